@@ -1,0 +1,42 @@
+/** A rule that lets the engine folder `name` import no engine code but its own and `below`. */
+const layer = (name, ...below) => ({
+  name: `${name}-imports-downward`,
+  severity: 'error',
+  from: { path: `^src/engine/${name}/` },
+  to: { path: '^src/', pathNot: `^src/engine/(${[name, 'system', ...below].join('|')})/` },
+});
+
+const forbid = (name, from, to) => ({ name, severity: 'error', from, to });
+
+module.exports = {
+  forbidden: [
+    forbid('no-cycles', {}, { circular: true }),
+    forbid(
+      'only-the-extension-imports-vscode',
+      { pathNot: '^src/extension/' },
+      { path: '^vscode$' },
+    ),
+    forbid('engine-has-no-ui', { path: '^src/engine/' }, { path: '^(src/extension|webview)/' }),
+    forbid(
+      'only-ui-imports-the-toolkit',
+      { pathNot: '^webview/ui/' },
+      { path: 'webview-ui-toolkit' },
+    ),
+    forbid('one-front-matter-reader', { pathNot: 'record/front-matter' }, { path: 'gray-matter' }),
+    layer('system'),
+    layer('record'),
+    layer('worktrees'),
+    layer('resources', 'record'),
+    layer('supervisor', 'agents'),
+    layer('agents', 'supervisor', 'loop', 'record', 'resources'),
+    layer('features', 'record', 'resources', 'agents', 'worktrees'),
+    layer('driver', 'record', 'resources', 'agents'),
+    layer('loop', 'record', 'resources', 'worktrees'),
+  ],
+  options: {
+    doNotFollow: { path: 'node_modules' },
+    tsPreCompilationDeps: true,
+    tsConfig: { fileName: 'tsconfig.json' },
+    enhancedResolveOptions: { exportsFields: ['exports'], conditionNames: ['import', 'node'] },
+  },
+};

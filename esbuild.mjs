@@ -1,0 +1,13 @@
+// Builds dist/. Each file in scripts/build/ is one target; name some to build only those.
+import { readdirSync } from 'node:fs';
+
+process.chdir(import.meta.dirname);
+const all = readdirSync('scripts/build').map((file) => file.replace(/\.mjs$/, ''));
+const targets = process.argv.length > 2 ? process.argv.slice(2) : all;
+
+await Promise.all(
+  targets.map(async (target) => {
+    const { build } = await import(`./scripts/build/${target}.mjs`);
+    await build();
+  }),
+);

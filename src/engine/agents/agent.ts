@@ -1,0 +1,68 @@
+import type { Subscription } from '../system/signal';
+
+export type AgentKind = 'claude' | 'codex' | 'built-in';
+
+export type SeatState =
+  'starting' | 'idle' | 'working' | 'waiting' | 'interrupted' | 'failed' | 'stopped';
+
+export interface AgentStatus {
+  readonly state: SeatState;
+  /** What it waits for, or why it failed or stopped, in words for the user. */
+  readonly why: string | null;
+  /** While `failed`: a `passing` error may be retried, and nothing is sent after a `limit`. */
+  readonly failure: 'passing' | 'limit' | 'lasting' | null;
+  /** A fault that outlasts the state and that the user can mend, such as hooks not running. */
+  readonly warning: string | null;
+  readonly pid: number | null;
+  /** The tail of what it printed, as plain text. */
+  readonly lastPrinted: string;
+  readonly contextPercent: number | null;
+  /** The agent's own id for its conversation, by which it can be resumed. */
+  readonly conversation: string | null;
+}
+
+export type WakeResult = { readonly woken: true } | { readonly woken: false; readonly why: string };
+
+/** Every wake line starts with this, which is how a hook tells it from the user's own prompt. */
+export const WAKE_PREFIX = '[vis] ';
+
+/** A running agent, as its driver sees it. Content never passes through here: see `SeatFolder`. */
+export interface Agent {
+  /** Up to date with every report that its hook has written so far. */
+  status(): AgentStatus;
+  /**
+   * Starts a turn with `line`, but only if that is safe at this instant: no turn under way, no
+   * dialog, no draft, nobody typing. Otherwise it sends nothing and says why.
+   */
+  wake(line: string): Promise<WakeResult>;
+  /** Fires when the status changes, a hook reports, or a refused `wake` might now succeed. */
+  onChange(listener: () => void): Subscription;
+  /** Ends the agent, and resolves once it is gone. */
+  stop(): Promise<void>;
+  /** Lets go of the agent. One that has a supervisor runs on. */
+  detach(): void;
+}
+
+/** What an agent needs to take a seat. */
+export interface Launch {
+  readonly seat: string;
+  /** The seat's private folder, which exists and already holds the briefing and the gate. */
+  readonly folder: string;
+  /** The root of the record. */
+  readonly root: string;
+  readonly env: string;
+  /** Where it works: the root, or a fork of it. */
+  readonly cwd: string;
+  /** The beginnings of the commands that it may run unasked, such as `vis todo`. */
+  readonly allowed: readonly string[];
+  /** A conversation to go on with. */
+  readonly resume: string | null;
+}
+
+/** How the engine comes by agents of one kind. */
+export interface AgentProvider {
+  /** Throws a `Refusal` that says what to do where the agent cannot start. */
+  start(launch: Launch): Promise<Agent>;
+  /** The agent that an earlier window started, or `null` if it is gone. */
+  attach(launch: Launch): Promise<Agent | null>;
+}

@@ -1,0 +1,65 @@
+import { readdirSync, readFileSync, renameSync, unlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { ifExists } from '../system/errors';
+
+/** Events rendered for one seat. It never changes once a hook may have seen it. */
+export interface Batch {
+  readonly id: string;
+  readonly text: string;
+  /** It carries the user's own words, so the turn that it reaches is the user's. */
+  readonly fromUser: boolean;
+}
+
+/** `ready` for the next hook; `claimed` by one; `taken` once the turn is known to have gone on. */
+export type Stage = 'ready' | 'claimed' | 'taken';
+
+/**
+ * A seat's batches, one file each, named `<id>.<stage>`. Every step is a rename, so of two
+ * processes that race for a batch exactly one wins, and a crash leaves it in exactly one stage.
+ */
+export class Outbox {
+  constructor(private readonly folder: string) {}
+
+  path(id: string, stage: Stage): string {
+    return join(this.folder, `${id}.${stage}`);
+  }
+
+  /** The ids at one stage, oldest first. */
+  list(stage: Stage): string[] {
+    return (ifExists(() => readdirSync(this.folder)) ?? [])
+      .filter((name) => name.endsWith(`.${stage}`))
+      .map((name) => name.slice(0, -stage.length - 1))
+      .sort();
+  }
+
+  /** Whether this process was the one to move the batch. */
+  move(id: string, from: Stage, to: Stage): boolean {
+    return won(() => renameSync(this.path(id, from), this.path(id, to)));
+  }
+
+  /** Whether this process was the one to remove the batch. */
+  remove(id: string, stage: Stage): boolean {
+    return won(() => unlinkSync(this.path(id, stage)));
+  }
+
+  /** For the main agent's prompt and after-tool hooks: the oldest ready batch, if there is one. */
+  claim(): Batch | undefined {
+    const id = this.list('ready').find((each) => this.move(each, 'ready', 'claimed'));
+    if (id === undefined) return undefined;
+    return ifExists(() => JSON.parse(readFileSync(this.path(id, 'claimed'), 'utf8')) as Batch);
+  }
+
+  /** For a hook that shows that the model has gone on since the last claim. */
+  confirm(): void {
+    for (const id of this.list('claimed')) this.move(id, 'claimed', 'taken');
+  }
+}
+
+function won(step: () => void): boolean {
+  return (
+    ifExists(() => {
+      step();
+      return true;
+    }) ?? false
+  );
+}

@@ -1,0 +1,62 @@
+import { join } from 'node:path';
+
+/** What happened in an agent, in words that belong to no vendor. */
+export type Happening =
+  | { readonly what: 'started'; readonly source: 'startup' | 'resume' | 'clear' | 'compact' }
+  /** `vis` for a wake line; `agent` for a prompt that the program gave itself. */
+  | { readonly what: 'prompted'; readonly by: 'user' | 'vis' | 'agent' }
+  | { readonly what: 'tool-started'; readonly tool: string }
+  | { readonly what: 'tool-ended'; readonly tool: string }
+  /** The gate let a write through. With `opens`, no work was open, and Vis is to open it. */
+  | { readonly what: 'wrote'; readonly files: readonly string[]; readonly opens: boolean }
+  /** The gate refused five writes in a row, and lets the rest of this turn through. */
+  | { readonly what: 'gate-yielded' }
+  /** The agent wrote a plan in its own plan mode. */
+  | { readonly what: 'planned'; readonly plan: string; readonly accepted: boolean }
+  | { readonly what: 'asked'; readonly tool: string }
+  | { readonly what: 'turn-ended' }
+  | { readonly what: 'turn-interrupted' }
+  | { readonly what: 'turn-failed'; readonly error: string }
+  | { readonly what: 'compacting' }
+  | { readonly what: 'ended' }
+  | { readonly what: 'hook-failed'; readonly error: string };
+
+/** One line of a seat's reports. `at` is in epoch milliseconds. */
+export type Report = Happening & {
+  readonly at: number;
+  readonly conversation?: string;
+  readonly transcript?: string;
+};
+
+/** What the gate needs to decide without reading the record. */
+export interface GateTerms {
+  /** `lenient` lets the user's own turns write with no work open. */
+  readonly mode: 'off' | 'lenient' | 'strict';
+  /** Writes inside this folder are gated. */
+  readonly workspace: string;
+  /** A file that exists exactly while this seat has open work. */
+  readonly openWork: string;
+  /** What to tell an agent that is refused. */
+  readonly refusal: string;
+}
+
+/** The files through which a seat's driver and its hook talk, each working with the other gone. */
+export interface SeatFolder {
+  /** JSON lines of `Report`, appended by the hook. */
+  readonly reports: string;
+  /** Text for the start of each conversation, kept current by the driver. */
+  readonly briefing: string;
+  /** `GateTerms` as JSON, kept current by the driver. */
+  readonly gate: string;
+  /** See `Outbox`. */
+  readonly outbox: string;
+}
+
+export function seatFolder(folder: string): SeatFolder {
+  return {
+    reports: join(folder, 'reports.jsonl'),
+    briefing: join(folder, 'briefing.md'),
+    gate: join(folder, 'gate.json'),
+    outbox: join(folder, 'outbox'),
+  };
+}

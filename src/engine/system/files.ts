@@ -1,0 +1,30 @@
+import { mkdirSync, readFileSync } from 'node:fs';
+import { dirname, isAbsolute, relative, sep } from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
+import { ifExists } from './errors';
+
+export function readText(path: string): string | undefined {
+  return ifExists(() => readFileSync(path, 'utf8'));
+}
+
+/** Reads a JSON file that Vis itself wrote, atomically, and whose shape it therefore trusts. */
+export function readJson<T>(path: string): T | undefined {
+  const text = readText(path);
+  return text ? (JSON.parse(text) as T) : undefined;
+}
+
+/** Replaces a file so that no reader sees part of it. `durable` also waits for the disk. */
+export function writeText(path: string, text: string, { durable = false } = {}): void {
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileAtomic.sync(path, text, { fsync: durable });
+}
+
+export function writeJson(path: string, value: unknown): void {
+  writeText(path, JSON.stringify(value));
+}
+
+/** Whether `path` is `folder` or lies below it. Follows no links. */
+export function isInside(folder: string, path: string): boolean {
+  const way = relative(folder, path);
+  return way !== '..' && !way.startsWith(`..${sep}`) && !isAbsolute(way);
+}

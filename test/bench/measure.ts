@@ -1,0 +1,26 @@
+/** One line of the benchmark's table. Each `*.bench.ts` file exports `run(): Promise<Row[]>`. */
+export interface Row {
+  what: string;
+  measured: string;
+  /** The goal, and whether this run met it. A row without one is there for comparison. */
+  goal?: { text: string; met: boolean };
+}
+
+export function median(values: number[]) {
+  return values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
+}
+
+/** How long `work` takes, in milliseconds. */
+export async function time(work: () => unknown) {
+  const start = performance.now();
+  await work();
+  return performance.now() - start;
+}
+
+export async function medianTime(runs: number, work: () => unknown) {
+  const times = [];
+  for (let run = 0; run < runs; run++) times.push(await time(work));
+  return median(times);
+}
+
+export const ms = (value: number) => `${value.toFixed(value < 10 ? 1 : 0)} ms`;
