@@ -1,0 +1,49 @@
+import { Refusal } from '../../system/errors';
+import type { Config } from './config';
+
+export type Variables = Readonly<Record<string, string | undefined>>;
+
+const REFERENCE = /\$\{(\w+)\}|^\$(\w+)$/g;
+
+/** The vendors' usual variables, which hold keys whether or not the config names them. */
+const USUAL = [
+  'ANTHROPIC_API_KEY',
+  'ANTHROPIC_AUTH_TOKEN',
+  'OPENAI_API_KEY',
+  'GEMINI_API_KEY',
+  'GOOGLE_API_KEY',
+  'GOOGLE_GENERATIVE_AI_API_KEY',
+  'OPENROUTER_API_KEY',
+];
+
+/** Replaces each `${NAME}`. A `Config` keeps them as written, so that it need hold no key. */
+export function expandVariables(text: string, env: Variables): string {
+  return text.replace(REFERENCE, (_, braced?: string, bare?: string) => {
+    const name = braced ?? bare ?? '';
+    const value = env[name];
+    if (!value) throw new Refusal(`~/.vis/config.yml uses the variable ${name}, which is not set.`);
+    return value;
+  });
+}
+
+export function expandEach(values: Record<string, string>, env: Variables): Record<string, string> {
+  return Object.fromEntries(
+    Object.entries(values).map(([name, value]) => [name, expandVariables(value, env)]),
+  );
+}
+
+/** The names of the variables that hold a provider's key. */
+export function secretVariables({ providers }: Pick<Config, 'providers'>): string[] {
+  const named = providers
+    .flatMap((provider) => [provider.api_key ?? '', ...Object.values(provider.headers)])
+    .flatMap((text) =>
+      [...text.matchAll(REFERENCE)].map(([, braced, bare]) => braced ?? bare ?? ''),
+    );
+  return [...new Set([...USUAL, ...named])];
+}
+
+/** `env` as a shell command or an MCP server may see it. */
+export function withoutSecrets(env: Variables, config: Pick<Config, 'providers'>): Variables {
+  const secret = new Set(secretVariables(config));
+  return Object.fromEntries(Object.entries(env).filter(([name]) => !secret.has(name)));
+}

@@ -1,0 +1,50 @@
+import type { SharedV3ProviderMetadata } from '@ai-sdk/provider';
+
+export interface Image {
+  readonly mediaType: string;
+  /** Base64. */
+  readonly data: string;
+}
+
+export interface ToolCall {
+  readonly id: string;
+  readonly name: string;
+  /** The arguments as the model wrote them, which may be no valid JSON. */
+  readonly input: string;
+  /** The provider's own, to be sent back unchanged. */
+  readonly metadata?: SharedV3ProviderMetadata;
+}
+
+export interface Thought {
+  readonly text: string;
+  /** The provider's own, such as a signature, to be sent back unchanged. */
+  readonly metadata?: SharedV3ProviderMetadata;
+}
+
+export interface AssistantMessage {
+  readonly role: 'assistant';
+  readonly text: string;
+  readonly calls?: readonly ToolCall[];
+  readonly thoughts?: readonly Thought[];
+  /** The `provider/model` that wrote it, which alone is shown its thoughts again. */
+  readonly by?: string;
+}
+
+/** Plain JSON. System messages come first, and every tool call is followed by its result. */
+export type Message =
+  | { readonly role: 'system'; readonly text: string }
+  | { readonly role: 'user'; readonly text: string; readonly images?: readonly Image[] }
+  | AssistantMessage
+  | {
+      readonly role: 'tool';
+      readonly callId: string;
+      readonly text: string;
+      readonly isError?: boolean;
+    };
+
+export interface Tool {
+  readonly name: string;
+  readonly description: string;
+  /** A JSON Schema of its arguments. */
+  readonly schema: object;
+}

@@ -1,0 +1,108 @@
+import type { ReasoningLevel } from '../config/config';
+import type { AssistantMessage, Message, Tool } from './messages';
+
+/** Asks the configured models, in order, until one answers. */
+export interface Router {
+  /** Rejects with a `RouterFailure` or, once `signal` is aborted, with the signal's reason. */
+  ask(request: ModelRequest): Promise<Reply>;
+  /** Every configured model, in the order that they would be tried. */
+  models(prefer?: readonly string[]): ModelInfo[];
+  /** `null` while the first choice is healthy. */
+  routing(prefer?: readonly string[]): Rerouting | null;
+  /** `text` without any key that the router knows. */
+  redact(text: string): string;
+}
+
+export interface ModelRequest {
+  readonly messages: readonly Message[];
+  readonly tool?: Tool;
+  /** Models to try first: `provider/name`, `name`, or part of a name. Unknown ones are skipped. */
+  readonly prefer?: readonly string[];
+  /** Try the cheapest model first, after those preferred. */
+  readonly cheapest?: boolean;
+  readonly reasoning?: ReasoningLevel;
+  /** The provider's own word, such as `max`, sent as it is in place of `reasoning`. */
+  readonly effort?: string;
+  readonly temperature?: number;
+  /** Merged into the request body, last. */
+  readonly extraBody?: Readonly<Record<string, unknown>>;
+  readonly signal?: AbortSignal;
+  readonly onEvent?: (event: RouterEvent) => void;
+}
+
+export type RouterEvent =
+  | { readonly type: 'text'; readonly delta: string }
+  | { readonly type: 'thought'; readonly delta: string }
+  /** Part of a tool call's JSON arguments. */
+  | { readonly type: 'call'; readonly delta: string }
+  /** A retry or a fallback, in words for the user. All deltas so far are void. */
+  | { readonly type: 'notice'; readonly text: string };
+
+export interface Tokens {
+  /** All of the prompt, cached or not, and so the size of the context. */
+  readonly input: number;
+  readonly output: number;
+  readonly cacheRead: number;
+  readonly cacheWrite: number;
+}
+
+/** US dollars. */
+export interface Cost {
+  readonly input: number;
+  readonly output: number;
+  readonly total: number;
+}
+
+export interface Reply {
+  /** To be appended to the history as it is. With no text and no calls, the reply was empty. */
+  readonly message: AssistantMessage;
+  readonly finish: 'stop' | 'length' | 'filtered';
+  readonly model: ModelInfo;
+  readonly tokens: Tokens;
+  /** `null` for a model with no known price. */
+  readonly cost: Cost | null;
+  readonly durationMs: number;
+}
+
+/** US dollars per million tokens. */
+export interface Price {
+  readonly input: number;
+  readonly output: number;
+  readonly cacheRead: number;
+  readonly cacheWrite: number;
+}
+
+export interface ModelInfo {
+  /** `provider/name`. */
+  readonly id: string;
+  readonly provider: string;
+  readonly name: string;
+  readonly contextWindow: number;
+  readonly price: Price | null;
+}
+
+export interface Rerouting {
+  readonly overloaded: string;
+  /** `null` when every provider is down. */
+  readonly serving: string | null;
+  readonly text: string;
+}
+
+/**
+ * - `overflow`: the prompt is too long; fold it and ask again.
+ * - `unavailable`: a passing fault at every provider; asking again after a pause may work.
+ * - `exhausted`: every provider's breaker is open.
+ * - `invalid`: the provider refused the request itself.
+ */
+export type FailureKind =
+  'overflow' | 'unavailable' | 'exhausted' | 'auth' | 'billing' | 'budget' | 'invalid' | 'config';
+
+/** Its message is for the user, says what to do, and holds no key. */
+export class RouterFailure extends Error {
+  constructor(
+    readonly kind: FailureKind,
+    message: string,
+  ) {
+    super(message);
+  }
+}
