@@ -1,12 +1,9 @@
+import type { FieldShape } from '../record/fields';
 import type { Actor, Value } from '../record/resource';
 
 /** One of a type's own fields. */
-export interface Field {
-  readonly kind: 'text' | 'number' | 'time' | 'choice' | 'ref' | 'texts' | 'numbers' | 'refs';
+export interface Field extends FieldShape {
   readonly help: string;
-  readonly choices?: readonly string[];
-  /** What an unset field means. */
-  readonly default?: Value;
   /** The type that a bare number in a `ref` or `refs` field means. */
   readonly of?: string;
   /** A repeatable flag of the command that fills this list, as `--option` does. */
@@ -15,6 +12,8 @@ export interface Field {
   readonly managed?: boolean;
   /** An agent may not set it directly. */
   readonly userOnly?: boolean;
+  /** An approval covers it, as it does the body. */
+  readonly approved?: boolean;
 }
 
 /** An action of one type alone, described by what it does to the resource. */
@@ -62,6 +61,10 @@ export interface ResourceType {
   readonly nav: boolean;
   /** Its own words for shared actions, such as `done` for `complete`. */
   readonly names: Readonly<Partial<Record<SharedAction, string>>>;
+  /** Further words that are understood, and never shown. */
+  readonly aliases: Readonly<Record<string, SharedAction>>;
+  /** Fields that a shared action sets as well, as completing a plan sets its status. */
+  readonly sets: Readonly<Partial<Record<SharedAction, Readonly<Record<string, Value>>>>>;
   readonly words: Readonly<Record<string, Word>>;
   /** Its own words that only look, with their help, such as `next`. */
   readonly queries: Readonly<Record<string, string>>;
@@ -76,6 +79,8 @@ export interface ResourceType {
   readonly inbox: boolean;
   /** Shared actions that an agent is refused. */
   readonly userOnly: readonly SharedAction[];
+  /** Whether git carries it, and the comments on it, unless the user says otherwise. */
+  readonly committed: boolean;
   /** Only this many are kept. */
   readonly keep: number | null;
 }
@@ -93,6 +98,8 @@ export function defineType(type: Essentials): ResourceType {
     view: 'small',
     nav: true,
     names: {},
+    aliases: {},
+    sets: {},
     words: {},
     queries: {},
     fields: {},
@@ -101,6 +108,7 @@ export function defineType(type: Essentials): ResourceType {
     travels: 'wake',
     inbox: false,
     userOnly: [],
+    committed: true,
     keep: null,
     ...type,
   };

@@ -1,4 +1,4 @@
-import { mkdirSync, readFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, statSync, type Stats } from 'node:fs';
 import { dirname, isAbsolute, relative, sep } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { ifExists } from './errors';
@@ -27,4 +27,25 @@ export function writeJson(path: string, value: unknown): void {
 export function isInside(folder: string, path: string): boolean {
   const way = relative(folder, path);
   return way !== '..' && !way.startsWith(`..${sep}`) && !isAbsolute(way);
+}
+
+/** The objects of a JSON-lines text. A line that a crash tore, or that a read cut, is left out. */
+export function parseJsonLines<T extends object>(text: string): T[] {
+  return text.split('\n').flatMap((line) => {
+    try {
+      return line.startsWith('{') ? [JSON.parse(line) as T] : [];
+    } catch (error) {
+      if (error instanceof SyntaxError) return [];
+      throw error;
+    }
+  });
+}
+
+/** Changes whenever the file does. Empty where there is no file. */
+export function stampOf(stats: Stats | undefined): string {
+  return stats ? `${stats.ino}:${stats.size}:${stats.mtimeMs}:${stats.ctimeMs}` : '';
+}
+
+export function fileStamp(path: string): string {
+  return stampOf(ifExists(() => statSync(path, { throwIfNoEntry: false })));
 }

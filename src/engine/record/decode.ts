@@ -1,0 +1,117 @@
+import { Refusal } from '../system/errors';
+import { conflictStart, firstHeading, viewsOf } from './body';
+import { parseField, unsetValue, type FieldShape, type Shapes } from './fields';
+import { splitFile, type Pieces } from './front-matter';
+import { readHeader, type Entry } from './header';
+import { BrokenFile, lineAt } from './limits';
+import { numberOf } from './names';
+import type { Problem, Resource, Summary, Value } from './resource';
+import { isoTime } from './times';
+
+/** What is known of a file before it is read. */
+export interface Place {
+  readonly type: string;
+  readonly stem: string;
+  readonly path: string;
+  readonly modified: number;
+}
+
+export interface Decoded {
+  readonly summary: Summary;
+  /** With LF line ends and no final one, however the file was saved. */
+  readonly body: string;
+  readonly problems: Problem[];
+}
+
+/** Set by Vis on a body that was given with merge markers in it, which are then only text. */
+export const QUOTES_CONFLICT = 'quotes_conflict';
+
+/** The keys that every type has. */
+export const COMMON: Shapes = {
+  title: { kind: 'text' },
+  abstract: { kind: 'text' },
+  refs: { kind: 'refs' },
+  created: { kind: 'time' },
+  updated: { kind: 'time' },
+  deleted: { kind: 'time' },
+  completed: { kind: 'time' },
+  outcome: { kind: 'text' },
+};
+
+/** The file's place decides these, whatever its header says. */
+const IGNORED = ['n', 'type', QUOTES_CONFLICT];
+
+/** Reads a resource. Throws `BrokenFile` where it cannot; a bad value is only a problem. */
+export function decode(text: string, place: Place, shapes: Shapes): Decoded {
+  const conflict = conflictStart(text);
+  const pieces = splitFile(text);
+  if (conflict !== undefined && !isQuoted(conflict, pieces, text)) {
+    throw new BrokenFile('it holds unresolved merge markers', lineAt(text, conflict));
+  }
+  const modified = isoTime(Math.floor(place.modified));
+  const problems: Problem[] = [];
+  const common: Record<string, Value> = {};
+  const data = new Map(Object.entries(shapes).map(([name, shape]) => [name, unsetValue(shape)]));
+
+  const read = (name: string, shape: FieldShape, entry: Entry): Value => {
+    const ends = name === 'completed' || name === 'deleted';
+    if (ends && /^(true|yes|false|no)$/i.test(String(entry.typed))) {
+      return /^[ty]/i.test(String(entry.typed)) ? modified : null;
+    }
+    if (entry.value === null && name !== 'title') return null;
+    try {
+      return parseField(name, shape, entry.typed);
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      const line = lineAt(text, pieces.opening.length + entry.offset);
+      problems.push({ path: place.path, line, cause: `${name}: ${error.message}`, broken: false });
+      // An unreadable date still says that the resource has ended.
+      return ends ? modified : null;
+    }
+  };
+
+  for (const entry of entriesOf(pieces)) {
+    const name = entry.key.toLowerCase();
+    const shared = Object.hasOwn(COMMON, name) ? COMMON[name] : undefined;
+    const own = Object.hasOwn(shapes, name) ? shapes[name] : undefined;
+    if (shared) common[name] ??= read(name, shared, entry);
+    else if (own) data.set(name, read(name, own, entry) ?? unsetValue(own));
+    else if (!IGNORED.includes(name)) data.set(entry.key, entry.value);
+  }
+
+  const body = pieces.body.replaceAll('\r\n', '\n').replace(/\n$/, '');
+  const given = common as Partial<Summary>;
+  const summary: Summary = {
+    type: place.type,
+    n: numberOf(place.stem),
+    ref: `${place.type}/${place.stem}`,
+    title: given.title ?? firstHeading(body) ?? place.stem,
+    abstract: given.abstract ?? null,
+    refs: given.refs ?? [],
+    data: Object.fromEntries(data),
+    created: given.created ?? null,
+    updated: given.updated ?? modified,
+    deleted: given.deleted ?? null,
+    completed: given.completed ?? null,
+    outcome: given.outcome ?? null,
+    path: place.path,
+  };
+  return { summary, body, problems };
+}
+
+export function resourceOf({ summary, body }: Decoded): Resource {
+  return { ...summary, body, ...viewsOf(body) };
+}
+
+function isQuoted(conflict: number, { header, body }: Pieces, text: string): boolean {
+  return conflict >= text.length - body.length && (header ?? '').includes(QUOTES_CONFLICT);
+}
+
+function entriesOf({ opening, header }: Pieces): Entry[] {
+  try {
+    return header ? readHeader(header) : [];
+  } catch (error) {
+    if (!(error instanceof BrokenFile)) throw error;
+    throw new BrokenFile(error.message, error.line + lineAt(opening, opening.length) - 1);
+  }
+}

@@ -1,0 +1,49 @@
+import matter from 'gray-matter';
+import { BrokenFile, MAX_HEADER_BYTES } from './limits';
+
+/** A file cut into pieces that join back into exactly its text. */
+export interface Pieces {
+  /** A byte-order mark, blank lines, and the opening fence if there is a header. */
+  readonly opening: string;
+  readonly header: string | null;
+  readonly closing: string;
+  readonly body: string;
+}
+
+/** Only a bare fence opens a header: gray-matter would evaluate one that opens with `---js`. */
+const OPENING = /^\uFEFF?\s*?(?<![^\n\uFEFF])---[ \t]*\r?\n/;
+const CLOSING = /^---[ \t]*(\r?\n|$)/;
+const JSON_ON_ONE_LINE = /^(\uFEFF?--- )(\{.*?\})( ---(?: |\r?\n|$))/;
+const UNPARSED = { engines: { yaml: (): object => ({}) } };
+
+export function splitFile(text: string): Pieces {
+  const pieces = fenced(text) ?? onOneLine(text) ?? headerless(text);
+  if (Buffer.byteLength(pieces.header ?? '') > MAX_HEADER_BYTES) {
+    throw new BrokenFile(`the header is over ${MAX_HEADER_BYTES / 1024} KB`);
+  }
+  return pieces;
+}
+
+export function joinFile({ opening, header, closing, body }: Pieces): string {
+  return opening + (header ?? '') + closing + body;
+}
+
+function fenced(text: string): Pieces | undefined {
+  const opening = OPENING.exec(text)?.[0];
+  if (opening === undefined) return undefined;
+  const rest = text.slice(opening.length);
+  const header = rest.slice(0, matter(`---\n${rest}`, UNPARSED).matter.length);
+  const closing = CLOSING.exec(rest.slice(header.length))?.[0];
+  if (closing === undefined) throw new BrokenFile('the header has no closing "---" line');
+  return { opening, header, closing, body: rest.slice(header.length + closing.length) };
+}
+
+function onOneLine(text: string): Pieces | undefined {
+  const [whole, opening = '', header = '', closing = ''] = JSON_ON_ONE_LINE.exec(text) ?? [];
+  return whole ? { opening, header, closing, body: text.slice(whole.length) } : undefined;
+}
+
+function headerless(text: string): Pieces {
+  const opening = text.startsWith('\uFEFF') ? '\uFEFF' : '';
+  return { opening, header: null, closing: '', body: text.slice(opening.length) };
+}

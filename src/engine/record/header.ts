@@ -1,0 +1,145 @@
+import { isMap, isNode, isScalar, isSeq, parseDocument } from 'yaml';
+import type { Document, Pair, ParsedNode, YAMLMap } from 'yaml';
+import { messageOf } from '../system/errors';
+import { BrokenFile, lineAt, MAX_HEADER_DEPTH } from './limits';
+import type { Value } from './resource';
+
+/** One key of a header. */
+export interface Entry {
+  readonly key: string;
+  readonly value: Value;
+  /** The value with each scalar as it was typed, so that `010` is not 10. */
+  readonly typed: string | string[];
+  /** Where its key starts in the header. */
+  readonly offset: number;
+}
+
+type Item = Pair<ParsedNode, ParsedNode | null>;
+
+/** New keys go below `created` if they are these, else above it, so git can merge one of each. */
+const CLOSING_KEYS = ['completed', 'outcome', 'deleted'];
+
+/** The keys of a header, with those of a nested `data` among them. */
+export function readHeader(source: string): Entry[] {
+  const document = parse(source);
+  try {
+    checkDepth(document.toJS({ maxAliasCount: 100 }), 0);
+  } catch (error) {
+    throw new BrokenFile(`the header is too involved: ${messageOf(error)}`);
+  }
+  return mapsOf(document).flatMap((map) =>
+    map.items
+      .filter((item) => !isNestedData(item))
+      .map((item) => ({
+        key: keyOf(item),
+        value: (item.value?.toJS(document) as Value | undefined) ?? null,
+        typed: typedText(item.value, source, document),
+        offset: item.key.range[0],
+      })),
+  );
+}
+
+/** The header with one key set, or removed for `null`. Every other byte stays as it is. */
+export function setKey(source: string, key: string, value: Value, eol: string): string {
+  const maps = mapsOf(parse(source));
+  for (const map of maps) {
+    const item = findItem(map, key);
+    if (item) return replace(source, item, value, map.flow === true);
+  }
+  if (value === null) return source;
+  const [top] = maps;
+  if (top?.flow) {
+    const comma = top.items.length > 0 ? ',' : '';
+    return splice(source, top.range[0] + 1, 0, ` "${key}": ${quoted(value)}${comma}`);
+  }
+  const indent = top ? source.slice(lineStart(source, top.range[0]), top.range[0]) : '';
+  const created = top && !CLOSING_KEYS.includes(key) ? findItem(top, 'created') : undefined;
+  const at = created ? lineStart(source, created.key.range[0]) : source.length;
+  return splice(source, at, 0, indent + headerLine(key, value) + eol);
+}
+
+export function headerLine(key: string, value: Value): string {
+  return `${key}: ${written(value)}`;
+}
+
+function parse(source: string): Document.Parsed {
+  const document = parseDocument(source, { prettyErrors: false, logLevel: 'silent' });
+  const [error] = document.errors;
+  if (error) throw new BrokenFile(`bad YAML: ${error.message}`, lineAt(source, error.pos[0]));
+  const { contents } = document;
+  if (contents !== null && !isMap(contents)) {
+    throw new BrokenFile('the header is not made of "key: value" lines');
+  }
+  return document;
+}
+
+function checkDepth(value: unknown, depth: number): void {
+  if (depth > MAX_HEADER_DEPTH) throw new Error(`it nests more than ${MAX_HEADER_DEPTH} deep`);
+  if (typeof value !== 'object' || value === null) return;
+  for (const child of Object.values(value)) checkDepth(child, depth + 1);
+}
+
+function mapsOf({ contents }: Document.Parsed): YAMLMap.Parsed[] {
+  if (!isMap(contents)) return [];
+  const nested = contents.items.find(isNestedData)?.value;
+  return isMap(nested) ? [contents, nested] : [contents];
+}
+
+function isNestedData(item: Item): boolean {
+  return keyOf(item) === 'data' && isMap(item.value);
+}
+
+function keyOf({ key }: Item): string {
+  return isScalar(key) ? key.source : String(key);
+}
+
+function findItem(map: YAMLMap.Parsed, key: string): Item | undefined {
+  return map.items.find((item) => keyOf(item).toLowerCase() === key.toLowerCase());
+}
+
+function typedText(node: unknown, source: string, document: Document): string | string[] {
+  if (isScalar(node)) return node.source ?? '';
+  if (isSeq(node)) return node.items.map((item) => String(typedText(item, source, document)));
+  if (isMap(node) && node.range) return source.slice(node.range[0], node.range[1]).trim();
+  return isNode(node) ? String(node.toJS(document)) : '';
+}
+
+function replace(source: string, { key, value: old }: Item, value: Value, flow: boolean): string {
+  const end = source.slice(0, (old ?? key).range[1]).trimEnd().length;
+  if (value === null && !flow) {
+    const start = lineStart(source, key.range[0]);
+    return splice(source, start, source.indexOf('\n', end) + 1 - start, '');
+  }
+  const text = flow ? quoted(value) : written(value);
+  const onSameLine =
+    old && old.range[0] < end && !source.slice(key.range[1], old.range[0]).includes('\n');
+  if (onSameLine) return splice(source, old.range[0], end - old.range[0], text);
+  return splice(source, key.range[1], end - key.range[1], `: ${text}`);
+}
+
+const PLAIN = /^\p{L}[\p{L}\p{N} _./'()+-]*(?<! )$/u;
+const KEYWORD = /^(true|false|null|yes|no|on|off|y|n)$/i;
+const TIME = /^\d{4}-\d\d-\d\dT[\d:.]+Z$/;
+
+/** A value on one line, plain where every YAML reader takes it for that very text. */
+function written(value: Value): string {
+  if (Array.isArray(value)) return `[${value.map(written).join(', ')}]`;
+  if (typeof value !== 'string') return quoted(value);
+  return TIME.test(value) || (PLAIN.test(value) && !KEYWORD.test(value)) ? value : quoted(value);
+}
+
+/** JSON is YAML, but for a few characters that YAML wants escaped. */
+function quoted(value: Value): string {
+  return JSON.stringify(value).replace(
+    /[\u007f-\u009f\u2028\u2029\ufeff\ufffe\uffff]/g,
+    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
+}
+
+function lineStart(text: string, offset: number): number {
+  return offset === 0 ? 0 : text.lastIndexOf('\n', offset - 1) + 1;
+}
+
+function splice(text: string, at: number, length: number, insert: string): string {
+  return text.slice(0, at) + insert + text.slice(at + length);
+}

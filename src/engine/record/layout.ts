@@ -1,0 +1,61 @@
+import { isUtf8 } from 'node:buffer';
+import { existsSync, lstatSync, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { ifExists, Refusal, unless } from '../system/errors';
+import { isInside } from '../system/files';
+import { BrokenFile, lineAt, MAX_FILE_BYTES } from './limits';
+
+export const DEFAULT_ENVIRONMENT = 'main';
+export const ENVIRONMENTS = '.vis/environments';
+export const RUNTIME = '.vis/runtime';
+
+/** The nearest record at or above `start`, else the git top level, else `start`. */
+export function findRoot(start: string): string {
+  const folders = [resolve(start)];
+  for (let at = resolve(start); dirname(at) !== at; at = dirname(at)) folders.push(dirname(at));
+  const holding = (name: string): string | undefined =>
+    folders.find((folder) => existsSync(join(folder, name)));
+  return holding(ENVIRONMENTS) ?? holding('.git') ?? resolve(start);
+}
+
+/** Where a record's files lie. Paths given to it are relative to the root, with forward slashes. */
+export class Layout {
+  private readonly realRecord: string;
+
+  constructor(readonly root: string) {
+    const real = ifExists(() => realpathSync.native(root));
+    if (real === undefined) throw new Refusal(`The folder ${root} does not exist.`);
+    this.realRecord = join(real, '.vis');
+  }
+
+  /** The absolute path, unless a link on the way leads out of `.vis/`, as one in a clone might. */
+  confined(path: string): string {
+    let at = this.root;
+    for (const part of path.split('/')) {
+      at = join(at, part);
+      if (!ifExists(() => lstatSync(at, { throwIfNoEntry: false }))?.isSymbolicLink()) continue;
+      const target = unless(['ENOENT', 'ELOOP'], () => realpathSync.native(at));
+      if (target === undefined || !isInside(this.realRecord, target)) {
+        throw new Refusal(`${path} is behind a link that leads out of .vis/.`);
+      }
+    }
+    return at;
+  }
+
+  /** The names in a folder, which need not exist. */
+  names(path: string): string[] {
+    return ifExists(() => readdirSync(this.confined(path))) ?? [];
+  }
+
+  /** The text of a file that people edit, byte-order mark included. Throws `BrokenFile`. */
+  readAuthored(path: string): string {
+    const file = this.confined(path);
+    const stats = statSync(file);
+    if (!stats.isFile()) throw new BrokenFile('it is not a regular file');
+    if (stats.size > MAX_FILE_BYTES) throw new BrokenFile('it is over 5 MB');
+    const bytes = readFileSync(file);
+    const text = bytes.toString('utf8');
+    if (isUtf8(bytes)) return text;
+    throw new BrokenFile('it is not UTF-8; save it as UTF-8', lineAt(text, text.indexOf('\uFFFD')));
+  }
+}

@@ -1,0 +1,167 @@
+import { createHash } from 'node:crypto';
+import { existsSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { hasCode, messageOf, Refusal } from '../system/errors';
+import { parseJsonLines, readText, writeText } from '../system/files';
+import { withLock } from '../system/lock';
+import { Signal } from '../system/signal';
+import { Collection } from './collection';
+import { EventLog } from './event-log';
+import type { Shapes } from './fields';
+import { prepareRuntime } from './index-file';
+import { DEFAULT_ENVIRONMENT, ENVIRONMENTS, Layout, RUNTIME } from './layout';
+import { stemOf, type RecordEvent, type Summary } from './resource';
+
+/** A file that differs from when this process last looked. `summary` is null if gone or broken. */
+export interface FileChange {
+  readonly env: string;
+  readonly ref: string;
+  readonly summary: Summary | null;
+}
+
+export interface Write {
+  readonly path: string;
+  /** `null` removes the file. */
+  readonly text: string | null;
+  /** Where the file lay before, if it moves. */
+  readonly from?: string;
+}
+
+/** A write that has begun, from which the next holder of the lock can finish it. */
+interface Intent {
+  readonly path: string;
+  readonly hash: string;
+  readonly event: RecordEvent;
+}
+
+export interface RecordOptions {
+  readonly root: string;
+  /** Why nothing may be written, if that is so. */
+  readonly readOnly?: string;
+  /** The text of a new `.vis/.gitignore`. */
+  readonly gitignore: string;
+}
+
+const ENVIRONMENT_NAME = /^[a-z\d][a-z\d_-]{0,63}$/i;
+
+/** The files under `.vis/`. It knows folders, the lock and the log, and no type by name. */
+export class VisRecord {
+  readonly layout: Layout;
+  readonly log: EventLog;
+  readonly changes = new Signal<FileChange>();
+  private readonly collections = new Map<string, Collection>();
+  /** The last event whose file this process has looked at again. */
+  private caughtUp: number | undefined;
+
+  constructor(readonly options: RecordOptions) {
+    this.layout = new Layout(options.root);
+    this.log = new EventLog(this.layout);
+  }
+
+  environments(): string[] {
+    const names = this.layout.names(ENVIRONMENTS).filter((name) => ENVIRONMENT_NAME.test(name));
+    return [...new Set([DEFAULT_ENVIRONMENT, ...names.sort()])];
+  }
+
+  async createEnvironment(name: string): Promise<void> {
+    checkEnvironmentName(name);
+    await this.locked(() => {
+      const path = this.layout.confined(`${ENVIRONMENTS}/${name}`);
+      if (existsSync(path)) throw new Refusal(`The environment "${name}" exists already.`);
+      this.prepare();
+      writeText(`${path}/settings.json`, '{}\n');
+    });
+  }
+
+  collection(env: string, type: string, shapes: Shapes): Collection {
+    const known = this.collections.get(`${env}/${type}`);
+    if (known?.options.shapes === shapes) return known;
+    this.caughtUp ??= this.log.lastId();
+    const collection = new Collection(this.layout, {
+      env,
+      type,
+      shapes,
+      readOnly: this.options.readOnly !== undefined,
+      changed: (stem, summary) => this.changes.emit({ env, ref: `${type}/${stem}`, summary }),
+    });
+    this.collections.set(`${env}/${type}`, collection);
+    return collection;
+  }
+
+  /** Looks again at the files that other processes have changed through the controller. */
+  catchUp(): void {
+    if (this.caughtUp === undefined) return;
+    const last = this.log.lastId();
+    if (last === this.caughtUp) return;
+    for (const event of this.log.since(last < this.caughtUp ? 0 : this.caughtUp))
+      this.notice(event);
+    this.caughtUp = last;
+  }
+
+  /** Runs `work` as the record's only writer, with every earlier write in view. */
+  async locked<T>(work: () => T): Promise<T> {
+    if (this.options.readOnly !== undefined) throw new Refusal(this.options.readOnly);
+    try {
+      prepareRuntime(this.layout);
+      return await withLock(this.layout.confined(`${RUNTIME}/lock`), () => {
+        this.finishInterruptedWrite();
+        this.catchUp();
+        return work();
+      });
+    } catch (error) {
+      if (!hasCode(error, 'ENOSPC', 'EDQUOT', 'EROFS', 'EACCES', 'EPERM')) throw error;
+      throw new Refusal(`Cannot write to the record: ${messageOf(error)}.`, { cause: error });
+    }
+  }
+
+  /** Makes one change and logs its event: after a crash, both or neither. Only inside `locked`. */
+  commit(write: Write | null, happened: Omit<RecordEvent, 'id' | 'at'>): RecordEvent {
+    const event = { id: this.log.lastId() + 1, at: new Date().toISOString(), ...happened };
+    this.prepare();
+    if (write) {
+      const path = this.layout.confined(write.path);
+      const intent: Intent = { path: write.path, hash: hashOf(write.text), event };
+      writeFileSync(this.intentPath(), JSON.stringify(intent));
+      if (write.from) renameSync(this.layout.confined(write.from), path);
+      if (write.text === null) rmSync(path);
+      else writeText(path, write.text, { durable: true });
+    }
+    this.log.append(event);
+    rmSync(this.intentPath(), { force: true });
+    this.notice(event);
+    this.caughtUp = event.id;
+    return event;
+  }
+
+  private notice({ env, type, ref, data }: RecordEvent): void {
+    const collection = this.collections.get(`${env}/${type}`);
+    for (const each of typeof data.was === 'string' ? [data.was, ref] : [ref]) {
+      if (!/[\\/]/.test(stemOf(each))) collection?.refresh(stemOf(each));
+    }
+  }
+
+  private finishInterruptedWrite(): void {
+    const [intent] = parseJsonLines<Intent>(readText(this.intentPath()) ?? '');
+    if (!intent) return;
+    const written = hashOf(readText(this.layout.confined(intent.path)) ?? null) === intent.hash;
+    if (written && this.log.lastId() < intent.event.id) this.log.append(intent.event);
+    rmSync(this.intentPath());
+  }
+
+  private prepare(): void {
+    const path = this.layout.confined('.vis/.gitignore');
+    if (!existsSync(path)) writeText(path, this.options.gitignore);
+  }
+
+  private intentPath(): string {
+    return this.layout.confined(`${RUNTIME}/intent.json`);
+  }
+}
+
+export function checkEnvironmentName(name: string): void {
+  if (ENVIRONMENT_NAME.test(name)) return;
+  throw new Refusal(`"${name}" cannot name an environment: use letters, digits, "-" and "_".`);
+}
+
+function hashOf(text: string | null): string {
+  return text === null ? 'removed' : createHash('sha256').update(text).digest('hex');
+}

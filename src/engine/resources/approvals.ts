@@ -1,0 +1,47 @@
+import { createHash } from 'node:crypto';
+import { join } from 'node:path';
+import { identityOf } from '../record/names';
+import { stemOf, type Resource, type Summary } from '../record/resource';
+import { readJson, writeJson } from '../system/files';
+import type { ResourceType } from './type';
+
+interface Approval {
+  readonly hash: string;
+  /** Kept so that the user can see what has changed since. */
+  readonly body: string;
+}
+
+/** What this user approved, and in which words. It lies outside the repository: no clone has it. */
+export class Approvals {
+  constructor(private readonly folder: string) {}
+
+  give(type: ResourceType, resource: Resource): void {
+    const approval: Approval = { hash: hashOf(type, resource), body: resource.body };
+    writeJson(this.path(resource), approval);
+  }
+
+  standing(type: ResourceType, resource: Resource): 'approved' | 'changed' | 'none' {
+    const approval = readJson<Approval>(this.path(resource));
+    if (!approval) return 'none';
+    return approval.hash === hashOf(type, resource) ? 'approved' : 'changed';
+  }
+
+  approvedBody(resource: Summary): string | undefined {
+    return readJson<Approval>(this.path(resource))?.body;
+  }
+
+  private path({ type, ref }: Summary): string {
+    return join(this.folder, type, `${identityOf(stemOf(ref))}.json`);
+  }
+}
+
+/** Ticking a checkbox is no rewrite, and nor is an editor's trimming of blanks. */
+function hashOf(type: ResourceType, { body, data }: Resource): string {
+  const lines = body.trim().split('\n');
+  const text = lines.map((line) =>
+    line.trimEnd().replace(/^([\s>]*(?:[-*+]|\d+[.)]) +)\[[xX]\]/, '$1[ ]'),
+  );
+  const fields = Object.keys(type.fields).filter((name) => type.fields[name]?.approved);
+  const covered = [text, fields.map((name) => data[name])];
+  return createHash('sha256').update(JSON.stringify(covered)).digest('hex');
+}

@@ -1,0 +1,131 @@
+import type { Actor, RecordEvent, Resource, Summary, Value } from '../record/resource';
+import { messageOf, Refusal } from '../system/errors';
+import type { Log } from '../system/log';
+import type { Environment } from './environment';
+import type { Request } from './request';
+
+/** Who asks for a change. */
+export interface Caller {
+  readonly actor: Actor;
+  readonly seat: string | null;
+  /** Where it works, if not in the root. */
+  readonly cwd?: string;
+}
+
+/** A request from Vis itself, which may also shape the event. */
+export interface Order extends Request {
+  /** The event's action, where "updated" would say too little. */
+  readonly event?: string;
+  /** More for the event's data. `quiet` keeps it from agents; `rides` keeps it from waking one. */
+  readonly note?: Readonly<Record<string, Value>>;
+}
+
+/** The record while its lock is held. */
+export interface Transaction {
+  readonly environment: Environment;
+  readonly caller: Caller;
+  /** Makes a further change, as `system` unless another caller is named. */
+  readonly act: (order: Order, caller?: Caller) => Resource;
+}
+
+/** Runs after a change, under the same lock. If it throws, that is logged and the change stands. */
+export type Handler = (context: Transaction & { event: RecordEvent; resource: Resource }) => void;
+
+/**
+ * Runs before a change, with the request's fields parsed and its references resolved. It throws a
+ * `Refusal` to stop the change, or returns another order to take its place.
+ */
+export type Guard = (
+  context: Transaction & { order: Order; resource: Resource | null },
+) => Order | void;
+
+export type Query = (environment: Environment, caller: Caller) => Summary | null;
+
+/** What one feature may attach to. */
+export interface Hooks {
+  /** For events, as `todo.completed` or `todo.*`. */
+  readonly on: (events: string | string[], handler: Handler) => void;
+  /** For actions by their shared name, as `todo.complete`. */
+  readonly before: (actions: string | string[], guard: Guard) => void;
+  /** For a word that only looks, as `todo.next`. */
+  readonly answer: (word: string, query: Query) => void;
+}
+
+interface Attached<T> {
+  readonly feature: string;
+  readonly names: readonly string[];
+  readonly run: T;
+}
+
+/** Connects the controller to the features, neither knowing the other. */
+export class Bus {
+  private readonly handlers: Attached<Handler>[] = [];
+  private readonly guards: Attached<Guard>[] = [];
+  private readonly queries: Attached<Query>[] = [];
+
+  constructor(private readonly log: Log) {}
+
+  hooksFor(feature: string): Hooks {
+    const attach =
+      <T>(to: Attached<T>[]) =>
+      (names: string | string[], run: T): void =>
+        void to.push({ feature, names: [names].flat(), run });
+    return { on: attach(this.handlers), before: attach(this.guards), answer: attach(this.queries) };
+  }
+
+  guard(transaction: Transaction, asked: Order, resource: Resource | null): Order {
+    let order = asked;
+    for (const { feature, run } of active(
+      this.guards,
+      transaction.environment,
+      asked.type,
+      asked.action,
+    )) {
+      try {
+        order = run({ ...transaction, order, resource }) ?? order;
+      } catch (error) {
+        if (error instanceof Refusal) throw error;
+        this.failed(feature, error);
+      }
+    }
+    return order;
+  }
+
+  emit(transaction: Transaction, event: RecordEvent, resource: Resource): void {
+    for (const { feature, run } of active(
+      this.handlers,
+      transaction.environment,
+      event.type,
+      event.action,
+    )) {
+      try {
+        run({ ...transaction, event, resource });
+      } catch (error) {
+        this.failed(feature, error);
+      }
+    }
+  }
+
+  ask(environment: Environment, caller: Caller, type: string, word: string): Summary | null {
+    const [query] = active(this.queries, environment, type, word);
+    if (query) return query.run(environment, caller);
+    throw new Refusal(`"${type} ${word}" is switched off in ${environment.settingsPath}.`);
+  }
+
+  failed(feature: string, error: unknown): void {
+    this.log.error(`The feature "${feature}" failed: ${messageOf(error)}`);
+  }
+}
+
+function active<T>(
+  all: Attached<T>[],
+  environment: Environment,
+  type: string,
+  name: string,
+): Attached<T>[] {
+  return all.filter(
+    ({ feature, names }) =>
+      environment.isOn(feature) &&
+      (names.includes(`${type}.${name}`) || names.includes(`${type}.*`)),
+  );
+}

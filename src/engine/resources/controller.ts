@@ -1,0 +1,63 @@
+import { ifWritable, prepareRuntime } from '../record/index-file';
+import type { Resource, Summary } from '../record/resource';
+import type { Bus, Caller, Order, Transaction } from './bus';
+import type { Environment } from './environment';
+import { seenMark } from './present';
+import { Writer } from './writer';
+
+/** The one way to change the record: one caller, in one environment. */
+export class Controller {
+  constructor(
+    readonly environment: Environment,
+    private readonly bus: Bus,
+    readonly caller: Caller,
+  ) {}
+
+  as(caller: Caller): Controller {
+    return new Controller(this.environment, this.bus, caller);
+  }
+
+  /** Resolves to the resource that the request names or creates, or rejects with a `Refusal`. */
+  run(request: Order): Promise<Resource> {
+    return this.write((writer) => writer.apply(request));
+  }
+
+  /** Makes several changes with none between them, so that an agent gets them as one delivery. */
+  runAll(requests: readonly Order[]): Promise<Resource[]> {
+    return this.write((writer) => requests.map((request) => writer.apply(request)));
+  }
+
+  /** For a change that depends on what the record holds at that instant. */
+  transact<T>(work: (transaction: Transaction) => T): Promise<T> {
+    return this.write(work);
+  }
+
+  /** Says that the caller saved this resource's file in an editor. */
+  saved(ref: string): Promise<Resource> {
+    return this.write((writer) => writer.saved(this.environment.read(ref)));
+  }
+
+  /** Reads a resource, and notes that the caller has seen it. */
+  show(type: string, n: number | string): Resource {
+    const resource = this.environment.read(n, type);
+    const { layout, options } = this.environment.record;
+    if (options.readOnly !== undefined) return resource;
+    ifWritable(() => {
+      prepareRuntime(layout);
+      this.environment.marks(resource.type).set(resource.ref, seenMark(this.caller.actor));
+    });
+    return resource;
+  }
+
+  /** Answers one of a type's words that only look, such as `todo next`. */
+  query(type: string, word: string): Summary | null {
+    return this.bus.ask(this.environment, this.caller, type, word);
+  }
+
+  private write<T>(work: (writer: Writer) => T): Promise<T> {
+    return this.environment.record.locked(() => {
+      this.environment.reloadSettings();
+      return work(new Writer(this.environment, this.bus, this.caller));
+    });
+  }
+}

@@ -1,0 +1,103 @@
+import type { Edit } from '../record/encode';
+import type { Resource, Value } from '../record/resource';
+import { now } from '../record/times';
+import { Refusal, UsageError } from '../system/errors';
+import type { Order } from './bus';
+import type { Environment } from './environment';
+import { titleAndBody } from './threads';
+import type { ResourceType, SharedAction, Word } from './type';
+
+/** What an action does to its resource's file, and what the event is called. */
+export interface Effect {
+  readonly edit: Edit;
+  readonly event: string;
+}
+
+const MAX_TITLE_LENGTH = 1000;
+
+/** The title and body of a new or reworded resource. */
+export function wording(
+  type: ResourceType,
+  { text, brief }: Order,
+): { title?: string; body?: string } {
+  if (text === undefined) return {};
+  if (text.trim() === '') throw new UsageError('A title cannot be blank.');
+  if (type.spoken) {
+    const cut = titleAndBody(text);
+    return { title: cut.title, body: [cut.body, brief].filter(Boolean).join('\n\n') };
+  }
+  if (text.length <= MAX_TITLE_LENGTH) return { title: text };
+  throw new Refusal(
+    `A title holds at most ${MAX_TITLE_LENGTH} characters. Put the rest in --brief.`,
+  );
+}
+
+/** The order's fields that belong in the file. */
+export function storedFields(type: ResourceType, order: Order): Record<string, Value> {
+  const { to, ...fields } = order.set ?? {};
+  return to !== undefined && 'to' in type.fields ? { ...fields, to } : fields;
+}
+
+export function effectOf(environment: Environment, order: Order, resource: Resource): Effect {
+  const type = environment.type(order.type);
+  const word = type.words[order.action];
+  const { edit, event } = word
+    ? wordEffect(word, order, resource)
+    : sharedEffect(environment, order, resource);
+  const set = {
+    ...type.sets[order.action as SharedAction],
+    ...edit.set,
+    ...storedFields(type, order),
+  };
+  const brief = word?.text === 'comment' ? undefined : order.brief;
+  return { edit: { brief, ...edit, set }, event: order.event ?? event };
+}
+
+function wordEffect(word: Word, { text = '' }: Order, resource: Resource): Effect {
+  const set = {
+    ...word.set,
+    ...(typeof word.text === 'object' && { [word.text.field]: text }),
+    ...(word.completes && resource.completed === null && { completed: now() }),
+  };
+  const append = word.text === 'body' ? `- ${now()} ${text.replaceAll('\n', '\n  ')}` : undefined;
+  return { edit: { set, append }, event: word.event };
+}
+
+function sharedEffect(environment: Environment, order: Order, resource: Resource): Effect {
+  const setting = (event: string, set: Record<string, Value>): Effect => ({ edit: { set }, event });
+  const { text = '' } = order;
+  switch (order.action) {
+    case 'complete':
+      return setting('completed', { completed: now(), ...(text && { outcome: text }) });
+    case 'reopen':
+      return setting('reopened', { completed: null, outcome: null });
+    case 'delete':
+      return setting('deleted', { deleted: now() });
+    case 'restore':
+      return setting('restored', { deleted: null });
+    case 'reference': {
+      const { ref } = environment.read(text, order.type);
+      return setting('referenced', { refs: [...refsBut(environment, resource, ref), ref] });
+    }
+    case 'unreference': {
+      const refs = refsBut(
+        environment,
+        resource,
+        environment.resolve(text, order.type)?.ref ?? text,
+      );
+      if (refs.length === resource.refs.length)
+        throw new Refusal(`${resource.ref} has no reference to ${text}.`);
+      return setting('unreferenced', { refs });
+    }
+    default: {
+      const { title, body } = wording(environment.type(order.type), order);
+      return { edit: { set: title === undefined ? {} : { title }, body }, event: 'updated' };
+    }
+  }
+}
+
+function refsBut(environment: Environment, resource: Resource, ref: string): string[] {
+  return resource.refs.filter(
+    (each) => (environment.resolve(each, resource.type)?.ref ?? each) !== ref,
+  );
+}

@@ -1,0 +1,155 @@
+import { join } from 'node:path';
+import type { Collection } from '../record/collection';
+import { resourceOf } from '../record/decode';
+import { ENVIRONMENTS } from '../record/layout';
+import type { Marks } from '../record/marks';
+import { checkEnvironmentName, type VisRecord } from '../record/record';
+import { isOpen, stemOf, type Problem, type Resource, type Summary } from '../record/resource';
+import { Refusal, UsageError } from '../system/errors';
+import { fileStamp } from '../system/files';
+import { unknownName } from '../system/nearest';
+import { Approvals } from './approvals';
+import { manifestOf, type Manifest } from './manifest';
+import { readSettings, type FeatureNames, type Settings } from './settings';
+import type { ResourceType } from './type';
+
+/** One environment of the record, for reading. Every change goes through a `Controller`. */
+export class Environment {
+  readonly approvals: Approvals;
+  readonly settingsPath: string;
+  private loaded: { readonly stamp: string; readonly settings: Settings } | undefined;
+
+  constructor(
+    readonly record: VisRecord,
+    readonly name: string,
+    /** The user's private state for this workspace. */
+    readonly state: string,
+    private readonly features: FeatureNames,
+  ) {
+    checkEnvironmentName(name);
+    this.approvals = new Approvals(join(state, 'approvals', name));
+    this.settingsPath = `${ENVIRONMENTS}/${name}/settings.json`;
+  }
+
+  get root(): string {
+    return this.record.layout.root;
+  }
+
+  get settings(): Settings {
+    return this.loaded?.settings ?? this.reloadSettings();
+  }
+
+  /** The same object as before, unless the file has changed. */
+  reloadSettings(): Settings {
+    const stamp = fileStamp(join(this.root, this.settingsPath));
+    if (this.loaded?.stamp !== stamp) {
+      const settings = readSettings(this.record.layout, this.settingsPath, this.features);
+      this.loaded = { stamp, settings };
+    }
+    return this.loaded.settings;
+  }
+
+  get types(): readonly ResourceType[] {
+    return this.settings.types;
+  }
+
+  manifest(): Manifest {
+    return manifestOf(this.types);
+  }
+
+  isOn(feature: string): boolean {
+    return this.settings.features[feature] !== false;
+  }
+
+  findType(name: string): ResourceType | undefined {
+    return this.types.find((type) => type.name === name);
+  }
+
+  type(name: string): ResourceType {
+    const type = this.findType(name);
+    if (type) return type;
+    throw new UsageError(
+      unknownName(
+        'type',
+        name,
+        this.types.map((each) => each.name),
+      ),
+    );
+  }
+
+  collection(type: string): Collection {
+    return this.record.collection(this.name, type, this.type(type).fields);
+  }
+
+  marks(type: string): Marks {
+    return this.collection(type).marks;
+  }
+
+  /** Completed and deleted ones too, by number. */
+  all(type: string): readonly Summary[] {
+    return this.collection(type).all();
+  }
+
+  open(type: string): Summary[] {
+    return this.all(type).filter(isOpen);
+  }
+
+  problems(): Problem[] {
+    const inFiles = this.types.flatMap(({ name }) => this.collection(name).problems());
+    return [...this.settings.problems, ...inFiles];
+  }
+
+  /** What a reference means, if exactly one readable resource. A bare number is of type `of`. */
+  resolve(reference: string | null, of?: string): Summary | undefined {
+    const { type, handle } = parseReference(reference ?? '', of);
+    if (type === undefined || !this.findType(type)) return undefined;
+    const collection = this.collection(type);
+    const [stem, another] = collection.stems.matching(handle);
+    if (stem === undefined || another !== undefined) return undefined;
+    return collection.get(stem)?.summary ?? undefined;
+  }
+
+  /** The resource whole, as it is on disk now. Refuses one that is missing, ambiguous or broken. */
+  read(reference: string | number, of?: string): Resource {
+    const { type, handle } = parseReference(String(reference), of);
+    if (type === undefined)
+      throw new UsageError(`"${reference}" names no type: write it as todo/4.`);
+    const collection = this.collection(type);
+    const stem = this.locate(collection, handle);
+    return resourceOf(collection.read(stem));
+  }
+
+  /** What to type after the type to mean this resource: its number, unless another shares that. */
+  handle({ type, n, ref }: Pick<Summary, 'type' | 'n' | 'ref'>): string {
+    const shared = n === null || this.collection(type).stems.matching(String(n)).length > 1;
+    return shared ? stemOf(ref) : String(n);
+  }
+
+  /** Whether this user has approved the resource, and in the words that it now has. */
+  approval(resource: Summary): 'approved' | 'changed' | 'none' {
+    return this.approvals.standing(this.type(resource.type), this.read(resource.ref));
+  }
+
+  private locate(collection: Collection, handle: string): string {
+    const { type } = collection.options;
+    const present = collection.stems.matching(handle).filter((stem) => collection.refresh(stem));
+    const stems = present.length > 0 ? present : collection.relist().matching(handle);
+    const [stem, another] = stems;
+    if (stem === undefined) {
+      throw new Refusal(`There is no ${type} ${handle}. See: vis ${type} list --all`);
+    }
+    if (another === undefined) return stem;
+    throw new Refusal(
+      `${type} ${handle} is ambiguous: ${stems.join(' and ')}. ` +
+        'Name one of those, or renumber the younger with: vis doctor --fix',
+    );
+  }
+}
+
+/** Takes `todo/003-slug-k3f9`, `todo/3`, `todo 3`, `#3` and `3`. */
+function parseReference(text: string, of?: string): { type: string | undefined; handle: string } {
+  const [, slashed, spaced, handle = ''] =
+    /^(?:([a-z][a-z\d-]*)\/|([a-z][a-z\d-]*) (?=#?\d+$))?#?(.*?)(?:\.md)?$/is.exec(text.trim()) ??
+    [];
+  return { type: (slashed ?? spaced)?.toLowerCase() ?? of, handle };
+}

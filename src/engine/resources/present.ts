@@ -1,0 +1,72 @@
+import { type Resource, type Summary, type Value } from '../record/resource';
+import type { Environment } from './environment';
+import { commentsOn, reactionsOn } from './threads';
+
+/** A resource as `--json` lists it: references resolved, and with who has seen it. */
+export interface Listed extends Summary {
+  readonly seen: readonly string[];
+}
+
+/** A resource as `--json` shows it. */
+export interface Shown extends Listed, Pick<Resource, 'brief' | 'sections'> {
+  readonly comments: readonly Shown[];
+  readonly reactions: readonly Listed[];
+  /** For a type that the user approves: whether they approved this very text, here. */
+  readonly approval?: 'approved' | 'changed' | 'none';
+}
+
+/** A comment, its replies, and room for a hand-made thread; a circle of parents ends here. */
+const THREAD_DEPTH = 4;
+
+export function seenMark(actor: string): string {
+  return `seen-by-${actor}`;
+}
+
+export function listed(environment: Environment, resources: readonly Summary[]): Listed[] {
+  const presenters = new Map<string, (resource: Summary) => Listed>();
+  return resources.map((resource) => {
+    const present = presenters.get(resource.type) ?? presenter(environment, resource.type);
+    presenters.set(resource.type, present);
+    return present(resource);
+  });
+}
+
+export function shown(environment: Environment, resource: Resource, depth = 0): Shown {
+  const { body, brief, sections, ...summary } = resource;
+  const comments = depth < THREAD_DEPTH ? commentsOn(environment, summary) : [];
+  const approvable = Object.values(environment.type(resource.type).words).some(
+    (word) => word.vouches,
+  );
+  return {
+    ...presenter(environment, resource.type)(summary),
+    brief,
+    sections,
+    comments: comments.map(({ ref }) => shown(environment, environment.read(ref), depth + 1)),
+    reactions: listed(environment, reactionsOn(environment, summary)),
+    ...(approvable && { approval: environment.approval(summary) }),
+  };
+}
+
+function presenter(environment: Environment, type: string): (resource: Summary) => Listed {
+  const marked = environment.marks(type).read();
+  const links = Object.entries(environment.type(type).fields).filter(([, { kind }]) =>
+    kind.startsWith('ref'),
+  );
+  const resolved = (value: Value, of?: string): Value => {
+    if (Array.isArray(value)) return value.map((each) => resolved(each, of));
+    return typeof value === 'string' ? (environment.resolve(value, of)?.ref ?? value) : value;
+  };
+  return (resource) => {
+    const { seen, ...data }: Record<string, Value> = resource.data;
+    for (const [name, { of }] of links) data[name] = resolved(data[name] ?? null, of);
+    const given = Array.isArray(seen) ? seen : [];
+    return {
+      ...resource,
+      refs: resource.refs.map((ref) => environment.resolve(ref, type)?.ref ?? ref),
+      data,
+      seen: ['agent', 'user'].filter(
+        (actor) => given.includes(actor) || marked(resource.ref, seenMark(actor)),
+      ),
+    };
+  };
+}

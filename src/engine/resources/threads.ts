@@ -1,0 +1,71 @@
+import { isOpen, textField, type Resource, type Summary } from '../record/resource';
+import { oneLine } from '../system/text';
+import type { Environment } from './environment';
+import { comment, reaction } from './types';
+
+/** The mark on what this user wrote in this copy of the record, and did not pull from another. */
+export const WRITTEN_HERE = 'written-here';
+
+const TITLE_LENGTH = 80;
+
+export function parentOf(environment: Environment, child: Summary): Summary | undefined {
+  return environment.resolve(textField(child, 'parent'));
+}
+
+/** The comment that starts the thread in which `resource` lies, or else `resource` itself. */
+export function threadOf(environment: Environment, resource: Summary): Summary {
+  const parent = resource.type === comment.name ? parentOf(environment, resource) : undefined;
+  return parent?.type === comment.name ? parent : resource;
+}
+
+/** Oldest first. */
+export function commentsOn(environment: Environment, resource: Summary): Summary[] {
+  return childrenOf(environment, comment.name, resource);
+}
+
+export function reactionsOn(environment: Environment, resource: Summary): Summary[] {
+  return childrenOf(environment, reaction.name, resource);
+}
+
+/** Short words are all title. Longer ones are kept whole as the body, under a title cut from them. */
+export function titleAndBody(words: string): { title: string; body: string } {
+  const title = oneLine(words, TITLE_LENGTH);
+  return { title, body: title === words ? '' : words };
+}
+
+/** What a message or a comment says, whole. */
+export function wordsOf({ title, body }: Pick<Resource, 'title' | 'body'>): string {
+  if (body.trim() === '') return title;
+  return oneLine(body, TITLE_LENGTH) === title ? body : `${title}\n\n${body}`;
+}
+
+/** What the user wrote and no agent has dealt with, by priority. */
+export function inbox(environment: Environment): Summary[] {
+  const answered = new Map<string, Summary>();
+  for (const reply of environment.all(comment.name)) {
+    if (reply.data.author !== 'agent' || reply.deleted !== null) continue;
+    answered.set(threadOf(environment, reply).ref, reply);
+  }
+  return environment.types
+    .filter((type) => type.inbox)
+    .flatMap(({ name, committed }) => {
+      const marked = environment.marks(name).read();
+      return environment.open(name).filter((resource) => {
+        if ((resource.data.author ?? 'user') !== 'user') return false;
+        if (!committed) return true;
+        const thread = threadOf(environment, resource);
+        const unanswered = (answered.get(thread.ref)?.n ?? 0) < (resource.n ?? 0);
+        return unanswered && isOpen(thread) && marked(resource.ref, WRITTEN_HERE) !== undefined;
+      });
+    });
+}
+
+function childrenOf(environment: Environment, type: string, resource: Summary): Summary[] {
+  return environment
+    .all(type)
+    .filter(
+      (child) => child.deleted === null && textField(child, 'parent')?.startsWith(resource.type),
+    )
+    .filter((child) => parentOf(environment, child)?.ref === resource.ref)
+    .sort((a, b) => (a.created ?? '').localeCompare(b.created ?? ''));
+}

@@ -1,0 +1,210 @@
+import { rmSync } from 'node:fs';
+import { decode, resourceOf } from '../record/decode';
+import { editedFile, newFile } from '../record/encode';
+import { BrokenFile, MAX_FILE_BYTES } from '../record/limits';
+import { makeStem } from '../record/names';
+import type { Write } from '../record/record';
+import { labelOf, stemOf, textField } from '../record/resource';
+import type { Resource, Summary, Value } from '../record/resource';
+import { now } from '../record/times';
+import { Refusal, UsageError } from '../system/errors';
+import { oneLine } from '../system/text';
+import type { Bus, Caller, Order, Transaction } from './bus';
+import { effectOf, storedFields, wording } from './edits';
+import type { Environment } from './environment';
+import { whyNot } from './manifest';
+import { seenMark } from './present';
+import { parentOf, reactionsOn, threadOf, WRITTEN_HERE } from './threads';
+import type { ResourceType } from './type';
+import { comment, reaction } from './types';
+import { actionNamed, validated } from './validate';
+
+export const SYSTEM: Caller = { actor: 'system', seat: null };
+
+/** The mark that names the last seat to act on a resource, which is told what becomes of it. */
+const LAST_SEAT = 'seat';
+const MAX_CHAIN = 16;
+
+/** Carries out one caller's orders while the record's lock is held. */
+export class Writer implements Transaction {
+  constructor(
+    readonly environment: Environment,
+    private readonly bus: Bus,
+    readonly caller: Caller,
+    private readonly depth = 0,
+  ) {}
+
+  readonly act = (order: Order, caller = SYSTEM): Resource => {
+    if (this.depth >= MAX_CHAIN) throw new Error(`features have chained ${MAX_CHAIN} changes`);
+    return new Writer(this.environment, this.bus, caller, this.depth + 1).apply(order);
+  };
+
+  /** Returns the resource that the order names or creates, once the features have had their say. */
+  apply(asked: Order): Resource {
+    const checked = validated(this.environment, asked, this.caller);
+    const type = this.environment.type(checked.type);
+    const target = checked.action === 'create' ? null : this.target(type, checked);
+    const order = this.bus.guard(this, checked, target);
+    if (target === null) return this.create(type, order);
+    if (order.action === 'force-delete')
+      return this.finish(order, 'removed', target, { path: target.path, text: null });
+    if (order.action === 'comment') return this.attach(comment, order, target);
+    if (order.action === 'react') return this.react(order, target);
+    return this.change(type, order, target);
+  }
+
+  /** Logs that the user saved the file themselves. */
+  saved(resource: Resource): Resource {
+    return this.finish(
+      { type: resource.type, action: 'update', note: { rides: true } },
+      'saved',
+      resource,
+      null,
+    );
+  }
+
+  private target(type: ResourceType, { n, action }: Order): Resource {
+    if (n === undefined || action === 'show') throw new UsageError(`"${action}" changes nothing.`);
+    const resource = this.environment.read(n, type.name);
+    if (resource.type !== type.name) throw new UsageError(`${resource.ref} is no ${type.name}.`);
+    const state = whyNot(type, action, resource);
+    if (state === null) return resource;
+    const mend = { deleted: 'restore', closed: 'reopen' }[state] ?? 'show';
+    throw new Refusal(
+      `Cannot ${actionNamed(type, action).word} ${labelOf(resource)}: it is ${state}. ` +
+        `See: vis ${type.name} ${mend} ${this.environment.handle(resource)}`,
+    );
+  }
+
+  private create(type: ResourceType, order: Order): Resource {
+    const collection = this.environment.collection(type.name);
+    const n = collection.relist().nextNumber();
+    const { title = '', body = order.brief } = wording(type, order);
+    const fields = storedFields(type, order);
+    const author = 'author' in type.fields && { author: this.caller.actor };
+    const text = newFile({
+      set: { n, title, type: type.name, ...author, ...fields, created: now() },
+      body,
+    });
+    const stem = makeStem(n, this.subjectOf(type, fields) ?? title);
+    const resource = this.checked(type, stem, text);
+    if (type.inbox && this.caller.actor === 'user' && !order.note?.quiet) {
+      collection.marks.set(resource.ref, WRITTEN_HERE);
+    }
+    if (type.keep !== null) this.prune(type, n - type.keep);
+    return this.finish(order, order.event ?? 'created', resource, { path: resource.path, text });
+  }
+
+  private change(type: ResourceType, order: Order, target: Resource): Resource {
+    const collection = this.environment.collection(type.name);
+    const word = type.words[order.action];
+    const { edit, event } = effectOf(this.environment, order, target);
+    const n = target.n ?? collection.relist().nextNumber();
+    const moves = target.n === null;
+    const stem = moves ? makeStem(n, stemOf(target.ref)) : stemOf(target.ref);
+    const numbering = moves && { n, title: target.title, type: type.name };
+    const before = collection.read(stemOf(target.ref)).text;
+    const text = editedFile(before, { ...edit, set: { ...numbering, ...edit.set } });
+    const resource = this.checked(type, stem, text);
+    const note: Record<string, Value> = { ...order.note, ...(moves && { was: target.ref }) };
+    if (word?.text === 'comment') {
+      const words = { type: comment.name, action: 'create', text: order.text, brief: order.brief };
+      note.comment = this.create(comment, {
+        ...words,
+        set: { parent: resource.ref },
+        note: { quiet: true },
+      }).ref;
+    }
+    if (word?.vouches && this.caller.actor === 'user')
+      this.environment.approvals.give(type, resource);
+    const write = { path: resource.path, text, ...(moves && { from: target.path }) };
+    return this.finish({ ...order, note }, event, resource, text === before ? null : write);
+  }
+
+  /** Makes a comment or a reaction, which is a resource of its own that refers to `target`. */
+  private attach(type: ResourceType, order: Order, target: Resource): Resource {
+    const parent = type === comment ? threadOf(this.environment, target) : target;
+    this.apply({
+      ...order,
+      type: type.name,
+      action: 'create',
+      set: { ...order.set, parent: parent.ref },
+    });
+    return target;
+  }
+
+  private react(order: Order, target: Resource): Resource {
+    const given = reactionsOn(this.environment, target).some(
+      ({ title, data }) => title === order.text && data.author === this.caller.actor,
+    );
+    return given ? target : this.attach(reaction, order, target);
+  }
+
+  /** A comment's file is named for what it is on, so that `.gitignore` can treat both alike. */
+  private subjectOf(type: ResourceType, { parent }: Record<string, Value>): string | undefined {
+    if (type !== comment && type !== reaction) return undefined;
+    const on = this.environment.resolve(typeof parent === 'string' ? parent : null);
+    const subject =
+      on?.type === comment.name ? parentOf(this.environment, threadOf(this.environment, on)) : on;
+    return subject ? `on ${labelOf(subject)}` : 'on file';
+  }
+
+  /** Reads back what is about to be written, so that Vis never writes a file that it would refuse. */
+  private checked(type: ResourceType, stem: string, text: string): Resource {
+    const path = this.environment.collection(type.name).pathOf(stem);
+    try {
+      if (Buffer.byteLength(text) > MAX_FILE_BYTES) throw new BrokenFile('it is over 5 MB');
+      return resourceOf(
+        decode(text, { type: type.name, stem, path, modified: Date.now() }, type.fields),
+      );
+    } catch (error) {
+      if (!(error instanceof BrokenFile)) throw error;
+      throw new Refusal(
+        `Nothing was written, as the file could not be read back: ${error.message}.`,
+      );
+    }
+  }
+
+  private prune(type: ResourceType, upTo: number): void {
+    const collection = this.environment.collection(type.name);
+    for (const old of collection.all().filter(({ n }) => n !== null && n <= upTo)) {
+      rmSync(this.environment.record.layout.confined(old.path), { force: true });
+      collection.refresh(stemOf(old.ref));
+    }
+  }
+
+  private finish(order: Order, action: string, resource: Resource, write: Write | null): Resource {
+    const { environment, caller } = this;
+    const { type, n, ref } = resource;
+    const parent = textField(resource, 'parent');
+    const data = { title: oneLine(resource.title, 120), ...(parent && { parent }), ...order.note };
+    const to = typeof order.set?.to === 'string' ? order.set.to : this.seatOf(resource);
+    const { actor, seat } = caller;
+    const event = environment.record.commit(write, {
+      env: environment.name,
+      type,
+      n,
+      ref,
+      action,
+      actor,
+      seat,
+      to,
+      data,
+    });
+    if (actor !== 'system') environment.marks(type).set(ref, seenMark(actor));
+    if (actor === 'agent' && seat !== null) {
+      for (const each of [resource, parentOf(environment, resource)]) {
+        if (each) environment.marks(each.type).set(each.ref, LAST_SEAT, seat);
+      }
+    }
+    this.bus.emit(this, event, resource);
+    return write?.text === null ? resource : environment.read(ref);
+  }
+
+  private seatOf(resource: Summary): string | null {
+    const seats = [resource, parentOf(this.environment, resource)].map(
+      (each) => each && this.environment.marks(each.type).get(each.ref, LAST_SEAT),
+    );
+    return seats.find(Boolean) ?? null;
+  }
+}
