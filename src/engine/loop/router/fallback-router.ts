@@ -1,0 +1,154 @@
+import type { Config } from '../config/config';
+import { DailyBudget } from './budget';
+import { type Candidate, costOf } from './catalog';
+import { Fault, type FaultKind } from './fault';
+import { cheapestFirst, preferred } from './preference';
+import { isPassing, type Provider, type Surroundings } from './provider';
+import {
+  type FailureKind,
+  type ModelInfo,
+  type ModelRequest,
+  type Reply,
+  type Rerouting,
+  type Router,
+  RouterFailure,
+} from './router';
+
+interface Choice {
+  readonly candidate: Candidate;
+  readonly provider: Provider;
+  /** Asked for by name, so worth a try even after another model of its provider has failed. */
+  readonly named: boolean;
+}
+
+/** A model that gave no answer, and why: a `Fault`, or the reason that it was not asked. */
+interface Miss extends Choice {
+  readonly why: Fault | string;
+}
+
+const NO_PROVIDER =
+  'No model provider is set up. Run "Vis: Set Provider" in VS Code, or add one under "providers" in ~/.vis/config.yml.';
+
+/** Faults that the user must see and mend. Falling back would hide them, at another's price. */
+const LASTING: Partial<Record<FaultKind, [FailureKind, string]>> = {
+  overflow: ['overflow', 'found the prompt too long'],
+  auth: ['auth', 'refused its key. Run "Vis: Set Provider", or mend ~/.vis/config.yml'],
+  billing: [
+    'billing',
+    "is out of credit. Check the provider's billing page, or pick another model",
+  ],
+  invalid: ['invalid', 'refused the request'],
+};
+
+export class FallbackRouter implements Router {
+  private readonly budget: DailyBudget;
+
+  constructor(
+    private readonly providers: readonly Provider[],
+    private readonly config: Config,
+    private readonly around: Surroundings,
+  ) {
+    this.budget = new DailyBudget(around.home, config.router.budget, around.now);
+  }
+
+  async ask(request: ModelRequest): Promise<Reply> {
+    request.signal?.throwIfAborted();
+    if (this.providers.length === 0) throw new RouterFailure('config', NO_PROVIDER);
+    this.budget.check();
+    const misses: Miss[] = [];
+    for (const choice of this.choices(request.prefer, request.cheapest)) {
+      if (!isWorthTrying(choice, misses)) continue;
+      const resting = choice.provider.resting(this.config.router);
+      const outcome = resting ?? (await this.try(choice, request, misses.at(-1)));
+      if (typeof outcome !== 'string' && !(outcome instanceof Fault)) return outcome;
+      misses.push({ ...choice, why: outcome });
+    }
+    throw nothingLeft(misses);
+  }
+
+  models(prefer?: readonly string[]): ModelInfo[] {
+    return this.choices(prefer).map(({ candidate }) => candidate.info);
+  }
+
+  routing(prefer?: readonly string[]): Rerouting | null {
+    const choices = this.choices(prefer);
+    const healthy = ({ provider }: Choice): boolean =>
+      provider.breaker.state === 'closed' && !provider.resting(this.config.router);
+    const [first] = choices;
+    if (!first || healthy(first)) return null;
+    const overloaded = first.candidate.info.id;
+    const serving = choices.find(healthy)?.candidate.info.id ?? null;
+    const outlook = serving ? `routing to ${serving}` : 'and no other provider is available';
+    return { overloaded, serving, text: `${overloaded} is overloaded, ${outlook}` };
+  }
+
+  redact(text: string): string {
+    return this.around.redactor.redact(text);
+  }
+
+  private async try(choice: Choice, request: ModelRequest, last?: Miss): Promise<Reply | Fault> {
+    const { candidate, provider } = choice;
+    const { info } = candidate;
+    if (last)
+      request.onEvent?.({ type: 'notice', text: `${trouble(last)}, routing to ${info.id}` });
+    const started = performance.now();
+    try {
+      const { message, finish, tokens } = await provider.ask(
+        candidate,
+        request,
+        this.config.router,
+      );
+      const reply = {
+        message: { ...message, by: info.id },
+        finish,
+        model: info,
+        tokens,
+        cost: costOf(candidate, tokens),
+        durationMs: Math.round(performance.now() - started),
+      };
+      this.budget.spend(reply);
+      return reply;
+    } catch (error) {
+      if (!(error instanceof Fault)) throw error;
+      const lasting = LASTING[error.kind];
+      if (!lasting) return error;
+      throw new RouterFailure(lasting[0], `${info.id} ${lasting[1]}. It said: ${error.message}`);
+    }
+  }
+
+  private choices(prefer: readonly string[] = [], cheapest = false): Choice[] {
+    const all = this.providers.flatMap(({ candidates }) => candidates);
+    const named = preferred(all, cheapest ? prefer : [...prefer, ...this.config.models]);
+    const usual = [...new Set([...preferred(all, this.config.models), ...all])];
+    const order = new Set([...named, ...(cheapest ? cheapestFirst(usual) : usual)]);
+    return [...order].flatMap((candidate) =>
+      this.providers
+        .filter(({ config }) => config === candidate.provider)
+        .map((provider) => ({ candidate, provider, named: named.includes(candidate) })),
+    );
+  }
+}
+
+function isWorthTrying({ provider, named }: Choice, misses: readonly Miss[]): boolean {
+  return misses
+    .filter((miss) => miss.provider === provider)
+    .every(({ why }) => why instanceof Fault && (named || !isPassing(why)));
+}
+
+function trouble({ candidate, why }: Miss): string {
+  const { id } = candidate.info;
+  if (typeof why === 'string') return `${id} is skipped (${why})`;
+  if (why.kind === 'overloaded') return `${id} is overloaded`;
+  if (why.kind === 'rate-limit') return `${id} is rate-limited`;
+  return `${id} ${why.kind === 'unusable' ? 'cannot be used' : 'failed'} (${why.message})`;
+}
+
+function nothingLeft(misses: readonly Miss[]): RouterFailure {
+  const reasons = misses.map(
+    ({ candidate, why }) => `${candidate.info.id}: ${why instanceof Fault ? why.message : why}`,
+  );
+  const passing = misses.some(({ why }) => why instanceof Fault && isPassing(why));
+  const resting = misses.some(({ why }) => typeof why === 'string');
+  const kind = passing ? 'unavailable' : resting ? 'exhausted' : 'config';
+  return new RouterFailure(kind, ['No model could answer.', ...reasons].join('\n'));
+}

@@ -1,0 +1,24 @@
+import type { Candidate } from './catalog';
+
+/** The models that `names` ask for, in that order. An exact name shuts out partial matches. */
+export function preferred(all: readonly Candidate[], names: readonly string[]): Candidate[] {
+  const matches = names
+    .map((name) => name.trim().toLowerCase())
+    .filter(Boolean)
+    .flatMap((name) => {
+      const exact = all.filter(({ info }) =>
+        [info.id, info.name].some((each) => each.toLowerCase() === name),
+      );
+      return exact.length > 0
+        ? exact
+        : all.filter(({ info }) => info.id.toLowerCase().includes(name));
+    });
+  return [...new Set(matches)];
+}
+
+/** Models with no known price come last: unknown is not free. */
+export function cheapestFirst(all: readonly Candidate[]): Candidate[] {
+  const rate = ({ info: { price } }: Candidate): number =>
+    price ? price.input + price.output : Number.MAX_VALUE;
+  return all.toSorted((a, b) => rate(a) - rate(b));
+}

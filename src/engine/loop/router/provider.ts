@@ -1,0 +1,177 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Refusal } from '../../system/errors';
+import type { Config, ProviderConfig } from '../config/config';
+import { expandEach, expandVariables, type Variables } from '../config/variables';
+import { Breaker, type BreakerState } from './breaker';
+import { callOptions } from './call-options';
+import { type Candidate, candidateOf } from './catalog';
+import { type HttpApi, VENDORS } from './endpoint';
+import { Fault, faultOf } from './fault';
+import type { RouterHost, StreamingModel } from './host';
+import { KeyCommand } from './key-command';
+import { type RawReply, readReply } from './read-reply';
+import type { Redactor } from './redactor';
+import type { ModelRequest } from './router';
+import { connect } from './wire';
+
+export interface Surroundings {
+  /** `~/.vis`. */
+  readonly home: string;
+  readonly env: Variables;
+  readonly host?: RouterHost;
+  readonly now: () => number;
+  readonly redactor: Redactor;
+}
+
+export interface ProviderMetrics {
+  readonly id: string;
+  readonly breaker: BreakerState;
+  readonly failuresInARow: number;
+  readonly requests: number;
+  readonly failures: number;
+  /** Forced refreshes of its key, inside the window. */
+  readonly refreshes: number;
+  readonly refreshBreaker: 'open' | 'closed';
+}
+
+type Limits = Config['router'];
+
+/** One configured provider: its key, its health, and the retries that are worth making with it. */
+export class Provider {
+  readonly candidates: readonly Candidate[];
+  readonly breaker: Breaker;
+  private readonly keyCommand?: KeyCommand;
+  private requests = 0;
+  private failures = 0;
+
+  constructor(
+    readonly config: ProviderConfig,
+    private readonly around: Surroundings,
+  ) {
+    this.candidates = config.models.map((model) => candidateOf(config, model));
+    this.breaker = new Breaker(around.now);
+    if (config.api_key_command) {
+      this.keyCommand = new KeyCommand(config.api_key_command, around, around.now);
+    }
+  }
+
+  /** Why it is not to be asked just now, if so. */
+  resting(limits: Limits): string | undefined {
+    const { state, failures, secondsLeft } = this.breaker;
+    if (state === 'open')
+      return `it failed ${failures} times in a row, and rests for ${secondsLeft} s`;
+    const pressure = this.keyCommand?.pressure(limits.refresh);
+    return pressure?.open
+      ? `it refused ${pressure.refreshes} keys from its api_key_command in ${limits.refresh.window_seconds} s`
+      : undefined;
+  }
+
+  /** Rejects with a `Fault`, or with the reason of the request's signal. */
+  async ask(candidate: Candidate, request: ModelRequest, limits: Limits): Promise<RawReply> {
+    const delays = [...limits.rate_limit.delays_seconds];
+    let patienceMs = limits.rate_limit.max_wait_seconds * 1000;
+    let refreshed = false;
+    for (;;) {
+      const outcome = await this.attempt(candidate, request, limits);
+      if (!(outcome instanceof Fault)) {
+        this.breaker.succeed();
+        return outcome;
+      }
+      if (outcome.kind === 'auth' && this.keyCommand && !refreshed && !this.resting(limits)) {
+        refreshed = true;
+        continue;
+      }
+      const delay = outcome.kind === 'rate-limit' ? delays.shift() : undefined;
+      const waitMs = delay === undefined ? Infinity : (outcome.retryAfterMs ?? delay * 1000);
+      if (waitMs > patienceMs) {
+        if (isPassing(outcome)) this.breaker.fail(limits.breaker);
+        throw outcome;
+      }
+      patienceMs -= waitMs;
+      const text = `${candidate.info.id} is rate-limited, retrying in ${Math.ceil(waitMs / 1000)} s`;
+      request.onEvent?.({ type: 'notice', text });
+      await sleep(waitMs, undefined, { signal: request.signal }).catch(() =>
+        request.signal?.throwIfAborted(),
+      );
+    }
+  }
+
+  metrics(limits: Limits): ProviderMetrics {
+    const pressure = this.keyCommand?.pressure(limits.refresh);
+    return {
+      id: this.config.id,
+      breaker: this.breaker.state,
+      failuresInARow: this.breaker.failures,
+      requests: this.requests,
+      failures: this.failures,
+      refreshes: pressure?.refreshes ?? 0,
+      refreshBreaker: pressure?.open ? 'open' : 'closed',
+    };
+  }
+
+  private async attempt(
+    candidate: Candidate,
+    request: ModelRequest,
+    limits: Limits,
+  ): Promise<RawReply | Fault> {
+    const { api } = this.config;
+    let key = '';
+    this.requests += 1;
+    try {
+      if (api !== 'vscode') key = await unlessAborted(this.key(api), request.signal);
+      this.around.redactor.learn(key);
+      const model = this.model(candidate.model.name, key, request);
+      const options = callOptions(candidate, request);
+      return await readReply(model, options, request, limits.idle_timeout_seconds);
+    } catch (error) {
+      request.signal?.throwIfAborted();
+      this.failures += 1;
+      const fault = faultOf(error, this.around.redactor.redact);
+      if (fault.kind === 'auth') await this.keyCommand?.discard(key);
+      return fault;
+    }
+  }
+
+  private model(name: string, key: string, { extraBody = {} }: ModelRequest): StreamingModel {
+    const { api, base_url: url, extra_body } = this.config;
+    const { host, env } = this.around;
+    if (api === 'vscode') {
+      if (!host) throw new Refusal("VS Code's own models answer only inside the editor.");
+      return host.editorModel(name);
+    }
+    const headers = expandEach(this.config.headers, env);
+    return connect({ api, url, key, headers, extraBodies: [extra_body, extraBody] }, name);
+  }
+
+  private async key(api: HttpApi): Promise<string> {
+    const { id, api_key, base_url } = this.config;
+    const { host, env } = this.around;
+    if (this.keyCommand) return this.keyCommand.read();
+    if (api_key) return expandVariables(api_key, env).trim();
+    const stored = await host?.secret(id);
+    if (stored) return stored;
+    // A vendor's usual variable goes to that vendor's own address, and to no other.
+    if (base_url || api === 'openai-compatible') return '';
+    const { variable } = VENDORS[api];
+    if (env[variable]) return env[variable].trim();
+    throw new Refusal(
+      host
+        ? 'It has no key. Run "Vis: Set Provider".'
+        : `It has no key here, as one stored in VS Code stays there. Set ${variable}, or give it an api_key in ~/.vis/config.yml.`,
+    );
+  }
+}
+
+/** Whether the fault is the provider's, and may be gone in a while. */
+export function isPassing({ kind }: Fault): boolean {
+  return kind === 'rate-limit' || kind === 'overloaded' || kind === 'down';
+}
+
+/** Stops waiting for `work`, which other requests may share, once `signal` is aborted. */
+function unlessAborted<T>(work: Promise<T>, signal: AbortSignal | undefined): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const stop = (): void => reject(signal?.reason as Error);
+    signal?.addEventListener('abort', stop);
+    void work.then(resolve, reject).finally(() => signal?.removeEventListener('abort', stop));
+  });
+}

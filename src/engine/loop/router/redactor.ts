@@ -1,0 +1,17 @@
+/** Anything shorter is a placeholder, such as `ollama`, and would blot out ordinary words. */
+const MIN_KEY_CHARS = 8;
+
+/** Remembers every key that this process has held, to keep them out of text. */
+export class Redactor {
+  private readonly keys = new Set<string>();
+
+  learn(key: string | undefined): void {
+    const bare = key?.trim().replace(/^(Bearer|Basic) /i, '') ?? '';
+    if (bare.length >= MIN_KEY_CHARS) this.keys.add(bare);
+  }
+
+  readonly redact = (text: string): string =>
+    [...this.keys]
+      .sort((a, b) => b.length - a.length)
+      .reduce((clean, key) => clean.replaceAll(key, '[redacted]'), text);
+}

@@ -1,0 +1,58 @@
+import { createAnthropic } from '@ai-sdk/anthropic';
+import { createGoogleGenerativeAI } from '@ai-sdk/google';
+import { createOpenAI } from '@ai-sdk/openai';
+import { createOpenAICompatible } from '@ai-sdk/openai-compatible';
+import { baseUrl, type HttpApi } from './endpoint';
+import type { StreamingModel } from './host';
+
+export interface Connection {
+  readonly api: HttpApi;
+  readonly url: string | undefined;
+  /** Empty for a server that wants none. */
+  readonly key: string;
+  readonly headers: Record<string, string>;
+  /** Merged into each request's body, in order. */
+  readonly extraBodies: readonly object[];
+}
+
+/** The vendor's SDK for one model. It is told everything, so that it reads no variable itself. */
+export function connect(connection: Connection, name: string): StreamingModel {
+  const settings = {
+    baseURL: baseUrl(connection.api, connection.url),
+    apiKey: connection.key,
+    headers: connection.headers,
+    fetch: fetchWith(connection.extraBodies),
+  };
+  switch (connection.api) {
+    case 'anthropic':
+      return createAnthropic(settings)(name);
+    case 'openai':
+      return createOpenAI(settings).responses(name);
+    case 'google':
+      return createGoogleGenerativeAI(settings)(name);
+    case 'openai-compatible':
+      return createOpenAICompatible({ ...settings, name: 'compatible', includeUsage: true })(name);
+  }
+}
+
+function fetchWith(extraBodies: readonly object[]): typeof fetch {
+  const extras = extraBodies.filter((extra) => Object.keys(extra).length > 0);
+  return (url, init) => {
+    const body =
+      extras.length > 0 && typeof init?.body === 'string'
+        ? JSON.stringify(extras.reduce<unknown>(merge, JSON.parse(init.body)))
+        : init?.body;
+    // A redirect would carry the key's header to another host.
+    return fetch(url, { ...init, body, redirect: 'error' });
+  };
+}
+
+function merge(base: unknown, extra: unknown): unknown {
+  if (!isMapping(base) || !isMapping(extra)) return extra;
+  const merged = Object.entries(extra).map(([key, value]) => [key, merge(base[key], value)]);
+  return { ...base, ...Object.fromEntries(merged) };
+}
+
+function isMapping(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
