@@ -28,7 +28,8 @@ export function readSettings<T>(
   const lines = new LineCounter();
   const atOffset = (offset: number): string => `${file}:${lines.linePos(offset).line || 1}:`;
   try {
-    const document = parseDocument(readSource(file), {
+    // Settings copied from a web page are often indented with no-break spaces.
+    const document = parseDocument(readSource(file).replaceAll('\u00a0', ' '), {
       lineCounter: lines,
       prettyErrors: false,
       merge: true,

@@ -30,6 +30,7 @@ describe('config.yml', () => {
 
   it.each([
     ['CRLF and a BOM', `\uFEFF${PROVIDER.replaceAll('\n', '\r\n')}`],
+    ['no-break spaces', PROVIDER.replaceAll(' ', '\u00a0')],
     ['one model with no list', PROVIDER.replace(/[[\]]/g, '')],
     ['a document marker and no last newline', `---\n${PROVIDER.trimEnd()}`],
     ['keys left empty', `${PROVIDER}    base_url:\npolicy:\n  domains:\n`],

@@ -1,0 +1,116 @@
+import type {
+  LanguageModelV3CallOptions,
+  LanguageModelV3FilePart,
+  LanguageModelV3Message,
+  LanguageModelV3StreamPart as Part,
+} from '@ai-sdk/provider';
+import * as vscode from 'vscode';
+import type { StreamingModel } from '../../engine/loop/router/host';
+import { Refusal } from '../../engine/system/errors';
+
+type ChatPart = vscode.LanguageModelTextPart;
+
+/** The editor's models report no usage, so the router estimates it. */
+const UNCOUNTED = {
+  inputTokens: { total: undefined, noCache: undefined, cacheRead: 0, cacheWrite: 0 },
+  outputTokens: { total: undefined, text: undefined, reasoning: undefined },
+};
+
+/** One of VS Code's own language models, such as Copilot's, in the shape that the router asks. */
+export function editorModel(name: string): StreamingModel {
+  return { doStream: (options) => Promise.resolve({ stream: streamOf(reply(name, options)) }) };
+}
+
+async function* reply(name: string, options: LanguageModelV3CallOptions): AsyncGenerator<Part> {
+  const models = await vscode.lm.selectChatModels();
+  const model =
+    models.find(({ id }) => id === name) ?? models.find(({ family }) => family === name);
+  if (!model) throw new Refusal('VS Code offers no such model. Sign in to its provider.');
+  const tools = options.tools?.flatMap((tool) =>
+    tool.type === 'function' ? { ...tool, description: tool.description ?? '' } : [],
+  );
+  const stop = new vscode.CancellationTokenSource();
+  options.abortSignal?.addEventListener('abort', () => stop.cancel());
+  try {
+    options.abortSignal?.throwIfAborted();
+    const response = await model.sendRequest(
+      options.prompt.map(toMessage),
+      { tools, justification: "Vis's built-in agent answers with the model that you chose." },
+      stop.token,
+    );
+    for await (const part of response.stream) {
+      if (part instanceof vscode.LanguageModelTextPart) {
+        yield { type: 'text-delta', id: 'text', delta: part.value };
+      } else if (part instanceof vscode.LanguageModelToolCallPart) {
+        const input = JSON.stringify(part.input);
+        yield { type: 'tool-call', toolCallId: part.callId, toolName: part.name, input };
+      }
+    }
+    options.abortSignal?.throwIfAborted();
+    yield { type: 'finish', finishReason: { unified: 'stop', raw: 'stop' }, usage: UNCOUNTED };
+  } catch (error) {
+    // Consent withheld, a quota spent or a model gone: asking this model again would not help.
+    const lasting = error instanceof vscode.LanguageModelError && error.code !== 'Unknown';
+    throw lasting ? new Refusal(error.message) : error;
+  } finally {
+    stop.dispose();
+  }
+}
+
+/** The API has no system or tool role: both speak as the user. */
+function toMessage(message: LanguageModelV3Message): vscode.LanguageModelChatMessage {
+  const chat = vscode.LanguageModelChatMessage;
+  const text = (value: string): vscode.LanguageModelTextPart =>
+    new vscode.LanguageModelTextPart(value);
+  switch (message.role) {
+    case 'system':
+      return chat.User(message.content);
+    case 'user':
+      return chat.User(
+        message.content.map((part) => (part.type === 'text' ? text(part.text) : image(part))),
+      );
+    case 'assistant':
+      return chat.Assistant(
+        message.content.flatMap<vscode.LanguageModelTextPart | vscode.LanguageModelToolCallPart>(
+          (part) => {
+            if (part.type === 'text') return text(part.text);
+            if (part.type !== 'tool-call') return [];
+            return new vscode.LanguageModelToolCallPart(
+              part.toolCallId,
+              part.toolName,
+              part.input as object,
+            );
+          },
+        ),
+      );
+    case 'tool':
+      return chat.User(
+        message.content.flatMap((part) =>
+          part.type === 'tool-result' &&
+          'value' in part.output &&
+          typeof part.output.value === 'string'
+            ? new vscode.LanguageModelToolResultPart(part.toolCallId, [text(part.output.value)])
+            : [],
+        ),
+      );
+  }
+}
+
+/** The oldest VS Code that Vis supports has no part for images. */
+function image({ data, mediaType }: LanguageModelV3FilePart): ChatPart {
+  const { LanguageModelDataPart: DataPart } = vscode as {
+    LanguageModelDataPart?: { image(data: Uint8Array, mime: string): ChatPart };
+  };
+  if (!DataPart) throw new Refusal('This version of VS Code cannot show its models an image.');
+  return DataPart.image(Buffer.from(data as string, 'base64'), mediaType);
+}
+
+function streamOf<T>(items: AsyncGenerator<T>): ReadableStream<T> {
+  return new ReadableStream({
+    async pull(controller): Promise<void> {
+      const next = await items.next();
+      if (next.done) controller.close();
+      else controller.enqueue(next.value);
+    },
+  });
+}
