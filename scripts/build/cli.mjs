@@ -1,1 +1,5 @@
-export async function build() {}
+import { bundle } from '../bundle.mjs';
+
+export function build() {
+  return bundle('vis', 'src/engine/cli/main.ts', { banner: { js: '#!/usr/bin/env node' } });
+}

@@ -109,6 +109,12 @@ export class Environment {
     return collection.get(stem)?.summary ?? undefined;
   }
 
+  /** Whether any file answers to a reference, readable or not. */
+  mayExist(reference: string, of: string): boolean {
+    const { type = of, handle } = parseReference(reference, of);
+    return !!this.findType(type) && this.collection(type).stems.matching(handle).length > 0;
+  }
+
   /** The resource whole, as it is on disk now. Refuses one that is missing, ambiguous or broken. */
   read(reference: string | number, of?: string): Resource {
     const { type, handle } = parseReference(String(reference), of);

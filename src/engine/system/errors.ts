@@ -2,7 +2,14 @@
 export class Refusal extends Error {}
 
 /** The request itself is malformed: an unknown word, a missing argument. */
-export class UsageError extends Refusal {}
+export class UsageError extends Refusal {
+  override readonly name = 'UsageError';
+}
+
+/** By name, as each bundle has its own copy of the class. */
+export function isUsageError(error: unknown): boolean {
+  return error instanceof Error && error.name === 'UsageError';
+}
 
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);

@@ -1,0 +1,59 @@
+import { labelOf, textField } from '../record/resource';
+import type { Problem, RecordEvent, Summary, Value } from '../record/resource';
+import type { Shown } from '../resources/present';
+import { oneLine } from '../system/text';
+
+export function resourceLine(resource: Summary): string {
+  const { deleted, completed, data } = resource;
+  const status = textField(resource, 'status') ?? (completed && 'closed');
+  const tags = [
+    deleted && 'deleted',
+    status,
+    data.blocked && 'blocked',
+    data.priority !== 'normal' && data.priority,
+  ];
+  const shown = tags.filter((tag) => typeof tag === 'string').join(', ');
+  return `${labelOf(resource)}  ${oneLine(resource.title, 120)}${shown && `  [${shown}]`}`;
+}
+
+export function resourcePage(resource: Shown): string {
+  const { abstract, refs, data, outcome, approval, path, brief, sections, comments, reactions } =
+    resource;
+  const facts: Record<string, Value> = {
+    abstract,
+    ...data,
+    refs: [...refs],
+    outcome,
+    approval: approval === 'changed' ? 'changed since approval' : null,
+    reactions: reactions.map(({ title }) => title),
+    path,
+  };
+  const header = Object.entries(facts).flatMap(([name, value]) => {
+    const text = valueText(value);
+    return text === '' ? [] : `${name}: ${text}`;
+  });
+  return [
+    [
+      `${labelOf(resource)}: ${resource.title}${resource.completed ? '  [closed]' : ''}${resource.deleted ? '  [deleted]' : ''}`,
+      ...header,
+    ].join('\n'),
+    brief,
+    ...sections.map(({ title, body }) => `## ${title}\n${body}`),
+    ...comments.map((comment) => resourcePage(comment).replace(/^/gm, '  | ')),
+  ]
+    .filter(Boolean)
+    .join('\n\n');
+}
+
+export function eventLine({ id, at, actor, seat, action, data, ...subject }: RecordEvent): string {
+  return `${id}  ${at}  ${seat ?? actor}  ${labelOf(subject)} ${action}  ${valueText(data.title ?? null)}`;
+}
+
+export function problemLine({ path, line, cause }: Problem): string {
+  return `${path}:${line}: ${cause}`;
+}
+
+function valueText(value: Value): string {
+  if (Array.isArray(value)) return value.map(valueText).join(', ');
+  return typeof value === 'object' && value !== null ? JSON.stringify(value) : String(value ?? '');
+}

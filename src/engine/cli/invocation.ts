@@ -1,0 +1,32 @@
+import type { Controller } from '../resources/controller';
+import { Refusal } from '../system/errors';
+import type { Installation } from '../system/installation';
+import { printable } from '../system/text';
+import type { Workspace } from '../workspace';
+
+/** One run of the command: who calls, on which record, and how they want the answer. */
+export interface Invocation {
+  readonly workspace: Workspace;
+  readonly controller: Controller;
+  readonly home: string;
+  readonly installation: Installation;
+  readonly json: boolean;
+}
+
+/** Prints `value` under `--json`, and otherwise the text, with no escape code left in it. */
+export function print({ json }: Invocation, value: unknown, text: () => string): void {
+  const output = json ? JSON.stringify(value) : printable(text());
+  if (output !== '') process.stdout.write(`${output}\n`);
+}
+
+export function warn(message: string): void {
+  process.stderr.write(`vis: ${printable(message)}\n`);
+}
+
+export function refuseToAgents({ controller }: Invocation, what: string): void {
+  if (controller.caller.actor === 'agent') throw new Refusal(onlyTheUser(what));
+}
+
+export function onlyTheUser(what: string): string {
+  return `Only the user may use "${what}". Ask them: vis question ask "…"`;
+}

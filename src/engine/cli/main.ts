@@ -1,0 +1,81 @@
+import { resolve } from 'node:path';
+import { Command, CommanderError } from 'commander';
+import { version } from '../../../package.json';
+import { readSeat } from '../driver/seat-file';
+import { findRoot } from '../record/layout';
+import { hasCode, isUsageError, messageOf, Refusal, UsageError } from '../system/errors';
+import { visHome } from '../system/home';
+import { unknownName } from '../system/nearest';
+import { Workspace } from '../workspace';
+import { problemLine } from './format';
+import { onlyTheUser, warn, type Invocation } from './invocation';
+import { addBundledCommands } from './other-bundles';
+import { addRecordCommands } from './record-commands';
+import { addTypeCommand } from './type-command';
+
+interface Globals {
+  readonly root?: string;
+  readonly env?: string;
+  readonly json?: boolean;
+}
+
+async function main(argv: string[]): Promise<void> {
+  const program = new Command('vis')
+    .description('The record that you and your coding agents share.')
+    .option('--root <folder>', 'the folder that holds .vis/')
+    .option('--env <name>', 'the environment')
+    .option('--json', 'print JSON')
+    .version(version)
+    .configureHelp({ showGlobalOptions: true })
+    .exitOverride();
+  // The words depend on the record's settings, so the options that choose the record come first.
+  const [word] = program.parseOptions(argv).operands;
+  const invocation = invocationOf(program.opts());
+  const { types, problems } = invocation.controller.environment.settings;
+  for (const problem of problems) warn(`${problemLine(problem)} (the default applies)`);
+
+  for (const type of types) addTypeCommand(program, type, invocation);
+  addRecordCommands(program, invocation);
+  addBundledCommands(program, invocation);
+  const words = ['help', ...program.commands.map((command) => command.name())];
+  if (word !== undefined && !words.includes(word)) {
+    throw new UsageError(`${unknownName('type or command', word, words)} See: vis --help`);
+  }
+  await program.parseAsync(argv, { from: 'user' });
+}
+
+function invocationOf({ root: given, env, json = false }: Globals): Invocation {
+  const { VIS_SEAT, VIS_ROOT, VIS_ENV } = process.env;
+  const seat = VIS_SEAT || null;
+  if (seat && given !== undefined) throw new Refusal(onlyTheUser('--root'));
+  const root = resolve(given ?? (VIS_ROOT || findRoot(process.cwd())));
+  const home = visHome();
+  const workspace = new Workspace({ root, home, log: { info: () => undefined, error: warn } });
+  const cwd = seat ? readSeat(workspace.state, seat)?.launch.cwd : undefined;
+  const controller = workspace.controller(
+    { actor: seat ? 'agent' : 'user', seat, cwd },
+    env ?? (VIS_ENV || undefined),
+  );
+  return {
+    workspace,
+    controller,
+    home,
+    installation: { dist: __dirname, node: process.execPath },
+    json,
+  };
+}
+
+function exitCodeFor(error: unknown): number {
+  if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
+  warn(messageOf(error));
+  return isUsageError(error) ? 2 : 1;
+}
+
+// A reader that has seen enough, as `head` has, is no failure.
+process.stdout.on('error', (error) =>
+  process.exit(hasCode(error, 'EPIPE') ? 0 : exitCodeFor(error)),
+);
+
+main(process.argv.slice(2)).catch((error: unknown) => {
+  process.exitCode = exitCodeFor(error);
+});

@@ -1,0 +1,59 @@
+import { createRequire } from 'node:module';
+import { join } from 'node:path';
+import type { Command } from 'commander';
+import type { Installation } from '../system/installation';
+import { refuseToAgents, type Invocation } from './invocation';
+
+/** What a bundle of further commands is told. It opens the record itself if it needs to. */
+export interface BundleContext {
+  readonly root: string;
+  readonly env: string;
+  readonly home: string;
+  readonly installation: Installation;
+  readonly seat: string | null;
+}
+
+interface Bundle {
+  /** `argv` starts at the word. Resolves to the exit code. */
+  main(argv: string[], context: BundleContext): Promise<number>;
+}
+
+/** Words whose code is large, and so lies in a bundle that no other word loads. */
+const WORDS: Readonly<Record<string, { bundle: string; summary: string; userOnly?: boolean }>> = {
+  run: { bundle: 'built-in-cli', summary: 'Run one turn of the built-in agent.', userOnly: true },
+  sessions: { bundle: 'built-in-cli', summary: "List and manage the built-in agent's sessions." },
+  projects: {
+    bundle: 'built-in-cli',
+    summary: 'List and manage the projects that group sessions.',
+  },
+  metrics: {
+    bundle: 'built-in-cli',
+    summary: "Show the built-in agent's tokens, cost and health.",
+  },
+};
+
+export function addBundledCommands(program: Command, invocation: Invocation): void {
+  for (const [word, { bundle, summary, userOnly }] of Object.entries(WORDS)) {
+    program
+      .command(word)
+      .description(summary)
+      .helpOption(false)
+      .allowUnknownOption()
+      .argument('[arguments...]')
+      .action(async (rest: string[]) => {
+        if (userOnly) refuseToAgents(invocation, word);
+        const { home, installation, controller, json } = invocation;
+        const { root, name: env } = controller.environment;
+        const loaded = createRequire(__filename)(join(installation.dist, `${bundle}.js`)) as Bundle;
+        const at = rest.includes('--') ? rest.indexOf('--') : rest.length;
+        const argv = [word, ...rest.toSpliced(at, 0, ...(json ? ['--json'] : []))];
+        process.exitCode = await loaded.main(argv, {
+          root,
+          env,
+          home,
+          installation,
+          seat: controller.caller.seat,
+        });
+      });
+  }
+}

@@ -1,0 +1,81 @@
+import { Argument, type Command } from 'commander';
+import { isAuto, setAuto } from '../resources/auto';
+import { shown } from '../resources/present';
+import { search } from '../resources/search';
+import { inbox } from '../resources/threads';
+import { UsageError } from '../system/errors';
+import { eventLine, resourcePage } from './format';
+import { print, refuseToAgents, type Invocation } from './invocation';
+import { printSeats, printStatus } from './status';
+import { printList } from './type-command';
+
+/** The words that span the whole record. */
+export function addRecordCommands(program: Command, invocation: Invocation): void {
+  const { environment } = invocation.controller;
+  const word = (usage: string, summary: string): Command =>
+    program.command(usage).description(summary);
+
+  word('status', 'Sum up what is open, what is next and who is working.').action(() =>
+    printStatus(invocation),
+  );
+  word('seats', 'List the agents and their states.').action(() => printSeats(invocation));
+
+  word('inbox', 'Show what the user wrote and no agent has dealt with.').action(() => {
+    const pages = inbox(environment).map(({ ref }) => shown(environment, environment.read(ref)));
+    print(invocation, pages, () => pages.map(resourcePage).join('\n\n') || 'The inbox is empty.');
+  });
+
+  word('search <words...>', 'Find the resources that hold all these words.').action(
+    (words: string[]) => printList(invocation, search(environment, words.join(' '))),
+  );
+
+  word('manifest', 'Describe every type and its actions.').action(() => {
+    const manifest = environment.manifest();
+    const lines = manifest.types.map(
+      ({ name, actions }) => `${name}: ${actions.map((each) => each.word).join(' ')}`,
+    );
+    print(invocation, manifest, () => lines.join('\n'));
+  });
+
+  word('events', 'Print the event log.')
+    .option('--since <id>', 'only the events after this one', '0')
+    .action(({ since }: { since: string }) => {
+      if (!/^\d+$/.test(since))
+        throw new UsageError(`--since takes an event's id, and "${since}" is none.`);
+      const events = environment.record.log
+        .since(Number(since))
+        .filter(({ env }) => env === environment.name);
+      print(invocation, events, () => events.map(eventLine).join('\n'));
+    });
+
+  word('auto', 'Hand an idle agent the next ready to-do, or stop doing so.')
+    .addArgument(new Argument('[switch]').choices(['on', 'off']))
+    .action((to?: string) => {
+      refuseToAgents(invocation, 'auto');
+      if (to) setAuto(environment, to === 'on');
+      const auto = isAuto(environment);
+      print(invocation, { auto }, () => `Auto is ${auto ? 'on' : 'off'} in ${environment.name}.`);
+    });
+
+  word('env', 'List, create or switch environments, which are separate records in one folder.')
+    .addArgument(new Argument('[action]').choices(['list', 'create', 'switch']).default('list'))
+    .argument('[name]')
+    .action((action: string, name?: string) => environments(invocation, action, name));
+}
+
+async function environments(invocation: Invocation, action: string, name?: string): Promise<void> {
+  const { workspace } = invocation;
+  if (action !== 'list') {
+    refuseToAgents(invocation, `env ${action}`);
+    if (name === undefined) throw new UsageError(`Use: vis env ${action} NAME`);
+    if (action === 'create') await workspace.record.createEnvironment(name);
+    else workspace.switchEnvironment(name);
+  }
+  const current = workspace.currentEnvironment();
+  const all = workspace.record
+    .environments()
+    .map((each) => ({ name: each, current: each === current }));
+  print(invocation, all, () =>
+    all.map((each) => `${each.current ? '*' : ' '} ${each.name}`).join('\n'),
+  );
+}

@@ -1,0 +1,77 @@
+import { readSeats, type Seat } from '../driver/seat-file';
+import { phaseOf } from '../features/plans/phases';
+import { Readiness } from '../features/todos/readiness';
+import type { Summary } from '../record/resource';
+import { isAuto } from '../resources/auto';
+import { listed } from '../resources/present';
+import { inbox } from '../resources/threads';
+import { problemLine, resourceLine } from './format';
+import { print, type Invocation } from './invocation';
+
+export function printStatus(invocation: Invocation): void {
+  const { environment, caller } = invocation.controller;
+  const counts = environment.types
+    .filter(({ nav }) => nav)
+    .map(({ name }) => [name, environment.open(name).length] as const);
+  const next = new Readiness(environment).next(caller.seat);
+  const seats = readSeats(environment.state).filter(({ state }) => state !== 'stopped');
+  const status = {
+    root: environment.root,
+    environment: environment.name,
+    auto: isAuto(environment),
+    open: Object.fromEntries(counts),
+    inbox: inbox(environment).length,
+    plans: listed(environment, environment.open('plan')),
+    work: listed(environment, environment.open('work')),
+    questions: listed(environment, environment.open('question')),
+    next: next && listed(environment, [next])[0],
+    seats: seats.map(seatJson),
+    problems: environment.problems(),
+  };
+  const planLine = (plan: Summary): string => {
+    const changed = environment.approval(plan) === 'changed' ? ', changed since approval' : '';
+    return `${resourceLine(plan)}  phase ${phaseOf(plan)}${changed}`;
+  };
+  const open = counts.filter(([, count]) => count > 0).map(([name, count]) => `${name} ${count}`);
+  print(invocation, status, () =>
+    [
+      `${status.root}, environment ${status.environment}, auto ${status.auto ? 'on' : 'off'}`,
+      `Open: ${open.join(', ') || 'nothing'}. In the inbox: ${status.inbox}.`,
+      ...status.plans.map(planLine),
+      ...[...status.work, ...status.questions].map(resourceLine),
+      ...(next ? [`Next: ${resourceLine(next)}`] : []),
+      ...seats.map(seatLine),
+      ...status.problems.map(problemLine),
+    ].join('\n'),
+  );
+}
+
+export function printSeats(invocation: Invocation): void {
+  const seats = readSeats(invocation.workspace.state);
+  print(invocation, seats.map(seatJson), () => seats.map(seatLine).join('\n'));
+}
+
+function seatJson(seat: Seat): object {
+  const { id, agent, state, pid, held, decision, warning, launch } = seat;
+  return {
+    id,
+    agent,
+    state,
+    pid,
+    why: whyOf(seat),
+    last_printed: seat.lastPrinted,
+    decision,
+    held,
+    warning,
+    context_percent: seat.contextPercent,
+    environment: launch.env,
+  };
+}
+
+function seatLine(seat: Seat): string {
+  return `${seat.id}  ${seat.state}  ${whyOf(seat)}`;
+}
+
+function whyOf({ why, warning, decision }: Seat): string {
+  return why ?? warning ?? decision;
+}

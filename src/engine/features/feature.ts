@@ -1,0 +1,35 @@
+import type { GateTerms } from '../agents/seat-folder';
+import type { Owed, SeatEvent, SeatView } from '../agents/seat-view';
+import type { Hooks } from '../resources/bus';
+import type { Controller } from '../resources/controller';
+import type { Trigger } from '../resources/settings';
+
+/** A heading and its lines in the briefing. `more` is the command that shows what does not fit. */
+export interface BriefingPart {
+  readonly heading: string;
+  readonly lines: readonly string[];
+  readonly more: string;
+}
+
+/** A capability that a setting switches off per environment. Nothing calls one by name. */
+export interface Feature {
+  readonly name: string;
+  /** Attaches to the record's changes, in whichever process makes them. */
+  readonly setup?: (hooks: Hooks) => void;
+  /** The events, as `todo.completed`, that show that an agent is getting somewhere. */
+  readonly progress?: readonly string[];
+  /** The first feature that names something gets the nudge. */
+  readonly owes?: (seat: SeatView) => Owed | null;
+  readonly briefs?: (seat: SeatView) => BriefingPart[];
+  /** Lays the parts of all features out as the briefing. */
+  readonly layout?: (parts: readonly BriefingPart[]) => string;
+  readonly gates?: (seat: SeatView) => GateTerms;
+  readonly observes?: (seat: SeatView, event: SeatEvent) => Promise<unknown> | void;
+  /** Runs in the engine when the repository's `HEAD` has moved. */
+  readonly onCommit?: (controller: Controller) => Promise<unknown>;
+  /** Its default cadence, and what it then says, if anything. */
+  readonly triggered?: {
+    readonly trigger: Trigger;
+    readonly say: (seat: SeatView) => string | null;
+  };
+}

@@ -1,0 +1,29 @@
+import { attention } from './attention/attention';
+import { briefing } from './briefing/briefing';
+import { comments } from './comments/comments';
+import { context } from './context/context';
+import type { Feature } from './feature';
+import { gate } from './gate/gate';
+import { inbox } from './inbox/inbox';
+import { plans } from './plans/plans';
+import { questions } from './questions/questions';
+import { reminders } from './reminders/reminders';
+import { standing } from './standing/standing';
+import { todos } from './todos/todos';
+import { work } from './work/work';
+
+/** In the order in which they are asked what is owed, and in which the briefing lists them. */
+export const FEATURES: readonly Feature[] = [
+  standing,
+  inbox,
+  comments,
+  plans,
+  work,
+  todos,
+  questions,
+  gate,
+  briefing,
+  reminders,
+  context,
+  attention,
+];

@@ -1,0 +1,42 @@
+import { isOpen, listField, textField, type Summary } from '../../record/resource';
+import type { Environment } from '../../resources/environment';
+
+/** What a plan does next, now that its to-dos stand as they do. */
+export type Step =
+  | { readonly to: 'stay' | 'finish' }
+  | { readonly to: 'phase' | 'checkpoint'; readonly phase: number };
+
+/** The phase of a to-do, or the one that a plan is at. */
+export function phaseOf({ data }: Summary): number {
+  return typeof data.phase === 'number' ? Math.max(data.phase, 1) : 1;
+}
+
+export function planOf(environment: Environment, todo: Summary): Summary | undefined {
+  return environment.resolve(textField(todo, 'plan'), 'plan');
+}
+
+export function todosOf(environment: Environment, plan: Summary): Summary[] {
+  return environment
+    .all('todo')
+    .filter(
+      (todo) =>
+        todo.deleted === null && todo.data.plan && planOf(environment, todo)?.ref === plan.ref,
+    );
+}
+
+export function nextStep(plan: Summary, todos: readonly Summary[]): Step {
+  const at = phaseOf(plan);
+  const lowestOpen = todos
+    .filter(isOpen)
+    .reduce((low, todo) => Math.min(low, phaseOf(todo)), Infinity);
+  if (todos.length === 0 || lowestOpen <= at) return { to: 'stay' };
+  const checkpoint = listField(plan, 'checkpoints')
+    .map(Number)
+    .find(
+      (phase) => phase >= at && phase < lowestOpen && todos.some((todo) => phaseOf(todo) === phase),
+    );
+  const finished = lowestOpen === Infinity;
+  if (checkpoint !== undefined)
+    return { to: 'checkpoint', phase: finished ? checkpoint + 1 : lowestOpen };
+  return finished ? { to: 'finish' } : { to: 'phase', phase: lowestOpen };
+}

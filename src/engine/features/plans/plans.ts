@@ -1,0 +1,74 @@
+import { isOpen, textField, type Summary } from '../../record/resource';
+import type { Transaction } from '../../resources/bus';
+import type { Environment } from '../../resources/environment';
+import type { Feature } from '../feature';
+import { mention } from '../mention';
+import { nextStep, phaseOf, planOf, todosOf } from './phases';
+import { savePlan } from './plan-mode';
+
+/** A plan follows its to-dos: to the next phase, to a checkpoint, to its end. */
+export const plans: Feature = {
+  name: 'plans',
+  setup({ on }) {
+    on(['plan.approved', 'plan.continued'], (context) => advance(context, context.resource));
+
+    on(['todo.completed', 'todo.deleted', 'todo.removed', 'todo.saved'], (context) => {
+      const plan = planOf(context.environment, context.resource);
+      if (plan) advance(context, plan);
+    });
+
+    // The to-do may just have left a plan, which then is not named anywhere.
+    on('todo.updated', (context) => {
+      for (const plan of context.environment.open('plan')) advance(context, plan);
+    });
+
+    on('todo.reopened', ({ environment, resource, act }) => {
+      const plan = planOf(environment, resource);
+      if (plan?.data.status !== 'done' || plan.completed === null || plan.deleted !== null) return;
+      act({ type: 'plan', action: 'reopen', n: plan.ref, set: { status: 'approved' } });
+    });
+  },
+
+  briefs: ({ controller: { environment } }) => {
+    const active = environment
+      .open('plan')
+      .filter((plan) => Object.hasOwn(STANDING, textField(plan, 'status') ?? ''));
+    const lines = active
+      .slice(-20)
+      .map((plan) => `${mention(environment, plan)} (${standingOf(environment, plan)})`);
+    return [{ heading: 'Plans', lines, more: 'vis plan list' }];
+  },
+
+  observes: (seat, event) => (event.what === 'planned' ? savePlan(seat, event.plan) : undefined),
+};
+
+const STANDING: Readonly<Record<string, string>> = {
+  proposed: 'waits for approval',
+  paused: 'paused until the user continues it',
+  approved: 'approved',
+};
+
+function standingOf(environment: Environment, plan: Summary): string {
+  const status = textField(plan, 'status') ?? '';
+  const unapproved = status === 'approved' && environment.approval(plan) !== 'approved';
+  const words = unapproved ? 'waits for approval of its present text' : STANDING[status];
+  return `${words}, phase ${phaseOf(plan)}`;
+}
+
+function advance({ environment, act }: Transaction, plan: Summary): void {
+  if (!isOpen(plan) || plan.data.status !== 'approved') return;
+  const step = nextStep(plan, todosOf(environment, plan));
+  const order = { type: 'plan', action: 'update', n: plan.ref };
+  switch (step.to) {
+    case 'stay':
+      return;
+    case 'finish':
+      return void act({ ...order, action: 'complete' });
+    case 'phase':
+      return void act({ ...order, event: 'advanced', set: { phase: step.phase } });
+    case 'checkpoint': {
+      const set = { status: 'paused', phase: step.phase };
+      return void act({ ...order, event: 'paused', set, note: { checkpoint: true } });
+    }
+  }
+}

@@ -1,0 +1,120 @@
+import { isOpen, labelOf, listField, textField, type Summary } from '../../record/resource';
+import type { Environment } from '../../resources/environment';
+import { phaseOf, planOf } from '../plans/phases';
+
+/** What keeps a to-do from being ready. `why` completes "todo 4 …". */
+export type Hold =
+  | { readonly kind: 'closed' | 'blocked' | 'landing'; readonly why: string }
+  | { readonly kind: 'claimed'; readonly why: string; readonly seat: string | null }
+  /** `on` is what it waits for. `approval` and `question` wait for the user. */
+  | {
+      readonly kind: 'question' | 'after' | 'approval' | 'plan';
+      readonly why: string;
+      readonly on: string;
+    };
+
+const RANKS: Readonly<Record<string, number>> = { low: 0, normal: 1, high: 2, critical: 3 };
+
+export function rankOf(todo: Summary): number {
+  return RANKS[textField(todo, 'priority') ?? ''] ?? 1;
+}
+
+/** Which to-dos may start, as the record stands when this is made. Make one per question asked. */
+export class Readiness {
+  private readonly claims: Map<string, Summary>;
+  private readonly questions: Map<string, Summary>;
+  private readonly plans = new Map<string, Hold | null>();
+
+  constructor(private readonly environment: Environment) {
+    this.claims = this.byTodo('work');
+    this.questions = this.byTodo('question');
+  }
+
+  /** The open work that claims a to-do. */
+  claimOn(todo: Summary): Summary | undefined {
+    return this.claims.get(todo.ref);
+  }
+
+  /** `null` if it is ready for `seat`, which is `null` for the user. With no seat, any claim holds. */
+  hold(todo: Summary, seat?: string | null): Hold | null {
+    if (!isOpen(todo)) return { kind: 'closed', why: 'is closed' };
+    if (todo.data.landing)
+      return { kind: 'landing', why: 'is done in a fork, and being merged back' };
+    const question = this.questions.get(todo.ref);
+    if (question)
+      return {
+        kind: 'question',
+        why: `waits for an answer to ${labelOf(question)}`,
+        on: question.ref,
+      };
+    const blocked = textField(todo, 'blocked');
+    if (blocked !== null) return { kind: 'blocked', why: `is blocked: ${blocked}` };
+    return this.claimHold(todo, seat) ?? this.planHold(todo) ?? this.afterHold(todo);
+  }
+
+  /** The most urgent ready to-do, and of those the oldest. */
+  next(seat: string | null): Summary | null {
+    let best: Summary | null = null;
+    let bestRank = -1;
+    for (const todo of this.environment.all('todo')) {
+      const rank = rankOf(todo);
+      if (rank <= bestRank || !isOpen(todo) || this.hold(todo, seat) !== null) continue;
+      [best, bestRank] = [todo, rank];
+    }
+    return best;
+  }
+
+  private claimHold(todo: Summary, seat: string | null | undefined): Hold | null {
+    const claim = this.claimOn(todo);
+    const holder = claim && textField(claim, 'seat');
+    if (holder === undefined || holder === seat) return null;
+    return { kind: 'claimed', why: `is claimed by ${holder ?? 'the user'}`, seat: holder };
+  }
+
+  private afterHold(todo: Summary): Hold | null {
+    for (const ref of listField(todo, 'after')) {
+      const earlier = this.environment.resolve(ref, 'todo');
+      if (earlier && isOpen(earlier))
+        return { kind: 'after', why: `comes after ${labelOf(earlier)}`, on: earlier.ref };
+      // One that is gone holds nothing; one that is broken or ambiguous may well be open.
+      if (!earlier && this.environment.mayExist(ref, 'todo')) {
+        return { kind: 'after', why: `comes after ${ref}, which is broken or ambiguous`, on: ref };
+      }
+    }
+    return null;
+  }
+
+  private planHold(todo: Summary): Hold | null {
+    const named = textField(todo, 'plan');
+    if (named === null) return null;
+    const key = `${phaseOf(todo)} ${named}`;
+    if (!this.plans.has(key)) this.plans.set(key, this.readPlanHold(todo, named));
+    return this.plans.get(key) ?? null;
+  }
+
+  private readPlanHold(todo: Summary, named: string): Hold | null {
+    const plan = planOf(this.environment, todo);
+    if (!plan)
+      return { kind: 'plan', why: `belongs to ${named}, which cannot be found`, on: named };
+    const held = (kind: 'plan' | 'approval', which: string): Hold => {
+      return { kind, why: `belongs to ${labelOf(plan)}, which ${which}`, on: plan.ref };
+    };
+    const status = plan.deleted === null ? textField(plan, 'status') : 'deleted';
+    if (status === 'proposed' || status === 'paused') return held('approval', `is ${status}`);
+    if (status !== 'approved')
+      return held('plan', status === 'draft' ? 'is a draft' : `is ${status}`);
+    const approval = this.environment.approval(plan);
+    if (approval === 'changed') return held('approval', 'has changed since approval');
+    if (approval === 'none') return held('approval', 'was approved elsewhere, and not yet here');
+    const early = this.environment.isOn('plans') && phaseOf(todo) > phaseOf(plan);
+    return early ? held('plan', `is still at phase ${phaseOf(plan)}`) : null;
+  }
+
+  private byTodo(type: string): Map<string, Summary> {
+    const pairs = this.environment.open(type).flatMap((resource) => {
+      const todo = this.environment.resolve(textField(resource, 'todo'), 'todo');
+      return todo ? [[todo.ref, resource] as const] : [];
+    });
+    return new Map(pairs);
+  }
+}

@@ -1,0 +1,102 @@
+import type { Owed, SeatView } from '../../agents/seat-view';
+import { labelOf, type Summary } from '../../record/resource';
+import type { Environment } from '../../resources/environment';
+import { Refusal, UsageError } from '../../system/errors';
+import type { Feature } from '../feature';
+import { mention } from '../mention';
+import { cycleThrough } from './cycles';
+import { Readiness } from './readiness';
+
+/** The mark that names the seat that does a to-do in a fork, whose "done" must land first. */
+const FORKED_FOR = 'forked-for';
+
+/** Readiness, claims and auto. A claim is the open work that names the to-do. */
+export const todos: Feature = {
+  name: 'todos',
+  progress: [
+    'todo.started',
+    'todo.completed',
+    'todo.reopened',
+    'todo.blocked',
+    'todo.unblocked',
+    'todo.finished',
+  ],
+
+  setup({ on, before, answer }) {
+    answer('todo.next', (environment, { seat }) => new Readiness(environment).next(seat));
+
+    before('todo.*', ({ environment, order: { set = {} }, resource }) => {
+      if (set.phase === 0) throw new UsageError('Phases count from 1.');
+      const cycle =
+        resource &&
+        Array.isArray(set.after) &&
+        cycleThrough(environment, resource, set.after as string[]);
+      if (cycle)
+        throw new Refusal(`That would make a cycle: ${cycle.map(labelOf).join(' after ')}.`);
+    });
+
+    before('todo.start', ({ environment, resource, caller }) => {
+      const hold = resource && new Readiness(environment).hold(resource, caller.seat);
+      if (hold)
+        throw new Refusal(`${labelOf(resource)} ${hold.why}. For one that is ready: vis todo next`);
+    });
+
+    before('todo.complete', ({ environment, order, resource, caller }) => {
+      if (!resource || caller.actor !== 'agent') return order;
+      const forkedFor = environment.marks('todo').get(resource.ref, FORKED_FOR);
+      if (forkedFor !== caller.seat && !resource.data.landing) return order;
+      const set = { landing: resource.data.landing ?? 'checking', outcome: order.text ?? null };
+      return { type: 'todo', action: 'update', n: resource.ref, event: 'finished', set };
+    });
+
+    on('todo.started', ({ environment, resource, caller, act }) => {
+      if (new Readiness(environment).claimOn(resource)) return;
+      const set = { todo: resource.ref, seat: caller.seat };
+      act(
+        { type: 'work', action: 'create', text: resource.title, set },
+        { ...caller, actor: 'system' },
+      );
+    });
+
+    on(
+      ['todo.completed', 'todo.blocked', 'todo.deleted'],
+      ({ environment, resource, event, caller, act }) => {
+        const claim = new Readiness(environment).claimOn(resource);
+        if (!claim) return;
+        const text = resource.outcome ?? `${labelOf(resource)} ${event.action}`;
+        act(
+          { type: 'work', action: 'complete', n: claim.ref, text },
+          { ...caller, actor: 'system' },
+        );
+      },
+    );
+  },
+
+  owes(seat) {
+    const { environment } = seat.controller;
+    const todo = seat.todo === null ? nextUnderAuto(seat) : environment.resolve(seat.todo);
+    return todo && new Readiness(environment).hold(todo, seat.id) === null
+      ? handOver(environment, todo)
+      : null;
+  },
+
+  async observes({ id, todo, controller }, { what }) {
+    if (what !== 'seated' || todo === null) return;
+    controller.environment.marks('todo').set(todo, FORKED_FOR, id);
+    await controller.run({ type: 'todo', action: 'start', n: todo });
+  },
+};
+
+function nextUnderAuto({ auto, controller, id }: SeatView): Summary | null {
+  return auto ? new Readiness(controller.environment).next(id) : null;
+}
+
+function handOver(environment: Environment, todo: Summary): Owed {
+  const n = environment.handle(todo);
+  return {
+    line: `todo ${todo.n} is ready`,
+    text:
+      `Next is ${mention(environment, todo)}\nClaim it with \`vis todo start ${n}\`, read it with ` +
+      `\`vis todo show ${n}\`, and close it with \`vis todo done ${n} "what you did"\`.`,
+  };
+}

@@ -1,0 +1,95 @@
+import type { Owed, SeatView } from '../../agents/seat-view';
+import { textField, type Summary } from '../../record/resource';
+import { isoTime } from '../../record/times';
+import type { Controller } from '../../resources/controller';
+import { gitLines } from '../../system/git-lines';
+import type { Feature } from '../feature';
+import { mention } from '../mention';
+import { Readiness } from '../todos/readiness';
+import { changesSince } from './changes';
+import { openWorkOf, syncOpenWorkFlag } from './open-work';
+import { closeByTrailers, localTrailers } from './trailers';
+import { followTurn } from './turns';
+
+const DEFAULT_WAIT_MS = 30 * 60_000;
+
+/** Work says what a seat is doing, collects what it changed, and is owed until it ends. */
+export const work: Feature = {
+  name: 'work',
+  setup({ on, before }) {
+    before('work.create', ({ environment, order, caller: { seat, cwd } }) => {
+      const [base = null] = gitLines(cwd ?? environment.root, ['log', '-z', '-1', '--format=%H']);
+      return { ...order, set: { seat, base, ...order.set } };
+    });
+
+    before('work.await', ({ order }) => {
+      return { ...order, set: { until: isoTime(Date.now() + DEFAULT_WAIT_MS), ...order.set } };
+    });
+
+    before('work.complete', ({ environment, order, resource, caller }) => {
+      const changes = resource && changesSince(caller.cwd ?? environment.root, resource);
+      return { ...order, set: { ...changes, ...order.set } };
+    });
+
+    on('work.*', ({ environment, resource }) => {
+      const seat = textField(resource, 'seat');
+      if (seat !== null) syncOpenWorkFlag(environment, seat);
+    });
+
+    on('work.completed', (context) => {
+      const { caller, environment } = context;
+      if (caller.actor !== 'system')
+        closeByTrailers(context, localTrailers(caller.cwd ?? environment.root), caller);
+    });
+  },
+
+  owes(seat) {
+    if (seat.conversing && !seat.auto && seat.todo === null) return null;
+    const owed = openWorkOf(seat.controller.environment, seat.id).find((each) =>
+      canGoOn(seat, each),
+    );
+    return owed ? goOn(seat, owed) : null;
+  },
+
+  briefs: ({ id, controller: { environment } }) => {
+    const lines = openWorkOf(environment, id).map((each) => mention(environment, each));
+    return [{ heading: 'Your open work', lines, more: 'vis work list' }];
+  },
+
+  async observes(seat, event) {
+    await followTurn(seat, event);
+    if (event.what === 'turn-ended') await takeTrailers(seat.controller);
+  },
+
+  onCommit: takeTrailers,
+};
+
+async function takeTrailers(controller: Controller): Promise<void> {
+  const { environment, caller } = controller;
+  const trailers = localTrailers(caller.cwd ?? environment.root);
+  if (!trailers.some(({ todo }) => environment.resolve(todo, 'todo'))) return;
+  await controller.transact((transaction) => closeByTrailers(transaction, trailers, caller));
+}
+
+/** Work is not owed while it awaits something, or while its to-do waits for someone else. */
+function canGoOn({ id, controller: { environment } }: SeatView, work: Summary): boolean {
+  if (work.data.awaiting && Date.parse(textField(work, 'until') ?? '') > Date.now()) return false;
+  const todo = environment.resolve(textField(work, 'todo'), 'todo');
+  return !todo || new Readiness(environment).hold(todo, id) === null;
+}
+
+function goOn({ controller: { environment } }: SeatView, work: Summary): Owed {
+  const todo = environment.resolve(textField(work, 'todo'), 'todo');
+  const subject = todo ?? work;
+  const n = environment.handle(subject);
+  const steps = todo
+    ? `Read it with \`vis todo show ${n}\` and go on. When it is finished: \`vis todo done ${n} "what you did"\`. ` +
+      `If only the user can decide something: \`vis question ask "…" --set todo=${n}\`.`
+    : `Go on with it. When it is finished: \`vis work end ${n} "what you did"\`.`;
+  return {
+    line: `${subject.type} ${subject.n} is still open`,
+    text:
+      `You have work open on ${mention(environment, subject)}\n${steps} ` +
+      `If it waits for something: \`vis work await ${environment.handle(work)} "what for"\`.`,
+  };
+}
