@@ -1,0 +1,136 @@
+import type { Installation } from '../system/installation';
+import type { Log } from '../system/log';
+import type { Config } from './config/config';
+import type { Variables } from './config/variables';
+import type { CodeBlock, Extension, ExtensionContext, ModelQuestion } from './extensions/api';
+
+/**
+ * All that one session can do besides asking the model: its Python, its functions and its
+ * extensions. Opening one is free. It serves one turn, and one block, at a time.
+ */
+export interface Toolbox {
+  /**
+   * Decides which extensions are active for this turn, and starts Python without waiting for it.
+   * Call it before `dispatch` and `run`.
+   */
+  beginTurn(config: Config, signal: AbortSignal): Promise<TurnSetup>;
+  /** What `/name args` means. A command wins over a template. `null` for any other text. */
+  dispatch(text: string, signal: AbortSignal): Promise<Dispatch | null>;
+  /** Never rejects. Once `signal` is aborted it ends soon, with the status `cancelled`. */
+  run(code: string, signal: AbortSignal): Promise<BlockResult>;
+  /** Why the final answer is refused, naming the extension, or `null`. */
+  validate(answer: string, signal: AbortSignal): Promise<string | null>;
+  /** Counts the files that `work` changes, as a merge does, among this turn's edits. */
+  tracking<T>(work: () => Promise<T>): Promise<T>;
+  /** What the turn changed, as plain JSON to keep for `diffOf` and `undoEdits` in tools/edits. */
+  endTurn(): FileEdit[];
+
+  /** The commands and templates that the chat box completes. */
+  completions(): Promise<Completion[]>;
+  /** Follows a settings change: at once if idle, else at the next turn. The policy stays frozen. */
+  configure(config: Config): Promise<void>;
+  /** The next turn gets the policy of its config, extensions read anew, and a new Python. */
+  reload(): void;
+  /** The Python process's resident memory, as of its last block. */
+  memoryBytes(): number;
+  /** Resolves once every process that it started is gone. */
+  dispose(): Promise<void>;
+}
+
+export interface ToolboxOptions {
+  /** The workspace, by which approvals, trust and the repository's extensions are found. */
+  readonly root: string;
+  /** Where the session works: `root`, or a fork of it. */
+  readonly cwd: string;
+  /** `~/.vis`. */
+  readonly home: string;
+  readonly installation: Installation;
+  /** What commands inherit, less the providers' keys. */
+  readonly env: Variables;
+  readonly config: Config;
+  /** `vis()` and `vis` in a command act on this record, as the agent in this seat. */
+  readonly record: { readonly root: string; readonly env: string; readonly seat: string };
+  readonly host: ToolboxHost;
+  readonly log: Log;
+  /** The loop's own functions and commands. They run in this process, with no time limit. */
+  readonly extensions?: readonly Extension<OwnContext>[];
+}
+
+export interface ToolboxHost {
+  /**
+   * Asks the user, one question at a time; the block's clock stands still. The toolbox itself
+   * remembers `always`. Where nobody can be asked, reject with a `Refusal` that names `--yes`.
+   */
+  approve(request: Approval, signal: AbortSignal): Promise<Verdict>;
+  /** Asked before each write. Resolves to why it is refused, or `null`. */
+  gate(paths: readonly string[]): Promise<string | null>;
+  /** Told of each file that was written, and of none for a command that changed none. */
+  wrote?(paths: readonly string[]): void;
+  /** The one-shot model. */
+  askText(question: ModelQuestion, signal: AbortSignal): Promise<string>;
+  askCode(question: ModelQuestion, signal: AbortSignal): Promise<CodeBlock[]>;
+  /** Keeps keys out of whatever enters Python or leaves it. */
+  redact(text: string): string;
+  /** Something for the user to see, such as an extension that failed. */
+  notice(text: string): void;
+}
+
+export interface Approval {
+  /**
+   * `shell`: run the command `subject`. `write`: change the protected files `subject`, where
+   * `detail` is the diff. `--yes` should answer only `shell`.
+   */
+  readonly kind: 'shell' | 'write';
+  readonly subject: string;
+  readonly detail: string;
+}
+
+/** For a `write`, `always` counts as `once`. */
+export type Verdict = 'once' | 'always' | 'deny';
+
+export interface OwnContext extends ExtensionContext {
+  /** Stops the block's clock while `work` is under way, as when waiting for children. */
+  readonly untimed: <T>(work: () => Promise<T>) => Promise<T>;
+}
+
+export interface TurnSetup {
+  /** For the system prompt: how Python works here, each function, and the extensions' own text. */
+  readonly prompt: string;
+  /** Whether a reload has just cost the model its variables, which it should be told. */
+  readonly variablesLost: boolean;
+}
+
+export type Dispatch =
+  | {
+      readonly kind: 'command';
+      readonly name: string;
+      readonly output: string;
+      readonly failed: boolean;
+    }
+  | { readonly kind: 'template'; readonly name: string; readonly prompt: string }
+  /** It looks like a command and is none. `message` offers the nearest. */
+  | { readonly kind: 'unknown'; readonly message: string };
+
+export interface Completion {
+  readonly kind: 'command' | 'template';
+  /** Without the slash. */
+  readonly name: string;
+  readonly description: string;
+}
+
+export interface BlockResult {
+  readonly status: 'done' | 'error' | 'timeout' | 'cancelled';
+  /** What it printed, within the cap. */
+  readonly output: string;
+  /** For the model: the traceback, or what ended the block and whether its variables are gone. */
+  readonly error: string | null;
+}
+
+export interface FileEdit {
+  /** Relative to `cwd`, or absolute outside it. */
+  readonly path: string;
+  /** `null` where there was, or is, no file. */
+  readonly before: string | null;
+  readonly after: string | null;
+  readonly encoding: 'utf8' | 'base64';
+}
