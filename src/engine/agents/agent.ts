@@ -26,6 +26,13 @@ export type WakeResult = { readonly woken: true } | { readonly woken: false; rea
 /** Every wake line starts with this, which is how a hook tells it from the user's own prompt. */
 export const WAKE_PREFIX = '[vis] ';
 
+/** Nothing else is ever typed: none of these characters means anything to an agent's input box. */
+export function isWakeLine(line: string): boolean {
+  return (
+    line.startsWith(WAKE_PREFIX) && /^[a-z\d ,;-]{1,200}$/.test(line.slice(WAKE_PREFIX.length))
+  );
+}
+
 /** A running agent, as its driver sees it. Content never passes through here: see `SeatFolder`. */
 export interface Agent {
   /** Up to date with every report that its hook has written so far. */

@@ -26,6 +26,8 @@ export type Report = Happening & {
   readonly at: number;
   readonly conversation?: string;
   readonly transcript?: string;
+  /** How many tokens its context can hold. */
+  readonly window?: number;
 };
 
 /** What the gate needs to decide without reading the record. */
@@ -48,6 +50,8 @@ export interface SeatFolder {
   readonly briefing: string;
   /** `GateTerms` as JSON, kept current by the driver. */
   readonly gate: string;
+  /** What the hook knows of the turn under way. */
+  readonly turn: string;
   /** See `Outbox`. */
   readonly outbox: string;
 }
@@ -57,6 +61,7 @@ export function seatFolder(folder: string): SeatFolder {
     reports: join(folder, 'reports.jsonl'),
     briefing: join(folder, 'briefing.md'),
     gate: join(folder, 'gate.json'),
+    turn: join(folder, 'turn.json'),
     outbox: join(folder, 'outbox'),
   };
 }

@@ -48,3 +48,7 @@ export function readSeats(state: string): Seat[] {
         Number(a.state === 'stopped') - Number(b.state === 'stopped') || a.started - b.started,
     );
 }
+
+export function liveSeats(state: string): Seat[] {
+  return readSeats(state).filter(({ vacated, state }) => !vacated && state !== 'stopped');
+}

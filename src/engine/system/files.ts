@@ -1,10 +1,27 @@
-import { mkdirSync, readFileSync, statSync, type Stats } from 'node:fs';
-import { dirname, isAbsolute, relative, sep } from 'node:path';
+import { closeSync, fstatSync, mkdirSync, openSync, readFileSync, readSync } from 'node:fs';
+import { statSync, type Stats } from 'node:fs';
+import { dirname } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { ifExists } from './errors';
 
+export { isInside } from './paths';
+
 export function readText(path: string): string | undefined {
   return ifExists(() => readFileSync(path, 'utf8'));
+}
+
+/** A file from the byte `start` on. A negative `start` counts from its end. Empty if it is missing. */
+export function readFrom(path: string, start: number): Buffer {
+  const file = ifExists(() => openSync(path, 'r'));
+  if (file === undefined) return Buffer.alloc(0);
+  try {
+    const { size } = fstatSync(file);
+    const from = start < 0 ? Math.max(size + start, 0) : Math.min(start, size);
+    const bytes = Buffer.alloc(size - from);
+    return bytes.subarray(0, readSync(file, bytes, 0, bytes.length, from));
+  } finally {
+    closeSync(file);
+  }
 }
 
 /** Reads a JSON file that Vis itself wrote, atomically, and whose shape it therefore trusts. */
@@ -21,12 +38,6 @@ export function writeText(path: string, text: string, { durable = false } = {}):
 
 export function writeJson(path: string, value: unknown): void {
   writeText(path, JSON.stringify(value));
-}
-
-/** Whether `path` is `folder` or lies below it. Follows no links. */
-export function isInside(folder: string, path: string): boolean {
-  const way = relative(folder, path);
-  return way !== '..' && !way.startsWith(`..${sep}`) && !isAbsolute(way);
 }
 
 /** The objects of a JSON-lines text. A line that a crash tore, or that a read cut, is left out. */

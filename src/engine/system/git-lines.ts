@@ -1,13 +1,21 @@
-import { spawnSync } from 'node:child_process';
+import { execFile, spawnSync } from 'node:child_process';
+
+const OPTIONS = { encoding: 'utf8', maxBuffer: 64 * 1024 * 1024, windowsHide: true } as const;
 
 /** The NUL-separated answers of a git command that only looks. None where git cannot say. */
 export function gitLines(cwd: string, args: readonly string[]): string[] {
-  const options = {
+  const { status, stdout } = spawnSync('git', ['--no-optional-locks', ...args], {
     cwd,
-    encoding: 'utf8',
-    maxBuffer: 64 * 1024 * 1024,
-    windowsHide: true,
-  } as const;
-  const { status, stdout } = spawnSync('git', ['--no-optional-locks', ...args], options);
+    ...OPTIONS,
+  });
   return status === 0 ? stdout.split('\0').filter(Boolean) : [];
+}
+
+/** The same, without blocking the thread. */
+export function gitLinesLater(cwd: string, args: readonly string[]): Promise<string[]> {
+  return new Promise((resolve) =>
+    execFile('git', ['--no-optional-locks', ...args], { cwd, ...OPTIONS }, (error, stdout) =>
+      resolve(error ? [] : stdout.split('\0').filter(Boolean)),
+    ),
+  );
 }

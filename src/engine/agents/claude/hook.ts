@@ -1,0 +1,29 @@
+import { resolve } from 'node:path';
+import { happeningOf, inputText, type HookReader } from '../hook/payload';
+import { shellWrites } from '../hook/shell-writes';
+
+const EDIT_TOOLS = ['Write', 'Edit', 'MultiEdit', 'NotebookEdit'];
+
+export const claudeHook: HookReader = {
+  writes(payload) {
+    const { tool_name: tool = '', cwd } = payload;
+    if (tool === 'Bash') return shellWrites(inputText(payload, 'command'), cwd);
+    const file = inputText(payload, 'file_path') || inputText(payload, 'notebook_path');
+    return EDIT_TOOLS.includes(tool) && file ? [resolve(cwd, file)] : [];
+  },
+
+  happenings(payload) {
+    const { hook_event_name: event, tool_name: tool = '', prompt } = payload;
+    if (event === 'PostToolUseFailure') return [{ what: 'tool-ended', tool }];
+    if (event === 'StopFailure') {
+      const error = [payload.error, payload.last_assistant_message].filter(Boolean).join(': ');
+      return [{ what: 'turn-failed', error }];
+    }
+    if (prompt?.startsWith('<task-notification>')) return [{ what: 'prompted', by: 'agent' }];
+    const plan = event === 'PreToolUse' && tool === 'ExitPlanMode' && inputText(payload, 'plan');
+    return [
+      ...happeningOf(payload),
+      ...(plan ? [{ what: 'planned', plan, accepted: false } as const] : []),
+    ];
+  },
+};

@@ -1,0 +1,55 @@
+import { join } from 'node:path';
+import { parseJsonLines, readFrom, writeJson } from '../../system/files';
+import type { Vendor } from '../terminal/vendor';
+
+const EVENTS = [
+  'SessionStart',
+  'UserPromptSubmit',
+  'PreToolUse',
+  'PostToolUse',
+  'PostToolUseFailure',
+  'Stop',
+  'StopFailure',
+];
+const HOOK_TIMEOUT_S = 10;
+const DEFAULT_WINDOW = 200_000;
+/** Claude Code compacts here, and counts this as full, however large the model's window is. */
+const COMPACTS_AT = 400_000;
+const TRANSCRIPT_TAIL_BYTES = 256 * 1024;
+
+interface TranscriptRow {
+  readonly subtype?: string;
+  readonly message?: { readonly usage?: Readonly<Record<string, number | undefined>> };
+}
+
+export const claude: Vendor = {
+  // Hooks and permissions given this way are added to the user's own, for this launch only.
+  args({ folder, allowed, resume }, command, args) {
+    const hooks = [{ hooks: [{ type: 'command', command, timeout: HOOK_TIMEOUT_S }] }];
+    const path = join(folder, 'claude-settings.json');
+    writeJson(path, {
+      hooks: Object.fromEntries(EVENTS.map((event) => [event, hooks])),
+      permissions: { allow: allowed.flatMap((start) => [`Bash(${start})`, `Bash(${start} *)`]) },
+    });
+    return ['--settings', path, ...(resume === null ? [] : ['--resume', resume]), ...args];
+  },
+
+  hooksDue: ({ firstBox }) => firstBox,
+  hooksAdvice:
+    'Remove "disableAllHooks" from your Claude settings, and "--bare" or "--settings" from ' +
+    'vis.claude.args, and start Claude again.',
+
+  unreportedError: () => null,
+
+  // From the transcript, since a status line of Vis's own would replace the user's.
+  contextPercent({ transcript, window = DEFAULT_WINDOW }) {
+    const tail = transcript ? readFrom(transcript, -TRANSCRIPT_TAIL_BYTES).toString() : '';
+    const usage = parseJsonLines<TranscriptRow>(tail).findLast(
+      ({ subtype, message }) => subtype === 'compact_boundary' || message?.usage?.output_tokens,
+    )?.message?.usage;
+    const tokens = ['input_tokens', 'cache_creation_input_tokens', 'cache_read_input_tokens']
+      .map((name) => usage?.[name] ?? 0)
+      .reduce((sum, count) => sum + count);
+    return Math.min(Math.round((100 * tokens) / Math.min(window, COMPACTS_AT)), 100);
+  },
+};

@@ -1,0 +1,18 @@
+import { resolve } from 'node:path';
+import { happeningOf, inputText, type HookReader } from '../hook/payload';
+import { shellWrites } from '../hook/shell-writes';
+
+const PATCHED_FILE = /^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$/gm;
+
+export const codexHook: HookReader = {
+  writes(payload) {
+    const { tool_name: tool, cwd } = payload;
+    const command = inputText(payload, 'command');
+    if (tool === 'Bash') return shellWrites(command, cwd);
+    if (tool !== 'apply_patch') return [];
+    return [...command.matchAll(PATCHED_FILE)].map(([, file = '']) => resolve(cwd, file.trim()));
+  },
+
+  happenings: (payload) =>
+    payload.hook_event_name === 'Interrupt' ? [{ what: 'turn-interrupted' }] : happeningOf(payload),
+};

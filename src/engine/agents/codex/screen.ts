@@ -1,0 +1,34 @@
+import { pasted, type Reading, type ScreenReader } from '../terminal/sight';
+
+const CHOICE = /^\s*› *\d+\. /;
+const DIALOG_HINT =
+  /\b(?:enter|esc) (?:to )?(?:confirm|continue|cancel|go back|back|select|close)/i;
+/** Vis asks for these in the title when it starts Codex. */
+const STATE = /\b(Ready|Working|Thinking|Waiting|Starting|Action Required)\b/;
+const CONTEXT = /Context (\d+)% used/;
+
+export const codexScreen: ScreenReader = {
+  // Enter would approve a dialog that opened in the same instant; Tab never does. The space
+  // keeps a completion menu from taking the key.
+  keysFor: (line) => `${pasted(`${line} `)}\t`,
+
+  read(picture): Reading {
+    const { rows, title } = picture;
+    const state = STATE.exec(title)?.[1];
+    const percent = CONTEXT.exec(title)?.[1];
+    const at = rows.findLastIndex((row) => /^\s*[›!]/.test(row));
+    const below = rows.slice(Math.max(at, 0));
+    const dialog =
+      state === 'Action Required' || below.some((row) => CHOICE.test(row) || DIALOG_HINT.test(row));
+    const box = at >= 0 && state !== undefined && state !== 'Starting';
+    const typed = picture.solid(at).replace(/^\s*›/, '').trim();
+    // The placeholder shows only while the box is wholly empty.
+    const placeholder = (rows[at] ?? '').trim().length > 1;
+    return {
+      shows: dialog ? 'dialog' : box ? 'box' : 'unknown',
+      busy: state === 'Working' || state === 'Thinking' || state === 'Waiting',
+      draft: typed || (placeholder ? '' : '\n'),
+      contextPercent: percent === undefined ? null : Number(percent),
+    };
+  },
+};

@@ -1,0 +1,47 @@
+import { join } from 'node:path';
+import { parseJsonLines, readFrom } from '../../system/files';
+import type { Vendor } from '../terminal/vendor';
+
+/** The user reviews these definitions once. Any change to them, or to the command, asks again. */
+const EVENTS = [
+  'SessionStart',
+  'UserPromptSubmit',
+  'PreToolUse',
+  'PostToolUse',
+  'Stop',
+  'Interrupt',
+];
+const TITLE = 'tui.terminal_title=["activity","run-state","context-used"]';
+const TRANSCRIPT_TAIL_BYTES = 64 * 1024;
+
+interface TranscriptRow {
+  readonly payload?: { readonly type?: string; readonly error?: { readonly message?: string } };
+}
+
+export const codex: Vendor = {
+  args({ root, cwd, resume }, command, args) {
+    const hook = `[{hooks=[{type="command",command=${JSON.stringify(command)}}]}]`;
+    const settings = [...EVENTS.map((event) => `hooks.${event}=${hook}`), TITLE];
+    return [
+      ...(resume === null ? [] : ['resume', resume]),
+      ...settings.flatMap((setting) => ['-c', setting]),
+      // From a fork, the record lies outside what the sandbox lets it write.
+      ...(cwd === root ? [] : ['--add-dir', join(root, '.vis')]),
+      ...args,
+    ];
+  },
+
+  hooksDue: ({ firstTurn }) => firstTurn,
+  hooksAdvice: 'Start Codex again, and trust the hooks when it asks you to review them.',
+
+  unreportedError({ transcript }) {
+    const tail = transcript ? readFrom(transcript, -TRANSCRIPT_TAIL_BYTES).toString() : '';
+    const error = parseJsonLines<TranscriptRow>(tail).findLast(({ payload }) =>
+      payload?.type?.startsWith('task_'),
+    )?.payload?.error;
+    return error ? (error.message ?? 'an error ended the turn') : null;
+  },
+
+  // It is in the title.
+  contextPercent: () => null,
+};

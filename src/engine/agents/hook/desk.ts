@@ -1,0 +1,114 @@
+import { appendFileSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { ifExists } from '../../system/errors';
+import { Outbox } from '../outbox';
+import { seatFolder } from '../seat-folder';
+import type { GateTerms, Happening, Report, SeatFolder } from '../seat-folder';
+import { gatedFiles } from './gate';
+
+const MAX_REFUSALS = 5;
+
+interface Turn {
+  readonly open: boolean;
+  /** The user's own prompt, message or comment started it, or has reached it since. */
+  readonly users: boolean;
+  /** Writes refused in a row. */
+  readonly refusals: number;
+}
+
+const NO_TURN: Turn = { open: false, users: false, refusals: 0 };
+
+/**
+ * An agent's side of its seat's folder. The order of steps matters: the driver offers a claimed
+ * batch again when the reports show no turn, so a turn is reported before it claims, and confirms
+ * before it reports its end.
+ */
+export class Desk {
+  private readonly files: SeatFolder;
+  private readonly outbox: Outbox;
+
+  constructor(
+    folder: string,
+    private readonly context: Pick<Report, 'conversation' | 'transcript' | 'window'> = {},
+  ) {
+    this.files = seatFolder(folder);
+    this.outbox = new Outbox(this.files.outbox);
+  }
+
+  /** Notes what happened in the main agent. Returns what the model is to be told, if anything. */
+  take(happening: Happening): string | null {
+    switch (happening.what) {
+      case 'started':
+        this.report(happening);
+        return read(this.files.briefing) ?? null;
+      case 'prompted':
+        this.report(happening);
+        this.setTurn({ open: true, users: happening.by === 'user', refusals: 0 });
+        return this.claim();
+      case 'tool-started':
+        this.outbox.confirm();
+        if (!this.turn().open) this.setTurn({ ...this.turn(), open: true });
+        break;
+      case 'tool-ended':
+        this.report(happening);
+        // A command that ran in the background may end after its turn, when no model listens.
+        return this.turn().open ? this.claim() : null;
+      case 'turn-ended':
+        this.outbox.confirm();
+        this.setTurn({ ...this.turn(), open: false });
+        break;
+      case 'turn-failed':
+      case 'turn-interrupted':
+        this.setTurn({ ...this.turn(), open: false });
+        break;
+      default:
+    }
+    this.report(happening);
+    return null;
+  }
+
+  /** Asks the gate about a write to these absolute paths. Returns the refusal, if there is one. */
+  gate(paths: readonly string[]): string | null {
+    const terms = JSON.parse(read(this.files.gate) ?? 'null') as GateTerms | null;
+    const files = terms ? gatedFiles(terms.workspace, paths) : [];
+    if (!terms || files.length === 0) return null;
+    const turn = this.turn();
+    const free = terms.mode === 'off' || existsSync(terms.openWork);
+    const opens = !free && terms.mode === 'lenient' && turn.users;
+    if (free || opens) {
+      if (turn.refusals > 0) this.setTurn({ ...turn, refusals: 0 });
+    } else if (turn.refusals <= MAX_REFUSALS) {
+      this.setTurn({ ...turn, refusals: turn.refusals + 1 });
+      if (turn.refusals < MAX_REFUSALS) return terms.refusal;
+      this.report({ what: 'gate-yielded' });
+    }
+    this.report({ what: 'wrote', files, opens });
+    return null;
+  }
+
+  report(happening: Happening): void {
+    const report: Report = { ...happening, ...this.context, at: Date.now() };
+    // The first newline ends any line that a killed hook left unfinished.
+    appendFileSync(this.files.reports, `\n${JSON.stringify(report)}\n`);
+  }
+
+  private claim(): string | null {
+    const batch = this.outbox.claim();
+    if (batch?.fromUser) this.setTurn({ ...this.turn(), users: true });
+    return batch?.text ?? null;
+  }
+
+  /** Hooks run side by side, so the file may be caught while it is empty. */
+  private turn(): Turn {
+    return JSON.parse(read(this.files.turn) || JSON.stringify(NO_TURN)) as Turn;
+  }
+
+  /** Padded and written in place, so that it is never seen half-written. */
+  private setTurn(turn: Turn): void {
+    const flag = existsSync(this.files.turn) ? 'r+' : 'w';
+    writeFileSync(this.files.turn, JSON.stringify(turn).padEnd(64), { flag });
+  }
+}
+
+function read(path: string): string | undefined {
+  return ifExists(() => readFileSync(path, 'utf8'));
+}

@@ -1,0 +1,25 @@
+import { realpathSync } from 'node:fs';
+import { basename, dirname, join, relative, sep } from 'node:path';
+import { unless } from '../../system/errors';
+import { isInside } from '../../system/paths';
+
+/** The record, and the files in which agents keep their own plans and memory. */
+const UNGATED =
+  /^\.vis\/|^\.(?:claude|codex)\/(?:plans|projects|todos|memories|agent-memory[^/]*)\/|(?:^|\/)(?:CLAUDE(?:\.local)?|AGENTS)\.md$/;
+
+/** Those of `paths` that the gate covers, from `workspace` and with forward slashes. */
+export function gatedFiles(workspace: string, paths: readonly string[]): string[] {
+  const root = real(workspace);
+  return paths
+    .map(real)
+    .filter((path) => isInside(root, path))
+    .map((path) => relative(root, path).replaceAll(sep, '/') || '.')
+    .filter((path) => !UNGATED.test(path));
+}
+
+/** With links followed, as far as the path exists. */
+function real(path: string): string {
+  const missing = ['ENOENT', 'ENOTDIR', 'ENAMETOOLONG', 'EACCES'];
+  const found = unless(missing, () => realpathSync.native(path));
+  return found ?? (dirname(path) === path ? path : join(real(dirname(path)), basename(path)));
+}

@@ -1,0 +1,47 @@
+import type { AgentKind } from '../agent';
+
+/** The agents that run in a terminal. */
+export type TerminalKind = Exclude<AgentKind, 'built-in'>;
+
+/** A terminal at one instant. */
+export interface Picture {
+  readonly title: string;
+  readonly rows: readonly string[];
+  /** A row without its dim text, which is how a placeholder differs from a draft. */
+  solid(row: number): string;
+}
+
+/** What a vendor's screen means. */
+export interface Reading {
+  /** `box` is the ordinary input box; a menu counts as a `dialog`. */
+  readonly shows: 'box' | 'dialog' | 'unknown';
+  readonly busy: boolean;
+  /** What stands in the box. */
+  readonly draft: string;
+  readonly contextPercent: number | null;
+}
+
+export interface ScreenReader {
+  read(picture: Picture): Reading;
+  /** The one write that enters and sends `line`. */
+  keysFor(line: string): string;
+}
+
+/** What a supervisor knows of its agent. Times are in epoch milliseconds. */
+export interface Sight extends Omit<Reading, 'draft'> {
+  readonly pid: number;
+  readonly exitCode: number | null;
+  readonly lastPrinted: string;
+  /** Why a wake line may not be typed now. */
+  readonly obstacle: string | null;
+  /** When it was last busy, or a dialog came or went. */
+  readonly quietSince: number;
+  /** When the user last pressed a key that can end a turn. */
+  readonly lastInterrupt: number;
+  readonly firstBox: number | null;
+  readonly firstTurn: number | null;
+}
+
+export function pasted(text: string): string {
+  return `\x1b[200~${text}\x1b[201~`;
+}

@@ -1,0 +1,140 @@
+import { watch, type FSWatcher } from 'node:fs';
+import { basename } from 'node:path';
+import type { SupervisorClient } from '../../supervisor/client';
+import { Signal } from '../../system/signal';
+import { oneLine } from '../../system/text';
+import type { Agent, AgentStatus, SeatState, WakeResult } from '../agent';
+import { Desk } from '../hook/desk';
+import { reportsAfter } from '../reports';
+import { seatFolder, type Happening, type Report } from '../seat-folder';
+import { turnAfter, type Turn } from './turn';
+import { failureOf, type Vendor } from './vendor';
+
+/** The screen lags the hooks. A turn that it has not shown for this long was ended by a key… */
+const SETTLE_MS = 400;
+/** …and after this long by something else, such as a hook of the user's that blocked the prompt. */
+const SILENT_MS = 10_000;
+const HOOK_PATIENCE_MS = 5000;
+const PRINTED_EVERY_MS = 1000;
+
+/** An agent in a supervisor's terminal. Its state comes from its hooks and its screen together. */
+export class TerminalAgent implements Agent {
+  private readonly changes = new Signal();
+  readonly onChange = this.changes.on;
+  private readonly reportsPath: string;
+  private readonly watcher: FSWatcher;
+  private readonly clock: NodeJS.Timeout;
+  private offset = 0;
+  private last: Report | undefined;
+  private turn: Turn = { is: 'none' };
+  private percent: number | null = null;
+  private told = { facts: '', printed: '', at: 0 };
+
+  constructor(
+    readonly terminal: SupervisorClient,
+    private readonly vendor: Vendor,
+    private readonly folder: string,
+  ) {
+    this.reportsPath = seatFolder(folder).reports;
+    this.watcher = watch(folder, (_, name) => {
+      if (name === basename(this.reportsPath)) this.look();
+    }).on('error', () => this.watcher.close());
+    this.clock = setInterval(() => this.look(), SETTLE_MS);
+    terminal.changes.on(() => this.look());
+    void terminal.closed.then(() => this.release());
+  }
+
+  status(): AgentStatus {
+    this.readReports();
+    const { pid, lastPrinted, contextPercent } = this.terminal.sight;
+    const state = this.state();
+    const error = state === 'failed' && this.turn.is === 'failed' ? this.turn.error : null;
+    return {
+      state,
+      why: error === null ? this.why(state) : oneLine(error, 200),
+      failure: error === null ? null : failureOf(error),
+      warning: this.hooksAreSilent() ? `hooks are not running. ${this.vendor.hooksAdvice}` : null,
+      pid,
+      lastPrinted,
+      contextPercent: contextPercent ?? this.percent,
+      conversation: this.last?.conversation ?? null,
+    };
+  }
+
+  wake(line: string): Promise<WakeResult> {
+    const { state, warning } = this.status();
+    const resting = ['idle', 'interrupted', 'failed'].includes(state);
+    const why = warning ?? (resting ? null : `the agent is ${state}`);
+    return why === null ? this.terminal.wake(line) : Promise.resolve({ woken: false, why });
+  }
+
+  stop(): Promise<void> {
+    return this.terminal.stop();
+  }
+
+  detach(): void {
+    this.release();
+    this.terminal.detach();
+  }
+
+  private state(): SeatState {
+    const { sight, gone } = this.terminal;
+    if (gone || sight.exitCode !== null) return 'stopped';
+    if (sight.shows === 'dialog') return 'waiting';
+    if (sight.busy || this.turn.is === 'open') return 'working';
+    if (this.turn.is === 'interrupted' || this.turn.is === 'failed') return this.turn.is;
+    if (this.last || this.hooksAreSilent()) return 'idle';
+    return sight.firstBox === null || this.vendor.hooksDue(sight) !== null ? 'starting' : 'idle';
+  }
+
+  private why(state: SeatState): string | null {
+    const { exitCode } = this.terminal.sight;
+    if (state === 'stopped') return exitCode ? `exited with code ${exitCode}` : null;
+    return state === 'waiting' ? 'a dialog is open' : null;
+  }
+
+  private hooksAreSilent(): boolean {
+    const due = this.vendor.hooksDue(this.terminal.sight);
+    return this.last === undefined && due !== null && Date.now() > due + HOOK_PATIENCE_MS;
+  }
+
+  private readReports(): void {
+    const { reports, offset } = reportsAfter(this.reportsPath, this.offset);
+    this.offset = offset;
+    this.turn = reports.reduce(turnAfter, this.turn);
+    const last = reports.findLast(({ conversation }) => conversation !== undefined);
+    if (!last) return;
+    this.last = last;
+    this.percent = this.vendor.contextPercent(last);
+  }
+
+  /** Some ends of a turn fire no hook. They are reported here, so that all readers agree. */
+  private unreportedEnd(): Happening | null {
+    const { sight } = this.terminal;
+    if (this.turn.is !== 'open' || !this.last || sight.busy || sight.shows === 'dialog')
+      return null;
+    const quiet = Date.now() - Math.max(sight.quietSince, sight.lastInterrupt, this.last.at);
+    if (quiet < SETTLE_MS || sight.shows !== 'box') return null;
+    const error = this.vendor.unreportedError(this.last);
+    if (error !== null) return { what: 'turn-failed', error };
+    const keyed = sight.lastInterrupt > this.turn.since - SETTLE_MS;
+    return keyed || quiet > SILENT_MS ? { what: 'turn-interrupted' } : null;
+  }
+
+  private look(): void {
+    this.readReports();
+    const end = this.unreportedEnd();
+    if (end) new Desk(this.folder).take(end);
+    const { lastPrinted: printed, ...status } = this.status();
+    const facts = JSON.stringify([status, this.offset, this.terminal.sight.obstacle]);
+    const stale = printed !== this.told.printed && Date.now() > this.told.at + PRINTED_EVERY_MS;
+    if (facts === this.told.facts && !stale) return;
+    this.told = { facts, printed, at: Date.now() };
+    this.changes.emit();
+  }
+
+  private release(): void {
+    this.watcher.close();
+    clearInterval(this.clock);
+  }
+}

@@ -1,0 +1,28 @@
+import type { Report } from '../seat-folder';
+
+/** How the last turn stands, by the hook's reports alone. */
+export type Turn =
+  | { readonly is: 'none' | 'ended' | 'interrupted' }
+  /** `since` is the time of its prompt. */
+  | { readonly is: 'open'; readonly since: number }
+  | { readonly is: 'failed'; readonly error: string };
+
+export function turnAfter(turn: Turn, report: Report): Turn {
+  switch (report.what) {
+    case 'prompted':
+      return { is: 'open', since: report.at };
+    case 'tool-started':
+      return turn.is === 'open' ? turn : { is: 'open', since: report.at };
+    case 'started':
+      // Compaction comes in mid-turn too.
+      return report.source === 'compact' && turn.is === 'open' ? turn : { is: 'none' };
+    case 'turn-ended':
+      return { is: 'ended' };
+    case 'turn-interrupted':
+      return { is: 'interrupted' };
+    case 'turn-failed':
+      return { is: 'failed', error: report.error };
+    default:
+      return turn;
+  }
+}

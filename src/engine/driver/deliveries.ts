@@ -1,0 +1,31 @@
+import { DELIVERED_TO } from '../agents/seat-view';
+import type { Summary } from '../record/resource';
+import type { Post } from './post';
+import type { Seat } from './seat-file';
+
+/** How far something that the user wrote has come. */
+export type Delivery =
+  | { readonly state: 'queued' | 'held'; readonly why: string }
+  | { readonly state: 'delivered' | 'processed'; readonly why: null };
+
+/** A lookup over the mail as it stands now. It gives `null` for what was never on its way. */
+export function deliveries(post: Post, live: readonly Seat[]): (of: Summary) => Delivery | null {
+  const { environment } = post;
+  const { letters, parcels } = post.read(live);
+  const waiting = new Map<string, Seat | undefined>();
+  const seatNamed = (id: string | null): Seat | undefined => live.find((seat) => seat.id === id);
+  for (const { event, to } of letters) waiting.set(event.ref, seatNamed(to) ?? live[0]);
+  for (const parcel of parcels.filter(({ seen }) => !seen)) {
+    for (const { event } of parcel.letters) waiting.set(event.ref, seatNamed(parcel.seat));
+  }
+  return ({ type, ref, completed, deleted, data }) => {
+    if (!environment.findType(type)?.inbox || deleted !== null || data.author !== 'user')
+      return null;
+    if (completed !== null) return { state: 'processed', why: null };
+    if (environment.marks(type).get(ref, DELIVERED_TO)) return { state: 'delivered', why: null };
+    if (!waiting.has(ref)) return null;
+    const seat = waiting.get(ref);
+    if (seat?.held) return { state: 'held', why: seat.held };
+    return { state: 'queued', why: seat?.decision ?? 'no agent is running' };
+  };
+}

@@ -1,0 +1,61 @@
+import { mkdirSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import type { AgentKind } from '../agents/agent';
+import { seatFolder } from '../agents/seat-folder';
+import type { Environment } from '../resources/environment';
+import { readText, writeText } from '../system/files';
+import { readSeats, seatsFolder, type Seat } from './seat-file';
+
+const STOPPED_SEATS_KEPT = 10;
+/** The words that an agent may run unasked, besides those of the types. */
+const LOOKING_WORDS = ['status', 'inbox', 'search', 'events', 'seats', 'manifest', '--help'];
+
+export interface SeatRequest {
+  readonly kind: AgentKind;
+  /** The environment; by default the current one. */
+  readonly env?: string;
+  /** Where it works; by default the root. */
+  readonly cwd?: string;
+  /** The one to-do that it is for, in a fork. */
+  readonly todo?: string;
+  /** A conversation to go on with. */
+  readonly resume?: string;
+}
+
+/** Makes the folder of a seat whose id, such as `claude-3`, is never used again. Only under a lock. */
+export function newSeat(environment: Environment, request: SeatRequest): Seat {
+  const { state, root, name, types } = environment;
+  const vacated = readSeats(state).filter((seat) => seat.vacated);
+  for (const { launch } of vacated.slice(0, -STOPPED_SEATS_KEPT)) {
+    rmSync(launch.folder, { recursive: true, force: true });
+  }
+  const counter = join(state, 'seat-count');
+  const number = Number(readText(counter) ?? 0) + 1;
+  writeText(counter, String(number));
+  const id = `${request.kind}-${number}`;
+  const folder = join(seatsFolder(state), id);
+  mkdirSync(seatFolder(folder).outbox, { recursive: true, mode: 0o700 });
+  const allowed = [...types.map((type) => type.name), ...LOOKING_WORDS].map(
+    (word) => `vis ${word}`,
+  );
+  const { cwd = root, resume = null, todo = null } = request;
+  return {
+    id,
+    agent: request.kind,
+    launch: { seat: id, folder, root, env: name, cwd, allowed, resume },
+    todo,
+    started: Date.now(),
+    state: 'starting',
+    why: null,
+    failure: null,
+    warning: null,
+    pid: null,
+    lastPrinted: '',
+    contextPercent: null,
+    conversation: resume,
+    decision: 'starting',
+    held: null,
+    vacated: false,
+    resumable: false,
+  };
+}

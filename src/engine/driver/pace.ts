@@ -1,0 +1,24 @@
+/** The gaps and bounds of everything that a driver does by itself. Times are in milliseconds. */
+export interface Pace {
+  /** Between two wake lines. */
+  readonly wakeGap: number;
+  /** Wake lines for one batch that no hook takes. */
+  readonly wakesPerBatch: number;
+  /** Idle time before each nudge that follows no progress. After the last, the driver pauses. */
+  readonly nudgeGaps: readonly number[];
+  /** Nudges between two actions of the user. */
+  readonly nudgeLimit: number;
+  /** Before each retry of a passing error, under auto. */
+  readonly retryGaps: readonly number[];
+  /** The safety net, for what no watcher saw and for deadlines. */
+  readonly slowTick: number;
+}
+
+export const PACE: Pace = {
+  wakeGap: 5000,
+  wakesPerBatch: 3,
+  nudgeGaps: [2000, 8000, 20_000],
+  nudgeLimit: 100,
+  retryGaps: [10_000, 60_000, 300_000],
+  slowTick: 10_000,
+};

@@ -1,0 +1,83 @@
+import { join } from 'node:path';
+import type { Batch } from '../agents/outbox';
+import type { RecordEvent } from '../record/resource';
+import type { Environment } from '../resources/environment';
+import { readJson, writeText } from '../system/files';
+import { withLock } from '../system/lock';
+import { lettersFor, stillWorthSending, type Letter } from './letters';
+import type { Seat } from './seat-file';
+
+/** Letters that only ride along are not kept without bound while no agent runs. */
+const MAX_RIDING = 200;
+
+/** Letters that were rendered together for one seat. */
+export interface Parcel extends Batch {
+  readonly letters: readonly Letter[];
+  readonly seat: string;
+  /** A hook has had it, so it can no longer be taken back, and keeps its id wherever it goes. */
+  readonly seen: boolean;
+}
+
+/** Everything of one environment that is on its way. Each letter is in exactly one place. */
+export interface Mail {
+  /** The event log that `cursor` counts in. */
+  log: string | null;
+  cursor: number;
+  letters: Letter[];
+  parcels: Parcel[];
+}
+
+/**
+ * Sorts one environment's events for its seats. It is one file in the user's private state, changed
+ * under a lock, so that every window and every seat agree on who gets what.
+ */
+export class Post {
+  private readonly path: string;
+
+  constructor(
+    readonly environment: Environment,
+    /** Whether an event happened here, and did not come with a clone. */
+    private readonly believed: (event: RecordEvent) => boolean,
+  ) {
+    this.path = join(environment.state, 'post', `${environment.name}.json`);
+  }
+
+  /** The mail as it stands, with the log's newest events sorted in. */
+  read(live: readonly Seat[]): Mail {
+    const { environment } = this;
+    const { log } = environment.record;
+    const mail = readJson<Mail>(this.path) ?? { log: null, cursor: 0, letters: [], parcels: [] };
+    const identity = log.identity();
+    const cursor = identity === mail.log ? mail.cursor : 0;
+    const events = log.since(cursor);
+    environment.record.catchUp();
+    const fresh = events
+      .filter((event) => event.env === environment.name && this.believed(event))
+      .flatMap((event) => lettersFor(environment, event, live));
+    const letters = stillWorthSending(environment, [...mail.letters, ...fresh]).filter(
+      ({ personal, to }) => !personal || live.some(({ id }) => id === to),
+    );
+    const surplus = new Set(letters.filter(({ wakes }) => !wakes).slice(0, -MAX_RIDING));
+    return {
+      log: identity,
+      cursor: events.at(-1)?.id ?? cursor,
+      letters: letters.filter((letter) => !surplus.has(letter)),
+      parcels: mail.parcels,
+    };
+  }
+
+  /** Runs `work` as the only one who has the mail. It may `save` part-way; it is saved at the end. */
+  change<T>(live: () => readonly Seat[], work: (mail: Mail, save: () => void) => T): Promise<T> {
+    return withLock(`${this.path}.lock`, () => {
+      let saved = JSON.stringify(readJson(this.path));
+      const mail = this.read(live());
+      const save = (): void => {
+        const text = JSON.stringify(mail);
+        if (text !== saved) writeText(this.path, (saved = text));
+      };
+      const result = work(mail, save);
+      save();
+      return result;
+    });
+  }
+}

@@ -1,0 +1,27 @@
+import type { Notice, SeatView } from '../agents/seat-view';
+import { isAuto } from '../resources/auto';
+import type { Controller } from '../resources/controller';
+import { liveSeats, type Seat } from './seat-file';
+
+/** `controller` may be anyone's, in the seat's environment. */
+export function seatView(
+  { id, todo, launch }: Seat,
+  controller: Controller,
+  conversing: () => boolean,
+  tell: (notice: Notice) => void,
+): SeatView {
+  const { environment } = controller;
+  return {
+    id,
+    todo,
+    controller: controller.as({ actor: 'agent', seat: id, cwd: launch.cwd }),
+    get auto() {
+      return isAuto(environment);
+    },
+    get conversing() {
+      return conversing();
+    },
+    isLive: (other) => liveSeats(environment.state).some((seat) => seat.id === other),
+    tell,
+  };
+}

@@ -1,0 +1,26 @@
+import type { Trigger } from '../resources/settings';
+import { say, type Tick } from './tick';
+
+/** Lets each feature speak whose trigger has fired. What it says rides along. */
+export async function fireTriggers(tick: Tick, started: number): Promise<void> {
+  const { agent, duties, memory, seat } = tick;
+  const measures = {
+    ...memory.counts,
+    percent: agent.status().contextPercent ?? 0,
+    minutes: (Date.now() - started) / 60_000,
+  };
+  for (const triggered of duties.triggered(seat)) {
+    const { every, unit } = cadenceOf(triggered.trigger);
+    const key = `${triggered.name} ${every} ${unit}`;
+    const crossed = Math.floor(measures[unit] / every);
+    const before = memory.fired[key] ?? 0;
+    // It also follows the measure down, so that a context which fills again fires again.
+    memory.fired[key] = crossed;
+    const text = crossed > before ? triggered.say() : null;
+    if (text !== null) await say(tick, text, { subject: triggered.name, rides: true });
+  }
+}
+
+function cadenceOf(trigger: Trigger): Extract<Trigger, { every: number }> {
+  return 'on' in trigger ? { every: 1, unit: trigger.on } : trigger;
+}

@@ -1,0 +1,185 @@
+import { dirname, join } from 'node:path';
+import type { AgentKind, AgentProvider } from './agents/agent';
+import { deliveries, type Delivery } from './driver/deliveries';
+import { PACE, type Pace } from './driver/pace';
+import { Post } from './driver/post';
+import { liveSeats, seatsFolder } from './driver/seat-file';
+import { Seats } from './driver/seats';
+import { FEATURES } from './features';
+import { FeatureDuties } from './features/duties';
+import { LiveRecord, type Change } from './live-record';
+import type { Problem, RecordEvent, Summary } from './record/resource';
+import { Repository } from './repository';
+import { autoPath, isAuto, setAuto } from './resources/auto';
+import type { Controller } from './resources/controller';
+import type { Environment } from './resources/environment';
+import { searching } from './resources/search';
+import { SYSTEM } from './resources/writer';
+import { Refusal } from './system/errors';
+import { fileStamp } from './system/files';
+import { FolderWatcher } from './system/folder-watcher';
+import { Scheduler } from './system/scheduler';
+import { Signal, type Subscription } from './system/signal';
+import { inSlices } from './system/slices';
+import { Workspace, type WorkspaceOptions } from './workspace';
+
+export interface EngineOptions extends WorkspaceOptions {
+  provider(kind: AgentKind): AgentProvider | Promise<AgentProvider>;
+  readonly pace?: Partial<Pace>;
+}
+
+/** One workspace folder, alive: its record kept current, its seats driven, its features run. */
+export class Engine {
+  readonly workspace: Workspace;
+  readonly seats: Seats;
+  /** Settles once the record has been read, and the seats of earlier windows taken over. */
+  readonly ready: Promise<void>;
+  /** The environment that the user is looking at. */
+  environment: Environment;
+  private readonly changes = new Signal<Change>();
+  private readonly states = new Signal();
+  /** Fires when files of the current environment have changed, or another has become current. */
+  readonly onChange = this.changes.on;
+  /** Fires when auto, a delivery or any window's seat may have changed. */
+  readonly onState = this.states.on;
+  private readonly live: LiveRecord;
+  private readonly repository: Repository;
+  private readonly duties: FeatureDuties;
+  private readonly pace: Pace;
+  private readonly scheduler: Scheduler;
+  private readonly watcher = new FolderWatcher(() => this.scheduler.soon(20));
+  private seen = { auto: false, head: '', seats: '' };
+
+  constructor(readonly options: EngineOptions) {
+    const { root, log, readOnly } = options;
+    this.workspace = new Workspace(options);
+    this.environment = this.workspace.environment();
+    this.live = new LiveRecord(this.workspace, log);
+    this.repository = new Repository(root);
+    this.duties = new FeatureDuties(FEATURES, this.workspace.bus);
+    this.pace = { ...PACE, ...options.pace };
+    this.scheduler = new Scheduler(() => this.lookAround(), log);
+    this.seats = new Seats({
+      state: this.workspace.state,
+      duties: this.duties,
+      pace: this.pace,
+      controller: (env) => this.workspace.controller(SYSTEM, env ?? this.environment.name),
+      post: (env) => this.post(env),
+      provider: (kind) => options.provider(kind),
+      readOnly,
+      log,
+    });
+    this.live.events.on(() => this.seats.poke());
+    this.live.changes.on((change) => {
+      this.seats.poke();
+      if (change.env === this.environment.name) this.changes.emit(change);
+    });
+    this.seats.onChange(() => this.states.emit());
+    this.seats.onDrive(
+      ({ seat }) => void this.live.use(this.workspace.environment(seat.launch.env)),
+    );
+    this.seen.auto = this.auto;
+    this.ready = this.start();
+  }
+
+  get root(): string {
+    return this.options.root;
+  }
+
+  /** Acts as the user, in the current environment. */
+  get controller(): Controller {
+    return this.workspace.controller({ actor: 'user', seat: null }, this.environment.name);
+  }
+
+  get auto(): boolean {
+    return isAuto(this.environment);
+  }
+
+  setAuto(on: boolean): void {
+    if (this.options.readOnly !== undefined) throw new Refusal(this.options.readOnly);
+    setAuto(this.environment, on);
+    this.scheduler.soon();
+  }
+
+  async switchEnvironment(name: string): Promise<void> {
+    this.workspace.switchEnvironment(name);
+    await this.followEnvironment();
+  }
+
+  /** For events of every environment, whichever process made them. */
+  onEvents(listener: (events: readonly RecordEvent[]) => void): Subscription {
+    return this.live.events.on(listener);
+  }
+
+  /** Says how far each of the user's messages and comments has come, as of now. */
+  deliveries(): (resource: Summary) => Delivery | null {
+    const { state, name } = this.environment;
+    const live = liveSeats(state).filter(({ launch }) => launch.env === name);
+    return deliveries(this.post(name), live);
+  }
+
+  problems(): Problem[] {
+    return [...this.repository.problems(), ...this.environment.problems()];
+  }
+
+  search(query: string, limit: number): Promise<Summary[]> {
+    return inSlices<Summary>(searching(this.environment, query), limit);
+  }
+
+  async dispose(): Promise<void> {
+    await this.ready;
+    await this.scheduler.stop();
+    this.watcher.dispose();
+    await Promise.all([this.seats.dispose(), this.live.dispose()]);
+  }
+
+  private async start(): Promise<void> {
+    const trusted = this.options.readOnly === undefined;
+    await Promise.all([this.live.use(this.environment), trusted && this.repository.locate()]);
+    await this.seats.adopt();
+    this.scheduler.soon();
+  }
+
+  private post(env: string): Post {
+    return new Post(this.workspace.environment(env), this.repository.believes);
+  }
+
+  private async followEnvironment(): Promise<void> {
+    const environment = this.workspace.environment();
+    if (environment === this.environment) return;
+    await this.live.use(environment);
+    this.environment = environment;
+    this.changes.emit({ env: environment.name, changed: [], removed: [], reset: true });
+    this.states.emit();
+  }
+
+  /** Follows what the command, git and other windows change outside the record. */
+  private async lookAround(): Promise<void> {
+    const { state } = this.workspace;
+    const { logs } = this.repository;
+    this.scheduler.soon(this.pace.slowTick);
+    const seats = liveSeats(state);
+    const theirs = seats.filter(({ id }) => !this.seats.agentOf(id));
+    this.watcher.follow([
+      ...[dirname(state), state, seatsFolder(state), dirname(autoPath(this.environment))],
+      ...theirs.map(({ launch }) => launch.folder),
+      ...(logs ? [logs] : []),
+    ]);
+    this.live.poke();
+    await this.followEnvironment();
+    await this.seats.adopt();
+
+    const before = this.seen;
+    const head = logs ? fileStamp(join(logs, 'HEAD')) : '';
+    this.seen = { auto: this.auto, head, seats: JSON.stringify(theirs) };
+    if (this.seen.auto !== before.auto) this.seats.userActed();
+    if (this.seen.auto !== before.auto || this.seen.seats !== before.seats) {
+      this.seats.poke();
+      this.states.emit();
+    }
+    // While an agent works, a commit is likely its own, and counts when its turn ends.
+    if (head !== before.head && !seats.some((seat) => seat.state === 'working')) {
+      await this.duties.committed(this.controller);
+    }
+  }
+}

@@ -1,0 +1,127 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { closeSync, openSync } from 'node:fs';
+import { connect, type Socket } from 'node:net';
+import { join } from 'node:path';
+import type { WakeResult } from '../agents/agent';
+import type { Sight } from '../agents/terminal/sight';
+import { Refusal } from '../system/errors';
+import { readText, writeText } from '../system/files';
+import type { Installation } from '../system/installation';
+import { Signal, type Subscription } from '../system/signal';
+import { newAddress } from './address';
+import { receive, send, type Ask, type Charge, type News, type Size } from './protocol';
+
+const GONE: WakeResult = { woken: false, why: 'the agent has stopped' };
+
+/** A window's connection to one supervisor. */
+export class SupervisorClient {
+  /** Fires when `sight` or `gone` changes. */
+  readonly changes = new Signal();
+  /** Settles once the connection has ended, from either side. */
+  readonly closed: Promise<void>;
+  gone = false;
+  private readonly output = new Signal<string>();
+  private readonly waking: ((result: WakeResult) => void)[] = [];
+
+  private constructor(
+    private readonly socket: Socket,
+    public sight: Sight,
+  ) {
+    this.closed = new Promise((resolve) =>
+      socket.on('close', () => {
+        this.gone = true;
+        for (const answer of this.waking.splice(0)) answer(GONE);
+        this.changes.emit();
+        resolve();
+      }),
+    );
+  }
+
+  /** Starts a supervisor that outlives this process. Its address and errors are kept in `folder`. */
+  static async start(
+    { node, dist }: Installation,
+    folder: string,
+    charge: Omit<Charge, 'address'>,
+  ): Promise<SupervisorClient> {
+    const address = newAddress();
+    writeText(join(folder, 'address'), address);
+    const logPath = join(folder, 'supervisor.log');
+    const log = openSync(logPath, 'a');
+    const child = spawn(node, [join(dist, 'supervisor.js')], {
+      cwd: folder,
+      detached: true,
+      windowsHide: true,
+      stdio: ['pipe', 'pipe', log],
+      env: { ELECTRON_RUN_AS_NODE: '1', SystemRoot: process.env.SystemRoot },
+    });
+    closeSync(log);
+    child.stdin?.on('error', () => child.kill()).end(JSON.stringify({ ...charge, address }));
+    await Promise.race([once(child.stdout ?? child, 'data'), once(child, 'exit')]);
+    child.stdout?.destroy();
+    child.unref();
+    const client = await SupervisorClient.attach(folder);
+    if (client) return client;
+    throw new Refusal(`The terminal could not be started: ${readText(logPath)?.trim()}`);
+  }
+
+  /** `null` if the supervisor that was started for `folder` is gone. */
+  static attach(folder: string): Promise<SupervisorClient | null> {
+    const address = readText(join(folder, 'address'));
+    return new Promise((resolve) => {
+      if (address === undefined) return resolve(null);
+      const socket = connect(address).on('close', () => resolve(null));
+      let client: SupervisorClient | undefined;
+      receive<News>(socket, (news) => {
+        if (client) client.take(news);
+        else if (news.news === 'sight')
+          resolve((client = new SupervisorClient(socket, news.sight)));
+      });
+    });
+  }
+
+  /** Gives `listener` the screen as it stands, and then all output. */
+  watch(listener: (data: string) => void): Subscription {
+    this.ask({ ask: 'watch' });
+    return this.output.on(listener);
+  }
+
+  input(data: string): void {
+    this.ask({ ask: 'input', data });
+  }
+
+  resize({ columns, rows }: Size): void {
+    this.ask({ ask: 'resize', columns, rows });
+  }
+
+  wake(line: string): Promise<WakeResult> {
+    if (this.gone) return Promise.resolve(GONE);
+    this.ask({ ask: 'wake', line });
+    return new Promise((resolve) => this.waking.push(resolve));
+  }
+
+  stop(): Promise<void> {
+    this.ask({ ask: 'stop' });
+    return this.closed;
+  }
+
+  detach(): void {
+    this.socket.end();
+  }
+
+  private ask(ask: Ask): void {
+    send(this.socket, ask);
+  }
+
+  private take(news: News): void {
+    switch (news.news) {
+      case 'sight':
+        this.sight = news.sight;
+        return this.changes.emit();
+      case 'output':
+        return this.output.emit(news.data);
+      case 'woke':
+        return this.waking.shift()?.(news.result);
+    }
+  }
+}

@@ -1,0 +1,129 @@
+import type { Socket } from 'node:net';
+import type { IPty } from 'node-pty';
+import { SCREEN_READERS } from '../agents/terminal/screen-readers';
+import { unless } from '../system/errors';
+import { Lookout, TYPING_MS } from './lookout';
+import { receive, send, type Ask, type Charge, type News } from './protocol';
+import { Screen } from './screen';
+
+const LOOK_EVERY_MS = 20;
+const KILL_AFTER_MS = 3000;
+/** Past this much undrawn output the agent is made to wait, so that memory stays bounded. */
+const MAX_BACKLOG = 1024 * 1024;
+/** A window that has fallen this far behind is hung, and is dropped. */
+const MAX_UNREAD = 64 * 1024 * 1024;
+
+/** Holds one agent's pty and a copy of its screen, and serves both to whichever window connects. */
+export class Supervisor {
+  private readonly screen: Screen;
+  private readonly lookout: Lookout;
+  private readonly clients = new Set<Socket>();
+  private readonly watchers = new Set<Socket>();
+  private published = '';
+  private backlog = 0;
+  private exitCode: number | null = null;
+  private looking: NodeJS.Timeout | undefined;
+  private typing: NodeJS.Timeout | undefined;
+  private readonly unattended: NodeJS.Timeout;
+
+  constructor(
+    private readonly pty: IPty,
+    { kind, unattendedMs }: Charge,
+    ended: () => void,
+  ) {
+    this.screen = new Screen({ columns: pty.cols, rows: pty.rows });
+    this.lookout = new Lookout(SCREEN_READERS[kind]);
+    this.unattended = setInterval(() => {
+      if (this.clients.size === 0 && !this.lookout.sight(pty.pid, null).busy) this.stop();
+    }, unattendedMs);
+    pty.onData((data) => this.draw(data));
+    pty.onExit(({ exitCode, signal }) =>
+      this.screen.write('', () => {
+        this.exitCode = signal ? 128 + signal : exitCode;
+        this.publish();
+        for (const client of this.clients) client.end();
+        ended();
+      }),
+    );
+  }
+
+  serve(client: Socket): void {
+    this.clients.add(client);
+    client.on('close', () => {
+      this.clients.delete(client);
+      this.watchers.delete(client);
+      this.unattended.refresh();
+    });
+    receive<Ask>(client, (ask) => this.answer(client, ask));
+    this.published = '';
+    this.publish();
+  }
+
+  stop(): void {
+    if (process.platform === 'win32') return this.pty.kill();
+    // The agent leads its own process group, which also holds what a wrapper script started.
+    const signal = (name: string): unknown =>
+      unless(['ESRCH', 'EPERM'], () => process.kill(-this.pty.pid, name));
+    signal('SIGHUP');
+    setTimeout(() => signal('SIGKILL'), KILL_AFTER_MS);
+  }
+
+  private answer(client: Socket, ask: Ask): void {
+    if (this.exitCode !== null) return;
+    switch (ask.ask) {
+      case 'watch':
+        this.watchers.add(client);
+        return send(client, { news: 'output', data: this.screen.repaint() });
+      case 'input':
+        this.lookout.noteInput(ask.data);
+        this.pty.write(ask.data);
+        clearTimeout(this.typing);
+        this.typing = setTimeout(() => this.publish(), TYPING_MS + LOOK_EVERY_MS);
+        return this.lookSoon();
+      case 'resize':
+        this.screen.resize(ask);
+        return this.pty.resize(ask.columns, ask.rows);
+      case 'wake':
+        return this.screen.write('', () => {
+          this.publish();
+          const result = this.lookout.wake(ask.line, (keys) => this.pty.write(keys));
+          send(client, { news: 'woke', result });
+        });
+      case 'stop':
+        return this.stop();
+    }
+  }
+
+  /** Watchers get output as it is drawn, so that a repaint and what follows it never overlap. */
+  private draw(data: string): void {
+    if ((this.backlog += data.length) > MAX_BACKLOG) this.pty.pause();
+    this.screen.write(data, () => {
+      if ((this.backlog -= data.length) === 0) this.pty.resume();
+      this.tell(this.watchers, { news: 'output', data });
+      this.lookSoon();
+    });
+  }
+
+  private lookSoon(): void {
+    this.looking ??= setTimeout(() => {
+      this.looking = undefined;
+      this.publish();
+    }, LOOK_EVERY_MS);
+  }
+
+  private publish(): void {
+    this.lookout.look(this.screen.picture());
+    const sight = this.lookout.sight(this.pty.pid, this.exitCode);
+    if (sight.busy) this.unattended.refresh();
+    const text = JSON.stringify(sight);
+    if (text !== this.published) this.tell(this.clients, { news: 'sight', sight });
+    this.published = text;
+  }
+
+  private tell(clients: Set<Socket>, news: News): void {
+    for (const client of clients) {
+      if (client.writableLength > MAX_UNREAD) client.destroy();
+      else send(client, news);
+    }
+  }
+}
