@@ -1,0 +1,150 @@
+import { uptime } from 'node:os';
+import { Refusal } from '../../system/errors';
+import { isRunning } from '../../system/process';
+import type { Image } from '../router/messages';
+import type { FileEdit } from '../toolbox';
+import type { Database } from './database';
+import { type Step, stepSchema, summaryOf } from './step';
+
+export type Ending = 'complete' | 'needs_input' | 'cancelled' | 'error';
+
+export interface StoredTurn {
+  readonly id: number;
+  /** A slash command never reaches the model. */
+  readonly kind: 'model' | 'command';
+  /** `interrupted` where its process died under it. */
+  readonly status: Ending | 'running' | 'interrupted';
+  readonly started: number;
+  readonly durationMs: number;
+  /** As the user typed it. */
+  readonly request: string;
+  /** As the model read it: a template expanded, and whatever Vis had to tell it first. */
+  readonly prompt: string;
+  /** The answer, the question, or what went wrong, as `status` says. */
+  readonly answer: string;
+  readonly imageCount: number;
+  readonly editedFiles: number;
+  readonly undone: 0 | 1;
+}
+
+/** A step without its bulk. */
+export interface StepLine {
+  readonly step: number;
+  readonly summary: string;
+  readonly heard: string | null;
+}
+
+const COLUMNS = `id, kind, status, started, duration_ms AS durationMs, request, prompt, answer, undone,
+  json_array_length(images) AS imageCount, coalesce(json_array_length(edits), 0) AS editedFiles`;
+
+/** A clock that was set since the boot moves the boot's apparent time. */
+const BOOT_SLACK_MS = 60_000;
+
+export class Turns {
+  constructor(
+    private readonly database: Database,
+    private readonly now: () => number,
+  ) {}
+
+  /** Claims the session for this process, and returns the new turn's id. */
+  begin(session: string, request: string, images: readonly Image[] = []): number {
+    return this.database.transaction(() => {
+      this.requireIdle(session);
+      const touch = 'UPDATE sessions SET updated = ?, closed = 0 WHERE id = ?';
+      this.database.run(touch, this.now(), session);
+      return this.database.run(
+        `INSERT INTO turns (session, kind, status, started, pid, request, prompt, images)
+         VALUES (?, 'model', 'running', ?, ?, ?, ?, ?)`,
+        ...[session, this.now(), process.pid, request, request, JSON.stringify(images)],
+      );
+    });
+  }
+
+  requireIdle(session: string): void {
+    this.sweep();
+    const sql = `SELECT pid FROM turns WHERE session = ? AND status = 'running'`;
+    const running = this.database.get<{ pid: number }>(sql, session);
+    if (!running) return;
+    throw new Refusal(
+      `This session is in the middle of a turn (process ${running.pid}). Wait for it, or stop it.`,
+    );
+  }
+
+  /** Says what the request turned out to be. */
+  describe(turn: number, kind: StoredTurn['kind'], prompt: string): void {
+    this.database.run('UPDATE turns SET kind = ?, prompt = ? WHERE id = ?', kind, prompt, turn);
+  }
+
+  addStep(turn: number, step: Step): void {
+    const data = JSON.stringify(stepSchema.parse(step));
+    const sql = 'INSERT INTO steps (turn, n, summary, heard, data) VALUES (?, ?, ?, ?, ?)';
+    this.database.run(sql, turn, step.step, summaryOf(step), step.heard, data);
+  }
+
+  end(turn: number, status: Ending, answer: string, edits: readonly FileEdit[] = []): void {
+    this.database.run(
+      'UPDATE turns SET status = ?, answer = ?, edits = ?, duration_ms = ? - started WHERE id = ?',
+      ...[status, answer, edits.length > 0 ? JSON.stringify(edits) : null, this.now(), turn],
+    );
+  }
+
+  /** Marks as interrupted each running turn whose process is gone, and returns how many. */
+  sweep(): number {
+    const booted = this.now() - uptime() * 1000 - BOOT_SLACK_MS;
+    const orphans = this.database
+      .all<{ id: number; pid: number; started: number }>(
+        `SELECT id, pid, started FROM turns INDEXED BY one_running_turn WHERE status = 'running'`,
+      )
+      .filter(({ pid, started }) => started < booted || !isRunning(pid));
+    const sql = `UPDATE turns SET status = 'interrupted' WHERE id = ? AND status = 'running'`;
+    for (const { id } of orphans) this.database.run(sql, id);
+    return orphans.length;
+  }
+
+  /** Oldest first. */
+  of(session: string): StoredTurn[] {
+    return this.database.all(`SELECT ${COLUMNS} FROM turns WHERE session = ? ORDER BY id`, session);
+  }
+
+  byId(turn: number): StoredTurn | undefined {
+    return this.database.get(`SELECT ${COLUMNS} FROM turns WHERE id = ?`, turn);
+  }
+
+  steps(turn: number): Step[] {
+    return this.database
+      .all<{ data: string }>('SELECT data FROM steps WHERE turn = ? ORDER BY n', turn)
+      .map(readStep);
+  }
+
+  stepLines(turn: number): StepLine[] {
+    const sql = 'SELECT n AS step, summary, heard FROM steps WHERE turn = ? ORDER BY n';
+    return this.database.all(sql, turn);
+  }
+
+  /** By its number in the session. */
+  step(session: string, step: number): Step | undefined {
+    const sql = 'SELECT data FROM steps JOIN turns ON id = turn WHERE session = ? AND n = ?';
+    return this.database.all<{ data: string }>(sql, session, step).map(readStep)[0];
+  }
+
+  images(turn: number): Image[] {
+    return this.jsonList('images', turn);
+  }
+
+  edits(turn: number): FileEdit[] {
+    return this.jsonList('edits', turn);
+  }
+
+  markUndone(turn: number): void {
+    this.database.run('UPDATE turns SET undone = 1 WHERE id = ?', turn);
+  }
+
+  private jsonList<T>(column: 'images' | 'edits', turn: number): T[] {
+    const sql = `SELECT ${column} AS json FROM turns WHERE id = ?`;
+    return JSON.parse(this.database.get<{ json: string | null }>(sql, turn)?.json ?? '[]') as T[];
+  }
+}
+
+function readStep({ data }: { data: string }): Step {
+  return stepSchema.parse(JSON.parse(data));
+}
