@@ -25,13 +25,17 @@ async function main(argv: string[]): Promise<void> {
     .option('--root <folder>', 'the folder that holds .vis/')
     .option('--env <name>', 'the environment')
     .option('--json', 'print JSON')
-    .version(version)
+    .version(version, '--version')
     .configureHelp({ showGlobalOptions: true })
     .exitOverride();
   // The words depend on the record's settings, so the options that choose the record come first.
   const [word] = program.parseOptions(argv).operands;
   const invocation = invocationOf(program.opts());
-  const { types, problems } = invocation.controller.environment.settings;
+  const { name, record, settings } = invocation.controller.environment;
+  const { types, problems } = settings;
+  if (!record.environments().includes(name)) {
+    warn(`${unknownName('environment', name, record.environments())} A write would create it.`);
+  }
   for (const problem of problems) warn(`${problemLine(problem)} (the default applies)`);
 
   for (const type of types) addTypeCommand(program, type, invocation);

@@ -1,5 +1,5 @@
 import { text as readAll } from 'node:stream/consumers';
-import type { Command } from 'commander';
+import { Command, type ParseOptionsResult } from 'commander';
 import { isOpen, stemOf, type Summary, type Value } from '../record/resource';
 import { actionsOf, type Action } from '../resources/manifest';
 import { listed, shown } from '../resources/present';
@@ -18,11 +18,20 @@ interface Flags {
 
 const PROBLEMS_SHOWN = 20;
 
+/** Takes `- fixed it` and `--force is wrong` for text, as no option has a blank in its name. */
+class TypeCommand extends Command {
+  override parseOptions(args: string[]): ParseOptionsResult {
+    const { operands, unknown } = super.parseOptions(args);
+    if (unknown.some((arg) => /^-[^\s=]*(=|$)/.test(arg))) return { operands, unknown };
+    return { operands: [...operands, ...unknown], unknown: [] };
+  }
+}
+
 /** `vis <type> <action> …`, generated from the type. */
 export function addTypeCommand(program: Command, type: ResourceType, invocation: Invocation): void {
   const more = (value: string, earlier: string[] = []): string[] => [...earlier, value];
-  const command = program
-    .command(type.name)
+  const command = new TypeCommand(type.name)
+    .copyInheritedSettings(program)
     .summary(type.abstract)
     .description([type.abstract, type.help].join('\n').trim())
     .usage('<action> [n] [text] [options]')
@@ -45,6 +54,7 @@ export function addTypeCommand(program: Command, type: ResourceType, invocation:
     const set = Object.fromEntries([...(flags.set ?? []).map(assignment), ...lists]);
     await perform(invocation, type, actionNamed(type, word), words, flags, set);
   });
+  program.addCommand(command);
 }
 
 async function perform(

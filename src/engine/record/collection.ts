@@ -32,6 +32,7 @@ export class Collection {
   private readonly entries = new Map<string, Indexed>();
   private listed: Stems | undefined;
   private folderProblems: Problem[] = [];
+  private listedSinceLock = false;
   private scanned = false;
   private sorted: Summary[] | undefined;
 
@@ -108,6 +109,18 @@ export class Collection {
     }
     this.scanned = true;
     if (cache && parsed > RESAVE_AFTER && !this.options.readOnly) this.index.save(this.entries);
+  }
+
+  /** The lock has changed hands, so files may have come that no event tells of, as by git. */
+  doubtListing(): void {
+    this.listedSinceLock = false;
+  }
+
+  /** Only under the record's lock. A run of creates lists the folder once. */
+  nextNumber(): number {
+    const stems = this.listedSinceLock ? this.stems : this.relist();
+    this.listedSinceLock = true;
+    return stems.nextNumber();
   }
 
   /** Lists the folder again. */

@@ -58,6 +58,7 @@ export function decode(text: string, place: Place, shapes: Shapes): Decoded {
     if (ends && /^(true|yes|false|no)$/i.test(String(entry.typed))) {
       return /^[ty]/i.test(String(entry.typed)) ? modified : null;
     }
+    if (shape.reason && entry.plain && /^(false|no)$/i.test(String(entry.typed))) return null;
     if (entry.value === null && name !== 'title') return null;
     try {
       return parseField(name, shape, entry.typed);

@@ -9,6 +9,8 @@ export interface FieldShape {
   readonly choices?: readonly string[];
   /** What an unset field means. */
   readonly default?: Value;
+  /** A text that gives a reason, and that people also type as a plain `no` or `false`. */
+  readonly reason?: boolean;
 }
 
 export type Shapes = Readonly<Record<string, FieldShape>>;

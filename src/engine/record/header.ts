@@ -10,6 +10,8 @@ export interface Entry {
   readonly value: Value;
   /** The value with each scalar as it was typed, so that `010` is not 10. */
   readonly typed: string | string[];
+  /** Whether the value stands without quotes. */
+  readonly plain: boolean;
   /** Where its key starts in the header. */
   readonly offset: number;
 }
@@ -34,6 +36,7 @@ export function readHeader(source: string): Entry[] {
         key: keyOf(item),
         value: (item.value?.toJS(document) as Value | undefined) ?? null,
         typed: typedText(item.value, source, document),
+        plain: isScalar(item.value) && item.value.type === 'PLAIN',
         offset: item.key.range[0],
       })),
   );

@@ -55,7 +55,11 @@ export class Layout {
     if (stats.size > MAX_FILE_BYTES) throw new BrokenFile('it is over 5 MB');
     const bytes = readFileSync(file);
     const text = bytes.toString('utf8');
-    if (isUtf8(bytes)) return text;
-    throw new BrokenFile('it is not UTF-8; save it as UTF-8', lineAt(text, text.indexOf('\uFFFD')));
+    // UTF-16 with no byte-order mark passes for UTF-8, but for a zero beside each letter.
+    if (isUtf8(bytes) && !bytes.subarray(0, 2).includes(0)) return text;
+    throw new BrokenFile(
+      'it is not UTF-8; save it as UTF-8',
+      lineAt(text, text.search(/[\0\uFFFD]/)),
+    );
   }
 }

@@ -23,6 +23,10 @@ export function identityOf(stem: string): string {
   return stem.replace(/^\d+-(?=.*-[a-z\d]{4}$)/, '');
 }
 
+export function slugIn(stem: string): string {
+  return stem.slice(stem.indexOf('-') + 1, stem.lastIndexOf('-'));
+}
+
 export function renumbered(stem: string, n: number): string {
   return String(n).padStart(3, '0') + stem.replace(/^\d+/, '');
 }

@@ -66,7 +66,9 @@ export class VisRecord {
     checkEnvironmentName(name);
     await this.locked(() => {
       const path = this.layout.confined(`${ENVIRONMENTS}/${name}`);
-      if (existsSync(path)) throw new Refusal(`The environment "${name}" exists already.`);
+      // In any case, as a clone may lie on a disk that tells none apart.
+      const same = this.environments().find((each) => each.toLowerCase() === name.toLowerCase());
+      if (same) throw new Refusal(`The environment "${same}" exists already.`);
       this.prepare();
       writeText(`${path}/settings.json`, '{}\n');
     });
@@ -105,6 +107,7 @@ export class VisRecord {
       return await withLock(this.layout.confined(`${RUNTIME}/lock`), () => {
         this.finishInterruptedWrite();
         this.catchUp();
+        for (const collection of this.collections.values()) collection.doubtListing();
         return work();
       });
     } catch (error) {

@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { identityOf } from '../record/names';
 import { stemOf, type Resource, type Summary } from '../record/resource';
@@ -18,6 +19,10 @@ export class Approvals {
   give(type: ResourceType, resource: Resource): void {
     const approval: Approval = { hash: hashOf(type, resource), body: resource.body };
     writeJson(this.path(resource), approval);
+  }
+
+  withdraw(resource: Summary): void {
+    rmSync(this.path(resource), { force: true });
   }
 
   standing(type: ResourceType, resource: Resource): 'approved' | 'changed' | 'none' {

@@ -73,5 +73,8 @@ function fieldOf([name, value]: [string, unknown]): [string, Field] {
     ...('default' in given && { default: setting.choice('choice', given.default, choices) }),
     ...('of' in given && { of: setting.identifier("a type's name", given.of) }),
   };
+  if (field.kind === 'choice' && choices.length === 0) {
+    throw new setting.SettingError(`The field ${name} needs "choices".`);
+  }
   return [name, field];
 }

@@ -101,10 +101,11 @@ export class Environment {
 
   /** What a reference means, if exactly one readable resource. A bare number is of type `of`. */
   resolve(reference: string | null, of?: string): Summary | undefined {
-    const { type, handle } = parseReference(reference ?? '', of);
+    if (reference === null) return undefined;
+    const { type, handle, whole } = parseReference(reference, of);
     if (type === undefined || !this.findType(type)) return undefined;
     const collection = this.collection(type);
-    const [stem, another] = collection.stems.matching(handle);
+    const [stem, another] = collection.stems.matching(handle, whole);
     if (stem === undefined || another !== undefined) return undefined;
     return collection.get(stem)?.summary ?? undefined;
   }
@@ -117,18 +118,19 @@ export class Environment {
 
   /** The resource whole, as it is on disk now. Refuses one that is missing, ambiguous or broken. */
   read(reference: string | number, of?: string): Resource {
-    const { type, handle } = parseReference(String(reference), of);
+    const { type, handle, whole } = parseReference(String(reference), of);
     if (type === undefined)
       throw new UsageError(`"${reference}" names no type: write it as todo/4.`);
     const collection = this.collection(type);
-    const stem = this.locate(collection, handle);
+    const stem = this.locate(collection, handle, whole);
     return resourceOf(collection.read(stem));
   }
 
   /** What to type after the type to mean this resource: its number, unless another shares that. */
   handle({ type, n, ref }: Pick<Summary, 'type' | 'n' | 'ref'>): string {
     const shared = n === null || this.collection(type).stems.matching(String(n)).length > 1;
-    return shared ? stemOf(ref) : String(n);
+    if (!shared) return String(n);
+    return /^\d+$/.test(stemOf(ref)) ? ref : stemOf(ref);
   }
 
   /** Whether this user has approved the resource, and in the words that it now has. */
@@ -136,26 +138,35 @@ export class Environment {
     return this.approvals.standing(this.type(resource.type), this.read(resource.ref));
   }
 
-  private locate(collection: Collection, handle: string): string {
+  private locate(collection: Collection, handle: string, whole: boolean): string {
     const { type } = collection.options;
-    const present = collection.stems.matching(handle).filter((stem) => collection.refresh(stem));
-    const stems = present.length > 0 ? present : collection.relist().matching(handle);
+    const present = collection.stems
+      .matching(handle, whole)
+      .filter((stem) => collection.refresh(stem));
+    const stems = present.length > 0 ? present : collection.relist().matching(handle, whole);
     const [stem, another] = stems;
     if (stem === undefined) {
       throw new Refusal(`There is no ${type} ${handle}. See: vis ${type} list --all`);
     }
     if (another === undefined) return stem;
     throw new Refusal(
-      `${type} ${handle} is ambiguous: ${stems.join(' and ')}. ` +
+      `${type} ${handle} is ambiguous: ${stems.map((each) => `${type}/${each}`).join(' and ')}. ` +
         'Name one of those, or renumber the younger with: vis doctor --fix',
     );
   }
 }
 
+interface Reference {
+  readonly type: string | undefined;
+  readonly handle: string;
+  /** It has the form `type/stem`. */
+  readonly whole: boolean;
+}
+
 /** Takes `todo/003-slug-k3f9`, `todo/3`, `todo 3`, `#3` and `3`. */
-function parseReference(text: string, of?: string): { type: string | undefined; handle: string } {
+function parseReference(text: string, of?: string): Reference {
   const [, slashed, spaced, handle = ''] =
     /^(?:([a-z][a-z\d-]*)\/|([a-z][a-z\d-]*) (?=#?\d+$))?#?(.*?)(?:\.md)?$/is.exec(text.trim()) ??
     [];
-  return { type: (slashed ?? spaced)?.toLowerCase() ?? of, handle };
+  return { type: (slashed ?? spaced)?.toLowerCase() ?? of, handle, whole: slashed !== undefined };
 }

@@ -1,4 +1,5 @@
-import { parse, printParseErrorCode, type ParseError } from 'jsonc-parser';
+import { findNodeAtLocation, parse, parseTree, printParseErrorCode } from 'jsonc-parser';
+import type { ParseError } from 'jsonc-parser';
 import { problemOf } from '../record/collection';
 import type { Layout } from '../record/layout';
 import { BrokenFile, lineAt } from '../record/limits';
@@ -52,24 +53,23 @@ export function readSettings(layout: Layout, path: string, features: FeatureName
 function settingsOf(text: string, path: string, features: FeatureNames): Settings {
   const problems: Problem[] = [];
   /** The value of one part, or nothing and a problem on the line of its key. */
-  const part = <T>(key: string, read: () => T): T[] => {
+  const part = <T>(keys: string[], read: () => T): T[] => {
     try {
       return [read()];
     } catch (error) {
       if (!(error instanceof SettingError)) throw error;
-      const line = lineAt(text, Math.max(text.indexOf(JSON.stringify(key)), 0));
-      problems.push({ path, line, cause: error.message, broken: false });
+      problems.push({ path, line: lineOfKey(text, keys), cause: error.message, broken: false });
       return [];
     }
   };
   const given = new Map(entries('the file', parseJson(text)));
   const each = <T>(section: string, read: (name: string, value: unknown) => T): T[] =>
-    part(section, () => entries(section, given.get(section) ?? {}))
+    part([section], () => entries(section, given.get(section) ?? {}))
       .flat()
-      .flatMap(([name, value]) => part(name, () => read(name, value)));
+      .flatMap(([name, value]) => part([section, name], () => read(name, value)));
 
   for (const key of given.keys()) {
-    part(key, () => choice('setting', key, ['features', 'triggers', 'types', 'gate', '$schema']));
+    part([key], () => choice('setting', key, ['features', 'triggers', 'types', 'gate', '$schema']));
   }
   const switches = each('features', (name, value) => {
     return [choice('feature', name, features.all), flag(name, value)] as const;
@@ -77,7 +77,7 @@ function settingsOf(text: string, path: string, features: FeatureNames): Setting
   const triggers = each('triggers', (name, value) => {
     return [choice('trigger', name, features.triggered), triggerOf(name, value)] as const;
   });
-  const [gate = DEFAULTS.gate] = part('gate', () =>
+  const [gate = DEFAULTS.gate] = part(['gate'], () =>
     choice('gate', given.get('gate') ?? DEFAULTS.gate, ['off', 'lenient', 'strict'] as const),
   );
   return {
@@ -96,6 +96,11 @@ function triggerOf(name: string, value: unknown): Trigger {
     every: wholeNumber(`"every" of ${name}`, every),
     unit: choice('unit', unit, ['percent', 'uses', 'minutes', 'idle', 'start'] as const),
   };
+}
+
+function lineOfKey(text: string, keys: string[]): number {
+  const tree = parseTree(text);
+  return lineAt(text, (tree && findNodeAtLocation(tree, keys))?.parent?.offset ?? 0);
 }
 
 /** JSON as VS Code's own settings allow it: with comments and trailing commas. */

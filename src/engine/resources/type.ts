@@ -30,6 +30,8 @@ export interface Word {
   readonly completes?: boolean;
   /** The user stands behind the body as it now is. */
   readonly vouches?: boolean;
+  /** The user no longer does, whatever the file may say later. */
+  readonly withdraws?: boolean;
 }
 
 export type SharedAction =

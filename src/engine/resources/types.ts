@@ -81,6 +81,7 @@ const plan = defineType({
       when: { status: ['proposed', 'approved', 'paused'] },
       set: { status: 'draft' },
       text: 'comment',
+      withdraws: true,
     },
     pause: {
       help: 'Hold its to-dos',
@@ -100,6 +101,7 @@ const plan = defineType({
       help: 'Give it up',
       event: 'abandoned',
       set: { status: 'abandoned' },
+      withdraws: true,
       completes: true,
     },
   },
@@ -158,7 +160,7 @@ const todo = defineType({
     plan: { kind: 'ref', of: 'plan', help: 'The plan that it belongs to' },
     phase: { kind: 'number', help: 'Its phase in the plan, from 1' },
     labels: { kind: 'texts', help: 'Words to find it by' },
-    blocked: { kind: 'text', help: 'Why it cannot go on', managed: true },
+    blocked: { kind: 'text', reason: true, help: 'Why it cannot go on', managed: true },
     landing: {
       kind: 'choice',
       choices: ['checking', 'review'],

@@ -2,7 +2,6 @@ import { rmSync } from 'node:fs';
 import { decode, resourceOf } from '../record/decode';
 import { editedFile, newFile } from '../record/encode';
 import { BrokenFile, MAX_FILE_BYTES } from '../record/limits';
-import { makeStem } from '../record/names';
 import type { Write } from '../record/record';
 import { labelOf, stemOf, textField } from '../record/resource';
 import type { Resource, Summary, Value } from '../record/resource';
@@ -78,7 +77,7 @@ export class Writer implements Transaction {
 
   private create(type: ResourceType, order: Order): Resource {
     const collection = this.environment.collection(type.name);
-    const n = collection.relist().nextNumber();
+    const n = collection.nextNumber();
     const { title = '', body = order.brief } = wording(type, order);
     const fields = storedFields(type, order);
     const author = 'author' in type.fields && { author: this.caller.actor };
@@ -86,7 +85,7 @@ export class Writer implements Transaction {
       set: { n, title, type: type.name, ...author, ...fields, created: now() },
       body,
     });
-    const stem = makeStem(n, this.subjectOf(type, fields) ?? title);
+    const stem = collection.stems.unused(n, this.subjectOf(type, fields) ?? title);
     const resource = this.checked(type, stem, text);
     if (type.inbox && this.caller.actor === 'user' && !order.note?.quiet) {
       collection.marks.set(resource.ref, WRITTEN_HERE);
@@ -99,9 +98,9 @@ export class Writer implements Transaction {
     const collection = this.environment.collection(type.name);
     const word = type.words[order.action];
     const { edit, event } = effectOf(this.environment, order, target);
-    const n = target.n ?? collection.relist().nextNumber();
+    const n = target.n ?? collection.nextNumber();
     const moves = target.n === null;
-    const stem = moves ? makeStem(n, stemOf(target.ref)) : stemOf(target.ref);
+    const stem = moves ? collection.stems.unused(n, stemOf(target.ref)) : stemOf(target.ref);
     const numbering = moves && { n, title: target.title, type: type.name };
     const before = collection.read(stemOf(target.ref)).text;
     const text = editedFile(before, { ...edit, set: { ...numbering, ...edit.set } });
@@ -115,8 +114,10 @@ export class Writer implements Transaction {
         note: { quiet: true },
       }).ref;
     }
-    if (word?.vouches && this.caller.actor === 'user')
-      this.environment.approvals.give(type, resource);
+    if (this.caller.actor === 'user') {
+      if (word?.vouches) this.environment.approvals.give(type, resource);
+      if (word?.withdraws) this.environment.approvals.withdraw(resource);
+    }
     const write = { path: resource.path, text, ...(moves && { from: target.path }) };
     return this.finish({ ...order, note }, event, resource, text === before ? null : write);
   }

@@ -1,0 +1,108 @@
+import { expect, test } from 'vitest';
+import { BUILT_IN_TYPES } from '../../../src/engine/resources/types';
+import { MAIN, scratchRecord } from '../../support/record';
+
+const withSettings = (settings: string | object) =>
+  scratchRecord({
+    'settings.json': typeof settings === 'string' ? settings : JSON.stringify(settings, null, 1),
+  });
+
+test('a type from the settings gets its words and fields, with no code', () => {
+  const fields = { severity: { choices: ['minor', 'major'], default: 'minor' } };
+  const { json, vis } = withSettings({ types: { bug: { names: { complete: 'fix' }, fields } } });
+  expect(json(['bug', 'create', 'Crash'])).toMatchObject({ n: 1, data: { severity: 'minor' } });
+  expect(json(['bug', 'fix', '1', 'Patched', '--set', 'severity=Major'])).toMatchObject({
+    outcome: 'Patched',
+    data: { severity: 'major' },
+  });
+  expect(vis(['bug', '--help']).stdout).toMatch(/fix N.*severity.*minor, major/s);
+});
+
+test('a type may have a status of its own, which an agent may not set', async () => {
+  const { user, agent } = withSettings({ types: { bug: { fields: { status: {} } } } });
+  expect((await user('bug create', 'A', { status: 'new' })).data.status).toBe('new');
+  await expect(agent()('bug update 1', undefined, { status: 'old' })).rejects.toThrow('may not');
+});
+
+test('a byte-order mark, CRLF, comments and trailing commas are understood', () => {
+  const text = '\uFEFF{\r\n// Mine\r\n"gate": "strict",\r\n"features": {"reminders": false,},}';
+  expect(withSettings(text).environment().settings).toMatchObject({
+    gate: 'strict',
+    features: { reminders: false },
+    problems: [],
+  });
+});
+
+test.each([
+  ['{\n"gate": "strict"\n"features": {}}', 3, /bad JSON/],
+  ['[]', 1, /Expected an object/],
+  ['['.repeat(100_000), 1, /./],
+])('malformed settings are reported, and the defaults apply (%#)', (text, line, cause) => {
+  expect(withSettings(text).environment().settings).toMatchObject({
+    gate: 'lenient',
+    types: BUILT_IN_TYPES,
+    problems: [{ path: `${MAIN}/settings.json`, line, cause: expect.stringMatching(cause) }],
+  });
+});
+
+test.each([
+  [{ featurs: {} }, 'Did you mean "features"'],
+  [{ features: { remindrs: false } }, 'Did you mean "reminders"'],
+  [{ features: { reminders: 'no' } }, 'Expected true or false'],
+  [{ features: [] }, 'Expected an object'],
+  [{ triggers: { reminders: { every: 0, unit: 'uses' } } }, 'above 0'],
+  [{ triggers: { reminders: { every: 2, unit: 'minute' } } }, 'Did you mean "minutes"'],
+  [{ triggers: { reminders: { on: 'idle', evry: 2 } } }, 'Did you mean "every"'],
+  [{ types: { '../up': {} } }, "cannot be a type's name"],
+  [{ types: { doctor: {} } }, 'a word of the vis command'],
+  [{ types: { todo: {} } }, 'a word of the vis command'],
+  [{ types: { bug: { names: { complete: 'delete' } } } }, 'already means another action'],
+  [{ types: { bug: { names: { compete: 'fix' } } } }, 'Did you mean "complete"'],
+  [{ types: { bug: { fields: { title: {} } } } }, 'has "title" already'],
+  [{ types: { bug: { fields: { size: { kind: 'choice' } } } } }, 'needs "choices"'],
+])('%j is reported, and the rest of the file applies', (bad, cause) => {
+  const { settings } = withSettings({ gate: 'strict', ...bad }).environment();
+  expect(settings).toMatchObject({ gate: 'strict', types: BUILT_IN_TYPES, triggers: {} });
+  expect(settings.problems).toMatchObject([{ cause: expect.stringContaining(cause) }]);
+  expect(settings.problems[0].line).toBeGreaterThan(2);
+});
+
+test('a problem is placed on its own line, though its key is used earlier', () => {
+  const text = '{"features": {"reminders": true},\n"triggers": {\n"reminders": 3}}';
+  expect(withSettings(text).environment().settings.problems).toMatchObject([{ line: 3 }]);
+});
+
+test('a feature that is switched off does nothing', async () => {
+  const { agent, environment } = withSettings({ features: { todos: false } });
+  await agent()('todo add', 'A');
+  await agent()('todo start 1');
+  expect(environment().all('work')).toEqual([]);
+});
+
+test('a feature that throws is logged, and fails neither the write nor the others', async () => {
+  const { open, errors, environment } = scratchRecord({ 'todo/001.md': '# A' });
+  const workspace = open();
+  const fail = () => expect.unreachable('broken');
+  const heard: string[] = [];
+  workspace.bus.hooksFor('faulty').before('todo.*', fail);
+  workspace.bus.hooksFor('faulty').on('todo.*', fail);
+  workspace.bus.hooksFor('sound').on('todo.*', ({ event }) => void heard.push(event.action));
+  await workspace
+    .controller({ actor: 'user', seat: null })
+    .run({ type: 'todo', action: 'done', n: 1 });
+  expect([environment().open('todo'), heard]).toEqual([[], ['completed']]);
+  expect(errors.splice(0)).toEqual(Array(2).fill(expect.stringContaining('"faulty" failed')));
+});
+
+test('environments are separate records, and a switch lasts', () => {
+  const { json, vis } = scratchRecord({ 'todo/001.md': '# In main' });
+  expect(vis(['env', 'switch', 'spike']).stderr).toContain('vis env create spike');
+  json(['env', 'create', 'spike']);
+  expect(vis(['env', 'create', 'Spike']).stderr).toContain('exists already');
+  expect(vis(['todo', 'list', '--env', 'spiek']).stderr).toContain('Did you mean "spike"');
+  expect(vis(['todo', 'list', '--env', '../up']).status).toBe(1);
+  expect(json(['env', 'switch', 'spike'])).toContainEqual({ name: 'spike', current: true });
+  expect(json(['todo', 'add', 'B']).path).toMatch(/^\.vis\/environments\/spike\/todo\/001-b-/);
+  expect(json(['todo', 'list', '--env', 'main'])).toMatchObject([{ title: 'In main' }]);
+  expect(json(['events', '--env', 'main'])).toEqual([]);
+});

@@ -1,0 +1,88 @@
+import { execFile, spawnSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, onTestFinished } from 'vitest';
+import type { Caller, Order } from '../../src/engine/resources/bus';
+import { shown } from '../../src/engine/resources/present';
+import { Workspace } from '../../src/engine/workspace';
+import { scratch } from './fixtures';
+import { installation, writeFiles } from './scratch';
+
+export const MAIN = '.vis/environments/main';
+export const VIS = join(installation.dist, 'vis.js');
+
+type Files = Record<string, string | Buffer>;
+
+/** A record in a scratch folder. `files` are named from its main environment, as `todo/001.md`. */
+export function scratchRecord(files: Files = {}) {
+  const record = recordAt(scratch());
+  record.write(files);
+  return record;
+}
+
+/** The record at `root` as one user has it. A feature that fails unheard fails the test. */
+export function recordAt(root: string, home = scratch()) {
+  const errors: string[] = [];
+  onTestFinished(() => expect(errors).toEqual([]));
+  const log = { info() {}, error: (message: string) => void errors.push(message) };
+  const open = () => new Workspace({ root, home: join(home, '.vis'), log });
+  /** Takes `todo done 3` and the text. Like the command, each call starts from the files alone. */
+  const as =
+    (caller: Caller) =>
+    (words: string, text?: string, set?: Order['set'], more?: Partial<Order>) => {
+      const [type, action, n] = words.split(' ');
+      return open()
+        .controller(caller)
+        .run({ type, action, n, text, set, ...more });
+    };
+  const environment = () => open().environment();
+  return {
+    root,
+    home,
+    errors,
+    open,
+    environment,
+    user: as({ actor: 'user', seat: null }),
+    agent: (seat = 'claude-1') => as({ actor: 'agent', seat }),
+    show: (reference: string, from = environment()) => shown(from, from.read(reference)),
+    next: (seat: string | null = null) =>
+      open().controller({ actor: 'agent', seat }).query('todo', 'next')?.n ?? null,
+    events: () => open().record.log.since(0),
+    write: (files: Files) => writeFiles(join(root, MAIN), files),
+    text: (reference: string) => readFileSync(join(root, MAIN, `${reference}.md`), 'utf8'),
+    ...command(root, home),
+  };
+}
+
+interface Options {
+  env?: Record<string, string>;
+  input?: string;
+  cwd?: string;
+}
+
+/** Runs the built command. */
+function command(root: string, home: string) {
+  const spawnOptions = ({ env, input, cwd = root }: Options = {}) => ({
+    cwd,
+    input,
+    env: { PATH: process.env.PATH, HOME: home, USERPROFILE: home, ...env },
+    encoding: 'utf8' as const,
+    maxBuffer: 1 << 28,
+  });
+  const vis = (args: string[], options?: Options) =>
+    spawnSync(process.execPath, [VIS, ...args], spawnOptions(options));
+  return {
+    vis,
+    json(args: string[], options?: Options) {
+      const { status, stdout, stderr } = vis([...args, '--json'], options);
+      expect(status, stderr).toBe(0);
+      return JSON.parse(stdout);
+    },
+    visAsync: (args: string[], options?: Options) =>
+      new Promise<{ ok: boolean; stdout: string }>((resolve) => {
+        execFile(process.execPath, [VIS, ...args], spawnOptions(options), (error, stdout) =>
+          resolve({ ok: !error, stdout }),
+        );
+      }),
+  };
+}
