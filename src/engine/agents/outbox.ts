@@ -10,6 +10,9 @@ export interface Batch {
   readonly fromUser: boolean;
 }
 
+/** Both vendors cut a hook's reply at about 10,000 characters. */
+const MAX_REPLY_LENGTH = 9500;
+
 /** `ready` for the next hook; `claimed` by one; `taken` once the turn is known to have gone on. */
 export type Stage = 'ready' | 'claimed' | 'taken';
 
@@ -42,11 +45,18 @@ export class Outbox {
     return won(() => unlinkSync(this.path(id, stage)));
   }
 
-  /** For the main agent's prompt and after-tool hooks: the oldest ready batch, if there is one. */
-  claim(): Batch | undefined {
-    const id = this.list('ready').find((each) => this.move(each, 'ready', 'claimed'));
-    if (id === undefined) return undefined;
-    return ifExists(() => JSON.parse(readFileSync(this.path(id, 'claimed'), 'utf8')) as Batch);
+  /** For the main agent's prompt and after-tool hooks: the oldest ready batches that fit a reply. */
+  claim(): Batch[] {
+    const claimed: Batch[] = [];
+    let room = MAX_REPLY_LENGTH;
+    for (const id of this.list('ready')) {
+      const text = ifExists(() => readFileSync(this.path(id, 'ready'), 'utf8'));
+      if (text === undefined) continue;
+      const batch = JSON.parse(text) as Batch;
+      if ((room -= batch.text.length) < 0) break;
+      if (this.move(id, 'ready', 'claimed')) claimed.push(batch);
+    }
+    return claimed;
   }
 
   /** For a hook that shows that the model has gone on since the last claim. */

@@ -2,13 +2,12 @@ import { mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { AgentKind } from '../agents/agent';
 import { seatFolder } from '../agents/seat-folder';
+import { READING_WORDS } from '../resources/command-words';
 import type { Environment } from '../resources/environment';
 import { readText, writeText } from '../system/files';
 import { readSeats, seatsFolder, type Seat } from './seat-file';
 
 const STOPPED_SEATS_KEPT = 10;
-/** The words that an agent may run unasked, besides those of the types. */
-const LOOKING_WORDS = ['status', 'inbox', 'search', 'events', 'seats', 'manifest', '--help'];
 
 export interface SeatRequest {
   readonly kind: AgentKind;
@@ -35,7 +34,7 @@ export function newSeat(environment: Environment, request: SeatRequest): Seat {
   const id = `${request.kind}-${number}`;
   const folder = join(seatsFolder(state), id);
   mkdirSync(seatFolder(folder).outbox, { recursive: true, mode: 0o700 });
-  const allowed = [...types.map((type) => type.name), ...LOOKING_WORDS].map(
+  const allowed = [...types.map((type) => type.name), ...READING_WORDS, '--help'].map(
     (word) => `vis ${word}`,
   );
   const { cwd = root, resume = null, todo = null } = request;

@@ -3,7 +3,6 @@ import type { Environment } from '../resources/environment';
 import { parentOf, threadOf, wordsOf } from '../resources/threads';
 import { clipBytes, oneLine, printable } from '../system/text';
 
-/** Both vendors cut a hook's reply at about 10,000 characters. */
 export const MAX_BATCH_BYTES = 8000;
 const POINTER_BYTES = 400;
 const QUOTE_BYTES = 1000;

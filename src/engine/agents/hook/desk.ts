@@ -92,9 +92,9 @@ export class Desk {
   }
 
   private claim(): string | null {
-    const batch = this.outbox.claim();
-    if (batch?.fromUser) this.setTurn({ ...this.turn(), users: true });
-    return batch?.text ?? null;
+    const batches = this.outbox.claim();
+    if (batches.some(({ fromUser }) => fromUser)) this.setTurn({ ...this.turn(), users: true });
+    return batches.map(({ text }) => text).join('\n\n') || null;
   }
 
   /** Hooks run side by side, so the file may be caught while it is empty. */
