@@ -1,0 +1,88 @@
+import { randomUUID } from 'node:crypto';
+import { readdir } from 'node:fs/promises';
+import { join, posix } from 'node:path';
+import { hasCode, Refusal } from '../system/errors';
+import { stampOf } from '../system/files';
+import { runCommand } from './command';
+import { removeAll, statOf } from './disk';
+import type { Fork, ForkRequest, Landing, LandRequest } from './fork';
+import { takeTurn } from './turn';
+
+const UNLISTED = new Set(['.vis', '.git', 'node_modules']);
+/** Past this many files, the list of changed ones is incomplete. */
+const MAX_STAMPS = 20_000;
+
+type Stamps = Map<string, string>;
+
+/** What stands in for a fork outside git: the folder itself, lent to one child at a time. */
+export class SharedFork implements Fork {
+  readonly id = `shared-${randomUUID().slice(0, 8)}`;
+  readonly isolated = false;
+
+  private constructor(
+    readonly folder: string,
+    private readonly locks: string,
+    private readonly before: Stamps,
+    private readonly release: () => void,
+  ) {}
+
+  /** Each parent has its own queue, so a child's children do not wait for the child. */
+  static async lend(
+    folder: string,
+    locks: string,
+    parent: string,
+    signal?: AbortSignal,
+  ): Promise<SharedFork> {
+    const release = await takeTurn(join(locks, parent), signal);
+    try {
+      return new SharedFork(folder, locks, await stampsOf(folder), release);
+    } catch (error) {
+      release();
+      throw error;
+    }
+  }
+
+  create({ signal }: ForkRequest): Promise<Fork> {
+    return SharedFork.lend(this.folder, this.locks, this.id, signal);
+  }
+
+  async land({ check, signal }: LandRequest = {}): Promise<Landing> {
+    const after = await stampsOf(this.folder);
+    const result = check ? await runCommand(check, this.folder, signal) : undefined;
+    if (result?.passed === false) return { status: 'check-failed', output: result.output };
+    const paths = [...new Set([...this.before.keys(), ...after.keys()])].sort();
+    return { status: 'landed', files: paths.filter((p) => this.before.get(p) !== after.get(p)) };
+  }
+
+  catchUp(): Promise<string[]> {
+    return Promise.resolve([]);
+  }
+
+  keep(): Promise<null> {
+    return Promise.resolve(null);
+  }
+
+  read(): Promise<Buffer> {
+    return Promise.reject(new Refusal('Outside git, earlier versions of a file are not kept.'));
+  }
+
+  remove(): Promise<void> {
+    this.release();
+    return removeAll(join(this.locks, this.id));
+  }
+}
+
+async function stampsOf(top: string, folder = '', stamps: Stamps = new Map()): Promise<Stamps> {
+  const names = await readdir(join(top, folder)).catch((error: unknown) => {
+    if (hasCode(error, 'ENOENT', 'EACCES', 'EPERM')) return [];
+    throw error;
+  });
+  for (const name of names) {
+    if (UNLISTED.has(name) || stamps.size >= MAX_STAMPS) continue;
+    const path = posix.join(folder, name);
+    const stats = await statOf(join(top, path));
+    if (stats?.isDirectory()) await stampsOf(top, path, stamps);
+    else stamps.set(path, stampOf(stats));
+  }
+  return stamps;
+}

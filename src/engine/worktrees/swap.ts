@@ -1,0 +1,99 @@
+import { existsSync, type Stats } from 'node:fs';
+import { mkdir, rename, rm, rmdir, writeFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { hasCode } from '../system/errors';
+import { readJson, writeText } from '../system/files';
+import { removeAll, statOf } from './disk';
+
+/** Inside the working tree, so that every move is a rename within one file system. */
+const STAGE = '.vis-landing';
+
+interface Step {
+  readonly path: string;
+  /** Identifies the new file, where there is one. */
+  readonly incoming: string | null;
+}
+
+/**
+ * Replaces many files as one. The new ones are written aside first, so a full disk stops it before
+ * it starts; the old ones are moved aside under a journal, so an error or a crash is undone.
+ */
+export class Swap {
+  /** Where the caller puts the new files, each at its own path. */
+  readonly incoming: string;
+  private readonly stage: string;
+
+  /** `journal` lies outside `top`, where neither a clone nor a child can supply one. */
+  constructor(
+    private readonly top: string,
+    private readonly journal: string,
+  ) {
+    this.stage = join(top, STAGE);
+    this.incoming = join(this.stage, 'new');
+  }
+
+  async open(): Promise<void> {
+    await mkdir(this.incoming, { recursive: true });
+    await writeFile(join(this.stage, '.gitignore'), '*\n');
+  }
+
+  /** Gives each path its incoming file, or deletes it if it has none. */
+  async commit(paths: readonly string[]): Promise<void> {
+    const steps: Step[] = [];
+    for (const path of paths) {
+      steps.push({ path, incoming: identity(await statOf(join(this.incoming, path))) });
+    }
+    // Deletions go first, as a file may take the place of a folder, or of itself in another case.
+    steps.sort((a, b) => Number(a.incoming !== null) - Number(b.incoming !== null));
+    writeText(this.journal, JSON.stringify(steps), { durable: true });
+    for (const [at, { path, incoming }] of steps.entries()) {
+      const target = join(this.top, path);
+      if (identity(await statOf(target))) await rename(target, this.aside(at));
+      if (incoming) await moveIn(join(this.incoming, path), target);
+      else await this.pruneAbove(path);
+    }
+    await rm(this.journal);
+  }
+
+  /** Undoes a swap that did not finish, sparing any file edited since, and clears the stage. */
+  async close(): Promise<void> {
+    const steps = [...(readJson<Step[]>(this.journal) ?? []).entries()];
+    for (const [at, { path, incoming }] of steps.reverse()) {
+      const target = join(this.top, path);
+      if (incoming && identity(await statOf(target)) === incoming) {
+        await rm(target);
+        await this.pruneAbove(path);
+      }
+      if ((await statOf(this.aside(at))) && !(await statOf(target))) {
+        await moveIn(this.aside(at), target);
+      }
+    }
+    if (steps.length > 0) await rm(this.journal);
+    if (existsSync(this.stage)) await removeAll(this.stage);
+  }
+
+  private aside(step: number): string {
+    return join(this.stage, `old-${step}`);
+  }
+
+  private async pruneAbove(path: string): Promise<void> {
+    try {
+      for (let folder = dirname(path); folder !== '.'; folder = dirname(folder)) {
+        await rmdir(join(this.top, folder));
+      }
+    } catch (error) {
+      if (!hasCode(error, 'ENOTEMPTY', 'EEXIST', 'ENOENT', 'ENOTDIR', 'EBUSY')) throw error;
+    }
+  }
+}
+
+/** Tells a file or link from any other, and from itself once edited. A rename leaves it the same. */
+function identity(stats: Stats | undefined): string | null {
+  return stats && !stats.isDirectory() ? `${stats.ino}:${stats.size}:${stats.mtimeMs}` : null;
+}
+
+async function moveIn(from: string, to: string): Promise<void> {
+  await mkdir(dirname(to), { recursive: true });
+  if ((await statOf(to))?.isDirectory()) await rmdir(to);
+  await rename(from, to);
+}

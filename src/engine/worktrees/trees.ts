@@ -1,0 +1,102 @@
+import { git, gitEach, gitFailure, gitList, type Place, tryGit } from './git';
+
+export const SUBMODULE = '160000';
+export const EXECUTABLE = '100755';
+
+export interface Entry {
+  readonly mode: string;
+  readonly blob: string;
+}
+
+/** How one path differs between two trees. A rename is a deletion and an addition. */
+export interface Difference {
+  readonly path: string;
+  readonly before: Entry | null;
+  readonly after: Entry | null;
+}
+
+/** A commit that Vis made, and its tree. */
+export interface Base {
+  readonly commit: string;
+  readonly tree: string;
+}
+
+export interface Merged {
+  /** With conflict markers in the files that have conflicts. */
+  readonly tree: string;
+  readonly conflicts: string[];
+}
+
+export async function differences(place: Place, from: string, to: string): Promise<Difference[]> {
+  if (from === to) return [];
+  const fields = await gitList(place, ['diff-tree', '-r', '-z', '--no-renames', from, to]);
+  const entry = (mode = '', blob = ''): Entry | null => (Number(mode) ? { mode, blob } : null);
+  return Array.from({ length: fields.length / 2 }, (_, at) => {
+    const [header = '', path = ''] = fields.slice(at * 2, at * 2 + 2);
+    const [oldMode, newMode, oldBlob, newBlob] = header.slice(1).split(' ');
+    return { path, before: entry(oldMode, oldBlob), after: entry(newMode, newBlob) };
+  });
+}
+
+/** A commit that no branch knows of. */
+export function commit(place: Place, tree: string, message: string, on?: string): Promise<string> {
+  const parent = on ? ['-p', on] : [];
+  return git(place, ['commit-tree', '--no-gpg-sign', ...parent, '-m', message, tree]);
+}
+
+/** `tree` as a commit on top of the checkout's own history, if it has any. */
+export async function baseOn(place: Place, tree: string): Promise<Base> {
+  const head = await tryGit(place, ['rev-parse', '--quiet', '--verify', 'HEAD']);
+  const message = 'The workspace as this fork found it';
+  return { tree, commit: await commit(place, tree, message, head.stdout.toString().trim()) };
+}
+
+/** Merges two trees that grew from `base`, touching no file. */
+export async function merge(
+  place: Place,
+  base: Base,
+  ours: string,
+  theirs: string,
+): Promise<Merged> {
+  if (ours === base.tree) return { tree: theirs, conflicts: [] };
+  if (theirs === base.tree || theirs === ours) return { tree: ours, conflicts: [] };
+  const sides = await Promise.all(
+    [ours, theirs].map((tree) => commit(place, tree, 'One side of a merge', base.commit)),
+  );
+  const options = ['--write-tree', '-z', '--name-only', '--no-messages'];
+  const result = await tryGit(place, ['merge-tree', ...options, ...sides]);
+  const [tree, ...conflicts] = result.stdout.toString().split('\0').filter(Boolean);
+  if (!tree) throw gitFailure('merge-tree', result);
+  // A folder that was renamed two ways is a conflict of no single file.
+  return { tree, conflicts: result.code === 0 || conflicts.length > 0 ? conflicts : ['.'] };
+}
+
+/** `tree` without those of `changes` that still stand in it as they were made. */
+export async function undo(
+  place: Required<Place>,
+  base: string,
+  tree: string,
+  changes: readonly Difference[],
+): Promise<string> {
+  const made = new Map(changes.map(({ path, after }) => [path, after?.blob]));
+  const lines = (await differences(place, base, tree))
+    .filter(({ path, after }) => made.has(path) && made.get(path) === after?.blob)
+    .map(({ path, before }) => `${before?.mode ?? 0} ${before?.blob ?? tree}\t${path}`);
+  await git(place, ['read-tree', tree]);
+  await gitEach(place, ['update-index', '-z', '--index-info'], lines);
+  return git(place, ['write-tree']);
+}
+
+/** Those of `paths` that hold a conflict marker left by `merge`, which labels it with a commit. */
+export async function withMarkers(
+  place: Place,
+  tree: string,
+  paths: readonly string[],
+): Promise<string[]> {
+  if (paths.length === 0) return [];
+  const marker = '^(<{7}|>{7}) [0-9a-f]{40}';
+  const found = await tryGit(place, ['grep', '--no-color', '-lzE', marker, tree]);
+  if (found.code !== 0 && found.code !== 1) throw gitFailure('grep', found);
+  const marked = new Set(found.stdout.toString().split('\0'));
+  return paths.filter((path) => marked.has(`${tree}:${path}`));
+}

@@ -1,0 +1,129 @@
+import { createHash } from 'node:crypto';
+import { chmod, readdir } from 'node:fs/promises';
+import { dirname, join, posix } from 'node:path';
+import { Refusal } from '../system/errors';
+import { withLock } from '../system/lock';
+import type { Checkout } from './checkout';
+import { statOf } from './disk';
+import { git, gitEach } from './git';
+import { snapshot, withIndex } from './snapshot';
+import { Swap } from './swap';
+import { type Difference, EXECUTABLE, SUBMODULE } from './trees';
+
+/** Long enough for a snapshot of a very large tree on a slow disk. */
+const PATIENCE_MS = 10 * 60_000;
+
+/** The files of one checkout, which Vis reads and changes under one lock. */
+export class WorkingTree {
+  /** Its locks, its journal and its throwaway indexes. */
+  readonly scratch: string;
+  private readonly swap: Swap;
+
+  constructor(
+    readonly checkout: Checkout,
+    state: string,
+  ) {
+    const key = createHash('sha256').update(checkout.top).digest('hex').slice(0, 16);
+    this.scratch = join(state, 'trees', key);
+    this.swap = new Swap(checkout.top, join(this.scratch, 'journal.json'));
+  }
+
+  /** Runs `work` with no landing under way here, having undone any that a crash cut short. */
+  locked<T>(work: () => Promise<T>): Promise<T> {
+    const mended = (): Promise<T> => this.swap.close().then(work);
+    return withLock(join(this.scratch, 'files'), mended, PATIENCE_MS);
+  }
+
+  /** Call it while `locked`. */
+  snapshot(): Promise<string> {
+    return snapshot(this.checkout, this.scratch);
+  }
+
+  /**
+   * Makes `changes`, which lead to `tree`, unless a file is not as they expect: then it changes
+   * nothing and returns those paths. Call it while `locked`.
+   */
+  async apply(tree: string, changes: readonly Difference[]): Promise<string[]> {
+    if (changes.length === 0) return [];
+    changes.forEach(assertPlain);
+    try {
+      await this.swap.open();
+      await this.stage(tree, changes);
+      const obstacles = [...(await this.inTheWay(changes)), ...(await this.edited(changes))];
+      if (obstacles.length === 0) await this.swap.commit(changes.map(({ path }) => path));
+      return obstacles;
+    } finally {
+      await this.swap.close();
+    }
+  }
+
+  private async stage(tree: string, changes: readonly Difference[]): Promise<void> {
+    const written = changes.filter(({ after }) => after);
+    await withIndex(this.checkout, this.scratch, async (place) => {
+      await git(place, ['read-tree', tree]);
+      const prefix = `--prefix=${this.swap.incoming}/`;
+      const paths = written.map(({ path }) => path);
+      await gitEach(place, ['checkout-index', prefix, '-z', '--stdin'], paths);
+    });
+    for (const change of written) await this.keepPermissions(change);
+  }
+
+  /** Git knows only whether a file is executable, and would make a private one readable. */
+  private async keepPermissions({ path, before, after }: Difference): Promise<void> {
+    const staged = join(this.swap.incoming, path);
+    const old = await statOf(join(this.checkout.top, path));
+    if (!old?.isFile() || !(await statOf(staged))?.isFile()) return;
+    const executable = after?.mode === EXECUTABLE ? (old.mode & 0o444) >> 2 : 0;
+    const changed = (old.mode & ~0o111) | executable;
+    await chmod(staged, before?.mode === after?.mode ? old.mode : changed);
+  }
+
+  /** New paths that something unknown to git, such as an ignored file, already takes. */
+  private async inTheWay(changes: readonly Difference[]): Promise<string[]> {
+    const leaving = new Set(changes.flatMap(({ path, after }) => (after ? [] : fold(path))));
+    const stays = async (path: string): Promise<boolean> => {
+      const stats = await statOf(join(this.checkout.top, path));
+      if (!stats?.isDirectory()) return stats !== undefined && !leaving.has(fold(path));
+      for (const name of await readdir(join(this.checkout.top, path))) {
+        if (await stays(posix.join(path, name))) return true;
+      }
+      return false;
+    };
+    const blocksFolder = async (folder: string): Promise<boolean> => {
+      if (folder === '.') return false;
+      const stats = await statOf(join(this.checkout.top, folder));
+      if (stats && !stats.isDirectory()) return !leaving.has(fold(folder));
+      return blocksFolder(dirname(folder));
+    };
+    const taken = [];
+    for (const { path, before } of changes) {
+      if (!before && ((await stays(path)) || (await blocksFolder(dirname(path))))) taken.push(path);
+    }
+    return taken;
+  }
+
+  /** Paths that the user has saved since the snapshot from which `changes` start. */
+  private edited(changes: readonly Difference[]): Promise<string[]> {
+    const lines = changes.flatMap(({ path, before }) =>
+      before ? `${before.mode} ${before.blob}\t${path}` : [],
+    );
+    return withIndex(this.checkout, this.scratch, async (place) => {
+      await gitEach(place, ['update-index', '-z', '--index-info'], lines);
+      const names = await git(place, ['ls-files', '-z', '--modified']);
+      return names.split('\0').filter(Boolean);
+    });
+  }
+}
+
+/** Where names ignore case, a file renamed to another case is not in its own way. */
+function fold(path: string): string {
+  return process.platform === 'linux' ? path : path.toLowerCase();
+}
+
+function assertPlain({ path, before, after }: Difference): void {
+  if (path.includes('\uFFFD')) throw new Refusal(`The name of ${path} is not UTF-8.`);
+  if (before?.mode !== SUBMODULE && after?.mode !== SUBMODULE) return;
+  throw new Refusal(
+    `The submodule ${path} was changed, but is not checked out. Run: git submodule update --init`,
+  );
+}

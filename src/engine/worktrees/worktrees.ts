@@ -1,0 +1,118 @@
+import { randomBytes } from 'node:crypto';
+import { existsSync, readdirSync } from 'node:fs';
+import { mkdir, realpath } from 'node:fs/promises';
+import { basename, join } from 'node:path';
+import { ifExists } from '../system/errors';
+import { readJson, writeJson } from '../system/files';
+import { tryLock } from '../system/lock';
+import { bringAlong } from './bring';
+import { type Checkout, workspaceOf } from './checkout';
+import { type CommandResult, runCommand } from './command';
+import { removeAll } from './disk';
+import type { ForkRequest, ForkSettings } from './fork';
+import { git, tryGit } from './git';
+import type { Base, Difference } from './trees';
+import { WorkingTree } from './working-tree';
+
+/** All that is known of one worktree. It is on disk before the worktree is, and until it is gone. */
+export interface Worktree {
+  readonly id: string;
+  readonly checkout: Checkout;
+  readonly parent: Checkout;
+  readonly durable: boolean;
+  /** The parent's files, as the worktree last took them. */
+  readonly base: Base;
+  /** What the set-up command changed, which is not the child's work. */
+  readonly setUp: readonly Difference[];
+  /** The files into which conflict markers were put. */
+  readonly marked: readonly string[];
+  /** A ref holds work of it that has not landed. */
+  readonly kept?: boolean;
+}
+
+/** Adds and removes one workspace's git worktrees, and knows which ones a dead process left. */
+export class Worktrees {
+  private readonly owned = new Map<string, () => void>();
+
+  constructor(
+    private readonly home: string,
+    private readonly state: string,
+    private readonly settings: () => ForkSettings,
+  ) {}
+
+  files(checkout: Checkout): WorkingTree {
+    return new WorkingTree(checkout, this.home);
+  }
+
+  /** Checks out `base`, with the paths that the user wants brought along. */
+  async add(parent: Checkout, base: Base, request: ForkRequest): Promise<Worktree> {
+    const words = request.name.toLowerCase().match(/[a-z\d]+/g) ?? ['fork'];
+    const id = `${words.join('-').slice(0, 24)}-${randomBytes(4).toString('hex')}`;
+    const forks = join(this.home, 'forks', basename(this.state));
+    await mkdir(forks, { recursive: true, mode: 0o700 });
+    const top = join(await realpath(forks), id);
+    const checkout = { ...parent, top, gitDir: join(parent.commonDir, 'worktrees', id) };
+    const durable = request.durable ?? false;
+    const worktree = { id, checkout, parent, durable, base, setUp: [], marked: [] };
+    try {
+      this.own(id);
+      this.save(worktree);
+      await this.files(parent).locked(() =>
+        git(parent, ['worktree', 'add', '--quiet', '--detach', '--no-checkout', top, base.commit]),
+      );
+      await git(checkout, ['read-tree', '--reset', '-u', base.commit]);
+      await mkdir(workspaceOf(checkout), { recursive: true });
+      await bringAlong(this.settings().bring, parent, checkout, request.signal);
+      request.signal?.throwIfAborted();
+      return worktree;
+    } catch (error) {
+      await this.remove(worktree);
+      throw error;
+    }
+  }
+
+  /** Runs the user's set-up command, if there is one. */
+  async setUp({ checkout }: Worktree, signal?: AbortSignal): Promise<CommandResult | null> {
+    const { setup } = this.settings();
+    if (!setup) return null;
+    const { passed, output } = await runCommand(setup, workspaceOf(checkout), signal);
+    return { passed, output: `$ ${setup}\n${output}` };
+  }
+
+  save(worktree: Worktree): void {
+    writeJson(join(this.folderOf(worktree.id), 'fork.json'), worktree);
+  }
+
+  all(): Worktree[] {
+    const ids = ifExists(() => readdirSync(join(this.state, 'forks'))) ?? [];
+    return ids.flatMap((id) => readJson<Worktree>(join(this.folderOf(id), 'fork.json')) ?? []);
+  }
+
+  /** Makes this process the one that answers for a worktree, unless a live one does. */
+  own(id: string): boolean {
+    const release = tryLock(join(this.folderOf(id), 'owner'));
+    if (release) this.owned.set(id, release);
+    return release !== undefined;
+  }
+
+  /** Never `git worktree prune`, which would also forget the user's own on an unplugged disk. */
+  async remove({ id, checkout, parent }: Worktree): Promise<void> {
+    try {
+      // Git is the faster at deleting, but refuses a worktree that is half made or damaged.
+      if (existsSync(parent.top)) {
+        await tryGit(parent, ['worktree', 'remove', '--force', '--force', checkout.top]);
+      }
+      const { scratch } = this.files(checkout);
+      for (const path of [checkout.top, checkout.gitDir, scratch, this.folderOf(id)]) {
+        await removeAll(path);
+      }
+    } finally {
+      this.owned.get(id)?.();
+      this.owned.delete(id);
+    }
+  }
+
+  private folderOf(id: string): string {
+    return join(this.state, 'forks', id);
+  }
+}

@@ -1,0 +1,52 @@
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect } from 'vitest';
+import type { ForkSettings } from '../../../src/engine/worktrees/fork';
+import { Forks } from '../../../src/engine/worktrees/forks';
+import { scratch } from '../../support/fixtures';
+import { git, writeFiles } from '../../support/scratch';
+
+type Files = Record<string, string | Buffer>;
+
+/** Twenty numbered lines, with some replaced. */
+export function lines(replaced: Record<number, string> = {}) {
+  return Array.from({ length: 20 }, (_, at) => `${replaced[at + 1] ?? `line ${at + 1}`}\n`).join(
+    '',
+  );
+}
+
+export const read = (folder: string, path: string) => readFileSync(join(folder, path), 'utf8');
+
+export function commitAll(root: string) {
+  git(root, 'add', '--all');
+  git(root, 'commit', '--quiet', '--message', 'Files');
+}
+
+export function forksOf(root: string, settings: Partial<ForkSettings> = {}, home = scratch()) {
+  const forks = new Forks({ root, home, settings: () => ({ bring: [], ...settings }) });
+  return {
+    root,
+    home,
+    forks,
+    /** A fork in which `files` have been written. */
+    async child(files: Files = {}) {
+      const fork = await forks.create({ name: 'child' });
+      writeFiles(fork.folder, files);
+      return fork;
+    },
+    expectNoForks() {
+      expect(git(root, 'worktree', 'list').split('\n')).toHaveLength(1);
+      const all = join(home, 'forks');
+      const left = existsSync(all) ? readdirSync(all) : [];
+      expect(left.flatMap((workspace) => readdirSync(join(all, workspace)))).toEqual([]);
+      expect(existsSync(join(root, '.vis-landing'))).toBe(false);
+    },
+  };
+}
+
+export function repository(files: Files = { 'a.txt': lines() }, settings?: Partial<ForkSettings>) {
+  const root = scratch(files);
+  git(root, 'init', '--quiet');
+  commitAll(root);
+  return forksOf(root, settings);
+}
