@@ -3,9 +3,9 @@ import { Refusal } from '../system/errors';
 import { type Checkout, fromWorkspace, workspaceOf } from './checkout';
 import { type CommandResult, runCommand } from './command';
 import type { Fork, ForkRequest, Landing, LandRequest, Proposal } from './fork';
-import { git, gitBytes } from './git';
+import { allEnded, git, gitBytes } from './git';
 import { withIndex } from './snapshot';
-import { baseOn, commit, differences, merge, undo, withMarkers } from './trees';
+import { baseOn, commit, differences, merge, type Merged, undo, withMarkers } from './trees';
 import { takeTurn } from './turn';
 import type { WorkingTree } from './working-tree';
 import type { Worktree, Worktrees } from './worktrees';
@@ -36,7 +36,10 @@ export class GitFork implements Fork {
   static async of(parent: Checkout, worktrees: Worktrees, request: ForkRequest): Promise<GitFork> {
     request.signal?.throwIfAborted();
     const files = worktrees.files(parent);
-    const base = await baseOn(parent, await files.locked(() => files.snapshot()));
+    const base = await baseOn(
+      parent,
+      files.locked(() => files.snapshot()),
+    );
     const fork = new GitFork(worktrees, await worktrees.add(parent, base, request));
     try {
       await fork.setUp(request.signal);
@@ -54,12 +57,15 @@ export class GitFork implements Fork {
   async land({ check, review, signal }: LandRequest = {}): Promise<Landing> {
     const release = await takeTurn(join(this.parent.scratch, 'turn'), signal);
     try {
-      const work = await this.files.locked(() => this.work());
-      const marked = await withMarkers(this.parent.checkout, work, this.worktree.marked);
-      if (marked.length > 0) return await this.conflict(marked, work);
-      const stopped = check || review ? await this.examine(work, { check, review, signal }) : null;
+      if (!check && !review) {
+        return await this.parent.locked(async () => this.mergeIn(...(await this.sides())));
+      }
+      const [ours, work] = await this.parent.locked(() => this.sides());
+      const stopped = await this.examine(ours, work, { check, review, signal });
       signal?.throwIfAborted();
-      return stopped ?? (await this.parent.locked(() => this.mergeIn(work)));
+      const mergeIn = async (): Promise<Landing> =>
+        this.mergeIn(await this.parent.snapshot(), work);
+      return stopped ?? (await this.parent.locked(mergeIn));
     } finally {
       release();
     }
@@ -70,16 +76,16 @@ export class GitFork implements Fork {
     const theirs = await this.parent.locked(() => this.parent.snapshot());
     return this.files.locked(async () => {
       const work = await this.work();
-      const { tree, conflicts } = await merge(parent, this.worktree.base, theirs, work);
+      const { tree, conflicts } = await this.merge(theirs, work);
       const changes = await differences(parent, await this.files.snapshot(), tree);
       const news = new Set((await differences(parent, work, tree)).map(({ path }) => path));
       const wanted = changes.filter(({ path }) => news.has(path));
       const obstacles = await this.files.apply(tree, wanted);
       if (obstacles.length > 0) return this.named(obstacles);
-      const marked = await withMarkers(parent, tree, [...this.worktree.marked, ...conflicts]);
-      this.update({ base: await baseOn(parent, theirs), marked: [...new Set(marked)] });
+      const marked = await withMarkers(parent, tree, conflicts);
+      this.update({ base: await baseOn(parent, theirs), marked });
       await git(checkout, ['reset', '--quiet', this.worktree.base.commit]);
-      return this.named([...new Set([...conflicts, ...marked])]);
+      return this.named(conflicts);
     });
   }
 
@@ -112,11 +118,23 @@ export class GitFork implements Fork {
     return withIndex(checkout, this.files.scratch, (place) => undo(place, base.tree, tree, setUp));
   }
 
+  /** The parent's files and the work. Call it while the parent is locked. */
+  private sides(): Promise<[ours: string, work: string]> {
+    return allEnded([this.parent.snapshot(), this.files.locked(() => this.work())]);
+  }
+
+  /** Markers that an earlier `catchUp` left count as conflicts still. */
+  private async merge(ours: string, work: string): Promise<Merged> {
+    const { parent, base, marked } = this.worktree;
+    const { tree, conflicts } = await merge(parent, base, ours, work);
+    const unresolved = await withMarkers(parent, work, marked);
+    return { tree, conflicts: [...new Set([...conflicts, ...unresolved])] };
+  }
+
   /** What keeps `work` from landing, if the check or the review does. */
-  private async examine(work: string, request: LandRequest): Promise<Landing | null> {
+  private async examine(ours: string, work: string, request: LandRequest): Promise<Landing | null> {
     const { check, review, signal } = request;
-    const ours = await this.parent.locked(() => this.parent.snapshot());
-    const { tree, conflicts } = await merge(this.parent.checkout, this.worktree.base, ours, work);
+    const { tree, conflicts } = await this.merge(ours, work);
     if (conflicts.length > 0) return this.conflict(conflicts, work);
     if (check && review?.approved?.merged !== tree) {
       const { passed, output } = await this.check(check, tree, signal);
@@ -150,16 +168,15 @@ export class GitFork implements Fork {
     return { work, merged, changes };
   }
 
-  private async mergeIn(work: string, attempt = 1): Promise<Landing> {
-    const { parent, base } = this.worktree;
-    const ours = await this.parent.snapshot();
-    const { tree, conflicts } = await merge(parent, base, ours, work);
+  private async mergeIn(ours: string, work: string, attempt = 1): Promise<Landing> {
+    const { parent } = this.worktree;
+    const { tree, conflicts } = await this.merge(ours, work);
     if (conflicts.length > 0) return this.conflict(conflicts, work);
     const changes = await differences(parent, ours, tree);
     const obstacles = await this.parent.apply(tree, changes);
     if (obstacles.length > 0) {
       return attempt < MAX_MERGES
-        ? this.mergeIn(work, attempt + 1)
+        ? this.mergeIn(await this.parent.snapshot(), work, attempt + 1)
         : this.conflict(obstacles, work);
     }
     if (this.worktree.kept) await git(parent, ['update-ref', '-d', this.ref]);

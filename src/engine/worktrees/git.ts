@@ -95,3 +95,11 @@ export async function gitEach(
 ): Promise<void> {
   if (items.length > 0) await git(place, args, `${items.join('\0')}\0`);
 }
+
+/** `Promise.all` that fails only once all have ended, so that no git outlives its lock or index. */
+export async function allEnded<T extends readonly unknown[] | []>(
+  running: T,
+): Promise<{ -readonly [At in keyof T]: Awaited<T[At]> }> {
+  await Promise.allSettled(running);
+  return Promise.all(running);
+}

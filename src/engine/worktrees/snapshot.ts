@@ -1,11 +1,11 @@
 import { randomUUID } from 'node:crypto';
-import { existsSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { copyFile, rm, stat, utimes } from 'node:fs/promises';
 import { join } from 'node:path';
-import { Refusal } from '../system/errors';
+import { ifExists, Refusal } from '../system/errors';
 import { assertAtRest, type Checkout } from './checkout';
 import { statOf } from './disk';
-import { git, gitEach, gitList, type Place } from './git';
+import { allEnded, git, gitEach, gitList, type Place } from './git';
 import { SUBMODULE } from './trees';
 
 /** Untracked files are copied into git's store, where a forgotten data set would stay for weeks. */
@@ -37,21 +37,24 @@ export function snapshot(checkout: Checkout, scratch: string): Promise<string> {
   return withIndex(checkout, scratch, async (place) => {
     await copyIndex(join(checkout.gitDir, 'index'), place.index);
     const isRecord = (path: string): boolean => `${path}/`.startsWith(`${checkout.prefix}.vis/`);
-    const [tracked, others] = await Promise.all([
-      readIndex(place),
-      gitList(place, ['ls-files', '-z', '--others', '--exclude-standard']),
+    const update = (): Promise<string> => git(place, ['add', '--update', '--sparse']);
+    const [tracked, others] = await allEnded([
+      readIndex(checkout),
+      gitList(checkout, ['ls-files', '-z', '--others', '--exclude-standard']),
+      update(),
     ]);
-    const submodules = tracked.submodules.filter((path) => isRepository(join(place.top, path)));
+    const submodules = tracked.submodules.filter((path) => holdsFiles(join(place.top, path)));
     const unlisted = [...others, ...submodules].filter((path) => !isRecord(path));
     const added = await filesAmong(place.top, unlisted, submodules);
     await assertModest(place.top, added);
 
     const flag = (option: string, paths: string[]): Promise<void> =>
       gitEach(place, ['update-index', option, '-z', '--stdin'], paths);
+    const present = await existing(place.top, tracked.skipped);
     await flag('--no-assume-unchanged', tracked.assumed);
-    await flag('--no-skip-worktree', await existing(place.top, tracked.skipped));
+    await flag('--no-skip-worktree', present);
+    if (tracked.assumed.length + present.length > 0) await update();
     await flag('--force-remove', [...tracked.all.filter(isRecord), ...submodules]);
-    await git(place, ['add', '--update', '--sparse']);
     await gitEach(place, UPDATE, added);
     return git(place, ['write-tree']);
   });
@@ -83,8 +86,9 @@ async function readIndex(place: Place): Promise<Tracked> {
   return tracked;
 }
 
-function isRepository(folder: string): boolean {
-  return existsSync(join(folder, '.git'));
+/** False for a submodule that is not checked out. */
+function holdsFiles(folder: string): boolean {
+  return Boolean(ifExists(() => readdirSync(folder).length));
 }
 
 /** `paths`, with each repository among them replaced by its files. Git ends those in a slash. */
@@ -92,13 +96,17 @@ async function filesAmong(top: string, paths: string[], submodules: string[]): P
   const isNested = (path: string): boolean => path.endsWith('/') || submodules.includes(path);
   let files = paths.filter((path) => !isNested(path));
   for (const path of paths.filter(isNested)) {
-    const place = { top: join(top, path) };
-    if (!isRepository(place.top)) continue;
-    const listed = await gitList(place, ['ls-files', '-z', '-co', '--exclude-standard']);
-    const inner = await filesAmong(place.top, listed, (await readIndex(place)).submodules);
+    const inner = await filesOf(join(top, path));
     files = files.concat(inner.map((file) => `${path.replace(/\/$/, '')}/${file}`));
   }
   return files;
+}
+
+async function filesOf(top: string): Promise<string[]> {
+  // Files put where a submodule is not checked out show as its removal, which is refused.
+  if (!existsSync(join(top, '.git'))) return [];
+  const listed = await gitList({ top }, ['ls-files', '-z', '-co', '--exclude-standard']);
+  return filesAmong(top, listed, (await readIndex({ top })).submodules);
 }
 
 async function existing(top: string, paths: string[]): Promise<string[]> {

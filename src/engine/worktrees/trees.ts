@@ -1,4 +1,4 @@
-import { git, gitEach, gitFailure, gitList, type Place, tryGit } from './git';
+import { allEnded, git, gitEach, gitFailure, gitList, type Place, tryGit } from './git';
 
 export const SUBMODULE = '160000';
 export const EXECUTABLE = '100755';
@@ -45,8 +45,11 @@ export function commit(place: Place, tree: string, message: string, on?: string)
 }
 
 /** `tree` as a commit on top of the checkout's own history, if it has any. */
-export async function baseOn(place: Place, tree: string): Promise<Base> {
-  const head = await tryGit(place, ['rev-parse', '--quiet', '--verify', 'HEAD']);
+export async function baseOn(place: Place, coming: string | Promise<string>): Promise<Base> {
+  const [tree, head] = await allEnded([
+    coming,
+    tryGit(place, ['rev-parse', '-q', '--verify', 'HEAD']),
+  ]);
   const message = 'The workspace as this fork found it';
   return { tree, commit: await commit(place, tree, message, head.stdout.toString().trim()) };
 }

@@ -2,10 +2,11 @@ import { createHash } from 'node:crypto';
 import { chmod, readdir } from 'node:fs/promises';
 import { dirname, join, posix } from 'node:path';
 import { Refusal } from '../system/errors';
+import { stampOf } from '../system/files';
 import { withLock } from '../system/lock';
 import type { Checkout } from './checkout';
 import { statOf } from './disk';
-import { git, gitEach } from './git';
+import { allEnded, git, gitEach, gitList } from './git';
 import { snapshot, withIndex } from './snapshot';
 import { Swap } from './swap';
 import { type Difference, EXECUTABLE, SUBMODULE } from './trees';
@@ -48,13 +49,22 @@ export class WorkingTree {
     changes.forEach(assertPlain);
     try {
       await this.swap.open();
-      await this.stage(tree, changes);
-      const obstacles = [...(await this.inTheWay(changes)), ...(await this.edited(changes))];
+      const stamps = await this.stamps(changes);
+      const [edited] = await allEnded([this.edited(changes), this.stage(tree, changes)]);
+      const taken = await this.inTheWay(changes);
+      const now = await this.stamps(changes);
+      const saved = changes.filter((_, at) => now[at] !== stamps[at]).map(({ path }) => path);
+      const obstacles = [...new Set([...taken, ...edited, ...saved])];
       if (obstacles.length === 0) await this.swap.commit(changes.map(({ path }) => path));
       return obstacles;
     } finally {
       await this.swap.close();
     }
+  }
+
+  private stamps(changes: readonly Difference[]): Promise<string[]> {
+    const { top } = this.checkout;
+    return Promise.all(changes.map(async ({ path }) => stampOf(await statOf(join(top, path)))));
   }
 
   private async stage(tree: string, changes: readonly Difference[]): Promise<void> {
@@ -109,8 +119,7 @@ export class WorkingTree {
     );
     return withIndex(this.checkout, this.scratch, async (place) => {
       await gitEach(place, ['update-index', '-z', '--index-info'], lines);
-      const names = await git(place, ['ls-files', '-z', '--modified']);
-      return names.split('\0').filter(Boolean);
+      return gitList(place, ['ls-files', '-z', '--modified']);
     });
   }
 }

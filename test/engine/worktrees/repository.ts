@@ -50,3 +50,22 @@ export function repository(files: Files = { 'a.txt': lines() }, settings?: Parti
   commitAll(root);
   return forksOf(root, settings);
 }
+
+/** A shell command that runs `code` in Node, with `fs` at hand. */
+export function script(code: string) {
+  const folder = scratch({ 'script.cjs': `const fs = require('fs');\n${code}` });
+  return `"${process.execPath}" "${join(folder, 'script.cjs')}"`;
+}
+
+/** A command that never ends, and the process that it starts. */
+export function hangingCommand() {
+  const folder = scratch({ pid: '' });
+  const note = `fs.writeFileSync(${JSON.stringify(join(folder, 'pid'))}, String(process.pid))`;
+  return {
+    command: `${script(`${note}; setInterval(() => {}, 1000)`)} && echo never`,
+    async pid() {
+      await expect.poll(() => read(folder, 'pid')).not.toBe('');
+      return Number(read(folder, 'pid'));
+    },
+  };
+}
