@@ -1,0 +1,61 @@
+// The Python process. It keeps Node to itself, and gives Pyodide an empty realm and a few functions.
+import { randomBytes } from 'node:crypto';
+import { readFileSync, readSync, writeFileSync, writeSync } from 'node:fs';
+import { join } from 'node:path';
+import { createContext, runInContext } from 'node:vm';
+import { gunzipSync, gzipSync } from 'node:zlib';
+import { ANSWER, type Bridge, type Guest, IMAGE, RUNTIME_FILES } from './protocol';
+
+/** Blocks until each line has come: Python runs synchronously, and Node's event loop stays still. */
+function* readLines(): Generator<string, never> {
+  const buffer = Buffer.alloc(1 << 16);
+  const decoder = new TextDecoder();
+  let start = '';
+  for (;;) {
+    const size = readSync(0, buffer);
+    if (size === 0) process.exit();
+    const [rest = '', ...more] = decoder.decode(buffer.subarray(0, size), { stream: true }).split('\n');
+    start += rest;
+    for (const next of more) {
+      const line = start;
+      start = next;
+      yield line;
+    }
+  }
+}
+
+const lines = readLines();
+const overheard: string[] = [];
+
+const bridge: Bridge = {
+  send: (line) => writeFileSync(1, `${line}\n`),
+  receive: () => overheard.shift() ?? lines.next().value,
+  ask(question) {
+    bridge.send(question);
+    for (;;) {
+      const line = lines.next().value;
+      if (line.startsWith(ANSWER)) return line.slice(ANSWER.length);
+      overheard.push(line);
+    }
+  },
+  random: (bytes) => randomBytes(bytes).toString('base64'),
+  now: () => performance.now(),
+  residentBytes: () => process.memoryUsage.rss(),
+  complain: (text) => void writeSync(2, `${text}\n`),
+};
+
+const read = (name: string): Buffer => readFileSync(join(__dirname, name));
+
+async function main(modules: string | undefined): Promise<void> {
+  const realm = createContext(Object.create(null) as object, { codeGeneration: { strings: false } });
+  const guest = runInContext(read('guest.js').toString(), realm) as Guest;
+  const files = Object.fromEntries(RUNTIME_FILES.map((name) => [name, read(name)]));
+  if (!modules) return guest.serve(bridge, Object.assign(files, { [IMAGE]: gunzipSync(read(IMAGE)) }));
+  const sources = JSON.parse(readFileSync(modules, 'utf8')) as Record<string, string>;
+  writeFileSync(join(__dirname, IMAGE), gzipSync(await guest.makeImage(bridge, files, sources)));
+}
+
+main(process.argv[2]).catch((error: unknown) => {
+  bridge.complain(String(error));
+  process.exit(1);
+});
