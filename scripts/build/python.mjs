@@ -2,7 +2,14 @@
 // already started, which spares every session about two seconds.
 import { execFile } from 'node:child_process';
 import { createHash } from 'node:crypto';
-import { copyFileSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  copyFileSync,
+  existsSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
 import { promisify } from 'node:util';
 import { bundle } from '../bundle.mjs';
 
@@ -24,9 +31,14 @@ export async function build() {
   ]);
   const names = readdirSync(`${SOURCE}/python`).filter((name) => name.endsWith('.py'));
   const modules = JSON.stringify(
-    Object.fromEntries(names.map((name) => [name, readFileSync(`${SOURCE}/python/${name}`, 'utf8')])),
+    Object.fromEntries(
+      names.map((name) => [name, readFileSync(`${SOURCE}/python/${name}`, 'utf8')]),
+    ),
   );
-  const stamp = createHash('sha256').update(modules).update(readFileSync(`${OUT}/guest.js`)).digest('hex');
+  const stamp = createHash('sha256')
+    .update(modules)
+    .update(readFileSync(`${OUT}/guest.js`))
+    .digest('hex');
   if (existsSync(`${OUT}/stamp`) && readFileSync(`${OUT}/stamp`, 'utf8') === stamp) return;
 
   for (const name of ['pyodide.asm.wasm', 'python_stdlib.zip']) {

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { happeningOf, inputText, type HookReader } from '../hook/payload';
-import { shellWrites } from '../hook/shell-writes';
+import { shellWrites } from '../../system/shell-writes';
 
 const PATCHED_FILE = /^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$/gm;
 

@@ -14,7 +14,9 @@ function* readLines(): Generator<string, never> {
   for (;;) {
     const size = readSync(0, buffer);
     if (size === 0) process.exit();
-    const [rest = '', ...more] = decoder.decode(buffer.subarray(0, size), { stream: true }).split('\n');
+    const [rest = '', ...more] = decoder
+      .decode(buffer.subarray(0, size), { stream: true })
+      .split('\n');
     start += rest;
     for (const next of more) {
       const line = start;
@@ -47,10 +49,13 @@ const bridge: Bridge = {
 const read = (name: string): Buffer => readFileSync(join(__dirname, name));
 
 async function main(modules: string | undefined): Promise<void> {
-  const realm = createContext(Object.create(null) as object, { codeGeneration: { strings: false } });
+  const realm = createContext(Object.create(null) as object, {
+    codeGeneration: { strings: false },
+  });
   const guest = runInContext(read('guest.js').toString(), realm) as Guest;
   const files = Object.fromEntries(RUNTIME_FILES.map((name) => [name, read(name)]));
-  if (!modules) return guest.serve(bridge, Object.assign(files, { [IMAGE]: gunzipSync(read(IMAGE)) }));
+  if (!modules)
+    return guest.serve(bridge, Object.assign(files, { [IMAGE]: gunzipSync(read(IMAGE)) }));
   const sources = JSON.parse(readFileSync(modules, 'utf8')) as Record<string, string>;
   writeFileSync(join(__dirname, IMAGE), gzipSync(await guest.makeImage(bridge, files, sources)));
 }

@@ -18,7 +18,12 @@ export interface Disk {
 
 export type ToPython =
   | ({ readonly type: 'run' } & Block & Disk)
-  | { readonly type: 'result'; readonly id: number; readonly value?: unknown; readonly error?: string }
+  | {
+      readonly type: 'result';
+      readonly id: number;
+      readonly value?: unknown;
+      readonly error?: string;
+    }
   /** Ends a `wait`. */
   | { readonly type: 'tick' }
   | { readonly type: 'interrupt' };

@@ -17,7 +17,12 @@ const fromPython = z.discriminatedUnion('type', [
   z.object({ type: z.literal('done'), bytes, error: z.string().optional() }),
   z.object({ type: z.literal('print'), text: z.string() }),
   z.object({ type: z.literal('wait'), ms: z.number() }),
-  z.object({ type: z.literal('call'), id, name: z.string(), args: z.record(z.string(), z.unknown()) }),
+  z.object({
+    type: z.literal('call'),
+    id,
+    name: z.string(),
+    args: z.record(z.string(), z.unknown()),
+  }),
   z.object({ type: z.literal('abandon'), id }),
   z.object({
     type: z.literal('file'),

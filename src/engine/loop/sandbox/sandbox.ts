@@ -47,7 +47,10 @@ export class Sandbox {
 
   async run(code: string, world: World, limits: Limits, signal: AbortSignal): Promise<BlockResult> {
     const python = this.start(limits);
-    const note = this.used && python !== this.last ? '[Python was restarted, so earlier variables are gone.]\n' : '';
+    const note =
+      this.used && python !== this.last
+        ? '[Python was restarted, so earlier variables are gone.]\n'
+        : '';
     this.last = python;
     const result = await new Run(python, world, limits).finish(code, signal);
     this.used = python.alive;
@@ -119,7 +122,8 @@ class Run {
     const { python } = this;
     switch (message.type) {
       case 'print':
-        if (this.output.length < 2 * this.limits.max_output_chars + 100) this.output += message.text;
+        if (this.output.length < 2 * this.limits.max_output_chars + 100)
+          this.output += message.text;
         return;
       case 'pulse':
         python.answer(this.interruptDue);
@@ -127,7 +131,10 @@ class Run {
         return;
       case 'wait':
         clearTimeout(this.tick);
-        this.tick = setTimeout(() => python.send({ type: 'tick' }), Math.min(message.ms, MAX_WAIT_MS));
+        this.tick = setTimeout(
+          () => python.send({ type: 'tick' }),
+          Math.min(message.ms, MAX_WAIT_MS),
+        );
         return;
       case 'call':
         return this.follow(this.call(message, untimed));
@@ -141,7 +148,10 @@ class Run {
     }
   }
 
-  private async call({ id, name, args }: FromPython & { type: 'call' }, untimed: Scope['untimed']): Promise<void> {
+  private async call(
+    { id, name, args }: FromPython & { type: 'call' },
+    untimed: Scope['untimed'],
+  ): Promise<void> {
     const abandoned = new AbortController();
     this.calls.set(id, abandoned);
     const signal = AbortSignal.any([this.over.signal, abandoned.signal]);
@@ -168,7 +178,10 @@ class Run {
     if (!this.clock) return;
     this.interruptDue = true;
     this.python.send({ type: 'interrupt' });
-    this.grace = setTimeout(() => this.python.kill('Python did not stop, and was ended.'), GRACE_MS);
+    this.grace = setTimeout(
+      () => this.python.kill('Python did not stop, and was ended.'),
+      GRACE_MS,
+    );
   }
 
   private resultOf(error: string | null): BlockResult {

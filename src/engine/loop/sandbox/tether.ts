@@ -14,7 +14,11 @@ export interface Tethered {
  * Starts a process whose whole group ends with it, and with this process even after `kill -9`: a
  * small shell waits for its pipe to close, and then kills the group. Windows ends children by itself.
  */
-export function spawnTethered(file: string, args: readonly string[], options: SpawnOptions): Tethered {
+export function spawnTethered(
+  file: string,
+  args: readonly string[],
+  options: SpawnOptions,
+): Tethered {
   const child = spawn(file, args, { ...options, detached: !WINDOWS, windowsHide: true });
   const kill = child.pid === undefined ? () => undefined : killer(child.pid);
   const ended = new Promise<Error | undefined>((resolve) => {
@@ -27,7 +31,8 @@ export function spawnTethered(file: string, args: readonly string[], options: Sp
 }
 
 function killer(pid: number): () => void {
-  if (WINDOWS) return () => void spawn('taskkill', ['/pid', `${pid}`, '/t', '/f'], { windowsHide: true });
+  if (WINDOWS)
+    return () => void spawn('taskkill', ['/pid', `${pid}`, '/t', '/f'], { windowsHide: true });
   const tether = spawn('/bin/sh', ['-c', `read _; kill -s KILL -- -${pid}`], {
     stdio: ['pipe', 'ignore', 'ignore'],
     detached: true,

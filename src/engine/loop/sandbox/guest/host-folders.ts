@@ -38,7 +38,9 @@ export function mountHostFolders(
   paths: readonly string[],
 ): void {
   function ask<T>(operation: FileQuestion['operation'], path: string): T {
-    const answer = JSON.parse(bridge.ask(JSON.stringify({ type: 'file', operation, path }))) as FileAnswer;
+    const answer = JSON.parse(
+      bridge.ask(JSON.stringify({ type: 'file', operation, path })),
+    ) as FileAnswer;
     if (answer.code) throw new fs.ErrnoError(errnos[answer.code] ?? errnos.EIO);
     return answer.value as T;
   }

@@ -13,7 +13,11 @@ interface Runner {
 const PULSE_MS = 25;
 const SIGINT = 2;
 
-async function load(bridge: Bridge, files: Record<string, Uint8Array>, options: object): Promise<PyodideAPI> {
+async function load(
+  bridge: Bridge,
+  files: Record<string, Uint8Array>,
+  options: object,
+): Promise<PyodideAPI> {
   furnish(bridge, files);
   // Both modules look at their surroundings as they load.
   const { loadPyodide } = await import('pyodide');
@@ -58,11 +62,12 @@ export const serve: Guest['serve'] = async (outer, files) => {
   report('ready');
   pyodide.setInterruptBuffer(interruptBuffer(bridge));
 
-  for (let mounted = false; ; ) {
+  for (let mounted = false; ;) {
     const line = bridge.receive();
     const request = JSON.parse(line) as ToPython;
     if (request.type !== 'run') continue;
-    if (!mounted) mountHostFolders(pyodide.FS as FileSystem, pyodide.ERRNO_CODES, bridge, request.mounts);
+    if (!mounted)
+      mountHostFolders(pyodide.FS as FileSystem, pyodide.ERRNO_CODES, bridge, request.mounts);
     mounted = true;
     report('done', runner.run(line));
   }

@@ -2,16 +2,18 @@ import type { Bridge } from '../protocol';
 
 /** `outer` behind functions of this realm, so that no object of Node's can be reached through it. */
 export function seal(outer: Bridge): Bridge {
-  const sealed = Object.entries(outer).map(([name, call]: [string, (value: unknown) => unknown]) => [
-    name,
-    (value: unknown) => {
-      try {
-        return call(typeof value === 'number' ? value : String(value));
-      } catch {
-        throw new RangeError(`${name} failed`);
-      }
-    },
-  ]);
+  const sealed = Object.entries(outer).map(
+    ([name, call]: [string, (value: unknown) => unknown]) => [
+      name,
+      (value: unknown) => {
+        try {
+          return call(typeof value === 'number' ? value : String(value));
+        } catch {
+          throw new RangeError(`${name} failed`);
+        }
+      },
+    ],
+  );
   return Object.fromEntries(sealed) as Bridge;
 }
 

@@ -53,7 +53,6 @@ def connect(send: Callable, receive: Callable, ask: Callable) -> None:
     os.system = _no_processes
     shutil._rmtree_impl = shutil._rmtree_unsafe
     sys.dont_write_bytecode = True
-    sys.setrecursionlimit(400)
     warnings.filterwarnings("always", "coroutine .* was never awaited")
     vis_files.install()
     own_builtins.update(vars(builtins))
