@@ -1,5 +1,8 @@
 import { bundle } from '../bundle.mjs';
 
 export function build() {
-  return bundle('vis', 'src/engine/cli/main.ts', { banner: { js: '#!/usr/bin/env node' } });
+  return Promise.all([
+    bundle('vis', 'src/engine/cli/main.ts', { banner: { js: '#!/usr/bin/env node' } }),
+    ...['doctor', 'import'].map((word) => bundle(word, `src/engine/cli/${word}.ts`)),
+  ]);
 }

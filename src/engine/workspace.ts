@@ -32,11 +32,13 @@ export class Workspace {
   readonly bus: Bus;
   /** The user's private state for this folder. */
   readonly state: string;
+  readonly log: Log;
   private readonly environments = new Map<string, Environment>();
 
   constructor({ root, home, log, readOnly }: WorkspaceOptions) {
     this.record = new VisRecord({ root, readOnly, gitignore: gitignore() });
     this.state = stateFolder(home, root);
+    this.log = log;
     this.bus = new Bus(log);
     for (const { name, setup } of FEATURES) setup?.(this.bus.hooksFor(name));
   }

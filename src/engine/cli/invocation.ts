@@ -1,8 +1,10 @@
+import type { CommanderError } from 'commander';
+import { readSeat } from '../driver/seat-file';
 import type { Controller } from '../resources/controller';
 import { Refusal } from '../system/errors';
 import type { Installation } from '../system/installation';
 import { printable } from '../system/text';
-import type { Workspace } from '../workspace';
+import { Workspace } from '../workspace';
 
 /** One run of the command: who calls, on which record, and how they want the answer. */
 export interface Invocation {
@@ -11,6 +13,28 @@ export interface Invocation {
   readonly home: string;
   readonly installation: Installation;
   readonly json: boolean;
+}
+
+/** Who calls, and on which record. */
+export interface Context {
+  readonly root: string;
+  readonly env?: string;
+  readonly home: string;
+  readonly installation: Installation;
+  readonly seat: string | null;
+}
+
+export function invocationIn(context: Context, json: boolean): Invocation {
+  const { root, env, home, installation, seat } = context;
+  const workspace = new Workspace({ root, home, log: { info: () => undefined, error: warn } });
+  const cwd = seat ? readSeat(workspace.state, seat)?.launch.cwd : undefined;
+  const controller = workspace.controller({ actor: seat ? 'agent' : 'user', seat, cwd }, env);
+  return { workspace, controller, home, installation, json };
+}
+
+/** Commander has printed the help or the mistake itself. */
+export function usageExitCode({ exitCode }: CommanderError): number {
+  return exitCode === 0 ? 0 : 2;
 }
 
 /** Prints `value` under `--json`, and otherwise the text, with no escape code left in it. */

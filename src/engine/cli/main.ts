@@ -1,14 +1,12 @@
 import { resolve } from 'node:path';
 import { Command, CommanderError } from 'commander';
 import { version } from '../../../package.json';
-import { readSeat } from '../driver/seat-file';
 import { findRoot } from '../record/layout';
 import { hasCode, isUsageError, messageOf, Refusal, UsageError } from '../system/errors';
 import { visHome } from '../system/home';
 import { unknownName } from '../system/nearest';
-import { Workspace } from '../workspace';
 import { problemLine } from './format';
-import { onlyTheUser, warn, type Invocation } from './invocation';
+import { invocationIn, onlyTheUser, usageExitCode, warn, type Invocation } from './invocation';
 import { addBundledCommands } from './other-bundles';
 import { addRecordCommands } from './record-commands';
 import { addTypeCommand } from './type-command';
@@ -53,24 +51,13 @@ function invocationOf({ root: given, env, json = false }: Globals): Invocation {
   const seat = VIS_SEAT || null;
   if (seat && given !== undefined) throw new Refusal(onlyTheUser('--root'));
   const root = resolve(given ?? (VIS_ROOT || findRoot(process.cwd())));
-  const home = visHome();
-  const workspace = new Workspace({ root, home, log: { info: () => undefined, error: warn } });
-  const cwd = seat ? readSeat(workspace.state, seat)?.launch.cwd : undefined;
-  const controller = workspace.controller(
-    { actor: seat ? 'agent' : 'user', seat, cwd },
-    env ?? (VIS_ENV || undefined),
-  );
-  return {
-    workspace,
-    controller,
-    home,
-    installation: { dist: __dirname, node: process.execPath },
-    json,
-  };
+  const installation = { dist: __dirname, node: process.execPath };
+  const context = { root, env: env ?? (VIS_ENV || undefined), home: visHome(), installation, seat };
+  return invocationIn(context, json);
 }
 
 function exitCodeFor(error: unknown): number {
-  if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
+  if (error instanceof CommanderError) return usageExitCode(error);
   warn(messageOf(error));
   return isUsageError(error) ? 2 : 1;
 }

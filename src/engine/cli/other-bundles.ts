@@ -1,17 +1,10 @@
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import type { Command } from 'commander';
-import type { Installation } from '../system/installation';
-import { refuseToAgents, type Invocation } from './invocation';
+import { refuseToAgents, type Context, type Invocation } from './invocation';
 
 /** What a bundle of further commands is told. It opens the record itself if it needs to. */
-export interface BundleContext {
-  readonly root: string;
-  readonly env: string;
-  readonly home: string;
-  readonly installation: Installation;
-  readonly seat: string | null;
-}
+export type BundleContext = Required<Context>;
 
 interface Bundle {
   /** `argv` starts at the word. Resolves to the exit code. */
@@ -20,6 +13,12 @@ interface Bundle {
 
 /** Words whose code is large, and so lies in a bundle that no other word loads. */
 const WORDS: Readonly<Record<string, { bundle: string; summary: string; userOnly?: boolean }>> = {
+  doctor: { bundle: 'doctor', summary: 'Find what is wrong in the record, and mend what is safe.' },
+  import: {
+    bundle: 'import',
+    summary: 'Bring in a Backlog.md folder or a journal.',
+    userOnly: true,
+  },
   run: { bundle: 'built-in-cli', summary: 'Run one turn of the built-in agent.', userOnly: true },
   sessions: { bundle: 'built-in-cli', summary: "List and manage the built-in agent's sessions." },
   projects: {

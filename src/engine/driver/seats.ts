@@ -92,9 +92,11 @@ export class Seats {
   }
 
   /** Takes over the seats that no window drives, and clears up after those that have ended. */
-  async adopt(): Promise<void> {
+  async adopt(only?: string): Promise<void> {
     if (this.host.readOnly !== undefined) return;
-    for (const { id } of this.list().filter(({ vacated }) => !vacated)) {
+    for (const { id } of this.list().filter(
+      (seat) => !seat.vacated && (only ?? seat.id) === seat.id,
+    )) {
       const seat = readSeat(this.host.state, id);
       if (!seat || seat.vacated || this.disposed || !this.hold(seat)) continue;
       const agent = await (await this.host.provider(seat.agent)).attach(seat.launch);

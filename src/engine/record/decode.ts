@@ -3,7 +3,7 @@ import { conflictStart, firstHeading, viewsOf } from './body';
 import { parseField, unsetValue, type FieldShape, type Shapes } from './fields';
 import { splitFile, type Pieces } from './front-matter';
 import { readHeader, type Entry } from './header';
-import { BrokenFile, lineAt } from './limits';
+import { BrokenFile, lineAt, MAX_FILE_BYTES } from './limits';
 import { numberOf } from './names';
 import type { Problem, Resource, Summary, Value } from './resource';
 import { isoTime } from './times';
@@ -100,6 +100,12 @@ export function decode(text: string, place: Place, shapes: Shapes): Decoded {
   return { summary, body, problems };
 }
 
+/** Decodes what is about to be written, so that Vis never writes a file that it would refuse. */
+export function readBack(text: string, place: Omit<Place, 'modified'>, shapes: Shapes): Decoded {
+  if (Buffer.byteLength(text) > MAX_FILE_BYTES) throw new BrokenFile('it is over 5 MB');
+  return decode(text, { ...place, modified: Date.now() }, shapes);
+}
+
 export function resourceOf({ summary, body }: Decoded): Resource {
   return { ...summary, body, ...viewsOf(body) };
 }
@@ -108,7 +114,8 @@ function isQuoted(conflict: number, { header, body }: Pieces, text: string): boo
   return conflict >= text.length - body.length && (header ?? '').includes(QUOTES_CONFLICT);
 }
 
-function entriesOf({ opening, header }: Pieces): Entry[] {
+/** The keys of a file's header. A `BrokenFile` from here counts its line in the file. */
+export function entriesOf({ opening, header }: Pieces): Entry[] {
   try {
     return header ? readHeader(header) : [];
   } catch (error) {

@@ -2,6 +2,7 @@ import { conflictStart, sectionsStart } from './body';
 import { QUOTES_CONFLICT } from './decode';
 import { joinFile, splitFile, type Pieces } from './front-matter';
 import { headerLine, setKey } from './header';
+import { rankOfKey } from './key-order';
 import type { Value } from './resource';
 import { now } from './times';
 
@@ -20,6 +21,7 @@ export interface Edit {
 export function newFile({ set = {}, body = '' }: Edit): string {
   const lines = Object.entries({ ...set, ...conflictKey(body) })
     .filter(([, value]) => !isUnset(value))
+    .sort(([a], [b]) => rankOfKey(a) - rankOfKey(b))
     .map(([key, value]) => `${headerLine(key, value)}\n`);
   return `---\n${lines.join('')}---\n${ended(body)}`;
 }

@@ -17,6 +17,8 @@ const JSON_ON_ONE_LINE = /^(\uFEFF?--- )(\{.*?\})( ---(?: |\r?\n|$))/;
 const UNPARSED = { engines: { yaml: (): object => ({}) } };
 
 export function splitFile(text: string): Pieces {
+  if (/^\uFEFF?---\r[^\n]/.test(text))
+    throw new BrokenFile('its lines end in CR alone; save it with LF');
   const pieces = fenced(text) ?? onOneLine(text) ?? headerless(text);
   if (Buffer.byteLength(pieces.header ?? '') > MAX_HEADER_BYTES) {
     throw new BrokenFile(`the header is over ${MAX_HEADER_BYTES / 1024} KB`);

@@ -1,6 +1,7 @@
 import { isMap, isNode, isScalar, isSeq, parseDocument } from 'yaml';
 import type { Document, Pair, ParsedNode, YAMLMap } from 'yaml';
 import { messageOf } from '../system/errors';
+import { anchorBelow } from './key-order';
 import { BrokenFile, lineAt, MAX_HEADER_DEPTH } from './limits';
 import type { Value } from './resource';
 
@@ -17,9 +18,6 @@ export interface Entry {
 }
 
 type Item = Pair<ParsedNode, ParsedNode | null>;
-
-/** New keys go below `created` if they are these, else above it, so git can merge one of each. */
-const CLOSING_KEYS = ['completed', 'outcome', 'deleted'];
 
 /** The keys of a header, with those of a nested `data` among them. */
 export function readHeader(source: string): Entry[] {
@@ -56,13 +54,13 @@ export function setKey(source: string, key: string, value: Value, eol: string): 
     return splice(source, top.range[0] + 1, 0, ` "${key}": ${quoted(value)}${comma}`);
   }
   const indent = top ? source.slice(lineStart(source, top.range[0]), top.range[0]) : '';
-  const created = top && !CLOSING_KEYS.includes(key) ? findItem(top, 'created') : undefined;
-  const at = created ? lineStart(source, created.key.range[0]) : source.length;
+  const anchor = top && anchorBelow(key, (name) => findItem(top, name));
+  const at = anchor ? lineStart(source, anchor.key.range[0]) : source.length;
   return splice(source, at, 0, indent + headerLine(key, value) + eol);
 }
 
 export function headerLine(key: string, value: Value): string {
-  return `${key}: ${written(value)}`;
+  return `${/^[a-z][\w-]*$/i.test(key) ? key : quoted(key)}: ${written(value)}`;
 }
 
 function parse(source: string): Document.Parsed {

@@ -47,19 +47,22 @@ export class Layout {
     return ifExists(() => readdirSync(this.confined(path))) ?? [];
   }
 
-  /** The text of a file that people edit, byte-order mark included. Throws `BrokenFile`. */
   readAuthored(path: string): string {
-    const file = this.confined(path);
-    const stats = statSync(file);
-    if (!stats.isFile()) throw new BrokenFile('it is not a regular file');
-    if (stats.size > MAX_FILE_BYTES) throw new BrokenFile('it is over 5 MB');
-    const bytes = readFileSync(file);
-    const text = bytes.toString('utf8');
-    // UTF-16 with no byte-order mark passes for UTF-8, but for a zero beside each letter.
-    if (isUtf8(bytes) && !bytes.subarray(0, 2).includes(0)) return text;
-    throw new BrokenFile(
-      'it is not UTF-8; save it as UTF-8',
-      lineAt(text, text.search(/[\0\uFFFD]/)),
-    );
+    return readAuthored(this.confined(path));
   }
+}
+
+/** The text of a file that people edit, byte-order mark included. Throws `BrokenFile`. */
+export function readAuthored(file: string): string {
+  const stats = statSync(file);
+  if (!stats.isFile()) throw new BrokenFile('it is not a regular file');
+  if (stats.size > MAX_FILE_BYTES) throw new BrokenFile('it is over 5 MB');
+  const bytes = readFileSync(file);
+  const text = bytes.toString('utf8');
+  // UTF-16 with no byte-order mark passes for UTF-8, but for a zero beside each letter.
+  if (isUtf8(bytes) && !bytes.subarray(0, 2).includes(0)) return text;
+  throw new BrokenFile(
+    'it is not UTF-8; save it as UTF-8',
+    lineAt(text, text.search(/[\0\uFFFD]/)),
+  );
 }

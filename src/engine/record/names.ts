@@ -31,8 +31,8 @@ export function renumbered(stem: string, n: number): string {
   return String(n).padStart(3, '0') + stem.replace(/^\d+/, '');
 }
 
-export function makeStem(n: number, title: string): string {
-  const pick = (from: string): string => from.charAt(Math.random() * from.length);
+export function makeStem(n: number, title: string, random = Math.random): string {
+  const pick = (from: string): string => from.charAt(random() * from.length);
   const key = pick(LETTERS) + pick(DIGITS) + pick(LETTERS + DIGITS) + pick(LETTERS + DIGITS);
   return renumbered(`-${slugOf(title)}-${key}`, n);
 }

@@ -29,6 +29,7 @@ export interface Write {
 /** A write that has begun, from which the next holder of the lock can finish it. */
 interface Intent {
   readonly path: string;
+  readonly from?: string;
   readonly hash: string;
   readonly event: RecordEvent;
 }
@@ -40,8 +41,6 @@ export interface RecordOptions {
   /** The text of a new `.vis/.gitignore`. */
   readonly gitignore: string;
 }
-
-const ENVIRONMENT_NAME = /^[a-z\d][a-z\d_-]{0,63}$/i;
 
 /** The files under `.vis/`. It knows folders, the lock and the log, and no type by name. */
 export class VisRecord {
@@ -58,7 +57,7 @@ export class VisRecord {
   }
 
   environments(): string[] {
-    const names = this.layout.names(ENVIRONMENTS).filter((name) => ENVIRONMENT_NAME.test(name));
+    const names = this.layout.names(ENVIRONMENTS).filter(isEnvironmentName);
     return [...new Set([DEFAULT_ENVIRONMENT, ...names.sort()])];
   }
 
@@ -122,11 +121,17 @@ export class VisRecord {
     this.prepare();
     if (write) {
       const path = this.layout.confined(write.path);
-      const intent: Intent = { path: write.path, hash: hashOf(write.text), event };
+      const intent: Intent = {
+        path: write.path,
+        from: write.from,
+        hash: hashOf(write.text),
+        event,
+      };
       writeFileSync(this.intentPath(), JSON.stringify(intent));
-      if (write.from) renameSync(this.layout.confined(write.from), path);
-      if (write.text === null) rmSync(path);
-      else writeText(path, write.text, { durable: true });
+      const from = this.layout.confined(write.from ?? write.path);
+      if (write.text === null) rmSync(from);
+      else writeText(from, write.text, { durable: true });
+      if (from !== path) renameSync(from, path);
     }
     this.log.append(event);
     rmSync(this.intentPath(), { force: true });
@@ -145,12 +150,16 @@ export class VisRecord {
   private finishInterruptedWrite(): void {
     const [intent] = parseJsonLines<Intent>(readText(this.intentPath()) ?? '');
     if (!intent) return;
-    const written = hashOf(readText(this.layout.confined(intent.path)) ?? null) === intent.hash;
-    if (written && this.log.lastId() < intent.event.id) this.log.append(intent.event);
+    const path = this.layout.confined(intent.path);
+    const from = this.layout.confined(intent.from ?? intent.path);
+    const isWritten = (at: string): boolean => hashOf(readText(at) ?? null) === intent.hash;
+    if (from !== path && isWritten(from)) renameSync(from, path);
+    if (isWritten(path) && this.log.lastId() < intent.event.id) this.log.append(intent.event);
     rmSync(this.intentPath());
   }
 
-  private prepare(): void {
+  /** Gives the record its `.gitignore`, if it has none. */
+  prepare(): void {
     const path = this.layout.confined('.vis/.gitignore');
     if (!existsSync(path)) writeText(path, this.options.gitignore);
   }
@@ -160,8 +169,12 @@ export class VisRecord {
   }
 }
 
+export function isEnvironmentName(name: string): boolean {
+  return /^[a-z\d][a-z\d_-]{0,63}$/i.test(name);
+}
+
 export function checkEnvironmentName(name: string): void {
-  if (ENVIRONMENT_NAME.test(name)) return;
+  if (isEnvironmentName(name)) return;
   throw new Refusal(`"${name}" cannot name an environment: use letters, digits, "-" and "_".`);
 }
 

@@ -20,12 +20,23 @@ export interface Order extends Request {
   readonly note?: Readonly<Record<string, Value>>;
 }
 
+/** A whole file, for what no action can say: an import, a new number. No agent is told of it. */
+export interface Placement {
+  readonly type: string;
+  readonly stem: string;
+  readonly text: string;
+  readonly event: string;
+  /** The resource that it takes the place of. */
+  readonly was?: Summary;
+}
+
 /** The record while its lock is held. */
 export interface Transaction {
   readonly environment: Environment;
   readonly caller: Caller;
   /** Makes a further change, as `system` unless another caller is named. */
   readonly act: (order: Order, caller?: Caller) => Resource;
+  readonly place: (placement: Placement) => Resource;
 }
 
 /** Runs after a change, under the same lock. If it throws, that is logged and the change stands. */

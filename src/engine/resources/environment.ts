@@ -110,10 +110,15 @@ export class Environment {
     return collection.get(stem)?.summary ?? undefined;
   }
 
-  /** Whether any file answers to a reference, readable or not. */
+  /** Every file that answers to a reference, readable or not, as `type/stem`. */
+  candidates(reference: string, of: string): string[] {
+    const { type = of, handle, whole } = parseReference(reference, of);
+    const stems = this.findType(type) ? this.collection(type).stems.matching(handle, whole) : [];
+    return stems.map((stem) => `${type}/${stem}`);
+  }
+
   mayExist(reference: string, of: string): boolean {
-    const { type = of, handle } = parseReference(reference, of);
-    return !!this.findType(type) && this.collection(type).stems.matching(handle).length > 0;
+    return this.candidates(reference, of).length > 0;
   }
 
   /** The resource whole, as it is on disk now. Refuses one that is missing, ambiguous or broken. */

@@ -1,14 +1,14 @@
 import { rmSync } from 'node:fs';
-import { decode, resourceOf } from '../record/decode';
+import { readBack, resourceOf } from '../record/decode';
 import { editedFile, newFile } from '../record/encode';
-import { BrokenFile, MAX_FILE_BYTES } from '../record/limits';
+import { BrokenFile } from '../record/limits';
 import type { Write } from '../record/record';
 import { labelOf, stemOf, textField } from '../record/resource';
 import type { Resource, Summary, Value } from '../record/resource';
 import { now } from '../record/times';
 import { Refusal, UsageError } from '../system/errors';
 import { oneLine } from '../system/text';
-import type { Bus, Caller, Order, Transaction } from './bus';
+import type { Bus, Caller, Order, Placement, Transaction } from './bus';
 import { effectOf, storedFields, wording } from './edits';
 import type { Environment } from './environment';
 import { whyNot } from './manifest';
@@ -36,6 +36,12 @@ export class Writer implements Transaction {
   readonly act = (order: Order, caller = SYSTEM): Resource => {
     if (this.depth >= MAX_CHAIN) throw new Error(`features have chained ${MAX_CHAIN} changes`);
     return new Writer(this.environment, this.bus, caller, this.depth + 1).apply(order);
+  };
+
+  readonly place = ({ type, stem, text, event, was }: Placement): Resource => {
+    const resource = this.checked(this.environment.type(type), stem, text);
+    const order = { type, action: 'update', note: { quiet: true, ...(was && { was: was.ref }) } };
+    return this.finish(order, event, resource, { path: resource.path, text, from: was?.path });
   };
 
   /** Returns the resource that the order names or creates, once the features have had their say. */
@@ -150,14 +156,10 @@ export class Writer implements Transaction {
     return subject ? `on ${labelOf(subject)}` : 'on file';
   }
 
-  /** Reads back what is about to be written, so that Vis never writes a file that it would refuse. */
   private checked(type: ResourceType, stem: string, text: string): Resource {
     const path = this.environment.collection(type.name).pathOf(stem);
     try {
-      if (Buffer.byteLength(text) > MAX_FILE_BYTES) throw new BrokenFile('it is over 5 MB');
-      return resourceOf(
-        decode(text, { type: type.name, stem, path, modified: Date.now() }, type.fields),
-      );
+      return resourceOf(readBack(text, { type: type.name, stem, path }, type.fields));
     } catch (error) {
       if (!(error instanceof BrokenFile)) throw error;
       throw new Refusal(

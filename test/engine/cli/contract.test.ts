@@ -145,7 +145,7 @@ test.each([
   expect(existsSync(join(root, MAIN))).toBe(false);
 });
 
-test.each(['auto on', 'run hello', 'status --root .', 'env create x'])(
+test.each(['auto on', 'run hello', 'import backlog .', 'status --root .', 'env create x'])(
   'an agent is refused "vis %s"',
   (words) => {
     const { status, stderr } = scratchRecord().vis(words.split(' '), AGENT);

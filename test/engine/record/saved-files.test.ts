@@ -180,6 +180,7 @@ test.each([
   ['Latin-1', Buffer.from(withHeader('title: café'), 'latin1'), 2, /not UTF-8/],
   ['UTF-16', Buffer.from(`\uFEFF${CLEAN}`, 'utf16le'), 1, /not UTF-8/],
   ['UTF-16 with no mark', Buffer.from(CLEAN, 'utf16le'), 1, /not UTF-8/],
+  ['CR alone', CLEAN.replaceAll('\n', '\r'), 1, /CR alone/],
   ['over 5 MB', CLEAN + 'x'.repeat(5 << 20), 1, /over 5 MB/],
   ['a header over 64 KB', withHeader(`title: ${'x'.repeat(70_000)}`), 1, /over 64 KB/],
   ['an alias bomb', withHeader(...bomb), 2, /too involved/],

@@ -1,0 +1,52 @@
+import { Argument } from 'commander';
+import { FORMATS, importFolder, type ImportRequest, type ImportResult } from '../import/import';
+import { bundledWord } from './bundled-word';
+import { print } from './invocation';
+
+/** `vis import`. It fails only where the folder holds nothing that can be imported. */
+export const main = bundledWord(
+  (command) =>
+    command
+      .description('Bring in a Backlog.md folder or a journal. A second run adds only what is new.')
+      .addArgument(new Argument('<format>').choices(FORMATS))
+      .argument('<folder>')
+      .option('--dry-run', 'say what would be imported, and write nothing'),
+  async (invocation, command) => {
+    const [format, folder] = command.processedArgs as [ImportRequest['format'], string];
+    const dryRun = command.opts().dryRun === true;
+    const { workspace, controller } = invocation;
+    const env = controller.environment.name;
+    const result = await importFolder(workspace, { format, folder, env, dryRun, progress });
+    const { leftOut, ...rest } = result;
+    print(invocation, { dry_run: dryRun, ...rest, left_out: leftOut }, () =>
+      report(result, dryRun),
+    );
+    return result.imported.length + result.present.length > 0 ? 0 : 1;
+  },
+);
+
+/** A terminal gets one line that counts up, and a log a line now and then. */
+function progress(done: number, total: number): void {
+  const { isTTY } = process.stderr;
+  if (done < total && done % (isTTY ? 10 : 500) !== 0) return;
+  process.stderr.write(`Importing: ${done} of ${total}${isTTY && done < total ? '\r' : '\n'}`);
+}
+
+function report({ imported, present, leftOut, warnings }: ImportResult, dryRun: boolean): string {
+  const counts = new Map<string, number>();
+  for (const { env, type } of imported) {
+    const what = `${type} in ${env}`;
+    counts.set(what, (counts.get(what) ?? 0) + 1);
+  }
+  const kinds = [...counts].map(([what, count]) => `${count} ${what}`).join(', ');
+  return [
+    ...(dryRun ? imported.map(({ file, type, n }) => `${file} -> ${type} ${n}`) : []),
+    ...warnings.map(({ file, why }) => `warning: ${file}: ${why}`),
+    ...leftOut.map(({ file, why }) => `left out: ${file}: ${why}`),
+    `${dryRun ? 'Would import' : 'Imported'} ${imported.length}${kinds && ` (${kinds})`}; ` +
+      `${present.length} imported before, ${leftOut.length} left out.`,
+    ...(imported.some(({ type }) => type === 'plan')
+      ? ["A plan's to-dos are ready once you approve it here: vis plan approve N"]
+      : []),
+  ].join('\n');
+}

@@ -1,0 +1,79 @@
+import type { Variables } from '../agents/terminal/shell-environment';
+import { findProgram } from '../agents/terminal/program';
+import type { Problem } from '../record/resource';
+import { Repository } from '../repository';
+import { SYSTEM } from '../resources/writer';
+import type { Workspace } from '../workspace';
+import { deadSeats } from './dead-seats';
+import { duplicates } from './duplicates';
+import type { Finding } from './finding';
+import { missingGitignore, strayFiles } from './folders';
+import { cycles, danglingReferences } from './references';
+
+/** Where to look for the programs that Vis runs. */
+export interface Programs {
+  readonly commands: Readonly<Record<'claude' | 'codex', string>>;
+  readonly env: Variables;
+}
+
+const ON_PATH: Programs = {
+  commands: { claude: 'claude', codex: 'codex' },
+  env: process.env as Variables,
+};
+
+/** Looks over every environment, the seats and the machine. It changes nothing. */
+export async function examine(workspace: Workspace, programs = ON_PATH): Promise<Finding[]> {
+  const { record } = workspace;
+  const repository = new Repository(record.layout.root);
+  if (record.options.readOnly === undefined) await repository.locate();
+  const inEnvironments = record.environments().flatMap((name) => {
+    const controller = workspace.controller(SYSTEM, name);
+    const { environment } = controller;
+    // A long-lived process keeps only the environments in use current.
+    for (const type of environment.reloadSettings().types) {
+      Array.from(environment.collection(type.name).scan());
+    }
+    return [
+      ...environment.problems().map(inFile),
+      ...duplicates(controller),
+      ...danglingReferences(environment),
+      ...cycles(environment),
+      ...strayFiles(environment),
+    ];
+  });
+  return [
+    ...inEnvironments,
+    ...repository.problems().map(inFile),
+    ...missingGitignore(record),
+    ...deadSeats(workspace, repository),
+    ...missingPrograms(programs),
+  ];
+}
+
+/** Mends the findings that have a fix, and resolves to what was done. */
+export async function mend(findings: readonly Finding[]): Promise<string[]> {
+  const done: string[] = [];
+  for (const { fix } of findings) done.push(...((await fix?.()) ?? []));
+  return done;
+}
+
+function inFile({ path, line, cause }: Problem): Finding {
+  return { kind: 'file', severity: 'problem', path, line, message: cause };
+}
+
+function missingPrograms({ commands, env }: Programs): Finding[] {
+  const advice = [
+    ...Object.entries(commands).map(([agent, command]) => ({
+      command,
+      mend: `To use it, install it or give its path in the setting vis.${agent}.command.`,
+    })),
+    { command: 'git', mend: 'Without it, work collects no changes and no to-do runs in a fork.' },
+  ];
+  return advice
+    .filter(({ command }) => findProgram(command, env) === undefined)
+    .map(({ command, mend }) => ({
+      kind: 'program',
+      severity: 'note',
+      message: `"${command}" was not found. ${mend}`,
+    }));
+}

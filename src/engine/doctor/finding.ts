@@ -1,0 +1,13 @@
+/** One thing that the doctor found. */
+export interface Finding {
+  readonly kind: 'file' | 'duplicate' | 'reference' | 'cycle' | 'seat' | 'program' | 'folder';
+  /** A note is worth knowing, and the record works in spite of it. */
+  readonly severity: 'problem' | 'note';
+  /** What is wrong and, where there is no `fix`, what would mend it. */
+  readonly message: string;
+  /** Relative to the root. */
+  readonly path?: string;
+  readonly line?: number;
+  /** Mends it with nothing lost, and resolves to what it did. */
+  readonly fix?: () => Promise<string[]>;
+}

@@ -1,0 +1,98 @@
+import { createHash } from 'node:crypto';
+import { readBack } from '../record/decode';
+import { newFile } from '../record/encode';
+import { BrokenFile } from '../record/limits';
+import { makeStem } from '../record/names';
+import { stemOf, textField, type Summary } from '../record/resource';
+import type { Environment } from '../resources/environment';
+import type { Item, Source } from './source';
+
+/** An item with its place in the record. */
+export interface Arrival {
+  readonly item: Item;
+  readonly n: number;
+  readonly stem: string;
+  /** `null` where an earlier run has imported it. */
+  readonly text: string | null;
+}
+
+type Place = Pick<Arrival, 'n' | 'stem'> & { readonly known: boolean };
+
+/** Decides the file of each item. It writes nothing. */
+export function arrivalsOf(
+  items: readonly Item[],
+  source: Source,
+  environment: (name: string) => Environment,
+): Arrival[] {
+  const places = new Map<Item, Place>();
+  const folderOf = ({ env, type }: Item): string => `${env}/${type}`;
+  for (const first of new Map(items.map((item) => [folderOf(item), item])).values()) {
+    const together = items.filter((item) => folderOf(item) === folderOf(first));
+    place(together, environment(first.env), first.type, places);
+  }
+  const refOf = (item: Item): string => `${item.type}/${places.get(item)?.stem}`;
+  return [...places].flatMap(([item, { n, stem, known }]): Arrival | [] => {
+    if (known) return { item, n, stem, text: null };
+    const { type, title, origin, body } = item;
+    const links = Object.entries(item.links).map(
+      ([field, to]) => [field, Array.isArray(to) ? to.map(refOf) : refOf(to)] as const,
+    );
+    const set = { ...item.set, ...Object.fromEntries(links), n, type, title, imported: origin };
+    const text = newFile({ set, body });
+    try {
+      readBack(text, { type, stem, path: item.file }, environment(item.env).type(type).fields);
+      return { item, n, stem, text };
+    } catch (error) {
+      if (!(error instanceof BrokenFile)) throw error;
+      return source.leave(item.file, `with its new header, ${error.message}`);
+    }
+  });
+}
+
+/** An item keeps its number if that is free, and the rest follow the highest. */
+function place(items: Item[], into: Environment, type: string, places: Map<Item, Place>): void {
+  const { stems } = into.collection(type);
+  for (const [item, { n, ref }] of importedBefore(items, into.all(type))) {
+    places.set(item, { n: n ?? 0, stem: stemOf(ref), known: true });
+  }
+  const taken = new Set<number>();
+  let next = stems.nextNumber();
+  const give = (item: Item, n: number): void => {
+    taken.add(n);
+    next = Math.max(next, n + 1);
+    places.set(item, { n, stem: stemFor(item, n), known: false });
+  };
+  for (const item of items) {
+    const free = item.n && !taken.has(item.n) && stems.matching(String(item.n)).length === 0;
+    if (free && !places.has(item)) give(item, item.n);
+  }
+  for (const item of items) if (!places.has(item)) give(item, next);
+}
+
+/** Ids repeat and titles change, so an origin counts with the same title, or else the same date. */
+function importedBefore(items: readonly Item[], present: readonly Summary[]): Map<Item, Summary> {
+  const byOrigin = new Map<string | null, Set<Summary>>();
+  for (const resource of present) {
+    const origin = textField(resource, 'imported');
+    byOrigin.set(origin, (byOrigin.get(origin) ?? new Set<Summary>()).add(resource));
+  }
+  const matches = new Map<Item, Summary>();
+  const sameTitle = (item: Item, { title }: Summary): boolean => title === item.title;
+  const sameDate = (item: Item, { created }: Summary): boolean =>
+    created === (item.set.created ?? null);
+  for (const isSame of [sameTitle, sameDate]) {
+    for (const item of items.filter((each) => !matches.has(each))) {
+      const candidates = byOrigin.get(item.origin);
+      const match = [...(candidates ?? [])].find((resource) => isSame(item, resource));
+      if (match && candidates?.delete(match)) matches.set(item, match);
+    }
+  }
+  return matches;
+}
+
+/** The key follows from the item, so references hold when a run that was cut short is repeated. */
+function stemFor({ origin, file, title, links: { parent } }: Item, n: number): string {
+  const hash = [...createHash('sha256').update(`${origin} ${file}`).digest()];
+  const words = parent && !Array.isArray(parent) ? `on ${parent.type} ${parent.n}` : title;
+  return makeStem(n, words, () => (hash.pop() ?? 0) / 256);
+}

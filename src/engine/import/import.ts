@@ -1,0 +1,99 @@
+import { statSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Environment } from '../resources/environment';
+import { SYSTEM } from '../resources/writer';
+import { ifExists, Refusal } from '../system/errors';
+import type { Workspace } from '../workspace';
+import { arrivalsOf, type Arrival } from './arrivals';
+import { readBacklog } from './backlog';
+import { readJournal } from './journal';
+import type { Remark } from './source';
+
+export const FORMATS = ['backlog', 'journal'] as const;
+
+export interface ImportRequest {
+  readonly format: (typeof FORMATS)[number];
+  readonly folder: string;
+  /** Where it goes, unless the folder has environments of its own. */
+  readonly env: string;
+  readonly dryRun: boolean;
+  readonly progress: (done: number, total: number) => void;
+}
+
+export interface Imported {
+  readonly file: string;
+  readonly env: string;
+  readonly type: string;
+  readonly n: number;
+  readonly ref: string;
+}
+
+export interface ImportResult {
+  readonly imported: readonly Imported[];
+  /** What an earlier run brought in. It stays as it now is. */
+  readonly present: readonly Imported[];
+  readonly leftOut: readonly Remark[];
+  readonly warnings: readonly Remark[];
+}
+
+/** The lock is let go after this many files, for long enough that a waiting writer gets it. */
+const BATCH = 500;
+const PAUSE_MS = 50;
+
+/** Brings another tool's files into the record. The folder itself is only read. */
+export async function importFolder(
+  workspace: Workspace,
+  request: ImportRequest,
+): Promise<ImportResult> {
+  const folder = resolve(request.folder);
+  if (!ifExists(() => statSync(folder))?.isDirectory())
+    throw new Refusal(`${folder} is no folder.`);
+  const environment = (name = request.env): Environment => workspace.environment(name);
+  const { source, items } =
+    request.format === 'backlog'
+      ? readBacklog(folder, environment())
+      : readJournal(folder, environment);
+  const arrivals = arrivalsOf(items, source, environment).sort((a, b) => a.n - b.n);
+  if (!request.dryRun) await write(workspace, arrivals, request.progress);
+  const listed = (isNew: boolean): Imported[] =>
+    arrivals
+      .filter(({ text }) => (text !== null) === isNew)
+      .map(({ item: { file, env, type }, n, stem }) => ({
+        file,
+        env,
+        type,
+        n,
+        ref: `${type}/${stem}`,
+      }));
+  return {
+    imported: listed(true),
+    present: listed(false),
+    leftOut: source.leftOut,
+    warnings: source.warnings,
+  };
+}
+
+async function write(
+  workspace: Workspace,
+  arrivals: readonly Arrival[],
+  progress: ImportRequest['progress'],
+): Promise<void> {
+  // Highest first, so that what someone creates meanwhile gets a number above them all.
+  const files = arrivals
+    .flatMap(({ text, ...rest }) => (text === null ? [] : { ...rest, text }))
+    .reverse();
+  let done = 0;
+  for (const env of new Set(files.map(({ item }) => item.env))) {
+    const here = files.filter(({ item }) => item.env === env);
+    while (here.length > 0) {
+      if (done > 0) await sleep(PAUSE_MS);
+      await workspace.controller(SYSTEM, env).transact(({ place }) => {
+        for (const { item, stem, text } of here.splice(0, BATCH)) {
+          place({ type: item.type, stem, text, event: 'imported' });
+          progress(++done, files.length);
+        }
+      });
+    }
+  }
+}
