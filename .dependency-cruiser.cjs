@@ -31,6 +31,16 @@ module.exports = {
     layer('agents', 'supervisor', 'loop', 'record', 'resources'),
     layer('features', 'record', 'resources', 'agents', 'worktrees'),
     layer('driver', 'record', 'resources', 'agents'),
+    layer(
+      'runs',
+      'record',
+      'resources',
+      'agents',
+      'driver',
+      'features',
+      'worktrees',
+      'loop/config',
+    ),
     layer('loop', 'record', 'resources', 'worktrees'),
   ],
   options: {

@@ -15,6 +15,7 @@ import type { Controller } from './resources/controller';
 import type { Environment } from './resources/environment';
 import { searching } from './resources/search';
 import { SYSTEM } from './resources/writer';
+import { Runs } from './runs/runs';
 import { Refusal } from './system/errors';
 import { fileStamp } from './system/files';
 import { FolderWatcher } from './system/folder-watcher';
@@ -32,6 +33,7 @@ export interface EngineOptions extends WorkspaceOptions {
 export class Engine {
   readonly workspace: Workspace;
   readonly seats: Seats;
+  readonly runs: Runs;
   /** Settles once the record has been read, and the seats of earlier windows taken over. */
   readonly ready: Promise<void>;
   /** The environment that the user is looking at. */
@@ -69,6 +71,9 @@ export class Engine {
       readOnly,
       log,
     });
+    this.runs = new Runs({ ...options, workspace: this.workspace, seats: this.seats });
+    this.runs.onChange(() => this.states.emit());
+    this.live.changes.on(() => this.runs.poke());
     this.live.events.on(() => this.seats.poke());
     this.live.changes.on((change) => {
       this.seats.poke();
@@ -130,6 +135,7 @@ export class Engine {
     await this.ready;
     await this.scheduler.stop();
     this.watcher.dispose();
+    await this.runs.dispose();
     await Promise.all([this.seats.dispose(), this.live.dispose()]);
   }
 
@@ -137,6 +143,7 @@ export class Engine {
     const trusted = this.options.readOnly === undefined;
     await Promise.all([this.live.use(this.environment), trusted && this.repository.locate()]);
     await this.seats.adopt();
+    this.runs.adopt();
     this.scheduler.soon();
   }
 
@@ -168,6 +175,7 @@ export class Engine {
     this.live.poke();
     await this.followEnvironment();
     await this.seats.adopt();
+    this.runs.adopt();
 
     const before = this.seen;
     const head = logs ? fileStamp(join(logs, 'HEAD')) : '';

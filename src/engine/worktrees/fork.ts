@@ -6,11 +6,20 @@ export interface ForkSettings {
   readonly setup?: string;
 }
 
+export interface ForksOptions {
+  /** The user's workspace. */
+  readonly root: string;
+  /** `~/.vis`. */
+  readonly home: string;
+  /** Asked anew for each fork. */
+  readonly settings: () => ForkSettings | Promise<ForkSettings>;
+}
+
 export interface ForkRequest {
   /** A few words for its folder, such as `todo 4`. */
   readonly name: string;
   readonly signal?: AbortSignal;
-  /** It outlives this process: `sweep` leaves it, and `Forks.durable` finds it again. */
+  /** It outlives this process: `Forks.find` gives it back. */
   readonly durable?: boolean;
 }
 

@@ -1,32 +1,19 @@
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { stateFolder } from '../system/home';
 import { type Checkout, findCheckout } from './checkout';
-import type { Fork, Forkable, ForkRequest, ForkSettings } from './fork';
+import type { Fork, Forkable, ForkRequest, ForksOptions } from './fork';
 import { GitFork } from './git-fork';
 import { SharedFork } from './shared-fork';
-import { Worktrees } from './worktrees';
-
-export interface ForksOptions {
-  /** The user's workspace. */
-  readonly root: string;
-  /** `~/.vis`. */
-  readonly home: string;
-  /** Asked anew for each fork. */
-  readonly settings: () => ForkSettings;
-}
+import { forkState, Worktrees } from './worktrees';
 
 /** The forks of one workspace. Any number of these, in any processes, may serve the same one. */
 export class Forks implements Forkable {
-  private readonly root: string;
-  private readonly state: string;
   private readonly worktrees: Worktrees;
   private checkout: Checkout | null = null;
 
-  constructor({ root, home, settings }: ForksOptions) {
-    this.root = root;
-    this.state = stateFolder(home, root);
-    this.worktrees = new Worktrees(home, this.state, settings);
+  constructor(private readonly options: ForksOptions) {
+    this.worktrees = new Worktrees(options);
   }
 
   /** Whether forks are worktrees. If not, children share the folder and run one at a time. */
@@ -34,29 +21,44 @@ export class Forks implements Forkable {
     return (await this.findCheckout()) !== null;
   }
 
+  /** Throws the `Refusal` that `create` would, for a workspace that cannot be forked just now. */
+  async assertForkable(): Promise<void> {
+    const checkout = await this.findCheckout();
+    const files = checkout && this.worktrees.files(checkout);
+    await files?.locked(() => files.snapshot());
+  }
+
   async create(request: ForkRequest): Promise<Fork> {
     const checkout = await this.findCheckout();
-    return checkout
-      ? GitFork.of(checkout, this.worktrees, request)
-      : SharedFork.lend(this.root, join(this.state, 'shared'), 'root', request.signal);
+    if (checkout) return GitFork.of(checkout, this.worktrees, request);
+    const { root, home } = this.options;
+    const queue = basename(stateFolder(home, root));
+    return SharedFork.lend(root, join(forkState(home), 'queues'), queue, request.signal);
   }
 
-  /** The forks that were made to outlive their process. */
-  durable(): Fork[] {
-    const durable = this.worktrees.all().filter((worktree) => worktree.durable);
-    return durable.map((worktree) => new GitFork(this.worktrees, worktree));
+  /** A durable fork, unless its files have been deleted. */
+  find(id: string): Fork | undefined {
+    const worktree = this.worktrees.all().find((each) => each.id === id);
+    const exists = worktree && existsSync(worktree.checkout.top);
+    return exists ? new GitFork(this.worktrees, worktree) : undefined;
   }
 
-  /** Undoes a landing that a crash cut short, and removes the forks of dead processes. */
-  async sweep(): Promise<void> {
+  /**
+   * Undoes the landings that a crash cut short, and removes the forks of dead processes. Durable
+   * ones stay, but for those of this workspace that are no longer `wanted`.
+   */
+  async sweep(wanted: (id: string) => boolean = () => true): Promise<void> {
     for (const worktree of this.worktrees.all()) {
-      const { id, parent, durable } = worktree;
-      if (existsSync(parent.top)) await this.worktrees.files(parent).locked(async () => {});
-      if (!durable && this.worktrees.own(id)) await this.worktrees.remove(worktree);
+      const { id, parent, keptFor } = worktree;
+      if (existsSync(parent.top)) await this.worktrees.files(parent).mend();
+      if (!this.worktrees.own(id)) continue;
+      const stays = keptFor !== null && (keptFor !== this.options.root || wanted(id));
+      if (stays) this.worktrees.disown(id);
+      else await this.worktrees.remove(worktree);
     }
   }
 
   private async findCheckout(): Promise<Checkout | null> {
-    return (this.checkout ??= await findCheckout(this.root));
+    return (this.checkout ??= await findCheckout(this.options.root));
   }
 }

@@ -32,6 +32,10 @@ export class Swap {
     this.incoming = join(this.stage, 'new');
   }
 
+  isOpen(): boolean {
+    return existsSync(this.stage);
+  }
+
   async open(): Promise<void> {
     await mkdir(this.incoming, { recursive: true });
     await writeFile(join(this.stage, '.gitignore'), '*\n');
@@ -69,7 +73,7 @@ export class Swap {
       }
     }
     if (steps.length > 0) await rm(this.journal);
-    if (existsSync(this.stage)) await removeAll(this.stage);
+    if (this.isOpen()) await removeAll(this.stage);
   }
 
   private aside(step: number): string {

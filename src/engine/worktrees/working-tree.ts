@@ -35,6 +35,11 @@ export class WorkingTree {
     return withLock(join(this.scratch, 'files'), mended, PATIENCE_MS);
   }
 
+  /** Undoes a landing that a crash cut short. */
+  async mend(): Promise<void> {
+    if (this.swap.isOpen()) await this.locked(() => Promise.resolve());
+  }
+
   /** Call it while `locked`. */
   snapshot(): Promise<string> {
     return snapshot(this.checkout, this.scratch);

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync, readdirSync } from 'node:fs';
 import { mkdir, realpath } from 'node:fs/promises';
-import { basename, join } from 'node:path';
+import { join } from 'node:path';
 import { ifExists } from '../system/errors';
 import { readJson, writeJson } from '../system/files';
 import { tryLock } from '../system/lock';
@@ -9,7 +9,7 @@ import { bringAlong } from './bring';
 import { type Checkout, workspaceOf } from './checkout';
 import { type CommandResult, runCommand } from './command';
 import { removeAll } from './disk';
-import type { ForkRequest, ForkSettings } from './fork';
+import type { ForkRequest, ForksOptions } from './fork';
 import { git, tryGit } from './git';
 import type { Base, Difference } from './trees';
 import { WorkingTree } from './working-tree';
@@ -19,7 +19,8 @@ export interface Worktree {
   readonly id: string;
   readonly checkout: Checkout;
   readonly parent: Checkout;
-  readonly durable: boolean;
+  /** The workspace that holds it across restarts. Otherwise it ends with its process. */
+  readonly keptFor: string | null;
   /** The parent's files, as the worktree last took them. */
   readonly base: Base;
   /** What the set-up command changed, which is not the child's work. */
@@ -30,30 +31,37 @@ export interface Worktree {
   readonly kept?: boolean;
 }
 
-/** Adds and removes one workspace's git worktrees, and knows which ones a dead process left. */
+/** Beside the forks, where no child reaches it. */
+export function forkState(home: string): string {
+  return join(home, 'fork-state');
+}
+
+/**
+ * Adds and removes git worktrees. One register serves all the user's workspaces, so that any start
+ * of Vis clears up after any crash.
+ */
 export class Worktrees {
   private readonly owned = new Map<string, () => void>();
+  private readonly state: string;
 
-  constructor(
-    private readonly home: string,
-    private readonly state: string,
-    private readonly settings: () => ForkSettings,
-  ) {}
+  constructor(private readonly options: ForksOptions) {
+    this.state = forkState(options.home);
+  }
 
   files(checkout: Checkout): WorkingTree {
-    return new WorkingTree(checkout, this.home);
+    return new WorkingTree(checkout, this.state);
   }
 
   /** Checks out `base`, with the paths that the user wants brought along. */
   async add(parent: Checkout, base: Base, request: ForkRequest): Promise<Worktree> {
     const words = request.name.toLowerCase().match(/[a-z\d]+/g) ?? ['fork'];
     const id = `${words.join('-').slice(0, 24)}-${randomBytes(4).toString('hex')}`;
-    const forks = join(this.home, 'forks', basename(this.state));
+    const forks = join(this.options.home, 'forks');
     await mkdir(forks, { recursive: true, mode: 0o700 });
     const top = join(await realpath(forks), id);
     const checkout = { ...parent, top, gitDir: join(parent.commonDir, 'worktrees', id) };
-    const durable = request.durable ?? false;
-    const worktree = { id, checkout, parent, durable, base, setUp: [], marked: [] };
+    const keptFor = request.durable ? this.options.root : null;
+    const worktree = { id, checkout, parent, keptFor, base, setUp: [], marked: [] };
     try {
       this.own(id);
       this.save(worktree);
@@ -62,7 +70,8 @@ export class Worktrees {
       );
       await git(checkout, ['read-tree', '--reset', '-u', base.commit]);
       await mkdir(workspaceOf(checkout), { recursive: true });
-      await bringAlong(this.settings().bring, parent, checkout, request.signal);
+      const { bring } = await this.options.settings();
+      await bringAlong(bring, parent, checkout, request.signal);
       request.signal?.throwIfAborted();
       return worktree;
     } catch (error) {
@@ -73,7 +82,7 @@ export class Worktrees {
 
   /** Runs the user's set-up command, if there is one. */
   async setUp({ checkout }: Worktree, signal?: AbortSignal): Promise<CommandResult | null> {
-    const { setup } = this.settings();
+    const { setup } = await this.options.settings();
     if (!setup) return null;
     const { passed, output } = await runCommand(setup, workspaceOf(checkout), signal);
     return { passed, output: `$ ${setup}\n${output}` };
@@ -95,6 +104,11 @@ export class Worktrees {
     return release !== undefined;
   }
 
+  disown(id: string): void {
+    this.owned.get(id)?.();
+    this.owned.delete(id);
+  }
+
   /** Never `git worktree prune`, which would also forget the user's own on an unplugged disk. */
   async remove({ id, checkout, parent }: Worktree): Promise<void> {
     try {
@@ -107,8 +121,7 @@ export class Worktrees {
         await removeAll(path);
       }
     } finally {
-      this.owned.get(id)?.();
-      this.owned.delete(id);
+      this.disown(id);
     }
   }
 

@@ -59,10 +59,7 @@ test('a durable fork outlives a sweep, and is found again', async () => {
   const { id, folder } = await forks.create({ name: 'todo 1', durable: true });
   writeFiles(folder, { 'a.txt': 'later' });
   await forks.sweep();
-  await forks
-    .durable()
-    .find((fork) => fork.id === id)!
-    .land();
+  await forks.find(id)!.land();
   expect(read(root, 'a.txt')).toBe('later');
 });
 

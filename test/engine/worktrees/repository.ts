@@ -37,8 +37,7 @@ export function forksOf(root: string, settings: Partial<ForkSettings> = {}, home
     expectNoForks() {
       expect(git(root, 'worktree', 'list').split('\n')).toHaveLength(1);
       const all = join(home, 'forks');
-      const left = existsSync(all) ? readdirSync(all) : [];
-      expect(left.flatMap((workspace) => readdirSync(join(all, workspace)))).toEqual([]);
+      expect(existsSync(all) ? readdirSync(all) : []).toEqual([]);
       expect(existsSync(join(root, '.vis-landing'))).toBe(false);
     },
   };

@@ -4,6 +4,8 @@ import type { Feature } from '../feature';
 export const attention: Feature = {
   name: 'attention',
   observes(seat, event) {
-    if (event.what === 'needs-user') seat.tell(event.notice);
+    if (event.what !== 'needs-user') return;
+    // When a seat in a fork is done, its run takes over.
+    if (event.notice.kind !== 'finished' || seat.todo === null) seat.tell(event.notice);
   },
 };

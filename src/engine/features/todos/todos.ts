@@ -1,5 +1,6 @@
 import type { Owed, SeatView } from '../../agents/seat-view';
 import { labelOf, type Summary } from '../../record/resource';
+import type { Caller } from '../../resources/bus';
 import type { Environment } from '../../resources/environment';
 import { Refusal, UsageError } from '../../system/errors';
 import type { Feature } from '../feature';
@@ -9,6 +10,10 @@ import { Readiness } from './readiness';
 
 /** The mark that names the seat that does a to-do in a fork, whose "done" must land first. */
 const FORKED_FOR = 'forked-for';
+
+const FORK_TERMS =
+  'You work on it alone, in a fork of the workspace. Change files only there, and do not commit. ' +
+  'Mark it done and end your turn: Vis then checks the work and merges it, or tells you what failed.';
 
 /** Readiness, claims and auto. A claim is the open work that names the to-do. */
 export const todos: Feature = {
@@ -34,6 +39,14 @@ export const todos: Feature = {
       if (cycle)
         throw new Refusal(`That would make a cycle: ${cycle.map(labelOf).join(' after ')}.`);
     });
+
+    for (const action of ['todo.start', 'todo.complete']) {
+      before(action, ({ environment, resource, caller }) => {
+        const own = forkedTodo(environment, caller);
+        if (!own || own.ref === resource?.ref) return;
+        throw new Refusal(`This fork is for ${labelOf(own)} alone. The others get their own.`);
+      });
+    }
 
     before('todo.start', ({ environment, resource, caller }) => {
       const hold = resource && new Readiness(environment).hold(resource, caller.seat);
@@ -72,6 +85,19 @@ export const todos: Feature = {
     );
   },
 
+  briefs: ({ todo, controller: { environment } }) => {
+    const own = environment.resolve(todo);
+    return own
+      ? [
+          {
+            heading: 'Your to-do',
+            lines: [mention(environment, own), FORK_TERMS],
+            more: 'vis status',
+          },
+        ]
+      : [];
+  },
+
   owes(seat) {
     const { environment } = seat.controller;
     const todo = seat.todo === null ? nextUnderAuto(seat) : environment.resolve(seat.todo);
@@ -86,6 +112,12 @@ export const todos: Feature = {
     await controller.run({ type: 'todo', action: 'start', n: todo });
   },
 };
+
+function forkedTodo(environment: Environment, { actor, seat, cwd }: Caller): Summary | undefined {
+  if (actor !== 'agent' || (cwd ?? environment.root) === environment.root) return undefined;
+  const marked = environment.marks('todo').read();
+  return environment.open('todo').find(({ ref }) => marked(ref, FORKED_FOR) === seat);
+}
 
 function nextUnderAuto({ auto, controller, id }: SeatView): Summary | null {
   return auto ? new Readiness(controller.environment).next(id) : null;
