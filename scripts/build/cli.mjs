@@ -3,6 +3,6 @@ import { bundle } from '../bundle.mjs';
 export function build() {
   return Promise.all([
     bundle('vis', 'src/engine/cli/main.ts', { banner: { js: '#!/usr/bin/env node' } }),
-    ...['doctor', 'import'].map((word) => bundle(word, `src/engine/cli/${word}.ts`)),
+    ...['doctor', 'import', 'mcp'].map((word) => bundle(word, `src/engine/cli/${word}.ts`)),
   ]);
 }

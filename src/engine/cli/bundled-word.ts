@@ -5,7 +5,7 @@ import type { BundleContext } from './other-bundles';
 /** The `main` of a bundle that holds one word. `declare` adds its arguments, and `run` does it. */
 export function bundledWord(
   declare: (command: Command) => Command,
-  run: (invocation: Invocation, command: Command) => Promise<number>,
+  run: (invocation: Invocation, command: Command, context: BundleContext) => Promise<number>,
 ): (argv: string[], context: BundleContext) => Promise<number> {
   return async ([word, ...rest], context) => {
     const command = declare(new Command(`vis ${word}`)).option('--json', 'print JSON');
@@ -15,6 +15,6 @@ export function bundledWord(
       if (error instanceof CommanderError) return usageExitCode(error);
       throw error;
     }
-    return run(invocationIn(context, command.opts().json === true), command);
+    return run(invocationIn(context, command.opts().json === true), command, context);
   };
 }

@@ -1,7 +1,10 @@
 import { labelOf, textField } from '../record/resource';
 import type { Problem, RecordEvent, Summary, Value } from '../record/resource';
+import type { Action } from '../resources/manifest';
 import type { Shown } from '../resources/present';
 import { oneLine } from '../system/text';
+
+const PROBLEMS_SHOWN = 20;
 
 export function resourceLine(resource: Summary): string {
   const { deleted, completed, data } = resource;
@@ -45,12 +48,23 @@ export function resourcePage(resource: Shown): string {
     .join('\n\n');
 }
 
+export function usageOf({ word, targeted, text }: Action): string {
+  const words = text && (text.required ? `"${text.means}"` : `["${text.means}"]`);
+  return [word, targeted && 'N', words].filter(Boolean).join(' ');
+}
+
 export function eventLine({ id, at, actor, seat, action, data, ...subject }: RecordEvent): string {
   return `${id}  ${at}  ${seat ?? actor}  ${labelOf(subject)} ${action}  ${valueText(data.title ?? null)}`;
 }
 
 export function problemLine({ path, line, cause }: Problem): string {
   return `${path}:${line}: ${cause}`;
+}
+
+export function problemLines(problems: readonly Problem[]): string[] {
+  const more = problems.length > PROBLEMS_SHOWN;
+  const count = more ? [`${problems.length} problems in all. See: vis doctor`] : [];
+  return [...problems.slice(0, PROBLEMS_SHOWN).map(problemLine), ...count];
 }
 
 function valueText(value: Value): string {

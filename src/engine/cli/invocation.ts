@@ -5,6 +5,8 @@ import { Refusal } from '../system/errors';
 import type { Installation } from '../system/installation';
 import { printable } from '../system/text';
 import { Workspace } from '../workspace';
+import type { Answer } from './answers';
+import { problemLines } from './format';
 
 /** One run of the command: who calls, on which record, and how they want the answer. */
 export interface Invocation {
@@ -41,6 +43,11 @@ export function usageExitCode({ exitCode }: CommanderError): number {
 export function print({ json }: Invocation, value: unknown, text: () => string): void {
   const output = json ? JSON.stringify(value) : printable(text());
   if (output !== '') process.stdout.write(`${output}\n`);
+}
+
+export function printAnswer(invocation: Invocation, { value, text, problems = [] }: Answer): void {
+  print(invocation, invocation.json && value(), text);
+  for (const line of problemLines(problems)) warn(line);
 }
 
 export function warn(message: string): void {

@@ -19,6 +19,7 @@ const WORDS: Readonly<Record<string, { bundle: string; summary: string; userOnly
     summary: 'Bring in a Backlog.md folder or a journal.',
     userOnly: true,
   },
+  mcp: { bundle: 'mcp', summary: 'Serve the record to any agent, over MCP on stdio.' },
   run: { bundle: 'built-in-cli', summary: 'Run one turn of the built-in agent.', userOnly: true },
   sessions: { bundle: 'built-in-cli', summary: "List and manage the built-in agent's sessions." },
   projects: {

@@ -1,32 +1,31 @@
 import { Argument, type Command } from 'commander';
 import { isAuto, setAuto } from '../resources/auto';
-import { shown } from '../resources/present';
 import { search } from '../resources/search';
-import { inbox } from '../resources/threads';
 import { UsageError } from '../system/errors';
-import { eventLine, resourcePage } from './format';
-import { print, refuseToAgents, type Invocation } from './invocation';
-import { printSeats, printStatus } from './status';
-import { printList } from './type-command';
+import { inboxOf, listOf } from './answers';
+import { eventLine } from './format';
+import { print, printAnswer, refuseToAgents, type Invocation } from './invocation';
+import { seatsOf, statusOf } from './status';
 
 /** The words that span the whole record. */
 export function addRecordCommands(program: Command, invocation: Invocation): void {
-  const { environment } = invocation.controller;
+  const { controller } = invocation;
+  const { environment } = controller;
   const word = (usage: string, summary: string): Command =>
     program.command(usage).description(summary);
 
   word('status', 'Sum up what is open, what is next and who is working.').action(() =>
-    printStatus(invocation),
+    printAnswer(invocation, statusOf(controller)),
   );
-  word('seats', 'List the agents and their states.').action(() => printSeats(invocation));
-
-  word('inbox', 'Show what the user wrote and no agent has dealt with.').action(() => {
-    const pages = inbox(environment).map(({ ref }) => shown(environment, environment.read(ref)));
-    print(invocation, pages, () => pages.map(resourcePage).join('\n\n') || 'The inbox is empty.');
-  });
-
+  word('seats', 'List the agents and their states.').action(() =>
+    printAnswer(invocation, seatsOf(controller)),
+  );
+  word('inbox', 'Show what the user wrote and no agent has dealt with.').action(() =>
+    printAnswer(invocation, inboxOf(environment)),
+  );
   word('search <words...>', 'Find the resources that hold all these words.').action(
-    (words: string[]) => printList(invocation, search(environment, words.join(' '))),
+    (words: string[]) =>
+      printAnswer(invocation, listOf(environment, search(environment, words.join(' ')))),
   );
 
   word('manifest', 'Describe every type and its actions.').action(() => {

@@ -3,13 +3,13 @@ import { phaseOf } from '../features/plans/phases';
 import { Readiness } from '../features/todos/readiness';
 import type { Summary } from '../record/resource';
 import { isAuto } from '../resources/auto';
+import type { Controller } from '../resources/controller';
 import { listed } from '../resources/present';
 import { inbox } from '../resources/threads';
 import { problemLine, resourceLine } from './format';
-import { print, type Invocation } from './invocation';
+import type { Answer } from './answers';
 
-export function printStatus(invocation: Invocation): void {
-  const { environment, caller } = invocation.controller;
+export function statusOf({ environment, caller }: Controller): Answer {
   const counts = environment.types
     .filter(({ nav }) => nav)
     .map(({ name }) => [name, environment.open(name).length] as const);
@@ -33,7 +33,7 @@ export function printStatus(invocation: Invocation): void {
     return `${resourceLine(plan)}  phase ${phaseOf(plan)}${changed}`;
   };
   const open = counts.filter(([, count]) => count > 0).map(([name, count]) => `${name} ${count}`);
-  print(invocation, status, () =>
+  const text = (): string =>
     [
       `${status.root}, environment ${status.environment}, auto ${status.auto ? 'on' : 'off'}`,
       `Open: ${open.join(', ') || 'nothing'}. In the inbox: ${status.inbox}.`,
@@ -42,13 +42,13 @@ export function printStatus(invocation: Invocation): void {
       ...(next ? [`Next: ${resourceLine(next)}`] : []),
       ...seats.map(seatLine),
       ...status.problems.map(problemLine),
-    ].join('\n'),
-  );
+    ].join('\n');
+  return { value: () => status, text };
 }
 
-export function printSeats(invocation: Invocation): void {
-  const seats = readSeats(invocation.workspace.state);
-  print(invocation, seats.map(seatJson), () => seats.map(seatLine).join('\n'));
+export function seatsOf({ environment }: Controller): Answer {
+  const seats = readSeats(environment.state);
+  return { value: () => seats.map(seatJson), text: () => seats.map(seatLine).join('\n') };
 }
 
 function seatJson(seat: Seat): object {

@@ -1,13 +1,14 @@
 import { text as readAll } from 'node:stream/consumers';
 import { Command, type ParseOptionsResult } from 'commander';
-import { isOpen, stemOf, type Summary, type Value } from '../record/resource';
+import type { Value } from '../record/resource';
+import type { Controller } from '../resources/controller';
 import { actionsOf, type Action } from '../resources/manifest';
-import { listed, shown } from '../resources/present';
 import type { ResourceType } from '../resources/type';
 import { actionNamed } from '../resources/validate';
 import { UsageError } from '../system/errors';
-import { problemLine, resourceLine, resourcePage } from './format';
-import { print, warn, type Invocation } from './invocation';
+import { collectionOf, pageOf, resultOf, type Answer } from './answers';
+import { usageOf } from './format';
+import { printAnswer, type Invocation } from './invocation';
 
 interface Flags {
   readonly brief?: string;
@@ -15,8 +16,6 @@ interface Flags {
   readonly all?: boolean;
   readonly deleted?: boolean;
 }
-
-const PROBLEMS_SHOWN = 20;
 
 /** Takes `- fixed it` and `--force is wrong` for text, as no option has a blank in its name. */
 class TypeCommand extends Command {
@@ -52,20 +51,20 @@ export function addTypeCommand(program: Command, type: ResourceType, invocation:
       flags[flag] ? [[name, flags[flag]] as const] : [],
     );
     const set = Object.fromEntries([...(flags.set ?? []).map(assignment), ...lists]);
-    await perform(invocation, type, actionNamed(type, word), words, flags, set);
+    const action = actionNamed(type, word);
+    printAnswer(invocation, await perform(invocation.controller, type, action, words, flags, set));
   });
   program.addCommand(command);
 }
 
 async function perform(
-  invocation: Invocation,
+  controller: Controller,
   type: ResourceType,
   action: Action,
   words: string[],
   flags: Flags,
   set: Record<string, Value>,
-): Promise<void> {
-  const { controller } = invocation;
+): Promise<Answer> {
   const { environment } = controller;
   const n = action.targeted ? words[0] : undefined;
   const [text, ...extra] = words.slice(action.targeted ? 1 : 0);
@@ -76,62 +75,19 @@ async function perform(
   ) {
     throw new UsageError(`Use: vis ${type.name} ${usageOf(action)}`);
   }
-  if (action.name === 'list') return list(invocation, type, flags);
-
-  if (n !== undefined && action.name === 'show') {
-    const page = shown(environment, controller.show(type.name, n));
-    for (const problem of environment.collection(page.type).get(stemOf(page.ref))?.problems ?? [])
-      warn(problemLine(problem));
-    return print(invocation, page, () => resourcePage(page));
+  if (action.name === 'list') {
+    const which = flags.deleted ? 'deleted' : flags.all ? 'all' : 'open';
+    return collectionOf(environment, type.name, which);
   }
-  if (Object.hasOwn(type.queries, action.name)) {
-    const found = controller.query(type.name, action.name);
-    const page = found && shown(environment, environment.read(found.ref));
-    return print(invocation, page, () => (page ? resourcePage(page) : 'None is ready.'));
-  }
+  if (n !== undefined && action.name === 'show') return pageOf(controller, type.name, n);
   const brief = flags.brief === '-' ? await readAll(process.stdin) : flags.brief;
-  const resource = await controller.run({
-    type: type.name,
-    action: action.name,
-    n,
-    text,
-    brief,
-    set,
-  });
-  const done = resource.data.landing
-    ? 'is done here; Vis now checks it and merges it back'
-    : `${action.word}: ok`;
-  print(
-    invocation,
-    invocation.json && shown(environment, resource),
-    () => `${resourceLine(resource)}  (${done})`,
-  );
-}
-
-function list(invocation: Invocation, type: ResourceType, { all, deleted }: Flags): void {
-  const collection = invocation.controller.environment.collection(type.name);
-  const wanted = (resource: Summary): boolean =>
-    deleted ? resource.deleted !== null : all ? resource.deleted === null : isOpen(resource);
-  printList(invocation, collection.all().filter(wanted));
-  const problems = collection.problems();
-  for (const problem of problems.slice(0, PROBLEMS_SHOWN)) warn(problemLine(problem));
-  if (problems.length > PROBLEMS_SHOWN) warn(`${problems.length} problems in all. See: vis doctor`);
-}
-
-export function printList(invocation: Invocation, resources: readonly Summary[]): void {
-  const value = invocation.json && listed(invocation.controller.environment, resources);
-  print(invocation, value, () => resources.map(resourceLine).join('\n'));
+  return resultOf(controller, { type: type.name, action: action.name, n, text, brief, set });
 }
 
 function assignment(given: string): [string, Value] {
   const at = given.indexOf('=');
   if (at < 1) throw new UsageError(`--set takes key=value, and "${given}" is not that.`);
   return [given.slice(0, at).trim(), given.slice(at + 1)];
-}
-
-function usageOf({ word, targeted, text }: Action): string {
-  const words = text && (text.required ? `"${text.means}"` : `["${text.means}"]`);
-  return [word, targeted && 'N', words].filter(Boolean).join(' ');
 }
 
 function helpFor(type: ResourceType): string {
