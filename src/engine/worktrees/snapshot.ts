@@ -1,11 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync, readdirSync } from 'node:fs';
 import { copyFile, rm, stat, utimes } from 'node:fs/promises';
-import { join } from 'node:path';
+import { join, posix } from 'node:path';
 import { ifExists, Refusal } from '../system/errors';
 import { assertAtRest, type Checkout } from './checkout';
 import { statOf } from './disk';
-import { allEnded, git, gitEach, gitList, type Place } from './git';
+import { git, gitEach, gitList, type Place } from './git';
 import { SUBMODULE } from './trees';
 
 /** Untracked files are copied into git's store, where a forgotten data set would stay for weeks. */
@@ -36,31 +36,31 @@ export function snapshot(checkout: Checkout, scratch: string): Promise<string> {
   assertAtRest(checkout);
   return withIndex(checkout, scratch, async (place) => {
     await copyIndex(join(checkout.gitDir, 'index'), place.index);
+    const { tracked, doubtful, others } = await listFiles(place);
     const isRecord = (path: string): boolean => `${path}/`.startsWith(`${checkout.prefix}.vis/`);
-    const update = (): Promise<string> => git(place, ['add', '--update', '--sparse']);
-    const [tracked, others] = await allEnded([
-      readIndex(checkout),
-      gitList(checkout, ['ls-files', '-z', '--others', '--exclude-standard']),
-      update(),
-    ]);
-    const submodules = tracked.submodules.filter((path) => holdsFiles(join(place.top, path)));
+    const submodules = submodulesOf(place.top, tracked);
     const unlisted = [...others, ...submodules].filter((path) => !isRecord(path));
     const added = await filesAmong(place.top, unlisted, submodules);
     await assertModest(place.top, added);
 
-    const flag = (option: string, paths: string[]): Promise<void> =>
-      gitEach(place, ['update-index', option, '-z', '--stdin'], paths);
-    const present = await existing(place.top, tracked.skipped);
-    await flag('--no-assume-unchanged', tracked.assumed);
-    await flag('--no-skip-worktree', present);
-    if (tracked.assumed.length + present.length > 0) await update();
-    await flag('--force-remove', [...tracked.all.filter(isRecord), ...submodules]);
-    await gitEach(place, UPDATE, added);
+    const dropped = [...tracked.keys()].filter(isRecord).concat(submodules);
+    const isFile = new Set(added);
+    const stale = doubtful.filter((path) => !isRecord(path) && !isBelow(path, isFile));
+    // An entry that is written anew has no flags and no timestamps, so git reads its file.
+    const entries = [
+      ...stale.map((path) => `${tracked.get(path)}\t${path}`),
+      ...dropped.map((path) => `${tracked.get(path)?.replace(/^\d+/, '0')}\t${path}`),
+    ];
+    await trustIndex(place.index);
+    await gitEach(place, ['update-index', '-z', '--index-info'], entries);
+    await trustIndex(place.index);
+    await gitEach(place, UPDATE, [...stale, ...added]);
+    await trustIndex(place.index);
     return git(place, ['write-tree']);
   });
 }
 
-/** Git distrusts entries as young as the index, so the copy must not look any younger. */
+/** Git reads the files that are as young as the index, so the copy must not look any younger. */
 async function copyIndex(from: string, to: string): Promise<void> {
   if (!existsSync(from)) return;
   const seconds = Math.floor((await stat(from)).mtimeMs / 1000);
@@ -68,27 +68,53 @@ async function copyIndex(from: string, to: string): Promise<void> {
   await utimes(to, seconds, seconds);
 }
 
-type Tracked = Record<'all' | 'assumed' | 'skipped' | 'submodules', string[]>;
+/** Once is enough for that: in a new fork it is every file, on each write of the index. */
+async function trustIndex(index: string): Promise<void> {
+  const later = new Date(Date.now() + 60_000);
+  if (existsSync(index)) await utimes(index, later, later);
+}
 
-async function readIndex(place: Place): Promise<Tracked> {
-  const tracked: Tracked = { all: [], assumed: [], skipped: [], submodules: [] };
-  for (const line of await gitList(place, ['ls-files', '-z', '-v', '--stage'])) {
+interface Listing {
+  /** The mode and object of each path in the index. */
+  readonly tracked: Map<string, string>;
+  /** Tracked files that have changed, or that git was told not to look at. */
+  readonly doubtful: string[];
+  readonly others: string[];
+}
+
+async function listFiles(place: Place): Promise<Listing> {
+  const listing: Listing = { tracked: new Map(), doubtful: [], others: [] };
+  const asked = ['--stage', '--modified', '--others', '--exclude-standard'];
+  for (const line of await gitList(place, ['ls-files', '-z', '-v', ...asked])) {
+    if (line.startsWith('?')) {
+      listing.others.push(line.slice(2));
+      continue;
+    }
     const tab = line.indexOf('\t');
     const path = line.slice(tab + 1);
     if (line[tab - 1] !== '0') {
       throw new Refusal(`${join(place.top, path)} has an unresolved conflict. Resolve it first.`);
     }
-    tracked.all.push(path);
-    if (/^[a-z]/.test(line)) tracked.assumed.push(path);
-    if (/^s/i.test(line)) tracked.skipped.push(path);
-    if (line.startsWith(SUBMODULE, 2)) tracked.submodules.push(path);
+    listing.tracked.set(path, line.slice(2, tab - 2));
+    if (line.startsWith('H') || line.startsWith(SUBMODULE, 2)) continue;
+    const sparse = /^s/i.test(line) && !(await statOf(join(place.top, path)));
+    if (!sparse) listing.doubtful.push(path);
   }
-  return tracked;
+  return listing;
 }
 
-/** False for a submodule that is not checked out. */
-function holdsFiles(folder: string): boolean {
-  return Boolean(ifExists(() => readdirSync(folder).length));
+/** Whether a folder above `path` has become one of `files`. */
+function isBelow(path: string, files: ReadonlySet<string>): boolean {
+  const folder = posix.dirname(path);
+  return folder !== '.' && (files.has(folder) || isBelow(folder, files));
+}
+
+/** Without those that are not checked out. */
+function submodulesOf(top: string, tracked: Listing['tracked']): string[] {
+  return [...tracked]
+    .filter(([, entry]) => entry.startsWith(SUBMODULE))
+    .map(([path]) => path)
+    .filter((path) => ifExists(() => readdirSync(join(top, path)).length));
 }
 
 /** `paths`, with each repository among them replaced by its files. Git ends those in a slash. */
@@ -105,14 +131,10 @@ async function filesAmong(top: string, paths: string[], submodules: string[]): P
 async function filesOf(top: string): Promise<string[]> {
   // Files put where a submodule is not checked out show as its removal, which is refused.
   if (!existsSync(join(top, '.git'))) return [];
-  const listed = await gitList({ top }, ['ls-files', '-z', '-co', '--exclude-standard']);
-  return filesAmong(top, listed, (await readIndex({ top })).submodules);
-}
-
-async function existing(top: string, paths: string[]): Promise<string[]> {
-  const found = [];
-  for (const path of paths) if (await statOf(join(top, path))) found.push(path);
-  return found;
+  const { tracked, others } = await listFiles({ top });
+  const files = [...tracked].flatMap(([path, entry]) => (entry.startsWith(SUBMODULE) ? [] : path));
+  const submodules = submodulesOf(top, tracked);
+  return filesAmong(top, [...files, ...others, ...submodules], submodules);
 }
 
 async function assertModest(top: string, paths: string[]): Promise<void> {

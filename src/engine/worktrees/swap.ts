@@ -1,9 +1,10 @@
 import { existsSync, type Stats } from 'node:fs';
-import { mkdir, rename, rm, rmdir, writeFile } from 'node:fs/promises';
+import { lstat, mkdir, rename, rm, rmdir, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { hasCode } from '../system/errors';
 import { readJson, writeText } from '../system/files';
 import { removeAll, statOf } from './disk';
+import type { Difference } from './trees';
 
 /** Inside the working tree, so that every move is a rename within one file system. */
 const STAGE = '.vis-landing';
@@ -41,11 +42,11 @@ export class Swap {
     await writeFile(join(this.stage, '.gitignore'), '*\n');
   }
 
-  /** Gives each path its incoming file, or deletes it if it has none. */
-  async commit(paths: readonly string[]): Promise<void> {
+  /** Gives each path its incoming file, or deletes it. */
+  async commit(changes: readonly Difference[]): Promise<void> {
     const steps: Step[] = [];
-    for (const path of paths) {
-      steps.push({ path, incoming: identity(await statOf(join(this.incoming, path))) });
+    for (const { path, after } of changes) {
+      steps.push({ path, incoming: after && identity(await lstat(join(this.incoming, path))) });
     }
     // Deletions go first, as a file may take the place of a folder, or of itself in another case.
     steps.sort((a, b) => Number(a.incoming !== null) - Number(b.incoming !== null));

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { chmod, readdir } from 'node:fs/promises';
-import { dirname, join, posix } from 'node:path';
+import { join, posix } from 'node:path';
 import { Refusal } from '../system/errors';
 import { stampOf } from '../system/files';
 import { withLock } from '../system/lock';
@@ -60,7 +60,7 @@ export class WorkingTree {
       const now = await this.stamps(changes);
       const saved = changes.filter((_, at) => now[at] !== stamps[at]).map(({ path }) => path);
       const obstacles = [...new Set([...taken, ...edited, ...saved])];
-      if (obstacles.length === 0) await this.swap.commit(changes.map(({ path }) => path));
+      if (obstacles.length === 0) await this.swap.commit(changes);
       return obstacles;
     } finally {
       await this.swap.close();
@@ -104,15 +104,17 @@ export class WorkingTree {
       }
       return false;
     };
-    const blocksFolder = async (folder: string): Promise<boolean> => {
-      if (folder === '.') return false;
-      const stats = await statOf(join(this.checkout.top, folder));
-      if (stats && !stats.isDirectory()) return !leaving.has(fold(folder));
-      return blocksFolder(dirname(folder));
+    /** The path itself, or the first file or link that stands where it needs a folder. */
+    const occupant = async (path: string): Promise<string> => {
+      const folder = posix.dirname(path);
+      if (folder === '.') return path;
+      const above = await occupant(folder);
+      const stats = await statOf(join(this.checkout.top, above));
+      return stats && !stats.isDirectory() ? above : path;
     };
     const taken = [];
     for (const { path, before } of changes) {
-      if (!before && ((await stays(path)) || (await blocksFolder(dirname(path))))) taken.push(path);
+      if (!before && (await stays(await occupant(path)))) taken.push(path);
     }
     return taken;
   }

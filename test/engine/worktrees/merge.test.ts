@@ -110,6 +110,24 @@ test.each(['--assume-unchanged', '--skip-worktree'])('an edit under %s survives'
   expect(read(root, 'a.txt')).toBe(lines({ 1: 'user', 18: 'child' }));
 });
 
+test('an edit that keeps the size, made within the second, is seen on both sides', async () => {
+  const { root, child } = repository({ 'a.txt': 'aaa', 'b.txt': 'bbb' });
+  writeFiles(root, { 'b.txt': 'BBB' });
+  const fork = await child({ 'a.txt': 'AAA' });
+  await fork.land();
+  expect(read(root, 'a.txt') + read(fork.folder, 'b.txt')).toBe('AAABBB');
+});
+
+test.runIf(posix)('a folder that becomes a link lands as that link', async () => {
+  const { root, child } = repository({ 'old/a.txt': 'a' });
+  const fork = await child();
+  fs.renameSync(join(fork.folder, 'old'), join(fork.folder, 'new'));
+  fs.symlinkSync('new', join(fork.folder, 'old'));
+  writeFiles(fork.folder, { 'new/a.txt': 'changed' });
+  await fork.land();
+  expect([fs.readlinkSync(join(root, 'old')), read(root, 'new/a.txt')]).toEqual(['new', 'changed']);
+});
+
 test('an ignored file of the user is never overwritten', async () => {
   const { root, child } = repository({ '.gitignore': '.env\nout\n' });
   writeFiles(root, { '.env': 'mine', out: 'mine' });
