@@ -65,7 +65,10 @@ export function tryGit(place: Place, args: readonly string[], input = ''): Promi
 }
 
 export function gitFailure(command: string | undefined, { stderr }: GitResult): Refusal {
-  return new Refusal(`git ${command} failed: ${stderr.trim().split('\n').slice(0, 5).join('\n')}`);
+  const said = stderr.trim().split('\n').slice(0, 5).join('\n');
+  // A checkout does not say why it could not write.
+  const cause = /unable to write file/.test(said) ? '\nThe disk may be full.' : '';
+  return new Refusal(`git ${command} failed: ${said}${cause}`);
 }
 
 export async function gitBytes(

@@ -118,7 +118,7 @@ test('an edit that keeps the size, made within the second, is seen on both sides
   expect(read(root, 'a.txt') + read(fork.folder, 'b.txt')).toBe('AAABBB');
 });
 
-test.runIf(posix)('a folder that becomes a link lands as that link', async () => {
+test.runIf(posix)('a folder that becomes a link lands as that link, and back again', async () => {
   const { root, child } = repository({ 'old/a.txt': 'a' });
   const fork = await child();
   fs.renameSync(join(fork.folder, 'old'), join(fork.folder, 'new'));
@@ -126,6 +126,12 @@ test.runIf(posix)('a folder that becomes a link lands as that link', async () =>
   writeFiles(fork.folder, { 'new/a.txt': 'changed' });
   await fork.land();
   expect([fs.readlinkSync(join(root, 'old')), read(root, 'new/a.txt')]).toEqual(['new', 'changed']);
+
+  const back = await child();
+  fs.rmSync(join(back.folder, 'old'));
+  writeFiles(back.folder, { 'old/a.txt': 'back' });
+  await back.land();
+  expect(read(root, 'old/a.txt') + read(root, 'new/a.txt')).toBe('backchanged');
 });
 
 test('an ignored file of the user is never overwritten', async () => {
