@@ -11,6 +11,8 @@ export interface Checkout {
   readonly commonDir: string;
   /** The way from `top` to the workspace: empty, or ending in a slash. */
   readonly prefix: string;
+  /** For a fork: when its files had been checked out, by the file system's clock. */
+  readonly filledAt?: number;
 }
 
 /** The first git that merges without a working tree. */

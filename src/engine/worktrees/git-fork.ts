@@ -80,7 +80,7 @@ export class GitFork implements Fork {
       const changes = await differences(parent, await this.files.snapshot(), tree);
       const news = new Set((await differences(parent, work, tree)).map(({ path }) => path));
       const wanted = changes.filter(({ path }) => news.has(path));
-      const obstacles = await this.files.apply(tree, wanted);
+      const obstacles = await this.files.apply(wanted);
       if (obstacles.length > 0) return this.named(obstacles);
       const marked = await withMarkers(parent, tree, conflicts);
       this.update({ base: await baseOn(parent, theirs), marked });
@@ -173,7 +173,7 @@ export class GitFork implements Fork {
     const { tree, conflicts } = await this.merge(ours, work);
     if (conflicts.length > 0) return this.conflict(conflicts, work);
     const changes = await differences(parent, ours, tree);
-    const obstacles = await this.parent.apply(tree, changes);
+    const obstacles = await this.parent.apply(changes);
     if (obstacles.length > 0) {
       return attempt < MAX_MERGES
         ? this.mergeIn(await this.parent.snapshot(), work, attempt + 1)

@@ -1,8 +1,9 @@
 import { randomUUID } from 'node:crypto';
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync, lstatSync, readdirSync } from 'node:fs';
 import { copyFile, rm, stat, utimes } from 'node:fs/promises';
 import { join, posix } from 'node:path';
 import { ifExists, Refusal } from '../system/errors';
+import { inSlices } from '../system/slices';
 import { assertAtRest, type Checkout } from './checkout';
 import { statOf } from './disk';
 import { git, gitEach, gitList, type Place } from './git';
@@ -36,7 +37,11 @@ export function snapshot(checkout: Checkout, scratch: string): Promise<string> {
   assertAtRest(checkout);
   return withIndex(checkout, scratch, async (place) => {
     await copyIndex(join(checkout.gitDir, 'index'), place.index);
+    const { filledAt } = checkout;
+    if (filledAt !== undefined) await trustIndex(place.index);
     const { tracked, doubtful, others } = await listFiles(place);
+    const touched =
+      filledAt === undefined ? [] : await inSlices(touchedSince(filledAt, place.top, tracked));
     const isRecord = (path: string): boolean => `${path}/`.startsWith(`${checkout.prefix}.vis/`);
     const submodules = submodulesOf(place.top, tracked);
     const unlisted = [...others, ...submodules].filter((path) => !isRecord(path));
@@ -45,7 +50,9 @@ export function snapshot(checkout: Checkout, scratch: string): Promise<string> {
 
     const dropped = [...tracked.keys()].filter(isRecord).concat(submodules);
     const isFile = new Set(added);
-    const stale = doubtful.filter((path) => !isRecord(path) && !isBelow(path, isFile));
+    const stale = [...new Set([...doubtful, ...touched])].filter(
+      (path) => !isRecord(path) && !isBelow(path, isFile),
+    );
     // An entry that is written anew has no flags and no timestamps, so git reads its file.
     const entries = [
       ...stale.map((path) => `${tracked.get(path)}\t${path}`),
@@ -68,10 +75,25 @@ async function copyIndex(from: string, to: string): Promise<void> {
   await utimes(to, seconds, seconds);
 }
 
-/** Once is enough for that: in a new fork it is every file, on each write of the index. */
+/** Keeps git from doing that again on each write of the index. */
 async function trustIndex(index: string): Promise<void> {
   const later = new Date(Date.now() + 60_000);
   if (existsSync(index)) await utimes(index, later, later);
+}
+
+/**
+ * Git tells time in seconds, so it would read every file of a fork to see which were edited in the
+ * second of their checkout. The file system knows more exactly.
+ */
+function* touchedSince(
+  time: number,
+  top: string,
+  tracked: Listing['tracked'],
+): Generator<string | undefined> {
+  for (const path of tracked.keys()) {
+    const stats = ifExists(() => lstatSync(`${top}/${path}`));
+    yield stats && !stats.isDirectory() && stats.ctimeMs >= time ? path : undefined;
+  }
 }
 
 interface Listing {

@@ -6,7 +6,7 @@ import { stampOf } from '../system/files';
 import { withLock } from '../system/lock';
 import type { Checkout } from './checkout';
 import { statOf } from './disk';
-import { allEnded, git, gitEach, gitList } from './git';
+import { allEnded, gitEach, gitList, type Place } from './git';
 import { snapshot, withIndex } from './snapshot';
 import { Swap } from './swap';
 import { type Difference, EXECUTABLE, SUBMODULE } from './trees';
@@ -46,16 +46,16 @@ export class WorkingTree {
   }
 
   /**
-   * Makes `changes`, which lead to `tree`, unless a file is not as they expect: then it changes
+   * Makes `changes`, unless a file is not as they expect: then it changes
    * nothing and returns those paths. Call it while `locked`.
    */
-  async apply(tree: string, changes: readonly Difference[]): Promise<string[]> {
+  async apply(changes: readonly Difference[]): Promise<string[]> {
     if (changes.length === 0) return [];
     changes.forEach(assertPlain);
     try {
       await this.swap.open();
       const stamps = await this.stamps(changes);
-      const [edited] = await allEnded([this.edited(changes), this.stage(tree, changes)]);
+      const [edited] = await allEnded([this.edited(changes), this.stage(changes)]);
       const taken = await this.inTheWay(changes);
       const now = await this.stamps(changes);
       const saved = changes.filter((_, at) => now[at] !== stamps[at]).map(({ path }) => path);
@@ -72,10 +72,10 @@ export class WorkingTree {
     return Promise.all(changes.map(async ({ path }) => stampOf(await statOf(join(top, path)))));
   }
 
-  private async stage(tree: string, changes: readonly Difference[]): Promise<void> {
+  private async stage(changes: readonly Difference[]): Promise<void> {
     const written = changes.filter(({ after }) => after);
     await withIndex(this.checkout, this.scratch, async (place) => {
-      await git(place, ['read-tree', tree]);
+      await fillIndex(place, written, 'after');
       const prefix = `--prefix=${this.swap.incoming}/`;
       const paths = written.map(({ path }) => path);
       await gitEach(place, ['checkout-index', prefix, '-z', '--stdin'], paths);
@@ -121,14 +121,22 @@ export class WorkingTree {
 
   /** Paths that the user has saved since the snapshot from which `changes` start. */
   private edited(changes: readonly Difference[]): Promise<string[]> {
-    const lines = changes.flatMap(({ path, before }) =>
-      before ? `${before.mode} ${before.blob}\t${path}` : [],
-    );
     return withIndex(this.checkout, this.scratch, async (place) => {
-      await gitEach(place, ['update-index', '-z', '--index-info'], lines);
+      await fillIndex(place, changes, 'before');
       return gitList(place, ['ls-files', '-z', '--modified']);
     });
   }
+}
+
+function fillIndex(
+  place: Place,
+  changes: readonly Difference[],
+  side: 'before' | 'after',
+): Promise<void> {
+  const lines = changes.flatMap(({ path, [side]: entry }) =>
+    entry ? `${entry.mode} ${entry.blob}\t${path}` : [],
+  );
+  return gitEach(place, ['update-index', '-z', '--index-info'], lines);
 }
 
 /** Where names ignore case, a file renamed to another case is not in its own way. */

@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync, readdirSync } from 'node:fs';
-import { mkdir, realpath } from 'node:fs/promises';
+import { mkdir, realpath, stat, utimes } from 'node:fs/promises';
 import { join } from 'node:path';
 import { ifExists } from '../system/errors';
 import { readJson, writeJson } from '../system/files';
@@ -69,11 +69,17 @@ export class Worktrees {
         git(parent, ['worktree', 'add', '--quiet', '--detach', '--no-checkout', top, base.commit]),
       );
       await git(checkout, ['read-tree', '--reset', '-u', base.commit]);
+      await utimes(top, new Date(), new Date());
+      const filled = {
+        ...worktree,
+        checkout: { ...checkout, filledAt: (await stat(top)).ctimeMs },
+      };
+      this.save(filled);
       await mkdir(workspaceOf(checkout), { recursive: true });
       const { bring } = await this.options.settings();
       await bringAlong(bring, parent, checkout, request.signal);
       request.signal?.throwIfAborted();
-      return worktree;
+      return filled;
     } catch (error) {
       await this.remove(worktree);
       throw error;
