@@ -36,10 +36,7 @@ export class GitFork implements Fork {
   static async of(parent: Checkout, worktrees: Worktrees, request: ForkRequest): Promise<GitFork> {
     request.signal?.throwIfAborted();
     const files = worktrees.files(parent);
-    const base = await baseOn(
-      parent,
-      files.locked(() => files.snapshot()),
-    );
+    const base = await baseOn(parent, await files.locked(() => files.snapshot()));
     const fork = new GitFork(worktrees, await worktrees.add(parent, base, request));
     try {
       await fork.setUp(request.signal);

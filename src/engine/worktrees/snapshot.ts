@@ -1,12 +1,12 @@
 import { randomUUID } from 'node:crypto';
-import { existsSync, lstatSync, readdirSync } from 'node:fs';
-import { copyFile, rm, stat, utimes } from 'node:fs/promises';
+import { existsSync, readdirSync } from 'node:fs';
+import { copyFile, rm, utimes } from 'node:fs/promises';
 import { join, posix } from 'node:path';
 import { ifExists, Refusal } from '../system/errors';
-import { inSlices } from '../system/slices';
 import { assertAtRest, type Checkout } from './checkout';
 import { statOf } from './disk';
-import { git, gitEach, gitList, type Place } from './git';
+import { git, gitEach, type Place } from './git';
+import { listFiles, type Listing } from './listing';
 import { SUBMODULE } from './trees';
 
 /** Untracked files are copied into git's store, where a forgotten data set would stay for weeks. */
@@ -36,93 +36,48 @@ export async function withIndex<T>(
 export function snapshot(checkout: Checkout, scratch: string): Promise<string> {
   assertAtRest(checkout);
   return withIndex(checkout, scratch, async (place) => {
-    await copyIndex(join(checkout.gitDir, 'index'), place.index);
-    const { filledAt } = checkout;
-    if (filledAt !== undefined) await trustIndex(place.index);
-    const { tracked, doubtful, others } = await listFiles(place);
-    const touched =
-      filledAt === undefined ? [] : await inSlices(touchedSince(filledAt, place.top, tracked));
+    const setClock = await copyIndex(checkout, place.index);
+    const { tracked, modified, unwatched, others } = await listFiles(place, checkout.filledAt);
     const isRecord = (path: string): boolean => `${path}/`.startsWith(`${checkout.prefix}.vis/`);
     const submodules = submodulesOf(place.top, tracked);
     const unlisted = [...others, ...submodules].filter((path) => !isRecord(path));
     const added = await filesAmong(place.top, unlisted, submodules);
     await assertModest(place.top, added);
 
-    const dropped = [...tracked.keys()].filter(isRecord).concat(submodules);
+    // An entry that is written anew has no flags and no timestamps, so git reads its file.
+    const renewed = unwatched.map((path) => `${tracked.get(path)}\t${path}`);
+    const dropped = [...[...tracked.keys()].filter(isRecord), ...submodules].map(
+      (path) => `${tracked.get(path)?.replace(/^\d+/, '0')}\t${path}`,
+    );
+    await gitEach(place, ['update-index', '-z', '--index-info'], [...renewed, ...dropped]);
+    await setClock();
     const isFile = new Set(added);
-    const stale = [...new Set([...doubtful, ...touched])].filter(
+    const stale = [...modified, ...unwatched].filter(
       (path) => !isRecord(path) && !isBelow(path, isFile),
     );
-    // An entry that is written anew has no flags and no timestamps, so git reads its file.
-    const entries = [
-      ...stale.map((path) => `${tracked.get(path)}\t${path}`),
-      ...dropped.map((path) => `${tracked.get(path)?.replace(/^\d+/, '0')}\t${path}`),
-    ];
-    await trustIndex(place.index);
-    await gitEach(place, ['update-index', '-z', '--index-info'], entries);
-    await trustIndex(place.index);
     await gitEach(place, UPDATE, [...stale, ...added]);
-    await trustIndex(place.index);
+    await setClock();
     return git(place, ['write-tree']);
   });
 }
 
-/** Git reads the files that are as young as the index, so the copy must not look any younger. */
-async function copyIndex(from: string, to: string): Promise<void> {
-  if (!existsSync(from)) return;
-  const seconds = Math.floor((await stat(from)).mtimeMs / 1000);
-  await copyFile(from, to);
-  await utimes(to, seconds, seconds);
-}
-
-/** Keeps git from doing that again on each write of the index. */
-async function trustIndex(index: string): Promise<void> {
-  const later = new Date(Date.now() + 60_000);
-  if (existsSync(index)) await utimes(index, later, later);
-}
-
 /**
- * Git tells time in seconds, so it would read every file of a fork to see which were edited in the
- * second of their checkout. The file system knows more exactly.
+ * Git tells time in seconds, and so reads every file that is as young as the index. The user's copy
+ * must therefore keep its age. In a fork that would be all the files, and `listFiles` knows better,
+ * so its copy is dated ahead. Returns what dates the copy again after git has written it.
  */
-function* touchedSince(
-  time: number,
-  top: string,
-  tracked: Listing['tracked'],
-): Generator<string | undefined> {
-  for (const path of tracked.keys()) {
-    const stats = ifExists(() => lstatSync(`${top}/${path}`));
-    yield stats && !stats.isDirectory() && stats.ctimeMs >= time ? path : undefined;
-  }
-}
-
-interface Listing {
-  /** The mode and object of each path in the index. */
-  readonly tracked: Map<string, string>;
-  /** Tracked files that have changed, or that git was told not to look at. */
-  readonly doubtful: string[];
-  readonly others: string[];
-}
-
-async function listFiles(place: Place): Promise<Listing> {
-  const listing: Listing = { tracked: new Map(), doubtful: [], others: [] };
-  const asked = ['--stage', '--modified', '--others', '--exclude-standard'];
-  for (const line of await gitList(place, ['ls-files', '-z', '-v', ...asked])) {
-    if (line.startsWith('?')) {
-      listing.others.push(line.slice(2));
-      continue;
-    }
-    const tab = line.indexOf('\t');
-    const path = line.slice(tab + 1);
-    if (line[tab - 1] !== '0') {
-      throw new Refusal(`${join(place.top, path)} has an unresolved conflict. Resolve it first.`);
-    }
-    listing.tracked.set(path, line.slice(2, tab - 2));
-    if (line.startsWith('H') || line.startsWith(SUBMODULE, 2)) continue;
-    const sparse = /^s/i.test(line) && !(await statOf(join(place.top, path)));
-    if (!sparse) listing.doubtful.push(path);
-  }
-  return listing;
+async function copyIndex(
+  { gitDir, filledAt }: Checkout,
+  copy: string,
+): Promise<() => Promise<void>> {
+  const real = join(gitDir, 'index');
+  const stats = await statOf(real);
+  if (!stats) return () => Promise.resolve();
+  const seconds = Math.floor((filledAt === undefined ? stats.mtimeMs : Date.now() + 60_000) / 1000);
+  const setClock = (): Promise<void> => utimes(copy, seconds, seconds);
+  await copyFile(real, copy);
+  await setClock();
+  return setClock;
 }
 
 /** Whether a folder above `path` has become one of `files`. */

@@ -1,4 +1,4 @@
-import { allEnded, git, gitEach, gitFailure, gitList, type Place, tryGit } from './git';
+import { git, gitEach, gitFailure, gitList, type Place, tryGit } from './git';
 
 export const SUBMODULE = '160000';
 export const EXECUTABLE = '100755';
@@ -45,13 +45,10 @@ export function commit(place: Place, tree: string, message: string, on?: string)
 }
 
 /** `tree` as a commit on top of the checkout's own history, if it has any. */
-export async function baseOn(place: Place, coming: string | Promise<string>): Promise<Base> {
-  const [tree, head] = await allEnded([
-    coming,
-    tryGit(place, ['rev-parse', '-q', '--verify', 'HEAD']),
-  ]);
+export async function baseOn(place: Place, tree: string): Promise<Base> {
   const message = 'The workspace as this fork found it';
-  return { tree, commit: await commit(place, tree, message, head.stdout.toString().trim()) };
+  const made = commit(place, tree, message, 'HEAD').catch(() => commit(place, tree, message));
+  return { tree, commit: await made };
 }
 
 /** Merges two trees that grew from `base`, touching no file. */

@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { existsSync, readdirSync } from 'node:fs';
 import { mkdir, realpath, stat, utimes } from 'node:fs/promises';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { ifExists } from '../system/errors';
 import { readJson, writeJson } from '../system/files';
 import { tryLock } from '../system/lock';
@@ -13,6 +14,9 @@ import type { ForkRequest, ForksOptions } from './fork';
 import { git, tryGit } from './git';
 import type { Base, Difference } from './trees';
 import { WorkingTree } from './working-tree';
+
+/** File times move in steps of up to this, and the files of the last step would count as edited. */
+const CLOCK_TICK_MS = 4;
 
 /** All that is known of one worktree. It is on disk before the worktree is, and until it is gone. */
 export interface Worktree {
@@ -69,6 +73,7 @@ export class Worktrees {
         git(parent, ['worktree', 'add', '--quiet', '--detach', '--no-checkout', top, base.commit]),
       );
       await git(checkout, ['read-tree', '--reset', '-u', base.commit]);
+      await sleep(CLOCK_TICK_MS);
       await utimes(top, new Date(), new Date());
       const filled = {
         ...worktree,
