@@ -62,7 +62,7 @@ export interface ToolboxHost {
    * remembers `always`. Where nobody can be asked, reject with a `Refusal` that names `--yes`.
    */
   approve(request: Approval, signal: AbortSignal): Promise<Verdict>;
-  /** Asked before each write. Resolves to why it is refused, or `null`. */
+  /** Asked before each write, with absolute paths. Resolves to why it is refused, or `null`. */
   gate(paths: readonly string[]): Promise<string | null>;
   /** Told of each file that was written, and of none for a command that changed none. */
   wrote?(paths: readonly string[]): void;
@@ -78,19 +78,22 @@ export interface ToolboxHost {
 export interface Approval {
   /**
    * `shell`: run the command `subject`. `write`: change the protected files `subject`, where
-   * `detail` is the diff. `--yes` should answer only `shell`.
+   * `detail` is the diff. `trust`: run the repository's extensions `subject`, whose source is
+   * `detail`. `--yes` should answer only `shell`.
    */
-  readonly kind: 'shell' | 'write';
+  readonly kind: 'shell' | 'write' | 'trust';
   readonly subject: string;
   readonly detail: string;
 }
 
-/** For a `write`, `always` counts as `once`. */
+/** Except for `shell`, `always` counts as `once`. */
 export type Verdict = 'once' | 'always' | 'deny';
 
 export interface OwnContext extends ExtensionContext {
   /** Stops the block's clock while `work` is under way, as when waiting for children. */
   readonly untimed: <T>(work: () => Promise<T>) => Promise<T>;
+  /** Adds a line to what the block printed. */
+  readonly note: (text: string) => void;
 }
 
 export interface TurnSetup {
@@ -133,4 +136,6 @@ export interface FileEdit {
   readonly before: string | null;
   readonly after: string | null;
   readonly encoding: 'utf8' | 'base64';
+  /** The permissions of a file that was removed. */
+  readonly mode?: number;
 }

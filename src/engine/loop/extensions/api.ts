@@ -76,7 +76,7 @@ export interface ExtensionContext {
   readonly cwd: string;
   /** The `check` command in the user's settings for this project. */
   readonly check: string | null;
-  /** Aborted when the user stops the turn, or the time is up. */
+  /** Aborted when the user stops the turn. */
   readonly signal: AbortSignal;
   /** Plain text from the cheapest model. */
   readonly askText: (question: ModelQuestion) => Promise<string>;

@@ -13,7 +13,7 @@ const id = z.number();
 /** The model's code can send anything, so nothing from the process is taken on trust. */
 const fromPython = z.discriminatedUnion('type', [
   z.object({ type: z.literal('ready'), bytes }),
-  z.object({ type: z.literal('pulse'), bytes }),
+  z.object({ type: z.literal('pulse'), bytes: bytes.optional() }),
   z.object({ type: z.literal('done'), bytes, error: z.string().optional() }),
   z.object({ type: z.literal('print'), text: z.string() }),
   z.object({ type: z.literal('wait'), ms: z.number() }),
@@ -104,7 +104,7 @@ export class PythonProcess {
     } catch {
       return this.kill('Python sent something that Vis does not understand, and was ended.');
     }
-    if ('bytes' in message) this.residentBytes = message.bytes;
+    if ('bytes' in message) this.residentBytes = message.bytes ?? this.residentBytes;
     // Python's scratch disk lies outside its own heap, so the whole process is watched as well.
     if (this.residentBytes > this.maxBytes) {
       return this.kill(`Python used more than its ${this.memoryMb} MB of memory, and was ended.`);

@@ -55,11 +55,20 @@ class HostFile(io.BytesIO):
             super().close()
 
 
+def _line_end(path: str) -> str | None:
+    """Reading turns CRLF into LF, so writing has to turn it back."""
+    if not os.path.isfile(path):
+        return None
+    with _open(path, "rb") as old:
+        return "\r\n" if old.readline().endswith(b"\r\n") else None
+
+
 def open_anywhere(file, mode="r", buffering=-1, encoding=None, errors=None, newline=None, *more, **named) -> IO:
     if not on_host(file) or not set(mode) & set("wax+"):
         return _open(file, mode, buffering, encoding, errors, newline, *more, **named)
     opened: IO = HostFile(os.fspath(file), mode)
     if "b" not in mode:
+        newline = _line_end(file) if newline is None else newline
         opened = io.TextIOWrapper(opened, encoding, errors, newline)
     _unsaved.add(opened)
     return opened

@@ -55,7 +55,8 @@ def wait(seconds: float | None) -> None:
     if seconds is not None:
         send(type="wait", ms=seconds * 1000)
     message = json.loads(receive_line())
-    if message["type"] == "interrupt":
+    # The host says yes only once, here or between two instructions.
+    if message["type"] == "interrupt" and ask(type="pulse"):
         raise KeyboardInterrupt
     future = _calls.pop(message.get("id"), None)
     if future and not future.done():

@@ -15,6 +15,7 @@ import pathlib
 import random
 import re
 import shutil
+import signal
 import sys
 import time
 import traceback
@@ -32,6 +33,7 @@ NO_PROCESSES = "This Python has no processes, threads or network. Use `await she
 loop = vis_host.Loop()
 output = Output()
 numbers = itertools.count(1)
+interruptible = False
 declared: dict[str, str] = {}
 # The host's functions are built-ins, so a variable that hides one does not destroy it.
 own_builtins: dict[str, object] = dict(vars(builtins))
@@ -50,21 +52,25 @@ def connect(send: Callable, receive: Callable, ask: Callable) -> None:
     asyncio.run = lambda coroutine, **_: loop.run_until_complete(coroutine)
     asyncio.sleep = asyncio.tasks.sleep
     time.sleep = vis_host.sleep
+    signal.signal(signal.SIGINT, _interrupt)
     os.system = _no_processes
     shutil._rmtree_impl = shutil._rmtree_unsafe
     sys.dont_write_bytecode = True
     warnings.filterwarnings("always", "coroutine .* was never awaited")
+    warnings.formatwarning = _format_warning
     vis_files.install()
     own_builtins.update(vars(builtins))
 
 
 def run(line: str) -> str | None:
     """Returns what went wrong, for the model to read."""
+    global interruptible
     request = json.loads(line)
     output.start(request["maxOutput"])
     sys.stdout = sys.stderr = output
     try:
         try:
+            interruptible = True
             vis_files.mounts = request["mounts"]
             os.chdir(request["cwd"])
             importlib.invalidate_caches()
@@ -72,11 +78,22 @@ def run(line: str) -> str | None:
             _execute(request["code"])
             vis_files.save_open_files()
         finally:
+            interruptible = False
             _cancel_tasks()
     except BaseException as error:
         return None if isinstance(error, SystemExit) and not error.code else _describe(error)
     finally:
         output.finish()
+
+
+def _interrupt(*_: object) -> None:
+    if interruptible:
+        raise KeyboardInterrupt
+
+
+def _format_warning(message: Warning, category: type, filename: str, line: int, *_: object) -> str:
+    text = re.sub(r"(?s)(was never awaited).*", r"\1, so it did not run", str(message))
+    return f"{filename}:{line}: {category.__name__}: {text}\n"
 
 
 def _no_processes(*_: object) -> None:

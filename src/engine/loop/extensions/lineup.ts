@@ -1,0 +1,122 @@
+import { messageOf, Refusal } from '../../system/errors';
+import { unknownName } from '../../system/nearest';
+import { oneLine } from '../../system/text';
+import type { Completion, Dispatch, OwnContext } from '../toolbox';
+import type { Answer, SandboxFunction, SlashCommand } from './api';
+import { COMMAND_NAME } from './manifest';
+import type { Active } from './registry';
+import { expand, type TemplateSource } from './templates';
+
+const SUMMARY_CHARS = 600;
+const REFUSAL_CHARS = 20_000;
+
+const PYTHON = `Your Python is CPython 3.14 with the standard library, and no processes, threads or network. Variables last from block to block. You see only what you print.
+It starts in the workspace, where open(), os, glob and pathlib work. Any other folder, /tmp too, is a scratch disk that only this Python sees.
+These functions are global and async: \`await\` each, at the top level, or several with asyncio.gather. They raise VisError.`;
+
+/** What the active extensions offer between them. Of two things with one name, the later counts. */
+export class Lineup {
+  readonly functions = new Map<string, SandboxFunction<OwnContext>>();
+  private readonly commands = new Map<string, SlashCommand<OwnContext>>();
+  private readonly templates = new Map<string, TemplateSource>();
+
+  constructor(
+    private readonly active: readonly Active[],
+    private readonly files: () => Map<string, TemplateSource>,
+  ) {
+    for (const { functions = {}, commands = {}, templates = {} } of active.map(
+      (each) => each.extension,
+    )) {
+      for (const [name, each] of Object.entries(functions)) this.functions.set(name, each);
+      for (const [name, command] of Object.entries(commands))
+        this.commands.set(name.toLowerCase(), command);
+      for (const [name, each] of Object.entries(templates))
+        this.templates.set(name.toLowerCase(), () => each);
+    }
+  }
+
+  prompt(): string {
+    return [`${PYTHON}\n${this.summary()}`, ...this.active.map(({ prompt }) => prompt)]
+      .filter(Boolean)
+      .join('\n\n');
+  }
+
+  summary(): string {
+    const first = (doc: string): string =>
+      oneLine(doc.trim().split(/\n\s*\n/, 1)[0] ?? '', SUMMARY_CHARS);
+    return [...this.functions]
+      .map(([name, { params = '', doc }]) => `- ${name}(${params}): ${first(doc)}`)
+      .join('\n');
+  }
+
+  find(name: string): SandboxFunction<OwnContext> {
+    const found = this.functions.get(name);
+    if (!found) throw new Refusal(unknownName('function', name, [...this.functions.keys()]));
+    return found;
+  }
+
+  completions(): Completion[] {
+    const commands = [...this.commands].map(([name, command]): Completion => ({
+      kind: 'command',
+      name,
+      description: command.description,
+    }));
+    const templates = [...this.allTemplates()]
+      .filter(([name]) => !this.commands.has(name))
+      .map(([name, read]): Completion => ({ kind: 'template', name, description: describe(read) }));
+    return [...commands, ...templates].sort((a, b) => a.name.localeCompare(b.name));
+  }
+
+  async dispatch(text: string, context: OwnContext): Promise<Dispatch | null> {
+    const [, word = '', args = ''] = /^\/(\S+)\s*(.*)$/s.exec(text.trim()) ?? [];
+    const name = word.normalize().toLowerCase();
+    if (!COMMAND_NAME.test(name)) return null;
+    const found = this.commands.get(name);
+    const templates = this.allTemplates();
+    const template = templates.get(name);
+    try {
+      if (found)
+        return { kind: 'command', name, output: await found.run(args, context), failed: false };
+      if (template) return { kind: 'template', name, prompt: expand(template(), args) };
+    } catch (error) {
+      context.signal.throwIfAborted();
+      return { kind: 'command', name, output: messageOf(error), failed: true };
+    }
+    const known = [...this.commands.keys(), ...templates.keys()].map((each) => `/${each}`);
+    return { kind: 'unknown', message: unknownName('command', `/${word}`, known) };
+  }
+
+  /** Every refusal, or `null`. A validator that fails refuses nothing, and `notice` is told. */
+  async validate(
+    answer: Answer,
+    context: OwnContext,
+    notice: (text: string) => void,
+  ): Promise<string | null> {
+    const refusals: string[] = [];
+    for (const { extension } of this.active) {
+      try {
+        const why = await extension.validate?.(answer, context);
+        if (why)
+          refusals.push(
+            `The extension ${extension.name} refused the answer: ${why.slice(0, REFUSAL_CHARS)}`,
+          );
+      } catch (error) {
+        context.signal.throwIfAborted();
+        notice(`The extension ${extension.name} could not check the answer: ${messageOf(error)}`);
+      }
+    }
+    return refusals.join('\n\n') || null;
+  }
+
+  private allTemplates(): Map<string, TemplateSource> {
+    return new Map([...this.templates, ...this.files()]);
+  }
+}
+
+function describe(read: TemplateSource): string {
+  try {
+    return read().description ?? '';
+  } catch (error) {
+    return messageOf(error);
+  }
+}

@@ -1,0 +1,44 @@
+import { unknownName } from '../../system/nearest';
+
+interface Named {
+  readonly name: string;
+  readonly requires?: readonly string[];
+}
+
+/** Each after those that it requires, and otherwise as given. Of two with one name, the later counts. */
+export function inOrder<T extends Named>(
+  all: readonly T[],
+): { ordered: T[]; faults: Map<string, string> } {
+  const byName = new Map(all.map((each) => [each.name, each]));
+  const ordered = new Set<T>();
+  const faults = new Map<string, string>();
+
+  function place(each: T, trail: readonly string[]): boolean {
+    if (ordered.has(each)) return true;
+    if (faults.has(each.name)) return false;
+    const path = [...trail, each.name];
+    const fail = (why: string): false => {
+      if (!faults.has(each.name)) faults.set(each.name, why);
+      return false;
+    };
+    if (trail.includes(each.name)) {
+      const circle = path.slice(trail.indexOf(each.name));
+      for (const name of circle)
+        faults.set(name, `its requirements run in a circle: ${circle.join(' → ')}`);
+      return false;
+    }
+    for (const name of each.requires ?? []) {
+      const needed = byName.get(name);
+      if (!needed)
+        return fail(
+          `it requires one that is missing. ${unknownName('extension', name, [...byName.keys()])}`,
+        );
+      if (!place(needed, path)) return fail(`it requires ${name}, which did not load`);
+    }
+    ordered.add(each);
+    return true;
+  }
+
+  for (const each of byName.values()) place(each, []);
+  return { ordered: [...ordered], faults };
+}

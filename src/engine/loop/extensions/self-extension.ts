@@ -1,0 +1,82 @@
+import { join } from 'node:path';
+import { z } from 'zod';
+import { printable } from '../../system/text';
+import type { OwnContext } from '../toolbox';
+import { checked } from '../tools/checked';
+import type { Workbench } from '../tools/workbench';
+import type { Extension } from './api';
+import type { Lineup } from './lineup';
+import { repositoryExtensions } from './sources';
+import { revokeTrust } from './trust';
+
+interface Session {
+  lineup(): Lineup;
+  states(): ReadonlyMap<string, string>;
+  reload(): void;
+}
+
+/** What the model and the user can ask about the extensions themselves. */
+export function selfExtension(bench: Workbench, session: Session): Extension<OwnContext> {
+  return {
+    name: 'extensions',
+    description: 'Documents the functions, and lists and trusts extensions.',
+    functions: {
+      doc: {
+        params: 'name=None',
+        doc: 'Returns the whole documentation of the function whose name you give as a string, or a list of all.',
+        run: checked(z.object({ name: z.string().nullable() }), ({ name }) => {
+          if (name === null) return session.lineup().summary();
+          const { params = '', doc } = session.lineup().find(name);
+          return `await ${name}(${params})\n\n${doc}`;
+        }),
+      },
+    },
+    commands: {
+      extensions: {
+        description: 'List the extensions and MCP servers, and how each stands.',
+        run() {
+          const { installation, home } = bench.options;
+          const rows = [...session.states()]
+            .map(([name, state]) => `- \`${name}\`: ${state}`)
+            .sort();
+          const kit = join(installation.dist, 'extension-kit');
+          return `${rows.join('\n')}\n\nYour own go in \`${join(home, 'extensions')}\`. The types and an example are in \`${kit}\`.`;
+        },
+      },
+      trust: {
+        description:
+          'Read this repository\'s extensions and let them run; "/trust revoke" stops them.',
+        async run(args, scope) {
+          if (args === 'revoke') {
+            revokeTrust(bench.state);
+            session.reload();
+            return "This repository's extensions are no longer trusted.";
+          }
+          if (args) return 'Use /trust, or /trust revoke.';
+          const found = repositoryExtensions(bench);
+          if (!found) return 'This repository has no extensions in `.vis/extensions/`.';
+          if (!found.trusted) {
+            const subject = visible([...found.files.keys()].join(', '));
+            const detail = visible(
+              [...found.files]
+                .map(([name, content]) => `// ── ${name} ──\n${content.toString()}`)
+                .join('\n'),
+            );
+            await bench.approvals.require({ kind: 'trust', subject, detail }, scope);
+            found.trust();
+          }
+          session.reload();
+          return "This repository's extensions run from the next turn, for as long as they stay exactly as they are.";
+        },
+      },
+    },
+  };
+}
+
+/** Characters that reorder or hide text could make source read as something that it is not. */
+function visible(text: string): string {
+  return printable(text).replace(
+    /[\p{Cf}\u2028\u2029]/gu,
+    (mark) => `\\u{${mark.codePointAt(0)?.toString(16)}}`,
+  );
+}

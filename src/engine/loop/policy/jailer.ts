@@ -1,0 +1,69 @@
+// Runs one command in the jail. The jail's library keeps one policy per process, and leaves empty
+// files in the workspace until it has cleaned up, so it gets a process that outlives a killed Vis.
+import { once } from 'node:events';
+import { existsSync, mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { SandboxManager } from '@anthropic-ai/sandbox-runtime';
+import { messageOf } from '../../system/errors';
+import { withLock } from '../../system/lock';
+import { spawnTethered } from '../sandbox/tether';
+import type { Sentence } from './jail';
+
+const INSTALL =
+  process.platform === 'linux'
+    ? 'Install bubblewrap, socat and ripgrep (sudo apt install bubblewrap socat ripgrep), and allow user namespaces.'
+    : 'Install ripgrep (brew install ripgrep).';
+
+let stop = (): void => process.exit(1);
+process.on('disconnect', () => stop());
+
+async function serve({ command, domains, filesystem }: Sentence): Promise<number> {
+  stop = () => undefined;
+  delete process.env.ELECTRON_RUN_AS_NODE;
+  const scratch = (process.env.CLAUDE_CODE_TMPDIR = mkdtempSync(join(tmpdir(), 'vis-jail-')));
+  try {
+    await SandboxManager.initialize({
+      network: { allowedDomains: domains, deniedDomains: [] },
+      filesystem: {
+        ...filesystem,
+        allowRead: [...filesystem.allowRead, scratch],
+        allowWrite: [...filesystem.allowWrite, scratch],
+      },
+      seccomp: { applyPath: join(__dirname, process.arch, 'apply-seccomp') },
+    });
+    // The mark shows that the jail itself came up, which its exit code cannot.
+    const mark = join(scratch, '.started');
+    const wrapped = await SandboxManager.wrapWithSandbox(
+      `: > "$TMPDIR/.started"; exec 2>&1; ${command}`,
+    );
+    if (!process.connected) return 1;
+    const { child, ended, kill } = spawnTethered(wrapped, [], {
+      shell: true,
+      stdio: ['ignore', 'inherit', 'pipe'],
+    });
+    stop = kill;
+    const complaints = child.stderr?.setEncoding('utf8').toArray();
+    await ended;
+    const text = (await complaints)?.join('') ?? '';
+    if (!existsSync(mark) && /^(bwrap|sandbox-exec|apply-seccomp):/m.test(text))
+      throw new Error(text.trim());
+    process.stderr.write(text);
+    return child.exitCode ?? 1;
+  } finally {
+    await SandboxManager.reset();
+    rmSync(scratch, { recursive: true, force: true });
+  }
+}
+
+async function main(): Promise<void> {
+  const [sentence] = (await once(process, 'message')) as [Sentence];
+  try {
+    // One command at a time in a folder: the clean-up after one would lift another's guards.
+    process.exit(await withLock(sentence.lock, () => serve(sentence), Infinity));
+  } catch (error) {
+    process.send?.(`${INSTALL} (${messageOf(error)})`, () => process.exit(1));
+  }
+}
+
+void main();

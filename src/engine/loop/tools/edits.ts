@@ -1,0 +1,132 @@
+import { chmodSync, mkdirSync, rmSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
+import { applyPatch, createTwoFilesPatch, FILE_HEADERS_ONLY, structuredPatch } from 'diff';
+import writeFileAtomic from 'write-file-atomic';
+import { Refusal } from '../../system/errors';
+import type { FileEdit } from '../toolbox';
+import { isText, readBytes } from './text-file';
+
+/** One file's bytes before and after. `null` is no file. */
+export interface Change {
+  /** Its real path. */
+  readonly path: string;
+  readonly before: Buffer | null;
+  readonly after: Buffer | null;
+  /** Its permissions, where it is removed or is made from one that is. */
+  readonly mode?: number;
+}
+
+const DIFF_MS = 1000;
+
+export function sameBytes(a: Buffer | null, b: Buffer | null): boolean {
+  return a && b ? a.equals(b) : a === b;
+}
+
+/** Replaces a file whole, keeping its permissions, or removes it. */
+export function putBytes(path: string, bytes: Buffer | null, mode?: number): void {
+  if (!bytes) return rmSync(path, { force: true });
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileAtomic.sync(path, bytes, { fsync: false });
+  if (mode !== undefined) chmodSync(path, mode);
+}
+
+/** What one turn has changed so far. */
+export class TurnEdits {
+  private changes: Change[] = [];
+
+  constructor(private readonly show: (real: string) => string) {}
+
+  /** Changes to one file merge, unless someone else changed it between them. */
+  add(change: Change): void {
+    const at = this.changes.findLastIndex(({ path }) => path === change.path);
+    const last = this.changes[at];
+    if (last && sameBytes(last.after, change.after)) return;
+    if (!last || !sameBytes(last.after, change.before)) this.changes.push(change);
+    else this.changes[at] = { mode: change.mode, ...last, after: change.after };
+  }
+
+  paths(): string[] {
+    return [...new Set(this.real().map(({ path }) => this.show(path)))];
+  }
+
+  take(): FileEdit[] {
+    const edits = this.real().map((change) => editOf(change, this.show(change.path)));
+    this.changes = [];
+    return edits;
+  }
+
+  private real(): Change[] {
+    return this.changes.filter(({ before, after }) => !sameBytes(before, after));
+  }
+}
+
+export function editOf({ before, after, mode }: Change, path: string): FileEdit {
+  const encoding = [before, after].every((bytes) => !bytes || isText(bytes)) ? 'utf8' : 'base64';
+  const text = (bytes: Buffer | null): string | null => bytes?.toString(encoding) ?? null;
+  return {
+    path,
+    before: text(before),
+    after: text(after),
+    encoding,
+    ...(!after && mode && { mode }),
+  };
+}
+
+/** A unified diff. */
+export function diffOf(edits: readonly FileEdit[]): string {
+  return edits
+    .map(({ path, before, after, encoding }) => {
+      if (encoding === 'base64') return `Binary file ${path} changed\n`;
+      const from = before === null ? '/dev/null' : `a/${path}`;
+      const to = after === null ? '/dev/null' : `b/${path}`;
+      const options = { context: 3, timeout: DIFF_MS, headerOptions: FILE_HEADERS_ONLY };
+      const diff = createTwoFilesPatch(
+        from,
+        to,
+        before ?? '',
+        after ?? '',
+        undefined,
+        undefined,
+        options,
+      );
+      return diff ?? `${path} was rewritten: too much changed to show\n`;
+    })
+    .join('');
+}
+
+/** Takes `edits` back. A file whose same lines have changed since is `kept` as it is. */
+export function undoEdits(
+  cwd: string,
+  edits: readonly FileEdit[],
+): { undone: string[]; kept: string[] } {
+  const outcome = { undone: [] as string[], kept: [] as string[] };
+  for (const path of new Set(edits.map((edit) => edit.path))) {
+    const own = edits.filter((edit) => edit.path === path);
+    try {
+      const now = readBytes(resolve(cwd, path), path);
+      const old = own.reduceRight(without, now);
+      if (!sameBytes(old, now))
+        putBytes(resolve(cwd, path), old, now ? undefined : own.at(-1)?.mode);
+      outcome.undone.push(path);
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      outcome.kept.push(path);
+    }
+  }
+  return outcome;
+}
+
+function without(now: Buffer | null, { before, after, encoding }: FileEdit): Buffer | null {
+  const bytes = (text: string | null): Buffer | null =>
+    text === null ? null : Buffer.from(text, encoding);
+  if (sameBytes(now, bytes(after)) || sameBytes(now, bytes(before))) return bytes(before);
+  if (now && isText(now) && encoding === 'utf8' && before !== null && after !== null) {
+    const back = structuredPatch('', '', after, before, undefined, undefined, {
+      context: 3,
+      timeout: DIFF_MS,
+    });
+    const merged = back && applyPatch(now.toString(), back);
+    if (typeof merged === 'string') return Buffer.from(merged);
+  }
+  throw new Refusal('It has changed since.');
+}

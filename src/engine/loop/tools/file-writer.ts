@@ -1,0 +1,106 @@
+import { accessSync, constants } from 'node:fs';
+import { Refusal } from '../../system/errors';
+import type { Approvals } from '../policy/approvals';
+import type { FilePolicy } from '../policy/file-policy';
+import type { Scope } from '../sandbox/run';
+import type { ToolboxHost } from '../toolbox';
+import { type Change, diffOf, editOf, putBytes, sameBytes, type TurnEdits } from './edits';
+import { MAX_FILE_BYTES, readBytes } from './text-file';
+import { watchChanges } from './watch-changes';
+
+const REDACTED = '[redacted]';
+
+/** The one way by which the model changes files: past the gate and the user, and onto the undo list. */
+export class FileWriter {
+  private last: Promise<unknown> = Promise.resolve();
+
+  constructor(
+    private readonly policy: FilePolicy,
+    private readonly approvals: Approvals,
+    private readonly edits: TurnEdits,
+    private readonly host: ToolboxHost,
+  ) {}
+
+  /** Makes all the changes that `plan` gives, or none. Plans run one at a time, on the latest files. */
+  commit(plan: () => Change[], scope: Scope): Promise<void> {
+    const work = this.last.then(() => this.apply(plan(), scope));
+    this.last = work.catch(() => undefined);
+    return work;
+  }
+
+  /** Resolves once these real paths may be changed. `detail` tells the user how. */
+  async permit(paths: readonly string[], detail: () => string, scope: Scope): Promise<void> {
+    await this.gate(paths);
+    const guarded = paths.filter((path) => this.policy.isProtected(path));
+    if (guarded.length > 0) {
+      const subject = guarded.map((path) => this.policy.show(path)).join(', ');
+      await this.approvals.require({ kind: 'write', subject, detail: detail() }, scope);
+    }
+    scope.signal.throwIfAborted();
+  }
+
+  async gate(paths: readonly string[]): Promise<void> {
+    const refusal = paths.length > 0 ? await this.host.gate(paths) : null;
+    if (refusal) throw new Refusal(refusal);
+  }
+
+  async tracking<T>(work: () => Promise<T>): Promise<T> {
+    const changesSince = await watchChanges(this.policy.cwd);
+    try {
+      return await work();
+    } finally {
+      await changesSince().then(
+        (changes) => this.note(changes),
+        (error: unknown) =>
+          this.host.notice(`What that command changed cannot be undone: ${String(error)}`),
+      );
+    }
+  }
+
+  private async apply(planned: Change[], scope: Scope): Promise<void> {
+    const changes = planned.filter(({ before, after }) => !sameBytes(before, after));
+    for (const change of changes) this.check(change);
+    const paths = changes.map(({ path }) => path);
+    await this.permit(
+      paths,
+      () => diffOf(changes.map((each) => editOf(each, this.policy.show(each.path)))),
+      scope,
+    );
+    for (const { path, before } of changes) {
+      if (this.policy.writable(path) === path && sameBytes(readBytes(path, path), before)) continue;
+      throw new Refusal(`${this.policy.show(path)} changed meanwhile, so nothing was written.`);
+    }
+    const done: Change[] = [];
+    try {
+      for (const change of changes) {
+        putBytes(change.path, change.after, change.mode);
+        done.push(change);
+      }
+    } catch (error) {
+      for (const { path, before, mode } of done) putBytes(path, before, mode);
+      throw error;
+    }
+    this.note(changes);
+  }
+
+  private check({ path, before, after }: Change): void {
+    const name = this.policy.show(path);
+    if (!after) return;
+    if (after.length > MAX_FILE_BYTES)
+      throw new Refusal(`${name} would be over ${MAX_FILE_BYTES / 2 ** 20} MB.`);
+    if (!before) return;
+    // Replacing a file whole would get round its own read-only mark.
+    accessSync(path, constants.W_OK);
+    const old = before.toString();
+    if (after.includes(REDACTED) && !old.includes(REDACTED) && this.host.redact(old) !== old) {
+      throw new Refusal(
+        `${name} holds a key that you see as ${REDACTED}. Use patch() on its other lines.`,
+      );
+    }
+  }
+
+  private note(changes: readonly Change[]): void {
+    for (const change of changes) this.edits.add(change);
+    if (changes.length > 0) this.host.wrote?.(changes.map(({ path }) => path));
+  }
+}

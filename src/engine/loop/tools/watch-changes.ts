@@ -1,0 +1,123 @@
+import { lstatSync, realpathSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { unless } from '../../system/errors';
+import { isInside } from '../../system/paths';
+import { inSlices } from '../../system/slices';
+import { gitBytes, gitList, tryGit } from '../../worktrees/git';
+import { type Change, sameBytes } from './edits';
+import { readBytes } from './text-file';
+import { walk } from './walk';
+
+/** How much is held in memory for one command. Changes beyond it cannot be undone. */
+const MAX_FILES = 2000;
+const MAX_BYTES = 64 * 2 ** 20;
+const MAX_FILE_BYTES = 4 * 2 ** 20;
+
+interface Content {
+  readonly bytes: Buffer | null;
+  readonly mode?: number;
+}
+
+/** Tells which files may differ from a base, and what the base holds. */
+interface Base {
+  /** Those that differed when it was made, and those of which it knows nothing. */
+  readonly differing: readonly string[];
+  readonly unknown: readonly string[];
+  differingNow(): Promise<string[]>;
+  content(path: string): Promise<Content | undefined>;
+}
+
+/**
+ * Notes how `cwd` stands, and returns what lists the changes since. In a repository git has every
+ * clean file already, so only the others are read. Ignored files and the record are left out.
+ */
+export async function watchChanges(cwd: string): Promise<() => Promise<Change[]>> {
+  const base = (await gitBase(cwd)) ?? (await emptyBase(cwd));
+  const watched = (path: string): boolean =>
+    isInside(cwd, path) &&
+    ![join(cwd, '.vis'), ...base.unknown].some((other) => isInside(other, path));
+  const early = new Map(await inSlices(contents(base.differing.filter(watched))));
+
+  return async () => {
+    const paths = new Set([...early.keys(), ...(await base.differingNow()).filter(watched)]);
+    const changes: Change[] = [];
+    for (const [path, after] of await inSlices(contents([...paths]))) {
+      const before = after && (early.has(path) ? early.get(path) : await base.content(path));
+      if (!before || !after || sameBytes(before.bytes, after.bytes)) continue;
+      changes.push({ path, before: before.bytes, after: after.bytes, mode: before.mode });
+    }
+    return changes;
+  };
+}
+
+/** `undefined` for what is no ordinary file, or lies past a limit. */
+function* contents(paths: readonly string[]): Generator<[string, Content | undefined]> {
+  let room = MAX_BYTES;
+  const read = (path: string): Content | undefined => {
+    const stats = lstatSync(path, { throwIfNoEntry: false });
+    if (!stats) return { bytes: null };
+    if (!stats.isFile() || stats.size > Math.min(room, MAX_FILE_BYTES)) return undefined;
+    room -= stats.size;
+    return { bytes: readBytes(path, path), mode: stats.mode & 0o777 };
+  };
+  for (const [at, path] of paths.entries()) {
+    yield [
+      path,
+      at < MAX_FILES ? unless(['EACCES', 'EPERM', 'ENOTDIR'], () => read(path)) : undefined,
+    ];
+  }
+}
+
+async function gitBase(cwd: string): Promise<Base | undefined> {
+  const found = await tryGit({ top: cwd }, ['rev-parse', '--show-toplevel', 'HEAD']).catch(
+    () => undefined,
+  );
+  const [named, head] = found?.code === 0 ? found.stdout.toString().split('\n') : [];
+  if (!named || !head) return undefined;
+  const place = { top: realpathSync.native(named) };
+  const full = (name: string): string => resolve(place.top, name);
+  const flags = ['-z', '--no-renames', '--ignore-submodules'];
+  const status = (): Promise<string[]> =>
+    gitList(place, ['status', '--porcelain', '-uall', '--ignored=matching', ...flags, '--', cwd]);
+  const listed = (lines: string[], ignored: boolean): string[] =>
+    lines.filter((line) => line.startsWith('!!') === ignored).map((line) => full(line.slice(3)));
+  const first = await status();
+  return {
+    differing: listed(first, false),
+    unknown: listed(first, true),
+    async differingNow() {
+      const [now, committed] = await Promise.all([
+        status(),
+        gitList(place, ['diff', '--name-only', '--cached', ...flags, head, '--', cwd]),
+      ]);
+      return [...listed(now, false), ...committed.map(full)];
+    },
+    async content(path) {
+      const [entry] = await gitList(place, ['ls-tree', '-z', '--long', head, '--', path]);
+      if (!entry) return { bytes: null };
+      const [, mode, size, name] = /^100(\d+) blob \w+ +(\d+)\t(.*)$/s.exec(entry) ?? [];
+      if (!mode || Number(size) > MAX_FILE_BYTES) return undefined;
+      return {
+        bytes: await gitBytes(place, ['cat-file', '--filters', `${head}:${name}`]),
+        mode: parseInt(mode, 8),
+      };
+    },
+  };
+}
+
+/** Outside git every file is read, if there are few enough. */
+async function emptyBase(cwd: string): Promise<Base> {
+  const list = async (): Promise<string[]> =>
+    (await inSlices(walk(cwd), MAX_FILES)).map(({ path }) => path);
+  const differing = await list();
+  const started = Date.now();
+  // A file that is older than the command was there before it, and was ignored then.
+  const isNew = (path: string): boolean =>
+    (lstatSync(path, { throwIfNoEntry: false })?.ctimeMs ?? 0) > started - 20;
+  return {
+    differing,
+    unknown: differing.length < MAX_FILES ? [] : [cwd],
+    differingNow: list,
+    content: (path) => Promise.resolve(isNew(path) ? { bytes: null } : undefined),
+  };
+}

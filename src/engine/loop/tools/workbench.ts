@@ -1,0 +1,70 @@
+import { stateFolder } from '../../system/home';
+import type { Config } from '../config/config';
+import { type Variables, withoutSecrets } from '../config/variables';
+import type { CommandResult } from '../extensions/api';
+import { Approvals } from '../policy/approvals';
+import { FilePolicy } from '../policy/file-policy';
+import { runJailed } from '../policy/jail';
+import type { ToolboxHost, ToolboxOptions } from '../toolbox';
+import { resultOf, startCommand } from './command';
+import { TurnEdits } from './edits';
+import { FileWriter } from './file-writer';
+
+/** Variables that would mislead a command about what runs it, or in which checkout. */
+const INHERITED_BY_MISTAKE =
+  /^(ELECTRON_RUN_AS_NODE|GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX))$/;
+
+/** What Vis's own functions work with, under one frozen policy. */
+export class Workbench {
+  readonly host: ToolboxHost;
+  /** The user's private folder for this workspace. */
+  readonly state: string;
+  readonly policy: FilePolicy;
+  readonly domains: readonly string[];
+  readonly jailed: boolean;
+  readonly approvals: Approvals;
+  readonly edits: TurnEdits;
+  readonly writer: FileWriter;
+
+  /** Only the policy in `config` is frozen: the rest is replaced at each turn. */
+  constructor(
+    readonly options: ToolboxOptions,
+    public config: Config,
+  ) {
+    const { root, cwd, home, host } = options;
+    this.host = host;
+    this.state = stateFolder(home, root);
+    this.policy = new FilePolicy(cwd, home, config.policy.roots);
+    this.domains = config.policy.domains;
+    this.jailed = config.policy.jail;
+    this.approvals = new Approvals(this.state, host);
+    this.edits = new TurnEdits((real) => this.policy.show(real));
+    this.writer = new FileWriter(this.policy, this.approvals, this.edits, host);
+  }
+
+  /** The environment of whatever the session starts. It holds no key, under any name. */
+  variables(): Variables {
+    const { env, record } = this.options;
+    const inherited = Object.entries(withoutSecrets(env, this.config)).filter(
+      ([name, value = '']) => !INHERITED_BY_MISTAKE.test(name) && this.host.redact(value) === value,
+    );
+    return {
+      ...Object.fromEntries(inherited),
+      GIT_TERMINAL_PROMPT: '0',
+      VIS_ROOT: record.root,
+      VIS_ENV: record.env,
+      VIS_SEAT: record.seat,
+    };
+  }
+
+  /** Runs a command with nobody asked, in the jail if the policy says so. */
+  exec(command: string, signal: AbortSignal, seconds = Infinity): Promise<CommandResult> {
+    const limit = Math.min(seconds, this.config.sandbox.shell_timeout_seconds);
+    if (!this.jailed)
+      return resultOf(startCommand(command, this.policy.cwd, this.variables()), limit, signal);
+    const { policy, domains, state, options } = this;
+    const { installation, root } = options;
+    const jail = { installation, root, state, policy, domains, env: this.variables() };
+    return runJailed(jail, command, (process) => resultOf(process, limit, signal));
+  }
+}

@@ -1,0 +1,85 @@
+import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { afterAll, beforeEach, onTestFinished } from 'vitest';
+import { configOf } from '../../src/engine/loop/config/config';
+import type { Approval, ToolboxOptions, Verdict } from '../../src/engine/loop/toolbox';
+import { openToolbox } from '../../src/engine/loop/tools/open-toolbox';
+import { installation, makeScratch, writeFiles } from './scratch';
+
+export const KEY = 'sk-made-up-key-0123456789';
+export const never = new AbortController().signal;
+
+export interface Setup {
+  /** By path from a scratch folder that holds `work/`, the workspace, and `home/`. */
+  files?: Record<string, string | Buffer>;
+  settings?: object;
+  cwd?: string;
+  env?: Record<string, string>;
+  extensions?: ToolboxOptions['extensions'];
+}
+
+function build({ files = {}, settings = {}, cwd = 'work', env, extensions }: Setup) {
+  const { path: top, remove } = makeScratch();
+  const [root, home] = [join(top, 'work'), join(top, 'home/.vis')];
+  for (const folder of [root, home]) mkdirSync(folder, { recursive: true });
+  writeFiles(top, files);
+  const user = {
+    asked: [] as Approval[],
+    notices: [] as string[],
+    answer: (): Verdict | Promise<Verdict> => 'once',
+    gate: (_paths: readonly string[]): string | null => null,
+  };
+  const options: ToolboxOptions = {
+    root,
+    cwd: join(top, cwd),
+    home,
+    installation,
+    env: { PATH: process.env.PATH, HOME: join(top, 'home'), ANTHROPIC_API_KEY: KEY, ...env },
+    config: configOf(settings),
+    record: { root, env: 'main', seat: 'built-in-1' },
+    log: { info: () => undefined, error: () => undefined },
+    extensions,
+    host: {
+      approve: async (request) => (user.asked.push(request), user.answer()),
+      gate: async (paths) => user.gate(paths),
+      askText: async ({ prompt }) => `text for ${prompt}`,
+      askCode: async ({ prompt }) => [{ lang: 'sh', source: prompt }],
+      redact: (text) => text.replaceAll(KEY, '[redacted]'),
+      notice: (text) => void user.notices.push(text),
+    },
+  };
+  const toolbox = openToolbox(options);
+  /** Ends the turn under way, and begins one with these settings. */
+  const turn = (changed: object = settings) => {
+    toolbox.endTurn();
+    return toolbox.beginTurn(configOf(changed), never);
+  };
+  const run = (code: string, signal = never) => toolbox.run(code, signal);
+  /** What the code prints. It must succeed. */
+  const printed = async (code: string) => {
+    const { output, error } = await run(code);
+    if (error) throw new Error(error);
+    return output.trimEnd();
+  };
+  const failure = async (code: string) => (await run(code)).error;
+  const close = () => toolbox.dispose().then(remove);
+  return { top, root, home, user, options, toolbox, turn, run, printed, failure, close };
+}
+
+/** A toolbox for one test, with its first turn begun. */
+export async function session(setup: Setup = {}) {
+  const made = build(setup);
+  onTestFinished(made.close);
+  return { ...made, ...(await made.turn()) };
+}
+
+/** A toolbox for a whole file of tests, as each Python costs most of a second. */
+export function sharedSession(setup: Setup = {}) {
+  const made = build(setup);
+  afterAll(made.close);
+  beforeEach(async () => {
+    Object.assign(made.user, { asked: [], notices: [], answer: () => 'once', gate: () => null });
+    await made.turn();
+  });
+  return made;
+}
