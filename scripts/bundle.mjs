@@ -1,5 +1,15 @@
 import { build } from 'esbuild';
 
+/** Vis gives gray-matter its own engine. Loading the built-in one would cost each command 15 ms. */
+const leanFrontMatter = {
+  name: 'lean-front-matter',
+  setup({ onLoad }) {
+    onLoad({ filter: /gray-matter[\\/]lib[\\/]engines\.js$/ }, () => ({
+      contents: 'module.exports = {};',
+    }));
+  },
+};
+
 /** Bundles `entry` for Node as `dist/<name>.js`. A process loads only its own bundle. */
 export function bundle(name, entry, options = {}) {
   return build({
@@ -13,5 +23,6 @@ export function bundle(name, entry, options = {}) {
     minifySyntax: true,
     logLevel: 'warning',
     ...options,
+    plugins: [leanFrontMatter, ...(options.plugins ?? [])],
   });
 }

@@ -1,7 +1,7 @@
 import { isOpen, stemOf, type Problem, type Summary } from '../record/resource';
 import type { Controller } from '../resources/controller';
 import type { Environment } from '../resources/environment';
-import { listed, shown } from '../resources/present';
+import { listing, shown } from '../resources/present';
 import type { Request } from '../resources/request';
 import { inbox } from '../resources/threads';
 import { actionNamed } from '../resources/validate';
@@ -23,7 +23,7 @@ export const WHICH = {
 
 export function listOf(environment: Environment, resources: readonly Summary[]): Answer {
   return {
-    value: () => listed(environment, resources),
+    value: () => listing(environment, resources),
     text: () => resources.map(resourceLine).join('\n'),
   };
 }

@@ -8,6 +8,8 @@ import { Workspace } from '../workspace';
 import type { Answer } from './answers';
 import { problemLines } from './format';
 
+const PART_LENGTH = 32 * 1024;
+
 /** One run of the command: who calls, on which record, and how they want the answer. */
 export interface Invocation {
   readonly workspace: Workspace;
@@ -41,8 +43,24 @@ export function usageExitCode({ exitCode }: CommanderError): number {
 
 /** Prints `value` under `--json`, and otherwise the text, with no escape code left in it. */
 export function print({ json }: Invocation, value: unknown, text: () => string): void {
+  const isList = typeof value === 'object' && value !== null && Symbol.iterator in value;
+  if (json && isList) return printArray(value as Iterable<unknown>);
   const output = json ? JSON.stringify(value) : printable(text());
   if (output !== '') process.stdout.write(`${output}\n`);
+}
+
+/** In parts, so that a long list is never held as one text. */
+function printArray(items: Iterable<unknown>): void {
+  let text = '[';
+  let separator = '';
+  for (const item of items) {
+    text += separator + JSON.stringify(item);
+    separator = ',';
+    if (text.length < PART_LENGTH) continue;
+    process.stdout.write(text);
+    text = '';
+  }
+  process.stdout.write(`${text}]\n`);
 }
 
 export function printAnswer(invocation: Invocation, { value, text, problems = [] }: Answer): void {

@@ -1,6 +1,6 @@
 import { entriesOf } from '../record/decode';
 import { splitFile } from '../record/front-matter';
-import type { Entry } from '../record/header';
+import type { Entry } from '../record/plain-header';
 import type { Value } from '../record/resource';
 import { parseTime } from '../record/times';
 import { Refusal } from '../system/errors';

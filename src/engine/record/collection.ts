@@ -1,14 +1,13 @@
-import { lstatSync, statSync } from 'node:fs';
+import { lstatSync, type Stats } from 'node:fs';
 import { join } from 'node:path';
 import { hasCode, ifExists, messageOf, Refusal } from '../system/errors';
-import { stampOf } from '../system/files';
 import { decode, type Decoded } from './decode';
 import type { Shapes } from './fields';
-import { IndexFile, type Indexed } from './index-file';
-import { ENVIRONMENTS, type Layout } from './layout';
+import { IndexFile, isFresh, stampOf, type Indexed } from './index-file';
+import { ENVIRONMENTS, peek, readAuthored, type Layout } from './layout';
 import { BrokenFile } from './limits';
 import { Marks } from './marks';
-import type { Problem, Summary } from './resource';
+import { byNumber, type Problem, type Summary } from './resource';
 import { Stems } from './stems';
 
 export interface CollectionOptions {
@@ -18,7 +17,11 @@ export interface CollectionOptions {
   readonly readOnly: boolean;
   /** Told of each file that differs from when it was last looked at. */
   readonly changed: (stem: string, summary: Summary | null) => void;
+  /** Told whenever a reference may have come to mean something else. */
+  readonly stirred: () => void;
 }
+
+type Read = Decoded & { readonly text: string };
 
 /** A few stale entries cost less to parse again than the index does to rewrite. */
 const RESAVE_AFTER = 20;
@@ -33,6 +36,8 @@ export class Collection {
   private listed: Stems | undefined;
   private folderProblems: Problem[] = [];
   private listedSinceLock = false;
+  /** No link on the way to the folder led out of `.vis/` when it was last listed. */
+  private confined = false;
   private scanned = false;
   private sorted: Summary[] | undefined;
 
@@ -43,7 +48,7 @@ export class Collection {
     const { env, type, shapes } = options;
     this.folder = `${ENVIRONMENTS}/${env}/${type}`;
     this.absolute = join(layout.root, this.folder);
-    this.index = new IndexFile(layout, `${env}.${type}`, shapes);
+    this.index = new IndexFile(layout, { env, type, shapes, folder: this.folder });
     this.marks = new Marks(layout, `${env}.${type}`);
   }
 
@@ -58,14 +63,15 @@ export class Collection {
   /** Every readable resource, deleted ones too, by number. The same array until one changes. */
   all(): readonly Summary[] {
     if (!this.scanned) Array.from(this.scan());
-    return (this.sorted ??= [...this.entries.values()]
-      .flatMap(({ summary }) => summary ?? [])
-      .sort((a, b) => (a.n ?? Infinity) - (b.n ?? Infinity) || (a.ref < b.ref ? -1 : 1)));
+    return (this.sorted ??= Array.from(this.entries.values(), ({ summary }) => summary)
+      .filter((summary) => summary !== null)
+      .sort(byNumber));
   }
 
   problems(): Problem[] {
     this.all();
-    return [...this.folderProblems, ...[...this.entries.values()].flatMap((one) => one.problems)];
+    const faulty = [...this.entries.values()].filter(({ problems }) => problems.length > 0);
+    return [...this.folderProblems, ...faulty.flatMap(({ problems }) => problems)];
   }
 
   get(stem: string): Indexed | undefined {
@@ -73,9 +79,9 @@ export class Collection {
   }
 
   /** The file as it is on disk now. Refuses a broken one, by line and cause. */
-  read(stem: string): Decoded & { readonly text: string } {
+  read(stem: string): Read {
     try {
-      return this.readFile(stem);
+      return this.readFile(stem, lstatSync(this.fileOf(stem)));
     } catch (error) {
       if (!(error instanceof BrokenFile)) throw error;
       throw new Refusal(
@@ -87,28 +93,38 @@ export class Collection {
   /** Looks at one file again. */
   refresh(stem: string, cached?: Indexed): Indexed | undefined {
     const known = this.entries.get(stem);
-    const stamp = this.stampOf(stem);
-    if (stamp === (known?.stamp ?? '')) return known;
-    const entry = cached?.stamp === stamp ? cached : this.indexed(stem, stamp);
+    const stats = this.statsOf(stem);
+    const stamp = stats && stampOf(stats);
+    if (stamp === known?.stamp) return known;
+    const entry = stats && (cached?.stamp === stamp ? cached : this.indexed(stem, stats));
     if (entry) this.entries.set(stem, entry);
     else this.entries.delete(stem);
     this.listed?.setPresent(stem, entry !== undefined);
     this.sorted = undefined;
+    this.options.stirred();
     if (this.scanned) this.options.changed(stem, entry?.summary ?? null);
     return entry;
   }
 
   /** Looks at every file again, pausing after each so that a caller can share its thread. */
-  *scan(): Generator<void> {
+  *scan(): Generator<undefined> {
     const cache = this.scanned ? undefined : this.index.load();
+    const present = this.relist().all();
+    const gone = [...this.entries.keys()].filter((stem) => !present.has(stem));
     let parsed = 0;
-    for (const stem of new Set([...this.relist().all(), ...this.entries.keys()])) {
+    for (const stem of [...present, ...gone]) {
       const cached = cache?.get(stem);
-      if (this.refresh(stem, cached) !== cached) parsed++;
+      const entry = this.refresh(stem, cached);
+      if (entry !== cached && entry?.problems.length === 0) parsed++;
       yield;
     }
     this.scanned = true;
     if (cache && parsed > RESAVE_AFTER && !this.options.readOnly) this.index.save(this.entries);
+  }
+
+  /** A file's raw text, unless it is large or unusual. */
+  peek(stem: string): string | undefined {
+    return peek(this.fileOf(stem));
   }
 
   /** The lock has changed hands, so files may have come that no event tells of, as by git. */
@@ -125,36 +141,45 @@ export class Collection {
 
   /** Lists the folder again. */
   relist(): Stems {
-    this.folderProblems = [];
     let names: string[] = [];
     try {
       names = this.layout.names(this.folder);
+      this.folderProblems = [];
     } catch (error) {
       this.folderProblems = [problemOf(this.folder, error)];
     }
-    return (this.listed = new Stems(names.flatMap((name) => stemOfFile(name) ?? [])));
+    this.confined = this.folderProblems.length === 0;
+    this.options.stirred();
+    return (this.listed = new Stems(names.map(stemOfFile).filter((stem) => stem !== undefined)));
   }
 
-  private stampOf(stem: string): string {
-    return stampOf(ifExists(() => lstatSync(`${this.absolute}/${stem}.md`)));
+  private fileOf(stem: string): string {
+    return `${this.absolute}/${stem}.md`;
   }
 
-  private indexed(stem: string, stamp: string): Indexed | undefined {
+  private statsOf(stem: string): Stats | undefined {
+    return ifExists(() => lstatSync(this.fileOf(stem)));
+  }
+
+  private indexed(stem: string, stats: Stats): Indexed | undefined {
+    const [stamp, fresh] = [stampOf(stats), isFresh(stats)];
     try {
-      const { summary, problems } = this.readFile(stem);
-      return { stamp, summary, problems };
+      const { summary, problems } = this.readFile(stem, stats);
+      return { summary, problems, stamp, fresh };
     } catch (error) {
       if (hasCode(error, 'ENOENT')) return undefined;
-      return { stamp, summary: null, problems: [problemOf(this.pathOf(stem), error)] };
+      return { summary: null, problems: [problemOf(this.pathOf(stem), error)], stamp, fresh };
     }
   }
 
-  private readFile(stem: string): Decoded & { readonly text: string } {
+  private readFile(stem: string, stats: Stats): Read {
     const { type, shapes } = this.options;
     const path = this.pathOf(stem);
-    const text = this.layout.readAuthored(path);
-    const modified = statSync(`${this.absolute}/${stem}.md`).mtimeMs;
-    return { ...decode(text, { type, stem, path, modified }, shapes), text };
+    const isDirect = this.confined && !stats.isSymbolicLink();
+    const text = isDirect ? readAuthored(this.fileOf(stem), stats) : this.layout.readAuthored(path);
+    return Object.assign(decode(text, { type, stem, path, modified: stats.mtimeMs }, shapes), {
+      text,
+    });
   }
 }
 

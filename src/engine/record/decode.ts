@@ -2,9 +2,10 @@ import { Refusal } from '../system/errors';
 import { conflictStart, firstHeading, viewsOf } from './body';
 import { parseField, unsetValue, type FieldShape, type Shapes } from './fields';
 import { splitFile, type Pieces } from './front-matter';
-import { readHeader, type Entry } from './header';
+import { readHeader } from './header';
 import { BrokenFile, lineAt, MAX_FILE_BYTES } from './limits';
 import { numberOf } from './names';
+import { readPlainHeader, type Entry } from './plain-header';
 import type { Problem, Resource, Summary, Value } from './resource';
 import { isoTime } from './times';
 
@@ -117,7 +118,7 @@ function isQuoted(conflict: number, { header, body }: Pieces, text: string): boo
 /** The keys of a file's header. A `BrokenFile` from here counts its line in the file. */
 export function entriesOf({ opening, header }: Pieces): Entry[] {
   try {
-    return header ? readHeader(header) : [];
+    return header ? (readPlainHeader(header) ?? readHeader(header)) : [];
   } catch (error) {
     if (!(error instanceof BrokenFile)) throw error;
     throw new BrokenFile(error.message, error.line + lineAt(opening, opening.length) - 1);

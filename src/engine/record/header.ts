@@ -3,19 +3,8 @@ import type { Document, Pair, ParsedNode, YAMLMap } from 'yaml';
 import { messageOf } from '../system/errors';
 import { anchorBelow } from './key-order';
 import { BrokenFile, lineAt, MAX_HEADER_DEPTH } from './limits';
+import { isPlain, type Entry } from './plain-header';
 import type { Value } from './resource';
-
-/** One key of a header. */
-export interface Entry {
-  readonly key: string;
-  readonly value: Value;
-  /** The value with each scalar as it was typed, so that `010` is not 10. */
-  readonly typed: string | string[];
-  /** Whether the value stands without quotes. */
-  readonly plain: boolean;
-  /** Where its key starts in the header. */
-  readonly offset: number;
-}
 
 type Item = Pair<ParsedNode, ParsedNode | null>;
 
@@ -118,15 +107,11 @@ function replace(source: string, { key, value: old }: Item, value: Value, flow: 
   return splice(source, key.range[1], end - key.range[1], `: ${text}`);
 }
 
-const PLAIN = /^\p{L}[\p{L}\p{N} _./'()+-]*(?<! )$/u;
-const KEYWORD = /^(true|false|null|yes|no|on|off|y|n)$/i;
-const TIME = /^\d{4}-\d\d-\d\dT[\d:.]+Z$/;
-
-/** A value on one line, plain where every YAML reader takes it for that very text. */
+/** A value on one line. */
 function written(value: Value): string {
   if (Array.isArray(value)) return `[${value.map(written).join(', ')}]`;
   if (typeof value !== 'string') return quoted(value);
-  return TIME.test(value) || (PLAIN.test(value) && !KEYWORD.test(value)) ? value : quoted(value);
+  return isPlain(value) ? value : quoted(value);
 }
 
 /** JSON is YAML, but for a few characters that YAML wants escaped. */

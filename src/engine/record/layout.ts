@@ -1,5 +1,6 @@
 import { isUtf8 } from 'node:buffer';
-import { existsSync, lstatSync, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
+import { closeSync, constants, existsSync, lstatSync, openSync, readdirSync } from 'node:fs';
+import { readFileSync, readSync, realpathSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { ifExists, Refusal, unless } from '../system/errors';
 import { isInside } from '../system/files';
@@ -44,7 +45,9 @@ export class Layout {
 
   /** The names in a folder, which need not exist. */
   names(path: string): string[] {
-    return ifExists(() => readdirSync(this.confined(path))) ?? [];
+    const folder = this.confined(path);
+    // Most types have no folder, and asking costs far less than an exception.
+    return (existsSync(folder) && ifExists(() => readdirSync(folder))) || [];
   }
 
   readAuthored(path: string): string {
@@ -53,8 +56,7 @@ export class Layout {
 }
 
 /** The text of a file that people edit, byte-order mark included. Throws `BrokenFile`. */
-export function readAuthored(file: string): string {
-  const stats = statSync(file);
+export function readAuthored(file: string, stats = statSync(file)): string {
   if (!stats.isFile()) throw new BrokenFile('it is not a regular file');
   if (stats.size > MAX_FILE_BYTES) throw new BrokenFile('it is over 5 MB');
   const bytes = readFileSync(file);
@@ -65,4 +67,22 @@ export function readAuthored(file: string): string {
     'it is not UTF-8; save it as UTF-8',
     lineAt(text, text.search(/[\0\uFFFD]/)),
   );
+}
+
+const PEEK = Buffer.allocUnsafe(64 * 1024);
+
+/** The text of a small, plain file, in the fewest system calls. Any other is for `readAuthored`. */
+export function peek(file: string): string | undefined {
+  return unless(['ENOENT', 'ELOOP', 'EISDIR', 'EACCES', 'EPERM', 'EAGAIN', 'ENXIO'], () => {
+    const descriptor = openSync(
+      file,
+      constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK,
+    );
+    try {
+      const length = readSync(descriptor, PEEK, 0, PEEK.length, null);
+      return length < PEEK.length ? PEEK.toString('utf8', 0, length) : undefined;
+    } finally {
+      closeSync(descriptor);
+    }
+  });
 }

@@ -1,9 +1,15 @@
-import { appendFileSync, mkdirSync } from 'node:fs';
+import { appendFileSync, mkdirSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { fileStamp, readText } from '../system/files';
+import { ifExists } from '../system/errors';
+import { fileStamp, readText, writeText } from '../system/files';
 import { RUNTIME, type Layout } from './layout';
 import { identityOf } from './names';
 import { stemOf } from './resource';
+
+/** A command asks for a few marks, and finds those faster by searching than by parsing them all. */
+const SEARCHES = 32;
+const MIN_BYTES = 64 * 1024;
+const BYTES_PER_RESOURCE = 400;
 
 /**
  * What this copy of the record knows of one type's resources and git does not carry: who has seen
@@ -11,7 +17,7 @@ import { stemOf } from './resource';
  */
 export class Marks {
   private stamp = '';
-  private marks = new Map<string, string>();
+  private lines = new Lines('');
 
   constructor(
     private readonly layout: Layout,
@@ -20,19 +26,8 @@ export class Marks {
 
   /** A lookup over the marks as they stand now. */
   read(): (ref: string, mark: string) => string | undefined {
-    const path = this.path();
-    const stamp = fileStamp(path);
-    if (stamp !== this.stamp) {
-      const lines = (readText(path) ?? '').split('\n');
-      const cut = (line: string, at = line.lastIndexOf('\t')): [string, string] => [
-        line.slice(0, at),
-        line.slice(at + 1),
-      ];
-      this.marks = new Map(lines.map((line) => cut(line)));
-      this.stamp = stamp;
-    }
-    const { marks } = this;
-    return (ref, mark) => marks.get(keyOf(ref, mark));
+    const lines = this.current();
+    return lines.isEmpty ? () => undefined : (ref, mark) => lines.get(keyOf(ref, mark));
   }
 
   get(ref: string, mark: string): string | undefined {
@@ -43,7 +38,27 @@ export class Marks {
     if (this.get(ref, mark) === value) return;
     const path = this.path();
     mkdirSync(dirname(path), { recursive: true });
-    appendFileSync(path, `\n${keyOf(ref, mark)}\t${value}`);
+    appendFileSync(path, lineOf([keyOf(ref, mark), value]));
+  }
+
+  /** Drops what is overruled or belongs to no file, once there is much of it. Only under the lock. */
+  compact(stems: ReadonlySet<string>): void {
+    const path = this.path();
+    const size = ifExists(() => statSync(path).size) ?? 0;
+    if (size <= MIN_BYTES + stems.size * BYTES_PER_RESOURCE) return;
+    const present = new Set([...stems].map(identityOf));
+    const kept = [...this.current().all()].filter(([key]) =>
+      present.has(key.slice(0, key.indexOf('\t'))),
+    );
+    writeText(path, kept.map(lineOf).join(''));
+  }
+
+  private current(): Lines {
+    const path = this.path();
+    const stamp = fileStamp(path);
+    if (stamp !== this.stamp) this.lines = new Lines(readText(path) ?? '');
+    this.stamp = stamp;
+    return this.lines;
   }
 
   private path(): string {
@@ -51,6 +66,39 @@ export class Marks {
   }
 }
 
+class Lines {
+  private parsed: Map<string, string> | undefined;
+  private searches = 0;
+
+  constructor(private readonly text: string) {}
+
+  get isEmpty(): boolean {
+    return this.text === '';
+  }
+
+  get(key: string): string | undefined {
+    if (++this.searches > SEARCHES) return this.all().get(key);
+    const at = this.text.lastIndexOf(`\n${key}\t`);
+    const end = this.text.indexOf('\n', at + 1);
+    return at < 0 ? undefined : this.text.slice(at + key.length + 2, end < 0 ? undefined : end);
+  }
+
+  all(): ReadonlyMap<string, string> {
+    if (this.parsed) return this.parsed;
+    this.parsed = new Map();
+    for (const line of this.text.split('\n')) {
+      const at = line.lastIndexOf('\t');
+      if (at > 0) this.parsed.set(line.slice(0, at), line.slice(at + 1));
+    }
+    return this.parsed;
+  }
+}
+
 function keyOf(ref: string, mark: string): string {
   return `${identityOf(stemOf(ref))}\t${mark}`;
+}
+
+/** The line break comes first, so that a line that a crash tore spoils no other. */
+function lineOf([key, value]: [string, string]): string {
+  return `\n${key}\t${value}`;
 }

@@ -5,8 +5,7 @@ const DIGITS = '0123456789';
 
 /** A stem that opens with a date, as a hand-made note may, has no number. */
 export function numberOf(stem: string): number | null {
-  const digits = /^(?!\d{4}-\d\d-\d\d)\d{1,9}(?=$|[-_ .])/.exec(stem)?.[0];
-  return digits === undefined ? null : Number(digits);
+  return /^(?!\d{4}-\d\d-\d\d)\d{1,9}(?=$|[-_ .])/.test(stem) ? parseInt(stem, 10) : null;
 }
 
 export function keyOf(stem: string): string {

@@ -47,6 +47,8 @@ export class VisRecord {
   readonly layout: Layout;
   readonly log: EventLog;
   readonly changes = new Signal<FileChange>();
+  /** Goes up whenever a reference may have come to mean something else. */
+  revision = 0;
   private readonly collections = new Map<string, Collection>();
   /** The last event whose file this process has looked at again. */
   private caughtUp: number | undefined;
@@ -83,7 +85,9 @@ export class VisRecord {
       shapes,
       readOnly: this.options.readOnly !== undefined,
       changed: (stem, summary) => this.changes.emit({ env, ref: `${type}/${stem}`, summary }),
+      stirred: () => this.revision++,
     });
+    this.revision++;
     this.collections.set(`${env}/${type}`, collection);
     return collection;
   }

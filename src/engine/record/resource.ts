@@ -63,6 +63,11 @@ export interface RecordEvent {
   readonly data: Readonly<Record<string, Value>>;
 }
 
+/** Those with no number come last. */
+export function byNumber(a: Summary, b: Summary): number {
+  return (a.n ?? Infinity) - (b.n ?? Infinity) || (a.ref < b.ref ? -1 : 1);
+}
+
 export function isOpen(resource: Summary): boolean {
   return resource.completed === null && resource.deleted === null;
 }

@@ -1,5 +1,7 @@
 import { Refusal } from '../system/errors';
 
+/** What Vis writes, on the days that every month has. */
+const AS_WRITTEN = /^\d{4}-(0[1-9]|1[0-2])-(0[1-9]|1\d|2[0-8])T([01]\d|2[0-3]):[0-5]\d:[0-5]\dZ$/;
 const YEAR_FIRST = /^(\d{4})[-/.](\d\d?)[-/.](\d\d?)/;
 const YEAR_LAST = /^(\d\d?)([-/.])(\d\d?)\2(\d{4})/;
 const MONTH_NAME = /^(?=.*\b\d{4}\b).*\b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)/i;
@@ -18,6 +20,7 @@ export function now(): string {
 
 /** A time as people type it. With no zone it is UTC, so that every clone reads it alike. */
 export function parseTime(text: string): string | null {
+  if (AS_WRITTEN.test(text)) return text;
   if (/^0+(\.0+)?$/.test(text)) return null;
   if (/^\d{9,10}(\.\d+)?$/.test(text)) return isoTime(Number(text) * 1000);
   if (/^\d{12,13}$/.test(text)) return isoTime(Number(text));

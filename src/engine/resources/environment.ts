@@ -18,6 +18,7 @@ export class Environment {
   readonly approvals: Approvals;
   readonly settingsPath: string;
   private loaded: { readonly stamp: string; readonly settings: Settings } | undefined;
+  private memory = { revision: -1, byType: new Map<string | undefined, Map<string, Summary>>() };
 
   constructor(
     readonly record: VisRecord,
@@ -45,6 +46,7 @@ export class Environment {
     if (this.loaded?.stamp !== stamp) {
       const settings = readSettings(this.record.layout, this.settingsPath, this.features);
       this.loaded = { stamp, settings };
+      this.memory.revision = -1;
     }
     return this.loaded.settings;
   }
@@ -102,6 +104,26 @@ export class Environment {
   /** What a reference means, if exactly one readable resource. A bare number is of type `of`. */
   resolve(reference: string | null, of?: string): Summary | undefined {
     if (reference === null) return undefined;
+    const known = this.resolved(of).get(reference);
+    if (known) return known;
+    const found = this.lookUp(reference, of);
+    if (found) this.resolved(of).set(reference, found);
+    return found;
+  }
+
+  /** Readiness asks for thousands at a time, and the answers hold until a file changes. */
+  private resolved(of?: string): Map<string, Summary> {
+    const { revision } = this.record;
+    if (this.memory.revision !== revision) this.memory = { revision, byType: new Map() };
+    const { byType } = this.memory;
+    const known = byType.get(of);
+    if (known) return known;
+    const fresh = new Map<string, Summary>();
+    byType.set(of, fresh);
+    return fresh;
+  }
+
+  private lookUp(reference: string, of?: string): Summary | undefined {
     const { type, handle, whole } = parseReference(reference, of);
     if (type === undefined || !this.findType(type)) return undefined;
     const collection = this.collection(type);

@@ -18,17 +18,27 @@ export interface Shown extends Listed, Pick<Resource, 'brief' | 'sections'> {
 /** A comment, its replies, and room for a hand-made thread; a circle of parents ends here. */
 const THREAD_DEPTH = 4;
 
+const SEEN = ['agent', 'user'].map((actor) => ({ actor, mark: seenMark(actor) }));
+
 export function seenMark(actor: string): string {
   return `seen-by-${actor}`;
 }
 
 export function listed(environment: Environment, resources: readonly Summary[]): Listed[] {
+  return [...listing(environment, resources)];
+}
+
+/** One at a time, for a caller that need not hold them all. */
+export function* listing(
+  environment: Environment,
+  resources: readonly Summary[],
+): Generator<Listed> {
   const presenters = new Map<string, (resource: Summary) => Listed>();
-  return resources.map((resource) => {
+  for (const resource of resources) {
     const present = presenters.get(resource.type) ?? presenter(environment, resource.type);
     presenters.set(resource.type, present);
-    return present(resource);
-  });
+    yield present(resource);
+  }
 }
 
 export function shown(environment: Environment, resource: Resource, depth = 0): Shown {
@@ -57,16 +67,15 @@ function presenter(environment: Environment, type: string): (resource: Summary) 
     return typeof value === 'string' ? (environment.resolve(value, of)?.ref ?? value) : value;
   };
   return (resource) => {
-    const { seen, ...data }: Record<string, Value> = resource.data;
+    const { seen: given } = resource.data;
+    const data: Record<string, Value> = { ...resource.data };
+    if (given !== undefined) delete data.seen;
     for (const [name, { of }] of links) data[name] = resolved(data[name] ?? null, of);
-    const given = Array.isArray(seen) ? seen : [];
-    return {
-      ...resource,
-      refs: resource.refs.map((ref) => environment.resolve(ref, type)?.ref ?? ref),
-      data,
-      seen: ['agent', 'user'].filter(
-        (actor) => given.includes(actor) || marked(resource.ref, seenMark(actor)),
-      ),
-    };
+    const seen = SEEN.filter(
+      ({ actor, mark }) =>
+        (Array.isArray(given) && given.includes(actor)) || marked(resource.ref, mark),
+    );
+    const refs = resource.refs.map((ref) => environment.resolve(ref, type)?.ref ?? ref);
+    return Object.assign({}, resource, { refs, data, seen: seen.map(({ actor }) => actor) });
   };
 }

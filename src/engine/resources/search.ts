@@ -1,42 +1,73 @@
-import { join } from 'node:path';
-import type { Summary } from '../record/resource';
-import { readText } from '../system/files';
+import type { Collection } from '../record/collection';
+import { byNumber, type Summary } from '../record/resource';
 import type { Environment } from './environment';
+
+/** Past this many files, their headers come faster from the index than from themselves. */
+const INDEX_FROM = 1000;
 
 /**
  * The resources that hold every word, in any case, those with all in their title first. It yields
- * `undefined` for each file that does not match, so that a caller can share its thread.
+ * `undefined` for each file that it reads, so that a caller can share its thread.
  */
 export function* searching(
   environment: Environment,
   query: string,
 ): Generator<Summary | undefined> {
-  const words = query.toLowerCase().split(/\s+/).filter(Boolean);
-  const holdsAll = (text: string): boolean => {
-    const lower = text.toLowerCase();
-    return words.every((word) => lower.includes(word));
-  };
-  const candidates = environment.types
-    .filter((type) => type.keep === null)
-    .flatMap(({ name }) => environment.all(name))
-    .filter((resource) => resource.deleted === null);
-  yield* candidates.filter(({ title }) => holdsAll(title));
-  for (const resource of candidates) {
-    if (holdsAll(resource.title)) continue;
-    const mayMatch = holdsAll(readText(join(environment.root, resource.path)) ?? '');
-    yield mayMatch && holdsAll(searchable(environment, resource)) ? resource : undefined;
+  const words = query.toLowerCase().split(/\s+/);
+  const found: Summary[][] = [];
+  for (const { name } of environment.types.filter(({ keep }) => keep === null)) {
+    found.push(yield* matchesIn(environment.collection(name), words));
   }
+  const inTitle = ({ title }: Summary): boolean => holdsAll(title.toLowerCase(), words);
+  yield* found.flat().filter(inTitle);
+  yield* found.flat().filter((resource) => !inTitle(resource));
 }
 
 export function search(environment: Environment, query: string): Summary[] {
   return [...searching(environment, query)].filter((found) => found !== undefined);
 }
 
+/** The raw text rules most files out, or in, so that few are decoded. */
+function* matchesIn(collection: Collection, words: string[]): Generator<undefined, Summary[]> {
+  // A header may spell a quote twice, or any character with a backslash.
+  const pieces = words.flatMap((word) => word.split("'"));
+  /** The files that may match, and whether the body alone surely does. */
+  const likely = new Map<string, boolean>();
+  for (const stem of [...collection.relist().all()]) {
+    const text = collection.peek(stem)?.toLowerCase();
+    if (
+      text === undefined ||
+      holdsAll(`${stem.toLowerCase()} ${text}`, pieces) ||
+      text.includes('\\')
+    ) {
+      const body = text?.startsWith('---\n') && text.slice(text.indexOf('\n---') + 4);
+      likely.set(stem, !!body && holdsAll(body, words));
+    }
+    yield;
+  }
+  const indexed = likely.size > INDEX_FROM;
+  if (indexed) yield* collection.scan();
+  const found: Summary[] = [];
+  for (const [stem, inBody] of likely) {
+    const summary = (indexed ? collection.get(stem) : collection.refresh(stem))?.summary;
+    const holds = (body: string): boolean =>
+      !!summary && holdsAll(searchable(summary, body), words);
+    if (summary?.deleted === null && (inBody || holds('') || holds(collection.read(stem).body))) {
+      found.push(summary);
+    }
+    yield;
+  }
+  return found.sort(byNumber);
+}
+
+function holdsAll(text: string, words: readonly string[]): boolean {
+  return words.every((word) => text.includes(word));
+}
+
 /** What people wrote, without the header's own keys. */
-function searchable(environment: Environment, resource: Summary): string {
-  const { title, abstract, outcome, data, body } = environment.read(resource.ref);
+function searchable({ title, abstract, outcome, data }: Summary, body: string): string {
   const values = Object.values(data)
     .flat()
     .filter((value) => typeof value === 'string');
-  return [title, abstract, outcome, body, ...values].join('\n');
+  return [title, abstract, outcome, body, ...values].join('\n').toLowerCase();
 }

@@ -97,6 +97,7 @@ export class Writer implements Transaction {
       collection.marks.set(resource.ref, WRITTEN_HERE);
     }
     if (type.keep !== null) this.prune(type, n - type.keep);
+    collection.marks.compact(collection.stems.all());
     return this.finish(order, order.event ?? 'created', resource, { path: resource.path, text });
   }
 

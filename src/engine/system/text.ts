@@ -1,5 +1,6 @@
 /** `text` on one line, of at most `length` characters. */
 export function oneLine(text: string, length: number): string {
+  if (text.length <= length && /^[!-~]+( [!-~]+)*$/.test(text)) return text;
   const characters = [
     ...text
       .slice(0, length * 4)

@@ -4,6 +4,8 @@ import { parse } from 'yaml';
 import { decode } from '../../../src/engine/record/decode';
 import { editedFile, newFile } from '../../../src/engine/record/encode';
 import { splitFile } from '../../../src/engine/record/front-matter';
+import { readHeader } from '../../../src/engine/record/header';
+import { readPlainHeader } from '../../../src/engine/record/plain-header';
 import type { Shapes } from '../../../src/engine/record/fields';
 
 const runs = { numRuns: Number(process.env.VIS_PROPERTY_RUNS ?? 500) };
@@ -33,6 +35,49 @@ test('any title, list and body round-trip, and any YAML reader sees the same hea
     expect(parse(pieces.header!).title).toBe(title);
   });
   fc.assert(property, runs);
+});
+
+test('the quick reader of headers agrees with the YAML parser, or leaves the header to it', () => {
+  const pieces = [
+    'a',
+    'É',
+    ' ',
+    ', ',
+    '[',
+    ']',
+    '"',
+    "'",
+    '1',
+    '0',
+    '.',
+    '-',
+    ':',
+    '#',
+    '\t',
+    '\r',
+  ];
+  const scalar = fc.oneof(
+    fc.string({ unit: fc.constantFrom(...pieces), maxLength: 4 }),
+    fc.constantFrom('no', 'Null', 'NaN', 'e3', 'todo/003-a-k3f9', '2026-12-25T10:15:00Z', '7'),
+    anyText.map((text) => `"${text}"`),
+  );
+  const value = fc.oneof(
+    scalar,
+    fc.array(scalar, { maxLength: 3 }).map((items) => `[${items.join(', ')}]`),
+  );
+  const line = fc.tuple(
+    fc.constantFrom('n', 'title', 'a_b', 'data', 'null'),
+    value,
+    fc.constantFrom('\n', '\r\n'),
+  );
+  let taken = 0;
+  const property = fc.property(fc.array(line, { minLength: 1, maxLength: 2 }), (lines) => {
+    const header = lines.map(([key, text, eol]) => `${key}: ${text}${eol}`).join('');
+    const quick = readPlainHeader(header);
+    if (quick && ++taken) expect(quick).toEqual(readHeader(header));
+  });
+  fc.assert(property, { numRuns: runs.numRuns * 10 });
+  expect(taken).toBeGreaterThan(runs.numRuns / 2);
 });
 
 const NEIGHBOURS = [
