@@ -12,7 +12,7 @@ import { messageOf, Refusal } from '../system/errors';
 import { tryLock } from '../system/lock';
 import type { Log } from '../system/log';
 import { Signal } from '../system/signal';
-import type { Fork, Proposal } from '../worktrees/fork';
+import type { FileChange } from '../worktrees/fork';
 import { Forks } from '../worktrees/forks';
 import type { LaneDriver } from './lane-driver';
 import { readRun, readRuns, type Run, runFolder, type RunTerms, writeRun } from './run';
@@ -38,8 +38,7 @@ export interface RunsHost {
 
 /** A diff that waits for the user. */
 export interface Review {
-  readonly proposal: Proposal;
-  readonly fork: Pick<Fork, 'read'>;
+  readonly changes: readonly FileChange[];
   approve(): void;
   sendBack(words: string): void;
 }
@@ -107,8 +106,7 @@ export class Runs {
   review(id: string, todo: string): Review {
     const driver = this.driverOf(id).laneOf(todo);
     const stage = driver?.lane.stage;
-    if (!driver?.fork || stage?.is !== 'review')
-      throw new Refusal('That work is not up for review.');
+    if (!driver || stage?.is !== 'review') throw new Refusal('That work is not up for review.');
     const still = (): LaneDriver => {
       if (driver.lane.stage !== stage) throw new Refusal('That work is no longer up for review.');
       return driver;
@@ -116,8 +114,7 @@ export class Runs {
     const { environment } = this.controller(this.driverOf(id).run);
     const { proposal, unchecked } = stage;
     return {
-      proposal,
-      fork: driver.fork,
+      changes: proposal.changes,
       approve: () => still().move({ is: 'checking', approved: proposal, unchecked }),
       sendBack(words) {
         const resource = environment.read(todo);
@@ -125,6 +122,11 @@ export class Runs {
         still().move({ is: 'working', tell }, { failures: 0 });
       },
     };
+  }
+
+  /** One side of a change under review. */
+  read(content: string): Promise<Buffer> {
+    return this.forks.read(content);
   }
 
   /** Takes over the runs that no window drives. The first call also clears up after a crash. */

@@ -23,7 +23,7 @@ export interface ForkRequest {
   readonly durable?: boolean;
 }
 
-/** One file that a landing changes. `before` and `after` are for `Fork.read`. */
+/** One file that a landing changes. `before` and `after` are for `Forks.read`. */
 export interface FileChange {
   /** Relative to the workspace, with forward slashes. */
   readonly path: string;
@@ -73,7 +73,5 @@ export interface Fork extends Forkable {
   catchUp(): Promise<string[]>;
   /** Saves the work under a git ref, which it returns. `null` where there is nothing to save. */
   keep(): Promise<string | null>;
-  /** One side of a `FileChange`. */
-  read(content: string): Promise<Buffer>;
   remove(): Promise<void>;
 }

@@ -1,8 +1,10 @@
 import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { Refusal } from '../system/errors';
 import { stateFolder } from '../system/home';
 import { type Checkout, findCheckout } from './checkout';
 import type { Fork, Forkable, ForkRequest, ForksOptions } from './fork';
+import { gitBytes } from './git';
 import { GitFork } from './git-fork';
 import { SharedFork } from './shared-fork';
 import { forkState, Worktrees } from './worktrees';
@@ -34,6 +36,13 @@ export class Forks implements Forkable {
     const { root, home } = this.options;
     const queue = basename(stateFolder(home, root));
     return SharedFork.lend(root, join(forkState(home), 'queues'), queue, request.signal);
+  }
+
+  /** One side of a `FileChange`. */
+  async read(content: string): Promise<Buffer> {
+    const checkout = await this.findCheckout();
+    if (!checkout) throw new Refusal(`${this.options.root} is no longer in git.`);
+    return gitBytes(checkout, ['cat-file', 'blob', '--end-of-options', content]);
   }
 
   /** A durable fork, unless its files have been deleted. */

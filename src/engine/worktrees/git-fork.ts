@@ -3,7 +3,7 @@ import { Refusal } from '../system/errors';
 import { type Checkout, fromWorkspace, workspaceOf } from './checkout';
 import { type CommandResult, runCommand } from './command';
 import type { Fork, ForkRequest, Landing, LandRequest, Proposal } from './fork';
-import { allEnded, git, gitBytes } from './git';
+import { allEnded, git } from './git';
 import { withIndex } from './snapshot';
 import { baseOn, commit, differences, merge, type Merged, undo, withMarkers } from './trees';
 import { takeTurn } from './turn';
@@ -89,10 +89,6 @@ export class GitFork implements Fork {
   async keep(): Promise<string | null> {
     const work = await this.files.locked(() => this.work());
     return work === this.worktree.base.tree ? null : this.keepTree(work);
-  }
-
-  read(content: string): Promise<Buffer> {
-    return gitBytes(this.parent.checkout, ['cat-file', 'blob', content]);
   }
 
   remove(): Promise<void> {

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { readdir } from 'node:fs/promises';
 import { join, posix } from 'node:path';
-import { hasCode, Refusal } from '../system/errors';
+import { hasCode } from '../system/errors';
 import { stampOf } from '../system/files';
 import { runCommand } from './command';
 import { removeAll, statOf } from './disk';
@@ -60,10 +60,6 @@ export class SharedFork implements Fork {
 
   keep(): Promise<null> {
     return Promise.resolve(null);
-  }
-
-  read(): Promise<Buffer> {
-    return Promise.reject(new Refusal('Outside git, earlier versions of a file are not kept.'));
   }
 
   remove(): Promise<void> {

@@ -44,7 +44,7 @@ export function commit(place: Place, tree: string, message: string, on?: string)
   return git(place, ['commit-tree', '--no-gpg-sign', ...parent, '-m', message, tree]);
 }
 
-/** `tree` as a commit on top of the checkout's own history, if it has any. */
+/** `tree` as a commit on top of the checkout's own history, or as a first one if there is none. */
 export async function baseOn(place: Place, tree: string): Promise<Base> {
   const message = 'The workspace as this fork found it';
   const made = commit(place, tree, message, 'HEAD').catch(() => commit(place, tree, message));

@@ -54,8 +54,8 @@ test('a review holds the work and its dependents, across a reload, until the use
   stale.sendBack('Be polite');
   await reaches('review');
   expect(() => stale.approve()).toThrow('no longer up for review');
-  const { proposal, fork, approve } = runs().review(id, todo);
-  expect(String(await fork.read(proposal.changes[0].after!))).toBe('please\n');
+  const { changes, approve } = runs().review(id, todo);
+  expect(String(await runs().read(changes[0].after!))).toBe('please\n');
   approve();
   await ended();
   expect(file('a.txt')).toBe('please\n');

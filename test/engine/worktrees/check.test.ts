@@ -31,13 +31,13 @@ test("the user's edit while the check runs survives", async () => {
 });
 
 test('a review lands only the work that was shown, and checks again only what changed', async () => {
-  const { root, child } = repository({ 'a.txt': 'old' });
+  const { root, child, forks } = repository({ 'a.txt': 'old' });
   const counter = scratch();
   const check = script(`fs.appendFileSync(${JSON.stringify(join(counter, 'runs'))}, 'x')`);
   const fork = await child({ 'a.txt': 'new' });
   const first = proposalOf(await fork.land({ check, review: { approved: null } }))!;
   const [{ path, before, after }] = first.changes;
-  expect(`${path} ${await fork.read(before!)} ${await fork.read(after!)}`).toBe('a.txt old new');
+  expect(`${path} ${await forks.read(before!)} ${await forks.read(after!)}`).toBe('a.txt old new');
 
   writeFiles(fork.folder, { 'b.txt': 'slipped in' });
   const second = proposalOf(await fork.land({ check, review: { approved: first } }))!;
