@@ -3,11 +3,12 @@ import type { AgentKind, AgentProvider } from './agents/agent';
 import { deliveries, type Delivery } from './driver/deliveries';
 import { PACE, type Pace } from './driver/pace';
 import { Post } from './driver/post';
-import { liveSeats, seatsFolder } from './driver/seat-file';
+import { driverLock, liveSeats, seatsFolder } from './driver/seat-file';
 import { Seats } from './driver/seats';
 import { FEATURES } from './features';
 import { FeatureDuties } from './features/duties';
 import { LiveRecord, type Change } from './live-record';
+import { standings, type Standing } from './overview/standing';
 import type { Problem, RecordEvent, Summary } from './record/resource';
 import { Repository } from './repository';
 import { autoPath, isAuto, setAuto } from './resources/auto';
@@ -127,8 +128,13 @@ export class Engine {
     return [...this.repository.problems(), ...this.environment.problems()];
   }
 
-  search(query: string, limit: number): Promise<Summary[]> {
-    return inSlices<Summary>(searching(this.environment, query), limit);
+  /** Says how each resource stands, as of now. */
+  standings(): (resource: Summary) => Standing {
+    return standings(this.environment, () => this.deliveries());
+  }
+
+  search(query: string, limit: number, signal?: AbortSignal): Promise<Summary[]> {
+    return inSlices<Summary>(searching(this.environment, query), limit, signal);
   }
 
   async dispose(): Promise<void> {
@@ -169,7 +175,7 @@ export class Engine {
     const theirs = seats.filter(({ id }) => !this.seats.agentOf(id));
     this.watcher.follow([
       ...[dirname(state), state, seatsFolder(state), dirname(autoPath(this.environment))],
-      ...theirs.map(({ launch }) => launch.folder),
+      ...theirs.flatMap(({ launch }) => [launch.folder, driverLock(launch)]),
       ...(logs ? [logs] : []),
     ]);
     this.live.poke();

@@ -89,6 +89,12 @@ export async function makeRig(options: RigOptions = {}) {
     const context = () => [JSON.stringify(now()), screen(), ...logged, ...errors].join('\n');
     const wait = <T>(condition: () => T) => until(condition, context);
     const type = (keys: string) => agent().terminal.input(keys);
+    /** A dialog ignores keys in its first moments, so they are pressed until it has gone. */
+    async function answer(keys: string) {
+      const open = () => agent()?.terminal.sight.shows === 'dialog';
+      const pressing = setInterval(() => open() && type(keys), 700);
+      await wait(() => !open()).finally(() => clearInterval(pressing));
+    }
     return {
       id,
       now,
@@ -104,13 +110,14 @@ export async function makeRig(options: RigOptions = {}) {
         await wait(() => screen().includes(text));
         type('\r');
       },
+      answer,
       /** Waits until nothing is under way, on its way or owed. */
       settled: () => wait(() => now().state === 'idle' && now().decision === 'nothing owed'),
       /** Answers Codex's review of the hooks, if it asks, and waits for the input box. */
       async ready() {
         await wait(() => now().state !== 'starting');
         if (!screen().includes('Trust all')) return;
-        type('2\r');
+        await answer('2\r');
         await wait(() => !['waiting', 'starting'].includes(now().state));
       },
     };

@@ -28,6 +28,11 @@ export function seatsFolder(state: string): string {
   return join(state, 'seats');
 }
 
+/** Held by the one window that drives the seat. */
+export function driverLock({ folder }: Launch): string {
+  return join(folder, 'driver');
+}
+
 export function writeSeat(seat: Seat): void {
   writeJson(join(seat.launch.folder, 'seat.json'), seat);
 }

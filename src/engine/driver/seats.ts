@@ -13,7 +13,7 @@ import { Mailbox } from './mailbox';
 import { newSeat, type SeatRequest } from './new-seat';
 import type { Pace } from './pace';
 import type { Post } from './post';
-import { readSeat, readSeats, writeSeat, type Seat } from './seat-file';
+import { driverLock, readSeat, readSeats, writeSeat, type Seat } from './seat-file';
 import { seatView } from './seat-view';
 import { writeStandingFiles } from './standing-files';
 
@@ -122,7 +122,7 @@ export class Seats {
   }
 
   private hold({ id, launch }: Seat): boolean {
-    const release = this.releases.has(id) ? undefined : tryLock(join(launch.folder, 'driver'));
+    const release = this.releases.has(id) ? undefined : tryLock(driverLock(launch));
     if (release) this.releases.set(id, release);
     return release !== undefined;
   }

@@ -40,7 +40,7 @@ describe.each(CLIS)('%s', (cli) => {
     expect(await seat.agent().terminal.wake('[vis] 1')).toMatchObject({ woken: false });
     expect([seat.now().state, existsSync(file)]).toEqual(['waiting', false]);
 
-    seat.type('\r');
+    await seat.answer('\r');
     await seat.until(() => rig.model.heard('message 1:\n1 yes'));
     await seat.settled();
     expect([rig.model.heard('message 1:\n1 yes'), rig.model.heard('[vis] 1')]).toEqual([1, 0]);
@@ -159,7 +159,7 @@ test('a message is held behind a question of Claude’s, and is not taken for th
   await rig.send('1 yes');
   await seat.until(() => seat.now().held === 'a dialog is open');
 
-  seat.type('2');
+  await seat.answer('2');
   await seat.until(() => rig.model.heard('message 1:\n1 yes'));
   await seat.settled();
   expect(rig.model.heard('"Which?"="Blue"')).toBe(1);

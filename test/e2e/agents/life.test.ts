@@ -15,7 +15,7 @@ describe.each(CLIS)('%s', (cli) => {
     await seat.prompt('before-clearing');
     await seat.is('waiting');
     expect(rig.model.heard('rule 1: Tabs, never spaces')).toBe(1);
-    seat.type('\x1b');
+    await seat.answer('\x1b');
     await seat.is('interrupted');
 
     await seat.prompt('/clear');
@@ -125,7 +125,7 @@ test('a first-run dialog is the user’s to answer', async () => {
   const seat = await rig.start('claude');
   await seat.until(() => seat.now().held === 'a dialog is open');
   expect(seat.screen()).toMatch(/trust/i);
-  seat.type('\r');
+  await seat.answer('\r');
   await seat.until(() => seat.now().vacated);
   expect(seat.now().why).toBe('exited with code 1');
   expect(rig.engine.deliveries()(rig.engine.environment.read('message/1'))?.state).toBe('queued');
@@ -135,7 +135,7 @@ test('Codex reviews the hooks once, and Vis says so if that was skipped', async 
   const rig = await setup();
   const skipped = rig.seat((await rig.engine.seats.start({ kind: 'codex' })).id);
   await skipped.shows('Hooks need review');
-  skipped.type('3\r');
+  await skipped.answer('3\r');
   await skipped.is('idle');
   await rig.send('needs a hook');
   await skipped.until(() => skipped.now().held?.includes('hooks are not running'));

@@ -1,0 +1,96 @@
+import type { Delivery } from '../driver/deliveries';
+import { phaseOf } from '../features/plans/phases';
+import { Readiness, type Hold } from '../features/todos/readiness';
+import { isOpen, textField, type Summary } from '../record/resource';
+import type { Environment } from '../resources/environment';
+
+export type Lane = 'ready' | 'held' | 'doing' | 'needs-you' | 'done';
+
+/** What follows from a resource's place in the record, and so stands in no file. */
+export interface Standing {
+  readonly lane: Lane;
+  /** A word or two, such as `proposed` or `delivered`. Empty where there is nothing to say. */
+  readonly state: string;
+  readonly why?: string;
+  /** The seat that has it. */
+  readonly seat?: string;
+  /** This user has approved this very text. */
+  readonly vouched?: boolean;
+}
+
+const PLAIN: Standing = { lane: 'ready', state: '' };
+
+const HOLDS: Readonly<Record<Hold['kind'], Standing>> = {
+  closed: { lane: 'done', state: 'done' },
+  blocked: { lane: 'held', state: 'blocked' },
+  after: { lane: 'held', state: 'waiting' },
+  plan: { lane: 'held', state: 'waiting' },
+  claimed: { lane: 'doing', state: 'doing' },
+  landing: { lane: 'doing', state: 'landing' },
+  question: { lane: 'needs-you', state: 'needs an answer' },
+  approval: { lane: 'needs-you', state: 'needs approval' },
+};
+
+/** A lookup over the record as it stands now. Make a new one after each change. */
+export function standings(
+  environment: Environment,
+  deliveries: () => (resource: Summary) => Delivery | null,
+): (resource: Summary) => Standing {
+  let readiness: Readiness | undefined;
+  let delivery: ReturnType<typeof deliveries> | undefined;
+  return (resource) => {
+    if (resource.deleted !== null) return { lane: 'done', state: 'deleted' };
+    if (environment.findType(resource.type)?.inbox) {
+      const known = (delivery ??= deliveries())(resource);
+      if (known) return ofDelivery(known);
+    }
+    if (resource.type === 'todo')
+      return ofTodo(resource, (readiness ??= new Readiness(environment)));
+    if (!isOpen(resource))
+      return { lane: 'done', state: textField(resource, 'status') ?? 'closed' };
+    if (resource.type === 'plan') return ofPlan(resource, environment);
+    if (resource.type === 'work') return ofWork(resource);
+    return resource.type === 'question' ? HOLDS.question : PLAIN;
+  };
+}
+
+/** The questions and plans on which only the user can act. */
+export function awaitingUser(environment: Environment): Summary[] {
+  const plans = environment.open('plan');
+  return [
+    ...environment.open('question'),
+    ...plans.filter((plan) => ofPlan(plan, environment).lane === 'needs-you'),
+  ];
+}
+
+function ofDelivery({ state, why }: Delivery): Standing {
+  const lanes = { queued: 'ready', held: 'held', delivered: 'doing', processed: 'done' } as const;
+  return { lane: lanes[state], state, why: why ?? undefined };
+}
+
+function ofTodo(todo: Summary, readiness: Readiness): Standing {
+  const hold = readiness.hold(todo);
+  if (hold === null) return { lane: 'ready', state: 'ready' };
+  if (hold.kind === 'closed') return HOLDS.closed;
+  const claim = readiness.claimOn(todo);
+  const seat = claim && (textField(claim, 'seat') ?? 'you');
+  if (todo.data.landing === 'review') return { lane: 'needs-you', state: 'needs review', seat };
+  return { ...HOLDS[hold.kind], why: hold.kind === 'claimed' ? undefined : hold.why, seat };
+}
+
+function ofPlan(plan: Summary, environment: Environment): Standing {
+  const state = textField(plan, 'status') ?? '';
+  if (state === 'proposed') return { lane: 'needs-you', state };
+  if (state !== 'approved' && state !== 'paused') return { lane: 'held', state };
+  const approval = environment.approval(plan);
+  if (approval === 'changed') return { lane: 'needs-you', state: 'changed since approval' };
+  if (approval === 'none') return { lane: 'needs-you', state: 'approved elsewhere' };
+  const lane = state === 'paused' ? 'needs-you' : 'doing';
+  return { lane, state, why: `phase ${phaseOf(plan)}`, vouched: true };
+}
+
+function ofWork(work: Summary): Standing {
+  const why = textField(work, 'awaiting') ?? undefined;
+  const seat = textField(work, 'seat') ?? 'you';
+  return why ? { lane: 'held', state: 'awaiting', why, seat } : { ...HOLDS.claimed, seat };
+}

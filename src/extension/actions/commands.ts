@@ -1,0 +1,68 @@
+import * as vscode from 'vscode';
+import { labelOf } from '../../engine/record/resource';
+import { actionsFor } from '../../engine/resources/manifest';
+import { showFile, uriOf } from '../files';
+import type { Host } from '../host';
+import { capitalized, inert } from '../inert';
+import { create, perform } from './perform';
+import { sendMessage, sendSelection } from './send';
+import { resourceOf, typeOf, type Given } from './targets';
+
+/** Menus cannot pass arguments, so the actions that stand in one have a command each. */
+const IN_MENUS = ['complete', 'reopen', 'delete', 'restore', 'comment', 'continue'];
+const NEW_IN_PALETTE = { newTodo: 'todo', newPlan: 'plan', newDoc: 'doc' };
+
+/** The commands that change the record. They take their types and actions from the manifest. */
+export function registerActions(host: Host): void {
+  const { folders } = host;
+
+  async function createOf(given: Given): Promise<void> {
+    const chosen = await typeOf(folders, given, 'New');
+    if (chosen) await create(chosen.engine, chosen.type);
+  }
+  host.command('vis.create', createOf);
+  for (const [name, type] of Object.entries(NEW_IN_PALETTE)) {
+    host.command(`vis.${name}`, () => createOf({ type }));
+  }
+
+  for (const action of IN_MENUS) {
+    host.command(`vis.${action}`, async (given: Given) => {
+      const chosen = await resourceOf(folders, given, capitalized(action));
+      if (chosen) await perform(chosen.engine, chosen.ref, action);
+    });
+  }
+
+  host.command('vis.act', async (given: Given) => {
+    const chosen = await resourceOf(folders, given, 'Act On');
+    if (!chosen) return;
+    const { engine, ref } = chosen;
+    const resource = engine.environment.read(ref);
+    const type = engine.environment.type(resource.type);
+    const items = actionsFor(type, resource, engine.standings()(resource).vouched).map(
+      ({ name, word, help }) => ({ name, label: capitalized(word), description: inert(help) }),
+    );
+    const title = inert(`${labelOf(resource)}: ${resource.title}`);
+    const item = await vscode.window.showQuickPick(items, { title });
+    if (item) await perform(engine, ref, item.name);
+  });
+
+  host.command('vis.edit', async (given: Given) => {
+    const chosen = await resourceOf(folders, given, 'Edit');
+    const resource = chosen?.engine.environment.resolve(chosen.ref);
+    if (chosen && resource) await showFile(uriOf(chosen.engine, resource.path));
+  });
+
+  host.command('vis.search', async () => {
+    const chosen = await resourceOf(folders, undefined, 'Search the Record');
+    if (chosen)
+      await vscode.commands.executeCommand('vis.open', {
+        root: chosen.engine.root,
+        ref: chosen.ref,
+      });
+  });
+
+  host.command('vis.sendMessage', (to?: { root?: string; id?: string }) =>
+    sendMessage(folders, to),
+  );
+  host.command('vis.sendSelection', () => sendSelection(folders));
+}

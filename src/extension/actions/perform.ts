@@ -1,0 +1,113 @@
+import * as vscode from 'vscode';
+import type { Engine } from '../../engine/engine';
+import {
+  isOpen,
+  labelOf,
+  listField,
+  type Resource,
+  type Summary,
+} from '../../engine/record/resource';
+import type { Action } from '../../engine/resources/manifest';
+import type { Request } from '../../engine/resources/request';
+import type { Field } from '../../engine/resources/type';
+import { actionNamed } from '../../engine/resources/validate';
+import { showFile, uriOf } from '../files';
+import { capitalized, inert } from '../inert';
+import { pickResource } from './pick';
+
+type Answers = Pick<Request, 'text' | 'set'>;
+
+const EMOJI = ['👍', '👎', '🎉', '❤️', '👀', '🤔'];
+
+/** Does an action to a resource, first asking the user for whatever it needs. */
+export async function perform(engine: Engine, ref: string, word: string): Promise<void> {
+  const { environment, controller } = engine;
+  const resource = environment.read(ref);
+  const action = actionNamed(environment.type(resource.type), word);
+  const answers = await ask(engine, resource, action);
+  if (answers)
+    await controller.run({ type: resource.type, action: action.name, n: ref, ...answers });
+}
+
+/** Makes a resource of any type. One that is mostly prose opens in the text editor. */
+export async function create(engine: Engine, typeName: string): Promise<void> {
+  const type = engine.environment.type(typeName);
+  const title = `New ${type.title}`;
+  const text = await input({ title, prompt: inert(type.abstract) });
+  if (!text) return;
+  const { path } = await engine.controller.run({ type: type.name, action: 'create', text });
+  if (type.view === 'document') await showFile(uriOf(engine, path), Number.MAX_SAFE_INTEGER);
+}
+
+async function ask(
+  engine: Engine,
+  resource: Resource,
+  action: Action,
+): Promise<Answers | undefined> {
+  const title = inert(`${capitalized(action.word)} ${labelOf(resource)}: ${resource.title}`);
+  const words = (text: string | undefined): Answers | undefined => (text ? { text } : undefined);
+  switch (action.name) {
+    case 'update':
+      return askForField(engine, resource);
+    case 'react':
+      return words(await vscode.window.showQuickPick(EMOJI, { title }));
+    case 'reference':
+      return words((await pickResource(engine, title))?.ref);
+    case 'unreference':
+      return words(await vscode.window.showQuickPick(resource.refs, { title }));
+    case 'force-delete': {
+      const question = `Remove the file of ${labelOf(resource)} for good?`;
+      return (await vscode.window.showWarningMessage(question, { modal: true }, 'Remove')) && {};
+    }
+    default:
+      // An ending that only the user may give is an answer, and so needs its words.
+      if (!action.text?.required && !(action.text && action.by === 'user')) return {};
+      return words(await chooseOrType(title, listField(resource, 'options')));
+  }
+}
+
+async function chooseOrType(title: string, options: string[]): Promise<string | undefined> {
+  if (options.length === 0) return input({ title });
+  const items = options.map((text) => ({ label: inert(text), text }));
+  const item = await vscode.window.showQuickPick(
+    [...items, { label: 'Something else…', text: '' }],
+    { title },
+  );
+  return item && (item.text || input({ title }));
+}
+
+async function askForField(engine: Engine, resource: Resource): Promise<Answers | undefined> {
+  const text: Field = { kind: 'text', help: '' };
+  const fields = { title: text, abstract: text, ...engine.environment.type(resource.type).fields };
+  const values = { ...resource.data, title: resource.title, abstract: resource.abstract };
+  const items = Object.entries<Field>(fields)
+    .filter(([, { managed }]) => !managed)
+    .map(([label, field]) => {
+      const value = [(values as Summary['data'])[label] ?? []].flat().map(String).join(', ');
+      return { label, field, value, description: inert(value), detail: inert(field.help) };
+    });
+  const item = await vscode.window.showQuickPick(items, { title: `Change ${labelOf(resource)}` });
+  const value = item && (await askForValue(engine, item.label, item.field, item.value));
+  return item && value !== undefined ? { set: { [item.label]: value || null } } : undefined;
+}
+
+async function askForValue(
+  engine: Engine,
+  title: string,
+  { choices, kind, of, help }: Field,
+  value: string,
+): Promise<string | undefined> {
+  if (choices) return vscode.window.showQuickPick(choices, { title });
+  if (kind !== 'ref' || of === undefined) return input({ title, value, prompt: inert(help) });
+  const items = engine.environment
+    .all(of)
+    .filter(isOpen)
+    .map((each) => ({ label: inert(each.title), description: labelOf(each), ref: each.ref }));
+  return (await vscode.window.showQuickPick([{ label: 'None', ref: '' }, ...items], { title }))
+    ?.ref;
+}
+
+/** It stays open when the focus moves, so that nothing typed is lost. */
+export async function input(options: vscode.InputBoxOptions): Promise<string | undefined> {
+  return vscode.window.showInputBox({ ignoreFocusOut: true, ...options });
+}

@@ -1,0 +1,67 @@
+import * as vscode from 'vscode';
+import type { Engine } from '../../engine/engine';
+import { isOpen, labelOf, type Summary } from '../../engine/record/resource';
+import { oneLine } from '../../engine/system/text';
+import { inert } from '../inert';
+
+const MAX_ITEMS = 100;
+
+/** One quick pick over the whole record. It searches bodies and fields too, as the user types. */
+export function pickResource(engine: Engine, title: string): Promise<Summary | undefined> {
+  const { environment } = engine;
+  const pick = vscode.window.createQuickPick<vscode.QuickPickItem & { resource: Summary }>();
+  const show = (resources: Summary[]): void => {
+    pick.items = resources.map((resource) => ({
+      label: `$(${environment.type(resource.type).icon}) ${inert(oneLine(resource.title, 200))}`,
+      description: labelOf(resource) + (isOpen(resource) ? '' : ' · closed'),
+      alwaysShow: true,
+      resource,
+    }));
+  };
+  let running: AbortController | undefined;
+  async function search(query: string): Promise<void> {
+    running?.abort();
+    const { signal } = (running = new AbortController());
+    pick.busy = true;
+    const named = environment.resolve(query);
+    const found = query.trim() ? await engine.search(query, MAX_ITEMS, signal) : recent(engine);
+    if (signal.aborted) return;
+    show([...new Set([...(named ? [named] : []), ...found])]);
+    pick.busy = false;
+  }
+  Object.assign(pick, {
+    title,
+    placeholder: 'Words from anywhere in it, or a name such as todo 4',
+  });
+  pick.onDidChangeValue(search);
+  void search('');
+  pick.show();
+  return new Promise<Summary | undefined>((resolve) => {
+    pick.onDidAccept(() => resolve(pick.selectedItems[0]?.resource));
+    pick.onDidHide(() => resolve(undefined));
+  }).finally(() => {
+    running?.abort();
+    pick.dispose();
+  });
+}
+
+function recent({ environment }: Engine): Summary[] {
+  return environment.types
+    .filter(({ nav }) => nav)
+    .flatMap(({ name }) => environment.open(name).slice(-MAX_ITEMS))
+    .sort((a, b) => (b.updated ?? '').localeCompare(a.updated ?? ''))
+    .slice(0, MAX_ITEMS);
+}
+
+/** One of the types that have a place in the sidebar. */
+export async function pickType(
+  { environment }: Engine,
+  title: string,
+): Promise<string | undefined> {
+  const items = environment.types
+    .filter(({ nav }) => nav)
+    .map(({ name, icon, title, abstract }) => {
+      return { name, label: `$(${icon}) ${inert(title)}`, description: inert(abstract) };
+    });
+  return (await vscode.window.showQuickPick(items, { title }))?.name;
+}

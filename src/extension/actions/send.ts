@@ -1,0 +1,66 @@
+import * as vscode from 'vscode';
+import type { Engine } from '../../engine/engine';
+import { Refusal } from '../../engine/system/errors';
+import { pathOf } from '../files';
+import type { Folders } from '../folders';
+import { runningSeats, type SeatTarget } from '../seats/names';
+import { input } from './perform';
+
+export async function sendMessage(folders: Folders, to?: Partial<SeatTarget>): Promise<void> {
+  const engine = to?.root ? folders.at(to.root) : await folders.pick();
+  const set = engine && (to?.id ? { to: to.id } : await recipient(folders, engine));
+  const text =
+    set && (await input({ title: 'Send Message', prompt: 'It reaches the agent once.' }));
+  if (engine && text) await engine.controller.run({ type: 'message', action: 'create', text, set });
+}
+
+export async function sendSelection(folders: Folders): Promise<void> {
+  const editor = vscode.window.activeTextEditor;
+  if (!editor || editor.selection.isEmpty) throw new Refusal('Select some text first.');
+  const { document, selection } = editor;
+  const quote = document.getText(selection);
+  const holder = folders.holding(document.uri);
+  const engine = holder ?? (await folders.pick());
+  const set = engine && (await recipient(folders, engine));
+  if (!engine || !set) return;
+  const place = `${holder ? pathOf(holder, document.uri) : document.fileName}:${linesOf(selection)}`;
+  const words = await input({
+    title: `Send ${place}`,
+    prompt: 'What should the agent do with it?',
+  });
+  if (words === undefined) return;
+  // Longer than any run of backticks inside, so that nothing in the selection ends the block.
+  const fence = (quote.match(/`{3,}/g) ?? []).reduce(
+    (a, b) => (b.length < a.length ? a : `${b}\``),
+    '```',
+  );
+  const brief = `${place}\n\n${fence}${document.languageId}\n${quote}\n${fence}`;
+  const text = words.trim() || 'Look at this.';
+  await engine.controller.run({ type: 'message', action: 'create', text, brief, set });
+}
+
+/** As `3` or `3-5`, from 1. A selection that ends at the start of a line does not include it. */
+export function linesOf({ start, end }: vscode.Range): string {
+  const last = end.character === 0 && end.line > start.line ? end.line : end.line + 1;
+  return last === start.line + 1 ? `${last}` : `${start.line + 1}-${last}`;
+}
+
+/** Asks only where there is a choice. */
+async function recipient(
+  folders: Folders,
+  engine: Engine,
+): Promise<Record<string, string> | undefined> {
+  const seats = runningSeats(folders).filter(
+    ({ root, seat }) => root === engine.root && seat.launch.env === engine.environment.name,
+  );
+  if (seats.length < 2) return {};
+  const items = [
+    { label: 'Whichever agent is free', set: {} },
+    ...seats.map(({ id, name, seat }) => ({
+      label: name,
+      description: seat.state,
+      set: { to: id },
+    })),
+  ];
+  return (await vscode.window.showQuickPick(items, { placeHolder: 'To whom?' }))?.set;
+}

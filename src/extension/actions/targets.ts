@@ -1,0 +1,39 @@
+import * as vscode from 'vscode';
+import type { Engine } from '../../engine/engine';
+import { resourceAt } from '../files';
+import type { Folders, Target } from '../folders';
+import { pickResource, pickType } from './pick';
+
+/** What a command is given: by a tree or a page, by an editor's menu, or by the palette. */
+export type Given = (Partial<Target> & { readonly type?: string }) | vscode.Uri | undefined;
+
+/** The resource that a command was invoked on, or else the one that the user picks. */
+export async function resourceOf(
+  folders: Folders,
+  given: Given,
+  title: string,
+): Promise<{ engine: Engine; ref: string } | undefined> {
+  await folders.ready;
+  if (given instanceof vscode.Uri) {
+    const engine = folders.holding(given);
+    const resource = engine && resourceAt(engine, given);
+    if (resource) return { engine, ref: resource.ref };
+  } else if (given?.root && given.ref) {
+    return { engine: folders.at(given.root), ref: given.ref };
+  }
+  const engine = await folders.pick();
+  const resource = engine && (await pickResource(engine, title));
+  return resource && { engine, ref: resource.ref };
+}
+
+/** The same for a type. */
+export async function typeOf(
+  folders: Folders,
+  given: Given,
+  title: string,
+): Promise<{ engine: Engine; type: string } | undefined> {
+  const named = given instanceof vscode.Uri ? undefined : given;
+  const engine = named?.root ? folders.at(named.root) : await folders.pick();
+  const type = engine && (named?.type ?? (await pickType(engine, title)));
+  return engine && type ? { engine, type } : undefined;
+}

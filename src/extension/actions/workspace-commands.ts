@@ -1,0 +1,39 @@
+import * as vscode from 'vscode';
+import { readText, writeText } from '../../engine/system/files';
+import { showFile, uriOf } from '../files';
+import type { Host } from '../host';
+import { input } from './perform';
+
+/** The commands that act on a folder as a whole. */
+export function registerWorkspaceCommands(host: Host): void {
+  const { folders } = host;
+  host.command('vis.autoOn', async () => (await folders.pick())?.setAuto(true));
+  host.command('vis.autoOff', () => folders.all.forEach((engine) => engine.setAuto(false)));
+  host.command('vis.showLog', () => host.log.show());
+
+  host.command('vis.switchEnvironment', async () => {
+    const engine = await folders.pick();
+    if (!engine) return;
+    const { record } = engine.workspace;
+    const items = record.environments().map((name) => {
+      return { name, label: name, description: name === engine.environment.name ? 'current' : '' };
+    });
+    const item = await vscode.window.showQuickPick([
+      ...items,
+      { name: '', label: '$(add) New Environment…' },
+    ]);
+    const name = item && (item.name || (await input({ title: 'New Environment' })));
+    if (!name) return;
+    if (!item.name) await record.createEnvironment(name);
+    await engine.switchEnvironment(name);
+  });
+
+  host.command('vis.openSettings', async () => {
+    const engine = await folders.pick();
+    if (!engine) return;
+    const { record, settingsPath } = engine.environment;
+    const path = record.layout.confined(settingsPath);
+    if (readText(path) === undefined) await record.locked(() => writeText(path, '{}\n'));
+    await showFile(uriOf(engine, settingsPath));
+  });
+}

@@ -1,0 +1,84 @@
+import * as vscode from 'vscode';
+import type { Engine } from '../../engine/engine';
+import { Refusal } from '../../engine/system/errors';
+import { linesOf } from '../actions/send';
+import { pathOf, resourceAt } from '../files';
+import type { Host } from '../host';
+import { registerReview } from '../review/review';
+import { Drafts, type Place } from './drafts';
+import { commentOf, Threads, type ShownComment } from './threads';
+
+/** What the buttons of VS Code's comment widget do. */
+export function registerComments(host: Host): void {
+  const { folders } = host;
+  const drafts = new Drafts(host.context.workspaceState);
+  const threads = new Threads(host, drafts);
+  registerReview(host, drafts);
+
+  function submitsWith(
+    command: string,
+    keep: (engine: Engine, text: string, place: Place) => Promise<unknown>,
+  ): void {
+    host.command(command, async ({ thread, text }: vscode.CommentReply) => {
+      const engine = folders.holding(thread.uri);
+      if (!engine) throw new Refusal('That file lies outside the workspace.');
+      const parent = threads.discussionIn(thread)?.ref;
+      await keep(engine, text, parent ? { parent } : await placeOf(engine, thread));
+      // The record's own thread takes the place of the one that VS Code began.
+      if (!parent) thread.dispose();
+    });
+  }
+  for (const command of ['vis.comments.add', 'vis.comments.reply']) {
+    submitsWith(command, ({ controller }, text, set) =>
+      controller.run({ type: 'comment', action: 'create', text, set }),
+    );
+  }
+  for (const command of ['vis.comments.startReview', 'vis.comments.addToReview']) {
+    submitsWith(command, ({ root }, text, place) => drafts.add({ root, text, place }));
+  }
+
+  for (const [name, action] of Object.entries({ resolve: 'complete', reopen: 'reopen' })) {
+    host.command(`vis.comments.${name}`, async (thread: vscode.CommentThread) => {
+      const { root, ref } = threads.discussionIn(thread) ?? {};
+      if (root && ref) await folders.at(root).controller.run({ type: 'comment', action, n: ref });
+    });
+  }
+
+  host.command('vis.comments.edit', (shown: ShownComment) =>
+    replace(shown, { ...shown, body: shown.remark.text, mode: vscode.CommentMode.Editing }),
+  );
+  host.command('vis.comments.cancelEdit', (shown: ShownComment) =>
+    replace(shown, commentOf(shown.remark, shown.thread)),
+  );
+  host.command('vis.comments.save', async (shown: ShownComment) => {
+    const { root, ref, draft } = shown.remark;
+    const text = typeof shown.body === 'string' ? shown.body : shown.body.value;
+    if (draft) await drafts.reword(draft, text);
+    else await folders.at(root).controller.run({ type: 'comment', action: 'update', n: ref, text });
+    replace(shown, commentOf({ ...shown.remark, text }, shown.thread));
+  });
+  host.command('vis.comments.delete', async ({ remark: { root, ref, draft } }: ShownComment) => {
+    if (draft) await drafts.remove([draft]);
+    else await folders.at(root).controller.run({ type: 'comment', action: 'delete', n: ref });
+  });
+}
+
+function replace({ thread, remark }: ShownComment, next: ShownComment): void {
+  const same = ({ remark: { ref, draft } }: ShownComment): boolean =>
+    ref === remark.ref && draft === remark.draft;
+  thread.comments = (thread.comments as ShownComment[]).map((each) => (same(each) ? next : each));
+}
+
+/** The quote is taken from the editor, which may hold more than has been saved. */
+async function placeOf(engine: Engine, { uri, range }: vscode.CommentThread): Promise<Place> {
+  const parent = resourceAt(engine, uri);
+  const place = {
+    file: pathOf(engine, uri),
+    ...(parent && parent.type !== 'comment' && { parent: parent.ref }),
+  };
+  if (!range) return place;
+  const document = await vscode.workspace.openTextDocument(uri);
+  const whole = document.lineAt(range.start).range.union(document.lineAt(range.end).range);
+  const quote = document.getText(range).trim() ? document.getText(range) : document.getText(whole);
+  return { ...place, lines: linesOf(range), quote };
+}

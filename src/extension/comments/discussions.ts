@@ -1,0 +1,94 @@
+import type { Engine } from '../../engine/engine';
+import { textField, type Summary } from '../../engine/record/resource';
+import { parentOf, threadOf, wordsOf } from '../../engine/resources/threads';
+import { comment } from '../../engine/resources/types';
+import type { Draft, Place } from './drafts';
+
+/** One comment, stored (`ref`) or still a draft (`draft`). */
+export interface Remark {
+  readonly root: string;
+  readonly ref?: string;
+  readonly draft?: string;
+  readonly text: string;
+  readonly by: string;
+  readonly created: string | null;
+  /** How far it has come, for one of the user's. */
+  readonly state: string;
+}
+
+/** A thread on one file. */
+export interface Discussion {
+  readonly root: string;
+  /** Its first comment, unless that is a draft. */
+  readonly ref?: string;
+  readonly key: string;
+  readonly file: string;
+  readonly line: number | null;
+  readonly quote: string | null;
+  readonly resolved: boolean;
+  readonly remarks: Remark[];
+}
+
+/** The threads that belong in the text editor: those on a file, and those on a long text. */
+export function discussionsOf(engine: Engine, drafts: readonly Draft[]): Discussion[] {
+  const { root, environment } = engine;
+  const standingOf = engine.standings();
+  const found = new Map<string, Discussion>();
+  const begin = (key: string, place: Place, more: Partial<Discussion>): void => {
+    const parent = environment.resolve(place.parent ?? null);
+    const long = parent && environment.type(parent.type).view === 'document';
+    // A resource's file may have been renamed since.
+    const file = parent && (place.file || long) ? parent.path : place.file;
+    if (!file || parent?.deleted) return;
+    const line = Number.parseInt(place.lines ?? '') || null;
+    const quote = place.quote ?? null;
+    found.set(key, {
+      root,
+      key: `${root} ${key}`,
+      file,
+      line,
+      quote,
+      resolved: false,
+      remarks: [],
+      ...more,
+    });
+  };
+
+  const stored = environment.all(comment.name).filter(({ deleted }) => deleted === null);
+  for (const first of stored.filter((each) => parentOf(environment, each)?.type !== comment.name)) {
+    begin(first.ref, placeOf(first), { ref: first.ref, resolved: first.completed !== null });
+  }
+  for (const each of stored) {
+    const { state, why } = standingOf(each);
+    found.get(threadOf(environment, each).ref)?.remarks.push({
+      root,
+      ref: each.ref,
+      text: wordsIn(engine, each),
+      by: textField(each, 'author') ?? 'user',
+      created: each.created,
+      state: each.completed === null ? [state, why].filter(Boolean).join(': ') : '',
+    });
+  }
+  for (const { id, text, place } of drafts.filter((draft) => draft.root === root)) {
+    const key = place.parent?.startsWith(`${comment.name}/`) ? place.parent : id;
+    if (key === id) begin(id, place, {});
+    found
+      .get(key)
+      ?.remarks.push({ root, draft: id, text, by: 'user', created: null, state: 'pending' });
+  }
+  return [...found.values()];
+}
+
+function placeOf(first: Summary): Place {
+  const names = ['file', 'lines', 'quote', 'parent'];
+  return Object.fromEntries(names.map((name) => [name, textField(first, name) ?? undefined]));
+}
+
+/** A summary is replaced when its file changes, so each file is read once. */
+const words = new WeakMap<Summary, string>();
+
+function wordsIn({ environment }: Engine, each: Summary): string {
+  const text = words.get(each) ?? wordsOf(environment.read(each.ref));
+  words.set(each, text);
+  return text;
+}

@@ -1,0 +1,144 @@
+import * as vscode from 'vscode';
+import { locate } from '../../engine/overview/anchor';
+import { Scheduler } from '../../engine/system/scheduler';
+import { uriOf } from '../files';
+import type { Host } from '../host';
+import { discussionsOf, type Discussion, type Remark } from './discussions';
+import type { Drafts } from './drafts';
+
+const AUTHORS: Readonly<Record<string, string>> = { user: 'You', agent: 'Agent', system: 'Vis' };
+const AFTER_TYPING_MS = 300;
+
+/** A comment as VS Code hands it back to a command. */
+export interface ShownComment extends vscode.Comment {
+  readonly remark: Remark;
+  readonly thread: vscode.CommentThread;
+}
+
+interface Shown {
+  readonly thread: vscode.CommentThread;
+  discussion: Discussion;
+  /** The version of the document in which its quote was last looked for. */
+  placedIn?: number;
+}
+
+/** Keeps VS Code's comment threads the same as the record's, each where its text now stands. */
+export class Threads {
+  private readonly controller: vscode.CommentController;
+  private readonly shown = new Map<string, Shown>();
+
+  constructor(
+    private readonly host: Host,
+    private readonly drafts: Drafts,
+  ) {
+    const { folders } = host;
+    this.controller = host.own(vscode.comments.createCommentController('vis', 'Vis'));
+    this.controller.options = { prompt: 'Reply…', placeHolder: 'Write to the agent' };
+    const scheduler = new Scheduler(() => this.refresh(), host.log);
+    folders.onChange(({ change }) => change.reset && this.offerRanges());
+    folders.onAnything(() => scheduler.soon(30));
+    drafts.changes.on(() => scheduler.soon());
+    host.own(vscode.workspace.onDidOpenTextDocument((document) => this.place(document)));
+    let typing: NodeJS.Timeout | undefined;
+    host.own(
+      vscode.workspace.onDidChangeTextDocument(({ document }) => {
+        if (document.uri.scheme !== 'file') return;
+        clearTimeout(typing);
+        typing = setTimeout(() => this.placeAll(), AFTER_TYPING_MS);
+      }),
+    );
+  }
+
+  /** `undefined` for a thread that the user has only just begun. */
+  discussionIn(thread: vscode.CommentThread): Discussion | undefined {
+    return [...this.shown.values()].find((each) => each.thread === thread)?.discussion;
+  }
+
+  /** Setting the provider makes VS Code ask it again. */
+  private offerRanges(): void {
+    this.controller.commentingRangeProvider = {
+      provideCommentingRanges: ({ uri, lineCount }) =>
+        vscode.workspace.isTrusted && this.host.folders.holding(uri)
+          ? [new vscode.Range(0, 0, lineCount - 1, 0)]
+          : [],
+    };
+  }
+
+  private refresh(): void {
+    const keys = new Set<string>();
+    for (const engine of this.host.folders.all) {
+      for (const discussion of discussionsOf(engine, this.drafts.all)) {
+        keys.add(discussion.key);
+        this.show(uriOf(engine, discussion.file), discussion);
+      }
+    }
+    for (const [key, { thread }] of this.shown) {
+      if (keys.has(key)) continue;
+      thread.dispose();
+      this.shown.delete(key);
+    }
+    this.placeAll();
+  }
+
+  private show(uri: vscode.Uri, discussion: Discussion): void {
+    const { key, line, resolved, remarks, ref, file } = discussion;
+    let before = this.shown.get(key);
+    if (JSON.stringify(before?.discussion) === JSON.stringify(discussion)) return;
+    if (before && before.discussion.file !== file) before = void before.thread.dispose();
+    const range = new vscode.Range((line ?? 1) - 1, 0, (line ?? 1) - 1, 0);
+    const thread = before?.thread ?? this.controller.createCommentThread(uri, range, []);
+    const { Collapsed, Expanded } = vscode.CommentThreadCollapsibleState;
+    if (resolved !== before?.discussion.resolved) {
+      thread.collapsibleState = resolved ? Collapsed : Expanded;
+    }
+    thread.state = vscode.CommentThreadState[resolved ? 'Resolved' : 'Unresolved'];
+    thread.contextValue = ref === undefined ? 'draft' : resolved ? 'resolved' : 'open';
+    thread.canReply = ref !== undefined && vscode.workspace.isTrusted;
+    // One that the user is editing stays as it is, with what they have typed.
+    const editing = (thread.comments as ShownComment[]).filter(
+      ({ mode }) => mode === vscode.CommentMode.Editing,
+    );
+    thread.comments = remarks.map(
+      (remark) =>
+        editing.find(({ remark: old }) => old.ref === remark.ref && old.draft === remark.draft) ??
+        commentOf(remark, thread),
+    );
+    this.shown.set(key, { thread, discussion, placedIn: before?.placedIn });
+  }
+
+  private placeAll(): void {
+    for (const document of vscode.workspace.textDocuments) this.place(document);
+  }
+
+  private place(document: vscode.TextDocument): void {
+    if (document.uri.scheme !== 'file') return;
+    for (const shown of this.shown.values()) {
+      const { thread, discussion, placedIn } = shown;
+      if (thread.uri.fsPath !== document.uri.fsPath || placedIn === document.version) continue;
+      shown.placedIn = document.version;
+      const { quote, line } = discussion;
+      const span = quote?.trim() ? locate(document.getText(), quote, line ?? 1) : undefined;
+      if (span)
+        thread.range = new vscode.Range(
+          document.positionAt(span.start),
+          document.positionAt(span.end),
+        );
+      thread.label = span === null ? `Outdated. It was on: ${quote?.slice(0, 200)}` : 'Vis';
+    }
+  }
+}
+
+export function commentOf(remark: Remark, thread: vscode.CommentThread): ShownComment {
+  const { text, by, created, state } = remark;
+  return {
+    // An image would be fetched unasked, so it shows as a link. Untrusted markdown runs nothing.
+    body: new vscode.MarkdownString(text.replaceAll('![', '!\u200b[')),
+    author: { name: AUTHORS[by] ?? by },
+    mode: vscode.CommentMode.Preview,
+    label: state || undefined,
+    timestamp: created ? new Date(created) : undefined,
+    contextValue: by === 'user' ? 'own' : 'other',
+    remark,
+    thread,
+  };
+}

@@ -1,0 +1,28 @@
+import { join, relative, sep } from 'node:path';
+import * as vscode from 'vscode';
+import type { Engine } from '../engine/engine';
+import type { Summary } from '../engine/record/resource';
+
+/** `path` is from the root. */
+export function uriOf({ root }: Engine, path: string): vscode.Uri {
+  return vscode.Uri.file(join(root, path));
+}
+
+export function pathOf({ root }: Engine, uri: vscode.Uri): string {
+  return relative(root, uri.fsPath).replaceAll(sep, '/');
+}
+
+/** The resource of the current environment whose file this is. */
+export function resourceAt(engine: Engine, uri: vscode.Uri): Summary | undefined {
+  const path = pathOf(engine, uri);
+  const resource = engine.environment.resolve(path.split('/').slice(-2).join('/'));
+  return resource?.path === path ? resource : undefined;
+}
+
+/** `line` is from 1. */
+export async function showFile(uri: vscode.Uri, line?: number): Promise<void> {
+  const at = line === undefined ? undefined : new vscode.Position(Math.max(line - 1, 0), 0);
+  await vscode.commands.executeCommand('vscode.open', uri, {
+    selection: at && new vscode.Range(at, at),
+  });
+}

@@ -1,0 +1,137 @@
+import { existsSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import * as vscode from 'vscode';
+import { Engine, type EngineOptions } from '../engine/engine';
+import type { Change } from '../engine/live-record';
+import { ENVIRONMENTS, findRoot } from '../engine/record/layout';
+import type { RecordEvent } from '../engine/record/resource';
+import { messageOf, Refusal } from '../engine/system/errors';
+import { isInside } from '../engine/system/paths';
+import { Signal, type Subscription } from '../engine/system/signal';
+
+const UNTRUSTED = 'Vis only reads in a workspace that you have not trusted.';
+
+/** One resource of one folder's record. Trees and pages pass these to commands. */
+export interface Target {
+  readonly root: string;
+  readonly ref: string;
+}
+
+type Shared = Omit<EngineOptions, 'root' | 'readOnly'>;
+
+/** The window's engines: one for each workspace folder. */
+export class Folders {
+  private readonly opened = new Signal<Engine>();
+  private readonly changes = new Signal<{ engine: Engine; change: Change }>();
+  private readonly events = new Signal<{ engine: Engine; event: RecordEvent }>();
+  private readonly anything = new Signal();
+  /** Also fires, as a reset, when an engine has first read its record. */
+  readonly onChange = this.changes.on;
+  readonly onEvent = this.events.on;
+  /** Fires when any file, seat or folder has changed. */
+  readonly onAnything = this.anything.on;
+  private readonly engines = new Map<string, Engine>();
+  private readonly loaded = new Set<Engine>();
+  private syncing = Promise.resolve();
+
+  constructor(private readonly shared: Shared) {}
+
+  /** Those that have read their record. */
+  get all(): Engine[] {
+    return [...this.engines.values()].filter((engine) => this.loaded.has(engine));
+  }
+
+  /** Calls `listener` for each engine, present or future, before it takes over any seat. */
+  onEngine(listener: (engine: Engine) => void): Subscription {
+    this.engines.forEach((engine) => listener(engine));
+    return this.opened.on(listener);
+  }
+
+  /** Opens and closes engines to match the workspace and its trust. */
+  sync(): Promise<void> {
+    return (this.syncing = this.syncing
+      .then(() => this.match())
+      .catch((error: unknown) => this.shared.log.error(messageOf(error))));
+  }
+
+  at(root: string): Engine {
+    const engine = this.engines.get(root);
+    if (engine) return engine;
+    throw new Refusal(`The folder ${root} is no longer open.`);
+  }
+
+  holding(uri: vscode.Uri): Engine | undefined {
+    if (uri.scheme !== 'file') return undefined;
+    const around = this.all.filter(({ root }) => isInside(root, uri.fsPath));
+    return around.sort((a, b) => b.root.length - a.root.length)[0];
+  }
+
+  /** The workspace folder of an engine, which may lie below its record's root. */
+  cwdOf({ root }: Engine): string {
+    return folderPaths().find((path) => rootOf(path) === root) ?? root;
+  }
+
+  /** The only engine, or the one that the user chooses. */
+  async pick(): Promise<Engine | undefined> {
+    await this.syncing;
+    const { all } = this;
+    if (all.length === 0) throw new Refusal('Open a folder first: Vis keeps its record in one.');
+    if (all.length === 1) return all[0];
+    const items = all.map((engine) => ({
+      label: basename(engine.root),
+      detail: engine.root,
+      engine,
+    }));
+    return (await vscode.window.showQuickPick(items, { placeHolder: 'In which folder?' }))?.engine;
+  }
+
+  /** Settles once every folder's record has been read. */
+  get ready(): Promise<void> {
+    return this.syncing;
+  }
+
+  async dispose(): Promise<void> {
+    await Promise.all([...this.engines.values()].map((engine) => engine.dispose()));
+  }
+
+  private async match(): Promise<void> {
+    const readOnly = vscode.workspace.isTrusted ? undefined : UNTRUSTED;
+    const roots = new Set(folderPaths().map(rootOf));
+    for (const [root, engine] of this.engines) {
+      if (roots.has(root) && engine.options.readOnly === readOnly) continue;
+      this.engines.delete(root);
+      this.loaded.delete(engine);
+      await engine.dispose();
+    }
+    const missing = [...roots].filter((root) => !this.engines.has(root));
+    await Promise.all(missing.map((root) => this.open(root, readOnly)));
+    this.anything.emit();
+  }
+
+  private async open(root: string, readOnly: string | undefined): Promise<void> {
+    const engine = new Engine({ ...this.shared, root, readOnly });
+    this.engines.set(root, engine);
+    this.opened.emit(engine);
+    await engine.ready;
+    this.loaded.add(engine);
+    const changed = (change: Change): void => {
+      this.changes.emit({ engine, change });
+      this.anything.emit();
+    };
+    engine.onChange(changed);
+    engine.onState(() => this.anything.emit());
+    engine.onEvents((events) => events.forEach((event) => this.events.emit({ engine, event })));
+    changed({ env: engine.environment.name, changed: [], removed: [], reset: true });
+  }
+}
+
+function folderPaths(): string[] {
+  const folders = vscode.workspace.workspaceFolders ?? [];
+  return folders.flatMap(({ uri }) => (uri.scheme === 'file' ? uri.fsPath : []));
+}
+
+/** A record above the folder serves it too, as it does the command. A new one starts in the folder. */
+function rootOf(folder: string): string {
+  const found = findRoot(folder);
+  return existsSync(join(found, ENVIRONMENTS)) ? found : folder;
+}

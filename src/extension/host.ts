@@ -1,0 +1,52 @@
+import * as vscode from 'vscode';
+import { messageOf, Refusal } from '../engine/system/errors';
+import type { Installation } from '../engine/system/installation';
+import type { Folders } from './folders';
+import { inert } from './inert';
+
+/** What every part of the extension is given. All that it registers ends with the extension. */
+export class Host {
+  constructor(
+    readonly context: vscode.ExtensionContext,
+    readonly log: vscode.LogOutputChannel,
+    readonly home: string,
+    readonly installation: Installation,
+    readonly folders: Folders,
+  ) {}
+
+  own<T extends vscode.Disposable>(disposable: T): T {
+    this.context.subscriptions.push(disposable);
+    return disposable;
+  }
+
+  /** Registers a command whose failure is shown to the user. */
+  command<Args extends unknown[]>(name: string, run: (...args: Args) => unknown): void {
+    this.own(
+      vscode.commands.registerCommand(name, (...args: Args) => this.attempt(() => run(...args))),
+    );
+  }
+
+  /** The result of `work`. If it fails, the user is told why. */
+  async attempt<T>(work: () => T | Thenable<T>): Promise<T | undefined> {
+    try {
+      return await work();
+    } catch (error) {
+      void this.complain(error);
+      return undefined;
+    }
+  }
+
+  private async complain(error: unknown): Promise<void> {
+    const message = messageOf(error);
+    this.log.error(error instanceof Error && !(error instanceof Refusal) ? error : message);
+    const setting = /setting (vis(?:\.\w+)+)/.exec(message)?.[1];
+    const offers = setting ? ['Open Setting'] : [];
+    if (await vscode.window.showErrorMessage(inert(message), ...offers)) {
+      await vscode.commands.executeCommand('workbench.action.openSettings', setting);
+    }
+  }
+}
+
+export function setContext(key: string, value: unknown): void {
+  void vscode.commands.executeCommand('setContext', key, value);
+}

@@ -1,0 +1,54 @@
+import * as vscode from 'vscode';
+import { visHome } from '../engine/system/home';
+import { registerActions } from './actions/commands';
+import { registerWorkspaceCommands } from './actions/workspace-commands';
+import { registerComments } from './comments/commands';
+import { Folders } from './folders';
+import { Host, setContext } from './host';
+import { registerInbox } from './panels/inbox';
+import { registerPages } from './panels/pages';
+import { registerRecordFiles } from './record-files';
+import { registerDiffs } from './review/diffs';
+import { registerPlanLenses } from './review/lenses';
+import { registerAttention } from './seats/attention';
+import { registerSeatCommands } from './seats/commands';
+import { agentProviders } from './seats/providers';
+import { registerStatusBar } from './status-bar/status-bar';
+import { Terminals } from './terminals/terminals';
+import { registerRecordTree } from './trees/record-tree';
+import { registerSeatsTree } from './trees/seats-tree';
+
+let folders: Folders | undefined;
+
+export function activate(context: vscode.ExtensionContext): void {
+  const log = vscode.window.createOutputChannel('Vis', { log: true });
+  const home = visHome();
+  const installation = { dist: __dirname, node: process.execPath };
+  folders = new Folders({ home, log, provider: (kind) => providers[kind]() });
+  const host = new Host(context, log, home, installation, folders);
+  const providers = agentProviders(host);
+  const terminals = new Terminals(host);
+
+  registerSeatCommands(host, terminals);
+  registerAttention(host, terminals);
+  registerStatusBar(host);
+  registerRecordTree(host);
+  registerSeatsTree(host);
+  registerActions(host);
+  registerWorkspaceCommands(host);
+  registerRecordFiles(host);
+  registerComments(host);
+  registerDiffs(host);
+  registerPlanLenses(host);
+  registerPages(host);
+  registerInbox(host);
+
+  const sync = (): unknown => host.folders.sync().then(() => setContext('vis.ready', true));
+  host.own(vscode.workspace.onDidChangeWorkspaceFolders(sync));
+  host.own(vscode.workspace.onDidGrantWorkspaceTrust(sync));
+  sync();
+}
+
+export async function deactivate(): Promise<void> {
+  await folders?.dispose();
+}

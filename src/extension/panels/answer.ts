@@ -1,0 +1,45 @@
+import { existsSync } from 'node:fs';
+import * as vscode from 'vscode';
+import type { Engine } from '../../engine/engine';
+import { moveTodo } from '../../engine/overview/moves';
+import { Refusal } from '../../engine/system/errors';
+import { isInside } from '../../engine/system/paths';
+import { input, perform } from '../actions/perform';
+import { resourceAt, showFile, uriOf } from '../files';
+import type { Ask } from './asks';
+
+/** Does what a page asks of the record or the editor. */
+export async function answer(
+  engine: Engine,
+  ask: Exclude<Ask, { ask: 'ready' | 'inspect' }>,
+): Promise<unknown> {
+  const { root } = engine;
+  switch (ask.ask) {
+    case 'request': {
+      const { ask: _, ...request } = ask;
+      return engine.controller.run(request);
+    }
+    case 'perform':
+      return perform(engine, ask.ref, ask.action);
+    case 'move': {
+      const why = ask.lane === 'held' ? await input({ title: 'What holds it?' }) : '';
+      return why === undefined
+        ? undefined
+        : moveTodo(engine.controller, ask.ref, ask.lane, why || 'On hold');
+    }
+    case 'command': {
+      const { command, ref, type, seat: id } = ask;
+      return vscode.commands.executeCommand(`vis.${command}`, { root, ref, type, id });
+    }
+    case 'file': {
+      const uri = uriOf(engine, ask.path);
+      if (!isInside(root, uri.fsPath) || !existsSync(uri.fsPath)) {
+        throw new Refusal(`There is no file ${ask.path} in the workspace.`);
+      }
+      const ref = ask.line === undefined && resourceAt(engine, uri)?.ref;
+      return ref
+        ? vscode.commands.executeCommand('vis.open', { root, ref })
+        : showFile(uri, ask.line);
+    }
+  }
+}

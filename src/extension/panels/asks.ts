@@ -1,0 +1,64 @@
+import * as z from 'zod/mini';
+import { MAX_FILE_BYTES } from '../../engine/record/limits';
+
+const name = z.string().check(z.maxLength(1000));
+const text = z.string().check(z.maxLength(MAX_FILE_BYTES));
+
+/** The commands that a page may run. Each gets the page's own root, and what the ask names. */
+const COMMANDS = [
+  'open',
+  'edit',
+  'create',
+  'act',
+  'approve',
+  'reject',
+  'changesSinceReview',
+  'showChanges',
+  'showSeat',
+  'start',
+  'autoOn',
+  'autoOff',
+] as const;
+
+const ask = z.discriminatedUnion('ask', [
+  z.object({ ask: z.literal('ready') }),
+  /** Asks for the detail of one resource, from now on. */
+  z.object({ ask: z.literal('inspect'), ref: z.nullable(name) }),
+  z.object({
+    ask: z.literal('request'),
+    type: name,
+    action: name,
+    n: z.optional(name),
+    text: z.optional(text),
+    set: z.optional(z.record(name, z.nullable(text))),
+  }),
+  /** An action for which the editor asks the user whatever more it needs. */
+  z.object({ ask: z.literal('perform'), ref: name, action: name }),
+  z.object({
+    ask: z.literal('move'),
+    ref: name,
+    lane: z.enum(['ready', 'held', 'doing', 'needs-you', 'done']),
+  }),
+  z.object({
+    ask: z.literal('command'),
+    command: z.enum(COMMANDS),
+    ref: z.optional(name),
+    type: z.optional(name),
+    seat: z.optional(name),
+  }),
+  z.object({ ask: z.literal('file'), path: name, line: z.optional(z.int()) }),
+]);
+
+export type Ask = z.infer<typeof ask>;
+
+/** Every message from a page. It is answered under its `id`. */
+export const pageMessage = z.object({ id: z.int(), ask });
+
+export const savedPage = z.object({
+  root: name,
+  page: z.union([
+    z.object({ shape: z.literal('grid'), type: name }),
+    z.object({ shape: z.literal('resource'), ref: name }),
+    z.object({ shape: z.enum(['board', 'activity']) }),
+  ]),
+});

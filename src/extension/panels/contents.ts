@@ -1,0 +1,65 @@
+import type { Engine } from '../../engine/engine';
+import { detailOf } from '../../engine/overview/detail';
+import type { Detail, Holdings, Page, SeatRow } from '../../engine/overview/page-data';
+import { awaitingUser, type Standing } from '../../engine/overview/standing';
+import type { Summary } from '../../engine/record/resource';
+import { messageOf } from '../../engine/system/errors';
+import { placed } from '../seats/names';
+
+const CONVERSATION_LENGTH = 50;
+const EVENTS_SHOWN = 1000;
+
+type StandingOf = (resource: Summary) => Standing;
+export type Entries<K extends keyof Holdings> = Iterable<readonly [string, Holdings[K]]>;
+
+export function* rowsOf(
+  { environment }: Engine,
+  page: Page,
+  standingOf: StandingOf,
+): Entries<'rows'> {
+  const type = page.shape === 'board' ? 'todo' : page.shape === 'grid' ? page.type : '';
+  const ofType = environment.findType(type) ? environment.all(type) : [];
+  for (const resource of page.shape === 'inbox' ? awaitingUser(environment) : ofType) {
+    yield [resource.ref, { resource, standing: standingOf(resource) }];
+  }
+}
+
+export function* detailsOf(
+  { environment }: Engine,
+  page: Page,
+  inspected: string | null,
+  standingOf: StandingOf,
+): Entries<'details'> {
+  const detail = (ref: string, linked: boolean): Detail | string => {
+    try {
+      return detailOf(environment, ref, standingOf, linked);
+    } catch (error) {
+      return messageOf(error);
+    }
+  };
+  const ref = page.shape === 'resource' ? page.ref : inspected;
+  if (ref !== null) yield [ref, detail(ref, true)];
+  if (page.shape !== 'inbox') return;
+  const messages = environment.all('message').filter(({ deleted }) => deleted === null);
+  for (const { ref } of messages.slice(-CONVERSATION_LENGTH)) yield [ref, detail(ref, false)];
+}
+
+export function seatsOf(engine: Engine): Entries<'seats'> {
+  const seats = engine.seats.list().filter(({ state }) => state !== 'stopped');
+  return seats
+    .filter(({ launch }) => launch.env === engine.environment.name)
+    .map((seat) => {
+      const { id, state, why, warning, decision } = seat;
+      const paused = decision.startsWith('paused');
+      const needsUser = state === 'waiting' || state === 'failed' || warning !== null || paused;
+      const { name } = placed(engine, seat, seats);
+      return [id, { id, name, state, why: why ?? warning, decision, needsUser } satisfies SeatRow];
+    });
+}
+
+export function eventsOf({ environment }: Engine, page: Page): Entries<'events'> {
+  const events = page.shape === 'activity' ? environment.record.log.recent(EVENTS_SHOWN) : [];
+  return events
+    .filter(({ env }) => env === environment.name)
+    .map((event) => [`${event.id}`, event]);
+}

@@ -1,0 +1,56 @@
+import { basename } from 'node:path';
+import * as vscode from 'vscode';
+import { awaitingUser } from '../../engine/overview/standing';
+import { setContext, type Host } from '../host';
+import { seatsOf } from './contents';
+import { PageView } from './page-view';
+
+/** The Inbox in the sidebar. With several folders it shows one, and the user can switch. */
+export function registerInbox(host: Host): void {
+  const { folders } = host;
+  let view: vscode.WebviewView | undefined;
+  let shown: { root: string; page: PageView } | undefined;
+  let chosen: string | undefined;
+
+  function refresh(): void {
+    const { all } = folders;
+    setContext('vis.severalFolders', all.length > 1);
+    const engine = all.find(({ root }) => root === chosen) ?? all[0];
+    if (!view || !engine) return;
+    view.description = all.length > 1 ? basename(engine.root) : undefined;
+    if (shown?.root === engine.root) return;
+    shown?.page.dispose();
+    shown = {
+      root: engine.root,
+      page: new PageView(host, view.webview, engine.root, { shape: 'inbox' }),
+    };
+  }
+
+  folders.onAnything(refresh);
+  host.command('vis.switchInbox', async () => {
+    chosen = (await folders.pick())?.root ?? chosen;
+    refresh();
+  });
+  host.own(
+    vscode.window.registerWebviewViewProvider('vis.inbox', {
+      resolveWebviewView(resolved) {
+        view = resolved;
+        resolved.onDidDispose(() => {
+          shown?.page.dispose();
+          view = shown = undefined;
+        });
+        refresh();
+      },
+    }),
+  );
+}
+
+/** How many questions, plans and seats wait for the user, in every folder. */
+export function needsUser({ folders }: Host): number {
+  return folders.all
+    .map((engine) => {
+      const seats = [...seatsOf(engine)].filter(([, seat]) => seat.needsUser);
+      return awaitingUser(engine.environment).length + seats.length;
+    })
+    .reduce((sum, count) => sum + count, 0);
+}

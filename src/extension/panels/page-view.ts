@@ -1,0 +1,89 @@
+import * as vscode from 'vscode';
+import type { Engine } from '../../engine/engine';
+import type { Frame, Page, Update } from '../../engine/overview/page-data';
+import { messageOf } from '../../engine/system/errors';
+import { Scheduler } from '../../engine/system/scheduler';
+import type { Subscription } from '../../engine/system/signal';
+import type { Host } from '../host';
+import { answer } from './answer';
+import { pageMessage, type Ask } from './asks';
+import { detailsOf, eventsOf, rowsOf, seatsOf } from './contents';
+import { Feed } from './feed';
+import { loadApp } from './html';
+
+/** Serves one webview: keeps what it shows current, and does what it asks. */
+export class PageView implements vscode.Disposable {
+  private readonly scheduler: Scheduler;
+  private readonly subscriptions: Subscription[];
+  /** Set once the page has loaded, and anew each time that it does. */
+  private feed: Feed | undefined;
+  private inspected: string | null = null;
+
+  constructor(
+    private readonly host: Host,
+    private readonly webview: vscode.Webview,
+    private readonly root: string,
+    private readonly page: Page,
+  ) {
+    this.scheduler = new Scheduler(() => this.refresh(), host.log);
+    this.subscriptions = [
+      host.folders.onAnything(() => this.scheduler.soon()),
+      host.folders.onEvent(() => this.scheduler.soon(20)),
+      webview.onDidReceiveMessage((message: unknown) => this.receive(message)),
+    ];
+    loadApp(webview, host.installation.dist, 'viewer', [root]);
+  }
+
+  dispose(): void {
+    for (const subscription of this.subscriptions) subscription.dispose();
+    this.feed = undefined;
+    void this.scheduler.stop();
+  }
+
+  private get engine(): Engine {
+    return this.host.folders.at(this.root);
+  }
+
+  private post(update: Update): void {
+    if (this.feed) void this.webview.postMessage(update);
+  }
+
+  private async receive(message: unknown): Promise<void> {
+    const { data } = pageMessage.safeParse(message);
+    if (!data) return this.host.log.error('A page sent a message that Vis does not know.');
+    const error = await this.take(data.ask).then(() => null, messageOf);
+    this.post({ kind: 'answer', id: data.id, error });
+  }
+
+  private async take(ask: Ask): Promise<unknown> {
+    if (ask.ask === 'ready') this.feed = new Feed((update) => this.post(update));
+    else if (ask.ask === 'inspect') this.inspected = ask.ref;
+    else return answer(this.engine, ask);
+    await this.host.folders.ready;
+    // This refuses a folder that is no longer open, which the page then shows.
+    this.host.folders.at(this.root);
+    return this.scheduler.soon();
+  }
+
+  private async refresh(): Promise<void> {
+    const { feed, page, root } = this;
+    const engine = this.host.folders.all.find((each) => each.root === root);
+    if (!feed || !engine) return;
+    const frame: Frame = {
+      page,
+      root,
+      manifest: engine.environment.manifest(),
+      base: this.webview.asWebviewUri(vscode.Uri.file(root)).toString(),
+      readOnly: engine.options.readOnly !== undefined,
+      auto: engine.auto,
+    };
+    const standingOf = engine.standings();
+    await feed.send('frame', [['frame', frame]]);
+    await feed.send('seats', seatsOf(engine));
+    await feed.send('details', detailsOf(engine, page, this.inspected, standingOf));
+    await feed.send('rows', rowsOf(engine, page, standingOf));
+    await feed.send('events', eventsOf(engine, page));
+    if (!feed.loaded) this.post({ kind: 'loaded' });
+    feed.loaded = true;
+  }
+}

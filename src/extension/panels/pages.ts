@@ -1,0 +1,82 @@
+import * as vscode from 'vscode';
+import type { Engine } from '../../engine/engine';
+import type { Page } from '../../engine/overview/page-data';
+import { labelOf } from '../../engine/record/resource';
+import { oneLine } from '../../engine/system/text';
+import { resourceOf, typeOf, type Given } from '../actions/targets';
+import type { Host } from '../host';
+import { savedPage } from './asks';
+import { PageView } from './page-view';
+
+const VIEW_TYPE = 'vis.page';
+
+/** The pages that open as editors. Each is open at most once, and comes back after a reload. */
+export function registerPages(host: Host): void {
+  const { folders } = host;
+  const panels = new Map<string, vscode.WebviewPanel>();
+
+  function serve(panel: vscode.WebviewPanel, root: string, page: Page): void {
+    const key = keyOf(root, page);
+    const view = new PageView(host, panel.webview, root, page);
+    const renaming = folders.onChange(({ engine }) => {
+      if (engine.root === root) panel.title = titleOf(engine, page) ?? panel.title;
+    });
+    panel.iconPath = vscode.Uri.joinPath(host.context.extensionUri, 'media', 'tab.svg');
+    panels.set(key, panel);
+    panel.onDidDispose(() => {
+      view.dispose();
+      renaming.dispose();
+      panels.delete(key);
+    });
+  }
+
+  function open(engine: Engine | undefined, page: Page): void {
+    if (!engine) return;
+    const known = panels.get(keyOf(engine.root, page));
+    if (known) return known.reveal();
+    const title = titleOf(engine, page) ?? 'Vis';
+    const options = { enableFindWidget: page.shape === 'resource' };
+    serve(
+      vscode.window.createWebviewPanel(VIEW_TYPE, title, vscode.ViewColumn.Active, options),
+      engine.root,
+      page,
+    );
+  }
+
+  host.own(
+    vscode.window.registerWebviewPanelSerializer(VIEW_TYPE, {
+      deserializeWebviewPanel(panel, state: unknown) {
+        const { data } = savedPage.safeParse(state);
+        if (data) serve(panel, data.root, data.page);
+        else panel.dispose();
+        return Promise.resolve();
+      },
+    }),
+  );
+
+  host.command('vis.openBoard', async () => open(await folders.pick(), { shape: 'board' }));
+  host.command('vis.openActivity', async () => open(await folders.pick(), { shape: 'activity' }));
+  host.command('vis.openGrid', async (given: Given) => {
+    const chosen = await typeOf(folders, given, 'Open List');
+    if (chosen) open(chosen.engine, { shape: 'grid', type: chosen.type });
+  });
+  host.command('vis.open', async (given: Given) => {
+    const chosen = await resourceOf(folders, given, 'Open');
+    if (chosen)
+      open(chosen.engine, {
+        shape: 'resource',
+        ref: chosen.engine.environment.read(chosen.ref).ref,
+      });
+  });
+}
+
+function keyOf(root: string, page: Page): string {
+  return JSON.stringify([root, page.shape, 'ref' in page && page.ref, 'type' in page && page.type]);
+}
+
+function titleOf({ environment }: Engine, page: Page): string | undefined {
+  if (page.shape === 'grid') return environment.findType(page.type)?.plural;
+  if (page.shape !== 'resource') return page.shape === 'board' ? 'Board' : 'Activity';
+  const resource = environment.resolve(page.ref);
+  return resource && `${labelOf(resource)}: ${oneLine(resource.title, 30)}`;
+}

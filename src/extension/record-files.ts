@@ -1,0 +1,41 @@
+import * as vscode from 'vscode';
+import type { Engine } from '../engine/engine';
+import { resourceAt, uriOf } from './files';
+import { setContext, type Host } from './host';
+
+/** The record's files in the text editor: their problems, and a save as the user's own event. */
+export function registerRecordFiles(host: Host): void {
+  const { folders } = host;
+  const diagnostics = host.own(vscode.languages.createDiagnosticCollection('vis'));
+  const noteActive = (): void => {
+    const uri = vscode.window.activeTextEditor?.document.uri;
+    const engine = uri && folders.holding(uri);
+    setContext('vis.editingResource', !!engine && !!resourceAt(engine, uri));
+  };
+  host.own(vscode.window.onDidChangeActiveTextEditor(noteActive));
+
+  folders.onChange(() => {
+    diagnostics.clear();
+    diagnostics.set(folders.all.flatMap(diagnosticsOf));
+    noteActive();
+  });
+
+  host.own(
+    vscode.workspace.onDidSaveTextDocument(({ uri }) => {
+      const engine = folders.holding(uri);
+      const resource = engine && resourceAt(engine, uri);
+      if (!resource || !vscode.workspace.isTrusted) return;
+      // A save that broke the file is shown among the problems, and needs no notification.
+      engine.controller.saved(resource.ref).catch((error: Error) => host.log.info(error.message));
+    }),
+  );
+}
+
+function diagnosticsOf(engine: Engine): [vscode.Uri, vscode.Diagnostic[]][] {
+  const { Error: error, Warning: warning } = vscode.DiagnosticSeverity;
+  return engine.problems().map(({ path, line, cause, broken }) => {
+    const range = new vscode.Range(line - 1, 0, line - 1, Number.MAX_SAFE_INTEGER);
+    const diagnostic = new vscode.Diagnostic(range, cause, broken ? error : warning);
+    return [uriOf(engine, path), [Object.assign(diagnostic, { source: 'Vis' })]];
+  });
+}

@@ -1,0 +1,41 @@
+import * as vscode from 'vscode';
+import { whyNot } from '../../engine/resources/manifest';
+import { resourceAt } from '../files';
+import type { Host } from '../host';
+
+const TOP = new vscode.Range(0, 0, 0, 0);
+
+/** Approve and Request Changes, above a plan that waits for the user. */
+export function registerPlanLenses(host: Host): void {
+  const changes = host.own(new vscode.EventEmitter<void>());
+  host.folders.onChange(() => changes.fire());
+  host.folders.onEvent(({ event }) => event.type === 'plan' && changes.fire());
+  const provideCodeLenses = ({ uri }: vscode.TextDocument): vscode.CodeLens[] => {
+    const engine = host.folders.holding(uri);
+    const plan = engine && resourceAt(engine, uri);
+    if (!plan || !vscode.workspace.isTrusted) return [];
+    const { lane, vouched } = engine.standings()(plan);
+    if (lane !== 'needs-you') return [];
+    const goesOn = vouched && whyNot(engine.environment.type(plan.type), 'continue', plan) === null;
+    const lens = (title: string, command: string): vscode.CodeLens =>
+      new vscode.CodeLens(TOP, {
+        title,
+        command,
+        arguments: [{ root: engine.root, ref: plan.ref }],
+      });
+    return [
+      goesOn
+        ? lens('$(debug-continue) Continue', 'vis.continue')
+        : lens('$(check) Approve', 'vis.approve'),
+      lens('$(request-changes) Request Changes', 'vis.reject'),
+      lens('$(diff) Changes Since My Review', 'vis.changesSinceReview'),
+    ];
+  };
+  const selector = { scheme: 'file', pattern: '**/.vis/environments/*/plan/*.md' };
+  host.own(
+    vscode.languages.registerCodeLensProvider(selector, {
+      provideCodeLenses,
+      onDidChangeCodeLenses: changes.event,
+    }),
+  );
+}

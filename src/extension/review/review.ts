@@ -1,0 +1,116 @@
+import * as vscode from 'vscode';
+import type { Engine } from '../../engine/engine';
+import type { Summary } from '../../engine/record/resource';
+import type { Order } from '../../engine/resources/bus';
+import { whyNot } from '../../engine/resources/manifest';
+import { threadOf, parentOf } from '../../engine/resources/threads';
+import { input } from '../actions/perform';
+import { resourceOf, type Given } from '../actions/targets';
+import type { Draft, Drafts } from '../comments/drafts';
+import { setContext, type Host } from '../host';
+
+const VERDICTS = {
+  approve: { label: 'Approve', says: 'Approved.' },
+  reject: { label: 'Request Changes', says: 'Please make the changes in my comments.' },
+  comment: { label: 'Comment', says: '' },
+};
+type Verdict = keyof typeof VERDICTS;
+
+/** A review gathers comments, and sends them with a verdict as one delivery. */
+export function registerReview(host: Host, drafts: Drafts): void {
+  const { folders } = host;
+  const item = host.own(
+    vscode.window.createStatusBarItem('review', vscode.StatusBarAlignment.Left, 18),
+  );
+  Object.assign(item, {
+    name: 'Vis: Review',
+    command: 'vis.submitReview',
+    tooltip: 'Submit the review',
+  });
+  const refresh = (): void => {
+    const count = drafts.all.length;
+    setContext('vis.reviewing', count > 0);
+    item.text = `$(comment-draft) Review: ${count} pending`;
+    if (count > 0) item.show();
+    else item.hide();
+  };
+  drafts.changes.on(refresh);
+  refresh();
+
+  async function submit(engine: Engine, verdict: Verdict, on?: Summary): Promise<void> {
+    const all = drafts.all.filter(({ root }) => root === engine.root);
+    const pending = on ? all.filter((draft) => subjectOf(engine, draft)?.ref === on.ref) : all;
+    const { label, says } = VERDICTS[verdict];
+    const prompt = pending.length > 0 ? 'A summary, if you like' : 'What should change?';
+    const words = on && verdict === 'approve' ? '' : await input({ title: label, prompt });
+    if (words === undefined || (verdict === 'reject' && !words && pending.length === 0)) return;
+    const subjects = on ? [on] : pending.flatMap((draft) => subjectOf(engine, draft) ?? []);
+    const comments = pending.map(({ text, place }) => ({
+      type: 'comment',
+      action: 'create',
+      text,
+      set: place,
+    }));
+    await engine.controller.runAll([
+      ...comments,
+      ...verdictOrders(engine, verdict, subjects, words, says),
+    ]);
+    await drafts.remove(pending.map(({ id }) => id));
+  }
+
+  host.command('vis.submitReview', async () => {
+    const items = Object.entries(VERDICTS).map(([verdict, { label }]) => ({
+      label,
+      verdict: verdict as Verdict,
+    }));
+    const title = `Submit ${drafts.all.length} pending`;
+    const chosen = await vscode.window.showQuickPick(items, { title });
+    const reviewed = folders.all.filter((engine) =>
+      drafts.all.some(({ root }) => root === engine.root),
+    );
+    for (const engine of reviewed) if (chosen) await submit(engine, chosen.verdict);
+  });
+
+  host.command('vis.discardReview', async () => {
+    const question = `Discard ${drafts.all.length} pending?`;
+    const sure = await vscode.window.showWarningMessage(question, { modal: true }, 'Discard');
+    if (sure) await drafts.remove(drafts.all.map(({ id }) => id));
+  });
+
+  for (const verdict of ['approve', 'reject'] as const) {
+    host.command(`vis.${verdict}`, async (given: Given) => {
+      const chosen = await resourceOf(folders, given, VERDICTS[verdict].label);
+      if (chosen) await submit(chosen.engine, verdict, chosen.engine.environment.read(chosen.ref));
+    });
+  }
+}
+
+/** What can be approved gets the verdict itself. For anything else it goes as a message. */
+function verdictOrders(
+  { environment }: Engine,
+  verdict: Verdict,
+  subjects: readonly Summary[],
+  words: string,
+  says: string,
+): Order[] {
+  const judged = [...new Map(subjects.map((each) => [each.ref, each])).values()].filter((each) => {
+    const type = environment.type(each.type);
+    return verdict in type.words && whyNot(type, verdict, each) === null;
+  });
+  const orders = judged.map(({ type, ref }) => ({
+    type,
+    action: verdict,
+    n: ref,
+    text: verdict === 'reject' ? words || says : undefined,
+  }));
+  const text = judged.length === 0 ? `${says} ${words}`.trim() : verdict === 'approve' ? words : '';
+  return [
+    ...orders,
+    ...(text ? [{ type: 'message', action: 'create', text: `Review: ${text}` }] : []),
+  ];
+}
+
+function subjectOf({ environment }: Engine, { place }: Draft): Summary | undefined {
+  const parent = environment.resolve(place.parent ?? null);
+  return parent?.type === 'comment' ? parentOf(environment, threadOf(environment, parent)) : parent;
+}

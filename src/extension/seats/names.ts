@@ -1,0 +1,49 @@
+import type { AgentKind, SeatState } from '../../engine/agents/agent';
+import type { Seat } from '../../engine/driver/seat-file';
+import type { Engine } from '../../engine/engine';
+import type { Folders } from '../folders';
+
+export const AGENT_NAMES: Readonly<Record<AgentKind, string>> = {
+  claude: 'Claude',
+  codex: 'Codex',
+  'built-in': 'Built-in',
+};
+
+export const STATE_ICONS: Readonly<Record<SeatState, string>> = {
+  starting: 'loading~spin',
+  idle: 'circle-large-outline',
+  working: 'sync~spin',
+  waiting: 'bell-dot',
+  interrupted: 'debug-pause',
+  failed: 'error',
+  stopped: 'circle-slash',
+};
+
+/** One seat of one folder. Trees, pages and the status bar pass these to commands. */
+export interface SeatTarget {
+  readonly root: string;
+  readonly id: string;
+}
+
+export interface PlacedSeat extends SeatTarget {
+  readonly engine: Engine;
+  readonly seat: Seat;
+  /** `Claude`, or `Claude 3` for `claude-3` beside another Claude. */
+  readonly name: string;
+}
+
+/** The running seats of every folder, those of other windows too. */
+export function runningSeats(folders: Folders): PlacedSeat[] {
+  return folders.all.flatMap((engine) => {
+    const seats = engine.seats.list().filter(({ state }) => state !== 'stopped');
+    return seats.map((seat) => placed(engine, seat, seats));
+  });
+}
+
+export function placed(engine: Engine, seat: Seat, seats = engine.seats.list()): PlacedSeat {
+  const twin = seats.some(
+    ({ id, agent, state }) => agent === seat.agent && id !== seat.id && state !== 'stopped',
+  );
+  const name = AGENT_NAMES[seat.agent] + (twin ? ` ${seat.id.split('-').at(-1)}` : '');
+  return { root: engine.root, id: seat.id, engine, seat, name };
+}

@@ -1,0 +1,37 @@
+import * as vscode from 'vscode';
+import type { SupervisorClient } from '../../engine/supervisor/client';
+import type { Subscription } from '../../engine/system/signal';
+
+const FOCUS_LOST = '\x1b[O';
+
+/** Shows a supervisor's terminal in VS Code. Closing it ends nothing: a reload closes it too. */
+export class AgentTerminal implements vscode.Pseudoterminal {
+  private readonly writes = new vscode.EventEmitter<string>();
+  private readonly closes = new vscode.EventEmitter<number | void>();
+  readonly onDidWrite = this.writes.event;
+  readonly onDidClose = this.closes.event;
+  /** Whether the keyboard is in it. Agents ask their terminal to report that, and Vis listens in. */
+  focused = false;
+  private watching: Subscription | undefined;
+
+  constructor(private readonly supervisor: SupervisorClient) {}
+
+  open(size: vscode.TerminalDimensions | undefined): void {
+    if (size) this.supervisor.resize(size);
+    this.watching = this.supervisor.watch((data) => this.writes.fire(data));
+    void this.supervisor.closed.then(() => this.closes.fire(this.supervisor.sight.exitCode ?? 0));
+  }
+
+  close(): void {
+    this.watching?.dispose();
+  }
+
+  handleInput(data: string): void {
+    this.focused = !data.endsWith(FOCUS_LOST);
+    this.supervisor.input(data);
+  }
+
+  setDimensions(size: vscode.TerminalDimensions): void {
+    this.supervisor.resize(size);
+  }
+}

@@ -1,0 +1,170 @@
+import { execFileSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
+import { isRunning } from '../../../src/engine/system/process';
+import type { CliRequest, Move } from '../../support/cli-model';
+import { openEditor, type Editor } from '../../support/editor';
+import { writeFiles } from '../../support/scratch';
+import { until } from '../../support/until';
+
+// These are the steps of one sitting, in order.
+let editor: Editor;
+
+function answering({ news }: CliRequest): Move {
+  const [, command] = /Answer with `(vis \w+ reply \d+)/.exec(news) ?? [];
+  return command ? { shell: `${command} "Noted, thanks"` } : 'ok';
+}
+
+/** Holds the model's next reply until the returned function is called. */
+function holdReply() {
+  let release: (move: Move) => void;
+  editor.model.queue(() => new Promise<Move>((resolve) => (release = resolve)));
+  return (move: Move) => release(move);
+}
+
+async function send(text: string) {
+  await editor.command('Vis: Send Message');
+  await editor.enter('Send Message', text);
+}
+
+const seat = async () => (await editor.vis('seats'))[0];
+const parentOf = (pid: number) => Number(execFileSync('ps', ['-o', 'ppid=', '-p', `${pid}`]));
+
+beforeAll(async () => {
+  editor = await openEditor({
+    script: answering,
+    home: { '.bash_profile': 'export FROM_MY_PROFILE=hello-from-the-profile\n' },
+  });
+});
+afterEach(({ task }) => (task.result?.state === 'fail' ? editor.screenshot(task.name) : undefined));
+afterAll(() => editor?.close());
+
+test('Start Claude opens the user’s own Claude, and a message is answered in the sidebar', async () => {
+  await editor.showSidebar();
+  await editor.screenshot('welcome');
+  await editor.command('Vis: Start Claude');
+  await editor.statusIs('Claude: idle');
+  await editor.terminalShows('Claude Code');
+
+  await send('Hello from the palette');
+  await editor.row(/Noted, thanks/).waitFor();
+  await editor.row(/Hello from the palette.*processed/s).waitFor();
+  await editor.statusIs('Claude: idle');
+  expect(editor.model.heard('message 1:\nHello from the palette')).toBe(1);
+
+  editor.model.queue({ shell: 'vis pin create "from the shell: $FROM_MY_PROFILE"' });
+  await editor.terminal().click({ force: true });
+  await editor.page.keyboard.type('line one');
+  await editor.page.keyboard.press('Shift+Enter');
+  await editor.page.keyboard.type('line two');
+  await editor.terminalShows('line two');
+  await editor.page.keyboard.press('Enter');
+  await editor.statusIs('Claude: waiting');
+  expect(editor.model.heard('line one\nline two')).toBe(1);
+});
+
+test('a dialog stands out and holds a message, and a click shows it', async () => {
+  await editor.command('View: Toggle Panel Visibility');
+  await send('1 yes');
+  await editor.row(/1 yes.*held · a dialog is open/s).waitFor();
+  expect(await editor.status().getAttribute('class')).toContain('warning-kind');
+  await editor.status().click();
+  await editor.terminalShows('Do you want to proceed?');
+  await editor.screenshot('waiting');
+  await editor.page.keyboard.press('Enter');
+  await editor.row(/from the shell: hello-from-the-profile/).waitFor();
+  await editor.row(/1 yes.*processed/s).waitFor();
+  await editor.statusIs('Claude: idle');
+  expect(editor.model.heard('message 2:\n1 yes')).toBe(1);
+});
+
+test('a comment on a line of a doc reaches the model, and is answered in its thread', async () => {
+  const { path } = await editor.vis(
+    '--as',
+    'other',
+    'doc',
+    'create',
+    'Design',
+    '--brief',
+    'Tokens last an hour.',
+  );
+  await editor.openFile(path.split('/').at(-1));
+  await editor.page.locator('.view-line', { hasText: 'Tokens' }).click();
+  await editor.comment('Why only an hour?', 'Comment');
+  await editor.page.locator('.review-widget .comment-body', { hasText: 'Noted, thanks' }).waitFor();
+  await editor.screenshot('comment');
+  expect(editor.model.heard('> Tokens last an hour.\nTheir words:\nWhy only an hour?')).toBe(1);
+  await editor.statusIs('Claude: idle');
+});
+
+test('a reload in mid-turn keeps the process and its screen, and loses nothing', async () => {
+  const { pid } = await seat();
+  const release = holdReply();
+  await send('before the reload');
+  await editor.statusIs('Claude: working');
+  await editor.vis('message', 'send', 'during the turn');
+  await editor.reload();
+  await editor.statusIs('Claude: working');
+  await editor.terminalShows('1 new message 3');
+
+  release({ shell: 'vis message processed 3' });
+  await editor.row(/during the turn.*processed/s).waitFor();
+  await editor.statusIs('Claude: idle');
+  expect((await seat()).pid).toBe(pid);
+  expect([
+    editor.model.heard(':\nbefore the reload'),
+    editor.model.heard(':\nduring the turn'),
+  ]).toEqual([1, 1]);
+});
+
+test('killing the extension host during delivery loses nothing and repeats nothing', async () => {
+  const release = holdReply();
+  const requests = editor.model.requests.length;
+  await editor.vis('message', 'send', 'before the kill');
+  await until(() => editor.model.requests.length > requests);
+  await editor.vis('message', 'send', 'at the kill');
+  process.kill(editor.extensionHost(), 'SIGKILL');
+  release({ shell: 'vis message processed 5' });
+
+  await until(async () => (await editor.vis('message', 'show', '6')).completed);
+  await editor.statusIs('Claude: idle');
+  expect([editor.model.heard(':\nbefore the kill'), editor.model.heard(':\nat the kill')]).toEqual([
+    1, 1,
+  ]);
+  await editor.terminalShows('1 new message 5');
+  await expect
+    .poll(() => editor.page.locator('.terminal-tabs-entry', { hasText: '(Vis)' }).count())
+    .toBeLessThan(2);
+});
+
+test('closing the terminal ends the agent and its supervisor', async () => {
+  const { pid } = await seat();
+  const supervisor = parentOf(pid);
+  await editor.command('Terminal: Kill the Active Terminal Instance');
+  await editor.statusIs('Claude: stopped');
+  await until(() => !isRunning(pid) && !isRunning(supervisor));
+});
+
+test('the tree creates, completes, deletes and restores, and shows a broken file', async () => {
+  const act = async (row: RegExp, title: string) => {
+    await editor.row(row).click({ button: 'right' });
+    await editor.menu(title);
+  };
+  await editor.command('Vis: New To-do');
+  await editor.enter('New To-do', 'Fix login');
+  await act(/Fix login/, 'Delete');
+  await editor.row(/^Deleted/).click();
+  await act(/Fix login.*deleted/s, 'Restore');
+  await act(/Fix login.*ready/s, 'Complete');
+  await editor.row(/^Closed/).waitFor();
+  const { path, completed } = await editor.vis('todo', 'show', '1');
+  expect(completed).not.toBeNull();
+
+  const text = readFileSync(join(editor.root, path), 'utf8');
+  writeFiles(editor.root, { [path]: text.replace('title:', '<<<<<<< HEAD\ntitle:') });
+  await editor.row(/001-fix-login.*merge/s).waitFor();
+  await editor.command('View: Focus Problems');
+  await editor.page.locator('.markers-panel .marker-message', { hasText: 'merge' }).waitFor();
+  await editor.screenshot('broken');
+});

@@ -1,0 +1,142 @@
+import { execFile, execFileSync, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { dirname, join } from 'node:path';
+import { promisify } from 'node:util';
+import { chromium as browsers, type Page } from 'playwright-core';
+import { chromium, codeServer } from '../../scripts/editors.mjs';
+import { cliModel, type CliScript } from './cli-model';
+import { CLI_ARGS, cliHome, cliPath } from './clis';
+import { git, installation, makeScratch, project, writeFiles } from './scratch';
+import { PATIENCE_MS, until } from './until';
+import { workbench } from './workbench';
+
+const run = promisify(execFile);
+
+const SETTINGS = {
+  'workbench.startupEditor': 'none',
+  'workbench.colorTheme': 'Default Dark Modern',
+  'workbench.secondarySideBar.defaultVisibility': 'hidden',
+  'workbench.welcomePage.walkthroughs.openOnInstall': false,
+  'workbench.tips.enabled': false,
+  'chat.disableAIFeatures': true,
+  'comments.openView': 'never',
+  'editor.minimap.enabled': false,
+  'files.autoSave': 'off',
+  'git.enabled': false,
+  'terminal.integrated.gpuAcceleration': 'off',
+  'terminal.integrated.localEchoEnabled': 'off',
+  'terminal.integrated.hideOnStartup': 'always',
+};
+
+export interface EditorOptions {
+  script?: CliScript;
+  files?: Record<string, string | Buffer>;
+  /** Files in the scratch home. */
+  home?: Record<string, string>;
+  settings?: object;
+  /** By default, a package of dist/ as it is. */
+  vsix?: string;
+  folder?: string;
+  trusted?: boolean;
+  /** Runs before the window opens. */
+  prepare?: (editor: { root: string; home: string; vis: Vis }) => unknown;
+}
+
+type Vis = (...args: string[]) => Promise<ReturnType<typeof JSON.parse>>;
+export type Editor = Awaited<ReturnType<typeof openEditor>>;
+
+/** A clean code-server with the packaged extension installed, on a scratch git repository. */
+export async function openEditor(options: EditorOptions = {}) {
+  const scratch = makeScratch();
+  const [root, home] = [
+    join(scratch.path, options.folder ?? 'my projéct'),
+    join(scratch.path, 'home'),
+  ];
+  const model = await cliModel(options.script);
+  const [node, server] = codeServer();
+  const env = { ...cliHome(home, [root], model.url), EXTENSIONS_GALLERY: '{}' };
+  const data = join(home, 'editor');
+  const settings = {
+    ...SETTINGS,
+    'vis.claude.command': cliPath('claude'),
+    'vis.claude.args': CLI_ARGS.claude,
+    'vis.codex.command': cliPath('codex'),
+    ...options.settings,
+  };
+  const machine = Object.entries(settings).filter(([name]) => name.startsWith('vis.'));
+  writeFiles(home, {
+    // A login shell resets the PATH, and Codex's launcher needs Node on it.
+    '.bash_profile': `export PATH="${dirname(process.execPath)}:$PATH"\n`,
+    'editor/User/settings.json': JSON.stringify(settings),
+    'editor/Machine/settings.json': JSON.stringify(Object.fromEntries(machine)),
+    ...options.home,
+  });
+  writeFiles(root, options.files ?? { 'README.md': '# A project\n' });
+  git(root, 'init', '-q');
+  git(root, 'add', '-A');
+  git(root, 'commit', '-qm', 'Begin');
+
+  /** Runs the real command and parses what it prints: as the user, or as a seat after `--as`. */
+  const vis: Vis = async (...words) => {
+    const [seat, args] = words[0] === '--as' ? [words[1], words.slice(2)] : [undefined, words];
+    const command = [join(installation.dist, 'vis.js'), ...args, '--json'];
+    const options = { cwd: root, env: { ...env, VIS_SEAT: seat }, maxBuffer: 1e9 };
+    return JSON.parse((await run(process.execPath, command, options)).stdout);
+  };
+
+  const vsix = options.vsix ?? join(scratch.path, 'vis.vsix');
+  const folders = ['--user-data-dir', data, '--extensions-dir', join(home, 'extensions')];
+  const install = async () => {
+    if (!options.vsix) await run(process.execPath, [join(project, 'scripts/package.mjs'), vsix]);
+    await run(node, [server, ...folders, '--install-extension', vsix], { env });
+  };
+  await Promise.all([install(), options.prepare?.({ root, home, vis })]);
+
+  const flags = ['telemetry', 'update-check', 'getting-started-override', 'proxy'];
+  if (options.trusted !== false) flags.push('workspace-trust');
+  const args = [server, ...folders, '--auth', 'none', '--bind-addr', '127.0.0.1:0'];
+  const child = spawn(node, [...args, ...flags.map((flag) => `--disable-${flag}`)], {
+    env,
+    detached: true,
+  });
+  let printed = '';
+  for (const stream of [child.stdout, child.stderr]) stream.on('data', (text) => (printed += text));
+  const browser = await browsers.launch({ executablePath: chromium(), args: ['--disable-gpu'] });
+  const [url] = await until(
+    () => /http:\/\/127\.0\.0\.1:\d+/.exec(printed),
+    () => printed,
+  );
+  const page: Page = await (
+    await browser.newContext({ viewport: { width: 1400, height: 900 } })
+  ).newPage();
+  page.setDefaultTimeout(PATIENCE_MS);
+
+  const editor = {
+    root,
+    home,
+    url,
+    env,
+    model,
+    page,
+    vis,
+    /** The process of the newest extension host that this code-server has started. */
+    extensionHost: () =>
+      Number(execFileSync('pgrep', ['-n', '-g', `${child.pid}`, '-f', 'extensionHost'])),
+    ...workbench(page),
+    async close() {
+      const seats = await vis('seats');
+      await browser.close();
+      const exited = once(child, 'exit');
+      process.kill(-child.pid!, 'SIGKILL');
+      for (const { pid, state, agent } of seats) {
+        if (pid && state !== 'stopped' && agent !== 'built-in') process.kill(-pid, 'SIGKILL');
+      }
+      await exited;
+      model.close();
+      scratch.remove();
+    },
+  };
+  await page.goto(`${url}/?folder=${encodeURIComponent(root)}`);
+  if (options.trusted !== false) await editor.status().waitFor();
+  return editor;
+}

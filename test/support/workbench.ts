@@ -1,0 +1,80 @@
+import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Frame, Page } from 'playwright-core';
+import { project } from './scratch';
+import { until } from './until';
+
+/** What a user sees of VS Code and does in it. */
+export function workbench(page: Page) {
+  const quickInput = page.locator('.quick-input-box input');
+  const status = (id = 'seat') => page.locator(`.statusbar-item[id="vis.vis.${id}"]`);
+  const terminal = () => page.locator('.terminal-wrapper.active .xterm-rows');
+
+  /** Chooses from the open quick pick. */
+  async function pick(label: string) {
+    await page.locator('.quick-input-list .monaco-list-row', { hasText: label }).first().click();
+  }
+
+  async function quickOpen(typed: string, label: string) {
+    await page.locator('.command-center-center').click();
+    await quickInput.fill(typed);
+    await pick(label);
+  }
+
+  return {
+    status,
+    terminal,
+    pick,
+    command: (title: string) => quickOpen(`>${title}`, title),
+    openFile: (name: string) => quickOpen(name, name),
+    /** Answers the input box whose title holds `title`. */
+    async enter(title: string, text: string) {
+      await page.locator('.quick-input-title', { hasText: title }).waitFor();
+      await quickInput.fill(text);
+      await quickInput.press('Enter');
+    },
+    /** Writes a comment at the cursor, in VS Code's own widget, and presses one of its buttons. */
+    async comment(text: string, button: string) {
+      await page.locator('.comment-range-glyph').first().waitFor({ state: 'attached' });
+      await quickOpen('>Add Comment on Current Selection', 'Add Comment on Current Selection');
+      await page.locator('.review-widget .comment-form.expand .monaco-editor.focused').waitFor();
+      await page.keyboard.insertText(text);
+      await page
+        .locator('.review-widget .comment-form.expand')
+        .getByRole('button', { name: button, exact: true })
+        .click();
+    },
+    /** Chooses from the open context menu, which ignores the mouse in its first moments. */
+    async menu(title: string) {
+      await page.getByRole('menuitem', { name: title }).hover();
+      await page.keyboard.press('Enter');
+    },
+    statusIs: (text: string, id?: string) => status(id).filter({ hasText: text }).waitFor(),
+    terminalShows: (text: string) => terminal().filter({ hasText: text }).waitFor(),
+    row: (name: string | RegExp) => page.locator('.sidebar').getByRole('treeitem', { name }),
+    notification: (text: string) => page.locator('.notification-toast', { hasText: text }),
+    async showSidebar() {
+      if (await page.locator('.sidebar .composite.title', { hasText: 'Vis' }).isVisible()) return;
+      await page.locator('.activitybar a.action-label[aria-label^="Vis"]').click();
+    },
+    /** The webview that holds `selector`. */
+    webview: (selector: string) =>
+      until(async (): Promise<Frame | undefined> => {
+        for (const frame of page.frames().filter((each) => each.parentFrame()?.parentFrame())) {
+          const holds = () => frame.locator(selector).first().isVisible();
+          if (await holds().catch(() => false)) return frame;
+        }
+        return undefined;
+      }),
+    async reload() {
+      await Promise.all([page.waitForEvent('load'), quickOpen('>Reload Window', 'Reload Window')]);
+      await status().waitFor();
+    },
+    /** Kept under .cache/screenshots, for people to look at. */
+    async screenshot(name: string) {
+      const folder = join(project, '.cache', 'screenshots');
+      mkdirSync(folder, { recursive: true });
+      await page.screenshot({ path: join(folder, `${name}.png`) });
+    },
+  };
+}

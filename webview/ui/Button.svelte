@@ -1,0 +1,39 @@
+<script lang="ts">
+  import Icon from './Icon.svelte';
+
+  interface Props {
+    label: string;
+    /** With an icon, the label is only its name and tooltip. */
+    icon?: string;
+    primary?: boolean;
+    disabled?: boolean;
+    onclick: () => void;
+  }
+
+  let { label, icon, primary = false, disabled = false, onclick }: Props = $props();
+  const appearance = $derived(icon ? 'icon' : primary ? 'primary' : 'secondary');
+</script>
+
+<!-- The element holds a real button, which has the role and takes the keys. -->
+<!-- svelte-ignore a11y_click_events_have_key_events, a11y_no_static_element_interactions -->
+<vscode-button
+  {appearance}
+  {disabled}
+  title={icon && label}
+  {@attach (element: HTMLElement) =>
+    element.shadowRoot?.querySelector('button')?.setAttribute('aria-label', label)}
+  onclick={() => disabled || onclick()}
+>
+  {#if icon}<Icon name={icon} />{:else}{label}{/if}
+</vscode-button>
+
+<style>
+  vscode-button {
+    max-width: 100%;
+  }
+  vscode-button::part(control) {
+    min-height: 22px;
+    white-space: normal;
+    overflow-wrap: anywhere;
+  }
+</style>

@@ -1,0 +1,19 @@
+<script lang="ts">
+  import type { TextField } from '@vscode/webview-ui-toolkit';
+
+  let { label, value = $bindable() }: { label: string; value: string } = $props();
+</script>
+
+<vscode-text-field
+  placeholder={label}
+  {value}
+  {@attach (element: TextField) => element.control.setAttribute('aria-label', label)}
+  oninput={(event: Event) => (value = (event.currentTarget as TextField).value)}
+></vscode-text-field>
+
+<style>
+  vscode-text-field {
+    flex: 0 1 240px;
+    min-width: 100px;
+  }
+</style>

@@ -1,0 +1,24 @@
+<script lang="ts">
+  import type { Standing } from '../../src/engine/overview/standing';
+
+  let { standing }: { standing: Standing } = $props();
+</script>
+
+{#if standing.state}
+  <span class="state clipped {standing.lane}" title={standing.why}>{standing.state}</span>
+{/if}
+
+<style>
+  .state {
+    display: inline-block;
+    max-width: 100%;
+    padding: 0 7px;
+    border: 1px solid color-mix(in srgb, var(--tone) 65%, transparent);
+    border-radius: 9px;
+    background: color-mix(in srgb, var(--tone) 12%, transparent);
+    color: var(--vscode-foreground);
+    font-size: 11px;
+    line-height: 16px;
+    vertical-align: middle;
+  }
+</style>

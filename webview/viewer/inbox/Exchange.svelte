@@ -1,0 +1,50 @@
+<!-- @component A message, with its answers and reactions. -->
+<script lang="ts">
+  import type { Detail } from '../../../src/engine/overview/page-data';
+  import Button from '../../ui/Button.svelte';
+  import Reactions from '../resource/Reactions.svelte';
+  import Saying from '../resource/Saying.svelte';
+  import { store } from '../store.svelte';
+
+  let { detail }: { detail: Detail } = $props();
+
+  const { ref } = $derived(detail.resource);
+  const unsent = $derived(['queued', 'held'].includes(detail.standing.state));
+  const answers = $derived(detail.comments.flatMap((said) => [said, ...said.replies]));
+</script>
+
+<div class="exchange">
+  <Saying row={detail} words={detail.words}>
+    {#if store.writable && unsent}
+      <Button
+        icon="trash"
+        label="Take Back"
+        onclick={() => store.ask({ ask: 'perform', ref, action: 'delete' })}
+      />
+    {:else if store.writable}
+      <Button
+        icon="reactions"
+        label="React"
+        onclick={() => store.ask({ ask: 'perform', ref, action: 'react' })}
+      />
+    {/if}
+  </Saying>
+  {#each answers as said (said.resource.ref)}
+    <div class="answer"><Saying row={said} words={said.words} /></div>
+  {/each}
+  <Reactions reactions={detail.reactions} />
+</div>
+
+<style>
+  .exchange {
+    display: grid;
+    grid-template-columns: minmax(0, 1fr);
+    gap: 6px;
+  }
+  .answer {
+    padding: 2px 9px 7px;
+    border: 1px solid var(--vscode-contrastBorder, transparent);
+    border-radius: 6px;
+    background: var(--raised);
+  }
+</style>

@@ -1,0 +1,70 @@
+<!-- @component What needs the user now, the conversation, and a box to write in. -->
+<script lang="ts">
+  import { tick } from 'svelte';
+  import Blank from '../../ui/Blank.svelte';
+  import Button from '../../ui/Button.svelte';
+  import Composer from '../../ui/Composer.svelte';
+  import { recall, remember } from '../../ui/editor';
+  import { store } from '../store.svelte';
+  import Exchange from './Exchange.svelte';
+  import Needs from './Needs.svelte';
+
+  const messages = $derived(
+    [...store.details.values()]
+      .filter((detail) => typeof detail === 'object')
+      .sort((a, b) => (a.resource.n ?? 0) - (b.resource.n ?? 0)),
+  );
+  let log: HTMLElement;
+
+  // It follows the conversation's end, unless the user has scrolled away from it.
+  $effect(() => {
+    if (messages.length > 0)
+      void tick().then(() => (log.scrollTop = recall('scrolled to', log.scrollHeight)));
+  });
+
+  function onscroll(): void {
+    const atEnd = log.scrollHeight - log.scrollTop - log.clientHeight < 8;
+    remember('scrolled to', atEnd ? undefined : log.scrollTop);
+  }
+
+  function send(text: string): Promise<boolean> {
+    remember('scrolled to', undefined);
+    return store.ask({ ask: 'request', type: 'message', action: 'create', text });
+  }
+</script>
+
+<Needs />
+<!-- svelte-ignore a11y_no_noninteractive_tabindex -->
+<div class="log" role="log" aria-label="Conversation" tabindex="0" bind:this={log} {onscroll}>
+  {#each messages as detail (detail.resource.ref)}
+    <Exchange {detail} />
+  {:else}
+    {#if store.rows.size === 0}
+      <Blank icon="inbox" text="Nothing needs you. Questions and plans to approve will show here.">
+        {#if store.seats.size === 0 && store.writable}
+          <Button primary label="Start an Agent" onclick={() => store.command('start')} />
+        {/if}
+      </Blank>
+    {/if}
+  {/each}
+</div>
+{#if store.writable}
+  <footer><Composer key="message" label="Message the agent" verb="Send Message" {send} /></footer>
+{/if}
+
+<style>
+  .log {
+    display: flex;
+    flex: 1 1 0;
+    flex-direction: column;
+    gap: 10px;
+    padding: 0 12px;
+    overflow-y: auto;
+  }
+  .log > :global(:first-child) {
+    margin-top: auto;
+  }
+  footer {
+    padding: 8px 8px 8px 12px;
+  }
+</style>

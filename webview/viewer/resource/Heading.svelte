@@ -1,0 +1,96 @@
+<script lang="ts">
+  import type { Detail } from '../../../src/engine/overview/page-data';
+  import { ago } from '../../ui/clock.svelte';
+  import Button from '../../ui/Button.svelte';
+  import Icon from '../../ui/Icon.svelte';
+  import State from '../State.svelte';
+  import { store, type ShownType } from '../store.svelte';
+  import { capitalized, shown } from '../words';
+  import Actions from './Actions.svelte';
+
+  let { detail, type, close }: { detail: Detail; type: ShownType; close?: () => void } = $props();
+
+  const { resource, standing } = $derived(detail);
+  const facts = $derived(
+    [
+      ...Object.entries(resource.data).map(([name, value]) => {
+        const field = type.fields[name] ?? { kind: 'text' as const };
+        return [name, shown(value, field)] as const;
+      }),
+      ['outcome', resource.outcome ?? ''] as const,
+    ].filter(([, text]) => text !== '' && text !== standing.state),
+  );
+</script>
+
+<header>
+  <p class="line">
+    <Icon name={type.icon} />
+    <span class="label">{type.title} {resource.n}</span>
+    <State {standing} />
+    <span class="note muted clipped">
+      {[standing.why, standing.seat, ago(resource.updated)].filter(Boolean).join(' · ')}
+    </span>
+    <Button
+      icon="edit"
+      label="Edit Text"
+      onclick={() => store.command('edit', { ref: resource.ref })}
+    />
+    {#if close}<Button icon="close" label="Close" onclick={close} />{/if}
+  </p>
+  <h1>{resource.title}</h1>
+  {#if resource.abstract}<p class="muted">{resource.abstract}</p>{/if}
+  {#if facts.length > 0}
+    <dl>
+      {#each facts as [name, text] (name)}
+        <div>
+          <dt class="muted">{capitalized(name)}</dt>
+          <dd>{text}</dd>
+        </div>
+      {/each}
+    </dl>
+  {/if}
+  {#if store.writable}<Actions row={detail} {type} />{/if}
+</header>
+
+<style>
+  header {
+    display: grid;
+    grid-template-columns: minmax(0, 1fr);
+    gap: 8px;
+    padding-bottom: 16px;
+    border-bottom: 1px solid var(--line);
+  }
+  .line {
+    display: flex;
+    gap: 8px;
+    align-items: center;
+    font-size: 13px;
+  }
+  .label {
+    white-space: nowrap;
+  }
+  .note {
+    flex: 1;
+  }
+  h1 {
+    font-size: 1.6em;
+    font-weight: 600;
+    line-height: 1.25;
+    overflow-wrap: anywhere;
+  }
+  dl {
+    display: flex;
+    flex-wrap: wrap;
+    gap: 2px 20px;
+    margin-bottom: 4px;
+    font-size: 13px;
+  }
+  dl div {
+    display: flex;
+    gap: 6px;
+  }
+  dd {
+    font-weight: 600;
+    overflow-wrap: anywhere;
+  }
+</style>

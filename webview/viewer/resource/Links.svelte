@@ -1,0 +1,46 @@
+<script lang="ts">
+  import type { Row } from '../../../src/engine/overview/page-data';
+  import { labelOf } from '../../../src/engine/record/resource';
+  import Icon from '../../ui/Icon.svelte';
+  import State from '../State.svelte';
+  import { store } from '../store.svelte';
+
+  let { title, rows }: { title: string; rows: readonly Row[] } = $props();
+</script>
+
+{#if rows.length > 0}
+  <section>
+    <h2 class="caption">{title}</h2>
+    {#each rows as { resource, standing } (resource.ref)}
+      <button onclick={() => store.command('open', { ref: resource.ref })}>
+        <Icon name={store.typeNamed(resource.type)?.icon ?? 'note'} />
+        <span class="muted label">{labelOf(resource)}</span>
+        <span class="clipped title">{resource.title}</span>
+        <State {standing} />
+      </button>
+    {/each}
+  </section>
+{/if}
+
+<style>
+  h2 {
+    margin-bottom: 4px;
+  }
+  button {
+    display: flex;
+    gap: 8px;
+    align-items: center;
+    width: 100%;
+    padding: 3px 4px;
+    font-size: 13px;
+  }
+  button:hover {
+    background: var(--vscode-list-hoverBackground);
+  }
+  .label {
+    white-space: nowrap;
+  }
+  .title {
+    flex: 1;
+  }
+</style>

@@ -1,0 +1,75 @@
+<!-- @component A resource whole: as a page of its own, or in an inspector, which has `close`. -->
+<script lang="ts">
+  import type { Detail } from '../../../src/engine/overview/page-data';
+  import Banner from '../../ui/Banner.svelte';
+  import Blank from '../../ui/Blank.svelte';
+  import { keepScroll } from '../../ui/editor';
+  import Prose, { rendered } from '../Prose.svelte';
+  import { store } from '../store.svelte';
+  import Discussion from './Discussion.svelte';
+  import Heading from './Heading.svelte';
+  import Links from './Links.svelte';
+  import Outline from './Outline.svelte';
+  import Progress from './Progress.svelte';
+  import Quotable from './Quotable.svelte';
+
+  let { ref, close }: { ref: string; close?: () => void } = $props();
+
+  // One that vanishes stays in view as it last was, with whatever the user has typed under it.
+  let last: Detail | undefined;
+  const given = $derived(store.details.get(ref));
+  const detail = $derived(typeof given === 'object' ? (last = given) : last);
+  const type = $derived(store.typeNamed(detail?.resource.type ?? ''));
+  const body = $derived(detail?.resource.body ?? '');
+  const path = $derived(detail?.resource.path ?? '');
+  const { html, headings } = $derived(rendered(body, path));
+  let discussion = $state<Discussion>();
+</script>
+
+{#if typeof given === 'string'}<Banner text={given} />{/if}
+{#if detail && type}
+  {const members = $derived(
+    detail.referredBy.filter(({ by, resource }) => by === type.name && 'after' in resource.data),
+  )}
+  <div class={['scroller', { page: !close }]} {@attach keepScroll(ref)}>
+    <article>
+      <Heading {detail} {type} {close} />
+      {#if body.trim()}
+        <Quotable {detail} quote={(place) => discussion?.quote(place)}><Prose {html} /></Quotable>
+      {/if}
+      {#if members.length > 0}<Progress {members} of={detail.resource} />{/if}
+      <Links title="Refers to" rows={detail.refersTo} />
+      <Links
+        title="Referred to by"
+        rows={detail.referredBy.filter((row) => !members.includes(row))}
+      />
+      <Discussion bind:this={discussion} {detail} />
+    </article>
+    {#if !close && headings.length > 1}<Outline {headings} />{/if}
+  </div>
+{:else if given === undefined}
+  <Blank text="Reading…" />
+{/if}
+
+<style>
+  .scroller {
+    display: flex;
+    flex: 1;
+    gap: 40px;
+    align-items: start;
+    justify-content: center;
+    padding: 14px 16px;
+    overflow-y: auto;
+  }
+  .page {
+    padding: 24px clamp(16px, 4vw, 40px);
+    font-size: 14px;
+  }
+  article {
+    display: grid;
+    flex: 0 1 780px;
+    grid-template-columns: minmax(0, 1fr);
+    gap: 22px;
+    min-width: 0;
+  }
+</style>

@@ -1,0 +1,62 @@
+<!-- @component One thing that someone said: a message or a comment. -->
+<script lang="ts">
+  import type { Snippet } from 'svelte';
+  import type { Row } from '../../../src/engine/overview/page-data';
+  import { textField } from '../../../src/engine/record/resource';
+  import { ago } from '../../ui/clock.svelte';
+  import Icon from '../../ui/Icon.svelte';
+  import Prose, { rendered } from '../Prose.svelte';
+  import State from '../State.svelte';
+  import { AUTHORS } from '../words';
+
+  /** `children` are its buttons. */
+  let { row, words, children }: { row: Row; words: string; children?: Snippet } = $props();
+
+  const { resource, standing } = $derived(row);
+  const author = $derived(textField(resource, 'author') ?? 'user');
+  const { html } = $derived(rendered(words, resource.path));
+</script>
+
+<div class="saying">
+  <p class="by">
+    <Icon name={author === 'user' ? 'account' : 'hubot'} />
+    <b>{AUTHORS[author]}</b>
+    <span class="muted clipped when">{ago(resource.created)}</span>
+    <span class="tools">{@render children?.()}</span>
+    <State {standing} />
+  </p>
+  <Prose {html} />
+  {#if standing.why}<p class="muted why">{standing.why}</p>{/if}
+</div>
+
+<style>
+  .saying {
+    display: grid;
+    grid-template-columns: minmax(0, 1fr);
+    gap: 2px;
+  }
+  .by {
+    display: flex;
+    gap: 6px;
+    align-items: center;
+    min-height: 22px;
+    font-size: 12px;
+  }
+  b {
+    font-weight: 600;
+  }
+  .when {
+    flex: 1;
+  }
+  .tools {
+    display: flex;
+    opacity: 0;
+  }
+  .saying:is(:hover, :focus-within) .tools {
+    opacity: 1;
+  }
+  .why {
+    font-size: 12px;
+    font-style: italic;
+  }
+</style>

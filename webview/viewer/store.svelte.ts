@@ -1,0 +1,76 @@
+import type { Frame, Holdings, Update } from '../../src/engine/overview/page-data';
+import type { Manifest } from '../../src/engine/resources/manifest';
+import type { Ask } from '../../src/extension/panels/asks';
+import { post, remember } from '../ui/editor';
+
+type Held = { readonly [K in keyof Holdings]: ReadonlyMap<string, Holdings[K]> };
+type Command = Extract<Ask, { ask: 'command' }>;
+export type ShownType = Manifest['types'][number];
+
+/** The page's copy of what the extension has sent, and its way to ask for things. */
+class Store {
+  frame = $state.raw<Frame>();
+  rows = $state.raw<Held['rows']>(new Map());
+  details = $state.raw<Held['details']>(new Map());
+  seats = $state.raw<Held['seats']>(new Map());
+  events = $state.raw<Held['events']>(new Map());
+  loaded = $state(false);
+  /** Why the last thing that the user asked for was refused. */
+  error = $state<string | null>(null);
+  private readonly waiting: Record<number, (error: string | null) => void> = {};
+  private asked = 0;
+
+  constructor() {
+    window.addEventListener('message', ({ data }: MessageEvent<Update>) => this.take(data));
+    void this.ask({ ask: 'ready' });
+  }
+
+  get writable(): boolean {
+    return this.frame?.readOnly === false;
+  }
+
+  typeNamed(name: string): ShownType | undefined {
+    return this.frame?.manifest.types.find((type) => type.name === name);
+  }
+
+  /** Resolves to whether it was done. A refusal is shown on the page. */
+  async ask(ask: Ask): Promise<boolean> {
+    const id = ++this.asked;
+    post({ id, ask });
+    this.error = await new Promise((resolve) => (this.waiting[id] = resolve));
+    delete this.waiting[id];
+    return this.error === null;
+  }
+
+  command(command: Command['command'], on: Omit<Command, 'ask' | 'command'> = {}): void {
+    void this.ask({ ask: 'command', command, ...on });
+  }
+
+  private take(update: Update): void {
+    switch (update.kind) {
+      case 'answer':
+        return this.waiting[update.id]?.(update.error);
+      case 'loaded':
+        return void (this.loaded = true);
+      case 'frame':
+        this.frame = update.entries[0]?.[1] ?? undefined;
+        // From these the extension restores the page after a reload.
+        remember('root', this.frame?.root);
+        return remember('page', this.frame?.page);
+      default:
+        Object.assign(this, { [update.kind]: patched<unknown>(this[update.kind], update.entries) });
+    }
+  }
+}
+
+function patched<T>(held: ReadonlyMap<string, T>, entries: [string, T | null][]): Map<string, T> {
+  // eslint-disable-next-line svelte/prefer-svelte-reactivity -- it is replaced, never changed
+  const next = new Map(held);
+  for (const [key, value] of entries) {
+    if (value === null) next.delete(key);
+    else next.set(key, value);
+  }
+  return next;
+}
+
+export const store = new Store();
