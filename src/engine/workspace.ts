@@ -6,6 +6,7 @@ import { Bus, type Caller } from './resources/bus';
 import { Controller } from './resources/controller';
 import { Environment } from './resources/environment';
 import { BUILT_IN_TYPES, comment, reaction } from './resources/types';
+import { followUp } from './resources/writer';
 import { Refusal } from './system/errors';
 import { readText, writeText } from './system/files';
 import { stateFolder } from './system/home';
@@ -41,6 +42,7 @@ export class Workspace {
     this.log = log;
     this.bus = new Bus(log);
     for (const { name, setup } of FEATURES) setup?.(this.bus.hooksFor(name));
+    this.record.interrupted.on((event) => followUp(this.environment(event.env), this.bus, event));
   }
 
   /** The environment that the user last switched to. */

@@ -3,6 +3,7 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { newFile } from '../../src/engine/record/encode';
 import { makeStem } from '../../src/engine/record/names';
+import { seeded } from '../support/random';
 import { git, writeFiles } from '../support/scratch';
 
 const WORDS = `token login cache render parse queue retry index merge socket layout session
@@ -12,8 +13,7 @@ const WORDS = `token login cache render parse queue retry index merge socket lay
 export const RARE_WORD = 'zeppelin';
 
 function todo(n: number) {
-  let state = n;
-  const random = () => (state = (state * 48271) % 2147483647) / 2147483647;
+  const random = seeded(n);
   const words = (count: number) =>
     Array.from({ length: count }, () => WORDS[Math.floor(random() * WORDS.length)]).join(' ');
   const description = `${words(100)}${n % 100 === 0 ? ` ${RARE_WORD}` : ''}.`;
@@ -29,7 +29,7 @@ function todo(n: number) {
 }
 
 /** A quarter are done, and a fifth come after another. */
-export function writeVisTodos(root: string, count: number) {
+export function writeVisTodos(root: string, count: number, more = {}) {
   const folder = join(root, '.vis/environments/main/todo');
   mkdirSync(folder, { recursive: true });
   const stems = [''];
@@ -47,7 +47,7 @@ export function writeVisTodos(root: string, count: number) {
       },
       ...{ created: '2026-01-05T10:15:00Z', completed: done ? '2026-02-01T09:00:00Z' : null },
     };
-    writeFileSync(join(folder, `${stems[n]}.md`), newFile({ set, body }));
+    writeFileSync(join(folder, `${stems[n]}.md`), newFile({ set: { ...set, ...more }, body }));
   }
   return folder;
 }

@@ -1,3 +1,5 @@
+import { execFileSync } from 'node:child_process';
+
 /** One line of the benchmark's table. Each `*.bench.ts` file exports `run(): Promise<Row[]>`. */
 export interface Row {
   what: string;
@@ -24,3 +26,9 @@ export async function medianTime(runs: number, work: () => unknown) {
 }
 
 export const ms = (value: number) => `${value.toFixed(value < 10 ? 1 : 0)} ms`;
+
+/** What runs a whole process in `root`, with that for its home and none of the machine's variables. */
+export function starter(root: string, program: string, args: string[]) {
+  const env = { PATH: process.env.PATH, HOME: root, USERPROFILE: root };
+  return () => execFileSync(program, args, { cwd: root, env, maxBuffer: 1 << 30, stdio: 'pipe' });
+}

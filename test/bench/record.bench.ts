@@ -5,7 +5,7 @@ import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { installation, makeScratch, project, writeFiles } from '../support/scratch';
 import { RARE_WORD, writePeerTasks, writeVisTodos } from './backlogs';
-import { medianTime, ms, time, type Row } from './measure';
+import { medianTime, ms, starter, time, type Row } from './measure';
 
 const SIZES = [1000, 10_000, 100_000];
 const GOALS_AT = 10_000;
@@ -45,14 +45,7 @@ async function atSize(
   peer: string | null,
   atGoal: Map<string, number>,
 ) {
-  const start = (program: string, args: string[]) => () =>
-    execFileSync(program, args, {
-      cwd: root,
-      env: { PATH: process.env.PATH, HOME: root, USERPROFILE: root },
-      maxBuffer: 1 << 30,
-      stdio: 'pipe',
-    });
-  const node = (...args: string[]) => start(process.execPath, args);
+  const node = (...args: string[]) => starter(root, process.execPath, args);
   const script = join(installation.dist, 'vis.js');
   const runs = size > GOALS_AT ? 3 : 11;
   const at = `${size.toLocaleString('en')} to-dos`;
@@ -80,7 +73,7 @@ async function atSize(
     const ours = await medianTime(runs, node(script, ...args.vis));
     const row: Row = { what: `${at}: \`${name}\``, measured: `${ms(ours)}, ${mib.toFixed(0)} MiB` };
     if (peer) {
-      const theirs = await medianTime(3, start(peer, [...args.peer, '--plain']));
+      const theirs = await medianTime(3, starter(root, peer, [...args.peer, '--plain']));
       row.measured += `; Backlog.md ${ms(theirs)} (${(theirs / ours).toFixed(0)} times)`;
       if (size === GOALS_AT) {
         atGoal.set(name, ours);

@@ -1,7 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import * as fs from 'node:fs';
-import { ifExists } from '../system/errors';
-import { parseJsonLines, readText, writeText } from '../system/files';
+import { parseJsonLines, readFrom, readText, writeText } from '../system/files';
 import { RUNTIME, type Layout } from './layout';
 import type { RecordEvent } from './resource';
 
@@ -72,15 +71,7 @@ export class EventLog {
 }
 
 function readEnd(path: string, bytes: number): string {
-  const file = ifExists(() => fs.openSync(path, 'r'));
-  if (file === undefined) return '';
-  try {
-    const buffer = Buffer.alloc(bytes);
-    const start = Math.max(fs.fstatSync(file).size - bytes, 0);
-    return buffer.toString('utf8', 0, fs.readSync(file, buffer, 0, bytes, start));
-  } finally {
-    fs.closeSync(file);
-  }
+  return readFrom(path, -bytes).toString();
 }
 
 function parseLines(text: string): RecordEvent[] {

@@ -121,7 +121,10 @@ export function prepareRuntime(layout: Layout): void {
   if (!existsSync(ignore)) writeText(ignore, '*\n');
 }
 
+/** How a read-only folder or a full disk shows. */
+export const UNWRITABLE = ['EACCES', 'EPERM', 'EROFS', 'ENOSPC', 'EDQUOT', 'EFBIG'];
+
 /** For what a read would like to save: a read-only folder or a full disk must not fail the read. */
 export function ifWritable(save: () => void): void {
-  unless(['EACCES', 'EPERM', 'EROFS', 'ENOSPC', 'EDQUOT'], save);
+  unless(UNWRITABLE, save);
 }

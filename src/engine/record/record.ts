@@ -1,13 +1,13 @@
-import { createHash } from 'node:crypto';
-import { existsSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { hasCode, messageOf, Refusal } from '../system/errors';
-import { parseJsonLines, readText, writeText } from '../system/files';
+import { writeText } from '../system/files';
 import { withLock } from '../system/lock';
 import { Signal } from '../system/signal';
 import { Collection } from './collection';
 import { EventLog } from './event-log';
 import type { Shapes } from './fields';
-import { prepareRuntime } from './index-file';
+import { prepareRuntime, UNWRITABLE } from './index-file';
+import { Intents, type Write } from './intents';
 import { DEFAULT_ENVIRONMENT, ENVIRONMENTS, Layout, RUNTIME } from './layout';
 import { stemOf, type RecordEvent, type Summary } from './resource';
 
@@ -16,22 +16,6 @@ export interface FileChange {
   readonly env: string;
   readonly ref: string;
   readonly summary: Summary | null;
-}
-
-export interface Write {
-  readonly path: string;
-  /** `null` removes the file. */
-  readonly text: string | null;
-  /** Where the file lay before, if it moves. */
-  readonly from?: string;
-}
-
-/** A write that has begun, from which the next holder of the lock can finish it. */
-interface Intent {
-  readonly path: string;
-  readonly from?: string;
-  readonly hash: string;
-  readonly event: RecordEvent;
 }
 
 export interface RecordOptions {
@@ -47,8 +31,11 @@ export class VisRecord {
   readonly layout: Layout;
   readonly log: EventLog;
   readonly changes = new Signal<FileChange>();
+  /** Fires under the lock, for each event of a writer that died before it was through. */
+  readonly interrupted = new Signal<RecordEvent>();
   /** Goes up whenever a reference may have come to mean something else. */
   revision = 0;
+  private readonly intents: Intents;
   private readonly collections = new Map<string, Collection>();
   /** The last event whose file this process has looked at again. */
   private caughtUp: number | undefined;
@@ -56,6 +43,7 @@ export class VisRecord {
   constructor(readonly options: RecordOptions) {
     this.layout = new Layout(options.root);
     this.log = new EventLog(this.layout);
+    this.intents = new Intents(this.layout, this.log);
   }
 
   environments(): string[] {
@@ -107,41 +95,32 @@ export class VisRecord {
     if (this.options.readOnly !== undefined) throw new Refusal(this.options.readOnly);
     try {
       prepareRuntime(this.layout);
-      return await withLock(this.layout.confined(`${RUNTIME}/lock`), () => {
-        this.finishInterruptedWrite();
-        this.catchUp();
-        for (const collection of this.collections.values()) collection.doubtListing();
-        return work();
-      });
+      return await withLock(this.layout.confined(`${RUNTIME}/lock`), () => this.holding(work));
     } catch (error) {
-      if (!hasCode(error, 'ENOSPC', 'EDQUOT', 'EROFS', 'EACCES', 'EPERM')) throw error;
+      if (!hasCode(error, ...UNWRITABLE)) throw error;
       throw new Refusal(`Cannot write to the record: ${messageOf(error)}.`, { cause: error });
     }
   }
 
-  /** Makes one change and logs its event: after a crash, both or neither. Only inside `locked`. */
+  /** Makes one change and logs its event. Only inside `locked`. */
   commit(write: Write | null, happened: Omit<RecordEvent, 'id' | 'at'>): RecordEvent {
-    const event = { id: this.log.lastId() + 1, at: new Date().toISOString(), ...happened };
     this.prepare();
-    if (write) {
-      const path = this.layout.confined(write.path);
-      const intent: Intent = {
-        path: write.path,
-        from: write.from,
-        hash: hashOf(write.text),
-        event,
-      };
-      writeFileSync(this.intentPath(), JSON.stringify(intent));
-      const from = this.layout.confined(write.from ?? write.path);
-      if (write.text === null) rmSync(from);
-      else writeText(from, write.text, { durable: true });
-      if (from !== path) renameSync(from, path);
-    }
-    this.log.append(event);
-    rmSync(this.intentPath(), { force: true });
+    const event = this.intents.commit(write, happened);
     this.notice(event);
     this.caughtUp = event.id;
     return event;
+  }
+
+  private holding<T>(work: () => T): T {
+    const interrupted = this.intents.recover();
+    this.catchUp();
+    for (const collection of this.collections.values()) collection.doubtListing();
+    try {
+      for (const event of interrupted) this.interrupted.emit(event);
+      return work();
+    } finally {
+      this.intents.settle();
+    }
   }
 
   private notice({ env, type, ref, data }: RecordEvent): void {
@@ -151,25 +130,10 @@ export class VisRecord {
     }
   }
 
-  private finishInterruptedWrite(): void {
-    const [intent] = parseJsonLines<Intent>(readText(this.intentPath()) ?? '');
-    if (!intent) return;
-    const path = this.layout.confined(intent.path);
-    const from = this.layout.confined(intent.from ?? intent.path);
-    const isWritten = (at: string): boolean => hashOf(readText(at) ?? null) === intent.hash;
-    if (from !== path && isWritten(from)) renameSync(from, path);
-    if (isWritten(path) && this.log.lastId() < intent.event.id) this.log.append(intent.event);
-    rmSync(this.intentPath());
-  }
-
   /** Gives the record its `.gitignore`, if it has none. */
   prepare(): void {
     const path = this.layout.confined('.vis/.gitignore');
     if (!existsSync(path)) writeText(path, this.options.gitignore);
-  }
-
-  private intentPath(): string {
-    return this.layout.confined(`${RUNTIME}/intent.json`);
   }
 }
 
@@ -180,8 +144,4 @@ export function isEnvironmentName(name: string): boolean {
 export function checkEnvironmentName(name: string): void {
   if (isEnvironmentName(name)) return;
   throw new Refusal(`"${name}" cannot name an environment: use letters, digits, "-" and "_".`);
-}
-
-function hashOf(text: string | null): string {
-  return text === null ? 'removed' : createHash('sha256').update(text).digest('hex');
 }

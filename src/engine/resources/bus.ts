@@ -39,7 +39,10 @@ export interface Transaction {
   readonly place: (placement: Placement) => Resource;
 }
 
-/** Runs after a change, under the same lock. If it throws, that is logged and the change stands. */
+/**
+ * Runs after a change, under the same lock. If it throws, that is logged and the change stands.
+ * After a crash it may run for one event again, so it looks at the record before it acts.
+ */
 export type Handler = (context: Transaction & { event: RecordEvent; resource: Resource }) => void;
 
 /**

@@ -2,9 +2,9 @@ import { rmSync } from 'node:fs';
 import { readBack, resourceOf } from '../record/decode';
 import { editedFile, newFile } from '../record/encode';
 import { BrokenFile } from '../record/limits';
-import type { Write } from '../record/record';
+import type { Write } from '../record/intents';
 import { labelOf, stemOf, textField } from '../record/resource';
-import type { Resource, Summary, Value } from '../record/resource';
+import type { RecordEvent, Resource, Value } from '../record/resource';
 import { now } from '../record/times';
 import { Refusal, UsageError } from '../system/errors';
 import { oneLine } from '../system/text';
@@ -12,7 +12,7 @@ import type { Bus, Caller, Order, Placement, Transaction } from './bus';
 import { effectOf, storedFields, wording } from './edits';
 import type { Environment } from './environment';
 import { whyNot } from './manifest';
-import { seenMark } from './present';
+import { lastSeatOf, noteActor } from './traces';
 import { parentOf, reactionsOn, threadOf, WRITTEN_HERE } from './threads';
 import type { ResourceType } from './type';
 import { comment, reaction } from './types';
@@ -20,9 +20,15 @@ import { actionNamed, validated } from './validate';
 
 export const SYSTEM: Caller = { actor: 'system', seat: null };
 
-/** The mark that names the last seat to act on a resource, which is told what becomes of it. */
-const LAST_SEAT = 'seat';
 const MAX_CHAIN = 16;
+
+/** Lets the features see an event again, as its own process died before they were sure to have. */
+export function followUp(environment: Environment, bus: Bus, event: RecordEvent): void {
+  const resource = environment.resolve(event.ref);
+  if (!resource) return;
+  const writer = new Writer(environment, bus, { actor: event.actor, seat: event.seat });
+  bus.emit(writer, event, environment.read(resource.ref));
+}
 
 /** Carries out one caller's orders while the record's lock is held. */
 export class Writer implements Transaction {
@@ -182,7 +188,7 @@ export class Writer implements Transaction {
     const { type, n, ref } = resource;
     const parent = textField(resource, 'parent');
     const data = { title: oneLine(resource.title, 120), ...(parent && { parent }), ...order.note };
-    const to = typeof order.set?.to === 'string' ? order.set.to : this.seatOf(resource);
+    const to = typeof order.set?.to === 'string' ? order.set.to : lastSeatOf(environment, resource);
     const { actor, seat } = caller;
     const event = environment.record.commit(write, {
       env: environment.name,
@@ -195,20 +201,8 @@ export class Writer implements Transaction {
       to,
       data,
     });
-    if (actor !== 'system') environment.marks(type).set(ref, seenMark(actor));
-    if (actor === 'agent' && seat !== null) {
-      for (const each of [resource, parentOf(environment, resource)]) {
-        if (each) environment.marks(each.type).set(each.ref, LAST_SEAT, seat);
-      }
-    }
+    noteActor(environment, resource, caller);
     this.bus.emit(this, event, resource);
     return write?.text === null ? resource : environment.read(ref);
-  }
-
-  private seatOf(resource: Summary): string | null {
-    const seats = [resource, parentOf(this.environment, resource)].map(
-      (each) => each && this.environment.marks(each.type).get(each.ref, LAST_SEAT),
-    );
-    return seats.find(Boolean) ?? null;
   }
 }

@@ -1,8 +1,9 @@
+import { randomInt } from 'node:crypto';
 import { closeSync, fstatSync, mkdirSync, openSync, readFileSync, readSync } from 'node:fs';
-import { statSync, type Stats } from 'node:fs';
+import { chmodSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import type { Stats } from 'node:fs';
 import { dirname } from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
-import { ifExists } from './errors';
+import { hasCode, ifExists } from './errors';
 
 export { isInside } from './paths';
 
@@ -30,10 +31,36 @@ export function readJson<T>(path: string): T | undefined {
   return text ? (JSON.parse(text) as T) : undefined;
 }
 
-/** Replaces a file so that no reader sees part of it. `durable` also waits for the disk. */
+/**
+ * Replaces a file so that no reader sees part of it. `durable` also waits for the disk. This is not
+ * left to `write-file-atomic`, which takes the short write of a full disk for a whole one.
+ */
 export function writeText(path: string, text: string, { durable = false } = {}): void {
   mkdirSync(dirname(path), { recursive: true });
-  writeFileAtomic.sync(path, text, { fsync: durable });
+  const old = statSync(path, { throwIfNoEntry: false });
+  const target = old ? realpathSync.native(path) : path;
+  const draft = `${target}.${randomInt(1e8, 1e9)}`;
+  try {
+    writeFileSync(draft, text, { flush: durable, mode: old?.mode });
+    if (old) chmodSync(draft, old.mode);
+    renameOver(draft, target);
+  } catch (error) {
+    rmSync(draft, { force: true });
+    throw error;
+  }
+}
+
+/** Windows refuses to replace a file while a reader, such as a virus scanner, has it open. */
+function renameOver(from: string, to: string): void {
+  const busy = process.platform === 'win32' ? ['EPERM', 'EBUSY', 'EACCES'] : [];
+  for (let attempt = 1; ; attempt++) {
+    try {
+      return renameSync(from, to);
+    } catch (error) {
+      if (attempt === 20 || !hasCode(error, ...busy)) throw error;
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, attempt * 5);
+    }
+  }
 }
 
 export function writeJson(path: string, value: unknown): void {

@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import { appendFileSync, existsSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -77,6 +78,17 @@ test('the log drops its oldest events, and reads on across its files', async () 
   expect(bytes).toBeLessThan(20 << 20);
   const ids = record.log.since(200).map(({ id }) => id);
   expect(ids).toEqual(Array.from({ length: 100 }, (_, at) => 201 + at));
+});
+
+test('notes of an unfinished write move no file out of the record', async () => {
+  const hash = createHash('sha256').update('Text').digest('hex');
+  const write = { from: `${MAIN}/doc/001.md`, path: '.vis/../moved', hash };
+  const { user, root, text } = scratchRecord({
+    'doc/001.md': 'Text',
+    '../../runtime/intents.jsonl': JSON.stringify({ id: 1, data: {}, write }),
+  });
+  await user('todo add', 'A');
+  expect([text('doc/001'), readdirSync(root)]).toEqual(['Text', ['.vis']]);
 });
 
 test('marks of files that are gone are dropped, and the rest are kept', async () => {

@@ -1,5 +1,5 @@
 import type { Owed, SeatView } from '../../agents/seat-view';
-import { labelOf, type Summary } from '../../record/resource';
+import { isOpen, labelOf, type Summary } from '../../record/resource';
 import type { Caller } from '../../resources/bus';
 import type { Environment } from '../../resources/environment';
 import { Refusal, UsageError } from '../../system/errors';
@@ -63,7 +63,7 @@ export const todos: Feature = {
     });
 
     on('todo.started', ({ environment, resource, caller, act }) => {
-      if (new Readiness(environment).claimOn(resource)) return;
+      if (!isOpen(resource) || new Readiness(environment).claimOn(resource)) return;
       const set = { todo: resource.ref, seat: caller.seat };
       act(
         { type: 'work', action: 'create', text: resource.title, set },
