@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeEach, onTestFinished } from 'vitest';
@@ -82,4 +83,24 @@ export function sharedSession(setup: Setup = {}) {
     await made.turn();
   });
   return made;
+}
+
+function processes() {
+  const table = execFileSync('ps', ['-A', '-o', 'pid=,ppid=,stat='], { encoding: 'utf8' });
+  const rows = table
+    .trim()
+    .split('\n')
+    .map((row) => row.trim().split(/\s+/));
+  return rows
+    .filter(([, , state]) => !state.startsWith('Z'))
+    .map(([pid, parent]) => ({ pid: +pid, parent: +parent }));
+}
+
+/** A process that has ended and that nobody has reaped is not alive. */
+export const isAlive = (pid: number) => processes().some((each) => each.pid === pid);
+
+export function descendants(pid: number, all = processes()): number[] {
+  return all
+    .filter(({ parent }) => parent === pid)
+    .flatMap((child) => [child.pid, ...descendants(child.pid, all)]);
 }

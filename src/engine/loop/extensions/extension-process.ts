@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { z } from 'zod';
@@ -108,6 +109,8 @@ export class ExtensionProcess {
       pending.set(id, { context: scope, clock, settle, requests: 0 });
     });
     send(process, { type: 'call', id, path, args, cwd: scope.cwd, check: scope.check });
+    // Every extension may be asked at once, under the one signal.
+    setMaxListeners(Infinity, scope.signal);
     scope.signal.addEventListener('abort', abort);
     return untilAborted(outcome, scope.signal);
   }

@@ -1,7 +1,7 @@
 // Runs one command in the jail. The jail's library keeps one policy per process, and leaves empty
 // files in the workspace until it has cleaned up, so it gets a process that outlives a killed Vis.
 import { once } from 'node:events';
-import { existsSync, mkdtempSync, rmSync } from 'node:fs';
+import { existsSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { SandboxManager } from '@anthropic-ai/sandbox-runtime';
@@ -21,13 +21,15 @@ process.on('disconnect', () => stop());
 async function serve({ command, domains, filesystem }: Sentence): Promise<number> {
   stop = () => undefined;
   delete process.env.ELECTRON_RUN_AS_NODE;
-  const scratch = (process.env.CLAUDE_CODE_TMPDIR = mkdtempSync(join(tmpdir(), 'vis-jail-')));
+  // The usual temporary folder is hidden, so the proxy's sockets and the command each get a new one.
+  const own = (process.env.TMPDIR = mkdtempSync(join(realpathSync(tmpdir()), 'vis-jail-')));
+  const scratch = (process.env.CLAUDE_CODE_TMPDIR = mkdtempSync(join(own, 'tmp-')));
   try {
     await SandboxManager.initialize({
       network: { allowedDomains: domains, deniedDomains: [] },
       filesystem: {
         ...filesystem,
-        allowRead: [...filesystem.allowRead, scratch],
+        allowRead: [...filesystem.allowRead, own],
         allowWrite: [...filesystem.allowWrite, scratch],
       },
       seccomp: { applyPath: join(__dirname, process.arch, 'apply-seccomp') },
@@ -52,7 +54,7 @@ async function serve({ command, domains, filesystem }: Sentence): Promise<number
     return child.exitCode ?? 1;
   } finally {
     await SandboxManager.reset();
-    rmSync(scratch, { recursive: true, force: true });
+    rmSync(own, { recursive: true, force: true });
   }
 }
 

@@ -10,6 +10,14 @@ export interface Entry {
   readonly kind: 'file' | 'folder' | 'other';
 }
 
+export interface WalkOptions {
+  readonly depth?: number;
+  /** Whether to include what git would ignore. */
+  readonly ignored?: boolean;
+  /** Is given the paths that were left out. */
+  readonly passedOver?: string[];
+}
+
 /** The patterns of one ignore file, which count from `folder`. */
 interface Rules {
   readonly folder: string;
@@ -19,14 +27,18 @@ interface Rules {
 const UNREADABLE = ['EACCES', 'EPERM', 'ENOENT', 'ENOTDIR', 'ELOOP'];
 
 /** What lies below `start`, by name, less what git would ignore. `start` itself may be ignored. */
-export function* walk(start: string, { depth = Infinity, ignored = false } = {}): Generator<Entry> {
+export function* walk(start: string, options: WalkOptions = {}): Generator<Entry> {
+  const { depth = Infinity, ignored = false, passedOver } = options;
   function* visit(folder: string, outer: Rules[], left: number): Generator<Entry> {
     const rules = ignored ? [] : [...outer, ...rulesIn(folder)];
     const found = unless(UNREADABLE, () => readdirSync(folder, { withFileTypes: true })) ?? [];
     for (const each of found.sort((a, b) => (a.name < b.name ? -1 : 1))) {
       const path = join(folder, each.name);
       const kind = each.isDirectory() ? 'folder' : each.isFile() ? 'file' : 'other';
-      if (each.name === '.git' || isIgnored(rules, { path, kind })) continue;
+      if (each.name === '.git' || isIgnored(rules, { path, kind })) {
+        passedOver?.push(path);
+        continue;
+      }
       yield { path, kind };
       if (kind === 'folder' && left > 1) yield* visit(path, rules, left - 1);
     }

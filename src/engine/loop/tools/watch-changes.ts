@@ -1,5 +1,5 @@
 import { lstatSync, realpathSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { unless } from '../../system/errors';
 import { isInside } from '../../system/paths';
 import { inSlices } from '../../system/slices';
@@ -33,9 +33,9 @@ interface Base {
  */
 export async function watchChanges(cwd: string): Promise<() => Promise<Change[]>> {
   const base = (await gitBase(cwd)) ?? (await emptyBase(cwd));
+  const unwatched = new Set([join(cwd, '.vis'), ...base.unknown]);
   const watched = (path: string): boolean =>
-    isInside(cwd, path) &&
-    ![join(cwd, '.vis'), ...base.unknown].some((other) => isInside(other, path));
+    !unwatched.has(path) && (path === cwd || (isInside(cwd, path) && watched(dirname(path))));
   const early = new Map(await inSlices(contents(base.differing.filter(watched))));
 
   return async () => {
@@ -107,17 +107,14 @@ async function gitBase(cwd: string): Promise<Base | undefined> {
 
 /** Outside git every file is read, if there are few enough. */
 async function emptyBase(cwd: string): Promise<Base> {
-  const list = async (): Promise<string[]> =>
-    (await inSlices(walk(cwd), MAX_FILES)).map(({ path }) => path);
-  const differing = await list();
-  const started = Date.now();
-  // A file that is older than the command was there before it, and was ignored then.
-  const isNew = (path: string): boolean =>
-    (lstatSync(path, { throwIfNoEntry: false })?.ctimeMs ?? 0) > started - 20;
+  const list = async (passedOver?: string[]): Promise<string[]> =>
+    (await inSlices(walk(cwd, { passedOver }), MAX_FILES)).map(({ path }) => path);
+  const ignored: string[] = [];
+  const differing = await list(ignored);
   return {
     differing,
-    unknown: differing.length < MAX_FILES ? [] : [cwd],
+    unknown: differing.length < MAX_FILES ? ignored : [cwd],
     differingNow: list,
-    content: (path) => Promise.resolve(isNew(path) ? { bytes: null } : undefined),
+    content: () => Promise.resolve({ bytes: null }),
   };
 }

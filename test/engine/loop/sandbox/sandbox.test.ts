@@ -1,8 +1,7 @@
 import { once } from 'node:events';
 import { createServer, type AddressInfo } from 'node:net';
 import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { KEY, sharedSession } from '../../../support/toolbox';
 
 let reached = () => {};
@@ -16,13 +15,18 @@ const { run, printed, failure, turn, toolbox, top, user } = sharedSession({
         reach: { doc: 'Tells the test how far the block is.', run: () => reached() },
         children: {
           doc: 'Waits off the clock.',
-          run: (_, { untimed }) => untimed(() => sleep(700)),
+          run: (_, { untimed }) => untimed(async () => passHour()),
         },
       },
     },
   ],
 });
-const hurried = { sandbox: { timeout_seconds: 0.5 } };
+const passHour = () => void vi.advanceTimersByTime(3_600_000);
+
+function holdTime() {
+  vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
+  onTestFinished(() => void vi.useRealTimers());
+}
 
 describe('a block', () => {
   test('keeps its variables for later turns, and shows only what it prints', async () => {
@@ -85,18 +89,19 @@ describe('limits', () => {
   test.each(['while True: pass', 'await asyncio.sleep(999)', 'import time; time.sleep(999)'])(
     '%s is stopped in time, and variables are kept',
     async (code) => {
-      await turn(hurried);
-      const result = await run(`kept = 5\nprint("so far")\n${code}`);
+      holdTime();
+      // Once the result is on its way, so that the time runs out in the code under test.
+      reached = () => void setImmediate(() => vi.advanceTimersToNextTimer());
+      const result = await run(`kept = 5\nprint("so far")\nawait reach()\n${code}`);
       expect(result).toMatchObject({ status: 'timeout', output: 'so far\n' });
       expect(result.error).toContain('Variables are kept');
-      await turn();
       expect(await printed('print(kept)')).toBe('5');
     },
   );
 
   test('the clock stands still for the user and for children', async () => {
-    await turn(hurried);
-    user.answer = () => sleep(700, 'once');
+    holdTime();
+    user.answer = () => (passHour(), 'once');
     expect(await printed('await children()\nprint((await shell("echo hi"))["output"])')).toBe('hi');
   });
 
