@@ -15,7 +15,7 @@ const url = z.url({
 const strings = z.record(z.string(), z.coerce.string()).default({});
 
 /** A list, which may be written as its only item. */
-function list<T extends z.ZodType>(item: T): z.ZodType<z.output<T>[]> {
+export function list<T extends z.ZodType>(item: T): z.ZodType<z.output<T>[]> {
   return z.preprocess(
     (value) => (Array.isArray(value) ? (value as unknown) : [value]),
     z.array(item),

@@ -17,6 +17,8 @@ export interface Session {
   readonly root: string;
   /** The session whose sub-loop it is. */
   readonly parent: string | null;
+  /** The parent's turn that started it. */
+  readonly parentTurn: number | null;
   readonly project: number | null;
   /** The model that the user picked for it. */
   readonly model: string | null;
@@ -26,10 +28,7 @@ export interface Session {
 }
 
 export type NewSession = Pick<Session, 'channel' | 'root'> &
-  Partial<Pick<Session, 'title' | 'externalId' | 'parent' | 'project' | 'model'>> & {
-    /** The parent's turn that started it. */
-    readonly parentTurn?: number;
-  };
+  Partial<Pick<Session, 'title' | 'externalId' | 'parent' | 'parentTurn' | 'project' | 'model'>>;
 
 export interface SessionFilter {
   readonly channel?: Channel;
@@ -45,7 +44,7 @@ const MAX_SEARCH_WORDS = 16;
 
 // One JSON text crosses into JavaScript several times faster than a dozen columns do.
 const AS_JSON = `json_object('id', id, 'title', title, 'channel', channel, 'externalId', external_id,
-  'root', root, 'parent', parent, 'project', project, 'model', model,
+  'root', root, 'parent', parent, 'parentTurn', parent_turn, 'project', project, 'model', model,
   'closed', json(iif(closed, 'true', 'false')), 'created', created, 'updated', updated)`;
 
 const HAS_WORD = `(id IN (SELECT session FROM turns WHERE id IN (SELECT rowid FROM words(?)))

@@ -135,6 +135,11 @@ export class Turns {
     return this.jsonList('edits', turn);
   }
 
+  editedPaths(turn: number): string[] {
+    const sql = `SELECT DISTINCT value ->> 'path' AS path FROM turns, json_each(edits) WHERE turns.id = ?`;
+    return this.database.all<{ path: string }>(sql, turn).map(({ path }) => path);
+  }
+
   markUndone(turn: number): void {
     this.database.run('UPDATE turns SET undone = 1 WHERE id = ?', turn);
   }

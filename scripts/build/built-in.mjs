@@ -1,0 +1,15 @@
+import { cpSync, existsSync } from 'node:fs';
+import { bundle } from '../bundle.mjs';
+
+const SQLITE = '@photostructure/sqlite';
+
+export function build() {
+  // SQLite finds its prebuilds beside its own files, so it ships as a package.
+  const parts = ['package.json', 'LICENSE', 'dist/index.cjs', 'prebuilds'];
+  for (const path of [...parts.map((part) => `${SQLITE}/${part}`), 'node-gyp-build']) {
+    const to = `dist/node_modules/${path}`;
+    // A library that a running process has loaded must not be written over.
+    if (!existsSync(to)) cpSync(`node_modules/${path}`, to, { recursive: true });
+  }
+  return bundle('built-in-cli', 'src/engine/cli/built-in/main.ts', { external: [SQLITE] });
+}

@@ -1,0 +1,60 @@
+// What a chat shows, as plain JSON. The webview imports these types.
+
+import type { ModelInfo } from '../../loop/router/router';
+import type { Block, Step } from '../../loop/sessions/step';
+import type { StoredTurn } from '../../loop/sessions/turns';
+import type { Spending } from '../../loop/sessions/usage';
+import type { Question } from '../../loop/turn/request';
+import type { SeatState } from '../agent';
+import type { PendingApproval } from './approvals';
+
+/** All that stands around the transcript. */
+export interface Controls {
+  readonly session: string;
+  readonly state: SeatState;
+  readonly approvals: readonly PendingApproval[];
+  readonly question: Question | null;
+  readonly queued: readonly string[];
+  /** The first is the one in use. Empty until a provider is set. */
+  readonly models: readonly ModelInfo[];
+  /** "X is overloaded, routing to Y". */
+  readonly routing: string | null;
+  readonly contextPercent: number | null;
+}
+
+/** The chat's own session, or one of its sub-loops. */
+export interface SessionView {
+  readonly id: string;
+  readonly title: string | null;
+  /** The turn that started it, for a sub-loop. */
+  readonly parentTurn: number | null;
+  readonly spending: Spending;
+}
+
+export interface TurnView extends StoredTurn {
+  readonly session: string;
+  readonly files: readonly string[];
+  readonly warnings: readonly string[];
+}
+
+/** The iteration that is under way. */
+export interface Draft {
+  thinking: string;
+  response: string;
+  /** The model has begun to write a tool call. */
+  calling: boolean;
+  blocks: Block[];
+  /** The code that runs now. */
+  running: string | null;
+  notice: string | null;
+}
+
+/** Each replaces what an earlier one said of the same thing. */
+export type Update =
+  | { readonly type: 'controls'; readonly controls: Controls }
+  | { readonly type: 'session'; readonly session: SessionView }
+  | { readonly type: 'turn'; readonly turn: TurnView }
+  | { readonly type: 'step'; readonly turn: number; readonly step: Step }
+  | { readonly type: 'draft'; readonly session: string; readonly draft: Draft | null }
+  /** A warning that belongs to no turn. */
+  | { readonly type: 'problem'; readonly text: string };

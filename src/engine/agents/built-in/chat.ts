@@ -1,0 +1,162 @@
+import type { Router } from '../../loop/router/router';
+import type { Store } from '../../loop/sessions/store';
+import type { TurnEvent } from '../../loop/turn/request';
+import { Signal, type Subscription } from '../../system/signal';
+import type { BuiltInAgent } from './built-in-agent';
+import type { Controls, Draft, Update } from './chat-view';
+
+/** Updates are gathered for this long, so that a fast stream costs the view few renderings. */
+const GATHER_MS = 40;
+
+/** One agent's conversation as a view needs it: all of it once, and then what changes. */
+export class Chat {
+  readonly updates = new Signal<Update[]>();
+  private readonly store: Store;
+  private readonly subscriptions: Subscription[];
+  /** By session, while it is in a turn. */
+  private readonly live = new Map<string, { turn: number; draft: Draft }>();
+  private readonly warnings = new Map<number, string[]>();
+  private readonly due = new Map<string, () => Update[]>();
+  private timer?: NodeJS.Timeout;
+  private router: Router;
+
+  constructor(readonly agent: BuiltInAgent) {
+    const { runtime, launch, session } = agent;
+    this.store = runtime.store;
+    this.router = runtime.settings(launch.root).router;
+    this.subscriptions = [
+      agent.events.on(({ event, session: from }) => this.follow(event, from)),
+      agent.onChange(() => this.controlsChanged()),
+      runtime.changes.on(() => {
+        this.router = runtime.settings(launch.root).router;
+        this.sessionChanged(session);
+        this.controlsChanged();
+      }),
+    ];
+  }
+
+  snapshot(): Update[] {
+    return [{ type: 'controls', controls: this.controls() }, ...this.whole(this.agent.session)];
+  }
+
+  dispose(): void {
+    clearTimeout(this.timer);
+    for (const subscription of this.subscriptions) subscription.dispose();
+  }
+
+  private follow(event: TurnEvent, session: string): void {
+    if (event.type === 'turn-started') this.live.set(session, { turn: event.turn, draft: blank() });
+    const live = this.live.get(session);
+    if (event.type === 'turn-started' || event.type === 'turn-ended') {
+      if (event.type === 'turn-ended') this.live.delete(session);
+      this.sessionChanged(session);
+      this.turnChanged(session, event.turn);
+      // An undo changes how an earlier turn is shown.
+      const undone = this.store.turns.of(session).filter((turn) => turn.undone);
+      for (const { id } of undone) this.turnChanged(session, id);
+    } else if (!live) {
+      if (event.type === 'warning') this.soon('problem', () => [{ ...event, type: 'problem' }]);
+    } else if (event.type === 'warning' || event.type === 'compacted') {
+      const text = event.type === 'warning' ? event.text : 'Older steps were folded to fit.';
+      this.warnings.set(live.turn, [...new Set([...(this.warnings.get(live.turn) ?? []), text])]);
+      this.turnChanged(session, live.turn);
+    } else if (event.type === 'step') {
+      live.draft = blank();
+      this.soon(`step ${live.turn} ${event.step.step}`, () => [{ ...event, turn: live.turn }]);
+    } else if (event.type === 'replied') {
+      for (const id of new Set([this.agent.session, ...this.live.keys()])) this.sessionChanged(id);
+      if (session === this.agent.session) this.turnChanged(session, live.turn);
+      this.controlsChanged();
+    } else draw(live.draft, event);
+    this.soon(`draft ${session}`, () => [this.draftOf(session)]);
+  }
+
+  private whole(session: string): Update[] {
+    const { turns, sessions } = this.store;
+    const history = turns
+      .of(session)
+      .flatMap(({ id }) => [
+        ...this.turnOf(session, id),
+        ...turns.steps(id).map((step): Update => ({ type: 'step', turn: id, step })),
+        ...sessions.children(session, id).flatMap((child) => this.whole(child.id)),
+      ]);
+    return [...this.sessionOf(session), ...history, this.draftOf(session)];
+  }
+
+  private controls(): Controls {
+    const { agent, router } = this;
+    const { state, contextPercent } = agent.status();
+    const picked = this.store.sessions.byId(agent.session)?.model;
+    const prefer = picked ? [picked] : [];
+    return {
+      ...{ state, contextPercent },
+      session: agent.session,
+      approvals: agent.approvals.pending,
+      question: agent.question ?? null,
+      queued: agent.queued.map(({ text }) => text),
+      models: router.models(prefer),
+      routing: router.routing(prefer)?.text ?? null,
+    };
+  }
+
+  private sessionOf(id: string): Update[] {
+    const found = this.store.sessions.byId(id);
+    if (!found) return [];
+    const { title, parentTurn } = found;
+    return [
+      { type: 'session', session: { id, title, parentTurn, spending: this.store.usage.of(id) } },
+    ];
+  }
+
+  private turnOf(session: string, id: number): Update[] {
+    const turn = this.store.turns.byId(id);
+    if (!turn) return [];
+    const files = this.store.turns.editedPaths(id);
+    return [
+      { type: 'turn', turn: { ...turn, session, files, warnings: this.warnings.get(id) ?? [] } },
+    ];
+  }
+
+  private draftOf(session: string): Update {
+    return { type: 'draft', session, draft: this.live.get(session)?.draft ?? null };
+  }
+
+  private controlsChanged(): void {
+    this.soon('controls', () => [{ type: 'controls', controls: this.controls() }]);
+  }
+
+  private sessionChanged(id: string): void {
+    this.soon(`session ${id}`, () => this.sessionOf(id));
+  }
+
+  private turnChanged(session: string, id: number): void {
+    this.soon(`turn ${id}`, () => this.turnOf(session, id));
+  }
+
+  private soon(key: string, make: () => Update[]): void {
+    this.due.set(key, make);
+    this.timer ??= setTimeout(() => {
+      const updates = [...this.due.values()].flatMap((each) => each());
+      this.due.clear();
+      this.timer = undefined;
+      this.updates.emit(updates);
+    }, GATHER_MS);
+  }
+}
+
+function blank(): Draft {
+  return { thinking: '', response: '', calling: false, blocks: [], running: null, notice: null };
+}
+
+function draw(draft: Draft, event: TurnEvent): void {
+  if (event.type === 'text') draft.response += event.delta;
+  else if (event.type === 'thought') draft.thinking += event.delta;
+  else if (event.type === 'call') draft.calling = true;
+  else if (event.type === 'notice') Object.assign(draft, blank(), { notice: event.text });
+  else if (event.type === 'block-started')
+    Object.assign(draft, { calling: false, running: event.code });
+  else if (event.type === 'block-ended') {
+    draft.running = null;
+    draft.blocks.push(event.block);
+  }
+}

@@ -1,0 +1,40 @@
+import { realpathSync } from 'node:fs';
+import { Command, CommanderError } from 'commander';
+import { Runtime } from '../../loop/runtime';
+import { Refusal } from '../../system/errors';
+import { onlyTheUser, print, warn } from '../invocation';
+import type { BundleContext } from '../other-bundles';
+import type { Context } from './context';
+import { addMetrics } from './metrics';
+import { addProjects } from './projects';
+import { addRun } from './run';
+import { addSessions } from './sessions';
+
+/** The built-in agent's words. Resolves to the exit code. */
+export async function main(argv: string[], given: BundleContext): Promise<number> {
+  const program = new Command('vis')
+    .option('--json', 'print JSON')
+    .configureHelp({ showGlobalOptions: true })
+    .exitOverride();
+  const log = { info: () => undefined, error: warn };
+  let runtime: Runtime | undefined;
+  const context: Context = {
+    ...given,
+    root: realpathSync.native(given.root),
+    runtime: () => (runtime ??= new Runtime({ ...given, env: process.env, log })),
+    print: (value, text) => print({ json: program.opts().json === true }, value, text),
+    userOnly(what) {
+      if (given.seat) throw new Refusal(onlyTheUser(what));
+    },
+  };
+  for (const add of [addRun, addSessions, addProjects, addMetrics]) add(program, context);
+  try {
+    await program.parseAsync(argv, { from: 'user' });
+    return Number(process.exitCode ?? 0);
+  } catch (error) {
+    if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
+    throw error;
+  } finally {
+    await runtime?.dispose();
+  }
+}

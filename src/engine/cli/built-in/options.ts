@@ -1,0 +1,43 @@
+import { readFileSync, statSync } from 'node:fs';
+import { extname } from 'node:path';
+import { InvalidArgumentError } from 'commander';
+import type { Image } from '../../loop/router/messages';
+import { IMAGE_TYPES, MAX_IMAGE_BYTES } from '../../loop/turn/check-request';
+import { messageOf } from '../../system/errors';
+
+export function positiveInteger(text: string): number {
+  if (!/^[1-9]\d{0,8}$/.test(text)) throw new InvalidArgumentError('Give a whole number above 0.');
+  return Number(text);
+}
+
+export function repeated<T>(read: (text: string) => T): (text: string, earlier?: T[]) => T[] {
+  return (text, earlier = []) => [...earlier, read(text)];
+}
+
+/** A JSON object, given as it is or by the name of its file. */
+export function jsonObject(text: string): Record<string, unknown> {
+  const source = /^\s*[{[]/.test(text) ? text : new TextDecoder().decode(readFile(text));
+  let value: unknown;
+  try {
+    value = JSON.parse(source);
+  } catch (error) {
+    throw new InvalidArgumentError(`It is not JSON in UTF-8: ${messageOf(error)}`);
+  }
+  if (value?.constructor !== Object) throw new InvalidArgumentError('It is no JSON object.');
+  return value as Record<string, unknown>;
+}
+
+export function image(path: string): Image {
+  const mediaType = IMAGE_TYPES[extname(path).slice(1).toLowerCase()];
+  if (!mediaType) throw new InvalidArgumentError('Give a PNG, a JPEG, a GIF or a WebP.');
+  return { mediaType, data: readFile(path).toString('base64') };
+}
+
+function readFile(path: string): Buffer {
+  try {
+    if (statSync(path).size <= MAX_IMAGE_BYTES) return readFileSync(path);
+  } catch (error) {
+    throw new InvalidArgumentError(messageOf(error));
+  }
+  throw new InvalidArgumentError(`The file is over ${MAX_IMAGE_BYTES / 1e6} MB.`);
+}

@@ -1,0 +1,120 @@
+import { text as readAll } from 'node:stream/consumers';
+import { type Command, Option } from 'commander';
+import { modelNamed } from '../../loop/commands/model';
+import type { ReasoningLevel } from '../../loop/config/config';
+import { REASONING_LEVELS } from '../../loop/config/schema';
+import { counted, dollars, tokenCount } from '../../loop/figures';
+import type { Image } from '../../loop/router/messages';
+import type { Session } from '../../loop/sessions/sessions';
+import { checkRequest } from '../../loop/turn/check-request';
+import type { TurnRequest, TurnResult } from '../../loop/turn/request';
+import { Refusal } from '../../system/errors';
+import { Workspace } from '../../workspace';
+import { warn } from '../invocation';
+import { aside, type Context } from './context';
+import { image, jsonObject, positiveInteger, repeated } from './options';
+import { terminalHost } from './terminal-host';
+
+interface RunOptions extends Pick<
+  TurnRequest,
+  'schema' | 'maxContextTokens' | 'effort' | 'extraBody' | 'system'
+> {
+  readonly session?: string;
+  readonly externalId?: string;
+  readonly title?: string;
+  readonly yes?: boolean;
+  readonly model?: string[];
+  readonly image?: Image[];
+  readonly reasoning?: ReasoningLevel;
+  readonly debug?: boolean;
+}
+
+/** The name under which a run acts on the record. */
+const SEAT = 'run';
+const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+
+export function addRun(program: Command, context: Context): void {
+  program
+    .command('run')
+    .description('Run one turn of the built-in agent.')
+    .argument('<prompt...>', 'what to do, a /command, or - to read standard input')
+    .option('--session <id>', 'go on with this session')
+    .addOption(
+      new Option(
+        '--external-id <name>',
+        'go on with the session of this name, or begin it',
+      ).conflicts('session'),
+    )
+    .option('--title <text>', "a new session's title")
+    .option('-y, --yes', 'run shell commands without asking')
+    .option('--model <name>', 'try this model first (repeatable)', repeated(String))
+    .option('--image <file>', 'show the model an image (repeatable)', repeated(image))
+    .option('--system <text>', 'add to the system prompt')
+    .option('--schema <json|file>', 'a JSON Schema that the answer must meet', jsonObject)
+    .addOption(new Option('--reasoning <level>', 'the level to start at').choices(REASONING_LEVELS))
+    .option('--effort <word>', "the provider's own word for the reasoning effort, such as max")
+    .option('--max-context-tokens <n>', 'fold the context to stay under this', positiveInteger)
+    .option('--extra-body <json|file>', 'merge this into each request', jsonObject)
+    .option('--debug', 'log each request, reply and block to standard error')
+    .action(async (words: string[], options: RunOptions) => {
+      const typed = words.join(' ');
+      const result = await run(
+        context,
+        typed === '-' ? await readAll(process.stdin) : typed,
+        options,
+      );
+      report(context, result);
+    });
+}
+
+async function run(context: Context, text: string, options: RunOptions): Promise<TurnResult> {
+  const { root, env, home } = context;
+  const { model: models = [], image: images, yes = false } = options;
+  const stopper = new AbortController();
+  const stop = (): void => stopper.abort();
+  const debug = options.debug ? aside : undefined;
+  const request = { ...options, text, images, models, debug, signal: stopper.signal };
+  checkRequest(request);
+  const runtime = context.runtime();
+  for (const name of models) modelNamed(runtime.settings(root).router, name);
+
+  const { id } = sessionFor(context, options);
+  const workspace = new Workspace({ root, home, log: { info: () => undefined, error: warn } });
+  const controller = workspace.controller({ actor: 'agent', seat: SEAT }, env);
+  const host = terminalHost({ session: id, controller, yes, stop });
+  // Only the first is caught, so a second ends the process at once.
+  for (const signal of STOP_SIGNALS) process.once(signal, stop);
+  return runtime.send(id, { root, cwd: root, record: { root, env, seat: SEAT } }, request, host);
+}
+
+function sessionFor(
+  { runtime, root }: Context,
+  { session, externalId, title }: RunOptions,
+): Session {
+  const { store } = runtime();
+  const found = store.transaction(() =>
+    session === undefined
+      ? ((externalId === undefined ? undefined : store.sessions.byExternalId('cli', externalId)) ??
+        runtime().create({ root, cwd: root }, { channel: 'cli', externalId, title }))
+      : store.sessions.find(session),
+  );
+  if (found.root === root) return found;
+  throw new Refusal(
+    `That session works in ${found.root}. Go there, or add: --root "${found.root}"`,
+  );
+}
+
+function report({ print }: Context, result: TurnResult): void {
+  const { session, status, answer, error, iteration_count, tokens, cost } = result;
+  print(result, () => ('value' in result ? JSON.stringify(result.value) : answer));
+  if (error) warn(error);
+  if (status === 'cancelled') warn('Stopped.');
+  if (status === 'needs_input') warn(`To answer: vis run --session ${session.slice(0, 8)} "…"`);
+  if (process.stderr.isTTY && iteration_count > 0) {
+    const figures = [counted(iteration_count, 'step'), `${tokenCount(tokens.total)} tokens`];
+    aside(
+      `\n${[...figures, dollars(cost?.total_cost ?? null), `session ${session.slice(0, 8)}`].join(', ')}`,
+    );
+  }
+  if (status === 'error' || status === 'cancelled') process.exitCode = 1;
+}

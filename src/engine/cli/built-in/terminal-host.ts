@@ -1,0 +1,67 @@
+import { createInterface } from 'node:readline/promises';
+import pLimit from 'p-limit';
+import type { Approval, Verdict } from '../../loop/toolbox';
+import type { TurnEvent, TurnHost } from '../../loop/turn/request';
+import type { Controller } from '../../resources/controller';
+import { Refusal } from '../../system/errors';
+import { oneLine } from '../../system/text';
+import { questionOrder } from '../../agents/built-in/question';
+import { warn } from '../invocation';
+import { aside } from './context';
+
+export interface TerminalOptions {
+  readonly session: string;
+  /** Acts as the agent. */
+  readonly controller: Controller;
+  readonly yes: boolean;
+  /** Called at Ctrl+C in a question, which the terminal then delivers as a key. */
+  readonly stop: () => void;
+}
+
+/** A turn at the command line. It has no seat, and so no gate: the user's own prompt started it. */
+export function terminalHost({ session, controller, yes, stop }: TerminalOptions): TurnHost {
+  const oneAtATime = pLimit(1);
+  return {
+    async approve(request, signal) {
+      if (yes && request.kind === 'shell') return 'once';
+      if (process.stdin.isTTY && process.stderr.isTTY)
+        return oneAtATime(ask, request, signal, stop);
+      const refusal =
+        request.kind === 'shell'
+          ? `Nobody is there to approve "${oneLine(request.subject, 80)}". To allow commands: vis run --yes`
+          : `A change to ${request.subject} needs the user's approval, which --yes does not give.`;
+      warn(refusal);
+      throw new Refusal(refusal);
+    },
+    gate: () => Promise.resolve(null),
+    async ask(question) {
+      await controller.run(questionOrder(question));
+    },
+    onEvent: (event, from) => show(event, from === session ? '' : '  '),
+  };
+}
+
+async function ask(request: Approval, signal: AbortSignal, stop: () => void): Promise<Verdict> {
+  const { kind, subject, detail } = request;
+  aside(kind === 'shell' ? `\nRun this command?\n${subject}` : `\nChange ${subject}?\n${detail}`);
+  const lines = createInterface({ input: process.stdin, output: process.stderr }).on(
+    'SIGINT',
+    stop,
+  );
+  try {
+    const choices = kind === 'shell' ? '[y]es, [a]lways, [N]o: ' : '[y]es, [N]o: ';
+    const answer = (await lines.question(choices, { signal })).trim();
+    return /^y(es)?$/i.test(answer) ? 'once' : /^a(lways)?$/i.test(answer) ? 'always' : 'deny';
+  } finally {
+    lines.close();
+  }
+}
+
+function show(event: TurnEvent, indent: string): void {
+  if (event.type === 'notice' || event.type === 'warning') warn(event.text);
+  if (!process.stderr.isTTY) return;
+  if (event.type === 'block-started') aside(`${indent}> ${oneLine(event.code, 76)}`);
+  if (event.type === 'block-ended' && event.block.error) {
+    aside(`${indent}  ${oneLine(event.block.error.trimEnd().split('\n').at(-1) ?? '', 76)}`);
+  }
+}

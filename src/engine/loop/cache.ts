@@ -1,0 +1,78 @@
+import { freemem, totalmem } from 'node:os';
+import type { Config } from './config/config';
+import type { LiveSession } from './live-session';
+
+export interface CacheMetrics {
+  readonly size: number;
+  readonly busy: number;
+  readonly evicted: number;
+  readonly pythonBytes: number;
+}
+
+export interface Gauges {
+  readonly now: () => number;
+  /** How full the machine's memory is, given how much of it is Vis's own. */
+  readonly memoryPercent: (ownBytes: number) => number;
+}
+
+export const GAUGES: Gauges = {
+  now: Date.now,
+  // macOS counts its file cache as used, and so always looks full.
+  memoryPercent: (own) =>
+    (100 * (process.platform === 'darwin' ? own : totalmem() - freemem())) / totalmem(),
+};
+
+/** The sessions that have a Python. An evicted one loses only its variables. */
+export class SessionCache {
+  /** The least recently used first. */
+  private readonly entries = new Map<string, { session: LiveSession; used: number }>();
+  private evicted = 0;
+
+  constructor(private readonly gauges: Gauges) {}
+
+  get all(): LiveSession[] {
+    return [...this.entries.values()].map(({ session }) => session);
+  }
+
+  get(id: string): LiveSession | undefined {
+    return this.entries.get(id)?.session;
+  }
+
+  use(session: LiveSession): void {
+    this.entries.delete(session.id);
+    this.entries.set(session.id, { session, used: this.gauges.now() });
+  }
+
+  /** Stops its turn, if it is in one. */
+  async remove(id: string): Promise<void> {
+    const session = this.get(id);
+    this.entries.delete(id);
+    await session?.dispose();
+  }
+
+  /** Evicts those idle for too long, all idle ones where memory is short, and any over the size. */
+  sweep({ idle_seconds, memory_percent, max_environments }: Config['cache']): Promise<void> {
+    const own = process.memoryUsage.rss() + this.metrics().pythonBytes;
+    const isShort = this.gauges.memoryPercent(own) > memory_percent;
+    return this.trim(isShort ? 0 : max_environments, this.gauges.now() - idle_seconds * 1000);
+  }
+
+  /** Evicts idle sessions, oldest first: down to `size`, and all that were last used by `cutoff`. */
+  async trim(size: number, cutoff = -Infinity): Promise<void> {
+    const leaving = [...this.entries.values()]
+      .filter(({ session }) => !session.isBusy)
+      .filter(({ used }, index) => index < this.entries.size - size || used <= cutoff);
+    this.evicted += leaving.length;
+    await Promise.all(leaving.map(({ session }) => this.remove(session.id)));
+  }
+
+  metrics(): CacheMetrics {
+    const { all, evicted } = this;
+    return {
+      size: all.length,
+      busy: all.filter(({ isBusy }) => isBusy).length,
+      evicted,
+      pythonBytes: all.reduce((sum, { toolbox }) => sum + toolbox.memoryBytes(), 0),
+    };
+  }
+}

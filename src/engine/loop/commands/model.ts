@@ -1,0 +1,28 @@
+import { Refusal } from '../../system/errors';
+import { unknownName } from '../../system/nearest';
+import { priceText } from '../figures';
+import type { LiveSession } from '../live-session';
+import type { ModelInfo, Router } from '../router/router';
+
+/** The model that a user means by `name`: `provider/name`, `name`, or part of either. */
+export function modelNamed(router: Router, name: string): ModelInfo {
+  const [first] = router.models([name]);
+  if (first?.id.toLowerCase().includes(name.trim().toLowerCase())) return first;
+  const known = router.models().map(({ id }) => id);
+  throw new Refusal(`${unknownName('model', name, known)} Models are set in ~/.vis/config.yml.`);
+}
+
+export function chooseModel({ id, scope, services }: LiveSession, name: string): string {
+  const { router, prefer } = scope;
+  if (name !== '') {
+    const model = name === 'default' ? null : modelNamed(router, name).id;
+    services.store.sessions.setModel(id, model);
+    return `This session now uses ${model ?? 'the default model'}.`;
+  }
+  const lines = router
+    .models(prefer)
+    .map(
+      (model, at) => `- \`${model.id}\`: ${priceText(model.price)}${at === 0 ? ' (in use)' : ''}`,
+    );
+  return lines.join('\n') || 'No model is set up. Run "Vis: Set Provider" in VS Code.';
+}

@@ -1,0 +1,33 @@
+// How amounts are written, in the terminal and in the editor alike. It imports nothing.
+
+const COMPACT = new Intl.NumberFormat('en', { notation: 'compact', maximumFractionDigits: 1 });
+
+export function tokenCount(tokens: number): string {
+  return COMPACT.format(tokens);
+}
+
+/** An unpriced model's cost is unknown, never nothing. */
+export function dollars(cost: number | null): string {
+  if (cost === null) return 'cost unknown';
+  return `$${cost.toFixed(cost > 0 && cost < 0.1 ? 4 : 2)}`;
+}
+
+export function spent(sum: { cost: number | null; requests: number; unpriced: number }): string {
+  if (sum.requests === 0) return dollars(0);
+  return sum.cost !== null && sum.unpriced > 0
+    ? `at least ${dollars(sum.cost)}`
+    : dollars(sum.cost);
+}
+
+export function priceText(price: { input: number; output: number } | null): string {
+  const rate = (value: number): string => `$${Number(value.toFixed(3))}`;
+  return price ? `${rate(price.input)} in, ${rate(price.output)} out per 1M` : 'price unknown';
+}
+
+export function megabytes(bytes: number): string {
+  return `${Math.round(bytes / 2 ** 20)} MB`;
+}
+
+export function counted(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? '' : 's'}`;
+}

@@ -1,0 +1,49 @@
+import { readdirSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { ifExists } from '../system/errors';
+import { readJson, writeJson } from '../system/files';
+import { isRunning } from '../system/process';
+import type { CacheMetrics } from './cache';
+import type { RouterMetrics } from './router/routers';
+import type { Usage, UsageReport } from './sessions/usage';
+
+/** One process that runs the built-in agent, as of its last turn or sweep. */
+export interface ProcessMetrics extends RouterMetrics {
+  readonly pid: number;
+  readonly memoryBytes: number;
+  readonly cache: CacheMetrics;
+}
+
+export interface Metrics extends UsageReport {
+  readonly days: number;
+  /** The first day counted, at its local midnight, in epoch milliseconds. */
+  readonly since: number;
+  readonly processes: readonly ProcessMetrics[];
+}
+
+/** Breakers and caches live in a window's memory, so each process leaves a file for the others. */
+const folderOf = (home: string): string => join(home, 'running');
+
+export function publishMetrics(home: string, metrics: ProcessMetrics): void {
+  writeJson(join(folderOf(home), `${metrics.pid}.json`), metrics);
+}
+
+export function withdrawMetrics(home: string, pid: number): void {
+  rmSync(join(folderOf(home), `${pid}.json`), { force: true });
+}
+
+/** Over the last `days` calendar days, today included. */
+export function readMetrics(home: string, usage: Usage, days: number): Metrics {
+  const today = new Date();
+  const since = new Date(
+    today.getFullYear(),
+    today.getMonth(),
+    today.getDate() - days + 1,
+  ).getTime();
+  const published = (ifExists(() => readdirSync(folderOf(home))) ?? [])
+    .filter((name) => name.endsWith('.json'))
+    .flatMap((name) => readJson<ProcessMetrics>(join(folderOf(home), name)) ?? []);
+  const processes = published.filter(({ pid }) => isRunning(pid));
+  for (const each of published) if (!processes.includes(each)) withdrawMetrics(home, each.pid);
+  return { days, since, ...usage.report(since), processes };
+}

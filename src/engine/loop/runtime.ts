@@ -1,0 +1,249 @@
+import { unwatchFile, watchFile } from 'node:fs';
+import { isDeepStrictEqual } from 'node:util';
+import { messageOf } from '../system/errors';
+import type { Installation } from '../system/installation';
+import type { Log } from '../system/log';
+import { Signal } from '../system/signal';
+import { Forks } from '../worktrees/forks';
+import { GAUGES, type Gauges, SessionCache } from './cache';
+import { commands } from './commands/commands';
+import type { Config } from './config/config';
+import { ConfigLoader, configPath } from './config/loader';
+import type { Variables } from './config/variables';
+import { LiveSession, type Services, type Settings, type Workplace } from './live-session';
+import { type Metrics, publishMetrics, readMetrics, withdrawMetrics } from './metrics';
+import type { RouterHost } from './router/host';
+import { Routers } from './router/routers';
+import type { NewSession, Session } from './sessions/sessions';
+import { Store } from './sessions/store';
+import { improveTitle, workingTitle } from './sessions/title';
+import { type Lineage, subLoops } from './subloops/functions';
+import type { Completion } from './toolbox';
+import { openToolbox } from './tools/open-toolbox';
+import { turnFunctions } from './turn/functions';
+import type { TurnHost, TurnRequest, TurnResult } from './turn/request';
+
+export interface RuntimeOptions {
+  /** `~/.vis`. */
+  readonly home: string;
+  readonly env: Variables;
+  readonly installation: Installation;
+  readonly log: Log;
+  readonly host?: RouterHost;
+  readonly gauges?: Gauges;
+}
+
+const CONFIG_POLL_MS = 1000;
+
+/** The built-in agent in one process: its sessions, its providers' health and its live Pythons. */
+export class Runtime {
+  readonly store: Store;
+  /** Fires when a session, a project or the settings may have changed. */
+  readonly changes = new Signal();
+  private readonly routers: Routers;
+  private readonly cache: SessionCache;
+  private readonly loaders = new Map<string, ConfigLoader>();
+  private readonly forks = new Map<string, Forks>();
+  private readonly chores = new Set<Promise<void>>();
+  private readonly disposal = new AbortController();
+  private readonly sweeper: NodeJS.Timeout;
+  private readonly onConfigSaved = (): void => this.chore(this.followSettings());
+
+  /** Refuses where the user's config or database cannot be read. */
+  constructor(private readonly options: RuntimeOptions) {
+    const { home, gauges = GAUGES } = options;
+    const { database, cache } = this.config(home);
+    this.store = new Store(home, database);
+    this.routers = new Routers(options);
+    this.cache = new SessionCache(gauges);
+    this.sweeper = setInterval(() => this.chore(this.sweep()), cache.sweep_seconds * 1000).unref();
+    watchFile(
+      configPath(home),
+      { interval: CONFIG_POLL_MS, persistent: false },
+      this.onConfigSaved,
+    );
+  }
+
+  /** As the files stand now. */
+  settings(root: string): Settings {
+    const { config, problems } = this.loader(root).load();
+    return { config, problems, router: this.routers.for(config) };
+  }
+
+  /** A new session, in the project of the workspace `root`. */
+  create(
+    { root, cwd }: Pick<Workplace, 'root' | 'cwd'>,
+    session: Pick<NewSession, 'channel' | 'title' | 'externalId' | 'model'>,
+  ): Session {
+    const { sessions, projects } = this.store;
+    return sessions.create({ ...session, root: cwd, project: projects.ensure(root).id });
+  }
+
+  /** Runs one turn. Rejects only where it could not begin. */
+  async send(
+    id: string,
+    place: Workplace,
+    request: TurnRequest,
+    host: TurnHost,
+  ): Promise<TurnResult> {
+    const { sessions } = this.store;
+    const settings = this.settings(place.root);
+    const { config, router } = settings;
+    const { title, channel } = sessions.find(id);
+    const text = router.redact(request.text);
+    const names = title === null && !/^\s*\//.test(text) && workingTitle(text) !== '';
+    const session = this.live(id, place, settings);
+    const turn = session.send(request, host, settings);
+    if (names && session.isBusy) sessions.rename(id, workingTitle(text));
+    this.chore(this.trim(config));
+
+    const result = await turn;
+    if (this.cache.get(id) === session) this.cache.use(session);
+    this.chore(this.trim(config));
+    if (names && channel === 'editor' && !request.literal && result.status === 'complete') {
+      const { signal } = this.disposal;
+      const titled = improveTitle(this.store, router, { id, request: text, signal });
+      this.chore(titled.then(() => this.changes.emit()));
+    }
+    return result;
+  }
+
+  completions(id: string, place: Workplace): Promise<Completion[]> {
+    return this.live(id, place, this.settings(place.root)).toolbox.completions();
+  }
+
+  /** Stops its turn and frees its Python. The session stays. */
+  async release(id: string): Promise<void> {
+    await this.cache.remove(id);
+  }
+
+  async close(id: string): Promise<void> {
+    if (!this.store.keepsHistory) return this.delete(id);
+    await this.release(id);
+    this.store.turns.requireIdle(id);
+    this.store.sessions.close(id);
+    this.changes.emit();
+  }
+
+  async delete(id: string): Promise<void> {
+    await this.release(id);
+    this.store.turns.requireIdle(id);
+    this.store.sessions.delete(id);
+    this.changes.emit();
+  }
+
+  async sweep(): Promise<void> {
+    await this.cache.sweep(this.config(this.options.home).cache);
+    this.publish();
+  }
+
+  metrics(days: number): Metrics {
+    if (this.cache.all.length > 0) this.publish();
+    return readMetrics(this.options.home, this.store.usage, days);
+  }
+
+  /** Stops every turn, and resolves once no process of its own is left. */
+  async dispose(): Promise<void> {
+    const { home } = this.options;
+    this.disposal.abort();
+    clearInterval(this.sweeper);
+    unwatchFile(configPath(home), this.onConfigSaved);
+    await Promise.all(this.cache.all.map(({ id }) => this.release(id)));
+    while (this.chores.size > 0) await Promise.all(this.chores);
+    withdrawMetrics(home, process.pid);
+    this.store.close();
+  }
+
+  private live(id: string, place: Workplace, settings: Settings): LiveSession {
+    let session = this.cache.get(id);
+    if (!session || !(session.isBusy || isDeepStrictEqual(session.place, place))) {
+      this.chore(this.release(id));
+      const workspace = this.forksOf(place);
+      const services = this.services({ workspace, isolates: () => workspace.isolates() });
+      session = new LiveSession(id, place, settings, services);
+    }
+    this.cache.use(session);
+    return session;
+  }
+
+  private services(lineage: Lineage): Services {
+    const { store } = this;
+    const { home, env, installation, log } = this.options;
+    const reload = (): void => this.cache.all.forEach((session) => session.reload());
+    return {
+      store,
+      openToolbox: (session, config, host) => {
+        const extensions = [
+          turnFunctions(
+            () => session.turn,
+            (step) => store.turns.step(session.id, step),
+          ),
+          subLoops(session, lineage, (child) => this.services(child)),
+          commands(session, { home, reload }),
+        ];
+        return openToolbox({
+          ...session.place,
+          home,
+          env,
+          installation,
+          log,
+          config,
+          host,
+          extensions,
+        });
+      },
+    };
+  }
+
+  /** The first use of a workspace clears away the forks that a crash left in it. */
+  private forksOf({ root, cwd }: Workplace): Forks {
+    const known = this.forks.get(cwd);
+    if (known) return known;
+    const { home } = this.options;
+    const forks = new Forks({ root: cwd, home, settings: () => this.config(root).forks });
+    this.forks.set(cwd, forks);
+    this.chore(forks.sweep());
+    return forks;
+  }
+
+  private async followSettings(): Promise<void> {
+    for (const { toolbox, place } of this.cache.all)
+      await toolbox.configure(this.config(place.root));
+    this.changes.emit();
+  }
+
+  private async trim({ cache }: Config): Promise<void> {
+    await this.cache.trim(cache.max_environments);
+    this.publish();
+    this.changes.emit();
+  }
+
+  private publish(): void {
+    publishMetrics(this.options.home, {
+      pid: process.pid,
+      memoryBytes: process.memoryUsage.rss(),
+      cache: this.cache.metrics(),
+      ...this.routers.metrics(),
+    });
+  }
+
+  private config(root: string): Config {
+    return this.loader(root).load().config;
+  }
+
+  private loader(root: string): ConfigLoader {
+    const loader = this.loaders.get(root) ?? new ConfigLoader(this.options.home, root);
+    this.loaders.set(root, loader);
+    return loader;
+  }
+
+  /** Work that no turn waits for. */
+  private chore(work: Promise<void>): void {
+    const chore = work
+      .catch((error: unknown) => {
+        if (!this.disposal.signal.aborted) this.options.log.error(messageOf(error));
+      })
+      .finally(() => this.chores.delete(chore));
+    this.chores.add(chore);
+  }
+}

@@ -1,0 +1,40 @@
+import type { Session } from './sessions';
+import type { Step } from './step';
+import type { Store } from './store';
+
+/** A whole session as Markdown, its sub-loops included. */
+export function exportSession(store: Store, session: Session, level = 1): string {
+  const heading = (depth: number, text: string): string =>
+    `${'#'.repeat(Math.min(level + depth, 6))} ${text}`;
+  const turns = store.turns.of(session.id).flatMap((turn) => {
+    const steps = store.turns.steps(turn.id);
+    const children = store.sessions.children(session.id, turn.id);
+    return [
+      heading(1, 'You'),
+      turn.request,
+      heading(1, turn.status === 'complete' ? 'Vis' : `Vis (${turn.status.replace('_', ' ')})`),
+      ...(turn.status === 'complete' ? steps.slice(0, -1) : steps).flatMap(stepParts),
+      ...children.map((child) => exportSession(store, child, level + 2)),
+      turn.answer,
+    ];
+  });
+  const title = `${session.parent ? 'Sub-loop: ' : ''}${session.title ?? 'Untitled'}`;
+  return [heading(0, title), ...turns].filter(Boolean).join('\n\n');
+}
+
+function stepParts({ response, blocks, remark, heard }: Step): string[] {
+  return [
+    response,
+    ...blocks.flatMap(({ code, result, error }) => [
+      fenced(code, 'python'),
+      fenced(result + (error ?? ''), 'text'),
+    ]),
+    ...[remark, heard].map((text) => text?.replace(/^/gm, '> ') ?? ''),
+  ];
+}
+
+function fenced(text: string, language: string): string {
+  const runs = text.match(/`{3,}/g) ?? [];
+  const fence = `${runs.reduce((longest, run) => (run > longest ? run : longest), '``')}\``;
+  return text.trim() && `${fence}${language}\n${text.trimEnd()}\n${fence}`;
+}

@@ -1,0 +1,28 @@
+import { oneLine } from '../../system/text';
+import { askText } from '../router/one-shot';
+import type { Router } from '../router/router';
+import type { Store } from './store';
+
+const TITLE_LENGTH = 60;
+const REQUEST_LENGTH = 2000;
+
+/** A session's title until it has a better one. */
+export function workingTitle(request: string): string {
+  return oneLine(request, TITLE_LENGTH);
+}
+
+/** Has the cheapest model name a session whose request was too long to be its title. */
+export async function improveTitle(
+  { sessions, usage }: Store,
+  router: Router,
+  { id, request, signal }: { id: string; request: string; signal: AbortSignal },
+): Promise<void> {
+  const prompt = oneLine(request, REQUEST_LENGTH);
+  const isUnnamed = (): boolean => sessions.byId(id)?.title === workingTitle(request);
+  if (prompt === workingTitle(request) || !isUnnamed()) return;
+  const system = 'Write a title of at most six words for this request. Reply with only the title.';
+  const { text, reply } = await askText(router, { system, prompt, signal });
+  usage.add(id, reply);
+  const title = workingTitle(router.redact(text).replace(/^["#*\s]+|["*.\s]+$/g, ''));
+  if (title && isUnnamed()) sessions.rename(id, title);
+}

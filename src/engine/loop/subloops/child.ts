@@ -1,0 +1,160 @@
+import { join, relative } from 'node:path';
+import { messageOf, Refusal } from '../../system/errors';
+import { isInside } from '../../system/paths';
+import type { Fork, Forkable } from '../../worktrees/fork';
+import { LiveSession, type Services } from '../live-session';
+import { workingTitle } from '../sessions/title';
+import type { TurnHost } from '../turn/request';
+import type { Turn } from '../turn/turn';
+import { Slot, type Tree } from './slots';
+
+export interface Spec {
+  readonly prompt: string;
+  /** The slice of its parent's knowledge that it is given. */
+  readonly context?: unknown;
+  readonly models?: readonly string[] | null;
+  readonly system_prompt?: string | null;
+  readonly task_id?: string | null;
+}
+
+/** Spelled as the model's Python gets it. Only a `complete` child has changed its parent's files. */
+export interface ChildResult {
+  readonly task_id: string;
+  readonly status: 'complete' | 'conflict' | 'needs_input' | 'cancelled' | 'failed';
+  readonly answer: string;
+  readonly changed_files: readonly string[];
+  readonly conflicts: readonly string[];
+  readonly error: string | null;
+  readonly note?: string;
+}
+
+/** A session in one of its turns, as its children see it. */
+export interface Parent {
+  readonly session: LiveSession;
+  readonly turn: Turn;
+  readonly tree: Tree;
+  readonly workspace: Forkable;
+  readonly signal: AbortSignal;
+  /** For a child that works in `fork` and holds `slot`. */
+  servicesFor(fork: Fork, slot: Slot): Services;
+}
+
+const ROLE = `Another agent has given you this task, and reads your final answer. Nobody can answer a question. Your edits are merged into its files when you finish, so do not commit.`;
+const SHARED = 'This is no git repository, so children share the folder and run one at a time.';
+
+/** Runs one child in a fork, lands its work and clears it away. Never rejects. */
+export async function runChild(parent: Parent, spec: Spec): Promise<ChildResult> {
+  const base = { task_id: spec.task_id ?? `task-${parent.tree.started + 1}`, ...NOTHING };
+  let slot: Slot | undefined;
+  let fork: Fork | undefined;
+  try {
+    admit(parent);
+    await (slot = new Slot(parent.tree)).ready();
+    parent.signal.throwIfAborted();
+    requireBudget(parent.turn);
+    fork = await parent.workspace.create({ name: base.task_id, signal: parent.signal });
+    const result = await work(parent, spec, fork, slot);
+    return { ...base, ...result, ...(!fork.isolated && { note: SHARED }) };
+  } catch (error) {
+    if (parent.signal.aborted) return { ...base, status: 'cancelled' };
+    return { ...base, status: 'failed', error: messageOf(error) };
+  } finally {
+    await fork?.remove().catch((error: unknown) => {
+      parent.turn.emit({ type: 'warning', text: `A fork is left over: ${messageOf(error)}` });
+    });
+    slot?.release();
+  }
+}
+
+const NOTHING = {
+  status: 'failed',
+  answer: '',
+  changed_files: [],
+  conflicts: [],
+  error: null,
+} as const;
+
+function admit({ tree, turn }: Parent): void {
+  const { max_depth, max_children } = turn.config.sub_loops;
+  const refuse = (why: string): never => {
+    throw new Refusal(`${why} Do this task yourself.`);
+  };
+  if (turn.tally.depth >= max_depth)
+    refuse(`Sub-loops nest at most ${max_depth} deep (sub_loops.max_depth).`);
+  if (tree.started >= max_children)
+    refuse(`A turn starts at most ${max_children} sub-loops (sub_loops.max_children).`);
+  tree.started++;
+}
+
+function requireBudget({ tally, config }: Turn): void {
+  if (tally.top.spent <= config.turn.max_cost) return;
+  throw new Refusal(`The turn's budget of $${config.turn.max_cost} is spent (turn.max_cost).`);
+}
+
+async function work(
+  parent: Parent,
+  spec: Spec,
+  fork: Fork,
+  slot: Slot,
+): Promise<Partial<ChildResult>> {
+  const { session, turn, signal } = parent;
+  const { sessions, turns } = session.services.store;
+  const { id } = sessions.create({
+    channel: sessions.find(session.id).channel,
+    root: fork.folder,
+    title: workingTitle(spec.prompt),
+    parent: session.id,
+    parentTurn: turn.id,
+  });
+  const config = { ...turn.config, policy: session.policy };
+  const settings = { config, router: turn.router, problems: [] };
+  const place = { ...session.place, cwd: fork.folder };
+  const child = new LiveSession(id, place, settings, parent.servicesFor(fork, slot));
+  const request = {
+    text: spec.prompt,
+    literal: true,
+    attachment: contextText(spec.context),
+    system: [ROLE, spec.system_prompt].filter(Boolean).join('\n\n'),
+    models: [...(spec.models ?? []), ...turn.prefer],
+    debug: turn.request.debug,
+    signal,
+  };
+  const { status, answer, error } = await child
+    .send(request, hostFor(parent, fork), settings, turn.tally)
+    .finally(() => child.dispose());
+  if (status !== 'complete')
+    return { status: status === 'error' ? 'failed' : status, answer, error };
+
+  const landed = await land(parent, fork);
+  const entry = turns.begin(id, 'Merge back');
+  const summary = landed.error ?? `Landed ${landed.changed_files?.join(', ') || 'no changes'}.`;
+  turns.describe(entry, 'command', '');
+  turns.end(entry, landed.error ? 'error' : 'complete', summary);
+  turn.host.onEvent?.({ type: 'turn-ended', turn: entry }, id);
+  return { answer, ...landed };
+}
+
+async function land({ turn, signal }: Parent, fork: Fork): Promise<Partial<ChildResult>> {
+  const landing = await turn.toolbox.tracking(() => fork.land({ signal }));
+  if (landing.status === 'landed') return { status: 'complete', changed_files: landing.files };
+  if (landing.status !== 'conflict') throw new Error(`The merge ended as ${landing.status}.`);
+  const { conflicts, kept } = landing;
+  const error = `Nothing landed, as ${conflicts.join(', ')} changed meanwhile. To get the work: git cherry-pick -n ${kept}`;
+  return { status: 'conflict', conflicts, error };
+}
+
+function contextText(context: unknown): string | undefined {
+  if (context === undefined || context === null) return undefined;
+  return `Context:\n${typeof context === 'string' ? context : JSON.stringify(context, null, 1)}`;
+}
+
+/** A write in the fork is gated as the write in the parent's files that it will become. */
+function hostFor({ session, turn: { host } }: Parent, { folder }: Fork): TurnHost {
+  const landed = (path: string): string =>
+    isInside(folder, path) ? join(session.place.cwd, relative(folder, path)) : path;
+  return {
+    approve: (request, signal) => host.approve(request, signal),
+    gate: (paths) => host.gate(paths.map(landed)),
+    onEvent: (event, id) => host.onEvent?.(event, id),
+  };
+}

@@ -1,0 +1,44 @@
+import pLimit, { type LimitFunction } from 'p-limit';
+
+/** What the sub-loops under one top-level turn share. */
+export class Tree {
+  /** How many have been started. */
+  started = 0;
+  private readonly limit: LimitFunction;
+
+  constructor(concurrency: number) {
+    this.limit = pLimit(concurrency);
+  }
+
+  /** Waits for one of the places in which a child may work, and resolves to what gives it up. */
+  take(): Promise<() => void> {
+    return new Promise((taken) => void this.limit(() => new Promise<void>((free) => taken(free))));
+  }
+}
+
+/** One child's place. It is given up while the child waits for its own, so nesting cannot deadlock. */
+export class Slot {
+  private held: Promise<() => void>;
+  private waits = 0;
+
+  constructor(readonly tree: Tree) {
+    this.held = tree.take();
+  }
+
+  async ready(): Promise<void> {
+    await this.held;
+  }
+
+  async lend<T>(work: () => Promise<T>): Promise<T> {
+    if (this.waits++ === 0) this.release();
+    try {
+      return await work();
+    } finally {
+      if (--this.waits === 0) await (this.held = this.tree.take());
+    }
+  }
+
+  release(): void {
+    void this.held.then((free) => free());
+  }
+}

@@ -1,0 +1,60 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type Reply, RouterFailure } from '../router/router';
+import { PYTHON } from './blocks';
+import type { Turn } from './turn';
+
+/** The model's next reply. It rides out a passing fault and a prompt that is too long, within bounds. */
+export async function askModel(turn: Turn): Promise<Reply> {
+  const { config, context } = turn;
+  const ratios = [...config.context.overflow_ratios];
+  if (context.tokens > turn.contextBudget) shrink(turn, turn.contextBudget * (ratios[0] ?? 1));
+
+  for (let errors = 0; ;) {
+    try {
+      return await askOnce(turn);
+    } catch (error) {
+      if (!(error instanceof RouterFailure)) throw error;
+      if (error.kind === 'overflow') {
+        // The provider has just shown that the window is no larger than what it was sent.
+        const window = Math.min(turn.contextBudget, context.tokens);
+        if (!shrink(turn, window * (ratios.shift() ?? Infinity))) throw tooLong(error);
+      } else if (error.kind === 'unavailable' && ++errors < config.turn.max_provider_errors) {
+        const seconds = config.router.rate_limit.delays_seconds.slice(0, errors).at(-1) ?? 0;
+        turn.emit({ type: 'notice', text: `${error.message}\nTrying again in ${seconds} s.` });
+        await sleep(seconds * 1000, undefined, { signal: turn.signal });
+      } else throw error;
+    }
+  }
+}
+
+async function askOnce(turn: Turn): Promise<Reply> {
+  const { context, request, signal, prefer, reasoning } = turn;
+  const { effort, extraBody } = request;
+  turn.debug('ask', { tokens: context.tokens, reasoning, prefer });
+  const reply = await turn.router.ask({
+    messages: context.messages,
+    tool: PYTHON,
+    onEvent: turn.emit,
+    ...{ prefer, reasoning, effort, extraBody, signal },
+  });
+  context.calibrate(reply.tokens.input);
+  turn.model = reply.model;
+  turn.spend(reply);
+  turn.emit({
+    type: 'replied',
+    contextTokens: reply.tokens.input + reply.tokens.output,
+    contextWindow: turn.contextBudget,
+  });
+  return reply;
+}
+
+function shrink(turn: Turn, tokens: number): boolean {
+  const shrank = turn.context.shrinkTo(tokens);
+  if (shrank) turn.emit({ type: 'compacted' });
+  return shrank;
+}
+
+function tooLong({ message }: RouterFailure): RouterFailure {
+  const advice = 'Send less, start a new session, or pick a model with a larger context.';
+  return new RouterFailure('overflow', `${message}\nFolding did not make it fit. ${advice}`);
+}

@@ -1,0 +1,116 @@
+import { Refusal } from '../../system/errors';
+import type { Message } from '../router/messages';
+
+/** An earlier turn, or a step of this one: what can be folded as a whole. */
+export interface Passage {
+  /** Only the steps of this turn have one. */
+  readonly step?: number;
+  readonly messages: readonly Message[];
+  /** What stands for it once it is folded. */
+  readonly line: string;
+  /** The user's words in it, which no fold takes away. */
+  readonly heard?: string | null;
+}
+
+interface Slot {
+  readonly passage: Passage;
+  shown: readonly Message[];
+  size: number;
+}
+
+const CHARACTERS_PER_TOKEN = 4;
+const IMAGE_TOKENS = 1600;
+
+/** What the model is shown. It only grows, so that providers' caches hit, until a part is folded. */
+export class Context {
+  private readonly earlier: Slot[];
+  private readonly steps: Slot[] = [];
+  /** The provider's last count of tokens over our estimate of the same. */
+  private scale = 1;
+
+  constructor(
+    private readonly system: Message,
+    earlier: readonly Passage[],
+    private readonly request: Message,
+  ) {
+    this.earlier = earlier.map(slotOf);
+  }
+
+  get messages(): Message[] {
+    const shown = (slots: Slot[]): Message[] => slots.flatMap((slot) => slot.shown);
+    return alternating([this.system, ...shown(this.earlier), this.request, ...shown(this.steps)]);
+  }
+
+  /** An estimate. */
+  get tokens(): number {
+    const fixed = sizeOf([this.system, this.request]);
+    const size = [...this.earlier, ...this.steps].reduce((sum, slot) => sum + slot.size, fixed);
+    return Math.round(size * this.scale);
+  }
+
+  /** Corrects the estimate by what the provider counted for the messages as they stand. */
+  calibrate(tokens: number): void {
+    // A server that cuts the prompt short, or counts nothing, must not make it look small.
+    this.scale = Math.max(0.75, (this.scale * tokens) / this.tokens);
+  }
+
+  add(passage: Passage): void {
+    this.steps.push(slotOf(passage));
+  }
+
+  /** Replaces these steps with the model's own summary of them. */
+  fold(steps: readonly number[], summary: string): void {
+    const slots = this.steps.filter(({ passage }) => steps.includes(passage.step ?? NaN));
+    const missing = steps.filter((step) => !slots.some(({ passage }) => passage.step === step));
+    if (missing.length > 0) {
+      throw new Refusal(
+        `Only finished steps of this turn can be folded, not ${missing.join(', ')}.`,
+      );
+    }
+    const line = `[steps ${steps.join(', ')}, folded] ${summary}`;
+    for (const slot of slots) show(slot, slot === slots[0] ? line : '');
+  }
+
+  /** Folds the oldest parts until about `tokens` are left. Returns whether anything could go. */
+  shrinkTo(tokens: number): boolean {
+    const before = this.tokens;
+    for (const slot of [...this.earlier, ...this.steps]) {
+      const isWhole = slot.shown === slot.passage.messages;
+      if (isWhole && this.tokens > tokens) show(slot, slot.passage.line);
+    }
+    while (this.earlier.length > 0 && this.tokens > tokens) this.earlier.shift();
+    return this.tokens < before;
+  }
+}
+
+function slotOf(passage: Passage): Slot {
+  return { passage, shown: passage.messages, size: sizeOf(passage.messages) };
+}
+
+function show(slot: Slot, line: string): void {
+  const text = [line, slot.passage.heard].filter(Boolean).join('\n');
+  slot.shown = text ? [{ role: 'user', text }] : [];
+  slot.size = sizeOf(slot.shown);
+}
+
+function sizeOf(messages: readonly Message[]): number {
+  return messages.reduce((sum, message) => {
+    const calls = message.role === 'assistant' ? (message.calls ?? []) : [];
+    const images = message.role === 'user' ? (message.images ?? []) : [];
+    const length = calls.reduce((total, { input }) => total + input.length, message.text.length);
+    return sum + length / CHARACTERS_PER_TOKEN + images.length * IMAGE_TOKENS;
+  }, 0);
+}
+
+/** The chat templates of many local models refuse two user messages in a row. */
+function alternating(messages: readonly Message[]): Message[] {
+  const joined: Message[] = [];
+  for (const message of messages) {
+    const last = joined.at(-1);
+    if (last?.role === 'user' && message.role === 'user') {
+      const images = [...(last.images ?? []), ...(message.images ?? [])];
+      joined[joined.length - 1] = { role: 'user', text: `${last.text}\n\n${message.text}`, images };
+    } else joined.push(message);
+  }
+  return joined;
+}

@@ -1,0 +1,53 @@
+import { z } from 'zod';
+import { Refusal } from '../../system/errors';
+import { list } from '../config/schema';
+import type { Extension } from '../extensions/api';
+import type { Step } from '../sessions/step';
+import type { OwnContext } from '../toolbox';
+import { checked } from '../tools/checked';
+import { resultText } from './blocks';
+import type { Turn } from './turn';
+
+const words = z.string().trim().min(1).max(4000);
+
+/** The functions by which the model steers its own turn. */
+export function turnFunctions(
+  turn: () => Turn,
+  stored: (step: number) => Step | undefined,
+): Extension<OwnContext> {
+  return {
+    name: 'turn',
+    description: 'Folds steps, fetches them again, and asks the user.',
+    functions: {
+      fold: {
+        params: 'steps, summary',
+        doc: 'Replaces finished steps of this turn (a list of their numbers) with your summary, to free context.',
+        run: checked(z.object({ steps: list(z.int()), summary: words }), ({ steps, summary }) =>
+          turn().context.fold(steps, summary),
+        ),
+      },
+      recall: {
+        params: 'step',
+        doc: 'Returns the code and output of a folded step, or of a step of an earlier turn.',
+        run: checked(z.object({ step: z.int() }), ({ step }) => {
+          const found = stored(step);
+          if (!found) throw new Refusal(`There is no finished step ${step}.`);
+          const blocks = found.blocks.map(
+            (block) => `${block.code}\n# Output:\n${resultText(block)}`,
+          );
+          return [found.response, ...blocks].filter(Boolean).join('\n\n');
+        }),
+      },
+      needs_input: {
+        params: 'question, options=None',
+        doc: 'Ends the turn after this block with a question for the user. Use it only when you cannot go on without the answer.',
+        run: checked(
+          z.object({ question: words, options: list(words).nullish() }),
+          ({ question, options }) => {
+            turn().question = { text: question, options: options ?? [] };
+          },
+        ),
+      },
+    },
+  };
+}

@@ -1,0 +1,67 @@
+import type { Message } from '../router/messages';
+import type { Reply } from '../router/router';
+import { type Step, summaryOf } from '../sessions/step';
+import { askModel } from './ask';
+import { resultText, runBlocks } from './blocks';
+import type { Passage } from './context';
+import { Judge } from './judge';
+import type { Outcome } from './request';
+import type { Turn } from './turn';
+
+/**
+ * The agent's loop: ask the model, run its code, store the step, until the judge ends the turn.
+ * The model's mistakes go back to it. Rejects only where no model can be had, or on a cancel.
+ */
+export async function iterate(turn: Turn): Promise<Outcome> {
+  const judge = new Judge(turn);
+  const redact = (text = ''): string => turn.router.redact(text);
+
+  for (let iteration = 1; ; iteration++) {
+    const started = performance.now();
+    const reply = await askModel(turn);
+    const { text, calls = [], thoughts = [] } = reply.message;
+    turn.debug('reply', { model: reply.model.id, text, calls, tokens: reply.tokens });
+
+    const blocks = await runBlocks(turn, calls);
+    const { outcome, remark } = await judge.rule(reply, blocks);
+    const heard = outcome ? null : turn.host.hear?.();
+    turn.debug('ruling', { blocks, remark, outcome });
+
+    const step: Step = {
+      step: turn.firstStep + iteration - 1,
+      iteration,
+      model: reply.model.id,
+      thinking: redact(thoughts.map((thought) => thought.text).join('\n\n')),
+      response: redact(text),
+      blocks,
+      remark: remark ?? null,
+      heard: heard ? redact(heard) : null,
+      tokens: { input: reply.tokens.input, output: reply.tokens.output },
+      cost: reply.cost?.total ?? null,
+      duration_ms: Math.round(performance.now() - started),
+    };
+    turn.persist(step);
+    if (outcome) return outcome;
+    turn.context.add(passageOf(reply, step));
+  }
+}
+
+function passageOf({ message }: Reply, step: Step): Passage {
+  const results = step.blocks.map((block): Message => {
+    const callId = message.calls?.[block.id]?.id ?? '';
+    const text = `${resultText(block)}\n[step ${step.step}]`;
+    return { role: 'tool', callId, text, isError: block.error !== null };
+  });
+  const said = message.text.trim() !== '' || results.length > 0;
+  const words = [step.remark && `[vis] ${step.remark}`, step.heard].filter(Boolean).join('\n\n');
+  return {
+    step: step.step,
+    messages: [
+      ...(said ? [message] : []),
+      ...results,
+      ...(words ? [{ role: 'user', text: words } as const] : []),
+    ],
+    line: `[step ${step.step}, folded] ${summaryOf(step)}`,
+    heard: step.heard,
+  };
+}

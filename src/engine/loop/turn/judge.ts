@@ -1,0 +1,97 @@
+import { REASONING_LEVELS } from '../config/schema';
+import type { Reply } from '../router/router';
+import type { Block } from '../sessions/step';
+import type { Outcome } from './request';
+import type { Turn } from './turn';
+
+/** After an iteration: the turn ends, or goes on, perhaps with a word to the model. */
+export interface Ruling {
+  readonly outcome?: Outcome;
+  readonly remark?: string;
+}
+
+/** The share of a small context at which the hint to fold comes, ahead of `hint_tokens`. */
+const HINT_SHARE = 0.72;
+
+/** Decides after each iteration whether the turn goes on, and so holds every bound on it. */
+export class Judge {
+  private emptyReplies = 0;
+  private rejectedAnswers = 0;
+  private failedSteps = 0;
+  private hasHinted = false;
+
+  constructor(private readonly turn: Turn) {}
+
+  async rule(reply: Reply, blocks: readonly Block[]): Promise<Ruling> {
+    const text = this.turn.router.redact(reply.message.text).trim();
+    if (text || blocks.length > 0) this.emptyReplies = 0;
+    const ruling = blocks.length > 0 ? this.onBlocks(blocks) : await this.onAnswer(reply, text);
+    if (this.turn.signal.aborted) return { outcome: { status: 'cancelled', text: '' } };
+    return ruling.outcome ? ruling : { ...ruling, outcome: this.limitReached() };
+  }
+
+  private onBlocks(blocks: readonly Block[]): Ruling {
+    const { question } = this.turn;
+    if (question) return { outcome: { status: 'needs_input', ...question } };
+    this.failedSteps = blocks.some(({ error }) => error) ? this.failedSteps + 1 : 0;
+    const remarks = [this.escalate(), this.hint()].filter(Boolean);
+    return { remark: remarks.join('\n') || undefined };
+  }
+
+  private async onAnswer({ model, finish }: Reply, text: string): Promise<Ruling> {
+    const { config, schema, toolbox, signal } = this.turn;
+    if (finish === 'filtered') return fail(`${model.id} declined to answer. ${text}`);
+    if (text === '') {
+      return ++this.emptyReplies < config.turn.max_empty_replies
+        ? { remark: 'Your reply was empty. Call the tool, or give your final answer.' }
+        : fail(`${model.id} sent ${this.emptyReplies} empty replies in a row. Try another model.`);
+    }
+    if (finish === 'length') return this.reject(text, 'It was cut off at the output limit.');
+    const { problem: mismatch, ...read } = schema?.read(text) ?? {};
+    const problem = mismatch ?? (await toolbox.validate(text, signal));
+    if (problem) return this.reject(text, problem);
+    return { outcome: { status: 'complete', text, ...read } };
+  }
+
+  private reject(answer: string, why: string): Ruling {
+    if (++this.rejectedAnswers < this.turn.config.turn.max_rejected_answers) {
+      return { remark: `Your answer was refused. ${why}\nMend that, then answer again.` };
+    }
+    const times = `The answer was refused ${this.rejectedAnswers} times (turn.max_rejected_answers).`;
+    return fail(`${times} ${why}\n\nThe last answer was:\n${answer}`);
+  }
+
+  /** The level never falls again within a turn, as each change costs the provider's cache. */
+  private escalate(): string | undefined {
+    const { turn, failedSteps } = this;
+    if (failedSteps === 0 || failedSteps % turn.config.turn.escalate_after !== 0) return undefined;
+    turn.reasoning = REASONING_LEVELS[REASONING_LEVELS.indexOf(turn.reasoning) + 1] ?? 'high';
+    return `${failedSteps} steps in a row have failed. Work out why before you try again.`;
+  }
+
+  private hint(): string | undefined {
+    const { context, config, contextBudget } = this.turn;
+    const wasOver = this.hasHinted;
+    this.hasHinted =
+      context.tokens > Math.min(config.context.hint_tokens, contextBudget * HINT_SHARE);
+    if (wasOver || !this.hasHinted) return undefined;
+    return `The context holds about ${context.tokens} of ${contextBudget} tokens. Use fold() on the steps that are settled.`;
+  }
+
+  private limitReached(): Outcome | undefined {
+    const { trace, tally, config } = this.turn;
+    const { max_iterations, max_cost } = config.turn;
+    const limit =
+      (trace.length + 1 >= max_iterations &&
+        `${max_iterations} iterations (turn.max_iterations)`) ||
+      (tally.top.spent > max_cost && `$${max_cost} (turn.max_cost)`);
+    if (!limit) return undefined;
+    const text = `The turn has reached its limit of ${limit}.`;
+    if (tally.depth > 0) return { status: 'error', text, failure: 'limit' };
+    return { status: 'needs_input', text: `${text} Go on?`, options: ['Go on', 'Stop here'] };
+  }
+}
+
+function fail(text: string): Ruling {
+  return { outcome: { status: 'error', text: text.trim(), failure: 'lasting' } };
+}

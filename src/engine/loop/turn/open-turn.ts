@@ -1,0 +1,57 @@
+import type { Turns } from '../sessions/turns';
+import { Context } from './context';
+import { historyOf } from './history';
+import type { Turn, TurnScope } from './turn';
+
+export interface Opening {
+  readonly session: string;
+  readonly turns: Turns;
+  readonly system: string;
+  /** The request, with any template expanded. */
+  readonly text: string;
+  /** The Python of earlier turns is gone. */
+  readonly variablesLost: boolean;
+}
+
+const VARIABLES_LOST = 'Python has restarted, so the variables of earlier turns are gone.';
+
+/** Assembles what the model is first shown. */
+export function openTurn(scope: TurnScope, opening: Opening): Turn {
+  const { id, request, host, router, config, trace, prefer } = scope;
+  const { session, turns, system, text, variablesLost } = opening;
+  const { passages, lastStep, news } = historyOf(turns, session);
+  if (variablesLost && passages.length > 0) news.push(VARIABLES_LOST);
+  const parts = [
+    ...news.map((each) => `[vis] ${each}`),
+    text,
+    request.attachment,
+    host.prompted?.(),
+  ];
+  const prompt = router.redact([...parts, scope.schema?.instruction].filter(Boolean).join('\n\n'));
+  turns.describe(id, 'model', prompt);
+
+  return {
+    ...scope,
+    context: new Context({ role: 'system', text: router.redact(system) }, passages, {
+      role: 'user',
+      text: prompt,
+      images: request.images,
+    }),
+    firstStep: lastStep + 1,
+    model: router.models(prefer)[0],
+    reasoning: request.reasoning ?? config.turn.reasoning,
+    get contextBudget(): number {
+      return Math.min(request.maxContextTokens ?? Infinity, this.model?.contextWindow ?? Infinity);
+    },
+    persist(step) {
+      turns.addStep(id, step);
+      trace.push(step);
+      scope.emit({ type: 'step', step });
+    },
+    debug(stage, data) {
+      request.debug?.(
+        router.redact(`iteration ${trace.length + 1} ${stage} ${JSON.stringify(data)}`),
+      );
+    },
+  };
+}

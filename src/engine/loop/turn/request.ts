@@ -1,0 +1,94 @@
+import type { ReasoningLevel } from '../config/config';
+import type { Image } from '../router/messages';
+import type { RouterEvent } from '../router/router';
+import type { Block, Step } from '../sessions/step';
+import type { Ending } from '../sessions/turns';
+import type { ToolboxHost } from '../toolbox';
+
+/** What a caller asks of one turn. Only `text` is required. */
+export interface TurnRequest {
+  readonly text: string;
+  readonly images?: readonly Image[];
+  /** Vis or a parent loop wrote the text, so a leading slash in it is no command. */
+  readonly literal?: boolean;
+  /** For the model to read after the text. */
+  readonly attachment?: string;
+  /** Added to the system prompt. */
+  readonly system?: string;
+  /** A JSON Schema that the answer must be an instance of. */
+  readonly schema?: object;
+  /** Models to try first, ahead of the session's own. */
+  readonly models?: readonly string[];
+  readonly maxContextTokens?: number;
+  /** The level to start at. It still rises after repeated failure. */
+  readonly reasoning?: ReasoningLevel;
+  /** The provider's own word, such as `max`, sent unchanged with every request. */
+  readonly effort?: string;
+  readonly extraBody?: Readonly<Record<string, unknown>>;
+  /** Gets a line for each stage of each iteration, with no key in it. */
+  readonly debug?: (line: string) => void;
+  readonly signal?: AbortSignal;
+}
+
+/** Whoever runs a turn: a seat in the editor, `vis run`, or a parent loop. */
+export interface TurnHost extends Pick<ToolboxHost, 'approve' | 'gate' | 'wrote'> {
+  /** What the record has to say at the start of a conversation. */
+  briefing?(): string;
+  /** Asked once the request is known to be for the model: what else it is to read with it. */
+  prompted?(): string | null;
+  /** Asked between iterations: what has arrived for the model meanwhile. */
+  hear?(): string | null;
+  /** Puts the question that ends a turn to the user. */
+  ask?(question: Question): Promise<void>;
+  /** Hears the turn's own events and those of its sub-loops, as they happen. */
+  onEvent?(event: TurnEvent, session: string): void;
+}
+
+export interface Question {
+  readonly text: string;
+  readonly options: readonly string[];
+}
+
+export type TurnEvent =
+  | RouterEvent
+  | { readonly type: 'turn-started'; readonly turn: number }
+  /** The model has answered one request, and so has read all that came before. */
+  | { readonly type: 'replied'; readonly contextTokens: number; readonly contextWindow: number }
+  | { readonly type: 'block-started'; readonly code: string }
+  | { readonly type: 'block-ended'; readonly block: Block }
+  /** The step is stored. */
+  | { readonly type: 'step'; readonly step: Step }
+  | { readonly type: 'compacted' }
+  /** Something for the user to see that voids no delta. */
+  | { readonly type: 'warning'; readonly text: string }
+  | { readonly type: 'turn-ended'; readonly turn: number };
+
+/** `passing` may work if tried again, and `limit` will not until more is paid for. */
+export type Failure = 'passing' | 'limit' | 'lasting';
+
+/** How a turn ended. */
+export type Outcome =
+  | { readonly status: 'complete'; readonly text: string; readonly value?: unknown }
+  | ({ readonly status: 'needs_input' } & Question)
+  | { readonly status: 'cancelled'; readonly text: string }
+  | { readonly status: 'error'; readonly text: string; readonly failure: Failure };
+
+/** Spelled as `vis run --json` prints it. */
+export interface TurnResult {
+  readonly session: string;
+  readonly status: Ending;
+  /** The answer or the question; empty for a turn that has neither. */
+  readonly answer: string;
+  /** The answer as JSON, where a schema was given. */
+  readonly value?: unknown;
+  readonly error: string | null;
+  readonly failure: Failure | null;
+  readonly iteration_count: number;
+  readonly duration_ms: number;
+  /** With those of its sub-loops, as is `cost`. */
+  readonly tokens: Record<'input' | 'output' | 'total' | 'cache_read' | 'cache_write', number>;
+  /** US dollars; `null` where a model with no known price took part. */
+  readonly cost: Record<'input_cost' | 'output_cost' | 'total_cost', number> | null;
+  readonly changed_files: readonly string[];
+  readonly trace: readonly Step[];
+}

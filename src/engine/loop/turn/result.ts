@@ -1,0 +1,41 @@
+import { messageOf } from '../../system/errors';
+import { type FailureKind, RouterFailure } from '../router/router';
+import type { FileEdit } from '../toolbox';
+import type { Failure, Outcome, TurnResult } from './request';
+import type { TurnScope } from './turn';
+
+const FAILURES: Partial<Record<FailureKind, Failure>> = {
+  unavailable: 'passing',
+  exhausted: 'passing',
+  billing: 'limit',
+  budget: 'limit',
+};
+
+/** How a turn ends that `error` was thrown in. */
+export function outcomeOf(error: unknown, { signal, router }: TurnScope): Outcome {
+  if (signal.aborted) return { status: 'cancelled', text: '' };
+  const failure = error instanceof RouterFailure ? FAILURES[error.kind] : undefined;
+  return { status: 'error', text: router.redact(messageOf(error)), failure: failure ?? 'lasting' };
+}
+
+export function resultOf(
+  { trace, tally }: TurnScope,
+  outcome: Outcome,
+  facts: { session: string; durationMs: number; edits: readonly FileEdit[] },
+): TurnResult {
+  const failed = outcome.status === 'error';
+  return {
+    session: facts.session,
+    status: outcome.status,
+    answer: failed ? '' : outcome.text,
+    ...('value' in outcome && { value: outcome.value }),
+    error: failed ? outcome.text : null,
+    failure: failed ? outcome.failure : null,
+    iteration_count: trace.length,
+    duration_ms: Math.round(facts.durationMs),
+    tokens: tally.tokens,
+    cost: tally.cost,
+    changed_files: [...new Set(facts.edits.map(({ path }) => path))],
+    trace,
+  };
+}

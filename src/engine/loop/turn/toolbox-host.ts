@@ -1,0 +1,36 @@
+import type { ModelQuestion } from '../extensions/api';
+import { askCode, askText, type TextAnswer } from '../router/one-shot';
+import type { Router } from '../router/router';
+import type { ToolboxHost } from '../toolbox';
+import type { TurnScope } from './turn';
+
+/** A toolbox outlasts its turns, so each of its calls goes to whichever is running. */
+export interface Current {
+  /** Throws between turns. */
+  scope(): TurnScope;
+  redact(text: string): string;
+  warn(text: string): void;
+}
+
+export function toolboxHost(current: Current): ToolboxHost {
+  async function oneShot<Answer extends TextAnswer>(
+    ask: (router: Router, question: ModelQuestion & { signal: AbortSignal }) => Promise<Answer>,
+    { prompt, system, prefer }: ModelQuestion,
+    signal: AbortSignal,
+  ): Promise<Answer> {
+    const { router, spend } = current.scope();
+    const answer = await ask(router, { prompt, system, prefer, signal });
+    spend(answer.reply);
+    return answer;
+  }
+
+  return {
+    approve: (request, signal) => current.scope().host.approve(request, signal),
+    gate: (paths) => current.scope().host.gate(paths),
+    wrote: (paths) => current.scope().host.wrote?.(paths),
+    askText: async (question, signal) => (await oneShot(askText, question, signal)).text,
+    askCode: async (question, signal) => (await oneShot(askCode, question, signal)).blocks,
+    redact: (text) => current.redact(text),
+    notice: (text) => current.warn(text),
+  };
+}

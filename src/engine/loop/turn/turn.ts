@@ -1,0 +1,45 @@
+import type { Config, ReasoningLevel } from '../config/config';
+import type { ModelInfo, Reply, Router } from '../router/router';
+import type { Step } from '../sessions/step';
+import type { Toolbox } from '../toolbox';
+import type { AnswerSchema } from './answer-schema';
+import type { Context } from './context';
+import type { Question, TurnEvent, TurnHost, TurnRequest } from './request';
+import type { Tally } from './tally';
+
+/** What every turn has from its start, a slash command too. */
+export interface TurnScope {
+  readonly id: number;
+  readonly request: TurnRequest;
+  readonly host: TurnHost;
+  readonly config: Config;
+  readonly router: Router;
+  readonly toolbox: Toolbox;
+  readonly signal: AbortSignal;
+  readonly tally: Tally;
+  /** Models to try first. */
+  readonly prefer: readonly string[];
+  readonly schema?: AnswerSchema;
+  readonly trace: Step[];
+  /** Its sub-loops. The turn is not over until each has been cleared away. */
+  readonly children: Promise<unknown>[];
+  readonly emit: (event: TurnEvent) => void;
+  /** Books a reply to the turn and to the session. */
+  readonly spend: (reply: Reply) => void;
+}
+
+/** A turn that goes to the model, while it runs. */
+export interface Turn extends TurnScope {
+  readonly context: Context;
+  /** The session's number for this turn's first step. */
+  readonly firstStep: number;
+  /** How many tokens the context may hold. */
+  readonly contextBudget: number;
+  /** The model that last answered. */
+  model?: ModelInfo;
+  reasoning: ReasoningLevel;
+  /** Set by `needs_input`. */
+  question?: Question;
+  persist(step: Step): void;
+  debug(stage: string, data: unknown): void;
+}

@@ -1,0 +1,156 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
+import type { BuiltInAgent } from '../../../../src/engine/agents/built-in/built-in-agent';
+import { BuiltInProvider } from '../../../../src/engine/agents/built-in/provider';
+import { Engine } from '../../../../src/engine/engine';
+import { BAD_CALL, builtIn, type BuiltIn } from '../../../support/built-in';
+import { QUICK } from '../../../support/rig';
+
+// One seat serves them all, since each Python takes seconds to start.
+let world: BuiltIn;
+let engine: Engine;
+let agent: BuiltInAgent;
+
+const seat = () => engine.seats.list().find(({ id }) => id === agent.launch.seat)!;
+const sent = () => world.server.requests.at(-1)!;
+const lastTurn = () => world.runtime.store.turns.of(agent.session).at(-1);
+const user = (type: string, action: string, text?: string, more = {}) =>
+  engine.controller.run({ type, action, text, ...more });
+const processed = (n: number) => ({ code: `await vis("message", "processed", ${n})` });
+
+async function settles(answer: string) {
+  await expect.poll(() => lastTurn()?.answer).toBe(answer);
+  await expect.poll(seat).toMatchObject({ state: 'idle', decision: 'nothing owed' });
+}
+
+async function openWindow() {
+  const provider = new BuiltInProvider(
+    () => world.runtime,
+    ({ seat, env }) => engine.workspace.controller({ actor: 'agent', seat }, env),
+  );
+  provider.started.on((started) => (agent = started));
+  const log = { info() {}, error: (line: string) => world.errors.push(line) };
+  engine = new Engine({
+    root: world.root,
+    home: world.home,
+    log,
+    pace: QUICK,
+    provider: () => provider,
+  });
+  await engine.ready;
+}
+
+beforeAll(async () => {
+  world = await builtIn();
+  await openWindow();
+  await user('rule', 'create', 'Never use tabs');
+  await engine.seats.start({ kind: 'built-in' });
+});
+afterEach(() => expect([...world.server.rejections, ...world.errors]).toEqual([]));
+afterAll(async () => {
+  await engine.dispose();
+  await world.close();
+});
+
+test('a message wakes an idle seat, which has been briefed', async () => {
+  world.server.queue(processed(1), 'Read it');
+  await user('message', 'send', '/undo is not a command here');
+  await settles('Read it');
+  expect(sent().system).toContain('Never use tabs');
+  expect(sent().texts[0]).toMatch(/^\[vis\] .*message[^]*\/undo is not a command here/);
+});
+
+test('it waits for an approval, and hears the record and the chat between iterations', async () => {
+  world.server.queue({ code: 'print(await shell("echo ran"))' }, processed(2), 'Heard both');
+  agent.send({ text: 'Run it' });
+  await expect.poll(seat).toMatchObject({ state: 'waiting', why: 'approval of echo ran' });
+  await user('message', 'send', 'From the record');
+  agent.send({ text: 'From the chat' });
+  await expect.poll(() => seat().held).toBe('a dialog is open');
+  agent.approvals.answer(agent.approvals.pending[0].id, 'once');
+  await settles('Heard both');
+  expect(sent().results[0]).toContain('ran');
+  expect(sent().texts.filter((text) => text.includes('From the record'))).toEqual([
+    expect.stringContaining('From the chat'),
+  ]);
+});
+
+test("the gate opens work for the user's own turn, and refuses a write in a turn of Vis's", async () => {
+  world.server.queue({ code: 'await write("mine.txt", "")' }, 'Written');
+  agent.send({ text: 'Write it' });
+  await settles('Written');
+  await expect
+    .poll(() => world.json('work', 'list', '--all'))
+    .toMatchObject([{ completed: expect.any(String), data: { files: ['mine.txt'] } }]);
+
+  const code = [
+    'await write("early.txt", "")',
+    'await vis("todo start 1"); await write("late.txt", ""); await vis("todo done 1")',
+  ];
+  world.server.queue({ code }, 'Did the to-do');
+  await engine.workspace
+    .controller({ actor: 'agent', seat: 'other' })
+    .run({ type: 'todo', action: 'add', text: 'Write a file' });
+  engine.setAuto(true);
+  await settles('Did the to-do');
+  engine.setAuto(false);
+  expect(sent().results[0]).toContain('no work open');
+  expect(['early.txt', 'late.txt'].map((name) => existsSync(join(world.root, name)))).toEqual([
+    false,
+    true,
+  ]);
+});
+
+test('a question is answered in the record or in the chat, and reaches the model once', async () => {
+  const asks = (text: string) => ({ code: `await needs_input("${text}", ["Red", "Blue"])` });
+  world.server.queue(asks('Walls?'), asks('Door?'), 'Painted');
+  agent.send({ text: 'Paint' });
+  await settles('Walls?');
+  await user('question', 'answer', 'Red', { n: 1 });
+  await settles('Door?');
+  expect(sent().last).toContain('Red');
+  agent.send({ text: 'Blue' });
+  await settles('Painted');
+  expect(sent().last).toBe('Blue');
+  expect(await world.json('question', 'show', '2')).toMatchObject({ outcome: 'Blue' });
+});
+
+test('Stop interrupts it, a slash command changes nothing, and a message wakes it again', async () => {
+  world.server.queue(BAD_CALL, { text: 'x'.repeat(99), hang: true }, processed(3), 'Awake');
+  const before = world.server.requests.length;
+  agent.send({ text: 'Go' });
+  await expect.poll(() => world.server.requests.length).toBe(before + 2);
+  agent.send({ text: 'Unheard' });
+  expect(agent.interrupt()).toEqual([{ text: 'Unheard' }]);
+  await expect.poll(() => seat().state).toBe('interrupted');
+  agent.send({ text: '/rename Paint' });
+  await expect.poll(() => lastTurn()?.answer).toContain('Renamed');
+  expect(agent.status().state).toBe('interrupted');
+  await user('message', 'send', 'Wake up');
+  await settles('Awake');
+});
+
+test('a message that a failed turn swallowed is offered again', async () => {
+  world.server.queue({ status: 401 });
+  await user('message', 'send', 'Do not lose me');
+  await expect.poll(seat).toMatchObject({ state: 'failed', failure: 'lasting' });
+  world.server.queue(processed(4), 'Got it');
+  agent.send({ text: 'Try again' });
+  await settles('Got it');
+  expect(sent().texts.findLast((text) => text.includes('Try again'))).toContain('Do not lose me');
+});
+
+test('its session is offered again after the window has closed', async () => {
+  await engine.dispose();
+  await openWindow();
+  const { conversation } = engine.seats.resumable('built-in')!;
+  expect(conversation).toBe(agent.session);
+  await engine.seats.start({ kind: 'built-in', resume: conversation! });
+  world.server.queue('Still here');
+  agent.send({ text: 'Hello again' });
+  await settles('Still here');
+  expect(sent().texts.join()).toContain('Painted');
+  await engine.seats.stop(seat().id);
+  expect(seat().state).toBe('stopped');
+});

@@ -1,0 +1,141 @@
+import { execFileSync, spawnSync } from 'node:child_process';
+import { describe, expect, test } from 'vitest';
+import { git, writeFiles } from '../../support/scratch';
+import { start } from '../loop/setup';
+
+const SUM = {
+  'sum.js': 'exports.sum = (a, b) => a - b;\n',
+  'sum.test.js': `require('node:assert').equal(require('./sum').sum(2, 3), 5);\n`,
+};
+
+describe('vis run', () => {
+  test('fixes a failing test in a git repository', async () => {
+    const agent = await start({
+      files: SUM,
+      script({ results }) {
+        const anchor = /\d+:\w+/.exec(results[1] ?? '')?.[0];
+        return [
+          { code: 'print(await shell("node sum.test.js"))' },
+          { code: 'print(await cat("sum.js"))' },
+          {
+            code: `await patch([{"path": "sum.js", "start": "${anchor}", "text": "exports.sum = (a, b) => a + b;"}])`,
+          },
+          { code: 'print(await shell("node sum.test.js && echo passed"))' },
+          results[0]?.includes('AssertionError') && results[3]?.includes('passed')
+            ? 'Fixed.'
+            : 'No.',
+        ][results.length];
+      },
+    });
+    const result = await agent.json('run', 'Fix the failing test', '--yes');
+    expect(result).toMatchObject({
+      status: 'complete',
+      answer: 'Fixed.',
+      iteration_count: 5,
+      changed_files: ['sum.js'],
+    });
+    expect(spawnSync(process.execPath, ['sum.test.js'], { cwd: agent.root }).status).toBe(0);
+    expect(git(agent.root, 'status', '--porcelain')).toBe(' M sum.js');
+    expect((await agent.vis('sessions', 'diff', result.session)).stdout).toContain(
+      '+exports.sum = (a, b) => a + b;',
+    );
+  });
+
+  test('refuses commands without --yes, and puts a question in the record', async () => {
+    const code = ['await shell("touch ran")', 'await needs_input("May I run it?", ["Yes", "No"])'];
+    const { vis, json, root } = await start({ script: [{ code }] });
+    const { stdout, stderr, code: exit } = await vis('run', 'Try');
+    expect([exit, stdout]).toEqual([0, 'May I run it?\n']);
+    expect(stderr).toMatch(/--yes[^]*vis run --session/);
+    expect(git(root, 'status', '--porcelain')).not.toContain('ran');
+    expect(await json('question', 'list')).toMatchObject([
+      { title: 'May I run it?', data: { options: ['Yes', 'No'] } },
+    ]);
+  });
+
+  test('after kill -9 leaves no process or worktree, and the next turn is told', async () => {
+    const hang = { text: 'x'.repeat(99), hang: true };
+    const script = [{ code: 'print("kept")' }, { code: 'await sub_loop("Wait")' }, hang, 'Resumed'];
+    const { spawn, json, server, root } = await start({ script });
+    const { child, done } = spawn('run', 'Begin', '--external-id', 'nightly');
+    await expect.poll(() => server.requests.length).toBe(3);
+    const processes = () =>
+      execFileSync('ps', ['-A', '-o', 'pid=,ppid=,stat='])
+        .toString()
+        .trim()
+        .split('\n')
+        .map((line) => line.trim().split(/\s+/));
+    const pythons = processes().flatMap(([pid, parent]) =>
+      Number(parent) === child.pid ? pid : [],
+    );
+    expect(pythons.length).toBeGreaterThan(0);
+    child.kill('SIGKILL');
+    await done;
+
+    expect((await json('run', 'Go on', '--external-id', 'nightly')).answer).toBe('Resumed');
+    expect(server.requests[3].texts.join()).toMatch(
+      /print\("kept"\)[^]*interrupted by a crash[^]*variables/,
+    );
+    expect((await json('sessions', 'show', 'nightly')).turns[0].status).toBe('interrupted');
+    expect(git(root, 'worktree', 'list').split('\n')).toHaveLength(1);
+    await expect
+      .poll(() => processes().filter(([pid, , state]) => pythons.includes(pid) && state[0] !== 'Z'))
+      .toEqual([]);
+  });
+
+  test('ends as cancelled at Ctrl+C', async () => {
+    const { spawn, server } = await start({ script: [{ text: 'x'.repeat(99), hang: true }] });
+    const { child, done } = spawn('run', 'Begin', '--json');
+    await expect.poll(() => server.requests.length).toBe(1);
+    child.kill('SIGINT');
+    const { code, stdout } = await done;
+    expect([code, JSON.parse(stdout).status]).toEqual([1, 'cancelled']);
+  });
+
+  test('reads the prompt from a pipe and a schema from a file, and prints only the value', async () => {
+    const { spawn, root, server } = await start({ script: ['```json\n{ "ok": true }\n```'] });
+    writeFiles(root, { 'schema.json': '\uFEFF{"type": "object"}\r\n' });
+    const { child, done } = spawn('run', '-', '--schema', 'schema.json');
+    child.stdin.end('Is it fine?');
+    expect(await done).toEqual({ code: 0, stdout: '{"ok":true}\n', stderr: '' });
+    expect(server.requests[0].last).toMatch(/^Is it fine\?/);
+  });
+
+  test('says what is wrong with its arguments or its config', async () => {
+    const { vis, configure } = await start();
+    const failure = (code: number, text: string) => ({
+      code,
+      stderr: expect.stringContaining(text),
+    });
+    expect(await vis('run', 'Hi', '--schema', '{oops')).toMatchObject(failure(2, 'not JSON'));
+    expect(await vis('run', 'Hi', '--image', 'none.png')).toMatchObject(failure(2, 'none.png'));
+    expect(await vis('run', 'Hi', '--model', 'sonet')).toMatchObject(failure(1, 'Did you mean'));
+    configure({ providers: [] });
+    expect(await vis('run', 'Hi')).toMatchObject(failure(1, 'No model provider is set up'));
+    configure({ provider: [] });
+    expect(await vis('run', 'Hi')).toMatchObject(failure(1, 'Did you mean "providers"'));
+  });
+});
+
+test('vis sessions, projects and metrics manage what the runs left', async () => {
+  const { json, vis, session } = await start({ script: ['A cookie expired.'] });
+  const send = session('editor');
+  await send('Why no login?');
+  const raced = await Promise.all([1, 2, 3].map((n) => json('sessions', 'create', `Race ${n}`)));
+  expect(await json('projects', 'list')).toMatchObject([{ name: 'my projéct', session_count: 4 }]);
+  expect(await json('sessions', 'search', 'cookie', '--channel', 'editor')).toMatchObject([
+    { id: send.id },
+  ]);
+
+  await vis('projects', 'create', 'Later');
+  await vis('sessions', 'assign', raced[0].id, 'later');
+  await vis('sessions', 'close', raced[1].id);
+  await vis('sessions', 'rename', raced[2].id, 'Last', 'one');
+  await vis('projects', 'reorder', '1', send.id, raced[2].id);
+  expect((await vis('sessions', 'list', '--project', '1')).stdout).toMatch(
+    /^.*editor +Why no login\?\n.*Last one\n$/,
+  );
+  expect((await vis('metrics')).stdout).toMatch(
+    /\$0\.0045[^]*1 complete[^]*claude-sonnet-4-5[^]*breaker closed/,
+  );
+});
