@@ -42,7 +42,11 @@ export function usageExitCode({ exitCode }: CommanderError): number {
 }
 
 /** Prints `value` under `--json`, and otherwise the text, with no escape code left in it. */
-export function print({ json }: Invocation, value: unknown, text: () => string): void {
+export function print(
+  { json }: Pick<Invocation, 'json'>,
+  value: unknown,
+  text: () => string,
+): void {
   const isList = typeof value === 'object' && value !== null && Symbol.iterator in value;
   if (json && isList) return printArray(value as Iterable<unknown>);
   const output = json ? JSON.stringify(value) : printable(text());

@@ -2,7 +2,7 @@ import { realpathSync } from 'node:fs';
 import { Command, CommanderError } from 'commander';
 import { Runtime } from '../../loop/runtime';
 import { Refusal } from '../../system/errors';
-import { onlyTheUser, print, warn } from '../invocation';
+import { onlyTheUser, print, usageExitCode, warn } from '../invocation';
 import type { BundleContext } from '../other-bundles';
 import type { Context } from './context';
 import { addMetrics } from './metrics';
@@ -32,7 +32,7 @@ export async function main(argv: string[], given: BundleContext): Promise<number
     await program.parseAsync(argv, { from: 'user' });
     return Number(process.exitCode ?? 0);
   } catch (error) {
-    if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
+    if (error instanceof CommanderError) return usageExitCode(error);
     throw error;
   } finally {
     await runtime?.dispose();

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { counted, megabytes, spent, tokenCount } from '../../loop/figures';
+import { counted, megabytes, spent, tokenCount } from '../../loop/wording';
 import type { Metrics, ProcessMetrics } from '../../loop/metrics';
 import type { Spending } from '../../loop/sessions/usage';
 import { type Context, table } from './context';

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { counted } from '../../loop/figures';
+import { counted } from '../../loop/wording';
 import type { Project } from '../../loop/sessions/projects';
 import { type Context, table } from './context';
 

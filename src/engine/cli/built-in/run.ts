@@ -3,14 +3,13 @@ import { type Command, Option } from 'commander';
 import { modelNamed } from '../../loop/commands/model';
 import type { ReasoningLevel } from '../../loop/config/config';
 import { REASONING_LEVELS } from '../../loop/config/schema';
-import { counted, dollars, tokenCount } from '../../loop/figures';
+import { counted, dollars, tokenCount } from '../../loop/wording';
 import type { Image } from '../../loop/router/messages';
 import type { Session } from '../../loop/sessions/sessions';
 import { checkRequest } from '../../loop/turn/check-request';
 import type { TurnRequest, TurnResult } from '../../loop/turn/request';
 import { Refusal } from '../../system/errors';
-import { Workspace } from '../../workspace';
-import { warn } from '../invocation';
+import { invocationIn, warn } from '../invocation';
 import { aside, type Context } from './context';
 import { image, jsonObject, positiveInteger, repeated } from './options';
 import { terminalHost } from './terminal-host';
@@ -68,7 +67,7 @@ export function addRun(program: Command, context: Context): void {
 }
 
 async function run(context: Context, text: string, options: RunOptions): Promise<TurnResult> {
-  const { root, env, home } = context;
+  const { root, env } = context;
   const { model: models = [], image: images, yes = false } = options;
   const stopper = new AbortController();
   const stop = (): void => stopper.abort();
@@ -79,8 +78,7 @@ async function run(context: Context, text: string, options: RunOptions): Promise
   for (const name of models) modelNamed(runtime.settings(root).router, name);
 
   const { id } = sessionFor(context, options);
-  const workspace = new Workspace({ root, home, log: { info: () => undefined, error: warn } });
-  const controller = workspace.controller({ actor: 'agent', seat: SEAT }, env);
+  const { controller } = invocationIn({ ...context, seat: SEAT }, false);
   const host = terminalHost({ session: id, controller, yes, stop });
   // Only the first is caught, so a second ends the process at once.
   for (const signal of STOP_SIGNALS) process.once(signal, stop);

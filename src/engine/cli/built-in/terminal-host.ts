@@ -1,5 +1,6 @@
 import { createInterface } from 'node:readline/promises';
 import pLimit from 'p-limit';
+import { APPROVAL_QUESTIONS } from '../../loop/wording';
 import type { Approval, Verdict } from '../../loop/toolbox';
 import type { TurnEvent, TurnHost } from '../../loop/turn/request';
 import type { Controller } from '../../resources/controller';
@@ -29,7 +30,7 @@ export function terminalHost({ session, controller, yes, stop }: TerminalOptions
       const refusal =
         request.kind === 'shell'
           ? `Nobody is there to approve "${oneLine(request.subject, 80)}". To allow commands: vis run --yes`
-          : `A change to ${request.subject} needs the user's approval, which --yes does not give.`;
+          : `${request.subject} needs the user's approval, which --yes does not give.`;
       warn(refusal);
       throw new Refusal(refusal);
     },
@@ -43,7 +44,7 @@ export function terminalHost({ session, controller, yes, stop }: TerminalOptions
 
 async function ask(request: Approval, signal: AbortSignal, stop: () => void): Promise<Verdict> {
   const { kind, subject, detail } = request;
-  aside(kind === 'shell' ? `\nRun this command?\n${subject}` : `\nChange ${subject}?\n${detail}`);
+  aside(`\n${APPROVAL_QUESTIONS[kind]}\n${subject}${kind === 'shell' ? '' : `\n${detail}`}`);
   const lines = createInterface({ input: process.stdin, output: process.stderr }).on(
     'SIGINT',
     stop,

@@ -1,6 +1,6 @@
 import { Refusal } from '../../system/errors';
 import { unknownName } from '../../system/nearest';
-import { priceText } from '../figures';
+import { priceText } from '../wording';
 import type { LiveSession } from '../live-session';
 import type { ModelInfo, Router } from '../router/router';
 

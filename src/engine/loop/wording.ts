@@ -1,4 +1,12 @@
-// How amounts are written, in the terminal and in the editor alike. It imports nothing.
+// What the terminal and the editor say alike. A webview can import it.
+
+import type { Approval } from './toolbox';
+
+export const APPROVAL_QUESTIONS: Readonly<Record<Approval['kind'], string>> = {
+  shell: 'Run this command?',
+  write: 'Allow this change to a protected file?',
+  trust: 'Trust these extensions? They run with all your rights.',
+};
 
 const COMPACT = new Intl.NumberFormat('en', { notation: 'compact', maximumFractionDigits: 1 });
 
