@@ -28,11 +28,20 @@ export class FilePolicy {
   /** With real paths, the deepest first. */
   readonly roots: readonly Root[];
 
-  constructor(cwd: string, home: string, roots: readonly Root[]) {
+  constructor(
+    { root, cwd, home }: Record<'root' | 'cwd' | 'home', string>,
+    roots: readonly Root[],
+  ) {
     this.cwd = realPlace(cwd);
     this.home = realPlace(home);
+    const workspace = realPlace(root);
+    // In a fork, a root within the workspace means the fork's own copy of it.
+    const place = (path: string): string => {
+      const real = realPlace(resolve(workspace, path));
+      return isInside(workspace, real) ? join(this.cwd, relative(workspace, real)) : real;
+    };
     this.roots = roots
-      .map(({ path, access }) => ({ path: realPlace(resolve(cwd, path)), access }))
+      .map(({ path, access }) => ({ path: place(path), access }))
       .sort((a, b) => b.path.length - a.path.length);
   }
 

@@ -40,6 +40,9 @@ export async function runJailed<T>(
 ): Promise<T> {
   const { installation, policy, state } = jail;
   if (process.platform === 'win32') throw noJail('Windows has none. Open the folder in WSL.');
+  const filesystem = filesystemOf(jail);
+  const pattern = filesystem.denyWrite.find((path) => /[*?[\]]/.test(path));
+  if (pattern) throw noJail(`It cannot guard a path with *, ? or brackets in it: ${pattern}`);
   const child = spawn(installation.node, [join(installation.dist, 'jail', 'main.js')], {
     cwd: policy.cwd,
     env: { ...jail.env, ELECTRON_RUN_AS_NODE: '1' },
@@ -60,7 +63,7 @@ export async function runJailed<T>(
     command,
     lock,
     domains: [...jail.domains],
-    filesystem: filesystemOf(jail),
+    filesystem,
   } satisfies Sentence);
   const result = await wait({
     child,
@@ -100,14 +103,22 @@ function filesystemOf({ installation, policy, root, env }: Jail): Sentence['file
   const guarded = held.filter(
     (place) => !held.some((outer) => outer !== place && isInside(outer, place)),
   );
+  const readable = [...paths, ...programs, join(installation.dist, 'jail'), join(root, '.git')];
   return {
     denyRead: [
       ...new Set([...hidden.filter((path) => !paths.some((each) => isInside(each, path))), home]),
     ],
-    allowRead: [...paths, ...programs, join(installation.dist, 'jail'), join(root, '.git')].filter(
-      existsSync,
-    ),
+    allowRead: readable.filter(existsSync).flatMap((path) => around(path, [...writable, home])),
     allowWrite: writable,
     denyWrite: [...guarded, ...readOnly, ...(isInside(home, cwd) ? [] : [home])],
   };
+}
+
+/** `path`, less the `holes` below it: the jail would show those as it shows the folder above. */
+function around(path: string, holes: readonly string[]): string[] {
+  if (holes.includes(path)) return [];
+  if (!holes.some((hole) => isInside(path, hole))) return [path];
+  return readdirSync(path, { withFileTypes: true })
+    .filter((entry) => !entry.isSymbolicLink())
+    .flatMap((entry) => around(join(path, entry.name), holes));
 }

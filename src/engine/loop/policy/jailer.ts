@@ -22,14 +22,15 @@ async function serve({ command, domains, filesystem }: Sentence): Promise<number
   stop = () => undefined;
   delete process.env.ELECTRON_RUN_AS_NODE;
   // The usual temporary folder is hidden, so the proxy's sockets and the command each get a new one.
-  const own = (process.env.TMPDIR = mkdtempSync(join(realpathSync(tmpdir()), 'vis-jail-')));
-  const scratch = (process.env.CLAUDE_CODE_TMPDIR = mkdtempSync(join(own, 'tmp-')));
+  const own = mkdtempSync(join(realpathSync(tmpdir()), 'vis-jail-'));
+  const sockets = (process.env.TMPDIR = mkdtempSync(join(own, 'x')));
+  const scratch = (process.env.CLAUDE_CODE_TMPDIR = mkdtempSync(join(own, 'tmp')));
   try {
     await SandboxManager.initialize({
       network: { allowedDomains: domains, deniedDomains: [] },
       filesystem: {
         ...filesystem,
-        allowRead: [...filesystem.allowRead, own],
+        allowRead: [...filesystem.allowRead, sockets],
         allowWrite: [...filesystem.allowWrite, scratch],
       },
       seccomp: { applyPath: join(__dirname, process.arch, 'apply-seccomp') },

@@ -8,6 +8,7 @@ export class Sandbox {
   private python?: PythonProcess;
   /** The one that ran the last block. */
   private last?: PythonProcess;
+  private running?: Promise<BlockResult>;
   /** Whether the model believes that it has variables. */
   used = false;
 
@@ -29,7 +30,7 @@ export class Sandbox {
         ? '[Python was restarted, so earlier variables are gone.]\n'
         : '';
     this.last = python;
-    const result = await new Run(python, world, limits).finish(code, signal);
+    const result = await (this.running = new Run(python, world, limits).finish(code, signal));
     this.used = python.alive;
     return { ...result, output: note + result.output };
   }
@@ -38,6 +39,6 @@ export class Sandbox {
     const { python } = this;
     this.used = false;
     python?.kill('The session was closed.');
-    await python?.ended;
+    await Promise.all([python?.ended, this.running]);
   }
 }

@@ -79,7 +79,10 @@ function* filesOf(policy: FilePolicy, { path, glob }: Search): Generator<string>
   const start = policy.readable(path);
   const stats = statSync(start, { throwIfNoEntry: false });
   if (!stats) throw new Refusal(`${path} does not exist.`);
-  if (!stats.isDirectory()) return yield start;
+  if (!stats.isDirectory()) {
+    yield start;
+    return;
+  }
   const fits = glob.length > 0 ? matcher(start, glob) : () => true;
   for (const entry of walk(start)) {
     if (entry.kind === 'file' && fits(entry.path) && policy.allows(entry.path)) yield entry.path;

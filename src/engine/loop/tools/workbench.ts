@@ -31,10 +31,10 @@ export class Workbench {
     readonly options: ToolboxOptions,
     public config: Config,
   ) {
-    const { root, cwd, home, host } = options;
+    const { root, home, host } = options;
     this.host = host;
     this.state = stateFolder(home, root);
-    this.policy = new FilePolicy(cwd, home, config.policy.roots);
+    this.policy = new FilePolicy(options, config.policy.roots);
     this.domains = config.policy.domains;
     this.jailed = config.policy.jail;
     this.approvals = new Approvals(this.state, host);

@@ -85,15 +85,27 @@ test('a fork inside ~/.vis is an ordinary workspace', async () => {
   const cwd = 'home/.vis/forks/work/1';
   const fork = await session({
     cwd,
-    files: { [`${cwd}/.git`]: 'gitdir: x', 'home/.vis/config.yml': 'keys' },
-    settings: { policy: { jail: true } },
+    files: { 'docs/a.txt': 'docs', [`${cwd}/.git`]: 'gitdir: x', 'home/.vis/config.yml': 'keys' },
+    settings: { policy },
   });
   await fork.printed('await write("a.txt", "a")');
+  expect(await fork.printed(`print(await cat("${fork.top}/docs/a.txt"))`)).toContain('docs');
+  expect(await fork.failure('await write("vendor/a.txt", "")')).toContain('read-only');
   expect(fork.user.asked).toEqual([]);
   expect(
     await succeeding(['cp a.txt b.txt', 'echo x > .git', 'cat ~/.vis/config.yml'], fork.printed),
   ).toEqual(['cp a.txt b.txt']);
   expect(readFileSync(join(fork.top, cwd, 'b.txt'), 'utf8')).toBe('a');
+});
+
+test('a read-only root around the workspace leaves it writable, and the keys hidden', async () => {
+  const { printed } = await session({
+    files: { 'beside.txt': '', 'home/.vis/config.yml': 'keys' },
+    settings: { policy: { jail: true, roots: ['..'] } },
+  });
+  const allowed = ['touch a.txt', 'cat ../beside.txt'];
+  const refused = ['echo x > ../beside.txt', 'cat ~/.vis/config.yml'];
+  expect(await succeeding([...allowed, ...refused], printed)).toEqual(allowed);
 });
 
 test('where there can be no jail, shell is refused and says what to install', async () => {
