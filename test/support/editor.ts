@@ -11,6 +11,7 @@ import { PATIENCE_MS, until } from './until';
 import { workbench } from './workbench';
 
 const run = promisify(execFile);
+const BOOT_MS = 120_000;
 
 const SETTINGS = {
   'workbench.startupEditor': 'none',
@@ -23,6 +24,7 @@ const SETTINGS = {
   'editor.minimap.enabled': false,
   'files.autoSave': 'off',
   'git.enabled': false,
+  'remote.autoForwardPorts': false,
   'terminal.integrated.gpuAcceleration': 'off',
   'terminal.integrated.localEchoEnabled': 'off',
   'terminal.integrated.hideOnStartup': 'always',
@@ -38,6 +40,8 @@ export interface EditorOptions {
   vsix?: string;
   folder?: string;
   trusted?: boolean;
+  /** Sets the page up before it loads, and gives more for its address. */
+  visit?: (page: Page, url: string) => Promise<string>;
   /** Runs before the window opens. */
   prepare?: (editor: { root: string; home: string; vis: Vis }) => unknown;
 }
@@ -122,6 +126,9 @@ export async function openEditor(options: EditorOptions = {}) {
     /** The process of the newest extension host that this code-server has started. */
     extensionHost: () =>
       Number(execFileSync('pgrep', ['-n', '-g', `${child.pid}`, '-f', 'extensionHost'])),
+    /** Changes the user's settings under the open window. */
+    configure: (more: object) =>
+      writeFiles(data, { 'User/settings.json': JSON.stringify(Object.assign(settings, more)) }),
     ...workbench(page),
     async close() {
       const seats = await vis('seats');
@@ -136,7 +143,15 @@ export async function openEditor(options: EditorOptions = {}) {
       scratch.remove();
     },
   };
-  await page.goto(`${url}/?folder=${encodeURIComponent(root)}`);
-  if (options.trusted !== false) await editor.status().waitFor();
+  try {
+    const more = (await options.visit?.(page, url)) ?? '';
+    await page.goto(`${url}/?folder=${encodeURIComponent(root)}${more}`, { timeout: BOOT_MS });
+    const booted = options.trusted === false ? page.locator('.monaco-workbench') : editor.status();
+    await booted.waitFor({ timeout: BOOT_MS });
+  } catch (error) {
+    await editor.screenshot('failed-boot');
+    await editor.close();
+    throw error;
+  }
   return editor;
 }

@@ -35,12 +35,18 @@ export function workbench(page: Page) {
     },
     /** Writes a comment at the cursor, in VS Code's own widget, and presses one of its buttons. */
     async comment(text: string, button: string) {
-      await page.locator('.comment-range-glyph').first().waitFor({ state: 'attached' });
-      await quickOpen('>Add Comment on Current Selection', 'Add Comment on Current Selection');
-      await page.locator('.review-widget .comment-form.expand .monaco-editor.focused').waitFor();
+      const editor = page.locator('.editor-instance .monaco-editor.focused').last();
+      const gutter = editor.locator('.comment-range-glyph').first();
+      await gutter.waitFor();
+      const [{ x }, { y }] = [
+        (await gutter.boundingBox())!,
+        (await editor.locator('.active-line-number').boundingBox())!,
+      ];
+      await page.mouse.click(x + 2, y + 8);
+      await page.locator('.review-widget .monaco-editor.focused').waitFor();
       await page.keyboard.insertText(text);
       await page
-        .locator('.review-widget .comment-form.expand')
+        .locator('.review-widget:has(.monaco-editor.focused)')
         .getByRole('button', { name: button, exact: true })
         .click();
     },
@@ -55,8 +61,10 @@ export function workbench(page: Page) {
     notification: (text: string) => page.locator('.notification-toast', { hasText: text }),
     async showSidebar() {
       if (await page.locator('.sidebar .composite.title', { hasText: 'Vis' }).isVisible()) return;
-      await page.locator('.activitybar a.action-label[aria-label^="Vis"]').click();
+      await page.locator('.activitybar a.action-label[aria-label^="Vis"]').click({ force: true });
     },
+    /** Collapses or expands one of the sidebar's views. */
+    toggle: (view: string) => page.locator('.sidebar .pane-header h3', { hasText: view }).click(),
     /** The webview that holds `selector`. */
     webview: (selector: string) =>
       until(async (): Promise<Frame | undefined> => {

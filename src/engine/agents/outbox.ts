@@ -13,8 +13,12 @@ export interface Batch {
 /** Both vendors cut a hook's reply at about 10,000 characters. */
 const MAX_REPLY_LENGTH = 9500;
 
-/** `ready` for the next hook; `claimed` by one; `taken` once the turn is known to have gone on. */
-export type Stage = 'ready' | 'claimed' | 'taken';
+/**
+ * `ready` for the next hook; `claimed` by one; `handed` once that hook has written its reply; `taken`
+ * once the turn is known to have gone on.
+ */
+export const STAGES = ['ready', 'claimed', 'handed', 'taken'] as const;
+export type Stage = (typeof STAGES)[number];
 
 /**
  * A seat's batches, one file each, named `<id>.<stage>`. Every step is a rename, so of two
@@ -61,7 +65,7 @@ export class Outbox {
 
   /** For a hook that shows that the model has gone on since the last claim. */
   confirm(): void {
-    for (const id of this.list('claimed')) this.move(id, 'claimed', 'taken');
+    for (const id of this.list('handed')) this.move(id, 'handed', 'taken');
   }
 }
 

@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { Outbox, type Batch, type Stage } from '../agents/outbox';
+import { Outbox, STAGES, type Batch, type Stage } from '../agents/outbox';
 import { seatFolder } from '../agents/seat-folder';
 import { DELIVERED_TO } from '../agents/seat-view';
 import { ifWritable } from '../record/index-file';
@@ -10,8 +10,6 @@ import { stillWorthSending, type Letter } from './letters';
 import type { Mail, Parcel, Post } from './post';
 import { renderBatch } from './render';
 import { liveSeats, type Seat } from './seat-file';
-
-const STAGES: readonly Stage[] = ['ready', 'claimed', 'taken'];
 
 /**
  * Keeps one seat's outbox in step with the post. The post is always saved before the outbox shows
@@ -69,7 +67,7 @@ export class Mailbox {
 
   /** Forgets what was taken, and offers again what a turn claimed and did not live to use. */
   private settle(mail: Mail, save: () => void, inTurn: () => boolean): void {
-    const claimed = this.outbox.list('claimed');
+    const claimed = [...this.outbox.list('claimed'), ...this.outbox.list('handed')];
     const orphaned = inTurn() ? [] : claimed;
     const taken = this.outbox.list('taken');
     for (const parcel of this.own(mail)) {
@@ -80,7 +78,9 @@ export class Mailbox {
     }
     save();
     for (const id of taken) this.outbox.remove(id, 'taken');
-    for (const id of orphaned) this.outbox.move(id, 'claimed', 'ready');
+    for (const id of orphaned) {
+      if (!this.outbox.move(id, 'claimed', 'ready')) this.outbox.move(id, 'handed', 'ready');
+    }
   }
 
   /** Makes the one batch that no hook has seen hold exactly the letters that this seat should get. */

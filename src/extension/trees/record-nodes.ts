@@ -66,9 +66,11 @@ export class RecordNodes {
   }
 
   private type(type: ResourceType, problems: Node[]): Node {
-    const all = this.engine.environment
-      .all(type.name)
-      .filter((each) => type !== comment || !textField(each, 'parent')?.startsWith(comment.name));
+    const { environment } = this.engine;
+    // A reply shows only under the message or the comment that it answers.
+    const isReply = (each: Summary): boolean =>
+      !!environment.findType(textField(each, 'parent')?.split('/')[0] ?? '')?.inbox;
+    const all = environment.all(type.name).filter((each) => type !== comment || !isReply(each));
     const current = (each: Summary): boolean =>
       isOpen(each) ||
       (type.inbox && !each.deleted && Date.parse(each.completed ?? '') > Date.now() - RECENT_MS);

@@ -109,8 +109,8 @@ test('Claude stays the user’s own, and is briefed again after /compact', async
   await seat.prompt('/compact');
   await seat.shows('Compacted');
   await seat.settled();
-  await seat.prompt('after compaction');
-  await seat.until(() => rig.model.heard('after compaction'));
+  await seat.prompt('the next prompt');
+  await seat.until(() => rig.model.heard('the next prompt'));
   expect(rig.model.heard('pin 1: The port is 8081')).toBe(1);
   await seat.settled();
 

@@ -43,6 +43,7 @@ afterAll(() => editor?.close());
 test('Start Claude opens the user’s own Claude, and a message is answered in the sidebar', async () => {
   await editor.showSidebar();
   await editor.screenshot('welcome');
+  await editor.toggle('Inbox');
   await editor.command('Vis: Start Claude');
   await editor.statusIs('Claude: idle');
   await editor.terminalShows('Claude Code');
@@ -151,6 +152,7 @@ test('the tree creates, completes, deletes and restores, and shows a broken file
     await editor.row(row).click({ button: 'right' });
     await editor.menu(title);
   };
+  await editor.row(/^Messages/).click();
   await editor.command('Vis: New To-do');
   await editor.enter('New To-do', 'Fix login');
   await act(/Fix login/, 'Delete');

@@ -15,6 +15,8 @@ interface Turn {
   readonly refusals: number;
 }
 
+type Tell = (text: string) => void;
+
 const NO_TURN: Turn = { open: false, users: false, refusals: 0 };
 
 /**
@@ -34,16 +36,22 @@ export class Desk {
     this.outbox = new Outbox(this.files.outbox);
   }
 
-  /** Notes what happened in the main agent. Returns what the model is to be told, if anything. */
-  take(happening: Happening): string | null {
+  /**
+   * Notes what happened in the main agent. Returns what the model is to be told, if anything. A
+   * caller that can die before it has passed that on does so in `tell`.
+   */
+  take(happening: Happening, tell: Tell = () => undefined): string | null {
     switch (happening.what) {
-      case 'started':
+      case 'started': {
         this.report(happening);
-        return read(this.files.briefing) ?? null;
+        const briefing = read(this.files.briefing) || null;
+        if (briefing) tell(briefing);
+        return briefing;
+      }
       case 'prompted':
         this.report(happening);
         this.setTurn({ open: true, users: happening.by === 'user', refusals: 0 });
-        return this.claim();
+        return this.claim(tell);
       case 'tool-started':
         this.outbox.confirm();
         if (!this.turn().open) this.setTurn({ ...this.turn(), open: true });
@@ -51,7 +59,7 @@ export class Desk {
       case 'tool-ended':
         this.report(happening);
         // A command that ran in the background may end after its turn, when no model listens.
-        return this.turn().open ? this.claim() : null;
+        return this.turn().open ? this.claim(tell) : null;
       case 'turn-ended':
         this.outbox.confirm();
         this.setTurn({ ...this.turn(), open: false });
@@ -91,10 +99,13 @@ export class Desk {
     appendFileSync(this.files.reports, `\n${JSON.stringify(report)}\n`);
   }
 
-  private claim(): string | null {
+  private claim(tell: Tell): string | null {
     const batches = this.outbox.claim();
     if (batches.some(({ fromUser }) => fromUser)) this.setTurn({ ...this.turn(), users: true });
-    return batches.map(({ text }) => text).join('\n\n') || null;
+    const text = batches.map((batch) => batch.text).join('\n\n') || null;
+    if (text) tell(text);
+    for (const { id } of batches) this.outbox.move(id, 'claimed', 'handed');
+    return text;
   }
 
   /** Hooks run side by side, so the file may be caught while it is empty. */

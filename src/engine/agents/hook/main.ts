@@ -5,31 +5,32 @@ import { codexHook } from '../codex/hook';
 import { Desk } from './desk';
 import type { HookReader, Payload } from './payload';
 
-function reply(folder: string, reader: HookReader, payload: Payload): object | null {
+function answer(folder: string, reader: HookReader, payload: Payload): void {
+  const { hook_event_name: hookEventName } = payload;
+  const reply = (fields: object): void =>
+    writeFileSync(1, JSON.stringify({ hookSpecificOutput: { hookEventName, ...fields } }));
   const desk = new Desk(folder, {
     conversation: payload.session_id,
     transcript: payload.transcript_path ?? undefined,
     window: payload.context_window?.context_window_size,
   });
   // A subagent passes the gate like any other, but the user's words are for the main agent.
-  const happenings = payload.agent_id ? [] : reader.happenings(payload);
-  const additionalContext = happenings.map((each) => desk.take(each)).find(Boolean);
-  if (payload.hook_event_name !== 'PreToolUse') {
-    return additionalContext ? { additionalContext } : null;
+  for (const happening of payload.agent_id ? [] : reader.happenings(payload)) {
+    desk.take(happening, (additionalContext) => reply({ additionalContext }));
   }
-  const refusal = desk.gate(reader.writes(payload));
-  return refusal ? { permissionDecision: 'deny', permissionDecisionReason: refusal } : null;
+  const refusal = hookEventName === 'PreToolUse' && desk.gate(reader.writes(payload));
+  if (refusal) reply({ permissionDecision: 'deny', permissionDecisionReason: refusal });
 }
 
 function main(folder: string): void {
   try {
     const payload = JSON.parse(readFileSync(0, 'utf8')) as Payload;
-    const answer = reply(folder, process.argv[2] === 'codex' ? codexHook : claudeHook, payload);
-    const hookSpecificOutput = { hookEventName: payload.hook_event_name, ...answer };
-    if (answer) writeFileSync(1, JSON.stringify({ hookSpecificOutput }));
+    answer(folder, process.argv[2] === 'codex' ? codexHook : claudeHook, payload);
   } catch (error) {
     new Desk(folder).report({ what: 'hook-failed', error: messageOf(error) });
   }
+  // An agent drops the reply of a hook that is killed, so no time is spent after handing over.
+  process.exit(0);
 }
 
 // Even a fault that cannot be reported, as when the seat's folder is gone, lets the call through.

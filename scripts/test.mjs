@@ -1,0 +1,42 @@
+// Fetches what the tests need, and runs them all. Arguments go to Vitest.
+import { cpSync } from 'node:fs';
+import { join } from 'node:path';
+import { chromium, codeServer, onPath } from './editors.mjs';
+import { install, main, npm, project, run } from './prepare-checkout.mjs';
+
+const PROGRAMS = {
+  git: 'git',
+  bwrap: 'bubblewrap',
+  socat: 'socat',
+  rg: 'ripgrep',
+  pgrep: 'procps',
+};
+
+/** `VIS_TEST_CLAUDE` and `VIS_TEST_CODEX` name other versions than the pinned ones. */
+function otherVersions() {
+  const { VIS_TEST_CLAUDE: claude, VIS_TEST_CODEX: codex } = process.env;
+  if (!claude && !codex) return {};
+  const folder = join(project, '.cache', 'clis');
+  cpSync(join(project, 'test/clis/package.json'), join(folder, 'package.json'));
+  const wanted = [
+    claude && `@anthropic-ai/claude-code@${claude}`,
+    codex && `@openai/codex@${codex}`,
+  ];
+  npm('install', '--prefix', folder, '--no-package-lock', ...wanted.filter(Boolean));
+  return { VIS_TEST_CLIS: folder };
+}
+
+await main(() => {
+  const needed = process.platform === 'linux' ? Object.keys(PROGRAMS) : ['git'];
+  const missing = needed.filter((name) => !onPath(name)).map((name) => PROGRAMS[name]);
+  if (missing.length > 0)
+    throw new Error(`Install what the tests need: sudo apt-get install ${missing.join(' ')}`);
+  chromium();
+  codeServer({ fetch: true });
+  install('.');
+  install('test/clis');
+  const env = { ...process.env, ...otherVersions() };
+  run(process.execPath, ['node_modules/vitest/vitest.mjs', 'run', ...process.argv.slice(2)], {
+    env,
+  });
+});

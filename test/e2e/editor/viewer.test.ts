@@ -1,0 +1,275 @@
+import { readFileSync, rmSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { basename, join } from 'node:path';
+import type { Frame } from 'playwright-core';
+import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
+import { makeSample } from '../../../scripts/sample.mjs';
+import { openEditor, type Editor } from '../../support/editor';
+import { git, project, writeFiles } from '../../support/scratch';
+import { until } from '../../support/until';
+
+// These are the steps of one sitting, in order, on the sample workspace.
+let editor: Editor;
+const axe = readFileSync(createRequire(__filename).resolve('axe-core/axe.min.js'), 'utf8');
+
+const shown = (type: string, n: number) => editor.vis(type, 'show', `${n}`);
+const asAgent = (...args: string[]) => editor.vis('--as', 'agent', ...args);
+const button = (frame: Frame, name: string) => frame.getByRole('button', { name, exact: true });
+const widget = (text: string) => editor.page.locator('.review-widget', { hasText: text });
+
+async function open(name: string, title: string) {
+  await editor.command('Vis: Search the Record');
+  await editor.page.locator('.quick-input-title', { hasText: 'Search' }).waitFor();
+  await editor.page.keyboard.insertText(name);
+  await editor.pick(title);
+  return editor.webview(`[data-shape="resource"] h1:has-text("${title}")`);
+}
+
+async function looksRight(frame: Frame, name: string) {
+  await editor.screenshot(name);
+  const found: { id: string; impact: string; nodes: { html: string }[] }[] = await frame.evaluate(
+    `${axe}; axe.run().then(({ violations }) => violations)`,
+  );
+  const serious = found.filter(({ impact }) => impact === 'serious' || impact === 'critical');
+  expect.soft(serious.map(({ id, nodes }) => `${name}: ${id}: ${nodes[0].html}`)).toEqual([]);
+}
+
+beforeAll(async () => {
+  editor = await openEditor({
+    prepare: ({ root, home }) => makeSample(project, root, { HOME: home, PATH: process.env.PATH }),
+  });
+  git(editor.root, 'add', '-A');
+  git(editor.root, 'commit', '-qm', 'Add the sample');
+  await editor.showSidebar();
+});
+afterEach(({ task }) => (task.result?.state === 'fail' ? editor.screenshot(task.name) : undefined));
+afterAll(() => editor?.close());
+
+test('every view is sound in the dark, light and high-contrast themes', async () => {
+  const themes = { dark: 'Dark Modern', light: 'Light Modern', 'high-contrast': 'High Contrast' };
+  for (const [name, theme] of Object.entries(themes).reverse()) {
+    editor.configure({ 'workbench.colorTheme': `Default ${theme}` });
+    await looksRight(
+      await editor.webview(`.vscode-${name} [data-shape="inbox"] h2`),
+      `inbox-${name}`,
+    );
+    await looksRight(await open('plan 1', 'Expire links'), `plan-${name}`);
+    await editor.command('Vis: Open Board');
+    await looksRight(await editor.webview('[data-shape="board"] [role="option"]'), `board-${name}`);
+    await editor.command('Vis: Open List');
+    await editor.pick('To-do');
+    const grid = await editor.webview('[role="grid"]');
+    await grid.getByText('Answer 410').first().click();
+    await grid.getByRole('heading', { name: 'Answer 410' }).waitFor();
+    await looksRight(grid, `grid-${name}`);
+    await editor.command('Vis: Open Activity');
+    await looksRight(await editor.webview('[data-shape="activity"] time'), `activity-${name}`);
+  }
+});
+
+test('the grid sorts, filters and opens by keyboard, for a type of the user’s own too', async () => {
+  const types = { bug: { title: 'Bug', names: { complete: 'fix' } } };
+  writeFiles(editor.root, { '.vis/environments/main/settings.json': JSON.stringify({ types }) });
+  for (const title of ['Zebra crash', 'Apple crash', 'Slow start'])
+    await editor.vis('bug', 'create', title);
+  await editor.command('View: Close All Editors');
+  await editor.command('Vis: Open List');
+  await editor.pick('Bug');
+  const grid = await editor.webview('[role="grid"][aria-label="Bugs"]');
+  await grid.getByRole('textbox', { name: 'Filter' }).fill('crash');
+  await button(grid, 'Title').press('Enter');
+  await expect
+    .poll(() => grid.locator('[role="gridcell"]:nth-child(2)').allInnerTexts())
+    .toEqual(['Apple crash', 'Zebra crash']);
+  await grid.getByRole('grid').press('ArrowDown');
+  await grid.getByRole('grid').press('Enter');
+  await button(grid, 'Fix').press('Enter');
+  await until(async () => (await shown('bug', 2)).completed);
+});
+
+test('the board moves and reprioritises by keyboard and by drag, and follows the command', async () => {
+  await editor.command('Vis: Open Board');
+  const board = await editor.webview('[data-shape="board"] [role="option"]');
+  const lane = (name: string) => board.getByRole('listbox', { name });
+  const card = (name: string, title: string) => lane(name).getByRole('option', { name: title });
+  await lane('To do').press('End');
+  await lane('To do').press('Shift+ArrowUp');
+  await card('To do', 'Keep the query').filter({ hasText: 'high' }).waitFor();
+  await card('To do', 'Keep the query').dragTo(lane('Doing'));
+  await card('Doing', 'Keep the query').filter({ hasText: 'you' }).waitFor();
+  await lane('Doing').press('Shift+ArrowRight');
+  await card('Done', 'Keep the query').waitFor();
+
+  await card('Held', 'Document the limits').dragTo(lane('To do'));
+  await board.getByRole('alert').filter({ hasText: 'still at phase 1' }).waitFor();
+  await editor.vis('todo', 'block', '6', 'needs a decision');
+  await card('Held', 'Refuse javascript').waitFor();
+});
+
+test('one click answers a question, in the Inbox or in its notification', async () => {
+  const inbox = await editor.webview('[data-shape="inbox"]');
+  await button(inbox, '30 days').click();
+  await until(async () => (await shown('question', 1)).outcome === '30 days');
+  await asAgent(
+    'question',
+    'ask',
+    'Use [this](command:workbench.action.quit)?',
+    '--option',
+    'Yes',
+    '--option',
+    'No',
+  );
+  const toast = editor.notification('Use [this]');
+  await toast.waitFor();
+  expect(await toast.locator('.notification-list-item-message a').count()).toBe(0);
+  await toast.getByRole('button', { name: 'No', exact: true }).click();
+  await until(async () => (await shown('question', 2)).outcome === 'No');
+});
+
+test('what people write stays inert, and nothing remote loads', async () => {
+  const fetched: string[] = [];
+  editor.page.on(
+    'request',
+    (request) => request.url().includes('beacon') && fetched.push(request.url()),
+  );
+  const hostile = [
+    '<script>document.title="owned"</script> <img src=x onerror="document.title=\'owned\'">',
+    '[a](javascript:alert(1)) [b](command:workbench.action.quit)',
+    `![remote](${editor.model.url}/beacon.png) ![local](dot.svg) todo 6 src/links.js:9`,
+  ].join('\n\n');
+  writeFiles(editor.root, {
+    'dot.svg': '<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"/>',
+  });
+  await editor.vis('doc', 'create', 'Hostile <b onclick=x>title', '--brief', hostile);
+  await editor.vis('doc', 'comment', '2', hostile);
+  const page = await open('doc 2', 'Hostile <b');
+  await page.locator('.thread').waitFor();
+  expect(
+    await page
+      .locator('main :is(script, [onerror], [onclick], [href^="javascript"], [href^="command"])')
+      .count(),
+  ).toBe(0);
+  await expect
+    .poll(() =>
+      page
+        .locator('img')
+        .evaluateAll((all) => all.map((each) => (each as HTMLImageElement).naturalWidth)),
+    )
+    .toEqual([9, 9]);
+  expect([await page.title(), fetched]).toEqual(['Vis', []]);
+
+  await page.getByRole('link', { name: 'src/links.js:9' }).first().click();
+  await editor.page.locator('.statusbar-item', { hasText: 'Ln 9,' }).waitFor();
+});
+
+test('a comment on selected text is anchored, and unsent text outlasts updates, a reload and removal', async () => {
+  let page = await open('doc 1', 'How codes are made');
+  await page.locator('.quotable p').dblclick({ position: { x: 30, y: 8 } });
+  await button(page, 'Comment on Selection').click();
+  await editor.page.keyboard.type('Guessable?');
+  await editor.page.keyboard.press('Enter');
+  await page.locator('.thread', { hasText: 'Guessable?' }).waitFor();
+  expect((await shown('doc', 1)).comments[0].data).toMatchObject({ quote: 'code', lines: '7' });
+
+  const box = () => page.getByRole('textbox', { name: 'Write a comment' });
+  await box().fill('half a thought');
+  await asAgent('doc', 'update', '1', '--brief', 'Rewritten wholly.');
+  await page.getByText('Outdated').waitFor();
+  await editor.command('Vis: Open Board');
+  await editor.webview('[data-shape="board"]');
+  await editor.page.getByRole('tab', { name: /doc 1/ }).click();
+  await editor.webview('h1:has-text("How codes")');
+  await editor.reload();
+  page = await editor.webview('h1:has-text("How codes")');
+  rmSync(join(editor.root, (await shown('doc', 1)).path));
+  await page.getByRole('alert').filter({ hasText: 'There is no doc' }).waitFor();
+  expect(await box().inputValue()).toBe('half a thought');
+});
+
+test('a review goes as one delivery, its comments follow their text, and a diff shows what changed', async () => {
+  await editor.command('View: Close All Editors');
+  await editor.command('Vis: Start Claude');
+  await editor.statusIs('Claude: idle');
+  const { path, brief } = await shown('plan', 2);
+  await editor.openFile(basename(path));
+  await editor.command('View: Toggle Panel Visibility');
+  await editor.page.locator('.view-line', { hasText: 'Count each redirect' }).click();
+  await editor.comment('Once a minute is too rare.', 'Start Review');
+  await editor.page.locator('.view-line', { hasText: 'Owners want' }).click();
+  await editor.comment('Which owners?', 'Add to Review');
+  await editor.statusIs('2 pending', 'review');
+  await editor.screenshot('review');
+  expect(editor.model.heard('too rare')).toBe(0);
+
+  await editor.page.locator('.codelens-decoration a', { hasText: 'Request Changes' }).click();
+  await editor.enter('Request Changes', 'Two things.');
+  const { news } = await until(() =>
+    editor.model.requests.find((each) => each.news.includes('too rare')),
+  );
+  expect(news).toMatch(
+    /> Count each redirect[^]*Which owners\?[^]*rejected plan 2[^]*Two things\./,
+  );
+  await editor.command('Vis: Stop Agent');
+
+  const text = readFileSync(join(editor.root, path), 'utf8');
+  const rewritten = text
+    .replace(brief.trim(), 'One.\n\nTwo.\n\nThree.')
+    .replace('in memory, and', 'in memory,\nand');
+  writeFiles(editor.root, { [path]: rewritten });
+  await widget('Which owners?').filter({ hasText: 'Outdated' }).waitFor();
+  const below = async () => {
+    const line = await editor.page
+      .locator('.view-line', { hasText: 'and write the counts' })
+      .boundingBox();
+    return (await widget('too rare').boundingBox())!.y - line!.y;
+  };
+  await expect.poll(below).toSatisfy((gap: number) => gap > 0 && gap < 60);
+  await widget('too rare').getByRole('button', { name: 'Resolve' }).click();
+  await until(async () => (await shown('plan', 2)).comments[0].completed);
+
+  await editor.command('Vis: Changes Since My Review');
+  await editor.page
+    .locator('.monaco-diff-editor .view-line', { hasText: 'Owners want' })
+    .first()
+    .waitFor();
+  await editor.screenshot('changes-since-review');
+  await asAgent('plan', 'propose', '2');
+  await button(await editor.webview('[data-shape="inbox"]'), 'Approve').click();
+  await until(async () => (await shown('plan', 2)).approval === 'approved');
+});
+
+test('finished work opens as a diff, on which one can comment and send a selection', async () => {
+  const { n } = await asAgent('work', 'start', 'Throw on unknown codes');
+  const file = 'src/links.js';
+  writeFiles(editor.root, {
+    [file]: readFileSync(join(editor.root, file), 'utf8').replace('?? null', '?? fail(code)'),
+  });
+  await asAgent('work', 'end', `${n}`);
+  await button(await open(`work ${n}`, 'Throw on unknown'), 'Show Changes').click();
+  const line = editor.page
+    .locator('.multiDiffEditor .modified .view-line', { hasText: 'fail(code)' })
+    .last();
+  await line.click();
+  await editor.screenshot('work-diff');
+  await editor.comment('Where is fail defined?', 'Comment');
+  const made = await until(async () =>
+    (await editor.vis('comment', 'list')).find(({ title }: { title: string }) =>
+      title.startsWith('Where'),
+    ),
+  );
+  expect(made.data).toMatchObject({ file, lines: '18' });
+
+  await editor.openFile('links.js');
+  await editor.page
+    .locator('.view-line', { hasText: 'const links' })
+    .first()
+    .click({ clickCount: 3 });
+  await editor.command('Vis: Send Selection to Agent');
+  await editor.enter('Send src/links.js:1', 'Persist this');
+  const message = await until(async () =>
+    (await editor.vis('message', 'list')).find(
+      ({ title }: { title: string }) => title === 'Persist this',
+    ),
+  );
+  expect((await shown('message', message.n)).brief).toContain('const links = new Map();');
+});
