@@ -28,8 +28,11 @@ export function readSettings<T>(
   const lines = new LineCounter();
   const atOffset = (offset: number): string => `${file}:${lines.linePos(offset).line || 1}:`;
   try {
+    const source = readSource(file);
+    if (/^\s*```/.test(source))
+      throw new Error('It starts with a markdown fence. Remove the ``` lines.');
     // Settings copied from a web page are often indented with no-break spaces.
-    const document = parseDocument(readSource(file).replaceAll('\u00a0', ' '), {
+    const document = parseDocument(source.replaceAll('\u00a0', ' ').replace(/\r(?!\n)/g, '\n'), {
       lineCounter: lines,
       prettyErrors: false,
       merge: true,

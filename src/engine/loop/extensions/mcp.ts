@@ -11,11 +11,11 @@ import {
   type Tool,
 } from '@modelcontextprotocol/sdk/types.js';
 import { version } from '../../../../package.json';
+import { untilAborted } from '../../system/abort';
 import { messageOf, Refusal } from '../../system/errors';
 import type { Log } from '../../system/log';
 import type { McpServerConfig } from '../config/config';
 import { expandEach, expandVariables, type Variables } from '../config/variables';
-import { untilAborted } from '../sandbox/clock';
 import type { OwnContext } from '../toolbox';
 import type { Extension, SandboxFunction } from './api';
 import { isPythonName } from './manifest';

@@ -1,5 +1,5 @@
+import { untilAborted } from '../../system/abort';
 import { messageOf } from '../../system/errors';
-import { untilAborted } from '../sandbox/clock';
 import type { OwnContext } from '../toolbox';
 import type { Workbench } from '../tools/workbench';
 import type { Extension } from './api';

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import pLimit from 'p-limit';
-import { untilAborted } from '../sandbox/clock';
+import { untilAborted } from '../../system/abort';
 import { Refusal } from '../../system/errors';
 import { readJson, writeJson } from '../../system/files';
 import type { Approval, ToolboxHost } from '../toolbox';

@@ -30,7 +30,8 @@ export class KeyCommand {
   /** Forgets `refused`. Requests that were refused together share one refresh. */
   async discard(refused: string): Promise<void> {
     const held = this.key;
-    if ((await held) !== refused || this.key !== held) return;
+    // A refresh that has failed is reported by the request that started it.
+    if ((await held?.catch(() => undefined)) !== refused || this.key !== held) return;
     this.key = undefined;
     this.refreshes.push(this.now());
   }

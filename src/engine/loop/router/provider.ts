@@ -1,10 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { untilAborted } from '../../system/abort';
 import { Refusal } from '../../system/errors';
 import type { Config, ProviderConfig } from '../config/config';
 import { expandEach, expandVariables, type Variables } from '../config/variables';
 import { Breaker, type BreakerState } from './breaker';
 import { callOptions } from './call-options';
 import { type Candidate, candidateOf } from './catalog';
+import { Concessions } from './concessions';
 import { type HttpApi, VENDORS } from './endpoint';
 import { Fault, faultOf } from './fault';
 import type { RouterHost, StreamingModel } from './host';
@@ -41,6 +43,7 @@ export class Provider {
   readonly candidates: readonly Candidate[];
   readonly breaker: Breaker;
   private readonly keyCommand?: KeyCommand;
+  private readonly concessions = new Concessions();
   private requests = 0;
   private failures = 0;
 
@@ -72,11 +75,13 @@ export class Provider {
     let patienceMs = limits.rate_limit.max_wait_seconds * 1000;
     let refreshed = false;
     for (;;) {
-      const outcome = await this.attempt(candidate, request, limits);
+      const sent = this.concessions.apply(candidate.info.id, request);
+      const outcome = await this.attempt(candidate, sent, limits);
       if (!(outcome instanceof Fault)) {
         this.breaker.succeed();
         return outcome;
       }
+      if (this.concessions.learn(candidate.info.id, sent, outcome)) continue;
       if (outcome.kind === 'auth' && this.keyCommand && !refreshed && !this.resting(limits)) {
         refreshed = true;
         continue;
@@ -118,8 +123,10 @@ export class Provider {
     let key = '';
     this.requests += 1;
     try {
-      if (api !== 'vscode') key = await unlessAborted(this.key(api), request.signal);
+      if (api !== 'vscode') key = await untilAborted(this.key(api), request.signal);
       this.around.redactor.learn(key);
+      if (/[^ -~]/.test(key))
+        throw new Refusal('Its key holds a line break, a curly quote or the like. Enter it again.');
       const model = this.model(candidate.model.name, key, request);
       const options = callOptions(candidate, request);
       return await readReply(model, options, request, limits.idle_timeout_seconds);
@@ -165,13 +172,4 @@ export class Provider {
 /** Whether the fault is the provider's, and may be gone in a while. */
 export function isPassing({ kind }: Fault): boolean {
   return kind === 'rate-limit' || kind === 'overloaded' || kind === 'down';
-}
-
-/** Stops waiting for `work`, which other requests may share, once `signal` is aborted. */
-function unlessAborted<T>(work: Promise<T>, signal: AbortSignal | undefined): Promise<T> {
-  return new Promise((resolve, reject) => {
-    const stop = (): void => reject(signal?.reason as Error);
-    signal?.addEventListener('abort', stop);
-    void work.then(resolve, reject).finally(() => signal?.removeEventListener('abort', stop));
-  });
 }

@@ -2,6 +2,7 @@ import { createAnthropic } from '@ai-sdk/anthropic';
 import { createGoogleGenerativeAI } from '@ai-sdk/google';
 import { createOpenAI } from '@ai-sdk/openai';
 import { createOpenAICompatible } from '@ai-sdk/openai-compatible';
+import { Refusal } from '../../system/errors';
 import { baseUrl, type HttpApi } from './endpoint';
 import type { StreamingModel } from './host';
 
@@ -37,13 +38,17 @@ export function connect(connection: Connection, name: string): StreamingModel {
 
 function fetchWith(extraBodies: readonly object[]): typeof fetch {
   const extras = extraBodies.filter((extra) => Object.keys(extra).length > 0);
-  return (url, init) => {
+  return async (url, init) => {
     const body =
       extras.length > 0 && typeof init?.body === 'string'
         ? JSON.stringify(extras.reduce<unknown>(merge, JSON.parse(init.body)))
         : init?.body;
     // A redirect would carry the key's header to another host.
-    return fetch(url, { ...init, body, redirect: 'error' });
+    const response = await fetch(url, { ...init, body, redirect: 'error' });
+    if (response.ok && response.headers.get('content-type')?.startsWith('text/html')) {
+      throw new Refusal('Its base_url leads to a web page, and not to an API.');
+    }
+    return response;
   };
 }
 

@@ -30,6 +30,7 @@ describe('config.yml', () => {
 
   it.each([
     ['CRLF and a BOM', `\uFEFF${PROVIDER.replaceAll('\n', '\r\n')}`],
+    ['CR line ends', PROVIDER.replaceAll('\n', '\r')],
     ['no-break spaces', PROVIDER.replaceAll(' ', '\u00a0')],
     ['one model with no list', PROVIDER.replace(/[[\]]/g, '')],
     ['a document marker and no last newline', `---\n${PROVIDER.trimEnd()}`],
@@ -49,6 +50,7 @@ describe('config.yml', () => {
     ['turn:\n  max_iterations: many', ':2: turn.max_iterations: expected number'],
     ['turn:\n\tmax_cost: 1', ':2: Tabs are not allowed'],
     ['check: a\ncheck: b', ':2: Map keys must be unique'],
+    ['```yaml\ncheck: a\n```', 'markdown fence'],
     ['just words', ':1: The file: expected object'],
     ['#'.repeat(300_000), 'over the limit of 256 KB'],
     [Buffer.from('\uFEFFcheck: a', 'utf16le'), 'utf-8'],
