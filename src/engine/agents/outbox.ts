@@ -1,6 +1,7 @@
-import { readdirSync, readFileSync, renameSync, unlinkSync } from 'node:fs';
+import { readdirSync, readFileSync, unlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { ifExists } from '../system/errors';
+import { renameOver } from '../system/open-files';
 
 /** Events rendered for one seat. It never changes once a hook may have seen it. */
 export interface Batch {
@@ -41,7 +42,7 @@ export class Outbox {
 
   /** Whether this process was the one to move the batch. */
   move(id: string, from: Stage, to: Stage): boolean {
-    return won(() => renameSync(this.path(id, from), this.path(id, to)));
+    return won(() => renameOver(this.path(id, from), this.path(id, to)));
   }
 
   /** Whether this process was the one to remove the batch. */

@@ -1,5 +1,5 @@
 import { chmodSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { readText, writeText } from '../system/files';
 import type { Installation } from '../system/installation';
 
@@ -14,7 +14,7 @@ export function installShims(
   installation: Installation,
   platform = process.platform,
 ): void {
-  for (const [name, text] of Object.entries(shimTexts(installation, platform))) {
+  for (const [name, text] of Object.entries(shimTexts(installation, platform, dirname(home)))) {
     const path = join(shimFolder(home), name);
     if (readText(path) !== text) writeText(path, text);
     chmodSync(path, 0o755);
@@ -22,15 +22,35 @@ export function installShims(
 }
 
 /** Windows gets both kinds, as agents there run Git Bash as well as `cmd` and PowerShell. */
-export function shimTexts({ node, dist }: Installation, platform: string): Record<string, string> {
+export function shimTexts(
+  { node, dist }: Installation,
+  platform: string,
+  profile: string,
+): Record<string, string> {
   const shims = Object.entries({ vis: 'vis.js', 'vis-hook': 'hook.js' }).flatMap(([name, file]) => {
     const words = [node, join(dist, file)];
     const sh = `#!/bin/sh\nELECTRON_RUN_AS_NODE=1 NODE_OPTIONS= exec ${words.map(shQuoted).join(' ')} "$@"\n`;
-    const quoted = words.map((word) => `"${word.replaceAll('%', '%%')}"`).join(' ');
+    const quoted = words.map((word) => cmdQuoted(word, profile)).join(' ');
     const cmd = `@echo off\r\nsetlocal\r\nset ELECTRON_RUN_AS_NODE=1\r\nset NODE_OPTIONS=\r\n${quoted} %*\r\n`;
     return [[name, sh] as const, ...(platform === 'win32' ? [[`${name}.cmd`, cmd] as const] : [])];
   });
   return Object.fromEntries(shims);
+}
+
+/**
+ * What an agent runs as its hook. On Windows that may be in bash, PowerShell or `cmd`, and no
+ * quoted path is a command in all three, so the shim is found on the seat's PATH.
+ */
+export function hookCommand(home: string, kind: string, platform = process.platform): string {
+  const shim = platform === 'win32' ? 'vis-hook.cmd' : shQuoted(join(shimFolder(home), 'vis-hook'));
+  return `${shim} ${kind}`;
+}
+
+/** `cmd` reads a batch file in the console's code page, so a name such as José must not be in it. */
+function cmdQuoted(path: string, profile: string): string {
+  const inProfile = path.toLowerCase().startsWith(`${profile.toLowerCase()}\\`);
+  const rest = path.slice(inProfile ? profile.length : 0).replaceAll('%', '%%');
+  return `"${inProfile ? '%USERPROFILE%' : ''}${rest}"`;
 }
 
 export function shQuoted(word: string): string {

@@ -1,5 +1,5 @@
 import type { Variables } from '../agents/terminal/shell-environment';
-import { findProgram } from '../agents/terminal/program';
+import { findProgram } from '../system/programs';
 import type { Problem } from '../record/resource';
 import { Repository } from '../repository';
 import { SYSTEM } from '../resources/writer';

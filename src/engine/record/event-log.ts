@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import * as fs from 'node:fs';
 import { parseJsonLines, readFrom, readText, writeText } from '../system/files';
+import { renameOver } from '../system/open-files';
 import { RUNTIME, type Layout } from './layout';
 import type { RecordEvent } from './resource';
 
@@ -41,7 +42,7 @@ export class EventLog {
     const torn = !['', '\n'].includes(readEnd(path, 1));
     fs.appendFileSync(path, `${torn ? '\n' : ''}${JSON.stringify(event)}\n`);
     if (fs.statSync(path).size < SEGMENT_BYTES) return;
-    fs.renameSync(path, this.path(`events-${String(event.id).padStart(12, '0')}.jsonl`));
+    renameOver(path, this.path(`events-${String(event.id).padStart(12, '0')}.jsonl`));
     for (const old of this.segments().slice(SEGMENTS_KEPT)) fs.rmSync(this.path(old));
   }
 

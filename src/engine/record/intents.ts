@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
-import { appendFileSync, renameSync, rmSync } from 'node:fs';
+import { appendFileSync, rmSync } from 'node:fs';
 import { parseJsonLines, readText, writeText } from '../system/files';
+import { renameOver } from '../system/open-files';
 import type { EventLog } from './event-log';
 import { RUNTIME, type Layout } from './layout';
 import type { RecordEvent } from './resource';
@@ -44,7 +45,7 @@ export class Intents {
     if (write && from && to) {
       if (write.text === null) rmSync(from);
       else writeText(from, write.text, { durable: true });
-      if (from !== to) renameSync(from, to);
+      if (from !== to) renameOver(from, to);
     }
     this.log.append(event);
     this.unsure = false;
@@ -63,7 +64,7 @@ export class Intents {
       const { write, ...event } = last;
       const [from, to] = [this.layout.confined(write.from), this.layout.confined(write.path)];
       const isWritten = (at: string): boolean => hashOf(readText(at) ?? null) === write.hash;
-      if (from !== to && isWritten(from)) renameSync(from, to);
+      if (from !== to && isWritten(from)) renameOver(from, to);
       if (isWritten(to)) this.log.append(event);
     }
     this.unsure = false;

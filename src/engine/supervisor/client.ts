@@ -10,7 +10,7 @@ import { readText, writeText } from '../system/files';
 import type { Installation } from '../system/installation';
 import { Signal, type Subscription } from '../system/signal';
 import { newAddress } from './address';
-import { receive, send, type Ask, type Charge, type News, type Size } from './protocol';
+import { knock, receive, send, type Ask, type Charge, type News, type Size } from './protocol';
 
 const GONE: WakeResult = { woken: false, why: 'the agent has stopped' };
 
@@ -70,7 +70,7 @@ export class SupervisorClient {
     const address = readText(join(folder, 'address'));
     return new Promise((resolve) => {
       if (address === undefined) return resolve(null);
-      const socket = connect(address).on('close', () => resolve(null));
+      const socket = knock(connect(address)).on('close', () => resolve(null));
       let client: SupervisorClient | undefined;
       receive<News>(socket, (news) => {
         if (client) client.take(news);

@@ -3,7 +3,7 @@ import { createServer } from 'node:net';
 import { json } from 'node:stream/consumers';
 import { spawn } from 'node-pty';
 import { messageOf } from '../system/errors';
-import type { Charge } from './protocol';
+import { onKnock, type Charge } from './protocol';
 import { Supervisor } from './supervisor';
 
 /** The agent starts with the first window, so that even one which exits at once is seen to. */
@@ -20,15 +20,17 @@ async function main(): Promise<void> {
     setTimeout(() => process.exit(0), LAST_WORDS_MS);
   };
   const abandoned = setTimeout(ended, FIRST_WINDOW_MS);
-  server.once('connection', (first) => {
+  const begin = (): Supervisor => {
     clearTimeout(abandoned);
     const options = { name: 'xterm-256color', cols: 100, rows: 30, cwd, env };
     const pty = spawn(file, typeof args === 'string' ? args : [...args], options);
-    const supervisor = new Supervisor(pty, charge, ended);
-    supervisor.serve(first);
-    server.on('connection', (client) => supervisor.serve(client));
-    process.on('SIGTERM', () => supervisor.stop());
-  });
+    process.on('SIGTERM', () => supervisor?.stop());
+    return new Supervisor(pty, charge, ended);
+  };
+  let supervisor: Supervisor | undefined;
+  server.on('connection', (client) =>
+    onKnock(client, () => (supervisor ??= begin()).serve(client)),
+  );
   process.stdout.write('listening\n');
 }
 

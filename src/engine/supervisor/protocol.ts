@@ -38,6 +38,17 @@ export type News =
   /** One for each `wake`, in their order. */
   | { readonly news: 'woke'; readonly result: WakeResult };
 
+/** Every user may read from a Windows pipe, but only its owner may write, so a window speaks first. */
+export function knock(socket: Socket): Socket {
+  socket.write('\n');
+  return socket;
+}
+
+export function onKnock(socket: Socket, admit: () => void): void {
+  socket.on('error', () => socket.destroy());
+  socket.once('readable', () => (socket.read(1) === null ? socket.destroy() : admit()));
+}
+
 export function send(socket: Socket, message: Ask | News): void {
   if (socket.writable) socket.write(`${JSON.stringify(message)}\n`);
 }

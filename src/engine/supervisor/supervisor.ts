@@ -2,6 +2,7 @@ import type { Socket } from 'node:net';
 import type { IPty } from 'node-pty';
 import { SCREEN_READERS } from '../agents/terminal/screen-readers';
 import { unless } from '../system/errors';
+import { isRunning } from '../system/process';
 import { Lookout, TYPING_MS } from './lookout';
 import { receive, send, type Ask, type Charge, type News } from './protocol';
 import { Screen } from './screen';
@@ -82,7 +83,9 @@ export class Supervisor {
         return this.lookSoon();
       case 'resize':
         this.screen.resize(ask);
-        return this.pty.resize(ask.columns, ask.rows);
+        // ConPTY tells of an exit a second late, and throws if it is resized meanwhile.
+        if (isRunning(this.pty.pid)) this.pty.resize(ask.columns, ask.rows);
+        return;
       case 'wake':
         return this.screen.write('', () => {
           this.publish();

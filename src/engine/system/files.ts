@@ -1,9 +1,10 @@
 import { randomInt } from 'node:crypto';
 import { closeSync, fstatSync, mkdirSync, openSync, readFileSync, readSync } from 'node:fs';
-import { chmodSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { chmodSync, realpathSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import type { Stats } from 'node:fs';
 import { dirname } from 'node:path';
-import { hasCode, ifExists } from './errors';
+import { ifExists } from './errors';
+import { renameOver } from './open-files';
 
 export { isInside } from './paths';
 
@@ -47,19 +48,6 @@ export function writeText(path: string, text: string, { durable = false } = {}):
   } catch (error) {
     rmSync(draft, { force: true });
     throw error;
-  }
-}
-
-/** Windows refuses to replace a file while a reader, such as a virus scanner, has it open. */
-function renameOver(from: string, to: string): void {
-  const busy = process.platform === 'win32' ? ['EPERM', 'EBUSY', 'EACCES'] : [];
-  for (let attempt = 1; ; attempt++) {
-    try {
-      return renameSync(from, to);
-    } catch (error) {
-      if (attempt === 20 || !hasCode(error, ...busy)) throw error;
-      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, attempt * 5);
-    }
   }
 }
 

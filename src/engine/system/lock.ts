@@ -3,17 +3,18 @@ import { mkdirSync, readdirSync, readlinkSync, rmSync, statSync, writeFileSync }
 import { hostname, uptime } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { ifExists, Refusal, unless } from './errors';
+import { Refusal, unless } from './errors';
 import { isRunning } from './process';
 
 /** How long a holder is believed whose process cannot be seen, as from inside a sandbox. */
 const UNSEEN_HOLDER_MS = 15_000;
 
+/** A Mac takes a new host name from each network that it joins. */
+const HOST = process.platform === 'darwin' ? '' : hostname();
+
 /** Names the space in which this process's id means something. */
 const SPACE = createHash('sha256')
-  .update(
-    hostname() + (unless(['ENOENT', 'EACCES'], () => readlinkSync('/proc/self/ns/pid')) ?? ''),
-  )
+  .update(HOST + (unless(['ENOENT', 'EACCES'], () => readlinkSync('/proc/self/ns/pid')) ?? ''))
   .digest('hex')
   .slice(0, 8);
 
@@ -61,9 +62,10 @@ export async function withLock<T>(
 function dropIfStale(folder: string, ticket: string): boolean {
   const path = join(folder, ticket);
   const [pid, space] = ticket.split('.');
-  const age = Date.now() - (ifExists(() => statSync(path).mtimeMs) ?? NaN);
+  // Windows denies access to a file that is being deleted.
+  const age = Date.now() - (unless(['ENOENT', 'EPERM'], () => statSync(path).mtimeMs) ?? NaN);
   const stale =
     space === SPACE ? !isRunning(Number(pid)) || age > uptime() * 1000 : age > UNSEEN_HOLDER_MS;
-  if (stale) rmSync(path, { force: true, recursive: true });
+  if (stale) rmSync(path, { force: true, recursive: true, maxRetries: 3 });
   return stale;
 }

@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
-import { devNull } from 'node:os';
 import { hasCode, Refusal } from '../system/errors';
+import { systemProgram } from '../system/programs';
 
 /** Where git works. With `gitDir` it never reads the folder's `.git`, which a child can rewrite. */
 export interface Place {
@@ -17,7 +17,7 @@ export interface GitResult {
 }
 
 const SETTINGS = [
-  `core.hooksPath=${devNull}`,
+  'core.hooksPath=/dev/null',
   'core.fsmonitor=false',
   'core.splitIndex=false',
   'core.safecrlf=false',
@@ -52,7 +52,11 @@ export function tryGit(place: Place, args: readonly string[], input = ''): Promi
     ...(place.index && { GIT_INDEX_FILE: place.index }),
   };
   return new Promise((resolve, reject) => {
-    const child = spawn('git', [...SETTINGS, ...args], { cwd: place.top, env, windowsHide: true });
+    const child = spawn(systemProgram('git'), [...SETTINGS, ...args], {
+      cwd: place.top,
+      env,
+      windowsHide: true,
+    });
     const stdout: Buffer[] = [];
     let stderr = '';
     child.stdout.on('data', (chunk: Buffer) => stdout.push(chunk));

@@ -3,6 +3,7 @@ import { lstat, mkdir, rename, rm, rmdir, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { hasCode } from '../system/errors';
 import { readJson, writeText } from '../system/files';
+import { onceClosedLater } from '../system/open-files';
 import { removeAll, statOf } from './disk';
 import type { Difference } from './trees';
 
@@ -53,7 +54,8 @@ export class Swap {
     writeText(this.journal, JSON.stringify(steps), { durable: true });
     for (const [at, { path, incoming }] of steps.entries()) {
       const target = join(this.top, path);
-      if (identity(await statOf(target))) await rename(target, this.aside(at));
+      if (identity(await statOf(target)))
+        await onceClosedLater(() => rename(target, this.aside(at)));
       if (incoming) await moveIn(join(this.incoming, path), target);
       else await this.pruneAbove(path);
     }
@@ -100,5 +102,5 @@ function identity(stats: Stats | undefined): string | null {
 async function moveIn(from: string, to: string): Promise<void> {
   await mkdir(dirname(to), { recursive: true });
   if ((await statOf(to))?.isDirectory()) await rmdir(to);
-  await rename(from, to);
+  await onceClosedLater(() => rename(from, to));
 }

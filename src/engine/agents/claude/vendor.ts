@@ -11,6 +11,7 @@ const EVENTS = [
   'Stop',
   'StopFailure',
 ];
+const SHELLS = process.platform === 'win32' ? ['Bash', 'PowerShell'] : ['Bash'];
 const HOOK_TIMEOUT_S = 10;
 const DEFAULT_WINDOW = 200_000;
 /** Claude Code compacts here, and counts this as full, however large the model's window is. */
@@ -29,7 +30,11 @@ export const claude: Vendor = {
     const path = join(folder, 'claude-settings.json');
     writeJson(path, {
       hooks: Object.fromEntries(EVENTS.map((event) => [event, hooks])),
-      permissions: { allow: allowed.flatMap((start) => [`Bash(${start})`, `Bash(${start} *)`]) },
+      permissions: {
+        allow: allowed.flatMap((start) =>
+          SHELLS.flatMap((shell) => [`${shell}(${start})`, `${shell}(${start} *)`]),
+        ),
+      },
     });
     return ['--settings', path, ...(resume === null ? [] : ['--resume', resume]), ...args];
   },

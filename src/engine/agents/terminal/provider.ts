@@ -1,12 +1,13 @@
-import { delimiter, join } from 'node:path';
+import { delimiter } from 'node:path';
 import { SupervisorClient } from '../../supervisor/client';
 import { Refusal } from '../../system/errors';
 import type { Installation } from '../../system/installation';
+import { findProgram, pathName } from '../../system/programs';
 import type { AgentProvider, Launch } from '../agent';
 import { claude } from '../claude/vendor';
 import { codex } from '../codex/vendor';
-import { installShims, shimFolder, shQuoted } from '../shims';
-import { findProgram, invocationOf, pathName } from './program';
+import { hookCommand, installShims, shimFolder } from '../shims';
+import { invocationOf } from './invocation';
 import type { Variables } from './shell-environment';
 import type { TerminalKind } from './sight';
 import { TerminalAgent } from './terminal-agent';
@@ -58,17 +59,13 @@ export function terminalProvider(kind: TerminalKind, host: TerminalHost): AgentP
   };
 }
 
-function hookCommand(home: string, kind: TerminalKind): string {
-  const shim = join(shimFolder(home), 'vis-hook');
-  const windows = `"${shim.replaceAll('\\', '/')}.cmd"`;
-  return `${process.platform === 'win32' ? windows : shQuoted(shim)} ${kind}`;
-}
-
 function seated(env: Variables, home: string, launch: Launch): Variables {
   const path = pathName(env);
   return {
     ...env,
     [path]: [shimFolder(home), env[path]].filter(Boolean).join(delimiter),
+    // Or `cmd` would take a `vis-hook.cmd` in the workspace for the shim.
+    ...(process.platform === 'win32' && { NoDefaultCurrentDirectoryInExePath: '1' }),
     VIS_SEAT: launch.seat,
     VIS_SEAT_FOLDER: launch.folder,
     VIS_ROOT: launch.root,
