@@ -130,7 +130,11 @@ export class Engine {
 
   /** Says how each resource stands, as of now. */
   standings(): (resource: Summary) => Standing {
-    return standings(this.environment, () => this.deliveries());
+    return standings(
+      this.environment,
+      () => this.deliveries(),
+      () => this.runs.list(),
+    );
   }
 
   search(query: string, limit: number, signal?: AbortSignal): Promise<Summary[]> {

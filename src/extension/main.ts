@@ -7,9 +7,11 @@ import { Folders } from './folders';
 import { Host, setContext } from './host';
 import { registerInbox } from './panels/inbox';
 import { registerPages } from './panels/pages';
+import { registerPutOnPath } from './put-on-path';
 import { registerRecordFiles } from './record-files';
 import { registerDiffs } from './review/diffs';
 import { registerPlanLenses } from './review/lenses';
+import { registerRuns } from './runs/commands';
 import { registerAttention } from './seats/attention';
 import { registerSeatCommands } from './seats/commands';
 import { agentProviders } from './seats/providers';
@@ -42,6 +44,8 @@ export function activate(context: vscode.ExtensionContext): void {
   registerPlanLenses(host);
   registerPages(host);
   registerInbox(host);
+  registerRuns(host);
+  registerPutOnPath(host);
 
   const sync = (): unknown => host.folders.sync().then(() => setContext('vis.ready', true));
   host.own(vscode.workspace.onDidChangeWorkspaceFolders(sync));

@@ -114,7 +114,7 @@ function claudeEvents(move: Exclude<Move, string>, model: string) {
 function codexEvents({ text = '', shell, risky, write, tokens = 1000 }: Exclude<Move, string>) {
   const asking = { sandbox_permissions: 'require_escalated', justification: 'May I?' };
   const run = (options: Json) =>
-    `text((await tools.exec_command(${JSON.stringify({ login: false, ...options })})).output)`;
+    `text((await tools.exec_command(${JSON.stringify(options)})).output)`;
   const lines = write?.text.trimEnd().replace(/^/gm, '+');
   const patch = `*** Begin Patch\n*** Add File: ${write?.path}\n${lines}\n*** End Patch`;
   const input =

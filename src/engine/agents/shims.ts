@@ -47,7 +47,7 @@ export function hookCommand(home: string, kind: string, platform = process.platf
 }
 
 /** `cmd` reads a batch file in the console's code page, so a name such as José must not be in it. */
-function cmdQuoted(path: string, profile: string): string {
+export function cmdQuoted(path: string, profile: string): string {
   const inProfile = path.toLowerCase().startsWith(`${profile.toLowerCase()}\\`);
   const rest = path.slice(inProfile ? profile.length : 0).replaceAll('%', '%%');
   return `"${inProfile ? '%USERPROFILE%' : ''}${rest}"`;

@@ -3,6 +3,7 @@ import { phaseOf } from '../features/plans/phases';
 import { Readiness, type Hold } from '../features/todos/readiness';
 import { isOpen, textField, type Summary } from '../record/resource';
 import type { Environment } from '../resources/environment';
+import type { RunView } from '../runs/run-view';
 
 export type Lane = 'ready' | 'held' | 'doing' | 'needs-you' | 'done';
 
@@ -16,6 +17,8 @@ export interface Standing {
   readonly seat?: string;
   /** This user has approved this very text. */
   readonly vouched?: boolean;
+  /** It is a plan that is being run in parallel. */
+  readonly running?: boolean;
 }
 
 const PLAIN: Standing = { lane: 'ready', state: '' };
@@ -35,9 +38,13 @@ const HOLDS: Readonly<Record<Hold['kind'], Standing>> = {
 export function standings(
   environment: Environment,
   deliveries: () => (resource: Summary) => Delivery | null,
+  runs: () => readonly RunView[],
 ): (resource: Summary) => Standing {
   let readiness: Readiness | undefined;
   let delivery: ReturnType<typeof deliveries> | undefined;
+  let running: readonly RunView[] | undefined;
+  const inRuns = (): readonly RunView[] =>
+    (running ??= runs().filter(({ env }) => env === environment.name));
   return (resource) => {
     if (resource.deleted !== null) return { lane: 'done', state: 'deleted' };
     if (environment.findType(resource.type)?.inbox) {
@@ -45,10 +52,14 @@ export function standings(
       if (known) return ofDelivery(known);
     }
     if (resource.type === 'todo')
-      return ofTodo(resource, (readiness ??= new Readiness(environment)));
+      return inLane(
+        resource,
+        ofTodo(resource, (readiness ??= new Readiness(environment))),
+        inRuns(),
+      );
     if (!isOpen(resource))
       return { lane: 'done', state: textField(resource, 'status') ?? 'closed' };
-    if (resource.type === 'plan') return ofPlan(resource, environment);
+    if (resource.type === 'plan') return inRun(resource, ofPlan(resource, environment), inRuns());
     if (resource.type === 'work') return ofWork(resource);
     return resource.type === 'question' ? HOLDS.question : PLAIN;
   };
@@ -76,6 +87,25 @@ function ofTodo(todo: Summary, readiness: Readiness): Standing {
   const seat = claim && (textField(claim, 'seat') ?? 'you');
   if (todo.data.landing === 'review') return { lane: 'needs-you', state: 'needs review', seat };
   return { ...HOLDS[hold.kind], why: hold.kind === 'claimed' ? undefined : hold.why, seat };
+}
+
+/** A run knows better how its to-dos stand, unless a seat has itself stopped to ask or wait. */
+function inLane({ ref }: Summary, standing: Standing, runs: readonly RunView[]): Standing {
+  const lane = runs.flatMap(({ lanes }) => lanes).find(({ todo }) => todo === ref);
+  if (!lane || standing.lane === 'done') return standing;
+  if (lane.stage === 'working' && ['held', 'needs-you'].includes(standing.lane)) return standing;
+  const shown = { why: lane.text, seat: lane.seat ?? lane.agent };
+  if (lane.stage === 'asking') return { ...HOLDS.question, ...shown };
+  if (lane.stage === 'review')
+    return { lane: 'needs-you', state: 'needs review', seat: shown.seat };
+  return { ...HOLDS[lane.stage === 'working' ? 'claimed' : 'landing'], ...shown };
+}
+
+function inRun({ ref }: Summary, standing: Standing, runs: readonly RunView[]): Standing {
+  const run = runs.find(({ plan }) => plan === ref);
+  return run
+    ? { ...standing, running: true, why: `running, ${run.done} of ${run.total} done` }
+    : standing;
 }
 
 function ofPlan(plan: Summary, environment: Environment): Standing {

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import type { TerminalSettings } from '../../engine/agents/terminal/provider';
-import { shellEnvironment } from '../../engine/agents/terminal/shell-environment';
+import { shellEnvironment, type Variables } from '../../engine/agents/terminal/shell-environment';
 import type { TerminalKind } from '../../engine/agents/terminal/sight';
 import type { Host } from '../host';
 
@@ -8,11 +8,21 @@ const PLATFORMS: Readonly<Record<string, string>> = { win32: 'windows', darwin: 
 
 /** How to run an agent in `cwd` so that it is the one that the user has in a terminal of their own. */
 export async function terminalSettings(
-  { installation, log }: Host,
+  host: Host,
   kind: TerminalKind,
   cwd: vscode.Uri,
 ): Promise<TerminalSettings> {
   const settings = vscode.workspace.getConfiguration('vis');
+  return {
+    command: settings.get<string>(`${kind}.command`)?.trim() || kind,
+    args: settings.get<unknown[]>(`${kind}.args`, []).map(String),
+    env: await userEnvironment(host, cwd),
+    unattendedMs:
+      Math.min(Math.max(settings.get('stopUnattendedAfter', 30), 0.01), 10_080) * 60_000,
+  };
+}
+
+export function userEnvironment({ installation, log }: Host, cwd: vscode.Uri): Promise<Variables> {
   const base = {
     ...process.env,
     ...terminalVariables(cwd),
@@ -22,13 +32,7 @@ export async function terminalSettings(
     TERM_PROGRAM_VERSION: vscode.version,
   };
   const shell = process.platform === 'win32' ? null : vscode.env.shell || '/bin/sh';
-  return {
-    command: settings.get<string>(`${kind}.command`)?.trim() || kind,
-    args: settings.get<unknown[]>(`${kind}.args`, []).map(String),
-    env: await shellEnvironment({ shell, node: installation.node, cwd: cwd.fsPath, base }, log),
-    unattendedMs:
-      Math.min(Math.max(settings.get('stopUnattendedAfter', 30), 0.01), 10_080) * 60_000,
-  };
+  return shellEnvironment({ shell, node: installation.node, cwd: cwd.fsPath, base }, log);
 }
 
 /** `terminal.integrated.env.*`, in which `null` removes a variable. */

@@ -1,4 +1,4 @@
-import { existsSync, writeFileSync } from 'node:fs';
+import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { git, writeFiles } from '../../support/scratch';
@@ -6,19 +6,22 @@ import { planRig } from './plan-run';
 
 const NO_BUGS = '! grep -rn BUG --include=*.txt .';
 
-test('a plan of six completes on Claude and Codex, with one check failing first', async () => {
+test('a plan of six completes on three kinds of agent, with one check failing first', async () => {
   const after = [[], [], [], [1, 2], [3], [4, 5]];
   const told: string[] = [];
-  const { rig, start, ended, file, show, status } = await planRig(after, (n, news) => {
+  const { rig, start, ended, file, show, status } = await planRig(after, (n, news, language) => {
     if (news.includes('The check failed')) told.push(news);
-    const earlier = after[n - 1].map((each) => `$(cat ${each}.txt)`).join('');
-    return `echo "${earlier}${n === 2 && told.length === 0 ? 'BUG' : n}" > ${n}.txt`;
+    const earlier = after[n - 1].map((each) => `${each}.txt`);
+    const own = n === 2 && told.length === 0 ? 'BUG' : n;
+    return language === 'shell'
+      ? `echo "${earlier.map((path) => `$(cat ${path})`).join('')}${own}" > ${n}.txt`
+      : `await write("${n}.txt", "".join(open(p).read().strip() for p in ${JSON.stringify(earlier)}) + "${own}\\n")`;
   });
   // Codex asks once for its hooks to be reviewed. No fork may bring another dialog.
   await rig.engine.seats.stop((await rig.start('codex')).id);
   rig.notices.length = 0;
 
-  await start({ agents: ['claude', 'codex'], check: NO_BUGS });
+  await start({ agents: ['claude', 'codex', 'built-in'], check: NO_BUGS });
   writeFiles(rig.root, { 'README.md': 'The user goes on working.\n' });
   await ended();
 
@@ -34,7 +37,7 @@ test('a plan of six completes on Claude and Codex, with one check failing first'
       .sort(),
   ).toEqual(after.map((_, at) => [`${at + 1}.txt`]));
   const kinds = rig.engine.seats.list().flatMap(({ todo, agent }) => (todo ? agent : []));
-  expect(new Set(kinds)).toEqual(new Set(['claude', 'codex']));
+  expect(new Set(kinds)).toEqual(new Set(['claude', 'codex', 'built-in']));
   expect(rig.notices).toEqual([]);
 });
 
@@ -89,6 +92,34 @@ test('a check that keeps failing becomes a question, whose answer reaches no oth
   await ended();
   expect([tries, status()]).toEqual([4, '?? a.txt']);
   expect(rig.model.heard('Land it without')).toBe(0);
+});
+
+test('outside git, a built-in seat works in the folder, and is started again after a reload', async () => {
+  let reloaded = false;
+  const { rig, start, runs, wait, file } = await planRig([[], []], (n) =>
+    reloaded ? `await write("${n}.txt", "${n}")` : null,
+  );
+  rmSync(join(rig.root, '.git'), { recursive: true });
+  expect(await start({ agents: ['built-in'], review: true, check: 'test -e 1.txt' })).toMatchObject(
+    { atOnce: 1, review: false },
+  );
+  await wait(() => runs().list()[0].lanes[0]?.seat);
+  await rig.closeWindow();
+  reloaded = true;
+  rig.engine = await rig.openWindow();
+  await wait(() => runs().list().length === 0);
+  expect(file('1.txt') + file('2.txt')).toBe('12');
+});
+
+test('a seat in a fork cannot close another to-do, which would skip its landing', async () => {
+  const { rig, start, reaches, show } = await planRig(
+    [[], [1]],
+    () => 'vis todo done 2; touch a.txt',
+  );
+  await start({ review: true });
+  await reaches('review');
+  expect(rig.model.heard('This fork is for todo 1 alone')).toBe(1);
+  expect(show('todo/2').completed).toBeNull();
 });
 
 test('a reload ends a check under way, and the next window runs it again', async () => {

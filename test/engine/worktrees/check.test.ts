@@ -64,8 +64,8 @@ test('cancelling ends the check with all that it started, and lands nothing', as
 });
 
 test('a command that never ends is stopped, and says so', async () => {
-  const result = await runCommand(hangingCommand().command, scratch(), undefined, 50);
-  expect(result).toEqual({ passed: false, output: '(stopped after 0.05 s)' });
+  const result = await runCommand(hangingCommand().command, scratch(), undefined, 0.05);
+  expect(result).toEqual({ passed: false, output: '[Stopped after 0.05 s.]' });
 });
 
 test('only the end of a flood of output is kept, without its colours', async () => {

@@ -19,6 +19,8 @@
   /** The rest are under "More". What is approved ends by itself, and is proposed by its author. */
   function stands({ name, by }: Action): boolean {
     if (name === 'reopen' || name === 'restore') return true;
+    // Closing it by hand would leave its work in the fork.
+    if (resource.data.landing) return false;
     if (name === 'start' && standing.lane !== 'ready') return false;
     if (brief || approvable)
       return by === 'user' && name !== 'force-delete' && !(brief && name === 'pause');
@@ -59,6 +61,13 @@
       onclick={() => run(action)}
     />
   {/each}
+  {#if resource.data.landing === 'review'}
+    <Button primary label="Review" onclick={() => store.command('reviewLanding', { ref })} />
+  {:else if standing.running}
+    <Button label="Show Run" onclick={() => store.command('showRun', { ref })} />
+  {:else if standing.vouched && standing.lane === 'doing'}
+    <Button label="Run in Parallel" onclick={() => store.command('runPlan', { ref })} />
+  {/if}
   {#if !brief}
     {#if listField(resource, 'files').length > 0}
       <Button label="Show Changes" onclick={() => store.command('showChanges', { ref })} />

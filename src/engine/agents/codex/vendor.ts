@@ -12,6 +12,11 @@ const EVENTS = [
   'Interrupt',
 ];
 const TITLE = 'tui.terminal_title=["activity","run-state","context-used"]';
+/**
+ * Its environment is a login shell's already. A second one would rebuild the PATH, which on macOS
+ * puts the system's own `vis` first.
+ */
+const NO_LOGIN = 'allow_login_shell=false';
 const TRANSCRIPT_TAIL_BYTES = 64 * 1024;
 
 interface TranscriptRow {
@@ -21,7 +26,7 @@ interface TranscriptRow {
 export const codex: Vendor = {
   args({ root, cwd, resume }, command, args) {
     const hook = `[{hooks=[{type="command",command=${JSON.stringify(command)}}]}]`;
-    const settings = [...EVENTS.map((event) => `hooks.${event}=${hook}`), TITLE];
+    const settings = [...EVENTS.map((event) => `hooks.${event}=${hook}`), TITLE, NO_LOGIN];
     return [
       ...(resume === null ? [] : ['resume', resume]),
       ...settings.flatMap((setting) => ['-c', setting]),

@@ -8,7 +8,7 @@ import type { Installation } from '../../system/installation';
 import type { Log } from '../../system/log';
 import type { Variables } from '../config/variables';
 import { Clock } from '../sandbox/clock';
-import { spawnTethered, type Tethered } from '../sandbox/tether';
+import { spawnTethered, type Tethered } from '../../system/tether';
 import type { Extension } from './api';
 import type { OwnContext } from '../toolbox';
 import { type FromExtension, manifestSchema, type ToExtension } from './manifest';

@@ -8,7 +8,7 @@ import type { Installation } from '../../system/installation';
 import { isInside } from '../../system/paths';
 import { realPlace } from '../config/narrow';
 import type { Variables } from '../config/variables';
-import type { Tethered } from '../sandbox/tether';
+import type { Tethered } from '../../system/tether';
 import type { FilePolicy } from './file-policy';
 
 export interface Jail {

@@ -7,7 +7,7 @@ import { join } from 'node:path';
 import { SandboxManager } from '@anthropic-ai/sandbox-runtime';
 import { messageOf } from '../../system/errors';
 import { withLock } from '../../system/lock';
-import { spawnTethered } from '../sandbox/tether';
+import { spawnTethered } from '../../system/tether';
 import type { Sentence } from './jail';
 
 const INSTALL =

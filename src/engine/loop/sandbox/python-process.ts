@@ -5,7 +5,7 @@ import type { Readable } from 'node:stream';
 import { z } from 'zod';
 import type { Installation } from '../../system/installation';
 import { ANSWER, FILE_OPERATIONS, type ToPython } from './protocol';
-import { spawnTethered, type Tethered } from './tether';
+import { spawnTethered, type Tethered } from '../../system/tether';
 
 const bytes = z.number();
 const id = z.number();

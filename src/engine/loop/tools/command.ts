@@ -1,60 +1,10 @@
 import { existsSync } from 'node:fs';
-import { finished } from 'node:stream/promises';
-import { setTimeout as sleep } from 'node:timers/promises';
-import { stripVTControlCharacters } from 'node:util';
+import { spawnTethered, type Tethered } from '../../system/tether';
 import type { Variables } from '../config/variables';
-import type { CommandResult } from '../extensions/api';
-import { spawnTethered, type Tethered } from '../sandbox/tether';
-
-const HEAD_CHARS = 400_000;
-const TAIL_CHARS = 100_000;
-/** A process that left its group may hold the pipes for ever. */
-const DRAIN_MS = 1000;
 
 /** Models write bash, so it is used where there is one. */
 export function startCommand(command: string, cwd: string, env: Variables): Tethered {
   const shell = existsSync('/bin/bash') ? '/bin/bash' : true;
   const merged = process.platform === 'win32' ? command : `exec 2>&1; ${command}`;
   return spawnTethered(merged, [], { cwd, env, shell, stdio: ['ignore', 'pipe', 'pipe'] });
-}
-
-/** Waits for a process, and kills it once `seconds` have passed or `signal` is aborted. */
-export async function resultOf(
-  { child, ended, kill }: Tethered,
-  seconds: number,
-  signal: AbortSignal,
-): Promise<CommandResult> {
-  let [head, tail, total] = ['', '', 0];
-  const streams = [child.stdout, child.stderr].filter((stream) => stream !== null);
-  for (const stream of streams) {
-    stream.setEncoding('utf8').on('data', (text: string) => {
-      const room = HEAD_CHARS - head.length;
-      head += text.slice(0, room);
-      tail = (tail + text.slice(room)).slice(-TAIL_CHARS);
-      total += text.length;
-    });
-  }
-  const drained = Promise.allSettled(streams.map((stream) => finished(stream)));
-  let late = '';
-  const timer = setTimeout(() => {
-    late = `\n[Stopped after ${seconds} s.]`;
-    kill();
-  }, seconds * 1000);
-  if (signal.aborted) kill();
-  signal.addEventListener('abort', kill);
-  const failure = await ended;
-  clearTimeout(timer);
-  signal.removeEventListener('abort', kill);
-  const patience = new AbortController();
-  await Promise.race([drained, sleep(DRAIN_MS, undefined, { signal: patience.signal })]);
-  patience.abort();
-  for (const stream of streams) stream.destroy();
-  if (failure) throw failure;
-  signal.throwIfAborted();
-  const leftOut = total - head.length - tail.length;
-  const gap = leftOut > 0 ? `\n[${leftOut} characters left out]\n` : '';
-  return {
-    code: late ? null : child.exitCode,
-    output: stripVTControlCharacters(head + gap + tail) + late,
-  };
 }

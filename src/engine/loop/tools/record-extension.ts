@@ -3,7 +3,7 @@ import { parse } from 'shell-quote';
 import { z } from 'zod';
 import { Refusal } from '../../system/errors';
 import type { Extension } from '../extensions/api';
-import { spawnTethered } from '../sandbox/tether';
+import { spawnTethered } from '../../system/tether';
 import type { OwnContext } from '../toolbox';
 import { checked } from './checked';
 import type { Workbench } from './workbench';

@@ -1,12 +1,13 @@
 import { stateFolder } from '../../system/home';
 import type { Config } from '../config/config';
 import { type Variables, withoutSecrets } from '../config/variables';
+import { resultOf } from '../../system/process-result';
 import type { CommandResult } from '../extensions/api';
 import { Approvals } from '../policy/approvals';
 import { FilePolicy } from '../policy/file-policy';
 import { runJailed } from '../policy/jail';
 import type { ToolboxHost, ToolboxOptions } from '../toolbox';
-import { resultOf, startCommand } from './command';
+import { startCommand } from './command';
 import { TurnEdits } from './edits';
 import { FileWriter } from './file-writer';
 

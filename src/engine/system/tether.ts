@@ -1,4 +1,5 @@
 import { type ChildProcess, spawn, type SpawnOptions } from 'node:child_process';
+import { systemProgram } from './programs';
 
 const WINDOWS = process.platform === 'win32';
 
@@ -32,7 +33,8 @@ export function spawnTethered(
 
 function killer(pid: number): () => void {
   if (WINDOWS)
-    return () => void spawn('taskkill', ['/pid', `${pid}`, '/t', '/f'], { windowsHide: true });
+    return () =>
+      void spawn(systemProgram('taskkill'), ['/pid', `${pid}`, '/t', '/f'], { windowsHide: true });
   const tether = spawn('/bin/sh', ['-c', `read _; kill -s KILL -- -${pid}`], {
     stdio: ['pipe', 'ignore', 'ignore'],
     detached: true,

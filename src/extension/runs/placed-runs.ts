@@ -1,0 +1,41 @@
+import * as vscode from 'vscode';
+import type { Engine } from '../../engine/engine';
+import type { LaneView, RunView } from '../../engine/runs/run-view';
+import { Refusal } from '../../engine/system/errors';
+import { oneLine } from '../../engine/system/text';
+import type { Folders } from '../folders';
+import { inert } from '../inert';
+
+export interface PlacedRun {
+  readonly engine: Engine;
+  readonly run: RunView;
+}
+
+export interface PlacedLane extends PlacedRun {
+  readonly lane: LaneView;
+}
+
+export function allRuns(folders: Folders): PlacedRun[] {
+  return folders.all.flatMap((engine) => engine.runs.list().map((run) => ({ engine, run })));
+}
+
+export function inReview(runs: readonly PlacedRun[]): PlacedLane[] {
+  return runs.flatMap((placed) =>
+    placed.run.lanes.filter(({ stage }) => stage === 'review').map((lane) => ({ ...placed, lane })),
+  );
+}
+
+/** The only one of `choices`, or the one that the user picks. */
+export async function oneOf<T>(
+  choices: readonly T[],
+  nameOf: (choice: T) => { label: string; title: string },
+  none: string,
+): Promise<T | undefined> {
+  if (choices.length === 0) throw new Refusal(none);
+  if (choices.length === 1) return choices[0];
+  const items = choices.map((choice) => {
+    const { label, title } = nameOf(choice);
+    return { label: inert(oneLine(title, 200)), description: label, choice };
+  });
+  return (await vscode.window.showQuickPick(items))?.choice;
+}
