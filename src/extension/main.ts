@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import { visHome } from '../engine/system/home';
 import { registerActions } from './actions/commands';
 import { registerWorkspaceCommands } from './actions/workspace-commands';
+import { registerBuiltIn } from './built-in/register';
 import { registerComments } from './comments/commands';
 import { Folders } from './folders';
 import { Host, setContext } from './host';
@@ -28,11 +29,12 @@ export function activate(context: vscode.ExtensionContext): void {
   const installation = { dist: __dirname, node: process.execPath };
   folders = new Folders({ home, log, provider: (kind) => providers[kind]() });
   const host = new Host(context, log, home, installation, folders);
-  const providers = agentProviders(host);
+  const builtIn = registerBuiltIn(host);
+  const providers = agentProviders(host, builtIn.provider);
   const terminals = new Terminals(host);
 
   registerSeatCommands(host, terminals);
-  registerAttention(host, terminals);
+  registerAttention(host, (seat) => terminals.hasFocus(seat) || builtIn.hasFocus(seat));
   registerStatusBar(host);
   registerRecordTree(host);
   registerSeatsTree(host);

@@ -1,5 +1,6 @@
 // What the terminal and the editor say alike. A webview can import it.
 
+import type { ProcessMetrics } from './metrics';
 import type { Approval } from './toolbox';
 
 export const APPROVAL_QUESTIONS: Readonly<Record<Approval['kind'], string>> = {
@@ -32,8 +33,22 @@ export function priceText(price: { input: number; output: number } | null): stri
   return price ? `${rate(price.input)} in, ${rate(price.output)} out per 1M` : 'price unknown';
 }
 
-export function megabytes(bytes: number): string {
-  return `${Math.round(bytes / 2 ** 20)} MB`;
+export function memoryText({ memoryBytes, cache }: ProcessMetrics): string {
+  const megabytes = (bytes: number): string => `${Math.round(bytes / 2 ** 20)} MB`;
+  const sessions = `${counted(cache.size, 'live session')} (${cache.busy} busy, ${cache.evicted} evicted)`;
+  return `${megabytes(memoryBytes)}, and ${megabytes(cache.pythonBytes)} of Python in ${sessions}`;
+}
+
+export function duration(ms: number): string {
+  return ms < 1000 ? `${ms} ms` : `${(ms / 1000).toFixed(1)} s`;
+}
+
+/** What the user approves must look like what it is, so hidden and reordering characters are spelled out. */
+export function visible(text: string): string {
+  return text.replace(
+    /(?![\n\t]|\r\n)[\p{Cc}\p{Cf}]/gu,
+    (each) => `\\u{${each.codePointAt(0)?.toString(16)}}`,
+  );
 }
 
 export function counted(count: number, noun: string): string {

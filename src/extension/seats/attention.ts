@@ -5,19 +5,18 @@ import { labelOf, listField, type RecordEvent } from '../../engine/record/resour
 import { oneLine } from '../../engine/system/text';
 import type { Host } from '../host';
 import { inert } from '../inert';
-import type { Terminals } from '../terminals/terminals';
-import { placed, type PlacedSeat } from './names';
+import { placed, type PlacedSeat, type SeatTarget } from './names';
 
 /** A notification has room for this many answers as buttons. */
 const MAX_BUTTONS = 4;
 
 /** Notifications, for what needs the user while they look elsewhere. */
-export function registerAttention(host: Host, terminals: Terminals): void {
+export function registerAttention(host: Host, hasFocus: (seat: SeatTarget) => boolean): void {
   host.folders.onEngine((engine) =>
     engine.seats.onNotice(({ seat, notice }) => {
       const target = placed(engine, seat);
       const shownThere = ['waiting', 'failed', 'finished'].includes(notice.kind);
-      if (shownThere && vscode.window.state.focused && terminals.hasFocus(target)) return;
+      if (shownThere && vscode.window.state.focused && hasFocus(target)) return;
       void host.attempt(() => tellOfSeat(target, notice));
     }),
   );

@@ -3,13 +3,12 @@ import * as vscode from 'vscode';
 import type { AgentKind, AgentProvider } from '../../engine/agents/agent';
 import { installShims, shimFolder } from '../../engine/agents/shims';
 import { terminalProvider } from '../../engine/agents/terminal/provider';
-import { Refusal } from '../../engine/system/errors';
 import type { Host } from '../host';
 import { terminalSettings } from '../terminals/settings';
 
 type Providers = Readonly<Record<AgentKind, () => AgentProvider | Promise<AgentProvider>>>;
 
-export function agentProviders(host: Host): Providers {
+export function agentProviders(host: Host, builtIn: AgentProvider): Providers {
   const { home, installation } = host;
   // After an upgrade, agents that are still running must reach this version through the shims.
   if (existsSync(shimFolder(home))) void host.attempt(() => installShims(home, installation));
@@ -22,8 +21,6 @@ export function agentProviders(host: Host): Providers {
   return {
     claude: inTerminal('claude'),
     codex: inTerminal('codex'),
-    'built-in': () => {
-      throw new Refusal('The built-in agent is not part of this build.');
-    },
+    'built-in': () => builtIn,
   };
 }

@@ -4,9 +4,11 @@ import type { ModelInfo } from '../../loop/router/router';
 import type { Block, Step } from '../../loop/sessions/step';
 import type { StoredTurn } from '../../loop/sessions/turns';
 import type { Spending } from '../../loop/sessions/usage';
+import type { Completion, Verdict } from '../../loop/toolbox';
 import type { Question } from '../../loop/turn/request';
 import type { SeatState } from '../agent';
 import type { PendingApproval } from './approvals';
+import type { Prompt } from './built-in-agent';
 
 /** All that stands around the transcript. */
 export interface Controls {
@@ -15,8 +17,8 @@ export interface Controls {
   readonly approvals: readonly PendingApproval[];
   readonly question: Question | null;
   readonly queued: readonly string[];
-  /** The first is the one in use. Empty until a provider is set. */
-  readonly models: readonly ModelInfo[];
+  /** `null` until a provider is set. */
+  readonly model: ModelInfo | null;
   /** "X is overloaded, routing to Y". */
   readonly routing: string | null;
   readonly contextPercent: number | null;
@@ -56,5 +58,16 @@ export type Update =
   | { readonly type: 'turn'; readonly turn: TurnView }
   | { readonly type: 'step'; readonly turn: number; readonly step: Step }
   | { readonly type: 'draft'; readonly session: string; readonly draft: Draft | null }
+  | { readonly type: 'completions'; readonly completions: readonly Completion[] }
+  /** What the user sent and the model never got, to go back into the box. */
+  | { readonly type: 'returned'; readonly prompt: Prompt }
   /** A warning that belongs to no turn. */
   | { readonly type: 'problem'; readonly text: string };
+
+/** What the user does in a chat. */
+export type Action =
+  | { readonly do: 'ready' | 'interrupt' | 'complete' | 'pick-model' | 'set-provider' | 'usage' }
+  | ({ readonly do: 'send' } & Prompt)
+  | { readonly do: 'approve'; readonly id: number; readonly verdict: Verdict }
+  | { readonly do: 'diff'; readonly turn: number }
+  | { readonly do: 'open'; readonly path: string; readonly line?: number };

@@ -1,4 +1,5 @@
-import type { Router } from '../../loop/router/router';
+import type { ModelInfo, Router } from '../../loop/router/router';
+import type { Runtime } from '../../loop/runtime';
 import type { Store } from '../../loop/sessions/store';
 import type { TurnEvent } from '../../loop/turn/request';
 import { Signal, type Subscription } from '../../system/signal';
@@ -8,9 +9,10 @@ import type { Controls, Draft, Update } from './chat-view';
 /** Updates are gathered for this long, so that a fast stream costs the view few renderings. */
 const GATHER_MS = 40;
 
-/** One agent's conversation as a view needs it: all of it once, and then what changes. */
+/** One session as a view needs it: all of it once, and then what changes. It need not have a seat. */
 export class Chat {
   readonly updates = new Signal<Update[]>();
+  agent?: BuiltInAgent;
   private readonly store: Store;
   private readonly subscriptions: Subscription[];
   /** By session, while it is in a turn. */
@@ -20,23 +22,42 @@ export class Chat {
   private timer?: NodeJS.Timeout;
   private router: Router;
 
-  constructor(readonly agent: BuiltInAgent) {
-    const { runtime, launch, session } = agent;
+  /** `root` is the workspace whose settings apply. */
+  constructor(
+    runtime: Runtime,
+    root: string,
+    readonly session: string,
+  ) {
     this.store = runtime.store;
-    this.router = runtime.settings(launch.root).router;
+    this.router = runtime.settings(root).router;
     this.subscriptions = [
-      agent.events.on(({ event, session: from }) => this.follow(event, from)),
-      agent.onChange(() => this.controlsChanged()),
       runtime.changes.on(() => {
-        this.router = runtime.settings(launch.root).router;
+        this.router = runtime.settings(root).router;
         this.sessionChanged(session);
         this.controlsChanged();
       }),
     ];
   }
 
+  seat(agent: BuiltInAgent): void {
+    this.agent = agent;
+    this.subscriptions.push(
+      agent.events.on(({ event, session }) => this.follow(event, session)),
+      agent.onChange(() => {
+        if (this.agent === agent && agent.status().state === 'stopped') this.agent = undefined;
+        this.controlsChanged();
+      }),
+    );
+    this.controlsChanged();
+  }
+
+  /** The first is the one in use. */
+  models(): ModelInfo[] {
+    return this.router.models(this.prefer);
+  }
+
   snapshot(): Update[] {
-    return [{ type: 'controls', controls: this.controls() }, ...this.whole(this.agent.session)];
+    return [{ type: 'controls', controls: this.controls() }, ...this.whole(this.session)];
   }
 
   dispose(): void {
@@ -64,8 +85,8 @@ export class Chat {
       live.draft = blank();
       this.soon(`step ${live.turn} ${event.step.step}`, () => [{ ...event, turn: live.turn }]);
     } else if (event.type === 'replied') {
-      for (const id of new Set([this.agent.session, ...this.live.keys()])) this.sessionChanged(id);
-      if (session === this.agent.session) this.turnChanged(session, live.turn);
+      for (const id of new Set([this.session, ...this.live.keys()])) this.sessionChanged(id);
+      if (session === this.session) this.turnChanged(session, live.turn);
       this.controlsChanged();
     } else draw(live.draft, event);
     this.soon(`draft ${session}`, () => [this.draftOf(session)]);
@@ -83,19 +104,21 @@ export class Chat {
     return [...this.sessionOf(session), ...history, this.draftOf(session)];
   }
 
+  private get prefer(): string[] {
+    const picked = this.store.sessions.byId(this.session)?.model;
+    return picked ? [picked] : [];
+  }
+
   private controls(): Controls {
-    const { agent, router } = this;
-    const { state, contextPercent } = agent.status();
-    const picked = this.store.sessions.byId(agent.session)?.model;
-    const prefer = picked ? [picked] : [];
+    const { agent, session } = this;
+    const { state = 'stopped', contextPercent = null } = agent?.status() ?? {};
     return {
-      ...{ state, contextPercent },
-      session: agent.session,
-      approvals: agent.approvals.pending,
-      question: agent.question ?? null,
-      queued: agent.queued.map(({ text }) => text),
-      models: router.models(prefer),
-      routing: router.routing(prefer)?.text ?? null,
+      ...{ session, state, contextPercent },
+      approvals: agent?.approvals.pending ?? [],
+      question: agent?.question ?? null,
+      queued: agent?.queued.map(({ text }) => text) ?? [],
+      model: this.models()[0] ?? null,
+      routing: this.router.routing(this.prefer)?.text ?? null,
     };
   }
 

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { counted, megabytes, spent, tokenCount } from '../../loop/wording';
+import { counted, memoryText, spent, tokenCount } from '../../loop/wording';
 import type { Metrics, ProcessMetrics } from '../../loop/metrics';
 import type { Spending } from '../../loop/sessions/usage';
 import { type Context, table } from './context';
@@ -50,10 +50,10 @@ function section<Row extends Spending>(
   ]);
 }
 
-function processLines({ pid, memoryBytes, cache, providers }: ProcessMetrics): string {
+function processLines(process: ProcessMetrics): string {
   return [
-    `Process ${pid}: ${megabytes(memoryBytes)}, and ${megabytes(cache.pythonBytes)} of Python in ${counted(cache.size, 'live session')} (${cache.busy} busy, ${cache.evicted} evicted)`,
-    ...providers.map(
+    `Process ${process.pid}: ${memoryText(process)}`,
+    ...process.providers.map(
       ({ id, breaker, requests, failures, refreshes, refreshBreaker }) =>
         `  ${id}: breaker ${breaker}, ${failures} of ${counted(requests, 'request')} failed; key refresh breaker ${refreshBreaker}, ${refreshes} recent`,
     ),

@@ -1,6 +1,6 @@
 import { createInterface } from 'node:readline/promises';
 import pLimit from 'p-limit';
-import { APPROVAL_QUESTIONS } from '../../loop/wording';
+import { APPROVAL_QUESTIONS, visible } from '../../loop/wording';
 import type { Approval, Verdict } from '../../loop/toolbox';
 import type { TurnEvent, TurnHost } from '../../loop/turn/request';
 import type { Controller } from '../../resources/controller';
@@ -44,7 +44,9 @@ export function terminalHost({ session, controller, yes, stop }: TerminalOptions
 
 async function ask(request: Approval, signal: AbortSignal, stop: () => void): Promise<Verdict> {
   const { kind, subject, detail } = request;
-  aside(`\n${APPROVAL_QUESTIONS[kind]}\n${subject}${kind === 'shell' ? '' : `\n${detail}`}`);
+  aside(
+    visible(`\n${APPROVAL_QUESTIONS[kind]}\n${subject}${kind === 'shell' ? '' : `\n${detail}`}`),
+  );
   const lines = createInterface({ input: process.stdin, output: process.stderr }).on(
     'SIGINT',
     stop,

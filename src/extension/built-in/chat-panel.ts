@@ -1,0 +1,154 @@
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import * as vscode from 'vscode';
+import { z } from 'zod';
+import {
+  type BuiltInAgent,
+  type Prompt,
+  workplaceOf,
+} from '../../engine/agents/built-in/built-in-agent';
+import type { Chat } from '../../engine/agents/built-in/chat';
+import type { Action, Update } from '../../engine/agents/built-in/chat-view';
+import type { Runtime } from '../../engine/loop/runtime';
+import { priceText, tokenCount } from '../../engine/loop/wording';
+import { messageOf, Refusal } from '../../engine/system/errors';
+import { isInside } from '../../engine/system/paths';
+import { oneLine } from '../../engine/system/text';
+import { showFile } from '../files';
+import type { Host } from '../host';
+import { inert } from '../inert';
+import { loadApp } from '../panels/html';
+import { showTurnDiff } from './turn-diff';
+
+const action: z.ZodType<Action> = z.discriminatedUnion('do', [
+  z.object({
+    do: z.enum(['ready', 'interrupt', 'complete', 'pick-model', 'set-provider', 'usage']),
+  }),
+  z.object({
+    do: z.literal('send'),
+    text: z.string(),
+    images: z.array(z.object({ mediaType: z.string(), data: z.string() })).optional(),
+  }),
+  z.object({ do: z.literal('approve'), id: z.int(), verdict: z.enum(['once', 'always', 'deny']) }),
+  z.object({ do: z.literal('diff'), turn: z.int() }),
+  z.object({ do: z.literal('open'), path: z.string(), line: z.int().optional() }),
+]);
+
+export interface PanelOptions {
+  readonly host: Host;
+  readonly runtime: Runtime;
+  readonly chat: Chat;
+  readonly view: vscode.WebviewPanel;
+  /** The session's agent, which is started if it has none. */
+  readonly seated: () => Promise<BuiltInAgent>;
+}
+
+/** Serves one chat's webview: keeps it current, and does what the user asks in it. */
+export class ChatPanel {
+  readonly view: vscode.WebviewPanel;
+  /** Keeps two quick messages from each starting a seat. */
+  private seating: Promise<unknown> = Promise.resolve();
+  private isOpen = true;
+
+  constructor(private readonly options: PanelOptions) {
+    const { host, chat, view } = options;
+    this.view = view;
+    const updates = chat.updates.on((each) => this.post(each));
+    view.onDidDispose(() => {
+      this.isOpen = false;
+      updates.dispose();
+    });
+    view.webview.onDidReceiveMessage((message: unknown) =>
+      this.take(message).catch((error: unknown) =>
+        this.post([{ type: 'problem', text: messageOf(error) }]),
+      ),
+    );
+    view.iconPath = vscode.Uri.joinPath(host.context.extensionUri, 'media', 'tab.svg');
+    loadApp(view.webview, host.installation.dist, 'chat');
+  }
+
+  private post(updates: Update[]): void {
+    if (!this.isOpen) return;
+    for (const update of updates) {
+      if (update.type !== 'session' || update.session.id !== this.options.chat.session) continue;
+      this.view.title = oneLine(update.session.title ?? 'Built-in Agent', 32);
+    }
+    void this.view.webview.postMessage(updates);
+  }
+
+  private async take(message: unknown): Promise<unknown> {
+    const { chat, runtime } = this.options;
+    const asked = action.parse(message);
+    switch (asked.do) {
+      case 'ready':
+        return this.post(chat.snapshot());
+      case 'send':
+        return this.send({ text: asked.text, images: asked.images });
+      case 'interrupt':
+        return this.giveBack(chat.agent?.interrupt() ?? []);
+      case 'approve':
+        return chat.agent?.approvals.answer(asked.id, asked.verdict);
+      case 'complete': {
+        const place = workplaceOf((await this.seated()).launch);
+        const completions = await runtime.completions(chat.session, place);
+        return this.post([{ type: 'completions', completions }]);
+      }
+      case 'diff':
+        return showTurnDiff(runtime.store.turns, asked.turn, this.cwd);
+      case 'open':
+        return this.open(asked.path, asked.line);
+      case 'pick-model':
+        return this.pickModel();
+      case 'set-provider':
+        return vscode.commands.executeCommand('vis.setProvider');
+      case 'usage':
+        return vscode.commands.executeCommand('vis.openUsage');
+    }
+  }
+
+  private get cwd(): string {
+    return this.options.runtime.store.sessions.find(this.options.chat.session).root;
+  }
+
+  private seated(): Promise<BuiltInAgent> {
+    const agent = this.seating.then(this.options.seated);
+    this.seating = Promise.allSettled([agent]);
+    return agent;
+  }
+
+  private async send(prompt: Prompt): Promise<void> {
+    try {
+      (await this.seated()).send(prompt);
+    } catch (error) {
+      this.giveBack([prompt]);
+      throw error;
+    }
+  }
+
+  private giveBack(prompts: readonly Prompt[]): void {
+    this.post(prompts.map((prompt) => ({ type: 'returned', prompt })));
+  }
+
+  private open(name: string, line?: number): Promise<void> {
+    const path = resolve(this.cwd, name);
+    if (isInside(this.cwd, path) && existsSync(path)) return showFile(vscode.Uri.file(path), line);
+    throw new Refusal(`There is no file ${name} in the workspace.`);
+  }
+
+  private async pickModel(): Promise<void> {
+    const { chat, runtime } = this.options;
+    const models = chat.models().map(({ id, price, contextWindow }, at) => ({
+      id,
+      label: `${at === 0 ? '$(check)' : '$(blank)'} ${inert(id)}`,
+      description: `${priceText(price)} · ${tokenCount(contextWindow)} context`,
+    }));
+    const items = [...models, { id: null, label: '$(add) Set Provider…' }];
+    const picked = await vscode.window.showQuickPick(items, {
+      placeHolder: 'The model for the next turn',
+    });
+    if (!picked) return;
+    runtime.store.sessions.setModel(chat.session, picked.id);
+    if (picked.id === null) await vscode.commands.executeCommand('vis.setProvider');
+    runtime.changes.emit();
+  }
+}

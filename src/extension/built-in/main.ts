@@ -1,0 +1,66 @@
+import { delimiter } from 'node:path';
+import * as vscode from 'vscode';
+import { BuiltInProvider } from '../../engine/agents/built-in/provider';
+import { installShims, shimFolder } from '../../engine/agents/shims';
+import { pathName } from '../../engine/system/programs';
+import { Runtime } from '../../engine/loop/runtime';
+import type { Host } from '../host';
+import { Chats } from './chats';
+import { routerHost } from './router-host';
+import { SessionActions } from './session-actions';
+import { SessionsTree } from './sessions-tree';
+import { setProvider } from './set-provider';
+import { registerTurnTexts } from './turn-diff';
+import { UsagePage } from './usage-page';
+
+/** The editor's side of the built-in agent: the entry of `dist/built-in.js`, and only wiring. */
+export class BuiltIn implements vscode.Disposable {
+  readonly provider: BuiltInProvider;
+  readonly chats: Chats;
+  readonly tree: SessionsTree;
+  readonly actions: SessionActions;
+  readonly usage: UsagePage;
+  private readonly runtime: Runtime;
+
+  constructor(
+    private readonly host: Host,
+    refreshTree: () => void,
+  ) {
+    const { home, installation, log, context, folders } = host;
+    const inherited = process.env as Record<string, string>;
+    const path = pathName(inherited);
+    const env = { ...inherited, [path]: `${shimFolder(home)}${delimiter}${inherited[path]}` };
+    const runtime = new Runtime({
+      home,
+      env,
+      installation,
+      log,
+      host: routerHost(context.secrets),
+    });
+    this.runtime = runtime;
+    this.provider = new BuiltInProvider(runtime, ({ root, env, seat, cwd }) =>
+      folders.at(root).workspace.controller({ actor: 'agent', seat, cwd }, env),
+    );
+    this.chats = new Chats(host, runtime, this.provider);
+    this.tree = new SessionsTree(runtime);
+    this.actions = new SessionActions(runtime, this.chats);
+    this.usage = new UsagePage(host, runtime);
+
+    registerTurnTexts(host, runtime.store.turns);
+    this.provider.started.on(() => installShims(home, installation));
+    runtime.changes.on(refreshTree);
+    // The command and other windows write to the same database.
+    host.own(
+      vscode.window.onDidChangeWindowState(({ focused }) => focused && runtime.changes.emit()),
+    );
+  }
+
+  async setProvider(): Promise<void> {
+    const { home, context } = this.host;
+    if (await setProvider(home, context.secrets)) this.runtime.changes.emit();
+  }
+
+  dispose(): void {
+    void this.host.attempt(() => this.runtime.dispose());
+  }
+}

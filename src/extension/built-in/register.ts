@@ -1,0 +1,78 @@
+import { createRequire } from 'node:module';
+import { join } from 'node:path';
+import * as vscode from 'vscode';
+import type { AgentProvider } from '../../engine/agents/agent';
+import type { Host } from '../host';
+import type { SeatTarget } from '../seats/names';
+import type { BuiltIn } from './main';
+import type { Row } from './sessions-tree';
+
+export interface BuiltInFront {
+  readonly provider: AgentProvider;
+  hasFocus(seat: SeatTarget): boolean;
+}
+
+/** The built-in agent's commands and views. The first to be used loads the bundle behind them all. */
+export function registerBuiltIn(host: Host): BuiltInFront {
+  const changes = host.own(new vscode.EventEmitter<void>());
+  let loaded: BuiltIn | undefined;
+  const load = (): BuiltIn => {
+    const path = join(host.installation.dist, 'built-in.js');
+    const bundle = createRequire(__filename)(path) as { BuiltIn: typeof BuiltIn };
+    return (loaded ??= host.own(new bundle.BuiltIn(host, () => changes.fire())));
+  };
+
+  host.command('vis.startBuiltIn', () => load().chats.start());
+  host.command('vis.showChat', (seat: SeatTarget) => load().chats.showSeat(seat));
+  host.command('vis.setProvider', () => load().setProvider());
+  host.command('vis.openUsage', () => load().usage.show());
+  host.command('vis.sessions.open', (id: string) => load().chats.show(id));
+  host.command('vis.sessions.showAll', () => load().tree.showAll(true));
+  host.command('vis.sessions.showOpen', () => load().tree.showAll(false));
+  const actions = [
+    'search',
+    'newProject',
+    'rename',
+    'assign',
+    'close',
+    'archive',
+    'restore',
+    'delete',
+  ] as const;
+  for (const name of actions)
+    host.command(`vis.sessions.${name}`, (row: Row) => load().actions[name](row));
+
+  host.own(
+    vscode.window.registerWebviewPanelSerializer('vis.chat', {
+      deserializeWebviewPanel: (panel, state) =>
+        host.attempt(() => load().chats.restore(panel, state)),
+    }),
+  );
+  const type = 'application/vnd.code.tree.vis.sessions';
+  host.own(
+    vscode.window.createTreeView<Row>('vis.sessions', {
+      canSelectMany: true,
+      treeDataProvider: {
+        onDidChangeTreeData: changes.event,
+        getTreeItem: ({ item }) => item,
+        getChildren: (row) => host.attempt(() => load().tree.children(row)),
+      },
+      dragAndDropController: {
+        dragMimeTypes: [type],
+        dropMimeTypes: [type],
+        handleDrag: (rows, data) => data.set(type, new vscode.DataTransferItem(rows)),
+        handleDrop: (target, data) =>
+          host.attempt(() => load().tree.drop((data.get(type)?.value ?? []) as Row[], target)),
+      },
+    }),
+  );
+
+  return {
+    provider: {
+      start: (launch) => load().provider.start(launch),
+      // It ends with its window, so there is never one to take over.
+      attach: () => Promise.resolve(null),
+    },
+    hasFocus: (seat) => loaded?.chats.hasFocus(seat) ?? false,
+  };
+}

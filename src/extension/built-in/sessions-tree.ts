@@ -1,0 +1,117 @@
+import * as vscode from 'vscode';
+import type { Runtime } from '../../engine/loop/runtime';
+import type { Project } from '../../engine/loop/sessions/projects';
+import type { Session } from '../../engine/loop/sessions/sessions';
+import { setContext } from '../host';
+import { inert } from '../inert';
+
+/** A project, the sessions in none (with `project` null), or a session. */
+export interface Row {
+  readonly item: vscode.TreeItem;
+  readonly project?: Project | null;
+  readonly session?: Session;
+}
+
+const MAX_ROWS = 200;
+const WHEN = new Intl.DateTimeFormat(undefined, {
+  month: 'short',
+  day: 'numeric',
+  hour: 'numeric',
+  minute: '2-digit',
+});
+
+export function detailsOf({ updated, channel, closed }: Session): string {
+  return [WHEN.format(updated), channel === 'cli' && 'vis run', closed && 'closed']
+    .filter(Boolean)
+    .join(' · ');
+}
+
+/** Projects, each with its sessions in the user's own order. */
+export class SessionsTree {
+  private showsAll = false;
+
+  constructor(private readonly runtime: Runtime) {}
+
+  showAll(showsAll: boolean): void {
+    this.showsAll = showsAll;
+    setContext('vis.allSessions', showsAll);
+    this.runtime.changes.emit();
+  }
+
+  children(parent?: Row): Row[] {
+    if (parent) {
+      const sessions = this.sessionsOf(parent.project?.id ?? null, MAX_ROWS + 1);
+      return sessions.map((session, at) => (at < MAX_ROWS ? sessionRow(session) : moreRow()));
+    }
+    const projects = this.runtime.store.projects.list({ includeArchived: this.showsAll });
+    const loose = this.sessionsOf(null).length;
+    return [...projects.map(projectRow), ...(loose > 0 ? [looseRow(loose)] : [])];
+  }
+
+  /** Dropped on a project, sessions go to its top. Dropped on a session, they take its place. */
+  drop(rows: readonly Row[], target: Row | undefined): void {
+    const { store, changes } = this.runtime;
+    const moved = rows.flatMap(({ session }) => session?.id ?? []);
+    const onto = target?.session?.id ?? '';
+    const project = target?.session ? target.session.project : target?.project?.id;
+    if (!target?.item.id || moved.includes(onto)) return;
+    store.transaction(() => {
+      const before = project
+        ? store.sessions.list({ project, includeClosed: true }).map(({ id }) => id)
+        : [];
+      const from = before.indexOf(moved[0] ?? '');
+      const isDownward = from >= 0 && from < before.indexOf(onto);
+      const others = before.filter((id) => !moved.includes(id));
+      const at = Math.max(others.indexOf(onto), 0) + Number(isDownward);
+      for (const id of moved) store.projects.assign(id, project ?? null);
+      if (project) store.projects.reorder(project, others.toSpliced(at, 0, ...moved));
+    });
+    changes.emit();
+  }
+
+  private sessionsOf(project: number | null, limit?: number): Session[] {
+    return this.runtime.store.sessions.list({ project, includeClosed: this.showsAll, limit });
+  }
+}
+
+function projectRow(project: Project): Row {
+  const { id, name, root, archived, sessionCount } = project;
+  const isHere = vscode.workspace.workspaceFolders?.some(({ uri }) => uri.fsPath === root);
+  const { Expanded, Collapsed } = vscode.TreeItemCollapsibleState;
+  const item = {
+    id: `project ${id}`,
+    label: inert(name),
+    description: `${sessionCount}${archived ? ' · archived' : ''}`,
+    tooltip: root ?? name,
+    iconPath: new vscode.ThemeIcon(archived ? 'archive' : 'folder'),
+    contextValue: archived ? 'archived' : 'project',
+    collapsibleState: isHere ? Expanded : Collapsed,
+  };
+  return { item, project };
+}
+
+function looseRow(count: number): Row {
+  const collapsibleState = vscode.TreeItemCollapsibleState.Collapsed;
+  const iconPath = new vscode.ThemeIcon('inbox');
+  return {
+    item: { id: 'loose', label: 'No project', description: `${count}`, iconPath, collapsibleState },
+    project: null,
+  };
+}
+
+function sessionRow(session: Session): Row {
+  const item = {
+    id: session.id,
+    label: inert(session.title ?? 'Untitled'),
+    description: detailsOf(session),
+    iconPath: new vscode.ThemeIcon(session.channel === 'cli' ? 'terminal' : 'comment'),
+    contextValue: 'session',
+    command: { title: 'Open', command: 'vis.sessions.open', arguments: [session.id] },
+  };
+  return { item, session };
+}
+
+function moreRow(): Row {
+  const command = { title: 'Search', command: 'vis.sessions.search' };
+  return { item: { label: 'Search the rest…', iconPath: new vscode.ThemeIcon('search'), command } };
+}

@@ -1,0 +1,45 @@
+import * as vscode from 'vscode';
+import { z } from 'zod';
+import type { Runtime } from '../../engine/loop/runtime';
+import type { Host } from '../host';
+import { loadApp } from '../panels/html';
+
+const message = z.union([
+  z.object({ days: z.int().min(1).max(366) }),
+  z.object({ session: z.string() }),
+]);
+
+/** The one Usage page of the window. */
+export class UsagePage {
+  private view?: vscode.WebviewPanel;
+  private days?: number;
+
+  constructor(
+    private readonly host: Host,
+    private readonly runtime: Runtime,
+  ) {
+    runtime.changes.on(() => this.refresh());
+  }
+
+  show(): void {
+    if (this.view) return this.view.reveal();
+    const view = vscode.window.createWebviewPanel('vis.usage', 'Usage', vscode.ViewColumn.Active);
+    this.view = view;
+    view.onDidDispose(() => (this.view = undefined));
+    view.webview.onDidReceiveMessage((given: unknown) =>
+      this.host.attempt(async () => {
+        const asked = message.parse(given);
+        if ('session' in asked)
+          return vscode.commands.executeCommand('vis.sessions.open', asked.session);
+        this.days = asked.days;
+        return this.refresh();
+      }),
+    );
+    loadApp(view.webview, this.host.installation.dist, 'usage');
+  }
+
+  private refresh(): void {
+    if (this.view?.visible && this.days)
+      void this.view.webview.postMessage(this.runtime.metrics(this.days));
+  }
+}

@@ -1,0 +1,225 @@
+import { spawnSync } from 'node:child_process';
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Frame } from 'playwright-core';
+import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
+import { openEditor, type Editor } from '../../support/editor';
+import {
+  type ModelRequest,
+  modelServer,
+  type ModelServer,
+  type Step,
+  TEST_KEY,
+} from '../../support/model-server';
+import { project } from '../../support/scratch';
+
+// These are the steps of one sitting, in order.
+let editor: Editor;
+let server: ModelServer;
+let chat: Frame;
+const steps: (Step | ((request: ModelRequest) => Step))[] = [];
+let child: (request: ModelRequest) => Step | Promise<Step>;
+
+const HANG = {
+  text: 'I am in the middle of a long answer, which will not come to its end.',
+  hang: true,
+};
+const read = (path: string) => readFileSync(join(editor.root, path), 'utf8');
+const button = (name: string) => chat.getByRole('button', { name, exact: true });
+const shows = (text: string | RegExp) => chat.getByText(text).last().waitFor();
+const box = () => chat.getByRole('textbox', { name: 'Message' });
+
+async function say(text: string) {
+  await box().fill(text);
+  await box().press('Enter');
+}
+
+beforeAll(async () => {
+  server = await modelServer('anthropic', (request) => {
+    if (request.system.includes('Another agent has given you')) return child(request);
+    const step = steps.shift()!;
+    return typeof step === 'function' ? step(request) : step;
+  });
+  editor = await openEditor({
+    files: {
+      'sum.js': 'exports.sum = (a, b) => a - b;\n',
+      'sum.test.js': `require('node:assert').equal(require('./sum').sum(2, 3), 5);\n`,
+    },
+  });
+});
+afterEach(async ({ task }) => {
+  if (task.result?.state === 'fail') await editor.screenshot(task.name);
+  expect(server.rejections).toEqual([]);
+});
+afterAll(() => Promise.all([editor?.close(), server.close()]));
+
+test('nothing of it loads until it is started, and then it asks for a provider', async () => {
+  await editor.showSidebar();
+  await editor.page.getByRole('button', { name: 'Sessions Section' }).waitFor();
+  expect(existsSync(join(editor.home, '.vis/sessions.db'))).toBe(false);
+  await editor.command('Vis: Start Built-in Agent');
+  await editor.statusIs('Built-in: idle');
+  chat = await editor.webview('textarea[aria-label="Message"]');
+  await editor.screenshot('chat-empty');
+
+  await button('Set Provider').click();
+  await editor.pick('Anthropic-compatible server');
+  for (const [prompt, text] of [
+    ["server's address", server.url],
+    ['secret storage', TEST_KEY],
+  ]) {
+    await editor.page.locator('.quick-input-message', { hasText: prompt }).waitFor();
+    await editor.enter('Set Provider', text);
+  }
+  await editor.pick('claude-sonnet-4-5');
+  await shows(/\/claude-sonnet-4-5/);
+  expect(readFileSync(join(editor.home, '.vis/config.yml'), 'utf8')).not.toContain(TEST_KEY);
+});
+
+test('it fixes a failing test, asking before it runs a command', async () => {
+  const runTest = 'print((await shell("node sum.test.js && echo passed"))["output"])';
+  steps.push(
+    {
+      thought: 'The test will show what is wrong.',
+      text: 'I will run the test first.',
+      code: runTest,
+    },
+    { code: 'print(await cat("sum.js"))' },
+    ({ last }) => ({
+      code: `await patch([{"path": "sum.js", "start": "${/\d+:\w+/.exec(last)}", "text": "exports.sum = (a, b) => a + b;"}])`,
+    }),
+    { code: runTest },
+    {
+      text: 'The test **passes** now: sum.js:1 subtracted. <img src=x>\n\n```js\nexports.sum = (a, b) => a + b;\n```',
+      usage: { input: 24_000 },
+    },
+  );
+  await say('Fix the failing test');
+  await editor.statusIs('Built-in: waiting');
+  await shows('Run this command?');
+  await editor.screenshot('chat-approval');
+  await button('Always Run This Command').click();
+  await chat.locator('strong', { hasText: 'passes' }).waitFor();
+  await editor.statusIs('Built-in: idle');
+
+  expect(server.requests[0].key).toBe(TEST_KEY);
+  expect(spawnSync(process.execPath, ['sum.test.js'], { cwd: editor.root }).status).toBe(0);
+  await shows('<img src=x>');
+  await shows(/\d+% of context/);
+  await shows('28.5K tokens · $0.0915');
+  await chat.locator('summary', { hasText: 'node sum.test.js' }).last().click();
+  await chat.locator('pre', { hasText: /^passed$/ }).waitFor();
+  await editor.screenshot('chat');
+});
+
+test('its edits open as a diff, and can be undone', async () => {
+  await button('Show Diff').click();
+  await editor.page.locator('.editor.original .view-line', { hasText: /a\s-\sb/ }).waitFor();
+  await editor.screenshot('chat-diff');
+  await editor.command('View: Close Editor');
+  await button('Undo').click();
+  await shows('Undid 1 file');
+  expect(read('sum.js')).toContain('a - b');
+});
+
+test('the box completes commands, and the picker shows prices', async () => {
+  await box().fill('/re');
+  await chat.getByRole('option', { name: /reload/ }).waitFor();
+  await editor.screenshot('chat-completions');
+  await box().pressSequentially('n');
+  await box().press('Tab');
+  await box().pressSequentially('Sums');
+  await box().press('Enter');
+  await editor.page.getByRole('tab', { name: 'Sums' }).waitFor();
+  await chat.getByRole('button', { name: /claude-sonnet-4-5/ }).click();
+  await editor.pick('$3 in, $15 out per 1M');
+});
+
+test('an answer streams, and Stop gives back what was not heard', async () => {
+  steps.push(HANG);
+  await chat.locator('input[type=file]').setInputFiles(join(project, 'media/icon.png'));
+  await chat.getByAltText('Remove image 1').waitFor();
+  await say('What is this?');
+  await shows('I am in the middle');
+  expect(JSON.stringify(server.requests.at(-1)!.body)).toContain('image/png');
+  await say('One more thing');
+  await shows('Queued: One more thing');
+  await button('Stop').click();
+  await editor.statusIs('Built-in: interrupted');
+  await expect.poll(() => box().inputValue()).toBe('One more thing');
+});
+
+test('sub-loops show as a live tree, and a question offers its answers', async () => {
+  let finish!: (step: Step) => void;
+  const held = new Promise<Step>((resolve) => (finish = resolve));
+  child = ({ texts, results }) =>
+    texts[0].includes('README')
+      ? 'Nothing to change.'
+      : results.length > 0
+        ? held
+        : { code: 'await write("NOTES.md", "Sums")' };
+  steps.push(
+    { code: 'await parallel(["Check the README", "Write the notes"])' },
+    { code: 'await needs_input("Commit it?", ["Yes", "Not yet"])' },
+    'Left as it is.',
+  );
+  await say('Split the work');
+  await chat
+    .locator('summary', { hasText: /Check the README\s*done · 1 step · \$0\.0045/ })
+    .waitFor();
+  await chat.locator('summary', { hasText: /Write the notes\s*thinking · 1 step/ }).click();
+  await editor.screenshot('chat-sub-loops');
+  finish('Wrote them.');
+  await shows('Landed NOTES.md.');
+  await button('Not yet').click();
+  await shows('Left as it is.');
+  expect(read('NOTES.md')).toBe('Sums');
+});
+
+test('after a reload the transcript is back with no agent running, and a message resumes it', async () => {
+  await editor.reload();
+  chat = await editor.webview('textarea[aria-label="Message"]');
+  await shows('Left as it is.');
+  steps.push(({ texts }) => `I remember: ${texts[0].split('\n')[0]}`);
+  await say('Still there?');
+  await shows('I remember: Fix the failing test');
+});
+
+test('the Sessions view groups, reorders and finds sessions', async () => {
+  await editor.vis('sessions', 'create', 'From the terminal');
+  await editor.vis('projects', 'create', 'Later');
+  for (const name of ['Inbox', 'Record', 'Sessions'])
+    await editor.page.getByRole('button', { name: `${name} Section` }).click();
+  const order = async () =>
+    (await editor.vis('sessions', 'list', '--project', '1')).map(({ title }) => title);
+  await editor
+    .row(/^my projéct|projéct/)
+    .filter({ hasText: '2' })
+    .waitFor();
+  await editor.row(/Sums/).dragTo(editor.row(/From the terminal/));
+  await expect.poll(order).toEqual(['Sums', 'From the terminal']);
+  await editor.row(/From the terminal/).dragTo(editor.row(/Later/));
+  await editor.row(/Later/).filter({ hasText: '1' }).waitFor();
+
+  await editor.command('Vis: Open Usage');
+  const usage = await editor.webview('svg[aria-label^="Cost by day"]');
+  await usage.getByRole('button', { name: 'Sums' }).waitFor();
+  await usage.getByRole('cell', { name: 'closed' }).first().waitFor();
+  await editor.screenshot('usage');
+
+  await editor.command('Vis: Search Sessions');
+  await editor.page.getByPlaceholder('Words from a title').fill('subtracted');
+  await editor.pick('Sums');
+  await shows('I remember');
+});
+
+test('deleting a session ends its seat and closes its chat', async () => {
+  await editor.row(/Sums/).click({ button: 'right' });
+  await editor.menu('Delete…');
+  await editor.page.locator('.monaco-dialog-box').getByRole('button', { name: 'Delete' }).click();
+  await editor.page.getByRole('tab', { name: 'Sums' }).waitFor({ state: 'detached' });
+  await expect
+    .poll(() => editor.vis('sessions', 'list'))
+    .toMatchObject([{ title: 'From the terminal' }]);
+  expect(await editor.vis('seats')).not.toContainEqual(expect.objectContaining({ state: 'idle' }));
+});

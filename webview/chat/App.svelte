@@ -1,0 +1,56 @@
+<script lang="ts">
+  import Banner from '../ui/Banner.svelte';
+  import Blank from '../ui/Blank.svelte';
+  import Button from '../ui/Button.svelte';
+  import Asking from './Asking.svelte';
+  import Box from './Box.svelte';
+  import Meters from './Meters.svelte';
+  import { act, store } from './store.svelte';
+  import Transcript from './Transcript.svelte';
+
+  const { controls } = $derived(store);
+</script>
+
+<main>
+  {#if !controls}
+    <Blank text="Opening the session…" />
+  {:else}
+    {#if store.turns.size > 0}
+      <Transcript session={controls.session} />
+    {:else if controls.model}
+      <Blank
+        icon="eye"
+        text="Say what you want done. It reads and edits this project’s files, and asks before it runs a command."
+      />
+    {:else}
+      <Blank
+        icon="key"
+        text="The built-in agent needs a model: an API key, a local server, or your Copilot subscription."
+      >
+        <Button label="Set Provider" primary onclick={() => act({ do: 'set-provider' })} />
+      </Blank>
+    {/if}
+    <footer>
+      {#if store.problem}<Banner text={store.problem} dismiss={() => (store.problem = null)} />{/if}
+      {#if controls.routing}<Banner text={controls.routing} />{/if}
+      <Asking {controls} />
+      <Box />
+      <Meters {controls} />
+    </footer>
+  {/if}
+</main>
+
+<style>
+  main {
+    --column: max(16px, 50% - 420px);
+    display: flex;
+    flex-direction: column;
+    height: 100%;
+  }
+  footer {
+    display: grid;
+    grid-template-columns: minmax(0, 1fr);
+    gap: 6px;
+    padding: 6px var(--column) 8px;
+  }
+</style>

@@ -1,0 +1,58 @@
+<!-- @component One line that opens. What it holds is made only then, as there may be hundreds. -->
+<script lang="ts">
+  import type { Snippet } from 'svelte';
+  import Icon from '../ui/Icon.svelte';
+
+  interface Props {
+    icon: string;
+    label: string;
+    aside?: string;
+    code?: boolean;
+    failed?: boolean;
+    children: Snippet;
+  }
+
+  let { icon, label, aside = '', code = false, failed = false, children }: Props = $props();
+  let open = $state(false);
+</script>
+
+<details bind:open>
+  <summary class={['muted', { failed }]}>
+    <Icon name={open ? 'chevron-down' : 'chevron-right'} />
+    <Icon name={icon === 'loading' ? 'loading codicon-modifier-spin' : icon} />
+    <span class={['clipped', { code }]}>{label}</span>
+    <small>{aside}</small>
+  </summary>
+  {#if open}<div>{@render children()}</div>{/if}
+</details>
+
+<style>
+  summary {
+    display: flex;
+    gap: 5px;
+    align-items: center;
+    padding: 2px 4px 2px 0;
+    border-radius: 4px;
+    cursor: pointer;
+  }
+  summary:hover {
+    background: var(--raised);
+  }
+  .failed > :global(.codicon:nth-child(2)) {
+    color: var(--vscode-errorForeground);
+  }
+  .clipped {
+    flex: 1;
+  }
+  .code {
+    font: 12px var(--vscode-editor-font-family);
+  }
+  div {
+    display: grid;
+    grid-template-columns: minmax(0, 1fr);
+    gap: 4px;
+    margin: 2px 0 6px 7px;
+    padding-left: 13px;
+    border-left: 1px solid var(--line);
+  }
+</style>

@@ -1,0 +1,53 @@
+<!-- @component A session's turns. It follows the end for as long as the user is there. -->
+<script lang="ts">
+  import Button from '../ui/Button.svelte';
+  import { store } from './store.svelte';
+  import Turn from './Turn.svelte';
+
+  const PAGE = 30;
+  const NEAR_END = 40;
+
+  let { session }: { session: string } = $props();
+  const turns = $derived(store.turnsOf(session));
+  let shown = $state(PAGE);
+
+  function followEnd(scroller: HTMLElement): () => void {
+    let follows = true;
+    let last = 0;
+    const observer = new ResizeObserver(
+      () => follows && scroller.scrollTo(0, scroller.scrollHeight),
+    );
+    for (const element of [scroller, ...scroller.children]) observer.observe(element);
+    scroller.onscroll = () => {
+      const { scrollHeight, scrollTop, clientHeight } = scroller;
+      follows =
+        scrollHeight - scrollTop - clientHeight < NEAR_END || (follows && scrollTop >= last);
+      last = scrollTop;
+    };
+    // What the user unfolds must stay where it is.
+    scroller.onclick = ({ target }) => (follows &&= !(target as Element).closest('summary'));
+    return () => observer.disconnect();
+  }
+</script>
+
+<section aria-label="Transcript" {@attach followEnd}>
+  <div>
+    {#if turns.length > shown}
+      <Button label="Show earlier turns" onclick={() => (shown += PAGE)} />
+    {/if}
+    {#each turns.slice(-shown) as turn (turn.id)}<Turn {turn} />{/each}
+  </div>
+</section>
+
+<style>
+  section {
+    flex: 1;
+    overflow-y: auto;
+  }
+  div {
+    display: grid;
+    grid-template-columns: minmax(0, 1fr);
+    gap: 20px;
+    padding: 16px var(--column);
+  }
+</style>

@@ -1,0 +1,96 @@
+<!-- @component A request and all that came of it. A sub-loop's turns nest inside. -->
+<script lang="ts">
+  import type { SessionView, TurnView } from '../../src/engine/agents/built-in/chat-view';
+  import { counted, spent } from '../../src/engine/loop/wording';
+  import Code from './Code.svelte';
+  import Edits from './Edits.svelte';
+  import Fold from './Fold.svelte';
+  import Iteration from './Iteration.svelte';
+  import Note from './Note.svelte';
+  import Prose from './Prose.svelte';
+  import Said from './Said.svelte';
+  import { store } from './store.svelte';
+  import Turn from './Turn.svelte';
+
+  const ICONS = {
+    running: 'loading',
+    complete: 'check',
+    needs_input: 'question',
+    cancelled: 'circle-slash',
+    interrupted: 'circle-slash',
+    error: 'error',
+  };
+
+  let { turn, nested = false }: { turn: TurnView; nested?: boolean } = $props();
+  const steps = $derived(store.steps.get(turn.id) ?? []);
+  const draft = $derived(turn.status === 'running' ? store.drafts.get(turn.session) : null);
+
+  function progress({ id, spending }: SessionView, turns: TurnView[]): string {
+    const count = turns.reduce((sum, each) => sum + (store.steps.get(each.id)?.length ?? 0), 0);
+    const status = turns.at(-1)?.status ?? 'running';
+    const words = {
+      running: store.drafts.get(id)?.running ? 'running' : 'thinking',
+      complete: 'done',
+      error: 'failed',
+    };
+    const word = status in words ? words[status as keyof typeof words] : status.replace('_', ' ');
+    return `${word} · ${counted(count, 'step')} · ${spent(spending)}`;
+  }
+</script>
+
+<article>
+  {#if turn.request.startsWith('[vis] ')}
+    <Fold icon="mail" label={turn.request.slice(6)}><Code text={turn.prompt} /></Fold>
+  {:else if !nested || turn.kind === 'model'}
+    <Said
+      text={turn.request}
+      note={turn.imageCount > 0 ? counted(turn.imageCount, 'image') : undefined}
+    />
+  {/if}
+  {#each turn.warnings as text (text)}<Note icon="warning" {text} />{/each}
+  {#each steps as { step, thinking, response, blocks, remark, heard } (step)}
+    <Iteration {thinking} {response} {blocks} />
+    {#if remark}<Note icon="info" text={remark} />{/if}
+    {#if heard}<Said text={heard} />{/if}
+  {/each}
+  {#if draft}
+    {#if draft.notice}<Note icon="warning" text={draft.notice} />{/if}
+    <Iteration {...draft} />
+  {/if}
+  {#each store.childrenOf(turn.id) as child (child.id)}
+    {const turns = $derived(store.turnsOf(child.id))}
+    {const status = $derived(turns.at(-1)?.status ?? 'running')}
+    <Fold
+      icon={ICONS[status]}
+      label="Sub-loop: {child.title}"
+      aside={progress(child, turns)}
+      failed={status === 'error'}
+    >
+      {#each turns as each (each.id)}<Turn turn={each} nested />{/each}
+    </Fold>
+  {/each}
+  {#if turn.status === 'running'}
+    {#if !draft}
+      <Note icon="info" text="This turn is running in another window or terminal." />
+    {:else if draft.running === null}
+      <Note icon="loading" text={draft.calling ? 'Writing code…' : 'Working…'} />
+    {/if}
+  {:else if turn.status === 'cancelled'}
+    <Note icon="circle-slash" text="Stopped." />
+  {:else if turn.status === 'interrupted'}
+    <Note icon="circle-slash" text="Vis was closed, or crashed, during this turn." />
+  {:else if turn.status === 'error'}
+    <Note icon="error" text={turn.answer} />
+  {:else if turn.status === 'needs_input' || turn.kind === 'command'}
+    <Prose text={turn.answer} />
+  {/if}
+  {#if turn.files.length > 0 && !nested}<Edits {turn} />{/if}
+</article>
+
+<style>
+  article {
+    display: grid;
+    grid-template-columns: minmax(0, 1fr);
+    gap: 6px;
+  }
+</style>

@@ -1,0 +1,14 @@
+import type { Image } from '../../src/engine/loop/router/messages';
+
+export async function imageOf(file: File): Promise<Image> {
+  const reader = new FileReader();
+  await new Promise((resolve, reject) => {
+    Object.assign(reader, { onload: resolve, onerror: reject }).readAsDataURL(file);
+  });
+  const address = reader.result as string;
+  return { mediaType: file.type, data: address.slice(address.indexOf(',') + 1) };
+}
+
+export function addressOf({ mediaType, data }: Image): string {
+  return `data:${mediaType};base64,${data}`;
+}

@@ -1,0 +1,4 @@
+import { start } from '../ui/start';
+import App from './App.svelte';
+
+start(App);

@@ -1,0 +1,85 @@
+import { SvelteMap } from 'svelte/reactivity';
+import type {
+  Action,
+  Controls,
+  Draft,
+  SessionView,
+  TurnView,
+  Update,
+} from '../../src/engine/agents/built-in/chat-view';
+import type { Image } from '../../src/engine/loop/router/messages';
+import type { Step } from '../../src/engine/loop/sessions/step';
+import type { Completion } from '../../src/engine/loop/toolbox';
+import { post, recall, remember } from '../ui/editor';
+
+export const act: (action: Action) => void = post;
+
+/** What the extension has said of this chat, and what the user has yet to send. */
+class Store {
+  controls = $state.raw<Controls>();
+  completions = $state.raw<readonly Completion[]>([]);
+  problem = $state<string | null>(null);
+  text = $state(recall('unsent', ''));
+  images = $state.raw<readonly Image[]>([]);
+  readonly sessions = new SvelteMap<string, SessionView>();
+  readonly turns = new SvelteMap<number, TurnView>();
+  /** By turn. */
+  readonly steps = new SvelteMap<number, readonly Step[]>();
+  /** By session. */
+  readonly drafts = new SvelteMap<string, Draft | null>();
+
+  get isBusy(): boolean {
+    return this.controls?.state === 'working' || this.controls?.state === 'waiting';
+  }
+
+  turnsOf(session: string): TurnView[] {
+    return [...this.turns.values()]
+      .filter((turn) => turn.session === session)
+      .sort((a, b) => a.id - b.id);
+  }
+
+  childrenOf(turn: number): SessionView[] {
+    return [...this.sessions.values()].filter(({ parentTurn }) => parentTurn === turn);
+  }
+
+  send(): void {
+    const { text, images } = this;
+    if (text.trim() === '' && images.length === 0) return;
+    act({ do: 'send', text, images });
+    Object.assign(this, { text: '', images: [], problem: null });
+  }
+
+  apply(update: Update): void {
+    switch (update.type) {
+      case 'controls':
+        this.controls = update.controls;
+        return remember('session', update.controls.session);
+      case 'session':
+        return void this.sessions.set(update.session.id, update.session);
+      case 'turn':
+        return void this.turns.set(update.turn.id, update.turn);
+      case 'step': {
+        const earlier = (this.steps.get(update.turn) ?? []).filter(
+          ({ step }) => step !== update.step.step,
+        );
+        return void this.steps.set(update.turn, [...earlier, update.step]);
+      }
+      case 'draft':
+        return void this.drafts.set(update.session, update.draft);
+      case 'completions':
+        return void (this.completions = update.completions);
+      case 'returned':
+        this.text = [this.text, update.prompt.text].filter(Boolean).join('\n\n');
+        return void (this.images = [...this.images, ...(update.prompt.images ?? [])]);
+      case 'problem':
+        return void (this.problem = update.text);
+    }
+  }
+}
+
+export const store = new Store();
+
+window.addEventListener('message', ({ data }: MessageEvent<Update[]>) => {
+  for (const update of data) store.apply(update);
+});
+act({ do: 'ready' });

@@ -1,0 +1,104 @@
+<script lang="ts">
+  import type { Metrics } from '../../src/engine/loop/metrics';
+  import { counted, dollars, spent, tokenCount } from '../../src/engine/loop/wording';
+  import Blank from '../ui/Blank.svelte';
+  import Button from '../ui/Button.svelte';
+  import { post, recall, remember } from '../ui/editor';
+  import Bars from './Bars.svelte';
+  import Days from './Days.svelte';
+  import Health from './Health.svelte';
+
+  let metrics = $state.raw<Metrics>();
+  let days = $state(recall('days', 30));
+
+  $effect(() => {
+    remember('days', days);
+    post({ days });
+  });
+
+  function totals({ total, turns }: Metrics): [string, string][] {
+    return [
+      ['Cost', spent(total)],
+      ['Tokens', tokenCount(total.input + total.output)],
+      ['Input from cache', `${Math.round((100 * total.cacheRead) / (total.input || 1))}%`],
+      ['Turns', `${Object.values(turns).reduce((sum, count) => sum + count, 0)}`],
+      ['Failed or cut off', `${(turns.error ?? 0) + (turns.interrupted ?? 0)}`],
+    ];
+  }
+</script>
+
+<svelte:window onmessage={({ data }) => (metrics = data)} />
+
+<main>
+  <header>
+    <h1>Usage</h1>
+    {#each [7, 30, 90] as span (span)}
+      <Button label={counted(span, 'day')} primary={span === days} onclick={() => (days = span)} />
+    {/each}
+  </header>
+  {#if !metrics}
+    <Blank text="Counting…" />
+  {:else}
+    <dl>
+      {#each totals(metrics) as [name, value] (name)}
+        <div>
+          <dt class="caption">{name}</dt>
+          <dd>{value}</dd>
+        </div>
+      {/each}
+    </dl>
+    {#if metrics.total.requests === 0}
+      <Blank icon="graph" text="The built-in agent has asked no model in this time." />
+    {:else}
+      <div class="plots">
+        <Days title="Cost by day" {metrics} measure={({ cost }) => cost ?? 0} format={dollars} />
+        <Days
+          title="Tokens by day"
+          {metrics}
+          measure={({ input, output }) => input + output}
+          format={tokenCount}
+        />
+        <Bars
+          title="By model"
+          rows={metrics.byModel.map((row) => ({ ...row, title: row.model }))}
+        />
+        <Bars title="By session" rows={metrics.bySession} />
+      </div>
+    {/if}
+    {#each metrics.processes as process (process.pid)}<Health {process} />{/each}
+  {/if}
+</main>
+
+<style>
+  main {
+    display: grid;
+    gap: 24px;
+    align-content: start;
+    height: 100%;
+    padding: 20px max(24px, 50% - 520px);
+    overflow-y: auto;
+  }
+  header {
+    display: flex;
+    gap: 6px;
+    align-items: center;
+  }
+  h1 {
+    flex: 1;
+    font-size: 20px;
+  }
+  dl {
+    display: flex;
+    flex-wrap: wrap;
+    gap: 12px 40px;
+  }
+  dd {
+    font-size: 22px;
+  }
+  .plots {
+    display: grid;
+    grid-template-columns: repeat(auto-fit, minmax(min(100%, 360px), 1fr));
+    gap: 28px 36px;
+    align-items: start;
+  }
+</style>
