@@ -25,7 +25,9 @@
       last = scrollTop;
     };
     // What the user unfolds must stay where it is.
-    scroller.onclick = ({ target }) => (follows &&= !(target as Element).closest('summary'));
+    scroller.onclick = ({ target }) => {
+      follows &&= !(target as Element).closest('summary');
+    };
     return () => observer.disconnect();
   }
 </script>

@@ -1,5 +1,6 @@
 <!-- @component A request and all that came of it. A sub-loop's turns nest inside. -->
 <script lang="ts">
+  import { WAKE_PREFIX } from '../../src/engine/agents/agent';
   import type { SessionView, TurnView } from '../../src/engine/agents/built-in/chat-view';
   import { counted, spent } from '../../src/engine/loop/wording';
   import Code from './Code.svelte';
@@ -39,8 +40,10 @@
 </script>
 
 <article>
-  {#if turn.request.startsWith('[vis] ')}
-    <Fold icon="mail" label={turn.request.slice(6)}><Code text={turn.prompt} /></Fold>
+  {#if turn.request.startsWith(WAKE_PREFIX)}
+    <Fold icon="mail" label={turn.request.slice(WAKE_PREFIX.length)}>
+      <Code text={turn.prompt} />
+    </Fold>
   {:else if !nested || turn.kind === 'model'}
     <Said
       text={turn.request}

@@ -1,4 +1,3 @@
-import { REASONING_LEVELS } from '../config/schema';
 import type { Reply } from '../router/router';
 import type { Block } from '../sessions/step';
 import type { Outcome } from './request';
@@ -65,7 +64,8 @@ export class Judge {
   private escalate(): string | undefined {
     const { turn, failedSteps } = this;
     if (failedSteps === 0 || failedSteps % turn.config.turn.escalate_after !== 0) return undefined;
-    turn.reasoning = REASONING_LEVELS[REASONING_LEVELS.indexOf(turn.reasoning) + 1] ?? 'high';
+    // `off` leaves the level to the model, whose own may already be above `low`.
+    turn.reasoning = turn.reasoning === 'low' ? 'medium' : 'high';
     return `${failedSteps} steps in a row have failed. Work out why before you try again.`;
   }
 

@@ -82,14 +82,17 @@ describe('a turn', () => {
     expect(JSON.stringify(kept)).not.toContain(TEST_KEY);
   });
 
-  test('reasons harder after repeated failure', async () => {
+  test.each([
+    ['low', ['low', 'low', 'medium', 'medium', 'high']],
+    ['off', [undefined, undefined, 'high', 'high', 'high']],
+  ] as const)('reasons harder than %s after repeated failure', async (reasoning, expected) => {
     const { session, server } = await start({
       api: 'openai',
       script: [...Array(4).fill(BAD_CALL), 'Done'],
     });
-    await session()('Try', { reasoning: 'low' });
-    const efforts = server.requests.map(({ body }) => body.reasoning.effort);
-    expect(efforts).toEqual(['low', 'low', 'medium', 'medium', 'high']);
+    await session()('Try', { reasoning });
+    const efforts = server.requests.map(({ body }) => body.reasoning?.effort);
+    expect(efforts).toEqual(expected);
   });
 
   test.each([
