@@ -38,13 +38,14 @@ export const FILE_OPERATIONS = [
   'mkdir',
   'rmdir',
   'chmod',
+  'utime',
 ] as const;
 
 /** A question from Python's own file functions. Bytes travel as Latin-1 text. */
 export interface FileQuestion {
   readonly operation: (typeof FILE_OPERATIONS)[number];
   readonly path: string;
-  /** The bytes to write, the new name, or the mode. */
+  /** The bytes to write, the new name, the mode, or the time in seconds. */
   readonly operand?: string;
 }
 

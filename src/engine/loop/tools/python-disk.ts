@@ -1,4 +1,4 @@
-import { chmodSync, mkdirSync, readdirSync, rmdirSync, statSync } from 'node:fs';
+import { chmodSync, mkdirSync, readdirSync, rmdirSync, statSync, utimesSync } from 'node:fs';
 import { posix } from 'node:path';
 import { messageOf, Refusal } from '../../system/errors';
 import { isInside } from '../../system/paths';
@@ -87,6 +87,7 @@ async function perform(bench: Workbench, question: FileQuestion, scope: Scope): 
       const real = operation === 'rmdir' ? policy.writableEntry(path) : policy.writable(path);
       await writer.permit([real], () => `${operation} ${policy.show(real)}`, scope);
       if (operation === 'chmod') return chmodSync(real, Number(operand) & 0o777);
+      if (operation === 'utime') return utimesSync(real, Number(operand), Number(operand));
       return operation === 'mkdir' ? mkdirSync(real) : rmdirSync(real);
     }
   }

@@ -68,6 +68,7 @@ print(asyncio.run(both()))`;
     ['echo(1)["a"]', 'An `await` is missing.'],
     ['import numpy', 'Only the standard library'],
     ['def f(): f()\nf()', 'RecursionError'],
+    ['input()', 'EOFError'],
     ['sys.exit(3)', 'SystemExit: 3'],
     ['await echo(b"x")', 'a bytes cannot be an argument'],
   ])('is told what is wrong with %j', async (code, advice) => {

@@ -152,6 +152,21 @@ describe("Python's own file functions", () => {
     ).toBe('[] False');
   });
 
+  test('copy, touch and archive as they do anywhere', async () => {
+    put({ 'from/a.txt': 'a' });
+    const code = `import shutil, zipfile
+Path("from/b.txt").touch(); os.utime("from/a.txt", (1e9, 1e9))
+shutil.copytree("from", "to")
+with zipfile.ZipFile("to.zip", "w") as z: z.write("to/a.txt")
+print(os.listdir("to"), os.path.getmtime("to/a.txt"), zipfile.ZipFile("to.zip").read("to/a.txt"))`;
+    expect(await printed(code)).toBe("['a.txt', 'b.txt'] 1000000000.0 b'a'");
+  });
+
+  test('report a refusal even where the file is never closed', async () => {
+    user.gate = () => 'No work is open.';
+    expect(await printed('open("dropped.txt", "w").write("x")')).toContain('No work is open.');
+  });
+
   test("change it, keep line ends, and count among the turn's edits", async () => {
     put({ 'crlf.txt': 'a\r\n', 'gone/x.txt': 'x', 'old.txt': 'moved' });
     await printed(`import shutil

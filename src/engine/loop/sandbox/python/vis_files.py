@@ -5,6 +5,8 @@ import errno
 import functools
 import io
 import os
+import pathlib
+import time
 import weakref
 from collections.abc import Callable
 from typing import IO, Any
@@ -70,6 +72,7 @@ def open_anywhere(file, mode="r", buffering=-1, encoding=None, errors=None, newl
     if "b" not in mode:
         newline = _line_end(file) if newline is None else newline
         opened = io.TextIOWrapper(opened, encoding, errors, newline)
+    opened.mode = mode
     _unsaved.add(opened)
     return opened
 
@@ -80,22 +83,31 @@ def save_open_files() -> None:
             opened.flush()
 
 
-def _reroute(name: str, operation: str, operand: Callable[..., str] = lambda *_: "") -> None:
+def _reroute(name: str, operation: str, operand: Callable[..., str] = lambda *_, **__: "") -> None:
     local = getattr(os, name)
 
     @functools.wraps(local)
     def rerouted(path: str, *args: object, **named: object) -> None:
         if not on_host(path) or named.get("dir_fd") is not None:
             return local(path, *args, **named)
-        return _ask(operation, path, operand(*args))
+        return _ask(operation, path, operand(*args, **named))
 
     setattr(os, name, rerouted)
 
 
-def _new_name(path: str) -> str:
+def _new_name(path: str, **_: object) -> str:
     if not on_host(path):
         raise OSError(errno.EXDEV, os.strerror(errno.EXDEV), path)
     return os.path.abspath(path)
+
+
+def _modified(times: tuple | None = None, ns: tuple | None = None, **_: object) -> str:
+    return str(ns[1] / 1e9 if ns else times[1] if times else time.time())
+
+
+def _touch(path: pathlib.Path, mode: int = 0o666, exist_ok: bool = True) -> None:
+    open_anywhere(path, "ab" if exist_ok else "xb").close()
+    os.utime(path)
 
 
 def install() -> None:
@@ -104,6 +116,8 @@ def install() -> None:
         _reroute(name, "remove")
     for name in ("rename", "replace"):
         _reroute(name, "rename", _new_name)
-    _reroute("chmod", "chmod", str)
+    _reroute("chmod", "chmod", lambda mode, **_: str(mode))
+    _reroute("utime", "utime", _modified)
+    pathlib.Path.touch = _touch
     _reroute("mkdir", "mkdir")
     _reroute("rmdir", "rmdir")

@@ -7,6 +7,7 @@ import collections
 import errno
 import importlib
 import inspect
+import io
 import itertools
 import json
 import linecache
@@ -67,7 +68,7 @@ def run(line: str) -> str | None:
     global interruptible
     request = json.loads(line)
     output.start(request["maxOutput"])
-    sys.stdout = sys.stderr = output
+    sys.stdin, sys.stdout, sys.stderr = io.StringIO(), output, output
     try:
         try:
             interruptible = True
