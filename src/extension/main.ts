@@ -18,6 +18,9 @@ import { registerSeatCommands } from './seats/commands';
 import { agentProviders } from './seats/providers';
 import { registerStatusBar } from './status-bar/status-bar';
 import { Terminals } from './terminals/terminals';
+import { registerDoctor } from './tools/doctor';
+import { registerImport } from './tools/import';
+import { registerMcp } from './tools/mcp';
 import { registerRecordTree } from './trees/record-tree';
 import { registerSeatsTree } from './trees/seats-tree';
 
@@ -48,6 +51,9 @@ export function activate(context: vscode.ExtensionContext): void {
   registerInbox(host);
   registerRuns(host);
   registerPutOnPath(host);
+  registerDoctor(host);
+  registerImport(host);
+  registerMcp(host);
 
   const sync = (): unknown => host.folders.sync().then(() => setContext('vis.ready', true));
   host.own(vscode.workspace.onDidChangeWorkspaceFolders(sync));

@@ -3,6 +3,12 @@ import { FORMATS, importFolder, type ImportRequest, type ImportResult } from '..
 import { bundledWord } from './bundled-word';
 import { print } from './invocation';
 
+/** What `--json` prints. */
+export interface ImportReport extends Omit<ImportResult, 'leftOut'> {
+  readonly dry_run: boolean;
+  readonly left_out: ImportResult['leftOut'];
+}
+
 /** `vis import`. It fails only where the folder holds nothing that can be imported. */
 export const main = bundledWord(
   (command) =>
@@ -18,7 +24,7 @@ export const main = bundledWord(
     const env = controller.environment.name;
     const result = await importFolder(workspace, { format, folder, env, dryRun, progress });
     const { leftOut, ...rest } = result;
-    print(invocation, { dry_run: dryRun, ...rest, left_out: leftOut }, () =>
+    print(invocation, { dry_run: dryRun, ...rest, left_out: leftOut } satisfies ImportReport, () =>
       report(result, dryRun),
     );
     return result.imported.length + result.present.length > 0 ? 0 : 1;

@@ -16,23 +16,14 @@ export interface Programs {
   readonly env: Variables;
 }
 
-const ON_PATH: Programs = {
-  commands: { claude: 'claude', codex: 'codex' },
-  env: process.env as Variables,
-};
-
 /** Looks over every environment, the seats and the machine. It changes nothing. */
-export async function examine(workspace: Workspace, programs = ON_PATH): Promise<Finding[]> {
+export async function examine(workspace: Workspace, programs: Programs): Promise<Finding[]> {
   const { record } = workspace;
   const repository = new Repository(record.layout.root);
-  if (record.options.readOnly === undefined) await repository.locate();
+  await repository.locate();
   const inEnvironments = record.environments().flatMap((name) => {
     const controller = workspace.controller(SYSTEM, name);
     const { environment } = controller;
-    // A long-lived process keeps only the environments in use current.
-    for (const type of environment.reloadSettings().types) {
-      Array.from(environment.collection(type.name).scan());
-    }
     return [
       ...environment.problems().map(inFile),
       ...duplicates(controller),

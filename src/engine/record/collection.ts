@@ -3,11 +3,12 @@ import { join } from 'node:path';
 import { hasCode, ifExists, messageOf, Refusal } from '../system/errors';
 import { decode, type Decoded } from './decode';
 import type { Shapes } from './fields';
+import { InOrder } from './in-order';
 import { IndexFile, isFresh, stampOf, type Indexed } from './index-file';
 import { ENVIRONMENTS, peek, readAuthored, type Layout } from './layout';
 import { BrokenFile } from './limits';
 import { Marks } from './marks';
-import { byNumber, type Problem, type Summary } from './resource';
+import type { Problem, Summary } from './resource';
 import { Stems } from './stems';
 
 export interface CollectionOptions {
@@ -39,7 +40,9 @@ export class Collection {
   /** No link on the way to the folder led out of `.vis/` when it was last listed. */
   private confined = false;
   private scanned = false;
-  private sorted: Summary[] | undefined;
+  private readonly inOrder = new InOrder(() =>
+    Array.from(this.entries.values(), ({ summary }) => summary).filter((each) => each !== null),
+  );
 
   constructor(
     private readonly layout: Layout,
@@ -63,9 +66,7 @@ export class Collection {
   /** Every readable resource, deleted ones too, by number. The same array until one changes. */
   all(): readonly Summary[] {
     if (!this.scanned) Array.from(this.scan());
-    return (this.sorted ??= Array.from(this.entries.values(), ({ summary }) => summary)
-      .filter((summary) => summary !== null)
-      .sort(byNumber));
+    return this.inOrder.get();
   }
 
   problems(): Problem[] {
@@ -100,7 +101,7 @@ export class Collection {
     if (entry) this.entries.set(stem, entry);
     else this.entries.delete(stem);
     this.listed?.setPresent(stem, entry !== undefined);
-    this.sorted = undefined;
+    this.inOrder.changed(known?.summary, entry?.summary);
     this.options.stirred();
     if (this.scanned) this.options.changed(stem, entry?.summary ?? null);
     return entry;

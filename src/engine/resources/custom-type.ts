@@ -5,9 +5,20 @@ import * as setting from './setting-values';
 import { defineType, type Field, type ResourceType } from './type';
 import { BUILT_IN_TYPES } from './types';
 
-const KINDS = ['text', 'number', 'time', 'choice', 'ref', 'texts', 'numbers', 'refs'] as const;
+export const KINDS = [
+  'text',
+  'number',
+  'time',
+  'choice',
+  'ref',
+  'texts',
+  'numbers',
+  'refs',
+] as const;
 
-const READERS: { [K in keyof ResourceType]?: (what: string, value: unknown) => ResourceType[K] } = {
+export const READERS: {
+  [K in keyof ResourceType]?: (what: string, value: unknown) => ResourceType[K];
+} = {
   title: setting.words,
   plural: setting.words,
   abstract: setting.words,

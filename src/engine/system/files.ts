@@ -36,7 +36,7 @@ export function readJson<T>(path: string): T | undefined {
  * Replaces a file so that no reader sees part of it. `durable` also waits for the disk. This is not
  * left to `write-file-atomic`, which takes the short write of a full disk for a whole one.
  */
-export function writeText(path: string, text: string, { durable = false } = {}): void {
+export function writeText(path: string, text: string | Buffer, { durable = false } = {}): void {
   mkdirSync(dirname(path), { recursive: true });
   const old = statSync(path, { throwIfNoEntry: false });
   const target = old ? realpathSync.native(path) : path;

@@ -60,6 +60,21 @@ test('a long-lived process follows what others write', async () => {
   expect(controller.environment.resolve('todo/1')?.completed).not.toBeNull();
 });
 
+test('a list stays in order as files come, change and go', () => {
+  const { environment, write, root } = scratchRecord({
+    'doc/10.md': '',
+    'doc/2.md': '',
+    'doc/a.md': '',
+  });
+  const collection = environment().collection('doc');
+  const first = collection.all();
+  write({ 'doc/3.md': '', 'doc/2.md': '# Changed', 'doc/1.md': '', 'doc/b.md': '' });
+  rmSync(join(root, MAIN, 'doc/10.md'));
+  Array.from(collection.scan());
+  expect(collection.all().map(({ title }) => title)).toEqual(['1', 'Changed', '3', 'a', 'b']);
+  expect(first.map(({ title }) => title)).toEqual(['2', '10', 'a']);
+});
+
 test('the log drops its oldest events, and reads on across its files', async () => {
   const { open, root } = scratchRecord();
   const { record } = open();

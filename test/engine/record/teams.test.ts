@@ -33,7 +33,9 @@ function pull(into: Clone, from: Clone) {
 }
 
 const problems = async ({ open }: Clone) =>
-  (await examine(open())).filter(({ severity }) => severity === 'problem');
+  (await examine(open(), { commands: { claude: 'claude', codex: 'codex' }, env: {} })).filter(
+    ({ severity }) => severity === 'problem',
+  );
 
 test('two clones create and comment, and merge with no conflict and no broken reference', async () => {
   const { ours, theirs } = await team();

@@ -1,4 +1,8 @@
 import { expect, test } from 'vitest';
+import schema from '../../../media/settings.schema.json';
+import { FEATURES } from '../../../src/engine/features';
+import { KINDS, READERS } from '../../../src/engine/resources/custom-type';
+import { SHARED_ACTIONS } from '../../../src/engine/resources/manifest';
 import { BUILT_IN_TYPES } from '../../../src/engine/resources/types';
 import { MAIN, scratchRecord } from '../../support/record';
 
@@ -70,6 +74,18 @@ test.each([
 test('a problem is placed on its own line, though its key is used earlier', () => {
   const text = '{"features": {"reminders": true},\n"triggers": {\n"reminders": 3}}';
   expect(withSettings(text).environment().settings.problems).toMatchObject([{ line: 3 }]);
+});
+
+test("the editor's schema offers what the reader takes", () => {
+  const { properties, definitions } = schema;
+  const names = (features: typeof FEATURES) => features.map(({ name }) => name);
+  expect(Object.keys(properties.features.properties)).toEqual(names(FEATURES));
+  expect(Object.keys(properties.triggers.properties)).toEqual(
+    names(FEATURES.filter(({ triggered }) => triggered)),
+  );
+  expect(Object.keys(definitions.type.properties)).toEqual(Object.keys(READERS));
+  expect(definitions.type.properties.names.propertyNames.enum).toEqual(SHARED_ACTIONS);
+  expect(definitions.field.properties.kind.enum).toEqual(KINDS);
 });
 
 test('a feature that is switched off does nothing', async () => {

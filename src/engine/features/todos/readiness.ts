@@ -23,7 +23,8 @@ export function rankOf(todo: Summary): number {
 export class Readiness {
   private readonly claims: Map<string, Summary>;
   private readonly questions: Map<string, Summary>;
-  private readonly plans = new Map<string, Hold | null>();
+  /** By plan and phase. */
+  private readonly plans = new Map<string, Record<number, Hold | null>>();
 
   constructor(private readonly environment: Environment) {
     this.claims = this.byTodo('work');
@@ -87,9 +88,11 @@ export class Readiness {
   private planHold(todo: Summary): Hold | null {
     const named = textField(todo, 'plan');
     if (named === null) return null;
-    const key = `${phaseOf(todo)} ${named}`;
-    if (!this.plans.has(key)) this.plans.set(key, this.readPlanHold(todo, named));
-    return this.plans.get(key) ?? null;
+    const phases = this.plans.get(named) ?? {};
+    const known = phases[phaseOf(todo)];
+    if (known !== undefined) return known;
+    this.plans.set(named, phases);
+    return (phases[phaseOf(todo)] = this.readPlanHold(todo, named));
   }
 
   private readPlanHold(todo: Summary, named: string): Hold | null {

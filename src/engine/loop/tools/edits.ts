@@ -1,8 +1,8 @@
-import { chmodSync, mkdirSync, rmSync } from 'node:fs';
-import { dirname, resolve } from 'node:path';
+import { chmodSync, rmSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { applyPatch, createTwoFilesPatch, FILE_HEADERS_ONLY, structuredPatch } from 'diff';
-import writeFileAtomic from 'write-file-atomic';
 import { Refusal } from '../../system/errors';
+import { writeText } from '../../system/files';
 import type { FileEdit } from '../toolbox';
 import { isText, readBytes } from './text-file';
 
@@ -25,8 +25,7 @@ export function sameBytes(a: Buffer | null, b: Buffer | null): boolean {
 /** Replaces a file whole, keeping its permissions, or removes it. */
 export function putBytes(path: string, bytes: Buffer | null, mode?: number): void {
   if (!bytes) return rmSync(path, { force: true });
-  mkdirSync(dirname(path), { recursive: true });
-  writeFileAtomic.sync(path, bytes, { fsync: false });
+  writeText(path, bytes);
   if (mode !== undefined) chmodSync(path, mode);
 }
 

@@ -1,0 +1,80 @@
+import * as vscode from 'vscode';
+import type { TerminalSettings } from '../../engine/agents/terminal/provider';
+import type { TerminalKind } from '../../engine/agents/terminal/sight';
+import type { DoctorReport } from '../../engine/cli/doctor';
+import type { Engine } from '../../engine/engine';
+import { Refusal } from '../../engine/system/errors';
+import { showFile, uriOf } from '../files';
+import type { Host } from '../host';
+import { inert } from '../inert';
+import { terminalSettings } from '../terminals/settings';
+import { runVis } from './run-vis';
+
+interface Item extends vscode.QuickPickItem {
+  readonly finding?: DoctorReport['findings'][number];
+}
+
+/** Lists what `vis doctor` finds. Choosing a finding opens its file, and the first item mends. */
+export function registerDoctor(host: Host): void {
+  host.command('vis.doctor', async () => {
+    const engine = await host.folders.pick();
+    if (!engine) return;
+    if (!vscode.workspace.isTrusted)
+      throw new Refusal('The doctor runs only in a trusted workspace.');
+    for (let fix = false; ; fix = true) {
+      const { fixed, findings } = await consult(host, engine, fix);
+      for (const line of fixed) host.log.info(line);
+      const mended = fix ? `Mended ${fixed.length}. ` : '';
+      if (findings.length === 0) {
+        return void vscode.window.showInformationMessage(`${mended}The record is sound.`);
+      }
+      const title = `Doctor: ${mended}${findings.length} to look at`;
+      const item = await vscode.window.showQuickPick(itemsOf(findings), {
+        title,
+        matchOnDetail: true,
+      });
+      if (!item) return;
+      if (item.finding) return show(engine, item.finding);
+    }
+  });
+}
+
+async function consult(host: Host, engine: Engine, fix: boolean): Promise<DoctorReport> {
+  const examine = async (): Promise<DoctorReport> => {
+    const settingsOf = (kind: TerminalKind): Promise<TerminalSettings> =>
+      terminalSettings(host, kind, vscode.Uri.file(engine.root));
+    const [claude, codex] = await Promise.all([settingsOf('claude'), settingsOf('codex')]);
+    const words = ['doctor', `--claude=${claude.command}`, `--codex=${codex.command}`];
+    return runVis(host, engine, fix ? [...words, '--fix'] : words, { env: claude.env });
+  };
+  return vscode.window.withProgress(
+    { location: vscode.ProgressLocation.Window, title: 'Vis: examining the record' },
+    examine,
+  );
+}
+
+function itemsOf(findings: DoctorReport['findings']): Item[] {
+  const fixable = findings.filter((finding) => finding.fixable).length;
+  const items = findings.map((finding) => ({
+    finding,
+    iconPath: new vscode.ThemeIcon(finding.severity === 'problem' ? 'warning' : 'info'),
+    label: inert(finding.path?.replace(/^\.vis\/environments\//, '') ?? finding.kind),
+    description: finding.fixable ? 'can be mended' : undefined,
+    detail: inert(finding.message),
+  }));
+  return [
+    ...(fixable > 0 ? [{ label: `$(wrench) Mend What Is Safe (${fixable})` }] : []),
+    ...items,
+  ];
+}
+
+async function show(
+  engine: Engine,
+  { kind, path, line }: NonNullable<Item['finding']>,
+): Promise<void> {
+  if (kind === 'program')
+    await vscode.commands.executeCommand('workbench.action.openSettings', 'vis command');
+  if (path === undefined) return;
+  if (/\.(md|jsonl?)$/.test(path)) await showFile(uriOf(engine, path), line);
+  else await vscode.commands.executeCommand('revealInExplorer', uriOf(engine, path));
+}

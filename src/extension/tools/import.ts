@@ -1,0 +1,70 @@
+import * as vscode from 'vscode';
+import type { ImportReport } from '../../engine/cli/import';
+import type { Host } from '../host';
+import { runVis } from './run-vis';
+
+const FORMATS = [
+  {
+    format: 'backlog',
+    label: 'Backlog.md',
+    detail: 'Tasks, drafts, docs, decisions and milestones',
+  },
+  {
+    format: 'journal',
+    label: 'Journal',
+    detail: 'environments/<env>/<type>/NNN.md, with JSON headers',
+  },
+];
+
+/** Asks for a folder, says what a dry run found, and then imports it. */
+export function registerImport(host: Host): void {
+  host.command('vis.import', async () => {
+    const engine = await host.folders.pick();
+    const chosen = engine && (await vscode.window.showQuickPick(FORMATS, { title: 'Import From' }));
+    if (!engine || !chosen) return;
+    const [folder] =
+      (await vscode.window.showOpenDialog({
+        title: `Import from ${chosen.label}`,
+        defaultUri: vscode.Uri.file(engine.root),
+        canSelectFiles: false,
+        canSelectFolders: true,
+      })) ?? [];
+    if (!folder) return;
+
+    const run = (title: string, ...flags: string[]): Thenable<ImportReport> =>
+      vscode.window.withProgress(
+        { location: vscode.ProgressLocation.Notification, title },
+        (progress) =>
+          runVis<ImportReport>(host, engine, ['import', chosen.format, folder.fsPath, ...flags], {
+            onProgress: (line) => progress.report({ message: /\d+ of \d+$/.exec(line)?.[0] }),
+          }),
+      );
+    const planned = await run('Reading the folder', '--dry-run');
+    const { length } = planned.imported;
+    if (length === 0) return void tell('There is nothing new to import.', planned);
+    const question = `Import ${length} ${length === 1 ? 'file' : 'files'}?`;
+    const options = { modal: true, detail: `${remainder(planned)} The folder is only read.` };
+    if (!(await vscode.window.showInformationMessage(question, options, 'Import'))) return;
+    const done = await run('Importing');
+    void tell(`Imported ${done.imported.length}.`, done);
+  });
+}
+
+function remainder({ present, left_out: leftOut, warnings }: ImportReport): string {
+  return `${present.length} imported before, ${leftOut.length} left out, ${warnings.length} with a warning.`;
+}
+
+async function tell(news: string, report: ImportReport): Promise<void> {
+  const lines = [
+    ...report.left_out.map(({ file, why }) => `left out: ${file}: ${why}\n`),
+    ...report.warnings.map(({ file, why }) => `warning: ${file}: ${why}\n`),
+  ];
+  const offers = lines.length > 0 ? ['Show Which'] : [];
+  if (!(await vscode.window.showInformationMessage(`${news} ${remainder(report)}`, ...offers)))
+    return;
+  const document = await vscode.workspace.openTextDocument({
+    language: 'plaintext',
+    content: lines.join(''),
+  });
+  await vscode.window.showTextDocument(document);
+}

@@ -1,0 +1,70 @@
+import { cpSync } from 'node:fs';
+import { join } from 'node:path';
+import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
+import { openEditor, type Editor } from '../../support/editor';
+import { project } from '../../support/scratch';
+
+let editor: Editor;
+
+beforeAll(async () => {
+  editor = await openEditor({
+    files: {
+      '.vis/environments/main/doc/001-ours-k3f9.md': '# Ours',
+      '.vis/environments/main/doc/001-theirs-m4g1.md': '# Theirs',
+      '.vis/environments/main/settings.json': '{\n  // Mine\n  "gate": "tight"\n}\n',
+    },
+    settings: {
+      'chat.disableAIFeatures': false,
+      'chat.agentsControl.enabled': 'hidden',
+      'chat.mcp.gallery.enabled': false,
+      'vis.codex.command': '/no/codex',
+    },
+    prepare: ({ root }) =>
+      cpSync(join(project, 'test/fixtures/backlog-1.52'), join(root, 'backlog'), {
+        recursive: true,
+      }),
+  });
+});
+afterEach(({ task }) => (task.result?.state === 'fail' ? editor.screenshot(task.name) : undefined));
+afterAll(() => editor?.close());
+
+const choice = (text: string) =>
+  editor.page.locator('.quick-input-list .monaco-list-row', { hasText: text });
+
+test('Doctor mends a duplicate, and opens a file that it cannot mend, which has a schema', async () => {
+  await editor.command('Vis: Doctor');
+  await choice('"/no/codex" was not found').waitFor();
+  await editor.pick('Mend What Is Safe');
+  await editor.page.locator('.quick-input-title', { hasText: 'Mended 2' }).waitFor();
+  expect((await editor.vis('doc', 'show', '2')).title).toBe('Theirs');
+
+  await editor.pick('Unknown gate');
+  await editor.page.locator('.view-line', { hasText: 'tight' }).waitFor();
+  await editor.command('Problems: Focus on Problems View');
+  const problems = editor.page.locator('.markers-panel');
+  await problems.getByText('Valid values: "off", "lenient", "strict"').waitFor();
+  expect(await problems.innerText()).not.toContain('Comments are not permitted');
+});
+
+test('Import asks first, brings the folder in, and names what it left out', async () => {
+  await editor.command('Vis: Import…');
+  await editor.pick('Backlog.md');
+  await choice('backlog')
+    .and(choice('').filter({ hasNotText: 'Backlog.md' }))
+    .waitFor();
+  await editor.page.locator('.quick-input-widget').getByRole('button', { name: 'OK' }).click();
+  const dialog = editor.page.locator('.monaco-dialog-box', { hasText: 'Import 13 files?' });
+  await dialog.waitFor();
+  expect(await editor.vis('todo', 'list')).toEqual([]);
+  await dialog.getByRole('button', { name: 'Import' }).click();
+  await editor.notification('Imported 13').getByRole('button', { name: 'Show Which' }).click();
+  await editor.page.locator('.view-line', { hasText: 'config.yml' }).waitFor();
+  expect(await editor.vis('todo', 'list')).toHaveLength(5);
+});
+
+test('VS Code lists the record among its MCP servers, starts it and finds its tools', async () => {
+  await editor.command('MCP: List Servers');
+  await editor.pick('Vis');
+  await editor.pick('Start Server');
+  await editor.page.locator('.view-line', { hasText: /Discovered\s5\stools/ }).waitFor();
+});
