@@ -16,6 +16,13 @@ const JOBS = [
   { name: 'show', times: 40, vis: ['todo', 'show', '500'], peer: ['task', 'view', '500'] },
   { name: 'list', times: 20, vis: ['todo', 'list'], peer: ['task', 'list', '-s', 'To Do'] },
   { name: 'search', times: 20, vis: ['search', RARE_WORD], peer: ['search', RARE_WORD] },
+  {
+    name: 'search',
+    note: ', nearly all match',
+    times: 20,
+    vis: ['search', 'token'],
+    peer: ['search', 'token'],
+  },
   { name: 'create', times: 40, vis: ['todo', 'add', 'New'], peer: ['task', 'create', 'New'] },
 ];
 
@@ -67,23 +74,26 @@ async function atSize(
       measured: ms(await time(node(script, 'todo', 'list'))),
     },
   ];
-  for (const { name, times, ...args } of JOBS) {
+  for (const { name, note = '', times, ...args } of JOBS) {
     node('-r', './peak.js', script, ...args.vis)();
     const mib = Number(readFileSync(join(root, 'peak'), 'utf8')) / 1024;
     const ours = await medianTime(runs, node(script, ...args.vis));
-    const row: Row = { what: `${at}: \`${name}\``, measured: `${ms(ours)}, ${mib.toFixed(0)} MiB` };
+    const row: Row = {
+      what: `${at}: \`${name}\`${note}`,
+      measured: `${ms(ours)}, ${mib.toFixed(0)} MiB`,
+    };
     if (peer) {
       const theirs = await medianTime(3, starter(root, peer, [...args.peer, '--plain']));
       row.measured += `; Backlog.md ${ms(theirs)} (${(theirs / ours).toFixed(0)} times)`;
       if (size === GOALS_AT) {
-        atGoal.set(name, ours);
+        atGoal.set(name + note, ours);
         row.goal = {
           text: `${times} times, ${MAX_MIB} MiB`,
           met: theirs >= times * ours && mib <= MAX_MIB,
         };
       }
     } else {
-      const growth = ours / atGoal.get(name)!;
+      const growth = ours / atGoal.get(name + note)!;
       row.measured += `; ${growth.toFixed(1)} times the time for ${size / GOALS_AT} times the files`;
       row.goal = { text: 'linear at worst', met: growth <= size / GOALS_AT };
     }

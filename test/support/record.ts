@@ -56,7 +56,7 @@ export function recordAt(root: string, home = scratch()) {
 
 interface Options {
   env?: Record<string, string>;
-  input?: string;
+  input?: string | Buffer;
   cwd?: string;
 }
 

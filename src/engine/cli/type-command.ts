@@ -1,11 +1,12 @@
-import { text as readAll } from 'node:stream/consumers';
+import { isUtf8 } from 'node:buffer';
 import { Command, type ParseOptionsResult } from 'commander';
+import { MAX_FILE_BYTES } from '../record/limits';
 import type { Value } from '../record/resource';
 import type { Controller } from '../resources/controller';
 import { actionsOf, type Action } from '../resources/manifest';
 import type { ResourceType } from '../resources/type';
 import { actionNamed } from '../resources/validate';
-import { UsageError } from '../system/errors';
+import { Refusal, UsageError } from '../system/errors';
 import { collectionOf, pageOf, resultOf, type Answer } from './answers';
 import { usageOf } from './format';
 import { printAnswer, type Invocation } from './invocation';
@@ -80,8 +81,21 @@ async function perform(
     return collectionOf(environment, type.name, which);
   }
   if (n !== undefined && action.name === 'show') return pageOf(controller, type.name, n);
-  const brief = flags.brief === '-' ? await readAll(process.stdin) : flags.brief;
+  const brief = flags.brief === '-' ? await standardInput() : flags.brief;
   return resultOf(controller, { type: type.name, action: action.name, n, text, brief, set });
+}
+
+async function standardInput(): Promise<string> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of process.stdin as AsyncIterable<Buffer>) {
+    size += chunk.length;
+    if (size > MAX_FILE_BYTES) throw new Refusal('Nothing was written: the brief is over 5 MB.');
+    chunks.push(chunk);
+  }
+  const bytes = Buffer.concat(chunks);
+  if (!isUtf8(bytes)) throw new Refusal('Nothing was written: the brief is not UTF-8.');
+  return new TextDecoder().decode(bytes);
 }
 
 function assignment(given: string): [string, Value] {

@@ -31,7 +31,9 @@ export function editedFile(text: string, edit: Edit): string {
   const pieces = withHeader(splitFile(text), eol);
   const body = editedBody(pieces.body, edit, eol);
   // Vis adds no `updated` key, since every merge would conflict on it, but keeps a given one true.
-  const updated = /^\s*updated:|"updated":/im.test(pieces.header ?? '') ? { updated: now() } : {};
+  const updated: Edit['set'] = /^\s*updated:|"updated":/im.test(pieces.header ?? '')
+    ? { updated: now() }
+    : {};
   const keys = Object.entries({ ...updated, ...edit.set, ...conflictKey(body) });
   const header = keys.reduce(
     (source, [key, value]) => setKey(source, key, isUnset(value) ? null : value, eol),

@@ -164,6 +164,15 @@ test('text that looks like an option or holds escape codes stays text', () => {
   expect(vis(['doc', 'show', '1']).stdout).toContain('\\x1b[2Jgone');
 });
 
+test.each([
+  ['not UTF-8', Buffer.from('café', 'latin1')],
+  ['over 5 MB', Buffer.alloc(6 << 20, 'x')],
+])('a brief on standard input that is %s is refused', (cause, input) => {
+  const { vis, events } = scratchRecord();
+  const { status, stderr } = vis(['doc', 'create', 'T', '--brief', '-'], { input });
+  expect([status, stderr, events()]).toEqual([1, expect.stringContaining(cause), []]);
+});
+
 test('twenty creates at once give twenty numbers', async () => {
   const { visAsync, events } = scratchRecord();
   const twenty = Array.from({ length: 20 }, (_, at) => at + 1);
