@@ -1,5 +1,6 @@
 // Builds dist/. Each file in scripts/build/ is one target; name some to build only those.
 import { readdirSync } from 'node:fs';
+import { writeLicenses } from './scripts/licenses.mjs';
 
 process.chdir(import.meta.dirname);
 const all = readdirSync('scripts/build').map((file) => file.replace(/\.mjs$/, ''));
@@ -11,3 +12,4 @@ await Promise.all(
     await build();
   }),
 );
+if (targets === all) writeLicenses('dist/licenses.txt');

@@ -1,4 +1,5 @@
 import { build } from 'esbuild';
+import { noteLicenses } from './licenses.mjs';
 
 /** Vis gives gray-matter its own engine. Loading the built-in one would cost each command 15 ms. */
 const leanFrontMatter = {
@@ -23,6 +24,6 @@ export function bundle(name, entry, options = {}) {
     minifySyntax: true,
     logLevel: 'warning',
     ...options,
-    plugins: [leanFrontMatter, ...(options.plugins ?? [])],
+    plugins: [leanFrontMatter, noteLicenses, ...(options.plugins ?? [])],
   });
 }

@@ -1,7 +1,8 @@
 import { cpSync, existsSync } from 'node:fs';
 import { bundle } from '../bundle.mjs';
 
-const NOT_SHIPPED = /\.(pdb|map)$|\.test\.js$/;
+/** `conpty/` is a second ConPTY, and Vis uses the one in Windows. */
+const NOT_SHIPPED = /\.(pdb|map)$|\.test\.js$|[\\/]conpty$/;
 
 export function build() {
   // node-pty finds its prebuilds beside its own files, so it ships as a package.

@@ -1,6 +1,7 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { build as esbuild } from 'esbuild';
 import svelte from 'esbuild-svelte';
+import { noteLicenses } from '../licenses.mjs';
 
 /** Each folder of webview/ that has a main.ts is one app. */
 export function build() {
@@ -14,7 +15,7 @@ export function build() {
     conditions: ['svelte', 'browser', 'production'],
     mainFields: ['svelte', 'browser', 'module', 'main'],
     loader: { '.ttf': 'file' },
-    plugins: [svelte({ compilerOptions: { css: 'external', runes: true } })],
+    plugins: [svelte({ compilerOptions: { css: 'external', runes: true } }), noteLicenses],
     logLevel: 'warning',
   });
 }

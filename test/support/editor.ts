@@ -90,9 +90,11 @@ export async function openEditor(options: EditorOptions = {}) {
 
   const vsix = options.vsix ?? join(scratch.path, 'vis.vsix');
   const folders = ['--user-data-dir', data, '--extensions-dir', join(home, 'extensions')];
+  const installFile = (file: string) =>
+    run(node, [server, ...folders, '--install-extension', file], { env });
   const install = async () => {
     if (!options.vsix) await run(process.execPath, [join(project, 'scripts/package.mjs'), vsix]);
-    await run(node, [server, ...folders, '--install-extension', vsix], { env });
+    await installFile(vsix);
   };
   await Promise.all([install(), options.prepare?.({ root, home, vis })]);
 
@@ -123,6 +125,7 @@ export async function openEditor(options: EditorOptions = {}) {
     model,
     page,
     vis,
+    install: installFile,
     /** The process of the newest extension host that this code-server has started. */
     extensionHost: () =>
       Number(execFileSync('pgrep', ['-n', '-g', `${child.pid}`, '-f', 'extensionHost'])),

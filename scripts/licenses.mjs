@@ -1,0 +1,29 @@
+// Gathers the licences of the packages that the bundles hold, which must travel with them.
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+
+const folders = new Set();
+
+/** An esbuild plugin that notes each package of which a build takes a file. */
+export const noteLicenses = {
+  name: 'note-licenses',
+  setup({ initialOptions, onEnd }) {
+    initialOptions.metafile = true;
+    onEnd(({ metafile }) => {
+      for (const path of Object.keys(metafile?.inputs ?? {})) {
+        const [, folder] = /^(?:[\w-]+:)?(.*node_modules\/(?:@[^/]+\/)?[^/]+)/.exec(path) ?? [];
+        if (folder) folders.add(folder);
+      }
+    });
+  },
+};
+
+export function writeLicenses(path) {
+  const notices = [...folders].map((folder) => {
+    const { name, version, license } = JSON.parse(readFileSync(`${folder}/package.json`, 'utf8'));
+    const texts = readdirSync(folder)
+      .filter((file) => /^(licen[cs]e|notice)/i.test(file))
+      .map((file) => readFileSync(`${folder}/${file}`, 'utf8').trim());
+    return [`${name} ${version}${license ? ` (${license})` : ''}`, ...texts].join('\n\n');
+  });
+  writeFileSync(path, `${[...new Set(notices)].sort().join(`\n\n${'-'.repeat(80)}\n\n`)}\n`);
+}
