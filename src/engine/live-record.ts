@@ -95,6 +95,8 @@ export class LiveRecord {
     const from = this.lastEvent ?? last;
     this.lastEvent = last;
     if (from === last) return;
+    // Whoever hears of an event will look at its resource.
+    this.workspace.record.catchUp();
     this.events.emit(log.since(last < from ? 0 : from).filter(({ id }) => id <= last));
   }
 

@@ -129,9 +129,6 @@ export async function openEditor(options: EditorOptions = {}) {
     /** The process of the newest extension host that this code-server has started. */
     extensionHost: () =>
       Number(execFileSync('pgrep', ['-n', '-g', `${child.pid}`, '-f', 'extensionHost'])),
-    /** Changes the user's settings under the open window. */
-    configure: (more: object) =>
-      writeFiles(data, { 'User/settings.json': JSON.stringify(Object.assign(settings, more)) }),
     ...workbench(page),
     async close() {
       const seats = await vis('seats');

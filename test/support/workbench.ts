@@ -47,13 +47,19 @@ export function workbench(page: Page) {
       await page.keyboard.insertText(text);
       await page
         .locator('.review-widget:has(.monaco-editor.focused)')
-        .getByRole('button', { name: button, exact: true })
+        .getByText(button, { exact: true })
         .click();
     },
     /** Chooses from the open context menu, which ignores the mouse in its first moments. */
     async menu(title: string) {
       await page.getByRole('menuitem', { name: title }).hover();
       await page.keyboard.press('Enter');
+    },
+    async theme(name: string) {
+      await quickOpen('>Preferences: Color Theme', 'Preferences: Color Theme');
+      await page.locator('.quick-input-list').getByText('Browse Additional').waitFor();
+      await quickInput.fill(name);
+      await pick(name);
     },
     statusIs: (text: string, id?: string) => status(id).filter({ hasText: text }).waitFor(),
     terminalShows: (text: string) => terminal().filter({ hasText: text }).waitFor(),

@@ -20,8 +20,7 @@
   {appearance}
   {disabled}
   title={icon && label}
-  {@attach (element: HTMLElement) =>
-    element.shadowRoot?.querySelector('button')?.setAttribute('aria-label', label)}
+  aria-label={icon && label}
   onclick={() => disabled || onclick()}
 >
   {#if icon}<Icon name={icon} />{:else}{label}{/if}

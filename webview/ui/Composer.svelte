@@ -50,10 +50,11 @@
     placeholder={label}
     rows={Math.min(Math.max(text.split('\n').length, 2), 8)}
     value={text}
-    {@attach (element: TextArea) => element.control.setAttribute('aria-label', label)}
     oninput={() => keep(area.value)}
     {onkeydown}
-  ></vscode-text-area>
+  >
+    {label}
+  </vscode-text-area>
   <Button label={verb} icon="send" disabled={disabled || text.trim() === ''} onclick={submit} />
 </div>
 

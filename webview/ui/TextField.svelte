@@ -7,9 +7,10 @@
 <vscode-text-field
   placeholder={label}
   {value}
-  {@attach (element: TextField) => element.control.setAttribute('aria-label', label)}
   oninput={(event: Event) => (value = (event.currentTarget as TextField).value)}
-></vscode-text-field>
+>
+  {label}
+</vscode-text-field>
 
 <style>
   vscode-text-field {

@@ -10,6 +10,11 @@
 
   const page = $derived(store.frame?.page);
   const type = $derived(page?.shape === 'grid' ? store.typeNamed(page.type) : undefined);
+
+  // For the benchmark, and for the Performance tab of the developer tools.
+  $effect(() => {
+    if (store.loaded) requestAnimationFrame(() => performance.mark('painted'));
+  });
 </script>
 
 <main data-shape={page?.shape}>

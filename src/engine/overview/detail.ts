@@ -25,7 +25,7 @@ export function detailOf(
     words: wordsOf(environment.read(each.ref)),
     replies: depth > 0 ? [] : commentsOn(environment, each).map((reply) => said(reply, 1)),
   });
-  const lines = (text = ''): number => text.split('\n').length;
+  const lines = (text = ''): number => text.trimEnd().split('\n').length;
   return {
     resource,
     standing: standingOf(resource),

@@ -21,6 +21,7 @@ export class SupervisorClient {
   /** Settles once the connection has ended, from either side. */
   readonly closed: Promise<void>;
   gone = false;
+  private stopping = false;
   private readonly output = new Signal<string>();
   private readonly waking: ((result: WakeResult) => void)[] = [];
 
@@ -80,6 +81,11 @@ export class SupervisorClient {
     });
   }
 
+  /** The code with which the agent has ended by itself, or else 0. */
+  get exitCode(): number {
+    return this.stopping ? 0 : (this.sight.exitCode ?? 0);
+  }
+
   /** Gives `listener` the screen as it stands, and then all output. */
   watch(listener: (data: string) => void): Subscription {
     this.ask({ ask: 'watch' });
@@ -101,6 +107,7 @@ export class SupervisorClient {
   }
 
   stop(): Promise<void> {
+    this.stopping = true;
     this.ask({ ask: 'stop' });
     return this.closed;
   }

@@ -45,28 +45,22 @@ export function registerComments(host: Host): void {
   }
 
   host.command('vis.comments.edit', (shown: ShownComment) =>
-    replace(shown, { ...shown, body: shown.remark.text, mode: vscode.CommentMode.Editing }),
+    threads.replace({ ...shown, body: shown.remark.text, mode: vscode.CommentMode.Editing }),
   );
   host.command('vis.comments.cancelEdit', (shown: ShownComment) =>
-    replace(shown, commentOf(shown.remark, shown.thread)),
+    threads.replace(commentOf(shown.remark)),
   );
   host.command('vis.comments.save', async (shown: ShownComment) => {
     const { root, ref, draft } = shown.remark;
     const text = typeof shown.body === 'string' ? shown.body : shown.body.value;
     if (draft) await drafts.reword(draft, text);
     else await folders.at(root).controller.run({ type: 'comment', action: 'update', n: ref, text });
-    replace(shown, commentOf({ ...shown.remark, text }, shown.thread));
+    threads.replace(commentOf({ ...shown.remark, text }));
   });
   host.command('vis.comments.delete', async ({ remark: { root, ref, draft } }: ShownComment) => {
     if (draft) await drafts.remove([draft]);
     else await folders.at(root).controller.run({ type: 'comment', action: 'delete', n: ref });
   });
-}
-
-function replace({ thread, remark }: ShownComment, next: ShownComment): void {
-  const same = ({ remark: { ref, draft } }: ShownComment): boolean =>
-    ref === remark.ref && draft === remark.draft;
-  thread.comments = (thread.comments as ShownComment[]).map((each) => (same(each) ? next : each));
 }
 
 /** The quote is taken from the editor, which may hold more than has been saved. */

@@ -12,7 +12,6 @@ const AFTER_TYPING_MS = 300;
 /** A comment as VS Code hands it back to a command. */
 export interface ShownComment extends vscode.Comment {
   readonly remark: Remark;
-  readonly thread: vscode.CommentThread;
 }
 
 interface Shown {
@@ -54,6 +53,15 @@ export class Threads {
     return [...this.shown.values()].find((each) => each.thread === thread)?.discussion;
   }
 
+  /** Shows `next` in place of the comment that stands for the same remark. */
+  replace(next: ShownComment): void {
+    const same = ({ remark }: ShownComment): boolean => isSame(remark, next.remark);
+    for (const { thread } of this.shown.values()) {
+      const comments = thread.comments as ShownComment[];
+      if (comments.some(same)) thread.comments = comments.map((each) => (same(each) ? next : each));
+    }
+  }
+
   /** Setting the provider makes VS Code ask it again. */
   private offerRanges(): void {
     this.controller.commentingRangeProvider = {
@@ -86,23 +94,23 @@ export class Threads {
     if (JSON.stringify(before?.discussion) === JSON.stringify(discussion)) return;
     if (before && before.discussion.file !== file) before = void before.thread.dispose();
     const range = new vscode.Range((line ?? 1) - 1, 0, (line ?? 1) - 1, 0);
-    const thread = before?.thread ?? this.controller.createCommentThread(uri, range, []);
+    // One that the user is editing stays as it is, with what they have typed.
+    const editing = ((before?.thread.comments ?? []) as ShownComment[]).filter(
+      ({ mode }) => mode === vscode.CommentMode.Editing,
+    );
+    const comments = remarks.map(
+      (remark) => editing.find((old) => isSame(old.remark, remark)) ?? commentOf(remark),
+    );
+    // A thread that is born empty opens its reply box.
+    const thread = before?.thread ?? this.controller.createCommentThread(uri, range, comments);
+    thread.comments = comments;
     const { Collapsed, Expanded } = vscode.CommentThreadCollapsibleState;
     if (resolved !== before?.discussion.resolved) {
-      thread.collapsibleState = resolved ? Collapsed : Expanded;
+      thread.collapsibleState = resolved || line === null ? Collapsed : Expanded;
     }
     thread.state = vscode.CommentThreadState[resolved ? 'Resolved' : 'Unresolved'];
     thread.contextValue = ref === undefined ? 'draft' : resolved ? 'resolved' : 'open';
     thread.canReply = ref !== undefined && vscode.workspace.isTrusted;
-    // One that the user is editing stays as it is, with what they have typed.
-    const editing = (thread.comments as ShownComment[]).filter(
-      ({ mode }) => mode === vscode.CommentMode.Editing,
-    );
-    thread.comments = remarks.map(
-      (remark) =>
-        editing.find(({ remark: old }) => old.ref === remark.ref && old.draft === remark.draft) ??
-        commentOf(remark, thread),
-    );
     this.shown.set(key, { thread, discussion, placedIn: before?.placedIn });
   }
 
@@ -128,7 +136,11 @@ export class Threads {
   }
 }
 
-export function commentOf(remark: Remark, thread: vscode.CommentThread): ShownComment {
+function isSame(a: Remark, b: Remark): boolean {
+  return a.root === b.root && a.ref === b.ref && a.draft === b.draft;
+}
+
+export function commentOf(remark: Remark): ShownComment {
   const { text, by, created, state } = remark;
   return {
     // An image would be fetched unasked, so it shows as a link. Untrusted markdown runs nothing.
@@ -139,6 +151,5 @@ export function commentOf(remark: Remark, thread: vscode.CommentThread): ShownCo
     timestamp: created ? new Date(created) : undefined,
     contextValue: by === 'user' ? 'own' : 'other',
     remark,
-    thread,
   };
 }

@@ -19,7 +19,7 @@ export class AgentTerminal implements vscode.Pseudoterminal {
   open(size: vscode.TerminalDimensions | undefined): void {
     if (size) this.supervisor.resize(size);
     this.watching = this.supervisor.watch((data) => this.writes.fire(data));
-    void this.supervisor.closed.then(() => this.closes.fire(this.supervisor.sight.exitCode ?? 0));
+    void this.supervisor.closed.then(() => this.closes.fire(this.supervisor.exitCode));
   }
 
   close(): void {

@@ -61,8 +61,9 @@ export class Terminals {
     this.tabs.set(tab, { root: engine.root, id: seat.id, pty });
     if (seat.todo === null) tab.show(true);
     void supervisor.closed.then(() => {
-      const { exitCode, lastPrinted } = supervisor.sight;
-      if (!exitCode || exitCode > 128 || !this.tabs.has(tab)) return;
+      const { exitCode, sight } = supervisor;
+      const { lastPrinted } = sight;
+      if (exitCode === 0) return;
       // The tab closes, and would take the reason with it.
       this.host.log.error(`${seat.id} exited with code ${exitCode}:\n${lastPrinted}`);
       const last = oneLine(lastPrinted.split('\n').slice(-3).join(' '), 300);

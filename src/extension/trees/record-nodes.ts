@@ -75,12 +75,14 @@ export class RecordNodes {
       isOpen(each) ||
       (type.inbox && !each.deleted && Date.parse(each.completed ?? '') > Date.now() - RECENT_MS);
     const open = all.filter(isOpen).length;
-    const group = (label: string, of: Summary[]): Node[] =>
+    const group = (label: string, icon: string, of: Summary[]): Node[] =>
       of.length === 0
         ? []
         : [
-            this.branch(`${type.name} ${label}`, { label, description: `${of.length}` }, () =>
-              this.rows(type, of.reverse()),
+            this.branch(
+              `${type.name} ${label}`,
+              { label, description: `${of.length}`, iconPath: new vscode.ThemeIcon(icon) },
+              () => this.rows(type, of.reverse()),
             ),
           ];
     const children = (): Node[] => [
@@ -88,10 +90,12 @@ export class RecordNodes {
       ...this.rows(type, all.filter(current)),
       ...group(
         'Closed',
+        'archive',
         all.filter((each) => !current(each) && each.deleted === null),
       ),
       ...group(
         'Deleted',
+        'trash',
         all.filter((each) => each.deleted !== null),
       ),
     ];

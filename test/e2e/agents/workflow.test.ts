@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import type { CliRequest, Move } from '../../support/cli-model';
@@ -178,4 +178,31 @@ test('a plan from Claude’s own plan mode is saved', async () => {
     title: 'Cache the tokens',
     data: { status: 'draft' },
   });
+});
+
+test('a trigger from the settings fires by tool uses, inside the turn', async () => {
+  const settings = JSON.stringify({ triggers: { reminders: { every: 2, unit: 'uses' } } });
+  const rig = await setup({ files: { '.vis/environments/main/settings.json': settings } });
+  rig.vis('reminder', 'create', 'Small steps');
+  const seat = await rig.start('claude');
+  const nudged = async () => {
+    await seat.until(() => rig.engine.environment.open('nudge').length === 1);
+    await seat.until(() => readdirSync(join(seat.now().launch.folder, 'outbox')).length > 0);
+    return { shell: 'echo three' };
+  };
+  rig.model.queue({ shell: 'echo one' }, { shell: 'echo two' }, nudged);
+  await seat.prompt('go');
+  await seat.until(() => rig.model.requests.length === 4);
+  const reminded = rig.model.requests.map(({ news }) => news.includes('Standing reminders'));
+  expect(reminded).toEqual([false, false, false, true]);
+});
+
+test('two Claudes in two environments each hear only of their own', async () => {
+  const rig = await setup();
+  rig.vis('env', 'create', 'docs');
+  const seats = [await rig.start('claude'), await rig.start('claude', { env: 'docs' })];
+  rig.vis('message', 'send', 'About the docs', '--env', 'docs');
+  await seats[1].until(() => rig.vis('message', 'show', '1', '--env', 'docs').completed);
+  expect(rig.logged.filter((line) => line.includes('[vis]'))).toEqual([`${seats[1].id}: [vis] 1 new message 1`]);
+  expect(rig.vis('message', 'list', '--all')).toEqual([]);
 });

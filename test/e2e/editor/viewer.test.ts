@@ -46,9 +46,13 @@ afterEach(({ task }) => (task.result?.state === 'fail' ? editor.screenshot(task.
 afterAll(() => editor?.close());
 
 test('every view is sound in the dark, light and high-contrast themes', async () => {
-  const themes = { dark: 'Dark Modern', light: 'Light Modern', 'high-contrast': 'High Contrast' };
+  const themes = {
+    dark: 'Dark Modern',
+    light: 'Light Modern',
+    'high-contrast': 'Dark High Contrast',
+  };
   for (const [name, theme] of Object.entries(themes).reverse()) {
-    editor.configure({ 'workbench.colorTheme': `Default ${theme}` });
+    await editor.theme(theme);
     await looksRight(
       await editor.webview(`.vscode-${name} [data-shape="inbox"] h2`),
       `inbox-${name}`,
@@ -171,6 +175,7 @@ test('a comment on selected text is anchored, and unsent text outlasts updates, 
   await page.locator('.thread', { hasText: 'Guessable?' }).waitFor();
   expect((await shown('doc', 1)).comments[0].data).toMatchObject({ quote: 'code', lines: '7' });
 
+  await button(page, 'More Actions').waitFor();
   const box = () => page.getByRole('textbox', { name: 'Write a comment' });
   await box().fill('half a thought');
   await asAgent('doc', 'update', '1', '--brief', 'Rewritten wholly.');

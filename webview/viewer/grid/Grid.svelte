@@ -22,7 +22,8 @@
   const view = $state(recall('grid', { ...initial, current: null as string | null }));
   $effect(() => remember('grid', { ...view }));
 
-  const columns = $derived(columnsOf(type));
+  const stateful = $derived([...store.rows.values()].some(({ standing }) => standing.state));
+  const columns = $derived(columnsOf(type).filter(({ name }) => stateful || name !== 'state'));
   const rows = $derived.by(() => {
     const wanted = [...store.rows.values()]
       .filter(({ resource }) => view.closed || isOpen(resource))

@@ -88,7 +88,7 @@ export class TerminalAgent implements Agent {
   }
 
   private why(state: SeatState): string | null {
-    const { exitCode } = this.terminal.sight;
+    const { exitCode } = this.terminal;
     if (state === 'stopped') return exitCode ? `exited with code ${exitCode}` : null;
     return state === 'waiting' ? 'a dialog is open' : null;
   }

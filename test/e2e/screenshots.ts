@@ -1,0 +1,49 @@
+// Makes the README's pictures: the packaged extension on the sample workspace, with the real Claude Code.
+import { basename, join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { makeSample } from '../../scripts/sample.mjs';
+import { openEditor } from '../support/editor';
+import { project } from '../support/scratch';
+
+async function main() {
+  const editor = await openEditor({
+    folder: 'short-links',
+    script: ({ news }) =>
+      news.includes('comment reply')
+        ? { shell: 'vis comment reply 2 "Agreed. I will write them every five seconds, and on exit."' }
+        : 'Done. I will go on when you have reviewed the plan.',
+    prepare: ({ root, home }) => makeSample(project, root, { HOME: home, PATH: process.env.PATH }),
+  });
+  const { page } = editor;
+  const take = async (name: string) => {
+    await editor.command('Notifications: Clear All Notifications');
+    await page.mouse.move(700, 5);
+    await sleep(1000);
+    await page.screenshot({ path: join(project, 'media/screenshots', `${name}.png`) });
+  };
+  try {
+    await page.setViewportSize({ width: 1400, height: 1000 });
+    await editor.showSidebar();
+    await editor.command('Vis: Start Claude');
+    await editor.terminalShows('reviewed the plan');
+    await editor.command('Vis: Open Board');
+    await editor.webview('[data-shape="board"] [role="option"]');
+    await take('board');
+
+    await editor.command('View: Toggle Panel Visibility');
+    await editor.row(/Expire links/).click();
+    const plan = await editor.webview('[aria-label="Dependencies"]');
+    await plan.locator('h2', { hasText: 'Approach' }).first().evaluate((heading) => heading.scrollIntoView());
+    await take('plan');
+
+    await editor.openFile(basename((await editor.vis('plan', 'show', '2')).path));
+    await page.locator('.view-line', { hasText: 'Count each redirect' }).click();
+    await editor.comment('A minute is a lot to lose on each deploy.', 'Comment');
+    await page.locator('.review-widget', { hasText: 'Agreed' }).waitFor();
+    await take('review');
+  } finally {
+    await editor.close();
+  }
+}
+
+void main();
