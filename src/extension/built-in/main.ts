@@ -38,8 +38,10 @@ export class BuiltIn implements vscode.Disposable {
       host: routerHost(context.secrets),
     });
     this.runtime = runtime;
-    this.provider = new BuiltInProvider(runtime, ({ root, env, seat, cwd }) =>
-      folders.at(root).workspace.controller({ actor: 'agent', seat, cwd }, env),
+    this.provider = new BuiltInProvider(
+      () => runtime,
+      ({ root, env, seat, cwd }) =>
+        folders.at(root).workspace.controller({ actor: 'agent', seat, cwd }, env),
     );
     this.chats = new Chats(host, runtime, this.provider);
     this.tree = new SessionsTree(runtime);

@@ -9,12 +9,12 @@ export class BuiltInProvider implements AgentProvider {
 
   /** `controllerFor` gives the controller that acts as a seat's agent. */
   constructor(
-    private readonly runtime: Runtime,
+    private readonly runtime: () => Runtime,
     private readonly controllerFor: (launch: Launch) => Controller,
   ) {}
 
   start(launch: Launch): Promise<BuiltInAgent> {
-    const { runtime } = this;
+    const runtime = this.runtime();
     const resumed = launch.resume === null ? undefined : runtime.store.sessions.byId(launch.resume);
     const { id } = resumed ?? runtime.create(workplaceOf(launch), { channel: 'editor' });
     const agent = new BuiltInAgent(runtime, launch, id, this.controllerFor(launch));

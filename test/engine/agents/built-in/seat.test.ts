@@ -25,8 +25,9 @@ async function settles(answer: string) {
 }
 
 async function openWindow() {
-  const provider = new BuiltInProvider(world.runtime, ({ seat, env }) =>
-    engine.workspace.controller({ actor: 'agent', seat }, env),
+  const provider = new BuiltInProvider(
+    () => world.runtime,
+    ({ seat, env }) => engine.workspace.controller({ actor: 'agent', seat }, env),
   );
   provider.started.on((started) => (agent = started));
   const log = { info() {}, error: (line: string) => world.errors.push(line) };
