@@ -46,7 +46,7 @@ export function duration(ms: number): string {
 /** What the user approves must look like what it is, so hidden and reordering characters are spelled out. */
 export function visible(text: string): string {
   return text.replace(
-    /(?![\n\t]|\r\n)[\p{Cc}\p{Cf}]/gu,
+    /(?![\n\t]|\r\n)[\p{Cc}\p{Cf}\u2028\u2029]/gu,
     (each) => `\\u{${each.codePointAt(0)?.toString(16)}}`,
   );
 }

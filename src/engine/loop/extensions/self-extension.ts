@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import { z } from 'zod';
-import { printable } from '../../system/text';
 import type { OwnContext } from '../toolbox';
 import { checked } from '../tools/checked';
 import type { Workbench } from '../tools/workbench';
+import { visible } from '../wording';
 import type { Extension } from './api';
 import type { Lineup } from './lineup';
 import { repositoryExtensions } from './sources';
@@ -71,12 +71,4 @@ export function selfExtension(bench: Workbench, session: Session): Extension<Own
       },
     },
   };
-}
-
-/** Characters that reorder or hide text could make source read as something that it is not. */
-function visible(text: string): string {
-  return printable(text).replace(
-    /[\p{Cf}\u2028\u2029]/gu,
-    (mark) => `\\u{${mark.codePointAt(0)?.toString(16)}}`,
-  );
 }
