@@ -73,6 +73,10 @@ export class Chats {
     this.panels.get(session)?.view.dispose();
   }
 
+  dispose(): void {
+    for (const chat of this.chats.values()) chat.dispose();
+  }
+
   private adopt(chat: Chat, view: vscode.WebviewPanel): void {
     const { host, runtime } = this;
     this.panels.set(

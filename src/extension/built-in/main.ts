@@ -63,6 +63,7 @@ export class BuiltIn implements vscode.Disposable {
   }
 
   dispose(): void {
+    this.chats.dispose();
     void this.host.attempt(() => this.runtime.dispose());
   }
 }

@@ -1,6 +1,8 @@
 import { execFileSync, spawnSync } from 'node:child_process';
+import { join } from 'node:path';
+import * as pty from 'node-pty';
 import { describe, expect, test } from 'vitest';
-import { git, writeFiles } from '../../support/scratch';
+import { git, installation, writeFiles } from '../../support/scratch';
 import { start } from '../loop/setup';
 
 const SUM = {
@@ -43,7 +45,7 @@ describe('vis run', () => {
 
   test('refuses commands without --yes, and puts a question in the record', async () => {
     const code = ['await shell("touch ran")', 'await needs_input("May I run it?", ["Yes", "No"])'];
-    const { vis, json, root } = await start({ script: [{ code }] });
+    const { vis, json, root } = await start({ script: [{ code }, 'Fine'] });
     const { stdout, stderr, code: exit } = await vis('run', 'Try');
     expect([exit, stdout]).toEqual([0, 'May I run it?\n']);
     expect(stderr).toMatch(/--yes[^]*vis run --session/);
@@ -51,6 +53,25 @@ describe('vis run', () => {
     expect(await json('question', 'list')).toMatchObject([
       { title: 'May I run it?', data: { options: ['Yes', 'No'] } },
     ]);
+    await vis('run', '--session', /--session (\w+)/.exec(stderr)![1], 'No');
+    expect(await json('question', 'show', '1')).toMatchObject({ outcome: 'No' });
+  });
+
+  test('in a terminal asks before each command, and Ctrl+C in a question stops it', async () => {
+    const code = ['one', 'two', 'three'].map((name) => `await shell("touch ${name}")`);
+    const { root, env } = await start({ script: [{ code }] });
+    const args = [join(installation.dist, 'vis.js'), 'run', 'Go'];
+    const terminal = pty.spawn(process.execPath, args, { cwd: root, env });
+    const exited = new Promise((resolve) => terminal.onExit(({ exitCode }) => resolve(exitCode)));
+    let screen = '';
+    terminal.onData((text) => (screen += text));
+    for (const [at, keys] of ['y\r', '\r', '\x03'].entries()) {
+      await expect.poll(() => screen.split('[a]lways').length).toBe(at + 2);
+      terminal.write(keys);
+    }
+    expect(await exited).toBe(1);
+    expect(screen).toContain('Stopped.');
+    expect(git(root, 'status', '--porcelain')).toBe('?? one');
   });
 
   test('after kill -9 leaves no process or worktree, and the next turn is told', async () => {

@@ -9,14 +9,13 @@ import type {
   TurnResult,
 } from '../../loop/turn/request';
 import type { Controller } from '../../resources/controller';
-import { SYSTEM } from '../../resources/writer';
 import { messageOf, Refusal } from '../../system/errors';
 import { Signal } from '../../system/signal';
 import { oneLine } from '../../system/text';
 import type { Agent, AgentStatus, Launch, WakeResult } from '../agent';
 import { Desk } from '../hook/desk';
 import { Approvals } from './approvals';
-import { questionOrder } from './question';
+import { askInRecord, closeAnswered } from './question';
 
 /** What the user sends from the chat. */
 export type Prompt = Pick<TurnRequest, 'text' | 'images'>;
@@ -43,7 +42,7 @@ export class BuiltInAgent implements Agent {
   /** What the user sent during a turn, and the model has yet to hear. */
   queued: Prompt[] = [];
   /** The question that its last turn ended with. */
-  question?: Question & { readonly ref: string };
+  question?: Question;
   private readonly desk: Desk;
   private rest = IDLE;
   private turn?: { readonly stop: AbortController; readonly ended: Promise<void> };
@@ -133,7 +132,12 @@ export class BuiltInAgent implements Agent {
     let counts = request.literal === true;
     const prompted = (): string | null => {
       counts = true;
-      this.closeQuestion(request);
+      this.question = undefined;
+      if (!request.literal) {
+        closeAnswered(this.controller, this.runtime.store.turns, this.session).catch((error) =>
+          this.warn(messageOf(error)),
+        );
+      }
       return this.desk.take({ what: 'prompted', by: request.literal ? 'vis' : 'user' });
     };
     const ended = await this.runtime
@@ -176,10 +180,7 @@ export class BuiltInAgent implements Agent {
         return this.desk.take({ what: 'started', source }) ?? '';
       },
       hear: () => this.hear(),
-      ask: async (question) => {
-        const { ref } = await this.controller.run(questionOrder(question));
-        this.question = { text: question.text, options: question.options, ref };
-      },
+      ask: (question) => askInRecord(this.controller, (this.question = question)),
       onEvent: (event, session) => {
         if (session === this.session) this.follow(event);
         this.events.emit({ event, session });
@@ -207,20 +208,6 @@ export class BuiltInAgent implements Agent {
       const printed = [this.printed, response, ...blocks.map(({ result }) => result)];
       this.printed = printed.filter(Boolean).join('\n').slice(-PRINTED_KEPT);
     }
-  }
-
-  /** What the user says next in the chat answers the question, so the record need not ask again. */
-  private closeQuestion({ text, literal }: TurnRequest): void {
-    const ref = this.question?.ref;
-    this.question = undefined;
-    if (ref === undefined || literal) return;
-    this.controller
-      .as(SYSTEM)
-      .transact(({ environment, act }) => {
-        const isOpen = environment.open('question').some((each) => each.ref === ref);
-        if (isOpen) act({ type: 'question', action: 'complete', n: ref, text: oneLine(text, 500) });
-      })
-      .catch((error: unknown) => this.warn(messageOf(error)));
   }
 
   private warn(text: string): void {

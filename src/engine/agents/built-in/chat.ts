@@ -8,6 +8,7 @@ import type { Controls, Draft, Update } from './chat-view';
 
 /** Updates are gathered for this long, so that a fast stream costs the view few renderings. */
 const GATHER_MS = 40;
+const FOLDED = 'Older steps were folded to fit the context.';
 
 /** One session as a view needs it: all of it once, and then what changes. It need not have a seat. */
 export class Chat {
@@ -78,10 +79,9 @@ export class Chat {
     } else if (!live) {
       if (event.type === 'warning') this.soon('problem', () => [{ ...event, type: 'problem' }]);
     } else if (event.type === 'warning' || event.type === 'compacted') {
-      const text = event.type === 'warning' ? event.text : 'Older steps were folded to fit.';
-      this.warnings.set(live.turn, [...new Set([...(this.warnings.get(live.turn) ?? []), text])]);
-      this.turnChanged(session, live.turn);
+      this.warn(session, live.turn, event.type === 'warning' ? event.text : FOLDED);
     } else if (event.type === 'step') {
+      if (live.draft.notice) this.warn(session, live.turn, live.draft.notice);
       live.draft = blank();
       this.soon(`step ${live.turn} ${event.step.step}`, () => [{ ...event, turn: live.turn }]);
     } else if (event.type === 'replied') {
@@ -90,6 +90,11 @@ export class Chat {
       this.controlsChanged();
     } else draw(live.draft, event);
     this.soon(`draft ${session}`, () => [this.draftOf(session)]);
+  }
+
+  private warn(session: string, turn: number, text: string): void {
+    this.warnings.set(turn, [...new Set([...(this.warnings.get(turn) ?? []), text])]);
+    this.turnChanged(session, turn);
   }
 
   private whole(session: string): Update[] {

@@ -1,3 +1,4 @@
+import { realpathSync } from 'node:fs';
 import { text as readAll } from 'node:stream/consumers';
 import { type Command, Option } from 'commander';
 import { modelNamed } from '../../loop/commands/model';
@@ -8,7 +9,7 @@ import type { Image } from '../../loop/router/messages';
 import type { Session } from '../../loop/sessions/sessions';
 import { checkRequest } from '../../loop/turn/check-request';
 import type { TurnRequest, TurnResult } from '../../loop/turn/request';
-import { Refusal } from '../../system/errors';
+import { ifExists, Refusal } from '../../system/errors';
 import { invocationIn, warn } from '../invocation';
 import { aside, type Context } from './context';
 import { image, jsonObject, positiveInteger, repeated } from './options';
@@ -79,7 +80,7 @@ async function run(context: Context, text: string, options: RunOptions): Promise
 
   const { id } = sessionFor(context, options);
   const { controller } = invocationIn({ ...context, seat: SEAT }, false);
-  const host = terminalHost({ session: id, controller, yes, stop });
+  const host = terminalHost({ session: id, turns: runtime.store.turns, controller, yes, stop });
   // Only the first is caught, so a second ends the process at once.
   for (const signal of STOP_SIGNALS) process.once(signal, stop);
   return runtime.send(id, { root, cwd: root, record: { root, env, seat: SEAT } }, request, host);
@@ -96,7 +97,7 @@ function sessionFor(
         runtime().create({ root, cwd: root }, { channel: 'cli', externalId, title }))
       : store.sessions.find(session),
   );
-  if (found.root === root) return found;
+  if (ifExists(() => realpathSync.native(found.root)) === root) return found;
   throw new Refusal(
     `That session works in ${found.root}. Go there, or add: --root "${found.root}"`,
   );

@@ -1,17 +1,19 @@
 import { createInterface } from 'node:readline/promises';
 import pLimit from 'p-limit';
+import { askInRecord, closeAnswered } from '../../agents/built-in/question';
+import type { Turns } from '../../loop/sessions/turns';
 import { APPROVAL_QUESTIONS, visible } from '../../loop/wording';
 import type { Approval, Verdict } from '../../loop/toolbox';
 import type { TurnEvent, TurnHost } from '../../loop/turn/request';
 import type { Controller } from '../../resources/controller';
-import { Refusal } from '../../system/errors';
+import { messageOf, Refusal } from '../../system/errors';
 import { oneLine } from '../../system/text';
-import { questionOrder } from '../../agents/built-in/question';
 import { warn } from '../invocation';
 import { aside } from './context';
 
 export interface TerminalOptions {
   readonly session: string;
+  readonly turns: Turns;
   /** Acts as the agent. */
   readonly controller: Controller;
   readonly yes: boolean;
@@ -20,7 +22,7 @@ export interface TerminalOptions {
 }
 
 /** A turn at the command line. It has no seat, and so no gate: the user's own prompt started it. */
-export function terminalHost({ session, controller, yes, stop }: TerminalOptions): TurnHost {
+export function terminalHost({ session, turns, controller, yes, stop }: TerminalOptions): TurnHost {
   const oneAtATime = pLimit(1);
   return {
     async approve(request, signal) {
@@ -35,9 +37,11 @@ export function terminalHost({ session, controller, yes, stop }: TerminalOptions
       throw new Refusal(refusal);
     },
     gate: () => Promise.resolve(null),
-    async ask(question) {
-      await controller.run(questionOrder(question));
+    prompted() {
+      closeAnswered(controller, turns, session).catch((error) => warn(messageOf(error)));
+      return null;
     },
+    ask: (question) => askInRecord(controller, question),
     onEvent: (event, from) => show(event, from === session ? '' : '  '),
   };
 }

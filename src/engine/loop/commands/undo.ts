@@ -3,17 +3,14 @@ import type { LiveSession } from '../live-session';
 import { undoEdits } from '../tools/edits';
 
 /** Takes back the edits of the turn with the id `which`, or else of the latest not yet undone. */
-export function undo({ id, place, services }: LiveSession, which: string): string {
+export function undo({ id, services }: LiveSession, which: string): string {
   const { turns, sessions } = services.store;
   const turn = turns
     .of(id)
     .filter(({ editedFiles }) => editedFiles > 0)
     .findLast((each) => (which ? String(each.id) === which : !each.undone));
   if (!turn) throw new Refusal('There are no edits to undo.');
-  const { root } = sessions.find(id);
-  if (root !== place.cwd) throw new Refusal(`This session began in ${root}. Undo its edits there.`);
-
-  const { undone, kept } = undoEdits(place.cwd, turns.edits(turn.id));
+  const { undone, kept } = undoEdits(sessions.find(id).root, turns.edits(turn.id));
   turns.markUndone(turn.id);
   const list = (paths: readonly string[]): string => paths.map((path) => `\`${path}\``).join(', ');
   return [

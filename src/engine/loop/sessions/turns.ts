@@ -91,11 +91,15 @@ export class Turns {
   /** Marks as interrupted each running turn whose process is gone, and returns how many. */
   sweep(): number {
     const booted = this.now() - uptime() * 1000 - BOOT_SLACK_MS;
+    // In a container, a process often gets the very id that the crashed one had.
+    const born = performance.timeOrigin;
     const orphans = this.database
       .all<{ id: number; pid: number; started: number }>(
         `SELECT id, pid, started FROM turns INDEXED BY one_running_turn WHERE status = 'running'`,
       )
-      .filter(({ pid, started }) => started < booted || !isRunning(pid));
+      .filter(
+        ({ pid, started }) => started < (pid === process.pid ? born : booted) || !isRunning(pid),
+      );
     const sql = `UPDATE turns SET status = 'interrupted' WHERE id = ? AND status = 'running'`;
     for (const { id } of orphans) this.database.run(sql, id);
     return orphans.length;

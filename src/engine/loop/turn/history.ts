@@ -50,7 +50,8 @@ function passageOf(turn: StoredTurn, lines: StepLine[], turns: Turns): Passage {
     ],
   );
   const text = index.length > 0 ? `\n\n[vis] The steps that followed:\n${index.join('\n')}` : '';
-  const images = turn.imageCount > 0 ? turns.images(turn.id) : [];
+  // An image that the provider refused would fail every later turn too.
+  const images = turn.imageCount > 0 && lines.length > 0 ? turns.images(turn.id) : [];
   const span = lines.length > 0 ? `, steps ${lines[0]?.step}-${lines.at(-1)?.step}` : '';
   return {
     messages: [

@@ -2,6 +2,8 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
 import type { BuiltInAgent } from '../../../../src/engine/agents/built-in/built-in-agent';
+import { Chat } from '../../../../src/engine/agents/built-in/chat';
+import type { Update } from '../../../../src/engine/agents/built-in/chat-view';
 import { BuiltInProvider } from '../../../../src/engine/agents/built-in/provider';
 import { Engine } from '../../../../src/engine/engine';
 import { BAD_CALL, builtIn, type BuiltIn } from '../../../support/built-in';
@@ -139,6 +141,23 @@ test('a message that a failed turn swallowed is offered again', async () => {
   agent.send({ text: 'Try again' });
   await settles('Got it');
   expect(sent().texts.findLast((text) => text.includes('Try again'))).toContain('Do not lose me');
+});
+
+test('its chat says which provider is overloaded, and where the request went', async () => {
+  const { server, runtime, root, configure } = world;
+  const providers = ['first', 'second'].map((id) => ({ ...server.provider, id }));
+  configure({ providers, router: { breaker: { failures: 1 } } });
+  const chat = new Chat(runtime, root, agent.session);
+  const updates: Update[] = [];
+  chat.seat(agent);
+  chat.updates.on((more) => updates.push(...more));
+  server.queue({ status: 529 }, 'From the second');
+  agent.send({ text: 'Who answers?' });
+  const text = 'first/claude-sonnet-4-5 is overloaded, routing to second/claude-sonnet-4-5';
+  const last = (kind: string) => () => updates.findLast(({ type }) => type === kind);
+  await expect.poll(last('turn')).toMatchObject({ turn: { status: 'complete', warnings: [text] } });
+  await expect.poll(last('controls')).toMatchObject({ controls: { routing: text } });
+  chat.dispose();
 });
 
 test('its session is offered again after the window has closed', async () => {

@@ -88,16 +88,20 @@ describe('turns', () => {
 
   test('are swept to interrupted only where their process is gone', async () => {
     const { home, add, turns } = open();
-    const [dead, rebooted, live] = ['dead', 'rebooted', 'live'].map((request) =>
+    const [dead, rebooted, reused, live] = ['dead', 'rebooted', 'reused', 'live'].map((request) =>
       turns.begin(add(request), request),
     );
     const child = execFile(process.execPath, ['-e', '']);
     await new Promise((resolve) => child.on('close', resolve));
     sql(home, `UPDATE turns SET pid = ${child.pid} WHERE id = ${dead}`);
-    sql(home, `UPDATE turns SET started = 1 WHERE id = ${rebooted}`);
+    sql(home, `UPDATE turns SET started = 1, pid = ${process.ppid} WHERE id = ${rebooted}`);
+    sql(
+      home,
+      `UPDATE turns SET started = ${Math.floor(performance.timeOrigin) - 1} WHERE id = ${reused}`,
+    );
     open(home);
-    const statuses = [dead, rebooted, live].map((id) => turns.byId(id)?.status);
-    expect(statuses).toEqual(['interrupted', 'interrupted', 'running']);
+    const statuses = [dead, rebooted, reused, live].map((id) => turns.byId(id)?.status);
+    expect(statuses).toEqual(['interrupted', 'interrupted', 'interrupted', 'running']);
   });
 
   test('refuse a block that has lost its envelope', () => {

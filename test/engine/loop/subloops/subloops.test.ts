@@ -110,11 +110,12 @@ describe('in a git repository', () => {
   });
 
   test('a model that always starts five children stops at the caps, and one slot is enough', async () => {
-    agent.configure({ sub_loops: { concurrency: 1, max_depth: 1, max_children: 1 } });
+    agent.configure({ sub_loops: { concurrency: 1, max_depth: 2, max_children: 6 } });
     child = (_, { results }) => results[0] ?? { code: 'print(await parallel(["more"] * 5))' };
-    const { value } = await run('parallel(["more"] * 5)');
+    const { value, tokens } = await run('parallel(["more"] * 5)');
     expect(value[0].answer).toContain('sub_loops.max_depth');
-    for (const { error } of value.slice(1)) expect(error).toContain('sub_loops.max_children');
+    for (const { answer } of value) expect(answer).toContain('sub_loops.max_children');
+    expect(tokens.input).toBe((1 + 6) * 2 * 1000);
   });
 
   test('Stop ends the whole tree', async () => {

@@ -173,6 +173,15 @@ describe('faults', () => {
     },
   );
 
+  test('an image that is refused is not sent again, and one that is seen is', async () => {
+    const { session, server } = await start({ script: [{ status: 400 }, 'A cat', 'Black'] });
+    const send = session();
+    await send('This?', { images: [{ mediaType: 'image/gif', data: 'aGVsbG8=' }] });
+    await send('And this?', { images: [{ mediaType: 'image/png', data: 'aGVsbG8=' }] });
+    await send('Its colour?');
+    expect(JSON.stringify(server.requests[2].body).match(/image\/\w+/g)).toEqual(['image/png']);
+  });
+
   test('no provider says what to do, and one that is then set serves the next turn', async () => {
     const { session, configure } = await start({ script: ['Hello'] });
     configure({ providers: [] });
