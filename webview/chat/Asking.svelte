@@ -5,10 +5,10 @@
   import { APPROVAL_QUESTIONS, visible } from '../../src/engine/loop/wording';
   import Button from '../ui/Button.svelte';
   import Code from './Code.svelte';
-  import { act } from './store.svelte';
+  import { act, store } from './store.svelte';
 
   let { controls }: { controls: Controls } = $props();
-  const { approvals, question, queued, state } = $derived(controls);
+  const { approvals, question, queued } = $derived(controls);
 </script>
 
 {#each approvals.slice(0, 1) as { id, kind, subject, detail } (id)}
@@ -33,7 +33,7 @@
     </div>
   </section>
 {/each}
-{#if question && state === 'idle'}
+{#if question && !store.isBusy}
   <div>
     {#each question.options as text, at (at)}
       <Button label={text} onclick={() => act({ do: 'send', text })} />

@@ -113,13 +113,15 @@ describe('vis run', () => {
     expect([code, JSON.parse(stdout).status]).toEqual([1, 'cancelled']);
   });
 
-  test('reads the prompt from a pipe and a schema from a file, and prints only the value', async () => {
-    const { spawn, root, server } = await start({ script: ['```json\n{ "ok": true }\n```'] });
+  test('reads a piped prompt, a schema file and the rules, and prints only the value', async () => {
+    const { spawn, vis, root, server } = await start({ script: ['```json\n{ "ok": true }\n```'] });
     writeFiles(root, { 'schema.json': '\uFEFF{"type": "object"}\r\n' });
+    await vis('rule', 'create', 'Never guess');
     const { child, done } = spawn('run', '-', '--schema', 'schema.json');
     child.stdin.end('Is it fine?');
     expect(await done).toEqual({ code: 0, stdout: '{"ok":true}\n', stderr: '' });
     expect(server.requests[0].last).toMatch(/^Is it fine\?/);
+    expect(server.requests[0].system).toContain('- rule 1: Never guess');
   });
 
   test('says what is wrong with its arguments or its config', async () => {

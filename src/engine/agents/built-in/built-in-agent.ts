@@ -166,7 +166,12 @@ export class BuiltInAgent implements Agent {
     } else if (status === 'cancelled') {
       rest = { ...IDLE, state: 'interrupted' };
       this.desk.take({ what: 'turn-interrupted' });
-    } else this.desk.take({ what: 'turn-ended' });
+    } else {
+      // An idle seat would be nudged straight past the limit.
+      if (failure === 'limit')
+        rest = { ...IDLE, state: 'interrupted', why: 'the turn reached a limit' };
+      this.desk.take({ what: 'turn-ended' });
+    }
     if (!this.isStopped) this.rest = rest;
   }
 

@@ -1,6 +1,7 @@
 import { createInterface } from 'node:readline/promises';
 import pLimit from 'p-limit';
 import { askInRecord, closeAnswered } from '../../agents/built-in/question';
+import { standingParts } from '../../features/standing/standing';
 import type { Turns } from '../../loop/sessions/turns';
 import { APPROVAL_QUESTIONS, visible } from '../../loop/wording';
 import type { Approval, Verdict } from '../../loop/toolbox';
@@ -37,6 +38,13 @@ export function terminalHost({ session, turns, controller, yes, stop }: Terminal
       throw new Refusal(refusal);
     },
     gate: () => Promise.resolve(null),
+    briefing() {
+      const { environment } = controller;
+      return (environment.isOn('standing') ? standingParts(environment) : [])
+        .filter(({ lines }) => lines.length > 0)
+        .map(({ heading, lines }) => [`## ${heading}`, ...lines].join('\n- '))
+        .join('\n\n');
+    },
     prompted() {
       closeAnswered(controller, turns, session).catch((error) => warn(messageOf(error)));
       return null;

@@ -6,11 +6,15 @@ import type { BriefingPart, Feature } from '../feature';
 /** Rules and pins are in every briefing, which is how they outlive compaction. */
 export const standing: Feature = {
   name: 'standing',
-  briefs: ({ controller: { environment } }) => [
+  briefs: ({ controller: { environment } }) => standingParts(environment),
+};
+
+export function standingParts(environment: Environment): BriefingPart[] {
+  return [
     part(environment, 'rule', 'Rules, to be followed'),
     part(environment, 'pin', 'Pins, to be remembered'),
-  ],
-};
+  ];
+}
 
 function part(environment: Environment, type: string, heading: string): BriefingPart {
   const lines = environment

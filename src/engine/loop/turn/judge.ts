@@ -88,7 +88,12 @@ export class Judge {
     if (!limit) return undefined;
     const text = `The turn has reached its limit of ${limit}.`;
     if (tally.depth > 0) return { status: 'error', text, failure: 'limit' };
-    return { status: 'needs_input', text: `${text} Go on?`, options: ['Go on', 'Stop here'] };
+    return {
+      status: 'needs_input',
+      text: `${text} Go on?`,
+      options: ['Go on', 'Stop here'],
+      failure: 'limit',
+    };
   }
 }
 

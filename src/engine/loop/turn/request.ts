@@ -69,7 +69,7 @@ export type Failure = 'passing' | 'limit' | 'lasting';
 /** How a turn ended. */
 export type Outcome =
   | { readonly status: 'complete'; readonly text: string; readonly value?: unknown }
-  | ({ readonly status: 'needs_input' } & Question)
+  | ({ readonly status: 'needs_input'; readonly failure?: 'limit' } & Question)
   | { readonly status: 'cancelled'; readonly text: string }
   | { readonly status: 'error'; readonly text: string; readonly failure: Failure };
 
@@ -82,6 +82,7 @@ export interface TurnResult {
   /** The answer as JSON, where a schema was given. */
   readonly value?: unknown;
   readonly error: string | null;
+  /** Also `limit` where the turn asks whether to go on past one. */
   readonly failure: Failure | null;
   readonly iteration_count: number;
   readonly duration_ms: number;

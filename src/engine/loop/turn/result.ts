@@ -30,7 +30,7 @@ export function resultOf(
     answer: failed ? '' : outcome.text,
     ...('value' in outcome && { value: outcome.value }),
     error: failed ? outcome.text : null,
-    failure: failed ? outcome.failure : null,
+    failure: ('failure' in outcome && outcome.failure) || null,
     iteration_count: trace.length,
     duration_ms: Math.round(facts.durationMs),
     tokens: tally.tokens,

@@ -1,8 +1,9 @@
-import { readFileSync, realpathSync, statSync } from 'node:fs';
+import { realpathSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { ifExists } from '../../system/errors';
+import { ifExists, Refusal } from '../../system/errors';
 import { isInside } from '../../system/paths';
 import { clipBytes } from '../../system/text';
+import { isText, readBytes } from '../tools/text-file';
 
 const INTRODUCTION = `You are Vis, a coding agent at work in the user's project.
 
@@ -30,7 +31,9 @@ function instructions(cwd: string): string | undefined {
     // A cloned repository could link the name to any file of the user's.
     const path = ifExists(() => realpathSync(join(cwd, name)));
     if (!path || !isInside(realpathSync(cwd), path) || !statSync(path).isFile()) continue;
-    const whole = new TextDecoder().decode(readFileSync(path)).replaceAll('\r\n', '\n').trim();
+    const bytes = readBytes(path, name);
+    if (!bytes || !isText(bytes)) throw new Refusal(`${name} is not UTF-8 text. Save it as UTF-8.`);
+    const whole = new TextDecoder().decode(bytes).replace(/\r\n?/g, '\n').trim();
     const text = clipBytes(whole, MAX_INSTRUCTION_BYTES);
     const rest = text === whole ? '' : `\n\n(Cut short. The rest is in ${name}.)`;
     if (text) return `# The project's instructions, from ${name}\n\n${text}${rest}`;

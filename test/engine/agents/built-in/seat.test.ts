@@ -143,6 +143,15 @@ test('a message that a failed turn swallowed is offered again', async () => {
   expect(sent().texts.findLast((text) => text.includes('Try again'))).toContain('Do not lose me');
 });
 
+test('at a limit it is not nudged on, until the user answers', async () => {
+  world.configure({ turn: { max_iterations: 1 } });
+  world.server.queue(BAD_CALL, 'Went on');
+  agent.send({ text: 'Spend' });
+  await expect.poll(seat).toMatchObject({ state: 'interrupted', why: 'the turn reached a limit' });
+  await user('question', 'answer', 'Go on', { n: 3 });
+  await settles('Went on');
+});
+
 test('its chat says which provider is overloaded, and where the request went', async () => {
   const { server, runtime, root, configure } = world;
   const providers = ['first', 'second'].map((id) => ({ ...server.provider, id }));

@@ -58,6 +58,12 @@ describe('a turn', () => {
     expect(debug.join('\n')).toMatch(/iteration 1 reply .*Seen/);
   });
 
+  test('names instructions that are not UTF-8', async () => {
+    const { session, root } = await start();
+    writeFiles(root, { 'AGENTS.md': Buffer.from('\uFEFFUse tabs.', 'utf16le') });
+    expect((await session()('Hi')).error).toBe('AGENTS.md is not UTF-8 text. Save it as UTF-8.');
+  });
+
   test('with a schema asks again until the answer meets it', async () => {
     const script = ['Three.', '{"count": "3"}', '```json\n{"count": 3}\n```'];
     const { session, server } = await start({ script });
