@@ -25,6 +25,8 @@ import { Signal, type Subscription } from './system/signal';
 import { inSlices } from './system/slices';
 import { Workspace, type WorkspaceOptions } from './workspace';
 
+const SORT_AFTER_MS = 1000;
+
 export interface EngineOptions extends WorkspaceOptions {
   provider(kind: AgentKind): AgentProvider | Promise<AgentProvider>;
   readonly pace?: Partial<Pace>;
@@ -51,6 +53,7 @@ export class Engine {
   private readonly pace: Pace;
   private readonly scheduler: Scheduler;
   private readonly watcher = new FolderWatcher(() => this.scheduler.soon(20));
+  private sorted = 0;
   private seen = { auto: false, head: '', seats: '' };
 
   constructor(readonly options: EngineOptions) {
@@ -75,7 +78,10 @@ export class Engine {
     this.runs = new Runs({ ...options, workspace: this.workspace, seats: this.seats });
     this.runs.onChange(() => this.states.emit());
     this.live.changes.on(() => this.runs.poke());
-    this.live.events.on(() => this.seats.poke());
+    this.live.events.on(() => {
+      this.seats.poke();
+      this.scheduler.soon(SORT_AFTER_MS);
+    });
     this.live.changes.on((change) => {
       this.seats.poke();
       if (change.env === this.environment.name) this.changes.emit(change);
@@ -119,9 +125,8 @@ export class Engine {
 
   /** Says how far each of the user's messages and comments has come, as of now. */
   deliveries(): (resource: Summary) => Delivery | null {
-    const { state, name } = this.environment;
-    const live = liveSeats(state).filter(({ launch }) => launch.env === name);
-    return deliveries(this.post(name), live);
+    const trusted = this.options.readOnly === undefined;
+    return trusted ? deliveries(this.post(this.environment.name)) : () => null;
   }
 
   problems(): Problem[] {
@@ -170,6 +175,14 @@ export class Engine {
     this.states.emit();
   }
 
+  /** Drivers sort the mail as they go. With none, views would read an ever longer stretch of the log. */
+  private async sortMail(): Promise<void> {
+    const last = this.workspace.record.log.lastId();
+    if (last === this.sorted || this.options.readOnly !== undefined) return;
+    this.sorted = last;
+    await this.post(this.environment.name).change(() => undefined);
+  }
+
   /** Follows what the command, git and other windows change outside the record. */
   private async lookAround(): Promise<void> {
     const { state } = this.workspace;
@@ -186,6 +199,8 @@ export class Engine {
     await this.followEnvironment();
     await this.seats.adopt();
     this.runs.adopt();
+
+    await this.sortMail();
 
     const before = this.seen;
     const head = logs ? fileStamp(join(logs, 'HEAD')) : '';

@@ -10,7 +10,10 @@ async function main() {
     folder: 'short-links',
     script: ({ news }) =>
       news.includes('comment reply')
-        ? { shell: 'vis comment reply 2 "Agreed. I will write them every five seconds, and on exit."' }
+        ? {
+            shell:
+              'vis comment reply 2 "Agreed. I will write them every five seconds, and on exit."',
+          }
         : 'Done. I will go on when you have reviewed the plan.',
     prepare: ({ root, home }) => makeSample(project, root, { HOME: home, PATH: process.env.PATH }),
   });
@@ -33,7 +36,10 @@ async function main() {
     await editor.command('View: Toggle Panel Visibility');
     await editor.row(/Expire links/).click();
     const plan = await editor.webview('[aria-label="Dependencies"]');
-    await plan.locator('h2', { hasText: 'Approach' }).first().evaluate((heading) => heading.scrollIntoView());
+    await plan
+      .locator('h2', { hasText: 'Approach' })
+      .first()
+      .evaluate((heading) => heading.scrollIntoView());
     await take('plan');
 
     await editor.openFile(basename((await editor.vis('plan', 'show', '2')).path));

@@ -1,5 +1,6 @@
 import { execFile, execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import { chromium as browsers, type Page } from 'playwright-core';
@@ -24,6 +25,7 @@ const SETTINGS = {
   'editor.minimap.enabled': false,
   'files.autoSave': 'off',
   'git.enabled': false,
+  'workbench.editor.useModal': 'off',
   'remote.autoForwardPorts': false,
   'terminal.integrated.gpuAcceleration': 'off',
   'terminal.integrated.localEchoEnabled': 'off',
@@ -89,7 +91,8 @@ export async function openEditor(options: EditorOptions = {}) {
   };
 
   const vsix = options.vsix ?? join(scratch.path, 'vis.vsix');
-  const folders = ['--user-data-dir', data, '--extensions-dir', join(home, 'extensions')];
+  const extensions = join(home, 'extensions');
+  const folders = ['--user-data-dir', data, '--extensions-dir', extensions];
   const installFile = (file: string) =>
     run(node, [server, ...folders, '--install-extension', file], { env });
   const install = async () => {
@@ -129,6 +132,17 @@ export async function openEditor(options: EditorOptions = {}) {
     /** The process of the newest extension host that this code-server has started. */
     extensionHost: () =>
       Number(execFileSync('pgrep', ['-n', '-g', `${child.pid}`, '-f', 'extensionHost'])),
+    /** Leaves what an upgrade does: a later version in a folder of its own, and the earlier one gone. */
+    async upgrade() {
+      const [earlier] = readdirSync(extensions).filter((name) => name.startsWith('vis.vis-'));
+      const later = join(extensions, 'vis.vis-99.0.0');
+      const edit = (path: string, change: (text: string) => string) =>
+        writeFileSync(path, change(readFileSync(path, 'utf8')));
+      const version = earlier.slice('vis.vis-'.length);
+      renameSync(join(extensions, earlier), later);
+      edit(join(later, 'package.json'), (text) => text.replace(`"${version}"`, '"99.0.0"'));
+      edit(join(extensions, 'extensions.json'), (text) => text.replaceAll(version, '99.0.0'));
+    },
     ...workbench(page),
     async close() {
       const seats = await vis('seats');

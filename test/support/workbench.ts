@@ -57,7 +57,7 @@ export function workbench(page: Page) {
     },
     async theme(name: string) {
       await quickOpen('>Preferences: Color Theme', 'Preferences: Color Theme');
-      await page.locator('.quick-input-list').getByText('Browse Additional').waitFor();
+      await page.locator('.quick-input-list').getByText('Quiet Light').waitFor();
       await quickInput.fill(name);
       await pick(name);
     },

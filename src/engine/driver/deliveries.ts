@@ -9,8 +9,9 @@ export type Delivery =
   | { readonly state: 'delivered' | 'processed'; readonly why: null };
 
 /** A lookup over the mail as it stands now. It gives `null` for what was never on its way. */
-export function deliveries(post: Post, live: readonly Seat[]): (of: Summary) => Delivery | null {
+export function deliveries(post: Post): (of: Summary) => Delivery | null {
   const { environment } = post;
+  const live = post.seats();
   const { letters, parcels } = post.read(live);
   const waiting = new Map<string, Seat | undefined>();
   const seatNamed = (id: string | null): Seat | undefined => live.find((seat) => seat.id === id);

@@ -9,7 +9,7 @@ import { writeJson } from '../system/files';
 import { stillWorthSending, type Letter } from './letters';
 import type { Mail, Parcel, Post } from './post';
 import { renderBatch } from './render';
-import { liveSeats, type Seat } from './seat-file';
+import type { Seat } from './seat-file';
 
 /**
  * Keeps one seat's outbox in step with the post. The post is always saved before the outbox shows
@@ -27,7 +27,7 @@ export class Mailbox {
 
   /** Puts out what there is for the seat, and returns what waits for a hook to claim it. */
   fill(inTurn: () => boolean): Promise<Parcel[]> {
-    return this.post.change(this.live, (mail, save) => {
+    return this.post.change((mail, save) => {
       this.settle(mail, save, inTurn);
       this.repack(mail, this.wants(inTurn()));
       save();
@@ -41,7 +41,7 @@ export class Mailbox {
 
   /** Once its agent is gone: leaves what it did not take for the next seat. */
   vacate(): Promise<void> {
-    return this.post.change(this.live, (mail, save) => {
+    return this.post.change((mail, save) => {
       this.settle(mail, save, () => false);
       for (const parcel of this.own(mail)) {
         const shared = parcel.letters.some(({ personal }) => !personal);
@@ -50,11 +50,6 @@ export class Mailbox {
       }
     });
   }
-
-  private readonly live = (): Seat[] => {
-    const { state, name } = this.post.environment;
-    return liveSeats(state).filter(({ launch }) => launch.env === name);
-  };
 
   private own(mail: Mail): Parcel[] {
     return mail.parcels.filter(({ seat }) => seat === this.seat.id);
@@ -105,7 +100,7 @@ export class Mailbox {
 
   /** What names no living seat goes to one that is free, and to a fork only if there is no other. */
   private wants(inTurn: boolean): (to: string | null) => boolean {
-    const others = this.live().filter(({ id }) => id !== this.seat.id);
+    const others = this.post.seats().filter(({ id }) => id !== this.seat.id);
     const general = others.filter(({ todo }) => todo === null);
     const takesQueue =
       this.seat.todo === null

@@ -5,10 +5,13 @@ import type { Environment } from '../resources/environment';
 import { readJson, writeText } from '../system/files';
 import { withLock } from '../system/lock';
 import { lettersFor, stillWorthSending, type Letter } from './letters';
-import type { Seat } from './seat-file';
+import { liveSeats, type Seat } from './seat-file';
 
-/** Letters that only ride along are not kept without bound while no agent runs. */
-const MAX_RIDING = 200;
+/**
+ * While no agent runs, only this many of the first and of the last letters are kept, besides the
+ * user's own words. No batch has room for as many, and its pointer to the log covers the rest.
+ */
+const KEPT_AT_EACH_END = 250;
 
 /** Letters that were rendered together for one seat. */
 export interface Parcel extends Batch {
@@ -42,8 +45,14 @@ export class Post {
     this.path = join(environment.state, 'post', `${environment.name}.json`);
   }
 
+  /** The running seats of its environment. */
+  seats(): Seat[] {
+    const { state, name } = this.environment;
+    return liveSeats(state).filter(({ launch }) => launch.env === name);
+  }
+
   /** The mail as it stands, with the log's newest events sorted in. */
-  read(live: readonly Seat[]): Mail {
+  read(live = this.seats()): Mail {
     const { environment } = this;
     const { log } = environment.record;
     const mail = readJson<Mail>(this.path) ?? { log: null, cursor: 0, letters: [], parcels: [] };
@@ -57,7 +66,8 @@ export class Post {
     const letters = stillWorthSending(environment, [...mail.letters, ...fresh]).filter(
       ({ personal, to }) => !personal || live.some(({ id }) => id === to),
     );
-    const surplus = new Set(letters.filter(({ wakes }) => !wakes).slice(0, -MAX_RIDING));
+    const notices = letters.filter(({ event }) => !environment.findType(event.type)?.spoken);
+    const surplus = new Set(notices.slice(KEPT_AT_EACH_END, -KEPT_AT_EACH_END));
     return {
       log: identity,
       cursor: events.at(-1)?.id ?? cursor,
@@ -67,10 +77,10 @@ export class Post {
   }
 
   /** Runs `work` as the only one who has the mail. It may `save` part-way; it is saved at the end. */
-  change<T>(live: () => readonly Seat[], work: (mail: Mail, save: () => void) => T): Promise<T> {
+  change<T>(work: (mail: Mail, save: () => void) => T): Promise<T> {
     return withLock(`${this.path}.lock`, () => {
       let saved = JSON.stringify(readJson(this.path));
-      const mail = this.read(live());
+      const mail = this.read();
       const save = (): void => {
         const text = JSON.stringify(mail);
         if (text !== saved) writeText(this.path, (saved = text));

@@ -30,8 +30,8 @@ export function renderBatch(
     if (shown) text += `${clipBytes(part, room)}\n[Cut here. Read it whole: \`${whole}\`]`;
     const rest = events.slice(shown ? at + 1 : at);
     if (!rest[0]) return text;
-    const since = Math.min(...rest.slice(0, 1000).map((each) => each.id)) - 1;
-    return `${text}\n\n${rest.length} more did not fit. See \`vis inbox\` and \`vis events --since ${since}\`.`;
+    const since = rest.reduce((least, { id }) => Math.min(least, id), Infinity) - 1;
+    return `${text}\n\nThere is more than fits here. See \`vis inbox\` and \`vis events --since ${since}\`.`;
   }
   return text;
 }

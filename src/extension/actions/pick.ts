@@ -33,11 +33,16 @@ export function pickResource(engine: Engine, title: string): Promise<Summary | u
     title,
     placeholder: 'Words from anywhere in it, or a name such as todo 4',
   });
-  pick.onDidChangeValue(search);
-  void search('');
+  let searched = search('');
+  pick.onDidChangeValue((query) => (searched = search(query)));
   pick.show();
   return new Promise<Summary | undefined>((resolve) => {
-    pick.onDidAccept(() => resolve(pick.selectedItems[0]?.resource));
+    pick.onDidAccept(async () => {
+      // Enter right after typing means the best match, and not what was listed before.
+      const chosen = pick.busy ? undefined : pick.selectedItems[0];
+      await searched;
+      resolve((chosen ?? pick.items[0])?.resource);
+    });
     pick.onDidHide(() => resolve(undefined));
   }).finally(() => {
     running?.abort();

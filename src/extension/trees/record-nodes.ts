@@ -104,7 +104,7 @@ export class RecordNodes {
     const item = {
       label: type.plural,
       description: counts.filter(Boolean).join(' · '),
-      tooltip: type.abstract,
+      tooltip: `${type.plural}\n${type.abstract}`,
       iconPath: new vscode.ThemeIcon(type.icon),
       contextValue: 'type',
       collapsibleState: filled ? (type === comment || open > 20 ? Collapsed : Expanded) : None,

@@ -203,6 +203,8 @@ test('two Claudes in two environments each hear only of their own', async () => 
   const seats = [await rig.start('claude'), await rig.start('claude', { env: 'docs' })];
   rig.vis('message', 'send', 'About the docs', '--env', 'docs');
   await seats[1].until(() => rig.vis('message', 'show', '1', '--env', 'docs').completed);
-  expect(rig.logged.filter((line) => line.includes('[vis]'))).toEqual([`${seats[1].id}: [vis] 1 new message 1`]);
+  expect(rig.logged.filter((line) => line.includes('[vis]'))).toEqual([
+    `${seats[1].id}: [vis] 1 new message 1`,
+  ]);
   expect(rig.vis('message', 'list', '--all')).toEqual([]);
 });

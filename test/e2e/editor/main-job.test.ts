@@ -99,12 +99,13 @@ test('a comment on a line of a doc reaches the model, and is answered in its thr
   await editor.statusIs('Claude: idle');
 });
 
-test('a reload in mid-turn keeps the process and its screen, and loses nothing', async () => {
+test('an upgrade and a reload in mid-turn keep the process and its screen, and lose nothing', async () => {
   const { pid } = await seat();
   const release = holdReply();
   await send('before the reload');
   await editor.statusIs('Claude: working');
   await editor.vis('message', 'send', 'during the turn');
+  await editor.upgrade();
   await editor.reload();
   await editor.statusIs('Claude: working');
   await editor.terminalShows('1 new message 3');

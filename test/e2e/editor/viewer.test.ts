@@ -21,7 +21,7 @@ async function open(name: string, title: string) {
   await editor.command('Vis: Search the Record');
   await editor.page.locator('.quick-input-title', { hasText: 'Search' }).waitFor();
   await editor.page.keyboard.insertText(name);
-  await editor.pick(title);
+  await editor.page.keyboard.press('Enter');
   return editor.webview(`[data-shape="resource"] h1:has-text("${title}")`);
 }
 

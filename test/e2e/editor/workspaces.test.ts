@@ -35,7 +35,7 @@ test('in an untrusted workspace Vis shows the record, and writes and starts noth
 
   await editor.command('Manage Workspace Trust');
   await editor.page.getByRole('button', { name: 'Trust', exact: true }).click();
-  await editor.page.keyboard.press('Escape');
+  await editor.page.getByText('You trust this folder').waitFor();
 });
 
 test('a missing Claude gets a message that names the setting', async () => {
