@@ -8,16 +8,15 @@
     label: string;
     aside?: string;
     code?: boolean;
-    failed?: boolean;
     children: Snippet;
   }
 
-  let { icon, label, aside = '', code = false, failed = false, children }: Props = $props();
+  let { icon, label, aside = '', code = false, children }: Props = $props();
   let open = $state(false);
 </script>
 
 <details bind:open>
-  <summary class={['muted', { failed }]}>
+  <summary class={['muted', { failed: icon === 'error' }]}>
     <Icon name={open ? 'chevron-down' : 'chevron-right'} />
     <Icon name={icon === 'loading' ? 'loading codicon-modifier-spin' : icon} />
     <span class={['clipped', { code }]}>{label}</span>

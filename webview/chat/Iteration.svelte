@@ -34,7 +34,6 @@
     label={gist(code)}
     aside={status === 'done' ? took : `${status} · ${took}`}
     code
-    failed={status === 'error'}
   >
     <Code text={code} language="python" />
     {#if result || error}<Code text={[result.trimEnd(), error].filter(Boolean).join('\n')} />{/if}

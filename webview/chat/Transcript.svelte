@@ -1,7 +1,9 @@
 <!-- @component A session's turns. It follows the end for as long as the user is there. -->
 <script lang="ts">
+  import type { TurnView } from '../../src/engine/agents/built-in/chat-view';
   import Button from '../ui/Button.svelte';
   import { store } from './store.svelte';
+  import SubLoop from './SubLoop.svelte';
   import Turn from './Turn.svelte';
 
   const PAGE = 30;
@@ -32,12 +34,22 @@
   }
 </script>
 
+{#snippet tree(turn: TurnView, nested: boolean)}
+  <Turn {turn} {nested}>
+    {#each store.childrenOf(turn.id) as child (child.id)}
+      <SubLoop session={child}>
+        {#each store.turnsOf(child.id) as each (each.id)}{@render tree(each, true)}{/each}
+      </SubLoop>
+    {/each}
+  </Turn>
+{/snippet}
+
 <section aria-label="Transcript" {@attach followEnd}>
   <div>
     {#if turns.length > shown}
       <Button label="Show earlier turns" onclick={() => (shown += PAGE)} />
     {/if}
-    {#each turns.slice(-shown) as turn (turn.id)}<Turn {turn} />{/each}
+    {#each turns.slice(-shown) as turn (turn.id)}{@render tree(turn, false)}{/each}
   </div>
 </section>
 

@@ -1,8 +1,9 @@
-<!-- @component A request and all that came of it. A sub-loop's turns nest inside. -->
+<!-- @component A request and all that came of it. -->
 <script lang="ts">
+  import type { Snippet } from 'svelte';
   import { WAKE_PREFIX } from '../../src/engine/agents/agent';
-  import type { SessionView, TurnView } from '../../src/engine/agents/built-in/chat-view';
-  import { counted, spent } from '../../src/engine/loop/wording';
+  import type { TurnView } from '../../src/engine/agents/built-in/chat-view';
+  import { counted } from '../../src/engine/loop/wording';
   import Code from './Code.svelte';
   import Edits from './Edits.svelte';
   import Fold from './Fold.svelte';
@@ -11,32 +12,17 @@
   import Prose from './Prose.svelte';
   import Said from './Said.svelte';
   import { store } from './store.svelte';
-  import Turn from './Turn.svelte';
 
-  const ICONS = {
-    running: 'loading',
-    complete: 'check',
-    needs_input: 'question',
-    cancelled: 'circle-slash',
-    interrupted: 'circle-slash',
-    error: 'error',
-  };
+  interface Props {
+    turn: TurnView;
+    nested: boolean;
+    /** Its sub-loops. */
+    children: Snippet;
+  }
 
-  let { turn, nested = false }: { turn: TurnView; nested?: boolean } = $props();
+  let { turn, nested, children }: Props = $props();
   const steps = $derived(store.steps.get(turn.id) ?? []);
   const draft = $derived(turn.status === 'running' ? store.drafts.get(turn.session) : null);
-
-  function progress({ id, spending }: SessionView, turns: TurnView[]): string {
-    const count = turns.reduce((sum, each) => sum + (store.steps.get(each.id)?.length ?? 0), 0);
-    const status = turns.at(-1)?.status ?? 'running';
-    const words = {
-      running: store.drafts.get(id)?.running ? 'running' : 'thinking',
-      complete: 'done',
-      error: 'failed',
-    };
-    const word = status in words ? words[status as keyof typeof words] : status.replace('_', ' ');
-    return `${word} · ${counted(count, 'step')} · ${spent(spending)}`;
-  }
 </script>
 
 <article>
@@ -60,18 +46,7 @@
     {#if draft.notice}<Note icon="warning" text={draft.notice} />{/if}
     <Iteration {...draft} />
   {/if}
-  {#each store.childrenOf(turn.id) as child (child.id)}
-    {const turns = $derived(store.turnsOf(child.id))}
-    {const status = $derived(turns.at(-1)?.status ?? 'running')}
-    <Fold
-      icon={ICONS[status]}
-      label="Sub-loop: {child.title}"
-      aside={progress(child, turns)}
-      failed={status === 'error'}
-    >
-      {#each turns as each (each.id)}<Turn turn={each} nested />{/each}
-    </Fold>
-  {/each}
+  {@render children()}
   {#if turn.status === 'running'}
     {#if !draft}
       <Note icon="info" text="This turn is running in another window or terminal." />

@@ -167,7 +167,7 @@ test('sub-loops show as a live tree, and a question offers its answers', async (
   await chat
     .locator('summary', { hasText: /Check the README\s*done · 1 step · \$0\.0045/ })
     .waitFor();
-  await chat.locator('summary', { hasText: /Write the notes\s*thinking · 1 step/ }).click();
+  await chat.locator('summary', { hasText: /Write the notes\s*working · 1 step/ }).click();
   await editor.screenshot('chat-sub-loops');
   finish('Wrote them.');
   await shows('Landed NOTES.md.');

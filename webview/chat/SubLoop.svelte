@@ -1,0 +1,25 @@
+<!-- @component One child in the tree: how far it is and what it has cost, and its turns inside. -->
+<script lang="ts">
+  import type { Snippet } from 'svelte';
+  import type { SessionView } from '../../src/engine/agents/built-in/chat-view';
+  import { counted, spent } from '../../src/engine/loop/wording';
+  import Fold from './Fold.svelte';
+  import { store } from './store.svelte';
+
+  const LOOKS = {
+    running: { icon: 'loading', word: 'working' },
+    complete: { icon: 'check', word: 'done' },
+    needs_input: { icon: 'question', word: 'needs input' },
+    cancelled: { icon: 'circle-slash', word: 'stopped' },
+    interrupted: { icon: 'circle-slash', word: 'interrupted' },
+    error: { icon: 'error', word: 'failed' },
+  };
+
+  let { session, children }: { session: SessionView; children: Snippet } = $props();
+  const turns = $derived(store.turnsOf(session.id));
+  const { icon, word } = $derived(LOOKS[turns.at(-1)?.status ?? 'running']);
+  const steps = $derived(turns.flatMap(({ id }) => store.steps.get(id) ?? []).length);
+  const aside = $derived(`${word} · ${counted(steps, 'step')} · ${spent(session.spending)}`);
+</script>
+
+<Fold {icon} label="Sub-loop: {session.title}" {aside} {children} />
