@@ -1,15 +1,17 @@
-import { z } from 'zod';
+import { Ajv2020, type ValidateFunction } from 'ajv/dist/2020';
 import { messageOf, UsageError } from '../../system/errors';
 
 /** A JSON Schema that a turn's answer must meet. */
 export class AnswerSchema {
   readonly instruction: string;
-  private readonly schema: z.ZodType;
+  private readonly validate: ValidateFunction;
 
   constructor(source: object) {
     this.instruction = `Your final answer must be only JSON that meets this schema: ${JSON.stringify(source)}`;
     try {
-      this.schema = z.fromJSONSchema(source as z.core.JSONSchema.JSONSchema);
+      // Whichever draft it names, it is read as the latest.
+      const ajv = new Ajv2020({ strict: false, validateFormats: false });
+      this.validate = ajv.compile({ ...source, $schema: undefined });
     } catch (error) {
       throw new UsageError(`The answer schema cannot be used: ${messageOf(error)}`);
     }
@@ -23,9 +25,10 @@ export class AnswerSchema {
     } catch (error) {
       return { problem: `It is not JSON: ${messageOf(error)}` };
     }
-    const { error } = this.schema.safeParse(value);
-    return error
-      ? { problem: `It does not meet the schema:\n${z.prettifyError(error)}` }
-      : { value };
+    if (this.validate(value)) return { value };
+    const faults = (this.validate.errors ?? []).map(
+      ({ instancePath, message }) => `answer${instancePath} ${message}`,
+    );
+    return { problem: `It does not meet the schema: ${faults.join('; ')}.` };
   }
 }

@@ -65,16 +65,23 @@ describe('a turn', () => {
   });
 
   test('with a schema asks again until the answer meets it', async () => {
-    const script = ['Three.', '{"count": "3"}', '```json\n{"count": 3}\n```'];
-    const { session, server } = await start({ script });
+    const script = ['Three.', '{"count": "3"}', '{}', '```json\n{"count": 3}\n```'];
+    const { session, server } = await start({
+      script,
+      config: { turn: { max_rejected_answers: 4 } },
+    });
     const schema = {
-      type: 'object',
+      $schema: 'http://json-schema.org/draft-07/schema#',
       properties: { count: { type: 'integer' } },
       required: ['count'],
     };
     expect((await session()('Count', { schema })).value).toEqual({ count: 3 });
     expect(server.requests[1].last).toContain('not JSON');
-    expect(server.requests[2].last).toContain('at count');
+    expect(server.requests[2].last).toContain('answer/count must be integer');
+    expect(server.requests[3].last).toContain("required property 'count'");
+    await expect(session()('Count', { schema: { type: 'Object' } })).rejects.toThrow(
+      'cannot be used',
+    );
   });
 
   test('keeps a key out of the database, the log and the prompt', async () => {
