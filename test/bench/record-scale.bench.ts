@@ -5,7 +5,7 @@ import type { Controller } from '../../src/engine/resources/controller';
 import { Workspace } from '../../src/engine/workspace';
 import { installation, makeScratch } from '../support/scratch';
 import { writeVisTodos } from './backlogs';
-import { median, medianTime, ms, starter, time, type Row } from './measure';
+import { median, ms, starter, time, type Row } from './measure';
 
 const TODOS = 10_000;
 const EVENTS = 1_000_000;
@@ -57,8 +57,12 @@ async function history(folder: string): Promise<Row[]> {
     ['a start', 'show', '1'],
   ]) {
     const words = [join(installation.dist, 'vis.js'), 'todo', ...args];
-    const without = await medianTime(15, starter(young, process.execPath, words));
-    const withAll = await medianTime(15, starter(old, process.execPath, words));
+    // In turns, so that a busy moment of the machine falls on both.
+    const times: number[][] = [[], []];
+    for (let turn = 0; turn < 42; turn++) {
+      times[turn % 2].push(await time(starter(turn % 2 ? old : young, process.execPath, words)));
+    }
+    const [without, withAll] = times.map(median);
     rows.push({
       what: `${what} after a million events`,
       measured: `${ms(withAll)}; with none ${ms(without)}`,

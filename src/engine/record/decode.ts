@@ -118,7 +118,9 @@ function isQuoted(conflict: number, { header, body }: Pieces, text: string): boo
 /** The keys of a file's header. A `BrokenFile` from here counts its line in the file. */
 export function entriesOf({ opening, header }: Pieces): Entry[] {
   try {
-    return header ? (readPlainHeader(header) ?? readHeader(header)) : [];
+    // A copy, as V8 keeps a whole file in memory for as long as any slice of it lives.
+    const source = Buffer.from(header ?? '').toString();
+    return readPlainHeader(source) ?? readHeader(source);
   } catch (error) {
     if (!(error instanceof BrokenFile)) throw error;
     throw new BrokenFile(error.message, error.line + lineAt(opening, opening.length) - 1);

@@ -58,8 +58,10 @@ export class Readiness {
     let best: Summary | null = null;
     let bestRank = -1;
     for (const todo of this.environment.all('todo')) {
+      if (!isOpen(todo)) continue;
       const rank = rankOf(todo);
-      if (rank <= bestRank || !isOpen(todo) || this.hold(todo, seat) !== null) continue;
+      // A plan holds its to-dos by the thousand, and is the quickest hold to look up.
+      if (rank <= bestRank || this.planHold(todo) || this.hold(todo, seat)) continue;
       [best, bestRank] = [todo, rank];
     }
     return best;
@@ -86,8 +88,8 @@ export class Readiness {
   }
 
   private planHold(todo: Summary): Hold | null {
-    const named = textField(todo, 'plan');
-    if (named === null) return null;
+    const named = todo.data.plan;
+    if (typeof named !== 'string') return null;
     const phases = this.plans.get(named) ?? {};
     const known = phases[phaseOf(todo)];
     if (known !== undefined) return known;
