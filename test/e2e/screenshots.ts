@@ -1,5 +1,5 @@
 // Makes the README's pictures: the packaged extension on the sample workspace, with the real Claude Code.
-import { basename, join } from 'node:path';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { makeSample } from '../../scripts/sample.mjs';
 import { openEditor } from '../support/editor';
@@ -42,7 +42,7 @@ async function main() {
       .evaluate((heading) => heading.scrollIntoView());
     await take('plan');
 
-    await editor.openFile(basename((await editor.vis('plan', 'show', '2')).path));
+    await editor.openFile((await editor.vis('plan', 'show', '2')).path);
     await page.locator('.view-line', { hasText: 'Count each redirect' }).click();
     await editor.comment('A minute is a lot to lose on each deploy.', 'Comment');
     await page.locator('.review-widget', { hasText: 'Agreed' }).waitFor();

@@ -1,5 +1,5 @@
 import { mkdirSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import type { Frame, Page } from 'playwright-core';
 import { project } from './scratch';
 import { until } from './until';
@@ -12,10 +12,11 @@ export function workbench(page: Page) {
 
   /** Chooses from the open quick pick. */
   async function pick(label: string) {
-    await page.locator('.quick-input-list .monaco-list-row', { hasText: label }).first().click();
+    await page.locator('.quick-input-list .label-name', { hasText: label }).first().click();
   }
 
   async function quickOpen(typed: string, label: string) {
+    if (await quickInput.isVisible()) await quickInput.press('Escape');
     await page.locator('.command-center-center').click();
     await quickInput.fill(typed);
     await pick(label);
@@ -26,7 +27,8 @@ export function workbench(page: Page) {
     terminal,
     pick,
     command: (title: string) => quickOpen(`>${title}`, title),
-    openFile: (name: string) => quickOpen(name, name),
+    /** By its path from the root, which finds a file that the search has not yet seen. */
+    openFile: (path: string) => quickOpen(`./${path}`, basename(path)),
     /** Answers the input box whose title holds `title`. */
     async enter(title: string, text: string) {
       await page.locator('.quick-input-title', { hasText: title }).waitFor();

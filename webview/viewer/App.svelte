@@ -43,4 +43,7 @@
     flex-direction: column;
     height: 100%;
   }
+  [data-shape='inbox'] {
+    background: var(--vscode-sideBar-background);
+  }
 </style>

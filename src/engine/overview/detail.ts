@@ -59,7 +59,7 @@ function referrers(environment: Environment, { ref }: Summary): { from: Summary;
 function linksOf(environment: Environment, from: Summary): { by: string; to: Summary }[] {
   const links: { by: string; to: Summary }[] = [];
   const follow = (by: string, value: Value | readonly string[] | undefined, of?: string): void => {
-    for (const each of Array.isArray(value) ? (value as Value[]) : [value]) {
+    for (const each of Array.isArray(value) ? value : [value]) {
       const to = typeof each === 'string' && environment.resolve(each, of);
       if (to) links.push({ by, to });
     }

@@ -90,7 +90,7 @@ test('a comment on a line of a doc reaches the model, and is answered in its thr
     '--brief',
     'Tokens last an hour.',
   );
-  await editor.openFile(path.split('/').at(-1));
+  await editor.openFile(path);
   await editor.page.locator('.view-line', { hasText: 'Tokens' }).click();
   await editor.comment('Why only an hour?', 'Comment');
   await editor.page.locator('.review-widget .comment-body', { hasText: 'Noted, thanks' }).waitFor();
@@ -165,7 +165,7 @@ test('the tree creates, completes, deletes and restores, and shows a broken file
   expect(completed).not.toBeNull();
 
   const text = readFileSync(join(editor.root, path), 'utf8');
-  writeFiles(editor.root, { [path]: text.replace('title:', '<<<<<<< HEAD\ntitle:') });
+  writeFiles(editor.root, { [path]: text.replace('title:', '<<<<<<< HEAD\nn: 1\n=======\n>>>>>>> theirs\ntitle:') });
   await editor.row(/001-fix-login.*merge/s).waitFor();
   await editor.command('View: Focus Problems');
   await editor.page.locator('.markers-panel .marker-message', { hasText: 'merge' }).waitFor();

@@ -1,6 +1,6 @@
 import { readFileSync, rmSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { basename, join } from 'node:path';
+import { join } from 'node:path';
 import type { Frame } from 'playwright-core';
 import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
 import { makeSample } from '../../../scripts/sample.mjs';
@@ -168,12 +168,13 @@ test('what people write stays inert, and nothing remote loads', async () => {
 
 test('a comment on selected text is anchored, and unsent text outlasts updates, a reload and removal', async () => {
   let page = await open('doc 1', 'How codes are made');
-  await page.locator('.quotable p').dblclick({ position: { x: 30, y: 8 } });
+  await page.locator('.quotable p').click({ position: { x: 2, y: 8 } });
+  await page.locator('.quotable p').evaluate(({ firstChild }) => getSelection()!.setBaseAndExtent(firstChild!, 14, firstChild!, 28));
   await button(page, 'Comment on Selection').click();
   await editor.page.keyboard.type('Guessable?');
   await editor.page.keyboard.press('Enter');
   await page.locator('.thread', { hasText: 'Guessable?' }).waitFor();
-  expect((await shown('doc', 1)).comments[0].data).toMatchObject({ quote: 'code', lines: '7' });
+  expect((await shown('doc', 1)).comments[0].data).toMatchObject({ quote: 'count of links', lines: '7' });
 
   await button(page, 'More Actions').waitFor();
   const box = () => page.getByRole('textbox', { name: 'Write a comment' });
@@ -196,13 +197,19 @@ test('a review goes as one delivery, its comments follow their text, and a diff 
   await editor.command('Vis: Start Claude');
   await editor.statusIs('Claude: idle');
   const { path, brief } = await shown('plan', 2);
-  await editor.openFile(basename(path));
+  await editor.openFile(path);
   await editor.command('View: Toggle Panel Visibility');
   await editor.page.locator('.view-line', { hasText: 'Count each redirect' }).click();
   await editor.comment('Once a minute is too rare.', 'Start Review');
   await editor.page.locator('.view-line', { hasText: 'Owners want' }).click();
   await editor.comment('Which owners?', 'Add to Review');
   await editor.statusIs('2 pending', 'review');
+  await widget('Which owners?').locator('.review-comment').hover();
+  await widget('Which owners?').getByRole('button', { name: 'Edit' }).click();
+  await editor.page.locator('.review-comment .monaco-editor.focused').waitFor();
+  await editor.page.keyboard.insertText(' All?');
+  await editor.page.locator('.review-comment').getByText('Save', { exact: true }).click();
+  await editor.page.locator('.comment-body:visible', { hasText: 'Which owners? All?' }).waitFor();
   await editor.screenshot('review');
   expect(editor.model.heard('too rare')).toBe(0);
 
@@ -212,7 +219,7 @@ test('a review goes as one delivery, its comments follow their text, and a diff 
     editor.model.requests.find((each) => each.news.includes('too rare')),
   );
   expect(news).toMatch(
-    /> Count each redirect[^]*Which owners\?[^]*rejected plan 2[^]*Two things\./,
+    /> Count each redirect[^]*Which owners\? All\?[^]*rejected plan 2[^]*Two things\./,
   );
   await editor.command('Vis: Stop Agent');
 
@@ -264,7 +271,7 @@ test('finished work opens as a diff, on which one can comment and send a selecti
   );
   expect(made.data).toMatchObject({ file, lines: '18' });
 
-  await editor.openFile('links.js');
+  await editor.openFile(file);
   await editor.page
     .locator('.view-line', { hasText: 'const links' })
     .first()

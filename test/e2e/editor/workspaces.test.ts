@@ -36,6 +36,7 @@ test('in an untrusted workspace Vis shows the record, and writes and starts noth
   await editor.command('Manage Workspace Trust');
   await editor.page.getByRole('button', { name: 'Trust', exact: true }).click();
   await editor.page.getByText('You trust this folder').waitFor();
+  await editor.page.locator('.monaco-modal-editor-block .codicon-close').first().click();
 });
 
 test('a missing Claude gets a message that names the setting', async () => {

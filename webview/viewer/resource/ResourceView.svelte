@@ -18,7 +18,10 @@
   // One that vanishes stays in view as it last was, with whatever the user has typed under it.
   let last: Detail | undefined;
   const given = $derived(store.details.get(ref));
-  const detail = $derived(typeof given === 'object' ? (last = given) : last);
+  const detail = $derived.by(() => {
+    if (typeof given === 'object') last = given;
+    return last;
+  });
   const type = $derived(store.typeNamed(detail?.resource.type ?? ''));
   const body = $derived(detail?.resource.body ?? '');
   const path = $derived(detail?.resource.path ?? '');
