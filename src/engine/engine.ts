@@ -1,3 +1,4 @@
+import { statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { AgentKind, AgentProvider } from './agents/agent';
 import { deliveries, type Delivery } from './driver/deliveries';
@@ -54,7 +55,7 @@ export class Engine {
   private readonly scheduler: Scheduler;
   private readonly watcher = new FolderWatcher(() => this.scheduler.soon(20));
   private sorted = 0;
-  private seen = { auto: false, head: '', seats: '' };
+  private seen = { env: '', auto: false, head: '', seats: '' };
 
   constructor(readonly options: EngineOptions) {
     const { root, log, readOnly } = options;
@@ -87,10 +88,12 @@ export class Engine {
       if (change.env === this.environment.name) this.changes.emit(change);
     });
     this.seats.onChange(() => this.states.emit());
-    this.seats.onDrive(
-      ({ seat }) => void this.live.use(this.workspace.environment(seat.launch.env)),
-    );
-    this.seen.auto = this.auto;
+    this.seats.onDrive(({ seat }) => {
+      void this.live.use(this.workspace.environment(seat.launch.env));
+      // The first seat makes the private state, which can be watched only from then on.
+      this.scheduler.soon();
+    });
+    Object.assign(this.seen, { env: this.environment.name, auto: this.auto });
     this.ready = this.start();
   }
 
@@ -204,8 +207,16 @@ export class Engine {
 
     const before = this.seen;
     const head = logs ? fileStamp(join(logs, 'HEAD')) : '';
-    this.seen = { auto: this.auto, head, seats: JSON.stringify(theirs) };
-    if (this.seen.auto !== before.auto) this.seats.userActed();
+    this.seen = {
+      env: this.environment.name,
+      auto: this.auto,
+      head,
+      seats: JSON.stringify(theirs),
+    };
+    // Switching auto off asks for less, so it ends no pause.
+    const switchedOn = this.seen.auto && !before.auto && this.seen.env === before.env;
+    const flag = switchedOn && statSync(autoPath(this.environment), { throwIfNoEntry: false });
+    if (flag) this.seats.userActed(this.seen.env, flag.mtimeMs);
     if (this.seen.auto !== before.auto || this.seen.seats !== before.seats) {
       this.seats.poke();
       this.states.emit();

@@ -3,6 +3,7 @@ import { messageOf, Refusal } from '../engine/system/errors';
 import type { Installation } from '../engine/system/installation';
 import type { Folders } from './folders';
 import { inert } from './inert';
+import { Unsent } from './typed';
 
 /** What every part of the extension is given. All that it registers ends with the extension. */
 export class Host {
@@ -39,6 +40,10 @@ export class Host {
   private async complain(error: unknown): Promise<void> {
     const message = messageOf(error);
     this.log.error(error instanceof Error && !(error instanceof Refusal) ? error : message);
+    if (error instanceof Unsent) {
+      const copy = await vscode.window.showErrorMessage(inert(message), 'Copy What I Typed');
+      return copy && vscode.env.clipboard.writeText(error.typed);
+    }
     const setting = /setting (vis(?:\.\w+)+)/.exec(message)?.[1];
     const offers = setting ? ['Open Setting'] : [];
     if (await vscode.window.showErrorMessage(inert(message), ...offers)) {

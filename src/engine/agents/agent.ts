@@ -13,12 +13,18 @@ export interface AgentStatus {
   readonly failure: 'passing' | 'limit' | 'lasting' | null;
   /** A fault that outlasts the state and that the user can mend, such as hooks not running. */
   readonly warning: string | null;
+  /** What would keep it from being woken now, though it is idle: a draft, say. */
+  readonly obstacle?: string | null;
   readonly pid: number | null;
   /** The tail of what it printed, as plain text. */
   readonly lastPrinted: string;
   readonly contextPercent: number | null;
   /** The agent's own id for its conversation, by which it can be resumed. */
   readonly conversation: string | null;
+}
+
+export function isFree({ state, warning, obstacle }: AgentStatus): boolean {
+  return state === 'idle' && !warning && !obstacle;
 }
 
 export type WakeResult = { readonly woken: true } | { readonly woken: false; readonly why: string };

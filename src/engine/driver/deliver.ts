@@ -12,20 +12,19 @@ const HELD = {
 
 /** Puts the seat's mail where its hook will find it, and wakes an idle agent for it. */
 export async function deliver(tick: Tick): Promise<Decision | null> {
-  const inTurn = (): boolean => ['working', 'waiting'].includes(tick.agent.status().state);
-  const ready = await tick.mailbox.fill(inTurn);
-  const [first] = ready;
-  if (!first || !ready.some(({ letters }) => letters.some(({ wakes }) => wakes))) return null;
+  const ready = await tick.mailbox.fill(() => statusOf(tick));
+  const newest = ready.findLast(({ letters }) => letters.some(({ wakes }) => wakes));
+  if (!newest) return null;
   const { state } = statusOf(tick);
   if (state === 'working') return { text: 'will deliver after the next tool call' };
   const retrying = state === 'failed' && ready.some(isRetry);
-  return state === 'idle' || retrying ? wake(tick, first, ready) : held(HELD[state]);
+  return state === 'idle' || retrying ? wake(tick, newest, ready) : held(HELD[state]);
 }
 
 async function wake(tick: Tick, { id }: Parcel, ready: readonly Parcel[]): Promise<Decision> {
   const { agent, memory, pace, again, log, seat } = tick;
   const count = memory.woke.batch === id ? memory.woke.count : 0;
-  const due = memory.woke.at + pace.wakeGap;
+  const due = memory.woke.at + (count > 0 ? pace.rewakeGap : pace.wakeGap);
   if (Date.now() < due) {
     again(due);
     return { text: 'will wake the agent in a moment' };

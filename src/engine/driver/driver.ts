@@ -13,7 +13,7 @@ import { noticeOf } from './notices';
 import { nudge, retry } from './nudge';
 import type { Pace } from './pace';
 import type { Post } from './post';
-import { writeSeat, type Seat } from './seat-file';
+import { readSeatIn, writeSeat, type Seat } from './seat-file';
 import { seatView } from './seat-view';
 import { writeStandingFiles } from './standing-files';
 import { statusOf, type Decision, type Tick } from './tick';
@@ -73,8 +73,8 @@ export class Driver {
   }
 
   /** For an action of the user's that makes no event, such as switching auto on. */
-  userActed(): void {
-    userActed(this.context.memory, Date.now());
+  userActed(at: number): void {
+    userActed(this.context.memory, at);
     this.poke();
   }
 
@@ -96,7 +96,7 @@ export class Driver {
     writeStandingFiles(seat.launch.folder, tick.duties, tick.seat);
     await fireTriggers(tick, seat.started);
     const [delivery, again] = [await deliver(tick), await retry(tick)];
-    await this.write(delivery ?? again ?? (await nudge(tick)));
+    await this.write(again ? { ...delivery, ...again } : (delivery ?? (await nudge(tick))));
   }
 
   private async write(decision: Decision | null): Promise<void> {
@@ -111,7 +111,7 @@ export class Driver {
     const text =
       decision?.text ?? (status.state === 'idle' ? 'nothing owed' : 'nothing to deliver');
     const seat = { ...this.seat, ...status, decision: text, held: decision?.held ?? null };
-    if (JSON.stringify(seat) !== JSON.stringify(this.seat)) {
+    if (JSON.stringify(seat) !== JSON.stringify(readSeatIn(seat.launch.folder))) {
       writeSeat((this.seat = seat));
       this.host.changed();
     }

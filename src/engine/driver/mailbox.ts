@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync } from 'node:fs';
+import { isFree, type AgentStatus } from '../agents/agent';
 import { Outbox, STAGES, type Batch, type Stage } from '../agents/outbox';
 import { seatFolder } from '../agents/seat-folder';
 import { DELIVERED_TO } from '../agents/seat-view';
@@ -26,10 +27,10 @@ export class Mailbox {
   }
 
   /** Puts out what there is for the seat, and returns what waits for a hook to claim it. */
-  fill(inTurn: () => boolean): Promise<Parcel[]> {
+  fill(status: () => AgentStatus): Promise<Parcel[]> {
     return this.post.change((mail, save) => {
-      this.settle(mail, save, inTurn);
-      this.repack(mail, this.wants(inTurn()));
+      this.settle(mail, save, () => ['working', 'waiting'].includes(status().state));
+      this.repack(mail, this.wants(isFree(status())));
       save();
       const own = this.own(mail);
       for (const { id, text, fromUser } of own.filter(({ id }) => !this.stageOf(id))) {
@@ -99,13 +100,11 @@ export class Mailbox {
   }
 
   /** What names no living seat goes to one that is free, and to a fork only if there is no other. */
-  private wants(inTurn: boolean): (to: string | null) => boolean {
+  private wants(free: boolean): (to: string | null) => boolean {
     const others = this.post.seats().filter(({ id }) => id !== this.seat.id);
     const general = others.filter(({ todo }) => todo === null);
     const takesQueue =
-      this.seat.todo === null
-        ? !inTurn || !general.some(({ state, warning }) => state === 'idle' && warning === null)
-        : general.length === 0;
+      this.seat.todo === null ? free || !general.some(isFree) : general.length === 0;
     return (to) => to === this.seat.id || (takesQueue && !others.some(({ id }) => id === to));
   }
 

@@ -21,15 +21,19 @@ export interface SeatRequest {
   readonly resume?: string;
 }
 
+export function numberOf(seat: string): number {
+  return Number(seat.split('-').at(-1));
+}
+
 /** Makes the folder of a seat whose id, such as `claude-3`, is never used again. Only under a lock. */
-export function newSeat(environment: Environment, request: SeatRequest): Seat {
+export function newSeat(environment: Environment, request: SeatRequest, running: string[]): Seat {
   const { state, root, name, types } = environment;
   const vacated = readSeats(state).filter((seat) => seat.vacated);
   for (const { launch } of vacated.slice(0, -STOPPED_SEATS_KEPT)) {
     rmSync(launch.folder, { recursive: true, force: true });
   }
   const counter = join(state, 'seat-count');
-  const number = Number(readText(counter) ?? 0) + 1;
+  const number = Math.max(Number(readText(counter) ?? 0), ...running.map(numberOf)) + 1;
   writeText(counter, String(number));
   const id = `${request.kind}-${number}`;
   const folder = join(seatsFolder(state), id);

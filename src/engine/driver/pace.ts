@@ -2,7 +2,8 @@
 export interface Pace {
   /** Between two wake lines. */
   readonly wakeGap: number;
-  /** Wake lines for one batch that no hook takes. */
+  /** Before another for a batch that no hook has taken, and how many one batch gets. */
+  readonly rewakeGap: number;
   readonly wakesPerBatch: number;
   /** Idle time before each nudge that follows no progress. After the last, the driver pauses. */
   readonly nudgeGaps: readonly number[];
@@ -16,6 +17,7 @@ export interface Pace {
 
 export const PACE: Pace = {
   wakeGap: 5000,
+  rewakeGap: 5000,
   wakesPerBatch: 3,
   nudgeGaps: [2000, 8000, 20_000],
   nudgeLimit: 100,

@@ -1,8 +1,11 @@
 import { join } from 'node:path';
 import type { Batch } from '../agents/outbox';
+import { DELIVERED_TO } from '../agents/seat-view';
+import { ifWritable } from '../record/index-file';
+import { RUNTIME } from '../record/layout';
 import type { RecordEvent } from '../record/resource';
 import type { Environment } from '../resources/environment';
-import { readJson, writeText } from '../system/files';
+import { parseJsonLines, readJson, readText, writeJson, writeText } from '../system/files';
 import { withLock } from '../system/lock';
 import { lettersFor, stillWorthSending, type Letter } from './letters';
 import { liveSeats, type Seat } from './seat-file';
@@ -58,10 +61,12 @@ export class Post {
     const mail = readJson<Mail>(this.path) ?? { log: null, cursor: 0, letters: [], parcels: [] };
     const identity = log.identity();
     const cursor = identity === mail.log ? mail.cursor : 0;
+    const sorted = identity === mail.log ? cursor : this.sortedElsewhere(identity);
     const events = log.since(cursor);
     environment.record.catchUp();
     const fresh = events
       .filter((event) => event.env === environment.name && this.believed(event))
+      .filter((event) => event.id > sorted || this.isUnheard(event))
       .flatMap((event) => lettersFor(environment, event, live));
     const letters = stillWorthSending(environment, [...mail.letters, ...fresh]).filter(
       ({ personal, to }) => !personal || live.some(({ id }) => id === to),
@@ -83,11 +88,33 @@ export class Post {
       const mail = this.read();
       const save = (): void => {
         const text = JSON.stringify(mail);
-        if (text !== saved) writeText(this.path, (saved = text));
+        if (text === saved) return;
+        writeText(this.path, (saved = text));
+        const { log, cursor } = mail;
+        if (log !== null) ifWritable(() => writeJson(this.markPath(), { log, cursor }));
       };
       const result = work(mail, save);
       save();
       return result;
     });
+  }
+
+  /** The private state goes by the folder's path. This mark moves with the folder, and its copies. */
+  private markPath(): string {
+    return this.environment.record.layout.confined(
+      `${RUNTIME}/sorted/${this.environment.name}.json`,
+    );
+  }
+
+  private sortedElsewhere(log: string | null): number {
+    const [mark] = parseJsonLines<Partial<Mail>>(readText(this.markPath()) ?? '');
+    return mark?.log === log ? (mark.cursor ?? 0) : 0;
+  }
+
+  /** Words of the user's that no agent is known to have had. */
+  private isUnheard({ type, ref, action }: RecordEvent): boolean {
+    const { environment } = this;
+    if (action !== 'created' || !environment.findType(type)?.inbox) return false;
+    return environment.marks(type).get(ref, DELIVERED_TO) === undefined;
   }
 }

@@ -38,7 +38,11 @@ export function writeSeat(seat: Seat): void {
 }
 
 export function readSeat(state: string, id: string): Seat | undefined {
-  return readJson<Seat>(join(seatsFolder(state), id, 'seat.json'));
+  return readSeatIn(join(seatsFolder(state), id));
+}
+
+export function readSeatIn(folder: string): Seat | undefined {
+  return readJson<Seat>(join(folder, 'seat.json'));
 }
 
 /** Running seats first, each group oldest first. */

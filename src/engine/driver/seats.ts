@@ -69,7 +69,9 @@ export class Seats {
     const { state, duties, readOnly } = this.host;
     if (readOnly !== undefined) throw new Refusal(readOnly);
     const { environment } = this.host.controller(request.env);
-    const seat = await withLock(join(state, 'seat-lock'), () => newSeat(environment, request));
+    const seat = await withLock(join(state, 'seat-lock'), () =>
+      newSeat(environment, request, [...this.releases.keys()]),
+    );
     this.hold(seat);
     try {
       writeSeat(seat);
@@ -94,14 +96,14 @@ export class Seats {
   /** Takes over the seats that no window drives, and clears up after those that have ended. */
   async adopt(only?: string): Promise<void> {
     if (this.host.readOnly !== undefined) return;
-    for (const { id } of this.list().filter(
-      (seat) => !seat.vacated && (only ?? seat.id) === seat.id,
-    )) {
-      const seat = readSeat(this.host.state, id);
+    for (const { id, vacated } of this.list()) {
+      // Read again, as the seats before this one took time.
+      const seat = vacated || (only ?? id) !== id ? undefined : readSeat(this.host.state, id);
       if (!seat || seat.vacated || this.disposed || !this.hold(seat)) continue;
-      const agent = await (await this.host.provider(seat.agent)).attach(seat.launch);
-      if (agent) this.drive(seat, agent);
-      else await this.vacate({ ...seat, conversation: lastConversation(seat), resumable: true });
+      await this.takeOver(seat).catch((error: unknown) => {
+        this.release(id);
+        this.host.log.error(`Could not take over ${id}: ${messageOf(error)}`);
+      });
     }
   }
 
@@ -109,8 +111,10 @@ export class Seats {
     for (const driver of this.drivers.values()) driver.poke();
   }
 
-  userActed(): void {
-    for (const driver of this.drivers.values()) driver.userActed();
+  userActed(env: string, at: number): void {
+    for (const driver of this.drivers.values()) {
+      if (driver.seat.launch.env === env) driver.userActed(at);
+    }
   }
 
   /** Lets go of every seat. Agents with a supervisor run on. */
@@ -127,6 +131,17 @@ export class Seats {
     return release !== undefined;
   }
 
+  private release(id: string): void {
+    this.releases.get(id)?.();
+    this.releases.delete(id);
+  }
+
+  private async takeOver(seat: Seat): Promise<void> {
+    const agent = await (await this.host.provider(seat.agent)).attach(seat.launch);
+    if (agent) this.drive(seat, agent);
+    else await this.vacate({ ...seat, conversation: lastConversation(seat), resumable: true });
+  }
+
   private drive(seat: Seat, agent: Agent): void {
     if (this.disposed) return agent.detach();
     const { duties, pace, log } = this.host;
@@ -134,7 +149,11 @@ export class Seats {
       controller: this.host.controller(seat.launch.env),
       post: this.host.post(seat.launch.env),
       tell: (notice) => this.notices.emit({ seat: driver.seat, notice }),
-      changed: () => this.changes.emit(),
+      changed: () => {
+        // Which seat takes the queue depends on how the others stand.
+        this.poke();
+        this.changes.emit();
+      },
       ended: () => void this.end(driver),
       duties,
       pace,
@@ -166,8 +185,7 @@ export class Seats {
       await duties.observe(this.viewOf(seat), { what: 'left' });
       writeSeat({ ...seat, state: 'stopped', decision: 'ended', held: null, vacated: true });
     } finally {
-      this.releases.get(seat.id)?.();
-      this.releases.delete(seat.id);
+      this.release(seat.id);
     }
     log.info(`${seat.id} has ended.`);
     this.poke();

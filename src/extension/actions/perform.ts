@@ -13,6 +13,7 @@ import type { Field } from '../../engine/resources/type';
 import { actionNamed } from '../../engine/resources/validate';
 import { showFile, uriOf } from '../files';
 import { capitalized, inert } from '../inert';
+import { keeping } from '../typed';
 import { pickResource } from './pick';
 
 type Answers = Pick<Request, 'text' | 'set'>;
@@ -25,8 +26,11 @@ export async function perform(engine: Engine, ref: string, word: string): Promis
   const resource = environment.read(ref);
   const action = actionNamed(environment.type(resource.type), word);
   const answers = await ask(engine, resource, action);
-  if (answers)
-    await controller.run({ type: resource.type, action: action.name, n: ref, ...answers });
+  if (!answers) return;
+  await keeping(
+    answers.text,
+    controller.run({ type: resource.type, action: action.name, n: ref, ...answers }),
+  );
 }
 
 /** Makes a resource of any type. One that is mostly prose opens in the text editor. */
@@ -35,7 +39,10 @@ export async function create(engine: Engine, typeName: string): Promise<void> {
   const title = `New ${type.title}`;
   const text = await input({ title, prompt: inert(type.abstract) });
   if (!text) return;
-  const { path } = await engine.controller.run({ type: type.name, action: 'create', text });
+  const { path } = await keeping(
+    text,
+    engine.controller.run({ type: type.name, action: 'create', text }),
+  );
   if (type.view === 'document') await showFile(uriOf(engine, path), Number.MAX_SAFE_INTEGER);
 }
 

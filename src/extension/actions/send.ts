@@ -4,6 +4,7 @@ import { Refusal } from '../../engine/system/errors';
 import { pathOf } from '../files';
 import type { Folders } from '../folders';
 import { runningSeats, type SeatTarget } from '../seats/names';
+import { keeping } from '../typed';
 import { input } from './perform';
 
 export async function sendMessage(folders: Folders, to?: Partial<SeatTarget>): Promise<void> {
@@ -11,7 +12,14 @@ export async function sendMessage(folders: Folders, to?: Partial<SeatTarget>): P
   const set = engine && (to?.id ? { to: to.id } : await recipient(folders, engine));
   const text =
     set && (await input({ title: 'Send Message', prompt: 'It reaches the agent once.' }));
-  if (engine && text) await engine.controller.run({ type: 'message', action: 'create', text, set });
+  if (!engine || !text) return;
+  // A seat hears only of its own environment, which need not be the current one.
+  const env = engine.seats.list().find(({ id }) => id === to?.id)?.launch.env;
+  const controller = engine.workspace.controller(
+    engine.controller.caller,
+    env ?? engine.environment.name,
+  );
+  await keeping(text, controller.run({ type: 'message', action: 'create', text, set }));
 }
 
 export async function sendSelection(folders: Folders): Promise<void> {
@@ -36,7 +44,10 @@ export async function sendSelection(folders: Folders): Promise<void> {
   );
   const brief = `${place}\n\n${fence}${document.languageId}\n${quote}\n${fence}`;
   const text = words.trim() || 'Look at this.';
-  await engine.controller.run({ type: 'message', action: 'create', text, brief, set });
+  await keeping(
+    words,
+    engine.controller.run({ type: 'message', action: 'create', text, brief, set }),
+  );
 }
 
 /** As `3` or `3-5`, from 1. A selection that ends at the start of a line does not include it. */

@@ -5,6 +5,7 @@ import { linesOf } from '../actions/send';
 import { pathOf, resourceAt } from '../files';
 import type { Host } from '../host';
 import { registerReview } from '../review/review';
+import { keeping } from '../typed';
 import { Drafts, type Place } from './drafts';
 import { commentOf, Threads, type ShownComment } from './threads';
 
@@ -23,7 +24,7 @@ export function registerComments(host: Host): void {
       const engine = folders.holding(thread.uri);
       if (!engine) throw new Refusal('That file lies outside the workspace.');
       const parent = threads.discussionIn(thread)?.ref;
-      await keep(engine, text, parent ? { parent } : await placeOf(engine, thread));
+      await keeping(text, keep(engine, text, parent ? { parent } : await placeOf(engine, thread)));
       // The record's own thread takes the place of the one that VS Code began.
       if (!parent) thread.dispose();
     });

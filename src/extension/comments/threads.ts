@@ -37,7 +37,13 @@ export class Threads {
     folders.onChange(({ change }) => change.reset && this.offerRanges());
     folders.onAnything(() => scheduler.soon(30));
     drafts.changes.on(() => scheduler.soon());
-    host.own(vscode.workspace.onDidOpenTextDocument((document) => this.place(document)));
+    host.own(
+      vscode.workspace.onDidOpenTextDocument((document) => {
+        // A document that is opened again counts its versions from 1 again.
+        for (const shown of this.shown.values()) shown.placedIn = undefined;
+        this.place(document);
+      }),
+    );
     let typing: NodeJS.Timeout | undefined;
     host.own(
       vscode.workspace.onDidChangeTextDocument(({ document }) => {

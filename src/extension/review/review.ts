@@ -8,6 +8,7 @@ import { input } from '../actions/perform';
 import { resourceOf, type Given } from '../actions/targets';
 import type { Draft, Drafts } from '../comments/drafts';
 import { setContext, type Host } from '../host';
+import { keeping } from '../typed';
 
 const VERDICTS = {
   approve: { label: 'Approve', says: 'Approved.' },
@@ -45,17 +46,18 @@ export function registerReview(host: Host, drafts: Drafts): void {
     const words = on && verdict === 'approve' ? '' : await input({ title: label, prompt });
     if (words === undefined || (verdict === 'reject' && !words && pending.length === 0)) return;
     const subjects = on ? [on] : pending.flatMap((draft) => subjectOf(engine, draft) ?? []);
-    const comments = pending.map(({ text, place }) => ({
-      type: 'comment',
-      action: 'create',
-      text,
-      set: place,
-    }));
-    await engine.controller.runAll([
-      ...comments,
-      ...verdictOrders(engine, verdict, subjects, words, says),
-    ]);
-    await drafts.remove(pending.map(({ id }) => id));
+    const stored: string[] = [];
+    const submitting = engine.controller.transact(({ environment, act, caller }) => {
+      for (const { id, text, place } of pending) {
+        // A comment outlives what it was on, with its quote.
+        const gone = environment.resolve(place.parent ?? null)?.deleted !== null;
+        const set = { ...place, parent: gone ? null : (place.parent ?? null) };
+        act({ type: 'comment', action: 'create', text, set }, caller);
+        stored.push(id);
+      }
+      for (const order of verdictOrders(engine, verdict, subjects, words, says)) act(order, caller);
+    });
+    await keeping(words, submitting).finally(() => drafts.remove(stored));
   }
 
   host.command('vis.submitReview', async () => {

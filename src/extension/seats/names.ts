@@ -1,4 +1,5 @@
 import type { AgentKind, SeatState } from '../../engine/agents/agent';
+import { numberOf } from '../../engine/driver/new-seat';
 import type { Seat } from '../../engine/driver/seat-file';
 import type { Engine } from '../../engine/engine';
 import type { Folders } from '../folders';
@@ -44,6 +45,6 @@ export function placed(engine: Engine, seat: Seat, seats = engine.seats.list()):
   const twin = seats.some(
     ({ id, agent, state }) => agent === seat.agent && id !== seat.id && state !== 'stopped',
   );
-  const name = AGENT_NAMES[seat.agent] + (twin ? ` ${seat.id.split('-').at(-1)}` : '');
+  const name = AGENT_NAMES[seat.agent] + (twin ? ` ${numberOf(seat.id)}` : '');
   return { root: engine.root, id: seat.id, engine, seat, name };
 }

@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { CLIS, setup } from './setup';
@@ -130,15 +130,21 @@ describe.each(CLIS)('%s', (cli) => {
 
   test('Esc gets no nudge, and the batch of its turn is offered again under the same id', async () => {
     const rig = await setup();
+    rig.vis('auto', 'on');
     const seat = await rig.start(cli);
     rig.model.queue({ hang: true });
-    await rig.send('cut short');
+    const message = await rig.send('cut short');
     await seat.until(() => rig.model.requests.length === 1);
     const [batch] = /batch \w+\./.exec(rig.model.requests[0].news)!;
     seat.type('\x1b');
     await seat.until(() => seat.now().held?.includes('you interrupted'));
     await seat.until(() => seat.agent().terminal.sight.obstacle === null);
+    const looked = new Promise((resolve) => rig.engine.onState(() => resolve(null)));
+    rig.vis('auto', 'off');
+    await looked;
+    await rig.reload();
     expect([seat.now().state, rig.model.requests.length]).toEqual(['interrupted', 1]);
+    expect(rig.engine.deliveries()(message)?.state).toBe('held');
 
     await rig.send('go on');
     await seat.until(() => rig.model.requests.length > 1);
@@ -175,4 +181,51 @@ test('vim mode neither holds nor garbles a wake line', async () => {
   await rig.send('in normal mode');
   await seat.until(() => rig.model.heard('in normal mode'));
   expect(rig.model.requests[0].news).toMatch(/^\[vis\] 1 new message 1$/m);
+});
+
+test('a seat with a draft leaves the queue to one that is free', async () => {
+  const rig = await setup();
+  const [codex, claude] = [await rig.start('codex'), await rig.start('claude')];
+  codex.type('\x1b[200~1. enter to continue\x1b[201~');
+  await codex.until(() => codex.now().obstacle === 'there is a draft in the input box');
+  await rig.send('for whoever is free');
+  await claude.until(() => rig.model.heard('for whoever is free'));
+  expect([codex.now().state, rig.model.requests[0].cli]).toEqual(['idle', 'claude']);
+});
+
+test('without its private state, as after a move of the folder, Vis replays nothing', async () => {
+  const rig = await setup();
+  const first = await rig.start('claude');
+  rig.vis('doc', 'create', 'Told already');
+  await first.until(() => rig.model.heard('Told already'));
+  await first.settled();
+  await rig.engine.seats.stop(first.id);
+  await rig.send('Never told');
+  await rig.closeWindow();
+  rmSync(join(rig.home, '.vis/state'), { recursive: true });
+  rig.engine = await rig.openWindow();
+  const second = await rig.start('claude');
+  await second.until(() => rig.model.heard('Never told'));
+  expect(rig.model.heard('Told already')).toBe(0);
+});
+
+test('a long turn is seen as one, though the user has switched Claude’s title off', async () => {
+  const settings = JSON.stringify({ env: { CLAUDE_CODE_DISABLE_TERMINAL_TITLE: '1' } });
+  const rig = await setup({ home: { '.claude/settings.json': settings } });
+  const seat = await rig.start('claude');
+  rig.model.queue({ hang: true });
+  await seat.prompt('think hard');
+  await seat.until(() => seat.now().obstacle === 'a turn is under way');
+  expect(seat.now().state).toBe('working');
+});
+
+test('under auto, a first request that keeps failing is retried three times', async () => {
+  const rig = await setup({ script: () => ({ status: 529 }) });
+  rig.vis('auto', 'on');
+  const seat = await rig.start('claude');
+  await rig.send('hello');
+  await seat.until(
+    () => rig.logged.filter((line) => line.includes('after the error')).length === 3,
+  );
+  await seat.until(() => seat.now().decision === 'gave up after 3 retries');
 });

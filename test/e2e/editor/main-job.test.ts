@@ -165,7 +165,9 @@ test('the tree creates, completes, deletes and restores, and shows a broken file
   expect(completed).not.toBeNull();
 
   const text = readFileSync(join(editor.root, path), 'utf8');
-  writeFiles(editor.root, { [path]: text.replace('title:', '<<<<<<< HEAD\nn: 1\n=======\n>>>>>>> theirs\ntitle:') });
+  writeFiles(editor.root, {
+    [path]: text.replace('title:', '<<<<<<< HEAD\nn: 1\n=======\n>>>>>>> theirs\ntitle:'),
+  });
   await editor.row(/001-fix-login.*merge/s).waitFor();
   await editor.command('View: Focus Problems');
   await editor.page.locator('.markers-panel .marker-message', { hasText: 'merge' }).waitFor();

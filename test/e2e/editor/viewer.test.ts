@@ -169,12 +169,19 @@ test('what people write stays inert, and nothing remote loads', async () => {
 test('a comment on selected text is anchored, and unsent text outlasts updates, a reload and removal', async () => {
   let page = await open('doc 1', 'How codes are made');
   await page.locator('.quotable p').click({ position: { x: 2, y: 8 } });
-  await page.locator('.quotable p').evaluate(({ firstChild }) => getSelection()!.setBaseAndExtent(firstChild!, 14, firstChild!, 28));
+  await page
+    .locator('.quotable p')
+    .evaluate(({ firstChild }) =>
+      getSelection()!.setBaseAndExtent(firstChild!, 14, firstChild!, 28),
+    );
   await button(page, 'Comment on Selection').click();
   await editor.page.keyboard.type('Guessable?');
   await editor.page.keyboard.press('Enter');
   await page.locator('.thread', { hasText: 'Guessable?' }).waitFor();
-  expect((await shown('doc', 1)).comments[0].data).toMatchObject({ quote: 'count of links', lines: '7' });
+  expect((await shown('doc', 1)).comments[0].data).toMatchObject({
+    quote: 'count of links',
+    lines: '7',
+  });
 
   await button(page, 'More Actions').waitFor();
   const box = () => page.getByRole('textbox', { name: 'Write a comment' });

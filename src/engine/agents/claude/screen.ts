@@ -1,6 +1,5 @@
-import { pasted, type Picture, type Reading, type ScreenReader } from '../terminal/sight';
+import { pasted, RULE, type Picture, type Reading, type ScreenReader } from '../terminal/sight';
 
-const RULE = /^─{8}/;
 const CHOICE = /^\s*❯ *\d+\. /;
 const DIALOG_HINT =
   /\b(?:Esc|Enter) to (?:cancel|confirm|close|continue|exit|go back|select|clear)/i;

@@ -30,6 +30,8 @@ export const claude: Vendor = {
     const path = join(folder, 'claude-settings.json');
     writeJson(path, {
       hooks: Object.fromEntries(EVENTS.map((event) => [event, hooks])),
+      // The title is how Vis tells a long turn from one that Esc has ended.
+      env: { CLAUDE_CODE_DISABLE_TERMINAL_TITLE: '0' },
       permissions: {
         allow: allowed.flatMap((start) =>
           SHELLS.flatMap((shell) => [`${shell}(${start})`, `${shell}(${start} *)`]),

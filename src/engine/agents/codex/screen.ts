@@ -1,4 +1,4 @@
-import { pasted, type Reading, type ScreenReader } from '../terminal/sight';
+import { pasted, RULE, type Reading, type ScreenReader } from '../terminal/sight';
 
 const CHOICE = /^\s*› *\d+\. /;
 const DIALOG_HINT =
@@ -17,7 +17,10 @@ export const codexScreen: ScreenReader = {
     const state = STATE.exec(title)?.[1];
     const percent = CONTEXT.exec(title)?.[1];
     const at = rows.findLastIndex((row) => /^\s*[›!]/.test(row));
-    const below = rows.slice(Math.max(at, 0));
+    // What stands between the box's rules is a draft, whatever it looks like.
+    const boxed = RULE.test(rows[at - 1] ?? '');
+    const end = boxed ? rows.findIndex((row, index) => index > at && RULE.test(row)) : -1;
+    const below = rows.slice(Math.max(at, end, 0));
     const dialog =
       state === 'Action Required' || below.some((row) => CHOICE.test(row) || DIALOG_HINT.test(row));
     const box = at >= 0 && state !== undefined && state !== 'Starting';

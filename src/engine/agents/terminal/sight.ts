@@ -42,6 +42,9 @@ export interface Sight extends Omit<Reading, 'draft'> {
   readonly firstTurn: number | null;
 }
 
+/** A row that is a horizontal line. */
+export const RULE = /^─{8}/;
+
 export function pasted(text: string): string {
   return `\x1b[200~${text}\x1b[201~`;
 }

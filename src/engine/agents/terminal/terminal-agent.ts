@@ -1,6 +1,7 @@
-import { watch, type FSWatcher } from 'node:fs';
 import { basename } from 'node:path';
 import type { SupervisorClient } from '../../supervisor/client';
+import { unless } from '../../system/errors';
+import { FolderWatcher } from '../../system/folder-watcher';
 import { Signal } from '../../system/signal';
 import { oneLine } from '../../system/text';
 import type { Agent, AgentStatus, SeatState, WakeResult } from '../agent';
@@ -22,7 +23,7 @@ export class TerminalAgent implements Agent {
   private readonly changes = new Signal();
   readonly onChange = this.changes.on;
   private readonly reportsPath: string;
-  private readonly watcher: FSWatcher;
+  private readonly watcher: FolderWatcher;
   private readonly clock: NodeJS.Timeout;
   private offset = 0;
   private last: Report | undefined;
@@ -36,9 +37,10 @@ export class TerminalAgent implements Agent {
     private readonly folder: string,
   ) {
     this.reportsPath = seatFolder(folder).reports;
-    this.watcher = watch(folder, (_, name) => {
+    this.watcher = new FolderWatcher((_, name) => {
       if (name === basename(this.reportsPath)) this.look();
-    }).on('error', () => this.watcher.close());
+    });
+    this.watcher.follow([folder]);
     this.clock = setInterval(() => this.look(), SETTLE_MS);
     terminal.changes.on(() => this.look());
     void terminal.closed.then(() => this.release());
@@ -46,7 +48,7 @@ export class TerminalAgent implements Agent {
 
   status(): AgentStatus {
     this.readReports();
-    const { pid, lastPrinted, contextPercent } = this.terminal.sight;
+    const { pid, lastPrinted, contextPercent, obstacle } = this.terminal.sight;
     const state = this.state();
     const error = state === 'failed' && this.turn.is === 'failed' ? this.turn.error : null;
     return {
@@ -54,6 +56,7 @@ export class TerminalAgent implements Agent {
       why: error === null ? this.why(state) : oneLine(error, 200),
       failure: error === null ? null : failureOf(error),
       warning: this.hooksAreSilent() ? `hooks are not running. ${this.vendor.hooksAdvice}` : null,
+      obstacle,
       pid,
       lastPrinted,
       contextPercent: contextPercent ?? this.percent,
@@ -124,7 +127,7 @@ export class TerminalAgent implements Agent {
   private look(): void {
     this.readReports();
     const end = this.unreportedEnd();
-    if (end) new Desk(this.folder).take(end);
+    if (end) unless(['ENOENT', 'ENOSPC'], () => new Desk(this.folder).take(end));
     const { lastPrinted: printed, ...status } = this.status();
     const facts = JSON.stringify([status, this.offset, this.terminal.sight.obstacle]);
     const stale = printed !== this.told.printed && Date.now() > this.told.at + PRINTED_EVERY_MS;
@@ -134,7 +137,7 @@ export class TerminalAgent implements Agent {
   }
 
   private release(): void {
-    this.watcher.close();
+    this.watcher.dispose();
     clearInterval(this.clock);
   }
 }
