@@ -87,7 +87,7 @@ async function pages(editor: Editor) {
   const rows = [];
   for (const shape of ['grid', 'board']) {
     await editor.command(shape === 'grid' ? 'Vis: Open List' : 'Vis: Open Board');
-    if (shape === 'grid') await editor.pick('To-do');
+    if (shape === 'grid') await editor.pick(/^\s*To-do/);
     await sleep(5000);
     const page = await editor.webview(`[data-shape="${shape}"] [aria-selected]`);
     const painted = await page.evaluate(() => performance.getEntriesByName('painted')[0].startTime);

@@ -11,8 +11,8 @@ export function workbench(page: Page) {
   const terminal = () => page.locator('.terminal-wrapper.active .xterm-rows');
 
   /** Chooses from the open quick pick. */
-  async function pick(label: string) {
-    await page.locator('.quick-input-list .label-name', { hasText: label }).first().click();
+  async function pick(label: string | RegExp) {
+    await page.locator('.quick-input-list .monaco-list-row', { hasText: label }).first().click();
   }
 
   async function quickOpen(typed: string, label: string) {

@@ -61,7 +61,7 @@ test('every view is sound in the dark, light and high-contrast themes', async ()
     await editor.command('Vis: Open Board');
     await looksRight(await editor.webview('[data-shape="board"] [role="option"]'), `board-${name}`);
     await editor.command('Vis: Open List');
-    await editor.pick('To-do');
+    await editor.pick(/^\s*To-do/);
     const grid = await editor.webview('[role="grid"]');
     await grid.getByText('Answer 410').first().click();
     await grid.getByRole('heading', { name: 'Answer 410' }).waitFor();
