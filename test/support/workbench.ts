@@ -15,11 +15,22 @@ export function workbench(page: Page) {
     await page.locator('.quick-input-list .monaco-list-row', { hasText: label }).first().click();
   }
 
+  /** A webview that takes the focus late closes the box, and a search may predate a new file. */
   async function quickOpen(typed: string, label: string) {
-    if (await quickInput.isVisible()) await quickInput.press('Escape');
-    await page.locator('.command-center-center').click();
-    await quickInput.fill(typed);
-    await pick(label);
+    const row = page.locator('.quick-input-list .monaco-list-row', { hasText: label }).first();
+    const soon = { timeout: 3000 };
+    async function attempt() {
+      if (await quickInput.isVisible()) await quickInput.press('Escape', soon);
+      await page.locator('.command-center-center').click(soon);
+      await quickInput.fill(typed, soon);
+      await row.waitFor(soon);
+      return true;
+    }
+    await until(
+      () => attempt().catch(() => false),
+      () => typed,
+    );
+    await row.click();
   }
 
   return {
@@ -27,8 +38,7 @@ export function workbench(page: Page) {
     terminal,
     pick,
     command: (title: string) => quickOpen(`>${title}`, title),
-    /** By its path from the root, which finds a file that the search has not yet seen. */
-    openFile: (path: string) => quickOpen(`./${path}`, basename(path)),
+    openFile: (path: string) => quickOpen(basename(path), basename(path)),
     /** Answers the input box whose title holds `title`. */
     async enter(title: string, text: string) {
       await page.locator('.quick-input-title', { hasText: title }).waitFor();

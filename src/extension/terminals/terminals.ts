@@ -59,7 +59,8 @@ export class Terminals {
       isTransient: true,
     });
     this.tabs.set(tab, { root: engine.root, id: seat.id, pty });
-    if (seat.todo === null) tab.show(true);
+    // One that has just been started is shown, with the focus, by whoever started it.
+    if (seat.todo === null && seat.pid !== null) tab.show(true);
     void supervisor.closed.then(() => {
       const { exitCode, sight } = supervisor;
       const { lastPrinted } = sight;

@@ -52,6 +52,7 @@ test('every view is sound in the dark, light and high-contrast themes', async ()
     'high-contrast': 'Dark High Contrast',
   };
   for (const [name, theme] of Object.entries(themes).reverse()) {
+    await editor.command('View: Close All Editors');
     await editor.theme(theme);
     await looksRight(
       await editor.webview(`.vscode-${name} [data-shape="inbox"] h2`),

@@ -48,8 +48,11 @@ test('Codex starts, and with the window gone it is stopped and can be resumed', 
   await editor.command('Vis: Start Codex');
   await editor.statusIs('Codex: waiting');
   await editor.terminalShows('Trust all');
-  await editor.page.keyboard.type('2');
-  await editor.terminalShows('› 2.');
+  // A dialog ignores keys in its first moments.
+  await until(async () => {
+    await editor.page.keyboard.type('2', { delay: 300 });
+    return /›\s2\./.test(await editor.terminal().innerText());
+  });
   await editor.page.keyboard.press('Enter');
   await editor.statusIs('Codex: idle');
   await editor.vis('doc', 'create', 'Remember the walrus');

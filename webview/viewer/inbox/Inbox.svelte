@@ -39,8 +39,11 @@
   {#each messages as detail (detail.resource.ref)}
     <Exchange {detail} />
   {:else}
-    {#if store.rows.size === 0}
-      <Blank icon="inbox" text="Nothing needs you. Questions and plans to approve will show here.">
+    {#if store.rows.size === 0 && ![...store.seats.values()].some(({ needsUser }) => needsUser)}
+      <Blank
+        icon="inbox"
+        text="No messages yet. Questions and plans to approve will show here too."
+      >
         {#if store.seats.size === 0 && store.writable}
           <Button primary label="Start an Agent" onclick={() => store.command('start')} />
         {/if}
