@@ -1,6 +1,7 @@
 import type { SeatState } from '../agents/agent';
 import type { RecordEvent, Resource, Summary } from '../record/resource';
 import type { Manifest } from '../resources/manifest';
+import type { RunView } from '../runs/run-view';
 import type { Standing } from './standing';
 
 /** What a webview shows. */
@@ -51,6 +52,7 @@ export interface Frame {
   readonly base: string;
   readonly readOnly: boolean;
   readonly auto: boolean;
+  readonly runs: readonly RunView[];
 }
 
 /** What a page holds, each kind by a key of its own. */

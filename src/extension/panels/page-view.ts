@@ -76,6 +76,7 @@ export class PageView implements vscode.Disposable {
       base: this.webview.asWebviewUri(vscode.Uri.file(root)).toString(),
       readOnly: engine.options.readOnly !== undefined,
       auto: engine.auto,
+      runs: page.shape === 'board' ? engine.runs.list() : [],
     };
     const standingOf = engine.standings();
     await feed.send('frame', [['frame', frame]]);

@@ -58,6 +58,7 @@ test('the user chooses the terms, and the board and status bar show work that wa
   const board = await editor.webview('.lanes');
   await board.getByRole('listbox', { name: 'Needs you' }).getByText('Total the cart').click();
   await board.getByRole('button', { name: 'Review', exact: true }).waitFor();
+  await board.getByRole('button', { name: 'Running plan 1: 0/2' }).waitFor();
   await editor.screenshot('run-board');
   expect(read('cart.js')).toBe('export const total = 0;\n');
 });

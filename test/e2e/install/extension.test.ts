@@ -17,8 +17,8 @@ async function converse(text: string, n: string) {
   await editor.command('Vis: Send Message');
   await editor.enter('Send Message', text);
   await expect.poll(async () => (await editor.vis('message', 'show', n)).comments).toHaveLength(1);
-  expect(editor.model.heard(text)).toBe(1);
   await editor.statusIs('Claude: idle');
+  expect(editor.model.heard(`message ${n}:\n${text}`)).toBe(1);
 }
 
 beforeAll(async () => {

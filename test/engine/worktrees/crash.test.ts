@@ -6,8 +6,9 @@ import { join } from 'node:path';
 import { buildSync } from 'esbuild';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { isRunning } from '../../../src/engine/system/process';
+import { scratch } from '../../support/fixtures';
 import { git, makeScratch, writeFiles } from '../../support/scratch';
-import { hangingCommand, read, repository } from './repository';
+import { forksOf, hangingCommand, read, repository } from './repository';
 
 const FILES = { 'a.txt': 'a', 'd/b.txt': 'b' };
 const built = makeScratch();
@@ -61,6 +62,16 @@ test('a durable fork outlives a sweep, and is found again', async () => {
   await forks.sweep();
   await forks.find(id)!.land();
   expect(read(root, 'a.txt')).toBe('later');
+});
+
+test('a durable fork that a crash kept from being written down is swept, but only by its own workspace', async () => {
+  const { root, home, forks, expectNoForks } = repository(FILES);
+  await once(start({ root, home, durable: true, dieAtRename: 1 }), 'exit');
+  await forks.sweep(() => true);
+  await forksOf(scratch(), {}, home).forks.sweep(() => false);
+  expect(git(root, 'worktree', 'list').split('\n')).toHaveLength(2);
+  await forks.sweep(() => false);
+  expectNoForks();
 });
 
 // Git's smudge step is where it writes a file out, so a failing one stands for any failed write.

@@ -3,11 +3,11 @@ import fs from 'node:fs';
 import { join } from 'node:path';
 import { Forks } from '../../../src/engine/worktrees/forks';
 
-const { root, home, check, dieAtRename } = JSON.parse(process.argv[2]);
+const { root, home, check, durable, dieAtRename } = JSON.parse(process.argv[2]);
 
 async function main() {
   const forks = new Forks({ root, home, settings: () => ({ bring: [] }) });
-  const fork = await forks.create({ name: 'lander' });
+  const fork = await forks.create({ name: 'lander', durable });
   fs.writeFileSync(join(fork.folder, 'a.txt'), 'child');
   fs.rmSync(join(fork.folder, 'd'), { recursive: true });
   fs.writeFileSync(join(fork.folder, 'd'), 'child');

@@ -95,6 +95,12 @@
 {/snippet}
 
 <Toolbar icon="project" title="Board" note={seats.join(' · ')}>
+  {#each store.frame?.runs ?? [] as { id, plan, label, done, total } (id)}
+    <Button
+      label="Running {label}: {done}/{total}"
+      onclick={() => store.command('showRun', { ref: plan })}
+    />
+  {/each}
   <TextField label="Filter" bind:value={view.filter} />
   <Button
     label="Auto: {store.frame?.auto ? 'on' : 'off'}"
