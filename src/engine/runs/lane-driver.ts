@@ -55,7 +55,7 @@ export class LaneDriver {
     if (stage.is === 'closing') return this.close(stage);
     if (this.isUnwanted()) {
       if (stage.is === 'asking') await this.record.withdraw(stage.question);
-      return this.move({ is: 'closing', landed: false });
+      return this.move({ is: 'closing', landed: null });
     }
     const todo = this.record.todo();
     if (!todo) return;
@@ -115,7 +115,7 @@ export class LaneDriver {
     }
     await this.record.setLanding(null);
     const hold = new Readiness(host.controller.environment).hold(this.record.todo() ?? todo);
-    if (hold?.kind === 'claimed') return this.move({ is: 'closing', landed: false });
+    if (hold?.kind === 'claimed') return this.move({ is: 'closing', landed: null });
     if (hold) return;
     const { id } = await host.seats.start({
       kind: lane.agent,
@@ -138,7 +138,7 @@ export class LaneDriver {
       signal,
       ...(host.run.review && { review: { approved } }),
     });
-    if (landing.status === 'landed') return this.move({ is: 'closing', landed: true });
+    if (landing.status === 'landed') return this.move({ is: 'closing', landed: landing.files });
     if (landing.status === 'held') {
       return this.move({ is: 'review', proposal: landing.proposal, unchecked });
     }
@@ -171,7 +171,7 @@ export class LaneDriver {
     const afresh = { failures: 0, restarts: 0, seat: this.seat()?.id ?? null };
     if (answer === null || is(ANSWERS.skip)) {
       this.host.run.skipped.push(this.lane.todo);
-      return this.move({ is: 'closing', landed: false });
+      return this.move({ is: 'closing', landed: null });
     }
     if (is(ANSWERS.retry)) return this.move(then, afresh);
     if (is(ANSWERS.force)) return this.move({ is: 'checking', approved: null, unchecked: true });
@@ -182,7 +182,7 @@ export class LaneDriver {
 
   private async close({ landed }: At<'closing'>): Promise<void> {
     const { fork, host, lane, record } = this;
-    if (landed) await record.complete(fork?.folder ?? host.controller.environment.root);
+    if (landed) await record.complete(landed);
     await this.stopSeat();
     const kept = landed ? null : await fork?.keep();
     if (kept)

@@ -1,5 +1,7 @@
 import type { Owed } from '../agents/seat-view';
 import { ASKED_BY_VIS } from '../features/questions/questions';
+import { Readiness } from '../features/todos/readiness';
+import { withFiles } from '../features/work/changes';
 import { isOpen, textField, type Summary } from '../record/resource';
 import type { Order } from '../resources/bus';
 import type { Controller } from '../resources/controller';
@@ -34,14 +36,19 @@ export class LaneRecord {
     await this.controller.runAll([...this.landingOrders(null), nudge]);
   }
 
-  /** `cwd` is the fork, in which the to-do's work looks for the files that it changed. */
-  async complete(cwd: string): Promise<void> {
-    const todo = this.todo();
-    if (!todo) return;
-    const text = todo.outcome ?? textField(todo, 'outcome') ?? undefined;
-    await this.controller
-      .as({ actor: 'system', seat: this.lane.seat, cwd })
-      .run({ type: 'todo', action: 'complete', n: todo.ref, text });
+  /** Its work lists the files that `landed`, as git would add all that the fork caught up with. */
+  async complete(landed: readonly string[]): Promise<void> {
+    await this.controller.transact(({ act, environment }) => {
+      const todo = this.todo();
+      if (!todo) return;
+      const text = todo.outcome ?? textField(todo, 'outcome') ?? undefined;
+      const work = new Readiness(environment).claimOn(todo);
+      if (work) {
+        const set = { files: withFiles(work, landed), commits: null };
+        act({ type: 'work', action: 'complete', n: work.ref, text, set });
+      }
+      act({ type: 'todo', action: 'complete', n: todo.ref, text });
+    });
   }
 
   async comment(text: string): Promise<void> {

@@ -25,8 +25,8 @@ export type Stage =
   | { readonly is: 'review'; readonly proposal: Proposal; readonly unchecked: boolean }
   /** `then` is where it goes on if the user says to try again. */
   | { readonly is: 'asking'; readonly question: string; readonly then: Stage }
-  /** Its seat and fork are to go. Work that has not `landed` is kept under a git ref. */
-  | { readonly is: 'closing'; readonly landed: boolean };
+  /** Its seat and fork are to go. With no list of `landed` files, its work is kept under a git ref. */
+  | { readonly is: 'closing'; readonly landed: readonly string[] | null };
 
 /** One to-do on its way through a run: its fork, its seat, and how far it has come. */
 export interface Lane {
