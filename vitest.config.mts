@@ -4,6 +4,8 @@ const project = (name: string, test: object) => ({ test: { name, ...test } });
 
 export default defineConfig({
   test: {
+    // Most tests wait on other programs, so even two cores have room for two.
+    maxWorkers: 2,
     globalSetup: 'test/support/build.ts',
     projects: [
       project('unit', {

@@ -3,7 +3,8 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { readJson } from '../../src/engine/system/files';
 import { openEditor, type Editor } from '../support/editor';
-import { git, writeFiles } from '../support/scratch';
+import { pack } from '../support/installed';
+import { git, project, writeFiles } from '../support/scratch';
 import { until } from '../support/until';
 import { median, ms, type Row } from './measure';
 
@@ -38,6 +39,8 @@ export async function run(): Promise<Row[]> {
     activationEvents: ['*'],
   };
   const editor = await openEditor({
+    // Installed afresh, so that the editor finds the probe beside it.
+    vsix: pack(join(project, '.cache')),
     files: todos(TODOS, 'Old'),
     home: {
       'probe/ask': '',

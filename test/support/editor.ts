@@ -7,7 +7,8 @@ import { chromium as browsers, type Page } from 'playwright-core';
 import { chromium, codeServer } from '../../scripts/editors.mjs';
 import { cliModel, type CliScript } from './cli-model';
 import { CLI_ARGS, cliHome, cliPath } from './clis';
-import { git, installation, makeScratch, project, writeFiles } from './scratch';
+import { copyInstalled } from './installed';
+import { git, installation, makeScratch, writeFiles } from './scratch';
 import { PATIENCE_MS, until } from './until';
 import { workbench } from './workbench';
 
@@ -89,16 +90,12 @@ export async function openEditor(options: EditorOptions = {}) {
     return JSON.parse((await run(process.execPath, command, options)).stdout);
   };
 
-  const vsix = options.vsix ?? join(scratch.path, 'vis.vsix');
   const extensions = join(home, 'extensions');
   const folders = ['--user-data-dir', data, '--extensions-dir', extensions];
   const installFile = (file: string) =>
     run(node, [server, ...folders, '--install-extension', file], { env });
-  const install = async () => {
-    if (!options.vsix) await run(process.execPath, [join(project, 'scripts/package.mjs'), vsix]);
-    await installFile(vsix);
-  };
-  await Promise.all([install(), options.prepare?.({ root, home, vis })]);
+  const installing = options.vsix ? installFile(options.vsix) : copyInstalled(extensions);
+  await Promise.all([installing, options.prepare?.({ root, home, vis })]);
 
   const flags = ['telemetry', 'update-check', 'getting-started-override', 'proxy'];
   if (options.trusted !== false) flags.push('workspace-trust');

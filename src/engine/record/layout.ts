@@ -3,7 +3,7 @@ import { closeSync, constants, existsSync, lstatSync, openSync, readdirSync } fr
 import { readFileSync, readSync, realpathSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { ifExists, Refusal, unless } from '../system/errors';
-import { isInside } from '../system/files';
+import { isInside } from '../system/paths';
 import { BrokenFile, lineAt, MAX_FILE_BYTES } from './limits';
 
 export const DEFAULT_ENVIRONMENT = 'main';

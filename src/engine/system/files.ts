@@ -6,8 +6,6 @@ import { dirname } from 'node:path';
 import { ifExists } from './errors';
 import { renameOver } from './open-files';
 
-export { isInside } from './paths';
-
 export function readText(path: string): string | undefined {
   return ifExists(() => readFileSync(path, 'utf8'));
 }

@@ -2,7 +2,7 @@ import { constants } from 'node:fs';
 import { cp } from 'node:fs/promises';
 import { join, relative, resolve } from 'node:path';
 import { Refusal } from '../system/errors';
-import { isInside } from '../system/files';
+import { isInside } from '../system/paths';
 import { type Checkout, workspaceOf } from './checkout';
 import { statOf } from './disk';
 

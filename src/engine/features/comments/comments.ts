@@ -2,7 +2,7 @@ import { readFileSync, statSync } from 'node:fs';
 import { relative, resolve, sep } from 'node:path';
 import { MAX_FILE_BYTES } from '../../record/limits';
 import { ifExists, Refusal, UsageError } from '../../system/errors';
-import { isInside } from '../../system/files';
+import { isInside } from '../../system/paths';
 import type { Feature } from '../feature';
 
 const MAX_QUOTE_LENGTH = 4000;
