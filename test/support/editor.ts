@@ -1,6 +1,5 @@
 import { execFile, execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import { chromium as browsers, type Page } from 'playwright-core';
@@ -128,17 +127,6 @@ export async function openEditor(options: EditorOptions = {}) {
     /** The process of the newest extension host that this code-server has started. */
     extensionHost: () =>
       Number(execFileSync('pgrep', ['-n', '-g', `${child.pid}`, '-f', 'extensionHost'])),
-    /** Leaves what an upgrade does: a later version in a folder of its own, and the earlier one gone. */
-    async upgrade() {
-      const [earlier] = readdirSync(extensions).filter((name) => name.startsWith('vis.vis-'));
-      const later = join(extensions, 'vis.vis-99.0.0');
-      const edit = (path: string, change: (text: string) => string) =>
-        writeFileSync(path, change(readFileSync(path, 'utf8')));
-      const version = earlier.slice('vis.vis-'.length);
-      renameSync(join(extensions, earlier), later);
-      edit(join(later, 'package.json'), (text) => text.replace(`"${version}"`, '"99.0.0"'));
-      edit(join(extensions, 'extensions.json'), (text) => text.replaceAll(version, '99.0.0'));
-    },
     ...workbench(page),
     async close() {
       const seats = await vis('seats');

@@ -1,6 +1,6 @@
 import { mkdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import type { Frame, Page } from 'playwright-core';
+import type { Frame, Locator, Page } from 'playwright-core';
 import { project } from './scratch';
 import { until } from './until';
 
@@ -62,9 +62,16 @@ export function workbench(page: Page) {
         .getByText(button, { exact: true })
         .click();
     },
-    /** Chooses from the open context menu, which ignores the mouse in its first moments. */
-    async menu(title: string) {
-      await page.getByRole('menuitem', { name: title }).hover();
+    /** Chooses from a row's context menu, which a late change of focus may close. */
+    async menu(row: Locator, title: string) {
+      const item = page.getByRole('menuitem', { name: title });
+      await until(async () => {
+        await row.click({ button: 'right' });
+        return item.hover({ timeout: 3000 }).then(
+          () => true,
+          () => false,
+        );
+      });
       await page.keyboard.press('Enter');
     },
     async theme(name: string) {

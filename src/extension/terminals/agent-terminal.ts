@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import type { SupervisorClient } from '../../engine/supervisor/client';
-import type { Subscription } from '../../engine/system/signal';
+import { Signal, type Subscription } from '../../engine/system/signal';
 
 const FOCUS_LOST = '\x1b[O';
 
@@ -12,6 +12,7 @@ export class AgentTerminal implements vscode.Pseudoterminal {
   readonly onDidClose = this.closes.event;
   /** Whether the keyboard is in it. Agents ask their terminal to report that, and Vis listens in. */
   focused = false;
+  readonly opens = new Signal();
   private watching: Subscription | undefined;
 
   constructor(private readonly supervisor: SupervisorClient) {}
@@ -19,6 +20,7 @@ export class AgentTerminal implements vscode.Pseudoterminal {
   open(size: vscode.TerminalDimensions | undefined): void {
     if (size) this.supervisor.resize(size);
     this.watching = this.supervisor.watch((data) => this.writes.fire(data));
+    this.opens.emit();
     void this.supervisor.closed.then(() => this.closes.fire(this.supervisor.exitCode));
   }
 

@@ -31,8 +31,11 @@ export class Terminals {
   /** Whether the seat has a terminal in this window to show. */
   show(target: SeatTarget): boolean {
     const tab = this.tabOf(target);
-    tab?.show();
-    return tab !== undefined;
+    if (!tab) return false;
+    tab.show();
+    // A tab that has only just been made cannot take the focus until it has opened.
+    this.tabs.get(tab)?.pty.opens.on(() => tab.show());
+    return true;
   }
 
   hasFocus(target: SeatTarget): boolean {

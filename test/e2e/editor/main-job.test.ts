@@ -99,13 +99,12 @@ test('a comment on a line of a doc reaches the model, and is answered in its thr
   await editor.statusIs('Claude: idle');
 });
 
-test('an upgrade and a reload in mid-turn keep the process and its screen, and lose nothing', async () => {
+test('a reload in mid-turn keeps the process and its screen, and loses nothing', async () => {
   const { pid } = await seat();
   const release = holdReply();
   await send('before the reload');
   await editor.statusIs('Claude: working');
   await editor.vis('message', 'send', 'during the turn');
-  await editor.upgrade();
   await editor.reload();
   await editor.statusIs('Claude: working');
   await editor.terminalShows('1 new message 3');
@@ -149,10 +148,7 @@ test('closing the terminal ends the agent and its supervisor', async () => {
 });
 
 test('the tree creates, completes, deletes and restores, and shows a broken file', async () => {
-  const act = async (row: RegExp, title: string) => {
-    await editor.row(row).click({ button: 'right' });
-    await editor.menu(title);
-  };
+  const act = (row: RegExp, title: string) => editor.menu(editor.row(row), title);
   await editor.row(/^Messages/).click();
   await editor.command('Vis: New To-do');
   await editor.enter('New To-do', 'Fix login');

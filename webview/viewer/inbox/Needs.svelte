@@ -1,6 +1,5 @@
 <!-- @component The seats, questions and plans that wait for the user. -->
 <script lang="ts">
-  import { labelOf } from '../../../src/engine/record/resource';
   import Button from '../../ui/Button.svelte';
   import Icon from '../../ui/Icon.svelte';
   import Actions from '../resource/Actions.svelte';
@@ -31,12 +30,10 @@
       {const { resource, standing } = $derived(row)}
       {const type = $derived(store.typeNamed(resource.type))}
       <div class="need needs-you">
-        <p class="muted kind">
-          <Icon name={type?.icon ?? 'note'} />
-          {labelOf(resource)} · {standing.state}
-        </p>
         <button onclick={() => store.command('open', { ref: resource.ref })}>
-          {resource.title}
+          <Icon name={type?.icon ?? 'note'} />
+          <b>{resource.title}</b>
+          {#if !('options' in resource.data)}<span class="muted kind">{standing.state}</span>{/if}
         </button>
         {#if type && store.writable}<Actions {row} {type} brief />{/if}
       </div>
@@ -50,7 +47,7 @@
     flex: 0 1 auto;
     grid-template-columns: minmax(0, 1fr);
     gap: 6px;
-    max-height: 62%;
+    max-height: 66%;
     margin-bottom: 6px;
     padding: 6px 12px 10px;
     overflow-y: auto;
@@ -70,9 +67,11 @@
   }
   button {
     margin-bottom: 2px;
+  }
+  b {
     font-weight: 600;
   }
-  button:hover {
+  button:hover b {
     text-decoration: underline;
   }
 </style>

@@ -1,6 +1,7 @@
 import { basename } from 'node:path';
 import type { SupervisorClient } from '../../supervisor/client';
 import { unless } from '../../system/errors';
+import { fileStamp } from '../../system/files';
 import { FolderWatcher } from '../../system/folder-watcher';
 import { Signal } from '../../system/signal';
 import { oneLine } from '../../system/text';
@@ -29,6 +30,7 @@ export class TerminalAgent implements Agent {
   private last: Report | undefined;
   private turn: Turn = { is: 'none' };
   private percent: number | null = null;
+  private transcriptStamp = '';
   private told = { facts: '', printed: '', at: 0 };
 
   constructor(
@@ -105,10 +107,12 @@ export class TerminalAgent implements Agent {
     const { reports, offset } = reportsAfter(this.reportsPath, this.offset);
     this.offset = offset;
     this.turn = reports.reduce(turnAfter, this.turn);
-    const last = reports.findLast(({ conversation }) => conversation !== undefined);
-    if (!last) return;
-    this.last = last;
-    this.percent = this.vendor.contextPercent(last);
+    this.last = reports.findLast(({ conversation }) => conversation !== undefined) ?? this.last;
+    // The transcript is written some time after the hook has run.
+    const stamp = this.last?.transcript ? fileStamp(this.last.transcript) : '';
+    if (this.last && stamp !== this.transcriptStamp)
+      this.percent = this.vendor.contextPercent(this.last);
+    this.transcriptStamp = stamp;
   }
 
   /** Some ends of a turn fire no hook. They are reported here, so that all readers agree. */
