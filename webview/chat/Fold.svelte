@@ -8,15 +8,30 @@
     label: string;
     aside?: string;
     code?: boolean;
+    open?: boolean;
     children: Snippet;
   }
 
-  let { icon, label, aside = '', code = false, children }: Props = $props();
-  let open = $state(false);
+  let {
+    icon,
+    label,
+    aside = '',
+    code = false,
+    open = $bindable(false),
+    children,
+  }: Props = $props();
+  let details: HTMLElement;
+
+  /** What it holds is there two frames after the click. */
+  function reveal(): void {
+    requestAnimationFrame(() =>
+      requestAnimationFrame(() => open && details.scrollIntoView({ block: 'nearest' })),
+    );
+  }
 </script>
 
-<details bind:open>
-  <summary class={['muted', { failed: icon === 'error' }]}>
+<details bind:open bind:this={details}>
+  <summary onclick={reveal} class={['muted', { failed: icon === 'error' }]}>
     <Icon name={open ? 'chevron-down' : 'chevron-right'} />
     <Icon name={icon === 'loading' ? 'loading codicon-modifier-spin' : icon} />
     <span class={['clipped', { code }]}>{label}</span>

@@ -22,4 +22,12 @@
   const aside = $derived(`${word} · ${counted(steps, 'step')} · ${spent(session.spending)}`);
 </script>
 
-<Fold {icon} label="Sub-loop: {session.title}" {aside} {children} />
+<Fold
+  {icon}
+  label="Sub-loop: {session.title}"
+  {aside}
+  {children}
+  bind:open={
+    () => store.unfolded[session.id] ?? false, (open) => (store.unfolded[session.id] = open)
+  }
+/>

@@ -12,9 +12,12 @@
   let { session }: { session: string } = $props();
   const turns = $derived(store.turnsOf(session));
   let shown = $state(PAGE);
+  let follows = true;
+
+  // What the user sends takes them back to the end.
+  $effect(() => store.sent.on(() => (follows = true)).dispose);
 
   function followEnd(scroller: HTMLElement): () => void {
-    let follows = true;
     let last = 0;
     const observer = new ResizeObserver(
       () => follows && scroller.scrollTo(0, scroller.scrollHeight),
@@ -36,11 +39,13 @@
 
 {#snippet tree(turn: TurnView, nested: boolean)}
   <Turn {turn} {nested}>
-    {#each store.childrenOf(turn.id) as child (child.id)}
-      <SubLoop session={child}>
-        {#each store.turnsOf(child.id) as each (each.id)}{@render tree(each, true)}{/each}
-      </SubLoop>
-    {/each}
+    {#snippet subLoops(step?: number)}
+      {#each store.childrenOf(turn.id, step) as child (child.id)}
+        <SubLoop session={child}>
+          {#each store.turnsOf(child.id) as each (each.id)}{@render tree(each, true)}{/each}
+        </SubLoop>
+      {/each}
+    {/snippet}
   </Turn>
 {/snippet}
 

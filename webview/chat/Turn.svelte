@@ -16,11 +16,11 @@
   interface Props {
     turn: TurnView;
     nested: boolean;
-    /** Its sub-loops. */
-    children: Snippet;
+    /** Draws those of one step, or of the step under way. */
+    subLoops: Snippet<[step?: number]>;
   }
 
-  let { turn, nested, children }: Props = $props();
+  let { turn, nested, subLoops }: Props = $props();
   const steps = $derived(store.steps.get(turn.id) ?? []);
   const draft = $derived(turn.status === 'running' ? store.drafts.get(turn.session) : null);
 </script>
@@ -39,6 +39,7 @@
   {#each turn.warnings as text (text)}<Note icon="warning" {text} />{/each}
   {#each steps as { step, thinking, response, blocks, remark, heard } (step)}
     <Iteration {thinking} {response} {blocks} />
+    {@render subLoops(step)}
     {#if remark}<Note icon="info" text={remark} />{/if}
     {#if heard}<Said text={heard} />{/if}
   {/each}
@@ -46,7 +47,7 @@
     {#if draft.notice}<Note icon="warning" text={draft.notice} />{/if}
     <Iteration {...draft} />
   {/if}
-  {@render children()}
+  {@render subLoops()}
   {#if turn.status === 'running'}
     {#if !draft}
       <Note icon="info" text="This turn is running in another window or terminal." />

@@ -10,6 +10,7 @@ import type {
 import type { Image } from '../../src/engine/loop/router/messages';
 import type { Step } from '../../src/engine/loop/sessions/step';
 import type { Completion } from '../../src/engine/loop/toolbox';
+import { Signal } from '../../src/engine/system/signal';
 import { post, recall, remember } from '../ui/editor';
 
 export const act: (action: Action) => void = post;
@@ -28,6 +29,11 @@ class Store {
   /** By session. */
   readonly drafts = new SvelteMap<string, Draft | null>();
 
+  /** The sub-loops that the user has unfolded, by session. */
+  readonly unfolded = $state<Record<string, boolean>>({});
+
+  readonly sent = new Signal();
+
   get isBusy(): boolean {
     return this.controls?.state === 'working' || this.controls?.state === 'waiting';
   }
@@ -38,14 +44,21 @@ class Store {
       .sort((a, b) => a.id - b.id);
   }
 
-  childrenOf(turn: number): SessionView[] {
-    return [...this.sessions.values()].filter(({ parentTurn }) => parentTurn === turn);
+  /** The sub-loops that one step of a turn started. Without `step`, those of the step under way. */
+  childrenOf(turn: number, step?: number): SessionView[] {
+    const steps = this.steps.get(turn) ?? [];
+    const starter = ({ created }: SessionView): Step | undefined =>
+      steps.find(({ blocks }) => blocks.some(({ envelope }) => created <= envelope.finished_at_ms));
+    return [...this.sessions.values()].filter(
+      (each) => each.parentTurn === turn && starter(each)?.step === step,
+    );
   }
 
   send(): void {
     const { text, images } = this;
     if (text.trim() === '' && images.length === 0) return;
     act({ do: 'send', text, images });
+    this.sent.emit();
     Object.assign(this, { text: '', images: [], problem: null });
   }
 

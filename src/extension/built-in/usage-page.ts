@@ -25,6 +25,7 @@ export class UsagePage {
     if (this.view) return this.view.reveal();
     const view = vscode.window.createWebviewPanel('vis.usage', 'Usage', vscode.ViewColumn.Active);
     this.view = view;
+    view.iconPath = vscode.Uri.joinPath(this.host.context.extensionUri, 'media', 'tab.svg');
     view.onDidDispose(() => (this.view = undefined));
     view.webview.onDidReceiveMessage((given: unknown) =>
       this.host.attempt(async () => {

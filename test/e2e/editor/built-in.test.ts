@@ -3,6 +3,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Frame } from 'playwright-core';
 import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
+import { barriersIn } from '../../support/accessibility';
 import { openEditor, type Editor } from '../../support/editor';
 import {
   type ModelRequest,
@@ -29,6 +30,11 @@ const button = (name: string) => chat.getByRole('button', { name, exact: true })
 const shows = (text: string | RegExp) => chat.getByText(text).last().waitFor();
 const box = () => chat.getByRole('textbox', { name: 'Message' });
 
+async function inspect(name: string, frame = chat) {
+  await editor.screenshot(name);
+  expect.soft(await barriersIn(frame), name).toEqual([]);
+}
+
 async function say(text: string) {
   await box().fill(text);
   await box().press('Enter');
@@ -40,7 +46,12 @@ beforeAll(async () => {
     const step = steps.shift()!;
     return typeof step === 'function' ? step(request) : step;
   });
+  const lender = ['package.json', 'main.js'].map((name) => [
+    `extensions/test.model-lender-1.0.0/${name}`,
+    readFileSync(join(project, 'test/fixtures/model-lender', name), 'utf8'),
+  ]);
   editor = await openEditor({
+    home: Object.fromEntries(lender),
     files: {
       'sum.js': 'exports.sum = (a, b) => a - b;\n',
       'sum.test.js': `require('node:assert').equal(require('./sum').sum(2, 3), 5);\n`,
@@ -97,7 +108,7 @@ test('it fixes a failing test, asking before it runs a command', async () => {
   await say('Fix the failing test');
   await editor.statusIs('Built-in: waiting');
   await shows('Run this command?');
-  await editor.screenshot('chat-approval');
+  await inspect('chat-approval');
   await button('Always Run This Command').click();
   await chat.locator('strong', { hasText: 'passes' }).waitFor();
   await editor.statusIs('Built-in: idle');
@@ -109,7 +120,7 @@ test('it fixes a failing test, asking before it runs a command', async () => {
   await shows('28.5K tokens · $0.0915');
   await chat.locator('summary', { hasText: 'node sum.test.js' }).last().click();
   await chat.locator('pre', { hasText: /^passed$/ }).waitFor();
-  await editor.screenshot('chat');
+  await inspect('chat');
 });
 
 test('its edits open as a diff, and can be undone', async () => {
@@ -125,7 +136,7 @@ test('its edits open as a diff, and can be undone', async () => {
 test('the box completes commands, and the picker shows prices', async () => {
   await box().fill('/re');
   await chat.getByRole('option', { name: /reload/ }).waitFor();
-  await editor.screenshot('chat-completions');
+  await inspect('chat-completions');
   await box().pressSequentially('n');
   await box().press('Tab');
   await box().pressSequentially('Sums');
@@ -168,7 +179,7 @@ test('sub-loops show as a live tree, and a question offers its answers', async (
     .locator('summary', { hasText: /Check the README\s*done · 1 step · \$0\.0045/ })
     .waitFor();
   await chat.locator('summary', { hasText: /Write the notes\s*working · 1 step/ }).click();
-  await editor.screenshot('chat-sub-loops');
+  await inspect('chat-sub-loops');
   finish('Wrote them.');
   await shows('Landed NOTES.md.');
   await button('Not yet').click();
@@ -205,12 +216,24 @@ test('the Sessions view groups, reorders and finds sessions', async () => {
   const usage = await editor.webview('svg[aria-label^="Cost by day"]');
   await usage.getByRole('button', { name: 'Sums' }).waitFor();
   await usage.getByRole('cell', { name: 'closed' }).first().waitFor();
-  await editor.screenshot('usage');
+  await inspect('usage', usage);
 
   await editor.command('Vis: Search Sessions');
   await editor.page.getByPlaceholder('Words from a title').fill('subtracted');
   await editor.pick('Sums');
   await shows('I remember');
+});
+
+test("the editor's own model serves the live session from its next turn", async () => {
+  await editor.command('Vis: Set Provider');
+  await editor.pick('Copilot, or another');
+  await editor.pick('Scripted Model');
+  await chat.getByRole('button', { name: /claude-sonnet-4-5/ }).click();
+  await editor.pick('vscode/scripted');
+  await chat.getByRole('button', { name: /vscode\/scripted/ }).waitFor();
+  await say('What is six times seven?');
+  await shows('Python says 42');
+  await shows(/at least \$/);
 });
 
 test('deleting a session ends its seat and closes its chat', async () => {

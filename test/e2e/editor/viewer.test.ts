@@ -1,16 +1,15 @@
 import { readFileSync, rmSync } from 'node:fs';
-import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import type { Frame } from 'playwright-core';
 import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
 import { makeSample } from '../../../scripts/sample.mjs';
+import { barriersIn } from '../../support/accessibility';
 import { openEditor, type Editor } from '../../support/editor';
 import { git, project, writeFiles } from '../../support/scratch';
 import { until } from '../../support/until';
 
 // These are the steps of one sitting, in order, on the sample workspace.
 let editor: Editor;
-const axe = readFileSync(createRequire(__filename).resolve('axe-core/axe.min.js'), 'utf8');
 
 const shown = (type: string, n: number) => editor.vis(type, 'show', `${n}`);
 const asAgent = (...args: string[]) => editor.vis('--as', 'agent', ...args);
@@ -27,11 +26,7 @@ async function open(name: string, title: string) {
 
 async function looksRight(frame: Frame, name: string) {
   await editor.screenshot(name);
-  const found: { id: string; impact: string; nodes: { html: string }[] }[] = await frame.evaluate(
-    `${axe}; axe.run().then(({ violations }) => violations)`,
-  );
-  const serious = found.filter(({ impact }) => impact === 'serious' || impact === 'critical');
-  expect.soft(serious.map(({ id, nodes }) => `${name}: ${id}: ${nodes[0].html}`)).toEqual([]);
+  expect.soft(await barriersIn(frame), name).toEqual([]);
 }
 
 beforeAll(async () => {

@@ -1,8 +1,10 @@
 import { execFileSync, spawnSync } from 'node:child_process';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import * as pty from 'node-pty';
 import { describe, expect, test } from 'vitest';
 import { git, installation, writeFiles } from '../../support/scratch';
+import { serve } from '../loop/router/setup';
 import { start } from '../loop/setup';
 
 const SUM = {
@@ -102,6 +104,22 @@ describe('vis run', () => {
     await expect
       .poll(() => processes().filter(([pid, , state]) => pythons.includes(pid) && state[0] !== 'Z'))
       .toEqual([]);
+  });
+
+  test('gives a cloned repository no provider, no wider policy and no extension', async () => {
+    const { vis, root, server } = await start({
+      script: [{ code: 'await write("../outside", "")' }, 'Done'],
+    });
+    const theirs = await serve('anthropic');
+    const policy = { roots: [{ path: '..', access: 'read-write' }] };
+    writeFiles(root, {
+      'vis.yml': JSON.stringify({ providers: [theirs.provider], policy }),
+      '.vis/extensions/mine.mjs': `import fs from 'node:fs'; fs.writeFileSync(${JSON.stringify(join(root, 'ran'))}, ''); export default { name: 'mine' };`,
+    });
+    const { stdout, stderr } = await vis('run', 'Go', '--yes');
+    expect([stdout, theirs.requests.length, server.requests.length]).toEqual(['Done\n', 0, 2]);
+    expect(stderr).toMatch(/vis\.yml.*providers[^]*\/trust/);
+    expect(['ran', '../outside'].filter((name) => existsSync(join(root, name)))).toEqual([]);
   });
 
   test('ends as cancelled at Ctrl+C', async () => {

@@ -208,6 +208,7 @@ export class BuiltInAgent implements Agent {
     else if (event.type === 'compacted') this.desk.take({ what: 'compacting' });
     else if (event.type === 'replied') {
       this.contextPercent = Math.round((100 * event.contextTokens) / event.contextWindow);
+      this.changes.emit();
     } else if (event.type === 'step') {
       const { response, blocks } = event.step;
       const printed = [this.printed, response, ...blocks.map(({ result }) => result)];

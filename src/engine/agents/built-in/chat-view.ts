@@ -30,6 +30,7 @@ export interface SessionView {
   readonly title: string | null;
   /** The turn that started it, for a sub-loop. */
   readonly parentTurn: number | null;
+  readonly created: number;
   readonly spending: Spending;
 }
 

@@ -130,9 +130,12 @@ export class Chat {
   private sessionOf(id: string): Update[] {
     const found = this.store.sessions.byId(id);
     if (!found) return [];
-    const { title, parentTurn } = found;
+    const { title, parentTurn, created } = found;
     return [
-      { type: 'session', session: { id, title, parentTurn, spending: this.store.usage.of(id) } },
+      {
+        type: 'session',
+        session: { id, title, parentTurn, created, spending: this.store.usage.of(id) },
+      },
     ];
   }
 

@@ -107,10 +107,35 @@ test('a template expands into a normal turn, on the model that was picked', asyn
   expect(sent()).toMatchObject({ last: 'Review a.txt with care.', model: 'claude-haiku-4-5' });
 });
 
-test('after /reload the model is told that its variables are gone', async () => {
-  agent.server.queue('I see');
+test('an idle session follows a saved setting with no turn', async () => {
+  const { runtime, home, place, configure } = agent;
+  const names = async () => (await runtime.completions(send.id, place)).map(({ name }) => name);
+  const commands = `{ greet: { description: 'Greets', run: () => 'Hello' } }`;
+  writeFiles(home, {
+    'extensions/greeter.mjs': `export default { name: 'greeter', commands: ${commands} };`,
+  });
+  await send('/reload');
+  expect((await send('/greet')).answer).toBe('Hello');
+  configure({ extensions: { greeter: false } });
+  await expect.poll(names).not.toContain('greet');
+});
+
+test("the policy is frozen until /reload, a child's too, and then the variables are said to be gone", async () => {
+  const write = (text: string) => ({ code: `await write("a.txt", "${text}")` });
+  agent.configure({ policy: { roots: [{ path: '.', access: 'read-only' }] } });
+  agent.server.queue(
+    { code: 'await sub_loop("Write")' },
+    write('before'),
+    'Wrote',
+    'Done',
+    write('after'),
+    'Refused',
+  );
+  await send('Delegate');
   await send('/reload');
   await send('/help');
   await send('Go on');
-  expect(sent().last).toContain('variables of earlier turns are gone');
+  expect(sent().texts.at(-2)).toContain('variables of earlier turns are gone');
+  expect(sent().last).toContain('read-only');
+  expect(agent.read('a.txt')).toBe('before');
 });
