@@ -13,6 +13,7 @@ export const IN_MEMORY = ':memory:';
 export type Parameter = string | number | null;
 
 const BUSY_TIMEOUT_MS = 10_000;
+const SQLITE_BUSY = 5;
 
 /** One connection, at the latest schema. Any number of processes may share the file. */
 export class Database {
@@ -23,7 +24,7 @@ export class Database {
     try {
       if (path !== IN_MEMORY) createPrivately(path);
       this.connection = new DatabaseSync(path, { timeout: BUSY_TIMEOUT_MS });
-      this.connection.exec('PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL');
+      this.useWriteAheadLog();
       this.connection.function('lowercase', (text: string | null) => text?.toLowerCase() ?? '');
       if (this.version !== MIGRATIONS.length) this.transaction(() => this.migrate());
     } catch (error) {
@@ -66,6 +67,19 @@ export class Database {
 
   private get version(): number {
     return this.get<{ user_version: number }>('PRAGMA user_version')?.user_version ?? 0;
+  }
+
+  /** SQLite does not wait for its lock on this one change, so processes that start together must. */
+  private useWriteAheadLog(): void {
+    for (const deadline = Date.now() + BUSY_TIMEOUT_MS; ;) {
+      try {
+        return this.connection.exec('PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL');
+      } catch (error) {
+        if ((error as { errcode?: number }).errcode !== SQLITE_BUSY || Date.now() > deadline)
+          throw error;
+        this.transaction(() => undefined);
+      }
+    }
   }
 
   private migrate(): void {

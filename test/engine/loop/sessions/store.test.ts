@@ -1,4 +1,5 @@
 import { execFile } from 'node:child_process';
+import { once } from 'node:events';
 import { copyFileSync, mkdirSync, readdirSync, statSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { DatabaseSync } from '@photostructure/sqlite';
@@ -173,6 +174,20 @@ describe('the database file', () => {
     expect(turn).toMatchObject({ request: 'Fix the login', status: 'complete', editedFiles: 1 });
     expect(turns.steps(turn.id)).toEqual([step]);
     expect(usage.of(session.id).cost).toBe(0.5);
+  });
+
+  test('waits for another process that is creating it at the same moment', async () => {
+    const home = scratch();
+    const script = `const { DatabaseSync } = require('@photostructure/sqlite');
+      const other = new DatabaseSync(process.argv[1]);
+      other.exec('BEGIN IMMEDIATE');
+      console.log('locked');
+      setTimeout(() => other.close(), 200);`;
+    const other = execFile(process.execPath, ['-e', script, join(home, 'sessions.db')], {
+      cwd: project,
+    });
+    await once(other.stdout!, 'data');
+    expect(open(home).projects.ensure(home).id).toBe(1);
   });
 
   test('of a newer Vis is refused, and one that is no database is named', () => {
