@@ -237,8 +237,7 @@ test("the editor's own model serves the live session from its next turn", async 
 });
 
 test('deleting a session ends its seat and closes its chat', async () => {
-  await editor.row(/Sums/).click({ button: 'right' });
-  await editor.menu('Delete…');
+  await editor.menu(editor.row(/Sums/), 'Delete…');
   await editor.page.locator('.monaco-dialog-box').getByRole('button', { name: 'Delete' }).click();
   await editor.page.getByRole('tab', { name: 'Sums' }).waitFor({ state: 'detached' });
   await expect

@@ -60,7 +60,7 @@ test('Codex starts, and with the window gone it is stopped and can be resumed', 
   await editor.screenshot('codex');
   const [{ pid }] = await editor.vis('seats');
 
-  await editor.command('Close Folder');
+  await editor.page.goto(`${editor.url}/?ew=true`);
   await until(() => !isRunning(pid));
 });
 
