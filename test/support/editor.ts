@@ -1,5 +1,6 @@
 import { execFile, execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { cpSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import { chromium as browsers, type Page } from 'playwright-core';
@@ -39,6 +40,8 @@ export interface EditorOptions {
   settings?: object;
   /** By default, a package of dist/ as it is. */
   vsix?: string;
+  /** The folder of an extension to install beside Vis. */
+  otherExtension?: string;
   folder?: string;
   trusted?: boolean;
   /** Sets the page up before it loads, and gives more for its address. */
@@ -95,6 +98,11 @@ export async function openEditor(options: EditorOptions = {}) {
     run(node, [server, ...folders, '--install-extension', file], { env });
   const installing = options.vsix ? installFile(options.vsix) : copyInstalled(extensions);
   await Promise.all([installing, options.prepare?.({ root, home, vis })]);
+  if (options.otherExtension) {
+    cpSync(options.otherExtension, join(extensions, 'other'), { recursive: true });
+    // Without its index, VS Code takes every folder that it finds.
+    rmSync(join(extensions, 'extensions.json'));
+  }
 
   const flags = ['telemetry', 'update-check', 'getting-started-override', 'proxy'];
   if (options.trusted !== false) flags.push('workspace-trust');

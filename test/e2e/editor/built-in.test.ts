@@ -46,12 +46,8 @@ beforeAll(async () => {
     const step = steps.shift()!;
     return typeof step === 'function' ? step(request) : step;
   });
-  const lender = ['package.json', 'main.js'].map((name) => [
-    `extensions/test.model-lender-1.0.0/${name}`,
-    readFileSync(join(project, 'test/fixtures/model-lender', name), 'utf8'),
-  ]);
   editor = await openEditor({
-    home: Object.fromEntries(lender),
+    otherExtension: join(project, 'test/fixtures/model-lender'),
     files: {
       'sum.js': 'exports.sum = (a, b) => a - b;\n',
       'sum.test.js': `require('node:assert').equal(require('./sum').sum(2, 3), 5);\n`,
