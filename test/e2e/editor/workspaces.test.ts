@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { appendFileSync, existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
 import { isRunning } from '../../../src/engine/system/process';
@@ -79,7 +79,17 @@ test('in a multi-root workspace each folder has its own record, and a start offe
     'both.code-workspace': JSON.stringify({ folders: [{ path: other }, { path: editor.root }] }),
   });
   await editor.page.goto(`${editor.url}/?workspace=${encodeURIComponent(file)}`);
-  await editor.status().waitFor();
+  // VS Code in a browser may look for the file before it has connected, and again only on a change.
+  await until(async () => {
+    appendFileSync(file, '\n');
+    return editor
+      .status()
+      .waitFor({ timeout: 3000 })
+      .then(
+        () => true,
+        () => false,
+      );
+  });
   await editor.showSidebar();
   await editor.row(/In the other folder/).waitFor();
   await editor.command('Vis: Start Codex');
