@@ -9,7 +9,7 @@ async function main() {
   const editor = await openEditor({
     folder: 'short-links',
     script: ({ news }) =>
-      news.includes('comment reply')
+      news.includes('comment reply 2')
         ? {
             shell:
               'vis comment reply 2 "Agreed. I will write them every five seconds, and on exit."',
@@ -20,7 +20,7 @@ async function main() {
   const { page } = editor;
   const take = async (name: string) => {
     await editor.command('Notifications: Clear All Notifications');
-    await page.mouse.move(700, 5);
+    await page.mouse.move(24, 700);
     await sleep(1000);
     await page.screenshot({ path: join(project, 'media/screenshots', `${name}.png`) });
   };

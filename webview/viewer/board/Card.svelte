@@ -16,7 +16,7 @@
   const icon = $derived(PRIORITY_ICONS[priority]);
   const plan = $derived(shown(resource.data.plan, { kind: 'ref', of: 'plan' }));
   const note = $derived(
-    standing.why?.replace(/^is /, '') ??
+    standing.why?.replace(/^(?:belongs to [^,]+, which )?(?:is )?/, '') ??
       (standing.state === 'needs review' ? standing.state : plan),
   );
 </script>
@@ -30,7 +30,9 @@
     <p class="facts muted">
       <span>#{resource.n}</span>
       {#if icon}<span class={priority}><Icon name={icon} />{priority}</span>{/if}
-      {#if standing.seat}<span class="seat"><Icon name="hubot" />{standing.seat}</span>{/if}
+      {#if standing.seat}<span class="seat">
+          <Icon name={standing.seat === 'you' ? 'account' : 'hubot'} />{standing.seat}
+        </span>{/if}
       <span class="clipped">{note}</span>
     </p>
   </div>

@@ -6,7 +6,7 @@
 
   let { rows }: { rows: readonly Row[] } = $props();
 
-  const [WIDTH, HEIGHT, GAP_X, GAP_Y] = [164, 46, 36, 10];
+  const [WIDTH, HEIGHT, GAP_X, GAP_Y] = [160, 46, 34, 10];
   const nodes = $derived(layOut(rows));
   const left = ({ column }: Placed): number => column * (WIDTH + GAP_X);
   const top = ({ slot }: Placed): number => slot * (HEIGHT + GAP_Y);
