@@ -1,10 +1,7 @@
-import { statSync } from 'node:fs';
-import { dirname, join } from 'node:path';
 import type { AgentKind, AgentProvider } from './agents/agent';
 import { deliveries, type Delivery } from './driver/deliveries';
 import { PACE, type Pace } from './driver/pace';
 import { Post } from './driver/post';
-import { driverLock, liveSeats, seatsFolder } from './driver/seat-file';
 import { Seats } from './driver/seats';
 import { FEATURES } from './features';
 import { FeatureDuties } from './features/duties';
@@ -12,15 +9,14 @@ import { LiveRecord, type Change } from './live-record';
 import { standings, type Standing } from './overview/standing';
 import type { Problem, RecordEvent, Summary } from './record/resource';
 import { Repository } from './repository';
-import { autoPath, isAuto, setAuto } from './resources/auto';
+import { isAuto, setAuto } from './resources/auto';
 import type { Controller } from './resources/controller';
 import type { Environment } from './resources/environment';
 import { searching } from './resources/search';
 import { SYSTEM } from './resources/writer';
 import { Runs } from './runs/runs';
+import { Surroundings } from './surroundings';
 import { Refusal } from './system/errors';
-import { fileStamp } from './system/files';
-import { FolderWatcher } from './system/folder-watcher';
 import { Scheduler } from './system/scheduler';
 import { Signal, type Subscription } from './system/signal';
 import { inSlices } from './system/slices';
@@ -53,9 +49,8 @@ export class Engine {
   private readonly duties: FeatureDuties;
   private readonly pace: Pace;
   private readonly scheduler: Scheduler;
-  private readonly watcher = new FolderWatcher(() => this.scheduler.soon(20));
+  private readonly surroundings = new Surroundings(() => this.scheduler.soon(20));
   private sorted = 0;
-  private seen = { env: '', auto: false, head: '', seats: '' };
 
   constructor(readonly options: EngineOptions) {
     const { root, log, readOnly } = options;
@@ -93,7 +88,6 @@ export class Engine {
       // The first seat makes the private state, which can be watched only from then on.
       this.scheduler.soon();
     });
-    Object.assign(this.seen, { env: this.environment.name, auto: this.auto });
     this.ready = this.start();
   }
 
@@ -152,7 +146,7 @@ export class Engine {
   async dispose(): Promise<void> {
     await this.ready;
     await this.scheduler.stop();
-    this.watcher.dispose();
+    this.surroundings.dispose();
     await this.runs.dispose();
     await Promise.all([this.seats.dispose(), this.live.dispose()]);
   }
@@ -186,44 +180,23 @@ export class Engine {
     await this.post(this.environment.name).change(() => undefined);
   }
 
-  /** Follows what the command, git and other windows change outside the record. */
+  /** Runs when something stirs outside the record, and every few seconds for what no watcher saw. */
   private async lookAround(): Promise<void> {
-    const { state } = this.workspace;
-    const { logs } = this.repository;
     this.scheduler.soon(this.pace.slowTick);
-    const seats = liveSeats(state);
-    const theirs = seats.filter(({ id }) => !this.seats.agentOf(id));
-    this.watcher.follow([
-      ...[dirname(state), state, seatsFolder(state), dirname(autoPath(this.environment))],
-      ...theirs.flatMap(({ launch }) => [launch.folder, driverLock(launch)]),
-      ...(logs ? [logs] : []),
-    ]);
     this.live.poke();
     await this.followEnvironment();
     await this.seats.adopt();
     this.runs.adopt();
-
     await this.sortMail();
 
-    const before = this.seen;
-    const head = logs ? fileStamp(join(logs, 'HEAD')) : '';
-    this.seen = {
-      env: this.environment.name,
-      auto: this.auto,
-      head,
-      seats: JSON.stringify(theirs),
-    };
+    const { environment, repository, seats } = this;
+    const found = this.surroundings.look(environment, repository.logs, (id) => !!seats.agentOf(id));
     // Switching auto off asks for less, so it ends no pause.
-    const switchedOn = this.seen.auto && !before.auto && this.seen.env === before.env;
-    const flag = switchedOn && statSync(autoPath(this.environment), { throwIfNoEntry: false });
-    if (flag) this.seats.userActed(this.seen.env, flag.mtimeMs);
-    if (this.seen.auto !== before.auto || this.seen.seats !== before.seats) {
-      this.seats.poke();
+    if (found.autoOnAt !== null) seats.userActed(environment.name, found.autoOnAt);
+    if (found.state) {
+      seats.poke();
       this.states.emit();
     }
-    // While an agent works, a commit is likely its own, and counts when its turn ends.
-    if (head !== before.head && !seats.some((seat) => seat.state === 'working')) {
-      await this.duties.committed(this.controller);
-    }
+    if (found.committed) await this.duties.committed(this.controller);
   }
 }
