@@ -26,7 +26,11 @@ export function numberOf(seat: string): number {
 }
 
 /** Makes the folder of a seat whose id, such as `claude-3`, is never used again. Only under a lock. */
-export function newSeat(environment: Environment, request: SeatRequest, running: string[]): Seat {
+export function newSeat(
+  environment: Environment,
+  request: SeatRequest,
+  running: string[] = [],
+): Seat {
   const { state, root, name, types } = environment;
   const vacated = readSeats(state).filter((seat) => seat.vacated);
   for (const { launch } of vacated.slice(0, -STOPPED_SEATS_KEPT)) {

@@ -179,4 +179,19 @@ test('vis sessions, projects and metrics manage what the runs left', async () =>
   expect((await vis('metrics')).stdout).toMatch(
     /\$0\.0045[^]*1 complete[^]*claude-sonnet-4-5[^]*breaker closed/,
   );
+
+  const names = async () =>
+    (await json('projects', 'list')).map(({ name }: { name: string }) => name);
+  await vis('projects', 'rename', 'later', 'Someday');
+  await vis('projects', 'archive', 'someday');
+  expect(await names()).toEqual(['my projéct']);
+  await vis('projects', 'restore', 'someday');
+  expect(await json('projects', 'show', 'someday')).toMatchObject({ name: 'Someday' });
+  await vis('projects', 'delete', 'someday');
+  await vis('sessions', 'delete', raced[2].id);
+  expect(await names()).toEqual(['my projéct']);
+  expect(await json('sessions', 'search', 'Race')).toContainEqual(
+    expect.objectContaining({ id: raced[0].id }),
+  );
+  expect(await json('sessions', 'search', 'Last one')).toEqual([]);
 });
