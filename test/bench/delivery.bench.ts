@@ -36,8 +36,8 @@ async function wake(cli: Cli): Promise<Row> {
 
 async function hook(todos: number): Promise<Row> {
   const names = Array.from({ length: todos }, (_, n) => `.vis/environments/main/todo/${n + 1}.md`);
-  const files = Object.fromEntries(['README.md', ...names].map((name) => [name, '# A title\n']));
-  const rig = await makeRig({ files });
+  const files = Object.fromEntries(names.map((name) => [name, '# A title\n']));
+  const rig = await makeRig({ files: { ...files, 'empty.js': '' } });
   try {
     const seat = await rig.start('claude');
     const env = { VIS_SEAT_FOLDER: seat.now().launch.folder };
@@ -54,7 +54,9 @@ async function hook(todos: number): Promise<Row> {
           spawnSync(join(rig.home, '.vis/bin/vis-hook'), ['claude'], { input, env }),
         ),
       );
-      bare.push(await time(() => spawnSync(process.execPath, ['-e', '0'], { input, env })));
+      bare.push(
+        await time(() => spawnSync(process.execPath, [join(rig.root, 'empty.js')], { input, env })),
+      );
     }
     const ratio = median(hooked) / median(bare);
     return {

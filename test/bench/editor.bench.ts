@@ -1,10 +1,9 @@
-import { readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { readJson } from '../../src/engine/system/files';
 import { openEditor, type Editor } from '../support/editor';
-import { pack } from '../support/installed';
-import { git, project, writeFiles } from '../support/scratch';
+import { git, writeFiles } from '../support/scratch';
 import { until } from '../support/until';
 import { median, ms, type Row } from './measure';
 
@@ -30,23 +29,10 @@ function todos(count: number, title: string) {
 
 /** The packaged extension in code-server, on a record of 10,000 to-dos. */
 export async function run(): Promise<Row[]> {
-  const manifest = {
-    name: 'probe',
-    publisher: 'vis',
-    version: '1.0.0',
-    engines: { vscode: '*' },
-    main: 'main.js',
-    activationEvents: ['*'],
-  };
   const editor = await openEditor({
-    // Installed afresh, so that the editor finds the probe beside it.
-    vsix: pack(join(project, '.cache')),
+    otherExtension: join(__dirname, 'host-probe'),
     files: todos(TODOS, 'Old'),
-    home: {
-      'probe/ask': '',
-      'extensions/vis.probe-1.0.0/package.json': JSON.stringify(manifest),
-      'extensions/vis.probe-1.0.0/main.js': readFileSync(join(__dirname, 'host-probe.cjs'), 'utf8'),
-    },
+    home: { 'probe/ask': '' },
     prepare({ root }) {
       writeFiles(root, todos(TODOS / 2, 'New'));
       git(root, 'commit', '-qam', 'Change half');
@@ -109,7 +95,7 @@ async function pages(editor: Editor) {
     for (let n = 0; n < 7; n++) {
       await page.evaluate(`window.seen = new Promise((resolve) => {
         let bytes = 0;
-        addEventListener('message', ({ data }) => (bytes += JSON.stringify(data).length));
+        addEventListener('message', ({ data }) => (bytes += JSON.stringify(data).length), true);
         new MutationObserver(() => document.body.textContent.includes('${shape} ${n}') && resolve([Date.now(), bytes]))
           .observe(document.body, { subtree: true, characterData: true, childList: true });
       }); 0`);

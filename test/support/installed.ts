@@ -9,7 +9,7 @@ import { installation, project } from './scratch';
 const cache = join(project, '.cache', 'installed');
 
 /** Packs dist/ as it is, and returns the file. */
-export function pack(folder: string) {
+function pack(folder: string) {
   const vsix = join(folder, 'vis.vsix');
   mkdirSync(folder, { recursive: true });
   execFileSync(process.execPath, [join(project, 'scripts/package.mjs'), vsix]);
