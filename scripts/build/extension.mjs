@@ -1,5 +1,13 @@
 import { bundle } from '../bundle.mjs';
+import { onFirstUse, parsersOnFirstUse } from '../first-use.mjs';
 
 export function build() {
-  return bundle('extension', 'src/extension/main.ts', { external: ['vscode'] });
+  const config = onFirstUse('../loop/config/loader', './config.js', ['ConfigLoader']);
+  return Promise.all([
+    bundle('extension', 'src/extension/main.ts', {
+      external: ['vscode'],
+      plugins: [...parsersOnFirstUse, config],
+    }),
+    bundle('config', 'src/engine/loop/config/loader.ts', { plugins: parsersOnFirstUse }),
+  ]);
 }

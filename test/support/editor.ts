@@ -27,6 +27,7 @@ const SETTINGS = {
   'files.autoSave': 'off',
   'git.enabled': false,
   'remote.autoForwardPorts': false,
+  'telemetry.telemetryLevel': 'off',
   'terminal.integrated.gpuAcceleration': 'off',
   'terminal.integrated.localEchoEnabled': 'off',
   'terminal.integrated.hideOnStartup': 'always',

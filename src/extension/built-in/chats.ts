@@ -1,6 +1,6 @@
 import { realpathSync } from 'node:fs';
 import * as vscode from 'vscode';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { BuiltInAgent } from '../../engine/agents/built-in/built-in-agent';
 import { Chat } from '../../engine/agents/built-in/chat';
 import type { BuiltInProvider } from '../../engine/agents/built-in/provider';

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Runtime } from '../../engine/loop/runtime';
 import type { Host } from '../host';
 import { loadApp } from '../panels/html';

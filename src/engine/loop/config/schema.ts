@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 
 // Settings keep the file's own spelling, so a key named in a message is found in code and docs alike.
 

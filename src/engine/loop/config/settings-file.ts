@@ -1,6 +1,6 @@
 import { readFileSync, statSync } from 'node:fs';
 import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument, visit } from 'yaml';
-import type { z } from 'zod';
+import type * as z from 'zod';
 import { ifExists, messageOf } from '../../system/errors';
 import { unknownName } from '../../system/nearest';
 

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { OwnContext } from '../toolbox';
 import { checked } from '../tools/checked';
 import type { Workbench } from '../tools/workbench';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { Refusal } from '../../system/errors';
 import { baseUrl, type HttpApi } from './endpoint';
 

@@ -2,7 +2,7 @@ import { realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import type { Readable } from 'node:stream';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Installation } from '../../system/installation';
 import { ANSWER, FILE_OPERATIONS, type ToPython } from './protocol';
 import { spawnTethered, type Tethered } from '../../system/tether';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { oneLine } from '../../system/text';
 
 // These shapes are stored, and printed by `vis run --json`, hence their spelling.

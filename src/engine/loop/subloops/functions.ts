@@ -1,5 +1,5 @@
 import pLimit from 'p-limit';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Fork, Forkable } from '../../worktrees/fork';
 import { list } from '../config/schema';
 import type { Extension, SandboxFunction } from '../extensions/api';

@@ -1,4 +1,4 @@
-import type { z } from 'zod';
+import type * as z from 'zod';
 import { Refusal } from '../../system/errors';
 import type { SandboxFunction } from '../extensions/api';
 import type { OwnContext } from '../toolbox';

@@ -1,5 +1,5 @@
 import { statSync } from 'node:fs';
-import { z } from 'zod';
+import * as z from 'zod';
 import { messageOf, Refusal } from '../../system/errors';
 import { inSlices } from '../../system/slices';
 import type { Extension, SandboxFunction } from '../extensions/api';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { Refusal } from '../../system/errors';
 import { anchored, locate } from './anchors';
 import { bytesOf, type Line, splitLines, type TextFile } from './text-file';

@@ -1,6 +1,6 @@
 import { dirname, join } from 'node:path';
 import { parse } from 'shell-quote';
-import { z } from 'zod';
+import * as z from 'zod';
 import { Refusal } from '../../system/errors';
 import type { Extension } from '../extensions/api';
 import { spawnTethered } from '../../system/tether';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { shellWrites } from '../../system/shell-writes';
 import type { Extension } from '../extensions/api';
 import type { OwnContext } from '../toolbox';

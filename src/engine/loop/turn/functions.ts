@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { Refusal } from '../../system/errors';
 import { list } from '../config/schema';
 import type { Extension } from '../extensions/api';
