@@ -11,6 +11,17 @@ const leanFrontMatter = {
   },
 };
 
+/** esbuild copies an external module's exports for each file that imports it. This copies them once. */
+const oneVsCode = {
+  name: 'one-vscode',
+  setup({ onResolve, onLoad }) {
+    onResolve({ filter: /^vscode$/ }, ({ path, namespace }) =>
+      namespace === path ? { path, external: true } : { path, namespace: path },
+    );
+    onLoad({ filter: /./, namespace: 'vscode' }, () => ({ contents: "export * from 'vscode';" }));
+  },
+};
+
 /** Bundles `entry` for Node as `dist/<name>.js`. A process loads only its own bundle. */
 export function bundle(name, entry, options = {}) {
   return build({
@@ -24,6 +35,6 @@ export function bundle(name, entry, options = {}) {
     minifySyntax: true,
     logLevel: 'warning',
     ...options,
-    plugins: [leanFrontMatter, noteLicenses, ...(options.plugins ?? [])],
+    plugins: [leanFrontMatter, oneVsCode, noteLicenses, ...(options.plugins ?? [])],
   });
 }

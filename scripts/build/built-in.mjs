@@ -14,7 +14,7 @@ export function build() {
     // A library that a running process has loaded must not be written over.
     if (!existsSync(to)) cpSync(`node_modules/${path}`, to, { recursive: true, filter });
   }
-  const external = [SQLITE, 'vscode'];
+  const external = [SQLITE];
   return Promise.all([
     bundle('built-in-cli', 'src/engine/cli/built-in/main.ts', { external }),
     bundle('built-in', 'src/extension/built-in/main.ts', { external }),

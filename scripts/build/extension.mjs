@@ -5,7 +5,6 @@ export function build() {
   const config = onFirstUse('../loop/config/loader', './config.js', ['ConfigLoader']);
   return Promise.all([
     bundle('extension', 'src/extension/main.ts', {
-      external: ['vscode'],
       plugins: [...parsersOnFirstUse, config],
     }),
     bundle('config', 'src/engine/loop/config/loader.ts', { plugins: parsersOnFirstUse }),

@@ -8,6 +8,7 @@ import { until } from '../support/until';
 import { median, ms, type Row } from './measure';
 
 const TODOS = 10_000;
+const OPENINGS = 5;
 const IDLE_MS = 40_000;
 
 const under = (what: string, value: number, limit: number, note = ''): Row => ({
@@ -63,31 +64,40 @@ async function probe({ home }: Editor, word: 'watch' | 'look') {
 }
 
 async function activation(editor: Editor) {
-  await editor.reload();
-  await editor.command('Show Running Extensions');
-  const row = editor.page.locator('.runtime-extensions-editor .extension', {
-    has: editor.page.getByText('Vis', { exact: true }),
-  });
-  const [, taken] = /(\d+)ms/.exec(await row.locator('.activation-time').innerText())!;
-  return under('Activation, as VS Code reports it', Number(taken), 100);
+  const times = [];
+  for (let n = 0; n < OPENINGS; n++) {
+    await editor.reload();
+    await editor.command('Show Running Extensions');
+    const row = editor.page.locator('.runtime-extensions-editor .extension', {
+      has: editor.page.getByText('Vis', { exact: true }),
+    });
+    times.push(Number(/(\d+)ms/.exec(await row.locator('.activation-time').innerText())![1]));
+    await editor.command('View: Close All Editors');
+  }
+  return under('Activation, as VS Code reports it', median(times), 100);
+}
+
+async function open(editor: Editor, shape: string) {
+  await editor.command('View: Close All Editors');
+  await editor.command(shape === 'grid' ? 'Vis: Open List' : 'Vis: Open Board');
+  if (shape === 'grid') await editor.pick(/^\s*To-do/);
+  // Looking for the page any sooner would take the processor from it.
+  await sleep(3000);
+  return editor.webview(`[data-shape="${shape}"] [aria-selected]`);
 }
 
 async function pages(editor: Editor) {
   const rows = [];
   for (const shape of ['grid', 'board']) {
-    await editor.command(shape === 'grid' ? 'Vis: Open List' : 'Vis: Open Board');
-    if (shape === 'grid') await editor.pick(/^\s*To-do/);
-    await sleep(5000);
-    const page = await editor.webview(`[data-shape="${shape}"] [aria-selected]`);
-    const painted = await page.evaluate(() => performance.getEntriesByName('painted')[0].startTime);
-    const elements = await page.locator('*').count();
+    const paints = [];
+    for (let n = 0; n < OPENINGS; n++) {
+      const page = await open(editor, shape);
+      paints.push(await page.evaluate(() => performance.getEntriesByName('painted')[0].startTime));
+    }
+    const page = await editor.webview(`[data-shape="${shape}"]`);
+    const elements = `, ${await page.locator('*').count()} elements`;
     rows.push(
-      under(
-        `The ${shape} paints, from its frame's creation`,
-        painted,
-        500,
-        `, ${elements} elements`,
-      ),
+      under(`The ${shape} paints, from its frame's creation`, median(paints), 500, elements),
     );
 
     const times = [];
@@ -95,7 +105,7 @@ async function pages(editor: Editor) {
     for (let n = 0; n < 7; n++) {
       await page.evaluate(`window.seen = new Promise((resolve) => {
         let bytes = 0;
-        addEventListener('message', ({ data }) => (bytes += JSON.stringify(data).length), true);
+        addEventListener('message', ({ data }) => (bytes += data.byteLength));
         new MutationObserver(() => document.body.textContent.includes('${shape} ${n}') && resolve([Date.now(), bytes]))
           .observe(document.body, { subtree: true, characterData: true, childList: true });
       }); 0`);

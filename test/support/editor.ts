@@ -27,6 +27,8 @@ const SETTINGS = {
   'files.autoSave': 'off',
   'git.enabled': false,
   'remote.autoForwardPorts': false,
+  // Otherwise code-server scans for ports all the time, from inside the extension host.
+  'remote.autoForwardPortsSource': 'output',
   'telemetry.telemetryLevel': 'off',
   'terminal.integrated.gpuAcceleration': 'off',
   'terminal.integrated.localEchoEnabled': 'off',

@@ -19,9 +19,14 @@ class Store {
   error = $state<string | null>(null);
   private readonly waiting: Record<number, (error: string | null) => void> = {};
   private asked = 0;
+  /** Updates are unpacked side by side, and taken in the order in which they came. */
+  private taking = Promise.resolve();
 
   constructor() {
-    window.addEventListener('message', ({ data }: MessageEvent<Update>) => this.take(data));
+    window.addEventListener('message', ({ data }: MessageEvent<Uint8Array<ArrayBuffer>>) => {
+      const update = unpacked(data);
+      this.taking = this.taking.then(async () => this.take(await update)).catch(reportError);
+    });
     void this.ask({ ask: 'ready' });
   }
 
@@ -61,6 +66,12 @@ class Store {
         Object.assign(this, { [update.kind]: patched<unknown>(this[update.kind], update.entries) });
     }
   }
+}
+
+function unpacked(bytes: Uint8Array<ArrayBuffer>): Promise<Update> {
+  return new Response(
+    new Blob([bytes]).stream().pipeThrough(new DecompressionStream('gzip')),
+  ).json();
 }
 
 function patched<T>(held: ReadonlyMap<string, T>, entries: [string, T | null][]): Map<string, T> {
