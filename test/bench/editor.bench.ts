@@ -9,6 +9,7 @@ import { median, ms, type Row } from './measure';
 
 const TODOS = 10_000;
 const OPENINGS = 5;
+const SETTLE_MS = 60_000;
 const IDLE_MS = 40_000;
 
 const under = (what: string, value: number, limit: number, note = ''): Row => ({
@@ -40,14 +41,11 @@ export async function run(): Promise<Row[]> {
     },
   });
   try {
+    // First: with its sidebar open, Vis may be loaded before the probe is.
+    const activated = await activation(editor);
     await editor.showSidebar();
     await editor.row(/^To-dos/).waitFor();
-    return [
-      await activation(editor),
-      ...(await pages(editor)),
-      ...(await storms(editor)),
-      await idle(editor),
-    ];
+    return [activated, ...(await pages(editor)), ...(await storms(editor)), await idle(editor)];
   } finally {
     await editor.close();
   }
@@ -55,26 +53,35 @@ export async function run(): Promise<Row[]> {
 
 let asked = 0;
 
-async function probe({ home }: Editor, word: 'watch' | 'look') {
+interface Answer {
+  ask: string;
+  activationMs: number;
+  cpuMs: number;
+  blockMs: number;
+}
+
+async function probe(editor: Editor, word: 'watch' | 'look') {
   const ask = `${word} ${++asked}`;
-  writeFileSync(join(home, 'probe/ask'), ask);
-  const answer = () =>
-    readJson<{ ask: string; cpuMs: number; longestBlockMs: number }>(join(home, 'probe/answer'));
-  return until(() => [answer()].find((each) => each?.ask === ask));
+  const path = join(editor.home, `probe/answer-${editor.extensionHost()}`);
+  writeFileSync(join(editor.home, 'probe/ask'), ask);
+  return until(() => [readJson<Answer>(path)].find((answer) => answer?.ask === ask));
 }
 
 async function activation(editor: Editor) {
-  const times = [];
+  const [own, reported]: number[][] = [[], []];
   for (let n = 0; n < OPENINGS; n++) {
     await editor.reload();
     await editor.command('Show Running Extensions');
     const row = editor.page.locator('.runtime-extensions-editor .extension', {
       has: editor.page.getByText('Vis', { exact: true }),
     });
-    times.push(Number(/(\d+)ms/.exec(await row.locator('.activation-time').innerText())![1]));
+    reported.push(Number(/(\d+)ms/.exec(await row.locator('.activation-time').innerText())![1]));
+    own.push((await probe(editor, 'look')).activationMs);
     await editor.command('View: Close All Editors');
   }
-  return under('Activation, as VS Code reports it', median(times), 100);
+  if (own.includes(0)) throw new Error('Vis was loaded before the probe.');
+  const note = ` (VS Code reports ${ms(median(reported))}, with others that activate meanwhile)`;
+  return under('Loading and activating Vis', median(own), 100, note);
 }
 
 async function open(editor: Editor, shape: string) {
@@ -146,19 +153,16 @@ async function storms(editor: Editor) {
   await sleep(2000);
   const cold = await probe(editor, 'look');
   return [
-    under(
-      'Longest block of the extension host in a checkout of 5,000 files',
-      checkout.longestBlockMs,
-      50,
-    ),
-    under('Longest block while reading every file', cold.longestBlockMs, 50),
+    under('Longest block of the extension host in a checkout of 5,000 files', checkout.blockMs, 50),
+    under('Longest block while reading every file', cold.blockMs, 50),
   ];
 }
 
 async function idle(editor: Editor): Promise<Row> {
   await editor.command('Vis: Start Claude');
   await editor.statusIs('Claude: idle');
-  await sleep(20_000);
+  // V8 goes on collecting garbage for a while after the last work.
+  await sleep(SETTLE_MS);
   const before = await probe(editor, 'look');
   await sleep(IDLE_MS);
   const percent = (100 * ((await probe(editor, 'look')).cpuMs - before.cpuMs)) / IDLE_MS;
