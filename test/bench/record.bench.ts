@@ -106,9 +106,9 @@ async function atSize(
 function peerProgram(): string {
   const folder = join(project, 'test/bench/peer');
   if (!existsSync(join(folder, 'node_modules'))) {
-    execFileSync('npm', ['ci'], {
+    execFileSync('npm', ['install', '--no-package-lock'], {
       cwd: folder,
-      stdio: 'ignore',
+      stdio: ['ignore', 'ignore', 'inherit'],
       shell: process.platform === 'win32',
     });
   }
