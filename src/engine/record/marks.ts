@@ -34,6 +34,11 @@ export class Marks {
     return this.read()(ref, mark);
   }
 
+  /** Whether any resource has this mark. */
+  isGiven(mark: string): boolean {
+    return this.current().text.includes(`\t${mark}\t`);
+  }
+
   set(ref: string, mark: string, value = 'yes'): void {
     if (this.get(ref, mark) === value) return;
     const path = this.path();
@@ -70,7 +75,7 @@ class Lines {
   private parsed: Map<string, string> | undefined;
   private searches = 0;
 
-  constructor(private readonly text: string) {}
+  constructor(readonly text: string) {}
 
   get isEmpty(): boolean {
     return this.text === '';

@@ -151,3 +151,24 @@ test("a pulled change is no event, is in no inbox, and is not this user's approv
   await theirs.user('plan approve 1');
   expect([theirs.next(), git(theirs.root, 'status', '--porcelain')]).toEqual([1, '']);
 });
+
+test.each(['before', 'after'])(
+  'a trailer that is read %s a merge closes no to-do that takes over its number',
+  async (when) => {
+    const { ours, theirs } = await team();
+    const endWork = async () => {
+      const { n } = await ours.user('work start', 'Work');
+      await ours.user(`work end ${n}`);
+    };
+    theirs.write({ 'todo/002-theirs-t1aa.md': '---\ntitle: Theirs\ncreated: 2020-01-01\n---\n' });
+    await ours.user('todo add', 'Ours');
+    if (when === 'after') git(ours.root, 'add', '.');
+    git(ours.root, 'commit', '--allow-empty', '-m', 'Mend it\n\nVis: todo done 2');
+    if (when === 'before') await endWork();
+    pull(ours, theirs);
+    await mend(await problems(ours));
+    await endWork();
+    expect(ours.show('todo/2')).toMatchObject({ title: 'Theirs', completed: null });
+    expect(ours.show('todo/3').outcome).toContain('Mend it');
+  },
+);

@@ -1,5 +1,8 @@
-import { isOpen } from '../../record/resource';
+import { stemOfFile } from '../../record/collection';
+import { isOpen, type Summary } from '../../record/resource';
+import { Stems } from '../../record/stems';
 import type { Caller, Transaction } from '../../resources/bus';
+import type { Environment } from '../../resources/environment';
 import { gitLines } from '../../system/git-lines';
 
 export interface Trailer {
@@ -10,7 +13,7 @@ export interface Trailer {
 }
 
 /** The `Vis: todo done 4` lines of recent commits. The reflog tells those made here from pulled ones. */
-export function localTrailers(cwd: string): Trailer[] {
+function localTrailers(cwd: string): Trailer[] {
   return gitLines(cwd, ['log', '-z', '--walk-reflogs', '-50', '--format=%gs%n%H %at%n%B']).flatMap(
     (entry) => {
       const [how = '', stamp = '', subject = '', ...lines] = entry.split('\n');
@@ -23,23 +26,43 @@ export function localTrailers(cwd: string): Trailer[] {
   );
 }
 
-/** Each trailer counts once, so a to-do that is reopened stays open. */
+/** The trailers that name a to-do and have not counted yet. */
+export function pendingTrailers(environment: Environment, cwd: string): Trailer[] {
+  const marks = environment.marks('todo');
+  return localTrailers(cwd).filter(
+    (trailer) => environment.mayExist(trailer.todo, 'todo') && !marks.isGiven(markOf(trailer)),
+  );
+}
+
+/** Each trailer counts once, so a to-do that is reopened, or that takes over its number, stays open. */
 export function closeByTrailers(
   { environment, act }: Transaction,
   trailers: readonly Trailer[],
   caller: Caller,
 ): void {
   const marks = environment.marks('todo');
-  for (const { commit, at, subject, todo: n } of trailers) {
-    const todo = environment.resolve(n, 'todo');
-    // By author time, which an amend keeps.
-    const mark = `trailer-${at}`;
-    if (!todo || at < Date.parse(todo.created ?? '') || marks.get(todo.ref, mark)) continue;
-    marks.set(todo.ref, mark);
-    if (!isOpen(todo)) continue;
+  for (const trailer of trailers) {
+    const { commit, at, subject } = trailer;
+    const todo = !marks.isGiven(markOf(trailer)) && todoOf(environment, trailer);
+    if (!todo) continue;
+    marks.set(todo.ref, markOf(trailer));
+    if (!isOpen(todo) || at < Date.parse(todo.created ?? '')) continue;
     act(
       { type: 'todo', action: 'complete', n: todo.ref, text: `${subject} (${commit.slice(0, 7)})` },
       caller,
     );
   }
+}
+
+/** By author time, which an amend keeps. */
+function markOf({ at, todo }: Trailer): string {
+  return `trailer-${at}-${todo}`;
+}
+
+/** A merge can give a number to another to-do, so it means what it meant in the commit. */
+function todoOf(environment: Environment, { commit, todo }: Trailer): Summary | undefined {
+  const folder = `${commit}:./${environment.collection('todo').folder}`;
+  const names = gitLines(environment.root, ['ls-tree', '-z', '--name-only', '--full-tree', folder]);
+  const [stem, another] = new Stems(names.flatMap((name) => stemOfFile(name) ?? [])).matching(todo);
+  return environment.resolve(stem === undefined || another ? todo : `todo/${stem}`, 'todo');
 }

@@ -8,7 +8,7 @@ import { mention } from '../mention';
 import { Readiness } from '../todos/readiness';
 import { changesSince } from './changes';
 import { openWorkOf, syncOpenWorkFlag } from './open-work';
-import { closeByTrailers, localTrailers } from './trailers';
+import { closeByTrailers, pendingTrailers } from './trailers';
 import { followTurn } from './turns';
 
 const DEFAULT_WAIT_MS = 30 * 60_000;
@@ -38,8 +38,12 @@ export const work: Feature = {
 
     on('work.completed', (context) => {
       const { caller, environment } = context;
-      if (caller.actor !== 'system')
-        closeByTrailers(context, localTrailers(caller.cwd ?? environment.root), caller);
+      if (caller.actor === 'system') return;
+      closeByTrailers(
+        context,
+        pendingTrailers(environment, caller.cwd ?? environment.root),
+        caller,
+      );
     });
   },
 
@@ -66,8 +70,8 @@ export const work: Feature = {
 
 async function takeTrailers(controller: Controller): Promise<void> {
   const { environment, caller } = controller;
-  const trailers = localTrailers(caller.cwd ?? environment.root);
-  if (!trailers.some(({ todo }) => environment.resolve(todo, 'todo'))) return;
+  const trailers = pendingTrailers(environment, caller.cwd ?? environment.root);
+  if (trailers.length === 0) return;
   await controller.transact((transaction) => closeByTrailers(transaction, trailers, caller));
 }
 
