@@ -1,4 +1,4 @@
-import { isOpen, textField, type Resource, type Summary } from '../record/resource';
+import { byNumber, isOpen, textField, type Resource, type Summary } from '../record/resource';
 import { oneLine } from '../system/text';
 import type { Environment } from './environment';
 import { comment, reaction } from './types';
@@ -42,10 +42,10 @@ export function wordsOf({ title, body }: Pick<Resource, 'title' | 'body'>): stri
 /** What the user wrote and no agent has dealt with, by priority. */
 export function inbox(environment: Environment): Summary[] {
   const answered = new Map<string, Summary>();
-  for (const reply of environment.all(comment.name)) {
-    if (reply.data.author !== 'agent' || reply.deleted !== null) continue;
-    answered.set(threadOf(environment, reply).ref, reply);
-  }
+  const replies = environment
+    .all(comment.name)
+    .filter(({ data, deleted }) => data.author === 'agent' && deleted === null);
+  for (const reply of replies.sort(byAge)) answered.set(threadOf(environment, reply).ref, reply);
   return environment.types
     .filter((type) => type.inbox)
     .flatMap(({ name, committed }) => {
@@ -54,7 +54,8 @@ export function inbox(environment: Environment): Summary[] {
         if ((resource.data.author ?? 'user') !== 'user') return false;
         if (!committed) return true;
         const thread = threadOf(environment, resource);
-        const unanswered = (answered.get(thread.ref)?.n ?? 0) < (resource.n ?? 0);
+        const answer = answered.get(thread.ref);
+        const unanswered = !answer || byAge(answer, resource) < 0;
         return unanswered && isOpen(thread) && marked(resource.ref, WRITTEN_HERE) !== undefined;
       });
     });
@@ -67,5 +68,10 @@ function childrenOf(environment: Environment, type: string, resource: Summary): 
       (child) => child.deleted === null && textField(child, 'parent')?.startsWith(resource.type),
     )
     .filter((child) => parentOf(environment, child)?.ref === resource.ref)
-    .sort((a, b) => (a.created ?? '').localeCompare(b.created ?? ''));
+    .sort(byAge);
+}
+
+/** A number may be given anew after a merge, so it decides only within one second. */
+function byAge(a: Summary, b: Summary): number {
+  return (a.created ?? '').localeCompare(b.created ?? '') || byNumber(a, b);
 }

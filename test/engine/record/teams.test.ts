@@ -4,7 +4,7 @@ import { Post } from '../../../src/engine/driver/post';
 import { inbox } from '../../../src/engine/resources/threads';
 import { scratch } from '../../support/fixtures';
 import { recordAt, scratchRecord } from '../../support/record';
-import { git } from '../../support/scratch';
+import { git, writeFiles } from '../../support/scratch';
 
 type Clone = ReturnType<typeof recordAt>;
 
@@ -172,3 +172,16 @@ test.each(['before', 'after'])(
     expect(ours.show('todo/3').outcome).toContain('Mend it');
   },
 );
+
+test('a comment that was answered stays out of the inbox once it is renumbered', async () => {
+  const { ours, theirs } = await team();
+  theirs.write({ 'comment/001-theirs-t1aa.md': '---\ncreated: 2020-01-01\n---\n' });
+  const { ref, path } = await ours.user('comment create', 'Why?');
+  const earlier = ours.text(ref).replace(/created: .*/, 'created: 2021-01-01');
+  writeFiles(ours.root, { [path]: earlier });
+  await ours.agent()('comment reply 1', 'Because.');
+  pull(ours, theirs);
+  await mend(await problems(ours));
+  expect(ours.show('comment/3').title).toBe('Why?');
+  expect(inbox(ours.environment())).toEqual([]);
+});
