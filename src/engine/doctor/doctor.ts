@@ -9,6 +9,7 @@ import { duplicates } from './duplicates';
 import type { Finding } from './finding';
 import { missingGitignore, strayFiles } from './folders';
 import { cycles, danglingReferences } from './references';
+import { stalledPlans } from './stalled-plans';
 
 /** Where to look for the programs that Vis runs. */
 export interface Programs {
@@ -29,6 +30,7 @@ export async function examine(workspace: Workspace, programs: Programs): Promise
       ...duplicates(controller),
       ...danglingReferences(environment),
       ...cycles(environment),
+      ...stalledPlans(controller),
       ...strayFiles(environment),
     ];
   });

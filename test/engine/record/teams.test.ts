@@ -185,3 +185,16 @@ test('a comment that was answered stays out of the inbox once it is renumbered',
   expect(ours.show('comment/3').title).toBe('Why?');
   expect(inbox(ours.environment())).toEqual([]);
 });
+
+test('the doctor moves a plan on once two clones have each done half of its phase', async () => {
+  const { ours, theirs } = await team();
+  await ours.user('todo add', 'Other half', { plan: 1 });
+  await ours.user('todo add', 'Later', { plan: 1, phase: 2 });
+  await ours.user('plan approve 1');
+  pull(theirs, ours);
+  await ours.user('todo done 1');
+  await theirs.user('todo done 2');
+  pull(ours, theirs);
+  expect(await mend(await problems(ours))).toEqual(['plan 1 has moved on.']);
+  expect([ours.next(), await problems(ours)]).toEqual([3, []]);
+});

@@ -24,7 +24,9 @@ export function todosOf(environment: Environment, plan: Summary): Summary[] {
     );
 }
 
-export function nextStep(plan: Summary, todos: readonly Summary[]): Step {
+export function nextStep(environment: Environment, plan: Summary): Step {
+  if (!isOpen(plan) || plan.data.status !== 'approved') return { to: 'stay' };
+  const todos = todosOf(environment, plan);
   const at = phaseOf(plan);
   const lowestOpen = todos
     .filter(isOpen)

@@ -1,9 +1,9 @@
-import { isOpen, textField, type Summary } from '../../record/resource';
+import { textField, type Summary } from '../../record/resource';
 import type { Transaction } from '../../resources/bus';
 import type { Environment } from '../../resources/environment';
 import type { Feature } from '../feature';
 import { mention } from '../mention';
-import { nextStep, phaseOf, planOf, todosOf } from './phases';
+import { nextStep, phaseOf, planOf } from './phases';
 import { savePlan } from './plan-mode';
 
 /** A plan follows its to-dos: to the next phase, to a checkpoint, to its end. */
@@ -55,9 +55,8 @@ function standingOf(environment: Environment, plan: Summary): string {
   return `${words}, phase ${phaseOf(plan)}`;
 }
 
-function advance({ environment, act }: Transaction, plan: Summary): void {
-  if (!isOpen(plan) || plan.data.status !== 'approved') return;
-  const step = nextStep(plan, todosOf(environment, plan));
+export function advance({ environment, act }: Transaction, plan: Summary): void {
+  const step = nextStep(environment, plan);
   const order = { type: 'plan', action: 'update', n: plan.ref };
   switch (step.to) {
     case 'stay':

@@ -1,0 +1,26 @@
+import { nextStep, phaseOf } from '../features/plans/phases';
+import { advance } from '../features/plans/plans';
+import { labelOf } from '../record/resource';
+import type { Controller } from '../resources/controller';
+import type { Finding } from './finding';
+
+/** Plans whose phase ended with no event, as when two clones have each done a part of it. */
+export function stalledPlans(controller: Controller): Finding[] {
+  const { environment } = controller;
+  if (!environment.isOn('plans')) return [];
+  return environment
+    .open('plan')
+    .filter((plan) => nextStep(environment, plan).to !== 'stay')
+    .map((plan) => ({
+      kind: 'plan',
+      severity: 'problem',
+      path: plan.path,
+      message: `${labelOf(plan)} is still at phase ${phaseOf(plan)}, which has no open to-do.`,
+      fix: () =>
+        controller.transact((transaction) => {
+          const current = environment.read(plan.ref);
+          advance(transaction, current);
+          return [`${labelOf(current)} has moved on.`];
+        }),
+    }));
+}
