@@ -1,6 +1,7 @@
 import type { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
 import * as z from 'zod';
+import { standingParts } from '../features/standing/standing';
 import type { Controller } from '../resources/controller';
 import type { Action, Manifest } from '../resources/manifest';
 import { search } from '../resources/search';
@@ -29,11 +30,8 @@ export function addTools(server: McpServer, manifest: Manifest, open: () => Cont
     (input) => {
       const controller = open();
       const { environment } = controller;
-      const standing = manifest.types.filter(({ travels }) => travels === 'all');
-      const orders = listOf(
-        environment,
-        standing.flatMap(({ name }) => environment.open(name)),
-      );
+      const standing = standingParts(environment).flatMap(({ lines }) => lines);
+      const orders = { text: () => standing.join('\n') };
       return reply([statusOf(controller), orders, inboxOf(environment)], input.from);
     },
   );
@@ -113,7 +111,7 @@ function actionsText({ types, actions: shared }: Manifest): string {
   );
 }
 
-function reply(answers: readonly Answer[], from = 0): CallToolResult {
+function reply(answers: readonly Omit<Answer, 'value'>[], from = 0): CallToolResult {
   const parts = answers.flatMap(({ text, problems = [] }) => [text(), ...problemLines(problems)]);
   const rest = printable(parts.filter(Boolean).join('\n') || 'There are none.').slice(from);
   const fits = clipBytes(rest, PAGE_BYTES);

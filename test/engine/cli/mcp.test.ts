@@ -86,3 +86,11 @@ test('a long answer comes in pages that join up', async () => {
 test('the server ends when its client closes the pipe', () => {
   expect(scratchRecord().vis(['mcp'], { input: '' })).toMatchObject({ status: 0, stdout: '' });
 });
+
+test('the status gives rules and pins as a briefing does, and not only their titles', async () => {
+  const { call, user } = await served();
+  const rule = `${'Run the whole suite first. '.repeat(5)}Never push to main.`;
+  await user('rule create', rule);
+  await user('pin create', 'The port', {}, { brief: 'It is 8443.' });
+  expect(await call('status')).toContain(`rule 1: ${rule}\npin 1: The port It is 8443.`);
+});
