@@ -1,4 +1,4 @@
-import { basename, dirname, join } from 'node:path';
+import { basename, dirname, join, sep } from 'node:path';
 import { decode, entriesOf } from '../record/decode';
 import { splitFile } from '../record/front-matter';
 import { numberOf } from '../record/names';
@@ -16,7 +16,7 @@ export function readJournal(given: string, into: Environments): { source: Source
   const items = source.read((file, text) => {
     if (!/\.(md|txt)$/.test(file)) return 'it is no markdown file';
     const env = /(?:^|\/)environments\/([^/]+)\/[^/]+\/[^/]+$/.exec(
-      `${basename(given)}/${file}`,
+      join(given, file).replaceAll(sep, '/'),
     )?.[1];
     if (env !== undefined && !isEnvironmentName(env)) return `"${env}" cannot name an environment`;
     return itemOf(source, file, text(), into(env));

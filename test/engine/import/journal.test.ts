@@ -79,3 +79,15 @@ test('a loose file with its header on one line arrives too, and an empty folder 
   expect(json(['doc', 'show', '10'])).toMatchObject({ title: 'doc — 10', brief: 'Words. ' });
   expect(vis(['import', 'journal', scratch()]).status).toBe(1);
 });
+
+test.each(['environments/spike', 'environments/spike/pin'])(
+  'the part %s goes where the whole journal would',
+  (part) => {
+    const folder = scratch({ 'environments/spike/pin/003.md': entry('pin', 3) });
+    const { json } = scratchRecord();
+    expect(json(['import', 'journal', `${folder}/${part}`]).imported).toMatchObject([
+      { env: 'spike' },
+    ]);
+    expect(json(['import', 'journal', folder]).imported).toEqual([]);
+  },
+);
