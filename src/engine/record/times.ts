@@ -5,6 +5,9 @@ const AS_WRITTEN = /^\d{4}-(0[1-9]|1[0-2])-(0[1-9]|1\d|2[0-8])T([01]\d|2[0-3]):[
 const YEAR_FIRST = /^(\d{4})[-/.](\d\d?)[-/.](\d\d?)/;
 const YEAR_LAST = /^(\d\d?)([-/.])(\d\d?)\2(\d{4})/;
 const MONTH_NAME = /^(?=.*\b\d{4}\b).*\b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)/i;
+const DAY = /(?<![\d:+])\d\d?(?![\d:])/;
+const YEAR = /\b\d{4}\b/;
+const ZONE = /\b(GMT|UTC|[ECMP][SD]T)\b|Z$|:\d\d( ?[ap]m)? ?[+-]\d| [+-]\d{4}$/i;
 const CLOCK =
   /^(?:[T ,]+(\d\d?):(\d\d)(?::(\d\d)(\.\d+)?)?(?: ?([ap])m)? ?(?:Z|UTC|([+-]\d\d):?(\d\d)?)?)?$/i;
 
@@ -30,7 +33,14 @@ export function parseTime(text: string): string | null {
 }
 
 function spelled(text: string): number {
-  return Date.parse(/(GMT|UTC|Z|[+-]\d{4})$/.test(text) ? text : `${text} UTC`);
+  // `Date.parse` takes February 30 for a day in March.
+  const [month, day = '1', year] = [
+    MONTH_NAME.exec(text)?.[1],
+    DAY.exec(text)?.[0],
+    YEAR.exec(text)?.[0],
+  ];
+  if (new Date(`${month} ${day} ${year} UTC`).getUTCDate() !== Number(day)) return NaN;
+  return Date.parse(ZONE.test(text) ? text : `${text} UTC`);
 }
 
 function numeric(text: string): number {

@@ -84,6 +84,11 @@ test.each([
   ['25/12/2026', '2026-12-25T00:00:00Z'],
   ['12/25/2026 3:00 PM', '2026-12-25T15:00:00Z'],
   ['December 25, 2026', '2026-12-25T00:00:00Z'],
+  ['25-Dec-2026', '2026-12-25T00:00:00Z'],
+  ['Dec 25, 2026 10:15 +01:00', '2026-12-25T09:15:00Z'],
+  ['Fri Dec 25 10:15:00 2026 -0500', '2026-12-25T15:15:00Z'],
+  ['Fri Dec 25 10:15:00 AM PST 2026', '2026-12-25T18:15:00Z'],
+  ['Fri Dec 25 2026 10:15:00 GMT+0100 (Central European Time)', '2026-12-25T09:15:00Z'],
   ['0.0', null],
 ])('the time %s is understood', (typed, iso) => {
   const record = one(withHeader(`created: ${typed}`));
@@ -231,4 +236,11 @@ test('a "## " line in a code fence starts no section', () => {
   const { brief, sections } = one('A\n````\n```\n## no\n````\n## Yes\nB\n').show('todo/1');
   expect(brief).toBe('A\n````\n```\n## no\n````');
   expect(sections).toEqual([{ title: 'Yes', body: 'B' }]);
+});
+
+test('a spelled day that its month does not have is reported', () => {
+  const { environment } = scratchRecord({ 'todo/001.md': '---\ncreated: Feb 30, 2026\n---\n' });
+  expect(environment().problems()).toMatchObject([
+    { line: 2, cause: expect.stringContaining('is not a date') },
+  ]);
 });
