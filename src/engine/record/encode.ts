@@ -1,5 +1,5 @@
 import { conflictStart, sectionsStart } from './body';
-import { QUOTES_CONFLICT } from './decode';
+import { entriesOf, QUOTES_CONFLICT } from './decode';
 import { joinFile, splitFile, type Pieces } from './front-matter';
 import { headerLine, setKey } from './header';
 import { rankOfKey } from './key-order';
@@ -31,9 +31,8 @@ export function editedFile(text: string, edit: Edit): string {
   const pieces = withHeader(splitFile(text), eol);
   const body = editedBody(pieces.body, edit, eol);
   // Vis adds no `updated` key, since every merge would conflict on it, but keeps a given one true.
-  const updated: Edit['set'] = /^\s*updated:|"updated":/im.test(pieces.header ?? '')
-    ? { updated: now() }
-    : {};
+  const isGiven = entriesOf(pieces).some(({ key }) => key.toLowerCase() === 'updated');
+  const updated: Edit['set'] = isGiven ? { updated: now() } : {};
   const keys = Object.entries({ ...updated, ...edit.set, ...conflictKey(body) });
   const header = keys.reduce(
     (source, [key, value]) => setKey(source, key, isUnset(value) ? null : value, eol),

@@ -244,3 +244,10 @@ test('a spelled day that its month does not have is reported', () => {
     { line: 2, cause: expect.stringContaining('is not a date') },
   ]);
 });
+
+test('an "updated" inside another value makes no key of that name', async () => {
+  const file = (title: string) => `---\ntitle: ${title}\nreview:\n  updated: never\n---\n`;
+  const { user, text } = scratchRecord({ 'todo/001.md': file('Old') });
+  await user('todo update 1', 'New');
+  expect(text('todo/001')).toBe(file('New'));
+});
