@@ -4,7 +4,7 @@ import { now } from '../record/times';
 import { Refusal, UsageError } from '../system/errors';
 import type { Order } from './bus';
 import type { Environment } from './environment';
-import { titleAndBody } from './threads';
+import { titleAndBody, wordsOf } from './threads';
 import type { ResourceType, SharedAction, Word } from './type';
 
 /** What an action does to its resource's file, and what the event is called. */
@@ -53,13 +53,14 @@ export function effectOf(environment: Environment, order: Order, resource: Resou
   return { edit: { brief, ...edit, set }, event: order.event ?? event };
 }
 
-function wordEffect(word: Word, { text = '' }: Order, resource: Resource): Effect {
+function wordEffect(word: Word, { text = '', brief }: Order, resource: Resource): Effect {
   const set = {
     ...word.set,
     ...(typeof word.text === 'object' && { [word.text.field]: text }),
     ...(word.completes && resource.completed === null && { completed: now() }),
   };
-  const append = word.text === 'body' ? `- ${now()} ${text.replaceAll('\n', '\n  ')}` : undefined;
+  const entry = (brief ? `${text}\n\n${brief}` : text).trimEnd().replace(/\n(?=.)/g, '\n  ');
+  const append = word.text === 'body' ? `- ${now()} ${entry}` : undefined;
   return { edit: { set, append }, event: word.event };
 }
 
@@ -89,11 +90,18 @@ function sharedEffect(environment: Environment, order: Order, resource: Resource
         throw new Refusal(`${resource.ref} has no reference to ${text}.`);
       return setting('unreferenced', { refs });
     }
-    default: {
-      const { title, body } = wording(environment.type(order.type), order);
-      return { edit: { set: title === undefined ? {} : { title }, body }, event: 'updated' };
-    }
+    default:
+      return { edit: rewording(environment.type(order.type), order, resource), event: 'updated' };
   }
+}
+
+/** A body stays, unless it is the old text in full. A message or a comment is one text. */
+function rewording(type: ResourceType, order: Order, resource: Resource): Edit {
+  const stays = !type.inbox && wordsOf(resource) !== resource.body;
+  const brief = order.brief ?? (stays ? resource.body : undefined);
+  const { title, body } = wording(type, { ...order, brief });
+  if (title === undefined) return {};
+  return { set: { title }, body: stays && title === order.text ? undefined : body };
 }
 
 function refsBut(environment: Environment, resource: Resource, ref: string): string[] {

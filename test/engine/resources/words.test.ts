@@ -162,3 +162,23 @@ test.each([
   await expect(user(words, 'Title', set)).rejects.toThrow(message);
   expect(events()).toEqual([]);
 });
+
+test('a new title keeps the brief of a pin, and replaces the words of a long one', async () => {
+  const { user } = scratchRecord();
+  const long = 'Many words. '.repeat(10).trim();
+  await user('pin create', 'Port', {}, { brief: 'It is 8443.' });
+  expect(await user('pin update 1', 'The port')).toMatchObject({
+    title: 'The port',
+    body: 'It is 8443.',
+  });
+  expect((await user('pin update 1', long)).body).toBe(`${long}\n\nIt is 8443.`);
+  await user('pin create', long);
+  expect(await user('pin update 2', 'Short')).toMatchObject({ title: 'Short', body: '' });
+});
+
+test('a log line keeps the brief that comes with it', async () => {
+  const { user } = scratchRecord();
+  await user('work start', 'Build');
+  const { body } = await user('work log 1', 'It failed', {}, { brief: 'One\nTwo\n' });
+  expect(body).toMatch(/^- \S+ It failed\n\n {2}One\n {2}Two$/);
+});
