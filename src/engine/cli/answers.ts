@@ -15,7 +15,7 @@ export interface Answer {
   readonly problems?: readonly Problem[];
 }
 
-export const WHICH = {
+const WHICH = {
   open: isOpen,
   all: ({ deleted }: Summary): boolean => deleted === null,
   deleted: ({ deleted }: Summary): boolean => deleted !== null,
@@ -64,9 +64,10 @@ export async function resultOf(controller: Controller, request: Request): Promis
     return { value: () => page, text: () => (page ? resourcePage(page) : 'None is ready.') };
   }
   const resource = await controller.run(request);
-  const done = resource.data.landing
-    ? 'is done here; Vis now checks it and merges it back'
-    : `${word}: ok`;
+  const done =
+    name === 'complete' && resource.data.landing
+      ? 'is done here; Vis now checks it and merges it back'
+      : `${word}: ok`;
   return {
     value: () => shown(environment, resource),
     text: () => `${resourceLine(resource)}  (${done})`,

@@ -10,7 +10,10 @@ export function bundledWord(
   return async ([word, ...rest], context) => {
     const command = declare(new Command(`vis ${word}`)).option('--json', 'print JSON');
     try {
-      command.exitOverride().parse(rest, { from: 'user' });
+      command
+        .showHelpAfterError(`See: vis ${word} --help`)
+        .exitOverride()
+        .parse(rest, { from: 'user' });
     } catch (error) {
       if (error instanceof CommanderError) return usageExitCode(error);
       throw error;

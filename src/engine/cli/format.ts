@@ -8,10 +8,11 @@ const PROBLEMS_SHOWN = 20;
 
 export function resourceLine(resource: Summary): string {
   const { deleted, completed, data } = resource;
-  const status = textField(resource, 'status') ?? (completed && 'closed');
+  const status = textField(resource, 'status');
   const tags = [
     deleted && 'deleted',
     status,
+    completed && status !== 'done' && status !== 'abandoned' && 'closed',
     data.blocked && 'blocked',
     data.priority !== 'normal' && data.priority,
   ];

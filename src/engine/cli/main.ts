@@ -25,6 +25,7 @@ async function main(argv: string[]): Promise<void> {
     .option('--json', 'print JSON')
     .version(version, '--version')
     .configureHelp({ showGlobalOptions: true })
+    .showHelpAfterError('See: vis --help')
     .exitOverride();
   // The words depend on the record's settings, so the options that choose the record come first.
   const [word] = program.parseOptions(argv).operands;

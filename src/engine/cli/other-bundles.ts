@@ -38,6 +38,7 @@ export function addBundledCommands(program: Command, invocation: Invocation): vo
       .command(word)
       .description(summary)
       .helpOption(false)
+      .addHelpText('after', `\nFor its arguments: vis ${word} --help`)
       .allowUnknownOption()
       .argument('[arguments...]')
       .action(async (rest: string[]) => {

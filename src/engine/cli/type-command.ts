@@ -32,6 +32,7 @@ export function addTypeCommand(program: Command, type: ResourceType, invocation:
   const more = (value: string, earlier: string[] = []): string[] => [...earlier, value];
   const command = new TypeCommand(type.name)
     .copyInheritedSettings(program)
+    .showHelpAfterError(`See: vis ${type.name} --help`)
     .summary(type.abstract)
     .description([type.abstract, type.help].join('\n').trim())
     .usage('<action> [n] [text] [options]')
@@ -75,6 +76,12 @@ async function perform(
     (action.targeted && n === undefined)
   ) {
     throw new UsageError(`Use: vis ${type.name} ${usageOf(action)}`);
+  }
+  const looks = ['list', 'show', ...Object.keys(type.queries)].includes(action.name);
+  if (looks && (flags.brief !== undefined || Object.keys(set).length > 0)) {
+    throw new UsageError(
+      `"${action.word}" takes no --set and no --brief. To find by a value: vis search WORDS`,
+    );
   }
   if (action.name === 'list') {
     const which = flags.deleted ? 'deleted' : flags.all ? 'all' : 'open';

@@ -85,7 +85,7 @@ export function listField(resource: Summary, name: string): string[] {
 }
 
 /** What a person types after the type to name this resource: its number, or else its stem. */
-export function handleOf(resource: Pick<Summary, 'n' | 'ref'>): string {
+function handleOf(resource: Pick<Summary, 'n' | 'ref'>): string {
   return resource.n === null ? stemOf(resource.ref) : String(resource.n);
 }
 

@@ -180,3 +180,23 @@ test('twenty creates at once give twenty numbers', async () => {
   expect(results.map(({ stdout }) => JSON.parse(stdout).n).sort((a, b) => a - b)).toEqual(twenty);
   expect(events().map(({ id }) => id)).toEqual(twenty);
 });
+
+test.each(['todo list', 'todo next', 'todo show 1'])('%s does not pass over --set', (words) => {
+  const { vis } = scratchRecord({ 'todo/001.md': '# Low' });
+  expect(vis([...words.split(' '), '--set', 'priority=high'])).toMatchObject({
+    status: 2,
+    stdout: '',
+  });
+});
+
+test.each(['todo', 'import'])('%s with nothing after it names its help', (word) => {
+  expect(scratchRecord().vis([word])).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining(`vis ${word} --help`),
+  });
+});
+
+test('a "status" of the user\'s own does not hide that a resource is closed', () => {
+  const { vis } = scratchRecord({ 'todo/001.md': '---\ntitle: T\nstatus: doing\n---\n' });
+  expect(vis(['todo', 'done', '1']).stdout).toContain('[doing, closed]');
+});

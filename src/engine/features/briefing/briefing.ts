@@ -1,6 +1,6 @@
 import type { BriefingPart, Feature } from '../feature';
 
-export const MAX_BRIEFING_BYTES = 4000;
+const MAX_BRIEFING_BYTES = 4000;
 
 const GUIDE = `# Vis
 You and the user share a record of plans, to-dos, docs, questions and messages. Use it through the \`vis\` command (\`vis --help\`), one command per shell call. A prompt that starts with [vis] only wakes you; the context that comes with it is from the user.
