@@ -7,7 +7,7 @@ import { project } from '../support/scratch';
 
 async function main() {
   const editor = await openEditor({
-    folder: 'short-links',
+    folder: 'home/short-links',
     script: ({ news }) =>
       news.includes('comment reply 2')
         ? {
@@ -25,7 +25,7 @@ async function main() {
     await page.screenshot({ path: join(project, 'media/screenshots', `${name}.png`) });
   };
   try {
-    await page.setViewportSize({ width: 1400, height: 1000 });
+    await page.setViewportSize({ width: 1500, height: 1140 });
     await editor.showSidebar();
     await editor.command('Vis: Start Claude');
     await editor.terminalShows('reviewed the plan');
@@ -35,11 +35,7 @@ async function main() {
 
     await editor.command('View: Toggle Panel Visibility');
     await editor.row(/Expire links/).click();
-    const plan = await editor.webview('[aria-label="Dependencies"]');
-    await plan
-      .locator('h2', { hasText: 'Approach' })
-      .first()
-      .evaluate((heading) => heading.scrollIntoView());
+    await editor.webview('[aria-label="Dependencies"]');
     await take('plan');
 
     await editor.openFile((await editor.vis('plan', 'show', '2')).path);

@@ -15,10 +15,11 @@
       .sort((a, b) => (a.resource.n ?? 0) - (b.resource.n ?? 0)),
   );
   let log: HTMLElement;
+  let height = $state(0);
 
   // It follows the conversation's end, unless the user has scrolled away from it.
   $effect(() => {
-    if (messages.length > 0)
+    if (messages.length > 0 && height > 0)
       void tick().then(() => (log.scrollTop = recall('scrolled to', log.scrollHeight)));
   });
 
@@ -35,7 +36,15 @@
 
 <Needs />
 <!-- svelte-ignore a11y_no_noninteractive_tabindex -->
-<div class="log" role="log" aria-label="Conversation" tabindex="0" bind:this={log} {onscroll}>
+<div
+  class="log"
+  role="log"
+  aria-label="Conversation"
+  tabindex="0"
+  bind:this={log}
+  bind:clientHeight={height}
+  {onscroll}
+>
   {#each messages as detail (detail.resource.ref)}
     <Exchange {detail} />
   {:else}
