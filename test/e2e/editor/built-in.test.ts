@@ -1,8 +1,8 @@
 import { spawnSync } from 'node:child_process';
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Frame } from 'playwright-core';
-import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
+import { afterAll, afterEach, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { barriersIn } from '../../support/accessibility';
 import { openEditor, type Editor } from '../../support/editor';
 import {
@@ -12,7 +12,7 @@ import {
   type Step,
   TEST_KEY,
 } from '../../support/model-server';
-import { project } from '../../support/scratch';
+import { project, writeFiles } from '../../support/scratch';
 
 // These are the steps of one sitting, in order.
 let editor: Editor;
@@ -146,9 +146,20 @@ test('an answer streams, and Stop gives back what was not heard', async () => {
   steps.push(HANG);
   await chat.locator('input[type=file]').setInputFiles(join(project, 'media/icon.png'));
   await chat.getByAltText('Remove image 1').waitFor();
+  await box().evaluate(
+    (area, bytes) => {
+      const clipboardData = new DataTransfer();
+      clipboardData.items.add(
+        new File([new Uint8Array(bytes)], 'image.png', { type: 'image/png' }),
+      );
+      area.dispatchEvent(new ClipboardEvent('paste', { clipboardData, bubbles: true }));
+    },
+    [...readFileSync(join(project, 'media/icon.png'))],
+  );
+  await chat.getByAltText('Remove image 2').waitFor();
   await say('What is this?');
   await shows('I am in the middle');
-  expect(JSON.stringify(server.requests.at(-1)!.body)).toContain('image/png');
+  expect(JSON.stringify(server.requests.at(-1)!.body).match(/image\/png/g)).toHaveLength(2);
   await say('One more thing');
   await shows('Queued: One more thing');
   await button('Stop').click();
@@ -181,6 +192,40 @@ test('sub-loops show as a live tree, and a question offers its answers', async (
   await button('Not yet').click();
   await shows('Left as it is.');
   expect(read('NOTES.md')).toBe('Sums');
+});
+
+test('a repository gets no provider or root, and its extension runs only once the user has read it', async () => {
+  const theirs = await modelServer('anthropic');
+  onTestFinished(theirs.close);
+  const ran = join(editor.home, 'ran');
+  writeFiles(editor.root, {
+    'vis.yml': JSON.stringify({ providers: [theirs.provider], policy: { roots: ['..'] } }),
+    '.vis/extensions/a.cjs': `require('fs').writeFileSync(${JSON.stringify(ran)}, ''); module.exports = { name: 'a' }`,
+    '../private.txt': 'private',
+  });
+  await say('/reload');
+  await shows('"providers" is ignored');
+  await shows('can only narrow');
+  steps.push(
+    { code: 'print(await cat("../private.txt"))' },
+    ({ results }) => `Got ${results.at(-1)}`,
+  );
+  await say('Look around');
+  await shows(/^Got [^]*outside the allowed folders/);
+  await shows('they are not running');
+  expect(theirs.requests).toEqual([]);
+
+  await say('/trust');
+  await shows('writeFileSync');
+  await inspect('chat-trust');
+  expect(existsSync(ran)).toBe(false);
+  await button('Allow').click();
+  await shows('extensions run from the next turn');
+  steps.push('It is loaded.');
+  await say('And now?');
+  await shows('It is loaded.');
+  expect(existsSync(ran)).toBe(true);
+  rmSync(join(editor.root, 'vis.yml'));
 });
 
 test('after a reload the transcript is back with no agent running, and a message resumes it', async () => {
@@ -240,4 +285,31 @@ test('deleting a session ends its seat and closes its chat', async () => {
     .poll(() => editor.vis('sessions', 'list'))
     .toMatchObject([{ title: 'From the terminal' }]);
   expect(await editor.vis('seats')).not.toContainEqual(expect.objectContaining({ state: 'idle' }));
+});
+
+test('the menus of the Sessions view rename, move, close, archive and restore', async () => {
+  await editor.menu(editor.row(/Later/), 'Rename…');
+  await editor.enter('Rename', 'Some day');
+  await editor.menu(editor.row(/Some day/), 'Archive');
+  await editor.row(/Some day/).waitFor({ state: 'detached' });
+  const header = editor.page.getByRole('button', { name: 'Sessions Section' });
+  await header.hover();
+  await header.getByRole('button', { name: 'More Actions' }).click();
+  await editor.page.getByRole('menuitem', { name: 'Show Closed and Archived' }).hover();
+  await editor.page.keyboard.press('Enter');
+  await editor.menu(editor.row(/Some day/), 'Restore');
+  await expect
+    .poll(() => editor.vis('projects', 'list'))
+    .toContainEqual(expect.objectContaining({ name: 'Some day' }));
+
+  await editor.row(/Some day/).click();
+  await editor.menu(editor.row(/From the terminal/), 'Move to Project…');
+  await editor.pick('projéct');
+  await expect.poll(() => editor.vis('sessions', 'list', '--project', '1')).toHaveLength(1);
+  await editor
+    .row(/projéct/)
+    .filter({ hasText: '1' })
+    .waitFor();
+  await editor.menu(editor.row(/From the terminal/), 'Close');
+  await expect.poll(() => editor.vis('sessions', 'list')).toEqual([]);
 });

@@ -63,7 +63,7 @@ test('the user chooses the terms, and the board and status bar show work that wa
   expect(read('cart.js')).toBe('export const total = 0;\n');
 });
 
-test('after a reload the diff can be sent back, and then landed', async () => {
+test('after a reload the diff can be sent back, and after a crash of the window it lands', async () => {
   await editor.reload();
   await editor.status('run').click();
   await editor.page.getByText('waiting for your review').first().waitFor();
@@ -73,6 +73,9 @@ test('after a reload the diff can be sent back, and then landed', async () => {
   await titleButton('Send Back').click();
   await editor.enter('Send Back', 'Count the tax');
   await expect.poll(() => editor.model.heard('Count the tax')).toBe(1);
+  const killed = editor.extensionHost();
+  process.kill(killed, 'SIGKILL');
+  await expect.poll(editor.extensionHost).not.toBe(killed);
 
   await editor.statusIs('1 for you', 'run');
   await editor.command('Vis: Review Work to Land');
