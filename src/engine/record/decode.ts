@@ -54,6 +54,10 @@ export function decode(text: string, place: Place, shapes: Shapes): Decoded {
   const common: Record<string, Value> = {};
   const data = new Map(Object.entries(shapes).map(([name, shape]) => [name, unsetValue(shape)]));
 
+  const report = ({ offset }: Entry, cause: string): void => {
+    const line = lineAt(text, pieces.opening.length + offset);
+    problems.push({ path: place.path, line, cause, broken: false });
+  };
   const read = (name: string, shape: FieldShape, entry: Entry): Value => {
     const ends = name === 'completed' || name === 'deleted';
     if (ends && /^(true|yes|false|no)$/i.test(String(entry.typed))) {
@@ -65,20 +69,22 @@ export function decode(text: string, place: Place, shapes: Shapes): Decoded {
       return parseField(name, shape, entry.typed);
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
-      const line = lineAt(text, pieces.opening.length + entry.offset);
-      problems.push({ path: place.path, line, cause: `${name}: ${error.message}`, broken: false });
+      report(entry, `${name}: ${error.message}`);
       // An unreadable date still says that the resource has ended.
       return ends ? modified : null;
     }
   };
 
+  const seen: string[] = [];
   for (const entry of entriesOf(pieces)) {
     const name = entry.key.toLowerCase();
     const shared = Object.hasOwn(COMMON, name) ? COMMON[name] : undefined;
     const own = Object.hasOwn(shapes, name) ? shapes[name] : undefined;
-    if (shared) common[name] ??= read(name, shared, entry);
+    if (seen.includes(name)) report(entry, `${name} is given twice, and only the first counts`);
+    else if (shared) common[name] = read(name, shared, entry);
     else if (own) data.set(name, read(name, own, entry) ?? unsetValue(own));
     else if (!IGNORED.includes(name)) data.set(entry.key, entry.value);
+    if (shared ?? own) seen.push(name);
   }
 
   const body = pieces.body.replaceAll('\r\n', '\n').replace(/\n$/, '');

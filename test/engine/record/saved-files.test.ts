@@ -75,6 +75,12 @@ test('keys and choices are understood in any case', async () => {
   expect(record.text('todo/001')).toBe(withHeader('Title: T', 'Priority: low'));
 });
 
+test('of a key that is given twice, a write changes the one that is read', async () => {
+  const record = one(withHeader('title: T', 'Priority: high', 'priority: critical'));
+  await record.user('todo update 1', undefined, { priority: 'low' });
+  expect(record.show('todo/1').data.priority).toBe('low');
+});
+
 test.each([
   ['2026-12-25', '2026-12-25T00:00:00Z'],
   ['2026-12-25 10:15', '2026-12-25T10:15:00Z'],
@@ -101,6 +107,7 @@ test.each([
   ['created: 2026-02-30', /not a date/],
   ['priority: hihg', /Did you mean "high"/],
   ['phase: two', /not a whole number/],
+  ['Title: U', /title is given twice/],
 ])('%s is reported by line, and the file still loads', (line, cause) => {
   const record = one(withHeader('title: T', line));
   expect(record.show('todo/1').title).toBe('T');
