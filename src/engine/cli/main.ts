@@ -33,7 +33,9 @@ async function main(argv: string[]): Promise<void> {
   const { name, record, settings } = invocation.controller.environment;
   const { types, problems } = settings;
   if (!record.environments().includes(name)) {
-    warn(`${unknownName('environment', name, record.environments())} A write would create it.`);
+    const unknown = unknownName('environment', name, record.environments());
+    if (record.namesake(name)) throw new UsageError(unknown);
+    warn(`${unknown} A write would create it.`);
   }
   for (const problem of problems) warn(`${problemLine(problem)} (the default applies)`);
 

@@ -55,12 +55,16 @@ export class VisRecord {
     checkEnvironmentName(name);
     await this.locked(() => {
       const path = this.layout.confined(`${ENVIRONMENTS}/${name}`);
-      // In any case, as a clone may lie on a disk that tells none apart.
-      const same = this.environments().find((each) => each.toLowerCase() === name.toLowerCase());
+      const same = this.namesake(name);
       if (same) throw new Refusal(`The environment "${same}" exists already.`);
       this.prepare();
       writeText(`${path}/settings.json`, '{}\n');
     });
+  }
+
+  /** The environment of this name in any case, as a clone may lie on a disk that tells none apart. */
+  namesake(name: string): string | undefined {
+    return this.environments().find((each) => each.toLowerCase() === name.toLowerCase());
   }
 
   collection(env: string, type: string, shapes: Shapes): Collection {

@@ -68,6 +68,8 @@ export function actionsOf(type: ResourceType): Action[] {
     ...plain,
     ...SHARED[name],
     ...(type.userOnly.includes(name) && { by: 'user' as const }),
+    // An ending that only the user may give is an answer, and so needs its words.
+    ...(type.userOnly.includes(name) && name === 'complete' && { text: required('answer') }),
     name,
     word: type.names[name] ?? name,
   }));

@@ -67,8 +67,7 @@ async function ask(
       return (await vscode.window.showWarningMessage(question, { modal: true }, 'Remove')) && {};
     }
     default:
-      // An ending that only the user may give is an answer, and so needs its words.
-      if (!action.text?.required && !(action.text && action.by === 'user')) return {};
+      if (!action.text?.required) return {};
       return words(await chooseOrType(title, listField(resource, 'options')));
   }
 }

@@ -200,3 +200,19 @@ test('a "status" of the user\'s own does not hide that a resource is closed', ()
   const { vis } = scratchRecord({ 'todo/001.md': '---\ntitle: T\nstatus: doing\n---\n' });
   expect(vis(['todo', 'done', '1']).stdout).toContain('[doing, closed]');
 });
+
+test('a question is not closed without an answer', () => {
+  const { json, vis } = scratchRecord();
+  json(['question', 'ask', 'Which?'], AGENT);
+  const { status, stderr } = vis(['question', 'answer', '1']);
+  expect([status, stderr]).toEqual([2, expect.stringContaining('The answer is missing')]);
+  expect(json(['question', 'answer', '1', '--brief', '-'], { input: 'A' }).outcome).toBe('A');
+});
+
+test('--env makes no second environment that differs only in case', () => {
+  const { json, vis, root } = scratchRecord();
+  json(['env', 'create', 'Dev']);
+  const { status, stderr } = vis(['--env', 'dev', 'todo', 'add', 'A']);
+  expect([status, stderr]).toEqual([2, expect.stringContaining('Did you mean "Dev"')]);
+  expect(readdirSync(join(root, '.vis/environments'))).not.toContain('dev');
+});

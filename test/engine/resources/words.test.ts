@@ -29,7 +29,7 @@ test.each(BUILT_IN_TYPES.map(({ name }) => name))(
       outcome: 'Why',
       completed: expect.any(String),
     });
-    await expect(run('complete')).rejects.toThrow(`vis ${type} reopen ${n}`);
+    await expect(run('complete', 'Again')).rejects.toThrow(`vis ${type} reopen ${n}`);
     expect(await run('reopen')).toMatchObject({ outcome: null, completed: null });
     expect((await run('delete')).deleted).not.toBeNull();
     await expect(run('update', 'Third')).rejects.toThrow(`vis ${type} restore ${n}`);
@@ -61,7 +61,7 @@ test.each([
   const { user, environment } = scratchRecord();
   await user(`${type} ${create}`, 'Words');
   expect(environment().open(type)).toHaveLength(1);
-  await user(`${type} ${complete} 1`);
+  await user(`${type} ${complete} 1`, type === 'question' ? 'Yes' : undefined);
   expect(environment().open(type)).toEqual([]);
 });
 
