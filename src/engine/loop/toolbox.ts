@@ -22,7 +22,7 @@ export interface Toolbox {
   validate(answer: string, signal: AbortSignal): Promise<string | null>;
   /** Counts the files that `work` changes, as a merge does, among this turn's edits. */
   tracking<T>(work: () => Promise<T>): Promise<T>;
-  /** What the turn changed, as plain JSON to keep for `diffOf` and `undoEdits` in tools/edits. */
+  /** What the turn changed, as plain JSON to keep for `diffOf` and `undoEdits`. */
   endTurn(): FileEdit[];
 
   /** The commands and templates that the chat box completes. */

@@ -1,6 +1,6 @@
 import { Refusal } from '../../system/errors';
 import type { LiveSession } from '../live-session';
-import { undoEdits } from '../tools/edits';
+import { undoEdits } from '../tools/undo-edits';
 
 /** Takes back the edits of the turn with the id `which`, or else of the latest not yet undone. */
 export function undo({ id, services }: LiveSession, which: string): string {

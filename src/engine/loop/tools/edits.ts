@@ -1,10 +1,8 @@
 import { chmodSync, rmSync } from 'node:fs';
-import { resolve } from 'node:path';
-import { applyPatch, createTwoFilesPatch, FILE_HEADERS_ONLY, structuredPatch } from 'diff';
-import { Refusal } from '../../system/errors';
+import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
 import { writeText } from '../../system/files';
 import type { FileEdit } from '../toolbox';
-import { isText, readBytes } from './text-file';
+import { isText } from './text-file';
 
 /** One file's bytes before and after. `null` is no file. */
 export interface Change {
@@ -16,7 +14,7 @@ export interface Change {
   readonly mode?: number;
 }
 
-const DIFF_MS = 1000;
+export const DIFF_MS = 1000;
 
 export function sameBytes(a: Buffer | null, b: Buffer | null): boolean {
   return a && b ? a.equals(b) : a === b;
@@ -71,6 +69,12 @@ export function editOf({ before, after, mode }: Change, path: string): FileEdit 
   };
 }
 
+export function changeOf({ before, after, encoding, mode }: FileEdit, path: string): Change {
+  const bytes = (text: string | null): Buffer | null =>
+    text === null ? null : Buffer.from(text, encoding);
+  return { path, before: bytes(before), after: bytes(after), mode };
+}
+
 /** A unified diff. */
 export function diffOf(edits: readonly FileEdit[]): string {
   return edits
@@ -91,41 +95,4 @@ export function diffOf(edits: readonly FileEdit[]): string {
       return diff ?? `${path} was rewritten: too much changed to show\n`;
     })
     .join('');
-}
-
-/** Takes `edits` back. A file whose same lines have changed since is `kept` as it is. */
-export function undoEdits(
-  cwd: string,
-  edits: readonly FileEdit[],
-): { undone: string[]; kept: string[] } {
-  const outcome = { undone: [] as string[], kept: [] as string[] };
-  for (const path of new Set(edits.map((edit) => edit.path))) {
-    const own = edits.filter((edit) => edit.path === path);
-    try {
-      const now = readBytes(resolve(cwd, path), path);
-      const old = own.reduceRight(without, now);
-      if (!sameBytes(old, now))
-        putBytes(resolve(cwd, path), old, now ? undefined : own.at(-1)?.mode);
-      outcome.undone.push(path);
-    } catch (error) {
-      if (!(error instanceof Refusal)) throw error;
-      outcome.kept.push(path);
-    }
-  }
-  return outcome;
-}
-
-function without(now: Buffer | null, { before, after, encoding }: FileEdit): Buffer | null {
-  const bytes = (text: string | null): Buffer | null =>
-    text === null ? null : Buffer.from(text, encoding);
-  if (sameBytes(now, bytes(after)) || sameBytes(now, bytes(before))) return bytes(before);
-  if (now && isText(now) && encoding === 'utf8' && before !== null && after !== null) {
-    const back = structuredPatch('', '', after, before, undefined, undefined, {
-      context: 3,
-      timeout: DIFF_MS,
-    });
-    const merged = back && applyPatch(now.toString(), back);
-    if (typeof merged === 'string') return Buffer.from(merged);
-  }
-  throw new Refusal('It has changed since.');
 }

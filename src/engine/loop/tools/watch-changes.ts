@@ -1,6 +1,6 @@
 import { lstatSync, realpathSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { unless } from '../../system/errors';
+import { ifExists, unless } from '../../system/errors';
 import { isInside } from '../../system/paths';
 import { inSlices } from '../../system/slices';
 import { gitBytes, gitList, tryGit } from '../../worktrees/git';
@@ -13,9 +13,17 @@ const MAX_FILES = 2000;
 const MAX_BYTES = 64 * 2 ** 20;
 const MAX_FILE_BYTES = 4 * 2 ** 20;
 
+const FOLDER_MODE = '040000';
+
+/** The file system's clock lags by up to this. */
+const CLOCK_LAG_MS = 20;
+
 interface Content {
+  /** `null` for a folder too. */
   readonly bytes: Buffer | null;
   readonly mode?: number;
+  /** When the file was made, where the file system knows. */
+  readonly born?: number;
 }
 
 /** Tells which files may differ from a base, and what the base holds. */
@@ -32,6 +40,7 @@ interface Base {
  * clean file already, so only the others are read. Ignored files and the record are left out.
  */
 export async function watchChanges(cwd: string): Promise<() => Promise<Change[]>> {
+  const started = Date.now() - CLOCK_LAG_MS;
   const base = (await gitBase(cwd)) ?? (await emptyBase(cwd));
   const unwatched = new Set([join(cwd, '.vis'), ...base.unknown]);
   const watched = (path: string): boolean =>
@@ -41,12 +50,17 @@ export async function watchChanges(cwd: string): Promise<() => Promise<Change[]>
   return async () => {
     const paths = new Set([...early.keys(), ...(await base.differingNow()).filter(watched)]);
     const changes: Change[] = [];
+    const moved: Change[] = [];
     for (const [path, after] of await inSlices(contents([...paths]))) {
       const before = after && (early.has(path) ? early.get(path) : await base.content(path));
       if (!before || !after || sameBytes(before.bytes, after.bytes)) continue;
-      changes.push({ path, before: before.bytes, after: after.bytes, mode: before.mode });
+      const list = !before.bytes && after.born && after.born < started ? moved : changes;
+      list.push({ path, before: before.bytes, after: after.bytes, mode: before.mode });
     }
-    return changes;
+    // Undoing a move whose origin is unknown would delete the only copy.
+    const hasOrigin = ({ after }: Change): boolean =>
+      changes.some(({ before }) => sameBytes(before, after));
+    return [...changes, ...moved.filter(hasOrigin)];
   };
 }
 
@@ -54,17 +68,14 @@ export async function watchChanges(cwd: string): Promise<() => Promise<Change[]>
 function* contents(paths: readonly string[]): Generator<[string, Content | undefined]> {
   let room = MAX_BYTES;
   const read = (path: string): Content | undefined => {
-    const stats = lstatSync(path, { throwIfNoEntry: false });
-    if (!stats) return { bytes: null };
+    const stats = ifExists(() => lstatSync(path));
+    if (!stats || stats.isDirectory()) return { bytes: null };
     if (!stats.isFile() || stats.size > Math.min(room, MAX_FILE_BYTES)) return undefined;
     room -= stats.size;
-    return { bytes: readBytes(path, path), mode: stats.mode & 0o777 };
+    return { bytes: readBytes(path, path), mode: stats.mode & 0o777, born: stats.birthtimeMs };
   };
   for (const [at, path] of paths.entries()) {
-    yield [
-      path,
-      at < MAX_FILES ? unless(['EACCES', 'EPERM', 'ENOTDIR'], () => read(path)) : undefined,
-    ];
+    yield [path, at < MAX_FILES ? unless(['EACCES', 'EPERM'], () => read(path)) : undefined];
   }
 }
 
@@ -94,7 +105,7 @@ async function gitBase(cwd: string): Promise<Base | undefined> {
     },
     async content(path) {
       const [entry] = await gitList(place, ['ls-tree', '-z', '--long', head, '--', path]);
-      if (!entry) return { bytes: null };
+      if (!entry || entry.startsWith(FOLDER_MODE)) return { bytes: null };
       const [, mode, size, name] = /^100(\d+) blob \w+ +(\d+)\t(.*)$/s.exec(entry) ?? [];
       if (!mode || Number(size) > MAX_FILE_BYTES) return undefined;
       return {

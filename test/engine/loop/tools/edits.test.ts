@@ -1,7 +1,8 @@
 import { chmodSync, existsSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeEach, describe, expect, test } from 'vitest';
-import { diffOf, undoEdits } from '../../../../src/engine/loop/tools/edits';
+import { diffOf } from '../../../../src/engine/loop/tools/edits';
+import { undoEdits } from '../../../../src/engine/loop/tools/undo-edits';
 import { git, writeFiles } from '../../../support/scratch';
 import { sharedSession } from '../../../support/toolbox';
 
@@ -62,6 +63,25 @@ test("undo keeps what the user saved between two of the turn's writes", async ()
   expect(text('busy.txt')).toBe(`1\n${middle}user\n${middle}3\n`);
 });
 
+const block = (word: string) => `1\n2\n3\n${word}\n4\n5\n6\n`;
+test.each([
+  ['the next line', 'a\nb\n', 'A\nb\n', 'A\nmine\n', 'a\nmine\n'],
+  ['lines above', 'a\nb', 'a\nB', 'x\ny\na\nB', 'x\ny\na\nb'],
+  ['one of two edits back', 'a\nb\nc\n', 'A\nb\nC\n', 'a\nb\nC\n', 'a\nb\nc\n'],
+  ['the end of a new block', 'a\n', 'a\nnew\n', 'a\nnew\nmine\n', 'a\nnew\nmine\n'],
+  [
+    'the same line, with a look-alike below',
+    block('old') + block('new'),
+    block('new') + block('new'),
+    block('mine') + block('new'),
+    block('mine') + block('new'),
+  ],
+])('undo after the user has changed %s', (_, before, after, now, expected) => {
+  put({ 'near.txt': now });
+  undoEdits(root, [{ path: 'near.txt', before, after, encoding: 'utf8' }]);
+  expect(text('near.txt')).toBe(expected);
+});
+
 describe.each([
   ['outside git', () => undefined],
   ['in a repository with no commit', () => git(root, 'init')],
@@ -101,6 +121,28 @@ describe.each([
       'old\nmore\n',
     ]);
     expect(statSync(join(root, 'run.sh')).mode & 0o777).toBe(0o755);
+  });
+
+  test('is undone where a file became a folder, or a folder a file', async () => {
+    put({ tool: 'tool\n', 'lib/index': 'lib\n' });
+    prepare();
+    await printed(
+      'await shell("mv tool x; mkdir -p tool/src; mv x tool/src/main; mv lib/index x; rmdir lib; mv x lib")',
+    );
+    expect(undoEdits(root, stored()).kept).toEqual([]);
+    expect(['tool', 'lib/index'].map(text)).toEqual(['tool\n', 'lib\n']);
+  });
+
+  test('does not include the only copy of a file that it moves in', async () => {
+    rmSync(join(root, 'moved-in.txt'), { force: true });
+    put({ '.gitignore': '*.env\n', 'mine.env': 'the only copy' });
+    prepare();
+    await expect
+      .poll(() => Date.now() - statSync(join(root, 'mine.env')).birthtimeMs)
+      .toBeGreaterThan(50);
+    await printed('await shell("mv mine.env moved-in.txt")');
+    undoEdits(root, stored());
+    expect(text('moved-in.txt')).toBe('the only copy');
   });
 
   test('does not include a file that it merely stops ignoring', async () => {
