@@ -3,6 +3,7 @@ import type { Config } from './config/config';
 import type { Router } from './router/router';
 import type { Store } from './sessions/store';
 import type { Toolbox, ToolboxHost, ToolboxOptions } from './toolbox';
+import { withText } from './tools/edits';
 import { AnswerSchema } from './turn/answer-schema';
 import { checkRequest } from './turn/check-request';
 import { iterate } from './turn/iterate';
@@ -149,7 +150,8 @@ export class LiveSession {
       stop.abort();
       await Promise.allSettled(scope.children);
       const edits = this.toolbox.endTurn();
-      this.services.store.turns.end(scope.id, outcome.status, outcome.text, edits);
+      const sealed = edits.map((edit) => withText(edit, (text) => scope.router.seal(text)));
+      this.services.store.turns.end(scope.id, outcome.status, outcome.text, sealed);
       const durationMs = performance.now() - started;
       return resultOf(scope, outcome, { session: this.id, durationMs, edits });
     } finally {

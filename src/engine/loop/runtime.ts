@@ -9,7 +9,7 @@ import { GAUGES, type Gauges, SessionCache } from './cache';
 import { commands } from './commands/commands';
 import type { Config } from './config/config';
 import { ConfigLoader, configPath } from './config/loader';
-import type { Variables } from './config/variables';
+import { forkSettings, type Variables } from './config/variables';
 import { LiveSession, type Services, type Settings, type Workplace } from './live-session';
 import { type Metrics, publishMetrics, readMetrics, withdrawMetrics } from './metrics';
 import type { RouterHost } from './router/host';
@@ -200,7 +200,7 @@ export class Runtime {
     const known = this.forks.get(cwd);
     if (known) return known;
     const { home } = this.options;
-    const forks = new Forks({ root: cwd, home, settings: () => this.config(root).forks });
+    const forks = new Forks({ root: cwd, home, settings: () => forkSettings(this.config(root)) });
     this.forks.set(cwd, forks);
     this.chore(forks.sweep());
     return forks;

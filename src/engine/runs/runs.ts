@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import type { Seats } from '../driver/seats';
 import { todosOf } from '../features/plans/phases';
 import type { Config } from '../loop/config/config';
+import { forkSettings } from '../loop/config/variables';
 import { isOpen, labelOf } from '../record/resource';
 import type { Caller } from '../resources/bus';
 import type { Controller } from '../resources/controller';
@@ -57,12 +58,12 @@ export class Runs {
 
   constructor(private readonly host: RunsHost) {
     this.state = host.workspace.state;
-    this.forks = new Forks({ ...host, settings: async () => (await this.settings()).forks });
+    this.forks = new Forks({ ...host, settings: async () => forkSettings(await this.settings()) });
     host.seats.onChange(() => this.poke());
   }
 
   /** The user's own settings for this workspace. Their reader is loaded only when it is needed. */
-  async settings(): Promise<Pick<Config, 'check' | 'forks'>> {
+  async settings(): Promise<Pick<Config, 'check' | 'forks' | 'providers'>> {
     const { ConfigLoader } = await import('../loop/config/loader');
     return new ConfigLoader(this.host.home, this.host.root).load().config;
   }

@@ -1,5 +1,6 @@
 import { resultOf } from '../system/process-result';
 import { spawnTethered } from '../system/tether';
+import type { ForkSettings } from './fork';
 import { unboundVariables } from './git';
 
 const TIME_LIMIT_S = 30 * 60;
@@ -15,12 +16,14 @@ export interface CommandResult {
 export async function runCommand(
   command: string,
   cwd: string,
+  { secrets = [] }: Pick<ForkSettings, 'secrets'>,
   signal = new AbortController().signal,
   seconds = TIME_LIMIT_S,
 ): Promise<CommandResult> {
   signal.throwIfAborted();
-  const { ELECTRON_RUN_AS_NODE, ...variables } = unboundVariables();
-  const env = { CI: '1', ...variables };
+  const withheld = ['ELECTRON_RUN_AS_NODE', ...secrets];
+  const inherited = Object.entries(unboundVariables()).filter(([name]) => !withheld.includes(name));
+  const env = { CI: '1', ...Object.fromEntries(inherited) };
   const process = spawnTethered(command, [], {
     cwd,
     env,

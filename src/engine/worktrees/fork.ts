@@ -4,6 +4,8 @@ export interface ForkSettings {
   readonly bring: readonly string[];
   /** A shell command to run in each new fork. */
   readonly setup?: string;
+  /** The variables that hold keys, which neither it nor a check is given. */
+  readonly secrets?: readonly string[];
 }
 
 export interface ForksOptions {

@@ -35,7 +35,7 @@ export class Forks implements Forkable {
     if (checkout) return GitFork.of(checkout, this.worktrees, request);
     const { root, home } = this.options;
     const queue = basename(stateFolder(home, root));
-    return SharedFork.lend(root, join(forkState(home), 'queues'), queue, request.signal);
+    return SharedFork.lend(this.options, join(forkState(home), 'queues'), queue, request.signal);
   }
 
   /** One side of a `FileChange`. */

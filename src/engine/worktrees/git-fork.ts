@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { Refusal } from '../system/errors';
 import { type Checkout, fromWorkspace, workspaceOf } from './checkout';
-import { type CommandResult, runCommand } from './command';
+import type { CommandResult } from './command';
 import type { Fork, ForkRequest, Landing, LandRequest, Proposal } from './fork';
 import { allEnded, git } from './git';
 import { withIndex } from './snapshot';
@@ -145,7 +145,7 @@ export class GitFork implements Fork {
     try {
       const setUp = await this.worktrees.setUp(trial, signal);
       if (setUp?.passed === false) return setUp;
-      return await runCommand(command, workspaceOf(trial.checkout), signal);
+      return await this.worktrees.run(command, trial, signal);
     } finally {
       await this.worktrees.remove(trial);
     }

@@ -5,7 +5,7 @@ import { hasCode } from '../system/errors';
 import { stampOf } from '../system/files';
 import { runCommand } from './command';
 import { removeAll, statOf } from './disk';
-import type { Fork, ForkRequest, Landing, LandRequest } from './fork';
+import type { Fork, ForkRequest, ForksOptions, Landing, LandRequest } from './fork';
 import { takeTurn } from './turn';
 
 const UNLISTED = new Set(['.vis', '.git', 'node_modules']);
@@ -18,24 +18,27 @@ type Stamps = Map<string, string>;
 export class SharedFork implements Fork {
   readonly id = `shared-${randomUUID().slice(0, 8)}`;
   readonly isolated = false;
+  readonly folder: string;
 
   private constructor(
-    readonly folder: string,
+    private readonly options: ForksOptions,
     private readonly locks: string,
     private readonly before: Stamps,
     private readonly release: () => void,
-  ) {}
+  ) {
+    this.folder = options.root;
+  }
 
   /** Each parent has its own queue, so a child's children do not wait for the child. */
   static async lend(
-    folder: string,
+    options: ForksOptions,
     locks: string,
     parent: string,
     signal?: AbortSignal,
   ): Promise<SharedFork> {
     const release = await takeTurn(join(locks, parent), signal);
     try {
-      return new SharedFork(folder, locks, await stampsOf(folder), release);
+      return new SharedFork(options, locks, await stampsOf(options.root), release);
     } catch (error) {
       release();
       throw error;
@@ -43,12 +46,14 @@ export class SharedFork implements Fork {
   }
 
   create({ signal }: ForkRequest): Promise<Fork> {
-    return SharedFork.lend(this.folder, this.locks, this.id, signal);
+    return SharedFork.lend(this.options, this.locks, this.id, signal);
   }
 
   async land({ check, signal }: LandRequest = {}): Promise<Landing> {
     const after = await stampsOf(this.folder);
-    const result = check ? await runCommand(check, this.folder, signal) : undefined;
+    const result = check
+      ? await runCommand(check, this.folder, await this.options.settings(), signal)
+      : undefined;
     if (result?.passed === false) return { status: 'check-failed', output: result.output };
     const paths = [...new Set([...this.before.keys(), ...after.keys()])].sort();
     return { status: 'landed', files: paths.filter((p) => this.before.get(p) !== after.get(p)) };

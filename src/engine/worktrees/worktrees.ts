@@ -92,11 +92,15 @@ export class Worktrees {
   }
 
   /** Runs the user's set-up command, if there is one. */
-  async setUp({ checkout }: Worktree, signal?: AbortSignal): Promise<CommandResult | null> {
+  async setUp(worktree: Worktree, signal?: AbortSignal): Promise<CommandResult | null> {
     const { setup } = await this.options.settings();
     if (!setup) return null;
-    const { passed, output } = await runCommand(setup, workspaceOf(checkout), signal);
+    const { passed, output } = await this.run(setup, worktree, signal);
     return { passed, output: `$ ${setup}\n${output}` };
+  }
+
+  async run(command: string, { checkout }: Worktree, signal?: AbortSignal): Promise<CommandResult> {
+    return runCommand(command, workspaceOf(checkout), await this.options.settings(), signal);
   }
 
   save(worktree: Worktree): void {

@@ -1,12 +1,14 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { configOf } from '../../../src/engine/loop/config/config';
+import { forkSettings } from '../../../src/engine/loop/config/variables';
 import { isRunning } from '../../../src/engine/system/process';
 import { runCommand } from '../../../src/engine/worktrees/command';
 import type { Landing } from '../../../src/engine/worktrees/fork';
 import { scratch } from '../../support/fixtures';
 import { writeFiles } from '../../support/scratch';
-import { hangingCommand, lines, read, repository, script } from './repository';
+import { forksOf, hangingCommand, lines, read, repository, script } from './repository';
 
 const proposalOf = (landing: Landing) => (landing.status === 'held' ? landing.proposal : null);
 
@@ -64,12 +66,27 @@ test('cancelling ends the check with all that it started, and lands nothing', as
 });
 
 test('a command that never ends is stopped, and says so', async () => {
-  const result = await runCommand(hangingCommand().command, scratch(), undefined, 0.05);
+  const result = await runCommand(hangingCommand().command, scratch(), {}, undefined, 0.05);
   expect(result).toEqual({ passed: false, output: '[Stopped after 0.05 s.]' });
 });
 
 test('only the end of a flood of output is kept, without its colours', async () => {
   const flood = script(`console.log('x'.repeat(5e6) + '\\x1b[31mthe end')`);
-  const { output } = await runCommand(flood, scratch());
+  const { output } = await runCommand(flood, scratch(), {});
   expect(output).toMatch(/^x{5000,6000}the end\n\(exit 0\)$/);
+});
+
+test("neither the set-up nor the check is given a provider's key", async () => {
+  for (const name of ['MY_KEY', 'OPENAI_API_KEY', 'MY_TEAM']) vi.stubEnv(name, name);
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const check = script(`const { MY_KEY, OPENAI_API_KEY, MY_TEAM } = process.env;
+    console.log([MY_KEY, OPENAI_API_KEY, MY_TEAM].join()); process.exit(1)`);
+  const headers = { 'X-Team': '${MY_TEAM}' };
+  const providers = { id: 'a', api: 'openai', api_key: '${MY_KEY}', headers, models: 'm' };
+  const settings = forkSettings(configOf({ providers }));
+  for (const { child } of [repository(undefined, settings), forksOf(scratch(), settings)]) {
+    expect(await (await child()).land({ check })).toMatchObject({ output: ',,MY_TEAM\n(exit 1)' });
+  }
+  const { child } = repository(undefined, { ...settings, setup: check });
+  await expect(child()).rejects.toThrow('\n,,MY_TEAM\n');
 });

@@ -1,9 +1,12 @@
 import { Refusal } from '../../system/errors';
-import type { Config } from './config';
+import type { ForkSettings } from '../../worktrees/fork';
+import type { Config, ProviderConfig } from './config';
 
 export type Variables = Readonly<Record<string, string | undefined>>;
 
 const REFERENCE = /\$\{(\w+)\}|^\$(\w+)$/g;
+
+const SECRET_HEADER = /auth|key|token|secret|pass|cookie|credential|jwt|signature/i;
 
 /** The vendors' usual variables, which hold keys whether or not the config names them. */
 const USUAL = [
@@ -32,10 +35,16 @@ export function expandEach(values: Record<string, string>, env: Variables): Reco
   );
 }
 
+/** A provider's key and those of its headers that hold one, as they are written. */
+export function secretsOf({ api_key, headers }: ProviderConfig): string[] {
+  const secret = Object.entries(headers).filter(([name]) => SECRET_HEADER.test(name));
+  return [api_key ?? '', ...secret.map(([, value]) => value)];
+}
+
 /** The names of the variables that hold a provider's key. */
 export function secretVariables({ providers }: Pick<Config, 'providers'>): string[] {
   const named = providers
-    .flatMap((provider) => [provider.api_key ?? '', ...Object.values(provider.headers)])
+    .flatMap(secretsOf)
     .flatMap((text) =>
       [...text.matchAll(REFERENCE)].map(([, braced, bare]) => braced ?? bare ?? ''),
     );
@@ -46,4 +55,8 @@ export function secretVariables({ providers }: Pick<Config, 'providers'>): strin
 export function withoutSecrets(env: Variables, config: Pick<Config, 'providers'>): Variables {
   const secret = new Set(secretVariables(config));
   return Object.fromEntries(Object.entries(env).filter(([name]) => !secret.has(name)));
+}
+
+export function forkSettings(config: Pick<Config, 'forks' | 'providers'>): ForkSettings {
+  return { ...config.forks, secrets: secretVariables(config) };
 }

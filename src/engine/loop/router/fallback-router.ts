@@ -86,6 +86,14 @@ export class FallbackRouter implements Router {
     return this.around.redactor.redact(text);
   }
 
+  seal(text: string): string {
+    return this.around.redactor.seal(text);
+  }
+
+  unseal(text: string): string {
+    return this.around.redactor.unseal(text);
+  }
+
   private async try(choice: Choice, request: ModelRequest, last?: Miss): Promise<Reply | Fault> {
     const { candidate, provider } = choice;
     const { info } = candidate;

@@ -11,6 +11,9 @@ export interface Router {
   routing(prefer?: readonly string[]): Rerouting | null;
   /** `text` without any key that the router knows. */
   redact(text: string): string;
+  /** As `redact`, but `unseal` puts back each key that the router then knows. */
+  seal(text: string): string;
+  unseal(text: string): string;
 }
 
 export interface ModelRequest {

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Config, ProviderConfig } from '../config/config';
-import { secretVariables } from '../config/variables';
+import { secretsOf, secretVariables } from '../config/variables';
 import { FallbackRouter } from './fallback-router';
 import { Provider, type ProviderMetrics, type Surroundings } from './provider';
 import { Redactor } from './redactor';
@@ -13,8 +13,6 @@ export interface RouterMetrics {
 }
 
 export type RoutersOptions = Pick<Surroundings, 'home' | 'env' | 'host'> & { now?: () => number };
-
-const SECRET_HEADER = /auth|key|token|secret/i;
 
 /** Builds routers, which share each provider's health for as long as its settings stay the same. */
 export class Routers {
@@ -45,9 +43,8 @@ export class Routers {
   }
 
   private add(config: ProviderConfig): Provider {
-    const headers = Object.entries(config.headers).filter(([name]) => SECRET_HEADER.test(name));
-    for (const value of [config.api_key, ...headers.map(([, each]) => each)]) {
-      if (!value?.includes('$')) this.around.redactor.learn(value);
+    for (const value of secretsOf(config)) {
+      if (!value.includes('$')) this.around.redactor.learn(value);
     }
     return new Provider(config, this.around);
   }

@@ -75,6 +75,14 @@ export function changeOf({ before, after, encoding, mode }: FileEdit, path: stri
   return { path, before: bytes(before), after: bytes(after), mode };
 }
 
+/** `edit` with both its sides put through `change`, which may touch only ASCII. */
+export function withText(edit: FileEdit, change: (text: string) => string): FileEdit {
+  const { before, after } = changeOf(edit, edit.path);
+  const side = (bytes: Buffer | null): string | null =>
+    bytes && Buffer.from(change(bytes.toString('latin1')), 'latin1').toString(edit.encoding);
+  return { ...edit, before: side(before), after: side(after) };
+}
+
 /** A unified diff. */
 export function diffOf(edits: readonly FileEdit[]): string {
   return edits
