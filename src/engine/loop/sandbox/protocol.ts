@@ -33,6 +33,7 @@ export const FILE_OPERATIONS = [
   'list',
   'read',
   'write',
+  'append',
   'remove',
   'rename',
   'mkdir',
@@ -45,7 +46,7 @@ export const FILE_OPERATIONS = [
 export interface FileQuestion {
   readonly operation: (typeof FILE_OPERATIONS)[number];
   readonly path: string;
-  /** The bytes to write, the new name, the mode, or the time in seconds. */
+  /** The bytes to write or append, the new name, the mode, or the time in seconds. */
   readonly operand?: string;
 }
 

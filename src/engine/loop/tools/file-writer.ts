@@ -13,6 +13,8 @@ const REDACTED = '[redacted]';
 /** The one way by which the model changes files: past the gate and the user, and onto the undo list. */
 export class FileWriter {
   private last: Promise<unknown> = Promise.resolve();
+  /** Files as Python has read them without their keys, in Latin-1. */
+  private readonly blanked = new Set<string>();
 
   constructor(
     private readonly policy: FilePolicy,
@@ -42,6 +44,13 @@ export class FileWriter {
   async gate(paths: readonly string[]): Promise<void> {
     const refusal = paths.length > 0 ? await this.host.gate(paths) : null;
     if (refusal) throw new Refusal(refusal);
+  }
+
+  /** A file's bytes, in Latin-1, as Python may see them. */
+  withoutKeys(content: string): string {
+    const shown = this.host.redact(content);
+    if (shown !== content) this.blanked.add(shown);
+    return shown;
   }
 
   async tracking<T>(work: () => Promise<T>): Promise<T> {
@@ -88,11 +97,15 @@ export class FileWriter {
     if (!after) return;
     if (after.length > MAX_FILE_BYTES)
       throw new Refusal(`${name} would be over ${MAX_FILE_BYTES / 2 ** 20} MB.`);
+    if (this.blanked.size > 0 && this.blanked.has(after.toString('latin1'))) {
+      throw new Refusal(`${name} would lose a key that you see as ${REDACTED}. Use shell().`);
+    }
     if (!before) return;
     // Replacing a file whole would get round its own read-only mark.
     accessSync(path, constants.W_OK);
     const old = before.toString();
-    if (after.includes(REDACTED) && !old.includes(REDACTED) && this.host.redact(old) !== old) {
+    const standIns = (text: string): number => text.split(REDACTED).length;
+    if (this.host.redact(old) !== old && standIns(after.toString()) > standIns(old)) {
       throw new Refusal(
         `${name} holds a key that you see as ${REDACTED}. Use patch() on its other lines.`,
       );

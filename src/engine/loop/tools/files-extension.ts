@@ -129,7 +129,7 @@ const write = ({ policy, writer }: Workbench): Own => ({
     const real = policy.writable(args.path);
     await writer.commit(() => {
       const before = readBytes(real, args.path);
-      return [{ path: real, before, after: inStyleOf(before, args.text) }];
+      return [{ path: real, before, after: inStyleOf(before, args.text, args.path) }];
     }, scope);
     return `Wrote ${policy.show(real)}`;
   }),

@@ -34,6 +34,13 @@ const BATCH_CHARS = 500_000;
 const PATIENCE_MS = 2000;
 const SLICE_MS = 10;
 
+const PYTHON_SPELLINGS: Readonly<Record<string, string>> = {
+  '(?P<': '(?<',
+  '\\A': '^',
+  '\\Z': '$',
+  '\\z': '$',
+};
+
 export async function grep(
   policy: FilePolicy,
   search: Search,
@@ -112,7 +119,9 @@ function compile({ pattern, ignore_case, literal }: Search): RegExp {
   const inline = !literal && pattern.startsWith('(?i)');
   const source = literal
     ? pattern.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')
-    : pattern.slice(inline ? 4 : 0).replaceAll('(?P<', '(?<');
+    : pattern
+        .slice(inline ? 4 : 0)
+        .replace(/\(\?P<|\\./g, (piece) => PYTHON_SPELLINGS[piece] ?? piece);
   try {
     return new RegExp(source, ignore_case || inline ? 'i' : '');
   } catch (error) {

@@ -42,7 +42,7 @@ export async function answerFile(
 }
 
 async function perform(bench: Workbench, question: FileQuestion, scope: Scope): Promise<unknown> {
-  const { policy, writer, host } = bench;
+  const { policy, writer } = bench;
   const { operation, operand = '' } = question;
   const path = fromPython(question.path);
   const bytesAt = (real: string): Buffer | null => readBytes(real, policy.show(real));
@@ -69,13 +69,19 @@ async function perform(bench: Workbench, question: FileQuestion, scope: Scope): 
     case 'read': {
       const real = policy.readable(path);
       statSync(real);
-      return host.redact(bytesAt(real)?.toString('latin1') ?? '');
+      return writer.withoutKeys(bytesAt(real)?.toString('latin1') ?? '');
     }
     case 'write':
       return writer.commit(
         () => [replacement(policy.writable(path), Buffer.from(operand, 'latin1'))],
         scope,
       );
+    case 'append':
+      return writer.commit(() => {
+        const change = replacement(policy.writable(path), null);
+        const parts = [change.before ?? Buffer.alloc(0), Buffer.from(operand, 'latin1')];
+        return [{ ...change, after: Buffer.concat(parts) }];
+      }, scope);
     case 'remove':
       return writer.commit(() => [removal()], scope);
     case 'rename':

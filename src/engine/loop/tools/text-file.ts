@@ -71,9 +71,9 @@ export function bytesOf({ bom, lines }: Pick<TextFile, 'bom' | 'lines'>): Buffer
 }
 
 /** `text` with the byte-order mark and the line ends of the file that it replaces. */
-export function inStyleOf(old: Buffer | null, text: string): Buffer {
-  if (!old || !isText(old)) return Buffer.from(text);
-  const { bom, end } = parseText(old, '');
+export function inStyleOf(old: Buffer | null, text: string, name: string): Buffer {
+  if (!old) return Buffer.from(text);
+  const { bom, end } = parseText(old, name);
   const body = end === '\n' ? text : text.replace(/\r?\n/g, end);
   return Buffer.from(body.startsWith(BOM) ? body : bom + body);
 }

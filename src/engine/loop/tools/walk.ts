@@ -49,7 +49,8 @@ export function* walk(start: string, options: WalkOptions = {}): Generator<Entry
 
 /** Tells whether a path below `folder` fits any of these patterns, which are spelt as in `.gitignore`. */
 export function matcher(folder: string, globs: readonly string[]): (path: string) => boolean {
-  const rules = [{ folder, patterns: ignore().add(globs.flatMap(expandBraces)) }];
+  const patterns = globs.flatMap(expandBraces).map((glob) => glob.replace(/^\.\//, '/'));
+  const rules = [{ folder, patterns: ignore().add(patterns) }];
   return (path) => isIgnored(rules, { path, kind: 'file' });
 }
 

@@ -61,6 +61,7 @@ describe('cat, ls and grep', () => {
       'tree/a.ts tree/b.py tree/keep.log tree/sub/local.ts',
     );
     expect(await paths('grep("(?i)NEEDLE", glob="*.{ts,js}")')).toBe('tree/a.ts tree/sub/local.ts');
+    expect(await paths('grep(r"\\ANeedle\\Z", glob="./tree/*.py")')).toBe('tree/b.py');
     expect(await paths('grep("Needle", "tree/build")')).toBe('tree/build/c.ts');
     expect(await paths('grep("Needle", limit=1)')).toMatch(/only the first 1 hits.*\ntree\/a.ts$/);
     expect(await printed('print(*await ls("tree"))')).toBe(
@@ -137,6 +138,19 @@ describe('patch and write', () => {
       'holds a key',
     );
     expect(text('.env')).toContain(KEY);
+    await printed('with open(".env", "a") as f: f.write("A=1")');
+    expect(text('.env')).toBe(`KEY=${KEY}\nA=1`);
+  });
+
+  test('a key is not lost in a copy, as when its folder is moved', async () => {
+    put({ 'conf/.env': `KEY=${KEY}\n` });
+    expect(await failure('import shutil; shutil.move("conf", "settings")')).toContain('lose a key');
+    expect(text('conf/.env')).toContain(KEY);
+  });
+
+  test("write does not change a file's encoding", async () => {
+    put({ 'old.properties': Buffer.from('café\r\n', 'latin1') });
+    expect(await failure('await write("old.properties", "thé")')).toContain('encoding=');
   });
 });
 
@@ -160,6 +174,30 @@ shutil.copytree("from", "to")
 with zipfile.ZipFile("to.zip", "w") as z: z.write("to/a.txt")
 print(os.listdir("to"), os.path.getmtime("to/a.txt"), zipfile.ZipFile("to.zip").read("to/a.txt"))`;
     expect(await printed(code)).toBe("['a.txt', 'b.txt'] 1000000000.0 b'a'");
+  });
+
+  test.each([
+    ['csv', 'import csv\nwith open(p, "w") as f: csv.writer(f).writerow("ab")', 'a,b\r\n'],
+    ['r+', 'with open(p, "r+") as f: t = f.read(); f.seek(0); f.write(t + "c\\n")', 'a\r\nc\r\n'],
+    ['print', 'with open(p, "w") as f: print("b", file=f); f.writelines(["c\\n"])', 'b\r\nc\r\n'],
+  ])('keep one CR in each CRLF, through %s', async (_, code, expected) => {
+    put({ 'windows.txt': 'a\r\n' });
+    await printed(`p = "windows.txt"\n${code}`);
+    expect(text('windows.txt')).toBe(expected);
+  });
+
+  test('keep the line ends of a file in UTF-16', async () => {
+    put({ 'wide.ps1': Buffer.from('\uFEFFa\r\n', 'utf16le') });
+    await printed('p = Path("wide.ps1"); p.write_text(p.read_text("utf-16") + "b\\n", "utf-16")');
+    expect(readFileSync(join(root, 'wide.ps1'), 'utf16le')).toBe('\uFEFFa\r\nb\r\n');
+  });
+
+  test('append to a file as it is now, not as it was when opened', async () => {
+    put({ 'notes.md': 'old\n' });
+    await printed('notes = open("notes.md", "a")');
+    put({ 'notes.md': 'old\nuser\n' });
+    await printed('notes.write("agent\\n"); notes.close()');
+    expect(text('notes.md')).toBe('old\nuser\nagent\n');
   });
 
   test('report a refusal even where the file is never closed', async () => {
@@ -215,7 +253,7 @@ describe.each([
     expect(await failure(write('../outside/new.txt'))).toContain('allowed folders');
     expect(await failure(write(`${kind}-dangling`))).toContain('leads nowhere');
     expect(existsSync(join(top, 'outside/new.txt'))).toBe(false);
-    expect(await printed('print(await grep("^secret"))')).toBe('[]');
+    expect(await printed('print(await grep("^secret", glob="*.txt"))')).toBe('[]');
   });
 
   test('a read-only root can be read and not written, and the keys not even read', async () => {

@@ -6,6 +6,7 @@ import functools
 import io
 import os
 import pathlib
+import re
 import time
 import weakref
 from collections.abc import Callable
@@ -41,14 +42,18 @@ class HostFile(io.BytesIO):
             raise FileExistsError(errno.EEXIST, os.strerror(errno.EEXIST), path)
         keep = "r" in mode or ("a" in mode and exists)
         self._saved = _ask("read", path).encode("latin-1") if keep else None
+        self._appends = "a" in mode
         self.name = os.path.abspath(path)
         super().__init__(self._saved or b"")
         self.seek(0, io.SEEK_END if "a" in mode else io.SEEK_SET)
 
     def flush(self) -> None:
         if hasattr(self, "name") and not self.closed and self.getvalue() != self._saved:
-            self._saved = self.getvalue()
-            _ask("write", self.name, self._saved.decode("latin-1"))
+            old, self._saved = self._saved or b"", self.getvalue()
+            if self._appends and self._saved.startswith(old):
+                _ask("append", self.name, self._saved[len(old) :].decode("latin-1"))
+            else:
+                _ask("write", self.name, self._saved.decode("latin-1"))
 
     def close(self) -> None:
         try:
@@ -57,21 +62,31 @@ class HostFile(io.BytesIO):
             super().close()
 
 
-def _line_end(path: str) -> str | None:
-    """Reading turns CRLF into LF, so writing has to turn it back."""
+class CrlfText(io.TextIOWrapper):
+    """Reading turns CRLF into LF, so writing has to turn it back. A CRLF that it is given stays one."""
+
+    def write(self, text: str) -> int:
+        super().write(re.sub(r"\r?\n", "\r\n", text))
+        return len(text)
+
+
+def _has_crlf(path: str, encoding: str | None) -> bool:
     if not os.path.isfile(path):
-        return None
+        return False
     with _open(path, "rb") as old:
-        return "\r\n" if old.readline().endswith(b"\r\n") else None
+        text = old.read().decode(encoding if encoding not in (None, "locale") else "utf-8", "replace")
+    return 2 * text.count("\r\n") > text.count("\n")
 
 
 def open_anywhere(file, mode="r", buffering=-1, encoding=None, errors=None, newline=None, *more, **named) -> IO:
     if not on_host(file) or not set(mode) & set("wax+"):
         return _open(file, mode, buffering, encoding, errors, newline, *more, **named)
+    # Decided first: a HostFile that is dropped, as for an unknown encoding, empties its file.
+    is_crlf = "b" not in mode and newline is None and _has_crlf(file, encoding)
+    wrapper = CrlfText if is_crlf else io.TextIOWrapper
     opened: IO = HostFile(os.fspath(file), mode)
     if "b" not in mode:
-        newline = _line_end(file) if newline is None else newline
-        opened = io.TextIOWrapper(opened, encoding, errors, newline)
+        opened = wrapper(opened, encoding, errors, newline)
     opened.mode = mode
     _unsaved.add(opened)
     return opened
