@@ -195,3 +195,16 @@ test('vis sessions, projects and metrics manage what the runs left', async () =>
   );
   expect(await json('sessions', 'search', 'Last one')).toEqual([]);
 });
+
+test('a word that cannot do what it is asked says so, and leaves no session behind', async () => {
+  const { vis, json } = await start();
+  const refusal = async (...args: string[]) => (await vis(...args)).stderr;
+  expect(await refusal('run', 'Go', '--schema', '{"type": "no"}')).toContain('cannot be used');
+  expect(await refusal('run', 'Go', '--external-id', '')).toContain('cannot be empty');
+  expect(await json('sessions', 'list')).toEqual([]);
+  expect(await refusal('projects', 'create', 'A', '--folder', 'README.md')).toContain('no folder');
+  const { id } = await json('sessions', 'create');
+  await vis('projects', 'create', 'Other');
+  expect(await refusal('projects', 'reorder', 'other', id)).toContain('vis sessions assign');
+  expect((await json('run', '--session', id, '/allowed claer')).answer).toContain('Use /allowed');
+});

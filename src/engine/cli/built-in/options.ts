@@ -10,6 +10,12 @@ export function positiveInteger(text: string): number {
   return Number(text);
 }
 
+/** An empty one, as from a script's unset variable, would join unrelated runs in one session. */
+export function nonEmpty(text: string): string {
+  if (text.trim() === '') throw new InvalidArgumentError('It cannot be empty.');
+  return text;
+}
+
 export function repeated<T>(read: (text: string) => T): (text: string, earlier?: T[]) => T[] {
   return (text, earlier = []) => [...earlier, read(text)];
 }

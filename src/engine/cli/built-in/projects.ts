@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import { counted } from '../../loop/wording';
 import type { Project } from '../../loop/sessions/projects';
+import { Refusal } from '../../system/errors';
 import { type Context, table } from './context';
 
 export function addProjects(program: Command, { runtime, print, root, userOnly }: Context): void {
@@ -65,10 +66,14 @@ export function addProjects(program: Command, { runtime, print, root, userOnly }
     'Put these sessions first, in this order.',
     (id, names) => {
       const { projects, sessions } = runtime().store;
-      projects.reorder(
-        id,
-        names.map((name) => sessions.find(name).id),
-      );
+      const ids = names.map((name) => {
+        const session = sessions.find(name);
+        if ((session.project ?? id) === id) return session.id;
+        throw new Refusal(
+          `Session ${name} is in another project. Move it first: vis sessions assign ${name} ${id}`,
+        );
+      });
+      projects.reorder(id, ids);
     },
   );
 }

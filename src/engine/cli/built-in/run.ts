@@ -7,12 +7,13 @@ import { REASONING_LEVELS } from '../../loop/config/schema';
 import { counted, dollars, tokenCount } from '../../loop/wording';
 import type { Image } from '../../loop/router/messages';
 import type { Session } from '../../loop/sessions/sessions';
+import { AnswerSchema } from '../../loop/turn/answer-schema';
 import { checkRequest } from '../../loop/turn/check-request';
 import type { TurnRequest, TurnResult } from '../../loop/turn/request';
 import { ifExists, Refusal } from '../../system/errors';
 import { invocationIn, warn } from '../invocation';
 import { aside, type Context } from './context';
-import { image, jsonObject, positiveInteger, repeated } from './options';
+import { image, jsonObject, nonEmpty, positiveInteger, repeated } from './options';
 import { terminalHost } from './terminal-host';
 
 interface RunOptions extends Pick<
@@ -40,10 +41,9 @@ export function addRun(program: Command, context: Context): void {
     .argument('<prompt...>', 'what to do, a /command, or - to read standard input')
     .option('--session <id>', 'go on with this session')
     .addOption(
-      new Option(
-        '--external-id <name>',
-        'go on with the session of this name, or begin it',
-      ).conflicts('session'),
+      new Option('--external-id <name>', 'go on with the session of this name, or begin it')
+        .argParser(nonEmpty)
+        .conflicts('session'),
     )
     .option('--title <text>', "a new session's title")
     .option('-y, --yes', 'run shell commands without asking')
@@ -74,7 +74,9 @@ async function run(context: Context, text: string, options: RunOptions): Promise
   const stop = (): void => stopper.abort();
   const debug = options.debug ? aside : undefined;
   const request = { ...options, text, images, models, debug, signal: stopper.signal };
+  // Before a session is made, which a refused request would leave empty.
   checkRequest(request);
+  if (request.schema) new AnswerSchema(request.schema);
   const runtime = context.runtime();
   for (const name of models) modelNamed(runtime.settings(root).router, name);
 

@@ -3,7 +3,7 @@ import { exportSession } from '../../loop/sessions/export';
 import { type Channel, CHANNELS, type Session } from '../../loop/sessions/sessions';
 import { diffOf } from '../../loop/tools/edits';
 import { type Context, table } from './context';
-import { positiveInteger } from './options';
+import { nonEmpty, positiveInteger } from './options';
 
 interface ListOptions {
   readonly channel?: Channel;
@@ -85,7 +85,7 @@ export function addSessions(program: Command, context: Context): void {
   group
     .command('create [title...]')
     .description('Begin a session in this folder, with no turn yet.')
-    .option('--external-id <name>', 'a name of your own to find it by')
+    .option('--external-id <name>', 'a name of your own to find it by', nonEmpty)
     .action((words: string[], { externalId }: { externalId?: string }) => {
       userOnly('sessions create');
       printOne(

@@ -1,4 +1,4 @@
-import { realpathSync } from 'node:fs';
+import { realpathSync, statSync } from 'node:fs';
 import { basename } from 'node:path';
 import { ifExists, Refusal } from '../../system/errors';
 import type { Database, Parameter } from './database';
@@ -102,6 +102,7 @@ export class Projects {
 /** The same folder by whichever link it was reached. */
 function canonical(root: string): string {
   const real = ifExists(() => realpathSync.native(root));
-  if (real === undefined) throw new Refusal(`There is no folder ${root}.`);
+  if (real === undefined || !statSync(real).isDirectory())
+    throw new Refusal(`There is no folder ${root}.`);
   return real;
 }

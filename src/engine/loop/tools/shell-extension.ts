@@ -37,6 +37,7 @@ export function shellExtension(bench: Workbench): Extension<OwnContext> {
         description: 'List the commands that run unasked here; "/allowed clear" forgets them.',
         run(args) {
           if (args === 'clear') approvals.forget();
+          else if (args) return 'Use /allowed, or /allowed clear.';
           const commands = approvals.allowed();
           if (commands.length === 0) return 'No command runs unasked here.';
           return commands.map((command) => command.replace(/^/gm, '    ')).join('\n\n');
