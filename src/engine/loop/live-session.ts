@@ -150,6 +150,7 @@ export class LiveSession {
       stop.abort();
       await Promise.allSettled(scope.children);
       const edits = this.toolbox.endTurn();
+      scope.host.edited?.(edits);
       const sealed = edits.map((edit) => withText(edit, (text) => scope.router.seal(text)));
       this.services.store.turns.end(scope.id, outcome.status, outcome.text, sealed);
       const durationMs = performance.now() - started;

@@ -22,6 +22,8 @@ export interface Toolbox {
   validate(answer: string, signal: AbortSignal): Promise<string | null>;
   /** Counts the files that `work` changes, as a merge does, among this turn's edits. */
   tracking<T>(work: () => Promise<T>): Promise<T>;
+  /** Counts a child's edits among this turn's. Their paths are from this `cwd`, or absolute. */
+  adopt(edits: readonly FileEdit[]): void;
   /** What the turn changed, as plain JSON to keep for `diffOf` and `undoEdits`. */
   endTurn(): FileEdit[];
 

@@ -187,7 +187,7 @@ export class LaneDriver {
     const kept = landed ? null : await fork?.keep();
     if (kept)
       await record.comment(
-        `Work that did not land is kept. To have it: \`git cherry-pick -n ${kept}\``,
+        `Work that did not land is kept. To have it, stage or commit your own changes, then: \`git cherry-pick -n ${kept}\``,
       );
     await record.setLanding(null);
     await fork?.remove();

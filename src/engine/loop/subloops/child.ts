@@ -1,7 +1,8 @@
-import { join, relative } from 'node:path';
+import { isAbsolute, join, relative } from 'node:path';
+import type { LimitFunction } from 'p-limit';
 import { messageOf, Refusal } from '../../system/errors';
 import { isInside } from '../../system/paths';
-import type { Fork, Forkable } from '../../worktrees/fork';
+import type { Fork, Forkable, Landing } from '../../worktrees/fork';
 import { LiveSession, type Services } from '../live-session';
 import { workingTitle } from '../sessions/title';
 import type { TurnHost } from '../turn/request';
@@ -34,6 +35,8 @@ export interface Parent {
   readonly turn: Turn;
   readonly tree: Tree;
   readonly workspace: Forkable;
+  /** One at a time, or each would count the others' changes among its own. */
+  readonly landings: LimitFunction;
   readonly signal: AbortSignal;
   /** For a child that works in `fork` and holds `slot`. */
   servicesFor(fork: Fork, slot: Slot): Services;
@@ -134,13 +137,24 @@ async function work(
   return { answer, ...landed };
 }
 
-async function land({ turn, signal }: Parent, fork: Fork): Promise<Partial<ChildResult>> {
-  const landing = await turn.toolbox.tracking(() => fork.land({ signal }));
+async function land({ turn, landings, signal }: Parent, fork: Fork): Promise<Partial<ChildResult>> {
+  let landing: Landing;
+  try {
+    landing = await landings(() => turn.toolbox.tracking(() => fork.land({ signal })));
+  } catch (error) {
+    const kept = signal.aborted ? null : await fork.keep();
+    if (!kept) throw error;
+    return { status: 'failed', error: `${messageOf(error)}\nNothing landed. ${whereIs(kept)}` };
+  }
   if (landing.status === 'landed') return { status: 'complete', changed_files: landing.files };
   if (landing.status !== 'conflict') throw new Error(`The merge ended as ${landing.status}.`);
   const { conflicts, kept } = landing;
-  const error = `Nothing landed, as ${conflicts.join(', ')} changed meanwhile. To get the work: git cherry-pick -n ${kept}`;
+  const error = `Nothing landed, as ${conflicts.join(', ')} changed meanwhile. ${whereIs(kept)}`;
   return { status: 'conflict', conflicts, error };
+}
+
+function whereIs(kept: string): string {
+  return `To see the work: git show ${kept}`;
 }
 
 function contextText(context: unknown): string | undefined {
@@ -149,12 +163,15 @@ function contextText(context: unknown): string | undefined {
 }
 
 /** A write in the fork is gated as the write in the parent's files that it will become. */
-function hostFor({ session, turn: { host } }: Parent, { folder }: Fork): TurnHost {
+function hostFor({ session, turn }: Parent, { folder, isolated }: Fork): TurnHost {
+  const { host, toolbox } = turn;
   const landed = (path: string): string =>
     isInside(folder, path) ? join(session.place.cwd, relative(folder, path)) : path;
   return {
     approve: (request, signal) => host.approve(request, signal),
     gate: (paths) => host.gate(paths.map(landed)),
+    // What is written outside a worktree of its own is there at once, and never lands.
+    edited: (edits) => toolbox.adopt(edits.filter(({ path }) => !isolated || isAbsolute(path))),
     onEvent: (event, id) => host.onEvent?.(event, id),
   };
 }

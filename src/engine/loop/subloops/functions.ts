@@ -43,6 +43,7 @@ export function subLoops(
   const { workspace, slot } = lineage;
   // Outside git, a sibling that waited for the folder while holding a slot could starve the tree.
   const oneAtATime = pLimit(1);
+  const landings = pLimit(1);
   let top: { turn: number; tree: Tree } | undefined;
 
   function starting<Args>(
@@ -54,7 +55,7 @@ export function subLoops(
       if (top?.turn !== turn.id)
         top = { turn: turn.id, tree: new Tree(turn.config.sub_loops.concurrency) };
       const parent = {
-        ...{ session, turn, workspace },
+        ...{ session, turn, workspace, landings },
         tree: slot?.tree ?? top.tree,
         signal: AbortSignal.any([turn.signal, context.signal]),
         servicesFor: (fork: Fork, own: Slot) =>

@@ -66,6 +66,11 @@ export class FileWriter {
     }
   }
 
+  note(changes: readonly Change[]): void {
+    for (const change of changes) this.edits.add(change);
+    if (changes.length > 0) this.host.wrote?.(changes.map(({ path }) => path));
+  }
+
   private async apply(planned: Change[], scope: Scope): Promise<void> {
     const changes = planned.filter(({ before, after }) => !sameBytes(before, after));
     for (const change of changes) this.check(change);
@@ -110,10 +115,5 @@ export class FileWriter {
         `${name} holds a key that you see as ${REDACTED}. Use patch() on its other lines.`,
       );
     }
-  }
-
-  private note(changes: readonly Change[]): void {
-    for (const change of changes) this.edits.add(change);
-    if (changes.length > 0) this.host.wrote?.(changes.map(({ path }) => path));
   }
 }

@@ -1,3 +1,4 @@
+import { resolve } from 'node:path';
 import { messageOf } from '../../system/errors';
 import type { Config } from '../config/config';
 import { Lineup } from '../extensions/lineup';
@@ -16,6 +17,7 @@ import type {
   ToolboxOptions,
   TurnSetup,
 } from '../toolbox';
+import { changeOf } from './edits';
 import { filesExtension } from './files-extension';
 import { answerFile, diskOf } from './python-disk';
 import { recordExtension } from './record-extension';
@@ -92,6 +94,11 @@ class SessionToolbox implements Toolbox {
 
   tracking<T>(work: () => Promise<T>): Promise<T> {
     return this.fittings.bench.writer.tracking(work);
+  }
+
+  adopt(edits: readonly FileEdit[]): void {
+    const { policy, writer } = this.fittings.bench;
+    writer.note(edits.map((edit) => changeOf(edit, resolve(policy.cwd, edit.path))));
   }
 
   endTurn(): FileEdit[] {

@@ -3,7 +3,7 @@ import type { Image } from '../router/messages';
 import type { RouterEvent } from '../router/router';
 import type { Block, Step } from '../sessions/step';
 import type { Ending } from '../sessions/turns';
-import type { ToolboxHost } from '../toolbox';
+import type { FileEdit, ToolboxHost } from '../toolbox';
 
 /** What a caller asks of one turn. Only `text` is required. */
 export interface TurnRequest {
@@ -40,6 +40,8 @@ export interface TurnHost extends Pick<ToolboxHost, 'approve' | 'gate' | 'wrote'
   hear?(): string | null;
   /** Puts the question that ends a turn to the user. */
   ask?(question: Question): Promise<void>;
+  /** Told what the turn has changed, as it ends. */
+  edited?(edits: readonly FileEdit[]): void;
   /** Hears the turn's own events and those of its sub-loops, as they happen. */
   onEvent?(event: TurnEvent, session: string): void;
 }

@@ -1,4 +1,4 @@
-import { readdirSync } from 'node:fs';
+import { readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest';
 import { BAD_CALL, builtIn, type BuiltIn } from '../../../support/built-in';
@@ -68,6 +68,39 @@ describe('in a git repository', () => {
     );
     expect(changed_files).toEqual(['list.txt']);
     expect(tokens.input).toBe(9000);
+  });
+
+  test('children that land in one file at once show each change once, and are undone together', async () => {
+    const before = agent.read('list.txt');
+    let ready = 0;
+    child = async (letter, { results }) => {
+      const edit = `await write("list.txt", open("list.txt").read().replace("${letter}", "X"))`;
+      if (results.length === 0) return { code: edit };
+      ready++;
+      await expect.poll(() => ready).toBe(3);
+      return 'Done';
+    };
+    await run('parallel(["b", "f", "j"])');
+    const { turns } = agent.runtime.store;
+    expect(turns.edits(turns.of(send.id).at(-1)!.id)).toMatchObject([
+      { before, after: before.replace(/[bfj]/g, 'X') },
+    ]);
+    await send('/undo');
+    expect(agent.read('list.txt')).toBe(before);
+  });
+
+  test('finished work is kept where a merge that the user has begun keeps it from landing', async () => {
+    child = (_, { results }) => {
+      if (results.length === 0) return { code: 'await write("work.txt", "hours of it")' };
+      writeFiles(agent.root, { '.git/MERGE_HEAD': git(agent.root, 'rev-parse', 'HEAD') });
+      return 'Done';
+    };
+    const { value } = await run('sub_loop("Work")');
+    rmSync(join(agent.root, '.git/MERGE_HEAD'));
+    expect(value).toMatchObject({ status: 'failed', error: expect.stringContaining('A merge is') });
+    expect(git(agent.root, 'show', `${value.error.split(' ').at(-1)}:work.txt`)).toBe(
+      'hours of it',
+    );
   });
 
   test('sequence stops at a failure, selector at a success, and retry counts its attempts', async () => {
@@ -157,4 +190,19 @@ test('outside git, children share the folder one at a time, and the result says 
   );
   expect(working.most).toBe(1);
   expect(readdirSync(join(root))).toEqual(['README.md', 'a.txt', 'b.txt', 'c.txt']);
+});
+
+test("outside git, even a failed child's edits are the turn's, and can be undone", async () => {
+  const { session, read } = await start({
+    git: false,
+    script(request) {
+      const [result] = request.results;
+      if (!isChild(request)) return result ?? { code: 'await sub_loop("Edit")' };
+      return result ? { status: 400 } : { code: 'await write("README.md", "Half done")' };
+    },
+  });
+  const send = session();
+  expect((await send('Delegate')).changed_files).toEqual(['README.md']);
+  await send('/undo');
+  expect(read('README.md')).toBe('A project.\n');
 });
