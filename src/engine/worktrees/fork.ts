@@ -73,7 +73,7 @@ export interface Fork extends Forkable {
   land(request?: LandRequest): Promise<Landing>;
   /** Merges the parent's newer files into the fork. Returns those left with conflicts to resolve. */
   catchUp(): Promise<string[]>;
-  /** Saves the work under a git ref, which it returns. `null` where there is nothing to save. */
+  /** Once the child has ended: saves its work under a git ref, and returns that. `null` for none. */
   keep(): Promise<string | null>;
   remove(): Promise<void>;
 }

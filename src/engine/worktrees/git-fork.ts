@@ -3,7 +3,7 @@ import { Refusal } from '../system/errors';
 import { type Checkout, fromWorkspace, workspaceOf } from './checkout';
 import type { CommandResult } from './command';
 import type { Fork, ForkRequest, Landing, LandRequest, Proposal } from './fork';
-import { allEnded, git } from './git';
+import { allEnded, git, tryGit } from './git';
 import { withIndex } from './snapshot';
 import { baseOn, commit, differences, merge, type Merged, undo, withMarkers } from './trees';
 import { takeTurn } from './turn';
@@ -87,6 +87,10 @@ export class GitFork implements Fork {
   }
 
   async keep(): Promise<string | null> {
+    const { checkout } = this.worktree;
+    // Nobody is left to finish a merge or a rebase, which a snapshot would refuse.
+    await tryGit(checkout, ['rebase', '--abort']);
+    await tryGit(checkout, ['reset', '--quiet']);
     const work = await this.files.locked(() => this.work());
     return work === this.worktree.base.tree ? null : this.keepTree(work);
   }

@@ -137,3 +137,17 @@ test('an old git is refused by its version', () => {
     expect(() => assertRecent(`git version ${version}`)).not.toThrow();
   }
 });
+
+test.each(['merge', 'rebase'])('work is kept from a fork that was left in a %s', async (word) => {
+  const { root, child } = repository();
+  const fork = await child({ 'a.txt': 'other\n' });
+  commitAll(fork.folder);
+  const other = git(fork.folder, 'rev-parse', 'HEAD');
+  git(fork.folder, 'checkout', '--quiet', 'HEAD~');
+  writeFiles(fork.folder, { 'a.txt': 'mine\n', 'b.txt': 'work' });
+  commitAll(fork.folder);
+  expect(() => git(fork.folder, word, other)).toThrow();
+  const kept = await fork.keep();
+  expect(git(root, 'show', `${kept}:a.txt`)).toContain('mine');
+  expect(git(root, 'show', `${kept}:b.txt`)).toBe('work');
+});
