@@ -20,7 +20,7 @@ export function configPath(home: string): string {
 /** Reads one workspace's settings. A file that has gone bad keeps its last good content. */
 export class ConfigLoader {
   private user?: UserConfig;
-  private repository: RepositoryConfig = repositorySchema.parse({});
+  private repository?: RepositoryConfig;
 
   /** `home` is `~/.vis`. */
   constructor(
@@ -37,19 +37,22 @@ export class ConfigLoader {
     this.repository = theirs.value ?? this.repository;
 
     const problems = [...own.problems, ...theirs.problems];
-    if (!own.value || !theirs.value) problems.push('The last good settings stay in force.');
+    if (!this.repository) problems.push('Nothing in vis.yml is in force until that is mended.');
+    if (!own.value || (!theirs.value && this.repository))
+      problems.push('The last good settings stay in force.');
+    const repository = this.repository ?? repositorySchema.parse({});
     const { projects, ...user } = this.user;
     const project = Object.entries(projects).find(([path]) => this.isWorkspace(path))?.[1];
     const policy = narrow(
       { ...user.policy, roots: this.withWorkspace(user.policy.roots) },
-      { ...this.repository.policy, roots: this.expanded(this.repository.policy.roots) },
+      { ...repository.policy, roots: this.expanded(repository.policy.roots) },
       this.workspace,
       (path, why) =>
         problems.push(
           `${theirs.at(['policy', ...path])} A repository can only narrow the policy: ${why}.`,
         ),
     );
-    const models = [...this.repository.models, ...user.models];
+    const models = [...repository.models, ...user.models];
     const database = user.database && this.expand(user.database);
     return { config: { ...user, ...project, models, policy, database }, problems };
   }

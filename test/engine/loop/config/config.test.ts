@@ -122,6 +122,11 @@ policy:
     expect(lines.sort((a, b) => a - b)).toEqual([1, 2, 5, 6, 7, 8, 9, 10]);
   });
 
+  it('says so where a bad vis.yml has no good content to fall back on', () => {
+    const { problems } = setUp(user, 'policy: {jail: true, root: [.]}').load();
+    expect(problems.slice(1)).toEqual(['Nothing in vis.yml is in force until that is mended.']);
+  });
+
   it('keeps the last good policy when either file goes bad', () => {
     const { folder, load } = setUp(user, 'policy: {domains: []}');
     const good = load().config;
