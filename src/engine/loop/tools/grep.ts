@@ -116,6 +116,8 @@ function collect(hits: Hit[], path: string, text: string, pattern: RegExp, limit
 
 /** Takes Python's spellings too, which is what a model that writes Python will use. */
 function compile({ pattern, ignore_case, literal }: Search): RegExp {
+  if (!literal && /\[:[a-z]+:\]/.test(pattern))
+    throw new Refusal('POSIX classes such as [:alpha:] are not known. Use \\w, \\d, \\s or [a-z].');
   const inline = !literal && pattern.startsWith('(?i)');
   const source = literal
     ? pattern.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')

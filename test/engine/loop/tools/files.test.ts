@@ -73,6 +73,7 @@ describe('cat, ls and grep', () => {
   test('grep refuses a pattern that is invalid or would never finish', async () => {
     put({ 'slow.txt': `${'a'.repeat(60)}!` });
     expect(await failure('await grep("f(")')).toContain('literal=True');
+    expect(await failure('await grep("[[:alpha:]]+")')).toContain('POSIX');
     expect(await failure('await grep("(a+)+$", "slow.txt")')).toContain('takes too long');
   });
 });
