@@ -1,7 +1,7 @@
 import { resultOf } from '../system/process-result';
+import { unbound } from '../system/programs';
 import { spawnTethered } from '../system/tether';
 import type { ForkSettings } from './fork';
-import { unboundVariables } from './git';
 
 const TIME_LIMIT_S = 30 * 60;
 const KEPT_CHARACTERS = 6000;
@@ -21,16 +21,17 @@ export async function runCommand(
   seconds = TIME_LIMIT_S,
 ): Promise<CommandResult> {
   signal.throwIfAborted();
-  const withheld = ['ELECTRON_RUN_AS_NODE', ...secrets];
-  const inherited = Object.entries(unboundVariables()).filter(([name]) => !withheld.includes(name));
+  const inherited = Object.entries(unbound(process.env)).filter(
+    ([name]) => !secrets.includes(name),
+  );
   const env = { CI: '1', ...Object.fromEntries(inherited) };
-  const process = spawnTethered(command, [], {
+  const child = spawnTethered(command, [], {
     cwd,
     env,
     shell: true,
     stdio: ['ignore', 'pipe', 'pipe'],
   });
-  const { code, output } = await resultOf(process, seconds, signal);
+  const { code, output } = await resultOf(child, seconds, signal);
   const end = code === null ? '' : `\n(exit ${code})`;
   return { passed: code === 0, output: (output.trim().slice(-KEPT_CHARACTERS) + end).trim() };
 }

@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { hasCode, Refusal } from '../system/errors';
-import { systemProgram } from '../system/programs';
+import { systemProgram, unbound } from '../system/programs';
 
 /** Where git works. With `gitDir` it never reads the folder's `.git`, which a child can rewrite. */
 export interface Place {
@@ -37,16 +37,10 @@ const VARIABLES = {
   GIT_COMMITTER_EMAIL: 'vis@localhost',
 };
 
-/** This process's variables, less those by which a git hook ties its children to one checkout. */
-export function unboundVariables(): NodeJS.ProcessEnv {
-  const bound = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX)$/;
-  return Object.fromEntries(Object.entries(process.env).filter(([name]) => !bound.test(name)));
-}
-
 /** Runs git, for a caller that reads the exit code. */
 export function tryGit(place: Place, args: readonly string[], input = ''): Promise<GitResult> {
   const env = {
-    ...unboundVariables(),
+    ...unbound(process.env),
     ...VARIABLES,
     ...(place.gitDir && { GIT_DIR: place.gitDir, GIT_WORK_TREE: place.top }),
     ...(place.index && { GIT_INDEX_FILE: place.index }),

@@ -1,7 +1,8 @@
 import { stateFolder } from '../../system/home';
+import { resultOf } from '../../system/process-result';
+import { unbound } from '../../system/programs';
 import type { Config } from '../config/config';
 import { type Variables, withoutSecrets } from '../config/variables';
-import { resultOf } from '../../system/process-result';
 import type { CommandResult } from '../extensions/api';
 import { Approvals } from '../policy/approvals';
 import { FilePolicy } from '../policy/file-policy';
@@ -10,10 +11,6 @@ import type { ToolboxHost, ToolboxOptions } from '../toolbox';
 import { startCommand } from './command';
 import { TurnEdits } from './edits';
 import { FileWriter } from './file-writer';
-
-/** Variables that would mislead a command about what runs it, or in which checkout. */
-const INHERITED_BY_MISTAKE =
-  /^(ELECTRON_RUN_AS_NODE|GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX))$/;
 
 /** What Vis's own functions work with, under one frozen policy. */
 export class Workbench {
@@ -46,8 +43,8 @@ export class Workbench {
   /** The environment of whatever the session starts. It holds no key, under any name. */
   variables(): Variables {
     const { env, record } = this.options;
-    const inherited = Object.entries(withoutSecrets(env, this.config)).filter(
-      ([name, value = '']) => !INHERITED_BY_MISTAKE.test(name) && this.host.redact(value) === value,
+    const inherited = Object.entries(withoutSecrets(unbound(env), this.config)).filter(
+      ([, value = '']) => this.host.redact(value) === value,
     );
     return {
       ...Object.fromEntries(inherited),
