@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import type { Seat } from '../driver/seat-file';
 import type { Seats } from '../driver/seats';
 import { Readiness } from '../features/todos/readiness';
@@ -184,15 +185,27 @@ export class LaneDriver {
     const { fork, host, lane, record } = this;
     if (landed) await record.complete(landed);
     await this.stopSeat();
-    const kept = landed ? null : await fork?.keep();
-    if (kept)
-      await record.comment(
-        `Work that did not land is kept. To have it, stage or commit your own changes, then: \`git cherry-pick -n ${kept}\``,
-      );
+    const saved = !fork || landed !== null || (await this.saveWork(fork));
     await record.setLanding(null);
-    await fork?.remove();
+    await (saved ? fork?.remove() : fork.leave());
     host.run.lanes = host.run.lanes.filter((each) => each !== lane);
     host.save();
+  }
+
+  /** Whether the fork can go with nothing lost. The to-do is told where its work is. */
+  private async saveWork(fork: Fork): Promise<boolean> {
+    if (!existsSync(fork.folder)) return true;
+    const kept = await fork.keep().catch((error: unknown) => new Error(messageOf(error)));
+    if (kept instanceof Error) {
+      await this.record.comment(
+        `Work that did not land is left in \`${fork.folder}\`, for you to remove with \`git worktree remove\`. It could not be kept in git:\n\n${indented(kept.message)}`,
+      );
+    } else if (kept) {
+      await this.record.comment(
+        `Work that did not land is kept. To have it, stage or commit your own changes, then: \`git cherry-pick -n ${kept}\``,
+      );
+    }
+    return !(kept instanceof Error);
   }
 
   /** Found by its to-do, as a window may have closed between starting it and writing it down. */

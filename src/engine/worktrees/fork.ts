@@ -76,4 +76,6 @@ export interface Fork extends Forkable {
   /** Once the child has ended: saves its work under a git ref, and returns that. `null` for none. */
   keep(): Promise<string | null>;
   remove(): Promise<void>;
+  /** In place of `remove`: its folder becomes the user's, and Vis never clears it away. */
+  leave(): Promise<void>;
 }

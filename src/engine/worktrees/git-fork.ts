@@ -99,6 +99,10 @@ export class GitFork implements Fork {
     return this.worktrees.remove(this.worktree);
   }
 
+  leave(): Promise<void> {
+    return this.worktrees.forget(this.worktree);
+  }
+
   private async setUp(signal?: AbortSignal): Promise<void> {
     const result = await this.worktrees.setUp(this.worktree, signal);
     if (!result) return;

@@ -67,6 +67,10 @@ export class SharedFork implements Fork {
     return Promise.resolve(null);
   }
 
+  leave(): Promise<void> {
+    return this.remove();
+  }
+
   remove(): Promise<void> {
     this.release();
     return removeAll(join(this.locks, this.id));

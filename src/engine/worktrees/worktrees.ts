@@ -125,19 +125,24 @@ export class Worktrees {
   }
 
   /** Never `git worktree prune`, which would also forget the user's own on an unplugged disk. */
-  async remove({ id, checkout, parent }: Worktree): Promise<void> {
+  async remove(worktree: Worktree): Promise<void> {
+    const { id, checkout, parent } = worktree;
     try {
       // Git is the faster at deleting, but refuses a worktree that is half made or damaged.
       if (existsSync(parent.top)) {
         await tryGit(parent, ['worktree', 'remove', '--force', '--force', checkout.top]);
       }
-      const { scratch } = this.files(checkout);
-      for (const path of [checkout.top, checkout.gitDir, scratch, this.folderOf(id)]) {
-        await removeAll(path);
-      }
+      for (const path of [checkout.top, checkout.gitDir]) await removeAll(path);
+      await this.forget(worktree);
     } finally {
       this.disown(id);
     }
+  }
+
+  /** Takes a worktree off the register. */
+  async forget({ id, checkout }: Worktree): Promise<void> {
+    for (const path of [this.files(checkout).scratch, this.folderOf(id)]) await removeAll(path);
+    this.disown(id);
   }
 
   private folderOf(id: string): string {

@@ -1,5 +1,5 @@
-import { existsSync, rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, readdirSync, rmSync, truncateSync, writeFileSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { git, writeFiles } from '../../support/scratch';
 import { planRig } from './plan-run';
@@ -163,6 +163,31 @@ test('a seat that ends is not restarted unasked, and Stop keeps its work under a
     JSON.stringify(rig.vis('todo', 'show', '1').comments),
   )!;
   expect(git(rig.root, 'show', `${ref}:half.txt`)).toBe('half done');
+});
+
+test('Stop ends a run whose forks cannot be kept in git, and leaves their files to the user', async () => {
+  const { rig, runs, start, wait } = await planRig([[], []], () => null, {
+    pace: { nudgeGaps: [600_000] },
+  });
+  const { id } = await start();
+  const seats = () =>
+    runs()
+      .list()[0]
+      .lanes.flatMap(({ seat }) => seat ?? []);
+  await wait(() => seats().length === 2);
+  const [huge, gone] = seats().map((seat) => rig.seat(seat).now().launch.cwd);
+  writeFiles(huge, { 'data.bin': '' });
+  truncateSync(join(huge, 'data.bin'), 2 ** 31);
+  rmSync(gone, { recursive: true });
+  runs().stop(id);
+  await wait(() => runs().list().length === 0);
+  expect(JSON.stringify(rig.vis('todo', 'show', '1').comments)).toContain('over 1 GB');
+
+  // The second waits for the first one's clearing up.
+  await rig.reload();
+  await rig.reload();
+  expect(readdirSync(dirname(huge))).toEqual([basename(huge)]);
+  expect(existsSync(join(huge, 'data.bin'))).toBe(true);
 });
 
 test('a run that cannot start says why, and a set-up that fails is put to the user', async () => {
