@@ -18,10 +18,10 @@ export function registerWorkspaceCommands(host: Host): void {
     const items = record.environments().map((name) => {
       return { name, label: name, description: name === engine.environment.name ? 'current' : '' };
     });
-    const item = await vscode.window.showQuickPick([
-      ...items,
-      { name: '', label: '$(add) New Environment…' },
-    ]);
+    const item = await vscode.window.showQuickPick(
+      [...items, { name: '', label: '$(add) New Environment…' }],
+      { title: 'Switch Environment' },
+    );
     const name = item && (item.name || (await input({ title: 'New Environment' })));
     if (!name) return;
     if (!item.name) await record.createEnvironment(name);

@@ -35,7 +35,7 @@ export function registerComments(host: Host): void {
     );
   }
   for (const command of ['vis.comments.startReview', 'vis.comments.addToReview']) {
-    submitsWith(command, ({ root }, text, place) => drafts.add({ root, text, place }));
+    submitsWith(command, (engine, text, place) => drafts.add(engine, text, place));
   }
 
   for (const [name, action] of Object.entries({ resolve: 'complete', reopen: 'reopen' })) {

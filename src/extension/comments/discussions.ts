@@ -69,7 +69,7 @@ export function discussionsOf(engine: Engine, drafts: readonly Draft[]): Discuss
       state: each.completed === null ? [state, why].filter(Boolean).join(': ') : '',
     });
   }
-  for (const { id, text, place } of drafts.filter((draft) => draft.root === root)) {
+  for (const { id, text, place } of drafts) {
     const key = place.parent?.startsWith(`${comment.name}/`) ? place.parent : id;
     if (key === id) begin(id, place, {});
     found

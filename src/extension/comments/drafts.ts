@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type * as vscode from 'vscode';
+import type { Engine } from '../../engine/engine';
 import { Signal } from '../../engine/system/signal';
 
 const KEY = 'vis.review';
@@ -11,6 +12,7 @@ export type Place = Readonly<Partial<Record<'file' | 'lines' | 'quote' | 'parent
 export interface Draft {
   readonly id: string;
   readonly root: string;
+  readonly env: string;
   readonly text: string;
   readonly place: Place;
 }
@@ -21,12 +23,13 @@ export class Drafts {
 
   constructor(private readonly state: vscode.Memento) {}
 
-  get all(): readonly Draft[] {
-    return this.state.get<Draft[]>(KEY, []);
+  /** Those of the folder's current environment. The others wait until theirs is current again. */
+  of({ root, environment }: Engine): Draft[] {
+    return this.all.filter((draft) => draft.root === root && draft.env === environment.name);
   }
 
-  add(draft: Omit<Draft, 'id'>): Promise<void> {
-    return this.save([...this.all, { ...draft, id: randomUUID() }]);
+  add({ root, environment }: Engine, text: string, place: Place): Promise<void> {
+    return this.save([...this.all, { id: randomUUID(), root, env: environment.name, text, place }]);
   }
 
   reword(id: string, text: string): Promise<void> {
@@ -35,6 +38,10 @@ export class Drafts {
 
   remove(ids: readonly string[]): Promise<void> {
     return this.save(this.all.filter(({ id }) => !ids.includes(id)));
+  }
+
+  private get all(): readonly Draft[] {
+    return this.state.get<Draft[]>(KEY, []);
   }
 
   private async save(drafts: readonly Draft[]): Promise<void> {

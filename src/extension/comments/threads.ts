@@ -81,7 +81,7 @@ export class Threads {
   private refresh(): void {
     const keys = new Set<string>();
     for (const engine of this.host.folders.all) {
-      for (const discussion of discussionsOf(engine, this.drafts.all)) {
+      for (const discussion of discussionsOf(engine, this.drafts.of(engine))) {
         keys.add(discussion.key);
         this.show(uriOf(engine, discussion.file), discussion);
       }

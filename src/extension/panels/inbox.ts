@@ -1,6 +1,7 @@
 import { basename } from 'node:path';
 import * as vscode from 'vscode';
 import { awaitingUser } from '../../engine/overview/standing';
+import { DEFAULT_ENVIRONMENT } from '../../engine/record/layout';
 import { setContext, type Host } from '../host';
 import { seatsOf } from './contents';
 import { PageView } from './page-view';
@@ -17,7 +18,9 @@ export function registerInbox(host: Host): void {
     setContext('vis.severalFolders', all.length > 1);
     const engine = all.find(({ root }) => root === chosen) ?? all[0];
     if (!view || !engine) return;
-    view.description = all.length > 1 ? basename(engine.root) : undefined;
+    const { name } = engine.environment;
+    const where = [all.length > 1 && basename(engine.root), name !== DEFAULT_ENVIRONMENT && name];
+    view.description = where.filter(Boolean).join(' · ');
     if (shown?.root === engine.root) return;
     shown?.page.dispose();
     shown = {

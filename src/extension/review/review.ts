@@ -28,18 +28,19 @@ export function registerReview(host: Host, drafts: Drafts): void {
     command: 'vis.submitReview',
     tooltip: 'Submit the review',
   });
+  const inView = (): Draft[] => folders.all.flatMap((engine) => drafts.of(engine));
   const refresh = (): void => {
-    const count = drafts.all.length;
+    const count = inView().length;
     setContext('vis.reviewing', count > 0);
     item.text = `$(comment-draft) Review: ${count} pending`;
     if (count > 0) item.show();
     else item.hide();
   };
   drafts.changes.on(refresh);
-  refresh();
+  folders.onAnything(refresh);
 
   async function submit(engine: Engine, verdict: Verdict, on?: Summary): Promise<void> {
-    const all = drafts.all.filter(({ root }) => root === engine.root);
+    const all = drafts.of(engine);
     const pending = on ? all.filter((draft) => subjectOf(engine, draft)?.ref === on.ref) : all;
     const { label, says } = VERDICTS[verdict];
     const prompt = pending.length > 0 ? 'A summary, if you like' : 'What should change?';
@@ -65,18 +66,16 @@ export function registerReview(host: Host, drafts: Drafts): void {
       label,
       verdict: verdict as Verdict,
     }));
-    const title = `Submit ${drafts.all.length} pending`;
+    const title = `Submit ${inView().length} pending`;
     const chosen = await vscode.window.showQuickPick(items, { title });
-    const reviewed = folders.all.filter((engine) =>
-      drafts.all.some(({ root }) => root === engine.root),
-    );
+    const reviewed = folders.all.filter((engine) => drafts.of(engine).length > 0);
     for (const engine of reviewed) if (chosen) await submit(engine, chosen.verdict);
   });
 
   host.command('vis.discardReview', async () => {
-    const question = `Discard ${drafts.all.length} pending?`;
+    const question = `Discard ${inView().length} pending?`;
     const sure = await vscode.window.showWarningMessage(question, { modal: true }, 'Discard');
-    if (sure) await drafts.remove(drafts.all.map(({ id }) => id));
+    if (sure) await drafts.remove(inView().map(({ id }) => id));
   });
 
   for (const verdict of ['approve', 'reject'] as const) {

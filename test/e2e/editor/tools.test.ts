@@ -4,7 +4,9 @@ import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
 import { openEditor, type Editor } from '../../support/editor';
 import { project } from '../../support/scratch';
 
+// These are the steps of one sitting, in order.
 let editor: Editor;
+let plan: string;
 
 beforeAll(async () => {
   editor = await openEditor({
@@ -28,6 +30,7 @@ beforeAll(async () => {
 afterEach(({ task }) => (task.result?.state === 'fail' ? editor.screenshot(task.name) : undefined));
 afterAll(() => editor?.close());
 
+const asAgent = (...args: string[]) => editor.vis('--as', 'agent', ...args);
 const choice = (text: string) =>
   editor.page.locator('.quick-input-list .monaco-list-row', { hasText: text });
 
@@ -60,6 +63,25 @@ test('Import asks first, brings the folder in, and names what it left out', asyn
   await editor.notification('Imported 13').getByRole('button', { name: 'Show Which' }).click();
   await editor.page.locator('.view-line', { hasText: 'config.yml' }).waitFor();
   expect(await editor.vis('todo', 'list')).toHaveLength(5);
+});
+
+test('a pending comment stays in its environment, and the Inbox names the current one', async () => {
+  await editor.showSidebar();
+  const { path, ref } = await asAgent('plan', 'create', 'Cache', '--brief', 'Keep it in memory.');
+  await asAgent('plan', 'propose', (plan = ref));
+  await editor.openFile(path);
+  await editor.page.locator('.view-line', { hasText: 'Keep it' }).click();
+  await editor.comment('For how long?', 'Start Review');
+  await editor.statusIs('1 pending', 'review');
+
+  await editor.command('Vis: Switch Environment');
+  await editor.pick('New Environment');
+  await editor.enter('New Environment', 'spike');
+  await editor.page.locator('.pane-header', { hasText: /Inbox\s*spike/ }).waitFor();
+  await editor.status('review').waitFor({ state: 'hidden' });
+  await editor.page.locator('.review-widget').waitFor({ state: 'hidden' });
+  await editor.vis('env', 'switch', 'main');
+  await editor.statusIs('1 pending', 'review');
 });
 
 test('VS Code lists the record among its MCP servers, starts it and finds its tools', async () => {
