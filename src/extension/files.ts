@@ -2,6 +2,7 @@ import { join, relative, sep } from 'node:path';
 import * as vscode from 'vscode';
 import type { Engine } from '../engine/engine';
 import type { Summary } from '../engine/record/resource';
+import { Refusal } from '../engine/system/errors';
 
 /** `path` is from the root. */
 export function uriOf({ root }: Engine, path: string): vscode.Uri {
@@ -25,4 +26,13 @@ export async function showFile(uri: vscode.Uri, line?: number): Promise<void> {
   await vscode.commands.executeCommand('vscode.open', uri, {
     selection: at && new vscode.Range(at, at),
   });
+}
+
+/** Saves what the user has typed into the file, if anything. */
+export async function saveEdits(engine: Engine, path: string): Promise<void> {
+  const { fsPath } = uriOf(engine, path);
+  const edited = vscode.workspace.textDocuments.find(
+    ({ uri, isDirty }) => isDirty && uri.scheme === 'file' && uri.fsPath === fsPath,
+  );
+  if (edited && !(await edited.save())) throw new Refusal(`Save or revert ${path} first.`);
 }

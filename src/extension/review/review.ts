@@ -7,6 +7,7 @@ import { threadOf, parentOf } from '../../engine/resources/threads';
 import { input } from '../actions/perform';
 import { resourceOf, type Given } from '../actions/targets';
 import type { Draft, Drafts } from '../comments/drafts';
+import { saveEdits } from '../files';
 import { setContext, type Host } from '../host';
 import { keeping } from '../typed';
 
@@ -47,6 +48,8 @@ export function registerReview(host: Host, drafts: Drafts): void {
     const words = on && verdict === 'approve' ? '' : await input({ title: label, prompt });
     if (words === undefined || (verdict === 'reject' && !words && pending.length === 0)) return;
     const subjects = on ? [on] : pending.flatMap((draft) => subjectOf(engine, draft) ?? []);
+    // The verdict is on the text that the user sees.
+    for (const { path } of subjects) await keeping(words, saveEdits(engine, path));
     const stored: string[] = [];
     const submitting = engine.controller.transact(({ environment, act, caller }) => {
       for (const { id, text, place } of pending) {

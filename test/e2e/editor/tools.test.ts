@@ -84,6 +84,20 @@ test('a pending comment stays in its environment, and the Inbox names the curren
   await editor.statusIs('1 pending', 'review');
 });
 
+test('Approve takes the unsaved edits of a plan along', async () => {
+  await editor.page.locator('.view-line', { hasText: 'Keep it' }).click();
+  await editor.page.keyboard.press('End');
+  await editor.page.keyboard.insertText(' Never on disk.');
+  await editor.page.locator('.codelens-decoration a', { hasText: 'Approve' }).click();
+  await expect
+    .poll(() => editor.vis('plan', 'show', plan))
+    .toMatchObject({
+      approval: 'approved',
+      brief: expect.stringContaining('Never on disk.'),
+      comments: [{ title: 'For how long?' }],
+    });
+});
+
 test('VS Code lists the record among its MCP servers, starts it and finds its tools', async () => {
   await editor.command('MCP: List Servers');
   await editor.pick('Vis');
