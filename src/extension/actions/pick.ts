@@ -27,6 +27,7 @@ export function pickResource(engine: Engine, title: string): Promise<Summary | u
     const found = query.trim() ? await engine.search(query, MAX_ITEMS, signal) : recent(engine);
     if (signal.aborted) return;
     show([...new Set([...(named ? [named] : []), ...found])]);
+    pick.title = query.trim() && pick.items.length === 0 ? `${title}: nothing matches` : title;
     pick.busy = false;
   }
   Object.assign(pick, {
@@ -41,7 +42,8 @@ export function pickResource(engine: Engine, title: string): Promise<Summary | u
       // Enter right after typing means the best match, and not what was listed before.
       const chosen = pick.busy ? undefined : pick.selectedItems[0];
       await searched;
-      resolve((chosen ?? pick.items[0])?.resource);
+      const item = chosen ?? pick.items[0];
+      if (item) resolve(item.resource);
     });
     pick.onDidHide(() => resolve(undefined));
   }).finally(() => {

@@ -31,6 +31,11 @@ afterEach(({ task }) => (task.result?.state === 'fail' ? editor.screenshot(task.
 afterAll(() => editor?.close());
 
 const asAgent = (...args: string[]) => editor.vis('--as', 'agent', ...args);
+async function search(words: string) {
+  await editor.command('Vis: Search the Record');
+  await editor.enter('Search the Record', words);
+}
+
 const choice = (text: string) =>
   editor.page.locator('.quick-input-list .monaco-list-row', { hasText: text });
 
@@ -96,6 +101,12 @@ test('Approve takes the unsaved edits of a plan along', async () => {
       brief: expect.stringContaining('Never on disk.'),
       comments: [{ title: 'For how long?' }],
     });
+});
+
+test('Search says that nothing matches, and stays open for other words', async () => {
+  await search('walrus');
+  await editor.enter('nothing matches', 'never on disk');
+  await editor.webview('h1:has-text("Cache")');
 });
 
 test('VS Code lists the record among its MCP servers, starts it and finds its tools', async () => {
