@@ -48,8 +48,13 @@ export function registerActions(host: Host): void {
 
   host.command('vis.edit', async (given: Given) => {
     const chosen = await resourceOf(folders, given, 'Edit');
-    const resource = chosen?.engine.environment.resolve(chosen.ref);
-    if (chosen && resource) await showFile(uriOf(chosen.engine, resource.path));
+    if (!chosen) return;
+    const { engine, ref } = chosen;
+    // A broken file cannot be read, and is the one most in need of editing.
+    const broken = engine
+      .problems()
+      .find(({ path, broken }) => broken && path.endsWith(`/${ref}.md`));
+    await showFile(uriOf(engine, (broken ?? engine.environment.read(ref)).path), broken?.line);
   });
 
   host.command('vis.search', async () => {

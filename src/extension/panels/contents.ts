@@ -34,7 +34,9 @@ export function* detailsOf(
     try {
       return detailOf(environment, ref, standingOf, linked);
     } catch (error) {
-      return messageOf(error);
+      const type = ref.slice(0, ref.indexOf('/'));
+      if (environment.mayExist(ref, type)) return messageOf(error);
+      return `This is not in the environment "${environment.name}". It was removed, or is in another.`;
     }
   };
   const ref = page.shape === 'resource' ? page.ref : inspected;

@@ -1,8 +1,8 @@
-import { cpSync } from 'node:fs';
+import { cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
 import { openEditor, type Editor } from '../../support/editor';
-import { project } from '../../support/scratch';
+import { project, writeFiles } from '../../support/scratch';
 
 // These are the steps of one sitting, in order.
 let editor: Editor;
@@ -107,6 +107,18 @@ test('Search says that nothing matches, and stays open for other words', async (
   await search('walrus');
   await editor.enter('nothing matches', 'never on disk');
   await editor.webview('h1:has-text("Cache")');
+});
+
+test('the page of a file that breaks offers no action, and Edit Text opens the file', async () => {
+  const page = await editor.webview('h1:has-text("Cache")');
+  const { path } = await editor.vis('plan', 'show', plan);
+  const text = readFileSync(join(editor.root, path), 'utf8');
+  writeFiles(editor.root, { [path]: text.replace('title:', 'unclosed: [\ntitle:') });
+  await page.getByRole('alert').waitFor();
+  expect(await page.getByRole('group', { name: 'Actions' }).count()).toBe(0);
+  await page.getByRole('button', { name: 'Edit Text' }).click();
+  await editor.page.locator('.view-line', { hasText: 'unclosed' }).waitFor();
+  writeFiles(editor.root, { [path]: text });
 });
 
 test('VS Code lists the record among its MCP servers, starts it and finds its tools', async () => {

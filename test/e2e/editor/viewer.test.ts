@@ -191,7 +191,7 @@ test('a comment on selected text is anchored, and unsent text outlasts updates, 
   await editor.reload();
   page = await editor.webview('h1:has-text("How codes")');
   rmSync(join(editor.root, (await shown('doc', 1)).path));
-  await page.getByRole('alert').filter({ hasText: 'There is no doc' }).waitFor();
+  await page.getByRole('alert').filter({ hasText: 'It was removed' }).waitFor();
   expect(await box().inputValue()).toBe('half a thought');
 });
 

@@ -8,7 +8,15 @@
   import { capitalized, shown } from '../words';
   import Actions from './Actions.svelte';
 
-  let { detail, type, close }: { detail: Detail; type: ShownType; close?: () => void } = $props();
+  interface Props {
+    detail: Detail;
+    type: ShownType;
+    /** It is shown as it last was, before its file broke or vanished. */
+    stale: boolean;
+    close?: () => void;
+  }
+
+  let { detail, type, stale, close }: Props = $props();
 
   const { resource, standing } = $derived(detail);
   const facts = $derived(
@@ -49,7 +57,7 @@
       {/each}
     </dl>
   {/if}
-  {#if store.writable}<Actions row={detail} {type} />{/if}
+  {#if store.writable && !stale}<Actions row={detail} {type} />{/if}
 </header>
 
 <style>

@@ -36,7 +36,7 @@
   )}
   <div class={['scroller', { page: !close }]} {@attach keepScroll(ref)}>
     <article>
-      <Heading {detail} {type} {close} />
+      <Heading {detail} {type} {close} stale={detail !== given} />
       {#if body.trim()}
         <Quotable {detail} quote={(place) => discussion?.quote(place)}><Prose {html} /></Quotable>
       {/if}
