@@ -47,6 +47,8 @@ export function standings(
     (running ??= runs().filter(({ env }) => env === environment.name));
   return (resource) => {
     if (resource.deleted !== null) return { lane: 'done', state: 'deleted' };
+    if (resource.type === 'comment' && !isOpen(resource))
+      return { lane: 'done', state: 'resolved' };
     if (environment.findType(resource.type)?.inbox) {
       const known = (delivery ??= deliveries())(resource);
       if (known) return ofDelivery(known);

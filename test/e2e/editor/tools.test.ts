@@ -121,6 +121,17 @@ test('the page of a file that breaks offers no action, and Edit Text opens the f
   writeFiles(editor.root, { [path]: text });
 });
 
+test('a comment’s page says that it is resolved, and leads to the line that it is on', async () => {
+  writeFiles(editor.root, { 'notes.txt': 'one\ntwo\nthree\n' });
+  await editor.vis('comment', 'create', 'Odd one', '--set', 'file=notes.txt', '--set', 'lines=3');
+  await search('Odd one');
+  const page = await editor.webview('h1:has-text("Odd one")');
+  await page.getByRole('button', { name: 'Resolve' }).click();
+  await page.getByText('resolved', { exact: true }).waitFor();
+  await page.getByRole('button', { name: 'notes.txt' }).click();
+  await editor.page.locator('.statusbar-item', { hasText: 'Ln 3,' }).waitFor();
+});
+
 test('VS Code lists the record among its MCP servers, starts it and finds its tools', async () => {
   await editor.command('MCP: List Servers');
   await editor.pick('Vis');

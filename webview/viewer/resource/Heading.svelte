@@ -1,5 +1,6 @@
 <script lang="ts">
   import type { Detail } from '../../../src/engine/overview/page-data';
+  import { textField } from '../../../src/engine/record/resource';
   import { ago } from '../../ui/clock.svelte';
   import Button from '../../ui/Button.svelte';
   import Icon from '../../ui/Icon.svelte';
@@ -28,6 +29,11 @@
       ['outcome', resource.outcome ?? ''] as const,
     ].filter(([, text]) => text !== '' && text !== standing.state),
   );
+
+  function showFile(path: string): void {
+    const line = Number.parseInt(textField(resource, 'lines') ?? '') || undefined;
+    void store.ask({ ask: 'file', path, line });
+  }
 </script>
 
 <header>
@@ -52,7 +58,11 @@
       {#each facts as [name, text] (name)}
         <div>
           <dt class="muted">{capitalized(name)}</dt>
-          <dd>{text}</dd>
+          <dd>
+            {#if name === 'file'}<button onclick={() => showFile(text)}>
+                {text}
+              </button>{:else}{text}{/if}
+          </dd>
         </div>
       {/each}
     </dl>
@@ -100,5 +110,9 @@
   dd {
     font-weight: 600;
     overflow-wrap: anywhere;
+  }
+  dd button {
+    color: var(--vscode-textLink-foreground);
+    text-decoration: underline;
   }
 </style>
