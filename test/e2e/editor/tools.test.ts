@@ -132,6 +132,24 @@ test('a comment’s page says that it is resolved, and leads to the line that it
   await editor.page.locator('.statusbar-item', { hasText: 'Ln 3,' }).waitFor();
 });
 
+test('the Inbox stays at its last message when a question arrives with it', async () => {
+  const inbox = await editor.webview('[data-shape="inbox"]');
+  await editor.vis('message', 'send', 'A line.\n\n'.repeat(30), '--env', 'spike');
+  await asAgent('question', 'ask', 'Which one? '.repeat(12), '--env', 'spike');
+  await editor.vis('env', 'switch', 'spike');
+  await inbox.getByText('Which one?').waitFor();
+  const log = inbox.getByRole('log');
+  const below = () =>
+    log.evaluate((each) => each.scrollHeight - each.scrollTop - each.clientHeight);
+  await expect.poll(below).toBeLessThan(8);
+  await log.press('Home');
+  await expect.poll(() => log.evaluate((each) => each.scrollTop)).toBe(0);
+  await asAgent('message', 'reply', '1', 'Read them all.');
+  await inbox.getByText('Read them all.').waitFor();
+  expect(await below()).toBeGreaterThan(500);
+  await editor.vis('env', 'switch', 'main');
+});
+
 test('VS Code lists the record among its MCP servers, starts it and finds its tools', async () => {
   await editor.command('MCP: List Servers');
   await editor.pick('Vis');

@@ -16,14 +16,22 @@
   );
   let log: HTMLElement;
   let height = $state(0);
+  let placedIn = '';
+  const extent = (): string => `${log.clientHeight} of ${log.scrollHeight}`;
 
   // It follows the conversation's end, unless the user has scrolled away from it.
   $effect(() => {
-    if (messages.length > 0 && height > 0)
-      void tick().then(() => (log.scrollTop = recall('scrolled to', log.scrollHeight)));
+    if (messages.length > 0 && height > 0) void tick().then(place);
   });
 
+  function place(): void {
+    log.scrollTop = recall('scrolled to', log.scrollHeight);
+    placedIn = extent();
+  }
+
   function onscroll(): void {
+    // A change of layout scrolls it too, and that is not the user's doing.
+    if (extent() !== placedIn) return place();
     const atEnd = log.scrollHeight - log.scrollTop - log.clientHeight < 8;
     remember('scrolled to', atEnd ? undefined : log.scrollTop);
   }
