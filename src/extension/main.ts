@@ -23,6 +23,7 @@ import { registerImport } from './tools/import';
 import { registerMcp } from './tools/mcp';
 import { registerRecordTree } from './trees/record-tree';
 import { registerSeatsTree } from './trees/seats-tree';
+import { registerWalkthrough } from './walkthrough';
 
 let folders: Folders | undefined;
 
@@ -54,6 +55,7 @@ export function activate(context: vscode.ExtensionContext): void {
   registerDoctor(host);
   registerImport(host);
   registerMcp(host);
+  registerWalkthrough(host);
 
   const sync = (): unknown => host.folders.sync().then(() => setContext('vis.ready', true));
   host.own(vscode.workspace.onDidChangeWorkspaceFolders(sync));

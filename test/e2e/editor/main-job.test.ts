@@ -28,6 +28,8 @@ async function send(text: string) {
   await editor.enter('Send Message', text);
 }
 
+const step = (id: string) =>
+  editor.page.locator(`.getting-started-step[data-step-id="vis.vis#start#${id}"]`);
 const seat = async () => (await editor.vis('seats'))[0];
 const parentOf = (pid: number) => Number(execFileSync('ps', ['-o', 'ppid=', '-p', `${pid}`]));
 
@@ -40,9 +42,15 @@ beforeAll(async () => {
 afterEach(({ task }) => (task.result?.state === 'fail' ? editor.screenshot(task.name) : undefined));
 afterAll(() => editor?.close());
 
-test('Start Claude opens the user’s own Claude, and a message is answered in the sidebar', async () => {
+test('the welcome view opens the tour, which does not ask for a folder that is open', async () => {
   await editor.showSidebar();
   await editor.screenshot('welcome');
+  await editor.page.getByText('Take the tour').click();
+  await step('agent').waitFor();
+  expect(await step('folder').count()).toBe(0);
+});
+
+test('Start Claude opens the user’s own Claude, and a message is answered in the sidebar', async () => {
   await editor.toggle('Inbox');
   await editor.command('Vis: Start Claude');
   await editor.statusIs('Claude: idle');
@@ -78,6 +86,14 @@ test('a dialog stands out and holds a message, and a click shows it', async () =
   await editor.row(/1 yes.*processed/s).waitFor();
   await editor.statusIs('Claude: idle');
   expect(editor.model.heard('message 2:\n1 yes')).toBe(1);
+});
+
+test('the tour ticks its steps, however a plan was asked for and approved', async () => {
+  await editor.vis('--as', 'other', 'plan', 'create', 'A first plan');
+  await editor.vis('plan', 'approve', '1');
+  for (const id of ['agent', 'ask', 'approve']) await step(id).locator('.complete').waitFor();
+  await until(() => editor.model.heard('approved plan 1'));
+  await editor.statusIs('Claude: idle');
 });
 
 test('a comment on a line of a doc reaches the model, and is answered in its thread', async () => {
