@@ -63,7 +63,7 @@ test('every view is sound in the dark, light and high-contrast themes', async ()
     await grid.getByRole('heading', { name: 'Answer 410' }).waitFor();
     await looksRight(grid, `grid-${name}`);
     await editor.command('Vis: Open Activity');
-    await looksRight(await editor.webview('[data-shape="activity"] time'), `activity-${name}`);
+    await looksRight(await editor.webview(':text("replied to message 1")'), `activity-${name}`);
   }
 });
 

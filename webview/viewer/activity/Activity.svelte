@@ -16,8 +16,11 @@
 
   const who = ({ actor, seat }: RecordEvent): string =>
     (actor === 'agent' && seat) || (AUTHORS[actor] ?? actor);
+  const PHRASES: Record<string, string> = { replied: 'replied to', logged: 'added to the log of' };
+  const did = (event: RecordEvent): string =>
+    `${PHRASES[event.action] ?? event.action} ${labelOf(event)}`;
   const sentence = (event: RecordEvent): string =>
-    `${who(event)} ${event.action} ${labelOf(event)} ${event.data.title}`.toLowerCase();
+    `${who(event)} ${did(event)} ${event.data.title}`.toLowerCase();
   const events = $derived(
     [...store.events.values()]
       .filter((event) =>
@@ -56,9 +59,9 @@
     <span class="mark {event.actor}">
       <Icon name={store.typeNamed(event.type)?.icon ?? 'note'} />
     </span>
-    <span class="clipped">
+    <span class="clipped" title={String(event.data.title)}>
       <b>{who(event)}</b>
-      <span class="muted">{event.action} {labelOf(event)}</span>
+      <span class="muted">{did(event)}</span>
       {event.data.title}
     </span>
   </div>
