@@ -1,6 +1,6 @@
 import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Frame } from 'playwright-core';
+import type { Frame, Locator } from 'playwright-core';
 import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
 import { makeSample } from '../../../scripts/sample.mjs';
 import { barriersIn } from '../../support/accessibility';
@@ -98,7 +98,11 @@ test('the board moves and reprioritises by keyboard and by drag, and follows the
   await card('To do', 'Keep the query').dragTo(lane('Doing'));
   await card('Doing', 'Keep the query').filter({ hasText: 'you' }).waitFor();
   await lane('Doing').press('Shift+ArrowRight');
-  await card('Done', 'Keep the query').waitFor();
+  await card('Done', 'Keep the query').click();
+  const left = async (of: Locator) => (await of.boundingBox())!.x;
+  const inspector = board.getByRole('complementary');
+  await until(async () => (await left(lane('Done'))) + 100 < (await left(inspector)));
+  await lane('Done').press('Escape');
 
   await card('Held', 'Document the limits').dragTo(lane('To do'));
   await board.getByRole('alert').filter({ hasText: 'still at phase 1' }).waitFor();

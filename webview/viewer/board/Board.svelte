@@ -1,5 +1,6 @@
 <!-- @component The to-dos, in lanes that follow from their state. -->
 <script lang="ts">
+  import { tick } from 'svelte';
   import type { Row } from '../../../src/engine/overview/page-data';
   import type { Lane } from '../../../src/engine/overview/standing';
   import Blank from '../../ui/Blank.svelte';
@@ -38,6 +39,10 @@
 
   function activate({ resource }: Row): void {
     Object.assign(view, { current: resource.ref, inspecting: true });
+    // The inspector takes room from the lanes, and would cover the last of them.
+    void tick().then(() =>
+      document.querySelector('.lanes [aria-selected="true"]')?.scrollIntoView({ block: 'nearest' }),
+    );
   }
 
   function move({ resource: { ref }, standing }: Row, lane: Lane | undefined): void {
