@@ -45,8 +45,12 @@ export function registerReview(host: Host, drafts: Drafts): void {
     const pending = on ? all.filter((draft) => subjectOf(engine, draft)?.ref === on.ref) : all;
     const { label, says } = VERDICTS[verdict];
     const prompt = pending.length > 0 ? 'A summary, if you like' : 'What should change?';
-    const words = on && verdict === 'approve' ? '' : await input({ title: label, prompt });
-    if (words === undefined || (verdict === 'reject' && !words && pending.length === 0)) return;
+    const needsWords = verdict === 'reject' && pending.length === 0;
+    const validateInput = (typed: string): string | undefined =>
+      needsWords && !typed.trim() ? 'Say what should change.' : undefined;
+    const words =
+      on && verdict === 'approve' ? '' : await input({ title: label, prompt, validateInput });
+    if (words === undefined) return;
     const subjects = on ? [on] : pending.flatMap((draft) => subjectOf(engine, draft) ?? []);
     // The verdict is on the text that the user sees.
     for (const { path } of subjects) await keeping(words, saveEdits(engine, path));

@@ -112,6 +112,8 @@ test('the board moves and reprioritises by keyboard and by drag, and follows the
 
 test('one click answers a question, in the Inbox or in its notification', async () => {
   const inbox = await editor.webview('[data-shape="inbox"]');
+  const page = await open('question 1', 'How long');
+  expect(await page.getByText('A year').count()).toBe(1);
   await button(inbox, '30 days').click();
   await until(async () => (await shown('question', 1)).outcome === '30 days');
   await asAgent(
@@ -183,6 +185,15 @@ test('a comment on selected text is anchored, and unsent text outlasts updates, 
     lines: '7',
   });
 
+  await editor.vis('doc', 'react', '1', '👍');
+  await button(page, 'Take back 👍').click();
+  await expect.poll(async () => (await shown('doc', 1)).reactions).toEqual([]);
+  await page.locator('.thread').hover();
+  await button(page, 'Edit Comment').click();
+  await editor.page.locator('.view-line', { hasText: 'Guessable?' }).waitFor();
+  await editor.command('View: Close Editor');
+  page = await editor.webview('h1:has-text("How codes")');
+
   await button(page, 'More Actions').waitFor();
   const box = () => page.getByRole('textbox', { name: 'Write a comment' });
   await box().fill('half a thought');
@@ -206,6 +217,10 @@ test('a review goes as one delivery, its comments follow their text, and a diff 
   const { path, brief } = await shown('plan', 2);
   await editor.openFile(path);
   await editor.command('View: Toggle Panel Visibility');
+  await editor.page.locator('.codelens-decoration a', { hasText: 'Request Changes' }).click();
+  await editor.enter('Request Changes', '');
+  await editor.page.locator('.quick-input-message', { hasText: 'Say what' }).waitFor();
+  await editor.page.keyboard.press('Escape');
   await editor.page.locator('.view-line', { hasText: 'Count each redirect' }).click();
   await editor.comment('Once a minute is too rare.', 'Start Review');
   await editor.page.locator('.view-line', { hasText: 'Owners want' }).click();

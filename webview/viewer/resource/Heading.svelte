@@ -1,6 +1,6 @@
 <script lang="ts">
   import type { Detail } from '../../../src/engine/overview/page-data';
-  import { textField } from '../../../src/engine/record/resource';
+  import { isOpen, textField } from '../../../src/engine/record/resource';
   import { ago } from '../../ui/clock.svelte';
   import Button from '../../ui/Button.svelte';
   import Icon from '../../ui/Icon.svelte';
@@ -20,6 +20,7 @@
   let { detail, type, stale, close }: Props = $props();
 
   const { resource, standing } = $derived(detail);
+  const acting = $derived(store.writable && !stale);
   const facts = $derived(
     [
       ...Object.entries(resource.data).map(([name, value]) => {
@@ -27,8 +28,12 @@
         return [name, shown(value, field)] as const;
       }),
       ['outcome', resource.outcome ?? ''] as const,
-    ].filter(([, text]) => text !== '' && text !== standing.state),
+    ].filter(([name, text]) => text !== '' && text !== standing.state && !asButtons(name)),
   );
+
+  function asButtons(field: string): boolean {
+    return field === 'options' && acting && isOpen(resource);
+  }
 
   function showFile(path: string): void {
     const line = Number.parseInt(textField(resource, 'lines') ?? '') || undefined;
@@ -67,7 +72,7 @@
       {/each}
     </dl>
   {/if}
-  {#if store.writable && !stale}<Actions row={detail} {type} />{/if}
+  {#if acting}<Actions row={detail} {type} />{/if}
 </header>
 
 <style>

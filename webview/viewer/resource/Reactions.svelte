@@ -1,5 +1,6 @@
 <script lang="ts">
   import type { Summary } from '../../../src/engine/record/resource';
+  import { store } from '../store.svelte';
   import { AUTHORS } from '../words';
 
   let { reactions }: { reactions: readonly Summary[] } = $props();
@@ -7,8 +8,19 @@
 
 {#if reactions.length > 0}
   <p>
-    {#each reactions as { ref, title, data } (ref)}
-      <span class="clipped" title={AUTHORS[String(data.author)]}>{title}</span>
+    {#each reactions as { type, ref, title, data } (ref)}
+      {#if data.author === 'user' && store.writable}
+        <button
+          class="clipped"
+          title="Take Back"
+          aria-label="Take back {title}"
+          onclick={() => store.ask({ ask: 'request', type, action: 'delete', n: ref })}
+        >
+          {title}
+        </button>
+      {:else}
+        <span class="clipped" title={AUTHORS[String(data.author)]}>{title}</span>
+      {/if}
     {/each}
   </p>
 {/if}
@@ -19,7 +31,8 @@
     flex-wrap: wrap;
     gap: 4px;
   }
-  span {
+  span,
+  button {
     padding: 0 7px;
     border: 1px solid var(--line);
     border-radius: 10px;

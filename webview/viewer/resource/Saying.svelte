@@ -4,9 +4,11 @@
   import type { Row } from '../../../src/engine/overview/page-data';
   import { textField } from '../../../src/engine/record/resource';
   import { ago } from '../../ui/clock.svelte';
+  import Button from '../../ui/Button.svelte';
   import Icon from '../../ui/Icon.svelte';
   import Prose, { rendered } from '../Prose.svelte';
   import State from '../State.svelte';
+  import { store } from '../store.svelte';
   import { AUTHORS } from '../words';
 
   /** `children` are its buttons. */
@@ -22,7 +24,16 @@
     <Icon name={author === 'user' ? 'account' : 'hubot'} />
     <b>{AUTHORS[author]}</b>
     <span class="muted clipped when">{ago(resource.created)}</span>
-    <span class="tools">{@render children?.()}</span>
+    <span class="tools">
+      {#if store.writable && author === 'user' && resource.type === 'comment'}
+        <Button
+          icon="edit"
+          label="Edit Comment"
+          onclick={() => store.command('edit', { ref: resource.ref })}
+        />
+      {/if}
+      {@render children?.()}
+    </span>
     <State {standing} />
   </p>
   <Prose {html} />
