@@ -35,9 +35,11 @@ export async function nudge(tick: Tick): Promise<Decision | null> {
 export async function retry(tick: Tick): Promise<Decision | null> {
   const { seat, memory, pace, again } = tick;
   if (statusOf(tick).failure !== 'passing' || !(seat.auto || seat.todo !== null)) return null;
+  // The last retry has begun no turn yet, as when a draft holds it.
+  if (memory.retriedAt > memory.turnAt) return null;
   const gap = pace.retryGaps[memory.retries];
   if (gap === undefined) return { text: `gave up after ${memory.retries} retries` };
-  const due = Math.max(memory.turnAt, memory.retriedAt) + gap;
+  const due = memory.turnAt + gap;
   if (Date.now() < due) {
     again(due);
     return { text: 'will retry after the error' };

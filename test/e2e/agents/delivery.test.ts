@@ -220,7 +220,11 @@ test('a long turn is seen as one, though the user has switched Claude’s title 
 });
 
 test('under auto, a first request that keeps failing is retried three times', async () => {
-  const rig = await setup({ script: () => ({ status: 529 }) });
+  // Each retry is due long before the driver may wake the agent for the one before.
+  const rig = await setup({
+    script: () => ({ status: 529 }),
+    pace: { wakeGap: 1500, retryGaps: [10, 10, 10] },
+  });
   rig.vis('auto', 'on');
   const seat = await rig.start('claude');
   await rig.send('hello');
