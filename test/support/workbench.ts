@@ -15,7 +15,7 @@ export function workbench(page: Page) {
     await page.locator('.quick-input-list .monaco-list-row', { hasText: label }).first().click();
   }
 
-  /** A webview that takes the focus late closes the box, and a search may predate a new file. */
+  /** A webview may take the focus in mid-word, and a search may predate a new file. */
   async function quickOpen(typed: string, label: string) {
     const row = page.locator('.quick-input-list .monaco-list-row', { hasText: label }).first();
     const soon = { timeout: 3000 };

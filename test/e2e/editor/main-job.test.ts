@@ -51,7 +51,9 @@ test('the welcome view opens the tour, which does not ask for a folder that is o
 });
 
 test('Start Claude opens the user’s own Claude, and a message is answered in the sidebar', async () => {
+  // A tree draws only the rows that fit.
   await editor.toggle('Inbox');
+  await editor.toggle('Seats');
   await editor.command('Vis: Start Claude');
   await editor.statusIs('Claude: idle');
   await editor.terminalShows('Claude Code');

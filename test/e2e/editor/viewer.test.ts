@@ -18,9 +18,7 @@ const widget = (text: string) => editor.page.locator('.review-widget', { hasText
 
 async function open(name: string, title: string) {
   await editor.command('Vis: Search the Record');
-  await editor.page.locator('.quick-input-title', { hasText: 'Search' }).waitFor();
-  await editor.page.keyboard.insertText(name);
-  await editor.page.keyboard.press('Enter');
+  await editor.enter('Search', name);
   return editor.webview(`[data-shape="resource"] h1:has-text("${title}")`);
 }
 
