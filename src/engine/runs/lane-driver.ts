@@ -195,17 +195,21 @@ export class LaneDriver {
   /** Whether the fork can go with nothing lost. The to-do is told where its work is. */
   private async saveWork(fork: Fork): Promise<boolean> {
     if (!existsSync(fork.folder)) return true;
-    const kept = await fork.keep().catch((error: unknown) => new Error(messageOf(error)));
-    if (kept instanceof Error) {
+    let kept: string | null;
+    try {
+      kept = await fork.keep();
+    } catch (error) {
       await this.record.comment(
-        `Work that did not land is left in \`${fork.folder}\`, for you to remove with \`git worktree remove\`. It could not be kept in git:\n\n${indented(kept.message)}`,
+        `Work that did not land is left in \`${fork.folder}\`, for you to remove with \`git worktree remove\`. It could not be kept in git:\n\n${indented(messageOf(error))}`,
       );
-    } else if (kept) {
+      return false;
+    }
+    if (kept) {
       await this.record.comment(
         `Work that did not land is kept. To have it, stage or commit your own changes, then: \`git cherry-pick -n ${kept}\``,
       );
     }
-    return !(kept instanceof Error);
+    return true;
   }
 
   /** Found by its to-do, as a window may have closed between starting it and writing it down. */
