@@ -4,6 +4,7 @@ import * as vscode from 'vscode';
 import type { AgentProvider } from '../../engine/agents/agent';
 import type { Host } from '../host';
 import type { SeatTarget } from '../seats/names';
+import { TreeData } from '../trees/tree-data';
 import type { BuiltIn } from './main';
 import type { Row } from './sessions-tree';
 
@@ -14,12 +15,12 @@ export interface BuiltInFront {
 
 /** The built-in agent's commands and views. The first to be used loads the bundle behind them all. */
 export function registerBuiltIn(host: Host): BuiltInFront {
-  const changes = host.own(new vscode.EventEmitter<void>());
+  const sessions = new TreeData<Row>(host, (row) => host.attempt(() => load().tree.children(row)));
   let loaded: BuiltIn | undefined;
   const load = (): BuiltIn => {
     const path = join(host.installation.dist, 'built-in.js');
     const bundle = createRequire(__filename)(path) as { BuiltIn: typeof BuiltIn };
-    return (loaded ??= host.own(new bundle.BuiltIn(host, () => changes.fire())));
+    return (loaded ??= host.own(new bundle.BuiltIn(host, () => sessions.refresh())));
   };
 
   host.command('vis.startBuiltIn', () => load().chats.start());
@@ -52,11 +53,7 @@ export function registerBuiltIn(host: Host): BuiltInFront {
   host.own(
     vscode.window.createTreeView<Row>('vis.sessions', {
       canSelectMany: true,
-      treeDataProvider: {
-        onDidChangeTreeData: changes.event,
-        getTreeItem: ({ item }) => item,
-        getChildren: (row) => host.attempt(() => load().tree.children(row)),
-      },
+      treeDataProvider: sessions,
       dragAndDropController: {
         dragMimeTypes: [type],
         dropMimeTypes: [type],

@@ -3,6 +3,7 @@ import * as vscode from 'vscode';
 import { openWorkOf } from '../../engine/features/work/open-work';
 import type { Host } from '../host';
 import { runningSeats, STATE_ICONS, type SeatTarget } from '../seats/names';
+import { TreeData } from './tree-data';
 
 /** A seat, with its facts as the rows below it. */
 interface Row extends Partial<SeatTarget> {
@@ -11,19 +12,14 @@ interface Row extends Partial<SeatTarget> {
 }
 
 export function registerSeatsTree(host: Host): void {
-  const changes = host.own(new vscode.EventEmitter<void>());
-  const treeDataProvider: vscode.TreeDataProvider<Row> = {
-    onDidChangeTreeData: changes.event,
-    getTreeItem: ({ item }) => item,
-    getChildren: (row) => (row ? row.children : rows),
-  };
+  const treeDataProvider = new TreeData<Row>(host, (row) => (row ? row.children : rows));
   let rows: Row[] = [];
   host.own(vscode.window.createTreeView('vis.seats', { treeDataProvider }));
   host.folders.onAnything(() => {
     const now = seatRows(host);
     if (JSON.stringify(now) === JSON.stringify(rows)) return;
     rows = now;
-    changes.fire();
+    treeDataProvider.refresh();
   });
 }
 
