@@ -1,4 +1,5 @@
-import { spawnSync } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
@@ -29,12 +30,21 @@ function seat(mode = 'lenient') {
       env: { VIS_SEAT_FOLDER: folder },
     });
     expect(status).toBe(0);
-    return stdout.length > 0 ? JSON.parse(stdout.toString()).hookSpecificOutput : {};
+    return JSON.parse(stdout.toString().trim() || '{}').hookSpecificOutput ?? {};
   };
   return {
     workspace,
     folder,
     call,
+    /** Runs the hook for an agent that ended once it had written this much. */
+    async orphan(input: string) {
+      const hook = spawn(join(home, 'bin/vis-hook'), ['codex'], {
+        env: { VIS_SEAT_FOLDER: folder },
+      });
+      await once(hook.stdout.destroy(), 'close');
+      hook.stdin.end(input);
+      expect(await once(hook, 'exit')).toEqual([0, null]);
+    },
     outbox: new Outbox(join(folder, 'outbox')),
     post: (id: string, text: string, fromUser = false) =>
       writeFiles(folder, { [`outbox/${id}.ready`]: JSON.stringify({ id, text, fromUser }) }),
@@ -120,4 +130,13 @@ test('a fault of the hook’s own lets the call through, and is reported', () =>
   writeFiles(folder, { 'gate.json': '{', 'reports.jsonl': '{"what":"torn' });
   expect(refuses('a.ts')).toBe(false);
   expect(reports().map(({ what }) => what)).toEqual(['tool-started', 'hook-failed']);
+});
+
+test('a hook that outlives its agent hands nothing over, and reports no fault', async () => {
+  const { orphan, post, outbox, reports } = seat();
+  const payload = JSON.stringify({ hook_event_name: 'UserPromptSubmit', prompt: '[vis] 1' });
+  post('a', 'First');
+  for (const input of ['', payload.slice(0, 20), payload]) await orphan(input);
+  expect(reports().map(({ what }) => what)).toEqual(['prompted']);
+  expect([outbox.list('claimed'), outbox.list('handed')]).toEqual([['a'], []]);
 });

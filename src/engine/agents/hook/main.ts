@@ -1,5 +1,5 @@
-import { readFileSync, writeFileSync } from 'node:fs';
-import { messageOf } from '../../system/errors';
+import { readFileSync, writeFileSync, writeSync } from 'node:fs';
+import { messageOf, unless } from '../../system/errors';
 import { claudeHook } from '../claude/hook';
 import { codexHook } from '../codex/hook';
 import { Desk } from './desk';
@@ -22,12 +22,20 @@ function answer(folder: string, reader: HookReader, payload: Payload): void {
   if (refusal) reply({ permissionDecision: 'deny', permissionDecisionReason: refusal });
 }
 
+/**
+ * A hook can outlive its agent, and then finds its payload cut off or its reply refused. That is no
+ * fault. Only a write shows whether anyone still reads, and agents ignore a blank line.
+ */
+function agentListens(): boolean {
+  return unless(['EPIPE', 'ECONNRESET', 'EOF'], () => writeSync(1, '\n')) !== undefined;
+}
+
 function main(folder: string): void {
   try {
     const payload = JSON.parse(readFileSync(0, 'utf8')) as Payload;
     answer(folder, process.argv[2] === 'codex' ? codexHook : claudeHook, payload);
   } catch (error) {
-    new Desk(folder).report({ what: 'hook-failed', error: messageOf(error) });
+    if (agentListens()) new Desk(folder).report({ what: 'hook-failed', error: messageOf(error) });
   }
   // An agent drops the reply of a hook that is killed, so no time is spent after handing over.
   process.exit(0);
