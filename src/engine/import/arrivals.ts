@@ -3,7 +3,7 @@ import { readBack } from '../record/decode';
 import { newFile } from '../record/encode';
 import { BrokenFile } from '../record/limits';
 import { makeStem } from '../record/names';
-import { stemOf, textField, type Summary } from '../record/resource';
+import { stemOf, textField, type Summary, type Value } from '../record/resource';
 import type { Environment } from '../resources/environment';
 import type { Item, Source } from './source';
 
@@ -17,6 +17,16 @@ export interface Arrival {
 }
 
 type Place = Pick<Arrival, 'n' | 'stem'> & { readonly known: boolean };
+
+type Likeness = (origin: string, title: string, created: Value) => string | null;
+
+/** What an item shares with the resource that it became, the surest first. */
+const LIKENESSES: readonly Likeness[] = [
+  (origin, title) => JSON.stringify([origin, title]),
+  (origin, _, created) => JSON.stringify([origin, created]),
+  (origin, title, created) =>
+    created ? JSON.stringify([origin.split('/')[0], title, created]) : null,
+];
 
 /** Decides the file of each item. It writes nothing. */
 export function arrivalsOf(
@@ -69,22 +79,23 @@ function place(items: Item[], into: Environment, type: string, places: Map<Item,
   for (const item of items) if (!places.has(item)) give(item, next);
 }
 
-/** Ids repeat and titles change, so an origin counts with the same title, or else the same date. */
+/**
+ * Ids repeat and titles change, so an origin counts with the same title, or else the same date. A
+ * draft gets a new id when it is promoted, so both together count without one.
+ */
 function importedBefore(items: readonly Item[], present: readonly Summary[]): Map<Item, Summary> {
-  const byOrigin = new Map<string | null, Set<Summary>>();
-  for (const resource of present) {
-    const origin = textField(resource, 'imported');
-    byOrigin.set(origin, (byOrigin.get(origin) ?? new Set<Summary>()).add(resource));
-  }
   const matches = new Map<Item, Summary>();
-  const sameTitle = (item: Item, { title }: Summary): boolean => title === item.title;
-  const sameDate = (item: Item, { created }: Summary): boolean =>
-    created === (item.set.created ?? null);
-  for (const isSame of [sameTitle, sameDate]) {
+  const unmatched = new Set(present);
+  for (const likeness of LIKENESSES) {
+    const alike = new Map<string | null, Summary[]>();
+    for (const resource of unmatched) {
+      const origin = textField(resource, 'imported');
+      const key = origin && likeness(origin, resource.title, resource.created);
+      if (key) alike.set(key, [...(alike.get(key) ?? []), resource]);
+    }
     for (const item of items.filter((each) => !matches.has(each))) {
-      const candidates = byOrigin.get(item.origin);
-      const match = [...(candidates ?? [])].find((resource) => isSame(item, resource));
-      if (match && candidates?.delete(match)) matches.set(item, match);
+      const match = alike.get(likeness(item.origin, item.title, item.set.created ?? null))?.shift();
+      if (match && unmatched.delete(match)) matches.set(item, match);
     }
   }
   return matches;

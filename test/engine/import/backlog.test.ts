@@ -121,6 +121,22 @@ test('a task that was moved or renamed since is known again, and a new one links
   expect(titled('B').data.after).toEqual([titled('Renamed here').ref]);
 });
 
+test('a draft that was promoted since is known again, and a namesake of another day is new', async () => {
+  const { run } = mover();
+  const [draft, date] = ['drafts/draft-1 - A.md', 'created_date: 2025-06-01'];
+  const folder = scratch({ [draft]: task('draft-1', 'A', date), 'tasks/.keep': '' });
+  await run(folder);
+  rmSync(join(folder, draft));
+  writeFiles(folder, {
+    'tasks/task-7 - A.md': task('task-7', 'A', 'created_date: 2025-07-01'),
+    'tasks/task-8 - A.md': task('task-8', 'A', date),
+  });
+  expect(await run(folder)).toMatchObject({
+    imported: [{ file: 'tasks/task-7 - A.md' }],
+    present: [{ file: 'tasks/task-8 - A.md', n: 1 }],
+  });
+});
+
 test('a run that was cut short is finished by the next, with its references whole', async () => {
   const { run, root, show } = mover();
   await run(SAMPLE);
