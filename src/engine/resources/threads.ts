@@ -27,6 +27,18 @@ export function reactionsOn(environment: Environment, resource: Summary): Summar
   return childrenOf(environment, reaction.name, resource);
 }
 
+/** The comments and reactions on a resource, and the replies and reactions to those comments. */
+export function attachedTo(environment: Environment, resource: Summary): Summary[] {
+  const on = (each: Summary): Summary[] => [
+    ...commentsOn(environment, each),
+    ...reactionsOn(environment, each),
+  ];
+  // A set's loop takes in what is added, and ends even if hand-made parents form a ring.
+  const found = new Set([resource]);
+  for (const each of found) for (const child of on(each)) found.add(child);
+  return [...found].filter(({ ref }) => ref !== resource.ref);
+}
+
 /** Short words are all title. Longer ones are kept whole as the body, under a title cut from them. */
 export function titleAndBody(words: string): { title: string; body: string } {
   const title = oneLine(words, TITLE_LENGTH);

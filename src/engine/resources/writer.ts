@@ -13,7 +13,7 @@ import { effectOf, storedFields, wording } from './edits';
 import type { Environment } from './environment';
 import { whyNot } from './manifest';
 import { lastSeatOf, noteActor } from './traces';
-import { parentOf, reactionsOn, threadOf, WRITTEN_HERE } from './threads';
+import { attachedTo, parentOf, reactionsOn, threadOf, WRITTEN_HERE } from './threads';
 import type { ResourceType } from './type';
 import { comment, reaction } from './types';
 import { actionNamed, validated } from './validate';
@@ -57,8 +57,7 @@ export class Writer implements Transaction {
     const target = checked.action === 'create' ? null : this.target(type, checked);
     const order = this.bus.guard(this, checked, target);
     if (target === null) return this.create(type, order);
-    if (order.action === 'force-delete')
-      return this.finish(order, 'removed', target, { path: target.path, text: null });
+    if (order.action === 'force-delete') return this.remove(order, target);
     if (order.action === 'comment') return this.attach(comment, order, target);
     if (order.action === 'react') return this.react(order, target);
     return this.change(type, order, target);
@@ -133,6 +132,13 @@ export class Writer implements Transaction {
     }
     const write = { path: resource.path, text, ...(moves && { from: target.path }) };
     return this.finish({ ...order, note }, event, resource, text === before ? null : write);
+  }
+
+  private remove(order: Order, target: Resource): Resource {
+    for (const { type, ref } of attachedTo(this.environment, target)) {
+      this.act({ type, action: 'delete', n: ref, note: { quiet: true } });
+    }
+    return this.finish(order, 'removed', target, { path: target.path, text: null });
   }
 
   /** Makes a comment or a reaction, which is a resource of its own that refers to `target`. */

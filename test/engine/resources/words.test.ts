@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { danglingReferences } from '../../../src/engine/doctor/references';
 import { inbox } from '../../../src/engine/resources/threads';
 import { BUILT_IN_TYPES } from '../../../src/engine/resources/types';
 import { scratchRecord } from '../../support/record';
@@ -43,6 +44,19 @@ test.each(BUILT_IN_TYPES.map(({ name }) => name))(
     );
   },
 );
+
+test('removing a resource deletes what was said on it, and leaves no reference dangling', async () => {
+  const { user, environment } = scratchRecord({ 'doc/001.md': '# Gone', 'doc/002.md': '# Kept' });
+  await user('doc comment 1', 'First');
+  await user('comment reply 1', 'Second');
+  await user('comment react 2', '👍');
+  await user('doc react 1', '👍');
+  await user('doc comment 2', 'Elsewhere');
+  await user('doc force-delete 1');
+  expect(danglingReferences(environment())).toEqual([]);
+  expect(inbox(environment()).map(({ title }) => title)).toEqual(['Elsewhere']);
+  expect((await user('comment restore 1')).title).toBe('First');
+});
 
 test.each([
   ['message', 'send', 'processed'],
