@@ -17,7 +17,11 @@ interface Globals {
   readonly json?: boolean;
 }
 
-async function main(argv: string[]): Promise<void> {
+/** The options whose value may be any text, such as `--json`. */
+const TEXT_OPTIONS = ['--brief', '--option', '--title', '--system', '--external-id', '--project'];
+
+async function main(given: string[]): Promise<void> {
+  const argv = withTextsJoined(given);
   const program = new Command('vis')
     .description('The record that you and your coding agents share.')
     .option('--root <folder>', 'the folder that holds .vis/')
@@ -47,6 +51,16 @@ async function main(argv: string[]): Promise<void> {
     throw new UsageError(`${unknownName('type or command', word, words)} See: vis --help`);
   }
   await program.parseAsync(argv, { from: 'user' });
+}
+
+/** Commander takes the global options out first, wherever they stand, but leaves `--brief=--json`. */
+function withTextsJoined(given: readonly string[]): string[] {
+  const [rest, joined] = [[...given], [] as string[]];
+  for (let word = rest.shift(); word !== undefined; word = rest.shift()) {
+    if (word === '--') return [...joined, word, ...rest];
+    joined.push(TEXT_OPTIONS.includes(word) && rest.length > 0 ? `${word}=${rest.shift()}` : word);
+  }
+  return joined;
 }
 
 function invocationOf({ root: given, env, json = false }: Globals): Invocation {

@@ -164,6 +164,14 @@ test('text that looks like an option or holds escape codes stays text', () => {
   expect(vis(['doc', 'show', '1']).stdout).toContain('\\x1b[2Jgone');
 });
 
+test('an option’s value may be the name of a global option', () => {
+  const names = ['--json', '--version', '--env', '--root', '--'];
+  const options = names.flatMap((name) => ['--option', name]);
+  expect(
+    scratchRecord().json(['question', 'ask', 'Which?', ...options, '--brief', '--version']),
+  ).toMatchObject({ brief: '--version', data: { options: names } });
+});
+
 test.each([
   ['not UTF-8', Buffer.from('café', 'latin1')],
   ['over 5 MB', Buffer.alloc(6 << 20, 'x')],
