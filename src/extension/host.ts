@@ -1,19 +1,24 @@
 import * as vscode from 'vscode';
 import { messageOf, Refusal } from '../engine/system/errors';
 import type { Installation } from '../engine/system/installation';
+import { Drafts } from './comments/drafts';
 import type { Folders } from './folders';
 import { inert } from './inert';
 import { Unsent } from './typed';
 
 /** What every part of the extension is given. All that it registers ends with the extension. */
 export class Host {
+  readonly drafts: Drafts;
+
   constructor(
     readonly context: vscode.ExtensionContext,
     readonly log: vscode.LogOutputChannel,
     readonly home: string,
     readonly installation: Installation,
     readonly folders: Folders,
-  ) {}
+  ) {
+    this.drafts = new Drafts(context.workspaceState);
+  }
 
   own<T extends vscode.Disposable>(disposable: T): T {
     this.context.subscriptions.push(disposable);

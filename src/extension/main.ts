@@ -12,6 +12,7 @@ import { registerPutOnPath } from './put-on-path';
 import { registerRecordFiles } from './record-files';
 import { registerDiffs } from './review/diffs';
 import { registerPlanLenses } from './review/lenses';
+import { registerReview } from './review/review';
 import { registerRuns } from './runs/commands';
 import { registerAttention } from './seats/attention';
 import { registerSeatCommands } from './seats/commands';
@@ -46,6 +47,7 @@ export function activate(context: vscode.ExtensionContext): void {
   registerWorkspaceCommands(host);
   registerRecordFiles(host);
   registerComments(host);
+  registerReview(host);
   registerDiffs(host);
   registerPlanLenses(host);
   registerPages(host);

@@ -12,11 +12,17 @@
 
   let { label, icon, primary = false, disabled = false, onclick }: Props = $props();
   const appearance = $derived(icon ? 'icon' : primary ? 'primary' : 'secondary');
+  let element: HTMLElement;
+
+  export function focus(): void {
+    element.focus();
+  }
 </script>
 
 <!-- The element holds a real button, which has the role and takes the keys. -->
 <!-- svelte-ignore a11y_click_events_have_key_events, a11y_no_static_element_interactions -->
 <vscode-button
+  bind:this={element}
   {appearance}
   {disabled}
   title={icon && label}

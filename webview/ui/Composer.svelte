@@ -4,17 +4,21 @@
   import Button from './Button.svelte';
   import { recall, remember } from './editor';
 
+  /** Resolves to whether the text went. */
+  type Send = (text: string) => Promise<boolean>;
+
   interface Props {
     /** Under which name the unsent text is kept. */
     key: string;
     label: string;
     verb: string;
     disabled?: boolean;
-    /** Resolves to whether the text went. */
-    send: (text: string) => Promise<boolean>;
+    send: Send;
+    /** A second way to send, offered once there is text. */
+    other?: { label: string; send: Send };
   }
 
-  let { key, label, verb, disabled = false, send }: Props = $props();
+  let { key, label, verb, disabled = false, send, other }: Props = $props();
   let text = $derived(recall(`unsent ${key}`, ''));
   let sending = $state(false);
   let area: TextArea;
@@ -28,11 +32,11 @@
     remember(`unsent ${key}`, typed || undefined);
   }
 
-  async function submit(): Promise<void> {
+  async function submit(by = send): Promise<void> {
     const sent = text;
     if (disabled || sending || sent.trim() === '') return;
     sending = true;
-    if ((await send(sent)) && text.startsWith(sent)) keep(text.slice(sent.length));
+    if ((await by(sent)) && text.startsWith(sent)) keep(text.slice(sent.length));
     sending = false;
   }
 
@@ -56,13 +60,21 @@
     {label}
   </vscode-text-area>
   <Button label={verb} icon="send" disabled={disabled || text.trim() === ''} onclick={submit} />
+  {#if other && text.trim() !== ''}
+    <p><Button label={other.label} {disabled} onclick={() => submit(other.send)} /></p>
+  {/if}
 </div>
 
 <style>
   div {
     display: flex;
+    flex-wrap: wrap;
     gap: 4px;
     align-items: end;
+  }
+  p {
+    flex-basis: 100%;
+    text-align: end;
   }
   vscode-text-area {
     flex: 1;

@@ -12,6 +12,7 @@ class Store {
   frame = $state.raw<Frame>();
   rows = $state.raw<Held['rows']>(new Map());
   details = $state.raw<Held['details']>(new Map());
+  pending = $state.raw<Held['pending']>(new Map());
   seats = $state.raw<Held['seats']>(new Map());
   events = $state.raw<Held['events']>(new Map());
   loaded = $state(false);

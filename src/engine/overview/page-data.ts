@@ -35,6 +35,16 @@ export interface Detail extends Row {
   readonly referredBy: readonly (Row & { readonly by: string })[];
 }
 
+/** What a comment is on: the fields of the resource that it becomes. */
+export type Place = Readonly<Partial<Record<'file' | 'lines' | 'quote' | 'parent', string>>>;
+
+/** A comment of a review that has not been submitted. No agent can see it yet. */
+export interface Pending {
+  readonly id: string;
+  readonly text: string;
+  readonly place: Place;
+}
+
 export interface SeatRow {
   readonly id: string;
   readonly name: string;
@@ -61,6 +71,7 @@ export interface Holdings {
   readonly rows: Row;
   /** By the reference that was asked for. A text says why there is no detail. */
   readonly details: Detail | string;
+  readonly pending: Pending;
   readonly seats: SeatRow;
   readonly events: RecordEvent;
 }

@@ -1,20 +1,17 @@
 import * as vscode from 'vscode';
 import type { Engine } from '../../engine/engine';
+import type { Place } from '../../engine/overview/page-data';
 import { Refusal } from '../../engine/system/errors';
 import { linesOf } from '../actions/send';
 import { pathOf, resourceAt } from '../files';
 import type { Host } from '../host';
-import { registerReview } from '../review/review';
 import { keeping } from '../typed';
-import { Drafts, type Place } from './drafts';
 import { commentOf, Threads, type ShownComment } from './threads';
 
 /** What the buttons of VS Code's comment widget do. */
 export function registerComments(host: Host): void {
-  const { folders } = host;
-  const drafts = new Drafts(host.context.workspaceState);
-  const threads = new Threads(host, drafts);
-  registerReview(host, drafts);
+  const { folders, drafts } = host;
+  const threads = new Threads(host);
 
   function submitsWith(
     command: string,

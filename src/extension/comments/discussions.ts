@@ -1,8 +1,9 @@
 import type { Engine } from '../../engine/engine';
+import type { Place } from '../../engine/overview/page-data';
 import { textField, type Summary } from '../../engine/record/resource';
 import { parentOf, threadOf, wordsOf } from '../../engine/resources/threads';
 import { comment } from '../../engine/resources/types';
-import type { Draft, Place } from './drafts';
+import type { Draft } from './drafts';
 
 /** One comment, stored (`ref`) or still a draft (`draft`). */
 export interface Remark {

@@ -1,20 +1,15 @@
 import { randomUUID } from 'node:crypto';
 import type * as vscode from 'vscode';
 import type { Engine } from '../../engine/engine';
+import type { Pending, Place } from '../../engine/overview/page-data';
 import { Signal } from '../../engine/system/signal';
 
 const KEY = 'vis.review';
 
-/** What a comment is on: the fields of the resource that it becomes. */
-export type Place = Readonly<Partial<Record<'file' | 'lines' | 'quote' | 'parent', string>>>;
-
-/** A comment of a review that has not been submitted. No agent can see it yet. */
-export interface Draft {
-  readonly id: string;
+/** A pending comment, and the record that it is for. */
+export interface Draft extends Pending {
   readonly root: string;
   readonly env: string;
-  readonly text: string;
-  readonly place: Place;
 }
 
 /** The review under way. It lasts through a reload. */

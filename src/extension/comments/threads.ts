@@ -4,7 +4,6 @@ import { Scheduler } from '../../engine/system/scheduler';
 import { uriOf } from '../files';
 import type { Host } from '../host';
 import { discussionsOf, type Discussion, type Remark } from './discussions';
-import type { Drafts } from './drafts';
 
 const AUTHORS: Readonly<Record<string, string>> = { user: 'You', agent: 'Agent', system: 'Vis' };
 const AFTER_TYPING_MS = 300;
@@ -26,11 +25,8 @@ export class Threads {
   private readonly controller: vscode.CommentController;
   private readonly shown = new Map<string, Shown>();
 
-  constructor(
-    private readonly host: Host,
-    private readonly drafts: Drafts,
-  ) {
-    const { folders } = host;
+  constructor(private readonly host: Host) {
+    const { folders, drafts } = host;
     this.controller = host.own(vscode.comments.createCommentController('vis', 'Vis'));
     this.controller.options = { prompt: 'Reply…', placeHolder: 'Write to the agent' };
     const scheduler = new Scheduler(() => this.refresh(), host.log);
@@ -81,7 +77,7 @@ export class Threads {
   private refresh(): void {
     const keys = new Set<string>();
     for (const engine of this.host.folders.all) {
-      for (const discussion of discussionsOf(engine, this.drafts.of(engine))) {
+      for (const discussion of discussionsOf(engine, this.host.drafts.of(engine))) {
         keys.add(discussion.key);
         this.show(uriOf(engine, discussion.file), discussion);
       }

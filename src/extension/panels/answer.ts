@@ -5,12 +5,14 @@ import { moveTodo } from '../../engine/overview/moves';
 import { Refusal } from '../../engine/system/errors';
 import { isInside } from '../../engine/system/paths';
 import { input, perform } from '../actions/perform';
+import type { Drafts } from '../comments/drafts';
 import { resourceAt, showFile, uriOf } from '../files';
 import type { Ask } from './asks';
 
 /** Does what a page asks of the record or the editor. */
 export async function answer(
   engine: Engine,
+  drafts: Drafts,
   ask: Exclude<Ask, { ask: 'ready' | 'inspect' }>,
 ): Promise<unknown> {
   const { root } = engine;
@@ -19,6 +21,10 @@ export async function answer(
       const { ask: _, ...request } = ask;
       return engine.controller.run(request);
     }
+    case 'add-pending':
+      return drafts.add(engine, ask.text, ask.place);
+    case 'drop-pending':
+      return drafts.remove([ask.id]);
     case 'perform':
       return perform(engine, ask.ref, ask.action);
     case 'move': {

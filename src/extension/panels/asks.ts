@@ -12,6 +12,8 @@ const COMMANDS = [
   'act',
   'approve',
   'reject',
+  'submitReview',
+  'discardReview',
   'changesSinceReview',
   'showChanges',
   'showSeat',
@@ -35,6 +37,12 @@ const ask = z.discriminatedUnion('ask', [
     text: z.optional(text),
     set: z.optional(z.record(name, z.nullable(text))),
   }),
+  z.object({
+    ask: z.literal('add-pending'),
+    text,
+    place: z.partial(z.object({ file: name, lines: name, quote: text, parent: name })),
+  }),
+  z.object({ ask: z.literal('drop-pending'), id: name }),
   /** An action for which the editor asks the user whatever more it needs. */
   z.object({ ask: z.literal('perform'), ref: name, action: name }),
   z.object({

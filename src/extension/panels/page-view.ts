@@ -30,6 +30,7 @@ export class PageView implements vscode.Disposable {
     this.subscriptions = [
       host.folders.onAnything(() => this.scheduler.soon()),
       host.folders.onEvent(() => this.scheduler.soon(20)),
+      host.drafts.changes.on(() => this.scheduler.soon()),
       webview.onDidReceiveMessage((message: unknown) => this.receive(message)),
     ];
     loadApp(webview, host.installation.dist, 'viewer', [root]);
@@ -61,7 +62,7 @@ export class PageView implements vscode.Disposable {
   private async take(ask: Ask): Promise<unknown> {
     if (ask.ask === 'ready') this.feed = new Feed((update) => this.post(update));
     else if (ask.ask === 'inspect') this.inspected = ask.ref;
-    else return answer(this.engine, ask);
+    else return answer(this.engine, this.host.drafts, ask);
     await this.host.folders.ready;
     // This refuses a folder that is no longer open, which the page then shows.
     this.host.folders.at(this.root);
@@ -85,6 +86,10 @@ export class PageView implements vscode.Disposable {
     await feed.send('frame', [['frame', frame]]);
     await feed.send('seats', seatsOf(engine));
     await feed.send('details', detailsOf(engine, page, this.inspected, standingOf));
+    await feed.send(
+      'pending',
+      this.host.drafts.of(engine).map((draft) => [draft.id, draft]),
+    );
     await feed.send('rows', rowsOf(engine, page, standingOf));
     await feed.send('events', eventsOf(engine, page));
     if (!feed.loaded) this.post({ kind: 'loaded' });

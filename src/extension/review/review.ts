@@ -6,7 +6,7 @@ import { whyNot } from '../../engine/resources/manifest';
 import { threadOf, parentOf } from '../../engine/resources/threads';
 import { input } from '../actions/perform';
 import { resourceOf, type Given } from '../actions/targets';
-import type { Draft, Drafts } from '../comments/drafts';
+import type { Draft } from '../comments/drafts';
 import { saveEdits } from '../files';
 import { setContext, type Host } from '../host';
 import { keeping } from '../typed';
@@ -19,8 +19,8 @@ const VERDICTS = {
 type Verdict = keyof typeof VERDICTS;
 
 /** A review gathers comments, and sends them with a verdict as one delivery. */
-export function registerReview(host: Host, drafts: Drafts): void {
-  const { folders } = host;
+export function registerReview(host: Host): void {
+  const { folders, drafts } = host;
   const item = host.own(
     vscode.window.createStatusBarItem('review', vscode.StatusBarAlignment.Left, 18),
   );

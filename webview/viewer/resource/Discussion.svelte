@@ -1,9 +1,10 @@
 <script lang="ts">
   import type { Detail } from '../../../src/engine/overview/page-data';
   import Button from '../../ui/Button.svelte';
-  import Composer from '../../ui/Composer.svelte';
   import { recall, remember } from '../../ui/editor';
   import { store } from '../store.svelte';
+  import CommentBox from './CommentBox.svelte';
+  import PendingComments from './PendingComments.svelte';
   import type { Quoted } from './Quotable.svelte';
   import Reactions from './Reactions.svelte';
   import Thread from './Thread.svelte';
@@ -12,19 +13,12 @@
 
   const { ref, title, body } = $derived(detail.resource);
   let place = $derived(recall<Quoted | undefined>(`quoted ${ref}`, undefined));
-  let composer = $state<Composer>();
+  let box = $state<CommentBox>();
 
   /** Makes the next comment one on this place, or on the whole. */
   export function quote(quoted?: Quoted): void {
     remember(`quoted ${ref}`, (place = quoted));
-    composer?.focus();
-  }
-
-  async function send(text: string): Promise<boolean> {
-    const set = { ...place, parent: ref };
-    const done = await store.ask({ ask: 'request', type: 'comment', action: 'create', text, set });
-    if (done) quote();
-    return done;
+    box?.focus();
   }
 </script>
 
@@ -32,6 +26,7 @@
   <h2 class="caption">Comments</h2>
   <Reactions reactions={detail.reactions} />
   {#each detail.comments as said (said.resource.ref)}<Thread {said} text="{title} {body}" />{/each}
+  <PendingComments on={ref} text="{title} {body}" />
   {#if place}
     <p class="place">
       <q class="clipped muted">{place.quote}</q>
@@ -39,13 +34,21 @@
     </p>
   {/if}
   {#if store.writable}
-    <Composer
-      bind:this={composer}
+    <CommentBox
+      bind:this={box}
       key="on {ref}"
       label="Write a comment"
       verb="Send Comment"
-      {send}
+      place={{ ...place, parent: ref }}
+      sent={() => quote()}
     />
+    {#if store.pending.size > 0}
+      <p class="review">
+        <span class="muted">Review: {store.pending.size} pending</span>
+        <Button primary label="Submit Review" onclick={() => store.command('submitReview')} />
+        <Button label="Discard Review" onclick={() => store.command('discardReview')} />
+      </p>
+    {/if}
   {/if}
 </section>
 
@@ -60,5 +63,12 @@
     display: flex;
     align-items: center;
     justify-content: space-between;
+  }
+  .review {
+    display: flex;
+    flex-wrap: wrap;
+    gap: 6px;
+    align-items: center;
+    justify-content: end;
   }
 </style>

@@ -1,11 +1,12 @@
 <script lang="ts">
-  import { locate } from '../../../src/engine/overview/anchor';
   import type { Said } from '../../../src/engine/overview/page-data';
   import { textField } from '../../../src/engine/record/resource';
   import Button from '../../ui/Button.svelte';
-  import Composer from '../../ui/Composer.svelte';
   import { recall } from '../../ui/editor';
   import { store } from '../store.svelte';
+  import CommentBox from './CommentBox.svelte';
+  import PendingComments from './PendingComments.svelte';
+  import Quote from './Quote.svelte';
   import Saying from './Saying.svelte';
 
   /** `text` is what its quote should be found in. */
@@ -14,29 +15,31 @@
   const { type, ref, completed } = $derived(said.resource);
   const quote = $derived(textField(said.resource, 'quote'));
   let replying = $derived(recall(`unsent ${ref}`, '') !== '');
-  let composer = $state<Composer>();
-  $effect(() => composer?.focus());
+  let box = $state<CommentBox>();
+  let replyButton = $state<Button>();
+  $effect(() => box?.focus());
 
-  async function request(action: string, words?: string): Promise<boolean> {
-    const done = await store.ask({ ask: 'request', type, action, n: ref, text: words });
-    if (done) replying = false;
-    return done;
+  function replied(): void {
+    replying = false;
+    replyButton?.focus();
   }
 </script>
 
 <div class="thread">
-  {#if quote}
-    <blockquote class="muted">
-      {#if !locate(text, quote, 1)}<b>Outdated: </b>{/if}{quote}
-    </blockquote>
-  {/if}
+  <Quote {quote} {text} />
   <Saying row={said} words={said.words}>
     {#if store.writable}
-      <Button icon="reply" label="Reply" onclick={() => (replying = true)} />
+      <Button
+        bind:this={replyButton}
+        icon="reply"
+        label="Reply"
+        onclick={() => (replying = true)}
+      />
       <Button
         icon={completed ? 'issue-reopened' : 'check'}
         label={completed ? 'Reopen' : 'Resolve'}
-        onclick={() => request(completed ? 'reopen' : 'complete')}
+        onclick={() =>
+          store.ask({ ask: 'request', type, action: completed ? 'reopen' : 'complete', n: ref })}
       />
     {/if}
   </Saying>
@@ -44,13 +47,15 @@
       row={reply}
       words={reply.words}
     />{/each}
+  <PendingComments on={ref} {text} />
   {#if replying}
-    <Composer
-      bind:this={composer}
+    <CommentBox
+      bind:this={box}
       key={ref}
       label="Reply"
       verb="Send Reply"
-      send={(words) => request('comment', words)}
+      place={{ parent: ref }}
+      sent={replied}
     />
   {/if}
 </div>
@@ -63,15 +68,5 @@
     padding: 8px 12px 10px;
     border: 1px solid var(--line);
     border-radius: 6px;
-  }
-  blockquote {
-    max-height: 7.5em;
-    margin: 4px 0 0;
-    padding-left: 9px;
-    overflow: hidden;
-    border-left: 3px solid var(--line);
-    background: none;
-    white-space: pre-wrap;
-    overflow-wrap: anywhere;
   }
 </style>
