@@ -38,7 +38,7 @@ export function workbench(page: Page) {
     terminal,
     pick,
     command: (title: string) => quickOpen(`>${title}`, title),
-    openFile: (path: string) => quickOpen(basename(path), basename(path)),
+    openFile: (path: string) => quickOpen(path, basename(path)),
     /** Answers the input box whose title holds `title`. */
     async enter(title: string, text: string) {
       await page.locator('.quick-input-title', { hasText: title }).waitFor();

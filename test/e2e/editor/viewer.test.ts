@@ -33,10 +33,14 @@ beforeAll(async () => {
   });
   git(editor.root, 'add', '-A');
   git(editor.root, 'commit', '-qm', 'Add the sample');
-  await editor.showSidebar();
 });
 afterEach(({ task }) => (task.result?.state === 'fail' ? editor.screenshot(task.name) : undefined));
 afterAll(() => editor?.close());
+
+test('the tree fills its branches, though the record changes as the sidebar first opens', async () => {
+  await Promise.all([editor.vis('pin', 'create', 'Codes are short'), editor.showSidebar()]);
+  await editor.row(/Expire links/).waitFor();
+});
 
 test('every view is sound in the dark, light and high-contrast themes', async () => {
   const themes = {
@@ -268,6 +272,45 @@ test('a review goes as one delivery, its comments follow their text, and a diff 
   await asAgent('plan', 'propose', '2');
   await button(await editor.webview('[data-shape="inbox"]'), 'Approve').click();
   await until(async () => (await shown('plan', 2)).approval === 'approved');
+});
+
+test('a review is written on a page too, and is discarded or submitted there', async () => {
+  await editor.command('View: Close All Editors');
+  const { n } = await editor.vis('doc', 'create', 'Limits', '--brief', 'Ten links a minute.');
+  await asAgent('doc', 'comment', `${n}`, 'Is ten enough?');
+  const page = await open(`doc ${n}`, 'Limits');
+  const box = page.getByRole('textbox', { name: 'Write a comment' });
+  const pending = () => page.locator('.pending .markdown').allInnerTexts();
+  const stored = async () => JSON.stringify(await editor.vis('comment', 'list'));
+  async function write(text: string, verb: string) {
+    await box.fill(text);
+    await button(page, verb).click();
+    await expect.poll(() => box.inputValue()).toBe('');
+  }
+
+  await write('Never mind', 'Start Review');
+  await button(page, 'Discard Review').click();
+  await editor.page.locator('.monaco-dialog-box').getByRole('button', { name: 'Discard' }).click();
+  await expect.poll(pending).toEqual([]);
+
+  await write('A slip', 'Start Review');
+  await write('Per user?', 'Add to Review');
+  await button(page, 'Delete Pending Comment').first().click();
+  await button(page, 'Reply').press('Enter');
+  await page.getByRole('textbox', { name: 'Reply' }).fill('Make it twenty');
+  await page.getByRole('textbox', { name: 'Reply' }).press('Enter');
+  await expect.poll(pending).toEqual(['Make it twenty', 'Per user?']);
+  await page.locator('vscode-button[title="Reply"]:focus-within').waitFor({ state: 'attached' });
+  await looksRight(page, 'review-on-page');
+  expect(await stored()).not.toMatch(/twenty|Per user/);
+
+  await button(page, 'Submit Review').click();
+  await editor.pick('Comment');
+  await editor.enter('Comment', '');
+  await page.locator('.thread:has-text("Is ten") .saying', { hasText: 'twenty' }).waitFor();
+  await page.locator('.thread', { hasText: 'Per user?' }).waitFor();
+  await expect.poll(pending).toEqual([]);
+  expect(await stored()).not.toMatch(/Never mind|A slip/);
 });
 
 test('finished work opens as a diff, on which one can comment and send a selection', async () => {
