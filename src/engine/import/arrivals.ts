@@ -3,7 +3,7 @@ import { readBack } from '../record/decode';
 import { newFile } from '../record/encode';
 import { BrokenFile } from '../record/limits';
 import { makeStem } from '../record/names';
-import { stemOf, textField, type Summary, type Value } from '../record/resource';
+import { stemOf, textField, type Summary } from '../record/resource';
 import type { Environment } from '../resources/environment';
 import type { Item, Source } from './source';
 
@@ -18,15 +18,8 @@ export interface Arrival {
 
 type Place = Pick<Arrival, 'n' | 'stem'> & { readonly known: boolean };
 
-type Likeness = (origin: string, title: string, created: Value) => string | null;
-
-/** What an item shares with the resource that it became, the surest first. */
-const LIKENESSES: readonly Likeness[] = [
-  (origin, title) => JSON.stringify([origin, title]),
-  (origin, _, created) => JSON.stringify([origin, created]),
-  (origin, title, created) =>
-    created ? JSON.stringify([origin.split('/')[0], title, created]) : null,
-];
+/** The origin of one of Backlog.md's drafts. */
+const DRAFT = /\/draft-\d+$/i;
 
 /** Decides the file of each item. It writes nothing. */
 export function arrivalsOf(
@@ -81,24 +74,38 @@ function place(items: Item[], into: Environment, type: string, places: Map<Item,
 
 /**
  * Ids repeat and titles change, so an origin counts with the same title, or else the same date. A
- * draft gets a new id when it is promoted, so both together count without one.
+ * promoted draft has a new id, and may have left its old one to another, so it needs both.
  */
 function importedBefore(items: readonly Item[], present: readonly Summary[]): Map<Item, Summary> {
+  const byOrigin = new Map<string, Summary[]>();
+  for (const resource of present) {
+    const origin = textField(resource, 'imported');
+    if (origin) byOrigin.set(origin, [...(byOrigin.get(origin) ?? []), resource]);
+  }
+  const drafts = [...byOrigin].flatMap(([origin, all]) => (DRAFT.test(origin) ? all : []));
   const matches = new Map<Item, Summary>();
   const unmatched = new Set(present);
-  for (const likeness of LIKENESSES) {
-    const alike = new Map<string | null, Summary[]>();
-    for (const resource of unmatched) {
-      const origin = textField(resource, 'imported');
-      const key = origin && likeness(origin, resource.title, resource.created);
-      if (key) alike.set(key, [...(alike.get(key) ?? []), resource]);
-    }
+  const match = (among: (item: Item) => Summary[], ...tests: (typeof sameTitle)[]): void => {
     for (const item of items.filter((each) => !matches.has(each))) {
-      const match = alike.get(likeness(item.origin, item.title, item.set.created ?? null))?.shift();
-      if (match && unmatched.delete(match)) matches.set(item, match);
+      const found = among(item).find(
+        (resource) => unmatched.has(resource) && tests.every((isSame) => isSame(item, resource)),
+      );
+      if (found && unmatched.delete(found)) matches.set(item, found);
     }
-  }
+  };
+  const ofOrigin = ({ origin }: Item): Summary[] => byOrigin.get(origin) ?? [];
+  match(ofOrigin, sameTitle);
+  match(({ origin }) => (DRAFT.test(origin) ? [] : drafts), sameTitle, sameDate);
+  match(ofOrigin, sameDate);
   return matches;
+}
+
+function sameTitle(item: Item, { title }: Summary): boolean {
+  return title === item.title;
+}
+
+function sameDate(item: Item, { created }: Summary): boolean {
+  return created === (item.set.created ?? null);
 }
 
 /** The key follows from the item, so references hold when a run that was cut short is repeated. */

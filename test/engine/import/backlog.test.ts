@@ -121,20 +121,26 @@ test('a task that was moved or renamed since is known again, and a new one links
   expect(titled('B').data.after).toEqual([titled('Renamed here').ref]);
 });
 
-test('a draft that was promoted since is known again, and a namesake of another day is new', async () => {
+test('a promoted draft is known again, and neither its id’s next owner nor a namesake is lost', async () => {
   const { run } = mover();
-  const [draft, date] = ['drafts/draft-1 - A.md', 'created_date: 2025-06-01'];
-  const folder = scratch({ [draft]: task('draft-1', 'A', date), 'tasks/.keep': '' });
+  const date = 'created_date: 2025-06-01';
+  const before = {
+    'drafts/draft-1 - A.md': task('draft-1', 'A', date),
+    'tasks/task-2 - C.md': task('task-2', 'C', date),
+  };
+  const folder = scratch(before);
   await run(folder);
-  rmSync(join(folder, draft));
+  for (const file of Object.keys(before)) rmSync(join(folder, file));
   writeFiles(folder, {
+    'drafts/draft-1 - B.md': task('draft-1', 'B', date),
     'tasks/task-7 - A.md': task('task-7', 'A', 'created_date: 2025-07-01'),
     'tasks/task-8 - A.md': task('task-8', 'A', date),
+    'tasks/task-9 - C.md': task('task-9', 'C', date),
   });
-  expect(await run(folder)).toMatchObject({
-    imported: [{ file: 'tasks/task-7 - A.md' }],
-    present: [{ file: 'tasks/task-8 - A.md', n: 1 }],
-  });
+  const { imported, present } = await run(folder);
+  expect(present).toMatchObject([{ file: 'tasks/task-8 - A.md' }]);
+  expect(imported).toHaveLength(3);
+  expect((await run(folder)).imported).toEqual([]);
 });
 
 test('a run that was cut short is finished by the next, with its references whole', async () => {
