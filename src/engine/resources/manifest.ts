@@ -42,7 +42,7 @@ const SHARED: Readonly<Record<SharedAction, Shared>> = {
   unreference: { help: 'Remove such a link', text: required('type/n') },
   delete: { help: 'Hide it; it can be restored' },
   restore: { help: 'Bring it back' },
-  'force-delete': { help: 'Remove its file for good', by: 'user' },
+  'force-delete': { help: 'Remove its file for good, and delete its comments', by: 'user' },
 };
 
 export const SHARED_ACTIONS = Object.keys(SHARED) as SharedAction[];

@@ -20,23 +20,21 @@ export function threadOf(environment: Environment, resource: Summary): Summary {
 
 /** Oldest first. */
 export function commentsOn(environment: Environment, resource: Summary): Summary[] {
-  return childrenOf(environment, comment.name, resource);
+  return childrenOf(environment, comment.name, resource).filter(isLive);
 }
 
 export function reactionsOn(environment: Environment, resource: Summary): Summary[] {
-  return childrenOf(environment, reaction.name, resource);
+  return childrenOf(environment, reaction.name, resource).filter(isLive);
 }
 
 /** The comments and reactions on a resource, and the replies and reactions to those comments. */
 export function attachedTo(environment: Environment, resource: Summary): Summary[] {
-  const on = (each: Summary): Summary[] => [
-    ...commentsOn(environment, each),
-    ...reactionsOn(environment, each),
-  ];
+  const on = (each: Summary): Summary[] =>
+    [comment, reaction].flatMap(({ name }) => childrenOf(environment, name, each));
   // A set's loop takes in what is added, and ends even if hand-made parents form a ring.
   const found = new Set([resource]);
   for (const each of found) for (const child of on(each)) found.add(child);
-  return [...found].filter(({ ref }) => ref !== resource.ref);
+  return [...found].filter((each) => isLive(each) && each.ref !== resource.ref);
 }
 
 /** Short words are all title. Longer ones are kept whole as the body, under a title cut from them. */
@@ -73,12 +71,14 @@ export function inbox(environment: Environment): Summary[] {
     });
 }
 
+function isLive({ deleted }: Summary): boolean {
+  return deleted === null;
+}
+
 function childrenOf(environment: Environment, type: string, resource: Summary): Summary[] {
   return environment
     .all(type)
-    .filter(
-      (child) => child.deleted === null && textField(child, 'parent')?.startsWith(resource.type),
-    )
+    .filter((child) => textField(child, 'parent')?.startsWith(resource.type))
     .filter((child) => parentOf(environment, child)?.ref === resource.ref)
     .sort(byAge);
 }

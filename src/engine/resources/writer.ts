@@ -90,7 +90,7 @@ export class Writer implements Transaction {
     const collection = this.environment.collection(type.name);
     const n = collection.nextNumber();
     const { title = '', body = order.brief } = wording(type, order);
-    const fields = storedFields(type, order);
+    const fields = this.threaded(type, storedFields(type, order));
     const author = 'author' in type.fields && { author: this.caller.actor };
     const text = newFile({
       set: { n, title, type: type.name, ...author, ...fields, created: now() },
@@ -143,12 +143,11 @@ export class Writer implements Transaction {
 
   /** Makes a comment or a reaction, which is a resource of its own that refers to `target`. */
   private attach(type: ResourceType, order: Order, target: Resource): Resource {
-    const parent = type === comment ? threadOf(this.environment, target) : target;
     this.apply({
       ...order,
       type: type.name,
       action: 'create',
-      set: { ...order.set, parent: parent.ref },
+      set: { ...order.set, parent: target.ref },
     });
     return target;
   }
@@ -158,6 +157,13 @@ export class Writer implements Transaction {
       ({ title, data }) => title === order.text && data.author === this.caller.actor,
     );
     return given ? target : this.attach(reaction, order, target);
+  }
+
+  /** Threads are flat: an answer to a reply joins that reply's thread. */
+  private threaded(type: ResourceType, fields: Record<string, Value>): Record<string, Value> {
+    const { parent } = fields;
+    const on = type === comment && typeof parent === 'string' && this.environment.resolve(parent);
+    return on ? { ...fields, parent: threadOf(this.environment, on).ref } : fields;
   }
 
   /** A comment's file is named for what it is on, so that `.gitignore` can treat both alike. */

@@ -63,7 +63,7 @@ async function ask(
     case 'unreference':
       return words(await vscode.window.showQuickPick(resource.refs, { title }));
     case 'force-delete': {
-      const question = `Remove the file of ${labelOf(resource)} for good?`;
+      const question = `Remove the file of ${labelOf(resource)} for good, and delete its comments?`;
       return (await vscode.window.showWarningMessage(question, { modal: true }, 'Remove')) && {};
     }
     default:

@@ -52,10 +52,21 @@ test('removing a resource deletes what was said on it, and leaves no reference d
   await user('comment react 2', '👍');
   await user('doc react 1', '👍');
   await user('doc comment 2', 'Elsewhere');
+  await user('comment delete 1');
   await user('doc force-delete 1');
   expect(danglingReferences(environment())).toEqual([]);
   expect(inbox(environment()).map(({ title }) => title)).toEqual(['Elsewhere']);
-  expect((await user('comment restore 1')).title).toBe('First');
+  expect(environment().open('comment')).toHaveLength(1);
+  expect((await user('comment restore 2')).title).toBe('Second');
+});
+
+test('an answer to a reply joins its thread, however it is made', () => {
+  const { json } = scratchRecord({ 'doc/001.md': '# Doc' });
+  json(['doc', 'comment', '1', 'First']);
+  json(['comment', 'reply', '1', 'Second']);
+  json(['comment', 'reply', '2', 'Third']);
+  json(['comment', 'create', 'Fourth', '--set', 'parent=comment/2']);
+  expect(json(['comment', 'show', '1']).comments).toHaveLength(3);
 });
 
 test.each([
