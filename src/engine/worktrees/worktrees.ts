@@ -114,7 +114,8 @@ export class Worktrees {
 
   /** Makes this process the one that answers for a worktree, unless a live one does. */
   own(id: string): boolean {
-    const release = tryLock(join(this.folderOf(id), 'owner'));
+    // Its owner may be removing the folder just now.
+    const release = ifExists(() => tryLock(join(this.folderOf(id), 'owner')));
     if (release) this.owned.set(id, release);
     return release !== undefined;
   }
@@ -130,7 +131,10 @@ export class Worktrees {
     try {
       // Git is the faster at deleting, but refuses a worktree that is half made or damaged.
       if (existsSync(parent.top)) {
-        await tryGit(parent, ['worktree', 'remove', '--force', '--force', checkout.top]);
+        // With the last worktree it removes their folder, which would fail an `add` beside it.
+        await this.files(parent).locked(() =>
+          tryGit(parent, ['worktree', 'remove', '--force', '--force', checkout.top]),
+        );
       }
       for (const path of [checkout.top, checkout.gitDir]) await removeAll(path);
       await this.forget(worktree);

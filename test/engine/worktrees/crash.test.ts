@@ -6,6 +6,9 @@ import { join } from 'node:path';
 import { buildSync } from 'esbuild';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { isRunning } from '../../../src/engine/system/process';
+import { findCheckout } from '../../../src/engine/worktrees/checkout';
+import { WorkingTree } from '../../../src/engine/worktrees/working-tree';
+import { forkState } from '../../../src/engine/worktrees/worktrees';
 import { scratch } from '../../support/fixtures';
 import { git, makeScratch, writeFiles } from '../../support/scratch';
 import { forksOf, hangingCommand, read, repository } from './repository';
@@ -62,6 +65,22 @@ test('a durable fork outlives a sweep, and is found again', async () => {
   await forks.sweep();
   await forks.find(id)!.land();
   expect(read(root, 'a.txt')).toBe('later');
+});
+
+// Git fails to add a worktree while it removes the last other one.
+test('a fork is not removed while another is being added', async () => {
+  const { root, home, child, expectNoForks } = repository(FILES);
+  const [fork, elsewhere] = [await child(), repository(FILES)];
+  const files = new WorkingTree((await findCheckout(root))!, forkState(home));
+  const { removing } = await files.locked(async () => {
+    const removing = fork.remove();
+    // This takes several times as long as a removal that does not wait.
+    await (await elsewhere.child()).remove();
+    expect(read(fork.folder, 'a.txt')).toBe('a');
+    return { removing };
+  });
+  await removing;
+  expectNoForks();
 });
 
 test('a durable fork that a crash kept from being written down is swept, but only by its own workspace', async () => {
