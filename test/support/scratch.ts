@@ -9,7 +9,17 @@ export const installation = { dist: join(project, 'dist'), node: process.execPat
 /** A new folder, and the function that removes it. In a test, prefer `scratch` in fixtures.ts. */
 export function makeScratch() {
   const path = realpathSync(mkdtempSync(join(tmpdir(), 'vis-')));
-  return { path, remove: () => rmSync(path, { recursive: true, force: true, maxRetries: 5 }) };
+  return { path, remove: () => removeFolder(path) };
+}
+
+/** A hook may outlive its agent and add a file, which the retries of `rmSync` do not look for. */
+function removeFolder(path: string, attempts = 10) {
+  try {
+    rmSync(path, { recursive: true, force: true, maxRetries: 2 });
+  } catch (error) {
+    if (attempts === 1) throw error;
+    removeFolder(path, attempts - 1);
+  }
 }
 
 export function writeFiles(folder: string, files: Record<string, string | Buffer>) {
