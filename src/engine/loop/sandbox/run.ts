@@ -32,8 +32,6 @@ const LOST = 'Its variables are gone; the next block starts in a new Python.';
 export class Run {
   private output = '';
   private stopped?: 'timeout' | 'cancelled';
-  /** Whether Python has yet to be told to stop. */
-  private interruptDue = false;
   private clock?: Clock;
   private tick?: NodeJS.Timeout;
   private grace?: NodeJS.Timeout;
@@ -85,9 +83,7 @@ export class Run {
       case 'print':
         return this.print(message.text);
       case 'pulse':
-        python.answer(this.interruptDue);
-        this.interruptDue = false;
-        return;
+        return python.answer(this.stopped !== undefined);
       case 'wait':
         clearTimeout(this.tick);
         this.tick = setTimeout(
@@ -149,7 +145,6 @@ export class Run {
     this.stopped = why;
     this.over.abort();
     if (!this.clock) return;
-    this.interruptDue = true;
     this.python.send({ type: 'interrupt' });
     this.grace = setTimeout(
       () => this.python.kill('Python did not stop, and was ended.'),

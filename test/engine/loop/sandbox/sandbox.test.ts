@@ -92,13 +92,31 @@ describe('limits', () => {
     async (code) => {
       holdTime();
       // Once the result is on its way, so that the time runs out in the code under test.
-      reached = () => void setImmediate(() => vi.advanceTimersToNextTimer());
+      reached = () => void setImmediate(() => vi.advanceTimersByTime(120_000));
       const result = await run(`kept = 5\nprint("so far")\nawait reach()\n${code}`);
       expect(result).toMatchObject({ status: 'timeout', output: 'so far\n' });
       expect(result.error).toContain('Variables are kept');
       expect(await printed('print(kept)')).toBe('5');
     },
   );
+
+  test.each([
+    'while True: await asyncio.sleep(0)',
+    'while True: await asyncio.gather(echo(1), echo(2))',
+    'class Slow:\n  def __del__(self):\n    while True: pass\nawait asyncio.sleep(0); Slow()\nwhile True: pass',
+  ])('Stop leaves Python whole, wherever it finds %j', async (code) => {
+    holdTime();
+    for (let round = 0; round < 10; round++) {
+      const stop = new AbortController();
+      reached = () => void setImmediate(() => stop.abort());
+      const result = await run(
+        `kept = ${round}\nasyncio.create_task(reach())\n${code}`,
+        stop.signal,
+      );
+      expect(result).toMatchObject({ status: 'cancelled', output: '' });
+      expect(await printed('print((await echo(kept))["a"])')).toBe(`${round}`);
+    }
+  });
 
   test('the clock stands still for the user and for children', async () => {
     holdTime();

@@ -8,6 +8,8 @@ import time
 from collections.abc import Callable, Iterable
 from typing import Any
 
+import vis_stop
+
 send_line: Callable[[str], None]
 receive_line: Callable[[], str]
 ask_line: Callable[[str], str]
@@ -55,9 +57,9 @@ def wait(seconds: float | None) -> None:
     if seconds is not None:
         send(type="wait", ms=seconds * 1000)
     message = json.loads(receive_line())
-    # The host says yes only once, here or between two instructions.
+    # The message may be left over from an earlier block.
     if message["type"] == "interrupt" and ask(type="pulse"):
-        raise KeyboardInterrupt
+        vis_stop.raise_once()
     future = _calls.pop(message.get("id"), None)
     if future and not future.done():
         future.set_result(message)
@@ -77,6 +79,8 @@ class Loop(asyncio.BaseEventLoop):
         self._selector = self
 
     def select(self, timeout: float | None) -> None:
+        if vis_stop.due:
+            vis_stop.raise_once()
         if timeout != 0:
             wait(timeout)
 

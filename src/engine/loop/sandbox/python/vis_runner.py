@@ -26,6 +26,7 @@ from collections.abc import Callable
 
 import vis_files
 import vis_host
+import vis_stop
 from vis_output import Output
 
 MAX_TRACEBACK = 8000
@@ -34,7 +35,6 @@ NO_PROCESSES = "This Python has no processes, threads or network. Use `await she
 loop = vis_host.Loop()
 output = Output()
 numbers = itertools.count(1)
-interruptible = False
 declared: dict[str, str] = {}
 # The host's functions are built-ins, so a variable that hides one does not destroy it.
 own_builtins: dict[str, object] = dict(vars(builtins))
@@ -53,7 +53,8 @@ def connect(send: Callable, receive: Callable, ask: Callable) -> None:
     asyncio.run = lambda coroutine, **_: loop.run_until_complete(coroutine)
     asyncio.sleep = asyncio.tasks.sleep
     time.sleep = vis_host.sleep
-    signal.signal(signal.SIGINT, _interrupt)
+    signal.signal(signal.SIGINT, vis_stop.on_signal)
+    sys.unraisablehook = vis_stop.on_unraisable
     os.system = _no_processes
     shutil._rmtree_impl = shutil._rmtree_unsafe
     sys.dont_write_bytecode = True
@@ -65,13 +66,12 @@ def connect(send: Callable, receive: Callable, ask: Callable) -> None:
 
 def run(line: str) -> str | None:
     """Returns what went wrong, for the model to read."""
-    global interruptible
+    vis_stop.reset()
     request = json.loads(line)
     output.start(request["maxOutput"])
     sys.stdin, sys.stdout, sys.stderr = io.StringIO(), output, output
     try:
         try:
-            interruptible = True
             vis_files.mounts = request["mounts"]
             os.chdir(request["cwd"])
             importlib.invalidate_caches()
@@ -79,17 +79,11 @@ def run(line: str) -> str | None:
             _execute(request["code"])
             vis_files.save_open_files()
         finally:
-            interruptible = False
             _cancel_tasks()
     except BaseException as error:
         return None if isinstance(error, SystemExit) and not error.code else _describe(error)
     finally:
         output.finish()
-
-
-def _interrupt(*_: object) -> None:
-    if interruptible:
-        raise KeyboardInterrupt
 
 
 def _format_warning(message: Warning, category: type, filename: str, line: int, *_: object) -> str:
@@ -129,6 +123,10 @@ def _cancel_tasks() -> None:
     tasks = asyncio.all_tasks(loop)
     for task in tasks:
         task.cancel()
+    if vis_stop.raised:
+        # The run that was cut short may have left its callback, which would stop the next.
+        loop.stop()
+        loop.run_forever()
     if tasks:
         loop.run_until_complete(asyncio.gather(*tasks, return_exceptions=True))
 
