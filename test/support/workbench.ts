@@ -10,14 +10,18 @@ export function workbench(page: Page) {
   const status = (id = 'seat') => page.locator(`.statusbar-item[id="vis.vis.${id}"]`);
   const terminal = () => page.locator('.terminal-wrapper.active .xterm-rows');
 
+  /** A closed quick pick keeps its rows, and the next one reuses them for other choices. */
+  const choice = (label: string | RegExp) =>
+    page.locator('.quick-input-list .monaco-list-row:visible', { hasText: label }).first();
+
   /** Chooses from the open quick pick. */
   async function pick(label: string | RegExp) {
-    await page.locator('.quick-input-list .monaco-list-row', { hasText: label }).first().click();
+    await choice(label).click();
   }
 
   /** A webview may take the focus in mid-word, and a search may predate a new file. */
   async function quickOpen(typed: string, label: string) {
-    const row = page.locator('.quick-input-list .monaco-list-row', { hasText: label }).first();
+    const row = choice(label);
     const soon = { timeout: 3000 };
     async function attempt() {
       if (await quickInput.isVisible()) await quickInput.press('Escape', soon);
