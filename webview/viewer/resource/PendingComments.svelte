@@ -4,7 +4,7 @@
   import Icon from '../../ui/Icon.svelte';
   import Prose, { rendered } from '../Prose.svelte';
   import { store } from '../store.svelte';
-  import Quote from './Quote.svelte';
+  import CommentCard from './CommentCard.svelte';
 
   /** `text` is what their quotes should be found in. */
   let { on, text }: { on: string; text: string } = $props();
@@ -13,8 +13,7 @@
 </script>
 
 {#each own as { id, text: words, place } (id)}
-  <div class="pending">
-    <Quote quote={place.quote} {text} />
+  <CommentCard kind="pending" quote={place.quote} {text}>
     <p>
       <Icon name="comment-draft" />
       <b>Pending</b>
@@ -25,18 +24,10 @@
       />
     </p>
     <Prose html={rendered(words, place.file ?? '').html} />
-  </div>
+  </CommentCard>
 {/each}
 
 <style>
-  .pending {
-    display: grid;
-    grid-template-columns: minmax(0, 1fr);
-    gap: 4px;
-    padding: 8px 12px 10px;
-    border: 1px dashed var(--line);
-    border-radius: 6px;
-  }
   p {
     display: flex;
     gap: 6px;

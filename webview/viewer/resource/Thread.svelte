@@ -5,8 +5,8 @@
   import { recall } from '../../ui/editor';
   import { store } from '../store.svelte';
   import CommentBox from './CommentBox.svelte';
+  import CommentCard from './CommentCard.svelte';
   import PendingComments from './PendingComments.svelte';
-  import Quote from './Quote.svelte';
   import Saying from './Saying.svelte';
 
   /** `text` is what its quote should be found in. */
@@ -25,8 +25,7 @@
   }
 </script>
 
-<div class="thread">
-  <Quote {quote} {text} />
+<CommentCard kind="thread" {quote} {text}>
   <Saying row={said} words={said.words}>
     {#if store.writable}
       <Button
@@ -58,15 +57,4 @@
       sent={replied}
     />
   {/if}
-</div>
-
-<style>
-  .thread {
-    display: grid;
-    grid-template-columns: minmax(0, 1fr);
-    gap: 8px;
-    padding: 8px 12px 10px;
-    border: 1px solid var(--line);
-    border-radius: 6px;
-  }
-</style>
+</CommentCard>

@@ -1,0 +1,49 @@
+<!-- @component The frame of a thread or a pending comment, under what it quotes. -->
+<script lang="ts">
+  import type { Snippet } from 'svelte';
+  import { locate } from '../../../src/engine/overview/anchor';
+
+  interface Props {
+    kind: 'thread' | 'pending';
+    quote?: string | null;
+    /** What the quote should be found in. */
+    text: string;
+    children: Snippet;
+  }
+
+  let { kind, quote, text, children }: Props = $props();
+</script>
+
+<div class={kind}>
+  {#if quote}
+    <blockquote class="muted">
+      {#if !locate(text, quote, 1)}<b>Outdated: </b>{/if}{quote}
+    </blockquote>
+  {/if}
+  {@render children()}
+</div>
+
+<style>
+  div {
+    display: grid;
+    grid-template-columns: minmax(0, 1fr);
+    gap: 8px;
+    padding: 8px 12px 10px;
+    border: 1px solid var(--line);
+    border-radius: 6px;
+  }
+  .pending {
+    gap: 4px;
+    border-style: dashed;
+  }
+  blockquote {
+    max-height: 7.5em;
+    margin: 4px 0 0;
+    padding-left: 9px;
+    overflow: hidden;
+    border-left: 3px solid var(--line);
+    background: none;
+    white-space: pre-wrap;
+    overflow-wrap: anywhere;
+  }
+</style>
