@@ -12,16 +12,16 @@ export function workbench(page: Page) {
 
   /** A closed quick pick keeps its rows, and the next one reuses them for other choices. */
   const choice = (label: string | RegExp) =>
-    page.locator('.quick-input-list .monaco-list-row:visible', { hasText: label }).first();
+    page.locator('.quick-input-list .monaco-list-row:visible', { hasText: label });
 
   /** Chooses from the open quick pick. */
   async function pick(label: string | RegExp) {
-    await choice(label).click();
+    await choice(label).first().click();
   }
 
   /** A webview may take the focus in mid-word, and a search may predate a new file. */
   async function quickOpen(typed: string, label: string) {
-    const row = choice(label);
+    const row = choice(label).first();
     const soon = { timeout: 3000 };
     async function attempt() {
       if (await quickInput.isVisible()) await quickInput.press('Escape', soon);
@@ -40,6 +40,7 @@ export function workbench(page: Page) {
   return {
     status,
     terminal,
+    choice,
     pick,
     command: (title: string) => quickOpen(`>${title}`, title),
     openFile: (path: string) => quickOpen(path, basename(path)),

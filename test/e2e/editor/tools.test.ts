@@ -36,12 +36,9 @@ async function search(words: string) {
   await editor.enter('Search the Record', words);
 }
 
-const choice = (text: string) =>
-  editor.page.locator('.quick-input-list .monaco-list-row', { hasText: text });
-
 test('Doctor mends a duplicate, and opens a file that it cannot mend, which has a schema', async () => {
   await editor.command('Vis: Doctor');
-  await choice('"/no/codex" was not found').waitFor();
+  await editor.choice('"/no/codex" was not found').waitFor();
   await editor.pick('Mend What Is Safe');
   await editor.page.locator('.quick-input-title', { hasText: 'Mended 2' }).waitFor();
   expect((await editor.vis('doc', 'show', '2')).title).toBe('Theirs');
@@ -57,8 +54,9 @@ test('Doctor mends a duplicate, and opens a file that it cannot mend, which has 
 test('Import asks first, brings the folder in, and names what it left out', async () => {
   await editor.command('Vis: Import…');
   await editor.pick('Backlog.md');
-  await choice('backlog')
-    .and(choice('').filter({ hasNotText: 'Backlog.md' }))
+  await editor
+    .choice('backlog')
+    .and(editor.choice('').filter({ hasNotText: 'Backlog.md' }))
     .waitFor();
   await editor.page.locator('.quick-input-widget').getByRole('button', { name: 'OK' }).click();
   const dialog = editor.page.locator('.monaco-dialog-box', { hasText: 'Import 13 files?' });
