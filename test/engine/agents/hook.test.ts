@@ -30,7 +30,8 @@ function seat(mode = 'lenient') {
       env: { VIS_SEAT_FOLDER: folder },
     });
     expect(status).toBe(0);
-    return JSON.parse(stdout.toString().trim() || '{}').hookSpecificOutput ?? {};
+    const reply = stdout.toString().trim();
+    return reply ? JSON.parse(reply).hookSpecificOutput : {};
   };
   return {
     workspace,
