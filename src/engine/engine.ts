@@ -1,8 +1,8 @@
 import type { AgentKind, AgentProvider } from './agents/agent';
-import { deliveries, type Delivery } from './driver/deliveries';
-import { PACE, type Pace } from './driver/pace';
-import { Post } from './driver/post';
-import { Seats } from './driver/seats';
+import { deliveries, type Delivery } from './seats/deliveries';
+import { PACE, type Pace } from './seats/pace';
+import { Post } from './seats/post';
+import { Seats } from './seats/seats';
 import { FEATURES } from './features';
 import { FeatureDuties } from './features/duties';
 import { LiveRecord, type Change } from './live-record';

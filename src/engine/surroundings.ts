@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { driverLock, liveSeats, seatsFolder } from './driver/seat-file';
+import { driverLock, liveSeats, seatsFolder } from './seats/seat-file';
 import { autoPath } from './resources/auto';
 import type { Environment } from './resources/environment';
 import { fileStamp } from './system/files';

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { Forks } from '../../src/engine/worktrees/forks';
+import { Forks } from '../../src/engine/forks/forks';
 import { git, makeScratch, writeFiles } from '../support/scratch';
 import { median, ms, type Row, time } from './measure';
 

@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { configOf } from '../../src/engine/loop/config/config';
+import { configOf } from '../../src/engine/config/config';
 import { openToolbox } from '../../src/engine/loop/tools/open-toolbox';
 import { git, installation, makeScratch, writeFiles } from '../support/scratch';
 import { median, medianTime, ms, type Row } from './measure';

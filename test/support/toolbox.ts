@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeEach, onTestFinished } from 'vitest';
-import { configOf } from '../../src/engine/loop/config/config';
+import { configOf } from '../../src/engine/config/config';
 import type { Approval, ToolboxOptions, Verdict } from '../../src/engine/loop/toolbox';
 import { openToolbox } from '../../src/engine/loop/tools/open-toolbox';
 import { installation, makeScratch, writeFiles } from './scratch';

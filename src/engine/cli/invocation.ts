@@ -1,5 +1,5 @@
 import type { CommanderError } from 'commander';
-import { readSeat } from '../driver/seat-file';
+import { readSeat } from '../seats/seat-file';
 import type { Controller } from '../resources/controller';
 import { Refusal } from '../system/errors';
 import type { Installation } from '../system/installation';

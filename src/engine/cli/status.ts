@@ -1,6 +1,6 @@
-import { readSeats, type Seat } from '../driver/seat-file';
-import { phaseOf } from '../features/plans/phases';
-import { Readiness } from '../features/todos/readiness';
+import { readSeats, type Seat } from '../seats/seat-file';
+import { phaseOf } from '../workflow/phases';
+import { Readiness } from '../workflow/readiness';
 import type { Summary } from '../record/resource';
 import { isAuto } from '../resources/auto';
 import type { Controller } from '../resources/controller';

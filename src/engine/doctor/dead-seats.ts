@@ -1,7 +1,7 @@
-import { PACE } from '../driver/pace';
-import { Post } from '../driver/post';
-import { readSeat, readSeats } from '../driver/seat-file';
-import { Seats } from '../driver/seats';
+import { PACE } from '../seats/pace';
+import { Post } from '../seats/post';
+import { readSeat, readSeats } from '../seats/seat-file';
+import { Seats } from '../seats/seats';
 import { FEATURES } from '../features';
 import { FeatureDuties } from '../features/duties';
 import { labelOf, textField } from '../record/resource';

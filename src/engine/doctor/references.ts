@@ -1,4 +1,4 @@
-import { cycleThrough } from '../features/todos/cycles';
+import { cycleThrough } from '../workflow/cycles';
 import { labelOf, listField, type Summary } from '../record/resource';
 import type { Environment } from '../resources/environment';
 import type { Finding } from './finding';

@@ -1,4 +1,4 @@
-import { nextStep, phaseOf } from '../features/plans/phases';
+import { nextStep, phaseOf } from '../workflow/phases';
 import { advance } from '../features/plans/plans';
 import { labelOf } from '../record/resource';
 import type { Controller } from '../resources/controller';

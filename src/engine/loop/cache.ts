@@ -1,5 +1,5 @@
 import { freemem, totalmem } from 'node:os';
-import type { Config } from './config/config';
+import type { Config } from '../config/config';
 import type { LiveSession } from './live-session';
 
 export interface CacheMetrics {

@@ -1,5 +1,5 @@
 import { messageOf, Refusal } from '../system/errors';
-import type { Config } from './config/config';
+import type { Config } from '../config/config';
 import type { Router } from './router/router';
 import type { Store } from './sessions/store';
 import type { Toolbox, ToolboxHost, ToolboxOptions } from './toolbox';

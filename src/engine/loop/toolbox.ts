@@ -1,7 +1,7 @@
 import type { Installation } from '../system/installation';
 import type { Log } from '../system/log';
-import type { Config } from './config/config';
-import type { Variables } from './config/variables';
+import type { Config } from '../config/config';
+import type { Variables } from '../config/variables';
 import type { CodeBlock, Extension, ExtensionContext, ModelQuestion } from './extensions/api';
 
 /**

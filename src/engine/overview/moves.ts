@@ -1,4 +1,4 @@
-import { Readiness } from '../features/todos/readiness';
+import { Readiness } from '../workflow/readiness';
 import { isOpen, labelOf } from '../record/resource';
 import type { Controller } from '../resources/controller';
 import { Refusal } from '../system/errors';

@@ -1,6 +1,6 @@
-import type { Delivery } from '../driver/deliveries';
-import { phaseOf } from '../features/plans/phases';
-import { Readiness, type Hold } from '../features/todos/readiness';
+import type { Delivery } from '../seats/deliveries';
+import { phaseOf } from '../workflow/phases';
+import { Readiness, type Hold } from '../workflow/readiness';
 import { isOpen, textField, type Summary } from '../record/resource';
 import type { Environment } from '../resources/environment';
 import type { RunView } from '../runs/run-view';

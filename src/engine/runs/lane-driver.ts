@@ -1,12 +1,12 @@
 import { existsSync } from 'node:fs';
-import type { Seat } from '../driver/seat-file';
-import type { Seats } from '../driver/seats';
-import { Readiness } from '../features/todos/readiness';
+import type { Seat } from '../seats/seat-file';
+import type { Seats } from '../seats/seats';
+import { Readiness } from '../workflow/readiness';
 import { labelOf, type Summary } from '../record/resource';
 import type { Controller } from '../resources/controller';
 import { messageOf } from '../system/errors';
-import type { Fork } from '../worktrees/fork';
-import type { Forks } from '../worktrees/forks';
+import type { Fork } from '../forks/fork';
+import type { Forks } from '../forks/forks';
 import { LaneRecord } from './lane-record';
 import type { Lane, Run, Stage } from './run';
 import { ANSWERS, checkFailed, conflicted, indented, sentBack, type Setback } from './setbacks';

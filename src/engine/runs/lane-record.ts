@@ -1,6 +1,6 @@
 import type { Owed } from '../agents/seat-view';
 import { ASKED_BY_VIS } from '../features/questions/questions';
-import { Readiness } from '../features/todos/readiness';
+import { Readiness } from '../workflow/readiness';
 import { withFiles } from '../features/work/changes';
 import { isOpen, textField, type Summary } from '../record/resource';
 import type { Order } from '../resources/bus';

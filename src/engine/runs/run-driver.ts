@@ -1,6 +1,6 @@
 import type { AgentKind } from '../agents/agent';
-import { todosOf } from '../features/plans/phases';
-import { rankOf, Readiness } from '../features/todos/readiness';
+import { todosOf } from '../workflow/phases';
+import { rankOf, Readiness } from '../workflow/readiness';
 import { isOpen, type Summary } from '../record/resource';
 import { messageOf } from '../system/errors';
 import type { Log } from '../system/log';

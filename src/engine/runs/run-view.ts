@@ -1,7 +1,7 @@
 import type { AgentKind } from '../agents/agent';
-import type { Seat } from '../driver/seat-file';
-import { todosOf } from '../features/plans/phases';
-import { Readiness } from '../features/todos/readiness';
+import type { Seat } from '../seats/seat-file';
+import { todosOf } from '../workflow/phases';
+import { Readiness } from '../workflow/readiness';
 import { isOpen, labelOf } from '../record/resource';
 import type { Environment } from '../resources/environment';
 import type { Lane, Run, RunTerms, Stage } from './run';

@@ -4,7 +4,7 @@ import type { AgentKind } from '../agents/agent';
 import type { Owed } from '../agents/seat-view';
 import { ifExists } from '../system/errors';
 import { readJson, writeJson } from '../system/files';
-import type { Proposal } from '../worktrees/fork';
+import type { Proposal } from '../forks/fork';
 
 /** What the user chose. */
 export interface RunTerms {

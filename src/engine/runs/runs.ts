@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Seats } from '../driver/seats';
-import { todosOf } from '../features/plans/phases';
-import type { Config } from '../loop/config/config';
-import { forkSettings } from '../loop/config/variables';
+import type { Seats } from '../seats/seats';
+import { todosOf } from '../workflow/phases';
+import type { Config } from '../config/config';
+import { forkSettings } from '../config/variables';
 import { isOpen, labelOf } from '../record/resource';
 import type { Caller } from '../resources/bus';
 import type { Controller } from '../resources/controller';
@@ -13,8 +13,8 @@ import { messageOf, Refusal } from '../system/errors';
 import { tryLock } from '../system/lock';
 import type { Log } from '../system/log';
 import { Signal } from '../system/signal';
-import type { FileChange } from '../worktrees/fork';
-import { Forks } from '../worktrees/forks';
+import type { FileChange } from '../forks/fork';
+import { Forks } from '../forks/forks';
 import type { LaneDriver } from './lane-driver';
 import { readRun, readRuns, type Run, runFolder, type RunTerms, writeRun } from './run';
 import { RunDriver } from './run-driver';
@@ -64,7 +64,7 @@ export class Runs {
 
   /** The user's own settings for this workspace. Their reader is loaded only when it is needed. */
   async settings(): Promise<Pick<Config, 'check' | 'forks' | 'providers'>> {
-    const { ConfigLoader } = await import('../loop/config/loader');
+    const { ConfigLoader } = await import('../config/loader');
     return new ConfigLoader(this.host.home, this.host.root).load().config;
   }
 

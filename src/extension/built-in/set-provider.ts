@@ -1,11 +1,11 @@
 import * as vscode from 'vscode';
-import type { ProviderConfig } from '../../engine/loop/config/config';
-import { configPath } from '../../engine/loop/config/loader';
+import type { ProviderConfig } from '../../engine/config/config';
+import { configPath } from '../../engine/config/loader';
 import {
   type ProviderEntry,
   saveProvider,
   savedProviders,
-} from '../../engine/loop/config/save-provider';
+} from '../../engine/config/save-provider';
 import type { HttpApi } from '../../engine/loop/router/endpoint';
 import { listModels } from '../../engine/loop/router/list-models';
 import { messageOf, Refusal } from '../../engine/system/errors';

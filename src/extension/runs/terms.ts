@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import type { AgentKind } from '../../engine/agents/agent';
 import type { Engine } from '../../engine/engine';
-import { todosOf } from '../../engine/features/plans/phases';
+import { todosOf } from '../../engine/workflow/phases';
 import { isOpen, labelOf } from '../../engine/record/resource';
 import type { RunTerms } from '../../engine/runs/run';
 import { MAX_AT_ONCE } from '../../engine/runs/runs';

@@ -1,6 +1,6 @@
 import type { AgentKind, SeatState } from '../../engine/agents/agent';
-import { numberOf } from '../../engine/driver/new-seat';
-import type { Seat } from '../../engine/driver/seat-file';
+import { numberOf } from '../../engine/seats/new-seat';
+import type { Seat } from '../../engine/seats/seat-file';
 import type { Engine } from '../../engine/engine';
 import type { Folders } from '../folders';
 

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { TerminalAgent } from '../../engine/agents/terminal/terminal-agent';
-import type { Seat } from '../../engine/driver/seat-file';
+import type { Seat } from '../../engine/seats/seat-file';
 import type { Engine } from '../../engine/engine';
 import { oneLine } from '../../engine/system/text';
 import { setContext, type Host } from '../host';

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { build } from 'esbuild';
 import { expect, onTestFinished, test } from 'vitest';
-import { readSeats } from '../../../src/engine/driver/seat-file';
+import { readSeats } from '../../../src/engine/seats/seat-file';
 import { ifExists, unless } from '../../../src/engine/system/errors';
 import { CLI_ARGS, cliPath } from '../../support/clis';
 import { seeded } from '../../support/random';

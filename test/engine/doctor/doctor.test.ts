@@ -3,8 +3,8 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { examine, mend } from '../../../src/engine/doctor/doctor';
-import { newSeat } from '../../../src/engine/driver/new-seat';
-import { writeSeat } from '../../../src/engine/driver/seat-file';
+import { newSeat } from '../../../src/engine/seats/new-seat';
+import { writeSeat } from '../../../src/engine/seats/seat-file';
 import { MAIN, scratchRecord } from '../../support/record';
 import { git } from '../../support/scratch';
 

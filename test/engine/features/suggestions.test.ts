@@ -3,7 +3,7 @@ import { cpSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { DELIVERED_TO, type SeatView } from '../../../src/engine/agents/seat-view';
-import { renderBatch } from '../../../src/engine/driver/render';
+import { renderBatch } from '../../../src/engine/seats/render';
 import { FEATURES } from '../../../src/engine/features';
 import { FeatureDuties } from '../../../src/engine/features/duties';
 import { scratch } from '../../support/fixtures';

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { examine, mend } from '../../../src/engine/doctor/doctor';
-import { Post } from '../../../src/engine/driver/post';
+import { Post } from '../../../src/engine/seats/post';
 import { inbox } from '../../../src/engine/resources/threads';
 import { scratch } from '../../support/fixtures';
 import { recordAt, scratchRecord } from '../../support/record';

@@ -2,8 +2,8 @@ import { textField, type Summary } from '../../record/resource';
 import type { Transaction } from '../../resources/bus';
 import type { Environment } from '../../resources/environment';
 import type { Feature } from '../feature';
-import { mention } from '../mention';
-import { nextStep, phaseOf, planOf } from './phases';
+import { mention } from '../../workflow/mention';
+import { nextStep, phaseOf, planOf } from '../../workflow/phases';
 import { savePlan } from './plan-mode';
 
 /** A plan follows its to-dos: to the next phase, to a checkpoint, to its end. */

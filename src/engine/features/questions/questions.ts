@@ -1,5 +1,5 @@
 import type { Feature } from '../feature';
-import { mention } from '../mention';
+import { mention } from '../../workflow/mention';
 
 /** The mark on a question that Vis itself asked, whose answer is for no agent. */
 export const ASKED_BY_VIS = 'asked-by-vis';

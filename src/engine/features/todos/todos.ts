@@ -4,9 +4,9 @@ import type { Caller } from '../../resources/bus';
 import type { Environment } from '../../resources/environment';
 import { Refusal, UsageError } from '../../system/errors';
 import type { Feature } from '../feature';
-import { mention } from '../mention';
-import { cycleThrough } from './cycles';
-import { Readiness } from './readiness';
+import { mention } from '../../workflow/mention';
+import { cycleThrough } from '../../workflow/cycles';
+import { Readiness } from '../../workflow/readiness';
 
 /** The mark that names the seat that does a to-do in a fork, whose "done" must land first. */
 const FORKED_FOR = 'forked-for';

@@ -6,7 +6,7 @@ import { untilAborted } from '../../system/abort';
 import { messageOf, Refusal } from '../../system/errors';
 import type { Installation } from '../../system/installation';
 import type { Log } from '../../system/log';
-import type { Variables } from '../config/variables';
+import type { Variables } from '../../config/variables';
 import { Clock } from '../sandbox/clock';
 import { spawnTethered, type Tethered } from '../../system/tether';
 import type { Extension } from './api';

@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { ifExists, messageOf } from '../../system/errors';
-import { realPlace } from '../config/narrow';
+import { realPlace } from '../../config/narrow';
 import type { OwnContext } from '../toolbox';
 import type { Workbench } from '../tools/workbench';
 import type { Extension } from './api';

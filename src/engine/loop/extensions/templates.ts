@@ -4,8 +4,8 @@ import { splitFile } from '../../record/front-matter';
 import { ifExists, messageOf, Refusal } from '../../system/errors';
 import { isInside } from '../../system/paths';
 import { oneLine } from '../../system/text';
-import { realPlace } from '../config/narrow';
-import { readSource } from '../config/settings-file';
+import { realPlace } from '../../config/narrow';
+import { readSource } from '../../config/settings-file';
 import type { PromptTemplate } from './api';
 import { COMMAND_NAME } from './manifest';
 

@@ -2,9 +2,9 @@ import { lstatSync } from 'node:fs';
 import { dirname, join, relative, resolve, sep } from 'node:path';
 import { ifExists, Refusal } from '../../system/errors';
 import { isInside } from '../../system/paths';
-import type { Root } from '../config/config';
-import { configPath } from '../config/loader';
-import { realPlace } from '../config/narrow';
+import type { Root } from '../../config/config';
+import { configPath } from '../../config/loader';
+import { realPlace } from '../../config/narrow';
 
 /** What git, the editor, Vis or another agent would run or obey. */
 export const PROTECTED_NAMES = [

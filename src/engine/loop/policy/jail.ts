@@ -6,8 +6,8 @@ import { basename, delimiter, dirname, isAbsolute, join } from 'node:path';
 import { Refusal } from '../../system/errors';
 import type { Installation } from '../../system/installation';
 import { isInside } from '../../system/paths';
-import { realPlace } from '../config/narrow';
-import type { Variables } from '../config/variables';
+import { realPlace } from '../../config/narrow';
+import type { Variables } from '../../config/variables';
 import type { Tethered } from '../../system/tether';
 import type { FilePolicy } from './file-policy';
 

@@ -1,4 +1,4 @@
-import type { Config } from '../config/config';
+import type { Config } from '../../config/config';
 
 export type BreakerState = 'closed' | 'open' | 'half-open';
 type Limits = Config['router']['breaker'];

@@ -1,7 +1,7 @@
 import { appendFileSync, mkdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { readText } from '../../system/files';
-import type { Config } from '../config/config';
+import type { Config } from '../../config/config';
 import { type Reply, RouterFailure } from './router';
 
 type Limits = Config['router']['budget'];

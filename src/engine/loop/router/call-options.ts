@@ -1,6 +1,6 @@
 import { getModelCapabilities } from '@ai-sdk/anthropic/internal';
 import type { JSONObject, LanguageModelV3CallOptions } from '@ai-sdk/provider';
-import type { ReasoningLevel } from '../config/config';
+import type { ReasoningLevel } from '../../config/config';
 import type { Candidate } from './catalog';
 import { toPrompt } from './prompt';
 import type { ModelRequest } from './router';

@@ -1,5 +1,5 @@
 import { calcPrice, type PriceCalculation, type PriceOptions } from '@pydantic/genai-prices';
-import type { ModelConfig, ProviderConfig } from '../config/config';
+import type { ModelConfig, ProviderConfig } from '../../config/config';
 import type { Cost, ModelInfo, Price, Tokens } from './router';
 
 /** A configured model, with what is known of it. */

@@ -1,4 +1,4 @@
-import type { ProviderConfig } from '../config/config';
+import type { ProviderConfig } from '../../config/config';
 
 export type HttpApi = Exclude<ProviderConfig['api'], 'vscode'>;
 

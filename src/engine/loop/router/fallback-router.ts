@@ -1,4 +1,4 @@
-import type { Config } from '../config/config';
+import type { Config } from '../../config/config';
 import { DailyBudget } from './budget';
 import { type Candidate, costOf } from './catalog';
 import { Fault, type FaultKind } from './fault';

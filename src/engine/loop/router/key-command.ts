@@ -2,8 +2,8 @@ import { exec } from 'node:child_process';
 import { dirname } from 'node:path';
 import { promisify } from 'node:util';
 import { Refusal } from '../../system/errors';
-import type { Config } from '../config/config';
-import type { Variables } from '../config/variables';
+import type { Config } from '../../config/config';
+import type { Variables } from '../../config/variables';
 
 const TIMEOUT_SECONDS = 60;
 type Limits = Config['router']['refresh'];

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { untilAborted } from '../../system/abort';
 import { Refusal } from '../../system/errors';
-import type { Config, ProviderConfig } from '../config/config';
-import { expandEach, expandVariables, type Variables } from '../config/variables';
+import type { Config, ProviderConfig } from '../../config/config';
+import { expandEach, expandVariables, type Variables } from '../../config/variables';
 import { Breaker, type BreakerState } from './breaker';
 import { callOptions } from './call-options';
 import { type Candidate, candidateOf } from './catalog';

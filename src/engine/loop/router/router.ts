@@ -1,4 +1,4 @@
-import type { ReasoningLevel } from '../config/config';
+import type { ReasoningLevel } from '../../config/config';
 import type { AssistantMessage, Message, Tool } from './messages';
 
 /** Asks the configured models, in order, until one answers. */

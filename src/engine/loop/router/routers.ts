@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Config, ProviderConfig } from '../config/config';
-import { secretsOf, secretVariables } from '../config/variables';
+import type { Config, ProviderConfig } from '../../config/config';
+import { secretsOf, secretVariables } from '../../config/variables';
 import { FallbackRouter } from './fallback-router';
 import { Provider, type ProviderMetrics, type Surroundings } from './provider';
 import { Redactor } from './redactor';

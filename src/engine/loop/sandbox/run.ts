@@ -1,5 +1,5 @@
 import { messageOf } from '../../system/errors';
-import type { Config } from '../config/config';
+import type { Config } from '../../config/config';
 import type { BlockResult } from '../toolbox';
 import { Clock } from './clock';
 import type { Disk, FileAnswer, FileQuestion } from './protocol';

@@ -1,5 +1,5 @@
 import { join, resolve } from 'node:path';
-import type { Config } from '../config/config';
+import type { Config } from '../../config/config';
 import { Database, IN_MEMORY } from './database';
 import { Projects } from './projects';
 import { Sessions } from './sessions';

@@ -2,7 +2,7 @@ import { isAbsolute, join, relative } from 'node:path';
 import type { LimitFunction } from 'p-limit';
 import { messageOf, Refusal } from '../../system/errors';
 import { isInside } from '../../system/paths';
-import type { Fork, Forkable, Landing } from '../../worktrees/fork';
+import type { Fork, Forkable, Landing } from '../../forks/fork';
 import { LiveSession, type Services } from '../live-session';
 import { workingTitle } from '../sessions/title';
 import type { TurnHost } from '../turn/request';

@@ -1,7 +1,7 @@
 import pLimit from 'p-limit';
 import * as z from 'zod';
-import type { Fork, Forkable } from '../../worktrees/fork';
-import { list } from '../config/schema';
+import type { Fork, Forkable } from '../../forks/fork';
+import { list } from '../../config/schema';
 import type { Extension, SandboxFunction } from '../extensions/api';
 import type { LiveSession, Services } from '../live-session';
 import type { OwnContext } from '../toolbox';

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { spawnTethered, type Tethered } from '../../system/tether';
-import type { Variables } from '../config/variables';
+import type { Variables } from '../../config/variables';
 
 /** Models write bash, so it is used where there is one. */
 export function startCommand(command: string, cwd: string, env: Variables): Tethered {

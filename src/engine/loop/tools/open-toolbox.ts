@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { messageOf } from '../../system/errors';
-import type { Config } from '../config/config';
+import type { Config } from '../../config/config';
 import { Lineup } from '../extensions/lineup';
 import { Registry } from '../extensions/registry';
 import { selfExtension } from '../extensions/self-extension';

@@ -1,8 +1,8 @@
 import { stateFolder } from '../../system/home';
 import { resultOf } from '../../system/process-result';
 import { unbound } from '../../system/programs';
-import type { Config } from '../config/config';
-import { type Variables, withoutSecrets } from '../config/variables';
+import type { Config } from '../../config/config';
+import { type Variables, withoutSecrets } from '../../config/variables';
 import type { CommandResult } from '../extensions/api';
 import { Approvals } from '../policy/approvals';
 import { FilePolicy } from '../policy/file-policy';

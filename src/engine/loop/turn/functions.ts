@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { Refusal } from '../../system/errors';
-import { list } from '../config/schema';
+import { list } from '../../config/schema';
 import type { Extension } from '../extensions/api';
 import type { Step } from '../sessions/step';
 import type { OwnContext } from '../toolbox';

@@ -1,4 +1,4 @@
-import type { ReasoningLevel } from '../config/config';
+import type { ReasoningLevel } from '../../config/config';
 import type { Image } from '../router/messages';
 import type { RouterEvent } from '../router/router';
 import type { Block, Step } from '../sessions/step';

@@ -1,4 +1,4 @@
-import type { Config, ReasoningLevel } from '../config/config';
+import type { Config, ReasoningLevel } from '../../config/config';
 import type { ModelInfo, Reply, Router } from '../router/router';
 import type { Step } from '../sessions/step';
 import type { Toolbox } from '../toolbox';

@@ -2,7 +2,7 @@ import { existsSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { configOf } from '../../../../src/engine/loop/config/config';
+import { configOf } from '../../../../src/engine/config/config';
 import { installation, writeFiles } from '../../../support/scratch';
 import { isAlive, never, session } from '../../../support/toolbox';
 

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { configOf } from '../../../../src/engine/loop/config/config';
+import { configOf } from '../../../../src/engine/config/config';
 import { TEST_KEY } from '../../../support/model-server';
 import { APIS, route, serve } from './setup';
 

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
-import { configOf } from '../../../../src/engine/loop/config/config';
+import { configOf } from '../../../../src/engine/config/config';
 import type { Message } from '../../../../src/engine/loop/router/messages';
 import type { ModelRequest, RouterEvent } from '../../../../src/engine/loop/router/router';
 import { Routers, type RoutersOptions } from '../../../../src/engine/loop/router/routers';

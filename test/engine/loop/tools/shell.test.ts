@@ -116,7 +116,7 @@ test('kill -9 of Vis leaves no Python, command or extension running', async () =
   const script = join(top, 'host.js');
   const contents = `
     import { openToolbox } from '../../../../src/engine/loop/tools/open-toolbox';
-    import { configOf } from '../../../../src/engine/loop/config/config';
+    import { configOf } from '../../../../src/engine/config/config';
     const [top, config, { signal }] = [process.cwd(), configOf(), new AbortController()];
     const toolbox = openToolbox({
       root: top, cwd: top, home: top + '/home/.vis', config, env: process.env, record: {}, log: console,

@@ -1,5 +1,5 @@
 import { dirname, join, resolve } from 'node:path';
-import { Refusal } from '../../system/errors';
+import { Refusal } from '../system/errors';
 import { type Config, type Root, WORKSPACE_ROOT } from './config';
 import { narrow, realPlace } from './narrow';
 import { type RepositoryConfig, repositorySchema, type UserConfig, userSchema } from './schema';

@@ -1,6 +1,6 @@
-import { isOpen, labelOf, listField, textField, type Summary } from '../../record/resource';
-import type { Environment } from '../../resources/environment';
-import { phaseOf, planOf } from '../plans/phases';
+import { isOpen, labelOf, listField, textField, type Summary } from '../record/resource';
+import type { Environment } from '../resources/environment';
+import { phaseOf, planOf } from './phases';
 
 /** What keeps a to-do from being ready. `why` completes "todo 4 …". */
 export type Hold =

@@ -1,7 +1,7 @@
 // A process that forks a workspace, rewrites its files and lands them, for tests that end it badly.
 import fs from 'node:fs';
 import { join } from 'node:path';
-import { Forks } from '../../../src/engine/worktrees/forks';
+import { Forks } from '../../../src/engine/forks/forks';
 
 const { root, home, check, durable, dieAtRename } = JSON.parse(process.argv[2]);
 

@@ -1,6 +1,6 @@
 import { isMap, isSeq, parseDocument } from 'yaml';
-import { Refusal } from '../../system/errors';
-import { writeText } from '../../system/files';
+import { Refusal } from '../system/errors';
+import { writeText } from '../system/files';
 import type { ProviderConfig } from './config';
 import { configPath } from './loader';
 import { userSchema } from './schema';

@@ -1,5 +1,5 @@
-import { Refusal } from '../../system/errors';
-import type { ForkSettings } from '../../worktrees/fork';
+import { Refusal } from '../system/errors';
+import type { ForkSettings } from '../forks/fork';
 import type { Config, ProviderConfig } from './config';
 
 export type Variables = Readonly<Record<string, string | undefined>>;

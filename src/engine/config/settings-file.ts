@@ -1,8 +1,8 @@
 import { readFileSync, statSync } from 'node:fs';
 import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument, visit } from 'yaml';
 import type * as z from 'zod';
-import { ifExists, messageOf } from '../../system/errors';
-import { unknownName } from '../../system/nearest';
+import { ifExists, messageOf } from '../system/errors';
+import { unknownName } from '../system/nearest';
 
 const MAX_BYTES = 256 * 1024;
 

@@ -1,5 +1,5 @@
-import { isOpen, listField, textField, type Summary } from '../../record/resource';
-import type { Environment } from '../../resources/environment';
+import { isOpen, listField, textField, type Summary } from '../record/resource';
+import type { Environment } from '../resources/environment';
 
 /** What a plan does next, now that its to-dos stand as they do. */
 export type Step =

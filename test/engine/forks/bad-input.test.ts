@@ -1,7 +1,7 @@
 import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { assertRecent } from '../../../src/engine/worktrees/checkout';
+import { assertRecent } from '../../../src/engine/forks/checkout';
 import { scratch } from '../../support/fixtures';
 import { git, writeFiles } from '../../support/scratch';
 import { commitAll, forksOf, lines, read, repository } from './repository';

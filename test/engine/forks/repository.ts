@@ -1,8 +1,8 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
-import type { ForkSettings } from '../../../src/engine/worktrees/fork';
-import { Forks } from '../../../src/engine/worktrees/forks';
+import type { ForkSettings } from '../../../src/engine/forks/fork';
+import { Forks } from '../../../src/engine/forks/forks';
 import { scratch } from '../../support/fixtures';
 import { git, writeFiles } from '../../support/scratch';
 

@@ -1,5 +1,5 @@
-import { listField, type Summary } from '../../record/resource';
-import type { Environment } from '../../resources/environment';
+import { listField, type Summary } from '../record/resource';
+import type { Environment } from '../resources/environment';
 
 /** The circle that `todo` would close by coming after these, from itself back to itself. */
 export function cycleThrough(

@@ -1,7 +1,7 @@
 import { realpathSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
-import { ifExists } from '../../system/errors';
-import { isInside } from '../../system/paths';
+import { ifExists } from '../system/errors';
+import { isInside } from '../system/paths';
 import type { PolicyConfig, Root } from './config';
 import type { RepositoryConfig } from './schema';
 import type { KeyPath } from './settings-file';

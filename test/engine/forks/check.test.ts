@@ -1,11 +1,11 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { configOf } from '../../../src/engine/loop/config/config';
-import { forkSettings } from '../../../src/engine/loop/config/variables';
+import { configOf } from '../../../src/engine/config/config';
+import { forkSettings } from '../../../src/engine/config/variables';
 import { isRunning } from '../../../src/engine/system/process';
-import { runCommand } from '../../../src/engine/worktrees/command';
-import type { Landing } from '../../../src/engine/worktrees/fork';
+import { runCommand } from '../../../src/engine/forks/command';
+import type { Landing } from '../../../src/engine/forks/fork';
 import { scratch } from '../../support/fixtures';
 import { writeFiles } from '../../support/scratch';
 import { forksOf, hangingCommand, lines, read, repository, script } from './repository';

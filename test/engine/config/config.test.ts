@@ -1,12 +1,12 @@
 import { readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { configOf } from '../../../../src/engine/loop/config/config';
-import { ConfigLoader } from '../../../../src/engine/loop/config/loader';
-import { saveProvider } from '../../../../src/engine/loop/config/save-provider';
-import { withoutSecrets } from '../../../../src/engine/loop/config/variables';
-import { scratch } from '../../../support/fixtures';
-import { writeFiles } from '../../../support/scratch';
+import { configOf } from '../../../src/engine/config/config';
+import { ConfigLoader } from '../../../src/engine/config/loader';
+import { saveProvider } from '../../../src/engine/config/save-provider';
+import { withoutSecrets } from '../../../src/engine/config/variables';
+import { scratch } from '../../support/fixtures';
+import { writeFiles } from '../../support/scratch';
 
 const PROVIDER = `providers:
   - id: main
