@@ -89,6 +89,7 @@ async function write(
     while (here.length > 0) {
       if (done > 0) await sleep(PAUSE_MS);
       await workspace.controller(SYSTEM, env).transact(({ place }) => {
+        workspace.record.prepare();
         for (const { item, stem, text } of here.splice(0, BATCH)) {
           place({ type: item.type, stem, text, event: 'imported' });
           progress(++done, files.length);

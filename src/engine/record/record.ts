@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { hasCode, messageOf, Refusal } from '../system/errors';
 import { writeText } from '../system/files';
 import { withLock } from '../system/lock';
@@ -10,6 +11,8 @@ import { prepareRuntime, UNWRITABLE } from './index-file';
 import { Intents, type Write } from './intents';
 import { DEFAULT_ENVIRONMENT, ENVIRONMENTS, Layout, RUNTIME } from './layout';
 import { stemOf, type RecordEvent, type Summary } from './resource';
+
+const GITIGNORE = '.vis/.gitignore';
 
 /** A file that differs from when this process last looked. `summary` is null if gone or broken. */
 export interface FileChange {
@@ -44,6 +47,14 @@ export class VisRecord {
     this.layout = new Layout(options.root);
     this.log = new EventLog(this.layout);
     this.intents = new Intents(this.layout, this.log);
+  }
+
+  /**
+   * False before the first write, and while git has taken the record away, as `git stash -u` or a
+   * branch without it does. What git ignores stays behind then, so the folder itself tells nothing.
+   */
+  isPresent(): boolean {
+    return existsSync(join(this.layout.root, GITIGNORE));
   }
 
   environments(): string[] {
@@ -108,7 +119,7 @@ export class VisRecord {
 
   /** Makes one change and logs its event. Only inside `locked`. */
   commit(write: Write | null, happened: Omit<RecordEvent, 'id' | 'at'>): RecordEvent {
-    this.prepare();
+    if (!this.isPresent() && this.log.lastId() === 0) this.prepare();
     const event = this.intents.commit(write, happened);
     this.notice(event);
     this.caughtUp = event.id;
@@ -134,10 +145,12 @@ export class VisRecord {
     }
   }
 
-  /** Gives the record its `.gitignore`, if it has none. */
+  /**
+   * Gives the record its `.gitignore`, if it has none. Past the first write, this is only for a
+   * caller who adds to what git carries: git will not bring its own copy back over this one.
+   */
   prepare(): void {
-    const path = this.layout.confined('.vis/.gitignore');
-    if (!existsSync(path)) writeText(path, this.options.gitignore);
+    if (!this.isPresent()) writeText(this.layout.confined(GITIGNORE), this.options.gitignore);
   }
 }
 

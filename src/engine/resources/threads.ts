@@ -87,3 +87,10 @@ function childrenOf(environment: Environment, type: string, resource: Summary): 
 function byAge(a: Summary, b: Summary): number {
   return (a.created ?? '').localeCompare(b.created ?? '') || byNumber(a, b);
 }
+
+/** Whether git carries it. A comment or a reaction goes as what it is on does. */
+export function isCommitted(environment: Environment, resource: Summary): boolean {
+  const thread = threadOf(environment, parentOf(environment, resource) ?? resource);
+  const subject = parentOf(environment, thread) ?? thread;
+  return environment.type(subject.type).committed;
+}

@@ -13,7 +13,7 @@ import { effectOf, storedFields, wording } from './edits';
 import type { Environment } from './environment';
 import { whyNot } from './manifest';
 import { lastSeatOf, noteActor } from './traces';
-import { attachedTo, parentOf, reactionsOn, threadOf, WRITTEN_HERE } from './threads';
+import { attachedTo, isCommitted, parentOf, reactionsOn, threadOf, WRITTEN_HERE } from './threads';
 import type { ResourceType } from './type';
 import { comment, reaction } from './types';
 import { actionNamed, validated } from './validate';
@@ -202,6 +202,13 @@ export class Writer implements Transaction {
     const data = { title: oneLine(resource.title, 120), ...(parent && { parent }), ...order.note };
     const to = typeof order.set?.to === 'string' ? order.set.to : lastSeatOf(environment, resource);
     const { actor, seat } = caller;
+    if (
+      actor !== 'system' &&
+      !environment.record.isPresent() &&
+      isCommitted(environment, resource)
+    ) {
+      environment.record.prepare();
+    }
     const event = environment.record.commit(write, {
       env: environment.name,
       type,

@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { appendFileSync, existsSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { utimesSync, writeFileSync } from 'node:fs';
@@ -113,4 +114,35 @@ test('marks of files that are gone are dropped, and the rest are kept', async ()
   appendFileSync(marks, '\ngone-k3f9\tseen-by-user\tyes'.repeat(5000));
   await user('doc create', 'Another');
   expect([statSync(marks).size < 100, show('doc/1').seen]).toEqual([true, ['user']]);
+});
+
+test.each([
+  ['a stash', ['stash', '-u'], ['stash', 'pop']],
+  ['a branch without it', ['switch', 'bare'], ['switch', 'main']],
+])('while %s has taken the record away, nothing gets in the way of git', async (_, away, back) => {
+  const { user, agent, open, root, home, environment } = scratchRecord();
+  const git = (...args: string[]) =>
+    execFileSync('git', ['-c', 'user.name=T', '-c', 'user.email=t@example.test', ...args], {
+      cwd: root,
+      env: { PATH: process.env.PATH, HOME: home },
+      stdio: 'pipe',
+    });
+  git('init', '-b', 'main');
+  git('commit', '--allow-empty', '-m', 'Start');
+  git('branch', 'bare');
+  await user('message send', 'First');
+  await user('todo add', 'A');
+  if (away[0] === 'switch') {
+    git('add', '-A');
+    git('commit', '-m', 'Record');
+  }
+  git(...away);
+  await user('message send', 'Second');
+  await agent()('message reply 1', 'Seen');
+  await agent()('work start', 'Something');
+  const system = open().controller({ actor: 'system', seat: null });
+  await system.run({ type: 'nudge', action: 'create', text: 'Go on' });
+  expect(open().record.isPresent()).toBe(false);
+  git(...back);
+  expect([open().record.isPresent(), environment().all('todo').length]).toEqual([true, 1]);
 });
