@@ -56,6 +56,7 @@ export class LiveRecord {
   async use(environment: Environment): Promise<void> {
     if (this.settings.has(environment)) return;
     this.settings.set(environment, null);
+    await this.workspace.record.settle();
     await this.read();
     this.publish();
   }
@@ -80,6 +81,7 @@ export class LiveRecord {
   }
 
   private async refresh(): Promise<void> {
+    await this.workspace.record.settle();
     this.tellEvents();
     const wait = (): number =>
       this.storm.files > STORM_FILES ? this.storm.at + STORM_QUIET_MS - Date.now() : 0;

@@ -6,7 +6,6 @@ import { Bus, type Caller } from './resources/bus';
 import { Controller } from './resources/controller';
 import { Environment } from './resources/environment';
 import { BUILT_IN_TYPES, comment, reaction } from './resources/types';
-import { followUp } from './resources/writer';
 import { Refusal } from './system/errors';
 import { readText, writeText } from './system/files';
 import { stateFolder } from './system/home';
@@ -37,12 +36,11 @@ export class Workspace {
   private readonly environments = new Map<string, Environment>();
 
   constructor({ root, home, log, readOnly }: WorkspaceOptions) {
-    this.record = new VisRecord({ root, readOnly, gitignore: gitignore() });
     this.state = stateFolder(home, root);
+    this.record = new VisRecord({ root, state: this.state, readOnly, gitignore: gitignore() });
     this.log = log;
     this.bus = new Bus(log);
     for (const { name, setup } of FEATURES) setup?.(this.bus.hooksFor(name));
-    this.record.interrupted.on((event) => followUp(this.environment(event.env), this.bus, event));
   }
 
   /** The environment that the user last switched to. */

@@ -91,14 +91,16 @@ function logEvents({ environment }: Controller) {
   };
   return environment.record.locked(() => {
     for (let id = 1; id <= EVENTS; id++) {
-      environment.record.log.append({
-        id,
-        ...event,
-        actor: 'user',
-        seat: null,
-        to: null,
-        data: { title },
-      });
+      environment.record.log.append([
+        {
+          id,
+          ...event,
+          actor: 'user',
+          seat: null,
+          to: null,
+          data: { title },
+        },
+      ]);
     }
   });
 }

@@ -1,5 +1,5 @@
 import { execFile, spawnSync } from 'node:child_process';
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
 import type { Caller, Order } from '../../src/engine/resources/bus';
@@ -48,10 +48,29 @@ export function recordAt(root: string, home = scratch()) {
     next: (seat: string | null = null) =>
       open().controller({ actor: 'agent', seat }).query('todo', 'next')?.n ?? null,
     events: () => open().record.log.since(0),
+    /** The text of every file that Vis keeps, its caches apart. */
+    files: () => ({ ...filesIn(join(root, '.vis')), ...filesIn(home) }),
+    /** All that a reader can learn: each resource as it is shown, and the log. */
+    everything(workspace = open()) {
+      const from = workspace.environment();
+      const resources = from.types.flatMap(({ name }) => from.all(name));
+      return {
+        resources: resources.map(({ ref }) => shown(from, from.read(ref))),
+        events: workspace.record.log.since(0),
+      };
+    },
     write: (files: Files) => writeFiles(join(root, MAIN), files),
     text: (reference: string) => readFileSync(join(root, MAIN, `${reference}.md`), 'utf8'),
     ...command(root, home),
   };
+}
+
+function filesIn(folder: string): Record<string, string> {
+  const paths = readdirSync(folder, { recursive: true, encoding: 'utf8' })
+    .filter((name) => !/^runtime[\\/](index|\.gitignore)/.test(name))
+    .map((name) => join(folder, name))
+    .filter((path) => statSync(path).isFile());
+  return Object.fromEntries(paths.map((path) => [path, readFileSync(path, 'utf8')]));
 }
 
 interface Options {

@@ -34,7 +34,6 @@ export const main = bundledWord(
 /** A terminal gets one line that counts up, and a log a line now and then. */
 function progress(done: number, total: number): void {
   const { isTTY } = process.stderr;
-  if (done < total && done % (isTTY ? 10 : 500) !== 0) return;
   process.stderr.write(`Importing: ${done} of ${total}${isTTY && done < total ? '\r' : '\n'}`);
 }
 

@@ -36,6 +36,7 @@ async function main(given: string[]): Promise<void> {
   const invocation = invocationOf(program.opts());
   const { name, record, settings } = invocation.controller.environment;
   const { types, problems } = settings;
+  await record.settle();
   if (!record.environments().includes(name)) {
     const unknown = unknownName('environment', name, record.environments());
     if (record.namesake(name)) throw new UsageError(unknown);

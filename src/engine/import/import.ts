@@ -88,13 +88,14 @@ async function write(
     const here = files.filter(({ item }) => item.env === env);
     while (here.length > 0) {
       if (done > 0) await sleep(PAUSE_MS);
+      const batch = here.splice(0, BATCH);
       await workspace.controller(SYSTEM, env).transact(({ place }) => {
         workspace.record.prepare();
-        for (const { item, stem, text } of here.splice(0, BATCH)) {
+        for (const { item, stem, text } of batch) {
           place({ type: item.type, stem, text, event: 'imported' });
-          progress(++done, files.length);
         }
       });
+      progress((done += batch.length), files.length);
     }
   }
 }

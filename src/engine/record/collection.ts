@@ -8,6 +8,7 @@ import { IndexFile, isFresh, stampOf, type Indexed } from './index-file';
 import { ENVIRONMENTS, peek, readAuthored, type Layout } from './layout';
 import { BrokenFile } from './limits';
 import { Marks } from './marks';
+import type { Pending } from './pending';
 import type { Problem, Summary } from './resource';
 import { Stems } from './stems';
 
@@ -20,9 +21,11 @@ export interface CollectionOptions {
   readonly changed: (stem: string, summary: Summary | null) => void;
   /** Told whenever a reference may have come to mean something else. */
   readonly stirred: () => void;
+  /** The change that is being put together, if one is. */
+  readonly pending: () => Pending | undefined;
 }
 
-type Read = Decoded & { readonly text: string };
+export type Read = Decoded & { readonly text: string };
 
 /** A few stale entries cost less to parse again than the index does to rewrite. */
 const RESAVE_AFTER = 20;
@@ -34,6 +37,8 @@ export class Collection {
   private readonly absolute: string;
   private readonly index: IndexFile;
   private readonly entries = new Map<string, Indexed>();
+  /** What the pending change makes of files. `null` for one that it removes. */
+  private readonly staged = new Map<string, Read | null>();
   private listed: Stems | undefined;
   private folderProblems: Problem[] = [];
   private listedSinceLock = false;
@@ -52,7 +57,7 @@ export class Collection {
     this.folder = `${ENVIRONMENTS}/${env}/${type}`;
     this.absolute = join(layout.root, this.folder);
     this.index = new IndexFile(layout, { env, type, shapes, folder: this.folder });
-    this.marks = new Marks(layout, `${env}.${type}`);
+    this.marks = new Marks(layout, `${env}.${type}`, options.pending);
   }
 
   get stems(): Stems {
@@ -82,7 +87,7 @@ export class Collection {
   /** The file as it is on disk now. Refuses a broken one, by line and cause. */
   read(stem: string): Read {
     try {
-      return this.readFile(stem, lstatSync(this.fileOf(stem)));
+      return this.staged.get(stem) ?? this.readFile(stem, lstatSync(this.fileOf(stem)));
     } catch (error) {
       if (!(error instanceof BrokenFile)) throw error;
       throw new Refusal(
@@ -94,17 +99,23 @@ export class Collection {
   /** Looks at one file again. */
   refresh(stem: string, cached?: Indexed): Indexed | undefined {
     const known = this.entries.get(stem);
+    if (this.staged.has(stem)) return known;
     const stats = this.statsOf(stem);
     const stamp = stats && stampOf(stats);
     if (stamp === known?.stamp) return known;
     const entry = stats && (cached?.stamp === stamp ? cached : this.indexed(stem, stats));
-    if (entry) this.entries.set(stem, entry);
-    else this.entries.delete(stem);
-    this.listed?.setPresent(stem, entry !== undefined);
-    this.inOrder.changed(known?.summary, entry?.summary);
-    this.options.stirred();
+    this.enter(stem, entry);
     if (this.scanned) this.options.changed(stem, entry?.summary ?? null);
     return entry;
+  }
+
+  /** Has every read see a file as `pending` will leave it. Nobody is told until it is on disk. */
+  stage(pending: Pending, stem: string, read: Read | null): void {
+    const known = this.refresh(stem);
+    pending.put(this.staged, stem, read);
+    pending.onUndo(() => this.enter(stem, known));
+    const { summary, problems } = read ?? {};
+    this.enter(stem, summary && problems && { summary, problems, stamp: NaN, fresh: true });
   }
 
   /** Looks at every file again, pausing after each so that a caller can share its thread. */
@@ -125,7 +136,7 @@ export class Collection {
 
   /** A file's raw text, unless it is large or unusual. */
   peek(stem: string): string | undefined {
-    return peek(this.fileOf(stem));
+    return this.staged.get(stem)?.text ?? peek(this.fileOf(stem));
   }
 
   /** The lock has changed hands, so files may have come that no event tells of, as by git. */
@@ -151,7 +162,17 @@ export class Collection {
     }
     this.confined = this.folderProblems.length === 0;
     this.options.stirred();
-    return (this.listed = new Stems(names.map(stemOfFile).filter((stem) => stem !== undefined)));
+    this.listed = new Stems(names.map(stemOfFile).filter((stem) => stem !== undefined));
+    for (const [stem, read] of this.staged) this.listed.setPresent(stem, read !== null);
+    return this.listed;
+  }
+
+  private enter(stem: string, entry: Indexed | undefined): void {
+    this.inOrder.changed(this.entries.get(stem)?.summary, entry?.summary);
+    if (entry) this.entries.set(stem, entry);
+    else this.entries.delete(stem);
+    this.listed?.setPresent(stem, entry !== undefined);
+    this.options.stirred();
   }
 
   private fileOf(stem: string): string {

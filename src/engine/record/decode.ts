@@ -108,9 +108,13 @@ export function decode(text: string, place: Place, shapes: Shapes): Decoded {
 }
 
 /** Decodes what is about to be written, so that Vis never writes a file that it would refuse. */
-export function readBack(text: string, place: Omit<Place, 'modified'>, shapes: Shapes): Decoded {
+export function readBack(
+  text: string,
+  place: Omit<Place, 'modified'> & Partial<Place>,
+  shapes: Shapes,
+): Decoded {
   if (Buffer.byteLength(text) > MAX_FILE_BYTES) throw new BrokenFile('it is over 5 MB');
-  return decode(text, { ...place, modified: Date.now() }, shapes);
+  return decode(text, { modified: Date.now(), ...place }, shapes);
 }
 
 export function resourceOf({ summary, body }: Decoded): Resource {

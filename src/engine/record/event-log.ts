@@ -36,13 +36,16 @@ export class EventLog {
   }
 
   /** Only under the record's lock. */
-  append(event: RecordEvent): void {
-    if (event.id === 1) writeText(this.path('events.id'), randomUUID());
+  append(events: readonly RecordEvent[]): void {
+    const last = events.at(-1);
+    if (!last) return;
+    if (events[0]?.id === 1) writeText(this.path('events.id'), randomUUID());
     const path = this.path(CURRENT);
     const torn = !['', '\n'].includes(readEnd(path, 1));
-    fs.appendFileSync(path, `${torn ? '\n' : ''}${JSON.stringify(event)}\n`);
+    const lines = events.map((event) => `${JSON.stringify(event)}\n`);
+    fs.appendFileSync(path, (torn ? '\n' : '') + lines.join(''));
     if (fs.statSync(path).size < SEGMENT_BYTES) return;
-    renameOver(path, this.path(`events-${String(event.id).padStart(12, '0')}.jsonl`));
+    renameOver(path, this.path(`events-${String(last.id).padStart(12, '0')}.jsonl`));
     for (const old of this.segments().slice(SEGMENTS_KEPT)) fs.rmSync(this.path(old));
   }
 

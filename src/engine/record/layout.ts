@@ -8,6 +8,7 @@ import { BrokenFile, lineAt, MAX_FILE_BYTES } from './limits';
 
 export const DEFAULT_ENVIRONMENT = 'main';
 export const ENVIRONMENTS = '.vis/environments';
+export const GITIGNORE = '.vis/.gitignore';
 export const RUNTIME = '.vis/runtime';
 
 /** The nearest record at or above `start`, else the git top level, else `start`. */

@@ -4,6 +4,7 @@ import { ifExists } from '../system/errors';
 import { fileStamp, readText, writeText } from '../system/files';
 import { RUNTIME, type Layout } from './layout';
 import { identityOf } from './names';
+import type { Pending } from './pending';
 import { stemOf } from './resource';
 
 /** A command asks for a few marks, and finds those faster by searching than by parsing them all. */
@@ -22,11 +23,14 @@ export class Marks {
   constructor(
     private readonly layout: Layout,
     private readonly name: string,
+    private readonly pending: () => Pending | undefined,
   ) {}
 
   /** A lookup over the marks as they stand now. */
   read(): (ref: string, mark: string) => string | undefined {
     const lines = this.current();
+    const staged = this.pending()?.marks.get(this.name);
+    if (staged) return (ref, mark) => staged.get(keyOf(ref, mark)) ?? lines.get(keyOf(ref, mark));
     return lines.isEmpty ? () => undefined : (ref, mark) => lines.get(keyOf(ref, mark));
   }
 
@@ -36,14 +40,20 @@ export class Marks {
 
   /** Whether any resource has this mark. */
   isGiven(mark: string): boolean {
-    return this.current().text.includes(`\t${mark}\t`);
+    const staged = [...(this.pending()?.marks.get(this.name)?.keys() ?? [])];
+    return (
+      staged.some((key) => key.endsWith(`\t${mark}`)) || this.current().text.includes(`\t${mark}\t`)
+    );
   }
 
+  /** Inside a transaction, it is part of that change. */
   set(ref: string, mark: string, value = 'yes'): void {
     if (this.get(ref, mark) === value) return;
-    const path = this.path();
-    mkdirSync(dirname(path), { recursive: true });
-    appendFileSync(path, lineOf([keyOf(ref, mark), value]));
+    const pending = this.pending();
+    if (!pending) return appendMarks(this.layout, this.name, [[keyOf(ref, mark), value]]);
+    const staged = pending.marks.get(this.name) ?? new Map<string, string>();
+    pending.put(pending.marks, this.name, staged);
+    pending.put(staged, keyOf(ref, mark), value);
   }
 
   /** Drops what is overruled or belongs to no file, once there is much of it. Only under the lock. */
@@ -67,8 +77,18 @@ export class Marks {
   }
 
   private path(): string {
-    return this.layout.confined(`${RUNTIME}/marks/${this.name}.tsv`);
+    return pathOf(this.layout, this.name);
   }
+}
+
+export function appendMarks(layout: Layout, name: string, lines: [string, string][]): void {
+  const path = pathOf(layout, name);
+  mkdirSync(dirname(path), { recursive: true });
+  appendFileSync(path, lines.map(lineOf).join(''));
+}
+
+function pathOf(layout: Layout, name: string): string {
+  return layout.confined(`${RUNTIME}/marks/${name}.tsv`);
 }
 
 class Lines {

@@ -1,18 +1,18 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { hasCode, messageOf, Refusal } from '../system/errors';
-import { writeText } from '../system/files';
+import { readText, writeText } from '../system/files';
 import { withLock } from '../system/lock';
 import { Signal } from '../system/signal';
 import { Collection } from './collection';
+import { readBack } from './decode';
 import { EventLog } from './event-log';
 import type { Shapes } from './fields';
-import { prepareRuntime, UNWRITABLE } from './index-file';
-import { Intents, type Write } from './intents';
-import { DEFAULT_ENVIRONMENT, ENVIRONMENTS, Layout, RUNTIME } from './layout';
+import { ifWritable, prepareRuntime, UNWRITABLE } from './index-file';
+import { Journal } from './journal';
+import { DEFAULT_ENVIRONMENT, ENVIRONMENTS, GITIGNORE, Layout, RUNTIME } from './layout';
+import { Pending } from './pending';
 import { stemOf, type RecordEvent, type Summary } from './resource';
-
-const GITIGNORE = '.vis/.gitignore';
 
 /** A file that differs from when this process last looked. `summary` is null if gone or broken. */
 export interface FileChange {
@@ -23,6 +23,8 @@ export interface FileChange {
 
 export interface RecordOptions {
   readonly root: string;
+  /** The user's private state for this folder. */
+  readonly state: string;
   /** Why nothing may be written, if that is so. */
   readonly readOnly?: string;
   /** The text of a new `.vis/.gitignore`. */
@@ -34,11 +36,10 @@ export class VisRecord {
   readonly layout: Layout;
   readonly log: EventLog;
   readonly changes = new Signal<FileChange>();
-  /** Fires under the lock, for each event of a writer that died before it was through. */
-  readonly interrupted = new Signal<RecordEvent>();
   /** Goes up whenever a reference may have come to mean something else. */
   revision = 0;
-  private readonly intents: Intents;
+  private readonly journal: Journal;
+  private pending: Pending | undefined;
   private readonly collections = new Map<string, Collection>();
   /** The last event whose file this process has looked at again. */
   private caughtUp: number | undefined;
@@ -46,7 +47,7 @@ export class VisRecord {
   constructor(readonly options: RecordOptions) {
     this.layout = new Layout(options.root);
     this.log = new EventLog(this.layout);
-    this.intents = new Intents(this.layout, this.log);
+    this.journal = new Journal(this.layout, this.log, options.state);
   }
 
   /**
@@ -89,6 +90,7 @@ export class VisRecord {
       readOnly: this.options.readOnly !== undefined,
       changed: (stem, summary) => this.changes.emit({ env, ref: `${type}/${stem}`, summary }),
       stirred: () => this.revision++,
+      pending: () => this.pending,
     });
     this.revision++;
     this.collections.set(`${env}/${type}`, collection);
@@ -105,7 +107,19 @@ export class VisRecord {
     this.caughtUp = last;
   }
 
-  /** Runs `work` as the record's only writer, with every earlier write in view. */
+  /** Finishes the change of a writer that died, so that a reader sees no part of one. */
+  async settle(): Promise<void> {
+    if (this.options.readOnly !== undefined || !this.journal.isOpen()) return;
+    await this.locked(() => undefined).catch((error: unknown) => {
+      // Who may not write can still read.
+      if (!(error instanceof Refusal)) throw error;
+    });
+  }
+
+  /**
+   * Runs `work` as the record's only writer, with every earlier write in view. What it stages is
+   * made whole when it returns, and not at all if it throws.
+   */
   async locked<T>(work: () => T): Promise<T> {
     if (this.options.readOnly !== undefined) throw new Refusal(this.options.readOnly);
     try {
@@ -117,25 +131,75 @@ export class VisRecord {
     }
   }
 
-  /** Makes one change and logs its event. Only inside `locked`. */
-  commit(write: Write | null, happened: Omit<RecordEvent, 'id' | 'at'>): RecordEvent {
-    if (!this.isPresent() && this.log.lastId() === 0) this.prepare();
-    const event = this.intents.commit(write, happened);
-    this.notice(event);
-    this.caughtUp = event.id;
+  /** Runs one step of a change. If it throws, nothing of that step stays. Only inside `locked`. */
+  attempt<T>(step: () => T): T {
+    return this.change.attempt(step);
+  }
+
+  /** Gives a resource's file this text, or removes it. Throws `BrokenFile`. Only inside `locked`. */
+  stage(collection: Collection, stem: string, text: string | null): void {
+    const { type, shapes } = collection.options;
+    const place = { type, stem, path: collection.pathOf(stem), modified: Date.now() };
+    const read = text === null ? null : Object.assign(readBack(text, place, shapes), { text });
+    this.stageFile(place.path, text, place.modified);
+    collection.stage(this.change, stem, read);
+    this.afterwards(() => collection.refresh(stem));
+  }
+
+  /** Only inside `locked`. */
+  stageEvent(happened: Omit<RecordEvent, 'id' | 'at'>): RecordEvent {
+    const { events } = this.change;
+    const id = (events.at(-1)?.id ?? this.log.lastId()) + 1;
+    if (id === 1) this.prepare();
+    const event = { id, at: new Date().toISOString(), ...happened };
+    this.change.add(events, event);
     return event;
   }
 
+  /** Writes or removes a file of the user's private state, with the event that is staged last. */
+  stagePrivate(path: string, text: string | null): void {
+    this.change.put(this.change.privateFiles, path, text);
+  }
+
+  readPrivate(path: string): string | undefined {
+    const staged = this.pending?.privateFiles.get(path);
+    return staged === undefined ? readText(join(this.options.state, path)) : (staged ?? undefined);
+  }
+
+  /** For what lies outside the record: it runs once the change is made. Only inside `locked`. */
+  afterwards(effect: () => void): void {
+    this.change.add(this.change.effects, effect);
+  }
+
+  private get change(): Pending {
+    if (!this.pending) throw new Error('The record is changed only under its lock.');
+    return this.pending;
+  }
+
+  private stageFile(path: string, text: string | null, modified: number): void {
+    const { files } = this.change;
+    const { before } = files.get(path) ?? { before: readText(this.layout.confined(path)) ?? null };
+    this.change.put(files, path, { text, before, modified });
+  }
+
   private holding<T>(work: () => T): T {
-    const interrupted = this.intents.recover();
+    this.journal.recover();
     this.catchUp();
     for (const collection of this.collections.values()) collection.doubtListing();
+    const pending = (this.pending = new Pending());
+    let result: T;
+    let effects: (() => void)[];
     try {
-      for (const event of interrupted) this.interrupted.emit(event);
-      return work();
+      result = work();
+      this.journal.commit(pending);
+      effects = [...pending.effects];
+      this.caughtUp = pending.events.at(-1)?.id ?? this.caughtUp;
     } finally {
-      this.intents.settle();
+      pending.drop();
+      this.pending = undefined;
     }
+    for (const effect of effects) ifWritable(effect);
+    return result;
   }
 
   private notice({ env, type, ref, data }: RecordEvent): void {
@@ -147,10 +211,11 @@ export class VisRecord {
 
   /**
    * Gives the record its `.gitignore`, if it has none. Past the first write, this is only for a
-   * caller who adds to what git carries: git will not bring its own copy back over this one.
+   * caller who adds to what git carries: git will not bring its own copy back over this one. Only
+   * inside `locked`.
    */
   prepare(): void {
-    if (!this.isPresent()) writeText(this.layout.confined(GITIGNORE), this.options.gitignore);
+    if (!this.isPresent()) this.stageFile(GITIGNORE, this.options.gitignore, Date.now());
   }
 }
 

@@ -1,9 +1,7 @@
 import { createHash } from 'node:crypto';
-import { rmSync } from 'node:fs';
-import { join } from 'node:path';
 import { identityOf } from '../record/names';
+import type { VisRecord } from '../record/record';
 import { stemOf, type Resource, type Summary } from '../record/resource';
-import { readJson, writeJson } from '../system/files';
 import type { ResourceType } from './type';
 
 interface Approval {
@@ -14,29 +12,37 @@ interface Approval {
 
 /** What this user approved, and in which words. It lies outside the repository: no clone has it. */
 export class Approvals {
-  constructor(private readonly folder: string) {}
+  constructor(
+    private readonly record: VisRecord,
+    private readonly env: string,
+  ) {}
 
   give(type: ResourceType, resource: Resource): void {
     const approval: Approval = { hash: hashOf(type, resource), body: resource.body };
-    writeJson(this.path(resource), approval);
+    this.record.stagePrivate(this.path(resource), JSON.stringify(approval));
   }
 
   withdraw(resource: Summary): void {
-    rmSync(this.path(resource), { force: true });
+    this.record.stagePrivate(this.path(resource), null);
   }
 
   standing(type: ResourceType, resource: Resource): 'approved' | 'changed' | 'none' {
-    const approval = readJson<Approval>(this.path(resource));
+    const approval = this.read(resource);
     if (!approval) return 'none';
     return approval.hash === hashOf(type, resource) ? 'approved' : 'changed';
   }
 
   approvedBody(resource: Summary): string | undefined {
-    return readJson<Approval>(this.path(resource))?.body;
+    return this.read(resource)?.body;
+  }
+
+  private read(resource: Summary): Approval | undefined {
+    const text = this.record.readPrivate(this.path(resource));
+    return text ? (JSON.parse(text) as Approval) : undefined;
   }
 
   private path({ type, ref }: Summary): string {
-    return join(this.folder, type, `${identityOf(stemOf(ref))}.json`);
+    return `approvals/${this.env}/${type}/${identityOf(stemOf(ref))}.json`;
   }
 }
 

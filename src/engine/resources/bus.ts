@@ -30,7 +30,10 @@ export interface Placement {
   readonly was?: Summary;
 }
 
-/** The record while its lock is held. */
+/**
+ * The record while its lock is held. Reads see each change at once, but nothing is written until
+ * the work returns, and nothing at all if it throws. An `act` that throws leaves nothing of itself.
+ */
 export interface Transaction {
   readonly environment: Environment;
   readonly caller: Caller;
@@ -40,8 +43,9 @@ export interface Transaction {
 }
 
 /**
- * Runs after a change, under the same lock. If it throws, that is logged and the change stands.
- * After a crash it may run for one event again, so it looks at the record before it acts.
+ * Runs after a change, as a part of the same transaction, which may yet be refused: what lies
+ * outside the record goes through `record.afterwards`. If it throws, that is logged, what it did is
+ * taken back, and the change stands.
  */
 export type Handler = (context: Transaction & { event: RecordEvent; resource: Resource }) => void;
 
@@ -113,7 +117,7 @@ export class Bus {
       event.action,
     )) {
       try {
-        run({ ...transaction, event, resource });
+        transaction.environment.record.attempt(() => run({ ...transaction, event, resource }));
       } catch (error) {
         this.failed(feature, error);
       }

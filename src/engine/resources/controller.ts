@@ -5,7 +5,7 @@ import type { Environment } from './environment';
 import { seenMark } from './present';
 import { Writer } from './writer';
 
-/** The one way to change the record: one caller, in one environment. */
+/** The one way to change the record: one caller, in one environment. Each call is whole or nothing. */
 export class Controller {
   constructor(
     readonly environment: Environment,

@@ -28,7 +28,7 @@ export class Environment {
     private readonly features: FeatureNames,
   ) {
     checkEnvironmentName(name);
-    this.approvals = new Approvals(join(state, 'approvals', name));
+    this.approvals = new Approvals(record, name);
     this.settingsPath = `${ENVIRONMENTS}/${name}/settings.json`;
   }
 

@@ -1,4 +1,3 @@
-import { ifWritable } from '../record/index-file';
 import type { Summary } from '../record/resource';
 import type { Caller } from './bus';
 import type { Environment } from './environment';
@@ -8,19 +7,17 @@ import { parentOf } from './threads';
 /** The mark that names the last seat to act on a resource, which is told what becomes of it. */
 const LAST_SEAT = 'seat';
 
-/** Notes who has acted on a resource. The change is made, so a full disk must not fail it now. */
+/** Notes who has acted on a resource. */
 export function noteActor(
   environment: Environment,
   resource: Summary,
   { actor, seat }: Caller,
 ): void {
-  ifWritable(() => {
-    if (actor !== 'system') environment.marks(resource.type).set(resource.ref, seenMark(actor));
-    if (actor !== 'agent' || seat === null) return;
-    for (const { type, ref } of withParent(environment, resource)) {
-      environment.marks(type).set(ref, LAST_SEAT, seat);
-    }
-  });
+  if (actor !== 'system') environment.marks(resource.type).set(resource.ref, seenMark(actor));
+  if (actor !== 'agent' || seat === null) return;
+  for (const { type, ref } of withParent(environment, resource)) {
+    environment.marks(type).set(ref, LAST_SEAT, seat);
+  }
 }
 
 export function lastSeatOf(environment: Environment, resource: Summary): string | null {

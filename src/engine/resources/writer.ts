@@ -1,10 +1,8 @@
-import { rmSync } from 'node:fs';
-import { readBack, resourceOf } from '../record/decode';
+import { resourceOf } from '../record/decode';
 import { editedFile, newFile } from '../record/encode';
 import { BrokenFile } from '../record/limits';
-import type { Write } from '../record/intents';
 import { labelOf, stemOf, textField } from '../record/resource';
-import type { RecordEvent, Resource, Value } from '../record/resource';
+import type { Resource, Summary, Value } from '../record/resource';
 import { now } from '../record/times';
 import { Refusal, UsageError } from '../system/errors';
 import { oneLine } from '../system/text';
@@ -22,14 +20,6 @@ export const SYSTEM: Caller = { actor: 'system', seat: null };
 
 const MAX_CHAIN = 16;
 
-/** Lets the features see an event again, as its own process died before they were sure to have. */
-export function followUp(environment: Environment, bus: Bus, event: RecordEvent): void {
-  const resource = environment.resolve(event.ref);
-  if (!resource) return;
-  const writer = new Writer(environment, bus, { actor: event.actor, seat: event.seat });
-  bus.emit(writer, event, environment.read(resource.ref));
-}
-
 /** Carries out one caller's orders while the record's lock is held. */
 export class Writer implements Transaction {
   constructor(
@@ -41,14 +31,15 @@ export class Writer implements Transaction {
 
   readonly act = (order: Order, caller = SYSTEM): Resource => {
     if (this.depth >= MAX_CHAIN) throw new Error(`features have chained ${MAX_CHAIN} changes`);
-    return new Writer(this.environment, this.bus, caller, this.depth + 1).apply(order);
+    const writer = new Writer(this.environment, this.bus, caller, this.depth + 1);
+    return this.environment.record.attempt(() => writer.apply(order));
   };
 
-  readonly place = ({ type, stem, text, event, was }: Placement): Resource => {
-    const resource = this.checked(this.environment.type(type), stem, text);
-    const order = { type, action: 'update', note: { quiet: true, ...(was && { was: was.ref }) } };
-    return this.finish(order, event, resource, { path: resource.path, text, from: was?.path });
-  };
+  readonly place = ({ type, stem, text, event, was }: Placement): Resource =>
+    this.environment.record.attempt(() => {
+      const note = { quiet: true, ...(was && { was: was.ref }) };
+      return this.finish({ type, action: 'update', note }, event, this.put(type, stem, text, was));
+    });
 
   /** Returns the resource that the order names or creates, once the features have had their say. */
   apply(asked: Order): Resource {
@@ -65,12 +56,8 @@ export class Writer implements Transaction {
 
   /** Logs that the user saved the file themselves. */
   saved(resource: Resource): Resource {
-    return this.finish(
-      { type: resource.type, action: 'update', note: { rides: true } },
-      'saved',
-      resource,
-      null,
-    );
+    const order = { type: resource.type, action: 'update', note: { rides: true } };
+    return this.finish(order, 'saved', resource);
   }
 
   private target(type: ResourceType, { n, action }: Order): Resource {
@@ -97,13 +84,15 @@ export class Writer implements Transaction {
       body,
     });
     const stem = collection.stems.unused(n, this.subjectOf(type, fields) ?? title);
-    const resource = this.checked(type, stem, text);
+    const resource = this.put(type.name, stem, text);
     if (type.inbox && this.caller.actor === 'user' && !order.note?.quiet) {
       collection.marks.set(resource.ref, WRITTEN_HERE);
     }
-    if (type.keep !== null) this.prune(type, n - type.keep);
-    collection.marks.compact(collection.stems.all());
-    return this.finish(order, order.event ?? 'created', resource, { path: resource.path, text });
+    for (const old of type.keep === null ? [] : collection.all()) {
+      if (old.n !== null && old.n <= n - (type.keep ?? n)) this.drop(old);
+    }
+    this.environment.record.afterwards(() => collection.marks.compact(collection.stems.all()));
+    return this.finish(order, order.event ?? 'created', resource);
   }
 
   private change(type: ResourceType, order: Order, target: Resource): Resource {
@@ -116,7 +105,7 @@ export class Writer implements Transaction {
     const numbering = moves && { n, title: target.title, type: type.name };
     const before = collection.read(stemOf(target.ref)).text;
     const text = editedFile(before, { ...edit, set: { ...numbering, ...edit.set } });
-    const resource = this.checked(type, stem, text);
+    const resource = text === before && !moves ? target : this.put(type.name, stem, text, target);
     const note: Record<string, Value> = { ...order.note, ...(moves && { was: target.ref }) };
     if (word?.text === 'comment') {
       const words = { type: comment.name, action: 'create', text: order.text, brief: order.brief };
@@ -130,15 +119,15 @@ export class Writer implements Transaction {
       if (word?.vouches) this.environment.approvals.give(type, resource);
       if (word?.withdraws) this.environment.approvals.withdraw(resource);
     }
-    const write = { path: resource.path, text, ...(moves && { from: target.path }) };
-    return this.finish({ ...order, note }, event, resource, text === before ? null : write);
+    return this.finish({ ...order, note }, event, resource);
   }
 
   private remove(order: Order, target: Resource): Resource {
     for (const { type, ref } of attachedTo(this.environment, target)) {
       this.act({ type, action: 'delete', n: ref, note: { quiet: true } });
     }
-    return this.finish(order, 'removed', target, { path: target.path, text: null });
+    this.drop(target);
+    return this.finish(order, 'removed', target);
   }
 
   /** Makes a comment or a reaction, which is a resource of its own that refers to `target`. */
@@ -175,10 +164,13 @@ export class Writer implements Transaction {
     return subject ? `on ${labelOf(subject)}` : 'on file';
   }
 
-  private checked(type: ResourceType, stem: string, text: string): Resource {
-    const path = this.environment.collection(type.name).pathOf(stem);
+  /** Stages a file, in place of `was` if that lies elsewhere. */
+  private put(type: string, stem: string, text: string, was?: Summary): Resource {
     try {
-      return resourceOf(readBack(text, { type: type.name, stem, path }, type.fields));
+      const collection = this.environment.collection(type);
+      this.environment.record.stage(collection, stem, text);
+      if (was && was.path !== collection.pathOf(stem)) this.drop(was);
+      return resourceOf(collection.read(stem));
     } catch (error) {
       if (!(error instanceof BrokenFile)) throw error;
       throw new Refusal(
@@ -187,15 +179,11 @@ export class Writer implements Transaction {
     }
   }
 
-  private prune(type: ResourceType, upTo: number): void {
-    const collection = this.environment.collection(type.name);
-    for (const old of collection.all().filter(({ n }) => n !== null && n <= upTo)) {
-      rmSync(this.environment.record.layout.confined(old.path), { force: true });
-      collection.refresh(stemOf(old.ref));
-    }
+  private drop({ type, ref }: Summary): void {
+    this.environment.record.stage(this.environment.collection(type), stemOf(ref), null);
   }
 
-  private finish(order: Order, action: string, resource: Resource, write: Write | null): Resource {
+  private finish(order: Order, action: string, resource: Resource): Resource {
     const { environment, caller } = this;
     const { type, n, ref } = resource;
     const parent = textField(resource, 'parent');
@@ -209,7 +197,7 @@ export class Writer implements Transaction {
     ) {
       environment.record.prepare();
     }
-    const event = environment.record.commit(write, {
+    const event = environment.record.stageEvent({
       env: environment.name,
       type,
       n,
@@ -222,6 +210,6 @@ export class Writer implements Transaction {
     });
     noteActor(environment, resource, caller);
     this.bus.emit(this, event, resource);
-    return write?.text === null ? resource : environment.read(ref);
+    return action === 'removed' ? resource : environment.read(ref);
   }
 }

@@ -5,7 +5,6 @@ import { join } from 'node:path';
 import { buildSync } from 'esbuild';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { isOpen } from '../../../src/engine/record/resource';
-import { scratch } from '../../support/fixtures';
 import { seeded } from '../../support/random';
 import { MAIN, scratchRecord, VIS } from '../../support/record';
 import { makeScratch } from '../../support/scratch';
@@ -129,28 +128,6 @@ test('8 processes make 200 mixed changes each', { timeout: 180_000 }, async () =
   expect(record.events().filter(({ actor }) => actor === 'agent')).toHaveLength(1600);
 });
 
-test('a plan whose writer died before it could advance goes on at the next write', async () => {
-  const { user, open, root, next } = scratchRecord();
-  await user('plan create', 'Plan');
-  for (const phase of [1, 2]) await user('todo add', 'Step', { plan: 1, phase });
-  await user('plan approve 1');
-  // The record as it stood at that instant, before any feature had run.
-  const [workspace, instant] = [open(), scratch()];
-  workspace.record.changes.on(
-    ({ ref }) => ref.startsWith('todo') && cpSync(root, instant, { recursive: true }),
-  );
-  workspace.environment().all('todo');
-  await workspace
-    .controller({ actor: 'user', seat: null })
-    .run({ type: 'todo', action: 'done', n: 1 });
-  rmSync(join(root, '.vis'), { recursive: true });
-  cpSync(instant, root, { recursive: true, filter: (path) => !path.endsWith('lock') });
-
-  expect(next()).toBeNull();
-  await expect(user('todo done 1')).rejects.toThrow('it is closed');
-  expect(next()).toBe(2);
-});
-
 test('a torn last line of the log is passed over', async () => {
   const { user, root, events } = scratchRecord();
   await user('todo add', 'A');
@@ -161,18 +138,34 @@ test('a torn last line of the log is passed over', async () => {
 });
 
 test('with runtime/ deleted, the record reads the same and an open process writes on', async () => {
-  const { user, agent, root, open, next, environment } = scratchRecord();
-  await user('plan create', 'Plan');
-  for (const title of ['A', 'B']) await user('todo add', title, { plan: 1 });
+  const { user, agent, root, open, next, show, events, everything } = scratchRecord();
+  await user('plan create', 'Plan', {}, { brief: 'Why\n\n## How\nThus' });
+  for (const title of ['A', 'B']) await user('todo add', title, { plan: 1 }, { brief: 'Words' });
   await user('plan approve 1');
+  await user('plan comment 1', 'Good');
+  await user('message send', 'Hello');
   await agent('a')('todo start 1');
   const workspace = open();
-  const [before, identity] = [workspace.environment().all('todo'), workspace.record.log.identity()];
+  /** Who has seen what is all that is lost. */
+  const read = (from = open()) =>
+    JSON.stringify(everything(from).resources, (key, value) => (key === 'seen' ? [] : value));
+  const [before, identity] = [read(workspace), workspace.record.log.identity()];
+  expect(JSON.parse(before)).toHaveLength(6);
 
   rmSync(join(root, '.vis/runtime'), { recursive: true });
-  expect([environment().all('todo'), next('b')]).toEqual([before, 2]);
+  expect([read(), read(workspace)]).toEqual([before, before]);
+  expect([show('plan/1').approval, next('a'), next('b')]).toEqual(['approved', 1, 2]);
+
   const controller = workspace.controller({ actor: 'user', seat: null });
-  expect((await controller.run({ type: 'todo', action: 'add', text: 'C' })).n).toBe(3);
+  await controller.run({ type: 'todo', action: 'add', text: 'C' });
+  await controller.run({ type: 'todo', action: 'done', n: 1, text: 'Built' });
+  expect([show('todo/3').title, show('work/1').outcome]).toEqual(['C', 'Built']);
+  expect(events().map(({ id, type, n, action }) => `${id} ${type} ${n} ${action}`)).toEqual([
+    '1 todo 3 created',
+    '2 todo 1 completed',
+    '3 work 1 completed',
+  ]);
+  expect(workspace.record.log.identity()).toMatch(/^[\da-f-]{36}$/);
   expect(workspace.record.log.identity()).not.toBe(identity);
 });
 
@@ -212,7 +205,7 @@ test.runIf(unix)('an event that finds no room is logged by the next write', asyn
   const log = join(record.root, '.vis/runtime/events.jsonl');
   await record.user('doc create', 'First');
   appendFileSync(log, '\n'.repeat(4000 - readFileSync(log).length));
-  expect(withLittleRoom(record, 'doc', 'create', 'Second').status).toBe(1);
+  expect(withLittleRoom(record, 'doc', 'create', 'Second').status).toBe(0);
   await record.user('doc create', 'Third');
   expect(record.events().map(({ id, data }) => `${id} ${data.title}`)).toEqual([
     '1 First',

@@ -81,11 +81,11 @@ test('the log drops its oldest events, and reads on across its files', async () 
   const { record } = open();
   const happened = { env: 'main', type: 'todo', n: 1, ref: 'todo/1', action: 'updated' };
   const data = { padding: 'x'.repeat(100_000) };
-  await record.locked(() => {
-    for (let count = 0; count < 300; count++) {
-      record.commit(null, { ...happened, actor: 'user', seat: null, to: null, data });
-    }
-  });
+  for (let count = 0; count < 300; count++) {
+    await record.locked(() =>
+      record.stageEvent({ ...happened, actor: 'user', seat: null, to: null, data }),
+    );
+  }
   const runtime = join(root, '.vis/runtime');
   const bytes = readdirSync(runtime).reduce(
     (sum, name) => sum + statSync(join(runtime, name)).size,
@@ -96,15 +96,15 @@ test('the log drops its oldest events, and reads on across its files', async () 
   expect(ids).toEqual(Array.from({ length: 100 }, (_, at) => 201 + at));
 });
 
-test('notes of an unfinished write move no file out of the record', async () => {
-  const hash = createHash('sha256').update('Text').digest('hex');
-  const write = { from: `${MAIN}/doc/001.md`, path: '.vis/../moved', hash };
-  const { user, root, text } = scratchRecord({
-    'doc/001.md': 'Text',
-    '../../runtime/intents.jsonl': JSON.stringify({ id: 1, data: {}, write }),
+test('the note of an unfinished change touches no file outside the record', async () => {
+  const before = createHash('sha256').update('Text').digest('hex');
+  const files = [{ path: '.vis/../mine.md', removes: true, before }];
+  const { user, root } = scratchRecord({
+    '../../../mine.md': 'Text',
+    '../../runtime/change.json': JSON.stringify({ draft: 1, files, marks: [], events: [] }),
   });
   await user('todo add', 'A');
-  expect([text('doc/001'), readdirSync(root)]).toEqual(['Text', ['.vis']]);
+  expect(readdirSync(root).sort()).toEqual(['.vis', 'mine.md']);
 });
 
 test('marks of files that are gone are dropped, and the rest are kept', async () => {

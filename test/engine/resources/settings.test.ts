@@ -88,26 +88,45 @@ test("the editor's schema offers what the reader takes", () => {
   expect(definitions.field.properties.kind.enum).toEqual(KINDS);
 });
 
-test('a feature that is switched off does nothing', async () => {
-  const { agent, environment } = withSettings({ features: { todos: false } });
+test.each([
+  [true, 1],
+  [false, 0],
+])('a feature acts only while it is switched on: %s', async (todos, claims) => {
+  const { agent, environment } = withSettings({ features: { todos } });
   await agent()('todo add', 'A');
   await agent()('todo start 1');
-  expect(environment().all('work')).toEqual([]);
+  expect(environment().all('work')).toHaveLength(claims);
 });
 
 test('a feature that throws is logged, and fails neither the write nor the others', async () => {
-  const { open, errors, environment } = scratchRecord({ 'todo/001.md': '# A' });
+  const { open, errors, environment, show, events } = scratchRecord({ 'todo/001.md': '# A' });
   const workspace = open();
-  const fail = () => expect.unreachable('broken');
-  const heard: string[] = [];
-  workspace.bus.hooksFor('faulty').before('todo.*', fail);
-  workspace.bus.hooksFor('faulty').on('todo.*', fail);
-  workspace.bus.hooksFor('sound').on('todo.*', ({ event }) => void heard.push(event.action));
-  await workspace
-    .controller({ actor: 'user', seat: null })
-    .run({ type: 'todo', action: 'done', n: 1 });
-  expect([environment().open('todo'), heard]).toEqual([[], ['completed']]);
-  expect(errors.splice(0)).toEqual(Array(2).fill(expect.stringContaining('"faulty" failed')));
+  const [faulty, sound] = ['faulty', 'sound'].map((name) => workspace.bus.hooksFor(name));
+  faulty.before('todo.*', () => {
+    throw new Error('in its guard');
+  });
+  faulty.on('todo.*', ({ act }) => {
+    act({ type: 'doc', action: 'create', text: 'Half done' });
+    throw new Error('in its handler');
+  });
+  sound.before('todo.*', ({ order }) => ({ ...order, text: 'Guarded' }));
+  sound.on('todo.*', ({ act, event }) => {
+    act({ type: 'doc', action: 'create', text: `Heard ${event.action}` });
+  });
+  const controller = workspace.controller({ actor: 'user', seat: null });
+  const result = await controller.run({ type: 'todo', action: 'done', n: 1 });
+
+  const closed = { title: 'A', outcome: 'Guarded', completed: expect.any(String) };
+  expect([result, show('todo/1')]).toMatchObject([closed, closed]);
+  expect(environment().all('doc')).toMatchObject([{ n: 1, title: 'Heard completed' }]);
+  expect(events().map(({ type, action }) => `${type} ${action}`)).toEqual([
+    'todo completed',
+    'doc created',
+  ]);
+  expect(errors.splice(0)).toEqual([
+    'The feature "faulty" failed: in its guard',
+    'The feature "faulty" failed: in its handler',
+  ]);
 });
 
 test('environments are separate records, and a switch lasts', () => {

@@ -33,7 +33,7 @@ export const work: Feature = {
 
     on('work.*', ({ environment, resource }) => {
       const seat = textField(resource, 'seat');
-      if (seat !== null) syncOpenWorkFlag(environment, seat);
+      if (seat !== null) environment.record.afterwards(() => syncOpenWorkFlag(environment, seat));
     });
 
     on('work.completed', (context) => {
