@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { Forks } from '../../src/engine/forks/forks';
+import { landNow } from '../../src/engine/forks/land-now';
 import { git, makeScratch, writeFiles } from '../support/scratch';
 import { median, ms, type Row, time } from './measure';
 
@@ -29,8 +30,8 @@ export async function run(): Promise<Row[]> {
         const fork = await forks.create({ name: 'bench' });
         for (let n = 0; n < 10; n++) writeFiles(fork.folder, { [nameOf(n)]: `child ${round}\n` });
         writeFiles(root, { [nameOf(10)]: `user ${round}\n` });
-        const landing = await fork.land();
-        if (landing.status !== 'landed' || landing.files.length !== 10)
+        const landing = await landNow(fork);
+        if (landing.status !== 'landed' || landing.landed.changes.length !== 10)
           throw new Error('Not landed');
       }),
     );

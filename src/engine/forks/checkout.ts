@@ -1,5 +1,4 @@
-import { existsSync } from 'node:fs';
-import { join, posix, resolve } from 'node:path';
+import { posix, resolve } from 'node:path';
 import { hasCode, Refusal } from '../system/errors';
 import { git, gitFailure, tryGit } from './git';
 
@@ -17,14 +16,6 @@ export interface Checkout {
 
 /** The first git that merges without a working tree. */
 const OLDEST_GIT = { major: 2, minor: 38 };
-
-const OPERATIONS = {
-  'rebase-merge': 'rebase',
-  'rebase-apply': 'rebase',
-  MERGE_HEAD: 'merge',
-  CHERRY_PICK_HEAD: 'cherry-pick',
-  REVERT_HEAD: 'revert',
-};
 
 /** `null` where git does not keep the folder's files, or is not installed. */
 export async function findCheckout(folder: string): Promise<Checkout | null> {
@@ -51,17 +42,6 @@ export function assertRecent(version: string): void {
   if ((major - OLDEST_GIT.major || minor - OLDEST_GIT.minor) >= 0) return;
   throw new Refusal(
     `Forks need git ${OLDEST_GIT.major}.${OLDEST_GIT.minor} or later, and this is ${version}.`,
-  );
-}
-
-/** Files in the middle of a merge are nobody's finished work, and aborting it would discard ours. */
-export function assertAtRest({ top, gitDir }: Checkout): void {
-  const operation = Object.entries(OPERATIONS).find(([file]) =>
-    existsSync(join(gitDir, file)),
-  )?.[1];
-  if (!operation) return;
-  throw new Refusal(
-    `A ${operation} is in progress in ${top}. Finish it, or run: git ${operation} --abort`,
   );
 }
 

@@ -1,3 +1,5 @@
+import { randomBytes } from 'node:crypto';
+
 /** The user's own settings for every fork of a workspace. */
 export interface ForkSettings {
   /** Ignored paths to copy in, relative to the workspace. */
@@ -17,12 +19,30 @@ export interface ForksOptions {
   readonly settings: () => ForkSettings | Promise<ForkSettings>;
 }
 
+/** Where work lands. */
+export type Target =
+  /** `branch` must stay checked out. `null` for a detached HEAD, or no git. */
+  | { readonly to: 'files'; readonly branch: string | null }
+  | { readonly to: 'branch'; readonly branch: string };
+
 export interface ForkRequest {
   /** A few words for its folder, such as `todo 4`. */
   readonly name: string;
+  /** From `newForkId`. A whole fork of this id is given back, and a half-made one is made again. */
+  readonly id?: string;
+  /** What it starts from and lands in. By default the files, on whatever branch. */
+  readonly target?: Target;
   readonly signal?: AbortSignal;
-  /** It outlives this process: `Forks.find` gives it back. */
+  /**
+   * It outlives this process: `Forks.find` gives it back. Its proposals are safe from `git gc`
+   * while it lives, and what it lands for ever.
+   */
   readonly durable?: boolean;
+}
+
+export function newForkId(name: string): string {
+  const words = name.toLowerCase().match(/[a-z\d]+/g) ?? ['fork'];
+  return `${words.join('-').slice(0, 24)}-${randomBytes(4).toString('hex')}`;
 }
 
 /** One file that a landing changes. `before` and `after` are for `Forks.read`. */
@@ -31,34 +51,76 @@ export interface FileChange {
   readonly path: string;
   readonly before: string | null;
   readonly after: string | null;
+  /** Lines. Both are 0 for a binary file, and outside git. */
+  readonly added: number;
+  readonly removed: number;
 }
 
-/** A merged result that passed its check. It is plain JSON, and may be kept across restarts. */
+/** A fork's work merged with its target. It is plain JSON, and may be kept across restarts. */
 export interface Proposal {
+  /** The trees of the work, of the target, and of the two together. */
   readonly work: string;
+  readonly onto: string;
   readonly merged: string;
+  /** Where the target's history stood. */
+  readonly position?: string;
   readonly changes: readonly FileChange[];
 }
 
-export interface LandRequest {
-  /** A shell command that must pass on the merged result. */
-  readonly check?: string;
-  /** Lands only the work of `approved`. Any other work is `held`, for the user to look at. */
-  readonly review?: { readonly approved: Proposal | null };
+/** Two trees. */
+export interface Span {
+  readonly before: string;
+  readonly after: string;
+}
+
+export interface Landed extends Span {
+  /** `null` in the files, and for work that changes nothing. */
+  readonly commit: string | null;
+  readonly changes: readonly FileChange[];
+}
+
+export interface Conflict {
+  readonly status: 'conflict';
+  readonly conflicts: string[];
+}
+
+/** A commit hook or the signing failed. */
+export interface Refused {
+  readonly status: 'refused';
+  readonly output: string;
+}
+
+export type Proposing = { readonly status: 'proposed'; readonly proposal: Proposal } | Conflict;
+
+/** Only `landed` has changed the target. */
+export type Landing =
+  | { readonly status: 'landed'; readonly landed: Landed }
+  /** Propose and check again. */
+  | { readonly status: 'stale'; readonly because: 'work' | 'target' }
+  | Conflict
+  | Refused;
+
+export interface CheckOptions {
+  readonly signal?: AbortSignal;
+  /** A file that gets the whole output, as it comes. */
+  readonly log?: string;
+}
+
+export interface CheckResult {
+  readonly passed: boolean;
+  /** The parts of what it printed that tell of a failure, the end of it, and how it ended. */
+  readonly output: string;
+}
+
+export interface LandOptions {
+  /** For the commit, on a branch. */
+  readonly message?: string;
   readonly signal?: AbortSignal;
 }
 
-/** Only `landed` has changed anything in the parent. */
-export type Landing =
-  | { readonly status: 'landed'; readonly files: readonly string[] }
-  /** `kept` is the git ref that holds the work: `git cherry-pick -n` brings it back. */
-  | { readonly status: 'conflict'; readonly conflicts: readonly string[]; readonly kept: string }
-  | { readonly status: 'check-failed'; readonly output: string }
-  | { readonly status: 'held'; readonly proposal: Proposal };
-
 /** A workspace, or a fork of one. */
 export interface Forkable {
-  /** Throws a `Refusal` that names the cause, such as a rebase in progress. */
+  /** Throws `Blocked` for what will pass, such as a rebase, and otherwise a `Refusal`. */
   create(request: ForkRequest): Promise<Fork>;
 }
 
@@ -69,11 +131,25 @@ export interface Fork extends Forkable {
   readonly folder: string;
   /** False outside git: `folder` is the parent's own, and siblings wait in `create` for their turn. */
   readonly isolated: boolean;
-  /** Merges the work into the parent's files, wholly or not at all, one fork at a time. */
-  land(request?: LandRequest): Promise<Landing>;
-  /** Merges the parent's newer files into the fork. Returns those left with conflicts to resolve. */
+  /** Identifies the work that is in the fork now, as `Proposal.work` does. */
+  work(): Promise<string>;
+  /** Merges the work with the target, and changes neither. May throw `Blocked`. */
+  propose(): Promise<Proposing>;
+  /** Runs a shell command on the merged result, and on nothing else. */
+  check(proposal: Proposal, command: string, options?: CheckOptions): Promise<CheckResult>;
+  /**
+   * Lands what was proposed, wholly or not at all, beside any edit that the user has saved since.
+   * A fork lands once: asked again, it gives the same answer. May throw `Blocked`.
+   */
+  land(proposal: Proposal, options?: LandOptions): Promise<Landing>;
+  /** What it has landed, whenever the process that landed it was killed. */
+  landed(): Landed | null;
+  /** Merges the target's newer files into the fork. Returns those left with conflicts to resolve. */
   catchUp(): Promise<string[]>;
-  /** Once the child has ended: saves its work under a git ref, and returns that. `null` for none. */
+  /**
+   * Once the child has ended: saves the work that has not landed under a git ref, and returns that.
+   * `null` for none.
+   */
   keep(): Promise<string | null>;
   remove(): Promise<void>;
   /** In place of `remove`: its folder becomes the user's, and Vis never clears it away. */

@@ -1,13 +1,13 @@
 import { existsSync } from 'node:fs';
-import { basename, join } from 'node:path';
 import { Refusal } from '../system/errors';
-import { stateFolder } from '../system/home';
 import { type Checkout, findCheckout } from './checkout';
-import type { Fork, Forkable, ForkRequest, ForksOptions } from './fork';
+import { destinationOf } from './destinations';
+import type { Fork, Forkable, ForkRequest, ForksOptions, Proposal, Target } from './fork';
 import { gitBytes } from './git';
 import { GitFork } from './git-fork';
+import { currentBranch, type Obstacle } from './obstacle';
 import { SharedFork } from './shared-fork';
-import { forkState, Worktrees } from './worktrees';
+import { Worktrees } from './worktrees';
 
 /** The forks of one workspace. Any number of these, in any processes, may serve the same one. */
 export class Forks implements Forkable {
@@ -30,26 +30,46 @@ export class Forks implements Forkable {
     await files?.locked(() => files.snapshot());
   }
 
+  /** What a fork for `target` has to wait for just now. Cheap enough to ask every second. */
+  async obstacle(target: Target): Promise<Obstacle | null> {
+    const checkout = await this.findCheckout();
+    return checkout && destinationOf(this.worktrees.files(checkout), target).obstacle();
+  }
+
+  /** `null` for a detached HEAD, or no git. */
+  async currentBranch(): Promise<string | null> {
+    const checkout = await this.findCheckout();
+    return checkout && currentBranch(checkout);
+  }
+
   async create(request: ForkRequest): Promise<Fork> {
+    const made = await this.madeBefore(request.id);
+    if (made) return made;
     const checkout = await this.findCheckout();
     if (checkout) return GitFork.of(checkout, this.worktrees, request);
-    const { root, home } = this.options;
-    const queue = basename(stateFolder(home, root));
-    return SharedFork.lend(this.options, join(forkState(home), 'queues'), queue, request.signal);
+    return SharedFork.lend(this.options, null, request);
+  }
+
+  /** A durable fork that holds the merged result as its last commit. It never lands, nor is kept. */
+  async lookAt(
+    proposal: Proposal,
+    request: Pick<ForkRequest, 'id' | 'name' | 'signal'>,
+  ): Promise<Fork> {
+    const made = await this.madeBefore(request.id);
+    return made ?? GitFork.showing(await this.repository(), this.worktrees, proposal, request);
   }
 
   /** One side of a `FileChange`. */
   async read(content: string): Promise<Buffer> {
-    const checkout = await this.findCheckout();
-    if (!checkout) throw new Refusal(`${this.options.root} is no longer in git.`);
-    return gitBytes(checkout, ['cat-file', 'blob', '--end-of-options', content]);
+    return gitBytes(await this.repository(), ['cat-file', 'blob', '--end-of-options', content]);
   }
 
   /** A durable fork, unless its files have been deleted. */
   find(id: string): Fork | undefined {
-    const worktree = this.worktrees.all().find((each) => each.id === id);
-    const exists = worktree && existsSync(worktree.checkout.top);
-    return exists ? new GitFork(this.worktrees, worktree) : undefined;
+    const worktree = this.worktrees.find(id);
+    if (!worktree) return SharedFork.find(this.options, id);
+    const whole = !worktree.unfinished && existsSync(worktree.checkout.top);
+    return whole ? new GitFork(this.worktrees, worktree) : undefined;
   }
 
   /**
@@ -57,6 +77,7 @@ export class Forks implements Forkable {
    * ones stay, but for those of this workspace that are no longer `wanted`.
    */
   async sweep(wanted: (id: string) => boolean = () => true): Promise<void> {
+    await SharedFork.sweep(this.options, wanted);
     for (const worktree of this.worktrees.all()) {
       const { id, parent, keptFor } = worktree;
       if (existsSync(parent.top)) await this.worktrees.files(parent).mend();
@@ -65,6 +86,22 @@ export class Forks implements Forkable {
       if (stays) this.worktrees.disown(id);
       else await this.worktrees.remove(worktree);
     }
+  }
+
+  /** The whole fork of this id, if there is one. Half of one is cleared away. */
+  private async madeBefore(id: string | undefined): Promise<Fork | undefined> {
+    if (id === undefined) return undefined;
+    if (!/^[a-z\d][a-z\d-]{0,63}$/.test(id)) throw new Refusal(`${id} is not the id of a fork.`);
+    const fork = this.find(id);
+    const remains = fork ? undefined : this.worktrees.find(id);
+    if (remains && this.worktrees.own(id)) await this.worktrees.remove(remains);
+    return fork;
+  }
+
+  private async repository(): Promise<Checkout> {
+    const checkout = await this.findCheckout();
+    if (!checkout) throw new Refusal(`${this.options.root} is not in git.`);
+    return checkout;
   }
 
   private async findCheckout(): Promise<Checkout | null> {

@@ -1,207 +1,228 @@
-import { join } from 'node:path';
 import { Refusal } from '../system/errors';
-import { type Checkout, fromWorkspace, workspaceOf } from './checkout';
-import type { CommandResult } from './command';
-import type { Fork, ForkRequest, Landing, LandRequest, Proposal } from './fork';
+import { readText, writeText } from '../system/files';
+import { type Checkout, workspaceOf } from './checkout';
+import { type Destination, unblocked } from './destination';
+import { destinationOf } from './destinations';
+import type { CheckOptions, CheckResult, Fork, ForkRequest, Landed, Landing } from './fork';
+import type { LandOptions, Proposal, Proposing } from './fork';
 import { allEnded, git, tryGit } from './git';
+import { LANDED, pin, pinsOf } from './pins';
 import { withIndex } from './snapshot';
-import { baseOn, commit, differences, merge, type Merged, undo, withMarkers } from './trees';
-import { takeTurn } from './turn';
+import { type Base, baseOn, commit, conflictIn, differences, fileChanges } from './trees';
+import { merge, type Merged, undo, withMarkers } from './trees';
 import type { WorkingTree } from './working-tree';
 import type { Worktree, Worktrees } from './worktrees';
 
-/** How often a merge is made again because the user saved one of its files meanwhile. */
-const MAX_MERGES = 3;
-
-/** A fork that is a git worktree. */
+/** A fork that is a git worktree. Its state is in the register, so any number may stand for one. */
 export class GitFork implements Fork {
   readonly id: string;
   readonly folder: string;
   readonly isolated = true;
   private readonly files: WorkingTree;
-  private readonly parent: WorkingTree;
-  private readonly ref: string;
+  private readonly parent: Checkout;
+  private readonly destination: Destination;
 
   constructor(
     private readonly worktrees: Worktrees,
-    private worktree: Worktree,
+    private readonly found: Worktree,
   ) {
-    this.id = worktree.id;
-    this.folder = workspaceOf(worktree.checkout);
-    this.files = worktrees.files(worktree.checkout);
-    this.parent = worktrees.files(worktree.parent);
-    this.ref = `refs/vis/${worktree.id}`;
+    this.id = found.id;
+    this.folder = workspaceOf(found.checkout);
+    this.files = worktrees.files(found.checkout);
+    this.parent = found.parent;
+    this.destination = destinationOf(worktrees.files(found.parent), found.target);
   }
 
   static async of(parent: Checkout, worktrees: Worktrees, request: ForkRequest): Promise<GitFork> {
     request.signal?.throwIfAborted();
-    const files = worktrees.files(parent);
-    const base = await baseOn(parent, await files.locked(() => files.snapshot()));
-    const fork = new GitFork(worktrees, await worktrees.add(parent, base, request));
-    try {
-      await fork.setUp(request.signal);
-      return fork;
-    } catch (error) {
-      await fork.remove();
-      throw error;
-    }
+    const destination = destinationOf(worktrees.files(parent), request.target);
+    const { tree, history } = await unblocked(destination, () => destination.read());
+    const worktree = await worktrees.add(parent, await baseOn(parent, tree, history), request);
+    return new GitFork(worktrees, worktree).setUp(request.signal);
+  }
+
+  static async showing(
+    parent: Checkout,
+    worktrees: Worktrees,
+    { onto, merged }: Proposal,
+    request: ForkRequest,
+  ): Promise<GitFork> {
+    const before = await baseOn(parent, onto);
+    const base = { tree: merged, commit: await commit(parent, merged, 'The work', before.commit) };
+    const fork = new GitFork(
+      worktrees,
+      await worktrees.add(parent, base, { ...request, durable: true }),
+    );
+    fork.update({ throwaway: true });
+    return fork.setUp(request.signal);
   }
 
   create(request: ForkRequest): Promise<Fork> {
-    return GitFork.of(this.worktree.checkout, this.worktrees, request);
+    return GitFork.of(this.found.checkout, this.worktrees, request);
   }
 
-  async land({ check, review, signal }: LandRequest = {}): Promise<Landing> {
-    const release = await takeTurn(join(this.parent.scratch, 'turn'), signal);
-    try {
-      if (!check && !review) {
-        return await this.parent.locked(async () => this.mergeIn(...(await this.sides())));
-      }
-      const [ours, work] = await this.parent.locked(() => this.sides());
-      const stopped = await this.examine(ours, work, { check, review, signal });
-      signal?.throwIfAborted();
-      const mergeIn = async (): Promise<Landing> =>
-        this.mergeIn(await this.parent.snapshot(), work);
-      return stopped ?? (await this.parent.locked(mergeIn));
-    } finally {
-      release();
-    }
+  work(): Promise<string> {
+    return this.files.locked(async () => this.workIn(await this.files.snapshot()));
   }
 
-  async catchUp(): Promise<string[]> {
-    const { checkout, parent } = this.worktree;
-    const theirs = await this.parent.locked(() => this.parent.snapshot());
-    return this.files.locked(async () => {
-      const work = await this.work();
-      const { tree, conflicts } = await this.merge(theirs, work);
-      const changes = await differences(parent, await this.files.snapshot(), tree);
-      const news = new Set((await differences(parent, work, tree)).map(({ path }) => path));
-      const wanted = changes.filter(({ path }) => news.has(path));
-      const obstacles = await this.files.apply(wanted);
-      if (obstacles.length > 0) return this.named(obstacles);
-      const marked = await withMarkers(parent, tree, conflicts);
-      this.update({ base: await baseOn(parent, theirs), marked });
-      await git(checkout, ['reset', '--quiet', this.worktree.base.commit]);
-      return this.named(conflicts);
+  propose(): Promise<Proposing> {
+    return unblocked(this.destination, async () => {
+      const [{ tree: onto, position }, work] = await allEnded([
+        this.destination.read(),
+        this.work(),
+      ]);
+      const { tree: merged, conflicts } = await this.merge(onto, work);
+      if (conflicts.length > 0) return conflictIn(this.parent, conflicts);
+      const [changes] = await allEnded([
+        fileChanges(this.parent, { before: onto, after: merged }),
+        this.pin(pinsOf(this.id), [work, onto, merged]),
+      ]);
+      return { status: 'proposed', proposal: { work, onto, merged, position, changes } };
     });
   }
 
-  async keep(): Promise<string | null> {
-    const { checkout } = this.worktree;
-    // Nobody is left to finish a merge or a rebase, which a snapshot would refuse.
-    await tryGit(checkout, ['rebase', '--abort']);
-    await tryGit(checkout, ['reset', '--quiet']);
-    const work = await this.files.locked(() => this.work());
-    return work === this.worktree.base.tree ? null : this.keepTree(work);
-  }
-
-  remove(): Promise<void> {
-    return this.worktrees.remove(this.worktree);
-  }
-
-  leave(): Promise<void> {
-    return this.worktrees.forget(this.worktree);
-  }
-
-  private async setUp(signal?: AbortSignal): Promise<void> {
-    const result = await this.worktrees.setUp(this.worktree, signal);
-    if (!result) return;
-    if (!result.passed) throw new Refusal(`The set-up command failed.\n${result.output}`);
-    const tree = await this.files.locked(() => this.files.snapshot());
-    this.update({ setUp: await differences(this.files.checkout, this.worktree.base.tree, tree) });
-  }
-
-  /** The fork's files as a tree, less what the set-up command did to them. */
-  private async work(): Promise<string> {
-    const { checkout, base, setUp } = this.worktree;
-    const tree = await this.files.snapshot();
-    if (setUp.length === 0) return tree;
-    return withIndex(checkout, this.files.scratch, (place) => undo(place, base.tree, tree, setUp));
-  }
-
-  /** The parent's files and the work. Call it while the parent is locked. */
-  private sides(): Promise<[ours: string, work: string]> {
-    return allEnded([this.parent.snapshot(), this.files.locked(() => this.work())]);
-  }
-
-  /** Markers that an earlier `catchUp` left count as conflicts still. */
-  private async merge(ours: string, work: string): Promise<Merged> {
-    const { parent, base, marked } = this.worktree;
-    const { tree, conflicts } = await merge(parent, base, ours, work);
-    const unresolved = await withMarkers(parent, work, marked);
-    return { tree, conflicts: [...new Set([...conflicts, ...unresolved])] };
-  }
-
-  /** What keeps `work` from landing, if the check or the review does. */
-  private async examine(ours: string, work: string, request: LandRequest): Promise<Landing | null> {
-    const { check, review, signal } = request;
-    const { tree, conflicts } = await this.merge(ours, work);
-    if (conflicts.length > 0) return this.conflict(conflicts, work);
-    if (check && review?.approved?.merged !== tree) {
-      const { passed, output } = await this.check(check, tree, signal);
-      if (!passed) return { status: 'check-failed', output };
-    }
-    if (!review || review.approved?.work === work || tree === ours) return null;
-    return { status: 'held', proposal: await this.proposal(work, ours, tree) };
-  }
-
   /** In a worktree of its own, so that it neither sees nor leaves anything but the merged result. */
-  private async check(command: string, tree: string, signal?: AbortSignal): Promise<CommandResult> {
-    const { parent } = this.worktree;
-    const base = await baseOn(parent, tree);
-    const trial = await this.worktrees.add(parent, base, { name: 'check', signal });
+  async check(
+    proposal: Proposal,
+    command: string,
+    options: CheckOptions = {},
+  ): Promise<CheckResult> {
+    const base = await baseOn(this.parent, proposal.merged);
+    const trial = await this.worktrees.add(this.parent, base, { name: 'check', ...options });
     try {
-      const setUp = await this.worktrees.setUp(trial, signal);
+      const setUp = await this.worktrees.setUp(trial, options);
       if (setUp?.passed === false) return setUp;
-      return await this.worktrees.run(command, trial, signal);
+      return await this.worktrees.run(command, trial, options);
     } finally {
       await this.worktrees.remove(trial);
     }
   }
 
-  private async proposal(work: string, ours: string, merged: string): Promise<Proposal> {
-    const { parent } = this.worktree;
-    const changes = (await differences(parent, ours, merged)).map(({ path, before, after }) => ({
-      path: fromWorkspace(parent, path),
-      before: before?.blob ?? null,
-      after: after?.blob ?? null,
-    }));
-    return { work, merged, changes };
+  async land(proposal: Proposal, options: LandOptions = {}): Promise<Landing> {
+    if (this.state.throwaway) throw new Refusal(`The fork ${this.id} is only to be looked at.`);
+    const { work } = proposal;
+    const receipt = this.worktrees.receiptOf(this.id);
+    const done = (): Extract<Landing, { status: 'landed' }> | null => {
+      const landed = this.landed();
+      return landed && { status: 'landed', landed };
+    };
+    const veto = async (): Promise<Extract<Landing, { status: 'landed' | 'stale' }> | null> =>
+      done() ?? ((await this.work()) === work ? null : { status: 'stale', because: 'work' });
+    const begin = async (landed: Landed): Promise<void> => {
+      this.update({ landing: { work, landed } });
+      await this.pin(LANDED, [landed.before, landed.after]);
+    };
+    const landing =
+      done() ??
+      (await unblocked(this.destination, () =>
+        this.destination.land(proposal, { begin, receipt }, { ...options, veto }),
+      ));
+    if (landing.status !== 'landed') return landing;
+    // Work that changes nothing takes no step that would leave one.
+    if (!this.landed()) writeText(receipt, 'nothing to do');
+    await this.dropKept();
+    return landing;
   }
 
-  private async mergeIn(ours: string, work: string, attempt = 1): Promise<Landing> {
-    const { parent } = this.worktree;
-    const { tree, conflicts } = await this.merge(ours, work);
-    if (conflicts.length > 0) return this.conflict(conflicts, work);
-    const changes = await differences(parent, ours, tree);
-    const obstacles = await this.parent.apply(changes);
-    if (obstacles.length > 0) {
-      return attempt < MAX_MERGES
-        ? this.mergeIn(await this.parent.snapshot(), work, attempt + 1)
-        : this.conflict(obstacles, work);
-    }
-    if (this.worktree.kept) await git(parent, ['update-ref', '-d', this.ref]);
-    return { status: 'landed', files: this.named(changes.map(({ path }) => path)) };
+  landed(): Landed | null {
+    return (readText(this.worktrees.receiptOf(this.id)) && this.state.landing?.landed) || null;
   }
 
-  private async conflict(paths: string[], work: string): Promise<Landing> {
-    return { status: 'conflict', conflicts: this.named(paths), kept: await this.keepTree(work) };
+  async catchUp(): Promise<string[]> {
+    const { parent, destination } = this;
+    const { tree: theirs, history } = await unblocked(destination, () => destination.read());
+    return this.files.locked(async () => {
+      const files = await this.files.snapshot();
+      const work = await this.workIn(files);
+      const { tree, conflicts } = await this.merge(theirs, work);
+      const changes = await differences(parent, files, tree);
+      const news = new Set((await differences(parent, work, tree)).map(({ path }) => path));
+      const inTheWay = await this.files.apply(changes.filter(({ path }) => news.has(path)));
+      if (inTheWay.length > 0) return conflictIn(parent, inTheWay).conflicts;
+      const base = await baseOn(parent, theirs, history);
+      this.update({ base, marked: await withMarkers(parent, tree, conflicts) });
+      await git(this.found.checkout, ['reset', '--quiet', base.commit]);
+      return conflictIn(parent, conflicts).conflicts;
+    });
   }
 
-  private async keepTree(work: string): Promise<string> {
-    const { parent, base } = this.worktree;
-    const kept = await commit(parent, work, `The work of fork ${this.id}`, base.commit);
-    await git(parent, ['update-ref', this.ref, kept]);
+  async keep(): Promise<string | null> {
+    if (this.state.throwaway) return null;
+    // Nobody is left to finish a merge or a rebase, which a snapshot would refuse.
+    await tryGit(this.found.checkout, ['rebase', '--abort']);
+    await tryGit(this.found.checkout, ['reset', '--quiet']);
+    const [work, start] = await allEnded([this.work(), this.startOfUnlanded()]);
+    if (work === start.tree) return this.dropKept();
+    const kept = await commit(this.parent, work, `The work of fork ${this.id}`, start.commit);
     this.update({ kept: true });
+    await git(this.parent, ['update-ref', this.ref, kept]);
     return this.ref;
   }
 
-  private named(paths: string[]): string[] {
-    return paths.map((path) => fromWorkspace(this.worktree.parent, path) || '.');
+  remove(): Promise<void> {
+    return this.worktrees.remove(this.state);
+  }
+
+  leave(): Promise<void> {
+    return this.worktrees.forget(this.state);
+  }
+
+  private get state(): Worktree {
+    return this.worktrees.find(this.id) ?? this.found;
+  }
+
+  private get ref(): string {
+    return `refs/vis/${this.id}`;
+  }
+
+  private async setUp(signal?: AbortSignal): Promise<this> {
+    const { checkout, base, keptFor } = this.found;
+    try {
+      const result = await this.worktrees.setUp(this.found, { signal });
+      if (result?.passed === false)
+        throw new Refusal(`The set-up command failed.\n${result.output}`);
+      const tree = result ? await this.files.locked(() => this.files.snapshot()) : base.tree;
+      this.update({ setUp: await differences(checkout, base.tree, tree), unfinished: false });
+    } catch (error) {
+      await this.remove();
+      throw error;
+    }
+    if (keptFor !== null) this.worktrees.disown(this.id);
+    return this;
+  }
+
+  /** The fork's `files`, less what the set-up command did to them. */
+  private async workIn(files: string): Promise<string> {
+    const { checkout, base, setUp } = this.state;
+    if (setUp.length === 0) return files;
+    return withIndex(checkout, this.files.scratch, (place) => undo(place, base.tree, files, setUp));
+  }
+
+  /** Markers that an earlier `catchUp` left count as conflicts still. */
+  private async merge(ours: string, work: string): Promise<Merged> {
+    const { base, marked } = this.state;
+    const { tree, conflicts } = await merge(this.parent, base, ours, work);
+    const unresolved = await withMarkers(this.parent, work, marked);
+    return { tree, conflicts: [...new Set([...conflicts, ...unresolved])] };
+  }
+
+  private async startOfUnlanded(): Promise<Base> {
+    const { base, landing } = this.state;
+    if (!landing || !this.landed()) return base;
+    const tree = landing.work;
+    return { tree, commit: await commit(this.parent, tree, 'What landed', base.commit) };
+  }
+
+  private async dropKept(): Promise<null> {
+    if (this.state.kept) await git(this.parent, ['update-ref', '-d', this.ref]);
+    return null;
+  }
+
+  private async pin(ref: string, trees: string[]): Promise<void> {
+    if (this.found.keptFor !== null) await pin(this.parent, ref, trees);
   }
 
   private update(changes: Partial<Worktree>): void {
-    this.worktree = { ...this.worktree, ...changes };
-    this.worktrees.save(this.worktree);
+    this.worktrees.save({ ...this.state, ...changes });
   }
 }

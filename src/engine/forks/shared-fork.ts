@@ -1,12 +1,17 @@
-import { randomUUID } from 'node:crypto';
+import { createHash } from 'node:crypto';
+import { readdirSync } from 'node:fs';
 import { readdir } from 'node:fs/promises';
-import { join, posix } from 'node:path';
-import { hasCode } from '../system/errors';
-import { stampOf } from '../system/files';
+import { basename, join, posix } from 'node:path';
+import { hasCode, ifExists } from '../system/errors';
+import { readJson, stampOf, writeJson } from '../system/files';
+import { stateFolder } from '../system/home';
+import { tryLock } from '../system/lock';
 import { runCommand } from './command';
 import { removeAll, statOf } from './disk';
-import type { Fork, ForkRequest, ForksOptions, Landing, LandRequest } from './fork';
+import type { CheckOptions, CheckResult, Fork, ForkRequest, ForksOptions } from './fork';
+import { type Landed, type Landing, newForkId, type Proposal, type Proposing } from './fork';
 import { takeTurn } from './turn';
+import { forkState } from './worktrees';
 
 const UNLISTED = new Set(['.vis', '.git', 'node_modules']);
 /** Past this many files, the list of changed ones is incomplete. */
@@ -14,17 +19,26 @@ const MAX_STAMPS = 20_000;
 
 type Stamps = Map<string, string>;
 
+interface State {
+  readonly durable: boolean;
+  readonly before: [path: string, stamp: string][];
+  /** A check runs in the folder itself, and what it `left` there is still the same `work`. */
+  readonly checked?: { readonly left: string; readonly work: string };
+  readonly landed?: Landed;
+}
+
+/** The turns that this process holds, by the id of their fork. */
+const turns = new Map<string, () => void>();
+
 /** What stands in for a fork outside git: the folder itself, lent to one child at a time. */
 export class SharedFork implements Fork {
-  readonly id = `shared-${randomUUID().slice(0, 8)}`;
   readonly isolated = false;
   readonly folder: string;
 
   private constructor(
     private readonly options: ForksOptions,
-    private readonly locks: string,
-    private readonly before: Stamps,
-    private readonly release: () => void,
+    readonly id: string,
+    private state: State,
   ) {
     this.folder = options.root;
   }
@@ -32,31 +46,69 @@ export class SharedFork implements Fork {
   /** Each parent has its own queue, so a child's children do not wait for the child. */
   static async lend(
     options: ForksOptions,
-    locks: string,
-    parent: string,
-    signal?: AbortSignal,
+    parent: string | null,
+    { name, id = newForkId(name), durable = false, signal }: ForkRequest,
   ): Promise<SharedFork> {
-    const release = await takeTurn(join(locks, parent), signal);
+    const release = await takeTurn(queueOf(options, parent), signal);
     try {
-      return new SharedFork(options, locks, await stampsOf(options.root), release);
+      const fork = new SharedFork(options, id, { durable, before: [] });
+      fork.update({ before: [...(await stampsOf(options.root))] });
+      turns.set(id, release);
+      return fork;
     } catch (error) {
       release();
       throw error;
     }
   }
 
-  create({ signal }: ForkRequest): Promise<Fork> {
-    return SharedFork.lend(this.options, this.locks, this.id, signal);
+  /** After a restart it takes its turn again, unless another child has the folder by then. */
+  static find(options: ForksOptions, id: string): SharedFork | undefined {
+    const state = readJson<State>(join(registerOf(options), id));
+    if (!state) return undefined;
+    const release = turns.get(id) ?? tryLock(queueOf(options, null));
+    if (release) turns.set(id, release);
+    return new SharedFork(options, id, state);
   }
 
-  async land({ check, signal }: LandRequest = {}): Promise<Landing> {
-    const after = await stampsOf(this.folder);
-    const result = check
-      ? await runCommand(check, this.folder, await this.options.settings(), signal)
-      : undefined;
-    if (result?.passed === false) return { status: 'check-failed', output: result.output };
-    const paths = [...new Set([...this.before.keys(), ...after.keys()])].sort();
-    return { status: 'landed', files: paths.filter((p) => this.before.get(p) !== after.get(p)) };
+  static async sweep(options: ForksOptions, wanted: (id: string) => boolean): Promise<void> {
+    for (const id of ifExists(() => readdirSync(registerOf(options))) ?? []) {
+      if (!wanted(id)) await new SharedFork(options, id, { durable: true, before: [] }).remove();
+    }
+  }
+
+  create(request: ForkRequest): Promise<Fork> {
+    return SharedFork.lend(this.options, this.id, request);
+  }
+
+  async work(): Promise<string> {
+    return this.workIn(await stampsOf(this.folder));
+  }
+
+  async propose(): Promise<Proposing> {
+    const [before, after] = [new Map(this.state.before), await stampsOf(this.folder)];
+    const changes = [...new Set([...before.keys(), ...after.keys()])]
+      .filter((path) => before.get(path) !== after.get(path))
+      .sort()
+      .map((path) => ({ path, before: null, after: null, added: 0, removed: 0 }));
+    const work = this.workIn(after);
+    return { status: 'proposed', proposal: { work, onto: hashOf(before), merged: work, changes } };
+  }
+
+  async check({ work }: Proposal, command: string, options?: CheckOptions): Promise<CheckResult> {
+    const result = await runCommand(command, this.folder, await this.options.settings(), options);
+    this.update({ checked: { left: hashOf(await stampsOf(this.folder)), work } });
+    return result;
+  }
+
+  /** The work is in the folder already, so it is never stale. */
+  land({ onto, merged, changes }: Proposal): Promise<Landing> {
+    const landed = this.landed() ?? { commit: null, before: onto, after: merged, changes };
+    this.update({ landed });
+    return Promise.resolve({ status: 'landed', landed });
+  }
+
+  landed(): Landed | null {
+    return this.state.landed ?? null;
   }
 
   catchUp(): Promise<string[]> {
@@ -71,10 +123,36 @@ export class SharedFork implements Fork {
     return this.remove();
   }
 
-  remove(): Promise<void> {
-    this.release();
-    return removeAll(join(this.locks, this.id));
+  async remove(): Promise<void> {
+    turns.get(this.id)?.();
+    turns.delete(this.id);
+    await removeAll(queueOf(this.options, this.id));
+    if (this.state.durable) await removeAll(join(registerOf(this.options), this.id));
   }
+
+  private workIn(stamps: Stamps): string {
+    const hash = hashOf(stamps);
+    return hash === this.state.checked?.left ? this.state.checked.work : hash;
+  }
+
+  private update(changes: Partial<State>): void {
+    this.state = { ...this.state, ...changes };
+    if (this.state.durable) writeJson(join(registerOf(this.options), this.id), this.state);
+  }
+}
+
+function queueOf({ home, root }: ForksOptions, parent: string | null): string {
+  return join(forkState(home), 'queues', parent ?? basename(stateFolder(home, root)));
+}
+
+function registerOf({ home, root }: ForksOptions): string {
+  return join(stateFolder(home, root), 'shared-forks');
+}
+
+function hashOf(stamps: Stamps): string {
+  return createHash('sha256')
+    .update(JSON.stringify([...stamps]))
+    .digest('hex');
 }
 
 async function stampsOf(top: string, folder = '', stamps: Stamps = new Map()): Promise<Stamps> {

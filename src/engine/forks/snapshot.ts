@@ -3,10 +3,11 @@ import { existsSync, readdirSync } from 'node:fs';
 import { copyFile, rm, utimes } from 'node:fs/promises';
 import { join, posix } from 'node:path';
 import { ifExists, Refusal } from '../system/errors';
-import { assertAtRest, type Checkout } from './checkout';
+import type { Checkout } from './checkout';
 import { statOf } from './disk';
 import { git, gitEach, type Place } from './git';
 import { listFiles, type Listing } from './listing';
+import { operationIn } from './obstacle';
 import { SUBMODULE } from './trees';
 
 /** Untracked files are copied into git's store, where a forgotten data set would stay for weeks. */
@@ -34,7 +35,8 @@ export async function withIndex<T>(
  * record. The files of a submodule count as plain files. The real index is only read.
  */
 export function snapshot(checkout: Checkout, scratch: string): Promise<string> {
-  assertAtRest(checkout);
+  const operation = operationIn(checkout);
+  if (operation) throw new Refusal(operation.text);
   return withIndex(checkout, scratch, async (place) => {
     const setClock = await copyIndex(checkout, place.index);
     const { tracked, modified, unwatched, others } = await listFiles(place, checkout.filledAt);

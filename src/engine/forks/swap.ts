@@ -43,8 +43,11 @@ export class Swap {
     await writeFile(join(this.stage, '.gitignore'), '*\n');
   }
 
-  /** Gives each path its incoming file, or deletes it. */
-  async commit(changes: readonly Difference[]): Promise<void> {
+  /**
+   * Gives each path its incoming file, or deletes it. The journal becomes the `receipt`, so that
+   * file exists exactly if the swap will not be undone.
+   */
+  async commit(changes: readonly Difference[], receipt?: string): Promise<void> {
     const steps: Step[] = [];
     for (const { path, after } of changes) {
       steps.push({ path, incoming: after && identity(await lstat(join(this.incoming, path))) });
@@ -59,7 +62,7 @@ export class Swap {
       if (incoming) await moveIn(join(this.incoming, path), target);
       else await this.pruneAbove(path);
     }
-    await rm(this.journal);
+    await (receipt ? rename(this.journal, receipt) : rm(this.journal));
   }
 
   /** Undoes a swap that did not finish, sparing any file edited since, and clears the stage. */

@@ -1,3 +1,5 @@
+import { type Checkout, fromWorkspace } from './checkout';
+import type { Conflict, FileChange, Span } from './fork';
 import { git, gitEach, gitFailure, gitList, type Place, tryGit } from './git';
 
 export const SUBMODULE = '160000';
@@ -29,7 +31,12 @@ export interface Merged {
 
 export async function differences(place: Place, from: string, to: string): Promise<Difference[]> {
   if (from === to) return [];
-  const fields = await gitList(place, ['diff-tree', '-r', '-z', '--no-renames', from, to]);
+  return parseDifferences(
+    await gitList(place, ['diff-tree', '-r', '-z', '--no-renames', from, to]),
+  );
+}
+
+function parseDifferences(fields: readonly string[]): Difference[] {
   const entry = (mode = '', blob = ''): Entry | null => (Number(mode) ? { mode, blob } : null);
   return Array.from({ length: fields.length / 2 }, (_, at) => {
     const [header = '', path = ''] = fields.slice(at * 2, at * 2 + 2);
@@ -38,30 +45,55 @@ export async function differences(place: Place, from: string, to: string): Promi
   });
 }
 
+/** The differences as a reader wants them: from the workspace, with their sizes. */
+export async function fileChanges(checkout: Checkout, span: Span): Promise<FileChange[]> {
+  const { before, after } = span;
+  if (before === after) return [];
+  const asked = ['-r', '-z', '--no-renames', '--raw', '--numstat', '--end-of-options'];
+  const fields = await gitList(checkout, ['diff-tree', ...asked, before, after]);
+  const counts = fields.splice((fields.length / 3) * 2);
+  return parseDifferences(fields).map((difference, at) => {
+    const [added, removed] = counts[at]?.split('\t') ?? [];
+    return {
+      path: fromWorkspace(checkout, difference.path),
+      before: difference.before?.blob ?? null,
+      after: difference.after?.blob ?? null,
+      added: Number(added) || 0,
+      removed: Number(removed) || 0,
+    };
+  });
+}
+
+export function conflictIn(checkout: Checkout, paths: readonly string[]): Conflict {
+  const conflicts = paths.map((path) => fromWorkspace(checkout, path) || '.');
+  return { status: 'conflict', conflicts };
+}
+
 /** A commit that no branch knows of. */
 export function commit(place: Place, tree: string, message: string, on?: string): Promise<string> {
   const parent = on ? ['-p', on] : [];
   return git(place, ['commit-tree', '--no-gpg-sign', ...parent, '-m', message, tree]);
 }
 
-/** `tree` as a commit on top of the checkout's own history, or as a first one if there is none. */
-export async function baseOn(place: Place, tree: string): Promise<Base> {
+/** `tree` as a commit on top of `history`, or as a first one if there is none. */
+export async function baseOn(place: Place, tree: string, history = 'HEAD'): Promise<Base> {
   const message = 'The workspace as this fork found it';
-  const made = commit(place, tree, message, 'HEAD').catch(() => commit(place, tree, message));
+  const made = commit(place, tree, message, history).catch(() => commit(place, tree, message));
   return { tree, commit: await made };
 }
 
 /** Merges two trees that grew from `base`, touching no file. */
 export async function merge(
   place: Place,
-  base: Base,
+  base: Base | Pick<Base, 'tree'>,
   ours: string,
   theirs: string,
 ): Promise<Merged> {
   if (ours === base.tree) return { tree: theirs, conflicts: [] };
   if (theirs === base.tree || theirs === ours) return { tree: ours, conflicts: [] };
+  const root = 'commit' in base ? base.commit : await commit(place, base.tree, 'A merge base');
   const sides = await Promise.all(
-    [ours, theirs].map((tree) => commit(place, tree, 'One side of a merge', base.commit)),
+    [ours, theirs].map((tree) => commit(place, tree, 'One side of a merge', root)),
   );
   const options = ['--write-tree', '-z', '--name-only', '--no-messages'];
   const result = await tryGit(place, ['merge-tree', ...options, ...sides]);

@@ -1,8 +1,8 @@
-import { createHash } from 'node:crypto';
+import { createHash, randomUUID } from 'node:crypto';
 import { chmod, readdir } from 'node:fs/promises';
 import { join, posix } from 'node:path';
 import { Refusal } from '../system/errors';
-import { stampOf } from '../system/files';
+import { readText, stampOf, writeText } from '../system/files';
 import { withLock } from '../system/lock';
 import type { Checkout } from './checkout';
 import { statOf } from './disk';
@@ -49,7 +49,7 @@ export class WorkingTree {
    * Makes `changes`, unless a file is not as they expect: then it changes
    * nothing and returns those paths. Call it while `locked`.
    */
-  async apply(changes: readonly Difference[]): Promise<string[]> {
+  async apply(changes: readonly Difference[], receipt?: string): Promise<string[]> {
     if (changes.length === 0) return [];
     changes.forEach(assertPlain);
     try {
@@ -60,11 +60,18 @@ export class WorkingTree {
       const now = await this.stamps(changes);
       const saved = changes.filter((_, at) => now[at] !== stamps[at]).map(({ path }) => path);
       const obstacles = [...new Set([...taken, ...edited, ...saved])];
-      if (obstacles.length === 0) await this.swap.commit(changes);
-      return obstacles;
+      if (obstacles.length > 0) return obstacles;
+      writeText(join(this.scratch, 'last-change'), randomUUID());
+      await this.swap.commit(changes, receipt);
+      return [];
     } finally {
       await this.swap.close();
     }
+  }
+
+  /** Differs after each `apply`. */
+  lastChange(): string {
+    return readText(join(this.scratch, 'last-change')) ?? '';
   }
 
   private stamps(changes: readonly Difference[]): Promise<string[]> {

@@ -1,17 +1,18 @@
-import { randomBytes } from 'node:crypto';
 import { existsSync, readdirSync } from 'node:fs';
 import { mkdir, realpath, stat, utimes } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { ifExists } from '../system/errors';
+import { ifExists, Refusal } from '../system/errors';
 import { readJson, writeJson } from '../system/files';
 import { tryLock } from '../system/lock';
 import { bringAlong } from './bring';
 import { type Checkout, workspaceOf } from './checkout';
-import { type CommandResult, runCommand } from './command';
+import { runCommand } from './command';
 import { removeAll } from './disk';
-import type { ForkRequest, ForksOptions } from './fork';
+import type { CheckOptions, CheckResult, ForkRequest, ForksOptions, Landed, Target } from './fork';
+import { newForkId } from './fork';
 import { git, tryGit } from './git';
+import { pinsOf } from './pins';
 import type { Base, Difference } from './trees';
 import { WorkingTree } from './working-tree';
 
@@ -33,6 +34,13 @@ export interface Worktree {
   readonly marked: readonly string[];
   /** A ref holds work of it that has not landed. */
   readonly kept?: boolean;
+  readonly target?: Target;
+  /** It is still being checked out or set up. */
+  readonly unfinished?: boolean;
+  /** It is only to be looked at: nothing of it lands or is kept. */
+  readonly throwaway?: boolean;
+  /** The last landing that was begun. It happened if there is a receipt. */
+  readonly landing?: { readonly work: string; readonly landed: Landed };
 }
 
 /** Beside the forks, where no child reaches it. */
@@ -58,16 +66,16 @@ export class Worktrees {
 
   /** Checks out `base`, with the paths that the user wants brought along. */
   async add(parent: Checkout, base: Base, request: ForkRequest): Promise<Worktree> {
-    const words = request.name.toLowerCase().match(/[a-z\d]+/g) ?? ['fork'];
-    const id = `${words.join('-').slice(0, 24)}-${randomBytes(4).toString('hex')}`;
+    const { id = newForkId(request.name), target } = request;
     const forks = join(this.options.home, 'forks');
     await mkdir(forks, { recursive: true, mode: 0o700 });
     const top = join(await realpath(forks), id);
     const checkout = { ...parent, top, gitDir: join(parent.commonDir, 'worktrees', id) };
     const keptFor = request.durable ? this.options.root : null;
-    const worktree = { id, checkout, parent, keptFor, base, setUp: [], marked: [] };
+    const fresh = { setUp: [], marked: [], unfinished: true };
+    const worktree = { id, checkout, parent, keptFor, base, target, ...fresh };
+    if (!this.own(id)) throw new Refusal(`The fork ${id} is being made already.`);
     try {
-      this.own(id);
       this.save(worktree);
       await this.files(parent).locked(() =>
         git(parent, ['worktree', 'add', '--quiet', '--detach', '--no-checkout', top, base.commit]),
@@ -92,15 +100,15 @@ export class Worktrees {
   }
 
   /** Runs the user's set-up command, if there is one. */
-  async setUp(worktree: Worktree, signal?: AbortSignal): Promise<CommandResult | null> {
+  async setUp(worktree: Worktree, options: CheckOptions): Promise<CheckResult | null> {
     const { setup } = await this.options.settings();
     if (!setup) return null;
-    const { passed, output } = await this.run(setup, worktree, signal);
+    const { passed, output } = await this.run(setup, worktree, options);
     return { passed, output: `$ ${setup}\n${output}` };
   }
 
-  async run(command: string, { checkout }: Worktree, signal?: AbortSignal): Promise<CommandResult> {
-    return runCommand(command, workspaceOf(checkout), await this.options.settings(), signal);
+  async run(command: string, { checkout }: Worktree, options: CheckOptions): Promise<CheckResult> {
+    return runCommand(command, workspaceOf(checkout), await this.options.settings(), options);
   }
 
   save(worktree: Worktree): void {
@@ -109,7 +117,16 @@ export class Worktrees {
 
   all(): Worktree[] {
     const ids = ifExists(() => readdirSync(join(this.state, 'forks'))) ?? [];
-    return ids.flatMap((id) => readJson<Worktree>(join(this.folderOf(id), 'fork.json')) ?? []);
+    return ids.flatMap((id) => this.find(id) ?? []);
+  }
+
+  find(id: string): Worktree | undefined {
+    return readJson<Worktree>(join(this.folderOf(id), 'fork.json'));
+  }
+
+  /** The file whose making is the last step of a worktree's landing. */
+  receiptOf(id: string): string {
+    return join(this.folderOf(id), 'receipt');
   }
 
   /** Makes this process the one that answers for a worktree, unless a live one does. */
@@ -144,7 +161,8 @@ export class Worktrees {
   }
 
   /** Takes a worktree off the register. */
-  async forget({ id, checkout }: Worktree): Promise<void> {
+  async forget({ id, checkout, parent, keptFor }: Worktree): Promise<void> {
+    if (keptFor && existsSync(parent.top)) await tryGit(parent, ['update-ref', '-d', pinsOf(id)]);
     for (const path of [this.files(checkout).scratch, this.folderOf(id)]) await removeAll(path);
     this.disown(id);
   }

@@ -5,7 +5,7 @@ import { Readiness } from '../workflow/readiness';
 import { labelOf, type Summary } from '../record/resource';
 import type { Controller } from '../resources/controller';
 import { messageOf } from '../system/errors';
-import type { Fork } from '../forks/fork';
+import type { Fork, Landing, Proposing } from '../forks/fork';
 import type { Forks } from '../forks/forks';
 import { LaneRecord } from './lane-record';
 import type { Lane, Run, Stage } from './run';
@@ -134,20 +134,26 @@ export class LaneDriver {
     await this.record.setLanding('checking');
     const { approved, unchecked } = stage;
     const check = (!unchecked && host.run.check) || undefined;
-    const landing = await fork.land({
-      check,
-      signal,
-      ...(host.run.review && { review: { approved } }),
-    });
-    if (landing.status === 'landed') return this.move({ is: 'closing', landed: landing.files });
-    if (landing.status === 'held') {
-      return this.move({ is: 'review', proposal: landing.proposal, unchecked });
-    }
-    await fork.catchUp();
     const n = host.controller.environment.handle(todo);
-    return landing.status === 'conflict'
-      ? this.giveBack(conflicted(todo, n, landing.conflicts))
-      : this.giveBack(checkFailed(todo, n, check ?? '', landing.output), ANSWERS.force);
+    let landing: Landing | Proposing = await fork.propose();
+    if (landing.status === 'proposed') {
+      const { proposal } = landing;
+      if (check && approved?.merged !== proposal.merged) {
+        const { passed, output } = await fork.check(proposal, check, { signal });
+        if (!passed) await fork.catchUp();
+        if (!passed) return this.giveBack(checkFailed(todo, n, check, output), ANSWERS.force);
+      }
+      if (host.run.review && approved?.work !== proposal.work && proposal.changes.length > 0) {
+        return this.move({ is: 'review', proposal, unchecked });
+      }
+      landing = await fork.land(proposal, { signal });
+    }
+    if (landing.status === 'landed') {
+      return this.move({ is: 'closing', landed: landing.landed.changes.map(({ path }) => path) });
+    }
+    if (landing.status !== 'conflict') return this.move(stage);
+    await fork.catchUp();
+    return this.giveBack(conflicted(todo, n, landing.conflicts));
   }
 
   private async giveBack({ detail, ...tell }: Setback, ...more: string[]): Promise<void> {

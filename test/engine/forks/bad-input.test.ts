@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { assertRecent } from '../../../src/engine/forks/checkout';
 import { scratch } from '../../support/fixtures';
 import { git, writeFiles } from '../../support/scratch';
-import { commitAll, forksOf, lines, read, repository } from './repository';
+import { check, commitAll, forksOf, lines, land, read, repository } from './repository';
 
 test('a repository with no commit works, and still has none', async () => {
   const root = scratch({ 'a.txt': lines() });
@@ -12,7 +12,7 @@ test('a repository with no commit works, and still has none', async () => {
   const { child, expectNoForks } = forksOf(root);
   const fork = await child({ 'a.txt': lines({ 1: 'child' }) });
   writeFiles(root, { 'a.txt': lines({ 20: 'user' }) });
-  await fork.land({ check: 'exit 0' });
+  await land(fork);
   await fork.remove();
   expect(read(root, 'a.txt')).toBe(lines({ 1: 'child', 20: 'user' }));
   expect(git(root, 'status', '--short', '--branch')).toBe('## No commits yet on main\n?? a.txt');
@@ -29,11 +29,11 @@ test.each(['merge', 'rebase', 'cherry-pick'])('a %s in progress is refused', asy
   const fork = await child({ 'b.txt': 'b' });
   expect(() => git(root, operation, 'other')).toThrow();
   await expect(child()).rejects.toThrow(`A ${operation} is in progress in ${root}`);
-  await expect(fork.land()).rejects.toThrow(`git ${operation} --abort`);
+  await expect(land(fork)).rejects.toThrow(`git ${operation} --abort`);
   expect(git(root, 'status', '--short')).toBe('UU a.txt');
 
   git(root, operation, '--abort');
-  expect(await fork.land()).toEqual({ status: 'landed', files: ['b.txt'] });
+  expect(await land(fork)).toEqual({ status: 'landed', files: ['b.txt'] });
 });
 
 test('a conflict left by a stash is refused by name', async () => {
@@ -63,20 +63,20 @@ test("a submodule's files are forked, and edits land in it uncommitted", async (
     'lib/lib.txt': edited,
     'lib/new.txt': read(fork.folder, 'nested/n.txt'),
   });
-  expect(await fork.land()).toEqual({ status: 'landed', files: ['lib/lib.txt', 'lib/new.txt'] });
+  expect(await land(fork)).toEqual({ status: 'landed', files: ['lib/lib.txt', 'lib/new.txt'] });
   expect(read(root, 'lib/lib.txt')).toBe(lines({ 1: 'user', 9: 'child' }));
   expect(git(join(root, 'lib'), 'status', '--short')).toBe(' M lib.txt\n?? new.txt');
 
   const blind = await child({ 'absent/x.txt': 'x' });
-  await expect(blind.land()).rejects.toThrow('git submodule update --init');
+  await expect(land(blind)).rejects.toThrow('git submodule update --init');
 });
 
 test('a workspace in a subfolder is forked with its repository around it', async () => {
   const top = repository({ 'app/a.txt': 'a', 'app/.vis/x.md': 'x', 'lib/b.txt': 'b' }).root;
   const fork = await forksOf(join(top, 'app')).child({ 'a.txt': 'A', '../lib/b.txt': 'B' });
   expect(fs.readdirSync(fork.folder)).toEqual(['a.txt']);
-  const landing = await fork.land({ check: 'git ls-files --error-unmatch a.txt' });
-  expect(landing).toEqual({ status: 'landed', files: ['a.txt', '../lib/b.txt'] });
+  expect((await check(fork, 'git ls-files --error-unmatch a.txt')).passed).toBe(true);
+  expect(await land(fork)).toEqual({ status: 'landed', files: ['a.txt', '../lib/b.txt'] });
   expect(git(top, 'status', '--short')).toBe(' M app/a.txt\n M lib/b.txt');
 });
 
@@ -84,7 +84,7 @@ test('a sparse checkout stays sparse, and loses nothing', async () => {
   const { root, child } = repository({ 'in/a.txt': 'a', 'out/b.txt': 'b' });
   git(root, 'sparse-checkout', 'set', '--sparse-index', 'in');
   const fork = await child({ 'in/a.txt': 'A' });
-  expect(await fork.land()).toEqual({ status: 'landed', files: ['in/a.txt'] });
+  expect(await land(fork)).toEqual({ status: 'landed', files: ['in/a.txt'] });
   expect([git(root, 'status', '--short'), fs.existsSync(join(root, 'out'))]).toEqual([
     ' M in/a.txt',
     false,
@@ -93,7 +93,7 @@ test('a sparse checkout stays sparse, and loses nothing', async () => {
 
 test('files that git checks out with CRLF land with CRLF', async () => {
   const { root, child } = repository({ '.gitattributes': '*.txt eol=crlf', 'a.txt': 'a\r\n' });
-  await (await child({ 'a.txt': 'a\r\nb\r\n' })).land();
+  await land(await child({ 'a.txt': 'a\r\nb\r\n' }));
   expect(read(root, 'a.txt')).toBe('a\r\nb\r\n');
 });
 
@@ -103,7 +103,7 @@ test('outside git, children share the folder one at a time, and theirs do not wa
   expect(first).toMatchObject({ isolated: false, folder: root });
   const second = child({ 'a.txt': 'second' });
   await (await first.create({ name: 'inner' })).remove();
-  expect(await first.land({ check: 'exit 0' })).toEqual({ status: 'landed', files: ['a.txt'] });
+  expect(await land(first)).toEqual({ status: 'landed', files: ['a.txt'] });
   expect(read(root, 'a.txt')).toBe('first');
   await first.remove();
   await (await second).remove();

@@ -11,7 +11,7 @@ import { WorkingTree } from '../../../src/engine/forks/working-tree';
 import { forkState } from '../../../src/engine/forks/worktrees';
 import { scratch } from '../../support/fixtures';
 import { git, makeScratch, writeFiles } from '../../support/scratch';
-import { forksOf, hangingCommand, read, repository } from './repository';
+import { forksOf, hangingCommand, land, read, repository } from './repository';
 
 const FILES = { 'a.txt': 'a', 'd/b.txt': 'b' };
 const built = makeScratch();
@@ -63,7 +63,7 @@ test('a durable fork outlives a sweep, and is found again', async () => {
   const { id, folder } = await forks.create({ name: 'todo 1', durable: true });
   writeFiles(folder, { 'a.txt': 'later' });
   await forks.sweep();
-  await forks.find(id)!.land();
+  await land(forks.find(id)!);
   expect(read(root, 'a.txt')).toBe('later');
 });
 
@@ -100,6 +100,6 @@ test('when one file cannot be written, none is, and the cause is told', async ()
   git(root, 'config', 'filter.full.clean', 'cat');
   git(root, 'config', 'filter.full.smudge', 'echo No space left on device >&2; false');
   git(root, 'config', 'filter.full.required', 'true');
-  await expect(fork.land()).rejects.toThrow('No space left on device');
+  await expect(land(fork)).rejects.toThrow('No space left on device');
   expect(git(root, 'status', '--short', '--ignored')).toBe('');
 });

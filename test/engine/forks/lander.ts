@@ -19,7 +19,10 @@ async function main() {
     await rename(from, to);
     if (++renames === dieAtRename) process.kill(process.pid, 'SIGKILL');
   };
-  await fork.land({ check });
+  const proposing = await fork.propose();
+  if (proposing.status !== 'proposed') return;
+  if (check) await fork.check(proposing.proposal, check);
+  await fork.land(proposing.proposal);
 }
 
 void main();

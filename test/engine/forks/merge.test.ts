@@ -2,7 +2,7 @@ import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { git, writeFiles } from '../../support/scratch';
-import { lines, read, repository } from './repository';
+import { lines, land, read, repository } from './repository';
 
 const posix = process.platform !== 'win32';
 
@@ -21,7 +21,7 @@ test('a fork has uncommitted and untracked files, but no ignored ones and no rec
   expect(git(fork.folder, 'status', '--short')).toBe('');
 
   writeFiles(fork.folder, { '.vis/environments/main/todo/1.md': 'forged' });
-  expect(await fork.land()).toEqual({ status: 'landed', files: [] });
+  expect(await land(fork)).toEqual({ status: 'landed', files: [] });
   expect(read(root, '.vis/environments/main/todo/1.md')).toBe('todo');
 });
 
@@ -30,7 +30,7 @@ test('two children and the user edit different parts of one file, and all of it 
   const forks = await Promise.all([2, 18].map((n) => child({ 'a.txt': lines({ [n]: 'child' }) })));
   writeFiles(root, { 'a.txt': lines({ 10: 'user' }) });
   const landed = { status: 'landed', files: ['a.txt'] };
-  expect(await Promise.all(forks.map((fork) => fork.land()))).toEqual([landed, landed]);
+  expect(await Promise.all(forks.map((fork) => land(fork)))).toEqual([landed, landed]);
   expect(read(root, 'a.txt')).toBe(lines({ 2: 'child', 10: 'user', 18: 'child' }));
   await Promise.all(forks.map((fork) => fork.remove()));
   expectNoForks();
@@ -40,9 +40,10 @@ test('of two children on one line, the second lands nothing and its work can be 
   const { root, child, expectNoForks } = repository();
   const first = await child({ 'a.txt': lines({ 5: 'first' }) });
   const second = await child({ 'a.txt': lines({ 5: 'second' }), 'b.txt': 'b' });
-  await first.land();
+  await land(first);
   const kept = `refs/vis/${second.id}`;
-  expect(await second.land()).toEqual({ status: 'conflict', conflicts: ['a.txt'], kept });
+  expect(await land(second)).toEqual({ status: 'conflict', conflicts: ['a.txt'] });
+  expect(await second.keep()).toBe(kept);
   await Promise.all([first.remove(), second.remove()]);
   expectNoForks();
   expect(git(root, 'status', '--short')).toBe(' M a.txt');
@@ -62,7 +63,7 @@ test('additions, deletions, renames, binary files and a folder turned file all l
   writeFiles(fork.folder, { d: 'now a file', 'f/g': 'now a folder' });
   writeFiles(root, { 'a.txt': lines({ 3: 'user' }) });
 
-  expect(await fork.land()).toMatchObject({ status: 'landed' });
+  expect(await land(fork)).toMatchObject({ status: 'landed' });
   expect(fs.readdirSync(root).sort()).toEqual(['-b [1].txt', '.git', 'd', 'f', 'i.png', 'new']);
   expect(read(root, '-b [1].txt')).toBe(lines({ 3: 'user' }));
   expect(fs.readFileSync(join(root, 'i.png'))).toEqual(binary);
@@ -76,7 +77,7 @@ test.runIf(posix)('modes and links land, and a private file stays private', asyn
   const fork = await child({ secret: 'two' });
   fs.chmodSync(join(fork.folder, 'run.sh'), 0o755);
   fs.symlinkSync('nowhere', join(fork.folder, 'link'));
-  expect(await fork.land()).toEqual({ status: 'landed', files: ['link', 'run.sh', 'secret'] });
+  expect(await land(fork)).toEqual({ status: 'landed', files: ['link', 'run.sh', 'secret'] });
   expect(fs.statSync(join(root, 'run.sh')).mode & 0o100).toBe(0o100);
   expect(fs.statSync(join(root, 'secret')).mode & 0o777).toBe(0o600);
   expect(fs.readlinkSync(join(root, 'link'))).toBe('nowhere');
@@ -95,7 +96,7 @@ test("the user's index, stash, branch and hooks are left alone, though the child
 
   const fork = await child({ 'a.txt': lines({ 1: 'staged', 9: 'child' }) });
   git(fork.folder, 'commit', '--all', '--message', 'Mine');
-  await fork.land();
+  await land(fork);
   await fork.remove();
   expect(state()).toEqual(before);
   expect(git(root, 'status', '--short')).toBe('MM a.txt');
@@ -106,7 +107,7 @@ test.each(['--assume-unchanged', '--skip-worktree'])('an edit under %s survives'
   git(root, 'update-index', flag, 'a.txt');
   const fork = await child({ 'a.txt': lines({ 18: 'child' }) });
   writeFiles(root, { 'a.txt': lines({ 1: 'user' }) });
-  await fork.land();
+  await land(fork);
   expect(read(root, 'a.txt')).toBe(lines({ 1: 'user', 18: 'child' }));
 });
 
@@ -114,7 +115,7 @@ test('an edit that keeps the size, made within the second, is seen on both sides
   const { root, child } = repository({ 'a.txt': 'aaa', 'b.txt': 'bbb' });
   writeFiles(root, { 'b.txt': 'BBB' });
   const fork = await child({ 'a.txt': 'AAA' });
-  await fork.land();
+  await land(fork);
   expect(read(root, 'a.txt') + read(fork.folder, 'b.txt')).toBe('AAABBB');
 });
 
@@ -124,13 +125,13 @@ test.runIf(posix)('a folder that becomes a link lands as that link, and back aga
   fs.renameSync(join(fork.folder, 'old'), join(fork.folder, 'new'));
   fs.symlinkSync('new', join(fork.folder, 'old'));
   writeFiles(fork.folder, { 'new/a.txt': 'changed' });
-  await fork.land();
+  await land(fork);
   expect([fs.readlinkSync(join(root, 'old')), read(root, 'new/a.txt')]).toEqual(['new', 'changed']);
 
   const back = await child();
   fs.rmSync(join(back.folder, 'old'));
   writeFiles(back.folder, { 'old/a.txt': 'back' });
-  await back.land();
+  await land(back);
   expect(read(root, 'old/a.txt') + read(root, 'new/a.txt')).toBe('backchanged');
 });
 
@@ -138,7 +139,7 @@ test('an ignored file of the user is never overwritten', async () => {
   const { root, child } = repository({ '.gitignore': '.env\nout\n' });
   writeFiles(root, { '.env': 'mine', out: 'mine' });
   const fork = await child({ '.gitignore': '', '.env': 'theirs', 'out/x': 'theirs' });
-  expect(await fork.land()).toMatchObject({ status: 'conflict', conflicts: ['.env', 'out/x'] });
+  expect(await land(fork)).toMatchObject({ status: 'conflict', conflicts: ['.env', 'out/x'] });
   expect([read(root, '.env'), git(root, 'status', '--short')]).toEqual(['mine', '']);
 });
 
@@ -147,10 +148,10 @@ test('a fork of a fork lands in its parent, and reaches the user only with it', 
   const outer = await child({ 'a.txt': lines({ 1: 'outer' }) });
   const inner = await outer.create({ name: 'inner' });
   writeFiles(inner.folder, { 'a.txt': read(inner.folder, 'a.txt').replace('line 9', 'inner') });
-  await inner.land();
+  await land(inner);
   await inner.remove();
   expect(read(root, 'a.txt')).toBe(lines());
-  await outer.land();
+  await land(outer);
   await outer.remove();
   expect(read(root, 'a.txt')).toBe(lines({ 1: 'outer', 9: 'inner' }));
   expectNoForks();
@@ -163,10 +164,10 @@ test('a child that catches up gets markers, and lands only once they are gone', 
   expect(await fork.catchUp()).toEqual(['a.txt']);
   expect(read(fork.folder, 'a.txt')).toMatch(/<{7} .*\nuser\n={7}\nchild\n>{7}/);
   expect(read(fork.folder, 'b.txt')).toBe('b');
-  expect(await fork.land()).toMatchObject({ status: 'conflict', conflicts: ['a.txt'] });
+  expect(await land(fork)).toMatchObject({ status: 'conflict', conflicts: ['a.txt'] });
 
   writeFiles(fork.folder, { 'a.txt': lines({ 5: 'both' }) });
-  expect(await fork.land()).toEqual({ status: 'landed', files: ['a.txt'] });
+  expect(await land(fork)).toEqual({ status: 'landed', files: ['a.txt'] });
   expect(read(root, 'a.txt')).toBe(lines({ 5: 'both' }));
   expect(git(root, 'for-each-ref', 'refs/vis')).toBe('');
 });
@@ -182,5 +183,5 @@ test('named paths are brought along, and what set-up makes does not land', async
   writeFiles(root, { 'c.txt': 'c' });
   await fork.catchUp();
   expect(fs.existsSync(join(fork.folder, 'made.txt'))).toBe(true);
-  expect(await fork.land()).toEqual({ status: 'landed', files: ['b.txt'] });
+  expect(await land(fork)).toEqual({ status: 'landed', files: ['b.txt'] });
 });

@@ -1,8 +1,9 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
-import type { ForkSettings } from '../../../src/engine/forks/fork';
+import type { CheckOptions, Fork, ForkSettings } from '../../../src/engine/forks/fork';
 import { Forks } from '../../../src/engine/forks/forks';
+import { landNow } from '../../../src/engine/forks/land-now';
 import { scratch } from '../../support/fixtures';
 import { git, writeFiles } from '../../support/scratch';
 
@@ -68,3 +69,19 @@ export function hangingCommand() {
     },
   };
 }
+
+export async function proposalOf(fork: Fork) {
+  const proposing = await fork.propose();
+  if (proposing.status !== 'proposed') throw new Error(`Conflicts in ${proposing.conflicts}`);
+  return proposing.proposal;
+}
+
+/** Proposes and lands, and names the files that landed. */
+export async function land(fork: Fork) {
+  const landing = await landNow(fork);
+  if (landing.status !== 'landed') return landing;
+  return { status: 'landed', files: landing.landed.changes.map(({ path }) => path) };
+}
+
+export const check = async (fork: Fork, command: string, options?: CheckOptions) =>
+  fork.check(await proposalOf(fork), command, options);

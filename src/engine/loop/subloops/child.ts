@@ -3,6 +3,7 @@ import type { LimitFunction } from 'p-limit';
 import { messageOf, Refusal } from '../../system/errors';
 import { isInside } from '../../system/paths';
 import type { Fork, Forkable, Landing } from '../../forks/fork';
+import { landNow } from '../../forks/land-now';
 import { LiveSession, type Services } from '../live-session';
 import { workingTitle } from '../sessions/title';
 import type { TurnHost } from '../turn/request';
@@ -138,23 +139,26 @@ async function work(
 }
 
 async function land({ turn, landings, signal }: Parent, fork: Fork): Promise<Partial<ChildResult>> {
-  let landing: Landing;
+  let landing: Exclude<Landing, { status: 'stale' }>;
   try {
-    landing = await landings(() => turn.toolbox.tracking(() => fork.land({ signal })));
+    landing = await landings(() => turn.toolbox.tracking(() => landNow(fork, signal)));
   } catch (error) {
     const kept = signal.aborted ? null : await fork.keep();
     if (!kept) throw error;
     return { status: 'failed', error: `${messageOf(error)}\nNothing landed. ${whereIs(kept)}` };
   }
-  if (landing.status === 'landed') return { status: 'complete', changed_files: landing.files };
+  if (landing.status === 'landed') {
+    return { status: 'complete', changed_files: landing.landed.changes.map(({ path }) => path) };
+  }
   if (landing.status !== 'conflict') throw new Error(`The merge ended as ${landing.status}.`);
-  const { conflicts, kept } = landing;
+  const { conflicts } = landing;
+  const kept = await fork.keep();
   const error = `Nothing landed, as ${conflicts.join(', ')} changed meanwhile. ${whereIs(kept)}`;
   return { status: 'conflict', conflicts, error };
 }
 
-function whereIs(kept: string): string {
-  return `To see the work: git show ${kept}`;
+function whereIs(kept: string | null): string {
+  return kept ? `To see the work: git show ${kept}` : '';
 }
 
 function contextText(context: unknown): string | undefined {
