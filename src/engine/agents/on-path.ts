@@ -5,7 +5,7 @@ import { readText } from '../system/files';
 import type { Installation } from '../system/installation';
 import { findProgram, pathName } from '../system/programs';
 import { cmdQuoted, installShims, shimFolder, shQuoted } from './shims';
-import type { Variables } from './terminal/shell-environment';
+import type { Variables } from './shell-environment';
 
 export interface Placed {
   readonly file: string;

@@ -52,7 +52,7 @@ export interface SeatFolder {
   readonly gate: string;
   /** What the hook knows of the turn under way. */
   readonly turn: string;
-  /** See `Outbox`. */
+  /** See `Batches`. */
   readonly outbox: string;
 }
 

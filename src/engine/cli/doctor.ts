@@ -1,4 +1,4 @@
-import type { Variables } from '../agents/terminal/shell-environment';
+import type { Variables } from '../agents/shell-environment';
 import { examine, mend } from '../doctor/doctor';
 import type { Finding } from '../doctor/finding';
 import { bundledWord } from './bundled-word';

@@ -1,4 +1,4 @@
-import type { Variables } from '../agents/terminal/shell-environment';
+import type { Variables } from '../agents/shell-environment';
 import { findProgram } from '../system/programs';
 import type { Problem } from '../record/resource';
 import { Repository } from '../repository';

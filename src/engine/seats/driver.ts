@@ -15,7 +15,7 @@ import type { Pace } from './pace';
 import type { Post } from './post';
 import { readSeatIn, writeSeat, type Seat } from './seat-file';
 import { seatView } from './seat-view';
-import { writeStandingFiles } from './standing-files';
+import { writeStandingFiles } from './hook-files';
 import { statusOf, type Decision, type Tick } from './tick';
 import { fireTriggers } from './triggers';
 

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { isFree, type AgentStatus } from '../agents/agent';
-import { Outbox, STAGES, type Batch, type Stage } from '../agents/outbox';
+import { Batches, STAGES, type Batch, type Stage } from '../agents/batches';
 import { seatFolder } from '../agents/seat-folder';
 import { DELIVERED_TO } from '../agents/seat-view';
 import { ifWritable } from '../record/index-file';
@@ -17,13 +17,13 @@ import type { Seat } from './seat-file';
  * the same, so after a crash at any point the next pass finishes what was begun.
  */
 export class Mailbox {
-  private readonly outbox: Outbox;
+  private readonly outbox: Batches;
 
   constructor(
     private readonly post: Post,
     private readonly seat: Pick<Seat, 'id' | 'launch' | 'todo'>,
   ) {
-    this.outbox = new Outbox(seatFolder(seat.launch.folder).outbox);
+    this.outbox = new Batches(seatFolder(seat.launch.folder).outbox);
   }
 
   /** Puts out what there is for the seat, and returns what waits for a hook to claim it. */

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import type { Batch } from '../agents/outbox';
+import type { Batch } from '../agents/batches';
 import { DELIVERED_TO } from '../agents/seat-view';
 import { ifWritable } from '../record/index-file';
 import { RUNTIME } from '../record/layout';

@@ -15,7 +15,7 @@ import type { Pace } from './pace';
 import type { Post } from './post';
 import { driverLock, readSeat, readSeats, writeSeat, type Seat } from './seat-file';
 import { seatView } from './seat-view';
-import { writeStandingFiles } from './standing-files';
+import { writeStandingFiles } from './hook-files';
 
 export interface SeatsHost {
   /** The user's private state for the workspace. */

@@ -9,7 +9,7 @@ import { Refusal } from '../system/errors';
 import { readText, writeText } from '../system/files';
 import type { Installation } from '../system/installation';
 import { Signal, type Subscription } from '../system/signal';
-import { newAddress } from './address';
+import { newAddress } from '../system/sockets';
 import { knock, receive, send, type Ask, type Charge, type News, type Size } from './protocol';
 
 const GONE: WakeResult = { woken: false, why: 'the agent has stopped' };

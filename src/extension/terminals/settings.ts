@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import type { TerminalSettings } from '../../engine/agents/terminal/provider';
-import { shellEnvironment, type Variables } from '../../engine/agents/terminal/shell-environment';
+import { shellEnvironment, type Variables } from '../../engine/agents/shell-environment';
 import type { TerminalKind } from '../../engine/agents/terminal/sight';
 import type { Host } from '../host';
 

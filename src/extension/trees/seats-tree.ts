@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import * as vscode from 'vscode';
-import { openWorkOf } from '../../engine/features/work/open-work';
+import { openWorkOf } from '../../engine/workflow/open-work';
 import type { Host } from '../host';
 import { runningSeats, STATE_ICONS, type SeatTarget } from '../seats/names';
 import { TreeData } from './tree-data';

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { codex } from '../../../src/engine/agents/codex/vendor';
 import { terminalProvider } from '../../../src/engine/agents/terminal/provider';
-import { shellEnvironment } from '../../../src/engine/agents/terminal/shell-environment';
+import { shellEnvironment } from '../../../src/engine/agents/shell-environment';
 import type { TerminalAgent } from '../../../src/engine/agents/terminal/terminal-agent';
 import { SupervisorClient } from '../../../src/engine/supervisor/client';
 import { scratch } from '../../support/fixtures';

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { FEATURES } from '../../../src/engine/features';
 import { FeatureDuties } from '../../../src/engine/features/duties';
-import { openWorkFlag } from '../../../src/engine/features/work/open-work';
+import { openWorkFlag } from '../../../src/engine/workflow/open-work';
 import { scratch } from '../../support/fixtures';
 import { scratchRecord } from '../../support/record';
 import { git, writeFiles } from '../../support/scratch';

@@ -7,7 +7,7 @@ import fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
 import { hookCommand, shimTexts } from '../../../src/engine/agents/shims';
 import { invocationOf } from '../../../src/engine/agents/terminal/invocation';
-import { newAddress } from '../../../src/engine/supervisor/address';
+import { newAddress } from '../../../src/engine/system/sockets';
 import { knock, onKnock, receive, send } from '../../../src/engine/supervisor/protocol';
 import { onceClosed, onceClosedLater } from '../../../src/engine/system/open-files';
 import { findProgram, systemProgram } from '../../../src/engine/system/programs';

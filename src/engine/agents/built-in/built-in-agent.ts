@@ -13,7 +13,7 @@ import { messageOf, Refusal } from '../../system/errors';
 import { Signal } from '../../system/signal';
 import { oneLine } from '../../system/text';
 import type { Agent, AgentStatus, Launch, WakeResult } from '../agent';
-import { Desk } from '../hook/desk';
+import { SeatHook } from '../hook/seat-hook';
 import { Approvals } from './approvals';
 import { askInRecord, closeAnswered } from './question';
 
@@ -43,7 +43,7 @@ export class BuiltInAgent implements Agent {
   queued: Prompt[] = [];
   /** The question that its last turn ended with. */
   question?: Question;
-  private readonly desk: Desk;
+  private readonly hook: SeatHook;
   private rest = IDLE;
   private turn?: { readonly stop: AbortController; readonly ended: Promise<void> };
   private hasStarted = false;
@@ -57,7 +57,7 @@ export class BuiltInAgent implements Agent {
     readonly session: string,
     private readonly controller: Controller,
   ) {
-    this.desk = new Desk(launch.folder, { conversation: session });
+    this.hook = new SeatHook(launch.folder, { conversation: session });
   }
 
   status(): AgentStatus {
@@ -106,7 +106,7 @@ export class BuiltInAgent implements Agent {
     const { runtime, session } = this;
     const isKept = runtime.store.keepsHistory && runtime.store.turns.of(session).length > 0;
     await (isKept ? runtime.release(session) : runtime.delete(session));
-    this.desk.take({ what: 'ended' });
+    this.hook.take({ what: 'ended' });
     this.changes.emit();
   }
 
@@ -138,7 +138,7 @@ export class BuiltInAgent implements Agent {
           this.warn(messageOf(error)),
         );
       }
-      return this.desk.take({ what: 'prompted', by: request.literal ? 'vis' : 'user' });
+      return this.hook.take({ what: 'prompted', by: request.literal ? 'vis' : 'user' });
     };
     const ended = await this.runtime
       .send(this.session, workplaceOf(this.launch), request, { ...this.host(), prompted })
@@ -162,15 +162,15 @@ export class BuiltInAgent implements Agent {
     let rest = IDLE;
     if (status === 'error') {
       rest = { state: 'failed', why: oneLine(error ?? '', 300), failure };
-      this.desk.take({ what: 'turn-failed', error: error ?? '' });
+      this.hook.take({ what: 'turn-failed', error: error ?? '' });
     } else if (status === 'cancelled') {
       rest = { ...IDLE, state: 'interrupted' };
-      this.desk.take({ what: 'turn-interrupted' });
+      this.hook.take({ what: 'turn-interrupted' });
     } else {
       // An idle seat would be nudged straight past the limit.
       if (failure === 'limit')
         rest = { ...IDLE, state: 'interrupted', why: 'the turn reached a limit' };
-      this.desk.take({ what: 'turn-ended' });
+      this.hook.take({ what: 'turn-ended' });
     }
     if (!this.isStopped) this.rest = rest;
   }
@@ -178,11 +178,11 @@ export class BuiltInAgent implements Agent {
   private host(): TurnHost {
     return {
       approve: (request, signal) => this.approvals.ask(request, signal),
-      gate: (paths) => Promise.resolve(this.desk.gate(paths)),
+      gate: (paths) => Promise.resolve(this.hook.gate(paths)),
       briefing: () => {
         const source = this.hasStarted ? 'compact' : this.launch.resume ? 'resume' : 'startup';
         this.hasStarted = true;
-        return this.desk.take({ what: 'started', source }) ?? '';
+        return this.hook.take({ what: 'started', source }) ?? '';
       },
       hear: () => this.hear(),
       ask: (question) => askInRecord(this.controller, (this.question = question)),
@@ -194,7 +194,7 @@ export class BuiltInAgent implements Agent {
   }
 
   private hear(): string | null {
-    const mail = this.desk.take({ what: 'tool-ended', tool: 'python' });
+    const mail = this.hook.take({ what: 'tool-ended', tool: 'python' });
     const waits = this.queued.findIndex(
       ({ text, images }) => images?.length || /^\s*\//.test(text),
     );
@@ -204,8 +204,8 @@ export class BuiltInAgent implements Agent {
   }
 
   private follow(event: TurnEvent): void {
-    if (event.type === 'block-started') this.desk.take({ what: 'tool-started', tool: 'python' });
-    else if (event.type === 'compacted') this.desk.take({ what: 'compacting' });
+    if (event.type === 'block-started') this.hook.take({ what: 'tool-started', tool: 'python' });
+    else if (event.type === 'compacted') this.hook.take({ what: 'compacting' });
     else if (event.type === 'replied') {
       this.contextPercent = Math.round((100 * event.contextTokens) / event.contextWindow);
       this.changes.emit();

@@ -8,7 +8,7 @@ import { claude } from '../claude/vendor';
 import { codex } from '../codex/vendor';
 import { hookCommand, installShims, shimFolder } from '../shims';
 import { invocationOf } from './invocation';
-import type { Variables } from './shell-environment';
+import type { Variables } from '../shell-environment';
 import type { TerminalKind } from './sight';
 import { TerminalAgent } from './terminal-agent';
 import type { Vendor } from './vendor';

@@ -6,7 +6,7 @@ import { FolderWatcher } from '../../system/folder-watcher';
 import { Signal } from '../../system/signal';
 import { oneLine } from '../../system/text';
 import type { Agent, AgentStatus, SeatState, WakeResult } from '../agent';
-import { Desk } from '../hook/desk';
+import { SeatHook } from '../hook/seat-hook';
 import { reportsAfter } from '../reports';
 import { seatFolder, type Happening, type Report } from '../seat-folder';
 import { turnAfter, type Turn } from './turn';
@@ -131,7 +131,7 @@ export class TerminalAgent implements Agent {
   private look(): void {
     this.readReports();
     const end = this.unreportedEnd();
-    if (end) unless(['ENOENT', 'ENOSPC'], () => new Desk(this.folder).take(end));
+    if (end) unless(['ENOENT', 'ENOSPC'], () => new SeatHook(this.folder).take(end));
     const { lastPrinted: printed, ...status } = this.status();
     const facts = JSON.stringify([status, this.offset, this.terminal.sight.obstacle]);
     const stale = printed !== this.told.printed && Date.now() > this.told.at + PRINTED_EVERY_MS;

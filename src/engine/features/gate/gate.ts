@@ -1,5 +1,5 @@
 import type { Feature } from '../feature';
-import { openWorkFlag, syncOpenWorkFlag } from '../work/open-work';
+import { openWorkFlag, syncOpenWorkFlag } from '../../workflow/open-work';
 
 const REFUSAL =
   'Vis refused this write, because you have no work open. Run `vis work start "what you are doing"` ' +

@@ -3,7 +3,7 @@ import type { SeatEvent, SeatView } from '../../agents/seat-view';
 import { listField, type Summary } from '../../record/resource';
 import type { Transaction } from '../../resources/bus';
 import { withFiles } from './changes';
-import { openWorkOf } from './open-work';
+import { openWorkOf } from '../../workflow/open-work';
 
 /** The mark on work that Vis opened for one of the user's own turns, and ends with that turn. */
 const FOR_ONE_TURN = 'for-one-turn';

@@ -7,7 +7,7 @@ import type { Feature } from '../feature';
 import { mention } from '../../workflow/mention';
 import { Readiness } from '../../workflow/readiness';
 import { changesSince } from './changes';
-import { openWorkOf, syncOpenWorkFlag } from './open-work';
+import { openWorkOf, syncOpenWorkFlag } from '../../workflow/open-work';
 import { closeByTrailers, pendingTrailers } from './trailers';
 import { followTurn } from './turns';
 

@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { lstatSync, mkdirSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { Refusal } from '../system/errors';
+import { Refusal } from './errors';
 
 /** A socket's whole path must fit in about 100 bytes, so it cannot lie in the workspace. */
 const MAX_FOLDER_BYTES = 64;

@@ -1,8 +1,8 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { basename } from 'node:path';
-import type { Log } from '../../system/log';
-import { shQuoted } from '../shims';
+import type { Log } from '../system/log';
+import { shQuoted } from './shims';
 
 export type Variables = Readonly<Record<string, string>>;
 

@@ -1,8 +1,8 @@
 import { rmSync } from 'node:fs';
-import { RUNTIME } from '../../record/layout';
-import { textField, type Summary } from '../../record/resource';
-import type { Environment } from '../../resources/environment';
-import { readText, writeText } from '../../system/files';
+import { RUNTIME } from '../record/layout';
+import { textField, type Summary } from '../record/resource';
+import type { Environment } from '../resources/environment';
+import { readText, writeText } from '../system/files';
 
 export function openWorkOf(environment: Environment, seat: string): Summary[] {
   return environment.open('work').filter((work) => textField(work, 'seat') === seat);

@@ -25,7 +25,7 @@ export type Stage = (typeof STAGES)[number];
  * A seat's batches, one file each, named `<id>.<stage>`. Every step is a rename, so of two
  * processes that race for a batch exactly one wins, and a crash leaves it in exactly one stage.
  */
-export class Outbox {
+export class Batches {
   constructor(private readonly folder: string) {}
 
   path(id: string, stage: Stage): string {

@@ -1,6 +1,6 @@
 import { appendFileSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { ifExists } from '../../system/errors';
-import { Outbox } from '../outbox';
+import { Batches } from '../batches';
 import { seatFolder } from '../seat-folder';
 import type { GateTerms, Happening, Report, SeatFolder } from '../seat-folder';
 import { gatedFiles } from './gate';
@@ -24,16 +24,16 @@ const NO_TURN: Turn = { open: false, users: false, refusals: 0 };
  * batch again when the reports show no turn, so a turn is reported before it claims, and confirms
  * before it reports its end.
  */
-export class Desk {
+export class SeatHook {
   private readonly files: SeatFolder;
-  private readonly outbox: Outbox;
+  private readonly outbox: Batches;
 
   constructor(
     folder: string,
     private readonly context: Pick<Report, 'conversation' | 'transcript' | 'window'> = {},
   ) {
     this.files = seatFolder(folder);
-    this.outbox = new Outbox(this.files.outbox);
+    this.outbox = new Batches(this.files.outbox);
   }
 
   /**
