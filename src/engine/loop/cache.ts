@@ -1,6 +1,7 @@
 import { freemem, totalmem } from 'node:os';
 import type { Config } from '../config/config';
 import type { LiveSession } from './live-session';
+import type { Cut } from './turn/request';
 
 export interface CacheMetrics {
   readonly size: number;
@@ -44,10 +45,10 @@ export class SessionCache {
   }
 
   /** Stops its turn, if it is in one. */
-  async remove(id: string): Promise<void> {
+  async remove(id: string, reason?: Cut): Promise<void> {
     const session = this.get(id);
     this.entries.delete(id);
-    await session?.dispose();
+    await session?.dispose(reason);
   }
 
   /** Evicts those idle for too long, all idle ones where memory is short, and any over the size. */

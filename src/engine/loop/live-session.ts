@@ -8,6 +8,7 @@ import { AnswerSchema } from './turn/answer-schema';
 import { checkRequest } from './turn/check-request';
 import { iterate } from './turn/iterate';
 import { openTurn } from './turn/open-turn';
+import { Cut } from './turn/request';
 import type { Outcome, TurnEvent, TurnHost, TurnRequest, TurnResult } from './turn/request';
 import { outcomeOf, resultOf } from './turn/result';
 import { systemPrompt } from './turn/system-prompt';
@@ -102,8 +103,8 @@ export class LiveSession {
   }
 
   /** Stops its turn, and resolves once all its processes are gone. */
-  async dispose(): Promise<void> {
-    this.running?.stop.abort();
+  async dispose(reason?: Cut): Promise<void> {
+    this.running?.stop.abort(reason);
     await this.ended;
     await this.toolbox.dispose();
   }
@@ -152,7 +153,10 @@ export class LiveSession {
       const edits = this.toolbox.endTurn();
       scope.host.edited?.(edits);
       const sealed = edits.map((edit) => withText(edit, (text) => scope.router.seal(text)));
-      this.services.store.turns.end(scope.id, outcome.status, outcome.text, sealed);
+      const isCut = outcome.status === 'cancelled' && scope.signal.reason instanceof Cut;
+      const status = isCut ? 'interrupted' : outcome.status;
+      const options = outcome.status === 'needs_input' ? outcome.options : [];
+      this.services.store.turns.end(scope.id, status, outcome.text, sealed, options);
       const durationMs = performance.now() - started;
       return resultOf(scope, outcome, { session: this.id, durationMs, edits });
     } finally {
@@ -179,6 +183,7 @@ export class LiveSession {
       return failed ? { status: 'error', text, failure: 'lasting' } : { status: 'complete', text };
     }
 
+    signal.throwIfAborted();
     this.briefing ??= host.briefing?.();
     running.turn = openTurn(scope, {
       session: this.id,

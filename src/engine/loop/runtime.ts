@@ -21,7 +21,7 @@ import { type Lineage, subLoops } from './subloops/functions';
 import type { Completion } from './toolbox';
 import { openToolbox } from './tools/open-toolbox';
 import { turnFunctions } from './turn/functions';
-import type { TurnHost, TurnRequest, TurnResult } from './turn/request';
+import { Cut, type TurnHost, type TurnRequest, type TurnResult } from './turn/request';
 
 export interface RuntimeOptions {
   /** `~/.vis`. */
@@ -68,6 +68,17 @@ export class Runtime {
   settings(root: string): Settings {
     const { config, problems } = this.loader(root).load();
     return { config, problems, router: this.routers.for(config) };
+  }
+
+  get isClosing(): boolean {
+    return this.disposal.signal.aborted;
+  }
+
+  /** Whether every model is one of VS Code's own, and this process is not VS Code. */
+  lacksEditor(root: string): boolean {
+    if (this.options.host?.editorModel) return false;
+    const { providers } = this.config(root);
+    return providers.length > 0 && providers.every(({ api }) => api === 'vscode');
   }
 
   /** A new session, in the project of the workspace `root`. */
@@ -148,7 +159,7 @@ export class Runtime {
     this.disposal.abort();
     clearInterval(this.sweeper);
     unwatchFile(configPath(home), this.onConfigSaved);
-    await Promise.all(this.cache.all.map(({ id }) => this.release(id)));
+    await Promise.all(this.cache.all.map(({ id }) => this.cache.remove(id, new Cut())));
     while (this.chores.size > 0) await Promise.all(this.chores);
     withdrawMetrics(home, process.pid);
     this.store.close();

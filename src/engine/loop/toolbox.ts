@@ -63,7 +63,7 @@ export interface ToolboxHost {
    * Asks the user, one question at a time; the block's clock stands still. The toolbox itself
    * remembers `always`. Where nobody can be asked, reject with a `Refusal` that names `--yes`.
    */
-  approve(request: Approval, signal: AbortSignal): Promise<Verdict>;
+  approve(request: Approval, signal: AbortSignal): Promise<Verdict | Denial>;
   /** Asked before each write, with absolute paths. Resolves to why it is refused, or `null`. */
   gate(paths: readonly string[]): Promise<string | null>;
   /** Told of each file that was written, and of none for a command that changed none. */
@@ -90,6 +90,11 @@ export interface Approval {
 
 /** Except for `shell`, `always` counts as `once`. */
 export type Verdict = 'once' | 'always' | 'deny';
+
+/** A `deny` with the user's reason, which the model is told. */
+export interface Denial {
+  readonly reason: string;
+}
 
 export interface OwnContext extends ExtensionContext {
   /** Stops the block's clock while `work` is under way, as when waiting for children. */

@@ -2,11 +2,8 @@ import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import * as vscode from 'vscode';
 import * as z from 'zod';
-import {
-  type BuiltInAgent,
-  type Prompt,
-  workplaceOf,
-} from '../../engine/agents/built-in/built-in-agent';
+import { type BuiltInAgent, workplaceOf } from '../../engine/agents/built-in/built-in-agent';
+import type { Prompt } from '../../engine/agents/built-in/saved-seat';
 import type { Chat } from '../../engine/agents/built-in/chat';
 import type { Action, Update } from '../../engine/agents/built-in/chat-view';
 import type { Runtime } from '../../engine/loop/runtime';

@@ -67,8 +67,7 @@ export function registerBuiltIn(host: Host): BuiltInFront {
   return {
     provider: {
       start: (launch) => load().provider.start(launch),
-      // It ends with its window, so there is never one to take over.
-      attach: () => Promise.resolve(null),
+      attach: (launch) => load().provider.attach(launch),
     },
     hasFocus: (seat) => loaded?.chats.hasFocus(seat) ?? false,
   };

@@ -228,7 +228,7 @@ test('a repository gets no provider or root, and its extension runs only once th
   rmSync(join(editor.root, 'vis.yml'));
 });
 
-test('after a reload the transcript is back with no agent running, and a message resumes it', async () => {
+test('after a reload the transcript and the seat are back', async () => {
   await editor.reload();
   chat = await editor.webview('textarea[aria-label="Message"]');
   await shows('Left as it is.');

@@ -97,7 +97,7 @@ describe('vis run', () => {
 
     expect((await json('run', 'Go on', '--external-id', 'nightly')).answer).toBe('Resumed');
     expect(server.requests[3].texts.join()).toMatch(
-      /print\("kept"\)[^]*interrupted by a crash[^]*variables/,
+      /print\("kept"\)[^]*closed or crashed[^]*variables/,
     );
     expect((await json('sessions', 'show', 'nightly')).turns[0].status).toBe('interrupted');
     expect(git(root, 'worktree', 'list').split('\n')).toHaveLength(1);

@@ -1,30 +1,25 @@
 import type { Workplace } from '../../loop/live-session';
 import type { Runtime } from '../../loop/runtime';
 import { checkRequest } from '../../loop/turn/check-request';
-import type {
-  Question,
-  TurnEvent,
-  TurnHost,
-  TurnRequest,
-  TurnResult,
-} from '../../loop/turn/request';
+import { Cut, type TurnEvent, type TurnHost } from '../../loop/turn/request';
 import type { Controller } from '../../resources/controller';
 import { messageOf, Refusal } from '../../system/errors';
-import { Signal } from '../../system/signal';
+import { Signal, type Subscription } from '../../system/signal';
 import { oneLine } from '../../system/text';
 import type { Agent, AgentStatus, Launch, WakeResult } from '../agent';
 import { SeatHook } from '../hook/seat-hook';
 import { Approvals } from './approvals';
 import { askInRecord, closeAnswered } from './question';
+import { GO_ON, takeUp } from './resume';
+import { type Ended, IDLE, type OpenTurn, type Prompt, type Rest } from './saved-seat';
+import { restAfter, type SavedSeat, saveSeat } from './saved-seat';
 
-/** What the user sends from the chat. */
-export type Prompt = Pick<TurnRequest, 'text' | 'images'>;
-
-/** How the seat stands between turns. */
-type Rest = Pick<AgentStatus, 'state' | 'why' | 'failure'>;
-type Ended = Pick<TurnResult, 'status' | 'error' | 'failure'>;
-
-const IDLE: Rest = { state: 'idle', why: null, failure: null };
+const NO_EDITOR: Rest = {
+  state: 'failed',
+  why: "Its only models are VS Code's own, which answer only while a window is open. Open this folder in VS Code, and it goes on.",
+  failure: 'lasting',
+};
+const COMMAND = /^\s*\//;
 const PRINTED_KEPT = 2000;
 const MAX_QUEUED = 20;
 
@@ -38,15 +33,16 @@ export class BuiltInAgent implements Agent {
   readonly onChange = this.changes.on;
   /** Those of its sub-loops too. */
   readonly events = new Signal<{ event: TurnEvent; session: string }>();
+  /** What the user sent, where no turn could begin with it. */
+  readonly returned = new Signal<Prompt>();
   readonly approvals = new Approvals(() => this.changes.emit());
-  /** What the user sent during a turn, and the model has yet to hear. */
-  queued: Prompt[] = [];
-  /** The question that its last turn ended with. */
-  question?: Question;
+  readonly session: string;
   private readonly hook: SeatHook;
-  private rest = IDLE;
-  private turn?: { readonly stop: AbortController; readonly ended: Promise<void> };
-  private hasStarted = false;
+  private readonly settings: Subscription;
+  private running?: { readonly stop: AbortController; readonly ended: Promise<void> };
+  private isDetached = false;
+  private lacksEditor: boolean;
+  private hasStarted: boolean;
   private printed = '';
   private contextPercent: number | null = null;
 
@@ -54,10 +50,28 @@ export class BuiltInAgent implements Agent {
   constructor(
     readonly runtime: Runtime,
     readonly launch: Launch,
-    readonly session: string,
+    private readonly saved: SavedSeat,
     private readonly controller: Controller,
   ) {
-    this.hook = new SeatHook(launch.folder, { conversation: session });
+    this.session = saved.session;
+    this.hook = new SeatHook(launch.folder, { conversation: saved.session });
+    this.hasStarted = saved.turn !== undefined && !saved.turn.request;
+    this.lacksEditor = runtime.lacksEditor(launch.root);
+    this.settings = runtime.changes.on(() => {
+      if (this.lacksEditor === runtime.lacksEditor(launch.root)) return;
+      this.lacksEditor = !this.lacksEditor;
+      this.advance();
+    });
+    this.advance();
+  }
+
+  get queued(): readonly Prompt[] {
+    return this.saved.queued;
+  }
+
+  /** It has stopped, or is another process's now. */
+  get isGone(): boolean {
+    return this.isDetached || this.isStopped;
   }
 
   status(): AgentStatus {
@@ -66,7 +80,7 @@ export class BuiltInAgent implements Agent {
       ? { ...IDLE, state: 'waiting', why: `approval of ${oneLine(approval.subject, 80)}` }
       : { ...IDLE, state: 'working' };
     return {
-      ...(this.turn ? busy : this.rest),
+      ...(this.running || (this.isDetached && this.saved.turn) ? busy : this.rest),
       warning: null,
       pid: process.pid,
       lastPrinted: this.printed,
@@ -76,33 +90,41 @@ export class BuiltInAgent implements Agent {
   }
 
   wake(line: string): Promise<WakeResult> {
-    if (this.turn) return Promise.resolve({ woken: false, why: 'a turn is under way' });
-    if (this.isStopped) return Promise.resolve({ woken: false, why: 'the agent has stopped' });
-    this.begin({ text: line, literal: true });
+    if (this.running) return Promise.resolve({ woken: false, why: 'a turn is under way' });
+    if (this.isGone) return Promise.resolve({ woken: false, why: 'the agent has stopped' });
+    if (this.lacksEditor) return Promise.resolve({ woken: false, why: 'no window is open' });
+    this.begin({ request: { text: line, literal: true }, resumes: 0 });
     return Promise.resolve({ woken: true });
   }
 
   /** During a turn, plain text reaches the model between iterations, and the rest waits for the end. */
   send(prompt: Prompt): void {
     checkRequest(prompt);
-    if (this.isStopped) throw new Refusal('This agent has stopped. Start it again.');
+    if (this.isGone) throw new Refusal('This agent has stopped. Start it again.');
     if (this.queued.length >= MAX_QUEUED) throw new Refusal(`${MAX_QUEUED} messages already wait.`);
-    if (this.turn) this.queued.push(prompt);
-    else this.begin(prompt);
-    this.changes.emit();
+    this.saved.queued.push(prompt);
+    this.advance();
   }
 
   /** Ends the turn and its sub-loops. Returns the messages that the model never heard. */
   interrupt(): Prompt[] {
-    this.turn?.stop.abort();
-    return this.queued.splice(0);
+    this.running?.stop.abort();
+    // Saved at once, or a crash before the turn has wound down would take it up again.
+    const { turn } = this.saved;
+    if (turn && !this.isStopped && !COMMAND.test(turn.request?.text ?? ''))
+      this.saved.rest = { ...IDLE, state: 'interrupted' };
+    this.saved.turn = undefined;
+    const unheard = this.saved.queued.splice(0);
+    this.save();
+    return unheard;
   }
 
   async stop(): Promise<void> {
-    if (this.isStopped) return this.turn?.ended;
-    this.rest = { ...IDLE, state: 'stopped' };
+    if (this.isGone) return this.running?.ended;
+    this.saved.rest = { ...IDLE, state: 'stopped' };
+    this.settings.dispose();
     this.interrupt();
-    await this.turn?.ended;
+    await this.running?.ended;
     const { runtime, session } = this;
     const isKept = runtime.store.keepsHistory && runtime.store.turns.of(session).length > 0;
     await (isKept ? runtime.release(session) : runtime.delete(session));
@@ -110,69 +132,94 @@ export class BuiltInAgent implements Agent {
     this.changes.emit();
   }
 
-  /** It lives in this process, so its turn cannot go on unwatched. */
+  /** Cuts its turn short, and writes nothing more to the seat's folder, which `attach` goes on from. */
   detach(): void {
-    this.interrupt();
-  }
-
-  private get isStopped(): boolean {
-    return this.rest.state === 'stopped';
-  }
-
-  private begin(request: TurnRequest): void {
-    const stop = new AbortController();
-    // The turn starts a moment later, so that none of its events finds the seat still idle.
-    const ended = Promise.resolve().then(() => this.run({ ...request, signal: stop.signal }));
-    this.turn = { stop, ended };
+    if (this.isGone) return;
+    this.isDetached = true;
+    this.settings.dispose();
+    this.running?.stop.abort(new Cut());
     this.changes.emit();
   }
 
-  private async run(request: TurnRequest): Promise<void> {
-    // A slash command is no turn to the driver: it claims no mail and changes no state.
-    let counts = request.literal === true;
+  private get isStopped(): boolean {
+    return this.saved.rest.state === 'stopped';
+  }
+
+  private get rest(): Rest {
+    const { rest, turn, queued } = this.saved;
+    const isHalted = this.isStopped || (rest.state === 'interrupted' && !turn && !queued[0]);
+    return this.lacksEditor && !isHalted ? NO_EDITOR : rest;
+  }
+
+  private save(): void {
+    if (!this.isDetached) saveSeat(this.launch.folder, this.saved);
+    this.changes.emit();
+  }
+
+  /** Starts whatever comes next: a turn that was cut off, or else the oldest message. */
+  private advance(): void {
+    if (this.running || this.isGone || this.lacksEditor) return this.save();
+    const { turn, queued } = this.saved;
+    if (turn) return this.begin({ ...turn, resumes: turn.resumes + 1 });
+    const request = queued.shift();
+    return request ? this.begin({ request, resumes: 0 }) : this.save();
+  }
+
+  private begin(turn: OpenTurn): void {
+    const stop = new AbortController();
+    // The turn starts a moment later, so that none of its events finds the seat still idle.
+    const ended = Promise.resolve()
+      .then(() => this.run(turn, stop.signal))
+      .catch((error: unknown) => this.warn(messageOf(error)));
+    this.running = { stop, ended };
+    this.saved.turn = turn;
+    this.save();
+  }
+
+  private async run(turn: OpenTurn, signal: AbortSignal): Promise<void> {
+    if (this.isDetached) return;
+    const { runtime, session, launch } = this;
+    const { request } = turn;
+    // A slash command is no turn to the driver: it claims nothing and changes no state.
+    let counts = !request || request.literal === true;
     const prompted = (): string | null => {
       counts = true;
-      this.question = undefined;
+      if (!request) return this.hook.take({ what: 'tool-ended', tool: 'python' });
       if (!request.literal) {
-        closeAnswered(this.controller, this.runtime.store.turns, this.session).catch((error) =>
+        closeAnswered(this.controller, runtime.store.turns, session).catch((error) =>
           this.warn(messageOf(error)),
         );
       }
       return this.hook.take({ what: 'prompted', by: request.literal ? 'vis' : 'user' });
     };
-    const ended = await this.runtime
-      .send(this.session, workplaceOf(this.launch), request, { ...this.host(), prompted })
-      .catch((error: unknown): Ended => {
-        counts = true;
-        this.warn(messageOf(error));
-        return { status: 'error', error: messageOf(error), failure: 'lasting' };
-      });
+    let ended: Ended;
+    try {
+      const host = { ...this.host(), prompted };
+      ended =
+        (await takeUp(runtime.store.turns, turn, signal)) ??
+        (await runtime.send(session, workplaceOf(launch), { ...(request ?? GO_ON), signal }, host));
+    } catch (error) {
+      counts = true;
+      this.warn(messageOf(error));
+      if (request && !request.literal) this.returned.emit(request);
+      ended = { status: 'error', error: messageOf(error), failure: 'lasting' };
+    }
+    this.running = undefined;
+    if (runtime.isClosing) this.detach();
+    if (this.isDetached) return;
+    this.saved.turn = undefined;
     try {
       if (counts) this.settle(ended);
-    } catch (error) {
-      this.warn(messageOf(error));
+    } finally {
+      this.advance();
     }
-    this.turn = undefined;
-    const next = this.queued.shift();
-    if (next) this.begin(next);
-    else this.changes.emit();
   }
 
-  private settle({ status, error, failure }: Ended): void {
-    let rest = IDLE;
-    if (status === 'error') {
-      rest = { state: 'failed', why: oneLine(error ?? '', 300), failure };
-      this.hook.take({ what: 'turn-failed', error: error ?? '' });
-    } else if (status === 'cancelled') {
-      rest = { ...IDLE, state: 'interrupted' };
-      this.hook.take({ what: 'turn-interrupted' });
-    } else {
-      // An idle seat would be nudged straight past the limit.
-      if (failure === 'limit')
-        rest = { ...IDLE, state: 'interrupted', why: 'the turn reached a limit' };
-      this.hook.take({ what: 'turn-ended' });
-    }
-    if (!this.isStopped) this.rest = rest;
+  private settle(ended: Ended): void {
+    const { status, error } = ended;
+    if (!this.isStopped) this.saved.rest = restAfter(ended);
+    if (status === 'error') this.hook.take({ what: 'turn-failed', error: error ?? '' });
+    else this.hook.take({ what: status === 'cancelled' ? 'turn-interrupted' : 'turn-ended' });
   }
 
   private host(): TurnHost {
@@ -185,9 +232,9 @@ export class BuiltInAgent implements Agent {
         return this.hook.take({ what: 'started', source }) ?? '';
       },
       hear: () => this.hear(),
-      ask: (question) => askInRecord(this.controller, (this.question = question)),
+      ask: (question) => askInRecord(this.controller, question),
       onEvent: (event, session) => {
-        if (session === this.session) this.follow(event);
+        if (session === this.session && !this.isDetached) this.follow(event);
         this.events.emit({ event, session });
       },
     };
@@ -195,16 +242,17 @@ export class BuiltInAgent implements Agent {
 
   private hear(): string | null {
     const mail = this.hook.take({ what: 'tool-ended', tool: 'python' });
-    const waits = this.queued.findIndex(
-      ({ text, images }) => images?.length || /^\s*\//.test(text),
-    );
-    const said = this.queued.splice(0, waits < 0 ? Infinity : waits).map(({ text }) => text);
-    this.changes.emit();
+    const waits = this.queued.findIndex(({ text, images }) => images?.length || COMMAND.test(text));
+    const said = this.saved.queued.splice(0, waits < 0 ? Infinity : waits).map(({ text }) => text);
     return [mail, ...said].filter(Boolean).join('\n\n') || null;
   }
 
   private follow(event: TurnEvent): void {
-    if (event.type === 'block-started') this.hook.take({ what: 'tool-started', tool: 'python' });
+    const { turn } = this.saved;
+    if (turn && event.type === 'turn-started') turn.id = event.turn;
+    else if (turn && event.type === 'prompted') turn.request = undefined;
+    else if (event.type === 'block-started')
+      this.hook.take({ what: 'tool-started', tool: 'python' });
     else if (event.type === 'compacted') this.hook.take({ what: 'compacting' });
     else if (event.type === 'replied') {
       this.contextPercent = Math.round((100 * event.contextTokens) / event.contextWindow);
@@ -214,6 +262,8 @@ export class BuiltInAgent implements Agent {
       const printed = [this.printed, response, ...blocks.map(({ result }) => result)];
       this.printed = printed.filter(Boolean).join('\n').slice(-PRINTED_KEPT);
     }
+    // Words leave the seat's folder only once the store has them.
+    if (['turn-started', 'prompted', 'step'].includes(event.type)) this.save();
   }
 
   private warn(text: string): void {

@@ -2,20 +2,19 @@
 
 import type { ModelInfo } from '../../loop/router/router';
 import type { Block, Step } from '../../loop/sessions/step';
-import type { StoredTurn } from '../../loop/sessions/turns';
+import type { OpenQuestion, StoredTurn } from '../../loop/sessions/turns';
 import type { Spending } from '../../loop/sessions/usage';
 import type { Completion, Verdict } from '../../loop/toolbox';
-import type { Question } from '../../loop/turn/request';
 import type { SeatState } from '../agent';
 import type { PendingApproval } from './approvals';
-import type { Prompt } from './built-in-agent';
+import type { Prompt } from './saved-seat';
 
 /** All that stands around the transcript. */
 export interface Controls {
   readonly session: string;
   readonly state: SeatState;
   readonly approvals: readonly PendingApproval[];
-  readonly question: Question | null;
+  readonly question: OpenQuestion | null;
   readonly queued: readonly string[];
   /** `null` until a provider is set. */
   readonly model: ModelInfo | null;

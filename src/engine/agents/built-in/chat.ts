@@ -44,8 +44,9 @@ export class Chat {
     this.agent = agent;
     this.subscriptions.push(
       agent.events.on(({ event, session }) => this.follow(event, session)),
+      agent.returned.on((prompt) => this.updates.emit([{ type: 'returned', prompt }])),
       agent.onChange(() => {
-        if (this.agent === agent && agent.status().state === 'stopped') this.agent = undefined;
+        if (this.agent === agent && agent.isGone) this.agent = undefined;
         this.controlsChanged();
       }),
     );
@@ -120,7 +121,7 @@ export class Chat {
     return {
       ...{ session, state, contextPercent },
       approvals: agent?.approvals.pending ?? [],
-      question: agent?.question ?? null,
+      question: this.store.turns.openQuestion(session) ?? null,
       queued: agent?.queued.map(({ text }) => text) ?? [],
       model: this.models()[0] ?? null,
       routing: this.router.routing(this.prefer)?.text ?? null,

@@ -3,8 +3,10 @@ import type { Controller } from '../../resources/controller';
 import { Signal } from '../../system/signal';
 import type { AgentProvider, Launch } from '../agent';
 import { BuiltInAgent, workplaceOf } from './built-in-agent';
+import { IDLE, readSavedSeat, type SavedSeat } from './saved-seat';
 
 export class BuiltInProvider implements AgentProvider {
+  /** Fires for an agent that is attached, too. */
   readonly started = new Signal<BuiltInAgent>();
 
   /** `controllerFor` gives the controller that acts as a seat's agent. */
@@ -17,14 +19,22 @@ export class BuiltInProvider implements AgentProvider {
     const runtime = this.runtime();
     const resumed = launch.resume === null ? undefined : runtime.store.sessions.byId(launch.resume);
     const { id } = resumed ?? runtime.create(workplaceOf(launch), { channel: 'editor' });
-    const agent = new BuiltInAgent(runtime, launch, id, this.controllerFor(launch));
-    this.started.emit(agent);
-    runtime.changes.emit();
-    return Promise.resolve(agent);
+    return Promise.resolve(this.seat(launch, { session: id, rest: IDLE, queued: [] }));
   }
 
-  /** It ends with its window. Its session can be resumed. */
-  attach(): Promise<null> {
-    return Promise.resolve(null);
+  /** Brings the seat back in this process, and takes up a turn that was cut off. */
+  attach(launch: Launch): Promise<BuiltInAgent | null> {
+    const saved = readSavedSeat(launch.folder);
+    const isLive =
+      saved && saved.rest.state !== 'stopped' && this.runtime().store.sessions.byId(saved.session);
+    return Promise.resolve(isLive ? this.seat(launch, saved) : null);
+  }
+
+  private seat(launch: Launch, saved: SavedSeat): BuiltInAgent {
+    const runtime = this.runtime();
+    const agent = new BuiltInAgent(runtime, launch, saved, this.controllerFor(launch));
+    this.started.emit(agent);
+    runtime.changes.emit();
+    return agent;
   }
 }

@@ -26,6 +26,8 @@ export class Approvals {
       const isCommand = request.kind === 'shell';
       if (isCommand && this.allowed().includes(request.subject)) return;
       const verdict = await untilAborted(this.host.approve(request, signal), signal);
+      if (typeof verdict === 'object')
+        throw new Refusal(`The user denied this, and said: ${verdict.reason}`);
       if (verdict === 'deny')
         throw new Refusal('The user denied this. Do not try to get round it.');
       if (verdict === 'always' && isCommand)

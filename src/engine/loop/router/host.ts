@@ -7,6 +7,6 @@ export type StreamingModel = Pick<LanguageModelV3, 'doStream'>;
 export interface RouterHost {
   /** The key that "Vis: Set Provider" stored for this provider. */
   secret(providerId: string): Promise<string | undefined>;
-  /** One of the editor's own language models. */
-  editorModel(name: string): StreamingModel;
+  /** One of the editor's own language models. Absent in a process that only holds its keys. */
+  readonly editorModel?: (name: string) => StreamingModel;
 }

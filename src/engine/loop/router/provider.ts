@@ -143,7 +143,8 @@ export class Provider {
     const { api, base_url: url, extra_body } = this.config;
     const { host, env } = this.around;
     if (api === 'vscode') {
-      if (!host) throw new Refusal("VS Code's own models answer only inside the editor.");
+      if (!host?.editorModel)
+        throw new Refusal("VS Code's own models answer only inside the editor.");
       return host.editorModel(name);
     }
     const headers = expandEach(this.config.headers, env);

@@ -43,8 +43,9 @@ function fetchWith(extraBodies: readonly object[]): typeof fetch {
       extras.length > 0 && typeof init?.body === 'string'
         ? JSON.stringify(extras.reduce<unknown>(merge, JSON.parse(init.body)))
         : init?.body;
-    // A redirect would carry the key's header to another host.
-    const response = await fetch(url, { ...init, body, redirect: 'error' });
+    // A redirect would carry the key's header to another host. With `error` in place of `manual`,
+    // Node forgets the abort signal at the next garbage collection.
+    const response = await fetch(url, { ...init, body, redirect: 'manual' });
     if (response.ok && response.headers.get('content-type')?.startsWith('text/html')) {
       throw new Refusal('Its base_url leads to a web page, and not to an API.');
     }

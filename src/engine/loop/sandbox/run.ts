@@ -158,7 +158,7 @@ export class Run {
     const why =
       stopped === 'timeout'
         ? `The block ran for its limit of ${this.limits.timeout_seconds} s, and was stopped.`
-        : 'The user stopped the block.';
+        : 'The block was stopped, as its turn ended.';
     const after = this.python.alive ? 'Variables are kept.' : error;
     return { status: stopped, output, error: `${why} ${after}` };
   }

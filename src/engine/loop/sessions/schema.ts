@@ -83,4 +83,34 @@ export const MIGRATIONS: readonly string[] = [
     INSERT INTO words (words, rowid, request, answer) VALUES ('delete', old.id, old.request, old.answer);
   END;
   `,
+  `
+  -- The answers that a turn's question offers, and all that the user said during the turn.
+  ALTER TABLE turns ADD COLUMN options TEXT NOT NULL DEFAULT '[]';
+  ALTER TABLE turns ADD COLUMN heard TEXT NOT NULL DEFAULT '';
+  UPDATE turns SET heard = coalesce((SELECT group_concat(heard, ' ') FROM steps WHERE turn = id), '');
+  CREATE TRIGGER step_heard AFTER INSERT ON steps WHEN new.heard IS NOT NULL BEGIN
+    UPDATE turns SET heard = heard || ' ' || new.heard WHERE id = new.turn;
+  END;
+
+  DROP TRIGGER turn_added;
+  DROP TRIGGER turn_answered;
+  DROP TRIGGER turn_removed;
+  DROP TABLE words;
+  CREATE VIRTUAL TABLE words USING fts5 (request, prompt, heard, answer, content = turns, content_rowid = id);
+  INSERT INTO words (words) VALUES ('rebuild');
+  CREATE TRIGGER turn_added AFTER INSERT ON turns BEGIN
+    INSERT INTO words (rowid, request, prompt, heard, answer)
+      VALUES (new.id, new.request, new.prompt, new.heard, new.answer);
+  END;
+  CREATE TRIGGER turn_changed AFTER UPDATE OF prompt, heard, answer ON turns BEGIN
+    INSERT INTO words (words, rowid, request, prompt, heard, answer)
+      VALUES ('delete', old.id, old.request, old.prompt, old.heard, old.answer);
+    INSERT INTO words (rowid, request, prompt, heard, answer)
+      VALUES (new.id, new.request, new.prompt, new.heard, new.answer);
+  END;
+  CREATE TRIGGER turn_removed AFTER DELETE ON turns BEGIN
+    INSERT INTO words (words, rowid, request, prompt, heard, answer)
+      VALUES ('delete', old.id, old.request, old.prompt, old.heard, old.answer);
+  END;
+  `,
 ];

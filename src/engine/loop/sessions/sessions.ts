@@ -34,7 +34,7 @@ export interface SessionFilter {
   readonly channel?: Channel;
   /** A project's sessions come in its manual order. `null` asks for those in no project. */
   readonly project?: number | null;
-  /** Each word must occur in the title, or begin a word of a request or an answer. */
+  /** Each word must occur in the title, or begin a word that the model was sent or answered. */
   readonly search?: string;
   readonly includeClosed?: boolean;
   readonly limit?: number;

@@ -12,7 +12,7 @@ export interface StoredTurn {
   readonly id: number;
   /** A slash command never reaches the model. */
   readonly kind: 'model' | 'command';
-  /** `interrupted` where its process died under it. */
+  /** `interrupted` where its process died, or let go of it. */
   readonly status: Ending | 'running' | 'interrupted';
   readonly started: number;
   readonly durationMs: number;
@@ -25,6 +25,12 @@ export interface StoredTurn {
   readonly imageCount: number;
   readonly editedFiles: number;
   readonly undone: 0 | 1;
+}
+
+export interface OpenQuestion {
+  readonly turn: number;
+  readonly text: string;
+  readonly options: readonly string[];
 }
 
 /** A step without its bulk. */
@@ -81,11 +87,27 @@ export class Turns {
     this.database.run(sql, turn, step.step, summaryOf(step), step.heard, data);
   }
 
-  end(turn: number, status: Ending, answer: string, edits: readonly FileEdit[] = []): void {
+  /** `options` are the answers that its question offers. */
+  end(
+    turn: number,
+    status: Ending | 'interrupted',
+    answer: string,
+    edits: readonly FileEdit[] = [],
+    options: readonly string[] = [],
+  ): void {
     this.database.run(
-      'UPDATE turns SET status = ?, answer = ?, edits = ?, duration_ms = ? - started WHERE id = ?',
-      ...[status, answer, edits.length > 0 ? JSON.stringify(edits) : null, this.now(), turn],
+      'UPDATE turns SET status = ?, answer = ?, edits = ?, options = ?, duration_ms = ? - started WHERE id = ?',
+      ...[status, answer, edits.length > 0 ? JSON.stringify(edits) : null],
+      ...[JSON.stringify(options), this.now(), turn],
     );
+  }
+
+  /** The question that the model's last turn ended with. */
+  openQuestion(session: string): OpenQuestion | undefined {
+    const sql = `SELECT id, status, answer FROM turns WHERE session = ? AND kind = 'model' ORDER BY id DESC LIMIT 1`;
+    const last = this.database.get<Pick<StoredTurn, 'id' | 'status' | 'answer'>>(sql, session);
+    if (last?.status !== 'needs_input') return undefined;
+    return { turn: last.id, text: last.answer, options: this.jsonList('options', last.id) };
   }
 
   /** Marks as interrupted each running turn whose process is gone, and returns how many. */
@@ -148,7 +170,7 @@ export class Turns {
     this.database.run('UPDATE turns SET undone = 1 WHERE id = ?', turn);
   }
 
-  private jsonList<T>(column: 'images' | 'edits', turn: number): T[] {
+  private jsonList<T>(column: 'images' | 'edits' | 'options', turn: number): T[] {
     const sql = `SELECT ${column} AS json FROM turns WHERE id = ?`;
     return JSON.parse(this.database.get<{ json: string | null }>(sql, turn)?.json ?? '[]') as T[];
   }

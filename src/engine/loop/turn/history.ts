@@ -15,7 +15,7 @@ const INDEXED_STEPS = 40;
 
 const UNANSWERED: Partial<Record<StoredTurn['status'], string>> = {
   cancelled: 'was stopped by the user',
-  interrupted: 'was interrupted by a crash',
+  interrupted: 'was interrupted, as Vis closed or crashed',
   error: 'ended in an error',
 };
 
@@ -51,7 +51,8 @@ function passageOf(turn: StoredTurn, lines: StepLine[], turns: Turns): Passage {
   );
   const text = index.length > 0 ? `\n\n[vis] The steps that followed:\n${index.join('\n')}` : '';
   // An image that the provider refused would fail every later turn too.
-  const images = turn.imageCount > 0 && lines.length > 0 ? turns.images(turn.id) : [];
+  const wasRefused = lines.length === 0 && turn.status !== 'interrupted';
+  const images = turn.imageCount > 0 && !wasRefused ? turns.images(turn.id) : [];
   const span = lines.length > 0 ? `, steps ${lines[0]?.step}-${lines.at(-1)?.step}` : '';
   return {
     messages: [

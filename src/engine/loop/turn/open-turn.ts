@@ -29,6 +29,7 @@ export function openTurn(scope: TurnScope, opening: Opening): Turn {
   ];
   const prompt = router.redact([...parts, scope.schema?.instruction].filter(Boolean).join('\n\n'));
   turns.describe(id, 'model', prompt);
+  scope.emit({ type: 'prompted' });
 
   return {
     ...scope,

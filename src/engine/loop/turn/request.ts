@@ -30,6 +30,9 @@ export interface TurnRequest {
   readonly signal?: AbortSignal;
 }
 
+/** A reason to abort a turn that is not the user's Stop. The turn is stored as `interrupted`. */
+export class Cut extends Error {}
+
 /** Whoever runs a turn: a seat in the editor, `vis run`, or a parent loop. */
 export interface TurnHost extends Pick<ToolboxHost, 'approve' | 'gate' | 'wrote'> {
   /** What the record has to say at the start of a conversation. */
@@ -54,6 +57,8 @@ export interface Question {
 export type TurnEvent =
   | RouterEvent
   | { readonly type: 'turn-started'; readonly turn: number }
+  /** The request is stored as the model will read it. */
+  | { readonly type: 'prompted' }
   /** The model has answered one request, and so has read all that came before. */
   | { readonly type: 'replied'; readonly contextTokens: number; readonly contextWindow: number }
   | { readonly type: 'block-started'; readonly code: string }

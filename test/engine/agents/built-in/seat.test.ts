@@ -169,16 +169,16 @@ test('its chat says which provider is overloaded, and where the request went', a
   chat.dispose();
 });
 
-test('its session is offered again after the window has closed', async () => {
+test('in the next window the seat is back, and its turn goes on', async () => {
+  world.configure();
+  world.server.queue({ text: 'x'.repeat(99), hang: true }, 'Still here');
+  const before = world.server.requests.length;
+  agent.send({ text: 'Hello again' });
+  await expect.poll(() => world.server.requests.length).toBe(before + 1);
   await engine.dispose();
   await openWindow();
-  const { conversation } = engine.seats.resumable('built-in')!;
-  expect(conversation).toBe(agent.session);
-  await engine.seats.start({ kind: 'built-in', resume: conversation! });
-  world.server.queue('Still here');
-  agent.send({ text: 'Hello again' });
   await settles('Still here');
-  expect(sent().texts.join()).toContain('Painted');
+  expect(sent().texts.join()).toMatch(/Painted[^]*Hello again[^]*go on with the turn/);
   await engine.seats.stop(seat().id);
   expect(seat().state).toBe('stopped');
 });
