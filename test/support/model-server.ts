@@ -17,6 +17,8 @@ const APIS = {
 };
 export type Api = keyof typeof APIS;
 
+const PING_MS = 20;
+
 export const TEST_KEY = 'made-up-key-0123456789';
 
 /** One reply. A string is a plain answer, and `{}` an empty reply. */
@@ -41,6 +43,13 @@ export type Step =
       /** Stops halfway, and keeps the connection open. */
       hang?: boolean;
       delayMs?: number;
+      /** Pauses this long after each event. */
+      dripMs?: number;
+      /** Sends only pings for this long, after its first event. */
+      pingMs?: number;
+      /** Sends this in place of a well-formed reply, under `status` or 200. */
+      raw?: string;
+      phase?: string;
     };
 
 export interface ModelRequest extends Conversation {
@@ -63,6 +72,7 @@ export async function modelServer(api: Api, script: Script = []) {
   const rejections: string[] = [];
   const steps = Array.isArray(script) ? [...script] : [];
   let callCount = 0;
+  let hangUps = 0;
 
   async function serve(incoming: IncomingMessage, response: ServerResponse) {
     const send = (status: number, body: Json, headers = {}) =>
@@ -75,6 +85,8 @@ export async function modelServer(api: Api, script: Script = []) {
       if (!JSON.stringify(headers).includes(TEST_KEY)) return send(401, wire.error(401, 'bad key'));
       return send(200, api === 'google' ? { models: [listed] } : { data: [{ id: model }] });
     }
+    if (url === '/api/ps')
+      return send(200, { models: [{ name: `${model}:latest`, context_length: 8192 }] });
     if (!wire.route.test(url)) return send(404, wire.error(404, `no route ${url}`));
 
     let request: ModelRequest;
@@ -94,6 +106,10 @@ export async function modelServer(api: Api, script: Script = []) {
     if (next === undefined) return send(400, wire.error(400, 'the script has no step left'));
     const step = typeof next === 'string' ? { text: next } : next;
     if (step.delayMs) await sleep(step.delayMs);
+    if (step.raw !== undefined) {
+      const type = { 'content-type': 'text/event-stream', ...step.headers };
+      return response.writeHead(step.status ?? 200, type).end(step.raw);
+    }
     if (step.overflow) return send(400, wire.error(400, wire.overflow));
     if (step.status) {
       const body = step.body ?? wire.error(step.status, step.text ?? 'scripted failure');
@@ -109,6 +125,15 @@ export async function modelServer(api: Api, script: Script = []) {
     const usage = { input: 1000, output: 100, cacheRead: 0, cacheWrite: 0, ...step.usage };
     const events = wire.events({ ...step, calls, usage }, request.model);
     response.writeHead(200, { 'content-type': 'text/event-stream' });
+    response.on('close', () => (hangUps += Number(!response.writableEnded)));
+    if (step.pingMs) {
+      const pings = Array(Math.ceil(step.pingMs / PING_MS)).fill(': ping\n\n');
+      events.splice(1, 0, ...pings);
+    }
+    while ((step.dripMs || step.pingMs) && events.length > 0 && !response.destroyed) {
+      response.write(events.shift());
+      await sleep(step.dripMs ?? PING_MS);
+    }
     if (!step.cut && !step.hang) return response.end(events.join(''));
     return response.write(events.slice(0, Math.ceil(events.length / 2)).join(''), () => {
       if (step.cut === 'cleanly') response.end();
@@ -126,6 +151,8 @@ export async function modelServer(api: Api, script: Script = []) {
     provider: { id: api, api, base_url: url, api_key: TEST_KEY, models: [model] },
     requests,
     rejections,
+    /** How many replies lost their connection before their end. */
+    hangUps: () => hangUps,
     /** Adds to a script that is a list. */
     queue: (...more: Step[]) => void steps.push(...more),
     close: async () => {

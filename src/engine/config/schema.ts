@@ -146,6 +146,8 @@ export const userSchema = keys({
     refresh: keys({ max: count.default(6), window_seconds: seconds.default(60) }).prefault({}),
     /** How long a provider may stay silent. */
     idle_timeout_seconds: timeout.default(300),
+    /** How long one reply may take, however lively. */
+    reply_timeout_seconds: timeout.default(3600),
     /** For one calendar day, across every session and process. */
     budget: keys({ daily_cost: dollars.optional(), daily_tokens: count.optional() }).prefault({}),
   }).prefault({}),

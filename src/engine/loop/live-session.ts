@@ -51,6 +51,8 @@ export class LiveSession {
   private briefing?: string;
   /** For the user, at the next turn. */
   private warnings: string[];
+  /** Those that the user has been told. */
+  private readonly caveats = new Set<string>();
 
   constructor(
     readonly id: string,
@@ -139,6 +141,10 @@ export class LiveSession {
       spend: (reply) => {
         tally.add(reply);
         usage.add(this.id, reply);
+        const { caveat } = reply.model;
+        if (!caveat || this.caveats.has(caveat) || tally.depth > 0) return;
+        this.caveats.add(caveat);
+        host.onEvent?.({ type: 'warning', text: caveat }, this.id);
       },
     };
   }

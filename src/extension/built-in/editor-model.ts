@@ -22,10 +22,7 @@ export function editorModel(name: string): StreamingModel {
 }
 
 async function* reply(name: string, options: LanguageModelV3CallOptions): AsyncGenerator<Part> {
-  const models = await vscode.lm.selectChatModels();
-  const model =
-    models.find(({ id }) => id === name) ?? models.find(({ family }) => family === name);
-  if (!model) throw new Refusal('VS Code offers no such model. Sign in to its provider.');
+  const model = modelNamed(await vscode.lm.selectChatModels(), name);
   const tools = options.tools?.flatMap((tool) =>
     tool.type === 'function' ? { ...tool, description: tool.description ?? '' } : [],
   );
@@ -44,7 +41,7 @@ async function* reply(name: string, options: LanguageModelV3CallOptions): AsyncG
       } else if (part instanceof vscode.LanguageModelToolCallPart) {
         const input = JSON.stringify(part.input);
         yield { type: 'tool-call', toolCallId: part.callId, toolName: part.name, input };
-      }
+      } else yield { type: 'raw', rawValue: null };
     }
     options.abortSignal?.throwIfAborted();
     yield { type: 'finish', finishReason: { unified: 'stop', raw: 'stop' }, usage: UNCOUNTED };
@@ -55,6 +52,27 @@ async function* reply(name: string, options: LanguageModelV3CallOptions): AsyncG
   } finally {
     stop.dispose();
   }
+}
+
+/** `name` is `vendor/id`. Without its vendor it means Copilot's, or the only one that fits. */
+function modelNamed(models: vscode.LanguageModelChat[], name: string): vscode.LanguageModelChat {
+  const named = (nameOf: (model: vscode.LanguageModelChat) => string): typeof models =>
+    models.filter((model) => nameOf(model) === name);
+  const fitting =
+    [
+      named(({ vendor, id }) => `${vendor}/${id}`),
+      named(({ id }) => id),
+      named(({ family }) => family),
+    ].find(({ length }) => length > 0) ?? [];
+  const vendors = [...new Set(fitting.map(({ vendor }) => vendor))];
+  const model =
+    vendors.length > 1 ? fitting.find(({ vendor }) => vendor === 'copilot') : fitting[0];
+  if (model) return model;
+  throw new Refusal(
+    vendors.length > 1
+      ? `${vendors.join(' and ')} each offer a model of this name. Run "Vis: Set Provider" to pick one.`
+      : 'VS Code offers no such model. Sign in to its provider.',
+  );
 }
 
 /** The API has no system or tool role: both speak as the user. */

@@ -40,7 +40,7 @@ export const openai: Wire = {
     return { model: body.model, key: bearer(headers), system, turns };
   },
 
-  events({ text, thought, calls, usage }, model) {
+  events({ text, thought, phase, calls, usage }, model) {
     const items: [item: Json, deltaType: string, said: string][] = [];
     if (thought) {
       const summary = [{ type: 'summary_text', text: thought }];
@@ -49,7 +49,7 @@ export const openai: Wire = {
     }
     if (text) {
       const content = [{ type: 'output_text', text, annotations: [] }];
-      items.push([{ type: 'message', role: 'assistant', content }, 'output_text', text]);
+      items.push([{ type: 'message', role: 'assistant', content, phase }, 'output_text', text]);
     }
     for (const { id, name, input } of calls) {
       const item = { type: 'function_call', call_id: id, name, arguments: input };

@@ -2,6 +2,7 @@
 export interface Speech {
   text?: string;
   thought?: string;
+  phase?: string;
   /** `input` is the raw JSON of the arguments. */
   calls: { id: string; name: string; input: string }[];
   /** `input` counts the cached tokens too. */

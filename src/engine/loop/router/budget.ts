@@ -32,10 +32,10 @@ export class DailyBudget {
     }
   }
 
-  spend({ cost, tokens }: Reply): void {
+  spend({ charge, tokens }: Reply): void {
     if (!this.isSet) return;
     mkdirSync(dirname(this.file), { recursive: true });
-    appendFileSync(this.file, `${cost?.total ?? 0} ${tokens.input + tokens.output}\n`);
+    appendFileSync(this.file, `${charge} ${tokens.input + tokens.output}\n`);
   }
 
   private get isSet(): boolean {

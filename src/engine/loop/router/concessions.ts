@@ -17,7 +17,7 @@ export class Concessions {
   private readonly thoughts = new WeakSet<object>();
   private readonly levels = new Set<string>();
 
-  apply(model: string, request: ModelRequest): ModelRequest {
+  apply<Request extends ModelRequest>(model: string, request: Request): Request {
     const refused = this.levels.has(`${model} ${request.reasoning}`);
     return {
       ...request,

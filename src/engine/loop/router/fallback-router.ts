@@ -1,9 +1,10 @@
 import type { Config } from '../../config/config';
 import { DailyBudget } from './budget';
-import { type Candidate, costOf } from './catalog';
+import { type Candidate, chargeOf, costOf } from './catalog';
 import { Fault, type FaultKind } from './fault';
 import { cheapestFirst, preferred } from './preference';
 import { isPassing, type Provider, type Surroundings } from './provider';
+import type { RawReply } from './read-reply';
 import {
   type FailureKind,
   type ModelInfo,
@@ -72,14 +73,16 @@ export class FallbackRouter implements Router {
 
   routing(prefer?: readonly string[]): Rerouting | null {
     const choices = this.choices(prefer);
-    const healthy = ({ provider }: Choice): boolean =>
-      provider.breaker.state === 'closed' && !provider.resting(this.config.router);
+    const resting = ({ provider }: Choice): string | undefined =>
+      provider.resting(this.config.router);
     const [first] = choices;
-    if (!first || healthy(first)) return null;
-    const overloaded = first.candidate.info.id;
-    const serving = choices.find(healthy)?.candidate.info.id ?? null;
+    const rest = first && resting(first);
+    if (!rest) return null;
+    const { breaker, lastFault = rest } = first.provider;
+    const why = breaker.state === 'open' ? lastFault : rest;
+    const serving = choices.find((choice) => !resting(choice))?.candidate.info.id ?? null;
     const outlook = serving ? `routing to ${serving}` : 'and no other provider is available';
-    return { overloaded, serving, text: `${overloaded} is overloaded, ${outlook}` };
+    return { serving, text: `${trouble({ ...first, why })}, ${outlook}` };
   }
 
   redact(text: string): string {
@@ -100,22 +103,25 @@ export class FallbackRouter implements Router {
     if (last)
       request.onEvent?.({ type: 'notice', text: `${trouble(last)}, routing to ${info.id}` });
     const started = performance.now();
-    try {
-      const { message, finish, tokens } = await provider.ask(
-        candidate,
-        request,
-        this.config.router,
-      );
+    const booked = ({ message, finish, tokens }: RawReply): Reply => {
       const reply = {
         message: { ...message, by: info.id },
         finish,
-        model: info,
+        model: candidate.info,
         tokens,
         cost: costOf(candidate, tokens),
+        charge: chargeOf(candidate, tokens),
         durationMs: Math.round(performance.now() - started),
       };
       this.budget.spend(reply);
       return reply;
+    };
+    const onCut = (part: RawReply): void => {
+      const reply = booked(part);
+      request.onCut?.(reply);
+    };
+    try {
+      return booked(await provider.ask(candidate, { ...request, onCut }, this.config.router));
     } catch (error) {
       if (!(error instanceof Fault)) throw error;
       const lasting = LASTING[error.kind];

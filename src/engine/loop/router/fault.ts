@@ -1,4 +1,10 @@
-import { APICallError, InvalidArgumentError } from '@ai-sdk/provider';
+import {
+  APICallError,
+  InvalidArgumentError,
+  InvalidResponseDataError,
+  JSONParseError,
+  TypeValidationError,
+} from '@ai-sdk/provider';
 import { Refusal } from '../../system/errors';
 
 /** Why one attempt failed. `unusable` is a model that cannot be asked from here at all. */
@@ -16,45 +22,82 @@ export class Fault extends Error {
   }
 }
 
+/** An error that came under a 200, as the provider's own JSON. */
+export class StreamedError extends Error {
+  constructor(readonly said: unknown) {
+    super();
+  }
+}
+
+export const CUT_OFF = 'its reply was cut off';
+export const GARBLED = 'its reply was not in the format of its api';
+
 const MAX_MESSAGE_CHARS = 600;
 
+/** No provider has a code for this that the others share, so each is known by its own words. */
 const OVERFLOW = [
-  /prompt is too long|exceed context limit/i, // Anthropic
-  /context_length_exceeded|maximum context length|exceeds the context window/i, // OpenAI, vLLM
+  /(prompt|input) (is )?too long|exceed context limit/i, // Anthropic, Bedrock, Ollama
+  /context.(length|window|size).{0,30}exceed|maximum (context|prompt|allowed input) length/i, // OpenAI, vLLM, OpenRouter, xAI
+  /(exceeds?|greater than|longer than) the .{0,20}context (length|window|size)/i, // llama.cpp, LM Studio, Ollama, Together
+  /context (the )?overflows|reached context length|n_keep.{0,30}n_ctx/i, // LM Studio
+  /longer than the maximum model length|reduce the length of the messages/i, // vLLM, Groq
   /input token count.{0,20} exceeds/i, // Gemini
-  /exceeds? the available context size|context (length|window|size).{0,30}exceed/i, // llama.cpp
-  /exceeds (the )?(token limit|limit of \d+)/i, // Copilot
+  /exceed(s|ed) (the |model )?(token limit|limit of \d+)/i, // Copilot, Kimi
 ];
+/** OpenAI's 429 for a request above what a whole minute allows, which no wait would mend. */
+const TOO_LARGE = /request too large/i;
+/** OpenRouter sends these as a 403, though the key is good. */
+const FLAGGED = /moderation|flagged|guardrail/i;
 /** OpenAI sends an empty account as a 429, and Anthropic as a 400. */
 const BILLING = /insufficient_quota|billing_error|credit balance is too low|api usage limits/i;
 /** Gemini sends a bad key as a 400. */
 const BAD_KEY = /API_KEY_INVALID|API key not valid|API key expired/i;
 
 /** Sorts whatever an SDK threw or streamed. */
-export function faultOf(error: unknown, redact: (text: string) => string): Fault {
-  const message = redact(describe(error)).slice(0, MAX_MESSAGE_CHARS);
+export function faultOf(thrown: unknown, redact: (text: string) => string): Fault {
+  const error = ownCause(thrown) ?? thrown;
+  const clean = (text: string): string => redact(text).slice(0, MAX_MESSAGE_CHARS);
+  if (error instanceof StreamedError) return faultOf(error.said, redact);
+  const message = clean(describe(error));
   if (error instanceof Fault) return new Fault(error.kind, message, error.retryAfterMs);
   if (error instanceof Refusal) return new Fault('unusable', message);
   if (InvalidArgumentError.isInstance(error)) return new Fault('invalid', message);
+  // An SDK gives no data where the stream ended early.
+  if (InvalidResponseDataError.isInstance(error))
+    return new Fault('down', error.data === undefined ? CUT_OFF : GARBLED);
+  if (JSONParseError.isInstance(error) || TypeValidationError.isInstance(error))
+    return new Fault('down', GARBLED);
   if (!APICallError.isInstance(error)) {
+    const { code } = Object(error) as { code?: unknown };
     const details = error instanceof Error ? message : JSON.stringify(error);
-    return new Fault(kindOf(undefined, details), message);
+    return new Fault(kindOf(typeof code === 'number' ? code : undefined, details), message);
   }
   const { statusCode: status, responseBody = '' } = error;
+  // Anthropic's SDK hands over its own complaint about a first event as the server's answer.
+  if (/^{"name":"AI_\w+Error"/.test(responseBody)) return new Fault('down', GARBLED);
   const kind = kindOf(status, `${message} ${responseBody}`);
-  const said = status && status >= 400 ? `${status} ${message}`.trim() : message;
+  const words = clean(wordsIn(responseBody) ?? message);
+  const said = status && status >= 400 ? `${status} ${words}`.trim() : words;
   return new Fault(kind, said, retryAfterMs(error));
+}
+
+/** An SDK wraps what Vis's own transport throws. */
+function ownCause(error: unknown): Error | undefined {
+  if (error instanceof Fault || error instanceof Refusal || error instanceof StreamedError)
+    return error;
+  return error instanceof Error ? ownCause(error.cause) : undefined;
 }
 
 function kindOf(status: number | undefined, text: string): FaultKind {
   if (status === 402 || BILLING.test(text)) return 'billing';
-  if (status === 429) return 'rate-limit';
+  if (status === 429) return TOO_LARGE.test(text) ? 'overflow' : 'rate-limit';
   if (status === 413 || OVERFLOW.some((pattern) => pattern.test(text))) return 'overflow';
-  if (status === 401 || status === 403 || BAD_KEY.test(text)) return 'auth';
+  if (status === 401 || (status === 403 && !FLAGGED.test(text)) || BAD_KEY.test(text))
+    return 'auth';
   if (status === 404) return 'unusable';
   if (status && status >= 400 && status < 500 && status !== 408 && status !== 409) return 'invalid';
-  if (/rate.?limit/i.test(text)) return 'rate-limit';
-  return status === 529 || status === 503 || /overloaded/i.test(text) ? 'overloaded' : 'down';
+  if (/rate.?limit/i.test(text)) return TOO_LARGE.test(text) ? 'overflow' : 'rate-limit';
+  return status === 529 || /overloaded|high demand/i.test(text) ? 'overloaded' : 'down';
 }
 
 function retryAfterMs({
@@ -72,10 +115,29 @@ function retryAfterMs({
   return wait === undefined ? undefined : Math.max(0, wait);
 }
 
+/** The message in an error's body, which an SDK finds only in its own vendor's shape. */
+function wordsIn(body: string): string | undefined {
+  try {
+    return describe(JSON.parse(body));
+  } catch {
+    return body.trimStart().startsWith('<') ? undefined : body.trim() || undefined;
+  }
+}
+
 /** An error in a stream is the provider's own JSON, and no `Error`. */
 function describe(error: unknown): string {
-  const { message, error: inner, cause } = Object(error) as Record<string, unknown>;
-  if (typeof message !== 'string') return inner ? describe(inner) : JSON.stringify(error);
-  const why = cause instanceof Error ? describe(cause) : '';
-  return message.includes(why) ? message : `${message}: ${why}`;
+  if (typeof error === 'string') return error;
+  const {
+    message,
+    error: inner,
+    detail,
+    cause,
+    metadata,
+  } = Object(error) as Record<string, unknown>;
+  if (typeof message !== 'string')
+    return (inner ?? detail) ? describe(inner ?? detail) : JSON.stringify(error);
+  // OpenRouter passes on what the provider behind it said.
+  const { raw } = Object(metadata) as { raw?: unknown };
+  const why = typeof raw === 'string' ? wordsIn(raw) : cause instanceof Error && describe(cause);
+  return !why || message.includes(why) ? message : `${message}: ${why}`;
 }

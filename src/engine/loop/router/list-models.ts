@@ -1,6 +1,8 @@
 import * as z from 'zod';
 import { Refusal } from '../../system/errors';
 import { baseUrl, type HttpApi } from './endpoint';
+import { Fault } from './fault';
+import { reach } from './transport';
 
 const TIMEOUT_MS = 15_000;
 
@@ -31,12 +33,13 @@ export async function listModels(
     openai: { query: '', headers: { authorization: `Bearer ${key}` } },
   }[api === 'openai-compatible' ? 'openai' : api];
   const base = baseUrl(api, url);
-  const response = await fetch(`${base}/models${query}`, {
+  const response = await reach(`${base}/models${query}`, {
     headers: key ? headers : {},
-    redirect: 'error',
     signal: AbortSignal.timeout(TIMEOUT_MS),
   }).catch((cause: unknown) => {
-    throw new Refusal(`Nothing answers at ${base}.`, { cause });
+    throw cause instanceof Fault
+      ? new Refusal(cause.message.replace(/^no/, 'No').replace(/[^?]$/, '$&.'))
+      : cause;
   });
   const { status } = response;
   if (status === 401 || status === 403 || (api === 'google' && status === 400)) {
@@ -44,7 +47,9 @@ export async function listModels(
   }
   if (!response.ok) throw new Refusal(`${base} does not list its models (${status}).`);
 
-  const { data, models = [] } = listing.parse(await response.json());
+  const listed = listing.safeParse(await response.json().catch(() => null));
+  if (!listed.success) throw new Refusal(`${base} answers, but not with a list of models.`);
+  const { data, models = [] } = listed.data;
   const gemini = models
     .filter((model) => model.supportedGenerationMethods?.includes('generateContent'))
     .map(({ name }) => name.replace(/^models\//, ''));

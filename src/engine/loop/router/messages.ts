@@ -26,6 +26,8 @@ export interface AssistantMessage {
   readonly text: string;
   readonly calls?: readonly ToolCall[];
   readonly thoughts?: readonly Thought[];
+  /** `text` in its parts, where OpenAI marked each as `commentary` or as its `final_answer`. */
+  readonly phases?: readonly { readonly text: string; readonly phase?: string }[];
   /** The `provider/model` that wrote it, which alone is shown its thoughts again. */
   readonly by?: string;
 }

@@ -62,7 +62,13 @@ function assistant(message: AssistantMessage, modelId: string): WireMessage {
     input: argumentsOf(input),
     providerOptions: own ? metadata : undefined,
   }));
-  return { role: 'assistant', content: [...thoughts, ...textPart(message.text), ...calls] };
+  const texts = ((own && message.phases) || [{ text: message.text, phase: undefined }]).flatMap(
+    ({ text, phase }) =>
+      textPart(text).map((part) =>
+        phase ? { ...part, providerOptions: { openai: { phase } } } : part,
+      ),
+  );
+  return { role: 'assistant', content: [...thoughts, ...texts, ...calls] };
 }
 
 /** Providers refuse blank text, and half of a surrogate pair, as output cut to a length can hold. */

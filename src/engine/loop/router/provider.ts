@@ -11,9 +11,9 @@ import { type HttpApi, VENDORS } from './endpoint';
 import { Fault, faultOf } from './fault';
 import type { RouterHost, StreamingModel } from './host';
 import { KeyCommand } from './key-command';
-import { type RawReply, readReply } from './read-reply';
+import { isOllama, withLoadedWindow } from './ollama';
+import { type RawReply, type RawRequest, readReply } from './read-reply';
 import type { Redactor } from './redactor';
-import type { ModelRequest } from './router';
 import { connect } from './wire';
 
 export interface Surroundings {
@@ -42,6 +42,8 @@ type Limits = Config['router'];
 export class Provider {
   readonly candidates: readonly Candidate[];
   readonly breaker: Breaker;
+  /** What last counted against its breaker. */
+  lastFault?: Fault;
   private readonly keyCommand?: KeyCommand;
   private readonly concessions = new Concessions();
   private requests = 0;
@@ -61,8 +63,9 @@ export class Provider {
   /** Why it is not to be asked just now, if so. */
   resting(limits: Limits): string | undefined {
     const { state, failures, secondsLeft } = this.breaker;
-    if (state === 'open')
-      return `it failed ${failures} times in a row, and rests for ${secondsLeft} s`;
+    if (state === 'open') {
+      return `it failed ${failures} times in a row (${this.lastFault?.message}), and rests for ${secondsLeft} s`;
+    }
     const pressure = this.keyCommand?.pressure(limits.refresh);
     return pressure?.open
       ? `it refused ${pressure.refreshes} keys from its api_key_command in ${limits.refresh.window_seconds} s`
@@ -70,7 +73,7 @@ export class Provider {
   }
 
   /** Rejects with a `Fault`, or with the reason of the request's signal. */
-  async ask(candidate: Candidate, request: ModelRequest, limits: Limits): Promise<RawReply> {
+  async ask(candidate: Candidate, request: RawRequest, limits: Limits): Promise<RawReply> {
     const delays = [...limits.rate_limit.delays_seconds];
     let patienceMs = limits.rate_limit.max_wait_seconds * 1000;
     let refreshed = false;
@@ -79,6 +82,8 @@ export class Provider {
       const outcome = await this.attempt(candidate, sent, limits);
       if (!(outcome instanceof Fault)) {
         this.breaker.succeed();
+        if (isOllama(this.config) && !candidate.model.context_window)
+          candidate.info = await withLoadedWindow(this.config.base_url ?? '', candidate.info);
         return outcome;
       }
       if (this.concessions.learn(candidate.info.id, sent, outcome)) continue;
@@ -89,7 +94,10 @@ export class Provider {
       const delay = outcome.kind === 'rate-limit' ? delays.shift() : undefined;
       const waitMs = delay === undefined ? Infinity : (outcome.retryAfterMs ?? delay * 1000);
       if (waitMs > patienceMs) {
-        if (isPassing(outcome)) this.breaker.fail(limits.breaker);
+        if (isPassing(outcome)) {
+          this.breaker.fail(limits.breaker);
+          this.lastFault = outcome;
+        }
         throw outcome;
       }
       patienceMs -= waitMs;
@@ -116,7 +124,7 @@ export class Provider {
 
   private async attempt(
     candidate: Candidate,
-    request: ModelRequest,
+    request: RawRequest,
     limits: Limits,
   ): Promise<RawReply | Fault> {
     const { api } = this.config;
@@ -127,9 +135,9 @@ export class Provider {
       this.around.redactor.learn(key);
       if (/[^ -~]/.test(key))
         throw new Refusal('Its key holds a line break, a curly quote or the like. Enter it again.');
-      const model = this.model(candidate.model.name, key, request);
-      const options = callOptions(candidate, request);
-      return await readReply(model, options, request, limits.idle_timeout_seconds);
+      const open = (alive: () => void): StreamingModel =>
+        this.model(candidate.model.name, key, request, alive);
+      return await readReply(open, callOptions(candidate, request), request, limits);
     } catch (error) {
       request.signal?.throwIfAborted();
       this.failures += 1;
@@ -139,7 +147,12 @@ export class Provider {
     }
   }
 
-  private model(name: string, key: string, { extraBody = {} }: ModelRequest): StreamingModel {
+  private model(
+    name: string,
+    key: string,
+    { extraBody = {} }: RawRequest,
+    alive: () => void,
+  ): StreamingModel {
     const { api, base_url: url, extra_body } = this.config;
     const { host, env } = this.around;
     if (api === 'vscode') {
@@ -148,7 +161,7 @@ export class Provider {
       return host.editorModel(name);
     }
     const headers = expandEach(this.config.headers, env);
-    return connect({ api, url, key, headers, extraBodies: [extra_body, extraBody] }, name);
+    return connect({ api, url, key, headers, alive, extraBodies: [extra_body, extraBody] }, name);
   }
 
   private async key(api: HttpApi): Promise<string> {

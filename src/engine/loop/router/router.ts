@@ -31,6 +31,8 @@ export interface ModelRequest {
   readonly extraBody?: Readonly<Record<string, unknown>>;
   readonly signal?: AbortSignal;
   readonly onEvent?: (event: RouterEvent) => void;
+  /** Gets what had come of each attempt that was stopped or cut off, as that is paid for too. */
+  readonly onCut?: (part: Reply) => void;
 }
 
 export type RouterEvent =
@@ -59,11 +61,13 @@ export interface Cost {
 export interface Reply {
   /** To be appended to the history as it is. With no text and no calls, the reply was empty. */
   readonly message: AssistantMessage;
-  readonly finish: 'stop' | 'length' | 'filtered';
+  readonly finish: 'stop' | 'length' | 'filtered' | 'cut';
   readonly model: ModelInfo;
   readonly tokens: Tokens;
   /** `null` for a model with no known price. */
   readonly cost: Cost | null;
+  /** What it counts toward a limit in US dollars: its cost, or a stand-in where that is unknown. */
+  readonly charge: number;
   readonly durationMs: number;
 }
 
@@ -82,10 +86,11 @@ export interface ModelInfo {
   readonly name: string;
   readonly contextWindow: number;
   readonly price: Price | null;
+  /** What the user should know before relying on it. */
+  readonly caveat?: string;
 }
 
 export interface Rerouting {
-  readonly overloaded: string;
   /** `null` when every provider is down. */
   readonly serving: string | null;
   readonly text: string;

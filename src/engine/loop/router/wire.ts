@@ -3,8 +3,11 @@ import { createGoogleGenerativeAI } from '@ai-sdk/google';
 import { createOpenAI } from '@ai-sdk/openai';
 import { createOpenAICompatible } from '@ai-sdk/openai-compatible';
 import { Refusal } from '../../system/errors';
+import { strictChatStream } from './chat-stream';
 import { baseUrl, type HttpApi } from './endpoint';
+import { StreamedError } from './fault';
 import type { StreamingModel } from './host';
+import { reach, watched } from './transport';
 
 export interface Connection {
   readonly api: HttpApi;
@@ -14,6 +17,8 @@ export interface Connection {
   readonly headers: Record<string, string>;
   /** Merged into each request's body, in order. */
   readonly extraBodies: readonly object[];
+  /** Called whenever the server sends anything. */
+  readonly alive: () => void;
 }
 
 /** The vendor's SDK for one model. It is told everything, so that it reads no variable itself. */
@@ -22,7 +27,7 @@ export function connect(connection: Connection, name: string): StreamingModel {
     baseURL: baseUrl(connection.api, connection.url),
     apiKey: connection.key,
     headers: connection.headers,
-    fetch: fetchWith(connection.extraBodies),
+    fetch: fetchWith(connection, name),
   };
   switch (connection.api) {
     case 'anthropic':
@@ -36,21 +41,41 @@ export function connect(connection: Connection, name: string): StreamingModel {
   }
 }
 
-function fetchWith(extraBodies: readonly object[]): typeof fetch {
-  const extras = extraBodies.filter((extra) => Object.keys(extra).length > 0);
+function fetchWith({ api, extraBodies, alive }: Connection, name: string): typeof fetch {
+  const isChat = api === 'openai-compatible';
   return async (url, init) => {
-    const body =
-      extras.length > 0 && typeof init?.body === 'string'
-        ? JSON.stringify(extras.reduce<unknown>(merge, JSON.parse(init.body)))
-        : init?.body;
-    // A redirect would carry the key's header to another host. With `error` in place of `manual`,
-    // Node forgets the abort signal at the next garbage collection.
-    const response = await fetch(url, { ...init, body, redirect: 'manual' });
-    if (response.ok && response.headers.get('content-type')?.startsWith('text/html')) {
-      throw new Refusal('Its base_url leads to a web page, and not to an API.');
+    const own = JSON.parse(init?.body as string) as ChatBody;
+    if (isChat && /^~?anthropic\//.test(name)) markForCache(own);
+    const body = JSON.stringify(extraBodies.reduce<unknown>(merge, own));
+    const response = await reach(url as string, { ...init, body });
+    if (!response.ok || !response.body) return response;
+    if (!isChat && response.headers.get('content-type')?.startsWith('application/json')) {
+      const { error } = Object(await response.json().catch(() => null)) as { error?: unknown };
+      if (error) throw new StreamedError(error);
+      throw new Refusal('It did not answer with a stream. Check its api and its base_url.');
     }
-    return response;
+    const bytes = watched(response.body as ReadableStream<Uint8Array>, alive);
+    if (!isChat) return new Response(bytes, response);
+    const events = bytes.pipeThrough(new TextDecoderStream()).pipeThrough(strictChatStream());
+    return new Response(events.pipeThrough(new TextEncoderStream()), response);
   };
+}
+
+interface ChatBody {
+  readonly messages: { role: string; content: string | object[] | null }[];
+}
+
+/** Through OpenRouter and gateways that name models as it does, Claude caches only what is marked. */
+function markForCache({ messages }: ChatBody): void {
+  for (const message of new Set([
+    messages.find(({ role }) => role === 'system'),
+    messages.at(-1),
+  ])) {
+    if (!message?.content) continue;
+    const { content } = message;
+    const parts = typeof content === 'string' ? [{ type: 'text', text: content }] : content;
+    message.content = parts.with(-1, { ...parts.at(-1), cache_control: { type: 'ephemeral' } });
+  }
 }
 
 function merge(base: unknown, extra: unknown): unknown {

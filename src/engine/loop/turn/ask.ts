@@ -17,7 +17,8 @@ export async function askModel(turn: Turn): Promise<Reply> {
       if (error.kind === 'overflow') {
         // The provider has just shown that the window is no larger than what it was sent.
         const window = Math.min(turn.contextBudget, context.tokens);
-        if (!shrink(turn, window * (ratios.shift() ?? Infinity))) throw tooLong(error);
+        if (!shrink(turn, window * ((ratios.length > 1 ? ratios.shift() : ratios[0]) ?? Infinity)))
+          throw tooLong(error);
       } else if (error.kind === 'unavailable' && ++errors < config.turn.max_provider_errors) {
         const seconds = config.router.rate_limit.delays_seconds.slice(0, errors).at(-1) ?? 0;
         turn.emit({ type: 'notice', text: `${error.message}\nTrying again in ${seconds} s.` });
@@ -35,9 +36,14 @@ async function askOnce(turn: Turn): Promise<Reply> {
     messages: context.messages,
     tool: PYTHON,
     onEvent: turn.emit,
+    onCut(part) {
+      turn.spend(part);
+      if (part.message.text || part.message.thoughts?.length) turn.cut = part;
+    },
     ...{ prefer, reasoning, effort, extraBody, signal },
   });
   context.calibrate(reply.tokens.input);
+  turn.cut = undefined;
   turn.model = reply.model;
   turn.spend(reply);
   turn.emit({

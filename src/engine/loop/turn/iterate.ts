@@ -1,5 +1,5 @@
 import type { Message } from '../router/messages';
-import type { Reply } from '../router/router';
+import type { Reply, Router } from '../router/router';
 import { type Step, summaryOf } from '../sessions/step';
 import { askModel } from './ask';
 import { resultText, runBlocks } from './blocks';
@@ -14,12 +14,21 @@ import type { Turn } from './turn';
  */
 export async function iterate(turn: Turn): Promise<Outcome> {
   const judge = new Judge(turn);
-  const redact = (text = ''): string => turn.router.redact(text);
 
   for (let iteration = 1; ; iteration++) {
     const started = performance.now();
-    const reply = await askModel(turn);
-    const { text, calls = [], thoughts = [] } = reply.message;
+    const stepOf = (reply: Reply, sequel: Sequel): Step => ({
+      step: turn.firstStep + iteration - 1,
+      iteration,
+      ...recordOf(reply, sequel, turn.router),
+      duration_ms: Math.round(performance.now() - started),
+    });
+
+    const reply = await askModel(turn).catch((error: unknown) => {
+      if (turn.cut) turn.persist(stepOf(turn.cut, { blocks: [] }));
+      throw error;
+    });
+    const { text, calls = [] } = reply.message;
     turn.debug('reply', { model: reply.model.id, text, calls, tokens: reply.tokens });
 
     const blocks = await runBlocks(turn, calls);
@@ -27,23 +36,31 @@ export async function iterate(turn: Turn): Promise<Outcome> {
     const heard = outcome ? null : turn.host.hear?.();
     turn.debug('ruling', { blocks, remark, outcome });
 
-    const step: Step = {
-      step: turn.firstStep + iteration - 1,
-      iteration,
-      model: reply.model.id,
-      thinking: redact(thoughts.map((thought) => thought.text).join('\n\n')),
-      response: redact(text),
-      blocks,
-      remark: remark ?? null,
-      heard: heard ? redact(heard) : null,
-      tokens: { input: reply.tokens.input, output: reply.tokens.output },
-      cost: reply.cost?.total ?? null,
-      duration_ms: Math.round(performance.now() - started),
-    };
+    const step = stepOf(reply, { blocks, remark, heard });
     turn.persist(step);
     if (outcome) return outcome;
     turn.context.add(passageOf(reply, step));
   }
+}
+
+/** What followed a reply. */
+type Sequel = Pick<Step, 'blocks'> & Partial<Pick<Step, 'remark' | 'heard'>>;
+
+function recordOf(
+  { model, message, tokens, cost }: Reply,
+  { blocks, remark, heard }: Sequel,
+  router: Router,
+): Omit<Step, 'step' | 'iteration' | 'duration_ms'> {
+  return {
+    model: model.id,
+    thinking: router.redact((message.thoughts ?? []).map(({ text }) => text).join('\n\n')),
+    response: router.redact(message.text),
+    blocks,
+    remark: remark ?? null,
+    heard: heard ? router.redact(heard) : null,
+    tokens: { input: tokens.input, output: tokens.output },
+    cost: cost?.total ?? null,
+  };
 }
 
 function passageOf({ message }: Reply, step: Step): Passage {

@@ -37,7 +37,7 @@ export class Judge {
     return { remark: remarks.join('\n') || undefined };
   }
 
-  private async onAnswer({ model, finish }: Reply, text: string): Promise<Ruling> {
+  private async onAnswer({ model, finish, message }: Reply, text: string): Promise<Ruling> {
     const { config, schema, toolbox, signal } = this.turn;
     if (finish === 'filtered') return fail(`${model.id} declined to answer. ${text}`);
     if (text === '') {
@@ -46,6 +46,7 @@ export class Judge {
         : fail(`${model.id} sent ${this.emptyReplies} empty replies in a row. Try another model.`);
     }
     if (finish === 'length') return this.reject(text, 'It was cut off at the output limit.');
+    if (message.phases?.at(-1)?.phase === 'commentary') return { remark: 'Go on.' };
     const { problem: mismatch, ...read } = schema?.read(text) ?? {};
     const problem = mismatch ?? (await toolbox.validate(text, signal));
     if (problem) return this.reject(text, problem);

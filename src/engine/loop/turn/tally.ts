@@ -6,6 +6,8 @@ export class Tally {
   readonly tokens = { input: 0, output: 0, total: 0, cache_read: 0, cache_write: 0 };
   private readonly dollars = { input_cost: 0, output_cost: 0, total_cost: 0 };
   private isPriced = true;
+  /** US dollars, with a stand-in for each price that is not known. */
+  spent = 0;
 
   constructor(private readonly parent?: Tally) {}
 
@@ -15,11 +17,6 @@ export class Tally {
 
   get depth(): number {
     return this.parent ? this.parent.depth + 1 : 0;
-  }
-
-  /** US dollars, as far as prices are known. */
-  get spent(): number {
-    return this.dollars.total_cost;
   }
 
   get cost(): TurnResult['cost'] {
@@ -36,6 +33,7 @@ export class Tally {
     this.dollars.input_cost += cost?.input ?? 0;
     this.dollars.output_cost += cost?.output ?? 0;
     this.dollars.total_cost += cost?.total ?? 0;
+    this.spent += reply.charge;
     this.isPriced &&= cost !== null;
     this.parent?.add(reply);
   }

@@ -1,5 +1,5 @@
 import type { ModelQuestion } from '../extensions/api';
-import { askCode, askText, type TextAnswer } from '../router/one-shot';
+import { askCode, askText, type OneShot, type TextAnswer } from '../router/one-shot';
 import type { Router } from '../router/router';
 import type { ToolboxHost } from '../toolbox';
 import type { TurnScope } from './turn';
@@ -14,12 +14,12 @@ export interface Current {
 
 export function toolboxHost(current: Current): ToolboxHost {
   async function oneShot<Answer extends TextAnswer>(
-    ask: (router: Router, question: ModelQuestion & { signal: AbortSignal }) => Promise<Answer>,
+    ask: (router: Router, question: OneShot) => Promise<Answer>,
     { prompt, system, prefer }: ModelQuestion,
     signal: AbortSignal,
   ): Promise<Answer> {
     const { router, spend } = current.scope();
-    const answer = await ask(router, { prompt, system, prefer, signal });
+    const answer = await ask(router, { prompt, system, prefer, signal, onCut: spend });
     spend(answer.reply);
     return answer;
   }

@@ -38,6 +38,8 @@ export interface Turn extends TurnScope {
   /** The model that last answered. */
   model?: ModelInfo;
   reasoning: ReasoningLevel;
+  /** The last reply of this iteration that was stopped or cut off, as far as it came. */
+  cut?: Reply;
   /** Set by `needs_input`. */
   question?: Question;
   persist(step: Step): void;

@@ -10,6 +10,8 @@ it.each(APIS)(
     expect(await listModels(api, server.url, TEST_KEY)).toEqual(server.provider.models);
     await expect(listModels(api, server.url, 'wrong')).rejects.toThrow('refused the key');
     await server.close();
-    await expect(listModels(api, server.url, TEST_KEY)).rejects.toThrow('Nothing answers at');
+    await expect(listModels(api, server.url, TEST_KEY)).rejects.toThrow(
+      /Nothing answers at|hung up/,
+    );
   },
 );

@@ -29,6 +29,34 @@ describe('a turn', () => {
     expect((await session()('Hello')).cost).toBeNull();
   });
 
+  test('on a model newer than the price table still has a limit, and says so once', async () => {
+    const script = () => ({ ...BAD_CALL, usage: { input: 900_000 } });
+    const { session, server, configure, events } = await start({ script });
+    configure({ providers: [{ ...server.provider, models: ['claude-opus-5-6'] }] });
+    expect(await session()('Go')).toMatchObject({
+      failure: 'limit',
+      iteration_count: 3,
+      cost: null,
+    });
+    expect(events.filter(({ type }: { type: string }) => type === 'warning')).toMatchObject([
+      { text: expect.stringMatching(/no price.*\$5 in.*1000000 tokens/) },
+    ]);
+  });
+
+  test('that is stopped in mid-reply keeps the text, and counts it', async () => {
+    const { session, runtime } = await start({
+      script: [{ text: 'So far. '.repeat(30), hang: true }],
+    });
+    const stop = new AbortController();
+    const send = session();
+    const onEvent = ({ type }: { type: string }) => type === 'text' && stop.abort();
+    expect(await send('Go', { signal: stop.signal }, { onEvent })).toMatchObject({
+      status: 'cancelled',
+      trace: [{ response: 'So far. So far. So far. ' }],
+    });
+    expect(runtime.store.usage.of(send.id)).toMatchObject({ requests: 1, input: 1000 });
+  });
+
   test("sends the project's instructions, images, and each option", async () => {
     const files = { 'CLAUDE.md': '\uFEFFUse tabs.\r\nAlways.\r\n' };
     const { session, server, configure, root, home } = await start({ files, script: ['Seen'] });
