@@ -2,7 +2,7 @@ import { join, resolve } from 'node:path';
 import { RUNTIME } from './record/layout';
 import type { Problem, RecordEvent } from './record/resource';
 import { fileStamp, parseJsonLines } from './system/files';
-import { gitLines, gitLinesLater } from './system/git-lines';
+import { gitLines, gitLinesLater } from './system/git';
 
 const TRACKED: Problem = {
   path: `${RUNTIME}/events.jsonl`,

@@ -1,6 +1,6 @@
 import { posix, resolve } from 'node:path';
 import { hasCode, Refusal } from '../system/errors';
-import { git, gitFailure, tryGit } from './git';
+import { git, gitFailure, tryGit } from '../system/git';
 
 /** A git working tree, and the workspace's place in it. */
 export interface Checkout {

@@ -1,7 +1,7 @@
 import { assertClear, type Destination, type Ledger, MOVED } from './destination';
 import type { Reading, Veto } from './destination';
 import type { Landing, LandOptions, Proposal } from './fork';
-import { allEnded, tryGit } from './git';
+import { allEnded, tryGit } from '../system/git';
 import { bisectIn, busyIn, type Obstacle, operationIn } from './obstacle';
 import { otherBranchIn, unresolvedIn } from './obstacle';
 import { conflictIn, differences, fileChanges, merge } from './trees';

@@ -3,7 +3,7 @@ import { Refusal } from '../system/errors';
 import { type Checkout, findCheckout } from './checkout';
 import { destinationOf } from './destinations';
 import type { Fork, Forkable, ForkRequest, ForksOptions, Proposal, Target } from './fork';
-import { gitBytes } from './git';
+import { gitBytes } from '../system/git';
 import { GitFork } from './git-fork';
 import { currentBranch, type Obstacle } from './obstacle';
 import { SharedFork } from './shared-fork';

@@ -5,7 +5,7 @@ import { type Destination, unblocked } from './destination';
 import { destinationOf } from './destinations';
 import type { CheckOptions, CheckResult, Fork, ForkRequest, Landed, Landing } from './fork';
 import type { LandOptions, Proposal, Proposing } from './fork';
-import { allEnded, git, tryGit } from './git';
+import { allEnded, git, tryGit } from '../system/git';
 import { LANDED, pin, pinsOf } from './pins';
 import { withIndex } from './snapshot';
 import { type Base, baseOn, commit, conflictIn, differences, fileChanges } from './trees';

@@ -2,7 +2,7 @@ import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
 import { ifExists, Refusal } from '../system/errors';
 import { inSlices } from '../system/slices';
-import { gitList, type Place } from './git';
+import { gitList, type Place } from '../system/git';
 import { SUBMODULE } from './trees';
 
 /** The files of a checkout that are not ignored, as they stand against its index. */

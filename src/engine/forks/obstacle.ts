@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Refusal } from '../system/errors';
 import { fileStamp, readText } from '../system/files';
 import type { Checkout } from './checkout';
-import { gitList, tryGit } from './git';
+import { gitList, tryGit } from '../system/git';
 
 type Operation = 'merge' | 'rebase' | 'cherry-pick' | 'revert' | 'bisect' | 'conflict';
 

@@ -1,4 +1,4 @@
-import { git, gitFailure, type Place, tryGit } from './git';
+import { git, gitFailure, type Place, tryGit } from '../system/git';
 import { commit } from './trees';
 
 /** One chain for all that ever landed. `refs/vis` itself is for work that did not. */

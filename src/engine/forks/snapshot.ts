@@ -5,7 +5,7 @@ import { join, posix } from 'node:path';
 import { ifExists, Refusal } from '../system/errors';
 import type { Checkout } from './checkout';
 import { statOf } from './disk';
-import { git, gitEach, type Place } from './git';
+import { git, gitEach, type Place } from '../system/git';
 import { listFiles, type Listing } from './listing';
 import { operationIn } from './obstacle';
 import { SUBMODULE } from './trees';

@@ -6,7 +6,7 @@ import { readText, stampOf, writeText } from '../system/files';
 import { withLock } from '../system/lock';
 import type { Checkout } from './checkout';
 import { statOf } from './disk';
-import { allEnded, gitEach, gitList, type Place } from './git';
+import { allEnded, gitEach, gitList, type Place } from '../system/git';
 import { snapshot, withIndex } from './snapshot';
 import { Swap } from './swap';
 import { type Difference, EXECUTABLE, SUBMODULE } from './trees';

@@ -11,7 +11,7 @@ import { runCommand } from './command';
 import { removeAll } from './disk';
 import type { CheckOptions, CheckResult, ForkRequest, ForksOptions, Landed, Target } from './fork';
 import { newForkId } from './fork';
-import { git, tryGit } from './git';
+import { git, tryGit } from '../system/git';
 import { pinsOf } from './pins';
 import type { Base, Difference } from './trees';
 import { WorkingTree } from './working-tree';

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { join } from 'node:path';
 import { fileStamp } from '../system/files';
-import { gitLinesLater } from '../system/git-lines';
+import { gitLinesLater } from '../system/git';
 
 const MAX_STAMPED = 2000;
 

@@ -13,11 +13,14 @@ export async function resultOf(
   { child, ended, kill }: Tethered,
   seconds: number,
   signal: AbortSignal,
+  /** Gets all of the output as it comes, with the number of its stream. */
+  listener?: (text: string, stream: number) => void,
 ): Promise<{ code: number | null; output: string }> {
   let [head, tail, total] = ['', '', 0];
   const streams = [child.stdout, child.stderr].filter((stream) => stream !== null);
-  for (const stream of streams) {
+  for (const [at, stream] of streams.entries()) {
     stream.setEncoding('utf8').on('data', (text: string) => {
+      listener?.(text, at);
       const room = HEAD_CHARS - head.length;
       head += text.slice(0, room);
       tail = (tail + text.slice(room)).slice(-TAIL_CHARS);

@@ -1,4 +1,5 @@
 import { type ChildProcess, spawn, type SpawnOptions } from 'node:child_process';
+import { randomBytes } from 'node:crypto';
 import { systemProgram } from './programs';
 
 const WINDOWS = process.platform === 'win32';
@@ -14,14 +15,17 @@ export interface Tethered {
 /**
  * Starts a process whose whole group ends with it, and with this process even after `kill -9`: a
  * small shell waits for its pipe to close, and then kills the group. Windows ends children by itself.
+ * With `daemons`, so do those that left the group, on Linux: they are known by a variable.
  */
 export function spawnTethered(
   file: string,
   args: readonly string[],
-  options: SpawnOptions,
+  { daemons = false, ...options }: SpawnOptions & { readonly daemons?: boolean },
 ): Tethered {
-  const child = spawn(file, args, { ...options, detached: !WINDOWS, windowsHide: true });
-  const kill = child.pid === undefined ? () => undefined : killer(child.pid);
+  const mark = daemons ? `VIS_TETHER_${randomBytes(8).toString('hex')}` : undefined;
+  const env = mark ? { ...(options.env ?? process.env), [mark]: '1' } : options.env;
+  const child = spawn(file, args, { ...options, env, detached: !WINDOWS, windowsHide: true });
+  const kill = child.pid === undefined ? () => undefined : killer(child.pid, mark);
   const ended = new Promise<Error | undefined>((resolve) => {
     child.on('error', resolve).once('exit', () => resolve(undefined));
   });
@@ -31,11 +35,14 @@ export function spawnTethered(
   return { child, ended, kill };
 }
 
-function killer(pid: number): () => void {
+function killer(pid: number, mark: string | undefined): () => void {
   if (WINDOWS)
     return () =>
       void spawn(systemProgram('taskkill'), ['/pid', `${pid}`, '/t', '/f'], { windowsHide: true });
-  const tether = spawn('/bin/sh', ['-c', `read _; kill -s KILL -- -${pid}`], {
+  const marked = `grep -lsF ${mark}=1 /proc/[0-9]*/environ | cut -d/ -f3`;
+  // More than once, as one may start another before it is killed.
+  const sweep = mark ? `for _ in 1 2 3; do kill -s KILL $(${marked}) || break; done` : '';
+  const tether = spawn('/bin/sh', ['-c', `read _; kill -s KILL -- -${pid}; ${sweep}`], {
     stdio: ['pipe', 'ignore', 'ignore'],
     detached: true,
     env: {},

@@ -4,7 +4,7 @@ import * as vscode from 'vscode';
 import type { Engine } from '../../engine/engine';
 import { labelOf, listField, textField } from '../../engine/record/resource';
 import { Refusal } from '../../engine/system/errors';
-import { gitLinesLater } from '../../engine/system/git-lines';
+import { gitLinesLater } from '../../engine/system/git';
 import { isInside } from '../../engine/system/paths';
 import { resourceOf, type Given } from '../actions/targets';
 import { pathOf, resourceAt, uriOf } from '../files';

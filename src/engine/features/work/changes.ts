@@ -2,7 +2,7 @@ import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
 import { listField, textField, type Summary } from '../../record/resource';
 import { ifExists } from '../../system/errors';
-import { gitLines } from '../../system/git-lines';
+import { gitLines } from '../../system/git';
 
 /** As many as a header has room for. The diff against `base` still shows every file. */
 const MAX_FILES = 200;

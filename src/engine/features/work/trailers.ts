@@ -3,7 +3,7 @@ import { isOpen, type Summary } from '../../record/resource';
 import { Stems } from '../../record/stems';
 import type { Caller, Transaction } from '../../resources/bus';
 import type { Environment } from '../../resources/environment';
-import { gitLines } from '../../system/git-lines';
+import { gitLines } from '../../system/git';
 
 export interface Trailer {
   readonly commit: string;

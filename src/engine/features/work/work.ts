@@ -2,7 +2,7 @@ import type { Owed, SeatView } from '../../agents/seat-view';
 import { textField, type Summary } from '../../record/resource';
 import { isoTime } from '../../record/times';
 import type { Controller } from '../../resources/controller';
-import { gitLines } from '../../system/git-lines';
+import { gitLines } from '../../system/git';
 import type { Feature } from '../feature';
 import { mention } from '../../workflow/mention';
 import { Readiness } from '../../workflow/readiness';

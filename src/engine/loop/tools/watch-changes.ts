@@ -3,7 +3,7 @@ import { dirname, join, resolve } from 'node:path';
 import { ifExists, unless } from '../../system/errors';
 import { isInside } from '../../system/paths';
 import { inSlices } from '../../system/slices';
-import { gitBytes, gitList, tryGit } from '../../forks/git';
+import { gitBytes, gitList, tryGit } from '../../system/git';
 import { type Change, sameBytes } from './edits';
 import { readBytes } from './text-file';
 import { walk } from './walk';
