@@ -2,6 +2,7 @@
 import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import { chromium, codeServer, onPath } from './editors.mjs';
+import { gitTools } from './git-tools.mjs';
 import { install, main, npm, project, run } from './prepare-checkout.mjs';
 
 const PROGRAMS = {
@@ -33,6 +34,7 @@ await main(() => {
     throw new Error(`Install what the tests need: sudo apt-get install ${missing.join(' ')}`);
   chromium();
   codeServer({ fetch: true });
+  gitTools({ fetch: true });
   install('.');
   install('test/clis');
   const env = { ...process.env, ...otherVersions() };

@@ -12,6 +12,8 @@ export interface Checkout {
   readonly prefix: string;
   /** For a fork: when its files had been checked out, by the file system's clock. */
   readonly filledAt?: number;
+  /** For a fork of a branch, whose submodules stay submodules until they are edited. */
+  readonly ofBranch?: boolean;
 }
 
 /** The first git that merges without a working tree. */

@@ -1,15 +1,22 @@
-import { writeText } from '../system/files';
+import { createWriteStream } from 'node:fs';
+import { mkdir } from 'node:fs/promises';
+import { dirname } from 'node:path';
+import { finished } from 'node:stream/promises';
 import { resultOf } from '../system/process-result';
 import { unbound } from '../system/programs';
 import { spawnTethered } from '../system/tether';
+import { Failures } from './failures';
 import type { CheckOptions, CheckResult, ForkSettings } from './fork';
 
 const TIME_LIMIT_S = 30 * 60;
-const KEPT_CHARACTERS = 6000;
+const MAX_LOG_CHARACTERS = 100 * 2 ** 20;
 
-/** Runs one of the user's own shell commands, and ends whatever it leaves running. */
+/** A line for the shell, or a program and its arguments. */
+export type Command = string | readonly [program: string, ...args: string[]];
+
+/** Runs one of the user's own commands, and ends whatever it leaves running. */
 export async function runCommand(
-  command: string,
+  command: Command,
   cwd: string,
   { secrets = [] }: Pick<ForkSettings, 'secrets'>,
   { signal = new AbortController().signal, log }: CheckOptions = {},
@@ -20,14 +27,43 @@ export async function runCommand(
     ([name]) => !secrets.includes(name),
   );
   const env = { CI: '1', ...Object.fromEntries(inherited) };
-  const child = spawnTethered(command, [], {
-    cwd,
-    env,
-    shell: true,
-    stdio: ['ignore', 'pipe', 'pipe'],
+  const shell = typeof command === 'string';
+  const [program, ...args] = shell ? [command] : command;
+  const failures = new Failures();
+  return logging(log, async (write) => {
+    const child = spawnTethered(program, args, {
+      cwd,
+      env,
+      shell,
+      daemons: true,
+      stdio: ['ignore', 'pipe', 'pipe'],
+    });
+    const { code, output } = await resultOf(child, seconds, signal, (text, stream) => {
+      write(text);
+      failures.add(text, stream);
+    });
+    const end = code === null ? '' : `\n(exit ${code})`;
+    return { passed: code === 0, output: (failures.summary(output.trim()) + end).trim() };
   });
-  const { code, output } = await resultOf(child, seconds, signal);
-  if (log) writeText(log, output);
-  const end = code === null ? '' : `\n(exit ${code})`;
-  return { passed: code === 0, output: (output.trim().slice(-KEPT_CHARACTERS) + end).trim() };
+}
+
+async function logging<T>(
+  path: string | undefined,
+  work: (write: (text: string) => void) => Promise<T>,
+): Promise<T> {
+  if (path === undefined) return work(() => undefined);
+  await mkdir(dirname(path), { recursive: true });
+  const file = createWriteStream(path, { mode: 0o600 });
+  const written = finished(file);
+  // It is awaited once the command has ended.
+  written.catch(() => undefined);
+  let room = MAX_LOG_CHARACTERS;
+  try {
+    return await work((text) => {
+      if (room > 0) file.write((room -= text.length) > 0 ? text : '\n[The rest is left out.]\n');
+    });
+  } finally {
+    file.end();
+    await written;
+  }
 }

@@ -1,4 +1,4 @@
-import type { Conflict, Landed, Landing, LandOptions, Proposal } from './fork';
+import type { Landed, Landing, LandOptions, Proposal, Refused } from './fork';
 import { Blocked, type Obstacle } from './obstacle';
 
 /** A target as it is at one moment. */
@@ -6,12 +6,14 @@ export interface Reading {
   readonly tree: string;
   /** Changes with its history, and not with an edit. */
   readonly position: string;
-  /** The commit that a fork's own history starts from. */
-  readonly history: string;
+  /** For a branch, the commit at its tip. */
+  readonly history?: string;
 }
 
 /** How a landing is made to count once, wherever its process is killed. */
 export interface Ledger {
+  /** Asked as late as can be for a reason not to land after all. */
+  veto(): Promise<Landing | null>;
   /** Called with what is about to land, before the target changes. */
   begin(landed: Landed): Promise<void>;
   /** A file that gets content by the very step that makes the landing final. */
@@ -22,13 +24,23 @@ export interface Ledger {
 export interface Destination {
   obstacle(): Promise<Obstacle | null>;
   read(): Promise<Reading>;
-  /** `veto` is asked as late as can be whether to land after all. */
-  land(proposal: Proposal, ledger: Ledger, options: LandOptions & Veto): Promise<Landing>;
+  /** One of its trees as a fork holds it, which is without the record. */
+  forFork(tree: string): Promise<string>;
+  land(proposal: Proposal, ledger: Ledger, options: LandOptions): Promise<Outcome>;
 }
 
-export interface Veto {
-  readonly veto?: () => Promise<Exclude<Landing, Conflict> | null>;
+/** A commit hook made another tree of the merged one, and nothing has landed. */
+export interface Rewritten {
+  readonly status: 'rewritten';
+  readonly tree: string;
 }
+
+export type Outcome = Landing | Rewritten;
+
+export const REWRITING: Refused = {
+  status: 'refused',
+  output: 'A commit hook changes the files each time it runs, so what it leaves is never checked.',
+};
 
 export const MOVED = { status: 'stale', because: 'target' } as const;
 

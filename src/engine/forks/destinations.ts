@@ -1,10 +1,18 @@
-import { Refusal } from '../system/errors';
+import { BranchDestination } from './branch-destination';
+import type { Checkout } from './checkout';
 import type { Destination } from './destination';
 import { FilesDestination } from './files-destination';
 import type { Target } from './fork';
-import type { WorkingTree } from './working-tree';
+import type { Worktrees } from './worktrees';
 
-export function destinationOf(files: WorkingTree, target: Target | undefined): Destination {
-  if (target?.to === 'branch') throw new Refusal('Work cannot land on a branch.');
-  return new FilesDestination(files, target?.branch);
+/** `followed` moves a checkout of the branch along, for a change that the user is asking for now. */
+export function destinationOf(
+  worktrees: Worktrees,
+  checkout: Checkout,
+  target: Target | undefined,
+  { followed = false } = {},
+): Destination {
+  return target?.to === 'branch'
+    ? new BranchDestination(worktrees, checkout, target.branch, followed)
+    : new FilesDestination(worktrees.files(checkout), target?.branch);
 }

@@ -1,9 +1,9 @@
 import { assertClear, type Destination, type Ledger, MOVED } from './destination';
-import type { Reading, Veto } from './destination';
+import type { Reading } from './destination';
 import type { Landing, LandOptions, Proposal } from './fork';
 import { allEnded, tryGit } from '../system/git';
-import { bisectIn, busyIn, type Obstacle, operationIn } from './obstacle';
-import { otherBranchIn, unresolvedIn } from './obstacle';
+import { bisectIn, busyIn, type Obstacle } from './obstacle';
+import { otherBranchIn, unfinishedIn } from './obstacle';
 import { conflictIn, differences, fileChanges, merge } from './trees';
 import type { WorkingTree } from './working-tree';
 
@@ -20,7 +20,7 @@ export class FilesDestination implements Destination {
 
   async obstacle(): Promise<Obstacle | null> {
     const { checkout } = this.files;
-    const unfinished = operationIn(checkout) ?? (await unresolvedIn(checkout));
+    const unfinished = await unfinishedIn(checkout);
     if (unfinished || this.branch === undefined) return unfinished;
     return bisectIn(checkout) ?? (await busyIn(checkout)) ?? otherBranchIn(checkout, this.branch);
   }
@@ -31,23 +31,27 @@ export class FilesDestination implements Destination {
       const position = await this.position();
       const tree = await this.files.snapshot();
       await assertClear(this);
-      return { tree, position, history: 'HEAD' };
+      return { tree, position };
     });
   }
 
-  land(proposal: Proposal, ledger: Ledger, options: LandOptions & Veto): Promise<Landing> {
+  forFork(tree: string): Promise<string> {
+    return Promise.resolve(tree);
+  }
+
+  land(proposal: Proposal, ledger: Ledger, options: LandOptions): Promise<Landing> {
     return this.files.locked(() => this.mergeIn(proposal, ledger, options, 1));
   }
 
   private async mergeIn(
     proposal: Proposal,
     ledger: Ledger,
-    options: LandOptions & Veto,
+    options: LandOptions,
     attempt: number,
   ): Promise<Landing> {
     const { checkout } = this.files;
     const { onto, merged, position } = proposal;
-    const [before, vetoed] = await allEnded([this.files.snapshot(), options.veto?.()]);
+    const [before, vetoed] = await allEnded([this.files.snapshot(), ledger.veto()]);
     if (vetoed) return vetoed;
     // A move that left the files as they were, such as a commit of them, changes no result.
     if (before !== onto && (await this.position()) !== position) return MOVED;

@@ -64,6 +64,8 @@ export interface Proposal {
   readonly merged: string;
   /** Where the target's history stood. */
   readonly position?: string;
+  /** For a branch, the commit at its tip. */
+  readonly history?: string;
   readonly changes: readonly FileChange[];
 }
 
@@ -99,6 +101,8 @@ export type Landing =
   | { readonly status: 'stale'; readonly because: 'work' | 'target' }
   | Conflict
   | Refused;
+
+export type Undoing = { readonly status: 'undone'; readonly landed: Landed } | Conflict | Refused;
 
 export interface CheckOptions {
   readonly signal?: AbortSignal;

@@ -1,12 +1,18 @@
 import { existsSync } from 'node:fs';
 import { Refusal } from '../system/errors';
+import { commitOf, mergeBranch, type Merging, startBranch, type StartedBranch } from './branches';
 import { type Checkout, findCheckout } from './checkout';
+import { assertClear } from './destination';
 import { destinationOf } from './destinations';
 import type { Fork, Forkable, ForkRequest, ForksOptions, Proposal, Target } from './fork';
+import type { FileChange, LandOptions, Span, Undoing } from './fork';
 import { gitBytes } from '../system/git';
 import { GitFork } from './git-fork';
 import { currentBranch, type Obstacle } from './obstacle';
+import { type Opened, openPullRequest, type PullRequest } from './pull-request';
 import { SharedFork } from './shared-fork';
+import { fileChanges } from './trees';
+import { undoIn } from './undo';
 import { Worktrees } from './worktrees';
 
 /** The forks of one workspace. Any number of these, in any processes, may serve the same one. */
@@ -33,7 +39,7 @@ export class Forks implements Forkable {
   /** What a fork for `target` has to wait for just now. Cheap enough to ask every second. */
   async obstacle(target: Target): Promise<Obstacle | null> {
     const checkout = await this.findCheckout();
-    return checkout && destinationOf(this.worktrees.files(checkout), target).obstacle();
+    return checkout && destinationOf(this.worktrees, checkout, target).obstacle();
   }
 
   /** `null` for a detached HEAD, or no git. */
@@ -62,6 +68,54 @@ export class Forks implements Forkable {
   /** One side of a `FileChange`. */
   async read(content: string): Promise<Buffer> {
     return gitBytes(await this.repository(), ['cat-file', 'blob', '--end-of-options', content]);
+  }
+
+  /** A unified patch. It can be had for ever of what a durable fork landed. */
+  async diff(span: Span): Promise<string> {
+    const args = [
+      'diff-tree',
+      '--patch',
+      '--find-renames',
+      '--end-of-options',
+      span.before,
+      span.after,
+    ];
+    return (await gitBytes(await this.repository(), args)).toString();
+  }
+
+  async changes(span: Span): Promise<FileChange[]> {
+    return fileChanges(await this.repository(), span);
+  }
+
+  /**
+   * Takes a landing back out, or changes nothing. Where the branch is checked out, those files move
+   * with it. May throw `Blocked`.
+   */
+  async undo(landed: Span, target: Target, options: LandOptions = {}): Promise<Undoing> {
+    const checkout = await this.repository();
+    const destination = destinationOf(this.worktrees, checkout, target, { followed: true });
+    return undoIn(destination, checkout, landed, options);
+  }
+
+  async hasCommit(): Promise<boolean> {
+    const checkout = await this.findCheckout();
+    return checkout !== null && (await commitOf(checkout, 'HEAD')) !== undefined;
+  }
+
+  /** Makes a branch at `HEAD`, under a free name, and does not check it out. */
+  async startBranch(name: string): Promise<StartedBranch> {
+    return startBranch(await this.repository(), name);
+  }
+
+  /** Into the branch that is checked out. May throw `Blocked`. */
+  async mergeBranch(branch: string): Promise<Merging> {
+    const checkout = await this.repository();
+    await assertClear(destinationOf(this.worktrees, checkout, undefined));
+    return this.worktrees.files(checkout).locked(() => mergeBranch(checkout, branch));
+  }
+
+  async openPullRequest(request: PullRequest): Promise<Opened> {
+    return openPullRequest(await this.repository(), request);
   }
 
   /** A durable fork, unless its files have been deleted. */

@@ -1,17 +1,21 @@
 import { Refusal } from '../system/errors';
 import { readText, writeText } from '../system/files';
 import { type Checkout, workspaceOf } from './checkout';
-import { type Destination, unblocked } from './destination';
+import { type Destination, type Ledger, type Reading, REWRITING, unblocked } from './destination';
 import { destinationOf } from './destinations';
 import type { CheckOptions, CheckResult, Fork, ForkRequest, Landed, Landing } from './fork';
 import type { LandOptions, Proposal, Proposing } from './fork';
 import { allEnded, git, tryGit } from '../system/git';
-import { LANDED, pin, pinsOf } from './pins';
+import { pin, pinLanded, pinsOf } from './pins';
 import { withIndex } from './snapshot';
+import { checkOutSubmodules } from './submodules';
 import { type Base, baseOn, commit, conflictIn, differences, fileChanges } from './trees';
-import { merge, type Merged, undo, withMarkers } from './trees';
+import { isOfSubmodule, merge, type Merged, withMarkers, without, withoutRecord } from './trees';
+import { inTrial } from './trial';
 import type { WorkingTree } from './working-tree';
 import type { Worktree, Worktrees } from './worktrees';
+
+const NEWER_WORK = { status: 'stale', because: 'work' } as const;
 
 /** A fork that is a git worktree. Its state is in the register, so any number may stand for one. */
 export class GitFork implements Fork {
@@ -30,29 +34,32 @@ export class GitFork implements Fork {
     this.folder = workspaceOf(found.checkout);
     this.files = worktrees.files(found.checkout);
     this.parent = found.parent;
-    this.destination = destinationOf(worktrees.files(found.parent), found.target);
+    this.destination = destinationOf(worktrees, found.parent, found.target);
   }
 
   static async of(parent: Checkout, worktrees: Worktrees, request: ForkRequest): Promise<GitFork> {
     request.signal?.throwIfAborted();
-    const destination = destinationOf(worktrees.files(parent), request.target);
+    const destination = destinationOf(worktrees, parent, request.target);
     const { tree, history } = await unblocked(destination, () => destination.read());
-    const worktree = await worktrees.add(parent, await baseOn(parent, tree, history), request);
+    const base = await baseOn(parent, await destination.forFork(tree), history);
+    const worktree = await worktrees.add(parent, base, request);
     return new GitFork(worktrees, worktree).setUp(request.signal);
   }
 
   static async showing(
     parent: Checkout,
     worktrees: Worktrees,
-    { onto, merged }: Proposal,
+    proposal: Proposal,
     request: ForkRequest,
   ): Promise<GitFork> {
-    const before = await baseOn(parent, onto);
-    const base = { tree: merged, commit: await commit(parent, merged, 'The work', before.commit) };
-    const fork = new GitFork(
-      worktrees,
-      await worktrees.add(parent, base, { ...request, durable: true }),
-    );
+    const [onto, tree] = await allEnded([
+      withoutRecord(parent, proposal.onto),
+      withoutRecord(parent, proposal.merged),
+    ]);
+    const before = await baseOn(parent, onto, proposal.history);
+    const base = { tree, commit: await commit(parent, tree, 'The work', before.commit) };
+    const asked = { ...request, durable: true, ofBranch: proposal.history !== undefined };
+    const fork = new GitFork(worktrees, await worktrees.add(parent, base, asked));
     fork.update({ throwaway: true });
     return fork.setUp(request.signal);
   }
@@ -67,7 +74,7 @@ export class GitFork implements Fork {
 
   propose(): Promise<Proposing> {
     return unblocked(this.destination, async () => {
-      const [{ tree: onto, position }, work] = await allEnded([
+      const [{ tree: onto, ...reading }, work] = await allEnded([
         this.destination.read(),
         this.work(),
       ]);
@@ -75,75 +82,39 @@ export class GitFork implements Fork {
       if (conflicts.length > 0) return conflictIn(this.parent, conflicts);
       const [changes] = await allEnded([
         fileChanges(this.parent, { before: onto, after: merged }),
-        this.pin(pinsOf(this.id), [work, onto, merged]),
+        this.isDurable && pin(this.parent, pinsOf(this.id), [work, onto, merged], reading.history),
       ]);
-      return { status: 'proposed', proposal: { work, onto, merged, position, changes } };
+      return { status: 'proposed', proposal: { work, onto, merged, ...reading, changes } };
     });
   }
 
-  /** In a worktree of its own, so that it neither sees nor leaves anything but the merged result. */
-  async check(
-    proposal: Proposal,
-    command: string,
-    options: CheckOptions = {},
-  ): Promise<CheckResult> {
-    const base = await baseOn(this.parent, proposal.merged);
-    const trial = await this.worktrees.add(this.parent, base, { name: 'check', ...options });
-    try {
-      const setUp = await this.worktrees.setUp(trial, options);
-      if (setUp?.passed === false) return setUp;
-      return await this.worktrees.run(command, trial, options);
-    } finally {
-      await this.worktrees.remove(trial);
-    }
+  check(proposal: Proposal, command: string, options: CheckOptions = {}): Promise<CheckResult> {
+    const { ofBranch } = this.found.checkout;
+    const result = { tree: proposal.merged, parent: proposal.history, ofBranch };
+    return inTrial(this.worktrees, this.parent, result, options, ({ run }) => run(command));
   }
 
   async land(proposal: Proposal, options: LandOptions = {}): Promise<Landing> {
     if (this.state.throwaway) throw new Refusal(`The fork ${this.id} is only to be looked at.`);
-    const { work } = proposal;
-    const receipt = this.worktrees.receiptOf(this.id);
-    const done = (): Extract<Landing, { status: 'landed' }> | null => {
-      const landed = this.landed();
-      return landed && { status: 'landed', landed };
-    };
-    const veto = async (): Promise<Extract<Landing, { status: 'landed' | 'stale' }> | null> =>
-      done() ?? ((await this.work()) === work ? null : { status: 'stale', because: 'work' });
-    const begin = async (landed: Landed): Promise<void> => {
-      this.update({ landing: { work, landed } });
-      await this.pin(LANDED, [landed.before, landed.after]);
-    };
-    const landing =
-      done() ??
-      (await unblocked(this.destination, () =>
-        this.destination.land(proposal, { begin, receipt }, { ...options, veto }),
-      ));
-    if (landing.status !== 'landed') return landing;
+    const ledger = this.ledgerFor(proposal);
+    const outcome =
+      (await this.earlierLanding()) ??
+      (await unblocked(this.destination, () => this.destination.land(proposal, ledger, options)));
+    if (outcome.status === 'rewritten') return this.takeRewrite(proposal, outcome.tree);
+    if (outcome.status !== 'landed') return outcome;
     // Work that changes nothing takes no step that would leave one.
-    if (!this.landed()) writeText(receipt, 'nothing to do');
+    if (!this.landed()) writeText(this.receipt, 'landed');
     await this.dropKept();
-    return landing;
+    return outcome;
   }
 
   landed(): Landed | null {
-    return (readText(this.worktrees.receiptOf(this.id)) && this.state.landing?.landed) || null;
+    return (readText(this.receipt) && this.state.landing?.landed) || null;
   }
 
   async catchUp(): Promise<string[]> {
-    const { parent, destination } = this;
-    const { tree: theirs, history } = await unblocked(destination, () => destination.read());
-    return this.files.locked(async () => {
-      const files = await this.files.snapshot();
-      const work = await this.workIn(files);
-      const { tree, conflicts } = await this.merge(theirs, work);
-      const changes = await differences(parent, files, tree);
-      const news = new Set((await differences(parent, work, tree)).map(({ path }) => path));
-      const inTheWay = await this.files.apply(changes.filter(({ path }) => news.has(path)));
-      if (inTheWay.length > 0) return conflictIn(parent, inTheWay).conflicts;
-      const base = await baseOn(parent, theirs, history);
-      this.update({ base, marked: await withMarkers(parent, tree, conflicts) });
-      await git(this.found.checkout, ['reset', '--quiet', base.commit]);
-      return conflictIn(parent, conflicts).conflicts;
-    });
+    const reading = await unblocked(this.destination, () => this.destination.read());
+    return this.rebase(reading, (theirs, work) => this.merge(theirs, work));
   }
 
   async keep(): Promise<string | null> {
@@ -175,6 +146,74 @@ export class GitFork implements Fork {
     return `refs/vis/${this.id}`;
   }
 
+  private get receipt(): string {
+    return this.worktrees.receiptOf(this.id);
+  }
+
+  private get isDurable(): boolean {
+    return this.found.keptFor !== null;
+  }
+
+  private ledgerFor({ work }: Proposal): Ledger {
+    return {
+      receipt: this.receipt,
+      veto: async () =>
+        (await this.earlierLanding()) ?? ((await this.work()) === work ? null : NEWER_WORK),
+      begin: async (landed) => {
+        this.update({ landing: { work, landed } });
+        if (this.isDurable) await pinLanded(this.parent, landed);
+      },
+    };
+  }
+
+  /** The branch is asked too, as a power cut can come between its move and the receipt. */
+  private async earlierLanding(): Promise<Landing | null> {
+    const { landing, target } = this.state;
+    const begun = this.landed() ? null : landing?.landed.commit;
+    if (begun && target?.to === 'branch') {
+      const args = ['merge-base', '--is-ancestor', begun, `refs/heads/${target.branch}`];
+      if ((await tryGit(this.parent, args)).code === 0) writeText(this.receipt, 'landed');
+    }
+    const landed = this.landed();
+    return landed && { status: 'landed', landed };
+  }
+
+  /** What a hook made of the work becomes the work, and so is proposed and checked like any other. */
+  private async takeRewrite({ work, onto, history }: Proposal, tree: string): Promise<Landing> {
+    if (this.state.rewritten === work) return REWRITING;
+    const rewritten = await this.destination.forFork(tree);
+    await this.rebase({ tree: onto, history }, (_, now) =>
+      merge(this.parent, { tree: work }, rewritten, now),
+    );
+    this.update({ rewritten: await this.work() });
+    return NEWER_WORK;
+  }
+
+  /** Makes `onto` the fork's base, and what `combine` gives its work. Returns the conflicts. */
+  private async rebase(
+    onto: Omit<Reading, 'position'>,
+    combine: (theirs: string, work: string) => Promise<Merged>,
+  ): Promise<string[]> {
+    const { parent, checkout } = this.found;
+    const theirs = await this.destination.forFork(onto.tree);
+    return this.files.locked(async () => {
+      const files = await this.files.snapshot();
+      const work = await this.workIn(files);
+      const { tree, conflicts } = await combine(theirs, work);
+      const news = new Set((await differences(parent, work, tree)).map(({ path }) => path));
+      const changes = (await differences(parent, files, tree)).filter(
+        (change) => news.has(change.path) && !(checkout.ofBranch && isOfSubmodule(change)),
+      );
+      const inTheWay = await this.files.apply(changes);
+      if (inTheWay.length > 0) return conflictIn(parent, inTheWay).conflicts;
+      const base = await baseOn(parent, theirs, onto.history);
+      this.update({ base, marked: await withMarkers(parent, tree, conflicts) });
+      await git(checkout, ['reset', '--quiet', base.commit]);
+      if (checkout.ofBranch) await checkOutSubmodules(parent.top, checkout);
+      return conflictIn(parent, conflicts).conflicts;
+    });
+  }
+
   private async setUp(signal?: AbortSignal): Promise<this> {
     const { checkout, base, keptFor } = this.found;
     try {
@@ -195,7 +234,9 @@ export class GitFork implements Fork {
   private async workIn(files: string): Promise<string> {
     const { checkout, base, setUp } = this.state;
     if (setUp.length === 0) return files;
-    return withIndex(checkout, this.files.scratch, (place) => undo(place, base.tree, files, setUp));
+    return withIndex(checkout, this.files.scratch, (place) =>
+      without(place, base.tree, files, setUp),
+    );
   }
 
   /** Markers that an earlier `catchUp` left count as conflicts still. */
@@ -216,10 +257,6 @@ export class GitFork implements Fork {
   private async dropKept(): Promise<null> {
     if (this.state.kept) await git(this.parent, ['update-ref', '-d', this.ref]);
     return null;
-  }
-
-  private async pin(ref: string, trees: string[]): Promise<void> {
-    if (this.found.keptFor !== null) await pin(this.parent, ref, trees);
   }
 
   private update(changes: Partial<Worktree>): void {

@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Refusal } from '../system/errors';
 import { fileStamp, readText } from '../system/files';
 import type { Checkout } from './checkout';
-import { gitList, tryGit } from '../system/git';
+import { askGit, gitList } from '../system/git';
 
 type Operation = 'merge' | 'rebase' | 'cherry-pick' | 'revert' | 'bisect' | 'conflict';
 
@@ -41,9 +41,27 @@ const BUSY_PAUSE_MS = 50;
 /** Files in the middle of a merge are nobody's finished work, and aborting it would discard ours. */
 export function operationIn({ top, gitDir }: Checkout): Obstacle | null {
   const name = Object.entries(OPERATIONS).find(([file]) => existsSync(join(gitDir, file)))?.[1];
-  if (!name) return null;
+  return name ? inProgress(name, top) : null;
+}
+
+function inProgress(name: Operation, top: string): Obstacle {
   const text = `A ${name} is in progress in ${top}. Finish it, or run: git ${name} --abort`;
   return { kind: 'operation', name, text };
+}
+
+/** An operation, or a conflict that one has left behind. */
+export async function unfinishedIn(checkout: Checkout): Promise<Obstacle | null> {
+  return operationIn(checkout) ?? (await pickInReftable(checkout)) ?? unresolvedIn(checkout);
+}
+
+/** A reftable holds the refs that are otherwise files, and only the draft message shows outside. */
+async function pickInReftable(checkout: Checkout): Promise<Obstacle | null> {
+  if (!existsSync(join(checkout.gitDir, 'MERGE_MSG'))) return null;
+  for (const [ref, name] of Object.entries(OPERATIONS).filter(([file]) => file.endsWith('_HEAD'))) {
+    const found = await askGit(checkout, ['rev-parse', '--quiet', '--verify', ref]);
+    if (found) return inProgress(name, checkout.top);
+  }
+  return null;
 }
 
 export function bisectIn({ top, gitDir }: Checkout): Obstacle | null {
@@ -55,7 +73,7 @@ export function bisectIn({ top, gitDir }: Checkout): Obstacle | null {
 /** The last index that was seen to have no conflict. */
 let cleanIndex = '';
 
-export async function unresolvedIn(checkout: Checkout): Promise<Obstacle | null> {
+async function unresolvedIn(checkout: Checkout): Promise<Obstacle | null> {
   const index = `${checkout.gitDir} ${fileStamp(join(checkout.gitDir, 'index'))}`;
   if (index === cleanIndex) return null;
   const [entry] = await gitList(checkout, ['ls-files', '-z', '--unmerged']);
@@ -92,7 +110,7 @@ export async function currentBranch(checkout: Checkout): Promise<string | null> 
   // A repository that keeps its refs in a reftable has only a dummy in this file.
   const file = readText(join(checkout.gitDir, 'HEAD')) ?? '';
   const head = file.includes('refs/heads/.invalid')
-    ? (await tryGit(checkout, ['symbolic-ref', '--quiet', 'HEAD'])).stdout.toString()
+    ? await askGit(checkout, ['symbolic-ref', '--quiet', 'HEAD'])
     : file;
-  return /refs\/heads\/(.+)/.exec(head)?.[1] ?? null;
+  return /refs\/heads\/(.+)/.exec(head ?? '')?.[1] ?? null;
 }

@@ -1,13 +1,15 @@
 import { randomUUID } from 'node:crypto';
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync, readdirSync, realpathSync } from 'node:fs';
 import { copyFile, rm, utimes } from 'node:fs/promises';
-import { join, posix } from 'node:path';
-import { ifExists, Refusal } from '../system/errors';
+import { join, posix, resolve } from 'node:path';
+import { ifExists, Refusal, unless } from '../system/errors';
+import { readText } from '../system/files';
 import type { Checkout } from './checkout';
 import { statOf } from './disk';
 import { git, gitEach, type Place } from '../system/git';
 import { listFiles, type Listing } from './listing';
 import { operationIn } from './obstacle';
+import { isUntouched } from './submodules';
 import { SUBMODULE } from './trees';
 
 /** Untracked files are copied into git's store, where a forgotten data set would stay for weeks. */
@@ -41,8 +43,10 @@ export function snapshot(checkout: Checkout, scratch: string): Promise<string> {
     const setClock = await copyIndex(checkout, place.index);
     const { tracked, modified, unwatched, others } = await listFiles(place, checkout.filledAt);
     const isRecord = (path: string): boolean => `${path}/`.startsWith(`${checkout.prefix}.vis/`);
-    const submodules = submodulesOf(place.top, tracked);
-    const unlisted = [...others, ...submodules].filter((path) => !isRecord(path));
+    const submodules = await unfolded(checkout, tracked);
+    const unlisted = [...others, ...submodules].filter(
+      (path) => !isRecord(path) && !isOtherWorktree(checkout, path),
+    );
     const added = await filesAmong(place.top, unlisted, submodules);
     await assertModest(place.top, added);
 
@@ -86,6 +90,28 @@ async function copyIndex(
 function isBelow(path: string, files: ReadonlySet<string>): boolean {
   const folder = posix.dirname(path);
   return folder !== '.' && (files.has(folder) || isBelow(folder, files));
+}
+
+/** Another checkout of this repository is the files of another branch, wherever it is kept. */
+function isOtherWorktree({ top, commonDir }: Checkout, path: string): boolean {
+  if (!path.endsWith('/')) return false;
+  const link = unless(['EISDIR'], () => readText(join(top, path, '.git')));
+  const gitDir = /^gitdir: (.*)/.exec(link ?? '')?.[1];
+  const real = (folder: string): string | undefined => ifExists(() => realpathSync.native(folder));
+  return !!gitDir && real(resolve(top, path, gitDir, '../..')) === real(commonDir);
+}
+
+/** The submodules whose files count as plain files. */
+async function unfolded(
+  { top, ofBranch }: Checkout,
+  tracked: Listing['tracked'],
+): Promise<string[]> {
+  const paths = [];
+  for (const path of submodulesOf(top, tracked)) {
+    const commit = tracked.get(path)?.split(' ')[1];
+    if (!ofBranch || !(await isUntouched(join(top, path), commit))) paths.push(path);
+  }
+  return paths;
 }
 
 /** Without those that are not checked out. */

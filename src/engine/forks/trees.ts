@@ -1,6 +1,6 @@
 import { type Checkout, fromWorkspace } from './checkout';
 import type { Conflict, FileChange, Span } from './fork';
-import { git, gitEach, gitFailure, gitList, type Place, tryGit } from '../system/git';
+import { git, gitBytes, gitEach, gitFailure, gitList, type Place, tryGit } from '../system/git';
 
 export const SUBMODULE = '160000';
 export const EXECUTABLE = '100755';
@@ -34,6 +34,10 @@ export async function differences(place: Place, from: string, to: string): Promi
   return parseDifferences(
     await gitList(place, ['diff-tree', '-r', '-z', '--no-renames', from, to]),
   );
+}
+
+export function isOfSubmodule({ before, after }: Difference): boolean {
+  return before?.mode === SUBMODULE || after?.mode === SUBMODULE;
 }
 
 function parseDifferences(fields: readonly string[]): Difference[] {
@@ -70,9 +74,14 @@ export function conflictIn(checkout: Checkout, paths: readonly string[]): Confli
 }
 
 /** A commit that no branch knows of. */
-export function commit(place: Place, tree: string, message: string, on?: string): Promise<string> {
-  const parent = on ? ['-p', on] : [];
-  return git(place, ['commit-tree', '--no-gpg-sign', ...parent, '-m', message, tree]);
+export function commit(
+  place: Place,
+  tree: string,
+  message: string,
+  ...on: string[]
+): Promise<string> {
+  const parents = on.flatMap((parent) => (parent ? ['-p', parent] : []));
+  return git(place, ['commit-tree', '--no-gpg-sign', ...parents, '-m', message, tree]);
 }
 
 /** `tree` as a commit on top of `history`, or as a first one if there is none. */
@@ -95,6 +104,10 @@ export async function merge(
   const sides = await Promise.all(
     [ours, theirs].map((tree) => commit(place, tree, 'One side of a merge', root)),
   );
+  return mergeCommits(place, sides);
+}
+
+export async function mergeCommits(place: Place, sides: readonly string[]): Promise<Merged> {
   const options = ['--write-tree', '-z', '--name-only', '--no-messages'];
   const result = await tryGit(place, ['merge-tree', ...options, ...sides]);
   const [tree, ...conflicts] = result.stdout.toString().split('\0').filter(Boolean);
@@ -103,8 +116,30 @@ export async function merge(
   return { tree, conflicts: result.code === 0 || conflicts.length > 0 ? conflicts : ['.'] };
 }
 
+/** `tree` with no `.vis/` in the workspace's place. */
+export async function withoutRecord(
+  checkout: Checkout,
+  tree: string,
+  path = `${checkout.prefix}.vis`,
+): Promise<string> {
+  const [name, ...below] = path.split('/');
+  // As Latin-1, every byte of a name comes back as it was.
+  const entries = (await gitBytes(checkout, ['ls-tree', '-z', tree]))
+    .toString('latin1')
+    .split('\0');
+  const ending = Buffer.from(`\t${name}`).toString('latin1');
+  const at = entries.findIndex((entry) => entry.startsWith('04') && entry.endsWith(ending));
+  const inner = entries[at]?.split(/[ \t]/)[2];
+  if (inner === undefined) return tree;
+  const left = below.length > 0 ? await withoutRecord(checkout, inner, below.join('/')) : null;
+  if (left === inner) return tree;
+  const isEmpty = left === null || (await git(checkout, ['ls-tree', left])) === '';
+  entries.splice(at, 1, ...(isEmpty ? [] : [`040000 tree ${left}${ending}`]));
+  return git(checkout, ['mktree', '-z', '--missing'], Buffer.from(entries.join('\0'), 'latin1'));
+}
+
 /** `tree` without those of `changes` that still stand in it as they were made. */
-export async function undo(
+export async function without(
   place: Required<Place>,
   base: string,
   tree: string,

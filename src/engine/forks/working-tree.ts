@@ -9,7 +9,7 @@ import { statOf } from './disk';
 import { allEnded, gitEach, gitList, type Place } from '../system/git';
 import { snapshot, withIndex } from './snapshot';
 import { Swap } from './swap';
-import { type Difference, EXECUTABLE, SUBMODULE } from './trees';
+import { type Difference, EXECUTABLE, isOfSubmodule } from './trees';
 
 /** Long enough for a snapshot of a very large tree on a slow disk. */
 const PATIENCE_MS = 10 * 60_000;
@@ -151,9 +151,10 @@ function fold(path: string): string {
   return process.platform === 'linux' ? path : path.toLowerCase();
 }
 
-function assertPlain({ path, before, after }: Difference): void {
+function assertPlain(change: Difference): void {
+  const { path } = change;
   if (path.includes('\uFFFD')) throw new Refusal(`The name of ${path} is not UTF-8.`);
-  if (before?.mode !== SUBMODULE && after?.mode !== SUBMODULE) return;
+  if (!isOfSubmodule(change)) return;
   throw new Refusal(
     `The submodule ${path} was changed, but is not checked out. Run: git submodule update --init`,
   );

@@ -7,12 +7,13 @@ import { readJson, writeJson } from '../system/files';
 import { tryLock } from '../system/lock';
 import { bringAlong } from './bring';
 import { type Checkout, workspaceOf } from './checkout';
-import { runCommand } from './command';
+import { type Command, runCommand } from './command';
 import { removeAll } from './disk';
 import type { CheckOptions, CheckResult, ForkRequest, ForksOptions, Landed, Target } from './fork';
 import { newForkId } from './fork';
 import { git, tryGit } from '../system/git';
 import { pinsOf } from './pins';
+import { checkOutSubmodules } from './submodules';
 import type { Base, Difference } from './trees';
 import { WorkingTree } from './working-tree';
 
@@ -39,6 +40,8 @@ export interface Worktree {
   readonly unfinished?: boolean;
   /** It is only to be looked at: nothing of it lands or is kept. */
   readonly throwaway?: boolean;
+  /** The work as a commit hook last rewrote it. */
+  readonly rewritten?: string;
   /** The last landing that was begun. It happened if there is a receipt. */
   readonly landing?: { readonly work: string; readonly landed: Landed };
 }
@@ -65,12 +68,16 @@ export class Worktrees {
   }
 
   /** Checks out `base`, with the paths that the user wants brought along. */
-  async add(parent: Checkout, base: Base, request: ForkRequest): Promise<Worktree> {
-    const { id = newForkId(request.name), target } = request;
+  async add(
+    parent: Checkout,
+    base: Base,
+    request: ForkRequest & Pick<Checkout, 'ofBranch'>,
+  ): Promise<Worktree> {
+    const { id = newForkId(request.name), target, ofBranch = target?.to === 'branch' } = request;
     const forks = join(this.options.home, 'forks');
     await mkdir(forks, { recursive: true, mode: 0o700 });
     const top = join(await realpath(forks), id);
-    const checkout = { ...parent, top, gitDir: join(parent.commonDir, 'worktrees', id) };
+    const checkout = { ...parent, top, ofBranch, gitDir: join(parent.commonDir, 'worktrees', id) };
     const keptFor = request.durable ? this.options.root : null;
     const fresh = { setUp: [], marked: [], unfinished: true };
     const worktree = { id, checkout, parent, keptFor, base, target, ...fresh };
@@ -81,6 +88,7 @@ export class Worktrees {
         git(parent, ['worktree', 'add', '--quiet', '--detach', '--no-checkout', top, base.commit]),
       );
       await git(checkout, ['read-tree', '--reset', '-u', base.commit]);
+      if (ofBranch) await checkOutSubmodules(parent.top, checkout);
       await sleep(CLOCK_TICK_MS);
       await utimes(top, new Date(), new Date());
       const filled = {
@@ -107,7 +115,7 @@ export class Worktrees {
     return { passed, output: `$ ${setup}\n${output}` };
   }
 
-  async run(command: string, { checkout }: Worktree, options: CheckOptions): Promise<CheckResult> {
+  async run(command: Command, { checkout }: Worktree, options: CheckOptions): Promise<CheckResult> {
     return runCommand(command, workspaceOf(checkout), await this.options.settings(), options);
   }
 

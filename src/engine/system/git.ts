@@ -17,7 +17,7 @@ export interface GitResult {
 }
 
 export interface GitOptions {
-  readonly input?: string;
+  readonly input?: string | Buffer;
   /** With the user's own hooks, settings, name and language, as if they had typed it. */
   readonly asUser?: boolean;
   readonly env?: Variables;
@@ -137,14 +137,18 @@ export function gitFailure(command: string | undefined, { stderr }: GitResult): 
 export async function gitBytes(
   place: Place,
   args: readonly string[],
-  input?: string,
+  input?: string | Buffer,
 ): Promise<Buffer> {
   const result = await tryGit(place, args, { input });
   if (result.code !== 0) throw gitFailure(args[0], result);
   return result.stdout;
 }
 
-export async function git(place: Place, args: readonly string[], input?: string): Promise<string> {
+export async function git(
+  place: Place,
+  args: readonly string[],
+  input?: string | Buffer,
+): Promise<string> {
   return (await gitBytes(place, args, input)).toString().replace(/\n$/, '');
 }
 

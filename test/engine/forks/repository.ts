@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
-import type { CheckOptions, Fork, ForkSettings } from '../../../src/engine/forks/fork';
+import type { CheckOptions, Fork, ForkSettings, Target } from '../../../src/engine/forks/fork';
 import { Forks } from '../../../src/engine/forks/forks';
 import { landNow } from '../../../src/engine/forks/land-now';
 import { scratch } from '../../support/fixtures';
@@ -85,3 +85,26 @@ export async function land(fork: Fork) {
 
 export const check = async (fork: Fork, command: string, options?: CheckOptions) =>
   fork.check(await proposalOf(fork), command, options);
+
+export async function landedOf(fork: Fork) {
+  expect(await land(fork)).toMatchObject({ status: 'landed' });
+  return fork.landed()!;
+}
+
+/** Makes durable forks for `target`, as a run does. */
+export const jobsFor =
+  (forks: Forks, target?: Target) =>
+  async (files: Files = {}) => {
+    const fork = await forks.create({ name: 'todo', durable: true, target });
+    writeFiles(fork.folder, files);
+    return fork;
+  };
+
+/** Starts a branch, in a repository whose user has a name. */
+export async function onBranch(made: ReturnType<typeof forksOf>, name = 'plan') {
+  git(made.root, 'config', 'user.name', 'User');
+  git(made.root, 'config', 'user.email', 'user@example.com');
+  const started = await made.forks.startBranch(name);
+  const target = { to: 'branch', branch: started.branch } as const;
+  return { ...made, ...started, target, job: jobsFor(made.forks, target) };
+}

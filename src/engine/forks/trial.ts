@@ -1,0 +1,31 @@
+import type { Checkout } from './checkout';
+import type { Command } from './command';
+import { type CheckOptions, type CheckResult } from './fork';
+import { baseOn } from './trees';
+import type { Worktrees } from './worktrees';
+
+/** A worktree that holds one tree and nothing of any fork, for a check or for commit hooks. */
+export interface Trial {
+  readonly checkout: Checkout;
+  readonly run: (command: Command) => Promise<CheckResult>;
+}
+
+/** Gives what `work` does, or the result of a set-up command that failed. */
+export async function inTrial<T>(
+  worktrees: Worktrees,
+  checkout: Checkout,
+  { tree, parent, ofBranch }: { tree: string; parent?: string; ofBranch?: boolean },
+  options: CheckOptions,
+  work: (trial: Trial) => Promise<T>,
+): Promise<T | CheckResult> {
+  const base = await baseOn(checkout, tree, parent);
+  const trial = await worktrees.add(checkout, base, { name: 'check', ofBranch, ...options });
+  try {
+    const setUp = await worktrees.setUp(trial, options);
+    if (setUp?.passed === false) return setUp;
+    const run = (command: Command): Promise<CheckResult> => worktrees.run(command, trial, options);
+    return await work({ checkout: trial.checkout, run });
+  } finally {
+    await worktrees.remove(trial);
+  }
+}

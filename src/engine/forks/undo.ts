@@ -1,0 +1,39 @@
+import { Refusal } from '../system/errors';
+import type { Checkout } from './checkout';
+import { type Destination, type Ledger, type Outcome, REWRITING, unblocked } from './destination';
+import type { LandOptions, Span, Undoing } from './fork';
+import { pinLanded } from './pins';
+import { conflictIn, fileChanges, merge } from './trees';
+
+const MAX_ATTEMPTS = 5;
+
+/** Lands the reverse of `span`. What has been taken out already is no change, and no conflict. */
+export function undoIn(
+  destination: Destination,
+  checkout: Checkout,
+  span: Span,
+  options: LandOptions,
+): Promise<Undoing> {
+  const ledger: Ledger = {
+    veto: () => Promise.resolve(null),
+    begin: (landed) => pinLanded(checkout, landed),
+  };
+  return unblocked(destination, async () => {
+    for (let attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
+      const { tree: onto, position } = await destination.read();
+      const { tree, conflicts } = await merge(checkout, { tree: span.after }, onto, span.before);
+      if (conflicts.length > 0) return conflictIn(checkout, conflicts);
+      const land = async (merged: string): Promise<Outcome> => {
+        const changes = await fileChanges(checkout, { before: onto, after: merged });
+        return destination.land({ work: merged, onto, merged, position, changes }, ledger, options);
+      };
+      let outcome = await land(tree);
+      // No check runs on an undo, so what a formatter makes of it is as good.
+      if (outcome.status === 'rewritten') outcome = await land(outcome.tree);
+      if (outcome.status === 'rewritten') return REWRITING;
+      if (outcome.status === 'landed') return { status: 'undone', landed: outcome.landed };
+      if (outcome.status !== 'stale') return outcome;
+    }
+    throw new Refusal('The work cannot be undone while its target keeps changing. Try again.');
+  });
+}
