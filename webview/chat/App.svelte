@@ -9,7 +9,20 @@
   import Transcript from './Transcript.svelte';
 
   const { controls } = $derived(store);
+
+  function onkeydown({ key, defaultPrevented, isComposing }: KeyboardEvent): void {
+    if (key === 'Escape' && !defaultPrevented && !isComposing && store.isBusy)
+      act({ do: 'interrupt' });
+  }
+
+  /** By the second click of two, another button may stand where the first one did. */
+  function dropSecondClick(event: MouseEvent): void {
+    if (event.detail > 1 && (event.target as Element).closest('vscode-button'))
+      event.stopPropagation();
+  }
 </script>
+
+<svelte:window {onkeydown} onclickcapture={dropSecondClick} />
 
 <main>
   {#if !controls}

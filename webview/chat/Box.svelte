@@ -41,7 +41,6 @@
     if (offer && step) active = (active + step + offers.length) % offers.length;
     else if (offer && (key === 'Tab' || (key === 'Enter' && offer.name !== typed))) choose(offer);
     else if (offer && key === 'Escape') dismissed = store.text;
-    else if (key === 'Escape' && store.isBusy) act({ do: 'interrupt' });
     else if (key === 'Enter') store.send();
     else return;
     event.preventDefault();

@@ -6,21 +6,24 @@
   import { act, store } from './store.svelte';
 
   let { turn }: { turn: TurnView } = $props();
+  const paths = $derived(turn.files.map(({ path }) => path));
+  const undone = $derived(turn.files.filter(({ undone }) => undone).length);
+  const verb = $derived(turn.undone ? 'Undid' : undone > 0 ? `Undid ${undone} of` : 'Changed');
 </script>
 
 <div>
   <Icon name={turn.undone ? 'discard' : 'diff'} />
-  <p class="clipped" title={turn.files.join('\n')}>
-    {turn.undone ? 'Undid' : 'Changed'}
+  <p class="clipped" title={paths.join('\n')}>
+    {verb}
     {counted(turn.files.length, 'file')}
-    <span class="muted">{turn.files.slice(0, 20).join(', ')}</span>
+    <span class="muted">{paths.slice(0, 20).join(', ')}</span>
   </p>
   <Button label="Show Diff" onclick={() => act({ do: 'diff', turn: turn.id })} />
   {#if !turn.undone}
     <Button
       label="Undo"
       disabled={store.isBusy}
-      onclick={() => act({ do: 'send', text: `/undo ${turn.id}` })}
+      onclick={() => act({ do: 'undo', turn: turn.id })}
     />
   {/if}
 </div>

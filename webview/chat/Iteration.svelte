@@ -1,7 +1,7 @@
 <!-- @component One reply of the model with its blocks, whether finished or under way. -->
 <script lang="ts">
   import type { Block } from '../../src/engine/loop/sessions/step';
-  import { duration } from '../../src/engine/loop/wording';
+  import { blockState, duration } from '../../src/engine/loop/wording';
   import Code from './Code.svelte';
   import Fold from './Fold.svelte';
   import Prose from './Prose.svelte';
@@ -11,11 +11,17 @@
     response: string;
     blocks: readonly Block[];
     running?: string | null;
+    asking?: number;
   }
 
   const ICONS = { done: 'check', error: 'error', timeout: 'watch', cancelled: 'circle-slash' };
 
-  let { thinking, response, blocks, running = null }: Props = $props();
+  let { thinking, response, blocks, running = null, asking = 0 }: Props = $props();
+
+  function iconOf({ envelope: { status }, denied, exit_code }: Block): string {
+    if (denied) return 'circle-slash';
+    return status === 'done' && exit_code !== undefined ? 'warning' : ICONS[status];
+  }
 
   /** The first line that says what the code does. */
   function gist(code: string): string {
@@ -26,13 +32,13 @@
 
 {#if thinking}<Fold icon="lightbulb" label="Thinking"><Prose text={thinking} /></Fold>{/if}
 <Prose text={response} />
-{#each blocks as { id, code, result, error, envelope } (id)}
-  {const { status, started_at_ms, finished_at_ms } = $derived(envelope)}
-  {const took = $derived(duration(finished_at_ms - started_at_ms))}
+{#each blocks as block (block.id)}
+  {const { code, result, error, envelope } = $derived(block)}
+  {const took = $derived(duration(envelope.finished_at_ms - envelope.started_at_ms))}
   <Fold
-    icon={ICONS[status]}
+    icon={iconOf(block)}
     label={gist(code)}
-    aside={status === 'done' ? took : `${status} · ${took}`}
+    aside={[blockState(block), took].filter(Boolean).join(' · ')}
     code
   >
     <Code text={code} language="python" />
@@ -40,7 +46,12 @@
   </Fold>
 {/each}
 {#if running !== null}
-  <Fold icon="loading" label={gist(running)} aside="running" code>
+  <Fold
+    icon={asking ? 'question' : 'loading'}
+    label={gist(running)}
+    aside={asking ? 'waiting for you' : 'running'}
+    code
+  >
     <Code text={running} language="python" />
   </Fold>
 {/if}

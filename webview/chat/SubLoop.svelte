@@ -8,6 +8,7 @@
 
   const LOOKS = {
     running: { icon: 'loading', word: 'working' },
+    asking: { icon: 'question', word: 'waiting for you' },
     complete: { icon: 'check', word: 'done' },
     needs_input: { icon: 'question', word: 'needs input' },
     cancelled: { icon: 'circle-slash', word: 'stopped' },
@@ -17,7 +18,9 @@
 
   let { session, children }: { session: SessionView; children: Snippet } = $props();
   const turns = $derived(store.turnsOf(session.id));
-  const { icon, word } = $derived(LOOKS[turns.at(-1)?.status ?? 'running']);
+  const { icon, word } = $derived(
+    LOOKS[store.drafts.get(session.id)?.asking ? 'asking' : (turns.at(-1)?.status ?? 'running')],
+  );
   const steps = $derived(turns.flatMap(({ id }) => store.steps.get(id) ?? []).length);
   const aside = $derived(`${word} · ${counted(steps, 'step')} · ${spent(session.spending)}`);
 </script>

@@ -51,13 +51,15 @@
   {#if turn.status === 'running'}
     {#if !draft}
       <Note icon="info" text="This turn is running in another window or terminal." />
-    {:else if draft.running === null}
+    {:else if draft.running === null && !draft.asking}
       <Note icon="loading" text={draft.calling ? 'Writing code…' : 'Working…'} />
     {/if}
   {:else if turn.status === 'cancelled'}
     <Note icon="circle-slash" text="Stopped." />
   {:else if turn.status === 'interrupted'}
-    <Note icon="circle-slash" text="Vis was closed, or crashed, during this turn." />
+    <Note icon="circle-slash" text="Cut off, as Vis was closed or crashed." />
+  {:else if turn.status === 'error' && turn.kind === 'command'}
+    <Note icon="error" text={turn.answer.replaceAll('`', '')} />
   {:else if turn.status === 'error'}
     <Note icon="error" text={turn.answer} />
   {:else if turn.status === 'needs_input' || turn.kind === 'command'}

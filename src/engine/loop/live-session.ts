@@ -128,7 +128,16 @@ export class LiveSession {
     this.isReloading = false;
     this.settings = settings;
     return {
-      ...{ id, request, host, config, router, tally, schema },
+      ...{ id, request, config, router, tally, schema },
+      host: {
+        ...host,
+        approve: (approval, signal) => {
+          host.onEvent?.({ type: 'asking' }, this.id);
+          return host
+            .approve(approval, signal)
+            .finally(() => host.onEvent?.({ type: 'answered' }, this.id));
+        },
+      },
       toolbox: this.toolbox,
       signal: AbortSignal.any([stop.signal, ...(request.signal ? [request.signal] : [])]),
       prefer: [...(request.models ?? []), ...(model ? [model] : [])],

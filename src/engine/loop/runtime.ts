@@ -40,6 +40,8 @@ export class Runtime {
   readonly store: Store;
   /** Fires when a session, a project or the settings may have changed. */
   readonly changes = new Signal();
+  /** An editor tells it here of each file that the user saves, by its real path. */
+  readonly saves = new Signal<string>();
   private readonly routers: Routers;
   private readonly cache: SessionCache;
   private readonly loaders = new Map<string, ConfigLoader>();
@@ -87,7 +89,9 @@ export class Runtime {
     session: Pick<NewSession, 'channel' | 'title' | 'externalId' | 'model'>,
   ): Session {
     const { sessions, projects } = this.store;
-    return sessions.create({ ...session, root: cwd, project: projects.ensure(root).id });
+    const project = projects.ensure(root);
+    if (project.archived) projects.archive(project.id, false);
+    return sessions.create({ ...session, root: cwd, project: project.id });
   }
 
   /** Runs one turn. Rejects only where it could not begin. */
@@ -201,6 +205,7 @@ export class Runtime {
           config,
           host,
           extensions,
+          onSaved: this.saves.on,
         });
       },
     };

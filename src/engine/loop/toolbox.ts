@@ -1,5 +1,6 @@
 import type { Installation } from '../system/installation';
 import type { Log } from '../system/log';
+import type { Subscription } from '../system/signal';
 import type { Config } from '../config/config';
 import type { Variables } from '../config/variables';
 import type { CodeBlock, Extension, ExtensionContext, ModelQuestion } from './extensions/api';
@@ -20,8 +21,8 @@ export interface Toolbox {
   run(code: string, signal: AbortSignal): Promise<BlockResult>;
   /** Why the final answer is refused, naming the extension, or `null`. */
   validate(answer: string, signal: AbortSignal): Promise<string | null>;
-  /** Counts the files that `work` changes, as a merge does, among this turn's edits. */
-  tracking<T>(work: () => Promise<T>): Promise<T>;
+  /** Counts the files that `work` changes, as a merge does, among this turn's edits. `own` names those that it meant to. */
+  tracking<T>(work: () => Promise<T>, own?: (result: T) => readonly string[]): Promise<T>;
   /** Counts a child's edits among this turn's. Their paths are from this `cwd`, or absolute. */
   adopt(edits: readonly FileEdit[]): void;
   /** What the turn changed, as plain JSON to keep for `diffOf` and `undoEdits`. */
@@ -54,6 +55,8 @@ export interface ToolboxOptions {
   readonly record: { readonly root: string; readonly env: string; readonly seat: string };
   readonly host: ToolboxHost;
   readonly log: Log;
+  /** Tells of each file that the user saves, by its real path, where an editor knows. */
+  readonly onSaved?: (listener: (path: string) => void) => Subscription;
   /** The loop's own functions and commands. They run in this process, with no time limit. */
   readonly extensions?: readonly Extension<OwnContext>[];
 }
@@ -81,9 +84,10 @@ export interface Approval {
   /**
    * `shell`: run the command `subject`. `write`: change the protected files `subject`, where
    * `detail` is the diff. `trust`: run the repository's extensions `subject`, whose source is
-   * `detail`. `--yes` should answer only `shell`.
+   * `detail`. `undo`: take back the changes `detail` to the files `subject`, which may be the
+   * user's own. `--yes` should answer only `shell`.
    */
-  readonly kind: 'shell' | 'write' | 'trust';
+  readonly kind: 'shell' | 'write' | 'trust' | 'undo';
   readonly subject: string;
   readonly detail: string;
 }
@@ -99,6 +103,10 @@ export interface Denial {
 export interface OwnContext extends ExtensionContext {
   /** Stops the block's clock while `work` is under way, as when waiting for children. */
   readonly untimed: <T>(work: () => Promise<T>) => Promise<T>;
+  /** As `untimed`, for a command or another call with a limit of its own. A longer clock runs on. */
+  readonly slow: <T>(work: () => Promise<T>) => Promise<T>;
+  /** Tells the user what the block itself may pass over. */
+  readonly mark: (marks: Marks) => void;
   /** Adds a line to what the block printed. */
   readonly note: (text: string) => void;
 }
@@ -128,7 +136,14 @@ export interface Completion {
   readonly description: string;
 }
 
-export interface BlockResult {
+export interface Marks {
+  /** The user denied something that it asked for. */
+  readonly denied?: true;
+  /** Of its last command that failed: `null` where that was stopped. */
+  readonly exit_code?: number | null;
+}
+
+export interface BlockResult extends Marks {
   readonly status: 'done' | 'error' | 'timeout' | 'cancelled';
   /** What it printed, within the cap. */
   readonly output: string;
@@ -143,6 +158,9 @@ export interface FileEdit {
   readonly before: string | null;
   readonly after: string | null;
   readonly encoding: 'utf8' | 'base64';
+  /** Vis itself made it. Any other was only seen while a command ran, and may be the user's. */
+  readonly own?: true;
+  readonly undone?: true;
   /** The permissions of a file that was removed. */
   readonly mode?: number;
 }

@@ -1,12 +1,14 @@
 // What the terminal and the editor say alike. A webview can import it.
 
 import type { ProcessMetrics } from './metrics';
+import type { Block } from './sessions/step';
 import type { Approval } from './toolbox';
 
 export const APPROVAL_QUESTIONS: Readonly<Record<Approval['kind'], string>> = {
   shell: 'Run this command?',
   write: 'Allow this change to a protected file?',
   trust: 'Trust these extensions? They run with all your rights.',
+  undo: 'These files changed while a command ran, perhaps by your own hand. Undo them too?',
 };
 
 const COMPACT = new Intl.NumberFormat('en', { notation: 'compact', maximumFractionDigits: 1 });
@@ -37,6 +39,16 @@ export function memoryText({ memoryBytes, cache }: ProcessMetrics): string {
   const megabytes = (bytes: number): string => `${Math.round(bytes / 2 ** 20)} MB`;
   const sessions = `${counted(cache.size, 'live session')} (${cache.busy} busy, ${cache.evicted} evicted)`;
   return `${megabytes(memoryBytes)}, and ${megabytes(cache.pythonBytes)} of Python in ${sessions}`;
+}
+
+/** What became of a block, where that is anything but plain success. */
+export function blockState({ envelope: { status }, denied, exit_code }: Block): string | null {
+  if (status === 'cancelled') return 'stopped';
+  if (status === 'timeout') return 'timed out';
+  if (denied) return 'denied';
+  if (status === 'error') return 'error';
+  if (exit_code === undefined) return null;
+  return exit_code === null ? 'command stopped' : `exit code ${exit_code}`;
 }
 
 export function duration(ms: number): string {

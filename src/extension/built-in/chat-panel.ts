@@ -26,8 +26,14 @@ const action: z.ZodType<Action> = z.discriminatedUnion('do', [
     text: z.string(),
     images: z.array(z.object({ mediaType: z.string(), data: z.string() })).optional(),
   }),
-  z.object({ do: z.literal('approve'), id: z.int(), verdict: z.enum(['once', 'always', 'deny']) }),
-  z.object({ do: z.literal('diff'), turn: z.int() }),
+  z.object({
+    do: z.literal('approve'),
+    id: z.int(),
+    verdict: z.enum(['once', 'always', 'deny']),
+    reason: z.string().optional(),
+  }),
+  z.object({ do: z.literal('answer'), turn: z.int(), text: z.string() }),
+  z.object({ do: z.enum(['diff', 'undo']), turn: z.int() }),
   z.object({ do: z.literal('open'), path: z.string(), line: z.int().optional() }),
 ]);
 
@@ -84,7 +90,17 @@ export class ChatPanel {
       case 'interrupt':
         return this.giveBack(chat.agent?.interrupt() ?? []);
       case 'approve':
-        return chat.agent?.approvals.answer(asked.id, asked.verdict);
+        if (chat.agent?.approvals.answer(asked.id, asked.verdict, asked.reason)) return undefined;
+        if (asked.reason) this.giveBack([{ text: asked.reason }]);
+        throw new Refusal('That no longer waits for your answer.');
+      case 'answer': {
+        const agent = await this.resting();
+        if (runtime.store.turns.openQuestion(chat.session)?.turn !== asked.turn)
+          throw new Refusal('That question has been answered.');
+        return agent.send({ text: asked.text });
+      }
+      case 'undo':
+        return (await this.resting()).send({ text: `/undo ${asked.turn}` });
       case 'complete': {
         const place = workplaceOf((await this.seated()).launch);
         const completions = await runtime.completions(chat.session, place);
@@ -111,6 +127,13 @@ export class ChatPanel {
     const agent = this.seating.then(this.options.seated);
     this.seating = Promise.allSettled([agent]);
     return agent;
+  }
+
+  /** For a click that must not wait in the queue, to land on what the user has not seen. */
+  private async resting(): Promise<BuiltInAgent> {
+    const agent = await this.seated();
+    if (!['working', 'waiting'].includes(agent.status().state)) return agent;
+    throw new Refusal('The agent is at work. Stop it, or wait for it.');
   }
 
   private async send(prompt: Prompt): Promise<void> {
@@ -144,8 +167,8 @@ export class ChatPanel {
       placeHolder: 'The model for the next turn',
     });
     if (!picked) return;
-    runtime.store.sessions.setModel(chat.session, picked.id);
     if (picked.id === null) await vscode.commands.executeCommand('vis.setProvider');
+    else runtime.store.sessions.setModel(chat.session, picked.id);
     runtime.changes.emit();
   }
 }

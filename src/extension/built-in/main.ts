@@ -7,6 +7,7 @@ import { Runtime } from '../../engine/loop/runtime';
 import type { Host } from '../host';
 import { Chats } from './chats';
 import { routerHost } from './router-host';
+import { watchSaves } from './saves';
 import { SessionActions } from './session-actions';
 import { SessionsTree } from './sessions-tree';
 import { setProvider } from './set-provider';
@@ -48,6 +49,7 @@ export class BuiltIn implements vscode.Disposable {
     this.actions = new SessionActions(runtime, this.chats);
     this.usage = new UsagePage(host, runtime);
 
+    host.own(watchSaves(runtime));
     registerTurnTexts(host, runtime.store.turns);
     this.provider.started.on(() => installShims(home, installation));
     runtime.changes.on(refreshTree);
@@ -59,7 +61,7 @@ export class BuiltIn implements vscode.Disposable {
 
   async setProvider(): Promise<void> {
     const { home, context } = this.host;
-    if (await setProvider(home, context.secrets)) this.runtime.changes.emit();
+    await setProvider(home, context.secrets, this.runtime);
   }
 
   dispose(): void {

@@ -41,7 +41,9 @@ export function registerBuiltIn(host: Host): BuiltInFront {
     'delete',
   ] as const;
   for (const name of actions)
-    host.command(`vis.sessions.${name}`, (row: Row) => load().actions[name](row));
+    host.command(`vis.sessions.${name}`, (row: Row, selected?: Row[]) =>
+      load().actions[name](row, selected),
+    );
 
   host.own(
     vscode.window.registerWebviewPanelSerializer('vis.chat', {

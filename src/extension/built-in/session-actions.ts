@@ -1,13 +1,17 @@
 import * as vscode from 'vscode';
 import type { Runtime } from '../../engine/loop/runtime';
+import type { Project } from '../../engine/loop/sessions/projects';
+import type { Session } from '../../engine/loop/sessions/sessions';
 import { messageOf } from '../../engine/system/errors';
+import { counted } from '../../engine/loop/wording';
 import { inert } from '../inert';
 import type { Chats } from './chats';
 import { detailsOf, type Row } from './sessions-tree';
 
 const MAX_FOUND = 100;
+const MAX_NAMED = 10;
 
-/** What the Sessions view's menus do. */
+/** What the Sessions view's menus do, to the row that was clicked and to those selected with it. */
 export class SessionActions {
   constructor(
     private readonly runtime: Runtime,
@@ -30,7 +34,7 @@ export class SessionActions {
         picker.items = [{ label: messageOf(error), alwaysShow: true }];
       }
     };
-    picker.placeholder = 'Words from a title, a request or an answer';
+    picker.placeholder = 'Words from a title, a message or an answer';
     picker.onDidChangeValue(fill);
     fill('');
     picker.show();
@@ -53,7 +57,7 @@ export class SessionActions {
     if (name && project) this.change(({ projects }) => projects.rename(project.id, name));
   }
 
-  async assign({ session }: Row): Promise<void> {
+  async assign(row: Row, selected?: Row[]): Promise<void> {
     const items = this.runtime.store.projects
       .list()
       .map(({ id, name, root }) => ({ id, label: inert(name), description: inert(root ?? '') }));
@@ -61,42 +65,69 @@ export class SessionActions {
       [...items, { id: null, label: 'No project' }],
       { title: 'Move to Project' },
     );
-    if (picked && session) this.change(({ projects }) => projects.assign(session.id, picked.id));
+    if (!picked) return;
+    for (const { id } of targets(row, selected).sessions)
+      this.change(({ projects }) => projects.assign(id, picked.id));
   }
 
-  async close({ session }: Row): Promise<void> {
-    if (!session) return;
-    await this.chats.leave(session.id);
-    await this.runtime.close(session.id);
+  async close(row: Row, selected?: Row[]): Promise<void> {
+    for (const { id } of targets(row, selected).sessions) {
+      await this.chats.leave(id);
+      await this.runtime.close(id);
+    }
   }
 
-  archive({ project }: Row): void {
-    if (project) this.change(({ projects }) => projects.archive(project.id));
+  archive(row: Row, selected?: Row[]): void {
+    for (const { id } of targets(row, selected).projects)
+      this.change(({ projects }) => projects.archive(id));
   }
 
-  restore({ project }: Row): void {
-    if (project) this.change(({ projects }) => projects.archive(project.id, false));
+  restore(row: Row, selected?: Row[]): void {
+    for (const { id } of targets(row, selected).projects)
+      this.change(({ projects }) => projects.archive(id, false));
   }
 
-  async delete({ session, project }: Row): Promise<void> {
-    const detail = session
-      ? 'Its transcript is gone for good.'
-      : 'Its sessions stay, in no project.';
-    const question = `Delete "${project?.name ?? session?.title ?? 'Untitled'}"?`;
+  async delete(row: Row, selected?: Row[]): Promise<void> {
+    const { sessions, projects } = targets(row, selected);
+    const names = [
+      ...projects.map(({ name }) => `"${name}"`),
+      ...sessions.map(({ title }) => `"${title ?? 'Untitled'}"`),
+    ];
+    const what = [
+      projects.length > 0 && counted(projects.length, 'project'),
+      sessions.length > 0 && counted(sessions.length, 'session'),
+    ];
+    const question = `Delete ${(names.length > 1 ? what.filter(Boolean) : names).join(' and ')}?`;
+    const detail = [
+      names.length > 1 && names.slice(0, MAX_NAMED).join(', ') + (names[MAX_NAMED] ? ', …' : '.'),
+      sessions.length > 0 && "A session's transcript is gone for good.",
+      projects.length > 0 && "A project's sessions stay, in no project.",
+    ]
+      .filter(Boolean)
+      .join('\n');
     if (
       !(await vscode.window.showWarningMessage(inert(question), { modal: true, detail }, 'Delete'))
     )
       return;
-    if (project) this.change(({ projects }) => projects.delete(project.id));
-    if (!session) return;
-    await this.chats.leave(session.id);
-    await this.runtime.delete(session.id);
+    for (const { id } of projects) this.change((store) => store.projects.delete(id));
+    for (const { id } of sessions) {
+      await this.chats.leave(id);
+      await this.runtime.delete(id);
+    }
   }
 
   private change(work: (store: Runtime['store']) => unknown): void {
     work(this.runtime.store);
     this.runtime.changes.emit();
   }
+}
+
+function targets(row: Row, selected?: Row[]): { sessions: Session[]; projects: Project[] } {
+  const rows = selected?.length ? selected : [row];
+  return {
+    sessions: rows.flatMap(({ session }) => session ?? []),
+    projects: rows.flatMap(({ project }) => project ?? []),
+  };
 }
 
 async function askName(title: string, value?: string): Promise<string | undefined> {

@@ -6,10 +6,15 @@ import {
   saveProvider,
   savedProviders,
 } from '../../engine/config/save-provider';
-import type { HttpApi } from '../../engine/loop/router/endpoint';
+import { baseUrl, type HttpApi } from '../../engine/loop/router/endpoint';
+import { keyOf } from '../../engine/loop/router/key';
+import { KeyCommand } from '../../engine/loop/router/key-command';
 import { listModels } from '../../engine/loop/router/list-models';
 import { messageOf, Refusal } from '../../engine/system/errors';
-import { secretName } from './router-host';
+import type { Runtime } from '../../engine/loop/runtime';
+import { counted } from '../../engine/loop/wording';
+import { inert } from '../inert';
+import { routerHost, secretName } from './router-host';
 
 interface Kind extends vscode.QuickPickItem {
   readonly id?: string;
@@ -56,8 +61,12 @@ const KINDS: readonly Kind[] = [
   },
 ];
 
-/** Asks for a provider, and makes it the first. Resolves to whether the user went through with it. */
-export async function setProvider(home: string, secrets: vscode.SecretStorage): Promise<boolean> {
+/** Asks for a provider, and makes it the first. */
+export async function setProvider(
+  home: string,
+  secrets: vscode.SecretStorage,
+  runtime: Runtime,
+): Promise<void> {
   // A bad file is refused before the user has typed a key.
   const saved = savedProviders(home);
   const kind = await vscode.window.showQuickPick(KINDS, {
@@ -65,22 +74,47 @@ export async function setProvider(home: string, secrets: vscode.SecretStorage): 
     placeHolder: 'Who serves the model?',
     matchOnDescription: true,
   });
-  if (!kind) return false;
+  if (!kind) return;
   const answers = await (kind.api === 'vscode'
-    ? askEditor()
-    : askServer(kind, kind.api, saved, secrets));
-  if (!answers) return false;
+    ? askEditor(saved)
+    : askServer(kind, kind.api, saved, { home, secrets }));
+  if (!answers) return;
 
   const { entry, key } = answers;
-  await (key ? secrets.store(secretName(entry.id), key) : secrets.delete(secretName(entry.id)));
-  saveProvider(home, entry);
-  void vscode.window
-    .showInformationMessage(`The built-in agent now asks ${entry.id} first.`, 'Open config.yml')
-    .then((open) => open && vscode.window.showTextDocument(vscode.Uri.file(configPath(home))));
-  return true;
+  if (key) await secrets.store(secretName(entry.id), key);
+  // One that an earlier provider of this name left must not go to the new address.
+  else if (!saved.some(({ id }) => id === entry.id)) await secrets.delete(secretName(entry.id));
+  saveProvider(home, { ...entry, hasNewKey: Boolean(key) });
+  runtime.changes.emit();
+  void announce(entry.id, home, runtime);
 }
 
-async function askEditor(): Promise<Answers | undefined> {
+/** Says who is asked first from now on, as a preference or a picked model may come before it. */
+async function announce(id: string, home: string, runtime: Runtime): Promise<void> {
+  const { sessions } = runtime.store;
+  const root = vscode.workspace.workspaceFolders?.[0]?.uri.fsPath ?? home;
+  const [first] = runtime.settings(root).router.models();
+  const pinned = sessions.list().filter(({ model }) => model && model !== first?.id);
+  const [open, unpin] = ['Open config.yml', 'Use It There Too'];
+  const but = `, except in ${counted(pinned.length, 'session')} where you picked a model`;
+  const choice = await (first?.provider === id
+    ? vscode.window.showInformationMessage(
+        `The built-in agent now asks ${id} first${pinned.length > 0 ? but : ''}.`,
+        ...(pinned.length > 0 ? [unpin, open] : [open]),
+      )
+    : vscode.window.showWarningMessage(
+        inert(
+          `${id} is saved, but "models" in config.yml or vis.yml still puts ${first?.id} first.`,
+        ),
+        open,
+      ));
+  if (choice === open) await vscode.window.showTextDocument(vscode.Uri.file(configPath(home)));
+  if (choice !== unpin) return;
+  for (const session of pinned) sessions.setModel(session.id, null);
+  runtime.changes.emit();
+}
+
+async function askEditor(saved: readonly ProviderConfig[]): Promise<Answers | undefined> {
   const offered = await vscode.lm.selectChatModels();
   if (offered.length === 0) {
     throw new Refusal(
@@ -92,40 +126,58 @@ async function askEditor(): Promise<Answers | undefined> {
     { ...PROMPT, placeHolder: 'Which model should answer?' },
   );
   if (!picked) return undefined;
+  const same = saved.find(({ api }) => api === 'vscode');
   const models = [picked.model, ...offered.filter((model) => model !== picked.model)].map(
-    ({ id, maxInputTokens }) => ({ name: id, context_window: Math.max(1, maxInputTokens) }),
+    ({ vendor, id, maxInputTokens }) => {
+      // A name that was saved without its vendor stays, with its settings, while it is unambiguous.
+      const isKnown =
+        same?.models.some(({ name }) => name === id) &&
+        offered.filter((model) => model.id === id).length === 1;
+      return {
+        name: isKnown ? id : `${vendor}/${id}`,
+        context_window: Math.max(1, maxInputTokens),
+      };
+    },
   );
-  return { entry: { id: 'vscode', api: 'vscode', models } };
+  return { entry: { id: same?.id ?? freeId('vscode', saved), api: 'vscode', models } };
 }
 
 async function askServer(
   kind: Kind,
   api: HttpApi,
   saved: readonly ProviderConfig[],
-  secrets: vscode.SecretStorage,
+  { home, secrets }: { home: string; secrets: vscode.SecretStorage },
 ): Promise<Answers | undefined> {
   const url = kind.url === undefined ? undefined : await askUrl(kind.url);
   if (kind.url !== undefined && url === undefined) return undefined;
-  const same = saved.find((each) => each.api === api && each.base_url === url);
+  const same = saved.find(
+    (each) => each.api === api && baseUrl(api, each.base_url) === baseUrl(api, url),
+  );
   const id = same?.id ?? freeId(kind.id ?? new URL(url ?? '').host.replace(/[^\w.]+/g, '-'), saved);
   const stored = same && (await secrets.get(secretName(id)));
+  const hasKey = Boolean(stored || same?.api_key || same?.api_key_command);
 
   const typed = await vscode.window.showInputBox({
     ...PROMPT,
     password: true,
     prompt: "The API key, which goes into VS Code's secret storage",
-    placeHolder: stored
-      ? 'Leave empty to keep the stored key'
+    placeHolder: hasKey
+      ? 'Leave empty to keep the key that it has'
       : url && 'Leave empty if it needs none',
-    validateInput: (text) => (text.trim() || stored || url ? undefined : 'Paste the key.'),
+    validateInput: (text) => (text.trim() || same || url ? undefined : 'Paste the key.'),
   });
   if (typed === undefined) return undefined;
-  const key = typed.trim() || stored;
+  const key = typed.trim();
 
-  const names = await askModels(listModels(api, url, key ?? ''));
+  const place = { home, env: process.env };
+  const command = same?.api_key_command && new KeyCommand(same.api_key_command, place, Date.now);
+  const inUse = async (): Promise<string> =>
+    key ||
+    (same ? keyOf(same, api, { ...place, host: routerHost(secrets) }, command || undefined) : '');
+  const names = await askModels(inUse().then((given) => listModels(api, url, given)));
   if (!names) return undefined;
   const models = [...new Set([...names, ...(same?.models.map(({ name }) => name) ?? [])])];
-  return { entry: { id, api, base_url: url, models }, key };
+  return { entry: { id, api, base_url: same ? undefined : url, models }, key };
 }
 
 async function askUrl(value: string): Promise<string | undefined> {

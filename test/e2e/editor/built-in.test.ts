@@ -124,9 +124,37 @@ test('its edits open as a diff, and can be undone', async () => {
   await editor.page.locator('.editor.original .view-line', { hasText: /a\s-\sb/ }).waitFor();
   await editor.screenshot('chat-diff');
   await editor.command('View: Close Editor');
-  await button('Undo').click();
+  await button('Undo').dblclick();
   await shows('Undid 1 file');
   expect(read('sum.js')).toContain('a - b');
+  expect(await chat.getByText(/^\s*\/undo \d/).count()).toBe(1);
+});
+
+test('a double click approves one command, a denial has a reason, and Esc stops from anywhere', async () => {
+  const code =
+    'import asyncio; await asyncio.gather(shell("touch one; exit 1"), shell("touch two"))';
+  steps.push({ code }, { code: 'await shell("touch one")' }, { code: 'await shell("sleep 99")' });
+  await say('Run some');
+  await shows('waiting for you');
+  await button('Run Once').dblclick();
+  await chat.locator('section pre', { hasText: /^touch two$/ }).waitFor();
+  await box().fill('Not that one');
+  await inspect('chat-deny');
+  await button('Deny with My Message').click();
+  await shows(/^denied ·/);
+  expect(server.requests.at(-1)!.last).toContain('Not that one');
+  await button('Run Once').click();
+  await chat.locator('section[role=alert] pre', { hasText: 'sleep 99' }).waitFor();
+  await button('Run Once').click();
+  await shows(/^running$/);
+  await editor.page.keyboard.press('Escape');
+  await editor.statusIs('Built-in: interrupted');
+  expect(existsSync(join(editor.root, 'two'))).toBe(false);
+  await button('Undo').click();
+  await shows('changed while a command ran');
+  await inspect('chat-undo');
+  await button('Undo Them Too').click();
+  await shows(/Restored one/);
 });
 
 test('the box completes commands, and the picker shows prices', async () => {
@@ -228,12 +256,15 @@ test('a repository gets no provider or root, and its extension runs only once th
   rmSync(join(editor.root, 'vis.yml'));
 });
 
-test('after a reload the transcript and the seat are back', async () => {
+test('after a reload the transcript is back, and the turn goes on with what was queued', async () => {
+  steps.push(HANG, 'Going on.', ({ texts }) => `I remember: ${texts[0].split('\n')[0]}`);
+  await say('Take your time');
+  await expect.poll(() => steps.length).toBe(2);
+  await say('Still there?');
+  await shows('Queued: Still there?');
   await editor.reload();
   chat = await editor.webview('textarea[aria-label="Message"]');
   await shows('Left as it is.');
-  steps.push(({ texts }) => `I remember: ${texts[0].split('\n')[0]}`);
-  await say('Still there?');
   await shows('I remember: Fix the failing test');
 });
 
@@ -270,8 +301,8 @@ test("the editor's own model serves the live session from its next turn", async 
   await editor.pick('Copilot, or another');
   await editor.pick('Scripted Model');
   await chat.getByRole('button', { name: /claude-sonnet-4-5/ }).click();
-  await editor.pick('vscode/scripted');
-  await chat.getByRole('button', { name: /vscode\/scripted/ }).waitFor();
+  await editor.pick('vscode/lender/scripted');
+  await chat.getByRole('button', { name: /vscode\/lender\/scripted/ }).waitFor();
   await say('What is six times seven?');
   await shows('Python says 42');
   await shows(/at least \$/);

@@ -164,9 +164,19 @@ describe('saving a provider', () => {
     expect(text).toContain(rest.replaceAll('\n', '\r\n'));
   });
 
+  it.each(['api_key: ${MY_KEY}', 'api_key_command: pass show main'])('keeps %s', (line) => {
+    const before = PROVIDER.replace('api_key: ${MY_KEY}', line);
+    expect(saved(before, { id: 'main', api: 'anthropic', models: ['b'] }).text).toContain(line);
+  });
+
   it("replaces one of the same id, keeping its headers and its models' settings", () => {
     const before = `${PROVIDER.replace('claude-sonnet-4-5', '{name: a, context_window: 9}')}    headers: {x: y}`;
-    const { providers } = saved(before, { id: 'main', api: 'anthropic', models: ['b', 'a'] });
+    const { providers } = saved(before, {
+      id: 'main',
+      api: 'anthropic',
+      models: ['b', 'a'],
+      hasNewKey: true,
+    });
 
     const models = [{ name: 'b' }, { name: 'a', context_window: 9 }];
     expect(providers).toEqual([

@@ -33,7 +33,7 @@ export class BuiltInAgent implements Agent {
   readonly onChange = this.changes.on;
   /** Those of its sub-loops too. */
   readonly events = new Signal<{ event: TurnEvent; session: string }>();
-  /** What the user sent, where no turn could begin with it. */
+  /** What the user sent, where no turn will ever begin with it. */
   readonly returned = new Signal<Prompt>();
   readonly approvals = new Approvals(() => this.changes.emit());
   readonly session: string;
@@ -123,7 +123,7 @@ export class BuiltInAgent implements Agent {
     if (this.isGone) return this.running?.ended;
     this.saved.rest = { ...IDLE, state: 'stopped' };
     this.settings.dispose();
-    this.interrupt();
+    for (const prompt of this.interrupt()) this.returned.emit(prompt);
     await this.running?.ended;
     const { runtime, session } = this;
     const isKept = runtime.store.keepsHistory && runtime.store.turns.of(session).length > 0;

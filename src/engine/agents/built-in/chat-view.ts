@@ -35,7 +35,7 @@ export interface SessionView {
 
 export interface TurnView extends StoredTurn {
   readonly session: string;
-  readonly files: readonly string[];
+  readonly files: readonly { readonly path: string; readonly undone: 0 | 1 }[];
   readonly warnings: readonly string[];
 }
 
@@ -48,6 +48,8 @@ export interface Draft {
   blocks: Block[];
   /** The code that runs now. */
   running: string | null;
+  /** How many approvals it waits for. */
+  asking: number;
   notice: string | null;
 }
 
@@ -68,6 +70,13 @@ export type Update =
 export type Action =
   | { readonly do: 'ready' | 'interrupt' | 'complete' | 'pick-model' | 'set-provider' | 'usage' }
   | ({ readonly do: 'send' } & Prompt)
-  | { readonly do: 'approve'; readonly id: number; readonly verdict: Verdict }
-  | { readonly do: 'diff'; readonly turn: number }
+  | {
+      readonly do: 'approve';
+      readonly id: number;
+      readonly verdict: Verdict;
+      readonly reason?: string;
+    }
+  /** Picks one of the answers to the question that `turn` ended with. */
+  | { readonly do: 'answer'; readonly turn: number; readonly text: string }
+  | { readonly do: 'diff' | 'undo'; readonly turn: number }
   | { readonly do: 'open'; readonly path: string; readonly line?: number };

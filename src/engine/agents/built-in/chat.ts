@@ -59,6 +59,7 @@ export class Chat {
   }
 
   snapshot(): Update[] {
+    this.store.turns.sweep();
     return [{ type: 'controls', controls: this.controls() }, ...this.whole(this.session)];
   }
 
@@ -74,9 +75,13 @@ export class Chat {
       if (event.type === 'turn-ended') this.live.delete(session);
       this.sessionChanged(session);
       this.turnChanged(session, event.turn);
-      // An undo changes how an earlier turn is shown.
-      const undone = this.store.turns.of(session).filter((turn) => turn.undone);
-      for (const { id } of undone) this.turnChanged(session, id);
+      // An undo changes how an earlier turn is shown, and so does taking up one that was cut off.
+      const turns = this.store.turns.of(session);
+      const isCommand = turns.at(-1)?.kind === 'command';
+      for (const { id, status, editedFiles } of turns)
+        if (status === 'interrupted' || (isCommand && editedFiles > 0))
+          this.turnChanged(session, id);
+      this.controlsChanged();
     } else if (!live) {
       if (event.type === 'warning') this.soon('problem', () => [{ ...event, type: 'problem' }]);
     } else if (event.type === 'warning' || event.type === 'compacted') {
@@ -143,7 +148,7 @@ export class Chat {
   private turnOf(session: string, id: number): Update[] {
     const turn = this.store.turns.byId(id);
     if (!turn) return [];
-    const files = this.store.turns.editedPaths(id);
+    const files = this.store.turns.editedFiles(id);
     return [
       { type: 'turn', turn: { ...turn, session, files, warnings: this.warnings.get(id) ?? [] } },
     ];
@@ -177,12 +182,22 @@ export class Chat {
 }
 
 function blank(): Draft {
-  return { thinking: '', response: '', calling: false, blocks: [], running: null, notice: null };
+  return {
+    thinking: '',
+    response: '',
+    calling: false,
+    blocks: [],
+    running: null,
+    asking: 0,
+    notice: null,
+  };
 }
 
 function draw(draft: Draft, event: TurnEvent): void {
   if (event.type === 'text') draft.response += event.delta;
   else if (event.type === 'thought') draft.thinking += event.delta;
+  else if (event.type === 'asking') draft.asking += 1;
+  else if (event.type === 'answered') draft.asking = Math.max(draft.asking - 1, 0);
   else if (event.type === 'call') draft.calling = true;
   else if (event.type === 'notice') Object.assign(draft, blank(), { notice: event.text });
   else if (event.type === 'block-started')

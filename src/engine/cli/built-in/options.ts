@@ -41,7 +41,9 @@ export function image(path: string): Image {
 
 function readFile(path: string): Buffer {
   try {
-    if (statSync(path).size <= MAX_IMAGE_BYTES) return readFileSync(path);
+    const stats = statSync(path);
+    if (stats.isCharacterDevice()) throw new Error('It is no file.');
+    if (stats.size <= MAX_IMAGE_BYTES) return readFileSync(path);
   } catch (error) {
     throw new InvalidArgumentError(messageOf(error));
   }

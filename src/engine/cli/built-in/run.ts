@@ -1,5 +1,4 @@
 import { realpathSync } from 'node:fs';
-import { text as readAll } from 'node:stream/consumers';
 import { type Command, Option } from 'commander';
 import { modelNamed } from '../../loop/commands/model';
 import type { ReasoningLevel } from '../../config/config';
@@ -8,7 +7,7 @@ import { counted, dollars, tokenCount } from '../../loop/wording';
 import type { Image } from '../../loop/router/messages';
 import type { Session } from '../../loop/sessions/sessions';
 import { AnswerSchema } from '../../loop/turn/answer-schema';
-import { checkRequest } from '../../loop/turn/check-request';
+import { checkRequest, MAX_CHARACTERS } from '../../loop/turn/check-request';
 import type { TurnRequest, TurnResult } from '../../loop/turn/request';
 import { ifExists, Refusal } from '../../system/errors';
 import { invocationIn, warn } from '../invocation';
@@ -58,13 +57,19 @@ export function addRun(program: Command, context: Context): void {
     .option('--debug', 'log each request, reply and block to standard error')
     .action(async (words: string[], options: RunOptions) => {
       const typed = words.join(' ');
-      const result = await run(
-        context,
-        typed === '-' ? await readAll(process.stdin) : typed,
-        options,
-      );
+      const result = await run(context, typed === '-' ? await readPrompt() : typed, options);
       report(context, result);
     });
+}
+
+/** Reads no further than it takes to refuse a prompt that is too long. */
+async function readPrompt(): Promise<string> {
+  let text = '';
+  for await (const piece of process.stdin.setEncoding('utf8')) {
+    text += piece as string;
+    if (text.length > MAX_CHARACTERS + 1) break;
+  }
+  return text.replace(/^\uFEFF/, '');
 }
 
 async function run(context: Context, text: string, options: RunOptions): Promise<TurnResult> {

@@ -30,6 +30,7 @@ export function terminalHost({ session, turns, controller, yes, stop }: Terminal
       if (yes && request.kind === 'shell') return 'once';
       if (process.stdin.isTTY && process.stderr.isTTY)
         return oneAtATime(ask, request, signal, stop);
+      if (request.kind === 'undo') return 'deny';
       const refusal =
         request.kind === 'shell'
           ? `Nobody is there to approve "${oneLine(request.subject, 80)}". To allow commands: vis run --yes`

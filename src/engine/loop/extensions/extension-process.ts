@@ -71,7 +71,7 @@ export class ExtensionProcess {
         ...each,
         run: (args: unknown, scope: OwnContext) =>
           scope
-            .untimed(() => this.call(['functions', name, 'run'], [args], scope))
+            .slow(() => this.call(['functions', name, 'run'], [args], scope))
             .catch((error: unknown) => {
               throw new Refusal(`The extension ${plain.name} failed: ${messageOf(error)}`);
             }),

@@ -20,12 +20,13 @@ export class Approvals {
   }
 
   /** Resolves if the user agrees, and otherwise rejects. */
-  require(request: Approval, { signal, untimed }: Scope): Promise<void> {
+  require(request: Approval, { signal, untimed, mark }: Scope): Promise<void> {
     const ask = async (): Promise<void> => {
       signal.throwIfAborted();
       const isCommand = request.kind === 'shell';
       if (isCommand && this.allowed().includes(request.subject)) return;
       const verdict = await untilAborted(this.host.approve(request, signal), signal);
+      if (verdict !== 'once' && verdict !== 'always') mark({ denied: true });
       if (typeof verdict === 'object')
         throw new Refusal(`The user denied this, and said: ${verdict.reason}`);
       if (verdict === 'deny')

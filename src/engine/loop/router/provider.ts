@@ -2,14 +2,14 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { untilAborted } from '../../system/abort';
 import { Refusal } from '../../system/errors';
 import type { Config, ProviderConfig } from '../../config/config';
-import { expandEach, expandVariables, type Variables } from '../../config/variables';
+import { expandEach, type Variables } from '../../config/variables';
 import { Breaker, type BreakerState } from './breaker';
 import { callOptions } from './call-options';
 import { type Candidate, candidateOf } from './catalog';
 import { Concessions } from './concessions';
-import { type HttpApi, VENDORS } from './endpoint';
 import { Fault, faultOf } from './fault';
 import type { RouterHost, StreamingModel } from './host';
+import { keyOf } from './key';
 import { KeyCommand } from './key-command';
 import { isOllama, withLoadedWindow } from './ollama';
 import { type RawReply, type RawRequest, readReply } from './read-reply';
@@ -131,7 +131,11 @@ export class Provider {
     let key = '';
     this.requests += 1;
     try {
-      if (api !== 'vscode') key = await untilAborted(this.key(api), request.signal);
+      if (api !== 'vscode')
+        key = await untilAborted(
+          keyOf(this.config, api, this.around, this.keyCommand),
+          request.signal,
+        );
       this.around.redactor.learn(key);
       if (/[^ -~]/.test(key))
         throw new Refusal('Its key holds a line break, a curly quote or the like. Enter it again.');
@@ -162,24 +166,6 @@ export class Provider {
     }
     const headers = expandEach(this.config.headers, env);
     return connect({ api, url, key, headers, alive, extraBodies: [extra_body, extraBody] }, name);
-  }
-
-  private async key(api: HttpApi): Promise<string> {
-    const { id, api_key, base_url } = this.config;
-    const { host, env } = this.around;
-    if (this.keyCommand) return this.keyCommand.read();
-    if (api_key) return expandVariables(api_key, env).trim();
-    const stored = await host?.secret(id);
-    if (stored) return stored;
-    // A vendor's usual variable goes to that vendor's own address, and to no other.
-    if (base_url || api === 'openai-compatible') return '';
-    const { variable } = VENDORS[api];
-    if (env[variable]) return env[variable].trim();
-    throw new Refusal(
-      host
-        ? 'It has no key. Run "Vis: Set Provider".'
-        : `It has no key here, as one stored in VS Code stays there. Set ${variable}, or give it an api_key in ~/.vis/config.yml.`,
-    );
   }
 }
 

@@ -1,6 +1,6 @@
 import { messageOf } from '../../system/errors';
 import type { Config } from '../../config/config';
-import type { BlockResult } from '../toolbox';
+import type { BlockResult, Marks } from '../toolbox';
 import { Clock } from './clock';
 import type { Disk, FileAnswer, FileQuestion } from './protocol';
 import type { FromPython, PythonProcess } from './python-process';
@@ -10,7 +10,9 @@ export interface Scope {
   /** Aborted once Python no longer waits for the result. */
   readonly signal: AbortSignal;
   readonly untimed: Clock['untimed'];
+  readonly slow: Clock['untimed'];
   readonly note: (text: string) => void;
+  readonly mark: (marks: Marks) => void;
 }
 
 /** What a block can reach. */
@@ -26,13 +28,19 @@ export type Limits = Config['sandbox'];
 /** How long Python has to heed an interrupt, which a loop inside a built-in never does. */
 const GRACE_MS = 1500;
 const MAX_WAIT_MS = 60_000;
+/** A block has the time of this many commands at their limit, besides its own. */
+const FULL_COMMANDS = 3;
 const LOST = 'Its variables are gone; the next block starts in a new Python.';
 
 /** One block, from its start to its end. */
 export class Run {
   private output = '';
   private stopped?: 'timeout' | 'cancelled';
+  private marks: Marks = {};
   private clock?: Clock;
+  /** Runs on through commands, which a block could otherwise start for ever. */
+  private longClock?: Clock;
+  private limitSeconds = 0;
   private tick?: NodeJS.Timeout;
   private grace?: NodeJS.Timeout;
   private readonly over = new AbortController();
@@ -60,6 +68,7 @@ export class Run {
     signal.removeEventListener('abort', cancel);
     python.listener = undefined;
     this.clock?.stop();
+    this.longClock?.stop();
     clearTimeout(this.tick);
     clearTimeout(this.grace);
     this.over.abort();
@@ -69,15 +78,32 @@ export class Run {
 
   private begin(code: string, done: (error: string | null) => void): void {
     const { cwd, mounts, functions } = this.world;
-    this.clock = new Clock(this.limits.timeout_seconds * 1000, () => this.stop('timeout'));
-    const { untimed } = this.clock;
+    const { timeout_seconds, shell_timeout_seconds } = this.limits;
+    const clock = (this.clock = this.clockFor(timeout_seconds));
+    const long = (this.longClock = this.clockFor(
+      timeout_seconds + FULL_COMMANDS * shell_timeout_seconds,
+    ));
+    const scope: Scope = {
+      signal: this.over.signal,
+      untimed: (work) => long.untimed(() => clock.untimed(work)),
+      slow: clock.untimed,
+      note: (text) => this.print(`[${text}]\n`),
+      mark: (marks) => (this.marks = { ...this.marks, ...marks }),
+    };
     this.python.listener = (message) =>
-      message.type === 'done' ? done(message.error ?? null) : this.hear(message, untimed);
+      message.type === 'done' ? done(message.error ?? null) : this.hear(message, scope);
     const maxOutput = this.limits.max_output_chars;
     this.python.send({ type: 'run', code, functions, maxOutput, cwd, mounts });
   }
 
-  private hear(message: FromPython, untimed: Scope['untimed']): void {
+  private clockFor(seconds: number): Clock {
+    return new Clock(seconds * 1000, () => {
+      this.limitSeconds ||= seconds;
+      this.stop('timeout');
+    });
+  }
+
+  private hear(message: FromPython, scope: Scope): void {
     const { python } = this;
     switch (message.type) {
       case 'print':
@@ -92,15 +118,11 @@ export class Run {
         );
         return;
       case 'call':
-        return this.follow(this.call(message, untimed));
+        return this.follow(this.call(message, scope));
       case 'abandon':
         return this.calls.get(message.id)?.abort();
       case 'file': {
-        const answer = this.world.file(message, {
-          signal: this.over.signal,
-          untimed,
-          note: this.note,
-        });
+        const answer = this.world.file(message, scope);
         return this.follow(answer.then((value) => python.answer(value)));
       }
       default:
@@ -109,14 +131,14 @@ export class Run {
 
   private async call(
     { id, name, args }: FromPython & { type: 'call' },
-    untimed: Scope['untimed'],
+    scope: Scope,
   ): Promise<void> {
     const abandoned = new AbortController();
     this.calls.set(id, abandoned);
     const signal = AbortSignal.any([this.over.signal, abandoned.signal]);
     try {
       signal.throwIfAborted();
-      const value = await this.world.call(name, args, { signal, untimed, note: this.note });
+      const value = await this.world.call(name, args, { ...scope, signal });
       this.python.send({ type: 'result', id, value });
     } catch (error) {
       if (!signal.aborted) this.python.send({ type: 'result', id, error: messageOf(error) });
@@ -132,8 +154,6 @@ export class Run {
       Math.max(2 * this.limits.max_output_chars + 100 - this.output.length, 0),
     );
   }
-
-  private readonly note = (text: string): void => this.print(`[${text}]\n`);
 
   private follow(work: Promise<void>): void {
     this.pending.add(work);
@@ -153,13 +173,13 @@ export class Run {
   }
 
   private resultOf(error: string | null): BlockResult {
-    const { output, stopped } = this;
-    if (!stopped) return { status: error ? 'error' : 'done', output, error };
+    const { output, stopped, marks } = this;
+    if (!stopped) return { ...marks, status: error ? 'error' : 'done', output, error };
     const why =
       stopped === 'timeout'
-        ? `The block ran for its limit of ${this.limits.timeout_seconds} s, and was stopped.`
+        ? `The block ran for its limit of ${Number(this.limitSeconds.toFixed(3))} s, and was stopped.`
         : 'The block was stopped, as its turn ended.';
     const after = this.python.alive ? 'Variables are kept.' : error;
-    return { status: stopped, output, error: `${why} ${after}` };
+    return { ...marks, status: stopped, output, error: `${why} ${after}` };
   }
 }

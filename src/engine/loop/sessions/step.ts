@@ -19,6 +19,8 @@ const block = z
     result: z.string(),
     error: z.string().nullable(),
     envelope,
+    denied: z.literal(true).optional(),
+    exit_code: z.int().nullable().optional(),
   })
   .refine(
     (each) => (each.envelope.status === 'done') === (each.error === null),

@@ -161,13 +161,25 @@ export class Turns {
     return this.jsonList('edits', turn);
   }
 
-  editedPaths(turn: number): string[] {
-    const sql = `SELECT DISTINCT value ->> 'path' AS path FROM turns, json_each(edits) WHERE turns.id = ?`;
-    return this.database.all<{ path: string }>(sql, turn).map(({ path }) => path);
+  /** Each file that the turn changed, and whether all of that has been taken back. */
+  editedFiles(turn: number): { path: string; undone: 0 | 1 }[] {
+    const sql = `SELECT value ->> 'path' AS path, min(coalesce(value ->> 'undone', undone)) AS undone
+      FROM turns, json_each(edits) WHERE turns.id = ? GROUP BY 1 ORDER BY min(key)`;
+    return this.database.all(sql, turn);
   }
 
-  markUndone(turn: number): void {
-    this.database.run('UPDATE turns SET undone = 1 WHERE id = ?', turn);
+  /** `taken` are places in its edits. The turn is undone once all of them are. */
+  markUndone(turn: number, taken: readonly number[]): void {
+    const edits = this.edits(turn).map((edit, at) =>
+      taken.includes(at) ? { ...edit, undone: true } : edit,
+    );
+    const sql = 'UPDATE turns SET edits = ?, undone = ? WHERE id = ?';
+    this.database.run(
+      sql,
+      JSON.stringify(edits),
+      Number(edits.every(({ undone }) => undone)),
+      turn,
+    );
   }
 
   private jsonList<T>(column: 'images' | 'edits' | 'options', turn: number): T[] {

@@ -141,20 +141,24 @@ async function work(
 async function land({ turn, landings, signal }: Parent, fork: Fork): Promise<Partial<ChildResult>> {
   let landing: Exclude<Landing, { status: 'stale' }>;
   try {
-    landing = await landings(() => turn.toolbox.tracking(() => landNow(fork, signal)));
+    landing = await landings(() => turn.toolbox.tracking(() => landNow(fork, signal), landedPaths));
   } catch (error) {
     const kept = signal.aborted ? null : await fork.keep();
     if (!kept) throw error;
     return { status: 'failed', error: `${messageOf(error)}\nNothing landed. ${whereIs(kept)}` };
   }
   if (landing.status === 'landed') {
-    return { status: 'complete', changed_files: landing.landed.changes.map(({ path }) => path) };
+    return { status: 'complete', changed_files: landedPaths(landing) };
   }
   if (landing.status !== 'conflict') throw new Error(`The merge ended as ${landing.status}.`);
   const { conflicts } = landing;
   const kept = await fork.keep();
   const error = `Nothing landed, as ${conflicts.join(', ')} changed meanwhile. ${whereIs(kept)}`;
   return { status: 'conflict', conflicts, error };
+}
+
+function landedPaths(landing: Landing): string[] {
+  return landing.status === 'landed' ? landing.landed.changes.map(({ path }) => path) : [];
 }
 
 function whereIs(kept: string | null): string {

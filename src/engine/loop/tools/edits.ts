@@ -12,6 +12,7 @@ export interface Change {
   readonly after: Buffer | null;
   /** Its permissions, where it is removed or is made from one that is. */
   readonly mode?: number;
+  readonly own?: true;
 }
 
 export const DIFF_MS = 1000;
@@ -33,12 +34,13 @@ export class TurnEdits {
 
   constructor(private readonly show: (real: string) => string) {}
 
-  /** Changes to one file merge, unless someone else changed it between them. */
+  /** Changes to one file merge, unless someone else changed it between them, or may have made one. */
   add(change: Change): void {
     const at = this.changes.findLastIndex(({ path }) => path === change.path);
     const last = this.changes[at];
     if (last && sameBytes(last.after, change.after)) return;
-    if (!last || !sameBytes(last.after, change.before)) this.changes.push(change);
+    if (!last || last.own !== change.own || !sameBytes(last.after, change.before))
+      this.changes.push(change);
     else this.changes[at] = { mode: change.mode, ...last, after: change.after };
   }
 
@@ -57,7 +59,7 @@ export class TurnEdits {
   }
 }
 
-export function editOf({ before, after, mode }: Change, path: string): FileEdit {
+export function editOf({ before, after, mode, own }: Change, path: string): FileEdit {
   const encoding = [before, after].every((bytes) => !bytes || isText(bytes)) ? 'utf8' : 'base64';
   const text = (bytes: Buffer | null): string | null => bytes?.toString(encoding) ?? null;
   return {
@@ -65,14 +67,15 @@ export function editOf({ before, after, mode }: Change, path: string): FileEdit 
     before: text(before),
     after: text(after),
     encoding,
+    ...(own && { own }),
     ...(!after && mode && { mode }),
   };
 }
 
-export function changeOf({ before, after, encoding, mode }: FileEdit, path: string): Change {
+export function changeOf({ before, after, encoding, mode, own }: FileEdit, path: string): Change {
   const bytes = (text: string | null): Buffer | null =>
     text === null ? null : Buffer.from(text, encoding);
-  return { path, before: bytes(before), after: bytes(after), mode };
+  return { path, before: bytes(before), after: bytes(after), mode, own };
 }
 
 /** `edit` with both its sides put through `change`, which may touch only ASCII. */

@@ -1,9 +1,10 @@
 import { accessSync, constants } from 'node:fs';
-import { Refusal } from '../../system/errors';
+import { join, sep } from 'node:path';
+import { messageOf, Refusal } from '../../system/errors';
 import type { Approvals } from '../policy/approvals';
 import type { FilePolicy } from '../policy/file-policy';
 import type { Scope } from '../sandbox/run';
-import type { ToolboxHost } from '../toolbox';
+import type { ToolboxHost, ToolboxOptions } from '../toolbox';
 import { type Change, diffOf, editOf, putBytes, sameBytes, type TurnEdits } from './edits';
 import { MAX_FILE_BYTES, readBytes } from './text-file';
 import { watchChanges } from './watch-changes';
@@ -21,6 +22,7 @@ export class FileWriter {
     private readonly approvals: Approvals,
     private readonly edits: TurnEdits,
     private readonly host: ToolboxHost,
+    private readonly onSaved: ToolboxOptions['onSaved'],
   ) {}
 
   /** Makes all the changes that `plan` gives, or none. Plans run one at a time, on the latest files. */
@@ -53,16 +55,34 @@ export class FileWriter {
     return shown;
   }
 
-  async tracking<T>(work: () => Promise<T>): Promise<T> {
-    const changesSince = await watchChanges(this.policy.cwd);
+  /** Nothing tells who changed a file meanwhile, but for `own` and the editor's word of a save. */
+  async tracking<T>(
+    work: () => Promise<T>,
+    own: (result: T) => readonly string[] = () => [],
+  ): Promise<T> {
+    const saved = new Set<string>();
+    const saves = this.onSaved?.((path) => saved.add(path));
     try {
-      return await work();
+      const changesSince = await watchChanges(this.policy.cwd);
+      let meant: readonly string[] = [];
+      const sort = (change: Change): Change[] => {
+        if (saved.has(change.path)) return [];
+        const isOwn = meant.some((name) => change.path.endsWith(join(sep, name)));
+        return [isOwn ? { ...change, own: true } : change];
+      };
+      try {
+        const result = await work();
+        meant = own(result);
+        return result;
+      } finally {
+        await changesSince().then(
+          (changes) => this.note(changes.flatMap(sort)),
+          (error: unknown) =>
+            this.host.notice(`What that command changed cannot be undone: ${messageOf(error)}`),
+        );
+      }
     } finally {
-      await changesSince().then(
-        (changes) => this.note(changes),
-        (error: unknown) =>
-          this.host.notice(`What that command changed cannot be undone: ${String(error)}`),
-      );
+      saves?.dispose();
     }
   }
 
@@ -94,7 +114,7 @@ export class FileWriter {
       for (const { path, before, mode } of done) putBytes(path, before, mode);
       throw error;
     }
-    this.note(changes);
+    this.note(changes.map((change) => ({ ...change, own: true })));
   }
 
   private check({ path, before, after }: Change): void {

@@ -71,13 +71,13 @@ class SessionToolbox implements Toolbox {
     const { host } = this.options;
     try {
       this.closing.signal.throwIfAborted();
-      const { status, output, error } = await this.sandbox.run(
+      const { output, error, ...rest } = await this.sandbox.run(
         code,
         this.world(),
         this.fittings.bench.config.sandbox,
         signal,
       );
-      return { status, output: host.redact(output), error: error && host.redact(error) };
+      return { ...rest, output: host.redact(output), error: error && host.redact(error) };
     } catch (error) {
       return { status: 'error', output: '', error: `Python could not start: ${messageOf(error)}` };
     }
@@ -92,8 +92,8 @@ class SessionToolbox implements Toolbox {
     return refusal && host.redact(refusal);
   }
 
-  tracking<T>(work: () => Promise<T>): Promise<T> {
-    return this.fittings.bench.writer.tracking(work);
+  tracking<T>(work: () => Promise<T>, own?: (result: T) => readonly string[]): Promise<T> {
+    return this.fittings.bench.writer.tracking(work, own);
   }
 
   adopt(edits: readonly FileEdit[]): void {
@@ -187,6 +187,8 @@ class SessionToolbox implements Toolbox {
       cwd: bench.policy.cwd,
       check: bench.config.check ?? null,
       untimed: (work) => work(),
+      slow: (work) => work(),
+      mark: () => undefined,
       note: () => undefined,
       ...scope,
       askText: (question) => bench.host.askText(question, scope.signal),

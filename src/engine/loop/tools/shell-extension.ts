@@ -26,9 +26,11 @@ export function shellExtension(bench: Workbench): Extension<OwnContext> {
           await writer.gate(shellWrites(command, policy.cwd));
           if (!jailed)
             await approvals.require({ kind: 'shell', subject: command, detail: policy.cwd }, scope);
-          return scope.untimed(() =>
+          const result = await scope.slow(() =>
             writer.tracking(() => bench.exec(command, scope.signal, timeout ?? undefined)),
           );
+          if (result.code !== 0) scope.mark({ exit_code: result.code });
+          return result;
         }),
       },
     },

@@ -37,7 +37,7 @@ export class Workbench {
     this.jailed = config.policy.jail;
     this.approvals = new Approvals(this.state, host);
     this.edits = new TurnEdits((real) => this.policy.show(real));
-    this.writer = new FileWriter(this.policy, this.approvals, this.edits, host);
+    this.writer = new FileWriter(this.policy, this.approvals, this.edits, host, options.onSaved);
   }
 
   /** The environment of whatever the session starts. It holds no key, under any name. */

@@ -22,7 +22,7 @@ export async function runBlocks(turn: Turn, calls: readonly ToolCall[]): Promise
     const { code, problem } = readCall(call);
     turn.emit({ type: 'block-started', code });
     const [started, clock] = [Date.now(), performance.now()];
-    const { status, output, error } = await run(turn, code, problem);
+    const { status, output, error, ...marks } = await run(turn, code, problem);
     const finished = started + Math.round(performance.now() - clock);
     const block = {
       id,
@@ -30,6 +30,7 @@ export async function runBlocks(turn: Turn, calls: readonly ToolCall[]): Promise
       result: output,
       error: status === 'done' ? null : (error ?? status),
       envelope: { started_at_ms: started, finished_at_ms: finished, status },
+      ...marks,
     };
     turn.emit({ type: 'block-ended', block });
     blocks.push(block);

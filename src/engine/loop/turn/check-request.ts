@@ -1,7 +1,7 @@
 import { UsageError } from '../../system/errors';
 import type { TurnRequest } from './request';
 
-const MAX_CHARACTERS = 2_000_000;
+export const MAX_CHARACTERS = 2_000_000;
 const MAX_IMAGES = 20;
 export const MAX_IMAGE_BYTES = 20_000_000;
 

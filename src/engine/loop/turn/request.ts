@@ -63,6 +63,8 @@ export type TurnEvent =
   | { readonly type: 'replied'; readonly contextTokens: number; readonly contextWindow: number }
   | { readonly type: 'block-started'; readonly code: string }
   | { readonly type: 'block-ended'; readonly block: Block }
+  /** It has begun, or ceased, to wait for one approval. */
+  | { readonly type: 'asking' | 'answered' }
   /** The step is stored. */
   | { readonly type: 'step'; readonly step: Step }
   | { readonly type: 'compacted' }

@@ -1,6 +1,7 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, realpathSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
+import { blockState } from '../../../../src/engine/loop/wording';
 import { builtIn, type BuiltIn } from '../../../support/built-in';
 import { writeFiles } from '../../../support/scratch';
 
@@ -72,9 +73,51 @@ test('/undo takes back the edits, but not what the user has changed since', asyn
   expect((await send('/undo')).answer).toMatch(/Restored.*a\.txt.*Left alone.*b\.txt/);
   expect([agent.read('a.txt'), agent.read('b.txt')]).toEqual(['one\n', 'mine\n']);
   expect(existsSync(join(agent.root, 'new.txt'))).toBe(false);
+  expect((await send('/undo')).error).toMatch(/^Restored nothing.*b\.txt/);
+  writeFiles(agent.root, { 'a.txt': 'two\n', 'b.txt': 'two\n' });
+  expect((await send('/undo')).answer).toBe('Restored `b.txt`.');
+  expect([agent.read('a.txt'), agent.read('b.txt')]).toEqual(['two\n', 'one\n']);
   expect((await send('/undo')).error).toContain('no edits to undo');
   await send('Well?');
   expect(sent().last).toContain('The user undid your edits');
+});
+
+test('/undo asks about what changed while a command ran, and never takes what the editor saved', async () => {
+  const command = 'touch made.txt; until [ -e mine.txt ]; do sleep 0.02; done';
+  agent.server.queue({ code: `await write("own.txt", ""); await shell("${command}")` }, 'Ran');
+  const turn = send('Run');
+  const exists = (name: string) => existsSync(join(agent.root, name));
+  await expect.poll(() => exists('made.txt')).toBe(true);
+  writeFiles(agent.root, { 'saved.txt': 'In the editor', 'mine.txt': 'Elsewhere' });
+  agent.runtime.saves.emit(realpathSync(join(agent.root, 'saved.txt')));
+  await turn;
+
+  const asked: string[] = [];
+  const approve = async ({ subject }: { subject: string }) => (
+    asked.push(subject),
+    'deny' as const
+  );
+  expect((await send('/undo', {}, { approve })).answer).toMatch(/^Restored `own.txt`\. Left alone/);
+  expect((await send('/undo made.txt', {}, { approve })).answer).toBe('Restored `made.txt`.');
+  expect(asked).toEqual(['made.txt\nmine.txt']);
+  expect(agent.read('mine.txt')).toBe('Elsewhere');
+  expect((await send('/undo')).answer).toBe('Restored `mine.txt`.');
+  expect(agent.read('saved.txt')).toBe('In the editor');
+});
+
+test('a block says that its command failed, or was denied', async () => {
+  agent.server.queue({ code: ['await shell("exit 3")', 'await shell("true")'] }, 'Oh');
+  const verdicts = ['deny', 'once'] as const;
+  let left: number = verdicts.length;
+  const { trace } = await send('Run', {}, { approve: async () => verdicts[--left] });
+  expect(trace[0].blocks.map(blockState)).toEqual(['exit code 3', 'denied']);
+});
+
+test('a block that starts commands for ever is stopped', async () => {
+  agent.configure({ sandbox: { timeout_seconds: 0.5, shell_timeout_seconds: 0.2 } });
+  agent.server.queue({ code: 'while True: await shell("sleep 0.1")' }, 'Oh');
+  const { trace } = await send('Loop').finally(agent.configure);
+  expect(trace[0].blocks[0].error).toContain('limit of 1.1 s');
 });
 
 test('slash commands never call the model, and show in the transcript', async () => {

@@ -298,3 +298,14 @@ describe('the context', () => {
     expect(sent.at(-1)).toContain('[step 1, folded]');
   });
 });
+
+test('a session is found by what was said in mid-turn, and shows though its project was archived', async () => {
+  const { session, runtime } = await start({ script: [BAD_CALL, 'Done'] });
+  const { sessions, projects } = runtime.store;
+  session();
+  projects.archive(projects.list()[0].id);
+  const send = session();
+  await send('Go', {}, { prompted: () => 'From the inbox', hear: () => 'Steer left' });
+  expect(sessions.list({ search: 'inbox steer' })).toMatchObject([{ id: send.id }]);
+  expect(projects.list()).toHaveLength(1);
+});

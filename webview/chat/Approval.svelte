@@ -1,0 +1,68 @@
+<!-- @component One thing that the agent may do only if the user agrees. -->
+<script lang="ts">
+  import type { PendingApproval } from '../../src/engine/agents/built-in/approvals';
+  import type { Verdict } from '../../src/engine/loop/toolbox';
+  import { APPROVAL_QUESTIONS, visible } from '../../src/engine/loop/wording';
+  import Button from '../ui/Button.svelte';
+  import Code from './Code.svelte';
+  import { act, store } from './store.svelte';
+
+  /** A click that comes sooner than this was meant for whatever stood here before. */
+  const SEEN_MS = 500;
+  const LOOKS = {
+    shell: { yes: 'Run Once', no: 'Deny', language: '' },
+    write: { yes: 'Allow', no: 'Deny', language: 'diff' },
+    trust: { yes: 'Allow', no: 'Deny', language: 'js' },
+    undo: { yes: 'Undo Them Too', no: 'Keep Them', language: 'diff' },
+  };
+
+  let { approval, more }: { approval: PendingApproval; more: number } = $props();
+  const { id, kind, subject, detail } = $derived(approval);
+  const { yes, no, language } = $derived(LOOKS[kind]);
+  let disabled = $state(true);
+
+  $effect(() => {
+    const timer = setTimeout(() => (disabled = false), SEEN_MS);
+    return () => clearTimeout(timer);
+  });
+
+  function answer(verdict: Verdict, reason?: string): void {
+    disabled = true;
+    act({ do: 'approve', id, verdict, reason });
+    if (reason) store.text = '';
+  }
+</script>
+
+<section role="alert">
+  <p>
+    <strong>{APPROVAL_QUESTIONS[kind]}</strong>
+    {#if more > 0}<span class="muted">{more} more waiting</span>{/if}
+  </p>
+  <Code text={visible(subject)} language={kind === 'shell' ? 'bash' : ''} />
+  {#if language}<Code text={visible(detail)} {language} />{/if}
+  <div>
+    <Button label={yes} primary {disabled} onclick={() => answer('once')} />
+    {#if kind === 'shell'}
+      <Button label="Always Run This Command" {disabled} onclick={() => answer('always')} />
+    {/if}
+    <Button label={no} {disabled} onclick={() => answer('deny')} />
+    {#if store.text.trim() && (kind === 'shell' || kind === 'write')}
+      <Button label="Deny with My Message" {disabled} onclick={() => answer('deny', store.text)} />
+    {/if}
+  </div>
+</section>
+
+<style>
+  section {
+    display: grid;
+    gap: 6px;
+    padding: 8px 10px 10px;
+    border: 1px solid var(--vscode-inputValidation-warningBorder);
+    border-radius: 6px;
+  }
+  div {
+    display: flex;
+    flex-wrap: wrap;
+    gap: 6px;
+  }
+</style>
