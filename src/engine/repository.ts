@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { RUNTIME } from './record/layout';
 import type { Problem, RecordEvent } from './record/resource';
@@ -25,7 +26,9 @@ export class Repository {
   async locate(): Promise<void> {
     const [found] = await gitLinesLater(this.root, ['rev-parse', '--git-dir']);
     this.gitFolder = found ? resolve(this.root, found.trimEnd()) : null;
-    this.logs = this.gitFolder && join(this.gitFolder, 'logs');
+    if (!this.gitFolder) return;
+    const reftable = join(this.gitFolder, 'reftable');
+    this.logs = existsSync(reftable) ? reftable : join(this.gitFolder, 'logs');
   }
 
   /** An event that git holds came with a clone, and is not this user's wish. */
@@ -43,13 +46,16 @@ export class Repository {
     const stamp = this.gitFolder ? fileStamp(join(this.gitFolder, 'index')) : '';
     if (stamp === (this.indexStamp ?? '')) return;
     this.indexStamp = stamp;
-    // A repository's own configuration could name a program for git to run.
-    const git = (...args: string[]): string[] =>
-      gitLines(this.root, ['-c', 'core.fsmonitor=false', ...args, '--', RUNTIME]);
+    const git = (...args: string[]): string[] => gitLines(this.root, [...args, '--', RUNTIME]);
     this.tracked = git('ls-files', '-z').length > 0;
     const text = this.tracked ? git('grep', '--cached', '-ah', '-e', '{').join('') : '';
     this.committed = new Set(parseJsonLines<RecordEvent>(text).map(keyOf));
   }
+}
+
+/** Changes with each commit, in a repository of either format. */
+export function reflogStamp(logs: string): string {
+  return fileStamp(join(logs, 'HEAD')) + fileStamp(join(logs, 'tables.list'));
 }
 
 function keyOf({ id, at }: RecordEvent): string {

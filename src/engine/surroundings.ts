@@ -1,9 +1,9 @@
 import { statSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { dirname } from 'node:path';
 import { driverLock, liveSeats, seatsFolder } from './seats/seat-file';
+import { reflogStamp } from './repository';
 import { autoPath } from './resources/auto';
 import type { Environment } from './resources/environment';
-import { fileStamp } from './system/files';
 import { FolderWatcher } from './system/folder-watcher';
 
 /** What differs since the last look. */
@@ -40,7 +40,7 @@ export class Surroundings {
       ...(logs ? [logs] : []),
     ]);
     const auto = statSync(autoPath(environment), { throwIfNoEntry: false });
-    const head = logs ? fileStamp(join(logs, 'HEAD')) : '';
+    const head = logs ? reflogStamp(logs) : '';
     const before = this.seen;
     const now = (this.seen = { env, auto: !!auto, head, theirs: JSON.stringify(theirs) });
     return {

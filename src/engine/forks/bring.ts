@@ -1,12 +1,22 @@
 import { constants } from 'node:fs';
-import { cp } from 'node:fs/promises';
-import { join, relative, resolve } from 'node:path';
+import { cp, mkdir } from 'node:fs/promises';
+import { dirname, join, relative, resolve } from 'node:path';
 import { Refusal } from '../system/errors';
+import { fileStamp } from '../system/files';
+import { allEnded } from '../system/git';
 import { isInside } from '../system/paths';
 import { type Checkout, workspaceOf } from './checkout';
-import { statOf } from './disk';
+import { runCommand } from './command';
+import { entriesOf, statOf } from './disk';
+import { pointersIn, repoint } from './repoint';
 
-/** Copies the ignored paths that the user named, sharing blocks where the file system can. */
+/** The system's own `cp` shares blocks where the file system can, and needs nothing of this thread. */
+const CLONE: Partial<Record<NodeJS.Platform, readonly [string, ...string[]]>> = {
+  linux: ['cp', '-a', '--reflink=auto'],
+  darwin: ['/bin/cp', '-a', '-c'],
+};
+
+/** Copies the ignored paths that the user named. What points into `from` then points into `to`. */
 export async function bringAlong(
   paths: readonly string[],
   from: Checkout,
@@ -14,22 +24,54 @@ export async function bringAlong(
   signal?: AbortSignal,
 ): Promise<void> {
   const unforked = [join(workspaceOf(from), '.vis'), join(from.top, '.git')];
-  for (const path of paths) {
-    const source = resolve(workspaceOf(from), path);
-    if (!isInside(from.top, source)) {
-      throw new Refusal(`forks.bring names ${path}, which is outside the repository.`);
+  const bring = async (source: string): Promise<void> => {
+    signal?.throwIfAborted();
+    const copy = join(to.top, relative(from.top, source));
+    const [stats, there] = [await statOf(source), await statOf(copy)];
+    if (!stats || unforked.some((folder) => isInside(folder, source))) return;
+    if (there) {
+      // What the fork has stays as it is.
+      const entries = there.isDirectory() && stats.isDirectory() ? await entriesOf(source) : [];
+      for (const { name } of entries) await bring(join(source, name));
+      return;
     }
-    if (!(await statOf(source))) continue;
-    await cp(source, join(to.top, relative(from.top, source)), {
-      recursive: true,
-      force: false,
-      verbatimSymlinks: true,
-      preserveTimestamps: true,
-      mode: constants.COPYFILE_FICLONE,
-      filter: (each) => {
-        signal?.throwIfAborted();
-        return !unforked.some((folder) => isInside(folder, each));
-      },
-    });
+    await mkdir(dirname(copy), { recursive: true });
+    const [pointers] = await allEnded([pointersIn(source, stats), clone(source, copy, signal)]);
+    for (const pointer of pointers) await repoint(pointer, from.top, to.top);
+  };
+  for (const source of sourcesOf(paths, from)) await bring(source);
+}
+
+/** Changes when the user installs a package or edits a file that is brought. */
+export async function stampOfBrought(paths: readonly string[], from: Checkout): Promise<string> {
+  const stamps = [];
+  for (const source of sourcesOf(paths, from)) {
+    const inside = (await entriesOf(source)).map(({ name }) => join(source, name));
+    const packages = await sitePackagesOf(source);
+    stamps.push(source, ...[source, ...inside, ...packages].map(fileStamp));
   }
+  return stamps.join();
+}
+
+async function sitePackagesOf(venv: string): Promise<string[]> {
+  const versions = (await entriesOf(join(venv, 'lib'))).map(({ name }) => join('lib', name));
+  return ['Lib', ...versions].map((folder) => join(venv, folder, 'site-packages'));
+}
+
+function sourcesOf(paths: readonly string[], from: Checkout): string[] {
+  return paths.map((path) => {
+    const source = resolve(workspaceOf(from), path);
+    if (isInside(from.top, source)) return source;
+    throw new Refusal(`forks.bring names ${path}, which is outside the repository.`);
+  });
+}
+
+async function clone(source: string, copy: string, signal?: AbortSignal): Promise<void> {
+  const program = CLONE[process.platform];
+  if (!program) {
+    const kept = { verbatimSymlinks: true, preserveTimestamps: true };
+    return cp(source, copy, { recursive: true, mode: constants.COPYFILE_FICLONE, ...kept });
+  }
+  const result = await runCommand([...program, source, copy], dirname(copy), {}, { signal });
+  if (!result.passed) throw new Refusal(`${source} could not be brought along.\n${result.output}`);
 }

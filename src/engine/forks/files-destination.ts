@@ -1,7 +1,7 @@
+import { allEnded, tryGit } from '../system/git';
 import { assertClear, type Destination, type Ledger, MOVED } from './destination';
 import type { Reading } from './destination';
 import type { Landing, LandOptions, Proposal } from './fork';
-import { allEnded, tryGit } from '../system/git';
 import { bisectIn, busyIn, type Obstacle } from './obstacle';
 import { otherBranchIn, unfinishedIn } from './obstacle';
 import { conflictIn, differences, fileChanges, merge } from './trees';

@@ -1,12 +1,12 @@
 import { existsSync } from 'node:fs';
 import { Refusal } from '../system/errors';
+import { gitBytes } from '../system/git';
 import { commitOf, mergeBranch, type Merging, startBranch, type StartedBranch } from './branches';
 import { type Checkout, findCheckout } from './checkout';
 import { assertClear } from './destination';
 import { destinationOf } from './destinations';
 import type { Fork, Forkable, ForkRequest, ForksOptions, Proposal, Target } from './fork';
 import type { FileChange, LandOptions, Span, Undoing } from './fork';
-import { gitBytes } from '../system/git';
 import { GitFork } from './git-fork';
 import { currentBranch, type Obstacle } from './obstacle';
 import { type Opened, openPullRequest, type PullRequest } from './pull-request';
@@ -49,7 +49,7 @@ export class Forks implements Forkable {
   }
 
   async create(request: ForkRequest): Promise<Fork> {
-    const made = await this.madeBefore(request.id);
+    const made = this.madeBefore(request.id);
     if (made) return made;
     const checkout = await this.findCheckout();
     if (checkout) return GitFork.of(checkout, this.worktrees, request);
@@ -61,7 +61,7 @@ export class Forks implements Forkable {
     proposal: Proposal,
     request: Pick<ForkRequest, 'id' | 'name' | 'signal'>,
   ): Promise<Fork> {
-    const made = await this.madeBefore(request.id);
+    const made = this.madeBefore(request.id);
     return made ?? GitFork.showing(await this.repository(), this.worktrees, proposal, request);
   }
 
@@ -120,7 +120,7 @@ export class Forks implements Forkable {
 
   /** A durable fork, unless its files have been deleted. */
   find(id: string): Fork | undefined {
-    const worktree = this.worktrees.find(id);
+    const worktree = this.worktrees.register.find(id);
     if (!worktree) return SharedFork.find(this.options, id);
     const whole = !worktree.unfinished && existsSync(worktree.checkout.top);
     return whole ? new GitFork(this.worktrees, worktree) : undefined;
@@ -128,28 +128,20 @@ export class Forks implements Forkable {
 
   /**
    * Undoes the landings that a crash cut short, and removes the forks of dead processes. Durable
-   * ones stay, but for those of this workspace that are no longer `wanted`.
+   * ones stay, but for those of this workspace that are no longer `wanted`. The spare files
+   * that make a run's later forks quick go too.
    */
   async sweep(wanted: (id: string) => boolean = () => true): Promise<void> {
     await SharedFork.sweep(this.options, wanted);
-    for (const worktree of this.worktrees.all()) {
-      const { id, parent, keptFor } = worktree;
-      if (existsSync(parent.top)) await this.worktrees.files(parent).mend();
-      if (!this.worktrees.own(id)) continue;
-      const stays = keptFor !== null && (keptFor !== this.options.root || wanted(id));
-      if (stays) this.worktrees.disown(id);
-      else await this.worktrees.remove(worktree);
-    }
+    const checkout = await this.findCheckout();
+    if (checkout) await this.worktrees.files(checkout).mend();
+    await this.worktrees.sweep(wanted);
   }
 
-  /** The whole fork of this id, if there is one. Half of one is cleared away. */
-  private async madeBefore(id: string | undefined): Promise<Fork | undefined> {
+  private madeBefore(id: string | undefined): Fork | undefined {
     if (id === undefined) return undefined;
     if (!/^[a-z\d][a-z\d-]{0,63}$/.test(id)) throw new Refusal(`${id} is not the id of a fork.`);
-    const fork = this.find(id);
-    const remains = fork ? undefined : this.worktrees.find(id);
-    if (remains && this.worktrees.own(id)) await this.worktrees.remove(remains);
-    return fork;
+    return this.find(id);
   }
 
   private async repository(): Promise<Checkout> {

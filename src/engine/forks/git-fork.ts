@@ -1,21 +1,20 @@
 import { Refusal } from '../system/errors';
-import { readText, writeText } from '../system/files';
+import { allEnded, git, tryGit } from '../system/git';
 import { type Checkout, workspaceOf } from './checkout';
-import { type Destination, type Ledger, type Reading, REWRITING, unblocked } from './destination';
+import { type Destination, type Reading, REWRITING, unblocked } from './destination';
 import { destinationOf } from './destinations';
 import type { CheckOptions, CheckResult, Fork, ForkRequest, Landed, Landing } from './fork';
 import type { LandOptions, Proposal, Proposing } from './fork';
-import { allEnded, git, tryGit } from '../system/git';
-import { pin, pinLanded, pinsOf } from './pins';
+import { LandingLog, NEWER_WORK } from './landing-log';
+import { pin, pinsOf } from './pins';
+import type { Worktree } from './register';
 import { withIndex } from './snapshot';
 import { checkOutSubmodules } from './submodules';
 import { type Base, baseOn, commit, conflictIn, differences, fileChanges } from './trees';
 import { isOfSubmodule, merge, type Merged, withMarkers, without, withoutRecord } from './trees';
 import { inTrial } from './trial';
 import type { WorkingTree } from './working-tree';
-import type { Worktree, Worktrees } from './worktrees';
-
-const NEWER_WORK = { status: 'stale', because: 'work' } as const;
+import type { Worktrees } from './worktrees';
 
 /** A fork that is a git worktree. Its state is in the register, so any number may stand for one. */
 export class GitFork implements Fork {
@@ -25,6 +24,7 @@ export class GitFork implements Fork {
   private readonly files: WorkingTree;
   private readonly parent: Checkout;
   private readonly destination: Destination;
+  private readonly log: LandingLog;
 
   constructor(
     private readonly worktrees: Worktrees,
@@ -35,6 +35,7 @@ export class GitFork implements Fork {
     this.files = worktrees.files(found.checkout);
     this.parent = found.parent;
     this.destination = destinationOf(worktrees, found.parent, found.target);
+    this.log = new LandingLog(worktrees.register, found.id);
   }
 
   static async of(parent: Checkout, worktrees: Worktrees, request: ForkRequest): Promise<GitFork> {
@@ -90,26 +91,33 @@ export class GitFork implements Fork {
 
   check(proposal: Proposal, command: string, options: CheckOptions = {}): Promise<CheckResult> {
     const { ofBranch } = this.found.checkout;
-    const result = { tree: proposal.merged, parent: proposal.history, ofBranch };
+    const result = {
+      tree: proposal.merged,
+      parent: proposal.history,
+      ofBranch,
+      recurring: this.isDurable,
+    };
     return inTrial(this.worktrees, this.parent, result, options, ({ run }) => run(command));
   }
 
   async land(proposal: Proposal, options: LandOptions = {}): Promise<Landing> {
     if (this.state.throwaway) throw new Refusal(`The fork ${this.id} is only to be looked at.`);
-    const ledger = this.ledgerFor(proposal);
-    const outcome =
-      (await this.earlierLanding()) ??
-      (await unblocked(this.destination, () => this.destination.land(proposal, ledger, options)));
-    if (outcome.status === 'rewritten') return this.takeRewrite(proposal, outcome.tree);
-    if (outcome.status !== 'landed') return outcome;
-    // Work that changes nothing takes no step that would leave one.
-    if (!this.landed()) writeText(this.receipt, 'landed');
-    await this.dropKept();
-    return outcome;
+    const { destination } = this;
+    return this.log.once(
+      proposal.work,
+      () => this.work(),
+      async (ledger) => {
+        const made = await unblocked(destination, () =>
+          destination.land(proposal, ledger, options),
+        );
+        if (made.status === 'landed') await this.dropKept();
+        return made.status === 'rewritten' ? this.takeRewrite(proposal, made.tree) : made;
+      },
+    );
   }
 
   landed(): Landed | null {
-    return (readText(this.receipt) && this.state.landing?.landed) || null;
+    return this.log.landed();
   }
 
   async catchUp(): Promise<string[]> {
@@ -139,43 +147,15 @@ export class GitFork implements Fork {
   }
 
   private get state(): Worktree {
-    return this.worktrees.find(this.id) ?? this.found;
+    return this.worktrees.register.find(this.id) ?? this.found;
   }
 
   private get ref(): string {
     return `refs/vis/${this.id}`;
   }
 
-  private get receipt(): string {
-    return this.worktrees.receiptOf(this.id);
-  }
-
   private get isDurable(): boolean {
     return this.found.keptFor !== null;
-  }
-
-  private ledgerFor({ work }: Proposal): Ledger {
-    return {
-      receipt: this.receipt,
-      veto: async () =>
-        (await this.earlierLanding()) ?? ((await this.work()) === work ? null : NEWER_WORK),
-      begin: async (landed) => {
-        this.update({ landing: { work, landed } });
-        if (this.isDurable) await pinLanded(this.parent, landed);
-      },
-    };
-  }
-
-  /** The branch is asked too, as a power cut can come between its move and the receipt. */
-  private async earlierLanding(): Promise<Landing | null> {
-    const { landing, target } = this.state;
-    const begun = this.landed() ? null : landing?.landed.commit;
-    if (begun && target?.to === 'branch') {
-      const args = ['merge-base', '--is-ancestor', begun, `refs/heads/${target.branch}`];
-      if ((await tryGit(this.parent, args)).code === 0) writeText(this.receipt, 'landed');
-    }
-    const landed = this.landed();
-    return landed && { status: 'landed', landed };
   }
 
   /** What a hook made of the work becomes the work, and so is proposed and checked like any other. */
@@ -226,7 +206,7 @@ export class GitFork implements Fork {
       await this.remove();
       throw error;
     }
-    if (keptFor !== null) this.worktrees.disown(this.id);
+    if (keptFor !== null) this.worktrees.register.disown(this.id);
     return this;
   }
 
@@ -248,6 +228,7 @@ export class GitFork implements Fork {
   }
 
   private async startOfUnlanded(): Promise<Base> {
+    await this.log.settle();
     const { base, landing } = this.state;
     if (!landing || !this.landed()) return base;
     const tree = landing.work;
@@ -260,6 +241,6 @@ export class GitFork implements Fork {
   }
 
   private update(changes: Partial<Worktree>): void {
-    this.worktrees.save({ ...this.state, ...changes });
+    this.worktrees.register.save({ ...this.state, ...changes });
   }
 }

@@ -1,8 +1,8 @@
 import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
 import { ifExists, Refusal } from '../system/errors';
+import { gitFailure, type Place, tryGit } from '../system/git';
 import { inSlices } from '../system/slices';
-import { gitList, type Place } from '../system/git';
 import { SUBMODULE } from './trees';
 
 /** The files of a checkout that are not ignored, as they stand against its index. */
@@ -18,7 +18,11 @@ export interface Listing {
 /** Any file that the file system shows to have changed `since` is listed, whatever git thinks. */
 export async function listFiles(place: Place, since?: number): Promise<Listing> {
   const asked = ['--stage', '--modified', '--others', '--exclude-standard'];
-  const lines = await gitList(place, ['ls-files', '-z', '-v', ...asked]);
+  const listed = await tryGit(place, ['ls-files', '-z', '-v', ...asked]);
+  // Git only warns of a folder that it cannot read, and the work in it would be lost with its fork.
+  const blind = since !== undefined && /open directory.*Permission denied/.test(listed.stderr);
+  if (listed.code !== 0 || blind) throw gitFailure('ls-files', listed);
+  const lines = listed.stdout.toString().split('\0').filter(Boolean);
   const listing: Listing = { tracked: new Map(), modified: new Set(), unwatched: [], others: [] };
   await inSlices(sort(lines, listing, place.top, since));
   return { ...listing, unwatched: listing.unwatched.filter((path) => !listing.modified.has(path)) };

@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Refusal } from '../system/errors';
 import { fileStamp, readText } from '../system/files';
-import type { Checkout } from './checkout';
 import { askGit, gitList } from '../system/git';
+import type { Checkout } from './checkout';
 
 type Operation = 'merge' | 'rebase' | 'cherry-pick' | 'revert' | 'bisect' | 'conflict';
 

@@ -10,8 +10,8 @@ import { runCommand } from './command';
 import { removeAll, statOf } from './disk';
 import type { CheckOptions, CheckResult, Fork, ForkRequest, ForksOptions } from './fork';
 import { type Landed, type Landing, newForkId, type Proposal, type Proposing } from './fork';
+import { forkState } from './register';
 import { takeTurn } from './turn';
-import { forkState } from './worktrees';
 
 const UNLISTED = new Set(['.vis', '.git', 'node_modules']);
 /** Past this many files, the list of changed ones is incomplete. */

@@ -1,6 +1,6 @@
+import { git, gitBytes, gitEach, gitFailure, gitList, type Place, tryGit } from '../system/git';
 import { type Checkout, fromWorkspace } from './checkout';
 import type { Conflict, FileChange, Span } from './fork';
-import { git, gitBytes, gitEach, gitFailure, gitList, type Place, tryGit } from '../system/git';
 
 export const SUBMODULE = '160000';
 export const EXECUTABLE = '100755';

@@ -2,7 +2,7 @@ import type { Checkout } from './checkout';
 import type { Command } from './command';
 import { type CheckOptions, type CheckResult } from './fork';
 import { baseOn } from './trees';
-import type { Worktrees } from './worktrees';
+import type { WorktreeRequest, Worktrees } from './worktrees';
 
 /** A worktree that holds one tree and nothing of any fork, for a check or for commit hooks. */
 export interface Trial {
@@ -10,16 +10,25 @@ export interface Trial {
   readonly run: (command: Command) => Promise<CheckResult>;
 }
 
+interface TrialRequest extends Pick<WorktreeRequest, 'ofBranch' | 'recurring'> {
+  readonly tree: string;
+  readonly parent?: string;
+}
+
 /** Gives what `work` does, or the result of a set-up command that failed. */
 export async function inTrial<T>(
   worktrees: Worktrees,
   checkout: Checkout,
-  { tree, parent, ofBranch }: { tree: string; parent?: string; ofBranch?: boolean },
+  { tree, parent, ...request }: TrialRequest,
   options: CheckOptions,
   work: (trial: Trial) => Promise<T>,
 ): Promise<T | CheckResult> {
   const base = await baseOn(checkout, tree, parent);
-  const trial = await worktrees.add(checkout, base, { name: 'check', ofBranch, ...options });
+  const trial = await worktrees.add(checkout, base, {
+    name: 'check',
+    ...request,
+    signal: options.signal,
+  });
   try {
     const setUp = await worktrees.setUp(trial, options);
     if (setUp?.passed === false) return setUp;

@@ -34,8 +34,12 @@ export async function commitAsUser(
   ]);
   const text = `${message.trim()}\n`;
   const input = hooks
-    ? await inTrial(worktrees, checkout, { ...draft, ofBranch: true }, { signal }, (trial) =>
-        runHooks(trial, hooks, draft, text),
+    ? await inTrial(
+        worktrees,
+        checkout,
+        { ...draft, ofBranch: true, recurring: true },
+        { signal },
+        (trial) => runHooks(trial, hooks, draft, text),
       )
     : text;
   if (typeof input !== 'string') {

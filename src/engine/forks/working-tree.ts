@@ -1,12 +1,13 @@
 import { createHash, randomUUID } from 'node:crypto';
+import { readdirSync } from 'node:fs';
 import { chmod, readdir } from 'node:fs/promises';
 import { join, posix } from 'node:path';
-import { Refusal } from '../system/errors';
+import { hasCode, ifExists, messageOf, Refusal } from '../system/errors';
 import { readText, stampOf, writeText } from '../system/files';
+import { allEnded, gitEach, gitList, type Place } from '../system/git';
 import { withLock } from '../system/lock';
 import type { Checkout } from './checkout';
-import { statOf } from './disk';
-import { allEnded, gitEach, gitList, type Place } from '../system/git';
+import { openUp, removeAll, statOf } from './disk';
 import { snapshot, withIndex } from './snapshot';
 import { Swap } from './swap';
 import { type Difference, EXECUTABLE, isOfSubmodule } from './trees';
@@ -31,25 +32,59 @@ export class WorkingTree {
 
   /** Runs `work` with no landing under way here, having undone any that a crash cut short. */
   locked<T>(work: () => Promise<T>): Promise<T> {
-    const mended = (): Promise<T> => this.swap.close().then(work);
+    const mended = async (): Promise<T> => {
+      await this.swap.close();
+      for (const name of this.leftOvers()) await removeAll(join(this.scratch, name));
+      return work();
+    };
     return withLock(join(this.scratch, 'files'), mended, PATIENCE_MS);
   }
 
-  /** Undoes a landing that a crash cut short. */
+  /** Undoes a landing that a crash cut short, and clears away what else it left. */
   async mend(): Promise<void> {
-    if (this.swap.isOpen()) await this.locked(() => Promise.resolve());
+    if (this.swap.isOpen() || this.leftOvers().length > 0)
+      await this.locked(() => Promise.resolve());
   }
 
   /** Call it while `locked`. */
   snapshot(): Promise<string> {
-    return snapshot(this.checkout, this.scratch);
+    return this.insisting(() => snapshot(this.checkout, this.scratch));
   }
 
   /**
    * Makes `changes`, unless a file is not as they expect: then it changes
    * nothing and returns those paths. Call it while `locked`.
    */
-  async apply(changes: readonly Difference[], receipt?: string): Promise<string[]> {
+  apply(changes: readonly Difference[], receipt?: string): Promise<string[]> {
+    return this.insisting(() => this.swapIn(changes, receipt));
+  }
+
+  /** Differs after each `apply`. */
+  lastChange(): string {
+    return readText(join(this.scratch, 'last-change')) ?? '';
+  }
+
+  /** In a fork, what a child has made read-only or unreadable is opened up. The user's is not. */
+  private async insisting<T>(work: () => Promise<T>): Promise<T> {
+    try {
+      return await work();
+    } catch (error) {
+      // Git's exit code does not tell, and it speaks English to Vis.
+      const denied = hasCode(error, 'EACCES') || messageOf(error).includes('Permission denied');
+      if (!denied || this.checkout.filledAt === undefined) throw error;
+      await openUp(this.checkout.top, { files: true });
+      await this.swap.close();
+      return work();
+    }
+  }
+
+  /** Throwaway indexes, which are in use only under the lock. */
+  private leftOvers(): string[] {
+    const names = ifExists(() => readdirSync(this.scratch)) ?? [];
+    return names.filter((name) => name.startsWith('index-'));
+  }
+
+  private async swapIn(changes: readonly Difference[], receipt?: string): Promise<string[]> {
     if (changes.length === 0) return [];
     changes.forEach(assertPlain);
     try {
@@ -67,11 +102,6 @@ export class WorkingTree {
     } finally {
       await this.swap.close();
     }
-  }
-
-  /** Differs after each `apply`. */
-  lastChange(): string {
-    return readText(join(this.scratch, 'last-change')) ?? '';
   }
 
   private stamps(changes: readonly Difference[]): Promise<string[]> {

@@ -1,105 +1,77 @@
-import { existsSync, readdirSync } from 'node:fs';
-import { mkdir, realpath, stat, utimes } from 'node:fs/promises';
-import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
-import { ifExists, Refusal } from '../system/errors';
-import { readJson, writeJson } from '../system/files';
-import { tryLock } from '../system/lock';
-import { bringAlong } from './bring';
+import { createHash } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { mkdir, realpath } from 'node:fs/promises';
+import { join, posix } from 'node:path';
+import { Refusal } from '../system/errors';
+import { git, tryGit } from '../system/git';
+import { bringAlong, stampOfBrought } from './bring';
 import { type Checkout, workspaceOf } from './checkout';
 import { type Command, runCommand } from './command';
 import { removeAll } from './disk';
-import type { CheckOptions, CheckResult, ForkRequest, ForksOptions, Landed, Target } from './fork';
+import { fileSystemTime, fill } from './fill';
+import { shareFilterState } from './filter-state';
+import { type CheckOptions, type CheckResult, type ForkRequest, type ForksOptions } from './fork';
 import { newForkId } from './fork';
-import { git, tryGit } from '../system/git';
 import { pinsOf } from './pins';
+import { forkState, Register, type Worktree } from './register';
+import { copyIndex, type Reuse, Spares } from './spares';
 import { checkOutSubmodules } from './submodules';
-import type { Base, Difference } from './trees';
+import type { Base } from './trees';
 import { WorkingTree } from './working-tree';
 
-/** File times move in steps of up to this, and the files of the last step would count as edited. */
-const CLOCK_TICK_MS = 4;
-
-/** All that is known of one worktree. It is on disk before the worktree is, and until it is gone. */
-export interface Worktree {
-  readonly id: string;
-  readonly checkout: Checkout;
-  readonly parent: Checkout;
-  /** The workspace that holds it across restarts. Otherwise it ends with its process. */
-  readonly keptFor: string | null;
-  /** The parent's files, as the worktree last took them. */
-  readonly base: Base;
-  /** What the set-up command changed, which is not the child's work. */
-  readonly setUp: readonly Difference[];
-  /** The files into which conflict markers were put. */
-  readonly marked: readonly string[];
-  /** A ref holds work of it that has not landed. */
-  readonly kept?: boolean;
-  readonly target?: Target;
-  /** It is still being checked out or set up. */
-  readonly unfinished?: boolean;
-  /** It is only to be looked at: nothing of it lands or is kept. */
-  readonly throwaway?: boolean;
-  /** The work as a commit hook last rewrote it. */
-  readonly rewritten?: string;
-  /** The last landing that was begun. It happened if there is a receipt. */
-  readonly landing?: { readonly work: string; readonly landed: Landed };
+export interface WorktreeRequest extends ForkRequest, Pick<Checkout, 'ofBranch'> {
+  /** It is one of a run's checks, which use one folder and bring things along once. */
+  readonly recurring?: boolean;
 }
 
-/** Beside the forks, where no child reaches it. */
-export function forkState(home: string): string {
-  return join(home, 'fork-state');
-}
-
-/**
- * Adds and removes git worktrees. One register serves all the user's workspaces, so that any start
- * of Vis clears up after any crash.
- */
+/** Adds and removes the git worktrees of one workspace. */
 export class Worktrees {
-  private readonly owned = new Map<string, () => void>();
-  private readonly state: string;
+  readonly register: Register;
+  private readonly spares: Spares;
 
   constructor(private readonly options: ForksOptions) {
-    this.state = forkState(options.home);
+    this.register = new Register(options.home);
+    this.spares = new Spares(join(forkState(options.home), 'spares', hashOf(options.root)));
   }
 
   files(checkout: Checkout): WorkingTree {
-    return new WorkingTree(checkout, this.state);
+    return new WorkingTree(checkout, forkState(this.options.home));
   }
 
   /** Checks out `base`, with the paths that the user wants brought along. */
-  async add(
-    parent: Checkout,
-    base: Base,
-    request: ForkRequest & Pick<Checkout, 'ofBranch'>,
-  ): Promise<Worktree> {
-    const { id = newForkId(request.name), target, ofBranch = target?.to === 'branch' } = request;
+  async add(parent: Checkout, base: Base, request: WorktreeRequest): Promise<Worktree> {
+    const { target, ofBranch = target?.to === 'branch', signal } = request;
+    const { bring } = await this.options.settings();
     const forks = join(this.options.home, 'forks');
     await mkdir(forks, { recursive: true, mode: 0o700 });
-    const top = join(await realpath(forks), id);
+    const brought = request.recurring ? await stampOfBrought(bring, parent) : null;
+    const folder = await realpath(forks);
+    const id = await this.claim(request);
+    const top = join(folder, id);
     const checkout = { ...parent, top, ofBranch, gitDir: join(parent.commonDir, 'worktrees', id) };
     const keptFor = request.durable ? this.options.root : null;
+    const keeps = bring.map((path) => posix.join(parent.prefix, path.replaceAll('\\', '/')));
+    const forChecks: Reuse = { key: hashOf(`${top} ${brought}`), keeps };
+    const reuse = brought !== null ? forChecks : keptFor ? { key: 'plain', keeps: [] } : undefined;
     const fresh = { setUp: [], marked: [], unfinished: true };
     const worktree = { id, checkout, parent, keptFor, base, target, ...fresh };
-    if (!this.own(id)) throw new Refusal(`The fork ${id} is being made already.`);
     try {
-      this.save(worktree);
+      this.register.save(worktree);
       await this.files(parent).locked(() =>
         git(parent, ['worktree', 'add', '--quiet', '--detach', '--no-checkout', top, base.commit]),
       );
-      await git(checkout, ['read-tree', '--reset', '-u', base.commit]);
+      await shareFilterState(parent, checkout);
+      const reused = await fill(checkout, base.commit, this.spares, reuse);
+      if (reuse) await copyIndex(join(checkout.gitDir, 'index'), this.register.pathOf(id, 'index'));
       if (ofBranch) await checkOutSubmodules(parent.top, checkout);
-      await sleep(CLOCK_TICK_MS);
-      await utimes(top, new Date(), new Date());
-      const filled = {
-        ...worktree,
-        checkout: { ...checkout, filledAt: (await stat(top)).ctimeMs },
-      };
-      this.save(filled);
+      const filledAt = await fileSystemTime(top);
       await mkdir(workspaceOf(checkout), { recursive: true });
-      const { bring } = await this.options.settings();
-      await bringAlong(bring, parent, checkout, request.signal);
-      request.signal?.throwIfAborted();
+      const isThere = (path: string): boolean => existsSync(join(workspaceOf(checkout), path));
+      const missing = reused && request.recurring ? bring.filter((path) => !isThere(path)) : bring;
+      await bringAlong(missing, parent, checkout, signal);
+      signal?.throwIfAborted();
+      const filled = { ...worktree, reuse, checkout: { ...checkout, filledAt } };
+      this.register.save(filled);
       return filled;
     } catch (error) {
       await this.remove(worktree);
@@ -119,63 +91,71 @@ export class Worktrees {
     return runCommand(command, workspaceOf(checkout), await this.options.settings(), options);
   }
 
-  save(worktree: Worktree): void {
-    writeJson(join(this.folderOf(worktree.id), 'fork.json'), worktree);
-  }
-
-  all(): Worktree[] {
-    const ids = ifExists(() => readdirSync(join(this.state, 'forks'))) ?? [];
-    return ids.flatMap((id) => this.find(id) ?? []);
-  }
-
-  find(id: string): Worktree | undefined {
-    return readJson<Worktree>(join(this.folderOf(id), 'fork.json'));
-  }
-
-  /** The file whose making is the last step of a worktree's landing. */
-  receiptOf(id: string): string {
-    return join(this.folderOf(id), 'receipt');
-  }
-
-  /** Makes this process the one that answers for a worktree, unless a live one does. */
-  own(id: string): boolean {
-    // Its owner may be removing the folder just now.
-    const release = ifExists(() => tryLock(join(this.folderOf(id), 'owner')));
-    if (release) this.owned.set(id, release);
-    return release !== undefined;
-  }
-
-  disown(id: string): void {
-    this.owned.get(id)?.();
-    this.owned.delete(id);
-  }
-
   /** Never `git worktree prune`, which would also forget the user's own on an unplugged disk. */
   async remove(worktree: Worktree): Promise<void> {
-    const { id, checkout, parent } = worktree;
+    const { id, checkout, parent, reuse } = worktree;
     try {
-      // Git is the faster at deleting, but refuses a worktree that is half made or damaged.
-      if (existsSync(parent.top)) {
-        // With the last worktree it removes their folder, which would fail an `add` beside it.
-        await this.files(parent).locked(() =>
-          tryGit(parent, ['worktree', 'remove', '--force', '--force', checkout.top]),
-        );
-      }
-      for (const path of [checkout.top, checkout.gitDir]) await removeAll(path);
+      // Half of its files gone must never pass for its work.
+      this.register.save({ ...worktree, unfinished: true });
+      const index = this.register.pathOf(id, 'index');
+      // A spare only saves time, and files that cannot become one are removed like any others.
+      if (reuse) await this.spares.put(checkout, index, reuse).catch(() => undefined);
+      await removeAll(checkout.top);
+      // Git fails to add a worktree while it sees half of another.
+      if (existsSync(parent.top)) await this.files(parent).locked(() => removeAll(checkout.gitDir));
+      else await removeAll(checkout.gitDir);
       await this.forget(worktree);
     } finally {
-      this.disown(id);
+      this.register.disown(id);
     }
   }
 
   /** Takes a worktree off the register. */
   async forget({ id, checkout, parent, keptFor }: Worktree): Promise<void> {
     if (keptFor && existsSync(parent.top)) await tryGit(parent, ['update-ref', '-d', pinsOf(id)]);
-    for (const path of [this.files(checkout).scratch, this.folderOf(id)]) await removeAll(path);
-    this.disown(id);
+    await removeAll(this.files(checkout).scratch);
+    await this.register.drop(id);
   }
 
-  private folderOf(id: string): string {
-    return join(this.state, 'forks', id);
+  /** One worktree that cannot be removed does not keep the others. */
+  async sweep(wanted: (id: string) => boolean): Promise<void> {
+    const failures: unknown[] = [];
+    for (const id of this.register.ids()) {
+      await this.sweepOne(id, wanted).catch((error: unknown) => failures.push(error));
+    }
+    await this.spares.clear();
+    if (failures.length > 0) throw failures[0];
   }
+
+  private async sweepOne(id: string, wanted: (id: string) => boolean): Promise<void> {
+    const seen = this.register.find(id);
+    for (const checkout of seen ? [seen.parent, seen.checkout] : []) {
+      if (existsSync(checkout.top)) await this.files(checkout).mend();
+    }
+    if (seen?.keptFor && (seen.keptFor !== this.options.root || wanted(id))) return;
+    if (!this.register.own(id)) return;
+    // It may have been made or removed meanwhile.
+    const worktree = this.register.find(id);
+    if (!worktree) await this.register.drop(id);
+    else if (worktree.keptFor && !seen) this.register.disown(id);
+    else await this.remove({ ...worktree, reuse: undefined });
+  }
+
+  /** Owns an id for a new worktree, with the remains of an earlier one of that id cleared away. */
+  private async claim(request: WorktreeRequest): Promise<string> {
+    const { name, recurring } = request;
+    const id = request.id ?? (recurring ? `${name}-${hashOf(this.options.root)}` : newForkId(name));
+    if (!this.register.own(id)) {
+      if (request.id) throw new Refusal(`The fork ${id} is being made already.`);
+      return this.claim({ name });
+    }
+    const remains = this.register.find(id);
+    if (!remains) return id;
+    await this.remove({ ...remains, reuse: undefined });
+    return this.claim(request);
+  }
+}
+
+function hashOf(text: string): string {
+  return createHash('sha256').update(text).digest('hex').slice(0, 12);
 }

@@ -5,8 +5,18 @@ import { configOf } from '../../../src/engine/config/config';
 import { forkSettings } from '../../../src/engine/config/variables';
 import { isRunning } from '../../../src/engine/system/process';
 import { runCommand } from '../../../src/engine/forks/command';
+import { Failures } from '../../../src/engine/forks/failures';
 import { scratch } from '../../support/fixtures';
-import { check, forksOf, hangingCommand, land, proposalOf, repository, script } from './repository';
+import {
+  check,
+  forksOf,
+  hangingCommand,
+  land,
+  proposalOf,
+  read,
+  repository,
+  script,
+} from './repository';
 
 test('the check sees the merged result: two changes that pass alone cannot both land', async () => {
   const { root, child, expectNoForks } = repository();
@@ -63,3 +73,46 @@ test("neither the set-up nor the check is given a provider's key", async () => {
   const { child } = repository(undefined, { ...settings, setup: command });
   await expect(child()).rejects.toThrow('\n,,MY_TEAM\n');
 });
+
+test.runIf(process.platform === 'linux')(
+  'a child that leaves its group ends with the check',
+  async () => {
+    const folder = scratch();
+    const command = `setsid sh -c 'echo $$ > pid; exec sleep 600' > out 2>&1 & until [ -s pid ]; do :; done`;
+    await runCommand(command, folder, {});
+    await expect.poll(() => isRunning(Number(read(folder, 'pid')))).toBe(false);
+  },
+);
+
+test('a failure among hundreds of passing tests is shown, and the log has them all', async () => {
+  const folder = scratch({
+    'a.test.js': `for (let n = 0; n < 300; n++)
+      require('node:test')('error ' + n, () => require('assert').ok(n !== 40, 'the total is wrong'));`,
+  });
+  const log = join(folder, 'logs/check.log');
+  const command = [process.execPath, '--test-reporter=tap', 'a.test.js'] as const;
+  const { output } = await runCommand(command, folder, {}, { log });
+  expect(output).toMatch(/not ok 41 .*the total is wrong.*# fail 1/s);
+  expect(output.length).toBeLessThan(3000);
+  expect(read(folder, 'logs/check.log').match(/^(not )?ok /gm)).toHaveLength(300);
+});
+
+test.each([
+  ['vitest', ' ✓ a.test.ts (3 tests)', ' FAIL  b.test.ts > adds\nAssertionError: CAUSE'],
+  ['jest', 'PASS a.test.js', '  ● cart › adds\n\n    Expected: CAUSE'],
+  ['pytest', 'a.py::test_error PASSED [ 4%]', '>       assert CAUSE\nE       assert 1 == 2'],
+  ['cargo', 'test error::shows ... ok', "thread 'adds' panicked at src/lib.rs:4:5:\nCAUSE"],
+  ['go', '--- PASS: TestError (0.00s)', '    a_test.go:9: CAUSE\n--- FAIL: TestAdds (0.00s)'],
+  ['tsc', 'Building a project', 'a.ts(3,7): error TS2322: CAUSE'],
+  ['a script', 'Step done', 'TypeError: CAUSE'],
+])(
+  'what %s says of a failure is found in the middle of a long output',
+  (name, passing, failing) => {
+    const noise = name === 'a script' ? '' : 'logged: an expected error\n';
+    const many = `${noise}${passing}\n`.repeat(2000);
+    const output = `${many}${failing}\n${many}The end`;
+    const failures = new Failures();
+    for (const piece of output.match(/.{1,37}/gs)!) failures.add(piece);
+    expect(failures.summary(output)).toMatch(/CAUSE.*The end$/s);
+  },
+);

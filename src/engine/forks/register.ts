@@ -1,0 +1,89 @@
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { ifExists } from '../system/errors';
+import { readJson, writeJson } from '../system/files';
+import { tryLock } from '../system/lock';
+import type { Checkout } from './checkout';
+import { removeAll } from './disk';
+import type { Landed, Target } from './fork';
+import type { Reuse } from './spares';
+import type { Base, Difference } from './trees';
+
+/** All that is known of one worktree. It is on disk before the worktree is, and until it is gone. */
+export interface Worktree {
+  readonly id: string;
+  readonly checkout: Checkout;
+  readonly parent: Checkout;
+  /** The workspace that holds it across restarts. Otherwise it ends with its process. */
+  readonly keptFor: string | null;
+  /** The parent's files, as the worktree last took them. */
+  readonly base: Base;
+  /** What the set-up command changed, which is not the child's work. */
+  readonly setUp: readonly Difference[];
+  /** The files into which conflict markers were put. */
+  readonly marked: readonly string[];
+  /** A ref holds work of it that has not landed. */
+  readonly kept?: boolean;
+  readonly target?: Target;
+  /** It is still being made, or is being removed. */
+  readonly unfinished?: boolean;
+  readonly reuse?: Reuse;
+  /** It is only to be looked at: nothing of it lands or is kept. */
+  readonly throwaway?: boolean;
+  /** The work as a commit hook last rewrote it. */
+  readonly rewritten?: string;
+  /** The last landing that was begun. It happened if there is a receipt. */
+  readonly landing?: { readonly work: string; readonly landed: Landed };
+}
+
+/** Beside the forks, where no child reaches it. */
+export function forkState(home: string): string {
+  return join(home, 'fork-state');
+}
+
+/** One register serves all the user's workspaces, so that any start of Vis clears up after any crash. */
+export class Register {
+  private readonly owned = new Map<string, () => void>();
+  private readonly folder: string;
+
+  constructor(home: string) {
+    this.folder = join(forkState(home), 'forks');
+  }
+
+  ids(): string[] {
+    return ifExists(() => readdirSync(this.folder)) ?? [];
+  }
+
+  find(id: string): Worktree | undefined {
+    return readJson<Worktree>(this.pathOf(id, 'fork.json'));
+  }
+
+  save(worktree: Worktree): void {
+    writeJson(this.pathOf(worktree.id, 'fork.json'), worktree);
+  }
+
+  /** The `receipt` is written by the last step of a landing, and the `index` by the checkout. */
+  pathOf(id: string, name: 'fork.json' | 'owner' | 'receipt' | 'index' | 'landing'): string {
+    return join(this.folder, id, name);
+  }
+
+  /** Makes this process the one that answers for a worktree, unless a live one does. */
+  own(id: string): boolean {
+    // Its owner may be removing the folder just now.
+    const release = ifExists(() => tryLock(this.pathOf(id, 'owner')));
+    if (release) this.owned.set(id, release);
+    return release !== undefined;
+  }
+
+  disown(id: string): void {
+    this.owned.get(id)?.();
+    this.owned.delete(id);
+  }
+
+  async drop(id: string): Promise<void> {
+    // First, so that a crash leaves no entry that has lost its receipt.
+    await removeAll(this.pathOf(id, 'fork.json'));
+    await removeAll(join(this.folder, id));
+    this.disown(id);
+  }
+}
