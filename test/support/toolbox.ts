@@ -44,7 +44,7 @@ function build({ files = {}, settings = {}, cwd = 'work', env, extensions }: Set
       approve: async (request) => (user.asked.push(request), user.answer()),
       gate: async (paths) => user.gate(paths),
       askText: async ({ prompt }) => `text for ${prompt}`,
-      askCode: async ({ prompt }) => [{ lang: 'sh', source: prompt }],
+      askCode: async ({ prompt = '' }) => [{ lang: 'sh', source: prompt }],
       redact: (text) => text.replaceAll(KEY, '[redacted]'),
       notice: (text) => void user.notices.push(text),
     },

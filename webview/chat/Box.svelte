@@ -12,6 +12,7 @@
   let dismissed = $state('');
   const typed = $derived(/^\/(\S*)$/.exec(store.text)?.[1]?.toLowerCase());
   const isCommand = $derived(typed !== undefined);
+  const isTyping = $derived(store.text !== '');
   const offers = $derived(
     typed === undefined || dismissed === store.text
       ? []
@@ -26,6 +27,7 @@
 
   $effect(() => remember('unsent', store.text));
   $effect(() => void (isCommand && act({ do: 'complete' })));
+  $effect(() => void (isTyping && act({ do: 'typing' })));
   $effect(() => area.focus());
 
   function choose({ name }: Completion): void {

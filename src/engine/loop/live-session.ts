@@ -1,4 +1,5 @@
 import { messageOf, Refusal } from '../system/errors';
+import { unknownName } from '../system/nearest';
 import type { Config } from '../config/config';
 import type { Router } from './router/router';
 import type { Store } from './sessions/store';
@@ -173,7 +174,12 @@ export class LiveSession {
       const options = outcome.status === 'needs_input' ? outcome.options : [];
       this.services.store.turns.end(scope.id, status, outcome.text, sealed, options);
       const durationMs = performance.now() - started;
-      return resultOf(scope, outcome, { session: this.id, durationMs, edits });
+      return resultOf(scope, outcome, {
+        session: this.id,
+        durationMs,
+        edits,
+        assessment: running.turn?.assessment,
+      });
     } finally {
       this.running = undefined;
       scope.emit({ type: 'turn-ended', turn: scope.id });
@@ -189,6 +195,9 @@ export class LiveSession {
     for (const text of this.warnings.splice(0)) emit({ type: 'warning', text });
     const setup = await this.toolbox.beginTurn(config, signal);
     this.hasVariables &&= !setup.variablesLost;
+    for (const name of Object.keys(request.extensions ?? {}))
+      if (!setup.extensions.includes(name))
+        throw new Refusal(unknownName('extension', name, setup.extensions));
 
     const meaning = request.literal ? null : await this.toolbox.dispatch(request.text, signal);
     if (meaning && meaning.kind !== 'template') {

@@ -18,6 +18,7 @@ import type { NewSession, Session } from './sessions/sessions';
 import { Store } from './sessions/store';
 import { improveTitle, workingTitle } from './sessions/title';
 import { type Lineage, subLoops } from './subloops/functions';
+import { withOverrides } from './turn/overrides';
 import type { Completion } from './toolbox';
 import { openToolbox } from './tools/open-toolbox';
 import { turnFunctions } from './turn/functions';
@@ -102,17 +103,19 @@ export class Runtime {
     host: TurnHost,
   ): Promise<TurnResult> {
     const { sessions } = this.store;
-    const settings = this.settings(place.root);
+    const settings = withOverrides(this.settings(place.root), request);
     const { config, router } = settings;
     const { title, channel } = sessions.find(id);
     const text = router.redact(request.text);
     const names = title === null && !/^\s*\//.test(text) && workingTitle(text) !== '';
+    if (request.roots?.length && !this.cache.get(id)?.isBusy) await this.release(id);
     const session = this.live(id, place, settings);
     const turn = session.send(request, host, settings);
     if (names && session.isBusy) sessions.rename(id, workingTitle(text));
     this.chore(this.trim(config));
 
     const result = await turn;
+    if (request.roots?.length) await this.release(id);
     if (this.cache.get(id) === session) this.cache.use(session);
     this.chore(this.trim(config));
     if (names && channel === 'editor' && !request.literal && result.status === 'complete') {
@@ -121,6 +124,13 @@ export class Runtime {
       this.chore(titled.then(() => this.changes.emit()));
     }
     return result;
+  }
+
+  /** Starts its Python ahead of a turn. */
+  prewarm(id: string, place: Workplace): void {
+    const settings = this.settings(place.root);
+    this.live(id, place, settings).toolbox.prewarm();
+    this.chore(this.trim(settings.config));
   }
 
   completions(id: string, place: Workplace): Promise<Completion[]> {

@@ -15,6 +15,8 @@ export interface Toolbox {
    * Call it before `dispatch` and `run`.
    */
   beginTurn(config: Config, signal: AbortSignal): Promise<TurnSetup>;
+  /** Starts Python ahead of the first turn. */
+  prewarm(): void;
   /** What `/name args` means. A command wins over a template. `null` for any other text. */
   dispatch(text: string, signal: AbortSignal): Promise<Dispatch | null>;
   /** Never rejects. Once `signal` is aborted it ends soon, with the status `cancelled`. */
@@ -114,6 +116,8 @@ export interface OwnContext extends ExtensionContext {
 export interface TurnSetup {
   /** For the system prompt: how Python works here, each function, and the extensions' own text. */
   readonly prompt: string;
+  /** The names of all extensions, active or not. */
+  readonly extensions: readonly string[];
   /** Whether a reload has just cost the model its variables, which it should be told. */
   readonly variablesLost: boolean;
 }

@@ -19,7 +19,7 @@ import { showTurnDiff } from './turn-diff';
 
 const action: z.ZodType<Action> = z.discriminatedUnion('do', [
   z.object({
-    do: z.enum(['ready', 'interrupt', 'complete', 'pick-model', 'set-provider', 'usage']),
+    do: z.enum(['ready', 'typing', 'interrupt', 'complete', 'pick-model', 'set-provider', 'usage']),
   }),
   z.object({
     do: z.literal('send'),
@@ -85,6 +85,8 @@ export class ChatPanel {
     switch (asked.do) {
       case 'ready':
         return this.post(chat.snapshot());
+      case 'typing':
+        return chat.agent && runtime.prewarm(chat.session, workplaceOf(chat.agent.launch));
       case 'send':
         return this.send({ text: asked.text, images: asked.images });
       case 'interrupt':

@@ -6,6 +6,7 @@ import { pathName } from '../../engine/system/programs';
 import { Runtime } from '../../engine/loop/runtime';
 import type { Host } from '../host';
 import { Chats } from './chats';
+import { ripgrepFolder } from './ripgrep-folder';
 import { routerHost } from './router-host';
 import { watchSaves } from './saves';
 import { SessionActions } from './session-actions';
@@ -30,7 +31,8 @@ export class BuiltIn implements vscode.Disposable {
     const { home, installation, log, context, folders } = host;
     const inherited = process.env as Record<string, string>;
     const path = pathName(inherited);
-    const env = { ...inherited, [path]: `${shimFolder(home)}${delimiter}${inherited[path]}` };
+    const programs = [shimFolder(home), inherited[path], ripgrepFolder()];
+    const env = { ...inherited, [path]: programs.filter(Boolean).join(delimiter) };
     const runtime = new Runtime({
       home,
       env,

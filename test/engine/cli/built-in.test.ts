@@ -208,3 +208,43 @@ test('a word that cannot do what it is asked says so, and leaves no session behi
   expect(await refusal('projects', 'reorder', 'other', id)).toContain('vis sessions assign');
   expect((await json('run', '--session', id, '/allowed claer')).answer).toContain('Use /allowed');
 });
+
+test('vis run takes a conversation, and a folder, headers and extensions of its own', async () => {
+  const code =
+    'print(open(DOCS).read(), "shell" in globals()); await write("new.txt", ""); await assess("low", "Not run")';
+  const world = await start({
+    git: false,
+    files: { a: '', '../tree/a': '', '../docs/b': 'The manual' },
+  });
+  const { server, root, json } = world;
+  server.queue({ code: code.replace('DOCS', JSON.stringify(join(root, '../docs/b'))) }, 'Done');
+  const messages = [
+    { role: 'system', content: 'Be terse.' },
+    { role: 'user', content: 'Red or blue?' },
+    { role: 'assistant', content: 'Blue.' },
+    { role: 'user', content: [{ type: 'text', text: 'Paint it' }] },
+  ];
+  const result = await json(
+    ...['run', '--messages', JSON.stringify(messages), '--cwd', '../tree', '--read', '../docs'],
+    ...['--header', 'X-Job: 7', '--without', 'shell'],
+  );
+
+  expect(result).toMatchObject({ answer: 'Done', confidence: 'low', reasoning: 'Not run' });
+  expect(server.requests[0]).toMatchObject({
+    system: expect.stringContaining('Be terse.'),
+    texts: ['Red or blue?', 'Blue.', expect.stringMatching(/Paint it$/)],
+    headers: { 'x-job': '7' },
+  });
+  expect(server.requests[1].last).toContain('The manual False');
+  expect(world.read('../tree/new.txt')).toBe('');
+  expect((await json('run', '--session', result.session, '/undo')).answer).toContain('new.txt');
+  expect(() => world.read('../tree/new.txt')).toThrow('ENOENT');
+  expect((await json('run', 'Go', '--without', 'shel')).error).toContain('Did you mean "shell"?');
+});
+
+test('vis run refuses an endless prompt at the limit', async () => {
+  const world = await start({ git: false });
+  const { child, done } = world.spawn('run', '-');
+  child.stdin.on('error', () => undefined).write('y\n'.repeat(1_100_000));
+  expect(await done).toMatchObject({ code: 2, stderr: expect.stringContaining('at most 2000000') });
+});

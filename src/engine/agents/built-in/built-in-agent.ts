@@ -77,7 +77,11 @@ export class BuiltInAgent implements Agent {
   status(): AgentStatus {
     const [approval] = this.approvals.pending;
     const busy: Rest = approval
-      ? { ...IDLE, state: 'waiting', why: `approval of ${oneLine(approval.subject, 80)}` }
+      ? {
+          ...IDLE,
+          state: 'waiting',
+          why: `approval of ${approval.kind === 'undo' ? 'undoing ' : ''}${oneLine(approval.subject, 80)}`,
+        }
       : { ...IDLE, state: 'working' };
     return {
       ...(this.running || (this.isDetached && this.saved.turn) ? busy : this.rest),

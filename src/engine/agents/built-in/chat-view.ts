@@ -68,7 +68,10 @@ export type Update =
 
 /** What the user does in a chat. */
 export type Action =
-  | { readonly do: 'ready' | 'interrupt' | 'complete' | 'pick-model' | 'set-provider' | 'usage' }
+  | {
+      readonly do:
+        'ready' | 'typing' | 'interrupt' | 'complete' | 'pick-model' | 'set-provider' | 'usage';
+    }
   | ({ readonly do: 'send' } & Prompt)
   | {
       readonly do: 'approve';

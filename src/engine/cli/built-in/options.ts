@@ -1,9 +1,9 @@
-import { readFileSync, statSync } from 'node:fs';
+import { readFileSync, realpathSync, statSync } from 'node:fs';
 import { extname } from 'node:path';
 import { InvalidArgumentError } from 'commander';
 import type { Image } from '../../loop/router/messages';
 import { IMAGE_TYPES, MAX_IMAGE_BYTES } from '../../loop/turn/check-request';
-import { messageOf } from '../../system/errors';
+import { ifExists, messageOf } from '../../system/errors';
 
 export function positiveInteger(text: string): number {
   if (!/^[1-9]\d{0,8}$/.test(text)) throw new InvalidArgumentError('Give a whole number above 0.');
@@ -20,17 +20,32 @@ export function repeated<T>(read: (text: string) => T): (text: string, earlier?:
   return (text, earlier = []) => [...earlier, read(text)];
 }
 
-/** A JSON object, given as it is or by the name of its file. */
-export function jsonObject(text: string): Record<string, unknown> {
+/** JSON, given as it is or by the name of its file. */
+export function json(text: string): unknown {
   const source = /^\s*[{[]/.test(text) ? text : new TextDecoder().decode(readFile(text));
-  let value: unknown;
   try {
-    value = JSON.parse(source);
+    return JSON.parse(source);
   } catch (error) {
     throw new InvalidArgumentError(`It is not JSON in UTF-8: ${messageOf(error)}`);
   }
+}
+
+export function jsonObject(text: string): Record<string, unknown> {
+  const value = json(text);
   if (value?.constructor !== Object) throw new InvalidArgumentError('It is no JSON object.');
   return value as Record<string, unknown>;
+}
+
+export function header(text: string): [string, string] {
+  const [, name, value] = /^([\w-]+):\s*([ -~]+)$/.exec(text.trim()) ?? [];
+  if (!name || !value) throw new InvalidArgumentError('Write it as "Name: value", in ASCII.');
+  return [name.toLowerCase(), value];
+}
+
+/** The real path of a folder that exists. */
+export function folder(path: string): string {
+  if (ifExists(() => statSync(path))?.isDirectory()) return realpathSync.native(path);
+  throw new InvalidArgumentError('There is no such folder.');
 }
 
 export function image(path: string): Image {

@@ -5,14 +5,14 @@ import type { ReasoningLevel } from '../../config/config';
 import { REASONING_LEVELS } from '../../config/schema';
 import { counted, dollars, tokenCount } from '../../loop/wording';
 import type { Image } from '../../loop/router/messages';
-import type { Session } from '../../loop/sessions/sessions';
 import { AnswerSchema } from '../../loop/turn/answer-schema';
 import { checkRequest, MAX_CHARACTERS } from '../../loop/turn/check-request';
 import type { TurnRequest, TurnResult } from '../../loop/turn/request';
 import { ifExists, Refusal } from '../../system/errors';
 import { invocationIn, warn } from '../invocation';
 import { aside, type Context } from './context';
-import { image, jsonObject, nonEmpty, positiveInteger, repeated } from './options';
+import { type Conversation, conversation } from './messages';
+import { folder, header, image, jsonObject, nonEmpty, positiveInteger, repeated } from './options';
 import { terminalHost } from './terminal-host';
 
 interface RunOptions extends Pick<
@@ -27,6 +27,13 @@ interface RunOptions extends Pick<
   readonly image?: Image[];
   readonly reasoning?: ReasoningLevel;
   readonly debug?: boolean;
+  readonly messages?: Conversation;
+  readonly cwd?: string;
+  readonly header?: [string, string][];
+  readonly with?: string[];
+  readonly without?: string[];
+  readonly read?: string[];
+  readonly write?: string[];
 }
 
 /** The name under which a run acts on the record. */
@@ -37,7 +44,7 @@ export function addRun(program: Command, context: Context): void {
   program
     .command('run')
     .description('Run one turn of the built-in agent.')
-    .argument('<prompt...>', 'what to do, a /command, or - to read standard input')
+    .argument('[prompt...]', 'what to do, a /command, or - to read standard input')
     .option('--session <id>', 'go on with this session')
     .addOption(
       new Option('--external-id <name>', 'go on with the session of this name, or begin it')
@@ -45,6 +52,8 @@ export function addRun(program: Command, context: Context): void {
         .conflicts('session'),
     )
     .option('--title <text>', "a new session's title")
+    .option('--cwd <folder>', 'pin a new session to this folder, such as a git worktree', folder)
+    .option('--messages <json|file>', 'a conversation to go on from', conversation)
     .option('-y, --yes', 'run shell commands without asking')
     .option('--model <name>', 'try this model first (repeatable)', repeated(String))
     .option('--image <file>', 'show the model an image (repeatable)', repeated(image))
@@ -54,6 +63,11 @@ export function addRun(program: Command, context: Context): void {
     .option('--effort <word>', "the provider's own word for the reasoning effort, such as max")
     .option('--max-context-tokens <n>', 'fold the context to stay under this', positiveInteger)
     .option('--extra-body <json|file>', 'merge this into each request', jsonObject)
+    .option('--header <name: value>', 'send this with each request (repeatable)', repeated(header))
+    .option('--with <extension>', 'turn this on for the turn (repeatable)', repeated(nonEmpty))
+    .option('--without <extension>', 'turn this off for the turn (repeatable)', repeated(nonEmpty))
+    .option('--read <folder>', 'let the turn read this too (repeatable)', repeated(folder))
+    .option('--write <folder>', 'let the turn change this too (repeatable)', repeated(folder))
     .option('--debug', 'log each request, reply and block to standard error')
     .action(async (words: string[], options: RunOptions) => {
       const typed = words.join(' ');
@@ -74,37 +88,66 @@ async function readPrompt(): Promise<string> {
 
 async function run(context: Context, text: string, options: RunOptions): Promise<TurnResult> {
   const { root, env } = context;
-  const { model: models = [], image: images, yes = false } = options;
+  const { model: models = [], yes = false, messages } = options;
   const stopper = new AbortController();
   const stop = (): void => stopper.abort();
   const debug = options.debug ? aside : undefined;
-  const request = { ...options, text, images, models, debug, signal: stopper.signal };
+  const request = { ...requestOf(text, options), models, debug, signal: stopper.signal };
   // Before a session is made, which a refused request would leave empty.
-  checkRequest(request);
+  for (const prompt of [request, ...(messages?.earlier ?? [])]) checkRequest(prompt);
   if (request.schema) new AnswerSchema(request.schema);
   const runtime = context.runtime();
-  for (const name of models) modelNamed(runtime.settings(root).router, name);
+  const { router } = runtime.settings(root);
+  for (const name of models) modelNamed(router, name);
 
-  const { id } = sessionFor(context, options);
+  const { id, cwd } = sessionFor(context, options);
+  const { turns } = runtime.store;
+  for (const { text, images, answer } of messages?.earlier ?? [])
+    turns.end(turns.begin(id, router.redact(text), images), 'complete', router.redact(answer));
   const { controller } = invocationIn({ ...context, seat: SEAT }, false);
-  const host = terminalHost({ session: id, turns: runtime.store.turns, controller, yes, stop });
+  const host = terminalHost({ session: id, turns, controller, yes, stop });
   // Only the first is caught, so a second ends the process at once.
   for (const signal of STOP_SIGNALS) process.once(signal, stop);
-  return runtime.send(id, { root, cwd: root, record: { root, env, seat: SEAT } }, request, host);
+  return runtime.send(id, { root, cwd, record: { root, env, seat: SEAT } }, request, host);
+}
+
+function requestOf(text: string, options: RunOptions): TurnRequest {
+  const { messages, image = [], header = [], read = [], write = [] } = options;
+  const joined = (...parts: (string | undefined)[]): string => parts.filter(Boolean).join('\n\n');
+  return {
+    ...options,
+    debug: undefined,
+    text: joined(messages?.last.text, text),
+    images: [...(messages?.last.images ?? []), ...image],
+    system: joined(messages?.system, options.system),
+    headers: Object.fromEntries(header),
+    extensions: Object.fromEntries([
+      ...(options.with ?? []).map((name) => [name, true] as const),
+      ...(options.without ?? []).map((name) => [name, false] as const),
+    ]),
+    roots: [
+      ...write.map((path) => ({ path, access: 'read-write' as const })),
+      ...read.map((path) => ({ path, access: 'read-only' as const })),
+    ],
+  };
 }
 
 function sessionFor(
   { runtime, root }: Context,
-  { session, externalId, title }: RunOptions,
-): Session {
+  { session, externalId, title, cwd: pinned }: RunOptions,
+): { id: string; cwd: string } {
   const { store } = runtime();
   const found = store.transaction(() =>
     session === undefined
       ? ((externalId === undefined ? undefined : store.sessions.byExternalId('cli', externalId)) ??
-        runtime().create({ root, cwd: root }, { channel: 'cli', externalId, title }))
+        runtime().create({ root, cwd: pinned ?? root }, { channel: 'cli', externalId, title }))
       : store.sessions.find(session),
   );
-  if (ifExists(() => realpathSync.native(found.root)) === root) return found;
+  const cwd = ifExists(() => realpathSync.native(found.root));
+  if (!cwd) throw new Refusal(`That session worked in ${found.root}, which is gone.`);
+  if (pinned && pinned !== cwd) throw new Refusal(`That session is pinned to ${cwd}.`);
+  const isFromHere = found.channel === 'cli' && found.project === store.projects.byRoot(root)?.id;
+  if (pinned || cwd === root || isFromHere) return { id: found.id, cwd };
   throw new Refusal(
     `That session works in ${found.root}. Go there, or add: --root "${found.root}"`,
   );

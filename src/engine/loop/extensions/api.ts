@@ -51,11 +51,17 @@ export interface Answer {
   readonly changedFiles: readonly string[];
 }
 
+/** It needs a `prompt`, or `messages`, or both: the prompt then comes last. */
 export interface ModelQuestion {
-  readonly prompt: string;
+  readonly prompt?: string;
+  readonly messages?: readonly { readonly role: 'user' | 'assistant'; readonly text: string }[];
   readonly system?: string;
   /** Models to try first. */
   readonly prefer?: readonly string[];
+  /** Whether the cheapest model comes next, or the usual one. */
+  readonly cheapest?: boolean;
+  readonly reasoning?: 'off' | 'low' | 'medium' | 'high';
+  readonly temperature?: number;
 }
 
 export interface CodeBlock {

@@ -2,6 +2,7 @@ import { setMaxListeners } from 'node:events';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import * as z from 'zod';
+import { REASONING_LEVELS } from '../../config/schema';
 import { untilAborted } from '../../system/abort';
 import { messageOf, Refusal } from '../../system/errors';
 import type { Installation } from '../../system/installation';
@@ -30,11 +31,22 @@ interface Pending {
 /** A call's clock stops during its requests, so their number is what bounds it. */
 const MAX_REQUESTS = 50;
 
-const question = z.object({
-  prompt: z.string(),
-  system: z.string().optional(),
-  prefer: z.array(z.string()).optional(),
-});
+const question = z
+  .object({
+    prompt: z.string().optional(),
+    messages: z
+      .array(z.strictObject({ role: z.enum(['user', 'assistant']), text: z.string() }))
+      .optional(),
+    system: z.string().optional(),
+    prefer: z.array(z.string()).optional(),
+    cheapest: z.boolean().optional(),
+    reasoning: z.enum(REASONING_LEVELS).optional(),
+    temperature: z.number().min(0).max(2).optional(),
+  })
+  .refine(
+    ({ prompt, messages }) => prompt !== undefined || messages?.length,
+    'expected a prompt, or messages',
+  );
 
 /** One extension's module in a process of its own, which is killed if it hangs and started again on demand. */
 export class ExtensionProcess {

@@ -32,6 +32,10 @@ export function selfExtension(bench: Workbench, session: Session): Extension<Own
       },
     },
     commands: {
+      functions: {
+        description: "List the functions in the model's Python, those of extensions too.",
+        run: () => session.lineup().summary(),
+      },
       extensions: {
         description: 'List the extensions and MCP servers, and how each stands.',
         run() {

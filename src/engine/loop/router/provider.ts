@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { untilAborted } from '../../system/abort';
 import { Refusal } from '../../system/errors';
 import type { Config, ProviderConfig } from '../../config/config';
-import { expandEach, type Variables } from '../../config/variables';
+import { expandEach, secretsOf, type Variables } from '../../config/variables';
 import { Breaker, type BreakerState } from './breaker';
 import { callOptions } from './call-options';
 import { type Candidate, candidateOf } from './catalog';
@@ -154,7 +154,7 @@ export class Provider {
   private model(
     name: string,
     key: string,
-    { extraBody = {} }: RawRequest,
+    { extraBody = {}, headers: added }: RawRequest,
     alive: () => void,
   ): StreamingModel {
     const { api, base_url: url, extra_body } = this.config;
@@ -164,7 +164,9 @@ export class Provider {
         throw new Refusal("VS Code's own models answer only inside the editor.");
       return host.editorModel(name);
     }
-    const headers = expandEach(this.config.headers, env);
+    const headers = { ...expandEach(this.config.headers, env), ...added };
+    for (const secret of secretsOf({ ...this.config, api_key: '', headers }))
+      this.around.redactor.learn(secret);
     return connect({ api, url, key, headers, alive, extraBodies: [extra_body, extraBody] }, name);
   }
 }

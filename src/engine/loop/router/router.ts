@@ -29,6 +29,7 @@ export interface ModelRequest {
   readonly temperature?: number;
   /** Merged into the request body, last. */
   readonly extraBody?: Readonly<Record<string, unknown>>;
+  readonly headers?: Readonly<Record<string, string>>;
   readonly signal?: AbortSignal;
   readonly onEvent?: (event: RouterEvent) => void;
   /** Gets what had come of each attempt that was stopped or cut off, as that is paid for too. */

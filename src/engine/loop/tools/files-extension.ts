@@ -78,11 +78,11 @@ const searchSchema = z.object({
   limit: count.max(50_000),
 });
 
-const search = ({ policy }: Workbench): Own => ({
+const search = ({ policy, options }: Workbench): Own => ({
   params: 'pattern, path=".", glob=None, ignore_case=False, literal=False, limit=200',
   doc: 'Searches lines by regular expression, honouring .gitignore. Returns a list of `{path, line, anchor, text}`. `glob` is a pattern such as `*.ts`, or a list of them.',
   run: checked(searchSchema, async (args, { signal, note }) => {
-    const { hits, skipped } = await grep(policy, args, signal);
+    const { hits, skipped } = await grep(policy, options.env, args, signal);
     if (hits.length > args.limit)
       note(`grep: only the first ${args.limit} hits. Narrow it, or raise limit.`);
     if (skipped.length > 0)

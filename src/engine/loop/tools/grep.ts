@@ -2,8 +2,10 @@ import { statSync } from 'node:fs';
 import { setImmediate as breathe } from 'node:timers/promises';
 import { createContext, Script } from 'node:vm';
 import { hasCode, messageOf, Refusal, unless } from '../../system/errors';
+import type { Variables } from '../../config/variables';
 import type { FilePolicy } from '../policy/file-policy';
 import { anchorOf, clipLine } from './anchors';
+import { likelyPaths } from './ripgrep';
 import { MAX_FILE_BYTES, readBytes } from './text-file';
 import { matcher, walk } from './walk';
 
@@ -41,12 +43,20 @@ const PYTHON_SPELLINGS: Readonly<Record<string, string>> = {
   '\\z': '$',
 };
 
+/** Ripgrep, where there is one, picks the files. Their lines are matched here, as `cat` reads them. */
 export async function grep(
   policy: FilePolicy,
+  env: Variables,
   search: Search,
   signal: AbortSignal,
 ): Promise<Findings> {
   const pattern = compile(search);
+  const start = policy.readable(search.path);
+  const stats = statSync(start, { throwIfNoEntry: false });
+  if (!stats) throw new Refusal(`${search.path} does not exist.`);
+  const files = stats.isDirectory()
+    ? filesIn(start, policy, search.glob, await likelyPaths(start, pattern, env, signal))
+    : [start];
   const found: Findings = { hits: [], skipped: [] };
   const guard = createContext({ work: () => undefined });
   let batch: { path: string; text: string }[] = [];
@@ -66,7 +76,7 @@ export async function grep(
     [batch, size] = [[], 0];
   };
 
-  for (const real of filesOf(policy, search)) {
+  for (const real of files) {
     const path = policy.show(real);
     const text = unless(['EACCES', 'EPERM', 'ENOENT'], () => textOf(real));
     if (text === undefined) found.skipped.push(path);
@@ -82,16 +92,14 @@ export async function grep(
   return found;
 }
 
-function* filesOf(policy: FilePolicy, { path, glob }: Search): Generator<string> {
-  const start = policy.readable(path);
-  const stats = statSync(start, { throwIfNoEntry: false });
-  if (!stats) throw new Refusal(`${path} does not exist.`);
-  if (!stats.isDirectory()) {
-    yield start;
-    return;
-  }
+function* filesIn(
+  start: string,
+  policy: FilePolicy,
+  glob: readonly string[],
+  only?: ReadonlySet<string>,
+): Generator<string> {
   const fits = glob.length > 0 ? matcher(start, glob) : () => true;
-  for (const entry of walk(start)) {
+  for (const entry of walk(start, { only })) {
     if (entry.kind === 'file' && fits(entry.path) && policy.allows(entry.path)) yield entry.path;
   }
 }

@@ -60,7 +60,13 @@ class SessionToolbox implements Toolbox {
     this.lineup = await this.lineUp(signal);
     const { variablesLost } = this;
     this.variablesLost = false;
-    return { prompt: this.lineup.prompt(), variablesLost };
+    const servers = Object.keys(config.mcp_servers).map((name) => `mcp-${name}`);
+    const extensions = [...this.fittings.registry.states.keys(), ...servers];
+    return { prompt: this.lineup.prompt(), extensions, variablesLost };
+  }
+
+  prewarm(): void {
+    if (!this.closing.signal.aborted) this.sandbox.start(this.config.sandbox);
   }
 
   dispatch(text: string, signal: AbortSignal): Promise<Dispatch | null> {

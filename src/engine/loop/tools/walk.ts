@@ -14,6 +14,8 @@ export interface WalkOptions {
   readonly depth?: number;
   /** Whether to include what git would ignore. */
   readonly ignored?: boolean;
+  /** The only files and folders to look at. */
+  readonly only?: ReadonlySet<string>;
   /** Is given the paths that were left out. */
   readonly passedOver?: string[];
 }
@@ -28,12 +30,13 @@ const UNREADABLE = ['EACCES', 'EPERM', 'ENOENT', 'ENOTDIR', 'ELOOP'];
 
 /** What lies below `start`, by name, less what git would ignore. `start` itself may be ignored. */
 export function* walk(start: string, options: WalkOptions = {}): Generator<Entry> {
-  const { depth = Infinity, ignored = false, passedOver } = options;
+  const { depth = Infinity, ignored = false, passedOver, only } = options;
   function* visit(folder: string, outer: Rules[], left: number): Generator<Entry> {
     const rules = ignored ? [] : [...outer, ...rulesIn(folder)];
     const found = unless(UNREADABLE, () => readdirSync(folder, { withFileTypes: true })) ?? [];
     for (const each of found.sort((a, b) => (a.name < b.name ? -1 : 1))) {
       const path = join(folder, each.name);
+      if (only && !only.has(path)) continue;
       const kind = each.isDirectory() ? 'folder' : each.isFile() ? 'file' : 'other';
       if (each.name === '.git' || isIgnored(rules, { path, kind })) {
         passedOver?.push(path);
@@ -43,8 +46,17 @@ export function* walk(start: string, options: WalkOptions = {}): Generator<Entry
       if (kind === 'folder' && left > 1) yield* visit(path, rules, left - 1);
     }
   }
-  const above = rulesAbove(start);
-  yield* visit(start, isIgnored(above, { path: start, kind: 'folder' }) ? [] : above, depth);
+  yield* visit(start, isPassedOver(start) ? [] : rulesAbove(start), depth);
+}
+
+/** Whether git would ignore this folder. */
+export function isPassedOver(folder: string): boolean {
+  return isIgnored(rulesAbove(folder), { path: folder, kind: 'folder' });
+}
+
+export function isInRepository(folder: string): boolean {
+  const parent = dirname(folder);
+  return existsSync(join(folder, '.git')) || (parent !== folder && isInRepository(parent));
 }
 
 /** Tells whether a path below `folder` fits any of these patterns, which are spelt as in `.gitignore`. */

@@ -30,7 +30,7 @@ export async function askModel(turn: Turn): Promise<Reply> {
 
 async function askOnce(turn: Turn): Promise<Reply> {
   const { context, request, signal, prefer, reasoning } = turn;
-  const { effort, extraBody } = request;
+  const { effort, extraBody, headers } = request;
   turn.debug('ask', { tokens: context.tokens, reasoning, prefer });
   const reply = await turn.router.ask({
     messages: context.messages,
@@ -40,7 +40,7 @@ async function askOnce(turn: Turn): Promise<Reply> {
       turn.spend(part);
       if (part.message.text || part.message.thoughts?.length) turn.cut = part;
     },
-    ...{ prefer, reasoning, effort, extraBody, signal },
+    ...{ prefer, reasoning, effort, extraBody, headers, signal },
   });
   context.calibrate(reply.tokens.input);
   turn.cut = undefined;

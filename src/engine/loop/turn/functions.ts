@@ -38,6 +38,16 @@ export function turnFunctions(
           return [found.response, ...blocks].filter(Boolean).join('\n\n');
         }),
       },
+      assess: {
+        params: 'confidence, reasoning',
+        doc: 'Tells the caller how sure you are of your result ("high", "medium" or "low") and why. Add it to the block that checks your work.',
+        run: checked(
+          z.object({ confidence: z.enum(['high', 'medium', 'low']), reasoning: words }),
+          ({ confidence, reasoning }) => {
+            turn().assessment = { confidence, reasoning: turn().router.redact(reasoning) };
+          },
+        ),
+      },
       needs_input: {
         params: 'question, options=None',
         doc: 'Ends the turn after this block with a question for the user. Use it only when you cannot go on without the answer.',

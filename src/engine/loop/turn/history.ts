@@ -51,7 +51,7 @@ function passageOf(turn: StoredTurn, lines: StepLine[], turns: Turns): Passage {
   );
   const text = index.length > 0 ? `\n\n[vis] The steps that followed:\n${index.join('\n')}` : '';
   // An image that the provider refused would fail every later turn too.
-  const wasRefused = lines.length === 0 && turn.status !== 'interrupted';
+  const wasRefused = lines.length === 0 && !['interrupted', 'complete'].includes(turn.status);
   const images = turn.imageCount > 0 && !wasRefused ? turns.images(turn.id) : [];
   const span = lines.length > 0 ? `, steps ${lines[0]?.step}-${lines.at(-1)?.step}` : '';
   return {

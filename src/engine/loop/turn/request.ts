@@ -1,4 +1,4 @@
-import type { ReasoningLevel } from '../../config/config';
+import type { ReasoningLevel, Root } from '../../config/config';
 import type { Image } from '../router/messages';
 import type { RouterEvent } from '../router/router';
 import type { Block, Step } from '../sessions/step';
@@ -25,6 +25,12 @@ export interface TurnRequest {
   /** The provider's own word, such as `max`, sent unchanged with every request. */
   readonly effort?: string;
   readonly extraBody?: Readonly<Record<string, unknown>>;
+  /** Sent with each of its requests, after a provider's own. */
+  readonly headers?: Readonly<Record<string, string>>;
+  /** Extensions to turn on or off for this turn, by name. */
+  readonly extensions?: Readonly<Record<string, boolean>>;
+  /** Further folders for this turn, which then has a Python of its own. */
+  readonly roots?: readonly Root[];
   /** Gets a line for each stage of each iteration, with no key in it. */
   readonly debug?: (line: string) => void;
   readonly signal?: AbortSignal;
@@ -47,6 +53,11 @@ export interface TurnHost extends Pick<ToolboxHost, 'approve' | 'gate' | 'wrote'
   edited?(edits: readonly FileEdit[]): void;
   /** Hears the turn's own events and those of its sub-loops, as they happen. */
   onEvent?(event: TurnEvent, session: string): void;
+}
+
+export interface Assessment {
+  readonly confidence: 'high' | 'medium' | 'low';
+  readonly reasoning: string;
 }
 
 export interface Question {
@@ -93,6 +104,10 @@ export interface TurnResult {
   readonly error: string | null;
   /** Also `limit` where the turn asks whether to go on past one. */
   readonly failure: Failure | null;
+  /** The model's own word, where it gave one through `assess`. */
+  readonly confidence: Assessment['confidence'] | null;
+  /** How it came to its answer: as it told `assess`, or else its last thinking. */
+  readonly reasoning: string | null;
   readonly iteration_count: number;
   readonly duration_ms: number;
   /** With those of its sub-loops, as is `cost`. */

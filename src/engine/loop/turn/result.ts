@@ -1,7 +1,7 @@
 import { messageOf } from '../../system/errors';
 import { type FailureKind, RouterFailure } from '../router/router';
 import type { FileEdit } from '../toolbox';
-import type { Failure, Outcome, TurnResult } from './request';
+import type { Assessment, Failure, Outcome, TurnResult } from './request';
 import type { TurnScope } from './turn';
 
 const FAILURES: Partial<Record<FailureKind, Failure>> = {
@@ -21,7 +21,12 @@ export function outcomeOf(error: unknown, { signal, router }: TurnScope): Outcom
 export function resultOf(
   { trace, tally }: TurnScope,
   outcome: Outcome,
-  facts: { session: string; durationMs: number; edits: readonly FileEdit[] },
+  facts: {
+    session: string;
+    durationMs: number;
+    edits: readonly FileEdit[];
+    assessment?: Assessment;
+  },
 ): TurnResult {
   const failed = outcome.status === 'error';
   return {
@@ -31,6 +36,8 @@ export function resultOf(
     ...('value' in outcome && { value: outcome.value }),
     error: failed ? outcome.text : null,
     failure: ('failure' in outcome && outcome.failure) || null,
+    confidence: facts.assessment?.confidence ?? null,
+    reasoning: facts.assessment?.reasoning ?? (trace.at(-1)?.thinking || null),
     iteration_count: trace.length,
     duration_ms: Math.round(facts.durationMs),
     tokens: tally.tokens,

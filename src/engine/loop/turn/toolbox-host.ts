@@ -15,11 +15,11 @@ export interface Current {
 export function toolboxHost(current: Current): ToolboxHost {
   async function oneShot<Answer extends TextAnswer>(
     ask: (router: Router, question: OneShot) => Promise<Answer>,
-    { prompt, system, prefer }: ModelQuestion,
+    question: ModelQuestion,
     signal: AbortSignal,
   ): Promise<Answer> {
     const { router, spend } = current.scope();
-    const answer = await ask(router, { prompt, system, prefer, signal, onCut: spend });
+    const answer = await ask(router, { ...question, signal, onCut: spend });
     spend(answer.reply);
     return answer;
   }

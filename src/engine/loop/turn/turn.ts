@@ -4,7 +4,7 @@ import type { Step } from '../sessions/step';
 import type { Toolbox } from '../toolbox';
 import type { AnswerSchema } from './answer-schema';
 import type { Context } from './context';
-import type { Question, TurnEvent, TurnHost, TurnRequest } from './request';
+import type { Assessment, Question, TurnEvent, TurnHost, TurnRequest } from './request';
 import type { Tally } from './tally';
 
 /** What every turn has from its start, a slash command too. */
@@ -40,6 +40,8 @@ export interface Turn extends TurnScope {
   reasoning: ReasoningLevel;
   /** The last reply of this iteration that was stopped or cut off, as far as it came. */
   cut?: Reply;
+  /** Set by `assess`. */
+  assessment?: Assessment;
   /** Set by `needs_input`. */
   question?: Question;
   persist(step: Step): void;

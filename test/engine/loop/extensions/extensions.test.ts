@@ -99,7 +99,7 @@ test('the policy and the extensions stay frozen until a reload', async () => {
   expect(await failure('x = 1; await cat("../docs/a.txt")')).toContain(
     'outside the allowed folders',
   );
-  expect(await turn(wider)).toEqual({
+  expect(await turn(wider)).toMatchObject({
     prompt: expect.stringContaining('ADDED'),
     variablesLost: true,
   });

@@ -29,7 +29,7 @@ describe('cat, ls and grep', () => {
     put({ 'saved.txt': content });
     expect(await printed('print(await cat("saved.txt"))')).toBe('1:fe05|one\n2:ad78|two');
     expect(
-      await printed('print([h["anchor"] for h in await grep("^(one|two)$", "saved.txt")])'),
+      await printed('print([h["anchor"] for h in await grep("^(one|two)$", glob="saved.txt")])'),
     ).toBe("['1:fe05', '2:ad78']");
   });
 
@@ -68,6 +68,14 @@ describe('cat, ls and grep', () => {
       'tree/.gitignore tree/a.ts tree/b.py tree/image.bin tree/keep.log tree/sub/',
     );
     expect(await printed('print(*await ls("tree", 2, ignored=True))')).toContain('tree/build/c.ts');
+  });
+
+  test('grep finds what ripgrep would spell otherwise, or cannot match', async () => {
+    put({ 'odd/.hidden': '"> a/b costs 5\n', 'odd/.ignore': '*', 'odd/other.txt': 'costs' });
+    for (const pattern of ['"\\>', 'a/b', '(?<=costs )5'])
+      expect(await printed(`print(*[h["path"] for h in await grep(r'${pattern}', "odd")])`)).toBe(
+        'odd/.hidden',
+      );
   });
 
   test('grep refuses a pattern that is invalid or would never finish', async () => {

@@ -4,6 +4,7 @@ import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
 import { blockState } from '../../../../src/engine/loop/wording';
 import { builtIn, type BuiltIn } from '../../../support/built-in';
 import { writeFiles } from '../../../support/scratch';
+import { descendants } from '../../../support/toolbox';
 
 // One session serves them all, since each Python takes seconds to start.
 let agent: BuiltIn;
@@ -181,4 +182,12 @@ test("the policy is frozen until /reload, a child's too, and then the variables 
   expect(sent().texts.at(-2)).toContain('variables of earlier turns are gone');
   expect(sent().last).toContain('read-only');
   expect(agent.read('a.txt')).toBe('before');
+});
+
+test('a session can be warmed before its turn, and lists its functions', async () => {
+  const fresh = agent.session();
+  const before = descendants(process.pid).length;
+  agent.runtime.prewarm(fresh.id, agent.place);
+  expect(descendants(process.pid).length).toBeGreaterThan(before);
+  expect((await fresh('/functions')).answer).toContain('assess(confidence, reasoning)');
 });

@@ -1,0 +1,65 @@
+import { InvalidArgumentError } from 'commander';
+import * as z from 'zod';
+import type { Prompt } from '../../agents/built-in/saved-seat';
+import { json } from './options';
+
+/** A conversation that ends with the user's words. */
+export interface Conversation {
+  readonly system: string;
+  readonly earlier: readonly (Prompt & { readonly answer: string })[];
+  readonly last: Prompt;
+}
+
+const DATA_URL = /^data:([^;,]+);base64,(.*)$/s;
+
+const part = z.union([
+  z.object({ type: z.literal('text'), text: z.string() }),
+  z.object({
+    type: z.literal('image_url'),
+    image_url: z.object({ url: z.string().regex(DATA_URL) }),
+  }),
+]);
+const messages = z.array(
+  z.strictObject({
+    role: z.enum(['system', 'user', 'assistant']),
+    content: z.preprocess(
+      (value) => (typeof value === 'string' ? [{ type: 'text', text: value }] : value),
+      z.array(part),
+    ),
+  }),
+);
+
+/** Reads messages in the form of Chat Completions, given as JSON or by the name of its file. */
+export function conversation(given: string): Conversation {
+  const { data, error } = messages.safeParse(json(given));
+  if (!data) {
+    throw new InvalidArgumentError(
+      `Give a list of {"role", "content"}, with images as data: URLs.\n${z.prettifyError(error)}`,
+    );
+  }
+  const system: string[] = [];
+  const earlier: Conversation['earlier'][number][] = [];
+  let said: z.output<typeof part>[] = [];
+  for (const { role, content } of data) {
+    if (role === 'system') system.push(promptOf(content).text);
+    else if (role === 'user') said.push(...content);
+    else {
+      if (said.length === 0)
+        throw new InvalidArgumentError("Each answer must follow the user's words.");
+      earlier.push({ ...promptOf(said), answer: promptOf(content).text });
+      said = [];
+    }
+  }
+  return { system: system.join('\n\n'), earlier, last: promptOf(said) };
+}
+
+function promptOf(parts: readonly z.output<typeof part>[]): Prompt {
+  return {
+    text: parts.flatMap((each) => (each.type === 'text' ? each.text : [])).join('\n\n'),
+    images: parts.flatMap((each) => {
+      const [, mediaType, data] =
+        (each.type === 'image_url' && DATA_URL.exec(each.image_url.url)) || [];
+      return mediaType && data ? { mediaType, data } : [];
+    }),
+  };
+}
