@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { homedir } from 'node:os';
 import * as vscode from 'vscode';
 import { Engine, type EngineOptions } from '../engine/engine';
 import type { Change } from '../engine/live-record';
@@ -132,6 +133,6 @@ function folderPaths(): string[] {
 
 /** A record above the folder serves it too, as it does the command. A new one starts in the folder. */
 function rootOf(folder: string): string {
-  const found = findRoot(folder);
+  const found = findRoot(folder, homedir());
   return existsSync(join(found, ENVIRONMENTS)) ? found : folder;
 }

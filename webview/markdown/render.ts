@@ -1,4 +1,5 @@
 import MarkdownIt from 'markdown-it';
+import { typeCalled } from '../../src/engine/record/resource';
 import { highlight } from './highlight';
 
 /** Where a text stands, which decides what its names and paths mean. */
@@ -59,17 +60,19 @@ interface Env {
 }
 
 function mentionPattern(types: readonly string[]): RegExp {
-  return new RegExp(String.raw`${PLACE}|\b(${types.join('|') || '(?!)'}) #?(\d{1,7})\b`, 'gi');
+  // People write "to-do" for todo.
+  const words = types.map((name) => [...name].join('-?'));
+  return new RegExp(String.raw`${PLACE}|\b(${words.join('|') || '(?!)'}) #?(\d{1,7})\b`, 'gi');
 }
 
-function withMentions(text: string, { mentions, inLink }: Env): string {
+function withMentions(text: string, { mentions, inLink, setting }: Env): string {
   if (inLink) return escaped(text);
   return escaped(text).replace(
     mentions,
     (all, file?: string, line?: string, type?: string, n?: string) =>
       file
         ? `<a href="#" data-file="${file}" data-at="${line}">${all}</a>`
-        : `<a href="#" data-ref="${type?.toLowerCase()}/${n}">${all}</a>`,
+        : `<a href="#" data-ref="${typeCalled(type ?? '', setting.types) ?? type}/${n}">${all}</a>`,
   );
 }
 

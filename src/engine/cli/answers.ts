@@ -1,3 +1,4 @@
+import { isAboveRepository } from '../record/layout';
 import { isOpen, stemOf, type Problem, type Summary } from '../record/resource';
 import type { Controller } from '../resources/controller';
 import type { Environment } from '../resources/environment';
@@ -5,7 +6,8 @@ import { listing, shown } from '../resources/present';
 import type { Request } from '../resources/request';
 import { inbox } from '../resources/threads';
 import { actionNamed } from '../resources/validate';
-import { resourceLine, resourcePage } from './format';
+import { UsageError } from '../system/errors';
+import { resourceLine, resourcePage, usageOf } from './format';
 
 /** What a word has to say, as data and as text. Only the one that is asked for is worked out. */
 export interface Answer {
@@ -13,9 +15,11 @@ export interface Answer {
   readonly text: () => string;
   /** What is wrong in the files that it read. */
   readonly problems?: readonly Problem[];
+  /** What the caller should know besides. */
+  readonly warning?: string;
 }
 
-const WHICH = {
+export const WHICH = {
   open: isOpen,
   all: ({ deleted }: Summary): boolean => deleted === null,
   deleted: ({ deleted }: Summary): boolean => deleted !== null,
@@ -53,11 +57,29 @@ export function inboxOf(environment: Environment): Answer {
   };
 }
 
-/** Carries out a change, or one of a type's own words that only look. */
-export async function resultOf(controller: Controller, request: Request): Promise<Answer> {
+/** Carries out any action of a type. `which` is for `list`. */
+export async function resultOf(
+  controller: Controller,
+  request: Request,
+  which: keyof typeof WHICH = 'open',
+): Promise<Answer> {
   const { environment } = controller;
   const type = environment.type(request.type);
-  const { name, word } = actionNamed(type, request.action);
+  const action = actionNamed(type, request.action);
+  const { name, word } = action;
+  const { n, text, brief, set = {} } = request;
+  const isBare = (text ?? brief) === undefined && Object.keys(set).length === 0;
+  if (name === 'update' && isBare)
+    throw new UsageError('Nothing to change: give a title, --brief or --set.');
+  if (['list', 'show', ...Object.keys(type.queries)].includes(name)) {
+    if (!isBare || action.targeted !== (n !== undefined)) {
+      throw new UsageError(
+        `Use: vis ${type.name} ${usageOf(action)}, with no text, --set or --brief. To find by a value: vis search WORDS`,
+      );
+    }
+    if (name === 'list') return collectionOf(environment, type.name, which);
+    if (n !== undefined) return pageOf(controller, type.name, n);
+  }
   if (Object.hasOwn(type.queries, name)) {
     const found = controller.query(type.name, name);
     const page = found && shown(environment, environment.read(found.ref));
@@ -71,5 +93,9 @@ export async function resultOf(controller: Controller, request: Request): Promis
   return {
     value: () => shown(environment, resource),
     text: () => `${resourceLine(resource)}  (${done})`,
+    ...(controller.caller.cwd === undefined &&
+      isAboveRepository(environment.root, process.cwd()) && {
+        warning: `Written to the record in ${environment.root}, outside this repository.`,
+      }),
   };
 }

@@ -23,16 +23,17 @@ export function resourceLine(resource: Summary): string {
 export function resourcePage(resource: Shown): string {
   const { abstract, refs, data, outcome, approval, path, brief, sections, comments, reactions } =
     resource;
-  const facts: Record<string, Value> = {
-    abstract,
-    ...data,
-    refs: [...refs],
-    outcome,
-    approval: approval === 'changed' ? 'changed since approval' : null,
-    reactions: reactions.map(({ title }) => title),
-    path,
-  };
-  const header = Object.entries(facts).flatMap(([name, value]) => {
+  // A list, as a type's own field may have any of these names.
+  const facts: [string, Value][] = [
+    ['abstract', abstract],
+    ...Object.entries(resource.type === 'comment' ? placeNow(resource) : data),
+    ['refs', [...refs]],
+    ['outcome', outcome],
+    ['approval', approval === 'changed' ? 'changed since approval' : null],
+    ['reactions', reactions.map(({ title }) => title)],
+    ['path', path],
+  ];
+  const header = facts.flatMap(([name, value]) => {
     const text = valueText(value);
     return text === '' ? [] : `${name}: ${text}`;
   });
@@ -47,6 +48,10 @@ export function resourcePage(resource: Shown): string {
   ]
     .filter(Boolean)
     .join('\n\n');
+}
+
+function placeNow({ data, lines_now }: Shown): Record<string, Value> {
+  return { ...data, context: null, lines: lines_now ?? data.lines ?? null };
 }
 
 export function usageOf({ word, targeted, text }: Action): string {

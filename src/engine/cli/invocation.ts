@@ -67,9 +67,11 @@ function printArray(items: Iterable<unknown>): void {
   process.stdout.write(`${text}]\n`);
 }
 
-export function printAnswer(invocation: Invocation, { value, text, problems = [] }: Answer): void {
+export function printAnswer(invocation: Invocation, answer: Answer): void {
+  const { value, text, problems = [], warning } = answer;
   print(invocation, invocation.json && value(), text);
   for (const line of problemLines(problems)) warn(line);
+  if (warning) warn(warning);
 }
 
 export function warn(message: string): void {

@@ -1,15 +1,25 @@
-import { resolve } from 'node:path';
+import { dirname, resolve } from 'node:path';
 import { Command, CommanderError } from 'commander';
 import { version } from '../../../package.json';
 import { findRoot } from '../record/layout';
+import { actionsOf, findAction } from '../resources/manifest';
+import { synonymOf } from '../resources/synonyms';
+import { BUILT_IN_TYPES } from '../resources/types';
 import { hasCode, isUsageError, messageOf, Refusal, UsageError } from '../system/errors';
 import { visHome } from '../system/home';
 import { unknownName } from '../system/nearest';
 import { problemLine } from './format';
-import { invocationIn, onlyTheUser, usageExitCode, warn, type Invocation } from './invocation';
+import {
+  invocationIn,
+  onlyTheUser,
+  printAnswer,
+  usageExitCode,
+  warn,
+  type Invocation,
+} from './invocation';
 import { addBundledCommands } from './other-bundles';
 import { addRecordCommands } from './record-commands';
-import { addTypeCommand } from './type-command';
+import { addTypeCommand, type Call } from './type-command';
 
 interface Globals {
   readonly root?: string;
@@ -44,14 +54,29 @@ async function main(given: string[]): Promise<void> {
   }
   for (const problem of problems) warn(`${problemLine(problem)} (the default applies)`);
 
-  for (const type of types) addTypeCommand(program, type, invocation);
+  const call: Call = {
+    controller: invocation.controller,
+    argv,
+    input: () => process.stdin,
+    print: (answer) => printAnswer(invocation, answer),
+  };
+  for (const type of types) addTypeCommand(program, type, call);
   addRecordCommands(program, invocation);
   addBundledCommands(program, invocation);
   const words = ['help', ...program.commands.map((command) => command.name())];
   if (word !== undefined && !words.includes(word)) {
-    throw new UsageError(`${unknownName('type or command', word, words)} See: vis --help`);
+    const meant = synonymOf(word, words) ?? todoCommand(word);
+    throw new UsageError(`${unknownName('type or command', word, words, meant)} See: vis --help`);
   }
   await program.parseAsync(argv, { from: 'user' });
+}
+
+/** Trackers with one type have no word for it, as in `ready` or `close 4`. */
+function todoCommand(word: string): string | undefined {
+  const todo = BUILT_IN_TYPES.find(({ name }) => name === 'todo');
+  const names = todo ? actionsOf(todo).map(({ name }) => name) : [];
+  const action = todo && findAction(todo, synonymOf(word, names) ?? word);
+  return action && `todo ${action.word}`;
 }
 
 /** Commander takes the global options out first, wherever they stand, but leaves `--brief=--json`. */
@@ -68,7 +93,7 @@ function invocationOf({ root: given, env, json = false }: Globals): Invocation {
   const { VIS_SEAT, VIS_ROOT, VIS_ENV } = process.env;
   const seat = VIS_SEAT || null;
   if (seat && given !== undefined) throw new Refusal(onlyTheUser('--root'));
-  const root = resolve(given ?? (VIS_ROOT || findRoot(process.cwd())));
+  const root = resolve(given ?? (VIS_ROOT || findRoot(process.cwd(), dirname(visHome()))));
   const installation = { dist: __dirname, node: process.execPath };
   const context = { root, env: env ?? (VIS_ENV || undefined), home: visHome(), installation, seat };
   return invocationIn(context, json);

@@ -1,13 +1,15 @@
-import type { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
-import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
-import * as z from 'zod';
+import type { CallToolResult, Tool } from '@modelcontextprotocol/sdk/types.js';
 import { standingParts } from '../features/standing/standing';
+import type { Value } from '../record/resource';
 import type { Controller } from '../resources/controller';
 import type { Action, Manifest } from '../resources/manifest';
 import { search } from '../resources/search';
+import { messageOf, UsageError } from '../system/errors';
+import { unknownName } from '../system/nearest';
 import { clipBytes, printable } from '../system/text';
-import { collectionOf, inboxOf, listOf, pageOf, resultOf, type Answer } from './answers';
+import { collectionOf, inboxOf, listOf, pageOf, resultOf, WHICH, type Answer } from './answers';
 import { problemLines, usageOf } from './format';
+import { Arguments, requestOf } from './mcp-arguments';
 import { statusOf } from './status';
 
 /** A reply goes into a model's context, so a long one comes in pages. */
@@ -17,76 +19,109 @@ const LOOKS = { readOnlyHint: true, openWorldHint: false };
 /** An agent's delete can be undone, and it is refused `force-delete`. */
 const CHANGES = { readOnlyHint: false, destructiveHint: false, openWorldHint: false };
 
-/** Five tools, whatever the number of types: the manifest goes into their descriptions. */
-export function addTools(server: McpServer, manifest: Manifest, open: () => Controller): void {
-  const type = z.enum(manifest.priority);
-  const n = z.union([z.number(), z.string()]).describe('Its number');
-  const from = z.number().min(0).optional().describe('Where the last page said to go on');
-
-  const status = 'What is open and next, the rules and pins, and what the user wrote to you.';
-  server.registerTool(
-    'status',
-    { description: status, inputSchema: { from }, annotations: LOOKS },
-    (input) => {
-      const controller = open();
-      const { environment } = controller;
-      const standing = standingParts(environment).flatMap(({ lines }) => lines);
-      const orders = { text: () => standing.join('\n') };
-      return reply([statusOf(controller), orders, inboxOf(environment)], input.from);
-    },
-  );
-
-  const which = z.enum(['open', 'all', 'deleted']).default('open');
-  server.registerTool(
-    'list',
-    {
-      description: 'List the resources of one type.',
-      inputSchema: { type, which, from },
-      annotations: LOOKS,
-    },
-    (input) => reply([collectionOf(open().environment, input.type, input.which)], input.from),
-  );
-
-  server.registerTool(
-    'show',
-    {
-      description: 'Read one resource whole, with its comments.',
-      inputSchema: { type, n, from },
-      annotations: LOOKS,
-    },
-    (input) => reply([pageOf(open(), input.type, input.n)], input.from),
-  );
-
-  server.registerTool(
-    'search',
-    {
-      description: 'Find the resources that hold all these words.',
-      inputSchema: { words: z.string(), from },
-      annotations: LOOKS,
-    },
-    (input) => {
-      const { environment } = open();
-      return reply([listOf(environment, search(environment, input.words))], input.from);
-    },
-  );
-
-  const value = z.union([z.string(), z.number()]);
-  const inputSchema = {
+/**
+ * Five tools, whatever the number of types: the manifest goes into their descriptions. The schemas
+ * keep to what every provider takes, since one that it rejects fails the client's whole request.
+ */
+export function toolsOf(manifest: Manifest): Tool[] {
+  const text = (description: string): object => ({ type: 'string', description });
+  const type = { type: 'string', enum: manifest.priority };
+  const n = { anyOf: [{ type: 'number' }, { type: 'string' }], description: 'Its number' };
+  const from = { type: 'number', description: 'Where the last page said to go on' };
+  const which = { type: 'string', enum: Object.keys(WHICH) };
+  const act = {
     type,
-    action: z.string(),
-    n: n.optional(),
-    text: z.string().optional().describe('The quoted part of the action'),
-    brief: z.string().optional().describe('The body, as markdown'),
-    set: z
-      .record(z.string(), z.union([value, z.array(value)]))
-      .optional()
-      .describe('Fields; "" unsets one'),
+    action: { type: 'string' },
+    n,
+    text: text('The quoted part of the action'),
+    brief: text('The body, as markdown. Only for create and update'),
+    set: {
+      type: 'object',
+      additionalProperties: true,
+      description: 'Fields; in an update, "" unsets one',
+    },
   };
-  server.registerTool(
-    'act',
-    { description: actionsText(manifest), inputSchema, annotations: CHANGES },
-    async (request) => reply([await resultOf(open(), request)]),
-  );
+  const tool = (
+    name: string,
+    description: string,
+    properties: Record<string, object>,
+    ...required: string[]
+  ): Tool => ({
+    name,
+    description,
+    inputSchema: { type: 'object', properties, ...(required.length > 0 && { required }) },
+    annotations: name === 'act' ? CHANGES : LOOKS,
+  });
+  const status = 'What is open and next, the rules and pins, and what the user wrote to you.';
+  return [
+    tool('status', status, { from }),
+    tool('list', 'List the resources of one type.', { type, which, from }, 'type'),
+    tool('show', 'Read one resource whole, with its comments.', { type, n, from }, 'type', 'n'),
+    tool(
+      'search',
+      'Find the resources that hold all these words.',
+      { words: { type: 'string' }, from },
+      'words',
+    ),
+    tool('act', actionsText(manifest), act, 'type', 'action'),
+  ];
+}
+
+type Said = Omit<Answer, 'value'>;
+
+/** Each takes its arguments, and returns what then answers the call. */
+const CALLS: Record<
+  string,
+  (controller: Controller, args: Arguments) => () => Said[] | Promise<Said[]>
+> = {
+  status: (controller) => () => {
+    const standing = standingParts(controller.environment).flatMap(({ lines }) => lines);
+    const orders = { text: () => standing.join('\n') };
+    return [statusOf(controller), orders, inboxOf(controller.environment)];
+  },
+  list({ environment }, args) {
+    const [type, typed = 'open'] = [args.required('type'), args.text('which')];
+    const choices = Object.keys(WHICH) as (keyof typeof WHICH)[];
+    const which = choices.find((each) => each === typed);
+    if (!which) throw new UsageError(unknownName('value of "which"', typed, choices));
+    return () => [collectionOf(environment, type, which)];
+  },
+  show(controller, args) {
+    const [type, n] = [args.required('type'), args.required('n')];
+    return () => [pageOf(controller, type, n)];
+  },
+  search({ environment }, args) {
+    const words = [args.take('words') ?? []].flat();
+    if (words.length === 0 || words.some((word) => typeof word === 'object'))
+      throw new UsageError('"words" takes the words to find.');
+    return () => [listOf(environment, search(environment, words.map(String).join(' ')))];
+  },
+  act(controller, args) {
+    const request = requestOf(controller.environment.type(args.required('type')), args);
+    return async () => [await resultOf(controller, request)];
+  },
+};
+
+/** Whatever goes wrong is a result, which the model can read and mend. */
+export async function callTool(
+  open: () => Controller,
+  name: string,
+  given: Readonly<Record<string, unknown>> = {},
+): Promise<CallToolResult> {
+  try {
+    const call = Object.hasOwn(CALLS, name) ? CALLS[name] : undefined;
+    if (!call) throw new UsageError(unknownName('tool', name, Object.keys(CALLS)));
+    const controller = open();
+    await controller.environment.record.settle();
+    const args = new Arguments(given as Record<string, Value>);
+    const from = name === 'act' ? 0 : Number(args.text('from') ?? 0);
+    if (!(from >= 0)) throw new UsageError('"from" takes the number that the last page gave.');
+    const answer = call(controller, args);
+    args.end();
+    return reply(await answer(), from);
+  } catch (error) {
+    return { isError: true, content: [{ type: 'text', text: printable(messageOf(error)) }] };
+  }
 }
 
 function actionsText({ types, actions: shared }: Manifest): string {
@@ -111,8 +146,12 @@ function actionsText({ types, actions: shared }: Manifest): string {
   );
 }
 
-function reply(answers: readonly Omit<Answer, 'value'>[], from = 0): CallToolResult {
-  const parts = answers.flatMap(({ text, problems = [] }) => [text(), ...problemLines(problems)]);
+function reply(answers: readonly Said[], from: number): CallToolResult {
+  const parts = answers.flatMap(({ text, problems = [], warning }) => [
+    text(),
+    warning,
+    ...problemLines(problems),
+  ]);
   const rest = printable(parts.filter(Boolean).join('\n') || 'There are none.').slice(from);
   const fits = clipBytes(rest, PAGE_BYTES);
   if (fits === rest) return { content: [{ type: 'text', text: rest }] };

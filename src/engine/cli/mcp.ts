@@ -1,11 +1,13 @@
 import { once } from 'node:events';
 import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
+import { CallToolRequestSchema, ListToolsRequestSchema } from '@modelcontextprotocol/sdk/types.js';
 import { version } from '../../../package.json';
 import { slugOf } from '../record/names';
+import type { Controller } from '../resources/controller';
 import { bundledWord } from './bundled-word';
 import { invocationIn } from './invocation';
-import { addTools } from './mcp-tools';
+import { callTool, toolsOf } from './mcp-tools';
 
 const INSTRUCTIONS =
   'You and the user share a record of plans, to-dos, docs, questions and messages. Call "status" ' +
@@ -17,12 +19,19 @@ const INSTRUCTIONS =
 export const main = bundledWord(
   (command) => command.description('Serve the record to any agent, over MCP on stdio.'),
   async ({ controller }, _, context) => {
-    const server = new McpServer({ name: 'vis', version }, { instructions: INSTRUCTIONS });
+    const options = { instructions: INSTRUCTIONS, capabilities: { tools: {} } };
+    // The library's own tools would drop an unknown argument, and refuse a null.
+    const { server } = new McpServer({ name: 'vis', version }, options);
     // Each call opens the record anew, as a command does, so it sees what anyone changed since.
-    addTools(server, controller.environment.manifest(), () => {
-      const seat = context.seat ?? `mcp-${slugOf(server.server.getClientVersion()?.name ?? '')}`;
+    const open = (): Controller => {
+      const seat = context.seat ?? `mcp-${slugOf(server.getClientVersion()?.name ?? '')}`;
       return invocationIn({ ...context, seat }, false).controller;
-    });
+    };
+    const tools = toolsOf(controller.environment.manifest());
+    server.setRequestHandler(ListToolsRequestSchema, () => ({ tools }));
+    server.setRequestHandler(CallToolRequestSchema, ({ params }) =>
+      callTool(open, params.name, params.arguments),
+    );
     await server.connect(new StdioServerTransport());
     await once(process.stdin, 'end');
     return 0;

@@ -64,6 +64,7 @@ export function addRecordCommands(program: Command, invocation: Invocation): voi
 
 async function environments(invocation: Invocation, action: string, name?: string): Promise<void> {
   const { workspace } = invocation;
+  if (action === 'list' && name !== undefined) throw new UsageError('Use: vis env list');
   if (action !== 'list') {
     refuseToAgents(invocation, `env ${action}`);
     if (name === undefined) throw new UsageError(`Use: vis env ${action} NAME`);

@@ -1,21 +1,30 @@
-import { isUtf8 } from 'node:buffer';
 import { Command, type ParseOptionsResult } from 'commander';
-import { MAX_FILE_BYTES } from '../record/limits';
 import type { Value } from '../record/resource';
-import type { Controller } from '../resources/controller';
+import { joinedFields } from '../resources/field-values';
 import { actionsOf, type Action } from '../resources/manifest';
+import type { Request } from '../resources/request';
 import type { ResourceType } from '../resources/type';
 import { actionNamed } from '../resources/validate';
-import { Refusal, UsageError } from '../system/errors';
-import { collectionOf, pageOf, resultOf, type Answer } from './answers';
+import { UsageError } from '../system/errors';
+import { resultOf, type Answer } from './answers';
 import { usageOf } from './format';
-import { printAnswer, type Invocation } from './invocation';
+import type { Controller } from '../resources/controller';
+import { refuseSecondNumber, Texts } from './texts';
 
 interface Flags {
-  readonly brief?: string;
+  readonly brief?: string[];
   readonly set?: string[];
   readonly all?: boolean;
   readonly deleted?: boolean;
+}
+
+/** One run of the command, as far as a type's words need it. */
+export interface Call {
+  readonly controller: Controller;
+  /** The words as they were typed, with any `--`. */
+  readonly argv: readonly string[];
+  readonly input: () => AsyncIterable<Buffer>;
+  readonly print: (answer: Answer) => void;
 }
 
 /** Takes `- fixed it` and `--force is wrong` for text, as no option has a blank in its name. */
@@ -28,7 +37,7 @@ class TypeCommand extends Command {
 }
 
 /** `vis <type> <action> …`, generated from the type. */
-export function addTypeCommand(program: Command, type: ResourceType, invocation: Invocation): void {
+export function addTypeCommand(program: Command, type: ResourceType, call: Call): void {
   const more = (value: string, earlier: string[] = []): string[] => [...earlier, value];
   const command = new TypeCommand(type.name)
     .copyInheritedSettings(program)
@@ -38,74 +47,63 @@ export function addTypeCommand(program: Command, type: ResourceType, invocation:
     .usage('<action> [n] [text] [options]')
     .argument('<action>')
     .argument('[words...]')
-    .option('--brief <text>', 'the body, as markdown; "-" reads standard input')
+    .option(
+      '--brief <text>',
+      'the body, as markdown; "-" reads standard input, as for any text',
+      more,
+    )
     .option('--set <key=value>', 'set a field; lists are comma-separated', more)
     .option('--all', 'list the completed ones too')
     .option('--deleted', 'list the deleted ones')
     .addHelpText('after', () => helpFor(type));
-  const flagged = Object.entries(type.fields).flatMap(([name, { flag, help }]) =>
-    flag ? [{ name, flag, help }] : [],
-  );
-  for (const { flag, help } of flagged) command.option(`--${flag} <text>`, help, more);
+  for (const { flag, help } of Object.values(type.fields)) {
+    if (flag) command.option(`--${flag} <text>`, help, more);
+  }
 
-  command.action(async (word: string, words: string[], flags: Flags & Record<string, Value>) => {
-    const lists = flagged.flatMap(({ name, flag }) =>
-      flags[flag] ? [[name, flags[flag]] as const] : [],
-    );
-    const set = Object.fromEntries([...(flags.set ?? []).map(assignment), ...lists]);
+  command.action(async (word: string, words: string[], flags: Flags) => {
     const action = actionNamed(type, word);
-    printAnswer(invocation, await perform(invocation.controller, type, action, words, flags, set));
+    const { all, deleted } = flags;
+    if ((all ?? deleted) && (action.name !== 'list' || all === deleted))
+      throw new UsageError('Only "list" takes --all or --deleted, and one of them at a time.');
+    const request = await requestOf(type, action, words, flags, call);
+    call.print(
+      await resultOf(call.controller, request, deleted ? 'deleted' : all ? 'all' : 'open'),
+    );
   });
   program.addCommand(command);
 }
 
-async function perform(
-  controller: Controller,
+async function requestOf(
   type: ResourceType,
   action: Action,
   words: string[],
   flags: Flags,
-  set: Record<string, Value>,
-): Promise<Answer> {
-  const { environment } = controller;
+  { argv, input }: Call,
+): Promise<Request> {
   const n = action.targeted ? words[0] : undefined;
-  const [text, ...extra] = words.slice(action.targeted ? 1 : 0);
-  if (
-    extra.length > 0 ||
-    (text !== undefined && !action.text) ||
-    (action.targeted && n === undefined)
-  ) {
+  const [typed, ...extra] = words.slice(action.targeted ? 1 : 0);
+  const isLiteral = argv.includes('--') && argv.at(-1) !== '--';
+  if (action.targeted && !isLiteral) refuseSecondNumber(type, action, words);
+  const isUnwanted = extra.length > 0 || (typed !== undefined && !action.text);
+  if (isUnwanted || (action.targeted && n === undefined))
     throw new UsageError(`Use: vis ${type.name} ${usageOf(action)}`);
+  const [given, second] = flags.brief ?? [];
+  if (second !== undefined) throw new UsageError('--brief is given twice.');
+
+  const texts = new Texts(input);
+  const text = typed === undefined || isLiteral ? typed : await texts.text(typed);
+  const brief = given && (await texts.brief(given, action.name !== 'update'));
+  const fields: [string, Value][] = [];
+  for (const [name, value] of (flags.set ?? []).map(assignment))
+    fields.push([name, await texts.text(value)]);
+  for (const [name, { flag }] of Object.entries(type.fields)) {
+    for (const value of (flag && (flags as Record<string, string[]>)[flag]) || [])
+      fields.push([name, [await texts.text(value)]]);
   }
-  const looks = ['list', 'show', ...Object.keys(type.queries)].includes(action.name);
-  if (looks && (flags.brief !== undefined || Object.keys(set).length > 0)) {
-    throw new UsageError(
-      `"${action.word}" takes no --set and no --brief. To find by a value: vis search WORDS`,
-    );
-  }
-  if (action.name === 'list') {
-    const which = flags.deleted ? 'deleted' : flags.all ? 'all' : 'open';
-    return collectionOf(environment, type.name, which);
-  }
-  if (n !== undefined && action.name === 'show') return pageOf(controller, type.name, n);
-  const brief = flags.brief === '-' ? await standardInput() : flags.brief;
-  return resultOf(controller, { type: type.name, action: action.name, n, text, brief, set });
+  return { type: type.name, action: action.name, n, text, brief, set: joinedFields(type, fields) };
 }
 
-async function standardInput(): Promise<string> {
-  const chunks: Buffer[] = [];
-  let size = 0;
-  for await (const chunk of process.stdin as AsyncIterable<Buffer>) {
-    size += chunk.length;
-    if (size > MAX_FILE_BYTES) throw new Refusal('Nothing was written: the brief is over 5 MB.');
-    chunks.push(chunk);
-  }
-  const bytes = Buffer.concat(chunks);
-  if (!isUtf8(bytes)) throw new Refusal('Nothing was written: the brief is not UTF-8.');
-  return new TextDecoder().decode(bytes);
-}
-
-function assignment(given: string): [string, Value] {
+function assignment(given: string): [string, string] {
   const at = given.indexOf('=');
   if (at < 1) throw new UsageError(`--set takes key=value, and "${given}" is not that.`);
   return [given.slice(0, at).trim(), given.slice(at + 1)];

@@ -1,9 +1,9 @@
-import { join } from 'node:path';
-import type { Summary, Value } from '../record/resource';
+import { joinFile, splitFile } from '../record/front-matter';
+import { stemOf, type Summary, type Value } from '../record/resource';
 import type { Environment } from '../resources/environment';
 import { commentsOn, reactionsOn, wordsOf } from '../resources/threads';
 import { comment, reaction } from '../resources/types';
-import { readText } from '../system/files';
+import { versionOf } from '../resources/version';
 import type { Detail, Row, Said } from './page-data';
 import type { Standing } from './standing';
 
@@ -25,14 +25,14 @@ export function detailOf(
     words: wordsOf(environment.read(each.ref)),
     replies: depth > 0 ? [] : commentsOn(environment, each).map((reply) => said(reply, 1)),
   });
-  const lines = (text = ''): number => text.trimEnd().split('\n').length;
+  const header = linked ? headerOf(environment, resource) : '';
   return {
     resource,
     standing: standingOf(resource),
     words: wordsOf(resource),
-    bodyLine: linked
-      ? lines(readText(join(environment.root, resource.path))) - lines(resource.body) + 1
-      : 1,
+    version: versionOf(environment.type(resource.type), resource),
+    header,
+    bodyLine: header.split('\n').length,
     comments: commentsOn(environment, resource).map((each) => said(each, 0)),
     reactions: reactionsOn(environment, resource),
     refersTo: linked
@@ -42,6 +42,12 @@ export function detailOf(
       ? referrers(environment, resource).map(({ from, by }) => ({ ...row(from), by }))
       : [],
   };
+}
+
+/** All of a resource's file that stands before its body. */
+export function headerOf(environment: Environment, { type, ref }: Summary): string {
+  const { text } = environment.collection(type).read(stemOf(ref));
+  return joinFile({ ...splitFile(text), body: '' });
 }
 
 function referrers(environment: Environment, { ref }: Summary): { from: Summary; by: string }[] {

@@ -1,6 +1,7 @@
 import type { SeatState } from '../agents/agent';
 import type { RecordEvent, Resource, Summary } from '../record/resource';
 import type { Manifest } from '../resources/manifest';
+import type { Place } from '../resources/place';
 import type { RunView } from '../runs/run-view';
 import type { Standing } from './standing';
 
@@ -13,6 +14,8 @@ export type Page =
 export interface Row {
   readonly resource: Summary;
   readonly standing: Standing;
+  /** Where a page offers a verdict or an answer: it sends this back as what the user saw. */
+  readonly version?: string;
 }
 
 /** A comment as it shows under what it is on. */
@@ -26,6 +29,8 @@ export interface Detail extends Row {
   readonly resource: Resource;
   /** What it says as a message would: its title and body as one text. */
   readonly words: string;
+  /** What stands in the file before the body, which comments may quote too. */
+  readonly header: string;
   /** The line of the file at which the body starts, from 1. */
   readonly bodyLine: number;
   readonly comments: readonly Said[];
@@ -35,14 +40,15 @@ export interface Detail extends Row {
   readonly referredBy: readonly (Row & { readonly by: string })[];
 }
 
-/** What a comment is on: the fields of the resource that it becomes. */
-export type Place = Readonly<Partial<Record<'file' | 'lines' | 'quote' | 'parent', string>>>;
+export type { Place };
 
 /** A comment of a review that has not been submitted. No agent can see it yet. */
 export interface Pending {
   readonly id: string;
   readonly text: string;
   readonly place: Place;
+  /** The version of the resource that it is on, when it was written. */
+  readonly seen?: string;
 }
 
 export interface SeatRow {

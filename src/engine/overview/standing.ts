@@ -3,6 +3,7 @@ import { phaseOf } from '../workflow/phases';
 import { Readiness, type Hold } from '../workflow/readiness';
 import { isOpen, textField, type Summary } from '../record/resource';
 import type { Environment } from '../resources/environment';
+import { answeredIn, threadOf } from '../resources/threads';
 import type { RunView } from '../runs/run-view';
 
 export type Lane = 'ready' | 'held' | 'doing' | 'needs-you' | 'done';
@@ -40,6 +41,7 @@ export function standings(
   deliveries: () => (resource: Summary) => Delivery | null,
   runs: () => readonly RunView[],
 ): (resource: Summary) => Standing {
+  let isAnswered: ReturnType<typeof answeredIn> | undefined;
   let readiness: Readiness | undefined;
   let delivery: ReturnType<typeof deliveries> | undefined;
   let running: readonly RunView[] | undefined;
@@ -51,6 +53,11 @@ export function standings(
       return { lane: 'done', state: 'resolved' };
     if (environment.findType(resource.type)?.inbox) {
       const known = (delivery ??= deliveries())(resource);
+      const isHeard = known?.state === 'delivered' && resource.type === 'comment';
+      if (isHeard && !isOpen(threadOf(environment, resource)))
+        return { lane: 'done', state: 'resolved' };
+      if (isHeard && (isAnswered ??= answeredIn(environment))(resource))
+        return { lane: 'done', state: 'answered' };
       if (known) return ofDelivery(known);
     }
     if (resource.type === 'todo')

@@ -1,5 +1,5 @@
 import { Refusal } from '../system/errors';
-import { unknownName } from '../system/nearest';
+import { nearest, unknownName } from '../system/nearest';
 import type { Value } from './resource';
 import { parseTime } from './times';
 
@@ -52,5 +52,6 @@ function wholeNumber(text: string): number {
 function choice(name: string, choices: readonly string[], text: string): string {
   const chosen = choices.find((each) => each.toLowerCase() === text.toLowerCase());
   if (chosen !== undefined) return chosen;
-  throw new Refusal(`${unknownName(name, text, choices)} The choices are ${choices.join(', ')}`);
+  const unknown = unknownName(name, text, [], nearest(text, choices));
+  throw new Refusal(`${unknown} The choices are ${choices.join(', ')}`);
 }

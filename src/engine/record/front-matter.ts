@@ -45,7 +45,27 @@ function onOneLine(text: string): Pieces | undefined {
   return whole ? { opening, header, closing, body: text.slice(whole.length) } : undefined;
 }
 
+/** Read as a text with no header, it would lose all its fields unseen, and a held to-do its hold. */
+function hasSpoiltOpening(text: string): boolean {
+  const start = text.slice(0, MAX_HEADER_BYTES).replace(/^\s*\n/, '');
+  const lines = start.split(/\r?\n/);
+  const fence = lines.slice(0, 3).findIndex((line) => /^.{0,80}(--|-.-).?[ \t]*$/.test(line));
+  const end = lines.findIndex((line, at) => at > fence && CLOSING.test(line));
+  const header = lines.slice(fence + 1, end);
+  return (
+    fence >= 0 &&
+    end > fence &&
+    !/^\s*(#+ |```|~~~)/.test(start) &&
+    /^([a-z][\w-]*:( |$)|\{)/.test(header[0] ?? '') &&
+    header.every((line) => /^([\w-]+:( |$)|[\s#{}"-]|$)/.test(line))
+  );
+}
+
 function headerless(text: string): Pieces {
+  if (hasSpoiltOpening(text))
+    throw new BrokenFile(
+      'a header must open with a line that holds "---" alone, and nothing before it',
+    );
   const opening = text.startsWith('\uFEFF') ? '\uFEFF' : '';
   return { opening, header: null, closing: '', body: text.slice(opening.length) };
 }

@@ -11,13 +11,29 @@ export const ENVIRONMENTS = '.vis/environments';
 export const GITIGNORE = '.vis/.gitignore';
 export const RUNTIME = '.vis/runtime';
 
-/** The nearest record at or above `start`, else the git top level, else `start`. */
-export function findRoot(start: string): string {
-  const folders = [resolve(start)];
-  for (let at = resolve(start); dirname(at) !== at; at = dirname(at)) folders.push(dirname(at));
-  const holding = (name: string): string | undefined =>
-    folders.find((folder) => existsSync(join(folder, name)));
-  return holding(ENVIRONMENTS) ?? holding('.git') ?? resolve(start);
+/**
+ * The nearest record at or above `start`, else the git top level, else `start`. A record in the
+ * user's home folder is none for a repository below it.
+ */
+export function findRoot(start: string, userHome: string): string {
+  const [record, top] = [ENVIRONMENTS, '.git'].map((name) => nearestWith(name, start));
+  const isHome = (folder: string): boolean =>
+    realpathSync.native(folder) === ifExists(() => realpathSync.native(userHome));
+  if (record && top && isInside(record, top) && isHome(record)) return top;
+  return record ?? top ?? resolve(start);
+}
+
+/** Whether `root` lies above the repository that holds `start`, where few would look for it. */
+export function isAboveRepository(root: string, start: string): boolean {
+  const top = nearestWith('.git', start);
+  return top !== undefined && top !== root && isInside(root, top);
+}
+
+function nearestWith(name: string, start: string): string | undefined {
+  for (let at = resolve(start); ; at = dirname(at)) {
+    if (existsSync(join(at, name))) return at;
+    if (dirname(at) === at) return undefined;
+  }
 }
 
 /** Where a record's files lie. Paths given to it are relative to the root, with forward slashes. */

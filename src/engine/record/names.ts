@@ -37,9 +37,16 @@ export function makeStem(n: number, title: string, random = Math.random): string
 }
 
 export function slugOf(title: string): string {
-  const plain = title.slice(0, 200).normalize('NFKD').replace(/\p{M}/gu, '').toLowerCase();
-  const slug = plain.match(/[a-z\d]+/g)?.join('-') ?? 'untitled';
-  const cut = slug.length > 40 ? slug.slice(0, 41).replace(/-[^-]*$/, '') : slug;
+  // Other scripts keep their marks, which there tell one letter from another.
+  const plain = title
+    .slice(0, 200)
+    .normalize('NFKD')
+    .replace(/(?<![^\0-\x7f])\p{M}+/gu, '')
+    .toLowerCase()
+    .normalize();
+  const slug = [...(plain.match(/[\p{L}\d][\p{L}\p{M}\d]*/gu)?.join('-') ?? 'untitled')];
+  const start = slug.slice(0, 41).join('');
+  const cut = slug.length > 40 ? start.replace(/-[^-]*$/, '') : start;
   // `012-25-…` must not read as a date once the number reaches four digits.
   return cut.replace(/^(\d\d)-(\d\d)/, '$1$2');
 }

@@ -97,3 +97,9 @@ export function labelOf(resource: Pick<Summary, 'type' | 'n' | 'ref'>): string {
 export function stemOf(ref: string): string {
   return ref.slice(ref.indexOf('/') + 1);
 }
+
+/** The one of these types that a word names as people write it: in any case, or with a hyphen. */
+export function typeCalled(word: string, names: readonly string[]): string | undefined {
+  const lower = word.toLowerCase();
+  return [lower, lower.replaceAll('-', '')].find((each) => names.includes(each));
+}

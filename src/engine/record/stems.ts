@@ -98,7 +98,7 @@ export class Stems {
     const byKey = keyed.filter(
       (stem) => isMadeKey(keyOf(stem)) && [null, numberOf(stem)].includes(n),
     );
-    return byKey.length > 0 || n !== null || !/^[^/]*[a-z][^/]*$/i.test(handle)
+    return byKey.length > 0 || n !== null || !/^[^/]*[a-z\u00c0-\uffff][^/]*$/i.test(handle)
       ? byKey
       : this.bySlug.get(slugOf(handle));
   }

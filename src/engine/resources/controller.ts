@@ -32,6 +32,17 @@ export class Controller {
     return this.write(work);
   }
 
+  /** Rejects where `transact` would, and changes nothing either way. */
+  async rehearse(work: (transaction: Transaction) => unknown): Promise<void> {
+    const passed = new Error('The rehearsal passed.');
+    await this.write((writer) => {
+      work(writer);
+      throw passed;
+    }).catch((error: unknown) => {
+      if (error !== passed) throw error;
+    });
+  }
+
   /** Says that the caller saved this resource's file in an editor. */
   saved(ref: string): Promise<Resource> {
     return this.write((writer) => writer.saved(this.environment.read(ref)));

@@ -16,8 +16,11 @@ export const KINDS = [
   'refs',
 ] as const;
 
+/** Reads one key. A bad one is reported and gives nothing, so that the rest still applies. */
+export type Part = <T>(keys: string[], read: () => T) => T[];
+
 export const READERS: {
-  [K in keyof ResourceType]?: (what: string, value: unknown) => ResourceType[K];
+  [K in keyof ResourceType]?: (what: string, value: unknown, part: Part) => ResourceType[K];
 } = {
   title: setting.words,
   plural: setting.words,
@@ -32,11 +35,11 @@ export const READERS: {
       setting.choice('actor', actor, ['user', 'agent'] as const),
     ),
   names: namesOf,
-  fields: (what, value) => Object.fromEntries(setting.entries(what, value).map(fieldOf)),
+  fields: (what, value, part) => eachKey(what, value, part, fieldOf),
 };
 
 /** A type from the `types` of `settings.json`. */
-export function customType(name: string, value: unknown): ResourceType {
+export function customType(name: string, value: unknown, part: Part): ResourceType {
   setting.identifier("a type's name", name);
   if ([...COMMAND_WORDS, ...BUILT_IN_TYPES.map((type) => type.name)].includes(name)) {
     throw new setting.SettingError(
@@ -44,48 +47,63 @@ export function customType(name: string, value: unknown): ResourceType {
     );
   }
   const keys = Object.keys(READERS) as (keyof ResourceType)[];
-  const given = setting.withKeys(`the type ${name}`, value, keys);
-  const read = keys
-    .filter((key) => key in given)
-    .map((key) => [key, READERS[key]?.(`${name}.${key}`, given[key])]);
-  return defineType({ ...(Object.fromEntries(read) as Partial<ResourceType>), name });
+  const given = eachKey(`the type ${name}`, value, part, (typed, each, inner) => {
+    const key = setting.choice(`key of the type ${name}`, typed, keys);
+    return READERS[key]?.(`${name}.${key}`, each, inner);
+  });
+  return defineType({ ...given, name });
 }
 
-function namesOf(what: string, value: unknown): ResourceType['names'] {
+function eachKey<T>(
+  what: string,
+  value: unknown,
+  part: Part,
+  read: (key: string, value: unknown, part: Part) => T,
+): Record<string, T> {
+  const pairs = setting.entries(what, value).flatMap(([key, each]) => {
+    const inner: Part = (keys, below) => part([key, ...keys], below);
+    return part([key], () => [key, read(key, each, inner)] as const);
+  });
+  return Object.fromEntries(pairs);
+}
+
+function namesOf(what: string, value: unknown, part: Part): ResourceType['names'] {
   const taken: string[] = [...SHARED_ACTIONS];
-  const names = setting.entries(what, value).map(([action, given]) => {
+  return eachKey(what, value, part, (action, given) => {
+    setting.choice('action', action, SHARED_ACTIONS);
     const word = setting.identifier('a word', given);
     if (word !== action && taken.includes(word)) {
       throw new setting.SettingError(`In ${what}, "${word}" already means another action.`);
     }
     taken.push(word);
-    return [setting.choice('action', action, SHARED_ACTIONS), word] as const;
+    return word;
   });
-  return Object.fromEntries(names);
 }
 
-function fieldOf([name, value]: [string, unknown]): [string, Field] {
+function fieldOf(name: string, value: unknown, part: Part): Field {
   setting.identifier("a field's name", name);
   if (['n', 'type', 'data', 'to', ...Object.keys(COMMON)].includes(name)) {
     throw new setting.SettingError(`Every type has "${name}" already.`);
   }
-  const given = setting.withKeys(`the field ${name}`, value, [
-    'kind',
-    'help',
-    'choices',
-    'default',
-    'of',
-  ]);
-  const choices = setting.list(name, given.choices ?? [], (each) => setting.words(name, each));
-  const field: Field = {
-    kind: setting.choice('kind', given.kind ?? (choices.length > 0 ? 'choice' : 'text'), KINDS),
-    help: setting.words(name, given.help ?? ''),
-    ...(choices.length > 0 && { choices }),
-    ...('default' in given && { default: setting.choice('choice', given.default, choices) }),
-    ...('of' in given && { of: setting.identifier("a type's name", given.of) }),
-  };
-  if (field.kind === 'choice' && choices.length === 0) {
+  const given = eachKey(`the field ${name}`, value, part, (key, each) => {
+    setting.choice(`key of the field ${name}`, key, ['kind', 'help', 'choices', 'default', 'of']);
+    return each;
+  });
+  const read = <T>(key: string, reader: (each: unknown) => T): T | undefined =>
+    key in given ? part([key], () => reader(given[key]))[0] : undefined;
+  const choices =
+    read('choices', (list) => setting.list(name, list, (each) => setting.words(name, each))) ?? [];
+  const kind = read('kind', (each) => {
+    if (each !== 'choice' || choices.length > 0) return setting.choice('kind', each, KINDS);
     throw new setting.SettingError(`The field ${name} needs "choices".`);
-  }
-  return [name, field];
+  });
+  const preset = read('default', (each) => setting.choice('choice', each, choices));
+  const of = read('of', (each) => setting.identifier("a type's name", each));
+  return {
+    kind: kind ?? (choices.length > 0 ? 'choice' : 'text'),
+    help: read('help', (each) => setting.words(name, each)) ?? '',
+    ...(choices.length > 0 && { choices }),
+    ...(preset !== undefined && { default: preset }),
+    ...(of !== undefined && { of }),
+  };
 }

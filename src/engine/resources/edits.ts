@@ -49,17 +49,17 @@ export function effectOf(environment: Environment, order: Order, resource: Resou
     ...edit.set,
     ...storedFields(type, order),
   };
-  const brief = word?.text === 'comment' ? undefined : order.brief;
+  const brief = order.action === 'update' ? order.brief : undefined;
   return { edit: { brief, ...edit, set }, event: order.event ?? event };
 }
 
-function wordEffect(word: Word, { text = '', brief }: Order, resource: Resource): Effect {
+function wordEffect(word: Word, { text = '' }: Order, resource: Resource): Effect {
   const set = {
     ...word.set,
     ...(typeof word.text === 'object' && { [word.text.field]: text }),
     ...(word.completes && resource.completed === null && { completed: now() }),
   };
-  const entry = (brief ? `${text}\n\n${brief}` : text).trimEnd().replace(/\n(?=.)/g, '\n  ');
+  const entry = text.trimEnd().replace(/\n(?=.)/g, '\n  ');
   const append = word.text === 'body' ? `- ${now()} ${entry}` : undefined;
   return { edit: { set, append }, event: word.event };
 }

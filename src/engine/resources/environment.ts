@@ -1,17 +1,26 @@
 import { join } from 'node:path';
 import type { Collection } from '../record/collection';
-import { resourceOf } from '../record/decode';
+import { readBack, resourceOf } from '../record/decode';
 import { ENVIRONMENTS } from '../record/layout';
 import type { Marks } from '../record/marks';
 import { checkEnvironmentName, type VisRecord } from '../record/record';
-import { isOpen, stemOf, type Problem, type Resource, type Summary } from '../record/resource';
+import {
+  isOpen,
+  stemOf,
+  typeCalled,
+  type Problem,
+  type Resource,
+  type Summary,
+} from '../record/resource';
 import { Refusal, UsageError } from '../system/errors';
 import { fileStamp } from '../system/files';
 import { unknownName } from '../system/nearest';
 import { Approvals } from './approvals';
 import { manifestOf, type Manifest } from './manifest';
 import { readSettings, type FeatureNames, type Settings } from './settings';
+import { synonymOf } from './synonyms';
 import type { ResourceType } from './type';
+import { versionOf } from './version';
 
 /** One environment of the record, for reading. Every change goes through a `Controller`. */
 export class Environment {
@@ -70,13 +79,8 @@ export class Environment {
   type(name: string): ResourceType {
     const type = this.findType(name);
     if (type) return type;
-    throw new UsageError(
-      unknownName(
-        'type',
-        name,
-        this.types.map((each) => each.name),
-      ),
-    );
+    const known = this.types.map((each) => each.name);
+    throw new UsageError(unknownName('type', name, known, synonymOf(name, known)));
   }
 
   collection(type: string): Collection {
@@ -124,7 +128,7 @@ export class Environment {
   }
 
   private lookUp(reference: string, of?: string): Summary | undefined {
-    const { type, handle, whole } = parseReference(reference, of);
+    const { type, handle, whole } = this.parse(reference, of);
     if (type === undefined || !this.findType(type)) return undefined;
     const collection = this.collection(type);
     const [stem, another] = collection.stems.matching(handle, whole);
@@ -134,7 +138,7 @@ export class Environment {
 
   /** Every file that answers to a reference, readable or not, as `type/stem`. */
   candidates(reference: string, of: string): string[] {
-    const { type = of, handle, whole } = parseReference(reference, of);
+    const { type = of, handle, whole } = this.parse(reference, of);
     const stems = this.findType(type) ? this.collection(type).stems.matching(handle, whole) : [];
     return stems.map((stem) => `${type}/${stem}`);
   }
@@ -145,7 +149,7 @@ export class Environment {
 
   /** The resource whole, as it is on disk now. Refuses one that is missing, ambiguous or broken. */
   read(reference: string | number, of?: string): Resource {
-    const { type, handle, whole } = parseReference(String(reference), of);
+    const { type, handle, whole } = this.parse(String(reference), of);
     if (type === undefined)
       throw new UsageError(`"${reference}" names no type: write it as todo/4.`);
     const collection = this.collection(type);
@@ -163,6 +167,21 @@ export class Environment {
   /** Whether this user has approved the resource, and in the words that it now has. */
   approval(resource: Summary): 'approved' | 'changed' | 'none' {
     return this.approvals.standing(this.type(resource.type), this.read(resource.ref));
+  }
+
+  /** Stands for what a person reads in the resource: on disk now, or in this text of its file. */
+  version({ type, ref, path }: Summary, text?: string): string {
+    const of = this.type(type);
+    if (text === undefined) return versionOf(of, this.read(ref));
+    return versionOf(of, resourceOf(readBack(text, { type, stem: stemOf(ref), path }, of.fields)));
+  }
+
+  private parse(text: string, of?: string): Reference {
+    const reference = parseReference(text, of);
+    const { type } = reference;
+    if (!type?.includes('-')) return reference;
+    const names = this.types.map(({ name }) => name);
+    return { ...reference, type: typeCalled(type, names) ?? type };
   }
 
   private locate(collection: Collection, handle: string, whole: boolean): string {

@@ -1,6 +1,8 @@
 import { type Resource, type Summary, type Value } from '../record/resource';
 import type { Environment } from './environment';
+import { linesNow } from './place';
 import { commentsOn, reactionsOn } from './threads';
+import { comment } from './types';
 
 /** A resource as `--json` lists it: references resolved, and with who has seen it. */
 export interface Listed extends Summary {
@@ -13,6 +15,8 @@ export interface Shown extends Listed, Pick<Resource, 'brief' | 'sections'> {
   readonly reactions: readonly Listed[];
   /** For a type that the user approves: whether they approved this very text, here. */
   readonly approval?: 'approved' | 'changed' | 'none';
+  /** For a comment on lines: where its quote stands now, or `null` if that text is gone. */
+  readonly lines_now?: string | null;
 }
 
 /** A comment, its replies, and room for a hand-made thread; a circle of parents ends here. */
@@ -54,6 +58,8 @@ export function shown(environment: Environment, resource: Resource, depth = 0): 
     comments: comments.map(({ ref }) => shown(environment, environment.read(ref), depth + 1)),
     reactions: listed(environment, reactionsOn(environment, summary)),
     ...(approvable && { approval: environment.approval(summary) }),
+    ...(resource.type === comment.name &&
+      !!resource.data.lines && { lines_now: linesNow(environment, summary) }),
   };
 }
 
@@ -62,12 +68,13 @@ function presenter(environment: Environment, type: string): (resource: Summary) 
   const links = Object.entries(environment.type(type).fields).filter(([, { kind }]) =>
     kind.startsWith('ref'),
   );
+  const hasOwnSeen = 'seen' in environment.type(type).fields;
   const resolved = (value: Value, of?: string): Value => {
     if (Array.isArray(value)) return value.map((each) => resolved(each, of));
     return typeof value === 'string' ? (environment.resolve(value, of)?.ref ?? value) : value;
   };
   return (resource) => {
-    const { seen: given } = resource.data;
+    const given = hasOwnSeen ? undefined : resource.data.seen;
     const data: Record<string, Value> = { ...resource.data };
     if (given !== undefined) delete data.seen;
     for (const [name, { of }] of links) data[name] = resolved(data[name] ?? null, of);

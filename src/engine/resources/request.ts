@@ -9,7 +9,10 @@ export interface Request {
   readonly n?: number | string;
   /** The title when creating, the outcome when completing, the words of a comment. */
   readonly text?: string;
+  /** Only `create` and `update` write it. To any other action it is more of the text. */
   readonly brief?: string;
   /** Fields to set, as values or as typed text. `null` or `''` unsets one. */
   readonly set?: Readonly<Record<string, Value>>;
+  /** The `versionOf` the resource that the caller was shown. Refused if it has changed since. */
+  readonly seen?: string;
 }

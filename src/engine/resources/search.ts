@@ -1,26 +1,31 @@
 import type { Collection } from '../record/collection';
 import { byNumber, type Summary } from '../record/resource';
+import { folded } from '../system/text';
 import type { Environment } from './environment';
 
 /** Past this many files, their headers come faster from the index than from themselves. */
 const INDEX_FROM = 1000;
 
 /**
- * The resources that hold every word, in any case, those with all in their title first. It yields
+ * The resources that hold every word, in any case, those with all in their title first, after the
+ * one that a query such as `todo 4` names. It yields
  * `undefined` for each file that it reads, so that a caller can share its thread.
  */
 export function* searching(
   environment: Environment,
   query: string,
 ): Generator<Summary | undefined> {
-  const words = query.toLowerCase().split(/\s+/);
+  const words = folded(query).split(/\s+/);
+  const named = /^\S+ #?\d+$/.test(query.trim()) ? environment.resolve(query) : undefined;
+  if (named?.deleted === null) yield named;
   const found: Summary[][] = [];
   for (const { name } of environment.types.filter(({ keep }) => keep === null)) {
     found.push(yield* matchesIn(environment.collection(name), words));
   }
-  const inTitle = ({ title }: Summary): boolean => holdsAll(title.toLowerCase(), words);
-  yield* found.flat().filter(inTitle);
-  yield* found.flat().filter((resource) => !inTitle(resource));
+  const inTitle = ({ title }: Summary): boolean => holdsAll(folded(title), words);
+  const others = found.flat().filter(({ ref }) => ref !== named?.ref);
+  yield* others.filter(inTitle);
+  yield* others.filter((resource) => !inTitle(resource));
 }
 
 export function search(environment: Environment, query: string): Summary[] {
@@ -34,12 +39,9 @@ function* matchesIn(collection: Collection, words: string[]): Generator<undefine
   /** The files that may match, and whether the body alone surely does. */
   const likely = new Map<string, boolean>();
   for (const stem of [...collection.relist().all()]) {
-    const text = collection.peek(stem)?.toLowerCase();
-    if (
-      text === undefined ||
-      holdsAll(`${stem.toLowerCase()} ${text}`, pieces) ||
-      text.includes('\\')
-    ) {
+    const raw = collection.peek(stem);
+    const text = raw === undefined ? raw : folded(raw);
+    if (text === undefined || holdsAll(`${folded(stem)} ${text}`, pieces) || text.includes('\\')) {
       const body = text?.startsWith('---\n') && text.slice(text.indexOf('\n---') + 4);
       likely.set(stem, !!body && holdsAll(body, words));
     }
@@ -69,5 +71,5 @@ function searchable({ title, abstract, outcome, data }: Summary, body: string): 
   const values = Object.values(data)
     .flat()
     .filter((value) => typeof value === 'string');
-  return [title, abstract, outcome, body, ...values].join('\n').toLowerCase();
+  return folded([title, abstract, outcome, body, ...values].join('\n'));
 }

@@ -80,10 +80,13 @@ function settingsOf(text: string, path: string, features: FeatureNames): Setting
   const [gate = DEFAULTS.gate] = part(['gate'], () =>
     choice('gate', given.get('gate') ?? DEFAULTS.gate, ['off', 'lenient', 'strict'] as const),
   );
+  const types = each('types', (name, value) =>
+    customType(name, value, (keys, read) => part(['types', name, ...keys], read)),
+  );
   return {
     features: Object.fromEntries(switches),
     triggers: Object.fromEntries(triggers),
-    types: [...BUILT_IN_TYPES, ...each('types', customType)],
+    types: [...BUILT_IN_TYPES, ...types],
     gate,
     problems,
   };

@@ -49,13 +49,22 @@ export function wordsOf({ title, body }: Pick<Resource, 'title' | 'body'>): stri
   return oneLine(body, TITLE_LENGTH) === title ? body : `${title}\n\n${body}`;
 }
 
-/** What the user wrote and no agent has dealt with, by priority. */
-export function inbox(environment: Environment): Summary[] {
-  const answered = new Map<string, Summary>();
+/** A lookup: whether an agent has replied in a comment's thread since that comment. */
+export function answeredIn(environment: Environment): (remark: Summary) => boolean {
+  const answers = new Map<string, Summary>();
   const replies = environment
     .all(comment.name)
     .filter(({ data, deleted }) => data.author === 'agent' && deleted === null);
-  for (const reply of replies.sort(byAge)) answered.set(threadOf(environment, reply).ref, reply);
+  for (const reply of replies.sort(byAge)) answers.set(threadOf(environment, reply).ref, reply);
+  return (remark) => {
+    const answer = answers.get(threadOf(environment, remark).ref);
+    return answer !== undefined && byAge(answer, remark) >= 0;
+  };
+}
+
+/** What the user wrote and no agent has dealt with, by priority. */
+export function inbox(environment: Environment): Summary[] {
+  const isAnswered = answeredIn(environment);
   return environment.types
     .filter((type) => type.inbox)
     .flatMap(({ name, committed }) => {
@@ -63,10 +72,8 @@ export function inbox(environment: Environment): Summary[] {
       return environment.open(name).filter((resource) => {
         if ((resource.data.author ?? 'user') !== 'user') return false;
         if (!committed) return true;
-        const thread = threadOf(environment, resource);
-        const answer = answered.get(thread.ref);
-        const unanswered = !answer || byAge(answer, resource) < 0;
-        return unanswered && isOpen(thread) && marked(resource.ref, WRITTEN_HERE) !== undefined;
+        const waits = !isAnswered(resource) && isOpen(threadOf(environment, resource));
+        return waits && marked(resource.ref, WRITTEN_HERE) !== undefined;
       });
     });
 }

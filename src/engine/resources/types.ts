@@ -32,7 +32,7 @@ const question = defineType({
     options: { kind: 'texts', flag: 'option', help: 'An answer to offer' },
     todo: { kind: 'ref', of: 'todo', help: 'The to-do that waits for the answer' },
   },
-  userOnly: ['complete'],
+  userOnly: ['complete', 'reopen'],
 });
 
 export const comment = defineType({
@@ -46,6 +46,7 @@ export const comment = defineType({
     file: { kind: 'text', help: 'The file that it is on, from the root' },
     lines: { kind: 'text', help: 'The lines that it is on, as 3 or 3-5' },
     quote: { kind: 'text', help: 'The text that it is on', managed: true },
+    context: { kind: 'text', help: 'Tells its lines from equal ones', managed: true },
     author,
   },
   spoken: true,

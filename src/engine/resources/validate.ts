@@ -1,33 +1,28 @@
-import { parseField } from '../record/fields';
-import type { Value } from '../record/resource';
+import { labelOf, type Resource } from '../record/resource';
 import { Refusal, UsageError } from '../system/errors';
-import { unknownName } from '../system/nearest';
+import { nearest, unknownName } from '../system/nearest';
 import type { Caller, Order } from './bus';
 import type { Environment } from './environment';
-import { actionsOf, findAction, type Action } from './manifest';
-import type { Field, ResourceType } from './type';
-
-const text = (help: string): Field => ({ kind: 'text', help });
-
-/** What `set` takes on every type. `to` addresses the event. */
-const EVERY_TYPE: Readonly<Record<string, Field>> = {
-  title: text('Its title'),
-  abstract: text('One line on what it is'),
-  outcome: text('How it ended'),
-  refs: { kind: 'refs', help: 'Resources that it refers to' },
-  to: text('The seat that is told'),
-};
+import { fieldValue, joinedFields } from './field-values';
+import { actionsOf, findAction, whyNot, type Action } from './manifest';
+import { synonymOf } from './synonyms';
+import type { ResourceType } from './type';
+import { versionOf } from './version';
 
 export function actionNamed(type: ResourceType, word: string): Action {
   const action = findAction(type, word);
   if (action) return action;
   const known = actionsOf(type).flatMap((each) => [each.word, each.name]);
+  const meant = findAction(type, synonymOf(word, known) ?? nearest(word, known) ?? '')?.word;
   throw new UsageError(
-    `${unknownName(`${type.name} action`, word, known)} See: vis ${type.name} --help`,
+    `${unknownName(`${type.name} action`, word, [], meant)} See: vis ${type.name} --help`,
   );
 }
 
-/** The order with its action's shared name and its fields as values, if `caller` may give it. */
+/**
+ * The order with its action's shared name and its fields as values, if `caller` may give it. Each
+ * of its parts is used or refused by name, and only `create` and `update` keep a `brief`.
+ */
 export function validated(environment: Environment, order: Order, caller: Caller): Order {
   const type = environment.type(order.type);
   const action = actionNamed(type, order.action);
@@ -39,60 +34,78 @@ export function validated(environment: Environment, order: Order, caller: Caller
   }
   if (action.targeted && order.n === undefined)
     throw new UsageError(`Which ${type.name}? Use: ${usage}`);
-  // Words that come on standard input serve wherever a text is needed, but for a plain title.
-  const promoted =
-    action.text?.required && !order.text && (action.name !== 'create' || type.spoken);
-  const words = promoted ? { text: order.brief, brief: undefined } : order;
-  if (action.text?.required && !words.text?.trim()) {
+  const fields = Object.entries(joinedFields(type, Object.entries(order.set ?? {})));
+  const set = Object.fromEntries(
+    fields.map((field) => [field[0], fieldValue(environment, type, field, caller)]),
+  );
+  const { text, brief } = wordsFor(type, action, order);
+  if (action.text?.required && !text?.trim()) {
     throw new UsageError(
       `The ${action.text.means} is missing. Use: ${usage} "${action.text.means}"`,
     );
   }
-  const set = Object.entries(order.set ?? {}).map(([given, value]) => {
-    const name = given.toLowerCase();
-    return [name, fieldValue(environment, type, name, value, caller)] as const;
-  });
-  return {
-    ...order,
-    action: action.name,
-    text: words.text,
-    brief: words.brief,
-    set: Object.fromEntries(set),
-  };
+  const filled = fieldFilledBy(type, action);
+  if (text && filled !== undefined && filled in set && set[filled] !== text)
+    throw new UsageError(`"${filled}" is given twice: as the text, and as a field.`);
+  if (!action.targeted && order.n !== undefined)
+    throw new UsageError(`"${action.word}" takes no n: Vis gives the number.`);
+  if (action.name === 'force-delete' && fields.length > 0)
+    throw new UsageError('"force-delete" sets no field.');
+  return { ...order, action: action.name, text, brief, set };
 }
 
-function fieldValue(
+/** Refuses a validated order that does not fit its resource as that now stands. */
+export function checkTarget(
   environment: Environment,
-  type: ResourceType,
-  name: string,
-  given: Value,
+  { action, text, brief, set, seen }: Order,
+  resource: Resource,
   caller: Caller,
-): Value {
-  const fields = { ...EVERY_TYPE, ...type.fields };
-  const field = Object.hasOwn(fields, name) ? fields[name] : undefined;
-  if (caller.actor === 'agent' && (field?.userOnly ?? name === 'status')) {
-    throw new Refusal(`An agent may not set "${name}". See: vis ${type.name} --help`);
+): void {
+  const type = environment.type(resource.type);
+  const cannot = (why: string, word: string): Refusal =>
+    new Refusal(
+      `Cannot ${actionNamed(type, action).word} ${labelOf(resource)}: ${why}. ` +
+        `See: vis ${type.name} ${word} ${environment.handle(resource)}`,
+    );
+  const state = whyNot(type, action, resource);
+  if (state !== null)
+    throw cannot(`it is ${state}`, { deleted: 'restore', closed: 'reopen' }[state] ?? 'show');
+  if (seen !== undefined && seen !== versionOf(type, resource)) {
+    throw new Refusal(
+      `Nothing was done, as ${labelOf(resource)} has changed since you saw it. Read it again first.`,
+    );
   }
-  if (!field) throw new UsageError(unknownName(`${type.name} field`, name, Object.keys(fields)));
-  if (given === null) return null;
-  const value = parsed(name, field, given);
-  if (!field.kind.startsWith('ref')) return value;
-  const refOf = (reference: Value): string => {
-    const target = environment.read(typedText(reference), field.of ?? type.name);
-    if (field.of === undefined || target.type === field.of) return target.ref;
-    throw new UsageError(`"${name}" takes a ${field.of}, and ${target.ref} is none.`);
-  };
-  return Array.isArray(value) ? [...new Set(value.map(refOf))] : value && refOf(value);
+  const rewords = (action === 'update' && (text ?? brief) !== undefined) || set?.title;
+  const isUsers = type.inbox && resource.data.author === 'user';
+  if (rewords && isUsers && caller.actor === 'agent')
+    throw cannot("these are the user's own words", 'show');
 }
 
-function parsed(name: string, field: Field, given: Value): Value {
-  try {
-    return parseField(name, field, Array.isArray(given) ? given.map(typedText) : typedText(given));
-  } catch (error) {
-    throw error instanceof Refusal ? new UsageError(`${name}: ${error.message}.`) : error;
+/** Where an action writes no brief, one that comes with it is more of its text. */
+function wordsFor(
+  type: ResourceType,
+  { name, word, text: takes }: Action,
+  { text, brief }: Order,
+): Pick<Order, 'text' | 'brief'> {
+  if (name === 'update') return { text, brief };
+  const isSaid =
+    name === 'create' ? type.spoken : name === 'comment' || type.words[name]?.text === 'comment';
+  if (isSaid && !text) return { text: brief };
+  if (isSaid || name === 'create') return { text, brief };
+  const isProse = name === 'complete' || type.words[name]?.text !== undefined;
+  if (brief?.trim() && !isProse) {
+    const how = `To change the brief: vis ${type.name} update N --brief "…"`;
+    throw new UsageError(`"${word}" takes no brief. ${how}`);
   }
+  if (text?.trim() && !takes) {
+    const how = `To say something: vis ${type.name} ${type.names.comment ?? 'comment'} N "…"`;
+    throw new UsageError(`"${word}" takes no text. ${how}`);
+  }
+  return { text: [text, brief?.trimEnd()].filter(Boolean).join('\n\n') || undefined };
 }
 
-function typedText(value: Value): string {
-  return typeof value === 'string' ? value : JSON.stringify(value);
+function fieldFilledBy(type: ResourceType, { name }: Action): string | undefined {
+  if (name === 'create' || name === 'update') return 'title';
+  const into = type.words[name]?.text;
+  return name === 'complete' ? 'outcome' : typeof into === 'object' ? into.field : undefined;
 }

@@ -9,12 +9,11 @@ import { oneLine } from '../system/text';
 import type { Bus, Caller, Order, Placement, Transaction } from './bus';
 import { effectOf, storedFields, wording } from './edits';
 import type { Environment } from './environment';
-import { whyNot } from './manifest';
 import { lastSeatOf, noteActor } from './traces';
 import { attachedTo, isCommitted, parentOf, reactionsOn, threadOf, WRITTEN_HERE } from './threads';
 import type { ResourceType } from './type';
 import { comment, reaction } from './types';
-import { actionNamed, validated } from './validate';
+import { checkTarget, validated } from './validate';
 
 export const SYSTEM: Caller = { actor: 'system', seat: null };
 
@@ -60,17 +59,13 @@ export class Writer implements Transaction {
     return this.finish(order, 'saved', resource);
   }
 
-  private target(type: ResourceType, { n, action }: Order): Resource {
+  private target(type: ResourceType, order: Order): Resource {
+    const { n, action } = order;
     if (n === undefined || action === 'show') throw new UsageError(`"${action}" changes nothing.`);
     const resource = this.environment.read(n, type.name);
     if (resource.type !== type.name) throw new UsageError(`${resource.ref} is no ${type.name}.`);
-    const state = whyNot(type, action, resource);
-    if (state === null) return resource;
-    const mend = { deleted: 'restore', closed: 'reopen' }[state] ?? 'show';
-    throw new Refusal(
-      `Cannot ${actionNamed(type, action).word} ${labelOf(resource)}: it is ${state}. ` +
-        `See: vis ${type.name} ${mend} ${this.environment.handle(resource)}`,
-    );
+    checkTarget(this.environment, order, resource, this.caller);
+    return resource;
   }
 
   private create(type: ResourceType, order: Order): Resource {
@@ -78,7 +73,7 @@ export class Writer implements Transaction {
     const n = collection.nextNumber();
     const { title = '', body = order.brief } = wording(type, order);
     const fields = this.threaded(type, storedFields(type, order));
-    const author = 'author' in type.fields && { author: this.caller.actor };
+    const author = type.fields.author?.managed && { author: this.caller.actor };
     const text = newFile({
       set: { n, title, type: type.name, ...author, ...fields, created: now() },
       body,
@@ -136,6 +131,7 @@ export class Writer implements Transaction {
       ...order,
       type: type.name,
       action: 'create',
+      n: undefined,
       set: { ...order.set, parent: target.ref },
     });
     return target;

@@ -1,5 +1,6 @@
 import { textField, type RecordEvent, type Resource } from '../record/resource';
 import type { Environment } from '../resources/environment';
+import { linesNow } from '../resources/place';
 import { parentOf, threadOf, wordsOf } from '../resources/threads';
 import { clipBytes, oneLine, printable } from '../system/text';
 
@@ -67,7 +68,8 @@ function closing(word: string | undefined): string {
 function placeOf(environment: Environment, resource: Resource): string {
   const thread = threadOf(environment, resource);
   const parent = parentOf(environment, thread);
-  const [file, lines, quote] = ['file', 'lines', 'quote'].map((name) => textField(thread, name));
+  const [file, then, quote] = ['file', 'lines', 'quote'].map((name) => textField(thread, name));
+  const lines = linesNow(environment, thread) ?? (then && quote ? `${then} (changed since)` : then);
   const named = (of: typeof thread): string =>
     `${of.type} ${environment.handle(of)} ("${oneLine(of.title, 80)}")`;
   return [

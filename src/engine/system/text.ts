@@ -26,3 +26,8 @@ export function clipBytes(text: string, bytes: number): string {
   const { read } = new TextEncoder().encodeInto(text, new Uint8Array(Math.max(bytes, 0)));
   return text.slice(0, read);
 }
+
+/** `text` for comparing: in any case, and however its accents were typed. */
+export function folded(text: string): string {
+  return text.toLowerCase().normalize();
+}

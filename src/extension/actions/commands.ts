@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { headerOf } from '../../engine/overview/detail';
 import { labelOf } from '../../engine/record/resource';
 import { actionsFor } from '../../engine/resources/manifest';
 import { showFile, uriOf } from '../files';
@@ -54,7 +55,11 @@ export function registerActions(host: Host): void {
     const broken = engine
       .problems()
       .find(({ path, broken }) => broken && path.endsWith(`/${ref}.md`));
-    await showFile(uriOf(engine, (broken ?? engine.environment.read(ref)).path), broken?.line);
+    if (broken) return showFile(uriOf(engine, broken.path), broken.line);
+    const resource = engine.environment.read(ref);
+    // At the very start, a stray key would spoil the header.
+    const bodyLine = headerOf(engine.environment, resource).split('\n').length;
+    await showFile(uriOf(engine, resource.path), bodyLine);
   });
 
   host.command('vis.search', async () => {

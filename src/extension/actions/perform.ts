@@ -20,16 +20,26 @@ type Answers = Pick<Request, 'text' | 'set'>;
 
 const EMOJI = ['👍', '👎', '🎉', '❤️', '👀', '🤔'];
 
-/** Does an action to a resource, first asking the user for whatever it needs. */
-export async function perform(engine: Engine, ref: string, word: string): Promise<void> {
+/**
+ * Does an action to a resource, first asking the user for whatever it needs. `shown` is the version
+ * on their page. What decides or rewrites is refused if the resource changes before they answer.
+ */
+export async function perform(
+  engine: Engine,
+  ref: string,
+  word: string,
+  shown?: string,
+): Promise<void> {
   const { environment, controller } = engine;
   const resource = environment.read(ref);
   const action = actionNamed(environment.type(resource.type), word);
+  const decides = action.by === 'user' || action.name === 'update';
+  const seen = decides ? (shown ?? environment.version(resource)) : undefined;
   const answers = await ask(engine, resource, action);
   if (!answers) return;
   await keeping(
-    answers.text,
-    controller.run({ type: resource.type, action: action.name, n: ref, ...answers }),
+    answers.text ?? Object.values(answers.set ?? {}).find((value) => typeof value === 'string'),
+    controller.run({ type: resource.type, action: action.name, n: ref, seen, ...answers }),
   );
 }
 
@@ -94,7 +104,10 @@ async function askForField(engine: Engine, resource: Resource): Promise<Answers 
     });
   const item = await vscode.window.showQuickPick(items, { title: `Change ${labelOf(resource)}` });
   const value = item && (await askForValue(engine, item.label, item.field, item.value));
-  return item && value !== undefined ? { set: { [item.label]: value || null } } : undefined;
+  // A list's own items may hold commas, so one that was only confirmed must not be split again.
+  return item && value !== undefined && value !== item.value
+    ? { set: { [item.label]: value || null } }
+    : undefined;
 }
 
 async function askForValue(

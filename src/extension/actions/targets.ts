@@ -5,7 +5,8 @@ import type { Folders, Target } from '../folders';
 import { pickResource, pickType } from './pick';
 
 /** What a command is given: by a tree or a page, by an editor's menu, or by the palette. */
-export type Given = (Partial<Target> & { readonly type?: string }) | vscode.Uri | undefined;
+export type Given =
+  (Partial<Target> & { readonly type?: string; readonly seen?: string }) | vscode.Uri | undefined;
 
 /** The resource that a command was invoked on, or else the one that the user picks. */
 export async function resourceOf(

@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import type { Engine } from '../../engine/engine';
 import type { Place } from '../../engine/overview/page-data';
+import { contextOf } from '../../engine/resources/anchor';
 import { Refusal } from '../../engine/system/errors';
 import { linesOf } from '../actions/send';
 import { pathOf, resourceAt } from '../files';
@@ -71,6 +72,8 @@ async function placeOf(engine: Engine, { uri, range }: vscode.CommentThread): Pr
   if (!range) return place;
   const document = await vscode.workspace.openTextDocument(uri);
   const whole = document.lineAt(range.start).range.union(document.lineAt(range.end).range);
-  const quote = document.getText(range).trim() ? document.getText(range) : document.getText(whole);
-  return { ...place, lines: linesOf(range), quote };
+  const quoted = document.getText(range).trim() ? range : whole;
+  const span = { start: document.offsetAt(quoted.start), end: document.offsetAt(quoted.end) };
+  const context = contextOf(document.getText(), span);
+  return { ...place, lines: linesOf(range), quote: document.getText(quoted), context };
 }

@@ -26,6 +26,7 @@ export interface Discussion {
   readonly file: string;
   readonly line: number | null;
   readonly quote: string | null;
+  readonly context: string | undefined;
   readonly resolved: boolean;
   readonly remarks: Remark[];
 }
@@ -49,6 +50,7 @@ export function discussionsOf(engine: Engine, drafts: readonly Draft[]): Discuss
       file,
       line,
       quote,
+      context: place.context,
       resolved: false,
       remarks: [],
       ...more,
@@ -81,7 +83,7 @@ export function discussionsOf(engine: Engine, drafts: readonly Draft[]): Discuss
 }
 
 function placeOf(first: Summary): Place {
-  const names = ['file', 'lines', 'quote', 'parent'];
+  const names = ['file', 'lines', 'quote', 'context', 'parent'];
   return Object.fromEntries(names.map((name) => [name, textField(first, name) ?? undefined]));
 }
 

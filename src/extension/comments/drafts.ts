@@ -2,6 +2,9 @@ import { randomUUID } from 'node:crypto';
 import type * as vscode from 'vscode';
 import type { Engine } from '../../engine/engine';
 import type { Pending, Place } from '../../engine/overview/page-data';
+import { subjectOf } from '../../engine/overview/review';
+import { withContext } from '../../engine/resources/place';
+import { Refusal } from '../../engine/system/errors';
 import { Signal } from '../../engine/system/signal';
 
 const KEY = 'vis.review';
@@ -23,12 +26,18 @@ export class Drafts {
     return this.all.filter((draft) => draft.root === root && draft.env === environment.name);
   }
 
-  add({ root, environment }: Engine, text: string, place: Place): Promise<void> {
-    return this.save([...this.all, { id: randomUUID(), root, env: environment.name, text, place }]);
+  async add({ root, environment }: Engine, text: string, given: Place): Promise<void> {
+    const place = withContext(environment, given);
+    const subject = subjectOf(environment, { place });
+    const seen = subject && environment.version(subject);
+    const draft = { id: randomUUID(), root, env: environment.name, text: said(text), place, seen };
+    await this.save([...this.all, draft]);
   }
 
-  reword(id: string, text: string): Promise<void> {
-    return this.save(this.all.map((draft) => (draft.id === id ? { ...draft, text } : draft)));
+  async reword(id: string, text: string): Promise<void> {
+    await this.save(
+      this.all.map((each) => (each.id === id ? { ...each, text: said(text) } : each)),
+    );
   }
 
   remove(ids: readonly string[]): Promise<void> {
@@ -43,4 +52,9 @@ export class Drafts {
     await this.state.update(KEY, drafts);
     this.changes.emit();
   }
+}
+
+function said(text: string): string {
+  if (text.trim() === '') throw new Refusal('A comment cannot be blank.');
+  return text;
 }

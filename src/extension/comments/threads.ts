@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { locate } from '../../engine/overview/anchor';
+import { locate } from '../../engine/resources/anchor';
 import { Scheduler } from '../../engine/system/scheduler';
 import { uriOf } from '../files';
 import type { Host } from '../host';
@@ -126,8 +126,10 @@ export class Threads {
       const { thread, discussion, placedIn } = shown;
       if (thread.uri.fsPath !== document.uri.fsPath || placedIn === document.version) continue;
       shown.placedIn = document.version;
-      const { quote, line } = discussion;
-      const span = quote?.trim() ? locate(document.getText(), quote, line ?? 1) : undefined;
+      const { quote, line, context } = discussion;
+      const span = quote?.trim()
+        ? locate(document.getText(), quote, line ?? 1, context)
+        : undefined;
       if (span)
         thread.range = new vscode.Range(
           document.positionAt(span.start),

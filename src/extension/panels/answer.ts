@@ -1,12 +1,13 @@
 import { existsSync } from 'node:fs';
 import * as vscode from 'vscode';
 import type { Engine } from '../../engine/engine';
-import { moveTodo } from '../../engine/overview/moves';
+import { checkMove, moveTodo } from '../../engine/overview/moves';
 import { Refusal } from '../../engine/system/errors';
 import { isInside } from '../../engine/system/paths';
 import { input, perform } from '../actions/perform';
 import type { Drafts } from '../comments/drafts';
 import { resourceAt, showFile, uriOf } from '../files';
+import { keeping } from '../typed';
 import type { Ask } from './asks';
 
 /** Does what a page asks of the record or the editor. */
@@ -26,16 +27,17 @@ export async function answer(
     case 'drop-pending':
       return drafts.remove([ask.id]);
     case 'perform':
-      return perform(engine, ask.ref, ask.action);
+      return perform(engine, ask.ref, ask.action, ask.seen);
     case 'move': {
-      const why = ask.lane === 'held' ? await input({ title: 'What holds it?' }) : '';
-      return why === undefined
-        ? undefined
-        : moveTodo(engine.controller, ask.ref, ask.lane, why || 'On hold');
+      if (ask.lane !== 'held') return moveTodo(engine.controller, ask, '');
+      await checkMove(engine.controller, ask);
+      const why = await input({ title: 'What holds it?' });
+      if (why === undefined) return undefined;
+      return keeping(why, moveTodo(engine.controller, ask, why.trim() || 'On hold'));
     }
     case 'command': {
-      const { command, ref, type, seat: id } = ask;
-      return vscode.commands.executeCommand(`vis.${command}`, { root, ref, type, id });
+      const { command, ref, type, seat: id, seen } = ask;
+      return vscode.commands.executeCommand(`vis.${command}`, { root, ref, type, id, seen });
     }
     case 'file': {
       const uri = uriOf(engine, ask.path);

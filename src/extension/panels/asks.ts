@@ -3,6 +3,9 @@ import { MAX_FILE_BYTES } from '../../engine/record/limits';
 
 const name = z.string().check(z.maxLength(1000));
 const text = z.string().check(z.maxLength(MAX_FILE_BYTES));
+const lane = z.enum(['ready', 'held', 'doing', 'needs-you', 'done']);
+/** The version of the resource that the page showed. */
+const seen = z.optional(name);
 
 /** The commands that a page may run. Each gets the page's own root, and what the ask names. */
 const COMMANDS = [
@@ -36,6 +39,7 @@ const ask = z.discriminatedUnion('ask', [
     n: z.optional(name),
     text: z.optional(text),
     set: z.optional(z.record(name, z.nullable(text))),
+    seen,
   }),
   z.object({
     ask: z.literal('add-pending'),
@@ -44,11 +48,12 @@ const ask = z.discriminatedUnion('ask', [
   }),
   z.object({ ask: z.literal('drop-pending'), id: name }),
   /** An action for which the editor asks the user whatever more it needs. */
-  z.object({ ask: z.literal('perform'), ref: name, action: name }),
+  z.object({ ask: z.literal('perform'), ref: name, action: name, seen }),
   z.object({
     ask: z.literal('move'),
     ref: name,
-    lane: z.enum(['ready', 'held', 'doing', 'needs-you', 'done']),
+    from: lane,
+    lane,
   }),
   z.object({
     ask: z.literal('command'),
@@ -56,6 +61,7 @@ const ask = z.discriminatedUnion('ask', [
     ref: z.optional(name),
     type: z.optional(name),
     seat: z.optional(name),
+    seen,
   }),
   z.object({ ask: z.literal('file'), path: name, line: z.optional(z.int()) }),
 ]);

@@ -20,7 +20,8 @@ export function* rowsOf(
   const type = page.shape === 'board' ? 'todo' : page.shape === 'grid' ? page.type : '';
   const ofType = environment.findType(type) ? environment.all(type) : [];
   for (const resource of page.shape === 'inbox' ? awaitingUser(environment) : ofType) {
-    yield [resource.ref, { resource, standing: standingOf(resource) }];
+    const version = page.shape === 'inbox' ? environment.version(resource) : undefined;
+    yield [resource.ref, { resource, standing: standingOf(resource), version }];
   }
 }
 

@@ -1,22 +1,29 @@
 import * as vscode from 'vscode';
 import type { Engine } from '../../engine/engine';
-import type { Summary } from '../../engine/record/resource';
-import type { Order } from '../../engine/resources/bus';
-import { whyNot } from '../../engine/resources/manifest';
-import { threadOf, parentOf } from '../../engine/resources/threads';
+import {
+  awaitingVerdict,
+  subjectOf,
+  submitReview,
+  type Verdict,
+} from '../../engine/overview/review';
+import { labelOf, type Summary } from '../../engine/record/resource';
 import { input } from '../actions/perform';
 import { resourceOf, type Given } from '../actions/targets';
 import type { Draft } from '../comments/drafts';
-import { saveEdits } from '../files';
 import { setContext, type Host } from '../host';
+import { inert } from '../inert';
 import { keeping } from '../typed';
+import { saveEdits } from '../files';
+import { versionShown } from './shown';
 
-const VERDICTS = {
-  approve: { label: 'Approve', says: 'Approved.' },
-  reject: { label: 'Request Changes', says: 'Please make the changes in my comments.' },
-  comment: { label: 'Comment', says: '' },
-};
-type Verdict = keyof typeof VERDICTS;
+const LABELS = { approve: 'Approve', reject: 'Request Changes', comment: 'Comment' };
+
+/** The one resource that a verdict is on. */
+interface Subject {
+  readonly engine: Engine;
+  readonly resource: Summary;
+  readonly seen: string;
+}
 
 /** A review gathers comments, and sends them with a verdict as one delivery. */
 export function registerReview(host: Host): void {
@@ -40,85 +47,93 @@ export function registerReview(host: Host): void {
   drafts.changes.on(refresh);
   folders.onAnything(refresh);
 
-  async function submit(engine: Engine, verdict: Verdict, on?: Summary): Promise<void> {
-    const all = drafts.of(engine);
-    const pending = on ? all.filter((draft) => subjectOf(engine, draft)?.ref === on.ref) : all;
-    const { label, says } = VERDICTS[verdict];
-    const prompt = pending.length > 0 ? 'A summary, if you like' : 'What should change?';
-    const needsWords = verdict === 'reject' && pending.length === 0;
-    const validateInput = (typed: string): string | undefined =>
-      needsWords && !typed.trim() ? 'Say what should change.' : undefined;
-    const words =
-      on && verdict === 'approve' ? '' : await input({ title: label, prompt, validateInput });
-    if (words === undefined) return;
-    const subjects = on ? [on] : pending.flatMap((draft) => subjectOf(engine, draft) ?? []);
-    // The verdict is on the text that the user sees.
-    for (const { path } of subjects) await keeping(words, saveEdits(engine, path));
-    const stored: string[] = [];
-    const submitting = engine.controller.transact(({ environment, act, caller }) => {
-      for (const { id, text, place } of pending) {
-        // A comment outlives what it was on, with its quote.
-        const gone = environment.resolve(place.parent ?? null)?.deleted !== null;
-        const set = { ...place, parent: gone ? null : (place.parent ?? null) };
-        act({ type: 'comment', action: 'create', text, set }, caller);
-        stored.push(id);
-      }
-      for (const order of verdictOrders(engine, verdict, subjects, words, says)) act(order, caller);
+  /** One at a time, so that a double click finds no comment left to send again. */
+  let sending: Promise<unknown> = Promise.resolve();
+  function send(
+    engine: Engine,
+    verdict: Verdict,
+    words: string,
+    ids: string[],
+    on?: Subject,
+  ): Promise<void> {
+    const sent = sending.then(async () => {
+      const pending = drafts.of(engine).filter(({ id }) => ids.includes(id));
+      if (pending.length === 0 && ids.length > 0) return;
+      const subjects = pending.flatMap((draft) => subjectOf(engine.environment, draft) ?? []);
+      for (const { path } of on ? [on.resource, ...subjects] : subjects)
+        await saveEdits(engine, path);
+      const named = on && { ref: on.resource.ref, seen: on.seen };
+      await submitReview(engine.controller, { pending, verdict, words, on: named });
+      await drafts.remove(ids);
     });
-    await keeping(words, submitting).finally(() => drafts.remove(stored));
+    sending = Promise.allSettled([sent]);
+    return keeping(words, sent);
   }
 
-  host.command('vis.submitReview', async () => {
-    const items = Object.entries(VERDICTS).map(([verdict, { label }]) => ({
-      label,
-      verdict: verdict as Verdict,
-    }));
-    const title = `Submit ${inView().length} pending`;
-    const chosen = await vscode.window.showQuickPick(items, { title });
+  function askForWords(title: string, isNeeded: boolean): Promise<string | undefined> {
+    return input({
+      title,
+      prompt: isNeeded ? 'What should change?' : 'A summary, if you like',
+      validateInput: (typed) => (isNeeded && !typed.trim() ? 'Say what should change.' : undefined),
+    });
+  }
+
+  /** A verdict is offered once for each plan that it could be on, by name. */
+  function choices(given: Given): (vscode.QuickPickItem & { verdict: Verdict; on?: Subject })[] {
+    return (['approve', 'reject', 'comment'] as const).flatMap((verdict) => {
+      const named = folders.all.flatMap((engine) =>
+        awaitingVerdict(engine.environment, drafts.of(engine), verdict).map((resource) => {
+          const last = draftsOn(engine, resource).at(-1)?.seen;
+          const seen = versionShown(engine, resource, given, last);
+          const label = `${LABELS[verdict]}: ${labelOf(resource)}`;
+          return {
+            label,
+            description: inert(resource.title),
+            verdict,
+            on: { engine, resource, seen },
+          };
+        }),
+      );
+      return named.length > 0 ? named : [{ label: LABELS[verdict], verdict }];
+    });
+  }
+
+  function draftsOn(engine: Engine, { ref }: Summary): Draft[] {
+    return drafts.of(engine).filter((draft) => subjectOf(engine.environment, draft)?.ref === ref);
+  }
+
+  host.command('vis.submitReview', async (given: Given) => {
+    const ids = inView().map(({ id }) => id);
+    const chosen = await vscode.window.showQuickPick(choices(given), {
+      title: `Submit ${ids.length} pending`,
+    });
+    const words = chosen && (await askForWords(chosen.label, false));
+    if (!chosen || words === undefined) return;
     const reviewed = folders.all.filter((engine) => drafts.of(engine).length > 0);
-    for (const engine of reviewed) if (chosen) await submit(engine, chosen.verdict);
+    // The verdict first: if it is refused, nothing is sent.
+    const judged = chosen.on ? [chosen.on.engine] : reviewed;
+    for (const engine of judged) await send(engine, chosen.verdict, words, ids, chosen.on);
+    for (const engine of reviewed) await send(engine, 'comment', '', ids);
   });
 
   host.command('vis.discardReview', async () => {
-    const question = `Discard ${inView().length} pending?`;
+    const ids = inView().map(({ id }) => id);
+    const question = `Discard ${ids.length} pending?`;
     const sure = await vscode.window.showWarningMessage(question, { modal: true }, 'Discard');
-    if (sure) await drafts.remove(inView().map(({ id }) => id));
+    if (sure) await drafts.remove(ids);
   });
 
   for (const verdict of ['approve', 'reject'] as const) {
     host.command(`vis.${verdict}`, async (given: Given) => {
-      const chosen = await resourceOf(folders, given, VERDICTS[verdict].label);
-      if (chosen) await submit(chosen.engine, verdict, chosen.engine.environment.read(chosen.ref));
+      const chosen = await resourceOf(folders, given, LABELS[verdict]);
+      if (!chosen) return;
+      const { engine } = chosen;
+      const resource = engine.environment.read(chosen.ref);
+      const seen = versionShown(engine, resource, given);
+      const ids = draftsOn(engine, resource).map(({ id }) => id);
+      const title = `${LABELS[verdict]}: ${labelOf(resource)}`;
+      const words = verdict === 'approve' ? '' : await askForWords(title, ids.length === 0);
+      if (words !== undefined) await send(engine, verdict, words, ids, { engine, resource, seen });
     });
   }
-}
-
-/** What can be approved gets the verdict itself. For anything else it goes as a message. */
-function verdictOrders(
-  { environment }: Engine,
-  verdict: Verdict,
-  subjects: readonly Summary[],
-  words: string,
-  says: string,
-): Order[] {
-  const judged = [...new Map(subjects.map((each) => [each.ref, each])).values()].filter((each) => {
-    const type = environment.type(each.type);
-    return verdict in type.words && whyNot(type, verdict, each) === null;
-  });
-  const orders = judged.map(({ type, ref }) => ({
-    type,
-    action: verdict,
-    n: ref,
-    text: verdict === 'reject' ? words || says : undefined,
-  }));
-  const text = judged.length === 0 ? `${says} ${words}`.trim() : verdict === 'approve' ? words : '';
-  return [
-    ...orders,
-    ...(text ? [{ type: 'message', action: 'create', text: `Review: ${text}` }] : []),
-  ];
-}
-
-function subjectOf({ environment }: Engine, { place }: Draft): Summary | undefined {
-  const parent = environment.resolve(place.parent ?? null);
-  return parent?.type === 'comment' ? parentOf(environment, threadOf(environment, parent)) : parent;
 }

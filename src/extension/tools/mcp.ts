@@ -6,6 +6,9 @@ import { visCommand } from './run-vis';
 
 /** Offers `vis mcp` to VS Code's own agent, once for each folder that may be written. */
 export function registerMcp(host: Host): void {
+  // Some forks of VS Code have no such API.
+  const models = vscode.lm as Partial<typeof vscode.lm> | undefined;
+  if (!models?.registerMcpServerDefinitionProvider) return;
   const changed = host.own(new vscode.EventEmitter<void>());
   const announce = (): void => void host.folders.ready.then(() => changed.fire());
   host.own(host.folders.onEngine(announce));

@@ -123,6 +123,7 @@ test('the root is --root, VIS_ROOT, the nearest record, the git top level, or th
 test.each([
   ['', 2, 'Usage: vis'],
   ['tood list', 2, 'Did you mean "todo"'],
+  ['ready', 2, 'Did you mean "todo next"'],
   ['todo', 2, 'action'],
   ['todo lst', 2, 'Did you mean "list"'],
   ['todo add', 2, 'vis todo add "title"'],

@@ -17,7 +17,11 @@ async function main([root, home, seed, count]: string[]) {
       { type: 'work', action: 'log', n: 1, text },
       { type: 'doc', action: 'comment', n: 1, text },
       mine
-        ? { type: 'todo', action: mine.started ? 'done' : 'start', n: mine.ref, text }
+        ? {
+            type: 'todo',
+            n: mine.ref,
+            ...(mine.started ? { action: 'done', text } : { action: 'start' }),
+          }
         : { type: 'todo', action: 'add', text, brief: 'Words. '.repeat(random() * 2000) },
     ];
     const request = choices[Math.min(Math.floor(random() * 4), 2)];

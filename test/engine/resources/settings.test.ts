@@ -60,15 +60,38 @@ test.each([
   [{ types: { '../up': {} } }, "cannot be a type's name"],
   [{ types: { doctor: {} } }, 'a word of the vis command'],
   [{ types: { todo: {} } }, 'a word of the vis command'],
-  [{ types: { bug: { names: { complete: 'delete' } } } }, 'already means another action'],
-  [{ types: { bug: { names: { compete: 'fix' } } } }, 'Did you mean "complete"'],
-  [{ types: { bug: { fields: { title: {} } } } }, 'has "title" already'],
-  [{ types: { bug: { fields: { size: { kind: 'choice' } } } } }, 'needs "choices"'],
 ])('%j is reported, and the rest of the file applies', (bad, cause) => {
   const { settings } = withSettings({ gate: 'strict', ...bad }).environment();
   expect(settings).toMatchObject({ gate: 'strict', types: BUILT_IN_TYPES, triggers: {} });
   expect(settings.problems).toMatchObject([{ cause: expect.stringContaining(cause) }]);
   expect(settings.problems[0].line).toBeGreaterThan(2);
+});
+
+test.each([
+  [{ colour: 'red' }, 'Unknown key of the type bug "colour"'],
+  [{ icon: null }, 'cannot be an icon'],
+  [{ names: { complete: 'fix', create: 'delete' } }, 'already means another action'],
+  [{ names: { complete: 'fix', compete: 'mend' } }, 'Did you mean "complete"'],
+  [{ fields: { size: {}, title: {} } }, 'has "title" already'],
+  [{ fields: { size: { kind: 'choice' } } }, 'needs "choices"'],
+  [{ fields: { size: { help: null } } }, 'Expected text'],
+  [{ fields: { size: { required: true } } }, 'Unknown key of the field size'],
+])('in a type, %j is reported alone', (bad, cause) => {
+  const bug = { title: 'Defect', names: { complete: 'fix' }, fields: { size: {} } };
+  const environment = withSettings({ types: { bug: { ...bug, ...bad } } }).environment();
+  expect(environment.type('bug')).toMatchObject(bug);
+  expect(environment.problems()).toMatchObject([{ cause: expect.stringContaining(cause) }]);
+  expect(environment.problems()[0].line).toBeGreaterThan(3);
+});
+
+test('a field may have any name', async () => {
+  const names = ['state', 'seen', 'author', 'path', 'constructor'];
+  const fields = Object.fromEntries(names.map((name) => [name, {}]));
+  const { user, show } = withSettings({ types: { bug: { fields } } });
+  const set = Object.fromEntries(names.map((name) => [name, `my ${name}`]));
+  expect((await user('bug create', 'A')).data.author).toBeNull();
+  await user('bug update 1', undefined, set);
+  expect(Object.entries(show('bug/1').data)).toEqual(Object.entries(set));
 });
 
 test('a problem is placed on its own line, though its key is used earlier', () => {

@@ -8,10 +8,10 @@
   import { recall, remember } from '../../ui/editor';
   import TextField from '../../ui/TextField.svelte';
   import VirtualList from '../../ui/VirtualList.svelte';
+  import { matching } from '../filter';
   import Inspector from '../Inspector.svelte';
   import { store } from '../store.svelte';
   import Toolbar from '../Toolbar.svelte';
-  import { matching } from '../words';
   import Card from './Card.svelte';
   import { inLanes, laneBeside, LANES } from './lanes';
 
@@ -22,7 +22,10 @@
 
   const priorities = $derived(store.typeNamed('todo')?.fields.priority?.choices ?? []);
   const lanes = $derived(
-    inLanes([...store.rows.values()].filter(matching(view.filter)), priorities),
+    inLanes(
+      [...store.rows.values()].filter(matching(view.filter, store.frame?.manifest.types ?? [])),
+      priorities,
+    ),
   );
   const current = $derived(store.rows.get(view.current ?? ''));
   const seats = $derived([...store.seats.values()].map(({ name, state }) => `${name}: ${state}`));
@@ -45,8 +48,14 @@
     );
   }
 
-  function move({ resource: { ref }, standing }: Row, lane: Lane | undefined): void {
-    if (lane && lane !== standing.lane) void store.ask({ ask: 'move', ref, lane });
+  async function move({ resource: { ref }, standing }: Row, lane: Lane | undefined): Promise<void> {
+    if (!lane || lane === standing.lane) return;
+    const byKeyboard = following;
+    await store.ask({ ask: 'move', ref, from: standing.lane, lane });
+    // The editor's prompt for a reason has taken the focus.
+    if (!byKeyboard || lane !== 'held') return;
+    following = true;
+    focusCurrent();
   }
 
   function prioritise({ resource: { type, ref, data } }: Row, priority: unknown): void {
@@ -59,7 +68,7 @@
     const on = (event.target as Element).closest<HTMLElement>('[data-ref]')?.dataset.ref;
     if (dragged?.standing.lane === lane)
       prioritise(dragged, store.rows.get(on ?? '')?.resource.data.priority);
-    else if (dragged) move(dragged, lane);
+    else if (dragged) void move(dragged, lane);
     dragged = over = undefined;
   }
 
@@ -68,7 +77,7 @@
     const upward = { ArrowUp: 1, ArrowDown: -1 }[event.key];
     const held = event.shiftKey && current?.standing.lane === lane ? current : undefined;
     following = held !== undefined;
-    if (held && sideways) move(held, laneBeside(lane, sideways));
+    if (held && sideways) void move(held, laneBeside(lane, sideways));
     else if (held && upward)
       prioritise(held, priorities[priorities.indexOf(`${held.resource.data.priority}`) + upward]);
     else if (!sideways) return;
@@ -79,6 +88,10 @@
 
   function closeInspector(): void {
     view.inspecting = false;
+    focusCurrent();
+  }
+
+  function focusCurrent(): void {
     if (current) lists[current.standing.lane]?.go(lanes[current.standing.lane].indexOf(current));
   }
 </script>

@@ -9,11 +9,11 @@
   import Icon from '../../ui/Icon.svelte';
   import TextField from '../../ui/TextField.svelte';
   import VirtualList from '../../ui/VirtualList.svelte';
+  import { matching } from '../filter';
   import Inspector from '../Inspector.svelte';
   import State from '../State.svelte';
   import { store, type ShownType } from '../store.svelte';
   import Toolbar from '../Toolbar.svelte';
-  import { matching } from '../words';
   import { columnsOf, sorted } from './columns';
 
   let { type }: { type: ShownType } = $props();
@@ -27,7 +27,7 @@
   const rows = $derived.by(() => {
     const wanted = [...store.rows.values()]
       .filter(({ resource }) => view.closed || isOpen(resource))
-      .filter(matching(view.filter));
+      .filter(matching(view.filter, store.frame?.manifest.types ?? []));
     const by = columns.find(({ name }) => name === view.by);
     return by ? sorted(wanted, by, view.ascending) : wanted;
   });

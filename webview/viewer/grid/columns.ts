@@ -5,6 +5,7 @@ import type { ShownType } from '../store.svelte';
 import { capitalized, shown } from '../words';
 
 export interface Column {
+  /** Unique among a type's columns, whatever its fields are called. */
   readonly name: string;
   readonly title: string;
   /** A track of a CSS grid. */
@@ -48,11 +49,12 @@ export function columnsOf(type: ShownType): Column[] {
 
 function fieldColumn(name: string, field: Field): Column {
   const text = ({ resource }: Row): string => shown(resource.data[name], field);
-  return column(name, 'minmax(72px, 0.8fr)', text, (row) => {
+  const own = column(name, 'minmax(72px, 0.8fr)', text, (row) => {
     const value = row.resource.data[name];
     if (field.choices) return field.choices.indexOf(text(row));
     return typeof value === 'number' || typeof value === 'string' ? value : text(row);
   });
+  return { ...own, name: `data.${name}` };
 }
 
 const collator = new Intl.Collator(undefined, { numeric: true });

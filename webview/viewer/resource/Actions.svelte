@@ -10,9 +10,11 @@
   /** `brief` offers only what answers the resource's call on the user. */
   let { row, type, brief = false }: { row: Row; type: ShownType; brief?: boolean } = $props();
 
-  const { resource, standing } = $derived(row);
+  const { resource, standing, version: seen } = $derived(row);
   const { ref } = $derived(resource);
-  const options = $derived(isOpen(resource) ? listField(resource, 'options') : []);
+  const options = $derived(
+    isOpen(resource) && type.fields.options?.flag ? listField(resource, 'options') : [],
+  );
   const approvable = $derived(Object.values(type.words).some(({ vouches }) => vouches));
   const actions = $derived(actionsFor(type, resource, standing.vouched).filter(stands));
 
@@ -34,8 +36,8 @@
 
   function run({ name }: Action): void {
     // A verdict takes the pending comments of a review with it.
-    if (name === 'approve' || name === 'reject') store.command(name, { ref });
-    else void store.ask({ ask: 'perform', ref, action: name });
+    if (name === 'approve' || name === 'reject') store.command(name, { ref, seen });
+    else void store.ask({ ask: 'perform', ref, action: name, seen });
   }
 
   const leading = $derived(
@@ -51,7 +53,7 @@
       primary
       label={text}
       onclick={() =>
-        store.ask({ ask: 'request', type: type.name, action: 'complete', n: ref, text })}
+        store.ask({ ask: 'request', type: type.name, action: 'complete', n: ref, text, seen })}
     />
   {/each}
   {#each actions.toSorted((a, b) => Number(b.name === leading) - Number(a.name === leading)) as action (action.name)}

@@ -12,6 +12,7 @@
   let { detail }: { detail: Detail } = $props();
 
   const { ref, title, body } = $derived(detail.resource);
+  const text = $derived(`${detail.header}${body}\n${title}`);
   let place = $derived(recall<Quoted | undefined>(`quoted ${ref}`, undefined));
   let box = $state<CommentBox>();
 
@@ -25,8 +26,8 @@
 <section>
   <h2 class="caption">Comments</h2>
   <Reactions reactions={detail.reactions} />
-  {#each detail.comments as said (said.resource.ref)}<Thread {said} text="{title} {body}" />{/each}
-  <PendingComments on={ref} text="{title} {body}" />
+  {#each detail.comments as said (said.resource.ref)}<Thread {said} {text} />{/each}
+  <PendingComments on={ref} {text} />
   {#if place}
     <p class="place">
       <q class="clipped muted">{place.quote}</q>
@@ -45,7 +46,11 @@
     {#if store.pending.size > 0}
       <p class="review">
         <span class="muted">Review: {store.pending.size} pending</span>
-        <Button primary label="Submit Review" onclick={() => store.command('submitReview')} />
+        <Button
+          primary
+          label="Submit Review"
+          onclick={() => store.command('submitReview', { ref, seen: detail.version })}
+        />
         <Button label="Discard Review" onclick={() => store.command('discardReview')} />
       </p>
     {/if}

@@ -24,15 +24,16 @@
   const facts = $derived(
     [
       ...Object.entries(resource.data).map(([name, value]) => {
-        const field = type.fields[name] ?? { kind: 'text' as const };
-        return [name, shown(value, field)] as const;
+        const own = Object.hasOwn(type.fields, name) ? type.fields[name] : undefined;
+        const isInner = name === 'context' && own?.managed;
+        return [name, isInner ? '' : shown(value, own ?? { kind: 'text' })] as const;
       }),
       ['outcome', resource.outcome ?? ''] as const,
     ].filter(([name, text]) => text !== '' && text !== standing.state && !asButtons(name)),
   );
 
   function asButtons(field: string): boolean {
-    return field === 'options' && acting && isOpen(resource);
+    return field === 'options' && !!type.fields.options?.flag && acting && isOpen(resource);
   }
 
   function showFile(path: string): void {

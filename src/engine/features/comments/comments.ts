@@ -1,6 +1,7 @@
 import { readFileSync, statSync } from 'node:fs';
 import { relative, resolve, sep } from 'node:path';
 import { MAX_FILE_BYTES } from '../../record/limits';
+import { withContext } from '../../resources/place';
 import { ifExists, Refusal, UsageError } from '../../system/errors';
 import { isInside } from '../../system/paths';
 import type { Feature } from '../feature';
@@ -11,19 +12,21 @@ const MAX_QUOTE_LENGTH = 4000;
 export const comments: Feature = {
   name: 'comments',
   setup({ before }) {
-    before('comment.create', ({ environment: { root }, order }) => {
-      const { file, lines, quote } = order.set ?? {};
+    before('comment.create', ({ environment, order }) => {
+      const { root } = environment;
+      const { file, lines, quote, context } = order.set ?? {};
       if (typeof file !== 'string') return order;
       const path = resolve(root, file);
       if (!isInside(root, path)) throw new Refusal(`${file} lies outside the workspace.`);
       const range = typeof lines === 'string' ? rangeOf(lines) : undefined;
       const quoted = typeof quote === 'string' ? quote : quoteOf(path, file, range);
-      const set = {
-        ...order.set,
+      const place = withContext(environment, {
         file: relative(root, path).replaceAll(sep, '/'),
-        quote: quoted.slice(0, MAX_QUOTE_LENGTH) || null,
-      };
-      return { ...order, set };
+        quote: quoted.slice(0, MAX_QUOTE_LENGTH),
+        ...(typeof lines === 'string' && { lines }),
+        ...(typeof context === 'string' && { context }),
+      });
+      return { ...order, set: { ...order.set, ...place, quote: place.quote || null } };
     });
   },
 };

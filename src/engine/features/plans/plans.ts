@@ -1,4 +1,4 @@
-import { textField, type Summary } from '../../record/resource';
+import { isOpen, textField, type Summary } from '../../record/resource';
 import type { Transaction } from '../../resources/bus';
 import type { Environment } from '../../resources/environment';
 import type { Feature } from '../feature';
@@ -9,7 +9,7 @@ import { savePlan } from './plan-mode';
 /** A plan follows its to-dos: to the next phase, to a checkpoint, to its end. */
 export const plans: Feature = {
   name: 'plans',
-  setup({ on }) {
+  setup({ on, before }) {
     on(['plan.approved', 'plan.continued'], (context) => advance(context, context.resource));
 
     on(['todo.completed', 'todo.deleted', 'todo.removed', 'todo.saved'], (context) => {
@@ -17,15 +17,17 @@ export const plans: Feature = {
       if (plan) advance(context, plan);
     });
 
-    // The to-do may just have left a plan, which then is not named anywhere.
-    on('todo.updated', (context) => {
-      for (const plan of context.environment.open('plan')) advance(context, plan);
+    before('todo.update', ({ order, resource }) => {
+      const joins = order.set?.plan && order.set.plan !== resource?.data.plan;
+      return joins ? { ...order, note: { ...order.note, joined: true } } : order;
     });
 
-    on('todo.reopened', ({ environment, resource, act }) => {
-      const plan = planOf(environment, resource);
-      if (plan?.data.status !== 'done' || plan.completed === null || plan.deleted !== null) return;
-      act({ type: 'plan', action: 'reopen', n: plan.ref, set: { status: 'approved' } });
+    on(['todo.created', 'todo.reopened', 'todo.restored'], takeIn);
+
+    on('todo.updated', (context) => {
+      if (context.event.data.joined) takeIn(context);
+      // The to-do may just have left a plan, which then is not named anywhere.
+      for (const plan of context.environment.open('plan')) advance(context, plan);
     });
   },
 
@@ -41,6 +43,21 @@ export const plans: Feature = {
 
   observes: (seat, event) => (event.what === 'planned' ? savePlan(seat, event.plan) : undefined),
 };
+
+/** A plan that gets an open to-do goes on to it, even if it had finished. */
+function takeIn(context: Transaction & { resource: Summary }): void {
+  const { environment, resource, act } = context;
+  const plan = planOf(environment, resource);
+  if (!plan || !isOpen(resource) || plan.deleted !== null) return;
+  if (plan.data.status === 'done' && plan.completed !== null) {
+    advance(
+      context,
+      act({ type: 'plan', action: 'reopen', n: plan.ref, set: { status: 'approved' } }),
+    );
+  } else if (phaseOf(resource) > phaseOf(plan)) {
+    advance(context, plan);
+  }
+}
 
 const STANDING: Readonly<Record<string, string>> = {
   proposed: 'waits for approval',

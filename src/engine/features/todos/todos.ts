@@ -3,6 +3,7 @@ import { isOpen, labelOf, type Summary } from '../../record/resource';
 import type { Caller } from '../../resources/bus';
 import type { Environment } from '../../resources/environment';
 import { Refusal, UsageError } from '../../system/errors';
+import { keepAgentsToHolds } from './holds';
 import type { Feature } from '../feature';
 import { mention } from '../../workflow/mention';
 import { cycleThrough } from '../../workflow/cycles';
@@ -29,6 +30,8 @@ export const todos: Feature = {
 
   setup({ on, before, answer }) {
     answer('todo.next', (environment, { seat }) => new Readiness(environment).next(seat));
+
+    keepAgentsToHolds({ before });
 
     before('todo.*', ({ environment, order: { set = {} }, resource }) => {
       if (set.phase === 0) throw new UsageError('Phases count from 1.');

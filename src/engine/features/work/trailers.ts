@@ -3,6 +3,7 @@ import { isOpen, type Summary } from '../../record/resource';
 import { Stems } from '../../record/stems';
 import type { Caller, Transaction } from '../../resources/bus';
 import type { Environment } from '../../resources/environment';
+import { Refusal } from '../../system/errors';
 import { gitLines } from '../../system/git';
 
 export interface Trailer {
@@ -45,12 +46,15 @@ export function closeByTrailers(
     const { commit, at, subject } = trailer;
     const todo = !marks.isGiven(markOf(trailer)) && todoOf(environment, trailer);
     if (!todo) continue;
-    marks.set(todo.ref, markOf(trailer));
-    if (!isOpen(todo) || at < Date.parse(todo.created ?? '')) continue;
-    act(
-      { type: 'todo', action: 'complete', n: todo.ref, text: `${subject} (${commit.slice(0, 7)})` },
-      caller,
-    );
+    const text = `${subject} (${commit.slice(0, 7)})`;
+    const counts = isOpen(todo) && !(at < Date.parse(todo.created ?? ''));
+    try {
+      if (counts) act({ type: 'todo', action: 'complete', n: todo.ref, text }, caller);
+      marks.set(todo.ref, markOf(trailer));
+    } catch (error) {
+      // One that this caller may not close yet waits, and keeps no other trailer from counting.
+      if (!(error instanceof Refusal)) throw error;
+    }
   }
 }
 

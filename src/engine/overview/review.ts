@@ -1,0 +1,71 @@
+import { labelOf, type Resource, type Summary } from '../record/resource';
+import type { Order } from '../resources/bus';
+import type { Controller } from '../resources/controller';
+import type { Environment } from '../resources/environment';
+import { whyNot } from '../resources/manifest';
+import { parentOf, threadOf } from '../resources/threads';
+import type { Pending } from './page-data';
+
+export type Verdict = 'approve' | 'reject' | 'comment';
+
+export interface Review {
+  readonly pending: readonly Pending[];
+  readonly verdict: Verdict;
+  /** The one resource that the verdict is on, and the version of it that the user was shown. */
+  readonly on?: { readonly ref: string; readonly seen: string };
+  readonly words: string;
+}
+
+const SAYS = { approve: 'Approved', reject: 'Please make the changes in my comments', comment: '' };
+
+/** Sends comments and a verdict as one change, and so as one delivery. */
+export function submitReview(controller: Controller, review: Review): Promise<void> {
+  return controller.transact(({ environment, act, caller }) => {
+    for (const { text, place } of review.pending.filter(({ text }) => text.trim() !== '')) {
+      // A comment outlives what it was on, with its quote.
+      const gone = environment.resolve(place.parent ?? null)?.deleted !== null;
+      const set = { ...place, parent: gone ? null : (place.parent ?? null) };
+      act({ type: 'comment', action: 'create', text, set }, caller);
+    }
+    for (const order of verdictOrders(environment, review)) act(order, caller);
+  });
+}
+
+/** What a pending comment is on, through the thread that it answers. */
+export function subjectOf(
+  environment: Environment,
+  { place }: Pick<Pending, 'place'>,
+): Summary | undefined {
+  const parent = environment.resolve(place.parent ?? null);
+  return parent?.type === 'comment' ? parentOf(environment, threadOf(environment, parent)) : parent;
+}
+
+/** Of what these comments are on, those that can take this verdict now. */
+export function awaitingVerdict(
+  environment: Environment,
+  pending: readonly Pending[],
+  verdict: Verdict,
+): Resource[] {
+  const subjects = new Set(pending.flatMap((each) => subjectOf(environment, each) ?? []));
+  return [...subjects]
+    .filter((each) => {
+      const type = environment.type(each.type);
+      return verdict in type.words && whyNot(type, verdict, each) === null;
+    })
+    .map(({ ref }) => environment.read(ref));
+}
+
+/** What can be approved gets the verdict itself. For anything else it goes as a message. */
+function verdictOrders(environment: Environment, { verdict, on, words }: Review): Order[] {
+  const message = (text: string): Order[] =>
+    text.trim() ? [{ type: 'message', action: 'create', text: `Review: ${text.trim()}` }] : [];
+  const subject = on && environment.read(on.ref);
+  if (!subject || !(verdict in environment.type(subject.type).words)) {
+    const says = SAYS[verdict] && `${SAYS[verdict]}${subject ? ` (${labelOf(subject)})` : ''}.`;
+    return message(`${says} ${words}`);
+  }
+  const order = { type: subject.type, action: verdict, n: subject.ref, seen: on.seen };
+  return verdict === 'reject'
+    ? [{ ...order, text: words.trim() || `${SAYS.reject}.` }]
+    : [order, ...message(words)];
+}

@@ -1,0 +1,17 @@
+import { createHash } from 'node:crypto';
+import type { Resource } from '../record/resource';
+import type { ResourceType } from './type';
+
+/** Stands for what a person reads in a resource. What Vis keeps up, such as a status, is no part. */
+export function versionOf(type: ResourceType, { title, body, data }: Resource): string {
+  const fields = Object.entries(type.fields).flatMap(([name, { managed }]) =>
+    managed ? [] : [data[name]],
+  );
+  // An editor may trim blanks as it saves.
+  const lines = body
+    .trim()
+    .split('\n')
+    .map((line) => line.trimEnd());
+  const read = JSON.stringify([title, lines, fields]);
+  return createHash('sha256').update(read).digest('hex').slice(0, 16);
+}

@@ -1,0 +1,25 @@
+import * as vscode from 'vscode';
+import type { Engine } from '../../engine/engine';
+import type { Summary } from '../../engine/record/resource';
+import type { Given } from '../actions/targets';
+import { uriOf } from '../files';
+
+/**
+ * The version of a resource that the user has before them: on the page where they clicked, else in
+ * a text editor in view, else `earlier`, the last that they are known to have read.
+ */
+export function versionShown(
+  engine: Engine,
+  resource: Summary,
+  given: Given,
+  earlier?: string,
+): string {
+  const page = given instanceof vscode.Uri ? undefined : given;
+  if (page?.seen && page.root === engine.root && page.ref === resource.ref) return page.seen;
+  const { fsPath } = uriOf(engine, resource.path);
+  const editor = vscode.window.visibleTextEditors.find(
+    ({ document: { uri } }) => uri.scheme === 'file' && uri.fsPath === fsPath,
+  );
+  if (editor) return engine.environment.version(resource, editor.document.getText());
+  return earlier ?? engine.environment.version(resource);
+}

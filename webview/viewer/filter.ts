@@ -1,0 +1,47 @@
+import type { Row } from '../../src/engine/overview/page-data';
+import { labelOf, stemOf, typeCalled, type Value } from '../../src/engine/record/resource';
+import type { ResourceType } from '../../src/engine/resources/type';
+import { folded } from '../../src/engine/system/text';
+
+/**
+ * Whether a row holds every word of `filter`, in its title, its state or a field. A type or a field
+ * with a number after it, as in `plan 1` or `phase 2`, is one word that means that number alone.
+ */
+export function matching(filter: string, types: readonly ResourceType[]): (row: Row) => boolean {
+  const names = types.map(({ name }) => name);
+  const numeric = types.flatMap(({ fields }) =>
+    Object.keys(fields).filter((name) => fields[name]?.kind === 'number'),
+  );
+  const numbered: string[] = [];
+  const words = folded(filter)
+    .replace(/(?<!\S)(\S+)\s+#?(\d+)(?!\S)/g, (all, word: string, n: string) => {
+      const name = typeCalled(word, [...names, ...numeric]);
+      if (name) numbered.push(`${name} ${Number(n)}`);
+      return name ? '' : all;
+    })
+    .split(/\s+/)
+    .filter(Boolean);
+  return ({ resource, standing }) => {
+    if (words.length + numbered.length === 0) return true;
+    const parts = [labelOf(resource), resource.title, standing.state, standing.seat];
+    const text = folded([...parts, ...Object.values(resource.data)].join(' '));
+    if (!words.every((word) => text.includes(word))) return false;
+    const { fields = {} } = types.find(({ name }) => name === resource.type) ?? {};
+    const own = Object.entries(fields).flatMap(([name, { kind, of = resource.type }]) => {
+      const value = resource.data[name] ?? [];
+      if (kind.startsWith('ref')) return [value].flat().map((each) => labelAt(each, of));
+      return typeof value === 'number' ? `${name} ${value}` : [];
+    });
+    const inTitle = folded(resource.title).match(/[a-z-]+ \d+/g) ?? [];
+    const refs = resource.refs.map((each) => labelAt(each, resource.type));
+    const all = [labelOf(resource), ...own, ...refs, ...inTitle];
+    return numbered.every((each) => all.includes(each));
+  };
+}
+
+/** A reference as `plan 1`, however it was written. */
+function labelAt(reference: Value, of: string): string {
+  if (typeof reference !== 'string') return '';
+  const [type = of] = /^[a-z][a-z\d-]*(?=[/ ])/.exec(reference) ?? [];
+  return `${type} ${Number(/^(?:\S+ )?#?(\d+)/.exec(stemOf(reference))?.[1])}`;
+}
