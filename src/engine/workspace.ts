@@ -8,7 +8,6 @@ import { Environment } from './resources/environment';
 import { BUILT_IN_TYPES, comment, reaction } from './resources/types';
 import { Refusal } from './system/errors';
 import { readText, writeText } from './system/files';
-import { stateFolder } from './system/home';
 import type { Log } from './system/log';
 import { unknownName } from './system/nearest';
 
@@ -36,8 +35,8 @@ export class Workspace {
   private readonly environments = new Map<string, Environment>();
 
   constructor({ root, home, log, readOnly }: WorkspaceOptions) {
-    this.state = stateFolder(home, root);
-    this.record = new VisRecord({ root, state: this.state, readOnly, gitignore: gitignore() });
+    this.record = new VisRecord({ root, home, readOnly, gitignore: gitignore() });
+    this.state = this.record.state;
     this.log = log;
     this.bus = new Bus(log);
     for (const { name, setup } of FEATURES) setup?.(this.bus.hooksFor(name));

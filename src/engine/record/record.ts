@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { hasCode, messageOf, Refusal } from '../system/errors';
 import { readText, writeText } from '../system/files';
+import { stateFolder } from '../system/home';
 import { withLock } from '../system/lock';
 import { Signal } from '../system/signal';
 import { Collection } from './collection';
@@ -23,8 +24,8 @@ export interface FileChange {
 
 export interface RecordOptions {
   readonly root: string;
-  /** The user's private state for this folder. */
-  readonly state: string;
+  /** `~/.vis`. */
+  readonly home: string;
   /** Why nothing may be written, if that is so. */
   readonly readOnly?: string;
   /** The text of a new `.vis/.gitignore`. */
@@ -35,6 +36,8 @@ export interface RecordOptions {
 export class VisRecord {
   readonly layout: Layout;
   readonly log: EventLog;
+  /** The user's private state for this folder. */
+  readonly state: string;
   readonly changes = new Signal<FileChange>();
   /** Goes up whenever a reference may have come to mean something else. */
   revision = 0;
@@ -47,7 +50,8 @@ export class VisRecord {
   constructor(readonly options: RecordOptions) {
     this.layout = new Layout(options.root);
     this.log = new EventLog(this.layout);
-    this.journal = new Journal(this.layout, this.log, options.state);
+    this.state = stateFolder(options.home, options.root);
+    this.journal = new Journal(this.layout, this.log, this.state);
   }
 
   /**
@@ -163,7 +167,7 @@ export class VisRecord {
 
   readPrivate(path: string): string | undefined {
     const staged = this.pending?.privateFiles.get(path);
-    return staged === undefined ? readText(join(this.options.state, path)) : (staged ?? undefined);
+    return staged === undefined ? readText(join(this.state, path)) : (staged ?? undefined);
   }
 
   /** For what lies outside the record: it runs once the change is made. Only inside `locked`. */

@@ -54,9 +54,10 @@ async function tellOfEvent(engine: Engine, event: RecordEvent): Promise<void> {
   switch (`${type}.${event.action}`) {
     case 'question.created': {
       const options = listField(resource, 'options').slice(0, MAX_BUTTONS);
+      const seen = controller.environment.version(resource);
       const text = await offer(title, ...options, 'Answer…');
       if (text === 'Answer…') await run('vis.complete');
-      else if (text) await controller.run({ type, action: 'complete', n: ref, text });
+      else if (text) await controller.run({ type, action: 'complete', n: ref, text, seen });
       return;
     }
     case 'plan.proposed':

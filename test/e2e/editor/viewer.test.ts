@@ -110,6 +110,16 @@ test('the board moves and reprioritises by keyboard and by drag, and follows the
   await board.getByRole('alert').filter({ hasText: 'still at phase 1' }).waitFor();
   await editor.vis('todo', 'block', '6', 'needs a decision');
   await card('Held', 'Refuse javascript').waitFor();
+
+  await editor.vis('todo', 'add', 'Hold me', '--set', 'priority=critical');
+  await card('To do', 'Hold me').waitFor();
+  await lane('To do').press('Home');
+  await lane('To do').press('Shift+ArrowRight');
+  await editor.enter('What holds it?', 'No time');
+  await card('Held', 'Hold me').waitFor();
+  await lane('Held').and(board.locator(':focus')).waitFor();
+  await editor.page.keyboard.press('Shift+ArrowLeft');
+  await card('To do', 'Hold me').waitFor();
 });
 
 test('one click answers a question, in the Inbox or in its notification', async () => {
@@ -311,6 +321,34 @@ test('a review is written on a page too, and is discarded or submitted there', a
   await page.locator('.thread', { hasText: 'Per user?' }).waitFor();
   await expect.poll(pending).toEqual([]);
   expect(await stored()).not.toMatch(/Never mind|A slip/);
+});
+
+test('a review of two plans approves the one that it names, and only as it was read', async () => {
+  const plans = [];
+  for (const title of ['Cache links', 'Drop tables']) {
+    const { n } = await asAgent('plan', 'create', title, '--brief', 'As agreed.');
+    const page = await open(`plan ${n}`, title);
+    await page.getByRole('textbox', { name: 'Write a comment' }).fill(`On ${title}`);
+    await button(page, plans.length === 0 ? 'Start Review' : 'Add to Review').click();
+    await editor.statusIs(`${plans.push(n)} pending`, 'review');
+  }
+  await editor.command('View: Close All Editors');
+  await asAgent('plan', 'update', `${plans[1]}`, '--brief', 'Something else.');
+  async function approve(n: number) {
+    await editor.status('review').click();
+    await editor.choice(`Approve: plan ${n}`).waitFor();
+    await editor.screenshot('review-verdicts');
+    await editor.pick(`Approve: plan ${n}`);
+    await editor.enter(`Approve: plan ${n}`, '');
+  }
+  await approve(plans[1]);
+  await editor.notification('has changed since you saw it').waitFor();
+  await approve(plans[0]);
+  await editor.status('review').waitFor({ state: 'hidden' });
+  expect([await shown('plan', plans[0]), await shown('plan', plans[1])]).toMatchObject([
+    { approval: 'approved' },
+    { approval: 'none', comments: [{ title: 'On Drop tables' }] },
+  ]);
 });
 
 test('finished work opens as a diff, on which one can comment and send a selection', async () => {
