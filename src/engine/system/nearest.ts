@@ -23,6 +23,16 @@ export function nearest(name: string, known: readonly string[]): string | undefi
   const given = name.toLowerCase().slice(0, 100);
   if (known.length === 0) return undefined;
   const guess = closest(given, known);
-  if (distance(given, guess.toLowerCase()) <= Math.ceil(given.length / 3)) return guess;
-  return given.length < 3 ? undefined : known.find((each) => each.toLowerCase().includes(given));
+  const isNear = (word: string): boolean => distance(given, word) <= Math.ceil(given.length / 3);
+  if (isNear(guess.toLowerCase())) return guess;
+  // A long name, such as a model's, is typed by one of its parts.
+  return given.length < 4
+    ? undefined
+    : known.find(
+        (each) =>
+          each
+            .toLowerCase()
+            .split(/[^a-z\d]/)
+            .some(isNear) || each.includes(given),
+      );
 }

@@ -70,7 +70,7 @@ test('every view is sound in the dark, light and high-contrast themes', async ()
 });
 
 test('the grid sorts, filters and opens by keyboard, for a type of the user’s own too', async () => {
-  const types = { bug: { title: 'Bug', names: { complete: 'fix' } } };
+  const types = { bug: { title: 'Bug', names: { complete: 'fix' }, fields: { state: {} } } };
   writeFiles(editor.root, { '.vis/environments/main/settings.json': JSON.stringify({ types }) });
   for (const title of ['Zebra crash', 'Apple crash', 'Slow start'])
     await editor.vis('bug', 'create', title);
@@ -87,6 +87,8 @@ test('the grid sorts, filters and opens by keyboard, for a type of the user’s 
   await grid.getByRole('grid').press('Enter');
   await button(grid, 'Fix').press('Enter');
   await until(async () => (await shown('bug', 2)).completed);
+  await grid.getByRole('checkbox', { name: 'Closed' }).click();
+  await grid.getByRole('gridcell', { name: 'closed' }).waitFor();
 });
 
 test('the board moves and reprioritises by keyboard and by drag, and follows the command', async () => {
