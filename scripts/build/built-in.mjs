@@ -1,10 +1,28 @@
 import { cpSync, existsSync } from 'node:fs';
 import { bundle } from '../bundle.mjs';
+import { onFirstUse } from '../first-use.mjs';
 
 const SQLITE = '@photostructure/sqlite';
 
 /** node-pty has no build for musl either, and these two would take the VSIX past 25 MB. */
 const filter = (path) => !path.endsWith('.musl.node');
+
+/** The providers' SDKs take all of zod, and so its messages in forty languages. */
+const englishZod = {
+  name: 'english-zod',
+  setup({ onLoad }) {
+    onLoad({ filter: /zod[\\/]v4[\\/]locales[\\/]index\.js$/ }, () => ({
+      contents: "export { default as en } from './en.js';",
+    }));
+  },
+};
+
+const MCP_CLIENT = [
+  'Client',
+  'StdioClientTransport',
+  'StreamableHTTPClientTransport',
+  'ListRootsRequestSchema',
+];
 
 export function build() {
   // SQLite finds its prebuilds beside its own files, so it ships as a package.
@@ -14,9 +32,16 @@ export function build() {
     // A library that a running process has loaded must not be written over.
     if (!existsSync(to)) cpSync(`node_modules/${path}`, to, { recursive: true, filter });
   }
-  const external = [SQLITE];
+  const plugins = [
+    englishZod,
+    onFirstUse('./mcp-client', './mcp-client.js', MCP_CLIENT),
+    onFirstUse('ajv/dist/2020', './ajv.js', ['Ajv2020']),
+  ];
+  const options = { external: [SQLITE], plugins };
   return Promise.all([
-    bundle('built-in-cli', 'src/engine/cli/built-in/main.ts', { external }),
-    bundle('built-in', 'src/extension/built-in/main.ts', { external }),
+    bundle('mcp-client', 'src/engine/loop/extensions/mcp-client.ts', { plugins: [englishZod] }),
+    bundle('ajv', 'ajv/dist/2020'),
+    bundle('built-in-cli', 'src/engine/cli/built-in/main.ts', options),
+    bundle('built-in', 'src/extension/built-in/main.ts', options),
   ]);
 }

@@ -125,7 +125,7 @@ export async function run(): Promise<Row[]> {
     {
       what: 'From starting `vis run` to its first request',
       measured: `${ms(first)}; Python was ready ${ms(second)} later`,
-      goal: { text: 'before Python is ready', met: second > 10 * own.at(10) },
+      goal: { text: 'no later than `claude -p`', met: first <= peer.gaps[0] },
     },
     { what: 'From starting `claude -p` to its first request', measured: ms(peer.gaps[0]) },
     {

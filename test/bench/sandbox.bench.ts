@@ -63,17 +63,20 @@ export async function run(): Promise<Row[]> {
     what,
     measured: ms(await medianTime(runs, work)),
   });
+  const grep = await medianTime(9, () => block('assert len(await grep(r"value4999\\b")) == 150'));
+  const gitGrep = await medianTime(9, () =>
+    execFileSync('git', ['grep', '-E', 'value4999\\b'], { cwd: root }),
+  );
   const rows = [
     { what: 'From opening a session to its first block done', measured: ms(median(starts)) },
     { what: "Python's resident memory", measured: `${Math.round(memory / 2 ** 20)} MB` },
     await row('A trivial block', 200, () => block('x = 1')),
     await row('A block with one `cat`', 100, () => block('await cat("src/0/0.ts")')),
-    await row(`\`grep\` in ${FILES} files`, 5, () =>
-      block('assert len(await grep(r"value4999\\b")) == 150'),
-    ),
-    await row('`git grep` for the same', 5, () =>
-      execFileSync('git', ['grep', '-E', 'value4999\\b'], { cwd: root }),
-    ),
+    {
+      what: `\`grep\` in ${FILES} files`,
+      measured: `${ms(grep)}, ${(grep / gitGrep).toFixed(1)} × \`git grep\``,
+      goal: { text: 'at most 1.2 ×', met: grep <= 1.2 * gitGrep },
+    },
     await row(`\`shell("true")\`, with ${FILES} files watched for undo`, 9, () =>
       block('await shell("true")'),
     ),

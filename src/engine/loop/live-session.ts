@@ -39,6 +39,9 @@ interface Running {
   turn?: Turn;
 }
 
+/** Python starts while the model thinks, but only once the request is on its way. */
+const HEAD_START_MS = 150;
+
 /** A session with its Python, ready for turns. The store holds all else, so it may go at any time. */
 export class LiveSession {
   readonly toolbox: Toolbox;
@@ -217,7 +220,8 @@ export class LiveSession {
       variablesLost: !this.hasVariables,
     });
     this.hasVariables = true;
-    const outcome = await iterate(running.turn);
+    const warming = setTimeout(() => this.toolbox.prewarm(), HEAD_START_MS);
+    const outcome = await iterate(running.turn).finally(() => clearTimeout(warming));
     if (outcome.status === 'needs_input') {
       await host.ask?.(outcome).catch((error: unknown) => {
         emit({ type: 'warning', text: `The question is not in the record: ${messageOf(error)}` });

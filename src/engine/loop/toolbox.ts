@@ -11,11 +11,11 @@ import type { CodeBlock, Extension, ExtensionContext, ModelQuestion } from './ex
  */
 export interface Toolbox {
   /**
-   * Decides which extensions are active for this turn, and starts Python without waiting for it.
+   * Decides which extensions are active for this turn.
    * Call it before `dispatch` and `run`.
    */
   beginTurn(config: Config, signal: AbortSignal): Promise<TurnSetup>;
-  /** Starts Python ahead of the first turn. */
+  /** Starts Python ahead of the first block, without waiting for it. */
   prewarm(): void;
   /** What `/name args` means. A command wins over a template. `null` for any other text. */
   dispatch(text: string, signal: AbortSignal): Promise<Dispatch | null>;

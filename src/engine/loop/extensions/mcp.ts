@@ -1,15 +1,7 @@
 import { createInterface } from 'node:readline';
 import type { Readable } from 'node:stream';
 import { pathToFileURL } from 'node:url';
-import { Client } from '@modelcontextprotocol/sdk/client/index.js';
-import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
-import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
-import {
-  type CallToolResult,
-  ListRootsRequestSchema,
-  type Tool,
-} from '@modelcontextprotocol/sdk/types.js';
 import { version } from '../../../../package.json';
 import { untilAborted } from '../../system/abort';
 import { messageOf, Refusal } from '../../system/errors';
@@ -18,6 +10,14 @@ import type { McpServerConfig } from '../../config/config';
 import { expandEach, expandVariables, type Variables } from '../../config/variables';
 import type { OwnContext } from '../toolbox';
 import type { Extension, SandboxFunction } from './api';
+import {
+  Client,
+  StdioClientTransport,
+  StreamableHTTPClientTransport,
+  type CallToolResult,
+  ListRootsRequestSchema,
+  type Tool,
+} from './mcp-client';
 import { isPythonName } from './manifest';
 
 export interface McpSurroundings {

@@ -1,4 +1,3 @@
-import MarkdownIt from 'markdown-it';
 import type { Message } from './messages';
 import type { ModelRequest, Reply, Router } from './router';
 
@@ -36,6 +35,7 @@ export async function askText(router: Router, question: OneShot): Promise<TextAn
 /** The fenced code blocks of an answer from the usual model. */
 export async function askCode(router: Router, question: OneShot): Promise<CodeAnswer> {
   const answer = await askText(router, { cheapest: false, ...question });
+  const { default: MarkdownIt } = await import('markdown-it');
   const blocks = new MarkdownIt()
     .parse(answer.text, {})
     .filter(({ type }) => type === 'fence')

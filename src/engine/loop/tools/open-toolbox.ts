@@ -56,7 +56,6 @@ class SessionToolbox implements Toolbox {
     this.busy = true;
     this.config = config;
     if (this.stale) await this.refit();
-    this.sandbox.start(config.sandbox);
     this.lineup = await this.lineUp(signal);
     const { variablesLost } = this;
     this.variablesLost = false;
