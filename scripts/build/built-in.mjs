@@ -1,6 +1,6 @@
 import { cpSync, existsSync } from 'node:fs';
 import { bundle } from '../bundle.mjs';
-import { onFirstUse } from '../first-use.mjs';
+import { onFirstUse, parsersOnFirstUse } from '../first-use.mjs';
 
 const SQLITE = '@photostructure/sqlite';
 
@@ -40,6 +40,7 @@ export function build() {
   const options = { external: [SQLITE], plugins };
   return Promise.all([
     bundle('mcp-client', 'src/engine/loop/extensions/mcp-client.ts', { plugins: [englishZod] }),
+    bundle('in-process', 'src/engine/cli/in-process.ts', { plugins: parsersOnFirstUse }),
     bundle('ajv', 'ajv/dist/2020'),
     bundle('built-in-cli', 'src/engine/cli/built-in/main.ts', options),
     bundle('built-in', 'src/extension/built-in/main.ts', options),

@@ -67,6 +67,8 @@ export async function run(): Promise<Row[]> {
   const gitGrep = await medianTime(9, () =>
     execFileSync('git', ['grep', '-E', 'value4999\\b'], { cwd: root }),
   );
+  await block('await vis("todo", "add", "First")');
+  const show = await medianTime(50, () => block('await vis("todo", "show", 1)'));
   const rows = [
     { what: 'From opening a session to its first block done', measured: ms(median(starts)) },
     { what: "Python's resident memory", measured: `${Math.round(memory / 2 ** 20)} MB` },
@@ -77,6 +79,14 @@ export async function run(): Promise<Row[]> {
       measured: `${ms(grep)}, ${(grep / gitGrep).toFixed(1)} × \`git grep\``,
       goal: { text: 'at most 1.2 ×', met: grep <= 1.2 * gitGrep },
     },
+    {
+      what: 'A block with one `vis("todo", "show", 1)`',
+      measured: ms(show),
+      goal: { text: 'under 10 ms', met: show < 10 },
+    },
+    await row('The same for an `update`', 50, () =>
+      block('n = globals().get("n", 0) + 1; await vis("todo", "update", 1, f"Title {n}")'),
+    ),
     await row(`\`shell("true")\`, with ${FILES} files watched for undo`, 9, () =>
       block('await shell("true")'),
     ),

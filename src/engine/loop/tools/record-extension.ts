@@ -1,3 +1,4 @@
+import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { parse } from 'shell-quote';
 import * as z from 'zod';
@@ -61,7 +62,25 @@ function split(line: string): string[] {
   });
 }
 
+/** The bundle of `cli/in-process.ts`, which lies above the loop and so is not imported. */
+interface InProcess {
+  answerTo(argv: string[], input: string, context: object): Promise<{ value: unknown } | undefined>;
+}
+
 async function runVis(
+  bench: Workbench,
+  args: string[],
+  input: string | null,
+  signal: AbortSignal,
+): Promise<unknown> {
+  const { installation, home, record } = bench.options;
+  const path = join(installation.dist, 'in-process.js');
+  const command = createRequire(path)(path) as InProcess;
+  const answer = await command.answerTo(args, input ?? '', { ...record, home, installation });
+  return answer ? answer.value : runProcess(bench, args, input, signal);
+}
+
+async function runProcess(
   bench: Workbench,
   args: string[],
   input: string | null,

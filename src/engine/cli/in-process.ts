@@ -1,0 +1,41 @@
+import { Readable } from 'node:stream';
+import { Command, CommanderError } from 'commander';
+import { isUsageError } from '../system/errors';
+import { type Answer, inboxOf } from './answers';
+import { type Context, invocationIn } from './invocation';
+import { statusOf } from './status';
+import { addTypeCommand } from './type-command';
+
+/**
+ * What `vis --json` would print for the everyday words, with no process started. `undefined`, with
+ * nothing done, for any other word, for help and for wrong usage: those are the command's to answer.
+ */
+export async function answerTo(
+  argv: readonly string[],
+  input: string,
+  context: Context,
+): Promise<{ value: unknown } | undefined> {
+  const { controller } = invocationIn(context, true);
+  const { environment } = controller;
+  await environment.record.settle();
+  let answer: Answer | undefined;
+  const print = (given: Answer): void => void (answer = given);
+  const silent = (): void => undefined;
+  const program = new Command()
+    .exitOverride()
+    .configureOutput({ writeOut: silent, writeErr: silent });
+  program.command('status').action(() => print(statusOf(controller)));
+  program.command('inbox').action(() => print(inboxOf(environment)));
+  const type = environment.settings.types.find(({ name }) => name === argv[0]);
+  const call = { controller, argv, print, input: () => Readable.from([Buffer.from(input)]) };
+  if (type) addTypeCommand(program, type, call);
+  try {
+    await program.parseAsync(argv, { from: 'user' });
+  } catch (error) {
+    if (!(error instanceof CommanderError) && !isUsageError(error)) throw error;
+  }
+  if (!answer) return undefined;
+  const value = answer.value();
+  const isList = typeof value === 'object' && value !== null && Symbol.iterator in value;
+  return { value: isList ? [...(value as Iterable<unknown>)] : value };
+}
