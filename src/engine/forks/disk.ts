@@ -34,12 +34,15 @@ export async function removeAll(path: string): Promise<void> {
 }
 
 /** Gives the owner back the use of every folder in `path`, and with `files` the reading of those. */
-export async function openUp(path: string, { files = false } = {}): Promise<void> {
-  const stats = await statOf(path);
+export async function openUp(
+  path: string,
+  options: { files?: boolean; but?: string[] },
+): Promise<void> {
+  const stats = options.but?.includes(path) ? undefined : await statOf(path);
   if (!stats || stats.isSymbolicLink()) return;
   await allow(path, stats);
   for (const entry of await entriesOf(path)) {
-    if (files || entry.isDirectory()) await openUp(join(path, entry.name), { files });
+    if (options.files || entry.isDirectory()) await openUp(join(path, entry.name), options);
   }
 }
 

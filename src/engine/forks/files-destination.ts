@@ -51,7 +51,10 @@ export class FilesDestination implements Destination {
   ): Promise<Landing> {
     const { checkout } = this.files;
     const { onto, merged, position } = proposal;
-    const [before, vetoed] = await allEnded([this.files.snapshot(), ledger.veto()]);
+    const [before, vetoed] =
+      options.atOnce && attempt === 1
+        ? [onto, null]
+        : await allEnded([this.files.snapshot(), ledger.veto()]);
     if (vetoed) return vetoed;
     // A move that left the files as they were, such as a commit of them, changes no result.
     if (before !== onto && (await this.position()) !== position) return MOVED;

@@ -119,6 +119,8 @@ export interface CheckResult {
 export interface LandOptions {
   /** For the commit, on a branch. */
   readonly message?: string;
+  /** It was proposed just now, of a child that has ended: only the files that change are read again. */
+  readonly atOnce?: boolean;
   readonly signal?: AbortSignal;
 }
 

@@ -12,7 +12,7 @@ export async function landNow(
   for (let attempt = 0; attempt < MAX_PROPOSALS; attempt++) {
     const proposing = await fork.propose();
     if (proposing.status === 'conflict') return proposing;
-    const landing = await fork.land(proposing.proposal, { signal });
+    const landing = await fork.land(proposing.proposal, { signal, atOnce: true });
     if (landing.status !== 'stale') return landing;
   }
   throw new Refusal('The files keep changing. Something may still be writing in the fork.');

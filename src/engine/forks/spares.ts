@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { cp, mkdir, rename } from 'node:fs/promises';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { hasCode } from '../system/errors';
 import { git } from '../system/git';
 import type { Checkout } from './checkout';
@@ -42,7 +42,7 @@ export class Spares {
     // A submodule's files are not in the index.
     if (!existsSync(index) || existsSync(join(checkout.top, '.gitmodules'))) return;
     if ((await entriesOf(this.folder)).length >= MAX_SPARES) return;
-    await openUp(checkout.top);
+    await openUp(checkout.top, { but: keeps.map((path) => resolve(checkout.top, path)) });
     const kept = keeps.map((path) => `--exclude=/${path.replace(/[*?[\\]/g, '\\$&')}`);
     await git({ ...checkout, index }, ['clean', '--quiet', '-ffdx', ...kept]);
     const draft = join(this.folder, randomUUID());

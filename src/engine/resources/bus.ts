@@ -2,6 +2,7 @@ import type { Actor, RecordEvent, Resource, Summary, Value } from '../record/res
 import { messageOf, Refusal } from '../system/errors';
 import type { Log } from '../system/log';
 import type { Environment } from './environment';
+import type { Lookups } from './lookups';
 import type { Request } from './request';
 
 /** Who asks for a change. */
@@ -37,6 +38,7 @@ export interface Placement {
 export interface Transaction {
   readonly environment: Environment;
   readonly caller: Caller;
+  readonly lookups: Pick<Lookups, 'get'>;
   /** Makes a further change, as `system` unless another caller is named. */
   readonly act: (order: Order, caller?: Caller) => Resource;
   readonly place: (placement: Placement) => Resource;

@@ -2,6 +2,7 @@ import { ifWritable, prepareRuntime } from '../record/index-file';
 import type { Resource, Summary } from '../record/resource';
 import type { Bus, Caller, Order, Transaction } from './bus';
 import type { Environment } from './environment';
+import { Lookups } from './lookups';
 import { seenMark } from './present';
 import { Writer } from './writer';
 
@@ -27,7 +28,7 @@ export class Controller {
     return this.write((writer) => requests.map((request) => writer.apply(request)));
   }
 
-  /** For a change that depends on what the record holds at that instant. */
+  /** For a change that depends on what the record holds at that instant. `work` may run twice. */
   transact<T>(work: (transaction: Transaction) => T): Promise<T> {
     return this.write(work);
   }
@@ -66,9 +67,14 @@ export class Controller {
   }
 
   private write<T>(work: (writer: Writer) => T): Promise<T> {
-    return this.environment.record.locked(() => {
-      this.environment.reloadSettings();
-      return work(new Writer(this.environment, this.bus, this.caller));
-    });
+    const lookups = new Lookups();
+    return lookups.untilAnswered(() =>
+      this.environment.record.locked(() => {
+        this.environment.reloadSettings();
+        const result = work(new Writer(this.environment, this.bus, this.caller, lookups));
+        lookups.assertAnswered();
+        return result;
+      }),
+    );
   }
 }

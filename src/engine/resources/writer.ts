@@ -9,6 +9,7 @@ import { oneLine } from '../system/text';
 import type { Bus, Caller, Order, Placement, Transaction } from './bus';
 import { effectOf, storedFields, wording } from './edits';
 import type { Environment } from './environment';
+import type { Lookups } from './lookups';
 import { lastSeatOf, noteActor } from './traces';
 import { attachedTo, isCommitted, parentOf, reactionsOn, threadOf, WRITTEN_HERE } from './threads';
 import type { ResourceType } from './type';
@@ -25,12 +26,13 @@ export class Writer implements Transaction {
     readonly environment: Environment,
     private readonly bus: Bus,
     readonly caller: Caller,
+    readonly lookups: Lookups,
     private readonly depth = 0,
   ) {}
 
   readonly act = (order: Order, caller = SYSTEM): Resource => {
     if (this.depth >= MAX_CHAIN) throw new Error(`features have chained ${MAX_CHAIN} changes`);
-    const writer = new Writer(this.environment, this.bus, caller, this.depth + 1);
+    const writer = new Writer(this.environment, this.bus, caller, this.lookups, this.depth + 1);
     return this.environment.record.attempt(() => writer.apply(order));
   };
 

@@ -1,7 +1,9 @@
 import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { FEATURES } from '../../../src/engine/features';
 import { FeatureDuties } from '../../../src/engine/features/duties';
+import { holderOf } from '../../../src/engine/system/lock';
 import { openWorkFlag } from '../../../src/engine/workflow/open-work';
 import { scratch } from '../../support/fixtures';
 import { scratchRecord } from '../../support/record';
@@ -62,4 +64,20 @@ test('a trailer that was pulled closes nothing', async () => {
   git(root, 'pull', other);
   await committed();
   expect(show('todo/1').completed).toBeNull();
+});
+
+test("git is not waited for under the record's lock, and the change is made once", async () => {
+  const record = scratchRecord();
+  const controller = record.open().controller({ actor: 'user', seat: null });
+  const find = async () =>
+    `free: ${holderOf(join(record.root, '.vis/runtime/lock')) === undefined}`;
+  await controller.transact(({ act, lookups }) =>
+    act({ type: 'todo', action: 'create', text: lookups.get('lock', find) ?? 'not known' }),
+  );
+  expect(
+    controller.environment
+      .collection('todo')
+      .all()
+      .map(({ title }) => title),
+  ).toEqual(['free: true']);
 });

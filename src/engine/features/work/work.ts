@@ -2,13 +2,12 @@ import type { Owed, SeatView } from '../../agents/seat-view';
 import { textField, type Summary } from '../../record/resource';
 import { isoTime } from '../../record/times';
 import type { Controller } from '../../resources/controller';
-import { gitLines } from '../../system/git';
 import type { Feature } from '../feature';
 import { mention } from '../../workflow/mention';
 import { Readiness } from '../../workflow/readiness';
-import { changesSince } from './changes';
+import { baseIn, changesSince } from './changes';
 import { openWorkOf, syncOpenWorkFlag } from '../../workflow/open-work';
-import { closeByTrailers, pendingTrailers } from './trailers';
+import { closeByTrailers, pendingTrailers, type Trailer } from './trailers';
 import { followTurn } from './turns';
 
 const DEFAULT_WAIT_MS = 30 * 60_000;
@@ -17,17 +16,19 @@ const DEFAULT_WAIT_MS = 30 * 60_000;
 export const work: Feature = {
   name: 'work',
   setup({ on, before }) {
-    before('work.create', ({ environment, order, caller: { seat, cwd } }) => {
-      const [base = null] = gitLines(cwd ?? environment.root, ['log', '-z', '-1', '--format=%H']);
-      return { ...order, set: { seat, base, ...order.set } };
+    before('work.create', (context) => {
+      const { environment, order, caller } = context;
+      const base = baseIn(context, caller.cwd ?? environment.root);
+      return { ...order, set: { seat: caller.seat, base, ...order.set } };
     });
 
     before('work.await', ({ order }) => {
       return { ...order, set: { until: isoTime(Date.now() + DEFAULT_WAIT_MS), ...order.set } };
     });
 
-    before('work.complete', ({ environment, order, resource, caller }) => {
-      const changes = resource && changesSince(caller.cwd ?? environment.root, resource);
+    before('work.complete', (context) => {
+      const { environment, order, resource, caller } = context;
+      const changes = resource && changesSince(context, caller.cwd ?? environment.root, resource);
       return { ...order, set: { ...changes, ...order.set } };
     });
 
@@ -39,11 +40,9 @@ export const work: Feature = {
     on('work.completed', (context) => {
       const { caller, environment } = context;
       if (caller.actor === 'system') return;
-      closeByTrailers(
-        context,
-        pendingTrailers(environment, caller.cwd ?? environment.root),
-        caller,
-      );
+      const cwd = caller.cwd ?? environment.root;
+      const find = (): Promise<Trailer[]> => pendingTrailers(environment, cwd);
+      closeByTrailers(context, context.lookups.get(`trailers in ${cwd}`, find) ?? [], caller);
     });
   },
 
@@ -70,7 +69,7 @@ export const work: Feature = {
 
 async function takeTrailers(controller: Controller): Promise<void> {
   const { environment, caller } = controller;
-  const trailers = pendingTrailers(environment, caller.cwd ?? environment.root);
+  const trailers = await pendingTrailers(environment, caller.cwd ?? environment.root);
   if (trailers.length === 0) return;
   await controller.transact((transaction) => closeByTrailers(transaction, trailers, caller));
 }
