@@ -17,7 +17,7 @@ export interface Gauges {
 }
 
 export const GAUGES: Gauges = {
-  now: Date.now,
+  now: () => performance.now(),
   // macOS counts its file cache as used, and so always looks full.
   memoryPercent: (own) =>
     (100 * (process.platform === 'darwin' ? own : totalmem() - freemem())) / totalmem(),

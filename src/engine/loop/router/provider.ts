@@ -22,6 +22,8 @@ export interface Surroundings {
   readonly env: Variables;
   readonly host?: RouterHost;
   readonly now: () => number;
+  /** For gaps, which setting the clock must not change. */
+  readonly elapsed: () => number;
   readonly redactor: Redactor;
 }
 
@@ -54,9 +56,9 @@ export class Provider {
     private readonly around: Surroundings,
   ) {
     this.candidates = config.models.map((model) => candidateOf(config, model));
-    this.breaker = new Breaker(around.now);
+    this.breaker = new Breaker(around.elapsed);
     if (config.api_key_command) {
-      this.keyCommand = new KeyCommand(config.api_key_command, around, around.now);
+      this.keyCommand = new KeyCommand(config.api_key_command, around, around.elapsed);
     }
   }
 

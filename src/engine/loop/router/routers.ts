@@ -21,7 +21,8 @@ export class Routers {
   private limits: Config['router'] | null = null;
 
   constructor(options: RoutersOptions) {
-    this.around = { ...options, now: options.now ?? Date.now, redactor: new Redactor() };
+    const elapsed = options.now ?? ((): number => performance.now());
+    this.around = { ...options, now: options.now ?? Date.now, elapsed, redactor: new Redactor() };
   }
 
   /** Cheap, and reaches no provider, so a turn can start with a router for the latest config. */

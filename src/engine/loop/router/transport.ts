@@ -26,9 +26,9 @@ export async function reach(address: string, init: RequestInit): Promise<Respons
 
 /** `body`, with `alive` called at each arrival, be it only a ping. */
 export function watched(
-  body: ReadableStream<Uint8Array>,
+  body: ReadableStream<Uint8Array<ArrayBuffer>>,
   alive: () => void,
-): ReadableStream<Uint8Array> {
+): ReadableStream<Uint8Array<ArrayBuffer>> {
   const reader = body.getReader();
   return new ReadableStream({
     async pull(controller): Promise<void> {

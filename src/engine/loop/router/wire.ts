@@ -54,7 +54,7 @@ function fetchWith({ api, extraBodies, alive }: Connection, name: string): typeo
       if (error) throw new StreamedError(error);
       throw new Refusal('It did not answer with a stream. Check its api and its base_url.');
     }
-    const bytes = watched(response.body as ReadableStream<Uint8Array>, alive);
+    const bytes = watched(response.body as ReadableStream<Uint8Array<ArrayBuffer>>, alive);
     if (!isChat) return new Response(bytes, response);
     const events = bytes.pipeThrough(new TextDecoderStream()).pipeThrough(strictChatStream());
     return new Response(events.pipeThrough(new TextEncoderStream()), response);

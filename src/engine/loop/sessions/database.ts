@@ -71,11 +71,11 @@ export class Database {
 
   /** SQLite does not wait for its lock on this one change, so processes that start together must. */
   private useWriteAheadLog(): void {
-    for (const deadline = Date.now() + BUSY_TIMEOUT_MS; ;) {
+    for (const deadline = performance.now() + BUSY_TIMEOUT_MS; ;) {
       try {
         return this.connection.exec('PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL');
       } catch (error) {
-        if ((error as { errcode?: number }).errcode !== SQLITE_BUSY || Date.now() > deadline)
+        if ((error as { errcode?: number }).errcode !== SQLITE_BUSY || performance.now() > deadline)
           throw error;
         this.transaction(() => undefined);
       }

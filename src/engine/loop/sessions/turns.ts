@@ -1,5 +1,5 @@
 import { uptime } from 'node:os';
-import { Refusal } from '../../system/errors';
+import { Refusal, unless } from '../../system/errors';
 import { isRunning } from '../../system/process';
 import type { Image } from '../router/messages';
 import type { FileEdit } from '../toolbox';
@@ -112,7 +112,9 @@ export class Turns {
 
   /** Marks as interrupted each running turn whose process is gone, and returns how many. */
   sweep(): number {
-    const booted = this.now() - uptime() * 1000 - BOOT_SLACK_MS;
+    // A sandbox on macOS refuses to tell.
+    const seconds = unless(['ERR_SYSTEM_ERROR', 'EPERM'], uptime) ?? Infinity;
+    const booted = this.now() - seconds * 1000 - BOOT_SLACK_MS;
     // In a container, a process often gets the very id that the crashed one had.
     const born = performance.timeOrigin;
     const orphans = this.database
