@@ -23,6 +23,26 @@ module.exports = {
       { path: 'webview-ui-toolkit' },
     ),
     forbid('one-front-matter-reader', { pathNot: 'record/front-matter' }, { path: 'gray-matter' }),
+    forbid(
+      'the-extension-imports-one-index',
+      { path: '^src/extension/' },
+      { path: '^src/engine/', pathNot: '^src/engine/index\\.ts$' },
+    ),
+    forbid(
+      'nothing-imports-a-feature',
+      { pathNot: '^src/engine/features/' },
+      { path: '^src/engine/features/[^/]+/' },
+    ),
+    forbid(
+      'no-feature-imports-another',
+      { path: '^src/engine/features/([^/]+)/' },
+      { path: '^src/engine/features/[^/]+/', pathNot: '^src/engine/features/$1/' },
+    ),
+    forbid(
+      'only-the-registry-names-a-vendor',
+      { pathNot: '^src/engine/agents/(registry\\.ts|claude/|codex/)' },
+      { path: '^src/engine/agents/(claude|codex)/' },
+    ),
     layer('system'),
     layer('record'),
     layer('forks'),
@@ -33,10 +53,7 @@ module.exports = {
     layer('agents', 'supervisor', 'loop', 'config', 'record', 'resources'),
     layer('features', 'record', 'resources', 'workflow', 'agents'),
     layer('seats', 'record', 'resources', 'workflow', 'agents'),
-    layer(
-      'runs',
-      ...['record', 'resources', 'workflow', 'agents', 'seats', 'features', 'forks', 'config'],
-    ),
+    layer('runs', 'record', 'resources', 'workflow', 'agents', 'seats', 'forks', 'config'),
     layer('loop', 'record', 'resources', 'forks', 'config'),
   ],
   options: {

@@ -21,3 +21,5 @@ export function onFirstUse(name, file, exports = Object.keys(require(name))) {
 export const PARSERS = ['yaml', 'jsonc-parser'];
 
 export const parsersOnFirstUse = PARSERS.map((name) => onFirstUse(name, `./${name}.js`));
+
+export const configOnFirstUse = onFirstUse('../config/loader', './config.js', ['ConfigLoader']);

@@ -1,92 +1,112 @@
-import type { AgentKind, AgentProvider } from './agents/agent';
-import { deliveries, type Delivery } from './seats/deliveries';
-import { PACE, type Pace } from './seats/pace';
-import { Post } from './seats/post';
-import { Seats } from './seats/seats';
+import { existsSync } from 'node:fs';
+import { type AgentSettings, agentsOf } from './agents/registry';
+import { type AgentSpec } from './agents/agent';
+import type { Notice } from './agents/seat-view';
+import type { Config } from './config/config';
+import { loadConfig } from './config/load';
 import { FEATURES } from './features';
 import { FeatureDuties } from './features/duties';
+import { Forks } from './forks/forks';
 import { LiveRecord, type Change } from './live-record';
-import { standings, type Standing } from './overview/standing';
+import { type Need, needsYou } from './overview/needs-you';
+import { states, type ResourceState } from './overview/states';
+import { askingOwner } from './owner/ask';
+import { callHolder, Lease, leaseHolder } from './owner/lease';
+import { Owner, type OwnerHost } from './owner/owner';
+import type { Ask, Secrets } from './owner/service';
 import type { Problem, RecordEvent, Summary } from './record/resource';
 import { Repository } from './repository';
 import { isAuto, setAuto } from './resources/auto';
 import type { Controller } from './resources/controller';
 import type { Environment } from './resources/environment';
 import { searching } from './resources/search';
-import { SYSTEM } from './resources/writer';
-import { Runs } from './runs/runs';
+import { activeRuns } from './runs/run-files';
+import { type RunView, runView } from './runs/run-view';
+import { deliveries, type DeliveryState } from './seats/deliveries';
+import { PACE, type Pace } from './seats/pace';
+import { readSeats, type Seat } from './seats/seat-file';
 import { Surroundings } from './surroundings';
-import { Refusal } from './system/errors';
+import { messageOf, Refusal } from './system/errors';
 import { Scheduler } from './system/scheduler';
 import { Signal, type Subscription } from './system/signal';
 import { inSlices } from './system/slices';
 import { Workspace, type WorkspaceOptions } from './workspace';
 
-const SORT_AFTER_MS = 1000;
+const QUEUE_AFTER_MS = 1000;
+const GATHER_MS = 20;
+/** Nothing tells a second window that the first has died, so it looks this often. */
+const LEASE_LOOK_MS = 1000;
 
-export interface EngineOptions extends WorkspaceOptions {
-  provider(kind: AgentKind): AgentProvider | Promise<AgentProvider>;
+export interface EngineOptions extends WorkspaceOptions, OwnerHost {
   readonly pace?: Partial<Pace>;
+  /** From the engine that it follows. */
+  readonly secrets?: Secrets;
+  /** The host's own settings for agents, which win over `~/.vis/config.yml`. */
+  agentSettings?(): Readonly<Record<string, AgentSettings>>;
 }
 
-/** One workspace folder, alive: its record kept current, its seats driven, its features run. */
+/** Opens one workspace folder. The engine is of use at once, and whole when its `ready` settles. */
+export function openEngine(options: EngineOptions): Engine {
+  return new Engine(options);
+}
+
+/**
+ * One workspace folder, alive. Every engine keeps its record current and shows its seats and runs.
+ * The one that holds the lease drives them, and the others `ask` it.
+ */
 export class Engine {
   readonly workspace: Workspace;
-  readonly seats: Seats;
-  readonly runs: Runs;
-  /** Settles once the record has been read, and the seats of earlier windows taken over. */
+  /** Settles once the record has been read, and what an earlier owner left has been taken over. */
   readonly ready: Promise<void>;
+  readonly ask: Ask;
+  /** For reading diffs, and what git has. Forking and landing are the owner's. */
+  readonly forks: Forks;
   /** The environment that the user is looking at. */
   environment: Environment;
+  /** Set while this engine holds the lease. */
+  owner: Owner | undefined;
   private readonly changes = new Signal<Change>();
-  private readonly states = new Signal();
+  private readonly stirs = new Signal();
+  private readonly notices = new Signal<{ seat: Seat; notice: Notice }>();
   /** Fires when files of the current environment have changed, or another has become current. */
   readonly onChange = this.changes.on;
-  /** Fires when auto, a delivery or any window's seat may have changed. */
-  readonly onState = this.states.on;
+  /** Fires when auto, a delivery, a seat, a run or what needs the user may have changed. */
+  readonly onState = this.stirs.on;
+  readonly onNotice = this.notices.on;
+  /** Fires when a window wants the lease of a detached engine, which is then to be disposed. */
+  readonly wanted = new Signal();
   private readonly live: LiveRecord;
   private readonly repository: Repository;
   private readonly duties: FeatureDuties;
-  private readonly pace: Pace;
   private readonly scheduler: Scheduler;
-  private readonly surroundings = new Surroundings(() => this.scheduler.soon(20));
-  private sorted = 0;
+  private readonly surroundings = new Surroundings(() => this.scheduler.soon(GATHER_MS));
+  private claiming: Promise<void> | undefined;
+  private entrusted: Secrets | undefined;
+  private disposed = false;
 
   constructor(readonly options: EngineOptions) {
     const { root, log, readOnly } = options;
     this.workspace = new Workspace(options);
+    this.entrusted = options.secrets;
     this.environment = this.workspace.environment();
     this.live = new LiveRecord(this.workspace, log);
     this.repository = new Repository(root);
+    this.forks = new Forks({ root, home: options.home, settings: () => ({ bring: [] }) });
     this.duties = new FeatureDuties(FEATURES, this.workspace.bus);
-    this.pace = { ...PACE, ...options.pace };
     this.scheduler = new Scheduler(() => this.lookAround(), log);
-    this.seats = new Seats({
-      state: this.workspace.state,
-      duties: this.duties,
-      pace: this.pace,
-      controller: (env) => this.workspace.controller(SYSTEM, env ?? this.environment.name),
-      post: (env) => this.post(env),
-      provider: (kind) => options.provider(kind),
-      readOnly,
-      log,
+    this.ask = askingOwner(this.workspace.state, async () => {
+      if (readOnly !== undefined) throw new Refusal(readOnly);
+      await this.ready;
+      await this.claim();
+      return this.owner?.service;
     });
-    this.runs = new Runs({ ...options, workspace: this.workspace, seats: this.seats });
-    this.runs.onChange(() => this.states.emit());
-    this.live.changes.on(() => this.runs.poke());
     this.live.events.on(() => {
-      this.seats.poke();
-      this.scheduler.soon(SORT_AFTER_MS);
+      this.stir();
+      this.scheduler.soon(QUEUE_AFTER_MS);
     });
     this.live.changes.on((change) => {
-      this.seats.poke();
+      this.stir();
       if (change.env === this.environment.name) this.changes.emit(change);
-    });
-    this.seats.onChange(() => this.states.emit());
-    this.seats.onDrive(({ seat }) => {
-      void this.live.use(this.workspace.environment(seat.launch.env));
-      // The first seat makes the private state, which can be watched only from then on.
-      this.scheduler.soon();
     });
     this.ready = this.start();
   }
@@ -120,10 +140,36 @@ export class Engine {
     return this.live.events.on(listener);
   }
 
+  /** The running seats, and a few that have stopped. */
+  seats(): Seat[] {
+    return readSeats(this.workspace.state);
+  }
+
+  /** The runs that are under way. */
+  runs(): RunView[] {
+    return activeRuns(this.workspace.state).map((run) =>
+      runView(run, this.workspace.environment(run.env)),
+    );
+  }
+
+  needsYou(): Need[] {
+    return needsYou(this.environment);
+  }
+
+  /** The user's own settings for this workspace. */
+  config(): Promise<Config> {
+    return loadConfig(this.options.home, this.root);
+  }
+
+  /** Every agent that the user can start. */
+  async agents(): Promise<AgentSpec[]> {
+    return agentsOf((await this.config()).agents, this.options.agentSettings?.());
+  }
+
   /** Says how far each of the user's messages and comments has come, as of now. */
-  deliveries(): (resource: Summary) => Delivery | null {
+  deliveries(): (resource: Summary) => DeliveryState | null {
     const trusted = this.options.readOnly === undefined;
-    return trusted ? deliveries(this.post(this.environment.name)) : () => null;
+    return trusted ? deliveries(this.environment, this.repository.believes) : () => null;
   }
 
   problems(): Problem[] {
@@ -131,11 +177,11 @@ export class Engine {
   }
 
   /** Says how each resource stands, as of now. */
-  standings(): (resource: Summary) => Standing {
-    return standings(
+  states(): (resource: Summary) => ResourceState {
+    return states(
       this.environment,
       () => this.deliveries(),
-      () => this.runs.list(),
+      () => this.runs(),
     );
   }
 
@@ -144,23 +190,79 @@ export class Engine {
   }
 
   async dispose(): Promise<void> {
-    await this.ready;
+    this.disposed = true;
+    await Promise.allSettled([this.ready, this.claiming]);
     await this.scheduler.stop();
     this.surroundings.dispose();
-    await this.runs.dispose();
-    await Promise.all([this.seats.dispose(), this.live.dispose()]);
+    await this.owner?.dispose();
+    await this.live.dispose();
   }
 
   private async start(): Promise<void> {
     const trusted = this.options.readOnly === undefined;
     await Promise.all([this.live.use(this.environment), trusted && this.repository.locate()]);
-    await this.seats.adopt();
-    this.runs.adopt();
+    await this.claimIfUsed();
     this.scheduler.soon();
   }
 
-  private post(env: string): Post {
-    return new Post(this.workspace.environment(env), this.repository.believes);
+  private stir(): void {
+    const { seats, runs, notifier } = this.owner ?? {};
+    for (const part of [seats, runs, notifier]) part?.poke();
+  }
+
+  /** Opening a folder in which Vis has never been used writes nothing. */
+  private async claimIfUsed(): Promise<void> {
+    const { state, record } = this.workspace;
+    if (this.options.readOnly !== undefined || !(existsSync(state) || record.log.lastId() > 0))
+      return;
+    await this.claim().catch((error: unknown) => this.options.log.error(messageOf(error)));
+    if (!this.owner) this.scheduler.soon(LEASE_LOOK_MS);
+  }
+
+  /** Takes the lease if it is free. A window also has a detached engine give it up. */
+  private claim(): Promise<void> {
+    const attempt = async (): Promise<void> => {
+      if (this.owner || this.disposed) return;
+      const { state } = this.workspace;
+      const holder = leaseHolder(state);
+      if (holder?.host === 'detached' && this.options.host === 'editor') {
+        this.entrusted =
+          ((await callHolder(holder, 'handOver', []))?.value as Secrets | null) ?? this.entrusted;
+      }
+      const lease = Lease.take(state);
+      if (lease) await this.own(lease);
+    };
+    return (this.claiming ??= attempt().finally(() => (this.claiming = undefined)));
+  }
+
+  private async own(lease: Lease): Promise<void> {
+    const { workspace, duties, options } = this;
+    const owner = new Owner(lease, options, {
+      ...{ workspace, duties, pace: options.pace, believes: this.repository.believes },
+      config: () => this.config(),
+      agents: () => this.agents(),
+      handOver: () => this.wanted.emit(),
+    });
+    this.owner = owner;
+    owner.seats.notices.on((notice) => this.notices.emit(notice));
+    for (const { changes } of [owner.seats, owner.runs])
+      changes.on(() => this.scheduler.soon(GATHER_MS));
+    if (this.entrusted) owner.service.entrust(this.entrusted);
+    await this.followActivity();
+    await lease.serve(options.host, owner.service);
+    await owner.adopt();
+    void owner.runs.sweep();
+  }
+
+  /** Keeps current each environment in which something is under way. */
+  private async followActivity(): Promise<void> {
+    const seated = this.seats().flatMap(({ vacated, launch }) => (vacated ? [] : launch.env));
+    for (const name of new Set([
+      ...seated,
+      ...activeRuns(this.workspace.state).map(({ env }) => env),
+    ])) {
+      await this.live.use(this.workspace.environment(name));
+    }
   }
 
   private async followEnvironment(): Promise<void> {
@@ -169,34 +271,28 @@ export class Engine {
     await this.live.use(environment);
     this.environment = environment;
     this.changes.emit({ env: environment.name, changed: [], removed: [], reset: true });
-    this.states.emit();
-  }
-
-  /** Drivers sort the mail as they go. With none, views would read an ever longer stretch of the log. */
-  private async sortMail(): Promise<void> {
-    const last = this.workspace.record.log.lastId();
-    if (last === this.sorted || this.options.readOnly !== undefined) return;
-    this.sorted = last;
-    await this.post(this.environment.name).change(() => undefined);
+    this.stirs.emit();
   }
 
   /** Runs when something stirs outside the record, and every few seconds for what no watcher saw. */
   private async lookAround(): Promise<void> {
-    this.scheduler.soon(this.pace.slowTick);
+    this.scheduler.soon(this.options.pace?.slowTick ?? PACE.slowTick);
     this.live.poke();
     await this.followEnvironment();
-    await this.seats.adopt();
-    this.runs.adopt();
-    await this.sortMail();
-
-    const { environment, repository, seats } = this;
-    const found = this.surroundings.look(environment, repository.logs, (id) => !!seats.agentOf(id));
-    // Switching auto off asks for less, so it ends no pause.
-    if (found.autoOnAt !== null) seats.userActed(environment.name, found.autoOnAt);
+    await this.claimIfUsed();
+    const { environment, owner } = this;
+    const found = this.surroundings.look(environment, this.repository.logs);
     if (found.state) {
-      seats.poke();
-      this.states.emit();
+      await this.followActivity();
+      this.stirs.emit();
     }
+    if (!owner) return;
+    await owner.adopt();
+    // Drivers queue events as they go. With none, views would read an ever longer stretch of the log.
+    owner.seats.delivery(environment.name).catchUp();
+    // Switching auto off asks for less, so it ends no pause.
+    if (found.autoSwitchedOn)
+      owner.seats.userActed(({ launch, todo }) => launch.env === environment.name && todo === null);
     if (found.committed) await this.duties.committed(this.controller);
   }
 }

@@ -76,7 +76,7 @@ export class LiveRecord {
     if (folder === root && name !== '.vis') return;
     if (basename(folder) === 'runtime' && !name?.startsWith('events')) return;
     this.touched.set(folder, (this.touched.get(folder) ?? new Set<string | null>()).add(name));
-    this.storm = { files: this.storm.files + 1, at: Date.now() };
+    this.storm = { files: this.storm.files + 1, at: performance.now() };
     this.scheduler.soon(GATHER_MS);
   }
 
@@ -84,7 +84,7 @@ export class LiveRecord {
     await this.workspace.record.settle();
     this.tellEvents();
     const wait = (): number =>
-      this.storm.files > STORM_FILES ? this.storm.at + STORM_QUIET_MS - Date.now() : 0;
+      this.storm.files > STORM_FILES ? this.storm.at + STORM_QUIET_MS - performance.now() : 0;
     if (wait() <= 0) await this.read();
     if (wait() > 0) return this.scheduler.soon(wait());
     this.storm.files = 0;

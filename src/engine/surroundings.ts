@@ -1,52 +1,58 @@
 import { statSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { driverLock, liveSeats, seatsFolder } from './seats/seat-file';
+import { Permissions } from './agents/permissions';
+import { leaseFolder, leaseHolder } from './owner/lease';
 import { reflogStamp } from './repository';
 import { autoPath } from './resources/auto';
 import type { Environment } from './resources/environment';
+import { readSeats, seatsFolder } from './seats/seat-file';
+import { fileStamp } from './system/files';
 import { FolderWatcher } from './system/folder-watcher';
+import { activeRunsFolder, jsonFilesIn } from './workflow/run-claims';
 
 /** What differs since the last look. */
 export interface Differences {
-  /** Auto was switched either way, or a seat of another window has changed. */
+  /** Auto, a seat, a run, a permission request or the engine's owner has changed. */
   readonly state: boolean;
-  /** When auto was switched on, if it was. */
-  readonly autoOnAt: number | null;
-  /** A commit was made while no agent worked. An agent's own counts when its turn ends. */
+  readonly autoSwitchedOn: boolean;
+  /** A commit was made while no agent worked in the workspace. An agent's own counts when its turn ends. */
   readonly committed: boolean;
 }
 
-/** Watches what the command, git and other windows change outside the record. */
+/** Watches what the command, git and the engine's owner change outside the record. */
 export class Surroundings {
   private readonly watcher: FolderWatcher;
-  private seen = { env: '', auto: false, head: '', theirs: '[]' };
+  private seen = { env: '', auto: false, head: '', state: '' };
 
   constructor(stirred: () => void) {
     this.watcher = new FolderWatcher(stirred);
   }
 
-  /** `logs` is the folder of git's reflog. `isOurs` says whether this window drives a seat. */
-  look(
-    environment: Environment,
-    logs: string | null,
-    isOurs: (id: string) => boolean,
-  ): Differences {
+  /** `logs` is the folder of git's reflog. */
+  look(environment: Environment, logs: string | null): Differences {
     const { state, name: env } = environment;
-    const seats = liveSeats(state);
-    const theirs = seats.filter(({ id }) => !isOurs(id));
+    const seats = readSeats(state).filter(({ vacated, resumable }) => !vacated || resumable);
+    const live = seats.filter(({ vacated }) => !vacated);
+    const permissions = live.map(({ launch }) => new Permissions(launch.folder));
+    const runs = activeRunsFolder(state);
     this.watcher.follow([
-      ...[dirname(state), state, seatsFolder(state), dirname(autoPath(environment))],
-      ...theirs.flatMap(({ launch }) => [launch.folder, driverLock(launch)]),
+      ...[dirname(dirname(state)), dirname(state), state, dirname(autoPath(environment))],
+      ...[seatsFolder(state), dirname(runs), runs, leaseFolder(state)],
+      ...live.map(({ launch }) => launch.folder),
+      ...permissions.map(({ folder }) => folder),
       ...(logs ? [logs] : []),
     ]);
-    const auto = statSync(autoPath(environment), { throwIfNoEntry: false });
-    const head = logs ? reflogStamp(logs) : '';
+    const auto = statSync(autoPath(environment), { throwIfNoEntry: false }) !== undefined;
+    const parts = [seats, permissions.map((each) => each.pending()), jsonFilesIn(runs).map(fileStamp), leaseHolder(state)];
     const before = this.seen;
-    const now = (this.seen = { env, auto: !!auto, head, theirs: JSON.stringify(theirs) });
+    const busy = live.some((seat) => seat.state === 'working' && seat.todo === null);
+    // A commit that is not looked at now is still new when the agent has come to rest.
+    const head = logs && !busy ? reflogStamp(logs) : before.head;
+    this.seen = { env, auto, head, state: JSON.stringify(parts) };
     return {
-      state: now.auto !== before.auto || now.theirs !== before.theirs,
-      autoOnAt: auto && !before.auto && env === before.env ? auto.mtimeMs : null,
-      committed: head !== before.head && !seats.some((seat) => seat.state === 'working'),
+      state: auto !== before.auto || this.seen.state !== before.state,
+      autoSwitchedOn: auto && !before.auto && env === before.env,
+      committed: head !== before.head,
     };
   }
 

@@ -1,8 +1,6 @@
 import { join, relative, sep } from 'node:path';
 import * as vscode from 'vscode';
-import type { Engine } from '../engine/engine';
-import type { Summary } from '../engine/record/resource';
-import { Refusal } from '../engine/system/errors';
+import { type Engine, Refusal, type Summary } from '../engine';
 
 /** `path` is from the root. */
 export function uriOf({ root }: Engine, path: string): vscode.Uri {

@@ -2,13 +2,20 @@ import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { homedir } from 'node:os';
 import * as vscode from 'vscode';
-import { Engine, type EngineOptions } from '../engine/engine';
-import type { Change } from '../engine/live-record';
-import { ENVIRONMENTS, findRoot } from '../engine/record/layout';
-import type { RecordEvent } from '../engine/record/resource';
-import { messageOf, Refusal } from '../engine/system/errors';
-import { isInside } from '../engine/system/paths';
-import { Signal, type Subscription } from '../engine/system/signal';
+import {
+  type Change,
+  type Engine,
+  type EngineOptions,
+  ENVIRONMENTS,
+  findRoot,
+  isInside,
+  messageOf,
+  openEngine,
+  type RecordEvent,
+  Refusal,
+  Signal,
+  type Subscription,
+} from '../engine';
 
 const UNTRUSTED = 'Vis only reads in a workspace that you have not trusted.';
 
@@ -42,7 +49,7 @@ export class Folders {
     return [...this.engines.values()].filter((engine) => this.loaded.has(engine));
   }
 
-  /** Calls `listener` for each engine, present or future, before it takes over any seat. */
+  /** Calls `listener` for each engine, present or future, before it has read its record. */
   onEngine(listener: (engine: Engine) => void): Subscription {
     this.engines.forEach((engine) => listener(engine));
     return this.opened.on(listener);
@@ -110,7 +117,7 @@ export class Folders {
   }
 
   private async open(root: string, readOnly: string | undefined): Promise<void> {
-    const engine = new Engine({ ...this.shared, root, readOnly });
+    const engine = openEngine({ ...this.shared, root, readOnly });
     this.engines.set(root, engine);
     this.opened.emit(engine);
     await engine.ready;

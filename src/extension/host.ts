@@ -1,6 +1,5 @@
 import * as vscode from 'vscode';
-import { messageOf, Refusal } from '../engine/system/errors';
-import type { Installation } from '../engine/system/installation';
+import { type Installation, messageOf, Refusal } from '../engine';
 import { Drafts } from './comments/drafts';
 import type { Folders } from './folders';
 import { inert } from './inert';

@@ -1,8 +1,9 @@
 import * as vscode from 'vscode';
-import { visHome } from '../engine/system/home';
+import { BUILT_IN, lazily, renewShims, visHome } from '../engine';
 import { registerActions } from './actions/commands';
 import { registerWorkspaceCommands } from './actions/workspace-commands';
 import { registerBuiltIn } from './built-in/register';
+import { providerKeys } from './built-in/secrets';
 import { registerComments } from './comments/commands';
 import { Folders } from './folders';
 import { Host, setContext } from './host';
@@ -16,8 +17,8 @@ import { registerReview } from './review/review';
 import { registerRuns } from './runs/commands';
 import { registerAttention } from './seats/attention';
 import { registerSeatCommands } from './seats/commands';
-import { agentProviders } from './seats/providers';
 import { registerStatusBar } from './status-bar/status-bar';
+import { agentSettings, unattendedMs, userEnvironment } from './terminals/settings';
 import { Terminals } from './terminals/terminals';
 import { registerDoctor } from './tools/doctor';
 import { registerImport } from './tools/import';
@@ -32,10 +33,16 @@ export function activate(context: vscode.ExtensionContext): void {
   const log = vscode.window.createOutputChannel('Vis', { log: true });
   const home = visHome();
   const installation = { dist: __dirname, node: process.execPath };
-  folders = new Folders({ home, log, provider: (kind) => providers[kind]() });
-  const host = new Host(context, log, home, installation, folders);
+  folders = new Folders({
+    ...{ host: 'editor', home, log, installation, agentSettings, unattendedMs },
+    providers: { [BUILT_IN]: lazily(() => builtIn.provider()) },
+    variables: (cwd) => userEnvironment(host, vscode.Uri.file(cwd)),
+    keys: (ids) => providerKeys(context.secrets, ids),
+  });
+  const host: Host = new Host(context, log, home, installation, folders);
+  void host.attempt(() => renewShims(home, installation));
+
   const builtIn = registerBuiltIn(host);
-  const providers = agentProviders(host, builtIn.provider);
   const terminals = new Terminals(host);
 
   registerSeatCommands(host, terminals);

@@ -1,6 +1,6 @@
 import { dirname } from 'node:path';
 import * as vscode from 'vscode';
-import { putOnPath } from '../engine/agents/on-path';
+import { putOnPath } from '../engine';
 import type { Host } from './host';
 import { inert } from './inert';
 import { userEnvironment } from './terminals/settings';

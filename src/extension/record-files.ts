@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { Engine } from '../engine/engine';
+import type { Engine } from '../engine';
 import { resourceAt, uriOf } from './files';
 import { setContext, type Host } from './host';
 

@@ -1,4 +1,4 @@
-import { messageOf, Refusal } from '../engine/system/errors';
+import { messageOf, Refusal } from '../engine';
 
 /** A refusal of something that the user typed into a box which has closed since. */
 export class Unsent extends Refusal {

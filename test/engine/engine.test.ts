@@ -1,18 +1,24 @@
 import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { Engine } from '../../src/engine/engine';
+import { openEngine } from '../../src/engine/engine';
 import type { Change } from '../../src/engine/live-record';
 import { scratch } from '../support/fixtures';
 import { MAIN, scratchRecord } from '../support/record';
-import { git, writeFiles } from '../support/scratch';
+import { git, installation, writeFiles } from '../support/scratch';
 import { until } from '../support/until';
 
 async function open({ root, home }: { root: string; home: string }, readOnly?: string) {
   const errors: string[] = [];
   const log = { info() {}, error: (line: string) => void errors.push(line) };
-  const provider = () => Promise.reject(new Error('No agent starts in these tests.'));
-  const engine = new Engine({ root, home: join(home, '.vis'), log, readOnly, provider });
+  const engine = openEngine({
+    root,
+    home: join(home, '.vis'),
+    log,
+    readOnly,
+    installation,
+    host: 'editor',
+  });
   onTestFinished(async () => {
     await engine.dispose();
     expect(errors).toEqual([]);
@@ -105,7 +111,9 @@ test('in an untrusted workspace it only reads', async () => {
   await expect(engine.controller.run({ type: 'todo', action: 'done', n: 1 })).rejects.toThrow(
     'Not trusted.',
   );
-  await expect(engine.seats.start({ kind: 'claude' })).rejects.toThrow('Not trusted.');
+  await expect(engine.ask('startSeat', { agent: (await engine.agents())[0] })).rejects.toThrow(
+    'Not trusted.',
+  );
   expect(() => engine.setAuto(true)).toThrow('Not trusted.');
   expect([existsSync(join(record.root, MAIN, '../../runtime')), readdirSync(record.home)]).toEqual([
     false,

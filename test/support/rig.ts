@@ -1,12 +1,11 @@
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
-import type { AgentProvider, SeatState } from '../../src/engine/agents/agent';
+import type { SeatState } from '../../src/engine/agents/agent';
 import type { Notice } from '../../src/engine/agents/seat-view';
-import { terminalProvider } from '../../src/engine/agents/terminal/provider';
 import type { TerminalAgent } from '../../src/engine/agents/terminal/terminal-agent';
 import type { SeatRequest } from '../../src/engine/seats/new-seat';
 import type { Pace } from '../../src/engine/seats/pace';
-import { Engine } from '../../src/engine/engine';
+import { type Engine, openEngine } from '../../src/engine/engine';
 import { cliModel, type CliScript } from './cli-model';
 import { type Cli, CLI_ARGS, cliHome, cliPath } from './clis';
 import { git, installation, makeScratch, writeFiles } from './scratch';
@@ -26,7 +25,6 @@ export interface RigOptions {
   pace?: Partial<Pace>;
   unattendedMs?: number;
   args?: string[];
-  builtIn?: () => AgentProvider;
 }
 
 export type Rig = Awaited<ReturnType<typeof makeRig>>;
@@ -50,26 +48,14 @@ export async function makeRig(options: RigOptions = {}) {
 
   /** Another window on the same folder. */
   async function openWindow() {
-    const host = { home: join(home, '.vis'), installation };
-    const engine = new Engine({
-      root,
-      home: host.home,
+    const engine = openEngine({
+      ...{ root, installation, home: join(home, '.vis'), host: 'editor' },
       log: { info: (line) => logged.push(line), error: (line) => errors.push(line) },
       pace: options.pace ?? QUICK,
-      provider: (kind) =>
-        kind === 'built-in'
-          ? options.builtIn!()
-          : terminalProvider(kind, {
-              ...host,
-              settings: async () => ({
-                command: cliPath(kind),
-                args: options.args ?? CLI_ARGS[kind],
-                unattendedMs: options.unattendedMs ?? 120_000,
-                env,
-              }),
-            }),
+      variables: async () => env,
+      unattendedMs: () => options.unattendedMs ?? 120_000,
     });
-    engine.seats.onNotice(({ notice }) => notices.push(notice));
+    engine.onNotice(({ notice }) => notices.push(notice));
     engines.add(engine);
     await engine.ready;
     return engine;
@@ -82,9 +68,9 @@ export async function makeRig(options: RigOptions = {}) {
 
   /** A seat as its user sees and works it. */
   function seat(id: string) {
-    const now = () => rig.engine.seats.list().find((each) => each.id === id)!;
+    const now = () => rig.engine.seats().find((each) => each.id === id)!;
     const agent = () =>
-      [...engines].flatMap(({ seats }) => seats.agentOf(id) ?? [])[0] as TerminalAgent;
+      [...engines].flatMap(({ owner }) => owner?.seats.agentOf(id) ?? [])[0] as TerminalAgent;
     const screen = () => agent()?.terminal.sight.lastPrinted ?? '';
     const context = () => [JSON.stringify(now()), screen(), ...logged, ...errors].join('\n');
     const wait = <T>(condition: () => T) => until(condition, context);
@@ -135,12 +121,20 @@ export async function makeRig(options: RigOptions = {}) {
     openWindow,
     closeWindow,
     seat,
+    agent: (kind: Cli) => ({
+      name: kind,
+      kind,
+      command: cliPath(kind),
+      args: options.args ?? CLI_ARGS[kind],
+    }),
     async reload() {
       await closeWindow();
       rig.engine = await openWindow();
     },
     async start(kind: Cli, request: Partial<SeatRequest> = {}) {
-      const started = seat((await rig.engine.seats.start({ kind, ...request })).id);
+      const started = seat(
+        (await rig.engine.ask('startSeat', { agent: rig.agent(kind), ...request })).id,
+      );
       await started.ready();
       return started;
     },
@@ -153,10 +147,11 @@ export async function makeRig(options: RigOptions = {}) {
     },
     async close() {
       if (engines.size === 0) await openWindow();
-      for (const { seats } of engines) {
-        await seats.adopt();
-        await Promise.all(seats.list().map(({ id }) => seats.stop(id)));
-      }
+      const [last] = engines;
+      for (const { id } of last.runs()) await last.ask('stopRun', id);
+      await until(() => last.runs().length === 0);
+      const seated = last.seats().filter(({ vacated }) => !vacated);
+      await Promise.all(seated.map(({ id }) => last.ask('stopSeat', id)));
       for (const engine of engines) await closeWindow(engine);
       model.close();
       scratch.remove();

@@ -2,7 +2,8 @@
 <script lang="ts">
   import type { PendingApproval } from '../../src/engine/agents/built-in/approvals';
   import type { Verdict } from '../../src/engine/loop/toolbox';
-  import { APPROVAL_QUESTIONS, visible } from '../../src/engine/loop/wording';
+  import { APPROVAL_QUESTIONS } from '../../src/engine/loop/wording';
+  import { visible } from '../../src/engine/system/text';
   import Button from '../ui/Button.svelte';
   import Code from './Code.svelte';
   import { act, store } from './store.svelte';

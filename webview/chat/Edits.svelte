@@ -1,6 +1,6 @@
 <script lang="ts">
   import type { TurnView } from '../../src/engine/agents/built-in/chat-view';
-  import { counted } from '../../src/engine/loop/wording';
+  import { counted } from '../../src/engine/system/text';
   import Button from '../ui/Button.svelte';
   import Icon from '../ui/Icon.svelte';
   import { act, store } from './store.svelte';

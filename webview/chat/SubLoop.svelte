@@ -2,7 +2,8 @@
 <script lang="ts">
   import type { Snippet } from 'svelte';
   import type { SessionView } from '../../src/engine/agents/built-in/chat-view';
-  import { counted, spent } from '../../src/engine/loop/wording';
+  import { spent } from '../../src/engine/loop/wording';
+  import { counted } from '../../src/engine/system/text';
   import Fold from './Fold.svelte';
   import { store } from './store.svelte';
 

@@ -3,7 +3,7 @@
   import type { Snippet } from 'svelte';
   import { WAKE_PREFIX } from '../../src/engine/agents/agent';
   import type { TurnView } from '../../src/engine/agents/built-in/chat-view';
-  import { counted } from '../../src/engine/loop/wording';
+  import { counted } from '../../src/engine/system/text';
   import Code from './Code.svelte';
   import Edits from './Edits.svelte';
   import Fold from './Fold.svelte';

@@ -1,11 +1,11 @@
 import { SvelteMap } from 'svelte/reactivity';
 import type {
-  Action,
+  ChatAction,
   Controls,
   Draft,
   SessionView,
   TurnView,
-  Update,
+  ChatUpdate,
 } from '../../src/engine/agents/built-in/chat-view';
 import type { Image } from '../../src/engine/loop/router/messages';
 import type { Step } from '../../src/engine/loop/sessions/step';
@@ -13,7 +13,7 @@ import type { Completion } from '../../src/engine/loop/toolbox';
 import { Signal } from '../../src/engine/system/signal';
 import { post, recall, remember } from '../ui/editor';
 
-export const act: (action: Action) => void = post;
+export const act: (action: ChatAction) => void = post;
 
 /** What the extension has said of this chat, and what the user has yet to send. */
 class Store {
@@ -62,7 +62,7 @@ class Store {
     Object.assign(this, { text: '', images: [], problem: null });
   }
 
-  apply(update: Update): void {
+  apply(update: ChatUpdate): void {
     switch (update.type) {
       case 'controls':
         this.controls = update.controls;
@@ -92,7 +92,7 @@ class Store {
 
 export const store = new Store();
 
-window.addEventListener('message', ({ data }: MessageEvent<Update[]>) => {
+window.addEventListener('message', ({ data }: MessageEvent<ChatUpdate[]>) => {
   for (const update of data) store.apply(update);
 });
 act({ do: 'ready' });

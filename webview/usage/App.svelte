@@ -1,6 +1,7 @@
 <script lang="ts">
   import type { Metrics } from '../../src/engine/loop/metrics';
-  import { counted, dollars, spent, tokenCount } from '../../src/engine/loop/wording';
+  import { spent, tokenCount } from '../../src/engine/loop/wording';
+  import { counted, dollars } from '../../src/engine/system/text';
   import Blank from '../ui/Blank.svelte';
   import Button from '../ui/Button.svelte';
   import { post, recall, remember } from '../ui/editor';

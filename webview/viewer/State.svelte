@@ -1,7 +1,7 @@
 <script lang="ts">
-  import type { Standing } from '../../src/engine/overview/standing';
+  import type { ResourceState } from '../../src/engine/overview/states';
 
-  let { standing }: { standing: Standing } = $props();
+  let { standing }: { standing: ResourceState } = $props();
 </script>
 
 {#if standing.state}

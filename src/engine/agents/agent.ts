@@ -1,9 +1,14 @@
 import type { Subscription } from '../system/signal';
-
-export type AgentKind = 'claude' | 'codex' | 'built-in';
+import type { Variables } from './shell-environment';
 
 export type SeatState =
   'starting' | 'idle' | 'working' | 'waiting' | 'interrupted' | 'failed' | 'stopped';
+
+/** What a seat has used so far. `cost` is in US dollars, and `null` where it is not known. */
+export interface Usage {
+  readonly tokens: number;
+  readonly cost: number | null;
+}
 
 export interface AgentStatus {
   readonly state: SeatState;
@@ -11,6 +16,8 @@ export interface AgentStatus {
   readonly why: string | null;
   /** While `failed`: a `passing` error may be retried, and nothing is sent after a `limit`. */
   readonly failure: 'passing' | 'limit' | 'lasting' | null;
+  /** When a usage limit ends, in epoch milliseconds, if the vendor says. */
+  readonly limitEnds?: number | null;
   /** A fault that outlasts the state and that the user can mend, such as hooks not running. */
   readonly warning: string | null;
   /** What would keep it from being woken now, though it is idle: a draft, say. */
@@ -21,6 +28,9 @@ export interface AgentStatus {
   readonly contextPercent: number | null;
   /** The agent's own id for its conversation, by which it can be resumed. */
   readonly conversation: string | null;
+  /** The file in which it keeps that conversation, if it keeps one. */
+  readonly transcript?: string | null;
+  readonly usage?: Usage | null;
 }
 
 export function isFree({ state, warning, obstacle }: AgentStatus): boolean {
@@ -72,10 +82,36 @@ export interface Launch {
   readonly resume: string | null;
 }
 
+/** An agent that the user can start, by name. It holds no key, so a run can keep it. */
+export interface AgentSpec {
+  readonly name: string;
+  /** What it is, in the registry: a vendor's name, or `built-in`. */
+  readonly kind: string;
+  readonly command: string;
+  readonly args: readonly string[];
+}
+
+/** How the user wants an agent run. It may hold keys, so it is never written down. */
+export interface Setup {
+  readonly agent: AgentSpec;
+  /** The user's environment. Asking for it may start their shell. */
+  variables(): Promise<Variables>;
+  /** How long an agent that is not working outlives its engine. */
+  readonly unattendedMs: number;
+}
+
 /** How the engine comes by agents of one kind. */
 export interface AgentProvider {
   /** Throws a `Refusal` that says what to do where the agent cannot start. */
-  start(launch: Launch): Promise<Agent>;
-  /** The agent that an earlier window started, or `null` if it is gone. */
+  start(launch: Launch, setup: Setup): Promise<Agent>;
+  /** The agent that an earlier engine started, or `null` if it is gone. */
   attach(launch: Launch): Promise<Agent | null>;
+}
+
+/** A provider whose code is loaded when an agent of its kind is first needed. */
+export function lazily(load: () => AgentProvider): AgentProvider {
+  return {
+    start: (launch, setup) => load().start(launch, setup),
+    attach: (launch) => load().attach(launch),
+  };
 }

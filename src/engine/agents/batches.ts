@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { ifExists } from '../system/errors';
 import { renameOver } from '../system/open-files';
 
-/** Events rendered for one seat. It never changes once a hook may have seen it. */
-export interface Batch {
+/** What a hook needs of a batch. */
+export interface BatchFile {
   readonly id: string;
   readonly text: string;
   /** It carries the user's own words, so the turn that it reaches is the user's. */
@@ -51,13 +51,13 @@ export class Batches {
   }
 
   /** For the main agent's prompt and after-tool hooks: the oldest ready batches that fit a reply. */
-  claim(): Batch[] {
-    const claimed: Batch[] = [];
+  claim(): BatchFile[] {
+    const claimed: BatchFile[] = [];
     let room = MAX_REPLY_LENGTH;
     for (const id of this.list('ready')) {
       const text = ifExists(() => readFileSync(this.path(id, 'ready'), 'utf8'));
       if (text === undefined) continue;
-      const batch = JSON.parse(text) as Batch;
+      const batch = JSON.parse(text) as BatchFile;
       if ((room -= batch.text.length) < 0) break;
       if (this.move(id, 'ready', 'claimed')) claimed.push(batch);
     }

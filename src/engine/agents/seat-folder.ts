@@ -12,9 +12,9 @@ export type Happening =
   /** The gate refused five writes in a row, and lets the rest of this turn through. */
   | { readonly what: 'gate-yielded' }
   /** The agent wrote a plan in its own plan mode. */
-  | { readonly what: 'planned'; readonly plan: string; readonly accepted: boolean }
-  | { readonly what: 'asked'; readonly tool: string }
-  | { readonly what: 'turn-ended' }
+  | { readonly what: 'planned'; readonly plan: string }
+  /** With `background`, it has left something running, such as a subagent. */
+  | { readonly what: 'turn-ended'; readonly background?: boolean }
   | { readonly what: 'turn-interrupted' }
   | { readonly what: 'turn-failed'; readonly error: string }
   | { readonly what: 'compacting' }
@@ -53,7 +53,9 @@ export interface SeatFolder {
   /** What the hook knows of the turn under way. */
   readonly turn: string;
   /** See `Batches`. */
-  readonly outbox: string;
+  readonly batches: string;
+  /** Exists while the user is at the agent's terminal. Its supervisor keeps it. */
+  readonly attended: string;
 }
 
 export function seatFolder(folder: string): SeatFolder {
@@ -62,6 +64,8 @@ export function seatFolder(folder: string): SeatFolder {
     briefing: join(folder, 'briefing.md'),
     gate: join(folder, 'gate.json'),
     turn: join(folder, 'turn.json'),
-    outbox: join(folder, 'outbox'),
+    // Hooks of the first release, which may still be running, know it by this name.
+    batches: join(folder, 'outbox'),
+    attended: join(folder, 'attended'),
   };
 }

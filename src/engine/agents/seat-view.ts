@@ -3,9 +3,9 @@ import type { Controller } from '../resources/controller';
 import type { Trigger } from '../resources/settings';
 import type { GateTerms, Report } from './seat-folder';
 
-/** Why a seat wants the user to look. */
+/** Something that the user may like to know of a seat. What needs them is a `Halt`. */
 export interface Notice {
-  readonly kind: 'waiting' | 'failed' | 'finished' | 'paused' | 'gate' | 'warning';
+  readonly kind: 'finished' | 'gate';
   readonly text: string;
 }
 
@@ -16,6 +16,8 @@ export interface SeatView {
   readonly controller: Controller;
   /** The one to-do that it was started for, in a fork. */
   readonly todo: string | null;
+  /** It is there to review that to-do, and not to do it. */
+  readonly reviews: boolean;
   readonly auto: boolean;
   /** Its last turn was one that the user typed in the terminal. */
   readonly conversing: boolean;
@@ -27,8 +29,7 @@ export interface SeatView {
 /** What its hook reported, or what its driver saw. */
 export type SeatEvent =
   | Report
-  | { readonly what: 'seated' | 'left' }
-  | { readonly what: 'needs-user'; readonly notice: Notice };
+  | { readonly what: 'seated' | 'left' | 'ran-out' };
 
 /** Something that an idle agent should get on with. */
 export interface Owed {
@@ -53,6 +54,3 @@ export interface Duties {
   isProgress(event: RecordEvent): boolean;
   observe(seat: SeatView, event: SeatEvent): Promise<void>;
 }
-
-/** The mark that names the seat to which a resource was delivered. */
-export const DELIVERED_TO = 'delivered-to';

@@ -1,11 +1,23 @@
-import { chmodSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { chmodSync, existsSync } from 'node:fs';
+import { delimiter, dirname, join } from 'node:path';
 import { readText, writeText } from '../system/files';
 import type { Installation } from '../system/installation';
+import { pathName, type Variables } from '../system/programs';
 
 /** Where the shims lie. It names no version, so running agents and approved hooks outlast upgrades. */
 export function shimFolder(home: string): string {
   return join(home, 'bin');
+}
+
+/** An environment in which `vis` is this one. */
+export function withShims<Given extends Variables>(variables: Given, home: string): Given {
+  const path = pathName(variables);
+  return {
+    ...variables,
+    [path]: [shimFolder(home), variables[path]].filter(Boolean).join(delimiter),
+    // Or `cmd` would take a `vis-hook.cmd` in the workspace for the shim.
+    ...(process.platform === 'win32' && { NoDefaultCurrentDirectoryInExePath: '1' }),
+  };
 }
 
 /** Points `vis` and `vis-hook` at this copy of Vis. */
@@ -21,6 +33,11 @@ export function installShims(
   }
 }
 
+/** After an upgrade, agents that are still running must reach this version through the shims. */
+export function renewShims(home: string, installation: Installation): void {
+  if (existsSync(shimFolder(home))) installShims(home, installation);
+}
+
 /** Windows gets both kinds, as agents there run Git Bash as well as `cmd` and PowerShell. */
 export function shimTexts(
   { node, dist }: Installation,
@@ -29,7 +46,7 @@ export function shimTexts(
 ): Record<string, string> {
   const shims = Object.entries({ vis: 'vis.js', 'vis-hook': 'hook.js' }).flatMap(([name, file]) => {
     const words = [node, join(dist, file)];
-    const sh = `#!/bin/sh\nELECTRON_RUN_AS_NODE=1 NODE_OPTIONS= exec ${words.map(shQuoted).join(' ')} "$@"\n`;
+    const sh = `#!/bin/sh\nunset NODE_OPTIONS\nELECTRON_RUN_AS_NODE=1 exec ${words.map(shQuoted).join(' ')} "$@"\n`;
     const quoted = words.map((word) => cmdQuoted(word, profile)).join(' ');
     const cmd = `@echo off\r\nsetlocal\r\nset ELECTRON_RUN_AS_NODE=1\r\nset NODE_OPTIONS=\r\n${quoted} %*\r\n`;
     return [[name, sh] as const, ...(platform === 'win32' ? [[`${name}.cmd`, cmd] as const] : [])];

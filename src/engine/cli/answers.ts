@@ -2,12 +2,14 @@ import { isAboveRepository } from '../record/layout';
 import { isOpen, stemOf, type Problem, type Summary } from '../record/resource';
 import type { Controller } from '../resources/controller';
 import type { Environment } from '../resources/environment';
-import { listing, shown } from '../resources/present';
+import { listed, listing, shown } from '../resources/present';
 import type { Request } from '../resources/request';
 import { inbox } from '../resources/threads';
 import { actionNamed } from '../resources/validate';
 import { UsageError } from '../system/errors';
+import { todosOf } from '../workflow/phases';
 import { resourceLine, resourcePage, usageOf } from './format';
+import { jobLine, runJson, runLine, runOfPlan, withLanding } from './run-json';
 
 /** What a word has to say, as data and as text. Only the one that is asked for is worked out. */
 export interface Answer {
@@ -27,7 +29,10 @@ export const WHICH = {
 
 export function listOf(environment: Environment, resources: readonly Summary[]): Answer {
   return {
-    value: () => listing(environment, resources),
+    *value() {
+      const present = withLanding(environment);
+      for (const each of listing(environment, resources)) yield present(each);
+    },
     text: () => resources.map(resourceLine).join('\n'),
   };
 }
@@ -46,7 +51,13 @@ export function pageOf(controller: Controller, type: string, n: number | string)
   const { environment } = controller;
   const page = shown(environment, controller.show(type, n));
   const problems = environment.collection(page.type).get(stemOf(page.ref))?.problems;
-  return { value: () => page, text: () => resourcePage(page), problems };
+  const run = page.type === 'plan' ? runOfPlan(environment, page) : null;
+  const value = (): object =>
+    page.type === 'plan'
+      ? { ...page, todos: listed(environment, todosOf(environment, page)), run: run && runJson(run) }
+      : withLanding(environment)(page);
+  const lines = run ? ['', runLine(run), ...run.jobs.map((job) => `  ${jobLine(job)}`)] : [];
+  return { value, text: () => [resourcePage(page), ...lines].join('\n'), problems };
 }
 
 export function inboxOf(environment: Environment): Answer {
@@ -87,11 +98,11 @@ export async function resultOf(
   }
   const resource = await controller.run(request);
   const done =
-    name === 'complete' && resource.data.landing
-      ? 'is done here; Vis now checks it and merges it back'
+    name === 'complete' && isOpen(resource)
+      ? 'is done here. End your turn: Vis then checks it and merges it'
       : `${word}: ok`;
   return {
-    value: () => shown(environment, resource),
+    value: () => withLanding(environment)(shown(environment, resource)),
     text: () => `${resourceLine(resource)}  (${done})`,
     ...(controller.caller.cwd === undefined &&
       isAboveRepository(environment.root, process.cwd()) && {

@@ -1,4 +1,7 @@
 import type { Variables } from '../agents/shell-environment';
+import { agentsOf, BUILT_IN, VENDORS } from '../agents/registry';
+import { loadConfig } from '../config/load';
+import { askFromCommand } from '../owner/ask';
 import { examine, mend } from '../doctor/doctor';
 import type { Finding } from '../doctor/finding';
 import { bundledWord } from './bundled-word';
@@ -13,18 +16,23 @@ export interface DoctorReport {
 /** `vis doctor`. It exits with 1 while a problem is left; a note is none. */
 export const main = bundledWord(
   (command) =>
-    command
-      .description('Find what is wrong in the record, and mend what is safe.')
-      .option('--fix', 'mend what can be mended with nothing lost')
-      .option('--claude <command>', 'the command that starts Claude Code', 'claude')
-      .option('--codex <command>', 'the command that starts Codex', 'codex'),
-  async (invocation, command) => {
+    Object.keys(VENDORS).reduce(
+      (declared, name) => declared.option(`--${name} <command>`, `the command that starts ${name}`),
+      command
+        .description('Find what is wrong in the record, and mend what is safe.')
+        .option('--fix', 'mend what can be mended with nothing lost'),
+    ),
+  async (invocation, command, context) => {
     const { workspace } = invocation;
-    const { fix, claude, codex } = command.opts<{ fix?: true; claude: string; codex: string }>();
-    const programs = { commands: { claude, codex }, env: process.env as Variables };
+    const { fix, ...given } = command.opts<Record<string, string | undefined>>();
+    const config = await loadConfig(context.home, context.root);
+    const agents = agentsOf(config.agents).filter(({ kind }) => kind !== BUILT_IN);
+    const commands = Object.fromEntries(agents.map(({ name, command }) => [name, given[name] ?? command]));
+    const programs = { commands, env: process.env as Variables };
+    const ask = askFromCommand({ ...context, state: workspace.state });
     if (fix) refuseToAgents(invocation, 'doctor --fix');
-    const fixed = fix ? await mend(await examine(workspace, programs)) : [];
-    const findings = await examine(workspace, programs);
+    const fixed = fix ? await mend(await examine(workspace, programs, ask)) : [];
+    const findings = await examine(workspace, programs, ask);
     const problems = findings.filter(({ severity }) => severity === 'problem');
     const fixable = findings.filter((finding) => finding.fix).length;
     const plain = findings.map(({ fix, ...finding }) => ({ ...finding, fixable: !!fix }));

@@ -3,6 +3,7 @@ import { Command, CommanderError } from 'commander';
 import { isUsageError } from '../system/errors';
 import { type Answer, inboxOf } from './answers';
 import { type Context, invocationIn } from './invocation';
+import { isRunWord } from './run-words';
 import { statusOf } from './status';
 import { addTypeCommand } from './type-command';
 
@@ -15,6 +16,7 @@ export async function answerTo(
   input: string,
   context: Context,
 ): Promise<{ value: unknown } | undefined> {
+  if (isRunWord(argv[0], argv[1])) return undefined;
   const { controller } = invocationIn(context, true);
   const { environment } = controller;
   await environment.record.settle();

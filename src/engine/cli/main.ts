@@ -17,8 +17,9 @@ import {
   warn,
   type Invocation,
 } from './invocation';
-import { addBundledCommands } from './other-bundles';
+import { addBundledCommands, runBundled } from './other-bundles';
 import { addRecordCommands } from './record-commands';
+import { isRunWord } from './run-words';
 import { addTypeCommand, type Call } from './type-command';
 
 interface Globals {
@@ -28,7 +29,7 @@ interface Globals {
 }
 
 /** The options whose value may be any text, such as `--json`. */
-const TEXT_OPTIONS = ['--brief', '--option', '--title', '--system', '--external-id', '--project'];
+const TEXT_OPTIONS = ['--brief', '--option', '--title', '--system', '--external-id', '--project', '--check'];
 
 async function main(given: string[]): Promise<void> {
   const argv = withTextsJoined(given);
@@ -42,7 +43,8 @@ async function main(given: string[]): Promise<void> {
     .showHelpAfterError('See: vis --help')
     .exitOverride();
   // The words depend on the record's settings, so the options that choose the record come first.
-  const [word] = program.parseOptions(argv).operands;
+  const { operands, unknown: others } = program.parseOptions(argv);
+  const [word, second] = operands;
   const invocation = invocationOf(program.opts());
   const { name, record, settings } = invocation.controller.environment;
   const { types, problems } = settings;
@@ -53,6 +55,14 @@ async function main(given: string[]): Promise<void> {
     warn(`${unknown} A write would create it.`);
   }
   for (const problem of problems) warn(`${problemLine(problem)} (the default applies)`);
+
+  if (isRunWord(word, second)) {
+    // Commander has taken out the `--` before a text that looks like an option.
+    const literal = argv.includes('--') ? argv.slice(argv.indexOf('--')) : [];
+    const rest = [...operands.slice(2), ...others].filter((each) => each !== '--');
+    const before = rest.slice(0, rest.length - literal.filter((each) => each !== '--').length);
+    return runBundled(invocation, 'runs', operands.slice(0, 2), [...before, ...literal]);
+  }
 
   const call: Call = {
     controller: invocation.controller,

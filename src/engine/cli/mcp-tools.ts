@@ -1,5 +1,5 @@
 import type { CallToolResult, Tool } from '@modelcontextprotocol/sdk/types.js';
-import { standingParts } from '../features/standing/standing';
+import { rulesAndPins } from '../workflow/rules-and-pins';
 import type { Value } from '../record/resource';
 import type { Controller } from '../resources/controller';
 import type { Action, Manifest } from '../resources/manifest';
@@ -75,7 +75,7 @@ const CALLS: Record<
   (controller: Controller, args: Arguments) => () => Said[] | Promise<Said[]>
 > = {
   status: (controller) => () => {
-    const standing = standingParts(controller.environment).flatMap(({ lines }) => lines);
+    const standing = rulesAndPins(controller.environment).flatMap(({ lines }) => lines);
     const orders = { text: () => standing.join('\n') };
     return [statusOf(controller), orders, inboxOf(controller.environment)];
   },

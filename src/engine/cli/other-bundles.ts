@@ -32,6 +32,17 @@ const WORDS: Readonly<Record<string, { bundle: string; summary: string; userOnly
   },
 };
 
+/** Runs a word of another bundle. `words` name it, and `rest` are its arguments. */
+export async function runBundled(invocation: Invocation, bundle: string, words: string[], rest: string[]): Promise<void> {
+  const { home, installation, controller, json } = invocation;
+  const { root, name: env } = controller.environment;
+  const loaded = createRequire(__filename)(join(installation.dist, `${bundle}.js`)) as Bundle;
+  const at = rest.includes('--') ? rest.indexOf('--') : rest.length;
+  const argv = [...words, ...rest.toSpliced(at, 0, ...(json ? ['--json'] : []))];
+  const { seat } = controller.caller;
+  process.exitCode = await loaded.main(argv, { root, env, home, installation, seat });
+}
+
 export function addBundledCommands(program: Command, invocation: Invocation): void {
   for (const [word, { bundle, summary, userOnly }] of Object.entries(WORDS)) {
     program
@@ -43,18 +54,7 @@ export function addBundledCommands(program: Command, invocation: Invocation): vo
       .argument('[arguments...]')
       .action(async (rest: string[]) => {
         if (userOnly) refuseToAgents(invocation, word);
-        const { home, installation, controller, json } = invocation;
-        const { root, name: env } = controller.environment;
-        const loaded = createRequire(__filename)(join(installation.dist, `${bundle}.js`)) as Bundle;
-        const at = rest.includes('--') ? rest.indexOf('--') : rest.length;
-        const argv = [word, ...rest.toSpliced(at, 0, ...(json ? ['--json'] : []))];
-        process.exitCode = await loaded.main(argv, {
-          root,
-          env,
-          home,
-          installation,
-          seat: controller.caller.seat,
-        });
+        await runBundled(invocation, bundle, [word], rest);
       });
   }
 }

@@ -5,6 +5,7 @@ import { UsageError } from '../system/errors';
 import { inboxOf, listOf } from './answers';
 import { eventLine } from './format';
 import { print, printAnswer, refuseToAgents, type Invocation } from './invocation';
+import { runWordsHelp } from './run-words';
 import { seatsOf, statusOf } from './status';
 
 /** The words that span the whole record. */
@@ -17,7 +18,7 @@ export function addRecordCommands(program: Command, invocation: Invocation): voi
   word('status', 'Sum up what is open, what is next and who is working.').action(() =>
     printAnswer(invocation, statusOf(controller)),
   );
-  word('seats', 'List the agents and their states.').action(() =>
+  word('seats', 'List the agents and their states; start, attach to or stop one.').addHelpText('after', runWordsHelp('seats')).action(() =>
     printAnswer(invocation, seatsOf(controller)),
   );
   word('inbox', 'Show what the user wrote and no agent has dealt with.').action(() =>

@@ -1,30 +1,43 @@
-import { readSeats, type Seat } from '../seats/seat-file';
-import { phaseOf } from '../workflow/phases';
-import { Readiness } from '../workflow/readiness';
+import { needsYou } from '../overview/needs-you';
+import { leaseHolder } from '../owner/lease';
 import type { Summary } from '../record/resource';
 import { isAuto } from '../resources/auto';
 import type { Controller } from '../resources/controller';
 import { listed } from '../resources/present';
 import { inbox } from '../resources/threads';
-import { problemLine, resourceLine } from './format';
+import { activeRuns } from '../runs/run-files';
+import { runView } from '../runs/run-view';
+import { readSeats, type Seat } from '../seats/seat-file';
+import { visible } from '../system/text';
+import { phaseOf } from '../workflow/phases';
+import { Readiness } from '../workflow/readiness';
 import type { Answer } from './answers';
+import { problemLine, resourceLine } from './format';
+import { jobLine, needJson, needLines, runJson, runLine } from './run-json';
 
 export function statusOf({ environment, caller }: Controller): Answer {
+  const { state } = environment;
   const counts = environment.types
     .filter(({ nav }) => nav)
     .map(({ name }) => [name, environment.open(name).length] as const);
   const next = new Readiness(environment).next(caller.seat);
-  const seats = readSeats(environment.state).filter(({ state }) => state !== 'stopped');
+  const seats = readSeats(state).filter((seat) => seat.state !== 'stopped');
+  const needs = needsYou(environment);
+  const runs = activeRuns(state).map((run) => runView(run, environment.sibling(run.env)));
+  const holder = leaseHolder(state);
   const status = {
     root: environment.root,
     environment: environment.name,
     auto: isAuto(environment),
+    engine: holder ? { pid: holder.pid } : null,
+    needs_you: needs.map(needJson),
     open: Object.fromEntries(counts),
     inbox: inbox(environment).length,
     plans: listed(environment, environment.open('plan')),
     work: listed(environment, environment.open('work')),
     questions: listed(environment, environment.open('question')),
     next: next && listed(environment, [next])[0],
+    runs: runs.map((run) => ({ ...runJson(run), plan: run.plan, environment: run.env })),
     seats: seats.map(seatJson),
     problems: environment.problems(),
   };
@@ -32,13 +45,17 @@ export function statusOf({ environment, caller }: Controller): Answer {
     const changed = environment.approval(plan) === 'changed' ? ', changed since approval' : '';
     return `${resourceLine(plan)}  phase ${phaseOf(plan)}${changed}`;
   };
+  // An agent is told what waits for the user, and not how they answer it.
+  const waiting = caller.actor === 'user' ? needs.flatMap(needLines) : needs.map(({ id, text }) => `${id}: ${text}`);
   const open = counts.filter(([, count]) => count > 0).map(([name, count]) => `${name} ${count}`);
   const text = (): string =>
     [
+      ...(needs.length > 0 ? [caller.actor === 'user' ? 'Needs you:' : 'Waits for the user:', ...waiting.map((line) => `  ${visible(line)}`), ''] : []),
       `${status.root}, environment ${status.environment}, auto ${status.auto ? 'on' : 'off'}`,
       `Open: ${open.join(', ') || 'nothing'}. In the inbox: ${status.inbox}.`,
       ...status.plans.map(planLine),
-      ...[...status.work, ...status.questions].map(resourceLine),
+      ...runs.flatMap((run) => [runLine(run), ...run.jobs.filter(({ stage, seat }) => seat && stage !== 'landed' && stage !== 'skipped').map((job) => `  ${jobLine(job)}`)]),
+      ...status.work.map(resourceLine),
       ...(next ? [`Next: ${resourceLine(next)}`] : []),
       ...seats.map(seatLine),
       ...status.problems.map(problemLine),
@@ -51,20 +68,12 @@ export function seatsOf({ environment }: Controller): Answer {
   return { value: () => seats.map(seatJson), text: () => seats.map(seatLine).join('\n') };
 }
 
-function seatJson(seat: Seat): object {
-  const { id, agent, state, pid, held, decision, warning, launch } = seat;
+export function seatJson(seat: Seat): object {
+  const { id, agent, state, pid, held, decision, warning, launch, todo, usage } = seat;
   return {
-    id,
-    agent,
-    state,
-    pid,
-    why: whyOf(seat),
-    last_printed: seat.lastPrinted,
-    decision,
-    held,
-    warning,
-    context_percent: seat.contextPercent,
-    environment: launch.env,
+    ...{ id, agent, state, pid, why: whyOf(seat), last_printed: seat.lastPrinted, decision, held, warning },
+    ...{ context_percent: seat.contextPercent, environment: launch.env, todo },
+    ...{ tokens: usage?.tokens ?? null, cost: usage?.cost ?? null },
   };
 }
 

@@ -9,6 +9,7 @@ import { UsageError } from '../system/errors';
 import { resultOf, type Answer } from './answers';
 import { usageOf } from './format';
 import type { Controller } from '../resources/controller';
+import { runWordsHelp } from './run-words';
 import { refuseSecondNumber, Texts } from './texts';
 
 interface Flags {
@@ -55,7 +56,7 @@ export function addTypeCommand(program: Command, type: ResourceType, call: Call)
     .option('--set <key=value>', 'set a field; lists are comma-separated', more)
     .option('--all', 'list the completed ones too')
     .option('--deleted', 'list the deleted ones')
-    .addHelpText('after', () => helpFor(type));
+    .addHelpText('after', () => helpFor(type) + runWordsHelp(type.name).replace(/^\n/, '\n\n'));
   for (const { flag, help } of Object.values(type.fields)) {
     if (flag) command.option(`--${flag} <text>`, help, more);
   }

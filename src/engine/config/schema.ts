@@ -92,8 +92,27 @@ const forks = keys({
   setup: text.optional(),
 });
 
+/** Its seats are named after it, as in `quick-3`. */
+const agentName = z.string().regex(/^[a-z][a-z\d-]{0,39}$/, 'expected lower-case letters, digits and dashes');
+
+const agent = keys({
+  /** Another agent, whose command it takes, and to whose arguments it adds. */
+  like: text.optional(),
+  command: text.optional(),
+  args: list(z.coerce.string()).optional(),
+});
+
 /** `~/.vis/config.yml`. */
 export const userSchema = keys({
+  agents: z.record(agentName, agent).default({}),
+  /** A shell command, which is given each notice on its standard input. */
+  notify: text.optional(),
+  runs: keys({
+    /** How long a run's seat may show no sign of life before its job is parked. */
+    silent_minutes: z.number().positive().max(1440).default(30),
+    /** How many to-dos agents may add to a run before the user is asked. */
+    max_added: z.int().nonnegative().default(5),
+  }).prefault({}),
   providers: list(provider)
     .superRefine((all, context) => {
       const index = all.findIndex((each, at) => all.findIndex(({ id }) => id === each.id) < at);

@@ -1,17 +1,11 @@
-import { PACE } from '../seats/pace';
-import { Post } from '../seats/post';
-import { readSeat, readSeats } from '../seats/seat-file';
-import { Seats } from '../seats/seats';
-import { FEATURES } from '../features';
-import { FeatureDuties } from '../features/duties';
+import type { Ask } from '../owner/service';
 import { labelOf, textField } from '../record/resource';
-import type { Repository } from '../repository';
-import { SYSTEM } from '../resources/writer';
+import { readSeat, readSeats } from '../seats/seat-file';
 import type { Workspace } from '../workspace';
 import type { Finding } from './finding';
 
 /** Seats whose agent ended with no window open, and work that no running seat holds. */
-export function deadSeats(workspace: Workspace, repository: Repository): Finding[] {
+export function deadSeats(workspace: Workspace, ask: Ask): Finding[] {
   const seats = readSeats(workspace.state).filter(({ vacated }) => !vacated);
   const dead = seats
     .filter(({ state }) => state === 'stopped')
@@ -19,7 +13,7 @@ export function deadSeats(workspace: Workspace, repository: Repository): Finding
       kind: 'seat',
       severity: 'problem',
       message: `The seat ${id} is dead, and still holds its claims and its messages.`,
-      fix: () => vacate(workspace, repository, id),
+      fix: () => vacate(workspace, ask, id),
     }));
   // An agent that Vis did not start may hold it, so only the user can say that it has ended.
   const unheld = workspace.record.environments().flatMap((name) =>
@@ -38,24 +32,7 @@ export function deadSeats(workspace: Workspace, repository: Repository): Finding
   return [...dead, ...unheld];
 }
 
-/** Does what the next window would do for this seat. */
-async function vacate(
-  workspace: Workspace,
-  { believes }: Repository,
-  id: string,
-): Promise<string[]> {
-  const seats = new Seats({
-    state: workspace.state,
-    duties: new FeatureDuties(FEATURES, workspace.bus),
-    pace: PACE,
-    log: workspace.log,
-    controller: (env) => workspace.controller(SYSTEM, env),
-    post: (env) => new Post(workspace.environment(env), believes),
-    provider: () => ({
-      attach: () => Promise.resolve(null),
-      start: () => Promise.reject(new Error('The doctor starts no agent.')),
-    }),
-  });
-  await seats.adopt(id);
-  return readSeat(workspace.state, id)?.vacated ? [`${id} has given back what it held.`] : [];
+async function vacate({ state }: Workspace, ask: Ask, id: string): Promise<string[]> {
+  await ask('stopSeat', id);
+  return readSeat(state, id)?.vacated ? [`${id} has given back what it held.`] : [];
 }

@@ -4,6 +4,7 @@ import type { Problem } from '../record/resource';
 import { Repository } from '../repository';
 import { SYSTEM } from '../resources/writer';
 import type { Workspace } from '../workspace';
+import type { Ask } from '../owner/service';
 import { deadSeats } from './dead-seats';
 import { duplicates } from './duplicates';
 import type { Finding } from './finding';
@@ -13,12 +14,12 @@ import { stalledPlans } from './stalled-plans';
 
 /** Where to look for the programs that Vis runs. */
 export interface Programs {
-  readonly commands: Readonly<Record<'claude' | 'codex', string>>;
+  readonly commands: Readonly<Record<string, string>>;
   readonly env: Variables;
 }
 
 /** Looks over every environment, the seats and the machine. It changes nothing. */
-export async function examine(workspace: Workspace, programs: Programs): Promise<Finding[]> {
+export async function examine(workspace: Workspace, programs: Programs, ask: Ask): Promise<Finding[]> {
   const { record } = workspace;
   const repository = new Repository(record.layout.root);
   await repository.locate();
@@ -38,7 +39,7 @@ export async function examine(workspace: Workspace, programs: Programs): Promise
     ...inEnvironments,
     ...repository.problems().map(inFile),
     ...missingGitignore(record),
-    ...deadSeats(workspace, repository),
+    ...deadSeats(workspace, ask),
     ...missingPrograms(programs),
   ];
 }
@@ -58,7 +59,7 @@ function missingPrograms({ commands, env }: Programs): Finding[] {
   const advice = [
     ...Object.entries(commands).map(([agent, command]) => ({
       command,
-      mend: `To use it, install it or give its path in the setting vis.${agent}.command.`,
+      mend: `To use it, install it or give its path as agents.${agent}.command in ~/.vis/config.yml.`,
     })),
     { command: 'git', mend: 'Without it, work collects no changes and no to-do runs in a fork.' },
   ];

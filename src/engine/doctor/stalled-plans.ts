@@ -1,5 +1,4 @@
-import { nextStep, phaseOf } from '../workflow/phases';
-import { advance } from '../features/plans/plans';
+import { advance, nextStep, phaseOf } from '../workflow/phases';
 import { labelOf } from '../record/resource';
 import type { Controller } from '../resources/controller';
 import type { Finding } from './finding';

@@ -3,13 +3,7 @@ import type { Owed, SeatEvent, SeatView } from '../agents/seat-view';
 import type { Hooks } from '../resources/bus';
 import type { Controller } from '../resources/controller';
 import type { Trigger } from '../resources/settings';
-
-/** A heading and its lines in the briefing. `more` is the command that shows what does not fit. */
-export interface BriefingPart {
-  readonly heading: string;
-  readonly lines: readonly string[];
-  readonly more: string;
-}
+import type { BriefingPart } from '../workflow/rules-and-pins';
 
 /** A capability that a setting switches off per environment. Nothing calls one by name. */
 export interface Feature {

@@ -18,12 +18,12 @@ export type Command = string | readonly [program: string, ...args: string[]];
 export async function runCommand(
   command: Command,
   cwd: string,
-  { secrets = [] }: Pick<ForkSettings, 'secrets'>,
+  { secrets = [], env: given = process.env }: Pick<ForkSettings, 'secrets' | 'env'>,
   { signal = new AbortController().signal, log }: CheckOptions = {},
   seconds = TIME_LIMIT_S,
 ): Promise<CheckResult> {
   signal.throwIfAborted();
-  const inherited = Object.entries(unbound(process.env)).filter(
+  const inherited = Object.entries(unbound(given)).filter(
     ([name]) => !secrets.includes(name),
   );
   const env = { CI: '1', ...Object.fromEntries(inherited) };

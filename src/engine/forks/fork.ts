@@ -8,6 +8,8 @@ export interface ForkSettings {
   readonly setup?: string;
   /** The variables that hold keys, which neither it nor a check is given. */
   readonly secrets?: readonly string[];
+  /** The environment of both, in place of this process's own. */
+  readonly env?: NodeJS.ProcessEnv;
 }
 
 export interface ForksOptions {

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { Refusal } from '../system/errors';
-import { gitBytes } from '../system/git';
+import { gitBytes, tryGit } from '../system/git';
 import { commitOf, mergeBranch, type Merging, startBranch, type StartedBranch } from './branches';
 import { type Checkout, findCheckout } from './checkout';
 import { assertClear } from './destination';
@@ -95,6 +95,12 @@ export class Forks implements Forkable {
     const checkout = await this.repository();
     const destination = destinationOf(this.worktrees, checkout, target, { followed: true });
     return undoIn(destination, checkout, landed, options);
+  }
+
+  /** Whether a commit is in the history of a branch. */
+  async holds(branch: string, commit: string): Promise<boolean> {
+    const args = ['merge-base', '--is-ancestor', commit, `refs/heads/${branch}`];
+    return (await tryGit(await this.repository(), args)).code === 0;
   }
 
   async hasCommit(): Promise<boolean> {

@@ -124,10 +124,11 @@ export class SharedFork implements Fork {
   }
 
   async remove(): Promise<void> {
+    // First, as `find` would take its turn again.
+    if (this.state.durable) await removeAll(join(registerOf(this.options), this.id));
     turns.get(this.id)?.();
     turns.delete(this.id);
     await removeAll(queueOf(this.options, this.id));
-    if (this.state.durable) await removeAll(join(registerOf(this.options), this.id));
   }
 
   private workIn(stamps: Stamps): string {

@@ -1,5 +1,6 @@
 // What the terminal and the editor say alike. A webview can import it.
 
+import { counted, dollars } from '../system/text';
 import type { ProcessMetrics } from './metrics';
 import type { Block } from './sessions/step';
 import type { Approval } from './toolbox';
@@ -15,12 +16,6 @@ const COMPACT = new Intl.NumberFormat('en', { notation: 'compact', maximumFracti
 
 export function tokenCount(tokens: number): string {
   return COMPACT.format(tokens);
-}
-
-/** An unpriced model's cost is unknown, never nothing. */
-export function dollars(cost: number | null): string {
-  if (cost === null) return 'cost unknown';
-  return `$${cost.toFixed(cost > 0 && cost < 0.1 ? 4 : 2)}`;
 }
 
 export function spent(sum: { cost: number | null; requests: number; unpriced: number }): string {
@@ -55,14 +50,3 @@ export function duration(ms: number): string {
   return ms < 1000 ? `${ms} ms` : `${(ms / 1000).toFixed(1)} s`;
 }
 
-/** What the user approves must look like what it is, so hidden and reordering characters are spelled out. */
-export function visible(text: string): string {
-  return text.replace(
-    /(?![\n\t]|\r\n)[\p{Cc}\p{Cf}\u2028\u2029]/gu,
-    (each) => `\\u{${each.codePointAt(0)?.toString(16)}}`,
-  );
-}
-
-export function counted(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? '' : 's'}`;
-}

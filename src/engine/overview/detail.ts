@@ -5,21 +5,21 @@ import { commentsOn, reactionsOn, wordsOf } from '../resources/threads';
 import { comment, reaction } from '../resources/types';
 import { versionOf } from '../resources/version';
 import type { Detail, Row, Said } from './page-data';
-import type { Standing } from './standing';
+import type { ResourceState } from './states';
 
 const MAX_LINKS = 500;
 
-type StandingOf = (resource: Summary) => Standing;
+type StateOf = (resource: Summary) => ResourceState;
 
 /** Refuses a resource that is gone or broken. Without `linked`, no other resource is looked at. */
 export function detailOf(
   environment: Environment,
   ref: string,
-  standingOf: StandingOf,
+  stateOf: StateOf,
   linked: boolean,
 ): Detail {
   const resource = environment.read(ref);
-  const row = (each: Summary): Row => ({ resource: each, standing: standingOf(each) });
+  const row = (each: Summary): Row => ({ resource: each, standing: stateOf(each) });
   const said = (each: Summary, depth: number): Said => ({
     ...row(each),
     words: wordsOf(environment.read(each.ref)),
@@ -28,7 +28,7 @@ export function detailOf(
   const header = linked ? headerOf(environment, resource) : '';
   return {
     resource,
-    standing: standingOf(resource),
+    standing: stateOf(resource),
     words: wordsOf(resource),
     version: versionOf(environment.type(resource.type), resource),
     header,

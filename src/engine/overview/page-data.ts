@@ -3,7 +3,7 @@ import type { RecordEvent, Resource, Summary } from '../record/resource';
 import type { Manifest } from '../resources/manifest';
 import type { Place } from '../resources/place';
 import type { RunView } from '../runs/run-view';
-import type { Standing } from './standing';
+import type { ResourceState } from './states';
 
 /** What a webview shows. */
 export type Page =
@@ -13,7 +13,7 @@ export type Page =
 
 export interface Row {
   readonly resource: Summary;
-  readonly standing: Standing;
+  readonly standing: ResourceState;
   /** Where a page offers a verdict or an answer: it sends this back as what the user saw. */
   readonly version?: string;
 }

@@ -35,6 +35,8 @@ export class Environment {
     /** The user's private state for this workspace. */
     readonly state: string,
     private readonly features: FeatureNames,
+    /** Gives another environment of the same record. */
+    readonly sibling: (name: string) => Environment,
   ) {
     checkEnvironmentName(name);
     this.approvals = new Approvals(record, name);
@@ -157,6 +159,16 @@ export class Environment {
     return resourceOf(collection.read(stem));
   }
 
+  /** The same, or nothing. Git may take a file away between any two looks at it. */
+  readIfThere(reference: string | null): Resource | undefined {
+    try {
+      return reference === null ? undefined : this.read(reference);
+    } catch (error) {
+      if (error instanceof Refusal) return undefined;
+      throw error;
+    }
+  }
+
   /** What to type after the type to mean this resource: its number, unless another shares that. */
   handle({ type, n, ref }: Pick<Summary, 'type' | 'n' | 'ref'>): string {
     const shared = n === null || this.collection(type).stems.matching(String(n)).length > 1;
@@ -166,7 +178,8 @@ export class Environment {
 
   /** Whether this user has approved the resource, and in the words that it now has. */
   approval(resource: Summary): 'approved' | 'changed' | 'none' {
-    return this.approvals.standing(this.type(resource.type), this.read(resource.ref));
+    const whole = this.readIfThere(resource.ref);
+    return whole ? this.approvals.standing(this.type(resource.type), whole) : 'none';
   }
 
   /** Stands for what a person reads in the resource: on disk now, or in this text of its file. */

@@ -1,88 +1,114 @@
-import type { AgentKind } from '../agents/agent';
-import type { Seat } from '../seats/seat-file';
-import { todosOf } from '../workflow/phases';
-import { Readiness } from '../workflow/readiness';
-import { isOpen, labelOf } from '../record/resource';
 import type { Environment } from '../resources/environment';
-import type { Lane, Run, RunTerms, Stage } from './run';
+import { criteriaOf } from '../workflow/criteria';
+import { type Job, jobLabel, type Run, usageOf } from './run';
 
-/** A run as the user is shown it. Plain JSON. */
-export interface RunView extends RunTerms {
-  readonly id: string;
-  /** As `plan 2`. */
-  readonly label: string;
-  readonly title: string;
-  readonly done: number;
-  readonly total: number;
-  readonly lanes: readonly LaneView[];
-  /** Why nothing is under way, if that is so. */
-  readonly waiting: string | null;
-}
-
-export interface LaneView {
-  readonly todo: string;
+/** A job as the user is shown it. Plain JSON. */
+export interface JobView extends Pick<
+  Job,
+  | 'todo'
+  | 'n'
+  | 'title'
+  | 'stage'
+  | 'agent'
+  | 'seat'
+  | 'question'
+  | 'outcome'
+  | 'reviewersWords'
+  | 'returns'
+  | 'landed'
+  | 'undone'
+  | 'kept'
+  | 'changed'
+> {
   /** As `todo 4`. */
   readonly label: string;
-  readonly title: string;
-  readonly agent: AgentKind;
-  readonly seat: string | null;
-  readonly stage: Stage['is'];
-  /** How it stands, in a few words. */
-  readonly text: string;
-  readonly failures: number;
-  /** The question that it waits on. */
-  readonly question: string | null;
+  readonly why: string | null;
+  /** What came of the check on the work as it now is. `null` before it has run, or with none. */
+  readonly check: 'passed' | 'failed' | 'waived' | null;
+  readonly unticked: readonly string[];
+  readonly shifts: readonly Pick<
+    Job['shifts'][number],
+    'seat' | 'agent' | 'reviews' | 'from' | 'to'
+  >[];
+  readonly tokens: number | null;
+  readonly cost: number | null;
 }
 
-export function runView(run: Run, environment: Environment, seats: readonly Seat[]): RunView {
-  const { lanes, opened, skipped, stopping, ...terms } = run;
-  const plan = environment.resolve(run.plan);
-  const todos = plan ? todosOf(environment, plan) : [];
-  const next = todos.find((todo) => isOpen(todo) && !skipped.includes(todo.ref));
-  const hold = lanes.length === 0 && next && new Readiness(environment).hold(next);
+export interface RunView extends Pick<
+  Run,
+  | 'id'
+  | 'env'
+  | 'plan'
+  | 'label'
+  | 'title'
+  | 'status'
+  | 'land'
+  | 'from'
+  | 'check'
+  | 'review'
+  | 'atOnce'
+  | 'budget'
+  | 'standalone'
+  | 'notes'
+  | 'started'
+  | 'ended'
+  | 'report'
+  | 'pullRequest'
+> {
+  readonly branch: string | null;
+  readonly why: string | null;
+  readonly done: number;
+  readonly total: number;
+  readonly tokens: number | null;
+  readonly cost: number | null;
+  readonly jobs: readonly JobView[];
+}
+
+export function runView(run: Run, environment: Environment): RunView {
+  const { id, env, plan, label, title, status, land, from, check, review, atOnce, budget } = run;
+  const { standalone, notes, started, ended, report, pullRequest, target, jobs } = run;
   return {
-    ...terms,
-    label: plan ? labelOf(plan) : run.plan,
-    title: plan?.title ?? '',
-    done: todos.filter((todo) => !isOpen(todo)).length,
-    total: todos.length,
-    lanes: lanes.map((lane) => laneView(lane, environment, seats)),
-    waiting: hold ? `${labelOf(next)} ${hold.why}` : null,
+    ...{ id, env, plan, label, title, status, land, from, check, review, atOnce, budget },
+    ...{ standalone, notes, started, ended, report, pullRequest },
+    ...usageOf(jobs.flatMap(({ shifts }) => shifts)),
+    branch: target.to === 'branch' ? target.branch : null,
+    why: run.why?.text ?? null,
+    done: jobs.filter(({ stage }) => stage === 'landed').length,
+    total: jobs.length,
+    jobs: jobs.map((job) => jobView(run, job, environment)),
   };
 }
 
-function laneView(lane: Lane, environment: Environment, seats: readonly Seat[]): LaneView {
-  const { agent, seat, stage, failures } = lane;
-  const todo = environment.resolve(lane.todo);
+export function jobView(run: Run, job: Job, environment: Environment): JobView {
+  const { todo, n, title, stage, agent, question, outcome, reviewersWords, returns } = job;
+  const { landed, undone, kept, changed } = job;
+  const isDone = landed !== null || job.progress.is === 'proposed';
+  const criteria = criteriaOf((isDone && environment.readIfThere(todo)?.body) || '');
+  const reviewing = stage !== 'working' && job.reviewer?.seat;
   return {
-    todo: lane.todo,
-    label: todo ? labelOf(todo) : lane.todo,
-    title: todo?.title ?? '',
-    stage: stage.is,
-    text: standing(
-      lane,
-      seats.find(({ id }) => id === seat),
-    ),
-    question: stage.is === 'asking' ? stage.question : null,
-    agent,
-    seat,
-    failures,
+    ...{ todo, n, title, stage, agent, question, outcome, reviewersWords, returns },
+    ...{ landed, undone, kept, changed },
+    ...usageOf(job.shifts),
+    label: jobLabel(job),
+    seat: reviewing || job.seat,
+    why: job.why?.text ?? null,
+    check: run.check === null ? null : checkOf(job),
+    unticked: criteria.filter(({ ticked }) => !ticked).map(({ text }) => text),
+    shifts: job.shifts.map(({ seat, agent, reviews, from, to }) => ({
+      seat,
+      agent,
+      reviews,
+      from,
+      to,
+    })),
   };
 }
 
-function standing({ stage, fork, failures }: Lane, seat: Seat | undefined): string {
-  switch (stage.is) {
-    case 'working':
-      if (fork === null) return 'forking';
-      if (seat?.state === 'waiting') return 'waiting for you in its terminal';
-      return `${seat?.state ?? 'starting'}${failures > 0 ? `, try ${failures + 1}` : ''}`;
-    case 'checking':
-      return 'landing';
-    case 'review':
-      return 'waiting for your review';
-    case 'asking':
-      return 'waiting for your answer';
-    case 'closing':
-      return stage.landed ? 'landed' : 'stopping';
+function checkOf({ progress, passed, accepted, landed, returns }: Job): JobView['check'] {
+  if (progress.is === 'proposed') {
+    if (passed === progress.proposal.merged) return 'passed';
+    return accepted.check === progress.proposal.work ? 'waived' : null;
   }
+  if (landed) return landed.checked ? 'passed' : 'waived';
+  return returns.at(-1)?.by === 'check' ? 'failed' : null;
 }

@@ -1,71 +1,217 @@
-import { readdirSync } from 'node:fs';
-import { join } from 'node:path';
-import type { AgentKind } from '../agents/agent';
+import type { Usage } from '../agents/agent';
+import type { AgentSpec } from '../agents/agent';
 import type { Owed } from '../agents/seat-view';
-import { ifExists } from '../system/errors';
-import { readJson, writeJson } from '../system/files';
-import type { Proposal } from '../forks/fork';
+import type { Proposal, Span, Target } from '../forks/fork';
+import type { Halt } from '../seats/halt';
+import type { ClaimingRun } from '../workflow/run-claims';
+
+export const MAX_AT_ONCE = 8;
+export const DEFAULT_AT_ONCE = 3;
+export const LAND_IN = ['branch', 'files', 'pr'] as const;
 
 /** What the user chose. */
 export interface RunTerms {
   readonly env: string;
-  readonly plan: string;
-  readonly agents: readonly AgentKind[];
+  /** The plan whose to-dos it does, or else `null` and the to-dos themselves. */
+  readonly plan: string | null;
+  readonly todos: readonly string[];
+  readonly agents: readonly AgentSpec[];
   readonly atOnce: number;
   /** A shell command that must pass on the merged result. */
   readonly check: string | null;
+  readonly reviewer: AgentSpec | null;
   /** The user sees each diff before it lands. */
   readonly review: boolean;
+  /** By default a branch, wherever git has a commit. */
+  readonly land: (typeof LAND_IN)[number] | null;
+  /** In US dollars. */
+  readonly budget: number | null;
+  /** It goes on with no window open. */
+  readonly standalone: boolean;
 }
 
-export type Stage =
+export type Stage = 'queued' | 'working' | 'checking' | 'review' | 'parked' | 'landed' | 'skipped';
+
+export type RunStatus = 'running' | 'waiting' | 'done' | 'stopped';
+
+/** What a job or a run waits for. `text` is for the user. */
+export interface Why {
+  readonly kind:
+    | Halt['kind']
+    | 'place'
+    | 'turn'
+    | 'after'
+    | 'question'
+    | 'blocked'
+    | 'claimed'
+    | 'plan'
+    | 'record'
+    | 'git'
+    | 'error';
+  readonly text: string;
+  /** The question or the plan that the user has to act on, if there is one. */
+  readonly on?: string;
+}
+
+/** Something that only the user can get a job past. */
+export interface Trouble {
+  readonly title: string;
+  readonly detail: string;
+  /** The work that the user may land in spite of it, and what they would thereby overrule. `null` is whatever is next proposed. */
+  readonly waivable: { readonly work: string | null; readonly by: 'check' | 'reviewer' } | null;
+}
+
+/** How far a job has come. Its `Stage` follows from this and the facts. */
+export type Progress =
+  | { readonly is: 'new' }
   /** `tell` is what its seat has yet to hear. */
-  | { readonly is: 'working'; readonly tell: Owed | null }
-  | { readonly is: 'checking'; readonly approved: Proposal | null; readonly unchecked: boolean }
-  | { readonly is: 'review'; readonly proposal: Proposal; readonly unchecked: boolean }
+  | { readonly is: 'work'; readonly tell: Owed | null }
+  /** Its seat has said that it is done. */
+  | { readonly is: 'finished' }
+  | { readonly is: 'proposed'; readonly proposal: Proposal }
   /** `then` is where it goes on if the user says to try again. */
-  | { readonly is: 'asking'; readonly question: string; readonly then: Stage }
-  /** Its seat and fork are to go. With no list of `landed` files, its work is kept under a git ref. */
-  | { readonly is: 'closing'; readonly landed: readonly string[] | null };
+  | { readonly is: 'troubled'; readonly trouble: Trouble; readonly then: Progress }
+  /** Its seats and forks are to go. */
+  | { readonly is: 'closing' }
+  | { readonly is: 'over' };
 
-/** One to-do on its way through a run: its fork, its seat, and how far it has come. */
-export interface Lane {
+/** Why work went back to its seat. */
+export interface Return {
+  readonly by: 'check' | 'conflict' | 'hook' | 'reviewer' | 'user';
+  readonly text: string;
+}
+
+/** One seat's time at a job. Times are in epoch milliseconds, and only ever shown. */
+export interface Shift {
+  readonly seat: string;
+  readonly agent: string;
+  readonly reviews: boolean;
+  readonly from: number;
+  readonly to: number | null;
+  readonly usage: Usage | null;
+  readonly conversation: string | null;
+  readonly transcript: string | null;
+}
+
+/** What a job has landed. */
+export interface Result extends Span {
+  readonly commit: string | null;
+  /** The first of its `count` files. */
+  readonly files: readonly string[];
+  readonly count: number;
+  readonly added: number;
+  readonly removed: number;
+  /** It passed the check, which the user may also have waived. */
+  readonly checked: boolean;
+  readonly at: number;
+}
+
+/** One to-do in a run. */
+export interface Job {
   readonly todo: string;
-  readonly agent: AgentKind;
-  fork: string | null;
+  /** As last seen, for while the record is away. */
+  readonly n: number | null;
+  readonly title: string;
+  readonly progress: Progress;
+  /** What its last step made of it. */
+  readonly stage: Stage;
+  readonly why: Why | null;
+  readonly agent: string | null;
+  readonly fork: string | null;
   /** `null` asks for a new one. */
-  seat: string | null;
-  stage: Stage;
-  /** Failed checks and conflicts since the user last had a say. */
-  failures: number;
-  /** How often its seat was lost with its window, and started again. */
-  restarts: number;
+  readonly seat: string | null;
+  /** The seat that reviews `work`, and the fork that it looks at. */
+  readonly reviewer: {
+    readonly work: string;
+    readonly fork: string;
+    readonly seat: string | null;
+  } | null;
+  /** The open question that the run has asked about it. */
+  readonly question: string | null;
+  /** What its seat said that it did. */
+  readonly outcome: string | null;
+  /** The merged tree that passed the check. */
+  readonly passed: string | null;
+  /** The work that each has let through. For `check`, the user did so in its place. */
+  readonly accepted: Readonly<Partial<Record<'check' | 'reviewer' | 'user', string | null>>>;
+  readonly reviewersWords: string | null;
+  /** The merged result that the user last sent back. */
+  readonly sentBack: Span | null;
+  readonly returns: readonly Return[];
+  /** Returns, and seats that were lost, since the user last had a say. */
+  readonly strikes: number;
+  readonly restarts: number;
+  readonly shifts: readonly Shift[];
+  readonly landed: Result | null;
+  readonly undone: boolean;
+  /** The git ref, or else the folder, that holds work which did not land. */
+  readonly kept: string | null;
+  /** What agents did to the to-do after the run began. */
+  readonly changed: 'added' | 'rewritten' | null;
 }
 
-/** It lives in the user's private state, as its check is a command that Vis will run. */
-export interface Run extends RunTerms {
+/** It lives in the user's private state, where nothing that git does can change it. */
+export interface Run extends RunTerms, ClaimingRun {
+  /** Ids sort by age. */
   readonly id: string;
-  lanes: Lane[];
-  /** How many lanes it has opened, which decides whose turn it is. */
-  opened: number;
-  /** To-dos that the user took out. */
-  skipped: string[];
-  stopping: boolean;
+  /** As `plan 2` or `todo 4`. */
+  readonly label: string;
+  readonly title: string;
+  readonly land: (typeof LAND_IN)[number];
+  readonly target: Target;
+  /** Forks are apart from the workspace, which outside git they are not. */
+  readonly isolated: boolean;
+  /** The branch that was checked out when it began. */
+  readonly from: string | null;
+  /** What the user should know at its start. */
+  readonly notes: readonly string[];
+  readonly jobs: readonly Job[];
+  readonly status: RunStatus;
+  /** What holds up the whole of it. */
+  readonly why: Why | null;
+  readonly stopping: boolean;
+  /** The question that it has asked before it starts anything more. */
+  readonly asking: { readonly about: 'budget' | 'additions'; readonly question: string } | null;
+  /** How many to-dos agents may add before the user is asked. */
+  readonly maxAdded: number;
+  /** The commands that the user has allowed for the whole run. */
+  readonly allowed: readonly string[];
+  /** How far it has read the event log. */
+  readonly read: { readonly log: string | null; readonly id: number };
+  readonly started: number;
+  readonly ended: number | null;
+  readonly report: string | null;
+  readonly pullRequest:
+    { readonly url: string } | { readonly pushed: boolean; readonly why: string } | null;
 }
 
-export function runFolder(state: string, id: string): string {
-  return join(state, 'runs', id);
+export function newJob(todo: Pick<Job, 'todo' | 'n' | 'title'>): Job {
+  return {
+    ...todo,
+    ...{ progress: { is: 'new' }, stage: 'queued', why: null },
+    ...{ agent: null, fork: null, seat: null, reviewer: null, question: null },
+    ...{ outcome: null, passed: null, accepted: {}, reviewersWords: null, sentBack: null },
+    ...{ returns: [], strikes: 0, restarts: 0, shifts: [] },
+    ...{ landed: null, undone: false, kept: null, changed: null },
+  };
 }
 
-export function writeRun(state: string, run: Run): void {
-  writeJson(join(runFolder(state, run.id), 'run.json'), run);
+/** As `todo 4`. */
+export function jobLabel({ n, todo }: Pick<Job, 'n' | 'todo'>): string {
+  return n === null ? todo : `todo ${n}`;
 }
 
-export function readRun(state: string, id: string): Run | undefined {
-  return readJson<Run>(join(runFolder(state, id), 'run.json'));
+export function isUnderWay({ progress }: Job): boolean {
+  return progress.is !== 'new' && progress.is !== 'over';
 }
 
-export function readRuns(state: string): Run[] {
-  const ids = ifExists(() => readdirSync(join(state, 'runs'))) ?? [];
-  return ids.flatMap((id) => readRun(state, id) ?? []);
+/** The sum, whose cost is `null` unless that of every part is known. */
+export function usageOf(shifts: readonly Shift[]): { tokens: number | null; cost: number | null } {
+  const known = shifts.flatMap(({ usage }) => usage ?? []);
+  if (known.length === 0) return { tokens: null, cost: null };
+  const priced = known.every(({ cost }) => cost !== null);
+  return {
+    tokens: known.reduce((sum, { tokens }) => sum + tokens, 0),
+    cost: priced ? known.reduce((sum, { cost }) => sum + (cost ?? 0), 0) : null,
+  };
 }

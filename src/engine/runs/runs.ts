@@ -1,219 +1,208 @@
-import { randomUUID } from 'node:crypto';
-import { rmSync } from 'node:fs';
-import { join } from 'node:path';
-import type { Seats } from '../seats/seats';
-import { todosOf } from '../workflow/phases';
+import { VENDORS } from '../agents/registry';
+import { type AgentSpec } from '../agents/agent';
+import type { Variables } from '../agents/shell-environment';
+import { programOf } from '../agents/terminal/provider';
 import type { Config } from '../config/config';
-import { forkSettings } from '../config/variables';
-import { isOpen, labelOf } from '../record/resource';
-import type { Caller } from '../resources/bus';
+import type { Forks } from '../forks/forks';
 import type { Controller } from '../resources/controller';
-import { SYSTEM } from '../resources/writer';
+import type { Seats } from '../seats/seats';
 import { messageOf, Refusal } from '../system/errors';
-import { tryLock } from '../system/lock';
 import type { Log } from '../system/log';
 import { Signal } from '../system/signal';
-import type { FileChange } from '../forks/fork';
-import { Forks } from '../forks/forks';
-import type { LaneDriver } from './lane-driver';
-import { readRun, readRuns, type Run, runFolder, type RunTerms, writeRun } from './run';
+import { firstRunFiles } from '../workflow/run-claims';
+import { upgradeRun } from './first-release';
+import { newRun } from './new-run';
+import type { Run, RunTerms } from './run';
 import { RunDriver } from './run-driver';
-import { type RunView, runView } from './run-view';
-import { sentBack } from './setbacks';
-
-export const MAX_AT_ONCE = 8;
+import { activeRuns, findJob, findRun, writeRun } from './run-files';
+import { undo } from './undo';
+import type { JobVerdict } from './verdicts';
 
 export interface RunsHost {
-  readonly root: string;
-  /** `~/.vis`. */
-  readonly home: string;
-  readonly workspace: {
-    readonly state: string;
-    controller(caller: Caller, env: string): Controller;
-  };
+  readonly state: string;
   readonly seats: Seats;
   readonly log: Log;
-  /** Why nothing may run, if that is so. */
-  readonly readOnly?: string;
+  /** Acts as the system. */
+  controller(env: string): Controller;
+  /** The forks of the workspace, whose commands get `variables` in place of the engine's own. */
+  forks(variables: () => Variables | undefined): Forks;
+  config(): Promise<Pick<Config, 'runs'>>;
+  agents(): Promise<AgentSpec[]>;
 }
 
-/** A diff that waits for the user. */
-export interface Review {
-  readonly changes: readonly FileChange[];
-  approve(): void;
-  sendBack(words: string): void;
-}
-
-/** The plans that are being run in parallel in one workspace. One window drives each. */
+/** The runs of one workspace. Only the engine's owner has one. */
 export class Runs {
-  private readonly changes = new Signal();
-  private readonly ends = new Signal<RunView>();
-  /** Fires when a run that this window drives has changed, started or ended. */
-  readonly onChange = this.changes.on;
-  readonly onEnd = this.ends.on;
-  private readonly drivers = new Map<string, { driver: RunDriver; release: () => void }>();
-  private readonly forks: Forks;
-  private readonly state: string;
-  private swept: Promise<void> | undefined;
+  readonly changes = new Signal();
+  readonly ends = new Signal<Run>();
+  /** By run: the environment of whoever started it. It may hold keys, so it is never written down. */
+  readonly variables = new Map<string, Variables>();
+  private readonly drivers = new Map<string, RunDriver>();
+  /** Starting, sweeping and undoing each look at all the runs, so they go one at a time. */
+  private last: Promise<unknown> = Promise.resolve();
+  private disposed = false;
 
   constructor(private readonly host: RunsHost) {
-    this.state = host.workspace.state;
-    this.forks = new Forks({ ...host, settings: async () => forkSettings(await this.settings()) });
-    host.seats.onChange(() => this.poke());
+    host.seats.changes.on(() => this.poke());
   }
 
-  /** The user's own settings for this workspace. Their reader is loaded only when it is needed. */
-  async settings(): Promise<Pick<Config, 'check' | 'forks' | 'providers'>> {
-    const { ConfigLoader } = await import('../config/loader');
-    return new ConfigLoader(this.host.home, this.host.root).load().config;
+  get driven(): Run[] {
+    return [...this.drivers.values()].map(({ run }) => run);
   }
 
-  /** Outside git, to-dos share the folder: one at a time, and with no diff to review. */
-  isolates(): Promise<boolean> {
-    return this.forks.isolates();
-  }
-
-  /** Those of other windows too. */
-  list(): RunView[] {
-    return readRuns(this.state).map((run) => this.viewOf(run));
-  }
-
-  async start(asked: RunTerms): Promise<RunView> {
-    const { readOnly } = this.host;
-    if (readOnly !== undefined) throw new Refusal(readOnly);
-    await Promise.all([this.settings(), this.forks.assertForkable()]);
-    const terms = (await this.forks.isolates()) ? asked : { ...asked, atOnce: 1, review: false };
-    const plan = this.runnable(terms);
-    const run = {
-      ...terms,
-      plan,
-      id: randomUUID(),
-      lanes: [],
-      opened: 0,
-      skipped: [],
-      stopping: false,
-    };
-    writeRun(this.state, run);
-    this.adopt();
-    this.changes.emit();
-    return this.viewOf(run);
+  /** Starts a run, or gives the one of that plan or those to-dos which is under way. */
+  start(terms: RunTerms, variables: Variables): Promise<{ id: string; isNew: boolean }> {
+    return this.inOrder(async () => {
+      const { state } = this.host;
+      const { environment } = this.host.controller(terms.env);
+      const refs = (terms.plan === null ? terms.todos : [terms.plan]).map(
+        (n) => environment.resolve(n, terms.plan === null ? 'todo' : 'plan')?.ref ?? n,
+      );
+      const known = activeRuns(state).find(
+        (run) =>
+          run.env === terms.env && refs.every((ref) => ref === run.plan || run.todos.includes(ref)),
+      );
+      if (!known) {
+        for (const agent of [...terms.agents, terms.reviewer])
+          if (agent && Object.hasOwn(VENDORS, agent.kind)) programOf(agent, variables);
+      }
+      const { runs } = await this.host.config();
+      const run =
+        known ??
+        (await newRun(
+          terms,
+          environment,
+          this.host.forks(() => variables),
+          runs.max_added,
+        ));
+      if (!this.variables.has(run.id)) this.variables.set(run.id, variables);
+      const driver = this.drivers.get(run.id) ?? this.drive(run);
+      driver.change({ standalone: run.standalone || terms.standalone });
+      return { id: run.id, isNew: !known };
+    });
   }
 
   /** Ends its seats and removes its forks. Work that has not landed is kept under git refs. */
   stop(id: string): void {
-    this.driverOf(id).stop();
+    this.driverOf((run) => run.id === id, 'That run has ended.').change({ stopping: true });
   }
 
-  review(id: string, todo: string): Review {
-    const driver = this.driverOf(id).laneOf(todo);
-    const stage = driver?.lane.stage;
-    if (!driver || stage?.is !== 'review') throw new Refusal('That work is not up for review.');
-    const still = (): LaneDriver => {
-      if (driver.lane.stage !== stage) throw new Refusal('That work is no longer up for review.');
-      return driver;
-    };
-    const { environment } = this.controller(this.driverOf(id).run);
-    const { proposal, unchecked } = stage;
-    return {
-      changes: proposal.changes,
-      approve: () => still().move({ is: 'checking', approved: proposal, unchecked }),
-      sendBack(words) {
-        const resource = environment.read(todo);
-        const tell = sentBack(resource, environment.handle(resource), words);
-        still().move({ is: 'working', tell }, { failures: 0 });
-      },
-    };
+  judge(env: string, todo: string, verdict: JobVerdict): Promise<void> {
+    const has = (run: Run): boolean =>
+      run.env === env && run.jobs.some((job) => job.todo === todo && job.progress.is !== 'over');
+    return this.driverOf(has, 'That to-do is in no run that is under way.').judge(todo, verdict);
   }
 
-  /** One side of a change under review. */
-  read(content: string): Promise<Buffer> {
-    return this.forks.read(content);
+  /** From now on, the run of `seat` is allowed this very command. */
+  allow(seat: string, command: string): void {
+    const has = ({ jobs }: Run): boolean =>
+      jobs.some(({ shifts }) => shifts.some((shift) => shift.seat === seat));
+    const driver = this.driverOf(has, `${seat} is in no run.`);
+    driver.change({ allowed: [...driver.run.allowed, command] });
   }
 
-  /** Takes over the runs that no window drives. The first call also clears up after a crash. */
-  adopt(): void {
-    const { readOnly, log } = this.host;
-    if (readOnly !== undefined) return;
-    const wanted = (id: string): boolean =>
-      readRuns(this.state).some(({ lanes }) => lanes.some(({ fork }) => fork === id));
-    this.swept ??= this.forks.sweep(wanted).catch((error) => log.error(messageOf(error)));
-    for (const { id } of readRuns(this.state).filter(({ id }) => !this.drivers.has(id))) {
-      const release = tryLock(join(runFolder(this.state, id), 'driver'));
-      const run = release && readRun(this.state, id);
-      if (run) this.drivers.set(id, { driver: this.drive(run), release });
-      else release?.();
-    }
-    this.poke();
-  }
-
-  poke(): void {
-    for (const { driver } of this.drivers.values()) driver.poke();
-  }
-
-  async dispose(): Promise<void> {
-    await this.swept;
-    for (const { driver, release } of this.drivers.values())
-      await driver.dispose().finally(release);
-    this.drivers.clear();
-  }
-
-  /** The plan's full reference, if it can be run on these terms. */
-  private runnable(terms: RunTerms): string {
-    const { agents, atOnce, env } = terms;
-    const { environment } = this.controller(terms);
-    const plan = environment.read(terms.plan, 'plan');
-    const refuse = (why: string): never => {
-      throw new Refusal(`Cannot run ${labelOf(plan)}: ${why}.`);
-    };
-    if (
-      !isOpen(plan) ||
-      plan.data.status !== 'approved' ||
-      environment.approval(plan) !== 'approved'
-    ) {
-      refuse(`it is not approved as it stands. Run: vis plan approve ${environment.handle(plan)}`);
-    }
-    if (!todosOf(environment, plan).some(isOpen)) refuse('it has no open to-do');
-    if (!environment.isOn('todos')) refuse('the feature "todos" is off in settings.json');
-    if (readRuns(this.state).some((run) => run.env === env && run.plan === plan.ref))
-      refuse('it is running already');
-    if (agents.length === 0) refuse('no agent was chosen');
-    if (!Number.isInteger(atOnce) || atOnce < 1 || atOnce > MAX_AT_ONCE) {
-      refuse(`from 1 to ${MAX_AT_ONCE} to-dos can run at once`);
-    }
-    return plan.ref;
-  }
-
-  private drive(run: Run): RunDriver {
-    return new RunDriver({
-      run,
-      controller: this.controller(run),
-      seats: this.host.seats,
-      forks: this.forks,
-      log: this.host.log,
-      write: () => {
-        writeRun(this.state, run);
-        this.changes.emit();
-      },
-      ended: () => {
-        if (!this.drivers.delete(run.id)) return;
-        rmSync(runFolder(this.state, run.id), { recursive: true, force: true });
-        this.changes.emit();
-        this.ends.emit(this.viewOf(run));
-      },
+  /** Takes a to-do's change back out, and opens the to-do again. */
+  undo(env: string, todo: string, variables: Variables): Promise<{ commit: string | null }> {
+    return this.inOrder(async () => {
+      const found = findJob(this.host.state, env, todo, ({ landed }) => landed !== null);
+      if (!found) throw new Refusal('No run has landed that to-do, so there is nothing to undo.');
+      const { run, job } = found;
+      return undo(
+        run,
+        job,
+        this.host.controller(env),
+        this.host.forks(() => variables),
+        () =>
+          this.amend(run.id, ({ jobs }) => ({
+            jobs: jobs.map((each) =>
+              each.todo === todo ? { ...each, undone: true, stage: 'skipped' } : each,
+            ),
+          })),
+      );
     });
   }
 
-  private driverOf(id: string): RunDriver {
-    const driver = this.drivers.get(id)?.driver;
-    if (!driver) throw new Refusal('That run has ended, or belongs to another window.');
+  /** Changes a run, whether it is under way or has ended. */
+  amend(id: string, change: (run: Run) => Partial<Run>): void {
+    const driver = this.drivers.get(id);
+    if (driver) return driver.change(change(driver.run));
+    const run = findRun(this.host.state, (each) => each.id === id);
+    if (run) writeRun(this.host.state, { ...run, ...change(run) });
+    this.changes.emit();
+  }
+
+  /** Takes up those of the runs under way that are `wanted`. */
+  adopt(wanted: (run: Run) => boolean): Promise<void> {
+    return this.inOrder(async () => {
+      const { state, controller, forks } = this.host;
+      for (const path of firstRunFiles(state)) {
+        const [agents, { runs }] = await Promise.all([this.host.agents(), this.host.config()]);
+        await upgradeRun(path, {
+          controller,
+          forks: forks(() => undefined),
+          agents,
+          maxAdded: runs.max_added,
+        });
+      }
+      for (const run of activeRuns(state))
+        if (!this.drivers.has(run.id) && wanted(run)) this.drive(run);
+    });
+  }
+
+  /** Clears away the forks that no run names, as after a crash. */
+  sweep(): Promise<void> {
+    const { state, forks, log } = this.host;
+    const named = (id: string): boolean =>
+      firstRunFiles(state).length > 0 ||
+      activeRuns(state).some(({ jobs }) =>
+        jobs.some(({ fork, reviewer }) => fork === id || reviewer?.fork === id),
+      );
+    return this.inOrder(() => forks(() => undefined).sweep(named)).catch((error: unknown) =>
+      log.error(messageOf(error)),
+    );
+  }
+
+  poke(): void {
+    for (const driver of this.drivers.values()) driver.poke();
+  }
+
+  async dispose(): Promise<void> {
+    this.disposed = true;
+    await this.last;
+    await Promise.all([...this.drivers.values()].map((driver) => driver.dispose()));
+    await this.last;
+  }
+
+  private inOrder<T>(work: () => Promise<T>): Promise<T> {
+    const result = this.last.then(work);
+    this.last = Promise.allSettled([result]);
+    return result;
+  }
+
+  private drive(run: Run): RunDriver {
+    if (this.disposed) throw new Refusal('Vis is closing. Try again.');
+    const { seats, log } = this.host;
+    const variables = (): Variables | undefined => this.variables.get(run.id);
+    const driver = new RunDriver(run, {
+      ...{ seats, log, variables },
+      controller: this.host.controller(run.env),
+      forks: this.host.forks(variables),
+      changed: () => this.changes.emit(),
+      sweep: () => this.sweep(),
+      ended: (ended) => {
+        this.drivers.delete(run.id);
+        this.variables.delete(run.id);
+        this.ends.emit(ended);
+        this.changes.emit();
+      },
+    });
+    this.drivers.set(run.id, driver);
     return driver;
   }
 
-  private controller({ env }: RunTerms): Controller {
-    return this.host.workspace.controller(SYSTEM, env);
-  }
-
-  private viewOf(run: Run): RunView {
-    return runView(run, this.controller(run).environment, this.host.seats.list());
+  /** A run that is for the editor alone is taken up when something is asked of it. */
+  private driverOf(test: (run: Run) => boolean, none: string): RunDriver {
+    const run = activeRuns(this.host.state).find(test);
+    if (!run) throw new Refusal(none);
+    return this.drivers.get(run.id) ?? this.drive(run);
   }
 }

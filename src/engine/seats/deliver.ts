@@ -1,4 +1,7 @@
-import type { Parcel } from './post';
+import { isFree } from '../agents/agent';
+import { steadyNow } from '../system/clock';
+import { RETRY } from './nudge';
+import type { Batch } from './queue';
 import { statusOf, type Decision, type Tick } from './tick';
 import { wakeLine } from './wake-line';
 
@@ -10,10 +13,17 @@ const HELD = {
   stopped: 'the agent has stopped',
 };
 
-/** Puts the seat's mail where its hook will find it, and wakes an idle agent for it. */
+/** Puts the seat's batches where its hook will find them, and wakes an idle agent for them. */
 export async function deliver(tick: Tick): Promise<Decision | null> {
-  const ready = await tick.mailbox.fill(() => statusOf(tick));
-  const newest = ready.findLast(({ letters }) => letters.some(({ wakes }) => wakes));
+  const { woke } = tick.memory;
+  // Between its wake line and its hook, an agent looks busy, and must not lose the batch to another.
+  const woken = steadyNow() < woke.at + tick.pace.rewakeGap;
+  const ready = tick.offer({
+    free: isFree(statusOf(tick)),
+    wokenFor: woken ? woke.batch : null,
+    inTurn: () => ['working', 'waiting'].includes(statusOf(tick).state),
+  });
+  const newest = ready.findLast(({ events }) => events.some(({ wakes }) => wakes));
   if (!newest) return null;
   const { state } = statusOf(tick);
   if (state === 'working') return { text: 'will deliver after the next tool call' };
@@ -21,29 +31,29 @@ export async function deliver(tick: Tick): Promise<Decision | null> {
   return state === 'idle' || retrying ? wake(tick, newest, ready) : held(HELD[state]);
 }
 
-async function wake(tick: Tick, { id }: Parcel, ready: readonly Parcel[]): Promise<Decision> {
+async function wake(tick: Tick, { id }: Batch, ready: readonly Batch[]): Promise<Decision> {
   const { agent, memory, pace, again, log, seat } = tick;
   const count = memory.woke.batch === id ? memory.woke.count : 0;
   const due = memory.woke.at + (count > 0 ? pace.rewakeGap : pace.wakeGap);
-  if (Date.now() < due) {
+  if (steadyNow() < due) {
     again(due);
     return { text: 'will wake the agent in a moment' };
   }
   if (count >= pace.wakesPerBatch) {
     return held(`${count} wake lines did not deliver it; any prompt that you send will carry it`);
   }
-  const waking = ready.flatMap(({ letters }) => letters.filter(({ wakes }) => wakes));
+  const waking = ready.flatMap(({ events }) => events.filter(({ wakes }) => wakes));
   const line = wakeLine(waking.map(({ event }) => event));
   const result = await agent.wake(line);
   if (!result.woken) return held(result.why);
-  memory.woke = { at: Date.now(), batch: id, count: count + 1 };
-  again(Date.now() + pace.wakeGap);
+  memory.woke = { at: steadyNow(), batch: id, count: count + 1 };
+  again(steadyNow() + pace.wakeGap);
   log.info(`${seat.id}: ${line}`);
   return { text: `woke the agent: ${line}` };
 }
 
-function isRetry({ letters, seen }: Parcel): boolean {
-  return !seen && letters.some(({ event }) => event.data.subject === 'retry');
+function isRetry({ events, seen }: Batch): boolean {
+  return !seen && events.some(({ event }) => event.data.subject === RETRY);
 }
 
 function held(why: string): Decision {

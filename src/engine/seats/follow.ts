@@ -1,5 +1,8 @@
 import { reportsAfter } from '../agents/reports';
 import type { Report } from '../agents/seat-folder';
+import type { RecordEvent } from '../record/resource';
+import { steadyNow } from '../system/clock';
+import { takesBack } from './audience';
 import type { Memory } from './memory';
 import type { Tick } from './tick';
 
@@ -8,47 +11,63 @@ export async function follow(tick: Tick, reportsPath: string): Promise<void> {
   const { memory, seat, duties, log } = tick;
   const { state } = tick.agent.status();
   const { reports, offset } = reportsAfter(reportsPath, memory.reportsRead);
+  const events = newEvents(tick);
+  // The two files share no order but their times, which is all that those are used for.
+  const heedUpTo = (time: number): void => {
+    while (events[0] && Date.parse(events[0].at) <= time) heed(tick, events.shift() as RecordEvent);
+  };
   for (const report of reports) {
     if (report.what === 'hook-failed') log.error(`The hook of ${seat.id} failed: ${report.error}`);
+    heedUpTo(report.at);
     remember(memory, report);
     await duties.observe(seat, report);
   }
+  heedUpTo(Infinity);
   memory.reportsRead = offset;
-  if (state !== memory.state) Object.assign(memory, { state, stateSince: Date.now() });
-
-  const { record, name } = seat.controller.environment;
-  const last = record.log.lastId();
-  for (const event of record.log.since(last < memory.eventsRead ? 0 : memory.eventsRead)) {
-    if (event.env !== name || event.id > last) continue;
-    if (event.actor === 'user') userActed(memory, Date.parse(event.at));
-    else if (event.seat === seat.id && duties.isProgress(event)) memory.fruitless = 0;
-  }
-  memory.eventsRead = last;
+  if (state !== memory.state) Object.assign(memory, { state, stateSince: steadyNow() });
 }
 
-export function userActed(memory: Memory, at: number): void {
-  const lastUserAction = Math.max(memory.lastUserAction, at);
-  Object.assign(memory, { lastUserAction, fruitless: 0, unattended: 0, retries: 0, paused: null });
+export function userActed(memory: Memory): void {
+  const afresh = { fruitless: 0, unattended: 0, retries: 0, paused: null };
+  Object.assign(memory, afresh, { released: true, stirredAt: steadyNow() });
   memory.woke.count = 0;
+}
+
+function newEvents({ memory, seat }: Tick): RecordEvent[] {
+  const { record, name } = seat.controller.environment;
+  const last = record.log.lastId();
+  if (last === memory.eventsRead) return [];
+  const events = record.log.since(last < memory.eventsRead ? 0 : memory.eventsRead);
+  memory.eventsRead = last;
+  return events.filter(({ env, id }) => env === name && id <= last);
+}
+
+function heed({ memory, seat, duties }: Tick, event: RecordEvent): void {
+  if (event.seat === seat.id && duties.isProgress(event)) memory.fruitless = 0;
+  if (event.actor !== 'user' || takesBack(seat.controller.environment, event)) return;
+  // What the user does elsewhere is no word on how a run's seat has fared.
+  if (seat.todo === null || event.to === seat.id || event.ref === seat.todo) userActed(memory);
 }
 
 function remember(memory: Memory, report: Report): void {
   const { counts } = memory;
+  const turned = { turnAt: steadyNow(), released: false, retrying: false, ranOut: false };
+  memory.stirredAt = steadyNow();
   switch (report.what) {
     case 'started':
       return void counts.start++;
     case 'tool-ended':
       return void counts.uses++;
     case 'prompted':
-      memory.turnAt = report.at;
       if (report.by !== 'agent') memory.conversing = report.by === 'user';
-      return report.by === 'user' ? userActed(memory, report.at) : undefined;
+      if (report.by === 'user') userActed(memory);
+      return void Object.assign(memory, turned);
     case 'turn-ended':
       counts.idle++;
-      return void Object.assign(memory, { turnAt: report.at, retries: 0 });
+      return void Object.assign(memory, turned, { retries: 0 });
     case 'turn-failed':
     case 'turn-interrupted':
-      return void (memory.turnAt = report.at);
+      return void Object.assign(memory, turned);
     default:
   }
 }

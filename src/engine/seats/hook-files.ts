@@ -3,7 +3,7 @@ import type { Duties, SeatView } from '../agents/seat-view';
 import { readText, writeText } from '../system/files';
 
 /** Keeps the briefing and the gate's terms current, so that the hook need not read the record. */
-export function writeStandingFiles(folder: string, duties: Duties, seat: SeatView): void {
+export function writeHookFiles(folder: string, duties: Duties, seat: SeatView): void {
   const { briefing, gate } = seatFolder(folder);
   const texts = { [briefing]: duties.briefing(seat), [gate]: JSON.stringify(duties.gate(seat)) };
   for (const [path, text] of Object.entries(texts)) {

@@ -1,8 +1,9 @@
 import { join } from 'node:path';
 import type { SeatState } from '../agents/agent';
+import { notAhead, steadyNow } from '../system/clock';
 import { readJson, writeText } from '../system/files';
 
-/** What a driver must still know after the window has reloaded. Times are in epoch milliseconds. */
+/** What a driver must still know after another engine has taken over. Times are `steadyNow`'s. */
 export interface Memory {
   /** How far it has read the hook's reports, and the record's events. */
   reportsRead: number;
@@ -12,7 +13,10 @@ export interface Memory {
   stateSince: number;
   /** When a turn last began or ended. */
   turnAt: number;
-  lastUserAction: number;
+  /** When the agent last showed a sign of life. */
+  stirredAt: number;
+  /** The user has acted since then, which ends an interruption or a failure. */
+  released: boolean;
   /** The last turn was one that the user typed in the terminal. */
   conversing: boolean;
   /** The last wake line: when, for which batch, and how many that batch has had. */
@@ -21,7 +25,8 @@ export interface Memory {
   fruitless: number;
   unattended: number;
   retries: number;
-  retriedAt: number;
+  /** The last retry has begun no turn yet, as when a draft holds it. */
+  retrying: boolean;
   /** Why it has stopped nudging. */
   paused: string | null;
   /** The work tree at the last nudge. */
@@ -29,8 +34,8 @@ export interface Memory {
   /** What triggers measure, and where each feature's stood when it last fired. */
   counts: { uses: number; idle: number; start: number };
   fired: Record<string, number>;
-  /** What the user was last told, so that they are told once. */
-  told: string;
+  /** The user has been told that it ran out of work, since its last turn. */
+  ranOut: boolean;
 }
 
 /** A seat's `Memory`, and its file. */
@@ -41,25 +46,36 @@ export class MemoryFile {
 
   constructor(folder: string, lastEvent: number) {
     this.path = join(folder, 'memory.json');
-    this.memory = {
+    const stored = readJson<Partial<Memory> & { lastUserAction?: number }>(this.path) ?? {};
+    const memory: Memory = {
       reportsRead: 0,
       eventsRead: lastEvent,
       state: 'starting',
-      stateSince: Date.now(),
+      stateSince: steadyNow(),
       turnAt: 0,
-      lastUserAction: 0,
+      stirredAt: 0,
+      // The first release kept the time of the user's last action.
+      released: (stored.lastUserAction ?? 0) > (stored.turnAt ?? 0),
       conversing: false,
       woke: { at: 0, batch: '', count: 0 },
       fruitless: 0,
       unattended: 0,
       retries: 0,
-      retriedAt: 0,
+      retrying: false,
       paused: null,
       tree: '',
       counts: { uses: 0, idle: 0, start: 0 },
       fired: {},
-      told: '',
-      ...readJson<Partial<Memory>>(this.path),
+      ranOut: true,
+      ...stored,
+    };
+    this.memory = {
+      ...memory,
+      stateSince: notAhead(memory.stateSince),
+      turnAt: notAhead(memory.turnAt),
+      // Nobody was watching until now.
+      stirredAt: steadyNow(),
+      woke: { ...memory.woke, at: notAhead(memory.woke.at) },
     };
   }
 

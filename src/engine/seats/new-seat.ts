@@ -1,7 +1,8 @@
 import { mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import type { AgentKind } from '../agents/agent';
+import type { AgentSpec } from '../agents/agent';
 import { seatFolder } from '../agents/seat-folder';
+import type { Variables } from '../agents/shell-environment';
 import { READING_WORDS } from '../resources/command-words';
 import type { Environment } from '../resources/environment';
 import { readText, writeText } from '../system/files';
@@ -10,13 +11,17 @@ import { readSeats, seatsFolder, type Seat } from './seat-file';
 const STOPPED_SEATS_KEPT = 10;
 
 export interface SeatRequest {
-  readonly kind: AgentKind;
+  readonly agent: AgentSpec;
+  /** Its environment; by default the one that the engine's host gives. */
+  readonly variables?: Variables;
   /** The environment; by default the current one. */
   readonly env?: string;
   /** Where it works; by default the root. */
   readonly cwd?: string;
   /** The one to-do that it is for, in a fork. */
   readonly todo?: string;
+  readonly reviews?: boolean;
+  readonly standalone?: boolean;
   /** A conversation to go on with. */
   readonly resume?: string;
 }
@@ -25,32 +30,35 @@ export function numberOf(seat: string): number {
   return Number(seat.split('-').at(-1));
 }
 
-/** Makes the folder of a seat whose id, such as `claude-3`, is never used again. Only under a lock. */
-export function newSeat(
-  environment: Environment,
-  request: SeatRequest,
-  running: string[] = [],
-): Seat {
+/** Makes the folder of a seat whose id, such as `claude-3`, is never used again. */
+export function newSeat(environment: Environment, request: SeatRequest, running: string[]): Seat {
   const { state, root, name, types } = environment;
-  const vacated = readSeats(state).filter((seat) => seat.vacated);
+  const vacated = readSeats(state)
+    .filter((seat) => seat.vacated)
+    .sort(
+      (a, b) => Number(a.resumable && a.todo === null) - Number(b.resumable && b.todo === null),
+    );
   for (const { launch } of vacated.slice(0, -STOPPED_SEATS_KEPT)) {
     rmSync(launch.folder, { recursive: true, force: true });
   }
   const counter = join(state, 'seat-count');
   const number = Math.max(Number(readText(counter) ?? 0), ...running.map(numberOf)) + 1;
   writeText(counter, String(number));
-  const id = `${request.kind}-${number}`;
+  const id = `${request.agent.name}-${number}`;
   const folder = join(seatsFolder(state), id);
-  mkdirSync(seatFolder(folder).outbox, { recursive: true, mode: 0o700 });
+  mkdirSync(seatFolder(folder).batches, { recursive: true, mode: 0o700 });
   const allowed = [...types.map((type) => type.name), ...READING_WORDS, '--help'].map(
     (word) => `vis ${word}`,
   );
-  const { cwd = root, resume = null, todo = null } = request;
+  const { cwd = root, resume = null, todo = null, reviews = false, standalone = false } = request;
   return {
     id,
-    agent: request.kind,
+    agent: request.agent.name,
+    kind: request.agent.kind,
     launch: { seat: id, folder, root, env: name, cwd, allowed, resume },
     todo,
+    reviews,
+    standalone,
     started: Date.now(),
     state: 'starting',
     why: null,
@@ -62,6 +70,7 @@ export function newSeat(
     conversation: resume,
     decision: 'starting',
     held: null,
+    halt: null,
     vacated: false,
     resumable: false,
   };

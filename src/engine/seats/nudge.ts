@@ -1,5 +1,8 @@
+import { steadyNow } from '../system/clock';
 import { say, statusOf, type Decision, type Tick } from './tick';
 import { workTreeStamp } from './work-tree';
+
+export const RETRY = 'retry';
 
 /** Tells an idle agent what it still owes, for as long as that gets it somewhere. */
 export async function nudge(tick: Tick): Promise<Decision | null> {
@@ -11,7 +14,7 @@ export async function nudge(tick: Tick): Promise<Decision | null> {
 
   const gap = pace.nudgeGaps[memory.fruitless] ?? pace.nudgeGaps[0] ?? 0;
   const due = Math.max(memory.stateSince, memory.turnAt, memory.woke.at) + gap;
-  if (Date.now() < due) {
+  if (steadyNow() < due) {
     again(due);
     return { text: `will nudge: ${owed.line}` };
   }
@@ -31,22 +34,23 @@ export async function nudge(tick: Tick): Promise<Decision | null> {
   return { text: `nudged: ${owed.line}` };
 }
 
-/** Under auto, tries again after an error that may pass. Never after a usage limit. */
+/** Under auto or in a run, tries again after an error that may pass, or when a limit has ended. */
 export async function retry(tick: Tick): Promise<Decision | null> {
   const { seat, memory, pace, again } = tick;
-  if (statusOf(tick).failure !== 'passing' || !(seat.auto || seat.todo !== null)) return null;
-  // The last retry has begun no turn yet, as when a draft holds it.
-  if (memory.retriedAt > memory.turnAt) return null;
+  const { failure, limitEnds = null } = statusOf(tick);
+  const passes = failure === 'passing' || (failure === 'limit' && limitEnds !== null);
+  if (!passes || !(seat.auto || seat.todo !== null)) return null;
+  if (memory.retrying) return { text: 'retried after the error', retries: true };
   const gap = pace.retryGaps[memory.retries];
   if (gap === undefined) return { text: `gave up after ${memory.retries} retries` };
-  const due = memory.turnAt + gap;
-  if (Date.now() < due) {
+  // The vendor names a time of day, so that alone is the wall clock's.
+  const due = Math.max(memory.turnAt + gap, steadyNow() + (limitEnds ?? 0) - Date.now());
+  if (steadyNow() < due) {
     again(due);
-    return { text: 'will retry after the error' };
+    return { text: failure === 'passing' ? 'will retry after the error' : 'will go on when the limit ends', retries: true };
   }
-  memory.retries++;
-  memory.retriedAt = Date.now();
+  Object.assign(memory, { retries: memory.retries + 1, retrying: true });
   const text = 'Your last turn ended in an API error. Go on from where you were.';
-  await say(tick, text, { subject: 'retry', line: 'go on after the error' });
-  return { text: 'retried after the error' };
+  await say(tick, text, { subject: RETRY, line: 'go on after the error' });
+  return { text: 'retried after the error', retries: true };
 }

@@ -1,4 +1,4 @@
-/** The gaps and bounds of everything that a driver does by itself. Times are in milliseconds. */
+/** The gaps and bounds of everything that the engine does by itself. Times are in milliseconds. */
 export interface Pace {
   /** Between two wake lines. */
   readonly wakeGap: number;
@@ -11,6 +11,12 @@ export interface Pace {
   readonly nudgeLimit: number;
   /** Before each retry of a passing error, under auto. */
   readonly retryGaps: readonly number[];
+  /** How long a seat of a run may show no sign of life, or be unable to hear what waits for it. */
+  readonly silence: number;
+  readonly unreachable: number;
+  /** How long news is gathered for the user's `notify:` command, and the least gap between two runs of it. */
+  readonly noticeGather: number;
+  readonly noticeGap: number;
   /** The safety net, for what no watcher saw and for deadlines. */
   readonly slowTick: number;
 }
@@ -22,5 +28,9 @@ export const PACE: Pace = {
   nudgeGaps: [2000, 8000, 20_000],
   nudgeLimit: 100,
   retryGaps: [10_000, 60_000, 300_000],
+  silence: 30 * 60_000,
+  unreachable: 15_000,
+  noticeGather: 2000,
+  noticeGap: 30_000,
   slowTick: 10_000,
 };

@@ -4,37 +4,39 @@ import { linesNow } from '../resources/place';
 import { parentOf, threadOf, wordsOf } from '../resources/threads';
 import { clipBytes, oneLine, printable } from '../system/text';
 
-export const MAX_BATCH_BYTES = 8000;
-const POINTER_BYTES = 400;
+const MAX_BATCH_BYTES = 8000;
+/** A text that no batch could hold is cut to this, which leaves room for a short one after it. */
+const CUT_BYTES = 6000;
 const QUOTE_BYTES = 1000;
-/** Less of a long text than this is not worth showing. */
-const LEAST_PART_BYTES = 300;
-
 const WHO = { user: 'The user', agent: 'Another agent', system: 'Vis' };
 
-/** What an agent is told of `events`: their full text while it fits, then where to find the rest. */
+/**
+ * What an agent is told of `events`, and how many of them that covers: as many as fit, and at least
+ * one. `missedAfter` is the id past which the queue had to leave some out.
+ */
 export function renderBatch(
   environment: Environment,
   id: string,
   events: readonly RecordEvent[],
-): string {
+  missedAfter: number | null = null,
+): { text: string; count: number } {
   let text = `From Vis, batch ${id}. If you have seen this batch already, do not act on it twice.`;
-  for (const [at, event] of events.entries()) {
-    const part = `\n\n${printable(describe(environment, event))}`;
-    const room = MAX_BATCH_BYTES - POINTER_BYTES - Buffer.byteLength(text);
-    if (Buffer.byteLength(part) <= room) {
-      text += part;
-      continue;
-    }
-    const shown = room >= LEAST_PART_BYTES;
-    const whole = `vis ${event.type} show ${environment.handle(event)}`;
-    if (shown) text += `${clipBytes(part, room)}\n[Cut here. Read it whole: \`${whole}\`]`;
-    const rest = events.slice(shown ? at + 1 : at);
-    if (!rest[0]) return text;
-    const since = rest.reduce((least, { id }) => Math.min(least, id), Infinity) - 1;
-    return `${text}\n\nThere is more than fits here. See \`vis inbox\` and \`vis events --since ${since}\`.`;
+  if (missedAfter !== null) {
+    text += `\n\nMore has changed than you are told here. See \`vis events --since ${missedAfter}\`.`;
   }
-  return text;
+  const most = MAX_BATCH_BYTES - Buffer.byteLength(text);
+  let count = 0;
+  for (const event of events) {
+    let part = `\n\n${printable(describe(environment, event))}`;
+    if (Buffer.byteLength(part) > most) {
+      const whole = `vis ${event.type} show ${environment.handle(event)}`;
+      part = `${clipBytes(part, CUT_BYTES)}\n[Cut here. Read it whole: \`${whole}\`]`;
+    }
+    if (Buffer.byteLength(text + part) > MAX_BATCH_BYTES) break;
+    text += part;
+    count++;
+  }
+  return { text, count };
 }
 
 function describe(environment: Environment, event: RecordEvent): string {
@@ -43,6 +45,7 @@ function describe(environment: Environment, event: RecordEvent): string {
   const who = WHO[event.actor];
   if (!resource) return `${who} ${event.action} ${label}.`;
   const type = environment.type(event.type);
+  if (type.inbox && resource.deleted !== null) return `${who} took back ${label}.`;
   if (type.spoken && event.actor === 'system') return wordsOf(resource);
   if (type.spoken && resource.deleted === null && resource.completed === null) {
     const wrote = event.action === 'created' ? 'wrote' : event.action;

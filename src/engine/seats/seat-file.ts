@@ -1,36 +1,41 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import type { AgentKind, AgentStatus, Launch } from '../agents/agent';
+import type { AgentStatus, Launch } from '../agents/agent';
+import { VENDORS } from '../agents/registry';
 import { ifExists } from '../system/errors';
 import { readJson, writeJson } from '../system/files';
 import { isRunning } from '../system/process';
+import type { Halt } from './halt';
 
-/** A seat as its driver last left it. Other windows and the command read this. */
+/** A seat as its driver last left it. Every other process reads this. */
 export interface Seat extends AgentStatus {
   readonly id: string;
-  readonly agent: AgentKind;
+  /** Its agent's name in the registry, and the kind of agent that is. */
+  readonly agent: string;
+  readonly kind: string;
   readonly launch: Launch;
   /** The one to-do that it was started for, in a fork. */
   readonly todo: string | null;
+  /** It is there to review that to-do, and not to do it. */
+  readonly reviews: boolean;
+  /** It was started from a terminal, and so is driven with no window open too. */
+  readonly standalone: boolean;
   /** In epoch milliseconds. */
   readonly started: number;
   /** What its driver last decided, in words for the user. */
   readonly decision: string;
   /** Why what is waiting for it cannot be delivered, if that is so. */
   readonly held: string | null;
+  /** Why it will not go on until the user acts, if that is so. */
+  readonly halt: Halt | null;
   /** Its claims and undelivered events have been given back. */
   readonly vacated: boolean;
-  /** It ended while no window was open, so the next start offers its conversation. */
+  /** Nobody asked it to end, so its conversation is offered until it is taken or declined. */
   readonly resumable: boolean;
 }
 
 export function seatsFolder(state: string): string {
   return join(state, 'seats');
-}
-
-/** Held by the one window that drives the seat. */
-export function driverLock({ folder }: Launch): string {
-  return join(folder, 'driver');
 }
 
 export function writeSeat(seat: Seat): void {
@@ -42,16 +47,17 @@ export function readSeat(state: string, id: string): Seat | undefined {
 }
 
 export function readSeatIn(folder: string): Seat | undefined {
-  return readJson<Seat>(join(folder, 'seat.json'));
+  const stored = readJson<Pick<Seat, 'agent'>>(join(folder, 'seat.json'));
+  if (!stored) return undefined;
+  const sinceFirstRelease = { kind: stored.agent, reviews: false, standalone: false, halt: null };
+  return { ...sinceFirstRelease, ...stored } as Seat;
 }
 
 /** Running seats first, each group oldest first. */
 export function readSeats(state: string): Seat[] {
   return (ifExists(() => readdirSync(seatsFolder(state))) ?? [])
     .flatMap((id) => readSeat(state, id) ?? [])
-    .map((seat): Seat =>
-      seat.pid === null || isRunning(seat.pid) ? seat : { ...seat, state: 'stopped' },
-    )
+    .map((seat): Seat => (isGone(seat) ? { ...seat, state: 'stopped', halt: null } : seat))
     .sort(
       (a, b) =>
         Number(a.state === 'stopped') - Number(b.state === 'stopped') || a.started - b.started,
@@ -60,4 +66,13 @@ export function readSeats(state: string): Seat[] {
 
 export function liveSeats(state: string): Seat[] {
   return readSeats(state).filter(({ vacated, state }) => !vacated && state !== 'stopped');
+}
+
+export function inTerminal({ kind }: Seat): boolean {
+  return Object.hasOwn(VENDORS, kind);
+}
+
+/** An agent that lives in the engine's process is taken up again by the next engine. */
+function isGone(seat: Seat): boolean {
+  return seat.pid !== null && !isRunning(seat.pid) && (inTerminal(seat) || (!seat.standalone && seat.todo === null));
 }

@@ -5,7 +5,7 @@ import { liveSeats, type Seat } from './seat-file';
 
 /** `controller` may be anyone's, in the seat's environment. */
 export function seatView(
-  { id, todo, launch }: Seat,
+  { id, todo, reviews, launch }: Seat,
   controller: Controller,
   conversing: () => boolean,
   tell: (notice: Notice) => void,
@@ -14,6 +14,7 @@ export function seatView(
   return {
     id,
     todo,
+    reviews,
     controller: controller.as({ actor: 'agent', seat: id, cwd: launch.cwd }),
     get auto() {
       return isAuto(environment);

@@ -1,21 +1,22 @@
 import { join } from 'node:path';
-import type { Agent, AgentKind, AgentProvider } from '../agents/agent';
+import { type Agent, type AgentProvider, isFree } from '../agents/agent';
 import { reportsAfter } from '../agents/reports';
 import { seatFolder } from '../agents/seat-folder';
 import type { Duties, Notice, SeatView } from '../agents/seat-view';
+import type { Variables } from '../agents/shell-environment';
 import type { Controller } from '../resources/controller';
 import { messageOf, Refusal } from '../system/errors';
-import { tryLock, withLock } from '../system/lock';
+import { holderOf } from '../system/lock';
 import type { Log } from '../system/log';
 import { Signal } from '../system/signal';
+import type { Believes } from './audience';
+import { Delivery } from './delivery';
 import { Driver } from './driver';
-import { Mailbox } from './mailbox';
+import { writeHookFiles } from './hook-files';
 import { newSeat, type SeatRequest } from './new-seat';
 import type { Pace } from './pace';
-import type { Post } from './post';
-import { driverLock, readSeat, readSeats, writeSeat, type Seat } from './seat-file';
+import { readSeat, readSeats, writeSeat, type Seat } from './seat-file';
 import { seatView } from './seat-view';
-import { writeStandingFiles } from './hook-files';
 
 export interface SeatsHost {
   /** The user's private state for the workspace. */
@@ -23,87 +24,89 @@ export interface SeatsHost {
   readonly duties: Duties;
   readonly pace: Pace;
   readonly log: Log;
-  /** Why no agent may start, if that is so. */
-  readonly readOnly?: string;
+  readonly believes: Believes;
   controller(env?: string): Controller;
-  post(env: string): Post;
-  provider(kind: AgentKind): AgentProvider | Promise<AgentProvider>;
+  provider(kind: string): AgentProvider;
+  /** What an agent in `cwd` is started with, unless its request says otherwise. */
+  variables(cwd: string): Promise<Variables>;
+  unattendedMs(): number;
 }
 
-/** The seats of one workspace. A lock makes this window, or another, the one driver of each. */
+/** Starts, drives and ends the seats of one workspace. Only the engine's owner has one. */
 export class Seats {
-  private readonly changes = new Signal();
-  private readonly drives = new Signal<{ seat: Seat; agent: Agent }>();
-  private readonly notices = new Signal<{ seat: Seat; notice: Notice }>();
-  /** Fires when a seat that this window drives has changed, started or ended. */
-  readonly onChange = this.changes.on;
-  /** Fires when this window begins to drive a seat, new or taken over. */
-  readonly onDrive = this.drives.on;
-  readonly onNotice = this.notices.on;
+  /** Fires when a seat has changed, started or ended. */
+  readonly changes = new Signal();
+  readonly notices = new Signal<{ seat: Seat; notice: Notice }>();
   private readonly drivers = new Map<string, Driver>();
-  private readonly releases = new Map<string, () => void>();
-  private readonly ending = new Map<string, Promise<void>>();
+  /** The seats that have not been vacated, driven or not. */
+  private readonly live = new Map<string, Seat>();
+  /** Those that are being started, taken over or ended. */
+  private readonly busy = new Map<string, Promise<unknown>>();
+  private readonly deliveries = new Map<string, Delivery>();
   private disposed = false;
 
-  constructor(private readonly host: SeatsHost) {}
-
-  /** Those of other windows and a few that have stopped, too. */
-  list(): Seat[] {
-    return readSeats(this.host.state);
+  constructor(private readonly host: SeatsHost) {
+    for (const seat of readSeats(host.state)) if (!seat.vacated) this.live.set(seat.id, seat);
   }
 
-  /** Only for a seat that this window drives. */
+  /** A seat as it is in this instant. One that ended long ago is forgotten. */
+  find(id: string): Seat | undefined {
+    const driver = this.drivers.get(id);
+    if (driver) return { ...driver.seat, ...driver.status() };
+    return this.live.get(id) ?? readSeat(this.host.state, id);
+  }
+
   agentOf(id: string): Agent | undefined {
     return this.drivers.get(id)?.agent;
   }
 
-  /** The last seat of a kind, if it ended with no window open and has a conversation to go on with. */
-  resumable(kind: AgentKind): Seat | undefined {
-    const last = this.list()
-      .filter(({ agent, todo }) => agent === kind && todo === null)
-      .sort((a, b) => b.started - a.started)[0];
-    return last?.resumable && last.conversation !== null ? last : undefined;
+  /** Whether any seat needs an engine though no window is open. */
+  get standalone(): boolean {
+    return [...this.live.values()].some((seat) => seat.standalone);
   }
 
-  async start(request: SeatRequest): Promise<Seat> {
-    const { state, duties, readOnly } = this.host;
-    if (readOnly !== undefined) throw new Refusal(readOnly);
+  /** `named` is given the seat's id before anything is started. */
+  async start(request: SeatRequest, named?: (id: string) => void): Promise<Seat> {
+    if (this.disposed) throw new Refusal('Vis is closing. Try again.');
     const { environment } = this.host.controller(request.env);
-    const seat = await withLock(join(state, 'seat-lock'), () =>
-      newSeat(environment, request, [...this.releases.keys()]),
-    );
-    this.hold(seat);
-    try {
-      writeSeat(seat);
-      await duties.observe(this.viewOf(seat), { what: 'seated' });
-      writeStandingFiles(seat.launch.folder, duties, this.viewOf(seat));
-      this.drive(seat, await (await this.host.provider(seat.agent)).start(seat.launch));
-      return seat;
-    } catch (error) {
-      await this.vacate({ ...seat, why: messageOf(error) });
-      throw error;
+    // What happened until now is in its briefing.
+    this.delivery(environment.name).catchUp();
+    const seat = newSeat(environment, request, [...this.live.keys()]);
+    named?.(seat.id);
+    writeSeat(seat);
+    this.live.set(seat.id, seat);
+    await this.occupy(seat.id, this.launch(seat, request));
+    for (const { id, resumable, conversation } of request.resume ? readSeats(this.host.state) : []) {
+      if (resumable && conversation === request.resume && id !== seat.id) this.dismiss(id);
     }
+    return seat;
   }
 
-  /** Resolves once its claims and its mail have been given back. */
+  /** Resolves once its claims and its events have been given back. */
   async stop(id: string): Promise<void> {
+    await this.adopt((seat) => seat.id === id);
+    await Promise.allSettled([this.busy.get(id)]);
     const driver = this.drivers.get(id);
-    if (!driver) return this.ending.get(id);
-    await driver.agent.stop();
-    await this.end(driver);
+    if (driver) await this.end(driver, true);
   }
 
-  /** Takes over the seats that no window drives, and clears up after those that have ended. */
-  async adopt(only?: string): Promise<void> {
-    if (this.host.readOnly !== undefined) return;
-    for (const { id, vacated } of this.list()) {
-      // Read again, as the seats before this one took time.
-      const seat = vacated || (only ?? id) !== id ? undefined : readSeat(this.host.state, id);
-      if (!seat || seat.vacated || this.disposed || !this.hold(seat)) continue;
-      await this.takeOver(seat).catch((error: unknown) => {
-        this.release(id);
-        this.host.log.error(`Could not take over ${id}: ${messageOf(error)}`);
-      });
+  /** The user does not want the conversation of a seat that ended unasked, or has it again. */
+  dismiss(id: string): void {
+    const seat = readSeat(this.host.state, id);
+    if (seat?.vacated) writeSeat({ ...seat, resumable: false });
+    this.changes.emit();
+  }
+
+  /** Takes over those of the running seats that are `wanted`, and clears up after the dead. */
+  async adopt(wanted: (seat: Seat) => boolean): Promise<void> {
+    const taking = [...this.live.values()]
+      .filter(({ id }) => !this.disposed && !this.drivers.has(id) && !this.busy.has(id))
+      .filter(wanted)
+      // A window of the first release holds this lock for each seat that it drives.
+      .filter(({ launch }) => holderOf(join(launch.folder, 'driver')) === undefined)
+      .map((seat) => this.occupy(seat.id, this.takeOver(seat)));
+    for (const taken of await Promise.allSettled(taking)) {
+      if (taken.status === 'rejected') this.host.log.error(`Could not take over a seat: ${messageOf(taken.reason)}`);
     }
   }
 
@@ -111,35 +114,63 @@ export class Seats {
     for (const driver of this.drivers.values()) driver.poke();
   }
 
-  userActed(env: string, at: number): void {
-    for (const driver of this.drivers.values()) {
-      if (driver.seat.launch.env === env) driver.userActed(at);
+  /** Ends an interruption, a failure or a pause of the seats that the user's action is about. */
+  userActed(concerns: (seat: Seat) => boolean): void {
+    for (const driver of this.drivers.values()) if (concerns(driver.seat)) driver.userActed();
+  }
+
+  delivery(env: string): Delivery {
+    const here = (seat: Seat): boolean => seat.launch.env === env;
+    const delivery =
+      this.deliveries.get(env) ??
+      new Delivery(this.host.controller(env).environment, this.host.believes, {
+        live: () => [...this.live.values()].filter(here).map(({ id }) => id),
+        driven: () =>
+          [...this.drivers.values()]
+            .map(({ seat }) => seat)
+            .filter(here)
+            .map((seat) => ({ id: seat.id, free: isFree(seat), inRun: seat.todo !== null })),
+        released: () => this.poke(),
+      });
+    this.deliveries.set(env, delivery);
+    return delivery;
+  }
+
+  /** Lets go of every seat, for the next engine. Agents with a supervisor run on. */
+  async dispose(): Promise<void> {
+    this.disposed = true;
+    await Promise.allSettled(this.busy.values());
+    await Promise.all([...this.drivers.values()].map((driver) => driver.dispose()));
+    await Promise.allSettled(this.busy.values());
+  }
+
+  private occupy(id: string, work: Promise<void>): Promise<void> {
+    this.busy.set(id, work);
+    return work.finally(() => this.busy.get(id) === work && this.busy.delete(id));
+  }
+
+  private async launch(seat: Seat, { agent, variables }: SeatRequest): Promise<void> {
+    const { host } = this;
+    const { launch } = seat;
+    try {
+      await host.duties.observe(this.viewOf(seat), { what: 'seated' });
+      writeHookFiles(launch.folder, host.duties, this.viewOf(seat));
+      const setup = {
+        agent,
+        variables: async (): Promise<Variables> => variables ?? host.variables(launch.cwd),
+        unattendedMs: host.unattendedMs(),
+      };
+      this.drive(seat, await host.provider(seat.kind).start(launch, setup));
+    } catch (error) {
+      await this.vacate({ ...seat, why: messageOf(error) }, false);
+      throw error;
     }
   }
 
-  /** Lets go of every seat. Agents with a supervisor run on. */
-  async dispose(): Promise<void> {
-    this.disposed = true;
-    await Promise.all([...this.drivers.values()].map((driver) => driver.dispose()));
-    await Promise.all(this.ending.values());
-    for (const release of this.releases.values()) release();
-  }
-
-  private hold({ id, launch }: Seat): boolean {
-    const release = this.releases.has(id) ? undefined : tryLock(driverLock(launch));
-    if (release) this.releases.set(id, release);
-    return release !== undefined;
-  }
-
-  private release(id: string): void {
-    this.releases.get(id)?.();
-    this.releases.delete(id);
-  }
-
   private async takeOver(seat: Seat): Promise<void> {
-    const agent = await (await this.host.provider(seat.agent)).attach(seat.launch);
+    const agent = await this.host.provider(seat.kind).attach(seat.launch);
     if (agent) this.drive(seat, agent);
-    else await this.vacate({ ...seat, conversation: lastConversation(seat), resumable: true });
+    else await this.vacate(seat, true);
   }
 
   private drive(seat: Seat, agent: Agent): void {
@@ -147,47 +178,43 @@ export class Seats {
     const { duties, pace, log } = this.host;
     const driver: Driver = new Driver(seat, agent, {
       controller: this.host.controller(seat.launch.env),
-      post: this.host.post(seat.launch.env),
+      delivery: this.delivery(seat.launch.env),
       tell: (notice) => this.notices.emit({ seat: driver.seat, notice }),
-      changed: () => {
-        // Which seat takes the queue depends on how the others stand.
-        this.poke();
+      changed: (before) => {
+        // Which seat takes an event that names none depends on which are free.
+        if (isFree(before) !== isFree(driver.seat)) this.poke();
         this.changes.emit();
       },
-      ended: () => void this.end(driver),
+      ended: () => void this.end(driver, false),
       duties,
       pace,
       log,
     });
     this.drivers.set(seat.id, driver);
     log.info(`Driving ${seat.id}.`);
-    this.drives.emit({ seat, agent });
     this.changes.emit();
   }
 
-  private async end(driver: Driver): Promise<void> {
+  private end(driver: Driver, asked: boolean): Promise<void> {
     const { id } = driver.seat;
-    if (this.drivers.delete(id)) {
-      const ending = driver
-        .dispose()
-        .then(() => this.vacate(driver.seat))
-        .catch((error: unknown) => this.host.log.error(messageOf(error)))
-        .finally(() => this.ending.delete(id));
-      this.ending.set(id, ending);
-    }
-    await this.ending.get(id);
+    if (!this.drivers.delete(id)) return Promise.resolve();
+    const ending = async (): Promise<void> => {
+      if (asked) await driver.agent.stop();
+      await driver.dispose();
+      const { why, lastPrinted, usage } = driver.agent.status();
+      // An agent that ends with no word of a fault was ended by its user.
+      await this.vacate({ ...driver.seat, why, lastPrinted, usage }, !asked && why !== null);
+    };
+    return this.occupy(id, ending().catch((error: unknown) => this.host.log.error(messageOf(error))));
   }
 
-  private async vacate(seat: Seat): Promise<void> {
-    const { duties, log } = this.host;
-    try {
-      await new Mailbox(this.host.post(seat.launch.env), seat).vacate();
-      await duties.observe(this.viewOf(seat), { what: 'left' });
-      writeSeat({ ...seat, state: 'stopped', decision: 'ended', held: null, vacated: true });
-    } finally {
-      this.release(seat.id);
-    }
-    log.info(`${seat.id} has ended.`);
+  private async vacate(seat: Seat, unasked: boolean): Promise<void> {
+    this.delivery(seat.launch.env).vacate(seat);
+    await this.host.duties.observe(this.viewOf(seat), { what: 'left' });
+    const ended = { state: 'stopped', decision: 'ended', held: null, halt: null, vacated: true } as const;
+    writeSeat({ ...seat, ...ended, conversation: lastConversation(seat), resumable: unasked });
+    this.live.delete(seat.id);
+    this.host.log.info(`${seat.id} has ended.`);
     this.poke();
     this.changes.emit();
   }
@@ -198,7 +225,7 @@ export class Seats {
   }
 }
 
-/** The agent may have begun another after its window closed. */
+/** The agent may have begun another while nobody drove it. One with no prompt cannot be resumed. */
 function lastConversation({ launch, conversation }: Seat): string | null {
   const { reports } = reportsAfter(seatFolder(launch.folder).reports, 0);
   const last = reports.findLast((report) => report.what === 'prompted');

@@ -1,4 +1,5 @@
 import type { Trigger } from '../resources/settings';
+import { steadyNow } from '../system/clock';
 import { say, type Tick } from './tick';
 
 /** Lets each feature speak whose trigger has fired. What it says rides along. */
@@ -7,7 +8,7 @@ export async function fireTriggers(tick: Tick, started: number): Promise<void> {
   const measures = {
     ...memory.counts,
     percent: agent.status().contextPercent ?? 0,
-    minutes: (Date.now() - started) / 60_000,
+    minutes: Math.max(steadyNow() - started, 0) / 60_000,
   };
   for (const triggered of duties.triggered(seat)) {
     const { every, unit } = cadenceOf(triggered.trigger);

@@ -9,12 +9,12 @@ import { Refusal } from '../system/errors';
 import { readText, writeText } from '../system/files';
 import type { Installation } from '../system/installation';
 import { Signal, type Subscription } from '../system/signal';
-import { newAddress } from '../system/sockets';
-import { knock, receive, send, type Ask, type Charge, type News, type Size } from './protocol';
+import { knock, newAddress, receive, send } from '../system/sockets';
+import type { Ask, Charge, News, Size } from './protocol';
 
 const GONE: WakeResult = { woken: false, why: 'the agent has stopped' };
 
-/** A window's connection to one supervisor. */
+/** An engine's or a viewer's connection to one supervisor. */
 export class SupervisorClient {
   /** Fires when `sight` or `gone` changes. */
   readonly changes = new Signal();
@@ -100,9 +100,9 @@ export class SupervisorClient {
     this.ask({ ask: 'resize', columns, rows });
   }
 
-  wake(line: string): Promise<WakeResult> {
+  wake(line: string, background = false): Promise<WakeResult> {
     if (this.gone) return Promise.resolve(GONE);
-    this.ask({ ask: 'wake', line });
+    this.ask({ ask: 'wake', line, background });
     return new Promise((resolve) => this.waking.push(resolve));
   }
 

@@ -1,5 +1,6 @@
 import { isWakeLine, type WakeResult } from '../agents/agent';
-import type { Picture, Reading, ScreenReader, Sight } from '../agents/terminal/sight';
+import { IN_TURN, type Picture, type Reading, type ScreenReader, type Sight } from '../agents/terminal/sight';
+import { steadyNow } from '../system/clock';
 import { hasInterrupt, hasKeys } from './keys';
 
 /** A key pressed this lately may not be on the screen yet, or may be the start of a draft. */
@@ -13,6 +14,8 @@ export class Lookout {
   private quietSince = Date.now();
   private lastKey = 0;
   private lastInterrupt = 0;
+  /** A key that interrupts nothing has been pressed since the last one that does. */
+  private typedSince = false;
   private firstBox: number | null = null;
   private firstTurn: number | null = null;
   private lastLine: string | null = null;
@@ -32,9 +35,10 @@ export class Lookout {
 
   noteInput(input: string): void {
     if (!hasKeys(input)) return;
-    this.lastKey = Date.now();
+    this.lastKey = steadyNow();
     // Any key in a dialog may be the one that denies it.
-    if (hasInterrupt(input) || this.reading.shows === 'dialog') this.lastInterrupt = Date.now();
+    this.typedSince = !hasInterrupt(input) && this.reading.shows !== 'dialog';
+    if (!this.typedSince) this.lastInterrupt = Date.now();
   }
 
   sight(pid: number, exitCode: number | null): Sight {
@@ -45,8 +49,8 @@ export class Lookout {
   }
 
   /** Passes the keys for `line` to `type`, in one piece, if that is safe now. */
-  wake(line: string, type: (keys: string) => void): WakeResult {
-    const why = isWakeLine(line) ? this.obstacle() : 'that is no wake line';
+  wake(line: string, background: boolean, type: (keys: string) => void): WakeResult {
+    const why = isWakeLine(line) ? this.obstacle(background) : 'that is no wake line';
     if (why !== null) return { woken: false, why };
     const erase = this.showsOwnLine() ? '\x7f'.repeat(this.lastLine?.length ?? 0) : '';
     type(erase + this.reader.keysFor(line));
@@ -54,15 +58,15 @@ export class Lookout {
     return { woken: true };
   }
 
-  private obstacle(): string | null {
+  private obstacle(background = false): string | null {
     const { shows, busy, draft } = this.reading;
     if (shows === 'dialog') return 'a dialog is open';
     if (shows === 'unknown') {
       return 'Vis does not know this screen; any prompt that you send will carry it';
     }
-    if (busy) return 'a turn is under way';
+    if (busy && !background) return IN_TURN;
     if (draft !== '' && !this.showsOwnLine()) return 'there is a draft in the input box';
-    return Date.now() - this.lastKey < TYPING_MS ? 'you are typing' : null;
+    return steadyNow() - this.lastKey < TYPING_MS ? 'you are typing' : null;
   }
 
   /** Esc can put the last wake line back into the box. With any key since, it is the user's. */
@@ -70,7 +74,7 @@ export class Lookout {
     const squeezed = (text: string): string => text.replace(/\s/g, '');
     return (
       this.lastLine !== null &&
-      this.lastKey <= this.lastInterrupt &&
+      !this.typedSince &&
       squeezed(this.reading.draft) === squeezed(this.lastLine)
     );
   }

@@ -3,7 +3,8 @@ import { createServer } from 'node:net';
 import { json } from 'node:stream/consumers';
 import { spawn } from 'node-pty';
 import { messageOf } from '../system/errors';
-import { onKnock, type Charge } from './protocol';
+import { onKnock } from '../system/sockets';
+import type { Charge } from './protocol';
 import { Supervisor } from './supervisor';
 
 /** The agent starts with the first window, so that even one which exits at once is seen to. */

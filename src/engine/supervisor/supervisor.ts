@@ -1,10 +1,12 @@
 import type { Socket } from 'node:net';
 import type { IPty } from 'node-pty';
-import { SCREEN_READERS } from '../agents/terminal/screen-readers';
+import { vendorOf } from '../agents/registry';
 import { unless } from '../system/errors';
 import { isRunning } from '../system/process';
+import { receive, send } from '../system/sockets';
+import { Attendance } from './attendance';
 import { Lookout, TYPING_MS } from './lookout';
-import { receive, send, type Ask, type Charge, type News } from './protocol';
+import type { Ask, Charge, News } from './protocol';
 import { Screen } from './screen';
 
 const LOOK_EVERY_MS = 20;
@@ -20,6 +22,7 @@ export class Supervisor {
   private readonly lookout: Lookout;
   private readonly clients = new Set<Socket>();
   private readonly watchers = new Set<Socket>();
+  private readonly attendance = new Attendance(process.cwd());
   private published = '';
   private backlog = 0;
   private exitCode: number | null = null;
@@ -33,7 +36,7 @@ export class Supervisor {
     ended: () => void,
   ) {
     this.screen = new Screen({ columns: pty.cols, rows: pty.rows });
-    this.lookout = new Lookout(SCREEN_READERS[kind]);
+    this.lookout = new Lookout(vendorOf(kind).screen);
     this.unattended = setInterval(() => {
       if (this.clients.size === 0 && !this.lookout.sight(pty.pid, null).busy) this.stop();
     }, unattendedMs);
@@ -74,9 +77,11 @@ export class Supervisor {
     switch (ask.ask) {
       case 'watch':
         this.watchers.add(client);
+        this.attendance.noteArrival();
         return send(client, { news: 'output', data: this.screen.repaint() });
       case 'input':
         this.lookout.noteInput(ask.data);
+        this.attendance.noteInput(ask.data);
         this.pty.write(ask.data);
         clearTimeout(this.typing);
         this.typing = setTimeout(() => this.publish(), TYPING_MS + LOOK_EVERY_MS);
@@ -89,7 +94,7 @@ export class Supervisor {
       case 'wake':
         return this.screen.write('', () => {
           this.publish();
-          const result = this.lookout.wake(ask.line, (keys) => this.pty.write(keys));
+          const result = this.lookout.wake(ask.line, ask.background ?? false, (keys) => this.pty.write(keys));
           send(client, { news: 'woke', result });
         });
       case 'stop':

@@ -30,6 +30,20 @@ export function readJson<T>(path: string): T | undefined {
   return text ? (JSON.parse(text) as T) : undefined;
 }
 
+const cache = new Map<string, { stamp: string; value: unknown }>();
+const MAX_CACHED = 64;
+
+/** The same, parsed again only when the file has changed. Callers must not change what they get. */
+export function readJsonCached<T>(path: string): T | undefined {
+  const stamp = fileStamp(path);
+  const known = cache.get(path);
+  const entry = known?.stamp === stamp ? known : { stamp, value: readJson<T>(path) };
+  cache.delete(path);
+  cache.set(path, entry);
+  for (const [oldest] of cache) if (cache.size > MAX_CACHED) cache.delete(oldest);
+  return entry.value as T | undefined;
+}
+
 /**
  * Replaces a file so that no reader sees part of it. `durable` also waits for the disk. This is not
  * left to `write-file-atomic`, which takes the short write of a full disk for a whole one.

@@ -51,3 +51,13 @@ export function startedBefore(pid: number, time: number): boolean {
   const asked = spawnSync('/bin/ps', ['-o', 'lstart=', '-p', `${pid}`], { env, encoding: 'utf8' });
   return asked.status === 0 && Date.parse(`${asked.stdout.trim()} UTC`) <= time + 1000;
 }
+
+/** The processes above `pid`, the nearest first. None where there is no `ps` and no `/proc` to ask. */
+export function ancestorsOf(pid: number): number[] {
+  const stat = fromProc(() => readFileSync(`/proc/${pid}/stat`, 'utf8'));
+  const parent = Number(
+    stat?.slice(stat.lastIndexOf(')') + 2).split(' ')[1] ??
+      spawnSync('/bin/ps', ['-o', 'ppid=', '-p', `${pid}`], { encoding: 'utf8' }).stdout,
+  );
+  return parent > 1 ? [parent, ...ancestorsOf(parent)] : [];
+}

@@ -3,7 +3,7 @@ import { homedir } from 'node:os';
 import { delimiter, isAbsolute, join } from 'node:path';
 import { unless } from './errors';
 
-type Variables = Readonly<Record<string, string | undefined>>;
+export type Variables = Readonly<Record<string, string | undefined>>;
 
 /** `env` less what would mislead a child about what runs it, or tie it to a git hook's checkout. */
 export function unbound(env: Variables): Variables {

@@ -16,7 +16,7 @@ export class Scheduler {
 
   /** Asks for a run within `ms`. The earliest request stands. */
   soon(ms = 0): void {
-    const due = Date.now() + ms;
+    const due = performance.now() + ms;
     if (this.stopped || due >= this.due) return;
     clearTimeout(this.timer);
     this.due = due;

@@ -1,8 +1,11 @@
 import { randomBytes } from 'node:crypto';
 import { lstatSync, mkdirSync } from 'node:fs';
+import type { Socket } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { createInterface } from 'node:readline';
 import { Refusal } from './errors';
+import { parseJsonLines } from './files';
 
 /** A socket's whole path must fit in about 100 bytes, so it cannot lie in the workspace. */
 const MAX_FOLDER_BYTES = 64;
@@ -22,4 +25,27 @@ export function newAddress(platform = process.platform): string {
     );
   }
   return join(folder, `${name}.sock`);
+}
+
+/** Every user may read from a Windows pipe, but only its owner may write, so a client speaks first. */
+export function knock(socket: Socket): Socket {
+  socket.write('\n');
+  return socket;
+}
+
+export function onKnock(socket: Socket, admit: () => void): void {
+  socket.on('error', () => socket.destroy());
+  socket.once('readable', () => (socket.read(1) === null ? socket.destroy() : admit()));
+}
+
+export function send(socket: Socket, message: object): void {
+  if (socket.writable) socket.write(`${JSON.stringify(message)}\n`);
+}
+
+/** A broken connection ends in `close`, which is where both sides handle it. */
+export function receive<T extends object>(socket: Socket, take: (message: T) => void): void {
+  createInterface({ input: socket })
+    .on('line', (line) => parseJsonLines<T>(line).forEach(take))
+    .on('error', () => socket.destroy());
+  socket.on('error', () => socket.destroy());
 }

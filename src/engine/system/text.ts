@@ -31,3 +31,28 @@ export function clipBytes(text: string, bytes: number): string {
 export function folded(text: string): string {
   return text.toLowerCase().normalize();
 }
+
+export function counted(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+/** An unpriced model's cost is unknown, never nothing. */
+export function dollars(cost: number | null): string {
+  if (cost === null) return 'cost unknown';
+  return `$${cost.toFixed(cost > 0 && cost < 0.1 ? 4 : 2)}`;
+}
+
+/** As `40 s`, `12 min` or `2 h 5 min`. */
+export function timeSpan(ms: number): string {
+  const [seconds, minutes] = [Math.max(Math.round(ms / 1000), 0), Math.round(ms / 60_000)];
+  if (seconds < 100) return `${seconds} s`;
+  return minutes < 60 ? `${minutes} min` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
+}
+
+/** What the user approves must look like what it is, so hidden and reordering characters are spelled out. */
+export function visible(text: string): string {
+  return text.replace(
+    /(?![\n\t]|\r\n)[\p{Cc}\p{Cf}\u2028\u2029]/gu,
+    (each) => `\\u{${each.codePointAt(0)?.toString(16)}}`,
+  );
+}

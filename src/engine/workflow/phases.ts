@@ -1,4 +1,5 @@
 import { isOpen, listField, textField, type Summary } from '../record/resource';
+import type { Transaction } from '../resources/bus';
 import type { Environment } from '../resources/environment';
 
 /** What a plan does next, now that its to-dos stand as they do. */
@@ -41,4 +42,33 @@ export function nextStep(environment: Environment, plan: Summary): Step {
   if (checkpoint !== undefined)
     return { to: 'checkpoint', phase: finished ? checkpoint + 1 : lowestOpen };
   return finished ? { to: 'finish' } : { to: 'phase', phase: lowestOpen };
+}
+
+/** Why a plan waits for the user, as the end of "plan 2 is …", or `null` if it does not. */
+export function planAwaits(environment: Environment, plan: Summary): string | null {
+  const status = textField(plan, 'status');
+  if (status === 'proposed') return status;
+  if (status !== 'approved' && status !== 'paused') return null;
+  const approval = environment.approval(plan);
+  if (approval === 'changed') return 'changed since approval';
+  if (approval === 'none') return 'approved elsewhere';
+  return status === 'paused' ? status : null;
+}
+
+/** Makes a plan's next step, if it has one. */
+export function advance({ environment, act }: Transaction, plan: Summary): void {
+  const step = nextStep(environment, plan);
+  const order = { type: 'plan', action: 'update', n: plan.ref };
+  switch (step.to) {
+    case 'stay':
+      return;
+    case 'finish':
+      return void act({ ...order, action: 'complete' });
+    case 'phase':
+      return void act({ ...order, event: 'advanced', set: { phase: step.phase } });
+    case 'checkpoint': {
+      const set = { status: 'paused', phase: step.phase };
+      return void act({ ...order, event: 'paused', set, note: { checkpoint: true } });
+    }
+  }
 }

@@ -1,14 +1,15 @@
 import { isOpen, labelOf, listField, textField, type Summary } from '../record/resource';
 import type { Environment } from '../resources/environment';
 import { phaseOf, planOf } from './phases';
+import { RunClaims } from './run-claims';
 
 /** What keeps a to-do from being ready. `why` completes "todo 4 …". */
 export type Hold =
-  | { readonly kind: 'closed' | 'blocked' | 'landing'; readonly why: string }
+  | { readonly kind: 'closed' | 'blocked' | 'run'; readonly why: string }
   | { readonly kind: 'claimed'; readonly why: string; readonly seat: string | null }
   /** `on` is what it waits for. `approval` and `question` wait for the user. */
   | {
-      readonly kind: 'question' | 'after' | 'approval' | 'plan';
+      readonly kind: 'question' | 'after' | 'approval' | 'plan' | 'phase';
       readonly why: string;
       readonly on: string;
     };
@@ -21,12 +22,14 @@ export function rankOf(todo: Summary): number {
 
 /** Which to-dos may start, as the record stands when this is made. Make one per question asked. */
 export class Readiness {
+  readonly runs: RunClaims;
   private readonly claims: Map<string, Summary>;
   private readonly questions: Map<string, Summary>;
   /** By plan and phase. */
   private readonly plans = new Map<string, Record<number, Hold | null>>();
 
   constructor(private readonly environment: Environment) {
+    this.runs = new RunClaims(environment);
     this.claims = this.byTodo('work');
     this.questions = this.byTodo('question');
   }
@@ -36,11 +39,16 @@ export class Readiness {
     return this.claims.get(todo.ref);
   }
 
-  /** `null` if it is ready for `seat`, which is `null` for the user. With no seat, any claim holds. */
+  /** `null` if it is ready for `seat`, which is `null` for the user. With no seat, any claim holds, and no run. */
   hold(todo: Summary, seat?: string | null): Hold | null {
+    const claim = isOpen(todo) && seat !== undefined && this.runs.on(todo);
+    if (!claim || (claim.is === 'working' && seat === claim.seat)) return this.holdInRun(todo, seat);
+    return { kind: 'run', why: claim.is === 'landing' ? 'is done in a fork, and has yet to land' : 'belongs to a run' };
+  }
+
+  /** What holds it besides its run. */
+  holdInRun(todo: Summary, seat?: string | null): Hold | null {
     if (!isOpen(todo)) return { kind: 'closed', why: 'is closed' };
-    if (todo.data.landing)
-      return { kind: 'landing', why: 'is done in a fork, and being merged back' };
     const question = this.questions.get(todo.ref);
     if (question)
       return {
@@ -101,7 +109,7 @@ export class Readiness {
     const plan = planOf(this.environment, todo);
     if (!plan)
       return { kind: 'plan', why: `belongs to ${named}, which cannot be found`, on: named };
-    const held = (kind: 'plan' | 'approval', which: string): Hold => {
+    const held = (kind: 'plan' | 'approval' | 'phase', which: string): Hold => {
       return { kind, why: `belongs to ${labelOf(plan)}, which ${which}`, on: plan.ref };
     };
     const status = plan.deleted === null ? textField(plan, 'status') : 'deleted';
@@ -112,7 +120,7 @@ export class Readiness {
     if (approval === 'changed') return held('approval', 'has changed since approval');
     if (approval === 'none') return held('approval', 'was approved elsewhere, and not yet here');
     const early = this.environment.isOn('plans') && phaseOf(todo) > phaseOf(plan);
-    return early ? held('plan', `is still at phase ${phaseOf(plan)}`) : null;
+    return early ? held('phase', `is still at phase ${phaseOf(plan)}`) : null;
   }
 
   private byTodo(type: string): Map<string, Summary> {

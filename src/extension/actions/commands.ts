@@ -1,7 +1,5 @@
 import * as vscode from 'vscode';
-import { headerOf } from '../../engine/overview/detail';
-import { labelOf } from '../../engine/record/resource';
-import { actionsFor } from '../../engine/resources/manifest';
+import { actionsFor, headerOf, labelOf } from '../../engine';
 import { showFile, uriOf } from '../files';
 import type { Host } from '../host';
 import { capitalized, inert } from '../inert';
@@ -39,7 +37,7 @@ export function registerActions(host: Host): void {
     const { engine, ref } = chosen;
     const resource = engine.environment.read(ref);
     const type = engine.environment.type(resource.type);
-    const items = actionsFor(type, resource, engine.standings()(resource).vouched).map(
+    const items = actionsFor(type, resource, engine.states()(resource).vouched).map(
       ({ name, word, help }) => ({ name, label: capitalized(word), description: inert(help) }),
     );
     const title = inert(`${labelOf(resource)}: ${resource.title}`);

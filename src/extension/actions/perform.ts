@@ -1,16 +1,16 @@
 import * as vscode from 'vscode';
-import type { Engine } from '../../engine/engine';
 import {
+  type Action,
+  actionNamed,
+  type Engine,
+  type Field,
   isOpen,
   labelOf,
   listField,
+  type Request,
   type Resource,
   type Summary,
-} from '../../engine/record/resource';
-import type { Action } from '../../engine/resources/manifest';
-import type { Request } from '../../engine/resources/request';
-import type { Field } from '../../engine/resources/type';
-import { actionNamed } from '../../engine/resources/validate';
+} from '../../engine';
 import { showFile, uriOf } from '../files';
 import { capitalized, inert } from '../inert';
 import { keeping } from '../typed';

@@ -1,7 +1,5 @@
 import * as vscode from 'vscode';
-import type { Engine } from '../../engine/engine';
-import { isOpen, labelOf, type Summary } from '../../engine/record/resource';
-import { oneLine } from '../../engine/system/text';
+import { type Engine, isOpen, labelOf, oneLine, type Summary } from '../../engine';
 import { inert } from '../inert';
 
 const MAX_ITEMS = 100;

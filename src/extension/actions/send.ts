@@ -1,6 +1,5 @@
 import * as vscode from 'vscode';
-import type { Engine } from '../../engine/engine';
-import { Refusal } from '../../engine/system/errors';
+import { type Engine, Refusal } from '../../engine';
 import { pathOf } from '../files';
 import type { Folders } from '../folders';
 import { runningSeats, type SeatTarget } from '../seats/names';
@@ -14,7 +13,7 @@ export async function sendMessage(folders: Folders, to?: Partial<SeatTarget>): P
     set && (await input({ title: 'Send Message', prompt: 'It reaches the agent once.' }));
   if (!engine || !text) return;
   // A seat hears only of its own environment, which need not be the current one.
-  const env = engine.seats.list().find(({ id }) => id === to?.id)?.launch.env;
+  const env = engine.seats().find(({ id }) => id === to?.id)?.launch.env;
   const controller = engine.workspace.controller(
     engine.controller.caller,
     env ?? engine.environment.name,

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { Engine } from '../../engine/engine';
+import type { Engine } from '../../engine';
 import { resourceAt } from '../files';
 import type { Folders, Target } from '../folders';
 import { pickResource, pickType } from './pick';

@@ -2,22 +2,28 @@ import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import * as vscode from 'vscode';
 import * as z from 'zod';
-import { type BuiltInAgent, workplaceOf } from '../../engine/agents/built-in/built-in-agent';
-import type { Prompt } from '../../engine/agents/built-in/saved-seat';
-import type { Chat } from '../../engine/agents/built-in/chat';
-import type { Action, Update } from '../../engine/agents/built-in/chat-view';
-import type { Runtime } from '../../engine/loop/runtime';
-import { priceText, tokenCount } from '../../engine/loop/wording';
-import { messageOf, Refusal } from '../../engine/system/errors';
-import { isInside } from '../../engine/system/paths';
-import { oneLine } from '../../engine/system/text';
+import {
+  type BuiltInAgent,
+  type Chat,
+  type ChatAction,
+  type ChatUpdate,
+  isInside,
+  messageOf,
+  oneLine,
+  priceText,
+  type Prompt,
+  Refusal,
+  type Runtime,
+  tokenCount,
+  workplaceOf,
+} from '../../engine';
 import { showFile } from '../files';
 import type { Host } from '../host';
 import { inert } from '../inert';
 import { loadApp } from '../panels/html';
 import { showTurnDiff } from './turn-diff';
 
-const action: z.ZodType<Action> = z.discriminatedUnion('do', [
+const action: z.ZodType<ChatAction> = z.discriminatedUnion('do', [
   z.object({
     do: z.enum(['ready', 'typing', 'interrupt', 'complete', 'pick-model', 'set-provider', 'usage']),
   }),
@@ -70,7 +76,7 @@ export class ChatPanel {
     loadApp(view.webview, host.installation.dist, 'chat');
   }
 
-  private post(updates: Update[]): void {
+  private post(updates: ChatUpdate[]): void {
     if (!this.isOpen) return;
     for (const update of updates) {
       if (update.type !== 'session' || update.session.id !== this.options.chat.session) continue;

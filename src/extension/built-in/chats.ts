@@ -1,13 +1,17 @@
 import { realpathSync } from 'node:fs';
 import * as vscode from 'vscode';
 import * as z from 'zod';
-import type { BuiltInAgent } from '../../engine/agents/built-in/built-in-agent';
-import { Chat } from '../../engine/agents/built-in/chat';
-import type { BuiltInProvider } from '../../engine/agents/built-in/provider';
-import type { Engine } from '../../engine/engine';
-import type { Runtime } from '../../engine/loop/runtime';
-import { Refusal } from '../../engine/system/errors';
-import { isInside } from '../../engine/system/paths';
+import {
+  agentNamed,
+  BUILT_IN,
+  type BuiltInAgent,
+  type BuiltInProvider,
+  Chat,
+  type Engine,
+  isInside,
+  Refusal,
+  type Runtime,
+} from '../../engine';
 import type { Host } from '../host';
 import type { SeatTarget } from '../seats/names';
 import { ChatPanel } from './chat-panel';
@@ -26,14 +30,6 @@ export class Chats {
   ) {
     provider.started.on((agent) => this.chatOf(agent.session, agent.launch.root).seat(agent));
     runtime.changes.on(() => this.tidy());
-  }
-
-  async start(): Promise<void> {
-    const { folders } = this.host;
-    const engine = await folders.pick();
-    if (!engine) return;
-    const { id } = await engine.seats.start({ kind: 'built-in', cwd: folders.cwdOf(engine) });
-    this.showSeat({ root: engine.root, id });
   }
 
   show(session: string): void {
@@ -69,7 +65,7 @@ export class Chats {
   /** Ends the session's seat, if it has one, and closes its panel. */
   async leave(session: string): Promise<void> {
     const launch = this.chats.get(session)?.agent?.launch;
-    if (launch) await this.host.folders.at(launch.root).seats.stop(launch.seat);
+    if (launch) await this.host.folders.at(launch.root).ask('stopSeat', launch.seat);
     this.panels.get(session)?.view.dispose();
   }
 
@@ -93,9 +89,11 @@ export class Chats {
 
   private hasWorkLeft(agent: BuiltInAgent): boolean {
     const { root, seat } = agent.launch;
-    const { auto, seats } = this.host.folders.at(root);
-    const isPlanned = seats.list().some(({ id, todo }) => id === seat && todo !== null);
-    return auto || isPlanned || ['working', 'waiting'].includes(agent.status().state);
+    const engine = this.host.folders.at(root);
+    const isPlanned = engine
+      .seats()
+      .some(({ id, todo, standalone }) => id === seat && (todo !== null || standalone));
+    return engine.auto || isPlanned || ['working', 'waiting'].includes(agent.status().state);
   }
 
   private async seated(chat: Chat): Promise<BuiltInAgent> {
@@ -103,7 +101,13 @@ export class Chats {
       const cwd = this.runtime.store.sessions.find(chat.session).root;
       const engine = this.engineOf(cwd);
       if (!engine) throw new Refusal(`This session works in ${cwd}. Open that folder to go on.`);
-      await engine.seats.start({ kind: 'built-in', cwd, resume: chat.session });
+      const agent = agentNamed(await engine.agents(), BUILT_IN);
+      await engine.ask('startSeat', {
+        agent,
+        env: engine.environment.name,
+        cwd,
+        resume: chat.session,
+      });
     }
     if (!chat.agent) throw new Refusal('The agent has stopped.');
     return chat.agent;

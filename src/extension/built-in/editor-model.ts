@@ -5,8 +5,7 @@ import type {
   LanguageModelV3StreamPart as Part,
 } from '@ai-sdk/provider';
 import * as vscode from 'vscode';
-import type { StreamingModel } from '../../engine/loop/router/host';
-import { Refusal } from '../../engine/system/errors';
+import { Refusal, type StreamingModel } from '../../engine';
 
 type ChatPart = vscode.LanguageModelTextPart;
 

@@ -1,9 +1,6 @@
 import { delimiter } from 'node:path';
 import * as vscode from 'vscode';
-import { BuiltInProvider } from '../../engine/agents/built-in/provider';
-import { installShims, shimFolder } from '../../engine/agents/shims';
-import { pathName } from '../../engine/system/programs';
-import { Runtime } from '../../engine/loop/runtime';
+import { type BuiltInProvider, pathName, type Runtime, seatedBuiltIn } from '../../engine';
 import type { Host } from '../host';
 import { Chats } from './chats';
 import { ripgrepFolder } from './ripgrep-folder';
@@ -31,21 +28,17 @@ export class BuiltIn implements vscode.Disposable {
     const { home, installation, log, context, folders } = host;
     const inherited = process.env as Record<string, string>;
     const path = pathName(inherited);
-    const programs = [shimFolder(home), inherited[path], ripgrepFolder()];
-    const env = { ...inherited, [path]: programs.filter(Boolean).join(delimiter) };
-    const runtime = new Runtime({
-      home,
-      env,
-      installation,
-      log,
+    const variables = {
+      ...inherited,
+      [path]: [inherited[path], ripgrepFolder()].filter(Boolean).join(delimiter),
+    };
+    const { runtime, provider } = seatedBuiltIn({
+      ...{ home, installation, log, variables },
       host: routerHost(context.secrets),
-    });
-    this.runtime = runtime;
-    this.provider = new BuiltInProvider(
-      () => runtime,
-      ({ root, env, seat, cwd }) =>
+      controllerFor: ({ root, env, seat, cwd }) =>
         folders.at(root).workspace.controller({ actor: 'agent', seat, cwd }, env),
-    );
+    });
+    [this.runtime, this.provider] = [runtime, provider];
     this.chats = new Chats(host, runtime, this.provider);
     this.tree = new SessionsTree(runtime);
     this.actions = new SessionActions(runtime, this.chats);
@@ -53,7 +46,6 @@ export class BuiltIn implements vscode.Disposable {
 
     host.own(watchSaves(runtime));
     registerTurnTexts(host, runtime.store.turns);
-    this.provider.started.on(() => installShims(home, installation));
     runtime.changes.on(refreshTree);
     // The command and other windows write to the same database.
     host.own(

@@ -1,7 +1,7 @@
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import * as vscode from 'vscode';
-import type { AgentProvider } from '../../engine/agents/agent';
+import type { AgentProvider } from '../../engine';
 import type { Host } from '../host';
 import type { SeatTarget } from '../seats/names';
 import { TreeData } from '../trees/tree-data';
@@ -9,7 +9,7 @@ import type { BuiltIn } from './main';
 import type { Row } from './sessions-tree';
 
 export interface BuiltInFront {
-  readonly provider: AgentProvider;
+  provider(): AgentProvider;
   hasFocus(seat: SeatTarget): boolean;
 }
 
@@ -23,7 +23,6 @@ export function registerBuiltIn(host: Host): BuiltInFront {
     return (loaded ??= host.own(new bundle.BuiltIn(host, () => sessions.refresh())));
   };
 
-  host.command('vis.startBuiltIn', () => load().chats.start());
   host.command('vis.showChat', (seat: SeatTarget) => load().chats.showSeat(seat));
   host.command('vis.setProvider', () => load().setProvider());
   host.command('vis.openUsage', () => load().usage.show());
@@ -67,10 +66,7 @@ export function registerBuiltIn(host: Host): BuiltInFront {
   );
 
   return {
-    provider: {
-      start: (launch) => load().provider.start(launch),
-      attach: (launch) => load().provider.attach(launch),
-    },
+    provider: () => load().provider,
     hasFocus: (seat) => loaded?.chats.hasFocus(seat) ?? false,
   };
 }

@@ -1,10 +1,7 @@
 import type * as vscode from 'vscode';
-import type { RouterHost } from '../../engine/loop/router/host';
+import type { RouterHost } from '../../engine';
 import { editorModel } from './editor-model';
-
-export function secretName(providerId: string): string {
-  return `vis.provider.${providerId}`;
-}
+import { secretName } from './secrets';
 
 export function routerHost(secrets: vscode.SecretStorage): RouterHost {
   return { secret: async (id) => secrets.get(secretName(id)), editorModel };

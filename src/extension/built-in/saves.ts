@@ -1,7 +1,6 @@
 import { realpathSync } from 'node:fs';
 import * as vscode from 'vscode';
-import type { Runtime } from '../../engine/loop/runtime';
-import { ifExists } from '../../engine/system/errors';
+import { ifExists, type Runtime } from '../../engine';
 
 /** Tells the agent what the user saves, so that a command which runs meanwhile is not blamed for it. */
 export function watchSaves(runtime: Runtime): vscode.Disposable {

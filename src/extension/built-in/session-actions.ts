@@ -1,9 +1,5 @@
 import * as vscode from 'vscode';
-import type { Runtime } from '../../engine/loop/runtime';
-import type { Project } from '../../engine/loop/sessions/projects';
-import type { Session } from '../../engine/loop/sessions/sessions';
-import { messageOf } from '../../engine/system/errors';
-import { counted } from '../../engine/loop/wording';
+import { counted, messageOf, type Project, type Runtime, type Session } from '../../engine';
 import { inert } from '../inert';
 import type { Chats } from './chats';
 import { detailsOf, type Row } from './sessions-tree';

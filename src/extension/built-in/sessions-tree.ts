@@ -1,7 +1,5 @@
 import * as vscode from 'vscode';
-import type { Runtime } from '../../engine/loop/runtime';
-import type { Project } from '../../engine/loop/sessions/projects';
-import type { Session } from '../../engine/loop/sessions/sessions';
+import type { Project, Runtime, Session } from '../../engine';
 import { setContext } from '../host';
 import { inert } from '../inert';
 

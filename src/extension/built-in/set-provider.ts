@@ -1,20 +1,23 @@
 import * as vscode from 'vscode';
-import type { ProviderConfig } from '../../engine/config/config';
-import { configPath } from '../../engine/config/loader';
 import {
+  baseUrl,
+  configPath,
+  counted,
+  type HttpApi,
+  KeyCommand,
+  keyOf,
+  listModels,
+  messageOf,
+  type ProviderConfig,
   type ProviderEntry,
-  saveProvider,
+  Refusal,
+  type Runtime,
   savedProviders,
-} from '../../engine/config/save-provider';
-import { baseUrl, type HttpApi } from '../../engine/loop/router/endpoint';
-import { keyOf } from '../../engine/loop/router/key';
-import { KeyCommand } from '../../engine/loop/router/key-command';
-import { listModels } from '../../engine/loop/router/list-models';
-import { messageOf, Refusal } from '../../engine/system/errors';
-import type { Runtime } from '../../engine/loop/runtime';
-import { counted } from '../../engine/loop/wording';
+  saveProvider,
+} from '../../engine';
 import { inert } from '../inert';
-import { routerHost, secretName } from './router-host';
+import { routerHost } from './router-host';
+import { secretName } from './secrets';
 
 interface Kind extends vscode.QuickPickItem {
   readonly id?: string;

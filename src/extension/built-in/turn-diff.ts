@@ -1,8 +1,6 @@
 import { resolve } from 'node:path';
 import * as vscode from 'vscode';
-import type { Turns } from '../../engine/loop/sessions/turns';
-import type { FileEdit } from '../../engine/loop/toolbox';
-import { oneLine } from '../../engine/system/text';
+import { type FileEdit, oneLine, type Turns } from '../../engine';
 import type { Host } from '../host';
 
 const SCHEME = 'vis-turn';

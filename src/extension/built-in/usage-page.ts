@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import * as z from 'zod';
-import type { Runtime } from '../../engine/loop/runtime';
+import type { Runtime } from '../../engine';
 import type { Host } from '../host';
 import { loadApp } from '../panels/html';
 

@@ -1,8 +1,5 @@
 import * as vscode from 'vscode';
-import type { Engine } from '../../engine/engine';
-import type { Place } from '../../engine/overview/page-data';
-import { contextOf } from '../../engine/resources/anchor';
-import { Refusal } from '../../engine/system/errors';
+import { contextOf, type Engine, type Place, Refusal } from '../../engine';
 import { linesOf } from '../actions/send';
 import { pathOf, resourceAt } from '../files';
 import type { Host } from '../host';

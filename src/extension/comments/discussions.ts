@@ -1,8 +1,13 @@
-import type { Engine } from '../../engine/engine';
-import type { Place } from '../../engine/overview/page-data';
-import { textField, type Summary } from '../../engine/record/resource';
-import { parentOf, threadOf, wordsOf } from '../../engine/resources/threads';
-import { comment } from '../../engine/resources/types';
+import {
+  comment,
+  type Engine,
+  parentOf,
+  type Place,
+  type Summary,
+  textField,
+  threadOf,
+  wordsOf,
+} from '../../engine';
 import type { Draft } from './drafts';
 
 /** One comment, stored (`ref`) or still a draft (`draft`). */
@@ -34,7 +39,7 @@ export interface Discussion {
 /** The threads that belong in the text editor: those on a file, and those on a long text. */
 export function discussionsOf(engine: Engine, drafts: readonly Draft[]): Discussion[] {
   const { root, environment } = engine;
-  const standingOf = engine.standings();
+  const stateOf = engine.states();
   const found = new Map<string, Discussion>();
   const begin = (key: string, place: Place, more: Partial<Discussion>): void => {
     const parent = environment.resolve(place.parent ?? null);
@@ -62,7 +67,7 @@ export function discussionsOf(engine: Engine, drafts: readonly Draft[]): Discuss
     begin(first.ref, placeOf(first), { ref: first.ref, resolved: first.completed !== null });
   }
   for (const each of stored) {
-    const { state, why } = standingOf(each);
+    const { state, why } = stateOf(each);
     found.get(threadOf(environment, each).ref)?.remarks.push({
       root,
       ref: each.ref,

@@ -1,11 +1,14 @@
 import { randomUUID } from 'node:crypto';
 import type * as vscode from 'vscode';
-import type { Engine } from '../../engine/engine';
-import type { Pending, Place } from '../../engine/overview/page-data';
-import { subjectOf } from '../../engine/overview/review';
-import { withContext } from '../../engine/resources/place';
-import { Refusal } from '../../engine/system/errors';
-import { Signal } from '../../engine/system/signal';
+import {
+  type Engine,
+  type Pending,
+  type Place,
+  Refusal,
+  Signal,
+  subjectOf,
+  withContext,
+} from '../../engine';
 
 const KEY = 'vis.review';
 

@@ -1,6 +1,5 @@
 import * as vscode from 'vscode';
-import { locate } from '../../engine/resources/anchor';
-import { Scheduler } from '../../engine/system/scheduler';
+import { locate, Scheduler } from '../../engine';
 import { uriOf } from '../files';
 import type { Host } from '../host';
 import { discussionsOf, type Discussion, type Remark } from './discussions';

@@ -1,9 +1,6 @@
 import { existsSync } from 'node:fs';
 import * as vscode from 'vscode';
-import type { Engine } from '../../engine/engine';
-import { checkMove, moveTodo } from '../../engine/overview/moves';
-import { Refusal } from '../../engine/system/errors';
-import { isInside } from '../../engine/system/paths';
+import { checkMove, type Engine, isInside, moveTodo, Refusal } from '../../engine';
 import { input, perform } from '../actions/perform';
 import type { Drafts } from '../comments/drafts';
 import { resourceAt, showFile, uriOf } from '../files';

@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import { MAX_FILE_BYTES } from '../../engine/record/limits';
+import { MAX_FILE_BYTES } from '../../engine';
 
 const name = z.string().check(z.maxLength(1000));
 const text = z.string().check(z.maxLength(MAX_FILE_BYTES));

@@ -1,39 +1,51 @@
-import type { Engine } from '../../engine/engine';
-import { detailOf } from '../../engine/overview/detail';
-import type { Detail, Holdings, Page, SeatRow } from '../../engine/overview/page-data';
-import { awaitingUser, type Standing } from '../../engine/overview/standing';
-import type { Summary } from '../../engine/record/resource';
-import { messageOf } from '../../engine/system/errors';
+import {
+  type Detail,
+  detailOf,
+  type Engine,
+  type Holdings,
+  messageOf,
+  type Page,
+  type ResourceState,
+  type SeatRow,
+  type Summary,
+} from '../../engine';
 import { placed } from '../seats/names';
 
 const CONVERSATION_LENGTH = 50;
 const EVENTS_SHOWN = 1000;
 
-type StandingOf = (resource: Summary) => Standing;
+type StateOf = (resource: Summary) => ResourceState;
 export type Entries<K extends keyof Holdings> = Iterable<readonly [string, Holdings[K]]>;
 
-export function* rowsOf(
-  { environment }: Engine,
-  page: Page,
-  standingOf: StandingOf,
-): Entries<'rows'> {
+export function* rowsOf(engine: Engine, page: Page, stateOf: StateOf): Entries<'rows'> {
+  const { environment } = engine;
   const type = page.shape === 'board' ? 'todo' : page.shape === 'grid' ? page.type : '';
   const ofType = environment.findType(type) ? environment.all(type) : [];
-  for (const resource of page.shape === 'inbox' ? awaitingUser(environment) : ofType) {
+  for (const resource of page.shape === 'inbox' ? awaitingUser(engine) : ofType) {
     const version = page.shape === 'inbox' ? environment.version(resource) : undefined;
-    yield [resource.ref, { resource, standing: standingOf(resource), version }];
+    yield [resource.ref, { resource, standing: stateOf(resource), version }];
   }
+}
+
+function awaitingUser(engine: Engine): Summary[] {
+  const { environment } = engine;
+  const needs = engine
+    .needsYou()
+    .filter(
+      ({ env, kind }) => env === environment.name && ['question', 'plan', 'review'].includes(kind),
+    );
+  return needs.flatMap(({ ref }) => environment.resolve(ref) ?? []);
 }
 
 export function* detailsOf(
   { environment }: Engine,
   page: Page,
   inspected: string | null,
-  standingOf: StandingOf,
+  stateOf: StateOf,
 ): Entries<'details'> {
   const detail = (ref: string, linked: boolean): Detail | string => {
     try {
-      return detailOf(environment, ref, standingOf, linked);
+      return detailOf(environment, ref, stateOf, linked);
     } catch (error) {
       const type = ref.slice(0, ref.indexOf('/'));
       if (environment.mayExist(ref, type)) return messageOf(error);
@@ -48,13 +60,12 @@ export function* detailsOf(
 }
 
 export function seatsOf(engine: Engine): Entries<'seats'> {
-  const seats = engine.seats.list().filter(({ state }) => state !== 'stopped');
+  const seats = engine.seats().filter(({ state }) => state !== 'stopped');
   return seats
     .filter(({ launch }) => launch.env === engine.environment.name)
     .map((seat) => {
-      const { id, state, why, warning, decision } = seat;
-      const paused = decision.startsWith('paused');
-      const needsUser = state === 'waiting' || state === 'failed' || warning !== null || paused;
+      const { id, state, why, warning, decision, halt } = seat;
+      const needsUser = halt !== null;
       const { name } = placed(engine, seat, seats);
       return [id, { id, name, state, why: why ?? warning, decision, needsUser } satisfies SeatRow];
     });

@@ -1,5 +1,5 @@
 import { setImmediate as breathe } from 'node:timers/promises';
-import type { Holdings, Row, Update } from '../../engine/overview/page-data';
+import type { Holdings, Row, Update } from '../../engine';
 import type { Entries } from './contents';
 
 /** Entries looked at between two pauses, so that a long list never holds the thread. */

@@ -1,9 +1,7 @@
 import { basename } from 'node:path';
 import * as vscode from 'vscode';
-import { awaitingUser } from '../../engine/overview/standing';
-import { DEFAULT_ENVIRONMENT } from '../../engine/record/layout';
+import { DEFAULT_ENVIRONMENT } from '../../engine';
 import { setContext, type Host } from '../host';
-import { seatsOf } from './contents';
 import { PageView } from './page-view';
 
 /** The Inbox in the sidebar. With several folders it shows one, and the user can switch. */
@@ -48,12 +46,7 @@ export function registerInbox(host: Host): void {
   );
 }
 
-/** How many questions, plans and seats wait for the user, in every folder. */
+/** How many things wait for the user, in every folder. */
 export function needsUser({ folders }: Host): number {
-  return folders.all
-    .map((engine) => {
-      const seats = [...seatsOf(engine)].filter(([, seat]) => seat.needsUser);
-      return awaitingUser(engine.environment).length + seats.length;
-    })
-    .reduce((sum, count) => sum + count, 0);
+  return folders.all.flatMap((engine) => engine.needsYou()).length;
 }

@@ -1,10 +1,14 @@
 import { gzipSync } from 'node:zlib';
 import * as vscode from 'vscode';
-import type { Engine } from '../../engine/engine';
-import type { Frame, Page, Update } from '../../engine/overview/page-data';
-import { messageOf } from '../../engine/system/errors';
-import { Scheduler } from '../../engine/system/scheduler';
-import type { Subscription } from '../../engine/system/signal';
+import {
+  type Engine,
+  type Frame,
+  messageOf,
+  type Page,
+  Scheduler,
+  type Subscription,
+  type Update,
+} from '../../engine';
 import type { Host } from '../host';
 import { answer } from './answer';
 import { pageMessage, type Ask } from './asks';
@@ -80,17 +84,17 @@ export class PageView implements vscode.Disposable {
       base: this.webview.asWebviewUri(vscode.Uri.file(root)).toString(),
       readOnly: engine.options.readOnly !== undefined,
       auto: engine.auto,
-      runs: page.shape === 'board' ? engine.runs.list() : [],
+      runs: page.shape === 'board' ? engine.runs() : [],
     };
-    const standingOf = engine.standings();
+    const stateOf = engine.states();
     await feed.send('frame', [['frame', frame]]);
     await feed.send('seats', seatsOf(engine));
-    await feed.send('details', detailsOf(engine, page, this.inspected, standingOf));
+    await feed.send('details', detailsOf(engine, page, this.inspected, stateOf));
     await feed.send(
       'pending',
       this.host.drafts.of(engine).map((draft) => [draft.id, draft]),
     );
-    await feed.send('rows', rowsOf(engine, page, standingOf));
+    await feed.send('rows', rowsOf(engine, page, stateOf));
     await feed.send('events', eventsOf(engine, page));
     if (!feed.loaded) this.post({ kind: 'loaded' });
     feed.loaded = true;

@@ -1,8 +1,5 @@
 import * as vscode from 'vscode';
-import type { Engine } from '../../engine/engine';
-import type { Page } from '../../engine/overview/page-data';
-import { labelOf } from '../../engine/record/resource';
-import { oneLine } from '../../engine/system/text';
+import { type Engine, labelOf, oneLine, type Page } from '../../engine';
 import { resourceOf, typeOf, type Given } from '../actions/targets';
 import type { Host } from '../host';
 import { savedPage } from './asks';

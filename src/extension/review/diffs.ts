@@ -1,11 +1,15 @@
 import { existsSync } from 'node:fs';
 import { basename } from 'node:path';
 import * as vscode from 'vscode';
-import type { Engine } from '../../engine/engine';
-import { labelOf, listField, textField } from '../../engine/record/resource';
-import { Refusal } from '../../engine/system/errors';
-import { gitLinesLater } from '../../engine/system/git';
-import { isInside } from '../../engine/system/paths';
+import {
+  type Engine,
+  gitLinesLater,
+  isInside,
+  labelOf,
+  listField,
+  Refusal,
+  textField,
+} from '../../engine';
 import { resourceOf, type Given } from '../actions/targets';
 import { pathOf, resourceAt, uriOf } from '../files';
 import type { Host } from '../host';

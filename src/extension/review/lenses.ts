@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { whyNot } from '../../engine/resources/manifest';
+import { whyNot } from '../../engine';
 import { resourceAt } from '../files';
 import type { Host } from '../host';
 
@@ -14,7 +14,7 @@ export function registerPlanLenses(host: Host): void {
     const engine = host.folders.holding(uri);
     const plan = engine && resourceAt(engine, uri);
     if (!plan || !vscode.workspace.isTrusted) return [];
-    const { lane, vouched } = engine.standings()(plan);
+    const { lane, vouched } = engine.states()(plan);
     if (lane !== 'needs-you') return [];
     const goesOn = vouched && whyNot(engine.environment.type(plan.type), 'continue', plan) === null;
     const lens = (title: string, command: string): vscode.CodeLens =>

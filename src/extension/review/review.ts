@@ -1,12 +1,13 @@
 import * as vscode from 'vscode';
-import type { Engine } from '../../engine/engine';
 import {
   awaitingVerdict,
+  type Engine,
+  labelOf,
   subjectOf,
   submitReview,
+  type Summary,
   type Verdict,
-} from '../../engine/overview/review';
-import { labelOf, type Summary } from '../../engine/record/resource';
+} from '../../engine';
 import { input } from '../actions/perform';
 import { resourceOf, type Given } from '../actions/targets';
 import type { Draft } from '../comments/drafts';

@@ -1,6 +1,5 @@
 import * as vscode from 'vscode';
-import type { Engine } from '../../engine/engine';
-import type { Summary } from '../../engine/record/resource';
+import type { Engine, Summary } from '../../engine';
 import type { Given } from '../actions/targets';
 import { uriOf } from '../files';
 

@@ -1,22 +1,22 @@
 import * as vscode from 'vscode';
-import type { RunTerms } from '../../engine/runs/run';
-import type { LaneView } from '../../engine/runs/run-view';
-import { oneLine } from '../../engine/system/text';
+import { type JobView, oneLine, type RunTerms } from '../../engine';
 import type { Target } from '../folders';
 import type { Host } from '../host';
 import { capitalized, inert } from '../inert';
-import { AGENT_NAMES } from '../seats/names';
+import { userEnvironment } from '../terminals/settings';
 import { allRuns, oneOf, type PlacedRun } from './placed-runs';
 import { registerRunProgress } from './progress';
 import { registerLandingReview } from './review';
 import { askTerms, pickPlan } from './terms';
 
-const STAGE_ICONS: Readonly<Record<LaneView['stage'], string>> = {
+const STAGE_ICONS: Readonly<Record<JobView['stage'], string>> = {
   working: 'tools',
   checking: 'beaker',
   review: 'diff-multiple',
-  asking: 'question',
-  closing: 'check',
+  queued: 'circle-large-outline',
+  parked: 'debug-pause',
+  landed: 'check',
+  skipped: 'circle-slash',
 };
 
 /** "Run Plan in Parallel", and what the user can do with a run. Each command may be given a plan. */
@@ -29,16 +29,17 @@ export function registerRuns(host: Host): void {
     const engine = given?.root ? folders.at(given.root) : await folders.pick();
     const plan = engine && (given?.ref ?? (await pickPlan(engine)));
     if (!engine || !plan) return;
-    const key = `run terms ${engine.root}`;
+    const key = `run choices ${engine.root}`;
     const terms = await askTerms(engine, plan, context.workspaceState.get<RunTerms>(key) ?? {});
     if (!terms) return;
     await context.workspaceState.update(key, terms);
-    await engine.runs.start(terms);
+    await engine.ask('startRun', terms, await userEnvironment(host, vscode.Uri.file(engine.root)));
   });
 
   const runOf = (given?: Target): Promise<PlacedRun | undefined> => {
     const runs = allRuns(folders).filter(
-      ({ engine, run }) => !given || (engine.root === given.root && run.plan === given.ref),
+      ({ engine, run }) =>
+        !given || (engine.root === given.root && (!given.ref || run.plan === given.ref)),
     );
     return oneOf(runs, ({ run }) => run, 'No plan is running.');
   };
@@ -55,31 +56,32 @@ export function registerRuns(host: Host): void {
       'Its agents end. Work that has not landed is kept in git, and named on its to-do.';
     const question = `Stop running ${chosen.run.label}?`;
     if (await vscode.window.showWarningMessage(question, { modal: true, detail }, 'Stop')) {
-      chosen.engine.runs.stop(chosen.run.id);
+      await chosen.engine.ask('stopRun', chosen.run.id);
     }
   });
 }
 
 /** Lists a run's to-dos. Choosing one goes to where it stands: its seat, diff or question. */
 async function showRun({ engine: { root }, run }: PlacedRun): Promise<void> {
-  const wayTo = ({ stage, todo, question, seat }: LaneView): [string, object] => {
+  const wayTo = ({ stage, todo, question, seat }: JobView): [string, object] => {
     if (stage === 'review') return ['vis.reviewLanding', { root, ref: todo }];
-    if (question || !seat) return ['vis.open', { root, ref: question ?? todo }];
+    if (question || !seat || stage === 'landed' || stage === 'skipped')
+      return ['vis.open', { root, ref: question ?? todo }];
     return ['vis.showSeat', { root, id: seat }];
   };
   const plan = { root, ref: run.plan };
   const items: (vscode.QuickPickItem & { way?: [string, object] })[] = [
-    ...run.lanes.map((lane) => ({
-      label: `$(${STAGE_ICONS[lane.stage]}) ${inert(oneLine(lane.title, 200))}`,
-      description: `${lane.label} · ${AGENT_NAMES[lane.agent]} · ${lane.text}`,
-      way: wayTo(lane),
+    ...run.jobs.map((job) => ({
+      label: `$(${STAGE_ICONS[job.stage]}) ${inert(oneLine(job.title, 200))}`,
+      description: inert([job.label, job.seat, job.why ?? job.stage].filter(Boolean).join(' · ')),
+      way: wayTo(job),
     })),
     { label: '', kind: vscode.QuickPickItemKind.Separator },
     { label: '$(map) Open the Plan', way: ['vis.open', plan] },
     { label: '$(debug-stop) Stop the Run', way: ['vis.stopRun', plan] },
   ];
   const title = `${capitalized(run.label)}: ${run.done} of ${run.total} done`;
-  const placeHolder = run.waiting ? capitalized(run.waiting) : run.title;
+  const placeHolder = run.why ? capitalized(run.why) : run.title;
   const chosen = await vscode.window.showQuickPick(items, {
     title,
     placeHolder,

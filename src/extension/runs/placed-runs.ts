@@ -1,8 +1,5 @@
 import * as vscode from 'vscode';
-import type { Engine } from '../../engine/engine';
-import type { LaneView, RunView } from '../../engine/runs/run-view';
-import { Refusal } from '../../engine/system/errors';
-import { oneLine } from '../../engine/system/text';
+import { type Engine, type JobView, oneLine, Refusal, type RunView } from '../../engine';
 import type { Folders } from '../folders';
 import { inert } from '../inert';
 
@@ -11,17 +8,17 @@ export interface PlacedRun {
   readonly run: RunView;
 }
 
-export interface PlacedLane extends PlacedRun {
-  readonly lane: LaneView;
+export interface PlacedJob extends PlacedRun {
+  readonly job: JobView;
 }
 
 export function allRuns(folders: Folders): PlacedRun[] {
-  return folders.all.flatMap((engine) => engine.runs.list().map((run) => ({ engine, run })));
+  return folders.all.flatMap((engine) => engine.runs().map((run) => ({ engine, run })));
 }
 
-export function inReview(runs: readonly PlacedRun[]): PlacedLane[] {
+export function inReview(runs: readonly PlacedRun[]): PlacedJob[] {
   return runs.flatMap((placed) =>
-    placed.run.lanes.filter(({ stage }) => stage === 'review').map((lane) => ({ ...placed, lane })),
+    placed.run.jobs.filter(({ stage }) => stage === 'review').map((job) => ({ ...placed, job })),
   );
 }
 

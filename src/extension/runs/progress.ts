@@ -1,66 +1,59 @@
 import * as vscode from 'vscode';
-import type { RunView } from '../../engine/runs/run-view';
-import { oneLine } from '../../engine/system/text';
+import { findRun, runView, summaryOf } from '../../engine';
 import { type Host, setContext } from '../host';
 import { capitalized, inert } from '../inert';
-import { allRuns, inReview, type PlacedLane } from './placed-runs';
+import { allRuns, inReview, type PlacedRun } from './placed-runs';
 
 const PRIORITY = 21;
 
-/** A status bar item while any plan runs, and a notification when a diff or the end has come. */
+/** A status bar item while any plan runs, and a notification when one has ended. */
 export function registerRunProgress(host: Host): void {
   const { folders } = host;
   const item = host.own(
     vscode.window.createStatusBarItem('run', vscode.StatusBarAlignment.Left, PRIORITY),
   );
   Object.assign(item, { name: 'Vis: Plan Run', command: 'vis.showRun' });
-  let offered = new Set<string>();
+  let before: PlacedRun[] = [];
 
   folders.onAnything(() => {
     const placed = allRuns(folders);
     const reviews = inReview(placed);
-    const keyOf = ({ run, lane }: PlacedLane): string => `${run.id} ${lane.todo}`;
-    for (const each of reviews) if (!offered.has(keyOf(each))) void offerReview(each);
-    offered = new Set(reviews.map(keyOf));
+    for (const gone of before.filter(({ run }) => !placed.some((each) => each.run.id === run.id)))
+      tellOfEnd(gone);
+    before = placed;
     setContext('vis.running', placed.length > 0);
     setContext('vis.landings', reviews.length > 0);
     if (placed.length === 0) return item.hide();
-    Object.assign(item, lookOf(placed.map(({ run }) => run))).show();
+    Object.assign(item, lookOf(placed)).show();
   });
-
-  folders.onEngine((engine) =>
-    engine.runs.onEnd(({ label, done, total }) => {
-      void vscode.window.showInformationMessage(
-        `The run of ${label} has ended: ${done} of ${total} to-dos are done.`,
-      );
-    }),
-  );
 }
 
-function lookOf(runs: RunView[]): Partial<vscode.StatusBarItem> {
-  const needed = runs
-    .flatMap(({ lanes }) => lanes)
-    .filter(({ stage }) => stage === 'review' || stage === 'asking').length;
+function lookOf(placed: PlacedRun[]): Partial<vscode.StatusBarItem> {
+  const runs = placed.map(({ run }) => run);
+  const needed = placed.flatMap(({ engine, run }) =>
+    engine.needsYou().filter((need) => need.run === run.id),
+  ).length;
   const counts = runs.map(({ label, done, total }) => `${capitalized(label)}: ${done}/${total}`);
   const lines = runs.flatMap(
-    ({ lanes, waiting }) => waiting ?? lanes.map(({ label, text }) => `${label}: ${text}`),
+    ({ jobs, why }) =>
+      why ??
+      jobs
+        .filter(({ seat, stage }) => seat && stage !== 'landed')
+        .map((job) => `${job.label}: ${job.why ?? job.stage}`),
   );
-  const note =
-    needed > 0 ? ` · ${needed} for you` : runs.some(({ waiting }) => waiting) ? ' · waiting' : '';
   return {
-    text: `$(run-all) ${counts.join(', ')}${note}`,
+    text: `$(run-all) ${counts.join(', ')}${needed > 0 ? ` · ${needed} for you` : ''}`,
     tooltip: lines.join('\n'),
     backgroundColor:
       needed > 0 ? new vscode.ThemeColor('statusBarItem.warningBackground') : undefined,
   };
 }
 
-async function offerReview({ engine, lane }: PlacedLane): Promise<void> {
-  const text = `${capitalized(lane.label)} is ready to land: ${oneLine(lane.title, 200)}`;
-  if (await vscode.window.showInformationMessage(inert(text), 'Review')) {
-    await vscode.commands.executeCommand('vis.reviewLanding', {
-      root: engine.root,
-      ref: lane.todo,
-    });
-  }
+function tellOfEnd({ engine, run: { id } }: PlacedRun): void {
+  const run = findRun(engine.workspace.state, (each) => each.id === id);
+  if (!run?.ended) return;
+  const view = runView(run, engine.environment.sibling(run.env));
+  void vscode.window.showInformationMessage(
+    inert(`The run of ${run.label} is ${run.status}: ${summaryOf(view)}`),
+  );
 }

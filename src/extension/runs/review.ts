@@ -1,13 +1,15 @@
 import { join } from 'node:path';
 import * as vscode from 'vscode';
-import type { Review } from '../../engine/runs/runs';
-import { Refusal } from '../../engine/system/errors';
-import { oneLine } from '../../engine/system/text';
+import { findJob, type JobVerdict, oneLine, type Proposal, Refusal } from '../../engine';
 import type { Target } from '../folders';
 import { type Host, setContext } from '../host';
 import { allRuns, inReview, oneOf } from './placed-runs';
 
 const SCHEME = 'vis-landing';
+
+interface Review extends Proposal {
+  judge(verdict: JobVerdict): Promise<void>;
+}
 
 /** What a document of the scheme shows: one side of a `FileChange`. */
 interface Side {
@@ -37,7 +39,7 @@ export function registerLandingReview(host: Host): void {
       async provideTextDocumentContent({ query }) {
         const { root, content } = JSON.parse(query) as Side;
         await folders.ready;
-        const bytes = await folders.at(root).runs.read(content);
+        const bytes = await folders.at(root).forks.read(content);
         return bytes.includes(0)
           ? `Binary, ${bytes.length} bytes (${content.slice(0, 7)})`
           : bytes.toString();
@@ -46,14 +48,19 @@ export function registerLandingReview(host: Host): void {
   );
 
   host.command('vis.reviewLanding', async (given?: Target) => {
-    const lanes = inReview(allRuns(folders)).filter(
-      ({ engine, lane }) => !given || (engine.root === given.root && lane.todo === given.ref),
+    const jobs = inReview(allRuns(folders)).filter(
+      ({ engine, job }) => !given || (engine.root === given.root && job.todo === given.ref),
     );
-    const chosen = await oneOf(lanes, ({ lane }) => lane, 'No work waits for your review.');
+    const chosen = await oneOf(jobs, ({ job }) => job, 'No work waits for your review.');
     if (!chosen) return;
-    const { engine, run, lane } = chosen;
-    const review = engine.runs.review(run.id, lane.todo);
-    const title = `Land ${lane.label}: ${oneLine(lane.title, 60)}`;
+    const { engine, run, job } = chosen;
+    const progress = findJob(engine.workspace.state, run.env, job.todo)?.job.progress;
+    if (progress?.is !== 'proposed') throw new Refusal('That work is not up for review.');
+    const review: Review = {
+      ...progress.proposal,
+      judge: (verdict) => engine.ask('judge', run.env, job.todo, verdict),
+    };
+    const title = `Land ${job.label}: ${oneLine(job.title, 60)}`;
     await close(title);
     shown.set(title, review);
     await vscode.commands.executeCommand('vscode.changes', title, diffsOf(engine.root, review));
@@ -71,8 +78,8 @@ export function registerLandingReview(host: Host): void {
   };
 
   host.command('vis.land', () =>
-    decide((review) => {
-      review.approve();
+    decide(async (review) => {
+      await review.judge({ is: 'accept', work: review.work });
       return true;
     }),
   );
@@ -84,7 +91,7 @@ export function registerLandingReview(host: Host): void {
         prompt: 'What should its agent change?',
         ignoreFocusOut: true,
       });
-      if (words?.trim()) review.sendBack(words);
+      if (words?.trim()) await review.judge({ is: 'send-back', words });
       return Boolean(words?.trim());
     }),
   );

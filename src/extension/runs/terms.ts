@@ -1,21 +1,25 @@
 import * as vscode from 'vscode';
-import type { AgentKind } from '../../engine/agents/agent';
-import type { Engine } from '../../engine/engine';
-import { todosOf } from '../../engine/workflow/phases';
-import { isOpen, labelOf } from '../../engine/record/resource';
-import type { RunTerms } from '../../engine/runs/run';
-import { MAX_AT_ONCE } from '../../engine/runs/runs';
-import { Refusal } from '../../engine/system/errors';
-import { oneLine } from '../../engine/system/text';
+import {
+  type AgentSpec,
+  DEFAULT_AT_ONCE,
+  type Engine,
+  isOpen,
+  labelOf,
+  MAX_AT_ONCE,
+  oneLine,
+  Refusal,
+  type RunTerms,
+  todosOf,
+} from '../../engine';
 import { inert } from '../inert';
-import { AGENT_NAMES } from '../seats/names';
+import { agentTitle } from '../seats/names';
 
 const TITLE = 'Run Plan in Parallel';
-const DEFAULT_AT_ONCE = 3;
 
 /** An approved plan with work left in it, that is not running already. */
-export async function pickPlan({ environment, runs }: Engine): Promise<string | undefined> {
-  const running = runs.list().filter(({ env }) => env === environment.name);
+export async function pickPlan(engine: Engine): Promise<string | undefined> {
+  const { environment } = engine;
+  const running = engine.runs().filter(({ env }) => env === environment.name);
   const items = environment
     .open('plan')
     .filter((plan) => plan.data.status === 'approved' && environment.approval(plan) === 'approved')
@@ -37,8 +41,8 @@ export async function askTerms(
   plan: string,
   last: Partial<RunTerms>,
 ): Promise<RunTerms | undefined> {
-  const [isolates, settings] = await Promise.all([engine.runs.isolates(), engine.runs.settings()]);
-  const agents = await pickAgents(last.agents ?? []);
+  const [isolates, settings] = await Promise.all([engine.forks.isolates(), engine.config()]);
+  const agents = await pickAgents(await engine.agents(), last.agents ?? []);
   if (!agents) return undefined;
   const atOnce = isolates ? await askAtOnce(last.atOnce ?? DEFAULT_AT_ONCE) : 1;
   if (!atOnce) return undefined;
@@ -61,12 +65,20 @@ export async function askTerms(
     atOnce,
     check: check.trim() || null,
     review,
+    ...{ todos: [], reviewer: null, land: null, budget: null, standalone: true },
   };
 }
 
-async function pickAgents(last: readonly AgentKind[]): Promise<AgentKind[] | undefined> {
-  const items = (Object.keys(AGENT_NAMES) as AgentKind[]).map((agent) => {
-    return { label: AGENT_NAMES[agent], picked: last.includes(agent), agent };
+async function pickAgents(
+  all: readonly AgentSpec[],
+  last: readonly AgentSpec[],
+): Promise<AgentSpec[] | undefined> {
+  const items = all.map((agent) => {
+    return {
+      label: agentTitle(agent.name),
+      picked: last.some(({ name }) => name === agent.name),
+      agent,
+    };
   });
   for (let placeHolder = 'Which agents?'; ; placeHolder = 'Tick at least one agent') {
     const options = { title: TITLE, placeHolder, canPickMany: true, ignoreFocusOut: true } as const;

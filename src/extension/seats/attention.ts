@@ -1,8 +1,5 @@
 import * as vscode from 'vscode';
-import type { Notice } from '../../engine/agents/seat-view';
-import type { Engine } from '../../engine/engine';
-import { labelOf, listField, type RecordEvent } from '../../engine/record/resource';
-import { oneLine } from '../../engine/system/text';
+import { type Engine, type Need, type Notice, oneLine } from '../../engine';
 import type { Host } from '../host';
 import { inert } from '../inert';
 import { placed, type PlacedSeat, type SeatTarget } from './names';
@@ -13,23 +10,31 @@ const MAX_BUTTONS = 4;
 /** Notifications, for what needs the user while they look elsewhere. */
 export function registerAttention(host: Host, hasFocus: (seat: SeatTarget) => boolean): void {
   host.folders.onEngine((engine) =>
-    engine.seats.onNotice(({ seat, notice }) => {
+    engine.onNotice(({ seat, notice }) => {
       const target = placed(engine, seat);
-      const shownThere = ['waiting', 'failed', 'finished'].includes(notice.kind);
-      if (shownThere && vscode.window.state.focused && hasFocus(target)) return;
+      if (notice.kind === 'finished' && vscode.window.state.focused && hasFocus(target)) return;
       void host.attempt(() => tellOfSeat(target, notice));
     }),
   );
-  host.folders.onEvent(({ engine, event }) => {
-    const theirs =
-      event.seat !== null && !engine.seats.agentOf(event.seat) && isDriven(engine, event);
-    if (event.actor === 'user' || theirs) return;
-    void host.attempt(() => tellOfEvent(engine, event));
+  // By folder. What waited before the window opened is in the Inbox, and is no news.
+  const known = new Map<string, Set<string>>();
+  host.folders.onAnything(() => {
+    for (const engine of host.folders.all) {
+      const [needs, before] = [engine.needsYou(), known.get(engine.root)];
+      known.set(engine.root, new Set(needs.map(keyOf)));
+      for (const need of needs.filter((each) => before && !before.has(keyOf(each)))) {
+        const seat = need.seat !== null && { root: engine.root, id: need.seat };
+        const ofSeat = ['permission', 'dialog', 'parked'].includes(need.kind);
+        const seen = ofSeat && seat && vscode.window.state.focused && hasFocus(seat);
+        if (seen || (ofSeat && !engine.environment.sibling(need.env).isOn('attention'))) continue;
+        void host.attempt(() => tellOfNeed(engine, need));
+      }
+    }
   });
 }
 
-function isDriven({ seats }: Engine, { seat }: RecordEvent): boolean {
-  return seats.list().some(({ id, state }) => id === seat && state !== 'stopped');
+function keyOf({ env, id }: Need): string {
+  return `${env} ${id}`;
 }
 
 async function tellOfSeat({ root, id, name }: PlacedSeat, { kind, text }: Notice): Promise<void> {
@@ -38,42 +43,25 @@ async function tellOfSeat({ root, id, name }: PlacedSeat, { kind, text }: Notice
   if (chosen) await vscode.commands.executeCommand('vis.showSeat', { root, id });
 }
 
-async function tellOfEvent(engine: Engine, event: RecordEvent): Promise<void> {
-  const controller = engine.workspace.controller({ actor: 'user', seat: null }, event.env);
-  const resource = controller.environment.resolve(event.ref);
-  if (!resource) return;
-  const { type, ref, title } = resource;
-  const offer = async (text: string, ...buttons: string[]): Promise<string | undefined> => {
+async function tellOfNeed(engine: Engine, need: Need): Promise<void> {
+  const { kind, text, ref, seat, env, options } = need;
+  const { root } = engine;
+  const controller = engine.workspace.controller({ actor: 'user', seat: null }, env);
+  const offer = async (...buttons: string[]): Promise<string | undefined> => {
     const items = buttons.map((words) => ({ title: inert(oneLine(words, 40)), words }));
     return (await vscode.window.showInformationMessage(inert(oneLine(text, 500)), ...items))?.words;
   };
   const run = async (command: string): Promise<void> => {
-    await engine.switchEnvironment(event.env);
-    await vscode.commands.executeCommand(command, { root: engine.root, ref });
+    await engine.switchEnvironment(env);
+    await vscode.commands.executeCommand(command, { root, ref, id: seat });
   };
-  switch (`${type}.${event.action}`) {
-    case 'question.created': {
-      const options = listField(resource, 'options').slice(0, MAX_BUTTONS);
-      const seen = controller.environment.version(resource);
-      const text = await offer(title, ...options, 'Answer…');
-      if (text === 'Answer…') await run('vis.complete');
-      else if (text) await controller.run({ type, action: 'complete', n: ref, text, seen });
-      return;
-    }
-    case 'plan.proposed':
-      if (await offer(`${labelOf(resource)} is proposed: ${title}`, 'Review'))
-        await run('vis.open');
-      return;
-    case 'plan.paused': {
-      const chosen = await offer(
-        `${labelOf(resource)} is at a checkpoint: ${title}`,
-        'Continue',
-        'Review',
-      );
-      if (chosen === 'Review') await run('vis.open');
-      else if (chosen) await controller.run({ type, action: 'continue', n: ref });
-      return;
-    }
-    default:
-  }
+  if (kind === 'question' && ref !== null) {
+    const seen = controller.environment.version(controller.environment.read(ref));
+    const answer = await offer(...options.slice(0, MAX_BUTTONS), 'Answer…');
+    if (answer === 'Answer…') await run('vis.complete');
+    else if (answer)
+      await controller.run({ type: 'question', action: 'complete', n: ref, text: answer, seen });
+  } else if (kind === 'plan' || kind === 'review') {
+    if (await offer('Review')) await run(kind === 'plan' ? 'vis.open' : 'vis.reviewLanding');
+  } else if (await offer('Show')) await run(seat === null ? 'vis.showRun' : 'vis.showSeat');
 }

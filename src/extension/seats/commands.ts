@@ -1,27 +1,36 @@
 import * as vscode from 'vscode';
-import type { AgentKind } from '../../engine/agents/agent';
-import type { Engine } from '../../engine/engine';
-import { Refusal } from '../../engine/system/errors';
+import { agentNamed, type AgentSpec, BUILT_IN, type Engine, Refusal, VENDORS } from '../../engine';
 import { setContext, type Host } from '../host';
+import { capitalized } from '../inert';
+import { userEnvironment } from '../terminals/settings';
 import type { Terminals } from '../terminals/terminals';
-import { AGENT_NAMES, runningSeats, type SeatTarget } from './names';
-
-const STARTS = [
-  { label: 'Claude', description: 'Claude Code, in a terminal', command: 'vis.startClaude' },
-  { label: 'Codex', description: 'Codex, in a terminal', command: 'vis.startCodex' },
-  { label: 'Built-in', description: 'With your own key or model', command: 'vis.startBuiltIn' },
-];
+import { agentTitle, runningSeats, type SeatTarget } from './names';
 
 export function registerSeatCommands(host: Host, terminals: Terminals): void {
   const { folders } = host;
   folders.onAnything(() => setContext('vis.hasSeat', runningSeats(folders).length > 0));
 
-  async function start(kind: AgentKind): Promise<void> {
-    const engine = await folders.pick();
-    const choice = engine && (await conversationFor(engine, kind));
+  async function start(engine: Engine, agent: AgentSpec): Promise<void> {
+    const choice = agent.kind === BUILT_IN ? {} : await conversationFor(engine, agent.name);
     if (!choice) return;
-    const { id } = await engine.seats.start({ kind, cwd: folders.cwdOf(engine), ...choice });
-    terminals.show({ root: engine.root, id });
+    const cwd = folders.cwdOf(engine);
+    const variables =
+      agent.kind === BUILT_IN ? undefined : await userEnvironment(host, vscode.Uri.file(cwd));
+    const { id } = await engine.ask('startSeat', {
+      agent,
+      env: engine.environment.name,
+      cwd,
+      variables,
+      ...choice,
+    });
+    // One that has exited at once has no terminal, and the user is told why.
+    if (agent.kind === BUILT_IN) await show({ root: engine.root, id });
+    else await terminals.show({ root: engine.root, id });
+  }
+
+  async function show(target: SeatTarget): Promise<void> {
+    if (!(await terminals.show(target)))
+      await vscode.commands.executeCommand('vis.showChat', target);
   }
 
   /** The seat that the command was invoked on, the only one, or the one that the user chooses. */
@@ -37,42 +46,64 @@ export function registerSeatCommands(host: Host, terminals: Terminals): void {
     return seats.length === 1 ? seats[0] : vscode.window.showQuickPick(items);
   }
 
-  function mustDrive({ root, id }: SeatTarget): void {
-    if (!folders.at(root).seats.agentOf(id)) throw new Refusal(`${id} runs in another window.`);
+  const commands = [
+    ...Object.keys(VENDORS).map((name) => [name, capitalized(name)] as const),
+    [BUILT_IN, 'BuiltIn'] as const,
+  ];
+  for (const [name, suffix] of commands) {
+    host.command(`vis.start${suffix}`, async () => {
+      const engine = await folders.pick();
+      if (engine) await start(engine, agentNamed(await engine.agents(), name));
+    });
   }
-
-  host.command('vis.startClaude', () => start('claude'));
-  host.command('vis.startCodex', () => start('codex'));
   host.command('vis.start', async () => {
-    const item = await vscode.window.showQuickPick(STARTS, { placeHolder: 'Start which agent?' });
-    if (item) await vscode.commands.executeCommand(item.command);
+    const engine = await folders.pick();
+    const items = ((await engine?.agents()) ?? []).map((agent) => ({
+      agent,
+      label: agentTitle(agent.name),
+      description:
+        agent.kind === BUILT_IN
+          ? 'With your own key or model'
+          : [agent.command, ...agent.args].join(' '),
+    }));
+    const item =
+      engine && (await vscode.window.showQuickPick(items, { placeHolder: 'Start which agent?' }));
+    if (item) await start(engine, item.agent);
   });
   host.command('vis.showSeat', async (given?: SeatTarget) => {
     const target = await chosen(given);
-    if (!target || terminals.show(target)) return;
-    mustDrive(target);
-    await vscode.commands.executeCommand('vis.showChat', target);
+    if (target) await show(target);
   });
   host.command('vis.stopSeat', async (given?: SeatTarget) => {
     const target = await chosen(given);
-    if (!target) return;
-    mustDrive(target);
-    await folders.at(target.root).seats.stop(target.id);
+    if (target) await folders.at(target.root).ask('stopSeat', target.id);
   });
 }
 
+/** Each conversation whose seat ended unasked is offered, until it is resumed or a new one is chosen. */
 async function conversationFor(
   engine: Engine,
-  kind: AgentKind,
+  name: string,
 ): Promise<{ resume?: string } | undefined> {
-  const last = engine.seats.resumable(kind);
-  if (!last?.conversation) return {};
-  const description = `begun ${new Date(last.started).toLocaleString()}`;
+  const offered = engine
+    .seats()
+    .filter(
+      (seat) =>
+        seat.agent === name && seat.todo === null && seat.resumable && seat.conversation !== null,
+    )
+    .reverse();
+  if (offered.length === 0) return {};
   const items = [
-    { label: 'Resume the last conversation', description, resume: last.conversation },
+    ...offered.map(({ id, started, conversation }, at) => ({
+      label: at === 0 ? 'Resume the last conversation' : 'Resume an earlier conversation',
+      description: `${id}, begun ${new Date(started).toLocaleString()}`,
+      resume: conversation ?? undefined,
+    })),
     { label: 'Start a new conversation', resume: undefined },
   ];
-  const placeHolder = `${AGENT_NAMES[kind]} stopped while VS Code was closed`;
-  const item = await vscode.window.showQuickPick(items, { placeHolder });
+  const item = await vscode.window.showQuickPick(items, {
+    placeHolder: `${agentTitle(name)} was stopped, and not by you`,
+  });
+  if (item && !item.resume) for (const { id } of offered) await engine.ask('dismissSeat', id);
   return item && { resume: item.resume };
 }

@@ -1,14 +1,11 @@
-import type { AgentKind, SeatState } from '../../engine/agents/agent';
-import { numberOf } from '../../engine/seats/new-seat';
-import type { Seat } from '../../engine/seats/seat-file';
-import type { Engine } from '../../engine/engine';
+import { type Engine, numberOf, type Seat, type SeatState } from '../../engine';
 import type { Folders } from '../folders';
+import { capitalized } from '../inert';
 
-export const AGENT_NAMES: Readonly<Record<AgentKind, string>> = {
-  claude: 'Claude',
-  codex: 'Codex',
-  'built-in': 'Built-in',
-};
+/** As `Claude`, `Built-in`, or the user's own name for one. */
+export function agentTitle(name: string): string {
+  return capitalized(name);
+}
 
 export const STATE_ICONS: Readonly<Record<SeatState, string>> = {
   starting: 'loading~spin',
@@ -36,15 +33,15 @@ export interface PlacedSeat extends SeatTarget {
 /** The running seats of every folder, those of other windows too. */
 export function runningSeats(folders: Folders): PlacedSeat[] {
   return folders.all.flatMap((engine) => {
-    const seats = engine.seats.list().filter(({ state }) => state !== 'stopped');
+    const seats = engine.seats().filter(({ state }) => state !== 'stopped');
     return seats.map((seat) => placed(engine, seat, seats));
   });
 }
 
-export function placed(engine: Engine, seat: Seat, seats = engine.seats.list()): PlacedSeat {
+export function placed(engine: Engine, seat: Seat, seats = engine.seats()): PlacedSeat {
   const twin = seats.some(
     ({ id, agent, state }) => agent === seat.agent && id !== seat.id && state !== 'stopped',
   );
-  const name = AGENT_NAMES[seat.agent] + (twin ? ` ${numberOf(seat.id)}` : '');
+  const name = agentTitle(seat.agent) + (twin ? ` ${numberOf(seat.id)}` : '');
   return { root: engine.root, id: seat.id, engine, seat, name };
 }

@@ -24,8 +24,8 @@ export function registerStatusBar(host: Host): void {
     }
     for (const [at, each] of seatItems.entries()) {
       const seat = seats[at];
-      if (seat) Object.assign(each, lookOf(seat)).show();
-      else if (at === 0 && folders.all.length > 0) Object.assign(each, vacantLook(last)).show();
+      if (seat) dress(each, lookOf(seat));
+      else if (at === 0 && folders.all.length > 0) dress(each, vacantLook(last));
       else each.hide();
     }
 
@@ -42,13 +42,19 @@ export function registerStatusBar(host: Host): void {
 
 type Look = Pick<vscode.StatusBarItem, 'text' | 'tooltip' | 'command' | 'backgroundColor'>;
 
+/** VS Code drops an item's command when it is set again, and a click in that instant finds none. */
+function dress(item: vscode.StatusBarItem, { command, ...look }: Look): void {
+  if (JSON.stringify(command) !== JSON.stringify(item.command)) item.command = command;
+  Object.assign(item, look).show();
+}
+
 function lookOf({ root, id, name, seat }: PlacedSeat): Look {
-  const { state, held, warning, why, decision, contextPercent } = seat;
+  const { state, halt, held, warning, why, decision, contextPercent } = seat;
   const loud = state === 'failed' ? 'error' : state === 'waiting' || warning ? 'warning' : null;
   const context = contextPercent === null ? null : `context ${contextPercent}% full`;
   const note = held
     ? ' $(mail) held'
-    : decision.startsWith('paused')
+    : halt?.kind === 'paused'
       ? ' $(debug-pause) paused'
       : '';
   return {
@@ -69,6 +75,6 @@ function vacantLook(last: PlacedSeat | undefined): Look {
 }
 
 function stopped({ engine, id }: PlacedSeat): PlacedSeat | undefined {
-  const seat = engine.seats.list().find((each) => each.id === id);
+  const seat = engine.seats().find((each) => each.id === id);
   return seat && placed(engine, seat);
 }

@@ -1,6 +1,5 @@
 import * as vscode from 'vscode';
-import type { SupervisorClient } from '../../engine/supervisor/client';
-import { Signal, type Subscription } from '../../engine/system/signal';
+import { Signal, type Subscription, type SupervisorClient } from '../../engine';
 
 const FOCUS_LOST = '\x1b[O';
 
@@ -21,11 +20,12 @@ export class AgentTerminal implements vscode.Pseudoterminal {
     if (size) this.supervisor.resize(size);
     this.watching = this.supervisor.watch((data) => this.writes.fire(data));
     this.opens.emit();
-    void this.supervisor.closed.then(() => this.closes.fire(this.supervisor.exitCode));
+    void this.supervisor.closed.then(() => this.closes.fire(0));
   }
 
   close(): void {
     this.watching?.dispose();
+    this.supervisor.detach();
   }
 
   handleInput(data: string): void {

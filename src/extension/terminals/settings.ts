@@ -1,27 +1,32 @@
 import * as vscode from 'vscode';
-import type { TerminalSettings } from '../../engine/agents/terminal/provider';
-import { shellEnvironment, type Variables } from '../../engine/agents/shell-environment';
-import type { TerminalKind } from '../../engine/agents/terminal/sight';
+import { type AgentSettings, shellEnvironment, type Variables, VENDORS } from '../../engine';
 import type { Host } from '../host';
 
 const PLATFORMS: Readonly<Record<string, string>> = { win32: 'windows', darwin: 'osx' };
 
-/** How to run an agent in `cwd` so that it is the one that the user has in a terminal of their own. */
-export async function terminalSettings(
-  host: Host,
-  kind: TerminalKind,
-  cwd: vscode.Uri,
-): Promise<TerminalSettings> {
+/** The editor's own settings for the vendors' agents, as far as the user has set them. */
+export function agentSettings(): Record<string, AgentSettings> {
   const settings = vscode.workspace.getConfiguration('vis');
-  return {
-    command: settings.get<string>(`${kind}.command`)?.trim() || kind,
-    args: settings.get<unknown[]>(`${kind}.args`, []).map(String),
-    env: await userEnvironment(host, cwd),
-    unattendedMs:
-      Math.min(Math.max(settings.get('stopUnattendedAfter', 30), 0.01), 10_080) * 60_000,
-  };
+  const given = <T>(key: string): T | undefined => settings.inspect<T>(key)?.globalValue;
+  const entries = Object.keys(VENDORS).map((name) => {
+    const [command, args] = [
+      given<string>(`${name}.command`)?.trim(),
+      given<unknown[]>(`${name}.args`),
+    ];
+    return [
+      name,
+      { ...(command && { command }), ...(args && { args: args.map(String) }) },
+    ] as const;
+  });
+  return Object.fromEntries(entries);
 }
 
+export function unattendedMs(): number {
+  const minutes = vscode.workspace.getConfiguration('vis').get('stopUnattendedAfter', 30);
+  return Math.min(Math.max(minutes, 0.01), 10_080) * 60_000;
+}
+
+/** The environment that the user has in a terminal of their own in `cwd`. */
 export function userEnvironment({ installation, log }: Host, cwd: vscode.Uri): Promise<Variables> {
   const base = {
     ...process.env,

@@ -1,8 +1,5 @@
 import * as vscode from 'vscode';
-import { TerminalAgent } from '../../engine/agents/terminal/terminal-agent';
-import type { Seat } from '../../engine/seats/seat-file';
-import type { Engine } from '../../engine/engine';
-import { oneLine } from '../../engine/system/text';
+import { type Engine, inTerminal, oneLine, type Seat, SupervisorClient } from '../../engine';
 import { setContext, type Host } from '../host';
 import { inert } from '../inert';
 import { placed, type SeatTarget } from '../seats/names';
@@ -10,77 +7,114 @@ import { AgentTerminal } from './agent-terminal';
 
 const SUFFIX = ' (Vis)';
 
-/** Gives each seat that this window drives in a terminal its tab. */
+interface Tab extends SeatTarget {
+  readonly terminal: vscode.Terminal;
+  readonly pty: AgentTerminal;
+}
+
+/**
+ * Gives the seats that run in a terminal their tabs, in every window: an ordinary seat at once, and
+ * one of a run when it is asked for.
+ */
 export class Terminals {
-  private readonly tabs = new Map<vscode.Terminal, SeatTarget & { pty: AgentTerminal }>();
+  private readonly tabs = new Map<string, Promise<Tab | undefined>>();
+  private readonly open = new Map<vscode.Terminal, Tab>();
+  /** By folder: the seats that were known at the last look, and whether each had ended. */
+  private readonly known = new Map<string, Map<string, boolean>>();
 
   constructor(private readonly host: Host) {
-    host.folders.onEngine((engine) =>
-      engine.seats.onDrive(({ seat, agent }) => {
-        if (agent instanceof TerminalAgent) this.open(engine, seat, agent);
-      }),
-    );
-    host.own(vscode.window.onDidCloseTerminal((tab) => this.closed(tab)));
+    host.folders.onAnything(() => host.folders.all.forEach((engine) => this.follow(engine)));
+    host.own(vscode.window.onDidCloseTerminal((terminal) => this.closed(terminal)));
     host.own(
-      vscode.window.onDidChangeActiveTerminal((tab) =>
-        setContext('vis.agentTerminal', !!tab && this.tabs.has(tab)),
+      vscode.window.onDidChangeActiveTerminal((terminal) =>
+        setContext('vis.agentTerminal', !!terminal && this.open.has(terminal)),
       ),
     );
   }
 
-  /** Whether the seat has a terminal in this window to show. */
-  show(target: SeatTarget): boolean {
-    const tab = this.tabOf(target);
+  /** Whether the seat has a terminal to show. */
+  async show({ root, id }: SeatTarget): Promise<boolean> {
+    const engine = this.host.folders.at(root);
+    const seat = engine.seats().find((each) => each.id === id);
+    const tab = seat && inTerminal(seat) && (await this.tabOf(engine, seat));
     if (!tab) return false;
-    tab.show();
+    tab.terminal.show();
     // A tab that has only just been made cannot take the focus until it has opened.
-    this.tabs.get(tab)?.pty.opens.on(() => tab.show());
+    tab.pty.opens.on(() => tab.terminal.show());
     return true;
   }
 
-  hasFocus(target: SeatTarget): boolean {
-    const tab = this.tabOf(target);
-    return !!tab && tab === vscode.window.activeTerminal && !!this.tabs.get(tab)?.pty.focused;
+  hasFocus({ root, id }: SeatTarget): boolean {
+    const { activeTerminal } = vscode.window;
+    const tab = activeTerminal && this.open.get(activeTerminal);
+    return tab?.root === root && tab.id === id && tab.pty.focused;
   }
 
-  private tabOf({ root, id }: SeatTarget): vscode.Terminal | undefined {
-    return [...this.tabs].find(([, seat]) => seat.root === root && seat.id === id)?.[0];
-  }
-
-  private open(engine: Engine, seat: Seat, { terminal: supervisor }: TerminalAgent): void {
-    // An extension host that crashed leaves its tabs behind, dead.
-    for (const tab of vscode.window.terminals) {
-      if (tab.name.endsWith(SUFFIX) && !this.tabs.has(tab)) tab.dispose();
+  private follow(engine: Engine): void {
+    if (engine.options.readOnly !== undefined) return;
+    const before = this.known.get(engine.root);
+    const seats = engine
+      .seats()
+      .filter(
+        (seat) => inTerminal(seat) && seat.todo === null && (seat.pid !== null || seat.vacated),
+      );
+    this.known.set(engine.root, new Map(seats.map(({ id, vacated }) => [id, vacated])));
+    for (const seat of seats) {
+      if (seat.state !== 'stopped' && !before?.has(seat.id)) {
+        // One that has just been started is shown, with the focus, by whoever started it.
+        void this.tabOf(engine, seat).then((tab) => before ?? tab?.terminal.show(true));
+      }
+      if (before && seat.vacated && !before.get(seat.id)) this.tellOfExit(engine, seat);
     }
-    const { name } = placed(engine, seat);
-    const pty = new AgentTerminal(supervisor);
-    const iconPath = new vscode.ThemeIcon('eye');
-    const tab = vscode.window.createTerminal({
-      name: name + SUFFIX,
-      pty,
-      iconPath,
-      isTransient: true,
-    });
-    this.tabs.set(tab, { root: engine.root, id: seat.id, pty });
-    // One that has just been started is shown, with the focus, by whoever started it.
-    if (seat.todo === null && seat.pid !== null) tab.show(true);
-    void supervisor.closed.then(() => {
-      const { exitCode, sight } = supervisor;
-      const { lastPrinted } = sight;
-      if (exitCode === 0) return;
-      // The tab closes, and would take the reason with it.
-      this.host.log.error(`${seat.id} exited with code ${exitCode}:\n${lastPrinted}`);
-      const last = oneLine(lastPrinted.split('\n').slice(-3).join(' '), 300);
-      void vscode.window.showErrorMessage(inert(`${name} exited with code ${exitCode}: ${last}`));
-    });
   }
 
-  private closed(tab: vscode.Terminal): void {
-    const seat = this.tabs.get(tab);
-    this.tabs.delete(tab);
-    const { User, Extension } = vscode.TerminalExitReason;
-    const reason = tab.exitStatus?.reason;
-    if (!seat || (reason !== User && reason !== Extension)) return;
-    void this.host.attempt(() => this.host.folders.at(seat.root).seats.stop(seat.id));
+  /** Its tab has closed, and would take the reason with it. */
+  private tellOfExit(engine: Engine, seat: Seat): void {
+    const { id, why, resumable, lastPrinted } = seat;
+    if (why === null || !resumable) return;
+    this.host.log.error(`${id} ${why}:\n${lastPrinted}`);
+    const last = oneLine(lastPrinted.split('\n').slice(-3).join(' '), 300);
+    void vscode.window.showErrorMessage(inert(`${placed(engine, seat).name} ${why}: ${last}`));
   }
+
+  private tabOf(engine: Engine, seat: Seat): Promise<Tab | undefined> {
+    const key = keyOf({ root: engine.root, id: seat.id });
+    const tab = this.tabs.get(key) ?? this.create(engine, seat);
+    this.tabs.set(key, tab);
+    void tab.then((made) => made ?? this.tabs.delete(key));
+    return tab;
+  }
+
+  private async create(engine: Engine, seat: Seat): Promise<Tab | undefined> {
+    const supervisor = await SupervisorClient.attach(seat.launch.folder);
+    if (!supervisor) return undefined;
+    // An extension host that crashed leaves its tabs behind, dead.
+    for (const terminal of vscode.window.terminals) {
+      if (terminal.name.endsWith(SUFFIX) && !this.open.has(terminal)) terminal.dispose();
+    }
+    const pty = new AgentTerminal(supervisor);
+    const name = placed(engine, seat).name + SUFFIX;
+    const iconPath = new vscode.ThemeIcon('eye');
+    const terminal = vscode.window.createTerminal({ name, pty, iconPath, isTransient: true });
+    const tab = { root: engine.root, id: seat.id, terminal, pty };
+    this.open.set(terminal, tab);
+    return tab;
+  }
+
+  private closed(terminal: vscode.Terminal): void {
+    const tab = this.open.get(terminal);
+    if (!tab) return;
+    this.open.delete(terminal);
+    this.tabs.delete(keyOf(tab));
+    tab.pty.close();
+    this.host.log.info(
+      `The tab of ${tab.id} has closed, for the reason ${terminal.exitStatus?.reason}.`,
+    );
+    if (terminal.exitStatus?.reason !== vscode.TerminalExitReason.User) return;
+    void this.host.attempt(() => this.host.folders.at(tab.root).ask('stopSeat', tab.id));
+  }
+}
+
+function keyOf({ root, id }: SeatTarget): string {
+  return `${root} ${id}`;
 }

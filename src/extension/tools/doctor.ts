@@ -1,13 +1,9 @@
 import * as vscode from 'vscode';
-import type { TerminalSettings } from '../../engine/agents/terminal/provider';
-import type { TerminalKind } from '../../engine/agents/terminal/sight';
-import type { DoctorReport } from '../../engine/cli/doctor';
-import type { Engine } from '../../engine/engine';
-import { Refusal } from '../../engine/system/errors';
+import { type DoctorReport, type Engine, Refusal, VENDORS } from '../../engine';
 import { showFile, uriOf } from '../files';
 import type { Host } from '../host';
 import { inert } from '../inert';
-import { terminalSettings } from '../terminals/settings';
+import { userEnvironment } from '../terminals/settings';
 import { runVis } from './run-vis';
 
 interface Item extends vscode.QuickPickItem {
@@ -41,11 +37,10 @@ export function registerDoctor(host: Host): void {
 
 async function consult(host: Host, engine: Engine, fix: boolean): Promise<DoctorReport> {
   const examine = async (): Promise<DoctorReport> => {
-    const settingsOf = (kind: TerminalKind): Promise<TerminalSettings> =>
-      terminalSettings(host, kind, vscode.Uri.file(engine.root));
-    const [claude, codex] = await Promise.all([settingsOf('claude'), settingsOf('codex')]);
-    const words = ['doctor', `--claude=${claude.command}`, `--codex=${codex.command}`];
-    return runVis(host, engine, fix ? [...words, '--fix'] : words, { env: claude.env });
+    const agents = (await engine.agents()).filter(({ name }) => Object.hasOwn(VENDORS, name));
+    const words = ['doctor', ...agents.map(({ name, command }) => `--${name}=${command}`)];
+    const env = await userEnvironment(host, vscode.Uri.file(engine.root));
+    return runVis(host, engine, fix ? [...words, '--fix'] : words, { env });
   };
   return vscode.window.withProgress(
     { location: vscode.ProgressLocation.Window, title: 'Vis: examining the record' },

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { ImportReport } from '../../engine/cli/import';
+import type { ImportReport } from '../../engine';
 import type { Host } from '../host';
 import { runVis } from './run-vis';
 

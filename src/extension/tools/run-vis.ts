@@ -2,8 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
-import type { Engine } from '../../engine/engine';
-import { Refusal } from '../../engine/system/errors';
+import { type Engine, Refusal } from '../../engine';
 import type { Host } from '../host';
 
 /** How to start this copy's `vis` command as the user, on one folder's record. */

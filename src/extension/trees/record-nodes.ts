@@ -1,13 +1,19 @@
 import { basename } from 'node:path';
 import * as vscode from 'vscode';
-import type { Engine } from '../../engine/engine';
-import type { Lane, Standing } from '../../engine/overview/standing';
-import { isOpen, textField, type Problem, type Summary } from '../../engine/record/resource';
-import { actionsFor } from '../../engine/resources/manifest';
-import { parentOf } from '../../engine/resources/threads';
-import type { ResourceType } from '../../engine/resources/type';
-import { comment } from '../../engine/resources/types';
-import { oneLine } from '../../engine/system/text';
+import {
+  actionsFor,
+  comment,
+  type Engine,
+  isOpen,
+  type Lane,
+  oneLine,
+  parentOf,
+  type Problem,
+  type ResourceState,
+  type ResourceType,
+  type Summary,
+  textField,
+} from '../../engine';
 import { uriOf } from '../files';
 
 /** More than this many rows are for the grid, which only draws what is in view. */
@@ -36,11 +42,11 @@ export interface Node {
 
 /** One folder's rows, as the record stands when this is made. */
 export class RecordNodes {
-  private readonly standingOf: (resource: Summary) => Standing;
+  private readonly stateOf: (resource: Summary) => ResourceState;
   private replies: Map<string, Summary[]> | undefined;
 
   constructor(private readonly engine: Engine) {
-    this.standingOf = engine.standings();
+    this.stateOf = engine.states();
   }
 
   folder(): Node {
@@ -128,7 +134,7 @@ export class RecordNodes {
     const { root, environment } = this.engine;
     const { ref, title, n } = resource;
     const type = environment.type(resource.type);
-    const { lane, state, why, seat, vouched } = this.standingOf(resource);
+    const { lane, state, why, seat, vouched } = this.stateOf(resource);
     const replies = under ? [] : this.repliesTo(resource);
     const color = LANE_COLORS[lane];
     const author = under && textField(resource, 'author');

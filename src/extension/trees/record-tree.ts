@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { DEFAULT_ENVIRONMENT } from '../../engine/record/layout';
+import { DEFAULT_ENVIRONMENT } from '../../engine';
 import type { Host } from '../host';
 import { needsUser } from '../panels/inbox';
 import { RecordNodes, type Node } from './record-nodes';
@@ -33,7 +33,7 @@ export function registerRecordTree(host: Host): void {
     view.badge = value > 0 ? { value, tooltip: `${value} waiting for you` } : undefined;
     const seats = folders.all.map((engine) => [
       engine.root,
-      ...engine.seats.list().map(({ decision }) => decision),
+      ...engine.seats().map(({ decision }) => decision),
     ]);
     if (mail !== (mail = JSON.stringify(seats))) refresh();
   });

@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import * as vscode from 'vscode';
-import { openWorkOf } from '../../engine/workflow/open-work';
+import { openWorkOf } from '../../engine';
 import type { Host } from '../host';
 import { runningSeats, STATE_ICONS, type SeatTarget } from '../seats/names';
 import { TreeData } from './tree-data';
@@ -26,7 +26,6 @@ export function registerSeatsTree(host: Host): void {
 function seatRows({ folders }: Host): Row[] {
   return runningSeats(folders).map(({ root, id, engine, seat, name }) => {
     const { state, why, warning, decision, contextPercent, launch } = seat;
-    const here = engine.seats.agentOf(id) !== undefined;
     const item = new vscode.TreeItem(name, vscode.TreeItemCollapsibleState.Expanded);
     item.id = `${root} ${id}`;
     item.description = [
@@ -34,13 +33,12 @@ function seatRows({ folders }: Host): Row[] {
       contextPercent !== null && `context ${contextPercent}%`,
       launch.env !== engine.environment.name && launch.env,
       folders.all.length > 1 && basename(root),
-      !here && 'in another window',
     ]
       .filter(Boolean)
       .join(' · ');
     const color = state === 'waiting' ? new vscode.ThemeColor('list.warningForeground') : undefined;
     item.iconPath = new vscode.ThemeIcon(STATE_ICONS[state], color);
-    item.contextValue = here ? 'seat here' : 'seat';
+    item.contextValue = 'seat here';
     item.command = { title: 'Show', command: 'vis.showSeat', arguments: [{ root, id }] };
     const work = openWorkOf(engine.workspace.environment(launch.env), id);
     const children = [

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { Scheduler } from '../../engine/system/scheduler';
+import { Scheduler } from '../../engine';
 import type { Host } from '../host';
 
 /** VS Code has read a tree to its end once it has asked for no rows for this long. */

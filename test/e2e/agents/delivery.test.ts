@@ -19,7 +19,7 @@ describe.each(CLIS)('%s', (cli) => {
     expect(rig.vis('message', 'show', '1').comments[0].title).toBe('noted');
     expect(rig.vis('seats')).toMatchObject([{ agent: cli, state: 'idle', pid: first.now().pid }]);
 
-    await rig.engine.seats.stop(first.id);
+    await rig.engine.ask('stopSeat', first.id);
     await rig.send('sent after the exit');
     const second = await rig.start(cli);
     await second.until(() => rig.model.heard('sent after the exit'));
@@ -32,7 +32,7 @@ describe.each(CLIS)('%s', (cli) => {
     const file = join(rig.home, 'asked');
     rig.model.queue({ risky: `touch ${file}` });
     await seat.prompt('do something risky');
-    await seat.is('waiting');
+    await seat.until(() => seat.agent().terminal.sight.shows === 'dialog');
 
     const message = await rig.send('1 yes');
     await seat.until(() => seat.now().held);
@@ -45,7 +45,7 @@ describe.each(CLIS)('%s', (cli) => {
     await seat.settled();
     expect([rig.model.heard('message 1:\n1 yes'), rig.model.heard('[vis] 1')]).toEqual([1, 0]);
     expect(existsSync(file)).toBe(true);
-    expect(rig.notices.map(({ kind }) => kind)).toContain('waiting');
+    expect(rig.engine.needsYou()).toEqual([]);
   });
 
   test('a draft stays intact and unsent, and keys that leave none hold nothing', async () => {
@@ -199,7 +199,7 @@ test('without its private state, as after a move of the folder, Vis replays noth
   rig.vis('doc', 'create', 'Told already');
   await first.until(() => rig.model.heard('Told already'));
   await first.settled();
-  await rig.engine.seats.stop(first.id);
+  await rig.engine.ask('stopSeat', first.id);
   await rig.send('Never told');
   await rig.closeWindow();
   rmSync(join(rig.home, '.vis/state'), { recursive: true });

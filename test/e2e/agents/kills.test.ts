@@ -1,13 +1,12 @@
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { build } from 'esbuild';
 import { expect, onTestFinished, test } from 'vitest';
 import { readSeats } from '../../../src/engine/seats/seat-file';
 import { ifExists, unless } from '../../../src/engine/system/errors';
-import { CLI_ARGS, cliPath } from '../../support/clis';
 import { seeded } from '../../support/random';
 import { QUICK } from '../../support/rig';
 import { installation } from '../../support/scratch';
@@ -44,17 +43,12 @@ test(
       `#!/bin/sh\ncase "$1" in *hook.js) echo $$ > '${hooks}';; esac\nexec '${process.execPath}' "$@"\n`,
       { mode: 0o755 },
     );
-    const settings = {
-      command: cliPath('claude'),
-      args: CLI_ARGS.claude,
-      env: rig.env,
-      unattendedMs: 20_000,
-    };
     const options = {
       root: rig.root,
       home: join(rig.home, '.vis'),
       installation: { ...installation, node },
-      settings,
+      agent: rig.agent('claude'),
+      variables: rig.env,
       pace: QUICK,
     };
     let errors = '';
@@ -101,7 +95,6 @@ test(
     );
 
     expect(all.filter((n) => new Set(batchesOf(n)).size > 1)).toEqual([]);
-    await expect.poll(() => readdirSync(join(workspace.state, 'post/main.json.lock'))).toEqual([]);
     expect(errors).toBe('');
   },
 );

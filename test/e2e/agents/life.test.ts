@@ -40,7 +40,7 @@ describe.each(CLIS)('%s', (cli) => {
     await seat.prompt('work');
     await seat.until(() => seat.now().failure === 'limit');
     expect(rig.model.requests[1].news).toContain('[vis] go on after the error');
-    await seat.until(() => rig.notices.some(({ text }) => text.includes('usage limit')));
+    await seat.until(() => rig.engine.needsYou().some(({ text }) => text.includes('usage limit')));
     await rig.reload();
     await seat.until(() => seat.agent().terminal.sight.obstacle === null);
     expect([seat.now().state, rig.model.requests.length]).toEqual(['failed', 2]);
@@ -58,9 +58,10 @@ describe.each(CLIS)('%s', (cli) => {
     await until(() => !isRunning(pid!) && !existsSync(address));
 
     rig.engine = await rig.openWindow();
-    const resume = rig.engine.seats.resumable(cli)!.conversation!;
+    const resume = rig.engine.seats().find(({ resumable }) => resumable)!.conversation!;
     rig.vis('pin', 'create', 'Pinned while it was away');
     const resumed = await rig.start(cli, { resume });
+    expect(rig.engine.seats().filter(({ resumable }) => resumable)).toEqual([]);
     await rig.send('are you back');
     await resumed.until(() => rig.model.heard('are you back'));
     expect(rig.model.heard('remember the walrus')).toBe(1);
@@ -133,19 +134,19 @@ test('a first-run dialog is the user’s to answer', async () => {
 
 test('Codex reviews the hooks once, and Vis says so if that was skipped', async () => {
   const rig = await setup();
-  const skipped = rig.seat((await rig.engine.seats.start({ kind: 'codex' })).id);
+  const skipped = rig.seat((await rig.engine.ask('startSeat', { agent: rig.agent('codex') })).id);
   await skipped.shows('Hooks need review');
   await skipped.answer('3\r');
   await skipped.is('idle');
   await rig.send('needs a hook');
   await skipped.until(() => skipped.now().held?.includes('hooks are not running'));
   expect(skipped.now().warning).toContain('trust the hooks');
-  await rig.engine.seats.stop(skipped.id);
+  await rig.engine.ask('stopSeat', skipped.id);
 
   const trusted = await rig.start('codex');
   await trusted.until(() => rig.model.heard('needs a hook'));
-  await rig.engine.seats.stop(trusted.id);
-  const third = rig.seat((await rig.engine.seats.start({ kind: 'codex' })).id);
+  await rig.engine.ask('stopSeat', trusted.id);
+  const third = rig.seat((await rig.engine.ask('startSeat', { agent: rig.agent('codex') })).id);
   await third.until(() => third.now().state !== 'starting');
   expect(third.now().state).toBe('idle');
 });

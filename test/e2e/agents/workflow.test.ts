@@ -59,11 +59,11 @@ describe.each(CLIS)('%s', (cli) => {
     rig.vis('auto', 'on');
     const seat = await rig.start(cli);
     rig.vis('todo', 'add', 'Never done');
-    await seat.until(() => rig.notices.some(({ kind }) => kind === 'paused'));
+    await seat.until(() => rig.engine.needsYou().some(({ kind }) => kind === 'parked'));
     expect(rig.model.heard('[vis] todo 1 is ready')).toBe(3);
 
     await rig.reload();
-    rig.engine.seats.poke();
+    rig.engine.owner!.seats.poke();
     await seat.until(() => seat.now().decision.startsWith('paused: 3 nudges'));
     await seat.until(() => seat.agent().terminal.sight.obstacle === null);
     expect(rig.vis('nudge', 'list')).toHaveLength(3);
@@ -112,17 +112,13 @@ describe.each(CLIS)('%s', (cli) => {
   });
 });
 
-test('Claude and Codex share a folder: each gets its own mail, and no to-do twice', async () => {
+test('Claude and Codex share a folder: each gets its own events, and no to-do twice', async () => {
   const rig = await setup({ script: diligent });
   const claude = await rig.start('claude');
   const other = await rig.openWindow();
-  const codex = rig.seat((await other.seats.start({ kind: 'codex' })).id);
+  const codex = rig.seat((await other.ask('startSeat', { agent: rig.agent('codex') })).id);
   await codex.ready();
-  await rig.engine.seats.adopt();
-  expect([other.seats.agentOf(claude.id), rig.engine.seats.agentOf(codex.id)]).toEqual([
-    undefined,
-    undefined,
-  ]);
+  expect([other.owner, other.seats().length]).toEqual([undefined, 2]);
   const heardBy = (text: string) =>
     rig.model.requests
       .filter(({ news }) => news.includes(text))
@@ -147,9 +143,9 @@ test('Claude and Codex share a folder: each gets its own mail, and no to-do twic
   );
   expect(rig.vis('work', 'list', '--all')).toHaveLength(4);
 
-  await rig.closeWindow(other);
-  await rig.engine.seats.adopt();
-  expect(rig.engine.seats.agentOf(codex.id)?.status().pid).toBe(codex.now().pid);
+  await rig.closeWindow();
+  rig.engine = other;
+  await codex.until(() => codex.agent()?.status().pid === codex.now().pid);
 });
 
 test('a claim is released when its seat ends', async () => {

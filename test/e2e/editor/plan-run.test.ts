@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
 import { openEditor, type Editor } from '../../support/editor';
 import { git } from '../../support/scratch';
-import { worker } from '../agents/plan-run';
+import { worker } from '../agents/worker';
 
 // These are the steps of one sitting, in order.
 let editor: Editor;

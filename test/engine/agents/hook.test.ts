@@ -46,8 +46,8 @@ function seat(mode = 'lenient') {
       hook.stdin.end(input);
       expect(await once(hook, 'exit')).toEqual([0, null]);
     },
-    outbox: new Batches(join(folder, 'outbox')),
-    post: (id: string, text: string, fromUser = false) =>
+    batches: new Batches(join(folder, 'outbox')),
+    offer: (id: string, text: string, fromUser = false) =>
       writeFiles(folder, { [`outbox/${id}.ready`]: JSON.stringify({ id, text, fromUser }) }),
     refuses: (file: string, more = {}) =>
       call('PreToolUse', { tool_name: 'Write', tool_input: { file_path: file }, ...more })
@@ -57,32 +57,32 @@ function seat(mode = 'lenient') {
 }
 
 test('a batch goes to the main agent once, and counts when the turn has gone on', () => {
-  const { call, post, outbox } = seat();
+  const { call, offer, batches } = seat();
   expect(call('SessionStart', { source: 'compact' }).additionalContext).toBe('The briefing');
   call('UserPromptSubmit', { prompt: 'hello' });
-  post('a', 'First');
+  offer('a', 'First');
   expect(call('PostToolUse', { agent_id: 'sub' })).toEqual({});
   expect(call('PostToolUseFailure').additionalContext).toBe('First');
   expect(call('PostToolUse')).toEqual({});
-  expect(outbox.list('taken')).toEqual([]);
+  expect(batches.list('taken')).toEqual([]);
   call('Stop');
-  expect(outbox.list('taken')).toEqual(['a']);
+  expect(batches.list('taken')).toEqual(['a']);
 
-  post('b', 'After the turn');
+  offer('b', 'After the turn');
   expect(call('PostToolUse', {}, 'codex')).toEqual({});
 });
 
 test('a batch whose hook died before replying is never counted as taken', () => {
-  const { call, post, outbox } = seat();
-  post('a', 'First');
-  outbox.claim();
+  const { call, offer, batches } = seat();
+  offer('a', 'First');
+  batches.claim();
   call('Stop');
-  expect([outbox.list('claimed'), outbox.list('taken')]).toEqual([['a'], []]);
+  expect([batches.list('claimed'), batches.list('taken')]).toEqual([['a'], []]);
 });
 
 test('batches that do not fit one reply wait for the next', () => {
-  const { call, post } = seat();
-  for (const id of ['a', 'b']) post(id, id.repeat(7000));
+  const { call, offer } = seat();
+  for (const id of ['a', 'b']) offer(id, id.repeat(7000));
   expect(call('UserPromptSubmit', { prompt: '[vis] 1' }).additionalContext).toBe('a'.repeat(7000));
   expect(call('PostToolUse').additionalContext).toBe('b'.repeat(7000));
 });
@@ -109,7 +109,7 @@ test('the user’s own words open work, except under a strict gate', () => {
   const [lenient, strict] = [seat(), seat('strict')];
   lenient.call('UserPromptSubmit', { prompt: '[vis] todo 1 is ready' });
   expect(lenient.refuses('a.ts', { agent_id: 'sub' })).toBe(true);
-  lenient.post('a', 'Fix it', true);
+  lenient.offer('a', 'Fix it', true);
   lenient.call('PostToolUse');
   expect(lenient.refuses('a.ts')).toBe(false);
   expect(lenient.reports().at(-1)).toMatchObject({ what: 'wrote', files: ['a.ts'], opens: true });
@@ -134,10 +134,10 @@ test('a fault of the hook’s own lets the call through, and is reported', () =>
 });
 
 test('a hook that outlives its agent hands nothing over, and reports no fault', async () => {
-  const { orphan, post, outbox, reports } = seat();
+  const { orphan, offer, batches, reports } = seat();
   const payload = JSON.stringify({ hook_event_name: 'UserPromptSubmit', prompt: '[vis] 1' });
-  post('a', 'First');
+  offer('a', 'First');
   for (const input of ['', payload.slice(0, 20), payload]) await orphan(input);
   expect(reports().map(({ what }) => what)).toEqual(['prompted']);
-  expect([outbox.list('claimed'), outbox.list('handed')]).toEqual([['a'], []]);
+  expect([batches.list('claimed'), batches.list('handed')]).toEqual([['a'], []]);
 });

@@ -15,15 +15,9 @@ function launchIn(cwd: string) {
 }
 
 function start(command: string, cwd = scratch()) {
-  const settings = async () => ({
-    command,
-    args: [],
-    env: { PATH: '/usr/bin:/bin' },
-    unattendedMs: 60_000,
-  });
-  return terminalProvider('claude', { home: scratch(), installation, settings }).start(
-    launchIn(cwd),
-  );
+  const agent = { name: 'claude', kind: 'claude', command, args: [] };
+  const setup = { agent, variables: async () => ({ PATH: '/usr/bin:/bin' }), unattendedMs: 60_000 };
+  return terminalProvider('claude', scratch(), installation).start(launchIn(cwd), setup);
 }
 
 test('a missing program is refused with the name of its setting', async () => {
@@ -70,7 +64,9 @@ test('the environment is the one that the user’s start-up files make, whatever
 });
 
 test('Codex’s hook definitions are the ones that users have reviewed', () => {
-  const hooks = codex.args(launchIn('/work'), 'HOOK', []).filter((arg) => arg.startsWith('hooks.'));
+  const hooks = codex
+    .args(launchIn('/work'), { hook: 'HOOK', variables: {} }, [])
+    .filter((arg) => arg.startsWith('hooks.'));
   const events = [
     'SessionStart',
     'UserPromptSubmit',
@@ -79,7 +75,8 @@ test('Codex’s hook definitions are the ones that users have reviewed', () => {
     'Stop',
     'Interrupt',
   ];
-  expect(hooks).toEqual(
-    events.map((event) => `hooks.${event}=[{hooks=[{type="command",command="HOOK"}]}]`),
-  );
+  expect(hooks).toEqual([
+    ...events.map((event) => `hooks.${event}=[{hooks=[{type="command",command="HOOK"}]}]`),
+    'hooks.PermissionRequest=[{hooks=[{type="command",command="HOOK",timeout=604800}]}]',
+  ]);
 });

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { detailOf } from '../../../src/engine/overview/detail';
 import { checkMove, moveTodo } from '../../../src/engine/overview/moves';
 import { awaitingVerdict, submitReview } from '../../../src/engine/overview/review';
-import { standings } from '../../../src/engine/overview/standing';
+import { states } from '../../../src/engine/overview/states';
 import { locate } from '../../../src/engine/resources/anchor';
 import { matching } from '../../../webview/viewer/filter';
 import { scratchRecord } from '../../support/record';
@@ -84,7 +84,7 @@ test('a comment on a header is not outdated, and one that was answered says so',
     return detailOf(
       environment,
       'doc/1',
-      standings(environment, delivered, () => []),
+      states(environment, delivered, () => []),
       true,
     );
   };

@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { callTool } from '../../../src/engine/cli/mcp-tools';
 import { addTypeCommand } from '../../../src/engine/cli/type-command';
 import { moveTodo } from '../../../src/engine/overview/moves';
-import { standings, type Lane } from '../../../src/engine/overview/standing';
+import { states, type Lane } from '../../../src/engine/overview/states';
 import { actionsOf } from '../../../src/engine/resources/manifest';
 import { Refusal } from '../../../src/engine/system/errors';
 import { seeded } from '../../support/random';
@@ -137,7 +137,7 @@ async function world(seed: number) {
 
   function move(): Step {
     const todo = pick(environment.all('todo'));
-    const shown = standings(
+    const shown = states(
       environment,
       () => () => null,
       () => [],

@@ -2,7 +2,7 @@
 <script lang="ts">
   import { tick } from 'svelte';
   import type { Row } from '../../../src/engine/overview/page-data';
-  import type { Lane } from '../../../src/engine/overview/standing';
+  import type { Lane } from '../../../src/engine/overview/states';
   import Blank from '../../ui/Blank.svelte';
   import Button from '../../ui/Button.svelte';
   import { recall, remember } from '../../ui/editor';
@@ -116,7 +116,7 @@
   {#each store.frame?.runs ?? [] as { id, plan, label, done, total } (id)}
     <Button
       label="Running {label}: {done}/{total}"
-      onclick={() => store.command('showRun', { ref: plan })}
+      onclick={() => store.command('showRun', { ref: plan ?? undefined })}
     />
   {/each}
   <TextField label="Filter" bind:value={view.filter} />

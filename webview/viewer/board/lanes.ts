@@ -1,5 +1,5 @@
 import type { Row } from '../../../src/engine/overview/page-data';
-import type { Lane } from '../../../src/engine/overview/standing';
+import type { Lane } from '../../../src/engine/overview/states';
 
 export const LANES: readonly { lane: Lane; title: string; empty: string }[] = [
   { lane: 'ready', title: 'To do', empty: 'Nothing is ready.' },

@@ -22,7 +22,7 @@
   function stands({ name, by }: Action): boolean {
     if (name === 'reopen' || name === 'restore') return true;
     // Closing it by hand would leave its work in the fork.
-    if (resource.data.landing) return false;
+    if (standing.stage && standing.stage !== 'queued') return false;
     if (name === 'start' && standing.lane !== 'ready') return false;
     if (brief || approvable)
       return by === 'user' && name !== 'force-delete' && !(brief && name === 'pause');
@@ -63,7 +63,7 @@
       onclick={() => run(action)}
     />
   {/each}
-  {#if resource.data.landing === 'review'}
+  {#if standing.stage === 'review'}
     <Button primary label="Review" onclick={() => store.command('reviewLanding', { ref })} />
   {:else if standing.running}
     <Button label="Show Run" onclick={() => store.command('showRun', { ref })} />

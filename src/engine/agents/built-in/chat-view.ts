@@ -54,7 +54,7 @@ export interface Draft {
 }
 
 /** Each replaces what an earlier one said of the same thing. */
-export type Update =
+export type ChatUpdate =
   | { readonly type: 'controls'; readonly controls: Controls }
   | { readonly type: 'session'; readonly session: SessionView }
   | { readonly type: 'turn'; readonly turn: TurnView }
@@ -67,7 +67,7 @@ export type Update =
   | { readonly type: 'problem'; readonly text: string };
 
 /** What the user does in a chat. */
-export type Action =
+export type ChatAction =
   | {
       readonly do:
         'ready' | 'typing' | 'interrupt' | 'complete' | 'pick-model' | 'set-provider' | 'usage';

@@ -4,7 +4,7 @@ import type { Store } from '../../loop/sessions/store';
 import type { TurnEvent } from '../../loop/turn/request';
 import { Signal, type Subscription } from '../../system/signal';
 import type { BuiltInAgent } from './built-in-agent';
-import type { Controls, Draft, Update } from './chat-view';
+import type { Controls, Draft, ChatUpdate } from './chat-view';
 
 /** Updates are gathered for this long, so that a fast stream costs the view few renderings. */
 const GATHER_MS = 40;
@@ -12,14 +12,14 @@ const FOLDED = 'Older steps were folded to fit the context.';
 
 /** One session as a view needs it: all of it once, and then what changes. It need not have a seat. */
 export class Chat {
-  readonly updates = new Signal<Update[]>();
+  readonly updates = new Signal<ChatUpdate[]>();
   agent?: BuiltInAgent;
   private readonly store: Store;
   private readonly subscriptions: Subscription[];
   /** By session, while it is in a turn. */
   private readonly live = new Map<string, { turn: number; draft: Draft }>();
   private readonly warnings = new Map<number, string[]>();
-  private readonly due = new Map<string, () => Update[]>();
+  private readonly due = new Map<string, () => ChatUpdate[]>();
   private timer?: NodeJS.Timeout;
   private router: Router;
 
@@ -58,7 +58,7 @@ export class Chat {
     return this.router.models(this.prefer);
   }
 
-  snapshot(): Update[] {
+  snapshot(): ChatUpdate[] {
     this.store.turns.sweep();
     return [{ type: 'controls', controls: this.controls() }, ...this.whole(this.session)];
   }
@@ -103,13 +103,13 @@ export class Chat {
     this.turnChanged(session, turn);
   }
 
-  private whole(session: string): Update[] {
+  private whole(session: string): ChatUpdate[] {
     const { turns, sessions } = this.store;
     const history = turns
       .of(session)
       .flatMap(({ id }) => [
         ...this.turnOf(session, id),
-        ...turns.steps(id).map((step): Update => ({ type: 'step', turn: id, step })),
+        ...turns.steps(id).map((step): ChatUpdate => ({ type: 'step', turn: id, step })),
         ...sessions.children(session, id).flatMap((child) => this.whole(child.id)),
       ]);
     return [...this.sessionOf(session), ...history, this.draftOf(session)];
@@ -133,7 +133,7 @@ export class Chat {
     };
   }
 
-  private sessionOf(id: string): Update[] {
+  private sessionOf(id: string): ChatUpdate[] {
     const found = this.store.sessions.byId(id);
     if (!found) return [];
     const { title, parentTurn, created } = found;
@@ -145,7 +145,7 @@ export class Chat {
     ];
   }
 
-  private turnOf(session: string, id: number): Update[] {
+  private turnOf(session: string, id: number): ChatUpdate[] {
     const turn = this.store.turns.byId(id);
     if (!turn) return [];
     const files = this.store.turns.editedFiles(id);
@@ -154,7 +154,7 @@ export class Chat {
     ];
   }
 
-  private draftOf(session: string): Update {
+  private draftOf(session: string): ChatUpdate {
     return { type: 'draft', session, draft: this.live.get(session)?.draft ?? null };
   }
 
@@ -170,7 +170,7 @@ export class Chat {
     this.soon(`turn ${id}`, () => this.turnOf(session, id));
   }
 
-  private soon(key: string, make: () => Update[]): void {
+  private soon(key: string, make: () => ChatUpdate[]): void {
     this.due.set(key, make);
     this.timer ??= setTimeout(() => {
       const updates = [...this.due.values()].flatMap((each) => each());

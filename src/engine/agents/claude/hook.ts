@@ -1,10 +1,15 @@
 import { resolve } from 'node:path';
 import { happeningOf, inputText, type HookReader } from '../hook/payload';
 import { shellWrites } from '../../system/shell-writes';
+import { claudeAllowing, claudePermission } from './permission';
 
 const EDIT_TOOLS = ['Write', 'Edit', 'MultiEdit', 'NotebookEdit'];
 
 export const claudeHook: HookReader = {
+  permission: claudePermission,
+  allowing: claudeAllowing,
+  holdsDialog: false,
+
   writes(payload) {
     const { tool_name: tool = '', cwd } = payload;
     if (tool === 'Bash') return shellWrites(inputText(payload, 'command'), cwd);
@@ -19,11 +24,13 @@ export const claudeHook: HookReader = {
       const error = [payload.error, payload.last_assistant_message].filter(Boolean).join(': ');
       return [{ what: 'turn-failed', error }];
     }
-    if (prompt?.startsWith('<task-notification>')) return [{ what: 'prompted', by: 'agent' }];
+    // A `/loop` or a schedule gives prompts too, and the payload then names its source.
+    const own = prompt?.startsWith('<task-notification>') || (payload.source ?? 'user') !== 'user';
+    if (event === 'UserPromptSubmit' && own) return [{ what: 'prompted', by: 'agent' }];
     const plan = event === 'PreToolUse' && tool === 'ExitPlanMode' && inputText(payload, 'plan');
     return [
       ...happeningOf(payload),
-      ...(plan ? [{ what: 'planned', plan, accepted: false } as const] : []),
+      ...(plan ? [{ what: 'planned', plan } as const] : []),
     ];
   },
 };

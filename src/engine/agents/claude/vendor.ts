@@ -1,6 +1,9 @@
 import { join } from 'node:path';
 import { parseJsonLines, readFrom, writeJson } from '../../system/files';
-import type { Vendor } from '../terminal/vendor';
+import { isInside } from '../../system/paths';
+import { PERMISSION_TIMEOUT_S, type Vendor } from '../terminal/vendor';
+import { claudeHook } from './hook';
+import { claudeScreen } from './screen';
 
 const EVENTS = [
   'SessionStart',
@@ -24,12 +27,24 @@ interface TranscriptRow {
 }
 
 export const claude: Vendor = {
+  screen: claudeScreen,
+  hook: claudeHook,
+  modes: {
+    flags: ['--permission-mode'],
+    values: ['manual', 'acceptEdits', 'auto', 'dontAsk', 'bypassPermissions'],
+  },
+
   // Hooks and permissions given this way are added to the user's own, for this launch only.
-  args({ folder, allowed, resume }, command, args) {
-    const hooks = [{ hooks: [{ type: 'command', command, timeout: HOOK_TIMEOUT_S }] }];
+  args({ folder, root, cwd, allowed, resume }, { hook: command }, args) {
+    const hooks = (timeout: number): object[] => [{ hooks: [{ type: 'command', command, timeout }] }];
     const path = join(folder, 'claude-settings.json');
     writeJson(path, {
-      hooks: Object.fromEntries(EVENTS.map((event) => [event, hooks])),
+      hooks: {
+...Object.fromEntries(EVENTS.map((event) => [event, hooks(HOOK_TIMEOUT_S)])),
+PermissionRequest: hooks(PERMISSION_TIMEOUT_S),
+},
+// Or ← in the empty box would move the conversation out of its seat.
+disableAgentView: true,
       // The title is how Vis tells a long turn from one that Esc has ended.
       env: { CLAUDE_CODE_DISABLE_TERMINAL_TITLE: '0' },
       permissions: {
@@ -38,13 +53,15 @@ export const claude: Vendor = {
         ),
       },
     });
-    return ['--settings', path, ...(resume === null ? [] : ['--resume', resume]), ...args];
+    // From a fork, the record lies outside what its sandbox lets it write.
+    const record = isInside(cwd, root) ? [] : ['--add-dir', join(root, '.vis')];
+    return [...record, '--settings', path, ...(resume === null ? [] : ['--resume', resume]), ...args];
   },
 
   hooksDue: ({ firstBox }) => firstBox,
   hooksAdvice:
     'Remove "disableAllHooks" from your Claude settings, and "--bare" or "--settings" from ' +
-    'vis.claude.args, and start Claude again.',
+    'its arguments, and start Claude again.',
 
   unreportedError: () => null,
 

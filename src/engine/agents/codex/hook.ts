@@ -1,10 +1,16 @@
 import { resolve } from 'node:path';
-import { happeningOf, inputText, type HookReader } from '../hook/payload';
+import { happeningOf, inputText, type HookReader, toolPermission } from '../hook/payload';
 import { shellWrites } from '../../system/shell-writes';
 
 const PATCHED_FILE = /^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$/gm;
 
 export const codexHook: HookReader = {
+  permission: (payload) =>
+    payload.tool_name === 'apply_patch'
+      ? { kind: 'edit', tool: payload.tool_name, subject: inputText(payload, 'command') }
+      : toolPermission(payload),
+  holdsDialog: true,
+
   writes(payload) {
     const { tool_name: tool, cwd } = payload;
     const command = inputText(payload, 'command');

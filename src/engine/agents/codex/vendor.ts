@@ -1,6 +1,9 @@
 import { join } from 'node:path';
 import { parseJsonLines, readFrom } from '../../system/files';
-import type { Vendor } from '../terminal/vendor';
+import { isInside } from '../../system/paths';
+import { PERMISSION_TIMEOUT_S, type Vendor } from '../terminal/vendor';
+import { codexHook } from './hook';
+import { codexScreen } from './screen';
 
 /** The user reviews these definitions once. Any change to them, or to the command, asks again. */
 const EVENTS = [
@@ -24,14 +27,28 @@ interface TranscriptRow {
 }
 
 export const codex: Vendor = {
-  args({ root, cwd, resume }, command, args) {
-    const hook = `[{hooks=[{type="command",command=${JSON.stringify(command)}}]}]`;
-    const settings = [...EVENTS.map((event) => `hooks.${event}=${hook}`), TITLE, NO_LOGIN];
+  screen: codexScreen,
+  hook: codexHook,
+  modes: { flags: ['--ask-for-approval', '-a'], values: ['on-request', 'never'] },
+
+  args({ root, cwd, resume }, { hook, variables }, args) {
+    const hooks = (more = ''): string =>
+      `[{hooks=[{type="command",command=${JSON.stringify(hook)}${more}}]}]`;
+    const settings = [
+      ...EVENTS.map((event) => `hooks.${event}=${hooks()}`),
+      `hooks.PermissionRequest=${hooks(`,timeout=${PERMISSION_TIMEOUT_S}`)}`,
+      // The user's policy may pass on no variable, and its `vis` would then count as the user's.
+      ...Object.entries(variables).map(
+        ([name, value]) => `shell_environment_policy.set.${name}=${JSON.stringify(value)}`,
+      ),
+      TITLE,
+      NO_LOGIN,
+    ];
     return [
       ...(resume === null ? [] : ['resume', resume]),
       ...settings.flatMap((setting) => ['-c', setting]),
       // From a fork, the record lies outside what the sandbox lets it write.
-      ...(cwd === root ? [] : ['--add-dir', join(root, '.vis')]),
+      ...(isInside(cwd, root) ? [] : ['--add-dir', join(root, '.vis')]),
       ...args,
     ];
   },

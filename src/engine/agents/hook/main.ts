@@ -1,11 +1,12 @@
-import { readFileSync, writeFileSync, writeSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync, writeSync } from 'node:fs';
 import { messageOf, unless } from '../../system/errors';
-import { claudeHook } from '../claude/hook';
-import { codexHook } from '../codex/hook';
-import { SeatHook } from './seat-hook';
+import { Permissions } from '../permissions';
+import { vendorOf } from '../registry';
+import { seatFolder } from '../seat-folder';
 import type { HookReader, Payload } from './payload';
+import { SeatHook } from './seat-hook';
 
-function answer(folder: string, reader: HookReader, payload: Payload): void {
+async function answer(folder: string, reader: HookReader, payload: Payload): Promise<void> {
   const { hook_event_name: hookEventName } = payload;
   const reply = (fields: object): void =>
     writeFileSync(1, JSON.stringify({ hookSpecificOutput: { hookEventName, ...fields } }));
@@ -20,6 +21,22 @@ function answer(folder: string, reader: HookReader, payload: Payload): void {
   }
   const refusal = hookEventName === 'PreToolUse' && hook.gate(reader.writes(payload));
   if (refusal) reply({ permissionDecision: 'deny', permissionDecisionReason: refusal });
+  const decision = hookEventName === 'PermissionRequest' && (await decide(folder, reader, payload));
+  if (decision) reply({ decision });
+}
+
+/** The user's own answer, given outside the terminal. With none, the agent's dialog decides. */
+async function decide(folder: string, reader: HookReader, payload: Payload): Promise<object | null> {
+  const permission = reader.permission(payload);
+  const { ppid } = process;
+  // Where the dialog waits for the hook, a user who is at the terminal must not.
+  const wanted = (): boolean =>
+    process.ppid === ppid && !(reader.holdsDialog && existsSync(seatFolder(folder).attended));
+  const verdict = permission && wanted() && (await new Permissions(folder).ask(permission, wanted));
+  if (!verdict) return null;
+  if (verdict.allowed) return { behavior: 'allow', ...reader.allowing?.(payload, verdict.text) };
+  const message = `The user denied this${verdict.text ? `: ${verdict.text}` : '.'}`;
+  return { behavior: 'deny', message };
 }
 
 /**
@@ -30,13 +47,12 @@ function agentListens(): boolean {
   return unless(['EPIPE', 'ECONNRESET', 'EOF'], () => writeSync(1, '\n')) !== undefined;
 }
 
-function main(folder: string): void {
+async function main(folder: string): Promise<void> {
   try {
     const payload = JSON.parse(readFileSync(0, 'utf8')) as Payload;
-    answer(folder, process.argv[2] === 'codex' ? codexHook : claudeHook, payload);
+    await answer(folder, vendorOf(process.argv[2] ?? '').hook, payload);
   } catch (error) {
-    if (agentListens())
-      new SeatHook(folder).report({ what: 'hook-failed', error: messageOf(error) });
+    if (agentListens()) new SeatHook(folder).report({ what: 'hook-failed', error: messageOf(error) });
   }
   // An agent drops the reply of a hook that is killed, so no time is spent after handing over.
   process.exit(0);
@@ -44,4 +60,4 @@ function main(folder: string): void {
 
 // Even a fault that cannot be reported, as when the seat's folder is gone, lets the call through.
 process.on('uncaughtException', (error) => writeFileSync(2, `vis: ${messageOf(error)}\n`));
-if (process.env.VIS_SEAT_FOLDER) main(process.env.VIS_SEAT_FOLDER);
+if (process.env.VIS_SEAT_FOLDER) void main(process.env.VIS_SEAT_FOLDER);

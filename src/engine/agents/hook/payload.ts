@@ -1,4 +1,5 @@
 import { WAKE_PREFIX } from '../agent';
+import type { Permission } from '../permissions';
 import type { Happening } from '../seat-folder';
 
 /** What Claude Code and Codex pass to a hook. They agree on these fields. */
@@ -15,6 +16,7 @@ export interface Payload {
   readonly tool_input?: Readonly<Record<string, unknown>>;
   readonly error?: string;
   readonly last_assistant_message?: string;
+  readonly background_tasks?: readonly unknown[];
   readonly context_window?: { readonly context_window_size?: number };
 }
 
@@ -23,6 +25,12 @@ export interface HookReader {
   /** The absolute paths that a tool call is about to write. */
   writes(payload: Payload): string[];
   happenings(payload: Payload): Happening[];
+  /** What a `PermissionRequest` asks for. */
+  permission(payload: Payload): Permission;
+  /** More for the decision that allows it. `text` is the user's answer to a question. */
+  allowing?(payload: Payload, text: string | null): object;
+  /** Its own dialog shows only once the hook has ended. */
+  readonly holdsDialog: boolean;
 }
 
 const SOURCES = ['startup', 'resume', 'clear', 'compact'] as const;
@@ -35,11 +43,19 @@ export function happeningOf(payload: Payload): Happening[] {
     UserPromptSubmit: { what: 'prompted', by: prompt.startsWith(WAKE_PREFIX) ? 'vis' : 'user' },
     PreToolUse: { what: 'tool-started', tool },
     PostToolUse: { what: 'tool-ended', tool },
-    Stop: { what: 'turn-ended' },
+    Stop: { what: 'turn-ended', ...(payload.background_tasks?.length && { background: true }) },
   };
   return happenings[event] ? [happenings[event]] : [];
 }
 
 export function inputText({ tool_input: input }: Payload, field: string): string {
   return typeof input?.[field] === 'string' ? input[field] : '';
+}
+
+/** A shell command, or else any tool with all its arguments. */
+export function toolPermission(payload: Payload): Permission {
+  const { tool_name: tool = '', tool_input: input = {} } = payload;
+  const command = ['Bash', 'PowerShell'].includes(tool) && inputText(payload, 'command');
+  if (command) return { kind: 'command', tool, subject: command };
+  return { kind: 'tool', tool, subject: JSON.stringify(input, null, 2) };
 }

@@ -26,14 +26,14 @@ const NO_TURN: Turn = { open: false, users: false, refusals: 0 };
  */
 export class SeatHook {
   private readonly files: SeatFolder;
-  private readonly outbox: Batches;
+  private readonly batches: Batches;
 
   constructor(
     folder: string,
     private readonly context: Pick<Report, 'conversation' | 'transcript' | 'window'> = {},
   ) {
     this.files = seatFolder(folder);
-    this.outbox = new Batches(this.files.outbox);
+    this.batches = new Batches(this.files.batches);
   }
 
   /**
@@ -53,7 +53,7 @@ export class SeatHook {
         this.setTurn({ open: true, users: happening.by === 'user', refusals: 0 });
         return this.claim(tell);
       case 'tool-started':
-        this.outbox.confirm();
+        this.batches.confirm();
         if (!this.turn().open) this.setTurn({ ...this.turn(), open: true });
         break;
       case 'tool-ended':
@@ -61,7 +61,7 @@ export class SeatHook {
         // A command that ran in the background may end after its turn, when no model listens.
         return this.turn().open ? this.claim(tell) : null;
       case 'turn-ended':
-        this.outbox.confirm();
+        this.batches.confirm();
         this.setTurn({ ...this.turn(), open: false });
         break;
       case 'turn-failed':
@@ -100,11 +100,11 @@ export class SeatHook {
   }
 
   private claim(tell: Tell): string | null {
-    const batches = this.outbox.claim();
-    if (batches.some(({ fromUser }) => fromUser)) this.setTurn({ ...this.turn(), users: true });
-    const text = batches.map((batch) => batch.text).join('\n\n') || null;
+    const claimed = this.batches.claim();
+    if (claimed.some(({ fromUser }) => fromUser)) this.setTurn({ ...this.turn(), users: true });
+    const text = claimed.map((batch) => batch.text).join('\n\n') || null;
     if (text) tell(text);
-    for (const { id } of batches) this.outbox.move(id, 'claimed', 'handed');
+    for (const { id } of claimed) this.batches.move(id, 'claimed', 'handed');
     return text;
   }
 

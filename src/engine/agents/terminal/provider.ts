@@ -1,52 +1,34 @@
-import { delimiter } from 'node:path';
 import { SupervisorClient } from '../../supervisor/client';
 import { Refusal } from '../../system/errors';
 import type { Installation } from '../../system/installation';
-import { findProgram, pathName } from '../../system/programs';
+import { findProgram } from '../../system/programs';
 import type { AgentProvider, Launch } from '../agent';
-import { claude } from '../claude/vendor';
-import { codex } from '../codex/vendor';
-import { hookCommand, installShims, shimFolder } from '../shims';
-import { invocationOf } from './invocation';
+import { vendorOf } from '../registry';
+import { type AgentSpec } from '../agent';
 import type { Variables } from '../shell-environment';
-import type { TerminalKind } from './sight';
+import { hookCommand, installShims, withShims } from '../shims';
+import { invocationOf } from './invocation';
 import { TerminalAgent } from './terminal-agent';
-import type { Vendor } from './vendor';
 
-const VENDORS: Readonly<Record<TerminalKind, Vendor>> = { claude, codex };
-
-/** How the user wants an agent run. */
-export interface TerminalSettings {
-  readonly command: string;
-  readonly args: readonly string[];
-  readonly env: Variables;
-  readonly unattendedMs: number;
-}
-
-export interface TerminalHost {
-  readonly home: string;
-  readonly installation: Installation;
-  settings(launch: Launch): Promise<TerminalSettings>;
-}
-
-export function terminalProvider(kind: TerminalKind, host: TerminalHost): AgentProvider {
-  const vendor = VENDORS[kind];
-  const { home, installation } = host;
+/** `kind` is a vendor of the registry, and `home` is `~/.vis`. */
+export function terminalProvider(
+  kind: string,
+  home: string,
+  installation: Installation,
+): AgentProvider {
+  const vendor = vendorOf(kind);
   return {
-    async start(launch) {
-      const { command, args, env, unattendedMs } = await host.settings(launch);
-      const program = findProgram(command, env);
-      if (program === undefined) {
-        throw new Refusal(
-          `"${command}" was not found. Install it, or give its full path in the setting vis.${kind}.command.`,
-        );
-      }
+    async start(launch, setup) {
+      const { agent, unattendedMs } = setup;
+      const variables = await setup.variables();
+      const program = programOf(agent, variables);
       installShims(home, installation);
+      const seating = { hook: hookCommand(home, kind), variables: seatVariables(launch) };
       const terminal = await SupervisorClient.start(installation, launch.folder, {
         kind,
-        ...invocationOf(program, vendor.args(launch, hookCommand(home, kind), args)),
+        ...invocationOf(program, vendor.args(launch, seating, agent.args)),
         cwd: launch.cwd,
-        env: seated(env, home, launch),
+        env: { ...withShims(variables, home), ...seating.variables },
         unattendedMs,
       });
       return new TerminalAgent(terminal, vendor, launch.folder);
@@ -59,16 +41,16 @@ export function terminalProvider(kind: TerminalKind, host: TerminalHost): AgentP
   };
 }
 
-function seated(env: Variables, home: string, launch: Launch): Variables {
-  const path = pathName(env);
-  return {
-    ...env,
-    [path]: [shimFolder(home), env[path]].filter(Boolean).join(delimiter),
-    // Or `cmd` would take a `vis-hook.cmd` in the workspace for the shim.
-    ...(process.platform === 'win32' && { NoDefaultCurrentDirectoryInExePath: '1' }),
-    VIS_SEAT: launch.seat,
-    VIS_SEAT_FOLDER: launch.folder,
-    VIS_ROOT: launch.root,
-    VIS_ENV: launch.env,
-  };
+/** The file that runs an agent. Refuses one that is not installed. */
+export function programOf({ name, kind, command }: AgentSpec, variables: Variables): string {
+  const program = findProgram(command, variables);
+  if (program !== undefined) return program;
+  const setting = name === kind ? `, or in the editor's setting vis.${kind}.command` : '';
+  throw new Refusal(
+    `"${command}" was not found. Install it, or give its full path as agents.${name}.command in ~/.vis/config.yml${setting}.`,
+  );
+}
+
+function seatVariables({ seat, folder, root, env }: Launch): Variables {
+  return { VIS_SEAT: seat, VIS_SEAT_FOLDER: folder, VIS_ROOT: root, VIS_ENV: env };
 }

@@ -1,8 +1,3 @@
-import type { AgentKind } from '../agent';
-
-/** The agents that run in a terminal. */
-export type TerminalKind = Exclude<AgentKind, 'built-in'>;
-
 /** A terminal at one instant. */
 export interface Picture {
   readonly title: string;
@@ -41,6 +36,9 @@ export interface Sight extends Omit<Reading, 'draft'> {
   readonly firstBox: number | null;
   readonly firstTurn: number | null;
 }
+
+/** The `obstacle` of a screen that is only busy. Supervisors of every release send this value. */
+export const IN_TURN = 'a turn is under way';
 
 /** A row that is a horizontal line. */
 export const RULE = /^─{8}/;

@@ -1,5 +1,6 @@
 import { basename } from 'node:path';
 import type { SupervisorClient } from '../../supervisor/client';
+import { steadyNow } from '../../system/clock';
 import { unless } from '../../system/errors';
 import { fileStamp } from '../../system/files';
 import { FolderWatcher } from '../../system/folder-watcher';
@@ -7,8 +8,10 @@ import { Signal } from '../../system/signal';
 import { oneLine } from '../../system/text';
 import type { Agent, AgentStatus, SeatState, WakeResult } from '../agent';
 import { SeatHook } from '../hook/seat-hook';
+import { Permissions } from '../permissions';
 import { reportsAfter } from '../reports';
 import { seatFolder, type Happening, type Report } from '../seat-folder';
+import { IN_TURN } from './sight';
 import { turnAfter, type Turn } from './turn';
 import { failureOf, type Vendor } from './vendor';
 
@@ -31,6 +34,12 @@ export class TerminalAgent implements Agent {
   private turn: Turn = { is: 'none' };
   private percent: number | null = null;
   private transcriptStamp = '';
+  /** When this process last saw the screen or the hooks stir, and first saw that hooks were due. */
+  private stirred = { by: '', at: steadyNow() };
+  private dueSince: number | undefined;
+  /** The permission requests whose dialog has been on the screen. */
+  private shown: string[] = [];
+  private readonly permissions: Permissions;
   private told = { facts: '', printed: '', at: 0 };
 
   constructor(
@@ -39,6 +48,7 @@ export class TerminalAgent implements Agent {
     private readonly folder: string,
   ) {
     this.reportsPath = seatFolder(folder).reports;
+    this.permissions = new Permissions(folder);
     this.watcher = new FolderWatcher((_, name) => {
       if (name === basename(this.reportsPath)) this.look();
     });
@@ -58,11 +68,12 @@ export class TerminalAgent implements Agent {
       why: error === null ? this.why(state) : oneLine(error, 200),
       failure: error === null ? null : failureOf(error),
       warning: this.hooksAreSilent() ? `hooks are not running. ${this.vendor.hooksAdvice}` : null,
-      obstacle,
+      obstacle: this.inBackground() && obstacle === IN_TURN ? null : obstacle,
       pid,
       lastPrinted,
       contextPercent: contextPercent ?? this.percent,
       conversation: this.last?.conversation ?? null,
+      transcript: this.last?.transcript ?? null,
     };
   }
 
@@ -70,7 +81,7 @@ export class TerminalAgent implements Agent {
     const { state, warning } = this.status();
     const resting = ['idle', 'interrupted', 'failed'].includes(state);
     const why = warning ?? (resting ? null : `the agent is ${state}`);
-    return why === null ? this.terminal.wake(line) : Promise.resolve({ woken: false, why });
+    return why === null ? this.terminal.wake(line, this.inBackground()) : Promise.resolve({ woken: false, why });
   }
 
   stop(): Promise<void> {
@@ -85,11 +96,15 @@ export class TerminalAgent implements Agent {
   private state(): SeatState {
     const { sight, gone } = this.terminal;
     if (gone || sight.exitCode !== null) return 'stopped';
-    if (sight.shows === 'dialog') return 'waiting';
-    if (sight.busy || this.turn.is === 'open') return 'working';
+    if (sight.shows === 'dialog' || this.permissions.pending().length > 0) return 'waiting';
+    if ((sight.busy && !this.inBackground()) || this.turn.is === 'open') return 'working';
     if (this.turn.is === 'interrupted' || this.turn.is === 'failed') return this.turn.is;
     if (this.last || this.hooksAreSilent()) return 'idle';
     return sight.firstBox === null || this.vendor.hooksDue(sight) !== null ? 'starting' : 'idle';
+  }
+
+  private inBackground(): boolean {
+    return this.turn.is === 'ended' && this.turn.background;
   }
 
   private why(state: SeatState): string | null {
@@ -99,8 +114,8 @@ export class TerminalAgent implements Agent {
   }
 
   private hooksAreSilent(): boolean {
-    const due = this.vendor.hooksDue(this.terminal.sight);
-    return this.last === undefined && due !== null && Date.now() > due + HOOK_PATIENCE_MS;
+    if (this.last || this.vendor.hooksDue(this.terminal.sight) === null) return false;
+    return steadyNow() > (this.dueSince ??= steadyNow()) + HOOK_PATIENCE_MS;
   }
 
   private readReports(): void {
@@ -118,9 +133,11 @@ export class TerminalAgent implements Agent {
   /** Some ends of a turn fire no hook. They are reported here, so that all readers agree. */
   private unreportedEnd(): Happening | null {
     const { sight } = this.terminal;
-    if (this.turn.is !== 'open' || !this.last || sight.busy || sight.shows === 'dialog')
-      return null;
-    const quiet = Date.now() - Math.max(sight.quietSince, sight.lastInterrupt, this.last.at);
+    const by = [sight.busy, sight.quietSince, sight.lastInterrupt, this.offset, this.state()].join();
+    if (by !== this.stirred.by) this.stirred = { by, at: steadyNow() };
+    if (this.state() === 'waiting') return null;
+    if (this.turn.is !== 'open' || !this.last || sight.busy) return null;
+    const quiet = steadyNow() - this.stirred.at;
     if (quiet < SETTLE_MS || sight.shows !== 'box') return null;
     const error = this.vendor.unreportedError(this.last);
     if (error !== null) return { what: 'turn-failed', error };
@@ -128,15 +145,24 @@ export class TerminalAgent implements Agent {
     return keyed || quiet > SILENT_MS ? { what: 'turn-interrupted' } : null;
   }
 
+  /** A hook is not told when its dialog is answered in the terminal, and would wait on. */
+  private withdrawAnswered(): void {
+    const pending = this.permissions.pending().map(({ id }) => id);
+    const open = this.terminal.sight.shows === 'dialog';
+    if (!open) for (const id of this.shown) this.permissions.withdraw(id);
+    this.shown = open && !this.vendor.hook.holdsDialog ? pending : [];
+  }
+
   private look(): void {
     this.readReports();
+    this.withdrawAnswered();
     const end = this.unreportedEnd();
     if (end) unless(['ENOENT', 'ENOSPC'], () => new SeatHook(this.folder).take(end));
     const { lastPrinted: printed, ...status } = this.status();
     const facts = JSON.stringify([status, this.offset, this.terminal.sight.obstacle]);
-    const stale = printed !== this.told.printed && Date.now() > this.told.at + PRINTED_EVERY_MS;
+    const stale = printed !== this.told.printed && steadyNow() > this.told.at + PRINTED_EVERY_MS;
     if (facts === this.told.facts && !stale) return;
-    this.told = { facts, printed, at: Date.now() };
+    this.told = { facts, printed, at: steadyNow() };
     this.changes.emit();
   }
 

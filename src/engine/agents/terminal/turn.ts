@@ -2,7 +2,9 @@ import type { Report } from '../seat-folder';
 
 /** How the last turn stands, by the hook's reports alone. */
 export type Turn =
-  | { readonly is: 'none' | 'ended' | 'interrupted' }
+  | { readonly is: 'none' | 'interrupted' }
+  /** With `background`, it has left something running that keeps its screen busy. */
+  | { readonly is: 'ended'; readonly background: boolean }
   /** `since` is the time of its prompt. */
   | { readonly is: 'open'; readonly since: number }
   | { readonly is: 'failed'; readonly error: string };
@@ -17,7 +19,7 @@ export function turnAfter(turn: Turn, report: Report): Turn {
       // Compaction comes in mid-turn too.
       return report.source === 'compact' && turn.is === 'open' ? turn : { is: 'none' };
     case 'turn-ended':
-      return { is: 'ended' };
+      return { is: 'ended', background: report.background ?? false };
     case 'turn-interrupted':
       return { is: 'interrupted' };
     case 'turn-failed':

@@ -1,11 +1,27 @@
 import type { AgentStatus, Launch } from '../agent';
+import type { HookReader } from '../hook/payload';
 import type { Report } from '../seat-folder';
-import type { Sight } from './sight';
+import type { ScreenReader, Sight } from './sight';
 
-/** All that differs between the agents that run in a terminal, besides their screens and hooks. */
+/** How long a hook may wait for the user's answer to a permission request: a week. */
+export const PERMISSION_TIMEOUT_S = 604_800;
+
+/** What Vis adds to a launch. */
+export interface Seating {
+  /** The hook's command. */
+  readonly hook: string;
+  /** What the agent's own commands must find in their environment. */
+  readonly variables: Readonly<Record<string, string>>;
+}
+
+/** All that differs between the agents that run in a terminal. */
 export interface Vendor {
-  /** Its whole command line, around the user's own `args`. `hook` is the hook's command. */
-  args(launch: Launch, hook: string, args: readonly string[]): string[];
+  readonly screen: ScreenReader;
+  readonly hook: HookReader;
+  /** Its own permission modes, and the options that choose one. */
+  readonly modes: { readonly flags: readonly string[]; readonly values: readonly string[] };
+  /** Its whole command line, around the user's own `args`. */
+  args(launch: Launch, seating: Seating, args: readonly string[]): string[];
   /** The time by which a working hook would have reported, if there has been one. */
   hooksDue(sight: Sight): number | null;
   /** How to mend it when they have not. */

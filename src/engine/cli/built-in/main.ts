@@ -38,3 +38,6 @@ export async function main(argv: string[], given: BundleContext): Promise<number
     await runtime?.dispose();
   }
 }
+
+// The detached engine takes the agent from this bundle too, so that it ships once.
+export { seatedBuiltIn } from '../../agents/built-in/seated';

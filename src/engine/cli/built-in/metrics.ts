@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
-import { counted, memoryText, spent, tokenCount } from '../../loop/wording';
+import { memoryText, spent, tokenCount } from '../../loop/wording';
+import { counted } from '../../system/text';
 import type { Metrics, ProcessMetrics } from '../../loop/metrics';
 import type { Spending } from '../../loop/sessions/usage';
 import { type Context, table } from './context';

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { counted } from '../../loop/wording';
+import { counted } from '../../system/text';
 import type { Project } from '../../loop/sessions/projects';
 import { Refusal } from '../../system/errors';
 import { type Context, table } from './context';

@@ -1,14 +1,14 @@
 import { createInterface } from 'node:readline/promises';
 import pLimit from 'p-limit';
 import { askInRecord, closeAnswered } from '../../agents/built-in/question';
-import { standingParts } from '../../features/standing/standing';
+import { rulesAndPins } from '../../workflow/rules-and-pins';
 import type { Turns } from '../../loop/sessions/turns';
-import { APPROVAL_QUESTIONS, visible } from '../../loop/wording';
+import { APPROVAL_QUESTIONS } from '../../loop/wording';
 import type { Approval, Verdict } from '../../loop/toolbox';
 import type { TurnEvent, TurnHost } from '../../loop/turn/request';
 import type { Controller } from '../../resources/controller';
 import { messageOf, Refusal } from '../../system/errors';
-import { oneLine } from '../../system/text';
+import { visible, oneLine } from '../../system/text';
 import { warn } from '../invocation';
 import { aside } from './context';
 
@@ -41,7 +41,7 @@ export function terminalHost({ session, turns, controller, yes, stop }: Terminal
     gate: () => Promise.resolve(null),
     briefing() {
       const { environment } = controller;
-      return (environment.isOn('standing') ? standingParts(environment) : [])
+      return (environment.isOn('standing') ? rulesAndPins(environment) : [])
         .filter(({ lines }) => lines.length > 0)
         .map(({ heading, lines }) => [`## ${heading}`, ...lines].join('\n- '))
         .join('\n\n');

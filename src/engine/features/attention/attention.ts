@@ -1,11 +1,10 @@
 import type { Feature } from '../feature';
 
-/** Tells the user, once, when a seat waits, fails or runs out of work. */
+/** Tells the user when a seat runs out of work. The editor's other notifications go by it too. */
 export const attention: Feature = {
   name: 'attention',
-  observes(seat, event) {
-    if (event.what !== 'needs-user') return;
+  observes(seat, { what }) {
     // When a seat in a fork is done, its run takes over.
-    if (event.notice.kind !== 'finished' || seat.todo === null) seat.tell(event.notice);
+    if (what === 'ran-out' && seat.todo === null) seat.tell({ kind: 'finished', text: 'has run out of work' });
   },
 };

@@ -1,4 +1,5 @@
-import type { BriefingPart, Feature } from '../feature';
+import type { Feature } from '../feature';
+import type { BriefingPart } from '../../workflow/rules-and-pins';
 
 const MAX_BRIEFING_BYTES = 4000;
 

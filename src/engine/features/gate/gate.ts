@@ -8,11 +8,12 @@ const REFUSAL =
 /** No write without open work. The hook keeps the gate, by the terms that are set here. */
 export const gate: Feature = {
   name: 'gate',
-  gates({ id, controller: { environment, caller } }) {
+  gates({ id, reviews, controller: { environment, caller } }) {
     // The flag is only a cache, and `runtime/` may have been deleted.
     syncOpenWorkFlag(environment, id);
     return {
-      mode: environment.isOn('work') ? environment.settings.gate : 'off',
+      // A reviewer's edits are thrown away.
+      mode: environment.isOn('work') && !reviews ? environment.settings.gate : 'off',
       workspace: caller.cwd ?? environment.root,
       openWork: openWorkFlag(environment, id),
       refusal: REFUSAL,

@@ -1,5 +1,7 @@
-import { DELIVERED_TO } from '../../agents/seat-view';
+import type { Owed, SeatView } from '../../agents/seat-view';
 import { inbox as unprocessed } from '../../resources/threads';
+import { mention } from '../../workflow/mention';
+import { DELIVERED_TO, isDecision, noteDecided, unseenDecisions } from '../../workflow/owed';
 import type { Feature } from '../feature';
 
 const NAMED = 10;
@@ -8,6 +10,11 @@ const NAMED = 10;
 export const inbox: Feature = {
   name: 'inbox',
   progress: ['message.completed', 'message.replied', 'comment.completed'],
+  setup({ on }) {
+    on(['question.*', 'plan.*'], ({ environment, event, resource }) => {
+      if (isDecision(environment.type(event.type), event)) noteDecided(environment, resource);
+    });
+  },
   owes(seat) {
     const { environment } = seat.controller;
     const owed = unprocessed(environment).filter(({ type, ref }) => {
@@ -16,7 +23,7 @@ export const inbox: Feature = {
       return holder === seat.id || orphaned;
     });
     const [first] = owed;
-    if (!first) return null;
+    if (!first) return unseen(seat);
     const steps = owed.slice(0, NAMED).map((resource) => {
       const [type, n] = [resource.type, environment.handle(resource)];
       const close = environment.type(type).names.complete ?? 'complete';
@@ -31,3 +38,11 @@ export const inbox: Feature = {
     };
   },
 };
+
+function unseen({ id, controller: { environment } }: SeatView): Owed | null {
+  const all = unseenDecisions(environment, id).slice(0, NAMED);
+  const steps = all.map((each) => `- ${mention(environment, each)} (\`vis ${each.type} show ${environment.handle(each)}\`)`);
+  const [first] = all;
+  const text = ['The user has decided on these, and you have not acted on it. Read each, and go on:', ...steps].join('\n');
+  return first ? { line: `${first.type} ${first.n} is unseen`, text } : null;
+}

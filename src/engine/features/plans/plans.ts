@@ -3,7 +3,7 @@ import type { Transaction } from '../../resources/bus';
 import type { Environment } from '../../resources/environment';
 import type { Feature } from '../feature';
 import { mention } from '../../workflow/mention';
-import { nextStep, phaseOf, planOf } from '../../workflow/phases';
+import { advance, phaseOf, planOf } from '../../workflow/phases';
 import { savePlan } from './plan-mode';
 
 /** A plan follows its to-dos: to the next phase, to a checkpoint, to its end. */
@@ -37,7 +37,7 @@ export const plans: Feature = {
       .filter((plan) => Object.hasOwn(STANDING, textField(plan, 'status') ?? ''));
     const lines = active
       .slice(-20)
-      .map((plan) => `${mention(environment, plan)} (${standingOf(environment, plan)})`);
+      .map((plan) => `${mention(environment, plan)} (${stateOf(environment, plan)})`);
     return [{ heading: 'Plans', lines, more: 'vis plan list' }];
   },
 
@@ -65,26 +65,9 @@ const STANDING: Readonly<Record<string, string>> = {
   approved: 'approved',
 };
 
-function standingOf(environment: Environment, plan: Summary): string {
+function stateOf(environment: Environment, plan: Summary): string {
   const status = textField(plan, 'status') ?? '';
   const unapproved = status === 'approved' && environment.approval(plan) !== 'approved';
   const words = unapproved ? 'waits for approval of its present text' : STANDING[status];
   return `${words}, phase ${phaseOf(plan)}`;
-}
-
-export function advance({ environment, act }: Transaction, plan: Summary): void {
-  const step = nextStep(environment, plan);
-  const order = { type: 'plan', action: 'update', n: plan.ref };
-  switch (step.to) {
-    case 'stay':
-      return;
-    case 'finish':
-      return void act({ ...order, action: 'complete' });
-    case 'phase':
-      return void act({ ...order, event: 'advanced', set: { phase: step.phase } });
-    case 'checkpoint': {
-      const set = { status: 'paused', phase: step.phase };
-      return void act({ ...order, event: 'paused', set, note: { checkpoint: true } });
-    }
-  }
 }

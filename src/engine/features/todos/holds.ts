@@ -3,7 +3,7 @@ import type { Hooks } from '../../resources/bus';
 import { Refusal } from '../../system/errors';
 import { Readiness } from '../../workflow/readiness';
 
-const BINDING = ['after', 'approval', 'plan', 'question', 'blocked', 'claimed'];
+const BINDING = ['after', 'approval', 'plan', 'phase', 'question', 'blocked', 'claimed'];
 
 /** What keeps an agent from starting a to-do cannot be passed by closing it, or by moving it. */
 export function keepAgentsToHolds({ before }: Pick<Hooks, 'before'>): void {

@@ -3,7 +3,7 @@ import * as z from 'zod';
 import type { OwnContext } from '../toolbox';
 import { checked } from '../tools/checked';
 import type { Workbench } from '../tools/workbench';
-import { visible } from '../wording';
+import { visible } from '../../system/text';
 import type { Extension } from './api';
 import type { Lineup } from './lineup';
 import { repositoryExtensions } from './sources';

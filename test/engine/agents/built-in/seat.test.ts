@@ -3,18 +3,21 @@ import { join } from 'node:path';
 import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
 import type { BuiltInAgent } from '../../../../src/engine/agents/built-in/built-in-agent';
 import { Chat } from '../../../../src/engine/agents/built-in/chat';
-import type { Update } from '../../../../src/engine/agents/built-in/chat-view';
+import type { ChatUpdate } from '../../../../src/engine/agents/built-in/chat-view';
 import { BuiltInProvider } from '../../../../src/engine/agents/built-in/provider';
-import { Engine } from '../../../../src/engine/engine';
+import { type Engine, openEngine } from '../../../../src/engine/engine';
 import { BAD_CALL, builtIn, type BuiltIn } from '../../../support/built-in';
 import { QUICK } from '../../../support/rig';
+import { installation } from '../../../support/scratch';
+
+const BUILT_IN = { name: 'built-in', kind: 'built-in', command: '', args: [] };
 
 // One seat serves them all, since each Python takes seconds to start.
 let world: BuiltIn;
 let engine: Engine;
 let agent: BuiltInAgent;
 
-const seat = () => engine.seats.list().find(({ id }) => id === agent.launch.seat)!;
+const seat = () => engine.seats().find(({ id }) => id === agent.launch.seat)!;
 const sent = () => world.server.requests.at(-1)!;
 const lastTurn = () => world.runtime.store.turns.of(agent.session).at(-1);
 const user = (type: string, action: string, text?: string, more = {}) =>
@@ -33,12 +36,14 @@ async function openWindow() {
   );
   provider.started.on((started) => (agent = started));
   const log = { info() {}, error: (line: string) => world.errors.push(line) };
-  engine = new Engine({
+  engine = openEngine({
     root: world.root,
     home: world.home,
     log,
     pace: QUICK,
-    provider: () => provider,
+    host: 'editor',
+    installation,
+    providers: { 'built-in': provider },
   });
   await engine.ready;
 }
@@ -47,7 +52,7 @@ beforeAll(async () => {
   world = await builtIn();
   await openWindow();
   await user('rule', 'create', 'Never use tabs');
-  await engine.seats.start({ kind: 'built-in' });
+  await engine.ask('startSeat', { agent: BUILT_IN });
 });
 afterEach(() => expect([...world.server.rejections, ...world.errors]).toEqual([]));
 afterAll(async () => {
@@ -157,7 +162,7 @@ test('its chat says which provider is overloaded, and where the request went', a
   const providers = ['first', 'second'].map((id) => ({ ...server.provider, id }));
   configure({ providers, router: { breaker: { failures: 1 } } });
   const chat = new Chat(runtime, root, agent.session);
-  const updates: Update[] = [];
+  const updates: ChatUpdate[] = [];
   chat.seat(agent);
   chat.updates.on((more) => updates.push(...more));
   server.queue({ status: 529 }, 'From the second');
@@ -179,6 +184,6 @@ test('in the next window the seat is back, and its turn goes on', async () => {
   await openWindow();
   await settles('Still here');
   expect(sent().texts.join()).toMatch(/Painted[^]*Hello again[^]*go on with the turn/);
-  await engine.seats.stop(seat().id);
+  await engine.ask('stopSeat', seat().id);
   expect(seat().state).toBe('stopped');
 });

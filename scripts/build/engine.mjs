@@ -1,0 +1,12 @@
+import { bundle } from '../bundle.mjs';
+import { configOnFirstUse, parsersOnFirstUse } from '../first-use.mjs';
+
+export function build() {
+  const plugins = [...parsersOnFirstUse, configOnFirstUse];
+  return Promise.all([
+    bundle('engine', 'src/engine/owner/standby-main.ts'),
+    bundle('detached', 'src/engine/detached.ts', { plugins }),
+    bundle('runs', 'src/engine/cli/runs/main.ts', { plugins }),
+    bundle('config', 'src/engine/config/loader.ts', { plugins: parsersOnFirstUse }),
+  ]);
+}

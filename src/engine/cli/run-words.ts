@@ -1,0 +1,38 @@
+/** The words for runs and seats, with their usage and help. Their code lies in `dist/runs.js`. */
+export const RUN_WORDS: Readonly<Record<string, Readonly<Record<string, readonly [usage: string, help: string]>>>> = {
+  plan: {
+    run: ['<n>', 'Run its to-dos on several agents, or follow its run'],
+    stop: ['<n>', 'Stop its run, and keep the work that has not landed'],
+    diff: ['<n>', 'Show what its runs have landed'],
+  },
+  todo: {
+    run: ['<n>', 'Give one to-do, or several as 3,4, to an agent in a fork'],
+    stop: ['<n>', 'Stop the run that it is in'],
+    diff: ['<n>', 'Show what it would land, or has landed'],
+    accept: ['<n> [text]', 'Let its work land'],
+    'send-back': ['<n> <text>', 'Return its work to its agent, with words'],
+    retry: ['<n>', 'Try a parked job again'],
+    skip: ['<n>', 'Take it out of its run, and keep its work'],
+    undo: ['<n>', 'Take its change back out, and open it again'],
+    log: ['<n>', 'Show the whole output of its last check'],
+  },
+  seats: {
+    start: ['<agent>', 'Start an agent'],
+    attach: ['<seat>', 'Work in its terminal; Ctrl+] leaves it running'],
+    stop: ['<seat>', 'End it'],
+    allow: ['<request> [answer]', 'Allow what it asks for'],
+    deny: ['<request> [text]', 'Deny it, with a reason'],
+  },
+};
+
+export function isRunWord(first = '', second = ''): boolean {
+  return Object.hasOwn(RUN_WORDS, first) && Object.hasOwn(RUN_WORDS[first] ?? {}, second);
+}
+
+/** For the end of `vis plan --help`. */
+export function runWordsHelp(first: string): string {
+  const rows = Object.entries(RUN_WORDS[first] ?? {}).map(
+    ([word, [usage, help]]) => `  ${`${word} ${usage.replace('<n>', 'N')}`.padEnd(26)}${help}`,
+  );
+  return rows.length > 0 ? ['', first === 'seats' ? 'Actions:' : 'In runs:', ...rows].join('\n') : '';
+}

@@ -1,0 +1,23 @@
+import type { Variables } from '../../agents/shell-environment';
+import { Forks } from '../../forks/forks';
+import type { Ask } from '../../owner/service';
+import type { Environment } from '../../resources/environment';
+import type { Invocation } from '../invocation';
+
+/** One run of a word for runs or seats. */
+export interface Context extends Invocation {
+  readonly environment: Environment;
+  readonly ask: Ask;
+  /** The caller's own environment, for the agents and checks that they start. */
+  readonly variables: Variables;
+  /** The text itself, or standard input for `-`. */
+  readonly text: (given: string) => Promise<string>;
+}
+
+/** Carries out a word. Resolves to the exit code, or to nothing for 0. */
+export type Word = (context: Context, args: string[], options: Record<string, unknown>) => Promise<number | void> | void;
+
+/** For reading diffs. */
+export function forksOf({ environment, home }: Context): Forks {
+  return new Forks({ root: environment.root, home, settings: () => ({ bring: [] }) });
+}

@@ -1,0 +1,56 @@
+import { join } from 'node:path';
+import type { Span } from '../../forks/fork';
+import { labelOf, stemOf, type Summary } from '../../record/resource';
+import { spanOf, spansOfPlan } from '../../runs/diffs';
+import { checkLogOf, findJob } from '../../runs/run-files';
+import { Refusal } from '../../system/errors';
+import { readText, writeText } from '../../system/files';
+import { print, warn } from '../invocation';
+import { type Context, forksOf, type Word } from './context';
+
+/** The file that names the work which the user was last shown of a to-do. */
+export function shownPath({ environment }: Context, todo: Summary): string {
+  return join(environment.state, 'runs', 'shown', environment.name, stemOf(todo.ref));
+}
+
+export const todoDiff: Word = async (context, [n = '']) => {
+  const { environment, controller, ask } = context;
+  const todo = environment.read(n, 'todo');
+  const { job } = findJob(environment.state, environment.name, todo.ref, (each) => spanOf(each) !== null || each.fork !== null || each.kept !== null) ?? {};
+  if (!job) throw new Refusal(`${labelOf(todo)} has no diff: no run has worked on it.`);
+  const isUser = controller.caller.actor === 'user';
+  const span = spanOf(job) ?? (job.fork !== null && isUser ? await ask('peek', job.fork) : null);
+  if (!span) throw new Refusal(`Nothing of ${labelOf(todo)} has landed or is proposed.${job.kept ? ` Its work is kept: git show ${job.kept}` : ''}`);
+  if (job.progress.is === 'proposed' && isUser) writeText(shownPath(context, todo), job.progress.proposal.work);
+  await printDiff(context, [span]);
+};
+
+export const planDiff: Word = (context, [n = '']) => {
+  const { environment } = context;
+  const plan = environment.read(n, 'plan');
+  const spans = spansOfPlan(environment.state, environment.name, plan.ref);
+  if (spans.length === 0) throw new Refusal(`${labelOf(plan)} has no diff: no run has landed any of it.`);
+  return printDiff(context, spans);
+};
+
+export const todoLog: Word = (context, [n = '']) => {
+  const { environment } = context;
+  const todo = environment.read(n, 'todo');
+  const found = findJob(environment.state, environment.name, todo.ref, ({ shifts }) => shifts.length > 0);
+  const path = found && checkLogOf(environment.state, found.run, found.job);
+  const log = path && readText(path);
+  if (log === undefined) throw new Refusal(`No check has run for ${labelOf(todo)}.`);
+  print(context, { path, log }, () => log.trimEnd());
+};
+
+async function printDiff(context: Context, spans: readonly Span[]): Promise<void> {
+  const forks = forksOf(context);
+  if (!(await forks.isolates())) throw new Refusal('Outside git there is no diff.');
+  const diff = (await Promise.all(spans.map((span) => forks.diff(span)))).join('');
+  if (diff === '' && !context.json) return warn('It changes no file.');
+  // Into a file or a pipe it goes as it is, so that `git apply` takes it.
+  if (!context.json && !process.stdout.isTTY) return void process.stdout.write(diff);
+  const changes = context.json ? await Promise.all(spans.map((span) => forks.changes(span))) : [];
+  const files = changes.flat().map(({ path, added, removed }) => ({ path, added, removed }));
+  print(context, { diff, files }, () => diff.trimEnd());
+}

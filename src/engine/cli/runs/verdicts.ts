@@ -1,0 +1,109 @@
+import { rmSync } from 'node:fs';
+import { labelOf, type Summary } from '../../record/resource';
+import { findJob } from '../../runs/run-files';
+import type { JobVerdict } from '../../runs/verdicts';
+import { Refusal, UsageError } from '../../system/errors';
+import { readText } from '../../system/files';
+import { RunClaims } from '../../workflow/run-claims';
+import { onlyTheUser, print } from '../invocation';
+import type { Context, Word } from './context';
+import { shownPath } from './diff';
+
+export const accept: Word = async (context, [n = '', given]) => {
+  const todo = context.environment.read(n, 'todo');
+  const words = given && (await context.text(given));
+  if (/^\d+$/.test(words ?? ''))
+    throw new UsageError(
+      `"accept" takes one to-do at a time: vis todo accept ${n}, then vis todo accept ${words}.`,
+    );
+  if (context.controller.caller.actor === 'agent') return review(context, todo, 'accepted', words);
+  await judge(
+    context,
+    todo,
+    { is: 'accept', work: readText(shownPath(context, todo)) },
+    'is accepted, and lands next',
+  );
+  if (words)
+    await context.controller.run({
+      type: 'todo',
+      action: 'comment',
+      n: todo.ref,
+      text: words,
+      note: { quiet: true },
+    });
+};
+
+export const sendBack: Word = async (context, [n = '', given = '']) => {
+  const todo = context.environment.read(n, 'todo');
+  const words = await context.text(given);
+  if (words.trim() === '')
+    throw new UsageError(`Say what is to change: vis todo send-back ${n} "…"`);
+  if (context.controller.caller.actor === 'agent') return review(context, todo, 'sent-back', words);
+  return judge(context, todo, { is: 'send-back', words }, 'goes back to its agent');
+};
+
+export const retry: Word = (context, [n = '']) =>
+  judge(context, context.environment.read(n, 'todo'), { is: 'retry' }, 'is tried again');
+
+export const skip: Word = (context, [n = '']) =>
+  judge(
+    context,
+    context.environment.read(n, 'todo'),
+    { is: 'skip' },
+    'leaves the run and stays open. Any work of it is kept',
+  );
+
+export const undo: Word = async (context, [n = '']) => {
+  const { environment, ask, variables } = context;
+  const todo = environment.read(n, 'todo');
+  const { commit } = await ask('undo', environment.name, todo.ref, variables);
+  const how = commit ? `by commit ${commit.slice(0, 7)}` : 'in your files';
+  print(
+    context,
+    { n: todo.n, commit },
+    () => `${labelOf(todo)} is taken back ${how}, and is open again.`,
+  );
+};
+
+async function judge(
+  context: Context,
+  todo: Summary,
+  verdict: JobVerdict,
+  result: string,
+): Promise<void> {
+  const { environment, ask } = context;
+  const jobOf = (): ReturnType<typeof findJob> =>
+    findJob(environment.state, environment.name, todo.ref);
+  if (jobOf()?.run.ended !== null)
+    throw new Refusal(`${labelOf(todo)} is in no run that is under way.`);
+  // A change since the last look is told once.
+  await ask('judge', environment.name, todo.ref, verdict).finally(() =>
+    rmSync(shownPath(context, todo), { force: true }),
+  );
+  print(context, { n: todo.n, stage: jobOf()?.job.stage }, () => `${labelOf(todo)} ${result}.`);
+}
+
+/** A reviewing agent may be in a sandbox, so its verdict goes through the record's log. */
+async function review(
+  context: Context,
+  todo: Summary,
+  event: string,
+  words: string | undefined,
+): Promise<void> {
+  const { environment, controller } = context;
+  if (new RunClaims(environment).on(todo)?.reviewer !== controller.caller.seat) {
+    throw new Refusal(onlyTheUser(event === 'accepted' ? 'todo accept' : 'todo send-back'));
+  }
+  await controller.run({
+    type: 'todo',
+    action: 'update',
+    n: todo.ref,
+    event,
+    note: { words: words ?? null, quiet: true },
+  });
+  print(
+    context,
+    { n: todo.n, verdict: event },
+    () => `Your verdict on ${labelOf(todo)} is given. End your turn.`,
+  );
+}

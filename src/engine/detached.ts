@@ -1,0 +1,76 @@
+import { existsSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type AgentProvider, lazily } from './agents/agent';
+import type { Seated, seatedBuiltIn } from './agents/built-in/seated';
+import { BUILT_IN } from './agents/registry';
+import type { Variables } from './agents/shell-environment';
+import { renewShims } from './agents/shims';
+import { type Engine, type EngineOptions, openEngine } from './engine';
+import { callHolder, leaseHolder } from './owner/lease';
+import type { Charge } from './owner/standby';
+import { steadyNow } from './system/clock';
+import { messageOf } from './system/errors';
+import { stateFolder } from './system/home';
+import type { Log } from './system/log';
+
+const LOOK_MS = 100;
+/** How long it outlives the last thing that needed it, for the next command of a script. */
+const LINGER_MS = 1500;
+/** How long it waits for a lease whose holder answers nobody. */
+const PATIENCE_MS = 30_000;
+
+const write = (message: string): void => void process.stderr.write(`${new Date().toISOString()} ${process.pid} ${message}\n`);
+const log: Log = { info: write, error: (message) => write(`error: ${message}`) };
+
+/** The entry of `dist/detached.js`: the engine with no window, for as long as a seat or a run needs it. */
+export async function main(charge: Charge, more: Partial<EngineOptions> = {}): Promise<void> {
+  // As in the extension host, a fault in one part must not end the others.
+  process.on('uncaughtException', (error) => log.error(error.stack ?? messageOf(error)));
+  try {
+    if (existsSync(charge.root) && !(await entrust(charge, charge.graceMs))) await serve(charge, more);
+  } catch (error) {
+    log.error(messageOf(error));
+  }
+  process.exit(0);
+}
+
+/** Gives the secrets to an engine that has the lease, or takes it within `ms`. */
+async function entrust({ root, home, secrets }: Charge, ms: number): Promise<boolean> {
+  const state = stateFolder(home, root);
+  for (const until = steadyNow() + ms; ; await sleep(LOOK_MS)) {
+    const holder = leaseHolder(state);
+    if (holder && holder.pid !== process.pid && (await callHolder(holder, 'entrust', [secrets]))) return true;
+    if (steadyNow() >= until) return false;
+  }
+}
+
+async function serve(charge: Charge, more: Partial<EngineOptions>): Promise<void> {
+  const { root, home, secrets } = charge;
+  const installation = { dist: __dirname, node: process.execPath };
+  renewShims(home, installation);
+  let builtIn: Seated | undefined;
+  const load = (): AgentProvider => {
+    const bundle = createRequire(__filename)(join(__dirname, 'built-in-cli.js')) as { seatedBuiltIn: typeof seatedBuiltIn };
+    builtIn ??= bundle.seatedBuiltIn({
+      ...{ home, installation, log, variables: process.env as Variables },
+      host: { secret: (id) => Promise.resolve(engine.owner?.secrets.keys[id] ?? secrets.keys[id]) },
+      controllerFor: ({ env, seat, cwd }) => engine.workspace.controller({ actor: 'agent', seat, cwd }, env),
+    });
+    return builtIn.provider;
+  };
+  const engine: Engine = openEngine({ root, home, installation, log, secrets, host: 'detached', providers: { [BUILT_IN]: lazily(load) }, ...more });
+  let leaving = false;
+  engine.wanted.on(() => (leaving = true));
+  await engine.ready;
+  const started = steadyNow();
+  for (let needed = started; !leaving && existsSync(root) && existsSync(engine.workspace.state); await sleep(LOOK_MS)) {
+    const { owner } = engine;
+    if (!owner && ((await entrust(charge, 0)) || steadyNow() > started + PATIENCE_MS)) break;
+    if (!owner || owner.isNeeded || owner.lease.calls > 0) needed = steadyNow();
+    if (steadyNow() > needed + LINGER_MS) break;
+  }
+  await engine.dispose();
+  await builtIn?.runtime.dispose();
+}

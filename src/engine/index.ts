@@ -1,0 +1,102 @@
+// All that the extension may import. A bundle takes in only what it uses of this.
+
+export { type Engine, type EngineOptions, openEngine } from './engine';
+export type { Change } from './live-record';
+
+export { type AgentProvider, type AgentSpec, lazily, type SeatState } from './agents/agent';
+export { type BuiltInAgent, workplaceOf } from './agents/built-in/built-in-agent';
+export { Chat } from './agents/built-in/chat';
+export type { ChatAction, ChatUpdate } from './agents/built-in/chat-view';
+export type { BuiltInProvider } from './agents/built-in/provider';
+export type { Prompt } from './agents/built-in/saved-seat';
+export { seatedBuiltIn } from './agents/built-in/seated';
+export { putOnPath } from './agents/on-path';
+export { agentNamed, type AgentSettings, BUILT_IN, VENDORS } from './agents/registry';
+export type { Notice } from './agents/seat-view';
+export { shellEnvironment, type Variables } from './agents/shell-environment';
+export { renewShims } from './agents/shims';
+
+export type { DoctorReport } from './cli/doctor';
+export type { ImportReport } from './cli/import';
+
+export type { ProviderConfig } from './config/config';
+export { configPath } from './config/loader';
+export { type ProviderEntry, savedProviders, saveProvider } from './config/save-provider';
+
+export type { Proposal } from './forks/fork';
+
+export { baseUrl, type HttpApi } from './loop/router/endpoint';
+export type { RouterHost, StreamingModel } from './loop/router/host';
+export { keyOf } from './loop/router/key';
+export { KeyCommand } from './loop/router/key-command';
+export { listModels } from './loop/router/list-models';
+export type { Runtime } from './loop/runtime';
+export type { Project } from './loop/sessions/projects';
+export type { Session } from './loop/sessions/sessions';
+export type { Turns } from './loop/sessions/turns';
+export type { FileEdit } from './loop/toolbox';
+export { priceText, tokenCount } from './loop/wording';
+
+export { detailOf, headerOf } from './overview/detail';
+export { checkMove, moveTodo } from './overview/moves';
+export type { Need } from './overview/needs-you';
+export type {
+  Detail,
+  Frame,
+  Holdings,
+  Page,
+  Pending,
+  Place,
+  Row,
+  SeatRow,
+  Update,
+} from './overview/page-data';
+export { awaitingVerdict, subjectOf, submitReview, type Verdict } from './overview/review';
+export type { Lane, ResourceState } from './overview/states';
+
+export { DEFAULT_ENVIRONMENT, ENVIRONMENTS, findRoot } from './record/layout';
+export { MAX_FILE_BYTES } from './record/limits';
+export {
+  isOpen,
+  labelOf,
+  listField,
+  type Problem,
+  type RecordEvent,
+  type Resource,
+  type Summary,
+  textField,
+} from './record/resource';
+
+export { contextOf, locate } from './resources/anchor';
+export { type Action, actionsFor, whyNot } from './resources/manifest';
+export { withContext } from './resources/place';
+export type { Request } from './resources/request';
+export { parentOf, threadOf, wordsOf } from './resources/threads';
+export type { Field, ResourceType } from './resources/type';
+export { comment } from './resources/types';
+export { actionNamed } from './resources/validate';
+
+export { summaryOf } from './runs/report';
+export { DEFAULT_AT_ONCE, MAX_AT_ONCE, type RunTerms } from './runs/run';
+export { findJob, findRun } from './runs/run-files';
+export { type JobView, type RunView, runView } from './runs/run-view';
+export type { JobVerdict } from './runs/verdicts';
+
+export { numberOf } from './seats/new-seat';
+export { inTerminal, type Seat } from './seats/seat-file';
+
+export { SupervisorClient } from './supervisor/client';
+
+export { ifExists, messageOf, Refusal } from './system/errors';
+export { readText, writeText } from './system/files';
+export { gitLinesLater } from './system/git';
+export { visHome } from './system/home';
+export type { Installation } from './system/installation';
+export { isInside } from './system/paths';
+export { pathName } from './system/programs';
+export { Scheduler } from './system/scheduler';
+export { Signal, type Subscription } from './system/signal';
+export { counted, oneLine } from './system/text';
+
+export { openWorkOf } from './workflow/open-work';
+export { todosOf } from './workflow/phases';

@@ -1,0 +1,29 @@
+import { Permissions, type Verdict } from '../agents/permissions';
+import { liveSeats } from '../seats/seat-file';
+import { Refusal } from '../system/errors';
+import type { Ask } from './service';
+
+export interface PermissionAnswer extends Verdict {
+  /** The same command is to be allowed for the rest of the seat's run. */
+  readonly forRun?: boolean;
+}
+
+/** Carries the user's answer to the request `id`. Returns the seat that asked. */
+export async function answerPermission(state: string, ask: Ask, id: string, answer: PermissionAnswer): Promise<string> {
+  for (const { id: seat, launch, todo } of liveSeats(state)) {
+    const permissions = new Permissions(launch.folder);
+    const asked = permissions.pending().find((each) => each.id === id);
+    if (!asked) continue;
+    const { allowed, text, forRun } = answer;
+    if (allowed && (asked.kind === 'question') !== (text !== null)) {
+      throw new Refusal(text === null ? `That is a question. Give the answer: vis seats allow ${id} "answer"` : 'Only a question is allowed with words.');
+    }
+    if (forRun && (asked.kind !== 'command' || todo === null)) {
+      throw new Refusal('Only a command that a seat of a run asks for can be allowed for the run.');
+    }
+    permissions.answer(id, { allowed, text });
+    if (forRun) await ask('allowForRun', seat, asked.subject);
+    return seat;
+  }
+  throw new Refusal(`No permission request ${id} is open. See: vis status`);
+}

@@ -1,0 +1,73 @@
+import { join } from 'node:path';
+import type { Need } from '../overview/needs-you';
+import { steadyNow } from '../system/clock';
+import { readJson, writeJson } from '../system/files';
+import type { Log } from '../system/log';
+import { resultOf } from '../system/process-result';
+import { unbound } from '../system/programs';
+import { Scheduler } from '../system/scheduler';
+import { spawnTethered } from '../system/tether';
+import { oneLine, printable } from '../system/text';
+
+const MAX_LINES = 10;
+const COMMAND_S = 30;
+
+export interface NotifierHost {
+  readonly root: string;
+  readonly state: string;
+  readonly log: Log;
+  /** How long news is gathered, and the least time between two notices. */
+  readonly gatherMs: number;
+  readonly gapMs: number;
+  /** The user's `notify:` command, if they have one. */
+  command(): Promise<string | undefined>;
+  needs(): Need[];
+}
+
+/** Runs the user's own command when something needs them, and when a run ends. */
+export class Notifier {
+  private readonly scheduler: Scheduler;
+  private readonly news: string[] = [];
+  private sentAt = -Infinity;
+
+  constructor(private readonly host: NotifierHost) {
+    this.scheduler = new Scheduler(() => this.send(), host.log);
+  }
+
+  poke(): void {
+    this.scheduler.soon(Math.max(this.host.gatherMs, this.sentAt + this.host.gapMs - steadyNow()));
+  }
+
+  tell(text: string): void {
+    this.news.push(text);
+    this.poke();
+  }
+
+  /** What no later engine would find is sent now. */
+  async dispose(): Promise<void> {
+    await this.scheduler.stop();
+    if (this.news.length > 0) await this.send();
+  }
+
+  private async send(): Promise<void> {
+    const { root, state, log } = this.host;
+    const ended = this.news.splice(0);
+    const command = await this.host.command();
+    if (command === undefined) return;
+    // Kept on disk, so that the next engine does not say it all again.
+    const path = join(state, 'notified.json');
+    const told = readJson<string[]>(path) ?? [];
+    const needs = this.host.needs();
+    const ids = needs.map(({ env, id }) => `${env} ${id}`);
+    if (ids.join() !== told.join()) writeJson(path, ids);
+    const fresh = needs.filter((_, at) => !told.includes(ids[at] ?? '')).map(({ text }) => text);
+    const lines = [...ended, ...fresh].map((line) => oneLine(line, 300));
+    if (lines.length === 0) return;
+    const more = lines.length > MAX_LINES ? [`and ${lines.length - MAX_LINES} more`] : [];
+    this.sentAt = steadyNow();
+    const started = spawnTethered(command, [], { cwd: root, env: unbound(process.env), shell: true });
+    started.child.stdin?.end(`${printable([...lines.slice(0, MAX_LINES), ...more].join('\n'))}\n`);
+    const { code, output } = await resultOf(started, COMMAND_S, new AbortController().signal);
+    if (code !== 0) log.error(`The notify command failed: ${oneLine(output, 300)} (exit ${code})`);
+  }
+}

@@ -1,0 +1,211 @@
+import type { AgentProvider } from '../agents/agent';
+import type { AgentSpec } from '../agents/agent';
+import type { Duties } from '../agents/seat-view';
+import type { Variables } from '../agents/shell-environment';
+import { terminalProvider } from '../agents/terminal/provider';
+import type { Config } from '../config/config';
+import { forkSettings } from '../config/variables';
+import { Forks } from '../forks/forks';
+import { needsYou } from '../overview/needs-you';
+import type { Controller } from '../resources/controller';
+import { SYSTEM } from '../resources/writer';
+import { openPullRequest } from '../runs/ending';
+import { summaryOf } from '../runs/report';
+import { activeRuns, findRun } from '../runs/run-files';
+import { runView } from '../runs/run-view';
+import { Runs } from '../runs/runs';
+import type { Believes } from '../seats/audience';
+import { PACE, type Pace } from '../seats/pace';
+import { Seats } from '../seats/seats';
+import { Refusal } from '../system/errors';
+import type { Installation } from '../system/installation';
+import type { Workspace } from '../workspace';
+import type { Holder, Lease } from './lease';
+import { Notifier } from './notifier';
+import type { Secrets, Service } from './service';
+import { Standby } from './standby';
+
+/** Long enough for a second window to take the lease first. */
+const STANDBY_GRACE_MS = 1500;
+const UNATTENDED_MS = 30 * 60_000;
+
+/** What differs between the processes that can own the engine. */
+export interface OwnerHost {
+  readonly host: Holder['host'];
+  readonly root: string;
+  /** `~/.vis`. */
+  readonly home: string;
+  readonly installation: Installation;
+  /** By kind, for the agents that run in no terminal. */
+  readonly providers?: Readonly<Record<string, AgentProvider>>;
+  /** The user's environment in `cwd`. By default this process's own. */
+  variables?(cwd: string): Promise<Variables>;
+  unattendedMs?(): number;
+  /** The providers' keys that only this process can read. */
+  keys?(ids: string[]): Promise<Secrets['keys']>;
+}
+
+export interface OwnerParts {
+  readonly workspace: Workspace;
+  readonly duties: Duties;
+  /** In place of the defaults and the user's settings. */
+  readonly pace?: Partial<Pace>;
+  readonly believes: Believes;
+  config(): Promise<Config>;
+  agents(): Promise<AgentSpec[]>;
+  /** Another process wants the lease. */
+  handOver(): void;
+}
+
+/** What only the holder of the lease has: the seats' drivers, the runs, and a successor. */
+export class Owner {
+  readonly seats: Seats;
+  readonly runs: Runs;
+  readonly service: Service;
+  readonly notifier: Notifier;
+  private readonly standby: Standby;
+  private keys: Secrets['keys'] = {};
+  private readonly pace: Pace;
+  private disposed = false;
+
+  constructor(
+    readonly lease: Lease,
+    private readonly host: OwnerHost,
+    private readonly parts: OwnerParts,
+  ) {
+    const { root, home, installation } = host;
+    const { workspace, duties, believes, config, agents } = parts;
+    const { state, log } = workspace;
+    const controller = (env?: string): Controller => workspace.controller(SYSTEM, env);
+    const forks = (variables: () => Variables | undefined): Forks =>
+      new Forks({
+        root,
+        home,
+        settings: async () => ({ ...forkSettings(await config()), env: variables() }),
+      });
+    this.pace = { ...PACE, ...parts.pace };
+    this.standby = new Standby(installation, state);
+    this.seats = new Seats({
+      ...{ state, duties, believes, log, controller, pace: this.pace },
+      provider: (kind) => host.providers?.[kind] ?? terminalProvider(kind, home, installation),
+      variables: (cwd) => host.variables?.(cwd) ?? Promise.resolve(process.env as Variables),
+      unattendedMs: () => host.unattendedMs?.() ?? UNATTENDED_MS,
+    });
+    this.runs = new Runs({ state, seats: this.seats, log, controller, forks, config, agents });
+    this.notifier = new Notifier({
+      ...{ root, state, log, gatherMs: this.pace.noticeGather, gapMs: this.pace.noticeGap },
+      command: async () => (await config()).notify,
+      needs: () => needsYou(workspace.environment()),
+    });
+    this.runs.ends.on((run) => {
+      const view = runView(run, workspace.environment(run.env));
+      this.notifier.tell(`The run of ${run.label} is ${run.status}: ${summaryOf(view)}`);
+    });
+    for (const { changes } of [this.seats, this.runs]) changes.on(() => this.changed());
+
+    this.service = {
+      startSeat: (request) => this.seats.start(request),
+      stopSeat: (id) => this.seats.stop(id),
+      dismissSeat: (id) => this.seats.dismiss(id),
+      startRun: async (terms, variables) => {
+        await this.readSettings();
+        return this.runs.start(terms, variables);
+      },
+      stopRun: (id) => this.runs.stop(id),
+      judge: (env, todo, verdict) => this.runs.judge(env, todo, verdict),
+      peek: async (id) => {
+        const proposing = await forks(() => undefined)
+          .find(id)
+          ?.propose();
+        if (proposing?.status === 'proposed')
+          return { before: proposing.proposal.onto, after: proposing.proposal.merged };
+        throw new Refusal(
+          proposing
+            ? `Its work conflicts with other work, in ${proposing.conflicts.join(', ')}.`
+            : 'It has no fork yet.',
+        );
+      },
+      allowForRun: (seat, command) => this.runs.allow(seat, command),
+      undo: (env, todo, variables) => this.runs.undo(env, todo, variables),
+      openPullRequest: async (id, given) => {
+        const run = findRun(state, (each) => each.id === id);
+        if (!run) throw new Refusal('There is no such run.');
+        const variables = (): Variables => given;
+        const pullRequest = await openPullRequest(run, {
+          controller: controller(run.env),
+          forks: forks(variables),
+          variables,
+        });
+        this.runs.amend(id, () => ({ pullRequest }));
+        return pullRequest;
+      },
+      handOver: () => {
+        if (host.host === 'editor') return null;
+        parts.handOver();
+        return this.secrets;
+      },
+      entrust: ({ variables, keys }) => {
+        for (const { id } of activeRuns(state)) {
+          if (variables[id] && !this.runs.variables.has(id))
+            this.runs.variables.set(id, variables[id]);
+        }
+        this.keys = { ...keys, ...this.keys };
+        this.changed();
+      },
+    };
+  }
+
+  get secrets(): Secrets {
+    return { variables: Object.fromEntries(this.runs.variables), keys: this.keys };
+  }
+
+  /** Whether anything has to go on with no window open. */
+  get isNeeded(): boolean {
+    return this.seats.standalone || this.runs.driven.some((run) => run.standalone || run.stopping);
+  }
+
+  /** Takes over what the last owner left. A detached engine leaves the editor's own seats and runs be. */
+  async adopt(): Promise<void> {
+    const all = this.host.host === 'editor';
+    const before = this.runs.driven.length;
+    // Runs come first, so that no seat is nudged for what it said while nobody listened.
+    await this.runs.adopt((run) => all || run.standalone || run.stopping);
+    await this.seats.adopt((seat) => all || seat.standalone);
+    if (this.runs.driven.length > before) await this.readSettings();
+    this.keepStandby();
+  }
+
+  /** Lets go of everything, and has the standby take over if anything needs it. */
+  async dispose(): Promise<void> {
+    this.keepStandby();
+    this.disposed = true;
+    this.lease.close();
+    await this.runs.dispose();
+    await this.seats.dispose();
+    this.lease.release();
+    this.standby.release();
+    await this.notifier.dispose();
+  }
+
+  private changed(): void {
+    this.notifier.poke();
+    this.keepStandby();
+  }
+
+  private keepStandby(): void {
+    if (this.disposed) return;
+    const { root, home } = this.host;
+    const variables = process.env as Variables;
+    this.standby.keep(
+      this.isNeeded
+        ? { root, home, variables, secrets: this.secrets, graceMs: STANDBY_GRACE_MS }
+        : null,
+    );
+  }
+
+  private async readSettings(): Promise<void> {
+    const { runs, providers } = await this.parts.config();
+    Object.assign(this.pace, { silence: runs.silent_minutes * 60_000 }, this.parts.pace);
+    this.keys = { ...this.keys, ...(await this.host.keys?.(providers.map(({ id }) => id))) };
+  }
+}

@@ -1,0 +1,24 @@
+import type { Span } from '../forks/fork';
+import type { Job } from './run';
+import { allRuns } from './run-files';
+
+/** What a job has landed, or has proposed. */
+export function spanOf({ landed, progress }: Job): Span | null {
+  if (landed?.before) return { before: landed.before, after: landed.after };
+  return progress.is === 'proposed' ? { before: progress.proposal.onto, after: progress.proposal.merged } : null;
+}
+
+/**
+ * All that the runs of a plan have landed, oldest first. Landings with nothing between them are one
+ * span, so that the user's own changes are in none.
+ */
+export function spansOfPlan(state: string, env: string, plan: string): Span[] {
+  const landings = [...allRuns(state)]
+    .filter((run) => run.env === env && run.plan === plan)
+    .flatMap(({ jobs }) => jobs.flatMap(({ landed, undone }) => (landed?.before && !undone ? landed : [])))
+    .sort((a, b) => a.at - b.at);
+  return landings.reduce<Span[]>((spans, { before, after }) => {
+    const last = spans.at(-1);
+    return last?.after === before ? [...spans.slice(0, -1), { before: last.before, after }] : [...spans, { before, after }];
+  }, []);
+}

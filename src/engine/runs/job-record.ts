@@ -1,0 +1,61 @@
+import type { Owed } from '../agents/seat-view';
+import { isOpen } from '../record/resource';
+import type { Controller } from '../resources/controller';
+import type { Environment } from '../resources/environment';
+import { isAway } from '../workflow/away';
+import { Readiness } from '../workflow/readiness';
+import type { Job, Result } from './run';
+
+// All that a run writes to the record. Each can be made twice, and `controller` acts as the system.
+
+export async function tell(controller: Controller, seat: string, { line, text }: Owed): Promise<void> {
+  const note = { line, subject: line };
+  await controller.run({ type: 'nudge', action: 'create', text, set: { to: seat }, note });
+}
+
+/** Its work lists the files that landed, as git would add all that the fork caught up with. */
+export function complete(controller: Controller, job: Job, { files, commit }: Result): Promise<void> {
+  return controller.transact(({ act, environment }) => {
+    const todo = environment.resolve(job.todo);
+    if (!todo || !isOpen(todo) || isAway(environment)) return;
+    const text = job.outcome ?? undefined;
+    const work = new Readiness(environment).claimOn(todo);
+    const set = { files: files.filter((file) => file.length < 250), commits: commit && [commit] };
+    if (work) act({ type: 'work', action: 'complete', n: work.ref, text, set });
+    act({ type: 'todo', action: 'complete', n: todo.ref, text });
+  });
+}
+
+export async function comment(controller: Controller, ref: string, text: string): Promise<void> {
+  const { environment } = controller;
+  if (environment.resolve(ref)?.deleted !== null || isAway(environment)) return;
+  await controller.run({ type: 'todo', action: 'comment', n: ref, text });
+}
+
+export interface Question {
+  readonly title: string;
+  readonly brief: string;
+  readonly options: string[];
+  readonly todo?: string;
+}
+
+/** Resolves to the question's reference. */
+export function ask(controller: Controller, { title, brief, ...set }: Question): Promise<string> {
+  return controller.transact(({ act, environment }) => {
+    const asked = environment.open('question').find((question) => question.title === title);
+    return (asked ?? act({ type: 'question', action: 'create', text: title, brief, set })).ref;
+  });
+}
+
+/** `undefined` while it is open or git has it away; `null` if it was deleted or closed with no words. */
+export function answerTo(environment: Environment, ref: string | null): string | null | undefined {
+  const question = environment.resolve(ref);
+  if (!question || isOpen(question)) return undefined;
+  return question.deleted === null ? question.outcome : null;
+}
+
+export async function withdraw(controller: Controller, ref: string | null): Promise<void> {
+  const question = controller.environment.resolve(ref);
+  if (!question || !isOpen(question) || isAway(controller.environment)) return;
+  await controller.run({ type: 'question', action: 'delete', n: question.ref });
+}

@@ -1,0 +1,94 @@
+import { isOpen, type RecordEvent } from '../record/resource';
+import type { Environment } from '../resources/environment';
+import { isAway } from '../workflow/away';
+import { DELIVERED_TO } from '../workflow/owed';
+import { type Queue, type Queued, queuedElsewhere } from './queue';
+
+/** Of the events that wake nobody, only this many of the first and of the last are kept. */
+const KEPT_AT_EACH_END = 250;
+
+/** Whether an event happened here, and did not come with a clone. */
+export type Believes = (event: RecordEvent) => boolean;
+
+/** The queue with the log's newest events added. `live` are the ids of the running seats. */
+export function withNewEvents(
+  environment: Environment,
+  queue: Queue,
+  live: readonly string[],
+  believes: Believes,
+): Queue {
+  const log = environment.record.log.identity();
+  const cursor = log === queue.log ? queue.cursor : 0;
+  const known = log === queue.log ? cursor : queuedElsewhere(environment, log);
+  const logged = environment.record.log.since(cursor);
+  environment.record.catchUp();
+  const fresh = logged
+    .filter((event) => event.env === environment.name && believes(event))
+    .filter((event) => event.id > known || isUnheard(environment, event))
+    .flatMap((event) => audienceOf(environment, event, live));
+  const events = stillWorthSending(environment, [...queue.events, ...fresh]).filter(
+    ({ personal, to }) => !personal || live.includes(to ?? ''),
+  );
+  const riding = events.filter(({ wakes }) => !wakes);
+  const missed = new Set(riding.slice(KEPT_AT_EACH_END, -KEPT_AT_EACH_END));
+  const [firstMissed] = missed;
+  return {
+    log,
+    cursor: logged.at(-1)?.id ?? cursor,
+    events: events.filter((queued) => !missed.has(queued)),
+    batches: queue.batches,
+    missedAfter: queue.missedAfter ?? (firstMissed ? firstMissed.event.id - 1 : null),
+  };
+}
+
+/** Without what was deleted or dealt with before an agent took it in, or has been said again. */
+export function stillWorthSending(environment: Environment, events: readonly Queued[]): Queued[] {
+  const withdrawn = new Set<string>();
+  for (const { action, ref, type } of events.map(({ event }) => event)) {
+    if (action !== 'created') continue;
+    const resource = environment.resolve(ref);
+    const gone = resource
+      ? resource.deleted !== null
+      : !environment.mayExist(ref, type) && !isAway(environment);
+    const handled = resource && environment.findType(type)?.inbox && !isOpen(resource);
+    if (gone || handled) withdrawn.add(ref);
+  }
+  const kept = events.filter(({ event }) => !withdrawn.has(event.ref));
+  return [...new Map(kept.map((queued) => [subjectOf(queued), queued])).values()];
+}
+
+/** The user's own message or comment. */
+export function isUsersWords(environment: Environment, event: RecordEvent): boolean {
+  return event.actor === 'user' && !!environment.findType(event.type)?.inbox;
+}
+
+/** The user takes back a message or a comment, which asks for less and so starts nothing. */
+export function takesBack(environment: Environment, event: RecordEvent): boolean {
+  return isUsersWords(environment, event) && ['deleted', 'removed'].includes(event.action);
+}
+
+/** Who is told of an event, and how. */
+function audienceOf(environment: Environment, event: RecordEvent, live: readonly string[]): Queued[] {
+  const type = environment.findType(event.type);
+  if (!type?.notify.includes('agent') || event.data.quiet) return [];
+  const urgent = event.actor === 'user' || (event.actor === 'system' && type.spoken);
+  const wakes = urgent && type.travels !== 'ride' && !event.data.rides && !takesBack(environment, event);
+  if (type.travels === 'all') {
+    // A seat that starts later has it in its briefing.
+    return live.filter((id) => id !== event.seat).map((to) => ({ event, to, wakes, personal: true }));
+  }
+  if (event.actor === 'user') return [{ event, to: event.to, wakes, personal: false }];
+  const forAnother = event.to !== null && event.to !== event.seat;
+  return forAnother ? [{ event, to: event.to, wakes, personal: true }] : [];
+}
+
+/** Words of the user's that no agent is known to have had. */
+function isUnheard(environment: Environment, { type, ref, action }: RecordEvent): boolean {
+  if (action !== 'created' || !environment.findType(type)?.inbox) return false;
+  return environment.marks(type).get(ref, DELIVERED_TO) === undefined;
+}
+
+function subjectOf({ event: { id, at, action, ref, data }, to }: Queued): string {
+  if (typeof data.subject === 'string') return `${to} ${data.subject}`;
+  return ['saved', 'updated'].includes(action) ? `${to} ${action} ${ref}` : `${to} ${id} ${at}`;
+}

@@ -1,0 +1,12 @@
+/**
+ * Milliseconds on a clock that never jumps, for gaps and deadlines. It starts at the wall clock's
+ * time, so another process can take up a stored reading, once `notAhead` has been over it.
+ */
+export function steadyNow(): number {
+  return Math.round(performance.timeOrigin + performance.now());
+}
+
+/** A stored reading. One from the future, after the clock was set back, counts as now. */
+export function notAhead(time: number): number {
+  return Math.min(time, steadyNow());
+}
