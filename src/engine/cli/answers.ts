@@ -7,6 +7,8 @@ import type { Request } from '../resources/request';
 import { inbox } from '../resources/threads';
 import { actionNamed } from '../resources/validate';
 import { UsageError } from '../system/errors';
+import { oneLine } from '../system/text';
+import { tick, untickedIn } from '../workflow/criteria';
 import { todosOf } from '../workflow/phases';
 import { resourceLine, resourcePage, usageOf } from './format';
 import { jobLine, runJson, runLine, runOfPlan, withLanding } from './run-json';
@@ -33,7 +35,8 @@ export function listOf(environment: Environment, resources: readonly Summary[]):
       const present = withLanding(environment);
       for (const each of listing(environment, resources)) yield present(each);
     },
-    text: () => resources.map(resourceLine).join('\n'),
+    text: () =>
+      resources.map((each) => resourceLine(each) + untickedNote(environment, each)).join('\n'),
   };
 }
 
@@ -54,10 +57,47 @@ export function pageOf(controller: Controller, type: string, n: number | string)
   const run = page.type === 'plan' ? runOfPlan(environment, page) : null;
   const value = (): object =>
     page.type === 'plan'
-      ? { ...page, todos: listed(environment, todosOf(environment, page)), run: run && runJson(run) }
-      : withLanding(environment)(page);
+      ? {
+          ...page,
+          todos: listed(environment, todosOf(environment, page)),
+          run: run && runJson(run),
+        }
+      : withUnticked(environment, withLanding(environment)(page));
+  const todos =
+    page.type === 'plan' ? ['', listOf(environment, todosOf(environment, page)).text()] : [];
   const lines = run ? ['', runLine(run), ...run.jobs.map((job) => `  ${jobLine(job)}`)] : [];
-  return { value, text: () => [resourcePage(page), ...lines].join('\n'), problems };
+  const left = page.completed === null ? [] : untickedLines(environment, page);
+  return {
+    value,
+    text: () => [resourcePage(page), ...left, ...todos, ...lines].join('\n').trimEnd(),
+    problems,
+  };
+}
+
+function untickedOf(
+  environment: Environment,
+  { type, ref }: Summary,
+): ReturnType<typeof untickedIn> {
+  return type === 'todo' ? untickedIn(environment.readIfThere(ref)?.body ?? '') : [];
+}
+
+function withUnticked(environment: Environment, page: Summary): object {
+  return page.type === 'todo'
+    ? { ...page, unticked: untickedOf(environment, page).map(({ text }) => text) }
+    : page;
+}
+
+function untickedNote(environment: Environment, resource: Summary): string {
+  const { length } = resource.completed === null ? [] : untickedOf(environment, resource);
+  return length > 0 ? `  (${length} unticked)` : '';
+}
+
+function untickedLines(environment: Environment, todo: Summary): string[] {
+  const left = untickedOf(environment, todo).map(({ n, text }) => `  ${n}. ${oneLine(text, 120)}`);
+  const how = `vis todo update ${environment.handle(todo)} --tick all`;
+  return left.length > 0
+    ? [`Left unticked (if they are met: ${how}, or their numbers):`, ...left]
+    : [];
 }
 
 export function inboxOf(environment: Environment): Answer {
@@ -96,14 +136,28 @@ export async function resultOf(
     const page = found && shown(environment, environment.read(found.ref));
     return { value: () => page, text: () => (page ? resourcePage(page) : 'None is ready.') };
   }
-  const resource = await controller.run(request);
+  const { tick: ticks, ...fields } = set;
+  const isTicking = type.name === 'todo' && ticks !== undefined && ticks !== '';
+  if (isTicking && name !== 'complete' && name !== 'update')
+    throw new UsageError('Only "done" and "update" take --tick.');
+  const resource = await controller.transact((transaction) => {
+    if (isTicking && n !== undefined) tick(transaction, n, [ticks].flat().map(String).join());
+    return transaction.act(
+      type.name === 'todo' ? { ...request, set: fields } : request,
+      transaction.caller,
+    );
+  });
   const done =
     name === 'complete' && isOpen(resource)
       ? 'is done here. End your turn: Vis then checks it and merges it'
       : `${word}: ok`;
   return {
-    value: () => withLanding(environment)(shown(environment, resource)),
-    text: () => `${resourceLine(resource)}  (${done})`,
+    value: () => withUnticked(environment, withLanding(environment)(shown(environment, resource))),
+    text: () =>
+      [
+        `${resourceLine(resource)}  (${done})`,
+        ...(name === 'complete' ? untickedLines(environment, resource) : []),
+      ].join('\n'),
     ...(controller.caller.cwd === undefined &&
       isAboveRepository(environment.root, process.cwd()) && {
         warning: `Written to the record in ${environment.root}, outside this repository.`,

@@ -35,6 +35,7 @@ export function toolsOf(manifest: Manifest): Tool[] {
     n,
     text: text('The quoted part of the action'),
     brief: text('The body, as markdown. Only for create and update'),
+    tick: text('With todo done: the criteria that are met, as "all" or "1,3"'),
     set: {
       type: 'object',
       additionalProperties: true,

@@ -15,6 +15,7 @@ import { refuseSecondNumber, Texts } from './texts';
 interface Flags {
   readonly brief?: string[];
   readonly set?: string[];
+  readonly tick?: string[];
   readonly all?: boolean;
   readonly deleted?: boolean;
 }
@@ -60,6 +61,8 @@ export function addTypeCommand(program: Command, type: ResourceType, call: Call)
   for (const { flag, help } of Object.values(type.fields)) {
     if (flag) command.option(`--${flag} <text>`, help, more);
   }
+  if (type.name === 'todo')
+    command.option('--tick <which>', 'with done or update: tick criteria, as all or 1,3', more);
 
   command.action(async (word: string, words: string[], flags: Flags) => {
     const action = actionNamed(type, word);
@@ -101,6 +104,7 @@ async function requestOf(
     for (const value of (flag && (flags as Record<string, string[]>)[flag]) || [])
       fields.push([name, [await texts.text(value)]]);
   }
+  if (flags.tick) fields.push(['tick', flags.tick.join()]);
   return { type: type.name, action: action.name, n, text, brief, set: joinedFields(type, fields) };
 }
 

@@ -15,6 +15,8 @@ export interface Caller {
 
 /** A request from Vis itself, which may also shape the event. */
 export interface Order extends Request {
+  /** For `update`: the whole body, sections and all. */
+  readonly body?: string;
   /** The event's action, where "updated" would say too little. */
   readonly event?: string;
   /** More for the event's data. `quiet` keeps it from agents; `rides` keeps it from waking one. */

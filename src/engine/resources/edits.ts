@@ -49,8 +49,8 @@ export function effectOf(environment: Environment, order: Order, resource: Resou
     ...edit.set,
     ...storedFields(type, order),
   };
-  const brief = order.action === 'update' ? order.brief : undefined;
-  return { edit: { brief, ...edit, set }, event: order.event ?? event };
+  const { brief, body = edit.body } = order.action === 'update' ? order : ({} as Partial<Order>);
+  return { edit: { brief, ...edit, body, set }, event: order.event ?? event };
 }
 
 function wordEffect(word: Word, { text = '' }: Order, resource: Resource): Effect {

@@ -1,3 +1,8 @@
+import { labelOf } from '../record/resource';
+import type { Transaction } from '../resources/bus';
+import { UsageError } from '../system/errors';
+import { oneLine } from '../system/text';
+
 /** A checkbox in a to-do's body. */
 export interface Criterion {
   readonly text: string;
@@ -7,10 +12,41 @@ export interface Criterion {
 }
 
 /** A fenced block, which is passed over whole, or else a checkbox. */
-const FENCE_OR_BOX = /^[ \t]*(`{3,}|~{3,})[^]*?(?:^[ \t]*\1|$(?![^]))|^([ \t>]*(?:[-*+]|\d+[.)]) +\[)([ xX])\] +(.*)/gm;
+const FENCE_OR_BOX =
+  /^[ \t]*(`{3,}|~{3,})[^]*?(?:^[ \t]*\1|$(?![^]))|^([ \t>]*(?:[-*+]|\d+[.)]) +\[)([ xX])\] +(.*)/gm;
 
 export function criteriaOf(body: string): Criterion[] {
   return [...body.matchAll(FENCE_OR_BOX)].flatMap(({ 2: start, 3: mark, 4: text = '', index }) =>
-    start === undefined ? [] : { text: text.trim(), ticked: mark !== ' ', at: index + start.length },
+    start === undefined
+      ? []
+      : { text: text.trim(), ticked: mark !== ' ', at: index + start.length },
   );
+}
+
+/** The criteria that a to-do has left open, each with its number from 1. */
+export function untickedIn(body: string): { n: number; text: string }[] {
+  return criteriaOf(body).flatMap(({ text, ticked }, at) => (ticked ? [] : { n: at + 1, text }));
+}
+
+/** Ticks a to-do's criteria. `which` is `all`, or their numbers, as in `1,3`. */
+export function tick(
+  { environment, act, caller }: Transaction,
+  n: number | string,
+  which: string,
+): void {
+  const todo = environment.read(n, 'todo');
+  const criteria = criteriaOf(todo.body);
+  const numbers = which.split(/[\s,[\]"]+/).filter(Boolean);
+  const isAll = /^(all|true)$/i.test(numbers.join());
+  const wrong = numbers.find((each) => !/^\d+$/.test(each) || !criteria[Number(each) - 1]);
+  if (!isAll && (wrong !== undefined || numbers.length === 0)) {
+    const listed = criteria.map(({ text }, at) => `\n  ${at + 1}. ${oneLine(text, 120)}`).join('');
+    const has = listed ? `Give "all", or numbers as in 1,3, of:${listed}` : 'It has no checkboxes.';
+    throw new UsageError(`${labelOf(todo)} has no criterion "${wrong ?? which}". ${has}`);
+  }
+  const body = criteria
+    .filter(({ ticked }, at) => !ticked && (isAll || numbers.map(Number).includes(at + 1)))
+    .reduce((text, { at }) => `${text.slice(0, at)}x${text.slice(at + 1)}`, todo.body);
+  if (body !== todo.body)
+    act({ type: 'todo', action: 'update', n: todo.ref, body, note: { quiet: true } }, caller);
 }

@@ -149,3 +149,31 @@ test('a record above a repository is named when written to, and at home is not i
   expect(recordAt(top, top).vis(['todo', 'add', 'B'], { cwd }).stderr).toBe('');
   expect(readdirSync(join(cwd, MAIN, 'todo'))).toEqual([expect.stringMatching(/^001-b-/)]);
 });
+
+const CRITERIA = {
+  'todo/002.md': '# Two\n- [ ] a\n```\n- [ ] code\n```\n## More\n- [ ] b\n  - [ ] c\n',
+};
+
+test('done ticks criteria in the same call, and names those that are left', async () => {
+  const { run, tool, text, files } = called(CRITERIA);
+  const before = files();
+  await expect(run('todo done 2 Done --tick 1,4')).rejects.toThrow(/no criterion "4"[^]*3\. c/);
+  await expect(run('todo start 2 --tick 1')).rejects.toThrow('Only "done" and "update"');
+  expect(files()).toEqual(before);
+
+  const reply = await tool('act', { type: 'todo', action: 'done', n: 2, tick: [1, 3] });
+  expect(reply).toMatch(/Left unticked.*\n {2}2\. b$/);
+  expect(text('todo/002')).toContain(
+    '- [x] a\n```\n- [ ] code\n```\n## More\n- [ ] b\n  - [x] c\n',
+  );
+  expect(await tool('list', { type: 'todo', which: 'all' })).toMatch(/Two.*1 unticked/);
+  await run('todo update 2 --tick all');
+  expect(await tool('show', { type: 'todo', n: 2 })).not.toContain('unticked');
+});
+
+test('a refused done ticks nothing', async () => {
+  const { user, tool, text } = called(CRITERIA);
+  await user('todo block 2', 'Not yet');
+  expect(await tool('act', { type: 'todo', action: 'done', n: 2, tick: 'all' })).toMatch(/^error/);
+  expect(text('todo/002')).not.toContain('[x]');
+});

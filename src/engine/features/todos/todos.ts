@@ -6,6 +6,8 @@ import { keepAgentsToHolds } from './holds';
 import { FORK_TERMS, keepToRuns, REVIEW_TERMS, verdictOwed } from './in-runs';
 import type { Feature } from '../feature';
 import { mention } from '../../workflow/mention';
+import { untickedIn } from '../../workflow/criteria';
+import { oneLine } from '../../system/text';
 import { cycleThrough } from '../../workflow/cycles';
 import { Readiness } from '../../workflow/readiness';
 
@@ -94,10 +96,17 @@ function nextUnderAuto({ auto, controller, id }: SeatView): Summary | null {
 
 function handOver(environment: Environment, todo: Summary): Owed {
   const n = environment.handle(todo);
+  const criteria = untickedIn(environment.read(todo.ref).body).map(
+    (each) => `\n${each.n}. ${oneLine(each.text, 200)}`,
+  );
+  const ticks =
+    criteria.length > 0
+      ? ` Add \`--tick all\`, or \`--tick 1,3\`, for the criteria that you have met:${criteria.join('')}`
+      : '';
   return {
     line: `todo ${todo.n} is ready`,
     text:
       `Next is ${mention(environment, todo)}\nClaim it with \`vis todo start ${n}\`, read it with ` +
-      `\`vis todo show ${n}\`, and close it with \`vis todo done ${n} "what you did"\`.`,
+      `\`vis todo show ${n}\`, and close it with \`vis todo done ${n} "what you did"\`.${ticks}`,
   };
 }

@@ -42,7 +42,12 @@ export function recordExtension(bench: Workbench): Extension<OwnContext> {
           );
           return runVis(
             bench,
-            [first, ...sets, ...(brief === null ? [] : ['--brief=-']), ...args.slice(1)],
+            [
+              first,
+              ...sets,
+              ...(brief === null ? [] : [brief.trim() === '' ? '--brief=' : '--brief=-']),
+              ...args.slice(1),
+            ],
             brief,
             signal,
           );
