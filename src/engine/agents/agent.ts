@@ -28,7 +28,10 @@ export interface AgentStatus {
   readonly contextPercent: number | null;
   /** The agent's own id for its conversation, by which it can be resumed. */
   readonly conversation: string | null;
-  /** The file in which it keeps that conversation, if it keeps one. */
+  /**
+   * The file in which it keeps that conversation, if it keeps one. For a seat with a chat,
+   * `chatMarkdown` in `chat/transcript.ts` reads it.
+   */
   readonly transcript?: string | null;
   readonly usage?: Usage | null;
 }

@@ -31,6 +31,12 @@ export interface Verdict {
   readonly text: string | null;
 }
 
+export interface OpenPermission {
+  readonly verdict: Promise<Verdict | null>;
+  /** Whether it was still open. */
+  readonly withdraw: () => boolean;
+}
+
 /**
  * A seat's open permission requests, one file each, in the user's private state. Whoever asks waits
  * there for the answer, so it can come from any process of the user's, and at any time.
@@ -46,16 +52,29 @@ export class Permissions {
   pending(): PendingPermission[] {
     const names = ifExists(() => readdirSync(this.folder)) ?? [];
     return names
-      .filter((name) => name.endsWith('.asked') && !names.includes(name.replace(/asked$/, 'answer')))
-      .flatMap((name) => readJson<PendingPermission & { at: number }>(join(this.folder, name)) ?? [])
+      .filter(
+        (name) => name.endsWith('.asked') && !names.includes(name.replace(/asked$/, 'answer')),
+      )
+      .flatMap(
+        (name) => readJson<PendingPermission & { at: number }>(join(this.folder, name)) ?? [],
+      )
       .filter(({ pid }) => isRunning(pid))
       .sort((a, b) => a.at - b.at);
   }
 
   /** Resolves to the user's verdict, or to `null` once it is withdrawn or no longer `wanted`. */
-  async ask(permission: Permission, wanted: () => boolean): Promise<Verdict | null> {
+  ask(permission: Permission, wanted: () => boolean): Promise<Verdict | null> {
+    return this.open(permission, wanted).verdict;
+  }
+
+  /** The same, for an asker that takes answers of its own too. */
+  open(permission: Permission, wanted = (): boolean => true): OpenPermission {
     const id = randomBytes(4).toString('hex');
     writeJson(this.path(id, 'asked'), { ...permission, id, pid: process.pid, at: Date.now() });
+    return { verdict: this.verdictOn(id, wanted), withdraw: () => this.settle(id, null) };
+  }
+
+  private async verdictOn(id: string, wanted: () => boolean): Promise<Verdict | null> {
     for (; existsSync(this.folder); await sleep(POLL_MS)) {
       if (!wanted()) this.withdraw(id);
       const verdict = readJson<Verdict | null>(this.path(id, 'answer'));

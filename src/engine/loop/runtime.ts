@@ -1,4 +1,5 @@
-import { unwatchFile, watchFile } from 'node:fs';
+import { rmSync, unwatchFile, watchFile } from 'node:fs';
+import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { messageOf } from '../system/errors';
 import type { Installation } from '../system/installation';
@@ -154,7 +155,13 @@ export class Runtime {
     await this.release(id);
     this.store.turns.requireIdle(id);
     this.store.sessions.delete(id);
+    rmSync(this.transcriptOf(id), { force: true });
     this.changes.emit();
+  }
+
+  /** Where a seat keeps a session's transcript, for processes that do not open the database. */
+  transcriptOf(id: string): string {
+    return join(this.options.home, 'transcripts', `${id}.jsonl`);
   }
 
   async sweep(): Promise<void> {

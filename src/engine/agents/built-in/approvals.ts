@@ -1,16 +1,29 @@
 import { randomInt } from 'node:crypto';
 import type { Approval, Denial, Verdict } from '../../loop/toolbox';
+import type { Permission, Permissions } from '../permissions';
 
 export interface PendingApproval extends Approval {
   /** Never used again, in this process or the next, so that a late answer lands on nothing else. */
   readonly id: number;
 }
 
-/** The questions that wait for the user. Sub-loops may put several at once. */
-export class Approvals {
-  private readonly waiting = new Map<PendingApproval, (verdict: Verdict | Denial) => void>();
+interface Waiting {
+  settle(verdict: Verdict | Denial): void;
+  /** Whether it was still open. */
+  withdraw(): boolean;
+}
 
-  constructor(private readonly changed: () => void) {}
+/**
+ * The questions that wait for the user. Sub-loops may put several at once. Each also stands in the
+ * seat's `permissions`, and the first answer, there or here, counts.
+ */
+export class Approvals {
+  private readonly waiting = new Map<PendingApproval, Waiting>();
+
+  constructor(
+    private readonly permissions: Permissions,
+    private readonly changed: () => void,
+  ) {}
 
   get pending(): PendingApproval[] {
     return [...this.waiting.keys()];
@@ -19,17 +32,22 @@ export class Approvals {
   /** Resolves to the user's verdict, or to `deny` once the turn is stopped. */
   ask(request: Approval, signal: AbortSignal): Promise<Verdict | Denial> {
     if (signal.aborted) return Promise.resolve('deny');
-    return new Promise((resolve) => {
+    return new Promise((resolve, reject) => {
       const approval = { ...request, id: randomInt(2 ** 47) };
       const deny = (): void => settle('deny');
       const settle = (verdict: Verdict | Denial): void => {
         signal.removeEventListener('abort', deny);
         this.waiting.delete(approval);
+        asked.withdraw();
         resolve(verdict);
         this.changed();
       };
+      const asked = this.permissions.open(permissionOf(request));
       signal.addEventListener('abort', deny);
-      this.waiting.set(approval, settle);
+      this.waiting.set(approval, { settle, withdraw: asked.withdraw });
+      asked.verdict.then((given) => {
+        if (given) settle(given.allowed ? 'once' : given.text ? { reason: given.text } : 'deny');
+      }, reject);
       this.changed();
     });
   }
@@ -41,10 +59,17 @@ export class Approvals {
   answer(id: number, verdict: Verdict, reason = ''): boolean {
     const given = verdict === 'deny' && reason.trim() ? { reason: reason.trim() } : verdict;
     const answered = this.pending.find((each) => each.id === id);
+    if (!answered || !this.waiting.get(answered)?.withdraw()) return false;
     const covers = ({ kind, subject }: Approval): boolean =>
-      verdict === 'always' && kind === 'shell' && subject === answered?.subject;
-    for (const [each, settle] of [...this.waiting])
-      if (each === answered || covers(each)) settle(given);
-    return answered !== undefined;
+      verdict === 'always' && kind === 'shell' && subject === answered.subject;
+    for (const [each, waiting] of [...this.waiting])
+      if (each === answered || (covers(each) && waiting.withdraw())) waiting.settle(given);
+    return true;
   }
+}
+
+function permissionOf({ kind, subject, detail }: Approval): Permission {
+  if (kind === 'shell') return { kind: 'command', tool: kind, subject };
+  const whole = `${subject}\n${detail}`;
+  return { kind: kind === 'trust' ? 'tool' : 'edit', tool: kind, subject: whole };
 }

@@ -8,6 +8,8 @@ import { Signal, type Subscription } from '../../system/signal';
 import { oneLine } from '../../system/text';
 import type { Agent, AgentStatus, Launch, WakeResult } from '../agent';
 import { SeatHook } from '../hook/seat-hook';
+import { Permissions } from '../permissions';
+import { Account } from './account';
 import { Approvals } from './approvals';
 import { askInRecord, closeAnswered } from './question';
 import { GO_ON, takeUp } from './resume';
@@ -35,8 +37,9 @@ export class BuiltInAgent implements Agent {
   readonly events = new Signal<{ event: TurnEvent; session: string }>();
   /** What the user sent, where no turn will ever begin with it. */
   readonly returned = new Signal<Prompt>();
-  readonly approvals = new Approvals(() => this.changes.emit());
+  readonly approvals: Approvals;
   readonly session: string;
+  private readonly account: Account;
   private readonly hook: SeatHook;
   private readonly settings: Subscription;
   private running?: { readonly stop: AbortController; readonly ended: Promise<void> };
@@ -54,6 +57,8 @@ export class BuiltInAgent implements Agent {
     private readonly controller: Controller,
   ) {
     this.session = saved.session;
+    this.approvals = new Approvals(new Permissions(launch.folder), () => this.changes.emit());
+    this.account = new Account(runtime, saved);
     this.hook = new SeatHook(launch.folder, { conversation: saved.session });
     this.hasStarted = saved.turn !== undefined && !saved.turn.request;
     this.lacksEditor = runtime.lacksEditor(launch.root);
@@ -90,6 +95,8 @@ export class BuiltInAgent implements Agent {
       lastPrinted: this.printed,
       contextPercent: this.contextPercent,
       conversation: this.session,
+      transcript: this.account.transcript,
+      usage: this.account.usage,
     };
   }
 
@@ -238,6 +245,7 @@ export class BuiltInAgent implements Agent {
       hear: () => this.hear(),
       ask: (question) => askInRecord(this.controller, question),
       onEvent: (event, session) => {
+        if (!this.isDetached) this.account.follow(event, session);
         if (session === this.session && !this.isDetached) this.follow(event);
         this.events.emit({ event, session });
       },

@@ -19,7 +19,8 @@ export class BuiltInProvider implements AgentProvider {
     const runtime = this.runtime();
     const resumed = launch.resume === null ? undefined : runtime.store.sessions.byId(launch.resume);
     const { id } = resumed ?? runtime.create(workplaceOf(launch), { channel: 'editor' });
-    return Promise.resolve(this.seat(launch, { session: id, rest: IDLE, queued: [] }));
+    const before = runtime.store.usage.of(id);
+    return Promise.resolve(this.seat(launch, { session: id, before, rest: IDLE, queued: [] }));
   }
 
   /** Brings the seat back in this process, and takes up a turn that was cut off. */

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import type { Spending } from '../../loop/sessions/usage';
 import type { TurnRequest, TurnResult } from '../../loop/turn/request';
 import { readJson, writeJson } from '../../system/files';
 import { oneLine } from '../../system/text';
@@ -25,6 +26,8 @@ export interface OpenTurn {
 export interface SavedSeat {
   readonly session: string;
   rest: Rest;
+  /** What the session had used before this seat resumed it. */
+  readonly before?: Spending;
   /** What the user sent during a turn, and the model has yet to hear. */
   readonly queued: Prompt[];
   turn?: OpenTurn;

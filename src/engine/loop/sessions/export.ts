@@ -22,7 +22,7 @@ export function exportSession(store: Store, session: Session, level = 1): string
   return [heading(0, title), ...turns].filter(Boolean).join('\n\n');
 }
 
-function stepParts({ response, blocks, remark, heard }: Step): string[] {
+export function stepParts({ response, blocks, remark, heard }: Step): string[] {
   return [
     response,
     ...blocks.flatMap(({ code, result, error }) => [
@@ -33,7 +33,7 @@ function stepParts({ response, blocks, remark, heard }: Step): string[] {
   ];
 }
 
-function fenced(text: string, language: string): string {
+export function fenced(text: string, language: string): string {
   const runs = text.match(/`{3,}/g) ?? [];
   const fence = `${runs.reduce((longest, run) => (run > longest ? run : longest), '``')}\``;
   return text.trim() && `${fence}${language}\n${text.trimEnd()}\n${fence}`;

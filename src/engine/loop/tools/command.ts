@@ -6,5 +6,11 @@ import type { Variables } from '../../config/variables';
 export function startCommand(command: string, cwd: string, env: Variables): Tethered {
   const shell = existsSync('/bin/bash') ? '/bin/bash' : true;
   const merged = process.platform === 'win32' ? command : `exec 2>&1; ${command}`;
-  return spawnTethered(merged, [], { cwd, env, shell, stdio: ['ignore', 'pipe', 'pipe'] });
+  return spawnTethered(merged, [], {
+    cwd,
+    env,
+    shell,
+    daemons: true,
+    stdio: ['ignore', 'pipe', 'pipe'],
+  });
 }

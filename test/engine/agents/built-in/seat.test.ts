@@ -5,6 +5,7 @@ import type { BuiltInAgent } from '../../../../src/engine/agents/built-in/built-
 import { Chat } from '../../../../src/engine/agents/built-in/chat';
 import type { ChatUpdate } from '../../../../src/engine/agents/built-in/chat-view';
 import { BuiltInProvider } from '../../../../src/engine/agents/built-in/provider';
+import { chatMarkdown } from '../../../../src/engine/agents/chat/transcript';
 import { type Engine, openEngine } from '../../../../src/engine/engine';
 import { BAD_CALL, builtIn, type BuiltIn } from '../../../support/built-in';
 import { QUICK } from '../../../support/rig';
@@ -83,6 +84,22 @@ test('it waits for an approval, and hears the record and the chat between iterat
   ]);
 });
 
+test('an approval is in the one list, where a denial with its reason ends it in the chat too', async () => {
+  const needs = async () => (await world.json('status')).needs_you;
+  expect(await needs()).toEqual([]);
+  world.server.queue({ code: 'await shell("make clean")' }, 'Left it');
+  agent.send({ text: 'Clean up' });
+  await expect.poll(needs).toMatchObject([{ text: 'built-in-1 asks to run: make clean' }]);
+  const [{ id }] = agent.approvals.pending;
+  await world.vis('seats', 'deny', (await needs())[0].id, 'I need that');
+  expect(agent.approvals.answer(id, 'once')).toBe(false);
+  await settles('Left it');
+  expect(sent().results.at(-1)).toContain('The user denied this, and said: I need that');
+  const { input, output, cost } = world.runtime.store.usage.of(agent.session);
+  expect(seat().usage).toEqual({ tokens: input + output, cost });
+  expect(chatMarkdown(seat().transcript!)).toMatch(/Clean up[^]*make clean[^]*Left it/);
+});
+
 test("the gate opens work for the user's own turn, and refuses a write in a turn of Vis's", async () => {
   world.server.queue({ code: 'await write("mine.txt", "")' }, 'Written');
   agent.send({ text: 'Write it' });
@@ -150,9 +167,10 @@ test('a message that a failed turn swallowed is offered again', async () => {
 
 test('at a limit it is not nudged on, until the user answers', async () => {
   world.configure({ turn: { max_iterations: 1 } });
-  world.server.queue(BAD_CALL, 'Went on');
+  world.server.queue(BAD_CALL, { code: 'await vis("question show 3")' }, 'Went on');
   agent.send({ text: 'Spend' });
   await expect.poll(seat).toMatchObject({ state: 'interrupted', why: 'the turn reached a limit' });
+  world.configure();
   await user('question', 'answer', 'Go on', { n: 3 });
   await settles('Went on');
 });
