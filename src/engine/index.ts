@@ -11,8 +11,14 @@ export type { BuiltInProvider } from './agents/built-in/provider';
 export type { Prompt } from './agents/built-in/saved-seat';
 export { seatedBuiltIn } from './agents/built-in/seated';
 export { putOnPath } from './agents/on-path';
-export { agentNamed, type AgentSettings, BUILT_IN, VENDORS } from './agents/registry';
-export type { Notice } from './agents/seat-view';
+export {
+  agentNamed,
+  type AgentSettings,
+  BUILT_IN,
+  isInstalled,
+  modesOf,
+  VENDORS,
+} from './agents/registry';
 export { shellEnvironment, type Variables } from './agents/shell-environment';
 export { renewShims } from './agents/shims';
 
@@ -23,7 +29,7 @@ export type { ProviderConfig } from './config/config';
 export { configPath } from './config/loader';
 export { type ProviderEntry, savedProviders, saveProvider } from './config/save-provider';
 
-export type { Proposal } from './forks/fork';
+export type { FileChange, Span } from './forks/fork';
 
 export { baseUrl, type HttpApi } from './loop/router/endpoint';
 export type { RouterHost, StreamingModel } from './loop/router/host';
@@ -37,9 +43,11 @@ export type { Turns } from './loop/sessions/turns';
 export type { FileEdit } from './loop/toolbox';
 export { priceText, tokenCount } from './loop/wording';
 
-export { detailOf, headerOf } from './overview/detail';
+export { untickedIn } from './overview/criteria';
+export { authorOf, detailOf, headerOf } from './overview/detail';
+export { type LineComment, reviewText } from './overview/line-comments';
 export { checkMove, moveTodo } from './overview/moves';
-export type { Need } from './overview/needs-you';
+export { type Choice, type NeedCard, needCards } from './overview/need-cards';
 export type {
   Detail,
   Frame,
@@ -48,11 +56,31 @@ export type {
   Pending,
   Place,
   Row,
-  SeatRow,
+  RunCard,
+  RunSubject,
   Update,
 } from './overview/page-data';
 export { awaitingVerdict, subjectOf, submitReview, type Verdict } from './overview/review';
+export {
+  choicesFor,
+  type FirstChoices,
+  type RunChoices,
+  type RunForm,
+  suggestCheck,
+  termsOf,
+} from './overview/run-choices';
 export type { Lane, ResourceState } from './overview/states';
+export { triage, type Triage, type Triaged, undoTriage } from './overview/triage';
+export {
+  capitalized,
+  costText,
+  RETURNED_BY,
+  seatName,
+  titled,
+  withoutCommand,
+} from './overview/words';
+
+export { answerPermission } from './owner/answer-permission';
 
 export { DEFAULT_ENVIRONMENT, ENVIRONMENTS, findRoot } from './record/layout';
 export { MAX_FILE_BYTES } from './record/limits';
@@ -73,16 +101,15 @@ export { withContext } from './resources/place';
 export type { Request } from './resources/request';
 export { parentOf, threadOf, wordsOf } from './resources/threads';
 export type { Field, ResourceType } from './resources/type';
-export { comment } from './resources/types';
+export { BUILT_IN_TYPES, comment } from './resources/types';
 export { actionNamed } from './resources/validate';
 
-export { summaryOf } from './runs/report';
-export { DEFAULT_AT_ONCE, MAX_AT_ONCE, type RunTerms } from './runs/run';
-export { findJob, findRun } from './runs/run-files';
-export { type JobView, type RunView, runView } from './runs/run-view';
-export type { JobVerdict } from './runs/verdicts';
+export { spanOf, spansOfPlan } from './runs/diffs';
+export { cautionsOf, pullRequestOf, startNotes, summaryOf } from './runs/report';
+export { type Job, MAX_AT_ONCE, type Run } from './runs/run';
+export { allRuns, checkLogOf, findJob, findRun } from './runs/run-files';
+export { jobView, runView, type RunView } from './runs/run-view';
 
-export { numberOf } from './seats/new-seat';
 export { inTerminal, type Seat } from './seats/seat-file';
 
 export { SupervisorClient } from './supervisor/client';
@@ -96,7 +123,8 @@ export { isInside } from './system/paths';
 export { pathName } from './system/programs';
 export { Scheduler } from './system/scheduler';
 export { Signal, type Subscription } from './system/signal';
-export { counted, oneLine } from './system/text';
+export { counted, oneLine, timeSpan } from './system/text';
 
+export { criteriaOf } from './workflow/criteria';
 export { openWorkOf } from './workflow/open-work';
-export { todosOf } from './workflow/phases';
+export { phaseOf, planOf, todosOf } from './workflow/phases';

@@ -1,13 +1,30 @@
 import * as vscode from 'vscode';
-import { type Installation, messageOf, Refusal } from '../engine';
+import {
+  type Installation,
+  messageOf,
+  Refusal,
+  Signal,
+  type Triaged,
+  withoutCommand,
+} from '../engine';
 import { Drafts } from './comments/drafts';
 import type { Folders } from './folders';
 import { inert } from './inert';
+import { Needs } from './needs/needs';
+import { ShownRuns } from './runs/shown-runs';
+import { Toasts } from './toasts';
 import { Unsent } from './typed';
 
 /** What every part of the extension is given. All that it registers ends with the extension. */
 export class Host {
   readonly drafts: Drafts;
+  readonly needs: Needs;
+  readonly runs: ShownRuns;
+  readonly toasts: Toasts;
+  /** By folder, the last change to several to-dos. */
+  readonly undoable = new Map<string, Triaged>();
+  /** Fires when that has changed. */
+  readonly triaged = new Signal();
 
   constructor(
     readonly context: vscode.ExtensionContext,
@@ -17,6 +34,9 @@ export class Host {
     readonly folders: Folders,
   ) {
     this.drafts = new Drafts(context.workspaceState);
+    this.needs = new Needs(folders, log);
+    this.runs = new ShownRuns(context.workspaceState);
+    this.toasts = this.own(new Toasts((work) => this.attempt(work)));
   }
 
   own<T extends vscode.Disposable>(disposable: T): T {
@@ -42,7 +62,7 @@ export class Host {
   }
 
   private async complain(error: unknown): Promise<void> {
-    const message = messageOf(error);
+    const message = withoutCommand(messageOf(error));
     this.log.error(error instanceof Error && !(error instanceof Refusal) ? error : message);
     if (error instanceof Unsent) {
       const copy = await vscode.window.showErrorMessage(inert(message), 'Copy What I Typed');

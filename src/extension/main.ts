@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { BUILT_IN, lazily, renewShims, visHome } from '../engine';
 import { registerActions } from './actions/commands';
+import { registerTriage } from './actions/triage';
 import { registerWorkspaceCommands } from './actions/workspace-commands';
 import { registerBuiltIn } from './built-in/register';
 import { providerKeys } from './built-in/secrets';
@@ -15,7 +16,7 @@ import { registerDiffs } from './review/diffs';
 import { registerPlanLenses } from './review/lenses';
 import { registerReview } from './review/review';
 import { registerRuns } from './runs/commands';
-import { registerAttention } from './seats/attention';
+import { registerAttention } from './needs/attention';
 import { registerSeatCommands } from './seats/commands';
 import { registerStatusBar } from './status-bar/status-bar';
 import { agentSettings, unattendedMs, userEnvironment } from './terminals/settings';
@@ -46,7 +47,11 @@ export function activate(context: vscode.ExtensionContext): void {
   const terminals = new Terminals(host);
 
   registerSeatCommands(host, terminals);
-  registerAttention(host, (seat) => terminals.hasFocus(seat) || builtIn.hasFocus(seat));
+  const inbox = registerInbox(host);
+  registerAttention(host, {
+    inbox,
+    seat: (seat) => terminals.hasFocus(seat) || builtIn.hasFocus(seat),
+  });
   registerStatusBar(host);
   registerRecordTree(host);
   registerSeatsTree(host);
@@ -57,9 +62,8 @@ export function activate(context: vscode.ExtensionContext): void {
   registerReview(host);
   registerDiffs(host);
   registerPlanLenses(host);
-  registerPages(host);
-  registerInbox(host);
-  registerRuns(host);
+  registerRuns(host, registerPages(host), inbox);
+  registerTriage(host);
   registerPutOnPath(host);
   registerDoctor(host);
   registerImport(host);

@@ -5,6 +5,8 @@ import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import { chromium as browsers, type Page } from 'playwright-core';
 import { chromium, codeServer } from '../../scripts/editors.mjs';
+import { unless } from '../../src/engine/system/errors';
+import { isRunning } from '../../src/engine/system/process';
 import { cliModel, type CliScript } from './cli-model';
 import { CLI_ARGS, cliHome, cliPath } from './clis';
 import { copyInstalled } from './installed';
@@ -142,16 +144,19 @@ export async function openEditor(options: EditorOptions = {}) {
       Number(execFileSync('pgrep', ['-n', '-g', `${child.pid}`, '-f', 'extensionHost'])),
     ...workbench(page),
     async close() {
-      const seats = await vis('seats');
-      await browser.close();
       const exited = once(child, 'exit');
       process.kill(-child.pid!, 'SIGKILL');
-      for (const { pid, state, agent } of seats) {
-        if (pid && state !== 'stopped' && agent !== 'built-in') process.kill(-pid, 'SIGKILL');
-      }
-      await exited;
+      await Promise.all([browser.close(), exited]);
+      const [seats, { engine }] = await Promise.all([vis('seats'), vis('status')]);
+      const agents = seats.filter(
+        ({ state, agent }: Record<string, string>) => state !== 'stopped' && agent !== 'built-in',
+      );
+      const pids = [engine, ...agents].flatMap((each) => each?.pid ?? []);
+      // The engine goes first, or it would start a run's seats again. Its standby ends with the folder.
+      for (const pid of pids) unless(['ESRCH'], () => process.kill(-pid, 'SIGKILL'));
       model.close();
       scratch.remove();
+      await until(() => !pids.some(isRunning));
     },
   };
   try {

@@ -85,7 +85,11 @@ export function workbench(page: Page) {
       await quickInput.fill(name);
       await pick(name);
     },
-    statusIs: (text: string, id?: string) => status(id).filter({ hasText: text }).waitFor(),
+    /** `Claude: idle` stands for any Claude, whatever its number. */
+    statusIs: (text: string, id?: string) =>
+      status(id)
+        .filter({ hasText: new RegExp(text.replace(':', '( \\d+)?:')) })
+        .waitFor(),
     terminalShows: (text: string) => terminal().filter({ hasText: text }).waitFor(),
     row: (name: string | RegExp) => page.locator('.sidebar').getByRole('treeitem', { name }),
     notification: (text: string) => page.locator('.notification-toast', { hasText: text }),

@@ -33,7 +33,7 @@ markdown.validateLink = (url) => REMOTE.test(url) || !SCHEME.test(url.replace(/:
 /** HTML in which nothing can run and nothing remote loads. Each block has its `data-line`, from 0. */
 export function render(text: string, setting: Setting): { html: string; headings: Heading[] } {
   const env = { setting, mentions: mentionPattern(setting.types) };
-  const tokens = markdown.parse(text, env);
+  const tokens = markdown.parse(withoutMarkers(text), env);
   const headings: Heading[] = [];
   for (const [at, token] of tokens.entries()) {
     if (!token.map || token.type === 'inline') continue;
@@ -51,6 +51,11 @@ export function render(text: string, setting: Setting): { html: string; headings
     }
   }
   return { html: markdown.renderer.render(tokens, markdown.options, env), headings };
+}
+
+/** Other tools mark their sections with comments on lines of their own. The lines stay, so that none moves. */
+function withoutMarkers(text: string): string {
+  return text.replace(/^<!-- [A-Z_:]+:(?:BEGIN|END) -->[ \t]*$/gm, '');
 }
 
 interface Env {

@@ -13,12 +13,14 @@
     label: string;
     verb: string;
     disabled?: boolean;
+    /** It may be sent with no text. */
+    optional?: boolean;
     send: Send;
     /** A second way to send, offered once there is text. */
     other?: { label: string; send: Send };
   }
 
-  let { key, label, verb, disabled = false, send, other }: Props = $props();
+  let { key, label, verb, disabled = false, optional = false, send, other }: Props = $props();
   let text = $derived(recall(`unsent ${key}`, ''));
   let sending = $state(false);
   let area: TextArea;
@@ -34,7 +36,7 @@
 
   async function submit(by = send): Promise<void> {
     const sent = text;
-    if (disabled || sending || sent.trim() === '') return;
+    if (disabled || sending || (sent.trim() === '' && !optional)) return;
     sending = true;
     if ((await by(sent)) && text.startsWith(sent)) keep(text.slice(sent.length));
     sending = false;
@@ -59,7 +61,12 @@
   >
     {label}
   </vscode-text-area>
-  <Button label={verb} icon="send" disabled={disabled || text.trim() === ''} onclick={submit} />
+  <Button
+    label={verb}
+    icon="send"
+    disabled={disabled || (text.trim() === '' && !optional)}
+    onclick={submit}
+  />
   {#if other && text.trim() !== ''}
     <p><Button label={other.label} {disabled} onclick={() => submit(other.send)} /></p>
   {/if}

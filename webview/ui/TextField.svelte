@@ -1,11 +1,15 @@
 <script lang="ts">
   import type { TextField } from '@vscode/webview-ui-toolkit';
 
-  let { label, value = $bindable() }: { label: string; value: string } = $props();
+  let {
+    label,
+    hint,
+    value = $bindable(),
+  }: { label: string; hint?: string; value: string } = $props();
 </script>
 
 <vscode-text-field
-  placeholder={label}
+  placeholder={hint ?? label}
   {value}
   oninput={(event: Event) => (value = (event.currentTarget as TextField).value)}
 >

@@ -7,12 +7,12 @@ const UNITS: [Intl.RelativeTimeFormatUnit, number][] = [
 ];
 const format = new Intl.RelativeTimeFormat('en', { style: 'narrow' });
 
-let now = $state(Date.now());
-setInterval(() => (now = Date.now()), 30_000);
+export const clock = $state({ now: Date.now() });
+setInterval(() => (clock.now = Date.now()), 5000);
 
 /** As in `5m ago`. What shows it is kept current. */
 export function ago(time: string | null): string {
-  const seconds = (Date.parse(time ?? '') - now) / 1000;
+  const seconds = (Date.parse(time ?? '') - clock.now) / 1000;
   if (Number.isNaN(seconds)) return '';
   const unit = UNITS.find(([, length]) => Math.abs(seconds) >= length);
   return unit ? format.format(Math.trunc(seconds / unit[1]), unit[0]) : 'just now';

@@ -6,6 +6,7 @@
   import Grid from './grid/Grid.svelte';
   import Inbox from './inbox/Inbox.svelte';
   import ResourceView from './resource/ResourceView.svelte';
+  import RunForm from './run/RunForm.svelte';
   import { store } from './store.svelte';
 
   const page = $derived(store.frame?.page);
@@ -27,6 +28,11 @@
     <Board />
   {:else if page.shape === 'inbox'}
     <Inbox />
+  {:else if page.shape === 'run'}
+    {const form = $derived(store.forms.get('form'))}
+    {#if form}<RunForm {form} />{:else if !store.error}<Blank
+        text="Looking for your agents…"
+      />{/if}
   {:else if page.shape === 'activity'}
     <Activity />
   {:else if type}

@@ -1,16 +1,17 @@
 <script lang="ts">
   import type { ResourceState } from '../../src/engine/overview/states';
 
-  let { standing }: { standing: ResourceState } = $props();
+  let { state }: { state: ResourceState } = $props();
 </script>
 
-{#if standing.state}
-  <span class="state clipped {standing.lane}" title={standing.why}>{standing.state}</span>
+{#if state.name}
+  <span class="state clipped {state.lane}" title={state.why}>{state.name}</span>
 {/if}
 
 <style>
   .state {
     display: inline-block;
+    flex: none;
     max-width: 100%;
     padding: 0 7px;
     border: 1px solid color-mix(in srgb, var(--tone) 65%, transparent);

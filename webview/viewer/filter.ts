@@ -1,11 +1,12 @@
 import type { Row } from '../../src/engine/overview/page-data';
-import { labelOf, stemOf, typeCalled, type Value } from '../../src/engine/record/resource';
+import { isOpen, labelOf, stemOf, typeCalled, type Value } from '../../src/engine/record/resource';
 import type { ResourceType } from '../../src/engine/resources/type';
 import { folded } from '../../src/engine/system/text';
 
 /**
  * Whether a row holds every word of `filter`, in its title, its state or a field. A type or a field
  * with a number after it, as in `plan 1` or `phase 2`, is one word that means that number alone.
+ * `is:ready` asks for a state, and `label:bug` or `plan:1` for the whole value of a field.
  */
 export function matching(filter: string, types: readonly ResourceType[]): (row: Row) => boolean {
   const names = types.map(({ name }) => name);
@@ -13,7 +14,16 @@ export function matching(filter: string, types: readonly ResourceType[]): (row: 
     Object.keys(fields).filter((name) => fields[name]?.kind === 'number'),
   );
   const numbered: string[] = [];
+  const tests: ((row: Row) => boolean)[] = [];
+  const fieldNames = types.flatMap(({ fields }) => Object.keys(fields));
   const words = folded(filter)
+    .replace(/(?<!\S)([a-z_-]+):("[^"]*"|\S*)/g, (all, key: string, given: string) => {
+      const name = ['is', ...fieldNames].find((each) => each === key || each === `${key}s`);
+      const wanted = given.replaceAll('"', '').split(',');
+      if (name && given)
+        tests.push((row) => valuesOf(row, name, types).some((value) => wanted.includes(value)));
+      return name ? '' : all;
+    })
     .replace(/(?<!\S)(\S+)\s+#?(\d+)(?!\S)/g, (all, word: string, n: string) => {
       const name = typeCalled(word, [...names, ...numeric]);
       if (name) numbered.push(`${name} ${Number(n)}`);
@@ -21,9 +31,11 @@ export function matching(filter: string, types: readonly ResourceType[]): (row: 
     })
     .split(/\s+/)
     .filter(Boolean);
-  return ({ resource, standing }) => {
+  return (row) => {
+    const { resource, state } = row;
+    if (!tests.every((test) => test(row))) return false;
     if (words.length + numbered.length === 0) return true;
-    const parts = [labelOf(resource), resource.title, standing.state, standing.seat];
+    const parts = [labelOf(resource), resource.title, state.name, state.seat];
     const text = folded([...parts, ...Object.values(resource.data)].join(' '));
     if (!words.every((word) => text.includes(word))) return false;
     const { fields = {} } = types.find(({ name }) => name === resource.type) ?? {};
@@ -37,6 +49,23 @@ export function matching(filter: string, types: readonly ResourceType[]): (row: 
     const all = [labelOf(resource), ...own, ...refs, ...inTitle];
     return numbered.every((each) => all.includes(each));
   };
+}
+
+/** What `name:` can be followed by to find this row. */
+function valuesOf(
+  { resource, state }: Row,
+  name: string,
+  types: readonly ResourceType[],
+): string[] {
+  if (name === 'is') return [state.lane, state.name, isOpen(resource) ? 'open' : 'closed'];
+  const field = types.find((type) => type.name === resource.type)?.fields[name];
+  const values = [resource.data[name] ?? []].flat();
+  if (values.length === 0) return ['none'];
+  return values.map((value) =>
+    field?.kind.startsWith('ref')
+      ? labelAt(value, '').replace(/^.* /, '')
+      : folded(typeof value === 'string' ? value : JSON.stringify(value)),
+  );
 }
 
 /** A reference as `plan 1`, however it was written. */

@@ -4,7 +4,7 @@ import type { Ask } from '../../src/extension/panels/asks';
 import { post, remember } from '../ui/editor';
 
 type Held = { readonly [K in keyof Holdings]: ReadonlyMap<string, Holdings[K]> };
-type Command = Extract<Ask, { ask: 'command' }>;
+export type Command = Extract<Ask, { ask: 'command' }>;
 export type ShownType = Manifest['types'][number];
 
 /** The page's copy of what the extension has sent, and its way to ask for things. */
@@ -13,13 +13,18 @@ class Store {
   rows = $state.raw<Held['rows']>(new Map());
   details = $state.raw<Held['details']>(new Map());
   pending = $state.raw<Held['pending']>(new Map());
-  seats = $state.raw<Held['seats']>(new Map());
+  needs = $state.raw<Held['needs']>(new Map());
+  runs = $state.raw<Held['runs']>(new Map());
+  forms = $state.raw<Held['forms']>(new Map());
+  unticked = $state.raw<Held['unticked']>(new Map());
   events = $state.raw<Held['events']>(new Map());
   loaded = $state(false);
   /** Why the last thing that the user asked for was refused. */
   error = $state<string | null>(null);
   private readonly waiting: Record<number, (error: string | null) => void> = {};
   private asked = 0;
+  private readonly inView: string[] = [];
+  private telling: ReturnType<typeof setTimeout> | undefined;
   /** Updates are unpacked side by side, and taken in the order in which they came. */
   private taking = Promise.resolve();
 
@@ -46,6 +51,21 @@ class Store {
     this.error = await new Promise((resolve) => (this.waiting[id] = resolve));
     delete this.waiting[id];
     return this.error === null;
+  }
+
+  /** For what the user did not ask for, and so must not clear a refusal from the page. */
+  tell(ask: Ask): void {
+    post({ id: 0, ask });
+  }
+
+  /** Keeps `unticked` current for a to-do, until what it returns is called. */
+  keepInView(ref: string): () => void {
+    this.inView.push(ref);
+    this.telling ??= setTimeout(() => {
+      this.telling = undefined;
+      this.tell({ ask: 'in-view', refs: this.inView });
+    }, 50);
+    return () => void this.inView.splice(this.inView.indexOf(ref), 1);
   }
 
   command(command: Command['command'], on: Omit<Command, 'ask' | 'command'> = {}): void {

@@ -1,3 +1,4 @@
+import { capitalized } from '../../src/engine/overview/words';
 import { stemOf, type Value } from '../../src/engine/record/resource';
 import type { Field } from '../../src/engine/resources/type';
 import { ago } from '../ui/clock.svelte';
@@ -8,8 +9,11 @@ export const AUTHORS: Readonly<Record<string, string>> = {
   system: 'Vis',
 };
 
-export function capitalized(text: string): string {
-  return text.charAt(0).toUpperCase() + text.slice(1);
+export { capitalized };
+
+/** A field's name as a heading: `Backlog status` for `backlog_status`. */
+export function fieldTitle(name: string): string {
+  return capitalized(name.replace(/[_-]+/g, ' '));
 }
 
 /** A field's value as people say it: `todo 3` for a reference, `5m ago` for a time. */
@@ -18,7 +22,7 @@ export function shown(value: Value | undefined, { kind, of }: Pick<Field, 'kind'
   if (value === null || value === undefined) return '';
   if (typeof value !== 'string') return JSON.stringify(value);
   if (kind === 'time') return ago(value);
-  if (!kind.startsWith('ref')) return value;
+  if (!kind.startsWith('ref')) return /^[\da-f]{40,64}$/.test(value) ? value.slice(0, 7) : value;
   const type = value.includes('/') ? value.slice(0, value.indexOf('/')) : of;
   return `${type} ${Number.parseInt(stemOf(value)) || stemOf(value)}`;
 }

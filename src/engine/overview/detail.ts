@@ -1,10 +1,21 @@
 import { joinFile, splitFile } from '../record/front-matter';
-import { stemOf, type Summary, type Value } from '../record/resource';
+import {
+  listField,
+  type RecordEvent,
+  stemOf,
+  type Summary,
+  textField,
+  type Value,
+} from '../record/resource';
 import type { Environment } from '../resources/environment';
 import { commentsOn, reactionsOn, wordsOf } from '../resources/threads';
 import { comment, reaction } from '../resources/types';
 import { versionOf } from '../resources/version';
-import type { Detail, Row, Said } from './page-data';
+import { lastSeatOf } from '../resources/traces';
+import { todosOf } from '../workflow/phases';
+import { criteriaIn } from './criteria';
+import type { Detail, Member, Row, Said } from './page-data';
+import { seatName } from './words';
 import type { ResourceState } from './states';
 
 const MAX_LINKS = 500;
@@ -19,16 +30,30 @@ export function detailOf(
   linked: boolean,
 ): Detail {
   const resource = environment.read(ref);
-  const row = (each: Summary): Row => ({ resource: each, standing: stateOf(each) });
+  const row = (each: Summary): Row => ({ resource: each, state: stateOf(each) });
   const said = (each: Summary, depth: number): Said => ({
     ...row(each),
+    by: authorOf(environment, each),
     words: wordsOf(environment.read(each.ref)),
     replies: depth > 0 ? [] : commentsOn(environment, each).map((reply) => said(reply, 1)),
   });
+  const member = (todo: Summary): Member => ({
+    ...row(todo),
+    criteria: criteriaIn(environment, todo),
+    after: listField(todo, 'after').flatMap(
+      (earlier) => environment.resolve(earlier, 'todo') ?? [],
+    ),
+  });
+  const todos = linked && resource.type === 'plan' ? todosOf(environment, resource) : [];
+  const history = linked && resource.type === 'todo' ? historyOf(environment, resource) : [];
+  const shown = new Set([...todos, ...history]);
   const header = linked ? headerOf(environment, resource) : '';
   return {
     resource,
-    standing: stateOf(resource),
+    state: stateOf(resource),
+    by: authorOf(environment, resource),
+    members: todos.slice(0, MAX_LINKS).map(member),
+    history,
     words: wordsOf(resource),
     version: versionOf(environment.type(resource.type), resource),
     header,
@@ -39,9 +64,39 @@ export function detailOf(
       ? [...new Set(linksOf(environment, resource).map(({ to }) => to))].map(row)
       : [],
     referredBy: linked
-      ? referrers(environment, resource).map(({ from, by }) => ({ ...row(from), by }))
+      ? referrers(environment, resource)
+          .filter(({ from }) => !shown.has(from))
+          .map(({ from, by }) => ({ ...row(from), by }))
       : [],
   };
+}
+
+/** Who wrote a message or a comment. */
+export function authorOf(environment: Environment, said: Summary): string {
+  const author = textField(said, 'author');
+  if (author !== 'agent') return author === 'system' ? 'Vis' : 'You';
+  const seat = lastSeatOf(environment, said);
+  return seat ? seatName(seat) : 'Agent';
+}
+
+/** A nudge names no to-do, so it counts for the one that its seat had claimed at the time. */
+function historyOf(environment: Environment, todo: Summary): Summary[] {
+  const work = environment
+    .all('work')
+    .filter(
+      (each) =>
+        each.deleted === null &&
+        environment.resolve(textField(each, 'todo'), 'todo')?.ref === todo.ref,
+    );
+  const during = ({ type, to, at }: RecordEvent): boolean =>
+    type === 'nudge' &&
+    work.some(
+      ({ data, created, completed }) =>
+        data.seat === to && (created ?? '') <= at && at <= (completed ?? at),
+    );
+  const events = work.length > 0 ? environment.record.log.recent(MAX_LINKS).filter(during) : [];
+  const nudges = new Set(events.flatMap(({ ref }) => environment.resolve(ref) ?? []));
+  return [...work, ...nudges].sort((a, b) => (a.created ?? '').localeCompare(b.created ?? ''));
 }
 
 /** All of a resource's file that stands before its body. */

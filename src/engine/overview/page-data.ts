@@ -1,25 +1,37 @@
-import type { SeatState } from '../agents/agent';
 import type { RecordEvent, Resource, Summary } from '../record/resource';
 import type { Manifest } from '../resources/manifest';
 import type { Place } from '../resources/place';
-import type { RunView } from '../runs/run-view';
+import type { RunTerms } from '../runs/run';
+import type { JobView, RunView } from '../runs/run-view';
+import type { Criterion } from '../workflow/criteria';
+import type { NeedCard } from './need-cards';
+import type { RunForm } from './run-choices';
 import type { ResourceState } from './states';
+
+/** What is to be run. */
+export interface RunSubject extends Pick<RunTerms, 'env' | 'plan' | 'todos'> {
+  /** The version of the plan that the user saw, if starting is to approve it. */
+  readonly approves: string | null;
+}
 
 /** What a webview shows. */
 export type Page =
   | { readonly shape: 'grid'; readonly type: string }
   | { readonly shape: 'resource'; readonly ref: string }
+  | ({ readonly shape: 'run' } & RunSubject)
   | { readonly shape: 'board' | 'inbox' | 'activity' };
 
 export interface Row {
   readonly resource: Summary;
-  readonly standing: ResourceState;
+  readonly state: ResourceState;
   /** Where a page offers a verdict or an answer: it sends this back as what the user saw. */
   readonly version?: string;
 }
 
 /** A comment as it shows under what it is on. */
 export interface Said extends Row {
+  /** The name of whoever said it. */
+  readonly by: string;
   readonly words: string;
   readonly replies: readonly Said[];
 }
@@ -27,6 +39,11 @@ export interface Said extends Row {
 /** A resource whole, with all that is said of it and linked to it. */
 export interface Detail extends Row {
   readonly resource: Resource;
+  readonly by: string;
+  /** For a plan, its to-dos. */
+  readonly members: readonly Member[];
+  /** For a to-do, the work and the nudges on it, oldest first. */
+  readonly history: readonly Summary[];
   /** What it says as a message would: its title and body as one text. */
   readonly words: string;
   /** What stands in the file before the body, which comments may quote too. */
@@ -40,6 +57,24 @@ export interface Detail extends Row {
   readonly referredBy: readonly (Row & { readonly by: string })[];
 }
 
+export interface Member extends Row {
+  readonly criteria: readonly Criterion[];
+  /** The to-dos that must be done first. */
+  readonly after: readonly Summary[];
+}
+
+export interface JobCard extends JobView {
+  readonly cautions: readonly string[];
+}
+
+export interface RunCard extends RunView {
+  readonly jobs: readonly JobCard[];
+  /** It has ended, or began before this window opened. */
+  readonly missed: boolean;
+  /** The branch that is checked out holds all that it has landed. */
+  readonly merged: boolean;
+}
+
 export type { Place };
 
 /** A comment of a review that has not been submitted. No agent can see it yet. */
@@ -51,24 +86,20 @@ export interface Pending {
   readonly seen?: string;
 }
 
-export interface SeatRow {
-  readonly id: string;
-  readonly name: string;
-  readonly state: SeatState;
-  readonly why: string | null;
-  readonly decision: string;
-  readonly needsUser: boolean;
-}
-
 export interface Frame {
   readonly page: Page;
   readonly root: string;
+  readonly env: string;
   readonly manifest: Manifest;
   /** The address of the root, for images. */
   readonly base: string;
   readonly readOnly: boolean;
   readonly auto: boolean;
-  readonly runs: readonly RunView[];
+  readonly hasSeat: boolean;
+  /** What the user last typed into this page's filter. */
+  readonly filter: string;
+  /** The last change to several to-dos, while it can be undone. */
+  readonly undo: string | null;
 }
 
 /** What a page holds, each kind by a key of its own. */
@@ -78,7 +109,11 @@ export interface Holdings {
   /** By the reference that was asked for. A text says why there is no detail. */
   readonly details: Detail | string;
   readonly pending: Pending;
-  readonly seats: SeatRow;
+  readonly needs: NeedCard;
+  readonly runs: RunCard;
+  readonly forms: RunForm;
+  /** By to-do, for the closed ones in view: the criteria left unticked. */
+  readonly unticked: readonly string[];
   readonly events: RecordEvent;
 }
 

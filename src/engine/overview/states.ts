@@ -1,11 +1,13 @@
-import type { DeliveryState } from '../seats/deliveries';
-import { phaseOf, planAwaits } from '../workflow/phases';
-import { Readiness, type Hold } from '../workflow/readiness';
-import { isOpen, textField, type Summary } from '../record/resource';
+import { isOpen, labelOf, listField, textField, type Summary } from '../record/resource';
 import type { Environment } from '../resources/environment';
 import { answeredIn, threadOf } from '../resources/threads';
 import type { Stage } from '../runs/run';
-import type { RunView } from '../runs/run-view';
+import type { JobView, RunView } from '../runs/run-view';
+import type { DeliveryState } from '../seats/deliveries';
+import { phaseOf, planAwaits } from '../workflow/phases';
+import { Readiness, type Hold } from '../workflow/readiness';
+import { needsYou } from './needs-you';
+import { seatName } from './words';
 
 export type Lane = 'ready' | 'held' | 'doing' | 'needs-you' | 'done';
 
@@ -13,33 +15,28 @@ export type Lane = 'ready' | 'held' | 'doing' | 'needs-you' | 'done';
 export interface ResourceState {
   readonly lane: Lane;
   /** A word or two, such as `proposed` or `delivered`. Empty where there is nothing to say. */
-  readonly state: string;
+  readonly name: string;
   readonly why?: string;
-  /** The seat that has it. */
+  /** The name of the seat that has it, or `you`. */
   readonly seat?: string;
   /** This user has approved this very text. */
   readonly vouched?: boolean;
-  /** It is a plan that is being run in parallel. */
+  /** It is a plan whose run is under way. */
   readonly running?: boolean;
   /** It is a to-do in a run that is under way. */
   readonly stage?: Stage;
 }
 
-const PLAIN: ResourceState = { lane: 'ready', state: '' };
+const PLAIN: ResourceState = { lane: 'ready', name: '' };
+const READY: ResourceState = { lane: 'ready', name: 'ready' };
+const HELD: ResourceState = { lane: 'held', name: 'held' };
+const DOING: ResourceState = { lane: 'doing', name: 'doing' };
+const ASKED: ResourceState = { lane: 'needs-you', name: 'needs an answer' };
 
-const HOLDS: Readonly<Record<Hold['kind'], ResourceState>> = {
-  closed: { lane: 'done', state: 'done' },
-  blocked: { lane: 'held', state: 'blocked' },
-  after: { lane: 'held', state: 'waiting' },
-  plan: { lane: 'held', state: 'waiting' },
-  claimed: { lane: 'doing', state: 'doing' },
-  phase: { lane: 'held', state: 'waiting' },
-  run: { lane: 'ready', state: 'queued' },
-  question: { lane: 'needs-you', state: 'needs an answer' },
-  approval: { lane: 'needs-you', state: 'needs approval' },
-};
-
-/** A lookup over the record as it stands now. Make a new one after each change. */
+/**
+ * A lookup over the record as it stands now. Make a new one after each change. A to-do is in the
+ * lane `needs-you` only if an item of the one list names it.
+ */
 export function states(
   environment: Environment,
   deliveries: () => (resource: Summary) => DeliveryState | null,
@@ -49,80 +46,109 @@ export function states(
   let readiness: Readiness | undefined;
   let delivery: ReturnType<typeof deliveries> | undefined;
   let running: readonly RunView[] | undefined;
-  const inRuns = (): readonly RunView[] =>
-    (running ??= runs().filter(({ env }) => env === environment.name));
+  let jobs: Map<string, JobView> | undefined;
+  let needed: Set<string | null> | undefined;
+  const here = ({ env }: { env: string }): boolean => env === environment.name;
+  const inRuns = (): readonly RunView[] => (running ??= runs().filter(here));
+  const isNeeded = (todo: string): boolean =>
+    (needed ??= new Set(
+      needsYou(environment)
+        .filter(here)
+        .map((need) => need.todo),
+    )).has(todo);
   return (resource) => {
-    if (resource.deleted !== null) return { lane: 'done', state: 'deleted' };
-    if (resource.type === 'comment' && !isOpen(resource))
-      return { lane: 'done', state: 'resolved' };
+    if (resource.deleted !== null) return { lane: 'done', name: 'deleted' };
+    if (resource.type === 'comment' && !isOpen(resource)) return { lane: 'done', name: 'resolved' };
     if (environment.findType(resource.type)?.inbox) {
       const known = (delivery ??= deliveries())(resource);
       const isHeard = known?.state === 'delivered' && resource.type === 'comment';
       if (isHeard && !isOpen(threadOf(environment, resource)))
-        return { lane: 'done', state: 'resolved' };
+        return { lane: 'done', name: 'resolved' };
       if (isHeard && (isAnswered ??= answeredIn(environment))(resource))
-        return { lane: 'done', state: 'answered' };
+        return { lane: 'done', name: 'answered' };
       if (known) return ofDelivery(known);
     }
-    if (resource.type === 'todo')
-      return inJob(
-        resource,
-        ofTodo(resource, (readiness ??= new Readiness(environment))),
-        inRuns(),
-      );
-    if (!isOpen(resource))
-      return { lane: 'done', state: textField(resource, 'status') ?? 'closed' };
+    if (resource.type === 'todo') {
+      const own = ofTodo(resource, environment, (readiness ??= new Readiness(environment)));
+      jobs ??= new Map(inRuns().flatMap((run) => run.jobs.map((job) => [job.todo, job] as const)));
+      const job = jobs.get(resource.ref);
+      return job ? inJob(job, own, isNeeded) : own;
+    }
+    if (!isOpen(resource)) return { lane: 'done', name: textField(resource, 'status') ?? 'closed' };
     if (resource.type === 'plan') return inRun(resource, ofPlan(resource, environment), inRuns());
     if (resource.type === 'work') return ofWork(resource);
-    return resource.type === 'question' ? HOLDS.question : PLAIN;
+    return resource.type === 'question' ? ASKED : PLAIN;
   };
 }
 
 function ofDelivery({ state, why }: DeliveryState): ResourceState {
   const lanes = { queued: 'ready', held: 'held', delivered: 'doing', processed: 'done' } as const;
-  return { lane: lanes[state], state, why: why ?? undefined };
+  return { lane: lanes[state], name: state, why: why ?? undefined };
 }
 
-function ofTodo(todo: Summary, readiness: Readiness): ResourceState {
+function ofTodo(todo: Summary, environment: Environment, readiness: Readiness): ResourceState {
   const hold = readiness.hold(todo);
-  if (hold === null) return { lane: 'ready', state: 'ready' };
-  if (hold.kind === 'closed') return HOLDS.closed;
+  if (hold === null) return READY;
+  if (hold.kind === 'closed') return { lane: 'done', name: 'done' };
   const claim = readiness.claimOn(todo);
-  const seat = claim && (textField(claim, 'seat') ?? 'you');
-  return { ...HOLDS[hold.kind], why: hold.kind === 'claimed' ? undefined : hold.why, seat };
+  const seat = claim && holderOf(claim);
+  if (hold.kind === 'claimed') return { ...DOING, seat };
+  if (hold.kind === 'question') return { ...ASKED, seat };
+  const earlier = listField(todo, 'after')
+    .flatMap((ref) => environment.resolve(ref, 'todo') ?? [])
+    .filter(isOpen);
+  const after = earlier.length > 0 && `after ${earlier.map(labelOf).join(', ')}`;
+  const own = !(hold.kind === 'after' && after) && holdText(hold, todo, environment);
+  return { ...HELD, why: [own, after].filter(Boolean).join(' · '), seat };
+}
+
+function holdText(hold: Hold, todo: Summary, environment: Environment): string {
+  if (hold.kind === 'blocked') return `blocked: ${textField(todo, 'blocked')}`;
+  if (hold.kind === 'phase') return `until phase ${phaseOf(todo)}`;
+  const plan =
+    hold.kind === 'approval' || hold.kind === 'plan' ? environment.resolve(hold.on) : undefined;
+  if (!plan || !isOpen(plan)) return hold.why;
+  return `until you ${plan.data.status === 'paused' ? 'continue' : 'approve'} ${labelOf(plan)}`;
 }
 
 /** A run knows best how its to-dos stand, once it has begun them. */
-function inJob({ ref }: Summary, standing: ResourceState, runs: readonly RunView[]): ResourceState {
-  const job = runs.flatMap(({ jobs }) => jobs).find(({ todo }) => todo === ref);
-  if (!job || standing.lane === 'done' || job.stage === 'skipped') return standing;
+function inJob(
+  job: JobView,
+  own: ResourceState,
+  isNeeded: (todo: string) => boolean,
+): ResourceState {
   const { stage } = job;
-  const shown = { stage, why: job.why ?? undefined, seat: job.seat ?? undefined };
-  if (stage === 'queued')
-    return standing.lane === 'ready' || job.seat
-      ? { ...HOLDS.run, ...shown }
-      : { ...standing, stage };
-  if (stage === 'review') return { lane: 'needs-you', state: 'needs review', ...shown };
+  if (own.lane === 'done' || stage === 'skipped') return own;
+  const shown = {
+    stage,
+    why: job.why ?? undefined,
+    seat: job.seat ? seatName(job.seat) : undefined,
+  };
+  if (stage === 'queued') {
+    return own.lane === 'ready' || job.seat
+      ? { lane: 'ready', name: stage, ...shown }
+      : { ...own, stage };
+  }
+  if (stage === 'review') return { lane: 'needs-you', name: 'needs review', ...shown };
+  if (job.question) return { ...ASKED, ...shown };
   if (stage === 'parked')
-    return { lane: 'needs-you', state: job.question ? HOLDS.question.state : stage, ...shown };
-  return { lane: 'doing', state: stage === 'working' ? 'doing' : 'checking', ...shown };
+    return { lane: isNeeded(job.todo) ? 'needs-you' : 'held', name: stage, ...shown };
+  return { lane: 'doing', name: stage === 'working' ? DOING.name : 'checking', ...shown };
 }
 
-function inRun({ ref }: Summary, standing: ResourceState, runs: readonly RunView[]): ResourceState {
-  const run = runs.find(({ plan }) => plan === ref);
-  return run
-    ? { ...standing, running: true, why: `running, ${run.done} of ${run.total} done` }
-    : standing;
+function inRun({ ref }: Summary, own: ResourceState, runs: readonly RunView[]): ResourceState {
+  if (!runs.some(({ plan }) => plan === ref)) return own;
+  return { ...own, running: true, name: own.lane === 'doing' ? 'running' : own.name };
 }
 
 function ofPlan(plan: Summary, environment: Environment): ResourceState {
-  const state = textField(plan, 'status') ?? '';
+  const name = textField(plan, 'status') ?? '';
   const awaits = planAwaits(environment, plan);
-  if (awaits !== null && awaits !== 'paused') return { lane: 'needs-you', state: awaits };
-  if (state !== 'approved' && state !== 'paused') return { lane: 'held', state };
+  if (awaits !== null && awaits !== 'paused') return { lane: 'needs-you', name: awaits };
+  if (name !== 'approved' && name !== 'paused') return { lane: 'held', name };
   return {
     lane: awaits ? 'needs-you' : 'doing',
-    state,
+    name,
     why: `phase ${phaseOf(plan)}`,
     vouched: true,
   };
@@ -130,6 +156,10 @@ function ofPlan(plan: Summary, environment: Environment): ResourceState {
 
 function ofWork(work: Summary): ResourceState {
   const why = textField(work, 'awaiting') ?? undefined;
-  const seat = textField(work, 'seat') ?? 'you';
-  return why ? { lane: 'held', state: 'awaiting', why, seat } : { ...HOLDS.claimed, seat };
+  return { ...(why ? HELD : DOING), why, seat: holderOf(work) };
+}
+
+function holderOf(work: Summary): string {
+  const seat = textField(work, 'seat');
+  return seat === null ? 'you' : seatName(seat);
 }

@@ -14,7 +14,7 @@ import {
 import { showFile, uriOf } from '../files';
 import { capitalized, inert } from '../inert';
 import { keeping } from '../typed';
-import { pickResource } from './pick';
+import { pickResource, pickTodos } from './pick';
 
 type Answers = Pick<Request, 'text' | 'set'>;
 
@@ -92,7 +92,19 @@ async function chooseOrType(title: string, options: string[]): Promise<string | 
   return item && (item.text || input({ title }));
 }
 
-async function askForField(engine: Engine, resource: Resource): Promise<Answers | undefined> {
+/** Asks for the new value of one field, and sets it. */
+export async function changeField(engine: Engine, ref: string, name: string): Promise<void> {
+  const resource = engine.environment.read(ref);
+  const answers = await askForField(engine, resource, name);
+  if (answers)
+    await engine.controller.run({ type: resource.type, action: 'update', n: ref, ...answers });
+}
+
+async function askForField(
+  engine: Engine,
+  resource: Resource,
+  name?: string,
+): Promise<Answers | undefined> {
   const text: Field = { kind: 'text', help: '' };
   const fields = { title: text, abstract: text, ...engine.environment.type(resource.type).fields };
   const values = { ...resource.data, title: resource.title, abstract: resource.abstract };
@@ -102,7 +114,16 @@ async function askForField(engine: Engine, resource: Resource): Promise<Answers 
       const value = [(values as Summary['data'])[label] ?? []].flat().map(String).join(', ');
       return { label, field, value, description: inert(value), detail: inert(field.help) };
     });
-  const item = await vscode.window.showQuickPick(items, { title: `Change ${labelOf(resource)}` });
+  const item = name
+    ? items.find(({ label }) => label === name)
+    : await vscode.window.showQuickPick(items, { title: `Change ${labelOf(resource)}` });
+  if (item?.field.kind === 'refs' && item.field.of === 'todo') {
+    const now = listField(resource, item.label).flatMap(
+      (ref) => engine.environment.resolve(ref, 'todo') ?? [],
+    );
+    const refs = await pickTodos(engine, item.field.help, now, resource.ref);
+    return refs && { set: { [item.label]: refs } };
+  }
   const value = item && (await askForValue(engine, item.label, item.field, item.value));
   // A list's own items may hold commas, so one that was only confirmed must not be split again.
   return item && value !== undefined && value !== item.value

@@ -70,3 +70,26 @@ export async function pickType(
     });
   return (await vscode.window.showQuickPick(items, { title }))?.name;
 }
+
+/** Any number of the open to-dos, by title. Those in `picked` come first, ticked. */
+export async function pickTodos(
+  { environment }: Engine,
+  title: string,
+  picked: readonly Summary[] = [],
+  but?: string,
+): Promise<string[] | undefined> {
+  const items = [...new Set([...picked, ...environment.open('todo')])]
+    .filter(({ ref }) => ref !== but)
+    .map((todo) => ({
+      label: inert(oneLine(todo.title, 200)),
+      description: labelOf(todo),
+      picked: picked.includes(todo),
+      ref: todo.ref,
+    }));
+  const chosen = await vscode.window.showQuickPick(items, {
+    title,
+    canPickMany: true,
+    matchOnDescription: true,
+  });
+  return chosen?.map(({ ref }) => ref);
+}

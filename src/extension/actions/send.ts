@@ -21,27 +21,36 @@ export async function sendMessage(folders: Folders, to?: Partial<SeatTarget>): P
   await keeping(text, controller.run({ type: 'message', action: 'create', text, set }));
 }
 
-export async function sendSelection(folders: Folders): Promise<void> {
+/** The active editor's selection, as the brief of a message or a to-do. */
+export function selectionBrief(folders: Folders): {
+  holder?: Engine;
+  place: string;
+  brief: string;
+} {
   const editor = vscode.window.activeTextEditor;
   if (!editor || editor.selection.isEmpty) throw new Refusal('Select some text first.');
   const { document, selection } = editor;
   const quote = document.getText(selection);
   const holder = folders.holding(document.uri);
-  const engine = holder ?? (await folders.pick());
-  const set = engine && (await recipient(folders, engine));
-  if (!engine || !set) return;
   const place = `${holder ? pathOf(holder, document.uri) : document.fileName}:${linesOf(selection)}`;
-  const words = await input({
-    title: `Send ${place}`,
-    prompt: 'What should the agent do with it?',
-  });
-  if (words === undefined) return;
   // Longer than any run of backticks inside, so that nothing in the selection ends the block.
   const fence = (quote.match(/`{3,}/g) ?? []).reduce(
     (a, b) => (b.length < a.length ? a : `${b}\``),
     '```',
   );
-  const brief = `${place}\n\n${fence}${document.languageId}\n${quote}\n${fence}`;
+  return { holder, place, brief: `${place}\n\n${fence}${document.languageId}\n${quote}\n${fence}` };
+}
+
+export async function sendSelection(folders: Folders): Promise<void> {
+  const { holder, place, brief } = selectionBrief(folders);
+  const engine = holder ?? (await folders.pick());
+  const set = engine && (await recipient(folders, engine));
+  if (!engine || !set) return;
+  const words = await input({
+    title: `Send ${place}`,
+    prompt: 'What should the agent do with it?',
+  });
+  if (words === undefined) return;
   const text = words.trim() || 'Look at this.';
   await keeping(
     words,

@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import type { Engine } from '../../engine';
 import { resourceAt } from '../files';
 import type { Folders, Target } from '../folders';
-import { pickResource, pickType } from './pick';
+import { pickResource, pickTodos, pickType } from './pick';
 
 /** What a command is given: by a tree or a page, by an editor's menu, or by the palette. */
 export type Given =
@@ -37,4 +37,26 @@ export async function typeOf(
   const engine = named?.root ? folders.at(named.root) : await folders.pick();
   const type = engine && (named?.type ?? (await pickType(engine, title)));
   return engine && type ? { engine, type } : undefined;
+}
+
+/** A page names its whole selection in `refs`. A tree gives it as a command's second argument. */
+export type Several = (Partial<Target> & { readonly refs?: readonly string[] }) | undefined;
+
+/** The to-dos that a command was invoked on, or else those that the user picks. */
+export async function todosGiven(
+  folders: Folders,
+  given: Several,
+  selected: readonly Several[] | undefined,
+  title: string,
+): Promise<{ engine: Engine; refs: string[] } | undefined> {
+  const engine = given?.root ? folders.at(given.root) : await folders.pick();
+  if (!engine) return undefined;
+  const named =
+    given?.refs ??
+    (selected ?? [given]).flatMap((each) => (each?.root === engine.root && each.ref) || []);
+  const refs =
+    named.length > 0
+      ? named.filter((ref) => ref.startsWith('todo/'))
+      : await pickTodos(engine, title);
+  return refs?.length ? { engine, refs } : undefined;
 }

@@ -67,7 +67,7 @@ export function discussionsOf(engine: Engine, drafts: readonly Draft[]): Discuss
     begin(first.ref, placeOf(first), { ref: first.ref, resolved: first.completed !== null });
   }
   for (const each of stored) {
-    const { state, why } = stateOf(each);
+    const { name: state, why } = stateOf(each);
     found.get(threadOf(environment, each).ref)?.remarks.push({
       root,
       ref: each.ref,

@@ -1,20 +1,29 @@
 import { existsSync } from 'node:fs';
 import * as vscode from 'vscode';
 import { checkMove, type Engine, isInside, moveTodo, Refusal } from '../../engine';
-import { input, perform } from '../actions/perform';
-import type { Drafts } from '../comments/drafts';
+import { changeField, input, perform } from '../actions/perform';
+import { carryOut } from '../actions/triage';
+import type { Host } from '../host';
+import { settle } from '../needs/settle';
 import { resourceAt, showFile, uriOf } from '../files';
 import { keeping } from '../typed';
 import type { Ask } from './asks';
 
 /** Does what a page asks of the record or the editor. */
 export async function answer(
+  host: Host,
   engine: Engine,
-  drafts: Drafts,
-  ask: Exclude<Ask, { ask: 'ready' | 'inspect' }>,
+  ask: Exclude<Ask, { ask: 'ready' | 'inspect' | 'in-view' | 'filter' | 'start-run' }>,
 ): Promise<unknown> {
   const { root } = engine;
+  const { drafts } = host;
   switch (ask.ask) {
+    case 'settle':
+      return settle(host, engine, ask);
+    case 'dismiss-run':
+      return host.runs.dismiss(ask.run);
+    case 'triage':
+      return carryOut(host, engine, ask.refs, ask.change);
     case 'request': {
       const { ask: _, ...request } = ask;
       return engine.controller.run(request);
@@ -23,6 +32,8 @@ export async function answer(
       return drafts.add(engine, ask.text, ask.place);
     case 'drop-pending':
       return drafts.remove([ask.id]);
+    case 'field':
+      return changeField(engine, ask.ref, ask.name);
     case 'perform':
       return perform(engine, ask.ref, ask.action, ask.seen);
     case 'move': {
@@ -33,8 +44,8 @@ export async function answer(
       return keeping(why, moveTodo(engine.controller, ask, why.trim() || 'On hold'));
     }
     case 'command': {
-      const { command, ref, type, seat: id, seen } = ask;
-      return vscode.commands.executeCommand(`vis.${command}`, { root, ref, type, id, seen });
+      const { ask: _, command, seat: id, ...given } = ask;
+      return vscode.commands.executeCommand(`vis.${command}`, { root, id, ...given });
     }
     case 'file': {
       const uri = uriOf(engine, ask.path);

@@ -23,12 +23,63 @@ const COMMANDS = [
   'runPlan',
   'showRun',
   'reviewLanding',
+  'approveAndRun',
+  'stopRun',
+  'reviewRun',
+  'mergeRun',
+  'openPullRequest',
+  'showDiff',
+  'showCheckLog',
+  'showTranscript',
+  'revert',
+  'giveToAgent',
+  'giveToAgentWith',
+  'setPriority',
+  'setLabels',
+  'setPlan',
+  'setAfter',
+  'closeTodos',
+  'undo',
+  'openTour',
   'start',
   'autoOn',
   'autoOff',
 ] as const;
 
+const refs = z.array(name).check(z.maxLength(10_000));
+
+const choices = z.object({
+  agents: z.array(name),
+  modes: z.record(name, name),
+  reviewer: z.nullable(name),
+  atOnce: z.int(),
+  check: text,
+  review: z.boolean(),
+  land: z.nullable(z.enum(['branch', 'files', 'pr'])),
+  budget: z.nullable(z.number()),
+  standalone: z.boolean(),
+});
+
 const ask = z.discriminatedUnion('ask', [
+  /** Asks what is unticked in these to-dos, from now on. */
+  z.object({ ask: z.literal('in-view'), refs }),
+  z.object({ ask: z.literal('filter'), text: name }),
+  z.object({ ask: z.literal('start-run'), choices }),
+  /** Has the editor ask for the new value of a field. */
+  z.object({ ask: z.literal('field'), ref: name, name }),
+  z.object({ ask: z.literal('dismiss-run'), run: name }),
+  z.object({
+    ask: z.literal('settle'),
+    key: name,
+    seen: text,
+    choice: z.int(),
+    words: z.optional(text),
+  }),
+  z.object({
+    ask: z.literal('triage'),
+    refs,
+    change: z.union([z.object({ phase: z.int() }), z.object({ remove: z.literal(true) })]),
+  }),
   z.object({ ask: z.literal('ready') }),
   /** Asks for the detail of one resource, from now on. */
   z.object({ ask: z.literal('inspect'), ref: z.nullable(name) }),
@@ -61,6 +112,8 @@ const ask = z.discriminatedUnion('ask', [
     ref: z.optional(name),
     type: z.optional(name),
     seat: z.optional(name),
+    run: z.optional(name),
+    refs: z.optional(refs),
     seen,
   }),
   z.object({ ask: z.literal('file'), path: name, line: z.optional(z.int()) }),
@@ -77,5 +130,12 @@ export const savedPage = z.object({
     z.object({ shape: z.literal('grid'), type: name }),
     z.object({ shape: z.literal('resource'), ref: name }),
     z.object({ shape: z.enum(['board', 'activity']) }),
+    z.object({
+      shape: z.literal('run'),
+      env: name,
+      plan: z.nullable(name),
+      todos: refs,
+      approves: z.nullable(name),
+    }),
   ]),
 });

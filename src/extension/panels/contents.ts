@@ -6,10 +6,9 @@ import {
   messageOf,
   type Page,
   type ResourceState,
-  type SeatRow,
   type Summary,
+  untickedIn,
 } from '../../engine';
-import { placed } from '../seats/names';
 
 const CONVERSATION_LENGTH = 50;
 const EVENTS_SHOWN = 1000;
@@ -21,20 +20,7 @@ export function* rowsOf(engine: Engine, page: Page, stateOf: StateOf): Entries<'
   const { environment } = engine;
   const type = page.shape === 'board' ? 'todo' : page.shape === 'grid' ? page.type : '';
   const ofType = environment.findType(type) ? environment.all(type) : [];
-  for (const resource of page.shape === 'inbox' ? awaitingUser(engine) : ofType) {
-    const version = page.shape === 'inbox' ? environment.version(resource) : undefined;
-    yield [resource.ref, { resource, standing: stateOf(resource), version }];
-  }
-}
-
-function awaitingUser(engine: Engine): Summary[] {
-  const { environment } = engine;
-  const needs = engine
-    .needsYou()
-    .filter(
-      ({ env, kind }) => env === environment.name && ['question', 'plan', 'review'].includes(kind),
-    );
-  return needs.flatMap(({ ref }) => environment.resolve(ref) ?? []);
+  for (const resource of ofType) yield [resource.ref, { resource, state: stateOf(resource) }];
 }
 
 export function* detailsOf(
@@ -59,16 +45,11 @@ export function* detailsOf(
   for (const { ref } of messages.slice(-CONVERSATION_LENGTH)) yield [ref, detail(ref, false)];
 }
 
-export function seatsOf(engine: Engine): Entries<'seats'> {
-  const seats = engine.seats().filter(({ state }) => state !== 'stopped');
-  return seats
-    .filter(({ launch }) => launch.env === engine.environment.name)
-    .map((seat) => {
-      const { id, state, why, warning, decision, halt } = seat;
-      const needsUser = halt !== null;
-      const { name } = placed(engine, seat, seats);
-      return [id, { id, name, state, why: why ?? warning, decision, needsUser } satisfies SeatRow];
-    });
+export function* untickedOf({ environment }: Engine, refs: readonly string[]): Entries<'unticked'> {
+  for (const ref of refs) {
+    const todo = environment.resolve(ref);
+    if (todo) yield [ref, untickedIn(environment, todo)];
+  }
 }
 
 export function eventsOf({ environment }: Engine, page: Page): Entries<'events'> {

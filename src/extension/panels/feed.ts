@@ -37,5 +37,5 @@ function same(kind: keyof Holdings, before: unknown, now: unknown): boolean {
   if (kind !== 'rows') return JSON.stringify(before) === JSON.stringify(now);
   // A summary is the same object for as long as its file is unchanged.
   const [a, b] = [before as Row, now as Row];
-  return a.resource === b.resource && JSON.stringify(a.standing) === JSON.stringify(b.standing);
+  return a.resource === b.resource && JSON.stringify(a.state) === JSON.stringify(b.state);
 }

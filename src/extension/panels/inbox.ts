@@ -4,9 +4,12 @@ import { DEFAULT_ENVIRONMENT } from '../../engine';
 import { setContext, type Host } from '../host';
 import { PageView } from './page-view';
 
-/** The Inbox in the sidebar. With several folders it shows one, and the user can switch. */
-export function registerInbox(host: Host): void {
-  const { folders } = host;
+/**
+ * The Inbox in the sidebar. With several folders it shows one, and the user can switch. Returns
+ * whether a folder's Inbox is in view.
+ */
+export function registerInbox(host: Host): (root: string) => boolean {
+  const { folders, needs } = host;
   let view: vscode.WebviewView | undefined;
   let shown: { root: string; page: PageView } | undefined;
   let chosen: string | undefined;
@@ -32,6 +35,13 @@ export function registerInbox(host: Host): void {
     chosen = (await folders.pick())?.root ?? chosen;
     refresh();
   });
+  host.command('vis.showInbox', async (given?: { root: string }) => {
+    const roots = needs.all.map(({ engine }) => engine.root);
+    chosen =
+      given?.root ?? (shown && roots.includes(shown.root) ? shown.root : (roots[0] ?? chosen));
+    refresh();
+    await vscode.commands.executeCommand('vis.inbox.focus');
+  });
   host.own(
     vscode.window.registerWebviewViewProvider('vis.inbox', {
       resolveWebviewView(resolved) {
@@ -44,9 +54,5 @@ export function registerInbox(host: Host): void {
       },
     }),
   );
-}
-
-/** How many things wait for the user, in every folder. */
-export function needsUser({ folders }: Host): number {
-  return folders.all.flatMap((engine) => engine.needsYou()).length;
+  return (root) => view?.visible === true && shown?.root === root;
 }

@@ -8,11 +8,13 @@ import {
   Scheduler,
   type Subscription,
   type Update,
+  withoutCommand,
 } from '../../engine';
 import type { Host } from '../host';
+import { formFor, startRun } from '../runs/start';
 import { answer } from './answer';
 import { pageMessage, type Ask } from './asks';
-import { detailsOf, eventsOf, rowsOf, seatsOf } from './contents';
+import { detailsOf, eventsOf, rowsOf, untickedOf } from './contents';
 import { Feed } from './feed';
 import { loadApp } from './html';
 
@@ -23,18 +25,23 @@ export class PageView implements vscode.Disposable {
   /** Set once the page has loaded, and anew each time that it does. */
   private feed: Feed | undefined;
   private inspected: string | null = null;
+  private inView: readonly string[] = [];
 
   constructor(
     private readonly host: Host,
     private readonly webview: vscode.Webview,
     private readonly root: string,
     private readonly page: Page,
+    /** Closes a page that has done its job. */
+    private readonly close?: () => void,
   ) {
     this.scheduler = new Scheduler(() => this.refresh(), host.log);
     this.subscriptions = [
       host.folders.onAnything(() => this.scheduler.soon()),
       host.folders.onEvent(() => this.scheduler.soon(20)),
-      host.drafts.changes.on(() => this.scheduler.soon()),
+      ...[host.drafts.changes.on, host.needs.onChange, host.runs.changes.on, host.triaged.on].map(
+        (on) => on(() => this.scheduler.soon()),
+      ),
       webview.onDidReceiveMessage((message: unknown) => this.receive(message)),
     ];
     loadApp(webview, host.installation.dist, 'viewer', [root]);
@@ -59,17 +66,42 @@ export class PageView implements vscode.Disposable {
   private async receive(message: unknown): Promise<void> {
     const { data } = pageMessage.safeParse(message);
     if (!data) return this.host.log.error('A page sent a message that Vis does not know.');
-    const error = await this.take(data.ask).then(() => null, messageOf);
+    const error = await this.take(data.ask).then(
+      () => null,
+      (cause) => withoutCommand(messageOf(cause)),
+    );
     this.post({ kind: 'answer', id: data.id, error });
   }
 
+  private get filterKey(): string {
+    return `filter ${this.root} ${JSON.stringify(this.page)}`;
+  }
+
   private async take(ask: Ask): Promise<unknown> {
+    const { host, page } = this;
+    await host.folders.ready;
     if (ask.ask === 'ready') this.feed = new Feed((update) => this.post(update));
-    else if (ask.ask === 'inspect') this.inspected = ask.ref;
-    else return answer(this.engine, this.host.drafts, ask);
-    await this.host.folders.ready;
     // This refuses a folder that is no longer open, which the page then shows.
-    this.host.folders.at(this.root);
+    const { engine } = this;
+    switch (ask.ask) {
+      case 'ready':
+        if (page.shape === 'run')
+          await this.feed?.send('forms', [['form', await formFor(host, engine, page)]]);
+        break;
+      case 'inspect':
+        this.inspected = ask.ref;
+        break;
+      case 'in-view':
+        this.inView = ask.refs;
+        break;
+      case 'filter':
+        return host.context.workspaceState.update(this.filterKey, ask.text);
+      case 'start-run':
+        if (page.shape === 'run') await startRun(host, engine, page, ask.choices);
+        return this.close?.();
+      default:
+        return answer(host, engine, ask);
+    }
     return this.scheduler.soon();
   }
 
@@ -80,15 +112,26 @@ export class PageView implements vscode.Disposable {
     const frame: Frame = {
       page,
       root,
+      env: engine.environment.name,
       manifest: engine.environment.manifest(),
       base: this.webview.asWebviewUri(vscode.Uri.file(root)).toString(),
       readOnly: engine.options.readOnly !== undefined,
       auto: engine.auto,
-      runs: page.shape === 'board' ? engine.runs() : [],
+      hasSeat: page.shape === 'inbox' && engine.seats().some(({ state }) => state !== 'stopped'),
+      filter: this.host.context.workspaceState.get(this.filterKey, ''),
+      undo: this.host.undoable.get(root)?.did ?? null,
     };
     const stateOf = engine.states();
     await feed.send('frame', [['frame', frame]]);
-    await feed.send('seats', seatsOf(engine));
+    await feed.send(
+      'needs',
+      this.host.needs.of(engine).map((card) => [card.key, card]),
+    );
+    await feed.send(
+      'runs',
+      await this.host.runs.on(engine, page, page.shape === 'resource' ? page.ref : this.inspected),
+    );
+    await feed.send('unticked', untickedOf(engine, this.inView));
     await feed.send('details', detailsOf(engine, page, this.inspected, stateOf));
     await feed.send(
       'pending',

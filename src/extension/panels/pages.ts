@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { type Engine, labelOf, oneLine, type Page } from '../../engine';
+import { type Engine, labelOf, oneLine, type Page, titled } from '../../engine';
 import { resourceOf, typeOf, type Given } from '../actions/targets';
 import type { Host } from '../host';
 import { savedPage } from './asks';
@@ -7,14 +7,16 @@ import { PageView } from './page-view';
 
 const VIEW_TYPE = 'vis.page';
 
+export type OpenPage = (engine: Engine | undefined, page: Page) => void;
+
 /** The pages that open as editors. Each is open at most once, and comes back after a reload. */
-export function registerPages(host: Host): void {
+export function registerPages(host: Host): OpenPage {
   const { folders } = host;
   const panels = new Map<string, vscode.WebviewPanel>();
 
   function serve(panel: vscode.WebviewPanel, root: string, page: Page): void {
     const key = keyOf(root, page);
-    const view = new PageView(host, panel.webview, root, page);
+    const view = new PageView(host, panel.webview, root, page, () => void panel.dispose());
     const renaming = folders.onChange(({ engine }) => {
       if (engine.root === root) panel.title = titleOf(engine, page) ?? panel.title;
     });
@@ -65,15 +67,23 @@ export function registerPages(host: Host): void {
         ref: chosen.engine.environment.read(chosen.ref).ref,
       });
   });
+  return open;
 }
 
 function keyOf(root: string, page: Page): string {
-  return JSON.stringify([root, page.shape, 'ref' in page && page.ref, 'type' in page && page.type]);
+  return JSON.stringify([
+    root,
+    page.shape,
+    'ref' in page && page.ref,
+    'type' in page && page.type,
+    page.shape === 'run' && [page.plan, page.todos, page.approves],
+  ]);
 }
 
 function titleOf({ environment }: Engine, page: Page): string | undefined {
   if (page.shape === 'grid') return environment.findType(page.type)?.plural;
+  if (page.shape === 'run') return page.plan === null ? 'Give to Agent' : 'Run Plan';
   if (page.shape !== 'resource') return page.shape === 'board' ? 'Board' : 'Activity';
   const resource = environment.resolve(page.ref);
-  return resource && `${labelOf(resource)}: ${oneLine(resource.title, 30)}`;
+  return resource && `${titled(labelOf(resource))}: ${oneLine(resource.title, 30)}`;
 }

@@ -1,91 +1,176 @@
+import { existsSync } from 'node:fs';
 import * as vscode from 'vscode';
-import { type JobView, oneLine, type RunTerms } from '../../engine';
-import type { Target } from '../folders';
+import {
+  checkLogOf,
+  type Engine,
+  findJob,
+  findRun,
+  labelOf,
+  oneLine,
+  pullRequestOf,
+  Refusal,
+  type Run,
+  runView,
+  summaryOf,
+  titled,
+} from '../../engine';
+import { type Given, resourceOf } from '../actions/targets';
+import { showFile } from '../files';
 import type { Host } from '../host';
-import { capitalized, inert } from '../inert';
-import { userEnvironment } from '../terminals/settings';
-import { allRuns, oneOf, type PlacedRun } from './placed-runs';
-import { registerRunProgress } from './progress';
-import { registerLandingReview } from './review';
-import { askTerms, pickPlan } from './terms';
+import { inert } from '../inert';
+import type { OpenPage } from '../panels/pages';
+import { registerRunDiffs } from './diffs';
+import { transcriptUri } from './documents';
+import { registerStarts } from './give';
+import { allRuns, oneOf, type RunTarget } from './placed-runs';
+import { variablesFor } from './start';
 
-const STAGE_ICONS: Readonly<Record<JobView['stage'], string>> = {
-  working: 'tools',
-  checking: 'beaker',
-  review: 'diff-multiple',
-  queued: 'circle-large-outline',
-  parked: 'debug-pause',
-  landed: 'check',
-  skipped: 'circle-slash',
-};
+const { showInformationMessage: inform, showWarningMessage: warn } = vscode.window;
+const { executeCommand } = vscode.commands;
 
-/** "Run Plan in Parallel", and what the user can do with a run. Each command may be given a plan. */
-export function registerRuns(host: Host): void {
-  const { folders, context } = host;
-  registerRunProgress(host);
-  registerLandingReview(host);
+/** What the user can do with a run, while it is under way and after. */
+export function registerRuns(
+  host: Host,
+  open: OpenPage,
+  inboxInView: (root: string) => boolean,
+): void {
+  const { folders } = host;
+  registerStarts(host, open);
+  registerRunDiffs(host);
+  tellOfEnds(host, inboxInView);
 
-  host.command('vis.runPlan', async (given?: Partial<Target>) => {
-    const engine = given?.root ? folders.at(given.root) : await folders.pick();
-    const plan = engine && (given?.ref ?? (await pickPlan(engine)));
-    if (!engine || !plan) return;
-    const key = `run choices ${engine.root}`;
-    const terms = await askTerms(engine, plan, context.workspaceState.get<RunTerms>(key) ?? {});
-    if (!terms) return;
-    await context.workspaceState.update(key, terms);
-    await engine.ask('startRun', terms, await userEnvironment(host, vscode.Uri.file(engine.root)));
+  function onRun(name: string, act: (engine: Engine, run: Run) => unknown): void {
+    host.command(name, async (given?: RunTarget) => {
+      const chosen = given?.root
+        ? undefined
+        : await oneOf(allRuns(folders), ({ run }) => run, 'Nothing is running.');
+      const engine = given?.root ? folders.at(given.root) : chosen?.engine;
+      if (!engine) return;
+      const id = given?.run ?? chosen?.run.id;
+      const run = findRun(engine.workspace.state, (each) =>
+        id ? each.id === id : each.env === engine.environment.name && each.plan === given?.ref,
+      );
+      if (!run) throw new Refusal('That has not been run.');
+      await act(engine, run);
+    });
+  }
+
+  onRun('vis.showRun', async (engine, { env, plan, jobs }) => {
+    if (env !== engine.environment.name) await engine.switchEnvironment(env);
+    await executeCommand('vis.open', { root: engine.root, ref: plan ?? jobs[0]?.todo });
   });
 
-  const runOf = (given?: Target): Promise<PlacedRun | undefined> => {
-    const runs = allRuns(folders).filter(
-      ({ engine, run }) =>
-        !given || (engine.root === given.root && (!given.ref || run.plan === given.ref)),
-    );
-    return oneOf(runs, ({ run }) => run, 'No plan is running.');
-  };
-
-  host.command('vis.showRun', async (given?: Target) => {
-    const chosen = await runOf(given);
-    if (chosen) await showRun(chosen);
-  });
-
-  host.command('vis.stopRun', async (given?: Target) => {
-    const chosen = await runOf(given);
-    if (!chosen) return;
+  onRun('vis.stopRun', async (engine, { id, label }) => {
     const detail =
       'Its agents end. Work that has not landed is kept in git, and named on its to-do.';
-    const question = `Stop running ${chosen.run.label}?`;
-    if (await vscode.window.showWarningMessage(question, { modal: true, detail }, 'Stop')) {
-      await chosen.engine.ask('stopRun', chosen.run.id);
+    if (await warn(`Stop running ${label}?`, { modal: true, detail }, 'Stop'))
+      await engine.ask('stopRun', id);
+  });
+
+  onRun('vis.mergeRun', async ({ forks }, { id, target }) => {
+    if (target.to !== 'branch')
+      throw new Refusal('That run landed in your files, and has no branch.');
+    const into = (await forks.currentBranch()) ?? 'HEAD';
+    if (!(await inform(`Merge ${target.branch} into ${into}?`, { modal: true }, 'Merge'))) return;
+    const result = await forks.mergeBranch(target.branch);
+    host.runs.forget(id);
+    if (result.status === 'refused')
+      throw new Refusal(`Git refused the merge: ${oneLine(result.output, 500)}`);
+    if (result.status === 'conflict') {
+      throw new Refusal(
+        `Nothing was merged: ${target.branch} conflicts with ${into} in ${oneLine(result.conflicts.join(', '), 300)}.`,
+      );
     }
+  });
+
+  onRun('vis.openPullRequest', async (engine, run) => {
+    let made = run.pullRequest;
+    if (!made || !('url' in made)) {
+      const question = `Push ${run.target.branch}, and open a draft pull request?`;
+      if (!(await inform(question, { modal: true }, 'Push and Open'))) return;
+      const variables = await variablesFor(host, engine);
+      made = await vscode.window.withProgress(
+        { location: vscode.ProgressLocation.Notification, title: 'Opening a pull request' },
+        () => engine.ask('openPullRequest', run.id, variables),
+      );
+      host.runs.forget(run.id);
+    }
+    if ('url' in made) return void vscode.env.openExternal(vscode.Uri.parse(made.url));
+    const { title, body } = pullRequestOf(run, engine.workspace.environment(run.env));
+    const text = await vscode.workspace.openTextDocument({
+      language: 'markdown',
+      content: `# ${title}\n\n${body}\n`,
+    });
+    await vscode.window.showTextDocument(text);
+    const pushed = made.pushed ? 'The branch is pushed, but no' : 'No';
+    void warn(
+      inert(
+        `${pushed} pull request was opened. Here is its text, to paste. ${oneLine(made.why, 400)}`,
+      ),
+    );
+  });
+
+  function onTodo(
+    name: string,
+    title: string,
+    act: (engine: Engine, ref: string) => unknown,
+  ): void {
+    host.command(name, async (given: Given) => {
+      const chosen = await resourceOf(folders, given, title);
+      if (chosen) await act(chosen.engine, chosen.engine.environment.read(chosen.ref, 'todo').ref);
+    });
+  }
+
+  onTodo('vis.showCheckLog', 'Show Check Log', ({ workspace: { state }, environment }, ref) => {
+    const found = findJob(state, environment.name, ref, ({ shifts }) => shifts.length > 0);
+    const path = found && checkLogOf(state, found.run, found.job);
+    if (!path || !existsSync(path)) throw new Refusal('No check has run for that to-do.');
+    return showFile(vscode.Uri.file(path), Number.MAX_SAFE_INTEGER);
+  });
+
+  onTodo('vis.showTranscript', 'Show Transcript', async (engine, ref) =>
+    vscode.window.showTextDocument(await transcriptUri(host, engine, ref)),
+  );
+
+  onTodo('vis.revert', 'Revert', async (engine, ref) => {
+    const { environment } = engine;
+    const detail = 'Its change is taken back out, and the to-do is opened again.';
+    if (
+      !(await warn(`Revert ${labelOf(environment.read(ref))}?`, { modal: true, detail }, 'Revert'))
+    )
+      return;
+    await engine.ask('undo', environment.name, ref, await variablesFor(host, engine));
+    host.runs.changes.emit();
   });
 }
 
-/** Lists a run's to-dos. Choosing one goes to where it stands: its seat, diff or question. */
-async function showRun({ engine: { root }, run }: PlacedRun): Promise<void> {
-  const wayTo = ({ stage, todo, question, seat }: JobView): [string, object] => {
-    if (stage === 'review') return ['vis.reviewLanding', { root, ref: todo }];
-    if (question || !seat || stage === 'landed' || stage === 'skipped')
-      return ['vis.open', { root, ref: question ?? todo }];
-    return ['vis.showSeat', { root, id: seat }];
-  };
-  const plan = { root, ref: run.plan };
-  const items: (vscode.QuickPickItem & { way?: [string, object] })[] = [
-    ...run.jobs.map((job) => ({
-      label: `$(${STAGE_ICONS[job.stage]}) ${inert(oneLine(job.title, 200))}`,
-      description: inert([job.label, job.seat, job.why ?? job.stage].filter(Boolean).join(' · ')),
-      way: wayTo(job),
-    })),
-    { label: '', kind: vscode.QuickPickItemKind.Separator },
-    { label: '$(map) Open the Plan', way: ['vis.open', plan] },
-    { label: '$(debug-stop) Stop the Run', way: ['vis.stopRun', plan] },
-  ];
-  const title = `${capitalized(run.label)}: ${run.done} of ${run.total} done`;
-  const placeHolder = run.why ? capitalized(run.why) : run.title;
-  const chosen = await vscode.window.showQuickPick(items, {
-    title,
-    placeHolder,
-    matchOnDescription: true,
+function tellOfEnds({ folders, toasts }: Host, inboxInView: (root: string) => boolean): void {
+  let before = allRuns(folders);
+  folders.onAnything(() => {
+    const now = allRuns(folders);
+    const gone = before.filter(({ run }) => !now.some((each) => each.run.id === run.id));
+    before = now;
+    for (const {
+      engine,
+      run: { id },
+    } of gone) {
+      const { root, workspace } = engine;
+      const run = findRun(workspace.state, (each) => each.id === id);
+      if (!run?.ended || (vscode.window.state.focused && inboxInView(root))) continue;
+      const view = runView(run, workspace.environment(run.env));
+      const offers = {
+        ...(view.done > 0 && run.isolated && { 'Review All': 'vis.reviewRun' }),
+        ...(view.done > 0 &&
+          view.branch && { Merge: 'vis.mergeRun', 'Open Pull Request': 'vis.openPullRequest' }),
+        Show: 'vis.showRun',
+      };
+      toasts.show(
+        `${titled(run.label)} is ${run.status}: ${summaryOf(view)}`,
+        Object.entries(offers).map(([label, name]) => ({
+          label,
+          take: () => executeCommand(name, { root, run: id }),
+        })),
+      );
+    }
   });
-  if (chosen?.way) await vscode.commands.executeCommand(...chosen.way);
 }

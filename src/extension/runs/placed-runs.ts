@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
-import { type Engine, type JobView, oneLine, Refusal, type RunView } from '../../engine';
-import type { Folders } from '../folders';
+import { type Engine, oneLine, Refusal, type RunView } from '../../engine';
+import type { Folders, Target } from '../folders';
 import { inert } from '../inert';
 
 export interface PlacedRun {
@@ -8,18 +8,14 @@ export interface PlacedRun {
   readonly run: RunView;
 }
 
-export interface PlacedJob extends PlacedRun {
-  readonly job: JobView;
+/** A run by its id, or by its plan or one of its to-dos. */
+export interface RunTarget extends Partial<Target> {
+  readonly run?: string | null;
 }
 
+/** Those that are under way. */
 export function allRuns(folders: Folders): PlacedRun[] {
   return folders.all.flatMap((engine) => engine.runs().map((run) => ({ engine, run })));
-}
-
-export function inReview(runs: readonly PlacedRun[]): PlacedJob[] {
-  return runs.flatMap((placed) =>
-    placed.run.jobs.filter(({ stage }) => stage === 'review').map((job) => ({ ...placed, job })),
-  );
 }
 
 /** The only one of `choices`, or the one that the user picks. */

@@ -1,109 +1,215 @@
+import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import * as vscode from 'vscode';
-import { findJob, type JobVerdict, oneLine, type Proposal, Refusal } from '../../engine';
-import type { Target } from '../folders';
+import {
+  contextOf,
+  counted,
+  type LineComment,
+  readText,
+  Refusal,
+  reviewText,
+  Scheduler,
+} from '../../engine';
+import { input } from '../actions/perform';
+import { linesOf } from '../actions/send';
 import { type Host, setContext } from '../host';
-import { allRuns, inReview, oneOf } from './placed-runs';
+import { keeping } from '../typed';
+import type { DiffTabs } from './diff-tabs';
+import { type DiffOf, SCHEME, sourceOf } from './documents';
+import { headerOf, isUpForReview, jobOf } from './header';
 
-const SCHEME = 'vis-landing';
+const KEY = 'line comments';
 
-interface Review extends Proposal {
-  judge(verdict: JobVerdict): Promise<void>;
+/** It waits, through reloads and new versions of the work, until the job is sent back or lands. */
+interface Pending extends LineComment, Omit<DiffOf, 'work'> {
+  readonly id: string;
 }
 
-/** What a document of the scheme shows: one side of a `FileChange`. */
-interface Side {
-  readonly root: string;
-  readonly content: string;
+interface Wanted {
+  readonly uri: vscode.Uri;
+  readonly line: number;
+  readonly label: string;
+  readonly comment: vscode.Comment & { readonly id?: string };
 }
 
-/** Shows what a to-do would change in VS Code's own diff editor, with Land and Send Back on top. */
-export function registerLandingReview(host: Host): void {
-  const { folders } = host;
-  const { tabGroups } = vscode.window;
-  /** By the title of their tab, to which VS Code adds a count of files. */
-  const shown = new Map<string, Review>();
-  const titleOf = (tab?: vscode.Tab): string | undefined =>
-    [...shown.keys()].find((title) => tab?.label.startsWith(title));
-  const follow = (): void =>
-    setContext('vis.landingShown', !!titleOf(tabGroups.activeTabGroup.activeTab));
-  host.own(tabGroups.onDidChangeTabs(follow));
-  host.own(tabGroups.onDidChangeTabGroups(follow));
-  const close = (title: string): Thenable<boolean> =>
-    tabGroups.close(
-      tabGroups.all.flatMap(({ tabs }) => tabs.filter(({ label }) => label.startsWith(title))),
-    );
+/** The header of a job's diff, its comment gutter, and Land and Send Back. */
+export function registerJobReview(host: Host, tabs: DiffTabs): void {
+  const { folders, context } = host;
+  const all = (): Pending[] => context.workspaceState.get(KEY, []);
+  const pendingOn = ({ root, env, ref }: DiffOf): Pending[] =>
+    all().filter((each) => each.root === root && each.env === env && each.ref === ref);
+  const save = async (pending: Pending[]): Promise<void> => {
+    await context.workspaceState.update(KEY, pending);
+    scheduler.soon();
+  };
+  const drop = (gone: { id?: string }[]): Promise<void> =>
+    save(all().filter(({ id }) => !gone.some((each) => each.id === id)));
 
-  host.own(
-    vscode.workspace.registerTextDocumentContentProvider(SCHEME, {
-      async provideTextDocumentContent({ query }) {
-        const { root, content } = JSON.parse(query) as Side;
-        await folders.ready;
-        const bytes = await folders.at(root).forks.read(content);
-        return bytes.includes(0)
-          ? `Binary, ${bytes.length} bytes (${content.slice(0, 7)})`
-          : bytes.toString();
-      },
-    }),
-  );
-
-  host.command('vis.reviewLanding', async (given?: Target) => {
-    const jobs = inReview(allRuns(folders)).filter(
-      ({ engine, job }) => !given || (engine.root === given.root && job.todo === given.ref),
-    );
-    const chosen = await oneOf(jobs, ({ job }) => job, 'No work waits for your review.');
-    if (!chosen) return;
-    const { engine, run, job } = chosen;
-    const progress = findJob(engine.workspace.state, run.env, job.todo)?.job.progress;
-    if (progress?.is !== 'proposed') throw new Refusal('That work is not up for review.');
-    const review: Review = {
-      ...progress.proposal,
-      judge: (verdict) => engine.ask('judge', run.env, job.todo, verdict),
-    };
-    const title = `Land ${job.label}: ${oneLine(job.title, 60)}`;
-    await close(title);
-    shown.set(title, review);
-    await vscode.commands.executeCommand('vscode.changes', title, diffsOf(engine.root, review));
-    follow();
-  });
-
-  /** Acts on the diff that the user is looking at, and on no other. */
-  const decide = async (act: (review: Review) => boolean | Promise<boolean>): Promise<void> => {
-    const title = titleOf(tabGroups.activeTabGroup.activeTab) ?? '';
-    const review = shown.get(title);
-    if (!review) throw new Refusal('Open the diff first, with "Vis: Review Work to Land".');
-    if (!(await act(review))) return;
-    shown.delete(title);
-    await close(title);
+  const controller = host.own(vscode.comments.createCommentController('vis-job', 'Vis'));
+  controller.options = { placeHolder: 'What should change here?' };
+  controller.commentingRangeProvider = {
+    provideCommentingRanges: ({ uri, lineCount }) =>
+      sourceOf(uri)?.is === 'after' ? [new vscode.Range(0, 0, lineCount - 1, 0)] : [],
   };
 
-  host.command('vis.land', () =>
-    decide(async (review) => {
-      await review.judge({ is: 'accept', work: review.work });
-      return true;
-    }),
+  function wantedIn({ uri, lineCount }: vscode.TextDocument): Wanted[] {
+    const source = sourceOf(uri);
+    const engine = folders.all.find(({ root }) => root === source?.root);
+    if (engine && source?.is === 'header') {
+      const comment = headerOf(engine, source, source.since, pendingOn(source).length);
+      return comment ? [{ uri, line: 0, label: 'What was done', comment }] : [];
+    }
+    if (engine && source?.is === 'asked') {
+      const brief = engine.workspace.environment(source.env).readIfThere(source.ref)?.body.trim();
+      // An image would be fetched unasked, so it shows as a link.
+      const body = new vscode.MarkdownString(brief?.replaceAll('![', '!\u200b['));
+      return brief
+        ? [
+            {
+              uri,
+              line: 0,
+              label: 'What was asked',
+              comment: { body, author: { name: 'To-do' }, mode: vscode.CommentMode.Preview },
+            },
+          ]
+        : [];
+    }
+    if (source?.is !== 'after') return [];
+    return pendingOn(source)
+      .filter(({ file }) => file === source.file)
+      .map(({ id, text, lines }) => ({
+        uri,
+        label: 'Pending',
+        line: Math.min(Number(lines.split('-').at(-1)), lineCount) - 1,
+        comment: {
+          id,
+          body: text,
+          author: { name: 'You' },
+          label: 'goes with Send Back',
+          contextValue: 'pending',
+          mode: vscode.CommentMode.Preview,
+        },
+      }));
+  }
+
+  const threads = new Map<string, vscode.CommentThread>();
+  const scheduler = new Scheduler(() => {
+    const of = tabs.active;
+    const engine = folders.all.find(({ root }) => root === of?.root);
+    setContext('vis.landingShown', !!of && !!engine && isUpForReview(jobOf(engine, of)?.job, of));
+    setContext(
+      'vis.landings',
+      host.needs.all.some(({ card }) => card.kind === 'review'),
+    );
+    const wanted = new Map(
+      vscode.workspace.textDocuments
+        .flatMap(wantedIn)
+        .map((each) => [`${each.uri.toString()} ${each.comment.id}`, each]),
+    );
+    for (const [key, thread] of threads)
+      if (!wanted.has(key) && threads.delete(key)) thread.dispose();
+    for (const [key, { uri, line, label, comment }] of wanted) {
+      const known = threads.get(key);
+      if (known && textOf(known.comments[0]) !== textOf(comment)) known.comments = [comment];
+      if (known) continue;
+      const thread = controller.createCommentThread(uri, new vscode.Range(line, 0, line, 0), [
+        comment,
+      ]);
+
+      threads.set(
+        key,
+        Object.assign(thread, {
+          label,
+          canReply: false,
+          collapsibleState: vscode.CommentThreadCollapsibleState.Expanded,
+        }),
+      );
+    }
+  }, host.log);
+  for (const on of [folders.onAnything, host.needs.onChange, tabs.changes.on])
+    on(() => scheduler.soon());
+  host.own(
+    vscode.workspace.onDidOpenTextDocument(({ uri }) => uri.scheme === SCHEME && scheduler.soon()),
   );
 
-  host.command('vis.sendBack', () =>
-    decide(async (review) => {
-      const words = await vscode.window.showInputBox({
-        title: 'Send Back',
-        prompt: 'What should its agent change?',
-        ignoreFocusOut: true,
-      });
-      if (words?.trim()) await review.judge({ is: 'send-back', words });
-      return Boolean(words?.trim());
-    }),
-  );
+  host.command('vis.jobComments.add', async ({ thread, text }: vscode.CommentReply) => {
+    const source = sourceOf(thread.uri);
+    if (source?.is !== 'after' || !thread.range) return;
+    const { root, env, ref, file } = source;
+    const document = await vscode.workspace.openTextDocument(thread.uri);
+    const whole = document
+      .lineAt(thread.range.start)
+      .range.union(document.lineAt(thread.range.end).range);
+    const span = { start: document.offsetAt(whole.start), end: document.offsetAt(whole.end) };
+    const place = {
+      file,
+      lines: linesOf(whole),
+      quote: document.getText(whole),
+      context: contextOf(document.getText(), span),
+    };
+    const engine = folders.at(root);
+    if (source.work !== null)
+      await save([...all(), { id: randomUUID(), root, env, ref, ...place, text }]);
+    else {
+      // There is nothing to send back, so it is a comment like any other.
+      const set = { ...place, parent: ref };
+      await keeping(
+        text,
+        engine.workspace
+          .controller(engine.controller.caller, env)
+          .run({ type: 'comment', action: 'create', text, set }),
+      );
+      await vscode.commands.executeCommand('vis.open', { root, ref });
+    }
+    thread.dispose();
+  });
+  host.command('vis.jobComments.delete', (comment: Wanted['comment']) => drop([comment]));
+
+  /** A verdict is on the work that the user has before them, and on no other. */
+  function decides(
+    name: string,
+    act: (of: DiffOf, fork: string, pending: Pending[]) => Promise<boolean>,
+  ): void {
+    host.command(name, async (given?: DiffOf | vscode.Uri) => {
+      const of = given && 'work' in given ? given : tabs.active;
+      if (!of) throw new Refusal('Open the diff first, with "Vis: Review Work to Land".');
+      const { job } = jobOf(folders.at(of.root), of) ?? {};
+      if (!isUpForReview(job, of))
+        throw new Refusal('The work has changed since you opened this diff.');
+      const pending = pendingOn(of);
+      if (!(await act(of, job?.fork ?? '', pending))) return;
+      await drop(pending);
+      await tabs.close(of);
+    });
+  }
+
+  decides('vis.land', async ({ root, env, ref, work }, _, { length }) => {
+    const question = `Land it, and discard ${counted(length, 'comment')} that its agent has not seen?`;
+    if (length > 0 && !(await vscode.window.showWarningMessage(question, { modal: true }, 'Land')))
+      return false;
+    await folders.at(root).ask('judge', env, ref, { is: 'accept', work: work ?? '' });
+    return true;
+  });
+
+  decides('vis.sendBack', async ({ root, env, ref }, fork, pending) => {
+    const typed = await input({
+      title: 'Send Back',
+      prompt:
+        pending.length > 0
+          ? `With ${counted(pending.length, 'comment')}. Add a summary, if you like.`
+          : 'What should its agent change?',
+      validateInput: (text) =>
+        pending.length > 0 || text.trim() ? undefined : 'Say what should change.',
+    });
+    if (typed === undefined) return false;
+    const engine = folders.at(root);
+    const folder = engine.forks.find(fork)?.folder;
+    const words = reviewText(typed, pending, (file) => folder && readText(join(folder, file)));
+    await keeping(typed, engine.ask('judge', env, ref, { is: 'send-back', words }));
+    return true;
+  });
 }
 
-function diffsOf(root: string, { changes }: Review): (vscode.Uri | undefined)[][] {
-  return changes.map(({ path, before, after }) => {
-    const file = vscode.Uri.file(join(root, path));
-    const side = (content: string | null): vscode.Uri | undefined =>
-      content === null
-        ? undefined
-        : file.with({ scheme: SCHEME, query: JSON.stringify({ root, content } satisfies Side) });
-    return [file, side(before), side(after)];
-  });
+function textOf(comment: vscode.Comment | undefined): string {
+  return typeof comment?.body === 'object' ? comment.body.value : (comment?.body ?? '');
 }

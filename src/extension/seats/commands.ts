@@ -1,14 +1,33 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import * as vscode from 'vscode';
-import { agentNamed, type AgentSpec, BUILT_IN, type Engine, Refusal, VENDORS } from '../../engine';
+import {
+  agentNamed,
+  type AgentSpec,
+  BUILT_IN,
+  configPath,
+  type Engine,
+  readText,
+  Refusal,
+  seatName,
+  VENDORS,
+} from '../../engine';
 import { setContext, type Host } from '../host';
 import { capitalized } from '../inert';
 import { userEnvironment } from '../terminals/settings';
 import type { Terminals } from '../terminals/terminals';
-import { agentTitle, runningSeats, type SeatTarget } from './names';
+import { factsOf, runningSeats, type SeatTarget } from './names';
 
 export function registerSeatCommands(host: Host, terminals: Terminals): void {
   const { folders } = host;
-  folders.onAnything(() => setContext('vis.hasSeat', runningSeats(folders).length > 0));
+  folders.onAnything(() => {
+    const seats = runningSeats(folders);
+    setContext('vis.hasSeat', seats.length > 0);
+    if (seats.some(({ seat }) => seat.kind === BUILT_IN)) setContext('vis.hasSessions', true);
+  });
+  // To count the sessions would load their database. The user's config may keep it elsewhere.
+  const isElsewhere = /^\s*["']?database["']?\s*:/m.test(readText(configPath(host.home)) ?? '');
+  setContext('vis.hasSessions', isElsewhere || existsSync(join(host.home, 'sessions.db')));
 
   async function start(engine: Engine, agent: AgentSpec): Promise<void> {
     const choice = agent.kind === BUILT_IN ? {} : await conversationFor(engine, agent.name);
@@ -41,7 +60,7 @@ export function registerSeatCommands(host: Host, terminals: Terminals): void {
     const items = seats.map((each) => ({
       ...each,
       label: each.name,
-      description: each.seat.state,
+      description: factsOf(each).brief,
     }));
     return seats.length === 1 ? seats[0] : vscode.window.showQuickPick(items);
   }
@@ -60,7 +79,7 @@ export function registerSeatCommands(host: Host, terminals: Terminals): void {
     const engine = await folders.pick();
     const items = ((await engine?.agents()) ?? []).map((agent) => ({
       agent,
-      label: agentTitle(agent.name),
+      label: capitalized(agent.name),
       description:
         agent.kind === BUILT_IN
           ? 'With your own key or model'
@@ -96,13 +115,13 @@ async function conversationFor(
   const items = [
     ...offered.map(({ id, started, conversation }, at) => ({
       label: at === 0 ? 'Resume the last conversation' : 'Resume an earlier conversation',
-      description: `${id}, begun ${new Date(started).toLocaleString()}`,
+      description: `${seatName(id)}, begun ${new Date(started).toLocaleString()}`,
       resume: conversation ?? undefined,
     })),
     { label: 'Start a new conversation', resume: undefined },
   ];
   const item = await vscode.window.showQuickPick(items, {
-    placeHolder: `${agentTitle(name)} was stopped, and not by you`,
+    placeHolder: `${capitalized(name)} was stopped, and not by you`,
   });
   if (item && !item.resume) for (const { id } of offered) await engine.ask('dismissSeat', id);
   return item && { resume: item.resume };

@@ -1,11 +1,14 @@
-import { type Engine, numberOf, type Seat, type SeatState } from '../../engine';
+import {
+  costText,
+  type Engine,
+  labelOf,
+  openWorkOf,
+  type Seat,
+  seatName,
+  type SeatState,
+  timeSpan,
+} from '../../engine';
 import type { Folders } from '../folders';
-import { capitalized } from '../inert';
-
-/** As `Claude`, `Built-in`, or the user's own name for one. */
-export function agentTitle(name: string): string {
-  return capitalized(name);
-}
 
 export const STATE_ICONS: Readonly<Record<SeatState, string>> = {
   starting: 'loading~spin',
@@ -26,22 +29,39 @@ export interface SeatTarget {
 export interface PlacedSeat extends SeatTarget {
   readonly engine: Engine;
   readonly seat: Seat;
-  /** `Claude`, or `Claude 3` for `claude-3` beside another Claude. */
   readonly name: string;
 }
 
 /** The running seats of every folder, those of other windows too. */
 export function runningSeats(folders: Folders): PlacedSeat[] {
-  return folders.all.flatMap((engine) => {
-    const seats = engine.seats().filter(({ state }) => state !== 'stopped');
-    return seats.map((seat) => placed(engine, seat, seats));
-  });
+  return folders.all.flatMap((engine) =>
+    engine.seats().flatMap((seat) => (seat.state === 'stopped' ? [] : placed(engine, seat))),
+  );
 }
 
-export function placed(engine: Engine, seat: Seat, seats = engine.seats()): PlacedSeat {
-  const twin = seats.some(
-    ({ id, agent, state }) => agent === seat.agent && id !== seat.id && state !== 'stopped',
-  );
-  const name = agentTitle(seat.agent) + (twin ? ` ${numberOf(seat.id)}` : '');
-  return { root: engine.root, id: seat.id, engine, seat, name };
+export function placed(engine: Engine, seat: Seat): PlacedSeat {
+  return { root: engine.root, id: seat.id, engine, seat, name: seatName(seat.id) };
+}
+
+/** `brief` is its state, to-do, time and cost. `more` is what it is doing, and what is amiss. */
+export function factsOf({ engine, seat }: PlacedSeat): { brief: string; more: string[] } {
+  const { id, state, reviews, started, usage, halt, held, why, contextPercent, launch } = seat;
+  const environment = engine.workspace.environment(launch.env);
+  const work = openWorkOf(environment, id).at(-1);
+  const claimed = typeof work?.data.todo === 'string' ? work.data.todo : null;
+  const todo = environment.resolve(seat.todo ?? claimed, 'todo');
+  const age = Date.now() - started;
+  const brief = [
+    reviews && state === 'working' ? 'reviewing' : state,
+    todo && labelOf(todo),
+    age >= 100_000 && timeSpan(age),
+    usage && costText(usage),
+  ];
+  const more = [
+    halt?.text ?? why,
+    held && `A message is held: ${held}`,
+    (todo ?? work)?.title,
+    contextPercent ? `Context ${contextPercent}% full` : null,
+  ];
+  return { brief: brief.filter(Boolean).join(' · '), more: more.flatMap((line) => line || []) };
 }

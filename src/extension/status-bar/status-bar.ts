@@ -1,67 +1,117 @@
 import * as vscode from 'vscode';
+import { costText, titled } from '../../engine';
 import { setContext, type Host } from '../host';
-import { placed, runningSeats, STATE_ICONS, type PlacedSeat } from '../seats/names';
+import { allRuns, type PlacedRun } from '../runs/placed-runs';
+import { factsOf, placed, runningSeats, STATE_ICONS, type PlacedSeat } from '../seats/names';
 
 const PRIORITY = 20;
+/** More of the user's own seats than this share one item. Those of a run are in the run's. */
+const NAMED_SEATS = 2;
 
-/** One item for each seat, one to start an agent where there is none, and one for auto. */
+type Look = Pick<vscode.StatusBarItem, 'text' | 'tooltip' | 'command'>;
+
+/** What needs the user, the runs, the seats and auto. Only the first is ever coloured. */
 export function registerStatusBar(host: Host): void {
-  const { folders } = host;
+  const { folders, needs } = host;
   const item = (id: string, name: string, priority: number): vscode.StatusBarItem => {
     const made = vscode.window.createStatusBarItem(id, vscode.StatusBarAlignment.Left, priority);
     return Object.assign(host.own(made), { name });
   };
-  const seatItems = [item('seat', 'Vis: Agent', PRIORITY)];
+  const needed = item('needs', 'Vis: Needs You', PRIORITY + 2);
+  const run = item('run', 'Vis: Run', PRIORITY + 1);
+  const seatItems = [
+    item('seat', 'Vis: Agent', PRIORITY),
+    item('seat2', 'Vis: Agent 2', PRIORITY - 0.5),
+  ];
   const auto = item('auto', 'Vis: Auto', PRIORITY - 1);
+  needed.backgroundColor = new vscode.ThemeColor('statusBarItem.warningBackground');
   let last: PlacedSeat | undefined;
 
-  function refresh(): void {
-    const seats = runningSeats(folders);
+  needs.onChange(() => {
+    const { all } = needs;
+    const lines = all
+      .slice(0, 10)
+      .map(({ card }) => [card.who, card.title].filter(Boolean).join(': '));
+    const text = `$(bell-dot) ${all.length} ${all.length === 1 ? 'needs' : 'need'} you`;
+    dress(needed, all.length > 0 && { text, tooltip: lines.join('\n'), command: 'vis.showInbox' });
+  });
+
+  folders.onAnything(() => {
+    const [all, runs] = [runningSeats(folders), allRuns(folders)];
+    const seats = all.filter(({ seat }) => seat.todo === null);
     last = seats.at(-1) ?? (last && stopped(last));
-    while (seatItems.length < seats.length) {
-      const count = seatItems.length + 1;
-      seatItems.push(item(`seat${count}`, `Vis: Agent ${count}`, PRIORITY - count / 100));
-    }
-    for (const [at, each] of seatItems.entries()) {
-      const seat = seats[at];
-      if (seat) dress(each, lookOf(seat));
-      else if (at === 0 && folders.all.length > 0) dress(each, vacantLook(last));
-      else each.hide();
-    }
+    const looks = seats.length > NAMED_SEATS ? [sharedLook(seats)] : seats.map(lookOf);
+    if (looks.length === 0 && folders.all.length > 0) looks.push(vacantLook(last));
+    for (const [at, each] of seatItems.entries()) dress(each, looks[at] ?? false);
+    dress(
+      run,
+      runs.length > 0 &&
+        runLook(
+          runs,
+          all.filter(({ seat }) => seat.todo !== null),
+        ),
+    );
 
     const on = folders.all.some((engine) => engine.auto);
     setContext('vis.auto', on);
-    auto.text = on ? '$(play-circle) Auto: on' : 'Auto: off';
-    auto.tooltip = 'With auto on, an idle agent is handed the next ready to-do. Click to switch.';
-    auto.command = on ? 'vis.autoOff' : 'vis.autoOn';
-    if (on || seats.length > 0) auto.show();
-    else auto.hide();
-  }
-  folders.onAnything(refresh);
+    setContext('vis.running', runs.length > 0);
+    dress(
+      auto,
+      (on || seats.length > 0) && {
+        text: on ? '$(play-circle) Auto: on' : 'Auto: off',
+        tooltip: 'With auto on, an idle agent is handed the next ready to-do. Click to switch.',
+        command: on ? 'vis.autoOff' : 'vis.autoOn',
+      },
+    );
+  });
 }
-
-type Look = Pick<vscode.StatusBarItem, 'text' | 'tooltip' | 'command' | 'backgroundColor'>;
 
 /** VS Code drops an item's command when it is set again, and a click in that instant finds none. */
-function dress(item: vscode.StatusBarItem, { command, ...look }: Look): void {
+function dress(item: vscode.StatusBarItem, look: Look | false): void {
+  if (!look) return item.hide();
+  const { command, ...rest } = look;
   if (JSON.stringify(command) !== JSON.stringify(item.command)) item.command = command;
-  Object.assign(item, look).show();
+  Object.assign(item, rest).show();
 }
 
-function lookOf({ root, id, name, seat }: PlacedSeat): Look {
-  const { state, halt, held, warning, why, decision, contextPercent } = seat;
-  const loud = state === 'failed' ? 'error' : state === 'waiting' || warning ? 'warning' : null;
-  const context = contextPercent === null ? null : `context ${contextPercent}% full`;
-  const note = held
+function lookOf(each: PlacedSeat): Look {
+  const { root, id, name, seat } = each;
+  const { brief, more } = factsOf(each);
+  const note = seat.held
     ? ' $(mail) held'
-    : halt?.kind === 'paused'
+    : seat.halt?.kind === 'paused'
       ? ' $(debug-pause) paused'
       : '';
   return {
-    text: `$(${STATE_ICONS[state]}) ${name}: ${state}${note}`,
-    tooltip: [id, why, warning, decision, context].filter(Boolean).join('\n'),
+    text: `$(${STATE_ICONS[seat.state]}) ${name}: ${seat.state}${note}`,
+    tooltip: [`${name}: ${brief}`, ...more].join('\n'),
     command: { title: 'Show', command: 'vis.showSeat', arguments: [{ root, id }] },
-    backgroundColor: loud ? new vscode.ThemeColor(`statusBarItem.${loud}Background`) : undefined,
+  };
+}
+
+function atWork(seats: PlacedSeat[]): string {
+  const { length } = seats.filter(({ seat }) => seat.state === 'working');
+  return length > 0 ? ` · ${length} working` : '';
+}
+
+function listed(seats: PlacedSeat[]): string[] {
+  return seats.map((each) => `${each.name}: ${factsOf(each).brief}`);
+}
+
+function sharedLook(seats: PlacedSeat[]): Look {
+  const text = `$(hubot) ${seats.length} agents${atWork(seats)}`;
+  return { text, tooltip: listed(seats).join('\n'), command: 'vis.showSeat' };
+}
+
+function runLook(placedRuns: PlacedRun[], seats: PlacedSeat[]): Look {
+  const runs = placedRuns.map(({ run }) => run);
+  const sum = (key: 'done' | 'total'): number => runs.reduce((all, run) => all + run[key], 0);
+  const name = runs.length === 1 && runs[0] ? titled(runs[0].label) : `${runs.length} runs`;
+  const lines = runs.map((run) => [run.title, run.why, costText(run)].filter(Boolean).join(' · '));
+  return {
+    text: `$(run-all) ${name}: ${sum('done')}/${sum('total')}${atWork(seats)}`,
+    tooltip: [...lines, ...listed(seats)].join('\n'),
+    command: 'vis.showRun',
   };
 }
 
@@ -70,7 +120,6 @@ function vacantLook(last: PlacedSeat | undefined): Look {
     text: last ? `$(${STATE_ICONS.stopped}) ${last.name}: stopped` : '$(eye) Vis',
     tooltip: [last?.seat.why, 'Start an agent'].filter(Boolean).join('\n'),
     command: 'vis.start',
-    backgroundColor: undefined,
   };
 }
 

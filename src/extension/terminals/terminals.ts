@@ -107,9 +107,6 @@ export class Terminals {
     this.open.delete(terminal);
     this.tabs.delete(keyOf(tab));
     tab.pty.close();
-    this.host.log.info(
-      `The tab of ${tab.id} has closed, for the reason ${terminal.exitStatus?.reason}.`,
-    );
     if (terminal.exitStatus?.reason !== vscode.TerminalExitReason.User) return;
     void this.host.attempt(() => this.host.folders.at(tab.root).ask('stopSeat', tab.id));
   }

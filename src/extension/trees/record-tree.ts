@@ -1,22 +1,23 @@
 import * as vscode from 'vscode';
 import { DEFAULT_ENVIRONMENT } from '../../engine';
 import type { Host } from '../host';
-import { needsUser } from '../panels/inbox';
-import { RecordNodes, type Node } from './record-nodes';
+
+import { RecordNodes } from './record-nodes';
+import type { Node } from './rows';
 import { TreeData } from './tree-data';
 
 const GATHER_MS = 30;
 
-/** The record in the sidebar: a root for each type that the manifest puts there. */
+/** The record in the sidebar. */
 export function registerRecordTree(host: Host): void {
   const { folders } = host;
   const roots = (): Node[] => {
     const all = folders.all.map((engine) => new RecordNodes(engine));
-    return all.length > 1 ? all.map((nodes) => nodes.folder()) : (all[0]?.types() ?? []);
+    return all.length > 1 ? all.map((nodes) => nodes.folder()) : (all[0]?.roots() ?? []);
   };
   const treeDataProvider = new TreeData<Node>(host, (node) => (node ? node.children?.() : roots()));
   const view = host.own(
-    vscode.window.createTreeView('vis.record', { treeDataProvider, showCollapseAll: true }),
+    vscode.window.createTreeView('vis.record', { treeDataProvider, canSelectMany: true }),
   );
   const refresh = (): void => {
     const [only, another] = folders.all.map(({ environment }) => environment.name);
@@ -24,17 +25,20 @@ export function registerRecordTree(host: Host): void {
     treeDataProvider.refresh(GATHER_MS);
   };
 
-  // Of all that a seat does, only what it says of its mail shows here.
-  let mail = '';
+  // Of all that seats and runs do, only deliveries and stages show here.
+  let shown = '';
   folders.onChange(refresh);
-  folders.onAnything(() => {
+  host.needs.onChange(() => {
     // A tree's badge shows before the sidebar has ever been opened, and a webview's does not.
-    const value = needsUser(host);
+    const value = host.needs.all.length;
     view.badge = value > 0 ? { value, tooltip: `${value} waiting for you` } : undefined;
+  });
+  folders.onAnything(() => {
     const seats = folders.all.map((engine) => [
       engine.root,
       ...engine.seats().map(({ decision }) => decision),
+      ...engine.runs().flatMap(({ jobs }) => jobs.map(({ stage }) => stage)),
     ]);
-    if (mail !== (mail = JSON.stringify(seats))) refresh();
+    if (shown !== (shown = JSON.stringify(seats))) refresh();
   });
 }

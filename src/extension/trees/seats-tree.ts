@@ -1,55 +1,49 @@
 import { basename } from 'node:path';
 import * as vscode from 'vscode';
-import { openWorkOf } from '../../engine';
 import type { Host } from '../host';
-import { runningSeats, STATE_ICONS, type SeatTarget } from '../seats/names';
+import { factsOf, runningSeats, STATE_ICONS, type SeatTarget } from '../seats/names';
 import { TreeData } from './tree-data';
 
-/** A seat, with its facts as the rows below it. */
-interface Row extends Partial<SeatTarget> {
+const CLOCK_MS = 30_000;
+
+interface Row extends SeatTarget {
   readonly item: vscode.TreeItem;
-  readonly children?: Row[];
 }
 
+/** One line for each running agent. */
 export function registerSeatsTree(host: Host): void {
-  const treeDataProvider = new TreeData<Row>(host, (row) => (row ? row.children : rows));
   let rows: Row[] = [];
+  const treeDataProvider = new TreeData<Row>(host, (row) => (row ? [] : rows));
   host.own(vscode.window.createTreeView('vis.seats', { treeDataProvider }));
-  host.folders.onAnything(() => {
+  const refresh = (): void => {
     const now = seatRows(host);
     if (JSON.stringify(now) === JSON.stringify(rows)) return;
     rows = now;
     treeDataProvider.refresh();
-  });
+  };
+  host.folders.onAnything(refresh);
+  const clock = setInterval(() => rows.length > 0 && refresh(), CLOCK_MS);
+  host.own({ dispose: () => clearInterval(clock) });
 }
 
 function seatRows({ folders }: Host): Row[] {
-  return runningSeats(folders).map(({ root, id, engine, seat, name }) => {
-    const { state, why, warning, decision, contextPercent, launch } = seat;
-    const item = new vscode.TreeItem(name, vscode.TreeItemCollapsibleState.Expanded);
-    item.id = `${root} ${id}`;
-    item.description = [
-      state,
-      contextPercent !== null && `context ${contextPercent}%`,
-      launch.env !== engine.environment.name && launch.env,
+  return runningSeats(folders).map((each) => {
+    const { root, id, engine, seat, name } = each;
+    const { brief, more } = factsOf(each);
+    const where = [
+      seat.launch.env !== engine.environment.name && seat.launch.env,
       folders.all.length > 1 && basename(root),
-    ]
-      .filter(Boolean)
-      .join(' · ');
-    const color = state === 'waiting' ? new vscode.ThemeColor('list.warningForeground') : undefined;
-    item.iconPath = new vscode.ThemeIcon(STATE_ICONS[state], color);
-    item.contextValue = 'seat here';
-    item.command = { title: 'Show', command: 'vis.showSeat', arguments: [{ root, id }] };
-    const work = openWorkOf(engine.workspace.environment(launch.env), id);
-    const children = [
-      ...work.map(({ title }) => fact('tools', title)),
-      ...[warning, why].flatMap((text) => (text ? fact('warning', text) : [])),
-      fact('compass', decision),
     ];
-    return { root, id, item, children };
+    const color = seat.halt ? new vscode.ThemeColor('list.warningForeground') : undefined;
+    const item = {
+      id: `${root} ${id}`,
+      label: name,
+      description: [brief, ...where, more[0]].filter(Boolean).join(' · '),
+      tooltip: [`${name}: ${brief}`, ...more].join('\n'),
+      iconPath: new vscode.ThemeIcon(STATE_ICONS[seat.state], color),
+      contextValue: 'seat here',
+      command: { title: 'Show', command: 'vis.showSeat', arguments: [{ root, id }] },
+    };
+    return { root, id, item };
   });
-}
-
-function fact(icon: string, label: string): Row {
-  return { item: { label, tooltip: label, iconPath: new vscode.ThemeIcon(icon) } };
 }

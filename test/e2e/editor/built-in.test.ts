@@ -62,7 +62,7 @@ afterAll(() => Promise.all([editor?.close(), server.close()]));
 
 test('nothing of it loads until it is started, and then it asks for a provider', async () => {
   await editor.showSidebar();
-  await editor.page.getByRole('button', { name: 'Sessions Section' }).waitFor();
+  await editor.page.getByRole('button', { name: 'Work Section' }).waitFor();
   expect(existsSync(join(editor.home, '.vis/sessions.db'))).toBe(false);
   await editor.command('Vis: Start Built-in Agent');
   await editor.statusIs('Built-in: idle');
@@ -271,7 +271,7 @@ test('after a reload the transcript is back, and the turn goes on with what was 
 test('the Sessions view groups, reorders and finds sessions', async () => {
   await editor.vis('sessions', 'create', 'From the terminal');
   await editor.vis('projects', 'create', 'Later');
-  for (const name of ['Inbox', 'Record', 'Sessions'])
+  for (const name of ['Inbox', 'Work', 'Sessions'])
     await editor.page.getByRole('button', { name: `${name} Section` }).click();
   const order = async () =>
     (await editor.vis('sessions', 'list', '--project', '1')).map(({ title }) => title);

@@ -30,6 +30,8 @@ async function send(text: string) {
 
 const step = (id: string) =>
   editor.page.locator(`.getting-started-step[data-step-id="vis.vis#start#${id}"]`);
+const said = async (text: RegExp) =>
+  (await editor.webview('[role="log"]')).locator('.exchange', { hasText: text }).first().waitFor();
 const seat = async () => (await editor.vis('seats'))[0];
 const parentOf = (pid: number) => Number(execFileSync('ps', ['-o', 'ppid=', '-p', `${pid}`]));
 
@@ -51,16 +53,13 @@ test('the welcome view opens the tour, which does not ask for a folder that is o
 });
 
 test('Start Claude opens the user’s own Claude, and a message is answered in the sidebar', async () => {
-  // A tree draws only the rows that fit.
-  await editor.toggle('Inbox');
-  await editor.toggle('Seats');
   await editor.command('Vis: Start Claude');
   await editor.statusIs('Claude: idle');
   await editor.terminalShows('Claude Code');
 
   await send('Hello from the palette');
-  await editor.row(/Noted, thanks/).waitFor();
-  await editor.row(/Hello from the palette.*processed/s).waitFor();
+  await said(/processed.*Hello from the palette.*Claude 1.*Noted, thanks/s);
+  expect(await editor.notification('run out of work').count()).toBe(0);
   await editor.statusIs('Claude: idle');
   expect(editor.model.heard('message 1:\nHello from the palette')).toBe(1);
 
@@ -78,14 +77,17 @@ test('Start Claude opens the user’s own Claude, and a message is answered in t
 test('a dialog stands out and holds a message, and a click shows it', async () => {
   await editor.command('View: Toggle Panel Visibility');
   await send('1 yes');
-  await editor.row(/1 yes.*held · a dialog is open/s).waitFor();
-  expect(await editor.status().getAttribute('class')).toContain('warning-kind');
+  await said(/held.*1 yes.*a dialog is open/s);
+  await editor.statusIs('1 needs you', 'needs');
   await editor.status().click();
   await editor.terminalShows('Do you want to proceed?');
   await editor.screenshot('waiting');
   await editor.page.keyboard.press('Enter');
-  await editor.row(/from the shell: hello-from-the-profile/).waitFor();
-  await editor.row(/1 yes.*processed/s).waitFor();
+  await said(/processed.*1 yes/s);
+  await editor.status('needs').waitFor({ state: 'hidden' });
+  expect(await editor.vis('pin', 'list')).toMatchObject([
+    { title: 'from the shell: hello-from-the-profile' },
+  ]);
   await editor.statusIs('Claude: idle');
   expect(editor.model.heard('message 2:\n1 yes')).toBe(1);
 });
@@ -128,7 +130,7 @@ test('a reload in mid-turn keeps the process and its screen, and loses nothing',
   await editor.terminalShows('1 new message 3');
 
   release({ shell: 'vis message processed 3' });
-  await editor.row(/during the turn.*processed/s).waitFor();
+  await said(/processed.*during the turn/s);
   await editor.statusIs('Claude: idle');
   expect((await seat()).pid).toBe(pid);
   expect([
@@ -167,13 +169,13 @@ test('closing the terminal ends the agent and its supervisor', async () => {
 
 test('the tree creates, completes, deletes and restores, and shows a broken file', async () => {
   const act = (row: RegExp, title: string) => editor.menu(editor.row(row), title);
-  await editor.row(/^Messages/).click();
+  await editor.toggle('Inbox');
   await editor.command('Vis: New To-do');
   await editor.enter('New To-do', 'Fix login');
   await act(/Fix login/, 'Delete');
   await editor.row(/^Deleted/).click();
   await act(/Fix login.*deleted/s, 'Restore');
-  await act(/Fix login.*ready/s, 'Complete');
+  await act(/Fix login.*ready/s, 'Close To-dos');
   await editor.row(/^Closed/).waitFor();
   const { path, completed } = await editor.vis('todo', 'show', '1');
   expect(completed).not.toBeNull();

@@ -1,98 +1,175 @@
 import { execFileSync } from 'node:child_process';
-import { existsSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import type { Frame } from 'playwright-core';
 import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
+import { isRunning } from '../../../src/engine/system/process';
+import { barriersIn } from '../../support/accessibility';
 import { openEditor, type Editor } from '../../support/editor';
 import { git } from '../../support/scratch';
+import { until } from '../../support/until';
 import { worker } from '../agents/worker';
 
 // These are the steps of one sitting, in order.
 let editor: Editor;
+let own: { pid: number };
 
-const TITLE = 'Run Plan in Parallel';
+const button = (frame: Frame, name: string) => frame.getByRole('button', { name, exact: true });
 const titleButton = (name: string) =>
   editor.page.locator('.editor-actions').getByRole('button', { name });
-const diffShows = (text: string) =>
-  editor.page.locator('.multiDiffEditor', { hasText: text }).waitFor();
+const diff = () => editor.page.locator('.multiDiffEditor');
+const confirm = (name: string) =>
+  editor.page.locator('.monaco-dialog-box').getByRole('button', { name, exact: true }).click();
+const inbox = () => editor.webview('[data-shape="inbox"] h2');
 const read = (path: string) => readFileSync(join(editor.root, path), 'utf8');
+const needs = async () => (await editor.vis('status')).needs_you;
+
+async function looksRight(frame: Frame, name: string) {
+  await editor.screenshot(name);
+  expect.soft(await barriersIn(frame), name).toEqual([]);
+}
 
 beforeAll(async () => {
   editor = await openEditor({
-    files: { 'cart.js': 'export const total = 0;\n' },
+    files: {
+      'cart.js': 'export const total = 0;\n',
+      Makefile: 'test:\n\tgrep -q total cart.js\n',
+    },
     home: {
-      '.claude/settings.json': JSON.stringify({ permissions: { allow: ['Bash'] } }),
       '.bash_profile': 'export PATH="$HOME/bin:$PATH"\n',
+      '.gitconfig': '[user]\nname = A User\nemail = user@example.com\n',
       'bin/.keep': '',
     },
     script: worker((n, news) => {
       if (n === 2) return 'echo "Carts have totals." > NOTES.md';
       const total = news.includes('Count the tax') ? 'price + tax' : 'price';
-      return `echo "export const total = ${total};" > cart.js && echo "// to come" > cart.test.js`;
+      return `echo "export const total = ${total};" > cart.js`;
     }),
     async prepare({ vis }) {
       await vis('plan', 'create', 'Checkout');
-      await vis('todo', 'add', 'Total the cart', '--set', 'plan=1');
+      await vis(
+        'todo',
+        'add',
+        'Total the cart',
+        '--set',
+        'plan=1',
+        '--brief',
+        '- [ ] It has a test',
+      );
       await vis('todo', 'add', 'Write the notes', '--set', 'plan=1', '--set', 'after=1');
-      await vis('plan', 'approve', '1');
+      await vis('plan', 'propose', '1');
     },
   });
+  await editor.page.setViewportSize({ width: 1280, height: 800 });
 });
 afterEach(({ task }) => (task.result?.state === 'fail' ? editor.screenshot(task.name) : undefined));
 afterAll(() => editor?.close());
 
-test('the user chooses the terms, and the board and status bar show work that waits for review', async () => {
-  const { page } = editor;
-  await editor.command(`Vis: ${TITLE}`);
-  await editor.pick('Checkout');
-  await editor.pick('Claude');
-  await page.locator('.quick-input-widget').getByRole('button', { name: 'OK' }).click();
-  await page.getByText('How many to-dos at once?').first().waitFor();
-  await editor.enter(TITLE, '2');
-  await page.getByText('The command that must pass').first().waitFor();
-  await editor.enter(TITLE, 'grep -q total cart.js');
-  await editor.pick('After my review');
-
-  await editor.command('Vis: Open Board');
-  await editor.statusIs('Plan 1: 0/2 · 1 for you', 'run');
-  await editor.notification('Todo 1 is ready to land').waitFor();
-  const board = await editor.webview('.lanes');
-  await board.getByRole('listbox', { name: 'Needs you' }).getByText('Total the cart').click();
-  await board.getByRole('button', { name: 'Review', exact: true }).waitFor();
-  await board.getByRole('button', { name: 'Running plan 1: 0/2' }).waitFor();
-  await editor.screenshot('run-board');
-  expect(read('cart.js')).toBe('export const total = 0;\n');
+test('Approve and Run is one form, which shows the check before it runs', async () => {
+  await editor.command('Vis: Start Claude');
+  await editor.statusIs('1 needs you', 'needs');
+  await editor.status('needs').click();
+  await button(await inbox(), 'Approve and Run…').click();
+  const form = await editor.webview('form');
+  expect(await form.getByLabel('Check').inputValue()).toBe('make test');
+  await form.getByLabel('Check').fill('grep -q total cart.js');
+  await looksRight(form, 'run-form');
+  [own] = await editor.vis('seats');
+  await button(form, 'Approve and Run').click();
+  await editor.notification('It goes on if you close the editor').waitFor();
+  await editor.statusIs('Plan 1: 0/2', 'run');
 });
 
-test('after a reload the diff can be sent back, and after a crash of the window it lands', async () => {
+test('a permission shows its whole command in every place, and leaves them all at once', async () => {
+  const page = await editor.webview('[aria-label="Run"]');
+  const asked = (frame: Frame) => frame.getByRole('group', { name: 'Claude 2: Asks to run' });
+  for (const frame of [page, await inbox()])
+    await asked(frame).getByText('> cart.js && vis todo done 1').waitFor();
+  await looksRight(page, 'run-permission');
+  await button(page, 'Show').click();
+  await editor.terminalShows('Do you want to proceed?');
+  await editor.command('View: Toggle Panel Visibility');
+  await button(await inbox(), 'Allow').dblclick();
+  await asked(page).waitFor({ state: 'detached' });
+});
+
+test('the diff has a header and a gutter, outlasts a reload, and its comments go back as one', async () => {
+  await button(await inbox(), 'Review').click();
+  await diff().getByText('Not ticked: It has a test').waitFor();
+  await diff().locator('.modified .view-line', { hasText: 'price' }).last().click();
+  await editor.comment('Count the tax', 'Add Comment');
+  await diff().getByText('Send Back with 1 comment').waitFor();
   await editor.reload();
-  await editor.status('run').click();
-  await editor.page.getByText('waiting for your review').first().waitFor();
-  await editor.screenshot('run-list');
-  await editor.pick('Total the cart');
-  await diffShows('price');
-  await titleButton('Send Back').click();
-  await editor.enter('Send Back', 'Count the tax');
-  await expect.poll(() => editor.model.heard('Count the tax')).toBe(1);
-  const killed = editor.extensionHost();
-  process.kill(killed, 'SIGKILL');
-  await expect.poll(editor.extensionHost).not.toBe(killed);
-
-  await editor.statusIs('1 for you', 'run');
-  await editor.command('Vis: Review Work to Land');
-  await diffShows('tax');
+  await diff().getByText('Count the tax').waitFor();
   await editor.screenshot('run-review');
+  await editor.command('View: Toggle Primary Side Bar Visibility');
+  await titleButton('Send Back').click();
+  await editor.enter('Send Back', '');
+  const toast = editor.notification('price + tax');
+  await toast.waitFor();
+  await editor.screenshot('run-notification');
+  expect(editor.model.heard('On cart.js:1\n> export const total = price;\nCount the tax')).toBe(1);
+  await editor.vis('seats', 'allow', (await needs())[0].id);
+  await toast.waitFor({ state: 'detached' });
+
+  await editor.notification('Ready for your review').getByText('Review', { exact: true }).click();
+  await diff().getByText('Only what changed since').click();
+  await diff().getByText('Show all changes').waitFor();
+  await editor.screenshot('run-since');
+  expect(await diff().innerText()).not.toMatch(/total\s=\s0/);
   await titleButton('Land').click();
-  await editor.statusIs('Plan 1: 1/2 · 1 for you', 'run');
-  expect(read('cart.js')).toBe('export const total = price + tax;\n');
+  await editor.statusIs('Plan 1: 1/2', 'run');
 });
 
-test('stopping the run lands nothing more, and leaves no fork', async () => {
-  await editor.command('Vis: Stop Plan Run');
-  await editor.page.getByRole('dialog').getByRole('button', { name: 'Stop', exact: true }).click();
-  await editor.notification('1 of 2 to-dos are done').waitFor();
+test('the run goes on with the editor closed, and the Inbox tells what happened meanwhile', async () => {
+  const { pid } = (await editor.vis('status')).engine;
+  await until(async () => (await needs())[0]?.kind === 'permission');
+  expect(isRunning(own.pid), 'the user’s own Claude').toBe(true);
+  const address = editor.page.url();
+  await editor.page.goto('about:blank');
+  await until(async () => ![pid, undefined].includes((await editor.vis('status')).engine?.pid));
+  await editor.vis('seats', 'allow', (await needs())[0].id);
+  await until(async () => (await needs())[0]?.kind === 'review');
+  await editor.vis('todo', 'accept', '2');
+  await until(async () => (await editor.vis('plan', 'show', '1')).run.status === 'done');
+
+  await editor.page.goto(address);
+  await editor.status().waitFor();
+  await editor.showSidebar();
+  const news = await inbox();
+  for (const text of ['While you were away', '2 of 2 landed', '1 to-do with criteria not ticked'])
+    await news.getByText(text).waitFor();
+  expect(await news.locator('main').innerText()).not.toMatch(/\$0\.00\b/);
+  await news.getByRole('button', { name: 'Plan 1 is done' }).click();
+  const page = await editor.webview('[aria-label="Timeline"]');
+  await looksRight(page, 'run-away');
+  expect(await barriersIn(news)).toEqual([]);
+  expect([isRunning(own.pid), read('cart.js')]).toEqual([true, 'export const total = 0;\n']);
+});
+
+test('the work is merged, and one to-do is reverted and given to an agent in one click', async () => {
+  await button(await inbox(), 'Review All').click();
+  await diff().getByText('NOTES.md').waitFor();
+  await button(await inbox(), 'Merge').click();
+  await confirm('Merge');
+  await (await inbox()).getByText('and merged').waitFor();
+  expect(read('cart.js')).toBe('export const total = price + tax;\n');
+
+  await editor.command('Vis: Search the Record');
+  await editor.enter('Search', 'todo 2');
+  const page = await editor.webview('h1:has-text("Write the notes")');
+  await button(page, 'Revert').click();
+  await confirm('Revert');
+  await page.getByText('reverted').waitFor();
+  await looksRight(page, 'run-reverted');
+  expect(git(editor.root, 'ls-files')).not.toContain('NOTES.md');
+
+  await editor.command('Vis: Give a New To-do to Agent');
+  await editor.enter('Give to Agent', 'Round the total');
+  await editor.statusIs('To-do 3: 0/1', 'run');
+  await editor.command('Vis: Stop Run');
+  await confirm('Stop');
   await editor.status('run').waitFor({ state: 'hidden' });
-  expect(existsSync(join(editor.root, 'NOTES.md'))).toBe(false);
-  expect(git(editor.root, 'worktree', 'list').split('\n')).toHaveLength(1);
 });
 
 test('a command puts vis on the PATH, where it needs no Node', async () => {

@@ -96,10 +96,10 @@ test('the board moves and reprioritises by keyboard and by drag, and follows the
   const board = await editor.webview('[data-shape="board"] [role="option"]');
   const lane = (name: string) => board.getByRole('listbox', { name });
   const card = (name: string, title: string) => lane(name).getByRole('option', { name: title });
-  await lane('To do').press('End');
-  await lane('To do').press('Shift+ArrowUp');
-  await card('To do', 'Keep the query').filter({ hasText: 'high' }).waitFor();
-  await card('To do', 'Keep the query').dragTo(lane('Doing'));
+  await lane('Ready').press('End');
+  await lane('Ready').press('Shift+ArrowUp');
+  await card('Ready', 'Keep the query').getByRole('img', { name: 'high' }).waitFor();
+  await card('Ready', 'Keep the query').dragTo(lane('Doing'));
   await card('Doing', 'Keep the query').filter({ hasText: 'you' }).waitFor();
   await lane('Doing').press('Shift+ArrowRight');
   await card('Done', 'Keep the query').click();
@@ -108,20 +108,74 @@ test('the board moves and reprioritises by keyboard and by drag, and follows the
   await until(async () => (await left(lane('Done'))) + 100 < (await left(inspector)));
   await lane('Done').press('Escape');
 
-  await card('Held', 'Document the limits').dragTo(lane('To do'));
+  await card('Held', 'Document the limits').dragTo(lane('Ready'));
   await board.getByRole('alert').filter({ hasText: 'still at phase 1' }).waitFor();
   await editor.vis('todo', 'block', '6', 'needs a decision');
   await card('Held', 'Refuse javascript').waitFor();
 
   await editor.vis('todo', 'add', 'Hold me', '--set', 'priority=critical');
-  await card('To do', 'Hold me').waitFor();
-  await lane('To do').press('Home');
-  await lane('To do').press('Shift+ArrowRight');
+  await card('Ready', 'Hold me').waitFor();
+  await lane('Ready').press('Home');
+  await lane('Ready').press('Shift+ArrowRight');
   await editor.enter('What holds it?', 'No time');
   await card('Held', 'Hold me').waitFor();
   await lane('Held').and(board.locator(':focus')).waitFor();
   await editor.page.keyboard.press('Shift+ArrowLeft');
-  await card('To do', 'Hold me').waitFor();
+  await card('Ready', 'Hold me').waitFor();
+});
+
+test('several to-dos are triaged from the keyboard and the menu, with one undo, and the filter is kept', async () => {
+  await editor.vis('todo', 'add', 'Me too');
+  let board = await editor.webview('[data-shape="board"]');
+  const ready = board.getByRole('listbox', { name: 'Ready' });
+  await ready.getByText('Me too').waitFor();
+  await ready.press('Control+a');
+  await ready.press('l');
+  await editor.enter('Labels: 2 to-dos', 'bug');
+  await board.getByText('Set the labels of 2 to-dos').waitFor();
+  await board.getByRole('textbox', { name: 'Filter' }).fill('label:bug');
+  await expect.poll(() => board.getByRole('option').count()).toBe(2);
+  await editor.screenshot('triage');
+  await editor.menu(ready.getByText('Me too'), 'Close To-dos');
+  await board.getByRole('listbox', { name: 'Done' }).getByText('Hold me').waitFor();
+  await button(board, 'Undo').click();
+  await expect.poll(() => ready.getByRole('option').count()).toBe(2);
+  await editor.command('View: Close All Editors');
+  await editor.command('Vis: Open Board');
+  board = await editor.webview('[data-shape="board"] [role="option"]');
+  expect(await board.getByRole('textbox', { name: 'Filter' }).inputValue()).toBe('label:bug');
+  await board.getByRole('textbox', { name: 'Filter' }).fill('');
+});
+
+test('a plan’s page adds, moves and removes to-dos, and a to-do’s page edits its fields', async () => {
+  const page = await open('plan 1', 'Expire links');
+  const todo = (phase: number) =>
+    page.getByRole('group', { name: `Phase ${phase}` }).locator('li', { hasText: 'Log refusals' });
+  await button(page, 'Add a to-do').first().click();
+  await editor.page.keyboard.type('Log refusals');
+  await editor.page.keyboard.press('Enter');
+  await todo(1).getByRole('button', { name: 'Move to the Next Phase' }).click();
+  await todo(2).getByRole('button', { name: 'Remove' }).click();
+  await todo(2).waitFor({ state: 'detached' });
+  await button(page, 'Undo').click();
+  await todo(2).waitFor();
+  await editor.screenshot('plan-list');
+  await button(page, 'Graph').click();
+  await page.getByRole('group', { name: 'Dependencies' }).scrollIntoViewIfNeeded();
+  await looksRight(page, 'plan-graph');
+  await page.getByRole('button', { name: 'Log refusals' }).click();
+
+  const own = await editor.webview('h1:has-text("Log refusals")');
+  await own.getByLabel('Priority').selectOption('high');
+  await own.getByTitle('Change After').click();
+  await editor.pick('Add a token bucket');
+  await editor.page.locator('.quick-input-widget').getByRole('button', { name: 'OK' }).click();
+  await own.getByTitle('Change After').getByText('Add a token bucket').waitFor();
+  await looksRight(own, 'todo');
+  expect((await editor.vis('todo', 'list')).at(-1).data).toMatchObject({
+    priority: 'high',
+    phase: 2,
+  });
 });
 
 test('one click answers a question, in the Inbox or in its notification', async () => {
@@ -130,6 +184,8 @@ test('one click answers a question, in the Inbox or in its notification', async 
   expect(await page.getByText('A year').count()).toBe(1);
   await button(inbox, '30 days').click();
   await until(async () => (await shown('question', 1)).outcome === '30 days');
+  // With the Inbox in view there is no notification.
+  await editor.toggle('Inbox');
   await asAgent(
     'question',
     'ask',
@@ -139,11 +195,13 @@ test('one click answers a question, in the Inbox or in its notification', async 
     '--option',
     'No',
   );
-  const toast = editor.notification('Use [this]');
-  await toast.waitFor();
-  expect(await toast.locator('.notification-list-item-message a').count()).toBe(0);
-  await toast.getByRole('button', { name: 'No', exact: true }).click();
+  const toast = editor.notification('workbench.action.quit');
+  await expect
+    .poll(() => toast.locator('.notification-list-item-message a').allInnerTexts())
+    .toEqual(['Yes', 'No', 'Other…']);
+  await toast.getByText('No', { exact: true }).click();
   await until(async () => (await shown('question', 2)).outcome === 'No');
+  await editor.toggle('Inbox');
 });
 
 test('what people write stays inert, and nothing remote loads', async () => {

@@ -75,7 +75,7 @@ test('in a multi-root workspace each folder has its own record, and a start offe
   const other = join(editor.root, 'api');
   const file = join(editor.root, 'both.code-workspace');
   writeFiles(editor.root, {
-    'api/.vis/environments/main/message/001.md': '# In the other folder\n',
+    'api/.vis/environments/main/todo/001.md': '# In the other folder\n',
     'both.code-workspace': JSON.stringify({ folders: [{ path: other }, { path: editor.root }] }),
   });
   await editor.page.goto(`${editor.url}/?workspace=${encodeURIComponent(file)}`);

@@ -58,7 +58,7 @@ const TESTS: Record<string, () => Promise<unknown>> = {
     await executeCommand('vis.startClaude');
     vis('message', 'send', 'From the suite');
     await until(() => vis('message', 'show', '1').completed);
-    vscode.window.terminals.find(({ name }) => name === 'Claude (Vis)')!.dispose();
+    vscode.window.terminals.find(({ name }) => name === 'Claude 1 (Vis)')!.dispose();
     await until(() => vis('seats')[0].state === 'stopped');
   },
 };

@@ -90,9 +90,9 @@ test('a comment on a header is not outdated, and one that was answered says so',
   };
   const { header, bodyLine, comments } = detail();
   expect(locate(header, `${comments[0].resource.data.quote}`, 1)).toEqual({ start: 4, end: 17 });
-  expect([bodyLine, comments[0].standing.state]).toEqual([7, 'delivered']);
+  expect([bodyLine, comments[0].state.name]).toEqual([7, 'delivered']);
   await agent()('comment reply 1', 'Because.');
-  expect(detail().comments[0].standing.state).toBe('answered');
+  expect(detail().comments[0].state.name).toBe('answered');
 });
 
 test('a filter takes a type or a field with its number as one word', () => {
@@ -102,12 +102,14 @@ test('a filter takes a type or a field with its number as one word', () => {
     'todo/003.md': '---\ntitle: By hand\nplan: 1\n---\n',
     'todo/004.md': '---\ntitle: Other\nplan: plan/011-c-k3f8\n---\n',
   });
-  const standing = { lane: 'ready', state: '' } as const;
+  const state = { lane: 'ready', name: '' } as const;
   const rows = environment()
     .all('todo')
-    .map((resource) => ({ resource, standing }));
+    .map((resource) => ({ resource, state }));
   const found = (filter: string) =>
     rows.filter(matching(filter, environment().types)).map(({ resource }) => resource.n);
   const filters = ['plan 1', 'Plan #1 hand', 'to-do 4', 'phase 2', 'caf\u00e9', 'step 1'];
   expect(filters.map(found)).toEqual([[2, 3], [3], [4], [2], [2], [1]]);
+  const fielded = ['plan:1', 'plan:1 phase:2', 'is:ready plan:1 hand', 'is:done', 'label:bug'];
+  expect(fielded.map(found)).toEqual([[2, 3], [2], [3], [], []]);
 });

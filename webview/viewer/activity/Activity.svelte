@@ -1,6 +1,8 @@
 <!-- @component The event log as a timeline, latest first. -->
 <script lang="ts">
   import { labelOf, type RecordEvent } from '../../../src/engine/record/resource';
+  import { seatName } from '../../../src/engine/overview/words';
+  import { happenings } from './happenings';
   import Blank from '../../ui/Blank.svelte';
   import { recall, remember } from '../../ui/editor';
   import Icon from '../../ui/Icon.svelte';
@@ -15,14 +17,14 @@
   $effect(() => remember('filter', filter));
 
   const who = ({ actor, seat }: RecordEvent): string =>
-    (actor === 'agent' && seat) || (AUTHORS[actor] ?? actor);
+    (actor === 'agent' && seat && seatName(seat)) || (AUTHORS[actor] ?? actor);
   const PHRASES: Record<string, string> = { replied: 'replied to', logged: 'added to the log of' };
   const did = (event: RecordEvent): string =>
     `${PHRASES[event.action] ?? event.action} ${labelOf(event)}`;
   const sentence = (event: RecordEvent): string =>
     `${who(event)} ${did(event)} ${event.data.title}`.toLowerCase();
   const events = $derived(
-    [...store.events.values()]
+    happenings([...store.events.values()])
       .filter((event) =>
         filter
           .toLowerCase()
@@ -67,7 +69,7 @@
   </div>
 {/snippet}
 
-<Toolbar icon="history" title="Activity" note="The last {store.events.size} events on this machine">
+<Toolbar icon="history" title="Activity" note="What happened lately on this machine">
   <TextField label="Filter" bind:value={filter} />
 </Toolbar>
 {#if events.length === 0}

@@ -6,29 +6,36 @@
   import Blank from '../../ui/Blank.svelte';
   import Button from '../../ui/Button.svelte';
   import { recall, remember } from '../../ui/editor';
-  import TextField from '../../ui/TextField.svelte';
+
   import VirtualList from '../../ui/VirtualList.svelte';
   import { matching } from '../filter';
+  import Filter from '../Filter.svelte';
+  import Needs from '../needs/Needs.svelte';
+  import { Selection } from '../selection.svelte';
+  import TriageBar from '../TriageBar.svelte';
   import Inspector from '../Inspector.svelte';
   import { store } from '../store.svelte';
   import Toolbar from '../Toolbar.svelte';
   import Card from './Card.svelte';
   import { inLanes, laneBeside, LANES } from './lanes';
 
-  const view = $state(
-    recall('board', { filter: '', inspecting: false, current: null as string | null }),
-  );
+  const view = $state(recall('board', { inspecting: false, current: null as string | null }));
   $effect(() => remember('board', { ...view }));
 
+  let filter = $state(store.frame?.filter ?? '');
   const priorities = $derived(store.typeNamed('todo')?.fields.priority?.choices ?? []);
   const lanes = $derived(
     inLanes(
-      [...store.rows.values()].filter(matching(view.filter, store.frame?.manifest.types ?? [])),
+      [...store.rows.values()].filter(matching(filter, store.frame?.manifest.types ?? [])),
       priorities,
     ),
   );
   const current = $derived(store.rows.get(view.current ?? ''));
-  const seats = $derived([...store.seats.values()].map(({ name, state }) => `${name}: ${state}`));
+  const selection = new Selection(
+    () => LANES.flatMap(({ lane }) => (lane === 'needs-you' ? [] : lanes[lane])),
+    () => view.current,
+  );
+  const needs = $derived([...store.needs.values()]);
   const lists: Partial<Record<Lane, ReturnType<typeof VirtualList<Row>>>> = $state({});
   let dragged: Row | undefined;
   let over = $state<Lane>();
@@ -36,7 +43,7 @@
 
   // After a move by the keyboard, the focus goes where the card went.
   $effect(() => {
-    const lane = current?.standing.lane;
+    const lane = current?.state.lane;
     if (current && lane && following) lists[lane]?.go(lanes[lane].indexOf(current));
   });
 
@@ -48,10 +55,10 @@
     );
   }
 
-  async function move({ resource: { ref }, standing }: Row, lane: Lane | undefined): Promise<void> {
-    if (!lane || lane === standing.lane) return;
+  async function move({ resource: { ref }, state }: Row, lane: Lane | undefined): Promise<void> {
+    if (!lane || lane === state.lane) return;
     const byKeyboard = following;
-    await store.ask({ ask: 'move', ref, from: standing.lane, lane });
+    await store.ask({ ask: 'move', ref, from: state.lane, lane });
     // The editor's prompt for a reason has taken the focus.
     if (!byKeyboard || lane !== 'held') return;
     following = true;
@@ -66,23 +73,24 @@
   /** Within its own lane, a card takes the priority of the one that it is dropped on. */
   function drop(event: DragEvent, lane: Lane): void {
     const on = (event.target as Element).closest<HTMLElement>('[data-ref]')?.dataset.ref;
-    if (dragged?.standing.lane === lane)
+    if (dragged?.state.lane === lane)
       prioritise(dragged, store.rows.get(on ?? '')?.resource.data.priority);
     else if (dragged) void move(dragged, lane);
     dragged = over = undefined;
   }
 
   function onkey(event: KeyboardEvent, lane: Lane): void {
+    selection.key(event, lanes[lane]);
+    if (event.defaultPrevented) return;
     const sideways = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
     const upward = { ArrowUp: 1, ArrowDown: -1 }[event.key];
-    const held = event.shiftKey && current?.standing.lane === lane ? current : undefined;
+    const held = event.shiftKey && current?.state.lane === lane ? current : undefined;
     following = held !== undefined;
     if (held && sideways) void move(held, laneBeside(lane, sideways));
     else if (held && upward)
       prioritise(held, priorities[priorities.indexOf(`${held.resource.data.priority}`) + upward]);
     else if (!sideways) return;
-    else
-      lists[LANES[LANES.findIndex((each) => each.lane === lane) + sideways]?.lane ?? lane]?.go(0);
+    else lists[laneBeside(lane, sideways) ?? lane]?.go(0);
     event.preventDefault();
   }
 
@@ -92,7 +100,7 @@
   }
 
   function focusCurrent(): void {
-    if (current) lists[current.standing.lane]?.go(lanes[current.standing.lane].indexOf(current));
+    if (current) lists[current.state.lane]?.go(lanes[current.state.lane].indexOf(current));
   }
 </script>
 
@@ -104,22 +112,23 @@
     row={item}
     role="option"
     data-ref={item.resource.ref}
-    aria-selected={item === current}
+    aria-selected={selection.has(item.resource.ref) ||
+      (item === current && selection.refs.length === 0)}
+    current={item === current}
+    marked={selection.has(item.resource.ref)}
+    data-vscode-context={selection.menu(item.resource.ref)}
     draggable={store.writable}
     ondragstart={() => (dragged = item)}
     ondragend={() => (dragged = over = undefined)}
-    onclick={() => activate(item)}
+    onclick={(event) =>
+      selection.click(event, item.resource.ref, lanes[item.state.lane])
+        ? (view.current = item.resource.ref)
+        : activate(item)}
   />
 {/snippet}
 
-<Toolbar icon="project" title="Board" note={seats.join(' · ')}>
-  {#each store.frame?.runs ?? [] as { id, plan, label, done, total } (id)}
-    <Button
-      label="Running {label}: {done}/{total}"
-      onclick={() => store.command('showRun', { ref: plan ?? undefined })}
-    />
-  {/each}
-  <TextField label="Filter" bind:value={view.filter} />
+<Toolbar icon="project" title="Board">
+  <Filter bind:value={filter} />
   <Button
     label="Auto: {store.frame?.auto ? 'on' : 'off'}"
     disabled={!store.writable}
@@ -133,39 +142,43 @@
   />
 </Toolbar>
 <div class="body">
-  {#if store.rows.size === 0}
+  {#if store.rows.size + needs.length === 0}
     <Blank icon="checklist" text="No to-dos yet. Add one, or ask your agent for a plan." />
   {:else}
     <div class="lanes">
       {#each LANES as { lane, title, empty } (lane)}
-        <section class={[lane, { over: over === lane }]} aria-label={title}>
-          <h2 class="caption">{title} <span>{lanes[lane].length}</span></h2>
-          {#if lanes[lane].length === 0}<p class="empty muted">{empty}</p>{/if}
-          <VirtualList
-            bind:this={lists[lane]}
-            name={lane}
-            role="listbox"
-            aria-label={title}
-            aria-describedby="keys"
-            items={lanes[lane]}
-            keyOf={({ resource }) => resource.ref}
-            rowHeight={74}
-            bind:current={view.current}
-            {row}
-            {activate}
-            onkeydown={(event) => onkey(event, lane)}
-            ondragover={(event) => dragged && (event.preventDefault(), (over = lane))}
-            ondrop={(event) => drop(event, lane)}
-          />
+        <section
+          class={[lane, { over: over === lane, wide: lane === 'needs-you' && needs.length > 0 }]}
+          aria-label={title}
+        >
+          {const count = $derived(lane === 'needs-you' ? needs.length : lanes[lane].length)}
+          <h2 class="caption">{title} <span>{count}</span></h2>
+          {#if count === 0}<p class="empty muted">{empty}</p>{/if}
+          {#if lane === 'needs-you'}<div class="needs"><Needs cards={needs} /></div>{:else}
+            <VirtualList
+              bind:this={lists[lane]}
+              name={lane}
+              role="listbox"
+              aria-label={title}
+              aria-describedby="keys"
+              aria-multiselectable="true"
+              items={lanes[lane]}
+              keyOf={({ resource }) => resource.ref}
+              rowHeight={88}
+              bind:current={view.current}
+              {row}
+              {activate}
+              onkeydown={(event) => onkey(event, lane)}
+              ondragover={(event) => dragged && (event.preventDefault(), (over = lane))}
+              ondrop={(event) => drop(event, lane)}
+            />{/if}
         </section>
       {/each}
     </div>
   {/if}
   {#if view.inspecting && view.current}<Inspector ref={view.current} close={closeInspector} />{/if}
 </div>
-<p id="keys" class="muted clipped">
-  Drag a card, or move it with Shift+← →. Shift+↑ ↓ changes its priority.
-</p>
+<TriageBar {selection} keys=" · Shift+← → move" />
 
 <style>
   .body {
@@ -183,7 +196,7 @@
   section {
     position: relative;
     display: flex;
-    flex: 1 0 180px;
+    flex: 1 0 160px;
     flex-direction: column;
     min-width: 0;
     border: 1px solid var(--vscode-contrastBorder, transparent);
@@ -216,9 +229,11 @@
     font-size: 12px;
     pointer-events: none;
   }
-  #keys {
-    flex: none;
-    padding: 6px 16px;
-    font-size: 11px;
+  .wide {
+    flex: 1.3 0 210px;
+  }
+  .needs {
+    padding: 3px 6px 6px;
+    overflow-y: auto;
   }
 </style>

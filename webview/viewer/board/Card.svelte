@@ -2,45 +2,64 @@
   import type { HTMLAttributes } from 'svelte/elements';
   import type { Row } from '../../../src/engine/overview/page-data';
   import Icon from '../../ui/Icon.svelte';
+  import { listField } from '../../../src/engine/record/resource';
+  import Unticked from '../Unticked.svelte';
   import { shown } from '../words';
 
-  let { row, ...attributes }: { row: Row } & HTMLAttributes<HTMLDivElement> = $props();
+  interface Props extends HTMLAttributes<HTMLDivElement> {
+    row: Row;
+    /** The keyboard is on it. */
+    current: boolean;
+    marked: boolean;
+  }
+
+  let { row, current, marked, ...attributes }: Props = $props();
 
   const PRIORITY_ICONS: Record<string, string> = {
     critical: 'flame',
     high: 'arrow-up',
     low: 'arrow-down',
   };
-  const { resource, standing } = $derived(row);
+  const { resource, state } = $derived(row);
   const priority = $derived(String(resource.data.priority));
   const icon = $derived(PRIORITY_ICONS[priority]);
   const plan = $derived(shown(resource.data.plan, { kind: 'ref', of: 'plan' }));
+  const labels = $derived(listField(resource, 'labels'));
   const note = $derived(
-    standing.why?.replace(/^(?:belongs to [^,]+, which )?(?:is )?/, '') ??
-      (standing.state === 'needs review' ? standing.state : plan),
+    state.why?.replaceAll('todo ', '#') ?? (state.name === 'checking' ? state.name : ''),
   );
 </script>
 
 <div class="slot" {...attributes}>
   <div
-    class="card {standing.lane}"
-    title={[resource.title, standing.why].filter(Boolean).join('\n')}
+    class={['card', state.lane, { current, marked }]}
+    title={[resource.title, state.why, labels.join(', ')].filter(Boolean).join('\n')}
   >
     <p class="title">{resource.title}</p>
-    <p class="facts muted">
-      <span>#{resource.n}</span>
-      {#if icon}<span class={priority}><Icon name={icon} />{priority}</span>{/if}
-      {#if standing.seat}<span class="seat">
-          <Icon name={standing.seat === 'you' ? 'account' : 'hubot'} />{standing.seat}
-        </span>{/if}
-      <span class="clipped">{note}</span>
-    </p>
+    <div class="muted">
+      {#if note || state.seat}<p class="facts">
+          {#if state.seat}<span class="seat">
+              <Icon name={state.seat === 'you' ? 'account' : 'hubot'} />{state.seat}
+            </span>{/if}
+          <span class="clipped">{note}</span>
+        </p>{/if}
+      <p class="facts">
+        <span>#{resource.n}</span>
+        {#if icon}<span class={priority} role="img" aria-label={priority} title={priority}>
+            <Icon name={icon} />
+          </span>{/if}
+        <Unticked of={resource} />
+        {#each labels as label, at (at)}<span class="label clipped">{label}</span>{/each}
+        <span class="clipped plan">{plan}</span>
+      </p>
+    </div>
   </div>
 </div>
 
 <style>
   .slot {
     height: var(--row-height);
+    user-select: none;
     padding: 3px 6px;
     cursor: pointer;
   }
@@ -49,7 +68,7 @@
     grid-template-columns: minmax(0, 1fr);
     align-content: space-between;
     height: 100%;
-    padding: 6px 9px;
+    padding: 6px 8px;
     border: 1px solid var(--line);
     border-left: 3px solid var(--tone);
     border-radius: 4px;
@@ -58,7 +77,20 @@
   .card:hover {
     background: var(--vscode-list-hoverBackground);
   }
-  [aria-selected='true'] .card {
+  .card.marked {
+    background: var(--vscode-list-inactiveSelectionBackground);
+    border-color: var(--vscode-focusBorder);
+  }
+  .label {
+    padding: 0 5px;
+    border: 1px solid var(--line);
+    border-radius: 8px;
+    line-height: 13px;
+  }
+  .plan {
+    flex-shrink: 100;
+  }
+  .current {
     outline: 1px solid var(--vscode-focusBorder);
   }
   .title {
@@ -72,7 +104,8 @@
   }
   .facts {
     display: flex;
-    gap: 7px;
+    gap: 5px;
+    align-items: center;
     overflow: hidden;
     font-size: 11px;
     white-space: nowrap;

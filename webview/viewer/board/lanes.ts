@@ -2,7 +2,7 @@ import type { Row } from '../../../src/engine/overview/page-data';
 import type { Lane } from '../../../src/engine/overview/states';
 
 export const LANES: readonly { lane: Lane; title: string; empty: string }[] = [
-  { lane: 'ready', title: 'To do', empty: 'Nothing is ready.' },
+  { lane: 'ready', title: 'Ready', empty: 'Nothing is ready.' },
   { lane: 'held', title: 'Held', empty: 'Nothing is held.' },
   { lane: 'doing', title: 'Doing', empty: 'Nothing is under way.' },
   { lane: 'needs-you', title: 'Needs you', empty: 'Nothing waits for you.' },
@@ -12,7 +12,7 @@ export const LANES: readonly { lane: Lane; title: string; empty: string }[] = [
 /** Each lane in the order in which agents take from it. What is done has the latest first. */
 export function inLanes(rows: readonly Row[], priorities: readonly string[]): Record<Lane, Row[]> {
   const lanes: Record<Lane, Row[]> = { ready: [], held: [], doing: [], 'needs-you': [], done: [] };
-  for (const row of rows) if (row.resource.deleted === null) lanes[row.standing.lane].push(row);
+  for (const row of rows) if (row.resource.deleted === null) lanes[row.state.lane].push(row);
   const rank = ({ resource }: Row): number => priorities.indexOf(resource.data.priority as string);
   const urgent = (a: Row, b: Row): number =>
     rank(b) - rank(a) || (a.resource.n ?? 0) - (b.resource.n ?? 0);
@@ -22,7 +22,7 @@ export function inLanes(rows: readonly Row[], priorities: readonly string[]): Re
   return lanes;
 }
 
-/** The next lane to either side into which a to-do can be put by hand. */
+/** The next lane of to-dos to either side. What needs the user is a list of another kind. */
 export function laneBeside(from: Lane, step: number): Lane | undefined {
   const next = LANES[LANES.findIndex(({ lane }) => lane === from) + step]?.lane;
   return next === 'needs-you' ? laneBeside(next, step) : next;

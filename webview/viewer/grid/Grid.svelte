@@ -7,9 +7,13 @@
   import Checkbox from '../../ui/Checkbox.svelte';
   import { recall, remember } from '../../ui/editor';
   import Icon from '../../ui/Icon.svelte';
-  import TextField from '../../ui/TextField.svelte';
+
   import VirtualList from '../../ui/VirtualList.svelte';
   import { matching } from '../filter';
+  import Filter from '../Filter.svelte';
+  import { Selection } from '../selection.svelte';
+  import TriageBar from '../TriageBar.svelte';
+  import Unticked from '../Unticked.svelte';
   import Inspector from '../Inspector.svelte';
   import State from '../State.svelte';
   import { store, type ShownType } from '../store.svelte';
@@ -18,19 +22,28 @@
 
   let { type }: { type: ShownType } = $props();
 
-  const initial = { filter: '', closed: false, by: 'n', ascending: true, inspecting: false };
+  const initial = { closed: false, by: 'n', ascending: true, inspecting: false };
   const view = $state(recall('grid', { ...initial, current: null as string | null }));
   $effect(() => remember('grid', { ...view }));
 
-  const stateful = $derived([...store.rows.values()].some(({ standing }) => standing.state));
+  let filter = $state(store.frame?.filter ?? '');
+  const stateful = $derived([...store.rows.values()].some(({ state }) => state.name));
   const columns = $derived(columnsOf(type).filter(({ name }) => stateful || name !== 'state'));
   const rows = $derived.by(() => {
     const wanted = [...store.rows.values()]
-      .filter(({ resource }) => view.closed || isOpen(resource))
-      .filter(matching(view.filter, store.frame?.manifest.types ?? []));
+      .filter(
+        ({ resource }) => view.closed || /\bis:(done|closed)/.test(filter) || isOpen(resource),
+      )
+      .filter(matching(filter, store.frame?.manifest.types ?? []));
     const by = columns.find(({ name }) => name === view.by);
     return by ? sorted(wanted, by, view.ascending) : wanted;
   });
+
+  const marks = new Selection(
+    () => rows,
+    () => view.current,
+  );
+  const selection = $derived(type.name === 'todo' ? marks : undefined);
 
   function activate({ resource: { ref } }: Row): void {
     view.current = ref;
@@ -70,23 +83,30 @@
   <!-- The grid itself takes the keys. -->
   <!-- svelte-ignore a11y_click_events_have_key_events, a11y_interactive_supports_focus -->
   <div
-    {id}
-    class="row"
+    {id} class={['row', { current: item.resource.ref === view.current }]}
     role="row"
     aria-rowindex={index + 2}
-    aria-selected={item.resource.ref === view.current}
-    onclick={() => activate(item)}
+    
+    aria-selected={selection?.refs.length
+      ? selection.has(item.resource.ref)
+      : item.resource.ref === view.current}
+    data-vscode-context={selection?.menu(item.resource.ref)}
+    onclick={(event) =>
+      selection?.click(event, item.resource.ref, rows)
+        ? (view.current = item.resource.ref)
+        : activate(item)}
   >
     {#each columns as { name, text } (name)}
       <span role="gridcell" class={['clipped', { muted: name !== 'title' }]} title={text(item)}>
-        {#if name === 'state'}<State standing={item.standing} />{:else}{text(item)}{/if}
+        {#if name === 'state'}<State state={item.state} />
+          <Unticked of={item.resource} />{:else}{text(item)}{/if}
       </span>
     {/each}
   </div>
 {/snippet}
 
 <Toolbar icon={type.icon} title={type.plural} note="{rows.length} of {store.rows.size}">
-  <TextField label="Filter" bind:value={view.filter} />
+  <Filter bind:value={filter} />
   <Checkbox label="Closed" bind:checked={view.closed} />
   <Button
     primary
@@ -99,12 +119,14 @@
   {#if store.rows.size === 0}
     <Blank icon={type.icon} text="None yet. {type.abstract}" />
   {:else if rows.length === 0}
-    <Blank icon="filter" text={view.filter ? 'Nothing matches the filter.' : 'All are closed.'} />
+    <Blank icon="filter" text={filter ? 'Nothing matches the filter.' : 'All are closed.'} />
   {:else}
     <VirtualList
       name="grid"
       role="grid"
       aria-label={type.plural}
+      aria-multiselectable={!!selection}
+      onkeydown={(event) => selection?.key(event, rows)}
       aria-rowcount={rows.length + 1}
       items={rows}
       keyOf={({ resource }) => resource.ref}
@@ -117,6 +139,7 @@
   {/if}
   {#if view.inspecting && view.current}<Inspector ref={view.current} close={closeInspector} />{/if}
 </div>
+{#if selection}<TriageBar {selection} />{/if}
 
 <style>
   .body {
@@ -130,6 +153,7 @@
     gap: 10px;
     align-items: center;
     min-width: min-content;
+    user-select: none;
     height: 28px;
     padding: 0 16px;
     cursor: pointer;
@@ -142,7 +166,8 @@
     outline: 1px dotted var(--vscode-contrastActiveBorder, transparent);
     outline-offset: -1px;
   }
-  :global(:focus-visible) .row.row[aria-selected='true'] {
+  :global(:focus-visible) .row.row.current {
+    outline-offset: -1px;
     outline: 1px solid var(--vscode-focusBorder);
   }
   .head {

@@ -2,7 +2,7 @@ import type { Row } from '../../../src/engine/overview/page-data';
 import type { Field } from '../../../src/engine/resources/type';
 import { ago } from '../../ui/clock.svelte';
 import type { ShownType } from '../store.svelte';
-import { capitalized, shown } from '../words';
+import { fieldTitle, shown } from '../words';
 
 export interface Column {
   /** Unique among a type's columns, whatever its fields are called. */
@@ -22,7 +22,7 @@ function column(
   text: Column['text'],
   rank: Column['rank'] = text,
 ): Column {
-  return { name, title: name === 'n' ? '#' : capitalized(name), width, text, rank };
+  return { name, title: name === 'n' ? '#' : fieldTitle(name), width, text, rank };
 }
 
 /** A type's columns: its number, title and state, the fields that people fill in, and its age. */
@@ -36,7 +36,7 @@ export function columnsOf(type: ShownType): Column[] {
       ({ resource }) => resource.n ?? 0,
     ),
     column('title', 'minmax(180px, 4fr)', ({ resource }) => resource.title),
-    column('state', 'minmax(130px, 1fr)', ({ standing }) => standing.state),
+    column('state', 'minmax(130px, 1fr)', ({ state }) => state.name),
     ...fields.slice(0, MAX_FIELD_COLUMNS).map(([name, field]) => fieldColumn(name, field)),
     column(
       'updated',

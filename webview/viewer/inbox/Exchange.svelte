@@ -9,12 +9,12 @@
   let { detail }: { detail: Detail } = $props();
 
   const { ref } = $derived(detail.resource);
-  const unsent = $derived(['queued', 'held'].includes(detail.standing.state));
+  const unsent = $derived(['queued', 'held'].includes(detail.state.name));
   const answers = $derived(detail.comments.flatMap((said) => [said, ...said.replies]));
 </script>
 
 <div class="exchange">
-  <Saying row={detail} words={detail.words}>
+  <Saying said={detail}>
     {#if store.writable && unsent}
       <Button
         icon="trash"
@@ -30,7 +30,7 @@
     {/if}
   </Saying>
   {#each answers as said (said.resource.ref)}
-    <div class="answer"><Saying row={said} words={said.words} /></div>
+    <div class="answer"><Saying {said} /></div>
   {/each}
   <Reactions reactions={detail.reactions} />
 </div>

@@ -5,15 +5,17 @@
   import Button from '../../ui/Button.svelte';
   import Composer from '../../ui/Composer.svelte';
   import { recall, remember } from '../../ui/editor';
+  import Needs from '../needs/Needs.svelte';
   import { store } from '../store.svelte';
   import Exchange from './Exchange.svelte';
-  import Needs from './Needs.svelte';
+  import News from './News.svelte';
 
   const messages = $derived(
     [...store.details.values()]
       .filter((detail) => typeof detail === 'object')
       .sort((a, b) => (a.resource.n ?? 0) - (b.resource.n ?? 0)),
   );
+  const missed = $derived([...store.runs.values()].some((run) => run.missed));
   let log: HTMLElement;
   let height = $state(0);
   let placedIn = '';
@@ -42,7 +44,16 @@
   }
 </script>
 
-<Needs />
+{#if store.needs.size + store.runs.size > 0}
+  <section class={{ alone: messages.length === 0 }}>
+    {#if missed}<News title="While you were away" />{/if}
+    {#if store.needs.size > 0}
+      <h2 class="caption">Needs you · {store.needs.size}</h2>
+      <Needs cards={[...store.needs.values()]} />
+    {/if}
+    {#if !missed && store.runs.size > 0}<News title="Under way" />{/if}
+  </section>
+{/if}
 <!-- svelte-ignore a11y_no_noninteractive_tabindex -->
 <div
   class="log"
@@ -56,12 +67,9 @@
   {#each messages as detail (detail.resource.ref)}
     <Exchange {detail} />
   {:else}
-    {#if store.rows.size === 0 && ![...store.seats.values()].some(({ needsUser }) => needsUser)}
-      <Blank
-        icon="inbox"
-        text="No messages yet. Questions and plans to approve will show here too."
-      >
-        {#if store.seats.size === 0 && store.writable}
+    {#if store.needs.size + store.runs.size === 0}
+      <Blank icon="inbox" text="Nothing needs you. What agents ask or propose will show here.">
+        {#if !store.frame?.hasSeat && store.writable}
           <Button primary label="Start an Agent" onclick={() => store.command('start')} />
         {/if}
       </Blank>
@@ -73,6 +81,23 @@
 {/if}
 
 <style>
+  section {
+    display: grid;
+    flex: 0 1 auto;
+    grid-template-columns: minmax(0, 1fr);
+    gap: 6px;
+    max-height: 70%;
+    margin-bottom: 6px;
+    padding: 6px 12px 10px;
+    overflow-y: auto;
+    border-bottom: 1px solid var(--line);
+  }
+  .alone {
+    max-height: none;
+    margin: 0;
+    border: 0;
+  }
+
   .log {
     display: flex;
     flex: 1 1 0;

@@ -1,50 +1,80 @@
-<!-- @component What can be done to a resource now, in its type's own words. -->
+<!-- @component What can be done to a resource now, with the likely next step first. -->
 <script lang="ts">
-  import type { Row } from '../../../src/engine/overview/page-data';
+  import type { Detail, RunCard } from '../../../src/engine/overview/page-data';
   import { isOpen, listField } from '../../../src/engine/record/resource';
   import { actionsFor, type Action } from '../../../src/engine/resources/manifest';
   import Button from '../../ui/Button.svelte';
-  import { store, type ShownType } from '../store.svelte';
+  import { type Command, store, type ShownType } from '../store.svelte';
   import { capitalized } from '../words';
 
-  /** `brief` offers only what answers the resource's call on the user. */
-  let { row, type, brief = false }: { row: Row; type: ShownType; brief?: boolean } = $props();
+  let { detail, type, run }: { detail: Detail; type: ShownType; run: RunCard | undefined } =
+    $props();
 
-  const { resource, standing, version: seen } = $derived(row);
+  interface Offer {
+    label: string;
+    take: () => unknown;
+    /** It may be the main button. */
+    leads?: boolean;
+  }
+
+  const { resource, state, version: seen, members } = $derived(detail);
   const { ref } = $derived(resource);
   const options = $derived(
     isOpen(resource) && type.fields.options?.flag ? listField(resource, 'options') : [],
   );
   const approvable = $derived(Object.values(type.words).some(({ vouches }) => vouches));
-  const actions = $derived(actionsFor(type, resource, standing.vouched).filter(stands));
+  const job = $derived(run?.jobs.find(({ todo }) => todo === ref));
 
   /** The rest are under "More". What is approved ends by itself, and is proposed by its author. */
   function stands({ name, by }: Action): boolean {
     if (name === 'reopen' || name === 'restore') return true;
     // Closing it by hand would leave its work in the fork.
-    if (standing.stage && standing.stage !== 'queued') return false;
-    if (name === 'start' && standing.lane !== 'ready') return false;
-    if (brief || approvable)
-      return by === 'user' && name !== 'force-delete' && !(brief && name === 'pause');
+    if (state.stage && state.stage !== 'queued') return false;
+    if (name === 'start' && state.lane !== 'ready') return false;
+    if (approvable) return by === 'user' && name !== 'force-delete';
     return name === 'complete' || name in type.words;
   }
 
-  function labelFor({ name, word }: Action): string {
-    if (name === 'reject') return 'Request Changes';
-    return name === 'complete' && options.length > 0 ? 'Other…' : capitalized(word);
+  function offerOf({ name, word }: Action): Offer {
+    const other = name === 'complete' && options.length > 0 ? 'Other…' : capitalized(word);
+    const finishes =
+      name === 'complete' &&
+      options.length === 0 &&
+      (type.name !== 'todo' || state.lane === 'doing');
+    return {
+      label: name === 'reject' ? 'Request Changes' : other,
+      leads: finishes || ['approve', 'continue', 'unblock'].includes(name),
+      // A verdict takes the pending comments of a review with it.
+      take: () =>
+        name === 'approve' || name === 'reject'
+          ? store.command(name, { ref, seen })
+          : store.ask({ ask: 'perform', ref, action: name, seen }),
+    };
   }
 
-  function run({ name }: Action): void {
-    // A verdict takes the pending comments of a review with it.
-    if (name === 'approve' || name === 'reject') store.command(name, { ref, seen });
-    else void store.ask({ ask: 'perform', ref, action: name, seen });
-  }
-
-  const leading = $derived(
-    ['approve', 'continue', 'complete'].find((name) =>
-      actions.some((action) => action.name === name),
-    ),
-  );
+  const offers = $derived.by(() => {
+    const command = (label: string, name: Command['command'], leads = false): Offer => ({
+      label,
+      leads,
+      take: () => store.command(name, { ref, seen }),
+    });
+    const runnable =
+      isOpen(resource) && !state.running && members.some((each) => isOpen(each.resource));
+    const landed = job?.landed?.before && !job.undone;
+    const all = [
+      runnable && !state.vouched && command('Approve and Run…', 'approveAndRun', true),
+      runnable && state.vouched && state.lane === 'doing' && command('Run…', 'runPlan', true),
+      type.name === 'todo' &&
+        state.lane === 'ready' &&
+        !state.stage &&
+        command('Give to Agent', 'giveToAgent', true),
+      landed && command('Show Diff', 'showDiff', true),
+      landed && command('Revert', 'revert'),
+      ...actionsFor(type, resource, state.vouched).filter(stands).map(offerOf),
+      listField(resource, 'files').length > 0 && command('Show Changes', 'showChanges'),
+    ].filter((offer) => !!offer);
+    return all.toSorted((a, b) => Number(!!b.leads) - Number(!!a.leads));
+  });
 </script>
 
 <div role="group" aria-label="Actions">
@@ -56,33 +86,19 @@
         store.ask({ ask: 'request', type: type.name, action: 'complete', n: ref, text, seen })}
     />
   {/each}
-  {#each actions.toSorted((a, b) => Number(b.name === leading) - Number(a.name === leading)) as action (action.name)}
+  {#each offers as { label, leads, take }, at (label)}<Button
+      primary={at === 0 && leads}
+      {label}
+      onclick={take}
+    />{/each}
+  {#if type.view === 'document'}
     <Button
-      primary={action.name === leading && options.length === 0}
-      label={labelFor(action)}
-      onclick={() => run(action)}
+      icon="diff"
+      label="Changes Since My Review"
+      onclick={() => store.command('changesSinceReview', { ref })}
     />
-  {/each}
-  {#if standing.stage === 'review'}
-    <Button primary label="Review" onclick={() => store.command('reviewLanding', { ref })} />
-  {:else if standing.running}
-    <Button label="Show Run" onclick={() => store.command('showRun', { ref })} />
-  {:else if standing.vouched && standing.lane === 'doing'}
-    <Button label="Run in Parallel" onclick={() => store.command('runPlan', { ref })} />
   {/if}
-  {#if !brief}
-    {#if listField(resource, 'files').length > 0}
-      <Button label="Show Changes" onclick={() => store.command('showChanges', { ref })} />
-    {/if}
-    {#if type.view === 'document'}
-      <Button
-        icon="diff"
-        label="Changes Since My Review"
-        onclick={() => store.command('changesSinceReview', { ref })}
-      />
-    {/if}
-    <Button icon="ellipsis" label="More Actions" onclick={() => store.command('act', { ref })} />
-  {/if}
+  <Button icon="ellipsis" label="More Actions" onclick={() => store.command('act', { ref })} />
 </div>
 
 <style>

@@ -1,54 +1,40 @@
 <script lang="ts">
-  import type { Detail } from '../../../src/engine/overview/page-data';
-  import { isOpen, textField } from '../../../src/engine/record/resource';
+  import type { Detail, RunCard } from '../../../src/engine/overview/page-data';
+
   import { ago } from '../../ui/clock.svelte';
   import Button from '../../ui/Button.svelte';
   import Icon from '../../ui/Icon.svelte';
   import State from '../State.svelte';
   import { store, type ShownType } from '../store.svelte';
-  import { capitalized, shown } from '../words';
+  import Unticked from '../Unticked.svelte';
+  import InPlace from '../../ui/InPlace.svelte';
+  import Fields from './Fields.svelte';
   import Actions from './Actions.svelte';
 
   interface Props {
     detail: Detail;
     type: ShownType;
-    /** It is shown as it last was, before its file broke or vanished. */
-    stale: boolean;
+    run: RunCard | undefined;
+    acting: boolean;
     close?: () => void;
   }
 
-  let { detail, type, stale, close }: Props = $props();
+  let { detail, type, run, acting, close }: Props = $props();
 
-  const { resource, standing } = $derived(detail);
-  const acting = $derived(store.writable && !stale);
-  const facts = $derived(
-    [
-      ...Object.entries(resource.data).map(([name, value]) => {
-        const own = Object.hasOwn(type.fields, name) ? type.fields[name] : undefined;
-        const isInner = name === 'context' && own?.managed;
-        return [name, isInner ? '' : shown(value, own ?? { kind: 'text' })] as const;
-      }),
-      ['outcome', resource.outcome ?? ''] as const,
-    ].filter(([name, text]) => text !== '' && text !== standing.state && !asButtons(name)),
-  );
+  const { resource, state } = $derived(detail);
 
-  function asButtons(field: string): boolean {
-    return field === 'options' && !!type.fields.options?.flag && acting && isOpen(resource);
-  }
-
-  function showFile(path: string): void {
-    const line = Number.parseInt(textField(resource, 'lines') ?? '') || undefined;
-    void store.ask({ ask: 'file', path, line });
-  }
+  const rename = (text: string): Promise<boolean> =>
+    store.ask({ ask: 'request', type: type.name, action: 'update', n: resource.ref, text });
 </script>
 
 <header>
   <p class="line">
     <Icon name={type.icon} />
     <span class="label">{type.title} {resource.n}</span>
-    <State {standing} />
+    <State {state} />
+    <Unticked of={resource} />
     <span class="note muted clipped">
-      {[standing.why, standing.seat, ago(resource.updated)].filter(Boolean).join(' · ')}
+      {[state.why, state.seat, ago(resource.updated)].filter(Boolean).join(' · ')}
     </span>
     <Button
       icon="edit"
@@ -57,23 +43,18 @@
     />
     {#if close}<Button icon="close" label="Close" onclick={close} />{/if}
   </p>
-  <h1>{resource.title}</h1>
+  <h1>
+    {#if acting && !type.spoken}<InPlace
+        label="Change the Title"
+        value={resource.title}
+        save={rename}
+      >
+        {resource.title}
+      </InPlace>{:else}{resource.title}{/if}
+  </h1>
   {#if resource.abstract}<p class="muted">{resource.abstract}</p>{/if}
-  {#if facts.length > 0}
-    <dl>
-      {#each facts as [name, text] (name)}
-        <div>
-          <dt class="muted">{capitalized(name)}</dt>
-          <dd>
-            {#if name === 'file'}<button onclick={() => showFile(text)}>
-                {text}
-              </button>{:else}{text}{/if}
-          </dd>
-        </div>
-      {/each}
-    </dl>
-  {/if}
-  {#if acting}<Actions row={detail} {type} />{/if}
+  <Fields {detail} {type} {acting} />
+  {#if acting}<Actions {detail} {type} {run} />{/if}
 </header>
 
 <style>
@@ -101,24 +82,5 @@
     font-weight: 600;
     line-height: 1.25;
     overflow-wrap: anywhere;
-  }
-  dl {
-    display: flex;
-    flex-wrap: wrap;
-    gap: 2px 20px;
-    margin-bottom: 4px;
-    font-size: 13px;
-  }
-  dl div {
-    display: flex;
-    gap: 6px;
-  }
-  dd {
-    font-weight: 600;
-    overflow-wrap: anywhere;
-  }
-  dd button {
-    color: var(--vscode-textLink-foreground);
-    text-decoration: underline;
   }
 </style>

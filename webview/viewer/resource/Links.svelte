@@ -4,6 +4,7 @@
   import Icon from '../../ui/Icon.svelte';
   import State from '../State.svelte';
   import { store } from '../store.svelte';
+  import Unticked from '../Unticked.svelte';
 
   let { title, rows }: { title: string; rows: readonly Row[] } = $props();
 </script>
@@ -11,12 +12,13 @@
 {#if rows.length > 0}
   <section>
     <h2 class="caption">{title}</h2>
-    {#each rows as { resource, standing } (resource.ref)}
+    {#each rows as { resource, state } (resource.ref)}
       <button onclick={() => store.command('open', { ref: resource.ref })}>
         <Icon name={store.typeNamed(resource.type)?.icon ?? 'note'} />
         <span class="muted label">{labelOf(resource)}</span>
         <span class="clipped title">{resource.title}</span>
-        <State {standing} />
+        <Unticked of={resource} />
+        <State {state} />
       </button>
     {/each}
   </section>

@@ -4,13 +4,16 @@
   import Banner from '../../ui/Banner.svelte';
   import Blank from '../../ui/Blank.svelte';
   import { keepScroll } from '../../ui/editor';
+  import Needs from '../needs/Needs.svelte';
+  import PlanWork from '../plan/PlanWork.svelte';
+  import RunAccount from '../run/RunAccount.svelte';
   import Prose, { rendered } from '../Prose.svelte';
   import { store } from '../store.svelte';
   import Discussion from './Discussion.svelte';
   import Heading from './Heading.svelte';
   import Links from './Links.svelte';
   import Outline from './Outline.svelte';
-  import Progress from './Progress.svelte';
+  import History from './History.svelte';
   import Quotable from './Quotable.svelte';
 
   let { ref, close }: { ref: string; close?: () => void } = $props();
@@ -26,29 +29,45 @@
   const body = $derived(detail?.resource.body ?? '');
   const path = $derived(detail?.resource.path ?? '');
   const { html, headings } = $derived(rendered(body, path));
+  const acting = $derived(store.writable && detail === given);
+  const run = $derived(
+    [...store.runs.values()].find(
+      ({ plan, report, jobs }) =>
+        plan === ref || report === ref || jobs.some(({ todo }) => todo === ref),
+    ),
+  );
+  // What waits on the resource itself is among its own buttons.
+  const cards = $derived(
+    [...store.needs.values()].filter(
+      (card) =>
+        card.env === store.frame?.env &&
+        (card.todo === ref || (run?.plan === ref && card.run === run.id && card.kind !== 'plan')),
+    ),
+  );
   let discussion = $state<Discussion>();
 </script>
 
 {#if typeof given === 'string'}<Banner text={given} />{/if}
 {#if detail && type}
-  {const members = $derived(
-    detail.referredBy.filter(({ by, resource }) => by === type.name && 'after' in resource.data),
-  )}
   <div class={['scroller', { page: !close }]} {@attach keepScroll(ref)}>
     <article>
-      <Heading {detail} {type} {close} stale={detail !== given} />
-      {#if body.trim()}
+      <Heading {detail} {type} {run} {acting} {close} />
+      {#if cards.length > 0}<Needs {cards} here={ref} />{/if}
+      {#if run && type.name === 'plan'}<PlanWork {detail} {run} {acting} />{/if}
+      {#if run && type.name === 'report'}<RunAccount {run} />
+      {:else if body.trim()}
         <Quotable {detail} quote={(place) => discussion?.quote(place)}><Prose {html} /></Quotable>
       {/if}
-      {#if members.length > 0}<Progress {members} of={detail.resource} />{/if}
+      {#if run && type.name === 'todo'}<RunAccount {run} todo={ref} />{/if}
+      {#if !run && type.name === 'plan'}<PlanWork {detail} {run} {acting} />{/if}
       <Links title="Refers to" rows={detail.refersTo} />
-      <Links
-        title="Referred to by"
-        rows={detail.referredBy.filter((row) => !members.includes(row))}
-      />
+      <Links title="Referred to by" rows={detail.referredBy} />
+      <History history={detail.history} />
       <Discussion bind:this={discussion} {detail} />
     </article>
-    {#if !close && headings.length > 1}<Outline {headings} />{/if}
+    {#if !close && headings.length > 1 && !run && detail.members.length === 0}<Outline
+        {headings}
+      />{/if}
   </div>
 {:else if given === undefined}
   <Blank text="Reading…" />
@@ -70,7 +89,7 @@
   }
   article {
     display: grid;
-    flex: 0 1 780px;
+    flex: 0 1 860px;
     grid-template-columns: minmax(0, 1fr);
     gap: 22px;
     min-width: 0;

@@ -1,7 +1,7 @@
 <!-- @component One thing that someone said: a message or a comment. -->
 <script lang="ts">
   import type { Snippet } from 'svelte';
-  import type { Row } from '../../../src/engine/overview/page-data';
+  import type { Said } from '../../../src/engine/overview/page-data';
   import { textField } from '../../../src/engine/record/resource';
   import { ago } from '../../ui/clock.svelte';
   import Button from '../../ui/Button.svelte';
@@ -9,12 +9,11 @@
   import Prose, { rendered } from '../Prose.svelte';
   import State from '../State.svelte';
   import { store } from '../store.svelte';
-  import { AUTHORS } from '../words';
 
   /** `children` are its buttons. */
-  let { row, words, children }: { row: Row; words: string; children?: Snippet } = $props();
+  let { said, children }: { said: Omit<Said, 'replies'>; children?: Snippet } = $props();
 
-  const { resource, standing } = $derived(row);
+  const { resource, state, words, by } = $derived(said);
   const author = $derived(textField(resource, 'author') ?? 'user');
   const { html } = $derived(rendered(words, resource.path));
 </script>
@@ -22,7 +21,7 @@
 <div class="saying">
   <p class="by">
     <Icon name={author === 'user' ? 'account' : 'hubot'} />
-    <b>{AUTHORS[author]}</b>
+    <b>{by}</b>
     <span class="muted clipped when">{ago(resource.created)}</span>
     <span class="tools">
       {#if store.writable && author === 'user' && resource.type === 'comment'}
@@ -34,10 +33,10 @@
       {/if}
       {@render children?.()}
     </span>
-    <State {standing} />
+    <State {state} />
   </p>
   <Prose {html} />
-  {#if standing.why}<p class="muted why">{standing.why}</p>{/if}
+  {#if state.why}<p class="muted why">{state.why}</p>{/if}
 </div>
 
 <style>

@@ -26,7 +26,7 @@
 </script>
 
 <CommentCard kind="thread" {quote} {text}>
-  <Saying row={said} words={said.words}>
+  <Saying {said}>
     {#if store.writable}
       <Button
         bind:this={replyButton}
@@ -42,10 +42,7 @@
       />
     {/if}
   </Saying>
-  {#each said.replies as reply (reply.resource.ref)}<Saying
-      row={reply}
-      words={reply.words}
-    />{/each}
+  {#each said.replies as reply (reply.resource.ref)}<Saying said={reply} />{/each}
   <PendingComments on={ref} {text} />
   {#if replying}
     <CommentBox

@@ -1,0 +1,36 @@
+import { dollars } from '../system/text';
+
+// The words that the editor and its pages share. Nothing here may need Node.
+
+export function capitalized(text: string): string {
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}
+
+/** A seat's one name in every view: `Claude 3` for `claude-3`. */
+export function seatName(id: string): string {
+  return capitalized(id.replace(/-(\d+)$/, ' $1'));
+}
+
+/** `Plan 2`, or `To-do 4` for `todo 4`. */
+export function titled(label: string): string {
+  return capitalized(label.replace(/^todo/, 'to-do'));
+}
+
+/** An estimate at list prices. Empty while nothing has been used. */
+export function costText({ cost, tokens }: { cost: number | null; tokens: number | null }): string {
+  if (!tokens) return '';
+  return cost === null ? 'cost unknown' : dollars(cost);
+}
+
+/** The engine's refusals end by naming a command to type, where the editor has a button. */
+export function withoutCommand(text: string): string {
+  return text.replace(/\s+(?:See|Run|Give the answer): vis .*$/, '');
+}
+
+export const RETURNED_BY = {
+  check: 'Failed its check',
+  conflict: 'Conflicted with other work',
+  hook: 'Git refused the commit',
+  reviewer: 'The reviewer sent it back',
+  user: 'You sent it back',
+} as const;

@@ -1,0 +1,133 @@
+import * as vscode from 'vscode';
+import {
+  counted,
+  type Engine,
+  labelOf,
+  listField,
+  oneLine,
+  Refusal,
+  type Summary,
+  triage,
+  type Triage,
+  undoTriage,
+} from '../../engine';
+import { type Host, setContext } from '../host';
+import { capitalized, inert } from '../inert';
+import { pickTodos } from './pick';
+import { type Several, todosGiven } from './targets';
+
+type Asker = (engine: Engine, todos: Summary[], title: string) => Promise<Triage | undefined>;
+
+/** Makes the change, and keeps it as the one that Undo takes back. */
+export async function carryOut(
+  host: Host,
+  engine: Engine,
+  refs: readonly string[],
+  change: Triage,
+): Promise<void> {
+  const done = await triage(engine.controller, refs, change);
+  if (done.steps.length === 0) return;
+  host.undoable.set(engine.root, done);
+  host.triaged.emit();
+}
+
+/** The commands that change one to-do or many, from a tree, a page or the palette. */
+export function registerTriage(host: Host): void {
+  const { folders, undoable } = host;
+  host.triaged.on(() => setContext('vis.canUndo', undoable.size > 0));
+
+  function changes(name: string, what: string, ask: Asker): void {
+    host.command(name, async (given: Several, selected?: Several[]) => {
+      const chosen = await todosGiven(folders, given, selected, what);
+      if (!chosen) return;
+      const { engine, refs } = chosen;
+      const todos = refs.flatMap((ref) => engine.environment.resolve(ref) ?? []);
+      const which =
+        todos.length === 1 && todos[0] ? labelOf(todos[0]) : counted(todos.length, 'to-do');
+      const change = await ask(engine, todos, `${what}: ${which}`);
+      if (change) await carryOut(host, engine, refs, change);
+    });
+  }
+  changes('vis.setPriority', 'Priority', askPriority);
+  changes('vis.setLabels', 'Labels', askLabels);
+  changes('vis.setPlan', 'Plan', askPlan);
+  changes('vis.setAfter', 'To Be Done First', askAfter);
+  changes('vis.closeTodos', 'Close', () => Promise.resolve({ close: true }));
+
+  host.command('vis.undo', async (given?: Several) => {
+    const root = given?.root ?? [...undoable.keys()].at(-1) ?? '';
+    const done = undoable.get(root);
+    if (!done) throw new Refusal('There is nothing to undo.');
+    const { workspace, controller } = folders.at(root);
+    undoable.delete(root);
+    host.triaged.emit();
+    await undoTriage(workspace.controller(controller.caller, done.env), done);
+  });
+}
+
+const askPriority: Asker = async ({ environment }, _, title) => {
+  const items = (environment.type('todo').fields.priority?.choices ?? [])
+    .map((priority) => ({ label: capitalized(priority), priority }))
+    .reverse();
+  const item = await vscode.window.showQuickPick(items, { title });
+  return item && { priority: item.priority };
+};
+
+const askPlan: Asker = async ({ environment }, _, title) => {
+  const plans = environment
+    .open('plan')
+    .map((plan) => ({
+      label: inert(oneLine(plan.title, 200)),
+      description: labelOf(plan),
+      plan: plan.ref,
+    }));
+  const item = await vscode.window.showQuickPick([...plans, { label: 'No plan', plan: null }], {
+    title,
+    matchOnDescription: true,
+  });
+  return item && { plan: item.plan };
+};
+
+const askAfter: Asker = async (engine, [todo], title) => {
+  const now = (todo ? listField(todo, 'after') : []).flatMap(
+    (ref) => engine.environment.resolve(ref, 'todo') ?? [],
+  );
+  const after = await pickTodos(engine, title, now, todo?.ref);
+  return after && { after };
+};
+
+/** Choosing a label that they all have takes it off, and any other puts it on. Typing makes a new one. */
+const askLabels: Asker = ({ environment }, todos, title) => {
+  const known = [
+    ...new Set(environment.all('todo').flatMap((todo) => listField(todo, 'labels'))),
+  ].sort();
+  const pick = vscode.window.createQuickPick<
+    vscode.QuickPickItem & { name: string; has: boolean }
+  >();
+  const show = (typed: string): void => {
+    const names = typed.trim() && !known.includes(typed.trim()) ? [...known, typed.trim()] : known;
+    pick.items = names.map((name) => {
+      const has = todos.every((todo) => listField(todo, 'labels').includes(name));
+      return {
+        label: inert(name),
+        description: has ? 'take off' : known.includes(name) ? '' : 'new label',
+        name,
+        has,
+      };
+    });
+  };
+  Object.assign(pick, { title, placeholder: 'Choose a label, or type a new one' });
+  show('');
+  pick.onDidChangeValue(show);
+  pick.show();
+  return new Promise<Triage | undefined>((resolve) => {
+    pick.onDidAccept(() => {
+      const [item] = pick.selectedItems;
+      if (item)
+        resolve({
+          labels: { add: item.has ? [] : [item.name], drop: item.has ? [item.name] : [] },
+        });
+    });
+    pick.onDidHide(() => resolve(undefined));
+  }).finally(() => pick.dispose());
+};

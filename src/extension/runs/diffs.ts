@@ -1,0 +1,130 @@
+import * as vscode from 'vscode';
+import {
+  type Engine,
+  type FileChange,
+  findJob,
+  findRun,
+  labelOf,
+  oneLine,
+  Refusal,
+  type Span,
+  spanOf,
+  spansOfPlan,
+  titled,
+} from '../../engine';
+import { type Given, resourceOf } from '../actions/targets';
+import type { Target } from '../folders';
+import type { Host } from '../host';
+import { DiffTabs } from './diff-tabs';
+import { type DiffOf, registerDocuments, uriFor } from './documents';
+import { oneOf, type RunTarget } from './placed-runs';
+import { registerJobReview } from './review';
+
+/** The diff of a to-do, a plan or a run, in VS Code's own editor. */
+export function registerRunDiffs(host: Host): void {
+  const { folders, needs } = host;
+  const tabs = new DiffTabs(host);
+  registerDocuments(host);
+  registerJobReview(host, tabs);
+
+  /** With `since`, only what its agent has changed since the user sent it back. */
+  async function showTodo(engine: Engine, ref: string, since = false): Promise<void> {
+    const { root, forks, workspace, environment } = engine;
+    const env = environment.name;
+    const { job } =
+      findJob(
+        workspace.state,
+        env,
+        ref,
+        (each) => spanOf(each) !== null || (each.fork !== null && each.progress.is !== 'over'),
+      ) ?? {};
+    const span = job && (spanOf(job) ?? (await engine.ask('peek', job.fork ?? '')));
+    if (!job || !span) throw new Refusal('No agent has changed anything for that to-do.');
+    let changes = await forks.changes(span);
+    if (since && job.sentBack) {
+      const own = new Set(
+        [...changes, ...(await forks.changes(job.sentBack))].map(({ path }) => path),
+      );
+      const between = await forks.changes({ before: job.sentBack.after, after: span.after });
+      changes = between.filter(({ path }) => own.has(path));
+    }
+    const work = job.progress.is === 'proposed' ? job.progress.proposal.work : null;
+    const of = { root, env, ref, work };
+    const label = labelOf(environment.read(ref));
+    const header = (is: 'asked' | 'header'): vscode.Uri =>
+      uriFor(titled(label), { ...of, is, text: oneLine(job.title, 200), since });
+    const title = `${work ? `Review ${label}` : titled(label)}: ${oneLine(job.title, 40)}`;
+    await tabs.open(title, of, [
+      [header('header'), header('asked'), header('header')],
+      ...entriesOf(of, changes),
+    ]);
+  }
+
+  async function showSpans(
+    { root, forks }: Engine,
+    env: string,
+    ref: string,
+    title: string,
+    spans: Span[],
+  ): Promise<void> {
+    const changes = (await Promise.all(spans.map((span) => forks.changes(span)))).flat();
+    if (changes.length === 0) throw new Refusal('No change has landed yet.');
+    const of = { root, env, ref, work: null };
+    await tabs.open(oneLine(title, 60), of, entriesOf(of, changes));
+  }
+
+  host.command('vis.showDiff', async (given: Given) => {
+    const chosen = await resourceOf(folders, given, 'Show Diff');
+    if (!chosen) return;
+    const { engine } = chosen;
+    const { name, state } = engine.environment;
+    const resource = engine.environment.read(chosen.ref);
+    if (resource.type !== 'plan') return showTodo(engine, resource.ref);
+    const title = `${titled(labelOf(resource))}: ${resource.title}`;
+    await showSpans(engine, name, resource.ref, title, spansOfPlan(state, name, resource.ref));
+  });
+
+  host.command('vis.reviewRun', async ({ root = '', run: id }: RunTarget) => {
+    const engine = folders.at(root);
+    const { state } = engine.workspace;
+    const run = findRun(state, (each) => each.id === id);
+    if (!run) throw new Refusal('That run is no longer known.');
+    const spans = run.plan
+      ? spansOfPlan(state, run.env, run.plan)
+      : run.jobs.flatMap((job) => (job.landed && !job.undone && spanOf(job)) || []);
+    await showSpans(
+      engine,
+      run.env,
+      run.plan ?? run.todos[0] ?? '',
+      `${titled(run.label)}: ${run.title}`,
+      spans,
+    );
+  });
+
+  host.command('vis.reviewLanding', async (given?: Target & { env?: string; since?: boolean }) => {
+    const waiting = needs.all.filter(({ card }) => card.kind === 'review');
+    const chosen = given
+      ? { engine: folders.at(given.root), card: { todo: given.ref, env: given.env } }
+      : await oneOf(
+          waiting,
+          ({ card }) => ({ label: card.who ?? '', title: card.about ?? '' }),
+          'No work waits for your review.',
+        );
+    if (!chosen) return;
+    const { engine, card } = chosen;
+    if (card.env && card.env !== engine.environment.name) await engine.switchEnvironment(card.env);
+    await showTodo(engine, card.todo ?? '', given?.since);
+  });
+}
+
+function entriesOf(of: DiffOf, changes: readonly FileChange[]): (vscode.Uri | undefined)[][] {
+  return changes.map((change) => {
+    const side = (is: 'before' | 'after'): vscode.Uri | undefined => {
+      const content = change[is];
+      return content === null
+        ? undefined
+        : uriFor(change.path, { ...of, is, file: change.path, content });
+    };
+    return [side('after') ?? side('before'), side('before'), side('after')];
+  });
+}

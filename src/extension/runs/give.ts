@@ -1,0 +1,84 @@
+import * as vscode from 'vscode';
+import { type Engine, isOpen, labelOf, Refusal, type RunSubject, todosOf } from '../../engine';
+import { input } from '../actions/perform';
+import { selectionBrief } from '../actions/send';
+import { type Given, type Several, todosGiven } from '../actions/targets';
+import type { Host } from '../host';
+import type { OpenPage } from '../panels/pages';
+import { versionShown } from '../review/shown';
+import { keeping } from '../typed';
+import { oneOf } from './placed-runs';
+import { lastChoices, startRun } from './start';
+
+/** The ways into a run: a plan, some to-dos, a sentence or a selection. */
+export function registerStarts(host: Host, open: OpenPage): void {
+  const { folders } = host;
+
+  async function runPlan(given: Exclude<Given, vscode.Uri>): Promise<void> {
+    const engine = given?.root ? folders.at(given.root) : await folders.pick();
+    const ref = engine && (given?.ref ?? (await pickPlan(engine)));
+    if (!engine || !ref) return;
+    const plan = engine.environment.read(ref, 'plan');
+    const approves = engine.states()(plan).vouched ? null : versionShown(engine, plan, given);
+    open(engine, {
+      shape: 'run',
+      env: engine.environment.name,
+      plan: plan.ref,
+      todos: [],
+      approves,
+    });
+  }
+  host.command('vis.runPlan', runPlan);
+  host.command('vis.approveAndRun', runPlan);
+
+  /** The first time, the form shows what will run. */
+  async function give(engine: Engine, todos: string[], asking = false): Promise<void> {
+    const subject: RunSubject = { env: engine.environment.name, plan: null, todos, approves: null };
+    const choices = !asking && lastChoices(host, engine);
+    if (choices) await startRun(host, engine, subject, choices);
+    else open(engine, { shape: 'run', ...subject });
+  }
+  for (const [name, asking] of [
+    ['vis.giveToAgent', false],
+    ['vis.giveToAgentWith', true],
+  ] as const) {
+    host.command(name, async (given: Several, selected?: Several[]) => {
+      const chosen = await todosGiven(folders, given, selected, 'Give to Agent');
+      if (chosen) await give(chosen.engine, chosen.refs, asking);
+    });
+  }
+
+  async function giveNew(engine: Engine | undefined, title: string, brief?: string): Promise<void> {
+    const prompt =
+      'What should be done? It becomes a to-do, which an agent does in a copy of the project.';
+    const text = engine && (await input({ title, prompt }))?.trim();
+    if (!engine || !text) return;
+    const { ref } = await keeping(
+      text,
+      engine.controller.run({ type: 'todo', action: 'create', text, brief }),
+    );
+    await give(engine, [ref]);
+  }
+  host.command('vis.giveNew', async () => giveNew(await folders.pick(), 'Give to Agent'));
+  host.command('vis.giveSelection', async () => {
+    const { holder, place, brief } = selectionBrief(folders);
+    await giveNew(holder ?? (await folders.pick()), `Give ${place} to Agent`, brief);
+  });
+}
+
+/** A plan with work left in it, that is not running already. */
+async function pickPlan(engine: Engine): Promise<string | undefined> {
+  const { environment } = engine;
+  const stateOf = engine.states();
+  const plans = environment
+    .open('plan')
+    .filter((plan) => !stateOf(plan).running && todosOf(environment, plan).some(isOpen));
+  if (plans.length === 0)
+    throw new Refusal('No plan has to-dos left to run. Ask an agent for one.');
+  const named = await oneOf(
+    plans,
+    (plan) => ({ label: `${labelOf(plan)} · ${stateOf(plan).name}`, title: plan.title }),
+    '',
+  );
+  return named?.ref;
+}

@@ -1,0 +1,107 @@
+import * as vscode from 'vscode';
+import {
+  costText,
+  criteriaOf,
+  type Engine,
+  findJob,
+  type Job,
+  jobView,
+  RETURNED_BY,
+  type Run,
+  seatName,
+} from '../../engine';
+import type { DiffOf } from './documents';
+
+const CHECKS = {
+  passed: '$(pass-filled) Passed',
+  failed: '$(error) Failed',
+  waived: '$(warning) Waived',
+};
+const COMMANDS = [
+  'vis.land',
+  'vis.sendBack',
+  'vis.reviewLanding',
+  'vis.showCheckLog',
+  'vis.showTranscript',
+  'vis.open',
+];
+
+export function jobOf(
+  { workspace }: Engine,
+  { env, ref }: DiffOf,
+): { run: Run; job: Job } | undefined {
+  return findJob(workspace.state, env, ref, ({ shifts }) => shifts.length > 0);
+}
+
+/** Whether the very work that a diff shows waits for the user. */
+export function isUpForReview(job: Job | undefined, { work }: DiffOf): boolean {
+  return (
+    job?.stage === 'review' && job.progress.is === 'proposed' && job.progress.proposal.work === work
+  );
+}
+
+/** What stands above a job's diff, as things are now. Agents' words go in as text only. */
+export function headerOf(
+  engine: Engine,
+  of: DiffOf,
+  since: boolean,
+  pending: number,
+): vscode.Comment | undefined {
+  const found = jobOf(engine, of);
+  if (!found) return undefined;
+  const environment = engine.workspace.environment(of.env);
+  const job = jobView(found.run, found.job, environment);
+  const body = new vscode.MarkdownString('', true);
+  body.isTrusted = { enabledCommands: COMMANDS };
+  const { root, env, ref, work } = of;
+  const link = (label: string, command: string, more = {}): string => {
+    const given = encodeURIComponent(JSON.stringify([{ root, env, ref, work, ...more }]));
+    return `[${label}](command:${command}?${given.replaceAll('(', '%28').replaceAll(')', '%29')})`;
+  };
+  const line = (markdown: string, text = '', end = '  \n'): void => {
+    // Its own `appendText` joins the words with blanks that do not wrap.
+    const plain = text.replace(/[!-/:-@[-`{-~]/g, '\\$&').replace(/\s*\n\s*/g, '  \n');
+    body.appendMarkdown(`${markdown}${plain}${end}`);
+  };
+
+  const open = isUpForReview(found.job, of);
+  if (work !== null && !open) {
+    const newer = job.stage === 'review';
+    const news = newer
+      ? 'The work has changed since you opened this.'
+      : `This to-do is now ${job.stage}.`;
+    line(`$(warning) **${news}** ${link('Show it as it is now', 'vis.reviewLanding')}`, '', '\n\n');
+  }
+  line('', job.outcome ?? 'It has not said what it did.', '\n\n');
+  for (const { text, ticked } of criteriaOf(environment.readIfThere(ref)?.body ?? '')) {
+    line(ticked ? '$(pass-filled) ' : '$(warning) **Not ticked:** ', text);
+  }
+  if (job.check)
+    line(`${CHECKS[job.check]} the ${link('check', 'vis.showCheckLog')}: `, found.run.check ?? '');
+  else if (found.run.check === null) line('$(info) This run has no check.');
+  if (job.reviewersWords) line('$(feedback) **The reviewer:** ', job.reviewersWords);
+  const last = job.returns.at(-1);
+  if (last) line(`$(history) ${RETURNED_BY[last.by]} before.`);
+  const scope = since
+    ? link('Show all changes', 'vis.reviewLanding')
+    : link('Only what changed since I sent it back', 'vis.reviewLanding', { since: true });
+  const back =
+    pending > 0
+      ? `Send Back with ${pending} ${pending === 1 ? 'comment' : 'comments'}…`
+      : 'Send Back…';
+  const links = [
+    open && `**${link('Land', 'vis.land')}**`,
+    open && `**${link(back, 'vis.sendBack')}**`,
+    open && found.job.sentBack && scope,
+    link('Transcript', 'vis.showTranscript'),
+    link('To-do', 'vis.open'),
+  ];
+  line(`\n${links.filter(Boolean).join(' &ensp;·&ensp; ')}`);
+  const seat = job.shifts.findLast(({ reviews }) => !reviews)?.seat;
+  return {
+    body,
+    author: { name: seat ? seatName(seat) : 'Agent' },
+    label: costText(job) || undefined,
+    mode: vscode.CommentMode.Preview,
+  };
+}

@@ -1,0 +1,105 @@
+import * as vscode from 'vscode';
+import {
+  choicesFor,
+  type Engine,
+  findRun,
+  type FirstChoices,
+  isInstalled,
+  isOpen,
+  labelOf,
+  MAX_AT_ONCE,
+  modesOf,
+  Refusal,
+  type RunChoices,
+  type RunForm,
+  type RunSubject,
+  startNotes,
+  suggestCheck,
+  termsOf,
+  titled,
+  todosOf,
+  type Variables,
+} from '../../engine';
+import type { Host } from '../host';
+import { userEnvironment } from '../terminals/settings';
+
+export function variablesFor(host: Host, { root }: Engine): Promise<Variables> {
+  return userEnvironment(host, vscode.Uri.file(root));
+}
+
+/** What the user last chose in the form, in this folder. */
+export function lastChoices({ context }: Host, { root }: Engine): RunChoices | undefined {
+  return context.workspaceState.get(`run form ${root}`);
+}
+
+export async function formFor(host: Host, engine: Engine, subject: RunSubject): Promise<RunForm> {
+  const { environment, forks, root } = engine;
+  const [known, config, variables, inGit, hasCommit] = await Promise.all([
+    engine.agents(),
+    engine.config(),
+    variablesFor(host, engine),
+    forks.isolates(),
+    forks.hasCommit(),
+  ]);
+  const agents = known.map((agent) => {
+    const { all, current } = modesOf(agent);
+    return {
+      name: agent.name,
+      installed: isInstalled(agent, variables),
+      modes: all,
+      mode: current,
+    };
+  });
+  const suggested = config.check
+    ? { check: config.check, from: 'your config.yml' }
+    : suggestCheck(root);
+  const facts = { agents, suggested, inGit, hasCommit };
+  const last =
+    lastChoices(host, engine) ?? host.context.workspaceState.get<FirstChoices>(`run terms ${root}`);
+  const first = environment.read(subject.plan ?? subject.todos[0] ?? '');
+  const more = subject.todos.length > 1 ? `, and ${subject.todos.length - 1} more` : '';
+  return {
+    ...facts,
+    subject: `${titled(labelOf(first))}: ${first.title}${more}`,
+    todos:
+      subject.plan === null
+        ? subject.todos.length
+        : todosOf(environment, first).filter(isOpen).length,
+    choices: choicesFor(last ?? {}, facts),
+    maxAtOnce: MAX_AT_ONCE,
+    approves: subject.approves !== null,
+  };
+}
+
+/** Starts a run, and says on what terms. */
+export async function startRun(
+  host: Host,
+  engine: Engine,
+  subject: RunSubject,
+  choices: RunChoices,
+): Promise<void> {
+  const { root, environment } = engine;
+  const { env, plan, todos, approves: seen } = subject;
+  if (env !== environment.name)
+    throw new Refusal(`This is for the environment "${env}". Switch back to it first.`);
+  const terms = termsOf(choices, await engine.agents(), { env, plan, todos });
+  const variables = await variablesFor(host, engine);
+  await host.context.workspaceState.update(`run form ${root}`, choices);
+  if (plan !== null && seen !== null && !engine.states()(environment.read(plan)).vouched) {
+    if (environment.version(environment.read(plan)) !== seen) {
+      throw new Refusal('The plan has changed since you saw it. Look at it again.');
+    }
+    await vscode.commands.executeCommand('vis.approve', { root, ref: plan, seen });
+  }
+  const { id, isNew } = await engine.ask('startRun', terms, variables);
+  const run = findRun(engine.workspace.state, (each) => each.id === id);
+  if (!run) return;
+  const take = (): unknown => vscode.commands.executeCommand('vis.showRun', { root, run: id });
+  const text = isNew
+    ? `${titled(run.label)} has started. ${startNotes(run)
+        .map((note) => (note.endsWith('.') ? note : `${note} ·`))
+        .join(' ')}`
+    : `${titled(run.label)} is running already, on the terms that it began with.`;
+  host.toasts.show(text, plan === null ? [{ label: 'Watch', take }] : []);
+  if (plan !== null) await take();
+}

@@ -1,0 +1,137 @@
+import { basename } from 'node:path';
+import * as vscode from 'vscode';
+import {
+  actionsFor,
+  authorOf,
+  comment,
+  type Engine,
+  isOpen,
+  labelOf,
+  type Lane,
+  oneLine,
+  parentOf,
+  type Problem,
+  type ResourceState,
+  type Summary,
+  textField,
+  titled,
+  untickedIn,
+} from '../../engine';
+import { uriOf } from '../files';
+
+const { None, Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
+
+/** A lane's colour, and the icon of a to-do in it. */
+const LANES: Readonly<Record<Lane, { color?: string; icon: string }>> = {
+  ready: { icon: 'circle-large-outline' },
+  held: { color: 'disabledForeground', icon: 'watch' },
+  doing: { color: 'charts.blue', icon: 'play-circle' },
+  'needs-you': { color: 'list.warningForeground', icon: 'bell-dot' },
+  done: { color: 'charts.green', icon: 'pass-filled' },
+};
+
+/** A row of the tree. With `ref` it is a `Target`, and with `type` alone it names a type. */
+export interface Node {
+  readonly root: string;
+  readonly type?: string;
+  readonly ref?: string;
+  readonly item: vscode.TreeItem;
+  readonly children?: () => Node[];
+}
+
+/** Makes single rows of one folder's tree. */
+export class Rows {
+  private readonly stateOf: (resource: Summary) => ResourceState;
+  private replies: Map<string, Summary[]> | undefined;
+
+  constructor(private readonly engine: Engine) {
+    this.stateOf = engine.states();
+  }
+
+  isReply(resource: Summary): boolean {
+    const parent = resource.type === comment.name && textField(resource, 'parent');
+    return !!parent && !!this.engine.environment.findType(parent.split('/')[0] ?? '')?.inbox;
+  }
+
+  /** A thread that has been answered is dealt with, though nobody has resolved it. */
+  isPending(resource: Summary): boolean {
+    return (
+      isOpen(resource) && (resource.type !== comment.name || this.stateOf(resource).lane !== 'done')
+    );
+  }
+
+  resource(resource: Summary, progress = '', under = ''): Node {
+    const { root, environment } = this.engine;
+    const { ref, title } = resource;
+    const type = environment.type(resource.type);
+    const { lane, name, why, seat, vouched } = this.stateOf(resource);
+    const replies = under || !type.inbox ? [] : this.repliesTo(resource);
+    const unticked = untickedIn(environment, resource);
+    const look = unticked.length > 0 ? { ...LANES['needs-you'], icon: 'warning' } : LANES[lane];
+    const facts = [
+      under && authorOf(environment, resource),
+      progress,
+      name,
+      unticked.length > 0 && `${unticked.length} unticked`,
+      seat ?? why,
+    ];
+    const description = facts.filter(Boolean).join(' · ');
+    const actions = actionsFor(type, resource, vouched).map((action) => action.name);
+    const lines = [
+      `${titled(labelOf(resource))}: ${title}`,
+      description,
+      resource.abstract,
+      resource.outcome,
+    ];
+    const item: vscode.TreeItem = {
+      id: `${root} ${under} ${ref} ${replies.length > 0}`,
+      label: oneLine(title, 200),
+      description,
+      tooltip: lines.filter(Boolean).join('\n'),
+      iconPath: new vscode.ThemeIcon(
+        under ? 'reply' : type.name === 'todo' ? look.icon : type.icon,
+        look.color ? new vscode.ThemeColor(look.color) : undefined,
+      ),
+      contextValue: ['resource', ...actions, `is-${lane}`, `a-${type.name}`].join(' '),
+      command: { title: 'Open', command: 'vis.open', arguments: [{ root, ref: under || ref }] },
+      collapsibleState: replies.length === 0 ? None : Expanded,
+    };
+    return {
+      root,
+      ref,
+      item,
+      children: () => replies.map((reply) => this.resource(reply, '', ref)),
+    };
+  }
+
+  problem({ path, line, cause, broken }: Problem): Node {
+    const uri = uriOf(this.engine, path);
+    const selection = new vscode.Range(line - 1, 0, line - 1, 0);
+    const kind = broken ? 'error' : 'warning';
+    const item = {
+      label: basename(path),
+      description: `line ${line}: ${cause}`,
+      tooltip: `${path}:${line}: ${cause}`,
+      iconPath: new vscode.ThemeIcon(kind, new vscode.ThemeColor(`list.${kind}Foreground`)),
+      command: { title: 'Open', command: 'vscode.open', arguments: [uri, { selection }] },
+    };
+    return { root: this.engine.root, item };
+  }
+
+  branch(id: string, item: vscode.TreeItem, children: () => Node[]): Node {
+    const { root } = this.engine;
+    return { root, item: { collapsibleState: Collapsed, ...item, id: `${root} ${id}` }, children };
+  }
+
+  private repliesTo({ ref }: Summary): Summary[] {
+    const { environment } = this.engine;
+    if (!this.replies) {
+      this.replies = new Map();
+      for (const each of environment.all(comment.name).filter(({ deleted }) => deleted === null)) {
+        const parent = parentOf(environment, each)?.ref;
+        if (parent) this.replies.set(parent, [...(this.replies.get(parent) ?? []), each]);
+      }
+    }
+    return this.replies.get(ref) ?? [];
+  }
+}

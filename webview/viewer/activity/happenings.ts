@@ -1,0 +1,23 @@
+import type { RecordEvent } from '../../../src/engine/record/resource';
+
+/** The events of one change are logged together, within this. */
+const TOGETHER_MS = 250;
+/** These go with a change to something else, which says it better. */
+const ATTENDANT = ['work', 'comment', 'nudge'];
+
+/** One event for each thing that happened. `events` are oldest first. */
+export function happenings(events: readonly RecordEvent[]): RecordEvent[] {
+  return events.filter((event, at) => {
+    const beside = [events[at - 1], events[at + 1]].filter(
+      (other): other is RecordEvent =>
+        !!other && Math.abs(Date.parse(other.at) - Date.parse(event.at)) < TOGETHER_MS,
+    );
+    if (ATTENDANT.includes(event.type))
+      return !beside.some(({ type }) => !ATTENDANT.includes(type));
+    // A reply also closes what it answers.
+    return !(
+      event.action === 'completed' &&
+      beside.some(({ ref, action }) => ref === event.ref && action === 'replied')
+    );
+  });
+}

@@ -1,0 +1,152 @@
+<script lang="ts">
+  import type { Choice, NeedCard } from '../../../src/engine/overview/need-cards';
+  import Button from '../../ui/Button.svelte';
+  import Composer from '../../ui/Composer.svelte';
+  import Icon from '../../ui/Icon.svelte';
+  import Prose, { rendered } from '../Prose.svelte';
+  import Outcome from '../run/Outcome.svelte';
+  import { store } from '../store.svelte';
+
+  let { card, here }: { card: NeedCard; here?: string } = $props();
+
+  const ICONS = {
+    question: 'question',
+    plan: 'map',
+    permission: 'shield',
+    review: 'diff-multiple',
+    parked: 'debug-pause',
+    dialog: 'bell-dot',
+  };
+  const TONES: Record<string, string> = { '+': 'added', '-': 'removed' };
+  const { key, seen, kind, who, about, title, detail, job, choices, ref, todo } = $derived(card);
+  const own = $derived(card.env === store.frame?.env);
+  /** The choice whose words are being typed. */
+  let typing = $state<number>();
+  let composer = $state<Composer>();
+  let busy = $state(false);
+  $effect(() => composer?.focus());
+
+  async function settle(choice: number, words?: string): Promise<boolean> {
+    busy = true;
+    const done = await store.ask({ ask: 'settle', key, seen, choice, words });
+    busy = false;
+    if (done) typing = undefined;
+    return done;
+  }
+</script>
+
+<div class="need needs-you" role="group" aria-label={[who, title].filter(Boolean).join(': ')}>
+  {#if who || about || !own}
+    <p class="from muted">
+      {#if who}<b>{who}</b>{/if}
+      {#if !own}<span>in {card.env}</span>{:else if about && todo && todo !== here}
+        <button class="clipped" title={about} onclick={() => store.command('open', { ref: todo })}>
+          {about}
+        </button>
+      {/if}
+    </p>
+  {/if}
+  <p class="title">
+    <Icon name={ICONS[kind]} />
+    {#if own && ref && ref !== todo && ref !== here}
+      <button onclick={() => store.command('open', { ref })}>{title}</button>
+    {:else}<span>{title}</span>{/if}
+  </p>
+  {#if detail?.as === 'prose'}
+    <!-- svelte-ignore a11y_no_noninteractive_tabindex -->
+    <div class="prose" tabindex="0"><Prose html={rendered(detail.text, '').html} /></div>
+  {:else if detail?.as === 'diff'}
+    <pre>{#each detail.text.split('\n') as line, at (at)}<span class={TONES[line.charAt(0)]}
+          >{line || ' '}</span
+        >{/each}</pre>
+  {:else if detail}<pre>{detail.text}</pre>{/if}
+  {#if job && here === undefined}<Outcome {job} />{/if}
+  {#if store.writable && typing !== undefined}
+    {const at = $derived(typing)}
+    {const { label = '', asks = '', optional }: Partial<Choice> = $derived(choices[at] ?? {})}
+    <Composer
+      bind:this={composer}
+      key="{key} {label}"
+      label={asks}
+      verb={label.replace('…', '')}
+      {optional}
+      send={(words) => settle(at, words)}
+    />
+    <p><button class="link" onclick={() => (typing = undefined)}>Back</button></p>
+  {:else if store.writable}
+    <p class="choices">
+      {#each choices as { label, primary, asks }, at (at)}
+        <Button
+          {label}
+          {primary}
+          disabled={busy}
+          onclick={() => (asks ? (typing = at) : settle(at))}
+        />
+      {/each}
+    </p>
+  {/if}
+</div>
+
+<style>
+  .need {
+    display: grid;
+    grid-template-columns: minmax(0, 1fr);
+    gap: 5px;
+    padding: 6px 9px 9px;
+    border: 1px solid var(--line);
+    border-left: 3px solid var(--tone);
+    border-radius: 4px;
+    background: var(--vscode-editor-background);
+    font-size: 13px;
+    overflow-wrap: anywhere;
+  }
+  .from,
+  .title {
+    display: flex;
+    gap: 6px;
+  }
+  .from {
+    font-size: 12px;
+    white-space: nowrap;
+  }
+  .title,
+  b {
+    font-weight: 600;
+  }
+  .title {
+    white-space: pre-line;
+  }
+  .title > :global(.codicon) {
+    margin-top: 1px;
+  }
+  button:hover {
+    text-decoration: underline;
+  }
+  .prose {
+    max-height: 14em;
+    overflow: auto;
+  }
+  /* It is never cut short or scrolled: the buttons come after the last of it. */
+  pre {
+    margin: 0;
+    padding: 5px 7px;
+    border-radius: 3px;
+    background: var(--raised);
+    font: 12px/1.4 var(--vscode-editor-font-family);
+    white-space: pre-wrap;
+  }
+  pre span {
+    display: block;
+  }
+  .added {
+    background: var(--vscode-diffEditor-insertedLineBackground);
+  }
+  .removed {
+    background: var(--vscode-diffEditor-removedLineBackground);
+  }
+  .choices {
+    display: flex;
+    flex-wrap: wrap;
+    gap: 5px;
+  }
+</style>

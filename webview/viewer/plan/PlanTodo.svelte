@@ -1,0 +1,106 @@
+<script lang="ts">
+  import type { Member } from '../../../src/engine/overview/page-data';
+  import { isOpen } from '../../../src/engine/record/resource';
+  import Button from '../../ui/Button.svelte';
+  import Icon from '../../ui/Icon.svelte';
+  import { menuFor } from '../selection.svelte';
+  import State from '../State.svelte';
+  import { store } from '../store.svelte';
+
+  interface Props {
+    member: Member;
+    editing: boolean;
+    /** The phases that it can move to. */
+    earlier: number | undefined;
+    later: number | undefined;
+  }
+
+  let { member, editing, earlier, later }: Props = $props();
+
+  const { resource, state, criteria, after } = $derived(member);
+  const { ref } = $derived(resource);
+  const move = (phase = 1): unknown => store.ask({ ask: 'triage', refs: [ref], change: { phase } });
+</script>
+
+<li data-vscode-context={menuFor([ref])}>
+  <span class="muted">#{resource.n}</span>
+  <div>
+    <button class="title" onclick={() => store.command('open', { ref })}>{resource.title}</button>
+    {#each criteria as { text, ticked }, at (at)}
+      {const missed = $derived(!ticked && resource.completed !== null)}
+      <p class={['fact', missed ? 'caution' : 'muted']}>
+        <Icon name={ticked ? 'pass-filled' : missed ? 'warning' : 'circle-large-outline'} />
+        {missed ? 'Not ticked: ' : ''}{text}
+      </p>
+    {/each}
+    {#each after as first (first.ref)}
+      <p class="fact muted"><Icon name="indent" /> After #{first.n} {first.title}</p>
+    {/each}
+  </div>
+  <p class="end">
+    {#if editing && isOpen(resource)}
+      <span class="tools">
+        <Button
+          icon="arrow-up"
+          label="Move to the Phase Before"
+          disabled={!earlier}
+          onclick={() => move(earlier)}
+        />
+        <Button
+          icon="arrow-down"
+          label="Move to the Next Phase"
+          disabled={!later}
+          onclick={() => move(later)}
+        />
+        <Button
+          icon="indent"
+          label="Choose What Comes First"
+          onclick={() => store.command('setAfter', { ref })}
+        />
+        <Button
+          icon="trash"
+          label="Remove"
+          onclick={() => store.ask({ ask: 'triage', refs: [ref], change: { remove: true } })}
+        />
+      </span>
+    {/if}
+    {#if state.seat}<span class="muted">{state.seat}</span>{/if}
+    <State {state} />
+  </p>
+</li>
+
+<style>
+  li {
+    display: grid;
+    grid-template-columns: minmax(24px, auto) minmax(0, 1fr) auto;
+    gap: 8px;
+    align-items: start;
+    padding: 6px 0;
+    border-top: 1px solid var(--line);
+    overflow-wrap: anywhere;
+  }
+  .title:hover {
+    text-decoration: underline;
+  }
+  .fact,
+  .end {
+    font-size: 12px;
+  }
+  .fact :global(span.codicon) {
+    font-size: 12px;
+    vertical-align: -2px;
+  }
+  .end {
+    display: flex;
+    gap: 8px;
+    align-items: center;
+    height: 19px;
+  }
+  .tools {
+    display: flex;
+    opacity: 0;
+  }
+  li:is(:hover, :focus-within) .tools {
+    opacity: 1;
+  }
+</style>

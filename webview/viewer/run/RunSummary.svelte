@@ -1,0 +1,108 @@
+<!-- @component How a run stands, and what can be done with it next. -->
+<script lang="ts">
+  import type { RunCard } from '../../../src/engine/overview/page-data';
+  import { costText } from '../../../src/engine/overview/words';
+  import { counted, dollars, timeSpan } from '../../../src/engine/system/text';
+  import Button from '../../ui/Button.svelte';
+  import { clock } from '../../ui/clock.svelte';
+  import Icon from '../../ui/Icon.svelte';
+  import { store } from '../store.svelte';
+  import { STAGES } from './stages';
+
+  /** `brief` is for the Inbox. */
+  let { run, brief = false }: { run: RunCard; brief?: boolean } = $props();
+
+  const { id, jobs, done, total, branch, ended, merged, pullRequest, budget } = $derived(run);
+  const cost = $derived(costText(run));
+  const working = $derived(
+    jobs.filter(({ stage }) => stage === 'working' || stage === 'checking').length,
+  );
+  const facts = $derived([
+    working > 0 && `${working} at work`,
+    timeSpan((ended ?? clock.now) - run.started),
+    cost &&
+      (run.cost === null
+        ? cost
+        : `about ${cost}${budget ? ` of ${dollars(budget)}` : ''} at list prices`),
+  ]);
+  const unticked = $derived(
+    jobs.filter((job) => job.stage === 'landed' && job.unticked.length > 0).length,
+  );
+  const changed = $derived(jobs.filter((job) => job.changed).length);
+</script>
+
+<p class="bar" aria-hidden="true">
+  {#each jobs.slice(0, 60) as { todo, stage } (todo)}<span class={STAGES[stage].lane}></span>{/each}
+</p>
+<p>
+  <b>{done} of {total} landed</b>
+  {#if merged}and merged{:else if branch}on <span class="branch">{branch}</span>{:else}in your files{/if}
+</p>
+<p class="muted">{facts.filter(Boolean).join(' · ')}</p>
+{#if run.why && ended === null}<p class="caution"><Icon name="debug-pause" /> {run.why}</p>{/if}
+{#if brief && unticked > 0}
+  <p class="caution">
+    <Icon name="warning" />
+    {counted(unticked, 'to-do')} with criteria not ticked
+  </p>
+{/if}
+{#if brief && changed > 0}
+  <p class="caution">
+    <Icon name="warning" />
+    {counted(changed, 'to-do')} added or rewritten by agents
+  </p>
+{/if}
+{#if !brief && ended === null}{#each run.notes as note (note)}<p class="muted">
+      <Icon name="info" />
+      {note}
+    </p>{/each}{/if}
+{#if store.writable && (ended === null ? !brief : done > 0)}
+  <p class="buttons">
+    {#if done > 0}
+      <Button
+        primary={ended !== null && !merged}
+        label="Review All"
+        onclick={() => store.command('reviewRun', { run: id })}
+      />
+    {/if}
+    {#if ended === null}
+      <Button label="Stop the Run" onclick={() => store.command('stopRun', { run: id })} />
+    {:else if branch && !merged}
+      <Button label="Merge" onclick={() => store.command('mergeRun', { run: id })} />
+      <Button
+        label="{pullRequest && 'url' in pullRequest ? 'Show' : 'Open'} Pull Request"
+        onclick={() => store.command('openPullRequest', { run: id })}
+      />
+    {/if}
+  </p>
+{/if}
+
+<style>
+  .bar {
+    display: flex;
+    gap: 2px;
+    margin-block: 2px;
+  }
+  .bar span {
+    flex: 1;
+    height: 5px;
+    border-radius: 2px;
+    background: var(--tone);
+  }
+  .bar :is(.ready, .held) {
+    background: var(--line);
+  }
+  b {
+    font-weight: 600;
+  }
+  .branch {
+    font: 12px var(--vscode-editor-font-family);
+    overflow-wrap: anywhere;
+  }
+  .buttons {
+    display: flex;
+    flex-wrap: wrap;
+    gap: 5px;
+    margin-top: 3px;
+  }
+</style>
