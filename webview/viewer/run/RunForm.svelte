@@ -145,12 +145,17 @@
     </p>
   </div>
 
-  <span></span>
-  <div>
+  <footer>
     <label>
       <input type="checkbox" bind:checked={chosen.standalone} /> Go on when VS Code closes
     </label>
-    <Button primary label={form.approves ? 'Approve and Run' : 'Run'} disabled={starting || chosen.agents.length === 0} onclick={start} /></footer>
+    <Button
+      primary
+      label={form.approves ? 'Approve and Run' : 'Run'}
+      disabled={starting || chosen.agents.length === 0}
+      onclick={start}
+    />
+  </footer>
 </form>
 
 <style>
@@ -182,7 +187,8 @@
     gap: 4px;
     justify-items: start;
   }
-  footer label, div label,
+  footer label,
+  div label,
   .agent {
     display: flex;
     gap: 6px;
@@ -205,5 +211,14 @@
   .hint {
     font-size: 12px;
   }
-  footer { position: sticky; bottom: 0; display: flex; grid-column: 1 / -1; justify-content: space-between; padding: 10px 0; border-top: 1px solid var(--line); background: var(--vscode-editor-background); }
+  footer {
+    position: sticky;
+    bottom: 0;
+    display: flex;
+    grid-column: 1 / -1;
+    justify-content: space-between;
+    padding: 10px 0;
+    border-top: 1px solid var(--line);
+    background: var(--vscode-editor-background);
+  }
 </style>
