@@ -8,7 +8,7 @@ const SQLITE = '@photostructure/sqlite';
 const filter = (path) => !path.endsWith('.musl.node');
 
 /** The providers' SDKs take all of zod, and so its messages in forty languages. */
-const englishZod = {
+export const englishZod = {
   name: 'english-zod',
   setup({ onLoad }) {
     onLoad({ filter: /zod[\\/]v4[\\/]locales[\\/]index\.js$/ }, () => ({

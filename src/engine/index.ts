@@ -6,9 +6,9 @@ export type { Change } from './live-record';
 export { type AgentProvider, type AgentSpec, lazily, type SeatState } from './agents/agent';
 export { type BuiltInAgent, workplaceOf } from './agents/built-in/built-in-agent';
 export { Chat } from './agents/built-in/chat';
-export type { ChatAction, ChatUpdate } from './agents/built-in/chat-view';
+export type { ChatAction, ChatUpdate } from './agents/chat/chat-view';
 export type { BuiltInProvider } from './agents/built-in/provider';
-export type { Prompt } from './agents/built-in/saved-seat';
+export type { Prompt } from './agents/chat/chat-view';
 export { seatedBuiltIn } from './agents/built-in/seated';
 export { putOnPath } from './agents/on-path';
 export {

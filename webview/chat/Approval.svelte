@@ -1,6 +1,6 @@
 <!-- @component One thing that the agent may do only if the user agrees. -->
 <script lang="ts">
-  import type { PendingApproval } from '../../src/engine/agents/built-in/approvals';
+  import type { PendingApproval } from '../../src/engine/agents/chat/chat-view';
   import type { Verdict } from '../../src/engine/loop/toolbox';
   import { APPROVAL_QUESTIONS } from '../../src/engine/loop/wording';
   import { visible } from '../../src/engine/system/text';

@@ -1,6 +1,6 @@
 <!-- @component What waits: an approval or a question for the user, and their messages for the model. -->
 <script lang="ts">
-  import type { Controls } from '../../src/engine/agents/built-in/chat-view';
+  import type { Controls } from '../../src/engine/agents/chat/chat-view';
   import Button from '../ui/Button.svelte';
   import Approval from './Approval.svelte';
   import { act, store } from './store.svelte';

@@ -1,5 +1,5 @@
 <script lang="ts">
-  import type { TurnView } from '../../src/engine/agents/built-in/chat-view';
+  import type { TurnView } from '../../src/engine/agents/chat/chat-view';
   import { counted } from '../../src/engine/system/text';
   import Button from '../ui/Button.svelte';
   import Icon from '../ui/Icon.svelte';

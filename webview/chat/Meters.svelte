@@ -1,6 +1,6 @@
 <!-- @component The model in use, how full its context is, and what the session has cost. -->
 <script lang="ts">
-  import type { Controls } from '../../src/engine/agents/built-in/chat-view';
+  import type { Controls } from '../../src/engine/agents/chat/chat-view';
   import { priceText, spent, tokenCount } from '../../src/engine/loop/wording';
   import Icon from '../ui/Icon.svelte';
   import { act, store } from './store.svelte';

@@ -1,7 +1,7 @@
 <!-- @component One child in the tree: how far it is and what it has cost, and its turns inside. -->
 <script lang="ts">
   import type { Snippet } from 'svelte';
-  import type { SessionView } from '../../src/engine/agents/built-in/chat-view';
+  import type { SessionView } from '../../src/engine/agents/chat/chat-view';
   import { spent } from '../../src/engine/loop/wording';
   import { counted } from '../../src/engine/system/text';
   import Fold from './Fold.svelte';

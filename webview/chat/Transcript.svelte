@@ -1,6 +1,6 @@
 <!-- @component A session's turns. It follows the end for as long as the user is there. -->
 <script lang="ts">
-  import type { TurnView } from '../../src/engine/agents/built-in/chat-view';
+  import type { TurnView } from '../../src/engine/agents/chat/chat-view';
   import Button from '../ui/Button.svelte';
   import { store } from './store.svelte';
   import SubLoop from './SubLoop.svelte';

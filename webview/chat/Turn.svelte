@@ -2,7 +2,7 @@
 <script lang="ts">
   import type { Snippet } from 'svelte';
   import { WAKE_PREFIX } from '../../src/engine/agents/agent';
-  import type { TurnView } from '../../src/engine/agents/built-in/chat-view';
+  import type { TurnView } from '../../src/engine/agents/chat/chat-view';
   import { counted } from '../../src/engine/system/text';
   import Code from './Code.svelte';
   import Edits from './Edits.svelte';

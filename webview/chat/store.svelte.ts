@@ -6,7 +6,7 @@ import type {
   SessionView,
   TurnView,
   ChatUpdate,
-} from '../../src/engine/agents/built-in/chat-view';
+} from '../../src/engine/agents/chat/chat-view';
 import type { Image } from '../../src/engine/loop/router/messages';
 import type { Step } from '../../src/engine/loop/sessions/step';
 import type { Completion } from '../../src/engine/loop/toolbox';

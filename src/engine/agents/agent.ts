@@ -34,6 +34,8 @@ export interface AgentStatus {
    */
   readonly transcript?: string | null;
   readonly usage?: Usage | null;
+  /** Nothing reaches it while a turn is under way. */
+  readonly hearsBetweenTurns?: boolean;
 }
 
 export function isFree({ state, warning, obstacle }: AgentStatus): boolean {
@@ -88,10 +90,14 @@ export interface Launch {
 /** An agent that the user can start, by name. It holds no key, so a run can keep it. */
 export interface AgentSpec {
   readonly name: string;
-  /** What it is, in the registry: a vendor's name, or `built-in`. */
+  /** What it is, in the registry: a vendor's name, `acp` or `built-in`. */
   readonly kind: string;
   readonly command: string;
   readonly args: readonly string[];
+  /** The mode that an agent of the kind `acp` is put in as it starts. */
+  readonly mode?: string;
+  /** Vis knows of it and the user has not named it, so it is offered only where it is installed. */
+  readonly optional?: boolean;
 }
 
 /** How the user wants an agent run. It may hold keys, so it is never written down. */

@@ -1,6 +1,7 @@
 import { Refusal } from '../system/errors';
 import { unknownName } from '../system/nearest';
 import { findProgram, type Variables } from '../system/programs';
+import { KNOWN, knownBy } from './acp/known';
 import type { AgentSpec } from './agent';
 import { claude } from './claude/vendor';
 import { codex } from './codex/vendor';
@@ -11,37 +12,75 @@ export const VENDORS: Readonly<Record<string, Vendor>> = { claude, codex };
 
 export const BUILT_IN = 'built-in';
 
+/** The kind of every agent that speaks the Agent Client Protocol. */
+export const ACP = 'acp';
+
 /** One entry under `agents:` in `~/.vis/config.yml`, or the editor's settings for one. */
 export interface AgentSettings {
   readonly like?: string;
   readonly command?: string;
   readonly args?: readonly string[];
+  readonly acp?: readonly string[];
+  readonly mode?: string;
 }
 
 type Named = Readonly<Record<string, AgentSettings>>;
 
-/** Every agent: the vendors', the built-in one and the user's own. `overrides` win over `config`. */
+/**
+ * Every agent: the vendors', the built-in one, the user's own and the well-known ones that speak
+ * ACP. `overrides` win over `config`.
+ */
 export function agentsOf(config: Named, overrides: Named = {}): AgentSpec[] {
   const standard = [...Object.keys(VENDORS), BUILT_IN];
-  const names = [...new Set([...standard, ...Object.keys(config)])];
+  const names = [...new Set([...standard, ...Object.keys(config), ...Object.keys(KNOWN)])];
 
-  function specOf(name: string, through: readonly string[]): AgentSpec {
-    const { like, command, args = [] } = { ...config[name], ...overrides[name] };
-    if (standard.includes(name) && like === undefined) {
-      return { name, kind: name, command: command ?? name, args };
+  function baseOf(
+    name: string,
+    { like, acp }: AgentSettings,
+    through: readonly string[],
+  ): Omit<AgentSpec, 'name'> {
+    if (standard.includes(name)) {
+      if (like === undefined && !acp) return { kind: name, command: name, args: [] };
+      refuse(name, `"${acp ? 'acp' : 'like'}" is for an agent with a name of your own.`);
     }
-    const refuse = (why: string): never => {
-      throw new Refusal(`agents.${name} in ~/.vis/config.yml: ${why}`);
-    };
-    if (standard.includes(name)) refuse('"like" is for an agent with a name of your own.');
-    if (like === undefined) return refuse('say which agent it is like, as in "like: claude".');
-    if (!names.includes(like)) refuse(unknownName('agent', like, names));
-    if (through.includes(like)) refuse(`it is like itself, through ${like}.`);
-    const base = specOf(like, [...through, like]);
-    return { ...base, name, command: command ?? base.command, args: [...base.args, ...args] };
+    if (like === undefined) {
+      const [command, ...args] = acp ?? (Object.hasOwn(KNOWN, name) ? KNOWN[name]?.acp : []) ?? [];
+      if (/^[\w-]+ | -/.test(command ?? '') && args.length === 0)
+        refuse(name, 'give "acp" as a list, as in "acp: [gemini, --acp]".');
+      if (command) return { kind: ACP, command, args };
+      refuse(
+        name,
+        'say which agent it is like, as in "like: claude", or how it starts, as in "acp: [gemini, --acp]".',
+      );
+    }
+    if (acp) refuse(name, 'give "like" or "acp", and not both.');
+    if (!names.includes(like)) refuse(name, unknownName('agent', like, names));
+    if (through.includes(like)) refuse(name, `it is like itself, through ${like}.`);
+    return specOf(like, [...through, like]);
   }
 
-  return names.map((name) => specOf(name, [name]));
+  function specOf(name: string, through: readonly string[]): AgentSpec {
+    const settings = { ...config[name], ...overrides[name] };
+    const base = baseOf(name, settings, through);
+    const { command = base.command, args = [], mode = base.mode } = settings;
+    if (mode !== undefined && base.kind !== ACP)
+      refuse(name, '"mode" is for an ACP agent. Give this one its own option, in "args".');
+    return { name, kind: base.kind, command, args: [...base.args, ...args], ...(mode && { mode }) };
+  }
+
+  return names.map((name) => ({
+    ...specOf(name, [name]),
+    ...(!standard.includes(name) && !Object.hasOwn(config, name) && { optional: true }),
+  }));
+}
+
+function refuse(name: string, why: string): never {
+  throw new Refusal(`agents.${name} in ~/.vis/config.yml: ${why}`);
+}
+
+/** Those that are worth offering to a user with these variables. */
+export function offered(agents: readonly AgentSpec[], variables: Variables): AgentSpec[] {
+  return agents.filter((agent) => !agent.optional || isInstalled(agent, variables));
 }
 
 export function agentNamed(agents: readonly AgentSpec[], name: string): AgentSpec {
@@ -58,7 +97,14 @@ export function vendorOf(kind: string): Vendor {
 }
 
 /** An agent's own permission modes. `current` is `null` where its own settings decide. */
-export function modesOf({ kind, args }: AgentSpec): { all: string[]; current: string | null } {
+export function modesOf({ kind, command, args, mode }: AgentSpec): {
+  all: string[];
+  current: string | null;
+} {
+  if (kind === ACP) {
+    const all = new Set([...(knownBy(command)?.modes ?? []), ...(mode ? [mode] : [])]);
+    return { all: [...all], current: mode ?? null };
+  }
   const modes = VENDORS[kind]?.modes;
   if (!modes) return { all: [], current: null };
   const words = args.flatMap((arg) => arg.split('='));
@@ -68,6 +114,8 @@ export function modesOf({ kind, args }: AgentSpec): { all: string[]; current: st
 
 /** The same agent, in one of its own permission modes. */
 export function inMode(agent: AgentSpec, mode: string): AgentSpec {
+  // Users add modes of their own, so only the program knows them all. It is asked as it starts.
+  if (agent.kind === ACP) return { ...agent, mode };
   const { flags = [], values = [] } = VENDORS[agent.kind]?.modes ?? {};
   const [flag] = flags;
   if (flag === undefined) throw new Refusal(`${agent.name} has no permission modes.`);

@@ -1,5 +1,5 @@
 import type { Variables } from '../agents/shell-environment';
-import { agentsOf, BUILT_IN, VENDORS } from '../agents/registry';
+import { agentsOf, BUILT_IN, offered, VENDORS } from '../agents/registry';
 import { loadConfig } from '../config/load';
 import { askFromCommand } from '../owner/ask';
 import { examine, mend } from '../doctor/doctor';
@@ -26,8 +26,12 @@ export const main = bundledWord(
     const { workspace } = invocation;
     const { fix, ...given } = command.opts<Record<string, string | undefined>>();
     const config = await loadConfig(context.home, context.root);
-    const agents = agentsOf(config.agents).filter(({ kind }) => kind !== BUILT_IN);
-    const commands = Object.fromEntries(agents.map(({ name, command }) => [name, given[name] ?? command]));
+    const agents = offered(agentsOf(config.agents), process.env).filter(
+      ({ kind }) => kind !== BUILT_IN,
+    );
+    const commands = Object.fromEntries(
+      agents.map(({ name, command }) => [name, given[name] ?? command]),
+    );
     const programs = { commands, env: process.env as Variables };
     const ask = askFromCommand({ ...context, state: workspace.state });
     if (fix) refuseToAgents(invocation, 'doctor --fix');

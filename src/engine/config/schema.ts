@@ -93,13 +93,19 @@ const forks = keys({
 });
 
 /** Its seats are named after it, as in `quick-3`. */
-const agentName = z.string().regex(/^[a-z][a-z\d-]{0,39}$/, 'expected lower-case letters, digits and dashes');
+const agentName = z
+  .string()
+  .regex(/^[a-z][a-z\d-]{0,39}$/, 'expected lower-case letters, digits and dashes');
 
 const agent = keys({
   /** Another agent, whose command it takes, and to whose arguments it adds. */
   like: text.optional(),
   command: text.optional(),
   args: list(z.coerce.string()).optional(),
+  /** The command and arguments of a program that speaks the Agent Client Protocol. */
+  acp: list(z.coerce.string()).optional(),
+  /** One of that program's own modes. */
+  mode: text.optional(),
 });
 
 /** `~/.vis/config.yml`. */

@@ -1,3 +1,5 @@
+import { acpProvider } from '../agents/acp/provider';
+import { ACP } from '../agents/registry';
 import type { AgentProvider } from '../agents/agent';
 import type { AgentSpec } from '../agents/agent';
 import type { Duties } from '../agents/seat-view';
@@ -87,7 +89,11 @@ export class Owner {
     this.standby = new Standby(installation, state);
     this.seats = new Seats({
       ...{ state, duties, believes, log, controller, pace: this.pace },
-      provider: (kind) => host.providers?.[kind] ?? terminalProvider(kind, home, installation),
+      provider: (kind) =>
+        host.providers?.[kind] ??
+        (kind === ACP
+          ? acpProvider(home, installation)
+          : terminalProvider(kind, home, installation)),
       variables: (cwd) => host.variables?.(cwd) ?? Promise.resolve(process.env as Variables),
       unattendedMs: () => host.unattendedMs?.() ?? UNATTENDED_MS,
     });

@@ -1,4 +1,4 @@
-import { VENDORS } from '../agents/registry';
+import { ACP, VENDORS } from '../agents/registry';
 import { type AgentSpec } from '../agents/agent';
 import type { Variables } from '../agents/shell-environment';
 import { programOf } from '../agents/terminal/provider';
@@ -63,7 +63,8 @@ export class Runs {
       );
       if (!known) {
         for (const agent of [...terms.agents, terms.reviewer])
-          if (agent && Object.hasOwn(VENDORS, agent.kind)) programOf(agent, variables);
+          if (agent && (agent.kind === ACP || Object.hasOwn(VENDORS, agent.kind)))
+            programOf(agent, variables);
       }
       const { runs } = await this.host.config();
       const run =

@@ -25,8 +25,9 @@ export async function deliver(tick: Tick): Promise<Decision | null> {
   });
   const newest = ready.findLast(({ events }) => events.some(({ wakes }) => wakes));
   if (!newest) return null;
-  const { state } = statusOf(tick);
-  if (state === 'working') return { text: 'will deliver after the next tool call' };
+  const { state, hearsBetweenTurns } = statusOf(tick);
+  const moment = hearsBetweenTurns ? 'when the turn ends' : 'after the next tool call';
+  if (state === 'working') return { text: `will deliver ${moment}` };
   const retrying = state === 'failed' && ready.some(isRetry);
   return state === 'idle' || retrying ? wake(tick, newest, ready) : held(HELD[state]);
 }

@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type { AgentStatus, Launch } from '../agents/agent';
-import { VENDORS } from '../agents/registry';
+import { ACP, VENDORS } from '../agents/registry';
 import { ifExists } from '../system/errors';
 import { readJson, writeJson } from '../system/files';
 import { isRunning } from '../system/process';
@@ -72,7 +72,16 @@ export function inTerminal({ kind }: Seat): boolean {
   return Object.hasOwn(VENDORS, kind);
 }
 
+/** Its agent runs under a process of its own, which `pid` names, and not in the engine's. */
+export function isSupervised(seat: Seat): boolean {
+  return inTerminal(seat) || seat.kind === ACP;
+}
+
 /** An agent that lives in the engine's process is taken up again by the next engine. */
 function isGone(seat: Seat): boolean {
-  return seat.pid !== null && !isRunning(seat.pid) && (inTerminal(seat) || (!seat.standalone && seat.todo === null));
+  return (
+    seat.pid !== null &&
+    !isRunning(seat.pid) &&
+    (isSupervised(seat) || (!seat.standalone && seat.todo === null))
+  );
 }

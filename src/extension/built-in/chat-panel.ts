@@ -122,7 +122,7 @@ export class ChatPanel {
         return this.pickModel();
       case 'set-provider':
         return vscode.commands.executeCommand('vis.setProvider');
-      case 'usage':
+      default:
         return vscode.commands.executeCommand('vis.openUsage');
     }
   }

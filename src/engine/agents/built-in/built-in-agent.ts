@@ -7,13 +7,14 @@ import { messageOf, Refusal } from '../../system/errors';
 import { Signal, type Subscription } from '../../system/signal';
 import { oneLine } from '../../system/text';
 import type { Agent, AgentStatus, Launch, WakeResult } from '../agent';
+import { Approvals } from '../chat/approvals';
+import type { Prompt } from '../chat/chat-view';
 import { SeatHook } from '../hook/seat-hook';
 import { Permissions } from '../permissions';
 import { Account } from './account';
-import { Approvals } from './approvals';
 import { askInRecord, closeAnswered } from './question';
 import { GO_ON, takeUp } from './resume';
-import { type Ended, IDLE, type OpenTurn, type Prompt, type Rest } from './saved-seat';
+import { type Ended, IDLE, type OpenTurn, type Rest } from './saved-seat';
 import { restAfter, type SavedSeat, saveSeat } from './saved-seat';
 
 const NO_EDITOR: Rest = {
@@ -37,6 +38,8 @@ export class BuiltInAgent implements Agent {
   readonly events = new Signal<{ event: TurnEvent; session: string }>();
   /** What the user sent, where no turn will ever begin with it. */
   readonly returned = new Signal<Prompt>();
+  /** Fires once it has stopped, or been let go of. */
+  readonly left = new Signal();
   readonly approvals: Approvals;
   readonly session: string;
   private readonly account: Account;
@@ -141,6 +144,7 @@ export class BuiltInAgent implements Agent {
     await (isKept ? runtime.release(session) : runtime.delete(session));
     this.hook.take({ what: 'ended' });
     this.changes.emit();
+    this.left.emit();
   }
 
   /** Cuts its turn short, and writes nothing more to the seat's folder, which `attach` goes on from. */
@@ -150,6 +154,7 @@ export class BuiltInAgent implements Agent {
     this.settings.dispose();
     this.running?.stop.abort(new Cut());
     this.changes.emit();
+    this.left.emit();
   }
 
   private get isStopped(): boolean {

@@ -4,14 +4,15 @@ import type { Store } from '../../loop/sessions/store';
 import type { TurnEvent } from '../../loop/turn/request';
 import { Signal, type Subscription } from '../../system/signal';
 import type { BuiltInAgent } from './built-in-agent';
-import type { Controls, Draft, ChatUpdate } from './chat-view';
+import type { ChatAction, ChatSource, ChatUpdate, Controls, Draft } from '../chat/chat-view';
+import { Gatherer } from '../chat/gatherer';
+import { unseated } from '../chat/server';
+import { actOn } from './actions';
 
-/** Updates are gathered for this long, so that a fast stream costs the view few renderings. */
-const GATHER_MS = 40;
 const FOLDED = 'Older steps were folded to fit the context.';
 
 /** One session as a view needs it: all of it once, and then what changes. It need not have a seat. */
-export class Chat {
+export class Chat implements ChatSource {
   readonly updates = new Signal<ChatUpdate[]>();
   agent?: BuiltInAgent;
   private readonly store: Store;
@@ -19,13 +20,12 @@ export class Chat {
   /** By session, while it is in a turn. */
   private readonly live = new Map<string, { turn: number; draft: Draft }>();
   private readonly warnings = new Map<number, string[]>();
-  private readonly due = new Map<string, () => ChatUpdate[]>();
-  private timer?: NodeJS.Timeout;
+  private readonly gatherer = new Gatherer((updates) => this.updates.emit(updates));
   private router: Router;
 
   /** `root` is the workspace whose settings apply. */
   constructor(
-    runtime: Runtime,
+    private readonly runtime: Runtime,
     root: string,
     readonly session: string,
   ) {
@@ -63,8 +63,16 @@ export class Chat {
     return [{ type: 'controls', controls: this.controls() }, ...this.whole(this.session)];
   }
 
+  async act(action: ChatAction): Promise<ChatUpdate[]> {
+    if (action.do === 'ready') return this.snapshot();
+    if (action.do !== 'choose') return this.agent ? actOn(this.agent, action) : unseated(action);
+    this.store.sessions.setModel(this.session, action.value);
+    this.runtime.changes.emit();
+    return [];
+  }
+
   dispose(): void {
-    clearTimeout(this.timer);
+    this.gatherer.dispose();
     for (const subscription of this.subscriptions) subscription.dispose();
   }
 
@@ -171,13 +179,7 @@ export class Chat {
   }
 
   private soon(key: string, make: () => ChatUpdate[]): void {
-    this.due.set(key, make);
-    this.timer ??= setTimeout(() => {
-      const updates = [...this.due.values()].flatMap((each) => each());
-      this.due.clear();
-      this.timer = undefined;
-      this.updates.emit(updates);
-    }, GATHER_MS);
+    this.gatherer.soon(key, () => (this.runtime.isClosing ? [] : make()));
   }
 }
 

@@ -2,7 +2,9 @@ import type { Runtime } from '../../loop/runtime';
 import type { Controller } from '../../resources/controller';
 import { Signal } from '../../system/signal';
 import type { AgentProvider, Launch } from '../agent';
+import { serveChat } from '../chat/server';
 import { BuiltInAgent, workplaceOf } from './built-in-agent';
+import { Chat } from './chat';
 import { IDLE, readSavedSeat, type SavedSeat } from './saved-seat';
 
 export class BuiltInProvider implements AgentProvider {
@@ -34,6 +36,13 @@ export class BuiltInProvider implements AgentProvider {
   private seat(launch: Launch, saved: SavedSeat): BuiltInAgent {
     const runtime = this.runtime();
     const agent = new BuiltInAgent(runtime, launch, saved, this.controllerFor(launch));
+    const chat = new Chat(runtime, launch.root, agent.session);
+    chat.seat(agent);
+    const server = serveChat(launch.folder, chat);
+    agent.left.on(() => {
+      server.close();
+      chat.dispose();
+    });
     this.started.emit(agent);
     runtime.changes.emit();
     return agent;

@@ -4,9 +4,7 @@ import type { TurnRequest, TurnResult } from '../../loop/turn/request';
 import { readJson, writeJson } from '../../system/files';
 import { oneLine } from '../../system/text';
 import type { AgentStatus } from '../agent';
-
-/** What the user sends from the chat. */
-export type Prompt = Pick<TurnRequest, 'text' | 'images'>;
+import type { Prompt } from '../chat/chat-view';
 
 /** How the seat stands between turns. */
 export type Rest = Pick<AgentStatus, 'state' | 'why' | 'failure'>;

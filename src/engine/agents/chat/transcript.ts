@@ -3,7 +3,7 @@ import { dirname } from 'node:path';
 import { fenced, stepParts } from '../../loop/sessions/export';
 import { parseJsonLines, readText } from '../../system/files';
 import { WAKE_PREFIX } from '../agent';
-import type { ChatUpdate, TurnView } from '../built-in/chat-view';
+import type { ChatUpdate, Part, TurnView } from './chat-view';
 
 /** A transcript is JSON lines of the updates that a chat was sent. It outlives its seat's folder. */
 export function appendTranscript(path: string, updates: readonly ChatUpdate[]): void {
@@ -12,27 +12,74 @@ export function appendTranscript(path: string, updates: readonly ChatUpdate[]): 
   appendFileSync(path, updates.map((update) => `\n${JSON.stringify(update)}`).join(''));
 }
 
+/** The last word on each thing in a transcript, in the order of their first. */
+export function readTranscript(path: string): ChatUpdate[] {
+  const latest = new Map<string, ChatUpdate>();
+  for (const update of parseJsonLines<ChatUpdate>(readText(path) ?? '')) {
+    if (update.type === 'step') latest.set(`${update.turn} step ${update.step.step}`, update);
+    if (update.type === 'part') latest.set(`${update.turn} part ${update.index}`, update);
+    if (update.type === 'turn') latest.set(`${update.turn.id}`, update);
+  }
+  return [...latest.values()];
+}
+
+/** The same for a chat. A turn with no end was cut off, but for the last if that `isRunning`. */
+export function pastTurns(path: string, isRunning: boolean): ChatUpdate[] {
+  const updates = readTranscript(path);
+  const current = isRunning && updates.findLast(({ type }) => type === 'turn');
+  return updates.map((update) =>
+    update.type === 'turn' && update.turn.status === 'running' && update !== current
+      ? { ...update, turn: { ...update.turn, status: 'interrupted' } }
+      : update,
+  );
+}
+
 /** A transcript for a person to read. Empty if the file is gone. */
 export function chatMarkdown(path: string): string {
-  const updates = parseJsonLines<ChatUpdate>(readText(path) ?? '');
-  const turns = new Map<number, TurnView>();
+  const turns: TurnView[] = [];
   const bodies = new Map<number, string[]>();
-  for (const update of updates) {
-    if (update.type === 'turn') turns.set(update.turn.id, update.turn);
-    if (update.type !== 'step') continue;
-    bodies.set(update.turn, [...(bodies.get(update.turn) ?? []), ...stepParts(update.step)]);
+  for (const update of readTranscript(path)) {
+    if (update.type === 'turn') turns.push(update.turn);
+    if (update.type !== 'step' && update.type !== 'part') continue;
+    const body = bodies.get(update.turn) ?? [];
+    body.push(...(update.type === 'step' ? stepParts(update.step) : [partMarkdown(update.part)]));
+    bodies.set(update.turn, body);
   }
-  const [first] = turns.values();
-  const texts = [...turns.values()].flatMap(({ id, session, request, prompt, status, answer }) => {
-    const isOwn = session === first?.session;
+  const texts = turns.flatMap(({ id, session, request, prompt, status, answer }) => {
+    const isOwn = session === turns[0]?.session;
     const isWake = request.startsWith(WAKE_PREFIX);
+    const ending = status === 'complete' ? '' : ` (${status.replace('_', ' ')})`;
     return [
       isOwn ? `## ${isWake ? 'Vis' : 'You'}` : '## To a sub-loop',
       isWake ? fenced(prompt, 'text') : request,
-      `## ${isOwn ? 'Agent' : 'Sub-loop'}${status === 'complete' ? '' : ` (${status.replace('_', ' ')})`}`,
+      `## ${isOwn ? 'Agent' : 'Sub-loop'}${ending}`,
       ...(bodies.get(id) ?? []),
       bodies.get(id)?.includes(answer) ? '' : answer,
     ];
   });
   return texts.filter(Boolean).join('\n\n');
+}
+
+export function partMarkdown(part: Part): string {
+  switch (part.is) {
+    case 'thinking':
+      return '';
+    case 'text':
+      return part.text;
+    case 'note':
+      return part.text.replace(/^/gm, '> ');
+    case 'plan':
+      return part.entries
+        .map(({ text, status }) => `- [${status === 'completed' ? 'x' : ' '}] ${text}`)
+        .join('\n');
+    case 'tool':
+      return [
+        `Tool${part.status === 'completed' ? '' : ` (${part.status.replace('_', ' ')})`}:`,
+        fenced([...new Set([part.title, part.input])].join('\n'), 'text'),
+        ...part.diffs.map(({ patch }) => fenced(patch, 'diff')),
+        fenced(part.output, 'text'),
+      ]
+        .filter(Boolean)
+        .join('\n\n');
+  }
 }

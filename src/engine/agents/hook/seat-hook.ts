@@ -49,8 +49,7 @@ export class SeatHook {
         return briefing;
       }
       case 'prompted':
-        this.report(happening);
-        this.setTurn({ open: true, users: happening.by === 'user', refusals: 0 });
+        this.begin(happening);
         return this.claim(tell);
       case 'tool-started':
         this.batches.confirm();
@@ -72,6 +71,12 @@ export class SeatHook {
     }
     this.report(happening);
     return null;
+  }
+
+  /** Opens a turn and claims nothing, for a prompt that can carry nothing more. */
+  begin(prompt: Happening & { what: 'prompted' }): void {
+    this.report(prompt);
+    this.setTurn({ open: true, users: prompt.by === 'user', refusals: 0 });
   }
 
   /** Asks the gate about a write to these absolute paths. Returns the refusal, if there is one. */

@@ -3,7 +3,7 @@ import { Refusal } from '../../system/errors';
 import type { Installation } from '../../system/installation';
 import { findProgram } from '../../system/programs';
 import type { AgentProvider, Launch } from '../agent';
-import { vendorOf } from '../registry';
+import { ACP, vendorOf } from '../registry';
 import { type AgentSpec } from '../agent';
 import type { Variables } from '../shell-environment';
 import { hookCommand, installShims, withShims } from '../shims';
@@ -45,12 +45,16 @@ export function terminalProvider(
 export function programOf({ name, kind, command }: AgentSpec, variables: Variables): string {
   const program = findProgram(command, variables);
   if (program !== undefined) return program;
+  if (kind === ACP)
+    throw new Refusal(
+      `"${command}" was not found. Install it, or give its full path in agents.${name}.acp in ~/.vis/config.yml.`,
+    );
   const setting = name === kind ? `, or in the editor's setting vis.${kind}.command` : '';
   throw new Refusal(
     `"${command}" was not found. Install it, or give its full path as agents.${name}.command in ~/.vis/config.yml${setting}.`,
   );
 }
 
-function seatVariables({ seat, folder, root, env }: Launch): Variables {
+export function seatVariables({ seat, folder, root, env }: Launch): Variables {
   return { VIS_SEAT: seat, VIS_SEAT_FOLDER: folder, VIS_ROOT: root, VIS_ENV: env };
 }

@@ -1,6 +1,6 @@
 import { InvalidArgumentError } from 'commander';
 import * as z from 'zod';
-import type { Prompt } from '../../agents/built-in/saved-seat';
+import type { Prompt } from '../../agents/chat/chat-view';
 import { json } from './options';
 
 /** A conversation that ends with the user's words. */

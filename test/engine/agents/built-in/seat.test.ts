@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
 import type { BuiltInAgent } from '../../../../src/engine/agents/built-in/built-in-agent';
 import { Chat } from '../../../../src/engine/agents/built-in/chat';
-import type { ChatUpdate } from '../../../../src/engine/agents/built-in/chat-view';
+import type { ChatUpdate } from '../../../../src/engine/agents/chat/chat-view';
 import { BuiltInProvider } from '../../../../src/engine/agents/built-in/provider';
 import { chatMarkdown } from '../../../../src/engine/agents/chat/transcript';
 import { type Engine, openEngine } from '../../../../src/engine/engine';

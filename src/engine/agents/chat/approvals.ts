@@ -1,11 +1,8 @@
 import { randomInt } from 'node:crypto';
-import type { Approval, Denial, Verdict } from '../../loop/toolbox';
+import type { Denial, Verdict } from '../../loop/toolbox';
+import { Refusal } from '../../system/errors';
 import type { Permission, Permissions } from '../permissions';
-
-export interface PendingApproval extends Approval {
-  /** Never used again, in this process or the next, so that a late answer lands on nothing else. */
-  readonly id: number;
-}
+import type { Asked, ChatAction, PendingApproval } from './chat-view';
 
 interface Waiting {
   settle(verdict: Verdict | Denial): void;
@@ -30,7 +27,7 @@ export class Approvals {
   }
 
   /** Resolves to the user's verdict, or to `deny` once the turn is stopped. */
-  ask(request: Approval, signal: AbortSignal): Promise<Verdict | Denial> {
+  ask(request: Asked, signal: AbortSignal): Promise<Verdict | Denial> {
     if (signal.aborted) return Promise.resolve('deny');
     return new Promise((resolve, reject) => {
       const approval = { ...request, id: randomInt(2 ** 47) };
@@ -60,16 +57,23 @@ export class Approvals {
     const given = verdict === 'deny' && reason.trim() ? { reason: reason.trim() } : verdict;
     const answered = this.pending.find((each) => each.id === id);
     if (!answered || !this.waiting.get(answered)?.withdraw()) return false;
-    const covers = ({ kind, subject }: Approval): boolean =>
+    const covers = ({ kind, subject }: Asked): boolean =>
       verdict === 'always' && kind === 'shell' && subject === answered.subject;
     for (const [each, waiting] of [...this.waiting])
       if (each === answered || (covers(each) && waiting.withdraw())) waiting.settle(given);
     return true;
   }
+
+  /** The same for a click in a chat, which is refused if it comes too late. */
+  take({ id, verdict, reason }: ChatAction & { do: 'approve' }): void {
+    if (!this.answer(id, verdict, reason))
+      throw new Refusal('That no longer waits for your answer.');
+  }
 }
 
-function permissionOf({ kind, subject, detail }: Approval): Permission {
+function permissionOf({ kind, subject, detail }: Asked): Permission {
   if (kind === 'shell') return { kind: 'command', tool: kind, subject };
+  if (kind === 'tool') return { kind, tool: subject, subject: detail };
   const whole = `${subject}\n${detail}`;
   return { kind: kind === 'trust' ? 'tool' : 'edit', tool: kind, subject: whole };
 }

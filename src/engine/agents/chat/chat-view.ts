@@ -4,10 +4,62 @@ import type { ModelInfo } from '../../loop/router/router';
 import type { Block, Step } from '../../loop/sessions/step';
 import type { OpenQuestion, StoredTurn } from '../../loop/sessions/turns';
 import type { Spending } from '../../loop/sessions/usage';
-import type { Completion, Verdict } from '../../loop/toolbox';
-import type { SeatState } from '../agent';
-import type { PendingApproval } from './approvals';
-import type { Prompt } from './saved-seat';
+import type { Approval, Completion, Verdict } from '../../loop/toolbox';
+import type { TurnRequest } from '../../loop/turn/request';
+import type { SeatState, Usage } from '../agent';
+
+/** What the user sends from the chat. */
+export type Prompt = Pick<TurnRequest, 'text' | 'images'>;
+
+/** What an agent may do only if the user agrees. An `edit` has its diff as `detail`, and a `tool` its arguments. */
+export interface Asked extends Omit<Approval, 'kind'> {
+  readonly kind: Approval['kind'] | 'edit' | 'tool';
+  /** The agent's own words for allowing the like from now on, or `null` if it offers no such thing. */
+  readonly always?: string | null;
+}
+
+export interface PendingApproval extends Asked {
+  /** Never used again, in this process or the next, so that a late answer lands on nothing else. */
+  readonly id: number;
+}
+
+/** A setting that the agent offers, such as its mode or its model. */
+export interface Choice {
+  readonly id: string;
+  readonly name: string;
+  readonly current: string;
+  readonly options: readonly { readonly value: string; readonly name: string }[];
+}
+
+/** An agent that is a program of its own, with its own models and tools. */
+export interface Guest {
+  readonly name: string;
+  /** Why it has failed, if it has. */
+  readonly why: string | null;
+  readonly choices: readonly Choice[];
+  readonly usage: Usage | null;
+}
+
+export type Progress = 'pending' | 'in_progress' | 'completed';
+
+export interface ToolPart {
+  readonly is: 'tool';
+  readonly title: string;
+  readonly status: Progress | 'failed' | 'denied' | 'cancelled';
+  /** The command, or else the arguments. */
+  readonly input: string;
+  readonly output: string;
+  readonly diffs: readonly { readonly path: string; readonly patch: string }[];
+}
+
+/** One piece of a guest's turn. A `note` is Vis's own, or the program's, and not the model's. */
+export type Part =
+  | { readonly is: 'text' | 'thinking' | 'note'; readonly text: string }
+  | {
+      readonly is: 'plan';
+      readonly entries: readonly { readonly text: string; readonly status: Progress }[];
+    }
+  | ToolPart;
 
 /** All that stands around the transcript. */
 export interface Controls {
@@ -21,6 +73,7 @@ export interface Controls {
   /** "X is overloaded, routing to Y". */
   readonly routing: string | null;
   readonly contextPercent: number | null;
+  readonly guest?: Guest;
 }
 
 /** The chat's own session, or one of its sub-loops. */
@@ -59,6 +112,7 @@ export type ChatUpdate =
   | { readonly type: 'session'; readonly session: SessionView }
   | { readonly type: 'turn'; readonly turn: TurnView }
   | { readonly type: 'step'; readonly turn: number; readonly step: Step }
+  | { readonly type: 'part'; readonly turn: number; readonly index: number; readonly part: Part }
   | { readonly type: 'draft'; readonly session: string; readonly draft: Draft | null }
   | { readonly type: 'completions'; readonly completions: readonly Completion[] }
   /** What the user sent and the model never got, to go back into the box. */
@@ -72,6 +126,9 @@ export type ChatAction =
       readonly do:
         'ready' | 'typing' | 'interrupt' | 'complete' | 'pick-model' | 'set-provider' | 'usage';
     }
+  /** Ends the turn, so that what waits for the agent reaches it now. */
+  | { readonly do: 'send-now' }
+  | { readonly do: 'choose'; readonly id: string; readonly value: string }
   | ({ readonly do: 'send' } & Prompt)
   | {
       readonly do: 'approve';
@@ -83,3 +140,10 @@ export type ChatAction =
   | { readonly do: 'answer'; readonly turn: number; readonly text: string }
   | { readonly do: 'diff' | 'undo'; readonly turn: number }
   | { readonly do: 'open'; readonly path: string; readonly line?: number };
+
+/** A chat as the process that holds its agent has it. */
+export interface ChatSource {
+  readonly updates: { on(listener: (updates: ChatUpdate[]) => void): { dispose(): void } };
+  /** Resolves to what is for the one who acted alone: for `ready`, the whole chat. */
+  act(action: ChatAction): Promise<ChatUpdate[]>;
+}

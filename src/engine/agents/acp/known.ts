@@ -1,0 +1,57 @@
+import { parse } from 'node:path';
+
+/** All that Vis knows of one program that speaks the protocol. Any other works without an entry. */
+export interface Known {
+  readonly title: string;
+  /** Its command and arguments. */
+  readonly acp: readonly [string, ...string[]];
+  /** The name that it gives itself. */
+  readonly calls?: string;
+  /** The newest version that Vis was tested with. */
+  readonly tested?: string;
+  readonly modes?: readonly string[];
+  /** How to log in. */
+  readonly login: string;
+  /** It sends no arguments with a command, whose title is the whole of it. */
+  readonly commandInTitle?: boolean;
+  /** What it asks for though it was not offered, and does well without. */
+  readonly asksAnyway?: readonly string[];
+}
+
+export const KNOWN: Readonly<Record<string, Known>> = {
+  gemini: {
+    title: 'Gemini CLI',
+    acp: ['gemini', '--acp'],
+    calls: 'gemini-cli',
+    tested: '0.72.0',
+    modes: ['default', 'autoEdit', 'yolo', 'plan'],
+    login: 'Run "gemini" in a terminal and sign in.',
+    commandInTitle: true,
+  },
+  opencode: {
+    title: 'opencode',
+    acp: ['opencode', 'acp'],
+    calls: 'OpenCode',
+    tested: '1.19.5',
+    modes: ['build', 'plan'],
+    login: 'Run "opencode auth login" in a terminal.',
+    asksAnyway: ['fs/write_text_file'],
+  },
+  copilot: {
+    title: 'Copilot CLI',
+    acp: ['copilot', '--acp'],
+    login: 'Run "copilot" in a terminal, and type /login.',
+  },
+  cursor: {
+    title: 'Cursor',
+    acp: ['cursor-agent', 'acp'],
+    login: 'Run "cursor-agent login" in a terminal.',
+  },
+};
+
+/** By its program or, as that may be a wrapper, by the name that it gave itself. */
+export function knownBy(command: string, name?: string): Known | undefined {
+  return Object.values(KNOWN).find(
+    ({ acp, calls }) => acp[0] === parse(command).name || (name !== undefined && calls === name),
+  );
+}

@@ -1,0 +1,76 @@
+import type { UsageUpdate } from '@agentclientprotocol/sdk';
+import { readJson, writeJson } from '../../system/files';
+import type { Usage } from '../agent';
+
+/** A context that has shrunk below this share of what it was has been compacted. */
+const SHRUNK = 0.8;
+
+/** What the next seat needs to go on with a conversation. */
+interface Kept {
+  /** The agent's own id for it. */
+  session?: string;
+  turns: number;
+  /** As the agent last gave it: that of its whole session. */
+  cost: number;
+}
+
+/** Counts a conversation's turns, and what this seat has used of tokens, money and context. */
+export class Ledger {
+  contextPercent: number | null = null;
+  private readonly path: string;
+  private readonly kept: Kept;
+  private context = 0;
+  private tokens = 0;
+  /** The contexts that it has reported for the prompt under way: each was read by a model. */
+  private read = 0;
+  private cost = 0;
+
+  constructor(transcript: string) {
+    this.path = transcript.replace(/l$/, '');
+    this.kept = readJson<Kept>(this.path) ?? { turns: 0, cost: 0 };
+  }
+
+  /** Until its first turn, an agent may not have kept the session. */
+  get session(): string | undefined {
+    return this.kept.session;
+  }
+
+  /** An agent that knows no price says 0. */
+  get usage(): Usage | null {
+    const tokens = this.tokens + this.read;
+    return tokens > 0 || this.cost > 0 ? { tokens, cost: this.cost || null } : null;
+  }
+
+  nextTurn(): number {
+    this.keep({ turns: this.kept.turns + 1 });
+    return this.kept.turns;
+  }
+
+  prompted(session: string): void {
+    if (session !== this.kept.session) this.keep({ session, cost: 0 });
+  }
+
+  /** Returns whether the context has shrunk. */
+  follow({ used, size, cost }: UsageUpdate, inTurn: boolean): boolean {
+    const shrunk = used < this.context * SHRUNK;
+    if (inTurn) this.read += used;
+    this.context = used;
+    this.contextPercent = size > 0 ? Math.min(Math.round((100 * used) / size), 100) : null;
+    if (inTurn && cost?.currency === 'USD') {
+      // An agent that was started again may count from nothing.
+      this.cost += cost.amount - (cost.amount < this.kept.cost ? 0 : this.kept.cost);
+      this.keep({ cost: cost.amount });
+    }
+    return shrunk;
+  }
+
+  /** `total` is the agent's own count for the prompt, if it gave one. */
+  answered(total: unknown): void {
+    this.tokens += typeof total === 'number' && total > 0 ? total : this.read;
+    this.read = 0;
+  }
+
+  private keep(change: Partial<Kept>): void {
+    writeJson(this.path, Object.assign(this.kept, change));
+  }
+}

@@ -1,0 +1,53 @@
+// What an engine and the supervisor of an ACP agent say to each other. The two may be of different
+// releases, so these are only ever added to.
+
+import { join } from 'node:path';
+import type { AgentSpec, Launch, WakeResult } from '../agent';
+import type { Variables } from '../shell-environment';
+
+/** What an agent may do before its seat fails. Times are in milliseconds. */
+export const LIMITS = {
+  /** To answer anything but a prompt. */
+  answerMs: 60_000,
+  /** To end a turn that was interrupted. */
+  cancelMs: 10_000,
+  /** To say nothing in a turn, with no tool running and with one. */
+  silenceMs: 10 * 60_000,
+  toolSilenceMs: 60 * 60_000,
+  messageBytes: 16e6,
+  /** In one minute. */
+  bytes: 128e6,
+  lines: 100_000,
+  rubbishLines: 20,
+  /** In one turn. */
+  parts: 10_000,
+  characters: 8e6,
+  /** At one time. */
+  requests: 50,
+};
+
+export type Limits = typeof LIMITS;
+
+/** What a supervisor is given, through a pipe, as the environment may hold keys. */
+export interface Charge {
+  readonly launch: Launch;
+  readonly agent: AgentSpec;
+  /** The file that `agent.command` names. */
+  readonly program: string;
+  readonly env: Variables;
+  /** Vis's own id for the conversation, which is known before the agent has given one. */
+  readonly conversation: string;
+  readonly transcript: string;
+  readonly unattendedMs: number;
+  readonly limits: Limits;
+}
+
+export type Ask = { readonly ask: 'wake'; readonly line: string } | { readonly ask: 'stop' };
+
+export type News =
+  { readonly news: 'changed' } | { readonly news: 'woke'; readonly result: WakeResult };
+
+/** Holds an `AgentStatus`. A file, so that it is never behind the reports and batches beside it. */
+export function statusFile(folder: string): string {
+  return join(folder, 'acp.json');
+}

@@ -1,0 +1,212 @@
+import { setImmediate as nextTick, setTimeout as sleep } from 'node:timers/promises';
+import * as acp from '@agentclientprotocol/sdk';
+import { steadyNow } from '../../system/clock';
+import { messageOf, Refusal } from '../../system/errors';
+import { oneLine, timeSpan } from '../../system/text';
+import { failureOf } from '../terminal/vendor';
+import { Choices, type Offer } from './choices';
+import { type Known, knownBy } from './known';
+import { Fault, Program } from './program';
+import type { Charge } from './protocol';
+
+const AUTH_REQUIRED = acp.RequestError.authRequired().code;
+/** The protocol's own methods that Vis does not offer. An agent's additions are merely unknown. */
+const NOT_OFFERED = /^(?:fs|terminal|elicitation)\//;
+/** An agent may replay a conversation after it has answered the request to load it. */
+const REPLAYED_MS = 300;
+const EXIT_MS = 1000;
+
+export interface Listener {
+  update(update: acp.SessionUpdate): void;
+  permission(
+    request: acp.RequestPermissionRequest,
+    signal: AbortSignal,
+  ): Promise<acp.RequestPermissionResponse>;
+}
+
+/** `usage` is not yet in the stable protocol. */
+export type Answer = acp.PromptResponse & {
+  readonly usage?: { readonly totalTokens?: unknown } | null;
+};
+
+/** One run of an agent's program, with one session in it. Whatever goes wrong is a `Fault`. */
+export class Session {
+  readonly program: Program;
+  readonly choices = new Choices();
+  id = '';
+  private about: acp.InitializeResponse | undefined;
+  private readonly connection: acp.ClientConnection;
+
+  constructor(
+    private readonly charge: Charge,
+    listener: Listener,
+  ) {
+    const program = (this.program = new Program(charge));
+    this.connection = acp
+      .client({ name: 'vis' })
+      .onNotification('session/update', ({ params: { update, sessionId } }) => {
+        if (program.fault || (this.id && sessionId !== this.id)) return;
+        this.choices.follow(update);
+        listener.update(update);
+      })
+      .onRequest('session/request_permission', ({ params, signal }) =>
+        listener.permission(params, signal),
+      )
+      .onRequest('*', ({ method }) => this.refuse(method))
+      .connect(program.stream);
+    void program.failed.then(() => this.connection.close());
+    void this.connection.closed.then(async () => {
+      const { reason } = this.connection.signal as { reason: unknown };
+      if (reason instanceof acp.MessageTooLargeError)
+        program.fail(
+          new Fault(`it sent a message of more than ${charge.limits.messageBytes / 1e6} MB`),
+        );
+      await sleep(EXIT_MS);
+      program.fail(new Fault(`it closed its output${program.lastWords}`, 'passing'));
+    });
+  }
+
+  get known(): Known | undefined {
+    return knownBy(this.charge.agent.command, this.about?.agentInfo?.name);
+  }
+
+  get takesImages(): boolean {
+    return this.about?.agentCapabilities?.promptCapabilities?.image ?? false;
+  }
+
+  /** Goes on with the agent's session `earlier` if it can, and resolves to whether it did. */
+  async open(earlier: string | undefined): Promise<boolean> {
+    this.about = await this.ask<acp.InitializeResponse>('initialize', {
+      protocolVersion: acp.PROTOCOL_VERSION,
+      clientCapabilities: { auth: { terminal: true }, session: { compaction: {}, notices: {} } },
+    } satisfies acp.InitializeRequest);
+    const version = this.about.protocolVersion;
+    if (version !== acp.PROTOCOL_VERSION)
+      throw new Fault(
+        `it speaks version ${version} of the protocol, and Vis version ${acp.PROTOCOL_VERSION}`,
+      );
+    const place = { cwd: this.charge.launch.cwd, mcpServers: [] };
+    if (earlier !== undefined && (await this.resume({ ...place, sessionId: earlier }))) return true;
+    const made = await this.ask<acp.NewSessionResponse>('session/new', place);
+    if (typeof made.sessionId !== 'string') throw new Fault('it gave its session no id');
+    this.id = made.sessionId;
+    this.choices.take(made);
+    return false;
+  }
+
+  async choose(id: string, value: string): Promise<void> {
+    const choice = this.choices.all.find((each) => each.id === id);
+    const values = choice?.options.map((option) => option.value) ?? [];
+    if (!choice || !values.includes(value)) {
+      const has = choice ? `It has: ${oneLine(values.join(', '), 200)}.` : 'It offers none.';
+      throw new Refusal(`${this.charge.agent.name} has no ${id} "${value}". ${has}`);
+    }
+    const [method, params] = choice.request(value);
+    const { configOptions } = await this.ask<Offer>(method, { ...params, sessionId: this.id });
+    this.choices.set(id, value);
+    this.choices.take({ configOptions });
+  }
+
+  /** `patience` says how long the agent may now be silent. */
+  async prompt(
+    prompt: acp.ContentBlock[],
+    signal: AbortSignal,
+    patience: () => number,
+  ): Promise<Answer> {
+    const { program, charge } = this;
+    const { cancelMs, silenceMs } = charge.limits;
+    let cancelling: NodeJS.Timeout | undefined;
+    const cancel = (): void => {
+      this.connection.agent.notify('session/cancel', { sessionId: this.id }).catch(() => undefined);
+      const fault = new Fault(`it did not stop within ${timeSpan(cancelMs)} of being interrupted`);
+      cancelling = setTimeout(() => program.fail(fault), cancelMs);
+    };
+    // Counted in beats, as a timer stands still while the machine sleeps.
+    const beatMs = silenceMs / 20;
+    let [heardAt, silent] = [program.heardAt, 0];
+    const watch = setInterval(() => {
+      silent = heardAt !== program.heardAt || patience() === Infinity ? 0 : silent + beatMs;
+      heardAt = program.heardAt;
+      if (silent >= patience())
+        program.fail(
+          new Fault(`it said nothing for ${timeSpan(patience())}${program.lastWords}`, 'passing'),
+        );
+    }, beatMs);
+    signal.addEventListener('abort', cancel);
+    try {
+      return await this.request<Answer>('session/prompt', { sessionId: this.id, prompt });
+    } finally {
+      signal.removeEventListener('abort', cancel);
+      clearTimeout(cancelling);
+      clearInterval(watch);
+      // Updates that came just before the answer are still on their way to the listener.
+      await nextTick();
+    }
+  }
+
+  private async resume(params: acp.LoadSessionRequest): Promise<boolean> {
+    const { loadSession, sessionCapabilities } = this.about?.agentCapabilities ?? {};
+    const method = sessionCapabilities?.resume ? 'session/resume' : loadSession && 'session/load';
+    const offer =
+      method &&
+      (await this.ask<Offer>(method, params).catch((error: unknown) => {
+        if (this.program.fault) throw error;
+        return null;
+      }));
+    if (!offer) return false;
+    this.id = params.sessionId;
+    this.choices.take(offer);
+    const until = steadyNow() + this.charge.limits.answerMs;
+    while (steadyNow() < Math.min(this.program.heardAt + REPLAYED_MS, until))
+      await sleep(REPLAYED_MS / 3);
+    return true;
+  }
+
+  private async ask<Response>(method: string, params: object): Promise<Response> {
+    const { program, charge } = this;
+    const { answerMs } = charge.limits;
+    const late = (): void =>
+      program.fail(
+        new Fault(`it did not answer ${method} within ${timeSpan(answerMs)}${program.lastWords}`),
+      );
+    const timer = setTimeout(late, answerMs);
+    return this.request<Response>(method, params).finally(() => clearTimeout(timer));
+  }
+
+  private async request<Response>(method: string, params: object): Promise<Response> {
+    try {
+      return (
+        (await this.connection.agent.request<Response | null>(method, params)) ?? ({} as Response)
+      );
+    } catch (error) {
+      if (!(error instanceof acp.RequestError) || this.connection.signal.aborted)
+        throw await this.program.failed;
+      const data = error.data === undefined ? '' : ` ${JSON.stringify(error.data)}`;
+      const said = oneLine(messageOf(error) + data, 300);
+      if (error.code !== AUTH_REQUIRED) throw new Fault(said, failureOf(said));
+      // Only a new process is sure to see the login.
+      const fault = new Fault(
+        `it needs a login. ${this.howToLogIn()} Then send it a message. It said: ${said}`,
+      );
+      this.program.fail(fault);
+      throw fault;
+    }
+  }
+
+  private howToLogIn(): string {
+    const { command, args } = this.charge.agent;
+    const ways = (this.about?.authMethods ?? []).map((method) => {
+      if (!('type' in method)) return method.description ?? method.name;
+      const variables = Object.entries(method.env ?? {}).map((each) => each.join('='));
+      return `Run "${[...variables, command, ...args, ...(method.args ?? [])].join(' ')}" in a terminal`;
+    });
+    const told = ways.length > 0 && `${oneLine(ways.join('; or: '), 400).replace(/\.$/, '')}.`;
+    return this.known?.login ?? (told || `Run "${command}" in a terminal and log in.`);
+  }
+
+  private refuse(method: string): never {
+    if (NOT_OFFERED.test(method) && !this.known?.asksAnyway?.includes(method))
+      this.program.fail(new Fault(`it asked for ${oneLine(method, 80)}, which Vis did not offer`));
+    throw acp.RequestError.methodNotFound(method);
+  }
+}

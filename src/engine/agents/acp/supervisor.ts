@@ -1,0 +1,278 @@
+import type { SessionUpdate, StopReason } from '@agentclientprotocol/sdk';
+import type { Completion } from '../../loop/toolbox';
+import { checkRequest } from '../../loop/turn/check-request';
+import { messageOf, Refusal } from '../../system/errors';
+import { readText, writeJson } from '../../system/files';
+import { Signal } from '../../system/signal';
+import { oneLine } from '../../system/text';
+import { type AgentStatus, WAKE_PREFIX, type WakeResult } from '../agent';
+import { Approvals } from '../chat/approvals';
+import type { ChatUpdate, Prompt } from '../chat/chat-view';
+import { Gatherer } from '../chat/gatherer';
+import { SeatHook } from '../hook/seat-hook';
+import { Permissions } from '../permissions';
+import { seatFolder } from '../seat-folder';
+import { Ledger } from './ledger';
+import { Fault } from './program';
+import { type Charge, statusFile } from './protocol';
+import { Session } from './session';
+import { type Seating, Turn } from './turn';
+import { TurnLog } from './turn-log';
+
+type Rest = Pick<AgentStatus, 'state' | 'why' | 'failure'>;
+
+const IDLE: Rest = { state: 'idle', why: null, failure: null };
+/** An idle seat would be nudged straight on. */
+const HALTS: Partial<Record<StopReason, string>> = {
+  max_tokens: 'the turn reached its limit of tokens',
+  max_turn_requests: 'the turn reached its limit of requests',
+  refusal: 'the model refused to go on',
+};
+const FORGOTTEN = 'The agent could not take up the earlier conversation, and starts afresh.';
+const MAX_QUEUED = 20;
+const PRINTED_KEPT = 2000;
+
+/**
+ * Holds an agent in its seat: one turn at a time, and only to an idle agent. After a fault the seat
+ * has failed, and its next turn starts the program again.
+ */
+export class Supervisor implements Seating {
+  readonly changes = new Signal();
+  readonly updates = new Signal<ChatUpdate[]>();
+  readonly gatherer = new Gatherer((updates) => this.updates.emit(updates));
+  readonly hook: SeatHook;
+  readonly approvals: Approvals;
+  readonly ledger: Ledger;
+  readonly owed: Seating['owed'] = new Map();
+  readonly queued: Prompt[] = [];
+  commands: Completion[] = [];
+  session: Session | undefined;
+  turn: Turn | undefined;
+  private opening: Promise<Session> | undefined;
+  private rest: Rest = { ...IDLE, state: 'starting' };
+  private ended: Promise<void> = Promise.resolve();
+  private isForgetful = false;
+  private printed = '';
+  /** What the user has chosen, by setting, which a program that is started again is told. */
+  private readonly chosen = new Map<string, string>();
+
+  constructor(readonly charge: Charge) {
+    const { launch, conversation, transcript } = charge;
+    this.hook = new SeatHook(launch.folder, { conversation, transcript });
+    this.approvals = new Approvals(new Permissions(launch.folder), () => this.publish());
+    this.ledger = new Ledger(transcript);
+    this.publish();
+    this.opened().then(
+      () => this.restIn(IDLE),
+      (error: unknown) => this.failAtRest(error),
+    );
+  }
+
+  status(): AgentStatus {
+    const [asked] = this.approvals.pending;
+    const busy: Rest = asked
+      ? { ...IDLE, state: 'waiting', why: `approval of ${oneLine(asked.subject, 80)}` }
+      : { ...IDLE, state: 'working' };
+    const { conversation, transcript } = this.charge;
+    const { usage, contextPercent } = this.ledger;
+    return {
+      ...(this.turn ? busy : this.rest),
+      ...{ conversation, transcript, usage, contextPercent, hearsBetweenTurns: true },
+      ...{ warning: null, pid: process.pid, lastPrinted: this.printed },
+    };
+  }
+
+  wake(line: string): WakeResult {
+    if (this.turn) return { woken: false, why: 'a turn is under way' };
+    if (this.isStopped) return { woken: false, why: 'the agent has stopped' };
+    this.begin({ text: line }, 'vis');
+    return { woken: true };
+  }
+
+  send(prompt: Prompt): void {
+    checkRequest(prompt);
+    if (this.isStopped) throw new Refusal('This agent has stopped. Start it again.');
+    if (prompt.images?.length && this.session?.id && !this.session.takesImages)
+      throw new Refusal(`${this.charge.agent.name} takes no images.`);
+    if (this.queued.length >= MAX_QUEUED) throw new Refusal(`${MAX_QUEUED} messages already wait.`);
+    if (this.turn) this.queued.push(prompt);
+    else this.begin(prompt, 'user');
+    this.publish();
+  }
+
+  /** Ends the turn. Returns the messages that the model never heard. */
+  interrupt(): Prompt[] {
+    const unheard = this.queued.splice(0);
+    this.turn?.stop.abort();
+    this.publish();
+    return unheard;
+  }
+
+  /** Ends the turn, and begins the next with what waits in the chat or, if `inRecord`, in the record. */
+  async sendNow(inRecord: boolean): Promise<void> {
+    if (!inRecord && this.queued.length === 0) return;
+    this.turn?.stop.abort();
+    await this.ended;
+    this.wake(`${WAKE_PREFIX}the user interrupted you to send this`);
+  }
+
+  async choose(id: string, value: string): Promise<void> {
+    try {
+      await (await this.opened()).choose(id, value);
+      this.chosen.set(id, value);
+    } finally {
+      this.publish();
+    }
+  }
+
+  /** `why` is `null` where the user asked for it. */
+  async stop(why: string | null): Promise<void> {
+    this.rest = { ...IDLE, state: 'stopped', why };
+    this.updates.emit(this.interrupt().map((prompt) => ({ type: 'returned', prompt })));
+    await this.session?.program.end();
+    await this.ended;
+    this.hook.report({ what: 'ended' });
+    this.gatherer.flush();
+  }
+
+  private get isStopped(): boolean {
+    return this.rest.state === 'stopped';
+  }
+
+  private publish(): void {
+    writeJson(statusFile(this.charge.launch.folder), this.status());
+    this.changes.emit();
+  }
+
+  private restIn(rest: Rest): void {
+    if (!this.isStopped) this.rest = rest;
+    this.publish();
+  }
+
+  private opened(): Promise<Session> {
+    if (this.opening && !this.session?.program.fault) return this.opening;
+    const session: Session = new Session(this.charge, {
+      update: (update) => this.follow(update),
+      permission: (request, signal) =>
+        this.turn?.session
+          ? this.turn.permission(request, signal)
+          : Promise.resolve({ outcome: { outcome: 'cancelled' } }),
+    });
+    this.session = session;
+    return (this.opening = this.open(session).catch((error: unknown) => {
+      session.program.fail(faultOf(error));
+      throw error;
+    }));
+  }
+
+  private async open(session: Session): Promise<Session> {
+    const { mode } = this.charge.agent;
+    const earlier = this.ledger.session;
+    const isResumed = await session.open(earlier);
+    if (mode !== undefined) await session.choose(session.choices.mode?.id ?? 'mode', mode);
+    for (const [id, value] of this.chosen)
+      await session.choose(id, value).catch(() => this.chosen.delete(id));
+    this.isForgetful = earlier !== undefined && !isResumed;
+    this.brief(isResumed ? 'resume' : 'startup');
+    void session.program.failed.then((fault) => this.failAtRest(fault));
+    return session;
+  }
+
+  private brief(source: 'startup' | 'resume' | 'compact'): void {
+    this.hook.report({ what: 'started', source });
+    this.owed.set('briefing', '');
+  }
+
+  private begin(request: Prompt, by: Turn['by']): void {
+    const log = new TurnLog(this.charge, this.gatherer, this.ledger.nextTurn(), request);
+    const turn = (this.turn = new Turn(this, request, by, log));
+    this.publish();
+    this.ended = this.run(turn).then((rest) => {
+      turn.stop.abort();
+      this.turn = undefined;
+      this.printed = [this.printed, log.lastWords].filter(Boolean).join('\n').slice(-PRINTED_KEPT);
+      const next = this.queued.shift();
+      if (next) this.begin(next, 'user');
+      else this.restIn(rest);
+    });
+  }
+
+  private async run(turn: Turn): Promise<Rest> {
+    const { log, request } = turn;
+    let ended: StopReason;
+    try {
+      const session = await this.opened();
+      if (this.isForgetful) log.note(FORGOTTEN);
+      this.isForgetful = false;
+      const isCommand = this.commands.some(({ name }) =>
+        `${request.text.trim()} `.startsWith(`/${name} `),
+      );
+      if (this.owed.has('briefing'))
+        this.owed.set('briefing', readText(seatFolder(this.charge.launch.folder).briefing) ?? '');
+      ended = await turn.run(session, isCommand);
+      // A command may clear or compact the conversation, and not say so.
+      if (isCommand) this.owed.set('briefing', '');
+    } catch (error) {
+      const isAsked = this.isStopped || (turn.stop.signal.aborted && !this.session?.program.fault);
+      if (!isAsked) return this.failIn(turn, faultOf(error));
+      ended = 'cancelled';
+    }
+    const why = HALTS[ended] ?? null;
+    if (why) log.note(`It stopped, as ${why}.`);
+    log.end(ended === 'cancelled' ? 'cancelled' : 'complete', '');
+    const isHalted = ended === 'cancelled' || why !== null;
+    this.hook.take(isHalted ? { what: 'turn-interrupted' } : { what: 'turn-ended' });
+    return isHalted ? { ...IDLE, state: 'interrupted', why } : IDLE;
+  }
+
+  private failIn(turn: Turn, { message, failure }: Fault): Rest {
+    turn.log.end('error', `The agent failed: ${message}`);
+    turn.giveBack();
+    this.hook.take({ what: 'turn-failed', error: message });
+    return { state: 'failed', why: message, failure };
+  }
+
+  /** A turn that is under way meets the fault itself. */
+  private failAtRest(error: unknown): void {
+    if (this.turn || this.isStopped) return;
+    const { message, failure } = faultOf(error);
+    if (this.rest.why === message) return;
+    this.hook.take({ what: 'turn-failed', error: message });
+    this.restIn({ state: 'failed', why: message, failure });
+  }
+
+  private follow(update: SessionUpdate): void {
+    const turn = this.turn?.session && this.turn;
+    turn?.follow(update);
+    switch (update.sessionUpdate) {
+      case 'available_commands_update':
+        this.commands = update.availableCommands.map(({ name, description }) => ({
+          kind: 'command',
+          name,
+          description,
+        }));
+        break;
+      case 'usage_update':
+        if (this.ledger.follow(update, !!turn)) this.compacted();
+        break;
+      case 'compaction_update':
+        if (update.status === 'completed') this.compacted();
+        break;
+      case 'tool_call':
+      case 'current_mode_update':
+      case 'config_option_update':
+        break;
+      default:
+        return;
+    }
+    this.publish();
+  }
+
+  private compacted(): void {
+    if (!this.owed.has('briefing')) this.brief('compact');
+  }
+}
+
+function faultOf(error: unknown): Fault {
+  return error instanceof Fault ? error : new Fault(messageOf(error));
+}

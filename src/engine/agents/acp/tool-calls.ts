@@ -1,0 +1,108 @@
+import { relative, resolve } from 'node:path';
+import type { ContentBlock, Diff, ToolCallUpdate } from '@agentclientprotocol/sdk';
+import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
+import { isInside } from '../../system/paths';
+import { shellWrites } from '../../system/shell-writes';
+import type { Asked, ToolPart } from '../chat/chat-view';
+import { shQuoted } from '../shims';
+
+const SHOWN = 50_000;
+const DIFF_MS = 500;
+
+/** `call` with what `update` says of it. */
+export function merged(call: ToolCallUpdate | undefined, update: ToolCallUpdate): ToolCallUpdate {
+  const given = Object.entries(update).filter(([, value]) => value !== null && value !== undefined);
+  return { ...call, ...(Object.fromEntries(given) as ToolCallUpdate) };
+}
+
+/** The shell line of a call whose arguments hold one, and nothing that changes what it runs. */
+export function commandOf({ kind, rawInput }: ToolCallUpdate): string | null {
+  const { command, cmd, env, args, shell } = (rawInput ?? {}) as Record<string, unknown>;
+  const given = command ?? cmd;
+  if (kind !== 'execute' || env || args || shell) return null;
+  if (!Array.isArray(given)) return typeof given === 'string' ? given : null;
+  const [program = '', flag = '', line, ...more] = given.map(String);
+  const isShell = /^(?:(?:\/usr)?\/bin\/)?(?:ba|z)?sh$/.test(program) && /^-l?c$/.test(flag);
+  if (isShell && line !== undefined && more.length === 0) return line;
+  return given
+    .map(String)
+    .map((word) => (/^[\w./-]+$/.test(word) ? word : shQuoted(word)))
+    .join(' ');
+}
+
+/** The absolute paths that a call says it writes, or that its command plainly does. */
+export function writesOf(call: ToolCallUpdate, cwd: string): string[] {
+  if (call.kind === 'execute') return shellWrites(commandOf(call) ?? call.title ?? '', cwd);
+  const changes = ['edit', 'delete', 'move'].includes(call.kind ?? '');
+  const named = [...diffsOf(call), ...(changes ? (call.locations ?? []) : [])];
+  return [...new Set(named.map(({ path }) => resolve(cwd, path)))];
+}
+
+/** The whole of what the user is asked to allow. */
+export function askedOf(call: ToolCallUpdate, cwd: string): Asked {
+  const title = call.title ?? call.name ?? 'a tool';
+  const command = commandOf(call) ?? (call.kind === 'execute' && !call.rawInput ? title : null);
+  if (command !== null) return { kind: 'shell', subject: command, detail: cwd };
+  const diffs = diffsOf(call).map((diff) => patchOf(diff, cwd));
+  if (diffs.length === 0)
+    return { kind: 'tool', subject: title, detail: inputOf(call) || outputOf(call) };
+  const [paths, patches] = [diffs.map(({ path }) => path), diffs.map(({ patch }) => patch)];
+  return { kind: 'edit', subject: paths.join(', '), detail: patches.join('\n') };
+}
+
+/** `before` is how it was last shown, as an agent may drop a call's diffs once it is done. */
+export function partOf(call: ToolCallUpdate, cwd: string, before?: ToolPart): ToolPart {
+  const diffs = diffsOf(call)
+    .map((diff) => patchOf(diff, cwd))
+    .map(({ path, patch }) => ({ path, patch: clipped(patch) }));
+  const shown = diffs.length > 0 ? diffs : (before?.diffs ?? []);
+  return {
+    is: 'tool',
+    title: clipped(call.title ?? call.name ?? 'Tool'),
+    status: before?.status === 'denied' ? 'denied' : (call.status ?? 'pending'),
+    input: shown.length > 0 ? '' : clipped(commandOf(call) ?? inputOf(call)),
+    output: clipped(outputOf(call)),
+    diffs: shown,
+  };
+}
+
+export function textOf(block: ContentBlock): string {
+  if (block.type === 'text') return block.text;
+  if (block.type === 'resource_link') return block.uri;
+  return block.type === 'resource' ? block.resource.uri : `(${block.type})`;
+}
+
+function diffsOf({ content }: ToolCallUpdate): Diff[] {
+  return (content ?? []).filter((each) => each.type === 'diff');
+}
+
+function inputOf({ rawInput }: ToolCallUpdate): string {
+  return rawInput && Object.keys(rawInput).length > 0 ? JSON.stringify(rawInput, null, 2) : '';
+}
+
+function outputOf({ content }: ToolCallUpdate): string {
+  return (content ?? [])
+    .flatMap((each) => (each.type === 'content' ? textOf(each.content) : []))
+    .join('\n');
+}
+
+function patchOf({ path: given, oldText, newText }: Diff, cwd: string): ToolPart['diffs'][number] {
+  const whole = resolve(cwd, given);
+  const path = isInside(cwd, whole) ? relative(cwd, whole) : whole;
+  const options = { context: 3, timeout: DIFF_MS, headerOptions: FILE_HEADERS_ONLY };
+  const patch = createTwoFilesPatch(
+    path,
+    path,
+    oldText ?? '',
+    newText,
+    undefined,
+    undefined,
+    options,
+  );
+  return { path, patch: patch ?? `${path} is written anew:\n${newText.replace(/^/gm, '+')}` };
+}
+
+function clipped(text: string): string {
+  if (text.length <= SHOWN) return text;
+  return `${text.slice(0, SHOWN / 2)}\n… ${text.length - SHOWN} characters left out …\n${text.slice(-SHOWN / 2)}`;
+}

@@ -1,0 +1,145 @@
+import type { SessionUpdate, ToolCallUpdate } from '@agentclientprotocol/sdk';
+import { steadyNow } from '../../system/clock';
+import type { ChatUpdate, Part, Prompt, ToolPart, TurnView } from '../chat/chat-view';
+import type { Gatherer } from '../chat/gatherer';
+import { appendTranscript } from '../chat/transcript';
+import type { Charge } from './protocol';
+import { merged, partOf, textOf } from './tool-calls';
+
+/** A part is sent whole whenever it grows, so a long text is several. */
+const PART_LENGTH = 100_000;
+
+/** One turn as the chat shows it, and as the transcript keeps it. */
+export class TurnLog {
+  private view: TurnView;
+  private readonly began = steadyNow();
+  private readonly parts: Part[] = [];
+  private readonly unsaved = new Set<number>();
+  private readonly calls = new Map<string, { call: ToolCallUpdate; index: number }>();
+  private message: string | null | undefined;
+  private characters = 0;
+
+  constructor(
+    private readonly charge: Charge,
+    private readonly gatherer: Gatherer,
+    id: number,
+    { text, images = [] }: Prompt,
+  ) {
+    this.view = {
+      ...{ id, session: charge.conversation, kind: 'model', status: 'running' },
+      ...{ started: Date.now(), durationMs: 0, request: text, prompt: text, answer: '' },
+      ...{ imageCount: images.length, editedFiles: 0, undone: 0, files: [], warnings: [] },
+    };
+    this.describe({});
+  }
+
+  /** Why it holds more than any real turn does, if it does. */
+  get excess(): string | null {
+    const { parts, characters } = this.charge.limits;
+    if (this.parts.length > parts) return `its turn has more than ${parts} parts`;
+    return this.characters > characters
+      ? `it wrote more than ${characters} characters in one turn`
+      : null;
+  }
+
+  get lastWords(): string {
+    const last = this.parts.findLast(({ is }) => is === 'text');
+    return last?.is === 'text' ? last.text : '';
+  }
+
+  get hasToolRunning(): boolean {
+    return this.parts.some(isOpen);
+  }
+
+  describe(change: Partial<TurnView>): void {
+    const update = { type: 'turn', turn: (this.view = { ...this.view, ...change }) } as const;
+    appendTranscript(this.charge.transcript, [update]);
+    this.gatherer.soon(`turn ${this.view.id}`, () => [update]);
+  }
+
+  follow(update: SessionUpdate): void {
+    const { sessionUpdate: kind } = update;
+    if (kind === 'agent_message_chunk' || kind === 'agent_thought_chunk') {
+      this.write(
+        kind === 'agent_message_chunk' ? 'text' : 'thinking',
+        textOf(update.content),
+        update.messageId,
+      );
+    } else if (kind === 'plan') {
+      const entries = update.entries.map(({ content, status }) => ({ text: content, status }));
+      const index = this.parts.findIndex(({ is }) => is === 'plan');
+      this.put(index < 0 ? this.parts.length : index, { is: 'plan', entries });
+    } else if (kind === 'notice')
+      this.note([update.title, update.description].filter(Boolean).join('\n'));
+  }
+
+  /** Returns all that is known of the call, and how it stood before. */
+  tool(update: ToolCallUpdate): { call: ToolCallUpdate; before?: ToolPart } {
+    const known = this.calls.get(update.toolCallId);
+    const [call, index] = [merged(known?.call, update), known?.index ?? this.parts.length];
+    const before = this.parts[index] as ToolPart | undefined;
+    const part = partOf(call, this.charge.launch.cwd, before);
+    // What it printed and wrote may be large, and the part has what is shown of it.
+    const kept = isOpen(part)
+      ? call
+      : { toolCallId: call.toolCallId, title: call.title, status: call.status };
+    this.calls.set(call.toolCallId, { call: kept, index });
+    this.put(
+      index,
+      before && !isOpen(before) && !update.content ? { ...before, status: part.status } : part,
+    );
+    if (!isOpen(part)) this.save();
+    return { call, before };
+  }
+
+  denied({ toolCallId }: ToolCallUpdate): void {
+    const index = this.calls.get(toolCallId)?.index;
+    if (index !== undefined)
+      this.put(index, { ...(this.parts[index] as ToolPart), status: 'denied' });
+  }
+
+  note(text: string): void {
+    this.characters += text.length;
+    this.put(this.parts.length, { is: 'note', text });
+  }
+
+  end(status: TurnView['status'], answer: string): void {
+    for (const [index, part] of this.parts.entries())
+      if (isOpen(part)) this.put(index, { ...(part as ToolPart), status: 'cancelled' });
+    this.save();
+    this.describe({ status, answer, durationMs: Math.round(steadyNow() - this.began) });
+  }
+
+  save(): void {
+    appendTranscript(
+      this.charge.transcript,
+      [...this.unsaved].map((index) => this.updateOf(index)),
+    );
+    this.unsaved.clear();
+  }
+
+  private write(is: 'text' | 'thinking', text: string, message?: string | null): void {
+    const last = this.parts.at(-1);
+    const goesOn = last?.is === is && message === this.message && last.text.length < PART_LENGTH;
+    this.message = message;
+    this.characters += text.length;
+    if (goesOn) this.put(this.parts.length - 1, { is, text: last.text + text });
+    else this.put(this.parts.length, { is, text });
+  }
+
+  private put(index: number, part: Part): void {
+    const isNew = index === this.parts.length;
+    this.parts[index] = part;
+    this.unsaved.add(index);
+    if (isNew) this.save();
+    this.gatherer.soon(`part ${this.view.id} ${index}`, () => [this.updateOf(index)]);
+  }
+
+  private updateOf(index: number): ChatUpdate {
+    return { type: 'part', turn: this.view.id, index, part: this.parts[index] as Part };
+  }
+}
+
+export function isOpen(part: Part): boolean {
+  return part.is === 'tool' && (part.status === 'pending' || part.status === 'in_progress');
+}

@@ -1,0 +1,29 @@
+import type { ChatUpdate } from './chat-view';
+
+const GATHER_MS = 40;
+
+/** Gathers updates for a moment, so that a fast stream costs a view few renderings. */
+export class Gatherer {
+  private readonly due = new Map<string, () => ChatUpdate[]>();
+  private timer?: NodeJS.Timeout;
+
+  constructor(private readonly emit: (updates: ChatUpdate[]) => void) {}
+
+  /** Of several with one `key`, only the last is made. */
+  soon(key: string, make: () => ChatUpdate[]): void {
+    this.due.set(key, make);
+    this.timer ??= setTimeout(() => this.flush(), GATHER_MS);
+  }
+
+  flush(): void {
+    const updates = [...this.due.values()].flatMap((each) => each());
+    this.dispose();
+    this.emit(updates);
+  }
+
+  dispose(): void {
+    clearTimeout(this.timer);
+    this.timer = undefined;
+    this.due.clear();
+  }
+}
