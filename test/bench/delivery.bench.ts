@@ -23,7 +23,7 @@ async function wake(cli: Cli): Promise<Row> {
       await seat.until(() => seat.agent().terminal.sight.obstacle === null);
       await sleep(QUICK.wakeGap);
       const start = performance.now();
-      await rig.engine.controller.run({ type: 'doc', action: 'create', text: `Doc ${n}` });
+      await rig.send(`Message ${n}`);
       times.push((await seat.until(() => rig.model.requests[n])).at - start);
     }
     const typical = median(times.slice(1));

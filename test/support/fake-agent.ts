@@ -11,6 +11,8 @@ export interface FakeTurn {
   readonly agent: FakeAgent;
   /** What came with the prompt. */
   readonly news: string;
+  /** Sets the words with which the turn ends. */
+  say(words: string): void;
   /** Makes a tool call, and returns what its hook said afterwards. */
   tool(work?: () => unknown): Promise<string>;
   /** A tool call that changes the record, as in `vis('todo done 3', 'text')`. */
@@ -88,9 +90,13 @@ export class FakeAgent implements Agent {
       await this.world.pause();
       alive();
       const news = this.hear(this.hook.take({ what: 'prompted', by }));
-      const failure = await this.world.script({ agent: this, news, tool, vis });
+      let words: string | undefined;
+      const say = (last: string) => void (words = last);
+      const failure = await this.world.script({ agent: this, news, tool, vis, say });
       alive();
-      this.hook.take(failure ? { what: 'turn-failed', error: failure } : { what: 'turn-ended' });
+      this.hook.take(
+        failure ? { what: 'turn-failed', error: failure } : { what: 'turn-ended', words },
+      );
       this.set(
         failure ? { state: 'failed', failure, why: `a ${failure} error` } : { state: 'idle' },
       );

@@ -2,6 +2,10 @@ import { execFile, spawnSync } from 'node:child_process';
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
+import { Readable } from 'node:stream';
+import { Command } from 'commander';
+import { addTypeCommand } from '../../src/engine/cli/type-command';
+import type { Controller } from '../../src/engine/resources/controller';
 import type { Caller, Order } from '../../src/engine/resources/bus';
 import { shown } from '../../src/engine/resources/present';
 import { Workspace } from '../../src/engine/workspace';
@@ -44,6 +48,9 @@ export function recordAt(root: string, home = scratch()) {
     environment,
     user: as({ actor: 'user', seat: null }),
     agent: (seat = 'claude-1') => as({ actor: 'agent', seat }),
+    /** As the user, or as the agent of a seat, would type it. */
+    typed: (line: string | string[], input?: string, seat: string | null = null) =>
+      typed(open().controller({ actor: seat ? 'agent' : 'user', seat }), line, input),
     show: (reference: string, from = environment()) => shown(from, from.read(reference)),
     next: (seat: string | null = null) =>
       open().controller({ actor: 'agent', seat }).query('todo', 'next')?.n ?? null,
@@ -63,6 +70,19 @@ export function recordAt(root: string, home = scratch()) {
     text: (reference: string) => readFileSync(join(root, MAIN, `${reference}.md`), 'utf8'),
     ...command(root, home),
   };
+}
+
+/** Runs a type's word of the command in this process, and gives the text that it would print. */
+export async function typed(controller: Controller, line: string | string[], input = '') {
+  const argv = typeof line === 'string' ? line.split(' ') : line;
+  const program = new Command().exitOverride();
+  let printed = '';
+  addTypeCommand(program, controller.environment.type(argv[0]), {
+    ...{ controller, argv, input: () => Readable.from([Buffer.from(input)]) },
+    print: ({ text }) => void (printed = text()),
+  });
+  await program.parseAsync(argv, { from: 'user' });
+  return printed;
 }
 
 function filesIn(folder: string): Record<string, string> {

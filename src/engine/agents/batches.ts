@@ -9,6 +9,8 @@ export interface BatchFile {
   readonly text: string;
   /** It carries the user's own words, so the turn that it reaches is the user's. */
   readonly fromUser: boolean;
+  /** The refs of the user's messages in it. */
+  readonly messages?: readonly string[];
 }
 
 /** Both vendors cut a hook's reply at about 10,000 characters. */

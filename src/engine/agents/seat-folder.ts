@@ -13,8 +13,10 @@ export type Happening =
   | { readonly what: 'gate-yielded' }
   /** The agent wrote a plan in its own plan mode. */
   | { readonly what: 'planned'; readonly plan: string }
-  /** With `background`, it has left something running, such as a subagent. */
-  | { readonly what: 'turn-ended'; readonly background?: boolean }
+  /** With `background`, it has left something running, such as a subagent. `words` are its last. */
+  | { readonly what: 'turn-ended'; readonly background?: boolean; readonly words?: string }
+  /** The user's messages that came with a wake line, by ref. */
+  | { readonly what: 'woken-for'; readonly messages: readonly string[] }
   | { readonly what: 'turn-interrupted' }
   | { readonly what: 'turn-failed'; readonly error: string }
   | { readonly what: 'compacting' }

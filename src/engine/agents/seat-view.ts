@@ -27,15 +27,15 @@ export interface SeatView {
 }
 
 /** What its hook reported, or what its driver saw. */
-export type SeatEvent =
-  | Report
-  | { readonly what: 'seated' | 'left' | 'ran-out' };
+export type SeatEvent = Report | { readonly what: 'seated' | 'left' | 'ran-out' };
 
 /** Something that an idle agent should get on with. */
 export interface Owed {
   /** For the wake line, so only fixed words, type names and numbers. */
   readonly line: string;
   readonly text: string;
+  /** More for the data of the nudge's event. */
+  readonly note?: RecordEvent['data'];
 }
 
 /** A feature that speaks up on a trigger. What it says rides along, and starts no turn. */

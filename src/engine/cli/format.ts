@@ -5,8 +5,15 @@ import type { Shown } from '../resources/present';
 import { oneLine } from '../system/text';
 
 const PROBLEMS_SHOWN = 20;
+/** They only lay an outline out. */
+const OUTLINE_FIELDS = ['plan.phases', 'todo.order', 'todo.above'];
 
 export function resourceLine(resource: Summary): string {
+  return `${labelOf(resource)}  ${oneLine(resource.title, 120)}  ${tagsOf(resource)}`.trimEnd();
+}
+
+/** As in `[closed, high]`. */
+export function tagsOf(resource: Summary): string {
   const { deleted, completed, data } = resource;
   const status = textField(resource, 'status');
   const tags = [
@@ -17,7 +24,7 @@ export function resourceLine(resource: Summary): string {
     data.priority !== 'normal' && data.priority,
   ];
   const shown = tags.filter((tag) => typeof tag === 'string').join(', ');
-  return `${labelOf(resource)}  ${oneLine(resource.title, 120)}${shown && `  [${shown}]`}`;
+  return shown && `[${shown}]`;
 }
 
 export function resourcePage(resource: Shown): string {
@@ -26,7 +33,9 @@ export function resourcePage(resource: Shown): string {
   // A list, as a type's own field may have any of these names.
   const facts: [string, Value][] = [
     ['abstract', abstract],
-    ...Object.entries(resource.type === 'comment' ? placeNow(resource) : data),
+    ...Object.entries(resource.type === 'comment' ? placeNow(resource) : data).filter(
+      ([name]) => !OUTLINE_FIELDS.includes(`${resource.type}.${name}`),
+    ),
     ['refs', [...refs]],
     ['outcome', outcome],
     ['approval', approval === 'changed' ? 'changed since approval' : null],

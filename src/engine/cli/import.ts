@@ -1,5 +1,6 @@
 import { Argument } from 'commander';
-import { FORMATS, importFolder, type ImportRequest, type ImportResult } from '../import/import';
+import { FORMATS } from '../import/formats';
+import { importFolder, type ImportRequest, type ImportResult } from '../import/import';
 import { bundledWord } from './bundled-word';
 import { print } from './invocation';
 

@@ -1,10 +1,10 @@
 import { Readable } from 'node:stream';
 import { Command, CommanderError } from 'commander';
 import { isUsageError } from '../system/errors';
-import { type Answer, inboxOf } from './answers';
+import type { Answer } from './answer';
 import { type Context, invocationIn } from './invocation';
 import { isRunWord } from './run-words';
-import { statusOf } from './status';
+import { inboxOf, statusOf } from './status';
 import { addTypeCommand } from './type-command';
 
 /**
@@ -27,7 +27,7 @@ export async function answerTo(
     .exitOverride()
     .configureOutput({ writeOut: silent, writeErr: silent });
   program.command('status').action(() => print(statusOf(controller)));
-  program.command('inbox').action(() => print(inboxOf(environment)));
+  program.command('inbox').action(() => print(inboxOf(controller)));
   const type = environment.settings.types.find(({ name }) => name === argv[0]);
   const call = { controller, argv, print, input: () => Readable.from([Buffer.from(input)]) };
   if (type) addTypeCommand(program, type, call);

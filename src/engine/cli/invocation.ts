@@ -5,7 +5,7 @@ import { Refusal } from '../system/errors';
 import type { Installation } from '../system/installation';
 import { printable } from '../system/text';
 import { Workspace } from '../workspace';
-import type { Answer } from './answers';
+import type { Answer } from './answer';
 import { problemLines } from './format';
 
 const PART_LENGTH = 32 * 1024;
@@ -69,7 +69,10 @@ function printArray(items: Iterable<unknown>): void {
 
 export function printAnswer(invocation: Invocation, answer: Answer): void {
   const { value, text, problems = [], warning } = answer;
-  print(invocation, invocation.json && value(), text);
+  const { isTTY } = process.stdout;
+  const coloured = !invocation.json && isTTY && process.stdout.hasColors() && answer.coloured?.();
+  if (coloured) process.stdout.write(`${coloured}\n`);
+  else print(invocation, invocation.json && value(), text);
   for (const line of problemLines(problems)) warn(line);
   if (warning) warn(warning);
 }

@@ -1,5 +1,5 @@
 import { dirname, resolve } from 'node:path';
-import { Command, CommanderError } from 'commander';
+import { Command, CommanderError, Option } from 'commander';
 import { version } from '../../../package.json';
 import { findRoot } from '../record/layout';
 import { actionsOf, findAction } from '../resources/manifest';
@@ -8,6 +8,7 @@ import { BUILT_IN_TYPES } from '../resources/types';
 import { hasCode, isUsageError, messageOf, Refusal, UsageError } from '../system/errors';
 import { visHome } from '../system/home';
 import { unknownName } from '../system/nearest';
+import { COMPLETION_SCRIPTS, completions } from './completion';
 import { problemLine } from './format';
 import {
   invocationIn,
@@ -26,10 +27,21 @@ interface Globals {
   readonly root?: string;
   readonly env?: string;
   readonly json?: boolean;
+  readonly completion?: string;
+  readonly complete?: boolean;
 }
 
 /** The options whose value may be any text, such as `--json`. */
-const TEXT_OPTIONS = ['--brief', '--option', '--title', '--system', '--external-id', '--project', '--check'];
+const TEXT_OPTIONS = [
+  '--brief',
+  '--label',
+  '--option',
+  '--title',
+  '--system',
+  '--external-id',
+  '--project',
+  '--check',
+];
 
 async function main(given: string[]): Promise<void> {
   const argv = withTextsJoined(given);
@@ -38,6 +50,12 @@ async function main(given: string[]): Promise<void> {
     .option('--root <folder>', 'the folder that holds .vis/')
     .option('--env <name>', 'the environment')
     .option('--json', 'print JSON')
+    .addOption(
+      new Option('--completion <shell>', "print a shell's completion script").choices(
+        Object.keys(COMPLETION_SCRIPTS),
+      ),
+    )
+    .addOption(new Option('--complete').hideHelp())
     .version(version, '--version')
     .configureHelp({ showGlobalOptions: true })
     .showHelpAfterError('See: vis --help')
@@ -45,6 +63,8 @@ async function main(given: string[]): Promise<void> {
   // The words depend on the record's settings, so the options that choose the record come first.
   const { operands, unknown: others } = program.parseOptions(argv);
   const [word, second] = operands;
+  const { completion, complete } = program.opts<Globals>();
+  if (completion) return void process.stdout.write(`${COMPLETION_SCRIPTS[completion]}\n`);
   const invocation = invocationOf(program.opts());
   const { name, record, settings } = invocation.controller.environment;
   const { types, problems } = settings;
@@ -56,7 +76,7 @@ async function main(given: string[]): Promise<void> {
   }
   for (const problem of problems) warn(`${problemLine(problem)} (the default applies)`);
 
-  if (isRunWord(word, second)) {
+  if (isRunWord(word, second) && !complete) {
     // Commander has taken out the `--` before a text that looks like an option.
     const literal = argv.includes('--') ? argv.slice(argv.indexOf('--')) : [];
     const rest = [...operands.slice(2), ...others].filter((each) => each !== '--');
@@ -73,6 +93,14 @@ async function main(given: string[]): Promise<void> {
   for (const type of types) addTypeCommand(program, type, call);
   addRecordCommands(program, invocation);
   addBundledCommands(program, invocation);
+  if (complete) {
+    const lines = completions(
+      program,
+      invocation.controller.environment,
+      given.slice(given.indexOf('--') + 1),
+    );
+    return void process.stdout.write(lines.map((line) => `${line}\n`).join(''));
+  }
   const words = ['help', ...program.commands.map((command) => command.name())];
   if (word !== undefined && !words.includes(word)) {
     const meant = synonymOf(word, words) ?? todoCommand(word);

@@ -6,6 +6,7 @@ import type { ResourceType } from '../resources/type';
 import { actionNamed } from '../resources/validate';
 import { UsageError } from '../system/errors';
 import { unknownName } from '../system/nearest';
+import type { OutlineRequest } from '../workflow/outline/write';
 
 const ALSO_CALLED: Readonly<Record<string, readonly string[]>> = {
   n: ['id', 'number'],
@@ -51,6 +52,16 @@ export class Arguments {
     return value?.toString();
   }
 
+  list(name: string): string[] {
+    return [this.take(name) ?? []].flat().map(String);
+  }
+
+  flag(name: string): boolean {
+    const value = this.text(name) ?? 'false';
+    if (!/^(true|false)$/i.test(value)) throw new UsageError(`"${name}" takes true or false.`);
+    return /true/i.test(value);
+  }
+
   required(name: string): string {
     const value = this.text(name);
     if (value === undefined) throw new UsageError(`The argument "${name}" is missing.`);
@@ -69,6 +80,7 @@ export function requestOf(type: ResourceType, args: Arguments): Request {
   const beside = args.takeAll((name) => fieldNamed(type, name) !== undefined || name === 'tick');
   const [n, text, brief] = ['n', 'text', 'brief'].map((name) => args.text(name));
   const fields = [...Object.entries(objectOf(args.take('set'))), ...beside];
+  if (args.flag('propose')) throw new UsageError('Only plan write takes "propose".');
   args.end();
   // "" unsets a field or empties the brief, but only where that can be what the call is for.
   const isUpdate = action.name === 'update';
@@ -84,6 +96,15 @@ export function requestOf(type: ResourceType, args: Arguments): Request {
     brief: empties ? '' : brief,
     set: title && !isText ? { ...others, title } : others,
   };
+}
+
+/** The rest of a call of `act` that writes a plan. */
+export function outlineRequestOf(args: Arguments): OutlineRequest {
+  args.take('action');
+  const n = args.text('n');
+  const text = args.text('brief') ?? args.text('outline') ?? args.text('text');
+  if (text === undefined) throw new UsageError('The outline is missing. Give it as "brief".');
+  return { n: n === '0' ? undefined : n, text, propose: args.flag('propose') };
 }
 
 function objectOf(set: Value = {}): Record<string, Value> {

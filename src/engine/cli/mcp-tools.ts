@@ -7,13 +7,20 @@ import { search } from '../resources/search';
 import { messageOf, UsageError } from '../system/errors';
 import { unknownName } from '../system/nearest';
 import { clipBytes, printable } from '../system/text';
-import { collectionOf, inboxOf, listOf, pageOf, resultOf, WHICH, type Answer } from './answers';
+import type { Answer } from './answer';
+import { collectionOf, listOf, WHICH } from './listing';
+import { pageOf } from './pages';
+import { writePlan } from './plan-words';
+import { resultOf } from './results';
 import { problemLines, usageOf } from './format';
-import { Arguments, requestOf } from './mcp-arguments';
-import { statusOf } from './status';
+import { Arguments, outlineRequestOf, requestOf } from './mcp-arguments';
+import { inboxOf, statusOf } from './status';
 
 /** A reply goes into a model's context, so a long one comes in pages. */
 const PAGE_BYTES = 20_000;
+
+const WRITE =
+  'plan write [N] makes or revises a whole plan from the outline in brief: "# Title", prose, and "## Phase" sections of "- [ ] to-do" lines with indented briefs and criteria.';
 
 const LOOKS = { readOnlyHint: true, openWorldHint: false };
 /** An agent's delete can be undone, and it is refused `force-delete`. */
@@ -36,6 +43,7 @@ export function toolsOf(manifest: Manifest): Tool[] {
     text: text('The quoted part of the action'),
     brief: text('The body, as markdown. Only for create and update'),
     tick: text('With todo done: the criteria that are met, as "all" or "1,3"'),
+    propose: { type: 'boolean', description: 'With plan write' },
     set: {
       type: 'object',
       additionalProperties: true,
@@ -56,8 +64,25 @@ export function toolsOf(manifest: Manifest): Tool[] {
   const status = 'What is open and next, the rules and pins, and what the user wrote to you.';
   return [
     tool('status', status, { from }),
-    tool('list', 'List the resources of one type.', { type, which, from }, 'type'),
-    tool('show', 'Read one resource whole, with its comments.', { type, n, from }, 'type', 'n'),
+    tool(
+      'list',
+      'List the resources of one type.',
+      {
+        type,
+        which,
+        plan: { ...n, description: 'Only the to-dos of this plan' },
+        ready: { type: 'boolean' },
+        from,
+      },
+      'type',
+    ),
+    tool(
+      'show',
+      'Read one resource whole, with its comments.',
+      { type, n, outline: { type: 'boolean', description: 'A plan as write takes it' }, from },
+      'type',
+      'n',
+    ),
     tool(
       'search',
       'Find the resources that hold all these words.',
@@ -78,18 +103,28 @@ const CALLS: Record<
   status: (controller) => () => {
     const standing = rulesAndPins(controller.environment).flatMap(({ lines }) => lines);
     const orders = { text: () => standing.join('\n') };
-    return [statusOf(controller), orders, inboxOf(controller.environment)];
+    return [statusOf(controller), orders, inboxOf(controller)];
   },
-  list({ environment }, args) {
+  list(controller, args) {
     const [type, typed = 'open'] = [args.required('type'), args.text('which')];
     const choices = Object.keys(WHICH) as (keyof typeof WHICH)[];
     const which = choices.find((each) => each === typed);
     if (!which) throw new UsageError(unknownName('value of "which"', typed, choices));
-    return () => [collectionOf(environment, type, which)];
+    const [label, priority] = [args.list('label'), args.list('priority')];
+    const selection = {
+      which,
+      label,
+      priority,
+      plan: args.text('plan'),
+      ready: args.flag('ready'),
+      sort: args.text('sort'),
+    };
+    return () => [collectionOf(controller, type, selection)];
   },
   show(controller, args) {
     const [type, n] = [args.required('type'), args.required('n')];
-    return () => [pageOf(controller, type, n)];
+    const outline = args.flag('outline');
+    return () => [pageOf(controller, type, n, outline)];
   },
   search({ environment }, args) {
     const words = [args.take('words') ?? []].flat();
@@ -98,7 +133,12 @@ const CALLS: Record<
     return () => [listOf(environment, search(environment, words.map(String).join(' ')))];
   },
   act(controller, args) {
-    const request = requestOf(controller.environment.type(args.required('type')), args);
+    const type = controller.environment.type(args.required('type'));
+    if (type.name === 'plan' && args.given.action === 'write') {
+      const outline = outlineRequestOf(args);
+      return async () => [await writePlan(controller, outline)];
+    }
+    const request = requestOf(type, args);
     return async () => [await resultOf(controller, request)];
   },
 };
@@ -142,9 +182,11 @@ function actionsText({ types, actions: shared }: Manifest): string {
     });
   const common = types[0]?.actions.filter(({ name }) => shared.some((each) => each === name)) ?? [];
   const everyType = usages(common.map((action) => ({ ...action, word: action.name })));
-  return [`Change the record. Every type takes: ${everyType}. Their own actions:`, ...lines].join(
-    '\n',
-  );
+  return [
+    `Change the record. Every type takes: ${everyType}. Their own actions:`,
+    ...lines,
+    WRITE,
+  ].join('\n');
 }
 
 function reply(answers: readonly Said[], from: number): CallToolResult {

@@ -1,12 +1,12 @@
 import { Argument, type Command } from 'commander';
-import { isAuto, setAuto } from '../resources/auto';
+import { autoPlan, isAuto, setAuto } from '../resources/auto';
 import { search } from '../resources/search';
 import { UsageError } from '../system/errors';
-import { inboxOf, listOf } from './answers';
 import { eventLine } from './format';
+import { listOf } from './listing';
 import { print, printAnswer, refuseToAgents, type Invocation } from './invocation';
 import { runWordsHelp } from './run-words';
-import { seatsOf, statusOf } from './status';
+import { autoText, inboxOf, seatsOf, statusOf } from './status';
 
 /** The words that span the whole record. */
 export function addRecordCommands(program: Command, invocation: Invocation): void {
@@ -18,11 +18,11 @@ export function addRecordCommands(program: Command, invocation: Invocation): voi
   word('status', 'Sum up what is open, what is next and who is working.').action(() =>
     printAnswer(invocation, statusOf(controller)),
   );
-  word('seats', 'List the agents and their states; start, attach to or stop one.').addHelpText('after', runWordsHelp('seats')).action(() =>
-    printAnswer(invocation, seatsOf(controller)),
-  );
-  word('inbox', 'Show what the user wrote and no agent has dealt with.').action(() =>
-    printAnswer(invocation, inboxOf(environment)),
+  word('seats', 'List the agents and their states; start, attach to or stop one.')
+    .addHelpText('after', runWordsHelp('seats'))
+    .action(() => printAnswer(invocation, seatsOf(controller)));
+  word('inbox', 'Show what waits for you, and what no agent has dealt with.').action(() =>
+    printAnswer(invocation, inboxOf(controller)),
   );
   word('search <words...>', 'Find the resources that hold all these words.').action(
     (words: string[]) =>
@@ -50,11 +50,18 @@ export function addRecordCommands(program: Command, invocation: Invocation): voi
 
   word('auto', 'Hand an idle agent the next ready to-do, or stop doing so.')
     .addArgument(new Argument('[switch]').choices(['on', 'off']))
-    .action((to?: string) => {
+    .option('--plan <n>', 'with "on": hand over the to-dos of this plan alone')
+    .action((to: string | undefined, { plan }: { plan?: string }) => {
       refuseToAgents(invocation, 'auto');
-      if (to) setAuto(environment, to === 'on');
-      const auto = isAuto(environment);
-      print(invocation, { auto }, () => `Auto is ${auto ? 'on' : 'off'} in ${environment.name}.`);
+      const only = plan === undefined ? undefined : environment.read(plan, 'plan');
+      if (only && (to !== 'on' || only.type !== 'plan'))
+        throw new UsageError('Use: vis auto on --plan N');
+      if (to) setAuto(environment, to === 'on', only?.ref);
+      const auto = {
+        auto: isAuto(environment),
+        ...(autoPlan(environment) && { plan: autoPlan(environment) }),
+      };
+      print(invocation, auto, () => `Auto is ${autoText(environment)} in ${environment.name}.`);
     });
 
   word('env', 'List, create or switch environments, which are separate records in one folder.')

@@ -1,18 +1,19 @@
 import { needsYou } from '../overview/needs-you';
 import { leaseHolder } from '../owner/lease';
-import type { Summary } from '../record/resource';
-import { isAuto } from '../resources/auto';
+import { labelOf, type Summary } from '../record/resource';
+import { autoPlan, isAuto } from '../resources/auto';
 import type { Controller } from '../resources/controller';
-import { listed } from '../resources/present';
+import type { Environment } from '../resources/environment';
+import { listed, shown, type Shown } from '../resources/present';
 import { inbox } from '../resources/threads';
 import { activeRuns } from '../runs/run-files';
 import { runView } from '../runs/run-view';
 import { readSeats, type Seat } from '../seats/seat-file';
 import { visible } from '../system/text';
 import { phaseOf } from '../workflow/phases';
-import { Readiness } from '../workflow/readiness';
-import type { Answer } from './answers';
-import { problemLine, resourceLine } from './format';
+import { nextFor } from '../workflow/auto-next';
+import type { Answer } from './answer';
+import { problemLine, resourceLine, resourcePage } from './format';
 import { jobLine, needJson, needLines, runJson, runLine } from './run-json';
 
 export function statusOf({ environment, caller }: Controller): Answer {
@@ -20,7 +21,7 @@ export function statusOf({ environment, caller }: Controller): Answer {
   const counts = environment.types
     .filter(({ nav }) => nav)
     .map(({ name }) => [name, environment.open(name).length] as const);
-  const next = new Readiness(environment).next(caller.seat);
+  const next = nextFor(environment, caller.seat);
   const seats = readSeats(state).filter((seat) => seat.state !== 'stopped');
   const needs = needsYou(environment);
   const runs = activeRuns(state).map((run) => runView(run, environment.sibling(run.env)));
@@ -29,6 +30,7 @@ export function statusOf({ environment, caller }: Controller): Answer {
     root: environment.root,
     environment: environment.name,
     auto: isAuto(environment),
+    auto_plan: autoPlan(environment),
     engine: holder ? { pid: holder.pid } : null,
     needs_you: needs.map(needJson),
     open: Object.fromEntries(counts),
@@ -46,21 +48,69 @@ export function statusOf({ environment, caller }: Controller): Answer {
     return `${resourceLine(plan)}  phase ${phaseOf(plan)}${changed}`;
   };
   // An agent is told what waits for the user, and not how they answer it.
-  const waiting = caller.actor === 'user' ? needs.flatMap(needLines) : needs.map(({ id, text }) => `${id}: ${text}`);
+  const waiting =
+    caller.actor === 'user'
+      ? needs.flatMap(needLines)
+      : needs.map(({ id, text }) => `${id}: ${text}`);
   const open = counts.filter(([, count]) => count > 0).map(([name, count]) => `${name} ${count}`);
   const text = (): string =>
     [
-      ...(needs.length > 0 ? [caller.actor === 'user' ? 'Needs you:' : 'Waits for the user:', ...waiting.map((line) => `  ${visible(line)}`), ''] : []),
-      `${status.root}, environment ${status.environment}, auto ${status.auto ? 'on' : 'off'}`,
+      ...(needs.length > 0
+        ? [
+            caller.actor === 'user' ? 'Needs you:' : 'Waits for the user:',
+            ...waiting.map((line) => `  ${visible(line)}`),
+            '',
+          ]
+        : []),
+      `${status.root}, environment ${status.environment}, auto ${autoText(environment)}`,
       `Open: ${open.join(', ') || 'nothing'}. In the inbox: ${status.inbox}.`,
       ...status.plans.map(planLine),
-      ...runs.flatMap((run) => [runLine(run), ...run.jobs.filter(({ stage, seat }) => seat && stage !== 'landed' && stage !== 'skipped').map((job) => `  ${jobLine(job)}`)]),
+      ...runs.flatMap((run) => [
+        runLine(run),
+        ...run.jobs
+          .filter(({ stage, seat }) => seat && stage !== 'landed' && stage !== 'skipped')
+          .map((job) => `  ${jobLine(job)}`),
+      ]),
       ...status.work.map(resourceLine),
       ...(next ? [`Next: ${resourceLine(next)}`] : []),
       ...seats.map(seatLine),
       ...status.problems.map(problemLine),
     ].join('\n');
   return { value: () => status, text };
+}
+
+/** As in `on for plan 2`. */
+export function autoText(environment: Environment): string {
+  const only = autoPlan(environment);
+  const plan = environment.resolve(only);
+  return `${isAuto(environment) ? 'on' : 'off'}${only === null ? '' : ` for ${plan ? labelOf(plan) : only}`}`;
+}
+
+/** Its JSON is what waits for an agent. The user is first told what waits for them. */
+export function inboxOf({ environment, caller }: Controller): Answer {
+  const pageOf = ({ ref }: Summary): Shown => shown(environment, environment.read(ref));
+  const pages = inbox(environment).map(pageOf);
+  const text = (): string => {
+    const waiting = pages.map(resourcePage).join('\n\n');
+    if (caller.actor !== 'user') return waiting || 'The inbox is empty.';
+    const said = environment.open('message').filter(({ data }) => data.author === 'agent');
+    const parts = {
+      'Needs you:': needsYou(environment)
+        .flatMap(needLines)
+        .map((line) => `  ${visible(line)}`)
+        .join('\n'),
+      'From agents (to put one away: vis message processed N):': said
+        .map((each) => resourcePage(pageOf(each)))
+        .join('\n\n'),
+      'Waits for an agent:': waiting,
+    };
+    return (
+      Object.entries(parts)
+        .flatMap(([heading, part]) => (part ? `${heading}\n${part}` : []))
+        .join('\n\n') || 'The inbox is empty.'
+    );
+  };
+  return { value: () => pages, text };
 }
 
 export function seatsOf({ environment }: Controller): Answer {
@@ -71,7 +121,17 @@ export function seatsOf({ environment }: Controller): Answer {
 export function seatJson(seat: Seat): object {
   const { id, agent, state, pid, held, decision, warning, launch, todo, usage } = seat;
   return {
-    ...{ id, agent, state, pid, why: whyOf(seat), last_printed: seat.lastPrinted, decision, held, warning },
+    ...{
+      id,
+      agent,
+      state,
+      pid,
+      why: whyOf(seat),
+      last_printed: seat.lastPrinted,
+      decision,
+      held,
+      warning,
+    },
     ...{ context_percent: seat.contextPercent, environment: launch.env, todo },
     ...{ tokens: usage?.tokens ?? null, cost: usage?.cost ?? null },
   };

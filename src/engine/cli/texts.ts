@@ -54,6 +54,6 @@ export function refuseSecondNumber(
   const command = `vis ${type.name} ${word}`;
   const asText = takes ? ` If ${text} is the ${takes.means}: ${command} ${n} -- ${text}` : '';
   throw new UsageError(
-    `"${word}" takes one ${type.name} at a time: ${command} ${n}, then ${command} ${text}.${asText}`,
+    `"${word}" takes several with commas: ${command} ${[n, text, ...more].join()}.${asText}`,
   );
 }

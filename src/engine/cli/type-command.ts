@@ -6,19 +6,48 @@ import type { Request } from '../resources/request';
 import type { ResourceType } from '../resources/type';
 import { actionNamed } from '../resources/validate';
 import { UsageError } from '../system/errors';
-import { resultOf, type Answer } from './answers';
+import type { OutlineRequest } from '../workflow/outline/write';
+import type { Answer } from './answer';
+import { SORTS } from './listing';
+import { WRITE_HELP, writePlan } from './plan-words';
+import { type Options, resultOf } from './results';
 import { usageOf } from './format';
 import type { Controller } from '../resources/controller';
 import { runWordsHelp } from './run-words';
 import { refuseSecondNumber, Texts } from './texts';
 
-interface Flags {
+interface Flags extends Options {
+  readonly propose?: boolean;
   readonly brief?: string[];
   readonly set?: string[];
   readonly tick?: string[];
   readonly all?: boolean;
   readonly deleted?: boolean;
 }
+
+const OUTLINE_HELP = `An outline:
+  # The plan's title
+  Prose is its brief.
+  ## Phase 1: Each section with checkboxes is a phase {checkpoint}
+  - [ ] A to-do {#store, high}
+    Indented text is its brief.
+    - [ ] A nested checkbox is a criterion
+  - [ ] Another {after #store}
+To revise a plan, keep each to-do's title, or the {#number} that "show N --outline" gives it.`;
+
+/** The flags that only one action takes. */
+const ONLY_FOR: Readonly<Partial<Record<keyof Flags, string>>> = {
+  ...{
+    all: 'list',
+    deleted: 'list',
+    sort: 'list',
+    plan: 'list',
+    label: 'list',
+    priority: 'list',
+    ready: 'list',
+  },
+  ...{ outline: 'show', propose: 'write' },
+};
 
 /** One run of the command, as far as a type's words need it. */
 export interface Call {
@@ -57,22 +86,42 @@ export function addTypeCommand(program: Command, type: ResourceType, call: Call)
     .option('--set <key=value>', 'set a field; lists are comma-separated', more)
     .option('--all', 'list the completed ones too')
     .option('--deleted', 'list the deleted ones')
+    .option('--sort <by>', `list by ${Object.keys(SORTS).join(', ')}`)
     .addHelpText('after', () => helpFor(type) + runWordsHelp(type.name).replace(/^\n/, '\n\n'));
   for (const { flag, help } of Object.values(type.fields)) {
     if (flag) command.option(`--${flag} <text>`, help, more);
   }
-  if (type.name === 'todo')
-    command.option('--tick <which>', 'with done or update: tick criteria, as all or 1,3', more);
+  if (type.name === 'todo') {
+    command
+      .option('--tick <which>', 'with done or update: tick criteria, as all or 1,3', more)
+      .option('--plan <n>', 'list those of this plan')
+      .option('--label <label>', 'list those with this label', more)
+      .option('--priority <priority>', 'list those of this priority', more)
+      .option('--ready', 'list those that can be started');
+  }
+  if (type.name === 'plan') {
+    command
+      .option('--outline', 'with show: print it as "write" takes it')
+      .option('--propose', 'with write: put it before the user');
+  }
 
   command.action(async (word: string, words: string[], flags: Flags) => {
-    const action = actionNamed(type, word);
-    const { all, deleted } = flags;
-    if ((all ?? deleted) && (action.name !== 'list' || all === deleted))
-      throw new UsageError('Only "list" takes --all or --deleted, and one of them at a time.');
+    const action = type.name === 'plan' && word === 'write' ? undefined : actionNamed(type, word);
+    for (const [flag, only] of Object.entries(ONLY_FOR)) {
+      if (!(flag in flags) || only === (action?.name ?? word)) continue;
+      const field = [flag, `${flag}s`].find((name) => name in type.fields);
+      throw new UsageError(
+        `Only "${only}" takes --${flag}.${field ? ` To set it: --set ${field}=…` : ''}`,
+      );
+    }
+    if (flags.all && flags.deleted) throw new UsageError('Give --all or --deleted, one at a time.');
+    if (!action)
+      return call.print(
+        await writePlan(call.controller, await outlineRequestOf(words, flags, call)),
+      );
     const request = await requestOf(type, action, words, flags, call);
-    call.print(
-      await resultOf(call.controller, request, deleted ? 'deleted' : all ? 'all' : 'open'),
-    );
+    const which = flags.deleted ? 'deleted' : flags.all ? 'all' : 'open';
+    call.print(await resultOf(call.controller, request, { ...flags, which }));
   });
   program.addCommand(command);
 }
@@ -108,6 +157,26 @@ async function requestOf(
   return { type: type.name, action: action.name, n, text, brief, set: joinedFields(type, fields) };
 }
 
+/** The outline is the brief, the text, or else standard input. `propose` may come as a field. */
+async function outlineRequestOf(
+  words: string[],
+  { brief = [], set = [], propose }: Flags,
+  { input }: Call,
+): Promise<OutlineRequest> {
+  const isText = (word: string): boolean => word === '-' || word.includes('\n');
+  const [n, another] = words.filter((word) => !isText(word));
+  const [given = '-', second] = [...brief, ...words.filter(isText)];
+  const isWrong =
+    (another ?? second) !== undefined || set.some((each) => !/^propose=(true|false)$/i.test(each));
+  if (isWrong || (given === '-' && (input() as { isTTY?: boolean }).isTTY))
+    throw new UsageError('Use: vis plan write [N] [--propose] < outline.md. See: vis plan --help');
+  return {
+    n,
+    text: await new Texts(input).brief(given),
+    propose: propose ?? set.some((each) => /true/i.test(each)),
+  };
+}
+
 function assignment(given: string): [string, string] {
   const at = given.indexOf('=');
   if (at < 1) throw new UsageError(`--set takes key=value, and "${given}" is not that.`);
@@ -127,7 +196,9 @@ function helpFor(type: ResourceType): string {
   return [
     '',
     'Actions:',
+    ...(type.name === 'plan' ? [row('write [N] [--propose]', WRITE_HELP)] : []),
     ...actions,
     ...(fields.length > 0 ? ['', 'Fields:', ...fields] : []),
+    ...(type.name === 'plan' ? ['', OUTLINE_HELP] : []),
   ].join('\n');
 }

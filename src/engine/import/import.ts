@@ -7,13 +7,12 @@ import { ifExists, Refusal } from '../system/errors';
 import type { Workspace } from '../workspace';
 import { arrivalsOf, type Arrival } from './arrivals';
 import { readBacklog } from './backlog';
+import type { Format } from './formats';
 import { readJournal } from './journal';
 import type { Remark } from './source';
 
-export const FORMATS = ['backlog', 'journal'] as const;
-
 export interface ImportRequest {
-  readonly format: (typeof FORMATS)[number];
+  readonly format: Format;
   readonly folder: string;
   /** Where it goes, unless the folder has environments of its own. */
   readonly env: string;

@@ -10,7 +10,6 @@ import {
 import type { Environment } from '../resources/environment';
 import { commentsOn, reactionsOn, wordsOf } from '../resources/threads';
 import { comment, reaction } from '../resources/types';
-import { versionOf } from '../resources/version';
 import { lastSeatOf } from '../resources/traces';
 import { todosOf } from '../workflow/phases';
 import { criteriaIn } from './criteria';
@@ -55,7 +54,7 @@ export function detailOf(
     members: todos.slice(0, MAX_LINKS).map(member),
     history,
     words: wordsOf(resource),
-    version: versionOf(environment.type(resource.type), resource),
+    version: environment.version(resource),
     header,
     bodyLine: header.split('\n').length,
     comments: commentsOn(environment, resource).map((each) => said(each, 0)),

@@ -3,11 +3,14 @@ import { identityOf } from '../record/names';
 import type { VisRecord } from '../record/record';
 import { stemOf, type Resource, type Summary } from '../record/resource';
 import type { ResourceType } from './type';
+import { wordingOf } from './version';
 
 interface Approval {
   readonly hash: string;
   /** Kept so that the user can see what has changed since. */
   readonly body: string;
+  /** The identities of the parts that it had. The first release kept none. */
+  readonly parts?: readonly string[];
 }
 
 /** What this user approved, and in which words. It lies outside the repository: no clone has it. */
@@ -17,9 +20,26 @@ export class Approvals {
     private readonly env: string,
   ) {}
 
-  give(type: ResourceType, resource: Resource): void {
-    const approval: Approval = { hash: hashOf(type, resource), body: resource.body };
+  give(type: ResourceType, resource: Resource, parts: readonly Summary[]): void {
+    const identities = parts.map(({ ref }) => identityOf(stemOf(ref)));
+    const approval: Approval = {
+      hash: hashOf(type, resource),
+      body: resource.body,
+      parts: identities,
+    };
     this.record.stagePrivate(this.path(resource), JSON.stringify(approval));
+  }
+
+  /** Whether `part` was there when the user approved, and is no later addition. */
+  covers(resource: Summary, part: Summary): boolean {
+    return this.read(resource)?.parts?.includes(identityOf(stemOf(part.ref))) ?? false;
+  }
+
+  /** Makes it count as changed since approval, though its own text has not. */
+  outdate(resource: Summary): void {
+    const approval = this.read(resource);
+    if (approval)
+      this.record.stagePrivate(this.path(resource), JSON.stringify({ ...approval, hash: '' }));
   }
 
   withdraw(resource: Summary): void {
@@ -46,13 +66,8 @@ export class Approvals {
   }
 }
 
-/** Ticking a checkbox is no rewrite, and nor is an editor's trimming of blanks. */
 function hashOf(type: ResourceType, { body, data }: Resource): string {
-  const lines = body.trim().split('\n');
-  const text = lines.map((line) =>
-    line.trimEnd().replace(/^([\s>]*(?:[-*+]|\d+[.)]) +)\[[xX]\]/, '$1[ ]'),
-  );
   const fields = Object.keys(type.fields).filter((name) => type.fields[name]?.approved);
-  const covered = [text, fields.map((name) => data[name])];
+  const covered = [wordingOf(body), fields.map((name) => data[name])];
   return createHash('sha256').update(JSON.stringify(covered)).digest('hex');
 }

@@ -1,6 +1,6 @@
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { writeText } from '../system/files';
+import { readText, writeText } from '../system/files';
 import type { Environment } from './environment';
 
 /** Auto spends the user's money, so it is kept in their private state, where no clone can set it. */
@@ -12,7 +12,12 @@ export function isAuto(environment: Environment): boolean {
   return existsSync(autoPath(environment));
 }
 
-export function setAuto(environment: Environment, on: boolean): void {
-  if (on) writeText(autoPath(environment), '');
+/** The ref of the one plan that auto is limited to. */
+export function autoPlan(environment: Environment): string | null {
+  return readText(autoPath(environment)) || null;
+}
+
+export function setAuto(environment: Environment, on: boolean, plan = ''): void {
+  if (on) writeText(autoPath(environment), plan);
   else rmSync(autoPath(environment), { force: true });
 }

@@ -53,6 +53,20 @@ export function effectOf(environment: Environment, order: Order, resource: Resou
   return { edit: { brief, ...edit, body, set }, event: order.event ?? event };
 }
 
+/** The names of what differs: `title`, `body`, or a field. */
+export function changedIn(before: Resource, after: Resource): string[] {
+  const flat = ({
+    title,
+    body,
+    abstract,
+    outcome,
+    refs,
+    data,
+  }: Resource): Record<string, unknown> => ({ ...data, title, body, abstract, outcome, refs });
+  const [was, is] = [flat(before), flat(after)];
+  return Object.keys(is).filter((name) => JSON.stringify(was[name]) !== JSON.stringify(is[name]));
+}
+
 function wordEffect(word: Word, { text = '' }: Order, resource: Resource): Effect {
   const set = {
     ...word.set,

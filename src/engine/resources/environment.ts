@@ -17,10 +17,11 @@ import { fileStamp } from '../system/files';
 import { unknownName } from '../system/nearest';
 import { Approvals } from './approvals';
 import { manifestOf, type Manifest } from './manifest';
+import { partsOf } from './parts';
 import { readSettings, type FeatureNames, type Settings } from './settings';
 import { synonymOf } from './synonyms';
 import type { ResourceType } from './type';
-import { versionOf } from './version';
+import { versionOf, versionOfParts } from './version';
 
 /** One environment of the record, for reading. Every change goes through a `Controller`. */
 export class Environment {
@@ -182,11 +183,20 @@ export class Environment {
     return whole ? this.approvals.standing(this.type(resource.type), whole) : 'none';
   }
 
-  /** Stands for what a person reads in the resource: on disk now, or in this text of its file. */
-  version({ type, ref, path }: Summary, text?: string): string {
+  /**
+   * Stands for what a person reads in the resource: on disk now, or in this text of its file. After
+   * a dot comes the same for its parts, if it is something that the user approves.
+   */
+  version(resource: Summary, text?: string): string {
+    const { type, ref, path } = resource;
     const of = this.type(type);
-    if (text === undefined) return versionOf(of, this.read(ref));
-    return versionOf(of, resourceOf(readBack(text, { type, stem: stemOf(ref), path }, of.fields)));
+    const whole =
+      text === undefined
+        ? this.read(ref)
+        : resourceOf(readBack(text, { type, stem: stemOf(ref), path }, of.fields));
+    if (!Object.values(of.words).some(({ vouches }) => vouches)) return versionOf(of, whole);
+    const parts = partsOf(this, resource).flatMap((part) => this.readIfThere(part.ref) ?? []);
+    return `${versionOf(of, whole)}.${versionOfParts(parts.map((part) => [this.type(part.type), part]))}`;
   }
 
   private parse(text: string, of?: string): Reference {

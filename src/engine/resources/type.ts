@@ -14,6 +14,8 @@ export interface Field extends FieldShape {
   readonly userOnly?: boolean;
   /** An approval covers it, as it does the body. */
   readonly approved?: boolean;
+  /** The resource is a part of the one that this names, and is reviewed and approved with it. */
+  readonly part?: boolean;
 }
 
 /** An action of one type alone, described by what it does to the resource. */
@@ -32,6 +34,8 @@ export interface Word {
   readonly vouches?: boolean;
   /** The user no longer does, whatever the file may say later. */
   readonly withdraws?: boolean;
+  /** It is the user's alone, and yet asks nothing of an idle agent. */
+  readonly rides?: boolean;
 }
 
 export type SharedAction =
@@ -75,7 +79,7 @@ export interface ResourceType {
   readonly notify: readonly Actor[];
   /** The agent is told the resource's own words, and not just that something happened to it. */
   readonly spoken: boolean;
-  /** How its events travel: `wake` an idle agent, `ride` with the next delivery, or go to `all`. */
+  /** How its events travel: `wake` an idle agent if they ask something of it, `ride` with the next delivery, or go to `all`. */
   readonly travels: 'wake' | 'ride' | 'all';
   /** An open one that the user wrote is in the agent's inbox. */
   readonly inbox: boolean;

@@ -90,6 +90,7 @@ const plan = defineType({
       by: 'user',
       when: { status: ['approved'] },
       set: { status: 'paused' },
+      rides: true,
     },
     continue: {
       help: 'Go on after a pause or a checkpoint',
@@ -127,6 +128,7 @@ const plan = defineType({
       help: 'Phases after which it waits for the user',
       approved: true,
     },
+    phases: { kind: 'texts', help: 'The heading of each phase in its outline', managed: true },
   },
 });
 
@@ -158,8 +160,10 @@ const todo = defineType({
       help: 'How soon',
     },
     after: { kind: 'refs', of: 'todo', help: 'To-dos that must be done first' },
-    plan: { kind: 'ref', of: 'plan', help: 'The plan that it belongs to' },
+    plan: { kind: 'ref', of: 'plan', part: true, help: 'The plan that it belongs to' },
     phase: { kind: 'number', help: 'Its phase in the plan, from 1' },
+    order: { kind: 'number', help: 'Its place in its phase, if not by number', managed: true },
+    above: { kind: 'text', help: 'The line that follows it in the outline', managed: true },
     labels: { kind: 'texts', help: 'Words to find it by' },
     blocked: { kind: 'text', reason: true, help: 'Why it cannot go on', managed: true },
     landing: {

@@ -70,7 +70,11 @@ export function checkTarget(
   const state = whyNot(type, action, resource);
   if (state !== null)
     throw cannot(`it is ${state}`, { deleted: 'restore', closed: 'reopen' }[state] ?? 'show');
-  if (seen !== undefined && seen !== versionOf(type, resource)) {
+  const isCurrent = (version: string): boolean =>
+    type.words[action]?.vouches
+      ? version === environment.version(resource)
+      : version.split('.')[0] === versionOf(type, resource);
+  if (seen !== undefined && !isCurrent(seen)) {
     throw new Refusal(
       `Nothing was done, as ${labelOf(resource)} has changed since you saw it. Read it again first.`,
     );

@@ -15,3 +15,19 @@ export function versionOf(type: ResourceType, { title, body, data }: Resource): 
   const read = JSON.stringify([title, lines, fields]);
   return createHash('sha256').update(read).digest('hex').slice(0, 16);
 }
+
+/** Stands for what a person reads in a resource's parts. Their ticks are no part of that. */
+export function versionOfParts(parts: readonly (readonly [ResourceType, Resource])[]): string {
+  const versions = parts.map(([type, part]) =>
+    versionOf(type, { ...part, body: wordingOf(part.body).join('\n') }),
+  );
+  return createHash('sha256').update(versions.join()).digest('hex').slice(0, 16);
+}
+
+/** A body's lines, for comparing: ticking a checkbox is no rewrite, and nor is a trimming of blanks. */
+export function wordingOf(body: string): string[] {
+  return body
+    .trim()
+    .split('\n')
+    .map((line) => line.trimEnd().replace(/^([\s>]*(?:[-*+]|\d+[.)]) +)\[[xX]\]/, '$1[ ]'));
+}

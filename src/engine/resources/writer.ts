@@ -7,9 +7,10 @@ import { now } from '../record/times';
 import { Refusal, UsageError } from '../system/errors';
 import { oneLine } from '../system/text';
 import type { Bus, Caller, Order, Placement, Transaction } from './bus';
-import { effectOf, storedFields, wording } from './edits';
+import { changedIn, effectOf, storedFields, wording } from './edits';
 import type { Environment } from './environment';
 import type { Lookups } from './lookups';
+import { partsOf } from './parts';
 import { lastSeatOf, noteActor } from './traces';
 import { attachedTo, isCommitted, parentOf, reactionsOn, threadOf, WRITTEN_HERE } from './threads';
 import type { ResourceType } from './type';
@@ -104,6 +105,7 @@ export class Writer implements Transaction {
     const text = editedFile(before, { ...edit, set: { ...numbering, ...edit.set } });
     const resource = text === before && !moves ? target : this.put(type.name, stem, text, target);
     const note: Record<string, Value> = { ...order.note, ...(moves && { was: target.ref }) };
+    if (event === 'updated') note.changed = changedIn(target, resource);
     if (word?.text === 'comment') {
       const words = { type: comment.name, action: 'create', text: order.text, brief: order.brief };
       note.comment = this.create(comment, {
@@ -113,7 +115,8 @@ export class Writer implements Transaction {
       }).ref;
     }
     if (this.caller.actor === 'user') {
-      if (word?.vouches) this.environment.approvals.give(type, resource);
+      if (word?.vouches)
+        this.environment.approvals.give(type, resource, partsOf(this.environment, resource));
       if (word?.withdraws) this.environment.approvals.withdraw(resource);
     }
     return this.finish({ ...order, note }, event, resource);

@@ -1,7 +1,8 @@
 import { isOpen, type RecordEvent } from '../record/resource';
 import type { Environment } from '../resources/environment';
+import type { ResourceType } from '../resources/type';
 import { isAway } from '../workflow/away';
-import { DELIVERED_TO } from '../workflow/owed';
+import { DELIVERED_TO, isDecision } from '../workflow/owed';
 import { type Queue, type Queued, queuedElsewhere } from './queue';
 
 /** Of the events that wake nobody, only this many of the first and of the last are kept. */
@@ -68,18 +69,31 @@ export function takesBack(environment: Environment, event: RecordEvent): boolean
 }
 
 /** Who is told of an event, and how. */
-function audienceOf(environment: Environment, event: RecordEvent, live: readonly string[]): Queued[] {
+function audienceOf(
+  environment: Environment,
+  event: RecordEvent,
+  live: readonly string[],
+): Queued[] {
   const type = environment.findType(event.type);
   if (!type?.notify.includes('agent') || event.data.quiet) return [];
-  const urgent = event.actor === 'user' || (event.actor === 'system' && type.spoken);
-  const wakes = urgent && type.travels !== 'ride' && !event.data.rides && !takesBack(environment, event);
+  const wakes = asksSomething(type, event) && !event.data.rides;
   if (type.travels === 'all') {
     // A seat that starts later has it in its briefing.
-    return live.filter((id) => id !== event.seat).map((to) => ({ event, to, wakes, personal: true }));
+    return live
+      .filter((id) => id !== event.seat)
+      .map((to) => ({ event, to, wakes, personal: true }));
   }
   if (event.actor === 'user') return [{ event, to: event.to, wakes, personal: false }];
   const forAnother = event.to !== null && event.to !== event.seat;
   return forAnother ? [{ event, to: event.to, wakes, personal: true }] : [];
+}
+
+/** A message, a comment, an answer, a verdict, or a nudge. All else rides along with the next of those. */
+function asksSomething(type: ResourceType, event: RecordEvent): boolean {
+  if (type.travels === 'ride') return false;
+  if (event.actor === 'system') return type.spoken;
+  const says = ['created', 'updated', 'reopened', 'restored'].includes(event.action);
+  return (event.actor === 'user' && type.inbox && says) || isDecision(type, event);
 }
 
 /** Words of the user's that no agent is known to have had. */
@@ -90,5 +104,7 @@ function isUnheard(environment: Environment, { type, ref, action }: RecordEvent)
 
 function subjectOf({ event: { id, at, action, ref, data }, to }: Queued): string {
   if (typeof data.subject === 'string') return `${to} ${data.subject}`;
-  return ['saved', 'updated'].includes(action) ? `${to} ${action} ${ref}` : `${to} ${id} ${at}`;
+  return ['saved', 'updated'].includes(action)
+    ? `${to} ${action} ${ref} ${JSON.stringify(data.changed)}`
+    : `${to} ${id} ${at}`;
 }

@@ -7,6 +7,7 @@ import { noteDelivered } from '../workflow/owed';
 import { type Believes, stillWorthSending, withNewEvents } from './audience';
 import { batchOf, byUrgency, eventsFor, packed, replaced, type Taker, unpacked } from './packing';
 import { type Batch, type Queue, type Queued, readQueue, writeQueue } from './queue';
+import { repeated } from './render';
 import type { Seat } from './seat-file';
 
 /** How a seat stands towards what is offered to it. */
@@ -62,9 +63,13 @@ export class Delivery {
     const isForSeat = eventsFor(this.environment, taker, others, this.takers.live());
     this.offerAgain(seat, isForSeat);
     this.repack(seat, isForSeat, awaited);
-    for (const { id, text, fromUser } of this.of(seat)) {
+    for (const { id, text, fromUser, seen, events } of this.of(seat)) {
       if (stageOf(files, id)) continue;
-      writeJson(files.path(id, 'ready'), { id, text, fromUser } satisfies BatchFile);
+      const messages = events.flatMap(({ event }) =>
+        event.type === 'message' && event.actor === 'user' ? event.ref : [],
+      );
+      const file: BatchFile = { id, text: seen ? repeated(text) : text, fromUser, messages };
+      writeJson(files.path(id, 'ready'), file);
     }
     return this.of(seat).filter(({ id }) => stageOf(files, id) === 'ready');
   }
@@ -74,7 +79,11 @@ export class Delivery {
     this.settle(seat, () => false);
     for (const batch of this.of(seat)) {
       const shared = batch.seen && batch.events.some(({ personal }) => !personal);
-      this.save(shared ? replaced(this.queue, batch, { ...batch, seat: null }) : unpacked(this.queue, batch));
+      this.save(
+        shared
+          ? replaced(this.queue, batch, { ...batch, seat: null })
+          : unpacked(this.queue, batch),
+      );
     }
     this.choices.delete(seat.id);
   }
@@ -94,7 +103,7 @@ export class Delivery {
     }
     for (const id of taken) files.remove(id, 'taken');
     for (const id of orphaned) {
-      if (!files.move(id, 'claimed', 'ready')) files.move(id, 'handed', 'ready');
+      if (!files.remove(id, 'claimed')) files.remove(id, 'handed');
     }
   }
 

@@ -30,7 +30,7 @@ export async function nudge(tick: Tick): Promise<Decision | null> {
 
   memory.fruitless++;
   memory.unattended++;
-  await say(tick, owed.text, { subject: 'owed', line: owed.line });
+  await say(tick, owed.text, { ...owed.note, subject: 'owed', line: owed.line });
   return { text: `nudged: ${owed.line}` };
 }
 
@@ -47,7 +47,10 @@ export async function retry(tick: Tick): Promise<Decision | null> {
   const due = Math.max(memory.turnAt + gap, steadyNow() + (limitEnds ?? 0) - Date.now());
   if (steadyNow() < due) {
     again(due);
-    return { text: failure === 'passing' ? 'will retry after the error' : 'will go on when the limit ends', retries: true };
+    return {
+      text: failure === 'passing' ? 'will retry after the error' : 'will go on when the limit ends',
+      retries: true,
+    };
   }
   Object.assign(memory, { retries: memory.retries + 1, retrying: true });
   const text = 'Your last turn ended in an API error. Go on from where you were.';

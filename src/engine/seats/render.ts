@@ -3,12 +3,19 @@ import type { Environment } from '../resources/environment';
 import { linesNow } from '../resources/place';
 import { parentOf, threadOf, wordsOf } from '../resources/threads';
 import { clipBytes, oneLine, printable } from '../system/text';
+import { noticeOf, verbOf, WHO } from './notices';
 
-const MAX_BATCH_BYTES = 8000;
+/** Leaves room for the words that mark a repeat. */
+const MAX_BATCH_BYTES = 7900;
 /** A text that no batch could hold is cut to this, which leaves room for a short one after it. */
 const CUT_BYTES = 6000;
 const QUOTE_BYTES = 1000;
-const WHO = { user: 'The user', agent: 'Another agent', system: 'Vis' };
+const REPEATED = 'This batch may have reached you before. If so, do not act on it twice.\n';
+
+/** For a batch whose turn died. */
+export function repeated(text: string): string {
+  return REPEATED + text;
+}
 
 /**
  * What an agent is told of `events`, and how many of them that covers: as many as fit, and at least
@@ -20,7 +27,7 @@ export function renderBatch(
   events: readonly RecordEvent[],
   missedAfter: number | null = null,
 ): { text: string; count: number } {
-  let text = `From Vis, batch ${id}. If you have seen this batch already, do not act on it twice.`;
+  let text = `From Vis, batch ${id}.`;
   if (missedAfter !== null) {
     text += `\n\nMore has changed than you are told here. See \`vis events --since ${missedAfter}\`.`;
   }
@@ -43,7 +50,7 @@ function describe(environment: Environment, event: RecordEvent): string {
   const resource = environment.resolve(event.ref) && environment.read(event.ref);
   const label = `${event.type} ${resource ? environment.handle(resource) : event.n}`;
   const who = WHO[event.actor];
-  if (!resource) return `${who} ${event.action} ${label}.`;
+  if (!resource) return `${who} ${verbOf(event)} ${label}.`;
   const type = environment.type(event.type);
   if (type.inbox && resource.deleted !== null) return `${who} took back ${label}.`;
   if (type.spoken && event.actor === 'system') return wordsOf(resource);
@@ -51,20 +58,11 @@ function describe(environment: Environment, event: RecordEvent): string {
     const wrote = event.action === 'created' ? 'wrote' : event.action;
     const said = `${who} ${wrote} ${label}${placeOf(environment, resource)}:\n${wordsOf(resource)}`;
     const n = environment.handle(threadOf(environment, resource));
+    if (type.name === 'message')
+      return `${said}\n(Answer with \`vis message reply ${n} "…"\`, or, if it started this turn, with your last words.)`;
     return type.inbox ? `${said}\n(Answer with \`vis ${type.name} reply ${n} "…"\`.)` : said;
   }
-  const { comment } = event.data;
-  const note = typeof comment === 'string' ? environment.resolve(comment) : undefined;
-  const action = event.action === 'completed' ? closing(type.names.complete) : event.action;
-  return [
-    `${who} ${action} ${label}: ${oneLine(resource.title, 200)}`,
-    ...(event.action === 'completed' && resource.outcome ? [`Outcome: ${resource.outcome}`] : []),
-    ...(note ? [`With the words:\n${wordsOf(environment.read(note.ref))}`] : []),
-  ].join('\n');
-}
-
-function closing(word: string | undefined): string {
-  return word === undefined ? 'completed' : `closed ("${word}")`;
+  return noticeOf(environment, event, resource);
 }
 
 /** What a comment or a reaction is on: the resource, or the file with its lines and their text. */

@@ -1,5 +1,6 @@
 import { isWakeLine, WAKE_PREFIX } from '../agents/agent';
 import type { RecordEvent } from '../record/resource';
+import { verbOf } from './notices';
 
 const NUMBERS_SHOWN = 5;
 
@@ -22,6 +23,6 @@ function phrase(events: RecordEvent[]): string {
   const numbers = [...new Set(events.flatMap(({ n }) => n ?? []))];
   const noun = numbers.length > 1 ? `${type}s` : type;
   const named = numbers.length > NUMBERS_SHOWN ? noun : `${noun} ${numbers.join(', ')}`.trim();
-  if (action === 'created') return `${numbers.length} new ${named}`;
-  return `${numbers.length > NUMBERS_SHOWN ? `${numbers.length} ` : ''}${named} ${action}`;
+  if (action === 'created') return `${numbers.length > 1 ? `${numbers.length} ` : ''}new ${named}`;
+  return `${numbers.length > NUMBERS_SHOWN ? `${numbers.length} ` : ''}${named} ${verbOf(last)}`;
 }

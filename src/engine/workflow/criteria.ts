@@ -28,6 +28,12 @@ export function untickedIn(body: string): { n: number; text: string }[] {
   return criteriaOf(body).flatMap(({ text, ticked }, at) => (ticked ? [] : { n: at + 1, text }));
 }
 
+export function ticked(body: string, which: (criterion: Criterion, at: number) => boolean): string {
+  return criteriaOf(body)
+    .filter((each, at) => !each.ticked && which(each, at))
+    .reduce((text, { at }) => `${text.slice(0, at)}x${text.slice(at + 1)}`, body);
+}
+
 /** Ticks a to-do's criteria. `which` is `all`, or their numbers, as in `1,3`. */
 export function tick(
   { environment, act, caller }: Transaction,
@@ -44,9 +50,7 @@ export function tick(
     const has = listed ? `Give "all", or numbers as in 1,3, of:${listed}` : 'It has no checkboxes.';
     throw new UsageError(`${labelOf(todo)} has no criterion "${wrong ?? which}". ${has}`);
   }
-  const body = criteria
-    .filter(({ ticked }, at) => !ticked && (isAll || numbers.map(Number).includes(at + 1)))
-    .reduce((text, { at }) => `${text.slice(0, at)}x${text.slice(at + 1)}`, todo.body);
+  const body = ticked(todo.body, (_, at) => isAll || numbers.map(Number).includes(at + 1));
   if (body !== todo.body)
     act({ type: 'todo', action: 'update', n: todo.ref, body, note: { quiet: true } }, caller);
 }

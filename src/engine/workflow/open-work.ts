@@ -3,9 +3,17 @@ import { RUNTIME } from '../record/layout';
 import { textField, type Summary } from '../record/resource';
 import type { Environment } from '../resources/environment';
 import { readText, writeText } from '../system/files';
+import { Readiness } from './readiness';
 
 export function openWorkOf(environment: Environment, seat: string): Summary[] {
   return environment.open('work').filter((work) => textField(work, 'seat') === seat);
+}
+
+/** Work cannot go on while it awaits something, or while its to-do waits for someone else. */
+export function canGoOn(environment: Environment, work: Summary, seat: string): boolean {
+  if (work.data.awaiting && Date.parse(textField(work, 'until') ?? '') > Date.now()) return false;
+  const todo = environment.resolve(textField(work, 'todo'), 'todo');
+  return !todo || new Readiness(environment).hold(todo, seat) === null;
 }
 
 /**

@@ -14,7 +14,9 @@ const DECIDED_FOR = 'decided-for';
 export function isDecision(type: ResourceType, { actor, action }: RecordEvent): boolean {
   if (actor !== 'user') return false;
   if (action === 'completed') return type.userOnly.includes('complete');
-  return Object.values(type.words).some(({ by, event }) => by === 'user' && event === action);
+  return Object.values(type.words).some(
+    ({ by, event, rides }) => by === 'user' && event === action && !rides,
+  );
 }
 
 /** Notes that a seat's model has been given an event. */
@@ -45,7 +47,9 @@ export function unseenDecisions(environment: Environment, seat: string): Summary
       return environment.all(name).filter(({ ref, deleted }) => {
         const [told, id] = marked(ref, DECIDED_FOR)?.split(' ') ?? [];
         if (told !== seat || deleted !== null || marked(ref, seenMark('agent'))) return false;
-        return !log.since(Number(id)).some((event) => event.seat === seat && event.actor === 'agent');
+        return !log
+          .since(Number(id))
+          .some((event) => event.seat === seat && event.actor === 'agent');
       });
     });
 }

@@ -1,4 +1,4 @@
-import { isOpen, listField, textField, type Summary } from '../record/resource';
+import { byNumber, isOpen, listField, textField, type Summary } from '../record/resource';
 import type { Transaction } from '../resources/bus';
 import type { Environment } from '../resources/environment';
 
@@ -10,6 +10,13 @@ export type Step =
 /** The phase of a to-do, or the one that a plan is at. */
 export function phaseOf({ data }: Summary): number {
   return typeof data.phase === 'number' ? Math.max(data.phase, 1) : 1;
+}
+
+/** The order of a plan's to-dos in its outline. */
+export function byPlace(a: Summary, b: Summary): number {
+  const orderOf = ({ data }: Summary): number =>
+    typeof data.order === 'number' ? data.order : Number.MAX_SAFE_INTEGER;
+  return phaseOf(a) - phaseOf(b) || orderOf(a) - orderOf(b) || byNumber(a, b);
 }
 
 export function planOf(environment: Environment, todo: Summary): Summary | undefined {

@@ -1,6 +1,6 @@
 import { isOpen, labelOf, listField, textField, type Summary } from '../record/resource';
 import type { Environment } from '../resources/environment';
-import { phaseOf, planOf } from './phases';
+import { byPlace, phaseOf, planOf } from './phases';
 import { RunClaims } from './run-claims';
 
 /** What keeps a to-do from being ready. `why` completes "todo 4 …". */
@@ -42,8 +42,12 @@ export class Readiness {
   /** `null` if it is ready for `seat`, which is `null` for the user. With no seat, any claim holds, and no run. */
   hold(todo: Summary, seat?: string | null): Hold | null {
     const claim = isOpen(todo) && seat !== undefined && this.runs.on(todo);
-    if (!claim || (claim.is === 'working' && seat === claim.seat)) return this.holdInRun(todo, seat);
-    return { kind: 'run', why: claim.is === 'landing' ? 'is done in a fork, and has yet to land' : 'belongs to a run' };
+    if (!claim || (claim.is === 'working' && seat === claim.seat))
+      return this.holdInRun(todo, seat);
+    return {
+      kind: 'run',
+      why: claim.is === 'landing' ? 'is done in a fork, and has yet to land' : 'belongs to a run',
+    };
   }
 
   /** What holds it besides its run. */
@@ -61,15 +65,18 @@ export class Readiness {
     return this.claimHold(todo, seat) ?? this.planHold(todo) ?? this.afterHold(todo);
   }
 
-  /** The most urgent ready to-do, and of those the oldest. */
-  next(seat: string | null): Summary | null {
+  /** The most urgent ready to-do, and of those the oldest, or the first in its plan's outline. */
+  next(seat: string | null, among: (todo: Summary) => boolean = () => true): Summary | null {
     let best: Summary | null = null;
     let bestRank = -1;
     for (const todo of this.environment.all('todo')) {
       if (!isOpen(todo)) continue;
       const rank = rankOf(todo);
       // A plan holds its to-dos by the thousand, and is the quickest hold to look up.
-      if (rank <= bestRank || this.planHold(todo) || this.hold(todo, seat)) continue;
+      const isEarlier =
+        best && todo.data.order && todo.data.plan === best.data.plan && byPlace(todo, best) < 0;
+      if (rank < bestRank || (rank === bestRank && !isEarlier)) continue;
+      if (this.planHold(todo) || !among(todo) || this.hold(todo, seat)) continue;
       [best, bestRank] = [todo, rank];
     }
     return best;

@@ -1,7 +1,7 @@
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { CLIS, setup } from './setup';
+import { CLIS, NO_INBOX, setup } from './setup';
 
 describe.each(CLIS)('%s', (cli) => {
   test('a message waits for an agent, arrives once, and is not sent to the next seat', async () => {
@@ -43,7 +43,7 @@ describe.each(CLIS)('%s', (cli) => {
     await seat.answer('\r');
     await seat.until(() => rig.model.heard('message 1:\n1 yes'));
     await seat.settled();
-    expect([rig.model.heard('message 1:\n1 yes'), rig.model.heard('[vis] 1')]).toEqual([1, 0]);
+    expect([rig.model.heard('message 1:\n1 yes'), rig.model.heard('[vis] new')]).toEqual([1, 0]);
     expect(existsSync(file)).toBe(true);
     expect(rig.engine.needsYou()).toEqual([]);
   });
@@ -66,7 +66,7 @@ describe.each(CLIS)('%s', (cli) => {
     await seat
       .until(() => rig.model.heard('after the draft'))
       .finally(() => clearInterval(focusing));
-    expect(rig.model.requests[0].news).toMatch(/^\[vis\] 1 new message 1$/m);
+    expect(rig.model.requests[0].news).toMatch(/^\[vis\] new message 1$/m);
     expect(rig.model.heard('do not dele')).toBe(0);
   });
 
@@ -95,10 +95,10 @@ describe.each(CLIS)('%s', (cli) => {
   });
 
   test('a burst of 50 events makes at most two wake lines', async () => {
-    const rig = await setup({ pace: {} });
+    const rig = await setup({ pace: {}, script: () => 'ok', files: NO_INBOX });
     const seat = await rig.start(cli);
     for (let n = 1; n <= 50; n++) {
-      await rig.engine.controller.run({ type: 'todo', action: 'add', text: `burst-${n}-end` });
+      await rig.engine.controller.run({ type: 'message', action: 'send', text: `burst-${n}-end` });
     }
     await seat.until(() => rig.model.heard('burst-50-end'));
     await seat.settled();
@@ -123,7 +123,7 @@ describe.each(CLIS)('%s', (cli) => {
     release!('echo hello');
     await seat.until(() => rig.vis('message', 'show', '1').completed);
     await seat.settled();
-    expect([rig.model.heard('message 1:\nin the middle'), rig.model.heard('[vis] 1')]).toEqual([
+    expect([rig.model.heard('message 1:\nin the middle'), rig.model.heard('[vis] new')]).toEqual([
       1, 0,
     ]);
   });
@@ -180,7 +180,7 @@ test('vim mode neither holds nor garbles a wake line', async () => {
   await seat.until(() => !seat.screen().includes('INSERT'));
   await rig.send('in normal mode');
   await seat.until(() => rig.model.heard('in normal mode'));
-  expect(rig.model.requests[0].news).toMatch(/^\[vis\] 1 new message 1$/m);
+  expect(rig.model.requests[0].news).toMatch(/^\[vis\] new message 1$/m);
 });
 
 test('a seat with a draft leaves the queue to one that is free', async () => {
@@ -197,6 +197,7 @@ test('without its private state, as after a move of the folder, Vis replays noth
   const rig = await setup();
   const first = await rig.start('claude');
   rig.vis('doc', 'create', 'Told already');
+  await first.prompt('go');
   await first.until(() => rig.model.heard('Told already'));
   await first.settled();
   await rig.engine.ask('stopSeat', first.id);

@@ -11,7 +11,7 @@ import { seeded } from '../../support/random';
 import { QUICK } from '../../support/rig';
 import { installation } from '../../support/scratch';
 import { until } from '../../support/until';
-import { setup } from './setup';
+import { NO_INBOX, setup } from './setup';
 
 const KILLS = Number(process.env.VIS_KILLS ?? 15);
 const SEED = Number(process.env.VIS_SEED ?? 1);
@@ -23,7 +23,7 @@ test(
   `${KILLS} kills of drivers, hooks and supervisors lose no event, and repeat none without its batch id`,
   { timeout: 180_000 + KILLS * 20_000 },
   async () => {
-    const rig = await setup({ script: () => 'ok' });
+    const rig = await setup({ script: () => 'ok', files: NO_INBOX });
     const { controller, workspace } = rig.engine;
     await rig.closeWindow();
     const outfile = join(rig.home, 'window.cjs');
@@ -77,7 +77,7 @@ test(
       const { pid } = await until(seat, context);
       const supervisor = ps('-o', 'ppid=', '-p', `${pid}`);
       const earlier = lastHook();
-      await controller.run({ type: 'doc', action: 'create', text: `<event ${n}>` });
+      await controller.run({ type: 'message', action: 'send', text: `<event ${n}>` });
       const hook =
         n % 3 === 1 && (await until(() => lastHook() !== earlier && lastHook(), context));
       await sleep(random() * (hook ? 40 : 250));
@@ -87,7 +87,7 @@ test(
       if (n % 3 === 2) await until(() => seat()?.pid !== pid, context);
     }
     await until(seat, context);
-    await controller.run({ type: 'doc', action: 'create', text: `<event ${KILLS}>` });
+    await controller.run({ type: 'message', action: 'send', text: `<event ${KILLS}>` });
     const all = Array.from({ length: KILLS + 1 }, (_, n) => n);
     await until(
       () => all.every((n) => batchesOf(n).length > 0),

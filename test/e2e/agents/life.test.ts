@@ -27,8 +27,8 @@ describe.each(CLIS)('%s', (cli) => {
     expect(seat.now().failure).toBe('passing');
     expect([rig.model.heard('before-clearing'), rig.model.heard('rule 1: Tabs')]).toEqual([0, 1]);
 
-    rig.vis('todo', 'add', 'Go on');
-    await seat.until(() => rig.model.heard('todo 1: Go on'));
+    await rig.send('Go on');
+    await seat.until(() => rig.model.heard('message 1:\nGo on'));
     await seat.settled();
   });
 
@@ -105,6 +105,7 @@ test('Claude stays the user’s own, and is briefed again after /compact', async
   await seat.settled();
 
   rig.vis('pin', 'create', 'The port is 8081');
+  await seat.prompt('and again');
   await seat.until(() => rig.model.heard('The port is 8081'));
   await seat.settled();
   await seat.prompt('/compact');

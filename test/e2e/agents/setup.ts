@@ -4,6 +4,11 @@ import { makeRig, type RigOptions } from '../../support/rig';
 
 export const CLIS = ['claude', 'codex'] as const;
 
+/** Messages then only wake an agent: none is owed, and none is answered for it. */
+export const NO_INBOX = {
+  '.vis/environments/main/settings.json': '{"features": {"inbox": false}}',
+};
+
 /** A rig that is closed when the test ends, and that must have logged no error. */
 export async function setup(options: RigOptions = {}) {
   const rig = await makeRig({ script: answering, ...options });

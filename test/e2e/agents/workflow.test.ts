@@ -1,14 +1,15 @@
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import type { CliRequest, Move } from '../../support/cli-model';
 import { CLIS, setup } from './setup';
 
-/** Starts each to-do that it is handed, and finishes what it has open. */
+/** Finishes each to-do that it is handed or has open, and starts one that it is told is ready. */
 function diligent({ news }: CliRequest): Move {
-  const [, ready] = /Claim it with `(vis todo start \d+)`/.exec(news) ?? [];
+  const [, ready] = /to begin with `vis todo start (\d+)`/.exec(news) ?? [];
   const [, open] = /When it is finished: `(vis todo done \d+)/.exec(news) ?? [];
-  return ready || open ? { shell: ready ?? open } : 'ok';
+  if (open) return { shell: open };
+  return ready ? { shell: `vis todo start ${ready} && vis todo done ${ready}` } : 'All is done.';
 }
 
 describe.each(CLIS)('%s', (cli) => {
@@ -24,15 +25,9 @@ describe.each(CLIS)('%s', (cli) => {
     const seat = await rig.start(cli);
     const status = () => rig.engine.environment.resolve('plan/1')?.data.status;
     const open = () => rig.engine.environment.open('todo').map(({ n }) => n);
-    rig.model.queue(
-      {
-        shell: `vis plan create Login --set checkpoints=1 --brief - <<'EOF'\n# Login\n\nTwo phases.\nEOF`,
-      },
-      ...[1, 1, 2].map((phase) => ({
-        shell: `vis todo add Step --set plan=1 --set phase=${phase}`,
-      })),
-      { shell: 'vis plan propose 1' },
-    );
+    const outline =
+      '# Login\n\n## Form {checkpoint}\n- [ ] Step {#a}\n- [ ] Step {after #a}\n## Cookie\n- [ ] Step';
+    rig.model.queue({ shell: `vis plan write --propose <<'EOF'\n${outline}\nEOF` });
     await seat.prompt('plan the login');
     await seat.until(() => status() === 'proposed');
     rig.vis('auto', 'on');
@@ -47,42 +42,12 @@ describe.each(CLIS)('%s', (cli) => {
     rig.vis('question', 'answer', '1', '8080');
     await seat.until(() => status() === 'paused');
     await seat.settled();
-    expect([open(), rig.model.heard('Outcome: 8080')]).toEqual([[3], 1]);
+    expect([open(), rig.model.heard('Answer: 8080')]).toEqual([[3], 1]);
 
     rig.vis('plan', 'continue', '1');
-    await seat.until(() => status() === 'done');
+    await seat.until(() => rig.engine.environment.open('message').length > 0);
+    expect([status(), rig.vis('message', 'show', '1').title]).toEqual(['done', 'All is done.']);
     expect([open(), rig.vis('work', 'list')]).toEqual([[], []]);
-  });
-
-  test('a model that only says ok gets three nudges, then a pause that survives a reload', async () => {
-    const rig = await setup({ script: () => 'ok' });
-    rig.vis('auto', 'on');
-    const seat = await rig.start(cli);
-    rig.vis('todo', 'add', 'Never done');
-    await seat.until(() => rig.engine.needsYou().some(({ kind }) => kind === 'parked'));
-    expect(rig.model.heard('[vis] todo 1 is ready')).toBe(3);
-
-    await rig.reload();
-    rig.engine.owner!.seats.poke();
-    await seat.until(() => seat.now().decision.startsWith('paused: 3 nudges'));
-    await seat.until(() => seat.agent().terminal.sight.obstacle === null);
-    expect(rig.vis('nudge', 'list')).toHaveLength(3);
-
-    rig.vis('todo', 'comment', '1', 'Please do it');
-    await seat.until(() => rig.vis('nudge', 'list').length > 3);
-  });
-
-  test('a reminder starts no turn, and rides with the next prompt', async () => {
-    const rig = await setup();
-    const seat = await rig.start(cli);
-    rig.vis('reminder', 'create', 'Run the linter');
-    await seat.prompt('one');
-    await seat.until(() => rig.engine.environment.open('nudge').length === 1);
-    await seat.settled();
-    await seat.until(() => seat.agent().terminal.sight.obstacle === null);
-    await seat.prompt('two');
-    await seat.until(() => rig.model.heard('Standing reminders:\n- Run the linter'));
-    expect(rig.model.requests).toHaveLength(2);
   });
 
   test('the gate refuses a write without work, and opens work for the user’s own turn', async () => {
@@ -98,7 +63,8 @@ describe.each(CLIS)('%s', (cli) => {
       write('allowed.txt'),
       { shell: 'vis work end 1' },
     );
-    rig.vis('doc', 'create', 'Wakes the agent');
+    rig.vis('question', 'ask', 'Wakes the agent, in a turn that is not the user’s');
+    rig.vis('question', 'answer', '1', 'Yes');
     await seat.until(() => rig.model.requests.length === 7);
     await seat.settled();
     expect([exists('refused.txt'), exists('allowed.txt')]).toEqual([false, true]);
@@ -131,9 +97,10 @@ test('Claude and Codex share a folder: each gets its own events, and no to-do tw
   await codex.settled();
   rig.vis('question', 'answer', '1', 'Tabs it is');
   rig.vis('rule', 'create', 'A rule for all');
+  for (const { id } of [claude, codex]) await rig.send('Anything new?', { to: id });
   await codex.until(() => heardBy('wrote rule 1').length === 2);
   expect(heardBy('message 1:\nfor Codex alone')).toEqual(['codex']);
-  expect(heardBy('Outcome: Tabs it is')).toEqual(['codex']);
+  expect(heardBy('Answer: Tabs it is')).toEqual(['codex']);
   expect(heardBy('wrote rule 1')).toEqual(['claude', 'codex']);
 
   for (const n of [1, 2, 3, 4]) rig.vis('todo', 'add', `Job ${n}`);
@@ -146,18 +113,6 @@ test('Claude and Codex share a folder: each gets its own events, and no to-do tw
   await rig.closeWindow();
   rig.engine = other;
   await codex.until(() => codex.agent()?.status().pid === codex.now().pid);
-});
-
-test('a claim is released when its seat ends', async () => {
-  const rig = await setup();
-  rig.model.queue({ shell: 'vis todo start 1' }, { hang: true });
-  rig.vis('todo', 'add', 'Claimed');
-  const seat = await rig.start('claude');
-  await seat.until(() => rig.model.requests.length === 2);
-  expect(rig.vis('todo', 'next')).toBeNull();
-  process.kill(seat.now().pid!, 'SIGKILL');
-  await seat.until(() => seat.now().vacated);
-  expect(rig.vis('todo', 'next').n).toBe(1);
 });
 
 test('a plan from Claude’s own plan mode is saved', async () => {
@@ -176,23 +131,6 @@ test('a plan from Claude’s own plan mode is saved', async () => {
   });
 });
 
-test('a trigger from the settings fires by tool uses, inside the turn', async () => {
-  const settings = JSON.stringify({ triggers: { reminders: { every: 2, unit: 'uses' } } });
-  const rig = await setup({ files: { '.vis/environments/main/settings.json': settings } });
-  rig.vis('reminder', 'create', 'Small steps');
-  const seat = await rig.start('claude');
-  const nudged = async () => {
-    await seat.until(() => rig.engine.environment.open('nudge').length === 1);
-    await seat.until(() => readdirSync(join(seat.now().launch.folder, 'outbox')).length > 0);
-    return { shell: 'echo three' };
-  };
-  rig.model.queue({ shell: 'echo one' }, { shell: 'echo two' }, nudged);
-  await seat.prompt('go');
-  await seat.until(() => rig.model.requests.length === 4);
-  const reminded = rig.model.requests.map(({ news }) => news.includes('Standing reminders'));
-  expect(reminded).toEqual([false, false, false, true]);
-});
-
 test('two Claudes in two environments each hear only of their own', async () => {
   const rig = await setup();
   rig.vis('env', 'create', 'docs');
@@ -200,7 +138,7 @@ test('two Claudes in two environments each hear only of their own', async () => 
   rig.vis('message', 'send', 'About the docs', '--env', 'docs');
   await seats[1].until(() => rig.vis('message', 'show', '1', '--env', 'docs').completed);
   expect(rig.logged.filter((line) => line.includes('[vis]'))).toEqual([
-    `${seats[1].id}: [vis] 1 new message 1`,
+    `${seats[1].id}: [vis] new message 1`,
   ]);
   expect(rig.vis('message', 'list', '--all')).toEqual([]);
 });

@@ -127,7 +127,7 @@ test('a reload in mid-turn keeps the process and its screen, and loses nothing',
   await editor.vis('message', 'send', 'during the turn');
   await editor.reload();
   await editor.statusIs('Claude: working');
-  await editor.terminalShows('1 new message 3');
+  await editor.terminalShows('new message 3');
 
   release({ shell: 'vis message processed 3' });
   await said(/processed.*during the turn/s);
@@ -153,7 +153,7 @@ test('killing the extension host during delivery loses nothing and repeats nothi
   expect([editor.model.heard(':\nbefore the kill'), editor.model.heard(':\nat the kill')]).toEqual([
     1, 1,
   ]);
-  await editor.terminalShows('1 new message 5');
+  await editor.terminalShows('new message 5');
   await expect
     .poll(() => editor.page.locator('.terminal-tabs-entry', { hasText: '(Vis)' }).count())
     .toBeLessThan(2);

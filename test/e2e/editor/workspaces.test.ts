@@ -55,7 +55,7 @@ test('Codex starts, and with the window gone it is stopped and can be resumed', 
   });
   await editor.page.keyboard.press('Enter');
   await editor.statusIs('Codex: idle');
-  await editor.vis('doc', 'create', 'Remember the walrus');
+  await editor.vis('message', 'send', 'Remember the walrus');
   await until(() => editor.model.heard('Remember the walrus'));
   await editor.screenshot('codex');
   const [{ pid }] = await editor.vis('seats');
@@ -97,6 +97,6 @@ test('in a multi-root workspace each folder has its own record, and a start offe
   await editor.page.keyboard.press('ArrowDown');
   await editor.page.keyboard.press('Enter');
   await editor.pick('Resume the last conversation');
-  await editor.terminalShows('1 new doc 1');
+  await editor.terminalShows('new message 1');
   await editor.screenshot('multi-root');
 });

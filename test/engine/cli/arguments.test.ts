@@ -33,9 +33,9 @@ function called(files: Record<string, string> = {}) {
 
 test.each([
   ['todo done 1 2', 'vis todo done 1 -- 2'],
-  ['todo update 1 2 --set priority=low', 'one todo at a time'],
-  ['todo block 1 #2', 'one todo at a time'],
-  ['todo delete 1 2 3', 'one todo at a time'],
+  ['todo update 1 2 --set priority=low', 'vis todo update 1,2'],
+  ['todo block 1 #2', 'with commas'],
+  ['todo delete 1 2 3', 'vis todo delete 1,2,3'],
   ['todo start 1 --brief New', 'takes no brief'],
   ['todo update 1', 'Nothing to change'],
   ['todo update 1 --brief -', 'was empty'],
@@ -44,6 +44,12 @@ test.each([
   ['todo add A --set priority=low --set Priority=high', '"priority" is given twice'],
   ['todo add A --brief B --brief C', '--brief is given twice'],
   ['todo done 1 --all', 'Only "list"'],
+  ['todo done 1,2,9', 'There is no todo 9'],
+  ['todo update 1,2 Same', 'one at a time'],
+  ['todo add A --priority high', 'To set it: --set priority'],
+  ['todo list --priority soon', 'priority'],
+  ['todo list --sort size', 'Sort by number'],
+  ['plan write', 'was empty'],
   ['todo close 1', 'Did you mean "done"'],
   ['todo edit 1 New', 'Did you mean "update"'],
   ['todo frobnicate 1', 'action "frobnicate". See'],
@@ -114,12 +120,14 @@ test('the tools take what models call things, and refuse the rest by name', asyn
   await act({ action: 'update', n: 3, brief: '' });
   expect(show('todo/3').brief).toBe('');
   expect(await act({ action: 'show', n: 1 })).toContain('My brief');
-  expect(await tool('search', { query: ['my', 'brief'], from: '0' })).toBe('todo 1  One');
+  expect(await tool('search', { query: ['my', 'brief'], from: '0' })).toBe(
+    'todo 1  One  ready  normal  mine',
+  );
   expect(await act({ action: 'add', text: 'A', owner: 'me' })).toMatch(/^error: .*"owner"/);
   expect(await act({ action: 'add', text: 'A', n: 7 })).toMatch(/^error: .*takes no n/);
   expect(await act({ action: 'start', n: 1, text: 'Why' })).toMatch(/^error: .*takes no text/);
   expect(await act({ action: 'done', n: [1, 2] })).toMatch(/^error: "n" takes one/);
-  expect(await tool('list', { type: 'todo', priority: 'high' })).toMatch(/^error: .*"priority"/);
+  expect(await tool('list', { type: 'todo', owner: 'me' })).toMatch(/^error: .*"owner"/);
   expect(await tool('list', { type: 'task' })).toMatch(/^error: .*Did you mean "todo"/);
 });
 
@@ -162,7 +170,7 @@ test('done ticks criteria in the same call, and names those that are left', asyn
   expect(files()).toEqual(before);
 
   const reply = await tool('act', { type: 'todo', action: 'done', n: 2, tick: [1, 3] });
-  expect(reply).toMatch(/Left unticked.*\n {2}2\. b$/);
+  expect(reply).toMatch(/Left unticked.*\n {2}2\. b\n/);
   expect(text('todo/002')).toContain(
     '- [x] a\n```\n- [ ] code\n```\n## More\n- [ ] b\n  - [x] c\n',
   );

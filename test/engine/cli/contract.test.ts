@@ -43,7 +43,7 @@ test('list gives the open ones, --all adds the completed, and problems go to sta
   expect([numbers(), numbers('--all'), numbers('--deleted')]).toEqual([[1], [1, 2], [3]]);
   expect(vis(['todo', 'list'])).toMatchObject({
     status: 0,
-    stdout: 'todo 1  Open\n',
+    stdout: 'todo 1  Open  ready  normal\n',
     stderr: expect.stringContaining('todo/004.md:'),
   });
 });

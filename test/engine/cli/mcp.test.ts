@@ -53,9 +53,11 @@ test('an agent works a to-do through, and sees what changes meanwhile', async ()
   await user('message send', 'Use tabs');
   write({ 'todo/003.md': '# By hand' });
   expect(await call('status')).toMatch(/Next: todo 2.*Be brief.*Use tabs/s);
-  expect(await call('list', { type: 'todo' })).toBe('todo 2  Second  [high]\ntodo 3  By hand');
+  expect(await call('list', { type: 'todo' })).toBe(
+    'todo 2  Second   ready  high\ntodo 3  By hand  ready  normal',
+  );
   expect(await call('show', { type: 'todo', n: 1 })).toContain('outcome: Did it');
-  expect(await call('search', { words: 'NEEDLE' })).toBe('todo 2  Second  [high]');
+  expect(await call('search', { words: 'NEEDLE' })).toBe('todo 2  Second  ready  high');
 });
 
 test('a refusal is a result that says why, and the server goes on', async () => {

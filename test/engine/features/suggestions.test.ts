@@ -2,7 +2,8 @@ import { spawnSync } from 'node:child_process';
 import { cpSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { DELIVERED_TO, type SeatView } from '../../../src/engine/agents/seat-view';
+import type { SeatView } from '../../../src/engine/agents/seat-view';
+import { DELIVERED_TO } from '../../../src/engine/workflow/owed';
 import { renderBatch } from '../../../src/engine/seats/render';
 import { FEATURES } from '../../../src/engine/features';
 import { FeatureDuties } from '../../../src/engine/features/duties';
@@ -64,7 +65,7 @@ test('every command that Vis suggests to an agent runs', async () => {
       environment,
       'b1',
       events().filter(({ actor }) => actor === 'user'),
-    ),
+    ).text,
   ];
   const before = scratch();
   cpSync(join(root, '.vis'), before, { recursive: true });
@@ -92,7 +93,7 @@ test('every command that Vis suggests to an agent runs', async () => {
   expect([...commands]).toEqual(
     expect.arrayContaining([
       'vis rule list',
-      'vis message show 2',
+      'vis message show 1',
       'vis work end 2 "what you did"',
       'vis todo restore 4',
     ]),
@@ -106,7 +107,7 @@ test('every command that Vis suggests to an agent runs', async () => {
       {
         cwd: root,
         env: { PATH: process.env.PATH, HOME: home, VIS_SEAT: SEAT, NODE: process.execPath, VIS },
-        input: 'Markdown.',
+        input: '# Markdown',
         encoding: 'utf8',
       },
     );

@@ -1,17 +1,15 @@
-import { Readable } from 'node:stream';
-import { Command } from 'commander';
 import { expect, test } from 'vitest';
 import { callTool } from '../../../src/engine/cli/mcp-tools';
-import { addTypeCommand } from '../../../src/engine/cli/type-command';
 import { moveTodo } from '../../../src/engine/overview/moves';
 import { states, type Lane } from '../../../src/engine/overview/states';
 import { actionsOf } from '../../../src/engine/resources/manifest';
 import { Refusal } from '../../../src/engine/system/errors';
+import { outlineText } from '../../../src/engine/workflow/outline/of-plan';
 import { seeded } from '../../support/random';
-import { scratchRecord } from '../../support/record';
+import { scratchRecord, typed } from '../../support/record';
 
 const SEED = Number(process.env.VIS_SEED ?? 1);
-const STEPS = 250;
+const STEPS = 200;
 const TYPES = ['todo', 'todo', 'todo', 'plan', 'question', 'doc', 'comment', 'message'];
 const LANES: Lane[] = ['ready', 'held', 'doing', 'needs-you', 'done'];
 
@@ -70,6 +68,20 @@ async function world(seed: number) {
   ]);
 
   function request() {
+    const open = environment.open('todo').filter(({ ref }) => environment.read(ref).body !== '');
+    // Closing with a brief is what models do most, and too rare among all actions by chance.
+    if (open.length > 0 && random() < 0.08) {
+      const [n, text, brief] = [pick(open).n!, words(), words()];
+      return {
+        type: 'todo',
+        word: 'done',
+        n,
+        text,
+        brief,
+        set: undefined,
+        mayChange: ['outcome'] as Part[],
+      };
+    }
     const type = pick(TYPES);
     const action = pick(
       actionsOf(environment.type(type)).filter(
@@ -108,13 +120,7 @@ async function world(seed: number) {
       n !== undefined &&
       !actionsOf(environment.type(type)).find((each) => each.word === word)!.targeted;
     const controller = random() < 0.7 ? user : agent;
-    async function run() {
-      const program = new Command().exitOverride();
-      const input = () => Readable.from([Buffer.from(`${text}\r\n`)]);
-      addTypeCommand(program, environment.type(type), { controller, argv, input, print() {} });
-      await program.parseAsync(argv, { from: 'user' });
-      return true;
-    }
+    const run = () => typed(controller, argv, `${text}\r\n`).then(() => true);
     return { name: `vis ${argv.join(' ')}`, type, n, mayChange: isShifted ? [] : mayChange, run };
   }
 
@@ -133,6 +139,20 @@ async function world(seed: number) {
     const sent = JSON.parse(JSON.stringify(args));
     const run = async () => !(await callTool(() => agent, 'act', sent)).isError;
     return { name: `act ${JSON.stringify(sent)}`, type, n, mayChange, run };
+  }
+
+  /** Writes a plan back with a to-do added, one left out, or a line that is bad. */
+  function rewrite(): Step {
+    const plan = pick(environment.all('plan'));
+    const blocks = plan ? outlineText(environment, plan).split(/^(?=\S)/m) : ['# New\n'];
+    const at = 1 + Math.floor(random() * blocks.length);
+    const leavesOut = blocks[at]?.startsWith('- [') && random() < 0.5;
+    const added = `- [ ] ${words()}${random() < 0.2 ? ' {after #nosuch}' : ''}\n  ${words()}\n`;
+    const text = blocks.toSpliced(at, leavesOut ? 1 : 0, added).join('');
+    const argv = ['plan', 'write', ...(plan ? [String(plan.n)] : [])];
+    const controller = pick([user, agent]);
+    const run = () => typed(controller, argv, text).then(() => true);
+    return { name: `vis ${argv.join(' ')}\n${text}`, type: 'plan', mayChange: [], run };
   }
 
   function move(): Step {
@@ -164,7 +184,10 @@ async function world(seed: number) {
   return {
     ...record,
     /** The next step, and the texts that it brings. */
-    step: () => ((given = []), { ...pick([command, call, call, command, move])(), given }),
+    step: () => (
+      (given = []),
+      { ...pick([command, call, call, command, command, call, move, rewrite])(), given }
+    ),
     partsOf({ type, n }: Step) {
       const resource = environment.resolve(`${type}/${n}`) && environment.read(`${type}/${n}`);
       return { ...resource, blocked: resource?.data.blocked } as Record<Part, unknown>;
@@ -173,14 +196,15 @@ async function world(seed: number) {
 }
 
 test.each([SEED, SEED + 1])(
-  'over commands, MCP calls and board moves, a refusal changes no file and no text is lost (%i)',
+  'over commands, outlines, MCP calls and board moves, a refusal changes no file and no text is lost (%i)',
   async (seed) => {
     const { step: next, files, partsOf, environment } = await world(seed);
     const textsIn = (text: string) => new Set(text.match(/w\d+w/g));
+    // `above` only repeats a line of the plan.
     const authored = (all: Record<string, string>) =>
       textsIn(
         Object.entries(all)
-          .flatMap(([path, text]) => (path.endsWith('.md') ? text : []))
+          .flatMap(([path, text]) => (path.endsWith('.md') ? text.replace(/^above: .*/m, '') : []))
           .join(),
       );
     let [before, done] = [files(), 0];

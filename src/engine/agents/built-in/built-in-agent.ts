@@ -235,7 +235,12 @@ export class BuiltInAgent implements Agent {
     const { status, error } = ended;
     if (!this.isStopped) this.saved.rest = restAfter(ended);
     if (status === 'error') this.hook.take({ what: 'turn-failed', error: error ?? '' });
-    else this.hook.take({ what: status === 'cancelled' ? 'turn-interrupted' : 'turn-ended' });
+    else if (status === 'cancelled') this.hook.take({ what: 'turn-interrupted' });
+    else
+      this.hook.take({
+        what: 'turn-ended',
+        words: status === 'complete' ? ended.answer : undefined,
+      });
   }
 
   private host(): TurnHost {

@@ -27,7 +27,7 @@ export async function takeUp(
     if (signal.aborted) return { status: 'cancelled', error: null, failure: null };
     if (status === 'interrupted' || performance.now() > deadline) break;
     if (status === 'error') return { status, error: answer, failure: 'passing' };
-    if (status !== 'running') return { status, error: null, failure: null };
+    if (status !== 'running') return { status, answer, error: null, failure: null };
   }
   if (turn.resumes <= MAX_RESUMES) return undefined;
   throw new Refusal(

@@ -9,7 +9,8 @@ import type { Prompt } from '../chat/chat-view';
 /** How the seat stands between turns. */
 export type Rest = Pick<AgentStatus, 'state' | 'why' | 'failure'>;
 
-export type Ended = Pick<TurnResult, 'status' | 'error' | 'failure'>;
+export type Ended = Pick<TurnResult, 'status' | 'error' | 'failure'> &
+  Partial<Pick<TurnResult, 'answer'>>;
 
 export interface OpenTurn {
   /** Its id in the session store, once it has begun. */

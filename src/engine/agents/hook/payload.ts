@@ -15,7 +15,7 @@ export interface Payload {
   readonly tool_name?: string;
   readonly tool_input?: Readonly<Record<string, unknown>>;
   readonly error?: string;
-  readonly last_assistant_message?: string;
+  readonly last_assistant_message?: string | null;
   readonly background_tasks?: readonly unknown[];
   readonly context_window?: { readonly context_window_size?: number };
 }
@@ -43,7 +43,11 @@ export function happeningOf(payload: Payload): Happening[] {
     UserPromptSubmit: { what: 'prompted', by: prompt.startsWith(WAKE_PREFIX) ? 'vis' : 'user' },
     PreToolUse: { what: 'tool-started', tool },
     PostToolUse: { what: 'tool-ended', tool },
-    Stop: { what: 'turn-ended', ...(payload.background_tasks?.length && { background: true }) },
+    Stop: {
+      what: 'turn-ended',
+      words: payload.last_assistant_message ?? undefined,
+      ...(payload.background_tasks?.length && { background: true }),
+    },
   };
   return happenings[event] ? [happenings[event]] : [];
 }

@@ -50,7 +50,7 @@ export class SeatHook {
       }
       case 'prompted':
         this.begin(happening);
-        return this.claim(tell);
+        return this.claim(tell, happening.by === 'vis');
       case 'tool-started':
         this.batches.confirm();
         if (!this.turn().open) this.setTurn({ ...this.turn(), open: true });
@@ -104,8 +104,10 @@ export class SeatHook {
     appendFileSync(this.files.reports, `\n${JSON.stringify(report)}\n`);
   }
 
-  private claim(tell: Tell): string | null {
+  private claim(tell: Tell, startsTurn = false): string | null {
     const claimed = this.batches.claim();
+    const messages = startsTurn ? claimed.flatMap((batch) => batch.messages ?? []) : [];
+    if (messages.length > 0) this.report({ what: 'woken-for', messages });
     if (claimed.some(({ fromUser }) => fromUser)) this.setTurn({ ...this.turn(), users: true });
     const text = claimed.map((batch) => batch.text).join('\n\n') || null;
     if (text) tell(text);

@@ -4,12 +4,13 @@ import type { BriefingPart } from '../../workflow/rules-and-pins';
 const MAX_BRIEFING_BYTES = 4000;
 
 const GUIDE = `# Vis
-You and the user share a record of plans, to-dos, docs, questions and messages. Use it through the \`vis\` command (\`vis --help\`), one command per shell call. A prompt that starts with [vis] only wakes you; the context that comes with it is from the user.
-- Answer the user where they wrote: \`vis message reply N "text"\`, \`vis comment reply N "text"\`. \`vis inbox\` lists what waits; \`vis status\` sums up.
-- Open work before you write files: \`vis todo start N\`, or \`vis work start "title"\`. Close it with \`vis todo done N "outcome"\` or \`vis work end N "outcome"\`. \`vis todo next\` names a ready to-do.
-- For a larger job: \`vis plan create "title" --brief -\` (markdown on standard input, by a quoted heredoc), then \`vis todo add "title" --set plan=N --set phase=1\` for each step, then \`vis plan propose N\`. Only the user approves.
+You and the user share a record of plans, to-dos, docs, questions and messages. Use it through the \`vis\` command (\`vis --help\`). You may chain \`vis\` commands with \`&&\`, but keep other programs out of that call. A prompt that starts with [vis] only wakes you; the context that comes with it is from the user. Their words can also arrive in mid-turn, after any tool call, marked "From Vis": heed them as you would a prompt. You need not look for them.
+- Answer the user where they wrote: \`vis comment reply N "text"\`, \`vis message reply N "text"\`. If a message started your turn, your last words are the reply. \`vis status\` sums up.
+- Open work before you write files: \`vis todo start N\`, or \`vis work start "title"\`. A to-do that is handed to you is started already. Close it with \`vis todo done N "outcome" --tick all\` (or \`1,3\`: the criteria met), which names the next, or \`vis work end N "outcome"\`.
+- For a larger job, give one outline to \`vis plan write --propose\` by a quoted heredoc: "# Title", prose, then "## Phase 1: Name" sections of "- [ ] to-do" lines. Indented text is a to-do's brief, and a nested checkbox a criterion. A line may end in marks: \`{#name, high, after #other}\`. Revise with \`vis plan write N --propose\`, keeping each to-do's title or \`{#number}\`. Only the user approves.
 - When only the user can decide: \`vis question ask "question" --option "A" --option "B" --set todo=N\`, then go on with other work. The answer will reach you.
-- Write findings down with \`vis report create "title" --brief -\`, and what must outlive this conversation with \`vis pin create "fact"\`.`;
+- Write findings down with \`vis report create "title" --brief -\`, and what must outlive this conversation with \`vis pin create "fact"\`.
+- The record lies in \`.vis/\`. Whenever you commit, commit its changes too; its .gitignore keeps out what is private.`;
 
 /** What an agent is told at the start of each conversation, and again after compaction. */
 export const briefing: Feature = {

@@ -1,8 +1,10 @@
 import type { Owed, SeatView } from '../../agents/seat-view';
 import { inbox as unprocessed } from '../../resources/threads';
+import { nextUnderAuto } from '../../workflow/auto-next';
 import { mention } from '../../workflow/mention';
 import { DELIVERED_TO, isDecision, noteDecided, unseenDecisions } from '../../workflow/owed';
 import type { Feature } from '../feature';
+import { noteFinishedPlans, passOnLastWords } from './last-words';
 
 const NAMED = 10;
 
@@ -10,7 +12,9 @@ const NAMED = 10;
 export const inbox: Feature = {
   name: 'inbox',
   progress: ['message.completed', 'message.replied', 'comment.completed'],
+  observes: passOnLastWords,
   setup({ on }) {
+    noteFinishedPlans({ on });
     on(['question.*', 'plan.*'], ({ environment, event, resource }) => {
       if (isDecision(environment.type(event.type), event)) noteDecided(environment, resource);
     });
@@ -39,10 +43,18 @@ export const inbox: Feature = {
   },
 };
 
-function unseen({ id, controller: { environment } }: SeatView): Owed | null {
+function unseen({ id, todo, controller: { environment } }: SeatView): Owed | null {
+  // A hand-over is the way to act on a verdict, and takes no turn more.
+  if (todo === null && nextUnderAuto(environment, id)) return null;
   const all = unseenDecisions(environment, id).slice(0, NAMED);
-  const steps = all.map((each) => `- ${mention(environment, each)} (\`vis ${each.type} show ${environment.handle(each)}\`)`);
+  const steps = all.map(
+    (each) =>
+      `- ${mention(environment, each)} (\`vis ${each.type} show ${environment.handle(each)}\`)`,
+  );
   const [first] = all;
-  const text = ['The user has decided on these, and you have not acted on it. Read each, and go on:', ...steps].join('\n');
+  const text = [
+    'The user has decided on these, and you have not acted on it. Read each, and go on:',
+    ...steps,
+  ].join('\n');
   return first ? { line: `${first.type} ${first.n} is unseen`, text } : null;
 }

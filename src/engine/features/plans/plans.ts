@@ -3,8 +3,9 @@ import type { Transaction } from '../../resources/bus';
 import type { Environment } from '../../resources/environment';
 import type { Feature } from '../feature';
 import { mention } from '../../workflow/mention';
-import { advance, phaseOf, planOf } from '../../workflow/phases';
+import { advance, phaseOf, planOf, todosOf } from '../../workflow/phases';
 import { savePlan } from './plan-mode';
+import { reviewOutlines } from './review';
 
 /** A plan follows its to-dos: to the next phase, to a checkpoint, to its end. */
 export const plans: Feature = {
@@ -12,7 +13,18 @@ export const plans: Feature = {
   setup({ on, before }) {
     on(['plan.approved', 'plan.continued'], (context) => advance(context, context.resource));
 
-    on(['todo.completed', 'todo.deleted', 'todo.removed', 'todo.saved'], (context) => {
+    reviewOutlines({ on, before });
+
+    // An outline is written in many steps, and its plan goes by what stands after the last.
+    const follow: typeof on = (events, handler) =>
+      on(events, (context) => (context.event.data.outline ? undefined : handler(context)));
+    on('plan.rewritten', (context) => {
+      const open = todosOf(context.environment, context.resource).find(isOpen);
+      if (open && context.event.data.opens) takeIn({ ...context, resource: open });
+      advance(context, context.environment.read(context.resource.ref));
+    });
+
+    follow(['todo.completed', 'todo.deleted', 'todo.removed', 'todo.saved'], (context) => {
       const plan = planOf(context.environment, context.resource);
       if (plan) advance(context, plan);
     });
@@ -22,9 +34,9 @@ export const plans: Feature = {
       return joins ? { ...order, note: { ...order.note, joined: true } } : order;
     });
 
-    on(['todo.created', 'todo.reopened', 'todo.restored'], takeIn);
+    follow(['todo.created', 'todo.reopened', 'todo.restored'], takeIn);
 
-    on('todo.updated', (context) => {
+    follow('todo.updated', (context) => {
       if (context.event.data.joined) takeIn(context);
       // The to-do may just have left a plan, which then is not named anywhere.
       for (const plan of context.environment.open('plan')) advance(context, plan);
@@ -52,7 +64,12 @@ function takeIn(context: Transaction & { resource: Summary }): void {
   if (plan.data.status === 'done' && plan.completed !== null) {
     advance(
       context,
-      act({ type: 'plan', action: 'reopen', n: plan.ref, set: { status: 'approved' } }),
+      act({
+        type: 'plan',
+        action: 'reopen',
+        n: plan.ref,
+        set: { status: 'approved', outcome: plan.outcome },
+      }),
     );
   } else if (phaseOf(resource) > phaseOf(plan)) {
     advance(context, plan);

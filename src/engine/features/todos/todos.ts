@@ -1,4 +1,4 @@
-import type { Owed, SeatView } from '../../agents/seat-view';
+import type { Owed } from '../../agents/seat-view';
 import { isOpen, labelOf, type Summary } from '../../record/resource';
 import type { Environment } from '../../resources/environment';
 import { Refusal, UsageError } from '../../system/errors';
@@ -6,8 +6,11 @@ import { keepAgentsToHolds } from './holds';
 import { FORK_TERMS, keepToRuns, REVIEW_TERMS, verdictOwed } from './in-runs';
 import type { Feature } from '../feature';
 import { mention } from '../../workflow/mention';
-import { untickedIn } from '../../workflow/criteria';
-import { oneLine } from '../../system/text';
+import type { Order, Transaction } from '../../resources/bus';
+import { lastSeatOf } from '../../resources/traces';
+import { nextFor, nextUnderAuto, takeNext } from '../../workflow/auto-next';
+import { handOver } from '../../workflow/hand-over';
+import { planOf } from '../../workflow/phases';
 import { cycleThrough } from '../../workflow/cycles';
 import { Readiness } from '../../workflow/readiness';
 
@@ -24,7 +27,8 @@ export const todos: Feature = {
   ],
 
   setup({ on, before, answer }) {
-    answer('todo.next', (environment, { seat }) => new Readiness(environment).next(seat));
+    answer('todo.next', (environment, { seat }) => nextFor(environment, seat));
+    before('nudge.create', handOverWithNudge);
 
     keepToRuns({ before });
     keepAgentsToHolds({ before });
@@ -77,10 +81,20 @@ export const todos: Feature = {
 
   owes(seat) {
     const { environment } = seat.controller;
-    const todo = seat.todo === null ? nextUnderAuto(seat) : environment.resolve(seat.todo);
+    if (seat.todo === null) {
+      const next = nextUnderAuto(environment, seat.id);
+      return (
+        next && {
+          line: `todo ${next.n} is ready`,
+          text: `Next is ${mention(environment, next)}`,
+          note: { handsOver: true },
+        }
+      );
+    }
+    const todo = environment.resolve(seat.todo);
     if (todo && seat.reviews) return verdictOwed(environment, todo);
     return todo && new Readiness(environment).hold(todo, seat.id) === null
-      ? handOver(environment, todo)
+      ? stillOpen(environment, todo)
       : null;
   },
 
@@ -90,23 +104,25 @@ export const todos: Feature = {
   },
 };
 
-function nextUnderAuto({ auto, controller, id }: SeatView): Summary | null {
-  return auto ? new Readiness(controller.environment).next(id) : null;
-}
-
-function handOver(environment: Environment, todo: Summary): Owed {
+/** A run's seat that has stopped short of its to-do, with no work open to say so. */
+function stillOpen(environment: Environment, todo: Summary): Owed {
   const n = environment.handle(todo);
-  const criteria = untickedIn(environment.read(todo.ref).body).map(
-    (each) => `\n${each.n}. ${oneLine(each.text, 200)}`,
-  );
-  const ticks =
-    criteria.length > 0
-      ? ` Add \`--tick all\`, or \`--tick 1,3\`, for the criteria that you have met:${criteria.join('')}`
-      : '';
   return {
     line: `todo ${todo.n} is ready`,
-    text:
-      `Next is ${mention(environment, todo)}\nClaim it with \`vis todo start ${n}\`, read it with ` +
-      `\`vis todo show ${n}\`, and close it with \`vis todo done ${n} "what you did"\`.${ticks}`,
+    text: `Go on with ${mention(environment, todo)}\nOpen work on it with \`vis todo start ${n}\`, and close it with \`vis todo done ${n} "what you did"\`.`,
   };
+}
+
+/** The to-do is chosen and started with the nudge that names it, so no two seats get the same. */
+function handOverWithNudge(context: Transaction & { order: Order }): Order {
+  const { environment, order } = context;
+  const seat = order.set?.to;
+  if (!order.note?.handsOver || typeof seat !== 'string') return order;
+  const todo = takeNext(context, seat);
+  if (!todo) return { ...order, note: { quiet: true } };
+  const plan = planOf(environment, todo);
+  const text = handOver(environment, todo, {
+    knowsPlan: plan && lastSeatOf(environment, plan) === seat,
+  });
+  return { ...order, text, note: { ...order.note, line: `todo ${todo.n} is ready` } };
 }

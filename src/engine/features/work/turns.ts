@@ -59,6 +59,8 @@ async function end(
   which: (work: Summary) => boolean,
 ): Promise<void> {
   const ending = (): Summary[] => openWorkOf(controller.environment, id).filter(which);
+  // The agent's last command ran in another process, perhaps an instant ago.
+  controller.environment.record.catchUp();
   if (ending().length === 0) return;
   await controller.transact(({ act, caller }) => {
     for (const { ref } of ending())

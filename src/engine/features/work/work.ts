@@ -4,9 +4,8 @@ import { isoTime } from '../../record/times';
 import type { Controller } from '../../resources/controller';
 import type { Feature } from '../feature';
 import { mention } from '../../workflow/mention';
-import { Readiness } from '../../workflow/readiness';
 import { baseIn, changesSince } from './changes';
-import { openWorkOf, syncOpenWorkFlag } from '../../workflow/open-work';
+import { canGoOn, openWorkOf, syncOpenWorkFlag } from '../../workflow/open-work';
 import { closeByTrailers, pendingTrailers, type Trailer } from './trailers';
 import { followTurn } from './turns';
 
@@ -49,7 +48,7 @@ export const work: Feature = {
   owes(seat) {
     if (seat.conversing && !seat.auto && seat.todo === null) return null;
     const owed = openWorkOf(seat.controller.environment, seat.id).find((each) =>
-      canGoOn(seat, each),
+      canGoOn(seat.controller.environment, each, seat.id),
     );
     return owed ? goOn(seat, owed) : null;
   },
@@ -72,13 +71,6 @@ async function takeTrailers(controller: Controller): Promise<void> {
   const trailers = await pendingTrailers(environment, caller.cwd ?? environment.root);
   if (trailers.length === 0) return;
   await controller.transact((transaction) => closeByTrailers(transaction, trailers, caller));
-}
-
-/** Work is not owed while it awaits something, or while its to-do waits for someone else. */
-function canGoOn({ id, controller: { environment } }: SeatView, work: Summary): boolean {
-  if (work.data.awaiting && Date.parse(textField(work, 'until') ?? '') > Date.now()) return false;
-  const todo = environment.resolve(textField(work, 'todo'), 'todo');
-  return !todo || new Readiness(environment).hold(todo, id) === null;
 }
 
 function goOn({ controller: { environment } }: SeatView, work: Summary): Owed {

@@ -113,12 +113,10 @@ test("the gate opens work for the user's own turn, and refuses a write in a turn
     'await vis("todo start 1"); await write("late.txt", ""); await vis("todo done 1")',
   ];
   world.server.queue({ code }, 'Did the to-do');
-  await engine.workspace
-    .controller({ actor: 'agent', seat: 'other' })
-    .run({ type: 'todo', action: 'add', text: 'Write a file' });
-  engine.setAuto(true);
+  await user('todo', 'add', 'Write a file');
+  await user('plan', 'create', 'Wakes the agent');
+  await user('plan', 'approve', undefined, { n: 1 });
   await settles('Did the to-do');
-  engine.setAuto(false);
   expect(sent().results[0]).toContain('no work open');
   expect(['early.txt', 'late.txt'].map((name) => existsSync(join(world.root, name)))).toEqual([
     false,
@@ -190,6 +188,24 @@ test('its chat says which provider is overloaded, and where the request went', a
   await expect.poll(last('turn')).toMatchObject({ turn: { status: 'complete', warnings: [text] } });
   await expect.poll(last('controls')).toMatchObject({ controls: { routing: text } });
   chat.dispose();
+});
+
+test('its last words answer the message that woke it, and an empty brief empties one', async () => {
+  world.configure();
+  await user('todo', 'update', undefined, { n: 1, brief: 'Old words' });
+  const code =
+    'await vis("todo", "update", 1, brief=""); await vis("plan", "write", propose=True, brief="# Next\\n- [ ] A\\n  - [ ] b"); await vis("todo", "update", 2, tick="all")';
+  world.server.queue({ code }, 'Emptied');
+  const { ref } = await user('message', 'send', 'Empty it');
+  await expect
+    .poll(() => world.json('message', 'show', ref))
+    .toMatchObject({ comments: [{ title: 'Emptied' }] });
+  const read = (reference: string) => engine.environment.read(reference);
+  expect([read('todo/1').brief, read('plan/2').data.status, read('todo/2').brief]).toEqual([
+    '',
+    'proposed',
+    '- [x] b',
+  ]);
 });
 
 test('in the next window the seat is back, and its turn goes on', async () => {

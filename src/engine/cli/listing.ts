@@ -1,0 +1,115 @@
+import { byNumber, isOpen, labelOf, listField, type Summary, textField } from '../record/resource';
+import type { Controller } from '../resources/controller';
+import type { Environment } from '../resources/environment';
+import { fieldValue } from '../resources/field-values';
+import { listing } from '../resources/present';
+import { UsageError } from '../system/errors';
+import { unknownName } from '../system/nearest';
+import { folded, oneLine } from '../system/text';
+import { byPlace, planOf } from '../workflow/phases';
+import { rankOf, Readiness } from '../workflow/readiness';
+import type { Answer } from './answer';
+import { aligned, type Cell } from './columns';
+import { tagsOf } from './format';
+import { withLanding } from './run-json';
+import { todoState, untickedNote } from './todo-state';
+
+export const WHICH = {
+  open: isOpen,
+  all: ({ deleted }: Summary): boolean => deleted === null,
+  deleted: ({ deleted }: Summary): boolean => deleted !== null,
+};
+
+export const SORTS: Readonly<Record<string, (a: Summary, b: Summary) => number>> = {
+  number: byNumber,
+  priority: (a, b) => rankOf(b) - rankOf(a),
+  phase: byPlace,
+  title: (a, b) => a.title.localeCompare(b.title),
+  updated: (a, b) => Date.parse(b.updated ?? '') - Date.parse(a.updated ?? '') || 0,
+};
+
+/** Which to list, and in what order. A to-do must have every label, and any of the priorities. */
+export interface Selection {
+  readonly which?: keyof typeof WHICH;
+  readonly plan?: string;
+  readonly label?: readonly string[];
+  readonly priority?: readonly string[];
+  readonly ready?: boolean;
+  readonly sort?: string;
+}
+
+export function listOf(environment: Environment, resources: readonly Summary[]): Answer {
+  const table = (isColoured: boolean): string => {
+    let readiness: Readiness | undefined;
+    const rowOf = (each: Summary): Cell[] => {
+      const start = [
+        { text: oneLine(labelOf(each), 80) },
+        { text: oneLine(each.title, each.type === 'todo' ? 80 : 120) },
+      ];
+      if (each.type !== 'todo') return [...start, { text: oneLine(tagsOf(each), 120) }];
+      const { state, colour, hold } = todoState((readiness ??= new Readiness(environment)), each);
+      const priority = textField(each, 'priority') ?? 'normal';
+      return [
+        ...start,
+        { text: state, colour },
+        { text: priority, colour: (['dim', undefined, 'yellow', 'red'] as const)[rankOf(each)] },
+        { text: oneLine(listField(each, 'labels').join(', '), 60), colour: 'cyan' },
+        { text: oneLine(hold ?? untickedNote(environment, each), 120), colour: 'dim' },
+      ];
+    };
+    const empty = Array<Cell>(3).fill({ text: '' });
+    return aligned(
+      resources.map((each) => [...rowOf(each), ...empty].slice(0, 6)),
+      isColoured,
+    );
+  };
+  return {
+    *value() {
+      const present = withLanding(environment);
+      for (const each of listing(environment, resources)) yield present(each);
+    },
+    text: () => table(false),
+    coloured: () => table(true),
+  };
+}
+
+export function collectionOf(controller: Controller, type: string, selection: Selection): Answer {
+  const { environment } = controller;
+  const { which = 'open', sort } = selection;
+  if (sort !== undefined && !Object.hasOwn(SORTS, sort))
+    throw new UsageError(
+      `${unknownName('sort', sort, Object.keys(SORTS))} Sort by ${Object.keys(SORTS).join(', ')}.`,
+    );
+  const collection = environment.collection(type);
+  const tests = [WHICH[which], ...todoTests(controller, selection)];
+  if (type !== 'todo' && tests.length > 1)
+    throw new UsageError('Only to-dos are listed by plan, label, priority or ready.');
+  const resources = collection.all().filter((each) => tests.every((passes) => passes(each)));
+  if (sort !== undefined) resources.sort(SORTS[sort]);
+  return { ...listOf(environment, resources), problems: collection.problems() };
+}
+
+function todoTests(
+  { environment, caller }: Controller,
+  selection: Selection,
+): ((todo: Summary) => boolean)[] {
+  const valueOf = (field: string, typed: string): unknown =>
+    fieldValue(environment, environment.type('todo'), [field, typed], caller);
+  const each = (given: readonly string[] = []): string[] =>
+    given
+      .flatMap((list) => list.split(','))
+      .map((word) => word.trim())
+      .filter(Boolean);
+  const plan = selection.plan === undefined ? undefined : valueOf('plan', selection.plan);
+  const priorities = each(selection.priority).map((typed) => valueOf('priority', typed));
+  const labels = each(selection.label).map(folded);
+  const readiness = selection.ready && new Readiness(environment);
+  return [
+    plan !== undefined && ((todo: Summary) => (planOf(environment, todo)?.ref ?? null) === plan),
+    priorities.length > 0 && ((todo: Summary) => priorities.includes(todo.data.priority)),
+    labels.length > 0 &&
+      ((todo: Summary) =>
+        labels.every((label) => listField(todo, 'labels').map(folded).includes(label))),
+    readiness && ((todo: Summary) => todoState(readiness, todo).state === 'ready'),
+  ].filter((test) => typeof test === 'function');
+}

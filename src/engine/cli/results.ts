@@ -1,0 +1,154 @@
+import { isAboveRepository } from '../record/layout';
+import { isOpen, type Resource, type Summary } from '../record/resource';
+import type { Transaction } from '../resources/bus';
+import type { Controller } from '../resources/controller';
+import type { Action } from '../resources/manifest';
+import { shown } from '../resources/present';
+import type { Request } from '../resources/request';
+import { actionNamed } from '../resources/validate';
+import { UsageError } from '../system/errors';
+import { nextFor, takeNext } from '../workflow/auto-next';
+import { tick } from '../workflow/criteria';
+import { handOver } from '../workflow/hand-over';
+import { mention } from '../workflow/mention';
+import { Readiness } from '../workflow/readiness';
+import type { Answer } from './answer';
+import { resourceLine, resourcePage, usageOf } from './format';
+import { collectionOf, type Selection } from './listing';
+import { pageOf } from './pages';
+import { refuseUnread } from './plan-words';
+import { untickedLines, withTodoFacts } from './todo-state';
+
+/** What the flags of a command add to its request. */
+export interface Options extends Selection {
+  readonly outline?: boolean;
+}
+
+/** Carries out any action of a type. Its `n` may be several numbers, as in `1,2`. */
+export async function resultOf(
+  controller: Controller,
+  request: Request,
+  options: Options = {},
+): Promise<Answer> {
+  const { environment } = controller;
+  const type = environment.type(request.type);
+  const action = actionNamed(type, request.action);
+  const { name } = action;
+  const { n, text, brief, set = {} } = request;
+  const isBare = (text ?? brief) === undefined && Object.keys(set).length === 0;
+  if (name === 'update' && isBare)
+    throw new UsageError('Nothing to change: give a title, --brief or --set.');
+  const isSeveral = /^#?\d+(\s*,\s*#?\d+)+$/.test(String(n));
+  const numbers = isSeveral ? [...new Set(String(n).split(/\s*,\s*/))] : [n];
+  const joined = (answers: Answer[]): Answer =>
+    answers[0] && !isSeveral ? answers[0] : together(answers, name === 'show' ? '\n\n' : '\n');
+  if (!['list', 'show', ...Object.keys(type.queries)].includes(name)) {
+    if (isSeveral && name === 'update' && (text ?? brief) !== undefined)
+      throw new UsageError('A title or a brief is for one at a time. Several take only --set.');
+    return change(
+      controller,
+      action,
+      numbers.map((each) => ({ ...request, n: each })),
+      joined,
+    );
+  }
+  if (!isBare || action.targeted !== (n !== undefined)) {
+    throw new UsageError(
+      `Use: vis ${type.name} ${usageOf(action)}, with no text, --set or --brief. To find by a value: vis search WORDS`,
+    );
+  }
+  if (name === 'list') return collectionOf(controller, type.name, options);
+  if (name === 'show')
+    return joined(
+      numbers.map((each) => pageOf(controller, type.name, each ?? '', options.outline)),
+    );
+  const found = controller.query(type.name, name);
+  const page = found && shown(environment, environment.read(found.ref));
+  return { value: () => page, text: () => (page ? resourcePage(page) : 'None is ready.') };
+}
+
+async function change(
+  controller: Controller,
+  { name, word }: Action,
+  requests: Request[],
+  joined: (answers: Answer[]) => Answer,
+): Promise<Answer> {
+  const { environment, caller } = controller;
+  const closesTodo = name === 'complete' && requests[0]?.type === 'todo';
+  const { changed, next } = await controller.transact((transaction) => {
+    const changed = requests.map((request) => carryOut(transaction, name, request));
+    return {
+      changed,
+      next: closesTodo && caller.actor === 'agent' ? takeNext(transaction, caller.seat) : null,
+    };
+  });
+  const { value, text } = joined(
+    changed.map((resource) => {
+      const done =
+        name === 'complete' && isOpen(resource)
+          ? 'is done here. End your turn: Vis then checks it and merges it'
+          : `${word}: ok`;
+      const started = (): object => ({ next: next && shown(environment, next) });
+      return {
+        value: () => ({
+          ...withTodoFacts(environment, shown(environment, resource)),
+          ...(closesTodo && started()),
+        }),
+        text: () =>
+          [
+            `${resourceLine(resource)}  (${done})`,
+            ...(closesTodo ? untickedLines(environment, resource) : []),
+          ].join('\n'),
+      };
+    }),
+  );
+  const isElsewhere =
+    caller.cwd === undefined && isAboveRepository(environment.root, process.cwd());
+  return {
+    value,
+    text: () =>
+      [text(), closesTodo && whatFollows(controller, changed, next)].filter(Boolean).join('\n'),
+    ...(isElsewhere && {
+      warning: `Written to the record in ${environment.root}, outside this repository.`,
+    }),
+  };
+}
+
+/** `tick` comes among a to-do's fields, so that every way of calling can give it. */
+function carryOut(transaction: Transaction, action: string, request: Request): Resource {
+  const { environment, act, caller } = transaction;
+  const { type, n } = request;
+  if (type === 'plan' && action === 'approve' && n !== undefined && caller.actor === 'user')
+    refuseUnread(environment, n);
+  if (type !== 'todo') return act(request, caller);
+  const { tick: ticks, ...set } = request.set ?? {};
+  if (ticks !== undefined && ticks !== '') {
+    if (action !== 'complete' && action !== 'update')
+      throw new UsageError('Only "done" and "update" take --tick.');
+    if (n !== undefined) tick(transaction, n, [ticks].flat().map(String).join());
+  }
+  return act({ ...request, set }, caller);
+}
+
+/** So that an agent need not ask. */
+function whatFollows(
+  { environment, caller }: Controller,
+  closed: readonly Summary[],
+  started: Resource | null,
+): string {
+  if (caller.actor !== 'agent' || closed.some(isOpen)) return '';
+  if (started)
+    return `\n${handOver(environment, started, { knowsPlan: closed.some(({ data }) => data.plan === started.data.plan) })}`;
+  const ready = new Readiness(environment).runs.todoOf(caller.seat)
+    ? null
+    : nextFor(environment, caller.seat);
+  return ready ? `Ready, and not started: ${mention(environment, ready)}` : '';
+}
+
+function together(answers: readonly Answer[], between: string): Answer {
+  return {
+    value: () => answers.map(({ value }) => value()),
+    text: () => answers.map(({ text }) => text()).join(between),
+    problems: answers.flatMap(({ problems = [] }) => problems),
+  };
+}

@@ -1,0 +1,3 @@
+export const FORMATS = ['backlog', 'journal'] as const;
+
+export type Format = (typeof FORMATS)[number];

@@ -1,0 +1,78 @@
+import {
+  isOpen,
+  labelOf,
+  listField,
+  type Resource,
+  type Summary,
+  textField,
+} from '../record/resource';
+import type { Environment } from '../resources/environment';
+import { commentsOn, wordsOf } from '../resources/threads';
+import { clipBytes, oneLine } from '../system/text';
+import { criteriaOf } from './criteria';
+import { mention } from './mention';
+import { planOf } from './phases';
+
+interface Known {
+  /** The seat has read the to-do's plan already. */
+  readonly knowsPlan?: boolean;
+  /** The files that an earlier to-do changed. */
+  readonly filesOf?: (todo: Summary) => string | undefined;
+}
+
+/** All that a seat needs in order to begin a to-do, in parts that together fit one batch. */
+export function handOver(
+  environment: Environment,
+  todo: Resource,
+  { knowsPlan, filesOf }: Known = {},
+): string {
+  const n = environment.handle(todo);
+  const plan = !knowsPlan && planOf(environment, todo);
+  const ticks =
+    criteriaOf(todo.body).length > 0
+      ? ' Add `--tick all`, or `--tick 1,3`, for the criteria that you have met.'
+      : '';
+  const parts = [
+    `Yours, and started already, is ${mention(environment, todo)}\n` +
+      `When it is finished: \`vis todo done ${n} "what you did"\`.${ticks}`,
+    part('Its brief and criteria', todo.body, 2600, `vis todo show ${n}`),
+    part('What was said of it', saidOf(environment, todo), 1000, `vis todo show ${n}`),
+    part('It comes after', earlierOf(environment, todo, filesOf), 1300, `vis todo list --all`),
+    plan &&
+      part(
+        `It is a part of ${mention(environment, plan)}`,
+        environment.read(plan.ref).body,
+        1800,
+        `vis plan show ${environment.handle(plan)}`,
+      ),
+  ];
+  return parts.filter(Boolean).join('\n\n');
+}
+
+export function part(heading: string, text: string, bytes: number, whole: string): string {
+  if (text.trim() === '') return '';
+  const shown = clipBytes(text, bytes);
+  return `${heading}:\n${shown.trimEnd()}${shown === text ? '' : `\n[Cut here. Read it whole: \`${whole}\`]`}`;
+}
+
+function saidOf(environment: Environment, todo: Resource): string {
+  const answers = environment
+    .all('question')
+    .filter((each) => each.outcome !== null && each.deleted === null)
+    .filter((each) => environment.resolve(textField(each, 'todo'), 'todo')?.ref === todo.ref)
+    .map(({ title, outcome }) => `- ${title} The user: ${outcome}`);
+  const comments = commentsOn(environment, todo)
+    .filter(isOpen)
+    .map(({ ref }) => `- ${wordsOf(environment.read(ref))}`);
+  return [...answers, ...comments].join('\n');
+}
+
+function earlierOf(environment: Environment, todo: Resource, filesOf: Known['filesOf']): string {
+  const earlier = listField(todo, 'after').flatMap((ref) => environment.resolve(ref, 'todo') ?? []);
+  const lines = earlier.map((each) => {
+    const files = filesOf?.(each);
+    const outcome = each.outcome && `: ${oneLine(each.outcome, 300)}`;
+    return `- ${labelOf(each)}, ${oneLine(each.title, 100)}${outcome ?? ''}${files ? ` (${files})` : ''}`;
+  });
+  return lines.join('\n');
+}

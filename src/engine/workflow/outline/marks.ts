@@ -1,0 +1,51 @@
+import { synonymOf } from '../../resources/synonyms';
+import { BadOutline } from './lines';
+import { type Marks, PRIORITIES } from './outline';
+
+const NONE: Marks = { name: null, priority: null, after: null };
+const FORM = 'Write its marks as in {#4, high, after #2 #3}.';
+
+/** Braces that begin with none of the marks, as in `Take {id}`, are a part of the title. */
+export function titleAndMarks(text: string, line: number): Marks & { title: string } {
+  const start = text.lastIndexOf('{');
+  const inside = start >= 0 && text.endsWith('}') ? text.slice(start + 1, -1).trim() : '';
+  const words = inside.split(/[\s,;:=]+/).filter(Boolean);
+  const isMarks = /^(#.|(after|priority)$)/i.test(words[0] ?? '') || priorityOf(words[0] ?? '');
+  if (!isMarks || (/\S$/.test(text.slice(0, start)) && !inside.startsWith('#')))
+    return { ...NONE, title: text };
+  let { name, priority } = NONE;
+  let after: string[] | null = null;
+  let isListing = false;
+  for (const word of words) {
+    const handle = word.replace(/^#0*(?=.)/, '');
+    if (/^after$/i.test(word)) [after, isListing] = [after ?? [], true];
+    else if (/^priority$/i.test(word)) isListing = false;
+    else if (priorityOf(word) && priority === null)
+      [priority, isListing] = [priorityOf(word) ?? null, false];
+    else if (isListing) after?.push(handle);
+    else if (word.startsWith('#') && name === null) name = handle;
+    else throw new BadOutline(line, `"${word}" is no mark of a to-do here. ${FORM}`);
+  }
+  return { title: text.slice(0, start).trimEnd(), name, priority, after };
+}
+
+export function marksText({ name, priority, after }: Marks): string {
+  const marks = [
+    name && `#${name}`,
+    priority !== 'normal' && priority,
+    after?.length && `after ${after.map((each) => `#${each}`).join(' ')}`,
+  ].filter(Boolean);
+  return marks.length > 0 ? ` {${marks.join(', ')}}` : '';
+}
+
+/** A to-do's handle as a mark. A file that was named by hand may hold any character. */
+export function nameOf(handle: string): string {
+  return handle.replace(/[\s,;:={}%]/g, encodeURIComponent).replace(/^0+(?=.)/, '');
+}
+
+function priorityOf(word: string): string | undefined {
+  return (
+    PRIORITIES.find((each) => each === word.toLowerCase()) ??
+    (/^(medium|urgent)$/i.test(word) ? synonymOf(word, PRIORITIES) : undefined)
+  );
+}

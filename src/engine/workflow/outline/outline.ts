@@ -1,0 +1,56 @@
+/** A plan with its to-dos, as one text says it. */
+export interface Outline {
+  readonly title: string;
+  /** All that is no to-do, less the headings of phases that end it. */
+  readonly body: string;
+  readonly phases: readonly Phase[];
+  readonly items: readonly OutlineItem[];
+}
+
+export interface Phase {
+  /** The whole line, or `TOP`. */
+  readonly heading: string;
+  readonly checkpoint: boolean;
+}
+
+/** The heading of a phase whose to-dos stand right under the title. */
+export const TOP = '#';
+
+/** What the braces at the end of a to-do's line say, as in `{#4, high, after #2 #3}`. */
+export interface Marks {
+  /** Its number, or a name by which others of the same outline come after it. */
+  readonly name: string | null;
+  readonly priority: string | null;
+  readonly after: readonly string[] | null;
+}
+
+export interface OutlineItem extends Marks {
+  readonly title: string;
+  readonly body: string;
+  readonly done: boolean;
+  /** Which of the outline's phases it is in, from 0. */
+  readonly phase: number;
+  /** The line of prose that follows it in its phase. */
+  readonly above: string | null;
+}
+
+/** An item with the lines on which it stood, from 1. */
+export interface ReadItem extends OutlineItem {
+  readonly line: number;
+  readonly lastLine: number;
+  /** Its box had a star, as in `[ ]*`. */
+  readonly optional: boolean;
+  /** What stood in its box. */
+  readonly box: string;
+}
+
+export interface ReadOutline extends Outline {
+  readonly items: readonly ReadItem[];
+}
+
+export const PRIORITIES = ['low', 'normal', 'high', 'critical'];
+
+/** As in a plan's `phases`, which lists them by number. */
+export function plainHeading(phase: number): string {
+  return `## Phase ${phase}`;
+}

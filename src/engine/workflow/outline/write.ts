@@ -1,0 +1,146 @@
+import { isDeepStrictEqual as same } from 'node:util';
+import { isOpen, labelOf, type Resource, type Value } from '../../record/resource';
+import type { Order, Transaction } from '../../resources/bus';
+import { Refusal } from '../../system/errors';
+import { phaseOf } from '../phases';
+import { BadOutline, trimmedLines } from './lines';
+import { matchItems, refuseToDrop } from './match';
+import { outlineOf } from './of-plan';
+import { type Outline, plainHeading } from './outline';
+import { printOutline } from './print';
+import { readOutline } from './read';
+import { TodoWriter, type TodoChanges } from './write-todos';
+
+const MAX_TODOS = 2000;
+
+export interface OutlineRequest {
+  readonly text: string;
+  /** The plan to write again. Without it, a new one is made. */
+  readonly n?: number | string;
+  readonly propose?: boolean;
+  /** The text is known to be an edit of the outline as it now is, so an emptied box opens again. */
+  readonly isCurrent?: boolean;
+}
+
+export interface Written extends TodoChanges {
+  readonly plan: Resource;
+  readonly isChanged: boolean;
+}
+
+/**
+ * Makes the record say what an outline says. The text is compared with the present outline as that
+ * reads back, so what an outline cannot show is never touched, and writing it back changes nothing.
+ */
+export function writeOutline(transaction: Transaction, request: OutlineRequest): Written {
+  const { environment, act, caller } = transaction;
+  const outline = readOutline(request.text);
+  const existing = request.n === undefined ? undefined : environment.read(request.n, 'plan');
+  if (
+    existing &&
+    (existing.type !== 'plan' || existing.deleted !== null || existing.data.status === 'abandoned')
+  )
+    throw new Refusal(
+      `Nothing was written. ${labelOf(existing)} is no plan in use. For a new one: vis plan write`,
+    );
+  const present = existing && outlineOf(environment, existing);
+  const tooMany = outline.items[Math.max(MAX_TODOS, present?.items.length ?? 0)];
+  if (tooMany) throw new BadOutline(tooMany.line, `An outline holds at most ${MAX_TODOS} to-dos.`);
+  const base = present && readOutline(printOutline(present));
+  const matches = matchItems(
+    environment,
+    outline.items,
+    existing && present && { plan: existing, items: present.items },
+  );
+  const named = new Set([...matches.values()].map(({ ref }) => ref));
+  const shown = new Map(base?.items.map((item) => [item.name, item]));
+  const dropped =
+    present?.items.filter(({ todo, name }) => shown.has(name) && !named.has(todo.ref)) ?? [];
+  refuseToDrop(environment, dropped);
+
+  const keepsNumbers = present?.numbers.length === outline.phases.length;
+  const numbers = keepsNumbers ? present.numbers : outline.phases.map((_, at) => at + 1);
+  const change = planChange(outline, base, numbers);
+  const plan =
+    existing ??
+    act(
+      { type: 'plan', action: 'create', text: outline.title, brief: outline.body, set: change.set },
+      caller,
+    );
+  const moves = [...matches].some(
+    ([{ phase }, todo]) =>
+      numbers[phase] !== phaseOf(todo) && environment.approvals.covers(plan, todo),
+  );
+  if (moves && caller.actor === 'agent') environment.approvals.outdate(plan);
+
+  const before = new Map(present?.items.map(({ todo, name }) => [todo.ref, shown.get(name)]));
+  const todos = new TodoWriter(transaction, {
+    plan,
+    numbers,
+    matches,
+    before,
+    isCurrent: !!request.isCurrent,
+  });
+  const changes = todos.write(
+    outline.items,
+    dropped.map(({ todo }) => todo),
+  );
+  const words = [
+    ...(change.text !== undefined ? ['its title'] : []),
+    ...(change.body !== undefined ? ['its brief'] : []),
+    ...(Object.keys(change.set ?? {}).length > 0 ? ['its phases'] : []),
+    ...(['added', 'changed', 'dropped'] as const).flatMap((how) =>
+      changes[how].length > 0 ? `${how} todo ${changes[how].map(({ n }) => n).join(', ')}` : [],
+    ),
+  ];
+  const isChanged = !existing || words.length > 0;
+  if (existing && isChanged) {
+    const opens = [...changes.added, ...changes.changed].some(isOpen);
+    const note = { changes: words.join('; '), opens };
+    act(
+      { type: 'plan', action: 'update', n: plan.ref, ...change, event: 'rewritten', note },
+      caller,
+    );
+  }
+  if (request.propose && environment.read(plan.ref).data.status !== 'proposed')
+    act({ type: 'plan', action: 'propose', n: plan.ref }, caller);
+  return { ...changes, plan: environment.read(plan.ref), isChanged };
+}
+
+/** A plan's fields, as the phases of an outline give them. */
+export function phaseFields(
+  { phases }: Outline,
+  numbers = phases.map((_, at) => at + 1) as readonly number[],
+): Record<string, Value[]> {
+  const headings = Array.from(
+    { length: numbers.at(-1) ?? 0 },
+    (_, at) => phases[numbers.indexOf(at + 1)]?.heading ?? plainHeading(at + 1),
+  );
+  return {
+    phases: headings.every((each, at) => each === plainHeading(at + 1)) ? [] : headings,
+    checkpoints: numbers.filter((_, at) => phases[at]?.checkpoint),
+  };
+}
+
+function planChange(
+  outline: Outline,
+  base: Outline | undefined,
+  numbers: readonly number[],
+): Pick<Order, 'text' | 'body' | 'set'> {
+  const { phases = [], checkpoints = [] } = phaseFields(outline, numbers);
+  const differs = (of: (each: Outline) => unknown): boolean =>
+    !base || !same(of(outline), of(base));
+  // A text that was not made from the printed one says nothing of checkpoints by having none.
+  const speaksOfCheckpoints =
+    checkpoints.length > 0 || outline.items.some(({ name }) => /^\d/.test(name ?? ''));
+  return {
+    text: differs(({ title }) => title) ? outline.title : undefined,
+    body: differs(({ body }) => trimmedLines(body)) ? outline.body : undefined,
+    set: {
+      ...(differs((each) => each.phases.map(({ heading }) => heading)) && { phases }),
+      ...(speaksOfCheckpoints &&
+        differs((each) => each.phases.flatMap(({ checkpoint }, at) => (checkpoint ? at : []))) && {
+          checkpoints,
+        }),
+    },
+  };
+}

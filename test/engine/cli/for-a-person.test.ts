@@ -1,0 +1,71 @@
+import { spawnSync } from 'node:child_process';
+import { expect, test } from 'vitest';
+import { collectionOf } from '../../../src/engine/cli/listing';
+import { inboxOf } from '../../../src/engine/cli/status';
+import { scratchRecord, VIS } from '../../support/record';
+
+const backlog = () =>
+  scratchRecord({
+    'plan/001.md': '# Cart',
+    'todo/001.md': '---\ntitle: Fix login\nlabels: [auth, ui]\n---\n',
+    'todo/002.md': '---\ntitle: 日本語\npriority: high\nafter: [1]\nlabels: [ui]\n---\n',
+    'todo/010.md': '---\ntitle: "Sum\\e[2J"\npriority: critical\nplan: 1\n---\n',
+  });
+
+test('list shows state, priority, labels and hold in columns, and colours only its own words', async () => {
+  const { typed, open } = backlog();
+  expect((await typed('todo list')).split('\n')).toEqual([
+    'todo 1   Fix login  ready  normal    auth, ui',
+    'todo 2   日本語     held   high      ui        comes after todo 1',
+    'todo 10  Sum [2J    held   critical            belongs to plan 1, which is a draft',
+  ]);
+  const coloured = collectionOf(open().controller({ actor: 'user', seat: null }), 'todo', {})
+    .coloured!();
+  expect(coloured).toContain('\x1b[32mready\x1b[0m  normal');
+  expect(coloured).not.toContain('\x1b[2J');
+});
+
+test.each([
+  ['--plan 1', [10]],
+  ['--label UI', [1, 2]],
+  ['--label ui --label auth', [1]],
+  ['--priority high,critical', [2, 10]],
+  ['--ready', [1]],
+  ['--sort priority', [10, 2, 1]],
+])('list %s', async (flags, numbers) => {
+  const lines = (await backlog().typed(`todo list ${flags}`)).split('\n');
+  expect(lines.map((line) => Number(line.split(' ')[1]))).toEqual(numbers);
+});
+
+test('an action takes several numbers', async () => {
+  const { typed, environment } = backlog();
+  await typed('todo done 1,2 Both');
+  expect(
+    environment()
+      .all('todo')
+      .map(({ outcome }) => outcome),
+  ).toEqual(['Both', 'Both', null]);
+});
+
+test('the inbox tells the user of a question that waits for them', async () => {
+  const { agent, open } = scratchRecord();
+  await agent()('question ask', 'Which port?');
+  const inbox = (seat: string | null) =>
+    inboxOf(open().controller({ actor: seat ? 'agent' : 'user', seat }));
+  expect(inbox(null).text()).toMatch(/^Needs you:\n {2}Which port\?\n.*vis question answer 1/);
+  expect([inbox('a').text(), inbox(null).value()]).toEqual(['The inbox is empty.', []]);
+});
+
+test.skipIf(process.platform === 'win32')('bash completes types, words, numbers and values', () => {
+  const { root, home, write } = backlog();
+  write({ 'settings.json': '{"types": {"risk": {}}}' });
+  const lines = ['vis ri', 'vis todo s', 'vis todo done 1', 'vis todo add A --set priority=h'];
+  const script = `vis() { "${process.execPath}" "${VIS}" "$@"; }; eval "$(vis --completion bash)"
+    for COMP_LINE in "$@"; do COMP_POINT=99; _vis; echo "\${COMPREPLY[*]}"; done`;
+  const { stdout } = spawnSync('bash', ['-c', script, 'bash', ...lines], {
+    cwd: root,
+    env: { PATH: process.env.PATH, HOME: home },
+    encoding: 'utf8',
+  });
+  expect(stdout).toBe('risk\nstart show stop send-back skip\n1 10\nhigh\n');
+});

@@ -1,0 +1,74 @@
+import { expect, test } from 'vitest';
+import { Batches } from '../../../src/engine/agents/batches';
+import { seatFolder } from '../../../src/engine/agents/seat-folder';
+import { readText } from '../../../src/engine/system/files';
+import type { FakeAgent } from '../../support/fake-agent';
+import { fakeRig } from '../../support/fake-rig';
+
+test('an agent that does nothing gets three nudges, then a pause that survives a reload', async () => {
+  const rig = await fakeRig({ git: false, script() {} });
+  const nudges = () => rig.environment().all('nudge').length;
+  rig.engine.setAuto(true);
+  const agent = await rig.seat();
+  await rig.user('todo add', 'Never done');
+  await rig.wait(() => rig.needs().some(({ kind }) => kind === 'parked'));
+  expect(agent.woken).toEqual([
+    '[vis] todo 1 is ready',
+    ...Array(3).fill('[vis] todo 1 is still open'),
+  ]);
+
+  await rig.reload();
+  rig.engine.owner!.seats.poke();
+  await rig.wait(() => rig.engine.seats()[0].decision.startsWith('paused: 3 nudges'));
+  expect(nudges()).toBe(4);
+  await rig.user('todo comment 1', 'Please do it');
+  await rig.wait(() => nudges() > 4);
+});
+
+test('a reminder starts no turn, and rides with the next prompt', async () => {
+  const rig = await fakeRig({ git: false, script() {} });
+  const agent = await rig.seat();
+  await rig.user('reminder create', 'Run the linter');
+  await agent.prompt();
+  await rig.wait(() => rig.environment().open('nudge').length === 1 && isOffered(agent));
+  await agent.prompt();
+  expect(agent.heard.at(-1)).toContain('Standing reminders:\n- Run the linter');
+  expect(agent.woken).toEqual([]);
+});
+
+test('a trigger from the settings fires by tool uses, inside the turn', async () => {
+  const heard: string[] = [];
+  const rig = await fakeRig({
+    git: false,
+    async script({ agent, tool }) {
+      heard.push(await tool(), await tool());
+      await rig.wait(() => isOffered(agent));
+      heard.push(await tool());
+    },
+  });
+  rig.write({
+    'settings.json': JSON.stringify({ triggers: { reminders: { every: 2, unit: 'uses' } } }),
+  });
+  await rig.user('reminder create', 'Small steps');
+  await rig.wait(() => rig.engine.environment.settings.triggers.reminders);
+  await (await rig.seat()).prompt();
+  expect(heard.map((text) => text.includes('Standing reminders'))).toEqual([false, false, true]);
+});
+
+test('a claim is released when its seat ends', async () => {
+  const rig = await fakeRig({ git: false, script: () => new Promise(() => {}) });
+  await rig.user('todo add', 'Claimed');
+  const agent = await rig.seat();
+  await rig.agent(agent.launch.seat)('todo start 1');
+  expect(rig.next()).toBeNull();
+  agent.end('it was killed');
+  expect(await rig.wait(() => rig.next())).toBe(1);
+});
+
+/** Whether the reminders wait for the agent's next hook. */
+function isOffered({ launch }: FakeAgent) {
+  const batches = new Batches(seatFolder(launch.folder).batches);
+  return batches
+    .list('ready')
+    .some((id) => readText(batches.path(id, 'ready'))?.includes('Standing reminders'));
+}
