@@ -1,6 +1,6 @@
 import { Argument } from 'commander';
 import { FORMATS } from '../import/formats';
-import { importFolder, type ImportRequest, type ImportResult } from '../import/import';
+import { importFrom, type ImportRequest, type ImportResult } from '../import/import';
 import { bundledWord } from './bundled-word';
 import { print } from './invocation';
 
@@ -10,20 +10,20 @@ export interface ImportReport extends Omit<ImportResult, 'leftOut'> {
   readonly left_out: ImportResult['leftOut'];
 }
 
-/** `vis import`. It fails only where the folder holds nothing that can be imported. */
+/** `vis import`. It fails only where it finds nothing that can be imported. */
 export const main = bundledWord(
   (command) =>
     command
-      .description('Bring in a Backlog.md folder or a journal. A second run adds only what is new.')
+      .description("Bring in another tool's tasks. A second run adds only what is new.")
       .addArgument(new Argument('<format>').choices(FORMATS))
-      .argument('<folder>')
+      .argument('[path]', 'the file or folder; "-", or none, is standard input', '-')
       .option('--dry-run', 'say what would be imported, and write nothing'),
   async (invocation, command) => {
-    const [format, folder] = command.processedArgs as [ImportRequest['format'], string];
+    const [format, path] = command.processedArgs as [ImportRequest['format'], string];
     const dryRun = command.opts().dryRun === true;
     const { workspace, controller } = invocation;
     const env = controller.environment.name;
-    const result = await importFolder(workspace, { format, folder, env, dryRun, progress });
+    const result = await importFrom(workspace, { format, path, env, dryRun, progress });
     const { leftOut, ...rest } = result;
     print(invocation, { dry_run: dryRun, ...rest, left_out: leftOut } satisfies ImportReport, () =>
       report(result, dryRun),

@@ -16,7 +16,7 @@ const WORDS: Readonly<Record<string, { bundle: string; summary: string; userOnly
   doctor: { bundle: 'doctor', summary: 'Find what is wrong in the record, and mend what is safe.' },
   import: {
     bundle: 'import',
-    summary: 'Bring in a Backlog.md folder or a journal.',
+    summary: 'Bring in a tasks.md, or the tasks of another tool.',
     userOnly: true,
   },
   mcp: { bundle: 'mcp', summary: 'Serve the record to any agent, over MCP on stdio.' },
@@ -33,7 +33,12 @@ const WORDS: Readonly<Record<string, { bundle: string; summary: string; userOnly
 };
 
 /** Runs a word of another bundle. `words` name it, and `rest` are its arguments. */
-export async function runBundled(invocation: Invocation, bundle: string, words: string[], rest: string[]): Promise<void> {
+export async function runBundled(
+  invocation: Invocation,
+  bundle: string,
+  words: string[],
+  rest: string[],
+): Promise<void> {
   const { home, installation, controller, json } = invocation;
   const { root, name: env } = controller.environment;
   const loaded = createRequire(__filename)(join(installation.dist, `${bundle}.js`)) as Bundle;

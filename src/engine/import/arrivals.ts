@@ -35,7 +35,16 @@ export function arrivalsOf(
   }
   const refOf = (item: Item): string => `${item.type}/${places.get(item)?.stem}`;
   return [...places].flatMap(([item, { n, stem, known }]): Arrival | [] => {
-    if (known) return { item, n, stem, text: null };
+    if (known) {
+      const { title } = environment(item.env).resolve(`${item.type}/${stem}`) ?? item;
+      // With no date to go by, it may as well be another that has been given the same id.
+      if (title !== item.title && !item.set.created && item.type === 'todo')
+        source.warn(
+          item.file,
+          `It is taken to be todo ${n}, which is called "${title}" here, and is not imported again.`,
+        );
+      return { item, n, stem, text: null };
+    }
     const { type, title, origin, body } = item;
     const links = Object.entries(item.links).map(
       ([field, to]) => [field, Array.isArray(to) ? to.map(refOf) : refOf(to)] as const,

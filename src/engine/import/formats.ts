@@ -1,3 +1,13 @@
-export const FORMATS = ['backlog', 'journal'] as const;
+export const FORMATS = ['backlog', 'journal', 'tasks', 'taskmaster', 'beads', 'github'] as const;
 
 export type Format = (typeof FORMATS)[number];
+
+/** Those that are one file, with the places where a project keeps it. */
+export const USUAL_FILES = {
+  tasks: ['tasks.md', 'TODO.md', 'todo.md'],
+  taskmaster: ['tasks.json', 'tasks/tasks.json', '.taskmaster/tasks/tasks.json'],
+  beads: ['issues.jsonl', '.beads/issues.jsonl'],
+  github: ['issues.json'],
+} as const;
+
+export type FileFormat = keyof typeof USUAL_FILES;

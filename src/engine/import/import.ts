@@ -1,19 +1,25 @@
-import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Environment } from '../resources/environment';
 import { SYSTEM } from '../resources/writer';
-import { ifExists, Refusal } from '../system/errors';
+import { Refusal } from '../system/errors';
 import type { Workspace } from '../workspace';
 import { arrivalsOf, type Arrival } from './arrivals';
 import { readBacklog } from './backlog';
 import type { Format } from './formats';
 import { readJournal } from './journal';
-import type { Remark } from './source';
+import { readBeads } from './beads';
+import { readGithub } from './github';
+import { breakCycles } from './links';
+import { isFolder, openFile, rightImporter } from './one-file';
+import type { Item, Remark, Source } from './source';
+import { readTaskmaster } from './taskmaster';
+import { readTasks } from './tasks';
 
 export interface ImportRequest {
   readonly format: Format;
-  readonly folder: string;
+  /** A folder, a file, or `-` for standard input. */
+  readonly path: string;
   /** Where it goes, unless the folder has environments of its own. */
   readonly env: string;
   readonly dryRun: boolean;
@@ -40,19 +46,13 @@ export interface ImportResult {
 const BATCH = 500;
 const PAUSE_MS = 50;
 
-/** Brings another tool's files into the record. The folder itself is only read. */
-export async function importFolder(
+/** Brings another tool's files into the record. They are only read. */
+export async function importFrom(
   workspace: Workspace,
   request: ImportRequest,
 ): Promise<ImportResult> {
-  const folder = resolve(request.folder);
-  if (!ifExists(() => statSync(folder))?.isDirectory())
-    throw new Refusal(`${folder} is no folder.`);
   const environment = (name = request.env): Environment => workspace.environment(name);
-  const { source, items } =
-    request.format === 'backlog'
-      ? readBacklog(folder, environment())
-      : readJournal(folder, environment);
+  const { source, items } = await read(request, environment);
   const arrivals = arrivalsOf(items, source, environment).sort((a, b) => a.n - b.n);
   if (!request.dryRun) await write(workspace, arrivals, request.progress);
   const listed = (isNew: boolean): Imported[] =>
@@ -71,6 +71,36 @@ export async function importFolder(
     leftOut: source.leftOut,
     warnings: source.warnings,
   };
+}
+
+const READERS = {
+  tasks: readTasks,
+  taskmaster: readTaskmaster,
+  beads: readBeads,
+  github: readGithub,
+};
+
+async function read(
+  { format, path: given, env }: ImportRequest,
+  environment: (name?: string) => Environment,
+): Promise<{ source: Source; items: Item[] }> {
+  const path = given === '-' ? given : resolve(given);
+  if (format !== 'backlog' && format !== 'journal') {
+    const file = await openFile(format, path, environment().root, env);
+    const items = READERS[format](file);
+    breakCycles(
+      file.source,
+      items.filter(({ type }) => type === 'todo'),
+    );
+    return { source: file.source, items };
+  }
+  if (!isFolder(path))
+    throw new Refusal(`${path} is no folder.${await rightImporter(path, format)}`);
+  const found =
+    format === 'backlog' ? readBacklog(path, environment()) : readJournal(path, environment);
+  const advice = found.items.length === 0 && (await rightImporter(path, format));
+  if (advice) found.source.warn(path, `It is in another format.${advice}`);
+  return found;
 }
 
 async function write(

@@ -14,9 +14,28 @@ const FORMATS = [
     label: 'Journal',
     detail: 'environments/<env>/<type>/NNN.md, with JSON headers',
   },
+  {
+    format: 'tasks',
+    label: 'tasks.md or TODO.md',
+    detail: 'From spec-kit, Kiro, OpenSpec or your own hand',
+    isFile: true,
+  },
+  {
+    format: 'taskmaster',
+    label: 'Task Master',
+    detail: '.taskmaster/tasks/tasks.json',
+    isFile: true,
+  },
+  { format: 'beads', label: 'Beads', detail: '.beads/issues.jsonl', isFile: true },
+  {
+    format: 'github',
+    label: 'GitHub Issues',
+    detail: 'What "gh issue list --json" printed',
+    isFile: true,
+  },
 ];
 
-/** Asks for a folder, says what a dry run found, and then imports it. */
+/** Asks for a file or a folder, says what a dry run found, and then imports it. */
 export function registerImport(host: Host): void {
   host.command('vis.import', async () => {
     const engine = await host.folders.pick();
@@ -26,8 +45,8 @@ export function registerImport(host: Host): void {
       (await vscode.window.showOpenDialog({
         title: `Import from ${chosen.label}`,
         defaultUri: vscode.Uri.file(engine.root),
-        canSelectFiles: false,
-        canSelectFolders: true,
+        canSelectFiles: !!chosen.isFile,
+        canSelectFolders: !chosen.isFile,
       })) ?? [];
     if (!folder) return;
 
@@ -39,11 +58,14 @@ export function registerImport(host: Host): void {
             onProgress: (line) => progress.report({ message: /\d+ of \d+$/.exec(line)?.[0] }),
           }),
       );
-    const planned = await run('Reading the folder', '--dry-run');
+    const planned = await run('Reading', '--dry-run');
     const { length } = planned.imported;
     if (length === 0) return void tell('There is nothing new to import.', planned);
-    const question = `Import ${length} ${length === 1 ? 'file' : 'files'}?`;
-    const options = { modal: true, detail: `${remainder(planned)} The folder is only read.` };
+    const question = `Import ${length} ${chosen.isFile ? 'item' : 'file'}${length === 1 ? '' : 's'}?`;
+    const options = {
+      modal: true,
+      detail: `${remainder(planned)} The ${chosen.isFile ? 'file' : 'folder'} is only read.`,
+    };
     if (!(await vscode.window.showInformationMessage(question, options, 'Import'))) return;
     const done = await run('Importing');
     void tell(`Imported ${done.imported.length}.`, done);

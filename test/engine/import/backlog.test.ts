@@ -1,7 +1,7 @@
 import { cpSync, readdirSync, readFileSync, renameSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { importFolder } from '../../../src/engine/import/import';
+import { importFrom } from '../../../src/engine/import/import';
 import { scratch } from '../../support/fixtures';
 import { scratchRecord } from '../../support/record';
 import { project, writeFiles } from '../../support/scratch';
@@ -15,9 +15,9 @@ const task = (id: string, title: string, ...lines: string[]) =>
 function mover(files: Record<string, string> = {}) {
   const record = scratchRecord(files);
   const run = (folder: string) =>
-    importFolder(record.open(), {
+    importFrom(record.open(), {
       format: 'backlog',
-      folder,
+      path: folder,
       env: 'main',
       dryRun: false,
       progress() {},

@@ -1,0 +1,46 @@
+import type { Item, Source } from './source';
+
+export function linksOf(item: Item, field: 'after' | 'refs'): Item[] {
+  return (item.links[field] ??= []) as Item[];
+}
+
+export function link(item: Item, field: 'after' | 'refs', to: Item): void {
+  if (to !== item && !linksOf(item, field).includes(to)) linksOf(item, field).push(to);
+}
+
+/** A subtask refers to its parent, which comes after it, unless it comes after the parent itself. */
+export function linkParent(child: Item, parent: Item): void {
+  link(child, 'refs', parent);
+  if (!linksOf(child, 'after').includes(parent)) link(parent, 'after', child);
+}
+
+/** One that finds nothing holds nothing, and stays in the header under `key`. */
+export function keepUnfound(source: Source, item: Item, key: string, id: string): void {
+  item.set[key] = [...[item.set[key] ?? []].flat(), id];
+  source.warn(item.file, `Its dependency ${id} was not found. It is kept as text.`);
+}
+
+/** To-dos in a circle would wait for ever, so the link that closes one becomes a plain reference. */
+export function breakCycles(source: Source, items: readonly Item[]): void {
+  const state = new Map<Item, 'open' | 'done'>();
+  for (const first of items) {
+    const way = state.has(first) ? [] : [{ item: first, next: 0 }];
+    for (let at = way.at(-1); at; at = way.at(-1)) {
+      const after = linksOf(at.item, 'after');
+      const earlier = after[at.next];
+      state.set(at.item, earlier ? 'open' : 'done');
+      if (!earlier) way.pop();
+      else if (state.get(earlier) === 'open') {
+        after.splice(at.next, 1);
+        link(at.item, 'refs', earlier);
+        source.warn(
+          at.item.file,
+          `To come after "${earlier.title}" would make a cycle. It only refers to it.`,
+        );
+      } else {
+        at.next++;
+        if (!state.has(earlier)) way.push({ item: earlier, next: 0 });
+      }
+    }
+  }
+}

@@ -1,0 +1,135 @@
+import type { Value } from '../record/resource';
+import { now } from '../record/times';
+import { synonymOf } from '../resources/synonyms';
+import { Refusal } from '../system/errors';
+import { PRIORITIES } from '../workflow/outline/outline';
+import { isObject, type Json, JsonTask, parsed } from './json-task';
+import { keepUnfound, link, linkParent, linksOf } from './links';
+import type { OneFile } from './one-file';
+import type { Item } from './source';
+
+const MAIN_TAG = 'master';
+const MAX_DEPTH = 10;
+
+interface Task {
+  readonly id: string;
+  readonly item: Item;
+  readonly parent?: Task;
+  readonly dependencies: readonly string[];
+}
+
+/** Each tag is a list of its own. The main one is the backlog, and any other a proposed plan. */
+export function readTaskmaster(from: OneFile): Item[] {
+  const json = parsed(from);
+  if (!isObject(json)) throw new Refusal(`${from.name} holds no "tasks", and no tags with them.`);
+  // Before there were tags, the tasks stood at the top.
+  const tags = Array.isArray(json.tasks) ? { [MAIN_TAG]: json } : json;
+  const others = Object.entries(json).filter(
+    ([, value]) => tags !== json && isObject(value) && Array.isArray(value.tasks),
+  );
+  return [...Object.entries(tags), ...others.filter(([tag]) => tag !== MAIN_TAG)].flatMap(
+    ([tag, list]) =>
+      isObject(list) && Array.isArray(list.tasks)
+        ? readTag(from, tag, list, list.tasks)
+        : from.source.leave(`${from.name}: ${tag}`, 'it is no tag with tasks'),
+  );
+}
+
+function readTag(from: OneFile, tag: string, { metadata }: Json, given: Value[]): Item[] {
+  const tasks = given.flatMap((each, at) => readTask(from, tag, each, at));
+  const byId = new Map(tasks.toReversed().map((task) => [task.id, task.item]));
+  for (const { id, item, parent, dependencies } of tasks) {
+    if (byId.get(id) !== item)
+      from.source.warn(item.file, 'An earlier task has this id. Dependencies mean that one.');
+    for (const named of dependencies) {
+      // In a subtask, a bare number means a sibling first.
+      const sibling = parent && byId.get(`${parent.id}.${named}`);
+      const earlier = sibling && sibling !== item ? sibling : byId.get(named);
+      if (earlier) link(item, earlier === parent?.item ? 'refs' : 'after', earlier);
+      else keepUnfound(from.source, item, 'taskmaster_dependencies', named);
+    }
+    for (const earlier of parent ? linksOf(parent.item, 'after') : []) link(item, 'after', earlier);
+  }
+  for (const { item, parent } of tasks) if (parent) linkParent(item, parent.item);
+  const todos = tasks.map(({ item }) => item);
+  if (tag === MAIN_TAG || todos.length === 0) return todos;
+
+  const isDone = todos.every(({ set }) => set.completed);
+  const body =
+    isObject(metadata) && typeof metadata.description === 'string' ? metadata.description : '';
+  const plan: Item = {
+    ...{
+      file: `${from.name}: ${tag}`,
+      origin: `taskmaster/${from.origin}/${tag}`,
+      env: from.env,
+      type: 'plan',
+      n: null,
+      title: tag,
+      body,
+    },
+    set: { status: isDone ? 'done' : 'proposed', completed: isDone ? now() : null },
+    links: {},
+  };
+  for (const todo of todos) todo.links.plan = plan;
+  return [plan, ...todos];
+}
+
+function readTask(
+  from: OneFile,
+  tag: string,
+  json: Value,
+  at: number,
+  parent?: Task,
+  depth = 0,
+): Task[] {
+  const place = `${from.name}: ${tag} ${parent ? `${parent.id}.` : ''}`;
+  if (!isObject(json) || depth > MAX_DEPTH)
+    return from.source.leave(`${place}#${at + 1}`, 'it is no task, or lies too deep');
+  const own = new JsonTask(from, '', '', json).peek('id') ?? String(at + 1);
+  const id = parent && !own.startsWith(`${parent.id}.`) ? `${parent.id}.${own}` : own;
+  const read = new JsonTask(from, 'taskmaster', `${from.name}: ${tag} ${id}`, json);
+  read.text('id');
+  const status = read.peek('status')?.trim().toLowerCase() ?? '';
+  const typed = read.peek('priority')?.trim().toLowerCase() ?? '';
+  const priority = PRIORITIES.find((each) => each === typed) ?? synonymOf(typed, PRIORITIES);
+  if (priority) read.text('priority');
+  const isOver = ['done', 'completed', 'cancelled'].includes(status);
+  const held = ['deferred', 'blocked'].includes(status)
+    ? `Marked "${status}" in Task Master`
+    : parent?.item.set.blocked;
+  const [subtasks, dependencies] = [
+    read.list('subtasks'),
+    read
+      .list('dependencies')
+      .map((each) => (typeof each === 'string' ? each : JSON.stringify(each))),
+  ];
+  const updated = read.time('updatedAt');
+  const set = {
+    ...{
+      updated,
+      labels: tag === MAIN_TAG ? [] : [tag],
+      priority: priority ?? parent?.item.set.priority ?? null,
+    },
+    ...(isOver ? { completed: updated ?? now() } : { blocked: held ?? null }),
+    ...(status === 'cancelled' && { outcome: 'Cancelled in Task Master' }),
+  };
+  const n = !parent && tag === MAIN_TAG && /^[1-9]\d{0,5}$/.test(id) ? Number(id) : null;
+  const item = read.todo(
+    {
+      origin: `taskmaster/${from.origin}/${tag}/${id}`,
+      n,
+      title: read.text('title') ?? `Task ${id}`,
+      set,
+    },
+    [
+      ['', read.text('description')],
+      ['Details', read.text('details')],
+      ['Test strategy', read.text('testStrategy')],
+    ],
+  );
+  const task = { id, item, parent, dependencies };
+  return [
+    task,
+    ...subtasks.flatMap((each, index) => readTask(from, tag, each, index, task, depth + 1)),
+  ];
+}
