@@ -1,20 +1,33 @@
 import { rmSync, writeFileSync } from 'node:fs';
+import { Permissions } from '../agents/permissions';
 import { seatFolder } from '../agents/seat-folder';
 import { unless } from '../system/errors';
 import { hasKeys } from './keys';
 
 /** How long the user counts as present after they last came to the terminal or pressed a key. */
 const PRESENT_MS = 60_000;
+/** A dialog that is back within this time was only drawn anew. */
+const REDRAW_MS = 200;
 const FOCUS_GAINED = '\x1b[I';
 const FOCUS_LOST = '\x1b[O';
 
-/** Keeps the file by which a hook knows that the user is at the agent's terminal. */
+/** Tells a hook that waits for a permission what the user does at the agent's terminal. */
 export class Attendance {
   private readonly path: string;
+  private readonly permissions: Permissions;
+  private inDialog = false;
   private leaving: NodeJS.Timeout | undefined;
 
   constructor(folder: string) {
     this.path = seatFolder(folder).attended;
+    this.permissions = new Permissions(folder);
+  }
+
+  /** A hook is not told when its dialog is answered in the terminal, and would wait on. */
+  noteDialog(shows: boolean): void {
+    const ended = this.inDialog && !shows ? this.permissions.pending() : [];
+    this.inDialog = shows;
+    for (const { id } of ended) setTimeout(() => this.inDialog || this.permissions.withdraw(id), REDRAW_MS);
   }
 
   noteInput(input: string): void {

@@ -23,6 +23,7 @@ export class Supervisor {
   private readonly clients = new Set<Socket>();
   private readonly watchers = new Set<Socket>();
   private readonly attendance = new Attendance(process.cwd());
+  private readonly hookHoldsDialog: boolean;
   private published = '';
   private backlog = 0;
   private exitCode: number | null = null;
@@ -37,6 +38,7 @@ export class Supervisor {
   ) {
     this.screen = new Screen({ columns: pty.cols, rows: pty.rows });
     this.lookout = new Lookout(vendorOf(kind).screen);
+    this.hookHoldsDialog = vendorOf(kind).hook.holdsDialog;
     this.unattended = setInterval(() => {
       if (this.clients.size === 0 && !this.lookout.sight(pty.pid, null).busy) this.stop();
     }, unattendedMs);
@@ -123,6 +125,7 @@ export class Supervisor {
     this.lookout.look(this.screen.picture());
     const sight = this.lookout.sight(this.pty.pid, this.exitCode);
     if (sight.busy) this.unattended.refresh();
+    if (!this.hookHoldsDialog) this.attendance.noteDialog(sight.shows === 'dialog');
     const text = JSON.stringify(sight);
     if (text !== this.published) this.tell(this.clients, { news: 'sight', sight });
     this.published = text;

@@ -21,8 +21,16 @@ async function answer(folder: string, reader: HookReader, payload: Payload): Pro
   }
   const refusal = hookEventName === 'PreToolUse' && hook.gate(reader.writes(payload));
   if (refusal) reply({ permissionDecision: 'deny', permissionDecisionReason: refusal });
+  if (hookEventName.startsWith('PostToolUse')) withdrawAnswered(folder, reader, payload);
   const decision = hookEventName === 'PermissionRequest' && (await decide(folder, reader, payload));
   if (decision) reply({ decision });
+}
+
+/** A tool that has run was allowed in the terminal, though the next dialog may follow at once. */
+function withdrawAnswered(folder: string, reader: HookReader, payload: Payload): void {
+  const permissions = new Permissions(folder);
+  const same = permissions.pending().find(({ subject }) => subject === reader.permission(payload).subject);
+  if (same) permissions.withdraw(same.id);
 }
 
 /** The user's own answer, given outside the terminal. With none, the agent's dialog decides. */

@@ -37,8 +37,6 @@ export class TerminalAgent implements Agent {
   /** When this process last saw the screen or the hooks stir, and first saw that hooks were due. */
   private stirred = { by: '', at: steadyNow() };
   private dueSince: number | undefined;
-  /** The permission requests whose dialog has been on the screen. */
-  private shown: string[] = [];
   private readonly permissions: Permissions;
   private told = { facts: '', printed: '', at: 0 };
 
@@ -145,17 +143,8 @@ export class TerminalAgent implements Agent {
     return keyed || quiet > SILENT_MS ? { what: 'turn-interrupted' } : null;
   }
 
-  /** A hook is not told when its dialog is answered in the terminal, and would wait on. */
-  private withdrawAnswered(): void {
-    const pending = this.permissions.pending().map(({ id }) => id);
-    const open = this.terminal.sight.shows === 'dialog';
-    if (!open) for (const id of this.shown) this.permissions.withdraw(id);
-    this.shown = open && !this.vendor.hook.holdsDialog ? pending : [];
-  }
-
   private look(): void {
     this.readReports();
-    this.withdrawAnswered();
     const end = this.unreportedEnd();
     if (end) unless(['ENOENT', 'ENOSPC'], () => new SeatHook(this.folder).take(end));
     const { lastPrinted: printed, ...status } = this.status();
