@@ -23,3 +23,8 @@ export const PARSERS = ['yaml', 'jsonc-parser'];
 export const parsersOnFirstUse = PARSERS.map((name) => onFirstUse(name, `./${name}.js`));
 
 export const configOnFirstUse = onFirstUse('../config/loader', './config.js', ['ConfigLoader']);
+
+const PRICES = '@pydantic/genai-prices';
+
+/** The price table is a megabyte, built once as `dist/prices.js`. */
+export const pricesOnFirstUse = onFirstUse(PRICES, './prices.js', ['calcPrice']);

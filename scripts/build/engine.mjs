@@ -1,12 +1,13 @@
 import { bundle } from '../bundle.mjs';
-import { configOnFirstUse, parsersOnFirstUse } from '../first-use.mjs';
+import { configOnFirstUse, parsersOnFirstUse, pricesOnFirstUse } from '../first-use.mjs';
 
 export function build() {
-  const plugins = [...parsersOnFirstUse, configOnFirstUse];
+  const plugins = [...parsersOnFirstUse, configOnFirstUse, pricesOnFirstUse];
   return Promise.all([
     bundle('engine', 'src/engine/owner/standby-main.ts'),
     bundle('detached', 'src/engine/detached.ts', { plugins }),
     bundle('runs', 'src/engine/cli/runs/main.ts', { plugins }),
+    bundle('prices', '@pydantic/genai-prices'),
     bundle('config', 'src/engine/config/loader.ts', { plugins: parsersOnFirstUse }),
   ]);
 }

@@ -17,12 +17,21 @@
     post({ days });
   });
 
+  function groups(all: Metrics): [string, Metrics['bySeat']][] {
+    return [
+      ['By plan', all.byPlan],
+      ['By to-do', all.byTodo],
+      ['By seat', all.bySeat],
+      ['By session of the built-in agent', all.bySession],
+    ];
+  }
+
   function totals({ total, turns }: Metrics): [string, string][] {
     return [
-      ['Cost', spent(total)],
+      ['Cost, estimated at list prices', spent(total)],
       ['Tokens', tokenCount(total.input + total.output)],
       ['Input from cache', `${Math.round((100 * total.cacheRead) / (total.input || 1))}%`],
-      ['Turns', `${Object.values(turns).reduce((sum, count) => sum + count, 0)}`],
+      ['Built-in turns', `${Object.values(turns).reduce((sum, count) => sum + count, 0)}`],
       ['Failed or cut off', `${(turns.error ?? 0) + (turns.interrupted ?? 0)}`],
     ];
   }
@@ -49,7 +58,7 @@
       {/each}
     </dl>
     {#if metrics.total.requests === 0}
-      <Blank icon="graph" text="The built-in agent has asked no model in this time." />
+      <Blank icon="graph" text="No agent has asked a model in this time." />
     {:else}
       <div class="plots">
         <Days title="Cost by day" {metrics} measure={({ cost }) => cost ?? 0} format={dollars} />
@@ -63,7 +72,9 @@
           title="By model"
           rows={metrics.byModel.map((row) => ({ ...row, title: row.model }))}
         />
-        <Bars title="By session" rows={metrics.bySession} />
+        {#each groups(metrics) as [title, rows] (title)}
+          {#if rows.length > 0}<Bars {title} {rows} />{/if}
+        {/each}
       </div>
     {/if}
     {#each metrics.processes as process (process.pid)}<Health {process} />{/each}

@@ -1,3 +1,4 @@
+import type { Spent } from '../spending/ledger';
 import type { Subscription } from '../system/signal';
 import type { Variables } from './shell-environment';
 
@@ -8,6 +9,9 @@ export type SeatState =
 export interface Usage {
   readonly tokens: number;
   readonly cost: number | null;
+  /** The same by model, and the time of its last reply, where the agent tells. */
+  readonly models?: Readonly<Record<string, Spent>>;
+  readonly at?: number;
 }
 
 export interface AgentStatus {

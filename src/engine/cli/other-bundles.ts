@@ -28,7 +28,7 @@ const WORDS: Readonly<Record<string, { bundle: string; summary: string; userOnly
   },
   metrics: {
     bundle: 'built-in-cli',
-    summary: "Show the built-in agent's tokens, cost and health.",
+    summary: "Show every agent's tokens and cost, and the built-in agent's health.",
   },
 };
 

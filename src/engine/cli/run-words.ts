@@ -1,5 +1,7 @@
 /** The words for runs and seats, with their usage and help. Their code lies in `dist/runs.js`. */
-export const RUN_WORDS: Readonly<Record<string, Readonly<Record<string, readonly [usage: string, help: string]>>>> = {
+export const RUN_WORDS: Readonly<
+  Record<string, Readonly<Record<string, readonly [usage: string, help: string]>>>
+> = {
   plan: {
     run: ['<n>', 'Run its to-dos on several agents, or follow its run'],
     stop: ['<n>', 'Stop its run, and keep the work that has not landed'],
@@ -14,6 +16,7 @@ export const RUN_WORDS: Readonly<Record<string, Readonly<Record<string, readonly
     retry: ['<n>', 'Try a parked job again'],
     skip: ['<n>', 'Take it out of its run, and keep its work'],
     undo: ['<n>', 'Take its change back out, and open it again'],
+    transcript: ['<n>', 'Show what its agents said and did'],
     log: ['<n>', 'Show the whole output of its last check'],
   },
   seats: {
@@ -34,5 +37,7 @@ export function runWordsHelp(first: string): string {
   const rows = Object.entries(RUN_WORDS[first] ?? {}).map(
     ([word, [usage, help]]) => `  ${`${word} ${usage.replace('<n>', 'N')}`.padEnd(26)}${help}`,
   );
-  return rows.length > 0 ? ['', first === 'seats' ? 'Actions:' : 'In runs:', ...rows].join('\n') : '';
+  return rows.length > 0
+    ? ['', first === 'seats' ? 'Actions:' : 'In runs:', ...rows].join('\n')
+    : '';
 }

@@ -37,6 +37,14 @@ function keys<T extends z.ZodRawShape>(shape: T): z.ZodObject<T, z.core.$strict>
 export const APIS = ['anthropic', 'openai', 'openai-compatible', 'google', 'vscode'] as const;
 export const REASONING_LEVELS = ['off', 'low', 'medium', 'high'] as const;
 
+/** US dollars per million tokens. */
+const price = keys({
+  input: dollars,
+  output: dollars,
+  cache_read: dollars.optional(),
+  cache_write: dollars.optional(),
+});
+
 const model = shorthand(
   'name',
   keys({
@@ -45,13 +53,7 @@ const model = shorthand(
     max_output_tokens: count.optional(),
     /** Whether it takes a reasoning level. Known for the big vendors' models. */
     reasoning: z.boolean().optional(),
-    /** US dollars per million tokens. */
-    price: keys({
-      input: dollars,
-      output: dollars,
-      cache_read: dollars.optional(),
-      cache_write: dollars.optional(),
-    }).optional(),
+    price: price.optional(),
   }),
 );
 
@@ -111,6 +113,8 @@ const agent = keys({
 /** `~/.vis/config.yml`. */
 export const userSchema = keys({
   agents: z.record(agentName, agent).default({}),
+  /** By model, for those of Claude Code and Codex that Vis has no price for. */
+  prices: z.record(z.string(), price).default({}),
   /** A shell command, which is given each notice on its standard input. */
   notify: text.optional(),
   runs: keys({

@@ -1,11 +1,13 @@
 import { readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { chargesSince } from '../spending/ledger';
 import { ifExists } from '../system/errors';
 import { readJson, writeJson } from '../system/files';
 import { isRunning } from '../system/process';
+import { type AllAgents, withCharges } from './all-agents';
 import type { CacheMetrics } from './cache';
 import type { RouterMetrics } from './router/routers';
-import type { Usage, UsageReport } from './sessions/usage';
+import type { Usage } from './sessions/usage';
 
 /** One process that runs the built-in agent, as of its last turn or sweep. */
 export interface ProcessMetrics extends RouterMetrics {
@@ -14,7 +16,7 @@ export interface ProcessMetrics extends RouterMetrics {
   readonly cache: CacheMetrics;
 }
 
-export interface Metrics extends UsageReport {
+export interface Metrics extends AllAgents {
   readonly days: number;
   /** The first day counted, at its local midnight, in epoch milliseconds. */
   readonly since: number;
@@ -45,5 +47,5 @@ export function readMetrics(home: string, usage: Usage, days: number): Metrics {
     .flatMap((name) => readJson<ProcessMetrics>(join(folderOf(home), name)) ?? []);
   const processes = published.filter(({ pid }) => isRunning(pid));
   for (const each of published) if (!processes.includes(each)) withdrawMetrics(home, each.pid);
-  return { days, since, ...usage.report(since), processes };
+  return { days, since, ...withCharges(usage.report(since), chargesSince(home, since)), processes };
 }

@@ -19,7 +19,7 @@ import { Runs } from '../runs/runs';
 import type { Believes } from '../seats/audience';
 import { PACE, type Pace } from '../seats/pace';
 import { Seats } from '../seats/seats';
-import { Refusal } from '../system/errors';
+import { messageOf, Refusal } from '../system/errors';
 import type { Installation } from '../system/installation';
 import type { Workspace } from '../workspace';
 import type { Holder, Lease } from './lease';
@@ -66,8 +66,10 @@ export class Owner {
   readonly service: Service;
   readonly notifier: Notifier;
   private readonly standby: Standby;
+  private prices: Config['prices'] = {};
   private keys: Secrets['keys'] = {};
   private readonly pace: Pace;
+  private settled: Promise<void> | undefined;
   private disposed = false;
 
   constructor(
@@ -93,7 +95,7 @@ export class Owner {
         host.providers?.[kind] ??
         (kind === ACP
           ? acpProvider(home, installation)
-          : terminalProvider(kind, home, installation)),
+          : terminalProvider(kind, home, installation, () => this.prices)),
       variables: (cwd) => host.variables?.(cwd) ?? Promise.resolve(process.env as Variables),
       unattendedMs: () => host.unattendedMs?.() ?? UNATTENDED_MS,
     });
@@ -110,7 +112,10 @@ export class Owner {
     for (const { changes } of [this.seats, this.runs]) changes.on(() => this.changed());
 
     this.service = {
-      startSeat: (request) => this.seats.start(request),
+      startSeat: async (request) => {
+        await this.readSettings();
+        return this.seats.start(request);
+      },
       stopSeat: (id) => this.seats.stop(id),
       dismissSeat: (id) => this.seats.dismiss(id),
       startRun: async (terms, variables) => {
@@ -173,11 +178,14 @@ export class Owner {
   /** Takes over what the last owner left. A detached engine leaves the editor's own seats and runs be. */
   async adopt(): Promise<void> {
     const all = this.host.host === 'editor';
-    const before = this.runs.driven.length;
+    const underWay = this.seats.any || activeRuns(this.parts.workspace.state).length > 0;
+    if (underWay)
+      await (this.settled ??= this.readSettings().catch((error: unknown) =>
+        this.parts.workspace.log.error(messageOf(error)),
+      ));
     // Runs come first, so that no seat is nudged for what it said while nobody listened.
     await this.runs.adopt((run) => all || run.standalone || run.stopping);
     await this.seats.adopt((seat) => all || seat.standalone);
-    if (this.runs.driven.length > before) await this.readSettings();
     this.keepStandby();
   }
 
@@ -210,7 +218,8 @@ export class Owner {
   }
 
   private async readSettings(): Promise<void> {
-    const { runs, providers } = await this.parts.config();
+    const { runs, providers, prices } = await this.parts.config();
+    this.prices = prices;
     Object.assign(this.pace, { silence: runs.silent_minutes * 60_000 }, this.parts.pace);
     this.keys = { ...this.keys, ...(await this.host.keys?.(providers.map(({ id }) => id))) };
   }

@@ -8,6 +8,7 @@ import type { Log } from '../system/log';
 import { Scheduler } from '../system/scheduler';
 import type { Subscription } from '../system/signal';
 import { isAway } from '../workflow/away';
+import { charge } from './charge';
 import { deliver } from './deliver';
 import type { Delivery } from './delivery';
 import { follow, userActed } from './follow';
@@ -53,11 +54,19 @@ export class Driver {
   ) {
     const { controller, delivery, duties, pace, log } = host;
     this.scheduler = new Scheduler(() => this.tick(), log);
-    this.memoryFile = new MemoryFile(seat.launch.folder, controller.environment.record.log.lastId());
+    this.memoryFile = new MemoryFile(
+      seat.launch.folder,
+      controller.environment.record.log.lastId(),
+    );
     const { memory } = this.memoryFile;
     this.context = {
       agent,
-      seat: seatView(seat, controller, () => memory.conversing, (notice) => host.tell(notice)),
+      seat: seatView(
+        seat,
+        controller,
+        () => memory.conversing,
+        (notice) => host.tell(notice),
+      ),
       cwd: seat.launch.cwd,
       offer: (receiving) => delivery.offer(seat, receiving),
       again: (at) => this.scheduler.soon(Math.max(at - steadyNow(), 0)),
@@ -126,6 +135,7 @@ export class Driver {
     };
     this.memoryFile.save();
     if (JSON.stringify(seat) !== this.written) {
+      if (seat.usage?.tokens !== before.usage?.tokens) charge(view.controller.environment, seat);
       this.written = JSON.stringify(seat);
       writeSeat((this.seat = seat));
       this.host.changed(before);

@@ -10,6 +10,7 @@ import { holderOf } from '../system/lock';
 import type { Log } from '../system/log';
 import { Signal } from '../system/signal';
 import type { Believes } from './audience';
+import { charge } from './charge';
 import { Delivery } from './delivery';
 import { Driver } from './driver';
 import { writeHookFiles } from './hook-files';
@@ -60,6 +61,10 @@ export class Seats {
     return this.drivers.get(id)?.agent;
   }
 
+  get any(): boolean {
+    return this.live.size > 0;
+  }
+
   /** Whether any seat needs an engine though no window is open. */
   get standalone(): boolean {
     return [...this.live.values()].some((seat) => seat.standalone);
@@ -76,7 +81,9 @@ export class Seats {
     writeSeat(seat);
     this.live.set(seat.id, seat);
     await this.occupy(seat.id, this.launch(seat, request));
-    for (const { id, resumable, conversation } of request.resume ? readSeats(this.host.state) : []) {
+    for (const { id, resumable, conversation } of request.resume
+      ? readSeats(this.host.state)
+      : []) {
       if (resumable && conversation === request.resume && id !== seat.id) this.dismiss(id);
     }
     return seat;
@@ -106,7 +113,8 @@ export class Seats {
       .filter(({ launch }) => holderOf(join(launch.folder, 'driver')) === undefined)
       .map((seat) => this.occupy(seat.id, this.takeOver(seat)));
     for (const taken of await Promise.allSettled(taking)) {
-      if (taken.status === 'rejected') this.host.log.error(`Could not take over a seat: ${messageOf(taken.reason)}`);
+      if (taken.status === 'rejected')
+        this.host.log.error(`Could not take over a seat: ${messageOf(taken.reason)}`);
     }
   }
 
@@ -205,13 +213,23 @@ export class Seats {
       // An agent that ends with no word of a fault was ended by its user.
       await this.vacate({ ...driver.seat, why, lastPrinted, usage }, !asked && why !== null);
     };
-    return this.occupy(id, ending().catch((error: unknown) => this.host.log.error(messageOf(error))));
+    return this.occupy(
+      id,
+      ending().catch((error: unknown) => this.host.log.error(messageOf(error))),
+    );
   }
 
   private async vacate(seat: Seat, unasked: boolean): Promise<void> {
     this.delivery(seat.launch.env).vacate(seat);
     await this.host.duties.observe(this.viewOf(seat), { what: 'left' });
-    const ended = { state: 'stopped', decision: 'ended', held: null, halt: null, vacated: true } as const;
+    const ended = {
+      state: 'stopped',
+      decision: 'ended',
+      held: null,
+      halt: null,
+      vacated: true,
+    } as const;
+    charge(this.host.controller(seat.launch.env).environment, seat);
     writeSeat({ ...seat, ...ended, conversation: lastConversation(seat), resumable: unasked });
     this.live.delete(seat.id);
     this.host.log.info(`${seat.id} has ended.`);

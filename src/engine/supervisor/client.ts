@@ -12,6 +12,7 @@ import { Signal, type Subscription } from '../system/signal';
 import { knock, newAddress, receive, send } from '../system/sockets';
 import type { Ask, Charge, News, Size } from './protocol';
 
+const KILLED = 137;
 const GONE: WakeResult = { woken: false, why: 'the agent has stopped' };
 
 /** An engine's or a viewer's connection to one supervisor. */
@@ -22,6 +23,7 @@ export class SupervisorClient {
   readonly closed: Promise<void>;
   gone = false;
   private stopping = false;
+  private left = false;
   private readonly output = new Signal<string>();
   private readonly waking: ((result: WakeResult) => void)[] = [];
 
@@ -83,7 +85,8 @@ export class SupervisorClient {
 
   /** The code with which the agent has ended by itself, or else 0. */
   get exitCode(): number {
-    return this.stopping ? 0 : (this.sight.exitCode ?? 0);
+    // A supervisor that was killed has taken its agent with it.
+    return this.stopping ? 0 : (this.sight.exitCode ?? (this.gone && !this.left ? KILLED : 0));
   }
 
   /** Gives `listener` the screen as it stands, and then all output. */
@@ -113,6 +116,7 @@ export class SupervisorClient {
   }
 
   detach(): void {
+    this.left ||= !this.gone;
     this.socket.end();
   }
 

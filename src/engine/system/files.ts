@@ -11,13 +11,13 @@ export function readText(path: string): string | undefined {
 }
 
 /** A file from the byte `start` on. A negative `start` counts from its end. Empty if it is missing. */
-export function readFrom(path: string, start: number): Buffer {
+export function readFrom(path: string, start: number, most = Infinity): Buffer {
   const file = ifExists(() => openSync(path, 'r'));
   if (file === undefined) return Buffer.alloc(0);
   try {
     const { size } = fstatSync(file);
     const from = start < 0 ? Math.max(size + start, 0) : Math.min(start, size);
-    const bytes = Buffer.alloc(size - from);
+    const bytes = Buffer.alloc(Math.min(size - from, most));
     return bytes.subarray(0, readSync(file, bytes, 0, bytes.length, from));
   } finally {
     closeSync(file);

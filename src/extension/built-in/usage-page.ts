@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import * as z from 'zod';
-import type { Runtime } from '../../engine';
+import { type Runtime, Scheduler } from '../../engine';
 import type { Host } from '../host';
 import { loadApp } from '../panels/html';
 
@@ -18,7 +18,9 @@ export class UsagePage {
     private readonly host: Host,
     private readonly runtime: Runtime,
   ) {
+    const later = new Scheduler(() => this.refresh(), host.log);
     runtime.changes.on(() => this.refresh());
+    host.folders.onAnything(() => this.view?.visible && later.soon(2000));
   }
 
   show(): void {

@@ -6,11 +6,14 @@ const DIALOG_HINT =
 /** The title starts with a star at rest and in a dialog, and with a spinner during a turn. */
 const SPINNER = /^[◐-◓\u2800-\u28ff]/;
 
+/** The upper rule holds the session's name, and a long one leaves only its end. */
+const NAMED_RULE = / ─+$/;
+
 export const claudeScreen: ScreenReader = {
   keysFor: (line) => `${pasted(line)}\r`,
 
   read(picture): Reading {
-    const box = boxOf(picture);
+    const box = boxOf(picture) ?? plainBoxOf(picture);
     const asks = (row: string): boolean => CHOICE.test(row) || DIALOG_HINT.test(row);
     const dialog = picture.rows.slice(box?.end ?? 0).some(asks);
     return {
@@ -26,10 +29,20 @@ export const claudeScreen: ScreenReader = {
 function boxOf(picture: Picture): { draft: string; end: number } | undefined {
   const { rows } = picture;
   const end = rows.findLastIndex((row) => RULE.test(row));
-  const start = rows.slice(0, Math.max(end, 0)).findLastIndex((row) => RULE.test(row)) + 1;
+  const start =
+    rows.slice(0, Math.max(end, 0)).findLastIndex((row) => RULE.test(row) || NAMED_RULE.test(row)) +
+    1;
   if (start === 0 || !/^[❯!]/.test(rows[start] ?? '')) return undefined;
   const lines = rows.slice(start, end).map((_, at) => picture.solid(start + at));
   const text = lines.join('\n').replace(/^❯/, '');
   // Blank lines of a draft are a draft too.
   return { draft: text.trim() || (lines.length > 1 ? '\n' : ''), end };
+}
+
+/** In screen-reader mode there are no rules, and the box is the last row, marked `$`. */
+function plainBoxOf({ rows, title }: Picture): { draft: string; end: number } | undefined {
+  const end = rows.findLastIndex(Boolean);
+  const isMarked = (at: number): boolean => /^\$(\s|$)/.test(rows[at] ?? '');
+  if (title === '' || !isMarked(end) || rows.some((row) => RULE.test(row))) return undefined;
+  return { draft: isMarked(end - 1) ? '\n' : (rows[end] ?? '').slice(1).trim(), end: end + 1 };
 }

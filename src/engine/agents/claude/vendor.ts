@@ -4,6 +4,7 @@ import { isInside } from '../../system/paths';
 import { PERMISSION_TIMEOUT_S, type Vendor } from '../terminal/vendor';
 import { claudeHook } from './hook';
 import { claudeScreen } from './screen';
+import { claudeTranscript, type Row } from './transcript';
 
 const EVENTS = [
   'SessionStart',
@@ -21,14 +22,16 @@ const DEFAULT_WINDOW = 200_000;
 const COMPACTS_AT = 400_000;
 const TRANSCRIPT_TAIL_BYTES = 256 * 1024;
 
-interface TranscriptRow {
-  readonly subtype?: string;
-  readonly message?: { readonly usage?: Readonly<Record<string, number | undefined>> };
-}
-
 export const claude: Vendor = {
   screen: claudeScreen,
   hook: claudeHook,
+  transcript: claudeTranscript,
+  // As Claude Code itself counts them.
+  prices: {
+    'claude-opus-5-6': { input: 4, output: 20, cache_read: 0.2, cache_write: 5 },
+    'claude-sonnet-5-6': { input: 2, output: 10, cache_read: 0.1, cache_write: 2.5 },
+    'claude-haiku-5-5': { input: 0.1, output: 0.5, cache_read: 0.01, cache_write: 0.125 },
+  },
   modes: {
     flags: ['--permission-mode'],
     values: ['manual', 'acceptEdits', 'auto', 'dontAsk', 'bypassPermissions'],
@@ -36,15 +39,17 @@ export const claude: Vendor = {
 
   // Hooks and permissions given this way are added to the user's own, for this launch only.
   args({ folder, root, cwd, allowed, resume }, { hook: command }, args) {
-    const hooks = (timeout: number): object[] => [{ hooks: [{ type: 'command', command, timeout }] }];
+    const hooks = (timeout: number): object[] => [
+      { hooks: [{ type: 'command', command, timeout }] },
+    ];
     const path = join(folder, 'claude-settings.json');
     writeJson(path, {
       hooks: {
-...Object.fromEntries(EVENTS.map((event) => [event, hooks(HOOK_TIMEOUT_S)])),
-PermissionRequest: hooks(PERMISSION_TIMEOUT_S),
-},
-// Or ← in the empty box would move the conversation out of its seat.
-disableAgentView: true,
+        ...Object.fromEntries(EVENTS.map((event) => [event, hooks(HOOK_TIMEOUT_S)])),
+        PermissionRequest: hooks(PERMISSION_TIMEOUT_S),
+      },
+      // Or ← in the empty box would move the conversation out of its seat.
+      disableAgentView: true,
       // The title is how Vis tells a long turn from one that Esc has ended.
       env: { CLAUDE_CODE_DISABLE_TERMINAL_TITLE: '0' },
       permissions: {
@@ -55,7 +60,13 @@ disableAgentView: true,
     });
     // From a fork, the record lies outside what its sandbox lets it write.
     const record = isInside(cwd, root) ? [] : ['--add-dir', join(root, '.vis')];
-    return [...record, '--settings', path, ...(resume === null ? [] : ['--resume', resume]), ...args];
+    return [
+      ...record,
+      '--settings',
+      path,
+      ...(resume === null ? [] : ['--resume', resume]),
+      ...args,
+    ];
   },
 
   hooksDue: ({ firstBox }) => firstBox,
@@ -68,12 +79,10 @@ disableAgentView: true,
   // From the transcript, since a status line of Vis's own would replace the user's.
   contextPercent({ transcript, window = DEFAULT_WINDOW }) {
     const tail = transcript ? readFrom(transcript, -TRANSCRIPT_TAIL_BYTES).toString() : '';
-    const usage = parseJsonLines<TranscriptRow>(tail).findLast(
+    const last = parseJsonLines<Row>(tail).findLast(
       ({ subtype, message }) => subtype === 'compact_boundary' || message?.usage?.output_tokens,
-    )?.message?.usage;
-    const tokens = ['input_tokens', 'cache_creation_input_tokens', 'cache_read_input_tokens']
-      .map((name) => usage?.[name] ?? 0)
-      .reduce((sum, count) => sum + count);
+    );
+    const tokens = (last && claudeTranscript.replyOf(last)?.input) ?? 0;
     return Math.min(Math.round((100 * tokens) / Math.min(window, COMPACTS_AT)), 100);
   },
 };

@@ -4,6 +4,7 @@ import { isInside } from '../../system/paths';
 import { PERMISSION_TIMEOUT_S, type Vendor } from '../terminal/vendor';
 import { codexHook } from './hook';
 import { codexScreen } from './screen';
+import { codexTranscript, type Row } from './transcript';
 
 /** The user reviews these definitions once. Any change to them, or to the command, asks again. */
 const EVENTS = [
@@ -22,13 +23,10 @@ const TITLE = 'tui.terminal_title=["activity","run-state","context-used"]';
 const NO_LOGIN = 'allow_login_shell=false';
 const TRANSCRIPT_TAIL_BYTES = 64 * 1024;
 
-interface TranscriptRow {
-  readonly payload?: { readonly type?: string; readonly error?: { readonly message?: string } };
-}
-
 export const codex: Vendor = {
   screen: codexScreen,
   hook: codexHook,
+  transcript: codexTranscript,
   modes: { flags: ['--ask-for-approval', '-a'], values: ['on-request', 'never'] },
 
   args({ root, cwd, resume }, { hook, variables }, args) {
@@ -58,11 +56,16 @@ export const codex: Vendor = {
 
   unreportedError({ transcript }) {
     const tail = transcript ? readFrom(transcript, -TRANSCRIPT_TAIL_BYTES).toString() : '';
-    const error = parseJsonLines<TranscriptRow>(tail).findLast(({ payload }) =>
+    const error = parseJsonLines<Row>(tail).findLast(({ payload }) =>
       payload?.type?.startsWith('task_'),
     )?.payload?.error;
     return error ? (error.message ?? 'an error ended the turn') : null;
   },
+
+  exitAdvice: (lastPrinted) =>
+    lastPrinted.includes('--add-dir')
+      ? 'Codex may not write in this repository. Start it there once and trust the folder, or take "--sandbox read-only" from its settings'
+      : undefined,
 
   // It is in the title.
   contextPercent: () => null,

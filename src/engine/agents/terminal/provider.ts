@@ -9,12 +9,14 @@ import type { Variables } from '../shell-environment';
 import { hookCommand, installShims, withShims } from '../shims';
 import { invocationOf } from './invocation';
 import { TerminalAgent } from './terminal-agent';
+import type { Prices } from './transcript';
 
 /** `kind` is a vendor of the registry, and `home` is `~/.vis`. */
 export function terminalProvider(
   kind: string,
   home: string,
   installation: Installation,
+  prices: () => Prices = () => ({}),
 ): AgentProvider {
   const vendor = vendorOf(kind);
   return {
@@ -31,12 +33,12 @@ export function terminalProvider(
         env: { ...withShims(variables, home), ...seating.variables },
         unattendedMs,
       });
-      return new TerminalAgent(terminal, vendor, launch.folder);
+      return new TerminalAgent(terminal, vendor, launch.folder, prices);
     },
 
     async attach({ folder }) {
       const terminal = await SupervisorClient.attach(folder);
-      return terminal && new TerminalAgent(terminal, vendor, folder);
+      return terminal && new TerminalAgent(terminal, vendor, folder, prices);
     },
   };
 }

@@ -11,7 +11,10 @@ import { SeatHook } from '../hook/seat-hook';
 import { Permissions } from '../permissions';
 import { reportsAfter } from '../reports';
 import { seatFolder, type Happening, type Report } from '../seat-folder';
+import { limitEndOf } from './limit-end';
+import { Meter } from './meter';
 import { IN_TURN } from './sight';
+import type { Prices } from './transcript';
 import { turnAfter, type Turn } from './turn';
 import { failureOf, type Vendor } from './vendor';
 
@@ -20,6 +23,7 @@ const SETTLE_MS = 400;
 /** …and after this long by something else, such as a hook of the user's that blocked the prompt. */
 const SILENT_MS = 10_000;
 const HOOK_PATIENCE_MS = 5000;
+const METER_MS = 3000;
 const PRINTED_EVERY_MS = 1000;
 
 /** An agent in a supervisor's terminal. Its state comes from its hooks and its screen together. */
@@ -29,6 +33,11 @@ export class TerminalAgent implements Agent {
   private readonly reportsPath: string;
   private readonly watcher: FolderWatcher;
   private readonly clock: NodeJS.Timeout;
+  private readonly meter: Meter;
+  /** Those of all its conversations, and the time of its first report. */
+  private readonly transcripts = new Set<string>();
+  private since: number | undefined;
+  private meteredAt = 0;
   private offset = 0;
   private last: Report | undefined;
   private turn: Turn = { is: 'none' };
@@ -44,7 +53,9 @@ export class TerminalAgent implements Agent {
     readonly terminal: SupervisorClient,
     private readonly vendor: Vendor,
     private readonly folder: string,
+    prices: () => Prices,
   ) {
+    this.meter = new Meter(vendor.transcript, () => ({ ...vendor.prices, ...prices() }));
     this.reportsPath = seatFolder(folder).reports;
     this.permissions = new Permissions(folder);
     this.watcher = new FolderWatcher((_, name) => {
@@ -60,11 +71,14 @@ export class TerminalAgent implements Agent {
     this.readReports();
     const { pid, lastPrinted, contextPercent, obstacle } = this.terminal.sight;
     const state = this.state();
-    const error = state === 'failed' && this.turn.is === 'failed' ? this.turn.error : null;
+    const failed = state === 'failed' && this.turn.is === 'failed' ? this.turn : null;
+    const failure = failed && failureOf(failed.error);
+    if (state === 'stopped') this.measure();
     return {
       state,
-      why: error === null ? this.why(state) : oneLine(error, 200),
-      failure: error === null ? null : failureOf(error),
+      why: failed ? oneLine(failed.error, 200) : this.why(state),
+      failure,
+      limitEnds: failed && failure === 'limit' ? limitEndOf(failed.error, failed.at) : null,
       warning: this.hooksAreSilent() ? `hooks are not running. ${this.vendor.hooksAdvice}` : null,
       obstacle: this.inBackground() && obstacle === IN_TURN ? null : obstacle,
       pid,
@@ -72,6 +86,7 @@ export class TerminalAgent implements Agent {
       contextPercent: contextPercent ?? this.percent,
       conversation: this.last?.conversation ?? null,
       transcript: this.last?.transcript ?? null,
+      usage: this.meter.usage,
     };
   }
 
@@ -79,7 +94,9 @@ export class TerminalAgent implements Agent {
     const { state, warning } = this.status();
     const resting = ['idle', 'interrupted', 'failed'].includes(state);
     const why = warning ?? (resting ? null : `the agent is ${state}`);
-    return why === null ? this.terminal.wake(line, this.inBackground()) : Promise.resolve({ woken: false, why });
+    return why === null
+      ? this.terminal.wake(line, this.inBackground())
+      : Promise.resolve({ woken: false, why });
   }
 
   stop(): Promise<void> {
@@ -107,7 +124,9 @@ export class TerminalAgent implements Agent {
 
   private why(state: SeatState): string | null {
     const { exitCode } = this.terminal;
-    if (state === 'stopped') return exitCode ? `exited with code ${exitCode}` : null;
+    const advice = this.vendor.exitAdvice?.(this.terminal.sight.lastPrinted);
+    if (state === 'stopped')
+      return exitCode ? `exited with code ${exitCode}${advice ? `. ${advice}` : ''}` : null;
     return state === 'waiting' ? 'a dialog is open' : null;
   }
 
@@ -121,17 +140,35 @@ export class TerminalAgent implements Agent {
     this.offset = offset;
     this.turn = reports.reduce(turnAfter, this.turn);
     this.last = reports.findLast(({ conversation }) => conversation !== undefined) ?? this.last;
+    for (const { transcript, at } of reports) {
+      this.since ??= at;
+      if (transcript) this.transcripts.add(transcript);
+    }
     // The transcript is written some time after the hook has run.
     const stamp = this.last?.transcript ? fileStamp(this.last.transcript) : '';
-    if (this.last && stamp !== this.transcriptStamp)
-      this.percent = this.vendor.contextPercent(this.last);
+    const grown = stamp !== this.transcriptStamp;
+    if (this.last && grown) this.percent = this.vendor.contextPercent(this.last);
     this.transcriptStamp = stamp;
+    // A subagent writes a transcript of its own, of which nothing tells.
+    if (grown || (this.terminal.sight.busy && steadyNow() > this.meteredAt + METER_MS))
+      this.measure();
+  }
+
+  private measure(): void {
+    this.meteredAt = steadyNow();
+    this.meter.look(this.transcripts, this.since ?? 0);
   }
 
   /** Some ends of a turn fire no hook. They are reported here, so that all readers agree. */
   private unreportedEnd(): Happening | null {
     const { sight } = this.terminal;
-    const by = [sight.busy, sight.quietSince, sight.lastInterrupt, this.offset, this.state()].join();
+    const by = [
+      sight.busy,
+      sight.quietSince,
+      sight.lastInterrupt,
+      this.offset,
+      this.state(),
+    ].join();
     if (by !== this.stirred.by) this.stirred = { by, at: steadyNow() };
     if (this.state() === 'waiting') return null;
     if (this.turn.is !== 'open' || !this.last || sight.busy) return null;

@@ -7,7 +7,7 @@ export type Turn =
   | { readonly is: 'ended'; readonly background: boolean }
   /** `since` is the time of its prompt. */
   | { readonly is: 'open'; readonly since: number }
-  | { readonly is: 'failed'; readonly error: string };
+  | { readonly is: 'failed'; readonly error: string; readonly at: number };
 
 export function turnAfter(turn: Turn, report: Report): Turn {
   switch (report.what) {
@@ -23,7 +23,7 @@ export function turnAfter(turn: Turn, report: Report): Turn {
     case 'turn-interrupted':
       return { is: 'interrupted' };
     case 'turn-failed':
-      return { is: 'failed', error: report.error };
+      return { is: 'failed', error: report.error, at: report.at };
     default:
       return turn;
   }

@@ -2,6 +2,7 @@ import type { AgentStatus, Launch } from '../agent';
 import type { HookReader } from '../hook/payload';
 import type { Report } from '../seat-folder';
 import type { ScreenReader, Sight } from './sight';
+import type { Prices, TranscriptReader } from './transcript';
 
 /** How long a hook may wait for the user's answer to a permission request: a week. */
 export const PERMISSION_TIMEOUT_S = 604_800;
@@ -18,6 +19,9 @@ export interface Seating {
 export interface Vendor {
   readonly screen: ScreenReader;
   readonly hook: HookReader;
+  readonly transcript: TranscriptReader;
+  /** The prices of its models that are newer than the price table. */
+  readonly prices?: Prices;
   /** Its own permission modes, and the options that choose one. */
   readonly modes: { readonly flags: readonly string[]; readonly values: readonly string[] };
   /** Its whole command line, around the user's own `args`. */
@@ -28,6 +32,8 @@ export interface Vendor {
   readonly hooksAdvice: string;
   /** The error that ended the last turn, where no hook reports it. */
   unreportedError(last: Report): string | null;
+  /** What the user can do about its having exited with these last words, if Vis knows. */
+  exitAdvice?(lastPrinted: string): string | undefined;
   contextPercent(last: Report): number | null;
 }
 

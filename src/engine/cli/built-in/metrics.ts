@@ -11,7 +11,7 @@ const MAX_DAYS = 36_500;
 export function addMetrics(program: Command, { runtime, print }: Context): void {
   program
     .command('metrics')
-    .description("Show the built-in agent's tokens, cost and health.")
+    .description("Show every agent's tokens and cost, and the built-in agent's health.")
     .option('--days <n>', 'how far back to count', positiveInteger, 30)
     .action(({ days }: { days: number }) => {
       const metrics = runtime().metrics(Math.min(days, MAX_DAYS));
@@ -19,15 +19,20 @@ export function addMetrics(program: Command, { runtime, print }: Context): void 
     });
 }
 
-function page({ days, total, turns, byDay, byModel, bySession, processes }: Metrics): string {
+function page(metrics: Metrics): string {
+  const { days, total, turns, byDay, byModel, byPlan, byTodo, bySeat, bySession, processes } =
+    metrics;
   const endings = Object.entries(turns).map(
     ([status, count]) => `${count} ${status.replace('_', ' ')}`,
   );
   return [
     `Last ${counted(days, 'day')}: ${spent(total)}, ${tokenCount(total.input + total.output)} tokens, ${counted(total.requests, 'request')}\n` +
-      `Turns: ${endings.join(', ') || 'none'}`,
+      `Costs are estimates at list prices.\nTurns of the built-in agent: ${endings.join(', ') || 'none'}`,
     section('Day', byDay, ({ day }) => day),
     section('Model', byModel, ({ model }) => model),
+    section('Plan', byPlan, ({ title }) => title),
+    section('To-do', byTodo, ({ title }) => title),
+    section('Seat', bySeat, ({ title }) => title),
     section('Session', bySession, ({ title }) => title),
     ...processes.map(processLines),
   ]

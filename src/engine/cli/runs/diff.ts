@@ -1,8 +1,11 @@
+import { execFile } from 'node:child_process';
 import { join } from 'node:path';
+import { promisify } from 'node:util';
 import type { Span } from '../../forks/fork';
 import { labelOf, stemOf, type Summary } from '../../record/resource';
 import { spanOf, spansOfPlan } from '../../runs/diffs';
 import { checkLogOf, findJob } from '../../runs/run-files';
+import { transcriptOf } from '../../runs/transcript';
 import { Refusal } from '../../system/errors';
 import { readText, writeText } from '../../system/files';
 import { print, warn } from '../invocation';
@@ -16,12 +19,22 @@ export function shownPath({ environment }: Context, todo: Summary): string {
 export const todoDiff: Word = async (context, [n = '']) => {
   const { environment, controller, ask } = context;
   const todo = environment.read(n, 'todo');
-  const { job } = findJob(environment.state, environment.name, todo.ref, (each) => spanOf(each) !== null || each.fork !== null || each.kept !== null) ?? {};
+  const { job } =
+    findJob(
+      environment.state,
+      environment.name,
+      todo.ref,
+      (each) => spanOf(each) !== null || each.fork !== null || each.kept !== null,
+    ) ?? {};
   if (!job) throw new Refusal(`${labelOf(todo)} has no diff: no run has worked on it.`);
   const isUser = controller.caller.actor === 'user';
   const span = spanOf(job) ?? (job.fork !== null && isUser ? await ask('peek', job.fork) : null);
-  if (!span) throw new Refusal(`Nothing of ${labelOf(todo)} has landed or is proposed.${job.kept ? ` Its work is kept: git show ${job.kept}` : ''}`);
-  if (job.progress.is === 'proposed' && isUser) writeText(shownPath(context, todo), job.progress.proposal.work);
+  if (!span)
+    throw new Refusal(
+      `Nothing of ${labelOf(todo)} has landed or is proposed.${job.kept ? ` Its work is kept: git show ${job.kept}` : ''}`,
+    );
+  if (job.progress.is === 'proposed' && isUser)
+    writeText(shownPath(context, todo), job.progress.proposal.work);
   await printDiff(context, [span]);
 };
 
@@ -29,18 +42,47 @@ export const planDiff: Word = (context, [n = '']) => {
   const { environment } = context;
   const plan = environment.read(n, 'plan');
   const spans = spansOfPlan(environment.state, environment.name, plan.ref);
-  if (spans.length === 0) throw new Refusal(`${labelOf(plan)} has no diff: no run has landed any of it.`);
+  if (spans.length === 0)
+    throw new Refusal(`${labelOf(plan)} has no diff: no run has landed any of it.`);
   return printDiff(context, spans);
 };
 
 export const todoLog: Word = (context, [n = '']) => {
   const { environment } = context;
   const todo = environment.read(n, 'todo');
-  const found = findJob(environment.state, environment.name, todo.ref, ({ shifts }) => shifts.length > 0);
+  const found = findJob(
+    environment.state,
+    environment.name,
+    todo.ref,
+    ({ shifts }) => shifts.length > 0,
+  );
   const path = found && checkLogOf(environment.state, found.run, found.job);
   const log = path && readText(path);
   if (log === undefined) throw new Refusal(`No check has run for ${labelOf(todo)}.`);
   print(context, { path, log }, () => log.trimEnd());
+};
+
+export const todoTranscript: Word = async (context, [n = '']) => {
+  const { environment, installation } = context;
+  const todo = environment.read(n, 'todo');
+  const found = findJob(
+    environment.state,
+    environment.name,
+    todo.ref,
+    ({ shifts }) => shifts.length > 0,
+  );
+  if (!found) throw new Refusal(`${labelOf(todo)} has no transcript: no run has worked on it.`);
+  const session = (id: string): Promise<string> =>
+    promisify(execFile)(
+      installation.node,
+      [join(installation.dist, 'vis.js'), 'sessions', 'show', id],
+      { maxBuffer: 2 ** 28 },
+    ).then(
+      ({ stdout }) => stdout.replace(/^#/gm, '##'),
+      () => '',
+    );
+  const transcript = await transcriptOf(found.run, found.job.shifts, session);
+  print(context, { transcript }, () => transcript);
 };
 
 async function printDiff(context: Context, spans: readonly Span[]): Promise<void> {

@@ -7,30 +7,58 @@ import type { BundleContext } from '../other-bundles';
 import { RUN_WORDS } from '../run-words';
 import { Texts } from '../texts';
 import type { Context, Word } from './context';
-import { planDiff, todoDiff, todoLog } from './diff';
+import { planDiff, todoDiff, todoLog, todoTranscript } from './diff';
 import { run, stop } from './run';
 import { allow, attach, deny, startSeat, stopSeat } from './seats';
 import { accept, retry, sendBack, skip, undo } from './verdicts';
 
 const WORDS: Readonly<Record<string, Word>> = {
   ...{ 'plan run': run('plan'), 'plan stop': stop('plan'), 'plan diff': planDiff },
-  ...{ 'todo run': run('todo'), 'todo stop': stop('todo'), 'todo diff': todoDiff, 'todo log': todoLog },
-  ...{ 'todo accept': accept, 'todo send-back': sendBack, 'todo retry': retry, 'todo skip': skip, 'todo undo': undo },
-  ...{ 'seats start': startSeat, 'seats attach': attach, 'seats stop': stopSeat, 'seats allow': allow, 'seats deny': deny },
+  ...{
+    'todo run': run('todo'),
+    'todo stop': stop('todo'),
+    'todo diff': todoDiff,
+    'todo log': todoLog,
+    'todo transcript': todoTranscript,
+  },
+  ...{
+    'todo accept': accept,
+    'todo send-back': sendBack,
+    'todo retry': retry,
+    'todo skip': skip,
+    'todo undo': undo,
+  },
+  ...{
+    'seats start': startSeat,
+    'seats attach': attach,
+    'seats stop': stopSeat,
+    'seats allow': allow,
+    'seats deny': deny,
+  },
 };
 
 /** An agent may read. Whether it may give a verdict depends on its seat. */
 const FOR_AGENTS = ['diff', 'log', 'transcript', 'accept', 'send-back'];
 
 /** The entry of `dist/runs.js`. `argv` starts at the two words. */
-export async function main([first = '', second = '', ...rest]: string[], given: BundleContext): Promise<number> {
+export async function main(
+  [first = '', second = '', ...rest]: string[],
+  given: BundleContext,
+): Promise<number> {
   const name = `${first} ${second}`;
   const [usage = '', help = ''] = RUN_WORDS[first]?.[second] ?? [];
-  const command = new Command(`vis ${name}`).description(`${help}.`).arguments(usage).option('--json', 'print JSON');
+  const command = new Command(`vis ${name}`)
+    .description(`${help}.`)
+    .arguments(usage)
+    .option('--json', 'print JSON');
   if (second === 'run') addTerms(command);
-  if (name === 'seats allow') command.option('--for-run', 'allow this very command for the rest of the run');
+  if (name === 'seats allow')
+    command.option('--for-run', 'allow this very command for the rest of the run');
   try {
-    command.showHelpAfterError(`See: vis ${name} --help`).exitOverride().parse(rest, { from: 'user' });
+    command
+      .showHelpAfterError(`See: vis ${name} --help`)
+      .exitOverride()
+      .parse(rest, { from: 'user' });
   } catch (error) {
     if (error instanceof CommanderError) return usageExitCode(error);
     throw error;
@@ -51,20 +79,32 @@ export async function main([first = '', second = '', ...rest]: string[], given: 
 }
 
 function addTerms(command: Command): void {
-  const more = (value: string, earlier: string[] = []): string[] => [...earlier, ...value.split(',')];
+  const more = (value: string, earlier: string[] = []): string[] => [
+    ...earlier,
+    ...value.split(','),
+  ];
   command
     .option('--agent <name>', 'an agent to use, as NAME or NAME:MODE; may be given again', more)
     .option('--at-once <n>', `how many to-dos at once (default: ${DEFAULT_AT_ONCE})`, atOnce)
-    .option('--check <command>', 'what must pass before a to-do lands (default: "check" in config.yml)')
+    .option(
+      '--check <command>',
+      'what must pass before a to-do lands (default: "check" in config.yml)',
+    )
     .option('--reviewer <name>', 'an agent that reviews each to-do before it lands')
     .option('--review', 'wait for your own verdict on each diff')
-    .addOption(new Option('--land <where>', 'where work lands (default: branch, if git has a commit)').choices(LAND_IN))
+    .addOption(
+      new Option(
+        '--land <where>',
+        'where work lands (default: branch, if git has a commit)',
+      ).choices(LAND_IN),
+    )
     .option('--budget <usd>', 'start nothing new once this much is spent', amount)
     .option('--detach', 'start it, and do not follow it');
 }
 
 function atOnce(given: string): number {
-  if (/^\d+$/.test(given) && Number(given) >= 1 && Number(given) <= MAX_AT_ONCE) return Number(given);
+  if (/^\d+$/.test(given) && Number(given) >= 1 && Number(given) <= MAX_AT_ONCE)
+    return Number(given);
   throw new InvalidArgumentError(`It is a whole number from 1 to ${MAX_AT_ONCE}.`);
 }
 

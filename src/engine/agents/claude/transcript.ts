@@ -1,0 +1,86 @@
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { ifExists } from '../../system/errors';
+import { type Entry, textOf, type TranscriptReader } from '../terminal/transcript';
+
+interface Part {
+  readonly type?: string;
+  readonly name?: string;
+  readonly input?: Readonly<Record<string, unknown>>;
+  readonly content?: unknown;
+}
+
+export interface Row {
+  readonly type?: string;
+  readonly subtype?: string;
+  readonly timestamp?: string;
+  readonly isMeta?: boolean;
+  readonly attachment?: {
+    readonly type?: string;
+    readonly hookEvent?: string;
+    readonly content?: unknown;
+  };
+  readonly message?: {
+    readonly id?: string;
+    readonly model?: string;
+    readonly content?: string | readonly Part[];
+    readonly usage?: {
+      readonly input_tokens?: number;
+      readonly output_tokens?: number;
+      readonly cache_read_input_tokens?: number;
+      readonly cache_creation_input_tokens?: number;
+      readonly cache_creation?: { readonly ephemeral_1h_input_tokens?: number };
+    };
+  };
+}
+
+export const claudeTranscript: TranscriptReader<Row> = {
+  subagents(transcript) {
+    const folder = join(transcript.replace(/\.jsonl$/, ''), 'subagents');
+    const names = ifExists(() => readdirSync(folder, { recursive: true, encoding: 'utf8' })) ?? [];
+    return names.filter((name) => name.endsWith('.jsonl')).map((name) => join(folder, name));
+  },
+
+  // A reply has a row for each of its parts, and an error has one with a made-up model and no tokens.
+  replyOf({ message: { id, model, usage } = {}, timestamp = '' }) {
+    const { cache_read_input_tokens: cacheRead = 0, cache_creation_input_tokens: cacheWrite = 0 } =
+      usage ?? {};
+    const [input, output] = [
+      (usage?.input_tokens ?? 0) + cacheRead + cacheWrite,
+      usage?.output_tokens ?? 0,
+    ];
+    if (!id || !model || input + output === 0) return null;
+    const cacheWriteHour = usage?.cache_creation?.ephemeral_1h_input_tokens;
+    return {
+      id,
+      model,
+      at: Date.parse(timestamp),
+      input,
+      output,
+      cacheRead,
+      cacheWrite,
+      cacheWriteHour,
+    };
+  },
+
+  entriesOf({ type, message, attachment, isMeta }) {
+    if (attachment?.type === 'hook_additional_context' && attachment.hookEvent !== 'SessionStart') {
+      return [{ by: 'user', text: textOf(attachment.content) }];
+    }
+    if (!message?.content || isMeta) return [];
+    const by = type === 'assistant' ? 'agent' : 'user';
+    if (typeof message.content === 'string') return [{ by, text: message.content }];
+    return message.content.map((part): Entry => {
+      if (part.type === 'tool_result') return { by: 'result', text: textOf(part.content) };
+      if (part.type !== 'tool_use') return { by, text: textOf(part) };
+      const { command } = part.input ?? {};
+      return {
+        by: 'call',
+        text:
+          typeof command === 'string'
+            ? command
+            : `${part.name} ${JSON.stringify(part.input, null, 2)}`,
+      };
+    });
+  },
+};

@@ -1,0 +1,78 @@
+import { readdirSync, statSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { ifExists } from '../../system/errors';
+import { readFrom } from '../../system/files';
+import { textOf, type TranscriptReader } from '../terminal/transcript';
+
+/** A transcript's first row names its parent within this much, before its instructions. */
+const HEAD_BYTES = 4096;
+const DAY_MS = 86_400_000;
+
+export interface Row {
+  readonly type?: string;
+  readonly timestamp?: string;
+  readonly payload?: {
+    readonly type?: string;
+    readonly role?: string;
+    readonly content?: unknown;
+    readonly input?: string;
+    readonly name?: string;
+    readonly arguments?: string;
+    readonly output?: unknown;
+    readonly error?: { readonly message?: string };
+    readonly response_id?: string;
+    readonly model?: string;
+    readonly usage?: Readonly<Record<string, number | undefined>>;
+  };
+}
+
+export const codexTranscript: TranscriptReader<Row> = {
+  // Each has a file of its own, in the folder of the day on which it began.
+  subagents(transcript, since) {
+    const sessions = dirname(dirname(dirname(dirname(transcript))));
+    const parents = new Map<string, string | undefined>();
+    for (
+      let day = Math.max(since, Date.now() - 30 * DAY_MS);
+      day < Date.now() + DAY_MS;
+      day += DAY_MS
+    ) {
+      const folder = join(sessions, ...new Date(day).toLocaleDateString('sv').split('-'));
+      for (const path of (ifExists(() => readdirSync(folder)) ?? []).map((name) =>
+        join(folder, name),
+      )) {
+        if ((statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0) < since) continue;
+        parents.set(
+          path,
+          /"parent_thread_id":"([\w-]+)"/.exec(readFrom(path, 0, HEAD_BYTES).toString())?.[1],
+        );
+      }
+    }
+    const family = new Set([transcript]);
+    for (const member of family) {
+      for (const [path, parent] of parents)
+        if (parent && basename(member).includes(parent)) family.add(path);
+    }
+    return [...family].slice(1);
+  },
+
+  // A subagent's file repeats its parent's `token_count` rows, and none of these.
+  replyOf({ type, timestamp = '', payload: { response_id: id, model, usage } = {} }) {
+    if (type !== 'token_usage_record' || !id || !model || !usage) return null;
+    const { input_tokens: input = 0, output_tokens: output = 0 } = usage;
+    const { cached_input_tokens: cacheRead = 0, cache_write_input_tokens: cacheWrite = 0 } = usage;
+    return { id, model, at: Date.parse(timestamp), input, output, cacheRead, cacheWrite };
+  },
+
+  entriesOf({ type, payload }) {
+    if (type !== 'response_item' || !payload?.type) return [];
+    if (payload.type.endsWith('_call_output'))
+      return [{ by: 'result', text: textOf(payload.output) }];
+    if (payload.type.endsWith('_call'))
+      return [{ by: 'call', text: payload.input ?? `${payload.name} ${payload.arguments}` }];
+    const text = textOf(payload.content);
+    if (payload.role === 'assistant') return [{ by: 'agent', text }];
+    // The rest is what Codex tells its model of the machine and of itself.
+    const said = payload.role === 'user' ? !text.startsWith('<') : text.startsWith('From Vis');
+    return said ? [{ by: 'user', text }] : [];
+  },
+};

@@ -1,0 +1,51 @@
+import { VENDORS } from '../agents/registry';
+import type { Entry } from '../agents/terminal/transcript';
+import { parseJsonLines, readFrom } from '../system/files';
+import { clipBytes } from '../system/text';
+import type { Run, Shift } from './run';
+import { indented } from './troubles';
+
+/** Only the end of a longer transcript is read, and only the start of a longer result is shown. */
+const MAX_BYTES = 64 * 1024 * 1024;
+const RESULT_BYTES = 4000;
+
+/**
+ * What was said and done in these shifts, as markdown. `session` gives a conversation of the built-in
+ * agent, which keeps its own.
+ */
+export async function transcriptOf(
+  run: Run,
+  shifts: readonly Shift[],
+  session: (id: string) => Promise<string>,
+): Promise<string> {
+  // A seat that resumes a conversation goes on in the same transcript.
+  const distinct = shifts.filter(
+    ({ conversation }, at) =>
+      conversation !== null &&
+      shifts.findIndex((each) => each.conversation === conversation) === at,
+  );
+  const parts = distinct.map(async ({ seat, agent, reviews, conversation, transcript }) => {
+    const kind = [...run.agents, run.reviewer].find((each) => each?.name === agent)?.kind ?? '';
+    const reader = VENDORS[kind]?.transcript;
+    const rows =
+      transcript === null ? [] : parseJsonLines(readFrom(transcript, -MAX_BYTES).toString());
+    const body = reader
+      ? markdownOf(rows.flatMap((row) => reader.entriesOf(row)))
+      : await session(conversation ?? '');
+    return `# ${seat}${reviews ? ', reviewing' : ''}\n\n${body || 'Its agent no longer has this transcript.'}`;
+  });
+  return (await Promise.all(parts)).join('\n\n');
+}
+
+function markdownOf(entries: readonly Entry[]): string {
+  const shown = ({ by, text }: Entry): string => {
+    if (by === 'agent') return text;
+    if (by === 'user') return text.replace(/^/gm, '> ');
+    const start = clipBytes(text, RESULT_BYTES);
+    return `${by === 'call' ? 'It ran:' : 'It got:'}\n\n${indented(start.trimEnd() + (start === text ? '' : '\n…'))}`;
+  };
+  return entries
+    .filter(({ text }) => text.trim() !== '')
+    .map(shown)
+    .join('\n\n');
+}

@@ -1,0 +1,41 @@
+import { BUILT_IN } from '../agents/registry';
+import { labelOf, type Summary, textField } from '../record/resource';
+import type { Environment } from '../resources/environment';
+import { noteReading } from '../spending/ledger';
+import { oneLine } from '../system/text';
+import { planOf } from '../workflow/phases';
+import type { Seat } from './seat-file';
+
+/** Writes down what a seat has used so far. What is new in it goes to the to-do that it was at. */
+export function charge(
+  environment: Environment,
+  { id, agent, kind, todo: own, usage, started }: Seat,
+): void {
+  if (!usage?.tokens) return;
+  const { root, state, record } = environment;
+  const at = usage.at ?? Date.now();
+  // A reply that closes a to-do is counted a moment after its work has ended.
+  const work = environment
+    .all('work')
+    .findLast(
+      (each) =>
+        textField(each, 'seat') === id &&
+        (each.completed === null || Date.parse(each.completed) + 1000 >= at),
+    );
+  const todo = environment.resolve(own ?? (work ? textField(work, 'todo') : null), 'todo');
+  const named = (of: Summary | undefined): string | null =>
+    of ? `${labelOf(of)}: ${oneLine(of.title, 80)}` : null;
+  const whole = {
+    requests: 0,
+    input: usage.tokens,
+    output: 0,
+    cacheRead: 0,
+    cacheWrite: 0,
+    cost: usage.cost,
+  };
+  noteReading(record.options.home, state, started, {
+    ...{ root, seat: id, at, inStore: kind === BUILT_IN },
+    ...{ todo: named(todo), plan: named(todo && planOf(environment, todo)) },
+    models: usage.models ?? { [agent]: whole },
+  });
+}
