@@ -118,9 +118,9 @@ function command(root: string, home: string) {
       return JSON.parse(stdout);
     },
     visAsync: (args: string[], options?: Options) =>
-      new Promise<{ ok: boolean; stdout: string }>((resolve) => {
-        execFile(process.execPath, [VIS, ...args], spawnOptions(options), (error, stdout) =>
-          resolve({ ok: !error, stdout }),
+      new Promise<{ ok: boolean; stdout: string; stderr: string }>((resolve) => {
+        execFile(process.execPath, [VIS, ...args], spawnOptions(options), (error, stdout, stderr) =>
+          resolve({ ok: !error, stdout, stderr }),
         );
       }),
   };

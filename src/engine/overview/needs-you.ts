@@ -61,7 +61,7 @@ function ofSeat(seat: Seat, run: string | null, environment: Environment): Need[
   if (asked.length > 0 || !halt) return asked;
   if (halt.kind === 'dialog') return [{ ...own, id: `dialog-${id}`, kind: 'dialog', text: `${who} ${halt.text}` }];
   // A run speaks for its own seats.
-  return run === null ? [{ ...own, id: `parked-${id}`, kind: 'parked', text: `${who} ${halt.text}` }] : [];
+  return run === null && !halt.ends ? [{ ...own, id: `parked-${id}`, kind: 'parked', text: `${who} ${halt.text}` }] : [];
 }
 
 function ofRecord(environment: Environment, runs: readonly Run[]): Need[] {
@@ -100,8 +100,8 @@ function ofRun(run: Run, listed: readonly Need[], driven: boolean): Need[] {
     const about = { ...own, seat: job.seat, ref: job.todo, todo: job.todo };
     const name = `${job.stage}-${job.n ?? job.todo}`;
     if (job.stage === 'review') return { ...about, id: name, kind: 'review', text: `${jobLabel(job)} waits for your review: ${job.title}` };
-    const covered = job.why?.kind === 'dialog' || job.why?.text === why?.text || isListed(job.why?.on) || (job.why?.kind === 'plan' && why !== null);
-    if (job.stage !== 'parked' || covered) return [];
+    const covered = job.why?.kind === 'dialog' || job.why?.kind === 'question' || job.why?.text === why?.text || isListed(job.why?.on) || (job.why?.kind === 'plan' && why !== null);
+    if (job.stage !== 'parked' || job.why?.ends || covered) return [];
     return { ...about, id: name, kind: 'parked', text: `${jobLabel(job)} is parked: ${job.why?.text}` };
   });
   return why && run.status === 'waiting' && !isListed(why.on) ? [whole(why.text), ...jobs] : jobs;

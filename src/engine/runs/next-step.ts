@@ -127,7 +127,7 @@ function toLand(job: Job, proposal: Proposal, facts: Facts): Step {
 }
 
 function atWork(seat: string | null | undefined, halt: Halt | null): Step {
-  return halt ? wait('parked', { kind: halt.kind, text: `${seat} ${halt.text}` }) : wait('working');
+  return halt ? wait('parked', { ...halt, text: `${seat} ${halt.text}` }) : wait('working');
 }
 
 /** What comes after another to-do needs nobody. */

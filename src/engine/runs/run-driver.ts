@@ -153,7 +153,7 @@ export class RunDriver {
     const scheduled = new Map(schedule(entries, run).map((each) => [each.job.todo, each]));
     const jobs = run.jobs.map((job) => scheduled.get(job.todo)?.job ?? job);
     const steps = [...scheduled.values()].filter(({ step }) => step.do !== 'wait');
-    this.save({ ...run, jobs, ...statusOf({ ...run, jobs }, pause, steps.length > 0, seats) });
+    this.save({ ...run, jobs, ...statusOf({ ...run, jobs }, pause, steps.length > 0) });
     for (const { job, step } of steps) if (!this.tasks.has(job.todo)) this.begin(job.todo, step);
     return pause;
   }

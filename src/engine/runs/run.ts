@@ -51,6 +51,8 @@ export interface Why {
   readonly text: string;
   /** The question or the plan that the user has to act on, if there is one. */
   readonly on?: string;
+  /** It ends by itself, and needs nobody. */
+  readonly ends?: boolean;
 }
 
 /** Something that only the user can get a job past. */

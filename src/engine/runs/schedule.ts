@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { type Facts, nextStep, stageOf, type Step } from './next-step';
 import { isUnderWay, type Job, type Run } from './run';
 
@@ -73,6 +74,6 @@ function settled(entry: Entry, job: Job, place: boolean, turn: boolean): Schedul
   const step = nextStep(job, { ...entry.facts, place, turn });
   if (step.do === 'become') return settled(entry, { ...job, ...step.job }, place, turn);
   const [stage, why] = [stageOf(job, step), step.do === 'wait' ? step.why : null];
-  const same = stage === job.stage && why?.text === job.why?.text;
+  const same = stage === job.stage && isDeepStrictEqual(why, job.why);
   return { job: same ? job : { ...job, stage, why }, step };
 }

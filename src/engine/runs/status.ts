@@ -1,4 +1,3 @@
-import type { Seats } from '../seats/seats';
 import type { Job, Run, Why } from './run';
 
 /**
@@ -9,12 +8,11 @@ export function statusOf(
   { jobs }: Run,
   pause: Why | null,
   busy: boolean,
-  seats: Pick<Seats, 'find'>,
 ): Pick<Run, 'status' | 'why'> {
-  const moves = ({ stage, why, seat }: Job): boolean =>
+  const moves = ({ stage, why }: Job): boolean =>
     stage === 'working' ||
     stage === 'checking' ||
-    (why?.kind === 'limit' && seat !== null && seats.find(seat)?.halt?.ends === true);
+    why?.ends === true;
   const open = jobs.filter(({ progress }) => progress.is !== 'over');
   if (busy || jobs.some(moves) || (open.length === 0 && !pause)) return { status: 'running', why: pause };
   // Jobs that need the user speak for themselves. Otherwise something outside the run holds it.

@@ -5,6 +5,7 @@ import { expect, test } from 'vitest';
 import { examine, mend } from '../../../src/engine/doctor/doctor';
 import { newSeat } from '../../../src/engine/seats/new-seat';
 import { writeSeat } from '../../../src/engine/seats/seat-file';
+import { FAKE } from '../../support/fake-agent';
 import { MAIN, scratchRecord } from '../../support/record';
 import { git } from '../../support/scratch';
 
@@ -22,7 +23,7 @@ test('the command reports, mends with --fix, and fails only while a problem is l
   const bare = { env: { PATH: '' } };
   expect(vis(['doctor'], bare)).toMatchObject({
     status: 1,
-    stdout: expect.stringMatching(/001-a-k3f9 and 001-b-m4g1.*vis\.claude\.command.*--fix/s),
+    stdout: expect.stringMatching(/001-a-k3f9 and 001-b-m4g1.*agents\.claude\.command.*--fix/s),
   });
   expect(vis(['doctor', '--fix'], { env: { VIS_SEAT: 'a' } }).stderr).toContain('Only the user');
   expect(vis(['doctor', '--fx']).status).toBe(2);
@@ -75,13 +76,13 @@ test('a broken file keeps its number', async () => {
 });
 
 test("a dead seat's claim is released, and a live seat's is not", async () => {
-  const { findings, fix, agent, environment, next } = patient({
+  const { findings, json, agent, environment, next } = patient({
     'todo/001.md': '',
     'todo/002.md': '',
     'todo/003.md': '',
   });
   for (const [at, pid] of [process.pid, spawnSync('git', ['--version']).pid].entries()) {
-    const seat = newSeat(environment(), { kind: 'claude' });
+    const seat = newSeat(environment(), { agent: { ...FAKE, name: 'claude', kind: 'claude' } }, []);
     writeSeat({ ...seat, pid, state: 'working' });
     await agent(seat.id)(`todo start ${at + 1}`);
   }
@@ -90,7 +91,7 @@ test("a dead seat's claim is released, and a live seat's is not", async () => {
     { severity: 'problem', message: expect.stringContaining('claude-2 is dead') },
     { severity: 'note', message: expect.stringContaining('vis work end 3') },
   ]);
-  expect(await fix()).toHaveLength(1);
+  expect(json(['doctor', '--fix']).fixed).toEqual(['claude-2 has given back what it held.']);
   expect([next(), environment().open('work').length]).toEqual([2, 2]);
 });
 

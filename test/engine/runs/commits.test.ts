@@ -1,0 +1,85 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { FAKE } from '../../support/fake-agent';
+import { fakeRig, worker } from '../../support/fake-rig';
+import { git, writeFiles } from '../../support/scratch';
+
+test('each to-do is one commit on a branch, and can be taken back unless later work is in the way', async () => {
+  const rig = await fakeRig({
+    script: worker((n) => ({ [n === 3 ? 'other.txt' : 'shared.txt']: `${n}\n` })),
+  });
+  writeFiles(rig.root, { 'README.md': 'The user is editing.\n' });
+  await rig.plan([[], [1], [2]]);
+  await rig.start({ land: null });
+  const { branch, notes } = await rig.ended();
+  expect(notes.join()).toContain('uncommitted');
+  expect(git(rig.root, 'log', '--format=%an: %s', branch!)).toBe(
+    'Test: Step 3\nTest: Step 2\nTest: Step 1\nTest: Begin',
+  );
+  expect(git(rig.root, 'log', '-1', '--format=%b', branch!)).toBe(
+    `did 3\n\nVis-Todo: ${rig.job(3).todo}\nVis-Agent: fake`,
+  );
+  expect(rig.status()).toBe(' M README.md');
+  expect((await rig.visAsync(['todo', 'diff', '2'])).stdout).toMatch(/\n-1\n\+2\n$/);
+
+  expect((await rig.visAsync(['todo', 'undo', '1'])).stderr).toContain('todo 2');
+  expect((await rig.visAsync(['todo', 'undo', '3'])).ok).toBe(true);
+  expect(git(rig.root, 'ls-tree', '--name-only', branch!)).toBe('README.md\nshared.txt');
+  expect([1, 3].map((n) => rig.show(`todo/${n}`).completed !== null)).toEqual([true, false]);
+  expect((await rig.visAsync(['todo', 'undo', '3'])).ok).toBe(false);
+});
+
+test('a reviewer sends work back, then lets it land, and its own edits go nowhere', async () => {
+  const requests: string[] = [];
+  const writes = worker((_, { news }) => ({ 'a.txt': news.includes('Be polite') ? 'please\n' : 'now\n' }));
+  const rig = await fakeRig({
+    script: async (turn) => {
+      const { news, agent, vis, tool } = turn;
+      if (!agent.launch.seat.startsWith('critic')) return writes(turn);
+      requests.push(news);
+      await tool(() => writeFiles(agent.launch.cwd, { 'scribble.txt': '' }));
+      await (news.includes('+please') ? vis('todo accept 1', 'Good') : vis('todo send-back 1', 'Be polite'));
+    },
+  });
+  await rig.plan([[]]);
+  await rig.user('todo update 1', undefined, {}, { brief: '- [ ] It asks nicely' });
+  await rig.start({ reviewer: { ...FAKE, name: 'critic' } });
+  expect((await rig.ended()).jobs).toMatchObject([
+    { stage: 'landed', returns: [{ by: 'reviewer', text: 'Be polite' }] },
+  ]);
+  expect(requests).toEqual(Array(2).fill(expect.stringMatching(/It asks nicely[^]*did 1/)));
+  expect([rig.status(), rig.file('a.txt')]).toEqual(['?? a.txt', 'please\n']);
+  expect(rig.show('report/1').brief).toContain('It asks nicely');
+});
+
+test('a to-do runs with no plan, and a run for a pull request pushes and gives the text to paste', async () => {
+  const rig = await fakeRig();
+  const remote = join(rig.home, 'remote.git');
+  git(rig.home, 'init', '-q', '--bare', remote);
+  git(rig.root, 'remote', 'add', 'origin', remote);
+  await rig.user('todo add', 'Mend the door');
+  await rig.start({ plan: null, todos: [rig.show('todo/1').ref], land: 'pr' });
+  const { branch, pullRequest } = await rig.ended();
+  expect(pullRequest).toMatchObject({ pushed: true });
+  expect(git(remote, 'log', '-1', '--format=%s', branch!)).toBe('Mend the door');
+  expect(rig.show('report/1').brief).not.toContain(rig.home);
+  expect(existsSync(join(rig.root, '1.txt'))).toBe(false);
+});
+
+test('a second window sees the run, acts through the first, and takes over when that closes', async () => {
+  const rig = await fakeRig();
+  await rig.plan([[], [1]]);
+  const id = await rig.start({ review: true });
+  const first = rig.engine;
+  rig.engine = await rig.openWindow();
+  await rig.reaches(1, 'review');
+  expect(await rig.start({ review: true })).toBe(id);
+  await rig.judge(1, { is: 'accept' });
+  await rig.reaches(2, 'working');
+  await rig.closeWindow(first);
+  await rig.reaches(2, 'review');
+  await rig.judge(2, { is: 'accept' });
+  expect(await rig.ended()).toMatchObject({ done: 2 });
+  expect([...rig.agents.keys()]).toEqual(['fake-1', 'fake-2']);
+});
