@@ -35,11 +35,12 @@ test('a reviewer sends work back, then lets it land, and its own edits go nowher
   const writes = worker((_, { news }) => ({ 'a.txt': news.includes('Be polite') ? 'please\n' : 'now\n' }));
   const rig = await fakeRig({
     script: async (turn) => {
-      const { news, agent, vis, tool } = turn;
+      const { news, agent, tool } = turn;
       if (!agent.launch.seat.startsWith('critic')) return writes(turn);
       requests.push(news);
       await tool(() => writeFiles(agent.launch.cwd, { 'scribble.txt': '' }));
-      await (news.includes('+please') ? vis('todo accept 1', 'Good') : vis('todo send-back 1', 'Be polite'));
+      const verdict = news.includes('+please') ? ['accept', '1'] : ['send-back', '1', 'Be polite'];
+      await tool(() => rig.visAsync(['todo', ...verdict], { env: { VIS_SEAT: agent.launch.seat } }));
     },
   });
   await rig.plan([[]]);

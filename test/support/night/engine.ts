@@ -1,0 +1,53 @@
+// An engine in a process of its own, to be killed. Its fake agents live on in its parent.
+import type { Agent, AgentStatus, Launch } from '../../../src/engine/agents/agent';
+import { openEngine } from '../../../src/engine/engine';
+import { Signal } from '../../../src/engine/system/signal';
+import { installation } from '../scratch';
+
+const [root, home, pace] = process.argv.slice(2);
+const statuses = new Map<string, AgentStatus>();
+const changes = new Signal<string>();
+const replies = new Map<number, (value: never) => void>();
+let calls = 0;
+
+function call<T>(method: string, launch: Launch, line?: string) {
+  process.send!({ id: ++calls, method, launch, line });
+  return new Promise<T>((resolve) => replies.set(calls, resolve));
+}
+
+const agentAt = (launch: Launch): Agent => ({
+  status: () => statuses.get(launch.seat)!,
+  onChange: (listener) => changes.on((seat) => seat === launch.seat && listener()),
+  wake: (line) => call('wake', launch, line),
+  stop: () => call('stop', launch),
+  detach() {},
+});
+
+process.on('disconnect', () => process.exit(1));
+process.on('message', async (message: any) => {
+  if (message.status) {
+    statuses.set(message.seat, message.status);
+    changes.emit(message.seat);
+  } else if (message.id) {
+    replies.get(message.id)!(message.value as never);
+    replies.delete(message.id);
+  } else if (message === 'weigh') {
+    gc!();
+    process.send!({ heap: process.memoryUsage().heapUsed });
+  } else {
+    await engine.dispose();
+    process.exit(0);
+  }
+});
+
+const engine = openEngine({
+  ...{ root, home, installation, host: 'editor', pace: JSON.parse(pace) },
+  log: { info() {}, error: (error) => void process.send!({ error }) },
+  providers: {
+    fake: {
+      start: async (launch) => (await call('start', launch), agentAt(launch)),
+      attach: async (launch) => ((await call('attach', launch)) ? agentAt(launch) : null),
+    },
+  },
+});
+void engine.ready.then(() => process.send!({ ready: true }));

@@ -1,0 +1,151 @@
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { needsYou } from '../../../src/engine/overview/needs-you';
+import { askingOwner } from '../../../src/engine/owner/ask';
+import { allRuns } from '../../../src/engine/runs/run-files';
+import type { Pace } from '../../../src/engine/seats/pace';
+import { liveSeats } from '../../../src/engine/seats/seat-file';
+import { Workspace } from '../../../src/engine/workspace';
+import { FAKE, type FakeScript } from '../fake-agent';
+import { seeded } from '../random';
+import { git, makeScratch, writeFiles } from '../scratch';
+import { PATIENCE_MS } from '../until';
+import { audit } from './audit';
+import { engineProcess } from './engine-process';
+import { faultsOf } from './faults';
+
+export interface NightOptions {
+  seed: number;
+  todos: number;
+  atOnce: number;
+  land: 'files' | 'branch';
+  review: boolean;
+  /** The least and the most that a to-do takes. */
+  workMs: [number, number];
+  /** The mean time between two faults, or `null` for none. */
+  faultMs: number | null;
+  /** How often each fault comes, at most. */
+  rounds?: number;
+  pace?: Partial<Pace>;
+}
+
+export type Night = ReturnType<typeof setUp>;
+
+function setUp(options: NightOptions, folder: string) {
+  const random = seeded(options.seed);
+  const below = (bound: number) => Math.floor(random() * bound);
+  const [root, home] = [join(folder, 'shop'), join(folder, 'home')];
+  writeFiles(root, { 'notes.txt': '', 'shared.txt': '', 'parts/0.txt': '0\n' });
+  writeFiles(home, { '.gitconfig': '[user]\nname = Test\nemail = test@example.com\n' });
+  for (const command of ['init -q', 'add -A', 'commit -qm Begin', 'branch other']) git(root, ...command.split(' '));
+
+  const errors: string[] = [];
+  const log = { info() {}, error: (line: string) => void errors.push(line) };
+  const workspace = () => new Workspace({ root, home: join(home, '.vis'), log });
+  const [least, most] = options.workMs;
+  const todos = Array.from({ length: options.todos }, (_, at) => ({
+    n: at + 1,
+    ms: least + below(most - least),
+    after: [...new Set([0, 1].map(() => at - below(40)))].filter((n) => n > 0),
+  }));
+  /** What the next turns are to suffer, and the lines that must end up in the files. */
+  const due = { errors: 0, bugs: 0, conflicts: 0 };
+  const lines = { shared: new Set<string>(), notes: [] as string[] };
+
+  const script: FakeScript = async ({ news, agent, tool, vis }) => {
+    const { cwd } = agent.launch;
+    const { n, ms, after } = todos[Number(/todo-(\d+)/.exec(cwd.slice(home.length))![1]) - 1];
+    if (due.errors > 0) return (due.errors--, 'passing');
+    for (const earlier of after) {
+      if (!existsSync(join(cwd, `parts/${earlier}.txt`))) errors.push(`${n} began without ${earlier}`);
+    }
+    if (!existsSync(join(cwd, `parts/${n}.txt`))) await tool(() => sleep(ms));
+    await tool(() => {
+      const bug = !news.includes('check failed') && due.bugs > 0 && due.bugs--;
+      const shared = readFileSync(join(cwd, 'shared.txt'), 'utf8').replace(/^[<=>]{7}.*\n/gm, '');
+      if (due.conflicts > 0 && due.conflicts--) lines.shared.add(`${n}.\n`);
+      const own = lines.shared.has(`${n}.\n`) && !`\n${shared}`.includes(`\n${n}.\n`) ? `${n}.\n` : '';
+      writeFiles(cwd, { [`parts/${n}.txt`]: bug ? 'BUG\n' : `${n}\n`, 'shared.txt': shared + own });
+    });
+    await vis(`todo done ${n}`, `did ${n}`);
+  };
+  const controller = ({ seat, cwd }: { seat: string; cwd: string }) => workspace().controller({ actor: 'agent', seat, cwd });
+  const engine = engineProcess(root, home, { script, pause: () => sleep(2), controller, errors }, options.pace ?? {});
+  const { state } = workspace();
+  const user = (words: string, text?: string, set = {}) => {
+    const [type, action, n] = words.split(' ');
+    return workspace().controller({ actor: 'user', seat: null }).run({ type, action, n, text, set });
+  };
+  const run = () => [...allRuns(state)][0];
+  const ask = askingOwner(state, () => undefined);
+  return { ...options, below, root, home, errors, workspace, todos, due, lines, engine, user, run, ask, accepted: new Set<string>() };
+}
+
+/** Does what the list asks of the user, and says how much there was. */
+async function attend({ workspace, user, ask, accepted }: Night) {
+  const needs = needsYou(workspace().environment());
+  for (const { kind, ref, todo } of needs) {
+    if (kind === 'review') accepted.add(todo!);
+    // The item may have gone meanwhile, and then the verdict is refused.
+    if (kind === 'question') await user(`question answer ${ref}`, 'Try again').catch(() => {});
+    else if (todo) await ask('judge', 'main', todo, { is: kind === 'review' ? 'accept' : 'retry' }).catch(() => {});
+  }
+  return needs;
+}
+
+/** Runs a plan of fake agents on real git, through seeded faults, and says what went wrong. */
+export async function night(options: NightOptions) {
+  const scratch = makeScratch();
+  const world = setUp(options, scratch.path);
+  const { root, home, engine, below, user, run, errors } = world;
+  try {
+    await user('plan create', 'Build the shop');
+    for (const { n, after } of world.todos) await user('todo add', `Part ${n}`, { plan: '1', after: after.join() });
+    await user('plan approve 1');
+    await engine.start();
+    const { atOnce, land, review, faultMs } = options;
+    const terms = { env: 'main', plan: '1', todos: [], agents: [FAKE], reviewer: null, budget: null, standalone: false };
+    await world.ask('startRun', { ...terms, atOnce, land, review, check: '! grep -r BUG parts' }, { PATH: process.env.PATH!, HOME: home });
+
+    const faults = Object.entries(faultsOf(world));
+    const [suffered, asked, heaps] = [[] as string[], new Set<string>(), [] as number[]];
+    let [deck, faultAt, last] = [faults.slice(0, 0), 0, { jobs: '', at: 0 }];
+    for (; !run().ended && errors.length === 0; await sleep(faultMs === null ? 1000 : 100)) {
+      const landed = run().jobs.filter((job) => job.landed).length;
+      const jobs = run().jobs.map(({ progress, returns }) => progress.is + returns.length).join();
+      if (jobs !== last.jobs) last = { jobs, at: Date.now() };
+      const needs = await attend(world);
+      for (const { id } of needs) asked.add(id);
+      if (Date.now() > last.at + PATIENCE_MS) errors.push(`stalled: ${JSON.stringify([needs, run().why, seatsOf(world), run().jobs.filter(({ fork }) => fork)])}`);
+      const parts = join(root, 'parts');
+      if (readdirSync(parts).some((name) => /^\d+\.txt$/.test(name) && readFileSync(join(parts, name), 'utf8').includes('BUG'))) errors.push('a bug has landed');
+      if (faultMs === null && landed >= ((heaps.length + 1) * options.todos) / 5) heaps.push(await engine.heap());
+      const spent = suffered.length >= (options.rounds ?? Infinity) * faults.length;
+      if (faultMs === null || spent || Date.now() < faultAt) continue;
+      if (deck.length === 0) deck = [...faults];
+      const [[name, fault]] = deck.splice(below(deck.length), 1);
+      suffered.push(name);
+      await fault();
+      faultAt = Date.now() + below(2 * faultMs);
+    }
+    await engine.close();
+    const { started, ended } = run();
+    const problems = errors.length > 0 ? errors : audit(world);
+    return { problems, suffered, asked: asked.size, heaps, ms: ended! - started, bestMs: bestOf(world) };
+  } finally {
+    await engine.kill();
+    for (const agent of engine.agents.values()) agent.end();
+    if (!process.env.KEEP) scratch.remove(); else console.log(scratch.path);
+  }
+}
+
+const seatsOf = ({ workspace, engine }: Night) =>
+  liveSeats(workspace().state).map(({ id, state, decision }) => [id, state, decision, engine.agents.get(id)?.heard.at(-1)]);
+
+/** No schedule is shorter than the longest chain, nor than all the work shared out evenly. */
+function bestOf({ todos, atOnce }: Night) {
+  const ends: number[] = [0];
+  for (const { ms, after } of todos) ends.push(ms + Math.max(0, ...after.map((n) => ends[n])));
+  return Math.max(...ends, todos.reduce((sum, { ms }) => sum + ms, 0) / atOnce);
+}
