@@ -13,17 +13,22 @@ const PROGRAMS = {
   pgrep: 'procps',
 };
 
-/** `VIS_TEST_CLAUDE` and `VIS_TEST_CODEX` name other versions than the pinned ones. */
+/** Each of these variables names another version of that agent than the pinned one. */
+const AGENTS = {
+  VIS_TEST_CLAUDE: '@anthropic-ai/claude-code',
+  VIS_TEST_CODEX: '@openai/codex',
+  VIS_TEST_GEMINI: '@google/gemini-cli',
+  VIS_TEST_OPENCODE: 'opencode-ai',
+};
+
 function otherVersions() {
-  const { VIS_TEST_CLAUDE: claude, VIS_TEST_CODEX: codex } = process.env;
-  if (!claude && !codex) return {};
+  const wanted = Object.entries(AGENTS).flatMap(([variable, name]) =>
+    process.env[variable] ? `${name}@${process.env[variable]}` : [],
+  );
+  if (wanted.length === 0) return {};
   const folder = join(project, '.cache', 'clis');
   cpSync(join(project, 'test/clis/package.json'), join(folder, 'package.json'));
-  const wanted = [
-    claude && `@anthropic-ai/claude-code@${claude}`,
-    codex && `@openai/codex@${codex}`,
-  ];
-  npm('install', '--prefix', folder, '--no-package-lock', ...wanted.filter(Boolean));
+  npm('install', '--prefix', folder, '--no-package-lock', ...wanted);
   return { VIS_TEST_CLIS: folder };
 }
 

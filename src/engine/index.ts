@@ -3,20 +3,23 @@
 export { type Engine, type EngineOptions, openEngine } from './engine';
 export type { Change } from './live-record';
 
+export { pastChat } from './agents/acp/past-chat';
 export { type AgentProvider, type AgentSpec, lazily, type SeatState } from './agents/agent';
-export { type BuiltInAgent, workplaceOf } from './agents/built-in/built-in-agent';
 export { Chat } from './agents/built-in/chat';
-export type { ChatAction, ChatUpdate } from './agents/chat/chat-view';
 export type { BuiltInProvider } from './agents/built-in/provider';
-export type { Prompt } from './agents/chat/chat-view';
 export { seatedBuiltIn } from './agents/built-in/seated';
+export type { ChatAction, ChatSource, ChatUpdate } from './agents/chat/chat-view';
+export { ChatLink } from './agents/chat/link';
+export { refused } from './agents/chat/server';
 export { putOnPath } from './agents/on-path';
 export {
+  ACP,
   agentNamed,
   type AgentSettings,
   BUILT_IN,
   isInstalled,
   modesOf,
+  offered,
   VENDORS,
 } from './agents/registry';
 export { shellEnvironment, type Variables } from './agents/shell-environment';

@@ -3,9 +3,10 @@ import { createServer, type IncomingMessage, type ServerResponse } from 'node:ht
 import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
 import { anthropic } from './wire/anthropic';
+import { google } from './wire/google';
 import { type Json, namedEvent } from './wire/wire';
 
-/** One reply to an agent CLI, in words that suit both. A string is a plain answer. */
+/** One reply to an agent CLI, in words that suit all. A string is a plain answer. */
 export type Move =
   | string
   | {
@@ -25,7 +26,7 @@ export type Move =
     };
 
 export interface CliRequest {
-  cli: 'claude' | 'codex';
+  cli: 'claude' | 'codex' | 'opencode' | 'gemini';
   /** All the text of the conversation. */
   all: string;
   /** The text that came after the model's last reply. */
@@ -38,7 +39,7 @@ export type CliModel = Awaited<ReturnType<typeof cliModel>>;
 
 let calls = 0;
 
-/** A scripted model on loopback for the real Claude Code and Codex. Queued moves go first. */
+/** A scripted model on loopback for the real agent CLIs. Queued moves go first. */
 export async function cliModel(script: CliScript = () => 'ok') {
   const requests: CliRequest[] = [];
   const queued: (Move | CliScript)[] = [];
@@ -48,20 +49,27 @@ export async function cliModel(script: CliScript = () => 'ok') {
       response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(body));
     const path = incoming.url?.split('?')[0];
     if (path?.endsWith('count_tokens')) return send(200, { input_tokens: 100 });
-    if (path !== '/v1/messages' && path !== '/v1/responses') return send(404, {});
+    const isGemini = google.route.test(incoming.url ?? '');
+    if (!isGemini && path !== '/v1/messages' && path !== '/v1/responses') return send(404, {});
     const body: Json = await json(incoming);
-    const cli = path === '/v1/messages' ? 'claude' : 'codex';
-    const aside = cli === 'claude' ? !body.tools?.length : body.text?.format;
+    const byMessages = body.model === 'scripted' ? 'opencode' : 'claude';
+    const cli = isGemini ? 'gemini' : path === '/v1/messages' ? byMessages : 'codex';
+    const aside = cli === 'codex' ? body.text?.format : !body.tools?.length;
     let next: Move | CliScript = 'A title';
     if (!aside) {
-      const request = requestOf(cli, body.messages ?? body.input);
+      const request = requestOf(cli, body.messages ?? body.input ?? body.contents);
       requests.push(request);
       next = queued.shift() ?? script;
       if (typeof next === 'function') next = await next(request);
     }
     const move = typeof next === 'string' ? { text: next } : next;
     if (move.status) return send(move.status, anthropic.error(move.status, 'scripted failure'));
-    const events = cli === 'claude' ? claudeEvents(move, body.model) : codexEvents(move);
+    const events =
+      cli === 'claude'
+        ? claudeEvents(move, body.model)
+        : cli === 'codex'
+          ? codexEvents(move)
+          : guestEvents(cli, move);
     response.writeHead(200, { 'content-type': 'text/event-stream' });
     return move.hang ? response.write(events[0]) : response.end(events.join(''));
   }
@@ -84,7 +92,8 @@ export async function cliModel(script: CliScript = () => 'ok') {
 }
 
 function requestOf(cli: CliRequest['cli'], items: Json[]): CliRequest {
-  const isReply = (item: Json) => item.role === 'assistant' || /_call$/.test(item.type ?? '');
+  const isReply = (item: Json) =>
+    ['assistant', 'model'].includes(item.role) || /_call$/.test(item.type ?? '');
   const textOf = (value: Json): string =>
     typeof value === 'string'
       ? value
@@ -109,6 +118,25 @@ function claudeEvents(move: Exclude<Move, string>, model: string) {
   return anthropic
     .events({ text: move.text, calls: made, usage }, model)
     .map((event) => event.replace('"msg_1"', `"msg_${++calls}"`));
+}
+
+function guestEvents(cli: 'opencode' | 'gemini', move: Exclude<Move, string>) {
+  const { text, shell, risky, write, tokens = 1000 } = move;
+  const [wire, runs, writes, path] =
+    cli === 'gemini'
+      ? [google, 'run_shell_command', 'write_file', 'file_path']
+      : [anthropic, 'bash', 'write', 'filePath'];
+  const command = shell ?? risky;
+  const input = command
+    ? { command, description: 'Run it' }
+    : write && { [path]: write.path, content: write.text };
+  const call = {
+    name: command ? runs : writes,
+    id: `toolu_${++calls}`,
+    input: JSON.stringify(input),
+  };
+  const usage = { input: tokens, output: 10, cacheRead: 0, cacheWrite: 0 };
+  return wire.events({ text, calls: input ? [call] : [], usage }, 'scripted');
 }
 
 function codexEvents({ text = '', shell, risky, write, tokens = 1000 }: Exclude<Move, string>) {

@@ -7,7 +7,7 @@ export type Cli = 'claude' | 'codex';
 const KEY = 'sk-ant-made-up-key-for-tests-0123456789';
 
 /** The project's own npm copy of an agent CLI. `npm test` installs it. */
-export function cliPath(cli: Cli) {
+export function cliPath(cli: Cli | 'opencode' | 'gemini') {
   const path = join(
     process.env.VIS_TEST_CLIS ?? join(project, 'test/clis'),
     'node_modules/.bin',
@@ -20,7 +20,7 @@ export function cliPath(cli: Cli) {
 
 export const CLI_ARGS = { claude: ['--permission-mode', 'manual'], codex: [] };
 
-/** Sets up `home` for both CLIs, as a user past the first run. Returns their whole environment. */
+/** Sets up `home` for all the CLIs, as a user past the first run. Returns their whole environment. */
 export function cliHome(home: string, trusted: string[], modelUrl: string, claude: object = {}) {
   writeFiles(home, {
     '.claude.json': JSON.stringify({
@@ -37,6 +37,26 @@ export function cliHome(home: string, trusted: string[], modelUrl: string, claud
       ...trusted.map((path) => `projects.${JSON.stringify(path)}.trust_level="trusted"`),
       '',
     ].join('\n'),
+    '.config/opencode/opencode.json': JSON.stringify({
+      model: 'mock/scripted',
+      enabled_providers: ['mock'],
+      permission: { bash: 'ask', edit: 'ask' },
+      provider: {
+        mock: {
+          npm: '@ai-sdk/anthropic',
+          options: { baseURL: `${modelUrl}/v1`, apiKey: KEY },
+          models: {
+            scripted: { cost: { input: 3, output: 15 }, limit: { context: 200_000, output: 8000 } },
+          },
+        },
+      },
+    }),
+    '.gemini/settings.json': JSON.stringify({
+      security: { auth: { selectedType: 'gemini-api-key' }, folderTrust: { enabled: false } },
+      model: { name: 'gemini-2.5-pro' },
+      privacy: { usageStatisticsEnabled: false },
+      general: { enableAutoUpdate: false, enableAutoUpdateNotification: false },
+    }),
   });
   return {
     HOME: home,
@@ -51,5 +71,15 @@ export function cliHome(home: string, trusted: string[], modelUrl: string, claud
     CLAUDE_CODE_MAX_RETRIES: '0',
     CLAUDE_CODE_IDE_SKIP_AUTO_INSTALL: '1',
     MOCK_KEY: KEY,
+    GEMINI_API_KEY: KEY,
+    GOOGLE_GEMINI_BASE_URL: modelUrl,
+    // Or it would load itself twice, to have more memory.
+    GEMINI_CLI_NO_RELAUNCH: '1',
+    OPENCODE_DISABLE_MODELS_FETCH: '1',
+    OPENCODE_DISABLE_AUTOUPDATE: '1',
+    OPENCODE_DISABLE_DEFAULT_PLUGINS: '1',
+    OPENCODE_DISABLE_LSP_DOWNLOAD: '1',
+    // Or opencode would fetch its kit for plugins.
+    npm_config_offline: 'true',
   };
 }

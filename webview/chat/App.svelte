@@ -9,6 +9,11 @@
   import Transcript from './Transcript.svelte';
 
   const { controls } = $derived(store);
+  /** A fault that came between turns, so that none of them tells of it. */
+  const fault = $derived.by(() => {
+    const [why, last] = [controls?.guest?.why, store.turnsOf(controls?.session ?? '').at(-1)];
+    return why && last && !last.answer.includes(why) ? `The agent failed: ${why}` : null;
+  });
 
   function onkeydown({ key, defaultPrevented, isComposing }: KeyboardEvent): void {
     if (key === 'Escape' && !defaultPrevented && !isComposing && store.isBusy)
@@ -30,6 +35,14 @@
   {:else}
     {#if store.turns.size > 0}
       <Transcript session={controls.session} />
+    {:else if controls.guest}
+      <Blank
+        icon={controls.state === 'failed' ? 'error' : 'eye'}
+        text={controls.guest.why ??
+          (controls.state === 'starting'
+            ? `Starting ${controls.guest.name}…`
+            : `Say what you want done. ${controls.guest.name} uses its own models, tools and settings.`)}
+      />
     {:else if controls.model}
       <Blank
         icon="eye"
@@ -46,6 +59,7 @@
     <footer>
       {#if store.problem}<Banner text={store.problem} dismiss={() => (store.problem = null)} />{/if}
       {#if controls.routing}<Banner text={controls.routing} />{/if}
+      {#if fault}<Banner text={fault} />{/if}
       <Asking {controls} />
       <Box />
       <Meters {controls} />

@@ -13,13 +13,20 @@
   const LOOKS = {
     shell: { yes: 'Run Once', no: 'Deny', language: '' },
     write: { yes: 'Allow', no: 'Deny', language: 'diff' },
+    edit: { yes: 'Allow', no: 'Deny', language: 'diff' },
+    tool: { yes: 'Allow', no: 'Deny', language: 'json' },
     trust: { yes: 'Allow', no: 'Deny', language: 'js' },
     undo: { yes: 'Undo Them Too', no: 'Keep Them', language: 'diff' },
   };
 
+  const QUESTIONS = { ...APPROVAL_QUESTIONS, edit: 'Allow this change?', tool: 'Allow this?' };
+
   let { approval, more }: { approval: PendingApproval; more: number } = $props();
   const { id, kind, subject, detail } = $derived(approval);
   const { yes, no, language } = $derived(LOOKS[kind]);
+  const always = $derived(
+    approval.always === undefined && kind === 'shell' ? 'Always Run This Command' : approval.always,
+  );
   let disabled = $state(true);
 
   $effect(() => {
@@ -36,18 +43,18 @@
 
 <section role="alert">
   <p>
-    <strong>{APPROVAL_QUESTIONS[kind]}</strong>
+    <strong>{QUESTIONS[kind]}</strong>
     {#if more > 0}<span class="muted">{more} more waiting</span>{/if}
   </p>
   <Code text={visible(subject)} language={kind === 'shell' ? 'bash' : ''} />
-  {#if language}<Code text={visible(detail)} {language} />{/if}
+  {#if language && detail}<Code text={visible(detail)} {language} />{/if}
   <div>
     <Button label={yes} primary {disabled} onclick={() => answer('once')} />
-    {#if kind === 'shell'}
-      <Button label="Always Run This Command" {disabled} onclick={() => answer('always')} />
+    {#if always}
+      <Button label={always} {disabled} onclick={() => answer('always')} />
     {/if}
     <Button label={no} {disabled} onclick={() => answer('deny')} />
-    {#if store.text.trim() && (kind === 'shell' || kind === 'write')}
+    {#if store.text.trim() && kind !== 'trust' && kind !== 'undo'}
       <Button label="Deny with My Message" {disabled} onclick={() => answer('deny', store.text)} />
     {/if}
   </div>

@@ -20,6 +20,9 @@
   </div>
 {/if}
 {#each queued as text, at (at)}<p class="muted clipped">Queued: {text}</p>{/each}
+{#if queued.length > 0 && store.isBusy}
+  <div><Button label="Interrupt and Send Now" onclick={() => act({ do: 'send-now' })} /></div>
+{/if}
 
 <style>
   div {

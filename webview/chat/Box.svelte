@@ -74,7 +74,11 @@
       aria-label="Message"
       aria-controls={offers.length > 0 ? 'completions' : undefined}
       aria-activedescendant={offers.length > 0 ? `completion-${active}` : undefined}
-      placeholder={store.isBusy ? 'Add to what it is doing' : 'Ask, or type / for commands'}
+      placeholder={store.isBusy
+        ? store.controls?.guest
+          ? 'Send when its turn ends'
+          : 'Add to what it is doing'
+        : 'Ask, or type / for commands'}
       {onkeydown}
       onpaste={({ clipboardData }) => attach(clipboardData?.files)}></textarea>
     <input

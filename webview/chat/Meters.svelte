@@ -2,30 +2,56 @@
 <script lang="ts">
   import type { Controls } from '../../src/engine/agents/chat/chat-view';
   import { priceText, spent, tokenCount } from '../../src/engine/loop/wording';
+  import { dollars } from '../../src/engine/system/text';
   import Icon from '../ui/Icon.svelte';
   import { act, store } from './store.svelte';
 
   let { controls }: { controls: Controls } = $props();
-  const { model, contextPercent, session } = $derived(controls);
+  const { model, contextPercent, session, guest } = $derived(controls);
   const spending = $derived(store.sessions.get(session)?.spending);
+
+  /** It shows the agent's word, which comes once the agent has agreed. */
+  function choose(id: string, select: HTMLSelectElement, current: string): void {
+    act({ do: 'choose', id, value: select.value });
+    select.value = current;
+  }
 </script>
 
 <div class="muted">
-  <button
-    class="model clipped"
-    title={model && priceText(model.price)}
-    onclick={() => act({ do: model ? 'pick-model' : 'set-provider' })}
-  >
-    {model?.id ?? 'No model'}
-    <Icon name="chevron-down" />
-  </button>
+  {#if guest}
+    <span class="model">
+      {#each guest.choices as { id, name, current, options } (id)}
+        <select
+          aria-label={name}
+          title={name}
+          value={current}
+          onchange={({ currentTarget }) => choose(id, currentTarget, current)}
+        >
+          {#each options as option, at (at)}<option value={option.value}>
+              {option.name}
+            </option>{/each}
+        </select>
+      {/each}
+    </span>
+  {:else}
+    <button
+      class="model clipped"
+      title={model && priceText(model.price)}
+      onclick={() => act({ do: model ? 'pick-model' : 'set-provider' })}
+    >
+      {model?.id ?? 'No model'}
+      <Icon name="chevron-down" />
+    </button>
+  {/if}
   {#if contextPercent !== null}
     <label>
       <progress max="100" value={contextPercent}></progress>
       {contextPercent}% of context
     </label>
   {/if}
-  {#if spending?.requests}
+  {#if guest?.usage}
+    <span>{tokenCount(guest.usage.tokens)} tokens · {dollars(guest.usage.cost)}</span>
+  {:else if spending?.requests}
     <button title="Open Usage" onclick={() => act({ do: 'usage' })}>
       {tokenCount(spending.input + spending.output)} tokens · {spent(spending)}
     </button>
@@ -42,6 +68,15 @@
   }
   .model {
     margin-right: auto;
+  }
+  select {
+    max-width: 18em;
+    margin-right: 8px;
+    border: 0;
+    background: var(--vscode-editor-background);
+    color: inherit;
+    font: inherit;
+    field-sizing: content;
   }
   button:hover {
     color: var(--vscode-textLink-foreground);

@@ -9,6 +9,7 @@
   import Fold from './Fold.svelte';
   import Iteration from './Iteration.svelte';
   import Note from './Note.svelte';
+  import Piece from './Piece.svelte';
   import Prose from './Prose.svelte';
   import Said from './Said.svelte';
   import { store } from './store.svelte';
@@ -43,13 +44,18 @@
     {#if remark}<Note icon="info" text={remark} />{/if}
     {#if heard}<Said text={heard} />{/if}
   {/each}
+  {#each store.parts.get(turn.id) ?? [] as part, index (index)}
+    {#if part}<Piece {part} />{/if}
+  {/each}
   {#if draft}
     {#if draft.notice}<Note icon="warning" text={draft.notice} />{/if}
     <Iteration {...draft} />
   {/if}
   {@render subLoops()}
   {#if turn.status === 'running'}
-    {#if !draft}
+    {#if store.controls?.guest}
+      {#if store.controls.state === 'working'}<Note icon="loading" text="Working…" />{/if}
+    {:else if !draft}
       <Note icon="info" text="This turn is running in another window or terminal." />
     {:else if draft.running === null && !draft.asking}
       <Note icon="loading" text={draft.calling ? 'Writing code…' : 'Working…'} />

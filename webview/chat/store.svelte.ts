@@ -3,6 +3,7 @@ import type {
   ChatAction,
   Controls,
   Draft,
+  Part,
   SessionView,
   TurnView,
   ChatUpdate,
@@ -26,6 +27,7 @@ class Store {
   readonly turns = new SvelteMap<number, TurnView>();
   /** By turn. */
   readonly steps = new SvelteMap<number, readonly Step[]>();
+  readonly parts = new SvelteMap<number, readonly Part[]>();
   /** By session. */
   readonly drafts = new SvelteMap<string, Draft | null>();
 
@@ -76,6 +78,11 @@ class Store {
           ({ step }) => step !== update.step.step,
         );
         return void this.steps.set(update.turn, [...earlier, update.step]);
+      }
+      case 'part': {
+        const parts = [...(this.parts.get(update.turn) ?? [])];
+        parts[update.index] = update.part;
+        return void this.parts.set(update.turn, parts);
       }
       case 'draft':
         return void this.drafts.set(update.session, update.draft);

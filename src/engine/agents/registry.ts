@@ -129,6 +129,11 @@ export function inMode(agent: AgentSpec, mode: string): AgentSpec {
   return { ...agent, args: [...rest, flag, mode] };
 }
 
+/** The newest version of its program that Vis was tested with. */
+export function testedVersion({ kind, command }: AgentSpec): string | null {
+  return (kind === ACP ? knownBy(command) : VENDORS[kind])?.tested ?? null;
+}
+
 /** The first whose program is there, which the built-in agent's always is. */
 export function firstInstalled(agents: readonly AgentSpec[], variables: Variables): AgentSpec {
   return agents.find((agent) => isInstalled(agent, variables)) ?? agentNamed(agents, BUILT_IN);

@@ -4,12 +4,14 @@ import { loadConfig } from '../config/load';
 import { askFromCommand } from '../owner/ask';
 import { examine, mend } from '../doctor/doctor';
 import type { Finding } from '../doctor/finding';
+import { type AgentVersion, agentVersions, versionLine } from '../doctor/versions';
 import { bundledWord } from './bundled-word';
 import { print, refuseToAgents } from './invocation';
 
 /** What `--json` prints. */
 export interface DoctorReport {
   readonly fixed: readonly string[];
+  readonly agents: readonly AgentVersion[];
   readonly findings: readonly (Omit<Finding, 'fix'> & { readonly fixable: boolean })[];
 }
 
@@ -35,13 +37,18 @@ export const main = bundledWord(
     const programs = { commands, env: process.env as Variables };
     const ask = askFromCommand({ ...context, state: workspace.state });
     if (fix) refuseToAgents(invocation, 'doctor --fix');
+    const versions = await agentVersions(
+      agents.map((agent) => ({ ...agent, command: given[agent.name] ?? agent.command })),
+      programs.env,
+    );
     const fixed = fix ? await mend(await examine(workspace, programs, ask)) : [];
     const findings = await examine(workspace, programs, ask);
     const problems = findings.filter(({ severity }) => severity === 'problem');
     const fixable = findings.filter((finding) => finding.fix).length;
     const plain = findings.map(({ fix, ...finding }) => ({ ...finding, fixable: !!fix }));
-    print(invocation, { fixed, findings: plain } satisfies DoctorReport, () =>
+    print(invocation, { fixed, findings: plain, agents: versions } satisfies DoctorReport, () =>
       [
+        ...versions.map(versionLine),
         ...fixed.map((done) => `fixed: ${done}`),
         ...findings.map(findingLine),
         ...(problems.length === 0 ? ['The record is sound.'] : []),

@@ -21,7 +21,7 @@ export const RUN_WORDS: Readonly<
   },
   seats: {
     start: ['<agent>', 'Start an agent'],
-    attach: ['<seat>', 'Work in its terminal; Ctrl+] leaves it running'],
+    attach: ['<seat>', 'Work in its terminal (Ctrl+] leaves it running) or its chat (Ctrl+D)'],
     stop: ['<seat>', 'End it'],
     allow: ['<request> [answer]', 'Allow what it asks for'],
     deny: ['<request> [text]', 'Deny it, with a reason'],

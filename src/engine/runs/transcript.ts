@@ -1,3 +1,4 @@
+import { chatMarkdown } from '../agents/chat/transcript';
 import { VENDORS } from '../agents/registry';
 import type { Entry } from '../agents/terminal/transcript';
 import { parseJsonLines, readFrom } from '../system/files';
@@ -11,7 +12,7 @@ const RESULT_BYTES = 4000;
 
 /**
  * What was said and done in these shifts, as markdown. `session` gives a conversation of the built-in
- * agent, which keeps its own.
+ * agent whose shift names no transcript.
  */
 export async function transcriptOf(
   run: Run,
@@ -28,10 +29,14 @@ export async function transcriptOf(
     const kind = [...run.agents, run.reviewer].find((each) => each?.name === agent)?.kind ?? '';
     const reader = VENDORS[kind]?.transcript;
     const rows =
-      transcript === null ? [] : parseJsonLines(readFrom(transcript, -MAX_BYTES).toString());
+      transcript === null || !reader
+        ? []
+        : parseJsonLines(readFrom(transcript, -MAX_BYTES).toString());
     const body = reader
       ? markdownOf(rows.flatMap((row) => reader.entriesOf(row)))
-      : await session(conversation ?? '');
+      : transcript !== null
+        ? chatMarkdown(transcript)
+        : await session(conversation ?? '');
     return `# ${seat}${reviews ? ', reviewing' : ''}\n\n${body || 'Its agent no longer has this transcript.'}`;
   });
   return (await Promise.all(parts)).join('\n\n');

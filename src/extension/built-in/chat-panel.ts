@@ -3,7 +3,6 @@ import { resolve } from 'node:path';
 import * as vscode from 'vscode';
 import * as z from 'zod';
 import {
-  type BuiltInAgent,
   type Chat,
   type ChatAction,
   type ChatUpdate,
@@ -11,16 +10,15 @@ import {
   messageOf,
   oneLine,
   priceText,
-  type Prompt,
   Refusal,
   type Runtime,
   tokenCount,
-  workplaceOf,
 } from '../../engine';
 import { showFile } from '../files';
 import type { Host } from '../host';
-import { inert } from '../inert';
+import { capitalized, inert } from '../inert';
 import { loadApp } from '../panels/html';
+import { ChatFeed, type Conversation } from './chat-feed';
 import { showTurnDiff } from './turn-diff';
 
 const action: z.ZodType<ChatAction> = z.discriminatedUnion('do', [
@@ -38,6 +36,8 @@ const action: z.ZodType<ChatAction> = z.discriminatedUnion('do', [
     verdict: z.enum(['once', 'always', 'deny']),
     reason: z.string().optional(),
   }),
+  z.object({ do: z.literal('send-now') }),
+  z.object({ do: z.literal('choose'), id: z.string(), value: z.string() }),
   z.object({ do: z.literal('answer'), turn: z.int(), text: z.string() }),
   z.object({ do: z.enum(['diff', 'undo']), turn: z.int() }),
   z.object({ do: z.literal('open'), path: z.string(), line: z.int().optional() }),
@@ -46,27 +46,26 @@ const action: z.ZodType<ChatAction> = z.discriminatedUnion('do', [
 export interface PanelOptions {
   readonly host: Host;
   readonly runtime: Runtime;
-  readonly chat: Chat;
   readonly view: vscode.WebviewPanel;
-  /** The session's agent, which is started if it has none. */
-  readonly seated: () => Promise<BuiltInAgent>;
+  readonly cwd: string;
+  readonly conversation: Conversation;
+  /** For a session of the built-in agent. */
+  readonly chat: Chat | undefined;
 }
 
-/** Serves one chat's webview: keeps it current, and does what the user asks in it. */
+/** Serves one chat's webview. It does what needs the editor, and passes the rest to the agent. */
 export class ChatPanel {
   readonly view: vscode.WebviewPanel;
-  /** Keeps two quick messages from each starting a seat. */
-  private seating: Promise<unknown> = Promise.resolve();
+  readonly feed: ChatFeed;
+  readonly isBuiltIn: boolean;
   private isOpen = true;
 
   constructor(private readonly options: PanelOptions) {
-    const { host, chat, view } = options;
+    const { host, chat, view, conversation } = options;
     this.view = view;
-    const updates = chat.updates.on((each) => this.post(each));
-    view.onDidDispose(() => {
-      this.isOpen = false;
-      updates.dispose();
-    });
+    this.isBuiltIn = chat !== undefined;
+    this.feed = new ChatFeed(conversation, (updates) => this.post(updates));
+    view.onDidDispose(() => this.dispose());
     view.webview.onDidReceiveMessage((message: unknown) =>
       this.take(message).catch((error: unknown) =>
         this.post([{ type: 'problem', text: messageOf(error) }]),
@@ -76,96 +75,51 @@ export class ChatPanel {
     loadApp(view.webview, host.installation.dist, 'chat');
   }
 
+  dispose(): void {
+    this.isOpen = false;
+    this.feed.dispose();
+    this.options.chat?.dispose();
+  }
+
   private post(updates: ChatUpdate[]): void {
     if (!this.isOpen) return;
     for (const update of updates) {
-      if (update.type !== 'session' || update.session.id !== this.options.chat.session) continue;
-      this.view.title = oneLine(update.session.title ?? 'Built-in Agent', 32);
+      if (update.type === 'session' && update.session.id === this.options.chat?.session)
+        this.view.title = oneLine(update.session.title ?? 'Built-in Agent', 32);
+      if (update.type === 'controls' && update.controls.guest)
+        this.view.title = capitalized(update.controls.guest.name);
     }
     void this.view.webview.postMessage(updates);
   }
 
   private async take(message: unknown): Promise<unknown> {
-    const { chat, runtime } = this.options;
+    const { runtime, cwd } = this.options;
     const asked = action.parse(message);
     switch (asked.do) {
-      case 'ready':
-        return this.post(chat.snapshot());
-      case 'typing':
-        return chat.agent && runtime.prewarm(chat.session, workplaceOf(chat.agent.launch));
-      case 'send':
-        return this.send({ text: asked.text, images: asked.images });
-      case 'interrupt':
-        return this.giveBack(chat.agent?.interrupt() ?? []);
-      case 'approve':
-        if (chat.agent?.approvals.answer(asked.id, asked.verdict, asked.reason)) return undefined;
-        if (asked.reason) this.giveBack([{ text: asked.reason }]);
-        throw new Refusal('That no longer waits for your answer.');
-      case 'answer': {
-        const agent = await this.resting();
-        if (runtime.store.turns.openQuestion(chat.session)?.turn !== asked.turn)
-          throw new Refusal('That question has been answered.');
-        return agent.send({ text: asked.text });
-      }
-      case 'undo':
-        return (await this.resting()).send({ text: `/undo ${asked.turn}` });
-      case 'complete': {
-        const place = workplaceOf((await this.seated()).launch);
-        const completions = await runtime.completions(chat.session, place);
-        return this.post([{ type: 'completions', completions }]);
-      }
       case 'diff':
-        return showTurnDiff(runtime.store.turns, asked.turn, this.cwd);
+        return showTurnDiff(runtime.store.turns, asked.turn, cwd);
       case 'open':
         return this.open(asked.path, asked.line);
       case 'pick-model':
         return this.pickModel();
       case 'set-provider':
         return vscode.commands.executeCommand('vis.setProvider');
-      default:
+      case 'usage':
         return vscode.commands.executeCommand('vis.openUsage');
+      default:
+        return this.feed.act(asked);
     }
-  }
-
-  private get cwd(): string {
-    return this.options.runtime.store.sessions.find(this.options.chat.session).root;
-  }
-
-  private seated(): Promise<BuiltInAgent> {
-    const agent = this.seating.then(this.options.seated);
-    this.seating = Promise.allSettled([agent]);
-    return agent;
-  }
-
-  /** For a click that must not wait in the queue, to land on what the user has not seen. */
-  private async resting(): Promise<BuiltInAgent> {
-    const agent = await this.seated();
-    if (!['working', 'waiting'].includes(agent.status().state)) return agent;
-    throw new Refusal('The agent is at work. Stop it, or wait for it.');
-  }
-
-  private async send(prompt: Prompt): Promise<void> {
-    try {
-      (await this.seated()).send(prompt);
-    } catch (error) {
-      this.giveBack([prompt]);
-      throw error;
-    }
-  }
-
-  private giveBack(prompts: readonly Prompt[]): void {
-    this.post(prompts.map((prompt) => ({ type: 'returned', prompt })));
   }
 
   private open(name: string, line?: number): Promise<void> {
-    const path = resolve(this.cwd, name);
-    if (isInside(this.cwd, path) && existsSync(path)) return showFile(vscode.Uri.file(path), line);
+    const path = resolve(this.options.cwd, name);
+    if (isInside(this.options.cwd, path) && existsSync(path))
+      return showFile(vscode.Uri.file(path), line);
     throw new Refusal(`There is no file ${name} in the workspace.`);
   }
 
   private async pickModel(): Promise<void> {
-    const { chat, runtime } = this.options;
-    const models = chat.models().map(({ id, price, contextWindow }, at) => ({
+    const models = (this.options.chat?.models() ?? []).map(({ id, price, contextWindow }, at) => ({
       id,
       label: `${at === 0 ? '$(check)' : '$(blank)'} ${inert(id)}`,
       description: `${priceText(price)} · ${tokenCount(contextWindow)} context`,
@@ -176,7 +130,7 @@ export class ChatPanel {
     });
     if (!picked) return;
     if (picked.id === null) await vscode.commands.executeCommand('vis.setProvider');
-    else runtime.store.sessions.setModel(chat.session, picked.id);
-    runtime.changes.emit();
+    else this.feed.act({ do: 'choose', id: 'model', value: picked.id });
+    this.options.runtime.changes.emit();
   }
 }

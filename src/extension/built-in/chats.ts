@@ -1,131 +1,146 @@
 import { realpathSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import * as z from 'zod';
 import {
+  ACP,
   agentNamed,
   BUILT_IN,
-  type BuiltInAgent,
-  type BuiltInProvider,
   Chat,
   type Engine,
   isInside,
+  pastChat,
   Refusal,
   type Runtime,
+  type Seat,
 } from '../../engine';
 import type { Host } from '../host';
 import type { SeatTarget } from '../seats/names';
+import { userEnvironment } from '../terminals/settings';
 import { ChatPanel } from './chat-panel';
 
 const restored = z.object({ session: z.string() });
+/** A seat names its conversation a moment after it has started. */
+const NAMING = { tries: 200, gapMs: 25 };
 
-/** The window's chats. A session may have a panel, a seat, or both: reading one starts no agent. */
+/**
+ * The window's chats, by conversation. One may have a panel, a seat, or both: reading it starts no
+ * agent, and its seat may be in any process.
+ */
 export class Chats {
-  private readonly chats = new Map<string, Chat>();
   private readonly panels = new Map<string, ChatPanel>();
 
   constructor(
     private readonly host: Host,
     private readonly runtime: Runtime,
-    provider: BuiltInProvider,
   ) {
-    provider.started.on((agent) => this.chatOf(agent.session, agent.launch.root).seat(agent));
     runtime.changes.on(() => this.tidy());
+    host.own(host.folders.onAnything(() => this.panels.forEach(({ feed }) => feed.look())));
   }
 
   show(session: string): void {
     const panel = this.panels.get(session);
     if (panel) return panel.view.reveal();
-    const chat = this.chatOf(session);
+    if (!this.guestOf(session)) this.runtime.store.sessions.find(session);
     const beside = [...this.panels.values()][0]?.view.viewColumn;
     const column =
       beside ??
       (vscode.window.activeTextEditor ? vscode.ViewColumn.Beside : vscode.ViewColumn.Active);
     const options = { retainContextWhenHidden: true, enableFindWidget: true };
-    this.adopt(chat, vscode.window.createWebviewPanel('vis.chat', 'Vis', column, options));
+    this.adopt(session, vscode.window.createWebviewPanel('vis.chat', 'Vis', column, options));
   }
 
-  showSeat(seat: SeatTarget): void {
-    const chat = this.chatAt(seat);
-    if (!chat) throw new Refusal('That agent has stopped.');
-    this.show(chat.session);
+  async showSeat(target: SeatTarget): Promise<void> {
+    for (let tries = NAMING.tries; tries > 0; tries--, await sleep(NAMING.gapMs)) {
+      const seat = this.seatAt(target);
+      if (seat?.conversation && [ACP, BUILT_IN].includes(seat.kind))
+        return this.show(seat.conversation);
+      if (seat?.state !== 'starting') break;
+    }
+    throw new Refusal('That agent has stopped.');
   }
 
-  hasFocus(seat: SeatTarget): boolean {
-    return this.panels.get(this.chatAt(seat)?.session ?? '')?.view.active ?? false;
+  hasFocus(target: SeatTarget): boolean {
+    return this.panels.get(this.seatAt(target)?.conversation ?? '')?.view.active ?? false;
   }
 
   /** Takes over a tab that was open before the window reloaded. */
   async restore(view: vscode.WebviewPanel, state: unknown): Promise<void> {
     await this.host.folders.ready;
     const session = restored.safeParse(state).data?.session ?? '';
-    if (this.panels.has(session) || !this.runtime.store.sessions.byId(session)) view.dispose();
-    else this.adopt(this.chatOf(session), view);
+    const exists = this.guestOf(session) ?? this.runtime.store.sessions.byId(session);
+    if (this.panels.has(session) || !exists) view.dispose();
+    else this.adopt(session, view);
   }
 
   /** Ends the session's seat, if it has one, and closes its panel. */
   async leave(session: string): Promise<void> {
-    const launch = this.chats.get(session)?.agent?.launch;
-    if (launch) await this.host.folders.at(launch.root).ask('stopSeat', launch.seat);
+    const seat = this.seatOf(session);
+    if (seat) await this.host.folders.at(seat.launch.root).ask('stopSeat', seat.id);
     this.panels.get(session)?.view.dispose();
   }
 
   dispose(): void {
-    for (const chat of this.chats.values()) chat.dispose();
+    for (const panel of this.panels.values()) panel.dispose();
   }
 
-  private adopt(chat: Chat, view: vscode.WebviewPanel): void {
+  private adopt(session: string, view: vscode.WebviewPanel): void {
     const { host, runtime } = this;
-    this.panels.set(
-      chat.session,
-      new ChatPanel({ host, runtime, chat, view, seated: () => this.seated(chat) }),
-    );
+    const guest = this.guestOf(session);
+    const cwd = guest?.launch.cwd ?? runtime.store.sessions.find(session).root;
+    const engine = this.engineOf(guest?.launch.root ?? cwd);
+    const chat = guest ? undefined : new Chat(runtime, engine?.root ?? cwd, session);
+    const conversation = {
+      resting: chat ?? pastChat(session, () => this.guestOf(session) ?? (guest as Seat)),
+      seat: () => this.seatOf(session),
+      start: () => this.start(session, cwd, guest),
+    };
+    this.panels.set(session, new ChatPanel({ host, runtime, view, cwd, chat, conversation }));
     view.onDidDispose(() => {
-      this.panels.delete(chat.session);
-      if (chat.agent && !this.hasWorkLeft(chat.agent))
-        void host.attempt(() => this.leave(chat.session));
-      this.tidy();
+      this.panels.delete(session);
+      if (this.isDoneWith(session)) void host.attempt(() => this.leave(session));
     });
   }
 
-  private hasWorkLeft(agent: BuiltInAgent): boolean {
-    const { root, seat } = agent.launch;
-    const engine = this.host.folders.at(root);
-    const isPlanned = engine
+  /** Only the window that drives a seat ends it by closing its chat, and only with no work left. */
+  private isDoneWith(session: string): boolean {
+    const written = this.seatOf(session);
+    const engine = written && this.host.folders.at(written.launch.root);
+    const seat = written && engine?.owner?.seats.find(written.id);
+    if (!seat || engine?.auto || seat.todo !== null || seat.standalone) return false;
+    return !['working', 'waiting'].includes(seat.state);
+  }
+
+  private async start(resume: string, cwd: string, guest: Seat | undefined): Promise<Seat> {
+    const engine = this.engineOf(cwd);
+    if (!engine) throw new Refusal(`This session works in ${cwd}. Open that folder to go on.`);
+    const agent = agentNamed(await engine.agents(), guest?.agent ?? BUILT_IN);
+    const variables = guest && (await userEnvironment(this.host, vscode.Uri.file(cwd)));
+    return engine.ask('startSeat', { agent, env: engine.environment.name, cwd, resume, variables });
+  }
+
+  /** Oldest first. */
+  private seatsOf(session: string): Seat[] {
+    return this.host.folders.all
+      .flatMap((engine) => engine.seats())
+      .filter(({ conversation }) => conversation === session)
+      .sort((a, b) => a.started - b.started);
+  }
+
+  private seatOf(session: string): Seat | undefined {
+    return this.seatsOf(session).findLast(({ vacated }) => !vacated);
+  }
+
+  /** The latest seat of a conversation that is not the built-in agent's. */
+  private guestOf(session: string): Seat | undefined {
+    return this.seatsOf(session).findLast(({ kind }) => kind === ACP);
+  }
+
+  private seatAt({ root, id }: SeatTarget): Seat | undefined {
+    return this.host.folders
+      .at(root)
       .seats()
-      .some(({ id, todo, standalone }) => id === seat && (todo !== null || standalone));
-    return engine.auto || isPlanned || ['working', 'waiting'].includes(agent.status().state);
-  }
-
-  private async seated(chat: Chat): Promise<BuiltInAgent> {
-    if (!chat.agent) {
-      const cwd = this.runtime.store.sessions.find(chat.session).root;
-      const engine = this.engineOf(cwd);
-      if (!engine) throw new Refusal(`This session works in ${cwd}. Open that folder to go on.`);
-      const agent = agentNamed(await engine.agents(), BUILT_IN);
-      await engine.ask('startSeat', {
-        agent,
-        env: engine.environment.name,
-        cwd,
-        resume: chat.session,
-      });
-    }
-    if (!chat.agent) throw new Refusal('The agent has stopped.');
-    return chat.agent;
-  }
-
-  private chatOf(session: string, root?: string): Chat {
-    const cwd = this.runtime.store.sessions.find(session).root;
-    const chat =
-      this.chats.get(session) ??
-      new Chat(this.runtime, root ?? this.engineOf(cwd)?.root ?? cwd, session);
-    this.chats.set(session, chat);
-    return chat;
-  }
-
-  private chatAt({ root, id }: SeatTarget): Chat | undefined {
-    return [...this.chats.values()].find(
-      ({ agent }) => agent?.launch.root === root && agent.launch.seat === id,
-    );
+      .find((seat) => seat.id === id);
   }
 
   /** The folders of a window may be reached by a link, where those of `vis run` never are. */
@@ -137,13 +152,9 @@ export class Chats {
     );
   }
 
-  /** Closes the panels of deleted sessions, and forgets the chats that nothing uses. */
+  /** Closes the panels of deleted sessions. */
   private tidy(): void {
-    for (const [session, chat] of this.chats) {
-      if (!this.runtime.store.sessions.byId(session)) this.panels.get(session)?.view.dispose();
-      if (chat.agent || this.panels.has(session)) continue;
-      chat.dispose();
-      this.chats.delete(session);
-    }
+    for (const [session, { view, isBuiltIn }] of this.panels)
+      if (isBuiltIn && !this.runtime.store.sessions.byId(session)) view.dispose();
   }
 }

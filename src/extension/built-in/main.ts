@@ -39,7 +39,7 @@ export class BuiltIn implements vscode.Disposable {
         folders.at(root).workspace.controller({ actor: 'agent', seat, cwd }, env),
     });
     [this.runtime, this.provider] = [runtime, provider];
-    this.chats = new Chats(host, runtime, this.provider);
+    this.chats = new Chats(host, runtime);
     this.tree = new SessionsTree(runtime);
     this.actions = new SessionActions(runtime, this.chats);
     this.usage = new UsagePage(host, runtime);

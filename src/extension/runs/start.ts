@@ -9,6 +9,7 @@ import {
   labelOf,
   MAX_AT_ONCE,
   modesOf,
+  offered,
   Refusal,
   type RunChoices,
   type RunForm,
@@ -41,7 +42,7 @@ export async function formFor(host: Host, engine: Engine, subject: RunSubject): 
     forks.isolates(),
     forks.hasCommit(),
   ]);
-  const agents = known.map((agent) => {
+  const agents = offered(known, variables).map((agent) => {
     const { all, current } = modesOf(agent);
     return {
       name: agent.name,

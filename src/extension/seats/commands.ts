@@ -2,11 +2,13 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import * as vscode from 'vscode';
 import {
+  ACP,
   agentNamed,
   type AgentSpec,
   BUILT_IN,
   configPath,
   type Engine,
+  offered,
   readText,
   Refusal,
   seatName,
@@ -43,7 +45,7 @@ export function registerSeatCommands(host: Host, terminals: Terminals): void {
       ...choice,
     });
     // One that has exited at once has no terminal, and the user is told why.
-    if (agent.kind === BUILT_IN) await show({ root: engine.root, id });
+    if ([ACP, BUILT_IN].includes(agent.kind)) await show({ root: engine.root, id });
     else await terminals.show({ root: engine.root, id });
   }
 
@@ -77,16 +79,18 @@ export function registerSeatCommands(host: Host, terminals: Terminals): void {
   }
   host.command('vis.start', async () => {
     const engine = await folders.pick();
-    const items = ((await engine?.agents()) ?? []).map((agent) => ({
-      agent,
-      label: capitalized(agent.name),
-      description:
-        agent.kind === BUILT_IN
-          ? 'With your own key or model'
-          : [agent.command, ...agent.args].join(' '),
-    }));
-    const item =
-      engine && (await vscode.window.showQuickPick(items, { placeHolder: 'Start which agent?' }));
+    if (!engine) return;
+    const items = offeredAgents(host, engine).then((agents) =>
+      agents.map((agent) => ({
+        agent,
+        label: capitalized(agent.name),
+        description:
+          agent.kind === BUILT_IN
+            ? 'With your own key or model'
+            : [agent.command, ...agent.args].join(' '),
+      })),
+    );
+    const item = await vscode.window.showQuickPick(items, { placeHolder: 'Start which agent?' });
     if (item) await start(engine, item.agent);
   });
   host.command('vis.showSeat', async (given?: SeatTarget) => {
@@ -99,21 +103,27 @@ export function registerSeatCommands(host: Host, terminals: Terminals): void {
   });
 }
 
+/** The user's agents, and the well-known ones that their shell finds. */
+async function offeredAgents(host: Host, engine: Engine): Promise<AgentSpec[]> {
+  const cwd = vscode.Uri.file(host.folders.cwdOf(engine));
+  return offered(await engine.agents(), await userEnvironment(host, cwd));
+}
+
 /** Each conversation whose seat ended unasked is offered, until it is resumed or a new one is chosen. */
 async function conversationFor(
   engine: Engine,
   name: string,
 ): Promise<{ resume?: string } | undefined> {
-  const offered = engine
+  const ended = engine
     .seats()
     .filter(
       (seat) =>
         seat.agent === name && seat.todo === null && seat.resumable && seat.conversation !== null,
     )
     .reverse();
-  if (offered.length === 0) return {};
+  if (ended.length === 0) return {};
   const items = [
-    ...offered.map(({ id, started, conversation }, at) => ({
+    ...ended.map(({ id, started, conversation }, at) => ({
       label: at === 0 ? 'Resume the last conversation' : 'Resume an earlier conversation',
       description: `${seatName(id)}, begun ${new Date(started).toLocaleString()}`,
       resume: conversation ?? undefined,
@@ -123,6 +133,6 @@ async function conversationFor(
   const item = await vscode.window.showQuickPick(items, {
     placeHolder: `${capitalized(name)} was stopped, and not by you`,
   });
-  if (item && !item.resume) for (const { id } of offered) await engine.ask('dismissSeat', id);
+  if (item && !item.resume) for (const { id } of ended) await engine.ask('dismissSeat', id);
   return item && { resume: item.resume };
 }

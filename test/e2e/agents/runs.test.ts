@@ -1,7 +1,8 @@
 import { existsSync, readdirSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { isRunning } from '../../../src/engine/system/process';
+import { cliPath } from '../../support/clis';
 import { modelServer } from '../../support/model-server';
 import { git, writeFiles } from '../../support/scratch';
 import { noEditor } from './terminal';
@@ -11,9 +12,10 @@ const ALLOW_BASH = {
   '.claude/settings.json': JSON.stringify({ permissions: { allow: ['Bash'] } }),
 };
 
-test('with no editor, a plan of six completes on three kinds of agent, through a kill of the engine', async () => {
-  const after = [[], [], [], [1, 2], [3], [4, 5]];
+test('with no editor, a plan of five completes on four agents, reviewed by a fifth, through a kill of the engine', async () => {
+  const after = [[], [], [], [], [1, 2, 3, 4]];
   const told: string[] = [];
+  const reviewed: string[] = [];
   const work: Work = (n, news, language) => {
     if (news.includes('The check failed')) told.push(news);
     const earlier = after[n - 1].map((each) => `${each}.txt`);
@@ -24,11 +26,18 @@ test('with no editor, a plan of six completes on three kinds of agent, through a
   };
   const server = await modelServer('anthropic', pythonWorker(work));
   onTestFinished(() => server.close());
-  const { rig, vis, wait } = await noEditor({
-    script: worker(work),
+  const { rig, vis, wait, inTerminal } = await noEditor({
+    script(request) {
+      if (request.cli !== 'gemini') return worker(work)(request);
+      const n = /vis todo accept (\d+)/.exec(request.news)?.[1];
+      if (n) reviewed.push(n);
+      return n ? { shell: `vis todo accept ${n} "It reads well"` } : 'ok';
+    },
     home: ALLOW_BASH,
     config: { providers: [server.provider] },
   });
+  // The two that speak ACP need no set-up.
+  rig.env.PATH += `:${dirname(cliPath('gemini'))}`;
   // Codex asks once for its hooks to be reviewed. No fork may bring another dialog.
   await rig.engine.ask('stopSeat', (await rig.start('codex')).id);
   await rig.closeWindow();
@@ -38,12 +47,14 @@ test('with no editor, a plan of six completes on three kinds of agent, through a
   rig.vis('plan', 'approve', '1');
   writeFiles(rig.root, { 'README.md': 'The user goes on working.\n' });
 
-  const agents = ['--agent=claude', '--agent=codex', '--agent=built-in'];
+  const agents = ['claude', 'codex', 'opencode', 'built-in'].map((name) => `--agent=${name}`);
   const started = await vis(
     'plan',
     'run',
     '1',
     ...agents,
+    '--reviewer=gemini',
+    '--at-once=4',
     '--check',
     '! grep -rn BUG --include=*.txt .',
     '--detach',
@@ -52,19 +63,26 @@ test('with no editor, a plan of six completes on three kinds of agent, through a
     code: 0,
     stdout: expect.stringContaining('Your uncommitted changes are not on vis/build-it'),
   });
-  await wait(() => rig.engine.seats().filter(({ pid, vacated }) => pid && !vacated).length === 3);
+  await wait(() => rig.engine.seats().filter(({ pid, vacated }) => pid && !vacated).length >= 4);
   const { pid: killed } = rig.vis('status').engine;
   process.kill(killed, 'SIGKILL');
   const { pid: next } = await wait(
     () => ![killed, undefined].includes(rig.vis('status').engine?.pid) && rig.vis('status').engine,
   );
 
+  const asked = await wait(() => rig.engine.needsYou().find(({ kind }) => kind === 'permission'));
+  expect(asked!.text).toMatch(/^opencode-\d.* asks to run: echo "3" > 3.txt && vis todo done 3/);
+  const terminal = inTerminal('seats', 'attach', 'opencode');
+  await terminal.shows('Answer with :allow');
+  terminal.type(':allow\r');
+  await terminal.shows('[completed] echo "3"');
+
   const followed = await vis('plan', 'run', '1');
   expect(followed, followed.stderr).toMatchObject({
     code: 0,
-    stdout: expect.stringContaining('6 of 6 to-dos landed on vis/build-it'),
+    stdout: expect.stringContaining('5 of 5 to-dos landed on vis/build-it'),
   });
-  expect(git(rig.root, 'show', 'vis/build-it:6.txt')).toBe('124356');
+  expect(git(rig.root, 'show', 'vis/build-it:5.txt')).toBe('12345');
   expect(git(rig.root, 'log', '--format=%an: %s', 'main..vis/build-it').split('\n').sort()).toEqual(
     after.map((_, at) => `Test: Step ${at + 1}`),
   );
@@ -73,7 +91,12 @@ test('with no editor, a plan of six completes on three kinds of agent, through a
   const { data, run } = rig.vis('plan', 'show', '1');
   expect([data.status, run.status, run.branch]).toEqual(['done', 'done', 'vis/build-it']);
   expect(new Set(run.todos.map(({ agent }) => agent))).toEqual(
-    new Set(['claude', 'codex', 'built-in']),
+    new Set(['claude', 'codex', 'opencode', 'built-in']),
+  );
+  expect(reviewed.sort().join('')).toBe('12345');
+  expect(run.todos[2].tokens).toBeGreaterThan(0);
+  expect((await vis('todo', 'transcript', '3')).stdout).toMatch(
+    /# opencode-[^]*3\.txt[^]*# gemini-[^]*It reads well/,
   );
 
   await wait(() => rig.vis('status').engine === null);

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import type { Frame } from 'playwright-core';
 import { afterAll, afterEach, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { barriersIn } from '../../support/accessibility';
+import { scriptedAcp } from '../../support/acp';
 import { openEditor, type Editor } from '../../support/editor';
 import {
   type ModelRequest,
@@ -343,4 +344,53 @@ test('the menus of the Sessions view rename, move, close, archive and restore', 
     .waitFor();
   await editor.menu(editor.row(/From the terminal/), 'Close');
   await expect.poll(() => editor.vis('sessions', 'list')).toEqual([]);
+});
+
+test('an agent that speaks ACP has the same chat, and its turn outlives a reload', async () => {
+  const guest = scriptedAcp(join(editor.home, 'script'));
+  writeFiles(editor.home, {
+    '.vis/config.yml': JSON.stringify({ agents: { guest: guest.settings } }),
+  });
+  const entries = [
+    { content: 'Write the notes', status: 'in_progress', priority: 'high' },
+    { content: 'Run the tests', status: 'pending', priority: 'low' },
+  ];
+  const usage = { used: 4200, size: 10_000, cost: { amount: 0.12, currency: 'USD' } };
+  guest.next(
+    [
+      { think: 'Notes come first.' },
+      { update: { sessionUpdate: 'plan', entries } },
+      { say: 'I will write **the notes**.' },
+      { update: { sessionUpdate: 'usage_update', ...usage } },
+      { write: 'notes.md', text: '# Notes\n' },
+      { until: 'never' },
+    ],
+    [{ say: 'Heard it.' }],
+  );
+  await editor.command('View: Close All Editors');
+  await editor.command('Vis: Start Agent…');
+  await editor.pick('Guest');
+  chat = await editor.webview('select[aria-label="Mode"]');
+  await chat.getByLabel('Mode').selectOption('bold');
+  await say('Write the notes, please');
+  await shows('Allow this change?');
+  await say('And one more thing');
+  await shows('Queued: And one more thing');
+  await editor.reload();
+  chat = await editor.webview('select[aria-label="Mode"]');
+  await shows('4.2K tokens · $0.12');
+  await inspect('chat-guest');
+  await button('Allow').click();
+  await expect.poll(() => existsSync(join(editor.root, 'notes.md'))).toBe(true);
+  await button('Interrupt and Send Now').click();
+  await shows('Heard it.');
+  expect(await chat.getByLabel('Mode').inputValue()).toBe('bold');
+
+  await editor.vis('seats', 'stop', 'guest');
+  await chat.getByLabel('Mode').waitFor({ state: 'detached' });
+  guest.next([{ say: 'Back again.' }]);
+  await say('Are you there?');
+  await shows('Back again.');
+  await chat.getByText('Write notes.md').click();
+  await inspect('chat-guest-resumed');
 });

@@ -1,7 +1,9 @@
 import { spawnSync } from 'node:child_process';
-import { existsSync } from 'node:fs';
+import { writeFileSync, existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { agentsOf, testedVersion } from '../../../src/engine/agents/registry';
+import clis from '../../clis/package.json';
 import { examine, mend } from '../../../src/engine/doctor/doctor';
 import { newSeat } from '../../../src/engine/seats/new-seat';
 import { writeSeat } from '../../../src/engine/seats/seat-file';
@@ -112,4 +114,24 @@ test('a runtime/ that git tracks is reported', async () => {
   git(root, 'init');
   git(root, 'add', '--force', '.');
   expect(await findings()).toMatchObject([{ message: expect.stringContaining('git rm') }]);
+});
+
+test('it gives the version of each installed agent beside the one that the tests run', () => {
+  const { vis, root } = patient();
+  for (const [name, said] of Object.entries({ claude: '9.0.1 (Claude Code)', gemini: 'Broken' }))
+    writeFileSync(join(root, name), `#!/bin/sh\necho '${said}'\n`, { mode: 0o755 });
+  const pinned = clis.dependencies;
+  expect(
+    vis(['doctor'], { env: { PATH: root } })
+      .stdout.split('\n')
+      .slice(0, 2),
+  ).toEqual([
+    `agent: claude is version 9.0.1. The newest that Vis was tested with is ${pinned['@anthropic-ai/claude-code']}.`,
+    `agent: gemini does not say its version. The newest that Vis was tested with is ${pinned['@google/gemini-cli']}.`,
+  ]);
+  expect(
+    agentsOf({})
+      .flatMap((agent) => testedVersion(agent) ?? [])
+      .sort(),
+  ).toEqual(Object.values(pinned).sort());
 });

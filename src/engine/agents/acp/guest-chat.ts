@@ -47,8 +47,6 @@ export class GuestChat implements ChatSource {
         supervisor.approvals.take(action);
         break;
       case 'choose':
-        // A refused choice must spring back in the view.
-        this.told = '';
         await supervisor.choose(action.id, action.value);
         break;
       default:

@@ -2,7 +2,6 @@ import { parse } from 'node:path';
 
 /** All that Vis knows of one program that speaks the protocol. Any other works without an entry. */
 export interface Known {
-  readonly title: string;
   /** Its command and arguments. */
   readonly acp: readonly [string, ...string[]];
   /** The name that it gives itself. */
@@ -20,7 +19,6 @@ export interface Known {
 
 export const KNOWN: Readonly<Record<string, Known>> = {
   gemini: {
-    title: 'Gemini CLI',
     acp: ['gemini', '--acp'],
     calls: 'gemini-cli',
     tested: '0.72.0',
@@ -29,7 +27,6 @@ export const KNOWN: Readonly<Record<string, Known>> = {
     commandInTitle: true,
   },
   opencode: {
-    title: 'opencode',
     acp: ['opencode', 'acp'],
     calls: 'OpenCode',
     tested: '1.19.5',
@@ -38,12 +35,10 @@ export const KNOWN: Readonly<Record<string, Known>> = {
     asksAnyway: ['fs/write_text_file'],
   },
   copilot: {
-    title: 'Copilot CLI',
     acp: ['copilot', '--acp'],
     login: 'Run "copilot" in a terminal, and type /login.',
   },
   cursor: {
-    title: 'Cursor',
     acp: ['cursor-agent', 'acp'],
     login: 'Run "cursor-agent login" in a terminal.',
   },

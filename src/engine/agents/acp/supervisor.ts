@@ -221,7 +221,11 @@ export class Supervisor implements Seating {
     if (why) log.note(`It stopped, as ${why}.`);
     log.end(ended === 'cancelled' ? 'cancelled' : 'complete', '');
     const isHalted = ended === 'cancelled' || why !== null;
-    this.hook.take(isHalted ? { what: 'turn-interrupted' } : { what: 'turn-ended' });
+    this.hook.take(
+      isHalted
+        ? { what: 'turn-interrupted' }
+        : { what: 'turn-ended', words: log.lastWords || undefined },
+    );
     return isHalted ? { ...IDLE, state: 'interrupted', why } : IDLE;
   }
 

@@ -23,6 +23,7 @@ const COMPACTS_AT = 400_000;
 const TRANSCRIPT_TAIL_BYTES = 256 * 1024;
 
 export const claude: Vendor = {
+  tested: '2.1.358',
   screen: claudeScreen,
   hook: claudeHook,
   transcript: claudeTranscript,

@@ -24,6 +24,7 @@ const NO_LOGIN = 'allow_login_shell=false';
 const TRANSCRIPT_TAIL_BYTES = 64 * 1024;
 
 export const codex: Vendor = {
+  tested: '0.177.3',
   screen: codexScreen,
   hook: codexHook,
   transcript: codexTranscript,

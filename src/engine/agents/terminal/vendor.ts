@@ -17,6 +17,8 @@ export interface Seating {
 
 /** All that differs between the agents that run in a terminal. */
 export interface Vendor {
+  /** The newest version that Vis was tested with. */
+  readonly tested: string;
   readonly screen: ScreenReader;
   readonly hook: HookReader;
   readonly transcript: TranscriptReader;

@@ -1,7 +1,14 @@
 import { agentNamed, agentsOf } from '../../agents/registry';
 import { loadConfig } from '../../config/load';
 import { answerPermission, type PermissionAnswer } from '../../owner/answer-permission';
-import { inTerminal, liveSeats, readSeat, readSeats, type Seat } from '../../seats/seat-file';
+import {
+  inTerminal,
+  isSupervised,
+  liveSeats,
+  readSeat,
+  readSeats,
+  type Seat,
+} from '../../seats/seat-file';
 import { SupervisorClient } from '../../supervisor/client';
 import { Refusal } from '../../system/errors';
 import { unknownName } from '../../system/nearest';
@@ -9,36 +16,54 @@ import { isInside } from '../../system/paths';
 import { ancestorsOf } from '../../system/process';
 import { onlyTheUser, print } from '../invocation';
 import { seatJson } from '../status';
+import { attachChat } from './attach-chat';
 import type { Context, Word } from './context';
 
 /** Ctrl+], as a plain byte and in the kitty and xterm keyboard protocols. */
 // eslint-disable-next-line no-control-regex -- a key is a control character
 const LEAVE = /\x1d|\x1b\[(?:93;5(?::\d)?u|27;5;93~)/;
 /** Undoes the modes that an agent sets: the other screen, the mouse, focus reports, pasting, keys. */
-const RESET = '\x1b[?1049l\x1b[?1000l\x1b[?1002l\x1b[?1003l\x1b[?1006l\x1b[?1004l\x1b[?2004l\x1b[<u\x1b[>4m\x1b[?25h\x1b[0m';
+const RESET =
+  '\x1b[?1049l\x1b[?1000l\x1b[?1002l\x1b[?1003l\x1b[?1006l\x1b[?1004l\x1b[?2004l\x1b[<u\x1b[>4m\x1b[?25h\x1b[0m';
 
 export const startSeat: Word = async (context, [name = '']) => {
   const { environment, home, ask, variables } = context;
   const agent = agentNamed(agentsOf((await loadConfig(home, environment.root)).agents), name);
   const cwd = isInside(environment.root, process.cwd()) ? process.cwd() : environment.root;
-  const seat = await ask('startSeat', { agent, env: environment.name, cwd, variables, standalone: true });
+  const seat = await ask('startSeat', {
+    agent,
+    env: environment.name,
+    cwd,
+    variables,
+    standalone: true,
+  });
   const now = readSeat(environment.state, seat.id) ?? seat;
-  print(context, seatJson(now), () => `${seat.id} has started. To work in it: vis seats attach ${seat.id}`);
+  print(
+    context,
+    seatJson(now),
+    () => `${seat.id} has started. To work in it: vis seats attach ${seat.id}`,
+  );
 };
 
 export const stopSeat: Word = async (context, [given = '']) => {
-  const { id } = seatNamed(given, readSeats(context.environment.state).filter(({ vacated }) => !vacated));
+  const { id } = seatNamed(
+    given,
+    readSeats(context.environment.state).filter(({ vacated }) => !vacated),
+  );
   await context.ask('stopSeat', id);
   const seat = readSeat(context.environment.state, id);
-  if (seat && !seat.vacated) throw new Refusal(`${id} could not be stopped: an older Vis drives it. Reload its window.`);
+  if (seat && !seat.vacated)
+    throw new Refusal(`${id} could not be stopped: an older Vis drives it. Reload its window.`);
   print(context, seat && seatJson(seat), () => `${id} has stopped.`);
 };
 
 export const attach: Word = async (context, [given = '']) => {
   const seat = seatNamed(given, liveSeats(context.environment.state));
   const { stdin, stdout } = process;
-  if (!inTerminal(seat)) throw new Refusal(`${seat.id} has no terminal. Write to it: vis message send "…" --set to=${seat.id}`);
-  if (!stdin.isTTY || !stdout.isTTY) throw new Refusal('"seats attach" needs a terminal. For its last lines: vis seats --json');
+  refuseUnderAgents(context, 'seats attach');
+  if (!inTerminal(seat)) return attachChat(seat, context.environment.state);
+  if (!stdin.isTTY || !stdout.isTTY)
+    throw new Refusal('"seats attach" needs a terminal. For its last lines: vis seats --json');
   const terminal = await SupervisorClient.attach(seat.launch.folder);
   if (!terminal) throw new Refusal(`${seat.id} has stopped.`);
   const resize = (): void => terminal.resize(stdout);
@@ -56,22 +81,39 @@ export const attach: Word = async (context, [given = '']) => {
   watching.dispose();
   stdout.off('resize', resize);
   stdin.off('data', type).setRawMode(false).pause();
-  stdout.write(`${RESET}\n${seat.id} ${terminal.sight.exitCode === null ? 'runs on' : 'has ended'}.\n`);
+  stdout.write(
+    `${RESET}\n${seat.id} ${terminal.sight.exitCode === null ? 'runs on' : 'has ended'}.\n`,
+  );
 };
 
 export const allow: Word = async (context, [id = '', text], { forRun }) =>
-  answer(context, id, { allowed: true, text: text ? await context.text(text) : null, forRun: forRun === true });
+  answer(context, id, {
+    allowed: true,
+    text: text ? await context.text(text) : null,
+    forRun: forRun === true,
+  });
 
 export const deny: Word = async (context, [id = '', text]) =>
   answer(context, id, { allowed: false, text: text ? await context.text(text) : null });
 
 async function answer(context: Context, id: string, given: PermissionAnswer): Promise<void> {
   const { state } = context.environment;
-  const agents = liveSeats(state).filter(inTerminal).map(({ pid }) => pid);
-  // An agent that has dropped `VIS_SEAT` from its environment is an agent still.
-  if (ancestorsOf(process.pid).some((pid) => agents.includes(pid))) throw new Refusal(onlyTheUser('seats allow'));
+  refuseUnderAgents(context, 'seats allow');
   const seat = await answerPermission(state, context.ask, id, given);
-  print(context, { id, seat, allowed: given.allowed }, () => `${given.allowed ? 'Allowed' : 'Denied'}, and ${seat} is told.`);
+  print(
+    context,
+    { id, seat, allowed: given.allowed },
+    () => `${given.allowed ? 'Allowed' : 'Denied'}, and ${seat} is told.`,
+  );
+}
+
+/** An agent that has dropped `VIS_SEAT` from its environment is an agent still. */
+function refuseUnderAgents({ environment }: Context, words: string): void {
+  const agents = liveSeats(environment.state)
+    .filter(isSupervised)
+    .map(({ pid }) => pid);
+  if (ancestorsOf(process.pid).some((pid) => agents.includes(pid)))
+    throw new Refusal(onlyTheUser(words));
 }
 
 /** By its id, or by its agent's name if it has no twin. */
@@ -79,5 +121,9 @@ function seatNamed(given: string, seats: readonly Seat[]): Seat {
   const [seat, twin] = seats.filter(({ id, agent }) => id === given || agent === given);
   if (seat && !twin) return seat;
   const ids = seats.map(({ id }) => id);
-  throw new Refusal(twin ? `Which one? ${ids.join(', ')}` : `${unknownName('running seat', given, ids)} See: vis seats`);
+  throw new Refusal(
+    twin
+      ? `Which one? ${ids.join(', ')}`
+      : `${unknownName('running seat', given, ids)} See: vis seats`,
+  );
 }

@@ -1,0 +1,48 @@
+import { clearLine, createInterface, cursorTo } from 'node:readline';
+import { ChatLink } from '../../agents/chat/link';
+import { readSeat, type Seat } from '../../seats/seat-file';
+import { printable } from '../../system/text';
+import { HELP, PlainChat } from './plain-chat';
+
+/** For the answer to the last line, where the input was piped. */
+const LINGER_MS = 200;
+
+/** `vis seats attach` for a seat that has a chat in place of a terminal. */
+export async function attachChat({ id, launch }: Seat, state: string): Promise<void> {
+  const { stdin, stdout } = process;
+  const lines = createInterface({ input: stdin, output: stdout, prompt: stdout.isTTY ? '> ' : '' });
+  let isTyping = stdout.isTTY;
+  const print = (text: string): void => {
+    if (isTyping) clearLine(stdout, 0);
+    if (isTyping) cursorTo(stdout, 0);
+    stdout.write(`${printable(text)}\n`);
+    if (isTyping) lines.prompt(true);
+  };
+  const chat = new PlainChat(print);
+  const isLive = (): boolean => readSeat(state, id)?.vacated === false;
+  let reached = (): void => undefined;
+  const shown = new Promise<void>((resolve) => (reached = resolve));
+  const link = new ChatLink(launch.folder, isLive, (updates) => {
+    for (const update of updates) chat.take(update);
+    if (chat.controls) reached();
+  });
+  const leave = (): void => {
+    isTyping = false;
+    void (stdin.isTTY ? Promise.resolve() : shown).then(() =>
+      setTimeout(() => link.close(), LINGER_MS),
+    );
+  };
+  print(HELP);
+  link.act({ do: 'complete' });
+  lines.on('close', leave).on('line', (line) => {
+    void shown.then(() => {
+      const action = chat.actionOf(line);
+      if (action) link.act(action);
+      if (isTyping) lines.prompt();
+    });
+  });
+  await link.closed;
+  isTyping = false;
+  lines.off('close', leave).close();
+  print(`${id} ${isLive() ? 'runs on' : 'has ended'}.`);
+}

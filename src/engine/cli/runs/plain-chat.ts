@@ -1,0 +1,138 @@
+import { WAKE_PREFIX } from '../../agents/agent';
+import type { ChatAction, ChatUpdate, Controls, Part, TurnView } from '../../agents/chat/chat-view';
+import type { Completion } from '../../loop/toolbox';
+import { oneLine, visible } from '../../system/text';
+
+export const HELP =
+  'Type a message, or a /command. :stop interrupts, :now sends what waits at once, :set lists its settings, :commands its commands. Ctrl+D leaves it running.';
+const ENDINGS = { cancelled: '(stopped)', interrupted: '(cut off)' };
+const MARKS = { pending: '[ ]', in_progress: '[>]', completed: '[x]' };
+
+/** A chat as plain lines, and typed lines as actions in it. */
+export class PlainChat {
+  controls: Controls | undefined;
+  private commands: readonly Completion[] = [];
+  /** What has been printed, by what it was of. */
+  private readonly printed = new Map<string, string>();
+  /** The text that is being written, which is printed a whole line at a time. */
+  private open: { key: string; text: string } | undefined;
+
+  constructor(private readonly print: (text: string) => void) {}
+
+  take(update: ChatUpdate): void {
+    switch (update.type) {
+      case 'controls':
+        return this.control(update.controls);
+      case 'turn':
+        return this.turn(update.turn);
+      case 'part':
+        return this.part(`${update.turn} ${update.index}`, update.part);
+      case 'step': {
+        const { step, response, blocks } = update.step;
+        const ran = blocks.map(
+          ({ code, envelope }) => `[${envelope.status}] ${oneLine(code, 200)}`,
+        );
+        return this.once(
+          `${update.turn} step ${step}`,
+          [response, ...ran].filter(Boolean).join('\n'),
+        );
+      }
+      case 'completions':
+        return void (this.commands = update.completions);
+      case 'returned':
+        return this.print(`Not sent: ${update.prompt.text}`);
+      case 'problem':
+        return this.print(update.text);
+      default:
+    }
+  }
+
+  /** `null` for a line that asks nothing of the agent. */
+  actionOf(line: string): ChatAction | null {
+    const [, word, rest = ''] = /^:(\w+)\s*(.*)$/.exec(line.trim()) ?? [];
+    const id = this.controls?.approvals[0]?.id ?? 0;
+    const [choice = '', value] = rest.split(/\s+/);
+    if (word === undefined) return line.trim() ? { do: 'send', text: line } : null;
+    if (word === 'stop') return { do: 'interrupt' };
+    if (word === 'now') return { do: 'send-now' };
+    if (word === 'allow') return { do: 'approve', id, verdict: 'once' };
+    if (word === 'deny') return { do: 'approve', id, verdict: 'deny', reason: rest };
+    if (word === 'set' && value && this.controls?.guest) return { do: 'choose', id: choice, value };
+    const settings = (this.controls?.guest?.choices ?? []).map(
+      ({ id, options }) => `:set ${id} ${options.map(({ value }) => value).join(' | ')}`,
+    );
+    const commands = this.commands.map(
+      ({ name, description }) => `/${name}  ${oneLine(description, 100)}`,
+    );
+    const listed = word === 'set' ? settings : word === 'commands' ? commands : [HELP];
+    this.print(listed.join('\n') || 'It has none.');
+    return null;
+  }
+
+  private control(controls: Controls): void {
+    const { approvals, queued, guest, question } = (this.controls = controls);
+    const [asked] = approvals;
+    if (asked) {
+      const whole = asked.kind === 'shell' ? asked.subject : `${asked.subject}\n${asked.detail}`;
+      this.once(
+        `approval ${asked.id}`,
+        `It asks you to allow:\n${visible(whole)}\nAnswer with :allow, or :deny and perhaps a reason.`,
+      );
+    }
+    if (question)
+      this.once(`options ${question.turn}`, question.options.map((each) => `- ${each}`).join('\n'));
+    this.once('queued', queued.map((text) => `Queued: ${oneLine(text, 80)}`).join('\n'));
+    this.once(
+      'choices',
+      guest?.choices.map(({ id, current }) => `${id}: ${current}`).join(', ') ?? '',
+    );
+    if (!guest?.why || !this.printed.get('ending')?.includes(guest.why))
+      this.once('why', guest?.why ?? '');
+  }
+
+  private turn({ id, request, status, answer, kind }: TurnView): void {
+    this.once(`${id}`, `\n${request.startsWith(WAKE_PREFIX) ? '' : '> '}${request}`);
+    const isAnswerNew = status === 'error' || status === 'needs_input' || kind === 'command';
+    const ending =
+      status === 'cancelled' || status === 'interrupted' ? ENDINGS[status] : isAnswerNew && answer;
+    if (status !== 'running') this.close();
+    if (ending) this.once(`${id} end`, ending);
+    if (ending) this.printed.set('ending', ending);
+  }
+
+  private part(key: string, part: Part): void {
+    if (part.is === 'text') {
+      if (this.open?.key !== key) this.close();
+      this.open = { key, text: part.text };
+      this.grow(key, part.text.slice(0, part.text.lastIndexOf('\n') + 1));
+    } else if (part.is === 'plan') {
+      this.once(key, part.entries.map(({ text, status }) => `${MARKS[status]} ${text}`).join('\n'));
+    } else if (part.is === 'tool') {
+      const patches =
+        part.status === 'completed' ? part.diffs.map(({ patch }) => patch.trimEnd()) : [];
+      const state = part.status === 'in_progress' ? 'running' : part.status;
+      if (state !== 'pending')
+        this.once(key, [`[${state}] ${oneLine(part.title, 200)}`, ...patches].join('\n'));
+    } else this.once(key, part.is === 'note' ? part.text : '(thinking)');
+  }
+
+  private grow(key: string, text: string): void {
+    const more = text.slice(this.printed.get(key)?.length);
+    if (!more) return;
+    this.printed.set(key, text);
+    this.print(more.replace(/\n$/, ''));
+  }
+
+  private close(): void {
+    if (this.open) this.grow(this.open.key, this.open.text);
+    this.open = undefined;
+  }
+
+  private once(key: string, text: string): void {
+    if ((this.printed.get(key) ?? '') === text) return;
+    this.printed.set(key, text);
+    if (!text) return;
+    this.close();
+    this.print(text);
+  }
+}

@@ -1,0 +1,56 @@
+import { homedir } from 'node:os';
+import type { AgentSpec } from '../agents/agent';
+import { testedVersion } from '../agents/registry';
+import { invocationOf } from '../agents/terminal/invocation';
+import { resultOf } from '../system/process-result';
+import { findProgram, unbound, type Variables } from '../system/programs';
+import { spawnTethered } from '../system/tether';
+
+const PATIENCE_S = 15;
+
+export interface AgentVersion {
+  readonly name: string;
+  /** What its program answers to `--version`. */
+  readonly version: string | null;
+  /** The newest that Vis was tested with. */
+  readonly tested: string | null;
+}
+
+/** For those that are installed. A program that several agents share is asked once. */
+export function agentVersions(
+  agents: readonly AgentSpec[],
+  env: Variables,
+): Promise<AgentVersion[]> {
+  const asked = new Map<string, Promise<string | null>>();
+  const versions = agents.flatMap((agent) => {
+    const program = findProgram(agent.command, env);
+    if (program === undefined) return [];
+    const answer = asked.get(program) ?? versionOf(program, env);
+    asked.set(program, answer);
+    return answer.then((version) => ({ name: agent.name, version, tested: testedVersion(agent) }));
+  });
+  return Promise.all(versions);
+}
+
+export function versionLine({ name, version, tested }: AgentVersion): string {
+  const own = version === null ? 'does not say its version' : `is version ${version}`;
+  const known =
+    tested === null
+      ? 'Vis was not tested with it'
+      : `The newest that Vis was tested with is ${tested}`;
+  return `agent: ${name} ${own}. ${known}.`;
+}
+
+async function versionOf(program: string, env: Variables): Promise<string | null> {
+  const { file, args } = invocationOf(program, ['--version']);
+  const isLine = typeof args === 'string';
+  // Outside the workspace, so that none of a repository's settings or plugins is loaded.
+  const started = spawnTethered(file, isLine ? [args] : args, {
+    ...{ cwd: homedir(), env: unbound(env), windowsVerbatimArguments: isLine },
+    stdio: ['ignore', 'pipe', 'ignore'],
+  });
+  const result = resultOf(started, PATIENCE_S, new AbortController().signal);
+  const [ended] = await Promise.allSettled([result]);
+  const output = ended.status === 'fulfilled' && ended.value.code === 0 ? ended.value.output : '';
+  return /\d+\.\d+(?:\.\d+)?(?:-[\w.]*\w)?/.exec(output)?.[0] ?? null;
+}

@@ -1,0 +1,43 @@
+<!-- @component One part of a turn of an agent that has its own tools. -->
+<script lang="ts">
+  import type { Part } from '../../src/engine/agents/chat/chat-view';
+  import { oneLine } from '../../src/engine/system/text';
+  import Code from './Code.svelte';
+  import Fold from './Fold.svelte';
+  import Note from './Note.svelte';
+  import Prose from './Prose.svelte';
+
+  const TOOLS = {
+    pending: { icon: 'question', aside: 'waiting' },
+    in_progress: { icon: 'loading', aside: 'running' },
+    completed: { icon: 'check', aside: '' },
+    failed: { icon: 'error', aside: 'error' },
+    denied: { icon: 'circle-slash', aside: 'denied' },
+    cancelled: { icon: 'circle-slash', aside: 'stopped' },
+  };
+  const ENTRIES = {
+    pending: 'circle-large-outline',
+    in_progress: 'arrow-right',
+    completed: 'pass',
+  };
+
+  let { part }: { part: Part } = $props();
+</script>
+
+{#if part.is === 'tool'}
+  <Fold {...TOOLS[part.status]} label={oneLine(part.title, 200)} code>
+    {#if part.input || part.diffs.length === 0}<Code text={part.input || part.title} />{/if}
+    {#each part.diffs as { patch }, at (at)}<Code text={patch} language="diff" />{/each}
+    {#if part.output}<Code text={part.output} />{/if}
+  </Fold>
+{:else if part.is === 'plan'}
+  <Fold icon="checklist" label="Its plan" open>
+    {#each part.entries as { text, status }, at (at)}<Note icon={ENTRIES[status]} {text} />{/each}
+  </Fold>
+{:else if part.is === 'thinking'}
+  <Fold icon="lightbulb" label="Thinking"><Prose text={part.text} /></Fold>
+{:else if part.is === 'note'}
+  <Note icon="info" text={part.text} />
+{:else}
+  <Prose text={part.text} />
+{/if}
