@@ -8,7 +8,7 @@ export { type AgentProvider, type AgentSpec, lazily, type SeatState } from './ag
 export { Chat } from './agents/built-in/chat';
 export type { BuiltInProvider } from './agents/built-in/provider';
 export { seatedBuiltIn } from './agents/built-in/seated';
-export type { ChatAction, ChatSource, ChatUpdate } from './agents/chat/chat-view';
+export type { ChatAction, ChatSource, ChatUpdate, Prompt } from './agents/chat/chat-view';
 export { ChatLink } from './agents/chat/link';
 export { refused } from './agents/chat/server';
 export { putOnPath } from './agents/on-path';
@@ -130,4 +130,8 @@ export { counted, oneLine, timeSpan } from './system/text';
 
 export { criteriaOf } from './workflow/criteria';
 export { openWorkOf } from './workflow/open-work';
+export { BadOutline } from './workflow/outline/lines';
+export { outlineText, reviewedOutline, todoOnLine } from './workflow/outline/of-plan';
+export { readOutline } from './workflow/outline/read';
+export { writeOutline } from './workflow/outline/write';
 export { phaseOf, planOf, todosOf } from './workflow/phases';

@@ -9,6 +9,7 @@ import { registerComments } from './comments/commands';
 import { Folders } from './folders';
 import { Host, setContext } from './host';
 import { registerInbox } from './panels/inbox';
+import { registerOutlines } from './outline/register';
 import { registerPages } from './panels/pages';
 import { registerPutOnPath } from './put-on-path';
 import { registerRecordFiles } from './record-files';
@@ -62,6 +63,7 @@ export function activate(context: vscode.ExtensionContext): void {
   registerReview(host);
   registerDiffs(host);
   registerPlanLenses(host);
+  registerOutlines(host);
   registerRuns(host, registerPages(host), inbox);
   registerTriage(host);
   registerPutOnPath(host);

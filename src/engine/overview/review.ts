@@ -4,6 +4,7 @@ import type { Controller } from '../resources/controller';
 import type { Environment } from '../resources/environment';
 import { whyNot } from '../resources/manifest';
 import { parentOf, threadOf } from '../resources/threads';
+import { planOf } from '../workflow/phases';
 import type { Pending } from './page-data';
 
 export type Verdict = 'approve' | 'reject' | 'comment';
@@ -37,6 +38,9 @@ export function subjectOf(
   { place }: Pick<Pending, 'place'>,
 ): Summary | undefined {
   const parent = environment.resolve(place.parent ?? null);
+  // A quote of a to-do that is from no file is from the outline of its plan.
+  if (parent?.type === 'todo' && place.quote && !place.file)
+    return planOf(environment, parent) ?? parent;
   return parent?.type === 'comment' ? parentOf(environment, threadOf(environment, parent)) : parent;
 }
 

@@ -3,6 +3,7 @@ import { contextOf, type Engine, type Place, Refusal } from '../../engine';
 import { linesOf } from '../actions/send';
 import { pathOf, resourceAt } from '../files';
 import type { Host } from '../host';
+import { outlineAt, placeInOutline } from '../outline/document';
 import { keeping } from '../typed';
 import { commentOf, Threads, type ShownComment } from './threads';
 
@@ -16,10 +17,20 @@ export function registerComments(host: Host): void {
     keep: (engine: Engine, text: string, place: Place) => Promise<unknown>,
   ): void {
     host.command(command, async ({ thread, text }: vscode.CommentReply) => {
-      const engine = folders.holding(thread.uri);
+      const outline = outlineAt(folders, thread.uri);
+      const engine = outline?.engine ?? folders.holding(thread.uri);
       if (!engine) throw new Refusal('That file lies outside the workspace.');
       const parent = threads.discussionIn(thread)?.ref;
-      await keeping(text, keep(engine, text, parent ? { parent } : await placeOf(engine, thread)));
+      const place = async (): Promise<Place> =>
+        outline
+          ? placeInOutline(
+              engine,
+              outline.plan,
+              await vscode.workspace.openTextDocument(thread.uri),
+              thread.range,
+            )
+          : placeOf(engine, thread);
+      await keeping(text, keep(engine, text, parent ? { parent } : await place()));
       // The record's own thread takes the place of the one that VS Code began.
       if (!parent) thread.dispose();
     });

@@ -3,6 +3,7 @@ import {
   type Engine,
   parentOf,
   type Place,
+  planOf,
   type Summary,
   textField,
   threadOf,
@@ -36,8 +37,12 @@ export interface Discussion {
   readonly remarks: Remark[];
 }
 
-/** The threads that belong in the text editor: those on a file, and those on a long text. */
-export function discussionsOf(engine: Engine, drafts: readonly Draft[]): Discussion[] {
+/** The threads that belong in the text editor: those on a file, and those on a long text. With `plan`, those of its outline: on itself and on its to-dos. */
+export function discussionsOf(
+  engine: Engine,
+  drafts: readonly Draft[],
+  plan?: Summary,
+): Discussion[] {
   const { root, environment } = engine;
   const stateOf = engine.states();
   const found = new Map<string, Discussion>();
@@ -45,13 +50,15 @@ export function discussionsOf(engine: Engine, drafts: readonly Draft[]): Discuss
     const parent = environment.resolve(place.parent ?? null);
     const long = parent && environment.type(parent.type).view === 'document';
     // A resource's file may have been renamed since.
-    const file = parent && (place.file || long) ? parent.path : place.file;
+    const file = parent && (place.file || long || plan) ? parent.path : place.file;
     if (!file || parent?.deleted) return;
-    const line = Number.parseInt(place.lines ?? '') || null;
-    const quote = place.quote ?? null;
+    const isTodo = parent?.type === 'todo';
+    if (plan && (isTodo ? planOf(environment, parent) : parent)?.ref !== plan.ref) return;
+    const line = Number.parseInt(place.lines ?? '') || (plan && place.quote ? 1 : null);
+    const quote = place.quote ?? (plan && isTodo ? parent.title : null);
     found.set(key, {
       root,
-      key: `${root} ${key}`,
+      key: `${root} ${key}${plan ? ' in its outline' : ''}`,
       file,
       line,
       quote,

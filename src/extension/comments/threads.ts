@@ -2,10 +2,12 @@ import * as vscode from 'vscode';
 import { locate, Scheduler } from '../../engine';
 import { uriOf } from '../files';
 import type { Host } from '../host';
+import { openOutlines, OUTLINE, outlineAt } from '../outline/document';
 import { discussionsOf, type Discussion, type Remark } from './discussions';
 
 const AUTHORS: Readonly<Record<string, string>> = { user: 'You', agent: 'Agent', system: 'Vis' };
 const AFTER_TYPING_MS = 300;
+const SCHEMES = ['file', OUTLINE];
 
 /** A comment as VS Code hands it back to a command. */
 export interface ShownComment extends vscode.Comment {
@@ -37,12 +39,13 @@ export class Threads {
         // A document that is opened again counts its versions from 1 again.
         for (const shown of this.shown.values()) shown.placedIn = undefined;
         this.place(document);
+        if (document.uri.scheme === OUTLINE) scheduler.soon();
       }),
     );
     let typing: NodeJS.Timeout | undefined;
     host.own(
       vscode.workspace.onDidChangeTextDocument(({ document }) => {
-        if (document.uri.scheme !== 'file') return;
+        if (!SCHEMES.includes(document.uri.scheme)) return;
         clearTimeout(typing);
         typing = setTimeout(() => this.placeAll(), AFTER_TYPING_MS);
       }),
@@ -67,7 +70,8 @@ export class Threads {
   private offerRanges(): void {
     this.controller.commentingRangeProvider = {
       provideCommentingRanges: ({ uri, lineCount }) =>
-        vscode.workspace.isTrusted && this.host.folders.holding(uri)
+        vscode.workspace.isTrusted &&
+        (this.host.folders.holding(uri) ?? outlineAt(this.host.folders, uri))
           ? [new vscode.Range(0, 0, lineCount - 1, 0)]
           : [],
     };
@@ -81,6 +85,15 @@ export class Threads {
         this.show(uriOf(engine, discussion.file), discussion);
       }
     }
+    for (const { uri } of openOutlines()) {
+      const { engine, plan } = outlineAt(this.host.folders, uri) ?? {};
+      for (const discussion of engine
+        ? discussionsOf(engine, this.host.drafts.of(engine), plan)
+        : []) {
+        keys.add(discussion.key);
+        this.show(uri, discussion);
+      }
+    }
     for (const [key, { thread }] of this.shown) {
       if (keys.has(key)) continue;
       thread.dispose();
@@ -90,10 +103,11 @@ export class Threads {
   }
 
   private show(uri: vscode.Uri, discussion: Discussion): void {
-    const { key, line, resolved, remarks, ref, file } = discussion;
+    const { key, line, resolved, remarks, ref } = discussion;
     let before = this.shown.get(key);
     if (JSON.stringify(before?.discussion) === JSON.stringify(discussion)) return;
-    if (before && before.discussion.file !== file) before = void before.thread.dispose();
+    if (before && before.thread.uri.toString() !== uri.toString())
+      before = void before.thread.dispose();
     const range = new vscode.Range((line ?? 1) - 1, 0, (line ?? 1) - 1, 0);
     // One that the user is editing stays as it is, with what they have typed.
     const editing = ((before?.thread.comments ?? []) as ShownComment[]).filter(
@@ -120,10 +134,15 @@ export class Threads {
   }
 
   private place(document: vscode.TextDocument): void {
-    if (document.uri.scheme !== 'file') return;
+    if (!SCHEMES.includes(document.uri.scheme)) return;
     for (const shown of this.shown.values()) {
       const { thread, discussion, placedIn } = shown;
-      if (thread.uri.fsPath !== document.uri.fsPath || placedIn === document.version) continue;
+      if (
+        thread.uri.fsPath !== document.uri.fsPath ||
+        thread.uri.query !== document.uri.query ||
+        placedIn === document.version
+      )
+        continue;
       shown.placedIn = document.version;
       const { quote, line, context } = discussion;
       const span = quote?.trim()

@@ -8,11 +8,13 @@ import {
   labelOf,
   listField,
   Refusal,
+  reviewedOutline,
   textField,
 } from '../../engine';
 import { resourceOf, type Given } from '../actions/targets';
 import { pathOf, resourceAt, uriOf } from '../files';
 import type { Host } from '../host';
+import { outlineAt, outlineUri } from '../outline/document';
 import { keepSnapshot, readSnapshot } from './snapshots';
 
 const SCHEME = 'vis-earlier';
@@ -22,6 +24,8 @@ interface Earlier {
   readonly root: string;
   readonly file: string;
   readonly commit?: string;
+  /** The plan whose outline it is, in place of the file. */
+  readonly plan?: string;
   /** Keeps VS Code from showing a text that it has cached. */
   readonly asked: number;
 }
@@ -33,8 +37,10 @@ export function registerDiffs(host: Host): void {
   host.own(
     vscode.workspace.registerTextDocumentContentProvider(SCHEME, {
       async provideTextDocumentContent({ query }) {
-        const { root, file, commit } = JSON.parse(query) as Earlier;
+        const { root, file, commit, plan } = JSON.parse(query) as Earlier;
         await folders.ready;
+        if (plan !== undefined)
+          return reviewedOutline(folders.at(root).environment, { ref: plan }) ?? '';
         if (commit === undefined) return reviewedText(folders.at(root), file) ?? '';
         if (!/^[\da-f]{40,64}$/.test(commit)) return '';
         return (await gitLinesLater(root, ['cat-file', 'blob', `${commit}:./${file}`])).join('');
@@ -48,11 +54,22 @@ export function registerDiffs(host: Host): void {
         ? (given ?? vscode.window.activeTextEditor?.document.uri)
         : undefined;
     const holder = uri && folders.holding(uri);
-    const chosen = holder ? undefined : await resourceOf(folders, given, 'Changes Since My Review');
+    const outline = uri && outlineAt(folders, uri);
+    const named = outline ? { root: outline.engine.root, ref: outline.plan.ref } : given;
+    const chosen = holder ? undefined : await resourceOf(folders, named, 'Changes Since My Review');
     const engine = holder ?? chosen?.engine;
     const file =
       holder && uri ? pathOf(holder, uri) : chosen?.engine.environment.read(chosen.ref).path;
     if (!engine || !file) return;
+    const plan = resourceAt(engine, uriOf(engine, file));
+    if (plan?.type === 'plan' && reviewedOutline(engine.environment, plan) !== undefined) {
+      const sides = [earlier(engine, file, undefined, plan.ref), outlineUri(engine, plan)];
+      return void (await vscode.commands.executeCommand(
+        'vscode.diff',
+        ...sides,
+        `Outline of ${labelOf(plan)} (since your review)`,
+      ));
+    }
     if (reviewedText(engine, file) === undefined) {
       throw new Refusal(`You have not yet commented on, approved or sent back ${basename(file)}.`);
     }
@@ -91,8 +108,8 @@ export function registerDiffs(host: Host): void {
   });
 }
 
-function earlier(engine: Engine, file: string, commit?: string): vscode.Uri {
-  const query: Earlier = { root: engine.root, file, commit, asked: Date.now() };
+function earlier(engine: Engine, file: string, commit?: string, plan?: string): vscode.Uri {
+  const query: Earlier = { root: engine.root, file, commit, plan, asked: Date.now() };
   return uriOf(engine, file).with({ scheme: SCHEME, query: JSON.stringify(query) });
 }
 

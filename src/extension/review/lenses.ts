@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import { whyNot } from '../../engine';
 import { resourceAt } from '../files';
 import type { Host } from '../host';
+import { OUTLINE, outlineAt } from '../outline/document';
 
 const TOP = new vscode.Range(0, 0, 0, 0);
 
@@ -11,11 +12,11 @@ export function registerPlanLenses(host: Host): void {
   host.folders.onChange(() => changes.fire());
   host.folders.onEvent(({ event }) => event.type === 'plan' && changes.fire());
   const provideCodeLenses = ({ uri }: vscode.TextDocument): vscode.CodeLens[] => {
-    const engine = host.folders.holding(uri);
-    const plan = engine && resourceAt(engine, uri);
-    if (!plan || !vscode.workspace.isTrusted) return [];
+    const outline = outlineAt(host.folders, uri);
+    const engine = outline?.engine ?? host.folders.holding(uri);
+    const plan = outline?.plan ?? (engine && resourceAt(engine, uri));
+    if (!engine || !plan || !vscode.workspace.isTrusted) return [];
     const { lane, vouched } = engine.states()(plan);
-    if (lane !== 'needs-you') return [];
     const goesOn = vouched && whyNot(engine.environment.type(plan.type), 'continue', plan) === null;
     const lens = (title: string, command: string): vscode.CodeLens =>
       new vscode.CodeLens(TOP, {
@@ -23,15 +24,21 @@ export function registerPlanLenses(host: Host): void {
         command,
         arguments: [{ root: engine.root, ref: plan.ref }],
       });
+    const toOutline = outline ? [] : [lens('$(list-tree) Edit Outline', 'vis.editOutline')];
+    if (lane !== 'needs-you') return toOutline;
     return [
       goesOn
         ? lens('$(debug-continue) Continue', 'vis.continue')
         : lens('$(check) Approve', 'vis.approve'),
       lens('$(request-changes) Request Changes', 'vis.reject'),
       lens('$(diff) Changes Since My Review', 'vis.changesSinceReview'),
+      ...toOutline,
     ];
   };
-  const selector = { scheme: 'file', pattern: '**/.vis/environments/*/plan/*.md' };
+  const selector = [
+    { scheme: 'file', pattern: '**/.vis/environments/*/plan/*.md' },
+    { scheme: OUTLINE },
+  ];
   host.own(
     vscode.languages.registerCodeLensProvider(selector, {
       provideCodeLenses,

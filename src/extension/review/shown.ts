@@ -1,7 +1,8 @@
 import * as vscode from 'vscode';
-import type { Engine, Summary } from '../../engine';
+import { type Engine, outlineText, Refusal, type Summary } from '../../engine';
 import type { Given } from '../actions/targets';
 import { uriOf } from '../files';
+import { outlineUri } from '../outline/document';
 
 /**
  * The version of a resource that the user has before them: on the page where they clicked, else in
@@ -19,6 +20,14 @@ export function versionShown(
   const editor = vscode.window.visibleTextEditors.find(
     ({ document: { uri } }) => uri.scheme === 'file' && uri.fsPath === fsPath,
   );
+  const address = outlineUri(engine, resource).toString();
+  const outline = vscode.window.visibleTextEditors.find(
+    ({ document }) => document.uri.toString() === address,
+  )?.document;
+  if (outline?.isDirty) throw new Refusal('Save or revert the outline first.');
+  if (outline && outline.getText() !== outlineText(engine.environment, resource))
+    throw new Refusal('Nothing was done, as the outline has just changed. Read it again first.');
+  if (outline && !editor) return engine.environment.version(resource);
   if (editor) return engine.environment.version(resource, editor.document.getText());
   return earlier ?? engine.environment.version(resource);
 }

@@ -344,6 +344,44 @@ test('a review goes as one delivery, its comments follow their text, and a diff 
   await until(async () => (await shown('plan', 2)).approval === 'approved');
 });
 
+test('an outline is edited as one document, takes comments, and is compared as a whole', async () => {
+  await editor.command('View: Close All Editors');
+  const outline = '# Expiry\n\n- [ ] Expire links\n  - [ ] Not before a year\n';
+  const { n, todos } = await asAgent('plan', 'write', '--propose', '--brief', outline);
+  const line = (text: string) => editor.page.locator('.view-line', { hasText: text });
+  await editor.command('Vis: Edit Outline');
+  await editor.pick('Expiry');
+  await line('Not before a year').click();
+  await editor.page.keyboard.press('Control+End');
+  await editor.page.keyboard.insertText('- [ ] Warn the owner {high}');
+  await editor.page.keyboard.press('Control+S');
+  await line(`Warn the owner {#${todos[0].n + 1}, high}`).waitFor();
+
+  await line('Not before a year').click();
+  await editor.comment('Make it two.', 'Comment');
+  await widget('Make it two.').waitFor();
+  await editor.page.locator('.codelens-decoration a', { hasText: 'Approve' }).waitFor();
+  await editor.screenshot('outline');
+  expect((await shown('todo', todos[0].n)).comments).toMatchObject([
+    { data: { quote: 'Not before a year' } },
+  ]);
+
+  await asAgent(
+    'plan',
+    'write',
+    `${n}`,
+    '--brief',
+    '# Expiry\n\n- [ ] Expire links\n- [ ] Warn the owner',
+  );
+  await widget('Make it two.').filter({ hasText: 'Outdated' }).waitFor();
+  await editor.command('Vis: Changes Since My Review');
+  await editor.page
+    .locator('.monaco-diff-editor .view-line', { hasText: 'Not before a year' })
+    .first()
+    .waitFor();
+  await editor.screenshot('outline-changes');
+});
+
 test('a review is written on a page too, and is discarded or submitted there', async () => {
   await editor.command('View: Close All Editors');
   const { n } = await editor.vis('doc', 'create', 'Limits', '--brief', 'Ten links a minute.');

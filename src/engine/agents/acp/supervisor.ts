@@ -222,9 +222,7 @@ export class Supervisor implements Seating {
     log.end(ended === 'cancelled' ? 'cancelled' : 'complete', '');
     const isHalted = ended === 'cancelled' || why !== null;
     this.hook.take(
-      isHalted
-        ? { what: 'turn-interrupted' }
-        : { what: 'turn-ended', words: log.lastWords || undefined },
+      isHalted ? { what: 'turn-interrupted' } : { what: 'turn-ended', words: log.lastWords },
     );
     return isHalted ? { ...IDLE, state: 'interrupted', why } : IDLE;
   }

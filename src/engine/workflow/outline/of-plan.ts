@@ -67,11 +67,14 @@ export function keepReviewed(environment: Environment, plan: Summary): void {
 }
 
 /** The outline as it was when the user last commented on it, approved it or sent it back. */
-export function reviewedOutline(environment: Environment, plan: Summary): string | undefined {
+export function reviewedOutline(
+  environment: Environment,
+  plan: Pick<Summary, 'ref'>,
+): string | undefined {
   return environment.record.readPrivate(reviewedPath(environment, plan));
 }
 
-function reviewedPath({ name }: Environment, { ref }: Summary): string {
+function reviewedPath({ name }: Environment, { ref }: Pick<Summary, 'ref'>): string {
   return `outlines/${name}/${identityOf(stemOf(ref))}.md`;
 }
 

@@ -97,12 +97,13 @@ test("a chained command is put to the user, whose reason reaches the model; the 
   expect([exists('chained'), exists('a.txt'), rig.engine.needsYou()]).toEqual([false, true, []]);
 });
 
-test("under auto it is nudged to a to-do, and the gate's refusal reaches the model", async () => {
+test("a verdict wakes it, and the gate's refusal reaches the model", async () => {
   rig.guest.next([{ write: 'early.txt' }], [{ run: 'vis todo start 1 && vis todo done 1 did' }]);
   const other = rig.engine.workspace.controller({ actor: 'agent', seat: 'other' });
   await other.run({ type: 'todo', action: 'add', text: 'Write a file' });
-  const prompts = await seat.after(() => rig.engine.setAuto(true), 2);
-  rig.engine.setAuto(false);
+  await other.run({ type: 'plan', action: 'create', text: 'Write a file' });
+  const approve = () => rig.engine.controller.run({ type: 'plan', action: 'approve', n: 1 });
+  const prompts = await seat.after(approve, 2);
   expect(prompts).toEqual([
     expect.stringContaining('Write a file'),
     expect.stringContaining('no work open'),
