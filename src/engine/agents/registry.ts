@@ -32,7 +32,7 @@ type Named = Readonly<Record<string, AgentSettings>>;
  */
 export function agentsOf(config: Named, overrides: Named = {}): AgentSpec[] {
   const standard = [...Object.keys(VENDORS), BUILT_IN];
-  const names = [...new Set([...standard, ...Object.keys(config), ...Object.keys(KNOWN)])];
+  const names = [...new Set([...standard, ...Object.keys({ ...config, ...overrides, ...KNOWN })])];
 
   function baseOf(
     name: string,
