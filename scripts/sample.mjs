@@ -91,6 +91,24 @@ const STEPS = [
     'todo=3',
   ],
   ['agent', 'plan', 'create', 'Count visits for each link', '--brief', PROPOSAL],
+  [
+    'agent',
+    ...todo('Count the visits of each code', 'plan=2', 'phase=1'),
+    '--brief',
+    '- [ ] A code that was never visited has 0\n- [ ] It has a test',
+  ],
+  [
+    'agent',
+    ...todo('Say in the README what is counted', 'plan=2', 'phase=1', 'labels=docs'),
+    '--brief',
+    '- [ ] It says that no personal data is kept',
+  ],
+  [
+    'agent',
+    ...todo('Count a visit on each redirect', 'plan=2', 'phase=2', 'after=8'),
+    '--brief',
+    '- [ ] An unknown code is not counted',
+  ],
   ['agent', 'plan', 'propose', '2'],
   [
     'doc',

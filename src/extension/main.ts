@@ -17,6 +17,7 @@ import { registerDiffs } from './review/diffs';
 import { registerPlanLenses } from './review/lenses';
 import { registerReview } from './review/review';
 import { registerRuns } from './runs/commands';
+import { sampleAgents } from './sample';
 import { registerAttention } from './needs/attention';
 import { registerSeatCommands } from './seats/commands';
 import { registerStatusBar } from './status-bar/status-bar';
@@ -36,7 +37,8 @@ export function activate(context: vscode.ExtensionContext): void {
   const home = visHome();
   const installation = { dist: __dirname, node: process.execPath };
   folders = new Folders({
-    ...{ host: 'editor', home, log, installation, agentSettings, unattendedMs },
+    ...{ host: 'editor', home, log, installation, unattendedMs },
+    agentSettings: () => ({ ...agentSettings(), ...sampleAgents(context) }),
     providers: { [BUILT_IN]: lazily(() => builtIn.provider()) },
     variables: (cwd) => userEnvironment(host, vscode.Uri.file(cwd)),
     keys: (ids) => providerKeys(context.secrets, ids),

@@ -1,48 +1,63 @@
-// Makes the README's pictures: the packaged extension on the sample workspace, with the real Claude Code.
+// Makes the README's pictures: the packaged extension on the sample workspace, with its scripted agent.
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Frame } from 'playwright-core';
 import { makeSample } from '../../scripts/sample.mjs';
 import { openEditor } from '../support/editor';
-import { project } from '../support/scratch';
+import { git, project } from '../support/scratch';
+
+const button = (frame: Frame, name: string) =>
+  frame.getByRole('button', { name, exact: true }).first();
 
 async function main() {
   const editor = await openEditor({
     folder: 'home/short-links',
-    script: ({ news }) =>
-      news.includes('comment reply 2')
-        ? {
-            shell:
-              'vis comment reply 2 "Agreed. I will write them every five seconds, and on exit."',
-          }
-        : 'Done. I will go on when you have reviewed the plan.',
-    prepare: ({ root, home }) => makeSample(project, root, { HOME: home, PATH: process.env.PATH }),
+    home: { '.gitconfig': '[user]\nname = Sample\nemail = sample@example.com\n' },
+    prepare({ root, home }) {
+      makeSample(project, root, { HOME: home, PATH: process.env.PATH });
+      git(root, 'add', '-A');
+      git(root, 'commit', '-qm', 'Add the sample');
+    },
   });
   const { page } = editor;
   const take = async (name: string) => {
     await editor.command('Notifications: Clear All Notifications');
-    await page.mouse.move(24, 700);
+    await page.mouse.move(24, 600);
     await sleep(1000);
     await page.screenshot({ path: join(project, 'media/screenshots', `${name}.png`) });
   };
   try {
-    await page.setViewportSize({ width: 1500, height: 1140 });
+    await page.setViewportSize({ width: 1440, height: 960 });
     await editor.showSidebar();
-    await editor.command('Vis: Start Claude');
-    await editor.terminalShows('reviewed the plan');
+    const inbox = await editor.webview('[data-shape="inbox"] h2');
+    await button(inbox, 'Approve and Run…').click();
+    const form = await editor.webview('form');
+    await editor.screenshot('sample-form');
+    await button(form, 'Approve and Run').click();
+    await button(inbox, 'Allow').waitFor();
+    await button(inbox, 'Review').waitFor();
     await editor.command('Vis: Open Board');
     await editor.webview('[data-shape="board"] [role="option"]');
     await take('board');
 
-    await editor.command('View: Toggle Panel Visibility');
-    await editor.row(/Expire links/).click();
-    await editor.webview('[aria-label="Dependencies"]');
-    await take('plan');
-
-    await editor.openFile((await editor.vis('plan', 'show', '2')).path);
-    await page.locator('.view-line', { hasText: 'Count each redirect' }).click();
-    await editor.comment('A minute is a lot to lose on each deploy.', 'Comment');
-    await page.locator('.review-widget', { hasText: 'Agreed' }).waitFor();
+    await button(inbox, '30 days').click();
+    await button(inbox, 'Allow').click();
+    await editor.vis('todo', 'accept', '9');
+    await inbox.getByText('Scripted: Added visit()').waitFor();
+    await inbox.getByText('1 of 3 landed').waitFor();
+    await button(inbox, 'Review').click();
+    await page.locator('.multiDiffEditor').getByText('What was done').waitFor();
     await take('review');
+
+    await page.locator('.editor-actions').getByRole('button', { name: 'Land' }).click();
+    await inbox.getByText('Scripted: Added redirect()').waitFor();
+    await editor.vis('todo', 'accept', '10');
+    await inbox.getByRole('button', { name: 'Plan 2 is done' }).click();
+    await editor.webview('[aria-label="Timeline"]');
+    await take('plan');
+  } catch (error) {
+    await editor.screenshot('failed-pictures');
+    throw error;
   } finally {
     await editor.close();
   }

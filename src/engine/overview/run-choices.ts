@@ -27,6 +27,7 @@ export interface RunForm {
     readonly installed: boolean;
     readonly modes: readonly string[];
     readonly mode: string | null;
+    readonly note?: string;
   }[];
   readonly choices: RunChoices;
   readonly suggested: Suggestion | null;

@@ -22,6 +22,7 @@ import {
   type Variables,
 } from '../../engine';
 import type { Host } from '../host';
+import { SCRIPTED, SCRIPTED_NOTE } from '../sample';
 import { userEnvironment } from '../terminals/settings';
 
 export function variablesFor(host: Host, { root }: Engine): Promise<Variables> {
@@ -49,6 +50,7 @@ export async function formFor(host: Host, engine: Engine, subject: RunSubject): 
       installed: isInstalled(agent, variables),
       modes: all,
       mode: current,
+      ...(agent.name === SCRIPTED && agent.optional && { note: SCRIPTED_NOTE }),
     };
   });
   const suggested = config.check
@@ -66,7 +68,7 @@ export async function formFor(host: Host, engine: Engine, subject: RunSubject): 
       subject.plan === null
         ? subject.todos.length
         : todosOf(environment, first).filter(isOpen).length,
-    choices: choicesFor(last ?? {}, facts),
+    choices: choicesFor(last ?? { agents: [SCRIPTED] }, facts),
     maxAtOnce: MAX_AT_ONCE,
     approves: subject.approves !== null,
   };

@@ -44,13 +44,15 @@
 
   <span id="agents">Agents</span>
   <div role="group" aria-labelledby="agents">
-    {#each form.agents as { name, installed, modes, mode } (name)}
+    {#each form.agents as { name, installed, modes, mode, note } (name)}
       <p class="agent">
         <label>
           <input type="checkbox" value={name} disabled={!installed} bind:group={chosen.agents} />
           {capitalized(name)}
         </label>
-        {#if !installed}<span class="muted">not installed</span>{:else if modes.length > 0}
+        {#if !installed || note}<span class="muted">
+            {note ?? 'not installed'}
+          </span>{:else if modes.length > 0}
           <select
             aria-label="Permission mode of {capitalized(name)}"
             bind:value={() => chosen.modes[name] ?? '', (value) => (chosen.modes[name] = value)}
