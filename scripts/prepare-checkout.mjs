@@ -1,4 +1,4 @@
-// What `npm start` and `npm test` both do first. It uses Node alone, as nothing is installed yet.
+// What npm's scripts do first. It uses Node alone, as nothing is installed yet.
 import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
@@ -23,9 +23,10 @@ export function npm(...args) {
 }
 
 /** Installs the packages of one of the project's folders, unless they are there. */
-export function install(folder) {
+export function install(folder, ...more) {
   if (existsSync(join(project, folder, 'node_modules', '.package-lock.json'))) return;
-  npm('ci', '--prefix', join(project, folder), '--no-audit', '--no-fund');
+  const where = ['--prefix', join(project, folder), '--global=false', '--include=dev'];
+  npm('ci', ...where, '--no-audit', '--no-fund', ...more);
 }
 
 /** A missing part is told in one line, with the command that installs it. */

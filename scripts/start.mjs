@@ -2,7 +2,7 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { codeServer, onPath } from './editors.mjs';
+import { codeServer, installPrograms, onPath } from './programs.mjs';
 import { install, main, project, run } from './prepare-checkout.mjs';
 import { makeSample } from './sample.mjs';
 
@@ -45,6 +45,7 @@ function inBrowser() {
 }
 
 await main(() => {
+  installPrograms({ git: 'git' });
   install('.');
   run(process.execPath, ['esbuild.mjs']);
   if (!existsSync(sample)) {

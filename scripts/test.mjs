@@ -1,17 +1,12 @@
-// Fetches what the tests need, and runs them all. Arguments go to Vitest.
+// Installs what the tests need, and runs them all. Arguments go to Vitest.
 import { cpSync } from 'node:fs';
 import { join } from 'node:path';
-import { chromium, codeServer, onPath } from './editors.mjs';
-import { gitTools } from './git-tools.mjs';
+import { chromium, codeServer, gitTools, installPrograms } from './programs.mjs';
 import { install, main, npm, project, run } from './prepare-checkout.mjs';
 
-const PROGRAMS = {
-  git: 'git',
-  bwrap: 'bubblewrap',
-  socat: 'socat',
-  rg: 'ripgrep',
-  pgrep: 'procps',
-};
+/** With their Debian packages. */
+const PROGRAMS = { git: 'git', curl: 'curl', rg: 'ripgrep', zsh: 'zsh', fish: 'fish' };
+const ON_LINUX = { bwrap: 'bubblewrap', socat: 'socat', pgrep: 'procps' };
 
 /** Each of these variables names another version of that agent than the pinned one. */
 const AGENTS = {
@@ -33,17 +28,19 @@ function otherVersions() {
 }
 
 await main(() => {
-  const needed = process.platform === 'linux' ? Object.keys(PROGRAMS) : ['git'];
-  const missing = needed.filter((name) => !onPath(name)).map((name) => PROGRAMS[name]);
-  if (missing.length > 0)
-    throw new Error(`Install what the tests need: sudo apt-get install ${missing.join(' ')}`);
-  chromium();
-  codeServer({ fetch: true });
-  gitTools({ fetch: true });
+  const args = process.argv.slice(2);
+  const named = [...args.join(' ').matchAll(/--project[ =](\S+)/g)].map(([, name]) => name);
+  const runs = (...projects) => named.length === 0 || projects.some((it) => named.includes(it));
+  installPrograms({ ...PROGRAMS, ...(process.platform === 'linux' && ON_LINUX) });
   install('.');
+  if (runs('unit')) gitTools({ fetch: true });
+  if (runs('editor', 'install')) {
+    chromium({ fetch: true });
+    codeServer({ fetch: true });
+  }
   install('test/clis');
   const env = { ...process.env, ...otherVersions() };
-  run(process.execPath, ['node_modules/vitest/vitest.mjs', 'run', ...process.argv.slice(2)], {
+  run(process.execPath, ['node_modules/vitest/vitest.mjs', 'run', ...args], {
     env,
   });
 });

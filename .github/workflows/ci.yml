@@ -49,5 +49,5 @@ jobs:
           node-version: 22
           cache: npm
       - run: npm ci
-      - run: npx vitest run --project unit test/engine/system test/engine/record test/engine/worktrees
+      - run: npx vitest run --project unit test/engine/system test/engine/record test/engine/forks/landing
       - run: npx vitest run --project install test/e2e/install/command

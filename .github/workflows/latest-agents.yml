@@ -24,10 +24,8 @@ jobs:
         with:
           node-version: 22
           cache: npm
-      - uses: mamba-org/setup-micromamba@v2
       - name: Allow the user namespaces that the sandboxes need
         run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
-      - run: sudo apt-get update && sudo apt-get install -y bubblewrap socat ripgrep
       - run: npm test -- --project agents
       - name: Say which versions those were
         if: always()

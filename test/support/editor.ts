@@ -4,7 +4,7 @@ import { cpSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import { chromium as browsers, type Page } from 'playwright-core';
-import { chromium, codeServer } from '../../scripts/editors.mjs';
+import { chromium, codeServer } from '../../scripts/programs.mjs';
 import { unless } from '../../src/engine/system/errors';
 import { isRunning } from '../../src/engine/system/process';
 import { cliModel, type CliScript } from './cli-model';

@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { cpSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { codeServer } from '../../scripts/editors.mjs';
+import { codeServer } from '../../scripts/programs.mjs';
 import { fileStamp, readText, writeText } from '../../src/engine/system/files';
 import { withLock } from '../../src/engine/system/lock';
 import { installation, project } from './scratch';

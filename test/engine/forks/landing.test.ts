@@ -1,7 +1,7 @@
 import * as fs from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { gitTools } from '../../../scripts/git-tools.mjs';
+import { gitTools } from '../../../scripts/programs.mjs';
 import { Blocked } from '../../../src/engine/forks/obstacle';
 import { reflogStamp, Repository } from '../../../src/engine/repository';
 import { scratch } from '../../support/fixtures';

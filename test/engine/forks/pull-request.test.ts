@@ -5,7 +5,7 @@ import type { AddressInfo } from 'node:net';
 import { delimiter, join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { expect, onTestFinished, test } from 'vitest';
-import { gitTools } from '../../../scripts/git-tools.mjs';
+import { gitTools } from '../../../scripts/programs.mjs';
 import { scratch } from '../../support/fixtures';
 import { git } from '../../support/scratch';
 import { land, onBranch, repository } from './repository';
