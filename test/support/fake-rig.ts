@@ -29,6 +29,8 @@ export interface FakeRigOptions {
   /** `~/.vis/config.yml`. */
   config?: object;
   git?: boolean;
+  /** The kind of agent that the fake one stands in for. */
+  kind?: string;
   pause?: FakeWorld['pause'];
 }
 
@@ -85,7 +87,7 @@ export async function fakeRig(options: FakeRigOptions = {}) {
       installation,
       pace,
       host: 'editor',
-      providers: { fake: provider },
+      providers: { [options.kind ?? FAKE.kind]: provider },
     });
     engines.add(engine);
     await engine.ready;
@@ -106,7 +108,7 @@ export async function fakeRig(options: FakeRigOptions = {}) {
 
   const rig = {
     ...record,
-    ...{ world, agents, openWindow, closeWindow, run, job, wait },
+    ...{ world, provider, agents, openWindow, closeWindow, run, job, wait },
     engine: await openWindow(),
     async reload() {
       await closeWindow();
