@@ -78,6 +78,8 @@ export async function makeRig(options: RigOptions = {}) {
     /** A dialog ignores keys in its first moments, so they are pressed until it has gone. */
     async function answer(keys: string) {
       const open = () => agent()?.terminal.sight.shows === 'dialog';
+      // A hook reports a dialog before it is drawn.
+      await wait(open);
       const pressing = setInterval(() => open() && type(keys), 700);
       await wait(() => !open()).finally(() => clearInterval(pressing));
     }
