@@ -27,7 +27,7 @@ export interface SeatView {
 }
 
 /** What its hook reported, or what its driver saw. */
-export type SeatEvent = Report | { readonly what: 'seated' | 'left' | 'ran-out' };
+export type SeatEvent = Report | { readonly what: 'left' | 'ran-out' };
 
 /** Something that an idle agent should get on with. */
 export interface Owed {

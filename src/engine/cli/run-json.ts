@@ -8,14 +8,23 @@ import { RunClaims } from '../workflow/run-claims';
 
 /** The latest run of a plan. */
 export function runOfPlan(environment: Environment, plan: Summary): RunView | null {
-  const run = findRun(environment.state, (each) => each.env === environment.name && each.plan === plan.ref);
+  const run = findRun(
+    environment.state,
+    (each) => each.env === environment.name && each.plan === plan.ref,
+  );
   return run ? runView(run, environment) : null;
 }
 
 export function runJson(run: RunView): object {
   const { id, status, why, branch, tokens, cost, report, pullRequest, jobs } = run;
   const todos = jobs.map((job) => ({
-    ...{ n: job.n, stage: job.stage, seat: job.seat, why: job.why, commit: job.landed?.commit ?? null },
+    ...{
+      n: job.n,
+      stage: job.stage,
+      seat: job.seat,
+      why: job.why,
+      commit: job.landed?.commit ?? null,
+    },
     ...{ tokens: job.tokens, cost: job.cost, agent: job.agent, check: job.check, kept: job.kept },
     unticked: job.unticked,
   }));
@@ -23,16 +32,49 @@ export function runJson(run: RunView): object {
   return { id, status, why, branch, tokens, cost, report, pull_request: url, todos };
 }
 
-export function needJson({ id, kind, text, seat, ref, todo, options, permission, env }: Need): object {
-  return { id, kind, text, seat, ref, todo, options, detail: permission?.subject ?? null, environment: env };
+export function needJson({
+  id,
+  kind,
+  text,
+  seat,
+  ref,
+  todo,
+  options,
+  permission,
+  env,
+}: Need): object {
+  return {
+    id,
+    kind,
+    text,
+    seat,
+    ref,
+    todo,
+    options,
+    detail: permission?.subject ?? null,
+    environment: env,
+  };
 }
 
 export function runLine({ label, status, done, total, branch, cost }: RunView): string {
-  const facts = [`${done} of ${total} landed${branch ? ` on ${branch}` : ''}`, cost !== null && dollars(cost)];
+  const facts = [
+    `${done} of ${total} landed${branch ? ` on ${branch}` : ''}`,
+    cost !== null && dollars(cost),
+  ];
   return `Run of ${label}: ${status}, ${facts.filter(Boolean).join(', ')}`;
 }
 
-export function jobLine({ label, title, stage, undone, seat, why, landed, kept, unticked }: JobView): string {
+export function jobLine({
+  label,
+  title,
+  stage,
+  undone,
+  seat,
+  why,
+  landed,
+  kept,
+  unticked,
+}: JobView): string {
   const notes = [
     ['working', 'checking'].includes(stage) && seat,
     landed?.commit?.slice(0, 7),
@@ -44,19 +86,35 @@ export function jobLine({ label, title, stage, undone, seat, why, landed, kept, 
 }
 
 /** With the command that deals with it. */
-export function needLines({ id, kind, text, seat, ref, todo, options, permission }: Need): string[] {
+export function needLines({
+  id,
+  kind,
+  text,
+  seat,
+  ref,
+  todo,
+  options,
+  permission,
+}: Need): string[] {
   const n = (of: string | null): string => /\/0*(\d+)/.exec(of ?? '')?.[1] ?? of ?? '';
   const commands = {
     question: `vis question answer ${n(ref)} "…"`,
     plan: `vis plan show ${n(ref)}`,
     permission: `vis seats allow ${id}${permission?.kind === 'question' ? ' "answer"' : ''}, or vis seats deny ${id} "why"`,
     review: `vis todo diff ${n(todo)}, then accept ${n(todo)} or send-back ${n(todo)} "…"`,
-    parked: todo ? `vis todo retry ${n(todo)}, or skip ${n(todo)}` : seat && `vis seats attach ${seat}`,
+    parked: todo
+      ? `vis todo retry ${n(todo)}, or skip ${n(todo)}`
+      : seat && `vis seats attach ${seat}`,
     dialog: `vis seats attach ${seat}`,
   };
-  const whole = permission && !text.endsWith(permission.subject) ? permission.subject.split('\n') : [];
+  const whole =
+    permission && !text.endsWith(permission.subject) ? permission.subject.split('\n') : [];
   const advice = [options.length > 0 && `Options: ${options.join(' | ')}`, commands[kind]];
-  return [text, ...whole.map((line) => `    ${line}`), ...advice.flatMap((line) => (line ? `  ${line}` : []))];
+  return [
+    text,
+    ...whole.map((line) => `    ${line}`),
+    ...advice.flatMap((line) => (line ? `  ${line}` : [])),
+  ];
 }
 
 /** Gives a to-do the `landing` that scripts read, which is its run's to know and stands in no file. */

@@ -28,7 +28,13 @@ export interface Need {
 }
 
 const NOTHING = { seat: null, ref: null, todo: null, options: [], permission: null, run: null };
-const ASKS = { command: 'asks to run', edit: 'asks to change', tool: 'asks to use', question: 'asks', plan: 'asks you to approve its plan' };
+const ASKS = {
+  command: 'asks to run',
+  edit: 'asks to change',
+  tool: 'asks to use',
+  question: 'asks',
+  plan: 'asks you to approve its plan',
+};
 
 /**
  * The one list of what needs the user: in the `current` environment, and wherever else a seat or a run is
@@ -37,9 +43,15 @@ const ASKS = { command: 'asks to run', edit: 'asks to change', tool: 'asks to us
 export function needsYou(current: Environment): Need[] {
   const { state, name: env, sibling } = current;
   const [seats, runs] = [liveSeats(state), activeRuns(state)];
-  const names = new Set([env, ...seats.map(({ launch }) => launch.env), ...runs.map((run) => run.env)]);
+  const names = new Set([
+    env,
+    ...seats.map(({ launch }) => launch.env),
+    ...runs.map((run) => run.env),
+  ]);
   const runOf = (seat: Seat): string | null =>
-    runs.find(({ jobs }) => jobs.some(({ shifts }) => shifts.some((shift) => shift.seat === seat.id)))?.id ?? null;
+    runs.find(({ jobs }) =>
+      jobs.some(({ shifts }) => shifts.some((shift) => shift.seat === seat.id)),
+    )?.id ?? null;
   const direct = [
     ...seats.flatMap((seat) => ofSeat(seat, runOf(seat), sibling(seat.launch.env))),
     ...[...names].flatMap((name) => ofRecord(sibling(name), runs)),
@@ -55,13 +67,31 @@ function ofSeat(seat: Seat, run: string | null, environment: Environment): Need[
   const own = { ...NOTHING, seat: id, ref: todo, todo, env: launch.env, run };
   const asked = new Permissions(launch.folder).pending().map((permission): Need => {
     const { kind, tool, subject, options = [] } = permission;
-    const what = kind === 'tool' ? `${tool} ${subject}` : kind === 'edit' ? subject.replace(/^\*\*\* Begin Patch\n/, '').split('\n', 1).join() : subject;
-    return { ...own, id: permission.id, kind: 'permission', text: `${who} ${ASKS[kind]}: ${oneLine(what, 2000)}`, options, permission };
+    const what =
+      kind === 'tool'
+        ? `${tool} ${subject}`
+        : kind === 'edit'
+          ? subject
+              .replace(/^\*\*\* Begin Patch\n/, '')
+              .split('\n', 1)
+              .join()
+          : subject;
+    return {
+      ...own,
+      id: permission.id,
+      kind: 'permission',
+      text: `${who} ${ASKS[kind]}: ${oneLine(what, 2000)}`,
+      options,
+      permission,
+    };
   });
   if (asked.length > 0 || !halt) return asked;
-  if (halt.kind === 'dialog') return [{ ...own, id: `dialog-${id}`, kind: 'dialog', text: `${who} ${halt.text}` }];
+  if (halt.kind === 'dialog')
+    return [{ ...own, id: `dialog-${id}`, kind: 'dialog', text: `${who} ${halt.text}` }];
   // A run speaks for its own seats.
-  return run === null && !halt.ends ? [{ ...own, id: `parked-${id}`, kind: 'parked', text: `${who} ${halt.text}` }] : [];
+  return run === null && !halt.ends
+    ? [{ ...own, id: `parked-${id}`, kind: 'parked', text: `${who} ${halt.text}` }]
+    : [];
 }
 
 function ofRecord(environment: Environment, runs: readonly Run[]): Need[] {
@@ -79,12 +109,22 @@ function ofRecord(environment: Environment, runs: readonly Run[]): Need[] {
     const run = here.find((each) => jobOf(each) ?? each.asking?.question === question.ref);
     const own = about(question);
     const seat = own.seat ?? (run && jobOf(run)?.seat) ?? null;
-    return { ...own, kind: 'question', text: question.title, options: listField(question, 'options'), todo, seat, run: run?.id ?? null };
+    return {
+      ...own,
+      kind: 'question',
+      text: question.title,
+      options: listField(question, 'options'),
+      todo,
+      seat,
+      run: run?.id ?? null,
+    };
   });
   const plans = environment.open('plan').flatMap((plan): Need | [] => {
     const awaits = planAwaits(environment, plan);
     const run = here.find((each) => each.plan === plan.ref)?.id ?? null;
-    return awaits ? { ...about(plan), kind: 'plan', text: `${labelOf(plan)} is ${awaits}: ${plan.title}`, run } : [];
+    return awaits
+      ? { ...about(plan), kind: 'plan', text: `${labelOf(plan)} is ${awaits}: ${plan.title}`, run }
+      : [];
   });
   return [...questions, ...plans];
 }
@@ -93,16 +133,44 @@ function ofRecord(environment: Environment, runs: readonly Run[]): Need[] {
 function ofRun(run: Run, listed: readonly Need[], driven: boolean): Need[] {
   const { env, why, label } = run;
   const own = { ...NOTHING, env, run: run.id };
-  const whole = (text: string): Need => ({ ...own, id: `run-${run.id}`, kind: 'parked', text: `The run of ${label} waits. ${text}`, ref: run.plan });
-  if (!driven) return [whole(`No engine drives it. To go on, open the editor, or: vis ${run.plan === null ? 'todo' : 'plan'} run ${label.replace(/^\S+ | /g, '')}`)];
-  const isListed = (ref: string | undefined): boolean => listed.some((need) => need.env === env && need.ref === ref && need.kind !== 'permission');
+  const whole = (text: string): Need => ({
+    ...own,
+    id: `run-${run.id}`,
+    kind: 'parked',
+    text: `The run of ${label} waits. ${text}`,
+    ref: run.plan,
+  });
+  if (!driven)
+    return [
+      whole(
+        `No engine drives it. To go on, open the editor, or: vis ${run.plan === null ? 'todo' : 'plan'} run ${label.replace(/^\S+ | /g, '')}`,
+      ),
+    ];
+  const isListed = (ref: string | undefined): boolean =>
+    listed.some((need) => need.env === env && need.ref === ref && need.kind !== 'permission');
   const jobs = run.jobs.flatMap((job): Need | [] => {
     const about = { ...own, seat: job.seat, ref: job.todo, todo: job.todo };
     const name = `${job.stage}-${job.n ?? job.todo}`;
-    if (job.stage === 'review') return { ...about, id: name, kind: 'review', text: `${jobLabel(job)} waits for your review: ${job.title}` };
-    const covered = job.why?.kind === 'dialog' || job.why?.kind === 'question' || job.why?.text === why?.text || isListed(job.why?.on) || (job.why?.kind === 'plan' && why !== null);
+    if (job.stage === 'review')
+      return {
+        ...about,
+        id: name,
+        kind: 'review',
+        text: `${jobLabel(job)} waits for your review: ${job.title}`,
+      };
+    const covered =
+      job.why?.kind === 'dialog' ||
+      job.why?.kind === 'question' ||
+      job.why?.text === why?.text ||
+      isListed(job.why?.on) ||
+      (job.why?.kind === 'plan' && why !== null);
     if (job.stage !== 'parked' || job.why?.ends || covered) return [];
-    return { ...about, id: name, kind: 'parked', text: `${jobLabel(job)} is parked: ${job.why?.text}` };
+    return {
+      ...about,
+      id: name,
+      kind: 'parked',
+      text: `${jobLabel(job)} is parked: ${job.why?.text}`,
+    };
   });
   return why && run.status === 'waiting' && !isListed(why.on) ? [whole(why.text), ...jobs] : jobs;
 }

@@ -9,14 +9,23 @@ export interface PermissionAnswer extends Verdict {
 }
 
 /** Carries the user's answer to the request `id`. Returns the seat that asked. */
-export async function answerPermission(state: string, ask: Ask, id: string, answer: PermissionAnswer): Promise<string> {
+export async function answerPermission(
+  state: string,
+  ask: Ask,
+  id: string,
+  answer: PermissionAnswer,
+): Promise<string> {
   for (const { id: seat, launch, todo } of liveSeats(state)) {
     const permissions = new Permissions(launch.folder);
     const asked = permissions.pending().find((each) => each.id === id);
     if (!asked) continue;
     const { allowed, text, forRun } = answer;
     if (allowed && (asked.kind === 'question') !== (text !== null)) {
-      throw new Refusal(text === null ? `That is a question. Give the answer: vis seats allow ${id} "answer"` : 'Only a question is allowed with words.');
+      throw new Refusal(
+        text === null
+          ? `That is a question. Give the answer: vis seats allow ${id} "answer"`
+          : 'Only a question is allowed with words.',
+      );
     }
     if (forRun && (asked.kind !== 'command' || todo === null)) {
       throw new Refusal('Only a command that a seat of a run asks for can be allowed for the run.');

@@ -15,7 +15,10 @@ const LOOK_MS = 25;
  * Asks whichever process owns the engine. Before each try, `provide` sees to it that there is
  * one, and gives the service if that is this process.
  */
-export function askingOwner(state: string, provide: () => Promise<Service | undefined> | undefined): Ask {
+export function askingOwner(
+  state: string,
+  provide: () => Promise<Service | undefined> | undefined,
+): Ask {
   const ask = async (method: keyof Service, ...args: unknown[]): Promise<unknown> => {
     for (const deadline = steadyNow() + PATIENCE_MS; steadyNow() < deadline; await sleep(LOOK_MS)) {
       const own = await provide();
@@ -31,7 +34,10 @@ export function askingOwner(state: string, provide: () => Promise<Service | unde
 
 /** For a command: while no engine runs, it starts a detached one, with the command's own environment. */
 export function askFromCommand(
-  place: Pick<Charge, 'root' | 'home'> & { readonly state: string; readonly installation: Installation },
+  place: Pick<Charge, 'root' | 'home'> & {
+    readonly state: string;
+    readonly installation: Installation;
+  },
 ): Ask {
   const { root, home, state, installation } = place;
   let startedAt = -Infinity;
@@ -39,7 +45,13 @@ export function askFromCommand(
     if (leaseHolder(state) || steadyNow() < startedAt + START_AGAIN_MS) return undefined;
     startedAt = steadyNow();
     const standby = new Standby(installation, state);
-    standby.keep({ root, home, variables: process.env as Variables, secrets: { variables: {}, keys: {} }, graceMs: 0 });
+    standby.keep({
+      root,
+      home,
+      variables: process.env as Variables,
+      secrets: { variables: {}, keys: {} },
+      graceMs: 0,
+    });
     standby.release();
     return undefined;
   });

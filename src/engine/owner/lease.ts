@@ -87,11 +87,17 @@ export class Lease {
 }
 
 /** What the holder answers, or `undefined` if it did not take the call. Rejects with its refusal. */
-export function callHolder({ address }: Holder, method: keyof Service, args: unknown[]): Promise<{ value: unknown } | undefined> {
+export function callHolder(
+  { address }: Holder,
+  method: keyof Service,
+  args: unknown[],
+): Promise<{ value: unknown } | undefined> {
   return new Promise((resolve, reject) => {
     let taken = false;
     const socket = knock(connect(address)).on('close', () =>
-      taken ? reject(new Refusal('The engine ended before it answered. See: vis status')) : resolve(undefined),
+      taken
+        ? reject(new Refusal('The engine ended before it answered. See: vis status'))
+        : resolve(undefined),
     );
     receive<Reply>(socket, (reply) => {
       if ('taken' in reply) taken = true;
@@ -104,7 +110,8 @@ export function callHolder({ address }: Holder, method: keyof Service, args: unk
 
 async function answer(service: Service, { method, args }: Call): Promise<Reply> {
   try {
-    if (!Object.hasOwn(service, method)) throw new Refusal('An older Vis drives this folder. Reload its window.');
+    if (!Object.hasOwn(service, method))
+      throw new Refusal('An older Vis drives this folder. Reload its window.');
     const work = service[method as keyof Service].bind(service) as (...args: unknown[]) => unknown;
     return { value: (await work(...args)) ?? null };
   } catch (error) {

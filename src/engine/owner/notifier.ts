@@ -65,7 +65,11 @@ export class Notifier {
     if (lines.length === 0) return;
     const more = lines.length > MAX_LINES ? [`and ${lines.length - MAX_LINES} more`] : [];
     this.sentAt = steadyNow();
-    const started = spawnTethered(command, [], { cwd: root, env: unbound(process.env), shell: true });
+    const started = spawnTethered(command, [], {
+      cwd: root,
+      env: unbound(process.env),
+      shell: true,
+    });
     started.child.stdin?.end(`${printable([...lines.slice(0, MAX_LINES), ...more].join('\n'))}\n`);
     const { code, output } = await resultOf(started, COMMAND_S, new AbortController().signal);
     if (code !== 0) log.error(`The notify command failed: ${oneLine(output, 300)} (exit ${code})`);

@@ -15,6 +15,8 @@ createInterface({ input: process.stdin })
   .on('close', () => {
     if (!charge) return;
     Object.assign(process.env, charge.variables);
-    const { main } = createRequire(__filename)('./detached.js') as { main: (charge: Charge) => Promise<void> };
+    const { main } = createRequire(__filename)('./detached.js') as {
+      main: (charge: Charge) => Promise<void>;
+    };
     void main(charge);
   });

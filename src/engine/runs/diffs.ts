@@ -5,7 +5,9 @@ import { allRuns } from './run-files';
 /** What a job has landed, or has proposed. */
 export function spanOf({ landed, progress }: Job): Span | null {
   if (landed?.before) return { before: landed.before, after: landed.after };
-  return progress.is === 'proposed' ? { before: progress.proposal.onto, after: progress.proposal.merged } : null;
+  return progress.is === 'proposed'
+    ? { before: progress.proposal.onto, after: progress.proposal.merged }
+    : null;
 }
 
 /**
@@ -15,10 +17,14 @@ export function spanOf({ landed, progress }: Job): Span | null {
 export function spansOfPlan(state: string, env: string, plan: string): Span[] {
   const landings = [...allRuns(state)]
     .filter((run) => run.env === env && run.plan === plan)
-    .flatMap(({ jobs }) => jobs.flatMap(({ landed, undone }) => (landed?.before && !undone ? landed : [])))
+    .flatMap(({ jobs }) =>
+      jobs.flatMap(({ landed, undone }) => (landed?.before && !undone ? landed : [])),
+    )
     .sort((a, b) => a.at - b.at);
   return landings.reduce<Span[]>((spans, { before, after }) => {
     const last = spans.at(-1);
-    return last?.after === before ? [...spans.slice(0, -1), { before: last.before, after }] : [...spans, { before, after }];
+    return last?.after === before
+      ? [...spans.slice(0, -1), { before: last.before, after }]
+      : [...spans, { before, after }];
   }, []);
 }

@@ -17,10 +17,20 @@ export interface EndingHost {
  * A run whose jobs are all over, once it has opened its pull request and written its report. `save`
  * writes down each of those as it is made.
  */
-export async function endOf(before: Run, host: EndingHost, save: (change: Partial<Run>) => void): Promise<Run> {
+export async function endOf(
+  before: Run,
+  host: EndingHost,
+  save: (change: Partial<Run>) => void,
+): Promise<Run> {
   const { controller } = host;
   const { environment } = controller;
-  let run: Run = { ...before, status: before.stopping ? 'stopped' : 'done', why: null, asking: null, ended: Date.now() };
+  let run: Run = {
+    ...before,
+    status: before.stopping ? 'stopped' : 'done',
+    why: null,
+    asking: null,
+    ended: Date.now(),
+  };
   await withdraw(controller, before.asking?.question ?? null);
   if (run.land === 'pr' && run.pullRequest === null && run.status === 'done') {
     run = { ...run, pullRequest: await openPullRequest(run, host) };
@@ -29,17 +39,34 @@ export async function endOf(before: Run, host: EndingHost, save: (change: Partia
   if (run.report !== null || isAway(environment)) return run;
   const { title, body } = reportOf(run, environment);
   const report = await controller.transact(({ act }) => {
-    const written = environment.all('report').findLast((each) => each.title === title && Date.parse(each.created ?? '') >= run.started - 1000);
+    const written = environment
+      .all('report')
+      .findLast(
+        (each) => each.title === title && Date.parse(each.created ?? '') >= run.started - 1000,
+      );
     const refs = environment.resolve(run.plan)?.ref ?? null;
-    return written ?? act({ type: 'report', action: 'create', text: title, brief: body, set: { refs } });
+    return (
+      written ?? act({ type: 'report', action: 'create', text: title, brief: body, set: { refs } })
+    );
   });
   return { ...run, report: report.ref };
 }
 
 /** Pushes the run's branch, and opens a draft pull request for it. */
-export async function openPullRequest(run: Run, { forks, controller, variables }: EndingHost): Promise<NonNullable<Run['pullRequest']>> {
-  if (run.target.to !== 'branch') return { pushed: false, why: 'The run landed in your files, and has no branch.' };
-  if (!run.jobs.some(({ landed }) => landed?.commit)) return { pushed: false, why: 'Nothing has landed on the branch.' };
-  const request = { branch: run.target.branch, base: run.from, ...pullRequestOf(run, controller.environment) };
-  return forks.openPullRequest({ ...request, env: variables() }).catch((error: unknown) => ({ pushed: false, why: messageOf(error) }));
+export async function openPullRequest(
+  run: Run,
+  { forks, controller, variables }: EndingHost,
+): Promise<NonNullable<Run['pullRequest']>> {
+  if (run.target.to !== 'branch')
+    return { pushed: false, why: 'The run landed in your files, and has no branch.' };
+  if (!run.jobs.some(({ landed }) => landed?.commit))
+    return { pushed: false, why: 'Nothing has landed on the branch.' };
+  const request = {
+    branch: run.target.branch,
+    base: run.from,
+    ...pullRequestOf(run, controller.environment),
+  };
+  return forks
+    .openPullRequest({ ...request, env: variables() })
+    .catch((error: unknown) => ({ pushed: false, why: messageOf(error) }));
 }

@@ -8,11 +8,18 @@ import type { SeatRequest } from '../seats/new-seat';
 import type { Seats } from '../seats/seats';
 import { messageOf, Refusal } from '../system/errors';
 import { handOver, reviewRequest } from './hand-over';
-import { ask, comment, complete, tell, withdraw } from './job-record';
+import { ask, comment, complete, hand, tell, withdraw } from './job-record';
 import type { Step } from './next-step';
 import { type Job, jobLabel, type Result, type Run, type Trouble } from './run';
 import { checkLogOf } from './run-files';
-import { checkFailed, conflicted, hookRefused, indented, type Rejection, returned } from './troubles';
+import {
+  checkFailed,
+  conflicted,
+  hookRefused,
+  indented,
+  type Rejection,
+  returned,
+} from './troubles';
 import { afterVerdict, optionsFor, verdictOf } from './verdicts';
 
 const KEPT_FILE_NAMES = 200;
@@ -72,9 +79,20 @@ export function handleOf({ environment }: Controller, { n, todo }: Job): string 
 }
 
 function resultOf({ before, after, commit, changes }: Landed, checked: boolean): Result {
-  const sum = (lines: 'added' | 'removed'): number => changes.reduce((all, each) => all + each[lines], 0);
+  const sum = (lines: 'added' | 'removed'): number =>
+    changes.reduce((all, each) => all + each[lines], 0);
   const files = changes.slice(0, KEPT_FILE_NAMES).map(({ path }) => path);
-  return { before, after, commit, files, count: changes.length, added: sum('added'), removed: sum('removed'), checked, at: Date.now() };
+  return {
+    before,
+    after,
+    commit,
+    files,
+    count: changes.length,
+    added: sum('added'),
+    removed: sum('removed'),
+    checked,
+    at: Date.now(),
+  };
 }
 
 async function makeFork(bench: Bench): Promise<void> {
@@ -83,7 +101,11 @@ async function makeFork(bench: Bench): Promise<void> {
   // Outside git the folder is the same, and so is the seat.
   if (job.seat !== null && run.isolated) await seats.stop(job.seat);
   const id = job.fork ?? newForkId(jobLabel(job));
-  bench.save({ fork: id, agent: job.agent ?? bench.nextAgent(), seat: run.isolated ? null : job.seat });
+  bench.save({
+    fork: id,
+    agent: job.agent ?? bench.nextAgent(),
+    seat: run.isolated ? null : job.seat,
+  });
   await forks.create({ id, name: jobLabel(job), target: run.target, durable: true, signal });
 }
 
@@ -100,23 +122,32 @@ async function takeSeat(bench: Bench): Promise<void> {
   const resume = (resumes && before.conversation) || undefined;
   const { environment } = controller;
   const { line, text } = handOver(environment, environment.read(job.todo));
-  const unheard = job.progress.is === 'work' && job.progress.tell?.line !== line && job.progress.tell;
+  const unheard =
+    job.progress.is === 'work' && job.progress.tell?.line !== line && job.progress.tell;
   const earlier = last ? '\n\nYour folder holds what has been done of it so far.' : '';
-  const news: Owed = unheard ? { ...unheard, text: `${unheard.text}\n\n${text}` } : { line, text: text + earlier };
+  const news: Owed = unheard
+    ? { ...unheard, text: `${unheard.text}\n\n${text}` }
+    : { line, text: text + earlier };
   const restarts = job.restarts + Number(job.seat !== null);
-  await start(bench, { agent, cwd, resume }, (seat) => ({ seat, restarts, progress: { is: 'work', tell: news } }));
+  await start(bench, { agent, cwd, resume }, (seat) => ({
+    seat,
+    restarts,
+    progress: { is: 'work', tell: news },
+  }));
 }
 
 async function tellSeat(bench: Bench): Promise<void> {
-  const { seat, progress } = bench.job();
+  const { todo, seat, progress } = bench.job();
   if (seat === null || progress.is !== 'work' || !progress.tell) return;
-  await tell(bench.controller, seat, progress.tell);
-  bench.save({ progress: { is: 'work', tell: null } });
+  const to = { actor: 'agent', seat, cwd: forkOf(bench).folder } as const;
+  if (await hand(bench.controller, todo, to, progress.tell))
+    bench.save({ progress: { is: 'work', tell: null } });
 }
 
 async function propose(bench: Bench): Promise<void> {
   const proposing = await forkOf(bench).propose();
-  if (proposing.status === 'conflict') return giveBack(bench, conflicted(...named(bench), proposing.conflicts));
+  if (proposing.status === 'conflict')
+    return giveBack(bench, conflicted(...named(bench), proposing.conflicts));
   const { proposal } = proposing;
   const { accepted } = bench.job();
   const waived = accepted.check === null && { check: proposal.work };
@@ -139,7 +170,10 @@ async function land(bench: Bench, proposal: Proposal): Promise<void> {
   const landing = await forkOf(bench).land(proposal, { message, signal: bench.signal });
   switch (landing.status) {
     case 'landed':
-      return bench.save({ landed: resultOf(landing.landed, job.passed === proposal.merged), progress: { is: 'closing' } });
+      return bench.save({
+        landed: resultOf(landing.landed, job.passed === proposal.merged),
+        progress: { is: 'closing' },
+      });
     case 'stale':
       return bench.save({ progress: { is: 'finished' } });
     case 'conflict':
@@ -166,8 +200,15 @@ async function startReviewer(bench: Bench, proposal: Proposal): Promise<void> {
   bench.save({ reviewer });
   const { folder: cwd } = await forks.lookAt(proposal, { id: reviewer.fork, name, signal });
   const diff = await forks.diff({ before: proposal.onto, after: proposal.merged });
-  const request = reviewRequest(controller.environment, controller.environment.read(job.todo), job, diff);
-  const seat = await start(bench, { agent: run.reviewer, cwd, reviews: true }, (seat) => ({ reviewer: { ...reviewer, seat } }));
+  const request = reviewRequest(
+    controller.environment,
+    controller.environment.read(job.todo),
+    job,
+    diff,
+  );
+  const seat = await start(bench, { agent: run.reviewer, cwd, reviews: true }, (seat) => ({
+    reviewer: { ...reviewer, seat },
+  }));
   await tell(controller, seat, request);
 }
 
@@ -183,7 +224,9 @@ async function dismissReviewer(bench: Bench): Promise<void> {
 async function askUser(bench: Bench, trouble: Trouble): Promise<void> {
   const job = bench.job();
   const folder = job.fork !== null && bench.forks.find(job.fork)?.folder;
-  const where = folder ? ` To see its work so far: \`vis todo diff ${handleOf(bench.controller, job)}\`` : '';
+  const where = folder
+    ? ` To see its work so far: \`vis todo diff ${handleOf(bench.controller, job)}\``
+    : '';
   const question = await ask(bench.controller, {
     title: `Plan run: ${trouble.title}. What now?`,
     brief: `${trouble.detail}\n\nAn answer in your own words goes to its agent, which tries again.${where}`,
@@ -198,7 +241,10 @@ function heed(bench: Bench, answer: string | null): void {
   if (job.progress.is !== 'troubled') return;
   const lives = job.seat !== null && bench.seats.find(job.seat)?.vacated === false;
   bench.seats.userActed(({ id }) => id === job.seat);
-  bench.save({ ...afterVerdict(job, n, verdictOf(job.progress.trouble, answer), lives), question: null });
+  bench.save({
+    ...afterVerdict(job, n, verdictOf(job.progress.trouble, answer), lives),
+    question: null,
+  });
 }
 
 async function close(bench: Bench): Promise<void> {
@@ -206,7 +252,8 @@ async function close(bench: Bench): Promise<void> {
   const { fork: id, seat, question } = bench.job();
   const fork = id === null ? undefined : forks.find(id);
   const landed = fork?.landed();
-  if (landed && !bench.job().landed) bench.save({ landed: resultOf(landed, bench.job().accepted.check === undefined) });
+  if (landed && !bench.job().landed)
+    bench.save({ landed: resultOf(landed, bench.job().accepted.check === undefined) });
   const job = bench.job();
   await withdraw(controller, question);
   if (job.landed) await complete(controller, job, job.landed);
@@ -228,10 +275,17 @@ async function keepWork(bench: Bench, fork: Fork): Promise<boolean> {
   try {
     ref = await fork.keep();
   } catch (error) {
-    await note(fork.folder, `Work that did not land is left in \`${fork.folder}\`, for you to remove with \`git worktree remove\`. It could not be kept in git:\n\n${indented(messageOf(error))}`);
+    await note(
+      fork.folder,
+      `Work that did not land is left in \`${fork.folder}\`, for you to remove with \`git worktree remove\`. It could not be kept in git:\n\n${indented(messageOf(error))}`,
+    );
     return false;
   }
-  if (ref) await note(ref, `Work that did not land is kept. To have it, stage or commit your own changes, then: \`git cherry-pick -n ${ref}\``);
+  if (ref)
+    await note(
+      ref,
+      `Work that did not land is kept. To have it, stage or commit your own changes, then: \`git cherry-pick -n ${ref}\``,
+    );
   return true;
 }
 
@@ -244,7 +298,12 @@ async function start(
   const { run, seats, variables } = bench;
   const { todo, shifts } = bench.job();
   const { id } = await seats.start({ ...request, env: run.env, todo, variables }, (seat) => {
-    const shift = { seat, agent: request.agent.name, reviews: request.reviews ?? false, from: Date.now() };
+    const shift = {
+      seat,
+      agent: request.agent.name,
+      reviews: request.reviews ?? false,
+      from: Date.now(),
+    };
     const unknown = { to: null, usage: null, conversation: null, transcript: null };
     bench.save({ ...change(seat), shifts: [...shifts, { ...shift, ...unknown }] });
   });

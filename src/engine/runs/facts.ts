@@ -26,11 +26,15 @@ const WHY_KINDS: Readonly<Record<Hold['kind'], Why['kind']>> = {
 /** The record, or the run's plan in it, is not there just now. */
 export function recordPause({ plan, label }: Run, environment: Environment): Why | null {
   if (isAway(environment)) {
-    const text = 'The record is not in the workspace, as after a stash or on another branch. The run goes on when it is back.';
+    const text =
+      'The record is not in the workspace, as after a stash or on another branch. The run goes on when it is back.';
     return { kind: 'record', text };
   }
   if (plan === null || environment.resolve(plan)) return null;
-  return { kind: 'record', text: `The file of ${label} is missing or broken. The run goes on when it is back.` };
+  return {
+    kind: 'record',
+    text: `The file of ${label} is missing or broken. The run goes on when it is back.`,
+  };
 }
 
 /** Each job with its facts, the most urgent first, and of those the one with the longest chain behind it. */
@@ -41,14 +45,20 @@ export function factsOf(run: Run, world: World, pause: Why | null): Omit<Entry, 
   const todos = new Map(run.jobs.map(({ todo }) => [todo, environment.resolve(todo)]));
   const after = (ref: string): string[] => {
     const todo = todos.get(ref);
-    return todo ? listField(todo, 'after').flatMap((each) => environment.resolve(each, 'todo')?.ref ?? []) : [];
+    return todo
+      ? listField(todo, 'after').flatMap((each) => environment.resolve(each, 'todo')?.ref ?? [])
+      : [];
   };
-  const chains = chainLengths(run.jobs.filter(({ progress }) => progress.is !== 'over').map(({ todo }) => todo), after);
+  const chains = chainLengths(
+    run.jobs.filter(({ progress }) => progress.is !== 'over').map(({ todo }) => todo),
+    after,
+  );
   const urgency = ({ todo }: Job): [number, number] => {
     const found = todos.get(todo);
     return [found ? rankOf(found) : 0, chains.get(todo) ?? 0];
   };
-  const seatFacts = (id: string | null | undefined): SeatFacts | null => (id ? seatFactsOf(seats.find(id)) : null);
+  const seatFacts = (id: string | null | undefined): SeatFacts | null =>
+    id ? seatFactsOf(seats.find(id)) : null;
 
   return run.jobs
     .map((job) => ({ job, rank: urgency(job) }))
@@ -57,11 +67,15 @@ export function factsOf(run: Run, world: World, pause: Why | null): Omit<Entry, 
       const todo = todos.get(job.todo);
       const active = isUnderWay(job);
       const fork = active && job.fork !== null ? forks.find(job.fork) : undefined;
-      const missing: Why = { kind: 'record', text: `The file of ${jobLabel(job)} is missing or broken.` };
+      const missing: Why = {
+        kind: 'record',
+        text: `The file of ${jobLabel(job)} is missing or broken.`,
+      };
       const hold = todo && job.progress.is !== 'over' ? readiness.holdInRun(todo, job.seat) : null;
       const facts = {
         terms: run,
-        unwanted: run.stopping || (!pause && todo !== undefined && !belongs(todo, run, environment)),
+        unwanted:
+          run.stopping || (!pause && todo !== undefined && !belongs(todo, run, environment)),
         pause: pause ?? (todo ? null : missing),
         hold: todo && hold ? whyOf(todo, hold) : null,
         gate: gate(job),
@@ -80,13 +94,21 @@ function belongs(todo: Summary, { plan }: Run, environment: Environment): boolea
 
 function whyOf(todo: Summary, hold: Hold): Why {
   const needsUser = hold.kind === 'question' || hold.kind === 'approval';
-  return { kind: WHY_KINDS[hold.kind], text: `${labelOf(todo)} ${hold.why}`, ...(needsUser && { on: hold.on }) };
+  return {
+    kind: WHY_KINDS[hold.kind],
+    text: `${labelOf(todo)} ${hold.why}`,
+    ...(needsUser && { on: hold.on }),
+  };
 }
 
 function seatFactsOf(seat: Seat | undefined): SeatFacts {
   if (!seat) return { is: 'lost', why: null };
   const { state, halt, vacated, resumable, why, lastPrinted } = seat;
-  if (vacated) return { is: resumable ? 'lost' : 'ended', why: [why, lastPrinted].filter(Boolean).join('\n') || null };
+  if (vacated)
+    return {
+      is: resumable ? 'lost' : 'ended',
+      why: [why, lastPrinted].filter(Boolean).join('\n') || null,
+    };
   // A halt is as of the seat's last tick, and its state as of now.
   if (state === 'waiting') return { is: 'busy', halt: halt?.kind === 'dialog' ? halt : null };
   if (state === 'working') return { is: 'busy', halt: halt?.kind === 'silent' ? halt : null };

@@ -22,11 +22,13 @@ export function withRecord(run: Run, environment: Environment): Run {
   // A merge may have given a to-do another number, and so another name.
   for (const job of run.jobs) {
     const todo = environment.resolve(job.todo);
-    if (todo && (todo.title !== job.title || todo.n !== job.n)) jobs.set(job.todo, { ...job, n: todo.n, title: todo.title });
+    if (todo && (todo.title !== job.title || todo.n !== job.n))
+      jobs.set(job.todo, { ...job, n: todo.n, title: todo.title });
   }
   const known = new Set(run.jobs.map(({ todo }) => environment.resolve(todo)?.ref ?? todo));
   for (const todo of plan && !run.stopping ? todosOf(environment, plan) : []) {
-    if (isOpen(todo) && !known.has(todo.ref)) jobs.set(todo.ref, { ...jobFor(todo), changed: 'added' });
+    if (isOpen(todo) && !known.has(todo.ref))
+      jobs.set(todo.ref, { ...jobFor(todo), changed: 'added' });
   }
   let { stopping } = run;
   for (const event of events.filter(({ env }) => env === run.env)) {
@@ -38,9 +40,16 @@ export function withRecord(run: Run, environment: Environment): Run {
     if (asker) jobs.set(asker.todo, { ...asker, question: null });
   }
   // A plan that its last to-do has closed leaves nothing to stop.
-  const left = [...jobs.values()].some(({ progress }) => progress.is !== 'over' && progress.is !== 'closing');
+  const left = [...jobs.values()].some(
+    ({ progress }) => progress.is !== 'over' && progress.is !== 'closing',
+  );
   stopping ||= plan !== undefined && !isOpen(plan) && left;
-  const next = { ...run, jobs: [...jobs.values()], stopping, read: { log: identity, id: events.at(-1)?.id ?? (identity === run.read.log ? run.read.id : 0) } };
+  const next = {
+    ...run,
+    jobs: [...jobs.values()],
+    stopping,
+    read: { log: identity, id: events.at(-1)?.id ?? (identity === run.read.log ? run.read.id : 0) },
+  };
   const answer = answerTo(environment, run.asking?.question ?? null);
   return answer === undefined ? next : afterAnswer(next, answer);
 }
@@ -58,6 +67,8 @@ export function withSeats(run: Run, seats: Pick<Seats, 'find'>): Run {
       transcript: seat?.transcript ?? shift.transcript,
     };
   };
-  const jobs = run.jobs.map((job) => (job.shifts.some(({ to }) => to === null) ? { ...job, shifts: job.shifts.map(current) } : job));
+  const jobs = run.jobs.map((job) =>
+    job.shifts.some(({ to }) => to === null) ? { ...job, shifts: job.shifts.map(current) } : job,
+  );
   return { ...run, jobs };
 }

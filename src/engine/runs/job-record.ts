@@ -1,5 +1,6 @@
 import type { Owed } from '../agents/seat-view';
 import { isOpen } from '../record/resource';
+import type { Caller, Order } from '../resources/bus';
 import type { Controller } from '../resources/controller';
 import type { Environment } from '../resources/environment';
 import { isAway } from '../workflow/away';
@@ -8,13 +9,43 @@ import type { Job, Result } from './run';
 
 // All that a run writes to the record. Each can be made twice, and `controller` acts as the system.
 
-export async function tell(controller: Controller, seat: string, { line, text }: Owed): Promise<void> {
-  const note = { line, subject: line };
-  await controller.run({ type: 'nudge', action: 'create', text, set: { to: seat }, note });
+export async function tell(controller: Controller, seat: string, owed: Owed): Promise<void> {
+  await controller.run(nudge(seat, owed));
+}
+
+/** Starts the to-do for its seat, which is told in the same change. One that is held has to wait. */
+export function hand(
+  controller: Controller,
+  todo: string,
+  to: Caller & { seat: string },
+  owed: Owed,
+): Promise<boolean> {
+  return controller.transact(({ act, environment }) => {
+    const readiness = new Readiness(environment);
+    const found = environment.resolve(todo);
+    if (!found || isAway(environment) || readiness.holdInRun(found, to.seat)) return false;
+    if (!readiness.claimOn(found)) act({ type: 'todo', action: 'start', n: todo }, to);
+    act(nudge(to.seat, owed));
+    return true;
+  });
+}
+
+function nudge(seat: string, { line, text }: Owed): Order {
+  return {
+    type: 'nudge',
+    action: 'create',
+    text,
+    set: { to: seat },
+    note: { line, subject: line },
+  };
 }
 
 /** Its work lists the files that landed, as git would add all that the fork caught up with. */
-export function complete(controller: Controller, job: Job, { files, commit }: Result): Promise<void> {
+export function complete(
+  controller: Controller,
+  job: Job,
+  { files, commit }: Result,
+): Promise<void> {
   return controller.transact(({ act, environment }) => {
     const todo = environment.resolve(job.todo);
     if (!todo || !isOpen(todo) || isAway(environment)) return;

@@ -10,7 +10,12 @@ import { jobFor } from './follow';
 import { MAX_AT_ONCE, type Run, type RunTerms } from './run';
 
 /** Checks the terms, and only then makes the run's branch. */
-export async function newRun(terms: RunTerms, environment: Environment, forks: Forks, maxAdded: number): Promise<Run> {
+export async function newRun(
+  terms: RunTerms,
+  environment: Environment,
+  forks: Forks,
+  maxAdded: number,
+): Promise<Run> {
   environment.record.catchUp();
   const { label, title, plan, todos } = subjectOf(terms, environment);
   const refuse = (why: string): never => {
@@ -25,13 +30,15 @@ export async function newRun(terms: RunTerms, environment: Environment, forks: F
   const [isolated, hasCommit] = await Promise.all([forks.isolates(), forks.hasCommit()]);
   const land = terms.land ?? (hasCommit ? 'branch' : 'files');
   if (land !== 'files' && !hasCommit) refuse('a branch needs a git repository with a commit');
-  if (!isolated && (terms.review || terms.reviewer)) refuse('outside git there is no diff to review');
+  if (!isolated && (terms.review || terms.reviewer))
+    refuse('outside git there is no diff to review');
   if (land === 'files') await forks.assertForkable();
 
   const started = land === 'files' ? undefined : await forks.startBranch(title);
   const from = started ? started.from : await forks.currentBranch();
   const notes = [
-    started?.uncommitted && `Your uncommitted changes are not on ${started.branch}, so its agents do not see them.`,
+    started?.uncommitted &&
+      `Your uncommitted changes are not on ${started.branch}, so its agents do not see them.`,
     !isolated && 'This folder is not in git, so its to-dos run in place, one at a time.',
   ];
   const { log } = environment.record;
@@ -77,7 +84,8 @@ function subjectOf(terms: RunTerms, environment: Environment): Subject {
       throw new Refusal(`Cannot run ${labelOf(plan)}: ${why}`);
     };
     const open = todosOf(environment, plan).filter(isOpen);
-    if (!isOpen(plan)) refuse(`it is ${plan.deleted === null ? String(plan.data.status) : 'deleted'}.`);
+    if (!isOpen(plan))
+      refuse(`it is ${plan.deleted === null ? String(plan.data.status) : 'deleted'}.`);
     if (plan.data.status !== 'approved' || environment.approval(plan) !== 'approved') {
       refuse(`it is not approved as it stands. Run: vis plan approve ${environment.handle(plan)}`);
     }
@@ -86,7 +94,11 @@ function subjectOf(terms: RunTerms, environment: Environment): Subject {
     if (taken) refuse(`${labelOf(taken)} is in another run.`);
     return { label: labelOf(plan), title: plan.title, plan: plan.ref, todos: open };
   }
-  const todos = [...new Map(terms.todos.map((n) => environment.read(n, 'todo')).map((todo) => [todo.ref, todo])).values()];
+  const todos = [
+    ...new Map(
+      terms.todos.map((n) => environment.read(n, 'todo')).map((todo) => [todo.ref, todo]),
+    ).values(),
+  ];
   const [first] = todos;
   if (!first) throw new Refusal('Name a to-do to run.');
   const readiness = new Readiness(environment);

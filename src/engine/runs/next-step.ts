@@ -58,7 +58,8 @@ export function nextStep(job: Job, facts: Facts): Step {
   const held = facts.pause ?? facts.hold;
   if (progress.is === 'new') return toBegin(facts, held);
   const reviewed = progress.is === 'proposed' && job.accepted.reviewer !== progress.proposal.work;
-  if (job.reviewer && !(reviewed && job.reviewer.work === progress.proposal.work)) return { do: 'dismiss' };
+  if (job.reviewer && !(reviewed && job.reviewer.work === progress.proposal.work))
+    return { do: 'dismiss' };
   if (progress.is === 'troubled') return toAsk(job, progress.trouble, facts);
   if (job.question !== null && !facts.pause) return { do: 'withdraw' };
 
@@ -75,7 +76,9 @@ export function nextStep(job: Job, facts: Facts): Step {
     return inPlace(facts, { do: 'fork' });
   }
   if (progress.is === 'work') return toWork(job, progress.tell !== null, facts);
-  return progress.is === 'finished' ? inTurn(facts, { do: 'propose' }) : toLand(job, progress.proposal, facts);
+  return progress.is === 'finished'
+    ? inTurn(facts, { do: 'propose' })
+    : toLand(job, progress.proposal, facts);
 }
 
 /** The stage that a job is in while `step` is made. */
@@ -89,7 +92,8 @@ function toBegin(facts: Facts, held: Why | null): Step {
   // What holds the whole run is said once, of the run.
   if (held && ['plan', 'record', 'git'].includes(held.kind)) return wait('queued', held);
   const why = held ?? facts.gate;
-  if (!why) return inPlace(facts, become({ progress: { is: 'work', tell: null }, stage: 'working' }));
+  if (!why)
+    return inPlace(facts, become({ progress: { is: 'work', tell: null }, stage: 'working' }));
   return why.kind === 'limit' ? wait('queued', why) : waitFor(why);
 }
 
@@ -102,8 +106,10 @@ function toAsk(job: Job, trouble: Trouble, { pause, answer }: Facts): Step {
 
 function toWork(job: Job, hasNews: boolean, facts: Facts): Step {
   const { seat } = facts;
-  if (seat?.is === 'resting') return hasNews ? inPlace(facts, { do: 'tell' }) : atWork(job.seat, seat.halt);
-  if (seat === null || (seat.is === 'lost' && job.restarts < MAX_RESTARTS)) return inPlace(facts, { do: 'seat' });
+  if (seat?.is === 'resting')
+    return hasNews ? inPlace(facts, { do: 'tell' }) : atWork(job.seat, seat.halt);
+  if (seat === null || (seat.is === 'lost' && job.restarts < MAX_RESTARTS))
+    return inPlace(facts, { do: 'seat' });
   const trouble = endedEarly(job, job.seat, 'why' in seat ? seat.why : null);
   return become({ progress: { is: 'troubled', trouble, then: job.progress } });
 }
@@ -116,13 +122,15 @@ function toLand(job: Job, proposal: Proposal, facts: Facts): Step {
   }
   if (terms.reviewer && accepted.reviewer !== proposal.work) {
     if (reviewer === null) return { do: 'review', proposal };
-    if ('halt' in reviewer) return reviewer.halt ? atWork(job.reviewer?.seat, reviewer.halt) : wait('checking');
+    if ('halt' in reviewer)
+      return reviewer.halt ? atWork(job.reviewer?.seat, reviewer.halt) : wait('checking');
     if (reviewer.is === 'lost' && job.restarts < MAX_RESTARTS) return { do: 'dismiss' };
     const waivable = { work: proposal.work, by: 'reviewer' } as const;
     const trouble = { ...endedEarly(job, job.reviewer?.seat ?? null, reviewer.why), waivable };
     return become({ progress: { is: 'troubled', trouble, then: job.progress } });
   }
-  if (terms.review && accepted.user !== proposal.work && proposal.changes.length > 0) return wait('review');
+  if (terms.review && accepted.user !== proposal.work && proposal.changes.length > 0)
+    return wait('review');
   return inTurn(facts, { do: 'land', proposal });
 }
 

@@ -47,7 +47,11 @@ export function writeRun(state: string, run: Run): void {
 }
 
 /** The whole output of a job's last check. */
-export function checkLogOf(state: string, run: Pick<Run, 'id'>, { todo }: Pick<Job, 'todo'>): string {
+export function checkLogOf(
+  state: string,
+  run: Pick<Run, 'id'>,
+  { todo }: Pick<Job, 'todo'>,
+): string {
   return join(state, 'runs', 'logs', run.id, `${stemOf(todo)}.log`);
 }
 

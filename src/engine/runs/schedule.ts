@@ -25,7 +25,10 @@ export function maxUnderWay({ atOnce, isolated }: Pick<Run, 'atOnce' | 'isolated
  * Each job's next step, with the places and the turn shared out: first to work that is under way,
  * and then in the order of `entries`.
  */
-export function schedule(entries: readonly Entry[], run: Pick<Run, 'atOnce' | 'isolated'>): Scheduled[] {
+export function schedule(
+  entries: readonly Entry[],
+  run: Pick<Run, 'atOnce' | 'isolated'>,
+): Scheduled[] {
   const all = entries.map((entry) => {
     const { job, busy } = entry;
     const own = busy ? { job, step: busy } : settled(entry, job, job.stage === 'working', false);
@@ -54,11 +57,15 @@ export function schedule(entries: readonly Entry[], run: Pick<Run, 'atOnce' | 'i
  * How many jobs lie in the longest chain that starts with each. `after` gives the jobs that one
  * waits for. A cycle adds nothing.
  */
-export function chainLengths(todos: readonly string[], after: (todo: string) => readonly string[]): Map<string, number> {
+export function chainLengths(
+  todos: readonly string[],
+  after: (todo: string) => readonly string[],
+): Map<string, number> {
   const lengths = new Map(todos.map((todo) => [todo, 1]));
   const followers = new Map(todos.map((todo) => [todo, 0]));
   const before = (todo: string): string[] => after(todo).filter((each) => lengths.has(each));
-  for (const earlier of todos.flatMap(before)) followers.set(earlier, (followers.get(earlier) ?? 0) + 1);
+  for (const earlier of todos.flatMap(before))
+    followers.set(earlier, (followers.get(earlier) ?? 0) + 1);
   const ends = todos.filter((todo) => followers.get(todo) === 0);
   for (const todo of ends) {
     for (const earlier of before(todo)) {

@@ -15,12 +15,24 @@ export interface Rejection extends Owed {
 }
 
 /** `n` is what names the to-do in a command. */
-export function checkFailed(job: Job, n: string, check: string, output: string, log: string): Rejection {
+export function checkFailed(
+  job: Job,
+  n: string,
+  check: string,
+  output: string,
+  log: string,
+): Rejection {
   const detail = indented(`$ ${check}\n${output}`);
   const text =
     `The check failed on todo ${n} merged with the other work, so nothing has landed. Your fork ` +
     `now holds that merged result. ${mendIt(n)} The whole log is in ${log}\n\n${detail}`;
-  return { by: 'check', summary: 'the check failed', line: `todo ${job.n} failed its check`, text, detail };
+  return {
+    by: 'check',
+    summary: 'the check failed',
+    line: `todo ${job.n} failed its check`,
+    text,
+    detail,
+  };
 }
 
 export function hookRefused(job: Job, n: string, output: string): Rejection {
@@ -28,7 +40,13 @@ export function hookRefused(job: Job, n: string, output: string): Rejection {
   const text =
     `Git refused the commit of todo ${n}, so nothing has landed. The commit's message is the to-do's ` +
     `title (\`vis todo update ${n} "title"\`) and your outcome. ${mendIt(n)}\n\n${detail}`;
-  return { by: 'hook', summary: 'git refused the commit', line: `todo ${job.n} could not be committed`, text, detail };
+  return {
+    by: 'hook',
+    summary: 'git refused the commit',
+    line: `todo ${job.n} could not be committed`,
+    text,
+    detail,
+  };
 }
 
 export function conflicted(job: Job, n: string, files: readonly string[]): Rejection {
@@ -37,7 +55,7 @@ export function conflicted(job: Job, n: string, files: readonly string[]): Rejec
   const text =
     `Todo ${n} conflicts with changes made meanwhile, so nothing has landed. ` +
     'Those changes are now in your fork. In these files, conflict markers show the other ' +
-    'lines first and then yours. One without markers is binary (and now the other side\'s), was ' +
+    "lines first and then yours. One without markers is binary (and now the other side's), was " +
     `deleted on one side, or would overwrite an ignored file. ${mendIt(n)}\n\n${detail}`;
   const summary = `a conflict in ${files[0]}${files.length > 1 ? ` and ${files.length - 1} more` : ''}`;
   return { by: 'conflict', summary, line: `todo ${job.n} has conflicts`, text, detail };

@@ -21,19 +21,24 @@ export async function undo(
   const todo = environment.read(job.todo);
   if (!job.landed?.before) throw new Refusal(`${label} has no diff that could be taken back.`);
   if (job.undone) throw new Refusal(`${label} has been undone already.`);
-  if (job.progress.is !== 'over') throw new Refusal(`${label} is just landing. Try again in a moment.`);
+  if (job.progress.is !== 'over')
+    throw new Refusal(`${label} is just landing. Try again in a moment.`);
   const reverts = job.landed.commit ? `This reverts commit ${job.landed.commit}.\n\n` : '';
   const message = `Revert "${oneLine(job.title, 200)}"\n\n${reverts}Vis-Todo: ${job.todo}`;
   const result = await forks.undo(job.landed, await targetOf(run, job, forks), { message });
-  if (result.status === 'refused') throw new Refusal(`Git refused the revert, so nothing has changed:\n${result.output}`);
+  if (result.status === 'refused')
+    throw new Refusal(`Git refused the revert, so nothing has changed:\n${result.output}`);
   if (result.status === 'conflict') {
     const files = result.conflicts.slice(0, NAMED).join(', ');
     const later = laterWork(environment.state, job, result.conflicts).slice(0, NAMED);
     const by = later.length > 0 ? `by ${later.join(', ')}` : 'outside any run';
-    throw new Refusal(`Nothing has changed: ${label} cannot be taken back, as ${files} changed since, ${by}.`);
+    throw new Refusal(
+      `Nothing has changed: ${label} cannot be taken back, as ${files} changed since, ${by}.`,
+    );
   }
   undone();
-  if (todo.completed !== null && todo.deleted === null) await controller.run({ type: 'todo', action: 'reopen', n: todo.ref });
+  if (todo.completed !== null && todo.deleted === null)
+    await controller.run({ type: 'todo', action: 'reopen', n: todo.ref });
   return { commit: result.landed.commit };
 }
 
@@ -48,6 +53,12 @@ async function targetOf({ target }: Run, { landed }: Job, forks: Forks): Promise
 function laterWork(state: string, { landed: own }: Job, conflicts: readonly string[]): string[] {
   return [...allRuns(state)]
     .flatMap(({ jobs }) => jobs)
-    .filter(({ landed, undone }) => landed && !undone && landed.at > (own?.at ?? 0) && landed.files.some((file) => conflicts.includes(file)))
+    .filter(
+      ({ landed, undone }) =>
+        landed &&
+        !undone &&
+        landed.at > (own?.at ?? 0) &&
+        landed.files.some((file) => conflicts.includes(file)),
+    )
     .map((job) => `${jobLabel(job)} (${oneLine(job.title, 60)})`);
 }

@@ -11,7 +11,10 @@ export type DeliveryState =
   | { readonly state: 'delivered' | 'processed'; readonly why: null };
 
 /** A lookup over the queue as it stands now. It gives `null` for what was never on its way. */
-export function deliveries(environment: Environment, believes: Believes): (of: Summary) => DeliveryState | null {
+export function deliveries(
+  environment: Environment,
+  believes: Believes,
+): (of: Summary) => DeliveryState | null {
   const live = liveSeats(environment.state).filter(({ launch }) => launch.env === environment.name);
   const ids = live.map(({ id }) => id);
   const { events, batches } = withNewEvents(environment, readQueue(environment), ids, believes);
@@ -27,10 +30,13 @@ export function deliveries(environment: Environment, believes: Believes): (of: S
   }
 
   return ({ type, ref, completed, deleted, data }) => {
-    if (!environment.findType(type)?.inbox || deleted !== null || data.author !== 'user') return null;
+    if (!environment.findType(type)?.inbox || deleted !== null || data.author !== 'user')
+      return null;
     if (completed !== null) return { state: 'processed', why: null };
     if (!waiting.has(ref)) {
-      return environment.marks(type).get(ref, DELIVERED_TO) ? { state: 'delivered', why: null } : null;
+      return environment.marks(type).get(ref, DELIVERED_TO)
+        ? { state: 'delivered', why: null }
+        : null;
     }
     const seat = waiting.get(ref);
     if (seat?.held) return { state: 'held', why: seat.held };

@@ -26,7 +26,8 @@ export function eventsFor(
 ): (queued: Queued) => boolean {
   const ordinary = others.filter(({ inRun }) => !inRun);
   const rivals = seat.inRun ? others : ordinary;
-  const mayTake = (!seat.inRun || ordinary.length === 0) && (seat.free || !rivals.some(({ free }) => free));
+  const mayTake =
+    (!seat.inRun || ordinary.length === 0) && (seat.free || !rivals.some(({ free }) => free));
   const away = isAway(environment);
   return ({ event, to }) => {
     if (away && !environment.resolve(event.ref)) return false;
@@ -66,7 +67,10 @@ export function unpacked(queue: Queue, batch: Batch): Queue {
 }
 
 export function replaced(queue: Queue, { id }: Batch, next: Batch | null): Queue {
-  return { ...queue, batches: queue.batches.flatMap((each) => (each.id === id ? (next ?? []) : each)) };
+  return {
+    ...queue,
+    batches: queue.batches.flatMap((each) => (each.id === id ? (next ?? []) : each)),
+  };
 }
 
 /** A batch of as many of `events` as fit. */
@@ -76,7 +80,12 @@ export function batchOf(
   events: readonly Queued[],
   missedAfter: number | null = null,
 ): Batch {
-  const { text, count } = renderBatch(environment, id, events.map(({ event }) => event), missedAfter);
+  const { text, count } = renderBatch(
+    environment,
+    id,
+    events.map(({ event }) => event),
+    missedAfter,
+  );
   const told = events.slice(0, count);
   const fromUser = told.some(({ event }) => isUsersWords(environment, event));
   return { id, seat, seen, text, fromUser, events: told };

@@ -161,7 +161,6 @@ export class Seats {
     const { host } = this;
     const { launch } = seat;
     try {
-      await host.duties.observe(this.viewOf(seat), { what: 'seated' });
       writeHookFiles(launch.folder, host.duties, this.viewOf(seat));
       const setup = {
         agent,

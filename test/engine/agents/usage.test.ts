@@ -2,6 +2,7 @@ import { appendFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { claudeTranscript } from '../../../src/engine/agents/claude/transcript';
+import { claude } from '../../../src/engine/agents/claude/vendor';
 import { limitEndOf } from '../../../src/engine/agents/terminal/limit-end';
 import { Meter } from '../../../src/engine/agents/terminal/meter';
 import { scratch } from '../../support/fixtures';
@@ -18,7 +19,7 @@ test('each reply counts once, a subagent’s too, and none from before the seat'
     'talk/subagents/agent-1.jsonl': reply('c', 4),
   });
   const path = join(folder, 'talk.jsonl');
-  const meter = new Meter(claudeTranscript, () => ({}));
+  const meter = new Meter(claudeTranscript, () => claude.prices ?? {});
   const look = () => (meter.look([path], 2 * 60_000), meter.usage);
   expect(look()).toMatchObject({ tokens: 2020, cost: expect.closeTo(0.0084, 6) });
   appendFileSync(path, reply('b', 4).slice(40));

@@ -214,7 +214,7 @@ test('Task Master’s tags, subtasks and dependencies carry over', async () => {
       n: 7,
       after: ['Schema', 'Read', 'Write'],
       taskmaster_complexity: 6,
-      body: 'Routes.\n\n## Details\n\nREST.\n\n## Test strategy\n\nBy curl.\n',
+      body: 'Routes.\n\n## Details\n\nREST.\n\n## Test strategy\n\nBy curl.',
     },
     Read: {
       blocked: expect.stringContaining('deferred'),

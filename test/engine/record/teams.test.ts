@@ -1,7 +1,8 @@
 import { expect, test } from 'vitest';
 import { examine, mend } from '../../../src/engine/doctor/doctor';
-import { Post } from '../../../src/engine/seats/post';
 import { inbox } from '../../../src/engine/resources/threads';
+import { withNewEvents } from '../../../src/engine/seats/audience';
+import { readQueue } from '../../../src/engine/seats/queue';
 import { scratch } from '../../support/fixtures';
 import { recordAt, scratchRecord } from '../../support/record';
 import { git, writeFiles } from '../../support/scratch';
@@ -147,7 +148,8 @@ test("a pulled change is no event, is in no inbox, and is not this user's approv
   expect(theirs.show('plan/1')).toMatchObject({ data: { status: 'approved' }, approval: 'none' });
   expect(theirs.show('todo/1').comments).toHaveLength(1);
   expect([theirs.events(), inbox(theirs.environment()), theirs.next()]).toEqual([[], [], null]);
-  expect(new Post(theirs.environment(), () => true).read([]).letters).toEqual([]);
+  const pulled = theirs.environment();
+  expect(withNewEvents(pulled, readQueue(pulled), [], () => true).events).toEqual([]);
   await theirs.user('plan approve 1');
   expect([theirs.next(), git(theirs.root, 'status', '--porcelain')]).toEqual([1, '']);
 });

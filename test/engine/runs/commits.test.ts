@@ -32,7 +32,9 @@ test('each to-do is one commit on a branch, and can be taken back unless later w
 
 test('a reviewer sends work back, then lets it land, and its own edits go nowhere', async () => {
   const requests: string[] = [];
-  const writes = worker((_, { news }) => ({ 'a.txt': news.includes('Be polite') ? 'please\n' : 'now\n' }));
+  const writes = worker((_, { news }) => ({
+    'a.txt': news.includes('Be polite') ? 'please\n' : 'now\n',
+  }));
   const rig = await fakeRig({
     script: async (turn) => {
       const { news, agent, tool } = turn;
@@ -40,7 +42,9 @@ test('a reviewer sends work back, then lets it land, and its own edits go nowher
       requests.push(news);
       await tool(() => writeFiles(agent.launch.cwd, { 'scribble.txt': '' }));
       const verdict = news.includes('+please') ? ['accept', '1'] : ['send-back', '1', 'Be polite'];
-      await tool(() => rig.visAsync(['todo', ...verdict], { env: { VIS_SEAT: agent.launch.seat } }));
+      await tool(() =>
+        rig.visAsync(['todo', ...verdict], { env: { VIS_SEAT: agent.launch.seat } }),
+      );
     },
   });
   await rig.plan([[]]);

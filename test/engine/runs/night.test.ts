@@ -9,7 +9,13 @@ test.each([
 ] as const)(
   'under any order of faults, work lands once, checked and approved, into $land',
   async (terms) => {
-    const plan = { todos: 10, atOnce: 4, workMs: [300, 1200] as [number, number], faultMs: 300, rounds: 1 };
+    const plan = {
+      todos: 10,
+      atOnce: 4,
+      workMs: [300, 1200] as [number, number],
+      faultMs: 300,
+      rounds: 1,
+    };
     const { problems, suffered } = await night({ ...terms, ...plan, pace });
     expect(problems).toEqual([]);
     expect(suffered.length).toBeGreaterThan(7);

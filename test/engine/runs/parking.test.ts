@@ -102,7 +102,9 @@ test('a spent budget starts nothing new, and an amount is the next budget', asyn
   await rig.plan([[], [1], [2]]);
   await rig.start({ budget: 3 });
   await rig.wait(() => rig.run().status === 'waiting' && rig.needs().length > 0);
-  expect(rig.needs()).toMatchObject([{ text: expect.stringContaining('budget of $3.00 is spent') }]);
+  expect(rig.needs()).toMatchObject([
+    { text: expect.stringContaining('budget of $3.00 is spent') },
+  ]);
   expect(rig.agents.size).toBe(2);
   await rig.user('question answer 1', '$10');
   expect(await rig.ended()).toMatchObject({ done: 3, cost: 6, tokens: 3000 });
@@ -122,7 +124,11 @@ test('past the bound, what agents add waits for the user, and the report marks i
   await rig.wait(() => rig.run().done === 2 && rig.run().status === 'waiting');
   expect(rig.show('question/1').brief).toContain('- todo 3: B');
   await rig.user('question answer 1', 'Leave them out');
-  expect((await rig.ended()).jobs.map(({ stage }) => stage)).toEqual(['landed', 'landed', 'skipped']);
+  expect((await rig.ended()).jobs.map(({ stage }) => stage)).toEqual([
+    'landed',
+    'landed',
+    'skipped',
+  ]);
   expect(rig.show('report/1').brief).toMatch(/todo 2: A.*added/);
 });
 
@@ -145,7 +151,11 @@ test('a permission is answered from a terminal, never by an agent, and once for 
   await rig.visAsync(['seats', 'allow', id, '--for-run']);
   await rig.visAsync(['seats', 'deny', await asks('fake-3'), 'Not that']);
   await rig.ended();
-  expect(verdicts).toMatchObject([{ allowed: true }, { allowed: true }, { allowed: false, text: 'Not that' }]);
+  expect(verdicts).toMatchObject([
+    { allowed: true },
+    { allowed: true },
+    { allowed: false, text: 'Not that' },
+  ]);
 });
 
 test('the notify command gets what needs the user, and the end, as its input alone', async () => {

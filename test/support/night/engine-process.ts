@@ -13,7 +13,8 @@ export function engineProcess(root: string, home: string, world: FakeWorld, pace
   const report = (seat: string) => send({ seat, status: agents.get(seat)!.status() });
   const next = <T>(key: string) =>
     new Promise<T>((resolve) => {
-      const listener = (message: any) => key in message && (child.off('message', listener), resolve(message[key]));
+      const listener = (message: any) =>
+        key in message && (child.off('message', listener), resolve(message[key]));
       child.on('message', listener);
     });
 
@@ -21,14 +22,16 @@ export function engineProcess(root: string, home: string, world: FakeWorld, pace
     const { seat } = launch;
     if (method === 'wake') return agents.get(seat)!.wake(line);
     if (method === 'stop') return agents.get(seat)!.stop();
-    if (method === 'start') (await provider.start(launch, undefined!, {})).onChange(() => report(seat));
+    if (method === 'start')
+      (await provider.start(launch, undefined!, {})).onChange(() => report(seat));
     if (!(await provider.attach(launch))) return false;
     report(seat);
     return true;
   }
 
   async function end(how: () => unknown) {
-    if (child.exitCode === null && child.signalCode === null) await Promise.all([once(child, 'exit'), how()]);
+    if (child.exitCode === null && child.signalCode === null)
+      await Promise.all([once(child, 'exit'), how()]);
   }
 
   return {

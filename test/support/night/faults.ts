@@ -6,7 +6,8 @@ import type { Night } from './night';
 
 /** All that may befall a run, by name. */
 export function faultsOf({ root, engine, below, due, lines, user, errors }: Night) {
-  const working = () => [...engine.agents.values()].filter((agent) => agent.status().state === 'working');
+  const working = () =>
+    [...engine.agents.values()].filter((agent) => agent.status().state === 'working');
   const tries = (command: string) => {
     try {
       git(root, ...command.split(' '));
@@ -40,6 +41,10 @@ export function faultsOf({ root, engine, below, due, lines, user, errors }: Nigh
     stash: () => (edit(), awhile('stash -u', 'stash pop')),
     'other branch': () => commit() ?? awhile('checkout -q other', 'checkout -q main'),
     // Both are refused once the last to-do has closed the plan.
-    pause: () => user('plan pause 1').then(() => sleep(500)).then(() => user('plan continue 1')).catch(() => {}),
+    pause: () =>
+      user('plan pause 1')
+        .then(() => sleep(500))
+        .then(() => user('plan continue 1'))
+        .catch(() => {}),
   };
 }

@@ -38,7 +38,8 @@ function setUp(options: NightOptions, folder: string) {
   const [root, home] = [join(folder, 'shop'), join(folder, 'home')];
   writeFiles(root, { 'notes.txt': '', 'shared.txt': '', 'parts/0.txt': '0\n' });
   writeFiles(home, { '.gitconfig': '[user]\nname = Test\nemail = test@example.com\n' });
-  for (const command of ['init -q', 'add -A', 'commit -qm Begin', 'branch other']) git(root, ...command.split(' '));
+  for (const command of ['init -q', 'add -A', 'commit -qm Begin', 'branch other'])
+    git(root, ...command.split(' '));
 
   const errors: string[] = [];
   const log = { info() {}, error: (line: string) => void errors.push(line) };
@@ -58,28 +59,53 @@ function setUp(options: NightOptions, folder: string) {
     const { n, ms, after } = todos[Number(/todo-(\d+)/.exec(cwd.slice(home.length))![1]) - 1];
     if (due.errors > 0) return (due.errors--, 'passing');
     for (const earlier of after) {
-      if (!existsSync(join(cwd, `parts/${earlier}.txt`))) errors.push(`${n} began without ${earlier}`);
+      if (!existsSync(join(cwd, `parts/${earlier}.txt`)))
+        errors.push(`${n} began without ${earlier}`);
     }
     if (!existsSync(join(cwd, `parts/${n}.txt`))) await tool(() => sleep(ms));
     await tool(() => {
       const bug = !news.includes('check failed') && due.bugs > 0 && due.bugs--;
       const shared = readFileSync(join(cwd, 'shared.txt'), 'utf8').replace(/^[<=>]{7}.*\n/gm, '');
       if (due.conflicts > 0 && due.conflicts--) lines.shared.add(`${n}.\n`);
-      const own = lines.shared.has(`${n}.\n`) && !`\n${shared}`.includes(`\n${n}.\n`) ? `${n}.\n` : '';
+      const own =
+        lines.shared.has(`${n}.\n`) && !`\n${shared}`.includes(`\n${n}.\n`) ? `${n}.\n` : '';
       writeFiles(cwd, { [`parts/${n}.txt`]: bug ? 'BUG\n' : `${n}\n`, 'shared.txt': shared + own });
     });
     await vis(`todo done ${n}`, `did ${n}`);
   };
-  const controller = ({ seat, cwd }: { seat: string; cwd: string }) => workspace().controller({ actor: 'agent', seat, cwd });
-  const engine = engineProcess(root, home, { script, pause: () => sleep(2), controller, errors }, options.pace ?? {});
+  const controller = ({ seat, cwd }: { seat: string; cwd: string }) =>
+    workspace().controller({ actor: 'agent', seat, cwd });
+  const engine = engineProcess(
+    root,
+    home,
+    { script, pause: () => sleep(2), controller, errors },
+    options.pace ?? {},
+  );
   const { state } = workspace();
   const user = (words: string, text?: string, set = {}) => {
     const [type, action, n] = words.split(' ');
-    return workspace().controller({ actor: 'user', seat: null }).run({ type, action, n, text, set });
+    return workspace()
+      .controller({ actor: 'user', seat: null })
+      .run({ type, action, n, text, set });
   };
   const run = () => [...allRuns(state)][0];
   const ask = askingOwner(state, () => undefined);
-  return { ...options, below, root, home, errors, workspace, todos, due, lines, engine, user, run, ask, accepted: new Set<string>() };
+  return {
+    ...options,
+    below,
+    root,
+    home,
+    errors,
+    workspace,
+    todos,
+    due,
+    lines,
+    engine,
+    user,
+    run,
+    ask,
+    accepted: new Set<string>(),
+  };
 }
 
 /** Does what the list asks of the user, and says how much there was. */
@@ -89,7 +115,10 @@ async function attend({ workspace, user, ask, accepted }: Night) {
     if (kind === 'review') accepted.add(todo!);
     // The item may have gone meanwhile, and then the verdict is refused.
     if (kind === 'question') await user(`question answer ${ref}`, 'Try again').catch(() => {});
-    else if (todo) await ask('judge', 'main', todo, { is: kind === 'review' ? 'accept' : 'retry' }).catch(() => {});
+    else if (todo)
+      await ask('judge', 'main', todo, { is: kind === 'review' ? 'accept' : 'retry' }).catch(
+        () => {},
+      );
   }
   return needs;
 }
@@ -101,26 +130,51 @@ export async function night(options: NightOptions) {
   const { root, home, engine, below, user, run, errors } = world;
   try {
     await user('plan create', 'Build the shop');
-    for (const { n, after } of world.todos) await user('todo add', `Part ${n}`, { plan: '1', after: after.join() });
+    for (const { n, after } of world.todos)
+      await user('todo add', `Part ${n}`, { plan: '1', after: after.join() });
     await user('plan approve 1');
     await engine.start();
     const { atOnce, land, review, faultMs } = options;
-    const terms = { env: 'main', plan: '1', todos: [], agents: [FAKE], reviewer: null, budget: null, standalone: false };
-    await world.ask('startRun', { ...terms, atOnce, land, review, check: '! grep -r BUG parts' }, { PATH: process.env.PATH!, HOME: home });
+    const terms = {
+      env: 'main',
+      plan: '1',
+      todos: [],
+      agents: [FAKE],
+      reviewer: null,
+      budget: null,
+      standalone: false,
+    };
+    await world.ask(
+      'startRun',
+      { ...terms, atOnce, land, review, check: '! grep -r BUG parts' },
+      { PATH: process.env.PATH!, HOME: home },
+    );
 
     const faults = Object.entries(faultsOf(world));
     const [suffered, asked, heaps] = [[] as string[], new Set<string>(), [] as number[]];
     let [deck, faultAt, last] = [faults.slice(0, 0), 0, { jobs: '', at: 0 }];
     for (; !run().ended && errors.length === 0; await sleep(faultMs === null ? 1000 : 100)) {
       const landed = run().jobs.filter((job) => job.landed).length;
-      const jobs = run().jobs.map(({ progress, returns }) => progress.is + returns.length).join();
+      const jobs = run()
+        .jobs.map(({ progress, returns }) => progress.is + returns.length)
+        .join();
       if (jobs !== last.jobs) last = { jobs, at: Date.now() };
       const needs = await attend(world);
       for (const { id } of needs) asked.add(id);
-      if (Date.now() > last.at + PATIENCE_MS) errors.push(`stalled: ${JSON.stringify([needs, run().why, seatsOf(world), run().jobs.filter(({ fork }) => fork)])}`);
+      if (Date.now() > last.at + PATIENCE_MS)
+        errors.push(
+          `stalled: ${JSON.stringify([needs, run().why, seatsOf(world), run().jobs.filter(({ fork }) => fork)])}`,
+        );
       const parts = join(root, 'parts');
-      if (readdirSync(parts).some((name) => /^\d+\.txt$/.test(name) && readFileSync(join(parts, name), 'utf8').includes('BUG'))) errors.push('a bug has landed');
-      if (faultMs === null && landed >= ((heaps.length + 1) * options.todos) / 5) heaps.push(await engine.heap());
+      if (
+        readdirSync(parts).some(
+          (name) =>
+            /^\d+\.txt$/.test(name) && readFileSync(join(parts, name), 'utf8').includes('BUG'),
+        )
+      )
+        errors.push('a bug has landed');
+      if (faultMs === null && landed >= ((heaps.length + 1) * options.todos) / 5)
+        heaps.push(await engine.heap());
       const spent = suffered.length >= (options.rounds ?? Infinity) * faults.length;
       if (faultMs === null || spent || Date.now() < faultAt) continue;
       if (deck.length === 0) deck = [...faults];
@@ -132,16 +186,28 @@ export async function night(options: NightOptions) {
     await engine.close();
     const { started, ended } = run();
     const problems = errors.length > 0 ? errors : audit(world);
-    return { problems, suffered, asked: asked.size, heaps, ms: ended! - started, bestMs: bestOf(world) };
+    return {
+      problems,
+      suffered,
+      asked: asked.size,
+      heaps,
+      ms: ended! - started,
+      bestMs: bestOf(world),
+    };
   } finally {
     await engine.kill();
     for (const agent of engine.agents.values()) agent.end();
-    if (!process.env.KEEP) scratch.remove(); else console.log(scratch.path);
+    scratch.remove();
   }
 }
 
 const seatsOf = ({ workspace, engine }: Night) =>
-  liveSeats(workspace().state).map(({ id, state, decision }) => [id, state, decision, engine.agents.get(id)?.heard.at(-1)]);
+  liveSeats(workspace().state).map(({ id, state, decision }) => [
+    id,
+    state,
+    decision,
+    engine.agents.get(id)?.heard.at(-1),
+  ]);
 
 /** No schedule is shorter than the longest chain, nor than all the work shared out evenly. */
 function bestOf({ todos, atOnce }: Night) {

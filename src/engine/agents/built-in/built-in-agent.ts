@@ -263,10 +263,10 @@ export class BuiltInAgent implements Agent {
   }
 
   private hear(): string | null {
-    const mail = this.hook.take({ what: 'tool-ended', tool: 'python' });
+    const batch = this.hook.take({ what: 'tool-ended', tool: 'python' });
     const waits = this.queued.findIndex(({ text, images }) => images?.length || COMMAND.test(text));
     const said = this.saved.queued.splice(0, waits < 0 ? Infinity : waits).map(({ text }) => text);
-    return [mail, ...said].filter(Boolean).join('\n\n') || null;
+    return [batch, ...said].filter(Boolean).join('\n\n') || null;
   }
 
   private follow(event: TurnEvent): void {

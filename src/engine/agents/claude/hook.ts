@@ -28,9 +28,6 @@ export const claudeHook: HookReader = {
     const own = prompt?.startsWith('<task-notification>') || (payload.source ?? 'user') !== 'user';
     if (event === 'UserPromptSubmit' && own) return [{ what: 'prompted', by: 'agent' }];
     const plan = event === 'PreToolUse' && tool === 'ExitPlanMode' && inputText(payload, 'plan');
-    return [
-      ...happeningOf(payload),
-      ...(plan ? [{ what: 'planned', plan } as const] : []),
-    ];
+    return [...happeningOf(payload), ...(plan ? [{ what: 'planned', plan } as const] : [])];
   },
 };

@@ -20,14 +20,24 @@ export function claudePermission(payload: Payload): Permission {
     const questions = questionsOf(payload);
     const labels = ({ options = [] }: Question): string[] => options.map(({ label }) => label);
     const [only, another] = questions;
-    if (only && !another) return { kind: 'question', tool, subject: only.question, options: labels(only) };
+    if (only && !another)
+      return { kind: 'question', tool, subject: only.question, options: labels(only) };
     const lines = questions.map((each) => `${each.question} (${labels(each).join(', ')})`);
-    return { kind: 'question', tool, subject: [...lines, 'Answer each on a line of its own.'].join('\n') };
+    return {
+      kind: 'question',
+      tool,
+      subject: [...lines, 'Answer each on a line of its own.'].join('\n'),
+    };
   }
   if (!file || !['Write', 'Edit', 'MultiEdit'].includes(tool)) return toolPermission(payload);
   const edits = (Array.isArray(input.edits) ? input.edits : [input]) as Edit[];
   const marked = (mark: string, text?: string): string[] =>
-    text ? text.replace(/\n$/, '').split('\n').map((line) => mark + line) : [];
+    text
+      ? text
+          .replace(/\n$/, '')
+          .split('\n')
+          .map((line) => mark + line)
+      : [];
   const lines = edits.flatMap(({ old_string, new_string, content }) => [
     ...marked('-', old_string),
     ...marked('+', new_string ?? content),

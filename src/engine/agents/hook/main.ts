@@ -29,12 +29,18 @@ async function answer(folder: string, reader: HookReader, payload: Payload): Pro
 /** A tool that has run was allowed in the terminal, though the next dialog may follow at once. */
 function withdrawAnswered(folder: string, reader: HookReader, payload: Payload): void {
   const permissions = new Permissions(folder);
-  const same = permissions.pending().find(({ subject }) => subject === reader.permission(payload).subject);
+  const same = permissions
+    .pending()
+    .find(({ subject }) => subject === reader.permission(payload).subject);
   if (same) permissions.withdraw(same.id);
 }
 
 /** The user's own answer, given outside the terminal. With none, the agent's dialog decides. */
-async function decide(folder: string, reader: HookReader, payload: Payload): Promise<object | null> {
+async function decide(
+  folder: string,
+  reader: HookReader,
+  payload: Payload,
+): Promise<object | null> {
   const permission = reader.permission(payload);
   const { ppid } = process;
   // Where the dialog waits for the hook, a user who is at the terminal must not.
@@ -60,7 +66,8 @@ async function main(folder: string): Promise<void> {
     const payload = JSON.parse(readFileSync(0, 'utf8')) as Payload;
     await answer(folder, vendorOf(process.argv[2] ?? '').hook, payload);
   } catch (error) {
-    if (agentListens()) new SeatHook(folder).report({ what: 'hook-failed', error: messageOf(error) });
+    if (agentListens())
+      new SeatHook(folder).report({ what: 'hook-failed', error: messageOf(error) });
   }
   // An agent drops the reply of a hook that is killed, so no time is spent after handing over.
   process.exit(0);

@@ -15,7 +15,11 @@ export interface Context extends Invocation {
 }
 
 /** Carries out a word. Resolves to the exit code, or to nothing for 0. */
-export type Word = (context: Context, args: string[], options: Record<string, unknown>) => Promise<number | void> | void;
+export type Word = (
+  context: Context,
+  args: string[],
+  options: Record<string, unknown>,
+) => Promise<number | void> | void;
 
 /** For reading diffs. */
 export function forksOf({ environment, home }: Context): Forks {

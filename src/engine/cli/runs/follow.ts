@@ -23,31 +23,43 @@ export async function follow(context: Context, current: () => Run): Promise<numb
   const screen = live ? liveScreen() : plainLines(json ? process.stderr : process.stdout);
   const passed = new Set<string>();
   const leave = (): never => {
-    process.stderr.write(`\nThe run goes on. To stop it: vis ${current().label.replace(/^(plan|todo)s? (\d+).*/, '$1 stop $2')}\n`);
+    process.stderr.write(
+      `\nThe run goes on. To stop it: vis ${current().label.replace(/^(plan|todo)s? (\d+).*/, '$1 stop $2')}\n`,
+    );
     process.exit(130);
   };
   process.on('SIGINT', leave);
   for (let [moved, driven] = [steadyNow(), steadyNow()]; ; await sleep(LOOK_MS)) {
     const run = current();
     environment.record.catchUp();
-    const needs = run.ended === null ? needsYou(environment).filter((need) => need.run === run.id) : [];
+    const needs =
+      run.ended === null ? needsYou(environment).filter((need) => need.run === run.id) : [];
     const owned = leaseHolder(environment.state) !== undefined;
     screen.show(runView(run, environment), owned ? needs : []);
     if (run.ended !== null) return account(context, run);
     if (run.status !== 'waiting' || !owned) moved = steadyNow();
     if (owned) driven = steadyNow();
     // Its standby may have died with it.
-    else if (steadyNow() > driven + SETTLE_MS) await context.ask('entrust', { variables: { [run.id]: context.variables }, keys: {} });
+    else if (steadyNow() > driven + SETTLE_MS)
+      await context.ask('entrust', { variables: { [run.id]: context.variables }, keys: {} });
     const next = live && owned && needs.find(({ id }) => !passed.has(id));
     if (next) {
       screen.leave();
-      const isOpen = (): boolean => (environment.record.catchUp(), needsYou(environment).some(({ id }) => id === next.id));
+      const isOpen = (): boolean => (
+        environment.record.catchUp(),
+        needsYou(environment).some(({ id }) => id === next.id)
+      );
       if (!(await askInPlace(context, next, isOpen, leave))) passed.add(next.id);
     }
     for (const id of passed) if (!needs.some((need) => need.id === id)) passed.delete(id);
     if (live || steadyNow() < moved + SETTLE_MS) continue;
     if (json) print(context, runJson(runView(run, environment)), () => '');
-    warn([`The run of ${run.label} waits for you, and is left as it is.`, ...needs.flatMap(needLines).map(visible)].join('\n'));
+    warn(
+      [
+        `The run of ${run.label} waits for you, and is left as it is.`,
+        ...needs.flatMap(needLines).map(visible),
+      ].join('\n'),
+    );
     return 1;
   }
 }
@@ -67,9 +79,12 @@ export function account(context: Context, run: Run): number {
       report && `Its report: vis ${labelOf(report).replace(' ', ' show ')}`,
       branch && done > 0 && !pr && `To take it: git merge ${branch}`,
       pr && 'url' in pr && `Pull request: ${pr.url}`,
-      unopened && `${unopened.pushed ? `${branch} is pushed, but no pull request was opened.` : 'Nothing was pushed.'} ${unopened.why}`,
+      unopened &&
+        `${unopened.pushed ? `${branch} is pushed, but no pull request was opened.` : 'Nothing was pushed.'} ${unopened.why}`,
       unopened && unopened.pushed && `Its text, to paste:\n\n# ${title}\n\n${body}`,
-    ].filter(Boolean).join('\n');
+    ]
+      .filter(Boolean)
+      .join('\n');
   };
   print(context, runJson(view), text);
   return run.status === 'done' && !(unopened && !unopened.pushed && done > 0) ? 0 : 1;
@@ -90,8 +105,10 @@ function plainLines(out: NodeJS.WriteStream): Screen {
   };
   return {
     show({ jobs }, needs) {
-      for (const job of jobs) if (job.stage !== 'queued' || said.has(job.todo)) say(job.todo, jobLine(job));
-      for (const { id, text, kind } of needs) if (kind !== 'parked' && kind !== 'review') say(id, `Needs you: ${visible(text)}`);
+      for (const job of jobs)
+        if (job.stage !== 'queued' || said.has(job.todo)) say(job.todo, jobLine(job));
+      for (const { id, text, kind } of needs)
+        if (kind !== 'parked' && kind !== 'review') say(id, `Needs you: ${visible(text)}`);
     },
     leave: () => undefined,
   };
@@ -103,13 +120,27 @@ function liveScreen(): Screen {
   return {
     show(run, needs) {
       const { columns, rows } = process.stdout;
-      const foot = [...needs.slice(0, 3).map(({ text }) => `Needs you: ${visible(text)}`), runLine(run)];
-      const idle = ({ stage }: RunView['jobs'][number]): number => ['queued', 'landed', 'skipped'].indexOf(stage) + 1;
-      const kept = new Set(run.jobs.toSorted((a, b) => idle(a) - idle(b)).slice(0, Math.max(rows - foot.length - 2, 1)));
-      const lines = [...run.jobs.filter((job) => kept.has(job)).map(jobLine), ...foot].map((line) => printable(line).replaceAll('\n', ' ').slice(0, columns - 1));
+      const foot = [
+        ...needs.slice(0, 3).map(({ text }) => `Needs you: ${visible(text)}`),
+        runLine(run),
+      ];
+      const idle = ({ stage }: RunView['jobs'][number]): number =>
+        ['queued', 'landed', 'skipped'].indexOf(stage) + 1;
+      const kept = new Set(
+        run.jobs
+          .toSorted((a, b) => idle(a) - idle(b))
+          .slice(0, Math.max(rows - foot.length - 2, 1)),
+      );
+      const lines = [...run.jobs.filter((job) => kept.has(job)).map(jobLine), ...foot].map((line) =>
+        printable(line)
+          .replaceAll('\n', ' ')
+          .slice(0, columns - 1),
+      );
       if (lines.join() === drawn.join()) return;
       // Wrapping is off while it draws, so that a line of wide characters still takes one row.
-      process.stdout.write(`${drawn.length > 0 ? `\x1b[${drawn.length}F` : ''}\x1b[J\x1b[?7l${lines.join('\n')}\x1b[?7h\n`);
+      process.stdout.write(
+        `${drawn.length > 0 ? `\x1b[${drawn.length}F` : ''}\x1b[J\x1b[?7l${lines.join('\n')}\x1b[?7h\n`,
+      );
       drawn = lines;
     },
     leave: () => void (drawn = []),

@@ -97,11 +97,6 @@ export const todos: Feature = {
       ? stillOpen(environment, todo)
       : null;
   },
-
-  async observes({ todo, reviews, controller }, { what }) {
-    if (what !== 'seated' || todo === null || reviews) return;
-    await controller.run({ type: 'todo', action: 'start', n: todo });
-  },
 };
 
 /** A run's seat that has stopped short of its to-do, with no work open to say so. */
