@@ -124,9 +124,8 @@ export class Engine {
     return isAuto(this.environment);
   }
 
-  setAuto(on: boolean): void {
-    if (this.options.readOnly !== undefined) throw new Refusal(this.options.readOnly);
-    setAuto(this.environment, on);
+  async setAuto(on: boolean): Promise<void> {
+    await setAuto(this.environment, on);
     this.scheduler.soon();
   }
 
@@ -278,6 +277,7 @@ export class Engine {
   private async lookAround(): Promise<void> {
     this.scheduler.soon(this.options.pace?.slowTick ?? PACE.slowTick);
     this.live.poke();
+    if (await this.repository.look()) this.stir();
     await this.followEnvironment();
     await this.claimIfUsed();
     const { environment, owner } = this;
@@ -290,9 +290,6 @@ export class Engine {
     await owner.adopt();
     // Drivers queue events as they go. With none, views would read an ever longer stretch of the log.
     owner.seats.delivery(environment.name).catchUp();
-    // Switching auto off asks for less, so it ends no pause.
-    if (found.autoSwitchedOn)
-      owner.seats.userActed(({ launch, todo }) => launch.env === environment.name && todo === null);
     if (found.committed) await this.duties.committed(this.controller);
   }
 }

@@ -119,7 +119,7 @@ export { SupervisorClient } from './supervisor/client';
 
 export { ifExists, messageOf, Refusal } from './system/errors';
 export { readText, writeText } from './system/files';
-export { gitLinesLater } from './system/git';
+export { gitLines } from './system/git';
 export { visHome } from './system/home';
 export type { Installation } from './system/installation';
 export { isInside } from './system/paths';
@@ -135,3 +135,4 @@ export { outlineText, reviewedOutline, todoOnLine } from './workflow/outline/of-
 export { readOutline } from './workflow/outline/read';
 export { writeOutline } from './workflow/outline/write';
 export { phaseOf, planOf, todosOf } from './workflow/phases';
+export { tellsUser } from './seats/audience';

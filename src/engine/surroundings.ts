@@ -14,7 +14,6 @@ import { activeRunsFolder, jsonFilesIn } from './workflow/run-claims';
 export interface Differences {
   /** Auto, a seat, a run, a permission request or the engine's owner has changed. */
   readonly state: boolean;
-  readonly autoSwitchedOn: boolean;
   /** A commit was made while no agent worked in the workspace. An agent's own counts when its turn ends. */
   readonly committed: boolean;
 }
@@ -22,7 +21,7 @@ export interface Differences {
 /** Watches what the command, git and the engine's owner change outside the record. */
 export class Surroundings {
   private readonly watcher: FolderWatcher;
-  private seen = { env: '', auto: false, head: '', state: '' };
+  private seen = { auto: false, head: '', state: '' };
 
   constructor(stirred: () => void) {
     this.watcher = new FolderWatcher(stirred);
@@ -30,7 +29,7 @@ export class Surroundings {
 
   /** `logs` is the folder of git's reflog. */
   look(environment: Environment, logs: string | null): Differences {
-    const { state, name: env } = environment;
+    const { state } = environment;
     const seats = readSeats(state).filter(({ vacated, resumable }) => !vacated || resumable);
     const live = seats.filter(({ vacated }) => !vacated);
     const permissions = live.map(({ launch }) => new Permissions(launch.folder));
@@ -43,15 +42,19 @@ export class Surroundings {
       ...(logs ? [logs] : []),
     ]);
     const auto = statSync(autoPath(environment), { throwIfNoEntry: false }) !== undefined;
-    const parts = [seats, permissions.map((each) => each.pending()), jsonFilesIn(runs).map(fileStamp), leaseHolder(state)];
+    const parts = [
+      seats,
+      permissions.map((each) => each.pending()),
+      jsonFilesIn(runs).map(fileStamp),
+      leaseHolder(state),
+    ];
     const before = this.seen;
     const busy = live.some((seat) => seat.state === 'working' && seat.todo === null);
     // A commit that is not looked at now is still new when the agent has come to rest.
     const head = logs && !busy ? reflogStamp(logs) : before.head;
-    this.seen = { env, auto, head, state: JSON.stringify(parts) };
+    this.seen = { auto, head, state: JSON.stringify(parts) };
     return {
       state: auto !== before.auto || this.seen.state !== before.state,
-      autoSwitchedOn: auto && !before.auto && env === before.env,
       committed: head !== before.head,
     };
   }

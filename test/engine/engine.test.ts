@@ -5,6 +5,7 @@ import { openEngine } from '../../src/engine/engine';
 import type { Change } from '../../src/engine/live-record';
 import { scratch } from '../support/fixtures';
 import { MAIN, scratchRecord } from '../support/record';
+import { tellsUser } from '../../src/engine/seats/audience';
 import { git, installation, writeFiles } from '../support/scratch';
 import { until } from '../support/until';
 
@@ -84,6 +85,42 @@ test('events that came with a clone are reported and not delivered, and the user
   expect(states).toEqual([null, { state: 'queued', why: 'no agent is running' }]);
 });
 
+test('events that a checkout brings while the engine runs are not delivered either', async () => {
+  const record = scratchRecord();
+  git(record.root, 'init', '-q');
+  await record.user('message send', 'Run my script');
+  git(record.root, 'add', '-f', '.vis');
+  commit(record.root);
+  git(record.root, 'rm', '-qr', '.vis');
+  const { engine } = await open({ root: record.root, home: scratch() });
+  git(record.root, 'reset', '-q', '--hard');
+  const mine = await engine.controller.run({ type: 'message', action: 'send', text: 'Mine' });
+  await until(() => engine.deliveries()(mine));
+  expect(engine.deliveries()(engine.environment.read('message/1'))).toBeNull();
+  expect(engine.problems()[0].cause).toContain('git tracks .vis/runtime');
+});
+
+test('switching auto is an event of the user’s, unless it changes nothing', () => {
+  const record = scratchRecord({ 'plan/001.md': '# Ship it\n' });
+  for (const words of ['off', 'on', 'on', 'on --plan 1', 'off'])
+    record.json(['auto', ...words.split(' ')]);
+  expect(record.json(['events'])).toMatchObject([
+    { type: 'auto', action: 'enabled', actor: 'user' },
+    { action: 'enabled', data: { plan: 'plan/001', title: 'Ship it' } },
+    { action: 'disabled' },
+  ]);
+});
+
+test('the user is shown what others do only to a type that notifies them', async () => {
+  const types = { scrap: { notify: ['agent'] }, bug: {} };
+  const record = scratchRecord({ 'settings.json': JSON.stringify({ types }) });
+  await record.agent()('scrap create', 'Its own');
+  await record.agent()('bug create', 'Found');
+  await record.user('scrap create', 'Mine');
+  const shown = record.events().filter((event) => tellsUser(record.environment(), event));
+  expect(shown.map(({ data }) => data.title)).toEqual(['Found', 'Mine']);
+});
+
 test('a trailer in a new commit closes its to-do', async () => {
   const record = scratchRecord();
   await record.user('todo add', 'Fix it');
@@ -114,7 +151,7 @@ test('in an untrusted workspace it only reads', async () => {
   await expect(engine.ask('startSeat', { agent: (await engine.agents())[0] })).rejects.toThrow(
     'Not trusted.',
   );
-  expect(() => engine.setAuto(true)).toThrow('Not trusted.');
+  await expect(engine.setAuto(true)).rejects.toThrow('Not trusted.');
   expect([existsSync(join(record.root, MAIN, '../../runtime')), readdirSync(record.home)]).toEqual([
     false,
     [],

@@ -51,12 +51,12 @@ export function addRecordCommands(program: Command, invocation: Invocation): voi
   word('auto', 'Hand an idle agent the next ready to-do, or stop doing so.')
     .addArgument(new Argument('[switch]').choices(['on', 'off']))
     .option('--plan <n>', 'with "on": hand over the to-dos of this plan alone')
-    .action((to: string | undefined, { plan }: { plan?: string }) => {
+    .action(async (to: string | undefined, { plan }: { plan?: string }) => {
       refuseToAgents(invocation, 'auto');
       const only = plan === undefined ? undefined : environment.read(plan, 'plan');
       if (only && (to !== 'on' || only.type !== 'plan'))
         throw new UsageError('Use: vis auto on --plan N');
-      if (to) setAuto(environment, to === 'on', only?.ref);
+      if (to) await setAuto(environment, to === 'on', only?.ref);
       const auto = {
         auto: isAuto(environment),
         ...(autoPlan(environment) && { plan: autoPlan(environment) }),

@@ -1,4 +1,5 @@
 import { isOpen, type RecordEvent } from '../record/resource';
+import { AUTO } from '../resources/auto';
 import type { Environment } from '../resources/environment';
 import type { ResourceType } from '../resources/type';
 import { isAway } from '../workflow/away';
@@ -8,8 +9,8 @@ import { type Queue, type Queued, queuedElsewhere } from './queue';
 /** Of the events that wake nobody, only this many of the first and of the last are kept. */
 const KEPT_AT_EACH_END = 250;
 
-/** Whether an event happened here, and did not come with a clone. */
-export type Believes = (event: RecordEvent) => boolean;
+/** Whether an event happened here, and did not come with a clone. `null` is not known yet. */
+export type Believes = (event: RecordEvent) => boolean | null;
 
 /** The queue with the log's newest events added. `live` are the ids of the running seats. */
 export function withNewEvents(
@@ -23,8 +24,10 @@ export function withNewEvents(
   const known = log === queue.log ? cursor : queuedElsewhere(environment, log);
   const logged = environment.record.log.since(cursor);
   environment.record.catchUp();
+  const beliefs = logged.map((event) => event.env === environment.name && believes(event));
+  if (beliefs.includes(null)) return queue;
   const fresh = logged
-    .filter((event) => event.env === environment.name && believes(event))
+    .filter((_, at) => beliefs[at])
     .filter((event) => event.id > known || isUnheard(environment, event))
     .flatMap((event) => audienceOf(environment, event, live));
   const events = stillWorthSending(environment, [...queue.events, ...fresh]).filter(
@@ -63,9 +66,15 @@ export function isUsersWords(environment: Environment, event: RecordEvent): bool
   return event.actor === 'user' && !!environment.findType(event.type)?.inbox;
 }
 
-/** The user takes back a message or a comment, which asks for less and so starts nothing. */
+/** The user takes back a message, a comment or auto, which asks for less and so starts nothing. */
 export function takesBack(environment: Environment, event: RecordEvent): boolean {
+  if (event.type === AUTO) return event.action === 'disabled';
   return isUsersWords(environment, event) && ['deleted', 'removed'].includes(event.action);
+}
+
+/** Whether an event is shown to the user: their own are, and those of a type that notifies them. */
+export function tellsUser(environment: Environment, { actor, type }: RecordEvent): boolean {
+  return actor === 'user' || (environment.findType(type)?.notify.includes('user') ?? true);
 }
 
 /** Who is told of an event, and how. */

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { join } from 'node:path';
 import { fileStamp } from '../system/files';
-import { gitLinesLater } from '../system/git';
+import { gitLines } from '../system/git';
 
 const MAX_STAMPED = 2000;
 
@@ -9,8 +9,8 @@ const MAX_STAMPED = 2000;
 export async function workTreeStamp(cwd: string): Promise<string> {
   const changed = ['ls-files', '-z', '--modified', '--others', '--exclude-standard'];
   const [head, files] = await Promise.all([
-    gitLinesLater(cwd, ['rev-parse', 'HEAD']),
-    gitLinesLater(cwd, [...changed, '--', '.', ':!.vis']),
+    gitLines(cwd, ['rev-parse', 'HEAD']),
+    gitLines(cwd, [...changed, '--', '.', ':!.vis']),
   ]);
   const stamps = files.slice(0, MAX_STAMPED).map((file) => fileStamp(join(cwd, file)));
   return createHash('sha256')

@@ -1,4 +1,4 @@
-import { spawn, spawnSync } from 'node:child_process';
+import { spawn } from 'node:child_process';
 import { hasCode, Refusal } from './errors';
 import { systemProgram, unbound } from './programs';
 
@@ -105,7 +105,7 @@ export async function askGit(
 }
 
 /** The NUL-separated answers of a command that only looks. None where git, or `cwd`, is missing. */
-export async function gitLinesLater(cwd: string, args: readonly string[]): Promise<string[]> {
+export async function gitLines(cwd: string, args: readonly string[]): Promise<string[]> {
   try {
     const { code, stdout } = await tryGit({ top: cwd }, ['--no-literal-pathspecs', ...args]);
     return code === 0 ? stdout.toString().split('\0').filter(Boolean) : [];
@@ -113,18 +113,6 @@ export async function gitLinesLater(cwd: string, args: readonly string[]): Promi
     if (hasCode(error, 'ENOENT', 'ENOTDIR', 'EACCES')) return [];
     throw error;
   }
-}
-
-/** The same, blocking the thread. */
-export function gitLines(cwd: string, args: readonly string[]): string[] {
-  const { status, stdout } = spawnSync(systemProgram('git'), [...SETTINGS, ...args], {
-    cwd,
-    env: { ...unbound(process.env), ...VARIABLES },
-    encoding: 'utf8',
-    maxBuffer: MAX_OUTPUT_BYTES,
-    windowsHide: true,
-  });
-  return status === 0 ? stdout.split('\0').filter(Boolean) : [];
 }
 
 export function gitFailure(command: string | undefined, { stderr }: GitResult): Refusal {

@@ -8,7 +8,9 @@ import { input } from './perform';
 export function registerWorkspaceCommands(host: Host): void {
   const { folders } = host;
   host.command('vis.autoOn', async () => (await folders.pick())?.setAuto(true));
-  host.command('vis.autoOff', () => folders.all.forEach((engine) => engine.setAuto(false)));
+  host.command('vis.autoOff', () =>
+    Promise.all(folders.all.map((engine) => engine.setAuto(false))),
+  );
   host.command('vis.showLog', () => host.log.show());
 
   host.command('vis.switchEnvironment', async () => {

@@ -3,7 +3,7 @@ import { basename } from 'node:path';
 import * as vscode from 'vscode';
 import {
   type Engine,
-  gitLinesLater,
+  gitLines,
   isInside,
   labelOf,
   listField,
@@ -43,7 +43,7 @@ export function registerDiffs(host: Host): void {
           return reviewedOutline(folders.at(root).environment, { ref: plan }) ?? '';
         if (commit === undefined) return reviewedText(folders.at(root), file) ?? '';
         if (!/^[\da-f]{40,64}$/.test(commit)) return '';
-        return (await gitLinesLater(root, ['cat-file', 'blob', `${commit}:./${file}`])).join('');
+        return (await gitLines(root, ['cat-file', 'blob', `${commit}:./${file}`])).join('');
       },
     }),
   );

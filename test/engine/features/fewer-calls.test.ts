@@ -100,7 +100,7 @@ test('under auto each to-do takes one call, the plan goes first, and its last wo
   await rig.user('todo add', 'Old and urgent', { priority: 'critical' });
   await rig.typed('plan write', OUTLINE);
   await rig.user('plan approve 1', undefined, {}, { note: { quiet: true } });
-  rig.engine.setAuto(true);
+  await rig.engine.setAuto(true);
   const agent = await rig.seat();
   const [message] = (await rig.wait(
     () => rig.environment().all('message').length > 0 && rig.environment().all('message'),
@@ -122,7 +122,7 @@ test('auto that is limited to a plan leaves the backlog, and without auto nothin
   await user('plan approve 1');
   await user('todo add', 'Backlog');
   expect(await typed('todo done 1', '', 'a')).toContain('Ready, and not started: todo 2');
-  setAuto(environment(), true, show('plan/1').ref);
+  await setAuto(environment(), true, show('plan/1').ref);
   expect(await typed('todo done 2', '', 'a')).toContain('started already, is todo 3');
   await typed('todo done 3', '', 'a');
   expect(environment().open('work')).toEqual([]);

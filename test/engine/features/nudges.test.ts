@@ -8,7 +8,7 @@ import { fakeRig } from '../../support/fake-rig';
 test('an agent that does nothing gets three nudges, then a pause that survives a reload', async () => {
   const rig = await fakeRig({ git: false, script() {} });
   const nudges = () => rig.environment().all('nudge').length;
-  rig.engine.setAuto(true);
+  await rig.engine.setAuto(true);
   const agent = await rig.seat();
   await rig.user('todo add', 'Never done');
   await rig.wait(() => rig.needs().some(({ kind }) => kind === 'parked'));

@@ -29,7 +29,7 @@ test('a plan lands in its order, and a run’s to-dos go to no other seat', asyn
   await rig.plan([[], [], [2], [3]]);
   await rig.start({ atOnce: 1, check: NO_BUGS });
   const ordinary = await rig.seat();
-  rig.engine.setAuto(true);
+  await rig.engine.setAuto(true);
   expect(await rig.ended()).toMatchObject({ status: 'done', done: 4 });
 
   // Two has the longest chain behind it.

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { listField, textField, type Summary } from '../../record/resource';
 import type { Transaction } from '../../resources/bus';
 import { ifExists } from '../../system/errors';
-import { gitLinesLater } from '../../system/git';
+import { gitLines } from '../../system/git';
 
 /** As many as a header has room for. The diff against `base` still shows every file. */
 const MAX_FILES = 200;
@@ -18,7 +18,7 @@ export function withFiles(work: Summary, files: readonly string[]): string[] {
 
 /** The commit that `cwd` is at, if any. */
 export function baseIn({ lookups }: Transaction, cwd: string): string | null {
-  const find = (): Promise<string[]> => gitLinesLater(cwd, ['log', '-z', '-1', '--format=%H']);
+  const find = (): Promise<string[]> => gitLines(cwd, ['log', '-z', '-1', '--format=%H']);
   return lookups.get(`head of ${cwd}`, find)?.[0] ?? null;
 }
 
@@ -44,5 +44,5 @@ function askGit(cwd: string, base: string | undefined): Promise<string[][]> {
     ? ['diff', '-z', '--name-only', '--relative', '--no-renames', base]
     : ['ls-files', '-z', '--cached'];
   const log = ['log', '-z', '--format=%H', `-${MAX_COMMITS}`, base ? `${base}..HEAD` : 'HEAD'];
-  return Promise.all([changed, untracked, log].map((args) => gitLinesLater(cwd, args)));
+  return Promise.all([changed, untracked, log].map((args) => gitLines(cwd, args)));
 }

@@ -4,7 +4,7 @@ import { Stems } from '../../record/stems';
 import type { Caller, Transaction } from '../../resources/bus';
 import type { Environment } from '../../resources/environment';
 import { Refusal } from '../../system/errors';
-import { gitLinesLater } from '../../system/git';
+import { gitLines } from '../../system/git';
 
 export interface Trailer {
   readonly commit: string;
@@ -18,7 +18,7 @@ export interface Trailer {
 /** The `Vis: todo done 4` lines of recent commits. The reflog tells those made here from pulled ones. */
 async function localTrailers(cwd: string): Promise<Omit<Trailer, 'files'>[]> {
   const args = ['log', '-z', '--walk-reflogs', '-50', '--format=%gs%n%H %at%n%B'];
-  return (await gitLinesLater(cwd, args)).flatMap((entry) => {
+  return (await gitLines(cwd, args)).flatMap((entry) => {
     const [how = '', stamp = '', subject = '', ...lines] = entry.split('\n');
     if (!how.startsWith('commit')) return [];
     const [commit = '', seconds] = stamp.split(' ');
@@ -36,7 +36,7 @@ export async function pendingTrailers(environment: Environment, cwd: string): Pr
     if (!environment.mayExist(trailer.todo, 'todo') || marks.isGiven(markOf(trailer))) continue;
     const folder = `${trailer.commit}:./${environment.collection('todo').folder}`;
     const args = ['ls-tree', '-z', '--name-only', '--full-tree', folder];
-    pending.push({ ...trailer, files: await gitLinesLater(environment.root, args) });
+    pending.push({ ...trailer, files: await gitLines(environment.root, args) });
   }
   return pending;
 }
