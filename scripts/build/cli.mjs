@@ -4,7 +4,8 @@ import { onFirstUse, PARSERS, parsersOnFirstUse } from '../first-use.mjs';
 export function build() {
   const plugins = [...parsersOnFirstUse, onFirstUse('node:child_process', 'node:child_process')];
   return Promise.all([
-    bundle('vis', 'src/engine/cli/main.ts', { banner: { js: '#!/usr/bin/env node' }, plugins }),
+    bundle('vis', 'src/engine/cli/launch.ts', { banner: { js: '#!/usr/bin/env node' } }),
+    bundle('command', 'src/engine/cli/main.ts', { plugins }),
     ...PARSERS.map((name) => bundle(name, name)),
     ...['doctor', 'import', 'mcp'].map((word) => bundle(word, `src/engine/cli/${word}.ts`)),
   ]);

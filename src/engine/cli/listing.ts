@@ -9,7 +9,7 @@ import { folded, oneLine } from '../system/text';
 import { byPlace, planOf } from '../workflow/phases';
 import { rankOf, Readiness } from '../workflow/readiness';
 import type { Answer } from './answer';
-import { aligned, type Cell } from './columns';
+import { aligned, type Colour, type Column } from './columns';
 import { tagsOf } from './format';
 import { withLanding } from './run-json';
 import { todoState, untickedNote } from './todo-state';
@@ -28,6 +28,12 @@ export const SORTS: Readonly<Record<string, (a: Summary, b: Summary) => number>>
   updated: (a, b) => Date.parse(b.updated ?? '') - Date.parse(a.updated ?? '') || 0,
 };
 
+const PRIORITY_COLOURS: Readonly<Record<string, Colour>> = {
+  low: 'dim',
+  high: 'yellow',
+  critical: 'red',
+};
+
 /** Which to list, and in what order. A to-do must have every label, and any of the priorities. */
 export interface Selection {
   readonly which?: keyof typeof WHICH;
@@ -39,30 +45,8 @@ export interface Selection {
 }
 
 export function listOf(environment: Environment, resources: readonly Summary[]): Answer {
-  const table = (isColoured: boolean): string => {
-    let readiness: Readiness | undefined;
-    const rowOf = (each: Summary): Cell[] => {
-      const start = [
-        { text: oneLine(labelOf(each), 80) },
-        { text: oneLine(each.title, each.type === 'todo' ? 80 : 120) },
-      ];
-      if (each.type !== 'todo') return [...start, { text: oneLine(tagsOf(each), 120) }];
-      const { state, colour, hold } = todoState((readiness ??= new Readiness(environment)), each);
-      const priority = textField(each, 'priority') ?? 'normal';
-      return [
-        ...start,
-        { text: state, colour },
-        { text: priority, colour: (['dim', undefined, 'yellow', 'red'] as const)[rankOf(each)] },
-        { text: oneLine(listField(each, 'labels').join(', '), 60), colour: 'cyan' },
-        { text: oneLine(hold ?? untickedNote(environment, each), 120), colour: 'dim' },
-      ];
-    };
-    const empty = Array<Cell>(3).fill({ text: '' });
-    return aligned(
-      resources.map((each) => [...rowOf(each), ...empty].slice(0, 6)),
-      isColoured,
-    );
-  };
+  const table = (isColoured: boolean): string =>
+    aligned(columnsOf(environment, resources), isColoured);
   return {
     *value() {
       const present = withLanding(environment);
@@ -71,6 +55,39 @@ export function listOf(environment: Environment, resources: readonly Summary[]):
     text: () => table(false),
     coloured: () => table(true),
   };
+}
+
+function columnsOf(environment: Environment, resources: readonly Summary[]): Column[] {
+  let readiness: Readiness | undefined;
+  const states = resources.map((each) =>
+    each.type === 'todo' ? todoState((readiness ??= new Readiness(environment)), each) : undefined,
+  );
+  const ofTodos = (text: (todo: Summary, row: number) => string): string[] =>
+    resources.map((each, row) => (states[row] ? text(each, row) : ''));
+  const priorities = ofTodos((todo) => textField(todo, 'priority') ?? 'normal');
+  return [
+    {
+      texts: resources.map((each) =>
+        each.n === null ? oneLine(labelOf(each), 80) : labelOf(each),
+      ),
+    },
+    { texts: resources.map(({ type, title }) => oneLine(title, type === 'todo' ? 80 : 120)) },
+    {
+      texts: resources.map((each, row) => states[row]?.state ?? oneLine(tagsOf(each), 120)),
+      colour: (row) => states[row]?.colour,
+    },
+    { texts: priorities, colour: (row) => PRIORITY_COLOURS[priorities[row] ?? ''] },
+    {
+      texts: ofTodos((todo) => oneLine(listField(todo, 'labels').join(', '), 60)),
+      colour: () => 'cyan',
+    },
+    {
+      texts: ofTodos((todo, row) =>
+        oneLine(states[row]?.hold ?? untickedNote(environment, todo), 120),
+      ),
+      colour: () => 'dim',
+    },
+  ];
 }
 
 export function collectionOf(controller: Controller, type: string, selection: Selection): Answer {

@@ -90,9 +90,11 @@ async function main(given: string[]): Promise<void> {
     input: () => process.stdin,
     print: (answer) => printAnswer(invocation, answer),
   };
-  for (const type of types) addTypeCommand(program, type, call);
-  addRecordCommands(program, invocation);
-  addBundledCommands(program, invocation);
+  // Building every command would cost more than carrying out most.
+  const asked = !complete && types.find((type) => type.name === word);
+  for (const type of asked ? [asked] : types) addTypeCommand(program, type, call);
+  if (!asked) addRecordCommands(program, invocation);
+  if (!asked) addBundledCommands(program, invocation);
   if (complete) {
     const lines = completions(
       program,

@@ -1,6 +1,6 @@
-import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import type { Command } from 'commander';
+import { requireCached } from '../system/code-cache';
 import { refuseToAgents, type Context, type Invocation } from './invocation';
 
 /** What a bundle of further commands is told. It opens the record itself if it needs to. */
@@ -41,7 +41,7 @@ export async function runBundled(
 ): Promise<void> {
   const { home, installation, controller, json } = invocation;
   const { root, name: env } = controller.environment;
-  const loaded = createRequire(__filename)(join(installation.dist, `${bundle}.js`)) as Bundle;
+  const loaded = requireCached<Bundle>(join(installation.dist, `${bundle}.js`), words.join(' '));
   const at = rest.includes('--') ? rest.indexOf('--') : rest.length;
   const argv = [...words, ...rest.toSpliced(at, 0, ...(json ? ['--json'] : []))];
   const { seat } = controller.caller;

@@ -3,17 +3,17 @@ import type { Environment } from '../resources/environment';
 import { oneLine } from '../system/text';
 import { untickedIn } from '../workflow/criteria';
 import type { Readiness } from '../workflow/readiness';
-import type { Cell } from './columns';
+import type { Colour } from './columns';
 import { withLanding } from './run-json';
 
 /** What a to-do is now, and why it is not ready. */
 export function todoState(
   readiness: Readiness,
   todo: Summary,
-): { state: string; hold?: string; colour: Cell['colour'] } {
+): { state: string; hold?: string; colour: Colour } {
   if (todo.deleted !== null) return { state: 'deleted', colour: 'dim' };
   if (todo.completed !== null) return { state: 'done', colour: 'dim' };
-  const hold = readiness.hold(todo) ?? readiness.hold(todo, null);
+  const hold = readiness.hold(todo) ?? (readiness.runs.on(todo) && readiness.hold(todo, null));
   if (!hold) return { state: 'ready', colour: 'green' };
   const isBegun =
     hold.kind === 'claimed' || (hold.kind === 'run' && readiness.runs.on(todo)?.is !== 'queued');

@@ -1,6 +1,6 @@
 /** `text` on one line, of at most `length` characters. */
 export function oneLine(text: string, length: number): string {
-  if (text.length <= length && /^[!-~]+( [!-~]+)*$/.test(text)) return text;
+  if (text.length <= length && !/[^ -~]|^ | $| {2}/.test(text)) return text;
   const characters = [
     ...text
       .slice(0, length * 4)
@@ -16,6 +16,7 @@ export function oneLine(text: string, length: number): string {
 
 /** `text` with its control characters made visible, so that a terminal or a model sees only text. */
 export function printable(text: string): string {
+  if (!/[^\t\n -~\xa0-\uffff]/.test(text)) return text;
   return text.replace(/\r\n/g, '\n').replace(/[^\P{Cc}\n\t]/gu, (character) => {
     return `\\x${character.charCodeAt(0).toString(16).padStart(2, '0')}`;
   });
