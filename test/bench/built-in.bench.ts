@@ -11,7 +11,7 @@ import { cliHome, cliPath } from '../support/clis';
 import { installation, makeScratch, writeFiles } from '../support/scratch';
 import { anthropic } from '../support/wire/anthropic';
 import type { Json } from '../support/wire/wire';
-import { median, ms, type Row } from './measure';
+import { inTurns, median, ms, type Row } from './measure';
 
 const MODEL = 'claude-sonnet-4-5';
 /** An iteration's figure is the median of those up to this far from it. */
@@ -53,10 +53,10 @@ const claude: Agent = {
   read: (path) => ({ name: 'Read', input: { file_path: path } }),
 };
 
-async function measure(agent: Agent) {
+async function measure(agent: Agent, steps = STEPS) {
   const scratch = makeScratch();
   const [root, home] = [join(scratch.path, 'work'), join(scratch.path, 'home')];
-  for (let n = 0; n < STEPS; n++)
+  for (let n = 0; n < steps; n++)
     writeFiles(root, { [`${n}.txt`]: `A line of file ${n}.\n`.repeat(20) });
   const gaps: number[] = [];
   const bodies: Json[] = [];
@@ -70,7 +70,7 @@ async function measure(agent: Agent) {
     const step = body.tools?.length ? bodies.push(body) - 1 : undefined;
     const { name, input } = agent.read(join(root, `${step}.txt`));
     const calls =
-      step !== undefined && step < STEPS
+      step !== undefined && step < steps
         ? [{ id: `toolu_${step}`, name, input: JSON.stringify(input) }]
         : [];
     const usage = { input: 1000, output: 20, cacheRead: 0, cacheWrite: 0 };
@@ -91,7 +91,7 @@ async function measure(agent: Agent) {
   const running = promisify(execFile)(file, args, { cwd: root, env });
   running.child.stdin?.end();
   await running.finally(() => (server.close(), scratch.remove()));
-  if (!JSON.stringify(bodies[STEPS]).includes(`A line of file ${STEPS - 1}.`))
+  if (steps > 0 && !JSON.stringify(bodies[steps]).includes(`A line of file ${steps - 1}.`))
     throw new Error('The agent did not read every file.');
   return { gaps, bodies, at: (n: number) => median(gaps.slice(n - AROUND, n + AROUND + 1)) };
 }
@@ -109,7 +109,8 @@ export async function run(): Promise<Row[]> {
   const peer = await measure(claude);
   const prefixes = own.bodies.map(prefixOf);
   const stable = prefixes.slice(1).filter((each, n) => each.startsWith(prefixes[n])).length;
-  const [first, second] = own.gaps;
+  const starts = [vis, claude].map((agent) => async () => (await measure(agent, 0)).gaps[0]);
+  const [first, theirs] = await inTurns(11, ...starts);
   return [
     ...[
       [10, 10],
@@ -124,10 +125,10 @@ export async function run(): Promise<Row[]> {
     ]),
     {
       what: 'From starting `vis run` to its first request',
-      measured: `${ms(first)}; Python was ready ${ms(second)} later`,
-      goal: { text: 'no later than `claude -p`', met: first <= peer.gaps[0] },
+      measured: `${ms(first)} (${(first / theirs).toFixed(2)}x); Python was ready ${ms(own.gaps[1])} later`,
+      goal: { text: 'no later than `claude -p`', met: first <= theirs },
     },
-    { what: 'From starting `claude -p` to its first request', measured: ms(peer.gaps[0]) },
+    { what: 'From starting `claude -p` to its first request', measured: ms(theirs) },
     {
       what: 'Requests that begin with every byte of the one before',
       measured: `${stable} of ${STEPS}`,

@@ -25,6 +25,15 @@ export async function medianTime(runs: number, work: () => unknown) {
   return median(times);
 }
 
+/** The median of each measure. They take turns, so that a busy machine slows all alike. */
+export async function inTurns(rounds: number, ...measures: (() => Promise<number>)[]) {
+  const found: number[][] = measures.map(() => []);
+  for (let round = 0; round < rounds; round++) {
+    for (const [at, measure] of measures.entries()) found[at].push(await measure());
+  }
+  return found.map(median);
+}
+
 export const ms = (value: number) => `${value.toFixed(value < 10 ? 1 : 0)} ms`;
 
 /** What runs a whole process in `root`, with that for its home and none of the machine's variables. */

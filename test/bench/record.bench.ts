@@ -5,25 +5,54 @@ import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { installation, makeScratch, project, writeFiles } from '../support/scratch';
 import { RARE_WORD, writePeerTasks, writeVisTodos } from './backlogs';
-import { medianTime, ms, starter, time, type Row } from './measure';
+import { inTurns, medianTime, ms, starter, time, type Row } from './measure';
 
 const SIZES = [1000, 10_000, 100_000];
 const GOALS_AT = 10_000;
 const MAX_MIB = 100;
 
-/** `times` is how many times as fast as the peer Vis is to be. */
+type Floor = [beside: 'bare Node' | 'a `stat` of each', most?: number];
+const BARE: Floor = ['bare Node', 2];
+const STATS: Floor = ['a `stat` of each'];
+
+/** `times` is how many times as fast as the peer Vis is to be, and `floor` what it is to stay near. */
 const JOBS = [
-  { name: 'show', times: 40, vis: ['todo', 'show', '500'], peer: ['task', 'view', '500'] },
-  { name: 'list', times: 20, vis: ['todo', 'list'], peer: ['task', 'list', '-s', 'To Do'] },
-  { name: 'search', times: 20, vis: ['search', RARE_WORD], peer: ['search', RARE_WORD] },
+  {
+    name: 'show',
+    times: 40,
+    floor: BARE,
+    vis: ['todo', 'show', '500'],
+    peer: ['task', 'view', '500'],
+  },
+  {
+    name: 'list',
+    times: 20,
+    floor: [STATS[0], 1.5] as Floor,
+    vis: ['todo', 'list'],
+    peer: ['task', 'list', '-s', 'To Do'],
+  },
+  {
+    name: 'search',
+    times: 20,
+    floor: STATS,
+    vis: ['search', RARE_WORD],
+    peer: ['search', RARE_WORD],
+  },
   {
     name: 'search',
     note: ', nearly all match',
     times: 20,
+    floor: STATS,
     vis: ['search', 'token'],
     peer: ['search', 'token'],
   },
-  { name: 'create', times: 40, vis: ['todo', 'add', 'New'], peer: ['task', 'create', 'New'] },
+  {
+    name: 'create',
+    times: 40,
+    floor: BARE,
+    vis: ['todo', 'add', 'New'],
+    peer: ['task', 'create', 'New'],
+  },
 ];
 
 const STAT_ALL = `const fs = require('fs'), folder = process.argv[1];
@@ -54,30 +83,25 @@ async function atSize(
 ) {
   const node = (...args: string[]) => starter(root, process.execPath, args);
   const script = join(installation.dist, 'vis.js');
-  const runs = size > GOALS_AT ? 3 : 11;
+  const runs = size > GOALS_AT ? 3 : 21;
   const at = `${size.toLocaleString('en')} to-dos`;
   const folder = writeVisTodos(root, size);
   if (peer) writePeerTasks(root, size);
   writeFiles(root, { 'peak.js': NOTE_PEAK });
 
-  const [bare, stats] = [
-    await medianTime(runs, node('-e', '')),
-    await medianTime(runs, node('-e', STAT_ALL, folder)),
-  ];
+  const floors = { 'bare Node': node('-e', ''), 'a `stat` of each': node('-e', STAT_ALL, folder) };
   const rows: Row[] = [
-    {
-      what: `${at}: the floor`,
-      measured: `bare Node ${ms(bare)}; a \`stat\` of each ${ms(stats)}`,
-    },
     {
       what: `${at}: first \`list\`, with no index`,
       measured: ms(await time(node(script, 'todo', 'list'))),
     },
   ];
-  for (const { name, note = '', times, ...args } of JOBS) {
+  for (const { name, note = '', times, floor, ...args } of JOBS) {
     node('-r', './peak.js', script, ...args.vis)();
     const mib = Number(readFileSync(join(root, 'peak'), 'utf8')) / 1024;
-    const ours = await medianTime(runs, node(script, ...args.vis));
+    const [beside, most] = floor;
+    const timed = [node(script, ...args.vis), floors[beside]].map((work) => () => time(work));
+    const [ours, least] = await inTurns(runs, ...timed);
     const row: Row = {
       what: `${at}: \`${name}\`${note}`,
       measured: `${ms(ours)}, ${mib.toFixed(0)} MiB`,
@@ -97,7 +121,12 @@ async function atSize(
       row.measured += `; ${growth.toFixed(1)} times the time for ${size / GOALS_AT} times the files`;
       row.goal = { text: 'linear at worst', met: growth <= size / GOALS_AT };
     }
-    rows.push(row);
+    const judged = size === GOALS_AT && most !== undefined;
+    rows.push(row, {
+      what: `${row.what}, beside ${beside}`,
+      measured: `${(ours / least).toFixed(2)}x of ${ms(least)}`,
+      goal: judged ? { text: `at most ${most}x`, met: ours <= most * least } : undefined,
+    });
   }
   return rows;
 }

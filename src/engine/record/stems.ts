@@ -1,5 +1,7 @@
 import { identityOf, isMadeKey, keyOf, makeStem, numberOf, slugIn, slugOf } from './names';
 
+const ASKS_TO_SORT = 4;
+
 /** Stems by some part of them. It is sorted out only once it is asked often enough to repay that. */
 class Groups<K> {
   private groups: Map<K, string[]> | undefined;
@@ -11,8 +13,9 @@ class Groups<K> {
   ) {}
 
   get(part: K): readonly string[] {
-    if (!this.groups && ++this.asked <= 2) {
-      return [...this.stems].filter((stem) => this.partOf(stem) === part);
+    if (!this.groups && ++this.asked <= ASKS_TO_SORT) {
+      const text = String(part);
+      return [...this.stems].filter((stem) => stem.includes(text) && this.partOf(stem) === part);
     }
     if (!this.groups) {
       this.groups = new Map();
@@ -70,7 +73,9 @@ export class Stems {
   }
 
   nextNumber(): number {
-    this.highest ||= [...this.stems].reduce((most, stem) => Math.max(most, numberOf(stem) ?? 0), 0);
+    const higher = (most: number, stem: string): number =>
+      parseInt(stem, 10) > most ? (numberOf(stem) ?? most) : most;
+    this.highest ||= [...this.stems].reduceRight(higher, 0);
     return this.highest + 1;
   }
 
