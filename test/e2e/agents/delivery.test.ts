@@ -170,6 +170,14 @@ test('a message is held behind a question of Claude’s, and is not taken for th
   await seat.settled();
   expect(rig.model.heard('"Which?"="Blue"')).toBe(1);
   expect(rig.model.heard('message 1:\n1 yes')).toBe(1);
+
+  // The next one is answered from the list.
+  rig.model.queue({ tool: { name: 'AskUserQuestion', input: { questions } } });
+  await seat.prompt('ask again');
+  const asked = await seat.until(() => rig.engine.needsYou().find(({ permission }) => permission));
+  expect(asked).toMatchObject({ text: `${seat.id} asks: Which?`, options: ['Red', 'Blue'] });
+  rig.vis('seats', 'allow', asked!.id, 'Green');
+  await seat.until(() => rig.model.heard('"Which?"="Green"'));
 });
 
 test('vim mode neither holds nor garbles a wake line', async () => {

@@ -115,7 +115,7 @@ test('Claude and Codex share a folder: each gets its own events, and no to-do tw
   await codex.until(() => codex.agent()?.status().pid === codex.now().pid);
 });
 
-test('a plan from Claude’s own plan mode is saved', async () => {
+test('a plan from Claude’s own plan mode is saved, and approved from the list', async () => {
   const rig = await setup({ args: ['--permission-mode', 'plan'] });
   const seat = await rig.start('claude');
   const text = '# Cache the tokens\n\nKeep them for an hour.\n';
@@ -129,6 +129,10 @@ test('a plan from Claude’s own plan mode is saved', async () => {
     title: 'Cache the tokens',
     data: { status: 'draft' },
   });
+  const asked = await seat.until(() => rig.engine.needsYou().find(({ permission }) => permission));
+  expect(asked!.permission).toMatchObject({ kind: 'plan', subject: text });
+  rig.vis('seats', 'allow', asked!.id);
+  await seat.until(() => rig.model.heard('approved your plan'));
 });
 
 test('two Claudes in two environments each hear only of their own', async () => {
