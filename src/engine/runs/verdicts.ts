@@ -102,7 +102,8 @@ export function afterEvent(
     if (action === 'sent-back')
       return returned(job, sentBack(job, n, 'reviewer', words ?? ''), reviewer.work);
   }
-  if (actor === 'agent') return action === 'updated' ? { changed: job.changed ?? 'rewritten' } : {};
+  if (actor === 'agent')
+    return action === 'updated' && !data.quiet ? { changed: job.changed ?? 'rewritten' } : {};
   if (actor !== 'user') return {};
   if (action === 'removed' && progress.is !== 'over') return { progress: { is: 'closing' } };
   if (['reopened', 'restored'].includes(action) && progress.is === 'over') {
