@@ -11,8 +11,8 @@ export const DELIVERED_TO = 'delivered-to';
 const DECIDED_FOR = 'decided-for';
 
 /** Whether the event is one that only the user can bring about: an answer, an approval. */
-export function isDecision(type: ResourceType, { actor, action }: RecordEvent): boolean {
-  if (actor !== 'user') return false;
+export function isDecision(type: ResourceType, { actor, action, data }: RecordEvent): boolean {
+  if (actor !== 'user' || data.rides) return false;
   if (action === 'completed') return type.userOnly.includes('complete');
   return Object.values(type.words).some(
     ({ by, event, rides }) => by === 'user' && event === action && !rides,

@@ -44,12 +44,17 @@ export function activeRunsFolder(state: string): string {
 /** The files of the runs that the first release left under way. */
 export function firstRunFiles(state: string): string[] {
   const names = ifExists(() => readdirSync(join(state, 'runs'))) ?? [];
-  return names.filter((id) => /^[\da-f-]{36}$/.test(id)).map((id) => join(state, 'runs', id, 'run.json'));
+  return names
+    .filter((id) => /^[\da-f-]{36}$/.test(id))
+    .map((id) => join(state, 'runs', id, 'run.json'));
 }
 
 export function jsonFilesIn(folder: string): string[] {
   const names = ifExists(() => readdirSync(folder)) ?? [];
-  return names.filter((name) => name.endsWith('.json')).sort().map((name) => join(folder, name));
+  return names
+    .filter((name) => name.endsWith('.json'))
+    .sort()
+    .map((name) => join(folder, name));
 }
 
 /** What the runs under way have taken for their own, by the user's private state alone. */
@@ -61,9 +66,16 @@ export class RunClaims {
     const { state, name } = environment;
     const first = firstRunFiles(state).flatMap((path) => readJsonCached<FirstRun>(path) ?? []);
     this.runs = [
-      ...jsonFilesIn(activeRunsFolder(state)).flatMap((path) => readJsonCached<ClaimingRun>(path) ?? []),
+      ...jsonFilesIn(activeRunsFolder(state)).flatMap(
+        (path) => readJsonCached<ClaimingRun>(path) ?? [],
+      ),
       ...first.map(({ lanes, ...run }) => {
-        const working = { reviewer: null, question: null, stage: 'working', progress: { is: 'work' } };
+        const working = {
+          reviewer: null,
+          question: null,
+          stage: 'working',
+          progress: { is: 'work' },
+        };
         return { ...run, asking: null, jobs: lanes.map((lane) => ({ ...lane, ...working })) };
       }),
     ].filter(({ env }) => env === name);
@@ -77,22 +89,35 @@ export class RunClaims {
     const known = this.jobs.get(todo.ref);
     if (known !== undefined || this.runs.length === 0) return known ?? null;
     const plan = planOf(this.environment, todo);
-    return plan && this.runs.some((run) => run.plan === plan.ref) ? QUEUED : null;
+    return plan && this.hasPlan(plan) ? QUEUED : null;
+  }
+
+  hasPlan({ ref }: Summary): boolean {
+    return this.runs.some(({ plan }) => plan === ref);
   }
 
   /** The one to-do that a seat is there to do or to review. */
   todoOf(seat: string | null): string | undefined {
     if (seat === null) return undefined;
-    return [...this.jobs].find(([, claim]) => claim?.seat === seat || claim?.reviewer === seat)?.[0];
+    return [...this.jobs].find(
+      ([, claim]) => claim?.seat === seat || claim?.reviewer === seat,
+    )?.[0];
   }
 
   /** Whether a run asked the question, so that its answer is for no agent. */
   asked(question: string): boolean {
-    return this.runs.some(({ asking, jobs }) => [asking, ...jobs].some((each) => each?.question === question));
+    return this.runs.some(({ asking, jobs }) =>
+      [asking, ...jobs].some((each) => each?.question === question),
+    );
   }
 }
 
-function claimOf({ progress, stage, seat, reviewer }: ClaimingRun['jobs'][number]): RunClaim | null {
+function claimOf({
+  progress,
+  stage,
+  seat,
+  reviewer,
+}: ClaimingRun['jobs'][number]): RunClaim | null {
   if (progress.is === 'over') return null;
   if (progress.is === 'new') return QUEUED;
   const is = progress.is === 'work' ? 'working' : 'landing';

@@ -3,6 +3,7 @@ import { inbox as unprocessed } from '../../resources/threads';
 import { nextUnderAuto } from '../../workflow/auto-next';
 import { mention } from '../../workflow/mention';
 import { DELIVERED_TO, isDecision, noteDecided, unseenDecisions } from '../../workflow/owed';
+import { RunClaims } from '../../workflow/run-claims';
 import type { Feature } from '../feature';
 import { noteFinishedPlans, passOnLastWords } from './last-words';
 
@@ -46,7 +47,10 @@ export const inbox: Feature = {
 function unseen({ id, todo, controller: { environment } }: SeatView): Owed | null {
   // A hand-over is the way to act on a verdict, and takes no turn more.
   if (todo === null && nextUnderAuto(environment, id)) return null;
-  const all = unseenDecisions(environment, id).slice(0, NAMED);
+  // An approval leaves nothing to act on once a run has the plan, or has finished it.
+  const all = unseenDecisions(environment, id)
+    .filter((each) => each.data.status !== 'done' && !new RunClaims(environment).hasPlan(each))
+    .slice(0, NAMED);
   const steps = all.map(
     (each) =>
       `- ${mention(environment, each)} (\`vis ${each.type} show ${environment.handle(each)}\`)`,
