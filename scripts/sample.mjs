@@ -128,7 +128,7 @@ export function makeSample(project, folder, env = process.env) {
     const byAgent = step[0] === 'agent';
     execFileSync(process.execPath, [join(project, 'dist/vis.js'), ...step.slice(Number(byAgent))], {
       cwd: folder,
-      env: { ...env, VIS_ROOT: folder, VIS_ENV: 'main', VIS_SEAT: byAgent ? 'agent' : '' },
+      env: { ...env, VIS_ROOT: folder, VIS_ENV: 'main', VIS_SEAT: byAgent ? 'planner' : '' },
     });
   }
 }

@@ -77,6 +77,7 @@ export { triage, type Triage, type Triaged, undoTriage } from './overview/triage
 export {
   capitalized,
   costText,
+  notesOf,
   RETURNED_BY,
   seatName,
   titled,
@@ -108,10 +109,10 @@ export { BUILT_IN_TYPES, comment } from './resources/types';
 export { actionNamed } from './resources/validate';
 
 export { spanOf, spansOfPlan } from './runs/diffs';
-export { cautionsOf, pullRequestOf, startNotes, summaryOf } from './runs/report';
+export { pullRequestOf, summaryOf } from './runs/report';
 export { type Job, MAX_AT_ONCE, type Run } from './runs/run';
 export { allRuns, checkLogOf, findJob, findRun } from './runs/run-files';
-export { jobView, runView, type RunView } from './runs/run-view';
+export { jobView, type JobView, runView, type RunView } from './runs/run-view';
 
 export { inTerminal, type Seat } from './seats/seat-file';
 

@@ -9,7 +9,7 @@ import { visible } from '../system/text';
 
 import { planAwaits, todosOf } from '../workflow/phases';
 import type { Need } from './needs-you';
-import { capitalized, seatName, titled } from './words';
+import { capitalized, seatName, titled, whyOf } from './words';
 
 /** One way to deal with a need. */
 export interface Choice {
@@ -95,9 +95,9 @@ function particularOf(
   if (need.kind === 'question' && resource) return ofQuestion(need, resource, environment, !!job);
   if (need.kind === 'plan' && resource) return ofPlan(resource, environment, !!run);
   if (need.kind === 'review' && run && job) return ofReview(run, job, environment);
-  if (need.kind === 'parked' && job) {
+  if (need.kind === 'parked' && run && job) {
     return {
-      title: `Parked: ${job.why?.text}`,
+      title: `Parked: ${whyOf(jobView(run, job, environment))}`,
       choices: [
         { does: 'retry', label: 'Try Again', primary: true },
         { does: 'send-back', label: 'Send Back…', asks: 'What should its agent do?' },

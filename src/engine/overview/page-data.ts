@@ -64,7 +64,8 @@ export interface Member extends Row {
 }
 
 export interface JobCard extends JobView {
-  readonly cautions: readonly string[];
+  /** Its to-do's state, while that is what keeps it queued. */
+  readonly held: ResourceState | null;
 }
 
 export interface RunCard extends RunView {

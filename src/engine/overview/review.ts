@@ -12,8 +12,11 @@ export type Verdict = 'approve' | 'reject' | 'comment';
 export interface Review {
   readonly pending: readonly Pending[];
   readonly verdict: Verdict;
-  /** The one resource that the verdict is on, and the version of it that the user was shown. */
-  readonly on?: { readonly ref: string; readonly seen: string };
+  /**
+   * The one resource that the verdict is on, and the version of it that the user was shown. With
+   * `toRun` a run is about to take it, so the approval wakes no agent.
+   */
+  readonly on?: { readonly ref: string; readonly seen: string; readonly toRun?: boolean };
   readonly words: string;
 }
 
@@ -68,7 +71,13 @@ function verdictOrders(environment: Environment, { verdict, on, words }: Review)
     const says = SAYS[verdict] && `${SAYS[verdict]}${subject ? ` (${labelOf(subject)})` : ''}.`;
     return message(`${says} ${words}`);
   }
-  const order = { type: subject.type, action: verdict, n: subject.ref, seen: on.seen };
+  const order = {
+    type: subject.type,
+    action: verdict,
+    n: subject.ref,
+    seen: on.seen,
+    ...(on.toRun && { note: { rides: true } }),
+  };
   return verdict === 'reject'
     ? [{ ...order, text: words.trim() || `${SAYS.reject}.` }]
     : [order, ...message(words)];

@@ -7,7 +7,7 @@ import type { DeliveryState } from '../seats/deliveries';
 import { phaseOf, planAwaits } from '../workflow/phases';
 import { Readiness, type Hold } from '../workflow/readiness';
 import { needsYou } from './needs-you';
-import { seatName } from './words';
+import { seatName, whyOf } from './words';
 
 export type Lane = 'ready' | 'held' | 'doing' | 'needs-you' | 'done';
 
@@ -121,7 +121,7 @@ function inJob(
   if (own.lane === 'done' || stage === 'skipped') return own;
   const shown = {
     stage,
-    why: job.why ?? undefined,
+    why: whyOf(job),
     seat: job.seat ? seatName(job.seat) : undefined,
   };
   if (stage === 'queued') {

@@ -22,6 +22,25 @@ export function costText({ cost, tokens }: { cost: number | null; tokens: number
   return cost === null ? 'cost unknown' : dollars(cost);
 }
 
+/** What to know of a run that is under way. */
+export function notesOf(run: { notes: readonly string[]; standalone: boolean }): string[] {
+  const life = run.standalone
+    ? 'It goes on if you close the editor.'
+    : 'It rests while no window is open.';
+  return [...run.notes, life];
+}
+
+/** Why a job waits, for a place that names its to-do already. */
+export function whyOf(job: {
+  why: string | null;
+  label: string;
+  seat: string | null;
+}): string | undefined {
+  const { why, label, seat } = job;
+  if (why?.startsWith(`${seat} `)) return why.replace(seat ?? '', seatName);
+  return why?.startsWith(`${label} `) ? why.replace(label, 'It') : (why ?? undefined);
+}
+
 /** The engine's refusals end by naming a command to type, where the editor has a button. */
 export function withoutCommand(text: string): string {
   return text.replace(/\s+(?:See|Run|Give the answer): vis .*$/, '');

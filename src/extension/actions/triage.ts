@@ -74,13 +74,11 @@ const askPriority: Asker = async ({ environment }, _, title) => {
 };
 
 const askPlan: Asker = async ({ environment }, _, title) => {
-  const plans = environment
-    .open('plan')
-    .map((plan) => ({
-      label: inert(oneLine(plan.title, 200)),
-      description: labelOf(plan),
-      plan: plan.ref,
-    }));
+  const plans = environment.open('plan').map((plan) => ({
+    label: inert(oneLine(plan.title, 200)),
+    description: labelOf(plan),
+    plan: plan.ref,
+  }));
   const item = await vscode.window.showQuickPick([...plans, { label: 'No plan', plan: null }], {
     title,
     matchOnDescription: true,
@@ -101,20 +99,16 @@ const askLabels: Asker = ({ environment }, todos, title) => {
   const known = [
     ...new Set(environment.all('todo').flatMap((todo) => listField(todo, 'labels'))),
   ].sort();
-  const pick = vscode.window.createQuickPick<
-    vscode.QuickPickItem & { name: string; has: boolean }
-  >();
+  const allHave = (name: string): boolean =>
+    todos.every((todo) => listField(todo, 'labels').includes(name));
+  const pick = vscode.window.createQuickPick<vscode.QuickPickItem & { name: string }>();
   const show = (typed: string): void => {
     const names = typed.trim() && !known.includes(typed.trim()) ? [...known, typed.trim()] : known;
-    pick.items = names.map((name) => {
-      const has = todos.every((todo) => listField(todo, 'labels').includes(name));
-      return {
-        label: inert(name),
-        description: has ? 'take off' : known.includes(name) ? '' : 'new label',
-        name,
-        has,
-      };
-    });
+    pick.items = names.map((name) => ({
+      label: inert(name),
+      description: allHave(name) ? 'take off' : known.includes(name) ? '' : 'new label',
+      name,
+    }));
   };
   Object.assign(pick, { title, placeholder: 'Choose a label, or type a new one' });
   show('');
@@ -122,11 +116,10 @@ const askLabels: Asker = ({ environment }, todos, title) => {
   pick.show();
   return new Promise<Triage | undefined>((resolve) => {
     pick.onDidAccept(() => {
-      const [item] = pick.selectedItems;
-      if (item)
-        resolve({
-          labels: { add: item.has ? [] : [item.name], drop: item.has ? [item.name] : [] },
-        });
+      // Enter can come before the row for what was typed.
+      const name = pick.selectedItems[0]?.name ?? pick.value.trim();
+      if (name)
+        resolve({ labels: allHave(name) ? { add: [], drop: [name] } : { add: [name], drop: [] } });
     });
     pick.onDidHide(() => resolve(undefined));
   }).finally(() => pick.dispose());

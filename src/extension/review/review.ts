@@ -24,6 +24,7 @@ interface Subject {
   readonly engine: Engine;
   readonly resource: Summary;
   readonly seen: string;
+  readonly toRun?: boolean;
 }
 
 /** A review gathers comments, and sends them with a verdict as one delivery. */
@@ -63,7 +64,7 @@ export function registerReview(host: Host): void {
       const subjects = pending.flatMap((draft) => subjectOf(engine.environment, draft) ?? []);
       for (const { path } of on ? [on.resource, ...subjects] : subjects)
         await saveEdits(engine, path);
-      const named = on && { ref: on.resource.ref, seen: on.seen };
+      const named = on && { ref: on.resource.ref, seen: on.seen, toRun: on.toRun };
       await submitReview(engine.controller, { pending, verdict, words, on: named });
       await drafts.remove(ids);
     });
@@ -125,7 +126,7 @@ export function registerReview(host: Host): void {
   });
 
   for (const verdict of ['approve', 'reject'] as const) {
-    host.command(`vis.${verdict}`, async (given: Given) => {
+    host.command(`vis.${verdict}`, async (given: Given, then?: unknown) => {
       const chosen = await resourceOf(folders, given, LABELS[verdict]);
       if (!chosen) return;
       const { engine } = chosen;
@@ -134,7 +135,8 @@ export function registerReview(host: Host): void {
       const ids = draftsOn(engine, resource).map(({ id }) => id);
       const title = `${LABELS[verdict]}: ${labelOf(resource)}`;
       const words = verdict === 'approve' ? '' : await askForWords(title, ids.length === 0);
-      if (words !== undefined) await send(engine, verdict, words, ids, { engine, resource, seen });
+      const on = { engine, resource, seen, toRun: then === 'run' };
+      if (words !== undefined) await send(engine, verdict, words, ids, on);
     });
   }
 }

@@ -1,11 +1,12 @@
 import type * as vscode from 'vscode';
 import {
   allRuns,
-  cautionsOf,
   type Engine,
   findJob,
   findRun,
+  type JobView,
   type Page,
+  type ResourceState,
   type Run,
   type RunCard,
   runView,
@@ -55,10 +56,17 @@ export class ShownRuns {
   }
 
   private async card(engine: Engine, run: Run): Promise<RunCard> {
-    const view = runView(run, engine.workspace.environment(run.env));
+    const environment = engine.workspace.environment(run.env);
+    const view = runView(run, environment);
+    const stateOf = engine.states();
+    const heldState = ({ stage, todo }: JobView): ResourceState | null => {
+      const resource = stage === 'queued' && environment.resolve(todo);
+      const state = resource && stateOf(resource);
+      return state && state.lane === 'held' ? state : null;
+    };
     return {
       ...view,
-      jobs: view.jobs.map((job) => ({ ...job, cautions: cautionsOf(job) })),
+      jobs: view.jobs.map((job) => ({ ...job, held: heldState(job) })),
       missed: run.ended !== null || run.started < this.opened,
       merged: run.ended !== null && (await this.isMerged(engine, run)),
     };

@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import {
+  capitalized,
   choicesFor,
   type Engine,
   findRun,
@@ -9,12 +10,12 @@ import {
   labelOf,
   MAX_AT_ONCE,
   modesOf,
+  notesOf,
   offered,
   Refusal,
   type RunChoices,
   type RunForm,
   type RunSubject,
-  startNotes,
   suggestCheck,
   termsOf,
   titled,
@@ -74,7 +75,7 @@ export async function formFor(host: Host, engine: Engine, subject: RunSubject): 
   };
 }
 
-/** Starts a run, and says on what terms. */
+/** Starts a run. A plan's page then opens on it, and to-dos get a notification. */
 export async function startRun(
   host: Host,
   engine: Engine,
@@ -92,17 +93,17 @@ export async function startRun(
     if (environment.version(environment.read(plan)) !== seen) {
       throw new Refusal('The plan has changed since you saw it. Look at it again.');
     }
-    await vscode.commands.executeCommand('vis.approve', { root, ref: plan, seen });
+    await vscode.commands.executeCommand('vis.approve', { root, ref: plan, seen }, 'run');
   }
   const { id, isNew } = await engine.ask('startRun', terms, variables);
   const run = findRun(engine.workspace.state, (each) => each.id === id);
   if (!run) return;
   const take = (): unknown => vscode.commands.executeCommand('vis.showRun', { root, run: id });
-  const text = isNew
-    ? `${titled(run.label)} has started. ${startNotes(run)
-        .map((note) => (note.endsWith('.') ? note : `${note} ·`))
-        .join(' ')}`
-    : `${titled(run.label)} is running already, on the terms that it began with.`;
-  host.toasts.show(text, plan === null ? [{ label: 'Watch', take }] : []);
+  const name = titled(run.label);
+  if (!isNew) host.toasts.show(`${name} is running already, on the terms that it began with.`, []);
   if (plan !== null) await take();
+  else if (isNew) {
+    const text = `${name} has gone to ${choices.agents.map(capitalized).join(', ')}.`;
+    host.toasts.show([text, ...notesOf(run)].join(' '), [{ label: 'Watch', take }]);
+  }
 }

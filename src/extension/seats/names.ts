@@ -58,7 +58,8 @@ export function factsOf({ engine, seat }: PlacedSeat): { brief: string; more: st
     usage && costText(usage),
   ];
   const more = [
-    halt?.text ?? why,
+    // Its state says as much.
+    halt?.kind === 'dialog' ? null : (halt?.text ?? why),
     held && `A message is held: ${held}`,
     (todo ?? work)?.title,
     contextPercent ? `Context ${contextPercent}% full` : null,

@@ -51,7 +51,7 @@ export class RecordNodes {
     const types = environment.types.filter(({ nav }) => nav);
     const own = types.filter(({ name }) => !BUILT_IN_TYPES.some((type) => type.name === name));
     const others = (type: ResourceType): readonly Summary[] =>
-      environment.all(type.name).filter((each) => !this.plans.has(each));
+      environment.all(type.name).filter((each) => !this.plans.has(each) && !isHistory(each));
     const rest = types.filter(
       (type) =>
         !own.includes(type) &&
@@ -158,6 +158,11 @@ export class RecordNodes {
     };
     return [...nodes, { root, item: { label: `${all.length - MAX_ROWS} more…`, command } }];
   }
+}
+
+/** Work on a to-do shows on that to-do's page. */
+function isHistory({ type, data }: Summary): boolean {
+  return type === 'work' && !!data.todo;
 }
 
 function progressOf(todos: readonly Summary[]): string {

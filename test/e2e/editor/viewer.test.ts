@@ -273,7 +273,7 @@ test('a comment on selected text is anchored, and unsent text outlasts updates, 
   await page.getByText('Outdated').waitFor();
   await editor.command('Vis: Open Board');
   await editor.webview('[data-shape="board"]');
-  await editor.page.getByRole('tab', { name: /doc 1/ }).click();
+  await editor.page.getByRole('tab', { name: /Doc 1/ }).click();
   await editor.webview('h1:has-text("How codes")');
   await editor.reload();
   page = await editor.webview('h1:has-text("How codes")');

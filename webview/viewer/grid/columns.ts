@@ -31,11 +31,11 @@ export function columnsOf(type: ShownType): Column[] {
   return [
     column(
       'n',
-      '60px',
+      '48px',
       ({ resource }) => `${resource.n ?? ''}`,
       ({ resource }) => resource.n ?? 0,
     ),
-    column('title', 'minmax(180px, 4fr)', ({ resource }) => resource.title),
+    column('title', 'minmax(280px, 4fr)', ({ resource }) => resource.title),
     column('state', 'minmax(130px, 1fr)', ({ state }) => state.name),
     ...fields.slice(0, MAX_FIELD_COLUMNS).map(([name, field]) => fieldColumn(name, field)),
     column(

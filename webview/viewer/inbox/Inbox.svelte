@@ -86,14 +86,16 @@
     flex: 0 1 auto;
     grid-template-columns: minmax(0, 1fr);
     gap: 6px;
-    max-height: 70%;
     margin-bottom: 6px;
     padding: 6px 12px 10px;
     overflow-y: auto;
     border-bottom: 1px solid var(--line);
   }
+  /* What needs the user has all the room that it takes, until they turn to the conversation. */
+  section:not(.alone):has(~ :focus-within) {
+    max-height: 45%;
+  }
   .alone {
-    max-height: none;
     margin: 0;
     border: 0;
   }

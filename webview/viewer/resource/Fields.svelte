@@ -56,7 +56,11 @@
 {#if facts.length > 0 || resource.outcome}
   <dl>
     {#each facts as { name, field, text, editable } (name)}
-      {const label = $derived(fieldTitle(name))}
+      {const label = $derived(
+        type.name === 'plan' && name === 'checkpoints'
+          ? 'Waits for you after phase'
+          : fieldTitle(name),
+      )}
       <div>
         <dt class="muted">{label}</dt>
         <dd>
@@ -104,6 +108,7 @@
     display: flex;
     flex-wrap: wrap;
     gap: 2px 20px;
+    align-items: baseline;
     margin-bottom: 4px;
     font-size: 13px;
   }

@@ -163,7 +163,7 @@
 <style>
   form {
     display: grid;
-    grid-template-columns: max-content minmax(0, 520px);
+    grid-template-columns: 90px minmax(0, 520px);
     gap: 12px 24px;
     place-content: start center;
     padding: 20px 20px 0;

@@ -1,7 +1,7 @@
 <!-- @component How a run stands, and what can be done with it next. -->
 <script lang="ts">
   import type { RunCard } from '../../../src/engine/overview/page-data';
-  import { costText } from '../../../src/engine/overview/words';
+  import { costText, notesOf } from '../../../src/engine/overview/words';
   import { counted, dollars, timeSpan } from '../../../src/engine/system/text';
   import Button from '../../ui/Button.svelte';
   import { clock } from '../../ui/clock.svelte';
@@ -52,7 +52,7 @@
     {counted(changed, 'to-do')} added or rewritten by agents
   </p>
 {/if}
-{#if !brief && ended === null}{#each run.notes as note (note)}<p class="muted">
+{#if !brief && ended === null}{#each notesOf(run) as note (note)}<p class="muted">
       <Icon name="info" />
       {note}
     </p>{/each}{/if}

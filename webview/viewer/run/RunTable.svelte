@@ -1,7 +1,7 @@
 <!-- @component What became of each job. With `alone`, the page is that of the only one. -->
 <script lang="ts">
   import type { JobCard } from '../../../src/engine/overview/page-data';
-  import { costText, RETURNED_BY, seatName } from '../../../src/engine/overview/words';
+  import { costText, RETURNED_BY, seatName, whyOf } from '../../../src/engine/overview/words';
   import { counted, oneLine, timeSpan } from '../../../src/engine/system/text';
   import { clock } from '../../ui/clock.svelte';
   import Icon from '../../ui/Icon.svelte';
@@ -25,7 +25,9 @@
     {const { todo: ref, landed, check, stage, shifts } = $derived(job)}
     <li>
       <span class="stage">
-        <State state={job.undone ? { lane: 'held', name: 'reverted' } : STAGES[stage]} />
+        <State
+          state={job.undone ? { lane: 'held', name: 'reverted' } : (job.held ?? STAGES[stage])}
+        />
       </span>
       <div class="job">
         {#if !alone}
@@ -33,7 +35,7 @@
             {job.title} <span class="muted">#{job.n}</span>
           </button>
         {/if}
-        {#if job.why}<p class="muted">{job.why}</p>{/if}
+        {#if job.why}<p class="muted">{job.held?.why ?? whyOf(job)}</p>{/if}
         <Outcome {job} />
         {#if job.changed}<p class="caution">
             <Icon name="warning" /> An agent has {job.changed} this to-do since the run began
