@@ -10,6 +10,8 @@ const SUFFIX = ' (Vis)';
 interface Tab extends SeatTarget {
   readonly terminal: vscode.Terminal;
   readonly pty: AgentTerminal;
+  /** Its tab is only for watching, so closing that leaves it at work. */
+  readonly inRun: boolean;
 }
 
 /**
@@ -96,7 +98,7 @@ export class Terminals {
     const name = placed(engine, seat).name + SUFFIX;
     const iconPath = new vscode.ThemeIcon('eye');
     const terminal = vscode.window.createTerminal({ name, pty, iconPath, isTransient: true });
-    const tab = { root: engine.root, id: seat.id, terminal, pty };
+    const tab = { root: engine.root, id: seat.id, terminal, pty, inRun: seat.todo !== null };
     this.open.set(terminal, tab);
     return tab;
   }
@@ -107,7 +109,9 @@ export class Terminals {
     this.open.delete(terminal);
     this.tabs.delete(keyOf(tab));
     tab.pty.close();
-    if (terminal.exitStatus?.reason !== vscode.TerminalExitReason.User) return;
+    const { User, Extension } = vscode.TerminalExitReason;
+    const reason = terminal.exitStatus?.reason;
+    if (tab.inRun || (reason !== User && reason !== Extension)) return;
     void this.host.attempt(() => this.host.folders.at(tab.root).ask('stopSeat', tab.id));
   }
 }
