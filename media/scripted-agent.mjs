@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
 
-const PAUSE_MS = 2500;
+const PAUSE_MS = 1500;
 
 /** By the title of a to-do. A file whose name starts with `+` is added to. */
 const SCRIPT = {
@@ -65,13 +65,9 @@ let task;
 
 async function prompt({ sessionId, prompt: blocks }) {
   const heard = blocks.map(({ text }) => text ?? '').join('\n');
-  const say = (text) => {
-    const update = {
-      sessionUpdate: 'agent_message_chunk',
-      content: { type: 'text', text: `${text}\n\n` },
-    };
-    send({ method: 'session/update', params: { sessionId, update } });
-  };
+  const tell = (update) => send({ method: 'session/update', params: { sessionId, update } });
+  const say = (text) =>
+    tell({ sessionUpdate: 'agent_message_chunk', content: { type: 'text', text: `${text}\n\n` } });
   const run = (command) => execSync(command, { cwd, stdio: 'ignore' });
   const [, n] = /vis todo done (\d+)/.exec(heard) ?? [];
   const [, reviewed] = /vis todo accept (\d+)/.exec(heard) ?? [];
@@ -92,13 +88,21 @@ async function prompt({ sessionId, prompt: blocks }) {
     (path === name ? writeFileSync : appendFileSync)(join(cwd, path), text);
     say(`I wrote ${path}.`);
   }
-  if (task.asks && (await isAllowed(sessionId, task.asks))) run(task.asks);
+  if (task.asks) {
+    const allowed = await isAllowed(sessionId, task.asks);
+    if (allowed) run(task.asks);
+    tell({
+      sessionUpdate: 'tool_call_update',
+      toolCallId: task.asks,
+      status: allowed ? 'completed' : 'failed',
+    });
+  }
   return run(`vis todo done ${n} "Scripted: ${task.did}" --tick all`);
 }
 
 async function isAllowed(sessionId, command) {
   const id = `asked-${answers.size}`;
-  const toolCall = { toolCallId: id, title: command, kind: 'execute', rawInput: { command } };
+  const toolCall = { toolCallId: command, title: command, kind: 'execute', rawInput: { command } };
   const options = [
     { optionId: 'allow', name: 'Allow', kind: 'allow_once' },
     { optionId: 'deny', name: 'Deny', kind: 'reject_once' },

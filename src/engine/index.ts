@@ -48,6 +48,7 @@ export { priceText, tokenCount } from './loop/wording';
 
 export { untickedIn } from './overview/criteria';
 export { authorOf, detailOf, headerOf } from './overview/detail';
+export { doingOf } from './overview/doing';
 export { type LineComment, reviewText } from './overview/line-comments';
 export { checkMove, moveTodo } from './overview/moves';
 export { type Choice, type NeedCard, needCards } from './overview/need-cards';

@@ -2,8 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 
 const SHOWN_MS = 30_000;
-/** When one toast goes, the next slides under the pointer. */
-const DOUBLE_CLICK_MS = 600;
+export const DOUBLE_CLICK_MS = 600;
 
 export interface Offer {
   readonly label: string;
@@ -23,6 +22,7 @@ export class Toasts implements vscode.Disposable {
   constructor(attempt: (work: () => unknown) => unknown) {
     this.command = vscode.commands.registerCommand('vis.takeOffer', (id: number, at: number) => {
       const toast = this.shown.get(id);
+      // When one toast goes, the next slides under the pointer.
       if (!toast || performance.now() < this.takenAt + DOUBLE_CLICK_MS) return;
       this.takenAt = performance.now();
       toast.close();

@@ -1,6 +1,7 @@
 <script lang="ts">
   import type { Metrics } from '../../src/engine/loop/metrics';
   import { spent, tokenCount } from '../../src/engine/loop/wording';
+  import { seatName } from '../../src/engine/overview/words';
   import { counted, dollars } from '../../src/engine/system/text';
   import Blank from '../ui/Blank.svelte';
   import Button from '../ui/Button.svelte';
@@ -21,7 +22,7 @@
     return [
       ['By plan', all.byPlan],
       ['By to-do', all.byTodo],
-      ['By seat', all.bySeat],
+      ['By seat', all.bySeat.map((row) => ({ ...row, title: seatName(row.title) }))],
       ['By session of the built-in agent', all.bySession],
     ];
   }

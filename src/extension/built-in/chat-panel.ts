@@ -12,11 +12,12 @@ import {
   priceText,
   Refusal,
   type Runtime,
+  seatName,
   tokenCount,
 } from '../../engine';
 import { showFile } from '../files';
 import type { Host } from '../host';
-import { capitalized, inert } from '../inert';
+import { inert } from '../inert';
 import { loadApp } from '../panels/html';
 import { ChatFeed, type Conversation } from './chat-feed';
 import { showTurnDiff } from './turn-diff';
@@ -87,7 +88,9 @@ export class ChatPanel {
       if (update.type === 'session' && update.session.id === this.options.chat?.session)
         this.view.title = oneLine(update.session.title ?? 'Built-in Agent', 32);
       if (update.type === 'controls' && update.controls.guest)
-        this.view.title = capitalized(update.controls.guest.name);
+        this.view.title = seatName(
+          this.options.conversation.seat()?.id ?? update.controls.guest.name,
+        );
     }
     void this.view.webview.postMessage(updates);
   }

@@ -34,6 +34,19 @@ export function registerPages(host: Host): OpenPage {
     const known = panels.get(keyOf(engine.root, page));
     if (known) return known.reveal();
     const title = titleOf(engine, page) ?? 'Vis';
+    // A tab that a reload brought back has no panel until it is first shown.
+    const asleep = vscode.window.tabGroups.activeTabGroup.tabs.findIndex(
+      ({ input, label }) =>
+        input instanceof vscode.TabInputWebview &&
+        input.viewType.endsWith(VIEW_TYPE) &&
+        label === title,
+    );
+    const isOnlyOne =
+      folders.all.length === 1 &&
+      page.shape !== 'run' &&
+      ![...panels.values()].some((panel) => panel.title === title);
+    if (asleep >= 0 && isOnlyOne)
+      return void vscode.commands.executeCommand('workbench.action.openEditorAtIndex', asleep);
     const options = { enableFindWidget: page.shape === 'resource' };
     serve(
       vscode.window.createWebviewPanel(VIEW_TYPE, title, vscode.ViewColumn.Active, options),

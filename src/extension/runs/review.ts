@@ -13,6 +13,7 @@ import {
 import { input } from '../actions/perform';
 import { linesOf } from '../actions/send';
 import { type Host, setContext } from '../host';
+import { DOUBLE_CLICK_MS } from '../toasts';
 import { keeping } from '../typed';
 import type { DiffTabs } from './diff-tabs';
 import { type DiffOf, SCHEME, sourceOf } from './documents';
@@ -165,12 +166,17 @@ export function registerJobReview(host: Host, tabs: DiffTabs): void {
   });
   host.command('vis.jobComments.delete', (comment: Wanted['comment']) => drop([comment]));
 
+  let decidedAt = -Infinity;
+
   /** A verdict is on the work that the user has before them, and on no other. */
   function decides(
     name: string,
     act: (of: DiffOf, fork: string, pending: Pending[]) => Promise<boolean>,
   ): void {
     host.command(name, async (given?: DiffOf | vscode.Uri) => {
+      // The second half of a double click would fall on the next diff.
+      if (performance.now() < decidedAt + DOUBLE_CLICK_MS) return;
+      decidedAt = performance.now();
       const of = given && 'work' in given ? given : tabs.active;
       if (!of) throw new Refusal('Open the diff first, with "Vis: Review Work to Land".');
       const { job } = jobOf(folders.at(of.root), of) ?? {};

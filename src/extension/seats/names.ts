@@ -1,5 +1,6 @@
 import {
   costText,
+  doingOf,
   type Engine,
   labelOf,
   openWorkOf,
@@ -43,7 +44,7 @@ export function placed(engine: Engine, seat: Seat): PlacedSeat {
   return { root: engine.root, id: seat.id, engine, seat, name: seatName(seat.id) };
 }
 
-/** `brief` is its state, to-do, time and cost. `more` is what it is doing, and what is amiss. */
+/** `brief` is what it is doing, its to-do, time and cost. `more` is what is amiss, and its work. */
 export function factsOf({ engine, seat }: PlacedSeat): { brief: string; more: string[] } {
   const { id, state, reviews, started, usage, halt, held, why, contextPercent, launch } = seat;
   const environment = engine.workspace.environment(launch.env);
@@ -52,7 +53,7 @@ export function factsOf({ engine, seat }: PlacedSeat): { brief: string; more: st
   const todo = environment.resolve(seat.todo ?? claimed, 'todo');
   const age = Date.now() - started;
   const brief = [
-    reviews && state === 'working' ? 'reviewing' : state,
+    reviews && state === 'working' ? 'reviewing' : (doingOf(seat) ?? state),
     todo && labelOf(todo),
     age >= 100_000 && timeSpan(age),
     usage && costText(usage),

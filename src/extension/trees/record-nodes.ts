@@ -63,7 +63,9 @@ export class RecordNodes {
       description: rest.map(({ plural }) => plural).join(', '),
       iconPath: new vscode.ThemeIcon('ellipsis'),
     };
-    const plans = [...this.plans].sort(([a], [b]) => Number(isOpen(b)) - Number(isOpen(a)));
+    const running = new Set(this.engine.runs().map(({ plan }) => plan));
+    const rank = (plan: Summary): number => Number(running.has(plan.ref)) + Number(isOpen(plan));
+    const plans = [...this.plans].sort(([a], [b]) => rank(b) - rank(a));
     return [
       ...this.engine
         .problems()

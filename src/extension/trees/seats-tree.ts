@@ -4,7 +4,8 @@ import type { Host } from '../host';
 import { factsOf, runningSeats, STATE_ICONS, type SeatTarget } from '../seats/names';
 import { TreeData } from './tree-data';
 
-const CLOCK_MS = 30_000;
+/** No event tells of a tool that starts, or of time that passes. */
+const CLOCK_MS = 3000;
 
 interface Row extends SeatTarget {
   readonly item: vscode.TreeItem;
@@ -14,7 +15,7 @@ interface Row extends SeatTarget {
 export function registerSeatsTree(host: Host): void {
   let rows: Row[] = [];
   const treeDataProvider = new TreeData<Row>(host, (row) => (row ? [] : rows));
-  host.own(vscode.window.createTreeView('vis.seats', { treeDataProvider }));
+  const view = host.own(vscode.window.createTreeView('vis.seats', { treeDataProvider }));
   const refresh = (): void => {
     const now = seatRows(host);
     if (JSON.stringify(now) === JSON.stringify(rows)) return;
@@ -22,7 +23,7 @@ export function registerSeatsTree(host: Host): void {
     treeDataProvider.refresh();
   };
   host.folders.onAnything(refresh);
-  const clock = setInterval(() => rows.length > 0 && refresh(), CLOCK_MS);
+  const clock = setInterval(() => view.visible && refresh(), CLOCK_MS);
   host.own({ dispose: () => clearInterval(clock) });
 }
 

@@ -40,7 +40,7 @@
     const finishes =
       name === 'complete' &&
       options.length === 0 &&
-      (type.name !== 'todo' || state.lane === 'doing');
+      (type.name === 'todo' ? state.lane === 'doing' : !run);
     return {
       label: name === 'reject' ? 'Request Changes' : other,
       leads: finishes || ['approve', 'continue', 'unblock'].includes(name),

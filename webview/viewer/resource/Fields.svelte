@@ -58,7 +58,7 @@
     {#each facts as { name, field, text, editable } (name)}
       {const label = $derived(
         type.name === 'plan' && name === 'checkpoints'
-          ? 'Waits for you after phase'
+          ? 'Checkpoints after phases'
           : fieldTitle(name),
       )}
       <div>
