@@ -32,6 +32,7 @@ function todos(count: number, title: string) {
 /** The packaged extension in code-server, on a record of 10,000 to-dos. */
 export async function run(): Promise<Row[]> {
   const editor = await openEditor({
+    stock: true,
     otherExtension: join(__dirname, 'host-probe'),
     files: todos(TODOS, 'Old'),
     home: { 'probe/ask': '' },

@@ -2,23 +2,14 @@
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Frame } from 'playwright-core';
-import { makeSample } from '../../scripts/sample.mjs';
-import { openEditor } from '../support/editor';
-import { git, project } from '../support/scratch';
+import { openSample } from '../support/sample';
+import { project } from '../support/scratch';
 
 const button = (frame: Frame, name: string) =>
   frame.getByRole('button', { name, exact: true }).first();
 
 async function main() {
-  const editor = await openEditor({
-    folder: 'home/short-links',
-    home: { '.gitconfig': '[user]\nname = Sample\nemail = sample@example.com\n' },
-    prepare({ root, home }) {
-      makeSample(project, root, { HOME: home, PATH: process.env.PATH });
-      git(root, 'add', '-A');
-      git(root, 'commit', '-qm', 'Add the sample');
-    },
-  });
+  const editor = await openSample({ folder: 'home/short-links' });
   const { page } = editor;
   const take = async (name: string) => {
     await editor.command('Notifications: Clear All Notifications');
@@ -32,7 +23,6 @@ async function main() {
     const inbox = await editor.webview('[data-shape="inbox"] h2');
     await button(inbox, 'Approve and Run…').click();
     const form = await editor.webview('form');
-    await editor.screenshot('sample-form');
     await button(form, 'Approve and Run').click();
     await button(inbox, 'Allow').waitFor();
     await button(inbox, 'Review').waitFor();

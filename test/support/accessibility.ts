@@ -6,8 +6,9 @@ const axe = readFileSync(createRequire(__filename).resolve('axe-core/axe.min.js'
 
 /** What axe finds seriously wrong in a webview. */
 export async function barriersIn(frame: Frame) {
+  if (await frame.evaluate('!window.axe')) await frame.evaluate(`${axe}; 0`);
   const found: { id: string; impact: string; nodes: { html: string }[] }[] = await frame.evaluate(
-    `${axe}; axe.run().then(({ violations }) => violations)`,
+    `axe.run({ resultTypes: ['violations'] }).then(({ violations }) => violations)`,
   );
   const serious = found.filter(({ impact }) => impact === 'serious' || impact === 'critical');
   return serious.map(({ id, nodes }) => `${id}: ${nodes[0].html}`);

@@ -1,6 +1,6 @@
 import { execFile, execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { cpSync, rmSync } from 'node:fs';
+import { cpSync, mkdirSync, rmSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import { chromium as browsers, type Page } from 'playwright-core';
@@ -19,7 +19,10 @@ const BOOT_MS = 120_000;
 
 const SETTINGS = {
   'workbench.startupEditor': 'none',
-  'workbench.colorTheme': 'Default Dark Modern',
+  'workbench.colorTheme': 'Dark Modern',
+  // Without a graphics card, each frame of an animation takes the processor.
+  'workbench.reduceMotion': 'on',
+  'editor.cursorBlinking': 'solid',
   'workbench.secondarySideBar.defaultVisibility': 'hidden',
   'workbench.welcomePage.walkthroughs.openOnInstall': false,
   // A webview may take the focus late.
@@ -39,7 +42,15 @@ const SETTINGS = {
   'terminal.integrated.hideOnStartup': 'always',
 };
 
+/** Of VS Code's own extensions, those that the tests use. The others start servers that take seconds. */
+const BUILT_IN = [
+  ...['node_modules', 'theme-defaults', 'theme-quietlight', 'theme-seti'],
+  ...['javascript', 'json', 'json-language-features', 'markdown-basics'],
+];
+
 export interface EditorOptions {
+  /** With every extension that VS Code comes with. */
+  stock?: boolean;
   script?: CliScript;
   files?: Record<string, string | Buffer>;
   /** Files in the scratch home. */
@@ -114,6 +125,12 @@ export async function openEditor(options: EditorOptions = {}) {
   const flags = ['telemetry', 'update-check', 'getting-started-override', 'proxy'];
   if (options.trusted !== false) flags.push('workspace-trust');
   const args = [server, ...folders, '--auth', 'none', '--bind-addr', '127.0.0.1:0'];
+  if (!options.stock) {
+    const [all, some] = [join(server, '../../../lib/vscode/extensions'), join(home, 'built-in')];
+    mkdirSync(some);
+    for (const name of BUILT_IN) symlinkSync(join(all, name), join(some, name));
+    args.push('--builtin-extensions-dir', some);
+  }
   const child = spawn(node, [...args, ...flags.map((flag) => `--disable-${flag}`)], {
     env,
     detached: true,
@@ -126,7 +143,7 @@ export async function openEditor(options: EditorOptions = {}) {
     () => printed,
   );
   const page: Page = await (
-    await browser.newContext({ viewport: { width: 1400, height: 900 } })
+    await browser.newContext({ viewport: { width: 1280, height: 800 }, reducedMotion: 'reduce' })
   ).newPage();
   page.setDefaultTimeout(PATIENCE_MS);
 

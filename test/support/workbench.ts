@@ -1,5 +1,6 @@
 import { mkdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Frame, Locator, Page } from 'playwright-core';
 import { project } from './scratch';
 import { until } from './until';
@@ -106,7 +107,8 @@ export function workbench(page: Page) {
           const holds = () => frame.locator(selector).first().isVisible();
           if (await holds().catch(() => false)) return frame;
         }
-        return undefined;
+        // Each look takes the processor from the page that is loading.
+        return sleep(100, undefined);
       }),
     async reload() {
       await Promise.all([page.waitForEvent('load'), quickOpen('>Reload Window', 'Reload Window')]);

@@ -60,7 +60,6 @@ beforeAll(async () => {
       await vis('plan', 'propose', '1');
     },
   });
-  await editor.page.setViewportSize({ width: 1280, height: 800 });
 });
 afterEach(({ task }) => (task.result?.state === 'fail' ? editor.screenshot(task.name) : undefined));
 afterAll(() => editor?.close());
@@ -80,7 +79,7 @@ test('Approve and Run is one form, which shows the check before it runs', async 
   await editor.statusIs('Plan 1: 0/2', 'run');
 });
 
-test('a permission shows its whole command in every place, and leaves them all at once', async () => {
+test('a permission shows whole in every place, outlasts a closed terminal, and leaves them all at once', async () => {
   const page = await editor.webview('[aria-label="Run"]');
   const asked = (frame: Frame) => frame.getByRole('group', { name: 'Claude 2: Asks to run' });
   for (const frame of [page, await inbox()])
@@ -88,6 +87,8 @@ test('a permission shows its whole command in every place, and leaves them all a
   await looksRight(page, 'run-permission');
   await button(page, 'Show').click();
   await editor.terminalShows('Do you want to proceed?');
+  await editor.command('Terminal: Kill the Active Terminal Instance');
+  await editor.terminalShows('manual mode on');
   await editor.command('View: Toggle Panel Visibility');
   await button(await inbox(), 'Allow').dblclick();
   await asked(page).waitFor({ state: 'detached' });
@@ -117,8 +118,9 @@ test('the diff has a header and a gutter, outlasts a reload, and its comments go
   await diff().getByText('Show all changes').waitFor();
   await editor.screenshot('run-since');
   expect(await diff().innerText()).not.toMatch(/total\s=\s0/);
-  await titleButton('Land').click();
+  await titleButton('Land').dblclick();
   await editor.statusIs('Plan 1: 1/2', 'run');
+  expect(await editor.page.locator('.notification-toast .codicon-error').count()).toBe(0);
 });
 
 test('the run goes on with the editor closed, and the Inbox tells what happened meanwhile', async () => {
@@ -142,8 +144,10 @@ test('the run goes on with the editor closed, and the Inbox tells what happened 
   expect(await news.locator('main').innerText()).not.toMatch(/\$0\.00\b/);
   await news.getByRole('button', { name: 'Plan 1 is done' }).click();
   const page = await editor.webview('[aria-label="Timeline"]');
+  expect(await editor.page.getByRole('tab', { name: 'Plan 1: Checkout' }).count()).toBe(1);
   await looksRight(page, 'run-away');
   expect(await barriersIn(news)).toEqual([]);
+  expect(editor.model.requests.filter(({ news }) => news.includes('plan 1 approved'))).toEqual([]);
   expect([isRunning(own.pid), read('cart.js')]).toEqual([true, 'export const total = 0;\n']);
 });
 

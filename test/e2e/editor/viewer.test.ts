@@ -2,10 +2,10 @@ import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Frame, Locator } from 'playwright-core';
 import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
-import { makeSample } from '../../../scripts/sample.mjs';
 import { barriersIn } from '../../support/accessibility';
-import { openEditor, type Editor } from '../../support/editor';
-import { git, project, writeFiles } from '../../support/scratch';
+import type { Editor } from '../../support/editor';
+import { openSample } from '../../support/sample';
+import { writeFiles } from '../../support/scratch';
 import { until } from '../../support/until';
 
 // These are the steps of one sitting, in order, on the sample workspace.
@@ -27,13 +27,7 @@ async function looksRight(frame: Frame, name: string) {
   expect.soft(await barriersIn(frame), name).toEqual([]);
 }
 
-beforeAll(async () => {
-  editor = await openEditor({
-    prepare: ({ root, home }) => makeSample(project, root, { HOME: home, PATH: process.env.PATH }),
-  });
-  git(editor.root, 'add', '-A');
-  git(editor.root, 'commit', '-qm', 'Add the sample');
-});
+beforeAll(async () => void (editor = await openSample()));
 afterEach(({ task }) => (task.result?.state === 'fail' ? editor.screenshot(task.name) : undefined));
 afterAll(() => editor?.close());
 

@@ -1,12 +1,16 @@
 import { expect, test } from 'vitest';
+import { SeatHook } from '../../../src/engine/agents/hook/seat-hook';
 import { Permissions } from '../../../src/engine/agents/permissions';
 import { agentsOf } from '../../../src/engine/agents/registry';
+import type { Happening } from '../../../src/engine/agents/seat-folder';
 import { detailOf } from '../../../src/engine/overview/detail';
+import { doingOf } from '../../../src/engine/overview/doing';
 import { reviewText } from '../../../src/engine/overview/line-comments';
 import { needCards } from '../../../src/engine/overview/need-cards';
+import { submitReview } from '../../../src/engine/overview/review';
 import { choicesFor, suggestCheck, termsOf } from '../../../src/engine/overview/run-choices';
 import { triage, undoTriage } from '../../../src/engine/overview/triage';
-import { costText } from '../../../src/engine/overview/words';
+import { costText, whyOf } from '../../../src/engine/overview/words';
 import { happenings } from '../../../webview/viewer/activity/happenings';
 import { fakeRig } from '../../support/fake-rig';
 import { scratch } from '../../support/fixtures';
@@ -161,4 +165,46 @@ test('Activity has one line for one happening', async () => {
     'todo completed',
     'message replied',
   ]);
+});
+
+test('a seat is neither woken nor nudged for a plan that is approved to be run', async () => {
+  const rig = await fakeRig();
+  await rig.plan([[]]);
+  await rig.start({ review: true });
+  await rig.reaches(1, 'review');
+  const own = await rig.seat();
+  const seat = () => rig.engine.seats().find(({ todo }) => todo === null)!;
+  await rig.wait(() => own.woken.length > 0);
+  await rig.wait(() => seat().decision === 'nothing owed');
+
+  const { controller, environment } = rig.engine;
+  const plan = await controller.run({ type: 'plan', action: 'create', text: 'Another' });
+  const on = { ref: plan.ref, seen: environment.version(plan), toRun: true };
+  await submitReview(controller, { pending: [], verdict: 'approve', words: '', on });
+  await rig.user('message send', 'Still there?');
+  await rig.wait(() => own.woken.length > 1);
+  expect(own.woken.slice(0, 2)).toEqual([
+    '[vis] plan 1 approved',
+    expect.stringMatching(/^\[vis\] new message 1$/),
+  ]);
+});
+
+test('a working seat shows what it last began, and a waiting job names its seat as the views do', () => {
+  const folder = scratch();
+  const hook = new SeatHook(folder);
+  const doing = (happening: Happening) => {
+    hook.report(happening);
+    return doingOf({ state: 'working', launch: { folder } });
+  };
+  expect([
+    doing({ what: 'tool-started', tool: 'Bash' }),
+    doing({ what: 'wrote', files: ['src/a.ts'], opens: false }),
+    doing({ what: 'tool-ended', tool: 'Bash' }),
+    doingOf({ state: 'idle', launch: { folder } }),
+  ]).toEqual(['using Bash', 'editing a.ts', 'thinking', null]);
+
+  const job = { label: 'todo 2', seat: 'claude-2' };
+  expect(
+    ['claude-2 failed', 'todo 2 is blocked', null].map((why) => whyOf({ ...job, why })),
+  ).toEqual(['Claude 2 failed', 'It is blocked', undefined]);
 });

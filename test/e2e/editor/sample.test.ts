@@ -1,0 +1,46 @@
+import type { Frame } from 'playwright-core';
+import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
+import { openSample } from '../../support/sample';
+import type { Editor } from '../../support/editor';
+import { git } from '../../support/scratch';
+import { workbench } from '../../support/workbench';
+
+// These are the steps of one sitting, in order.
+let editor: Editor;
+let inbox: Frame;
+
+const button = (frame: Frame, name: string) => frame.getByRole('button', { name, exact: true });
+
+beforeAll(async () => void (editor = await openSample()));
+afterEach(({ task }) => (task.result?.state === 'fail' ? editor.screenshot(task.name) : undefined));
+afterAll(() => editor?.close());
+
+test('the sample runs with no account, on an agent that says it is a script', async () => {
+  await editor.showSidebar();
+  inbox = await editor.webview('[data-shape="inbox"] h2');
+  await button(inbox, 'Approve and Run…').click();
+  const form = await editor.webview('form');
+  await form.getByText('a script with no model').waitFor();
+  await form.getByLabel('I see each diff').uncheck();
+  await button(form, 'Approve and Run').dblclick();
+  await editor.row(/Scripted 1.*waiting · todo 8/s).click();
+  await (await editor.webview('textarea[aria-label="Message"]')).getByText('no model').waitFor();
+  await editor.page.getByRole('tab', { name: 'Scripted 1' }).waitFor();
+});
+
+test('a second window answers for the first, and both tell how the run ended', async () => {
+  const page = await editor.page.context().newPage();
+  await page.goto(editor.page.url());
+  const second = workbench(page);
+  await second.status('needs').click();
+  const other = await second.webview('[data-shape="inbox"] h2');
+  await button(other, 'Allow').click();
+  for (const each of [other, inbox]) await each.getByText('3 of 3 landed').waitFor();
+  expect(await inbox.locator('.caution').allInnerTexts()).toEqual([]);
+  const log = git(editor.root, 'log', '--format=%s', 'HEAD..vis/count-visits-for-each-link');
+  expect(log.trim().split('\n').sort()).toEqual([
+    'Count a visit on each redirect',
+    'Count the visits of each code',
+    'Say in the README what is counted',
+  ]);
+});
