@@ -53,8 +53,8 @@ export interface OwnerParts {
   /** In place of the defaults and the user's settings. */
   readonly pace?: Partial<Pace>;
   readonly believes: Believes;
-  config(): Promise<Config>;
-  agents(): Promise<AgentSpec[]>;
+  readonly config: () => Promise<Config>;
+  readonly agents: () => Promise<AgentSpec[]>;
   /** Another process wants the lease. */
   handOver(): void;
 }

@@ -10,7 +10,7 @@ import type { Run } from './run';
 export interface EndingHost {
   readonly controller: Controller;
   readonly forks: Forks;
-  variables(): Variables | undefined;
+  readonly variables: () => Variables | undefined;
 }
 
 /**

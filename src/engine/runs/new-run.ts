@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import type { Forks } from '../forks/forks';
-import { isOpen, labelOf, type Summary } from '../record/resource';
+import { isOpen, labelOf, type Summary, textField } from '../record/resource';
 import type { Environment } from '../resources/environment';
 import { Refusal } from '../system/errors';
 import { todosOf } from '../workflow/phases';
@@ -85,7 +85,7 @@ function subjectOf(terms: RunTerms, environment: Environment): Subject {
     };
     const open = todosOf(environment, plan).filter(isOpen);
     if (!isOpen(plan))
-      refuse(`it is ${plan.deleted === null ? String(plan.data.status) : 'deleted'}.`);
+      refuse(`it is ${plan.deleted === null ? textField(plan, 'status') : 'deleted'}.`);
     if (plan.data.status !== 'approved' || environment.approval(plan) !== 'approved') {
       refuse(`it is not approved as it stands. Run: vis plan approve ${environment.handle(plan)}`);
     }

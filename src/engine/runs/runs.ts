@@ -23,9 +23,9 @@ export interface RunsHost {
   readonly seats: Seats;
   readonly log: Log;
   /** Acts as the system. */
-  controller(env: string): Controller;
+  readonly controller: (env: string) => Controller;
   /** The forks of the workspace, whose commands get `variables` in place of the engine's own. */
-  forks(variables: () => Variables | undefined): Forks;
+  readonly forks: (variables: () => Variables | undefined) => Forks;
   config(): Promise<Pick<Config, 'runs'>>;
   agents(): Promise<AgentSpec[]>;
 }

@@ -2,15 +2,14 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { parseJsonLines } from '../../../src/engine/system/files';
+import type { Json } from '../../support/wire/wire';
 import { CLIS, setup } from './setup';
 
 /** The rows of every transcript under `folder`. */
 const rowsIn = (folder: string) =>
   readdirSync(folder, { recursive: true, encoding: 'utf8' })
     .filter((name) => name.endsWith('.jsonl'))
-    .flatMap((name) =>
-      parseJsonLines<Record<string, any>>(readFileSync(join(folder, name), 'utf8')),
-    );
+    .flatMap((name) => parseJsonLines<Json>(readFileSync(join(folder, name), 'utf8')));
 
 test.each(CLIS)('what Vis counts of %s is what it counts itself', async (cli) => {
   const rig = await setup();

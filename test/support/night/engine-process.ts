@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import type { Pace } from '../../../src/engine/seats/pace';
 import { fakeProvider, type FakeWorld } from '../fake-agent';
 import { project } from '../scratch';
+import type { Json } from '../wire/wire';
 
 /** Starts and kills `engine.ts`, and answers its calls for the fake agents. */
 export function engineProcess(root: string, home: string, world: FakeWorld, pace: Partial<Pace>) {
@@ -13,12 +14,12 @@ export function engineProcess(root: string, home: string, world: FakeWorld, pace
   const report = (seat: string) => send({ seat, status: agents.get(seat)!.status() });
   const next = <T>(key: string) =>
     new Promise<T>((resolve) => {
-      const listener = (message: any) =>
+      const listener = (message: Json) =>
         key in message && (child.off('message', listener), resolve(message[key]));
       child.on('message', listener);
     });
 
-  async function answer({ method, launch, line }: any) {
+  async function answer({ method, launch, line }: Json) {
     const { seat } = launch;
     if (method === 'wake') return agents.get(seat)!.wake(line);
     if (method === 'stop') return agents.get(seat)!.stop();
@@ -43,7 +44,7 @@ export function engineProcess(root: string, home: string, world: FakeWorld, pace
         execArgv: ['--import', 'tsx', '--expose-gc'],
         env: { PATH: process.env.PATH, HOME: home },
       });
-      child = own.on('message', async (message: any) => {
+      child = own.on('message', async (message: Json) => {
         if (message.error) world.errors.push(message.error);
         if (message.id) send({ id: message.id, value: await answer(message) }, own);
       });

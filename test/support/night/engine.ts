@@ -3,6 +3,7 @@ import type { Agent, AgentStatus, Launch } from '../../../src/engine/agents/agen
 import { openEngine } from '../../../src/engine/engine';
 import { Signal } from '../../../src/engine/system/signal';
 import { installation } from '../scratch';
+import type { Json } from '../wire/wire';
 
 const [root, home, pace] = process.argv.slice(2);
 const statuses = new Map<string, AgentStatus>();
@@ -24,7 +25,7 @@ const agentAt = (launch: Launch): Agent => ({
 });
 
 process.on('disconnect', () => process.exit(1));
-process.on('message', async (message: any) => {
+process.on('message', async (message: Json) => {
   if (message.status) {
     statuses.set(message.seat, message.status);
     changes.emit(message.seat);

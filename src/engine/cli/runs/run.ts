@@ -40,7 +40,7 @@ export function run(type: 'plan' | 'todo'): Word {
     if (last?.status === 'done' && !left) return account(context, last);
     const { id, isNew } = await ask(
       'startRun',
-      await termsOf(context, type, named, chosen as Options),
+      await termsOf(context, type, named, chosen),
       variables,
     );
     const started = runOf(context, id);
