@@ -5,7 +5,7 @@ export interface Answer {
   readonly value: () => unknown;
   readonly text: () => string;
   /** The text for a terminal, with no escape code in it but its colours. */
-  readonly coloured?: () => string;
+  readonly forTerminal?: (terminal: { width: number; hasColours: boolean }) => string;
   /** What is wrong in the files that it read. */
   readonly problems?: readonly Problem[];
   /** What the caller should know besides. */

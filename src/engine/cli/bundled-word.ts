@@ -1,23 +1,26 @@
 import { Command, CommanderError } from 'commander';
 import { invocationIn, usageExitCode, type Invocation } from './invocation';
-import type { BundleContext } from './other-bundles';
+import type { Bundle, BundleContext } from './other-bundles';
 
-/** The `main` of a bundle that holds one word. `declare` adds its arguments, and `run` does it. */
+/** A bundle that holds one word. `add` adds its arguments, and `run` does it. */
 export function bundledWord(
-  declare: (command: Command) => Command,
+  add: (command: Command) => Command,
   run: (invocation: Invocation, command: Command, context: BundleContext) => Promise<number>,
-): (argv: string[], context: BundleContext) => Promise<number> {
-  return async ([word, ...rest], context) => {
-    const command = declare(new Command(`vis ${word}`)).option('--json', 'print JSON');
+): Bundle {
+  const declare = ([word]: readonly string[]): Command =>
+    add(new Command(`vis ${word}`)).option('--json', 'print JSON');
+  const main: Bundle['main'] = async (argv, context) => {
+    const command = declare(argv);
     try {
       command
-        .showHelpAfterError(`See: vis ${word} --help`)
+        .showHelpAfterError(`See: ${command.name()} --help`)
         .exitOverride()
-        .parse(rest, { from: 'user' });
+        .parse(argv.slice(1), { from: 'user' });
     } catch (error) {
       if (error instanceof CommanderError) return usageExitCode(error);
       throw error;
     }
     return run(invocationIn(context, command.opts().json === true), command, context);
   };
+  return { declare, main };
 }

@@ -1,105 +1,100 @@
-import type { Command } from 'commander';
+import type { Command, Option } from 'commander';
 import { isOpen } from '../record/resource';
 import type { Environment } from '../resources/environment';
 import { actionsOf, findAction, whyNot } from '../resources/manifest';
 import type { ResourceType } from '../resources/type';
 import { readSeats } from '../seats/seat-file';
 import { oneLine } from '../system/text';
-import { FORMATS } from '../import/formats';
+import type { Invocation } from './invocation';
 import { SORTS } from './listing';
+import { agentNames, bundledCommand } from './other-bundles';
 import { WRITE_HELP } from './plan-words';
 import { RUN_WORDS } from './run-words';
-
-/** Each asks `vis --complete`, as the types and the numbers are those of the folder that it is in. */
-export const COMPLETION_SCRIPTS: Readonly<Record<string, string>> = {
-  bash: `_vis() {
-  local word help line="\${COMP_LINE:0:COMP_POINT}" words
-  read -ra words <<< "$line"
-  [[ $line == *' ' ]] && words+=('')
-  COMPREPLY=()
-  while IFS=$'\\t' read -r word help; do
-    [[ \${words[\${#words[@]}-1]} == *=* ]] && word=\${word#*=}
-    COMPREPLY+=("$word")
-  done < <(vis --complete -- "\${words[@]:1}" 2>/dev/null)
-  [[ \${COMPREPLY[0]} == *= ]] && compopt -o nospace 2>/dev/null
-  return 0
-}
-complete -o default -F _vis vis`,
-  zsh: `#compdef vis
-_vis() {
-  local -a found fields
-  found=(\${(f)"$(vis --complete -- "\${(@)words[2,CURRENT]}" 2>/dev/null)"})
-  found=("\${(@)found/$'\\t'/:}")
-  fields=(\${(M)found:#*=:*})
-  if (( $#fields )); then _describe vis fields -S ''
-  elif (( $#found )); then _describe vis found
-  else _files
-  fi
-}
-compdef _vis vis`,
-  fish: `function __vis_complete
-  set -l current (commandline -ct)
-  set -l before (commandline -opc)
-  set -e before[1]
-  vis --complete -- $before "$current" 2>/dev/null
-end
-complete -c vis -f -a '(__vis_complete)'
-complete -c vis -n '__fish_seen_subcommand_from import' -F`,
-};
 
 type Offer = readonly [word: string, help?: string];
 
 const MAX_OFFERS = 200;
 
 /** What the last of `typed` can become, each on a line with a tab and its help. */
-export function completions(
+export async function completions(
   program: Command,
-  environment: Environment,
+  invocation: Invocation,
   typed: readonly string[],
-): string[] {
-  const current = typed.at(-1) ?? '';
-  return offers(program, environment, typed.slice(0, -1), current)
+): Promise<string[]> {
+  // In `--priority=high,cr` only the last part is still to be chosen.
+  const [, flag, listed = '', current = ''] =
+    /^(?:(--[\w-]+)=)?([\w,-]*,)?(.*)$/s.exec(typed.at(-1) ?? '') ?? [];
+  const before = [...typed.slice(0, -1), ...(flag ? [flag] : [])];
+  return (await offers(program, invocation, before, current))
     .filter(([word]) => word.startsWith(current) && /^[\w.=-]+$/.test(word))
+    .filter(([word]) => !listed.split(',').includes(word))
     .slice(0, MAX_OFFERS)
-    .map(([word, help = '']) => `${word}\t${oneLine(help, 70)}`);
+    .map(([word, help = '']) => `${flag ? `${flag}=` : ''}${listed}${word}\t${oneLine(help, 70)}`);
 }
 
-function offers(
+/** The command that the words so far name, and those of them that are no options. */
+function commandOf(
   program: Command,
-  environment: Environment,
+  invocation: Invocation,
+  before: readonly string[],
+): { command: Command; words: string[] } {
+  let command = program;
+  const words: string[] = [];
+  for (const [at, word] of before.entries()) {
+    if (word.startsWith('-') || valued([command, program], before[at - 1])) continue;
+    if (word === 'help' && words.length === 0) continue;
+    words.push(word);
+    const below = command.commands.find((each) => each.name() === word);
+    const mayBeBundled = words.length === (Object.hasOwn(RUN_WORDS, words[0] ?? '') ? 2 : 1);
+    command = (mayBeBundled && bundledCommand(invocation, words)) || (below ?? command);
+  }
+  return { command, words };
+}
+
+/** The option of this name, if it takes a value. */
+function valued(commands: readonly Command[], flag?: string): Option | undefined {
+  return commands
+    .flatMap(({ options }) => options)
+    .find(({ long, required }) => required && long === flag);
+}
+
+async function offers(
+  program: Command,
+  invocation: Invocation,
   before: readonly string[],
   current: string,
-): Offer[] {
-  const all = [program, ...program.commands].flatMap(({ options }) => options);
-  const takesValue = (word?: string): boolean =>
-    all.some(({ long, required }) => required && long === word);
-  const [first, second, third] = before.filter(
-    (word, at) => !word.startsWith('-') && !takesValue(before[at - 1]),
-  );
-  const command = program.commands.find((each) => each.name() === first);
-  const type = environment.findType(first ?? '');
-  const flag = before.at(-1);
-  if (takesValue(flag)) return valuesOf(environment, flag ?? '', type, current);
-  if (current.startsWith('-')) {
-    const options = [...(command?.options ?? []), ...program.options].filter(
-      ({ hidden }) => !hidden,
-    );
-    return [...options.map(({ long = '', description }): Offer => [long, description]), ['--help']];
+): Promise<Offer[]> {
+  const { environment } = invocation.controller;
+  const { command, words } = commandOf(program, invocation, before);
+  const [first = '', second, third] = words;
+  const type = environment.findType(first);
+  const option = valued([command, program], before.at(-1));
+  const usage = RUN_WORDS[first]?.[second ?? '']?.[0];
+  const isAgent = option
+    ? /^--(agent|reviewer)$/.test(option.long ?? '')
+    : usage === '<agent>' && !third;
+  if (current.startsWith('-') && !option) {
+    const shown = [...command.options, ...program.options].filter(({ hidden }) => !hidden);
+    return [...new Map(shown.map(({ long = '', description }) => [long, description])), ['--help']];
   }
-  if (first === undefined)
-    return program.commands.map((each) => [each.name(), each.summary() || each.description()]);
+  if (isAgent) return plain(await agentNames(invocation));
+  if (option)
+    return option.argChoices
+      ? plain(option.argChoices)
+      : valuesOf(environment, option.long ?? '', type, current);
+  if (command.commands.length > 0)
+    return command.commands.map((each) => [each.name(), each.summary() || each.description()]);
   if (second === undefined) {
     return [
       ...(type ? actionsOf(type) : []).map(({ word, help }): Offer => [word, help]),
       ...(first === 'plan' ? [['write', WRITE_HELP] as const] : []),
       ...Object.entries(RUN_WORDS[first] ?? {}).map(([word, [, help]]): Offer => [word, help]),
-      ...plain(first === 'import' ? FORMATS : (command?.registeredArguments[0]?.argChoices ?? [])),
+      ...plain(command.registeredArguments[0]?.argChoices ?? []),
     ];
   }
   if (third !== undefined) return [];
   if (first === 'env' && second === 'switch') return plain(environment.record.environments());
-  if (RUN_WORDS[first]?.[second]?.[0] === '<seat>')
-    return readSeats(environment.state).map(({ id, state }) => [id, state]);
+  if (usage === '<seat>') return readSeats(environment.state).map(({ id, state }) => [id, state]);
   const action = type && findAction(type, second);
   return type && action?.targeted !== false ? numbersOf(environment, type, action?.name) : [];
 }
@@ -114,7 +109,6 @@ function valuesOf(
   const fields = Object.entries(type?.fields ?? {}).filter(([, { managed }]) => !managed);
   const values: Record<string, () => Offer[]> = {
     '--env': () => plain(environment.record.environments()),
-    '--completion': () => plain(Object.keys(COMPLETION_SCRIPTS)),
     '--sort': () => plain(Object.keys(SORTS)),
     '--tick': () => plain(['all']),
     '--plan': () => numbersOf(environment, environment.type('plan')),

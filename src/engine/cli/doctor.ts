@@ -16,7 +16,7 @@ export interface DoctorReport {
 }
 
 /** `vis doctor`. It exits with 1 while a problem is left; a note is none. */
-export const main = bundledWord(
+export const { declare, main } = bundledWord(
   (command) =>
     Object.keys(VENDORS).reduce(
       (declared, name) => declared.option(`--${name} <command>`, `the command that starts ${name}`),

@@ -1,6 +1,7 @@
 import { Argument } from 'commander';
-import { FORMATS } from '../import/formats';
+import { FORMATS, OTHER_NAMES } from '../import/formats';
 import { importFrom, type ImportRequest, type ImportResult } from '../import/import';
+import type { Workspace } from '../workspace';
 import { bundledWord } from './bundled-word';
 import { print } from './invocation';
 
@@ -11,11 +12,11 @@ export interface ImportReport extends Omit<ImportResult, 'leftOut'> {
 }
 
 /** `vis import`. It fails only where it finds nothing that can be imported. */
-export const main = bundledWord(
+export const { declare, main } = bundledWord(
   (command) =>
     command
       .description("Bring in another tool's tasks. A second run adds only what is new.")
-      .addArgument(new Argument('<format>').choices(FORMATS))
+      .addArgument(formatArgument())
       .argument('[path]', 'the file or folder; "-", or none, is standard input', '-')
       .option('--dry-run', 'say what would be imported, and write nothing'),
   async (invocation, command) => {
@@ -26,11 +27,18 @@ export const main = bundledWord(
     const result = await importFrom(workspace, { format, path, env, dryRun, progress });
     const { leftOut, ...rest } = result;
     print(invocation, { dry_run: dryRun, ...rest, left_out: leftOut } satisfies ImportReport, () =>
-      report(result, dryRun),
+      report(result, dryRun ? undefined : workspace),
     );
     return result.imported.length + result.present.length > 0 ? 0 : 1;
   },
 );
+
+/** It also takes a format by the name of a tool that writes it. */
+function formatArgument(): Argument {
+  const argument = new Argument('<format>').choices(FORMATS);
+  const { parseArg } = argument;
+  return argument.argParser((given) => parseArg?.(OTHER_NAMES.get(given) ?? given, undefined));
+}
 
 /** A terminal gets one line that counts up, and a log a line now and then. */
 function progress(done: number, total: number): void {
@@ -38,7 +46,13 @@ function progress(done: number, total: number): void {
   process.stderr.write(`Importing: ${done} of ${total}${isTTY && done < total ? '\r' : '\n'}`);
 }
 
-function report({ imported, present, leftOut, warnings }: ImportResult, dryRun: boolean): string {
+/** A dry run has no workspace that it went `into`. */
+function report({ imported, present, leftOut, warnings }: ImportResult, into?: Workspace): string {
+  const dryRun = !into;
+  const waiting = imported.filter(
+    ({ type, env, ref }) =>
+      type === 'plan' && into?.environment(env).resolve(ref)?.completed === null,
+  );
   const counts = new Map<string, number>();
   for (const { env, type } of imported) {
     const what = `${type} in ${env}`;
@@ -51,8 +65,10 @@ function report({ imported, present, leftOut, warnings }: ImportResult, dryRun: 
     ...leftOut.map(({ file, why }) => `left out: ${file}: ${why}`),
     `${dryRun ? 'Would import' : 'Imported'} ${imported.length}${kinds && ` (${kinds})`}; ` +
       `${present.length} imported before, ${leftOut.length} left out.`,
-    ...(imported.some(({ type }) => type === 'plan')
-      ? ["A plan's to-dos are ready once you approve it here: vis plan approve N"]
+    ...(waiting.length > 0
+      ? [
+          `A plan's to-dos are ready once you approve it here: vis plan approve ${waiting.map(({ n }) => n).join()}`,
+        ]
       : []),
   ].join('\n');
 }

@@ -69,9 +69,13 @@ function printArray(items: Iterable<unknown>): void {
 
 export function printAnswer(invocation: Invocation, answer: Answer): void {
   const { value, text, problems = [], warning } = answer;
-  const { isTTY } = process.stdout;
-  const coloured = !invocation.json && isTTY && process.stdout.hasColors() && answer.coloured?.();
-  if (coloured) process.stdout.write(`${coloured}\n`);
+  const { stdout } = process;
+  const terminal = stdout.isTTY && {
+    width: stdout.columns || Infinity,
+    hasColours: stdout.hasColors(),
+  };
+  const laidOut = !invocation.json && terminal && answer.forTerminal?.(terminal);
+  if (laidOut) stdout.write(`${laidOut}\n`);
   else print(invocation, invocation.json && value(), text);
   for (const line of problemLines(problems)) warn(line);
   if (warning) warn(warning);

@@ -9,7 +9,7 @@ import { folded, oneLine } from '../system/text';
 import { byPlace, planOf } from '../workflow/phases';
 import { rankOf, Readiness } from '../workflow/readiness';
 import type { Answer } from './answer';
-import { aligned, type Colour, type Column } from './columns';
+import { aligned, type Colour, type Column, fitted } from './columns';
 import { tagsOf } from './format';
 import { withLanding } from './run-json';
 import { todoState, untickedNote } from './todo-state';
@@ -45,15 +45,14 @@ export interface Selection {
 }
 
 export function listOf(environment: Environment, resources: readonly Summary[]): Answer {
-  const table = (isColoured: boolean): string =>
-    aligned(columnsOf(environment, resources), isColoured);
   return {
     *value() {
       const present = withLanding(environment);
       for (const each of listing(environment, resources)) yield present(each);
     },
-    text: () => table(false),
-    coloured: () => table(true),
+    text: () => aligned(columnsOf(environment, resources)),
+    forTerminal: ({ width, hasColours }) =>
+      aligned(fitted(columnsOf(environment, resources), width), hasColours),
   };
 }
 
@@ -71,7 +70,10 @@ function columnsOf(environment: Environment, resources: readonly Summary[]): Col
         each.n === null ? oneLine(labelOf(each), 80) : labelOf(each),
       ),
     },
-    { texts: resources.map(({ type, title }) => oneLine(title, type === 'todo' ? 80 : 120)) },
+    {
+      texts: resources.map(({ type, title }) => oneLine(title, type === 'todo' ? 80 : 120)),
+      yields: true,
+    },
     {
       texts: resources.map((each, row) => states[row]?.state ?? oneLine(tagsOf(each), 120)),
       colour: (row) => states[row]?.colour,
@@ -86,6 +88,7 @@ function columnsOf(environment: Environment, resources: readonly Summary[]): Col
         oneLine(states[row]?.hold ?? untickedNote(environment, todo), 120),
       ),
       colour: () => 'dim',
+      yields: true,
     },
   ];
 }

@@ -8,7 +8,8 @@ import { BUILT_IN_TYPES } from '../resources/types';
 import { hasCode, isUsageError, messageOf, Refusal, UsageError } from '../system/errors';
 import { visHome } from '../system/home';
 import { unknownName } from '../system/nearest';
-import { COMPLETION_SCRIPTS, completions } from './completion';
+import { completions } from './completion';
+import { COMPLETION_SCRIPTS } from './completion-scripts';
 import { problemLine } from './format';
 import {
   invocationIn,
@@ -96,11 +97,7 @@ async function main(given: string[]): Promise<void> {
   if (!asked) addRecordCommands(program, invocation);
   if (!asked) addBundledCommands(program, invocation);
   if (complete) {
-    const lines = completions(
-      program,
-      invocation.controller.environment,
-      given.slice(given.indexOf('--') + 1),
-    );
+    const lines = await completions(program, invocation, given.slice(given.indexOf('--') + 1));
     return void process.stdout.write(lines.map((line) => `${line}\n`).join(''));
   }
   const words = ['help', ...program.commands.map((command) => command.name())];

@@ -2,13 +2,16 @@ import { join } from 'node:path';
 import type { Command } from 'commander';
 import { requireCached } from '../system/code-cache';
 import { refuseToAgents, type Context, type Invocation } from './invocation';
+import { isRunWord } from './run-words';
 
 /** What a bundle of further commands is told. It opens the record itself if it needs to. */
 export type BundleContext = Required<Context>;
 
-interface Bundle {
+export interface Bundle {
   /** `argv` starts at the word. Resolves to the exit code. */
-  main(argv: string[], context: BundleContext): Promise<number>;
+  readonly main: (argv: string[], context: BundleContext) => Promise<number>;
+  /** The word's arguments and options, for completing them. */
+  readonly declare: (words: readonly string[], context: BundleContext) => Command | undefined;
 }
 
 /** Words whose code is large, and so lies in a bundle that no other word loads. */
@@ -39,13 +42,35 @@ export async function runBundled(
   words: string[],
   rest: string[],
 ): Promise<void> {
-  const { home, installation, controller, json } = invocation;
-  const { root, name: env } = controller.environment;
-  const loaded = requireCached<Bundle>(join(installation.dist, `${bundle}.js`), words.join(' '));
   const at = rest.includes('--') ? rest.indexOf('--') : rest.length;
-  const argv = [...words, ...rest.toSpliced(at, 0, ...(json ? ['--json'] : []))];
-  const { seat } = controller.caller;
-  process.exitCode = await loaded.main(argv, { root, env, home, installation, seat });
+  const argv = [...words, ...rest.toSpliced(at, 0, ...(invocation.json ? ['--json'] : []))];
+  const { main } = load<Bundle>(invocation, bundle, words.join(' '));
+  process.exitCode = await main(argv, contextOf(invocation));
+}
+
+/** The command that these first words name, if it lies in another bundle. */
+export function bundledCommand(
+  invocation: Invocation,
+  words: readonly string[],
+): Command | undefined {
+  const [first = '', second] = words;
+  const bundle = isRunWord(first, second) ? 'runs' : WORDS[first]?.bundle;
+  if (bundle === undefined) return undefined;
+  return load<Bundle>(invocation, bundle, 'complete').declare(words, contextOf(invocation));
+}
+
+export function agentNames(invocation: Invocation): Promise<string[]> {
+  type Runs = { agentNames(context: BundleContext): Promise<string[]> };
+  return load<Runs>(invocation, 'runs', 'agents').agentNames(contextOf(invocation));
+}
+
+function load<T>({ installation }: Invocation, bundle: string, use: string): T {
+  return requireCached<T>(join(installation.dist, `${bundle}.js`), use);
+}
+
+function contextOf({ home, installation, controller }: Invocation): BundleContext {
+  const { root, name: env } = controller.environment;
+  return { root, env, home, installation, seat: controller.caller.seat };
 }
 
 export function addBundledCommands(program: Command, invocation: Invocation): void {

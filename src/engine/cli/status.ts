@@ -52,7 +52,10 @@ export function statusOf({ environment, caller }: Controller): Answer {
     caller.actor === 'user'
       ? needs.flatMap(needLines)
       : needs.map(({ id, text }) => `${id}: ${text}`);
-  const open = counts.filter(([, count]) => count > 0).map(([name, count]) => `${name} ${count}`);
+  const open = counts.flatMap(([name, count]) => {
+    const { title, plural } = environment.type(name);
+    return count > 0 ? `${count} ${(count === 1 ? title : plural).toLowerCase()}` : [];
+  });
   const text = (): string =>
     [
       ...(needs.length > 0

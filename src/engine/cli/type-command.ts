@@ -166,6 +166,9 @@ async function outlineRequestOf(
   const isText = (word: string): boolean => word === '-' || word.includes('\n');
   const [n, another] = words.filter((word) => !isText(word));
   const [given = '-', second] = [...brief, ...words.filter(isText)];
+  const file = [n, another].find((word) => /^(?!plan\/).*\.(md|markdown|txt)$/i.test(word ?? ''));
+  if (file)
+    throw new UsageError(`The outline comes on standard input: vis plan write [N] < ${file}`);
   const isWrong =
     (another ?? second) !== undefined || set.some((each) => !/^propose=(true|false)$/i.test(each));
   if (isWrong || (given === '-' && (input() as { isTTY?: boolean }).isTTY))

@@ -7,6 +7,7 @@ import type { OneFile } from './one-file';
 import type { Item } from './source';
 
 const PRIORITIES = ['critical', 'high', 'normal', 'low', 'low'];
+const HELD = ['blocked', 'deferred', 'pinned'];
 /** The kinds of dependency that hold an issue. Any other only relates two. */
 const HOLDING = ['blocks', 'waits-for', 'conditional-blocks'];
 
@@ -87,10 +88,10 @@ function entriesOf(from: OneFile): [file: string, json: Json][] {
 function issueOf(from: OneFile, file: string, id: string, json: Json): Issue {
   const read = new JsonTask(from, 'beads', file, json);
   read.text('id');
-  const status = read.peek('status')?.toLowerCase() ?? '';
+  const status = read.status([...HELD, 'open', 'in_progress', 'hooked', 'closed']);
   const [created, updated] = [read.time('created_at'), read.time('updated_at')];
   const level = /^p?([0-4])$/i.exec(read.peek('priority') ?? '')?.[1];
-  const isHeld = ['blocked', 'deferred', 'pinned'].includes(status);
+  const isHeld = HELD.includes(status);
   const set = {
     ...{
       created,

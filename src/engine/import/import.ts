@@ -88,6 +88,8 @@ async function read(
   if (format !== 'backlog' && format !== 'journal') {
     const file = await openFile(format, path, environment().root, env);
     const items = READERS[format](file);
+    if (items.length + file.source.leftOut.length === 0)
+      file.source.warn(file.name, 'It holds no tasks.');
     breakCycles(
       file.source,
       items.filter(({ type }) => type === 'todo'),

@@ -2,6 +2,7 @@ import { lineAt } from '../record/limits';
 import type { Value } from '../record/resource';
 import { parseTime } from '../record/times';
 import { messageOf, Refusal } from '../system/errors';
+import { oneLine } from '../system/text';
 import type { OneFile } from './one-file';
 import type { Item } from './source';
 
@@ -20,7 +21,7 @@ export function parsed({ name, text }: OneFile, advice = ''): Value {
   } catch (error) {
     const at = /position (\d+)/.exec(messageOf(error))?.[1];
     throw new Refusal(
-      `${name}${at ? `, line ${lineAt(text, Number(at))},` : ''} is not JSON: ${messageOf(error)}.${advice}`,
+      `${name}${at ? `, line ${lineAt(text, Number(at))},` : ''} is not JSON: ${oneLine(messageOf(error), 200)}.${advice}`,
     );
   }
 }
@@ -55,6 +56,15 @@ export class JsonTask {
     const text = this.peek(key);
     this.left.delete(key);
     return text;
+  }
+
+  /** Its status, which stays to be kept. Whether an unknown one means done is not guessed. */
+  status(known: readonly string[]): string {
+    const typed = this.peek('status') ?? '';
+    const status = typed.trim().toLowerCase();
+    if (status && !known.includes(status))
+      this.warn(`Its status "${typed}" is unknown, so it arrives open.`);
+    return status;
   }
 
   list(key: string): Value[] {

@@ -10,6 +10,8 @@ import type { Item } from './source';
 
 const MAIN_TAG = 'master';
 const MAX_DEPTH = 10;
+const OVER = ['done', 'completed', 'cancelled'];
+const HELD = ['deferred', 'blocked'];
 
 interface Task {
   readonly id: string;
@@ -89,12 +91,12 @@ function readTask(
   const id = parent && !own.startsWith(`${parent.id}.`) ? `${parent.id}.${own}` : own;
   const read = new JsonTask(from, 'taskmaster', `${from.name}: ${tag} ${id}`, json);
   read.text('id');
-  const status = read.peek('status')?.trim().toLowerCase() ?? '';
+  const status = read.status([...OVER, ...HELD, 'pending', 'todo', 'in-progress', 'review']);
   const typed = read.peek('priority')?.trim().toLowerCase() ?? '';
   const priority = PRIORITIES.find((each) => each === typed) ?? synonymOf(typed, PRIORITIES);
   if (priority) read.text('priority');
-  const isOver = ['done', 'completed', 'cancelled'].includes(status);
-  const held = ['deferred', 'blocked'].includes(status)
+  const isOver = OVER.includes(status);
+  const held = HELD.includes(status)
     ? `Marked "${status}" in Task Master`
     : parent?.item.set.blocked;
   const [subtasks, dependencies] = [

@@ -64,7 +64,7 @@ export function checkTarget(
   const type = environment.type(resource.type);
   const cannot = (why: string, word: string): Refusal =>
     new Refusal(
-      `Cannot ${actionNamed(type, action).word} ${labelOf(resource)}: ${why}. ` +
+      `"${actionNamed(type, action).word}" does not apply to ${labelOf(resource)}: ${why}. ` +
         `See: vis ${type.name} ${word} ${environment.handle(resource)}`,
     );
   const state = whyNot(type, action, resource);

@@ -1,8 +1,7 @@
-import { spawnSync } from 'node:child_process';
 import { expect, test } from 'vitest';
 import { collectionOf } from '../../../src/engine/cli/listing';
 import { inboxOf } from '../../../src/engine/cli/status';
-import { scratchRecord, VIS } from '../../support/record';
+import { scratchRecord } from '../../support/record';
 
 const backlog = () =>
   scratchRecord({
@@ -20,7 +19,7 @@ test('list shows state, priority, labels and hold in columns, and colours only i
     'todo 10  Sum [2J    held   critical            belongs to plan 1, which is a draft',
   ]);
   const coloured = collectionOf(open().controller({ actor: 'user', seat: null }), 'todo', {})
-    .coloured!();
+    .forTerminal!({ width: 200, hasColours: true });
   expect(coloured).toContain('\x1b[32mready\x1b[0m  normal');
   expect(coloured).not.toContain('\x1b[2J');
 });
@@ -56,16 +55,24 @@ test('the inbox tells the user of a question that waits for them', async () => {
   expect([inbox('a').text(), inbox(null).value()]).toEqual(['The inbox is empty.', []]);
 });
 
-test.skipIf(process.platform === 'win32')('bash completes types, words, numbers and values', () => {
-  const { root, home, write } = backlog();
-  write({ 'settings.json': '{"types": {"risk": {}}}' });
-  const lines = ['vis ri', 'vis todo s', 'vis todo done 1', 'vis todo add A --set priority=h'];
-  const script = `vis() { "${process.execPath}" "${VIS}" "$@"; }; eval "$(vis --completion bash)"
-    for COMP_LINE in "$@"; do COMP_POINT=99; _vis; echo "\${COMPREPLY[*]}"; done`;
-  const { stdout } = spawnSync('bash', ['-c', script, 'bash', ...lines], {
-    cwd: root,
-    env: { PATH: process.env.PATH, HOME: home },
-    encoding: 'utf8',
-  });
-  expect(stdout).toBe('risk\nstart show stop send-back skip\n1 10\nhigh\n');
+test('a list is cut to the width of the terminal, in its titles and holds', async () => {
+  const { open, user } = backlog();
+  await user('todo add', '長い'.repeat(30));
+  const list = collectionOf(open().controller({ actor: 'user', seat: null }), 'todo', {});
+  const lines = list.forTerminal!({ width: 90, hasColours: false }).split('\n');
+  expect(lines.slice(2)).toEqual([
+    'todo 10  Sum [2J                    held   critical            belongs to plan 1, which…',
+    `todo 11  ${'長い'.repeat(6)}…  ready  normal`,
+  ]);
 });
+
+test('status counts what is open in words that read as no reference', () => {
+  expect(backlog().vis(['status']).stdout).toContain('Open: 1 plan, 3 to-dos.');
+});
+
+test.each(['plan write cart.md', 'plan write 1 cart.md'])(
+  '%s says how to give a file',
+  async (line) => {
+    await expect(backlog().typed(line)).rejects.toThrow('vis plan write [N] < cart.md');
+  },
+);

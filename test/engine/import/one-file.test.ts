@@ -272,3 +272,23 @@ test.each(Object.entries(SAMPLES))(
     expect(files()).toEqual(before);
   },
 );
+
+test('the command takes a format by its tool’s name, and names only a plan that waits', () => {
+  const { root, vis } = scratchRecord();
+  writeFiles(root, { 'old.md': '# Old\n\n- [x] Done\n', 'new.md': KIRO, 'none.jsonl': '' });
+  expect(vis(['import', 'openspec', 'old.md']).stdout).toMatch(/^Imported 2 .*\n$/);
+  expect(vis(['import', 'kiro', 'new.md']).stdout).toContain('vis plan approve 2\n');
+  expect(vis(['import', 'jira', 'new.md']).stderr).toContain('Allowed choices are backlog');
+  expect(vis(['import', 'beads', 'none.jsonl']).stdout).toContain('It holds no tasks.');
+});
+
+test('a status that is not known arrives open, with a warning', () => {
+  const { json, show } = scratchRecord();
+  const input = [' Closed ', 'shipped']
+    .map((status, at) => JSON.stringify({ id: `a-${at + 1}`, title: 'A', status }))
+    .join('\n');
+  expect(json(['import', 'beads'], { input }).warnings).toEqual([
+    { file: 'standard input:2', why: 'Its status "shipped" is unknown, so it arrives open.' },
+  ]);
+  expect([show('todo/1').completed, show('todo/2').completed]).toEqual([expect.any(String), null]);
+});

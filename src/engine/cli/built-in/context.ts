@@ -1,5 +1,6 @@
 import type { Runtime } from '../../loop/runtime';
 import { printable } from '../../system/text';
+import { aligned } from '../columns';
 import type { BundleContext } from '../other-bundles';
 
 /** One run of a word of the built-in agent. */
@@ -19,13 +20,6 @@ export function aside(text: string): void {
 
 /** Rows with their columns lined up. */
 export function table(rows: readonly (readonly string[])[]): string {
-  const widths: number[] = [];
-  for (const row of rows)
-    row.forEach((cell, at) => (widths[at] = Math.max(widths[at] ?? 0, cell.length)));
-  const line = (row: readonly string[]): string =>
-    row
-      .map((cell, at) => cell.padEnd(widths[at] ?? 0))
-      .join('  ')
-      .trimEnd();
-  return rows.map(line).join('\n');
+  const columns = (rows[0] ?? []).map((_, at) => ({ texts: rows.map((row) => row[at] ?? '') }));
+  return aligned(columns);
 }

@@ -10,8 +10,7 @@ import { addProjects } from './projects';
 import { addRun } from './run';
 import { addSessions } from './sessions';
 
-/** The built-in agent's words. Resolves to the exit code. */
-export async function main(argv: string[], given: BundleContext): Promise<number> {
+function open(given: BundleContext): { program: Command; close: () => Promise<void> | undefined } {
   const program = new Command('vis')
     .option('--json', 'print JSON')
     .configureHelp({ showGlobalOptions: true })
@@ -28,6 +27,16 @@ export async function main(argv: string[], given: BundleContext): Promise<number
     },
   };
   for (const add of [addRun, addSessions, addProjects, addMetrics]) add(program, context);
+  return { program, close: () => runtime?.dispose() };
+}
+
+export function declare([word]: readonly string[], given: BundleContext): Command | undefined {
+  return open(given).program.commands.find((command) => command.name() === word);
+}
+
+/** The built-in agent's words. Resolves to the exit code. */
+export async function main(argv: string[], given: BundleContext): Promise<number> {
+  const { program, close } = open(given);
   try {
     await program.parseAsync(argv, { from: 'user' });
     return Number(process.exitCode ?? 0);
@@ -35,7 +44,7 @@ export async function main(argv: string[], given: BundleContext): Promise<number
     if (error instanceof CommanderError) return usageExitCode(error);
     throw error;
   } finally {
-    await runtime?.dispose();
+    await close();
   }
 }
 

@@ -1,5 +1,7 @@
 import { Command, CommanderError, InvalidArgumentError, Option } from 'commander';
+import { agentsOf } from '../../agents/registry';
 import { shellEnvironment } from '../../agents/shell-environment';
+import { loadConfig } from '../../config/load';
 import { askFromCommand } from '../../owner/ask';
 import { DEFAULT_AT_ONCE, LAND_IN, MAX_AT_ONCE } from '../../runs/run';
 import { invocationIn, refuseToAgents, usageExitCode } from '../invocation';
@@ -46,14 +48,7 @@ export async function main(
   given: BundleContext,
 ): Promise<number> {
   const name = `${first} ${second}`;
-  const [usage = '', help = ''] = RUN_WORDS[first]?.[second] ?? [];
-  const command = new Command(`vis ${name}`)
-    .description(`${help}.`)
-    .arguments(usage)
-    .option('--json', 'print JSON');
-  if (second === 'run') addTerms(command);
-  if (name === 'seats allow')
-    command.option('--for-run', 'allow this very command for the rest of the run');
+  const command = declare([first, second]);
   try {
     command
       .showHelpAfterError(`See: vis ${name} --help`)
@@ -76,6 +71,23 @@ export async function main(
     text: (text) => texts.text(text),
   };
   return (await WORDS[name]?.(context, command.args, command.opts())) ?? 0;
+}
+
+export function declare([first = '', second = '']: readonly string[]): Command {
+  const name = `${first} ${second}`;
+  const [usage = '', help = ''] = RUN_WORDS[first]?.[second] ?? [];
+  const command = new Command(`vis ${name}`)
+    .description(`${help}.`)
+    .arguments(usage)
+    .option('--json', 'print JSON');
+  if (second === 'run') addTerms(command);
+  if (name === 'seats allow')
+    command.option('--for-run', 'allow this very command for the rest of the run');
+  return command;
+}
+
+export async function agentNames({ home, root }: BundleContext): Promise<string[]> {
+  return agentsOf((await loadConfig(home, root)).agents).map(({ name }) => name);
 }
 
 function addTerms(command: Command): void {
