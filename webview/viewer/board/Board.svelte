@@ -164,7 +164,7 @@
               aria-multiselectable="true"
               items={lanes[lane]}
               keyOf={({ resource }) => resource.ref}
-              rowHeight={88}
+              rowHeight={100}
               bind:current={view.current}
               {row}
               {activate}

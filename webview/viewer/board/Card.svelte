@@ -36,13 +36,13 @@
     class={['card', state.lane, { current, marked }]}
     title={[resource.title, state.why, labels.join(', ')].filter(Boolean).join('\n')}
   >
-    <p class="title">{resource.title}</p>
+    <p class={['title', { alone: !note && !state.seat }]}>{resource.title}</p>
     <div class="muted">
       {#if note || state.seat}<p class="facts">
           {#if state.seat}<span class="seat">
               <Icon name={state.seat === 'you' ? 'account' : 'hubot'} />{state.seat}
             </span>{/if}
-          <span class="clipped">{note}</span>
+          <span class="note">{note}</span>
         </p>{/if}
       <p class="facts">
         <span>#{resource.n}</span>
@@ -94,14 +94,25 @@
   .current {
     outline: 1px solid var(--vscode-focusBorder);
   }
-  .title {
+  .title,
+  .note {
     display: -webkit-box;
     overflow: hidden;
-    line-height: 17px;
     overflow-wrap: anywhere;
     -webkit-box-orient: vertical;
     -webkit-line-clamp: 2;
     line-clamp: 2;
+  }
+  .title {
+    line-height: 17px;
+  }
+  .alone {
+    -webkit-line-clamp: 3;
+    line-clamp: 3;
+  }
+  .note {
+    line-height: 14px;
+    white-space: normal;
   }
   .facts {
     display: flex;
