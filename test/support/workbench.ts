@@ -18,13 +18,17 @@ export function workbench(page: Page) {
   /** Chooses from the open quick pick. */
   async function pick(label: string | RegExp) {
     await choice(label).first().click();
+    // At rest over the next quick pick, the pointer would raise a tooltip that covers its rows.
+    await page.mouse.move(0, 0);
   }
 
   /** A webview may take the focus in mid-word, and a search may predate a new file. */
   async function quickOpen(typed: string, label: string) {
     const row = choice(label).first();
-    const soon = { timeout: 3000 };
+    const soon = { timeout: 1500 };
     async function attempt() {
+      // On a busy machine, a fixed time would cut every attempt short.
+      soon.timeout *= 2;
       if (await quickInput.isVisible()) await quickInput.press('Escape', soon);
       await page.locator('.command-center-center').click(soon);
       await quickInput.fill(typed, soon);
@@ -35,7 +39,7 @@ export function workbench(page: Page) {
       () => attempt().catch(() => false),
       () => typed,
     );
-    await row.click();
+    await pick(label);
   }
 
   return {
