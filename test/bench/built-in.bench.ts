@@ -56,7 +56,7 @@ const claude: Agent = {
 async function measure(agent: Agent, steps = STEPS) {
   const scratch = makeScratch();
   const [root, home] = [join(scratch.path, 'work'), join(scratch.path, 'home')];
-  for (let n = 0; n < steps; n++)
+  for (let n = 0; n <= steps; n++)
     writeFiles(root, { [`${n}.txt`]: `A line of file ${n}.\n`.repeat(20) });
   const gaps: number[] = [];
   const bodies: Json[] = [];

@@ -1,11 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { cp, mkdir, rename } from 'node:fs/promises';
+import { cp, mkdir, rename, utimes } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { hasCode } from '../system/errors';
-import { git } from '../system/git';
+import { git, gitEach } from '../system/git';
 import type { Checkout } from './checkout';
 import { entriesOf, openUp, removeAll } from './disk';
+import { listFiles } from './listing';
 
 const MAX_SPARES = 8;
 
@@ -15,6 +16,8 @@ export interface Reuse {
   readonly key: string;
   /** Ignored paths that stay, from the top. All else that git does not track goes. */
   readonly keeps: readonly string[];
+  /** Its files were all just written, and so are as young as its index. */
+  readonly young?: boolean;
 }
 
 /**
@@ -38,11 +41,12 @@ export class Spares {
   }
 
   /** `index` is the one that `checkout` was filled with: its own is whatever a child made of it. */
-  async put(checkout: Checkout, index: string, { key, keeps }: Reuse): Promise<void> {
+  async put(checkout: Checkout, index: string, { key, keeps, young }: Reuse): Promise<void> {
     // A submodule's files are not in the index.
     if (!existsSync(index) || existsSync(join(checkout.top, '.gitmodules'))) return;
     if ((await entriesOf(this.folder)).length >= MAX_SPARES) return;
     await openUp(checkout.top, { but: keeps.map((path) => resolve(checkout.top, path)) });
+    if (young) await vouchFor({ ...checkout, index });
     const kept = keeps.map((path) => `--exclude=/${path.replace(/[*?[\\]/g, '\\$&')}`);
     await git({ ...checkout, index }, ['clean', '--quiet', '-ffdx', ...kept]);
     const draft = join(this.folder, randomUUID());
@@ -70,6 +74,19 @@ export class Spares {
       throw error;
     }
   }
+}
+
+/**
+ * Spares git reading every file again: the index loses those that were touched since the checkout,
+ * by the file system's finer clock, and is then dated after the rest.
+ */
+async function vouchFor(place: Checkout & { index: string }): Promise<void> {
+  const [checkedAt, ahead] = [new Date(), new Date(Date.now() + 60_000)];
+  await utimes(place.index, ahead, ahead);
+  const { modified, unwatched } = await listFiles(place, place.filledAt ?? 0);
+  const touched = [...modified, ...unwatched];
+  await gitEach(place, ['update-index', '--force-remove', '-z', '--stdin'], touched);
+  await utimes(place.index, checkedAt, checkedAt);
 }
 
 /** Git reads every file that is as young as its index, so the copy keeps its age. */

@@ -70,7 +70,12 @@ export class Worktrees {
       const missing = reused && request.recurring ? bring.filter((path) => !isThere(path)) : bring;
       await bringAlong(missing, parent, checkout, signal);
       signal?.throwIfAborted();
-      const filled = { ...worktree, reuse, checkout: { ...checkout, filledAt } };
+      const young = !reused && reuse?.keeps.length === 0;
+      const filled = {
+        ...worktree,
+        reuse: reuse && { ...reuse, young },
+        checkout: { ...checkout, filledAt },
+      };
       this.register.save(filled);
       return filled;
     } catch (error) {

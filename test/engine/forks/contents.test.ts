@@ -2,6 +2,7 @@ import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { git, writeFiles } from '../../support/scratch';
+import { until } from '../../support/until';
 import { check, commitAll, jobsFor, land, read, repository, script } from './repository';
 
 const posix = process.platform !== 'win32';
@@ -71,6 +72,8 @@ test("a later job starts from an earlier one's files, with no trace of what that
   git(first.folder, 'add', 'new');
   fs.rmSync(join(first.folder, 'gone'));
   const made = fs.statSync(join(first.folder, 'd/same')).mtimeMs;
+  // To git, an edit of the same size within the checkout's second then looks like none.
+  await until(() => Date.now() > made + 1000);
   await first.remove();
 
   writeFiles(root, { fresh: 'f' });
