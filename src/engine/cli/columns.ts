@@ -1,8 +1,8 @@
+import { eastAsianWidth } from 'get-east-asian-width';
 import { oneLine } from '../system/text';
 
 const CODES = { dim: 2, red: 31, green: 32, yellow: 33, cyan: 36 };
-const WIDE =
-  /\p{Emoji_Presentation}|\uFE0F|[\u1100-\u115F\u2E80-\uA4CF\uAC00-\uD7A3\uF900-\uFAFF\uFF00-\uFF60]/u;
+const EMOJI = /\p{Emoji_Presentation}|\uFE0F/u;
 const NOT_ASCII = /[^ -~]/;
 
 const GAP = 2;
@@ -61,5 +61,9 @@ export function fitted(columns: readonly Column[], room: number): readonly Colum
 function widthOf(text: string): number {
   if (!NOT_ASCII.test(text)) return text.length;
   const segments = [...(segmenter ??= new Intl.Segmenter()).segment(text)];
-  return segments.reduce((sum, { segment }) => sum + (WIDE.test(segment) ? 2 : 1), 0);
+  return segments.reduce(
+    (sum, { segment }) =>
+      sum + (EMOJI.test(segment) ? 2 : eastAsianWidth(segment.codePointAt(0) ?? 0)),
+    0,
+  );
 }
