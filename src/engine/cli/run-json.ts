@@ -74,13 +74,17 @@ export function jobLine({
   landed,
   kept,
   unticked,
+  shifts,
 }: JobView): string {
   const notes = [
-    ['working', 'checking'].includes(stage) && seat,
-    landed?.commit?.slice(0, 7),
+    stage === 'working' && seat,
+    stage === 'checking' &&
+      shifts.some((each) => each.seat === seat && each.reviews) &&
+      `${seat} reviews it`,
+    stage === 'landed' && landed?.commit?.slice(0, 7),
     why,
     kept && `its work is kept in ${kept}`,
-    landed && unticked.length > 0 && `${unticked.length} unticked`,
+    stage === 'landed' && unticked.length > 0 && `${unticked.length} unticked`,
   ].filter(Boolean);
   return `${label}  ${(undone ? 'undone' : stage).padEnd(8)}  ${oneLine(title, 60)}${notes.length > 0 ? `  (${oneLine(notes.join(', '), 300)})` : ''}`;
 }

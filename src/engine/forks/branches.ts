@@ -49,7 +49,9 @@ async function freeName(checkout: Checkout, name: string): Promise<string> {
     .toLowerCase()
     .normalize()
     .match(/[\p{L}\p{M}\p{N}]+/gu) ?? ['run'];
-  const slug = [...words.join('-')].slice(0, MAX_NAME_LETTERS).join('').replace(/-$/, '');
+  const letters = [...words.join('-')];
+  const start = letters.slice(0, MAX_NAME_LETTERS + 1).join('');
+  const slug = letters.length > MAX_NAME_LETTERS ? start.replace(/-[^-]*$|.$/u, '') : start;
   const refs = await git(checkout, [
     'for-each-ref',
     '--format=%(refname)',

@@ -35,6 +35,8 @@ export interface ForkRequest {
   /** What it starts from and lands in. By default the files, on whatever branch. */
   readonly target?: Target;
   readonly signal?: AbortSignal;
+  /** Asked as soon as the target has been read. If not, `create` throws `Blocked`. */
+  readonly wanted?: () => boolean;
   /**
    * It outlives this process: `Forks.find` gives it back. Its proposals are safe from `git gc`
    * while it lives, and what it lands for ever.

@@ -97,9 +97,14 @@ export class Forks implements Forkable {
     return undoIn(destination, checkout, landed, options);
   }
 
-  /** Whether a commit is in the history of a branch. */
-  async holds(branch: string, commit: string): Promise<boolean> {
-    const args = ['merge-base', '--is-ancestor', commit, `refs/heads/${branch}`];
+  /** Whether a commit is in the history of a branch, or with `null` of `HEAD`. */
+  async holds(branch: string | null, commit: string): Promise<boolean> {
+    const args = [
+      'merge-base',
+      '--is-ancestor',
+      commit,
+      branch === null ? 'HEAD' : `refs/heads/${branch}`,
+    ];
     return (await tryGit(await this.repository(), args)).code === 0;
   }
 

@@ -6,6 +6,7 @@ import { destinationOf } from './destinations';
 import type { CheckOptions, CheckResult, Fork, ForkRequest, Landed, Landing } from './fork';
 import type { LandOptions, Proposal, Proposing } from './fork';
 import { LandingLog, NEWER_WORK } from './landing-log';
+import { Blocked } from './obstacle';
 import { pin, pinsOf } from './pins';
 import type { Worktree } from './register';
 import { withIndex } from './snapshot';
@@ -42,6 +43,8 @@ export class GitFork implements Fork {
     request.signal?.throwIfAborted();
     const destination = destinationOf(worktrees, parent, request.target);
     const { tree, history } = await unblocked(destination, () => destination.read());
+    if (request.wanted?.() === false)
+      throw new Blocked({ kind: 'busy', text: 'The workspace has just changed.' });
     const base = await baseOn(parent, await destination.forFork(tree), history);
     const worktree = await worktrees.add(parent, base, request);
     return new GitFork(worktrees, worktree).setUp(request.signal);

@@ -160,7 +160,7 @@ function ofRun(run: Run, listed: readonly Need[], driven: boolean): Need[] {
       };
     const covered =
       job.why?.kind === 'dialog' ||
-      job.why?.kind === 'question' ||
+      (job.why?.kind === 'question' && job.why.on === undefined) ||
       job.why?.text === why?.text ||
       isListed(job.why?.on) ||
       (job.why?.kind === 'plan' && why !== null);

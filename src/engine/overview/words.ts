@@ -50,6 +50,7 @@ export const RETURNED_BY = {
   check: 'Failed its check',
   conflict: 'Conflicted with other work',
   hook: 'Git refused the commit',
+  process: 'Its files kept changing',
   reviewer: 'The reviewer sent it back',
   user: 'You sent it back',
 } as const;

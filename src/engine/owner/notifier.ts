@@ -11,6 +11,7 @@ import { oneLine, printable } from '../system/text';
 
 const MAX_LINES = 10;
 const COMMAND_S = 30;
+const MAX_TRIES = 3;
 
 export interface NotifierHost {
   readonly root: string;
@@ -29,6 +30,7 @@ export class Notifier {
   private readonly scheduler: Scheduler;
   private readonly news: string[] = [];
   private sentAt = -Infinity;
+  private failures = 0;
 
   constructor(private readonly host: NotifierHost) {
     this.scheduler = new Scheduler(() => this.send(), host.log);
@@ -59,10 +61,10 @@ export class Notifier {
     const told = readJson<string[]>(path) ?? [];
     const needs = this.host.needs();
     const ids = needs.map(({ env, id }) => `${env} ${id}`);
-    if (ids.join() !== told.join()) writeJson(path, ids);
+    const mark = (): void => void (ids.join() !== told.join() && writeJson(path, ids));
     const fresh = needs.filter((_, at) => !told.includes(ids[at] ?? '')).map(({ text }) => text);
     const lines = [...ended, ...fresh].map((line) => oneLine(line, 300));
-    if (lines.length === 0) return;
+    if (lines.length === 0) return mark();
     const more = lines.length > MAX_LINES ? [`and ${lines.length - MAX_LINES} more`] : [];
     this.sentAt = steadyNow();
     const started = spawnTethered(command, [], {
@@ -72,6 +74,15 @@ export class Notifier {
     });
     started.child.stdin?.end(`${printable([...lines.slice(0, MAX_LINES), ...more].join('\n'))}\n`);
     const { code, output } = await resultOf(started, COMMAND_S, new AbortController().signal);
-    if (code !== 0) log.error(`The notify command failed: ${oneLine(output, 300)} (exit ${code})`);
+    this.failures = code === 0 ? 0 : (this.failures + 1) % MAX_TRIES;
+    if (this.failures > 0) {
+      this.news.unshift(...ended);
+      return this.poke();
+    }
+    mark();
+    if (code !== 0)
+      log.error(
+        `The notify command failed ${MAX_TRIES} times: ${oneLine(output, 300)} (exit ${code})`,
+      );
   }
 }

@@ -1,6 +1,7 @@
 import type { Variables } from '../agents/shell-environment';
 import type { Span } from '../forks/fork';
 import type { Run, RunTerms } from '../runs/run';
+import type { Undone } from '../runs/undo';
 import type { JobVerdict } from '../runs/verdicts';
 import type { SeatRequest } from '../seats/new-seat';
 import type { Seat } from '../seats/seat-file';
@@ -25,7 +26,7 @@ export interface Service {
   /** What a fork would land as it is now, though its seat has not finished. */
   peek(fork: string): Promise<Span>;
   allowForRun(seat: string, command: string): void;
-  undo(env: string, todo: string, variables: Variables): Promise<{ commit: string | null }>;
+  undo(env: string, todo: string, variables: Variables): Promise<Undone>;
   openPullRequest(id: string, variables: Variables): Promise<NonNullable<Run['pullRequest']>>;
   /** A detached engine lets go, for a window. A window does not, and says `null`. */
   handOver(): Secrets | null;

@@ -38,7 +38,7 @@ export function boundReached(run: Run): (Question & { about: Bound }) | null {
     return null;
   const spent = budgetText(run);
   if (spent) {
-    const known = usageOf(run.jobs.flatMap(({ shifts }) => shifts)).cost !== null;
+    const known = usageOf(run.jobs).cost !== null;
     return {
       about: 'budget',
       title: `Run of ${run.label}: ${spent}. What now?`,
@@ -82,7 +82,7 @@ export function afterAnswer(run: Run, answer: string | null): Run {
   }
   if (answer === null || is(STOP)) return { ...answered, stopping: true };
   if (is(NO_BUDGET)) return { ...answered, budget: null };
-  const spent = usageOf(run.jobs.flatMap(({ shifts }) => shifts)).cost ?? 0;
+  const spent = usageOf(run.jobs).cost ?? 0;
   const amount = is(MORE) ? 2 * spent : Number(answer.replace('$', ''));
   return amount > 0 ? { ...answered, budget: amount } : answered;
 }
@@ -103,18 +103,19 @@ export function nextAgent(run: Run): string {
   return ranked.sort((a, b) => compare(a.rank, b.rank))[0]?.name ?? '';
 }
 
+/** Once its work is proposed, a job's limit is its reviewer's. */
 function isLimited({ jobs }: Run, name: string): boolean {
   return jobs.some(
-    ({ agent, stage, why }) => agent === name && stage === 'parked' && why?.kind === 'limit',
+    ({ agent, progress, stage, why }) =>
+      agent === name && progress.is === 'work' && stage === 'parked' && why?.kind === 'limit',
   );
 }
 
 function budgetText({ budget, jobs }: Run): string | null {
   if (budget === null) return null;
-  const { tokens, cost } = usageOf(jobs.flatMap(({ shifts }) => shifts));
-  if (cost === null)
-    return tokens ? 'a model has no known price, so the budget cannot be kept' : null;
-  return cost >= budget ? `the budget of ${dollars(budget)} is spent` : null;
+  const { cost, unpriced } = usageOf(jobs);
+  if (unpriced) return 'the cost of an agent is not known, so the budget cannot be kept';
+  return (cost ?? 0) >= budget ? `the budget of ${dollars(budget)} is spent` : null;
 }
 
 /** The added jobs past the bound that have not begun. */

@@ -18,7 +18,7 @@ export async function close(host: JobHost): Promise<void> {
     host.save({ landed: resultOf(landed, host.job().accepted.check === undefined) });
   const job = host.job();
   await withdraw(controller, question);
-  if (job.landed) await complete(controller, job, job.landed);
+  if (job.landed) host.save({ unrecorded: !(await complete(controller, job, job.landed)) });
   if (seat !== null) await seats.stop(seat);
   await dismissReviewer(host);
   const removable = !fork || !existsSync(fork.folder) || (await keepWork(host, fork));

@@ -1,13 +1,14 @@
 import type { Span } from '../forks/fork';
-import type { Job } from './run';
+import { type Job, landingsOf } from './run';
 import { allRuns } from './run-files';
 
 /** What a job has landed, or has proposed. */
-export function spanOf({ landed, progress }: Job): Span | null {
-  if (landed?.before) return { before: landed.before, after: landed.after };
-  return progress.is === 'proposed'
-    ? { before: progress.proposal.onto, after: progress.proposal.merged }
-    : null;
+export function spanOf(job: Job): Span | null {
+  const { progress } = job;
+  if (progress.is === 'proposed')
+    return { before: progress.proposal.onto, after: progress.proposal.merged };
+  const landed = landingsOf(job).at(-1) ?? job.landed;
+  return landed?.before ? { before: landed.before, after: landed.after } : null;
 }
 
 /**
@@ -17,9 +18,7 @@ export function spanOf({ landed, progress }: Job): Span | null {
 export function spansOfPlan(state: string, env: string, plan: string): Span[] {
   const landings = [...allRuns(state)]
     .filter((run) => run.env === env && run.plan === plan)
-    .flatMap(({ jobs }) =>
-      jobs.flatMap(({ landed, undone }) => (landed?.before && !undone ? landed : [])),
-    )
+    .flatMap(({ jobs }) => jobs.flatMap(landingsOf))
     .sort((a, b) => a.at - b.at);
   return landings.reduce<Span[]>((spans, { before, after }) => {
     const last = spans.at(-1);

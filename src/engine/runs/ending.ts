@@ -13,30 +13,14 @@ export interface EndingHost {
   readonly variables: () => Variables | undefined;
 }
 
-/**
- * A run whose jobs are all over, once it has opened its pull request and written its report. `save`
- * writes down each of those as it is made.
- */
-export async function endOf(
-  before: Run,
-  host: EndingHost,
-  save: (change: Partial<Run>) => void,
-): Promise<Run> {
-  const { controller } = host;
+/** Writes the report of a run whose jobs are all over, and gives the change that ends it. */
+export async function endOf(before: Run, controller: Controller): Promise<Partial<Run>> {
   const { environment } = controller;
-  let run: Run = {
-    ...before,
-    status: before.stopping ? 'stopped' : 'done',
-    why: null,
-    asking: null,
-    ended: Date.now(),
-  };
+  const status = before.stopping ? 'stopped' : 'done';
+  const end = { status, why: null, asking: null, ended: Date.now() } as const;
+  const run = { ...before, ...end };
   await withdraw(controller, before.asking?.question ?? null);
-  if (run.land === 'pr' && run.pullRequest === null && run.status === 'done') {
-    run = { ...run, pullRequest: await openPullRequest(run, host) };
-    save({ pullRequest: run.pullRequest });
-  }
-  if (run.report !== null || isAway(environment)) return run;
+  if (isAway(environment)) return end;
   const { title, body } = reportOf(run, environment);
   const report = await controller.transact(({ act }) => {
     const written = environment
@@ -49,13 +33,14 @@ export async function endOf(
       written ?? act({ type: 'report', action: 'create', text: title, brief: body, set: { refs } })
     );
   });
-  return { ...run, report: report.ref };
+  return { ...end, report: report.ref };
 }
 
 /** Pushes the run's branch, and opens a draft pull request for it. */
 export async function openPullRequest(
   run: Run,
   { forks, controller, variables }: EndingHost,
+  signal?: AbortSignal,
 ): Promise<NonNullable<Run['pullRequest']>> {
   if (run.target.to !== 'branch')
     return { pushed: false, why: 'The run landed in your files, and has no branch.' };
@@ -67,6 +52,6 @@ export async function openPullRequest(
     ...pullRequestOf(run, controller.environment),
   };
   return forks
-    .openPullRequest({ ...request, env: variables() })
+    .openPullRequest({ ...request, signal, env: variables() })
     .catch((error: unknown) => ({ pushed: false, why: messageOf(error) }));
 }

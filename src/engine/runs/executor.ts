@@ -1,13 +1,22 @@
 import { newForkId, type Proposal } from '../forks/fork';
 import { close, resultOf } from './closing';
 import { forkOf, handleOf, type JobHost, named } from './job-host';
-import { ask, withdraw } from './job-record';
+import { ask, isFree, withdraw } from './job-record';
 import type { Step } from './next-step';
 import { jobLabel, type Trouble } from './run';
 import { checkLogOf } from './run-files';
 import { dismissReviewer, startReviewer, takeSeat, tellSeat } from './seating';
-import { checkFailed, conflicted, hookRefused, type Rejection, returned } from './troubles';
+import {
+  checkFailed,
+  conflicted,
+  hookRefused,
+  keptChanging,
+  type Rejection,
+  returned,
+} from './troubles';
 import { afterVerdict, optionsFor, verdictOf } from './verdicts';
+
+const MAX_DRIFTS = 2;
 
 /** Carries out one step. What it is about to make is named in the job first, so a crash leaks nothing. */
 export async function execute(step: Step, host: JobHost): Promise<void> {
@@ -44,6 +53,7 @@ export async function execute(step: Step, host: JobHost): Promise<void> {
 async function makeFork(host: JobHost): Promise<void> {
   const { run, forks, seats, signal } = host;
   const job = host.job();
+  const { environment } = host.controller;
   // Outside git the folder is the same, and so is the seat.
   if (job.seat !== null && run.isolated) await seats.stop(job.seat);
   const id = job.fork ?? newForkId(jobLabel(job));
@@ -52,7 +62,19 @@ async function makeFork(host: JobHost): Promise<void> {
     agent: job.agent ?? host.nextAgent(),
     seat: run.isolated ? null : job.seat,
   });
-  await forks.create({ id, name: jobLabel(job), target: run.target, durable: true, signal });
+  // A stash that takes away what an earlier to-do landed also opens that to-do again.
+  const wanted = (): boolean => {
+    environment.record.catchUp();
+    return run.target.to === 'branch' || isFree(environment, job.todo, host.job().seat);
+  };
+  await forks.create({
+    id,
+    name: jobLabel(job),
+    target: run.target,
+    durable: true,
+    signal,
+    wanted,
+  });
 }
 
 async function propose(host: JobHost): Promise<void> {
@@ -86,12 +108,28 @@ async function land(host: JobHost, proposal: Proposal): Promise<void> {
         progress: { is: 'closing' },
       });
     case 'stale':
-      return host.save({ progress: { is: 'finished' } });
+      return landing.because === 'work'
+        ? drifted(host, proposal)
+        : host.save({ progress: { is: 'finished' } });
     case 'conflict':
       return giveBack(host, conflicted(...named(host), landing.conflicts));
     case 'refused':
       return giveBack(host, hookRefused(...named(host), landing.output));
   }
+}
+
+/** Each new proposal costs a check and a review, so a process that goes on writing must not cause them for ever. */
+async function drifted(host: JobHost, { work: before }: Proposal): Promise<void> {
+  const drifts = host.job().drifts + 1;
+  if (drifts <= MAX_DRIFTS) return host.save({ drifts, progress: { is: 'finished' } });
+  const changes = await host.forks.changes({ before, after: await forkOf(host).work() });
+  await giveBack(
+    host,
+    keptChanging(
+      ...named(host),
+      changes.map(({ path }) => path),
+    ),
+  );
 }
 
 /** The fork takes in the other work first, so that its seat sees what was turned down. */

@@ -89,7 +89,10 @@ export function factsOf(run: Run, world: World, pause: Why | null): Omit<Entry, 
 }
 
 function belongs(todo: Summary, { plan }: Run, environment: Environment): boolean {
-  return isOpen(todo) && (plan === null || planOf(environment, todo)?.ref === plan);
+  if (!isOpen(todo) || plan === null) return isOpen(todo);
+  // A plan that cannot be found is away, as in a stash, and only holds it.
+  const own = planOf(environment, todo);
+  return own ? own.ref === plan : !!todo.data.plan;
 }
 
 function whyOf(todo: Summary, hold: Hold): Why {

@@ -94,6 +94,7 @@ function jobOf(
 ): Job {
   const todo = environment.resolve(lane.todo);
   const { seat, agent } = lane;
+  const working = stage.is === 'asking' ? stage.then : stage;
   const unknown = {
     reviews: false,
     from: Date.now(),
@@ -117,6 +118,7 @@ function jobOf(
     ...lane,
     progress: progressOf(stage, !!todo?.data.landing),
     strikes: failures,
+    unmended: (working.is === 'working' && working.tell?.text) || null,
     outcome: todo?.outcome ?? null,
     question: stage.is === 'asking' ? stage.question : null,
     shifts: seat !== null && agent !== null ? [{ seat, agent, ...unknown }] : [],

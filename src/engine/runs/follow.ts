@@ -15,7 +15,9 @@ export function jobFor({ ref, n, title }: Summary): Job {
 export function withRecord(run: Run, environment: Environment): Run {
   const { log } = environment.record;
   const identity = log.identity();
-  const events = log.since(identity === run.read.log ? run.read.id : 0);
+  // A log that git has taken away may come back, and must not be read twice.
+  const read = identity === null || identity === run.read.log ? run.read : { log: identity, id: 0 };
+  const events = identity === null ? [] : log.since(read.id);
   environment.record.catchUp();
   const plan = environment.resolve(run.plan);
   const jobs = new Map(run.jobs.map((job) => [job.todo, job]));
@@ -33,7 +35,7 @@ export function withRecord(run: Run, environment: Environment): Run {
   let { stopping } = run;
   for (const event of events.filter(({ env }) => env === run.env)) {
     const job = event.type === 'todo' ? jobs.get(event.ref) : undefined;
-    if (job) jobs.set(job.todo, { ...job, ...afterEvent(job, environment.handle(event), event) });
+    if (job) jobs.set(job.todo, { ...job, ...afterEvent(job, event, environment) });
     if (event.action !== 'removed') continue;
     stopping ||= event.ref === run.plan;
     const asker = run.jobs.find(({ question }) => question === event.ref);
@@ -48,7 +50,7 @@ export function withRecord(run: Run, environment: Environment): Run {
     ...run,
     jobs: [...jobs.values()],
     stopping,
-    read: { log: identity, id: events.at(-1)?.id ?? (identity === run.read.log ? run.read.id : 0) },
+    read: { ...read, id: events.at(-1)?.id ?? read.id },
   };
   const answer = answerTo(environment, run.asking?.question ?? null);
   return answer === undefined ? next : afterAnswer(next, answer);

@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import type { Owed } from '../agents/seat-view';
 import { isOpen } from '../record/resource';
 import type { Caller, Order } from '../resources/bus';
@@ -13,6 +14,13 @@ export async function tell(controller: Controller, seat: string, owed: Owed): Pr
   await controller.run(nudge(seat, owed));
 }
 
+/** Whether nothing but its run holds the to-do at this instant. */
+export function isFree(environment: Environment, todo: string, seat: string | null): boolean {
+  const found = environment.resolve(todo);
+  if (!found || isAway(environment)) return false;
+  return new Readiness(environment).holdInRun(found, seat) === null;
+}
+
 /** Starts the to-do for its seat, which is told in the same change. One that is held has to wait. */
 export function hand(
   controller: Controller,
@@ -21,10 +29,9 @@ export function hand(
   owed: Owed,
 ): Promise<boolean> {
   return controller.transact(({ act, environment }) => {
-    const readiness = new Readiness(environment);
-    const found = environment.resolve(todo);
-    if (!found || isAway(environment) || readiness.holdInRun(found, to.seat)) return false;
-    if (!readiness.claimOn(found)) act({ type: 'todo', action: 'start', n: todo }, to);
+    if (!isFree(environment, todo, to.seat)) return false;
+    if (!new Readiness(environment).claimOn(environment.read(todo)))
+      act({ type: 'todo', action: 'start', n: todo }, to);
     act(nudge(to.seat, owed));
     return true;
   });
@@ -36,24 +43,30 @@ function nudge(seat: string, { line, text }: Owed): Order {
     action: 'create',
     text,
     set: { to: seat },
-    note: { line, subject: line },
+    // Said twice, as after a crash, it is delivered once.
+    note: { line, subject: createHash('sha256').update(text).digest('hex') },
   };
 }
 
-/** Its work lists the files that landed, as git would add all that the fork caught up with. */
+/**
+ * Resolves to whether the to-do was there. Its work lists the files that landed, as git would add
+ * all that the fork caught up with.
+ */
 export function complete(
   controller: Controller,
   job: Job,
   { files, commit }: Result,
-): Promise<void> {
+): Promise<boolean> {
   return controller.transact(({ act, environment }) => {
     const todo = environment.resolve(job.todo);
-    if (!todo || !isOpen(todo) || isAway(environment)) return;
+    if (!todo || isAway(environment)) return false;
+    if (!isOpen(todo)) return true;
     const text = job.outcome ?? undefined;
     const work = new Readiness(environment).claimOn(todo);
     const set = { files: files.filter((file) => file.length < 250), commits: commit && [commit] };
     if (work) act({ type: 'work', action: 'complete', n: work.ref, text, set });
     act({ type: 'todo', action: 'complete', n: todo.ref, text });
+    return true;
   });
 }
 
@@ -61,6 +74,12 @@ export async function comment(controller: Controller, ref: string, text: string)
   const { environment } = controller;
   if (environment.resolve(ref)?.deleted !== null || isAway(environment)) return;
   await controller.run({ type: 'todo', action: 'comment', n: ref, text });
+}
+
+/** A verdict on a blocked to-do says that the user has seen to the cause. */
+export async function unblock(controller: Controller, ref: string): Promise<void> {
+  if (controller.environment.resolve(ref)?.data.blocked)
+    await controller.run({ type: 'todo', action: 'unblock', n: ref });
 }
 
 export interface Question {

@@ -1,13 +1,14 @@
 import { randomBytes } from 'node:crypto';
 import type { Forks } from '../forks/forks';
-import { isOpen, labelOf, type Summary, textField } from '../record/resource';
+import { isOpen, labelOf, listField, type Summary, textField } from '../record/resource';
 import type { Environment } from '../resources/environment';
 import { Refusal } from '../system/errors';
 import { todosOf } from '../workflow/phases';
 import { Readiness } from '../workflow/readiness';
 import { RunClaims } from '../workflow/run-claims';
 import { jobFor } from './follow';
-import { MAX_AT_ONCE, type Run, type RunTerms } from './run';
+import { landingsOf, MAX_AT_ONCE, type Run, type RunTerms } from './run';
+import { allRuns } from './run-files';
 
 /** Checks the terms, and only then makes the run's branch. */
 export async function newRun(
@@ -34,11 +35,19 @@ export async function newRun(
     refuse('outside git there is no diff to review');
   if (land === 'files') await forks.assertForkable();
 
-  const started = land === 'files' ? undefined : await forks.startBranch(title);
-  const from = started ? started.from : await forks.currentBranch();
+  const unmerged = hasCommit ? await unmergedRuns(environment, plan, todos, forks) : [];
+  const continued = land === 'files' ? undefined : unmerged.shift();
+  const started = land === 'files' || continued ? undefined : await forks.startBranch(title);
+  const branch = (continued ?? started)?.branch;
+  const from = (continued ?? started)?.from ?? (await forks.currentBranch());
   const notes = [
+    continued &&
+      `It goes on from the earlier work on ${branch}, and its agents see only that branch.`,
+    ...unmerged.map(
+      (each) => `Earlier work on ${each.branch} is not merged, so its agents do not see it.`,
+    ),
     started?.uncommitted &&
-      `Your uncommitted changes are not on ${started.branch}, so its agents do not see them.`,
+      `Your uncommitted changes are not on ${branch}, so its agents do not see them.`,
     !isolated && 'This folder is not in git, so its to-dos run in place, one at a time.',
   ];
   const { log } = environment.record;
@@ -48,13 +57,36 @@ export async function newRun(
     id: newRunId(),
     todos: plan === null ? todos.map(({ ref }) => ref) : [],
     atOnce: isolated ? terms.atOnce : 1,
-    target: started ? { to: 'branch', branch: started.branch } : { to: 'files', branch: from },
+    target: branch ? { to: 'branch', branch } : { to: 'files', branch: from },
     notes: notes.filter((note) => typeof note === 'string'),
     jobs: todos.map(jobFor),
     read: { log: log.identity(), id: log.lastId() },
     ...UNDER_WAY,
     started: Date.now(),
   };
+}
+
+/** The branches, not merged yet, that hold the done to-dos of the plan and those that `todos` come after. */
+async function unmergedRuns(
+  environment: Environment,
+  plan: string | null,
+  todos: readonly Summary[],
+  forks: Forks,
+): Promise<{ branch: string; from: string | null }[]> {
+  const after = todos.flatMap((todo) => listField(todo, 'after'));
+  const needed = new Set(after.map((ref) => environment.resolve(ref, 'todo')?.ref));
+  const found = new Map<string, string | null>();
+  for (const { env, target, jobs, from, plan: its } of allRuns(environment.state)) {
+    if (env !== environment.name || target.to !== 'branch' || found.has(target.branch)) continue;
+    const own = jobs.filter(({ todo }) => (plan !== null && its === plan) || needed.has(todo));
+    const commit = own
+      .flatMap(landingsOf)
+      .sort((a, b) => a.at - b.at)
+      .at(-1)?.commit;
+    if (commit && (await forks.holds(target.branch, commit)) && !(await forks.holds(null, commit)))
+      found.set(target.branch, from);
+  }
+  return [...found].map(([branch, from]) => ({ branch, from }));
 }
 
 export const UNDER_WAY = {

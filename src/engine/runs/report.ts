@@ -2,6 +2,7 @@ import { modesOf } from '../agents/registry';
 import { type AgentSpec } from '../agents/agent';
 import type { Environment } from '../resources/environment';
 import { counted, dollars, timeSpan, oneLine } from '../system/text';
+import { withoutLocalPaths } from './local-paths';
 import type { Run } from './run';
 import { type JobView, type RunView, runView } from './run-view';
 
@@ -9,6 +10,7 @@ const RETURNED_BY = {
   check: 'Check',
   conflict: 'Conflict',
   hook: 'Commit',
+  process: 'Process',
   reviewer: 'Reviewer',
   user: 'You',
 };
@@ -46,9 +48,11 @@ export function startNotes({
 }
 
 /** One line on how a run stands, for a notice or the top of its report. */
-export function summaryOf({ done, total, branch, cost, started, ended }: RunView): string {
+export function summaryOf({ done, total, branch, cost, started, ended, jobs }: RunView): string {
   const where = branch ? `on ${branch}` : 'in your files';
-  const spent = cost === null ? 'an unknown cost' : `about ${dollars(cost)} at list prices`;
+  const least = jobs.reduce((sum, job) => sum + (job.cost ?? 0), 0);
+  const known = `${cost === null ? 'more than' : 'about'} ${dollars(least)} at list prices`;
+  const spent = cost === null && least === 0 ? 'an unknown cost' : known;
   return `${done} of ${counted(total, 'to-do')} landed ${where}, in ${timeSpan((ended ?? Date.now()) - started)}, for ${spent}.`;
 }
 
@@ -84,16 +88,6 @@ export function pullRequestOf(run: Run, environment: Environment): { title: stri
   ];
   const body = parts.filter(Boolean).join('\n\n');
   return { title: oneLine(view.title, 200), body: withoutLocalPaths(body, environment) };
-}
-
-/** Agents name their forks, and users their folders, in what they write. */
-function withoutLocalPaths(text: string, { root, state }: Environment): string {
-  const home = state.replace(/[\\/]\.vis[\\/]state[\\/][^\\/]+$/, '');
-  return text
-    .replaceAll(`${root}/`, '')
-    .replaceAll(root, '.')
-    .replaceAll(home, '~')
-    .replace(/~[\\/]\.vis[\\/]forks[\\/][\w-]+[\\/]?/g, '');
 }
 
 function table({ jobs }: RunView): string {

@@ -9,19 +9,19 @@ import { messageOf, Refusal } from '../system/errors';
 import type { Log } from '../system/log';
 import { Scheduler } from '../system/scheduler';
 import { boundReached, nextAgent } from './bounds';
-import { endOf } from './ending';
+import { endOf, openPullRequest } from './ending';
 import { execute } from './executor';
 import { factsOf, recordPause } from './facts';
 import { withRecord, withSeats } from './follow';
 import { handleOf } from './job-host';
-import { ask } from './job-record';
+import { ask, unblock } from './job-record';
 import type { Step } from './next-step';
 import { isUnderWay, type Job, jobLabel, type Run, type Why } from './run';
 import { writeRun } from './run-files';
 import { schedule } from './schedule';
 import { statusOf } from './status';
 import { failedStep } from './troubles';
-import { afterVerdict, type JobVerdict } from './verdicts';
+import { afterVerdict, type JobVerdict, needsNewSeat } from './verdicts';
 
 /** Git tells nobody when it is out of the way, so a run looks this often. */
 const LOOK_MS = 1000;
@@ -53,6 +53,7 @@ export class RunDriver {
   /** By to-do: the step that is being made, and the fault that keeps the next one back. */
   private readonly tasks = new Map<string, Task>();
   private readonly faults = new Map<string, { why: Why; until: number }>();
+  private readonly pushing = new AbortController();
   private written = '';
 
   constructor(
@@ -69,6 +70,7 @@ export class RunDriver {
 
   change(change: Partial<Run>): void {
     this.save({ ...this.run, ...change });
+    if (this.run.stopping) this.pushing.abort();
     this.poke();
   }
 
@@ -80,6 +82,7 @@ export class RunDriver {
       const lives = job.seat !== null && seats.find(job.seat)?.vacated === false;
       return afterVerdict(job, handleOf(controller, job), verdict, lives);
     };
+    if (verdict.is === 'retry' && this.askAgain()) return;
     decide();
     const { progress, fork } = this.job(todo);
     if (verdict.is === 'accept' && progress.is === 'proposed' && fork !== null) {
@@ -95,6 +98,18 @@ export class RunDriver {
       task.stop.abort();
       await task.done;
     }
+    const parked = this.job(todo);
+    if (
+      verdict.is === 'retry' &&
+      needsNewSeat(parked) &&
+      parked.progress.is === 'work' &&
+      parked.seat !== null
+    ) {
+      // Held meanwhile, or the seat's end would be taken for a trouble.
+      await this.hold(todo, seats.stop(parked.seat));
+    }
+    if (verdict.is === 'retry' || verdict.is === 'send-back')
+      await this.hold(todo, unblock(controller, todo));
     const change = decide();
     const { seat, reviewer } = this.job(todo);
     if (verdict.is !== 'accept') seats.userActed(({ id }) => id === seat || id === reviewer?.seat);
@@ -105,10 +120,31 @@ export class RunDriver {
 
   /** Ends any check under way, and leaves seats and forks for the next engine. */
   async dispose(): Promise<void> {
+    this.pushing.abort();
     await this.scheduler.stop();
     const tasks = [...this.tasks.values()];
     for (const { stop } of tasks) stop.abort();
     await Promise.all(tasks.map(({ done }) => done));
+  }
+
+  /** Gives the job no step until `work` is done. */
+  private async hold(todo: string, work: Promise<void>): Promise<void> {
+    const { stage, why } = this.job(todo);
+    const done = work.finally(() => this.tasks.delete(todo));
+    this.tasks.set(todo, {
+      step: { do: 'wait', stage, why },
+      stop: new AbortController(),
+      done: done.catch(() => undefined),
+    });
+    await done;
+  }
+
+  /** Whether the run's own question has lost its file, and so is to be asked anew. */
+  private askAgain(): boolean {
+    const { asking } = this.run;
+    const lost = asking !== null && !this.host.controller.environment.resolve(asking.question);
+    if (lost) this.change({ asking: null });
+    return lost;
   }
 
   private async tick(): Promise<void> {
@@ -127,8 +163,17 @@ export class RunDriver {
     }
     if (this.run.jobs.some(({ progress }) => progress.is !== 'over') || this.tasks.size > 0) return;
     if (pause?.kind === 'record' && !this.run.stopping) return;
+    const { land, pullRequest, stopping, jobs } = this.run;
+    if (land === 'pr' && pullRequest === null && !stopping) {
+      const { signal } = this.pushing;
+      const opened = await openPullRequest(this.run, this.host, signal);
+      // What was undone or reopened meanwhile has to be pushed too.
+      if (!signal.aborted && this.run.jobs === jobs) this.change({ pullRequest: opened });
+      return;
+    }
     await this.host.sweep();
-    this.save(await endOf(this.run, this.host, (change) => this.change(change)));
+    const end = await endOf(this.run, controller);
+    this.save({ ...this.run, ...end });
     void this.scheduler.stop();
     this.host.ended(this.run);
   }

@@ -67,10 +67,11 @@ export interface RunView extends Pick<
 export function runView(run: Run, environment: Environment): RunView {
   const { id, env, plan, label, title, status, land, from, check, review, atOnce, budget } = run;
   const { standalone, notes, started, ended, report, pullRequest, target, jobs } = run;
+  const { tokens, cost } = usageOf(jobs);
   return {
     ...{ id, env, plan, label, title, status, land, from, check, review, atOnce, budget },
     ...{ standalone, notes, started, ended, report, pullRequest },
-    ...usageOf(jobs.flatMap(({ shifts }) => shifts)),
+    ...{ tokens, cost },
     branch: target.to === 'branch' ? target.branch : null,
     why: run.why?.text ?? null,
     done: jobs.filter(({ stage }) => stage === 'landed').length,
@@ -82,13 +83,14 @@ export function runView(run: Run, environment: Environment): RunView {
 export function jobView(run: Run, job: Job, environment: Environment): JobView {
   const { todo, n, title, stage, agent, question, outcome, reviewersWords, returns } = job;
   const { landed, undone, kept, changed } = job;
+  const { tokens, cost } = usageOf([job]);
   const isDone = landed !== null || job.progress.is === 'proposed';
   const criteria = criteriaOf((isDone && environment.readIfThere(todo)?.body) || '');
   const reviewing = stage !== 'working' && job.reviewer?.seat;
   return {
     ...{ todo, n, title, stage, agent, question, outcome, reviewersWords, returns },
     ...{ landed, undone, kept, changed },
-    ...usageOf(job.shifts),
+    ...{ tokens, cost },
     label: jobLabel(job),
     seat: reviewing || job.seat,
     why: job.why?.text ?? null,

@@ -79,7 +79,7 @@ export type Progress =
 
 /** Why work went back to its seat. */
 export interface Return {
-  readonly by: 'check' | 'conflict' | 'hook' | 'reviewer' | 'user';
+  readonly by: 'check' | 'conflict' | 'hook' | 'process' | 'reviewer' | 'user';
   readonly text: string;
 }
 
@@ -140,12 +140,20 @@ export interface Job {
   /** The merged result that the user last sent back. */
   readonly sentBack: Span | null;
   readonly returns: readonly Return[];
+  /** Why it went back, until its seat is done again. A seat that takes over is told this. */
+  readonly unmended: string | null;
+  /** How often its fork has changed during a check since it last went back. */
+  readonly drifts: number;
   /** Returns, and seats that were lost, since the user last had a say. */
   readonly strikes: number;
   readonly restarts: number;
   readonly shifts: readonly Shift[];
   readonly landed: Result | null;
   readonly undone: boolean;
+  /** What it had landed before the user reopened it. */
+  readonly earlier: readonly Result[];
+  /** It landed while git had the record away, so its to-do has yet to be closed. */
+  readonly unrecorded: boolean;
   /** The git ref, or else the folder, that holds work which did not land. */
   readonly kept: string | null;
   /** What agents did to the to-do after the run began. */
@@ -193,8 +201,8 @@ export function newJob(todo: Pick<Job, 'todo' | 'n' | 'title'>): Job {
     ...{ progress: { is: 'new' }, stage: 'queued', why: null },
     ...{ agent: null, fork: null, seat: null, reviewer: null, question: null },
     ...{ outcome: null, passed: null, accepted: {}, reviewersWords: null, sentBack: null },
-    ...{ returns: [], strikes: 0, restarts: 0, shifts: [] },
-    ...{ landed: null, undone: false, kept: null, changed: null },
+    ...{ returns: [], unmended: null, drifts: 0, strikes: 0, restarts: 0, shifts: [] },
+    ...{ landed: null, undone: false, earlier: [], unrecorded: false, kept: null, changed: null },
   };
 }
 
@@ -207,13 +215,31 @@ export function isUnderWay({ progress }: Job): boolean {
   return progress.is !== 'new' && progress.is !== 'over';
 }
 
-/** The sum, whose cost is `null` unless that of every part is known. */
-export function usageOf(shifts: readonly Shift[]): { tokens: number | null; cost: number | null } {
-  const known = shifts.flatMap(({ usage }) => usage ?? []);
-  if (known.length === 0) return { tokens: null, cost: null };
-  const priced = known.every(({ cost }) => cost !== null);
+/** The changes of a job that stand, oldest first. */
+export function landingsOf({ earlier, landed, undone }: Job): Result[] {
+  return [...earlier, ...(landed && !undone ? [landed] : [])].filter(
+    ({ before, count }) => before && count > 0,
+  );
+}
+
+export interface JobsUsage {
+  readonly tokens: number | null;
+  /** `null` unless that of every part is known. */
+  readonly cost: number | null;
+  /** Something was used that has no price, or that its agent did not report. */
+  readonly unpriced: boolean;
+}
+
+export function usageOf(jobs: readonly Job[]): JobsUsage {
+  const known = jobs.flatMap(({ shifts }) => shifts.flatMap(({ usage }) => usage ?? []));
+  const unreported = jobs.some(
+    ({ landed, shifts }) => landed && !shifts.some(({ usage, reviews }) => usage && !reviews),
+  );
+  const unpriced = unreported || known.some(({ cost }) => cost === null);
+  if (known.length === 0) return { tokens: null, cost: null, unpriced };
   return {
     tokens: known.reduce((sum, { tokens }) => sum + tokens, 0),
-    cost: priced ? known.reduce((sum, { cost }) => sum + (cost ?? 0), 0) : null,
+    cost: unpriced ? null : known.reduce((sum, { cost }) => sum + (cost ?? 0), 0),
+    unpriced,
   };
 }

@@ -11,11 +11,12 @@ import type { Log } from '../system/log';
 import { Signal } from '../system/signal';
 import { firstRunFiles } from '../workflow/run-claims';
 import { upgradeRun } from './first-release';
+import { complete } from './job-record';
 import { newRun } from './new-run';
-import type { Run, RunTerms } from './run';
+import type { Job, Run, RunTerms } from './run';
 import { RunDriver } from './run-driver';
-import { activeRuns, findJob, findRun, writeRun } from './run-files';
-import { undo } from './undo';
+import { activeRuns, allRuns, findJob, findRun, writeRun } from './run-files';
+import { undo, type Undone } from './undo';
 import type { JobVerdict } from './verdicts';
 
 export interface RunsHost {
@@ -54,6 +55,8 @@ export class Runs {
     return this.inOrder(async () => {
       const { state } = this.host;
       const { environment } = this.host.controller(terms.env);
+      // Git may have changed the files a moment ago, which no watcher has told of yet.
+      for (const type of ['plan', 'todo']) Array.from(environment.collection(type).scan());
       const refs = (terms.plan === null ? terms.todos : [terms.plan]).map(
         (n) => environment.resolve(n, terms.plan === null ? 'todo' : 'plan')?.ref ?? n,
       );
@@ -67,6 +70,7 @@ export class Runs {
             programOf(agent, variables);
       }
       const { runs } = await this.host.config();
+      await this.recordLandings(terms.env);
       const run =
         known ??
         (await newRun(
@@ -102,9 +106,14 @@ export class Runs {
   }
 
   /** Takes a to-do's change back out, and opens the to-do again. */
-  undo(env: string, todo: string, variables: Variables): Promise<{ commit: string | null }> {
+  undo(env: string, todo: string, variables: Variables): Promise<Undone> {
     return this.inOrder(async () => {
-      const found = findJob(this.host.state, env, todo, ({ landed }) => landed !== null);
+      const found = findJob(
+        this.host.state,
+        env,
+        todo,
+        ({ landed, earlier }) => landed !== null || earlier.length > 0,
+      );
       if (!found) throw new Refusal('No run has landed that to-do, so there is nothing to undo.');
       const { run, job } = found;
       return undo(
@@ -112,12 +121,7 @@ export class Runs {
         job,
         this.host.controller(env),
         this.host.forks(() => variables),
-        () =>
-          this.amend(run.id, ({ jobs }) => ({
-            jobs: jobs.map((each) =>
-              each.todo === todo ? { ...each, undone: true, stage: 'skipped' } : each,
-            ),
-          })),
+        (change) => this.amendJob(run.id, todo, change),
       );
     });
   }
@@ -171,6 +175,22 @@ export class Runs {
     await this.last;
     await Promise.all([...this.drivers.values()].map((driver) => driver.dispose()));
     await this.last;
+  }
+
+  private amendJob(id: string, todo: string, change: Partial<Job>): void {
+    this.amend(id, ({ jobs }) => ({
+      jobs: jobs.map((job) => (job.todo === todo ? { ...job, ...change } : job)),
+    }));
+  }
+
+  /** Closes the to-dos that a stopped run landed while the record was away, so that none is done twice. */
+  private async recordLandings(env: string): Promise<void> {
+    for (const run of [...allRuns(this.host.state)].filter((each) => each.env === env)) {
+      for (const job of run.jobs.filter(({ unrecorded, undone }) => unrecorded && !undone)) {
+        if (job.landed && (await complete(this.host.controller(env), job, job.landed)))
+          this.amendJob(run.id, job.todo, { unrecorded: false });
+      }
+    }
   }
 
   private inOrder<T>(work: () => Promise<T>): Promise<T> {

@@ -1,4 +1,3 @@
-import type { Owed } from '../agents/seat-view';
 import { newForkId, type Proposal } from '../forks/fork';
 import type { SeatRequest } from '../seats/new-seat';
 import { Refusal } from '../system/errors';
@@ -20,12 +19,8 @@ export async function takeSeat(host: JobHost): Promise<void> {
   const resume = (resumes && before.conversation) || undefined;
   const { environment } = controller;
   const { line, text } = handOver(environment, environment.read(job.todo));
-  const unheard =
-    job.progress.is === 'work' && job.progress.tell?.line !== line && job.progress.tell;
-  const earlier = last ? '\n\nYour folder holds what has been done of it so far.' : '';
-  const news: Owed = unheard
-    ? { ...unheard, text: `${unheard.text}\n\n${text}` }
-    : { line, text: text + earlier };
+  const earlier = last && 'Your folder holds what has been done of it so far.';
+  const news = { line, text: [job.unmended, text, earlier].filter(Boolean).join('\n\n') };
   const restarts = job.restarts + Number(job.seat !== null);
   await start(host, { agent, cwd, resume }, (seat) => ({
     seat,

@@ -61,6 +61,20 @@ export function conflicted(job: Job, n: string, files: readonly string[]): Rejec
   return { by: 'conflict', summary, line: `todo ${job.n} has conflicts`, text, detail };
 }
 
+export function keptChanging(job: Job, n: string, files: readonly string[]): Rejection {
+  const detail = indented(files.slice(0, NAMED_FILES).join('\n'));
+  const text =
+    `Files in the fork of todo ${n} keep changing after your turn, so nothing can land. Stop what ` +
+    `you left running, and delete what it wrote. ${mendIt(n)}\n\n${detail}`;
+  return {
+    by: 'process',
+    summary: files.slice(0, 3).join(', '),
+    line: `todo ${job.n} keeps changing`,
+    text,
+    detail,
+  };
+}
+
 export function sentBack(job: Job, n: string, by: 'user' | 'reviewer', words: string): Rejection {
   const text = `The ${by} has sent todo ${n} back to you. ${mendIt(n)} They say:\n\n${words}`;
   return { by, summary: words, line: `todo ${job.n} was sent back`, text, detail: indented(words) };
@@ -74,11 +88,13 @@ export function returned(job: Job, rejection: Rejection, work: string): Partial<
   const { by, summary, line, text, detail } = rejection;
   const returns = [...job.returns, { by, text: summary }];
   const strikes = by === 'user' ? 0 : job.strikes + 1;
+  const unmended = job.unmended === null ? text : `${text}\n\n${job.unmended}`;
+  const back = { returns, strikes, unmended, drifts: 0 };
   const then = { is: 'work', tell: { line, text } } as const;
-  if (strikes <= MAX_RETURNS) return { returns, strikes, progress: then };
+  if (strikes <= MAX_RETURNS) return { ...back, progress: then };
   const waivable = by === 'check' || by === 'reviewer' ? { work, by } : null;
   const trouble = { title: `${line}, after ${strikes} tries`, detail, waivable };
-  return { returns, strikes, progress: { is: 'troubled', trouble, then } };
+  return { ...back, progress: { is: 'troubled', trouble, then } };
 }
 
 export function endedEarly(job: Job, seat: string | null, why: string | null): Trouble {

@@ -3,10 +3,16 @@ import type { Forks } from '../forks/forks';
 import type { Controller } from '../resources/controller';
 import { Refusal } from '../system/errors';
 import { oneLine } from '../system/text';
-import { type Job, jobLabel, type Run } from './run';
+import { type Job, jobLabel, landingsOf, type Result, type Run } from './run';
 import { allRuns } from './run-files';
 
 const NAMED = 5;
+
+export interface Undone {
+  readonly commit: string | null;
+  /** Otherwise the change was out already. */
+  readonly changed: boolean;
+}
 
 /** Reverts a landed job where it landed, or changes nothing. `undone` writes that down. */
 export async function undo(
@@ -14,50 +20,54 @@ export async function undo(
   job: Job,
   controller: Controller,
   forks: Forks,
-  undone: () => void,
-): Promise<{ commit: string | null }> {
+  undone: (change: Partial<Job>) => void,
+): Promise<Undone> {
   const { environment } = controller;
   const label = jobLabel(job);
   const todo = environment.read(job.todo);
-  if (!job.landed?.before) throw new Refusal(`${label} has no diff that could be taken back.`);
-  if (job.undone) throw new Refusal(`${label} has been undone already.`);
+  const landed = landingsOf(job).at(-1);
+  if (!landed)
+    throw new Refusal(
+      `${label} ${job.undone ? 'has been undone already' : 'has no diff that could be taken back'}.`,
+    );
   if (job.progress.is !== 'over')
-    throw new Refusal(`${label} is just landing. Try again in a moment.`);
-  const reverts = job.landed.commit ? `This reverts commit ${job.landed.commit}.\n\n` : '';
+    throw new Refusal(`${label} is under way in a run. Try again when it has landed.`);
+  const reverts = landed.commit ? `This reverts commit ${landed.commit}.\n\n` : '';
   const message = `Revert "${oneLine(job.title, 200)}"\n\n${reverts}Vis-Todo: ${job.todo}`;
-  const result = await forks.undo(job.landed, await targetOf(run, job, forks), { message });
+  const result = await forks.undo(landed, await targetOf(run, landed, forks), { message });
   if (result.status === 'refused')
     throw new Refusal(`Git refused the revert, so nothing has changed:\n${result.output}`);
   if (result.status === 'conflict') {
     const files = result.conflicts.slice(0, NAMED).join(', ');
-    const later = laterWork(environment.state, job, result.conflicts).slice(0, NAMED);
+    const later = laterWork(environment.state, landed, result.conflicts).slice(0, NAMED);
     const by = later.length > 0 ? `by ${later.join(', ')}` : 'outside any run';
     throw new Refusal(
       `Nothing has changed: ${label} cannot be taken back, as ${files} changed since, ${by}.`,
     );
   }
-  undone();
+  const earlier = job.earlier.filter((each) => each !== landed);
+  undone({ undone: true, stage: 'skipped', earlier });
   if (todo.completed !== null && todo.deleted === null)
     await controller.run({ type: 'todo', action: 'reopen', n: todo.ref });
-  return { commit: result.landed.commit };
+  return { commit: result.landed.commit, changed: result.landed.changes.length > 0 };
 }
 
 /** Once the user has merged the run's branch, the change is taken out of theirs. */
-async function targetOf({ target }: Run, { landed }: Job, forks: Forks): Promise<Target> {
+async function targetOf({ target }: Run, { commit }: Result, forks: Forks): Promise<Target> {
   const branch = await forks.currentBranch();
   if (target.to === 'files') return target;
-  const merged = branch !== null && landed?.commit && (await forks.holds(branch, landed.commit));
+  const merged = branch !== null && commit && (await forks.holds(branch, commit));
   return merged ? { to: 'branch', branch } : target;
 }
 
-function laterWork(state: string, { landed: own }: Job, conflicts: readonly string[]): string[] {
+function laterWork(state: string, own: Result, conflicts: readonly string[]): string[] {
   return [...allRuns(state)]
     .flatMap(({ jobs }) => jobs)
     .filter(
       ({ landed, undone }) =>
         landed &&
         !undone &&
-        landed.at > (own?.at ?? 0) &&
+        landed.at > own.at &&
         landed.files.some((file) => conflicts.includes(file)),
     )
     .map((job) => `${jobLabel(job)} (${oneLine(job.title, 60)})`);

@@ -1,6 +1,8 @@
 import type { RecordEvent } from '../record/resource';
+import type { Environment } from '../resources/environment';
 import { Refusal } from '../system/errors';
-import { isUnderWay, type Job, jobLabel, newJob, type Trouble } from './run';
+import { withoutLocalPaths } from './local-paths';
+import { isUnderWay, type Job, jobLabel, landingsOf, newJob, type Trouble, type Why } from './run';
 import { returned, sentBack } from './troubles';
 
 /** What the user can say of a job. */
@@ -13,6 +15,14 @@ export type JobVerdict =
 const RETRY = 'Try again';
 const SKIP = 'Take it out of the run';
 const WAIVE = { check: 'Land it without the check', reviewer: 'Land it without the review' };
+
+/** These end when the user sees to their cause, and trying again would change nothing. */
+const NOT_FOR_RETRY: readonly Why['kind'][] = ['dialog', 'question', 'claimed', 'plan', 'record'];
+
+/** Whether the seat that parks a job is hung, or cannot hear. */
+export function needsNewSeat({ why }: Job): boolean {
+  return why?.kind === 'silent' || why?.kind === 'warning';
+}
 
 /** The answers that the run offers. Any other words go to the seat, which then tries again. */
 export function optionsFor({ waivable }: Trouble): string[] {
@@ -43,13 +53,20 @@ export function afterVerdict(
   if (progress.is === 'over' || progress.is === 'closing')
     refuse(job.landed ? 'has landed.' : 'has left the run.');
   if (verdict.is === 'skip') return { progress: { is: 'closing' } };
-  if (!isUnderWay(job)) refuse('has not been started yet.');
+  if (!isUnderWay(job) && !(verdict.is === 'retry' && job.stage === 'parked'))
+    refuse('has not been started yet.');
   const afresh = { strikes: 0, restarts: 0, seat: seatLives ? job.seat : null };
 
   switch (verdict.is) {
     case 'retry':
       if (progress.is === 'troubled') return { ...afresh, progress: progress.then };
-      return job.stage === 'parked' ? afresh : refuse(`is ${job.stage}, and not parked.`);
+      if (job.stage !== 'parked') return refuse(`is ${job.stage}, and not parked.`);
+      if (job.why && NOT_FOR_RETRY.includes(job.why.kind))
+        refuse(`cannot be tried again yet. ${job.why.text}`);
+      // Proposing anew dismisses the reviewer.
+      return progress.is === 'proposed' && needsNewSeat(job)
+        ? { ...afresh, progress: { is: 'finished' } }
+        : afresh;
     case 'send-back': {
       const before = progress.is === 'troubled' ? progress.then : progress;
       const unheard = before.is === 'work' && before.tell ? `\n\n${before.tell.text}` : '';
@@ -58,8 +75,13 @@ export function afterVerdict(
         before: progress.proposal.onto,
         after: progress.proposal.merged,
       };
-      const back = returned(job, { ...rejection, text: rejection.text + unheard }, '');
-      return { ...back, ...afresh, sentBack: shown || job.sentBack };
+      const tell = { line: rejection.line, text: rejection.text + unheard };
+      return {
+        ...returned(job, rejection, ''),
+        ...afresh,
+        progress: { is: 'work', tell },
+        sentBack: shown || job.sentBack,
+      };
     }
     case 'accept': {
       if (progress.is === 'troubled' && progress.trouble.waivable) {
@@ -80,16 +102,17 @@ export function afterVerdict(
 }
 
 /** The change that an event about its to-do makes to a job. */
-export function afterEvent(
-  job: Job,
-  n: string,
-  { action, actor, seat, data }: RecordEvent,
-): Partial<Job> {
+export function afterEvent(job: Job, event: RecordEvent, environment: Environment): Partial<Job> {
+  const { action, actor, seat, data } = event;
   const { progress, reviewer } = job;
-  const words = typeof data.words === 'string' ? data.words : null;
+  const n = environment.handle(event);
+  const words = typeof data.words === 'string' ? withoutLocalPaths(data.words, environment) : null;
   if (action === 'finished' && seat === job.seat) {
     const heard = progress.is === 'work' && progress.tell === null;
-    return { outcome: words ?? job.outcome, ...(heard && { progress: { is: 'finished' } }) };
+    return {
+      outcome: words ?? job.outcome,
+      ...(heard && { progress: { is: 'finished' }, unmended: null }),
+    };
   }
   if (
     reviewer &&
@@ -111,6 +134,7 @@ export function afterEvent(
       ...newJob({ todo: job.todo, n: job.n, title: job.title }),
       shifts: job.shifts,
       returns: job.returns,
+      earlier: landingsOf(job),
     };
   }
   return ['created', 'updated'].includes(action) && job.changed === 'added'

@@ -159,7 +159,8 @@ test('a permission is answered from a terminal, never by an agent, and once for 
 });
 
 test('the notify command gets what needs the user, and the end, as its input alone', async () => {
-  const rig = await fakeRig({ config: { notify: 'cat >> ../home/notices' } });
+  const FAILS_ONCE = 'mkdir ../home/tried && exit 1';
+  const rig = await fakeRig({ config: { notify: `${FAILS_ONCE}; cat >> ../home/notices` } });
   const path = join(rig.home, 'notices');
   const notices = () => (existsSync(path) ? readFileSync(path, 'utf8') : '');
   await rig.plan([[]]);

@@ -56,12 +56,13 @@ export const skip: Word = (context, [n = '']) =>
 export const undo: Word = async (context, [n = '']) => {
   const { environment, ask, variables } = context;
   const todo = environment.read(n, 'todo');
-  const { commit } = await ask('undo', environment.name, todo.ref, variables);
+  const { commit, changed } = await ask('undo', environment.name, todo.ref, variables);
   const how = commit ? `by commit ${commit.slice(0, 7)}` : 'in your files';
   print(
     context,
     { n: todo.n, commit },
-    () => `${labelOf(todo)} is taken back ${how}, and is open again.`,
+    () =>
+      `${labelOf(todo)} ${changed ? `is taken back ${how}` : 'had been taken out already'}, and is open again.`,
   );
 };
 

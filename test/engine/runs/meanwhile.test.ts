@@ -1,0 +1,140 @@
+// What the user does with git, and with the record, while a run goes on.
+import { existsSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { factsOf } from '../../../src/engine/runs/facts';
+import { withRecord } from '../../../src/engine/runs/follow';
+import { withoutLocalPaths } from '../../../src/engine/runs/local-paths';
+import { activeRuns } from '../../../src/engine/runs/run-files';
+import { type FakeRig, fakeRig, todoIn, worker } from '../../support/fake-rig';
+import { MAIN } from '../../support/record';
+import { git, writeFiles } from '../../support/scratch';
+
+/** A git hook that waits until it is let go. */
+function slowHook({ root, home, wait }: FakeRig, name: string) {
+  const script = `#!/bin/sh\ntouch ${home}/began\nuntil test -e ${home}/go; do sleep 0.05; done\n`;
+  writeFileSync(join(root, '.git/hooks', name), script, { mode: 0o755 });
+  return {
+    began: () => wait(() => existsSync(join(home, 'began'))),
+    go: () => writeFileSync(join(home, 'go'), ''),
+  };
+}
+
+test('a stopped plan that is run again goes on from its branch', async () => {
+  const rig = await fakeRig();
+  await rig.plan([[], [1]]);
+  const id = await rig.start({ land: 'branch', review: true });
+  await rig.reaches(1, 'review');
+  await rig.judge(1, { is: 'accept' });
+  await rig.reaches(1, 'landed');
+  await rig.engine.ask('stopRun', id);
+  await rig.ended();
+  await rig.start({ land: 'branch' });
+  expect(await rig.ended()).toMatchObject({
+    branch: 'vis/build-it',
+    from: 'main',
+    notes: [expect.stringContaining('earlier work')],
+  });
+  expect(git(rig.root, 'log', '--format=%s', 'main..vis/build-it')).toBe('Step 2\nStep 1');
+});
+
+test('a plan or a log that goes missing takes no job out of its run, and is not read twice', async () => {
+  const rig = await fakeRig();
+  await rig.plan([[]]);
+  await rig.start({ review: true });
+  await rig.reaches(1, 'review');
+  await rig.closeWindow();
+  const [run] = activeRuns(rig.open().state);
+  rmSync(join(rig.root, MAIN, 'plan'), { recursive: true });
+  rmSync(join(rig.root, '.vis/runtime'), { recursive: true });
+  const [environment, nothing] = [rig.environment(), { find: () => undefined }];
+  const [{ facts }] = factsOf(run, { environment, seats: nothing, forks: nothing }, null);
+  expect(facts).toMatchObject({ unwanted: false, hold: { kind: 'plan' } });
+  expect(withRecord(run, environment).read).toEqual(run.read);
+});
+
+test('what landed behind a stash, before a stop, is not done again', async () => {
+  const rig = await fakeRig();
+  const hook = slowHook(rig, 'pre-commit');
+  await rig.plan([[], [1]]);
+  const id = await rig.start({ land: 'branch' });
+  await hook.began();
+  git(rig.root, 'stash', '-u');
+  hook.go();
+  await rig.wait(() => rig.job(1).landed);
+  await rig.engine.ask('stopRun', id);
+  await rig.ended();
+  git(rig.root, 'stash', 'pop');
+  await rig.start({ land: 'branch' });
+  expect((await rig.ended()).jobs.map(({ n }) => n)).toEqual([2]);
+  expect(rig.show('todo/1').outcome).toBe('did 1');
+});
+
+test('a stop ends a push, and what was undone meanwhile stays undone', async () => {
+  const rig = await fakeRig();
+  git(rig.home, 'init', '-q', '--bare', 'remote.git');
+  git(rig.root, 'remote', 'add', 'origin', join(rig.home, 'remote.git'));
+  const hook = slowHook(rig, 'pre-push');
+  await rig.plan([[]]);
+  const id = await rig.start({ land: 'pr' });
+  await hook.began();
+  await rig.engine.ask('undo', 'main', rig.job(1).todo, { PATH: process.env.PATH! });
+  await rig.engine.ask('stopRun', id);
+  expect(await rig.ended()).toMatchObject({ status: 'stopped', done: 0, pullRequest: null });
+  expect(git(join(rig.home, 'remote.git'), 'for-each-ref')).toBe('');
+});
+
+test('a to-do that is reopened keeps its diff, and can still be taken back', async () => {
+  const rig = await fakeRig();
+  await rig.plan([[], []]);
+  await rig.start({ land: 'branch', review: true });
+  await rig.reaches(1, 'review');
+  await rig.judge(1, { is: 'accept' });
+  await rig.reaches(1, 'landed');
+  await rig.user('todo reopen 1');
+  await rig.wait(() => rig.job(1).shifts.length === 2 && rig.job(1).stage === 'landed');
+  await rig.judge(2, { is: 'skip' });
+  await rig.ended();
+  expect((await rig.visAsync(['todo', 'diff', '1'])).stdout).toContain('+++ b/1.txt');
+  expect((await rig.visAsync(['todo', 'undo', '1'])).stdout).toContain('taken back by commit');
+  expect(git(rig.root, 'ls-tree', '--name-only', 'vis/build-it')).toBe('README.md');
+});
+
+test('a run whose question has lost its file says so, and asks again', async () => {
+  const rig = await fakeRig({
+    script: worker(
+      (n, { agent }) => (agent.set({ usage: { tokens: 1000, cost: 2 } }), { [`${n}.txt`]: '' }),
+    ),
+  });
+  await rig.plan([[], [1]]);
+  await rig.start({ budget: 1 });
+  const asked = () => rig.wait(() => rig.needs().find(({ kind }) => kind === 'question'));
+  rmSync(join(rig.root, MAIN, `${(await asked())!.ref}.md`));
+  await rig.wait(() =>
+    rig.needs().some(({ text }) => text.startsWith('todo 2 is parked: the budget')),
+  );
+  await rig.judge(2, { is: 'retry' });
+  expect((await asked())!.text).toContain('the budget of $1');
+});
+
+test('no local path goes into a commit, and a long title names its branch by whole words', async () => {
+  const rig = await fakeRig({
+    async script({ news, agent: { launch }, tool, vis }) {
+      if (!todoIn(news)) return;
+      await tool(() => writeFiles(launch.cwd, { 'a.txt': 'a' }));
+      await vis('todo done 1', `Wrote ${launch.cwd}/a.txt`);
+    },
+  });
+  await rig.user('todo add', 'Small conveniences for Option and Argument');
+  await rig.start({ plan: null, todos: ['1'], land: 'branch' });
+  const { branch } = await rig.ended();
+  expect(branch).toBe('vis/small-conveniences-for-option-and');
+  expect(git(rig.root, 'log', '-1', '--format=%b', branch!)).toMatch(/^Wrote a\.txt\n/);
+});
+
+test('a short local path is taken out only where it is one', () => {
+  const place = { root: '/app', state: '/root/.vis/state/app-1' };
+  expect(
+    withoutLocalPaths('/app/src/app/page.tsx, src/root/a, /apple, `/app` and /root/.npmrc', place),
+  ).toBe('src/app/page.tsx, src/root/a, /apple, `.` and ~/.npmrc');
+});

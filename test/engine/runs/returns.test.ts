@@ -1,0 +1,114 @@
+import { expect, test } from 'vitest';
+import { FAKE } from '../../support/fake-agent';
+import { fakeRig, worker } from '../../support/fake-rig';
+
+const writes = worker((n) => ({ [`${n}.txt`]: `${n}\n` }));
+
+test('every word sent back is heard, though its seat cannot take it or dies', async () => {
+  const rig = await fakeRig();
+  await rig.plan([[]]);
+  await rig.start({ review: true });
+  const sendBack = async (words: string) => {
+    await rig.judge(1, { is: 'send-back', words });
+    await rig.wait(() =>
+      rig
+        .environment()
+        .all('nudge')
+        .some(({ ref }) => rig.text(ref).includes(words)),
+    );
+  };
+  await rig.reaches(1, 'review');
+  const first = rig.agents.get('fake-1')!;
+  first.set({ obstacle: 'a draft' });
+  await sendBack('Use euros');
+  await sendBack('Add tests');
+  first.set({ obstacle: null });
+  await rig.reaches(1, 'review');
+  expect(first.heard.join().match(/Use euros|Add tests/g)).toEqual(['Use euros', 'Add tests']);
+
+  first.set({ obstacle: 'a draft' });
+  await sendBack('Round down');
+  first.end('It exited with code 1.');
+  await rig.reaches(1, 'review');
+  expect(
+    rig.agents
+      .get('fake-2')!
+      .heard.join()
+      .match(/Use euros|Round down/g),
+  ).toEqual(['Round down']);
+});
+
+test('a fork that changes during every check goes back to its seat', async () => {
+  const rig = await fakeRig({
+    script: worker((_, { news }) => ({
+      'a.txt': news.includes('keep changing') ? 'stopped' : 'running',
+    })),
+  });
+  await rig.plan([[]]);
+  await rig.start({
+    check: `grep stopped a.txt || echo line >> $(ls -d ${rig.home}/.vis/forks/todo-1-*)/server.log`,
+  });
+  const { jobs } = await rig.ended();
+  expect(jobs[0].returns).toEqual([{ by: 'process', text: 'server.log' }]);
+  expect(rig.file('server.log')).toBe('line\n'.repeat(3));
+});
+
+test('words for a blocked job unblock it, and no agent can end what a run holds', async () => {
+  const rig = await fakeRig({
+    script: async ({ vis }) => void (await vis('todo block 1', 'I need a key')),
+  });
+  await rig.plan([[]]);
+  await rig.start({ check: 'false' });
+  await rig.reaches(1, 'parked');
+  rig.world.script = writes;
+  await rig.judge(1, { is: 'send-back', words: 'It is in .env' });
+  await rig.wait(() => rig.job(1).question);
+  for (const words of ['question delete 1', 'todo delete 1', 'plan abandon 1', 'plan delete 1'])
+    await expect(rig.agent('fake-1')(words)).rejects.toThrow('belongs to a run');
+});
+
+test('a hung seat is replaced when the user tries again', async () => {
+  const rig = await fakeRig({
+    pace: { silence: 500, slowTick: 100 },
+    script: () => new Promise(() => {}),
+  });
+  await rig.plan([[]]);
+  await rig.start();
+  await rig.wait(() => rig.job(1).why?.includes('no sign of life'));
+  rig.world.script = writes;
+  await rig.judge(1, { is: 'retry' });
+  const { jobs } = await rig.ended();
+  expect([jobs[0].stage, jobs[0].shifts.length, rig.environment().all('question')]).toEqual([
+    'landed',
+    2,
+    [],
+  ]);
+});
+
+test('a reviewer’s limit holds no new job back', async () => {
+  const rig = await fakeRig({
+    script: async (turn) => (turn.agent.launch.seat.startsWith('critic') ? 'limit' : writes(turn)),
+  });
+  await rig.plan([[]]);
+  await rig.start({ reviewer: { ...FAKE, name: 'critic' } });
+  await rig.reaches(1, 'parked');
+  await rig.user('todo add', 'Another', { plan: '1' });
+  expect(await rig.wait(() => rig.job(2)?.outcome)).toBe('did 2');
+});
+
+test('a sum that lacks a part is not given as the cost, and a budget asks', async () => {
+  const rig = await fakeRig({
+    script: worker(
+      (n, { agent }) => (
+        n === 1 && agent.set({ usage: { tokens: 1000, cost: 0.5 } }),
+        { [`${n}.txt`]: '' }
+      ),
+    ),
+  });
+  await rig.plan([[], [1], [2]]);
+  await rig.start({ budget: 1 });
+  await rig.wait(() => rig.needs().some(({ text }) => text.includes('is not known')));
+  await rig.user('question answer 1', 'Go on with no budget');
+  expect((await rig.ended()).cost).toBeNull();
+  expect(rig.show('report/1').brief).toContain('for more than $0.50');
+});
