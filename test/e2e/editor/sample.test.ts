@@ -23,9 +23,9 @@ test('the sample runs with no account, on an agent that says it is a script', as
   await form.getByText('a script with no model').waitFor();
   await form.getByLabel('I see each diff').uncheck();
   await button(form, 'Approve and Run').dblclick();
-  await editor.row(/Scripted 1.*waiting · todo 8/s).click();
+  await editor.row(/Scripted \d.*waiting · todo 8/s).click();
   await (await editor.webview('textarea[aria-label="Message"]')).getByText('no model').waitFor();
-  await editor.page.getByRole('tab', { name: 'Scripted 1' }).waitFor();
+  await editor.page.getByRole('tab', { name: /^Scripted \d/ }).waitFor();
 });
 
 test('a second window answers for the first, and both tell how the run ended', async () => {
