@@ -180,6 +180,37 @@ test('a message is held behind a question of Claude’s, and is not taken for th
   await seat.until(() => rig.model.heard('"Which?"="Green"'));
 });
 
+test('a subagent in the background holds no message', async () => {
+  const input = {
+    description: 'Think',
+    prompt: 'THINK ON',
+    subagent_type: 'general-purpose',
+    run_in_background: true,
+  };
+  const rig = await setup({
+    files: NO_INBOX,
+    script: ({ all }) => (all.includes('begin now') ? 'ok' : { hang: true }),
+  });
+  const seat = await rig.start('claude');
+  rig.model.queue({ tool: { name: 'Agent', input } });
+  await seat.prompt('begin now');
+  await seat.until(() => rig.model.requests.length === 3 && seat.now().state === 'idle');
+  expect(seat.agent().terminal.sight.busy).toBe(true);
+  await rig.send('meanwhile');
+  await seat.until(() => rig.model.heard('message 1:\nmeanwhile'));
+});
+
+test.each([
+  ['a long name for its session', ['--name', 'a very long name '.repeat(8)]],
+  ['screen-reader mode', ['--ax-screen-reader']],
+])('Claude is woken with %s', async (_, args) => {
+  const rig = await setup({ args });
+  const seat = await rig.start('claude');
+  await rig.send('hello there');
+  await seat.until(() => rig.model.heard('hello there'));
+  expect(rig.model.requests[0].news).toMatch(/^\[vis\] new message 1$/m);
+});
+
 test('vim mode neither holds nor garbles a wake line', async () => {
   const rig = await setup({ claude: { editorMode: 'vim' } });
   const seat = await rig.start('claude');
