@@ -44,19 +44,28 @@ export interface Selection {
   readonly sort?: string;
 }
 
-export function listOf(environment: Environment, resources: readonly Summary[]): Answer {
+/** `note` gives a to-do's last column where nothing holds it. */
+export function listOf(
+  environment: Environment,
+  resources: readonly Summary[],
+  note: (todo: Summary) => string = () => '',
+): Answer {
+  const columns = (): Column[] => columnsOf(environment, resources, note);
   return {
     *value() {
       const present = withLanding(environment);
       for (const each of listing(environment, resources)) yield present(each);
     },
-    text: () => aligned(columnsOf(environment, resources)),
-    forTerminal: ({ width, hasColours }) =>
-      aligned(fitted(columnsOf(environment, resources), width), hasColours),
+    text: () => aligned(columns()),
+    forTerminal: ({ width, hasColours }) => aligned(fitted(columns(), width), hasColours),
   };
 }
 
-function columnsOf(environment: Environment, resources: readonly Summary[]): Column[] {
+function columnsOf(
+  environment: Environment,
+  resources: readonly Summary[],
+  note: (todo: Summary) => string,
+): Column[] {
   let readiness: Readiness | undefined;
   const states = resources.map((each) =>
     each.type === 'todo' ? todoState((readiness ??= new Readiness(environment)), each) : undefined,
@@ -84,9 +93,7 @@ function columnsOf(environment: Environment, resources: readonly Summary[]): Col
       colour: () => 'cyan',
     },
     {
-      texts: ofTodos((todo, row) =>
-        oneLine(states[row]?.hold ?? untickedNote(environment, todo), 120),
-      ),
+      texts: ofTodos((todo, row) => oneLine(states[row]?.hold ?? note(todo), 120)),
       colour: () => 'dim',
       yields: true,
     },
@@ -106,7 +113,8 @@ export function collectionOf(controller: Controller, type: string, selection: Se
     throw new UsageError('Only to-dos are listed by plan, label, priority or ready.');
   const resources = collection.all().filter((each) => tests.every((passes) => passes(each)));
   if (sort !== undefined) resources.sort(SORTS[sort]);
-  return { ...listOf(environment, resources), problems: collection.problems() };
+  const list = listOf(environment, resources, (todo) => untickedNote(environment, todo));
+  return { ...list, problems: collection.problems() };
 }
 
 function todoTests(
