@@ -37,30 +37,34 @@ test('the tree fills its branches, though the record changes as the sidebar firs
 });
 
 test('every view is sound in the dark, light and high-contrast themes', async () => {
-  const themes = {
+  const themes = Object.entries({
     dark: 'Dark Modern',
     light: 'Light Modern',
     'high-contrast': 'Dark High Contrast',
-  };
-  for (const [name, theme] of Object.entries(themes).reverse()) {
-    await editor.command('View: Close All Editors');
-    await editor.theme(theme);
-    await looksRight(
-      await editor.webview(`.vscode-${name} [data-shape="inbox"] h2`),
-      `inbox-${name}`,
-    );
-    await looksRight(await open('plan 1', 'Expire links'), `plan-${name}`);
-    await editor.command('Vis: Open Board');
-    await looksRight(await editor.webview('[data-shape="board"] [role="option"]'), `board-${name}`);
-    await editor.command('Vis: Open List');
-    await editor.pick(/^\s*To-do/);
-    const grid = await editor.webview('[role="grid"]');
-    await grid.getByText('Answer 410').first().click();
-    await grid.getByRole('heading', { name: 'Answer 410' }).waitFor();
-    await looksRight(grid, `grid-${name}`);
-    await editor.command('Vis: Open Activity');
-    await looksRight(await editor.webview(':text("replied to message 1")'), `activity-${name}`);
+  });
+  /** Each view begins in the theme in which the one before it ended. */
+  async function inEachTheme(views: Record<string, Frame>) {
+    for (const [at, [name, theme]] of themes.entries()) {
+      if (at > 0) await editor.theme(theme);
+      for (const [view, frame] of Object.entries(views)) {
+        await frame.locator(`body.vscode-${name}`).waitFor();
+        await looksRight(frame, `${view}-${name}`);
+      }
+    }
+    themes.reverse();
   }
+  const inbox = await editor.webview('[data-shape="inbox"] h2');
+  await inEachTheme({ inbox, plan: await open('plan 1', 'Expire links') });
+  await editor.command('Vis: Open Board');
+  await inEachTheme({ board: await editor.webview('[data-shape="board"] [role="option"]') });
+  await editor.command('Vis: Open List');
+  await editor.pick(/^\s*To-do/);
+  const grid = await editor.webview('[role="grid"]');
+  await grid.getByText('Answer 410').first().click();
+  await grid.getByRole('heading', { name: 'Answer 410' }).waitFor();
+  await inEachTheme({ grid });
+  await editor.command('Vis: Open Activity');
+  await inEachTheme({ activity: await editor.webview(':text("replied to message 1")') });
 });
 
 test('the grid sorts, filters and opens by keyboard, for a type of the user’s own too', async () => {
