@@ -134,9 +134,12 @@ export function testedVersion({ kind, command }: AgentSpec): string | null {
   return (kind === ACP ? knownBy(command) : VENDORS[kind])?.tested ?? null;
 }
 
-/** The first whose program is there, which the built-in agent's always is. */
+/** The first whose program is there, or else the built-in agent. */
 export function firstInstalled(agents: readonly AgentSpec[], variables: Variables): AgentSpec {
-  return agents.find((agent) => isInstalled(agent, variables)) ?? agentNamed(agents, BUILT_IN);
+  return (
+    agents.find((agent) => agent.kind !== BUILT_IN && isInstalled(agent, variables)) ??
+    agentNamed(agents, BUILT_IN)
+  );
 }
 
 export function isInstalled({ kind, command }: AgentSpec, variables: Variables): boolean {

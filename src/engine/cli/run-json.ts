@@ -6,6 +6,8 @@ import { type JobView, type RunView, runView } from '../runs/run-view';
 import { dollars, oneLine } from '../system/text';
 import { RunClaims } from '../workflow/run-claims';
 
+const CAUSE_LINES = 6;
+
 /** The latest run of a plan. */
 export function runOfPlan(environment: Environment, plan: Summary): RunView | null {
   const run = findRun(
@@ -32,17 +34,8 @@ export function runJson(run: RunView): object {
   return { id, status, why, branch, tokens, cost, report, pull_request: url, todos };
 }
 
-export function needJson({
-  id,
-  kind,
-  text,
-  seat,
-  ref,
-  todo,
-  options,
-  permission,
-  env,
-}: Need): object {
+export function needJson(need: Need): object {
+  const { id, kind, text, seat, ref, todo, options, permission, cause, env: environment } = need;
   return {
     id,
     kind,
@@ -51,8 +44,8 @@ export function needJson({
     ref,
     todo,
     options,
-    detail: permission?.subject ?? null,
-    environment: env,
+    detail: permission?.subject ?? cause,
+    environment,
   };
 }
 
@@ -81,7 +74,7 @@ export function jobLine({
     stage === 'checking' &&
       shifts.some((each) => each.seat === seat && each.reviews) &&
       `${seat} reviews it`,
-    stage === 'landed' && landed?.commit?.slice(0, 7),
+    stage === 'landed' && (landed?.count === 0 ? 'changed nothing' : landed?.commit?.slice(0, 7)),
     why,
     kept && `its work is kept in ${kept}`,
     stage === 'landed' && unticked.length > 0 && `${unticked.length} unticked`,
@@ -90,20 +83,15 @@ export function jobLine({
 }
 
 /** With the command that deals with it. */
-export function needLines({
-  id,
-  kind,
-  text,
-  seat,
-  ref,
-  todo,
-  options,
-  permission,
-}: Need): string[] {
+export function needLines(need: Need): string[] {
+  const { id, kind, text, seat, ref, todo, options, permission, cause, action } = need;
   const n = (of: string | null): string => /\/0*(\d+)/.exec(of ?? '')?.[1] ?? of ?? '';
   const commands = {
-    question: `vis question answer ${n(ref)} "…"`,
-    plan: `vis plan show ${n(ref)}`,
+    question:
+      cause === null
+        ? `vis question answer ${n(ref)} "…"`
+        : `vis todo retry ${n(todo)}, send-back ${n(todo)} "…"${options.length > 2 ? `, accept ${n(todo)}` : ''} or skip ${n(todo)}. For all of it: vis question show ${n(ref)}`,
+    plan: `vis plan show ${n(ref)}, then ${action} ${n(ref)}`,
     permission: `vis seats allow ${id}${permission?.kind === 'question' ? ' "answer"' : ''}, or vis seats deny ${id} "why"`,
     review: `vis todo diff ${n(todo)}, then accept ${n(todo)} or send-back ${n(todo)} "…"`,
     parked: todo
@@ -113,10 +101,17 @@ export function needLines({
   };
   const whole =
     permission && !text.endsWith(permission.subject) ? permission.subject.split('\n') : [];
-  const advice = [options.length > 0 && `Options: ${options.join(' | ')}`, commands[kind]];
+  const advice = [
+    options.length > 0 && cause === null && `Options: ${options.join(' | ')}`,
+    commands[kind],
+  ];
   return [
     text,
     ...whole.map((line) => `    ${line}`),
+    ...(cause
+      ?.split('\n')
+      .filter((line) => line.trim())
+      .slice(0, CAUSE_LINES) ?? []),
     ...advice.flatMap((line) => (line ? `  ${line}` : [])),
   ];
 }

@@ -1,14 +1,15 @@
 import { needsYou } from '../overview/needs-you';
-import { leaseHolder } from '../owner/lease';
-import { labelOf, type Summary } from '../record/resource';
+import { leaseHolder, notifyFailureFile } from '../owner/lease';
+import { isOpen, labelOf, type Summary } from '../record/resource';
 import { autoPlan, isAuto } from '../resources/auto';
 import type { Controller } from '../resources/controller';
 import type { Environment } from '../resources/environment';
 import { listed, shown, type Shown } from '../resources/present';
 import { inbox } from '../resources/threads';
-import { activeRuns } from '../runs/run-files';
+import { activeRuns, findRun } from '../runs/run-files';
 import { runView } from '../runs/run-view';
 import { readSeats, type Seat } from '../seats/seat-file';
+import { readText } from '../system/files';
 import { visible } from '../system/text';
 import { phaseOf } from '../workflow/phases';
 import { nextFor } from '../workflow/auto-next';
@@ -26,6 +27,7 @@ export function statusOf({ environment, caller }: Controller): Answer {
   const needs = needsYou(environment);
   const runs = activeRuns(state).map((run) => runView(run, environment.sibling(run.env)));
   const holder = leaseHolder(state);
+  const unheard = caller.actor === 'user' && readText(notifyFailureFile(state));
   const status = {
     root: environment.root,
     environment: environment.name,
@@ -74,12 +76,27 @@ export function statusOf({ environment, caller }: Controller): Answer {
           .filter(({ stage, seat }) => seat && stage !== 'landed' && stage !== 'skipped')
           .map((job) => `  ${jobLine(job)}`),
       ]),
+      ...lastRunLines(environment),
       ...status.work.map(resourceLine),
       ...(next ? [`Next: ${resourceLine(next)}`] : []),
       ...seats.map(seatLine),
       ...status.problems.map(problemLine),
+      ...(unheard ? [`Your notify command failed when it last ran: ${visible(unheard)}`] : []),
     ].join('\n');
   return { value: () => status, text };
+}
+
+/** The run that ended last, until its report is archived. */
+function lastRunLines(environment: Environment): string[] {
+  const run = findRun(
+    environment.state,
+    ({ env, ended }) => env === environment.name && ended !== null,
+  );
+  const report = environment.resolve(run?.report ?? null);
+  if (!run || !report || !isOpen(report)) return [];
+  return [
+    `${runLine(runView(run, environment))}. See: vis report show ${environment.handle(report)}`,
+  ];
 }
 
 /** As in `on for plan 2`. */

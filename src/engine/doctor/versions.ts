@@ -7,6 +7,8 @@ import { findProgram, unbound, type Variables } from '../system/programs';
 import { spawnTethered } from '../system/tether';
 
 const PATIENCE_S = 15;
+/** The version of these is not that of the agent which they start. */
+const LAUNCHER = /[\\/](node|npx|bunx?|deno|python[\d.]*|uvx?|docker|(ba)?sh)(\.\w+)?$/;
 
 export interface AgentVersion {
   readonly name: string;
@@ -25,7 +27,9 @@ export function agentVersions(
   const versions = agents.flatMap((agent) => {
     const program = findProgram(agent.command, env);
     if (program === undefined) return [];
-    const answer = asked.get(program) ?? versionOf(program, env);
+    const answer =
+      asked.get(program) ??
+      (LAUNCHER.test(program) ? Promise.resolve(null) : versionOf(program, env));
     asked.set(program, answer);
     return answer.then((version) => ({ name: agent.name, version, tested: testedVersion(agent) }));
   });

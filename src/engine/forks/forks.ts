@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { Refusal } from '../system/errors';
-import { gitBytes, tryGit } from '../system/git';
+import { git, gitBytes, tryGit } from '../system/git';
 import { commitOf, mergeBranch, type Merging, startBranch, type StartedBranch } from './branches';
 import { type Checkout, findCheckout } from './checkout';
 import { assertClear } from './destination';
@@ -11,7 +11,8 @@ import { GitFork } from './git-fork';
 import { currentBranch, type Obstacle } from './obstacle';
 import { type Opened, openPullRequest, type PullRequest } from './pull-request';
 import { SharedFork } from './shared-fork';
-import { fileChanges } from './trees';
+import { fileChanges, merge } from './trees';
+import { identityOf } from './user-commit';
 import { undoIn } from './undo';
 import { Worktrees } from './worktrees';
 
@@ -106,6 +107,31 @@ export class Forks implements Forkable {
       branch === null ? 'HEAD' : `refs/heads/${branch}`,
     ];
     return (await tryGit(await this.repository(), args)).code === 0;
+  }
+
+  /** Whether `HEAD` has a change, by whatever commit, as after a squash. Later edits can leave that unknown. */
+  async presenceOf({ before, after }: Span): Promise<'in' | 'out' | 'unknown'> {
+    const checkout = await this.repository();
+    const head = await git(checkout, ['rev-parse', 'HEAD^{tree}']);
+    const changesNothing = async (from: string, to: string): Promise<boolean> => {
+      const { tree, conflicts } = await merge(checkout, { tree: from }, head, to);
+      return tree === head && conflicts.length === 0;
+    };
+    if (await changesNothing(before, after)) return 'in';
+    return (await changesNothing(after, before)) ? 'out' : 'unknown';
+  }
+
+  async hasRemote(): Promise<boolean> {
+    return (await git(await this.repository(), ['remote'])) !== '';
+  }
+
+  async knowsUser(): Promise<boolean> {
+    return Object.keys(await identityOf(await this.repository())).length === 0;
+  }
+
+  /** Git refuses, and the branch stays, if it is checked out or has a commit of its own. */
+  async dropBranch(branch: string): Promise<void> {
+    await tryGit(await this.repository(), ['branch', '--delete', '--', branch]);
   }
 
   async hasCommit(): Promise<boolean> {

@@ -3,7 +3,7 @@ import { leaseHolder } from '../owner/lease';
 import { labelOf, listField, type Summary, textField } from '../record/resource';
 import type { Environment } from '../resources/environment';
 import { lastSeatOf } from '../resources/traces';
-import { type Job, jobLabel, type Run } from '../runs/run';
+import { commandFor, type Job, jobLabel, type Run } from '../runs/run';
 import { activeRuns } from '../runs/run-files';
 import { liveSeats, type Seat } from '../seats/seat-file';
 import { oneLine } from '../system/text';
@@ -23,11 +23,24 @@ export interface Need {
   /** The answers that it offers. */
   readonly options: readonly string[];
   readonly permission: PendingPermission | null;
+  /** For a run's question about a job, what went wrong. */
+  readonly cause: string | null;
+  /** For a plan, the action that lets it go on. */
+  readonly action: 'approve' | 'continue' | null;
   /** The run that it holds up. */
   readonly run: string | null;
 }
 
-const NOTHING = { seat: null, ref: null, todo: null, options: [], permission: null, run: null };
+const NOTHING = {
+  seat: null,
+  ref: null,
+  todo: null,
+  options: [],
+  permission: null,
+  cause: null,
+  action: null,
+  run: null,
+};
 const ASKS = {
   command: 'asks to run',
   edit: 'asks to change',
@@ -108,9 +121,12 @@ function ofRecord(environment: Environment, runs: readonly Run[]): Need[] {
     const jobOf = ({ jobs }: Run): Job | undefined => jobs.find((job) => job.todo === todo);
     const run = here.find((each) => jobOf(each) ?? each.asking?.question === question.ref);
     const own = about(question);
-    const seat = own.seat ?? (run && jobOf(run)?.seat) ?? null;
+    const job = run && jobOf(run);
+    const seat = own.seat ?? job?.seat ?? null;
+    const asks = job?.question === question.ref && job.progress.is === 'troubled';
     return {
       ...own,
+      cause: asks ? job.progress.trouble.detail : null,
       kind: 'question',
       text: question.title,
       options: listField(question, 'options'),
@@ -122,8 +138,18 @@ function ofRecord(environment: Environment, runs: readonly Run[]): Need[] {
   const plans = environment.open('plan').flatMap((plan): Need | [] => {
     const awaits = planAwaits(environment, plan);
     const run = here.find((each) => each.plan === plan.ref)?.id ?? null;
+    const action =
+      plan.data.status === 'paused' && environment.approval(plan) === 'approved'
+        ? 'continue'
+        : 'approve';
     return awaits
-      ? { ...about(plan), kind: 'plan', text: `${labelOf(plan)} is ${awaits}: ${plan.title}`, run }
+      ? {
+          ...about(plan),
+          action,
+          kind: 'plan',
+          text: `${labelOf(plan)} is ${awaits}: ${plan.title}`,
+          run,
+        }
       : [];
   });
   return [...questions, ...plans];
@@ -141,11 +167,7 @@ function ofRun(run: Run, listed: readonly Need[], driven: boolean): Need[] {
     ref: run.plan,
   });
   if (!driven)
-    return [
-      whole(
-        `No engine drives it. To go on, open the editor, or: vis ${run.plan === null ? 'todo' : 'plan'} run ${label.replace(/^\S+ | /g, '')}`,
-      ),
-    ];
+    return [whole(`No engine drives it. To go on, open the editor, or: ${commandFor(run, 'run')}`)];
   const isListed = (ref: string | undefined): boolean =>
     listed.some((need) => need.env === env && need.ref === ref && need.kind !== 'permission');
   const jobs = run.jobs.flatMap((job): Need | [] => {

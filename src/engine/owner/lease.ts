@@ -27,6 +27,11 @@ export function leaseFolder(state: string): string {
   return join(state, 'engine');
 }
 
+/** Holds how the user's `notify:` command last failed, until it works again. */
+export function notifyFailureFile(state: string): string {
+  return join(leaseFolder(state), 'notify-failure.txt');
+}
+
 /** `undefined` while no live process holds the lease and listens. */
 export function leaseHolder(state: string): Holder | undefined {
   const holder = readJson<Holder>(holderFile(state));

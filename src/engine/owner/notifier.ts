@@ -1,13 +1,15 @@
+import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Need } from '../overview/needs-you';
 import { steadyNow } from '../system/clock';
-import { readJson, writeJson } from '../system/files';
+import { readJson, writeJson, writeText } from '../system/files';
 import type { Log } from '../system/log';
 import { resultOf } from '../system/process-result';
 import { unbound } from '../system/programs';
 import { Scheduler } from '../system/scheduler';
 import { spawnTethered } from '../system/tether';
 import { oneLine, printable } from '../system/text';
+import { notifyFailureFile } from './lease';
 
 const MAX_LINES = 10;
 const COMMAND_S = 30;
@@ -74,6 +76,8 @@ export class Notifier {
     });
     started.child.stdin?.end(`${printable([...lines.slice(0, MAX_LINES), ...more].join('\n'))}\n`);
     const { code, output } = await resultOf(started, COMMAND_S, new AbortController().signal);
+    if (code === 0) rmSync(notifyFailureFile(state), { force: true });
+    else writeText(notifyFailureFile(state), `${oneLine(output, 300)} (exit ${code})`);
     this.failures = code === 0 ? 0 : (this.failures + 1) % MAX_TRIES;
     if (this.failures > 0) {
       this.news.unshift(...ended);

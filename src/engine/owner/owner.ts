@@ -107,7 +107,9 @@ export class Owner {
     });
     this.runs.ends.on((run) => {
       const view = runView(run, workspace.environment(run.env));
-      this.notifier.tell(`The run of ${run.label} is ${run.status}: ${summaryOf(view)}`);
+      const { pullRequest: pr } = run;
+      const opened = pr === null ? '' : 'url' in pr ? ` ${pr.url}` : ` No pull request: ${pr.why}`;
+      this.notifier.tell(`The run of ${run.label} is ${run.status}: ${summaryOf(view)}${opened}`);
     });
     for (const { changes } of [this.seats, this.runs]) changes.on(() => this.changed());
 

@@ -6,6 +6,7 @@ import { isAway } from '../workflow/away';
 import { withdraw } from './job-record';
 import { pullRequestOf, reportOf } from './report';
 import type { Run } from './run';
+import { allRuns } from './run-files';
 
 export interface EndingHost {
   readonly controller: Controller;
@@ -22,11 +23,15 @@ export async function endOf(before: Run, controller: Controller): Promise<Partia
   await withdraw(controller, before.asking?.question ?? null);
   if (isAway(environment)) return end;
   const { title, body } = reportOf(run, environment);
+  const taken = [...allRuns(environment.state)].map((each) => each.env === run.env && each.report);
   const report = await controller.transact(({ act }) => {
     const written = environment
       .all('report')
       .findLast(
-        (each) => each.title === title && Date.parse(each.created ?? '') >= run.started - 1000,
+        (each) =>
+          each.title === title &&
+          !taken.includes(each.ref) &&
+          Date.parse(each.created ?? '') >= run.started - 1000,
       );
     const refs = environment.resolve(run.plan)?.ref ?? null;
     return (

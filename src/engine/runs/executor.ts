@@ -147,7 +147,7 @@ async function askUser(host: JobHost, trouble: Trouble): Promise<void> {
     ? ` To see its work so far: \`vis todo diff ${handleOf(host.controller, job)}\``
     : '';
   const question = await ask(host.controller, {
-    title: `Plan run: ${trouble.title}. What now?`,
+    title: `${host.run.plan === null ? 'Run' : 'Plan run'}: ${trouble.title}. What now?`,
     brief: `${trouble.detail}\n\nAn answer in your own words goes to its agent, which tries again.${where}`,
     options: optionsFor(trouble),
     todo: job.todo,

@@ -34,5 +34,5 @@ export function reviewRequest(
     part('Its agent says', job.outcome ?? '', 800, `vis todo diff ${n}`),
     part('The diff', diff && indented(diff), 3800, `vis todo diff ${n}`) || 'It changes no file.',
   ];
-  return { line: `todo ${todo.n} waits for your review`, text: parts.filter(Boolean).join('\n\n') };
+  return { line: `todo ${todo.n} needs a verdict`, text: parts.filter(Boolean).join('\n\n') };
 }

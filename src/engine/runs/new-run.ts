@@ -1,14 +1,14 @@
 import { randomBytes } from 'node:crypto';
 import type { Forks } from '../forks/forks';
-import { isOpen, labelOf, listField, type Summary, textField } from '../record/resource';
+import { isOpen, labelOf, type Summary, textField } from '../record/resource';
 import type { Environment } from '../resources/environment';
 import { Refusal } from '../system/errors';
 import { todosOf } from '../workflow/phases';
 import { Readiness } from '../workflow/readiness';
 import { RunClaims } from '../workflow/run-claims';
+import { dropEmptyBranch, unmergedWork } from './earlier-work';
 import { jobFor } from './follow';
-import { landingsOf, MAX_AT_ONCE, type Run, type RunTerms } from './run';
-import { allRuns } from './run-files';
+import { MAX_AT_ONCE, type Run, type RunTerms } from './run';
 
 /** Checks the terms, and only then makes the run's branch. */
 export async function newRun(
@@ -34,9 +34,12 @@ export async function newRun(
   if (!isolated && (terms.review || terms.reviewer))
     refuse('outside git there is no diff to review');
   if (land === 'files') await forks.assertForkable();
+  if (land === 'pr' && !(await forks.hasRemote()))
+    refuse('the repository has no remote to push to');
 
-  const unmerged = hasCommit ? await unmergedRuns(environment, plan, todos, forks) : [];
+  const unmerged = hasCommit ? await unmergedWork(environment, { plan, todos }, forks) : [];
   const continued = land === 'files' ? undefined : unmerged.shift();
+  if (land !== 'files' && !continued) await dropEmptyBranch(environment, label, forks);
   const started = land === 'files' || continued ? undefined : await forks.startBranch(title);
   const branch = (continued ?? started)?.branch;
   const from = (continued ?? started)?.from ?? (await forks.currentBranch());
@@ -48,6 +51,9 @@ export async function newRun(
     ),
     started?.uncommitted &&
       `Your uncommitted changes are not on ${branch}, so its agents do not see them.`,
+    branch &&
+      !(await forks.knowsUser()) &&
+      'Git has no user.name and user.email here, so the commits are in the name of Vis.',
     !isolated && 'This folder is not in git, so its to-dos run in place, one at a time.',
   ];
   const { log } = environment.record;
@@ -64,29 +70,6 @@ export async function newRun(
     ...UNDER_WAY,
     started: Date.now(),
   };
-}
-
-/** The branches, not merged yet, that hold the done to-dos of the plan and those that `todos` come after. */
-async function unmergedRuns(
-  environment: Environment,
-  plan: string | null,
-  todos: readonly Summary[],
-  forks: Forks,
-): Promise<{ branch: string; from: string | null }[]> {
-  const after = todos.flatMap((todo) => listField(todo, 'after'));
-  const needed = new Set(after.map((ref) => environment.resolve(ref, 'todo')?.ref));
-  const found = new Map<string, string | null>();
-  for (const { env, target, jobs, from, plan: its } of allRuns(environment.state)) {
-    if (env !== environment.name || target.to !== 'branch' || found.has(target.branch)) continue;
-    const own = jobs.filter(({ todo }) => (plan !== null && its === plan) || needed.has(todo));
-    const commit = own
-      .flatMap(landingsOf)
-      .sort((a, b) => a.at - b.at)
-      .at(-1)?.commit;
-    if (commit && (await forks.holds(target.branch, commit)) && !(await forks.holds(null, commit)))
-      found.set(target.branch, from);
-  }
-  return [...found].map(([branch, from]) => ({ branch, from }));
 }
 
 export const UNDER_WAY = {

@@ -47,20 +47,27 @@ export function startNotes({
   ];
 }
 
+export function hasCommits({ jobs }: RunView): boolean {
+  return jobs.some(({ stage, landed }) => stage === 'landed' && landed?.commit);
+}
+
 /** One line on how a run stands, for a notice or the top of its report. */
 export function summaryOf({ done, total, branch, cost, started, ended, jobs }: RunView): string {
   const where = branch ? `on ${branch}` : 'in your files';
   const least = jobs.reduce((sum, job) => sum + (job.cost ?? 0), 0);
   const known = `${cost === null ? 'more than' : 'about'} ${dollars(least)} at list prices`;
   const spent = cost === null && least === 0 ? 'an unknown cost' : known;
-  return `${done} of ${counted(total, 'to-do')} landed ${where}, in ${timeSpan((ended ?? Date.now()) - started)}, for ${spent}.`;
+  const empty = jobs.filter(
+    ({ stage, landed }) => stage === 'landed' && landed?.count === 0,
+  ).length;
+  return `${done} of ${counted(total, 'to-do')} landed ${where}${empty > 0 ? ` (${empty} changed nothing)` : ''}, in ${timeSpan((ended ?? Date.now()) - started)}, for ${spent}.`;
 }
 
 /** What became of each to-do. It names commands in place of paths, as the record is shared. */
 export function reportOf(run: Run, environment: Environment): { title: string; body: string } {
   const view = runView(run, environment);
   const { pullRequest: pr } = view;
-  const next = view.branch && view.done > 0 ? `To take it: \`git merge ${view.branch}\`` : '';
+  const next = hasCommits(view) ? `To take it: \`git merge ${view.branch}\`` : '';
   const parts = [
     `${view.status === 'stopped' ? 'The run was stopped. ' : ''}${summaryOf(view)}`,
     pr
@@ -111,8 +118,9 @@ function table({ jobs }: RunView): string {
 }
 
 /** What the user should not miss about a job. */
-export function cautionsOf({ changed, unticked, returns }: JobView): string[] {
+export function cautionsOf({ changed, unticked, returns, landed }: JobView): string[] {
   return [
+    landed?.count === 0 && 'changed nothing',
     changed && `${changed} by an agent`,
     unticked.length > 0 && `${unticked.length} unticked`,
     returns.length > 0 && `sent back ${returns.length === 1 ? 'once' : `${returns.length} times`}`,

@@ -211,6 +211,15 @@ export function jobLabel({ n, todo }: Pick<Job, 'n' | 'todo'>): string {
   return n === null ? todo : `todo ${n}`;
 }
 
+/** As `vis plan stop 2`. */
+export function commandFor(
+  { plan, label }: Pick<Run, 'plan' | 'label'>,
+  word: 'run' | 'stop',
+): string {
+  const numbers = label.match(/\d+/g) ?? [];
+  return `vis ${plan === null ? 'todo' : 'plan'} ${word} ${word === 'run' ? numbers.join() : numbers[0]}`;
+}
+
 export function isUnderWay({ progress }: Job): boolean {
   return progress.is !== 'new' && progress.is !== 'over';
 }

@@ -69,7 +69,6 @@ export class Runs {
           if (agent && (agent.kind === ACP || Object.hasOwn(VENDORS, agent.kind)))
             programOf(agent, variables);
       }
-      const { runs } = await this.host.config();
       await this.recordLandings(terms.env);
       const run =
         known ??
@@ -77,7 +76,7 @@ export class Runs {
           terms,
           environment,
           this.host.forks(() => variables),
-          runs.max_added,
+          (await this.host.config()).runs.max_added,
         ));
       if (!this.variables.has(run.id)) this.variables.set(run.id, variables);
       const driver = this.drivers.get(run.id) ?? this.drive(run);

@@ -10,6 +10,7 @@ const NAMED = 5;
 
 export interface Undone {
   readonly commit: string | null;
+  readonly branch: string | null;
   /** Otherwise the change was out already. */
   readonly changed: boolean;
 }
@@ -34,7 +35,8 @@ export async function undo(
     throw new Refusal(`${label} is under way in a run. Try again when it has landed.`);
   const reverts = landed.commit ? `This reverts commit ${landed.commit}.\n\n` : '';
   const message = `Revert "${oneLine(job.title, 200)}"\n\n${reverts}Vis-Todo: ${job.todo}`;
-  const result = await forks.undo(landed, await targetOf(run, landed, forks), { message });
+  const target = await targetOf(run, landed, forks);
+  const result = await forks.undo(landed, target, { message });
   if (result.status === 'refused')
     throw new Refusal(`Git refused the revert, so nothing has changed:\n${result.output}`);
   if (result.status === 'conflict') {
@@ -49,14 +51,23 @@ export async function undo(
   undone({ undone: true, stage: 'skipped', earlier });
   if (todo.completed !== null && todo.deleted === null)
     await controller.run({ type: 'todo', action: 'reopen', n: todo.ref });
-  return { commit: result.landed.commit, changed: result.landed.changes.length > 0 };
+  return {
+    commit: result.landed.commit,
+    branch: target.branch,
+    changed: result.landed.changes.length > 0,
+  };
 }
 
-/** Once the user has merged the run's branch, the change is taken out of theirs. */
-async function targetOf({ target }: Run, { commit }: Result, forks: Forks): Promise<Target> {
+/** Once the user has merged or squashed the run's branch, the change is taken out of theirs. */
+async function targetOf({ target }: Run, landed: Result, forks: Forks): Promise<Target> {
   const branch = await forks.currentBranch();
-  if (target.to === 'files') return target;
-  const merged = branch !== null && commit && (await forks.holds(branch, commit));
+  if (target.to === 'files' || branch === null || landed.commit === null) return target;
+  const presence = (await forks.holds(branch, landed.commit))
+    ? 'in'
+    : await forks.presenceOf(landed);
+  const merged =
+    presence === 'in' ||
+    (presence === 'unknown' && !(await forks.holds(target.branch, landed.commit)));
   return merged ? { to: 'branch', branch } : target;
 }
 

@@ -31,8 +31,15 @@ export function optionsFor({ waivable }: Trouble): string[] {
 
 /** A question that was deleted, or closed with no words, takes its job out. */
 export function verdictOf(trouble: Trouble, answer: string | null): JobVerdict {
+  const given = answer?.trim().toLowerCase();
+  const verbs = {
+    retry: RETRY,
+    skip: SKIP,
+    accept: trouble.waivable && WAIVE[trouble.waivable.by],
+  };
+  const meant = Object.entries(verbs).find(([verb]) => verb === given)?.[1];
   const chosen = optionsFor(trouble).find(
-    (option) => option.toLowerCase() === answer?.trim().toLowerCase(),
+    (option) => option === meant || option.toLowerCase() === given,
   );
   if (answer === null || chosen === SKIP) return { is: 'skip' };
   if (chosen === undefined) return { is: 'send-back', words: answer };

@@ -53,7 +53,7 @@ export async function retry(tick: Tick): Promise<Decision | null> {
     };
   }
   Object.assign(memory, { retries: memory.retries + 1, retrying: true });
-  const text = 'Your last turn ended in an API error. Go on from where you were.';
+  const text = 'Your last turn ended in an error. Go on from where you were.';
   await say(tick, text, { subject: RETRY, line: 'go on after the error' });
   return { text: 'retried after the error', retries: true };
 }

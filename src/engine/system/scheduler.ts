@@ -1,5 +1,7 @@
-import { messageOf } from './errors';
+import { messageOf, Refusal } from './errors';
 import type { Log } from './log';
+
+const RETRY_MS = 500;
 
 /** Runs one task when asked, never twice at once. Requests that come meanwhile make one more run. */
 export class Scheduler {
@@ -7,6 +9,7 @@ export class Scheduler {
   private due = Infinity;
   private running: Promise<void> | undefined;
   private again = false;
+  private refused = false;
   private stopped = false;
 
   constructor(
@@ -39,8 +42,12 @@ export class Scheduler {
       this.again = false;
       try {
         await this.task();
+        this.refused = false;
       } catch (error) {
-        this.log.error(messageOf(error));
+        // Another program may have taken a file away in that instant, so one refusal means nothing yet.
+        if (error instanceof Refusal && !this.refused) this.soon(RETRY_MS);
+        else this.log.error(messageOf(error));
+        this.refused = true;
       }
     }
   }

@@ -29,6 +29,9 @@ test('a stopped plan that is run again goes on from its branch', async () => {
   await rig.reaches(1, 'landed');
   await rig.engine.ask('stopRun', id);
   await rig.ended();
+  git(rig.root, 'branch', '-D', 'vis/build-it');
+  const refusal = await rig.start({ land: 'branch' }).catch(String);
+  git(rig.root, .../git (branch -f \S+ \w+)/.exec(refusal)![1].split(' '));
   await rig.start({ land: 'branch' });
   expect(await rig.ended()).toMatchObject({
     branch: 'vis/build-it',
@@ -36,6 +39,56 @@ test('a stopped plan that is run again goes on from its branch', async () => {
     notes: [expect.stringContaining('earlier work')],
   });
   expect(git(rig.root, 'log', '--format=%s', 'main..vis/build-it')).toBe('Step 2\nStep 1');
+});
+
+test('after a squash, a plan goes on from HEAD, and an undo is made there', async () => {
+  const rig = await fakeRig();
+  await rig.plan([[], [1]]);
+  await rig.start({ plan: null, todos: ['1'], land: 'branch' });
+  const { branch } = await rig.ended();
+  git(rig.root, 'merge', '--squash', branch!);
+  git(rig.root, 'commit', '-qm', 'Squashed');
+  await rig.start({ land: 'branch' });
+  expect(await rig.ended()).toMatchObject({ branch: 'vis/build-it', notes: [] });
+  expect(rig.vis(['status']).stdout).toContain(
+    'done, 1 of 1 landed on vis/build-it. See: vis report show 2',
+  );
+  expect((await rig.visAsync(['todo', 'undo', '1'])).stdout).toMatch(/by commit \w+ on main/);
+  expect(existsSync(join(rig.root, '1.txt'))).toBe(false);
+});
+
+test('a run that is started again at once has its own report, and the same terms and branch', async () => {
+  const rig = await fakeRig();
+  await rig.plan([[]]);
+  await expect(rig.start({ land: 'pr' })).rejects.toThrow('no remote');
+  await rig.engine.ask('stopRun', await rig.start({ land: 'branch', check: 'true', review: true }));
+  await rig.ended();
+  expect((await rig.visAsync(['plan', 'run', '1', '--detach'])).stdout).toContain(
+    'once this passes: true',
+  );
+  await rig.reaches(1, 'review');
+  await rig.visAsync(['todo', 'diff', '1']);
+  rig.world.script = worker(() => ({ 'unread.txt': '' }));
+  await rig.visAsync(['todo', 'send-back', '1', 'More']);
+  await rig.wait(() => rig.job(1).returns.length === 1 && rig.job(1).stage === 'review');
+  expect((await rig.visAsync(['todo', 'accept', '1'])).stderr).toContain(
+    'changed since you looked',
+  );
+  await rig.judge(1, { is: 'accept' });
+  const { report, branch } = await rig.ended();
+  expect([rig.show(report!).n, branch]).toEqual([2, 'vis/build-it']);
+});
+
+test('a push that failed is made by the same command again', async () => {
+  const rig = await fakeRig();
+  const remote = join(rig.home, 'remote.git');
+  git(rig.root, 'remote', 'add', 'origin', remote);
+  await rig.plan([[]]);
+  await rig.start({ land: 'pr' });
+  expect((await rig.ended()).pullRequest).toMatchObject({ pushed: false });
+  git(rig.home, 'init', '-q', '--bare', remote);
+  await rig.visAsync(['plan', 'run', '1']);
+  expect(git(remote, 'log', '-1', '--format=%s', 'vis/build-it')).toBe('Step 1');
 });
 
 test('a plan or a log that goes missing takes no job out of its run, and is not read twice', async () => {

@@ -173,3 +173,12 @@ test('the notify command gets what needs the user, and the end, as its input alo
   expect(notices().match(/pwned/g)).toHaveLength(1);
   expect(rig.status()).toBe('?? 1.txt');
 });
+
+test('a notify command that keeps failing is given up, and the status says so', async () => {
+  const rig = await fakeRig({ config: { notify: 'echo No network; exit 6' } });
+  await rig.plan([[]]);
+  await rig.start();
+  await rig.wait(() => rig.errors.length > 0);
+  expect(rig.errors.splice(0)).toEqual(['The notify command failed 3 times: No network (exit 6)']);
+  expect(rig.vis(['status']).stdout).toContain('Your notify command failed when it last ran');
+});

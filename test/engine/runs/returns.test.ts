@@ -63,8 +63,13 @@ test('words for a blocked job unblock it, and no agent can end what a run holds'
   rig.world.script = writes;
   await rig.judge(1, { is: 'send-back', words: 'It is in .env' });
   await rig.wait(() => rig.job(1).question);
+  expect(rig.vis(['status']).stdout).toMatch(
+    /\$ false\n[^]*vis todo retry 1, send-back 1 "…", accept 1 or skip 1/,
+  );
   for (const words of ['question delete 1', 'todo delete 1', 'plan abandon 1', 'plan delete 1'])
     await expect(rig.agent('fake-1')(words)).rejects.toThrow('belongs to a run');
+  await rig.user('question answer 1', 'skip');
+  expect((await rig.ended()).jobs[0].stage).toBe('skipped');
 });
 
 test('a hung seat is replaced when the user tries again', async () => {

@@ -67,7 +67,8 @@ export const claudeTranscript: TranscriptReader<Row> = {
     if (attachment?.type === 'hook_additional_context' && attachment.hookEvent !== 'SessionStart') {
       return [{ by: 'user', text: textOf(attachment.content) }];
     }
-    if (!message?.content || isMeta) return [];
+    // Other rows hold whole requests, with all that Claude Code tells its model.
+    if (!message?.content || isMeta || (type !== 'user' && type !== 'assistant')) return [];
     const by = type === 'assistant' ? 'agent' : 'user';
     if (typeof message.content === 'string') return [{ by, text: message.content }];
     return message.content.map((part): Entry => {

@@ -13,6 +13,9 @@ const LOOK_MS = 300;
 
 interface Choices {
   readonly options: Readonly<Record<string, () => unknown>>;
+  /** The options that "y" and "n" stand for. */
+  readonly yes?: string;
+  readonly no?: string;
   /** What other words do, if anything. */
   readonly words?: { readonly means: string; readonly take: (words: string) => unknown };
 }
@@ -27,7 +30,8 @@ export async function askInPlace(
   isOpen: () => boolean,
   leave: () => never,
 ): Promise<boolean> {
-  const { options, words } = choicesFor(context, need);
+  const { options, words, yes, no } = choicesFor(context, need);
+  const isAnswer = (need.permission ?? need).kind === 'question' && need.cause === null;
   const labels = Object.keys(options);
   if (labels.length === 0 && !words) return false;
   const { environment } = context;
@@ -57,8 +61,16 @@ export async function askInPlace(
   clearInterval(looking);
   terminal.close();
   if (!typed) return typed === null && gone.signal.aborted;
+  const meant = /^y(es)?$/i.test(typed) ? yes : /^no?$/i.test(typed) ? no : undefined;
   const label =
-    labels[Number(typed) - 1] ?? labels.find((each) => each.toLowerCase() === typed.toLowerCase());
+    labels[Number(typed) - 1] ??
+    meant ??
+    labels.find((each) => each.toLowerCase() === typed.toLowerCase());
+  // Such words would mean nothing to an agent that has asked no question.
+  if (label === undefined && !isAnswer && /^(\d+|y(es)?|no?|ok)$/i.test(typed)) {
+    warn(`Choose by a number from 1 to ${labels.length}.`);
+    return true;
+  }
   try {
     await (label === undefined ? words?.take(typed) : options[label]?.());
   } catch (error) {
@@ -87,13 +99,9 @@ function choicesFor(context: Context, need: Need): Choices {
     case 'question':
       return offered((words) => act('question', 'complete', words));
     case 'plan':
-      return {
-        options:
-          environment.approval(environment.read(need.ref ?? '')) === 'approved' &&
-          environment.read(need.ref ?? '').data.status === 'paused'
-            ? { Continue: () => act('plan', 'continue') }
-            : {},
-      };
+      return need.action === 'continue'
+        ? { options: { Continue: () => act('plan', 'continue') }, yes: 'Continue' }
+        : { options: {} };
     case 'permission': {
       if (need.permission?.kind === 'question')
         return offered((text) => permit({ allowed: true, text }));
@@ -107,6 +115,7 @@ function choicesFor(context: Context, need: Need): Choices {
           ...forRun,
           Deny: () => permit({ allowed: false, text: null }),
         },
+        ...{ yes: 'Allow', no: 'Deny' },
         words: { means: 'a reason to deny it', take: (text) => permit({ allowed: false, text }) },
       };
     }
@@ -116,6 +125,7 @@ function choicesFor(context: Context, need: Need): Choices {
           'Show the diff': () => todoDiff(context, [n], {}),
           Land: () => accept(context, [n], {}),
         },
+        yes: 'Land',
         words: toAgent,
       };
     case 'dialog':

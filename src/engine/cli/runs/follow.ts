@@ -2,8 +2,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { type Need, needsYou } from '../../overview/needs-you';
 import { leaseHolder } from '../../owner/lease';
 import { labelOf } from '../../record/resource';
-import { pullRequestOf, summaryOf } from '../../runs/report';
-import type { Run } from '../../runs/run';
+import { hasCommits, pullRequestOf, summaryOf } from '../../runs/report';
+import { commandFor, type Run } from '../../runs/run';
 import { type RunView, runView } from '../../runs/run-view';
 import { steadyNow } from '../../system/clock';
 import { printable, visible } from '../../system/text';
@@ -23,9 +23,7 @@ export async function follow(context: Context, current: () => Run): Promise<numb
   const screen = live ? liveScreen() : plainLines(json ? process.stderr : process.stdout);
   const passed = new Set<string>();
   const leave = (): never => {
-    process.stderr.write(
-      `\nThe run goes on. To stop it: vis ${current().label.replace(/^(plan|todo)s? (\d+).*/, '$1 stop $2')}\n`,
-    );
+    process.stderr.write(`\nThe run goes on. To stop it: ${commandFor(current(), 'stop')}\n`);
     process.exit(130);
   };
   process.on('SIGINT', leave);
@@ -69,7 +67,7 @@ export function account(context: Context, run: Run): number {
   const { environment } = context;
   environment.record.catchUp();
   const view = runView(run, environment);
-  const { pullRequest: pr, branch, done } = view;
+  const { pullRequest: pr, branch } = view;
   const report = environment.resolve(run.report);
   const unopened = pr && 'why' in pr && pr;
   const text = (): string => {
@@ -77,17 +75,21 @@ export function account(context: Context, run: Run): number {
     return [
       `The run of ${run.label} is ${run.status}: ${summaryOf(view)}`,
       report && `Its report: vis ${labelOf(report).replace(' ', ' show ')}`,
-      branch && done > 0 && !pr && `To take it: git merge ${branch}`,
+      hasCommits(view) && !pr && `To take it: git merge ${branch}`,
       pr && 'url' in pr && `Pull request: ${pr.url}`,
       unopened &&
         `${unopened.pushed ? `${branch} is pushed, but no pull request was opened.` : 'Nothing was pushed.'} ${unopened.why}`,
+      unopened &&
+        !unopened.pushed &&
+        hasCommits(view) &&
+        `To push again: ${commandFor(run, 'run')}`,
       unopened && unopened.pushed && `Its text, to paste:\n\n# ${title}\n\n${body}`,
     ]
       .filter(Boolean)
       .join('\n');
   };
   print(context, runJson(view), text);
-  return run.status === 'done' && !(unopened && !unopened.pushed && done > 0) ? 0 : 1;
+  return run.status === 'done' && !(unopened && !unopened.pushed && hasCommits(view)) ? 0 : 1;
 }
 
 interface Screen {

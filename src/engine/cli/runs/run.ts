@@ -4,7 +4,7 @@ import { type AgentSpec } from '../../agents/agent';
 import { loadConfig } from '../../config/load';
 import { isOpen, labelOf, type Summary } from '../../record/resource';
 import { startNotes } from '../../runs/report';
-import { DEFAULT_AT_ONCE, type Run, type RunTerms } from '../../runs/run';
+import { commandFor, DEFAULT_AT_ONCE, type Run, type RunTerms } from '../../runs/run';
 import { activeRuns, findRun } from '../../runs/run-files';
 import { runView } from '../../runs/run-view';
 import { Refusal } from '../../system/errors';
@@ -15,6 +15,9 @@ import type { Context, Word } from './context';
 import { account, follow } from './follow';
 
 const LOOK_MS = 100;
+const SAFEGUARDS = ['check', 'reviewer', 'review', 'budget'] as const;
+
+type Choices = Omit<RunTerms, 'env' | 'plan' | 'todos' | 'standalone'>;
 
 interface Options extends Partial<
   Pick<RunTerms, 'atOnce' | 'check' | 'review' | 'land' | 'budget'>
@@ -28,24 +31,47 @@ interface Options extends Partial<
 export function run(type: 'plan' | 'todo'): Word {
   return async (context, [given = ''], { detach, json: _, ...chosen }) => {
     const { environment, ask, variables } = context;
-    const named = (type === 'plan' ? [given] : given.split(',')).map((n) =>
-      environment.read(n, type),
-    );
-    const last = findRun(environment.state, (each) =>
-      named.every((one) => covers(each, environment.name, one)),
-    );
+    const { name, state } = environment;
+    // While git has the record away, a run is still known by its number.
+    const away =
+      !environment.resolve(given, type) &&
+      activeRuns(state).find(({ env, label }) => env === name && label === `${type} ${given}`);
+    const named = away
+      ? []
+      : (type === 'plan' ? [given] : given.split(',')).map((n) => environment.read(n, type));
+    const last = away || findRun(state, (each) => named.every((one) => covers(each, name, one)));
     const left = named
       .flatMap((one) => (type === 'plan' ? todosOf(environment, one) : [one]))
       .some(isOpen);
-    if (last?.status === 'done' && !left) return account(context, last);
+    if (last?.status === 'done' && !left) {
+      const unpushed = last.pullRequest && 'why' in last.pullRequest && !last.pullRequest.pushed;
+      if (unpushed) await ask('openPullRequest', last.id, variables);
+      return account(context, runOf(context, last.id));
+    }
+    const isBare = Object.keys(chosen).length === 0;
+    const same = type === 'plan' || last?.plan === null ? last : undefined;
+    const subject = away || {
+      env: name,
+      plan: type === 'plan' ? (named[0]?.ref ?? null) : null,
+      todos: type === 'plan' ? [] : named.map(({ ref }) => ref),
+    };
+    const { env, plan, todos } = subject;
+    const choices = same && isBare ? choicesOf(same) : await chosenBy(context, chosen);
     const { id, isNew } = await ask(
       'startRun',
-      await termsOf(context, type, named, chosen),
+      { ...choices, env, plan, todos, standalone: true },
       variables,
     );
     const started = runOf(context, id);
-    if (!isNew && Object.keys(chosen).length > 0)
-      warn(`The run of ${started.label} is under way, on the terms that it began with.`);
+    if (!isNew && !isBare)
+      warn(
+        `The run of ${started.label} is under way, on the terms that it began with. To change them, first: ${commandFor(started, 'stop')}`,
+      );
+    const dropped = isNew && same ? SAFEGUARDS.filter((key) => same[key] && !started[key]) : [];
+    if (dropped.length > 0)
+      warn(
+        `The last run had ${dropped.map((key) => `--${key}`).join(' and ')}, and this one has not.`,
+      );
     const view = runView(started, environment);
     const notes = isNew ? startNotes(started) : [];
     if (detach) return print(context, runJson(view), () => [runLine(view), ...notes].join('\n'));
@@ -94,12 +120,11 @@ function runOf({ environment }: Context, id: string): Run {
   throw new Refusal('The state of the run has been deleted.');
 }
 
-async function termsOf(
-  context: Context,
-  type: string,
-  named: Summary[],
-  options: Options,
-): Promise<RunTerms> {
+function choicesOf({ agents, atOnce, check, reviewer, review, land, budget }: Run): Choices {
+  return { agents, atOnce, check, reviewer, review, land, budget };
+}
+
+async function chosenBy(context: Context, options: Options): Promise<Choices> {
   const { environment, home, variables } = context;
   const config = await loadConfig(home, environment.root);
   const known = agentsOf(config.agents);
@@ -107,11 +132,7 @@ async function termsOf(
     const [name = '', mode] = given.split(':');
     return mode === undefined ? agentNamed(known, name) : inMode(agentNamed(known, name), mode);
   };
-  const refs = named.map(({ ref }) => ref);
   return {
-    env: environment.name,
-    plan: type === 'plan' ? (refs[0] ?? null) : null,
-    todos: type === 'plan' ? [] : refs,
     agents: options.agent
       ? [...new Set(options.agent)].map(agentOf)
       : [firstInstalled(known, variables)],
@@ -121,6 +142,5 @@ async function termsOf(
     review: options.review ?? false,
     land: options.land ?? null,
     budget: options.budget ?? null,
-    standalone: true,
   };
 }

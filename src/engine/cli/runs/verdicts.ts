@@ -56,8 +56,8 @@ export const skip: Word = (context, [n = '']) =>
 export const undo: Word = async (context, [n = '']) => {
   const { environment, ask, variables } = context;
   const todo = environment.read(n, 'todo');
-  const { commit, changed } = await ask('undo', environment.name, todo.ref, variables);
-  const how = commit ? `by commit ${commit.slice(0, 7)}` : 'in your files';
+  const { commit, branch, changed } = await ask('undo', environment.name, todo.ref, variables);
+  const how = commit ? `by commit ${commit.slice(0, 7)} on ${branch}` : 'in your files';
   print(
     context,
     { n: todo.n, commit },
@@ -77,10 +77,10 @@ async function judge(
     findJob(environment.state, environment.name, todo.ref);
   if (jobOf()?.run.ended !== null)
     throw new Refusal(`${labelOf(todo)} is in no run that is under way.`);
-  // A change since the last look is told once.
-  await ask('judge', environment.name, todo.ref, verdict).finally(() =>
-    rmSync(shownPath(context, todo), { force: true }),
-  );
+  await ask('judge', environment.name, todo.ref, verdict);
+  // What was read and sent back stays marked, so that new work is not accepted unread.
+  if (verdict.is === 'accept' || verdict.is === 'skip')
+    rmSync(shownPath(context, todo), { force: true });
   print(context, { n: todo.n, stage: jobOf()?.job.stage }, () => `${labelOf(todo)} ${result}.`);
 }
 

@@ -72,7 +72,7 @@ export function keepToRuns({ before }: Pick<Hooks, 'before'>): void {
 export function verdictOwed(environment: Environment, todo: Summary): Owed {
   const n = environment.handle(todo);
   return {
-    line: `todo ${todo.n} waits for your review`,
+    line: `todo ${todo.n} needs a verdict`,
     text: `You review ${labelOf(todo)}. Read \`vis todo diff ${n}\`, then \`vis todo accept ${n} "why"\` or \`vis todo send-back ${n} "what to change"\`.`,
   };
 }
