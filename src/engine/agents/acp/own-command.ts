@@ -4,7 +4,7 @@
 const POSIX = {
   word: String.raw`(?:[\p{L}\p{N}_.,:=+@/-]|\\'|'(?:[^'\\]|\\[^'\\])*'|"(?:[^"\\$${'`'}]|\\["\\$${'`'}\w])*")+`,
   /** A quoted here-document, which ends the line. */
-  input: /[ \t]+<<[ \t]*(['"])(\w+)\1\n([^]*)\n\2$/,
+  input: /(?<![ \t])[ \t]+<<[ \t]*(['"])(\w+)\1\n([^]*)\n\2$/,
 };
 const WINDOWS = {
   word: String.raw`(?:[\p{L}\p{N}_.,:=+/-]|"[^"\\$${'`'}%!\r\n\u201c-\u201e]*")+`,

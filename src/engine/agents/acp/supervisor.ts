@@ -102,8 +102,10 @@ export class Supervisor implements Seating {
 
   /** Ends the turn. Returns the messages that the model never heard. */
   interrupt(): Prompt[] {
-    const unheard = this.queued.splice(0);
-    this.turn?.stop.abort();
+    const { turn } = this;
+    const unsent = turn?.by === 'user' && !turn.session && !turn.stop.signal.aborted;
+    const unheard = [...(unsent ? [turn.request] : []), ...this.queued.splice(0)];
+    turn?.stop.abort();
     this.publish();
     return unheard;
   }

@@ -32,7 +32,8 @@ export function commandOf({ kind, rawInput }: ToolCallUpdate): string | null {
 
 /** The absolute paths that a call says it writes, or that its command plainly does. */
 export function writesOf(call: ToolCallUpdate, cwd: string): string[] {
-  if (call.kind === 'execute') return shellWrites(commandOf(call) ?? call.title ?? '', cwd);
+  if (call.kind === 'execute')
+    return shellWrites(commandOf(call) ?? call.title ?? '', folderOf(call, cwd));
   const changes = ['edit', 'delete', 'move'].includes(call.kind ?? '');
   const named = [...diffsOf(call), ...(changes ? (call.locations ?? []) : [])];
   return [...new Set(named.map(({ path }) => resolve(cwd, path)))];
@@ -42,7 +43,9 @@ export function writesOf(call: ToolCallUpdate, cwd: string): string[] {
 export function askedOf(call: ToolCallUpdate, cwd: string): Asked {
   const title = call.title ?? call.name ?? 'a tool';
   const command = commandOf(call) ?? (call.kind === 'execute' && !call.rawInput ? title : null);
-  if (command !== null) return { kind: 'shell', subject: command, detail: cwd };
+  const folder = folderOf(call, cwd);
+  const moving = folder === cwd ? '' : `cd ${shQuoted(folder)} && `;
+  if (command !== null) return { kind: 'shell', subject: moving + command, detail: cwd };
   const diffs = diffsOf(call).map((diff) => patchOf(diff, cwd));
   if (diffs.length === 0)
     return { kind: 'tool', subject: title, detail: inputOf(call) || outputOf(call) };
@@ -70,6 +73,13 @@ export function textOf(block: ContentBlock): string {
   if (block.type === 'text') return block.text;
   if (block.type === 'resource_link') return block.uri;
   return block.type === 'resource' ? block.resource.uri : `(${block.type})`;
+}
+
+/** Where a command runs. Agents name that argument in several ways. */
+function folderOf({ rawInput }: ToolCallUpdate, cwd: string): string {
+  const input = (rawInput ?? {}) as Record<string, unknown>;
+  const named = input.workdir ?? input.cwd ?? input.dir_path ?? input.directory;
+  return typeof named === 'string' ? resolve(cwd, named) : cwd;
 }
 
 function diffsOf({ content }: ToolCallUpdate): Diff[] {

@@ -130,7 +130,18 @@ export class Turn {
     const named = `"${oneLine(asked.subject, 200)}"`;
     const refusal = this.gate(call);
     if (refusal) return deny(`Vis, and not the user, refused ${named}: ${refusal}`);
-    const verdict = await approvals.ask({ ...asked, always: always?.name ?? null }, signal);
+    // Where it offers no single leave, the user must know that theirs will stand.
+    const standing =
+      !once &&
+      always &&
+      ({
+        kind: 'tool',
+        detail: `${asked.subject}\n${asked.detail}\nThis can only be allowed as "${always.name}".`,
+      } as const);
+    const verdict = await approvals.ask(
+      { ...asked, ...standing, always: always?.name ?? null },
+      signal,
+    );
     if (signal.aborted) return CANCELLED;
     if (typeof verdict === 'object')
       return deny(`The user denied ${named}, and said: ${verdict.reason}`);
