@@ -127,7 +127,7 @@ const CALLS: Record<
     return () => [pageOf(controller, type, n, outline)];
   },
   search({ environment }, args) {
-    const words = [args.take('words') ?? []].flat();
+    const words = [args.take('words') ?? args.given.words ?? []].flat();
     if (words.length === 0 || words.some((word) => typeof word === 'object'))
       throw new UsageError('"words" takes the words to find.');
     return () => [listOf(environment, search(environment, words.map(String).join(' ')))];

@@ -7,6 +7,7 @@ import { Refusal } from '../system/errors';
 import { oneLine } from '../system/text';
 import { outlineOf, outlineText } from '../workflow/outline/of-plan';
 import { printOutline } from '../workflow/outline/print';
+import { noteRead } from '../workflow/outline/unread';
 import { type OutlineRequest, writeOutline } from '../workflow/outline/write';
 import { byPlace, planOf, todosOf } from '../workflow/phases';
 import { Readiness } from '../workflow/readiness';
@@ -25,6 +26,7 @@ export function planPage(
   page: Shown,
   asOutline: boolean,
 ): Answer {
+  noteRead(environment, page, caller);
   const text = (): string => {
     if (caller.actor === 'user' && page.data.status === 'proposed') {
       const mark = `${environment.version(page)} ${environment.record.log.lastId()}`;

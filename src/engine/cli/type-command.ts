@@ -114,7 +114,6 @@ export function addTypeCommand(program: Command, type: ResourceType, call: Call)
         `Only "${only}" takes --${flag}.${field ? ` To set it: --set ${field}=…` : ''}`,
       );
     }
-    if (flags.all && flags.deleted) throw new UsageError('Give --all or --deleted, one at a time.');
     if (!action)
       return call.print(
         await writePlan(call.controller, await outlineRequestOf(words, flags, call)),

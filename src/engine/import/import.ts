@@ -10,6 +10,7 @@ import type { Format } from './formats';
 import { readJournal } from './journal';
 import { readBeads } from './beads';
 import { readGithub } from './github';
+import { fitToEarlierPlan } from './later-tasks';
 import { breakCycles } from './links';
 import { isFolder, openFile, rightImporter } from './one-file';
 import type { Item, Remark, Source } from './source';
@@ -53,7 +54,12 @@ export async function importFrom(
 ): Promise<ImportResult> {
   const environment = (name = request.env): Environment => workspace.environment(name);
   const { source, items } = await read(request, environment);
+  const cautions = request.format === 'tasks' ? fitToEarlierPlan(items, environment()) : undefined;
   const arrivals = arrivalsOf(items, source, environment).sort((a, b) => a.n - b.n);
+  for (const { item, text } of arrivals) {
+    const caution = text !== null && cautions?.get(item);
+    if (caution) source.warn(item.file, caution);
+  }
   if (!request.dryRun) await write(workspace, arrivals, request.progress);
   const listed = (isNew: boolean): Imported[] =>
     arrivals

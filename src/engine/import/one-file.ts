@@ -8,6 +8,9 @@ import { Source } from './source';
 
 const MAX_BYTES = 100 * 1024 * 1024;
 
+/** The origin of standard input. */
+export const PIPED = 'input';
+
 /** The one file that an import reads. */
 export interface OneFile {
   readonly source: Source;
@@ -41,7 +44,7 @@ export async function openFile(
   const origin = (
     isInside(root, path) ? relative(root, path).split(sep) : path.split(sep).slice(-2)
   ).join('/');
-  return { source: new Source(path), name, origin: path === '-' ? 'input' : origin, text, env };
+  return { source: new Source(path), name, origin: path === '-' ? PIPED : origin, text, env };
 }
 
 /** A sentence that names the importer for a path which `tried` could not read, if there is one. */

@@ -7,7 +7,7 @@ import type { ReadItem, ReadOutline } from '../workflow/outline/outline';
 import { readOutline } from '../workflow/outline/read';
 import { phaseFields } from '../workflow/outline/write';
 import { keepUnfound, link } from './links';
-import type { OneFile } from './one-file';
+import { type OneFile, PIPED } from './one-file';
 import type { Item } from './source';
 
 /** What a task's title starts with: spec-kit's `T001`, or the `2.` and `2.1` of Kiro and OpenSpec. */
@@ -15,8 +15,10 @@ const ID = /^\**(T\d+[a-z]?|\d+(?:\.\d+)*)\b\.?\**:?\s+/;
 
 /** A `tasks.md` or a `TODO.md` is an outline, and becomes one proposed plan. */
 export function readTasks(from: OneFile): Item[] {
-  const { name, origin, env, source } = from;
+  const { name, env, source } = from;
   const outline = outlineIn(from);
+  // What is piped in has no name, so its title tells one list from another.
+  const origin = from.origin === PIPED ? `${PIPED}/${outline.title}` : from.origin;
   if (outline.items.length === 0) return source.leave(name, 'it has no checkbox and no list');
   const isDone = outline.items.every(({ done }) => done);
   const plan: Item = {
@@ -65,6 +67,7 @@ export function readTasks(from: OneFile): Item[] {
         above,
         labels,
         completed: done ? now() : null,
+        tasks_name: item.name,
         tasks_mark: done || !box ? null : box,
       },
       links: { plan },

@@ -260,3 +260,36 @@ test('an agent writes and reads an outline over MCP', async () => {
     { type: 'text', text: PRINTED.trimEnd() },
   ]);
 });
+
+test('an agent cannot overwrite what the user has changed since it read the plan', async () => {
+  const { user, write, outline, files, show } = await written();
+  await user('todo update 2', undefined, {}, { brief: 'Mind the slash' });
+  await user('todo add', 'Mine', { plan: 1 });
+  const before = files();
+  await expect(write(`${PRINTED}- [ ] More\n`)).rejects.toThrow('has changed todo 2, todo 4 since');
+  expect(files()).toEqual(before);
+  await write((await outline()).replace('Mind the slash', 'Mind both slashes'));
+  expect(show('todo/2').brief).toBe('Mind both slashes');
+});
+
+test('a to-do that joins a plan keeps its brief, and one that must stay is given whole', async () => {
+  const { user, agent, write, show } = await written();
+  await user('todo add', 'Write tests', {}, { brief: 'The user’s' });
+  await write(`${PRINTED}- [ ] Write tests {#4}\n  The agent’s\n`);
+  expect(show('todo/4').brief).toBe('The user’s\n\nThe agent’s');
+  await user('plan approve 1');
+  await agent('b')('todo start 1');
+  await expect(write('# Discount codes\n- [ ] Other')).rejects.toThrow('  - [ ] Whole cents');
+});
+
+test('a checkpoint stays with its heading, and a brief keeps the marks that are no checkboxes', async () => {
+  const { typed, show } = scratchRecord();
+  const brief = '- [-] partly\n- [?] unsure\n[x] = the index\n[!] careful';
+  const phases = `- [ ] One\n${brief.replace(/^/gm, '  ')}\n## Delete\n- [ ] Two\n`;
+  await typed('plan write', `# P\n## Phase 1: Migrate {checkpoint}\n${phases}`);
+  await typed(
+    'plan write 1',
+    `# P\n## Phase 1: Prepare\n- [ ] Zero\n## Phase 2: Migrate\n${phases}`,
+  );
+  expect([show('plan/1').data.checkpoints, show('todo/1').brief]).toEqual([[2], brief]);
+});

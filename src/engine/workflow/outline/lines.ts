@@ -61,7 +61,11 @@ export function sectionFinder(): (line: Line) => boolean {
 /** In columns. A tab goes to the next fourth. */
 export function indentOf(text: string): number {
   const blanks = [...(/^\s*/.exec(text)?.[0] ?? '')];
-  return blanks.reduce((width, blank) => (blank === '\t' ? width + 4 - (width % 4) : width + 1), 0);
+  return blanks.reduce(widthWith, 0);
+}
+
+function widthWith(width: number, blank: string | undefined): number {
+  return blank === '\t' ? width + 4 - (width % 4) : width + 1;
 }
 
 /** Without the indentation that all of them share. One that has none, as in a fence, counts for nothing. */
@@ -73,7 +77,8 @@ export function dedented(lines: readonly string[]): string[] {
   );
   return lines.map((line) => {
     let cut = 0;
-    while (/\s/.test(line[cut] ?? '') && indentOf(line.slice(0, cut)) < shared) cut++;
+    for (let width = 0; width < shared && /\s/.test(line[cut] ?? ''); cut++)
+      width = widthWith(width, line[cut]);
     return line.slice(cut);
   });
 }

@@ -6,7 +6,11 @@ const NONE: Marks = { name: null, priority: null, after: null };
 const FORM = 'Write its marks as in {#4, high, after #2 #3}.';
 
 /** Braces that begin with none of the marks, as in `Take {id}`, are a part of the title. */
-export function titleAndMarks(text: string, line: number): Marks & { title: string } {
+export function titleAndMarks(
+  text: string,
+  line: number,
+  isLenient: boolean,
+): Marks & { title: string } {
   const start = text.lastIndexOf('{');
   const inside = start >= 0 && text.endsWith('}') ? text.slice(start + 1, -1).trim() : '';
   const words = inside.split(/[\s,;:=]+/).filter(Boolean);
@@ -24,6 +28,7 @@ export function titleAndMarks(text: string, line: number): Marks & { title: stri
       [priority, isListing] = [priorityOf(word) ?? null, false];
     else if (isListing) after?.push(handle);
     else if (word.startsWith('#') && name === null) name = handle;
+    else if (isLenient) return { ...NONE, title: text };
     else throw new BadOutline(line, `"${word}" is no mark of a to-do here. ${FORM}`);
   }
   return { title: text.slice(0, start).trimEnd(), name, priority, after };

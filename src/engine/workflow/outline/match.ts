@@ -76,7 +76,7 @@ export function refuseToDrop(environment: Environment, dropped: Present['items']
   const which = kept.map(
     ({ done, todo }) => `${labelOf(todo)}, which is ${done ? 'done' : 'started'}`,
   );
-  const lines = kept.map((item) => itemText({ ...item, body: '' }));
+  const lines = kept.map((item) => itemText(item.done ? { ...item, body: '' } : item));
   throw new Refusal(
     `Nothing was written. The outline leaves out ${which.join(', and ')}. Keep:\n${lines.join('\n')}`,
   );

@@ -54,3 +54,8 @@ export const PRIORITIES = ['low', 'normal', 'high', 'critical'];
 export function plainHeading(phase: number): string {
   return `## Phase ${phase}`;
 }
+
+/** What tells a phase from the others when they are numbered anew. */
+export function phaseName(heading: string): string {
+  return heading.replace(/^#+\s*phase\s*\d+\W+(?=\S)/i, '').replace(/^#+\s+/, '');
+}

@@ -18,7 +18,7 @@ const CHECKPOINT = /\s\{checkpoint\}$/i;
 /** What ends a to-do even with no blank line before it. */
 const NEW_BLOCK = /^\s*([#>|<]|[-*+]\s|\d+[.)]\s|[-*_]{3}|```|~~~|\*\*)/;
 
-/** Throws `BadOutline`. `untitled` is the title of a text that has none, if that is allowed. */
+/** Throws `BadOutline`. `untitled` is for a text that may not have been written as an outline: it needs no title, and braces that are no marks are words. */
 export function readOutline(given: string, untitled?: string): ReadOutline {
   const lines = prepared(given.replace(/^\uFEFF/, ''));
   const head = lines.find((line) => boxOf(line) ?? headingLevel(line) === 1);
@@ -61,7 +61,7 @@ export function readOutline(given: string, untitled?: string): ReadOutline {
       headingsOfPhases.add(section.at);
       section.isPhase = true;
     }
-    const item = itemAt(lines, at, phases.length - 1);
+    const item = itemAt(lines, at, phases.length - 1, untitled !== undefined);
     unplaced.push(item);
     at = item.lastLine - 1;
   }
@@ -95,7 +95,12 @@ function boxOf({ text, literal }: Line): RegExpExecArray | undefined {
   return box && !box[3] ? box : undefined;
 }
 
-function itemAt(lines: readonly Line[], start: number, phase: number): ReadItem {
+function itemAt(
+  lines: readonly Line[],
+  start: number,
+  phase: number,
+  isLenient: boolean,
+): ReadItem {
   const first = lines[start] as Line;
   const [, , , , box = '', star, words = ''] = boxOf(first) ?? [];
   const indent = indentOf(first.text);
@@ -109,7 +114,7 @@ function itemAt(lines: readonly Line[], start: number, phase: number): ReadItem 
     if (!isInside && !runsOn && !line.literal) break;
     last = at;
   }
-  const { title, ...marks } = titleAndMarks(words.trim(), first.n);
+  const { title, ...marks } = titleAndMarks(words.trim(), first.n, isLenient);
   if (title === '') throw new BadOutline(first.n, 'This checkbox has no title.');
   const body = trimmed(dedented(lines.slice(start + 1, last + 1).map(asCriterion)));
   const done = /[xX✓✔]/.test(box);
@@ -127,10 +132,11 @@ function itemAt(lines: readonly Line[], start: number, phase: number): ReadItem 
   };
 }
 
-/** A nested checkbox in the one form that can be ticked. */
+/** A nested checkbox in the one form that can be ticked. Any other mark, or a `[x]` in prose, stays as it is. */
 function asCriterion(line: Line): string {
   const [, indent, bullet = '', , box = '', star, words] = boxOf(line) ?? [];
   if (!words || /^\s*([-*+]|\d+[.)]) +\[[ xX]\] /.test(line.text)) return line.text;
+  if (!/^[xX✓✔]?$/.test(box) || (bullet === '' && !/^\s*\[ \] /.test(line.text))) return line.text;
   const marker = /^\d/.test(bullet) ? bullet.trim() : '-';
   return `${indent}${marker} [${/[xX✓✔]/.test(box) ? 'x' : ' '}] ${words}${star ? ' (optional)' : ''}`;
 }

@@ -75,7 +75,10 @@ export class TodoWriter {
       isCurrent ? [] : criteriaOf(todo.body).flatMap((each) => (each.ticked ? each.text : [])),
     );
     const keepingTicks = (text: string): string => ticked(text, (each) => met.has(each.text));
-    const body = keepingTicks(item.body);
+    // One that joins the plan may never have been read by the outline's writer, and keeps its own words.
+    const joins =
+      !before && todo.deleted === null && item.body !== '' && !item.body.includes(todo.body.trim());
+    const body = joins ? `${todo.body.trimEnd()}\n\n${item.body}` : keepingTicks(item.body);
     // A bare title stands for the to-do as it is: one that comes from outside the plan, or a done one.
     const isBare = body === '' && (!before || (todo.completed !== null && !isCurrent));
     const isReworded =

@@ -6,9 +6,10 @@ import { phaseOf } from '../phases';
 import { BadOutline, trimmedLines } from './lines';
 import { matchItems, refuseToDrop } from './match';
 import { outlineOf } from './of-plan';
-import { type Outline, plainHeading } from './outline';
+import { type Outline, type Phase, phaseName, plainHeading } from './outline';
 import { printOutline } from './print';
 import { readOutline } from './read';
+import { noteRead, refuseStale } from './unread';
 import { TodoWriter, type TodoChanges } from './write-todos';
 
 const MAX_TODOS = 2000;
@@ -33,7 +34,7 @@ export interface Written extends TodoChanges {
  */
 export function writeOutline(transaction: Transaction, request: OutlineRequest): Written {
   const { environment, act, caller } = transaction;
-  const outline = readOutline(request.text);
+  const given = readOutline(request.text);
   const existing = request.n === undefined ? undefined : environment.read(request.n, 'plan');
   if (
     existing &&
@@ -43,9 +44,10 @@ export function writeOutline(transaction: Transaction, request: OutlineRequest):
       `Nothing was written. ${labelOf(existing)} is no plan in use. For a new one: vis plan write`,
     );
   const present = existing && outlineOf(environment, existing);
+  const base = present && readOutline(printOutline(present));
+  const outline = { ...given, phases: withCheckpoints(given, base) };
   const tooMany = outline.items[Math.max(MAX_TODOS, present?.items.length ?? 0)];
   if (tooMany) throw new BadOutline(tooMany.line, `An outline holds at most ${MAX_TODOS} to-dos.`);
-  const base = present && readOutline(printOutline(present));
   const matches = matchItems(
     environment,
     outline.items,
@@ -73,6 +75,9 @@ export function writeOutline(transaction: Transaction, request: OutlineRequest):
   if (moves && caller.actor === 'agent') environment.approvals.outdate(plan);
 
   const before = new Map(present?.items.map(({ todo, name }) => [todo.ref, shown.get(name)]));
+  const wasDropped = new Set(
+    [...matches.values()].flatMap(({ ref, deleted }) => (deleted ? ref : [])),
+  );
   const todos = new TodoWriter(transaction, {
     plan,
     numbers,
@@ -93,6 +98,16 @@ export function writeOutline(transaction: Transaction, request: OutlineRequest):
     ),
   ];
   const isChanged = !existing || words.length > 0;
+  const rewords = change.text !== undefined || change.body !== undefined || change.set?.checkpoints;
+  const own = changes.changed.filter(({ ref }) => before.has(ref) || wasDropped.has(ref));
+  if (existing)
+    refuseStale(
+      environment,
+      plan,
+      [...(rewords ? [plan] : []), ...own, ...changes.dropped],
+      caller,
+    );
+  noteRead(environment, plan, caller);
   if (existing && isChanged) {
     const opens = [...changes.added, ...changes.changed].some(isOpen);
     const note = { changes: words.join('; '), opens };
@@ -121,6 +136,19 @@ export function phaseFields(
   };
 }
 
+/** A text that was not made from the printed one says nothing of checkpoints by having none. */
+function withCheckpoints({ phases, items }: Outline, base: Outline | undefined): readonly Phase[] {
+  const speaks =
+    phases.some(({ checkpoint }) => checkpoint) || items.some(({ name }) => /^\d/.test(name ?? ''));
+  if (speaks || !base) return phases;
+  const names = phases.map(({ heading }) => phaseName(heading));
+  const kept = base.phases.flatMap(({ heading, checkpoint }, at) => {
+    const moved = names[at] === phaseName(heading) ? at : names.indexOf(phaseName(heading));
+    return checkpoint ? (moved < 0 ? at : moved) : [];
+  });
+  return phases.map((phase, at) => ({ ...phase, checkpoint: kept.includes(at) }));
+}
+
 function planChange(
   outline: Outline,
   base: Outline | undefined,
@@ -129,18 +157,16 @@ function planChange(
   const { phases = [], checkpoints = [] } = phaseFields(outline, numbers);
   const differs = (of: (each: Outline) => unknown): boolean =>
     !base || !same(of(outline), of(base));
-  // A text that was not made from the printed one says nothing of checkpoints by having none.
-  const speaksOfCheckpoints =
-    checkpoints.length > 0 || outline.items.some(({ name }) => /^\d/.test(name ?? ''));
   return {
     text: differs(({ title }) => title) ? outline.title : undefined,
     body: differs(({ body }) => trimmedLines(body)) ? outline.body : undefined,
     set: {
       ...(differs((each) => each.phases.map(({ heading }) => heading)) && { phases }),
-      ...(speaksOfCheckpoints &&
-        differs((each) => each.phases.flatMap(({ checkpoint }, at) => (checkpoint ? at : []))) && {
-          checkpoints,
-        }),
+      ...(differs((each) =>
+        each.phases.flatMap(({ checkpoint }, at) => (checkpoint ? at : [])),
+      ) && {
+        checkpoints,
+      }),
     },
   };
 }
