@@ -15,12 +15,14 @@ export default defineConfig({
         hookTimeout: 60_000,
         expect: { poll: { timeout: 30_000, interval: 20 } },
       }),
-      project('install', {
-        include: ['test/e2e/install/**/*.test.ts'],
-        testTimeout: 600_000,
-        hookTimeout: 600_000,
-        expect: { poll: { timeout: 60_000, interval: 250 } },
-      }),
+      ...['install', 'extra'].map((name) =>
+        project(name, {
+          include: [`test/e2e/${name}/**/*.test.ts`],
+          testTimeout: 600_000,
+          hookTimeout: 600_000,
+          expect: { poll: { timeout: 60_000, interval: 250 } },
+        }),
+      ),
       ...['agents', 'editor'].map((name) =>
         project(name, {
           include: [`test/e2e/${name}/**/*.test.ts`],

@@ -1,4 +1,4 @@
-// Installs what the tests need, and runs them all. Arguments go to Vitest.
+// Installs what the tests need, and runs them. Arguments go to Vitest.
 import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import { chromium, codeServer, gitTools, installPrograms } from './programs.mjs';
@@ -34,13 +34,15 @@ await main(() => {
   installPrograms({ ...PROGRAMS, ...(process.platform === 'linux' && ON_LINUX) });
   install('.');
   if (runs('unit')) gitTools({ fetch: true });
-  if (runs('editor', 'install')) {
+  if (runs('editor', 'install', 'extra')) {
     chromium({ fetch: true });
     codeServer({ fetch: true });
   }
   install('test/clis');
   const env = { ...process.env, ...otherVersions() };
-  run(process.execPath, ['node_modules/vitest/vitest.mjs', 'run', ...args], {
+  // The extra tests would take two cores past a quarter of an hour, so they run only when named.
+  const usual = named.length === 0 ? ['--project=!extra'] : [];
+  run(process.execPath, ['node_modules/vitest/vitest.mjs', 'run', ...usual, ...args], {
     env,
   });
 });

@@ -27,6 +27,7 @@ jobs:
       - name: Allow the user namespaces that the sandboxes need
         run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - run: .ci/run
+      - run: npm test -- --project extra
       - run: npm run package
       # Packed on Linux, as a VSIX packed on Windows would lose the modes of its programs.
       - uses: actions/upload-artifact@v4
@@ -50,4 +51,4 @@ jobs:
           cache: npm
       - run: npm ci
       - run: npx vitest run --project unit test/engine/system test/engine/record test/engine/forks/landing
-      - run: npx vitest run --project install test/e2e/install/command
+      - run: npx vitest run --project install --project extra test/e2e/install/command test/e2e/extra/git-url

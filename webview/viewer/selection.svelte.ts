@@ -20,9 +20,11 @@ export function menuFor(refs: readonly string[]): string {
   });
 }
 
+const NONE: ReadonlySet<string> = new Set();
+
 /** The to-dos that the user has marked in a list. With none marked, the current one is acted on. */
 export class Selection {
-  private marked = $state.raw<ReadonlySet<string>>(new Set());
+  private marked = $state.raw(NONE);
   /** What a filter hides is not acted on. */
   readonly refs = $derived.by(() =>
     this.marked.size === 0

@@ -70,7 +70,7 @@ test('the branch is pushed and one draft is opened, however often it is asked fo
   git(root, 'remote', 'add', 'origin', `${ORIGIN}.git`);
   git(root, 'remote', 'set-url', '--push', 'origin', bare);
   git(root, 'push', 'origin', 'main:release');
-  for (const _ of [1, 2]) {
+  for (let time = 0; time < 2; time++) {
     const opened = await forks.openPullRequest({ ...request, base: 'release', env });
     expect(opened).toEqual({ url: `${ORIGIN}/pull/1` });
   }

@@ -218,7 +218,7 @@ test.runIf(unix)('a read-only folder can be read, and a write says why it cannot
   const todos = Array.from({ length: 30 }, (_, at) => [`todo/${at + 1}.md`, '# Step']);
   const { root, home } = scratchRecord(Object.fromEntries(todos));
   const program = join(root, 'vis.js');
-  cpSync(VIS, program);
+  for (const name of ['vis.js', 'command.js']) cpSync(join(VIS, '..', name), join(root, name));
   const folders = [root, ...['.vis', MAIN, `${MAIN}/todo`].map((folder) => join(root, folder))];
   // Permissions do not bind root, so it runs the command as nobody.
   const user = process.getuid!() === 0 ? { uid: 65534, gid: 65534 } : {};
