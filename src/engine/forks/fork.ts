@@ -35,13 +35,20 @@ export interface ForkRequest {
   /** What it starts from and lands in. By default the files, on whatever branch. */
   readonly target?: Target;
   readonly signal?: AbortSignal;
-  /** Asked as soon as the target has been read. If not, `create` throws `Blocked`. */
-  readonly wanted?: () => boolean;
+  /** Earlier landings in the files that it builds on. */
+  readonly needed?: readonly Needed[];
   /**
    * It outlives this process: `Forks.find` gives it back. Its proposals are safe from `git gc`
    * while it lives, and what it lands for ever.
    */
   readonly durable?: boolean;
+}
+
+export interface Needed {
+  readonly name: string;
+  /** The tree before it landed, and the files that it changed. */
+  readonly before: string;
+  readonly files: readonly string[];
 }
 
 export function newForkId(name: string): string {

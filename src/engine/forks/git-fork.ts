@@ -6,10 +6,10 @@ import { destinationOf } from './destinations';
 import type { CheckOptions, CheckResult, Fork, ForkRequest, Landed, Landing } from './fork';
 import type { LandOptions, Proposal, Proposing } from './fork';
 import { LandingLog, NEWER_WORK } from './landing-log';
-import { Blocked } from './obstacle';
 import { pin, pinsOf } from './pins';
 import type { Worktree } from './register';
 import { withIndex } from './snapshot';
+import { readWith } from './stashed';
 import { checkOutSubmodules } from './submodules';
 import { type Base, baseOn, commit, conflictIn, differences, fileChanges } from './trees';
 import { isOfSubmodule, merge, type Merged, withMarkers, without, withoutRecord } from './trees';
@@ -42,9 +42,9 @@ export class GitFork implements Fork {
   static async of(parent: Checkout, worktrees: Worktrees, request: ForkRequest): Promise<GitFork> {
     request.signal?.throwIfAborted();
     const destination = destinationOf(worktrees, parent, request.target);
-    const { tree, history } = await unblocked(destination, () => destination.read());
-    if (request.wanted?.() === false)
-      throw new Blocked({ kind: 'busy', text: 'The workspace has just changed.' });
+    const { tree, history } = await readWith(parent, request.needed ?? [], () =>
+      unblocked(destination, () => destination.read()),
+    );
     const base = await baseOn(parent, await destination.forFork(tree), history);
     const worktree = await worktrees.add(parent, base, request);
     return new GitFork(worktrees, worktree).setUp(request.signal);

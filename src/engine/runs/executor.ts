@@ -1,9 +1,10 @@
 import { newForkId, type Proposal } from '../forks/fork';
+import { listField } from '../record/resource';
 import { close, resultOf } from './closing';
 import { forkOf, handleOf, type JobHost, named } from './job-host';
-import { ask, isFree, withdraw } from './job-record';
+import { ask, withdraw } from './job-record';
 import type { Step } from './next-step';
-import { jobLabel, type Trouble } from './run';
+import { jobLabel, landingsOf, type Trouble } from './run';
 import { checkLogOf } from './run-files';
 import { dismissReviewer, startReviewer, takeSeat, tellSeat } from './seating';
 import {
@@ -62,18 +63,19 @@ async function makeFork(host: JobHost): Promise<void> {
     agent: job.agent ?? host.nextAgent(),
     seat: run.isolated ? null : job.seat,
   });
-  // A stash that takes away what an earlier to-do landed also opens that to-do again.
-  const wanted = (): boolean => {
-    environment.record.catchUp();
-    return run.target.to === 'branch' || isFree(environment, job.todo, host.job().seat);
-  };
+  const todo = environment.resolve(job.todo);
+  const after = todo && run.target.to === 'files' ? listField(todo, 'after') : [];
+  const refs = after.map((ref) => environment.resolve(ref, 'todo')?.ref);
+  const needed = run.jobs
+    .filter((each) => refs.includes(each.todo))
+    .flatMap((each) => landingsOf(each).map((landing) => ({ ...landing, name: jobLabel(each) })));
   await forks.create({
     id,
     name: jobLabel(job),
     target: run.target,
     durable: true,
     signal,
-    wanted,
+    needed,
   });
 }
 

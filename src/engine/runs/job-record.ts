@@ -14,13 +14,6 @@ export async function tell(controller: Controller, seat: string, owed: Owed): Pr
   await controller.run(nudge(seat, owed));
 }
 
-/** Whether nothing but its run holds the to-do at this instant. */
-export function isFree(environment: Environment, todo: string, seat: string | null): boolean {
-  const found = environment.resolve(todo);
-  if (!found || isAway(environment)) return false;
-  return new Readiness(environment).holdInRun(found, seat) === null;
-}
-
 /** Starts the to-do for its seat, which is told in the same change. One that is held has to wait. */
 export function hand(
   controller: Controller,
@@ -29,9 +22,10 @@ export function hand(
   owed: Owed,
 ): Promise<boolean> {
   return controller.transact(({ act, environment }) => {
-    if (!isFree(environment, todo, to.seat)) return false;
-    if (!new Readiness(environment).claimOn(environment.read(todo)))
-      act({ type: 'todo', action: 'start', n: todo }, to);
+    const readiness = new Readiness(environment);
+    const found = environment.resolve(todo);
+    if (!found || isAway(environment) || readiness.holdInRun(found, to.seat)) return false;
+    if (!readiness.claimOn(found)) act({ type: 'todo', action: 'start', n: todo }, to);
     act(nudge(to.seat, owed));
     return true;
   });

@@ -123,6 +123,20 @@ test('what landed behind a stash, before a stop, is not done again', async () =>
   expect(rig.show('todo/1').outcome).toBe('did 1');
 });
 
+test('a job waits while the work that it comes after is in a stash', async () => {
+  const rig = await fakeRig();
+  await rig.plan([[], [1]]);
+  await rig.user('todo block 2', 'Not yet');
+  await rig.start();
+  await rig.reaches(1, 'landed');
+  git(rig.root, 'stash', '-u', '--', '1.txt');
+  await rig.user('todo unblock 2');
+  await rig.wait(() => rig.needs().some(({ text }) => text.includes('todo 1 is in a stash')));
+  expect(rig.agents.size).toBe(1);
+  git(rig.root, 'stash', 'pop');
+  expect((await rig.ended()).done).toBe(2);
+});
+
 test('a stop ends a push, and what was undone meanwhile stays undone', async () => {
   const rig = await fakeRig();
   git(rig.home, 'init', '-q', '--bare', 'remote.git');
