@@ -19,15 +19,9 @@
     if (key === 'Escape' && !defaultPrevented && !isComposing && store.isBusy)
       act({ do: 'interrupt' });
   }
-
-  /** By the second click of two, another button may stand where the first one did. */
-  function dropSecondClick(event: MouseEvent): void {
-    if (event.detail > 1 && (event.target as Element).closest('vscode-button'))
-      event.stopPropagation();
-  }
 </script>
 
-<svelte:window {onkeydown} onclickcapture={dropSecondClick} />
+<svelte:window {onkeydown} />
 
 <main>
   {#if !controls}

@@ -17,6 +17,11 @@
   export function focus(): void {
     element.focus();
   }
+
+  /** The second click of two would do it again, or fall on a button that has taken its place. */
+  function press({ detail }: MouseEvent): void {
+    if (!disabled && detail < 2) onclick();
+  }
 </script>
 
 <!-- The element holds a real button, which has the role and takes the keys. -->
@@ -27,7 +32,7 @@
   {disabled}
   title={icon && label}
   aria-label={icon && label}
-  onclick={() => disabled || onclick()}
+  onclick={press}
 >
   {#if icon}<Icon name={icon} />{:else}{label}{/if}
 </vscode-button>

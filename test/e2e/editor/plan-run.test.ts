@@ -154,7 +154,7 @@ test('the run goes on with the editor closed, and the Inbox tells what happened 
 test('the work is merged, and one to-do is reverted and given to an agent in one click', async () => {
   await button(await inbox(), 'Review All').click();
   await diff().getByText('NOTES.md').waitFor();
-  await button(await inbox(), 'Merge').click();
+  await button(await inbox(), 'Merge').dblclick();
   await confirm('Merge');
   await (await inbox()).getByText('and merged').waitFor();
   expect(read('cart.js')).toBe('export const total = price + tax;\n');
