@@ -1,8 +1,9 @@
+import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import * as vscode from 'vscode';
-import type { AgentProvider } from '../../engine';
-import type { Host } from '../host';
+import { type AgentProvider, configPath, readText } from '../../engine';
+import { type Host, setContext } from '../host';
 import type { SeatTarget } from '../seats/names';
 import { TreeData } from '../trees/tree-data';
 import type { BuiltIn } from './main';
@@ -13,15 +14,40 @@ export interface BuiltInFront {
   hasFocus(seat: SeatTarget): boolean;
 }
 
+const WAS_EMPTY = 'sessions were empty';
+
 /** The built-in agent's commands and views. The first to be used loads the bundle behind them all. */
 export function registerBuiltIn(host: Host): BuiltInFront {
   const sessions = new TreeData<Row>(host, (row) => host.attempt(() => load().tree.children(row)));
+  const { globalState } = host.context;
   let loaded: BuiltIn | undefined;
   const load = (): BuiltIn => {
     const path = join(host.installation.dist, 'built-in.js');
     const bundle = createRequire(__filename)(path) as { BuiltIn: typeof BuiltIn };
-    return (loaded ??= host.own(new bundle.BuiltIn(host, () => sessions.refresh())));
+    if (loaded) return loaded;
+    loaded = host.own(new bundle.BuiltIn(host, refresh));
+    showIfAny();
+    return loaded;
   };
+
+  function refresh(): void {
+    sessions.refresh();
+    showIfAny();
+  }
+
+  function showIfAny(): void {
+    if (!loaded) return;
+    const { isEmpty } = loaded.tree;
+    setContext('vis.hasSessions', !isEmpty);
+    if (globalState.get(WAS_EMPTY, false) !== isEmpty) void globalState.update(WAS_EMPTY, isEmpty);
+  }
+
+  // To count the sessions loads the bundle, so that is done only where there were none last time:
+  // any agent's chat makes the database.
+  if (hasDatabase(host.home)) {
+    if (globalState.get(WAS_EMPTY)) void host.folders.ready.then(load).catch(showAnyway);
+    else showAnyway();
+  }
 
   host.command('vis.showChat', (seat: SeatTarget) => load().chats.showSeat(seat));
   host.command('vis.setProvider', () => load().setProvider());
@@ -69,4 +95,14 @@ export function registerBuiltIn(host: Host): BuiltInFront {
     provider: () => load().provider,
     hasFocus: (seat) => loaded?.chats.hasFocus(seat) ?? false,
   };
+}
+
+function showAnyway(): void {
+  setContext('vis.hasSessions', true);
+}
+
+/** The user's config may keep it elsewhere. */
+function hasDatabase(home: string): boolean {
+  const isElsewhere = /^\s*["']?database["']?\s*:/m.test(readText(configPath(home)) ?? '');
+  return isElsewhere || existsSync(join(home, 'sessions.db'));
 }

@@ -30,6 +30,15 @@ export class SessionsTree {
 
   constructor(private readonly runtime: Runtime) {}
 
+  /** Closed sessions and archived projects count, as the view is the way to them. */
+  get isEmpty(): boolean {
+    const { sessions, projects } = this.runtime.store;
+    return (
+      sessions.list({ includeClosed: true, limit: 1 }).length === 0 &&
+      projects.list({ includeArchived: true }).length === 0
+    );
+  }
+
   showAll(showsAll: boolean): void {
     this.showsAll = showsAll;
     setContext('vis.allSessions', showsAll);

@@ -1,15 +1,11 @@
-import { existsSync } from 'node:fs';
-import { join } from 'node:path';
 import * as vscode from 'vscode';
 import {
   ACP,
   agentNamed,
   type AgentSpec,
   BUILT_IN,
-  configPath,
   type Engine,
   offered,
-  readText,
   Refusal,
   seatName,
   VENDORS,
@@ -27,9 +23,6 @@ export function registerSeatCommands(host: Host, terminals: Terminals): void {
     setContext('vis.hasSeat', seats.length > 0);
     if (seats.some(({ seat }) => seat.kind === BUILT_IN)) setContext('vis.hasSessions', true);
   });
-  // To count the sessions would load their database. The user's config may keep it elsewhere.
-  const isElsewhere = /^\s*["']?database["']?\s*:/m.test(readText(configPath(host.home)) ?? '');
-  setContext('vis.hasSessions', isElsewhere || existsSync(join(host.home, 'sessions.db')));
 
   async function start(engine: Engine, agent: AgentSpec): Promise<void> {
     const choice = agent.kind === BUILT_IN ? {} : await conversationFor(engine, agent.name);

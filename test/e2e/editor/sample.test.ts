@@ -36,6 +36,7 @@ test('a second window answers for the first, and both tell how the run ended', a
   const other = await second.webview('[data-shape="inbox"] h2');
   await button(other, 'Allow').click();
   for (const each of [other, inbox]) await each.getByText('3 of 3 landed').waitFor();
+  expect(await page.getByRole('button', { name: 'Sessions Section' }).count()).toBe(0);
   expect(await inbox.locator('.caution').allInnerTexts()).toEqual([]);
   const log = git(editor.root, 'log', '--format=%s', 'HEAD..vis/count-visits-for-each-link');
   expect(log.trim().split('\n').sort()).toEqual([
