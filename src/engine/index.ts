@@ -78,6 +78,7 @@ export { triage, type Triage, type Triaged, undoTriage } from './overview/triage
 export {
   capitalized,
   costText,
+  headlineOf,
   notesOf,
   RETURNED_BY,
   seatName,

@@ -9,7 +9,7 @@ import { visible } from '../system/text';
 
 import { planAwaits, todosOf } from '../workflow/phases';
 import type { Need } from './needs-you';
-import { capitalized, seatName, titled, whyOf } from './words';
+import { capitalized, seatName, titled, whyOf, withoutCommand } from './words';
 
 /** One way to deal with a need. */
 export interface Choice {
@@ -157,10 +157,11 @@ function ofQuestion(
   environment: Environment,
   inRun: boolean,
 ): Particular {
+  const text = inRun ? withoutCommand(question.body.trimEnd()) : question.body;
   return {
     title: question.title,
     seen: environment.version(question),
-    detail: question.body.trim() ? { as: 'prose', text: question.body } : null,
+    detail: text.trim() ? { as: 'prose', text } : null,
     choices: [...answers('answer', options), ...(inRun ? [SHOW] : [])],
   };
 }

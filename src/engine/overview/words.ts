@@ -41,9 +41,24 @@ export function whyOf(job: {
   return why?.startsWith(`${label} `) ? why.replace(label, 'It') : (why ?? undefined);
 }
 
-/** The engine's refusals end by naming a command to type, where the editor has a button. */
+/** A last sentence such as `See: vis status`. The editor has no button for what `--fix` does. */
+const ADVICE = /(?<=[.?!]) [A-Z][a-z ,]*: `?vis (?!doctor --fix)[^\n.]*\.?$/;
+
+/** The engine's refusals and questions end by naming commands to type, where the editor has buttons. */
 export function withoutCommand(text: string): string {
-  return text.replace(/\s+(?:See|Run|Give the answer): vis .*$/, '');
+  const shorter = text.replace(ADVICE, '');
+  return shorter === text ? text.replace(' in --brief.', ' in its text.') : withoutCommand(shorter);
+}
+
+/** A run may be done though its to-dos are not: they were taken out, or reverted since. */
+export function headlineOf(run: {
+  label: string;
+  status: string;
+  done: number;
+  total: number;
+}): string {
+  const isShort = run.status === 'done' && run.done < run.total;
+  return `${titled(run.label)} ${isShort ? 'has ended' : `is ${run.status}`}`;
 }
 
 export const RETURNED_BY = {

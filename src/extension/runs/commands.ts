@@ -5,6 +5,7 @@ import {
   type Engine,
   findJob,
   findRun,
+  headlineOf,
   labelOf,
   oneLine,
   pullRequestOf,
@@ -12,12 +13,10 @@ import {
   type Run,
   runView,
   summaryOf,
-  titled,
 } from '../../engine';
 import { type Given, resourceOf } from '../actions/targets';
 import { showFile } from '../files';
 import type { Host } from '../host';
-import { inert } from '../inert';
 import type { OpenPage } from '../panels/pages';
 import { registerRunDiffs } from './diffs';
 import { transcriptUri } from './documents';
@@ -103,10 +102,9 @@ export function registerRuns(
     });
     await vscode.window.showTextDocument(text);
     const pushed = made.pushed ? 'The branch is pushed, but no' : 'No';
-    void warn(
-      inert(
-        `${pushed} pull request was opened. Here is its text, to paste. ${oneLine(made.why, 400)}`,
-      ),
+    host.toasts.show(
+      `${pushed} pull request was opened. Here is its text, to paste. ${oneLine(made.why, 400)}`,
+      [],
     );
   });
 
@@ -165,7 +163,7 @@ function tellOfEnds({ folders, toasts }: Host, inboxInView: (root: string) => bo
         Show: 'vis.showRun',
       };
       toasts.show(
-        `${titled(run.label)} is ${run.status}: ${summaryOf(view)}`,
+        `${headlineOf(view)}: ${summaryOf(view)}`,
         Object.entries(offers).map(([label, name]) => ({
           label,
           take: () => executeCommand(name, { root, run: id }),

@@ -64,7 +64,7 @@ export function registerImport(host: Host): void {
     const question = `Import ${length} ${chosen.isFile ? 'item' : 'file'}${length === 1 ? '' : 's'}?`;
     const options = {
       modal: true,
-      detail: `${remainder(planned)} The ${chosen.isFile ? 'file' : 'folder'} is only read.`,
+      detail: `${remainder(planned)} The ${chosen.isFile ? 'file' : 'folder'} is only read.`.trim(),
     };
     if (!(await vscode.window.showInformationMessage(question, options, 'Import'))) return;
     const done = await run('Importing');
@@ -73,7 +73,14 @@ export function registerImport(host: Host): void {
 }
 
 function remainder({ present, left_out: leftOut, warnings }: ImportReport): string {
-  return `${present.length} imported before, ${leftOut.length} left out, ${warnings.length} with a warning.`;
+  const counts = Object.entries({
+    'imported before': present,
+    'left out': leftOut,
+    'with a warning': warnings,
+  })
+    .filter(([, { length }]) => length > 0)
+    .map(([what, { length }]) => `${length} ${what}`);
+  return counts.length > 0 ? `${counts.join(', ')}.` : '';
 }
 
 async function tell(news: string, report: ImportReport): Promise<void> {
@@ -82,7 +89,9 @@ async function tell(news: string, report: ImportReport): Promise<void> {
     ...report.warnings.map(({ file, why }) => `warning: ${file}: ${why}\n`),
   ];
   const offers = lines.length > 0 ? ['Show Which'] : [];
-  if (!(await vscode.window.showInformationMessage(`${news} ${remainder(report)}`, ...offers)))
+  if (
+    !(await vscode.window.showInformationMessage(`${news} ${remainder(report)}`.trim(), ...offers))
+  )
     return;
   const document = await vscode.workspace.openTextDocument({
     language: 'plaintext',

@@ -10,7 +10,7 @@ import { needCards } from '../../../src/engine/overview/need-cards';
 import { submitReview } from '../../../src/engine/overview/review';
 import { choicesFor, suggestCheck, termsOf } from '../../../src/engine/overview/run-choices';
 import { triage, undoTriage } from '../../../src/engine/overview/triage';
-import { costText, whyOf } from '../../../src/engine/overview/words';
+import { costText, headlineOf, whyOf, withoutCommand } from '../../../src/engine/overview/words';
 import { happenings } from '../../../webview/viewer/activity/happenings';
 import { fakeRig } from '../../support/fake-rig';
 import { scratch } from '../../support/fixtures';
@@ -207,4 +207,24 @@ test('a working seat shows what it last began, and a waiting job names its seat 
   expect(
     ['claude-2 failed', 'todo 2 is blocked', null].map((why) => whyOf({ ...job, why })),
   ).toEqual(['Claude 2 failed', 'It is blocked', undefined]);
+});
+
+test.each([
+  ['There is no todo 9. See: vis todo list --all', 'There is no todo 9.'],
+  ['It is held. For one that is ready: vis todo next', 'It is held.'],
+  ['Not yet. To land its work: vis todo accept 1. To drop that work: vis todo skip 1', 'Not yet.'],
+  ['It tries again. To see its work so far: `vis todo diff 10`', 'It tries again.'],
+  ['Too long. Put the rest in --brief.', 'Too long. Put the rest in its text.'],
+  ['Two have it. Renumber one with: vis doctor --fix', null],
+  ['A merge is in progress. Finish it, or run: git merge --abort', null],
+])('the editor leaves out advice for which it has a button: %s', (text, shown) => {
+  expect(withoutCommand(text)).toBe(shown ?? text);
+});
+
+test('a run whose to-do was taken out does not call it done', () => {
+  const run = { label: 'todo 6', status: 'done', total: 1 };
+  expect([0, 1].map((done) => headlineOf({ ...run, done }))).toEqual([
+    'To-do 6 has ended',
+    'To-do 6 is done',
+  ]);
 });

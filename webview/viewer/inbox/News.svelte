@@ -1,6 +1,6 @@
 <!-- @component The runs that are under way, and those that have ended until the user dismisses them. -->
 <script lang="ts">
-  import { titled } from '../../../src/engine/overview/words';
+  import { headlineOf } from '../../../src/engine/overview/words';
   import Button from '../../ui/Button.svelte';
   import RunSummary from '../run/RunSummary.svelte';
   import { store } from '../store.svelte';
@@ -19,7 +19,7 @@
         title={run.title}
         onclick={() => store.command('showRun', { run: run.id })}
       >
-        <b>{titled(run.label)} is {run.status}</b> <span class="muted">{run.title}</span>
+        <b>{headlineOf(run)}</b> <span class="muted">{run.title}</span>
       </button>
       {#if run.ended !== null}
         <Button

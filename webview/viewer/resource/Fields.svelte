@@ -10,7 +10,19 @@
   let { detail, type, acting }: { detail: Detail; type: ShownType; acting: boolean } = $props();
 
   /** What the page shows in another way, or what only Vis reads. */
-  const ELSEWHERE = ['context', 'status', 'landing', 'blocked', 'seat', 'author', 'base', 'phase'];
+  const ELSEWHERE = [
+    'context',
+    'status',
+    'landing',
+    'blocked',
+    'seat',
+    'author',
+    'base',
+    'phase',
+    'phases',
+    'order',
+    'above',
+  ];
   const { resource, refersTo } = $derived(detail);
   const { ref } = $derived(resource);
   const editing = $derived(acting && isOpen(resource));
