@@ -1,3 +1,4 @@
+import { listField, type Summary } from '../record/resource';
 import { dollars } from '../system/text';
 
 // The words that the editor and its pages share. Nothing here may need Node.
@@ -14,6 +15,13 @@ export function seatName(id: string): string {
 /** `Plan 2`, or `To-do 4` for `todo 4`. */
 export function titled(label: string): string {
   return capitalized(label.replace(/^todo/, 'to-do'));
+}
+
+/** `Phase 2`, or `Phase 2: Polish` where the plan's outline names it. */
+export function phaseTitle(plan: Summary, phase: number): string {
+  const heading = listField(plan, 'phases')[phase - 1] ?? '';
+  const name = /^#+\s*(?:phase\s*\d+[\s:.–—-]*)?(.*)/i.exec(heading)?.[1];
+  return name ? `Phase ${phase}: ${name}` : `Phase ${phase}`;
 }
 
 /** An estimate at list prices. Empty while nothing has been used. */

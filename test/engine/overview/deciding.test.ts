@@ -10,7 +10,13 @@ import { needCards } from '../../../src/engine/overview/need-cards';
 import { submitReview } from '../../../src/engine/overview/review';
 import { choicesFor, suggestCheck, termsOf } from '../../../src/engine/overview/run-choices';
 import { triage, undoTriage } from '../../../src/engine/overview/triage';
-import { costText, headlineOf, whyOf, withoutCommand } from '../../../src/engine/overview/words';
+import {
+  costText,
+  headlineOf,
+  phaseTitle,
+  whyOf,
+  withoutCommand,
+} from '../../../src/engine/overview/words';
 import { happenings } from '../../../webview/viewer/activity/happenings';
 import { fakeRig } from '../../support/fake-rig';
 import { scratch } from '../../support/fixtures';
@@ -226,5 +232,18 @@ test('a run whose to-do was taken out does not call it done', () => {
   expect([0, 1].map((done) => headlineOf({ ...run, done }))).toEqual([
     'To-do 6 has ended',
     'To-do 6 is done',
+  ]);
+});
+
+test('a phase goes by the name in its heading', () => {
+  const { open } = scratchRecord({
+    'plan/001.md': '---\nphases: ["## Phase 1: Setup", "## Phase 2", "## Polish"]\n---\n',
+  });
+  const plan = open().controller(USER).environment.read('plan/001');
+  expect([1, 2, 3, 4].map((n) => phaseTitle(plan, n))).toEqual([
+    'Phase 1: Setup',
+    'Phase 2',
+    'Phase 3: Polish',
+    'Phase 4',
   ]);
 });

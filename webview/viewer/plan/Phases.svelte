@@ -1,6 +1,7 @@
 <!-- @component What is being approved: each to-do whole, under its phase. -->
 <script lang="ts">
   import type { Detail } from '../../../src/engine/overview/page-data';
+  import { phaseTitle } from '../../../src/engine/overview/words';
   import { isOpen, listField } from '../../../src/engine/record/resource';
   import Icon from '../../ui/Icon.svelte';
   import InPlace from '../../ui/InPlace.svelte';
@@ -31,7 +32,7 @@
   {const own = $derived(members.filter((member) => phaseOf(member) === phase))}
   <div role="group" aria-label="Phase {phase}">
     <h2>
-      Phase {phase}
+      {phaseTitle(plan, phase)}
       <span class="muted">
         {own.filter(({ state }) => state.lane === 'done').length} of {own.length} done
       </span>
