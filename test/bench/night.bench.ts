@@ -13,7 +13,7 @@ export async function run() {
     rows.push(
       {
         what: `200 to-dos into ${land}, 6 at once, with faults`,
-        measured: `${storm.suffered.length} faults, ${storm.asked} items for the user; ${problems.join('; ') || 'no problem'}`,
+        measured: `${storm.suffered.length} faults, ${storm.asked} items for the user, ${storm.wiped} landings that a stash wiped and the user put back; ${problems.join('; ') || 'no problem'}`,
         goal: { text: 'none lost, doubled, stalled or left over', met: problems.length === 0 },
       },
       {

@@ -49,6 +49,8 @@ export interface Needed {
   /** The tree before it landed, and the files that it changed. */
   readonly before: string;
   readonly files: readonly string[];
+  /** What the user is told if it has gone. */
+  readonly gone: string;
 }
 
 export function newForkId(name: string): string {

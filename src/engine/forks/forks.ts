@@ -6,12 +6,13 @@ import { type Checkout, findCheckout } from './checkout';
 import { assertClear } from './destination';
 import { destinationOf } from './destinations';
 import type { Fork, Forkable, ForkRequest, ForksOptions, Proposal, Target } from './fork';
-import type { FileChange, LandOptions, Span, Undoing } from './fork';
+import type { FileChange, LandOptions, Needed, Span, Undoing } from './fork';
 import { GitFork } from './git-fork';
 import { currentBranch, type Obstacle } from './obstacle';
 import { type Opened, openPullRequest, type PullRequest } from './pull-request';
 import { SharedFork } from './shared-fork';
 import { fileChanges, merge } from './trees';
+import { missingIn } from './needed';
 import { identityOf } from './user-commit';
 import { undoIn } from './undo';
 import { Worktrees } from './worktrees';
@@ -119,6 +120,14 @@ export class Forks implements Forkable {
     };
     if (await changesNothing(before, after)) return 'in';
     return (await changesNothing(after, before)) ? 'out' : 'unknown';
+  }
+
+  /** Those landings that are no longer in the files. */
+  async missing(landings: readonly Needed[]): Promise<Needed[]> {
+    if (landings.length === 0) return [];
+    const checkout = await this.repository();
+    const files = this.worktrees.files(checkout);
+    return missingIn(checkout, await files.locked(() => files.snapshot()), landings);
   }
 
   async hasRemote(): Promise<boolean> {

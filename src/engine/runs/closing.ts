@@ -18,7 +18,10 @@ export async function close(host: JobHost): Promise<void> {
     host.save({ landed: resultOf(landed, host.job().accepted.check === undefined) });
   const job = host.job();
   await withdraw(controller, question);
-  if (job.landed) host.save({ unrecorded: !(await complete(controller, job, job.landed)) });
+  const unrecorded = job.landed !== null && !(await complete(controller, job, job.landed));
+  // Git has just taken the record away, and the job waits for it.
+  if (unrecorded && !host.run.stopping) return;
+  host.save({ unrecorded });
   if (seat !== null) await seats.stop(seat);
   await dismissReviewer(host);
   const removable = !fork || !existsSync(fork.folder) || (await keepWork(host, fork));

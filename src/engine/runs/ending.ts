@@ -3,6 +3,7 @@ import type { Forks } from '../forks/forks';
 import type { Controller } from '../resources/controller';
 import { messageOf } from '../system/errors';
 import { isAway } from '../workflow/away';
+import { inFiles } from './in-files';
 import { withdraw } from './job-record';
 import { pullRequestOf, reportOf } from './report';
 import type { Run } from './run';
@@ -15,10 +16,13 @@ export interface EndingHost {
 }
 
 /** Writes the report of a run whose jobs are all over, and gives the change that ends it. */
-export async function endOf(before: Run, controller: Controller): Promise<Partial<Run>> {
+export async function endOf(before: Run, { controller, forks }: EndingHost): Promise<Partial<Run>> {
   const { environment } = controller;
   const status = before.stopping ? 'stopped' : 'done';
-  const end = { status, why: null, asking: null, ended: Date.now() } as const;
+  // A run is stopped whatever git is doing, so its files are not looked at.
+  const missing = before.stopping ? [] : await forks.missing(inFiles(before, before.jobs));
+  const gone = missing.map((each) => each.gone);
+  const end = { status, why: null, asking: null, gone, ended: Date.now() } as const;
   const run = { ...before, ...end };
   await withdraw(controller, before.asking?.question ?? null);
   if (isAway(environment)) return end;

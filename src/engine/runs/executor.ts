@@ -1,10 +1,11 @@
 import { newForkId, type Proposal } from '../forks/fork';
 import { listField } from '../record/resource';
 import { close, resultOf } from './closing';
+import { inFiles } from './in-files';
 import { forkOf, handleOf, type JobHost, named } from './job-host';
 import { ask, withdraw } from './job-record';
 import type { Step } from './next-step';
-import { jobLabel, landingsOf, type Trouble } from './run';
+import { jobLabel, type Trouble } from './run';
 import { checkLogOf } from './run-files';
 import { dismissReviewer, startReviewer, takeSeat, tellSeat } from './seating';
 import {
@@ -64,11 +65,13 @@ async function makeFork(host: JobHost): Promise<void> {
     seat: run.isolated ? null : job.seat,
   });
   const todo = environment.resolve(job.todo);
-  const after = todo && run.target.to === 'files' ? listField(todo, 'after') : [];
-  const refs = after.map((ref) => environment.resolve(ref, 'todo')?.ref);
-  const needed = run.jobs
-    .filter((each) => refs.includes(each.todo))
-    .flatMap((each) => landingsOf(each).map((landing) => ({ ...landing, name: jobLabel(each) })));
+  const after = todo
+    ? listField(todo, 'after').map((ref) => environment.resolve(ref, 'todo')?.ref)
+    : [];
+  const needed = inFiles(
+    run,
+    run.jobs.filter((each) => after.includes(each.todo)),
+  );
   await forks.create({
     id,
     name: jobLabel(job),

@@ -80,6 +80,7 @@ export const UNDER_WAY = {
   allowed: [],
   ended: null,
   report: null,
+  gone: [],
   pullRequest: null,
 } as const;
 

@@ -75,6 +75,7 @@ export function reportOf(run: Run, environment: Environment): { title: string; b
         ? `Pull request: ${pr.url}`
         : `No pull request was opened${pr.pushed ? ', though the branch is pushed' : ''}: ${oneLine(pr.why, 300)}`
       : next,
+    ...run.gone,
     table(view),
     ...view.jobs.filter(({ shifts }) => shifts.length > 0).map((job) => section(job, true)),
   ];

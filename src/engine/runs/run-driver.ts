@@ -162,7 +162,9 @@ export class RunDriver {
       this.change({ asking: { about, question: await ask(controller, question) } });
     }
     if (this.run.jobs.some(({ progress }) => progress.is !== 'over') || this.tasks.size > 0) return;
-    if (pause?.kind === 'record' && !this.run.stopping) return;
+    const isInTheWay =
+      pause?.kind === 'record' || (pause !== null && this.run.target.to === 'files');
+    if (isInTheWay && !this.run.stopping) return;
     const { land, pullRequest, stopping, jobs } = this.run;
     if (land === 'pr' && pullRequest === null && !stopping) {
       const { signal } = this.pushing;
@@ -172,7 +174,7 @@ export class RunDriver {
       return;
     }
     await this.host.sweep();
-    const end = await endOf(this.run, controller);
+    const end = await endOf(this.run, this.host);
     this.save({ ...this.run, ...end });
     void this.scheduler.stop();
     this.host.ended(this.run);

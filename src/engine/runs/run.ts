@@ -191,6 +191,8 @@ export interface Run extends RunTerms, ClaimingRun {
   readonly started: number;
   readonly ended: number | null;
   readonly report: string | null;
+  /** What it had landed in the files, and did not find there at its end, in words for the user. */
+  readonly gone: readonly string[];
   readonly pullRequest:
     { readonly url: string } | { readonly pushed: boolean; readonly why: string } | null;
 }

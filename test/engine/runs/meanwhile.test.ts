@@ -1,11 +1,14 @@
 // What the user does with git, and with the record, while a run goes on.
+import { execFileSync } from 'node:child_process';
 import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { close } from '../../../src/engine/runs/closing';
 import { factsOf } from '../../../src/engine/runs/facts';
 import { withRecord } from '../../../src/engine/runs/follow';
+import type { JobHost } from '../../../src/engine/runs/job-host';
 import { withoutLocalPaths } from '../../../src/engine/runs/local-paths';
-import { activeRuns } from '../../../src/engine/runs/run-files';
+import { activeRuns, allRuns } from '../../../src/engine/runs/run-files';
 import { type FakeRig, fakeRig, todoIn, worker } from '../../support/fake-rig';
 import { MAIN } from '../../support/record';
 import { git, writeFiles } from '../../support/scratch';
@@ -123,7 +126,25 @@ test('what landed behind a stash, before a stop, is not done again', async () =>
   expect(rig.show('todo/1').outcome).toBe('did 1');
 });
 
-test('a job waits while the work that it comes after is in a stash', async () => {
+test('a landed job is not over until its to-do could be closed', async () => {
+  const rig = await fakeRig();
+  await rig.plan([[]]);
+  await rig.start();
+  await rig.ended();
+  const [run] = allRuns(rig.open().state);
+  const saved: object[] = [];
+  rmSync(join(rig.root, '.vis/.gitignore'));
+  const host = {
+    run,
+    controller: rig.engine.controller,
+    job: () => run.jobs[0],
+    save: saved.push.bind(saved),
+  };
+  await close(host as unknown as JobHost);
+  expect(saved).toEqual([]);
+});
+
+test('a job waits while the work that it comes after is in a stash, or gone', async () => {
   const rig = await fakeRig();
   await rig.plan([[], [1]]);
   await rig.user('todo block 2', 'Not yet');
@@ -133,8 +154,15 @@ test('a job waits while the work that it comes after is in a stash', async () =>
   await rig.user('todo unblock 2');
   await rig.wait(() => rig.needs().some(({ text }) => text.includes('todo 1 is in a stash')));
   expect(rig.agents.size).toBe(1);
-  git(rig.root, 'stash', 'pop');
+  git(rig.root, 'stash', 'drop');
+  await rig.wait(() =>
+    rig.needs().some(({ cause }) => cause?.includes('vis todo diff 1 | git apply')),
+  );
+  execFileSync('git', ['apply'], { cwd: rig.root, input: rig.vis(['todo', 'diff', '1']).stdout });
+  rig.world.script = worker(() => (rmSync(join(rig.root, '1.txt')), { '2.txt': '' }));
+  await rig.judge(2, { is: 'retry' });
   expect((await rig.ended()).done).toBe(2);
+  expect(rig.show('report/1').brief).toContain('The work of todo 1 is no longer in your files');
 });
 
 test('a stop ends a push, and what was undone meanwhile stays undone', async () => {

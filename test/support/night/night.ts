@@ -1,3 +1,4 @@
+import { spawnSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -105,13 +106,26 @@ function setUp(options: NightOptions, folder: string) {
     run,
     ask,
     accepted: new Set<string>(),
+    wiped: new Set<number>(),
   };
 }
 
+/** Follows the advice for work that the user's own git command has wiped as it landed. */
+function putBack({ root, run, wiped }: Night, advice: string) {
+  const n = Number(/vis todo diff (\d+) \| git apply/.exec(advice)?.[1]);
+  const landed = run().jobs.find((job) => job.n === n)?.landed;
+  if (!landed) return;
+  const input = `${git(root, 'diff', landed.before, landed.after)}\n`;
+  // It fails while the files are stashed, or on another branch, and is then advised again.
+  if (spawnSync('git', ['apply'], { cwd: root, input }).status === 0) wiped.add(n);
+}
+
 /** Does what the list asks of the user, and says how much there was. */
-async function attend({ workspace, user, ask, accepted }: Night) {
+async function attend(world: Night) {
+  const { workspace, user, ask, accepted } = world;
   const needs = needsYou(workspace().environment());
-  for (const { kind, ref, todo } of needs) {
+  for (const { kind, ref, todo, cause } of needs) {
+    putBack(world, cause ?? '');
     if (kind === 'review') accepted.add(todo!);
     // The item may have gone meanwhile, and then the verdict is refused.
     if (kind === 'question') await user(`question answer ${ref}`, 'Try again').catch(() => {});
@@ -184,12 +198,14 @@ export async function night(options: NightOptions) {
       faultAt = Date.now() + below(2 * faultMs);
     }
     await engine.close();
-    const { started, ended } = run();
+    const { started, ended, gone } = run();
+    for (const advice of gone) putBack(world, advice);
     const problems = errors.length > 0 ? errors : audit(world);
     return {
       problems,
       suffered,
       asked: asked.size,
+      wiped: world.wiped.size,
       heaps,
       ms: ended! - started,
       bestMs: bestOf(world),

@@ -74,6 +74,7 @@ export function account(context: Context, run: Run): number {
     const { title, body } = pullRequestOf(run, environment);
     return [
       `The run of ${run.label} is ${run.status}: ${summaryOf(view)}`,
+      ...run.gone,
       report && `Its report: vis ${labelOf(report).replace(' ', ' show ')}`,
       hasCommits(view) && !pr && `To take it: git merge ${branch}`,
       pr && 'url' in pr && `Pull request: ${pr.url}`,
