@@ -21,7 +21,8 @@ const LINGER_MS = 1500;
 /** How long it waits for a lease whose holder answers nobody. */
 const PATIENCE_MS = 30_000;
 
-const write = (message: string): void => void process.stderr.write(`${new Date().toISOString()} ${process.pid} ${message}\n`);
+const write = (message: string): void =>
+  void process.stderr.write(`${new Date().toISOString()} ${process.pid} ${message}\n`);
 const log: Log = { info: write, error: (message) => write(`error: ${message}`) };
 
 /** The entry of `dist/detached.js`: the engine with no window, for as long as a seat or a run needs it. */
@@ -29,7 +30,8 @@ export async function main(charge: Charge, more: Partial<EngineOptions> = {}): P
   // As in the extension host, a fault in one part must not end the others.
   process.on('uncaughtException', (error) => log.error(error.stack ?? messageOf(error)));
   try {
-    if (existsSync(charge.root) && !(await entrust(charge, charge.graceMs))) await serve(charge, more);
+    if (existsSync(charge.root) && !(await entrust(charge, charge.graceMs)))
+      await serve(charge, more);
   } catch (error) {
     log.error(messageOf(error));
   }
@@ -41,7 +43,8 @@ async function entrust({ root, home, secrets }: Charge, ms: number): Promise<boo
   const state = stateFolder(home, root);
   for (const until = steadyNow() + ms; ; await sleep(LOOK_MS)) {
     const holder = leaseHolder(state);
-    if (holder && holder.pid !== process.pid && (await callHolder(holder, 'entrust', [secrets]))) return true;
+    if (holder && holder.pid !== process.pid && (await callHolder(holder, 'entrust', [secrets])))
+      return true;
     if (steadyNow() >= until) return false;
   }
 }
@@ -52,20 +55,36 @@ async function serve(charge: Charge, more: Partial<EngineOptions>): Promise<void
   renewShims(home, installation);
   let builtIn: Seated | undefined;
   const load = (): AgentProvider => {
-    const bundle = createRequire(__filename)(join(__dirname, 'built-in-cli.js')) as { seatedBuiltIn: typeof seatedBuiltIn };
+    const bundle = createRequire(__filename)(join(__dirname, 'built-in-cli.js')) as {
+      seatedBuiltIn: typeof seatedBuiltIn;
+    };
     builtIn ??= bundle.seatedBuiltIn({
       ...{ home, installation, log, variables: process.env as Variables },
       host: { secret: (id) => Promise.resolve(engine.owner?.secrets.keys[id] ?? secrets.keys[id]) },
-      controllerFor: ({ env, seat, cwd }) => engine.workspace.controller({ actor: 'agent', seat, cwd }, env),
+      controllerFor: ({ env, seat, cwd }) =>
+        engine.workspace.controller({ actor: 'agent', seat, cwd }, env),
     });
     return builtIn.provider;
   };
-  const engine: Engine = openEngine({ root, home, installation, log, secrets, host: 'detached', providers: { [BUILT_IN]: lazily(load) }, ...more });
+  const engine: Engine = openEngine({
+    root,
+    home,
+    installation,
+    log,
+    secrets,
+    host: 'detached',
+    providers: { [BUILT_IN]: lazily(load) },
+    ...more,
+  });
   let leaving = false;
   engine.wanted.on(() => (leaving = true));
   await engine.ready;
   const started = steadyNow();
-  for (let needed = started; !leaving && existsSync(root) && existsSync(engine.workspace.state); await sleep(LOOK_MS)) {
+  for (
+    let needed = started;
+    !leaving && existsSync(root) && existsSync(engine.workspace.state);
+    await sleep(LOOK_MS)
+  ) {
     const { owner } = engine;
     if (!owner && ((await entrust(charge, 0)) || steadyNow() > started + PATIENCE_MS)) break;
     if (!owner || owner.isNeeded || owner.lease.calls > 0) needed = steadyNow();

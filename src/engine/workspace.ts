@@ -63,7 +63,10 @@ export class Workspace {
   /** One that does not exist yet reads as empty, and appears with its first write. */
   environment(name = this.currentEnvironment()): Environment {
     const environment =
-      this.environments.get(name) ?? new Environment(this.record, name, this.state, FEATURE_NAMES, (other) => this.environment(other));
+      this.environments.get(name) ??
+      new Environment(this.record, name, this.state, FEATURE_NAMES, (other) =>
+        this.environment(other),
+      );
     this.environments.set(name, environment);
     return environment;
   }

@@ -19,7 +19,11 @@ export interface Programs {
 }
 
 /** Looks over every environment, the seats and the machine. It changes nothing. */
-export async function examine(workspace: Workspace, programs: Programs, ask: Ask): Promise<Finding[]> {
+export async function examine(
+  workspace: Workspace,
+  programs: Programs,
+  ask: Ask,
+): Promise<Finding[]> {
   const { record } = workspace;
   const repository = new Repository(record.layout.root);
   await repository.locate();

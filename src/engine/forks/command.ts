@@ -23,9 +23,7 @@ export async function runCommand(
   seconds = TIME_LIMIT_S,
 ): Promise<CheckResult> {
   signal.throwIfAborted();
-  const inherited = Object.entries(unbound(given)).filter(
-    ([name]) => !secrets.includes(name),
-  );
+  const inherited = Object.entries(unbound(given)).filter(([name]) => !secrets.includes(name));
   const env = { CI: '1', ...Object.fromEntries(inherited) };
   const shell = typeof command === 'string';
   const [program, ...args] = shell ? [command] : command;

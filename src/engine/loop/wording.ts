@@ -49,4 +49,3 @@ export function blockState({ envelope: { status }, denied, exit_code }: Block): 
 export function duration(ms: number): string {
   return ms < 1000 ? `${ms} ms` : `${(ms / 1000).toFixed(1)} s`;
 }
-

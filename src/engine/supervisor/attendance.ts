@@ -27,7 +27,8 @@ export class Attendance {
   noteDialog(shows: boolean): void {
     const ended = this.inDialog && !shows ? this.permissions.pending() : [];
     this.inDialog = shows;
-    for (const { id } of ended) setTimeout(() => this.inDialog || this.permissions.withdraw(id), REDRAW_MS);
+    for (const { id } of ended)
+      setTimeout(() => this.inDialog || this.permissions.withdraw(id), REDRAW_MS);
   }
 
   noteInput(input: string): void {

@@ -1,5 +1,11 @@
 import { isWakeLine, type WakeResult } from '../agents/agent';
-import { IN_TURN, type Picture, type Reading, type ScreenReader, type Sight } from '../agents/terminal/sight';
+import {
+  IN_TURN,
+  type Picture,
+  type Reading,
+  type ScreenReader,
+  type Sight,
+} from '../agents/terminal/sight';
 import { steadyNow } from '../system/clock';
 import { hasInterrupt, hasKeys } from './keys';
 

@@ -96,7 +96,9 @@ export class Supervisor {
       case 'wake':
         return this.screen.write('', () => {
           this.publish();
-          const result = this.lookout.wake(ask.line, ask.background ?? false, (keys) => this.pty.write(keys));
+          const result = this.lookout.wake(ask.line, ask.background ?? false, (keys) =>
+            this.pty.write(keys),
+          );
           send(client, { news: 'woke', result });
         });
       case 'stop':

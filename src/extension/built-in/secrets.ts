@@ -5,7 +5,12 @@ export function secretName(providerId: string): string {
 }
 
 /** The keys that the editor keeps for these providers, for an engine that is to go on without it. */
-export async function providerKeys(secrets: vscode.SecretStorage, ids: readonly string[]): Promise<Record<string, string>> {
-  const keys = await Promise.all(ids.map(async (id) => [id, await secrets.get(secretName(id))] as const));
+export async function providerKeys(
+  secrets: vscode.SecretStorage,
+  ids: readonly string[],
+): Promise<Record<string, string>> {
+  const keys = await Promise.all(
+    ids.map(async (id) => [id, await secrets.get(secretName(id))] as const),
+  );
   return Object.fromEntries(keys.flatMap(([id, key]) => (key ? [[id, key]] : [])));
 }

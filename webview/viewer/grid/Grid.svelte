@@ -83,10 +83,10 @@
   <!-- The grid itself takes the keys. -->
   <!-- svelte-ignore a11y_click_events_have_key_events, a11y_interactive_supports_focus -->
   <div
-    {id} class={['row', { current: item.resource.ref === view.current }]}
+    {id}
+    class={['row', { current: item.resource.ref === view.current }]}
     role="row"
     aria-rowindex={index + 2}
-    
     aria-selected={selection?.refs.length
       ? selection.has(item.resource.ref)
       : item.resource.ref === view.current}

@@ -5,6 +5,7 @@ export const attention: Feature = {
   name: 'attention',
   observes(seat, { what }) {
     // When a seat in a fork is done, its run takes over.
-    if (what === 'ran-out' && seat.todo === null) seat.tell({ kind: 'finished', text: 'has run out of work' });
+    if (what === 'ran-out' && seat.todo === null)
+      seat.tell({ kind: 'finished', text: 'has run out of work' });
   },
 };
