@@ -53,7 +53,9 @@ async function crowded() {
 }
 
 test('every command that Vis suggests to an agent runs', async () => {
-  const { root, home, seat, duties, agent, events } = await crowded();
+  const { root, home, seat, duties, agent, events, typed } = await crowded();
+  // An agent may write only a plan that it has read.
+  await typed('plan show 1', '', SEAT);
   const { environment } = seat.controller;
   const owed = () => FEATURES.map(({ owes }) => owes?.(seat)?.text);
   const texts = [
