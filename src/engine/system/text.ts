@@ -40,7 +40,7 @@ export function counted(count: number, noun: string): string {
 /** An unpriced model's cost is unknown, never nothing. */
 export function dollars(cost: number | null): string {
   if (cost === null) return 'cost unknown';
-  return `$${cost.toFixed(cost > 0 && cost < 0.1 ? 4 : 2)}`;
+  return `$${cost < 0.1 ? cost.toFixed(4).replace(/0{1,2}$/, '') : cost.toFixed(2)}`;
 }
 
 /** As `40 s`, `12 min` or `2 h 5 min`. */

@@ -156,7 +156,7 @@ test('a cost that is not known is never shown as nothing', () => {
     { tokens: 9, cost: null },
     { tokens: 9, cost: 0.001 },
   ];
-  expect(usages.map(costText)).toEqual(['', '', 'cost unknown', '$0.0010']);
+  expect(usages.map(costText)).toEqual(['', '', 'cost unknown', '$0.001']);
 });
 
 test('Activity has one line for one happening', async () => {
