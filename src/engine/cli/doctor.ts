@@ -1,7 +1,7 @@
 import type { Variables } from '../agents/shell-environment';
 import { agentsOf, BUILT_IN, offered, VENDORS } from '../agents/registry';
-import { loadConfig } from '../config/load';
 import { askFromCommand } from '../owner/ask';
+import { examineConfig } from '../doctor/config';
 import { examine, mend } from '../doctor/doctor';
 import type { Finding } from '../doctor/finding';
 import { type AgentVersion, agentVersions, versionLine } from '../doctor/versions';
@@ -27,7 +27,7 @@ export const { declare, main } = bundledWord(
   async (invocation, command, context) => {
     const { workspace } = invocation;
     const { fix, ...given } = command.opts<Record<string, string | undefined>>();
-    const config = await loadConfig(context.home, context.root);
+    const config = examineConfig(context.home, context.root);
     const agents = offered(agentsOf(config.agents), process.env).filter(
       ({ kind }) => kind !== BUILT_IN,
     );
@@ -42,7 +42,7 @@ export const { declare, main } = bundledWord(
       programs.env,
     );
     const fixed = fix ? await mend(await examine(workspace, programs, ask)) : [];
-    const findings = await examine(workspace, programs, ask);
+    const findings = [...config.findings, ...(await examine(workspace, programs, ask))];
     const problems = findings.filter(({ severity }) => severity === 'problem');
     const fixable = findings.filter((finding) => finding.fix).length;
     const plain = findings.map(({ fix, ...finding }) => ({ ...finding, fixable: !!fix }));

@@ -1,7 +1,15 @@
 /** One thing that the doctor found. */
 export interface Finding {
   readonly kind:
-    'file' | 'duplicate' | 'reference' | 'cycle' | 'plan' | 'seat' | 'program' | 'folder';
+    | 'file'
+    | 'duplicate'
+    | 'reference'
+    | 'cycle'
+    | 'plan'
+    | 'seat'
+    | 'program'
+    | 'folder'
+    | 'config';
   /** A note is worth knowing, and the record works in spite of it. */
   readonly severity: 'problem' | 'note';
   /** What is wrong and, where there is no `fix`, what would mend it. */

@@ -9,7 +9,7 @@ import { newSeat } from '../../../src/engine/seats/new-seat';
 import { writeSeat } from '../../../src/engine/seats/seat-file';
 import { FAKE } from '../../support/fake-agent';
 import { MAIN, scratchRecord } from '../../support/record';
-import { git } from '../../support/scratch';
+import { git, writeFiles } from '../../support/scratch';
 
 const INSTALLED = { commands: { claude: process.execPath, codex: 'git' }, env: process.env };
 const header = (...lines: string[]) => `---\n${lines.join('\n')}\n---\n`;
@@ -34,6 +34,23 @@ test('the command reports, mends with --fix, and fails only while a problem is l
     0,
     { fixed: ['todo/001-b-m4g1 is now todo 2.'], findings: Array(3).fill({ kind: 'program' }) },
   ]);
+});
+
+test('a broken config.yml is one finding among the others, and a broken vis.yml is a note', () => {
+  const { vis, home, root } = patient({ 'todo/001-a-k3f9.md': '# A', 'todo/001-b-m4g1.md': '# B' });
+  const found = () =>
+    JSON.parse(vis(['doctor', '--json'], { env: { PATH: '' } }).stdout).findings.slice(0, 2);
+  writeFiles(home, { '.vis/config.yml': 'check: 5\n' });
+  expect(found()).toMatchObject([
+    { kind: 'config', severity: 'problem', message: expect.stringContaining('config.yml:1') },
+    { kind: 'duplicate' },
+  ]);
+  writeFiles(home, { '.vis/config.yml': '' });
+  writeFiles(root, { 'vis.yml': 'models: 5\n' });
+  expect(found()[0]).toMatchObject({
+    severity: 'note',
+    message: expect.stringContaining('vis.yml:1'),
+  });
 });
 
 test('what cannot be mended safely is named and left alone', async () => {

@@ -1,0 +1,20 @@
+import type { Config } from '../config/config';
+import { ConfigLoader } from '../config/loader';
+import { Refusal } from '../system/errors';
+import type { Finding } from './finding';
+
+/** What is wrong in the user's settings and the repository's. The rest is examined in spite of it. */
+export function examineConfig(
+  home: string,
+  root: string,
+): Pick<Config, 'agents'> & { readonly findings: Finding[] } {
+  const found = (severity: Finding['severity'], messages: string[]): Finding[] =>
+    messages.map((message) => ({ kind: 'config', severity, message }));
+  try {
+    const { config, problems } = new ConfigLoader(home, root).load();
+    return { agents: config.agents, findings: found('note', problems) };
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    return { agents: {}, findings: found('problem', error.message.split('\n')) };
+  }
+}
