@@ -26,10 +26,14 @@ function request(method, params) {
   return new Promise((resolve) => answers.set(ids, resolve));
 }
 
-async function tool(call, unasked, work) {
+async function tool(
+  call,
+  { unasked, kinds = ['allow_once', 'allow_always', 'reject_once'] },
+  work,
+) {
   const toolCallId = `call-${process.pid}-${++ids}`;
   update({ sessionUpdate: 'tool_call', toolCallId, ...call });
-  const options = ['allow_once', 'allow_always', 'reject_once'].map((kind) => ({
+  const options = kinds.map((kind) => ({
     kind,
     optionId: kind,
     name: kind,
@@ -53,13 +57,11 @@ const STEPS = {
   say: (text) => chunk('agent_message_chunk', text),
   think: (text) => chunk('agent_thought_chunk', text),
   update,
-  run: (command, { unasked }) =>
-    tool({ kind: 'execute', title: 'Run it', rawInput: { command } }, unasked, () =>
-      execSync(command),
-    ),
-  write: (name, { text = 'new\n', unasked }) => {
+  run: (command, how) =>
+    tool({ kind: 'execute', title: 'Run it', rawInput: { command } }, how, () => execSync(command)),
+  write: (name, { text = 'new\n', ...how }) => {
     const content = [{ type: 'diff', path: resolve(name), oldText: null, newText: text }];
-    return tool({ kind: 'edit', title: `Write ${name}`, content }, unasked, () =>
+    return tool({ kind: 'edit', title: `Write ${name}`, content }, how, () =>
       writeFileSync(name, text),
     );
   },
@@ -90,7 +92,8 @@ const METHODS = {
           agentCapabilities: { loadSession: !start.forgets },
           authMethods: [{ type: 'terminal', id: 'login', name: 'Log in', args: ['--login'] }],
         },
-  'session/new'() {
+  async 'session/new'() {
+    if (start.until) await STEPS.until(start.until);
     if (start.login) return Promise.reject({ code: -32000, message: 'Authentication required' });
     const availableCommands = [{ name: 'compact', description: 'Make room' }];
     update({ sessionUpdate: 'available_commands_update', availableCommands });

@@ -60,8 +60,10 @@ export class Turn {
     if (isCommand) hook.begin(prompted);
     const batch = isCommand ? null : hook.take(prompted);
     this.carried = new Map(isCommand ? [] : owed);
-    const whole = [...this.carried.values(), text, batch].filter(Boolean).join('\n\n');
-    this.log.describe({ prompt: whole });
+    const news = [this.carried.get('gate'), text, batch].filter(Boolean).join('\n\n');
+    const whole = [this.carried.get('briefing'), news].filter(Boolean).join('\n\n');
+    // The briefing stands in for a system prompt, which no chat shows.
+    this.log.describe({ prompt: news });
     ledger.prompted(session.id);
     this.session = session;
     const pictures = images.map(

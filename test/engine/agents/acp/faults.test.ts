@@ -164,3 +164,18 @@ test('the registry takes any command, and offers the well-known ones only where 
   expect(() => agentsOf({ a: { acp: ['a'], like: 'claude' } })).toThrow('not both');
   expect(() => agentsOf({ claude: { acp: ['a'] } })).toThrow('a name of your own');
 });
+
+test('a turn that is stopped while the agent starts never reaches it', async () => {
+  rig.guest.next([{ exit: 1 }]);
+  seat.send('Crash');
+  await failsWith('exited with code 1');
+  rig.guest.starts({ forgets: true, until: 'started' });
+  seat.send('Never mind');
+  await seat.wait(() => rig.guest.heard().at(-1)!.method === 'session/new');
+  seat.send('Nor this');
+  seat.link.act({ do: 'interrupt' });
+  await seat.wait(() => seat.last('returned')?.prompt.text === 'Nor this');
+  rig.guest.release('started');
+  await seat.wait(() => seat.now().state === 'interrupted');
+  expect(rig.guest.prompts().join()).not.toContain('Never mind');
+});

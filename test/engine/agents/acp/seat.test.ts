@@ -97,6 +97,18 @@ test("a chained command is put to the user, whose reason reaches the model; the 
   expect([exists('chained'), exists('a.txt'), rig.engine.needsYou()]).toEqual([false, true, []]);
 });
 
+test('where it offers only a standing leave, Vis gives none by itself, and says what one would be', async () => {
+  rig.guest.next([{ run: 'vis todo list', kinds: ['allow_always', 'reject_once'] }]);
+  await seat.after(async () => {
+    seat.send('Go');
+    expect(JSON.stringify((await asked())!.permission)).toContain('can only be allowed as');
+    await answer(false);
+  });
+  expect(rig.guest.heard().at(-1)).toMatchObject({
+    result: { outcome: { optionId: 'reject_once' } },
+  });
+});
+
 test("a verdict wakes it, and the gate's refusal reaches the model", async () => {
   rig.guest.next([{ write: 'early.txt' }], [{ run: 'vis todo start 1 && vis todo done 1 did' }]);
   const other = rig.engine.workspace.controller({ actor: 'agent', seat: 'other' });
@@ -176,7 +188,7 @@ test('once its supervisor is killed, the next seat resumes the conversation, bri
   expect(seat.now().usage).toEqual({ tokens: 7, cost: 0.25 });
   const text = chatMarkdown(transcript!);
   expect(text).toMatch(/How far are you[^]*Tool \(denied\)[^]*```diff[^]*\+new[^]*Again/);
-  expect(text).not.toContain('A replay');
+  expect(text).not.toMatch(/A replay|Never use tabs/);
   await rig.engine.ask('stopSeat', seat.id);
   expect(seat.now()).toMatchObject({ state: 'stopped', resumable: false });
   await seat.wait(() => !isRunning(seat.now().pid!));
