@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import type { Fork, Landed } from '../forks/fork';
 import { messageOf } from '../system/errors';
 import type { JobHost } from './job-host';
-import { comment, complete, withdraw } from './job-record';
+import { comment, complete, reopen, withdraw } from './job-record';
 import type { Result } from './run';
 import { dismissReviewer } from './seating';
 import { indented } from './troubles';
@@ -24,6 +24,9 @@ export async function close(host: JobHost): Promise<void> {
   host.save({ unrecorded });
   if (seat !== null) await seats.stop(seat);
   await dismissReviewer(host);
+  // Outside git its edits stay, and a to-do that the user has closed is theirs.
+  const isOpen = controller.environment.resolve(job.todo)?.completed === null;
+  if (!job.landed && host.run.isolated && isOpen) await reopen(controller, job);
   const removable = !fork || !existsSync(fork.folder) || (await keepWork(host, fork));
   await (removable ? fork?.remove() : fork?.leave());
   host.save({ progress: { is: 'over' }, fork: null, question: null });

@@ -5,6 +5,7 @@ import type { Caller, Order } from '../resources/bus';
 import type { Controller } from '../resources/controller';
 import type { Environment } from '../resources/environment';
 import { isAway } from '../workflow/away';
+import { unticked } from '../workflow/criteria';
 import { Readiness } from '../workflow/readiness';
 import type { Job, Result } from './run';
 
@@ -61,6 +62,18 @@ export function complete(
     if (work) act({ type: 'work', action: 'complete', n: work.ref, text, set });
     act({ type: 'todo', action: 'complete', n: todo.ref, text });
     return true;
+  });
+}
+
+/** Leaves a to-do as a job found it, for when its work has not landed or has been taken back. */
+export function reopen(controller: Controller, { todo: ref, toMeet }: Job): Promise<void> {
+  return controller.transact(({ act, environment, caller }) => {
+    const todo = environment.readIfThere(ref);
+    if (todo?.deleted !== null || isAway(environment)) return;
+    const body = unticked(todo.body, toMeet ?? []);
+    if (body !== todo.body)
+      act({ type: 'todo', action: 'update', n: ref, body, note: { quiet: true } }, caller);
+    if (todo.completed !== null) act({ type: 'todo', action: 'reopen', n: ref }, caller);
   });
 }
 

@@ -129,8 +129,7 @@ function toLand(job: Job, proposal: Proposal, facts: Facts): Step {
     const trouble = { ...endedEarly(job, job.reviewer?.seat ?? null, reviewer.why), waivable };
     return become({ progress: { is: 'troubled', trouble, then: job.progress } });
   }
-  if (terms.review && accepted.user !== proposal.work && proposal.changes.length > 0)
-    return wait('review');
+  if (terms.review && accepted.user !== proposal.work) return wait('review');
   return inTurn(facts, { do: 'land', proposal });
 }
 

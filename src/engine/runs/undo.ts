@@ -3,6 +3,7 @@ import type { Forks } from '../forks/forks';
 import type { Controller } from '../resources/controller';
 import { Refusal } from '../system/errors';
 import { oneLine } from '../system/text';
+import { reopen } from './job-record';
 import { type Job, jobLabel, landingsOf, type Result, type Run } from './run';
 import { allRuns } from './run-files';
 
@@ -25,7 +26,8 @@ export async function undo(
 ): Promise<Undone> {
   const { environment } = controller;
   const label = jobLabel(job);
-  const todo = environment.read(job.todo);
+  // A file that is missing or broken is refused before anything changes.
+  environment.read(job.todo);
   const landed = landingsOf(job).at(-1);
   if (!landed)
     throw new Refusal(
@@ -49,8 +51,7 @@ export async function undo(
   }
   const earlier = job.earlier.filter((each) => each !== landed);
   undone({ undone: true, stage: 'skipped', earlier });
-  if (todo.completed !== null && todo.deleted === null)
-    await controller.run({ type: 'todo', action: 'reopen', n: todo.ref });
+  await reopen(controller, job);
   return {
     commit: result.landed.commit,
     branch: target.branch,

@@ -34,6 +34,13 @@ export function ticked(body: string, which: (criterion: Criterion, at: number) =
     .reduce((text, { at }) => `${text.slice(0, at)}x${text.slice(at + 1)}`, body);
 }
 
+/** `body` with the criteria that have one of these texts open again. */
+export function unticked(body: string, texts: readonly string[]): string {
+  return criteriaOf(body)
+    .filter(({ text }) => texts.includes(text))
+    .reduce((text, { at }) => `${text.slice(0, at)} ${text.slice(at + 1)}`, body);
+}
+
 /** Ticks a to-do's criteria. `which` is `all`, or their numbers, as in `1,3`. */
 export function tick(
   { environment, act, caller }: Transaction,

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { FAKE } from '../../support/fake-agent';
-import { fakeRig, worker } from '../../support/fake-rig';
+import { fakeRig, todoIn, worker } from '../../support/fake-rig';
 import { git, writeFiles } from '../../support/scratch';
 
 test('each to-do is one commit on a branch, and can be taken back unless later work is in the way', async () => {
@@ -87,4 +87,38 @@ test('a second window sees the run, acts through the first, and takes over when 
   await rig.judge(2, { is: 'accept' });
   expect(await rig.ended()).toMatchObject({ done: 2 });
   expect([...rig.agents.keys()]).toEqual(['fake-1', 'fake-2']);
+});
+
+test('what was ticked for work that is undone or dropped is open again, and earlier ticks stay', async () => {
+  const rig = await fakeRig({
+    async script({ news, agent, tool }) {
+      const n = todoIn(news);
+      if (!n) return;
+      await tool(() => writeFiles(agent.launch.cwd, { [`${n}.txt`]: '' }));
+      await tool(() => rig.typed(`todo done ${n} did --tick all`, '', agent.launch.seat));
+    },
+  });
+  const brief = '- [x] It is designed\n- [ ] It is built';
+  const briefs = () => [1, 2].map((n) => rig.environment().read(n, 'todo').body.trim());
+  await rig.plan([[], []]);
+  for (const n of [1, 2]) await rig.user(`todo update ${n}`, undefined, {}, { brief });
+  await rig.start({ land: 'branch', review: true });
+  for (const n of [1, 2]) await rig.reaches(n, 'review');
+  await rig.judge(1, { is: 'accept' });
+  await rig.judge(2, { is: 'skip' });
+  await rig.ended();
+  expect(briefs()).toEqual(['- [x] It is designed\n- [x] It is built', brief]);
+  expect((await rig.visAsync(['todo', 'undo', '1'])).ok).toBe(true);
+  expect(briefs()).toEqual([brief, brief]);
+});
+
+test('under review, a to-do that changed nothing is not done until the user says so', async () => {
+  const rig = await fakeRig({ script: worker(() => ({})) });
+  await rig.plan([[]]);
+  await rig.start({ review: true });
+  await rig.reaches(1, 'review');
+  expect(rig.needs()).toMatchObject([{ kind: 'review' }]);
+  expect((await rig.visAsync(['todo', 'diff', '1'])).stderr).toContain('It changes no file.');
+  expect((await rig.visAsync(['todo', 'accept', '1'])).ok).toBe(true);
+  expect((await rig.ended()).jobs).toMatchObject([{ stage: 'landed' }]);
 });
