@@ -55,12 +55,11 @@ export function headerLine(key: string, value: Value): string {
 function parse(source: string): Document.Parsed {
   const document = parseDocument(source, { prettyErrors: false, logLevel: 'silent' });
   const [error] = document.errors;
+  if (!error && (document.contents === null || isMap(document.contents))) return document;
+  // Text from a web page has no-break spaces where YAML wants blanks. Every offset stays the same.
+  if (source.includes('\u00a0')) return parse(source.replaceAll('\u00a0', ' '));
   if (error) throw new BrokenFile(`bad YAML: ${error.message}`, lineAt(source, error.pos[0]));
-  const { contents } = document;
-  if (contents !== null && !isMap(contents)) {
-    throw new BrokenFile('the header is not made of "key: value" lines');
-  }
-  return document;
+  throw new BrokenFile('the header is not made of "key: value" lines');
 }
 
 function checkDepth(value: unknown, depth: number): void {

@@ -25,6 +25,7 @@ const SAVED = {
   'blank lines before the header': `\n \n${CLEAN}`,
   'no final newline': CLEAN.trimEnd(),
   'blanks after the fences': CLEAN.replaceAll('---\n', '--- \n'),
+  'no-break spaces after its keys': CLEAN.replaceAll(': ', ':\u00a0'),
   'all of these': `\uFEFF\n${CLEAN.trimEnd()}`.replaceAll('\n', '\r\n'),
   'comments and another key order': CLEAN.replace('n: 1\n', '# Mine\n').replace(
     'high\n',
