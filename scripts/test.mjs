@@ -33,7 +33,7 @@ await main(() => {
   const runs = (...projects) => named.length === 0 || projects.some((it) => named.includes(it));
   installPrograms({ ...PROGRAMS, ...(process.platform === 'linux' && ON_LINUX) });
   install('.');
-  if (runs('unit')) gitTools({ fetch: true });
+  if (runs('unit', 'extra')) gitTools({ fetch: true });
   if (runs('editor', 'install', 'extra')) {
     chromium({ fetch: true });
     codeServer({ fetch: true });
