@@ -67,11 +67,14 @@ export class Engine {
   owner: Owner | undefined;
   private readonly changes = new Signal<Change>();
   private readonly stirs = new Signal();
+  private readonly commits = new Signal();
   private readonly notices = new Signal<{ seat: Seat; notice: Notice }>();
   /** Fires when files of the current environment have changed, or another has become current. */
   readonly onChange = this.changes.on;
   /** Fires when auto, a delivery, a seat, a run or what needs the user may have changed. */
   readonly onState = this.stirs.on;
+  /** Fires when git's `HEAD` has moved, as by a commit, a merge or a checkout. */
+  readonly onCommit = this.commits.on;
   readonly onNotice = this.notices.on;
   /** Fires when a window wants the lease of a detached engine, which is then to be disposed. */
   readonly wanted = new Signal();
@@ -286,6 +289,7 @@ export class Engine {
       await this.followActivity();
       this.stirs.emit();
     }
+    if (found.committed) this.commits.emit();
     if (!owner) return;
     await owner.adopt();
     // Drivers queue events as they go. With none, views would read an ever longer stretch of the log.

@@ -65,6 +65,7 @@ export type {
   Update,
 } from './overview/page-data';
 export { awaitingVerdict, subjectOf, submitReview, type Verdict } from './overview/review';
+export { type BranchStanding, branchStanding, offersFor } from './overview/run-offers';
 export {
   choicesFor,
   type FirstChoices,
@@ -74,16 +75,22 @@ export {
   termsOf,
 } from './overview/run-choices';
 export type { Lane, ResourceState } from './overview/states';
+export { TOUR_STEPS, type TourStep, tourStepsDone } from './overview/tour';
 export { triage, type Triage, type Triaged, undoTriage } from './overview/triage';
 export {
   capitalized,
   costText,
   headlineOf,
+  inEditorWords,
+  nameOf,
   notesOf,
+  phaseTitle,
   RETURNED_BY,
+  RUN_OFFERS,
   seatName,
+  spelled,
   titled,
-  withoutCommand,
+  withoutVerb,
 } from './overview/words';
 
 export { answerPermission } from './owner/answer-permission';

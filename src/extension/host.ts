@@ -5,7 +5,7 @@ import {
   Refusal,
   Signal,
   type Triaged,
-  withoutCommand,
+  inEditorWords,
 } from '../engine';
 import { Drafts } from './comments/drafts';
 import type { Folders } from './folders';
@@ -62,7 +62,7 @@ export class Host {
   }
 
   private async complain(error: unknown): Promise<void> {
-    const message = withoutCommand(messageOf(error));
+    const message = inEditorWords(messageOf(error));
     this.log.error(error instanceof Error && !(error instanceof Refusal) ? error : message);
     if (error instanceof Unsent) {
       const copy = await vscode.window.showErrorMessage(inert(message), 'Copy What I Typed');

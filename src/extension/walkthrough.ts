@@ -1,7 +1,19 @@
 import * as vscode from 'vscode';
+import {
+  type Engine,
+  findRun,
+  messageOf,
+  type RecordEvent,
+  TOUR_STEPS,
+  type TourStep,
+  tourStepsDone,
+} from '../engine';
 import { setContext, type Host } from './host';
 
-/** Opens the walkthrough, and ticks its steps by what happens in the record, wherever it was done. */
+const EVENTS_READ = 200;
+const TICKED = 'tour steps';
+
+/** Opens the walkthrough, and ticks its steps by what has been done, wherever and whenever that was. */
 export function registerWalkthrough(host: Host): void {
   const id = `${host.context.extension.id}#start`;
   const open = (): Thenable<unknown> =>
@@ -14,9 +26,32 @@ export function registerWalkthrough(host: Host): void {
     await open();
   });
 
-  host.folders.onEvent(({ event: { type, action, actor } }) => {
-    const asked = type === 'plan' || (type === 'message' && actor === 'user');
-    if (asked) setContext('vis.asked', true);
-    if (type === 'plan' && action === 'approved') setContext('vis.approved', true);
+  const { folders, context, log } = host;
+  const ticked = new Set(context.globalState.get<TourStep[]>(TICKED, []));
+
+  function tick(step: TourStep): void {
+    ticked.add(step);
+    void context.globalState.update(TICKED, [...ticked]);
+    setContext(`vis.tour.${step}`, true);
+    // VS Code overlooks a context that is set before it has read the walkthrough. This command
+    // saves the tick even then, though it goes on to complain of an unknown step.
+    vscode.commands
+      .executeCommand('welcome.markStepComplete', `${id}#${step}`)
+      .then(undefined, (error: unknown) => log.debug(messageOf(error)));
+  }
+
+  function look(engine: Engine, events: () => readonly RecordEvent[]): void {
+    if (ticked.size === TOUR_STEPS.length) return;
+    const hadRun = findRun(engine.workspace.state, () => true) !== undefined;
+    const done = tourStepsDone({ hadSeat: engine.seats().length > 0, hadRun, events: events() });
+    done.filter((step) => !ticked.has(step)).forEach(tick);
+  }
+
+  folders.onChange(({ engine, change }) => {
+    if (change.reset) look(engine, () => engine.workspace.record.log.recent(EVENTS_READ));
+  });
+  folders.onEngine((engine) => {
+    engine.onEvents((events) => look(engine, () => events));
+    engine.onState(() => look(engine, () => []));
   });
 }

@@ -1,7 +1,7 @@
 <script lang="ts">
   import type { Metrics } from '../../src/engine/loop/metrics';
   import { spent, tokenCount } from '../../src/engine/loop/wording';
-  import { seatName } from '../../src/engine/overview/words';
+  import { inEditorWords, seatName } from '../../src/engine/overview/words';
   import { counted, dollars } from '../../src/engine/system/text';
   import Blank from '../ui/Blank.svelte';
   import Button from '../ui/Button.svelte';
@@ -19,9 +19,11 @@
   });
 
   function groups(all: Metrics): [string, Metrics['bySeat']][] {
+    type Row = Metrics['bySeat'][number];
+    const named = (row: Row): Row => ({ ...row, title: inEditorWords(row.title) });
     return [
-      ['By plan', all.byPlan],
-      ['By to-do', all.byTodo],
+      ['By plan', all.byPlan.map(named)],
+      ['By to-do', all.byTodo.map(named)],
       ['By seat', all.bySeat.map((row) => ({ ...row, title: seatName(row.title) }))],
       ['By session of the built-in agent', all.bySession],
     ];

@@ -1,4 +1,4 @@
-import { capitalized } from '../../src/engine/overview/words';
+import { capitalized, spelled } from '../../src/engine/overview/words';
 import { stemOf, type Value } from '../../src/engine/record/resource';
 import type { Field } from '../../src/engine/resources/type';
 import { ago } from '../ui/clock.svelte';
@@ -16,7 +16,7 @@ export function fieldTitle(name: string): string {
   return capitalized(name.replace(/[_-]+/g, ' '));
 }
 
-/** A field's value as people say it: `todo 3` for a reference, `5m ago` for a time. */
+/** A field's value as people say it: `to-do 3` for a reference, `5m ago` for a time. */
 export function shown(value: Value | undefined, { kind, of }: Pick<Field, 'kind' | 'of'>): string {
   if (Array.isArray(value)) return value.map((each) => shown(each, { kind, of })).join(', ');
   if (value === null || value === undefined) return '';
@@ -24,5 +24,5 @@ export function shown(value: Value | undefined, { kind, of }: Pick<Field, 'kind'
   if (kind === 'time') return ago(value);
   if (!kind.startsWith('ref')) return /^[\da-f]{40,64}$/.test(value) ? value.slice(0, 7) : value;
   const type = value.includes('/') ? value.slice(0, value.indexOf('/')) : of;
-  return `${type} ${Number.parseInt(stemOf(value)) || stemOf(value)}`;
+  return spelled(`${type} ${Number.parseInt(stemOf(value)) || stemOf(value)}`);
 }

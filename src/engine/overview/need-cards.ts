@@ -1,15 +1,23 @@
 import type { PendingPermission } from '../agents/permissions';
 import { labelOf, type Resource } from '../record/resource';
 import type { Environment } from '../resources/environment';
-import type { Job, Run } from '../runs/run';
+import { isUnderWay, type Job, jobLabel, type Run } from '../runs/run';
 import { activeRuns } from '../runs/run-files';
 import { jobView, type JobView } from '../runs/run-view';
+import { NOT_FOR_RETRY, RETRY } from '../runs/verdicts';
 import { liveSeats } from '../seats/seat-file';
 import { visible } from '../system/text';
-
 import { planAwaits, todosOf } from '../workflow/phases';
 import type { Need } from './needs-you';
-import { capitalized, seatName, titled, whyOf, withoutCommand } from './words';
+import {
+  capitalized,
+  inEditorWords,
+  seatName,
+  titled,
+  whyOf,
+  withoutCommand,
+  withoutVerb,
+} from './words';
 
 /** One way to deal with a need. */
 export interface Choice {
@@ -35,6 +43,7 @@ export interface Choice {
   readonly asks?: string;
   /** It can do without them. */
   readonly optional?: boolean;
+  /** The safe and likely one. A card has one at most. */
   readonly primary?: boolean;
 }
 
@@ -92,22 +101,16 @@ function particularOf(
   if (need.permission) return ofPermission(need.permission, need.run !== null);
   const job = run?.jobs.find(({ todo }) => todo === need.todo);
   const resource = environment.readIfThere(need.ref);
-  if (need.kind === 'question' && resource) return ofQuestion(need, resource, environment, !!job);
+  if (need.kind === 'question' && resource)
+    return ofQuestion(need, resource, environment, run, job);
   if (need.kind === 'plan' && resource) return ofPlan(resource, environment, !!run);
   if (need.kind === 'review' && run && job) return ofReview(run, job, environment);
-  if (need.kind === 'parked' && run && job) {
-    return {
-      title: `Parked: ${whyOf(jobView(run, job, environment))}`,
-      choices: [
-        { does: 'retry', label: 'Try Again', primary: true },
-        { does: 'send-back', label: 'Send Back…', asks: 'What should its agent do?' },
-        { does: 'skip', label: 'Take Out' },
-        SHOW,
-      ],
-    };
-  }
-  if (halt) return { title: capitalized(halt), choices: [{ ...SHOW, primary: true }] };
-  return { title: need.text, choices: run ? [{ does: 'open', label: 'Show the Run' }] : [] };
+  if (need.kind === 'parked' && run && job) return ofParked(run, job, environment);
+  if (halt) return { title: capitalized(withoutVerb(halt)), choices: [{ ...SHOW, primary: true }] };
+  return {
+    title: inEditorWords(need.text),
+    choices: run ? [{ does: 'open', label: 'Show the Run' }] : [],
+  };
 }
 
 function ofPermission(
@@ -139,9 +142,10 @@ function ofPermission(
   }
 }
 
-function answers(does: 'allow' | 'answer', options: readonly string[]): Choice[] {
+/** Among an agent's options Vis cannot tell which is safe, so none leads unless it is `likely`. */
+function answers(does: 'allow' | 'answer', options: readonly string[], likely?: string): Choice[] {
   return [
-    ...options.map((text) => ({ does, label: visible(text), text, primary: true })),
+    ...options.map((text) => ({ does, label: visible(text), text, primary: text === likely })),
     {
       does,
       label: options.length > 0 ? 'Other…' : 'Answer…',
@@ -155,14 +159,41 @@ function ofQuestion(
   { options }: Need,
   question: Resource,
   environment: Environment,
-  inRun: boolean,
+  run: Run | undefined,
+  job: Job | undefined,
 ): Particular {
-  const text = inRun ? withoutCommand(question.body.trimEnd()) : question.body;
+  const text = job ? withoutCommand(question.body.trimEnd()) : question.body;
+  const trouble =
+    job?.question === question.ref && job.progress.is === 'troubled' && job.progress.trouble;
+  const wrong = trouble && whyOf({ why: trouble.title, label: jobLabel(job), seat: job.seat });
+  const isOfBound = run?.asking?.question === question.ref;
+  const title = isOfBound ? inEditorWords(question.title) : question.title;
   return {
-    title: question.title,
+    title: wrong ? `${capitalized(wrong)}. What now?` : title,
     seen: environment.version(question),
-    detail: text.trim() ? { as: 'prose', text } : null,
-    choices: [...answers('answer', options), ...(inRun ? [SHOW] : [])],
+    detail: text.trim() ? { as: 'prose', text: isOfBound ? inEditorWords(text) : text } : null,
+    choices: [...answers('answer', options, trouble ? RETRY : undefined), ...(job ? [SHOW] : [])],
+  };
+}
+
+function ofParked(run: Run, job: Job, environment: Environment): Particular {
+  const choices: (Choice | false)[] = [
+    !(job.why && NOT_FOR_RETRY.includes(job.why.kind)) && {
+      does: 'retry',
+      label: 'Try Again',
+      primary: true,
+    },
+    isUnderWay(job) && {
+      does: 'send-back',
+      label: 'Send Back…',
+      asks: 'What should its agent do?',
+    },
+    { does: 'skip', label: 'Take Out' },
+    SHOW,
+  ];
+  return {
+    title: capitalized(whyOf(jobView(run, job, environment)) ?? job.stage),
+    choices: choices.filter((choice) => choice !== false),
   };
 }
 

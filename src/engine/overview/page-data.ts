@@ -6,6 +6,7 @@ import type { JobView, RunView } from '../runs/run-view';
 import type { Criterion } from '../workflow/criteria';
 import type { NeedCard } from './need-cards';
 import type { RunForm } from './run-choices';
+import type { BranchStanding, RunOffer } from './run-offers';
 import type { ResourceState } from './states';
 
 /** What is to be run. */
@@ -64,16 +65,16 @@ export interface Member extends Row {
 }
 
 export interface JobCard extends JobView {
-  /** Its to-do's state, while that is what keeps it queued. */
-  readonly held: ResourceState | null;
+  /** Its to-do's state, where that says better than its stage what it waits for. */
+  readonly waiting: ResourceState | null;
 }
 
 export interface RunCard extends RunView {
   readonly jobs: readonly JobCard[];
   /** It has ended, or began before this window opened. */
   readonly missed: boolean;
-  /** The branch that is checked out holds all that it has landed. */
-  readonly merged: boolean;
+  readonly standing: BranchStanding;
+  readonly offers: readonly RunOffer[];
 }
 
 export type { Place };

@@ -34,6 +34,7 @@ export interface RunForm {
   readonly maxAtOnce: number;
   readonly inGit: boolean;
   readonly hasCommit: boolean;
+  readonly hasRemote: boolean;
   /** Starting it approves the plan first. */
   readonly approves: boolean;
 }
@@ -90,7 +91,8 @@ export function choicesFor(
     suggested,
     inGit,
     hasCommit,
-  }: Pick<RunForm, 'agents' | 'suggested' | 'inGit' | 'hasCommit'>,
+    hasRemote,
+  }: Pick<RunForm, 'agents' | 'suggested' | 'inGit' | 'hasCommit' | 'hasRemote'>,
 ): RunChoices {
   const installed = agents.filter((agent) => agent.installed).map(({ name }) => name);
   const kept = (last.agents ?? []).filter((name) => installed.includes(name));
@@ -102,6 +104,7 @@ export function choicesFor(
     budget: null,
     ...last,
   };
+  const land = all.land === 'pr' && !hasRemote ? null : all.land;
   return {
     agents: kept.length > 0 ? kept : installed.slice(0, 1),
     modes: ('modes' in last && last.modes) || {},
@@ -110,7 +113,7 @@ export function choicesFor(
     review: inGit && all.review,
     reviewer:
       inGit && all.reviewer !== null && installed.includes(all.reviewer) ? all.reviewer : null,
-    land: hasCommit ? (all.land ?? 'branch') : 'files',
+    land: hasCommit ? (land ?? 'branch') : 'files',
     budget: all.budget,
     standalone: !('standalone' in last) || last.standalone !== false,
   };

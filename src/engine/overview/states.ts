@@ -1,13 +1,15 @@
-import { isOpen, labelOf, listField, textField, type Summary } from '../record/resource';
+import type { Permission } from '../agents/permissions';
+import { isOpen, listField, textField, type Summary } from '../record/resource';
 import type { Environment } from '../resources/environment';
 import { answeredIn, threadOf } from '../resources/threads';
 import type { Stage } from '../runs/run';
 import type { JobView, RunView } from '../runs/run-view';
 import type { DeliveryState } from '../seats/deliveries';
+import { visible } from '../system/text';
 import { phaseOf, planAwaits } from '../workflow/phases';
 import { Readiness, type Hold } from '../workflow/readiness';
-import { needsYou } from './needs-you';
-import { seatName, whyOf } from './words';
+import { type Need, needsYou } from './needs-you';
+import { inEditorWords, nameOf, seatName, whyOf, withoutVerb } from './words';
 
 export type Lane = 'ready' | 'held' | 'doing' | 'needs-you' | 'done';
 
@@ -47,15 +49,11 @@ export function states(
   let delivery: ReturnType<typeof deliveries> | undefined;
   let running: readonly RunView[] | undefined;
   let jobs: Map<string, JobView> | undefined;
-  let needed: Set<string | null> | undefined;
+  let needs: Need[] | undefined;
   const here = ({ env }: { env: string }): boolean => env === environment.name;
   const inRuns = (): readonly RunView[] => (running ??= runs().filter(here));
-  const isNeeded = (todo: string): boolean =>
-    (needed ??= new Set(
-      needsYou(environment)
-        .filter(here)
-        .map((need) => need.todo),
-    )).has(todo);
+  const needOf = (todo: string): Need | undefined =>
+    (needs ??= needsYou(environment).filter(here)).find((need) => need.todo === todo);
   return (resource) => {
     if (resource.deleted !== null) return { lane: 'done', name: 'deleted' };
     if (resource.type === 'comment' && !isOpen(resource)) return { lane: 'done', name: 'resolved' };
@@ -72,7 +70,7 @@ export function states(
       const own = ofTodo(resource, environment, (readiness ??= new Readiness(environment)));
       jobs ??= new Map(inRuns().flatMap((run) => run.jobs.map((job) => [job.todo, job] as const)));
       const job = jobs.get(resource.ref);
-      return job ? inJob(job, own, isNeeded) : own;
+      return job ? inJob(job, own, needOf) : own;
     }
     if (!isOpen(resource)) return { lane: 'done', name: textField(resource, 'status') ?? 'closed' };
     if (resource.type === 'plan') return inRun(resource, ofPlan(resource, environment), inRuns());
@@ -97,9 +95,15 @@ function ofTodo(todo: Summary, environment: Environment, readiness: Readiness): 
   const earlier = listField(todo, 'after')
     .flatMap((ref) => environment.resolve(ref, 'todo') ?? [])
     .filter(isOpen);
-  const after = earlier.length > 0 && `after ${earlier.map(labelOf).join(', ')}`;
+  const after = earlier.length > 0 && `after ${namesOf(earlier)}`;
   const own = !(hold.kind === 'after' && after) && holdText(hold, todo, environment);
   return { ...HELD, why: [own, after].filter(Boolean).join(' · '), seat };
+}
+
+/** As `to-do 1`, or `to-dos 1, 2`. */
+function namesOf(todos: readonly Summary[]): string {
+  const names = todos.map(nameOf).join(', ');
+  return todos.length > 1 ? `to-dos ${names.replaceAll('to-do ', '')}` : names;
 }
 
 function holdText(hold: Hold, todo: Summary, environment: Environment): string {
@@ -107,15 +111,15 @@ function holdText(hold: Hold, todo: Summary, environment: Environment): string {
   if (hold.kind === 'phase') return `until phase ${phaseOf(todo)}`;
   const plan =
     hold.kind === 'approval' || hold.kind === 'plan' ? environment.resolve(hold.on) : undefined;
-  if (!plan || !isOpen(plan)) return hold.why;
-  return `until you ${plan.data.status === 'paused' ? 'continue' : 'approve'} ${labelOf(plan)}`;
+  if (!plan || !isOpen(plan)) return inEditorWords(withoutVerb(hold.why));
+  return `until you ${plan.data.status === 'paused' ? 'continue' : 'approve'} ${nameOf(plan)}`;
 }
 
 /** A run knows best how its to-dos stand, once it has begun them. */
 function inJob(
   job: JobView,
   own: ResourceState,
-  isNeeded: (todo: string) => boolean,
+  needOf: (todo: string) => Need | undefined,
 ): ResourceState {
   const { stage } = job;
   if (own.lane === 'done' || stage === 'skipped') return own;
@@ -131,9 +135,24 @@ function inJob(
   }
   if (stage === 'review') return { lane: 'needs-you', name: 'needs review', ...shown };
   if (job.question) return { ...ASKED, ...shown };
-  if (stage === 'parked')
-    return { lane: isNeeded(job.todo) ? 'needs-you' : 'held', name: stage, ...shown };
+  if (stage === 'parked') {
+    const need = needOf(job.todo);
+    if (need?.permission) return { ...shown, ...ofPermission(need.permission) };
+    if (need?.kind === 'question') return { ...shown, ...ASKED, why: undefined };
+    return { lane: need ? 'needs-you' : 'held', name: stage, ...shown };
+  }
   return { lane: 'doing', name: stage === 'working' ? DOING.name : 'checking', ...shown };
+}
+
+function ofPermission({ kind, tool }: Permission): ResourceState {
+  if (kind === 'question') return { ...ASKED, why: undefined };
+  const why = {
+    command: 'asks to run a command',
+    edit: 'asks to change a file',
+    tool: `asks to use ${visible(tool)}`,
+    plan: 'asks you to approve its plan',
+  }[kind];
+  return { lane: 'needs-you', name: 'needs permission', why };
 }
 
 function inRun({ ref }: Summary, own: ResourceState, runs: readonly RunView[]): ResourceState {

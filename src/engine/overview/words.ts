@@ -1,5 +1,6 @@
-import { listField, type Summary } from '../record/resource';
+import { labelOf, listField, type Resource, type Summary } from '../record/resource';
 import { dollars } from '../system/text';
+import { linesOf, sectionFinder } from '../workflow/outline/lines';
 
 // The words that the editor and its pages share. Nothing here may need Node.
 
@@ -12,14 +13,34 @@ export function seatName(id: string): string {
   return capitalized(id.replace(/-(\d+)$/, ' $1'));
 }
 
-/** `Plan 2`, or `To-do 4` for `todo 4`. */
-export function titled(label: string): string {
-  return capitalized(label.replace(/^todo/, 'to-do'));
+/** A resource's one name in the editor: `plan 2`, or `to-do 4` for what the command calls `todo 4`. */
+export function nameOf(resource: Pick<Summary, 'type' | 'n' | 'ref'>): string {
+  return spelled(labelOf(resource));
 }
 
-/** `Phase 2`, or `Phase 2: Polish` where the plan's outline names it. */
-export function phaseTitle(plan: Summary, phase: number): string {
-  const heading = listField(plan, 'phases')[phase - 1] ?? '';
+/** A label such as `todo 4` or `todos 4, 5`, as the editor spells it. */
+export function spelled(label: string): string {
+  return label.replace(/^todo(?=s? )/, 'to-do');
+}
+
+/** A label at the start of a line: `Plan 2`, or `To-do 4`. */
+export function titled(label: string): string {
+  return capitalized(spelled(label));
+}
+
+/** A sentence that the engine also gives to the command and to agents, as the editor says it. */
+export function inEditorWords(text: string): string {
+  return withoutCommand(text)
+    .replace(/(?<![^\s(])(t)odo(?=s? \d)/gi, '$1o-do')
+    .replace(/(?<=^|[.?!] )(?:to-dos?|plan) \d/g, capitalized);
+}
+
+/** `Phase 2`, or `Phase 2: Polish` where the plan's outline or a heading in its text names it. */
+export function phaseTitle(plan: Resource, phase: number): string {
+  const inBody = linesOf(plan.body)
+    .lines.filter(sectionFinder())
+    .find(({ text }) => Number(/^\s*#+\s*phase (\d+)\b/i.exec(text)?.[1]) === phase);
+  const heading = listField(plan, 'phases')[phase - 1] || (inBody?.text.trim() ?? '');
   const name = /^#+\s*(?:phase\s*\d+[\s:.–—-]*)?(.*)/i.exec(heading)?.[1];
   return name ? `Phase ${phase}: ${name}` : `Phase ${phase}`;
 }
@@ -38,15 +59,21 @@ export function notesOf(run: { notes: readonly string[]; standalone: boolean }):
   return [...run.notes, life];
 }
 
-/** Why a job waits, for a place that names its to-do already. */
+/** What follows a name in a sentence, to stand by itself: `paused` for `is paused`. */
+export function withoutVerb(predicate: string): string {
+  return predicate.replace(/^is /, '');
+}
+
+/** Why a job waits, for a place that names its to-do and its seat already: `blocked: No key`. */
 export function whyOf(job: {
   why: string | null;
   label: string;
   seat: string | null;
 }): string | undefined {
   const { why, label, seat } = job;
-  if (why?.startsWith(`${seat} `)) return why.replace(seat ?? '', seatName);
-  return why?.startsWith(`${label} `) ? why.replace(label, 'It') : (why ?? undefined);
+  if (why === null) return undefined;
+  const subject = [label, seat].find((name) => name !== null && why.startsWith(`${name} `));
+  return inEditorWords(subject ? withoutVerb(why.slice(subject.length + 1)) : why);
 }
 
 /** A last sentence such as `See: vis status`. The editor has no button for what `--fix` does. */
@@ -76,4 +103,12 @@ export const RETURNED_BY = {
   process: 'Its files kept changing',
   reviewer: 'The reviewer sent it back',
   user: 'You sent it back',
+} as const;
+
+/** The button for each thing that can be done with a run's work, and the editor's command for it. */
+export const RUN_OFFERS = {
+  review: { label: 'Review All', command: 'reviewRun' },
+  merge: { label: 'Merge', command: 'mergeRun' },
+  'open-pull-request': { label: 'Open Pull Request', command: 'openPullRequest' },
+  'show-pull-request': { label: 'Show Pull Request', command: 'openPullRequest' },
 } as const;

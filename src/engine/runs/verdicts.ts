@@ -12,12 +12,18 @@ export type JobVerdict =
   | { readonly is: 'send-back'; readonly words: string }
   | { readonly is: 'retry' | 'skip' };
 
-const RETRY = 'Try again';
+export const RETRY = 'Try again';
 const SKIP = 'Take it out of the run';
 const WAIVE = { check: 'Land it without the check', reviewer: 'Land it without the review' };
 
 /** These end when the user sees to their cause, and trying again would change nothing. */
-const NOT_FOR_RETRY: readonly Why['kind'][] = ['dialog', 'question', 'claimed', 'plan', 'record'];
+export const NOT_FOR_RETRY: readonly Why['kind'][] = [
+  'dialog',
+  'question',
+  'claimed',
+  'plan',
+  'record',
+];
 
 /** Whether the seat that parks a job is hung, or cannot hear. */
 export function needsNewSeat({ why }: Job): boolean {

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { actionsFor, headerOf, labelOf } from '../../engine';
+import { actionsFor, headerOf, labelOf, titled } from '../../engine';
 import { showFile, uriOf } from '../files';
 import type { Host } from '../host';
 import { capitalized, inert } from '../inert';
@@ -40,7 +40,7 @@ export function registerActions(host: Host): void {
     const items = actionsFor(type, resource, engine.states()(resource).vouched).map(
       ({ name, word, help }) => ({ name, label: capitalized(word), description: inert(help) }),
     );
-    const title = inert(`${labelOf(resource)}: ${resource.title}`);
+    const title = inert(`${titled(labelOf(resource))}: ${resource.title}`);
     const item = await vscode.window.showQuickPick(items, { title });
     if (item) await perform(engine, ref, item.name);
   });

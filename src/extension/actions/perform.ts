@@ -5,7 +5,7 @@ import {
   type Engine,
   type Field,
   isOpen,
-  labelOf,
+  nameOf,
   listField,
   type Request,
   type Resource,
@@ -61,7 +61,7 @@ async function ask(
   resource: Resource,
   action: Action,
 ): Promise<Answers | undefined> {
-  const title = inert(`${capitalized(action.word)} ${labelOf(resource)}: ${resource.title}`);
+  const title = inert(`${capitalized(action.word)} ${nameOf(resource)}: ${resource.title}`);
   const words = (text: string | undefined): Answers | undefined => (text ? { text } : undefined);
   switch (action.name) {
     case 'update':
@@ -73,7 +73,7 @@ async function ask(
     case 'unreference':
       return words(await vscode.window.showQuickPick(resource.refs, { title }));
     case 'force-delete': {
-      const question = `Remove the file of ${labelOf(resource)} for good, and delete its comments?`;
+      const question = `Remove the file of ${nameOf(resource)} for good, and delete its comments?`;
       return (await vscode.window.showWarningMessage(question, { modal: true }, 'Remove')) && {};
     }
     default:
@@ -116,7 +116,7 @@ async function askForField(
     });
   const item = name
     ? items.find(({ label }) => label === name)
-    : await vscode.window.showQuickPick(items, { title: `Change ${labelOf(resource)}` });
+    : await vscode.window.showQuickPick(items, { title: `Change ${nameOf(resource)}` });
   if (item?.field.kind === 'refs' && item.field.of === 'todo') {
     const now = listField(resource, item.label).flatMap(
       (ref) => engine.environment.resolve(ref, 'todo') ?? [],
@@ -142,7 +142,7 @@ async function askForValue(
   const items = engine.environment
     .all(of)
     .filter(isOpen)
-    .map((each) => ({ label: inert(each.title), description: labelOf(each), ref: each.ref }));
+    .map((each) => ({ label: inert(each.title), description: nameOf(each), ref: each.ref }));
   return (await vscode.window.showQuickPick([{ label: 'None', ref: '' }, ...items], { title }))
     ?.ref;
 }

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { type Engine, isOpen, labelOf, oneLine, type Summary } from '../../engine';
+import { type Engine, isOpen, nameOf, oneLine, type Summary } from '../../engine';
 import { inert } from '../inert';
 
 const MAX_ITEMS = 100;
@@ -11,7 +11,7 @@ export function pickResource(engine: Engine, title: string): Promise<Summary | u
   const show = (resources: Summary[]): void => {
     pick.items = resources.map((resource) => ({
       label: `$(${environment.type(resource.type).icon}) ${inert(oneLine(resource.title, 200))}`,
-      description: labelOf(resource) + (isOpen(resource) ? '' : ' · closed'),
+      description: nameOf(resource) + (isOpen(resource) ? '' : ' · closed'),
       alwaysShow: true,
       resource,
     }));
@@ -30,7 +30,7 @@ export function pickResource(engine: Engine, title: string): Promise<Summary | u
   }
   Object.assign(pick, {
     title,
-    placeholder: 'Words from anywhere in it, or a name such as todo 4',
+    placeholder: 'Words from anywhere in it, or a name such as to-do 4',
   });
   let searched = search('');
   pick.onDidChangeValue((query) => (searched = search(query)));
@@ -82,7 +82,7 @@ export async function pickTodos(
     .filter(({ ref }) => ref !== but)
     .map((todo) => ({
       label: inert(oneLine(todo.title, 200)),
-      description: labelOf(todo),
+      description: nameOf(todo),
       picked: picked.includes(todo),
       ref: todo.ref,
     }));

@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import {
   counted,
   type Engine,
-  labelOf,
+  nameOf,
   listField,
   oneLine,
   Refusal,
@@ -43,7 +43,7 @@ export function registerTriage(host: Host): void {
       const { engine, refs } = chosen;
       const todos = refs.flatMap((ref) => engine.environment.resolve(ref) ?? []);
       const which =
-        todos.length === 1 && todos[0] ? labelOf(todos[0]) : counted(todos.length, 'to-do');
+        todos.length === 1 && todos[0] ? nameOf(todos[0]) : counted(todos.length, 'to-do');
       const change = await ask(engine, todos, `${what}: ${which}`);
       if (change) await carryOut(host, engine, refs, change);
     });
@@ -76,7 +76,7 @@ const askPriority: Asker = async ({ environment }, _, title) => {
 const askPlan: Asker = async ({ environment }, _, title) => {
   const plans = environment.open('plan').map((plan) => ({
     label: inert(oneLine(plan.title, 200)),
-    description: labelOf(plan),
+    description: nameOf(plan),
     plan: plan.ref,
   }));
   const item = await vscode.window.showQuickPick([...plans, { label: 'No plan', plan: null }], {

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { BadOutline, labelOf, readOutline, Refusal, Scheduler } from '../../engine';
+import { BadOutline, nameOf, readOutline, Refusal, Scheduler } from '../../engine';
 import { type Given, resourceOf } from '../actions/targets';
 import type { Host } from '../host';
 import { inert } from '../inert';
@@ -43,7 +43,7 @@ async function pickOutline({ folders }: Host): Promise<vscode.Uri | undefined> {
   if (!engine) return undefined;
   const items = engine.environment
     .open('plan')
-    .map((plan) => ({ label: inert(plan.title), description: labelOf(plan), plan }));
+    .map((plan) => ({ label: inert(plan.title), description: nameOf(plan), plan }));
   if (items.length === 0) throw new Refusal('There is no open plan. Make one first.');
   const item =
     items.length === 1

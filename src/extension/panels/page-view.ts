@@ -8,7 +8,7 @@ import {
   Scheduler,
   type Subscription,
   type Update,
-  withoutCommand,
+  inEditorWords,
 } from '../../engine';
 import type { Host } from '../host';
 import { formFor, startRun } from '../runs/start';
@@ -68,7 +68,7 @@ export class PageView implements vscode.Disposable {
     if (!data) return this.host.log.error('A page sent a message that Vis does not know.');
     const error = await this.take(data.ask).then(
       () => null,
-      (cause) => withoutCommand(messageOf(cause)),
+      (cause) => inEditorWords(messageOf(cause)),
     );
     this.post({ kind: 'answer', id: data.id, error });
   }

@@ -5,7 +5,8 @@ import {
   type Engine,
   gitLines,
   isInside,
-  labelOf,
+  nameOf,
+  titled,
   listField,
   Refusal,
   reviewedOutline,
@@ -67,7 +68,7 @@ export function registerDiffs(host: Host): void {
       return void (await vscode.commands.executeCommand(
         'vscode.diff',
         ...sides,
-        `Outline of ${labelOf(plan)} (since your review)`,
+        `Outline of ${nameOf(plan)} (since your review)`,
       ));
     }
     if (reviewedText(engine, file) === undefined) {
@@ -91,7 +92,7 @@ export function registerDiffs(host: Host): void {
       isInside(engine.root, uriOf(engine, file).fsPath),
     );
     if (files.length === 0 || !vscode.workspace.isTrusted)
-      throw new Refusal(`${labelOf(work)} has no changes to show.`);
+      throw new Refusal(`${nameOf(work)} has no changes to show.`);
     const changes = files.map((file) => {
       const uri = uriOf(engine, file);
       return [
@@ -102,7 +103,7 @@ export function registerDiffs(host: Host): void {
     });
     await vscode.commands.executeCommand(
       'vscode.changes',
-      `${labelOf(work)}: ${work.title}`,
+      `${titled(nameOf(work))}: ${work.title}`,
       changes,
     );
   });

@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import {
   awaitingVerdict,
   type Engine,
-  labelOf,
+  nameOf,
   subjectOf,
   submitReview,
   type Summary,
@@ -87,7 +87,7 @@ export function registerReview(host: Host): void {
         awaitingVerdict(engine.environment, drafts.of(engine), verdict).map((resource) => {
           const last = draftsOn(engine, resource).at(-1)?.seen;
           const seen = versionShown(engine, resource, given, last);
-          const label = `${LABELS[verdict]}: ${labelOf(resource)}`;
+          const label = `${LABELS[verdict]}: ${nameOf(resource)}`;
           return {
             label,
             description: inert(resource.title),
@@ -133,7 +133,7 @@ export function registerReview(host: Host): void {
       const resource = engine.environment.read(chosen.ref);
       const seen = versionShown(engine, resource, given);
       const ids = draftsOn(engine, resource).map(({ id }) => id);
-      const title = `${LABELS[verdict]}: ${labelOf(resource)}`;
+      const title = `${LABELS[verdict]}: ${nameOf(resource)}`;
       const words = verdict === 'approve' ? '' : await askForWords(title, ids.length === 0);
       const on = { engine, resource, seen, toRun: then === 'run' };
       if (words !== undefined) await send(engine, verdict, words, ids, on);

@@ -6,18 +6,21 @@ import {
   findJob,
   findRun,
   headlineOf,
-  labelOf,
+  inEditorWords,
+  nameOf,
   oneLine,
   pullRequestOf,
   Refusal,
   type Run,
-  runView,
+  RUN_OFFERS,
+  spelled,
   summaryOf,
 } from '../../engine';
 import { type Given, resourceOf } from '../actions/targets';
 import { showFile } from '../files';
 import type { Host } from '../host';
 import type { OpenPage } from '../panels/pages';
+import type { Offer } from '../toasts';
 import { registerRunDiffs } from './diffs';
 import { transcriptUri } from './documents';
 import { registerStarts } from './give';
@@ -37,6 +40,7 @@ export function registerRuns(
   registerStarts(host, open);
   registerRunDiffs(host);
   tellOfEnds(host, inboxInView);
+  folders.onEngine((engine) => engine.onCommit(() => host.runs.forgetAll()));
 
   function onRun(name: string, act: (engine: Engine, run: Run) => unknown): void {
     host.command(name, async (given?: RunTarget) => {
@@ -62,7 +66,7 @@ export function registerRuns(
   onRun('vis.stopRun', async (engine, { id, label }) => {
     const detail =
       'Its agents end. Work that has not landed is kept in git, and named on its to-do.';
-    if (await warn(`Stop running ${label}?`, { modal: true, detail }, 'Stop'))
+    if (await warn(`Stop running ${spelled(label)}?`, { modal: true, detail }, 'Stop'))
       await engine.ask('stopRun', id);
   });
 
@@ -85,6 +89,8 @@ export function registerRuns(
   onRun('vis.openPullRequest', async (engine, run) => {
     let made = run.pullRequest;
     if (!made || !('url' in made)) {
+      if (!(await engine.forks.hasRemote()))
+        throw new Refusal('This repository has no remote, so there is nowhere to push to.');
       const question = `Push ${run.target.branch}, and open a draft pull request?`;
       if (!(await inform(question, { modal: true }, 'Push and Open'))) return;
       const variables = await variablesFor(host, engine);
@@ -134,7 +140,7 @@ export function registerRuns(
     const { environment } = engine;
     const detail = 'Its change is taken back out, and the to-do is opened again.';
     if (
-      !(await warn(`Revert ${labelOf(environment.read(ref))}?`, { modal: true, detail }, 'Revert'))
+      !(await warn(`Revert ${nameOf(environment.read(ref))}?`, { modal: true, detail }, 'Revert'))
     )
       return;
     await engine.ask('undo', environment.name, ref, await variablesFor(host, engine));
@@ -142,7 +148,8 @@ export function registerRuns(
   });
 }
 
-function tellOfEnds({ folders, toasts }: Host, inboxInView: (root: string) => boolean): void {
+function tellOfEnds(host: Host, inboxInView: (root: string) => boolean): void {
+  const { folders } = host;
   let before = allRuns(folders);
   folders.onAnything(() => {
     const now = allRuns(folders);
@@ -155,20 +162,19 @@ function tellOfEnds({ folders, toasts }: Host, inboxInView: (root: string) => bo
       const { root, workspace } = engine;
       const run = findRun(workspace.state, (each) => each.id === id);
       if (!run?.ended || (vscode.window.state.focused && inboxInView(root))) continue;
-      const view = runView(run, workspace.environment(run.env));
-      const offers = {
-        ...(view.done > 0 && run.isolated && { 'Review All': 'vis.reviewRun' }),
-        ...(view.done > 0 &&
-          view.branch && { Merge: 'vis.mergeRun', 'Open Pull Request': 'vis.openPullRequest' }),
-        Show: 'vis.showRun',
-      };
-      toasts.show(
-        `${headlineOf(view)}: ${summaryOf(view)}`,
-        Object.entries(offers).map(([label, name]) => ({
-          label,
-          take: () => executeCommand(name, { root, run: id }),
-        })),
-      );
+      void host.attempt(() => tellOfEnd(host, engine, run));
     }
   });
+}
+
+async function tellOfEnd({ runs, toasts }: Host, engine: Engine, run: Run): Promise<void> {
+  const card = await runs.card(engine, run);
+  const offer = (label: string, command: string): Offer => ({
+    label,
+    take: () => executeCommand(command, { root: engine.root, run: run.id }),
+  });
+  toasts.show(`${headlineOf(card)}: ${inEditorWords(summaryOf(card))}`, [
+    ...card.offers.map((each) => offer(RUN_OFFERS[each].label, `vis.${RUN_OFFERS[each].command}`)),
+    offer('Show', 'vis.showRun'),
+  ]);
 }

@@ -4,7 +4,7 @@ import {
   type FileChange,
   findJob,
   findRun,
-  labelOf,
+  nameOf,
   oneLine,
   Refusal,
   type Span,
@@ -50,7 +50,7 @@ export function registerRunDiffs(host: Host): void {
     }
     const work = job.progress.is === 'proposed' ? job.progress.proposal.work : null;
     const of = { root, env, ref, work };
-    const label = labelOf(environment.read(ref));
+    const label = nameOf(environment.read(ref));
     const header = (is: 'asked' | 'header'): vscode.Uri =>
       uriFor(titled(label), { ...of, is, text: oneLine(job.title, 200), since });
     const title = `${work ? `Review ${label}` : titled(label)}: ${oneLine(job.title, 40)}`;
@@ -80,7 +80,7 @@ export function registerRunDiffs(host: Host): void {
     const { name, state } = engine.environment;
     const resource = engine.environment.read(chosen.ref);
     if (resource.type !== 'plan') return showTodo(engine, resource.ref);
-    const title = `${titled(labelOf(resource))}: ${resource.title}`;
+    const title = `${titled(nameOf(resource))}: ${resource.title}`;
     await showSpans(engine, name, resource.ref, title, spansOfPlan(state, name, resource.ref));
   });
 

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { type Engine, isOpen, labelOf, Refusal, type RunSubject, todosOf } from '../../engine';
+import { type Engine, isOpen, nameOf, Refusal, type RunSubject, todosOf } from '../../engine';
 import { input } from '../actions/perform';
 import { selectionBrief } from '../actions/send';
 import { type Given, type Several, todosGiven } from '../actions/targets';
@@ -77,7 +77,7 @@ async function pickPlan(engine: Engine): Promise<string | undefined> {
     throw new Refusal('No plan has to-dos left to run. Ask an agent for one.');
   const named = await oneOf(
     plans,
-    (plan) => ({ label: `${labelOf(plan)} · ${stateOf(plan).name}`, title: plan.title }),
+    (plan) => ({ label: `${nameOf(plan)} · ${stateOf(plan).name}`, title: plan.title }),
     '',
   );
   return named?.ref;

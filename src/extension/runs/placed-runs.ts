@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { type Engine, oneLine, Refusal, type RunView } from '../../engine';
+import { type Engine, oneLine, Refusal, type RunView, spelled } from '../../engine';
 import type { Folders, Target } from '../folders';
 import { inert } from '../inert';
 
@@ -28,7 +28,7 @@ export async function oneOf<T>(
   if (choices.length === 1) return choices[0];
   const items = choices.map((choice) => {
     const { label, title } = nameOf(choice);
-    return { label: inert(oneLine(title, 200)), description: label, choice };
+    return { label: inert(oneLine(title, 200)), description: spelled(label), choice };
   });
   return (await vscode.window.showQuickPick(items))?.choice;
 }

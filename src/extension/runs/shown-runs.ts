@@ -1,10 +1,14 @@
 import type * as vscode from 'vscode';
 import {
   allRuns,
+  type BranchStanding,
+  branchStanding,
   type Engine,
   findJob,
   findRun,
   type JobView,
+  messageOf,
+  offersFor,
   type Page,
   type ResourceState,
   type Run,
@@ -18,11 +22,18 @@ const MAX_NEWS = 5;
 const MAX_DISMISSED = 50;
 const ASK_GIT_MS = 5000;
 
+interface GitFacts {
+  readonly standing: BranchStanding;
+  readonly hasRemote: boolean;
+}
+
+const UNASKED: GitFacts = { standing: 'empty', hasRemote: false };
+
 /** The runs that each page shows, and which of them the user has finished with. */
 export class ShownRuns {
   readonly changes = new Signal();
   private readonly opened = Date.now();
-  private readonly merges = new Map<string, { merged: boolean; at: number }>();
+  private readonly asked = new Map<string, { facts: Promise<GitFacts>; at: number }>();
 
   constructor(private readonly state: vscode.Memento) {}
 
@@ -38,7 +49,14 @@ export class ShownRuns {
 
   /** Its branch may have been merged just now. */
   forget(id: string): void {
-    this.merges.delete(id);
+    this.asked.delete(id);
+    this.changes.emit();
+  }
+
+  /** A commit, a merge or a checkout may have changed how every branch stands. */
+  forgetAll(): void {
+    if (this.asked.size === 0) return;
+    this.asked.clear();
     this.changes.emit();
   }
 
@@ -55,34 +73,40 @@ export class ShownRuns {
     return latest.filter(({ id, env }) => env === environment.name && !this.dismissed.includes(id));
   }
 
-  private async card(engine: Engine, run: Run): Promise<RunCard> {
+  async card(engine: Engine, run: Run): Promise<RunCard> {
     const environment = engine.workspace.environment(run.env);
     const view = runView(run, environment);
     const stateOf = engine.states();
-    const heldState = ({ stage, todo }: JobView): ResourceState | null => {
-      const resource = stage === 'queued' && environment.resolve(todo);
-      const state = resource && stateOf(resource);
-      return state && state.lane === 'held' ? state : null;
+    const waitingOf = ({ stage, todo }: JobView): ResourceState | null => {
+      const resource = (stage === 'queued' || stage === 'parked') && environment.resolve(todo);
+      const state = resource && run.ended === null && stateOf(resource);
+      return state && (state.lane === 'held' || state.lane === 'needs-you') ? state : null;
     };
+    const { standing, hasRemote } = await this.gitFacts(engine, run);
     return {
       ...view,
-      jobs: view.jobs.map((job) => ({ ...job, held: heldState(job) })),
+      jobs: view.jobs.map((job) => ({ ...job, waiting: waitingOf(job) })),
       missed: run.ended !== null || run.started < this.opened,
-      merged: run.ended !== null && (await this.isMerged(engine, run)),
+      standing,
+      offers: offersFor(run, standing, hasRemote),
     };
   }
 
-  private async isMerged({ forks, options }: Engine, { id, jobs, target }: Run): Promise<boolean> {
-    const known = this.merges.get(id);
-    if (known && performance.now() < known.at + ASK_GIT_MS) return known.merged;
-    const landings = jobs.flatMap(({ landed }) => (landed?.commit ? landed : []));
-    const commit = landings.sort((a, b) => a.at - b.at).at(-1)?.commit;
-    if (!commit || options.readOnly !== undefined) return false;
-    const branch = await forks.currentBranch();
-    const merged =
-      branch !== null && branch !== target.branch && (await forks.holds(branch, commit));
-    this.merges.set(id, { merged, at: performance.now() });
-    return merged;
+  private async gitFacts({ forks, options }: Engine, run: Run): Promise<GitFacts> {
+    if (run.ended === null || run.target.to !== 'branch' || options.readOnly !== undefined)
+      return UNASKED;
+    const known = this.asked.get(run.id);
+    if (known && performance.now() < known.at + ASK_GIT_MS) return known.facts;
+    const facts = Promise.all([branchStanding(run, forks), forks.hasRemote()]).then(
+      ([standing, hasRemote]) => ({ standing, hasRemote }),
+      (error: unknown) => {
+        // The page has more to show than this, also where the repository has gone.
+        options.log.error(messageOf(error));
+        return UNASKED;
+      },
+    );
+    this.asked.set(run.id, { facts, at: performance.now() });
+    return facts;
   }
 }
 

@@ -57,7 +57,8 @@ export async function formFor(host: Host, engine: Engine, subject: RunSubject): 
   const suggested = config.check
     ? { check: config.check, from: 'your config.yml' }
     : suggestCheck(root);
-  const facts = { agents, suggested, inGit, hasCommit };
+  const hasRemote = inGit && (await forks.hasRemote());
+  const facts = { agents, suggested, inGit, hasCommit, hasRemote };
   const last =
     lastChoices(host, engine) ?? host.context.workspaceState.get<FirstChoices>(`run terms ${root}`);
   const first = environment.read(subject.plan ?? subject.todos[0] ?? '');

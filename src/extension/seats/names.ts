@@ -2,12 +2,13 @@ import {
   costText,
   doingOf,
   type Engine,
-  labelOf,
+  nameOf,
   openWorkOf,
   type Seat,
   seatName,
   type SeatState,
   timeSpan,
+  withoutVerb,
 } from '../../engine';
 import type { Folders } from '../folders';
 
@@ -54,13 +55,13 @@ export function factsOf({ engine, seat }: PlacedSeat): { brief: string; more: st
   const age = Date.now() - started;
   const brief = [
     reviews && state === 'working' ? 'reviewing' : (doingOf(seat) ?? state),
-    todo && labelOf(todo),
+    todo && nameOf(todo),
     age >= 100_000 && timeSpan(age),
     usage && costText(usage),
   ];
   const more = [
     // Its state says as much.
-    halt?.kind === 'dialog' ? null : (halt?.text ?? why),
+    halt?.kind === 'dialog' ? null : halt ? withoutVerb(halt.text) : why,
     held && `A message is held: ${held}`,
     (todo ?? work)?.title,
     contextPercent ? `Context ${contextPercent}% full` : null,

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { costText, titled } from '../../engine';
+import { costText, inEditorWords, titled } from '../../engine';
 import { setContext, type Host } from '../host';
 import { allRuns, type PlacedRun } from '../runs/placed-runs';
 import { factsOf, placed, runningSeats, STATE_ICONS, type PlacedSeat } from '../seats/names';
@@ -107,7 +107,9 @@ function runLook(placedRuns: PlacedRun[], seats: PlacedSeat[]): Look {
   const runs = placedRuns.map(({ run }) => run);
   const sum = (key: 'done' | 'total'): number => runs.reduce((all, run) => all + run[key], 0);
   const name = runs.length === 1 && runs[0] ? titled(runs[0].label) : `${runs.length} runs`;
-  const lines = runs.map((run) => [run.title, run.why, costText(run)].filter(Boolean).join(' · '));
+  const lines = runs.map((run) =>
+    [run.title, run.why && inEditorWords(run.why), costText(run)].filter(Boolean).join(' · '),
+  );
   return {
     text: `$(run-all) ${name}: ${sum('done')}/${sum('total')}${atWork(seats)}`,
     tooltip: [...lines, ...listed(seats)].join('\n'),

@@ -4,8 +4,11 @@ import {
   BUILT_IN_TYPES,
   type Engine,
   isOpen,
+  oneLine,
   phaseOf,
+  phaseTitle,
   planOf,
+  type Resource,
   type ResourceType,
   type Summary,
 } from '../../engine';
@@ -90,11 +93,11 @@ export class RecordNodes {
     const phases = [...new Set(todos.map(phaseOf))].sort((a, b) => a - b);
     const listed = (some: Summary[]): Node[] =>
       this.list(this.engine.environment.type('todo'), some);
-    const phase = (n: number): Node => {
+    const phase = (n: number, whole: Resource | undefined): Node => {
       const some = todos.filter((todo) => phaseOf(todo) === n);
       const open = some.some(isOpen);
       const item = {
-        label: `Phase ${n}`,
+        label: whole ? oneLine(phaseTitle(whole, n), 200) : `Phase ${n}`,
         description: progressOf(some),
         collapsibleState: open ? Expanded : Collapsed,
       };
@@ -108,7 +111,11 @@ export class RecordNodes {
         id: `${node.item.id} with to-dos`,
         collapsibleState: expanded ? Expanded : Collapsed,
       },
-      children: () => (phases.length > 1 ? phases.map(phase) : listed(todos)),
+      children: () => {
+        if (phases.length === 1) return listed(todos);
+        const whole = this.engine.environment.readIfThere(plan.ref);
+        return phases.map((n) => phase(n, whole));
+      },
     };
   }
 

@@ -160,7 +160,7 @@ test('the work is merged, and one to-do is reverted and given to an agent in one
   expect(read('cart.js')).toBe('export const total = price + tax;\n');
 
   await editor.command('Vis: Search the Record');
-  await editor.enter('Search', 'todo 2');
+  await editor.enter('Search', 'to-do 2');
   const page = await editor.webview('h1:has-text("Write the notes")');
   await button(page, 'Revert').click();
   await confirm('Revert');
@@ -174,6 +174,22 @@ test('the work is merged, and one to-do is reverted and given to an agent in one
   await editor.command('Vis: Stop Run');
   await confirm('Stop');
   await editor.status('run').waitFor({ state: 'hidden' });
+});
+
+test('what needs the user stands above the runs that have ended, of which only the last is unfolded', async () => {
+  await editor.vis('--as', 'other', 'question', 'ask', 'Which currency?');
+  const news = await inbox();
+  for (const text of ['Which currency?', 'To-do 3 is stopped'])
+    await news.getByText(text).waitFor();
+  expect(await news.locator('h2').first().textContent()).toBe('Needs you · 1');
+  expect(await news.getByText(/ landed/).allInnerTexts()).toEqual(['0 of 1 landed']);
+  expect(await news.getByRole('button', { name: /Merge|Pull Request/ }).count()).toBe(0);
+  await looksRight(news, 'run-ended');
+});
+
+test('a tour that is first opened after all that has every step ticked', async () => {
+  await editor.command('Vis: Take the Tour');
+  await editor.page.locator('.getting-started-step .complete').nth(3).waitFor();
 });
 
 test('a command puts vis on the PATH, where it needs no Node', async () => {

@@ -23,7 +23,8 @@ test('the sample runs with no account, on an agent that says it is a script', as
   await form.getByText('a script with no model').waitFor();
   await form.getByLabel('I see each diff').uncheck();
   await button(form, 'Approve and Run').dblclick();
-  await editor.row(/Scripted \d.*waiting · todo 8/s).click();
+  await editor.row(/Scripted \d.*waiting · to-do 8/s).click();
+  await editor.row(/Count the visits of each code.*needs permission/s).waitFor();
   await (await editor.webview('textarea[aria-label="Message"]')).getByText('no model').waitFor();
   await editor.page.getByRole('tab', { name: /^Scripted \d/ }).waitFor();
 });

@@ -35,7 +35,7 @@ test('each card names its seat and to-do, offers what fits, and agrees with the 
   await rig.wait(() => cards().length === 1);
   expect(labels()).toEqual(['Approve and Run…,Approve,Request Changes…']);
   expect(states().map(({ lane }) => lane)).toEqual(['held', 'held', 'held']);
-  expect(states()[2].why).toBe('until you approve plan 1 · after todo 1, todo 2');
+  expect(states()[2].why).toBe('until you approve plan 1 · after to-dos 1, 2');
 
   await rig.user('plan approve 1');
   await rig.start({ review: true });
@@ -113,6 +113,7 @@ test('what the first release remembered is the first default, as far as it can b
     suggested: { check: 'npm test', from: '' },
     inGit: true,
     hasCommit: true,
+    hasRemote: false,
   };
   const choices = choicesFor(
     { agents: ['claude', 'codex'], atOnce: 2, check: null, review: false },
@@ -132,6 +133,9 @@ test('what the first release remembered is the first default, as far as it can b
     review: false,
     land: 'files',
   });
+  expect(
+    [false, true].map((hasRemote) => choicesFor({ land: 'pr' }, { ...facts, hasRemote }).land),
+  ).toEqual(['branch', 'pr']);
   const terms = termsOf({ ...choices, modes: { codex: 'never' } }, agentsOf({}), {
     env: 'main',
     plan: '1',
@@ -195,7 +199,7 @@ test('a seat is neither woken nor nudged for a plan that is approved to be run',
   ]);
 });
 
-test('a working seat shows what it last began, and a waiting job names its seat as the views do', () => {
+test('a working seat shows what it last began, and a waiting job does not repeat whose it is', () => {
   const folder = scratch();
   const hook = new SeatHook(folder);
   const doing = (happening: Happening) => {
@@ -212,7 +216,7 @@ test('a working seat shows what it last began, and a waiting job names its seat 
   const job = { label: 'todo 2', seat: 'claude-2' };
   expect(
     ['claude-2 failed', 'todo 2 is blocked', null].map((why) => whyOf({ ...job, why })),
-  ).toEqual(['Claude 2 failed', 'It is blocked', undefined]);
+  ).toEqual(['failed', 'blocked', undefined]);
 });
 
 test.each([
@@ -237,13 +241,15 @@ test('a run whose to-do was taken out does not call it done', () => {
 
 test('a phase goes by the name in its heading', () => {
   const { open } = scratchRecord({
-    'plan/001.md': '---\nphases: ["## Phase 1: Setup", "## Phase 2", "## Polish"]\n---\n',
+    'plan/001.md':
+      '---\nphases: ["## Phase 1: Setup", "## Phase 2", "## Polish"]\n---\n### Phase 5 – Ship\n',
   });
   const plan = open().controller(USER).environment.read('plan/001');
-  expect([1, 2, 3, 4].map((n) => phaseTitle(plan, n))).toEqual([
+  expect([1, 2, 3, 4, 5].map((n) => phaseTitle(plan, n))).toEqual([
     'Phase 1: Setup',
     'Phase 2',
     'Phase 3: Polish',
     'Phase 4',
+    'Phase 5: Ship',
   ]);
 });

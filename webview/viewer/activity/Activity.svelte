@@ -1,7 +1,7 @@
 <!-- @component The event log as a timeline, latest first. -->
 <script lang="ts">
-  import { labelOf, type RecordEvent } from '../../../src/engine/record/resource';
-  import { seatName } from '../../../src/engine/overview/words';
+  import type { RecordEvent } from '../../../src/engine/record/resource';
+  import { nameOf, seatName } from '../../../src/engine/overview/words';
   import { happenings } from './happenings';
   import Blank from '../../ui/Blank.svelte';
   import { recall, remember } from '../../ui/editor';
@@ -20,9 +20,9 @@
     (actor === 'agent' && seat && seatName(seat)) || (AUTHORS[actor] ?? actor);
   const PHRASES: Record<string, string> = { replied: 'replied to', logged: 'added to the log of' };
   const did = (event: RecordEvent): string =>
-    `${PHRASES[event.action] ?? event.action} ${labelOf(event)}`;
+    `${PHRASES[event.action] ?? event.action} ${nameOf(event)}`;
   const sentence = (event: RecordEvent): string =>
-    `${who(event)} ${did(event)} ${event.data.title}`.toLowerCase();
+    `${who(event)} ${did(event)} ${event.type} ${event.data.title}`.toLowerCase();
   const events = $derived(
     happenings([...store.events.values()])
       .filter((event) =>

@@ -26,7 +26,7 @@
   const plan = $derived(shown(resource.data.plan, { kind: 'ref', of: 'plan' }));
   const labels = $derived(listField(resource, 'labels'));
   const note = $derived(
-    state.why?.replaceAll('todo ', '#').replace(`you approve ${plan}`, 'approved') ??
+    state.why?.replace(`you approve ${plan}`, 'approved') ??
       (state.name === 'checking' ? state.name : ''),
   );
 </script>

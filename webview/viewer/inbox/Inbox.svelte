@@ -15,7 +15,8 @@
       .filter((detail) => typeof detail === 'object')
       .sort((a, b) => (a.resource.n ?? 0) - (b.resource.n ?? 0)),
   );
-  const missed = $derived([...store.runs.values()].some((run) => run.missed));
+  let top = $state<HTMLElement>();
+  let known: string[] = [];
   let log: HTMLElement;
   let height = $state(0);
   let placedIn = '';
@@ -24,6 +25,16 @@
   // It follows the conversation's end, unless the user has scrolled away from it.
   $effect(() => {
     if (messages.length > 0 && height > 0) void tick().then(place);
+  });
+
+  // A new need must not arrive out of sight, above the runs that the user has scrolled down to.
+  $effect(() => {
+    const keys = [...store.needs.keys()];
+    const isNew = keys.some((key) => !known.includes(key));
+    known = keys;
+    const list = top?.querySelector('ul');
+    if (!isNew || !top || !list) return;
+    if (list.getBoundingClientRect().bottom < top.clientHeight) top.scrollTop = 0;
   });
 
   function place(): void {
@@ -45,13 +56,12 @@
 </script>
 
 {#if store.needs.size + store.runs.size > 0}
-  <section class={{ alone: messages.length === 0 }}>
-    {#if missed}<News title="While you were away" />{/if}
+  <section bind:this={top} class={{ alone: messages.length === 0 }}>
     {#if store.needs.size > 0}
       <h2 class="caption">Needs you · {store.needs.size}</h2>
       <Needs cards={[...store.needs.values()]} />
     {/if}
-    {#if !missed && store.runs.size > 0}<News title="Under way" />{/if}
+    {#if store.runs.size > 0}<News />{/if}
   </section>
 {/if}
 <!-- svelte-ignore a11y_no_noninteractive_tabindex -->

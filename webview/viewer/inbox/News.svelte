@@ -1,18 +1,24 @@
 <!-- @component The runs that are under way, and those that have ended until the user dismisses them. -->
 <script lang="ts">
-  import { headlineOf } from '../../../src/engine/overview/words';
+  import type { RunCard } from '../../../src/engine/overview/page-data';
+  import { headlineOf, spelled } from '../../../src/engine/overview/words';
   import Button from '../../ui/Button.svelte';
   import RunSummary from '../run/RunSummary.svelte';
   import { store } from '../store.svelte';
 
-  let { title }: { title: string } = $props();
-
-  const runs = $derived([...store.runs.values()].sort((a, b) => b.started - a.started));
+  const endOf = ({ ended }: RunCard): number => ended ?? Number.MAX_SAFE_INTEGER;
+  const runs = $derived(
+    [...store.runs.values()].sort((a, b) => endOf(b) - endOf(a) || b.started - a.started),
+  );
+  const latest = $derived(runs.find(({ ended }) => ended !== null));
+  const unfolded = $state<Record<string, boolean>>({});
 </script>
 
-<h2 class="caption">{title}</h2>
+<h2 class="caption">{runs.some(({ missed }) => missed) ? 'While you were away' : 'Under way'}</h2>
 {#each runs as run (run.id)}
-  <div class="run" role="group" aria-label="Run of {run.label}">
+  {const folds = $derived(run.ended !== null && run !== latest)}
+  {const folded = $derived(folds && !unfolded[run.id])}
+  <div class={['run', { folded }]} role="group" aria-label="Run of {spelled(run.label)}">
     <p class="name">
       <button
         class="clipped"
@@ -21,6 +27,13 @@
       >
         <b>{headlineOf(run)}</b> <span class="muted">{run.title}</span>
       </button>
+      {#if folds}
+        <Button
+          icon={folded ? 'chevron-down' : 'chevron-up'}
+          label={folded ? 'Show More' : 'Show Less'}
+          onclick={() => (unfolded[run.id] = folded)}
+        />
+      {/if}
       {#if run.ended !== null}
         <Button
           icon="close"
@@ -29,7 +42,7 @@
         />
       {/if}
     </p>
-    <RunSummary {run} brief />
+    {#if !folded}<RunSummary {run} brief />{/if}
   </div>
 {/each}
 
@@ -45,8 +58,13 @@
   }
   .name {
     display: flex;
-    justify-content: space-between;
     font-size: 13px;
+  }
+  .folded {
+    padding-block: 2px;
+  }
+  button {
+    flex: 1;
   }
   b {
     font-weight: 600;

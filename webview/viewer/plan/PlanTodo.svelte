@@ -1,5 +1,6 @@
 <script lang="ts">
   import type { Member } from '../../../src/engine/overview/page-data';
+  import { nameOf } from '../../../src/engine/overview/words';
   import { isOpen } from '../../../src/engine/record/resource';
   import Button from '../../ui/Button.svelte';
   import Icon from '../../ui/Icon.svelte';
@@ -34,7 +35,7 @@
       </p>
     {/each}
     {#each after as first (first.ref)}
-      <p class="fact muted"><Icon name="indent" /> After #{first.n} {first.title}</p>
+      <p class="fact muted"><Icon name="indent" /> After {nameOf(first)}: {first.title}</p>
     {/each}
   </div>
   <p class="end">

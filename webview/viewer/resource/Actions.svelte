@@ -22,6 +22,11 @@
   const options = $derived(
     isOpen(resource) && type.fields.options?.flag ? listField(resource, 'options') : [],
   );
+  const likely = $derived(
+    [...store.needs.values()]
+      .find((card) => card.ref === ref && card.env === store.frame?.env)
+      ?.choices.find(({ primary }) => primary)?.text,
+  );
   const approvable = $derived(Object.values(type.words).some(({ vouches }) => vouches));
   const job = $derived(run?.jobs.find(({ todo }) => todo === ref));
 
@@ -80,7 +85,7 @@
 <div role="group" aria-label="Actions">
   {#each options as text, at (at)}
     <Button
-      primary
+      primary={text === likely}
       label={text}
       onclick={() =>
         store.ask({ ask: 'request', type: type.name, action: 'complete', n: ref, text, seen })}

@@ -34,7 +34,7 @@
     <State {state} />
     <Unticked of={resource} />
     <span class="note muted clipped">
-      {[state.why, state.seat, ago(resource.updated)].filter(Boolean).join(' · ')}
+      {[state.seat, state.why, ago(resource.updated)].filter(Boolean).join(' · ')}
     </span>
     <Button
       icon="edit"

@@ -1,6 +1,6 @@
 <!-- @component Who has worked on a to-do, and what Vis said to them. -->
 <script lang="ts">
-  import { seatName } from '../../../src/engine/overview/words';
+  import { inEditorWords, seatName } from '../../../src/engine/overview/words';
   import { type Summary, textField } from '../../../src/engine/record/resource';
   import { ago } from '../../ui/clock.svelte';
   import Icon from '../../ui/Icon.svelte';
@@ -9,7 +9,7 @@
   let { history }: { history: readonly Summary[] } = $props();
 
   function lineOf(each: Summary): string {
-    if (each.type !== 'work') return `Vis said: ${each.title}`;
+    if (each.type !== 'work') return `Vis said: ${inEditorWords(each.title)}`;
     const seat = textField(each, 'seat');
     return `${seat ? seatName(seat) : 'You'} ${each.completed ? 'worked on it' : 'started on it'}${each.outcome ? `: ${each.outcome}` : ''}`;
   }

@@ -1,6 +1,6 @@
 <script lang="ts">
   import type { Row } from '../../../src/engine/overview/page-data';
-  import { labelOf } from '../../../src/engine/record/resource';
+  import { nameOf } from '../../../src/engine/overview/words';
   import Icon from '../../ui/Icon.svelte';
   import State from '../State.svelte';
   import { store } from '../store.svelte';
@@ -15,7 +15,7 @@
     {#each rows as { resource, state } (resource.ref)}
       <button onclick={() => store.command('open', { ref: resource.ref })}>
         <Icon name={store.typeNamed(resource.type)?.icon ?? 'note'} />
-        <span class="muted label">{labelOf(resource)}</span>
+        <span class="muted label">{nameOf(resource)}</span>
         <span class="clipped title">{resource.title}</span>
         <Unticked of={resource} />
         <State {state} />

@@ -124,9 +124,10 @@
     <label for="land">Work lands</label>
     <div>
       <select id="land" bind:value={chosen.land}>
-        {#each Object.entries(LANDS) as [value, [label]] (value)}<option {value}>
-            {label}
-          </option>{/each}
+        {#each Object.entries(LANDS) as [value, [label]] (value)}
+          {const lacks = $derived(value === 'pr' && !form.hasRemote)}
+          <option {value} disabled={lacks}>{label}{lacks ? ' (needs a remote)' : ''}</option>
+        {/each}
       </select>
       <p class="hint muted">{LANDS[chosen.land ?? 'branch'][1]}</p>
     </div>

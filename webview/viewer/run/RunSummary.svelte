@@ -1,7 +1,7 @@
 <!-- @component How a run stands, and what can be done with it next. -->
 <script lang="ts">
   import type { RunCard } from '../../../src/engine/overview/page-data';
-  import { costText, notesOf } from '../../../src/engine/overview/words';
+  import { costText, inEditorWords, notesOf, RUN_OFFERS } from '../../../src/engine/overview/words';
   import { counted, dollars, timeSpan } from '../../../src/engine/system/text';
   import Button from '../../ui/Button.svelte';
   import { clock } from '../../ui/clock.svelte';
@@ -12,7 +12,7 @@
   /** `brief` is for the Inbox. */
   let { run, brief = false }: { run: RunCard; brief?: boolean } = $props();
 
-  const { id, jobs, done, total, branch, ended, merged, pullRequest, budget } = $derived(run);
+  const { id, jobs, done, total, branch, ended, standing, offers, budget } = $derived(run);
   const cost = $derived(costText(run));
   const working = $derived(
     jobs.filter(({ stage }) => stage === 'working' || stage === 'checking').length,
@@ -36,10 +36,16 @@
 </p>
 <p>
   <b>{done} of {total} landed</b>
-  {#if merged}and merged{:else if branch}on <span class="branch">{branch}</span>{:else}in your files{/if}
+  {#if standing === 'merged'}and merged
+  {:else if branch && (done > 0 || ended === null)}
+    on <span class="branch">{branch}</span>{standing === 'deleted' ? ', since deleted' : ''}
+  {:else if done > 0 || ended === null}in your files{/if}
 </p>
 <p class="muted">{facts.filter(Boolean).join(' · ')}</p>
-{#if run.why && ended === null}<p class="caution"><Icon name="debug-pause" /> {run.why}</p>{/if}
+{#if run.why && ended === null}<p class="caution">
+    <Icon name="debug-pause" />
+    {inEditorWords(run.why)}
+  </p>{/if}
 {#if brief && unticked > 0}
   <p class="caution">
     <Icon name="warning" />
@@ -56,23 +62,18 @@
       <Icon name="info" />
       {note}
     </p>{/each}{/if}
-{#if store.writable && (ended === null ? !brief : done > 0)}
+{#if store.writable && (ended === null ? !brief : offers.length > 0)}
   <p class="buttons">
-    {#if done > 0}
+    {#each offers as offer (offer)}
+      {const { label, command } = $derived(RUN_OFFERS[offer])}
       <Button
-        primary={ended !== null && !merged}
-        label="Review All"
-        onclick={() => store.command('reviewRun', { run: id })}
+        primary={offer === 'review' && ended !== null && standing !== 'merged'}
+        {label}
+        onclick={() => store.command(command, { run: id })}
       />
-    {/if}
+    {/each}
     {#if ended === null}
       <Button label="Stop the Run" onclick={() => store.command('stopRun', { run: id })} />
-    {:else if branch && !merged}
-      <Button label="Merge" onclick={() => store.command('mergeRun', { run: id })} />
-      <Button
-        label="{pullRequest && 'url' in pullRequest ? 'Show' : 'Open'} Pull Request"
-        onclick={() => store.command('openPullRequest', { run: id })}
-      />
     {/if}
   </p>
 {/if}

@@ -1,7 +1,13 @@
 <!-- @component What became of each job. With `alone`, the page is that of the only one. -->
 <script lang="ts">
   import type { JobCard } from '../../../src/engine/overview/page-data';
-  import { costText, RETURNED_BY, seatName, whyOf } from '../../../src/engine/overview/words';
+  import {
+    capitalized,
+    costText,
+    RETURNED_BY,
+    seatName,
+    whyOf,
+  } from '../../../src/engine/overview/words';
   import { counted, oneLine, timeSpan } from '../../../src/engine/system/text';
   import { clock } from '../../ui/clock.svelte';
   import Icon from '../../ui/Icon.svelte';
@@ -16,17 +22,21 @@
     shifts.length > 0
       ? timeSpan(shifts.reduce((sum, { from, to }) => sum + (to ?? clock.now) - from, 0))
       : '';
-  const seatOf = ({ shifts }: JobCard): string =>
-    seatName(shifts.findLast(({ reviews }) => !reviews)?.seat ?? '');
+  /** A job may be parked by its reviewer. */
+  const seatOf = ({ stage, seat, shifts }: JobCard): string =>
+    seatName(
+      (stage === 'parked' ? seat : null) ?? shifts.findLast(({ reviews }) => !reviews)?.seat ?? '',
+    );
 </script>
 
 <ul aria-label="Run">
   {#each jobs as job (job.todo)}
     {const { todo: ref, landed, check, stage, shifts } = $derived(job)}
+    {const why = $derived(job.waiting ? job.waiting.why : whyOf(job))}
     <li>
       <span class="stage">
         <State
-          state={job.undone ? { lane: 'held', name: 'reverted' } : (job.held ?? STAGES[stage])}
+          state={job.undone ? { lane: 'held', name: 'reverted' } : (job.waiting ?? STAGES[stage])}
         />
       </span>
       <div class="job">
@@ -35,7 +45,7 @@
             {job.title} <span class="muted">#{job.n}</span>
           </button>
         {/if}
-        {#if job.why}<p class="muted">{job.held?.why ?? whyOf(job)}</p>{/if}
+        {#if why}<p class="muted">{capitalized(why)}</p>{/if}
         <Outcome {job} />
         {#if job.changed}<p class="caution">
             <Icon name="warning" /> An agent has {job.changed} this to-do since the run began
@@ -91,7 +101,7 @@
 <style>
   li {
     display: grid;
-    grid-template-columns: 92px minmax(0, 1fr) auto;
+    grid-template-columns: 116px minmax(0, 1fr) auto;
     gap: 10px;
     padding: 8px 0;
     border-top: 1px solid var(--line);

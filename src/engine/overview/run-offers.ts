@@ -1,0 +1,40 @@
+import type { Forks } from '../forks/forks';
+import { landingsOf, type Run } from '../runs/run';
+import type { RUN_OFFERS } from './words';
+
+/** How a run's branch stands to the one that is checked out. `empty` is also for a run with none. */
+export type BranchStanding = 'empty' | 'unmerged' | 'checked-out' | 'merged' | 'deleted';
+
+export type RunOffer = keyof typeof RUN_OFFERS;
+
+/** By what git has now, since the user may have merged, squashed or deleted the branch by hand. */
+export async function branchStanding({ target, jobs }: Run, forks: Forks): Promise<BranchStanding> {
+  const landings = jobs.flatMap(landingsOf).sort((a, b) => a.at - b.at);
+  const [first, last] = [landings[0], landings.at(-1)];
+  if (target.to !== 'branch' || !first || !last?.commit) return 'empty';
+  if ((await forks.currentBranch()) === target.branch) return 'checked-out';
+  if (await forks.holds(null, last.commit)) return 'merged';
+  const tip = `refs/heads/${target.branch}`;
+  const [presence, exists] = await Promise.all([
+    forks.presenceOf({ before: first.before, after: last.after }),
+    forks.holds(target.branch, tip),
+  ]);
+  if (presence === 'in') return 'merged';
+  return exists ? 'unmerged' : 'deleted';
+}
+
+/** What can be done with a run's work. Each would be refused where it is left out. */
+export function offersFor(
+  { jobs, ended, pullRequest }: Run,
+  standing: BranchStanding,
+  hasRemote: boolean,
+): RunOffer[] {
+  const isOpened = pullRequest !== null && 'url' in pullRequest;
+  const canPush = hasRemote && (standing === 'unmerged' || standing === 'checked-out');
+  const offers: (RunOffer | false)[] = [
+    jobs.some((job) => landingsOf(job).length > 0) && 'review',
+    ended !== null && standing === 'unmerged' && 'merge',
+    isOpened ? 'show-pull-request' : ended !== null && canPush && 'open-pull-request',
+  ];
+  return offers.filter((offer) => offer !== false);
+}
