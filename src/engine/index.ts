@@ -90,6 +90,7 @@ export {
   seatName,
   spelled,
   titled,
+  withoutCommand,
   withoutVerb,
 } from './overview/words';
 

@@ -6,6 +6,7 @@ import {
   Signal,
   type Triaged,
   inEditorWords,
+  withoutCommand,
 } from '../engine';
 import { Drafts } from './comments/drafts';
 import type { Folders } from './folders';
@@ -62,7 +63,7 @@ export class Host {
   }
 
   private async complain(error: unknown): Promise<void> {
-    const message = inEditorWords(messageOf(error));
+    const message = inEditorWords(withoutCommand(messageOf(error)));
     this.log.error(error instanceof Error && !(error instanceof Refusal) ? error : message);
     if (error instanceof Unsent) {
       const copy = await vscode.window.showErrorMessage(inert(message), 'Copy What I Typed');

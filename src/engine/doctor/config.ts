@@ -1,4 +1,5 @@
-import type { Config } from '../config/config';
+import type { AgentSpec } from '../agents/agent';
+import { agentsOf } from '../agents/registry';
 import { ConfigLoader } from '../config/loader';
 import { Refusal } from '../system/errors';
 import type { Finding } from './finding';
@@ -7,14 +8,14 @@ import type { Finding } from './finding';
 export function examineConfig(
   home: string,
   root: string,
-): Pick<Config, 'agents'> & { readonly findings: Finding[] } {
+): { readonly agents: AgentSpec[]; readonly findings: Finding[] } {
   const found = (severity: Finding['severity'], messages: string[]): Finding[] =>
     messages.map((message) => ({ kind: 'config', severity, message }));
   try {
     const { config, problems } = new ConfigLoader(home, root).load();
-    return { agents: config.agents, findings: found('note', problems) };
+    return { agents: agentsOf(config.agents), findings: found('note', problems) };
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
-    return { agents: {}, findings: found('problem', error.message.split('\n')) };
+    return { agents: agentsOf({}), findings: found('problem', error.message.split('\n')) };
   }
 }

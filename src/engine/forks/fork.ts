@@ -152,8 +152,11 @@ export interface Fork extends Forkable {
   readonly isolated: boolean;
   /** Identifies the work that is in the fork now, as `Proposal.work` does. */
   work(): Promise<string>;
-  /** Merges the work with the target, and changes neither. May throw `Blocked`. */
-  propose(): Promise<Proposing>;
+  /**
+   * Merges the work with the target, and changes neither. May throw `Blocked`, as while a stash
+   * holds one of the `earlier` landings, which git could not bring back over this one.
+   */
+  propose(earlier?: readonly Needed[]): Promise<Proposing>;
   /** Runs a shell command on the merged result, and on nothing else. */
   check(proposal: Proposal, command: string, options?: CheckOptions): Promise<CheckResult>;
   /**

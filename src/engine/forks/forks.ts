@@ -9,9 +9,10 @@ import type { Fork, Forkable, ForkRequest, ForksOptions, Proposal, Target } from
 import type { FileChange, LandOptions, Needed, Span, Undoing } from './fork';
 import { GitFork } from './git-fork';
 import { currentBranch, type Obstacle } from './obstacle';
+import { type LandedSpan, type Presence, presenceIn } from './presence';
 import { type Opened, openPullRequest, type PullRequest } from './pull-request';
 import { SharedFork } from './shared-fork';
-import { fileChanges, merge } from './trees';
+import { fileChanges } from './trees';
 import { missingIn } from './needed';
 import { identityOf } from './user-commit';
 import { undoIn } from './undo';
@@ -20,6 +21,7 @@ import { Worktrees } from './worktrees';
 /** The forks of one workspace. Any number of these, in any processes, may serve the same one. */
 export class Forks implements Forkable {
   private readonly worktrees: Worktrees;
+  private readonly presences = new Map<string, { head: string; presence: Presence }>();
   private checkout: Checkout | null = null;
 
   constructor(private readonly options: ForksOptions) {
@@ -110,16 +112,17 @@ export class Forks implements Forkable {
     return (await tryGit(await this.repository(), args)).code === 0;
   }
 
-  /** Whether `HEAD` has a change, by whatever commit, as after a squash. Later edits can leave that unknown. */
-  async presenceOf({ before, after }: Span): Promise<'in' | 'out' | 'unknown'> {
+  /** Whether `HEAD` has a change, by whatever commit, as after a squash. A conflict can leave that unknown. */
+  async presenceOf(change: LandedSpan): Promise<Presence> {
     const checkout = await this.repository();
-    const head = await git(checkout, ['rev-parse', 'HEAD^{tree}']);
-    const changesNothing = async (from: string, to: string): Promise<boolean> => {
-      const { tree, conflicts } = await merge(checkout, { tree: from }, head, to);
-      return tree === head && conflicts.length === 0;
-    };
-    if (await changesNothing(before, after)) return 'in';
-    return (await changesNothing(after, before)) ? 'out' : 'unknown';
+    const head = await git(checkout, ['rev-parse', 'HEAD']);
+    const key = `${change.before} ${change.after}`;
+    // Views ask again and again, and each answer leaves objects in git's store.
+    const known = this.presences.get(key);
+    if (known?.head === head) return known.presence;
+    const presence = await presenceIn(checkout, head, change);
+    this.presences.set(key, { head, presence });
+    return presence;
   }
 
   /** Those landings that are no longer in the files. */

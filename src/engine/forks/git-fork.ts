@@ -4,9 +4,9 @@ import { type Checkout, workspaceOf } from './checkout';
 import { type Destination, type Reading, REWRITING, unblocked } from './destination';
 import { destinationOf } from './destinations';
 import type { CheckOptions, CheckResult, Fork, ForkRequest, Landed, Landing } from './fork';
-import type { LandOptions, Proposal, Proposing } from './fork';
+import type { LandOptions, Needed, Proposal, Proposing } from './fork';
 import { LandingLog, NEWER_WORK } from './landing-log';
-import { readWith } from './needed';
+import { assertUnstashed, readWith } from './needed';
 import { pin, pinsOf } from './pins';
 import type { Worktree } from './register';
 import { withIndex } from './snapshot';
@@ -76,12 +76,13 @@ export class GitFork implements Fork {
     return this.files.locked(async () => this.workIn(await this.files.snapshot()));
   }
 
-  propose(): Promise<Proposing> {
+  propose(earlier: readonly Needed[] = []): Promise<Proposing> {
     return unblocked(this.destination, async () => {
       const [{ tree: onto, ...reading }, work] = await allEnded([
         this.destination.read(),
         this.work(),
       ]);
+      await assertUnstashed(this.parent, onto, earlier);
       const { tree: merged, conflicts } = await this.merge(onto, work);
       if (conflicts.length > 0) return conflictIn(this.parent, conflicts);
       const [changes] = await allEnded([

@@ -37,18 +37,29 @@ export async function readWith(
   const reading = await read();
   const [missing] = await missingIn(checkout, reading.tree, needed);
   if (!missing) return reading;
-  const stashed = (
-    await askGit(checkout, ['stash', 'show', '--include-untracked', '--name-only'])
-  )?.split('\n');
-  if (pathsOf(checkout, missing).some((path) => stashed?.includes(path))) {
-    throw new Blocked({
-      kind: 'stashed',
-      text: `The work of ${missing.name} is in a stash. To go on: git stash pop`,
-    });
-  }
+  await assertUnstashed(checkout, reading.tree, [missing]);
   // Git may have been bringing it back in that instant.
   if (looks > 1) return readWith(checkout, needed, read, looks - 1);
   throw new Refusal(missing.gone);
+}
+
+/** Throws `Blocked` while the latest stash has taken files of one of these landings out of `tree`. */
+export async function assertUnstashed(
+  checkout: Checkout,
+  tree: string,
+  landings: readonly Needed[],
+): Promise<void> {
+  if (landings.length === 0) return;
+  const listed = await askGit(checkout, ['stash', 'show', '--include-untracked', '--name-only']);
+  const stashed = new Set(listed?.split('\n'));
+  const held = landings.flatMap((landing) => {
+    const files = landing.files.filter((file) => stashed.has(checkout.prefix + file));
+    return files.length > 0 ? { ...landing, files } : [];
+  });
+  const [missing] = await missingIn(checkout, tree, held);
+  if (!missing) return;
+  const text = `The work of ${missing.name} is in a stash. To go on: git stash pop`;
+  throw new Blocked({ kind: 'stashed', text });
 }
 
 function pathsOf({ prefix }: Checkout, { files }: Needed): string[] {

@@ -15,7 +15,7 @@ export type Obstacle = { readonly text: string } & (
   | { readonly kind: 'branch'; readonly wanted: string | null; readonly now: string | null }
   /** A git command holds the index, and may be changing the files. */
   | { readonly kind: 'busy' }
-  /** Work that a fork needs has been stashed. */
+  /** Work that has landed is in a stash. */
   | { readonly kind: 'stashed' }
   /** The branch to land on is in use in `folder`, or is gone. */
   | { readonly kind: 'checked-out'; readonly branch: string; readonly folder: string }

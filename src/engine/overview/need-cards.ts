@@ -191,8 +191,11 @@ function ofParked(run: Run, job: Job, environment: Environment): Particular {
     { does: 'skip', label: 'Take Out' },
     SHOW,
   ];
+  const view = jobView(run, job, environment);
   return {
-    title: capitalized(whyOf(jobView(run, job, environment)) ?? job.stage),
+    // It may be its reviewer that is stuck.
+    ...(view.seat !== null && { seat: view.seat, who: seatName(view.seat) }),
+    title: capitalized(whyOf(view) ?? job.stage),
     choices: choices.filter((choice) => choice !== false),
   };
 }
@@ -221,9 +224,10 @@ function ofPlan(plan: Resource, environment: Environment, running: boolean): Par
 }
 
 function ofReview(run: Run, job: Job, environment: Environment): Particular {
+  const proposal = job.progress.is === 'proposed' ? job.progress.proposal : null;
   return {
-    title: 'Ready for your review',
-    seen: job.progress.is === 'proposed' ? job.progress.proposal.work : '',
+    title: `Ready for your review${proposal?.changes.length === 0 ? ', with no file changed' : ''}`,
+    seen: proposal?.work ?? '',
     job: jobView(run, job, environment),
     choices: [{ does: 'review', label: 'Review', primary: true }],
   };

@@ -194,5 +194,12 @@ function ofRun(run: Run, listed: readonly Need[], driven: boolean): Need[] {
       text: `${jobLabel(job)} is parked: ${job.why?.text}`,
     };
   });
-  return why && run.status === 'waiting' && !isListed(why.on) ? [whole(why.text), ...jobs] : jobs;
+  if (!why || run.status !== 'waiting' || isListed(why.on)) return jobs;
+  return [whole(why.text + (why.kind === 'after' ? adviceOnTakenOut(run) : '')), ...jobs];
+}
+
+function adviceOnTakenOut({ jobs }: Run): string {
+  const out = jobs.filter(({ stage }) => stage === 'skipped').map(jobLabel);
+  if (out.length === 0) return '';
+  return `. This run leaves out ${oneLine(out.join(', '), 200)}. Close what is waited for, or stop the run and start another.`;
 }

@@ -7,20 +7,29 @@ export type BranchStanding = 'empty' | 'unmerged' | 'checked-out' | 'merged' | '
 
 export type RunOffer = keyof typeof RUN_OFFERS;
 
-/** By what git has now, since the user may have merged, squashed or deleted the branch by hand. */
-export async function branchStanding({ target, jobs }: Run, forks: Forks): Promise<BranchStanding> {
-  const landings = jobs.flatMap(landingsOf).sort((a, b) => a.at - b.at);
+/**
+ * By what git has now, since the user may have merged, squashed or deleted the branch by hand. It
+ * also holds the work of those `runs` that this one went on from.
+ */
+export async function branchStanding(
+  { target, started }: Run,
+  runs: Iterable<Run>,
+  forks: Forks,
+): Promise<BranchStanding> {
+  if (target.to !== 'branch') return 'empty';
+  const landings = [...runs]
+    .filter((run) => run.started <= started)
+    .filter((run) => run.target.to === 'branch' && run.target.branch === target.branch)
+    .flatMap(({ jobs }) => jobs.flatMap(landingsOf))
+    .sort((a, b) => a.at - b.at);
   const [first, last] = [landings[0], landings.at(-1)];
-  if (target.to !== 'branch' || !first || !last?.commit) return 'empty';
+  if (!first || !last?.commit) return 'empty';
   if ((await forks.currentBranch()) === target.branch) return 'checked-out';
   if (await forks.holds(null, last.commit)) return 'merged';
-  const tip = `refs/heads/${target.branch}`;
-  const [presence, exists] = await Promise.all([
-    forks.presenceOf({ before: first.before, after: last.after }),
-    forks.holds(target.branch, tip),
-  ]);
-  if (presence === 'in') return 'merged';
-  return exists ? 'unmerged' : 'deleted';
+  const isSquashed =
+    (await forks.presenceOf(last)) === 'in' && (await forks.presenceOf(first)) !== 'out';
+  if (isSquashed) return 'merged';
+  return (await forks.holds(target.branch, `refs/heads/${target.branch}`)) ? 'unmerged' : 'deleted';
 }
 
 /** What can be done with a run's work. Each would be refused where it is left out. */

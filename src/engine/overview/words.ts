@@ -28,11 +28,16 @@ export function titled(label: string): string {
   return capitalized(spelled(label));
 }
 
-/** A sentence that the engine also gives to the command and to agents, as the editor says it. */
+/**
+ * A sentence that the engine also gives to the command and to agents, as the editor spells it.
+ * What follows a colon or a quotation mark may be somebody's own words, and stays as it is.
+ */
 export function inEditorWords(text: string): string {
-  return withoutCommand(text)
-    .replace(/(?<![^\s(])(t)odo(?=s? \d)/gi, '$1o-do')
-    .replace(/(?<=^|[.?!] )(?:to-dos?|plan) \d/g, capitalized);
+  return text.replace(/^[^:"`\n]+/gm, (start) =>
+    start
+      .replace(/(?<![^\s(])(t)odo(?=s? \d+\b(?!\.\w))/gi, '$1o-do')
+      .replace(/(?<=^|[.?!] )(?:to-dos?|plan) \d/g, capitalized),
+  );
 }
 
 /** `Phase 2`, or `Phase 2: Polish` where the plan's outline or a heading in its text names it. */
@@ -41,7 +46,8 @@ export function phaseTitle(plan: Resource, phase: number): string {
     .lines.filter(sectionFinder())
     .find(({ text }) => Number(/^\s*#+\s*phase (\d+)\b/i.exec(text)?.[1]) === phase);
   const heading = listField(plan, 'phases')[phase - 1] || (inBody?.text.trim() ?? '');
-  const name = /^#+\s*(?:phase\s*\d+[\s:.–—-]*)?(.*)/i.exec(heading)?.[1];
+  const plain = heading.replace(/`|\*\*|\{checkpoint\}|\s#+$/g, '').trimEnd();
+  const name = /^#+\s*(?:phase\s*\d+[\s:.–—-]*)?(.*)/i.exec(plain)?.[1];
   return name ? `Phase ${phase}: ${name}` : `Phase ${phase}`;
 }
 

@@ -8,6 +8,8 @@ import type { Value } from './resource';
 
 type Item = Pair<ParsedNode, ParsedNode | null>;
 
+const UP_TO_VALUE = /^[ \u00a0]*(?:-[ \u00a0]+)?(?:[\w-]+:[ \u00a0]+)?/gm;
+
 /** The keys of a header, with those of a nested `data` among them. */
 export function readHeader(source: string): Entry[] {
   const document = parse(source);
@@ -57,7 +59,8 @@ function parse(source: string): Document.Parsed {
   const [error] = document.errors;
   if (!error && (document.contents === null || isMap(document.contents))) return document;
   // Text from a web page has no-break spaces where YAML wants blanks. Every offset stays the same.
-  if (source.includes('\u00a0')) return parse(source.replaceAll('\u00a0', ' '));
+  const spaced = source.replace(UP_TO_VALUE, (start) => start.replaceAll('\u00a0', ' '));
+  if (spaced !== source) return parse(spaced);
   if (error) throw new BrokenFile(`bad YAML: ${error.message}`, lineAt(source, error.pos[0]));
   throw new BrokenFile('the header is not made of "key: value" lines');
 }

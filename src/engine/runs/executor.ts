@@ -1,8 +1,7 @@
 import { newForkId, type Proposal } from '../forks/fork';
 import { listField } from '../record/resource';
-import { untickedIn } from '../workflow/criteria';
 import { close, resultOf } from './closing';
-import { inFiles } from './in-files';
+import { inFiles, landedInFiles } from './in-files';
 import { forkOf, handleOf, type JobHost, named } from './job-host';
 import { ask, withdraw } from './job-record';
 import type { Step } from './next-step';
@@ -60,13 +59,12 @@ async function makeFork(host: JobHost): Promise<void> {
   // Outside git the folder is the same, and so is the seat.
   if (job.seat !== null && run.isolated) await seats.stop(job.seat);
   const id = job.fork ?? newForkId(jobLabel(job));
-  const todo = environment.readIfThere(job.todo);
   host.save({
-    toMeet: job.toMeet ?? untickedIn(todo?.body ?? '').map(({ text }) => text),
     fork: id,
     agent: job.agent ?? host.nextAgent(),
     seat: run.isolated ? null : job.seat,
   });
+  const todo = environment.resolve(job.todo);
   const after = todo
     ? listField(todo, 'after').map((ref) => environment.resolve(ref, 'todo')?.ref)
     : [];
@@ -85,7 +83,7 @@ async function makeFork(host: JobHost): Promise<void> {
 }
 
 async function propose(host: JobHost): Promise<void> {
-  const proposing = await forkOf(host).propose();
+  const proposing = await forkOf(host).propose(landedInFiles(host.run, host.run.jobs));
   if (proposing.status === 'conflict')
     return giveBack(host, conflicted(...named(host), proposing.conflicts));
   const { proposal } = proposing;

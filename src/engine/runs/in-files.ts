@@ -1,22 +1,33 @@
 import type { Needed } from '../forks/fork';
-import { type Job, jobLabel, landingsOf, type Run } from './run';
+import { type Job, jobLabel, landingsOf, type Result, type Run } from './run';
 
-/**
- * What these jobs have landed in the user's files, and no later landing has touched. Nothing holds it
- * there: a `git stash -u` or `git clean` in the instant of its landing takes it away and keeps no copy.
- */
-export function inFiles({ target, isolated, jobs: all }: Run, jobs: readonly Job[]): Needed[] {
+/** What these jobs have landed in the user's files. */
+export function landedInFiles(
+  { target, isolated }: Run,
+  jobs: readonly Job[],
+  among: (landing: Result) => boolean = () => true,
+): Needed[] {
   if (target.to !== 'files' || !isolated) return [];
-  const landings = all.flatMap(landingsOf).sort((a, b) => a.at - b.at);
-  const lastBy = new Map(
-    landings.flatMap((landing) => landing.files.map((file) => [file, landing] as const)),
-  );
   return jobs.flatMap((job) =>
     landingsOf(job)
-      .filter((landing) => landing.files.every((file) => lastBy.get(file) === landing))
+      .filter(among)
       .map(({ before, files }) => ({
         ...{ name: jobLabel(job), before, files },
         gone: `The work of ${jobLabel(job)} is no longer in your files. To put it back: vis todo diff ${job.n} | git apply`,
       })),
+  );
+}
+
+/**
+ * What of that no later landing has touched. Nothing holds it there: a `git stash -u` or
+ * `git clean` in the instant of its landing takes it away and keeps no copy.
+ */
+export function inFiles(run: Run, jobs: readonly Job[]): Needed[] {
+  const landings = run.jobs.flatMap(landingsOf).sort((a, b) => a.at - b.at);
+  const lastBy = new Map(
+    landings.flatMap((landing) => landing.files.map((file) => [file, landing] as const)),
+  );
+  return landedInFiles(run, jobs, (landing) =>
+    landing.files.every((file) => lastBy.get(file) === landing),
   );
 }

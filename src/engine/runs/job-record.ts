@@ -66,11 +66,11 @@ export function complete(
 }
 
 /** Leaves a to-do as a job found it, for when its work has not landed or has been taken back. */
-export function reopen(controller: Controller, { todo: ref, toMeet }: Job): Promise<void> {
+export function reopen(controller: Controller, { todo: ref, ticked }: Job): Promise<void> {
   return controller.transact(({ act, environment, caller }) => {
     const todo = environment.readIfThere(ref);
     if (todo?.deleted !== null || isAway(environment)) return;
-    const body = unticked(todo.body, toMeet ?? []);
+    const body = unticked(todo.body, ticked);
     if (body !== todo.body)
       act({ type: 'todo', action: 'update', n: ref, body, note: { quiet: true } }, caller);
     if (todo.completed !== null) act({ type: 'todo', action: 'reopen', n: ref }, caller);

@@ -84,7 +84,7 @@ export function jobView(run: Run, job: Job, environment: Environment): JobView {
   const { todo, n, title, stage, agent, question, outcome, reviewersWords, returns } = job;
   const { landed, undone, kept, changed } = job;
   const { tokens, cost } = usageOf([job]);
-  const isDone = landed !== null || job.progress.is === 'proposed';
+  const isDone = (landed !== null && !undone) || job.progress.is === 'proposed';
   const criteria = criteriaOf((isDone && environment.readIfThere(todo)?.body) || '');
   const reviewing = stage !== 'working' && job.reviewer?.seat;
   return {

@@ -130,8 +130,8 @@ export interface Job {
   } | null;
   /** The open question that the run has asked about it. */
   readonly question: string | null;
-  /** The criteria that were open when it began. They are open again if its work does not stand. */
-  readonly toMeet: readonly string[] | null;
+  /** The criteria that its seat ticked. They are open again if its work does not stand. */
+  readonly ticked: readonly string[];
   /** What its seat said that it did. */
   readonly outcome: string | null;
   /** The merged tree that passed the check. */
@@ -203,7 +203,7 @@ export function newJob(todo: Pick<Job, 'todo' | 'n' | 'title'>): Job {
   return {
     ...todo,
     ...{ progress: { is: 'new' }, stage: 'queued', why: null },
-    ...{ agent: null, fork: null, seat: null, reviewer: null, question: null, toMeet: null },
+    ...{ agent: null, fork: null, seat: null, reviewer: null, question: null, ticked: [] },
     ...{ outcome: null, passed: null, accepted: {}, reviewersWords: null, sentBack: null },
     ...{ returns: [], unmended: null, drifts: 0, strikes: 0, restarts: 0, shifts: [] },
     ...{ landed: null, undone: false, earlier: [], unrecorded: false, kept: null, changed: null },

@@ -138,6 +138,8 @@ export function afterEvent(job: Job, event: RecordEvent, environment: Environmen
     if (action === 'sent-back')
       return returned(job, sentBack(job, n, 'reviewer', words ?? ''), reviewer.work);
   }
+  if (actor === 'agent' && seat === job.seat && Array.isArray(data.ticked))
+    return { ticked: [...job.ticked, ...data.ticked.map(String)] };
   if (actor === 'agent')
     return action === 'updated' && !data.quiet ? { changed: job.changed ?? 'rewritten' } : {};
   if (actor !== 'user') return {};

@@ -34,11 +34,24 @@ export function ticked(body: string, which: (criterion: Criterion, at: number) =
     .reduce((text, { at }) => `${text.slice(0, at)}x${text.slice(at + 1)}`, body);
 }
 
-/** `body` with the criteria that have one of these texts open again. */
-export function unticked(body: string, texts: readonly string[]): string {
-  return criteriaOf(body)
-    .filter(({ text }) => texts.includes(text))
-    .reduce((text, { at }) => `${text.slice(0, at)} ${text.slice(at + 1)}`, body);
+/** The criteria that are ticked, each under a name that stays the same as others come and go. */
+function ticksIn(body: string): Map<string, Criterion> {
+  const seen = new Map<string, number>();
+  const ticks = new Map<string, Criterion>();
+  for (const criterion of criteriaOf(body)) {
+    const text = oneLine(criterion.text, 60);
+    const times = (seen.get(text) ?? 0) + 1;
+    seen.set(text, times);
+    if (criterion.ticked) ticks.set(`${times} ${text}`, criterion);
+  }
+  return ticks;
+}
+
+/** `body` with those criteria open again that the events of `tick` have named. */
+export function unticked(body: string, names: readonly string[]): string {
+  return [...ticksIn(body)]
+    .filter(([name]) => names.includes(name))
+    .reduce((text, [, { at }]) => `${text.slice(0, at)} ${text.slice(at + 1)}`, body);
 }
 
 /** Ticks a to-do's criteria. `which` is `all`, or their numbers, as in `1,3`. */
@@ -58,6 +71,8 @@ export function tick(
     throw new UsageError(`${labelOf(todo)} has no criterion "${wrong ?? which}". ${has}`);
   }
   const body = ticked(todo.body, (_, at) => isAll || numbers.map(Number).includes(at + 1));
-  if (body !== todo.body)
-    act({ type: 'todo', action: 'update', n: todo.ref, body, note: { quiet: true } }, caller);
+  if (body === todo.body) return;
+  const before = ticksIn(todo.body);
+  const note = { quiet: true, ticked: [...ticksIn(body).keys()].filter((it) => !before.has(it)) };
+  act({ type: 'todo', action: 'update', n: todo.ref, body, note }, caller);
 }

@@ -9,6 +9,7 @@ import {
   type Subscription,
   type Update,
   inEditorWords,
+  withoutCommand,
 } from '../../engine';
 import type { Host } from '../host';
 import { formFor, startRun } from '../runs/start';
@@ -68,7 +69,7 @@ export class PageView implements vscode.Disposable {
     if (!data) return this.host.log.error('A page sent a message that Vis does not know.');
     const error = await this.take(data.ask).then(
       () => null,
-      (cause) => inEditorWords(messageOf(cause)),
+      (cause) => inEditorWords(withoutCommand(messageOf(cause))),
     );
     this.post({ kind: 'answer', id: data.id, error });
   }

@@ -139,12 +139,16 @@ export function registerRuns(
   onTodo('vis.revert', 'Revert', async (engine, ref) => {
     const { environment } = engine;
     const detail = 'Its change is taken back out, and the to-do is opened again.';
-    if (
-      !(await warn(`Revert ${nameOf(environment.read(ref))}?`, { modal: true, detail }, 'Revert'))
-    )
-      return;
-    await engine.ask('undo', environment.name, ref, await variablesFor(host, engine));
-    host.runs.changes.emit();
+    const name = nameOf(environment.read(ref));
+    if (!(await warn(`Revert ${name}?`, { modal: true, detail }, 'Revert'))) return;
+    const variables = await variablesFor(host, engine);
+    const { branch, changed } = await engine.ask('undo', environment.name, ref, variables);
+    host.runs.forgetAll();
+    const where = branch === null ? 'your files' : branch;
+    host.toasts.show(
+      `The change of ${name} ${changed ? 'is' : 'was already'} out of ${where}.`,
+      [],
+    );
   });
 }
 

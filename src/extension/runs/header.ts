@@ -73,6 +73,9 @@ export function headerOf(
     line(`$(warning) **${news}** ${link('Show it as it is now', 'vis.reviewLanding')}`, '', '\n\n');
   }
   line('', job.outcome ?? 'It has not said what it did.', '\n\n');
+  const { progress } = found.job;
+  if (progress.is === 'proposed' && progress.proposal.changes.length === 0)
+    line('$(warning) **It changes no file.**');
   for (const { text, ticked } of criteriaOf(environment.readIfThere(ref)?.body ?? '')) {
     line(ticked ? '$(pass-filled) ' : '$(warning) **Not ticked:** ', text);
   }

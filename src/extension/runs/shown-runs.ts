@@ -17,8 +17,9 @@ import {
   Signal,
 } from '../../engine';
 
-/** Of the latest runs, the Inbox tells of this many. */
+/** The Inbox tells of this many runs that are not dismissed, and looks no further back for them. */
 const MAX_NEWS = 5;
+const MAX_LOOKED_AT = 20;
 const MAX_DISMISSED = 50;
 const ASK_GIT_MS = 5000;
 
@@ -55,7 +56,6 @@ export class ShownRuns {
 
   /** A commit, a merge or a checkout may have changed how every branch stands. */
   forgetAll(): void {
-    if (this.asked.size === 0) return;
     this.asked.clear();
     this.changes.emit();
   }
@@ -66,11 +66,12 @@ export class ShownRuns {
 
   private news({ workspace, environment }: Engine): Run[] {
     const latest: Run[] = [];
+    let looked = 0;
     for (const run of allRuns(workspace.state)) {
-      if (run.ended !== null && latest.length >= MAX_NEWS) break;
-      latest.push(run);
+      if (run.ended !== null && (latest.length >= MAX_NEWS || ++looked > MAX_LOOKED_AT)) break;
+      if (run.env === environment.name && !this.dismissed.includes(run.id)) latest.push(run);
     }
-    return latest.filter(({ id, env }) => env === environment.name && !this.dismissed.includes(id));
+    return latest;
   }
 
   async card(engine: Engine, run: Run): Promise<RunCard> {
@@ -92,12 +93,15 @@ export class ShownRuns {
     };
   }
 
-  private async gitFacts({ forks, options }: Engine, run: Run): Promise<GitFacts> {
+  private async gitFacts({ forks, options, workspace }: Engine, run: Run): Promise<GitFacts> {
     if (run.ended === null || run.target.to !== 'branch' || options.readOnly !== undefined)
       return UNASKED;
     const known = this.asked.get(run.id);
     if (known && performance.now() < known.at + ASK_GIT_MS) return known.facts;
-    const facts = Promise.all([branchStanding(run, forks), forks.hasRemote()]).then(
+    const facts = Promise.all([
+      branchStanding(run, allRuns(workspace.state), forks),
+      forks.hasRemote(),
+    ]).then(
       ([standing, hasRemote]) => ({ standing, hasRemote }),
       (error: unknown) => {
         // The page has more to show than this, also where the repository has gone.

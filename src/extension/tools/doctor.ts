@@ -37,7 +37,9 @@ export function registerDoctor(host: Host): void {
 
 async function consult(host: Host, engine: Engine, fix: boolean): Promise<DoctorReport> {
   const examine = async (): Promise<DoctorReport> => {
-    const agents = (await engine.agents()).filter(({ name }) => Object.hasOwn(VENDORS, name));
+    // What is wrong with the config is among the command's findings.
+    const all = await engine.agents().catch(() => []);
+    const agents = all.filter(({ name }) => Object.hasOwn(VENDORS, name));
     const words = ['doctor', ...agents.map(({ name, command }) => `--${name}=${command}`)];
     const env = await userEnvironment(host, vscode.Uri.file(engine.root));
     return runVis(host, engine, fix ? [...words, '--fix'] : words, { env });

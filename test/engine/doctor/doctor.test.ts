@@ -45,6 +45,8 @@ test('a broken config.yml is one finding among the others, and a broken vis.yml 
     { kind: 'config', severity: 'problem', message: expect.stringContaining('config.yml:1') },
     { kind: 'duplicate' },
   ]);
+  writeFiles(home, { '.vis/config.yml': 'agents: { mine: { like: clod } }\n' });
+  expect(found()).toMatchObject([{ kind: 'config', severity: 'problem' }, { kind: 'duplicate' }]);
   writeFiles(home, { '.vis/config.yml': '' });
   writeFiles(root, { 'vis.yml': 'models: 5\n' });
   expect(found()[0]).toMatchObject({

@@ -242,7 +242,7 @@ test('a run whose to-do was taken out does not call it done', () => {
 test('a phase goes by the name in its heading', () => {
   const { open } = scratchRecord({
     'plan/001.md':
-      '---\nphases: ["## Phase 1: Setup", "## Phase 2", "## Polish"]\n---\n### Phase 5 – Ship\n',
+      '---\nphases: ["## Phase 1: Setup", "## Phase 2", "## Polish"]\n---\n### Phase 5 – **Ship** {checkpoint} ###\n',
   });
   const plan = open().controller(USER).environment.read('plan/001');
   expect([1, 2, 3, 4, 5].map((n) => phaseTitle(plan, n))).toEqual([

@@ -4,14 +4,15 @@ import { needCards } from '../../../src/engine/overview/need-cards';
 import { branchStanding, offersFor } from '../../../src/engine/overview/run-offers';
 import { states } from '../../../src/engine/overview/states';
 import { allRuns } from '../../../src/engine/runs/run-files';
+import { FAKE } from '../../support/fake-agent';
 import { fakeRig, worker } from '../../support/fake-rig';
-import { git } from '../../support/scratch';
+import { git, writeFiles } from '../../support/scratch';
 
 type Rig = Awaited<ReturnType<typeof fakeRig>>;
 
 async function offers({ engine }: Rig, hasRemote: boolean) {
   const [run] = allRuns(engine.workspace.state);
-  const standing = await branchStanding(run, engine.forks);
+  const standing = await branchStanding(run, allRuns(engine.workspace.state), engine.forks);
   return [standing, ...offersFor(run, standing, hasRemote)].join(' ');
 }
 
@@ -32,6 +33,69 @@ test('an ended run offers only what can work, whatever the user has done with it
   expect(await after('commit', '-qm', 'Squash')).toBe('merged review');
   git(rig.root, 'checkout', '-q', 'HEAD~1');
   expect(await after('branch', '-D', branch)).toBe('deleted review');
+});
+
+test('a squashed branch stays merged after a revert, and asking again leaves nothing in git', async () => {
+  const rig = await fakeRig();
+  await rig.plan([[], [1], [2]]);
+  await rig.start({ land: 'branch' });
+  git(rig.root, 'merge', '--squash', (await rig.ended()).branch!);
+  git(rig.root, 'commit', '-qm', 'Squash');
+  expect((await rig.visAsync(['todo', 'undo', '2'])).ok).toBe(true);
+  expect(await offers(rig, true)).toBe('merged review');
+  git(rig.root, 'prune');
+  const objects = git(rig.root, 'count-objects');
+  await offers(rig, true);
+  expect(git(rig.root, 'count-objects')).toBe(objects);
+});
+
+test('a squashed change stays merged when its lines are edited, and is not reverted elsewhere', async () => {
+  const rig = await fakeRig();
+  await rig.plan([[]]);
+  await rig.start({ land: 'branch' });
+  git(rig.root, 'merge', '--squash', (await rig.ended()).branch!);
+  git(rig.root, 'commit', '-qm', 'Squash');
+  writeFiles(rig.root, { '1.txt': 'Edited\n' });
+  git(rig.root, 'commit', '-qm', 'Edit', '1.txt');
+  expect(await offers(rig, true)).toBe('merged review');
+  expect((await rig.visAsync(['todo', 'undo', '1'])).stderr).toContain('1.txt changed since');
+});
+
+test('a review says that nothing changed, and a wait names what was taken out', async () => {
+  const rig = await fakeRig({ script: worker(() => ({})) });
+  await rig.plan([[], []]);
+  await rig.user('todo update 2', undefined, { phase: 2 });
+  await rig.user('plan approve 1');
+  await rig.start({ review: true });
+  await rig.reaches(1, 'review');
+  expect(cards(rig)).toMatchObject([{ title: 'Ready for your review, with no file changed' }]);
+  await rig.judge(1, { is: 'skip' });
+  await rig.wait(() => cards(rig)[0]?.title.includes('This run leaves out to-do 1.'));
+});
+
+test('a run that adds nothing to an earlier one’s branch still offers to merge it', async () => {
+  const rig = await fakeRig({ script: worker((n) => (n === 1 ? { '1.txt': '' } : {})) });
+  await rig.plan([[], [1]]);
+  await rig.start({ land: 'branch', review: true });
+  await rig.reaches(1, 'review');
+  await rig.judge(1, { is: 'accept' });
+  await rig.reaches(2, 'review');
+  await rig.judge(2, { is: 'skip' });
+  await rig.ended();
+  await rig.start({ land: 'branch' });
+  await rig.ended();
+  expect(await offers(rig, false)).toBe('unmerged merge');
+});
+
+test('the card of a job whose reviewer is stuck names the reviewer', async () => {
+  const work = worker(() => ({ '1.txt': '' }));
+  const rig = await fakeRig({
+    script: async (turn) => (turn.agent.launch.seat === 'fake-1' ? work(turn) : undefined),
+  });
+  await rig.plan([[]]);
+  await rig.start({ reviewer: FAKE });
+  await rig.wait(() => cards(rig).length);
+  expect(cards(rig)).toMatchObject([{ seat: 'fake-2', who: 'Fake 2' }]);
 });
 
 test('a run whose to-dos changed nothing has nothing to merge', async () => {
@@ -62,11 +126,12 @@ test('after a failed check only Try again leads, and an agent’s own options ar
 test('a blocked job says why once, and offers nothing that would be refused', async () => {
   const rig = await fakeRig();
   await rig.plan([[], []]);
-  await rig.user('todo block 1', 'No key');
+  const why = 'Rename "my todo 2" first. Then run: vis todo unblock 1';
+  await rig.user('todo block 1', why);
   await rig.start();
   await rig.wait(() => cards(rig).length === 1);
   expect(cards(rig)).toMatchObject([
-    { title: 'Blocked: No key', choices: [{ label: 'Try Again' }, { label: 'Take Out' }] },
+    { title: `Blocked: ${why}`, choices: [{ label: 'Try Again' }, { label: 'Take Out' }] },
   ]);
 });
 

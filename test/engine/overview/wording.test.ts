@@ -10,7 +10,9 @@ test('a to-do has one name in the editor', () => {
 test.each([
   ['todo 2 comes after todo 1.', 'To-do 2 comes after to-do 1.'],
   ['The run of todos 1, 2 waits. todo 1 is held', 'The run of to-dos 1, 2 waits. To-do 1 is held'],
-  ['There is no todo 9. See: vis todo list --all', 'There is no to-do 9.'],
+  ['todo 4: Show todo 2. plan 9 later', 'To-do 4: Show todo 2. plan 9 later'],
+  ['These wait:\n- todo 4: A todo 2', 'These wait:\n- to-do 4: A todo 2'],
+  ['It conflicts in todo 1.md.', null],
   ['Run `vis todo done 4`, or mend .vis/todo 1.md', null],
 ])('the editor says the engine’s sentence in its own words: %s', (text, shown) => {
   expect(inEditorWords(text)).toBe(shown ?? text);

@@ -51,6 +51,11 @@ describe.each(Object.entries(SAVED))('a file with %s', (_, text) => {
   });
 });
 
+test('no-break spaces within a value make no comment of its end', () => {
+  const header = withHeader('title: Fix bug #12 now', 'priority: high').replaceAll(' ', '\u00a0');
+  expect(one(header).show('todo/1').title).toMatch(/^Fix\sbug\s#12\snow$/);
+});
+
 test('a new key and a new brief take the line ends of the file', async () => {
   const record = one(SAVED.CRLF);
   await record.user('todo update 1', undefined, { phase: 2 }, { brief: 'Two\nlines' });

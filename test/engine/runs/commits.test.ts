@@ -112,6 +112,25 @@ test('what was ticked for work that is undone or dropped is open again, and earl
   expect(briefs()).toEqual([brief, brief]);
 });
 
+test('a stop leaves the user’s own ticks, also one that reads as an agent’s does', async () => {
+  const rig = await fakeRig({
+    async script({ news, agent, tool }) {
+      if (todoIn(news))
+        await tool(() => rig.typed('todo done 1 did --tick 2', '', agent.launch.seat));
+    },
+  });
+  const brief = '- [x] Tests pass\n- [ ] Tests pass\n- [ ] It is signed off';
+  await rig.plan([[]]);
+  await rig.user('todo update 1', undefined, {}, { brief });
+  await rig.start({ review: true });
+  await rig.reaches(1, 'review');
+  expect((await rig.visAsync(['todo', 'update', '1', '--tick', '3'])).ok).toBe(true);
+  expect(rig.show('todo/1').brief).not.toContain('[ ]');
+  await rig.engine.ask('stopRun', rig.run().id);
+  await rig.ended();
+  expect(rig.show('todo/1').brief).toBe(brief.replace('[ ] It', '[x] It'));
+});
+
 test('under review, a to-do that changed nothing is not done until the user says so', async () => {
   const rig = await fakeRig({ script: worker(() => ({})) });
   await rig.plan([[]]);

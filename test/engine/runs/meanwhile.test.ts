@@ -187,7 +187,9 @@ test('a to-do that is reopened keeps its diff, and can still be taken back', asy
   await rig.judge(1, { is: 'accept' });
   await rig.reaches(1, 'landed');
   await rig.user('todo reopen 1');
-  await rig.wait(() => rig.job(1).shifts.length === 2 && rig.job(1).stage === 'landed');
+  await rig.wait(() => rig.job(1).shifts.length === 2 && rig.job(1).stage === 'review');
+  await rig.judge(1, { is: 'accept' });
+  await rig.reaches(1, 'landed');
   await rig.judge(2, { is: 'skip' });
   await rig.ended();
   expect((await rig.visAsync(['todo', 'diff', '1'])).stdout).toContain('+++ b/1.txt');
@@ -232,4 +234,19 @@ test('a short local path is taken out only where it is one', () => {
   expect(
     withoutLocalPaths('/app/src/app/page.tsx, src/root/a, /apple, `/app` and /root/.npmrc', place),
   ).toBe('src/app/page.tsx, src/root/a, /apple, `.` and ~/.npmrc');
+});
+
+test('nothing lands while a stash holds earlier work, so that git can bring it back', async () => {
+  const rig = await fakeRig({ script: worker((n) => ({ 'README.md': `By ${n}.\n` })) });
+  await rig.plan([[], [1]]);
+  await rig.start({ review: true });
+  await rig.reaches(1, 'review');
+  await rig.judge(1, { is: 'accept' });
+  await rig.reaches(2, 'review');
+  git(rig.root, 'stash');
+  await rig.judge(2, { is: 'accept' });
+  await rig.wait(() => rig.needs().some(({ text }) => text.includes('todo 1 is in a stash')));
+  git(rig.root, 'stash', 'pop');
+  expect((await rig.ended()).jobs).toMatchObject([{ returns: [] }, { returns: [] }]);
+  expect(git(rig.root, 'diff')).toContain('+By 2.');
 });

@@ -30,11 +30,11 @@
   // A new need must not arrive out of sight, above the runs that the user has scrolled down to.
   $effect(() => {
     const keys = [...store.needs.keys()];
-    const isNew = keys.some((key) => !known.includes(key));
+    const at = keys.findIndex((key) => !known.includes(key));
     known = keys;
-    const list = top?.querySelector('ul');
-    if (!isNew || !top || !list) return;
-    if (list.getBoundingClientRect().bottom < top.clientHeight) top.scrollTop = 0;
+    const card = top?.querySelector('ul')?.children[at];
+    if (top && card && card.getBoundingClientRect().top < top.getBoundingClientRect().top)
+      card.scrollIntoView({ block: 'nearest' });
   });
 
   function place(): void {

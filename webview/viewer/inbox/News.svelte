@@ -25,7 +25,8 @@
         title={run.title}
         onclick={() => store.command('showRun', { run: run.id })}
       >
-        <b>{headlineOf(run)}</b> <span class="muted">{run.title}</span>
+        <b>{headlineOf(run)}{folded && run.standing === 'unmerged' ? ', not merged' : ''}</b>
+        <span class="muted">{run.title}</span>
       </button>
       {#if folds}
         <Button

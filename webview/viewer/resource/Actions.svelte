@@ -65,7 +65,7 @@
     });
     const runnable =
       isOpen(resource) && !state.running && members.some((each) => isOpen(each.resource));
-    const landed = job?.landed?.before && !job.undone;
+    const landed = job?.landed?.before && job.landed.count > 0 && !job.undone;
     const all = [
       runnable && !state.vouched && command('Approve and Run…', 'approveAndRun', true),
       runnable && state.vouched && state.lane === 'doing' && command('Run…', 'runPlan', true),
