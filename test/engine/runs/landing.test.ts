@@ -73,6 +73,8 @@ test('a review holds the work across a reload, and a verdict is of the diff that
   expect((await rig.visAsync(['todo', 'diff', '1'])).stdout).toContain('+written in review');
   expect(rig.status()).toBe('');
   expect((await rig.visAsync(['todo', 'accept', '1'])).ok).toBe(true);
+  await rig.reaches(2, 'review');
+  await rig.judge(2, { is: 'accept' });
   await rig.ended();
   expect([rig.file('a.txt'), rig.file('late.txt')]).toEqual(['please\n', 'written in review\n']);
 });
