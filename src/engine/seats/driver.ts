@@ -1,4 +1,5 @@
 import type { Agent, AgentStatus } from '../agents/agent';
+import { reportsAfter } from '../agents/reports';
 import { seatFolder } from '../agents/seat-folder';
 import type { Duties, Notice } from '../agents/seat-view';
 import type { Controller } from '../resources/controller';
@@ -59,6 +60,7 @@ export class Driver {
       controller.environment.record.log.lastId(),
     );
     const { memory } = this.memoryFile;
+    const { reports } = seatFolder(seat.launch.folder);
     this.context = {
       agent,
       seat: seatView(
@@ -72,6 +74,7 @@ export class Driver {
       again: (at) => this.scheduler.soon(Math.max(at - steadyNow(), 0)),
       duties,
       memory,
+      isBehind: () => reportsAfter(reports, memory.reportsRead).reports.length > 0,
       pace,
       log,
     };
@@ -144,7 +147,9 @@ export class Driver {
   }
 
   private halt(status: AgentStatus, decision: Decision | null): Halt | null {
-    const { memory, pace, again } = this.context;
+    const { memory, pace, again, isBehind } = this.context;
+    // Whether this failure is retried is for the next tick to decide.
+    if (status.state === 'failed' && isBehind()) return this.seat.halt;
     const facts = { status, decision, paused: memory.paused };
     if (this.seat.todo === null) return haltOf({ ...facts, unwatched: null });
     const now = steadyNow();

@@ -14,7 +14,7 @@ export async function nudge(tick: Tick): Promise<Decision | null> {
 
   const gap = pace.nudgeGaps[memory.fruitless] ?? pace.nudgeGaps[0] ?? 0;
   const due = Math.max(memory.stateSince, memory.turnAt, memory.woke.at) + gap;
-  if (steadyNow() < due) {
+  if (steadyNow() < due || tick.isBehind()) {
     again(due);
     return { text: `will nudge: ${owed.line}` };
   }
@@ -45,7 +45,7 @@ export async function retry(tick: Tick): Promise<Decision | null> {
   if (gap === undefined) return { text: `gave up after ${memory.retries} retries` };
   // The vendor names a time of day, so that alone is the wall clock's.
   const due = Math.max(memory.turnAt + gap, steadyNow() + (limitEnds ?? 0) - Date.now());
-  if (steadyNow() < due) {
+  if (steadyNow() < due || tick.isBehind()) {
     again(due);
     return {
       text: failure === 'passing' ? 'will retry after the error' : 'will go on when the limit ends',

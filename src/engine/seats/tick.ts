@@ -17,6 +17,8 @@ export interface Tick {
   /** Puts out what there is for the seat, and returns what waits for its hook. */
   readonly offer: (receiving: Receiving) => Batch[];
   readonly memory: Memory;
+  /** The agent has reported since the tick began, so its status may be ahead of `memory`. */
+  readonly isBehind: () => boolean;
   readonly pace: Pace;
   readonly log: Log;
   /** Asks for another tick at the latest at this time of `steadyNow`. */

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { Batches } from '../../../src/engine/agents/batches';
+import { SeatHook } from '../../../src/engine/agents/hook/seat-hook';
 import { seatFolder } from '../../../src/engine/agents/seat-folder';
 import { readText } from '../../../src/engine/system/files';
 import type { FakeAgent } from '../../support/fake-agent';
@@ -24,6 +25,37 @@ test('an agent that does nothing gets three nudges, then a pause that survives a
   await rig.user('todo comment 1', 'Please do it');
   await rig.wait(() => nudges() > 4);
 });
+
+test.each([2, 3, 4, 5, 6, 7])(
+  'a turn that fails within a tick, at look %i, gets all three retries and no early halt',
+  async (look) => {
+    const rig = await fakeRig({
+      git: false,
+      pace: { wakeGap: 150, retryGaps: [0, 0, 0] },
+      script: async ({ agent }) => (agent.woken.length > 1 ? 'passing' : new Promise(() => {})),
+    });
+    await rig.engine.setAuto(true);
+    const agent = await rig.seat();
+    await rig.user('message create', 'Hello');
+    await rig.wait(() => agent.heard.some((text) => text.includes('Hello')));
+    const status = agent.status.bind(agent);
+    const halts = new Set<string>();
+    let looks = 0;
+    // An agent in another process can fail between any two looks at it.
+    agent.status = () => {
+      const { halt, decision } = rig.engine.seats()[0];
+      if (halt) halts.add(decision);
+      if (++looks === look) {
+        new SeatHook(agent.launch.folder, {}).take({ what: 'turn-failed', error: 'busy' });
+        agent.set({ state: 'failed', failure: 'passing', why: 'busy' });
+      }
+      return status();
+    };
+    await rig.wait(() => (agent.set({}), halts.has('gave up after 3 retries')));
+    expect(agent.woken.filter((line) => line.includes('after the error'))).toHaveLength(3);
+    expect([...halts]).toEqual(['gave up after 3 retries']);
+  },
+);
 
 test('a reminder starts no turn, and rides with the next prompt', async () => {
   const rig = await fakeRig({ git: false, script() {} });
