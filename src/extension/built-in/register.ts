@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import * as vscode from 'vscode';
-import { type AgentProvider, configPath, readText } from '../../engine';
+import { type AgentProvider, configPath, readText, Refusal } from '../../engine';
 import { type Host, setContext } from '../host';
 import type { SeatTarget } from '../seats/names';
 import { TreeData } from '../trees/tree-data';
@@ -55,20 +55,16 @@ export function registerBuiltIn(host: Host): BuiltInFront {
   host.command('vis.sessions.open', (id: string) => load().chats.show(id));
   host.command('vis.sessions.showAll', () => load().tree.showAll(true));
   host.command('vis.sessions.showOpen', () => load().tree.showAll(false));
-  const actions = [
-    'search',
-    'newProject',
-    'rename',
-    'assign',
-    'close',
-    'archive',
-    'restore',
-    'delete',
-  ] as const;
-  for (const name of actions)
-    host.command(`vis.sessions.${name}`, (row: Row, selected?: Row[]) =>
-      load().actions[name](row, selected),
-    );
+  host.command('vis.sessions.search', () => load().actions.search());
+  host.command('vis.sessions.newProject', () => load().actions.newProject());
+  for (const name of ['rename', 'assign', 'close', 'archive', 'restore', 'delete'] as const) {
+    host.command(`vis.sessions.${name}`, (row?: Row, selected?: (Row | undefined)[]) => {
+      // While VS Code reads a tree anew, it gives a menu's command nothing in place of its rows.
+      if (!row || (selected && !selected.every((each) => !!each)))
+        throw new Refusal('The list was being redrawn, so nothing was done. Choose it again.');
+      return load().actions[name](row, selected);
+    });
+  }
 
   host.own(
     vscode.window.registerWebviewPanelSerializer('vis.chat', {

@@ -36,6 +36,19 @@ async function inspect(name: string, frame = chat) {
   expect.soft(await barriersIn(frame), name).toEqual([]);
 }
 
+/** From a row's menu in the Sessions view, and again if a redraw has taken the row from the command. */
+async function choose(row: RegExp, title: string) {
+  const refusal = editor.notification('being redrawn');
+  await editor.menu(editor.row(row), title);
+  const isRefused = await refusal.waitFor({ timeout: 1500 }).then(
+    () => true,
+    () => false,
+  );
+  if (!isRefused) return;
+  await editor.command('Notifications: Clear All Notifications');
+  await choose(row, title);
+}
+
 async function say(text: string) {
   await box().fill(text);
   await box().press('Enter');
@@ -310,7 +323,7 @@ test("the editor's own model serves the live session from its next turn", async 
 });
 
 test('deleting a session ends its seat and closes its chat', async () => {
-  await editor.menu(editor.row(/Sums/), 'Delete…');
+  await choose(/Sums/, 'Delete…');
   await editor.page.locator('.monaco-dialog-box').getByRole('button', { name: 'Delete' }).click();
   await editor.page.getByRole('tab', { name: 'Sums' }).waitFor({ state: 'detached' });
   await expect
@@ -320,29 +333,29 @@ test('deleting a session ends its seat and closes its chat', async () => {
 });
 
 test('the menus of the Sessions view rename, move, close, archive and restore', async () => {
-  await editor.menu(editor.row(/Later/), 'Rename…');
+  await choose(/Later/, 'Rename…');
   await editor.enter('Rename', 'Some day');
-  await editor.menu(editor.row(/Some day/), 'Archive');
+  await choose(/Some day/, 'Archive');
   await editor.row(/Some day/).waitFor({ state: 'detached' });
   const header = editor.page.getByRole('button', { name: 'Sessions Section' });
   await header.hover();
   await header.getByRole('button', { name: 'More Actions' }).click();
   await editor.page.getByRole('menuitem', { name: 'Show Closed and Archived' }).hover();
   await editor.page.keyboard.press('Enter');
-  await editor.menu(editor.row(/Some day/), 'Restore');
+  await choose(/Some day/, 'Restore');
   await expect
     .poll(() => editor.vis('projects', 'list'))
     .toContainEqual(expect.objectContaining({ name: 'Some day' }));
 
   await editor.row(/Some day/).click();
-  await editor.menu(editor.row(/From the terminal/), 'Move to Project…');
+  await choose(/From the terminal/, 'Move to Project…');
   await editor.pick('projéct');
   await expect.poll(() => editor.vis('sessions', 'list', '--project', '1')).toHaveLength(1);
   await editor
     .row(/projéct/)
     .filter({ hasText: '1' })
     .waitFor();
-  await editor.menu(editor.row(/From the terminal/), 'Close');
+  await choose(/From the terminal/, 'Close');
   await expect.poll(() => editor.vis('sessions', 'list')).toEqual([]);
 });
 
