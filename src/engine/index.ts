@@ -81,6 +81,7 @@ export {
   capitalized,
   costText,
   headlineOf,
+  errorInEditorWords,
   inEditorWords,
   nameOf,
   notesOf,
@@ -90,7 +91,6 @@ export {
   seatName,
   spelled,
   titled,
-  withoutCommand,
   withoutVerb,
 } from './overview/words';
 

@@ -5,8 +5,7 @@ import {
   Refusal,
   Signal,
   type Triaged,
-  inEditorWords,
-  withoutCommand,
+  errorInEditorWords,
 } from '../engine';
 import { Drafts } from './comments/drafts';
 import type { Folders } from './folders';
@@ -63,7 +62,7 @@ export class Host {
   }
 
   private async complain(error: unknown): Promise<void> {
-    const message = inEditorWords(withoutCommand(messageOf(error)));
+    const message = errorInEditorWords(messageOf(error));
     this.log.error(error instanceof Error && !(error instanceof Refusal) ? error : message);
     if (error instanceof Unsent) {
       const copy = await vscode.window.showErrorMessage(inert(message), 'Copy What I Typed');

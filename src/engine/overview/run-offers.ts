@@ -1,5 +1,5 @@
 import type { Forks } from '../forks/forks';
-import { landingsOf, type Run } from '../runs/run';
+import { allLandings, landingsOf, type Run } from '../runs/run';
 import type { RUN_OFFERS } from './words';
 
 /** How a run's branch stands to the one that is checked out. `empty` is also for a run with none. */
@@ -17,11 +17,11 @@ export async function branchStanding(
   forks: Forks,
 ): Promise<BranchStanding> {
   if (target.to !== 'branch') return 'empty';
-  const landings = [...runs]
+  const jobs = [...runs]
     .filter((run) => run.started <= started)
     .filter((run) => run.target.to === 'branch' && run.target.branch === target.branch)
-    .flatMap(({ jobs }) => jobs.flatMap(landingsOf))
-    .sort((a, b) => a.at - b.at);
+    .flatMap((run) => run.jobs);
+  const landings = allLandings(jobs);
   const [first, last] = [landings[0], landings.at(-1)];
   if (!first || !last?.commit) return 'empty';
   if ((await forks.currentBranch()) === target.branch) return 'checked-out';

@@ -91,6 +91,10 @@ export function withoutCommand(text: string): string {
   return shorter === text ? text.replace(' in --brief.', ' in its text.') : withoutCommand(shorter);
 }
 
+export function errorInEditorWords(message: string): string {
+  return inEditorWords(withoutCommand(message));
+}
+
 /** A run may be done though its to-dos are not: they were taken out, or reverted since. */
 export function headlineOf(run: {
   label: string;

@@ -1,5 +1,5 @@
 import type { Span } from '../forks/fork';
-import { type Job, landingsOf } from './run';
+import { allLandings, type Job, landingsOf } from './run';
 import { allRuns } from './run-files';
 
 /** What a job has landed, or has proposed. */
@@ -16,11 +16,10 @@ export function spanOf(job: Job): Span | null {
  * span, so that the user's own changes are in none.
  */
 export function spansOfPlan(state: string, env: string, plan: string): Span[] {
-  const landings = [...allRuns(state)]
+  const jobs = [...allRuns(state)]
     .filter((run) => run.env === env && run.plan === plan)
-    .flatMap(({ jobs }) => jobs.flatMap(landingsOf))
-    .sort((a, b) => a.at - b.at);
-  return landings.reduce<Span[]>((spans, { before, after }) => {
+    .flatMap((run) => run.jobs);
+  return allLandings(jobs).reduce<Span[]>((spans, { before, after }) => {
     const last = spans.at(-1);
     return last?.after === before
       ? [...spans.slice(0, -1), { before: last.before, after }]

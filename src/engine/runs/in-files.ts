@@ -1,5 +1,5 @@
 import type { Needed } from '../forks/fork';
-import { type Job, jobLabel, landingsOf, type Result, type Run } from './run';
+import { allLandings, type Job, jobLabel, landingsOf, type Result, type Run } from './run';
 
 /** What these jobs have landed in the user's files. */
 export function landedInFiles(
@@ -23,7 +23,7 @@ export function landedInFiles(
  * `git clean` in the instant of its landing takes it away and keeps no copy.
  */
 export function inFiles(run: Run, jobs: readonly Job[]): Needed[] {
-  const landings = run.jobs.flatMap(landingsOf).sort((a, b) => a.at - b.at);
+  const landings = allLandings(run.jobs);
   const lastBy = new Map(
     landings.flatMap((landing) => landing.files.map((file) => [file, landing] as const)),
   );

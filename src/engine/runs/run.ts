@@ -235,6 +235,11 @@ export function landingsOf({ earlier, landed, undone }: Job): Result[] {
   );
 }
 
+/** Those of all these jobs, oldest first. */
+export function allLandings(jobs: readonly Job[]): Result[] {
+  return jobs.flatMap(landingsOf).sort((a, b) => a.at - b.at);
+}
+
 export interface JobsUsage {
   readonly tokens: number | null;
   /** `null` unless that of every part is known. */

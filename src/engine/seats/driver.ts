@@ -42,6 +42,7 @@ export interface DriverHost {
 export class Driver {
   private readonly scheduler: Scheduler;
   private readonly memoryFile: MemoryFile;
+  private readonly reportsPath: string;
   private readonly context: Tick;
   private readonly subscription: Subscription;
   private heldSince: number | undefined;
@@ -60,7 +61,7 @@ export class Driver {
       controller.environment.record.log.lastId(),
     );
     const { memory } = this.memoryFile;
-    const { reports } = seatFolder(seat.launch.folder);
+    this.reportsPath = seatFolder(seat.launch.folder).reports;
     this.context = {
       agent,
       seat: seatView(
@@ -74,7 +75,7 @@ export class Driver {
       again: (at) => this.scheduler.soon(Math.max(at - steadyNow(), 0)),
       duties,
       memory,
-      isBehind: () => reportsAfter(reports, memory.reportsRead).reports.length > 0,
+      isBehind: () => reportsAfter(this.reportsPath, memory.reportsRead).reports.length > 0,
       pace,
       log,
     };
@@ -105,10 +106,10 @@ export class Driver {
   }
 
   private async tick(): Promise<void> {
-    const { context: tick, seat } = this;
+    const tick = this.context;
     this.scheduler.soon(tick.pace.slowTick);
     const stopped = this.agent.status().state === 'stopped';
-    await follow(tick, seatFolder(seat.launch.folder).reports);
+    await follow(tick, this.reportsPath);
     await this.write(stopped ? null : await this.decide());
     if (stopped) this.host.ended();
   }

@@ -8,8 +8,7 @@ import {
   Scheduler,
   type Subscription,
   type Update,
-  inEditorWords,
-  withoutCommand,
+  errorInEditorWords,
 } from '../../engine';
 import type { Host } from '../host';
 import { formFor, startRun } from '../runs/start';
@@ -69,7 +68,7 @@ export class PageView implements vscode.Disposable {
     if (!data) return this.host.log.error('A page sent a message that Vis does not know.');
     const error = await this.take(data.ask).then(
       () => null,
-      (cause) => inEditorWords(withoutCommand(messageOf(cause))),
+      (cause) => errorInEditorWords(messageOf(cause)),
     );
     this.post({ kind: 'answer', id: data.id, error });
   }
