@@ -7,6 +7,8 @@ export function build() {
     bundle('vis', 'src/engine/cli/launch.ts', { banner: { js: '#!/usr/bin/env node' } }),
     bundle('command', 'src/engine/cli/main.ts', { plugins }),
     ...PARSERS.map((name) => bundle(name, name)),
-    ...['doctor', 'import', 'mcp'].map((word) => bundle(word, `src/engine/cli/${word}.ts`)),
+    ...['doctor', 'import', 'mcp', 'trust'].map((word) =>
+      bundle(word, `src/engine/cli/${word}.ts`),
+    ),
   ]);
 }

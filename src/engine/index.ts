@@ -30,6 +30,7 @@ export type { ImportReport } from './cli/import';
 
 export type { ProviderConfig } from './config/config';
 export { configPath } from './config/loader';
+export { trustRepositorySettings } from './config/trust';
 export { type ProviderEntry, savedProviders, saveProvider } from './config/save-provider';
 
 export type { FileChange, Span } from './forks/fork';

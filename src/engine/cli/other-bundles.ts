@@ -22,6 +22,10 @@ const WORDS: Readonly<Record<string, { bundle: string; summary: string; userOnly
     summary: 'Bring in a tasks.md, or the tasks of another tool.',
     userOnly: true,
   },
+  trust: {
+    bundle: 'trust',
+    summary: "Review the settings that the repository's vis.yml proposes, and trust them.",
+  },
   mcp: { bundle: 'mcp', summary: 'Serve the record to any agent, over MCP on stdio.' },
   run: { bundle: 'built-in-cli', summary: 'Run one turn of the built-in agent.', userOnly: true },
   sessions: { bundle: 'built-in-cli', summary: "List and manage the built-in agent's sessions." },

@@ -1,7 +1,11 @@
+import type { SettingsProposal } from './proposal';
 import { type REASONING_LEVELS, type UserConfig, userSchema } from './schema';
 
 /** The user's settings as they apply to one workspace, narrowed by its `vis.yml`. */
-export type Config = Omit<UserConfig, 'projects'>;
+export type Config = Omit<UserConfig, 'projects'> & {
+  /** What `vis.yml` proposes, while the user has not trusted it. None of it is in force. */
+  readonly untrusted: SettingsProposal | null;
+};
 
 export type ProviderConfig = Config['providers'][number];
 export type ModelConfig = ProviderConfig['models'][number];
@@ -23,5 +27,5 @@ export function configOf(settings: object = {}): Config {
   const { projects, ...config } = userSchema.parse(settings);
   const { roots } = config.policy;
   if (!roots.some(({ path }) => path === '.')) config.policy.roots = [WORKSPACE_ROOT, ...roots];
-  return config;
+  return { ...config, untrusted: null };
 }

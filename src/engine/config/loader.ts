@@ -2,8 +2,9 @@ import { dirname, join, resolve } from 'node:path';
 import { Refusal } from '../system/errors';
 import { type Config, type Root, WORKSPACE_ROOT } from './config';
 import { narrow, realPlace } from './narrow';
+import { proposalOf, teamSettingsIn, trustedDigest } from './proposal';
 import { type RepositoryConfig, repositorySchema, type UserConfig, userSchema } from './schema';
-import { readSettings } from './settings-file';
+import { type Reading, readSettings } from './settings-file';
 
 const USER_ONLY = Object.keys(userSchema.shape).filter((key) => !(key in repositorySchema.shape));
 
@@ -17,10 +18,16 @@ export function configPath(home: string): string {
   return join(home, 'config.yml');
 }
 
+export function readRepositorySettings(root: string): Reading<RepositoryConfig> {
+  return readSettings(join(root, 'vis.yml'), repositorySchema, USER_ONLY);
+}
+
+type GoodFile<T> = Required<Pick<Reading<T>, 'value' | 'written'>>;
+
 /** Reads one workspace's settings. A file that has gone bad keeps its last good content. */
 export class ConfigLoader {
-  private user?: UserConfig;
-  private repository?: RepositoryConfig;
+  private user?: GoodFile<UserConfig>;
+  private repository?: GoodFile<RepositoryConfig>;
 
   /** `home` is `~/.vis`. */
   constructor(
@@ -31,18 +38,17 @@ export class ConfigLoader {
   /** Reads both files anew. Refuses only if the user's own file has never been good. */
   load(): LoadedConfig {
     const own = readSettings(configPath(this.home), userSchema);
-    this.user = own.value ?? this.user;
-    if (!this.user) throw new Refusal(own.problems.join('\n'));
-    const theirs = readSettings(join(this.workspace, 'vis.yml'), repositorySchema, USER_ONLY);
-    this.repository = theirs.value ?? this.repository;
-
+    const theirs = readRepositorySettings(this.workspace);
+    if (own.value) this.user = { value: own.value, written: own.written ?? {} };
+    if (theirs.value) this.repository = { value: theirs.value, written: theirs.written ?? {} };
     const problems = [...own.problems, ...theirs.problems];
-    if (!this.repository) problems.push('Nothing in vis.yml is in force until that is mended.');
+    if (!this.user) throw new Refusal(problems.join('\n'));
+
+    if (!this.repository) problems.push('Nothing in vis.yml is in force until that is fixed.');
     if (!own.value || (!theirs.value && this.repository))
       problems.push('The last good settings stay in force.');
-    const repository = this.repository ?? repositorySchema.parse({});
-    const { projects, ...user } = this.user;
-    const project = Object.entries(projects).find(([path]) => this.isWorkspace(path))?.[1];
+    const repository = this.repository?.value ?? repositorySchema.parse({});
+    const { projects, ...user } = this.user.value;
     const policy = narrow(
       { ...user.policy, roots: this.withWorkspace(user.policy.roots) },
       { ...repository.policy, roots: this.expanded(repository.policy.roots) },
@@ -54,7 +60,28 @@ export class ConfigLoader {
     );
     const models = [...repository.models, ...user.models];
     const database = user.database && this.expand(user.database);
-    return { config: { ...user, ...project, models, policy, database }, problems };
+    const team = this.teamSettings(this.user, this.repository);
+    return { config: { ...user, ...team, models, policy, database }, problems };
+  }
+
+  /** Key by key: the user's value, or else the repository's if it is trusted, or else the default. */
+  private teamSettings(
+    user: GoodFile<UserConfig>,
+    repository?: GoodFile<RepositoryConfig>,
+  ): Pick<Config, 'check' | 'forks' | 'runs' | 'untrusted'> {
+    const folder = Object.keys(user.value.projects).find((path) => this.isWorkspace(path)) ?? '';
+    const parsed = { ...user.value, ...user.value.projects[folder] };
+    const own = teamSettingsIn(parsed, { ...user.written, ...user.written.projects?.[folder] });
+    const proposed = repository ? teamSettingsIn(repository.value, repository.written) : {};
+    const proposal = proposalOf(proposed);
+    const isTrusted = !proposal || proposal.digest === trustedDigest(this.home, this.workspace);
+    const trusted = isTrusted ? proposed : {};
+    return {
+      check: own.check ?? trusted.check,
+      forks: { ...parsed.forks, ...trusted.forks, ...own.forks },
+      runs: { ...parsed.runs, ...trusted.runs, ...own.runs },
+      untrusted: isTrusted ? null : proposal,
+    };
   }
 
   private withWorkspace(roots: Root[]): Root[] {

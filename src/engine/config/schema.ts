@@ -94,6 +94,13 @@ const forks = keys({
   setup: text.optional(),
 });
 
+const runs = keys({
+  /** How long a run's seat may show no sign of life before its job is parked. */
+  silent_minutes: z.number().positive().max(1440).default(30),
+  /** How many to-dos agents may add to a run before the user is asked. */
+  max_added: z.int().nonnegative().default(5),
+});
+
 /** Its seats are named after it, as in `quick-3`. */
 const agentName = z
   .string()
@@ -117,12 +124,7 @@ export const userSchema = keys({
   prices: z.record(z.string(), price).default({}),
   /** A shell command, which is given each notice on its standard input. */
   notify: text.optional(),
-  runs: keys({
-    /** How long a run's seat may show no sign of life before its job is parked. */
-    silent_minutes: z.number().positive().max(1440).default(30),
-    /** How many to-dos agents may add to a run before the user is asked. */
-    max_added: z.int().nonnegative().default(5),
-  }).prefault({}),
+  runs: runs.prefault({}),
   providers: list(provider)
     .superRefine((all, context) => {
       const index = all.findIndex((each, at) => all.findIndex(({ id }) => id === each.id) < at);
@@ -201,6 +203,10 @@ export const userSchema = keys({
 
 /** A repository's `vis.yml`: all that a stranger's file may say. */
 export const repositorySchema = keys({
+  /** These three apply only once the user has trusted them. */
+  check: text.optional(),
+  forks: forks.optional(),
+  runs: runs.optional(),
   models: list(text).default([]),
   policy: keys({
     roots: list(root).default([]),

@@ -11,6 +11,8 @@ export type KeyPath = readonly PropertyKey[];
 export interface Reading<T> {
   /** Unset where the file cannot be used. */
   readonly value?: T;
+  /** The settings as the file has them, with no defaults. Set along with `value`. */
+  readonly written?: Partial<T>;
   readonly problems: string[];
   /** Starts a message about a key with its file and line. */
   readonly at: (path: KeyPath) => string;
@@ -50,8 +52,9 @@ export function readSettings<T>(
     visit(document, {
       Pair: (_, { value }) => (isScalar(value) && value.value === null ? visit.REMOVE : undefined),
     });
-    const result = schema.safeParse(document.toJS() ?? {}, { reportInput: true });
-    if (result.success) return { value: result.data, problems, at };
+    const written = (document.toJS() ?? {}) as Partial<T>;
+    const result = schema.safeParse(written, { reportInput: true });
+    if (result.success) return { value: result.data, written, problems, at };
     return { problems: [...problems, ...explain(result.error.issues, at)], at };
   } catch (error) {
     return { problems: [`${file}: ${messageOf(error)}`], at: () => `${file}:` };

@@ -4,6 +4,9 @@ import { ConfigLoader } from '../config/loader';
 import { Refusal } from '../system/errors';
 import type { Finding } from './finding';
 
+const UNTRUSTED =
+  'vis.yml proposes settings that are not in force until you trust them. To review them: vis trust';
+
 /** What is wrong in the user's settings and the repository's. The rest is examined in spite of it. */
 export function examineConfig(
   home: string,
@@ -13,7 +16,8 @@ export function examineConfig(
     messages.map((message) => ({ kind: 'config', severity, message }));
   try {
     const { config, problems } = new ConfigLoader(home, root).load();
-    return { agents: agentsOf(config.agents), findings: found('note', problems) };
+    const notes = config.untrusted ? [...problems, UNTRUSTED] : problems;
+    return { agents: agentsOf(config.agents), findings: found('note', notes) };
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     return { agents: agentsOf({}), findings: found('problem', error.message.split('\n')) };

@@ -7,6 +7,7 @@ export const COMMAND_WORDS = [
   'search',
   'events',
   'doctor',
+  'trust',
   'auto',
   'env',
   'run',

@@ -103,7 +103,7 @@ policy:
     const { folder, load } = setUp(
       user,
       `providers: [{id: main, api: openai, base_url: 'http://127.0.0.1:1', models: [x]}]
-check: ./run-me
+notify: ./run-me
 policy:
   roots:
     - ..
@@ -124,7 +124,7 @@ policy:
 
   it('says so where a bad vis.yml has no good content to fall back on', () => {
     const { problems } = setUp(user, 'policy: {jail: true, root: [.]}').load();
-    expect(problems.slice(1)).toEqual(['Nothing in vis.yml is in force until that is mended.']);
+    expect(problems.slice(1)).toEqual(['Nothing in vis.yml is in force until that is fixed.']);
   });
 
   it('keeps the last good policy when either file goes bad', () => {
