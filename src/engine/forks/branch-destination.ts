@@ -64,7 +64,12 @@ export class BranchDestination implements Destination {
     const made =
       before === after
         ? null
-        : await commitAsUser(this.worktrees, this.checkout, { parent, tree: after }, options);
+        : await commitAsUser(
+            this.worktrees,
+            this.checkout,
+            { branch: this.branch, parent, tree: after },
+            options,
+          );
     if (made !== null && typeof made !== 'string') return made;
     // The hooks may have taken minutes.
     const vetoed = made && (await ledger.veto());
@@ -114,7 +119,7 @@ export class BranchDestination implements Destination {
     );
     if (!edited) return null;
     const output = `${edited.path} is a submodule, and changes in it cannot land on a branch of this repository. Take them back, or land the work in the files.`;
-    return { status: 'refused', output };
+    return { status: 'refused', cause: 'other', output };
   }
 
   /** All empty for a branch that is gone. */

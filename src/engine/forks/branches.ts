@@ -73,11 +73,11 @@ async function freeName(checkout: Checkout, name: string): Promise<string> {
 /** The user's own `git merge`, except that a conflict or a failing hook leaves nothing begun. */
 export async function mergeBranch(checkout: Checkout, branch: string): Promise<Merging> {
   const tip = await commitOf(checkout, `refs/heads/${branch}`);
-  if (!tip) return { status: 'refused', output: `There is no branch ${branch}.` };
+  if (!tip) return { status: 'refused', cause: 'other', output: `There is no branch ${branch}.` };
   const current = await currentBranch(checkout);
   if (current === null || current === branch) {
     const output = `The workspace is on ${current ?? 'no branch'}. Switch to the branch that is to get the work.`;
-    return { status: 'refused', output };
+    return { status: 'refused', cause: 'other', output };
   }
   const { conflicts } = await mergeCommits(checkout, ['HEAD', tip]);
   if (conflicts.length > 0) return conflictIn(checkout, conflicts);

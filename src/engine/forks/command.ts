@@ -11,6 +11,13 @@ import type { CheckOptions, CheckResult, ForkSettings } from './fork';
 const TIME_LIMIT_S = 30 * 60;
 const MAX_LOG_CHARACTERS = 100 * 2 ** 20;
 
+export const NOTHING_TO_RUN: CheckResult = {
+  passed: true,
+  output: '',
+  failedIn: null,
+  exitCode: null,
+};
+
 /** A line for the shell, or a program and its arguments. */
 export type Command = string | readonly [program: string, ...args: string[]];
 
@@ -19,9 +26,9 @@ export async function runCommand(
   command: Command,
   cwd: string,
   { secrets = [], env: given = process.env }: Pick<ForkSettings, 'secrets' | 'env'>,
-  { signal = new AbortController().signal, log }: CheckOptions = {},
-  seconds = TIME_LIMIT_S,
+  options: CheckOptions = {},
 ): Promise<CheckResult> {
+  const { signal = new AbortController().signal, log, timeoutSeconds = TIME_LIMIT_S } = options;
   signal.throwIfAborted();
   const inherited = Object.entries(unbound(given)).filter(([name]) => !secrets.includes(name));
   const env = { CI: '1', ...Object.fromEntries(inherited) };
@@ -36,12 +43,18 @@ export async function runCommand(
       daemons: true,
       stdio: ['ignore', 'pipe', 'pipe'],
     });
-    const { code, output } = await resultOf(child, seconds, signal, (text, stream) => {
+    options.onStart?.();
+    const { code, output } = await resultOf(child, timeoutSeconds, signal, (text, stream) => {
       write(text);
       failures.add(text, stream);
     });
     const end = code === null ? '' : `\n(exit ${code})`;
-    return { passed: code === 0, output: (failures.summary(output.trim()) + end).trim() };
+    return {
+      passed: code === 0,
+      output: (failures.summary(output.trim()) + end).trim(),
+      failedIn: code === 0 ? null : 'command',
+      exitCode: code,
+    };
   });
 }
 

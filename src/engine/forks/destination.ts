@@ -39,6 +39,7 @@ export type Outcome = Landing | Rewritten;
 
 export const REWRITING: Refused = {
   status: 'refused',
+  cause: 'hook',
   output: 'A commit hook changes the files each time it runs, so what it leaves is never checked.',
 };
 

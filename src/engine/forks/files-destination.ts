@@ -56,6 +56,7 @@ export class FilesDestination implements Destination {
         ? [onto, null]
         : await allEnded([this.files.snapshot(), ledger.veto()]);
     if (vetoed) return vetoed;
+    if (options.exact && before !== onto) return MOVED;
     // A move that left the files as they were, such as a commit of them, changes no result.
     if (before !== onto && (await this.position()) !== position) return MOVED;
     const { tree: after, conflicts } = await merge(checkout, { tree: onto }, before, merged);

@@ -1,4 +1,5 @@
 import { randomBytes } from 'node:crypto';
+import { Refusal } from '../system/errors';
 
 /** The user's own settings for every fork of a workspace. */
 export interface ForkSettings {
@@ -42,6 +43,11 @@ export interface ForkRequest {
    * while it lives, and what it lands for ever.
    */
   readonly durable?: boolean;
+  /**
+   * A ref that `keep` returned. That work is merged into the new fork, uncommitted, with any
+   * conflicts marked. The ref goes once the work has landed or is kept again.
+   */
+  readonly resume?: string;
 }
 
 export interface Needed {
@@ -102,6 +108,8 @@ export interface Conflict {
 /** A commit hook or the signing failed. */
 export interface Refused {
   readonly status: 'refused';
+  /** `message` is the `prepare-commit-msg` or `commit-msg` hook, and `hook` is `pre-commit`. */
+  readonly cause: 'message' | 'hook' | 'signing' | 'other';
   readonly output: string;
 }
 
@@ -121,12 +129,26 @@ export interface CheckOptions {
   readonly signal?: AbortSignal;
   /** A file that gets the whole output, as it comes. */
   readonly log?: string;
+  /** For each of the install, the set-up and the command. Half an hour by default. */
+  readonly timeoutSeconds?: number;
+  /** Called as the command itself starts, after the set-up. */
+  readonly onStart?: () => void;
 }
 
 export interface CheckResult {
   readonly passed: boolean;
   /** The parts of what it printed that tell of a failure, the end of it, and how it ended. */
   readonly output: string;
+  readonly failedIn: 'setup' | 'install' | 'command' | null;
+  /** `null` if it was stopped, or if there was nothing to run. */
+  readonly exitCode: number | null;
+}
+
+/** `forks.setup` failed in a new fork. */
+export class SetupFailed extends Refusal {
+  constructor(readonly result: CheckResult) {
+    super(`The set-up command failed.\n${result.output}`);
+  }
 }
 
 export interface LandOptions {
@@ -134,6 +156,8 @@ export interface LandOptions {
   readonly message?: string;
   /** It was proposed just now, of a child that has ended: only the files that change are read again. */
   readonly atOnce?: boolean;
+  /** In the files, an edit saved since the proposal makes it stale, and is not merged with it. */
+  readonly exact?: boolean;
   readonly signal?: AbortSignal;
 }
 
@@ -164,6 +188,16 @@ export interface Fork extends Forkable {
    * A fork lands once: asked again, it gives the same answer. May throw `Blocked`.
    */
   land(proposal: Proposal, options?: LandOptions): Promise<Landing>;
+  /** Runs only the hooks that judge a commit's message. `null` if they accept it, or there are none. */
+  tryMessage(
+    proposal: Proposal,
+    message: string,
+    options?: Pick<LandOptions, 'signal'>,
+  ): Promise<Refused | null>;
+  /** The message of the first commit that the child itself made in the fork. */
+  ownMessage(): Promise<string | null>;
+  /** Whether it started with the kept work that `ForkRequest.resume` named. */
+  resumed(): boolean;
   /** What it has landed, whenever the process that landed it was killed. */
   landed(): Landed | null;
   /** Merges the target's newer files into the fork. Returns those left with conflicts to resolve. */

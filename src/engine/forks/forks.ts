@@ -1,28 +1,37 @@
+import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
+import { join, resolve } from 'node:path';
 import { Refusal } from '../system/errors';
-import { git, gitBytes, tryGit } from '../system/git';
+import { fileStamp } from '../system/files';
+import { askGit, git, gitBytes, tryGit } from '../system/git';
+import { stampOfBrought } from './bring';
 import { commitOf, mergeBranch, type Merging, startBranch, type StartedBranch } from './branches';
 import { type Checkout, findCheckout } from './checkout';
-import { assertClear } from './destination';
+import { NOTHING_TO_RUN, runCommand } from './command';
+import { assertClear, type Reading, unblocked } from './destination';
 import { destinationOf } from './destinations';
 import type { Fork, Forkable, ForkRequest, ForksOptions, Proposal, Target } from './fork';
 import type { FileChange, LandOptions, Needed, Span, Undoing } from './fork';
+import type { CheckOptions, CheckResult, Refused } from './fork';
 import { GitFork } from './git-fork';
+import { gitStampOf } from './git-stamp';
 import { currentBranch, type Obstacle } from './obstacle';
 import { type LandedSpan, type Presence, presenceIn } from './presence';
-import { type Opened, openPullRequest, type PullRequest } from './pull-request';
+import { type Opened, openPullRequest, type PullRequest, whyNoPush } from './pull-request';
 import { SharedFork } from './shared-fork';
 import { fileChanges } from './trees';
 import { missingIn } from './needed';
-import { identityOf } from './user-commit';
-import { undoIn } from './undo';
+import { inTrial } from './trial';
+import { identityOf, tryCommit } from './user-commit';
+import { applySpan } from './apply-span';
 import { Worktrees } from './worktrees';
 
 /** The forks of one workspace. Any number of these, in any processes, may serve the same one. */
 export class Forks implements Forkable {
   private readonly worktrees: Worktrees;
   private readonly presences = new Map<string, { head: string; presence: Presence }>();
-  private checkout: Checkout | null = null;
+  /** `undefined` until git has been asked. */
+  private checkout: Checkout | null | undefined;
 
   constructor(private readonly options: ForksOptions) {
     this.worktrees = new Worktrees(options);
@@ -44,6 +53,87 @@ export class Forks implements Forkable {
   async obstacle(target: Target): Promise<Obstacle | null> {
     const checkout = await this.findCheckout();
     return checkout && destinationOf(this.worktrees, checkout, target).obstacle();
+  }
+
+  /** Changes whenever `obstacle` or the target's tip may have. Only its first call starts a process. */
+  async gitStamp(target: Target): Promise<string> {
+    const checkout = this.checkout === undefined ? await this.findCheckout() : this.checkout;
+    return checkout ? gitStampOf(checkout, target) : fileStamp(join(this.options.root, '.git'));
+  }
+
+  /** The commit at the tip of a branch, if there is one. */
+  async tip(branch: string): Promise<string | null> {
+    const checkout = await this.findCheckout();
+    return (checkout && (await commitOf(checkout, `refs/heads/${branch}`))) ?? null;
+  }
+
+  /** The tree that `checkBase` would check. `null` outside git. May throw `Blocked`. */
+  async baseTree(target: Target): Promise<string | null> {
+    const checkout = await this.findCheckout();
+    return checkout && (await this.readTarget(checkout, target)).tree;
+  }
+
+  /** Runs the set-up, and `command` if there is one, on the untouched target. May throw `Blocked`. */
+  async checkBase(
+    target: Target,
+    command: string | null,
+    options: CheckOptions = {},
+  ): Promise<CheckResult> {
+    const checkout = await this.findCheckout();
+    if (!checkout) {
+      if (command === null) return NOTHING_TO_RUN;
+      return runCommand(command, this.options.root, await this.options.settings(), options);
+    }
+    const { tree, history: parent } = await this.readTarget(checkout, target);
+    const request = { tree, parent, ofBranch: target.to === 'branch', recurring: true };
+    return inTrial(this.worktrees, checkout, request, options, async ({ run }) =>
+      command === null ? NOTHING_TO_RUN : run(command),
+    );
+  }
+
+  /** Whether the `pre-commit` hook, with nothing staged, and signing work at the branch's tip. */
+  async tryCommit(
+    branch: string,
+    { signal }: Pick<LandOptions, 'signal'> = {},
+  ): Promise<Refused | null> {
+    const checkout = await this.repository();
+    const { tree, position: parent } = await this.readTarget(checkout, { to: 'branch', branch });
+    return tryCommit(this.worktrees, checkout, { branch, parent, tree }, signal);
+  }
+
+  /** Changes when the files that are brought into forks, or the set-up command, do. */
+  async dependencyStamp(): Promise<string> {
+    const checkout = await this.findCheckout();
+    const { bring, setup } = await this.options.settings();
+    const brought = checkout && (await stampOfBrought(bring, checkout));
+    return createHash('sha256')
+      .update(JSON.stringify([brought, setup]))
+      .digest('hex');
+  }
+
+  /** What the user should hear at the start of a run about what its forks get. */
+  async notes(): Promise<string[]> {
+    if (!(await this.findCheckout())) return [];
+    const { bring } = await this.options.settings();
+    const found = bring.filter((path) => existsSync(resolve(this.options.root, path)));
+    const unmatched = bring.filter((path) => !found.includes(path));
+    return [
+      ...(found.length > 0 ? [`Each fork gets a copy of ${found.join(', ')}.`] : []),
+      ...unmatched.map((path) => `forks.bring names ${path}, which matches nothing.`),
+    ];
+  }
+
+  /** The subjects of the latest commits of `HEAD`, newest first and without merges. */
+  async recentSubjects(count: number): Promise<string[]> {
+    const checkout = await this.findCheckout();
+    const args = ['log', '--no-merges', '--no-show-signature', '--format=%s', `-${count}`];
+    const subjects = checkout && (await askGit(checkout, args));
+    return subjects?.split('\n').filter(Boolean) ?? [];
+  }
+
+  /** `null` if a dry run of pushing the branch works, and otherwise git's reason. */
+  async canPush(branch: string, env?: NodeJS.ProcessEnv): Promise<string | null> {
+    return whyNoPush(await this.repository(), branch, env);
   }
 
   /** `null` for a detached HEAD, or no git. */
@@ -96,9 +186,12 @@ export class Forks implements Forkable {
    * with it. May throw `Blocked`.
    */
   async undo(landed: Span, target: Target, options: LandOptions = {}): Promise<Undoing> {
-    const checkout = await this.repository();
-    const destination = destinationOf(this.worktrees, checkout, target, { followed: true });
-    return undoIn(destination, checkout, landed, options);
+    return this.apply({ before: landed.after, after: landed.before }, target, options);
+  }
+
+  /** Lands again a change that was reset away. As for `undo`, success has the status `undone`. */
+  restore(landed: Span, branch: string, options: LandOptions = {}): Promise<Undoing> {
+    return this.apply(landed, { to: 'branch', branch }, options);
   }
 
   /** Whether a commit is in the history of a branch, or with `null` of `HEAD`. */
@@ -185,6 +278,18 @@ export class Forks implements Forkable {
     const checkout = await this.findCheckout();
     if (checkout) await this.worktrees.files(checkout).mend();
     await this.worktrees.sweep(wanted);
+  }
+
+  private async apply(span: Span, target: Target, options: LandOptions): Promise<Undoing> {
+    const checkout = await this.repository();
+    const destination = destinationOf(this.worktrees, checkout, target, { followed: true });
+    return applySpan(destination, checkout, span, options);
+  }
+
+  private readTarget(checkout: Checkout, target: Target): Promise<Reading> {
+    // Reading a branch is safe while it is checked out.
+    const destination = destinationOf(this.worktrees, checkout, target, { followed: true });
+    return unblocked(destination, () => destination.read());
   }
 
   private madeBefore(id: string | undefined): Fork | undefined {

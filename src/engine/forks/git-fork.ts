@@ -1,10 +1,11 @@
 import { Refusal } from '../system/errors';
-import { allEnded, git, tryGit } from '../system/git';
+import { allEnded, askGit, git, gitList, tryGit, VIS_IDENTITY } from '../system/git';
 import { type Checkout, workspaceOf } from './checkout';
 import { type Destination, type Reading, REWRITING, unblocked } from './destination';
 import { destinationOf } from './destinations';
 import type { CheckOptions, CheckResult, Fork, ForkRequest, Landed, Landing } from './fork';
-import type { LandOptions, Needed, Proposal, Proposing } from './fork';
+import type { LandOptions, Needed, Proposal, Proposing, Refused } from './fork';
+import { SetupFailed } from './fork';
 import { LandingLog, NEWER_WORK } from './landing-log';
 import { assertUnstashed, readWith } from './needed';
 import { pin, pinsOf } from './pins';
@@ -14,6 +15,7 @@ import { checkOutSubmodules } from './submodules';
 import { type Base, baseOn, commit, conflictIn, differences, fileChanges } from './trees';
 import { isOfSubmodule, merge, type Merged, withMarkers, without, withoutRecord } from './trees';
 import { inTrial } from './trial';
+import { tryMessage } from './user-commit';
 import type { WorkingTree } from './working-tree';
 import type { Worktrees } from './worktrees';
 
@@ -47,7 +49,7 @@ export class GitFork implements Fork {
     );
     const base = await baseOn(parent, await destination.forFork(tree), history);
     const worktree = await worktrees.add(parent, base, request);
-    return new GitFork(worktrees, worktree).setUp(request.signal);
+    return new GitFork(worktrees, worktree).setUp(request);
   }
 
   static async showing(
@@ -65,7 +67,7 @@ export class GitFork implements Fork {
     const asked = { ...request, durable: true, ofBranch: proposal.history !== undefined };
     const fork = new GitFork(worktrees, await worktrees.add(parent, base, asked));
     fork.update({ throwaway: true });
-    return fork.setUp(request.signal);
+    return fork.setUp({ signal: request.signal });
   }
 
   create(request: ForkRequest): Promise<Fork> {
@@ -107,17 +109,43 @@ export class GitFork implements Fork {
   async land(proposal: Proposal, options: LandOptions = {}): Promise<Landing> {
     if (this.state.throwaway) throw new Refusal(`The fork ${this.id} is only to be looked at.`);
     const { destination } = this;
-    return this.log.once(
+    const landing = await this.log.once(
       proposal.work,
       () => this.work(),
       async (ledger) => {
         const made = await unblocked(destination, () =>
           destination.land(proposal, ledger, options),
         );
-        if (made.status === 'landed') await this.dropKept();
         return made.status === 'rewritten' ? this.takeRewrite(proposal, made.tree) : made;
       },
     );
+    if (landing.status === 'landed') await allEnded([this.dropKept(), this.dropResumed()]);
+    return landing;
+  }
+
+  async tryMessage(
+    { history: parent, onto, merged: tree }: Proposal,
+    message: string,
+    { signal }: Pick<LandOptions, 'signal'> = {},
+  ): Promise<Refused | null> {
+    const { target } = this.found;
+    if (target?.to !== 'branch' || parent === undefined || onto === tree) return null;
+    const draft = { branch: target.branch, parent, tree };
+    return tryMessage(this.worktrees, this.parent, draft, message, signal);
+  }
+
+  async ownMessage(): Promise<string | null> {
+    const { checkout, base, message } = this.state;
+    if (message !== undefined) return message;
+    const asked = ['-z', '--reverse', '--no-merges', '--no-show-signature', '--format=%ae %B'];
+    const range = ['--ignore-missing', 'HEAD', '--not', base.commit, '--remotes', '--'];
+    const commits = await gitList(checkout, ['log', ...asked, ...range]);
+    const own = commits.find((each) => !each.startsWith(`${VIS_IDENTITY.GIT_AUTHOR_EMAIL} `));
+    return own?.slice(own.indexOf(' ')).trim() || null;
+  }
+
+  resumed(): boolean {
+    return this.state.resumedFrom !== undefined;
   }
 
   landed(): Landed | null {
@@ -135,10 +163,16 @@ export class GitFork implements Fork {
     await tryGit(this.found.checkout, ['rebase', '--abort']);
     await tryGit(this.found.checkout, ['reset', '--quiet']);
     const [work, start] = await allEnded([this.work(), this.startOfUnlanded()]);
-    if (work === start.tree) return this.dropKept();
+    if (work === start.tree) {
+      await this.dropKept();
+      if (!this.landed()) return this.state.resumedFrom ?? null;
+      await this.dropResumed();
+      return null;
+    }
     const kept = await commit(this.parent, work, `The work of fork ${this.id}`, start.commit);
     this.update({ kept: true });
     await git(this.parent, ['update-ref', this.ref, kept]);
+    await this.dropResumed();
     return this.ref;
   }
 
@@ -184,27 +218,48 @@ export class GitFork implements Fork {
       const files = await this.files.snapshot();
       const work = await this.workIn(files);
       const { tree, conflicts } = await combine(theirs, work);
-      const news = new Set((await differences(parent, work, tree)).map(({ path }) => path));
-      const changes = (await differences(parent, files, tree)).filter(
-        (change) => news.has(change.path) && !(checkout.ofBranch && isOfSubmodule(change)),
-      );
-      const inTheWay = await this.files.apply(changes);
+      const inTheWay = await this.replaceWork(files, work, tree);
       if (inTheWay.length > 0) return conflictIn(parent, inTheWay).conflicts;
       const base = await baseOn(parent, theirs, onto.history);
-      this.update({ base, marked: await withMarkers(parent, tree, conflicts) });
+      const message = (await this.ownMessage()) ?? undefined;
+      this.update({ base, message, marked: await withMarkers(parent, tree, conflicts) });
       await git(checkout, ['reset', '--quiet', base.commit]);
       if (checkout.ofBranch) await checkOutSubmodules(parent.top, checkout);
       return conflictIn(parent, conflicts).conflicts;
     });
   }
 
-  private async setUp(signal?: AbortSignal): Promise<this> {
+  /** Changes the fork's `files` where `tree` differs from `work`. Returns the paths in the way. */
+  private async replaceWork(files: string, work: string, tree: string): Promise<string[]> {
+    const { parent, checkout } = this.found;
+    const news = new Set((await differences(parent, work, tree)).map(({ path }) => path));
+    const changes = (await differences(parent, files, tree)).filter(
+      (change) => news.has(change.path) && !(checkout.ofBranch && isOfSubmodule(change)),
+    );
+    return this.files.apply(changes);
+  }
+
+  private async resume(ref: string, files: string): Promise<void> {
+    const { parent, base } = this.found;
+    if (!/^refs\/vis\/[\w-]+$/.test(ref)) throw new Refusal(`${ref} is not work that Vis kept.`);
+    const trees = await askGit(parent, ['rev-parse', `${ref}^^{tree}`, `${ref}^{tree}`]);
+    const [before, after] = trees?.split('\n') ?? [];
+    if (!before || !after) return;
+    const { tree } = await merge(parent, { tree: before }, base.tree, after);
+    const inTheWay = await this.files.locked(() => this.replaceWork(files, base.tree, tree));
+    if (inTheWay.length > 0) return;
+    // The kept work may hold markers of its own.
+    const changed = (await differences(parent, base.tree, tree)).map(({ path }) => path);
+    this.update({ resumedFrom: ref, marked: await withMarkers(parent, tree, changed) });
+  }
+
+  private async setUp({ signal, resume }: Pick<ForkRequest, 'signal' | 'resume'>): Promise<this> {
     const { checkout, base, keptFor } = this.found;
     try {
       const result = await this.worktrees.setUp(this.found, { signal });
-      if (result?.passed === false)
-        throw new Refusal(`The set-up command failed.\n${result.output}`);
+      if (result?.passed === false) throw new SetupFailed(result);
       const tree = result ? await this.files.locked(() => this.files.snapshot()) : base.tree;
+      if (resume !== undefined) await this.resume(resume, tree);
       this.update({ setUp: await differences(checkout, base.tree, tree), unfinished: false });
     } catch (error) {
       await this.remove();
@@ -239,9 +294,14 @@ export class GitFork implements Fork {
     return { tree, commit: await commit(this.parent, tree, 'What landed', base.commit) };
   }
 
-  private async dropKept(): Promise<null> {
+  private async dropKept(): Promise<void> {
     if (this.state.kept) await git(this.parent, ['update-ref', '-d', this.ref]);
-    return null;
+  }
+
+  private async dropResumed(): Promise<void> {
+    const { resumedFrom: ref } = this.state;
+    if (ref && (ref !== this.ref || this.landed()))
+      await git(this.parent, ['update-ref', '-d', ref]);
   }
 
   private update(changes: Partial<Worktree>): void {

@@ -4,6 +4,7 @@ import { findProgram, systemProgram, unbound } from '../system/programs';
 import { spawnTethered } from '../system/tether';
 import { commitOf } from './branches';
 import type { Checkout } from './checkout';
+import { currentBranch } from './obstacle';
 
 export interface PullRequest {
   readonly branch: string;
@@ -20,6 +21,7 @@ export type Opened = { readonly url: string } | { readonly pushed: boolean; read
 
 /** A push runs the user's `pre-push` hook, which may be a whole test suite. */
 const PUSH_S = 30 * 60;
+const DRY_RUN_S = 30;
 const GH_S = 120;
 /** GitHub's own limits. */
 const MAX_TITLE = 256;
@@ -86,6 +88,26 @@ export async function openPullRequest(checkout: Checkout, request: PullRequest):
     : { pushed: true, why: `gh opened no pull request: ${endOf(created.output)}` };
 }
 
+/** Why a push of `branch` would fail, or `null`. It sends nothing, and runs no hook. */
+export async function whyNoPush(
+  checkout: Checkout,
+  branch: string,
+  given: NodeJS.ProcessEnv = process.env,
+): Promise<string | null> {
+  const remotes = (await git(checkout, ['remote'])).split('\n').filter(Boolean);
+  const base = await currentBranch(checkout);
+  const remote = await remoteAmong(checkout, remotes, { branch, base });
+  if (!remote) return remotes.length > 0 ? WHICH_REMOTE : NO_REMOTE;
+  const ref = `refs/heads/${branch}`;
+  const source = (await commitOf(checkout, ref)) ? ref : 'HEAD';
+  const args = ['push', '--dry-run', '--no-verify', '--', remote, `${source}:${ref}`];
+  const env = { ...unbound(given), ...UNATTENDED };
+  const started = spawnTethered(systemProgram('git'), args, { cwd: checkout.top, env });
+  started.child.stdin?.end();
+  const { code, output } = await resultOf(started, DRY_RUN_S, new AbortController().signal);
+  return code === 0 ? null : endOf(output);
+}
+
 const NO_REMOTE = 'The repository has no remote to push to.';
 const WHICH_REMOTE = 'Say which remote to push to: git config remote.pushDefault NAME';
 
@@ -93,7 +115,7 @@ const WHICH_REMOTE = 'Say which remote to push to: git config remote.pushDefault
 async function remoteAmong(
   checkout: Checkout,
   remotes: string[],
-  { branch, base }: PullRequest,
+  { branch, base }: Pick<PullRequest, 'branch' | 'base'>,
 ): Promise<string | undefined> {
   const keys = [`branch.${branch}.pushRemote`, 'remote.pushDefault', `branch.${branch}.remote`];
   const named = await Promise.all(

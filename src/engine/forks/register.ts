@@ -24,6 +24,10 @@ export interface Worktree {
   readonly marked: readonly string[];
   /** A ref holds work of it that has not landed. */
   readonly kept?: boolean;
+  /** The ref of the kept work that it started with. */
+  readonly resumedFrom?: string;
+  /** The message of the child's first commit, from before the fork was last reset. */
+  readonly message?: string;
   readonly target?: Target;
   /** It is still being made, or is being removed. */
   readonly unfinished?: boolean;

@@ -107,6 +107,18 @@ export class SharedFork implements Fork {
     return Promise.resolve({ status: 'landed', landed });
   }
 
+  tryMessage(): Promise<null> {
+    return Promise.resolve(null);
+  }
+
+  ownMessage(): Promise<null> {
+    return Promise.resolve(null);
+  }
+
+  resumed(): boolean {
+    return false;
+  }
+
   landed(): Landed | null {
     return this.state.landed ?? null;
   }

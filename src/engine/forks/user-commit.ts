@@ -10,12 +10,17 @@ import type { LandOptions, Refused } from './fork';
 import { inTrial, type Trial } from './trial';
 import type { Worktrees } from './worktrees';
 
-const HOOKS = ['pre-commit', 'prepare-commit-msg', 'commit-msg'];
+type Hook = 'pre-commit' | 'prepare-commit-msg' | 'commit-msg';
+
+const MESSAGE_HOOKS: readonly Hook[] = ['prepare-commit-msg', 'commit-msg'];
 /** Time to type a passphrase or touch a key. */
-const SIGNING_MS = 5 * 60_000;
+const SIGNING_S = 5 * 60;
+const TRIAL_SIGNING_S = 30;
 const AS_USER = { asUser: true };
 
-interface Draft {
+/** A commit that is yet to be made on `branch`. */
+export interface Draft {
+  readonly branch: string;
   readonly parent: string;
   readonly tree: string;
 }
@@ -27,38 +32,73 @@ export async function commitAsUser(
   draft: Draft,
   { message = 'Land the work of an agent', signal }: LandOptions,
 ): Promise<string | Refused | Rewritten> {
-  const [hooks, signs, env] = await allEnded([
-    hooksOf(checkout),
+  const hooks = ['pre-commit', ...MESSAGE_HOOKS] as const;
+  const text = await runHooks(worktrees, checkout, draft, { hooks, message, signal });
+  return typeof text === 'string' ? writeCommit(checkout, draft, text, SIGNING_S, signal) : text;
+}
+
+/** What the message hooks have against `message`, if anything. */
+export async function tryMessage(
+  worktrees: Worktrees,
+  checkout: Checkout,
+  draft: Draft,
+  message: string,
+  signal?: AbortSignal,
+): Promise<Refused | null> {
+  const hooks = MESSAGE_HOOKS;
+  return refusalIn(await runHooks(worktrees, checkout, draft, { hooks, message, signal }));
+}
+
+/** Whether the `pre-commit` hook and signing work. No ref moves. */
+export async function tryCommit(
+  worktrees: Worktrees,
+  checkout: Checkout,
+  draft: Draft,
+  signal?: AbortSignal,
+): Promise<Refused | null> {
+  const message = 'Test that commits can be made';
+  const hooks = ['pre-commit'] as const;
+  return (
+    refusalIn(await runHooks(worktrees, checkout, draft, { hooks, message, signal })) ??
+    refusalIn(await writeCommit(checkout, draft, message, TRIAL_SIGNING_S, signal))
+  );
+}
+
+function refusalIn(result: string | Refused | Rewritten): Refused | null {
+  return typeof result !== 'string' && result.status === 'refused' ? result : null;
+}
+
+async function writeCommit(
+  checkout: Checkout,
+  { parent, tree }: Draft,
+  input: string,
+  seconds: number,
+  signal?: AbortSignal,
+): Promise<string | Refused> {
+  const [setting, env] = await allEnded([
     askGit(checkout, ['config', '--type=bool', 'commit.gpgSign']),
     identityOf(checkout),
   ]);
-  const text = `${message.trim()}\n`;
-  const input = hooks
-    ? await inTrial(
-        worktrees,
-        checkout,
-        { ...draft, ofBranch: true, recurring: true },
-        { signal },
-        (trial) => runHooks(trial, hooks, draft, text),
-      )
-    : text;
-  if (typeof input !== 'string') {
-    return 'status' in input ? input : { status: 'refused', output: input.output };
-  }
-  const args = ['commit-tree', ...(signs === 'true' ? ['-S'] : []), '-p', draft.parent, draft.tree];
-  const late = AbortSignal.timeout(SIGNING_MS);
+  const signs = setting === 'true';
+  const args = ['commit-tree', ...(signs ? ['-S'] : []), '-p', parent, tree];
+  const late = AbortSignal.timeout(seconds * 1000);
   try {
     const either = AbortSignal.any(signal ? [signal, late] : [late]);
     const made = await tryGit(checkout, args, { ...AS_USER, input, env, signal: either });
-    return made.code === 0 ? made.stdout.toString().trim() : refusedBy(made);
+    if (made.code === 0) return made.stdout.toString().trim();
+    return refusedBy(made, signs ? 'signing' : 'other');
   } catch (error) {
     if (!late.aborted) throw error;
-    return { status: 'refused', output: 'The commit was not signed within five minutes.' };
+    const output = `The commit was not signed within ${seconds} seconds. The key may be locked.`;
+    return { status: 'refused', cause: 'signing', output };
   }
 }
 
-export function refusedBy({ stdout, stderr }: GitResult): Refused {
-  return { status: 'refused', output: `${stdout.toString()}${stderr}`.trim().slice(-6000) };
+export function refusedBy(
+  { stdout, stderr }: GitResult,
+  cause: Refused['cause'] = 'other',
+): Refused {
+  return { status: 'refused', cause, output: `${stdout.toString()}${stderr}`.trim().slice(-6000) };
 }
 
 /** Nothing, unless git does not know who the user is. */
@@ -67,35 +107,57 @@ export async function identityOf(checkout: Checkout): Promise<Record<string, str
 }
 
 /**
- * The folder of the user's hooks, if it has one for commits. A relative `core.hooksPath` is taken
- * from the user's own checkout: it may be ignored, as Husky's is, and a fork must not supply it.
+ * A relative `core.hooksPath` is taken from the user's own checkout: it may be ignored, as Husky's
+ * is, and a fork must not supply it.
  */
-async function hooksOf(checkout: Checkout): Promise<string | undefined> {
+async function hooksFolder(checkout: Checkout): Promise<string> {
   const found = await tryGit(checkout, ['rev-parse', '--git-path', 'hooks'], AS_USER);
   if (found.code !== 0) throw gitFailure('rev-parse', found);
-  const folder = resolve(checkout.top, found.stdout.toString().replace(/\n$/, ''));
-  return HOOKS.some((hook) => existsSync(join(folder, hook))) ? folder : undefined;
+  return resolve(checkout.top, found.stdout.toString().replace(/\n$/, ''));
 }
 
-/** Runs them with the work staged, and gives the message that they leave. */
+/** Runs those of `hooks` that the user has, with the work staged. Gives the message they leave. */
 async function runHooks(
+  worktrees: Worktrees,
+  checkout: Checkout,
+  draft: Draft,
+  request: { hooks: readonly Hook[]; message: string; signal?: AbortSignal },
+): Promise<string | Refused | Rewritten> {
+  const folder = await hooksFolder(checkout);
+  const hooks = request.hooks.filter((hook) => existsSync(join(folder, hook)));
+  const message = `${request.message.trim()}\n`;
+  if (hooks.length === 0) return message;
+  const result = await inTrial(
+    worktrees,
+    checkout,
+    { ...draft, ofBranch: true, recurring: true },
+    { signal: request.signal },
+    (trial) => runHooksIn(trial, folder, hooks, draft, message),
+  );
+  if (typeof result === 'string' || 'status' in result) return result;
+  return { status: 'refused', cause: 'other', output: result.output };
+}
+
+async function runHooksIn(
   { checkout, run }: Trial,
   folder: string,
+  hooks: readonly Hook[],
   { parent, tree }: Draft,
   message: string,
 ): Promise<string | Refused | Rewritten> {
   await git(checkout, ['update-ref', '--no-deref', 'HEAD', parent]);
   const file = join(checkout.gitDir, 'COMMIT_EDITMSG');
   writeText(file, message);
-  const given = [[], [file, 'message'], [file]];
-  for (const [at, hook] of HOOKS.entries()) {
-    if (!existsSync(join(folder, hook))) continue;
+  const given = { 'pre-commit': [], 'prepare-commit-msg': [file, 'message'], 'commit-msg': [file] };
+  for (const hook of hooks) {
     const args = ['-c', `core.hooksPath=${folder}`, 'hook', 'run', '--ignore-missing', hook, '--'];
-    const { passed, output } = await run([systemProgram('git'), ...args, ...(given[at] ?? [])]);
-    if (!passed) return { status: 'refused', output: `The ${hook} hook failed.\n${output}` };
+    const { passed, output } = await run([systemProgram('git'), ...args, ...given[hook]]);
+    const cause = hook === 'pre-commit' ? 'hook' : 'message';
+    if (!passed) return { status: 'refused', cause, output: `The ${hook} hook failed.\n${output}` };
   }
   const staged = await git(checkout, ['write-tree']);
   if (staged !== tree) return { status: 'rewritten', tree: staged };
   const left = await git(checkout, ['stripspace'], readText(file));
-  return left ? `${left}\n` : { status: 'refused', output: 'A hook left the message empty.' };
+  if (left) return `${left}\n`;
+  return { status: 'refused', cause: 'message', output: 'A hook left the message empty.' };
 }

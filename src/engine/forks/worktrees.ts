@@ -88,8 +88,12 @@ export class Worktrees {
   async setUp(worktree: Worktree, options: CheckOptions): Promise<CheckResult | null> {
     const { setup } = await this.options.settings();
     if (!setup) return null;
-    const { passed, output } = await this.run(setup, worktree, options);
-    return { passed, output: `$ ${setup}\n${output}` };
+    const result = await this.run(setup, worktree, { ...options, onStart: undefined });
+    return {
+      ...result,
+      output: `$ ${setup}\n${result.output}`,
+      failedIn: result.passed ? null : 'setup',
+    };
   }
 
   async run(command: Command, { checkout }: Worktree, options: CheckOptions): Promise<CheckResult> {

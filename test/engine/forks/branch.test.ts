@@ -5,15 +5,10 @@ import type { Fork } from '../../../src/engine/forks/fork';
 import { scratch } from '../../support/fixtures';
 import { git, writeFiles } from '../../support/scratch';
 import { check, commitAll, forksOf, land, landedOf, lines, onBranch } from './repository';
-import { proposalOf, read, repository } from './repository';
+import { hook, proposalOf, read, repository } from './repository';
 
 const landAs = async (fork: Fork, message = 'Work') =>
   fork.land(await proposalOf(fork), { message });
-
-function hook(folder: string, name: string, text: string) {
-  fs.mkdirSync(folder, { recursive: true });
-  fs.writeFileSync(join(folder, name), `#!/bin/sh\n${text}\n`, { mode: 0o755 });
-}
 
 test("each landing is one commit by the user, and the user's checkout and record stay out of it", async () => {
   const made = repository({ 'a.txt': lines(), '.vis/todo.md': 'open' });
@@ -99,6 +94,7 @@ test('hooks in an ignored folder see the work staged, may refuse it, and may add
   const fork = await job({ 'secret.txt': '' });
   expect(await landAs(fork)).toEqual({
     status: 'refused',
+    cause: 'hook',
     output: 'The pre-commit hook failed.\nsecret.txt\n(exit 1)',
   });
   fs.renameSync(join(fork.folder, 'secret.txt'), join(fork.folder, 'b.txt'));
@@ -196,6 +192,7 @@ test('a merge that cannot be made says why, and leaves nothing begun', async () 
   await land(await job({ 'a.txt': lines({ 1: 'agent' }) }));
   const refused = (words: string) => ({
     status: 'refused',
+    cause: 'other',
     output: expect.stringContaining(words),
   });
   expect(await forks.mergeBranch('other')).toEqual(refused('no branch other'));

@@ -27,7 +27,12 @@ test('the check sees the merged result: two changes that pass alone cannot both 
   expect((await y.check(early, command)).passed).toBe(true);
   await land(x);
   expect(await y.land(early)).toEqual({ status: 'stale', because: 'target' });
-  expect(await check(y, command)).toEqual({ passed: false, output: 'x and y\n(exit 3)' });
+  expect(await check(y, command)).toEqual({
+    passed: false,
+    output: 'x and y\n(exit 3)',
+    failedIn: 'command',
+    exitCode: 3,
+  });
   expect(readdirSync(root).sort()).toEqual(['.git', 'a.txt', 'x']);
   await Promise.all([x.remove(), y.remove()]);
   expectNoForks();
@@ -49,8 +54,17 @@ test('cancelling ends the check with all that it started, and lands nothing', as
 });
 
 test('a command that never ends is stopped, and says so', async () => {
-  const result = await runCommand(hangingCommand().command, scratch(), {}, {}, 0.05);
-  expect(result).toEqual({ passed: false, output: '[Stopped after 0.05 s.]' });
+  const result = await runCommand(
+    hangingCommand().command,
+    scratch(),
+    {},
+    { timeoutSeconds: 0.05 },
+  );
+  expect(result).toMatchObject({
+    passed: false,
+    output: '[Stopped after 0.05 s.]',
+    exitCode: null,
+  });
 });
 
 test('only the end of a flood of output is kept, without its colours', async () => {

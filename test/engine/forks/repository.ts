@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import type { CheckOptions, Fork, ForkSettings, Target } from '../../../src/engine/forks/fork';
@@ -107,4 +107,10 @@ export async function onBranch(made: ReturnType<typeof forksOf>, name = 'plan') 
   const started = await made.forks.startBranch(name);
   const target = { to: 'branch', branch: started.branch } as const;
   return { ...made, ...started, target, job: jobsFor(made.forks, target) };
+}
+
+/** Writes a shell script that can be run. */
+export function hook(folder: string, name: string, text: string) {
+  mkdirSync(folder, { recursive: true });
+  writeFileSync(join(folder, name), `#!/bin/sh\n${text}\n`, { mode: 0o755 });
 }

@@ -7,8 +7,8 @@ import { conflictIn, fileChanges, merge } from './trees';
 
 const MAX_ATTEMPTS = 5;
 
-/** Lands the reverse of `span`. What has been taken out already is no change, and no conflict. */
-export function undoIn(
+/** Lands the change from `before` to `after`. What is there already is no change, and no conflict. */
+export function applySpan(
   destination: Destination,
   checkout: Checkout,
   span: Span,
@@ -21,19 +21,19 @@ export function undoIn(
   return unblocked(destination, async () => {
     for (let attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
       const { tree: onto, position } = await destination.read();
-      const { tree, conflicts } = await merge(checkout, { tree: span.after }, onto, span.before);
+      const { tree, conflicts } = await merge(checkout, { tree: span.before }, onto, span.after);
       if (conflicts.length > 0) return conflictIn(checkout, conflicts);
       const land = async (merged: string): Promise<Outcome> => {
         const changes = await fileChanges(checkout, { before: onto, after: merged });
         return destination.land({ work: merged, onto, merged, position, changes }, ledger, options);
       };
       let outcome = await land(tree);
-      // No check runs on an undo, so what a formatter makes of it is as good.
+      // No check runs here, so what a formatter makes of it is as good.
       if (outcome.status === 'rewritten') outcome = await land(outcome.tree);
       if (outcome.status === 'rewritten') return REWRITING;
       if (outcome.status === 'landed') return { status: 'undone', landed: outcome.landed };
       if (outcome.status !== 'stale') return outcome;
     }
-    throw new Refusal('The work cannot be undone while its target keeps changing. Try again.');
+    throw new Refusal('The change cannot be made while its target keeps changing. Try again.');
   });
 }
