@@ -9,7 +9,7 @@ export function build() {
       { recursive: true },
     );
   }
-  return bundle('jail/main', 'src/engine/loop/policy/jailer.ts', {
+  return bundle('jail/main', 'src/engine/sandbox/jailer.ts', {
     define: { 'import.meta.url': 'bundleUrl' },
     banner: { js: 'const bundleUrl = require("node:url").pathToFileURL(__filename).href;' },
   });

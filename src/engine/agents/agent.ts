@@ -89,7 +89,12 @@ export interface Launch {
   readonly allowed: readonly string[];
   /** A conversation to go on with. */
   readonly resume: string | null;
+  /** It runs in the mode `sandboxed`. */
+  readonly sandboxed?: boolean;
 }
+
+/** Vis's own mode: any command runs unasked, inside a sandbox. */
+export const SANDBOXED = 'sandboxed';
 
 /** An agent that the user can start, by name. It holds no key, so a run can keep it. */
 export interface AgentSpec {
@@ -98,7 +103,7 @@ export interface AgentSpec {
   readonly kind: string;
   readonly command: string;
   readonly args: readonly string[];
-  /** The mode that an agent of the kind `acp` is put in as it starts. */
+  /** For the kind `acp`, the mode that it is put in as it starts. For any other, only `sandboxed`. */
   readonly mode?: string;
   /** Vis knows of it and the user has not named it, so it is offered only where it is installed. */
   readonly optional?: boolean;

@@ -1,8 +1,9 @@
+import { whyNoSandbox } from '../sandbox/availability';
 import { Refusal } from '../system/errors';
 import { unknownName } from '../system/nearest';
 import { findProgram, type Variables } from '../system/programs';
 import { KNOWN, knownBy } from './acp/known';
-import type { AgentSpec } from './agent';
+import { type AgentSpec, SANDBOXED } from './agent';
 import { claude } from './claude/vendor';
 import { codex } from './codex/vendor';
 import type { Vendor } from './terminal/vendor';
@@ -14,6 +15,8 @@ export const BUILT_IN = 'built-in';
 
 /** The kind of every agent that speaks the Agent Client Protocol. */
 export const ACP = 'acp';
+
+const SANDBOXED_AGENTS = `Vis can sandbox ${Object.keys(VENDORS).join(', ')} and ${BUILT_IN}.`;
 
 /** One entry under `agents:` in `~/.vis/config.yml`, or the editor's settings for one. */
 export interface AgentSettings {
@@ -63,9 +66,15 @@ export function agentsOf(config: Named, overrides: Named = {}): AgentSpec[] {
     const settings = { ...config[name], ...overrides[name] };
     const base = baseOf(name, settings, through);
     const { command = base.command, args = [], mode = base.mode } = settings;
-    if (mode !== undefined && base.kind !== ACP)
-      refuse(name, '"mode" is for an ACP agent. Give this one its own option, in "args".');
-    return { name, kind: base.kind, command, args: [...base.args, ...args], ...(mode && { mode }) };
+    const agent = { name, kind: base.kind, command, args: [...base.args, ...args] };
+    if (mode === undefined) return agent;
+    if (mode !== SANDBOXED && base.kind !== ACP)
+      refuse(
+        name,
+        `its "mode" can only be ${SANDBOXED}. Give any other as its own option, in "args".`,
+      );
+    const ownsMode = settings.mode === undefined && choosesMode(base.kind, args);
+    return ownsMode ? agent : inMode(agent, mode);
   }
 
   return names.map((name) => ({
@@ -106,27 +115,91 @@ export function modesOf({ kind, command, args, mode }: AgentSpec): {
     return { all: [...all], current: mode ?? null };
   }
   const modes = VENDORS[kind]?.modes;
-  if (!modes) return { all: [], current: null };
+  if (!modes) return { all: [SANDBOXED], current: mode ?? null };
   const words = args.flatMap((arg) => arg.split('='));
   const at = words.findLastIndex((word) => modes.flags.includes(word));
-  return { all: [...modes.values], current: at < 0 ? null : (words[at + 1] ?? null) };
+  const current = mode ?? (at < 0 ? null : (words[at + 1] ?? null));
+  return { all: [SANDBOXED, ...modes.values], current };
 }
 
-/** The same agent, in one of its own permission modes. */
+/** The same agent, in the mode `sandboxed` or one of its own. */
 export function inMode(agent: AgentSpec, mode: string): AgentSpec {
+  const { name, kind } = agent;
+  if (kind === ACP && mode === SANDBOXED)
+    throw new Refusal(`Vis cannot sandbox ${name}, which speaks ACP. ${SANDBOXED_AGENTS}`);
   // Users add modes of their own, so only the program knows them all. It is asked as it starts.
-  if (agent.kind === ACP) return { ...agent, mode };
-  const { flags = [], values = [] } = VENDORS[agent.kind]?.modes ?? {};
-  const [flag] = flags;
-  if (flag === undefined) throw new Refusal(`${agent.name} has no permission modes.`);
-  if (!values.includes(mode)) {
-    throw new Refusal(`${agent.name} has no mode "${mode}". It has: ${values.join(', ')}.`);
-  }
-  const isFlag = (arg = ''): boolean => flags.includes(arg);
-  const rest = agent.args.filter(
-    (arg, at, all) => !isFlag(arg.split('=')[0]) && !isFlag(all[at - 1]),
+  if (kind === ACP) return { ...agent, mode };
+  const { all } = modesOf(agent);
+  if (!all.includes(mode))
+    throw new Refusal(`${name} has no mode "${mode}". It has: ${all.join(', ')}.`);
+  const { flags = [], sandbox = [], switches = [] } = VENDORS[kind]?.modes ?? {};
+  const plain = { ...agent, args: withoutOptions(agent.args, flags, []) };
+  delete plain.mode;
+  if (mode !== SANDBOXED) return { ...plain, args: [...plain.args, flags[0] ?? '', mode] };
+  return { ...plain, args: withoutOptions(plain.args, sandbox, switches), mode };
+}
+
+/** `args` less the `options`, each with its value, and the `switches`, which have none. */
+function withoutOptions(
+  args: readonly string[],
+  options: readonly string[],
+  switches: readonly string[],
+): string[] {
+  const isOption = (arg = ''): boolean => options.includes(arg);
+  return args.filter(
+    (arg, at) => !switches.includes(arg) && !isOption(arg.split('=')[0]) && !isOption(args[at - 1]),
   );
-  return { ...agent, args: [...rest, flag, mode] };
+}
+
+function choosesMode(kind: string, args: readonly string[]): boolean {
+  const { flags = [], sandbox = [], switches = [] } = VENDORS[kind]?.modes ?? {};
+  return withoutOptions(args, [...flags, ...sandbox], switches).length < args.length;
+}
+
+export function isSandboxed({ kind, mode }: AgentSpec): boolean {
+  return kind !== ACP && mode === SANDBOXED;
+}
+
+/** An agent as a run starts it. */
+export interface RunAgent {
+  readonly agent: AgentSpec;
+  readonly sandboxed: boolean;
+  /** For the start of the run: what is not confined, and how to change that. */
+  readonly notes: string[];
+}
+
+/** Puts an agent in the mode `sandboxed`, unless the user chose another or there is no sandbox. */
+export async function forRun(agent: AgentSpec, variables: Variables): Promise<RunAgent> {
+  const { name, kind } = agent;
+  const vendor = VENDORS[kind];
+  const unconfined = (instead: AgentSpec, why: string): RunAgent => ({
+    agent: instead,
+    sandboxed: false,
+    notes: [
+      `${name} is not in Vis's sandbox, so only its own permissions keep it from your files, your credentials and the network. ${why}`,
+    ],
+  });
+  if (kind === ACP) return unconfined(agent, `It speaks ACP. ${SANDBOXED_AGENTS}`);
+  if (!isSandboxed(agent)) {
+    const chosenIn = choosesMode(kind, agent.args)
+      ? 'its arguments'
+      : vendor?.modeChosenIn(agent.args, variables);
+    if (chosenIn)
+      return unconfined(
+        agent,
+        `Its mode is set in ${chosenIn}. To sandbox it, use --agent ${name}:${SANDBOXED}`,
+      );
+  }
+  const missing = await whyNoSandbox(variables);
+  if (missing === null) {
+    const notes = vendor?.sandboxGaps(variables).map((gap) => `${name}: ${gap}`) ?? [];
+    return { agent: inMode(agent, SANDBOXED), sandboxed: true, notes };
+  }
+  if (!isSandboxed(agent)) return unconfined(agent, missing);
+  // Its own settings may skip permissions, and a user who asked for a sandbox does not want that.
+  const { command, args } = agent;
+  const asking = { name, kind, command, args: [...args, ...(vendor?.modes.asking ?? [])] };
+  return unconfined(asking, missing);
 }
 
 /** The newest version of its program that Vis was tested with. */

@@ -44,6 +44,13 @@ export interface GateTerms {
   readonly refusal: string;
 }
 
+/** What the hook needs to know of a seat's sandbox. */
+export interface SandboxTerms {
+  readonly writable: readonly string[];
+  /** No setting lets a command out of the sandbox, unless the tool call itself asks for that. */
+  readonly confinesEveryCommand: boolean;
+}
+
 /** The files through which a seat's driver and its hook talk, each working with the other gone. */
 export interface SeatFolder {
   /** JSON lines of `Report`, appended by the hook. */
@@ -58,6 +65,10 @@ export interface SeatFolder {
   readonly batches: string;
   /** Exists while the user is at the agent's terminal. Its supervisor keeps it. */
   readonly attended: string;
+  /** The temporary files of a sandboxed agent, which are removed when it ends. */
+  readonly scratch: string;
+  /** `SandboxTerms` as JSON, for an agent whose hook has a part in its sandbox. */
+  readonly sandbox: string;
 }
 
 export function seatFolder(folder: string): SeatFolder {
@@ -69,5 +80,7 @@ export function seatFolder(folder: string): SeatFolder {
     // Hooks of the first release, which may still be running, know it by this name.
     batches: join(folder, 'outbox'),
     attended: join(folder, 'attended'),
+    scratch: join(folder, 'scratch'),
+    sandbox: join(folder, 'sandbox.json'),
   };
 }

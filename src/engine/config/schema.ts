@@ -113,7 +113,7 @@ const agent = keys({
   args: list(z.coerce.string()).optional(),
   /** The command and arguments of a program that speaks the Agent Client Protocol. */
   acp: list(z.coerce.string()).optional(),
-  /** One of that program's own modes. */
+  /** `sandboxed`, or one of an ACP program's own modes. */
   mode: text.optional(),
 });
 

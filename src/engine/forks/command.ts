@@ -3,8 +3,8 @@ import { mkdir } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { finished } from 'node:stream/promises';
 import { resultOf } from '../system/process-result';
-import { unbound } from '../system/programs';
-import { spawnTethered } from '../system/tether';
+import { unbound, type Variables } from '../system/programs';
+import { spawnTethered, type Tethered } from '../system/tether';
 import { Failures } from './failures';
 import type { CheckOptions, CheckResult, ForkSettings } from './fork';
 
@@ -20,6 +20,12 @@ export const NOTHING_TO_RUN: CheckResult = {
 
 /** A line for the shell, or a program and its arguments. */
 export type Command = string | readonly [program: string, ...args: string[]];
+
+/** Starts a command in a sandbox, where it can write in the fork of `cwd` and in `writable`. */
+export type Confine = (
+  command: Command,
+  options: { readonly cwd: string; readonly env: Variables; readonly writable?: readonly string[] },
+) => Promise<Tethered>;
 
 /** Runs one of the user's own commands, and ends whatever it leaves running. */
 export async function runCommand(

@@ -47,6 +47,8 @@ export interface ToolboxOptions {
   readonly root: string;
   /** Where the session works: `root`, or a fork of it. */
   readonly cwd: string;
+  /** Commands run unasked, under the same policy as those of any sandboxed agent. */
+  readonly sandboxed?: boolean;
   /** `~/.vis`. */
   readonly home: string;
   readonly installation: Installation;

@@ -1,6 +1,7 @@
 import { mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { AgentSpec } from '../agents/agent';
+import { isSandboxed } from '../agents/registry';
 import { seatFolder } from '../agents/seat-folder';
 import type { Variables } from '../agents/shell-environment';
 import { READING_WORDS } from '../resources/command-words';
@@ -51,11 +52,21 @@ export function newSeat(environment: Environment, request: SeatRequest, running:
     (word) => `vis ${word}`,
   );
   const { cwd = root, resume = null, todo = null, reviews = false, standalone = false } = request;
+  const sandboxed = isSandboxed(request.agent);
   return {
     id,
     agent: request.agent.name,
     kind: request.agent.kind,
-    launch: { seat: id, folder, root, env: name, cwd, allowed, resume },
+    launch: {
+      seat: id,
+      folder,
+      root,
+      env: name,
+      cwd,
+      allowed,
+      resume,
+      ...(sandboxed && { sandboxed }),
+    },
     todo,
     reviews,
     standalone,

@@ -1,3 +1,4 @@
+import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { type Agent, type AgentProvider, isFree } from '../agents/agent';
 import { reportsAfter } from '../agents/reports';
@@ -231,6 +232,9 @@ export class Seats {
     charge(this.host.controller(seat.launch.env).environment, seat);
     writeSeat({ ...seat, ...ended, conversation: lastConversation(seat), resumable: unasked });
     this.live.delete(seat.id);
+    await rm(seatFolder(seat.launch.folder).scratch, { recursive: true, force: true }).catch(
+      (error: unknown) => this.host.log.error(messageOf(error)),
+    );
     this.host.log.info(`${seat.id} has ended.`);
     this.poke();
     this.changes.emit();

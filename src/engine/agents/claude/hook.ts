@@ -1,4 +1,6 @@
 import { resolve } from 'node:path';
+import { isInside } from '../../system/paths';
+import { real } from '../hook/gate';
 import { happeningOf, inputText, type HookReader } from '../hook/payload';
 import { shellWrites } from '../../system/shell-writes';
 import { claudeAllowing, claudePermission } from './permission';
@@ -15,6 +17,18 @@ export const claudeHook: HookReader = {
     if (tool === 'Bash') return shellWrites(inputText(payload, 'command'), cwd);
     const file = inputText(payload, 'file_path') || inputText(payload, 'notebook_path');
     return EDIT_TOOLS.includes(tool) && file ? [resolve(cwd, file)] : [];
+  },
+
+  inSandbox(payload, { writable, confinesEveryCommand }) {
+    // Its own rule for sandboxed commands still asks about those that it cannot parse.
+    if (payload.tool_name === 'Bash') {
+      if (payload.tool_input?.dangerouslyDisableSandbox) return 'ask';
+      return confinesEveryCommand ? 'allow' : undefined;
+    }
+    // Its edit tools run outside the sandbox, and a rule of the user's may allow them anywhere.
+    const isWritable = (path: string): boolean =>
+      writable.some((each) => isInside(each, real(path)));
+    return this.writes(payload).every(isWritable) ? undefined : 'ask';
   },
 
   happenings(payload) {

@@ -3,6 +3,7 @@ import { parseJsonLines, readFrom, writeJson } from '../../system/files';
 import { isInside } from '../../system/paths';
 import { PERMISSION_TIMEOUT_S, type Vendor } from '../terminal/vendor';
 import { claudeHook } from './hook';
+import { defaultModeFile, prepareSandbox, sandboxGaps } from './sandbox';
 import { claudeScreen } from './screen';
 import { claudeTranscript, type Row } from './transcript';
 
@@ -16,6 +17,7 @@ const EVENTS = [
   'StopFailure',
 ];
 const SHELLS = process.platform === 'win32' ? ['Bash', 'PowerShell'] : ['Bash'];
+const ACCEPT_EDITS = ['--permission-mode', 'acceptEdits'];
 const HOOK_TIMEOUT_S = 10;
 const DEFAULT_WINDOW = 200_000;
 /** Claude Code compacts here, and counts this as full, however large the model's window is. */
@@ -36,10 +38,17 @@ export const claude: Vendor = {
   modes: {
     flags: ['--permission-mode'],
     values: ['manual', 'acceptEdits', 'auto', 'dontAsk', 'bypassPermissions'],
+    sandbox: [],
+    switches: ['--dangerously-skip-permissions'],
+    asking: ACCEPT_EDITS,
   },
+  modeChosenIn: (_, variables) => defaultModeFile(variables),
+  sandboxGaps,
 
   // Hooks and permissions given this way are added to the user's own, for this launch only.
-  args({ folder, root, cwd, allowed, resume }, { hook: command }, args) {
+  args(launch, { hook: command, sandbox }, args) {
+    const { folder, root, cwd, allowed, resume } = launch;
+    const confined = sandbox && prepareSandbox(launch, sandbox);
     const hooks = (timeout: number): object[] => [
       { hooks: [{ type: 'command', command, timeout }] },
     ];
@@ -58,11 +67,13 @@ export const claude: Vendor = {
           SHELLS.flatMap((shell) => [`${shell}(${start})`, `${shell}(${start} *)`]),
         ),
       },
+      ...confined,
     });
     // From a fork, the record lies outside what its sandbox lets it write.
     const record = isInside(cwd, root) ? [] : ['--add-dir', join(root, '.vis')];
     return [
       ...record,
+      ...(sandbox ? ACCEPT_EDITS : []),
       '--settings',
       path,
       ...(resume === null ? [] : ['--resume', resume]),

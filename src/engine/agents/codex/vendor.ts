@@ -3,6 +3,7 @@ import { parseJsonLines, readFrom } from '../../system/files';
 import { isInside } from '../../system/paths';
 import { PERMISSION_TIMEOUT_S, type Vendor } from '../terminal/vendor';
 import { codexHook } from './hook';
+import { modeChosenIn, sandboxArgs, sandboxGaps } from './sandbox';
 import { codexScreen } from './screen';
 import { codexTranscript, type Row } from './transcript';
 
@@ -28,9 +29,17 @@ export const codex: Vendor = {
   screen: codexScreen,
   hook: codexHook,
   transcript: codexTranscript,
-  modes: { flags: ['--ask-for-approval', '-a'], values: ['on-request', 'never'] },
+  modes: {
+    flags: ['--ask-for-approval', '-a'],
+    values: ['on-request', 'never'],
+    sandbox: ['--sandbox', '-s'],
+    switches: ['--full-auto', '--yolo', '--dangerously-bypass-approvals-and-sandbox'],
+    asking: ['--ask-for-approval', 'on-request', '--sandbox', 'workspace-write'],
+  },
+  modeChosenIn,
+  sandboxGaps,
 
-  args({ root, cwd, resume }, { hook, variables }, args) {
+  args({ root, cwd, resume }, { hook, variables, sandbox }, args) {
     const hooks = (more = ''): string =>
       `[{hooks=[{type="command",command=${JSON.stringify(hook)}${more}}]}]`;
     const settings = [
@@ -47,8 +56,10 @@ export const codex: Vendor = {
       ...(resume === null ? [] : ['resume', resume]),
       ...settings.flatMap((setting) => ['-c', setting]),
       // From a fork, the record lies outside what the sandbox lets it write.
-      ...(isInside(cwd, root) ? [] : ['--add-dir', join(root, '.vis')]),
+      ...(sandbox || isInside(cwd, root) ? [] : ['--add-dir', join(root, '.vis')]),
       ...args,
+      // Last, so that no setting among the user's arguments replaces one of these.
+      ...(sandbox ? sandboxArgs(sandbox) : []),
     ];
   },
 

@@ -18,7 +18,7 @@ export function gatedFiles(workspace: string, paths: readonly string[]): string[
 }
 
 /** With links followed, as far as the path exists. */
-function real(path: string): string {
+export function real(path: string): string {
   const missing = ['ENOENT', 'ENOTDIR', 'ENAMETOOLONG', 'EACCES'];
   const found = unless(missing, () => realpathSync.native(path));
   return found ?? (dirname(path) === path ? path : join(real(dirname(path)), basename(path)));

@@ -1,8 +1,9 @@
 import { existsSync, readFileSync, writeFileSync, writeSync } from 'node:fs';
 import { messageOf, unless } from '../../system/errors';
+import { readJson } from '../../system/files';
 import { Permissions } from '../permissions';
 import { vendorOf } from '../registry';
-import { seatFolder } from '../seat-folder';
+import { type SandboxTerms, seatFolder } from '../seat-folder';
 import type { HookReader, Payload } from './payload';
 import { SeatHook } from './seat-hook';
 
@@ -19,8 +20,13 @@ async function answer(folder: string, reader: HookReader, payload: Payload): Pro
   for (const happening of payload.agent_id ? [] : reader.happenings(payload)) {
     hook.take(happening, (additionalContext) => reply({ additionalContext }));
   }
-  const refusal = hookEventName === 'PreToolUse' && hook.gate(reader.writes(payload));
-  if (refusal) reply({ permissionDecision: 'deny', permissionDecisionReason: refusal });
+  if (hookEventName === 'PreToolUse') {
+    const refusal = hook.gate(reader.writes(payload));
+    const sandbox = readJson<SandboxTerms>(seatFolder(folder).sandbox);
+    const permissionDecision = sandbox && reader.inSandbox?.(payload, sandbox);
+    if (refusal) reply({ permissionDecision: 'deny', permissionDecisionReason: refusal });
+    else if (permissionDecision) reply({ permissionDecision });
+  }
   if (hookEventName.startsWith('PostToolUse')) withdrawAnswered(folder, reader, payload);
   const decision = hookEventName === 'PermissionRequest' && (await decide(folder, reader, payload));
   if (decision) reply({ decision });

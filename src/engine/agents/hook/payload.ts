@@ -1,6 +1,6 @@
 import { WAKE_PREFIX } from '../agent';
 import type { Permission } from '../permissions';
-import type { Happening } from '../seat-folder';
+import type { Happening, SandboxTerms } from '../seat-folder';
 
 /** What Claude Code and Codex pass to a hook. They agree on these fields. */
 export interface Payload {
@@ -29,6 +29,8 @@ export interface HookReader {
   permission(payload: Payload): Permission;
   /** More for the decision that allows it. `text` is the user's answer to a question. */
   allowing?(payload: Payload, text: string | null): object;
+  /** In the mode `sandboxed`, whether a tool call needs the user, where its own rules cannot tell. */
+  inSandbox?(payload: Payload, terms: SandboxTerms): 'allow' | 'ask' | undefined;
   /** Its own dialog shows only once the hook has ended. */
   readonly holdsDialog: boolean;
 }

@@ -1,3 +1,7 @@
+import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { whyNoSandbox } from '../../sandbox/availability';
+import { sandboxPolicy } from '../../sandbox/policy';
 import { SupervisorClient } from '../../supervisor/client';
 import { Refusal } from '../../system/errors';
 import type { Installation } from '../../system/installation';
@@ -5,11 +9,13 @@ import { findProgram } from '../../system/programs';
 import type { AgentProvider, Launch } from '../agent';
 import { ACP, vendorOf } from '../registry';
 import { type AgentSpec } from '../agent';
+import { seatFolder } from '../seat-folder';
 import type { Variables } from '../shell-environment';
 import { hookCommand, installShims, withShims } from '../shims';
 import { invocationOf } from './invocation';
 import { TerminalAgent } from './terminal-agent';
 import type { Prices } from './transcript';
+import type { SeatSandbox } from './vendor';
 
 /** `kind` is a vendor of the registry, and `home` is `~/.vis`. */
 export function terminalProvider(
@@ -25,7 +31,8 @@ export function terminalProvider(
       const variables = await setup.variables();
       const program = programOf(agent, variables);
       installShims(home, installation);
-      const seating = { hook: hookCommand(home, kind), variables: seatVariables(launch) };
+      const sandbox = launch.sandboxed ? await seatSandbox(launch, home, variables) : undefined;
+      const seating = { hook: hookCommand(home, kind), variables: seatVariables(launch), sandbox };
       const terminal = await SupervisorClient.start(installation, launch.folder, {
         kind,
         ...invocationOf(program, vendor.args(launch, seating, agent.args)),
@@ -41,6 +48,21 @@ export function terminalProvider(
       return terminal && new TerminalAgent(terminal, vendor, folder, prices);
     },
   };
+}
+
+async function seatSandbox(
+  launch: Launch,
+  home: string,
+  variables: Variables,
+): Promise<SeatSandbox> {
+  const { root, cwd, folder } = launch;
+  const missing = await whyNoSandbox(variables);
+  if (missing !== null) throw new Refusal(`${launch.seat} cannot start sandboxed. ${missing}`);
+  const { scratch } = seatFolder(folder);
+  mkdirSync(scratch, { recursive: true });
+  const writable = [join(root, '.vis'), scratch];
+  const policy = await sandboxPolicy({ root, cwd, home, variables, writable });
+  return { policy, scratch, variables };
 }
 
 /** The file that runs an agent. Refuses one that is not installed. */

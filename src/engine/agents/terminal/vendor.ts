@@ -1,3 +1,5 @@
+import type { SandboxPolicy } from '../../sandbox/policy';
+import type { Variables } from '../../system/programs';
 import type { AgentStatus, Launch } from '../agent';
 import type { HookReader } from '../hook/payload';
 import type { Report } from '../seat-folder';
@@ -13,6 +15,29 @@ export interface Seating {
   readonly hook: string;
   /** What the agent's own commands must find in their environment. */
   readonly variables: Readonly<Record<string, string>>;
+  /** In the mode `sandboxed`. */
+  readonly sandbox?: SeatSandbox;
+}
+
+export interface SeatSandbox {
+  readonly policy: SandboxPolicy;
+  /** A folder for temporary files, which the policy lets it write. */
+  readonly scratch: string;
+  /** The user's environment, which says where the agent's settings are. */
+  readonly variables: Variables;
+}
+
+/** An agent's own permission modes, and the arguments that bear on them. */
+export interface VendorModes {
+  /** The options that choose one of the `values`. */
+  readonly flags: readonly string[];
+  readonly values: readonly string[];
+  /** The options that choose its own sandbox. */
+  readonly sandbox: readonly string[];
+  /** The arguments with no value that choose either. */
+  readonly switches: readonly string[];
+  /** The arguments with which it edits its fork unasked, and asks before it leaves it. */
+  readonly asking: readonly string[];
 }
 
 /** All that differs between the agents that run in a terminal. */
@@ -24,8 +49,11 @@ export interface Vendor {
   readonly transcript: TranscriptReader;
   /** The prices of its models that are newer than the price table. */
   readonly prices?: Prices;
-  /** Its own permission modes, and the options that choose one. */
-  readonly modes: { readonly flags: readonly string[]; readonly values: readonly string[] };
+  readonly modes: VendorModes;
+  /** Where the user has set a mode for it outside Vis, in words, if they have. */
+  modeChosenIn(args: readonly string[], variables: Variables): string | undefined;
+  /** What the user's own settings let out of the mode `sandboxed`, and how to change that. */
+  sandboxGaps(variables: Variables): string[];
   /** Its whole command line, around the user's own `args`. */
   args(launch: Launch, seating: Seating, args: readonly string[]): string[];
   /** The time by which a working hook would have reported, if there has been one. */

@@ -1,9 +1,8 @@
-import { spawn } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { existsSync, readdirSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, delimiter, dirname, isAbsolute, join } from 'node:path';
-import { Refusal } from '../../system/errors';
+import { type JailRequest, startJailed } from '../../sandbox/jail';
 import type { Installation } from '../../system/installation';
 import { isInside } from '../../system/paths';
 import { realPlace } from '../../config/narrow';
@@ -20,65 +19,24 @@ export interface Jail {
   readonly env: Variables;
 }
 
-/** What the jailer is sent. It ends the command when that channel closes. */
-export interface Sentence {
-  readonly command: string;
-  readonly lock: string;
-  readonly domains: string[];
-  readonly filesystem: Record<'denyRead' | 'allowRead' | 'allowWrite' | 'denyWrite', string[]>;
-}
-
 /** The top-level folders that programs need in order to run. All others are hidden. */
 const SYSTEM =
   /^(s?bin|lib.*|usr|etc|opt|var|run|dev|proc|sys|nix|snap|System|Library|Applications|private)$/;
 
-/** Runs `command` under the jailer, and rejects with what to install if there can be no jail. */
-export async function runJailed<T>(
-  jail: Jail,
-  command: string,
-  wait: (process: Tethered) => Promise<T>,
-): Promise<T> {
-  const { installation, policy, state } = jail;
-  if (process.platform === 'win32') throw noJail('Windows has none. Open the folder in WSL.');
-  const filesystem = filesystemOf(jail);
-  const pattern = filesystem.denyWrite.find((path) => /[*?[\]]/.test(path));
-  if (pattern) throw noJail(`It cannot guard a path with *, ? or brackets in it: ${pattern}`);
-  const child = spawn(installation.node, [join(installation.dist, 'jail', 'main.js')], {
-    cwd: policy.cwd,
-    env: { ...jail.env, ELECTRON_RUN_AS_NODE: '1' },
-    stdio: ['ignore', 'pipe', 'pipe', 'ipc'],
-    detached: true,
-  });
-  let trouble: string | undefined;
-  const ended = new Promise<Error | undefined>((resolve) => {
-    child.on('error', resolve).once('exit', () => resolve(undefined));
-  });
-  child.on('message', (message: string) => (trouble = message));
-  const lock = join(
-    state,
-    'jails',
-    createHash('sha256').update(policy.cwd).digest('hex').slice(0, 12),
-  );
-  child.send({
+/** Starts `command` in the jail that `policy.jail` asks for, which shows only the roots. */
+export function startInJail(jail: Jail, command: string): Tethered {
+  const { installation, policy, state, env } = jail;
+  const folder = createHash('sha256').update(policy.cwd).digest('hex').slice(0, 12);
+  return startJailed(installation, env, {
     command,
-    lock,
+    cwd: policy.cwd,
+    lock: join(state, 'jails', folder),
     domains: [...jail.domains],
-    filesystem,
-  } satisfies Sentence);
-  const result = await wait({
-    child,
-    ended,
-    kill: () => void (child.connected && child.disconnect()),
+    filesystem: filesystemOf(jail),
   });
-  if (trouble !== undefined) throw noJail(trouble);
-  return result;
 }
 
-function noJail(why: string): Refusal {
-  return new Refusal(`The policy asks for a jail and there is none, so no command can run. ${why}`);
-}
-
-function filesystemOf({ installation, policy, root, env }: Jail): Sentence['filesystem'] {
+function filesystemOf({ installation, policy, root, env }: Jail): JailRequest['filesystem'] {
   const { roots, cwd, home } = policy;
   const paths = roots.map(({ path }) => path);
   const writable = roots.filter(({ access }) => access === 'read-write').map(({ path }) => path);

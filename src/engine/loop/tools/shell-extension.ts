@@ -8,26 +8,31 @@ import type { Workbench } from './workbench';
 const schema = z.object({
   command: z.string().trim().min(1).max(100_000),
   timeout: z.number().positive().nullable(),
+  outside: z.boolean().default(false),
 });
 
 export function shellExtension(bench: Workbench): Extension<OwnContext> {
-  const { policy, approvals, writer, jailed, domains } = bench;
-  const terms = jailed
-    ? `It runs in a jail: only the allowed folders, .git read-only, and ${domains.length > 0 ? `no network but ${domains.join(', ')}` : 'no network'}.`
-    : 'The user is asked first, so prefer the functions above for files.';
+  const { policy, approvals, writer, confinement, domains } = bench;
+  const terms = {
+    jail: `It runs in a jail: only the allowed folders, .git read-only, and ${domains.length > 0 ? `no network but ${domains.join(', ')}` : 'no network'}.`,
+    sandbox:
+      "It runs unasked in a sandbox: it writes only in the workspace and $TMPDIR, and reaches only the project's package registries and servers that the same command starts. If it must have more, pass `outside=True`, which asks the user.",
+    none: 'The user is asked first, so prefer the functions above for files.',
+  }[confinement];
   return {
     name: 'shell',
     description: 'Runs commands.',
     functions: {
       shell: {
-        params: 'command, timeout=None',
+        params: `command, timeout=None${confinement === 'sandbox' ? ', outside=False' : ''}`,
         doc: `Runs a shell command in the workspace, and returns \`{code, output}\`. ${terms} It gets no input, and what it leaves running is ended with it. \`timeout\` is in seconds.`,
-        run: checked(schema, async ({ command, timeout }, scope) => {
+        run: checked(schema, async ({ command, timeout, outside }, scope) => {
           await writer.gate(shellWrites(command, policy.cwd));
-          if (!jailed)
+          const within = outside && confinement === 'sandbox' ? 'none' : confinement;
+          if (within === 'none')
             await approvals.require({ kind: 'shell', subject: command, detail: policy.cwd }, scope);
           const result = await scope.slow(() =>
-            writer.tracking(() => bench.exec(command, scope.signal, timeout ?? undefined)),
+            writer.tracking(() => bench.exec(command, scope.signal, timeout ?? undefined, within)),
           );
           if (result.code !== 0) scope.mark({ exit_code: result.code });
           return result;

@@ -1,12 +1,17 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { jailRequest, startJailed } from '../../sandbox/jail';
+import { sandboxPolicy } from '../../sandbox/policy';
 import { stateFolder } from '../../system/home';
 import { resultOf } from '../../system/process-result';
 import { unbound } from '../../system/programs';
+import type { Tethered } from '../../system/tether';
 import type { Config } from '../../config/config';
 import { type Variables, withoutSecrets } from '../../config/variables';
 import type { CommandResult } from '../extensions/api';
 import { Approvals } from '../policy/approvals';
 import { FilePolicy } from '../policy/file-policy';
-import { runJailed } from '../policy/jail';
+import { startInJail } from '../policy/jail';
 import type { ToolboxHost, ToolboxOptions } from '../toolbox';
 import { startCommand } from './command';
 import { TurnEdits } from './edits';
@@ -19,7 +24,8 @@ export class Workbench {
   readonly state: string;
   readonly policy: FilePolicy;
   readonly domains: readonly string[];
-  readonly jailed: boolean;
+  /** What confines commands. The jail is the stricter, so it wins where the policy asks for it. */
+  readonly confinement: 'jail' | 'sandbox' | 'none';
   readonly approvals: Approvals;
   readonly edits: TurnEdits;
   readonly writer: FileWriter;
@@ -34,7 +40,7 @@ export class Workbench {
     this.state = stateFolder(home, root);
     this.policy = new FilePolicy(options, config.policy.roots);
     this.domains = config.policy.domains;
-    this.jailed = config.policy.jail;
+    this.confinement = config.policy.jail ? 'jail' : options.sandboxed ? 'sandbox' : 'none';
     this.approvals = new Approvals(this.state, host);
     this.edits = new TurnEdits((real) => this.policy.show(real));
     this.writer = new FileWriter(this.policy, this.approvals, this.edits, host, options.onSaved);
@@ -55,14 +61,30 @@ export class Workbench {
     };
   }
 
-  /** Runs a command with nobody asked, in the jail if the policy says so. */
-  exec(command: string, signal: AbortSignal, seconds = Infinity): Promise<CommandResult> {
+  /** Runs a command with nobody asked. */
+  async exec(
+    command: string,
+    signal: AbortSignal,
+    seconds = Infinity,
+    confinement = this.confinement,
+  ): Promise<CommandResult> {
     const limit = Math.min(seconds, this.config.sandbox.shell_timeout_seconds);
-    if (!this.jailed)
-      return resultOf(startCommand(command, this.policy.cwd, this.variables()), limit, signal);
-    const { policy, domains, state, options } = this;
-    const { installation, root } = options;
-    const jail = { installation, root, state, policy, domains, env: this.variables() };
-    return runJailed(jail, command, (process) => resultOf(process, limit, signal));
+    return resultOf(await this.start(command, confinement), limit, signal);
+  }
+
+  private async start(command: string, confinement: Workbench['confinement']): Promise<Tethered> {
+    const { policy, domains, state } = this;
+    const { installation, root, home, record } = this.options;
+    const { cwd, roots } = policy;
+    const env = this.variables();
+    if (confinement === 'none') return startCommand(command, cwd, env);
+    if (confinement === 'jail')
+      return startInJail({ installation, root, state, policy, domains, env }, command);
+    const withAccess = (wanted: string): string[] =>
+      roots.filter(({ access }) => access === wanted).map(({ path }) => path);
+    const writable = [join(record.root, '.vis'), ...withAccess('read-write')];
+    const shared = await sandboxPolicy({ root, cwd, home, variables: env, writable });
+    const readOnly = [...shared.readOnly, ...withAccess('read-only').filter(existsSync)];
+    return startJailed(installation, env, jailRequest(command, cwd, { ...shared, readOnly }));
   }
 }

@@ -5,10 +5,10 @@ import { existsSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { SandboxManager } from '@anthropic-ai/sandbox-runtime';
-import { messageOf } from '../../system/errors';
-import { withLock } from '../../system/lock';
-import { spawnTethered } from '../../system/tether';
-import type { Sentence } from './jail';
+import { messageOf } from '../system/errors';
+import { withLock } from '../system/lock';
+import { spawnTethered } from '../system/tether';
+import type { JailRequest } from './jail';
 
 const INSTALL =
   process.platform === 'linux'
@@ -18,16 +18,26 @@ const INSTALL =
 let stop = (): void => process.exit(1);
 process.on('disconnect', () => stop());
 
-async function serve({ command, domains, filesystem }: Sentence): Promise<number> {
+async function serve({ command, cwd, domains, filesystem, lock }: JailRequest): Promise<number> {
   stop = () => undefined;
+  const { VIS_JAIL_NODE_OPTIONS: nodeOptions } = process.env;
+  if (nodeOptions !== undefined) process.env.NODE_OPTIONS = nodeOptions;
+  delete process.env.VIS_JAIL_NODE_OPTIONS;
   delete process.env.ELECTRON_RUN_AS_NODE;
   // The usual temporary folder is hidden, so the proxy's sockets and the command each get a new one.
   const own = mkdtempSync(join(realpathSync(tmpdir()), 'vis-jail-'));
   const sockets = (process.env.TMPDIR = mkdtempSync(join(own, 'x')));
   const scratch = (process.env.CLAUDE_CODE_TMPDIR = mkdtempSync(join(own, 'tmp')));
+  // The library guards the files of its working folder, and searches that with ripgrep.
+  if (lock === undefined) process.chdir(sockets);
   try {
     await SandboxManager.initialize({
-      network: { allowedDomains: domains, deniedDomains: [] },
+      network: {
+        allowedDomains: domains,
+        deniedDomains: [],
+        allowLocalBinding: lock === undefined,
+      },
+      ...(lock === undefined && { ripgrep: { command: 'true' } }),
       filesystem: {
         ...filesystem,
         allowRead: [...filesystem.allowRead, sockets],
@@ -42,6 +52,7 @@ async function serve({ command, domains, filesystem }: Sentence): Promise<number
     );
     if (!process.connected) return 1;
     const { child, ended, kill } = spawnTethered(wrapped, [], {
+      cwd,
       shell: true,
       stdio: ['ignore', 'inherit', 'pipe'],
     });
@@ -60,10 +71,11 @@ async function serve({ command, domains, filesystem }: Sentence): Promise<number
 }
 
 async function main(): Promise<void> {
-  const [sentence] = (await once(process, 'message')) as [Sentence];
+  const [request] = (await once(process, 'message')) as [JailRequest];
   try {
     // One command at a time in a folder: the clean-up after one would lift another's guards.
-    process.exit(await withLock(sentence.lock, () => serve(sentence), Infinity));
+    const { lock } = request;
+    process.exit(await (lock ? withLock(lock, () => serve(request), Infinity) : serve(request)));
   } catch (error) {
     process.send?.(`${INSTALL} (${messageOf(error)})`, () => process.exit(1));
   }

@@ -1,0 +1,95 @@
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { readText, writeJson } from '../../system/files';
+import type { Variables } from '../../system/programs';
+import type { Launch } from '../agent';
+import { type SandboxTerms, seatFolder } from '../seat-folder';
+import type { SeatSandbox } from '../terminal/vendor';
+
+const MANAGED_SETTINGS =
+  process.platform === 'darwin'
+    ? '/Library/Application Support/ClaudeCode/managed-settings.json'
+    : '/etc/claude-code/managed-settings.json';
+
+/** The part of Claude Code's settings that bears on its sandbox. */
+interface Settings {
+  readonly permissions?: { readonly defaultMode?: string };
+  readonly sandbox?: {
+    readonly excludedCommands?: readonly string[];
+    readonly filesystem?: { readonly allowWrite?: readonly string[] };
+    readonly network?: { readonly allowedDomains?: readonly string[] };
+  };
+}
+
+/** The user's settings file, if it names the mode that Claude Code starts in. */
+export function defaultModeFile(variables: Variables): string | undefined {
+  const path = userSettings(variables);
+  return readSettings(path).permissions?.defaultMode ? path : undefined;
+}
+
+/** Claude Code adds these lists from the user's settings to those that Vis gives it. */
+export function sandboxGaps(variables: Variables): string[] {
+  return [userSettings(variables), MANAGED_SETTINGS].flatMap((path) => {
+    const { excludedCommands, filesystem, network } = readSettings(path).sandbox ?? {};
+    const lists = {
+      'these commands run outside the sandbox, under your usual permissions': excludedCommands,
+      'it can also write in': filesystem?.allowWrite,
+      'it can also reach': network?.allowedDomains,
+    };
+    return Object.entries(lists).flatMap(([gap, list]) =>
+      Array.isArray(list) && list.length > 0
+        ? [`${gap}: ${list.join(', ')}. To confine that, remove it from "sandbox" in ${path}.`]
+        : [],
+    );
+  });
+}
+
+/** Tells the seat's hook of the sandbox, and returns the settings that turn it on. */
+export function prepareSandbox({ root, cwd, folder }: Launch, sandbox: SeatSandbox): object {
+  const { writable, readOnly, unreadable, domains } = sandbox.policy;
+  const ofProject = [root, cwd].flatMap((project) =>
+    ['settings.json', 'settings.local.json'].map((name) => join(project, '.claude', name)),
+  );
+  const confinesEveryCommand = [userSettings(sandbox.variables), MANAGED_SETTINGS, ...ofProject]
+    .map(readSettings)
+    .every((settings) => !settings.sandbox?.excludedCommands?.length);
+  writeJson(seatFolder(folder).sandbox, { writable, confinesEveryCommand } satisfies SandboxTerms);
+  // In a rule, an absolute path begins with two slashes.
+  const rules = (tool: string, paths: readonly string[]): string[] =>
+    paths.flatMap((path) => [`${tool}(/${path})`, `${tool}(/${path}/**)`]);
+  return {
+    sandbox: {
+      enabled: true,
+      failIfUnavailable: true,
+      autoAllowBashIfSandboxed: true,
+      allowUnsandboxedCommands: true,
+      filesystem: {
+        disabled: false,
+        allowWrite: writable,
+        denyWrite: readOnly,
+        denyRead: unreadable,
+      },
+      network: { allowedDomains: domains, allowLocalBinding: true, allowAllUnixSockets: false },
+    },
+    permissions: {
+      allow: ['Read'],
+      ask: ['Bash(dangerouslyDisableSandbox:true)'],
+      deny: [...rules('Read', unreadable), ...rules('Edit', readOnly)],
+    },
+  };
+}
+
+function userSettings(variables: Variables): string {
+  const folder = variables.CLAUDE_CONFIG_DIR ?? join(variables.HOME ?? homedir(), '.claude');
+  return join(folder, 'settings.json');
+}
+
+/** Claude Code itself reports a file that is not JSON, and uses nothing of it. */
+function readSettings(path: string): Settings {
+  try {
+    return (JSON.parse(readText(path)?.replace(/^\uFEFF/, '') ?? '{}') as Settings | null) ?? {};
+  } catch (error) {
+    if (error instanceof SyntaxError) return {};
+    throw error;
+  }
+}

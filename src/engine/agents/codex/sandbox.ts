@@ -1,0 +1,59 @@
+import { readdirSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { ifExists } from '../../system/errors';
+import { readText } from '../../system/files';
+import type { Variables } from '../../system/programs';
+import type { SeatSandbox } from '../terminal/vendor';
+
+const MODE_SETTING = /^(?:\s*|--config=)(?:approval_policy|sandbox_mode|default_permissions)\s*=/m;
+
+export function modeChosenIn(args: readonly string[], variables: Variables): string | undefined {
+  if (args.some((arg) => MODE_SETTING.test(arg))) return 'its arguments';
+  const path = join(codexHome(variables), 'config.toml');
+  // The keys before the first table are those that always apply.
+  const [general = ''] = (readText(path) ?? '').split(/^\s*\[/m);
+  return MODE_SETTING.test(general) ? path : undefined;
+}
+
+/** Codex runs a command that one of the user's rules allows with no sandbox. */
+export function sandboxGaps(variables: Variables): string[] {
+  const folder = join(codexHome(variables), 'rules');
+  return (ifExists(() => readdirSync(folder)) ?? [])
+    .filter((name) => name.endsWith('.rules'))
+    .map((name) => join(folder, name))
+    .filter((path) => /decision\s*=\s*["']allow["']/.test(readText(path) ?? ''))
+    .map(
+      (path) =>
+        `the commands that ${path} allows run outside the sandbox, unasked. To confine them, remove those rules.`,
+    );
+}
+
+/** A permission profile for this launch only. Codex enforces it on commands and on patches. */
+export function sandboxArgs({ policy, scratch }: SeatSandbox): string[] {
+  const table = (...groups: [keys: readonly string[], value: string][]): string => {
+    const entries = new Map(groups.flatMap(([keys, value]) => keys.map((key) => [key, value])));
+    return `{${[...entries].map(([key, value]) => `${JSON.stringify(key)}="${value}"`).join(',')}}`;
+  };
+  const filesystem = table(
+    [[':root'], 'read'],
+    [policy.writable, 'write'],
+    [policy.readOnly, 'read'],
+    [policy.unreadable, 'deny'],
+  );
+  // Its rules name no ports.
+  const domains = table([policy.domains.map((domain) => domain.replace(/:\d+$/, '')), 'allow']);
+  const network = `{enabled=true,allow_local_binding=true,domains=${domains}}`;
+  const settings = [
+    // Without its proxy, Codex ignores the domains and opens the whole network.
+    'features.network_proxy=true',
+    'default_permissions="vis"',
+    `permissions.vis={filesystem=${filesystem},network=${network}}`,
+    `shell_environment_policy.set.TMPDIR=${JSON.stringify(scratch)}`,
+  ];
+  return ['--ask-for-approval', 'on-request', ...settings.flatMap((setting) => ['-c', setting])];
+}
+
+function codexHome(variables: Variables): string {
+  return variables.CODEX_HOME ?? join(variables.HOME ?? homedir(), '.codex');
+}

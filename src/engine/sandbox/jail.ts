@@ -1,0 +1,66 @@
+import { spawn } from 'node:child_process';
+import { join } from 'node:path';
+import { Refusal } from '../system/errors';
+import type { Installation } from '../system/installation';
+import type { Variables } from '../system/programs';
+import type { Tethered } from '../system/tether';
+import type { SandboxPolicy } from './policy';
+
+/** What the jailer is sent. It ends the command when that channel closes. */
+export interface JailRequest {
+  readonly command: string;
+  readonly cwd: string;
+  readonly domains: string[];
+  readonly filesystem: Record<'denyRead' | 'allowRead' | 'allowWrite' | 'denyWrite', string[]>;
+  /**
+   * With a lock, the jail also guards the start-up and config files in `cwd`, and holds the missing
+   * ones with empty files. Only one command can then run there at a time.
+   */
+  readonly lock?: string;
+}
+
+export function jailRequest(command: string, cwd: string, policy: SandboxPolicy): JailRequest {
+  return {
+    command,
+    cwd,
+    domains: [...policy.domains],
+    filesystem: {
+      denyRead: [...policy.unreadable],
+      allowRead: [],
+      allowWrite: [...policy.writable],
+      denyWrite: [...policy.readOnly],
+    },
+  };
+}
+
+/** Starts a command under the jailer. If there can be no jail, it ends with an error that says why. */
+export function startJailed(
+  installation: Installation,
+  env: Variables,
+  request: JailRequest,
+): Tethered {
+  if (process.platform === 'win32') throw noJail('Windows has none. Open the folder in WSL.');
+  const { denyWrite, denyRead } = request.filesystem;
+  const pattern = [...denyWrite, ...denyRead].find((path) => /[*?[\]]/.test(path));
+  if (pattern) throw noJail(`It cannot guard a path with *, ? or brackets in it: ${pattern}`);
+  // The jailer itself is not confined, so it must not load a script that NODE_OPTIONS names.
+  const { NODE_OPTIONS: nodeOptions, ...rest } = env;
+  const child = spawn(installation.node, [join(installation.dist, 'jail', 'main.js')], {
+    cwd: request.cwd,
+    env: { ...rest, VIS_JAIL_NODE_OPTIONS: nodeOptions, ELECTRON_RUN_AS_NODE: '1' },
+    stdio: ['ignore', 'pipe', 'pipe', 'ipc'],
+    detached: true,
+  });
+  let failure: Error | undefined;
+  child.on('message', (why: string) => (failure = noJail(why)));
+  const closed = new Promise((resolve) => child.once('disconnect', resolve));
+  const ended = new Promise<Error | undefined>((resolve) => {
+    child.on('error', resolve).once('exit', () => void closed.then(() => resolve(failure)));
+  });
+  child.send(request);
+  return { child, ended, kill: () => void (child.connected && child.disconnect()) };
+}
+
+function noJail(why: string): Refusal {
+  return new Refusal(`The policy asks for a jail and there is none, so no command can run. ${why}`);
+}

@@ -1,0 +1,87 @@
+import { existsSync, mkdirSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { ConfigLoader } from '../config/loader';
+import { realPlace } from '../config/narrow';
+import { steadyNow } from '../system/clock';
+import { unless } from '../system/errors';
+import { gitLines } from '../system/git';
+import { isInside } from '../system/paths';
+import type { Variables } from '../system/programs';
+import { credentialPaths } from './credentials';
+import { type PackageAccess, packageAccess } from './package-managers';
+
+const ANSWERS_KEPT_MS = 5 * 60_000;
+
+/** What git, the editor, Vis or an agent would run or obey in the user's own checkout. */
+const GUARDED_IN_CHECKOUT = ['.git', '.vscode', 'vis.yml', '.claude', '.codex', '.mcp.json'];
+
+/** What a sandboxed command may do, whichever sandbox enforces it. All paths are real and exist. */
+export interface SandboxPolicy {
+  readonly writable: readonly string[];
+  /** Exceptions within `writable`. */
+  readonly readOnly: readonly string[];
+  /** Everything else can be read. */
+  readonly unreadable: readonly string[];
+  /** The hosts that it can reach, beside servers of its own on loopback. */
+  readonly domains: readonly string[];
+}
+
+export interface SandboxPlace {
+  /** The user's workspace. */
+  readonly root: string;
+  /** Where commands run: a fork, or `root` itself. */
+  readonly cwd: string;
+  /** `~/.vis`. */
+  readonly home: string;
+  readonly variables: Variables;
+  /** More folders to write in, such as the record. */
+  readonly writable?: readonly string[];
+}
+
+const answers = new Map<string, { at: number; access: Promise<PackageAccess> }>();
+
+/** The one policy for agents, checks, set-up commands and hooks. */
+export async function sandboxPolicy(place: SandboxPlace): Promise<SandboxPolicy> {
+  const { home, variables } = place;
+  const [root, cwd] = [realPlace(place.root), realPlace(place.cwd)];
+  const { registries, caches } = await recentAccess(root, dirname(home), variables);
+  const { domains } = new ConfigLoader(home, root).load().config.policy;
+  const fork = await forkFolders(cwd, realPlace(join(home, 'forks')));
+  const ownCaches = caches.map(realPlace).filter((cache) => {
+    // A project may keep its cache among its own files, and the fork then has one of its own.
+    return !isInside(root, cache) && !isInside(cache, root) && !isInside(cache, realPlace(home));
+  });
+  // A sandbox can only open a folder that exists.
+  for (const cache of ownCaches)
+    unless(['EACCES', 'EROFS', 'EPERM'], () => mkdirSync(cache, { recursive: true }));
+  const existing = (paths: readonly string[]): string[] => [
+    ...new Set(paths.filter(existsSync).map(realPlace)),
+  ];
+  const writable = existing([...fork, ...(place.writable ?? []), ...ownCaches]);
+  const guarded = existing([home, ...GUARDED_IN_CHECKOUT.map((name) => join(root, name))]);
+  return {
+    writable,
+    readOnly: guarded.filter((path) => writable.some((folder) => isInside(folder, path))),
+    unreadable: credentialPaths(home, variables),
+    domains: [...new Set([...registries, ...domains])],
+  };
+}
+
+/**
+ * The whole fork that `cwd` is in, and its git folder. An agent can point the fork's `.git`
+ * anywhere, so only an answer that lies among Vis's forks counts.
+ */
+async function forkFolders(cwd: string, forks: string): Promise<string[]> {
+  const [lines = ''] = await gitLines(cwd, ['rev-parse', '--show-toplevel', '--absolute-git-dir']);
+  const folders = lines.split('\n').filter(Boolean).map(realPlace);
+  return [cwd, ...folders.filter((folder) => folder !== forks && isInside(forks, folder))];
+}
+
+/** Asking takes a second or more, and a run needs the answer for every seat and check. */
+function recentAccess(root: string, profile: string, variables: Variables): Promise<PackageAccess> {
+  const known = answers.get(root);
+  if (known && steadyNow() < known.at + ANSWERS_KEPT_MS) return known.access;
+  const access = packageAccess(root, profile, variables);
+  answers.set(root, { at: steadyNow(), access });
+  return access;
+}
