@@ -79,10 +79,11 @@ async function serve(charge: Charge, more: Partial<EngineOptions>): Promise<void
   let leaving = false;
   engine.wanted.on(() => (leaving = true));
   await engine.ready;
+  const { state, privateState } = engine.workspace;
   const started = steadyNow();
   for (
     let needed = started;
-    !leaving && existsSync(root) && existsSync(engine.workspace.state);
+    !leaving && !privateState.isFolderGone && existsSync(state);
     await sleep(LOOK_MS)
   ) {
     const { owner } = engine;

@@ -8,6 +8,7 @@ import { FEATURES } from './features';
 import { FeatureDuties } from './features/duties';
 import { Forks } from './forks/forks';
 import { LiveRecord, type Change } from './live-record';
+import { reattachForks } from './migrations/moved-forks';
 import { type Need, needsYou } from './overview/needs-you';
 import { states, type ResourceState } from './overview/states';
 import { askingOwner } from './owner/ask';
@@ -84,6 +85,7 @@ export class Engine {
   private readonly scheduler: Scheduler;
   private readonly surroundings = new Surroundings(() => this.scheduler.soon(GATHER_MS));
   private claiming: Promise<void> | undefined;
+  private resigning = Promise.resolve();
   private entrusted: Secrets | undefined;
   private disposed = false;
 
@@ -196,7 +198,7 @@ export class Engine {
     await Promise.allSettled([this.ready, this.claiming]);
     await this.scheduler.stop();
     this.surroundings.dispose();
-    await this.owner?.dispose();
+    await this.resign();
     await this.live.dispose();
   }
 
@@ -225,14 +227,23 @@ export class Engine {
   private claim(): Promise<void> {
     const attempt = async (): Promise<void> => {
       if (this.owner || this.disposed) return;
-      const { state } = this.workspace;
+      const { state, privateState } = this.workspace;
+      if (privateState.isFolderGone) throw new Refusal(`${this.root} has been moved or deleted.`);
       const holder = leaseHolder(state);
       if (holder?.host === 'detached' && this.options.host === 'editor') {
         this.entrusted =
           ((await callHolder(holder, 'handOver', []))?.value as Secrets | null) ?? this.entrusted;
       }
       const lease = Lease.take(state);
-      if (lease) await this.own(lease);
+      if (!lease) return;
+      try {
+        privateState.migrate();
+        await reattachForks(this.options.home, state, this.root);
+      } catch (error) {
+        lease.release();
+        throw error;
+      }
+      await this.own(lease);
     };
     return (this.claiming ??= attempt().finally(() => (this.claiming = undefined)));
   }
@@ -254,6 +265,14 @@ export class Engine {
     await lease.serve(options.host, owner.service);
     await owner.adopt();
     void owner.runs.sweep();
+  }
+
+  /** Gives up the lease, and goes on as any other window. */
+  private resign(): Promise<void> {
+    const { owner } = this;
+    this.owner = undefined;
+    if (owner) this.resigning = owner.dispose();
+    return this.resigning;
   }
 
   /** Keeps current each environment in which something is under way. */
@@ -279,6 +298,8 @@ export class Engine {
   /** Runs when something stirs outside the record, and every few seconds for what no watcher saw. */
   private async lookAround(): Promise<void> {
     this.scheduler.soon(this.options.pace?.slowTick ?? PACE.slowTick);
+    // The engine at the folder's new place needs the lease.
+    if (this.workspace.privateState.isFolderGone) return this.resign();
     this.live.poke();
     if (await this.repository.look()) this.stir();
     await this.followEnvironment();

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { FEATURES } from './features';
+import { PrivateState } from './migrations/private-state';
 import { DEFAULT_ENVIRONMENT } from './record/layout';
 import { VisRecord } from './record/record';
 import { Bus, type Caller } from './resources/bus';
@@ -31,6 +32,7 @@ export class Workspace {
   readonly bus: Bus;
   /** The user's private state for this folder. */
   readonly state: string;
+  readonly privateState: PrivateState;
   readonly log: Log;
   private readonly environments = new Map<string, Environment>();
 
@@ -40,6 +42,8 @@ export class Workspace {
     this.log = log;
     this.bus = new Bus(log);
     for (const { name, setup } of FEATURES) setup?.(this.bus.hooksFor(name));
+    this.privateState = new PrivateState(this);
+    this.privateState.update();
   }
 
   /** The environment that the user last switched to. */

@@ -3,7 +3,7 @@ import { existsSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ifExists, Refusal, unless } from '../system/errors';
-import { readJson, writeJson } from '../system/files';
+import { readJsonOrSkip, writeJson } from '../system/files';
 import { isRunning } from '../system/process';
 
 const POLL_MS = 100;
@@ -56,7 +56,7 @@ export class Permissions {
         (name) => name.endsWith('.asked') && !names.includes(name.replace(/asked$/, 'answer')),
       )
       .flatMap(
-        (name) => readJson<PendingPermission & { at: number }>(join(this.folder, name)) ?? [],
+        (name) => readJsonOrSkip<PendingPermission & { at: number }>(join(this.folder, name)) ?? [],
       )
       .filter(({ pid }) => isRunning(pid))
       .sort((a, b) => a.at - b.at);
@@ -77,7 +77,7 @@ export class Permissions {
   private async verdictOn(id: string, wanted: () => boolean): Promise<Verdict | null> {
     for (; existsSync(this.folder); await sleep(POLL_MS)) {
       if (!wanted()) this.withdraw(id);
-      const verdict = readJson<Verdict | null>(this.path(id, 'answer'));
+      const verdict = readJsonOrSkip<Verdict | null>(this.path(id, 'answer'));
       if (verdict === undefined) continue;
       rmSync(this.path(id, 'asked'), { force: true });
       return verdict;

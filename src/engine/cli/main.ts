@@ -8,6 +8,7 @@ import { BUILT_IN_TYPES } from '../resources/types';
 import { hasCode, isUsageError, messageOf, Refusal, UsageError } from '../system/errors';
 import { visHome } from '../system/home';
 import { unknownName } from '../system/nearest';
+import { afterMoves } from '../system/state-folder';
 import { completions } from './completion';
 import { COMPLETION_SCRIPTS } from './completion-scripts';
 import { problemLine } from './format';
@@ -67,6 +68,8 @@ async function main(given: string[]): Promise<void> {
   const { completion, complete } = program.opts<Globals>();
   if (completion) return void process.stdout.write(`${COMPLETION_SCRIPTS[completion]}\n`);
   const invocation = invocationOf(program.opts());
+  // The command may be the first to create private state, which must then follow the folder too.
+  process.once('exit', () => invocation.workspace.privateState.update());
   const { name, record, settings } = invocation.controller.environment;
   const { types, problems } = settings;
   await record.settle();
@@ -127,10 +130,15 @@ function withTextsJoined(given: readonly string[]): string[] {
 }
 
 function invocationOf({ root: given, env, json = false }: Globals): Invocation {
-  const { VIS_SEAT, VIS_ROOT, VIS_ENV } = process.env;
+  const { VIS_SEAT, VIS_SEAT_FOLDER, VIS_ROOT, VIS_ENV } = process.env;
   const seat = VIS_SEAT || null;
   if (seat && given !== undefined) throw new Refusal(onlyTheUser('--root'));
-  const root = resolve(given ?? (VIS_ROOT || findRoot(process.cwd(), dirname(visHome()))));
+  // An agent keeps the variables that it started with, though the workspace may have moved since.
+  const known =
+    VIS_ROOT && VIS_SEAT_FOLDER
+      ? afterMoves(dirname(dirname(VIS_SEAT_FOLDER)), VIS_ROOT)
+      : VIS_ROOT;
+  const root = resolve(given ?? (known || findRoot(process.cwd(), dirname(visHome()))));
   const installation = { dist: __dirname, node: process.execPath };
   const context = { root, env: env ?? (VIS_ENV || undefined), home: visHome(), installation, seat };
   return invocationIn(context, json);

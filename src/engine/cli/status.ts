@@ -8,8 +8,9 @@ import { listed, shown, type Shown } from '../resources/present';
 import { inbox } from '../resources/threads';
 import { activeRuns, findRun } from '../runs/run-files';
 import { runView } from '../runs/run-view';
+import { readQueue } from '../seats/queue';
 import { readSeats, type Seat } from '../seats/seat-file';
-import { readText } from '../system/files';
+import { readText, skippingDamagedFiles } from '../system/files';
 import { visible } from '../system/text';
 import { phaseOf } from '../workflow/phases';
 import { nextFor } from '../workflow/auto-next';
@@ -17,7 +18,22 @@ import type { Answer } from './answer';
 import { problemLine, resourceLine, resourcePage } from './format';
 import { jobLine, needJson, needLines, runJson, runLine } from './run-json';
 
-export function statusOf({ environment, caller }: Controller): Answer {
+/** Damaged private state is named, and the rest is shown in spite of it. */
+export function statusOf(controller: Controller): Answer {
+  const { environment } = controller;
+  const { value: answer, damaged } = skippingDamagedFiles(() => {
+    // Nothing below shows the queue, but a damaged one stops every delivery.
+    readQueue(environment);
+    const { value, text } = readStatus(controller);
+    return { value: value() as object, text: text() };
+  });
+  return {
+    value: () => ({ ...answer.value, damaged }),
+    text: () => [answer.text, ...damaged].join('\n'),
+  };
+}
+
+function readStatus({ environment, caller }: Controller): Answer {
   const { state } = environment;
   const counts = environment.types
     .filter(({ nav }) => nav)

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { join } from 'node:path';
 import { stringify } from 'yaml';
-import { readJson, writeText } from '../system/files';
+import { readJsonOrSkip, writeJson } from '../system/files';
 import { stateFolder } from '../system/home';
 import { visible } from '../system/text';
 import type { UserConfig } from './schema';
@@ -49,11 +49,11 @@ export function proposalOf(settings: TeamSettings): SettingsProposal | null {
 }
 
 export function trustedDigest(home: string, root: string): string | undefined {
-  return readJson<{ digest: string }>(trustFile(home, root))?.digest;
+  return readJsonOrSkip<{ digest: string }>(trustFile(home, root))?.digest;
 }
 
 export function saveTrustedDigest(home: string, root: string, digest: string): void {
-  writeText(trustFile(home, root), JSON.stringify({ digest }), { durable: true });
+  writeJson(trustFile(home, root), { digest }, { durable: true });
 }
 
 function trustFile(home: string, root: string): string {

@@ -1,10 +1,12 @@
 import type { Variables } from '../agents/shell-environment';
+import { skippingDamagedFiles } from '../system/files';
 import { findProgram } from '../system/programs';
 import type { Problem } from '../record/resource';
 import { Repository } from '../repository';
 import { SYSTEM } from '../resources/writer';
 import type { Workspace } from '../workspace';
 import type { Ask } from '../owner/service';
+import { damagedState } from './damaged-state';
 import { deadSeats } from './dead-seats';
 import { duplicates } from './duplicates';
 import type { Finding } from './finding';
@@ -24,9 +26,20 @@ export async function examine(
   programs: Programs,
   ask: Ask,
 ): Promise<Finding[]> {
-  const { record } = workspace;
+  const { record, state } = workspace;
   const repository = new Repository(record.layout.root);
   await repository.locate();
+  const damaged = damagedState(record.options.home, state).map((message): Finding => ({
+    kind: 'state',
+    severity: 'problem',
+    message,
+  }));
+  const rest = skippingDamagedFiles(() => examineRecord(workspace, repository, ask)).value;
+  return [...damaged, ...rest, ...missingPrograms(programs)];
+}
+
+function examineRecord(workspace: Workspace, repository: Repository, ask: Ask): Finding[] {
+  const { record } = workspace;
   const inEnvironments = record.environments().flatMap((name) => {
     const controller = workspace.controller(SYSTEM, name);
     const { environment } = controller;
@@ -44,7 +57,6 @@ export async function examine(
     ...repository.problems().map(inFile),
     ...missingGitignore(record),
     ...deadSeats(workspace, ask),
-    ...missingPrograms(programs),
   ];
 }
 

@@ -9,7 +9,8 @@ export interface Finding {
     | 'seat'
     | 'program'
     | 'folder'
-    | 'config';
+    | 'config'
+    | 'state';
   /** A note is worth knowing, and the record works in spite of it. */
   readonly severity: 'problem' | 'note';
   /** What is wrong and, where there is no `fix`, what would mend it. */

@@ -2,7 +2,7 @@ import { readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { chargesSince } from '../spending/ledger';
 import { ifExists } from '../system/errors';
-import { readJson, writeJson } from '../system/files';
+import { readJsonOrSkip, writeJson } from '../system/files';
 import { isRunning } from '../system/process';
 import { type AllAgents, withCharges } from './all-agents';
 import type { CacheMetrics } from './cache';
@@ -44,7 +44,7 @@ export function readMetrics(home: string, usage: Usage, days: number): Metrics {
   ).getTime();
   const published = (ifExists(() => readdirSync(folderOf(home))) ?? [])
     .filter((name) => name.endsWith('.json'))
-    .flatMap((name) => readJson<ProcessMetrics>(join(folderOf(home), name)) ?? []);
+    .flatMap((name) => readJsonOrSkip<ProcessMetrics>(join(folderOf(home), name)) ?? []);
   const processes = published.filter(({ pid }) => isRunning(pid));
   for (const each of published) if (!processes.includes(each)) withdrawMetrics(home, each.pid);
   return { days, since, ...withCharges(usage.report(since), chargesSince(home, since)), processes };

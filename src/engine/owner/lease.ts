@@ -3,7 +3,7 @@ import { rmSync } from 'node:fs';
 import { connect, createServer } from 'node:net';
 import { join } from 'node:path';
 import { messageOf, Refusal } from '../system/errors';
-import { readJson, writeJson } from '../system/files';
+import { readJsonOrSkip, writeJson } from '../system/files';
 import { holderOf, tryLock } from '../system/lock';
 import { knock, newAddress, onKnock, receive, send } from '../system/sockets';
 import type { Service } from './service';
@@ -34,7 +34,7 @@ export function notifyFailureFile(state: string): string {
 
 /** `undefined` while no live process holds the lease and listens. */
 export function leaseHolder(state: string): Holder | undefined {
-  const holder = readJson<Holder>(holderFile(state));
+  const holder = readJsonOrSkip<Holder>(holderFile(state));
   return holder && holderOf(lockOf(state)) === holder.pid ? holder : undefined;
 }
 
@@ -56,7 +56,7 @@ export class Lease {
 
   /** Answers other processes, on a socket that only this user can reach. */
   async serve(host: Holder['host'], service: Service): Promise<void> {
-    const before = readJson<Holder>(holderFile(this.state));
+    const before = readJsonOrSkip<Holder>(holderFile(this.state));
     if (before && process.platform !== 'win32') rmSync(before.address, { force: true });
     const address = newAddress();
     const server = createServer((socket) =>

@@ -2,7 +2,7 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Need } from '../overview/needs-you';
 import { steadyNow } from '../system/clock';
-import { readJson, writeJson, writeText } from '../system/files';
+import { readJsonOrSkip, writeJson, writeText } from '../system/files';
 import type { Log } from '../system/log';
 import { resultOf } from '../system/process-result';
 import { unbound } from '../system/programs';
@@ -60,7 +60,7 @@ export class Notifier {
     if (command === undefined) return;
     // Kept on disk, so that the next engine does not say it all again.
     const path = join(state, 'notified.json');
-    const told = readJson<string[]>(path) ?? [];
+    const told = readJsonOrSkip<string[]>(path) ?? [];
     const needs = this.host.needs();
     const ids = needs.map(({ env, id }) => `${env} ${id}`);
     const mark = (): void => void (ids.join() !== told.join() && writeJson(path, ids));

@@ -145,7 +145,7 @@ export class Journal {
     );
     for (const [path, text] of isDecided ? own.files : []) {
       if (text === null) fs.rmSync(join(this.state, path), { force: true });
-      else writeText(join(this.state, path), text);
+      else writeText(join(this.state, path), text, { durable: true });
     }
     fs.rmSync(this.privatePath);
   }

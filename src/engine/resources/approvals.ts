@@ -1,7 +1,9 @@
 import { createHash } from 'node:crypto';
+import { join } from 'node:path';
 import { identityOf } from '../record/names';
 import type { VisRecord } from '../record/record';
 import { stemOf, type Resource, type Summary } from '../record/resource';
+import { parseJsonOrSkip } from '../system/files';
 import type { ResourceType } from './type';
 import { wordingOf } from './version';
 
@@ -58,7 +60,9 @@ export class Approvals {
 
   private read(resource: Summary): Approval | undefined {
     const text = this.record.readPrivate(this.path(resource));
-    return text ? (JSON.parse(text) as Approval) : undefined;
+    // A damaged approval releases nothing, and approving again repairs it.
+    const file = join(this.record.state, this.path(resource));
+    return text === undefined ? undefined : parseJsonOrSkip<Approval>(file, text);
   }
 
   private path({ type, ref }: Summary): string {

@@ -69,7 +69,7 @@ export class Delivery {
         event.type === 'message' && event.actor === 'user' ? event.ref : [],
       );
       const file: BatchFile = { id, text: seen ? repeated(text) : text, fromUser, messages };
-      writeJson(files.path(id, 'ready'), file);
+      writeJson(files.path(id, 'ready'), file, { durable: true });
     }
     return this.of(seat).filter(({ id }) => stageOf(files, id) === 'ready');
   }

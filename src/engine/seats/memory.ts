@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { SeatState } from '../agents/agent';
 import { notAhead, steadyNow } from '../system/clock';
-import { readJson, writeText } from '../system/files';
+import { readJsonOrSkip, writeText } from '../system/files';
 
 /** What a driver must still know after another engine has taken over. Times are `steadyNow`'s. */
 export interface Memory {
@@ -46,7 +46,7 @@ export class MemoryFile {
 
   constructor(folder: string, lastEvent: number) {
     this.path = join(folder, 'memory.json');
-    const stored = readJson<Partial<Memory> & { lastUserAction?: number }>(this.path) ?? {};
+    const stored = readJsonOrSkip<Partial<Memory> & { lastUserAction?: number }>(this.path) ?? {};
     const memory: Memory = {
       reportsRead: 0,
       eventsRead: lastEvent,

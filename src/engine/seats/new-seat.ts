@@ -44,7 +44,7 @@ export function newSeat(environment: Environment, request: SeatRequest, running:
   }
   const counter = join(state, 'seat-count');
   const number = Math.max(Number(readText(counter) ?? 0), ...running.map(numberOf)) + 1;
-  writeText(counter, String(number));
+  writeText(counter, String(number), { durable: true });
   const id = `${request.agent.name}-${number}`;
   const folder = join(seatsFolder(state), id);
   mkdirSync(seatFolder(folder).batches, { recursive: true, mode: 0o700 });

@@ -60,15 +60,15 @@ export function readQueue(environment: Environment): Queue {
 
 export function writeQueue(environment: Environment, queue: Queue): void {
   const { log, cursor } = queue;
-  writeJson(pathOf(environment, 'queue'), queue);
+  writeJson(pathOf(environment, 'queue'), queue, { durable: true });
   rmSync(pathOf(environment, 'post'), { force: true });
   const mark = environment.record.log.identity() === log && log !== null;
   if (mark) ifWritable(() => writeJson(markPath(environment), { log, cursor }));
 }
 
 /**
- * How far the log was queued under another private state. That goes by the folder's path, whereas
- * this mark moves with the folder, and its copies.
+ * How far the log was queued under another private state. A copy of the folder has state of its
+ * own, but takes this mark with it.
  */
 export function queuedElsewhere(environment: Environment, log: string | null): number {
   const [mark] = parseJsonLines<Partial<Queue>>(readText(markPath(environment)) ?? '');

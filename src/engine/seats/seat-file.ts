@@ -1,10 +1,11 @@
 import { readdirSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import type { AgentStatus, Launch } from '../agents/agent';
 import { ACP, VENDORS } from '../agents/registry';
 import { ifExists } from '../system/errors';
-import { readJson, writeJson } from '../system/files';
+import { readJsonOrSkip, writeJson } from '../system/files';
 import { isRunning } from '../system/process';
+import { afterMoves } from '../system/state-folder';
 import type { Halt } from './halt';
 
 /** A seat as its driver last left it. Every other process reads this. */
@@ -39,18 +40,26 @@ export function seatsFolder(state: string): string {
 }
 
 export function writeSeat(seat: Seat): void {
-  writeJson(join(seat.launch.folder, 'seat.json'), seat);
+  writeJson(join(seat.launch.folder, 'seat.json'), seat, { durable: true });
 }
 
 export function readSeat(state: string, id: string): Seat | undefined {
   return readSeatIn(join(seatsFolder(state), id));
 }
 
+/** One damaged file must not stop the other seats, so it reads as missing, and `status` names it. */
 export function readSeatIn(folder: string): Seat | undefined {
-  const stored = readJson<Pick<Seat, 'agent'>>(join(folder, 'seat.json'));
+  const stored = readJsonOrSkip<Pick<Seat, 'agent' | 'launch'>>(join(folder, 'seat.json'));
   if (!stored) return undefined;
   const sinceFirstRelease = { kind: stored.agent, reviews: false, standalone: false, halt: null };
-  return { ...sinceFirstRelease, ...stored } as Seat;
+  return { ...sinceFirstRelease, ...stored, launch: relocated(folder, stored.launch) } as Seat;
+}
+
+/** The workspace may have moved since the seat started. */
+function relocated(folder: string, launch: Launch): Launch {
+  const state = dirname(dirname(folder));
+  const root = afterMoves(state, launch.root);
+  return root === launch.root ? launch : { ...launch, root, cwd: afterMoves(state, launch.cwd) };
 }
 
 /** Running seats first, each group oldest first. */

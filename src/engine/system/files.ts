@@ -1,9 +1,9 @@
 import { randomInt } from 'node:crypto';
-import { closeSync, fstatSync, mkdirSync, openSync, readFileSync, readSync } from 'node:fs';
-import { chmodSync, realpathSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { chmodSync, closeSync, fstatSync, fsyncSync, mkdirSync, openSync } from 'node:fs';
+import { readFileSync, readSync, realpathSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import type { Stats } from 'node:fs';
 import { dirname } from 'node:path';
-import { ifExists } from './errors';
+import { ifExists, Refusal, unless } from './errors';
 import { renameOver } from './open-files';
 
 export function readText(path: string): string | undefined {
@@ -24,22 +24,69 @@ export function readFrom(path: string, start: number, most = Infinity): Buffer {
   }
 }
 
-/** Reads a JSON file that Vis itself wrote, atomically, and whose shape it therefore trusts. */
+/** A file that Vis wrote is empty or cut short, as after a power cut. */
+export class DamagedFile extends Refusal {
+  constructor(readonly path: string) {
+    super(
+      `${path} is damaged: it is empty or was only partly written. Restore it from a backup, or delete it to go on without what it held.`,
+    );
+  }
+}
+
+/** Set during `skippingDamagedFiles`. */
+let damagedFiles: Set<string> | undefined;
+
+/**
+ * For reports, never for decisions: while the synchronous `work` runs, a damaged file reads as
+ * missing. `damaged` has a message for each one.
+ */
+export function skippingDamagedFiles<T>(work: () => T): { value: T; damaged: string[] } {
+  const outer = damagedFiles;
+  const found = (damagedFiles = new Set<string>());
+  try {
+    return { value: work(), damaged: [...found].map((path) => new DamagedFile(path).message) };
+  } finally {
+    damagedFiles = outer;
+  }
+}
+
+/** Reads a JSON file that Vis itself wrote, and whose shape it trusts. Throws `DamagedFile`. */
 export function readJson<T>(path: string): T | undefined {
   const text = readText(path);
-  return text ? (JSON.parse(text) as T) : undefined;
+  if (text === undefined) return undefined;
+  const value = parseJsonOrSkip<T>(path, text);
+  if (value === undefined && !damagedFiles) throw new DamagedFile(path);
+  return value;
+}
+
+/** For a file that is safe to go on without: a damaged one reads as missing. */
+export function readJsonOrSkip<T>(path: string): T | undefined {
+  const text = readText(path);
+  return text === undefined ? undefined : parseJsonOrSkip<T>(path, text);
+}
+
+/** The same, for the text of the file at `path`. */
+export function parseJsonOrSkip<T>(path: string, text: string): T | undefined {
+  try {
+    return JSON.parse(text) as T;
+  } catch (error) {
+    if (!(error instanceof SyntaxError)) throw error;
+    damagedFiles?.add(path);
+    return undefined;
+  }
 }
 
 const cache = new Map<string, { stamp: string; value: unknown }>();
 const MAX_CACHED = 64;
 
-/** The same, parsed again only when the file has changed. Callers must not change what they get. */
+/** Like `readJson`, but parsed again only when the file has changed. Callers must not change what they get. */
 export function readJsonCached<T>(path: string): T | undefined {
   const stamp = fileStamp(path);
   const known = cache.get(path);
   const entry = known?.stamp === stamp ? known : { stamp, value: readJson<T>(path) };
   cache.delete(path);
-  cache.set(path, entry);
+  // A damaged file that was skipped must fail for the next reader.
+  if (entry.value !== undefined) cache.set(path, entry);
   for (const [oldest] of cache) if (cache.size > MAX_CACHED) cache.delete(oldest);
   return entry.value as T | undefined;
 }
@@ -61,10 +108,24 @@ export function writeText(path: string, text: string | Buffer, { durable = false
     rmSync(draft, { force: true });
     throw error;
   }
+  if (durable) syncFolder(dirname(target));
 }
 
-export function writeJson(path: string, value: unknown): void {
-  writeText(path, JSON.stringify(value));
+/** Waits until the folder's entries, such as a rename, are on disk. Windows and some mounts cannot. */
+export function syncFolder(folder: string): void {
+  unless(['EPERM', 'EISDIR', 'EINVAL', 'ENOTSUP'], () => {
+    const descriptor = openSync(folder, 'r');
+    try {
+      fsyncSync(descriptor);
+    } finally {
+      closeSync(descriptor);
+    }
+  });
+}
+
+/** Pass `durable` wherever losing the file would lose work or a decision. */
+export function writeJson(path: string, value: unknown, { durable = false } = {}): void {
+  writeText(path, JSON.stringify(value), { durable });
 }
 
 /** The objects of a JSON-lines text. A line that a crash tore, or that a read cut, is left out. */

@@ -1,5 +1,5 @@
 import { Batches, type BatchFile } from '../batches';
-import { readJson } from '../../system/files';
+import { readJsonOrSkip } from '../../system/files';
 import type { ChatAction, ChatSource, ChatUpdate, Controls } from '../chat/chat-view';
 import { pastTurns } from '../chat/transcript';
 import { seatFolder } from '../seat-folder';
@@ -76,6 +76,6 @@ export class GuestChat implements ChatSource {
   private isUserWaiting(): boolean {
     const { batches } = this;
     const ready = this.supervisor.turn ? batches.list('ready') : [];
-    return ready.some((id) => readJson<BatchFile>(batches.path(id, 'ready'))?.fromUser);
+    return ready.some((id) => readJsonOrSkip<BatchFile>(batches.path(id, 'ready'))?.fromUser);
   }
 }

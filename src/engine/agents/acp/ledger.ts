@@ -1,5 +1,5 @@
 import type { UsageUpdate } from '@agentclientprotocol/sdk';
-import { readJson, writeJson } from '../../system/files';
+import { readJsonOrSkip, writeJson } from '../../system/files';
 import type { Usage } from '../agent';
 
 /** A context that has shrunk below this share of what it was has been compacted. */
@@ -27,7 +27,7 @@ export class Ledger {
 
   constructor(transcript: string) {
     this.path = transcript.replace(/l$/, '');
-    this.kept = readJson<Kept>(this.path) ?? { turns: 0, cost: 0 };
+    this.kept = readJsonOrSkip<Kept>(this.path) ?? { turns: 0, cost: 0 };
   }
 
   /** Until its first turn, an agent may not have kept the session. */
@@ -71,6 +71,6 @@ export class Ledger {
   }
 
   private keep(change: Partial<Kept>): void {
-    writeJson(this.path, Object.assign(this.kept, change));
+    writeJson(this.path, Object.assign(this.kept, change), { durable: true });
   }
 }

@@ -41,7 +41,7 @@ export function readSavedSeat(folder: string): SavedSeat | undefined {
 }
 
 export function saveSeat(folder: string, seat: SavedSeat): void {
-  writeJson(join(folder, FILE), seat);
+  writeJson(join(folder, FILE), seat, { durable: true });
 }
 
 export function restAfter({ status, error, failure }: Ended): Rest {

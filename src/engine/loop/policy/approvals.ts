@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import pLimit from 'p-limit';
 import { untilAborted } from '../../system/abort';
 import { Refusal } from '../../system/errors';
-import { readJson, writeJson } from '../../system/files';
+import { readJsonOrSkip, writeJson } from '../../system/files';
 import type { Approval, ToolboxHost } from '../toolbox';
 import type { Scope } from '../sandbox/run';
 
@@ -32,16 +32,16 @@ export class Approvals {
       if (verdict === 'deny')
         throw new Refusal('The user denied this. Do not try to get round it.');
       if (verdict === 'always' && isCommand)
-        writeJson(this.file, [...this.allowed(), request.subject]);
+        writeJson(this.file, [...this.allowed(), request.subject], { durable: true });
     };
     return untimed(() => this.inTurn(ask));
   }
 
   allowed(): string[] {
-    return readJson<string[]>(this.file) ?? [];
+    return readJsonOrSkip<string[]>(this.file) ?? [];
   }
 
   forget(): void {
-    writeJson(this.file, []);
+    writeJson(this.file, [], { durable: true });
   }
 }

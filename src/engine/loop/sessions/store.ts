@@ -1,6 +1,7 @@
 import { join, resolve } from 'node:path';
 import type { Config } from '../../config/config';
 import { Database, IN_MEMORY } from './database';
+import { followMovedFolders } from './moved-folders';
 import { Projects } from './projects';
 import { Sessions } from './sessions';
 import { Turns } from './turns';
@@ -24,6 +25,7 @@ export class Store {
     this.projects = new Projects(this.database);
     this.turns = new Turns(this.database, now);
     this.usage = new Usage(this.database, now);
+    followMovedFolders(this.database, home);
     this.turns.sweep();
   }
 

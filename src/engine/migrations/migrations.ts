@@ -1,0 +1,7 @@
+import type { Migration } from './migration';
+
+/**
+ * In order: the format version of private state is the number of these that have run. A released
+ * entry never changes or moves, so add another at the end.
+ */
+export const MIGRATIONS: readonly Migration[] = [];

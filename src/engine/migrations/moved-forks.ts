@@ -1,0 +1,52 @@
+import { existsSync, statSync } from 'node:fs';
+import { join, relative } from 'node:path';
+import { type Checkout, findCheckout, workspaceOf } from '../forks/checkout';
+import { Register, type Worktree } from '../forks/register';
+import { readJsonOrSkip, readText, writeText } from '../system/files';
+import { isInside } from '../system/paths';
+import { readStateInfo } from '../system/state-folder';
+
+/** A run's forks name their repository by its path. After a move, this points them at the new one. */
+export async function reattachForks(home: string, state: string, root: string): Promise<void> {
+  const info = readStateInfo(state);
+  if (!info) return;
+  const register = new Register(home);
+  for (const id of register.ids()) {
+    const file = register.pathOf(id, 'fork.json');
+    const fork = readJsonOrSkip<Worktree>(file);
+    if (!fork?.keptFor) continue;
+    const wasAt = workspaceOf(fork.parent);
+    if (info.moves.some(({ from }) => from === wasAt) && !existsSync(fork.checkout.gitDir)) {
+      const parent = await findCheckout(root);
+      if (parent) reattach(register, fork, parent, root);
+    } else if (
+      fork.keptFor === root &&
+      isOlder(file, info.created) &&
+      !existsSync(fork.checkout.gitDir)
+    ) {
+      // It belongs to an earlier folder at this path, so this one must not clear it away.
+      register.save({ ...fork, keptFor: `${root} (moved)` });
+    }
+  }
+}
+
+function reattach(register: Register, fork: Worktree, parent: Checkout, root: string): void {
+  const before = fork.parent.commonDir;
+  const moved = (path: string): string =>
+    isInside(before, path) ? join(parent.commonDir, relative(before, path)) : path;
+  const gitDir = moved(fork.checkout.gitDir);
+  // Otherwise it is the fork of another repository that was at that path.
+  if (!existsSync(gitDir)) return;
+  const pointer = join(fork.checkout.top, '.git');
+  if (readText(pointer) !== undefined) writeText(pointer, `gitdir: ${gitDir}\n`);
+  register.save({
+    ...fork,
+    keptFor: root,
+    parent: { ...fork.parent, ...parent },
+    checkout: { ...fork.checkout, gitDir, commonDir: moved(fork.checkout.commonDir) },
+  });
+}
+
+function isOlder(file: string, created: string | null): boolean {
+  return created !== null && statSync(file, { bigint: true }).mtimeNs <= BigInt(created);
+}
