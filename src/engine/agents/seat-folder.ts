@@ -9,6 +9,8 @@ export type Happening =
   | { readonly what: 'tool-ended'; readonly tool: string }
   /** The gate let a write through. With `opens`, no work was open, and Vis is to open it. */
   | { readonly what: 'wrote'; readonly files: readonly string[]; readonly opens: boolean }
+  /** It wrote these absolute paths outside its fork, and could not be stopped. */
+  | { readonly what: 'wrote-outside'; readonly files: readonly string[] }
   /** The gate refused five writes in a row, and lets the rest of this turn through. */
   | { readonly what: 'gate-yielded' }
   /** The agent wrote a plan in its own plan mode. */
@@ -42,6 +44,14 @@ export interface GateTerms {
   readonly openWork: string;
   /** What to tell an agent that is refused. */
   readonly refusal: string;
+  /** For a seat in a fork. */
+  readonly bounds?: ForkBounds;
+}
+
+/** The real paths of a seat's fork, and of the user's checkout that it was made from. */
+export interface ForkBounds {
+  readonly fork: string;
+  readonly checkout: string;
 }
 
 /** What the hook needs to know of a seat's sandbox. */

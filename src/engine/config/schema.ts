@@ -78,7 +78,7 @@ const root = shorthand(
 
 const domain = text
   .toLowerCase()
-  .regex(/^(\*\.)?[a-z0-9-]+(\.[a-z0-9-]+)*$/, 'expected example.com or *.example.com');
+  .regex(/^(\*\.)?[a-z0-9-]+(\.[a-z0-9-]+)*(:\d{1,5})?$/, 'expected example.com or *.example.com');
 
 const mcpServer = keys({
   command: text.optional(),

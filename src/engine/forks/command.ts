@@ -3,8 +3,8 @@ import { mkdir } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { finished } from 'node:stream/promises';
 import { resultOf } from '../system/process-result';
-import { unbound, type Variables } from '../system/programs';
-import { spawnTethered, type Tethered } from '../system/tether';
+import { unbound } from '../system/programs';
+import { spawnTethered } from '../system/tether';
 import { Failures } from './failures';
 import type { CheckOptions, CheckResult, ForkSettings } from './fork';
 
@@ -21,17 +21,15 @@ export const NOTHING_TO_RUN: CheckResult = {
 /** A line for the shell, or a program and its arguments. */
 export type Command = string | readonly [program: string, ...args: string[]];
 
-/** Starts a command in a sandbox, where it can write in the fork of `cwd` and in `writable`. */
-export type Confine = (
-  command: Command,
-  options: { readonly cwd: string; readonly env: Variables; readonly writable?: readonly string[] },
-) => Promise<Tethered>;
-
 /** Runs one of the user's own commands, and ends whatever it leaves running. */
 export async function runCommand(
   command: Command,
   cwd: string,
-  { secrets = [], env: given = process.env }: Pick<ForkSettings, 'secrets' | 'env'>,
+  {
+    secrets = [],
+    env: given = process.env,
+    confine,
+  }: Pick<ForkSettings, 'secrets' | 'env' | 'confine'>,
   options: CheckOptions = {},
 ): Promise<CheckResult> {
   const { signal = new AbortController().signal, log, timeoutSeconds = TIME_LIMIT_S } = options;
@@ -42,13 +40,15 @@ export async function runCommand(
   const [program, ...args] = shell ? [command] : command;
   const failures = new Failures();
   return logging(log, async (write) => {
-    const child = spawnTethered(program, args, {
-      cwd,
-      env,
-      shell,
-      daemons: true,
-      stdio: ['ignore', 'pipe', 'pipe'],
-    });
+    const child = confine
+      ? await confine(command, { cwd, env })
+      : spawnTethered(program, args, {
+          cwd,
+          env,
+          shell,
+          daemons: true,
+          stdio: ['ignore', 'pipe', 'pipe'],
+        });
     options.onStart?.();
     const { code, output } = await resultOf(child, timeoutSeconds, signal, (text, stream) => {
       write(text);

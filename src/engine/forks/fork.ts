@@ -1,3 +1,5 @@
+import type { Variables } from '../system/programs';
+import type { Tethered } from '../system/tether';
 import { randomBytes } from 'node:crypto';
 import { Refusal } from '../system/errors';
 
@@ -11,7 +13,15 @@ export interface ForkSettings {
   readonly secrets?: readonly string[];
   /** The environment of both, in place of this process's own. */
   readonly env?: NodeJS.ProcessEnv;
+  /** Puts checks, set-up and hooks in a sandbox. Signing stays outside it. */
+  readonly confine?: Confine;
 }
+
+/** Starts a shell line, or a program with its arguments, confined to the fork that `cwd` is in. */
+export type Confine = (
+  command: string | readonly string[],
+  options: { readonly cwd: string; readonly env: Variables },
+) => Promise<Tethered>;
 
 export interface ForksOptions {
   /** The user's workspace. */

@@ -4,6 +4,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { messageOf } from '../system/errors';
 import type { Installation } from '../system/installation';
 import type { Log } from '../system/log';
+import { keepPrivate } from '../system/home';
 import { Signal } from '../system/signal';
 import { Forks } from '../forks/forks';
 import { GAUGES, type Gauges, SessionCache } from './cache';
@@ -90,6 +91,7 @@ export class Runtime {
     { root, cwd }: Pick<Workplace, 'root' | 'cwd'>,
     session: Pick<NewSession, 'channel' | 'title' | 'externalId' | 'model'>,
   ): Session {
+    keepPrivate(this.options.home);
     const { sessions, projects } = this.store;
     const project = projects.ensure(root);
     if (project.archived) projects.archive(project.id, false);

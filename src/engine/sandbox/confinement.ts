@@ -1,8 +1,8 @@
-import type { Confine } from '../forks/command';
+import type { Confine } from '../forks/fork';
 import type { Installation } from '../system/installation';
 import type { Variables } from '../system/programs';
 import { whyNoSandbox } from './availability';
-import { jailRequest, startJailed } from './jail';
+import { startSandboxed } from './jail';
 import { sandboxPolicy } from './policy';
 
 /**
@@ -16,10 +16,10 @@ export async function checkConfinement(
   variables: Variables,
 ): Promise<Confine | undefined> {
   if ((await whyNoSandbox(variables)) !== null) return undefined;
-  return async (command, { cwd, env, writable }) => {
-    const policy = await sandboxPolicy({ root, cwd, home, variables, writable });
+  return async (command, { cwd, env }) => {
+    const policy = await sandboxPolicy({ root, cwd, home, variables });
     const words = typeof command === 'string' ? ['/bin/sh', '-c', command] : command;
     const line = words.map((word) => `'${word.replaceAll("'", String.raw`'\''`)}'`).join(' ');
-    return startJailed(installation, env, jailRequest(line, cwd, policy));
+    return startSandboxed(installation, policy, { command: line, cwd, env });
   };
 }

@@ -19,18 +19,27 @@ export interface JailRequest {
   readonly lock?: string;
 }
 
-export function jailRequest(command: string, cwd: string, policy: SandboxPolicy): JailRequest {
-  return {
-    command,
-    cwd,
-    domains: [...policy.domains],
-    filesystem: {
-      denyRead: [...policy.unreadable],
-      allowRead: [],
-      allowWrite: [...policy.writable],
-      denyWrite: [...policy.readOnly],
+/** Starts a shell line under the policy that all sandboxes share. */
+export function startSandboxed(
+  installation: Installation,
+  policy: SandboxPolicy,
+  { command, cwd, env }: { command: string; cwd: string; env: Variables },
+): Tethered {
+  return startJailed(
+    installation,
+    { ...env, ...policy.variables },
+    {
+      command,
+      cwd,
+      domains: [...policy.domains],
+      filesystem: {
+        denyRead: [...policy.unreadable],
+        allowRead: [],
+        allowWrite: [...policy.writable],
+        denyWrite: [...policy.readOnly],
+      },
     },
-  };
+  );
 }
 
 /** Starts a command under the jailer. If there can be no jail, it ends with an error that says why. */

@@ -48,7 +48,7 @@ async function serve({ command, cwd, domains, filesystem, lock }: JailRequest): 
     // The mark shows that the jail itself came up, which its exit code cannot.
     const mark = join(scratch, '.started');
     const wrapped = await SandboxManager.wrapWithSandbox(
-      `: > "$TMPDIR/.started"; exec 2>&1; ${command}`,
+      `: > "$TMPDIR/.started"; exec 2>&1; ${forwardLocalPorts(domains)}${command}`,
     );
     if (!process.connected) return 1;
     const { child, ended, kill } = spawnTethered(wrapped, [], {
@@ -68,6 +68,24 @@ async function serve({ command, cwd, domains, filesystem, lock }: JailRequest): 
     await SandboxManager.reset();
     rmSync(own, { recursive: true, force: true });
   }
+}
+
+/**
+ * On Linux a jail has a loopback of its own, and programs do not use the proxy for that. So each
+ * allowed port of the machine's, such as a local registry's, gets a relay inside.
+ */
+function forwardLocalPorts(domains: readonly string[]): string {
+  if (process.platform !== 'linux') return '';
+  const proxy = `proxyport=3128,proxyauth=srt:${SandboxManager.getProxyAuthToken()}`;
+  const relays = domains.flatMap((domain) => {
+    const port = /^(?:localhost|127\.0\.0\.1):(\d+)$/.exec(domain)?.[1];
+    if (port === undefined) return [];
+    return [
+      `(socat TCP-LISTEN:${port},bind=127.0.0.1,fork PROXY:127.0.0.1:${domain},${proxy} &>/dev/null &); `,
+      `socat -u /dev/null TCP:127.0.0.1:${port},retry=100,interval=0.02; `,
+    ];
+  });
+  return relays.join('');
 }
 
 async function main(): Promise<void> {

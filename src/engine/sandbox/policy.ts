@@ -1,5 +1,5 @@
 import { existsSync, mkdirSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { ConfigLoader } from '../config/loader';
 import { realPlace } from '../config/narrow';
 import { steadyNow } from '../system/clock';
@@ -18,12 +18,14 @@ const GUARDED_IN_CHECKOUT = ['.git', '.vscode', 'vis.yml', '.claude', '.codex', 
 /** What a sandboxed command may do, whichever sandbox enforces it. All paths are real and exist. */
 export interface SandboxPolicy {
   readonly writable: readonly string[];
-  /** Exceptions within `writable`. */
+  /** What must stay unchanged, even within `writable`. */
   readonly readOnly: readonly string[];
   /** Everything else can be read. */
   readonly unreadable: readonly string[];
   /** The hosts that it can reach, beside servers of its own on loopback. */
   readonly domains: readonly string[];
+  /** What to add to its environment, so that the usual tools work within those limits. */
+  readonly variables: Readonly<Record<string, string>>;
 }
 
 export interface SandboxPlace {
@@ -59,12 +61,28 @@ export async function sandboxPolicy(place: SandboxPlace): Promise<SandboxPolicy>
   ];
   const writable = existing([...fork, ...(place.writable ?? []), ...ownCaches]);
   const guarded = existing([home, ...GUARDED_IN_CHECKOUT.map((name) => join(root, name))]);
+  const [repository = ''] = await gitLines(root, ['rev-parse', '--git-common-dir']);
   return {
     writable,
-    readOnly: guarded.filter((path) => writable.some((folder) => isInside(folder, path))),
+    readOnly: existing([
+      ...guarded.filter((path) => writable.some((folder) => isInside(folder, path))),
+      // Claude Code would open the repository of a linked worktree by itself.
+      ...(repository ? [resolve(root, repository.trim())] : []),
+    ]),
     unreadable: credentialPaths(home, variables),
     domains: [...new Set([...registries, ...domains])],
+    variables: withoutSigning(variables),
   };
+}
+
+/** The keys are hidden, so a commit that had to be signed would fail. Vis signs what lands. */
+function withoutSigning(variables: Variables): Record<string, string> {
+  const first = Number(variables.GIT_CONFIG_COUNT) || 0;
+  const settings = ['commit.gpgSign', 'tag.gpgSign'].flatMap((key, at): [string, string][] => [
+    [`GIT_CONFIG_KEY_${first + at}`, key],
+    [`GIT_CONFIG_VALUE_${first + at}`, 'false'],
+  ]);
+  return { ...Object.fromEntries(settings), GIT_CONFIG_COUNT: String(first + 2) };
 }
 
 /**

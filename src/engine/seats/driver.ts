@@ -12,7 +12,7 @@ import { isAway } from '../workflow/away';
 import { charge } from './charge';
 import { deliver } from './deliver';
 import type { Delivery } from './delivery';
-import { follow, userActed } from './follow';
+import { follow, userActed, withOutsideWrites } from './follow';
 import { type Halt, haltOf } from './halt';
 import { writeHookFiles } from './hook-files';
 import { MemoryFile } from './memory';
@@ -88,6 +88,13 @@ export class Driver {
     return statusOf(this.context);
   }
 
+  /** Up to date with every report, so that whoever sees the turn's end also sees these. */
+  outsideWrites(): string[] {
+    const { memory } = this.context;
+    const { reports } = reportsAfter(this.reportsPath, memory.reportsRead);
+    return reports.reduce(withOutsideWrites, memory.outsideWrites);
+  }
+
   poke(): void {
     this.scheduler.soon();
   }
@@ -117,7 +124,7 @@ export class Driver {
   private async decide(): Promise<Decision | null> {
     const { context: tick, seat } = this;
     if (isAway(tick.seat.controller.environment)) return (await deliver(tick)) ?? AWAY;
-    writeHookFiles(seat.launch.folder, tick.duties, tick.seat);
+    writeHookFiles(seat.launch, tick.duties, tick.seat);
     await fireTriggers(tick, seat.started);
     const [delivery, again] = [await deliver(tick), await retry(tick)];
     return again ? { ...delivery, ...again } : (delivery ?? (await nudge(tick)));
@@ -136,6 +143,7 @@ export class Driver {
       decision: decision?.text ?? (idle ? 'nothing owed' : 'nothing to deliver'),
       held: decision?.held ?? null,
       halt: this.halt(status, decision),
+      outsideWrites: this.outsideWrites(),
     };
     this.memoryFile.save();
     if (JSON.stringify(seat) !== this.written) {

@@ -6,6 +6,8 @@ import { takesBack } from './audience';
 import type { Memory } from './memory';
 import type { Tick } from './tick';
 
+const MAX_OUTSIDE_WRITES = 100;
+
 /** Catches up with what the agent and the user have done since the last tick. */
 export async function follow(tick: Tick, reportsPath: string): Promise<void> {
   const { memory, seat, duties, log } = tick;
@@ -33,6 +35,11 @@ export function userActed(memory: Memory): void {
   memory.woke.count = 0;
 }
 
+export function withOutsideWrites(known: string[], report: Report): string[] {
+  if (report.what !== 'wrote-outside') return known;
+  return [...new Set([...known, ...report.files])].slice(0, MAX_OUTSIDE_WRITES);
+}
+
 function newEvents({ memory, seat }: Tick): RecordEvent[] {
   const { record, name } = seat.controller.environment;
   const last = record.log.lastId();
@@ -53,6 +60,7 @@ function remember(memory: Memory, report: Report): void {
   const { counts } = memory;
   const turned = { turnAt: steadyNow(), released: false, retrying: false, ranOut: false };
   memory.stirredAt = steadyNow();
+  memory.outsideWrites = withOutsideWrites(memory.outsideWrites, report);
   switch (report.what) {
     case 'started':
       return void counts.start++;

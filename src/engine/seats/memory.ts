@@ -36,6 +36,8 @@ export interface Memory {
   fired: Record<string, number>;
   /** The user has been told that it ran out of work, since its last turn. */
   ranOut: boolean;
+  /** See `Seat`. */
+  outsideWrites: string[];
 }
 
 /** A seat's `Memory`, and its file. */
@@ -67,6 +69,7 @@ export class MemoryFile {
       counts: { uses: 0, idle: 0, start: 0 },
       fired: {},
       ranOut: true,
+      outsideWrites: [],
       ...stored,
     };
     this.memory = {

@@ -7,6 +7,7 @@ import type { Variables } from '../agents/shell-environment';
 import { READING_WORDS } from '../resources/command-words';
 import type { Environment } from '../resources/environment';
 import { readText, writeText } from '../system/files';
+import { keepPrivate } from '../system/home';
 import { readSeats, seatsFolder, type Seat } from './seat-file';
 
 const STOPPED_SEATS_KEPT = 10;
@@ -34,6 +35,7 @@ export function numberOf(seat: string): number {
 /** Makes the folder of a seat whose id, such as `claude-3`, is never used again. */
 export function newSeat(environment: Environment, request: SeatRequest, running: string[]): Seat {
   const { state, root, name, types } = environment;
+  keepPrivate(environment.record.options.home);
   const vacated = readSeats(state)
     .filter((seat) => seat.vacated)
     .sort(
@@ -82,6 +84,7 @@ export function newSeat(environment: Environment, request: SeatRequest, running:
     decision: 'starting',
     held: null,
     halt: null,
+    outsideWrites: [],
     vacated: false,
     resumable: false,
   };

@@ -29,6 +29,8 @@ export interface Seat extends AgentStatus {
   readonly held: string | null;
   /** Why it will not go on until the user acts, if that is so. */
   readonly halt: Halt | null;
+  /** The first 100 absolute paths outside its fork that an ACP agent's tool calls reported writing. */
+  readonly outsideWrites: readonly string[];
   /** Its claims and undelivered events have been given back. */
   readonly vacated: boolean;
   /** Nobody asked it to end, so its conversation is offered until it is taken or declined. */
@@ -52,7 +54,13 @@ export function readSeatIn(folder: string): Seat | undefined {
   const stored = readJsonOrSkip<Pick<Seat, 'agent' | 'launch'>>(join(folder, 'seat.json'));
   if (!stored) return undefined;
   const sinceFirstRelease = { kind: stored.agent, reviews: false, standalone: false, halt: null };
-  return { ...sinceFirstRelease, ...stored, launch: relocated(folder, stored.launch) } as Seat;
+  const launch = relocated(folder, stored.launch);
+  return {
+    ...sinceFirstRelease,
+    outsideWrites: [] as readonly string[],
+    ...stored,
+    launch,
+  } as Seat;
 }
 
 /** The workspace may have moved since the seat started. */

@@ -54,7 +54,8 @@ export class Seats {
   /** A seat as it is in this instant. One that ended long ago is forgotten. */
   find(id: string): Seat | undefined {
     const driver = this.drivers.get(id);
-    if (driver) return { ...driver.seat, ...driver.status() };
+    if (driver)
+      return { ...driver.seat, ...driver.status(), outsideWrites: driver.outsideWrites() };
     return this.live.get(id) ?? readSeat(this.host.state, id);
   }
 
@@ -162,7 +163,7 @@ export class Seats {
     const { host } = this;
     const { launch } = seat;
     try {
-      writeHookFiles(launch.folder, host.duties, this.viewOf(seat));
+      writeHookFiles(launch, host.duties, this.viewOf(seat));
       const setup = {
         agent,
         variables: async (): Promise<Variables> => variables ?? host.variables(launch.cwd),
@@ -211,7 +212,8 @@ export class Seats {
       await driver.dispose();
       const { why, lastPrinted, usage } = driver.agent.status();
       // An agent that ends with no word of a fault was ended by its user.
-      await this.vacate({ ...driver.seat, why, lastPrinted, usage }, !asked && why !== null);
+      const last = { why, lastPrinted, usage, outsideWrites: driver.outsideWrites() };
+      await this.vacate({ ...driver.seat, ...last }, !asked && why !== null);
     };
     return this.occupy(
       id,

@@ -171,12 +171,13 @@ export class Turn {
   }
 
   private tool(update: acp.ToolCallUpdate): acp.ToolCallUpdate {
-    const { hook, owed } = this.seating;
+    const { hook, owed, charge } = this.seating;
     const { call, before } = this.log.tool(update);
     const tool = call.name ?? call.kind ?? 'other';
     if (!before) hook.report({ what: 'tool-started', tool });
     if ((before && !isOpen(before)) || (call.status !== 'completed' && call.status !== 'failed'))
       return call;
+    if (call.status === 'completed') hook.noteWritten(writesOf(call, charge.launch.cwd));
     // It asked nobody, so the gate learns of the write only now.
     const refusal =
       call.status === 'completed' && !this.gated.has(call.toolCallId) && this.gate(call);

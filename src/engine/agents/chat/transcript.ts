@@ -9,7 +9,8 @@ import type { ChatUpdate, Part, TurnView } from './chat-view';
 export function appendTranscript(path: string, updates: readonly ChatUpdate[]): void {
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
   // The first newline ends any line that a killed writer left unfinished.
-  appendFileSync(path, updates.map((update) => `\n${JSON.stringify(update)}`).join(''));
+  const lines = updates.map((update) => `\n${JSON.stringify(update)}`);
+  appendFileSync(path, lines.join(''), { mode: 0o600 });
 }
 
 /** The last word on each thing in a transcript, in the order of their first. */

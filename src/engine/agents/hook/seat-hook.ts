@@ -3,6 +3,7 @@ import { ifExists } from '../../system/errors';
 import { Batches } from '../batches';
 import { seatFolder } from '../seat-folder';
 import type { GateTerms, Happening, Report, SeatFolder } from '../seat-folder';
+import { checkoutRefusal, outsideFork } from './fork-bounds';
 import { gatedFiles } from './gate';
 
 const MAX_REFUSALS = 5;
@@ -81,7 +82,9 @@ export class SeatHook {
 
   /** Asks the gate about a write to these absolute paths. Returns the refusal, if there is one. */
   gate(paths: readonly string[]): string | null {
-    const terms = JSON.parse(read(this.files.gate) ?? 'null') as GateTerms | null;
+    const terms = this.terms();
+    const misplaced = terms?.bounds && checkoutRefusal(terms.bounds, paths);
+    if (misplaced) return misplaced;
     const files = terms ? gatedFiles(terms.workspace, paths) : [];
     if (!terms || files.length === 0) return null;
     const turn = this.turn();
@@ -96,6 +99,13 @@ export class SeatHook {
     }
     this.report({ what: 'wrote', files, opens });
     return null;
+  }
+
+  /** Notes those of these absolute paths, which it has already written, that are outside its fork. */
+  noteWritten(paths: readonly string[]): void {
+    const bounds = paths.length > 0 && this.terms()?.bounds;
+    const files = bounds ? outsideFork(bounds, paths) : [];
+    if (files.length > 0) this.report({ what: 'wrote-outside', files });
   }
 
   report(happening: Happening): void {
@@ -113,6 +123,10 @@ export class SeatHook {
     if (text) tell(text);
     for (const { id } of claimed) this.batches.move(id, 'claimed', 'handed');
     return text;
+  }
+
+  private terms(): GateTerms | null {
+    return JSON.parse(read(this.files.gate) ?? 'null') as GateTerms | null;
   }
 
   /** Hooks run side by side, so the file may be caught while it is empty. */

@@ -32,7 +32,8 @@ export function terminalProvider(
       const program = programOf(agent, variables);
       installShims(home, installation);
       const sandbox = launch.sandboxed ? await seatSandbox(launch, home, variables) : undefined;
-      const seating = { hook: hookCommand(home, kind), variables: seatVariables(launch), sandbox };
+      const own = { ...seatVariables(launch), ...sandbox?.policy.variables };
+      const seating = { hook: hookCommand(home, kind), variables: own, sandbox };
       const terminal = await SupervisorClient.start(installation, launch.folder, {
         kind,
         ...invocationOf(program, vendor.args(launch, seating, agent.args)),

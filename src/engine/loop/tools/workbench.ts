@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { jailRequest, startJailed } from '../../sandbox/jail';
+import { startSandboxed } from '../../sandbox/jail';
 import { sandboxPolicy } from '../../sandbox/policy';
 import { stateFolder } from '../../system/home';
 import { resultOf } from '../../system/process-result';
@@ -85,6 +85,6 @@ export class Workbench {
     const writable = [join(record.root, '.vis'), ...withAccess('read-write')];
     const shared = await sandboxPolicy({ root, cwd, home, variables: env, writable });
     const readOnly = [...shared.readOnly, ...withAccess('read-only').filter(existsSync)];
-    return startJailed(installation, env, jailRequest(command, cwd, { ...shared, readOnly }));
+    return startSandboxed(installation, { ...shared, readOnly }, { command, cwd, env });
   }
 }

@@ -1,0 +1,43 @@
+import { existsSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join, relative, resolve, sep } from 'node:path';
+import { isInside } from '../../system/paths';
+import type { ForkBounds } from '../seat-folder';
+import { real } from './gate';
+
+/** The record, and the folders in which agents keep their own plans and memory. */
+const SHARED =
+  /(?:^|\/)\.vis(?:\/|$)|^\.(?:claude|codex)\/(?:plans|projects|todos|memories|agent-memory[^/]*)\//;
+
+/** The tops of both, since the workspace may be a subfolder of its repository. None outside a fork. */
+export function forkBounds(root: string, cwd: string): ForkBounds | undefined {
+  const [workspace, folder] = [real(root), real(cwd)];
+  if (workspace === folder) return undefined;
+  let checkout = workspace;
+  while (!existsSync(join(checkout, '.git'))) {
+    if (dirname(checkout) === checkout) return undefined;
+    checkout = dirname(checkout);
+  }
+  return { checkout, fork: resolve(folder, relative(workspace, checkout)) };
+}
+
+/** Why a write to these absolute paths is refused, if one of them is in the user's own checkout. */
+export function checkoutRefusal(bounds: ForkBounds, paths: readonly string[]): string | null {
+  const path = outsideFork(bounds, paths).find((each) => isInside(bounds.checkout, each));
+  if (path === undefined) return null;
+  const right = join(bounds.fork, relative(bounds.checkout, path));
+  return `${path} is in the user's own checkout, which you must not change. You work in a fork of it: write ${right} instead.`;
+}
+
+/** Those of `paths` that are not in the fork, the record or the temporary folder. */
+export function outsideFork({ fork, checkout }: ForkBounds, paths: readonly string[]): string[] {
+  return paths
+    .filter((path) => !isInside(fork, path))
+    .map(real)
+    .filter((path) => !isInside(fork, path))
+    .filter((path) =>
+      isInside(checkout, path)
+        ? !SHARED.test(relative(checkout, path).replaceAll(sep, '/'))
+        : !isInside(real(tmpdir()), path) && !isInside('/dev', path),
+    );
+}
