@@ -89,9 +89,11 @@ const mcpServer = keys({
 }).refine((each) => !each.command !== !each.url, 'expected either a command or a url');
 
 const forks = keys({
-  /** Ignored paths that a fork needs, such as `node_modules` or `.env`. */
+  /** Paths or globs that a fork needs besides its dependencies, such as `.env`. */
   bring: list(text).default([]),
+  install: z.union([text, z.literal(false)], 'expected a command or false').optional(),
   setup: text.optional(),
+  teardown: text.optional(),
 });
 
 const runs = keys({

@@ -14,6 +14,8 @@ export interface Checkout {
   readonly filledAt?: number;
   /** For a fork of a branch, whose submodules stay submodules until they are edited. */
   readonly ofBranch?: boolean;
+  /** For a fork: the paths that were copied into it, which are never part of its work. */
+  readonly brought?: readonly string[];
 }
 
 /** The first git that merges without a working tree. */

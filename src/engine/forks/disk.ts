@@ -1,6 +1,6 @@
 import type { Dirent, Stats } from 'node:fs';
 import { chmod, lstat, readdir, rm } from 'node:fs/promises';
-import { join } from 'node:path';
+import { join, posix } from 'node:path';
 import { hasCode } from '../system/errors';
 
 /** Follows no link. `undefined` where nothing is there. */
@@ -9,6 +9,12 @@ export function statOf(path: string): Promise<Stats | undefined> {
     if (hasCode(error, 'ENOENT', 'ENOTDIR')) return undefined;
     throw error;
   });
+}
+
+/** Whether a path that git gave is one of `paths`, or lies below one. */
+export function isWithin(path: string, paths: ReadonlySet<string>): boolean {
+  if (path === '.') return false;
+  return paths.has(path.replace(/\/$/, '')) || isWithin(posix.dirname(path), paths);
 }
 
 /** None where there is no such folder. */

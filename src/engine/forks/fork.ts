@@ -5,13 +5,17 @@ import { Refusal } from '../system/errors';
 
 /** The user's own settings for every fork of a workspace. */
 export interface ForkSettings {
-  /** Ignored paths to copy in, relative to the workspace. */
+  /** More paths or globs to copy in, from the workspace. One that starts with `!` is left out. */
   readonly bring: readonly string[];
   /** A shell command to run in each new fork. */
   readonly setup?: string;
-  /** The variables that hold keys, which neither it nor a check is given. */
+  /** A shell command to run in each fork before it is removed. */
+  readonly teardown?: string;
+  /** Runs when a fork's manifests differ from the user's, in place of the package manager's own. */
+  readonly install?: string | false;
+  /** The variables that hold keys, which no command in a fork is given. */
   readonly secrets?: readonly string[];
-  /** The environment of both, in place of this process's own. */
+  /** The environment of those commands, in place of this process's own. */
   readonly env?: NodeJS.ProcessEnv;
   /** Puts checks, set-up and hooks in a sandbox. Signing stays outside it. */
   readonly confine?: Confine;
@@ -208,6 +212,8 @@ export interface Fork extends Forkable {
   ownMessage(): Promise<string | null>;
   /** Whether it started with the kept work that `ForkRequest.resume` named. */
   resumed(): boolean;
+  /** For every process in it: `VIS_PORT` and `PORT`, the first of ten ports that are its own. */
+  variables(): Record<string, string>;
   /** What it has landed, whenever the process that landed it was killed. */
   landed(): Landed | null;
   /** Merges the target's newer files into the fork. Returns those left with conflicts to resolve. */

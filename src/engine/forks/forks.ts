@@ -1,13 +1,14 @@
 import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { Refusal } from '../system/errors';
 import { fileStamp } from '../system/files';
 import { askGit, git, gitBytes, tryGit } from '../system/git';
-import { stampOfBrought } from './bring';
 import { commitOf, mergeBranch, type Merging, startBranch, type StartedBranch } from './branches';
 import { type Checkout, findCheckout } from './checkout';
 import { NOTHING_TO_RUN, runCommand } from './command';
+import { stampOfBrought } from './dependencies/bring';
+import { describeBrought, findBrought } from './dependencies/find';
 import { assertClear, type Reading, unblocked } from './destination';
 import { destinationOf } from './destinations';
 import type { Fork, Forkable, ForkRequest, ForksOptions, Proposal, Target } from './fork';
@@ -104,23 +105,20 @@ export class Forks implements Forkable {
   /** Changes when the files that are brought into forks, or the set-up command, do. */
   async dependencyStamp(): Promise<string> {
     const checkout = await this.findCheckout();
-    const { bring, setup } = await this.options.settings();
-    const brought = checkout && (await stampOfBrought(bring, checkout));
+    const { bring, install, setup } = await this.options.settings();
+    const brought =
+      checkout && (await stampOfBrought((await findBrought(checkout, bring)).paths, checkout));
     return createHash('sha256')
-      .update(JSON.stringify([brought, setup]))
+      .update(JSON.stringify([brought, install, setup]))
       .digest('hex');
   }
 
   /** What the user should hear at the start of a run about what its forks get. */
   async notes(): Promise<string[]> {
-    if (!(await this.findCheckout())) return [];
+    const checkout = await this.findCheckout();
+    if (!checkout) return [];
     const { bring } = await this.options.settings();
-    const found = bring.filter((path) => existsSync(resolve(this.options.root, path)));
-    const unmatched = bring.filter((path) => !found.includes(path));
-    return [
-      ...(found.length > 0 ? [`Each fork gets a copy of ${found.join(', ')}.`] : []),
-      ...unmatched.map((path) => `forks.bring names ${path}, which matches nothing.`),
-    ];
+    return [...describeBrought(await findBrought(checkout, bring)), ...this.worktrees.problems()];
   }
 
   /** The subjects of the latest commits of `HEAD`, newest first and without merges. */
@@ -264,7 +262,8 @@ export class Forks implements Forkable {
   find(id: string): Fork | undefined {
     const worktree = this.worktrees.register.find(id);
     if (!worktree) return SharedFork.find(this.options, id);
-    const whole = !worktree.unfinished && existsSync(worktree.checkout.top);
+    const { top, gitDir } = worktree.checkout;
+    const whole = !worktree.unfinished && existsSync(top) && existsSync(gitDir);
     return whole ? new GitFork(this.worktrees, worktree) : undefined;
   }
 

@@ -9,6 +9,7 @@ import { SetupFailed } from './fork';
 import { LandingLog, NEWER_WORK } from './landing-log';
 import { assertUnstashed, readWith } from './needed';
 import { pin, pinsOf } from './pins';
+import { portVariables } from './ports';
 import type { Worktree } from './register';
 import { withIndex } from './snapshot';
 import { checkOutSubmodules } from './submodules';
@@ -109,18 +110,17 @@ export class GitFork implements Fork {
   async land(proposal: Proposal, options: LandOptions = {}): Promise<Landing> {
     if (this.state.throwaway) throw new Refusal(`The fork ${this.id} is only to be looked at.`);
     const { destination } = this;
-    const landing = await this.log.once(
+    return this.log.once(
       proposal.work,
       () => this.work(),
       async (ledger) => {
         const made = await unblocked(destination, () =>
           destination.land(proposal, ledger, options),
         );
+        if (made.status === 'landed') await allEnded([this.dropKept(), this.dropResumed()]);
         return made.status === 'rewritten' ? this.takeRewrite(proposal, made.tree) : made;
       },
     );
-    if (landing.status === 'landed') await allEnded([this.dropKept(), this.dropResumed()]);
-    return landing;
   }
 
   async tryMessage(
@@ -142,6 +142,10 @@ export class GitFork implements Fork {
     const commits = await gitList(checkout, ['log', ...asked, ...range]);
     const own = commits.find((each) => !each.startsWith(`${VIS_IDENTITY.GIT_AUTHOR_EMAIL} `));
     return own?.slice(own.indexOf(' ')).trim() || null;
+  }
+
+  variables(): Record<string, string> {
+    return portVariables(this.found);
   }
 
   resumed(): boolean {
@@ -256,9 +260,12 @@ export class GitFork implements Fork {
   private async setUp({ signal, resume }: Pick<ForkRequest, 'signal' | 'resume'>): Promise<this> {
     const { checkout, base, keptFor } = this.found;
     try {
+      // The child can fix a failed install, and its check reports one.
+      const installed = await this.worktrees.install(this.found, { signal });
       const result = await this.worktrees.setUp(this.found, { signal });
       if (result?.passed === false) throw new SetupFailed(result);
-      const tree = result ? await this.files.locked(() => this.files.snapshot()) : base.tree;
+      const tree =
+        installed || result ? await this.files.locked(() => this.files.snapshot()) : base.tree;
       if (resume !== undefined) await this.resume(resume, tree);
       this.update({ setUp: await differences(checkout, base.tree, tree), unfinished: false });
     } catch (error) {

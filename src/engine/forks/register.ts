@@ -1,11 +1,12 @@
-import { readdirSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { ifExists } from '../system/errors';
-import { readJson, writeJson } from '../system/files';
-import { tryLock } from '../system/lock';
+import { parseJsonLines, readText, writeText } from '../system/files';
+import { tryLock, withLock } from '../system/lock';
 import type { Checkout } from './checkout';
 import { removeAll } from './disk';
 import type { Landed, Target } from './fork';
+import { portFor } from './ports';
 import type { Reuse } from './spares';
 import type { Base, Difference } from './trees';
 
@@ -28,6 +29,12 @@ export interface Worktree {
   readonly resumedFrom?: string;
   /** The message of the child's first commit, from before the fork was last reset. */
   readonly message?: string;
+  /** The first of its ports. */
+  readonly port?: number;
+  /** The manifests and lockfiles in which it started out different from its parent. */
+  readonly manifests?: readonly string[];
+  /** Saved here, as any workspace may be the one to remove it after a crash. */
+  readonly teardown?: string;
   readonly target?: Target;
   /** It is still being made, or is being removed. */
   readonly unfinished?: boolean;
@@ -39,6 +46,8 @@ export interface Worktree {
   /** The last landing that was begun. It happened if there is a receipt. */
   readonly landing?: { readonly work: string; readonly landed: Landed };
 }
+
+const COPIES = ['fork.json', 'fork.backup.json'] as const;
 
 /** Beside the forks, where no child reaches it. */
 export function forkState(home: string): string {
@@ -58,16 +67,42 @@ export class Register {
     return ifExists(() => readdirSync(this.folder)) ?? [];
   }
 
+  /** `undefined` also for an entry that `isDamaged`. */
   find(id: string): Worktree | undefined {
-    return readJson<Worktree>(this.pathOf(id, 'fork.json'));
+    for (const name of COPIES) {
+      const [entry] = parseJsonLines<Worktree>(readText(this.pathOf(id, name)) ?? '');
+      if (entry?.checkout) return entry;
+    }
+    return undefined;
   }
 
+  isDamaged(id: string): boolean {
+    return !this.find(id) && COPIES.some((name) => existsSync(this.pathOf(id, name)));
+  }
+
+  /** A durable fork's entry is all that ties its work to a job, so it is synced, and kept twice. */
   save(worktree: Worktree): void {
-    writeJson(this.pathOf(worktree.id, 'fork.json'), worktree);
+    const durable = worktree.keptFor !== null;
+    for (const name of durable ? COPIES : COPIES.slice(0, 1)) {
+      writeText(this.pathOf(worktree.id, name), JSON.stringify(worktree), { durable });
+    }
+  }
+
+  /** Saves a new entry, with ports that no other has. */
+  add(worktree: Worktree): Promise<Worktree> {
+    return withLock(join(this.folder, '../ports'), () => {
+      const taken = new Set(this.ids().map((id) => this.find(id)?.port));
+      const added = { ...worktree, port: portFor(worktree.id, taken) };
+      this.save(added);
+      return Promise.resolve(added);
+    });
   }
 
   /** The `receipt` is written by the last step of a landing, and the `index` by the checkout. */
-  pathOf(id: string, name: 'fork.json' | 'owner' | 'receipt' | 'index' | 'landing'): string {
+  pathOf(
+    id: string,
+    name: (typeof COPIES)[number] | 'owner' | 'receipt' | 'index' | 'landing',
+  ): string {
     return join(this.folder, id, name);
   }
 
@@ -86,7 +121,7 @@ export class Register {
 
   async drop(id: string): Promise<void> {
     // First, so that a crash leaves no entry that has lost its receipt.
-    await removeAll(this.pathOf(id, 'fork.json'));
+    for (const name of COPIES) await removeAll(this.pathOf(id, name));
     await removeAll(join(this.folder, id));
     this.disown(id);
   }

@@ -3,13 +3,14 @@ import { readdirSync } from 'node:fs';
 import { readdir } from 'node:fs/promises';
 import { basename, join, posix } from 'node:path';
 import { hasCode, ifExists } from '../system/errors';
-import { readJson, stampOf, writeJson } from '../system/files';
+import { readJson, stampOf, writeText } from '../system/files';
 import { stateFolder } from '../system/home';
 import { tryLock } from '../system/lock';
 import { runCommand } from './command';
 import { removeAll, statOf } from './disk';
 import type { CheckOptions, CheckResult, Fork, ForkRequest, ForksOptions } from './fork';
 import { type Landed, type Landing, newForkId, type Proposal, type Proposing } from './fork';
+import { portVariables } from './ports';
 import { forkState } from './register';
 import { takeTurn } from './turn';
 
@@ -95,7 +96,9 @@ export class SharedFork implements Fork {
   }
 
   async check({ work }: Proposal, command: string, options?: CheckOptions): Promise<CheckResult> {
-    const result = await runCommand(command, this.folder, await this.options.settings(), options);
+    const settings = await this.options.settings();
+    const env = { ...(settings.env ?? process.env), ...this.variables() };
+    const result = await runCommand(command, this.folder, { ...settings, env }, options);
     this.update({ checked: { left: hashOf(await stampsOf(this.folder)), work } });
     return result;
   }
@@ -113,6 +116,10 @@ export class SharedFork implements Fork {
 
   ownMessage(): Promise<null> {
     return Promise.resolve(null);
+  }
+
+  variables(): Record<string, string> {
+    return portVariables(this);
   }
 
   resumed(): boolean {
@@ -150,7 +157,10 @@ export class SharedFork implements Fork {
 
   private update(changes: Partial<State>): void {
     this.state = { ...this.state, ...changes };
-    if (this.state.durable) writeJson(join(registerOf(this.options), this.id), this.state);
+    if (this.state.durable)
+      writeText(join(registerOf(this.options), this.id), JSON.stringify(this.state), {
+        durable: true,
+      });
   }
 }
 

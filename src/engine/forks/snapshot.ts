@@ -6,7 +6,7 @@ import { ifExists, Refusal, unless } from '../system/errors';
 import { readText } from '../system/files';
 import { git, gitEach, type Place } from '../system/git';
 import type { Checkout } from './checkout';
-import { statOf } from './disk';
+import { isWithin, statOf } from './disk';
 import { listFiles, type Listing } from './listing';
 import { operationIn } from './obstacle';
 import { isUntouched } from './submodules';
@@ -44,8 +44,9 @@ export function snapshot(checkout: Checkout, scratch: string): Promise<string> {
     const { tracked, modified, unwatched, others } = await listFiles(place, checkout.filledAt);
     const isRecord = (path: string): boolean => `${path}/`.startsWith(`${checkout.prefix}.vis/`);
     const submodules = await unfolded(checkout, tracked);
+    const brought = new Set(checkout.brought);
     const unlisted = [...others, ...submodules].filter(
-      (path) => !isRecord(path) && !isOtherWorktree(checkout, path),
+      (path) => !isRecord(path) && !isWithin(path, brought) && !isOtherWorktree(checkout, path),
     );
     const added = await filesAmong(place.top, unlisted, submodules);
     await assertModest(place.top, added);
@@ -59,7 +60,7 @@ export function snapshot(checkout: Checkout, scratch: string): Promise<string> {
     await setClock();
     const isFile = new Set(added);
     const stale = [...modified, ...unwatched].filter(
-      (path) => !isRecord(path) && !isBelow(path, isFile),
+      (path) => !isRecord(path) && !isWithin(posix.dirname(path), isFile),
     );
     await gitEach(place, UPDATE, [...stale, ...added]);
     await setClock();
@@ -84,12 +85,6 @@ async function copyIndex(
   await copyFile(real, copy);
   await setClock();
   return setClock;
-}
-
-/** Whether a folder above `path` has become one of `files`. */
-function isBelow(path: string, files: ReadonlySet<string>): boolean {
-  const folder = posix.dirname(path);
-  return folder !== '.' && (files.has(folder) || isBelow(folder, files));
 }
 
 /** Another checkout of this repository is the files of another branch, wherever it is kept. */

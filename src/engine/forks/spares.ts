@@ -5,7 +5,7 @@ import { join, resolve } from 'node:path';
 import { hasCode } from '../system/errors';
 import { git, gitEach } from '../system/git';
 import type { Checkout } from './checkout';
-import { entriesOf, openUp, removeAll } from './disk';
+import { entriesOf, openUp, removeAll, statOf } from './disk';
 import { listFiles } from './listing';
 
 const MAX_SPARES = 8;
@@ -44,7 +44,7 @@ export class Spares {
   async put(checkout: Checkout, index: string, { key, keeps, young }: Reuse): Promise<void> {
     // A submodule's files are not in the index.
     if (!existsSync(index) || existsSync(join(checkout.top, '.gitmodules'))) return;
-    if ((await entriesOf(this.folder)).length >= MAX_SPARES) return;
+    await this.makeRoom();
     await openUp(checkout.top, { but: keeps.map((path) => resolve(checkout.top, path)) });
     if (young) await vouchFor({ ...checkout, index });
     const kept = keeps.map((path) => `--exclude=/${path.replace(/[*?[\\]/g, '\\$&')}`);
@@ -58,6 +58,19 @@ export class Spares {
 
   async clear(): Promise<void> {
     for (const { name } of await entriesOf(this.folder)) {
+      const spare = await this.claim(name);
+      if (spare) await removeAll(spare);
+    }
+  }
+
+  /** The oldest goes, as its key may never be asked for again. */
+  private async makeRoom(): Promise<void> {
+    const spares = [];
+    for (const { name } of await entriesOf(this.folder)) {
+      const stats = name.includes('.') ? await statOf(join(this.folder, name)) : undefined;
+      if (stats) spares.push({ name, made: stats.mtimeMs });
+    }
+    for (const { name } of spares.sort((a, b) => b.made - a.made).slice(MAX_SPARES - 1)) {
       const spare = await this.claim(name);
       if (spare) await removeAll(spare);
     }

@@ -1,5 +1,5 @@
 import { existsSync, type Stats } from 'node:fs';
-import { lstat, mkdir, rename, rm, rmdir, writeFile } from 'node:fs/promises';
+import { link, lstat, mkdir, rename, rm, rmdir, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { hasCode } from '../system/errors';
 import { readJson, writeText } from '../system/files';
@@ -9,6 +9,8 @@ import type { Difference } from './trees';
 
 /** Inside the working tree, so that every move is a rename within one file system. */
 const STAGE = '.vis-landing';
+
+type Identities = ReadonlyMap<string, string | null>;
 
 interface Step {
   readonly path: string;
@@ -43,11 +45,25 @@ export class Swap {
     await writeFile(join(this.stage, '.gitignore'), '*\n');
   }
 
+  /** Identifies the files that `changes` replace, for `commit`. */
+  async identities(changes: readonly Difference[]): Promise<Identities> {
+    const identify = async ({ path }: Difference): Promise<[string, string | null]> => [
+      path,
+      identity(await statOf(join(this.top, path))),
+    ];
+    return new Map(await Promise.all(changes.map(identify)));
+  }
+
   /**
    * Gives each path its incoming file, or deletes it. The journal becomes the `receipt`, so that
-   * file exists exactly if the swap will not be undone.
+   * file exists exactly if the swap will not be undone. If files are not as `expected`, because
+   * they were saved meanwhile, it returns their paths, and `close` undoes the swap.
    */
-  async commit(changes: readonly Difference[], receipt?: string): Promise<void> {
+  async commit(
+    changes: readonly Difference[],
+    expected: Identities,
+    receipt?: string,
+  ): Promise<string[]> {
     const steps: Step[] = [];
     for (const { path, after } of changes) {
       steps.push({ path, incoming: after && identity(await lstat(join(this.incoming, path))) });
@@ -59,10 +75,17 @@ export class Swap {
       const target = join(this.top, path);
       if (identity(await statOf(target)))
         await onceClosedLater(() => rename(target, this.aside(at)));
-      if (incoming) await moveIn(join(this.incoming, path), target);
-      else await this.pruneAbove(path);
+      if (!incoming) await this.pruneAbove(path);
+      else if (!(await moveIn(join(this.incoming, path), target))) return [path];
     }
-    await (receipt ? rename(this.journal, receipt) : rm(this.journal));
+    // Only once a file is aside is it sure that no later save reaches it.
+    const saved = [];
+    for (const [at, { path }] of steps.entries()) {
+      const replaced = identity(await statOf(this.aside(at)));
+      if (replaced && replaced !== expected.get(path)) saved.push(path);
+    }
+    if (saved.length === 0) await (receipt ? rename(this.journal, receipt) : rm(this.journal));
+    return saved;
   }
 
   /** Undoes a swap that did not finish, sparing any file edited since, and clears the stage. */
@@ -71,7 +94,9 @@ export class Swap {
     for (const [at, { path, incoming }] of steps.reverse()) {
       const target = join(this.top, path);
       if (incoming && identity(await statOf(target)) === incoming) {
-        await rm(target);
+        const withdrawn = join(this.stage, `withdrawn-${at}`);
+        await onceClosedLater(() => rename(target, withdrawn));
+        if (identity(await statOf(withdrawn)) !== incoming) await moveIn(withdrawn, target);
         await this.pruneAbove(path);
       }
       if ((await statOf(this.aside(at))) && !(await statOf(target))) {
@@ -102,8 +127,17 @@ function identity(stats: Stats | undefined): string | null {
   return stats && !stats.isDirectory() ? `${stats.ino}:${stats.size}:${stats.mtimeMs}` : null;
 }
 
-async function moveIn(from: string, to: string): Promise<void> {
+/** False if a file has appeared at `to`, which a rename would replace and a hard link does not. */
+async function moveIn(from: string, to: string): Promise<boolean> {
   await mkdir(dirname(to), { recursive: true });
   if ((await statOf(to))?.isDirectory()) await rmdir(to);
+  try {
+    if ((await lstat(from)).isFile()) return await link(from, to).then(() => true);
+  } catch (error) {
+    // Some file systems have no hard links.
+    if (!hasCode(error, 'EEXIST', 'EPERM', 'ENOTSUP', 'ENOSYS', 'EISDIR', 'EINVAL')) throw error;
+  }
+  if (await statOf(to)) return false;
   await onceClosedLater(() => rename(from, to));
+  return true;
 }

@@ -15,7 +15,7 @@ interface TrialRequest extends Pick<WorktreeRequest, 'ofBranch' | 'recurring'> {
   readonly parent?: string;
 }
 
-/** Gives what `work` does, or the result of a set-up command that failed. */
+/** Gives what `work` does, or the result of an install or set-up that failed. */
 export async function inTrial<T>(
   worktrees: Worktrees,
   checkout: Checkout,
@@ -29,12 +29,18 @@ export async function inTrial<T>(
     ...request,
     signal: options.signal,
   });
+  let intact = false;
   try {
-    const setUp = await worktrees.setUp(trial, options);
+    const quietly = { ...options, onStart: undefined };
+    const installed = await worktrees.install(trial, quietly);
+    if (installed?.passed === false) return installed;
+    intact = true;
+    const setUp = await worktrees.setUp(trial, quietly);
     if (setUp?.passed === false) return setUp;
     const run = (command: Command): Promise<CheckResult> => worktrees.run(command, trial, options);
     return await work({ checkout: trial.checkout, run });
   } finally {
-    await worktrees.remove(trial);
+    // Half of an install is no start for the next check.
+    await worktrees.remove(intact ? trial : { ...trial, reuse: undefined });
   }
 }

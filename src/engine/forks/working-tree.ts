@@ -3,7 +3,7 @@ import { readdirSync } from 'node:fs';
 import { chmod, readdir } from 'node:fs/promises';
 import { join, posix } from 'node:path';
 import { hasCode, ifExists, messageOf, Refusal } from '../system/errors';
-import { readText, stampOf, writeText } from '../system/files';
+import { readText, writeText } from '../system/files';
 import { allEnded, gitEach, gitList, type Place } from '../system/git';
 import { withLock } from '../system/lock';
 import type { Checkout } from './checkout';
@@ -89,24 +89,16 @@ export class WorkingTree {
     changes.forEach(assertPlain);
     try {
       await this.swap.open();
-      const stamps = await this.stamps(changes);
+      const expected = await this.swap.identities(changes);
       const [edited] = await allEnded([this.edited(changes), this.stage(changes)]);
       const taken = await this.inTheWay(changes);
-      const now = await this.stamps(changes);
-      const saved = changes.filter((_, at) => now[at] !== stamps[at]).map(({ path }) => path);
-      const obstacles = [...new Set([...taken, ...edited, ...saved])];
+      const obstacles = [...new Set([...taken, ...edited])];
       if (obstacles.length > 0) return obstacles;
       writeText(join(this.scratch, 'last-change'), randomUUID());
-      await this.swap.commit(changes, receipt);
-      return [];
+      return await this.swap.commit(changes, expected, receipt);
     } finally {
       await this.swap.close();
     }
-  }
-
-  private stamps(changes: readonly Difference[]): Promise<string[]> {
-    const { top } = this.checkout;
-    return Promise.all(changes.map(async ({ path }) => stampOf(await statOf(join(top, path)))));
   }
 
   private async stage(changes: readonly Difference[]): Promise<void> {

@@ -1,17 +1,21 @@
 import { createHash } from 'node:crypto';
-import { existsSync } from 'node:fs';
+import { existsSync, rmSync } from 'node:fs';
 import { mkdir, realpath } from 'node:fs/promises';
-import { join, posix } from 'node:path';
+import { join } from 'node:path';
 import { Refusal } from '../system/errors';
-import { git, tryGit } from '../system/git';
-import { bringAlong, stampOfBrought } from './bring';
+import { readText, writeText } from '../system/files';
+import { allEnded, git, tryGit } from '../system/git';
 import { type Checkout, workspaceOf } from './checkout';
-import { type Command, runCommand } from './command';
+import type { Command } from './command';
+import { bringAlong, stampOfBrought } from './dependencies/bring';
+import { type Brought, findBrought } from './dependencies/find';
+import { changedManifests } from './dependencies/install';
 import { removeAll } from './disk';
 import { fileSystemTime, fill } from './fill';
 import { shareFilterState } from './filter-state';
 import { type CheckOptions, type CheckResult, type ForkRequest, type ForksOptions } from './fork';
 import { newForkId } from './fork';
+import { asStep, installIn, runInFork } from './fork-commands';
 import { pinsOf } from './pins';
 import { forkState, Register, type Worktree } from './register';
 import { copyIndex, type Reuse, Spares } from './spares';
@@ -19,8 +23,10 @@ import { checkOutSubmodules } from './submodules';
 import type { Base } from './trees';
 import { WorkingTree } from './working-tree';
 
+const TEARDOWN_S = 120;
+
 export interface WorktreeRequest extends ForkRequest, Pick<Checkout, 'ofBranch'> {
-  /** It is one of a run's checks, which use one folder and bring things along once. */
+  /** It is one of a run's checks, which reuse their folders and bring things along once. */
   readonly recurring?: boolean;
 }
 
@@ -38,25 +44,26 @@ export class Worktrees {
     return new WorkingTree(checkout, forkState(this.options.home));
   }
 
-  /** Checks out `base`, with the paths that the user wants brought along. */
+  /** Checks out `base`, with the project's dependencies and whatever else is brought along. */
   async add(parent: Checkout, base: Base, request: WorktreeRequest): Promise<Worktree> {
     const { target, ofBranch = target?.to === 'branch', signal } = request;
-    const { bring } = await this.options.settings();
-    const forks = join(this.options.home, 'forks');
-    await mkdir(forks, { recursive: true, mode: 0o700 });
-    const brought = request.recurring ? await stampOfBrought(bring, parent) : null;
-    const folder = await realpath(forks);
+    const { bring, teardown } = await this.options.settings();
+    const [brought, manifests] = await allEnded([
+      findBrought(parent, bring),
+      changedManifests(parent, base.tree),
+    ]);
+    await mkdir(this.folder, { recursive: true, mode: 0o700 });
+    const folder = await realpath(this.folder);
     const id = await this.claim(request);
     const top = join(folder, id);
-    const checkout = { ...parent, top, ofBranch, gitDir: join(parent.commonDir, 'worktrees', id) };
+    const gitDir = join(parent.commonDir, 'worktrees', id);
+    const checkout = { ...parent, top, gitDir, ofBranch, brought: brought.paths };
     const keptFor = request.durable ? this.options.root : null;
-    const keeps = bring.map((path) => posix.join(parent.prefix, path.replaceAll('\\', '/')));
-    const forChecks: Reuse = { key: hashOf(`${top} ${brought}`), keeps };
-    const reuse = brought !== null ? forChecks : keptFor ? { key: 'plain', keeps: [] } : undefined;
-    const fresh = { setUp: [], marked: [], unfinished: true };
-    const worktree = { id, checkout, parent, keptFor, base, target, ...fresh };
+    const fresh = { setUp: [], marked: [], unfinished: true, manifests: manifests.paths };
+    let worktree: Worktree = { id, checkout, parent, keptFor, base, target, ...fresh };
     try {
-      this.register.save(worktree);
+      worktree = await this.register.add(worktree);
+      const reuse = await reuseOf(worktree, request, brought, manifests.key);
       await this.files(parent).locked(() =>
         git(parent, ['worktree', 'add', '--quiet', '--detach', '--no-checkout', top, base.commit]),
       );
@@ -66,13 +73,13 @@ export class Worktrees {
       if (ofBranch) await checkOutSubmodules(parent.top, checkout);
       const filledAt = await fileSystemTime(top);
       await mkdir(workspaceOf(checkout), { recursive: true });
-      const isThere = (path: string): boolean => existsSync(join(workspaceOf(checkout), path));
-      const missing = reused && request.recurring ? bring.filter((path) => !isThere(path)) : bring;
+      const missing = brought.paths.filter((path) => !reused || !existsSync(join(top, path)));
       await bringAlong(missing, parent, checkout, signal);
       signal?.throwIfAborted();
       const young = !reused && reuse?.keeps.length === 0;
       const filled = {
         ...worktree,
+        teardown,
         reuse: reuse && { ...reuse, young },
         checkout: { ...checkout, filledAt },
       };
@@ -84,20 +91,27 @@ export class Worktrees {
     }
   }
 
+  async install(worktree: Worktree, options: CheckOptions): Promise<CheckResult | null> {
+    return installIn(worktree, await this.options.settings(), options);
+  }
+
   /** Runs the user's set-up command, if there is one. */
   async setUp(worktree: Worktree, options: CheckOptions): Promise<CheckResult | null> {
     const { setup } = await this.options.settings();
-    if (!setup) return null;
-    const result = await this.run(setup, worktree, { ...options, onStart: undefined });
-    return {
-      ...result,
-      output: `$ ${setup}\n${result.output}`,
-      failedIn: result.passed ? null : 'setup',
-    };
+    return setup ? asStep('setup', setup, await this.run(setup, worktree, options)) : null;
   }
 
-  async run(command: Command, { checkout }: Worktree, options: CheckOptions): Promise<CheckResult> {
-    return runCommand(command, workspaceOf(checkout), await this.options.settings(), options);
+  async run(command: Command, worktree: Worktree, options: CheckOptions): Promise<CheckResult> {
+    return runInFork(command, worktree, await this.options.settings(), options);
+  }
+
+  /** What went wrong with earlier forks, and is left for the user. */
+  problems(): string[] {
+    const failed = `forks.teardown failed the last time that it ran. See ${this.teardownLog}`;
+    return [
+      ...this.register.ids().flatMap((id) => this.damageTo(id) ?? []),
+      ...(readText(this.teardownLog) ? [failed] : []),
+    ];
   }
 
   /** Never `git worktree prune`, which would also forget the user's own on an unplugged disk. */
@@ -106,6 +120,7 @@ export class Worktrees {
     try {
       // Half of its files gone must never pass for its work.
       this.register.save({ ...worktree, unfinished: true });
+      await this.tearDown(worktree);
       const index = this.register.pathOf(id, 'index');
       // A spare only saves time, and files that cannot become one are removed like any others.
       if (reuse) await this.spares.put(checkout, index, reuse).catch(() => undefined);
@@ -137,6 +152,8 @@ export class Worktrees {
   }
 
   private async sweepOne(id: string, wanted: (id: string) => boolean): Promise<void> {
+    const damage = this.damageTo(id);
+    if (damage) throw new Refusal(damage);
     const seen = this.register.find(id);
     for (const checkout of seen ? [seen.parent, seen.checkout] : []) {
       if (existsSync(checkout.top)) await this.files(checkout).mend();
@@ -150,19 +167,70 @@ export class Worktrees {
     else await this.remove({ ...worktree, reuse: undefined });
   }
 
+  /** Why a fork that may hold work cannot be used. Its files are then never deleted. */
+  private damageTo(id: string): string | undefined {
+    const entry = this.register.find(id);
+    const folder = join(this.folder, id);
+    const isOurs = entry?.keptFor === this.options.root && !entry.unfinished;
+    const cause = this.register.isDamaged(id)
+      ? `${this.register.pathOf(id, 'fork.json')} is damaged`
+      : isOurs && !existsSync(entry.checkout.gitDir) && `${entry.checkout.gitDir} is gone`;
+    if (!cause || !existsSync(entry?.checkout.top ?? folder)) return undefined;
+    return `${cause}, so its fork cannot be used. The work is still in ${folder}. Copy what you need, then delete that folder.`;
+  }
+
+  /** A failure does not keep the fork. The next run tells of it. */
+  private async tearDown(worktree: Worktree): Promise<void> {
+    const { teardown, checkout } = worktree;
+    if (!teardown || !existsSync(workspaceOf(checkout))) return;
+    const { passed, output } = await this.run(teardown, worktree, { timeoutSeconds: TEARDOWN_S });
+    if (passed) rmSync(this.teardownLog, { force: true });
+    else writeText(this.teardownLog, `$ ${teardown}\n${output}\n`);
+  }
+
   /** Owns an id for a new worktree, with the remains of an earlier one of that id cleared away. */
-  private async claim(request: WorktreeRequest): Promise<string> {
+  private async claim(request: WorktreeRequest, slot = 1): Promise<string> {
     const { name, recurring } = request;
-    const id = request.id ?? (recurring ? `${name}-${hashOf(this.options.root)}` : newForkId(name));
-    if (!this.register.own(id)) {
-      if (request.id) throw new Refusal(`The fork ${id} is being made already.`);
-      return this.claim({ name });
+    const id =
+      request.id ?? (recurring ? `${name}-${hashOf(this.options.root)}-${slot}` : newForkId(name));
+    const damage = this.damageTo(id);
+    if (damage || !this.register.own(id)) {
+      if (request.id) throw new Refusal(damage ?? `The fork ${id} is being made already.`);
+      return this.claim(request, slot + 1);
     }
     const remains = this.register.find(id);
-    if (!remains) return id;
-    await this.remove({ ...remains, reuse: undefined });
-    return this.claim(request);
+    if (remains) {
+      await this.remove({ ...remains, reuse: undefined });
+      return this.claim(request, slot);
+    }
+    if (!existsSync(join(this.folder, id))) return id;
+    await this.register.drop(id);
+    if (!request.id) return this.claim(request, slot + 1);
+    throw new Refusal(
+      `${join(this.folder, id)} is in the way of a fork, and may hold work. Move it.`,
+    );
   }
+
+  private get folder(): string {
+    return join(this.options.home, 'forks');
+  }
+
+  private get teardownLog(): string {
+    return join(forkState(this.options.home), `teardown-${hashOf(this.options.root)}.log`);
+  }
+}
+
+/** Checks share what is brought only with those that need the same packages. */
+async function reuseOf(
+  { checkout, parent }: Worktree,
+  { recurring, durable }: WorktreeRequest,
+  { paths, builds }: Brought,
+  manifests: string,
+): Promise<Reuse | undefined> {
+  if (!recurring) return durable ? { key: 'plain', keeps: [] } : undefined;
+  const keeps = paths.filter((path) => !builds.includes(path));
+  const stamp = await stampOfBrought(keeps, parent);
+  return { key: hashOf(`${checkout.top} ${stamp} ${manifests}`), keeps };
 }
 
 function hashOf(text: string): string {

@@ -27,12 +27,14 @@ async function main() {
   lockUp({ new: 0o555, '.': 0o555 });
   if (check) await fork.check(proposing.proposal, check);
 
-  const { rename } = fs.promises;
-  let renames = 0;
-  fs.promises.rename = async (from, to) => {
-    await rename(from, to);
-    if (++renames === job.dieAtRename) die();
-  };
+  let moves = 0;
+  for (const name of ['rename', 'link'] as const) {
+    const move = fs.promises[name];
+    fs.promises[name] = async (from, to) => {
+      await move(from, to);
+      if (++moves === job.dieAtRename) die();
+    };
+  }
   const { spawn } = processes;
   processes.spawn = ((program: string, args: string[], options: object) => {
     const child = spawn(program, args, options);

@@ -1,13 +1,13 @@
 import { constants } from 'node:fs';
 import { cp, mkdir } from 'node:fs/promises';
-import { dirname, join, relative, resolve } from 'node:path';
-import { Refusal } from '../system/errors';
-import { fileStamp } from '../system/files';
-import { allEnded } from '../system/git';
-import { isInside } from '../system/paths';
-import { type Checkout, workspaceOf } from './checkout';
-import { runCommand } from './command';
-import { entriesOf, statOf } from './disk';
+import { dirname, join, relative } from 'node:path';
+import pLimit from 'p-limit';
+import { Refusal } from '../../system/errors';
+import { fileStamp } from '../../system/files';
+import { allEnded } from '../../system/git';
+import type { Checkout } from '../checkout';
+import { runCommand } from '../command';
+import { entriesOf, statOf } from '../disk';
 import { pointersIn, repoint } from './repoint';
 
 /** The system's own `cp` shares blocks where the file system can, and needs nothing of this thread. */
@@ -16,19 +16,20 @@ const CLONE: Partial<Record<NodeJS.Platform, readonly [string, ...string[]]>> = 
   darwin: ['/bin/cp', '-a', '-c'],
 };
 
-/** Copies the ignored paths that the user named. What points into `from` then points into `to`. */
+const COPIES_AT_ONCE = 4;
+
+/** Copies `paths`, which start at the top. What points into `from` then points into `to`. */
 export async function bringAlong(
   paths: readonly string[],
   from: Checkout,
   to: Checkout,
   signal?: AbortSignal,
 ): Promise<void> {
-  const unforked = [join(workspaceOf(from), '.vis'), join(from.top, '.git')];
   const bring = async (source: string): Promise<void> => {
     signal?.throwIfAborted();
     const copy = join(to.top, relative(from.top, source));
     const [stats, there] = [await statOf(source), await statOf(copy)];
-    if (!stats || unforked.some((folder) => isInside(folder, source))) return;
+    if (!stats) return;
     if (there) {
       // What the fork has stays as it is.
       const entries = there.isDirectory() && stats.isDirectory() ? await entriesOf(source) : [];
@@ -39,16 +40,17 @@ export async function bringAlong(
     const [pointers] = await allEnded([pointersIn(source, stats), clone(source, copy, signal)]);
     for (const pointer of pointers) await repoint(pointer, from.top, to.top);
   };
-  for (const source of sourcesOf(paths, from)) await bring(source);
+  const limit = pLimit(COPIES_AT_ONCE);
+  await allEnded(paths.map((path) => limit(() => bring(join(from.top, path)))));
 }
 
 /** Changes when the user installs a package or edits a file that is brought. */
 export async function stampOfBrought(paths: readonly string[], from: Checkout): Promise<string> {
   const stamps = [];
-  for (const source of sourcesOf(paths, from)) {
+  for (const source of paths.map((path) => join(from.top, path))) {
     const inside = (await entriesOf(source)).map(({ name }) => join(source, name));
     const packages = await sitePackagesOf(source);
-    stamps.push(source, ...[source, ...inside, ...packages].map(fileStamp));
+    stamps.push(relative(from.top, source), ...[source, ...inside, ...packages].map(fileStamp));
   }
   return stamps.join();
 }
@@ -56,14 +58,6 @@ export async function stampOfBrought(paths: readonly string[], from: Checkout): 
 async function sitePackagesOf(venv: string): Promise<string[]> {
   const versions = (await entriesOf(join(venv, 'lib'))).map(({ name }) => join('lib', name));
   return ['Lib', ...versions].map((folder) => join(venv, folder, 'site-packages'));
-}
-
-function sourcesOf(paths: readonly string[], from: Checkout): string[] {
-  return paths.map((path) => {
-    const source = resolve(workspaceOf(from), path);
-    if (isInside(from.top, source)) return source;
-    throw new Refusal(`forks.bring names ${path}, which is outside the repository.`);
-  });
 }
 
 async function clone(source: string, copy: string, signal?: AbortSignal): Promise<void> {

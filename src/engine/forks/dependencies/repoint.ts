@@ -1,12 +1,14 @@
 import type { Dirent, Stats } from 'node:fs';
 import { chmod, readFile, readlink, rm, stat, symlink, writeFile } from 'node:fs/promises';
 import { basename, dirname, isAbsolute, join, relative, resolve } from 'node:path';
-import { isInside } from '../system/paths';
-import { entriesOf, statOf } from './disk';
+import { isInside } from '../../system/paths';
+import { entriesOf, statOf } from '../disk';
 
 /** Where installers write down the place of the project: launchers, and editable installs. */
 const LAUNCHERS = new Set(['bin', '.bin', 'Scripts']);
 const EDITABLE = /\.(pth|egg-link)$|^(__editable__|_editable_).*\.py$|_editable(_loader)?\.py$/;
+/** Where they do not match, pnpm installs everything again before it runs a script. */
+const PNPM_STATE = /^\.(pnpm-workspace-state.*\.json|modules\.yaml)$/;
 const MAX_TEXT_BYTES = 256 * 1024;
 
 /** The links and files at or below `path` that may name a place. */
@@ -25,7 +27,10 @@ export async function pointersIn(path: string, kind: Stats | Dirent): Promise<st
 
 function mayPoint(folder: string, name: string, kind: Stats | Dirent): boolean {
   if (kind.isSymbolicLink()) return true;
-  return kind.isFile() && (EDITABLE.test(name) || LAUNCHERS.has(basename(folder)));
+  return (
+    kind.isFile() &&
+    (EDITABLE.test(name) || PNPM_STATE.test(name) || LAUNCHERS.has(basename(folder)))
+  );
 }
 
 /** Makes the copy of `source` in the tree `to` lead to that tree's files, and not to `from`'s. */
