@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { Engine } from '../engine';
+import type { Engine, Resource } from '../engine';
 import { resourceAt, uriOf } from './files';
 import { setContext, type Host } from './host';
 
@@ -20,13 +20,28 @@ export function registerRecordFiles(host: Host): void {
     noteActive();
   });
 
+  // An approval carries over the user's own edit, but only from a text that was approved itself.
+  const replaced = new WeakMap<vscode.TextDocument, Resource | undefined>();
   host.own(
-    vscode.workspace.onDidSaveTextDocument(({ uri }) => {
+    vscode.workspace.onWillSaveTextDocument(({ document }) => {
+      const engine = folders.holding(document.uri);
+      const resource = engine && resourceAt(engine, document.uri);
+      replaced.set(document, resource && engine.environment.readIfThere(resource.ref));
+    }),
+  );
+
+  host.own(
+    vscode.workspace.onDidSaveTextDocument((document) => {
+      const { uri } = document;
+      const before = replaced.get(document);
+      replaced.delete(document);
       const engine = folders.holding(uri);
       const resource = engine && resourceAt(engine, uri);
       if (!resource || !vscode.workspace.isTrusted) return;
       // A save that broke the file is shown among the problems, and needs no notification.
-      engine.controller.saved(resource.ref).catch((error: Error) => host.log.info(error.message));
+      engine.controller
+        .saved(resource.ref, before)
+        .catch((error: Error) => host.log.info(error.message));
     }),
   );
 }

@@ -12,6 +12,7 @@ import { type OutlineRequest, writeOutline } from '../workflow/outline/write';
 import { byPlace, planOf, todosOf } from '../workflow/phases';
 import { Readiness } from '../workflow/readiness';
 import type { Answer } from './answer';
+import { changesSinceApproval } from './approval-changes';
 import { resourceLine, resourcePage } from './format';
 import { jobLine, runJson, runLine, runOfPlan } from './run-json';
 import { todoState, untickedNote } from './todo-state';
@@ -52,12 +53,16 @@ export async function writePlan(controller: Controller, request: OutlineRequest)
   const named = (how: string, todos: readonly Summary[]): string[] =>
     todos.map((todo) => `  ${how} ${labelOf(todo)}: ${oneLine(todo.title, 80)}`);
   const isLapsed = plan.data.status === 'approved' && environment.approval(plan) !== 'approved';
+  const held = isLapsed ? [] : environment.approvals.changedParts(plan).map(labelOf);
   const step = controller.caller.actor === 'user' ? `approve ${n}` : `propose ${n}`;
   const text = (): string =>
     [
       `${resourceLine(plan)}  (${isChanged ? 'write: ok' : 'its text is unchanged'})`,
       ...[named('added', added), named('changed', changed), named('dropped', dropped)].flat(),
       ...(isLapsed ? [`It has changed since approval, so its to-dos wait: vis plan ${step}`] : []),
+      ...(held.length > 0
+        ? [`Held until the user approves again, as changed since approval: ${held.join(', ')}.`]
+        : []),
       ...(plan.data.status === 'draft' ? [`It is a draft. Next: vis plan ${step}`] : []),
     ].join('\n');
   return { text, value: () => planJson(environment, shown(environment, plan)) };
@@ -86,6 +91,7 @@ function planJson(environment: Environment, page: Shown): object {
   const run = runOfPlan(environment, page);
   return {
     ...page,
+    changed_todos: environment.approvals.changedParts(page).map(({ ref }) => ref),
     todos: listed(environment, todosOf(environment, page).sort(byPlace)),
     run: run && runJson(run),
   };
@@ -104,5 +110,10 @@ function planText(environment: Environment, page: Shown): string {
   const brief = outline.slice(outline.indexOf('\n')).replace(/^\n+/, '').trimEnd();
   const run = runOfPlan(environment, page);
   const lines = run ? ['', runLine(run), ...run.jobs.map((job) => `  ${jobLine(job)}`)] : [];
-  return [resourcePage({ ...page, brief, sections: [] }), ...lines].join('\n');
+  const changes = changesSinceApproval(environment, page);
+  return [
+    resourcePage({ ...page, brief, sections: [] }),
+    ...(changes.length > 0 ? ['', ...changes] : []),
+    ...lines,
+  ].join('\n');
 }

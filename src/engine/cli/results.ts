@@ -16,6 +16,7 @@ import type { Answer } from './answer';
 import { resourceLine, resourcePage, usageOf } from './format';
 import { collectionOf, type Selection } from './listing';
 import { pageOf } from './pages';
+import { changesSinceApproval } from './approval-changes';
 import { refuseUnread } from './plan-words';
 import { untickedLines, withTodoFacts } from './todo-state';
 
@@ -75,15 +76,21 @@ async function change(
 ): Promise<Answer> {
   const { environment, caller } = controller;
   const closesTodo = name === 'complete' && requests[0]?.type === 'todo';
-  const { changed, next } = await controller.transact((transaction) => {
+  const { changed, next, reapproved } = await controller.transact((transaction) => {
+    const reapproved = requests.map(({ type, n }) =>
+      type === 'plan' && name === 'approve' && n !== undefined
+        ? changesSinceApproval(environment, environment.read(n, type))
+        : [],
+    );
     const changed = requests.map((request) => carryOut(transaction, name, request));
     return {
       changed,
+      reapproved,
       next: closesTodo && caller.actor === 'agent' ? takeNext(transaction, caller.seat) : null,
     };
   });
   const { value, text } = joined(
-    changed.map((resource) => {
+    changed.map((resource, at) => {
       const done =
         name === 'complete' && isOpen(resource)
           ? 'is done here. End your turn: Vis then checks it and merges it'
@@ -97,6 +104,7 @@ async function change(
         text: () =>
           [
             `${resourceLine(resource)}  (${done})`,
+            ...(reapproved[at] ?? []),
             ...(closesTodo ? untickedLines(environment, resource) : []),
           ].join('\n'),
       };

@@ -62,7 +62,10 @@ function readStatus({ environment, caller }: Controller): Answer {
     problems: environment.problems(),
   };
   const planLine = (plan: Summary): string => {
-    const changed = environment.approval(plan) === 'changed' ? ', changed since approval' : '';
+    const isChanged =
+      environment.approval(plan) === 'changed' ||
+      environment.approvals.changedParts(plan).length > 0;
+    const changed = isChanged ? ', changed since approval' : '';
     return `${resourceLine(plan)}  phase ${phaseOf(plan)}${changed}`;
   };
   // An agent is told what waits for the user, and not how they answer it.

@@ -1,7 +1,8 @@
+import { coverTodoTexts } from './approved-texts';
 import type { Migration } from './migration';
 
 /**
  * In order: the format version of private state is the number of these that have run. A released
  * entry never changes or moves, so add another at the end.
  */
-export const MIGRATIONS: readonly Migration[] = [];
+export const MIGRATIONS: readonly Migration[] = [coverTodoTexts];

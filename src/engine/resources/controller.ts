@@ -44,9 +44,9 @@ export class Controller {
     });
   }
 
-  /** Says that the caller saved this resource's file in an editor. */
-  saved(ref: string): Promise<Resource> {
-    return this.write((writer) => writer.saved(this.environment.read(ref)));
+  /** Says that the caller saved this resource's file in an editor. `before` is what it held until then. */
+  saved(ref: string, before?: Resource): Promise<Resource> {
+    return this.write((writer) => writer.saved(this.environment.read(ref), before));
   }
 
   /** Reads a resource, and notes that the caller has seen it. */

@@ -40,7 +40,7 @@ export class Environment {
     readonly sibling: (name: string) => Environment,
   ) {
     checkEnvironmentName(name);
-    this.approvals = new Approvals(record, name);
+    this.approvals = new Approvals(this);
     this.settingsPath = `${ENVIRONMENTS}/${name}/settings.json`;
   }
 

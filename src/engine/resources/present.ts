@@ -57,10 +57,17 @@ export function shown(environment: Environment, resource: Resource, depth = 0): 
     sections,
     comments: comments.map(({ ref }) => shown(environment, environment.read(ref), depth + 1)),
     reactions: listed(environment, reactionsOn(environment, summary)),
-    ...(approvable && { approval: environment.approval(summary) }),
+    ...(approvable && { approval: approvalWithParts(environment, summary) }),
     ...(resource.type === comment.name &&
       !!resource.data.lines && { lines_now: linesNow(environment, summary) }),
   };
+}
+
+function approvalWithParts(environment: Environment, resource: Summary): Shown['approval'] {
+  const own = environment.approval(resource);
+  return own === 'approved' && environment.approvals.changedParts(resource).length > 0
+    ? 'changed'
+    : own;
 }
 
 function presenter(environment: Environment, type: string): (resource: Summary) => Listed {

@@ -10,7 +10,6 @@ import type { Bus, Caller, Order, Placement, Transaction } from './bus';
 import { changedIn, effectOf, storedFields, wording } from './edits';
 import type { Environment } from './environment';
 import type { Lookups } from './lookups';
-import { partsOf } from './parts';
 import { lastSeatOf, noteActor } from './traces';
 import { attachedTo, isCommitted, parentOf, reactionsOn, threadOf, WRITTEN_HERE } from './threads';
 import type { ResourceType } from './type';
@@ -56,8 +55,9 @@ export class Writer implements Transaction {
     return this.change(type, order, target);
   }
 
-  /** Logs that the user saved the file themselves. */
-  saved(resource: Resource): Resource {
+  /** Logs that the user saved the file themselves, over `before` if that is known. */
+  saved(resource: Resource, before?: Resource): Resource {
+    if (before) this.environment.approvals.followEdit(before, resource, this.caller.actor);
     const order = { type: resource.type, action: 'update', note: { rides: true } };
     return this.finish(order, 'saved', resource);
   }
@@ -115,8 +115,7 @@ export class Writer implements Transaction {
       }).ref;
     }
     if (this.caller.actor === 'user') {
-      if (word?.vouches)
-        this.environment.approvals.give(type, resource, partsOf(this.environment, resource));
+      if (word?.vouches) this.environment.approvals.give(type, resource);
       if (word?.withdraws) this.environment.approvals.withdraw(resource);
     }
     return this.finish({ ...order, note }, event, resource);
@@ -169,9 +168,12 @@ export class Writer implements Transaction {
   private put(type: string, stem: string, text: string, was?: Summary): Resource {
     try {
       const collection = this.environment.collection(type);
+      const before = (was && this.environment.readIfThere(was.ref)) ?? null;
       this.environment.record.stage(collection, stem, text);
       if (was && was.path !== collection.pathOf(stem)) this.drop(was);
-      return resourceOf(collection.read(stem));
+      const resource = resourceOf(collection.read(stem));
+      this.environment.approvals.followEdit(before, resource, this.caller.actor);
+      return resource;
     } catch (error) {
       if (!(error instanceof BrokenFile)) throw error;
       throw new Refusal(

@@ -59,6 +59,7 @@ export function planAwaits(environment: Environment, plan: Summary): string | nu
   const approval = environment.approval(plan);
   if (approval === 'changed') return 'changed since approval';
   if (approval === 'none') return 'approved elsewhere';
+  if (environment.approvals.changedParts(plan).length > 0) return 'changed since approval';
   return status === 'paused' ? status : null;
 }
 

@@ -27,6 +27,8 @@ export class Readiness {
   private readonly questions: Map<string, Summary>;
   /** By plan and phase. */
   private readonly plans = new Map<string, Record<number, Hold | null>>();
+  /** By plan. */
+  private readonly changeTests = new Map<string, (todo: Summary) => boolean>();
 
   constructor(private readonly environment: Environment) {
     this.runs = new RunClaims(environment);
@@ -62,7 +64,12 @@ export class Readiness {
       };
     const blocked = textField(todo, 'blocked');
     if (blocked !== null) return { kind: 'blocked', why: `is blocked: ${blocked}` };
-    return this.claimHold(todo, seat) ?? this.planHold(todo) ?? this.afterHold(todo);
+    return (
+      this.claimHold(todo, seat) ??
+      this.planHold(todo) ??
+      this.changeHold(todo) ??
+      this.afterHold(todo)
+    );
   }
 
   /** The most urgent ready to-do, and of those the oldest, or the first in its plan's outline. */
@@ -110,6 +117,20 @@ export class Readiness {
     if (known !== undefined) return known;
     this.plans.set(named, phases);
     return (phases[phaseOf(todo)] = this.readPlanHold(todo, named));
+  }
+
+  private changeHold(todo: Summary): Hold | null {
+    const plan = todo.ref !== '' && planOf(this.environment, todo);
+    if (!plan) return null;
+    const hasChanged =
+      this.changeTests.get(plan.ref) ?? this.environment.approvals.changeTest(plan);
+    this.changeTests.set(plan.ref, hasChanged);
+    if (!hasChanged(todo)) return null;
+    return {
+      kind: 'approval',
+      why: `has changed since ${labelOf(plan)} was approved`,
+      on: plan.ref,
+    };
   }
 
   private readPlanHold(todo: Summary, named: string): Hold | null {

@@ -1,7 +1,7 @@
-import { isOpen, type Resource } from '../../record/resource';
-import type { Hooks, Order } from '../../resources/bus';
+import { isOpen, labelOf } from '../../record/resource';
+import type { Hooks } from '../../resources/bus';
 import { parentOf, threadOf } from '../../resources/threads';
-import { wordingOf } from '../../resources/version';
+import { Refusal } from '../../system/errors';
 import { keepReviewed } from '../../workflow/outline/of-plan';
 import { planOf } from '../../workflow/phases';
 
@@ -15,27 +15,17 @@ export function reviewOutlines({ on, before }: Pick<Hooks, 'on' | 'before'>): vo
     if (plan?.type === 'plan') keepReviewed(environment, plan);
   });
 
-  before('todo.*', ({ environment, order, resource, caller }) => {
+  // A rewording holds only that to-do. Taking one away changes the plan as a whole.
+  before('todo.*', ({ environment, order: { action, set = {} }, resource, caller }) => {
     const plan = resource && caller.actor === 'agent' && planOf(environment, resource);
-    if (
-      plan &&
-      isOpen(resource) &&
-      takesAway(order, resource) &&
-      environment.approvals.covers(plan, resource)
-    )
-      environment.approvals.outdate(plan);
+    const leaves = 'plan' in set && set.plan !== resource?.data.plan;
+    if (!plan || !(leaves || action === 'delete')) return;
+    const { approvals } = environment;
+    if (leaves && approvals.changeTest(plan)(resource)) {
+      throw new Refusal(
+        `${labelOf(resource)} has changed since ${labelOf(plan)} was approved. Only the user may release it. Ask them: vis question ask "…"`,
+      );
+    }
+    if (isOpen(resource) && approvals.covers(plan, resource)) approvals.outdate(plan);
   });
-}
-
-/** To tick a criterion, or to add to a brief, leaves all that was approved standing. */
-function takesAway({ action, text, brief, body, set = {} }: Order, todo: Resource): boolean {
-  if (action === 'delete' || ('plan' in set && set.plan !== todo.data.plan)) return true;
-  const title = set.title ?? (action === 'update' ? text : undefined) ?? todo.title;
-  if (title !== todo.title) return true;
-  if (action !== 'update' || (body ?? brief) === undefined) return false;
-  const keepsSections = body === undefined && !/^## /m.test(brief ?? '');
-  const kept = new Set(wordingOf(body ?? brief ?? '').map((line) => line.trim()));
-  return wordingOf(keepsSections ? todo.brief : todo.body).some(
-    (line) => line !== '' && !kept.has(line.trim()),
-  );
 }
