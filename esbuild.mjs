@@ -1,5 +1,5 @@
 // Builds dist/. Each file in scripts/build/ is one target; name some to build only those.
-import { readdirSync } from 'node:fs';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { writeLicenses } from './scripts/licenses.mjs';
 
 process.chdir(import.meta.dirname);
@@ -12,4 +12,7 @@ await Promise.all(
     await build();
   }),
 );
+// Of two installed copies of Vis, the newer by this file drives.
+const { version } = JSON.parse(readFileSync('package.json', 'utf8'));
+writeFileSync('dist/release.json', JSON.stringify({ version, built: Date.now() }));
 if (targets === all) writeLicenses('dist/licenses.txt');

@@ -6,11 +6,14 @@ import { type AgentProvider, lazily } from './agents/agent';
 import type { Seated, seatedBuiltIn } from './agents/built-in/seated';
 import { BUILT_IN } from './agents/registry';
 import type { Variables } from './agents/shell-environment';
-import { renewShims } from './agents/shims';
+import { newestInstallation, renewShims } from './agents/shims';
 import { type Engine, type EngineOptions, openEngine } from './engine';
-import { callHolder, leaseHolder } from './owner/lease';
+import { hasOutdatedEngine, startDetached } from './owner/ask';
+import { callHolder } from './owner/calls';
+import { leaseHolder } from './owner/lease';
 import type { Charge } from './owner/standby';
-import { steadyNow } from './system/clock';
+import { ifWritable } from './record/index-file';
+import { steadyNow, withinTime } from './system/clock';
 import { messageOf } from './system/errors';
 import { stateFolder } from './system/home';
 import type { Log } from './system/log';
@@ -20,6 +23,13 @@ const LOOK_MS = 100;
 const LINGER_MS = 1500;
 /** How long it waits for a lease whose holder answers nobody. */
 const PATIENCE_MS = 30_000;
+/** Every step can be made twice, so exiting in the middle of one is better than keeping the lease. */
+const SHUTDOWN_MS = 20_000;
+const UPDATE_LOOK_MS = 2000;
+/** How long a newer engine has to take over before another is started. */
+const SUCCESSOR_MS = 60_000;
+
+const installation = { dist: __dirname, node: process.execPath };
 
 const write = (message: string): void =>
   void process.stderr.write(`${new Date().toISOString()} ${process.pid} ${message}\n`);
@@ -27,6 +37,8 @@ const log: Log = { info: write, error: (message) => write(`error: ${message}`) }
 
 /** The entry of `dist/detached.js`: the engine with no window, for as long as a seat or a run needs it. */
 export async function main(charge: Charge, more: Partial<EngineOptions> = {}): Promise<void> {
+  // The log is on the disk that may be full.
+  process.stderr.on('error', () => undefined);
   // As in the extension host, a fault in one part must not end the others.
   process.on('uncaughtException', (error) => log.error(error.stack ?? messageOf(error)));
   try {
@@ -43,16 +55,18 @@ async function entrust({ root, home, secrets }: Charge, ms: number): Promise<boo
   const state = stateFolder(home, root);
   for (const until = steadyNow() + ms; ; await sleep(LOOK_MS)) {
     const holder = leaseHolder(state);
-    if (holder && holder.pid !== process.pid && (await callHolder(holder, 'entrust', [secrets])))
-      return true;
+    const stays =
+      holder &&
+      holder.pid !== process.pid &&
+      !hasOutdatedEngine({ root, home, state, installation });
+    if (stays && (await callHolder(holder, 'entrust', [secrets]))) return true;
     if (steadyNow() >= until) return false;
   }
 }
 
 async function serve(charge: Charge, more: Partial<EngineOptions>): Promise<void> {
   const { root, home, secrets } = charge;
-  const installation = { dist: __dirname, node: process.execPath };
-  renewShims(home, installation);
+  ifWritable(() => renewShims(home, installation));
   let builtIn: Seated | undefined;
   const load = (): AgentProvider => {
     const bundle = createRequire(__filename)(join(__dirname, 'built-in-cli.js')) as {
@@ -81,6 +95,7 @@ async function serve(charge: Charge, more: Partial<EngineOptions>): Promise<void
   await engine.ready;
   const { state, privateState } = engine.workspace;
   const started = steadyNow();
+  let nextUpdateLook = started;
   for (
     let needed = started;
     !leaving && !privateState.isFolderGone && existsSync(state);
@@ -90,7 +105,19 @@ async function serve(charge: Charge, more: Partial<EngineOptions>): Promise<void
     if (!owner && ((await entrust(charge, 0)) || steadyNow() > started + PATIENCE_MS)) break;
     if (!owner || owner.isNeeded || owner.lease.calls > 0) needed = steadyNow();
     if (steadyNow() > needed + LINGER_MS) break;
+    if (owner && steadyNow() > nextUpdateLook)
+      nextUpdateLook =
+        steadyNow() + (startSuccessor(charge, state) ? SUCCESSOR_MS : UPDATE_LOOK_MS);
   }
-  await engine.dispose();
-  await builtIn?.runtime.dispose();
+  const disposed = engine.dispose().then(() => builtIn?.runtime.dispose());
+  await withinTime(disposed, SHUTDOWN_MS, () => log.error('Shutting down took too long.'));
+}
+
+/** Once a newer Vis has been used in any folder, this starts its engine, which asks for the lease. */
+function startSuccessor({ root, home }: Charge, state: string): boolean {
+  const newest = newestInstallation(home, installation);
+  const place = newest && { root, home, state, installation: newest };
+  if (!place || !hasOutdatedEngine(place)) return false;
+  ifWritable(() => startDetached(place));
+  return true;
 }

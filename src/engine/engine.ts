@@ -8,11 +8,11 @@ import { FEATURES } from './features';
 import { FeatureDuties } from './features/duties';
 import { Forks } from './forks/forks';
 import { LiveRecord, type Change } from './live-record';
-import { reattachForks } from './migrations/moved-forks';
 import { type Need, needsYou } from './overview/needs-you';
 import { states, type ResourceState } from './overview/states';
 import { askingOwner } from './owner/ask';
-import { callHolder, Lease, leaseHolder } from './owner/lease';
+import { Candidate } from './owner/candidate';
+import type { Lease } from './owner/lease';
 import { Owner, type OwnerHost } from './owner/owner';
 import type { Ask, Secrets } from './owner/service';
 import type { Problem, RecordEvent, Summary } from './record/resource';
@@ -27,6 +27,7 @@ import { deliveries, type DeliveryState } from './seats/deliveries';
 import { PACE, type Pace } from './seats/pace';
 import { readSeats, type Seat } from './seats/seat-file';
 import { Surroundings } from './surroundings';
+import { withinTime } from './system/clock';
 import { messageOf, Refusal } from './system/errors';
 import { Scheduler } from './system/scheduler';
 import { Signal, type Subscription } from './system/signal';
@@ -37,6 +38,7 @@ const QUEUE_AFTER_MS = 1000;
 const GATHER_MS = 20;
 /** Nothing tells a second window that the first has died, so it looks this often. */
 const LEASE_LOOK_MS = 1000;
+const CLAIM_WAIT_MS = 3000;
 
 export interface EngineOptions extends WorkspaceOptions, OwnerHost {
   readonly pace?: Partial<Pace>;
@@ -64,8 +66,6 @@ export class Engine {
   readonly forks: Forks;
   /** The environment that the user is looking at. */
   environment: Environment;
-  /** Set while this engine holds the lease. */
-  owner: Owner | undefined;
   private readonly changes = new Signal<Change>();
   private readonly stirs = new Signal();
   private readonly commits = new Signal();
@@ -84,15 +84,21 @@ export class Engine {
   private readonly duties: FeatureDuties;
   private readonly scheduler: Scheduler;
   private readonly surroundings = new Surroundings(() => this.scheduler.soon(GATHER_MS));
-  private claiming: Promise<void> | undefined;
-  private resigning = Promise.resolve();
-  private entrusted: Secrets | undefined;
-  private disposed = false;
+  private readonly candidate: Candidate;
+  private lastClaimError = '';
 
   constructor(readonly options: EngineOptions) {
     const { root, log, readOnly } = options;
     this.workspace = new Workspace(options);
-    this.entrusted = options.secrets;
+    this.candidate = new Candidate(
+      this.workspace,
+      options,
+      {
+        createOwner: (lease, host) => this.createOwner(lease, host),
+        prepare: () => this.followActivity(),
+      },
+      options.secrets,
+    );
     this.environment = this.workspace.environment();
     this.live = new LiveRecord(this.workspace, log);
     this.repository = new Repository(root);
@@ -102,7 +108,7 @@ export class Engine {
     this.ask = askingOwner(this.workspace.state, async () => {
       if (readOnly !== undefined) throw new Refusal(readOnly);
       await this.ready;
-      await this.claim();
+      await this.candidate.claim();
       return this.owner?.service;
     });
     this.live.events.on(() => {
@@ -114,6 +120,11 @@ export class Engine {
       if (change.env === this.environment.name) this.changes.emit(change);
     });
     this.ready = this.start();
+  }
+
+  /** Set while this engine holds the lease. */
+  get owner(): Owner | undefined {
+    return this.candidate.owner;
   }
 
   get root(): string {
@@ -194,11 +205,10 @@ export class Engine {
   }
 
   async dispose(): Promise<void> {
-    this.disposed = true;
-    await Promise.allSettled([this.ready, this.claiming]);
+    await Promise.allSettled([this.candidate.withdraw(), this.ready]);
     await this.scheduler.stop();
     this.surroundings.dispose();
-    await this.resign();
+    await this.candidate.resign();
     await this.live.dispose();
   }
 
@@ -219,60 +229,27 @@ export class Engine {
     const { state, record } = this.workspace;
     if (this.options.readOnly !== undefined || !(existsSync(state) || record.log.lastId() > 0))
       return;
-    await this.claim().catch((error: unknown) => this.options.log.error(messageOf(error)));
+    await this.candidate.claim().catch((error: unknown) => {
+      if (messageOf(error) !== this.lastClaimError) this.options.log.error(messageOf(error));
+      this.lastClaimError = messageOf(error);
+    });
     if (!this.owner) this.scheduler.soon(LEASE_LOOK_MS);
   }
 
-  /** Takes the lease if it is free. A window also has a detached engine give it up. */
-  private claim(): Promise<void> {
-    const attempt = async (): Promise<void> => {
-      if (this.owner || this.disposed) return;
-      const { state, privateState } = this.workspace;
-      if (privateState.isFolderGone) throw new Refusal(`${this.root} has been moved or deleted.`);
-      const holder = leaseHolder(state);
-      if (holder?.host === 'detached' && this.options.host === 'editor') {
-        this.entrusted =
-          ((await callHolder(holder, 'handOver', []))?.value as Secrets | null) ?? this.entrusted;
-      }
-      const lease = Lease.take(state);
-      if (!lease) return;
-      try {
-        privateState.migrate();
-        await reattachForks(this.options.home, state, this.root);
-      } catch (error) {
-        lease.release();
-        throw error;
-      }
-      await this.own(lease);
-    };
-    return (this.claiming ??= attempt().finally(() => (this.claiming = undefined)));
-  }
-
-  private async own(lease: Lease): Promise<void> {
-    const { workspace, duties, options } = this;
-    const owner = new Owner(lease, options, {
-      ...{ workspace, duties, pace: options.pace, believes: this.repository.believes },
+  private createOwner(lease: Lease, host: OwnerHost): Owner {
+    const owner = new Owner(lease, host, {
+      workspace: this.workspace,
+      duties: this.duties,
+      pace: this.options.pace,
+      believes: this.repository.believes,
       config: () => this.config(),
       agents: () => this.agents(),
       handOver: () => this.wanted.emit(),
     });
-    this.owner = owner;
     owner.seats.notices.on((notice) => this.notices.emit(notice));
     for (const { changes } of [owner.seats, owner.runs])
       changes.on(() => this.scheduler.soon(GATHER_MS));
-    if (this.entrusted) owner.service.entrust(this.entrusted);
-    await this.followActivity();
-    await lease.serve(options.host, owner.service);
-    await owner.adopt();
-    void owner.runs.sweep();
-  }
-
-  /** Gives up the lease, and goes on as any other window. */
-  private resign(): Promise<void> {
-    const { owner } = this;
-    this.owner = undefined;
-    if (owner) this.resigning = owner.dispose();
-    return this.resigning;
+    return owner;
   }
 
   /** Keeps current each environment in which something is under way. */
@@ -299,16 +276,19 @@ export class Engine {
   private async lookAround(): Promise<void> {
     this.scheduler.soon(this.options.pace?.slowTick ?? PACE.slowTick);
     // The engine at the folder's new place needs the lease.
-    if (this.workspace.privateState.isFolderGone) return this.resign();
+    if (this.workspace.privateState.isFolderGone) return this.candidate.resign();
     this.live.poke();
     if (await this.repository.look()) this.stir();
     await this.followEnvironment();
-    await this.claimIfUsed();
+    // A stuck holder must not keep this window's views from following the files.
+    await withinTime(this.claimIfUsed(), CLAIM_WAIT_MS, () => undefined);
+    this.candidate.keepShimsCurrent();
     const { environment, owner } = this;
     const found = this.surroundings.look(environment, this.repository.logs);
     if (found.state) {
       await this.followActivity();
       this.stirs.emit();
+      owner?.notifier.poke();
     }
     if (found.committed) this.commits.emit();
     if (!owner) return;

@@ -29,6 +29,7 @@ export type { DoctorReport } from './cli/doctor';
 export type { ImportReport } from './cli/import';
 
 export type { ProviderConfig } from './config/config';
+export { writeProblem } from './system/write-problem';
 export { configPath } from './config/loader';
 export { trustRepositorySettings } from './config/trust';
 export { type ProviderEntry, savedProviders, saveProvider } from './config/save-provider';

@@ -1,18 +1,19 @@
 import { statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { Permissions } from './agents/permissions';
-import { leaseFolder, leaseHolder } from './owner/lease';
+import { leaseFolder, leaseHolder, stuckEngine } from './owner/lease';
 import { reflogStamp } from './repository';
 import { autoPath } from './resources/auto';
 import type { Environment } from './resources/environment';
 import { readSeats, seatsFolder } from './seats/seat-file';
 import { fileStamp } from './system/files';
 import { FolderWatcher } from './system/folder-watcher';
+import { writeProblem } from './system/write-problem';
 import { activeRunsFolder, jsonFilesIn } from './workflow/run-claims';
 
 /** What differs since the last look. */
 export interface Differences {
-  /** Auto, a seat, a run, a permission request or the engine's owner has changed. */
+  /** Auto, a seat, a run, a permission request, the engine's owner or the disk's state has changed. */
   readonly state: boolean;
   /** A commit was made while no agent worked in the workspace. An agent's own counts when its turn ends. */
   readonly committed: boolean;
@@ -47,6 +48,8 @@ export class Surroundings {
       permissions.map((each) => each.pending()),
       jsonFilesIn(runs).map(fileStamp),
       leaseHolder(state),
+      stuckEngine(state),
+      writeProblem(state),
     ];
     const before = this.seen;
     const busy = live.some((seat) => seat.state === 'working' && seat.todo === null);

@@ -59,7 +59,12 @@ export class Folders {
   sync(): Promise<void> {
     return (this.syncing = this.syncing
       .then(() => this.match())
-      .catch((error: unknown) => this.shared.log.error(messageOf(error))));
+      .catch((error: unknown) => {
+        this.shared.log.error(messageOf(error));
+        // Such as private state from a newer Vis. The folder would otherwise just look unused.
+        if (error instanceof Refusal)
+          void vscode.window.showErrorMessage(error.message.replaceAll('](', '] ('));
+      }));
   }
 
   at(root: string): Engine {

@@ -1,7 +1,7 @@
-import { chmodSync, existsSync } from 'node:fs';
+import { chmodSync, existsSync, statSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
-import { readText, writeText } from '../system/files';
-import type { Installation } from '../system/installation';
+import { readJsonOrSkip, readText, writeText } from '../system/files';
+import { type Installation, isInstalled, isNewer, releaseOf } from '../system/installation';
 import { pathName, type Variables } from '../system/programs';
 
 /** Where the shims lie. It names no version, so running agents and approved hooks outlast upgrades. */
@@ -20,16 +20,32 @@ export function withShims<Given extends Variables>(variables: Given, home: strin
   };
 }
 
-/** Points `vis` and `vis-hook` at this copy of Vis. */
+/** The newest copy of Vis that has been seen and still exists, if there is one. */
+export function newestInstallation(home: string, own: Installation): Installation | undefined {
+  const known = readJsonOrSkip<Installation>(installationFile(home));
+  const existing = [known ?? [], own].flat().filter(isInstalled);
+  const [first, second] = existing;
+  return first && second && isNewer(releaseOf(second), releaseOf(first)) ? second : first;
+}
+
+function installationFile(home: string): string {
+  return join(home, 'installation.json');
+}
+
+/** Points `vis` and `vis-hook` at this copy of Vis, unless it has been deleted or they have a newer one. */
 export function installShims(
   home: string,
   installation: Installation,
   platform = process.platform,
 ): void {
-  for (const [name, text] of Object.entries(shimTexts(installation, platform, dirname(home)))) {
+  const newest = newestInstallation(home, installation);
+  if (!newest) return;
+  const noted = JSON.stringify({ dist: newest.dist, node: newest.node });
+  if (readText(installationFile(home)) !== noted) writeText(installationFile(home), noted);
+  for (const [name, text] of Object.entries(shimTexts(newest, platform, dirname(home)))) {
     const path = join(shimFolder(home), name);
     if (readText(path) !== text) writeText(path, text);
-    chmodSync(path, 0o755);
+    if ((statSync(path).mode & 0o777) !== 0o755) chmodSync(path, 0o755);
   }
 }
 

@@ -24,6 +24,7 @@ import { addBundledCommands, runBundled } from './other-bundles';
 import { addRecordCommands } from './record-commands';
 import { isRunWord } from './run-words';
 import { addTypeCommand, type Call } from './type-command';
+import { takeOverFromOlderVis } from './upgrade';
 
 interface Globals {
   readonly root?: string;
@@ -72,6 +73,7 @@ async function main(given: string[]): Promise<void> {
   process.once('exit', () => invocation.workspace.privateState.update());
   const { name, record, settings } = invocation.controller.environment;
   const { types, problems } = settings;
+  if (!complete) await takeOverFromOlderVis(invocation);
   await record.settle();
   if (!record.environments().includes(name)) {
     const unknown = unknownName('environment', name, record.environments());

@@ -1,6 +1,8 @@
 import type { Variables } from '../agents/shell-environment';
 import { skippingDamagedFiles } from '../system/files';
 import { findProgram } from '../system/programs';
+import { writeProblem } from '../system/write-problem';
+import { stuckEngine } from '../owner/lease';
 import type { Problem } from '../record/resource';
 import { Repository } from '../repository';
 import { SYSTEM } from '../resources/writer';
@@ -29,13 +31,20 @@ export async function examine(
   const { record, state } = workspace;
   const repository = new Repository(record.layout.root);
   await repository.locate();
-  const damaged = damagedState(record.options.home, state).map((message): Finding => ({
-    kind: 'state',
-    severity: 'problem',
-    message,
-  }));
+  const messages = [
+    writeProblem(state),
+    stuckEngine(state),
+    ...damagedState(record.options.home, state),
+  ];
+  const ofState = messages
+    .filter((message) => message !== null)
+    .map((message): Finding => ({
+      kind: 'state',
+      severity: 'problem',
+      message,
+    }));
   const rest = skippingDamagedFiles(() => examineRecord(workspace, repository, ask)).value;
-  return [...damaged, ...rest, ...missingPrograms(programs)];
+  return [...ofState, ...rest, ...missingPrograms(programs)];
 }
 
 function examineRecord(workspace: Workspace, repository: Repository, ask: Ask): Finding[] {

@@ -1,9 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Variables } from '../agents/shell-environment';
+import { ifWritable } from '../record/index-file';
 import { steadyNow } from '../system/clock';
 import { Refusal } from '../system/errors';
-import type { Installation } from '../system/installation';
-import { callHolder, leaseHolder } from './lease';
+import { type Installation, releaseOf } from '../system/installation';
+import { timeSpan } from '../system/text';
+import { writeProblem } from '../system/write-problem';
+import { callHolder, stuckMessage } from './calls';
+import { type Holder, leaseHolder, leasePid, outranks } from './lease';
 import type { Ask, Service } from './service';
 import { type Charge, engineLog, Standby } from './standby';
 
@@ -11,48 +15,66 @@ const PATIENCE_MS = 30_000;
 const START_AGAIN_MS = 5000;
 const LOOK_MS = 25;
 
+/** Where a command runs, and from which copy of Vis. */
+export interface CommandPlace extends Pick<Charge, 'root' | 'home'> {
+  readonly state: string;
+  readonly installation: Installation;
+}
+
 /**
  * Asks whichever process owns the engine. Before each try, `provide` sees to it that there is
- * one, and gives the service if that is this process.
+ * one, and gives the service if that is this process. `findHolder` leaves out one that is to be replaced.
  */
 export function askingOwner(
   state: string,
   provide: () => Promise<Service | undefined> | undefined,
+  findHolder = (): Holder | undefined => leaseHolder(state),
+  patienceMs = PATIENCE_MS,
 ): Ask {
   const ask = async (method: keyof Service, ...args: unknown[]): Promise<unknown> => {
-    for (const deadline = steadyNow() + PATIENCE_MS; steadyNow() < deadline; await sleep(LOOK_MS)) {
+    const started = steadyNow();
+    for (; steadyNow() < started + patienceMs; await sleep(LOOK_MS)) {
       const own = await provide();
       if (own) return (own[method] as (...args: unknown[]) => unknown).apply(own, args);
-      const holder = leaseHolder(state);
+      const holder = findHolder();
       const reply = holder && (await callHolder(holder, method, args));
       if (reply) return reply.value;
+      // No engine can start on a full disk.
+      const problem = steadyNow() > started + START_AGAIN_MS && writeProblem(state);
+      if (problem) throw new Refusal(problem);
     }
-    throw new Refusal(`No engine answers for this folder. See ${engineLog(state)}`);
+    const pid = leasePid(state);
+    if (pid === undefined)
+      throw new Refusal(`No engine answers for this folder. See ${engineLog(state)}`);
+    const problem = `has taken no request for ${timeSpan(patienceMs)}. Nothing was done.`;
+    throw new Refusal(stuckMessage(leaseHolder(state) ?? { pid }, problem));
   };
   return ask as Ask;
 }
 
-/** For a command: while no engine runs, it starts a detached one, with the command's own environment. */
-export function askFromCommand(
-  place: Pick<Charge, 'root' | 'home'> & {
-    readonly state: string;
-    readonly installation: Installation;
-  },
-): Ask {
-  const { root, home, state, installation } = place;
+/** For a command: unless an engine runs that is as new as the command, it starts a detached one. */
+export function askFromCommand(place: CommandPlace): Ask {
+  const findHolder = (): Holder | undefined =>
+    hasOutdatedEngine(place) ? undefined : leaseHolder(place.state);
   let startedAt = -Infinity;
-  return askingOwner(state, () => {
-    if (leaseHolder(state) || steadyNow() < startedAt + START_AGAIN_MS) return undefined;
+  const provide = (): undefined => {
+    if (findHolder() || steadyNow() < startedAt + START_AGAIN_MS) return;
     startedAt = steadyNow();
-    const standby = new Standby(installation, state);
-    standby.keep({
-      root,
-      home,
-      variables: process.env as Variables,
-      secrets: { variables: {}, keys: {} },
-      graceMs: 0,
-    });
-    standby.release();
-    return undefined;
-  });
+    ifWritable(() => startDetached(place));
+  };
+  return askingOwner(place.state, provide, findHolder);
+}
+
+/** Whether a detached engine from this installation should take over from the one that runs. */
+export function hasOutdatedEngine({ state, installation }: CommandPlace): boolean {
+  const holder = leaseHolder(state);
+  return !!holder && outranks('detached', releaseOf(installation), holder);
+}
+
+/** Starts a detached engine with this process's environment. It exits if it is not needed. */
+export function startDetached({ root, home, state, installation }: CommandPlace): void {
+  const standby = new Standby(installation, state);
+  const secrets = { variables: {}, keys: {} };
+  standby.keep({ root, home, variables: process.env as Variables, secrets, graceMs: 0 });
+  standby.release();
 }

@@ -1,27 +1,23 @@
 import { once } from 'node:events';
 import { rmSync } from 'node:fs';
-import { connect, createServer } from 'node:net';
+import { createServer } from 'node:net';
 import { join } from 'node:path';
-import { messageOf, Refusal } from '../system/errors';
 import { readJsonOrSkip, writeJson } from '../system/files';
-import { holderOf, tryLock } from '../system/lock';
-import { knock, newAddress, onKnock, receive, send } from '../system/sockets';
+import { type Installation, isInstalled, isNewer, type Release } from '../system/installation';
+import { holderOf, lastBeatOf, tryLock } from '../system/lock';
+import { newAddress, onKnock, receive } from '../system/sockets';
+import { timeSpan } from '../system/text';
+import { answerCall, type Call, CALL_LIMITS, type Callee, stuckMessage } from './calls';
 import type { Service } from './service';
 
-/** The one process that drives a workspace's seats and runs. */
-export interface Holder {
-  readonly pid: number;
-  readonly host: 'editor' | 'detached';
-  readonly address: string;
-}
+const STUCK_AFTER_MS = 60_000;
 
-interface Call {
-  readonly method: string;
-  readonly args: unknown[];
+/** The one process that drives a workspace's seats and runs. Releases up to 0.1.0 name no installation. */
+export interface Holder extends Callee {
+  readonly installation?: Installation;
+  /** The code that it runs, which an update may since have replaced on disk. */
+  readonly release?: Release;
 }
-
-/** `taken` comes first, so that a caller knows whether it is safe to ask again. */
-type Reply = { readonly taken: true } | { readonly value: unknown } | { readonly refusal: string };
 
 export function leaseFolder(state: string): string {
   return join(state, 'engine');
@@ -36,6 +32,32 @@ export function notifyFailureFile(state: string): string {
 export function leaseHolder(state: string): Holder | undefined {
   const holder = readJsonOrSkip<Holder>(holderFile(state));
   return holder && holderOf(lockOf(state)) === holder.pid ? holder : undefined;
+}
+
+/**
+ * Whether an engine of this `host` and `release` should ask the holder for the lease. A window has
+ * seats that only it can drive, so it goes before a detached engine unless it has been uninstalled.
+ */
+export function outranks(
+  host: Holder['host'],
+  release: Release | undefined,
+  holder: Holder,
+): boolean {
+  if (holder.installation && !isInstalled(holder.installation)) return true;
+  return host === holder.host ? isNewer(release, holder.release) : host === 'editor';
+}
+
+/** Says so if the holder lives but has stopped running, as under SIGSTOP. It asks the holder nothing. */
+export function stuckEngine(state: string): string | null {
+  const holder = leaseHolder(state);
+  const silentMs = holder ? Date.now() - (lastBeatOf(lockOf(state)) ?? Date.now()) : 0;
+  if (!holder || silentMs < STUCK_AFTER_MS) return null;
+  return stuckMessage(holder, `has shown no sign of life for over ${timeSpan(STUCK_AFTER_MS)}.`);
+}
+
+/** The process that has the lease, even if it is still starting or is already shutting down. */
+export function leasePid(state: string): number | undefined {
+  return holderOf(lockOf(state));
 }
 
 /** The right to drive a workspace. It is held by a live process, and freed by its death. */
@@ -55,7 +77,11 @@ export class Lease {
   }
 
   /** Answers other processes, on a socket that only this user can reach. */
-  async serve(host: Holder['host'], service: Service): Promise<void> {
+  async serve(
+    holder: Omit<Holder, 'pid' | 'address'>,
+    service: Service,
+    limits = CALL_LIMITS,
+  ): Promise<void> {
     const before = readJsonOrSkip<Holder>(holderFile(this.state));
     if (before && process.platform !== 'win32') rmSync(before.address, { force: true });
     const address = newAddress();
@@ -63,19 +89,14 @@ export class Lease {
       onKnock(socket, () =>
         receive<Call>(socket, (call) => {
           if (!this.closeServer) return void socket.end();
-          send(socket, { taken: true } satisfies Reply);
           this.calls++;
-          void answer(service, call).then((reply) => {
-            this.calls--;
-            send(socket, reply);
-            socket.end();
-          });
+          void answerCall(socket, service, call, limits).finally(() => this.calls--);
         }),
       ),
     );
     await once(server.listen(address), 'listening');
     this.closeServer = () => server.close();
-    writeJson(holderFile(this.state), { pid: process.pid, host, address } satisfies Holder);
+    writeJson(holderFile(this.state), { ...holder, pid: process.pid, address } satisfies Holder);
   }
 
   /** Takes no more calls. */
@@ -88,39 +109,6 @@ export class Lease {
     this.close();
     rmSync(holderFile(this.state), { force: true });
     this.unlock();
-  }
-}
-
-/** What the holder answers, or `undefined` if it did not take the call. Rejects with its refusal. */
-export function callHolder(
-  { address }: Holder,
-  method: keyof Service,
-  args: unknown[],
-): Promise<{ value: unknown } | undefined> {
-  return new Promise((resolve, reject) => {
-    let taken = false;
-    const socket = knock(connect(address)).on('close', () =>
-      taken
-        ? reject(new Refusal('The engine ended before it answered. See: vis status'))
-        : resolve(undefined),
-    );
-    receive<Reply>(socket, (reply) => {
-      if ('taken' in reply) taken = true;
-      else if ('refusal' in reply) reject(new Refusal(reply.refusal));
-      else resolve(reply);
-    });
-    send(socket, { method, args } satisfies Call);
-  });
-}
-
-async function answer(service: Service, { method, args }: Call): Promise<Reply> {
-  try {
-    if (!Object.hasOwn(service, method))
-      throw new Refusal('An older Vis drives this folder. Reload its window.');
-    const work = service[method as keyof Service].bind(service) as (...args: unknown[]) => unknown;
-    return { value: (await work(...args)) ?? null };
-  } catch (error) {
-    return { refusal: messageOf(error) };
   }
 }
 

@@ -1,6 +1,7 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Need } from '../overview/needs-you';
+import { ifWritable } from '../record/index-file';
 import { steadyNow } from '../system/clock';
 import { readJsonOrSkip, writeJson, writeText } from '../system/files';
 import type { Log } from '../system/log';
@@ -33,6 +34,8 @@ export class Notifier {
   private readonly news: string[] = [];
   private sentAt = -Infinity;
   private failures = 0;
+  /** The needs that the user has been told of. Also kept here, as the disk may be full. */
+  private told: string[] | undefined;
 
   constructor(private readonly host: NotifierHost) {
     this.scheduler = new Scheduler(() => this.send(), host.log);
@@ -60,10 +63,13 @@ export class Notifier {
     if (command === undefined) return;
     // Kept on disk, so that the next engine does not say it all again.
     const path = join(state, 'notified.json');
-    const told = readJsonOrSkip<string[]>(path) ?? [];
+    const told = (this.told ??= readJsonOrSkip<string[]>(path) ?? []);
     const needs = this.host.needs();
     const ids = needs.map(({ env, id }) => `${env} ${id}`);
-    const mark = (): void => void (ids.join() !== told.join() && writeJson(path, ids));
+    const mark = (): void => {
+      this.told = ids;
+      if (ids.join() !== told.join()) ifWritable(() => writeJson(path, ids));
+    };
     const fresh = needs.filter((_, at) => !told.includes(ids[at] ?? '')).map(({ text }) => text);
     const lines = [...ended, ...fresh].map((line) => oneLine(line, 300));
     if (lines.length === 0) return mark();
@@ -77,7 +83,10 @@ export class Notifier {
     started.child.stdin?.end(`${printable([...lines.slice(0, MAX_LINES), ...more].join('\n'))}\n`);
     const { code, output } = await resultOf(started, COMMAND_S, new AbortController().signal);
     if (code === 0) rmSync(notifyFailureFile(state), { force: true });
-    else writeText(notifyFailureFile(state), `${oneLine(output, 300)} (exit ${code})`);
+    else
+      ifWritable(() =>
+        writeText(notifyFailureFile(state), `${oneLine(output, 300)} (exit ${code})`),
+      );
     this.failures = code === 0 ? 0 : (this.failures + 1) % MAX_TRIES;
     if (this.failures > 0) {
       this.news.unshift(...ended);

@@ -10,3 +10,10 @@ export function steadyNow(): number {
 export function notAhead(time: number): number {
   return Math.min(time, steadyNow());
 }
+
+/** The result of `work`, or of `otherwise` if it takes longer than `ms`. The work itself goes on. */
+export function withinTime<T>(work: Promise<T>, ms: number, otherwise: () => T): Promise<T> {
+  let timer: NodeJS.Timeout;
+  const late = new Promise((resolve) => (timer = setTimeout(resolve, ms))).then(otherwise);
+  return Promise.race([work, late]).finally(() => clearTimeout(timer));
+}

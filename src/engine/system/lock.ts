@@ -1,4 +1,4 @@
-import { mkdirSync, readdirSync, rmSync, utimes, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, rmSync, statSync, utimes, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ifExists, Refusal } from './errors';
@@ -41,6 +41,12 @@ export function tryLock(folder: string): (() => void) | undefined {
 export function holderOf(folder: string): number | undefined {
   const ticket = ifExists(() => readdirSync(folder))?.find((each) => !isAbandoned(folder, each));
   return ticket === undefined ? undefined : pidOf(ticket);
+}
+
+/** When the holder of the lock `folder` last showed that it runs, in epoch milliseconds. */
+export function lastBeatOf(folder: string): number | undefined {
+  const ticket = ifExists(() => readdirSync(folder))?.find((each) => !isAbandoned(folder, each));
+  return ticket === undefined ? undefined : ifExists(() => statSync(join(folder, ticket)).mtimeMs);
 }
 
 /** Runs `work` while no other process or caller holds the lock `folder`. It is not re-entrant. */
