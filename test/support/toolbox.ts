@@ -15,11 +15,12 @@ export interface Setup {
   files?: Record<string, string | Buffer>;
   settings?: object;
   cwd?: string;
+  sandboxed?: boolean;
   env?: Record<string, string>;
   extensions?: ToolboxOptions['extensions'];
 }
 
-function build({ files = {}, settings = {}, cwd = 'work', env, extensions }: Setup) {
+function build({ files = {}, settings = {}, cwd = 'work', env, extensions, sandboxed }: Setup) {
   const { path: top, remove } = makeScratch();
   const [root, home] = [join(top, 'work'), join(top, 'home/.vis')];
   for (const folder of [root, home]) mkdirSync(folder, { recursive: true });
@@ -33,6 +34,7 @@ function build({ files = {}, settings = {}, cwd = 'work', env, extensions }: Set
   const options: ToolboxOptions = {
     root,
     cwd: join(top, cwd),
+    sandboxed,
     home,
     installation,
     env: { PATH: process.env.PATH, HOME: join(top, 'home'), ANTHROPIC_API_KEY: KEY, ...env },

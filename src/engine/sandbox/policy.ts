@@ -8,6 +8,7 @@ import { gitLines } from '../system/git';
 import { isInside } from '../system/paths';
 import type { Variables } from '../system/programs';
 import { credentialPaths } from './credentials';
+import { gitSettings } from './git-settings';
 import { type PackageAccess, packageAccess } from './package-managers';
 
 const ANSWERS_KEPT_MS = 5 * 60_000;
@@ -71,18 +72,9 @@ export async function sandboxPolicy(place: SandboxPlace): Promise<SandboxPolicy>
     ]),
     unreadable: credentialPaths(home, variables),
     domains: [...new Set([...registries, ...domains])],
-    variables: withoutSigning(variables),
+    // The keys are hidden, so a commit that had to be signed would fail. Vis signs what lands.
+    variables: gitSettings(variables, { 'commit.gpgSign': 'false', 'tag.gpgSign': 'false' }),
   };
-}
-
-/** The keys are hidden, so a commit that had to be signed would fail. Vis signs what lands. */
-function withoutSigning(variables: Variables): Record<string, string> {
-  const first = Number(variables.GIT_CONFIG_COUNT) || 0;
-  const settings = ['commit.gpgSign', 'tag.gpgSign'].flatMap((key, at): [string, string][] => [
-    [`GIT_CONFIG_KEY_${first + at}`, key],
-    [`GIT_CONFIG_VALUE_${first + at}`, 'false'],
-  ]);
-  return { ...Object.fromEntries(settings), GIT_CONFIG_COUNT: String(first + 2) };
 }
 
 /**

@@ -4,7 +4,9 @@ import { readText, writeJson } from '../../system/files';
 import type { Variables } from '../../system/programs';
 import type { Launch } from '../agent';
 import { type SandboxTerms, seatFolder } from '../seat-folder';
+import { differsInFork } from '../terminal/project-settings';
 import type { SeatSandbox } from '../terminal/vendor';
+import { ignorePlaceholders } from './placeholders';
 
 const MANAGED_SETTINGS =
   process.platform === 'darwin'
@@ -45,7 +47,11 @@ export function sandboxGaps(variables: Variables): string[] {
 }
 
 /** Tells the seat's hook of the sandbox, and returns the settings that turn it on. */
-export function prepareSandbox({ root, cwd, folder }: Launch, sandbox: SeatSandbox): object {
+export function prepareSandbox(
+  launch: Launch,
+  sandbox: SeatSandbox,
+): { env: object; sandbox: object; permissions: object } {
+  const { root, cwd, folder } = launch;
   const { writable, readOnly, unreadable, domains } = sandbox.policy;
   const ofProject = [root, cwd].flatMap((project) =>
     ['settings.json', 'settings.local.json'].map((name) => join(project, '.claude', name)),
@@ -58,6 +64,7 @@ export function prepareSandbox({ root, cwd, folder }: Launch, sandbox: SeatSandb
   const rules = (tool: string, paths: readonly string[]): string[] =>
     paths.flatMap((path) => [`${tool}(/${path})`, `${tool}(/${path}/**)`]);
   return {
+    env: ignorePlaceholders(launch, { ...sandbox.variables, ...sandbox.policy.variables }),
     sandbox: {
       enabled: true,
       failIfUnavailable: true,
@@ -69,7 +76,13 @@ export function prepareSandbox({ root, cwd, folder }: Launch, sandbox: SeatSandb
         denyWrite: readOnly,
         denyRead: unreadable,
       },
-      network: { allowedDomains: domains, allowLocalBinding: true, allowAllUnixSockets: false },
+      network: {
+        allowedDomains: domains,
+        // Or any tool that calls home would end the turn in a dialog that only its terminal shows.
+        strictAllowlist: true,
+        allowLocalBinding: true,
+        allowAllUnixSockets: false,
+      },
     },
     permissions: {
       allow: ['Read'],
@@ -77,6 +90,12 @@ export function prepareSandbox({ root, cwd, folder }: Launch, sandbox: SeatSandb
       deny: [...rules('Read', unreadable), ...rules('Edit', readOnly)],
     },
   };
+}
+
+/** The arguments that leave out the project's settings, where they are not the user's own. */
+export function settingSources(launch: Launch): string[] {
+  const files = ['.claude/settings.json', '.claude/settings.local.json', '.mcp.json'];
+  return differsInFork(launch, files) ? ['--setting-sources', 'user'] : [];
 }
 
 function userSettings(variables: Variables): string {

@@ -3,7 +3,7 @@ import { parseJsonLines, readFrom, writeJson } from '../../system/files';
 import { isInside } from '../../system/paths';
 import { PERMISSION_TIMEOUT_S, type Vendor } from '../terminal/vendor';
 import { claudeHook } from './hook';
-import { defaultModeFile, prepareSandbox, sandboxGaps } from './sandbox';
+import { defaultModeFile, prepareSandbox, sandboxGaps, settingSources } from './sandbox';
 import { claudeScreen } from './screen';
 import { claudeTranscript, type Row } from './transcript';
 
@@ -60,20 +60,20 @@ export const claude: Vendor = {
       },
       // Or ← in the empty box would move the conversation out of its seat.
       disableAgentView: true,
-      // The title is how Vis tells a long turn from one that Esc has ended.
-      env: { CLAUDE_CODE_DISABLE_TERMINAL_TITLE: '0' },
       permissions: {
         allow: allowed.flatMap((start) =>
           SHELLS.flatMap((shell) => [`${shell}(${start})`, `${shell}(${start} *)`]),
         ),
       },
       ...confined,
+      // The title is how Vis tells a long turn from one that Esc has ended.
+      env: { ...confined?.env, CLAUDE_CODE_DISABLE_TERMINAL_TITLE: '0' },
     });
     // From a fork, the record lies outside what its sandbox lets it write.
     const record = isInside(cwd, root) ? [] : ['--add-dir', join(root, '.vis')];
     return [
       ...record,
-      ...(sandbox ? ACCEPT_EDITS : []),
+      ...(sandbox ? [...ACCEPT_EDITS, ...settingSources(launch)] : []),
       '--settings',
       path,
       ...(resume === null ? [] : ['--resume', resume]),

@@ -4,6 +4,8 @@ import { join } from 'node:path';
 import { ifExists } from '../../system/errors';
 import { readText } from '../../system/files';
 import type { Variables } from '../../system/programs';
+import type { Launch } from '../agent';
+import { differsInFork } from '../terminal/project-settings';
 import type { SeatSandbox } from '../terminal/vendor';
 
 const MODE_SETTING = /^(?:\s*|--config=)(?:approval_policy|sandbox_mode|default_permissions)\s*=/m;
@@ -30,7 +32,7 @@ export function sandboxGaps(variables: Variables): string[] {
 }
 
 /** A permission profile for this launch only. Codex enforces it on commands and on patches. */
-export function sandboxArgs({ policy, scratch }: SeatSandbox): string[] {
+export function sandboxArgs(launch: Launch, { policy, scratch }: SeatSandbox): string[] {
   const table = (...groups: [keys: readonly string[], value: string][]): string => {
     const entries = new Map(groups.flatMap(([keys, value]) => keys.map((key) => [key, value])));
     return `{${[...entries].map(([key, value]) => `${JSON.stringify(key)}="${value}"`).join(',')}}`;
@@ -50,6 +52,10 @@ export function sandboxArgs({ policy, scratch }: SeatSandbox): string[] {
     'default_permissions="vis"',
     `permissions.vis={filesystem=${filesystem},network=${network}}`,
     `shell_environment_policy.set.TMPDIR=${JSON.stringify(scratch)}`,
+    // It reads no settings from a folder that is not trusted.
+    ...(differsInFork(launch, ['.codex/config.toml'])
+      ? [`projects={${JSON.stringify(launch.cwd)}={trust_level="untrusted"}}`]
+      : []),
   ];
   return ['--ask-for-approval', 'on-request', ...settings.flatMap((setting) => ['-c', setting])];
 }

@@ -39,7 +39,8 @@ export const codex: Vendor = {
   modeChosenIn,
   sandboxGaps,
 
-  args({ root, cwd, resume }, { hook, variables, sandbox }, args) {
+  args(launch, { hook, variables, sandbox }, args) {
+    const { root, cwd, resume } = launch;
     const hooks = (more = ''): string =>
       `[{hooks=[{type="command",command=${JSON.stringify(hook)}${more}}]}]`;
     const settings = [
@@ -59,7 +60,7 @@ export const codex: Vendor = {
       ...(sandbox || isInside(cwd, root) ? [] : ['--add-dir', join(root, '.vis')]),
       ...args,
       // Last, so that no setting among the user's arguments replaces one of these.
-      ...(sandbox ? sandboxArgs(sandbox) : []),
+      ...(sandbox ? sandboxArgs(launch, sandbox) : []),
     ];
   },
 

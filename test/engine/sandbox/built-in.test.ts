@@ -1,0 +1,27 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { SERVER_TEST } from '../../support/registry';
+import { session } from '../../support/toolbox';
+
+test('the sandboxed built-in agent runs commands unasked, and asks to run one outside', async () => {
+  const cwd = 'home/.vis/forks/one';
+  const { top, root, printed, failure, user } = await session({
+    files: { [`${cwd}/server.js`]: SERVER_TEST, 'home/.ssh/id': 'id', 'work/.vis/a.md': '' },
+    cwd,
+    sandboxed: true,
+  });
+  const allowed = ['node server.js', 'touch new', 'touch $TMPDIR/a', `touch ${root}/.vis/b.md`];
+  const refused = ['cat ~/.ssh/id', 'touch ~/made', `touch ${root}/made`];
+  const script = [...allowed, ...refused].map((each) => `(${each}) &>/dev/null && echo '${each}'`);
+  const output = await printed(
+    `print((await shell(${JSON.stringify(script.join('\n'))}))["output"])`,
+  );
+  expect(output.split('\n')).toEqual(allowed);
+  expect(await failure(`await write("${root}/made", "")`)).toContain('outside the allowed folders');
+  expect(user.asked).toEqual([]);
+
+  await printed('await shell("touch ~/made", outside=True)');
+  expect(user.asked).toMatchObject([{ kind: 'shell', subject: 'touch ~/made' }]);
+  expect(existsSync(join(top, 'home/made'))).toBe(true);
+});
