@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Variables } from '../agents/shell-environment';
 import { ifWritable } from '../record/index-file';
 import { steadyNow } from '../system/clock';
-import { Refusal } from '../system/errors';
+import { messageOf, Refusal } from '../system/errors';
 import { type Installation, releaseOf } from '../system/installation';
 import { timeSpan } from '../system/text';
 import { writeProblem } from '../system/write-problem';
@@ -49,7 +49,12 @@ export function askingOwner(
     const problem = `has taken no request for ${timeSpan(patienceMs)}. Nothing was done.`;
     throw new Refusal(stuckMessage(leaseHolder(state) ?? { pid }, problem));
   };
-  return ask as Ask;
+  const explain = (error: unknown): never => {
+    const problem = writeProblem(state);
+    if (!problem || messageOf(error) === problem) throw error;
+    throw new Refusal(`${messageOf(error)}\n${problem}`, { cause: error });
+  };
+  return ((method, ...args) => ask(method, ...args).catch(explain)) as Ask;
 }
 
 /** For a command: unless an engine runs that is as new as the command, it starts a detached one. */

@@ -2,10 +2,11 @@ import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, it, onTestFinished } from 'vitest';
+import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import type { Need } from '../../../src/engine/overview/needs-you';
 import { Notifier } from '../../../src/engine/owner/notifier';
 import { readText } from '../../../src/engine/system/files';
+import { Scheduler } from '../../../src/engine/system/scheduler';
 import { writeProblem } from '../../../src/engine/system/write-problem';
 import { scratch } from '../../support/fixtures';
 import { until } from '../../support/until';
@@ -31,6 +32,20 @@ it('there is no problem with a disk that has room, or with no state yet', () => 
   const home = scratch({ 'state/shop/a': '' });
   expect(writeProblem(join(home, 'state/shop'))).toBeNull();
   expect(writeProblem(join(home, 'none/state/shop'))).toBeNull();
+});
+
+it('a task that fails on a full disk is retried after a pause, however often it is woken', async () => {
+  vi.useFakeTimers();
+  onTestFinished(() => void vi.useRealTimers());
+  const task = vi.fn(() => {
+    scheduler.soon();
+    throw Object.assign(new Error('No space'), { code: 'ENOSPC' });
+  });
+  const scheduler: Scheduler = new Scheduler(task, { info() {}, error() {} });
+  scheduler.soon();
+  await vi.advanceTimersByTimeAsync(5000);
+  expect(task).toHaveBeenCalledTimes(3);
+  await scheduler.stop();
 });
 
 describe.runIf(canMount)('a full disk (needs Linux user namespaces)', () => {
