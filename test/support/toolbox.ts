@@ -16,11 +16,20 @@ export interface Setup {
   settings?: object;
   cwd?: string;
   sandboxed?: boolean;
+  forkVariables?: Record<string, string>;
   env?: Record<string, string>;
   extensions?: ToolboxOptions['extensions'];
 }
 
-function build({ files = {}, settings = {}, cwd = 'work', env, extensions, sandboxed }: Setup) {
+function build({
+  files = {},
+  settings = {},
+  cwd = 'work',
+  env,
+  extensions,
+  sandboxed,
+  forkVariables,
+}: Setup) {
   const { path: top, remove } = makeScratch();
   const [root, home] = [join(top, 'work'), join(top, 'home/.vis')];
   for (const folder of [root, home]) mkdirSync(folder, { recursive: true });
@@ -35,6 +44,7 @@ function build({ files = {}, settings = {}, cwd = 'work', env, extensions, sandb
     root,
     cwd: join(top, cwd),
     sandboxed,
+    forkVariables,
     home,
     installation,
     env: { PATH: process.env.PATH, HOME: join(top, 'home'), ANTHROPIC_API_KEY: KEY, ...env },

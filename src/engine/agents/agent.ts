@@ -89,6 +89,8 @@ export interface Launch {
   readonly allowed: readonly string[];
   /** A conversation to go on with. */
   readonly resume: string | null;
+  /** What every process in its fork gets, such as `PORT`. These hold no keys. */
+  readonly forkVariables?: Variables;
   /** It runs in the mode `sandboxed`. */
   readonly sandboxed?: boolean;
 }

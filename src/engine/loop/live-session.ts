@@ -18,7 +18,10 @@ import { toolboxHost } from './turn/toolbox-host';
 import type { Turn, TurnScope } from './turn/turn';
 
 /** Where a session works, and on which record. */
-export type Workplace = Pick<ToolboxOptions, 'root' | 'cwd' | 'record' | 'sandboxed'>;
+export type Workplace = Pick<
+  ToolboxOptions,
+  'root' | 'cwd' | 'record' | 'sandboxed' | 'forkVariables'
+>;
 
 /** What is in force for one turn. */
 export interface Settings {

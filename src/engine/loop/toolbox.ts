@@ -49,6 +49,8 @@ export interface ToolboxOptions {
   readonly cwd: string;
   /** Commands run unasked, under the same policy as those of any sandboxed agent. */
   readonly sandboxed?: boolean;
+  /** What every process in that fork gets, such as `PORT`. */
+  readonly forkVariables?: Variables;
   /** `~/.vis`. */
   readonly home: string;
   readonly installation: Installation;

@@ -20,6 +20,8 @@ export interface SeatRequest {
   readonly env?: string;
   /** Where it works; by default the root. */
   readonly cwd?: string;
+  /** `Fork.variables()` of the fork that it works in. Every kind of agent gets these. */
+  readonly forkVariables?: Variables;
   /** The one to-do that it is for, in a fork. */
   readonly todo?: string;
   readonly reviews?: boolean;
@@ -54,6 +56,7 @@ export function newSeat(environment: Environment, request: SeatRequest, running:
     (word) => `vis ${word}`,
   );
   const { cwd = root, resume = null, todo = null, reviews = false, standalone = false } = request;
+  const { forkVariables } = request;
   const sandboxed = isSandboxed(request.agent);
   return {
     id,
@@ -67,6 +70,7 @@ export function newSeat(environment: Environment, request: SeatRequest, running:
       cwd,
       allowed,
       resume,
+      forkVariables,
       ...(sandboxed && { sandboxed }),
     },
     todo,

@@ -10,8 +10,15 @@ test('the sandboxed built-in agent runs commands unasked, and asks to run one ou
     files: { [`${cwd}/server.js`]: SERVER_TEST, 'home/.ssh/id': 'id', 'work/.vis/a.md': '' },
     cwd,
     sandboxed: true,
+    forkVariables: { PORT: '21000' },
   });
-  const allowed = ['node server.js', 'touch new', 'touch $TMPDIR/a', `touch ${root}/.vis/b.md`];
+  const allowed = [
+    'node server.js',
+    'test $PORT = 21000',
+    'touch new',
+    'touch $TMPDIR/a',
+    `touch ${root}/.vis/b.md`,
+  ];
   const refused = ['cat ~/.ssh/id', 'touch ~/made', `touch ${root}/made`];
   const script = [...allowed, ...refused].map((each) => `(${each}) &>/dev/null && echo '${each}'`);
   const output = await printed(

@@ -26,8 +26,8 @@ const COMMAND = /^\s*\//;
 const PRINTED_KEPT = 2000;
 const MAX_QUEUED = 20;
 
-export function workplaceOf({ root, cwd, env, seat, sandboxed }: Launch): Workplace {
-  return { root, cwd, sandboxed, record: { root, env, seat } };
+export function workplaceOf({ root, cwd, env, seat, sandboxed, forkVariables }: Launch): Workplace {
+  return { root, cwd, sandboxed, forkVariables, record: { root, env, seat } };
 }
 
 /** A session of the built-in agent in a seat. It does in this process what a vendor's hook does. */

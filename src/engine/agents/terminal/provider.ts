@@ -80,6 +80,12 @@ export function programOf({ name, kind, command }: AgentSpec, variables: Variabl
   );
 }
 
-export function seatVariables({ seat, folder, root, env }: Launch): Variables {
-  return { VIS_SEAT: seat, VIS_SEAT_FOLDER: folder, VIS_ROOT: root, VIS_ENV: env };
+export function seatVariables({ seat, folder, root, env, forkVariables }: Launch): Variables {
+  return {
+    ...forkVariables,
+    VIS_SEAT: seat,
+    VIS_SEAT_FOLDER: folder,
+    VIS_ROOT: root,
+    VIS_ENV: env,
+  };
 }

@@ -112,7 +112,11 @@ async function work(
   });
   const config = { ...turn.config, policy: session.policy };
   const settings = { config, router: turn.router, problems: [] };
-  const place = { ...session.place, cwd: fork.folder };
+  const place = {
+    ...session.place,
+    cwd: fork.folder,
+    forkVariables: { ...session.place.forkVariables, ...fork.variables() },
+  };
   const child = new LiveSession(id, place, settings, parent.servicesFor(fork, slot));
   const request = {
     text: spec.prompt,

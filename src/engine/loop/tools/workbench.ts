@@ -48,12 +48,13 @@ export class Workbench {
 
   /** The environment of whatever the session starts. It holds no key, under any name. */
   variables(): Variables {
-    const { env, record } = this.options;
+    const { env, record, forkVariables } = this.options;
     const inherited = Object.entries(withoutSecrets(unbound(env), this.config)).filter(
       ([, value = '']) => this.host.redact(value) === value,
     );
     return {
       ...Object.fromEntries(inherited),
+      ...forkVariables,
       GIT_TERMINAL_PROMPT: '0',
       VIS_ROOT: record.root,
       VIS_ENV: record.env,
