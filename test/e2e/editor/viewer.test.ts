@@ -380,6 +380,36 @@ test('an outline is edited as one document, takes comments, and is compared as a
   await editor.screenshot('outline-changes');
 });
 
+test('an approved to-do stays so when the user saves it, and a pulled change is shown for approval', async () => {
+  await editor.command('View: Close All Editors');
+  const outline = '# Quotas\n\n- [ ] Count links\n  Per owner.\n';
+  const { n, todos, path } = await editor.vis('plan', 'write', '--brief', outline);
+  await editor.vis('plan', 'approve', `${n}`);
+  const text = () => readFileSync(join(editor.root, todos[0].path), 'utf8');
+  const isApproved = async () => (await shown('plan', n)).approval === 'approved';
+  await editor.openFile(todos[0].path);
+  await editor.page.locator('.view-line', { hasText: 'Per owner.' }).click();
+  await editor.page.keyboard.press('End');
+  await editor.page.keyboard.insertText(' And per day.');
+  await editor.page.keyboard.press('Control+S');
+  await until(() => text().includes('per day'));
+  await until(isApproved);
+
+  writeFiles(editor.root, { [todos[0].path]: text().replace('Per owner.', 'Pulled in.') });
+  await editor.vis('plan', 'comment', `${n}`, 'Looks fine.');
+  expect(await isApproved()).toBe(false);
+  await editor.openFile(path);
+  await editor.page
+    .locator('.codelens-decoration a', { hasText: 'Changes Since My Review' })
+    .click();
+  for (const words of ['Per owner.', 'Pulled in.'])
+    await editor.page
+      .locator('.monaco-diff-editor .view-line', { hasText: words })
+      .first()
+      .waitFor();
+  await editor.vis('plan', 'abandon', `${n}`);
+});
+
 test('a review is written on a page too, and is discarded or submitted there', async () => {
   await editor.command('View: Close All Editors');
   const { n } = await editor.vis('doc', 'create', 'Limits', '--brief', 'Ten links a minute.');

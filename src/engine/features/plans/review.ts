@@ -12,7 +12,9 @@ export function reviewOutlines({ on, before }: Pick<Hooks, 'on' | 'before'>): vo
     const subject =
       resource.type === 'plan' ? resource : parentOf(environment, threadOf(environment, resource));
     const plan = subject?.type === 'todo' ? planOf(environment, subject) : subject;
-    if (plan?.type === 'plan') keepReviewed(environment, plan);
+    // A remark on one to-do must not hide another's change that still needs approval.
+    if (plan?.type === 'plan' && environment.approvals.changedParts(plan).length === 0)
+      keepReviewed(environment, plan);
   });
 
   // A rewording holds only that to-do. Taking one away changes the plan as a whole.
