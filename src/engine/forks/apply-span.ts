@@ -2,7 +2,7 @@ import { Refusal } from '../system/errors';
 import type { Checkout } from './checkout';
 import { type Destination, type Ledger, type Outcome, REWRITING, unblocked } from './destination';
 import type { LandOptions, Span, Undoing } from './fork';
-import { pinLanded } from './pins';
+import { preserveLanding } from './storage/objects';
 import { conflictIn, fileChanges, merge } from './trees';
 
 const MAX_ATTEMPTS = 5;
@@ -16,7 +16,7 @@ export function applySpan(
 ): Promise<Undoing> {
   const ledger: Ledger = {
     veto: () => Promise.resolve(null),
-    begin: (landed) => pinLanded(checkout, landed),
+    begin: (landed) => preserveLanding(checkout, landed),
   };
   return unblocked(destination, async () => {
     for (let attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {

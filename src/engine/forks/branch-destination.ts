@@ -4,11 +4,13 @@ import { dirname, join } from 'node:path';
 import { ifExists } from '../system/errors';
 import { readText, writeText } from '../system/files';
 import { git, gitFailure, type GitResult, tryGit } from '../system/git';
+import { commitOf } from './branches';
 import type { Checkout } from './checkout';
 import { assertClear, type Destination, type Ledger, MOVED } from './destination';
 import type { Outcome, Reading } from './destination';
 import type { LandOptions, Proposal, Refused } from './fork';
 import type { Obstacle } from './obstacle';
+import { publish, withoutStorage, withStorage } from './storage/objects';
 import { differences, SUBMODULE, withoutRecord } from './trees';
 import { commitAsUser, refusedBy } from './user-commit';
 import type { Worktrees } from './worktrees';
@@ -35,6 +37,10 @@ export class BranchDestination implements Destination {
     const { commit, folder: checkedOut } = await this.tip();
     if (!commit) {
       const last = readText(this.lastTip) ?? 'HEAD';
+      // `git gc` may have taken its commits since.
+      if (!(await commitOf(withoutStorage(this.checkout), last))) {
+        await publish(withStorage(this.checkout), last, ['HEAD']);
+      }
       const text = `The branch ${branch} is gone. To go on, run: git branch ${branch} ${last}`;
       return { kind: 'deleted', branch, text };
     }
@@ -85,6 +91,7 @@ export class BranchDestination implements Destination {
     await assertClear(this);
     const now = await this.tip();
     if (now.commit !== from) return MOVED;
+    await publish(this.checkout, to, [from]);
     if (this.followed && now.folder) {
       const args = ['merge', '--ff-only', '--no-autostash', '--no-overwrite-ignore', to];
       const merged = await tryGit({ top: now.folder }, args);
@@ -105,7 +112,7 @@ export class BranchDestination implements Destination {
     try {
       const input = `update ${this.ref} ${to} ${from}\ncommit\n`;
       const args = ['update-ref', '-m', 'vis: land', '--stdin'];
-      return await tryGit(this.checkout, args, { input, stdout: file?.fd });
+      return await tryGit(withoutStorage(this.checkout), args, { input, stdout: file?.fd });
     } finally {
       await file?.close();
     }

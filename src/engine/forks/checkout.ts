@@ -1,15 +1,17 @@
-import { posix, resolve } from 'node:path';
+import { join, posix, resolve } from 'node:path';
 import { hasCode, Refusal } from '../system/errors';
-import { git, gitFailure, tryGit } from '../system/git';
+import { git, gitFailure, type Place, tryGit } from '../system/git';
 
 /** A git working tree, and the workspace's place in it. */
-export interface Checkout {
+export interface Checkout extends Place {
   readonly top: string;
   readonly gitDir: string;
   /** The git folder that all the repository's worktrees share. */
   readonly commonDir: string;
   /** The way from `top` to the workspace: empty, or ending in a slash. */
   readonly prefix: string;
+  /** For a fork: the repository that git finds from inside it. Vis's own commands never use it. */
+  readonly ownGitDir?: string;
   /** For a fork: when its files had been checked out, by the file system's clock. */
   readonly filledAt?: number;
   /** For a fork of a branch, whose submodules stay submodules until they are edited. */
@@ -47,6 +49,10 @@ export function assertRecent(version: string): void {
   throw new Refusal(
     `Forks need git ${OLDEST_GIT.major}.${OLDEST_GIT.minor} or later, and this is ${version}.`,
   );
+}
+
+export function indexOf({ index, gitDir }: Checkout): string {
+  return index ?? join(gitDir, 'index');
 }
 
 export function workspaceOf({ top, prefix }: Checkout): string {

@@ -2,7 +2,7 @@ import { stat, utimes } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { git } from '../system/git';
-import type { Checkout } from './checkout';
+import { type Checkout, indexOf } from './checkout';
 import { entriesOf, removeAll } from './disk';
 import type { Reuse, Spares } from './spares';
 
@@ -24,7 +24,7 @@ export async function fill(
     for (const { name } of await entriesOf(checkout.top)) {
       if (name !== '.git') await removeAll(join(checkout.top, name));
     }
-    await removeAll(join(checkout.gitDir, 'index'));
+    await removeAll(indexOf(checkout));
   }
   return checkOut().then(() => false);
 }

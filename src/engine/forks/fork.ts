@@ -58,8 +58,8 @@ export interface ForkRequest {
    */
   readonly durable?: boolean;
   /**
-   * A ref that `keep` returned. That work is merged into the new fork, uncommitted, with any
-   * conflicts marked. The ref goes once the work has landed or is kept again.
+   * A name that `keep` returned. That work is merged into the new fork, uncommitted, with any
+   * conflicts marked. The kept copy goes once the work has landed or is kept again.
    */
   readonly resume?: string;
 }
@@ -212,15 +212,15 @@ export interface Fork extends Forkable {
   ownMessage(): Promise<string | null>;
   /** Whether it started with the kept work that `ForkRequest.resume` named. */
   resumed(): boolean;
-  /** For every process in it: `VIS_PORT` and `PORT`, the first of ten ports that are its own. */
+  /** For the child: `VIS_PORT` and `PORT`, the first of its ten ports, and what keeps its git apart. */
   variables(): Record<string, string>;
   /** What it has landed, whenever the process that landed it was killed. */
   landed(): Landed | null;
   /** Merges the target's newer files into the fork. Returns those left with conflicts to resolve. */
   catchUp(): Promise<string[]>;
   /**
-   * Once the child has ended: saves the work that has not landed under a git ref, and returns that.
-   * `null` for none.
+   * Once the child has ended: saves the work that has not landed, and returns its name, which is a
+   * git ref or a path: see `commandToTake`. `null` for none.
    */
   keep(): Promise<string | null>;
   remove(): Promise<void>;

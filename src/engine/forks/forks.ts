@@ -16,10 +16,13 @@ import type { FileChange, LandOptions, Needed, Span, Undoing } from './fork';
 import type { CheckOptions, CheckResult, Refused } from './fork';
 import { GitFork } from './git-fork';
 import { gitStampOf } from './git-stamp';
+import { ownRepositoryProblems } from './isolation/own-repository';
 import { currentBranch, type Obstacle } from './obstacle';
 import { type LandedSpan, type Presence, presenceIn } from './presence';
 import { type Opened, openPullRequest, type PullRequest, whyNoPush } from './pull-request';
 import { SharedFork } from './shared-fork';
+import { migrateRefs } from './storage/migrate-refs';
+import { expireSnapshots, withStorage } from './storage/objects';
 import { fileChanges } from './trees';
 import { missingIn } from './needed';
 import { inTrial } from './trial';
@@ -46,7 +49,7 @@ export class Forks implements Forkable {
   /** Throws the `Refusal` that `create` would, for a workspace that cannot be forked just now. */
   async assertForkable(): Promise<void> {
     const checkout = await this.findCheckout();
-    const files = checkout && this.worktrees.files(checkout);
+    const files = checkout && this.worktrees.files(withStorage(checkout));
     await files?.locked(() => files.snapshot());
   }
 
@@ -71,7 +74,7 @@ export class Forks implements Forkable {
   /** The tree that `checkBase` would check. `null` outside git. May throw `Blocked`. */
   async baseTree(target: Target): Promise<string | null> {
     const checkout = await this.findCheckout();
-    return checkout && (await this.readTarget(checkout, target)).tree;
+    return checkout && (await this.readTarget(withStorage(checkout), target)).tree;
   }
 
   /** Runs the set-up, and `command` if there is one, on the untouched target. May throw `Blocked`. */
@@ -85,9 +88,9 @@ export class Forks implements Forkable {
       if (command === null) return NOTHING_TO_RUN;
       return runCommand(command, this.options.root, await this.options.settings(), options);
     }
-    const { tree, history: parent } = await this.readTarget(checkout, target);
+    const { tree, history: parent } = await this.readTarget(withStorage(checkout), target);
     const request = { tree, parent, ofBranch: target.to === 'branch', recurring: true };
-    return inTrial(this.worktrees, checkout, request, options, async ({ run }) =>
+    return inTrial(this.worktrees, withStorage(checkout), request, options, async ({ run }) =>
       command === null ? NOTHING_TO_RUN : run(command),
     );
   }
@@ -118,7 +121,8 @@ export class Forks implements Forkable {
     const checkout = await this.findCheckout();
     if (!checkout) return [];
     const { bring } = await this.options.settings();
-    return [...describeBrought(await findBrought(checkout, bring)), ...this.worktrees.problems()];
+    const brought = describeBrought(await findBrought(checkout, bring));
+    return [...brought, ...(await ownRepositoryProblems(checkout)), ...this.worktrees.problems()];
   }
 
   /** The subjects of the latest commits of `HEAD`, newest first and without merges. */
@@ -144,7 +148,7 @@ export class Forks implements Forkable {
     const made = this.madeBefore(request.id);
     if (made) return made;
     const checkout = await this.findCheckout();
-    if (checkout) return GitFork.of(checkout, this.worktrees, request);
+    if (checkout) return GitFork.of(withStorage(checkout), this.worktrees, request);
     return SharedFork.lend(this.options, null, request);
   }
 
@@ -276,7 +280,9 @@ export class Forks implements Forkable {
     await SharedFork.sweep(this.options, wanted);
     const checkout = await this.findCheckout();
     if (checkout) await this.worktrees.files(checkout).mend();
+    if (checkout) await migrateRefs(this.worktrees, checkout);
     await this.worktrees.sweep(wanted);
+    if (checkout && !this.worktrees.register.hasForksOf(checkout)) await expireSnapshots(checkout);
   }
 
   private async apply(span: Span, target: Target, options: LandOptions): Promise<Undoing> {
@@ -300,7 +306,7 @@ export class Forks implements Forkable {
   private async repository(): Promise<Checkout> {
     const checkout = await this.findCheckout();
     if (!checkout) throw new Refusal(`${this.options.root} is not in git.`);
-    return checkout;
+    return withStorage(checkout);
   }
 
   private async findCheckout(): Promise<Checkout | null> {

@@ -1,26 +1,34 @@
 import { Refusal } from '../system/errors';
-import { allEnded, askGit, git, gitList, tryGit, VIS_IDENTITY } from '../system/git';
+import { allEnded } from '../system/git';
+import { systemProgram } from '../system/programs';
+import { commitOf } from './branches';
 import { type Checkout, workspaceOf } from './checkout';
 import { type Destination, type Reading, REWRITING, unblocked } from './destination';
 import { destinationOf } from './destinations';
+import { isWithin } from './disk';
 import type { CheckOptions, CheckResult, Fork, ForkRequest, Landed, Landing } from './fork';
 import type { LandOptions, Needed, Proposal, Proposing, Refused } from './fork';
 import { SetupFailed } from './fork';
+import { moveHead } from './isolation/head';
+import { ownCommits } from './isolation/own-commits';
+import { gitVariables } from './isolation/own-repository';
+import { ownWork } from './isolation/own-work';
 import { LandingLog, NEWER_WORK } from './landing-log';
 import { assertUnstashed, readWith } from './needed';
-import { pin, pinsOf } from './pins';
+import { unfinishedIn } from './obstacle';
 import { portVariables } from './ports';
 import type { Worktree } from './register';
-import { withIndex } from './snapshot';
+import { KeptWork } from './storage/kept-work';
+import { preserve, withStorage } from './storage/objects';
 import { checkOutSubmodules } from './submodules';
-import { type Base, baseOn, commit, conflictIn, differences, fileChanges } from './trees';
-import { isOfSubmodule, merge, type Merged, withMarkers, without, withoutRecord } from './trees';
+import { baseOn, commit, conflictIn, differences, fileChanges } from './trees';
+import { isOfSubmodule, merge, type Merged, withMarkers, withoutRecord } from './trees';
 import { inTrial } from './trial';
 import { tryMessage } from './user-commit';
 import type { WorkingTree } from './working-tree';
 import type { Worktrees } from './worktrees';
 
-/** A fork that is a git worktree. Its state is in the register, so any number may stand for one. */
+/** A fork of a git repository. Its state is in the register, so any number may stand for one. */
 export class GitFork implements Fork {
   readonly id: string;
   readonly folder: string;
@@ -29,17 +37,21 @@ export class GitFork implements Fork {
   private readonly parent: Checkout;
   private readonly destination: Destination;
   private readonly log: LandingLog;
+  private readonly keptWork: KeptWork;
+  private readonly found: Worktree;
 
   constructor(
     private readonly worktrees: Worktrees,
-    private readonly found: Worktree,
+    found: Worktree,
   ) {
     this.id = found.id;
     this.folder = workspaceOf(found.checkout);
-    this.files = worktrees.files(found.checkout);
-    this.parent = found.parent;
-    this.destination = destinationOf(worktrees, found.parent, found.target);
+    this.parent = withStorage(found.parent);
+    this.found = { ...found, parent: this.parent, checkout: withStorage(found.checkout) };
+    this.files = worktrees.files(this.found.checkout);
+    this.destination = destinationOf(worktrees, this.parent, found.target);
     this.log = new LandingLog(worktrees.register, found.id);
+    this.keptWork = new KeptWork(worktrees.files(this.parent));
   }
 
   static async of(parent: Checkout, worktrees: Worktrees, request: ForkRequest): Promise<GitFork> {
@@ -49,7 +61,9 @@ export class GitFork implements Fork {
       unblocked(destination, () => destination.read()),
     );
     const base = await baseOn(parent, await destination.forFork(tree), history);
-    const worktree = await worktrees.add(parent, base, request);
+    // What the user has only staged is among git's objects, where `git gc` may take it.
+    if (request.durable && history === undefined) await preserve(parent, [tree]);
+    const worktree = await worktrees.add(parent, base, { ...request, history });
     return new GitFork(worktrees, worktree).setUp(request);
   }
 
@@ -65,7 +79,8 @@ export class GitFork implements Fork {
     ]);
     const before = await baseOn(parent, onto, proposal.history);
     const base = { tree, commit: await commit(parent, tree, 'The work', before.commit) };
-    const asked = { ...request, durable: true, ofBranch: proposal.history !== undefined };
+    const { history } = proposal;
+    const asked = { ...request, history, durable: true, ofBranch: history !== undefined };
     const fork = new GitFork(worktrees, await worktrees.add(parent, base, asked));
     fork.update({ throwaway: true });
     return fork.setUp({ signal: request.signal });
@@ -75,23 +90,21 @@ export class GitFork implements Fork {
     return GitFork.of(this.found.checkout, this.worktrees, request);
   }
 
-  work(): Promise<string> {
-    return this.files.locked(async () => this.workIn(await this.files.snapshot()));
+  async work(): Promise<string> {
+    return (await this.ownWork()).tree;
   }
 
   propose(earlier: readonly Needed[] = []): Promise<Proposing> {
     return unblocked(this.destination, async () => {
-      const [{ tree: onto, ...reading }, work] = await allEnded([
+      const [{ tree: onto, ...reading }, own] = await allEnded([
         this.destination.read(),
-        this.work(),
+        this.ownWork(),
       ]);
       await assertUnstashed(this.parent, onto, earlier);
-      const { tree: merged, conflicts } = await this.merge(onto, work);
+      const { tree: merged, conflicts } = await this.merge(onto, own);
       if (conflicts.length > 0) return conflictIn(this.parent, conflicts);
-      const [changes] = await allEnded([
-        fileChanges(this.parent, { before: onto, after: merged }),
-        this.isDurable && pin(this.parent, pinsOf(this.id), [work, onto, merged], reading.history),
-      ]);
+      const changes = await fileChanges(this.parent, { before: onto, after: merged });
+      const work = own.tree;
       return { status: 'proposed', proposal: { work, onto, merged, ...reading, changes } };
     });
   }
@@ -135,17 +148,11 @@ export class GitFork implements Fork {
   }
 
   async ownMessage(): Promise<string | null> {
-    const { checkout, base, message } = this.state;
-    if (message !== undefined) return message;
-    const asked = ['-z', '--reverse', '--no-merges', '--no-show-signature', '--format=%ae %B'];
-    const range = ['--ignore-missing', 'HEAD', '--not', base.commit, '--remotes', '--'];
-    const commits = await gitList(checkout, ['log', ...asked, ...range]);
-    const own = commits.find((each) => !each.startsWith(`${VIS_IDENTITY.GIT_AUTHOR_EMAIL} `));
-    return own?.slice(own.indexOf(' ')).trim() || null;
+    return this.state.message ?? ((await ownCommits(this.state)).messages[0] || null);
   }
 
   variables(): Record<string, string> {
-    return portVariables(this.found);
+    return { ...portVariables(this.found), ...gitVariables(this.found.checkout) };
   }
 
   resumed(): boolean {
@@ -163,21 +170,22 @@ export class GitFork implements Fork {
 
   async keep(): Promise<string | null> {
     if (this.state.throwaway) return null;
-    // Nobody is left to finish a merge or a rebase, which a snapshot would refuse.
-    await tryGit(this.found.checkout, ['rebase', '--abort']);
-    await tryGit(this.found.checkout, ['reset', '--quiet']);
-    const [work, start] = await allEnded([this.work(), this.startOfUnlanded()]);
-    if (work === start.tree) {
+    await this.abortOperations();
+    await this.log.settle();
+    const { base, landing, resumedFrom } = this.state;
+    const landed = this.landed();
+    const span = { before: (landed && landing?.work) || base.tree, after: await this.work() };
+    if (span.before === span.after) {
       await this.dropKept();
-      if (!this.landed()) return this.state.resumedFrom ?? null;
+      if (!landed) return resumedFrom ?? null;
       await this.dropResumed();
       return null;
     }
-    const kept = await commit(this.parent, work, `The work of fork ${this.id}`, start.commit);
     this.update({ kept: true });
-    await git(this.parent, ['update-ref', this.ref, kept]);
+    const history = landed?.commit ?? (await commitOf(this.parent, `${base.commit}^`));
+    const kept = await this.keptWork.save(this.id, span, history);
     await this.dropResumed();
-    return this.ref;
+    return kept;
   }
 
   remove(): Promise<void> {
@@ -189,11 +197,8 @@ export class GitFork implements Fork {
   }
 
   private get state(): Worktree {
-    return this.worktrees.register.find(this.id) ?? this.found;
-  }
-
-  private get ref(): string {
-    return `refs/vis/${this.id}`;
+    const { parent, checkout } = this.found;
+    return { ...(this.worktrees.register.find(this.id) ?? this.found), parent, checkout };
   }
 
   private get isDurable(): boolean {
@@ -205,7 +210,7 @@ export class GitFork implements Fork {
     if (this.state.rewritten === work) return REWRITING;
     const rewritten = await this.destination.forFork(tree);
     await this.rebase({ tree: onto, history }, (_, now) =>
-      merge(this.parent, { tree: work }, rewritten, now),
+      merge(this.parent, { tree: work }, rewritten, now.tree),
     );
     this.update({ rewritten: await this.work() });
     return NEWER_WORK;
@@ -214,42 +219,46 @@ export class GitFork implements Fork {
   /** Makes `onto` the fork's base, and what `combine` gives its work. Returns the conflicts. */
   private async rebase(
     onto: Omit<Reading, 'position'>,
-    combine: (theirs: string, work: string) => Promise<Merged>,
+    combine: (theirs: string, work: Merged) => Promise<Merged>,
   ): Promise<string[]> {
     const { parent, checkout } = this.found;
     const theirs = await this.destination.forFork(onto.tree);
     return this.files.locked(async () => {
       const files = await this.files.snapshot();
-      const work = await this.workIn(files);
+      const work = await ownWork(this.state, this.files, files);
       const { tree, conflicts } = await combine(theirs, work);
-      const inTheWay = await this.replaceWork(files, work, tree);
+      const inTheWay = await this.replaceWork(files, work.tree, tree);
       if (inTheWay.length > 0) return conflictIn(parent, inTheWay).conflicts;
       const base = await baseOn(parent, theirs, onto.history);
       const message = (await this.ownMessage()) ?? undefined;
-      this.update({ base, message, marked: await withMarkers(parent, tree, conflicts) });
-      await git(checkout, ['reset', '--quiet', base.commit]);
+      const earlierBases = [...(this.state.earlierBases ?? []), this.state.base.commit];
+      const marked = await withMarkers(parent, tree, conflicts);
+      // In this order, a crash between the two leaves `HEAD` at a base that the fork knows.
+      this.update({ base, earlierBases, message, marked });
+      await moveHead(this.files, base, await commitOf(parent, `${base.commit}^`));
       if (checkout.ofBranch) await checkOutSubmodules(parent.top, checkout);
       return conflictIn(parent, conflicts).conflicts;
     });
   }
 
-  /** Changes the fork's `files` where `tree` differs from `work`. Returns the paths in the way. */
+  /** Makes `tree` of the fork's `files`, whose `work` it replaces. Returns the paths in the way. */
   private async replaceWork(files: string, work: string, tree: string): Promise<string[]> {
-    const { parent, checkout } = this.found;
+    const { parent, checkout, setUp } = this.state;
     const news = new Set((await differences(parent, work, tree)).map(({ path }) => path));
+    const extras = new Set([...setUp.map(({ path }) => path), ...(checkout.brought ?? [])]);
     const changes = (await differences(parent, files, tree)).filter(
-      (change) => news.has(change.path) && !(checkout.ofBranch && isOfSubmodule(change)),
+      (change) =>
+        (news.has(change.path) || !isWithin(change.path, extras)) &&
+        !(checkout.ofBranch && isOfSubmodule(change)),
     );
     return this.files.apply(changes);
   }
 
   private async resume(ref: string, files: string): Promise<void> {
     const { parent, base } = this.found;
-    if (!/^refs\/vis\/[\w-]+$/.test(ref)) throw new Refusal(`${ref} is not work that Vis kept.`);
-    const trees = await askGit(parent, ['rev-parse', `${ref}^^{tree}`, `${ref}^{tree}`]);
-    const [before, after] = trees?.split('\n') ?? [];
-    if (!before || !after) return;
-    const { tree } = await merge(parent, { tree: before }, base.tree, after);
+    const kept = await this.keptWork.read(KeptWork.idIn(ref));
+    if (!kept) return;
+    const { tree } = await merge(parent, { tree: kept.before }, base.tree, kept.after);
     const inTheWay = await this.files.locked(() => this.replaceWork(files, base.tree, tree));
     if (inTheWay.length > 0) return;
     // The kept work may hold markers of its own.
@@ -266,8 +275,9 @@ export class GitFork implements Fork {
       if (result?.passed === false) throw new SetupFailed(result);
       const tree =
         installed || result ? await this.files.locked(() => this.files.snapshot()) : base.tree;
+      this.update({ setUp: await differences(checkout, base.tree, tree) });
       if (resume !== undefined) await this.resume(resume, tree);
-      this.update({ setUp: await differences(checkout, base.tree, tree), unfinished: false });
+      this.update({ unfinished: false });
     } catch (error) {
       await this.remove();
       throw error;
@@ -276,39 +286,44 @@ export class GitFork implements Fork {
     return this;
   }
 
-  /** The fork's `files`, less what the set-up command did to them. */
-  private async workIn(files: string): Promise<string> {
-    const { checkout, base, setUp } = this.state;
-    if (setUp.length === 0) return files;
-    return withIndex(checkout, this.files.scratch, (place) =>
-      without(place, base.tree, files, setUp),
+  private ownWork(): Promise<Merged> {
+    return this.files.locked(async () =>
+      ownWork(this.state, this.files, await this.files.snapshot()),
     );
   }
 
   /** Markers that an earlier `catchUp` left count as conflicts still. */
-  private async merge(ours: string, work: string): Promise<Merged> {
+  private async merge(ours: string, work: Merged): Promise<Merged> {
     const { base, marked } = this.state;
-    const { tree, conflicts } = await merge(this.parent, base, ours, work);
-    const unresolved = await withMarkers(this.parent, work, marked);
-    return { tree, conflicts: [...new Set([...conflicts, ...unresolved])] };
+    const { tree, conflicts } = await merge(this.parent, base, ours, work.tree);
+    const unresolved = await withMarkers(this.parent, work.tree, marked);
+    return { tree, conflicts: [...new Set([...conflicts, ...work.conflicts, ...unresolved])] };
   }
 
-  private async startOfUnlanded(): Promise<Base> {
-    await this.log.settle();
-    const { base, landing } = this.state;
-    if (!landing || !this.landed()) return base;
-    const tree = landing.work;
-    return { tree, commit: await commit(this.parent, tree, 'What landed', base.commit) };
+  /** Nobody is left to finish a merge or a rebase, which a snapshot would refuse. */
+  private async abortOperations(): Promise<void> {
+    const { checkout } = this.found;
+    if (!(await unfinishedIn(checkout))) return;
+    const place = [
+      `--git-dir=${checkout.ownGitDir ?? checkout.gitDir}`,
+      `--work-tree=${checkout.top}`,
+    ];
+    // They obey the child's config, and so are run like its other code.
+    for (const args of [
+      ['rebase', '--abort'],
+      ['reset', '--quiet'],
+    ]) {
+      await this.worktrees.run([systemProgram('git'), ...place, ...args], this.state, {});
+    }
   }
 
   private async dropKept(): Promise<void> {
-    if (this.state.kept) await git(this.parent, ['update-ref', '-d', this.ref]);
+    if (this.state.kept) await this.keptWork.drop(this.id);
   }
 
   private async dropResumed(): Promise<void> {
-    const { resumedFrom: ref } = this.state;
-    if (ref && (ref !== this.ref || this.landed()))
-      await git(this.parent, ['update-ref', '-d', ref]);
+    const id = this.state.resumedFrom && KeptWork.idIn(this.state.resumedFrom);
+    if (id && (id !== this.id || this.landed())) await this.keptWork.drop(id);
   }
 
   private update(changes: Partial<Worktree>): void {

@@ -4,8 +4,8 @@ import { tryGit } from '../system/git';
 import { withLock } from '../system/lock';
 import type { Ledger } from './destination';
 import type { Landed, Landing } from './fork';
-import { pinLanded } from './pins';
 import type { Register } from './register';
+import { preserveLanding, withStorage } from './storage/objects';
 
 export const NEWER_WORK = { status: 'stale', because: 'work' } as const;
 
@@ -58,6 +58,6 @@ export class LandingLog {
     const worktree = this.register.find(this.id);
     if (!worktree) throw new Refusal(`The fork ${this.id} has been removed.`);
     this.register.save({ ...worktree, landing: { work, landed } });
-    if (worktree.keptFor !== null) await pinLanded(worktree.parent, landed);
+    if (worktree.keptFor !== null) await preserveLanding(withStorage(worktree.parent), landed);
   }
 }

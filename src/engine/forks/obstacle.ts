@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Refusal } from '../system/errors';
 import { fileStamp, readText } from '../system/files';
 import { askGit, gitList } from '../system/git';
-import type { Checkout } from './checkout';
+import { type Checkout, indexOf } from './checkout';
 
 type Operation = 'merge' | 'rebase' | 'cherry-pick' | 'revert' | 'bisect' | 'conflict';
 
@@ -41,8 +41,8 @@ const BUSY_LOOKS = 20;
 const BUSY_PAUSE_MS = 50;
 
 /** Files in the middle of a merge are nobody's finished work, and aborting it would discard ours. */
-export function operationIn({ top, gitDir }: Checkout): Obstacle | null {
-  const name = Object.entries(OPERATIONS).find(([file]) => existsSync(join(gitDir, file)))?.[1];
+export function operationIn({ top, gitDir, ownGitDir = gitDir }: Checkout): Obstacle | null {
+  const name = Object.entries(OPERATIONS).find(([file]) => existsSync(join(ownGitDir, file)))?.[1];
   return name ? inProgress(name, top) : null;
 }
 
@@ -76,7 +76,7 @@ export function bisectIn({ top, gitDir }: Checkout): Obstacle | null {
 let cleanIndex = '';
 
 async function unresolvedIn(checkout: Checkout): Promise<Obstacle | null> {
-  const index = `${checkout.gitDir} ${fileStamp(join(checkout.gitDir, 'index'))}`;
+  const index = `${checkout.gitDir} ${fileStamp(indexOf(checkout))}`;
   if (index === cleanIndex) return null;
   const [entry] = await gitList(checkout, ['ls-files', '-z', '--unmerged']);
   if (!entry) {

@@ -19,13 +19,15 @@ export interface Worktree {
   readonly keptFor: string | null;
   /** The parent's files, as the worktree last took them. */
   readonly base: Base;
+  /** The commits of its earlier bases, which the child's own branches may still grow from. */
+  readonly earlierBases?: readonly string[];
   /** What the set-up command changed, which is not the child's work. */
   readonly setUp: readonly Difference[];
   /** The files into which conflict markers were put. */
   readonly marked: readonly string[];
-  /** A ref holds work of it that has not landed. */
+  /** Work of it that has not landed has been kept. */
   readonly kept?: boolean;
-  /** The ref of the kept work that it started with. */
+  /** The name of the kept work that it started with. */
   readonly resumedFrom?: string;
   /** The message of the child's first commit, from before the fork was last reset. */
   readonly message?: string;
@@ -74,6 +76,12 @@ export class Register {
       if (entry?.checkout) return entry;
     }
     return undefined;
+  }
+
+  hasForksOf({ commonDir }: Checkout): boolean {
+    return this.ids().some(
+      (id) => this.isDamaged(id) || this.find(id)?.parent.commonDir === commonDir,
+    );
   }
 
   isDamaged(id: string): boolean {

@@ -5,7 +5,7 @@ import { join, posix, resolve } from 'node:path';
 import { ifExists, Refusal, unless } from '../system/errors';
 import { readText } from '../system/files';
 import { git, gitEach, type Place } from '../system/git';
-import type { Checkout } from './checkout';
+import { type Checkout, indexOf } from './checkout';
 import { isWithin, statOf } from './disk';
 import { listFiles, type Listing } from './listing';
 import { operationIn } from './obstacle';
@@ -22,7 +22,7 @@ const UPDATE = ['update-index', '--add', '--remove', '--replace', '-z', '--stdin
 export async function withIndex<T>(
   checkout: Checkout,
   scratch: string,
-  work: (place: Required<Place>) => Promise<T>,
+  work: (place: Place & { index: string }) => Promise<T>,
 ): Promise<T> {
   const index = join(scratch, `index-${randomUUID()}`);
   try {
@@ -48,8 +48,7 @@ export function snapshot(checkout: Checkout, scratch: string): Promise<string> {
     const unlisted = [...others, ...submodules].filter(
       (path) => !isRecord(path) && !isWithin(path, brought) && !isOtherWorktree(checkout, path),
     );
-    const added = await filesAmong(place.top, unlisted, submodules);
-    await assertModest(place.top, added);
+    const added = await newFiles(place.top, await filesAmong(place.top, unlisted, submodules));
 
     // An entry that is written anew has no flags and no timestamps, so git reads its file.
     const renewed = unwatched.map((path) => `${tracked.get(path)}\t${path}`);
@@ -73,11 +72,8 @@ export function snapshot(checkout: Checkout, scratch: string): Promise<string> {
  * must therefore keep its age. In a fork that would be all the files, and `listFiles` knows better,
  * so its copy is dated ahead. Returns what dates the copy again after git has written it.
  */
-async function copyIndex(
-  { gitDir, filledAt }: Checkout,
-  copy: string,
-): Promise<() => Promise<void>> {
-  const real = join(gitDir, 'index');
+async function copyIndex(checkout: Checkout, copy: string): Promise<() => Promise<void>> {
+  const [real, { filledAt }] = [indexOf(checkout), checkout];
   const stats = await statOf(real);
   if (!stats) return () => Promise.resolve();
   const seconds = Math.floor((filledAt === undefined ? stats.mtimeMs : Date.now() + 60_000) / 1000);
@@ -88,12 +84,17 @@ async function copyIndex(
 }
 
 /** Another checkout of this repository is the files of another branch, wherever it is kept. */
-function isOtherWorktree({ top, commonDir }: Checkout, path: string): boolean {
+function isOtherWorktree(
+  { top, commonDir, ownGitDir = commonDir }: Checkout,
+  path: string,
+): boolean {
   if (!path.endsWith('/')) return false;
   const link = unless(['EISDIR'], () => readText(join(top, path, '.git')));
   const gitDir = /^gitdir: (.*)/.exec(link ?? '')?.[1];
   const real = (folder: string): string | undefined => ifExists(() => realpathSync.native(folder));
-  return !!gitDir && real(resolve(top, path, gitDir, '../..')) === real(commonDir);
+  return (
+    !!gitDir && [commonDir, ownGitDir].map(real).includes(real(resolve(top, path, gitDir, '../..')))
+  );
 }
 
 /** The submodules whose files count as plain files. */
@@ -137,20 +138,26 @@ async function filesOf(top: string): Promise<string[]> {
   return filesAmong(top, [...files, ...others, ...submodules], submodules);
 }
 
-async function assertModest(top: string, paths: string[]): Promise<void> {
+/** `paths` less the placeholders of a sandbox. Refuses what is too much to copy. */
+async function newFiles(top: string, paths: string[]): Promise<string[]> {
   const refuse = (what: string, path: string | undefined): never => {
     throw new Refusal(`${top} has ${what}, such as ${path}. Add them to .gitignore.`);
   };
   if (paths.length > MAX_NEW_FILES) {
     refuse(`over ${MAX_NEW_FILES} untracked files`, paths[paths.length >> 1]);
   }
+  const files = [];
   let total = 0;
   let largest = { path: '', size: 0 };
   for (const path of paths) {
     if (path.includes('\uFFFD')) refuse('file names that are not UTF-8', path);
-    const size = (await statOf(join(top, path)))?.size ?? 0;
+    const stats = await statOf(join(top, path));
+    const size = stats?.size ?? 0;
+    // While a command runs, a sandbox holds the paths that it guards with empty, read-only files.
+    if (!stats || size > 0 || stats.mode & 0o222) files.push(path);
     if (size > largest.size) largest = { path, size };
     total += size;
   }
   if (total > MAX_NEW_BYTES) refuse('over 1 GB of untracked files', largest.path);
+  return files;
 }

@@ -4,7 +4,7 @@ import { cp, mkdir, rename, utimes } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { hasCode } from '../system/errors';
 import { git, gitEach } from '../system/git';
-import type { Checkout } from './checkout';
+import { type Checkout, indexOf } from './checkout';
 import { entriesOf, openUp, removeAll, statOf } from './disk';
 import { listFiles } from './listing';
 
@@ -33,7 +33,7 @@ export class Spares {
       const spare = name.startsWith(`${key}.`) ? await this.claim(name) : undefined;
       if (!spare) continue;
       await moveContents(join(spare, 'files'), checkout.top);
-      await copyIndex(join(spare, 'index'), join(checkout.gitDir, 'index'));
+      await copyIndex(join(spare, 'index'), indexOf(checkout));
       await removeAll(spare);
       return true;
     }

@@ -1,9 +1,11 @@
-import { git, gitBytes, gitEach, gitFailure, gitList, type Place, tryGit } from '../system/git';
+import { git, gitBytes, gitFailure, gitList, type Place, tryGit } from '../system/git';
 import { type Checkout, fromWorkspace } from './checkout';
 import type { Conflict, FileChange, Span } from './fork';
 
 export const SUBMODULE = '160000';
 export const EXECUTABLE = '100755';
+
+export const BASE_MESSAGE = 'The workspace as this fork found it';
 
 export interface Entry {
   readonly mode: string;
@@ -34,6 +36,10 @@ export async function differences(place: Place, from: string, to: string): Promi
   return parseDifferences(
     await gitList(place, ['diff-tree', '-r', '-z', '--no-renames', from, to]),
   );
+}
+
+export function reversed({ path, before, after }: Difference): Difference {
+  return { path, before: after, after: before };
 }
 
 export function isOfSubmodule({ before, after }: Difference): boolean {
@@ -86,8 +92,9 @@ export function commit(
 
 /** `tree` as a commit on top of `history`, or as a first one if there is none. */
 export async function baseOn(place: Place, tree: string, history = 'HEAD'): Promise<Base> {
-  const message = 'The workspace as this fork found it';
-  const made = commit(place, tree, message, history).catch(() => commit(place, tree, message));
+  const made = commit(place, tree, BASE_MESSAGE, history).catch(() =>
+    commit(place, tree, BASE_MESSAGE),
+  );
   return { tree, commit: await made };
 }
 
@@ -136,22 +143,6 @@ export async function withoutRecord(
   const isEmpty = left === null || (await git(checkout, ['ls-tree', left])) === '';
   entries.splice(at, 1, ...(isEmpty ? [] : [`040000 tree ${left}${ending}`]));
   return git(checkout, ['mktree', '-z', '--missing'], Buffer.from(entries.join('\0'), 'latin1'));
-}
-
-/** `tree` without those of `changes` that still stand in it as they were made. */
-export async function without(
-  place: Required<Place>,
-  base: string,
-  tree: string,
-  changes: readonly Difference[],
-): Promise<string> {
-  const made = new Map(changes.map(({ path, after }) => [path, after?.blob]));
-  const lines = (await differences(place, base, tree))
-    .filter(({ path, after }) => made.has(path) && made.get(path) === after?.blob)
-    .map(({ path, before }) => `${before?.mode ?? 0} ${before?.blob ?? tree}\t${path}`);
-  await git(place, ['read-tree', tree]);
-  await gitEach(place, ['update-index', '-z', '--index-info'], lines);
-  return git(place, ['write-tree']);
 }
 
 /** Those of `paths` that hold a conflict marker left by `merge`, which labels it with a commit. */

@@ -10,7 +10,7 @@ export interface Trial {
   readonly run: (command: Command) => Promise<CheckResult>;
 }
 
-interface TrialRequest extends Pick<WorktreeRequest, 'ofBranch' | 'recurring'> {
+interface TrialRequest extends Pick<WorktreeRequest, 'ofBranch' | 'recurring' | 'staged'> {
   readonly tree: string;
   readonly parent?: string;
 }
@@ -26,6 +26,7 @@ export async function inTrial<T>(
   const base = await baseOn(checkout, tree, parent);
   const trial = await worktrees.add(checkout, base, {
     name: 'check',
+    history: parent,
     ...request,
     signal: options.signal,
   });

@@ -4,7 +4,7 @@ import { chmod, readdir } from 'node:fs/promises';
 import { join, posix } from 'node:path';
 import { hasCode, ifExists, messageOf, Refusal } from '../system/errors';
 import { readText, writeText } from '../system/files';
-import { allEnded, gitEach, gitList, type Place } from '../system/git';
+import { allEnded, git, gitEach, gitList, type Place } from '../system/git';
 import { withLock } from '../system/lock';
 import type { Checkout } from './checkout';
 import { openUp, removeAll, statOf } from './disk';
@@ -57,6 +57,18 @@ export class WorkingTree {
    */
   apply(changes: readonly Difference[], receipt?: string): Promise<string[]> {
     return this.insisting(() => this.swapIn(changes, receipt));
+  }
+
+  /** `tree`, or with `null` an empty one, after `changes`. It touches no file. Call it while `locked`. */
+  treeWith(tree: string | null, changes: readonly Difference[]): Promise<string> {
+    return withIndex(this.checkout, this.scratch, async (place) => {
+      await git(place, ['read-tree', tree ?? '--empty']);
+      const lines = changes.map(({ path, before, after }) =>
+        after ? `${after.mode} ${after.blob}\t${path}` : `0 ${before?.blob}\t${path}`,
+      );
+      await gitEach(place, ['update-index', '-z', '--index-info'], lines);
+      return git(place, ['write-tree']);
+    });
   }
 
   /** Differs after each `apply`. */

@@ -4,7 +4,7 @@ import { mkdir, realpath } from 'node:fs/promises';
 import { join } from 'node:path';
 import { Refusal } from '../system/errors';
 import { readText, writeText } from '../system/files';
-import { allEnded, git, tryGit } from '../system/git';
+import { allEnded, askGit, git } from '../system/git';
 import { type Checkout, workspaceOf } from './checkout';
 import type { Command } from './command';
 import { bringAlong, stampOfBrought } from './dependencies/bring';
@@ -12,15 +12,15 @@ import { type Brought, findBrought } from './dependencies/find';
 import { changedManifests } from './dependencies/install';
 import { removeAll } from './disk';
 import { fileSystemTime, fill } from './fill';
-import { shareFilterState } from './filter-state';
 import { type CheckOptions, type CheckResult, type ForkRequest, type ForksOptions } from './fork';
 import { newForkId } from './fork';
 import { asStep, installIn, runInFork } from './fork-commands';
-import { pinsOf } from './pins';
+import { createOwnRepository, folderOf, layoutOf } from './isolation/own-repository';
 import { forkState, Register, type Worktree } from './register';
 import { copyIndex, type Reuse, Spares } from './spares';
 import { checkOutSubmodules } from './submodules';
-import type { Base } from './trees';
+import { withoutStorage } from './storage/objects';
+import { type Base, commit } from './trees';
 import { WorkingTree } from './working-tree';
 
 const TEARDOWN_S = 120;
@@ -28,6 +28,10 @@ const TEARDOWN_S = 120;
 export interface WorktreeRequest extends ForkRequest, Pick<Checkout, 'ofBranch'> {
   /** It is one of a run's checks, which reuse their folders and bring things along once. */
   readonly recurring?: boolean;
+  /** The commit of the user's that its base grows from. By default `HEAD`. */
+  readonly history?: string;
+  /** It is on `branch` at the commit `on`, and its base is staged. */
+  readonly staged?: { readonly branch: string; readonly on: string };
 }
 
 /** Adds and removes the git worktrees of one workspace. */
@@ -53,23 +57,25 @@ export class Worktrees {
       changedManifests(parent, base.tree),
     ]);
     await mkdir(this.folder, { recursive: true, mode: 0o700 });
-    const folder = await realpath(this.folder);
     const id = await this.claim(request);
-    const top = join(folder, id);
+    const layout = layoutOf(join(await realpath(this.folder), id));
+    const { top } = layout;
     const gitDir = join(parent.commonDir, 'worktrees', id);
-    const checkout = { ...parent, top, gitDir, ofBranch, brought: brought.paths };
+    const checkout = { ...parent, ...layout, gitDir, ofBranch, brought: brought.paths };
     const keptFor = request.durable ? this.options.root : null;
     const fresh = { setUp: [], marked: [], unfinished: true, manifests: manifests.paths };
     let worktree: Worktree = { id, checkout, parent, keptFor, base, target, ...fresh };
     try {
       worktree = await this.register.add(worktree);
       const reuse = await reuseOf(worktree, request, brought, manifests.key);
-      await this.files(parent).locked(() =>
-        git(parent, ['worktree', 'add', '--quiet', '--detach', '--no-checkout', top, base.commit]),
-      );
-      await shareFilterState(parent, checkout);
+      await this.addEmptyWorktree(parent, folderOf(checkout), request.history);
+      await createOwnRepository(parent, checkout, {
+        head: request.staged?.on ?? base.commit,
+        branch: request.staged?.branch ?? (target?.to === 'branch' ? target.branch : undefined),
+        forAgent: keptFor !== null,
+      });
       const reused = await fill(checkout, base.commit, this.spares, reuse);
-      if (reuse) await copyIndex(join(checkout.gitDir, 'index'), this.register.pathOf(id, 'index'));
+      if (reuse) await copyIndex(checkout.index, this.register.pathOf(id, 'index'));
       if (ofBranch) await checkOutSubmodules(parent.top, checkout);
       const filledAt = await fileSystemTime(top);
       await mkdir(workspaceOf(checkout), { recursive: true });
@@ -124,7 +130,7 @@ export class Worktrees {
       const index = this.register.pathOf(id, 'index');
       // A spare only saves time, and files that cannot become one are removed like any others.
       if (reuse) await this.spares.put(checkout, index, reuse).catch(() => undefined);
-      await removeAll(checkout.top);
+      await removeAll(folderOf(checkout));
       // Git fails to add a worktree while it sees half of another.
       if (existsSync(parent.top)) await this.files(parent).locked(() => removeAll(checkout.gitDir));
       else await removeAll(checkout.gitDir);
@@ -135,8 +141,7 @@ export class Worktrees {
   }
 
   /** Takes a worktree off the register. */
-  async forget({ id, checkout, parent, keptFor }: Worktree): Promise<void> {
-    if (keptFor && existsSync(parent.top)) await tryGit(parent, ['update-ref', '-d', pinsOf(id)]);
+  async forget({ id, checkout }: Worktree): Promise<void> {
     await removeAll(this.files(checkout).scratch);
     await this.register.drop(id);
   }
@@ -165,6 +170,20 @@ export class Worktrees {
     if (!worktree) await this.register.drop(id);
     else if (worktree.keptFor && !seen) this.register.disown(id);
     else await this.remove({ ...worktree, reuse: undefined });
+  }
+
+  private async addEmptyWorktree(
+    parent: Checkout,
+    folder: string,
+    history = 'HEAD',
+  ): Promise<void> {
+    const place = withoutStorage(parent);
+    // Git makes no worktree without a commit.
+    const head =
+      (await askGit(place, ['rev-parse', '--quiet', '--verify', history])) ??
+      (await commit(place, await git(place, ['mktree']), 'An empty start for a fork'));
+    const args = ['worktree', 'add', '--quiet', '--detach', '--no-checkout', folder, head];
+    await this.files(parent).locked(() => git({ ...place, index: undefined }, args));
   }
 
   /** Why a fork that may hold work cannot be used. Its files are then never deleted. */

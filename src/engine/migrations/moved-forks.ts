@@ -1,8 +1,8 @@
 import { existsSync, statSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { type Checkout, findCheckout, workspaceOf } from '../forks/checkout';
+import { linkToRepository } from '../forks/isolation/own-repository';
 import { Register, type Worktree } from '../forks/register';
-import { readJsonOrSkip, readText, writeText } from '../system/files';
 import { isInside } from '../system/paths';
 import { readStateInfo } from '../system/state-folder';
 
@@ -13,7 +13,7 @@ export async function reattachForks(home: string, state: string, root: string): 
   const register = new Register(home);
   for (const id of register.ids()) {
     const file = register.pathOf(id, 'fork.json');
-    const fork = readJsonOrSkip<Worktree>(file);
+    const fork = register.find(id);
     if (!fork?.keptFor) continue;
     const wasAt = workspaceOf(fork.parent);
     if (info.moves.some(({ from }) => from === wasAt) && !existsSync(fork.checkout.gitDir)) {
@@ -37,13 +37,13 @@ function reattach(register: Register, fork: Worktree, parent: Checkout, root: st
   const gitDir = moved(fork.checkout.gitDir);
   // Otherwise it is the fork of another repository that was at that path.
   if (!existsSync(gitDir)) return;
-  const pointer = join(fork.checkout.top, '.git');
-  if (readText(pointer) !== undefined) writeText(pointer, `gitdir: ${gitDir}\n`);
+  const checkout = { ...fork.checkout, gitDir, commonDir: moved(fork.checkout.commonDir) };
+  linkToRepository(checkout);
   register.save({
     ...fork,
     keptFor: root,
     parent: { ...fork.parent, ...parent },
-    checkout: { ...fork.checkout, gitDir, commonDir: moved(fork.checkout.commonDir) },
+    checkout,
   });
 }
 

@@ -67,6 +67,10 @@ export async function sandboxPolicy(place: SandboxPlace): Promise<SandboxPolicy>
     writable,
     readOnly: existing([
       ...guarded.filter((path) => writable.some((folder) => isInside(folder, path))),
+      // An agent's own program runs git in the fork, outside the sandbox.
+      ...fork
+        .filter((folder) => existsSync(join(folder, 'HEAD')) && folder !== cwd)
+        .flatMap((gitDir) => ['config', 'hooks'].map((name) => join(gitDir, name))),
       // Claude Code would open the repository of a linked worktree by itself.
       ...(repository ? [resolve(root, repository.trim())] : []),
     ]),

@@ -8,6 +8,9 @@ export interface Place {
   readonly gitDir?: string;
   /** An index to use in place of the real one. */
   readonly index?: string;
+  /** A folder of objects to use in place of the repository's own, and one more to read from. */
+  readonly objects?: string;
+  readonly alternate?: string;
 }
 
 export interface GitResult {
@@ -23,6 +26,8 @@ export interface GitOptions {
   readonly env?: Variables;
   /** A file descriptor that gets what it prints, even if this process is killed meanwhile. */
   readonly stdout?: number;
+  /** A file descriptor to read, in place of `input`. */
+  readonly stdin?: number;
   readonly signal?: AbortSignal;
 }
 
@@ -69,6 +74,8 @@ export function tryGit(
     ...(!asUser && VARIABLES),
     ...(place.gitDir && { GIT_DIR: place.gitDir, GIT_WORK_TREE: place.top }),
     ...(place.index && { GIT_INDEX_FILE: place.index }),
+    ...(place.objects && { GIT_OBJECT_DIRECTORY: place.objects }),
+    ...(place.alternate && { GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(place.alternate) }),
     ...options.env,
   };
   return new Promise((resolve, reject) => {
@@ -76,7 +83,7 @@ export function tryGit(
       cwd: place.top,
       env,
       signal,
-      stdio: ['pipe', options.stdout ?? 'pipe', 'pipe'],
+      stdio: [options.stdin ?? 'pipe', options.stdout ?? 'pipe', 'pipe'],
       windowsHide: true,
     });
     const stdout: Buffer[] = [];

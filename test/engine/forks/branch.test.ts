@@ -30,14 +30,14 @@ test("each landing is one commit by the user, and the user's checkout and record
 
   const first = await job({ 'a.txt': lines({ 1: 'first' }), '.vis/todo.md': 'forged' });
   const [second, idle] = [await job({ 'a.txt': lines({ 20: 'second' }) }), await job()];
-  expect(fs.readdirSync(second.folder).sort()).toEqual(['.git', 'a.txt']);
+  expect(fs.readdirSync(second.folder).sort()).toEqual(['a.txt']);
   const early = await proposalOf(second);
   const landing = await landAs(first, 'First\n\n# Why\n\nVis-Todo: 1');
   expect(landing).toMatchObject({ landed: { commit: git(root, 'rev-parse', branch) } });
   expect(await landAs(first)).toEqual(landing);
   expect(await second.land(early)).toEqual({ status: 'stale', because: 'target' });
   await second.catchUp();
-  expect(fs.readdirSync(second.folder).sort()).toEqual(['.git', 'a.txt']);
+  expect(fs.readdirSync(second.folder).sort()).toEqual(['a.txt']);
   await landAs(second, 'Second');
   expect(await landAs(idle)).toMatchObject({ landed: { commit: null, changes: [] } });
 
@@ -222,4 +222,25 @@ test('there is no branch to start before the first commit, nor outside git', asy
     true,
     'vis-run',
   ]);
+});
+
+test('a hook that fixes files and then fails is run again, and its fixes land', async () => {
+  const { root, branch, job } = await onBranch(repository());
+  const fix = 'grep -q tidy b.txt || { echo tidy > b.txt; echo > litter; exit 1; }';
+  hook(join(root, '.git/hooks'), 'pre-commit', `${fix}\ntest ! -f bad`);
+  const fork = await job({ 'b.txt': 'messy', bad: '' });
+  expect(await landAs(fork)).toMatchObject({ status: 'refused', cause: 'hook' });
+  fs.rmSync(join(fork.folder, 'bad'));
+  expect(await landAs(fork)).toEqual({ status: 'stale', because: 'work' });
+  expect(await land(fork)).toEqual({ status: 'landed', files: ['b.txt'] });
+  expect(git(root, 'show', `${branch}:b.txt`)).toBe('tidy');
+});
+
+test('hooks run on the branch, and what they do to git stays in their fork', async () => {
+  const { root, branch, job } = await onBranch(repository());
+  const text = 'git tag stray && echo "\\nOn: $(git symbolic-ref --short HEAD)" >> "$1"';
+  hook(join(root, '.git/hooks'), 'prepare-commit-msg', text);
+  await landAs(await job({ 'b.txt': 'b' }));
+  expect(git(root, 'log', '-1', '--format=%b', branch)).toBe(`On: ${branch}`);
+  expect(git(root, 'tag')).toBe('');
 });

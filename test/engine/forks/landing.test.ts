@@ -86,7 +86,7 @@ test('a proposal outlives a gc, and what landed can be read and undone when its 
   await forks.sweep(() => false);
   expectNoForks();
   git(root, 'gc', '--prune=now');
-  expect(git(root, 'for-each-ref', '--format=%(refname)')).toBe('refs/heads/main\nrefs/vis-landed');
+  expect(git(root, 'for-each-ref', '--format=%(refname)')).toBe('refs/heads/main');
   expect((await forks.diff(landed)).match(/^[+-]\w.*/gm)).toEqual(['-line 1', '+child']);
   expect(await forks.changes(landed)).toEqual(landed.changes);
 
@@ -102,31 +102,10 @@ test("a reviewer's fork has the merged result as its last commit, and nothing of
   const proposal = await proposalOf(await job({ 'b.txt': 'b' }));
   const { folder } = await forks.lookAt(proposal, { id: 'review', name: 'review' });
   expect(git(folder, 'show', '--format=', '--name-only')).toBe('b.txt');
-  expect(fs.readdirSync(folder).sort()).toEqual(['.git', 'a.txt', 'b.txt']);
+  expect(fs.readdirSync(folder).sort()).toEqual(['a.txt', 'b.txt']);
   writeFiles(folder, { 'a.txt': 'edited' });
   await expect(land(forks.find('review')!)).rejects.toThrow('only to be looked at');
   expect(await forks.find('review')!.keep()).toBeNull();
-});
-
-test('a fork that an earlier version wrote down still lands in the files', async () => {
-  const { root, home, forks } = repository();
-  const { id } = await jobsFor(forks)({ 'b.txt': 'b' });
-  const folder = join(home, 'fork-state/forks', id);
-  const { checkout, parent, keptFor, base } = JSON.parse(read(folder, 'fork.json'));
-  const old = {
-    id,
-    checkout: { ...checkout, ofBranch: undefined },
-    parent,
-    keptFor,
-    base,
-    setUp: [],
-    marked: [],
-  };
-  writeFiles(folder, { 'fork.json': JSON.stringify(old) });
-  expect(await land(forksOf(root, {}, home).forks.find(id)!)).toEqual({
-    status: 'landed',
-    files: ['b.txt'],
-  });
 });
 
 test("outside git a job is found again after a restart, and its check's litter is not its work", async () => {

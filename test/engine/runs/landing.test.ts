@@ -1,5 +1,5 @@
 import { existsSync, readdirSync, rmSync, truncateSync, writeFileSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { basename, join, relative } from 'node:path';
 import { expect, test } from 'vitest';
 import { type FakeRig, fakeRig, worker } from '../../support/fake-rig';
 import { git, writeFiles } from '../../support/scratch';
@@ -87,7 +87,7 @@ test('a conflict with the user goes back to the seat, whose fork then holds both
         writeFiles(rig.root, { 'README.md': 'user\n' });
         return { 'README.md': 'agent\n' };
       }
-      marked = rig.file(`../home/.vis/forks/${basename(agent.launch.cwd)}/README.md`);
+      marked = rig.file(relative(rig.root, join(agent.launch.cwd, 'README.md')));
       return { 'README.md': marked.replace(/^[<=>]{7}.*\n/gm, '') };
     }),
   });
@@ -223,7 +223,7 @@ test('Stop ends a run whose forks cannot be kept in git, and leaves their files 
   expect(JSON.stringify(rig.show('todo/1').comments)).toContain('over 1 GB');
   await rig.reload();
   await rig.engine.owner!.runs.sweep();
-  expect(readdirSync(dirname(huge))).toEqual([basename(huge)]);
+  expect(readdirSync(join(rig.home, '.vis/forks'))).toEqual([basename(huge)]);
   expect(existsSync(join(huge, 'data.bin'))).toBe(true);
 });
 

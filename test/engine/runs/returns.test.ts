@@ -46,7 +46,7 @@ test('a fork that changes during every check goes back to its seat', async () =>
   });
   await rig.plan([[]]);
   await rig.start({
-    check: `grep stopped a.txt || echo line >> $(ls -d ${rig.home}/.vis/forks/todo-1-*)/server.log`,
+    check: `grep stopped a.txt || echo line >> $(ls -d ${rig.home}/.vis/forks/todo-1-*/git/todo-1-*)/server.log`,
   });
   const { jobs } = await rig.ended();
   expect(jobs[0].returns).toEqual([{ by: 'process', text: 'server.log' }]);

@@ -29,7 +29,7 @@ test('a check writes only in its fork and its temporary folder, and reads no cre
     'cat ~/.ssh/id',
     'grep key ~/.vis/config.yml',
     'touch ~/made',
-    'touch ../made',
+    'touch ../../made',
     `echo b > ${root}/a.txt`,
     `git -C ${root} branch made`,
   ];

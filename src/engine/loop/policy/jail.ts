@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { existsSync, readdirSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { basename, delimiter, dirname, isAbsolute, join } from 'node:path';
+import { basename, delimiter, dirname, isAbsolute, join, relative, sep } from 'node:path';
 import { type JailRequest, startJailed } from '../../sandbox/jail';
 import type { Installation } from '../../system/installation';
 import { isInside } from '../../system/paths';
@@ -27,13 +27,19 @@ const SYSTEM =
 export function startInJail(jail: Jail, command: string): Tethered {
   const { installation, policy, state, env } = jail;
   const folder = createHash('sha256').update(policy.cwd).digest('hex').slice(0, 12);
-  return startJailed(installation, env, {
-    command,
-    cwd: policy.cwd,
-    lock: join(state, 'jails', folder),
-    domains: [...jail.domains],
-    filesystem: filesystemOf(jail),
-  });
+  // The jail mounts a fork's files apart from its repository, which lies above them.
+  const inFork = forkAround(policy.cwd, policy.home).length > 0;
+  return startJailed(
+    installation,
+    inFork ? { ...env, GIT_DISCOVERY_ACROSS_FILESYSTEM: '1' } : env,
+    {
+      command,
+      cwd: policy.cwd,
+      lock: join(state, 'jails', folder),
+      domains: [...jail.domains],
+      filesystem: filesystemOf(jail),
+    },
+  );
 }
 
 function filesystemOf({ installation, policy, root, env }: Jail): JailRequest['filesystem'] {
@@ -61,7 +67,8 @@ function filesystemOf({ installation, policy, root, env }: Jail): JailRequest['f
   const guarded = held.filter(
     (place) => !held.some((outer) => outer !== place && isInside(outer, place)),
   );
-  const readable = [...paths, ...programs, join(installation.dist, 'jail'), join(root, '.git')];
+  const repositories = [join(root, '.git'), ...forkAround(cwd, home)];
+  const readable = [...paths, ...programs, join(installation.dist, 'jail'), ...repositories];
   return {
     denyRead: [
       ...new Set([...hidden.filter((path) => !paths.some((each) => isInside(each, path))), home]),
@@ -70,6 +77,13 @@ function filesystemOf({ installation, policy, root, env }: Jail): JailRequest['f
     allowWrite: writable,
     denyWrite: [...guarded, ...readOnly, ...(isInside(home, cwd) ? [] : [home])],
   };
+}
+
+/** A fork's own repository lies above its files. */
+function forkAround(cwd: string, home: string): string[] {
+  const forks = join(home, 'forks');
+  const [id = ''] = relative(forks, cwd).split(sep);
+  return id && isInside(forks, cwd) ? [join(forks, id)] : [];
 }
 
 /** `path`, less the `holes` below it: the jail would show those as it shows the folder above. */

@@ -4,6 +4,7 @@ import { messageOf, Refusal } from '../../system/errors';
 import { isInside } from '../../system/paths';
 import type { Fork, Forkable, Landing } from '../../forks/fork';
 import { landNow } from '../../forks/land-now';
+import { commandToShow } from '../../forks/storage/kept-work';
 import { LiveSession, type Services } from '../live-session';
 import { workingTitle } from '../sessions/title';
 import type { TurnHost } from '../turn/request';
@@ -166,7 +167,7 @@ function landedPaths(landing: Landing): string[] {
 }
 
 function whereIs(kept: string | null): string {
-  return kept ? `To see the work: git show ${kept}` : '';
+  return kept ? `To see the work: ${commandToShow(kept)}` : '';
 }
 
 function contextText(context: unknown): string | undefined {

@@ -7,6 +7,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { scratch } from '../../../support/fixtures';
 import { git } from '../../../support/scratch';
 import { session, sharedSession } from '../../../support/toolbox';
+import { commitAll, forksOf } from '../../forks/repository';
 
 const policy = { jail: true, roots: ['../docs', 'vendor'], domains: ['localhost'] };
 const { top, root, run, printed, user, toolbox } = sharedSession({
@@ -97,6 +98,24 @@ test('a fork inside ~/.vis is an ordinary workspace', async () => {
   ).toEqual(['cp a.txt b.txt']);
   expect(readFileSync(join(fork.top, cwd, 'b.txt'), 'utf8')).toBe('a');
 });
+
+test.each([{ settings: { policy: { jail: true } } }, { sandboxed: true }])(
+  'git finds the repository of a fork, which lies above its files, with %j',
+  async (setup) => {
+    const cwd = 'home/.vis/forks/todo/git/todo';
+    const { top, root, home, printed } = await session({
+      cwd,
+      files: { 'work/a.txt': 'a' },
+      ...setup,
+    });
+    git(root, 'init');
+    commitAll(root);
+    await forksOf(root, {}, home).forks.create({ name: 'todo', id: 'todo', durable: true });
+    expect(await printed(shell('git rev-parse --show-toplevel && git show HEAD:a.txt'))).toBe(
+      `${join(top, cwd)}\na`,
+    );
+  },
+);
 
 test('a read-only root around the workspace leaves it writable, and the keys hidden', async () => {
   const { printed } = await session({

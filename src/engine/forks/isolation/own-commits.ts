@@ -1,0 +1,56 @@
+import { join } from 'node:path';
+import { askGit } from '../../system/git';
+import type { Checkout } from '../checkout';
+import type { Worktree } from '../register';
+import { BASE_MESSAGE } from '../trees';
+
+/** What a child has made of its fork's history. */
+export interface OwnCommits {
+  /** The commit that they grow from: the fork's base, unless the child has moved to another. */
+  readonly start: string | undefined;
+  /** Oldest first, and without merges. */
+  readonly messages: string[];
+}
+
+/** A fork's checkout, from which the child's own objects can be read as well. */
+export function withOwnObjects(fork: Checkout): Checkout {
+  return { ...fork, alternate: fork.ownGitDir && join(fork.ownGitDir, 'objects') };
+}
+
+export async function ownCommits({
+  checkout,
+  base,
+  earlierBases = [],
+}: Worktree): Promise<OwnCommits> {
+  // Unlike other commands, this one runs nothing that the repository's config names.
+  const asked = ['ls-remote', checkout.ownGitDir ?? checkout.gitDir, 'HEAD', 'refs/remotes/*'];
+  const listed = await askGit(checkout, asked, { env: { GIT_ALLOW_PROTOCOL: 'file' } });
+  const head = /^(\w+)\tHEAD$/m.exec(listed ?? '')?.[1];
+  if (!head || head === base.commit) return { start: head, messages: [] };
+  const known = [base.commit, ...earlierBases, ...(listed?.match(/^\w+(?=\trefs)/gm) ?? [])];
+  // In a plain worktree, the repository's branches may be the child's.
+  const users = checkout.ownGitDir ? ['--not', '--branches', '--tags', '--remotes'] : [];
+  const args = ['log', '-z', '--first-parent', '--no-show-signature', '--format=%P%n%B'];
+  const input = [head, ...known.map((commit) => `^${commit}`), ''].join('\n');
+  const log = await askGit(
+    withOwnObjects(checkout),
+    [...args, '--ignore-missing', '--stdin', ...users],
+    { input },
+  );
+  if (log === undefined) return { start: undefined, messages: [] };
+  const commits = log
+    .split('\0')
+    .filter(Boolean)
+    .reverse()
+    .map((text) => {
+      const [parents = '', ...lines] = text.split('\n');
+      return { parents: parents.split(' '), message: lines.join('\n').trim() };
+    });
+  // A rebase copies the base, and the commits below it, which are not the child's.
+  const copies = commits.findLastIndex(({ message }) => message === BASE_MESSAGE) + 1;
+  const own = commits.slice(copies).filter(({ parents }) => parents.length === 1);
+  return {
+    start: commits[0] ? commits[0].parents[0] || undefined : head,
+    messages: own.map(({ message }) => message),
+  };
+}

@@ -1,0 +1,37 @@
+import { git, gitList } from '../../system/git';
+import type { Checkout } from '../checkout';
+import { BASE_MESSAGE } from '../trees';
+import type { Worktrees } from '../worktrees';
+import { KeptWork } from './kept-work';
+import { preserve, withStorage } from './objects';
+
+/** Version 0.1 kept its snapshots, and with them the user's untracked files, under these refs. */
+const PINS = ['refs/vis-landed', 'refs/vis-forks'];
+const OLD_LANDED_MESSAGE = 'What landed';
+const OLD_KEPT_MESSAGE = 'The work of fork ';
+
+/** Moves those snapshots to Vis's storage. A crash at any point leaves it to be done again. */
+export async function migrateRefs(worktrees: Worktrees, found: Checkout): Promise<void> {
+  const format = '--format=%(refname) %(objectname) %(subject)';
+  const listed = await git(found, ['for-each-ref', format, ...PINS, 'refs/vis']);
+  for (const line of listed.split('\n').filter(Boolean)) {
+    const [ref = '', commit = '', ...subject] = line.split(' ');
+    if (!ref.startsWith('refs/vis/')) {
+      await preserve(withStorage(found), [commit]);
+      await git(found, ['update-ref', '-d', ref, commit]);
+    } else if (subject.join(' ').startsWith(OLD_KEPT_MESSAGE) && /^refs\/vis\/[\w-]+$/.test(ref)) {
+      const kept = new KeptWork(worktrees.files(withStorage(found)));
+      const span = { before: `${commit}^`, after: commit };
+      await kept.save(KeptWork.idIn(ref), span, await historyBelow(found, commit));
+    }
+  }
+}
+
+/** The newest commit below kept work that is the user's. */
+async function historyBelow(checkout: Checkout, kept: string): Promise<string | undefined> {
+  const args = ['log', '-z', '--first-parent', '--no-show-signature', '-9', '--format=%H %s'];
+  const commits = await gitList(checkout, [...args, `${kept}^`]);
+  return commits
+    .find((each) => !each.endsWith(BASE_MESSAGE) && !each.endsWith(OLD_LANDED_MESSAGE))
+    ?.split(' ')[0];
+}
