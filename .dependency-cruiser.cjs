@@ -43,6 +43,19 @@ module.exports = {
       { pathNot: '^src/engine/agents/(registry\\.ts|claude/|codex/)' },
       { path: '^src/engine/agents/(claude|codex)/' },
     ),
+    forbid(
+      'runs-are-read-through-their-view',
+      { pathNot: '^src/engine/(runs|migrations)/' },
+      { path: '^src/engine/runs/', pathNot: '^src/engine/runs/(view|runs)\\.ts$' },
+    ),
+    forbid(
+      'the-run-model-is-pure',
+      { path: '^src/engine/runs/model/' },
+      {
+        pathNot: '^src/engine/(runs/model/|system/text|workflow/run-claims)|^(node:)?crypto$',
+        dependencyTypesNot: ['type-only'],
+      },
+    ),
     layer('system'),
     layer('record'),
     layer('forks'),

@@ -53,7 +53,8 @@ export { authorOf, detailOf, headerOf } from './overview/detail';
 export { doingOf } from './overview/doing';
 export { type LineComment, reviewText } from './overview/line-comments';
 export { checkMove, moveTodo } from './overview/moves';
-export { type Choice, type NeedCard, needCards } from './overview/need-cards';
+export type { NeedAction } from './overview/need-actions';
+export { type NeedCard, needCards } from './overview/need-cards';
 export type {
   Detail,
   Frame,
@@ -73,10 +74,11 @@ export {
   type FirstChoices,
   type RunChoices,
   type RunForm,
-  suggestCheck,
-  termsOf,
+  choicesOf,
+  requestOf,
 } from './overview/run-choices';
 export type { Lane, ResourceState } from './overview/states';
+export { takeAction } from './overview/take-action';
 export { TOUR_STEPS, type TourStep, tourStepsDone } from './overview/tour';
 export { triage, type Triage, type Triaged, undoTriage } from './overview/triage';
 export {
@@ -95,8 +97,6 @@ export {
   titled,
   withoutVerb,
 } from './overview/words';
-
-export { answerPermission } from './owner/answer-permission';
 
 export { DEFAULT_ENVIRONMENT, ENVIRONMENTS, findRoot } from './record/layout';
 export { MAX_FILE_BYTES } from './record/limits';
@@ -120,11 +120,7 @@ export type { Field, ResourceType } from './resources/type';
 export { BUILT_IN_TYPES, comment } from './resources/types';
 export { actionNamed } from './resources/validate';
 
-export { spanOf, spansOfPlan } from './runs/diffs';
-export { pullRequestOf, summaryOf } from './runs/report';
-export { type Job, MAX_AT_ONCE, type Run } from './runs/run';
-export { allRuns, checkLogOf, findJob, findRun } from './runs/run-files';
-export { jobView, type JobView, runView, type RunView } from './runs/run-view';
+export * from './runs/view';
 
 export { inTerminal, type Seat } from './seats/seat-file';
 

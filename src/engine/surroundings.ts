@@ -5,11 +5,11 @@ import { leaseFolder, leaseHolder, stuckEngine } from './owner/lease';
 import { reflogStamp } from './repository';
 import { autoPath } from './resources/auto';
 import type { Environment } from './resources/environment';
+import { activeRunFiles, activeRunsFolder } from './runs/view';
 import { readSeats, seatsFolder } from './seats/seat-file';
 import { fileStamp } from './system/files';
 import { FolderWatcher } from './system/folder-watcher';
 import { writeProblem } from './system/write-problem';
-import { activeRunsFolder, jsonFilesIn } from './workflow/run-claims';
 
 /** What differs since the last look. */
 export interface Differences {
@@ -46,7 +46,7 @@ export class Surroundings {
     const parts = [
       seats,
       permissions.map((each) => each.pending()),
-      jsonFilesIn(runs).map(fileStamp),
+      activeRunFiles(state).map(fileStamp),
       leaseHolder(state),
       stuckEngine(state),
       writeProblem(state),

@@ -22,7 +22,7 @@ export interface WorkspaceOptions {
 }
 
 const FEATURE_NAMES = {
-  all: FEATURES.map(({ name }) => name),
+  all: FEATURES.filter(({ required }) => !required).map(({ name }) => name),
   triggered: FEATURES.filter(({ triggered }) => triggered).map(({ name }) => name),
 };
 

@@ -3,10 +3,13 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, onTestFinished } from 'vitest';
 import { type Engine, openEngine } from '../../src/engine/engine';
-import type { RunTerms, Stage } from '../../src/engine/runs/run';
-import { allRuns } from '../../src/engine/runs/run-files';
-import { runView } from '../../src/engine/runs/run-view';
-import type { JobVerdict } from '../../src/engine/runs/verdicts';
+import {
+  allRuns,
+  type JobDecision,
+  type RunOptions,
+  type RunScope,
+} from '../../src/engine/runs/view';
+import { runView, type Stage } from '../../src/engine/runs/view';
 import type { Pace } from '../../src/engine/seats/pace';
 import { Workspace } from '../../src/engine/workspace';
 import { FAKE, fakeProvider, type FakeScript, type FakeTurn, type FakeWorld } from './fake-agent';
@@ -125,19 +128,25 @@ export async function fakeRig(options: FakeRigOptions = {}) {
       }
       await record.user('plan approve 1');
     },
-    async start(terms: Partial<RunTerms> = {}) {
-      const usual = { env: 'main', plan: '1', todos: [], agents: [FAKE], atOnce: 3, check: null };
-      const rest = {
-        reviewer: null,
-        review: false,
-        land: 'files',
-        budget: null,
-        standalone: false,
-      } as const;
+    /** `land: null` leaves that to Vis. */
+    async start(
+      given: Partial<
+        RunScope & Omit<RunOptions, 'land'> & { land: RunOptions['land'] | null }
+      > = {},
+    ) {
+      const { env = 'main', plan = '1', todos = [], land = 'files', ...rest } = given;
+      const chosen = { agents: [FAKE], review: false, ...rest, ...(land && { land }) };
       const variables = { PATH: process.env.PATH!, HOME: home };
-      return (await rig.engine.ask('startRun', { ...usual, ...rest, ...terms }, variables)).id;
+      const request = { env, plan, todos, chosen, standalone: false };
+      return (await rig.engine.ask('startRun', request, variables)).id;
     },
-    judge: (n: number, verdict: JobVerdict) =>
+    /** Waits for the run's question, and gives the answer of this id. */
+    async answer(id: string, value = '') {
+      await wait(() => rig.needs().some(({ actions }) => actions.some(({ text }) => text === id)));
+      await rig.engine.ask('answerRun', latest().id, id, value);
+    },
+    latest,
+    judge: (n: number, verdict: JobDecision) =>
       rig.engine.ask('judge', 'main', job(n).todo, verdict),
     reaches: async (n: number, stage: Stage) =>
       (await wait(() => job(n).stage === stage && job(n))) as ReturnType<typeof job>,

@@ -180,6 +180,7 @@ export async function forRun(agent: AgentSpec, variables: Variables): Promise<Ru
     ],
   });
   if (kind === ACP) return unconfined(agent, `It speaks ACP. ${SANDBOXED_AGENTS}`);
+  if (!vendor && kind !== BUILT_IN) return { agent, sandboxed: false, notes: [] };
   if (!isSandboxed(agent)) {
     const chosenIn = choosesMode(kind, agent.args)
       ? 'its arguments'

@@ -38,6 +38,8 @@ interface Globals {
 const TEXT_OPTIONS = [
   '--brief',
   '--label',
+  '--message',
+  '--note',
   '--option',
   '--title',
   '--system',

@@ -77,7 +77,9 @@ export class Arguments {
 /** The rest of a call of `act`. A field may stand beside `set` as well as in it. */
 export function requestOf(type: ResourceType, args: Arguments): Request {
   const action = actionNamed(type, args.required('action'));
-  const beside = args.takeAll((name) => fieldNamed(type, name) !== undefined || name === 'tick');
+  const beside = args.takeAll(
+    (name) => fieldNamed(type, name) !== undefined || ['tick', 'message'].includes(name),
+  );
   const [n, text, brief] = ['n', 'text', 'brief'].map((name) => args.text(name));
   const fields = [...Object.entries(objectOf(args.take('set'))), ...beside];
   if (args.flag('propose')) throw new UsageError('Only plan write takes "propose".');

@@ -43,6 +43,7 @@ export function toolsOf(manifest: Manifest): Tool[] {
     text: text('The quoted part of the action'),
     brief: text('The body, as markdown. Only for create and update'),
     tick: text('With todo done: the criteria that are met, as "all" or "1,3"'),
+    message: text('With todo done, in a run: the commit message'),
     propose: { type: 'boolean', description: 'With plan write' },
     set: {
       type: 'object',

@@ -20,6 +20,8 @@ import { changesSinceApproval } from './approval-changes';
 import { refuseUnread } from './plan-words';
 import { untickedLines, withTodoFacts } from './todo-state';
 
+const MAX_MESSAGE_LENGTH = 20_000;
+
 /** What the flags of a command add to its request. */
 export interface Options extends Selection {
   readonly outline?: boolean;
@@ -122,20 +124,24 @@ async function change(
   };
 }
 
-/** `tick` comes among a to-do's fields, so that every way of calling can give it. */
+/** `tick` and `message` come among a to-do's fields, so that every way of calling can give them. */
 function carryOut(transaction: Transaction, action: string, request: Request): Resource {
   const { environment, act, caller } = transaction;
   const { type, n } = request;
   if (type === 'plan' && action === 'approve' && n !== undefined && caller.actor === 'user')
     refuseUnread(environment, n);
   if (type !== 'todo') return act(request, caller);
-  const { tick: ticks, ...set } = request.set ?? {};
+  const { tick: ticks, message, ...set } = request.set ?? {};
   if (ticks !== undefined && ticks !== '') {
     if (action !== 'complete' && action !== 'update')
       throw new UsageError('Only "done" and "update" take --tick.');
     if (n !== undefined) tick(transaction, n, [ticks].flat().map(String).join());
   }
-  return act({ ...request, set }, caller);
+  if (typeof message !== 'string' || message.trim() === '') return act({ ...request, set }, caller);
+  if (action !== 'complete') throw new UsageError('Only "done" takes --message.');
+  if (message.length > MAX_MESSAGE_LENGTH)
+    throw new UsageError(`A commit message has at most ${MAX_MESSAGE_LENGTH} characters.`);
+  return act({ ...request, set, note: { message } }, caller);
 }
 
 /** So that an agent need not ask. */

@@ -1,12 +1,12 @@
 import type { Need } from '../overview/needs-you';
 import type { Summary } from '../record/resource';
 import type { Environment } from '../resources/environment';
-import { findRun } from '../runs/run-files';
-import { type JobView, type RunView, runView } from '../runs/run-view';
+import { findRun } from '../runs/view';
+import { type JobView, type RunView, runView } from '../runs/view';
 import { dollars, oneLine } from '../system/text';
 import { RunClaims } from '../workflow/run-claims';
 
-const CAUSE_LINES = 6;
+const CAUSE_LINES = 20;
 
 /** The latest run of a plan. */
 export function runOfPlan(environment: Environment, plan: Summary): RunView | null {
@@ -20,22 +20,27 @@ export function runOfPlan(environment: Environment, plan: Summary): RunView | nu
 export function runJson(run: RunView): object {
   const { id, status, why, branch, tokens, cost, report, pullRequest, jobs } = run;
   const todos = jobs.map((job) => ({
-    ...{
-      n: job.n,
-      stage: job.stage,
-      seat: job.seat,
-      why: job.why,
-      commit: job.landed?.commit ?? null,
-    },
-    ...{ tokens: job.tokens, cost: job.cost, agent: job.agent, check: job.check, kept: job.kept },
+    n: job.n,
+    stage: job.stage,
+    seat: job.seat,
+    why: job.why,
+    commit: job.landed?.commit ?? null,
+    tokens: job.tokens,
+    cost: job.cost,
+    agent: job.agent,
+    check: job.check,
+    kept: job.kept,
     unticked: job.unticked,
+    warnings: job.warnings,
+    attempts: job.attempts,
+    review_notes: job.review?.notes ?? [],
   }));
   const url = pullRequest && 'url' in pullRequest ? pullRequest.url : null;
   return { id, status, why, branch, tokens, cost, report, pull_request: url, todos };
 }
 
 export function needJson(need: Need): object {
-  const { id, kind, text, seat, ref, todo, options, permission, cause, env: environment } = need;
+  const { id, kind, text, seat, ref, todo, actions, permission, cause, env: environment } = need;
   return {
     id,
     kind,
@@ -43,7 +48,8 @@ export function needJson(need: Need): object {
     seat,
     ref,
     todo,
-    options,
+    options: optionsOf(need),
+    actions: actions.map(({ label, command }) => ({ label, command })),
     detail: permission?.subject ?? cause,
     environment,
   };
@@ -67,52 +73,55 @@ export function jobLine({
   landed,
   kept,
   unticked,
-  shifts,
+  warnings,
+  review,
+  sessions,
 }: JobView): string {
   const notes = [
     stage === 'working' && seat,
     stage === 'checking' &&
-      shifts.some((each) => each.seat === seat && each.reviews) &&
+      sessions.some((each) => each.seat === seat && each.reviews) &&
       `${seat} reviews it`,
     stage === 'landed' && (landed?.count === 0 ? 'changed nothing' : landed?.commit?.slice(0, 7)),
     why,
     kept && `its work is kept in ${kept}`,
     stage === 'landed' && unticked.length > 0 && `${unticked.length} unticked`,
+    ...warnings.map(({ text }) => text),
+    ...(review?.notes ?? []).map((note) => `the reviewer notes: ${note}`),
   ].filter(Boolean);
   return `${label}  ${(undone ? 'undone' : stage).padEnd(8)}  ${oneLine(title, 60)}${notes.length > 0 ? `  (${oneLine(notes.join(', '), 300)})` : ''}`;
 }
 
-/** With the command that deals with it. */
+/** The answers that an agent's question offers. */
+function optionsOf({ actions }: Need): string[] {
+  return actions.flatMap(({ does, text }) => (does !== 'answer-run' && text) || []);
+}
+
+/** With the commands that deal with it. */
 export function needLines(need: Need): string[] {
-  const { id, kind, text, seat, ref, todo, options, permission, cause, action } = need;
-  const n = (of: string | null): string => /\/0*(\d+)/.exec(of ?? '')?.[1] ?? of ?? '';
-  const commands = {
-    question:
-      cause === null
-        ? `vis question answer ${n(ref)} "…"`
-        : `vis todo retry ${n(todo)}, send-back ${n(todo)} "…"${options.length > 2 ? `, accept ${n(todo)}` : ''} or skip ${n(todo)}. For all of it: vis question show ${n(ref)}`,
-    plan: `vis plan show ${n(ref)}, then ${action} ${n(ref)}`,
-    permission: `vis seats allow ${id}${permission?.kind === 'question' ? ' "answer"' : ''}, or vis seats deny ${id} "why"`,
-    review: `vis todo diff ${n(todo)}, then accept ${n(todo)} or send-back ${n(todo)} "…"`,
-    parked: todo
-      ? `vis todo retry ${n(todo)}, or skip ${n(todo)}`
-      : seat && `vis seats attach ${seat}`,
-    dialog: `vis seats attach ${seat}`,
-  };
-  const whole =
-    permission && !text.endsWith(permission.subject) ? permission.subject.split('\n') : [];
-  const advice = [
-    options.length > 0 && cause === null && `Options: ${options.join(' | ')}`,
-    commands[kind],
+  const { kind, text, ref, permission, cause, actions } = need;
+  const whole = permission && !text.endsWith(permission.subject) ? permission.subject : cause;
+  const lines = (whole ?? '').split('\n').filter((line) => line.trim());
+  const shown = permission ? lines : lines.slice(0, CAUSE_LINES);
+  const options = optionsOf(need);
+  const distinct = actions.filter(({ text: answer, does }) => !answer || does === 'answer-run');
+  const n = /\/0*(\d+)/.exec(ref ?? '')?.[1];
+  const rows = [
+    ...(kind === 'plan' ? [['Read', `vis plan show ${n}`]] : []),
+    ...distinct.map(({ label, command }) => [label.replace(/…$/, ''), command]),
+    ...(kind === 'review'
+      ? [
+          ['Land', `vis todo accept ${n}`],
+          ['Send Back', `vis todo send-back ${n} "…"`],
+        ]
+      : []),
   ];
   return [
     text,
-    ...whole.map((line) => `    ${line}`),
-    ...(cause
-      ?.split('\n')
-      .filter((line) => line.trim())
-      .slice(0, CAUSE_LINES) ?? []),
-    ...advice.flatMap((line) => (line ? `  ${line}` : [])),
+    ...shown.map((line) => `    ${line}`),
+    ...(shown.length < lines.length ? ['    … (vis status --json has all of it)'] : []),
+    ...(options.length > 0 ? [`  Options: ${options.join(' | ')}`] : []),
+    ...rows.map(([label, command]) => `  ${label}: ${command}`),
   ];
 }
 

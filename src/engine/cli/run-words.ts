@@ -3,13 +3,15 @@ export const RUN_WORDS: Readonly<
   Record<string, Readonly<Record<string, readonly [usage: string, help: string]>>>
 > = {
   plan: {
-    run: ['<n>', 'Run its to-dos on several agents, or follow its run'],
+    run: ['<n>', 'Run its to-dos on several agents, or follow or change its run'],
     stop: ['<n>', 'Stop its run, and keep the work that has not landed'],
+    answer: ['<n> <choice> [value]', 'Answer the question that its run asks'],
     diff: ['<n>', 'Show what its runs have landed'],
   },
   todo: {
     run: ['<n>', 'Give one to-do, or several as 3,4, to an agent in a fork'],
     stop: ['<n>', 'Stop the run that it is in'],
+    answer: ['<n> <choice> [value]', 'Answer the question that its run asks'],
     diff: ['<n>', 'Show what it would land, or has landed'],
     accept: ['<n> [text]', 'Let its work land'],
     'send-back': ['<n> <text>', 'Return its work to its agent, with words'],
@@ -35,7 +37,7 @@ export function isRunWord(first = '', second = ''): boolean {
 /** For the end of `vis plan --help`. */
 export function runWordsHelp(first: string): string {
   const rows = Object.entries(RUN_WORDS[first] ?? {}).map(
-    ([word, [usage, help]]) => `  ${`${word} ${usage.replace('<n>', 'N')}`.padEnd(26)}${help}`,
+    ([word, [usage, help]]) => `  ${`${word} ${usage.replace('<n>', 'N')}`.padEnd(25)} ${help}`,
   );
   return rows.length > 0
     ? ['', first === 'seats' ? 'Actions:' : 'In runs:', ...rows].join('\n')

@@ -1,7 +1,7 @@
-import { createInterface } from 'node:readline/promises';
 import { trustedDigest } from '../config/proposal';
 import { currentProposal, trustRepositorySettings } from '../config/trust';
 import { bundledWord } from './bundled-word';
+import { canConfirm, confirm } from './confirm';
 import { print, refuseToAgents, warn } from './invocation';
 
 const WARNING =
@@ -28,22 +28,10 @@ export const { declare, main } = bundledWord(
     if (!invocation.json) process.stdout.write(`${shown}\n${WARNING}\n`);
 
     const { yes } = command.opts<{ yes?: boolean }>();
-    const canAsk = process.stdin.isTTY && process.stdout.isTTY && !invocation.json;
+    const canAsk = canConfirm(invocation);
     if (!yes && !canAsk) warn('To trust them without a terminal: vis trust --yes');
-    if (!(yes ?? (canAsk && (await confirm())))) return report(false, 'Not trusted.');
+    if (!(yes ?? (canAsk && (await confirm('Trust them?'))))) return report(false, 'Not trusted.');
     trustRepositorySettings(home, root, proposal.digest);
     return report(true, 'Trusted until they change.');
   },
 );
-
-/** Ctrl+C and Ctrl+D close the prompt, which counts as no. */
-function confirm(): Promise<boolean> {
-  const prompt = createInterface({ input: process.stdin, output: process.stdout });
-  return new Promise<boolean>((resolve) => {
-    const decline = (): void => resolve(false);
-    prompt.once('close', decline);
-    prompt
-      .question('Trust them? [y/N] ')
-      .then((answer) => resolve(/^y(es)?$/i.test(answer.trim())), decline);
-  }).finally(() => prompt.close());
-}

@@ -21,6 +21,7 @@ interface Flags extends Options {
   readonly brief?: string[];
   readonly set?: string[];
   readonly tick?: string[];
+  readonly message?: string[];
   readonly all?: boolean;
   readonly deleted?: boolean;
 }
@@ -94,6 +95,7 @@ export function addTypeCommand(program: Command, type: ResourceType, call: Call)
   if (type.name === 'todo') {
     command
       .option('--tick <which>', 'with done or update: tick criteria, as all or 1,3', more)
+      .option('-m, --message <text>', 'with done, in a run: the message of its commit', more)
       .option('--plan <n>', 'list those of this plan')
       .option('--label <label>', 'list those with this label', more)
       .option('--priority <priority>', 'list those of this priority', more)
@@ -153,6 +155,8 @@ async function requestOf(
       fields.push([name, [await texts.text(value)]]);
   }
   if (flags.tick) fields.push(['tick', flags.tick.join()]);
+  // As for git, each --message is a paragraph.
+  if (flags.message) fields.push(['message', await texts.text(flags.message.join('\n\n'))]);
   return { type: type.name, action: action.name, n, text, brief, set: joinedFields(type, fields) };
 }
 

@@ -1,5 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { damagedRuns } from '../runs/view';
 import { ifExists } from '../system/errors';
 import { readJson, skippingDamagedFiles } from '../system/files';
 
@@ -12,7 +13,8 @@ export function damagedState(home: string, state: string): string[] {
     ...Object.entries(DEPTHS).flatMap(([name, depth]) => jsonFiles(join(state, name), depth)),
     ...jsonFiles(join(home, 'fork-state', 'forks'), 1),
   ];
-  return skippingDamagedFiles(() => files.forEach((file) => readJson(file))).damaged;
+  const { damaged } = skippingDamagedFiles(() => files.forEach((file) => readJson(file)));
+  return [...damaged, ...damagedRuns(state).map(({ message }) => message)];
 }
 
 function jsonFiles(folder: string, depth: number): string[] {

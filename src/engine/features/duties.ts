@@ -14,7 +14,7 @@ export class FeatureDuties implements Duties {
 
   readonly briefing: Duties['briefing'] = (seat) => {
     const parts = this.ask(seat, ({ briefs }) => briefs?.(seat)).flat();
-    return this.ask(seat, ({ layout }) => layout?.(parts))[0] ?? '';
+    return this.ask(seat, ({ layout }) => layout?.(seat, parts))[0] ?? '';
   };
 
   readonly gate: Duties['gate'] = (seat) => {

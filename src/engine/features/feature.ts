@@ -8,6 +8,8 @@ import type { BriefingPart } from '../workflow/rules-and-pins';
 /** A capability that a setting switches off per environment. Nothing calls one by name. */
 export interface Feature {
   readonly name: string;
+  /** No setting switches it off. */
+  readonly required?: boolean;
   /** Attaches to the record's changes, in whichever process makes them. */
   readonly setup?: (hooks: Hooks) => void;
   /** The events, as `todo.completed`, that show that an agent is getting somewhere. */
@@ -16,7 +18,7 @@ export interface Feature {
   readonly owes?: (seat: SeatView) => Owed | null;
   readonly briefs?: (seat: SeatView) => BriefingPart[];
   /** Lays the parts of all features out as the briefing. */
-  readonly layout?: (parts: readonly BriefingPart[]) => string;
+  readonly layout?: (seat: SeatView, parts: readonly BriefingPart[]) => string;
   readonly gates?: (seat: SeatView) => GateTerms;
   readonly observes?: (seat: SeatView, event: SeatEvent) => Promise<unknown> | void;
   /** Runs in the engine when the repository's `HEAD` has moved. */

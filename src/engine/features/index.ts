@@ -8,6 +8,7 @@ import { inbox } from './inbox/inbox';
 import { plans } from './plans/plans';
 import { questions } from './questions/questions';
 import { reminders } from './reminders/reminders';
+import { runs } from './runs/runs';
 import { standing } from './standing/standing';
 import { todos } from './todos/todos';
 import { work } from './work/work';
@@ -19,6 +20,7 @@ export const FEATURES: readonly Feature[] = [
   comments,
   plans,
   work,
+  runs,
   todos,
   questions,
   gate,

@@ -207,10 +207,10 @@ export class Forks implements Forkable {
     return (await tryGit(await this.repository(), args)).code === 0;
   }
 
-  /** Whether `HEAD` has a change, by whatever commit, as after a squash. A conflict can leave that unknown. */
-  async presenceOf(change: LandedSpan): Promise<Presence> {
+  /** Whether `commit` has a change, by whatever commit, as after a squash. A conflict can leave that unknown. */
+  async presenceOf(change: LandedSpan, commit = 'HEAD'): Promise<Presence> {
     const checkout = await this.repository();
-    const head = await git(checkout, ['rev-parse', 'HEAD']);
+    const head = await git(checkout, ['rev-parse', commit]);
     const key = `${change.before} ${change.after}`;
     // Views ask again and again, and each answer leaves objects in git's store.
     const known = this.presences.get(key);
@@ -218,6 +218,16 @@ export class Forks implements Forkable {
     const presence = await presenceIn(checkout, head, change);
     this.presences.set(key, { head, presence });
     return presence;
+  }
+
+  async messageOf(commit: string): Promise<string> {
+    return git(await this.repository(), [
+      'log',
+      '-1',
+      '--no-show-signature',
+      '--format=%B',
+      commit,
+    ]);
   }
 
   /** Those landings that are no longer in the files. */
@@ -273,15 +283,22 @@ export class Forks implements Forkable {
 
   /**
    * Undoes the landings that a crash cut short, and removes the forks of dead processes. Durable
-   * ones stay, but for those of this workspace that are no longer `wanted`. The spare files
-   * that make a run's later forks quick go too.
+   * ones stay, but for those of this workspace that are no longer `wanted` and whose work could
+   * be kept. The spare files that make a run's later forks quick go too.
    */
   async sweep(wanted: (id: string) => boolean = () => true): Promise<void> {
     await SharedFork.sweep(this.options, wanted);
     const checkout = await this.findCheckout();
     if (checkout) await this.worktrees.files(checkout).mend();
     if (checkout) await migrateRefs(this.worktrees, checkout);
-    await this.worktrees.sweep(wanted);
+    const unsaved = new Set<string>();
+    for (const id of this.worktrees.register.ids()) {
+      if (this.worktrees.register.find(id)?.keptFor !== this.options.root || wanted(id)) continue;
+      await this.find(id)
+        ?.keep()
+        .catch(() => unsaved.add(id));
+    }
+    await this.worktrees.sweep((id) => unsaved.has(id) || wanted(id));
     if (checkout && !this.worktrees.register.hasForksOf(checkout)) await expireSnapshots(checkout);
   }
 

@@ -1,8 +1,14 @@
 import { coverTodoTexts } from './approved-texts';
 import type { Migration } from './migration';
+import { migrateFormat1Runs } from './runs-format-1';
+import { migrateFormat2Runs } from './runs-format-2';
 
 /**
  * In order: the format version of private state is the number of these that have run. A released
  * entry never changes or moves, so add another at the end.
  */
-export const MIGRATIONS: readonly Migration[] = [coverTodoTexts];
+export const MIGRATIONS: readonly Migration[] = [
+  coverTodoTexts,
+  migrateFormat1Runs,
+  migrateFormat2Runs,
+];

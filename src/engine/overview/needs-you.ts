@@ -1,13 +1,17 @@
+import { basename } from 'node:path';
 import { type PendingPermission, Permissions } from '../agents/permissions';
-import { leaseHolder } from '../owner/lease';
+import { leaseHolder, stuckEngine } from '../owner/lease';
 import { labelOf, listField, type Summary, textField } from '../record/resource';
 import type { Environment } from '../resources/environment';
 import { lastSeatOf } from '../resources/traces';
-import { commandFor, type Job, jobLabel, type Run } from '../runs/run';
-import { activeRuns } from '../runs/run-files';
+import { activeRuns, commandFor, damagedRuns, hasSeat, isOver, jobLabel } from '../runs/view';
+import { openAttemptOf, type Run, RUN_WIDE, runProgress } from '../runs/view';
 import { liveSeats, type Seat } from '../seats/seat-file';
 import { oneLine } from '../system/text';
-import { planAwaits } from '../workflow/phases';
+import { writeProblem } from '../system/write-problem';
+import { planAwaits, todosOf } from '../workflow/phases';
+import { answerActions, jobActions, type NeedAction, permissionActions } from './need-actions';
+import { planActions, runActions, showSeat } from './need-actions';
 
 /** One thing that only the user can move on. */
 export interface Need {
@@ -20,26 +24,22 @@ export interface Need {
   readonly ref: string | null;
   readonly env: string;
   readonly todo: string | null;
-  /** The answers that it offers. */
-  readonly options: readonly string[];
   readonly permission: PendingPermission | null;
-  /** For a run's question about a job, what went wrong. */
+  /** For a question of a run's own, what went wrong. */
   readonly cause: string | null;
-  /** For a plan, the action that lets it go on. */
-  readonly action: 'approve' | 'continue' | null;
   /** The run that it holds up. */
   readonly run: string | null;
+  readonly actions: readonly NeedAction[];
 }
 
 const NOTHING = {
   seat: null,
   ref: null,
   todo: null,
-  options: [],
   permission: null,
   cause: null,
-  action: null,
   run: null,
+  actions: [],
 };
 const ASKS = {
   command: 'asks to run',
@@ -61,16 +61,37 @@ export function needsYou(current: Environment): Need[] {
     ...seats.map(({ launch }) => launch.env),
     ...runs.map((run) => run.env),
   ]);
-  const runOf = (seat: Seat): string | null =>
-    runs.find(({ jobs }) =>
-      jobs.some(({ shifts }) => shifts.some((shift) => shift.seat === seat.id)),
-    )?.id ?? null;
+  const runOf = ({ id }: Seat): string | null => runs.find((run) => hasSeat(run, id))?.id ?? null;
   const direct = [
     ...seats.flatMap((seat) => ofSeat(seat, runOf(seat), sibling(seat.launch.env))),
     ...[...names].flatMap((name) => ofRecord(sibling(name), runs)),
   ];
-  const driven = runs.length > 0 && leaseHolder(state) !== undefined;
-  return [...direct, ...runs.flatMap((run) => ofRun(run, direct, driven))];
+  const isDriven = runs.length > 0 && leaseHolder(state) !== undefined;
+  return [
+    ...ofState(current),
+    ...direct,
+    ...runs.flatMap((run) => (isDriven ? ofRun(run, sibling(run.env), direct) : undriven(run))),
+  ];
+}
+
+/** It is about the machine or private state, and so concerns every run. */
+export function isMachineNeed({ kind, run, seat }: Need): boolean {
+  return kind === 'parked' && run === null && seat === null;
+}
+
+function ofState({ state, name: env }: Environment): Need[] {
+  const need = (id: string, text: string): Need => ({ ...NOTHING, id, kind: 'parked', env, text });
+  const [unwritable, stuck] = [writeProblem(state), stuckEngine(state)];
+  return [
+    ...(unwritable ? [need('unwritable', unwritable)] : []),
+    ...(stuck ? [need('stuck-engine', stuck)] : []),
+    ...damagedRuns(state).map(({ message, path }) =>
+      need(
+        `damaged-${basename(path)}`,
+        `The state of a run is damaged. ${message} Its forks are untouched. Delete that file to give the run up, and Vis keeps their work under refs/vis.`,
+      ),
+    ),
+  ];
 }
 
 function ofSeat(seat: Seat, run: string | null, environment: Environment): Need[] {
@@ -78,33 +99,26 @@ function ofSeat(seat: Seat, run: string | null, environment: Environment): Need[
   const subject = environment.resolve(todo);
   const who = subject ? `${id}, on ${labelOf(subject)},` : id;
   const own = { ...NOTHING, seat: id, ref: todo, todo, env: launch.env, run };
-  const asked = new Permissions(launch.folder).pending().map((permission): Need => {
-    const { kind, tool, subject, options = [] } = permission;
-    const what =
-      kind === 'tool'
-        ? `${tool} ${subject}`
-        : kind === 'edit'
-          ? subject
-              .replace(/^\*\*\* Begin Patch\n/, '')
-              .split('\n', 1)
-              .join()
-          : subject;
-    return {
-      ...own,
-      id: permission.id,
-      kind: 'permission',
-      text: `${who} ${ASKS[kind]}: ${oneLine(what, 2000)}`,
-      options,
-      permission,
-    };
-  });
+  const asked = new Permissions(launch.folder).pending().map((permission): Need => ({
+    ...own,
+    id: permission.id,
+    kind: 'permission',
+    text: `${who} ${ASKS[permission.kind]}: ${oneLine(headOf(permission), 2000)}`,
+    permission,
+    actions: [...permissionActions(permission, run !== null), showSeat(id)],
+  }));
   if (asked.length > 0 || !halt) return asked;
-  if (halt.kind === 'dialog')
-    return [{ ...own, id: `dialog-${id}`, kind: 'dialog', text: `${who} ${halt.text}` }];
-  // A run speaks for its own seats.
-  return run === null && !halt.ends
-    ? [{ ...own, id: `parked-${id}`, kind: 'parked', text: `${who} ${halt.text}` }]
-    : [];
+  // A run speaks for its own seats, unless one of them shows a dialog.
+  if (halt.kind !== 'dialog' && (run !== null || halt.ends)) return [];
+  const kind = halt.kind === 'dialog' ? 'dialog' : 'parked';
+  const actions = [{ ...showSeat(id), primary: true }];
+  return [{ ...own, id: `${kind}-${id}`, kind, text: `${who} ${halt.text}`, actions }];
+}
+
+function headOf({ kind, tool, subject }: PendingPermission): string {
+  if (kind === 'tool') return `${tool} ${subject}`;
+  if (kind !== 'edit') return subject;
+  return subject.replace(/^\*\*\* Begin Patch\n/, '').split('\n', 1)[0] ?? '';
 }
 
 function ofRecord(environment: Environment, runs: readonly Run[]): Need[] {
@@ -118,88 +132,111 @@ function ofRecord(environment: Environment, runs: readonly Run[]): Need[] {
   });
   const questions = environment.open('question').map((question): Need => {
     const todo = environment.resolve(textField(question, 'todo'), 'todo')?.ref ?? null;
-    const jobOf = ({ jobs }: Run): Job | undefined => jobs.find((job) => job.todo === todo);
-    const run = here.find((each) => jobOf(each) ?? each.asking?.question === question.ref);
+    const run = here.find(({ jobs }) => jobs.some((job) => job.todo === todo));
+    const job = run?.jobs.find((each) => each.todo === todo);
     const own = about(question);
-    const job = run && jobOf(run);
-    const seat = own.seat ?? job?.seat ?? null;
-    const asks = job?.question === question.ref && job.progress.is === 'troubled';
+    const seat = own.seat ?? (job && openAttemptOf(job)?.seat) ?? null;
+    const command = `vis question answer ${environment.handle(question)} "…"`;
+    const answers = answerActions('answer', listField(question, 'options'), command);
     return {
       ...own,
-      cause: asks ? job.progress.trouble.detail : null,
       kind: 'question',
       text: question.title,
-      options: listField(question, 'options'),
       todo,
       seat,
       run: run?.id ?? null,
+      actions: job && seat ? [...answers, showSeat(seat)] : answers,
     };
   });
   const plans = environment.open('plan').flatMap((plan): Need | [] => {
     const awaits = planAwaits(environment, plan);
+    if (!awaits) return [];
     const run = here.find((each) => each.plan === plan.ref)?.id ?? null;
-    const action =
-      plan.data.status === 'paused' && environment.approval(plan) === 'approved'
-        ? 'continue'
-        : 'approve';
-    return awaits
-      ? {
-          ...about(plan),
-          action,
-          kind: 'plan',
-          text: `${labelOf(plan)} is ${awaits}: ${plan.title}`,
-          run,
-        }
-      : [];
+    const canRun = run === null && todosOf(environment, plan).length > 0;
+    return {
+      ...about(plan),
+      kind: 'plan',
+      text: `${labelOf(plan)} is ${awaits}: ${plan.title}`,
+      run,
+      actions: planActions(environment.handle(plan), awaits === 'paused', canRun),
+    };
   });
   return [...questions, ...plans];
 }
 
-/** What holds a run up, and is not among `listed` already. */
-function ofRun(run: Run, listed: readonly Need[], driven: boolean): Need[] {
-  const { env, why, label } = run;
-  const own = { ...NOTHING, env, run: run.id };
-  const whole = (text: string): Need => ({
-    ...own,
-    id: `run-${run.id}`,
-    kind: 'parked',
-    text: `The run of ${label} waits. ${text}`,
-    ref: run.plan,
-  });
-  if (!driven)
-    return [whole(`No engine drives it. To go on, open the editor, or: ${commandFor(run, 'run')}`)];
-  const isListed = (ref: string | undefined): boolean =>
-    listed.some((need) => need.env === env && need.ref === ref && need.kind !== 'permission');
-  const jobs = run.jobs.flatMap((job): Need | [] => {
-    const about = { ...own, seat: job.seat, ref: job.todo, todo: job.todo };
-    const name = `${job.stage}-${job.n ?? job.todo}`;
-    if (job.stage === 'review')
-      return {
-        ...about,
-        id: name,
-        kind: 'review',
-        text: `${jobLabel(job)} waits for your review: ${job.title}`,
-      };
-    const covered =
-      job.why?.kind === 'dialog' ||
-      (job.why?.kind === 'question' && job.why.on === undefined) ||
-      job.why?.text === why?.text ||
-      isListed(job.why?.on) ||
-      (job.why?.kind === 'plan' && why !== null);
-    if (job.stage !== 'parked' || job.why?.ends || covered) return [];
-    return {
-      ...about,
-      id: name,
-      kind: 'parked',
-      text: `${jobLabel(job)} is parked: ${job.why?.text}`,
-    };
-  });
-  if (!why || run.status !== 'waiting' || isListed(why.on)) return jobs;
-  return [whole(why.text + (why.kind === 'after' ? adviceOnTakenOut(run) : '')), ...jobs];
+function undriven(run: Run): Need {
+  const command = commandFor(run, 'run');
+  return waitingRun(run, `No engine drives it. To go on, open the editor, or: ${command}`);
 }
 
-function adviceOnTakenOut({ jobs }: Run): string {
-  const out = jobs.filter(({ stage }) => stage === 'skipped').map(jobLabel);
-  if (out.length === 0) return '';
-  return `. This run leaves out ${oneLine(out.join(', '), 200)}. Close what is waited for, or stop the run and start another.`;
+function waitingRun(run: Run, why: string): Need {
+  return {
+    ...NOTHING,
+    id: `run-${run.id}`,
+    kind: 'parked',
+    text: `The run of ${run.label} waits. ${why}`,
+    ref: run.plan,
+    env: run.env,
+    run: run.id,
+    actions: [{ does: 'open', label: 'Show the Run', command: commandFor(run, 'run') }],
+  };
+}
+
+/** What holds a run up, and is not among `listed` already. */
+function ofRun(run: Run, environment: Environment, listed: readonly Need[]): Need[] {
+  const { status, why, question, jobs } = runProgress(run, environment);
+  const own = { ...NOTHING, env: run.env, run: run.id };
+  const isListed = (ref: string | undefined): boolean =>
+    listed.some((need) => need.env === run.env && need.ref === ref && need.kind !== 'permission');
+  const needs: Need[] = [];
+  if (question) {
+    needs.push({
+      ...own,
+      id: `${question.kind}-${run.id}`,
+      kind: 'question',
+      text: `Run of ${run.label}: ${question.text}`,
+      ref: run.plan,
+      cause: question.detail,
+      actions: runActions(run, question),
+    });
+  } else if (why && status === 'waiting' && !isListed(why.on))
+    needs.push(waitingRun(run, why.text));
+
+  for (const job of run.jobs) {
+    const jobStatus = jobs.get(job.todo);
+    if (isOver(job) || !jobStatus || !['review', 'parked'].includes(jobStatus.stage)) continue;
+    const { stage, why: reason } = jobStatus;
+    const isSaidElsewhere =
+      reason &&
+      (reason.ends ||
+        reason.kind === 'dialog' ||
+        (question && RUN_WIDE.includes(reason.kind)) ||
+        reason.text === why?.text ||
+        (reason.kind === 'plan' && why !== null) ||
+        isListed(reason.on));
+    if (isSaidElsewhere) continue;
+    const attempt = openAttemptOf(job);
+    const asked = attempt?.question;
+    const seat = (stage === 'parked' && attempt?.reviewer?.seat) || (attempt?.seat ?? null);
+    const n = environment.handle({ type: 'todo', n: job.n, ref: job.todo });
+    const kind = asked ? 'question' : stage === 'review' ? stage : 'parked';
+    const texts = {
+      question: `${asked?.text}. What now?`,
+      review: `waits for your review: ${job.title}`,
+      parked: `is parked: ${reason?.text}`,
+    };
+    const actions = jobActions(job, jobStatus, n);
+    needs.push({
+      ...own,
+      id: `${stage}-${n}`,
+      kind,
+      text: `${jobLabel(job)} ${texts[kind]}`,
+      seat,
+      ref: job.todo,
+      todo: job.todo,
+      cause: asked?.detail ?? null,
+      actions: seat && kind !== 'review' ? [...actions, showSeat(seat)] : actions,
+    });
+  }
+  return needs;
 }

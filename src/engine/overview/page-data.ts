@@ -1,8 +1,7 @@
 import type { RecordEvent, Resource, Summary } from '../record/resource';
 import type { Manifest } from '../resources/manifest';
 import type { Place } from '../resources/place';
-import type { RunTerms } from '../runs/run';
-import type { JobView, RunView } from '../runs/run-view';
+import type { JobView, RunScope, RunView } from '../runs/view';
 import type { Criterion } from '../workflow/criteria';
 import type { NeedCard } from './need-cards';
 import type { RunForm } from './run-choices';
@@ -10,7 +9,7 @@ import type { BranchStanding, RunOffer } from './run-offers';
 import type { ResourceState } from './states';
 
 /** What is to be run. */
-export interface RunSubject extends Pick<RunTerms, 'env' | 'plan' | 'todos'> {
+export interface RunSubject extends RunScope {
   /** The version of the plan that the user saw, if starting is to approve it. */
   readonly approves: string | null;
 }

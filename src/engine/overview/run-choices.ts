@@ -1,15 +1,18 @@
-import { existsSync } from 'node:fs';
-import { join } from 'node:path';
 import type { AgentSpec } from '../agents/agent';
-import { agentNamed, inMode } from '../agents/registry';
-import { DEFAULT_AT_ONCE, type RunTerms } from '../runs/run';
-import { readText } from '../system/files';
+import { agentNamed, inMode, modesOf } from '../agents/registry';
+import type { SettingsProposal } from '../config/proposal';
+import {
+  DEFAULT_AT_ONCE,
+  type DefaultCheck,
+  type RunOptions,
+  type RunRequest,
+  type RunScope,
+} from '../runs/view';
 
 /** What the form for a run asks. Agents go by name, so that their settings are read anew each time. */
-export interface RunChoices extends Pick<
-  RunTerms,
-  'atOnce' | 'review' | 'land' | 'budget' | 'standalone'
-> {
+export interface RunChoices extends Pick<RunOptions, 'atOnce' | 'review' | 'budget'> {
+  readonly land: RunOptions['land'] | null;
+  readonly standalone: boolean;
   readonly agents: readonly string[];
   readonly reviewer: string | null;
   /** By agent. One that is not named keeps the mode of its own settings. */
@@ -30,7 +33,11 @@ export interface RunForm {
     readonly note?: string;
   }[];
   readonly choices: RunChoices;
-  readonly suggested: Suggestion | null;
+  readonly suggested: DefaultCheck | null;
+  /** What `vis.yml` proposes, until the user trusts it. */
+  readonly untrusted: SettingsProposal | null;
+  /** Its run is under way, and the form changes that. */
+  readonly changes: boolean;
   readonly maxAtOnce: number;
   readonly inGit: boolean;
   readonly hasCommit: boolean;
@@ -39,53 +46,14 @@ export interface RunForm {
   readonly approves: boolean;
 }
 
-export interface Suggestion {
-  readonly check: string;
-  /** The file that suggests it. */
-  readonly from: string;
-}
-
 /** What the first release remembered of a run. */
-export interface FirstChoices extends Pick<RunTerms, 'atOnce' | 'check' | 'review'> {
+export interface FirstChoices extends Pick<RunOptions, 'atOnce' | 'check' | 'review'> {
   readonly agents: readonly string[];
-}
-
-const LOCK_FILES = { 'pnpm-lock.yaml': 'pnpm', 'yarn.lock': 'yarn', 'bun.lock': 'bun run' };
-
-/** The first that fits wins: a file, what it must hold, and the command. */
-const CHECKS: readonly (readonly [string, RegExp, string])[] = [
-  ['Cargo.toml', /^/, 'cargo test'],
-  ['go.mod', /^/, 'go test ./...'],
-  ['uv.lock', /name = "pytest"/, 'uv run pytest'],
-  ['pyproject.toml', /pytest/, 'pytest'],
-  ['pytest.ini', /^/, 'pytest'],
-  ['gradlew', /^/, './gradlew test'],
-  ['pom.xml', /^/, 'mvn test'],
-  ['mix.exs', /^/, 'mix test'],
-  ['.rspec', /^/, 'bundle exec rspec'],
-  ['Makefile', /^test\s*:/m, 'make test'],
-  ['Makefile', /^check\s*:/m, 'make check'],
-];
-
-/** One of a fixed list of commands: no text of the project's gets into it. */
-export function suggestCheck(root: string): Suggestion | null {
-  const holds = (file: string, pattern: RegExp): boolean => {
-    const text = readText(join(root, file));
-    return text !== undefined && pattern.test(text);
-  };
-  // What `npm init` writes is a script that only fails.
-  if (holds('package.json', /"test"\s*:\s*"(?!echo \\"Error)/)) {
-    const [, tool = 'npm'] =
-      Object.entries(LOCK_FILES).find(([file]) => existsSync(join(root, file))) ?? [];
-    return { check: `${tool} test`, from: 'package.json' };
-  }
-  const found = CHECKS.find(([file, pattern]) => holds(file, pattern));
-  return found ? { check: found[2], from: found[0] } : null;
 }
 
 /** What was chosen `last`, as far as it can still be had, and a default for the rest. */
 export function choicesFor(
-  last: Partial<RunChoices> | FirstChoices,
+  last: Partial<Omit<RunChoices, 'check'>> & { readonly check?: string | null },
   {
     agents,
     suggested,
@@ -107,7 +75,7 @@ export function choicesFor(
   const land = all.land === 'pr' && !hasRemote ? null : all.land;
   return {
     agents: kept.length > 0 ? kept : installed.slice(0, 1),
-    modes: ('modes' in last && last.modes) || {},
+    modes: last.modes ?? {},
     atOnce: inGit ? all.atOnce : 1,
     check: last.check === undefined ? (suggested?.check ?? '') : (last.check ?? ''),
     review: inGit && all.review,
@@ -115,24 +83,44 @@ export function choicesFor(
       inGit && all.reviewer !== null && installed.includes(all.reviewer) ? all.reviewer : null,
     land: hasCommit ? (land ?? 'branch') : 'files',
     budget: all.budget,
-    standalone: !('standalone' in last) || last.standalone !== false,
+    standalone: last.standalone !== false,
   };
 }
 
-export function termsOf(
-  { modes, ...choices }: RunChoices,
+/** The options that the user chose for an earlier run, as the form has them. */
+export function choicesOf({
+  agents,
+  reviewer,
+  check,
+  ...rest
+}: Partial<RunOptions>): Partial<RunChoices> {
+  const { preflight: _, ...plain } = rest;
+  const modes = (agents ?? []).map((agent) => [agent.name, modesOf(agent).current ?? ''] as const);
+  return {
+    ...plain,
+    ...(agents && { agents: agents.map(({ name }) => name), modes: Object.fromEntries(modes) }),
+    ...(reviewer !== undefined && { reviewer: reviewer?.name ?? null }),
+    ...(check !== undefined && { check: check ?? '' }),
+  };
+}
+
+export function requestOf(
+  { modes, standalone, ...choices }: RunChoices,
   known: readonly AgentSpec[],
-  subject: Pick<RunTerms, 'env' | 'plan' | 'todos'>,
-): RunTerms {
+  scope: RunScope,
+): RunRequest {
   const agentOf = (name: string): AgentSpec => {
     const mode = Object.hasOwn(modes, name) && modes[name];
     return mode ? inMode(agentNamed(known, name), mode) : agentNamed(known, name);
   };
-  return {
-    ...choices,
-    ...subject,
+  const chosen = {
     agents: choices.agents.map(agentOf),
-    reviewer: choices.reviewer === null ? null : agentOf(choices.reviewer),
+    atOnce: choices.atOnce,
     check: choices.check.trim() || null,
+    reviewer: choices.reviewer === null ? null : agentOf(choices.reviewer),
+    review: choices.review,
+    budget: choices.budget,
+    ...(choices.land && { land: choices.land }),
   };
+  return { ...scope, chosen, standalone };
 }

@@ -1,5 +1,5 @@
 import type { Forks } from '../forks/forks';
-import { allLandings, landingsOf, type Run } from '../runs/run';
+import { branchOf, landingsOf, type Run } from '../runs/view';
 import type { RUN_OFFERS } from './words';
 
 /** How a run's branch stands to the one that is checked out. `empty` is also for a run with none. */
@@ -12,24 +12,19 @@ export type RunOffer = keyof typeof RUN_OFFERS;
  * also holds the work of those `runs` that this one went on from.
  */
 export async function branchStanding(
-  { target, started }: Run,
+  run: Run,
   runs: Iterable<Run>,
   forks: Forks,
 ): Promise<BranchStanding> {
-  if (target.to !== 'branch') return 'empty';
-  const jobs = [...runs]
-    .filter((run) => run.started <= started)
-    .filter((run) => run.target.to === 'branch' && run.target.branch === target.branch)
-    .flatMap((run) => run.jobs);
-  const landings = allLandings(jobs);
+  const { name = '', landings = [] } = branchOf(run, runs) ?? {};
   const [first, last] = [landings[0], landings.at(-1)];
   if (!first || !last?.commit) return 'empty';
-  if ((await forks.currentBranch()) === target.branch) return 'checked-out';
+  if ((await forks.currentBranch()) === name) return 'checked-out';
   if (await forks.holds(null, last.commit)) return 'merged';
   const isSquashed =
     (await forks.presenceOf(last)) === 'in' && (await forks.presenceOf(first)) !== 'out';
   if (isSquashed) return 'merged';
-  return (await forks.holds(target.branch, `refs/heads/${target.branch}`)) ? 'unmerged' : 'deleted';
+  return (await forks.holds(name, `refs/heads/${name}`)) ? 'unmerged' : 'deleted';
 }
 
 /** What can be done with a run's work. Each would be refused where it is left out. */

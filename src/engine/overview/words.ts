@@ -109,7 +109,9 @@ export function headlineOf(run: {
 export const RETURNED_BY = {
   check: 'Failed its check',
   conflict: 'Conflicted with other work',
-  hook: 'Git refused the commit',
+  hook: 'A commit hook refused it',
+  message: 'Its commit message was refused',
+  'outside-write': 'It wrote outside its fork',
   process: 'Its files kept changing',
   reviewer: 'The reviewer sent it back',
   user: 'You sent it back',

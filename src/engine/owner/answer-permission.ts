@@ -1,11 +1,12 @@
+import { prefixOf } from '../agents/command-prefix';
 import { Permissions, type Verdict } from '../agents/permissions';
 import { liveSeats } from '../seats/seat-file';
 import { Refusal } from '../system/errors';
 import type { Ask } from './service';
 
 export interface PermissionAnswer extends Verdict {
-  /** The same command is to be allowed for the rest of the seat's run. */
-  readonly forRun?: boolean;
+  /** This very command, or any with its prefix, is to be allowed for the rest of the seat's run. */
+  readonly forRun?: 'exact' | 'prefix';
 }
 
 /** Carries the user's answer to the request `id`. Returns the seat that asked. */
@@ -30,8 +31,12 @@ export async function answerPermission(
     if (forRun && (asked.kind !== 'command' || todo === null)) {
       throw new Refusal('Only a command that a seat of a run asks for can be allowed for the run.');
     }
+    const isPrefix = forRun === 'prefix';
+    const covered = isPrefix ? prefixOf(asked.subject) : asked.subject;
+    if (covered === null)
+      throw new Refusal(`Only this very command can be allowed: vis seats allow ${id} --for-run`);
     permissions.answer(id, { allowed, text });
-    if (forRun) await ask('allowForRun', seat, asked.subject);
+    if (forRun) await ask('allowForRun', seat, { text: covered, isPrefix });
     return seat;
   }
   throw new Refusal(`No permission request ${id} is open. See: vis status`);

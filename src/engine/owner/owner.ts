@@ -7,15 +7,14 @@ import type { Variables } from '../agents/shell-environment';
 import { terminalProvider } from '../agents/terminal/provider';
 import type { Config } from '../config/config';
 import { forkSettings } from '../config/variables';
+import type { Confine, ForkSettings } from '../forks/fork';
 import { Forks } from '../forks/forks';
 import { needsYou } from '../overview/needs-you';
 import type { Controller } from '../resources/controller';
 import { SYSTEM } from '../resources/writer';
-import { openPullRequest } from '../runs/ending';
-import { summaryOf } from '../runs/report';
-import { activeRuns, findRun } from '../runs/run-files';
-import { runView } from '../runs/run-view';
 import { Runs } from '../runs/runs';
+import { activeRuns, runView, summaryOf } from '../runs/view';
+import { checkConfinement } from '../sandbox/confinement';
 import type { Believes } from '../seats/audience';
 import { PACE, type Pace } from '../seats/pace';
 import { Seats } from '../seats/seats';
@@ -81,12 +80,22 @@ export class Owner {
     const { workspace, duties, believes, config, agents } = parts;
     const { state, log } = workspace;
     const controller = (env?: string): Controller => workspace.controller(SYSTEM, env);
-    const forks = (variables: () => Variables | undefined): Forks =>
-      new Forks({
-        root,
-        home,
-        settings: async () => ({ ...forkSettings(await config()), env: variables() }),
+    const forks = (variables: () => Variables | undefined, sandboxed = false): Forks => {
+      const confinement = async (): Promise<Confine> => {
+        const own = variables() ?? (process.env as Variables);
+        const confine = await checkConfinement(root, home, installation, own);
+        if (confine) return confine;
+        throw new Refusal(
+          'The sandbox that this run started with is no longer available. See: vis doctor',
+        );
+      };
+      const settings = async (): Promise<ForkSettings> => ({
+        ...forkSettings(await config()),
+        env: variables(),
+        confine: sandboxed ? await confinement() : undefined,
       });
+      return new Forks({ root, home, settings });
+    };
     this.pace = { ...PACE, ...parts.pace };
     this.standby = new Standby(installation, state);
     this.seats = new Seats({
@@ -109,8 +118,10 @@ export class Owner {
       const view = runView(run, workspace.environment(run.env));
       const { pullRequest: pr } = run;
       const opened = pr === null ? '' : 'url' in pr ? ` ${pr.url}` : ` No pull request: ${pr.why}`;
-      this.notifier.tell(`The run of ${run.label} is ${run.status}: ${summaryOf(view)}${opened}`);
+      this.notifier.tell(`The run of ${run.label} is ${view.status}: ${summaryOf(view)}${opened}`);
     });
+    // Whether a run's seat may be given another turn follows from the run.
+    this.runs.changes.on(() => this.seats.poke());
     for (const { changes } of [this.seats, this.runs]) changes.on(() => this.changed());
 
     this.service = {
@@ -120,12 +131,13 @@ export class Owner {
       },
       stopSeat: (id) => this.seats.stop(id),
       dismissSeat: (id) => this.seats.dismiss(id),
-      startRun: async (terms, variables) => {
+      startRun: async (request, variables) => {
         await this.readSettings();
-        return this.runs.start(terms, variables);
+        return this.runs.start(request, variables);
       },
       stopRun: (id) => this.runs.stop(id),
-      judge: (env, todo, verdict) => this.runs.judge(env, todo, verdict),
+      judge: (env, todo, decision) => this.runs.judge(env, todo, decision),
+      answerRun: (id, answer, value) => this.runs.answer(id, answer, value),
       peek: async (id) => {
         const proposing = await forks(() => undefined)
           .find(id)
@@ -140,18 +152,7 @@ export class Owner {
       },
       allowForRun: (seat, command) => this.runs.allow(seat, command),
       undo: (env, todo, variables) => this.runs.undo(env, todo, variables),
-      openPullRequest: async (id, given) => {
-        const run = findRun(state, (each) => each.id === id);
-        if (!run) throw new Refusal('There is no such run.');
-        const variables = (): Variables => given;
-        const pullRequest = await openPullRequest(run, {
-          controller: controller(run.env),
-          forks: forks(variables),
-          variables,
-        });
-        this.runs.amend(id, () => ({ pullRequest }));
-        return pullRequest;
-      },
+      openPullRequest: (id, variables) => this.runs.openPullRequest(id, variables),
       handOver: () => {
         if (host.host === 'editor') return null;
         parts.handOver();

@@ -1,8 +1,12 @@
 import type { Variables } from '../agents/shell-environment';
 import type { Span } from '../forks/fork';
-import type { Run, RunTerms } from '../runs/run';
-import type { Undone } from '../runs/undo';
-import type { JobVerdict } from '../runs/verdicts';
+import type {
+  AllowedCommand,
+  JobDecision,
+  PullRequestResult,
+  RunRequest,
+  Undone,
+} from '../runs/view';
 import type { SeatRequest } from '../seats/new-seat';
 import type { Seat } from '../seats/seat-file';
 
@@ -20,14 +24,16 @@ export interface Service {
   stopSeat(id: string): Promise<void>;
   /** The conversation of a seat that ended unasked is to be offered no more. */
   dismissSeat(id: string): void;
-  startRun(terms: RunTerms, variables: Variables): Promise<{ id: string; isNew: boolean }>;
+  startRun(request: RunRequest, variables: Variables): Promise<{ id: string; isNew: boolean }>;
   stopRun(id: string): void;
-  judge(env: string, todo: string, verdict: JobVerdict): Promise<void>;
+  judge(env: string, todo: string, decision: JobDecision): Promise<void>;
+  /** Gives the answer of this id to the question that a run asks. */
+  answerRun(id: string, answer: string, value: string): Promise<void>;
   /** What a fork would land as it is now, though its seat has not finished. */
   peek(fork: string): Promise<Span>;
-  allowForRun(seat: string, command: string): void;
+  allowForRun(seat: string, command: AllowedCommand): void;
   undo(env: string, todo: string, variables: Variables): Promise<Undone>;
-  openPullRequest(id: string, variables: Variables): Promise<NonNullable<Run['pullRequest']>>;
+  openPullRequest(id: string, variables: Variables): Promise<PullRequestResult>;
   /** A detached engine lets go, for a window. A window does not, and says `null`. */
   handOver(): Secrets | null;
   entrust(secrets: Secrets): void;

@@ -1,23 +1,31 @@
-import { ACP, VENDORS } from '../agents/registry';
-import { type AgentSpec } from '../agents/agent';
+import type { AgentSpec } from '../agents/agent';
 import type { Variables } from '../agents/shell-environment';
-import { programOf } from '../agents/terminal/provider';
 import type { Config } from '../config/config';
 import type { Forks } from '../forks/forks';
 import type { Controller } from '../resources/controller';
+import { liveSeats } from '../seats/seat-file';
 import type { Seats } from '../seats/seats';
 import { messageOf, Refusal } from '../system/errors';
 import type { Log } from '../system/log';
 import { Signal } from '../system/signal';
-import { firstRunFiles } from '../workflow/run-claims';
-import { upgradeRun } from './first-release';
-import { complete } from './job-record';
-import { newRun } from './new-run';
-import type { Job, Run, RunTerms } from './run';
-import { RunDriver } from './run-driver';
-import { activeRuns, allRuns, findJob, findRun, writeRun } from './run-files';
-import { undo, type Undone } from './undo';
-import type { JobVerdict } from './verdicts';
+import { RunDriver, type RunDriverHost } from './driver';
+import { openPullRequest } from './effects/ending';
+import { closeTodo, reopenTodo } from './effects/record';
+import { undo, type Undone } from './effects/undo';
+import { isOpenAttempt, reviewForkOf } from './model/attempt';
+import type { JobDecision, RunEvent } from './model/events';
+import {
+  type AllowedCommand,
+  hasSeat,
+  isOver,
+  type PullRequestResult,
+  type Run,
+} from './model/run';
+import { newRun, optionsChange } from './start/new-run';
+import type { RunRequest } from './start/options';
+import { activeRuns, allRuns, damagedRuns, dropStaleClaims } from './store/run-files';
+import { findJob, findRun, saveEvents, saveRun } from './store/run-files';
+import { answerRun, decideJob } from './user-decisions';
 
 export interface RunsHost {
   readonly state: string;
@@ -26,8 +34,8 @@ export interface RunsHost {
   /** Acts as the system. */
   readonly controller: (env: string) => Controller;
   /** The forks of the workspace, whose commands get `variables` in place of the engine's own. */
-  readonly forks: (variables: () => Variables | undefined) => Forks;
-  config(): Promise<Pick<Config, 'runs'>>;
+  readonly forks: (variables: () => Variables | undefined, sandboxed?: boolean) => Forks;
+  config(): Promise<Config>;
   agents(): Promise<AgentSpec[]>;
 }
 
@@ -37,7 +45,7 @@ export class Runs {
   readonly ends = new Signal<Run>();
   /** By run: the environment of whoever started it. It may hold keys, so it is never written down. */
   readonly variables = new Map<string, Variables>();
-  private readonly drivers = new Map<string, RunDriver>();
+  private readonly drivers = new Map<string, { driver: RunDriver; host: RunDriverHost }>();
   /** Starting, sweeping and undoing each look at all the runs, so they go one at a time. */
   private last: Promise<unknown> = Promise.resolve();
   private disposed = false;
@@ -47,182 +55,196 @@ export class Runs {
   }
 
   get driven(): Run[] {
-    return [...this.drivers.values()].map(({ run }) => run);
+    return [...this.drivers.values()].map(({ driver }) => driver.run);
   }
 
-  /** Starts a run, or gives the one of that plan or those to-dos which is under way. */
-  start(terms: RunTerms, variables: Variables): Promise<{ id: string; isNew: boolean }> {
+  /** Starts a run. If one of that plan or those to-dos is under way, it gets the chosen options. */
+  start(request: RunRequest, variables: Variables): Promise<{ id: string; isNew: boolean }> {
     return this.inOrder(async () => {
       const { state } = this.host;
-      const { environment } = this.host.controller(terms.env);
+      const { env, plan, todos, chosen, standalone } = request;
+      const { environment } = this.host.controller(env);
       // Git may have changed the files a moment ago, which no watcher has told of yet.
       for (const type of ['plan', 'todo']) Array.from(environment.collection(type).scan());
-      const refs = (terms.plan === null ? terms.todos : [terms.plan]).map(
-        (n) => environment.resolve(n, terms.plan === null ? 'todo' : 'plan')?.ref ?? n,
+      const refs = (plan === null ? todos : [plan]).map(
+        (n) => environment.resolve(n, plan === null ? 'todo' : 'plan')?.ref ?? n,
       );
       const known = activeRuns(state).find(
         (run) =>
-          run.env === terms.env && refs.every((ref) => ref === run.plan || run.todos.includes(ref)),
+          run.env === env && refs.every((ref) => ref === run.plan || run.todos.includes(ref)),
       );
-      if (!known) {
-        for (const agent of [...terms.agents, terms.reviewer])
-          if (agent && (agent.kind === ACP || Object.hasOwn(VENDORS, agent.kind)))
-            programOf(agent, variables);
-      }
-      await this.recordLandings(terms.env);
-      const run =
-        known ??
-        (await newRun(
-          terms,
-          environment,
-          this.host.forks(() => variables),
-          (await this.host.config()).runs.max_added,
-        ));
-      if (!this.variables.has(run.id)) this.variables.set(run.id, variables);
-      const driver = this.drivers.get(run.id) ?? this.drive(run);
-      driver.change({ standalone: run.standalone || terms.standalone });
+      await this.recordLandings(env);
+      const [config, agents] = await Promise.all([this.host.config(), this.host.agents()]);
+      const forks = this.host.forks(() => variables);
+      const context = { environment, forks, config, agents, variables };
+      const run = known ?? (await newRun(request, context));
+      const isChanged = known && Object.keys(chosen).length > 0;
+      const decision = isChanged && (await optionsChange(run, chosen, context));
+      if (!known) saveRun(state, run);
+      // The user may have fixed their PATH or their keys, and asks for the run again.
+      this.variables.set(run.id, variables);
+      const { driver } = this.drive(run);
+      if (decision) driver.apply({ type: 'RunDecided', decision });
+      if (standalone && !run.standalone) driver.apply({ type: 'MadeStandalone' });
+      this.changes.emit();
       return { id: run.id, isNew: !known };
     });
   }
 
   /** Ends its seats and removes its forks. Work that has not landed is kept under git refs. */
   stop(id: string): void {
-    this.driverOf((run) => run.id === id, 'That run has ended.').change({ stopping: true });
+    const { driver } = this.active((run) => run.id === id, 'That run has ended.');
+    driver.observe();
+    driver.apply({ type: 'RunDecided', decision: { is: 'stop' } });
   }
 
-  judge(env: string, todo: string, verdict: JobVerdict): Promise<void> {
+  judge(env: string, todo: string, decision: JobDecision): Promise<void> {
     const has = (run: Run): boolean =>
-      run.env === env && run.jobs.some((job) => job.todo === todo && job.progress.is !== 'over');
-    return this.driverOf(has, 'That to-do is in no run that is under way.').judge(todo, verdict);
+      run.env === env && run.jobs.some((job) => job.todo === todo && !isOver(job));
+    const { driver, host } = this.active(has, 'That to-do is in no run that is under way.');
+    return decideJob(driver, host, todo, decision);
   }
 
-  /** From now on, the run of `seat` is allowed this very command. */
-  allow(seat: string, command: string): void {
-    const has = ({ jobs }: Run): boolean =>
-      jobs.some(({ shifts }) => shifts.some((shift) => shift.seat === seat));
-    const driver = this.driverOf(has, `${seat} is in no run.`);
-    driver.change({ allowed: [...driver.run.allowed, command] });
+  answer(id: string, answer: string, value: string): Promise<void> {
+    const { driver, host } = this.active((run) => run.id === id, 'That run has ended.');
+    return answerRun(driver, host, answer, value);
+  }
+
+  /** From now on, the run of `seat` is allowed this command. */
+  allow(seat: string, command: AllowedCommand): void {
+    const { driver } = this.active((run) => hasSeat(run, seat), `${seat} is in no run.`);
+    driver.apply({ type: 'RunDecided', decision: { is: 'allow', command } });
   }
 
   /** Takes a to-do's change back out, and opens the to-do again. */
   undo(env: string, todo: string, variables: Variables): Promise<Undone> {
     return this.inOrder(async () => {
-      const found = findJob(
-        this.host.state,
-        env,
-        todo,
-        ({ landed, earlier }) => landed !== null || earlier.length > 0,
-      );
+      const { state, controller, forks } = this.host;
+      const found = findJob(state, env, todo, (job) => !!job.landed || job.earlier.length > 0);
       if (!found) throw new Refusal('No run has landed that to-do, so there is nothing to undo.');
       const { run, job } = found;
-      return undo(
+      const undone = await undo(
         run,
         job,
-        this.host.controller(env),
-        this.host.forks(() => variables),
-        (change) => this.amendJob(run.id, todo, change),
+        controller(env).environment,
+        forks(() => variables),
       );
+      this.apply(run.id, { type: 'Undone', todo });
+      await reopenTodo(controller(env), todo, job.attempts.at(-1)?.ticked ?? []);
+      return undone;
     });
   }
 
-  /** Changes a run, whether it is under way or has ended. */
-  amend(id: string, change: (run: Run) => Partial<Run>): void {
-    const driver = this.drivers.get(id);
-    if (driver) return driver.change(change(driver.run));
+  async openPullRequest(id: string, variables: Variables): Promise<PullRequestResult> {
     const run = findRun(this.host.state, (each) => each.id === id);
-    if (run) writeRun(this.host.state, { ...run, ...change(run) });
-    this.changes.emit();
+    if (!run) throw new Refusal('There is no such run.');
+    const [controller, forks] = [this.host.controller(run.env), this.host.forks(() => variables)];
+    const pullRequest = await openPullRequest({ run, controller, forks, variables });
+    this.apply(id, { type: 'Published', pullRequest });
+    return pullRequest;
   }
 
   /** Takes up those of the runs under way that are `wanted`. */
   adopt(wanted: (run: Run) => boolean): Promise<void> {
-    return this.inOrder(async () => {
-      const { state, controller, forks } = this.host;
-      for (const path of firstRunFiles(state)) {
-        const [agents, { runs }] = await Promise.all([this.host.agents(), this.host.config()]);
-        await upgradeRun(path, {
-          controller,
-          forks: forks(() => undefined),
-          agents,
-          maxAdded: runs.max_added,
-        });
-      }
-      for (const run of activeRuns(state))
-        if (!this.drivers.has(run.id) && wanted(run)) this.drive(run);
+    return this.inOrder(() => {
+      const { state } = this.host;
+      dropStaleClaims(state);
+      for (const run of activeRuns(state)) if (wanted(run) && !this.disposed) this.drive(run);
     });
   }
 
-  /** Clears away the forks that no run names, as after a crash. */
+  /** Clears away the seats and forks that no run names. Work in them is kept first. */
   sweep(): Promise<void> {
-    const { state, forks, log } = this.host;
-    const named = (id: string): boolean =>
-      firstRunFiles(state).length > 0 ||
-      activeRuns(state).some(({ jobs }) =>
-        jobs.some(({ fork, reviewer }) => fork === id || reviewer?.fork === id),
+    const { state, seats, forks, log } = this.host;
+    // A run that cannot be read may name any fork.
+    const isNamed = (id: string): boolean =>
+      damagedRuns(state).length > 0 ||
+      activeRuns(state)
+        .flatMap(({ jobs }) => jobs.flatMap(({ attempts }) => attempts.filter(isOpenAttempt)))
+        .some((attempt) => attempt.fork === id || reviewForkOf(attempt) === id);
+    const sweep = async (): Promise<void> => {
+      const runs = activeRuns(state);
+      const strays = liveSeats(state).filter(
+        ({ id, todo }) => todo !== null && !runs.some((run) => hasSeat(run, id)),
       );
-    return this.inOrder(() => forks(() => undefined).sweep(named)).catch((error: unknown) =>
-      log.error(messageOf(error)),
-    );
+      if (damagedRuns(state).length === 0) for (const { id } of strays) await seats.stop(id);
+      await forks(() => undefined).sweep(isNamed);
+    };
+    return this.inOrder(sweep).catch((error: unknown) => log.error(messageOf(error)));
   }
 
   poke(): void {
-    for (const driver of this.drivers.values()) driver.poke();
+    for (const { driver } of this.drivers.values()) driver.poke();
   }
 
   async dispose(): Promise<void> {
     this.disposed = true;
     await this.last;
-    await Promise.all([...this.drivers.values()].map((driver) => driver.dispose()));
+    await Promise.all([...this.drivers.values()].map(({ driver }) => driver.dispose()));
     await this.last;
   }
 
-  private amendJob(id: string, todo: string, change: Partial<Job>): void {
-    this.amend(id, ({ jobs }) => ({
-      jobs: jobs.map((job) => (job.todo === todo ? { ...job, ...change } : job)),
-    }));
+  /** Changes a run, whether it is under way or has ended. */
+  private apply(id: string, event: RunEvent): void {
+    const driven = this.drivers.get(id);
+    if (driven) return driven.driver.apply(event);
+    const run = findRun(this.host.state, (each) => each.id === id);
+    if (run) saveEvents(this.host.state, run, [event]);
+    this.changes.emit();
   }
 
   /** Closes the to-dos that a stopped run landed while the record was away, so that none is done twice. */
   private async recordLandings(env: string): Promise<void> {
-    for (const run of [...allRuns(this.host.state)].filter((each) => each.env === env)) {
+    for (const run of [...allRuns(this.host.state)]) {
+      if (run.env !== env || run.ended === null) continue;
       for (const job of run.jobs.filter(({ unrecorded, undone }) => unrecorded && !undone)) {
-        if (job.landed && (await complete(this.host.controller(env), job, job.landed)))
-          this.amendJob(run.id, job.todo, { unrecorded: false });
+        if (await closeTodo(this.host.controller(env), job))
+          this.apply(run.id, { type: 'Recorded', todo: job.todo });
       }
     }
   }
 
-  private inOrder<T>(work: () => Promise<T>): Promise<T> {
+  private inOrder<T>(work: () => T | Promise<T>): Promise<T> {
     const result = this.last.then(work);
     this.last = Promise.allSettled([result]);
     return result;
   }
 
-  private drive(run: Run): RunDriver {
+  private drive(run: Run): { driver: RunDriver; host: RunDriverHost } {
+    const known = this.drivers.get(run.id);
+    if (known) return known;
     if (this.disposed) throw new Refusal('Vis is closing. Try again.');
     const { seats, log } = this.host;
     const variables = (): Variables | undefined => this.variables.get(run.id);
-    const driver = new RunDriver(run, {
-      ...{ seats, log, variables },
+    const [unconfinedForks, confined] = [
+      this.host.forks(variables),
+      this.host.forks(variables, true),
+    ];
+    const host: RunDriverHost = {
+      seats,
+      log,
+      variables,
+      unconfinedForks,
       controller: this.host.controller(run.env),
-      forks: this.host.forks(variables),
-      changed: () => this.changes.emit(),
+      forks: ({ sandboxChecks }) => (sandboxChecks ? confined : unconfinedForks),
       sweep: () => this.sweep(),
-      ended: (ended) => {
-        this.drivers.delete(run.id);
-        this.variables.delete(run.id);
-        this.ends.emit(ended);
+      changed: (changed) => {
+        if (changed.ended !== null && this.drivers.delete(run.id)) {
+          this.variables.delete(run.id);
+          this.ends.emit(changed);
+        }
         this.changes.emit();
       },
-    });
-    this.drivers.set(run.id, driver);
-    return driver;
+    };
+    const driven = { driver: new RunDriver(run, host), host };
+    this.drivers.set(run.id, driven);
+    return driven;
   }
 
   /** A run that is for the editor alone is taken up when something is asked of it. */
-  private driverOf(test: (run: Run) => boolean, none: string): RunDriver {
+  private active(test: (run: Run) => boolean, none: string): ReturnType<Runs['drive']> {
     const run = activeRuns(this.host.state).find(test);
     if (!run) throw new Refusal(none);
-    return this.drivers.get(run.id) ?? this.drive(run);
+    return this.drive(run);
   }
 }

@@ -1,4 +1,5 @@
 import { steadyNow } from '../system/clock';
+import { RunClaims } from '../workflow/run-claims';
 import { say, statusOf, type Decision, type Tick } from './tick';
 import { workTreeStamp } from './work-tree';
 
@@ -8,7 +9,7 @@ export const RETRY = 'retry';
 export async function nudge(tick: Tick): Promise<Decision | null> {
   const { seat, duties, memory, pace, again } = tick;
   if (statusOf(tick).state !== 'idle') return null;
-  const owed = duties.owed(seat);
+  const owed = mayPrompt(tick) && duties.owed(seat);
   if (!owed) return null;
   if (memory.paused !== null) return { text: `paused: ${memory.paused}` };
 
@@ -30,7 +31,7 @@ export async function nudge(tick: Tick): Promise<Decision | null> {
 
   memory.fruitless++;
   memory.unattended++;
-  await say(tick, owed.text, { ...owed.note, subject: 'owed', line: owed.line });
+  await say(tick, owed.text, { ...owed.note, subject: 'owed', line: owed.line, automatic: true });
   return { text: `nudged: ${owed.line}` };
 }
 
@@ -41,6 +42,7 @@ export async function retry(tick: Tick): Promise<Decision | null> {
   const passes = failure === 'passing' || (failure === 'limit' && limitEnds !== null);
   if (!passes || !(seat.auto || seat.todo !== null)) return null;
   if (memory.retrying) return { text: 'retried after the error', retries: true };
+  if (!mayPrompt(tick)) return null;
   const gap = pace.retryGaps[memory.retries];
   if (gap === undefined) return { text: `gave up after ${memory.retries} retries` };
   // The vendor names a time of day, so that alone is the wall clock's.
@@ -54,6 +56,11 @@ export async function retry(tick: Tick): Promise<Decision | null> {
   }
   Object.assign(memory, { retries: memory.retries + 1, retrying: true });
   const text = 'Your last turn ended in an error. Go on from where you were.';
-  await say(tick, text, { subject: RETRY, line: 'go on after the error' });
+  await say(tick, text, { subject: RETRY, line: 'go on after the error', automatic: true });
   return { text: 'retried after the error', retries: true };
+}
+
+/** A run's seat gets a turn only while the run waits for it, and within the run's limits and budget. */
+function mayPrompt({ seat }: Tick): boolean {
+  return seat.todo === null || new RunClaims(seat.controller.environment).mayPrompt(seat.id);
 }

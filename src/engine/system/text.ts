@@ -57,3 +57,8 @@ export function visible(text: string): string {
     (each) => `\\u{${each.codePointAt(0)?.toString(16)}}`,
   );
 }
+
+/** `text` as a markdown code block that nothing inside it can end. */
+export function codeBlock(text: string): string {
+  return printable(text).replace(/^/gm, '    ');
+}

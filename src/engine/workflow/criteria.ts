@@ -54,6 +54,12 @@ export function unticked(body: string, names: readonly string[]): string {
     .reduce((text, [, { at }]) => `${text.slice(0, at)} ${text.slice(at + 1)}`, body);
 }
 
+/** `body` with the criteria ticked again that `unticked` has opened. */
+export function reticked(body: string, names: readonly string[]): string {
+  const texts = names.map((name) => name.replace(/^\d+ /, ''));
+  return ticked(body, ({ text }) => texts.includes(oneLine(text, 60)));
+}
+
 /** Ticks a to-do's criteria. `which` is `all`, or their numbers, as in `1,3`. */
 export function tick(
   { environment, act, caller }: Transaction,

@@ -21,32 +21,46 @@ interface Known {
 }
 
 /** All that a seat needs in order to begin a to-do, in parts that together fit one batch. */
-export function handOver(
-  environment: Environment,
-  todo: Resource,
-  { knowsPlan, filesOf }: Known = {},
-): string {
-  const n = environment.handle(todo);
-  const plan = !knowsPlan && planOf(environment, todo);
+export function handOver(environment: Environment, todo: Resource, known: Known = {}): string {
   const ticks =
     criteriaOf(todo.body).length > 0
       ? ' Add `--tick all`, or `--tick 1,3`, for the criteria that you have met.'
       : '';
-  const parts = [
+  const start =
     `Yours, and started already, is ${mention(environment, todo)}\n` +
-      `When it is finished: \`vis todo done ${n} "what you did"\`.${ticks}`,
-    part('Its brief and criteria', todo.body, 2600, `vis todo show ${n}`),
-    part('What was said of it', saidOf(environment, todo), 1000, `vis todo show ${n}`),
-    part('It comes after', earlierOf(environment, todo, filesOf), 1300, `vis todo list --all`),
-    plan &&
-      part(
-        `It is a part of ${mention(environment, plan)}`,
-        environment.read(plan.ref).body,
-        1800,
-        `vis plan show ${environment.handle(plan)}`,
-      ),
-  ];
-  return parts.filter(Boolean).join('\n\n');
+    `When it is finished: \`vis todo done ${environment.handle(todo)} "what you did"\`.${ticks}`;
+  return [start, ...todoContext(environment, todo, known)].join('\n\n');
+}
+
+/** A to-do's brief, what was said of it, what it comes after, and its plan. */
+export function todoContext(
+  environment: Environment,
+  todo: Resource,
+  { knowsPlan, filesOf }: Known,
+): string[] {
+  const show = `vis todo show ${environment.handle(todo)}`;
+  const plan = !knowsPlan && planOf(environment, todo);
+  return [
+    part('Its brief and criteria', numberedCriteria(todo.body), 2600, show),
+    part('What was said of it', saidOf(environment, todo), 900, show),
+    part('It comes after', earlierOf(environment, todo, filesOf), 1100, 'vis todo list --all'),
+    plan
+      ? part(
+          `It is a part of ${mention(environment, plan)}`,
+          environment.read(plan.ref).body,
+          1500,
+          `vis plan show ${environment.handle(plan)}`,
+        )
+      : '',
+  ].filter(Boolean);
+}
+
+/** `body` with each criterion's number, as `--tick` takes it, after its checkbox. */
+export function numberedCriteria(body: string): string {
+  return criteriaOf(body).reduceRight(
+    (text, { at }, index) => `${text.slice(0, at + 2)} (${index + 1})${text.slice(at + 2)}`,
+    body,
+  );
 }
 
 export function part(heading: string, text: string, bytes: number, whole: string): string {

@@ -1,95 +1,74 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Summary } from '../record/resource';
+import { isOpen, type Summary } from '../record/resource';
 import type { Environment } from '../resources/environment';
 import { ifExists } from '../system/errors';
 import { readJsonCached } from '../system/files';
 import { planOf } from './phases';
 
-/** The part of a run's state that the workflow goes by. `runs/run.ts` has the whole. */
-export interface ClaimingRun {
-  readonly env: string;
-  readonly plan: string | null;
-  readonly jobs: readonly {
-    readonly todo: string;
-    readonly seat: string | null;
-    readonly reviewer: { readonly seat: string | null } | null;
-    readonly question: string | null;
-    readonly stage: string;
-    readonly progress: { readonly is: string };
-  }[];
-  readonly asking: { readonly question: string } | null;
-}
-
-/** The same part of a run that the first release left, until an engine has taken it over. */
-interface FirstRun extends Pick<ClaimingRun, 'env' | 'plan'> {
-  readonly lanes: readonly Pick<ClaimingRun['jobs'][number], 'todo' | 'seat'>[];
-}
-
 /** A run's hold on one of its to-dos. */
 export interface RunClaim {
-  /** `landing`: its seat has said that it is done. */
+  /** `landing`: its agent has said that it is done. */
   readonly is: 'queued' | 'working' | 'landing';
   readonly inReview: boolean;
   readonly seat: string | null;
   readonly reviewer: string | null;
+  /** The seat that may be reminded of its task, or have a failed turn retried. */
+  readonly promptable: string | null;
 }
 
-const QUEUED: RunClaim = { is: 'queued', inReview: false, seat: null, reviewer: null };
-
-export function activeRunsFolder(state: string): string {
-  return join(state, 'runs', 'active');
+/**
+ * What one run has taken for its own. The run's engine derives it from the run's log, so that an
+ * agent's `vis` command need not read that.
+ */
+export interface ClaimsFile {
+  readonly env: string;
+  /** Every open to-do of this plan is queued in the run, unless `todos` says otherwise. */
+  readonly plan: string | null;
+  /** `null` for a to-do that has left the run. */
+  readonly todos: Readonly<Record<string, RunClaim | null>>;
 }
 
-/** The files of the runs that the first release left under way. */
-export function firstRunFiles(state: string): string[] {
-  const names = ifExists(() => readdirSync(join(state, 'runs'))) ?? [];
-  return names
-    .filter((id) => /^[\da-f-]{36}$/.test(id))
-    .map((id) => join(state, 'runs', id, 'run.json'));
+export const QUEUED_CLAIM: RunClaim = {
+  is: 'queued',
+  inReview: false,
+  seat: null,
+  reviewer: null,
+  promptable: null,
+};
+
+export function claimsFolder(state: string): string {
+  return join(state, 'runs', 'claims');
 }
 
-export function jsonFilesIn(folder: string): string[] {
+/** The paths of the files in `folder` whose names end so, in the order of their names. */
+export function filesIn(folder: string, ending: string): string[] {
   const names = ifExists(() => readdirSync(folder)) ?? [];
   return names
-    .filter((name) => name.endsWith('.json'))
+    .filter((name) => name.endsWith(ending))
     .sort()
     .map((name) => join(folder, name));
 }
 
 /** What the runs under way have taken for their own, by the user's private state alone. */
 export class RunClaims {
-  private readonly runs: ClaimingRun[];
-  private readonly jobs = new Map<string, RunClaim | null>();
+  private readonly runs: ClaimsFile[];
+  private readonly claims = new Map<string, RunClaim | null>();
 
   constructor(private readonly environment: Environment) {
-    const { state, name } = environment;
-    const first = firstRunFiles(state).flatMap((path) => readJsonCached<FirstRun>(path) ?? []);
-    this.runs = [
-      ...jsonFilesIn(activeRunsFolder(state)).flatMap(
-        (path) => readJsonCached<ClaimingRun>(path) ?? [],
-      ),
-      ...first.map(({ lanes, ...run }) => {
-        const working = {
-          reviewer: null,
-          question: null,
-          stage: 'working',
-          progress: { is: 'work' },
-        };
-        return { ...run, asking: null, jobs: lanes.map((lane) => ({ ...lane, ...working })) };
-      }),
-    ].filter(({ env }) => env === name);
-    for (const job of this.runs.flatMap(({ jobs }) => jobs)) {
-      if (!this.jobs.get(job.todo)) this.jobs.set(job.todo, claimOf(job));
+    this.runs = filesIn(claimsFolder(environment.state), '.json')
+      .flatMap((path) => readJsonCached<ClaimsFile>(path) ?? [])
+      .filter(({ env }) => env === environment.name);
+    for (const [todo, claim] of this.runs.flatMap(({ todos }) => Object.entries(todos))) {
+      if (!this.claims.get(todo)) this.claims.set(todo, claim);
     }
   }
 
-  /** A to-do that has just joined a plan is its run's already. */
   on(todo: Summary): RunClaim | null {
-    const known = this.jobs.get(todo.ref);
-    if (known !== undefined || this.runs.length === 0) return known ?? null;
+    const known = this.claims.get(todo.ref);
+    if (known !== undefined || this.runs.length === 0 || !isOpen(todo)) return known ?? null;
     const plan = planOf(this.environment, todo);
-    return plan && this.hasPlan(plan) ? QUEUED : null;
+    return plan && this.hasPlan(plan) ? QUEUED_CLAIM : null;
   }
 
   hasPlan({ ref }: Summary): boolean {
@@ -99,27 +78,13 @@ export class RunClaims {
   /** The one to-do that a seat is there to do or to review. */
   todoOf(seat: string | null): string | undefined {
     if (seat === null) return undefined;
-    return [...this.jobs].find(
+    return [...this.claims].find(
       ([, claim]) => claim?.seat === seat || claim?.reviewer === seat,
     )?.[0];
   }
 
-  /** Whether a run asked the question, so that its answer is for no agent. */
-  asked(question: string): boolean {
-    return this.runs.some(({ asking, jobs }) =>
-      [asking, ...jobs].some((each) => each?.question === question),
-    );
+  /** Whether a run's limits and budget let its seat be given another turn. */
+  mayPrompt(seat: string): boolean {
+    return [...this.claims.values()].some((claim) => claim?.promptable === seat);
   }
-}
-
-function claimOf({
-  progress,
-  stage,
-  seat,
-  reviewer,
-}: ClaimingRun['jobs'][number]): RunClaim | null {
-  if (progress.is === 'over') return null;
-  if (progress.is === 'new') return QUEUED;
-  const is = progress.is === 'work' ? 'working' : 'landing';
-  return { is, inReview: stage === 'review', seat, reviewer: reviewer?.seat ?? null };
 }

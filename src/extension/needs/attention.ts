@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { type Choice, type Engine, type NeedCard, oneLine, seatName } from '../../engine';
+import { type Engine, type NeedAction, type NeedCard, oneLine, seatName } from '../../engine';
 import { input } from '../actions/perform';
 import type { Host } from '../host';
 import type { SeatTarget } from '../seats/names';
@@ -84,7 +84,7 @@ function offersOf(host: Host, { engine, card }: PlacedNeed): Offer[] {
   const inbox = command('Open Inbox', 'vis.showInbox', { root });
   if (card.kind === 'permission' && card.detail && !shortCommand(card)) return [inbox];
   if (card.choices.length > MAX_OFFERS) return [inbox];
-  const offer = ({ label, asks }: Choice, choice: number): Offer => ({
+  const offer = ({ label, asks }: NeedAction, choice: number): Offer => ({
     label: oneLine(label, 80),
     async take() {
       const words = asks && (await input({ title: oneLine(card.title, 100), prompt: asks }));

@@ -13,7 +13,10 @@ import type { Ask } from './asks';
 export async function answer(
   host: Host,
   engine: Engine,
-  ask: Exclude<Ask, { ask: 'ready' | 'inspect' | 'in-view' | 'filter' | 'start-run' }>,
+  ask: Exclude<
+    Ask,
+    { ask: 'ready' | 'inspect' | 'in-view' | 'filter' | 'start-run' | 'trust-settings' }
+  >,
 ): Promise<unknown> {
   const { root } = engine;
   const { drafts } = host;

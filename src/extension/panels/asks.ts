@@ -24,6 +24,7 @@ const COMMANDS = [
   'showRun',
   'reviewLanding',
   'approveAndRun',
+  'changeRun',
   'stopRun',
   'reviewRun',
   'mergeRun',
@@ -65,6 +66,8 @@ const ask = z.discriminatedUnion('ask', [
   z.object({ ask: z.literal('in-view'), refs }),
   z.object({ ask: z.literal('filter'), text: name }),
   z.object({ ask: z.literal('start-run'), choices }),
+  /** Trusts the settings in `vis.yml` that the run's form showed. */
+  z.object({ ask: z.literal('trust-settings'), digest: name }),
   /** Has the editor ask for the new value of a field. */
   z.object({ ask: z.literal('field'), ref: name, name }),
   z.object({ ask: z.literal('dismiss-run'), run: name }),

@@ -11,7 +11,7 @@ import {
   errorInEditorWords,
 } from '../../engine';
 import type { Host } from '../host';
-import { formFor, startRun } from '../runs/start';
+import { formFor, startRun, trustSettings } from '../runs/start';
 import { answer } from './answer';
 import { pageMessage, type Ask } from './asks';
 import { detailsOf, eventsOf, rowsOf, untickedOf } from './contents';
@@ -84,7 +84,9 @@ export class PageView implements vscode.Disposable {
     // This refuses a folder that is no longer open, which the page then shows.
     const { engine } = this;
     switch (ask.ask) {
+      case 'trust-settings':
       case 'ready':
+        if (ask.ask === 'trust-settings') trustSettings(engine, ask.digest);
         if (page.shape === 'run')
           await this.feed?.send('forms', [['form', await formFor(host, engine, page)]]);
         break;

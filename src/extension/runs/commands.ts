@@ -63,6 +63,10 @@ export function registerRuns(
     await executeCommand('vis.open', { root: engine.root, ref: plan ?? jobs[0]?.todo });
   });
 
+  onRun('vis.changeRun', (engine, { env, plan, todos }) =>
+    open(engine, { shape: 'run', env, plan, todos, approves: null }),
+  );
+
   onRun('vis.stopRun', async (engine, { id, label }) => {
     const detail =
       'Its agents end. Work that has not landed is kept in git, and named on its to-do.';
@@ -126,7 +130,7 @@ export function registerRuns(
   }
 
   onTodo('vis.showCheckLog', 'Show Check Log', ({ workspace: { state }, environment }, ref) => {
-    const found = findJob(state, environment.name, ref, ({ shifts }) => shifts.length > 0);
+    const found = findJob(state, environment.name, ref, ({ attempts }) => attempts.length > 0);
     const path = found && checkLogOf(state, found.run, found.job);
     if (!path || !existsSync(path)) throw new Refusal('No check has run for that to-do.');
     return showFile(vscode.Uri.file(path), Number.MAX_SAFE_INTEGER);

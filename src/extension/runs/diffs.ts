@@ -6,6 +6,8 @@ import {
   findRun,
   nameOf,
   oneLine,
+  openAttemptOf,
+  proposalOf,
   Refusal,
   type Span,
   spanOf,
@@ -36,19 +38,18 @@ export function registerRunDiffs(host: Host): void {
         workspace.state,
         env,
         ref,
-        (each) => spanOf(each) !== null || (each.fork !== null && each.progress.is !== 'over'),
+        (each) => spanOf(each) !== null || !!openAttemptOf(each),
       ) ?? {};
-    const span = job && (spanOf(job) ?? (await engine.ask('peek', job.fork ?? '')));
+    const span = job && (spanOf(job) ?? (await engine.ask('peek', openAttemptOf(job)?.fork ?? '')));
     if (!job || !span) throw new Refusal('No agent has changed anything for that to-do.');
     let changes = await forks.changes(span);
-    if (since && job.sentBack) {
-      const own = new Set(
-        [...changes, ...(await forks.changes(job.sentBack))].map(({ path }) => path),
-      );
-      const between = await forks.changes({ before: job.sentBack.after, after: span.after });
+    const sentBack = job.attempts.at(-1)?.sentBack;
+    if (since && sentBack) {
+      const own = new Set([...changes, ...(await forks.changes(sentBack))].map(({ path }) => path));
+      const between = await forks.changes({ before: sentBack.after, after: span.after });
       changes = between.filter(({ path }) => own.has(path));
     }
-    const work = job.progress.is === 'proposed' ? job.progress.proposal.work : null;
+    const work = proposalOf(job)?.work ?? null;
     const of = { root, env, ref, work };
     const label = nameOf(environment.read(ref));
     const header = (is: 'asked' | 'header'): vscode.Uri =>

@@ -6,6 +6,7 @@ import {
   findJob,
   type Job,
   jobView,
+  proposalOf,
   RETURNED_BY,
   type Run,
   seatName,
@@ -16,6 +17,7 @@ const CHECKS = {
   passed: '$(pass-filled) Passed',
   failed: '$(error) Failed',
   waived: '$(warning) Waived',
+  outdated: '$(warning) Passed, on earlier files,',
 };
 const COMMANDS = [
   'vis.land',
@@ -30,14 +32,14 @@ export function jobOf(
   { workspace }: Engine,
   { env, ref }: DiffOf,
 ): { run: Run; job: Job } | undefined {
-  return findJob(workspace.state, env, ref, ({ shifts }) => shifts.length > 0);
+  return findJob(workspace.state, env, ref, ({ attempts }) => attempts.length > 0);
 }
 
 /** Whether the very work that a diff shows waits for the user. */
-export function isUpForReview(job: Job | undefined, { work }: DiffOf): boolean {
-  return (
-    job?.stage === 'review' && job.progress.is === 'proposed' && job.progress.proposal.work === work
-  );
+export function isUpForReview(engine: Engine, of: DiffOf): boolean {
+  const found = jobOf(engine, of);
+  if (!found || proposalOf(found.job)?.work !== of.work) return false;
+  return jobView(found.run, found.job, engine.workspace.environment(of.env)).stage === 'review';
 }
 
 /** What stands above a job's diff, as things are now. Agents' words go in as text only. */
@@ -64,7 +66,7 @@ export function headerOf(
     body.appendMarkdown(`${markdown}${plain}${end}`);
   };
 
-  const open = isUpForReview(found.job, of);
+  const open = isUpForReview(engine, of);
   if (work !== null && !open) {
     const newer = job.stage === 'review';
     const news = newer
@@ -73,16 +75,19 @@ export function headerOf(
     line(`$(warning) **${news}** ${link('Show it as it is now', 'vis.reviewLanding')}`, '', '\n\n');
   }
   line('', job.outcome ?? 'It has not said what it did.', '\n\n');
-  const { progress } = found.job;
-  if (progress.is === 'proposed' && progress.proposal.changes.length === 0)
-    line('$(warning) **It changes no file.**');
+  for (const { text } of job.warnings) line('$(warning) ', text);
+  if (proposalOf(found.job)?.changes.length === 0) line('$(warning) **It changes no file.**');
   for (const { text, ticked } of criteriaOf(environment.readIfThere(ref)?.body ?? '')) {
     line(ticked ? '$(pass-filled) ' : '$(warning) **Not ticked:** ', text);
   }
   if (job.check)
-    line(`${CHECKS[job.check]} the ${link('check', 'vis.showCheckLog')}: `, found.run.check ?? '');
-  else if (found.run.check === null) line('$(info) This run has no check.');
-  if (job.reviewersWords) line('$(feedback) **The reviewer:** ', job.reviewersWords);
+    line(
+      `${CHECKS[job.check]} the ${link('check', 'vis.showCheckLog')}: `,
+      found.run.options.check ?? '',
+    );
+  else if (found.run.options.check === null) line('$(info) This run has no check.');
+  if (job.review?.words) line('$(feedback) **The reviewer:** ', job.review.words);
+  for (const note of job.review?.notes ?? []) line('$(note) **The reviewer notes:** ', note);
   const last = job.returns.at(-1);
   if (last) line(`$(history) ${RETURNED_BY[last.by]} before.`);
   const scope = since
@@ -95,12 +100,12 @@ export function headerOf(
   const links = [
     open && `**${link('Land', 'vis.land')}**`,
     open && `**${link(back, 'vis.sendBack')}**`,
-    open && found.job.sentBack && scope,
+    open && found.job.attempts.at(-1)?.sentBack && scope,
     link('Transcript', 'vis.showTranscript'),
     link('To-do', 'vis.open'),
   ];
   line(`\n${links.filter(Boolean).join(' &ensp;·&ensp; ')}`);
-  const seat = job.shifts.findLast(({ reviews }) => !reviews)?.seat;
+  const seat = job.sessions.findLast(({ reviews }) => !reviews)?.seat;
   return {
     body,
     author: { name: seat ? seatName(seat) : 'Agent' },

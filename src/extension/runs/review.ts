@@ -97,7 +97,7 @@ export function registerJobReview(host: Host, tabs: DiffTabs): void {
   const scheduler = new Scheduler(() => {
     const of = tabs.active;
     const engine = folders.all.find(({ root }) => root === of?.root);
-    setContext('vis.landingShown', !!of && !!engine && isUpForReview(jobOf(engine, of)?.job, of));
+    setContext('vis.landingShown', !!of && !!engine && isUpForReview(engine, of));
     setContext(
       'vis.landings',
       host.needs.all.some(({ card }) => card.kind === 'review'),
@@ -180,10 +180,10 @@ export function registerJobReview(host: Host, tabs: DiffTabs): void {
       const of = given && 'work' in given ? given : tabs.active;
       if (!of) throw new Refusal('Open the diff first, with "Vis: Review Work to Land".');
       const { job } = jobOf(folders.at(of.root), of) ?? {};
-      if (!isUpForReview(job, of))
+      if (!isUpForReview(folders.at(of.root), of))
         throw new Refusal('The work has changed since you opened this diff.');
       const pending = pendingOn(of);
-      if (!(await act(of, job?.fork ?? '', pending))) return;
+      if (!(await act(of, job?.attempts.at(-1)?.fork ?? '', pending))) return;
       await drop(pending);
       await tabs.close(of);
     });

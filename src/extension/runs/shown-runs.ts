@@ -118,7 +118,7 @@ export class ShownRuns {
 function runOf({ workspace: { state }, environment: { name } }: Engine, ref: string | null): Run[] {
   if (ref === null || !/^(plan|todo|report)\//.test(ref)) return [];
   const run = ref.startsWith('todo/')
-    ? findJob(state, name, ref, (job) => job.progress.is !== 'over' || job.shifts.length > 0)?.run
+    ? findJob(state, name, ref, (job) => job.end === null || job.attempts.length > 0)?.run
     : findRun(state, ({ env, plan, report }) => env === name && (plan === ref || report === ref));
   return run ? [run] : [];
 }

@@ -2,24 +2,27 @@ import * as vscode from 'vscode';
 import {
   capitalized,
   choicesFor,
+  choicesOf,
+  defaultCheck,
   type Engine,
   findRun,
   type FirstChoices,
   isInstalled,
   isOpen,
   labelOf,
+  lastRunOf,
   MAX_AT_ONCE,
   modesOf,
   notesOf,
   offered,
   Refusal,
+  requestOf,
   type RunChoices,
   type RunForm,
   type RunSubject,
-  suggestCheck,
-  termsOf,
   titled,
   todosOf,
+  trustRepositorySettings,
   type Variables,
 } from '../../engine';
 import type { Host } from '../host';
@@ -54,13 +57,14 @@ export async function formFor(host: Host, engine: Engine, subject: RunSubject): 
       ...(agent.name === SCRIPTED && agent.optional && { note: SCRIPTED_NOTE }),
     };
   });
-  const suggested = config.check
-    ? { check: config.check, from: 'your config.yml' }
-    : suggestCheck(root);
+  const suggested = defaultCheck(root, config);
   const hasRemote = inGit && (await forks.hasRemote());
   const facts = { agents, suggested, inGit, hasCommit, hasRemote };
-  const last =
+  const inFolder =
     lastChoices(host, engine) ?? host.context.workspaceState.get<FirstChoices>(`run terms ${root}`);
+  const run = lastRunOf(environment.state, subject);
+  const isUnderWay = run?.ended === null;
+  const ofRun = run && choicesOf(isUnderWay ? { ...run.options, ...run.chosen } : run.chosen);
   const first = environment.read(subject.plan ?? subject.todos[0] ?? '');
   const more = subject.todos.length > 1 ? `, and ${subject.todos.length - 1} more` : '';
   return {
@@ -70,13 +74,20 @@ export async function formFor(host: Host, engine: Engine, subject: RunSubject): 
       subject.plan === null
         ? subject.todos.length
         : todosOf(environment, first).filter(isOpen).length,
-    choices: choicesFor(last ?? { agents: [SCRIPTED] }, facts),
+    choices: choicesFor({ ...(inFolder ?? { agents: [SCRIPTED] }), ...ofRun }, facts),
+    untrusted: config.untrusted,
+    changes: isUnderWay,
     maxAtOnce: MAX_AT_ONCE,
     approves: subject.approves !== null,
   };
 }
 
-/** Starts a run. A plan's page then opens on it, and to-dos get a notification. */
+export function trustSettings({ root, options }: Engine, digest: string): void {
+  if (options.readOnly !== undefined) throw new Refusal(options.readOnly);
+  trustRepositorySettings(options.home, root, digest);
+}
+
+/** Starts a run, or changes the one under way. A plan's page then opens on it, and to-dos get a notification. */
 export async function startRun(
   host: Host,
   engine: Engine,
@@ -87,7 +98,7 @@ export async function startRun(
   const { env, plan, todos, approves: seen } = subject;
   if (env !== environment.name)
     throw new Refusal(`This is for the environment "${env}". Switch back to it first.`);
-  const terms = termsOf(choices, await engine.agents(), { env, plan, todos });
+  const request = requestOf(choices, await engine.agents(), { env, plan, todos });
   const variables = await variablesFor(host, engine);
   await host.context.workspaceState.update(`run form ${root}`, choices);
   if (plan !== null && seen !== null && !engine.states()(environment.read(plan)).vouched) {
@@ -96,15 +107,13 @@ export async function startRun(
     }
     await vscode.commands.executeCommand('vis.approve', { root, ref: plan, seen }, 'run');
   }
-  const { id, isNew } = await engine.ask('startRun', terms, variables);
+  const { id, isNew } = await engine.ask('startRun', request, variables);
   const run = findRun(engine.workspace.state, (each) => each.id === id);
   if (!run) return;
   const take = (): unknown => vscode.commands.executeCommand('vis.showRun', { root, run: id });
-  const name = titled(run.label);
-  if (!isNew) host.toasts.show(`${name} is running already, on the terms that it began with.`, []);
   if (plan !== null) await take();
   else if (isNew) {
-    const text = `${name} has gone to ${choices.agents.map(capitalized).join(', ')}.`;
+    const text = `${titled(run.label)} has gone to ${choices.agents.map(capitalized).join(', ')}.`;
     host.toasts.show([text, ...notesOf(run)].join(' '), [{ label: 'Watch', take }]);
   }
 }

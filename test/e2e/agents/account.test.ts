@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import type { Run, Shift } from '../../../src/engine/runs/run';
+import type { Run, Shift } from '../../../src/engine/runs/view';
 import { transcriptOf } from '../../../src/engine/runs/transcript';
 import { parseJsonLines } from '../../../src/engine/system/files';
 import type { Json } from '../../support/wire/wire';

@@ -108,7 +108,7 @@ test('under auto each to-do takes one call, the plan goes first, and its last wo
 
   expect(calls).toEqual([2, 3, 1]);
   expect(agent.woken).toEqual(['[vis] todo 2 is ready']);
-  expect(agent.heard.join()).toContain('- [ ] In cents');
+  expect(agent.heard.join()).toContain('- [ ] (1) In cents');
   expect(message).toMatchObject({
     title: 'The cart sums.',
     refs: [rig.show('plan/1').ref],

@@ -8,7 +8,7 @@ import { doingOf } from '../../../src/engine/overview/doing';
 import { reviewText } from '../../../src/engine/overview/line-comments';
 import { needCards } from '../../../src/engine/overview/need-cards';
 import { submitReview } from '../../../src/engine/overview/review';
-import { choicesFor, suggestCheck, termsOf } from '../../../src/engine/overview/run-choices';
+import { choicesFor, requestOf } from '../../../src/engine/overview/run-choices';
 import { triage, undoTriage } from '../../../src/engine/overview/triage';
 import {
   costText,
@@ -17,6 +17,7 @@ import {
   whyOf,
   withoutCommand,
 } from '../../../src/engine/overview/words';
+import { detectCheck } from '../../../src/engine/runs/start/detect-check';
 import { happenings } from '../../../webview/viewer/activity/happenings';
 import { fakeRig } from '../../support/fake-rig';
 import { scratch } from '../../support/fixtures';
@@ -98,7 +99,7 @@ test.each([
 ])('the check suggested by %j is %s', (files, check) => {
   const root = scratch();
   writeFiles(root, files);
-  expect(suggestCheck(root)?.check).toBe(check);
+  expect(detectCheck(root)?.check).toBe(check);
 });
 
 test('what the first release remembered is the first default, as far as it can be had', () => {
@@ -136,11 +137,11 @@ test('what the first release remembered is the first default, as far as it can b
   expect(
     [false, true].map((hasRemote) => choicesFor({ land: 'pr' }, { ...facts, hasRemote }).land),
   ).toEqual(['branch', 'pr']);
-  const terms = termsOf({ ...choices, modes: { codex: 'never' } }, agentsOf({}), {
+  const terms = requestOf({ ...choices, modes: { codex: 'never' } }, agentsOf({}), {
     env: 'main',
     plan: '1',
     todos: [],
-  });
+  }).chosen;
   expect(terms).toMatchObject({ check: null, agents: [{ args: ['--ask-for-approval', 'never'] }] });
 });
 

@@ -3,7 +3,7 @@ import { Permissions } from '../../../src/engine/agents/permissions';
 import { needCards } from '../../../src/engine/overview/need-cards';
 import { branchStanding, offersFor } from '../../../src/engine/overview/run-offers';
 import { states } from '../../../src/engine/overview/states';
-import { allRuns } from '../../../src/engine/runs/run-files';
+import { allRuns } from '../../../src/engine/runs/view';
 import { FAKE } from '../../support/fake-agent';
 import { fakeRig, worker } from '../../support/fake-rig';
 import { git, writeFiles } from '../../support/scratch';
@@ -70,7 +70,9 @@ test('a review says that nothing changed, and a wait names what was taken out', 
   await rig.reaches(1, 'review');
   expect(cards(rig)).toMatchObject([{ title: 'Ready for your review, with no file changed' }]);
   await rig.judge(1, { is: 'skip' });
-  await rig.wait(() => cards(rig)[0]?.title.includes('This run leaves out to-do 1.'));
+  await rig.wait(() => cards(rig)[0]?.title.includes('taken out of the run'));
+  await rig.answer('put-back');
+  await rig.reaches(1, 'review');
 });
 
 test('a run that adds nothing to an earlier one’s branch still offers to merge it', async () => {
@@ -109,7 +111,7 @@ test('a run whose to-dos changed nothing has nothing to merge', async () => {
 test('after a failed check only Try again leads, and an agent’s own options are equals', async () => {
   const rig = await fakeRig();
   await rig.plan([[]]);
-  await rig.start({ check: 'exit 1' });
+  await rig.start({ check: 'test ! -e 1.txt' });
   await rig.wait(() => rig.job(1).question);
   await rig.agent()('question ask', 'Which?', { options: 'This,That' });
   await rig.wait(() => cards(rig).length === 2);
@@ -118,8 +120,8 @@ test('after a failed check only Try again leads, and an agent’s own options ar
     ...choices.filter(({ primary }) => primary).map(({ label }) => label),
   ]);
   expect(leading).toEqual([
-    [expect.stringMatching(/^Failed its check, after \d tries\. What now\?$/), 'Try again'],
     ['Which?'],
+    [expect.stringMatching(/^Failed its check, after \d tries\. What now\?$/), 'Try Again'],
   ]);
 });
 

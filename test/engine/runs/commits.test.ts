@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { FAKE } from '../../support/fake-agent';
@@ -41,7 +41,10 @@ test('a reviewer sends work back, then lets it land, and its own edits go nowher
       if (!agent.launch.seat.startsWith('critic')) return writes(turn);
       requests.push(news);
       await tool(() => writeFiles(agent.launch.cwd, { 'scribble.txt': '' }));
-      const verdict = news.includes('+please') ? ['accept', '1'] : ['send-back', '1', 'Be polite'];
+      const verdict =
+        readFileSync(join(agent.launch.cwd, 'a.txt'), 'utf8') === 'please\n'
+          ? ['accept', '1', '--note', 'No thanks']
+          : ['send-back', '1', 'Be polite'];
       await tool(() =>
         rig.visAsync(['todo', ...verdict], { env: { VIS_SEAT: agent.launch.seat } }),
       );
@@ -51,11 +54,17 @@ test('a reviewer sends work back, then lets it land, and its own edits go nowher
   await rig.user('todo update 1', undefined, {}, { brief: '- [ ] It asks nicely' });
   await rig.start({ reviewer: { ...FAKE, name: 'critic' } });
   expect((await rig.ended()).jobs).toMatchObject([
-    { stage: 'landed', returns: [{ by: 'reviewer', text: 'Be polite' }] },
+    { stage: 'landed', returns: [{ by: 'reviewer', summary: 'Be polite' }] },
   ]);
-  expect(requests).toEqual(Array(2).fill(expect.stringMatching(/It asks nicely[^]*did 1/)));
+  expect(requests).toEqual(
+    Array(2).fill(
+      expect.stringMatching(/\(1\) It asks nicely[^]*worker's claims[^]*did 1[^]*a\.txt \+1 -0/),
+    ),
+  );
   expect([rig.status(), rig.file('a.txt')]).toEqual(['?? a.txt', 'please\n']);
-  expect(rig.show('report/1').brief).toContain('It asks nicely');
+  expect(rig.show('report/1').brief).toMatch(/It asks nicely[^]*Note from the reviewer: No thanks/);
+  // The feedback is the author's next prompt, with no reminder before it.
+  expect(rig.agents.get('fake-1')!.heard.join()).not.toContain('You have work open');
 });
 
 test('a to-do runs with no plan, and a run for a pull request pushes and gives the text to paste', async () => {

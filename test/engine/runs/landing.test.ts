@@ -10,7 +10,7 @@ const NO_BUGS = '! grep -rn BUG --include=*.txt .';
 function gatedCheck({ home, wait }: FakeRig) {
   const [began, open] = [join(home, 'began'), join(home, 'open')];
   return {
-    check: `touch ${began}; until test -e ${open}; do sleep 0.02; done`,
+    check: `test -e 1.txt || exit 0; touch ${began}; until test -e ${open}; do sleep 0.02; done`,
     begins: () => wait(() => existsSync(began)),
     open: () => writeFileSync(open, ''),
   };
@@ -94,28 +94,28 @@ test('a conflict with the user goes back to the seat, whose fork then holds both
   await rig.plan([[]]);
   await rig.start();
   expect((await rig.ended()).jobs[0].returns).toEqual([
-    { by: 'conflict', text: 'a conflict in README.md' },
+    { by: 'conflict', summary: 'a conflict in README.md' },
   ]);
   expect(marked).toMatch(/^<{7} .*\nuser\n={7}\nagent\n>{7} /);
   expect(rig.file('README.md')).toBe('user\nagent\n');
 });
 
-test('a check that keeps failing becomes one question, whose answer reaches no agent', async () => {
+test('a check that keeps failing becomes one question, which stays out of the record', async () => {
   let tries = 0;
   const rig = await fakeRig({ script: worker(() => ({ 'a.txt': `BUG ${++tries}\n` })) });
   await rig.plan([[]]);
   await rig.start({ check: NO_BUGS });
   await rig.wait(() => rig.run().status === 'waiting');
-  const title = 'Plan run: todo 1 failed its check, after 4 tries. What now?';
-  expect(rig.needs()).toMatchObject([{ kind: 'question', text: title, seat: 'fake-1' }]);
-  expect([rig.show('question/1').brief, rig.status()]).toEqual([
-    expect.stringContaining('a.txt:1:BUG 4'),
+  const text = 'todo 1 failed its check, after 4 tries. What now?';
+  const cause = expect.stringContaining('a.txt:1:BUG 4');
+  expect(rig.needs()).toMatchObject([{ kind: 'question', text, cause, seat: 'fake-1' }]);
+  expect([rig.status(), git(rig.root, 'grep', '--untracked', '-L', 'BUG 4', '.vis')]).toEqual([
     '',
+    git(rig.root, 'ls-files', '--others', '--exclude-standard', '.vis'),
   ]);
-  await rig.user('question answer 1', 'Land it without the check');
+  await rig.judge(1, { is: 'accept' });
   expect((await rig.ended()).jobs[0].check).toBe('waived');
   expect([tries, rig.status()]).toEqual([4, '?? a.txt']);
-  expect(rig.agents.get('fake-1')!.heard.join()).not.toContain('Land it without');
 });
 
 test('what is written in a fork during its check is checked too, and a reload runs the check again', async () => {
@@ -189,7 +189,10 @@ test.each([
     git(rig.root, ...away);
     open();
     await rig.wait(() => rig.run().status === 'waiting');
-    expect([rig.status(), rig.needs()]).toMatchObject(['', [{ kind: 'parked' }]]);
+    expect([rig.status(), ...rig.needs().map(({ text }) => text)]).toEqual([
+      '',
+      expect.stringContaining('The run of plan 1 waits'),
+    ]);
     git(rig.root, ...back);
     expect(await rig.ended()).toMatchObject({ status: 'done', done: 2 });
     expect(rig.show('plan/1').data.status).toBe('done');
@@ -232,7 +235,7 @@ test('a run that cannot start says why, and a set-up that fails is put to the us
   await rig.plan([[]]);
   await expect(rig.start({ atOnce: 99 })).rejects.toThrow('from 1 to 8');
   await rig.user('plan pause 1');
-  await expect(rig.start()).rejects.toThrow('vis plan approve 1');
+  await expect(rig.start()).rejects.toThrow('it is not approved');
   await rig.user('plan continue 1');
   writeFileSync(join(rig.root, '.git/MERGE_HEAD'), git(rig.root, 'rev-parse', 'HEAD'));
   await expect(rig.start()).rejects.toThrow('A merge is in progress');
@@ -240,9 +243,9 @@ test('a run that cannot start says why, and a set-up that fails is put to the us
 
   const [first, second] = await Promise.all([rig.start(), rig.start()]);
   expect(second).toBe(first);
-  await rig.wait(() => rig.job(1).question);
-  expect(rig.show('question/1').brief).toContain('no network');
-  await rig.user('question answer 1', 'Take it out of the run');
+  await rig.wait(() => rig.needs().length > 0);
+  expect(rig.needs()).toMatchObject([{ cause: expect.stringContaining('no network') }]);
+  await rig.answer('stop');
   await rig.ended();
   expect(rig.show('todo/1').completed).toBeNull();
 });

@@ -1,21 +1,15 @@
 // What the user does with git, and with the record, while a run goes on.
 import { execFileSync } from 'node:child_process';
-import { existsSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { close } from '../../../src/engine/runs/closing';
-import { factsOf } from '../../../src/engine/runs/facts';
-import { withRecord } from '../../../src/engine/runs/follow';
-import type { JobHost } from '../../../src/engine/runs/job-host';
-import { withoutLocalPaths } from '../../../src/engine/runs/local-paths';
-import { activeRuns, allRuns } from '../../../src/engine/runs/run-files';
+import { withoutLocalPaths } from '../../../src/engine/runs/views/local-paths';
 import { type FakeRig, fakeRig, todoIn, worker } from '../../support/fake-rig';
-import { MAIN } from '../../support/record';
 import { git, writeFiles } from '../../support/scratch';
 
 /** A git hook that waits until it is let go. */
 function slowHook({ root, home, wait }: FakeRig, name: string) {
-  const script = `#!/bin/sh\ntouch ${home}/began\nuntil test -e ${home}/go; do sleep 0.05; done\n`;
+  const script = `#!/bin/sh\ngit diff --cached --quiet && test ${name} = pre-commit && exit 0\ntouch ${home}/began\nuntil test -e ${home}/go; do sleep 0.05; done\n`;
   writeFileSync(join(root, '.git/hooks', name), script, { mode: 0o755 });
   return {
     began: () => wait(() => existsSync(join(home, 'began'))),
@@ -39,7 +33,7 @@ test('a stopped plan that is run again goes on from its branch', async () => {
   expect(await rig.ended()).toMatchObject({
     branch: 'vis/build-it',
     from: 'main',
-    notes: [expect.stringContaining('earlier work')],
+    notes: expect.arrayContaining([expect.stringContaining('earlier work')]),
   });
   expect(git(rig.root, 'log', '--format=%s', 'main..vis/build-it')).toBe('Step 2\nStep 1');
 });
@@ -88,6 +82,7 @@ test('a push that failed is made by the same command again', async () => {
   git(rig.root, 'remote', 'add', 'origin', remote);
   await rig.plan([[]]);
   await rig.start({ land: 'pr' });
+  await rig.answer('go-on');
   expect((await rig.ended()).pullRequest).toMatchObject({ pushed: false });
   git(rig.home, 'init', '-q', '--bare', remote);
   await rig.visAsync(['plan', 'run', '1']);
@@ -99,14 +94,21 @@ test('a plan or a log that goes missing takes no job out of its run, and is not 
   await rig.plan([[]]);
   await rig.start({ review: true });
   await rig.reaches(1, 'review');
+  const away = ['environments/main/plan', 'runtime'].map((path, at) => [
+    join(rig.root, '.vis', path),
+    join(rig.home, `away-${at}`),
+  ]);
   await rig.closeWindow();
-  const [run] = activeRuns(rig.open().state);
-  rmSync(join(rig.root, MAIN, 'plan'), { recursive: true });
-  rmSync(join(rig.root, '.vis/runtime'), { recursive: true });
-  const [environment, nothing] = [rig.environment(), { find: () => undefined }];
-  const [{ facts }] = factsOf(run, { environment, seats: nothing, forks: nothing }, null);
-  expect(facts).toMatchObject({ unwanted: false, hold: { kind: 'plan' } });
-  expect(withRecord(run, environment).read).toEqual(run.read);
+  for (const [from, to] of away) renameSync(from, to);
+  rig.engine = await rig.openWindow();
+  await rig.wait(() => rig.run().why?.includes('plan 1 is missing'));
+  await rig.closeWindow();
+  for (const [to, from] of away)
+    (rmSync(to, { recursive: true, force: true }), renameSync(from, to));
+  rig.engine = await rig.openWindow();
+  await rig.reaches(1, 'review');
+  await rig.judge(1, { is: 'accept' });
+  expect((await rig.ended()).jobs).toMatchObject([{ stage: 'landed', sessions: [{}] }]);
 });
 
 test('what landed behind a stash, before a stop, is not done again', async () => {
@@ -128,20 +130,16 @@ test('what landed behind a stash, before a stop, is not done again', async () =>
 
 test('a landed job is not over until its to-do could be closed', async () => {
   const rig = await fakeRig();
+  const hook = slowHook(rig, 'pre-commit');
   await rig.plan([[]]);
-  await rig.start();
+  await rig.start({ land: 'branch' });
+  await hook.began();
+  git(rig.root, 'stash', '-u');
+  hook.go();
+  await rig.wait(() => rig.job(1).landed && rig.run().status === 'waiting');
+  git(rig.root, 'stash', 'pop');
   await rig.ended();
-  const [run] = allRuns(rig.open().state);
-  const saved: object[] = [];
-  rmSync(join(rig.root, '.vis/.gitignore'));
-  const host = {
-    run,
-    controller: rig.engine.controller,
-    job: () => run.jobs[0],
-    save: saved.push.bind(saved),
-  };
-  await close(host as unknown as JobHost);
-  expect(saved).toEqual([]);
+  expect(rig.show('todo/1').outcome).toBe('did 1');
 });
 
 test('a job waits while the work that it comes after is in a stash, or gone', async () => {
@@ -187,7 +185,7 @@ test('a to-do that is reopened keeps its diff, and can still be taken back', asy
   await rig.judge(1, { is: 'accept' });
   await rig.reaches(1, 'landed');
   await rig.user('todo reopen 1');
-  await rig.wait(() => rig.job(1).shifts.length === 2 && rig.job(1).stage === 'review');
+  await rig.wait(() => rig.job(1).sessions.length === 2 && rig.job(1).stage === 'review');
   await rig.judge(1, { is: 'accept' });
   await rig.reaches(1, 'landed');
   await rig.judge(2, { is: 'skip' });
@@ -195,23 +193,6 @@ test('a to-do that is reopened keeps its diff, and can still be taken back', asy
   expect((await rig.visAsync(['todo', 'diff', '1'])).stdout).toContain('+++ b/1.txt');
   expect((await rig.visAsync(['todo', 'undo', '1'])).stdout).toContain('taken back by commit');
   expect(git(rig.root, 'ls-tree', '--name-only', 'vis/build-it')).toBe('README.md');
-});
-
-test('a run whose question has lost its file says so, and asks again', async () => {
-  const rig = await fakeRig({
-    script: worker(
-      (n, { agent }) => (agent.set({ usage: { tokens: 1000, cost: 2 } }), { [`${n}.txt`]: '' }),
-    ),
-  });
-  await rig.plan([[], [1]]);
-  await rig.start({ budget: 1 });
-  const asked = () => rig.wait(() => rig.needs().find(({ kind }) => kind === 'question'));
-  rmSync(join(rig.root, MAIN, `${(await asked())!.ref}.md`));
-  await rig.wait(() =>
-    rig.needs().some(({ text }) => text.startsWith('todo 2 is parked: the budget')),
-  );
-  await rig.judge(2, { is: 'retry' });
-  expect((await asked())!.text).toContain('the budget of $1');
 });
 
 test('no local path goes into a commit, and a long title names its branch by whole words', async () => {

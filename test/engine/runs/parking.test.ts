@@ -106,12 +106,12 @@ test('a spent budget starts nothing new, and an amount is the next budget', asyn
     { text: expect.stringContaining('budget of $3.00 is spent') },
   ]);
   expect(rig.agents.size).toBe(2);
-  await rig.user('question answer 1', '$10');
+  await rig.answer('budget', '$10');
   expect(await rig.ended()).toMatchObject({ done: 3, cost: 6, tokens: 3000 });
   expect(rig.show('report/1').brief).toContain('$6.00');
 });
 
-test('past the bound, what agents add waits for the user, and the report marks it', async () => {
+test('past the limit, what agents add waits for the user, and the report marks it', async () => {
   const rig = await fakeRig({
     config: { runs: { max_added: 1 } },
     script: worker(async (n, { vis }) => {
@@ -122,8 +122,8 @@ test('past the bound, what agents add waits for the user, and the report marks i
   await rig.plan([[]]);
   await rig.start();
   await rig.wait(() => rig.run().done === 2 && rig.run().status === 'waiting');
-  expect(rig.show('question/1').brief).toContain('- todo 3: B');
-  await rig.user('question answer 1', 'Leave them out');
+  expect(rig.needs()).toMatchObject([{ cause: 'todo 3: B' }]);
+  await rig.answer('skip-added');
   expect((await rig.ended()).jobs.map(({ stage }) => stage)).toEqual([
     'landed',
     'landed',

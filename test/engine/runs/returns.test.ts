@@ -46,10 +46,10 @@ test('a fork that changes during every check goes back to its seat', async () =>
   });
   await rig.plan([[]]);
   await rig.start({
-    check: `grep stopped a.txt || echo line >> $(ls -d ${rig.home}/.vis/forks/todo-1-*/git/todo-1-*)/server.log`,
+    check: `test ! -e a.txt || grep stopped a.txt || echo line >> $(ls -d ${rig.home}/.vis/forks/todo-1-*/git/todo-1-*)/server.log`,
   });
   const { jobs } = await rig.ended();
-  expect(jobs[0].returns).toEqual([{ by: 'process', text: 'server.log' }]);
+  expect(jobs[0].returns).toEqual([{ by: 'process', summary: 'server.log' }]);
   expect(rig.file('server.log')).toBe('line\n'.repeat(3));
 });
 
@@ -58,17 +58,17 @@ test('words for a blocked job unblock it, and no agent can end what a run holds'
     script: async ({ vis }) => void (await vis('todo block 1', 'I need a key')),
   });
   await rig.plan([[]]);
-  await rig.start({ check: 'false' });
+  await rig.start({ check: 'test ! -e 1.txt' });
   await rig.reaches(1, 'parked');
   rig.world.script = writes;
   await rig.judge(1, { is: 'send-back', words: 'It is in .env' });
   await rig.wait(() => rig.job(1).question);
   expect(rig.vis(['status']).stdout).toMatch(
-    /\$ false\n[^]*vis todo retry 1, send-back 1 "…", accept 1 or skip 1/,
+    /\$ test ! -e 1.txt\n[^]*vis todo retry 1\n.*accept 1\n.*send-back 1 "…"\n.*skip 1/,
   );
-  for (const words of ['question delete 1', 'todo delete 1', 'plan abandon 1', 'plan delete 1'])
+  for (const words of ['todo delete 1', 'plan abandon 1', 'plan delete 1'])
     await expect(rig.agent('fake-1')(words)).rejects.toThrow('belongs to a run');
-  await rig.user('question answer 1', 'skip');
+  await rig.judge(1, { is: 'skip' });
   expect((await rig.ended()).jobs[0].stage).toBe('skipped');
 });
 
@@ -83,7 +83,7 @@ test('a hung seat is replaced when the user tries again', async () => {
   rig.world.script = writes;
   await rig.judge(1, { is: 'retry' });
   const { jobs } = await rig.ended();
-  expect([jobs[0].stage, jobs[0].shifts.length, rig.environment().all('question')]).toEqual([
+  expect([jobs[0].stage, jobs[0].sessions.length, rig.environment().all('question')]).toEqual([
     'landed',
     2,
     [],
@@ -113,7 +113,7 @@ test('a sum that lacks a part is not given as the cost, and a budget asks', asyn
   await rig.plan([[], [1], [2]]);
   await rig.start({ budget: 1 });
   await rig.wait(() => rig.needs().some(({ text }) => text.includes('is not known')));
-  await rig.user('question answer 1', 'Go on with no budget');
+  await rig.answer('no-budget');
   expect((await rig.ended()).cost).toBeNull();
   expect(rig.show('report/1').brief).toContain('for more than $0.50');
 });

@@ -21,7 +21,7 @@ export function audit({
     const [a, b] = [found, wanted].map((each) => JSON.stringify(each));
     if (a !== b) problems.push(`${what}: ${a}, and not ${b}`);
   };
-  const { target, jobs, status } = run();
+  const { target, jobs, ended, stopping } = run();
   const onDisk = (path: string) =>
     existsSync(join(root, path)) ? readFileSync(join(root, path), 'utf8') : '';
   const landed = (path: string) =>
@@ -29,13 +29,15 @@ export function audit({
   const list = (text: string) => text.split('\n').filter(Boolean).sort();
   const { record } = workspace();
 
-  same('the run', status, 'done');
+  same('the run is done', ended !== null && !stopping, true);
   for (const { n } of todos) same(`part ${n}`, landed(`parts/${n}.txt`), `${n}`);
   same('the shared file', list(landed('shared.txt')), list([...lines.shared].join('')));
   same('the user’s notes', onDisk('notes.txt'), lines.notes.join(''));
   same(
     'unchecked',
-    jobs.filter((job) => !job.landed?.checked).map(({ n }) => n),
+    jobs
+      .filter((job) => !['passed', 'outdated'].includes(job.landed?.check ?? ''))
+      .map(({ n }) => n),
     [],
   );
   same(

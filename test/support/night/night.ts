@@ -3,8 +3,9 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { needsYou } from '../../../src/engine/overview/needs-you';
+import { takeAction } from '../../../src/engine/overview/take-action';
 import { askingOwner } from '../../../src/engine/owner/ask';
-import { allRuns } from '../../../src/engine/runs/run-files';
+import { allRuns, openAttemptOf } from '../../../src/engine/runs/view';
 import type { Pace } from '../../../src/engine/seats/pace';
 import { liveSeats } from '../../../src/engine/seats/seat-file';
 import { Workspace } from '../../../src/engine/workspace';
@@ -122,17 +123,17 @@ function putBack({ root, run, wiped }: Night, advice: string) {
 
 /** Does what the list asks of the user, and says how much there was. */
 async function attend(world: Night) {
-  const { workspace, user, ask, accepted } = world;
+  const { workspace, ask, accepted } = world;
   const needs = needsYou(workspace().environment());
-  for (const { kind, ref, todo, cause } of needs) {
+  const controller = workspace().controller({ actor: 'user', seat: null });
+  for (const need of needs) {
+    const { kind, todo, cause, actions } = need;
     putBack(world, cause ?? '');
     if (kind === 'review') accepted.add(todo!);
-    // The item may have gone meanwhile, and then the verdict is refused.
-    if (kind === 'question') await user(`question answer ${ref}`, 'Try again').catch(() => {});
-    else if (todo)
-      await ask('judge', 'main', todo, { is: kind === 'review' ? 'accept' : 'retry' }).catch(
-        () => {},
-      );
+    const action = kind === 'review' ? { ...actions[0], does: 'accept' as const } : actions[0];
+    // The item may have gone meanwhile, and then the action is refused.
+    if (action && kind !== 'plan')
+      await takeAction(need, action, null, { controller, ask }).catch(() => {});
   }
   return needs;
 }
@@ -149,18 +150,10 @@ export async function night(options: NightOptions) {
     await user('plan approve 1');
     await engine.start();
     const { atOnce, land, review, faultMs } = options;
-    const terms = {
-      env: 'main',
-      plan: '1',
-      todos: [],
-      agents: [FAKE],
-      reviewer: null,
-      budget: null,
-      standalone: false,
-    };
+    const chosen = { agents: [FAKE], atOnce, land, review, check: '! grep -r BUG parts' };
     await world.ask(
       'startRun',
-      { ...terms, atOnce, land, review, check: '! grep -r BUG parts' },
+      { env: 'main', plan: '1', todos: [], chosen, standalone: false },
       { PATH: process.env.PATH!, HOME: home },
     );
 
@@ -170,14 +163,14 @@ export async function night(options: NightOptions) {
     for (; !run().ended && errors.length === 0; await sleep(faultMs === null ? 1000 : 100)) {
       const landed = run().jobs.filter((job) => job.landed).length;
       const jobs = run()
-        .jobs.map(({ progress, returns }) => progress.is + returns.length)
+        .jobs.flatMap(({ attempts }) => attempts.map(({ version }) => version))
         .join();
       if (jobs !== last.jobs) last = { jobs, at: Date.now() };
       const needs = await attend(world);
       for (const { id } of needs) asked.add(id);
       if (Date.now() > last.at + PATIENCE_MS)
         errors.push(
-          `stalled: ${JSON.stringify([needs, run().why, seatsOf(world), run().jobs.filter(({ fork }) => fork)])}`,
+          `stalled: ${JSON.stringify([needs, run().preflight, seatsOf(world), run().jobs.filter(openAttemptOf)])}`,
         );
       const parts = join(root, 'parts');
       if (

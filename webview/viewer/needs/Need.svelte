@@ -1,5 +1,6 @@
 <script lang="ts">
-  import type { Choice, NeedCard } from '../../../src/engine/overview/need-cards';
+  import type { NeedAction } from '../../../src/engine/overview/need-actions';
+  import type { NeedCard } from '../../../src/engine/overview/need-cards';
   import Button from '../../ui/Button.svelte';
   import Composer from '../../ui/Composer.svelte';
   import Icon from '../../ui/Icon.svelte';
@@ -63,7 +64,7 @@
   {#if job && here === undefined}<Outcome {job} />{/if}
   {#if store.writable && typing !== undefined}
     {const at = $derived(typing)}
-    {const { label = '', asks = '', optional }: Partial<Choice> = $derived(choices[at] ?? {})}
+    {const { label = '', asks = '', optional }: Partial<NeedAction> = $derived(choices[at] ?? {})}
     <Composer
       bind:this={composer}
       key="{key} {label}"

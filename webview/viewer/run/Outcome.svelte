@@ -1,18 +1,25 @@
 <!-- @component What a job says that it did, and what there is to hold against that. -->
 <script lang="ts">
-  import type { JobView } from '../../../src/engine/runs/run-view';
+  import type { JobView } from '../../../src/engine/runs/view';
   import Icon from '../../ui/Icon.svelte';
 
   let { job }: { job: JobView } = $props();
 </script>
 
 {#if job.outcome}<p class="words">{job.outcome}</p>{/if}
+{#each job.warnings as { text }, at (at)}<p class="caution">
+    <Icon name="warning" />
+    {text}
+  </p>{/each}
 {#each job.unticked as text, at (at)}<p class="caution">
     <Icon name="warning" /> Not ticked: {text}
   </p>{/each}
-{#if job.reviewersWords}<p class="words muted">
-    <Icon name="feedback" /> The reviewer: {job.reviewersWords}
+{#if job.review?.words}<p class="words muted">
+    <Icon name="feedback" /> The reviewer: {job.review.words}
   </p>{/if}
+{#each job.review?.notes ?? [] as note, at (at)}<p class="words">
+    <Icon name="note" /> The reviewer notes: {note}
+  </p>{/each}
 
 <style>
   .words {

@@ -1,4 +1,4 @@
-<!-- @component All the terms of a run, in one form. -->
+<!-- @component All the options of a run, in one form. -->
 <script lang="ts">
   import { untrack } from 'svelte';
   import type { RunForm } from '../../../src/engine/overview/run-choices';
@@ -29,6 +29,12 @@
     await store.ask({ ask: 'start-run', choices: $state.snapshot(chosen) });
     starting = false;
   }
+
+  async function trust(digest: string): Promise<void> {
+    const isSuggested = chosen.check === (form.suggested?.check ?? '');
+    await store.ask({ ask: 'trust-settings', digest });
+    if (isSuggested) chosen.check = form.suggested?.check ?? '';
+  }
 </script>
 
 <form bind:this={element} onsubmit={(event) => event.preventDefault()}>
@@ -41,6 +47,19 @@
         : 'This folder is not in git, so they are done in place, one at a time.'}
     </p>
   </header>
+
+  {#if form.untrusted}
+    {const { digest, text } = $derived(form.untrusted)}
+    <span id="settings">vis.yml</span>
+    <div role="group" aria-labelledby="settings">
+      <pre>{text}</pre>
+      <p class="hint muted">
+        This repository proposes these settings. They apply once you trust them, and their commands
+        then run as you.
+      </p>
+      <Button label="Trust These Settings" onclick={() => trust(digest)} />
+    </div>
+  {/if}
 
   <span id="agents">Agents</span>
   <div role="group" aria-labelledby="agents">
@@ -144,7 +163,7 @@
       bind:value={chosen.budget}
     />
     <p class="hint muted">
-      US dollars, at list prices. Once it is spent, nothing new starts until you say so.
+      US dollars, at list prices. Once it is spent, no agent gets another turn until you say so.
     </p>
   </div>
 
@@ -154,7 +173,7 @@
     </label>
     <Button
       primary
-      label={form.approves ? 'Approve and Run' : 'Run'}
+      label={form.approves ? 'Approve and Run' : form.changes ? 'Apply' : 'Run'}
       disabled={starting || chosen.agents.length === 0}
       onclick={start}
     />
@@ -210,6 +229,14 @@
   }
   [type='number'] {
     width: 80px;
+  }
+  pre {
+    margin: 0;
+    padding: 5px 7px;
+    background: var(--raised);
+    font: 12px/1.4 var(--vscode-editor-font-family);
+    white-space: pre-wrap;
+    overflow-wrap: anywhere;
   }
   .hint {
     font-size: 12px;

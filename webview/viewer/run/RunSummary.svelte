@@ -46,6 +46,9 @@
     <Icon name="debug-pause" />
     {inEditorWords(run.why)}
   </p>{/if}
+{#if run.inPreflight && run.check !== null}
+  <p class="muted"><Icon name="beaker" /> Preflight: running {run.check} without any of the work</p>
+{/if}
 {#if brief && unticked > 0}
   <p class="caution">
     <Icon name="warning" />
@@ -73,6 +76,7 @@
       />
     {/each}
     {#if ended === null}
+      <Button label="Change…" onclick={() => store.command('changeRun', { run: id })} />
       <Button label="Stop the Run" onclick={() => store.command('stopRun', { run: id })} />
     {/if}
   </p>

@@ -18,20 +18,20 @@
 
   let { jobs, alone = false }: { jobs: readonly JobCard[]; alone?: boolean } = $props();
 
-  const timeOf = ({ shifts }: JobCard): string =>
-    shifts.length > 0
-      ? timeSpan(shifts.reduce((sum, { from, to }) => sum + (to ?? clock.now) - from, 0))
-      : '';
+  const timeOf = ({ time }: JobCard): string =>
+    time ? timeSpan((time.to ?? clock.now) - time.from) : '';
   /** A job may be parked by its reviewer. */
-  const seatOf = ({ stage, seat, shifts }: JobCard): string =>
+  const seatOf = ({ stage, seat, sessions }: JobCard): string =>
     seatName(
-      (stage === 'parked' ? seat : null) ?? shifts.findLast(({ reviews }) => !reviews)?.seat ?? '',
+      (stage === 'parked' ? seat : null) ??
+        sessions.findLast(({ reviews }) => !reviews)?.seat ??
+        '',
     );
 </script>
 
 <ul aria-label="Run">
   {#each jobs as job (job.todo)}
-    {const { todo: ref, landed, check, stage, shifts } = $derived(job)}
+    {const { todo: ref, landed, check, stage } = $derived(job)}
     {const why = $derived(job.waiting ? job.waiting.why : whyOf(job))}
     <li>
       <span class="stage">
@@ -50,14 +50,16 @@
         {#if job.changed}<p class="caution">
             <Icon name="warning" /> An agent has {job.changed} this to-do since the run began
           </p>{/if}
-        {#each job.returns as { by, text }, at (at)}
+        {#each job.returns as { by, summary }, at (at)}
           <p class="muted">
             <Icon name="history" />
-            {RETURNED_BY[by]}{by === 'check' || by === 'hook' ? '' : `: ${oneLine(text, 200)}`}
+            {RETURNED_BY[by]}{by === 'check' || by === 'hook' || by === 'message'
+              ? ''
+              : `: ${oneLine(summary, 200)}`}
           </p>
         {/each}
         {#if job.kept}<p class="muted">Its work is kept in {job.kept}</p>{/if}
-        {#if shifts.length > 0}
+        {#if job.attempts.length > 0}
           <p class="links">
             {#if stage !== 'skipped' || landed}
               <button

@@ -7,11 +7,11 @@
 
   let { run }: { run: RunCard } = $props();
 
-  const jobs = $derived(run.jobs.filter(({ shifts }) => shifts.length > 0));
+  const jobs = $derived(run.jobs.filter(({ sessions }) => sessions.length > 0));
   const end = $derived(
     run.ended ??
       jobs
-        .flatMap(({ shifts }) => shifts)
+        .flatMap(({ sessions }) => sessions)
         .reduce((last, { from, to }) => Math.max(last, to ?? from), clock.now),
   );
   const share = (ms: number): string =>
@@ -22,13 +22,13 @@
 
 {#if jobs.length > 0}
   <div class="timeline" role="group" aria-label="Timeline">
-    {#each jobs as { todo, n, shifts } (todo)}
+    {#each jobs as { todo, n, sessions } (todo)}
       <span class="muted">#{n}</span>
       <p>
-        {#each shifts as { seat, reviews, from, to }, at (at)}
+        {#each sessions as { seat, reviews, from, to }, at (at)}
           {const name = $derived(seatName(seat) + (reviews ? ', reviewing' : ''))}
           <span
-            class={['shift clipped', reviews ? 'held' : 'doing']}
+            class={['session clipped', reviews ? 'held' : 'doing']}
             title="{name}: {timeOf(from)}, {timeSpan((to ?? end) - from)}"
             style:left={share(from - run.started)}
             style:width={share((to ?? end) - from)}
@@ -59,7 +59,7 @@
     position: relative;
     height: 18px;
   }
-  .shift {
+  .session {
     position: absolute;
     min-width: 3px;
     border: 1px solid var(--tone);

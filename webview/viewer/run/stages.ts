@@ -1,5 +1,5 @@
 import type { Lane } from '../../../src/engine/overview/states';
-import type { Stage } from '../../../src/engine/runs/run';
+import type { Stage } from '../../../src/engine/runs/view';
 
 /** A stage goes by the name and the colour of its to-do's state. */
 export const STAGES: Readonly<Record<Stage, { lane: Lane; name: string }>> = {

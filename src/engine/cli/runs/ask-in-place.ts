@@ -1,15 +1,18 @@
 import { createInterface } from 'node:readline/promises';
+import type { NeedAction } from '../../overview/need-actions';
 import type { Need } from '../../overview/needs-you';
-import { answerPermission, type PermissionAnswer } from '../../owner/answer-permission';
+import { takeAction } from '../../overview/take-action';
 import { messageOf } from '../../system/errors';
 import { printable, visible } from '../../system/text';
 import { warn } from '../invocation';
 import type { Context } from './context';
 import { todoDiff } from './diff';
 import { attach } from './seats';
-import { accept, retry, sendBack, skip } from './verdicts';
+import { accept, sendBack } from './verdicts';
 
 const LOOK_MS = 300;
+/** A plan is read before it is judged, which takes more than one line of a terminal. */
+const NEED_A_PAGE: readonly NeedAction['does'][] = ['approve', 'approve-and-run', 'reject', 'open'];
 
 interface Choices {
   readonly options: Readonly<Record<string, () => unknown>>;
@@ -37,6 +40,7 @@ export async function askInPlace(
   const { environment } = context;
   const detail =
     need.permission?.subject ??
+    need.cause ??
     (need.kind === 'question' && need.ref !== null ? environment.read(need.ref).body : '');
   const parts = [
     need.text,
@@ -80,65 +84,42 @@ export async function askInPlace(
 }
 
 function choicesFor(context: Context, need: Need): Choices {
-  const { controller, environment, ask } = context;
-  const [n, seat] = [need.todo ?? '', need.seat ?? ''];
-  const act = (type: string, action: string, text?: string): Promise<unknown> =>
-    controller.run({ type, action, n: need.ref ?? '', text });
-  const permit = (answer: PermissionAnswer): Promise<unknown> =>
-    answerPermission(environment.state, ask, need.id, answer);
-  const offered = (take: (words: string) => unknown): Choices => ({
-    options: Object.fromEntries(need.options.map((option) => [option, () => take(option)])),
-    words: { means: 'your own words', take },
-  });
-  const toAgent = {
-    means: 'words for its agent',
-    take: (words: string) => sendBack(context, [n, words], {}),
-  };
-  const terminal = { 'Open its terminal': () => attach(context, [seat], {}) };
-  switch (need.kind) {
-    case 'question':
-      return offered((words) => act('question', 'complete', words));
-    case 'plan':
-      return need.action === 'continue'
-        ? { options: { Continue: () => act('plan', 'continue') }, yes: 'Continue' }
-        : { options: {} };
-    case 'permission': {
-      if (need.permission?.kind === 'question')
-        return offered((text) => permit({ allowed: true, text }));
-      const yes = { allowed: true, text: null };
-      const forRun = need.permission?.kind === 'command' && {
-        'Allow for This Run': () => permit({ ...yes, forRun: true }),
-      };
-      return {
-        options: {
-          Allow: () => permit(yes),
-          ...forRun,
-          Deny: () => permit({ allowed: false, text: null }),
-        },
-        ...{ yes: 'Allow', no: 'Deny' },
-        words: { means: 'a reason to deny it', take: (text) => permit({ allowed: false, text }) },
-      };
-    }
-    case 'review':
-      return {
-        options: {
-          'Show the diff': () => todoDiff(context, [n], {}),
-          Land: () => accept(context, [n], {}),
-        },
-        yes: 'Land',
-        words: toAgent,
-      };
-    case 'dialog':
-      return { options: terminal };
-    case 'parked':
-      if (need.todo === null) return { options: {} };
-      return {
-        options: {
-          'Try again': () => retry(context, [n], {}),
-          'Take it out of the run': () => skip(context, [n], {}),
-          ...(need.seat && terminal),
-        },
-        words: toAgent,
-      };
+  const n = need.todo ?? '';
+  if (need.kind === 'review') {
+    return {
+      options: {
+        'Show the diff': () => todoDiff(context, [n], {}),
+        Land: () => accept(context, [n], {}),
+      },
+      yes: 'Land',
+      words: { means: 'words for its agent', take: (words) => sendBack(context, [n, words], {}) },
+    };
   }
+  const take = (action: NeedAction, words: string | null = null): Promise<unknown> =>
+    action.does === 'show-seat'
+      ? Promise.resolve(attach(context, [need.seat ?? ''], {}))
+      : takeAction(need, action, words, context);
+  const actions = need.actions.filter(({ does }) => !NEED_A_PAGE.includes(does));
+  const plain = actions.filter(({ asks, optional }) => !asks || optional);
+  const typed = actions.find(({ asks }) => asks);
+  const labelOf = (does: string): string | undefined => {
+    const action = plain.find((each) => each.does === does && each.text === undefined);
+    return action && labelIn(action);
+  };
+  return {
+    options: Object.fromEntries(plain.map((action) => [labelIn(action), () => take(action)])),
+    yes: labelOf('allow') ?? labelOf('continue'),
+    no: labelOf('deny'),
+    words: typed && { means: meaningOf(typed), take: (words) => take(typed, words) },
+  };
+}
+
+function labelIn({ does, label }: NeedAction): string {
+  return does === 'show-seat' ? 'Open its terminal' : label.replace(/…$/, '');
+}
+
+function meaningOf({ does, asks = '' }: NeedAction): string {
+  if (does === 'send-back') return 'words for its agent';
+  if (does === 'deny') return 'a reason to deny it';
+  return does === 'answer-run' ? asks.replace('The', 'the') : 'your own words';
 }

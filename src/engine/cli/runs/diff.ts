@@ -1,18 +1,17 @@
 import { execFile } from 'node:child_process';
 import { join } from 'node:path';
-import { promisify } from 'node:util';
+import { promisify, stripVTControlCharacters } from 'node:util';
 import type { Span } from '../../forks/fork';
 import { labelOf, stemOf, type Summary } from '../../record/resource';
-import { spanOf, spansOfPlan } from '../../runs/diffs';
-import { checkLogOf, findJob } from '../../runs/run-files';
-import { transcriptOf } from '../../runs/transcript';
+import { checkLogOf, findJob, openAttemptOf, proposalOf, sessionsOf } from '../../runs/view';
+import { spanOf, spansOfPlan, transcriptOf } from '../../runs/view';
 import { Refusal } from '../../system/errors';
 import { readText, writeText } from '../../system/files';
 import { print, warn } from '../invocation';
 import { type Context, forksOf, type Word } from './context';
 
 /** The file that names the work which the user was last shown of a to-do. */
-export function shownPath({ environment }: Context, todo: Summary): string {
+export function shownPath({ environment }: Context, todo: Pick<Summary, 'ref'>): string {
   return join(environment.state, 'runs', 'shown', environment.name, stemOf(todo.ref));
 }
 
@@ -24,17 +23,18 @@ export const todoDiff: Word = async (context, [n = '']) => {
       environment.state,
       environment.name,
       todo.ref,
-      (each) => spanOf(each) !== null || each.fork !== null || each.kept !== null,
+      (each) => spanOf(each) !== null || !!openAttemptOf(each) || !!each.attempts.at(-1)?.kept,
     ) ?? {};
   if (!job) throw new Refusal(`${labelOf(todo)} has no diff: no run has worked on it.`);
   const isUser = controller.caller.actor === 'user';
-  const span = spanOf(job) ?? (job.fork !== null && isUser ? await ask('peek', job.fork) : null);
+  const [fork, kept] = [openAttemptOf(job)?.fork, job.attempts.at(-1)?.kept];
+  const span = spanOf(job) ?? (fork && isUser ? await ask('peek', fork) : null);
   if (!span)
     throw new Refusal(
-      `Nothing of ${labelOf(todo)} has landed or is proposed.${job.kept ? ` Its work is kept: git show ${job.kept}` : ''}`,
+      `Nothing of ${labelOf(todo)} has landed or is proposed.${kept ? ` Its work is kept: git show ${kept}` : ''}`,
     );
-  if (job.progress.is === 'proposed' && isUser)
-    writeText(shownPath(context, todo), job.progress.proposal.work);
+  const proposal = proposalOf(job);
+  if (proposal && isUser) writeText(shownPath(context, todo), proposal.work);
   await printDiff(context, [span]);
 };
 
@@ -54,12 +54,12 @@ export const todoLog: Word = (context, [n = '']) => {
     environment.state,
     environment.name,
     todo.ref,
-    ({ shifts }) => shifts.length > 0,
+    ({ attempts }) => attempts.length > 0,
   );
   const path = found && checkLogOf(environment.state, found.run, found.job);
   const log = path && readText(path);
   if (log === undefined) throw new Refusal(`No check has run for ${labelOf(todo)}.`);
-  print(context, { path, log }, () => log.trimEnd());
+  print(context, { path, log }, () => stripVTControlCharacters(log).trimEnd());
 };
 
 export const todoTranscript: Word = async (context, [n = '']) => {
@@ -69,7 +69,7 @@ export const todoTranscript: Word = async (context, [n = '']) => {
     environment.state,
     environment.name,
     todo.ref,
-    ({ shifts }) => shifts.length > 0,
+    ({ attempts }) => attempts.length > 0,
   );
   if (!found) throw new Refusal(`${labelOf(todo)} has no transcript: no run has worked on it.`);
   const session = (id: string): Promise<string> =>
@@ -81,7 +81,7 @@ export const todoTranscript: Word = async (context, [n = '']) => {
       ({ stdout }) => stdout.replace(/^#/gm, '##'),
       () => '',
     );
-  const transcript = await transcriptOf(found.run, found.job.shifts, session);
+  const transcript = await transcriptOf(sessionsOf(found.job), session);
   print(context, { transcript }, () => transcript);
 };
 

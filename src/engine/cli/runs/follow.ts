@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Need, needsYou } from '../../overview/needs-you';
+import { isMachineNeed, type Need, needsYou } from '../../overview/needs-you';
 import { leaseHolder } from '../../owner/lease';
 import { labelOf } from '../../record/resource';
-import { hasCommits, pullRequestOf, summaryOf } from '../../runs/report';
-import { commandFor, type Run } from '../../runs/run';
-import { type RunView, runView } from '../../runs/run-view';
+import { hasCommits, pullRequestOf, summaryOf } from '../../runs/view';
+import { commandFor, type Run } from '../../runs/view';
+import { type RunView, runView } from '../../runs/view';
 import { steadyNow } from '../../system/clock';
 import { printable, visible } from '../../system/text';
 import { print, warn } from '../invocation';
@@ -12,6 +12,7 @@ import { jobLine, needLines, runJson, runLine } from '../run-json';
 import { askInPlace } from './ask-in-place';
 import type { Context } from './context';
 
+const PREFLIGHT = 'Preflight: the check runs without any of the work first.';
 const LOOK_MS = 200;
 /** A run that waits for less than this, as behind a git command, has not stalled. */
 const SETTLE_MS = 2500;
@@ -31,11 +32,15 @@ export async function follow(context: Context, current: () => Run): Promise<numb
     const run = current();
     environment.record.catchUp();
     const needs =
-      run.ended === null ? needsYou(environment).filter((need) => need.run === run.id) : [];
+      run.ended === null
+        ? needsYou(environment).filter((need) => need.run === run.id || isMachineNeed(need))
+        : [];
     const owned = leaseHolder(environment.state) !== undefined;
-    screen.show(runView(run, environment), owned ? needs : []);
+    const view = runView(run, environment);
+    screen.show(view, owned ? needs : []);
     if (run.ended !== null) return account(context, run);
-    if (run.status !== 'waiting' || !owned) moved = steadyNow();
+    const isStalled = view.status === 'waiting' || needs.some(({ id }) => id === 'unwritable');
+    if (!isStalled || !owned) moved = steadyNow();
     if (owned) driven = steadyNow();
     // Its standby may have died with it.
     else if (steadyNow() > driven + SETTLE_MS)
@@ -51,7 +56,7 @@ export async function follow(context: Context, current: () => Run): Promise<numb
     }
     for (const id of passed) if (!needs.some((need) => need.id === id)) passed.delete(id);
     if (live || steadyNow() < moved + SETTLE_MS) continue;
-    if (json) print(context, runJson(runView(run, environment)), () => '');
+    if (json) print(context, runJson(view), () => '');
     warn(
       [
         `The run of ${run.label} waits for you, and is left as it is.`,
@@ -73,10 +78,10 @@ export function account(context: Context, run: Run): number {
   const text = (): string => {
     const { title, body } = pullRequestOf(run, environment);
     return [
-      `The run of ${run.label} is ${run.status}: ${summaryOf(view)}`,
+      `The run of ${run.label} is ${view.status}: ${summaryOf(view)}`,
       ...run.gone,
       report && `Its report: vis ${labelOf(report).replace(' ', ' show ')}`,
-      hasCommits(view) && !pr && `To take it: git merge ${branch}`,
+      hasCommits(view) && !pr && `To merge it: git merge ${branch}`,
       pr && 'url' in pr && `Pull request: ${pr.url}`,
       unopened &&
         `${unopened.pushed ? `${branch} is pushed, but no pull request was opened.` : 'Nothing was pushed.'} ${unopened.why}`,
@@ -90,7 +95,7 @@ export function account(context: Context, run: Run): number {
       .join('\n');
   };
   print(context, runJson(view), text);
-  return run.status === 'done' && !(unopened && !unopened.pushed && hasCommits(view)) ? 0 : 1;
+  return view.status === 'done' && !(unopened && !unopened.pushed && hasCommits(view)) ? 0 : 1;
 }
 
 interface Screen {
@@ -107,7 +112,8 @@ function plainLines(out: NodeJS.WriteStream): Screen {
     said.set(key, line);
   };
   return {
-    show({ jobs }, needs) {
+    show({ jobs, inPreflight, check }, needs) {
+      if (inPreflight && check !== null) say('preflight', PREFLIGHT);
       for (const job of jobs)
         if (job.stage !== 'queued' || said.has(job.todo)) say(job.todo, jobLine(job));
       for (const { id, text, kind } of needs)
@@ -124,6 +130,7 @@ function liveScreen(): Screen {
     show(run, needs) {
       const { columns, rows } = process.stdout;
       const foot = [
+        ...(run.inPreflight && run.check !== null ? [PREFLIGHT] : []),
         ...needs.slice(0, 3).map(({ text }) => `Needs you: ${visible(text)}`),
         runLine(run),
       ];

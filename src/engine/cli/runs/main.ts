@@ -3,40 +3,38 @@ import { agentsOf } from '../../agents/registry';
 import { shellEnvironment } from '../../agents/shell-environment';
 import { loadConfig } from '../../config/load';
 import { askFromCommand } from '../../owner/ask';
-import { DEFAULT_AT_ONCE, LAND_IN, MAX_AT_ONCE } from '../../runs/run';
+import { DEFAULT_AT_ONCE, LAND_IN, MAX_AT_ONCE } from '../../runs/view';
 import { invocationIn, refuseToAgents, usageExitCode } from '../invocation';
 import type { BundleContext } from '../other-bundles';
 import { RUN_WORDS } from '../run-words';
 import { Texts } from '../texts';
 import type { Context, Word } from './context';
 import { planDiff, todoDiff, todoLog, todoTranscript } from './diff';
-import { run, stop } from './run';
+import { answer, run, stop } from './run';
 import { allow, attach, deny, startSeat, stopSeat } from './seats';
 import { accept, retry, sendBack, skip, undo } from './verdicts';
 
 const WORDS: Readonly<Record<string, Word>> = {
-  ...{ 'plan run': run('plan'), 'plan stop': stop('plan'), 'plan diff': planDiff },
-  ...{
-    'todo run': run('todo'),
-    'todo stop': stop('todo'),
-    'todo diff': todoDiff,
-    'todo log': todoLog,
-    'todo transcript': todoTranscript,
-  },
-  ...{
-    'todo accept': accept,
-    'todo send-back': sendBack,
-    'todo retry': retry,
-    'todo skip': skip,
-    'todo undo': undo,
-  },
-  ...{
-    'seats start': startSeat,
-    'seats attach': attach,
-    'seats stop': stopSeat,
-    'seats allow': allow,
-    'seats deny': deny,
-  },
+  'plan run': run('plan'),
+  'plan stop': stop('plan'),
+  'plan answer': answer('plan'),
+  'plan diff': planDiff,
+  'todo run': run('todo'),
+  'todo stop': stop('todo'),
+  'todo answer': answer('todo'),
+  'todo diff': todoDiff,
+  'todo log': todoLog,
+  'todo transcript': todoTranscript,
+  'todo accept': accept,
+  'todo send-back': sendBack,
+  'todo retry': retry,
+  'todo skip': skip,
+  'todo undo': undo,
+  'seats start': startSeat,
+  'seats attach': attach,
+  'seats stop': stopSeat,
+  'seats allow': allow,
+  'seats deny': deny,
 };
 
 /** An agent may read. Whether it may give a verdict depends on its seat. */
@@ -80,9 +78,14 @@ export function declare([first = '', second = '']: readonly string[]): Command {
     .description(`${help}.`)
     .arguments(usage)
     .option('--json', 'print JSON');
-  if (second === 'run') addTerms(command);
+  if (second === 'run') addRunOptions(command);
+  if (name === 'plan run') command.option('--approve', 'approve the plan as it stands, first');
+  if (name === 'todo accept')
+    command.option('--note <text>', 'for a reviewing agent: a remark for the user', collect);
   if (name === 'seats allow')
-    command.option('--for-run', 'allow this very command for the rest of the run');
+    command
+      .option('--for-run', 'allow this very command for the rest of the run')
+      .option('--prefix', 'allow every plain command that starts like it, for the rest of the run');
   return command;
 }
 
@@ -90,7 +93,12 @@ export async function agentNames({ home, root }: BundleContext): Promise<string[
   return agentsOf((await loadConfig(home, root)).agents).map(({ name }) => name);
 }
 
-function addTerms(command: Command): void {
+function collect(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}
+
+/** Each is remembered for the next run, so each has a way to take it back. */
+function addRunOptions(command: Command): void {
   const more = (value: string, earlier: string[] = []): string[] => [
     ...earlier,
     ...value.split(','),
@@ -100,17 +108,22 @@ function addTerms(command: Command): void {
     .option('--at-once <n>', `how many to-dos at once (default: ${DEFAULT_AT_ONCE})`, atOnce)
     .option(
       '--check <command>',
-      'what must pass before a to-do lands (default: "check" in config.yml)',
+      'what must pass before a to-do lands (default: the configured or detected check)',
     )
+    .option('--no-check', 'land work unchecked')
+    .option('--no-preflight', 'do not try the set-up, the hooks and the check on the base first')
     .option('--reviewer <name>', 'an agent that reviews each to-do before it lands')
+    .option('--no-reviewer', 'no agent reviews')
     .option('--review', 'wait for your own verdict on each diff')
+    .option('--no-review', 'do not wait for it')
     .addOption(
       new Option(
         '--land <where>',
         'where work lands (default: branch, if git has a commit)',
       ).choices(LAND_IN),
     )
-    .option('--budget <usd>', 'start nothing new once this much is spent', amount)
+    .option('--budget <usd>', 'give no agent another turn once this much is spent', amount)
+    .option('--no-budget', 'spend without limit')
     .option('--detach', 'start it, and do not follow it');
 }
 

@@ -1,81 +1,70 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { agentNamed, agentsOf, firstInstalled, inMode } from '../../agents/registry';
-import { type AgentSpec } from '../../agents/agent';
+import type { AgentSpec } from '../../agents/agent';
+import { agentNamed, agentsOf, inMode } from '../../agents/registry';
 import { loadConfig } from '../../config/load';
 import { isOpen, labelOf, type Summary } from '../../record/resource';
-import { startNotes } from '../../runs/report';
-import { commandFor, DEFAULT_AT_ONCE, type Run, type RunTerms } from '../../runs/run';
-import { activeRuns, findRun } from '../../runs/run-files';
-import { runView } from '../../runs/run-view';
-import { Refusal } from '../../system/errors';
+import { activeRuns, findRun, type Run, type RunOptions, runProgress } from '../../runs/view';
+import { runView, startNotes } from '../../runs/view';
+import { Refusal, UsageError } from '../../system/errors';
+import { printable } from '../../system/text';
 import { todosOf } from '../../workflow/phases';
-import { print, warn } from '../invocation';
+import { print } from '../invocation';
 import { jobLine, runJson, runLine } from '../run-json';
+import { approveForRun, offerRepositorySettings } from './before-run';
 import type { Context, Word } from './context';
 import { account, follow } from './follow';
 
 const LOOK_MS = 100;
-const SAFEGUARDS = ['check', 'reviewer', 'review', 'budget'] as const;
 
-type Choices = Omit<RunTerms, 'env' | 'plan' | 'todos' | 'standalone'>;
-
-interface Options extends Partial<
-  Pick<RunTerms, 'atOnce' | 'check' | 'review' | 'land' | 'budget'>
-> {
+/** A flag that was not given is missing, and `--no-…` gives `false`. */
+interface RunFlags extends Partial<Pick<RunOptions, 'atOnce' | 'review' | 'land' | 'preflight'>> {
   readonly agent?: string[];
-  readonly reviewer?: string;
+  readonly reviewer?: string | false;
+  readonly check?: string | false;
+  readonly budget?: number | false;
+  readonly approve?: boolean;
   readonly detach?: boolean;
 }
 
 /** `vis plan run` and `vis todo run`. */
 export function run(type: 'plan' | 'todo'): Word {
-  return async (context, [given = ''], { detach, json: _, ...chosen }) => {
+  return async (context, [given = ''], flags: RunFlags) => {
     const { environment, ask, variables } = context;
-    const { name, state } = environment;
-    // While git has the record away, a run is still known by its number.
-    const away =
-      !environment.resolve(given, type) &&
-      activeRuns(state).find(({ env, label }) => env === name && label === `${type} ${given}`);
+    const { name: env, state } = environment;
+    const away = !environment.resolve(given, type) && activeRunOf(context, type, given);
     const named = away
       ? []
       : (type === 'plan' ? [given] : given.split(',')).map((n) => environment.read(n, type));
-    const last = away || findRun(state, (each) => named.every((one) => covers(each, name, one)));
-    const left = named
+    const last = away || findRun(state, (each) => named.every((one) => covers(each, env, one)));
+    const isWorkLeft = named
       .flatMap((one) => (type === 'plan' ? todosOf(environment, one) : [one]))
       .some(isOpen);
-    if (last?.status === 'done' && !left) {
-      const unpushed = last.pullRequest && 'why' in last.pullRequest && !last.pullRequest.pushed;
-      if (unpushed) await ask('openPullRequest', last.id, variables);
+    if (last?.ended && !last.stopping && !isWorkLeft) {
+      const isUnpushed = last.pullRequest && 'why' in last.pullRequest && !last.pullRequest.pushed;
+      if (isUnpushed) await ask('openPullRequest', last.id, variables);
       return account(context, runOf(context, last.id));
     }
-    const isBare = Object.keys(chosen).length === 0;
-    const same = type === 'plan' || last?.plan === null ? last : undefined;
-    const subject = away || {
-      env: name,
-      plan: type === 'plan' ? (named[0]?.ref ?? null) : null,
-      todos: type === 'plan' ? [] : named.map(({ ref }) => ref),
-    };
-    const { env, plan, todos } = subject;
-    const choices = same && isBare ? choicesOf(same) : await chosenBy(context, chosen);
+
+    const chosen = await chosenBy(context, flags);
+    const plan = type === 'plan' ? named[0] : undefined;
+    if (plan) await approveForRun(context, plan, flags.approve === true);
+    if (last?.ended !== null) await offerRepositorySettings(context);
+    const scope = away
+      ? { plan: away.plan, todos: away.todos }
+      : { plan: plan?.ref ?? null, todos: plan ? [] : named.map(({ ref }) => ref) };
     const { id, isNew } = await ask(
       'startRun',
-      { ...choices, env, plan, todos, standalone: true },
+      { ...scope, env, chosen, standalone: true },
       variables,
     );
+
     const started = runOf(context, id);
-    if (!isNew && !isBare)
-      warn(
-        `The run of ${started.label} is under way, on the terms that it began with. To change them, first: ${commandFor(started, 'stop')}`,
-      );
-    const dropped = isNew && same ? SAFEGUARDS.filter((key) => same[key] && !started[key]) : [];
-    if (dropped.length > 0)
-      warn(
-        `The last run had ${dropped.map((key) => `--${key}`).join(' and ')}, and this one has not.`,
-      );
     const view = runView(started, environment);
-    const notes = isNew ? startNotes(started) : [];
-    if (detach) return print(context, runJson(view), () => [runLine(view), ...notes].join('\n'));
-    for (const note of notes) (context.json ? process.stderr : process.stdout).write(`${note}\n`);
+    const notes = isNew || Object.keys(chosen).length > 0 ? startNotes(started) : [];
+    if (flags.detach)
+      return print(context, runJson(view), () => [runLine(view), ...notes].join('\n'));
+    for (const note of notes)
+      (context.json ? process.stderr : process.stdout).write(`${printable(note)}\n`);
     return follow(context, () => runOf(context, id));
   };
 }
@@ -84,27 +73,48 @@ export function run(type: 'plan' | 'todo'): Word {
 export function stop(type: 'plan' | 'todo'): Word {
   return async (context, [n = '']) => {
     const { environment, ask } = context;
-    const subject = environment.resolve(n, type);
-    // While git has the record away, the run is still known by its number.
-    const found = activeRuns(environment.state).find((each) =>
-      subject
-        ? covers(each, environment.name, subject)
-        : each.env === environment.name && each.label === `${type} ${n}`,
-    );
-    if (!found)
-      throw new Refusal(`${labelOf(environment.read(n, type))} is in no run that is under way.`);
-    await ask('stopRun', found.id);
-    while (runOf(context, found.id).ended === null) {
-      const stuck = runOf(context, found.id).jobs.find(({ why }) => why?.kind === 'error');
+    const { id } = runUnderWay(context, type, n);
+    await ask('stopRun', id);
+    for (let run = runOf(context, id); run.ended === null; run = runOf(context, id)) {
+      const jobs = [...runProgress(run, environment).jobs.values()];
+      const stuck = jobs.find(({ why }) => why?.kind === 'error');
       if (stuck) throw new Refusal(`The run cannot stop yet, and keeps trying: ${stuck.why?.text}`);
       await sleep(LOOK_MS);
       await ask('entrust', { variables: {}, keys: {} });
     }
-    const view = runView(runOf(context, found.id), environment);
+    const view = runView(runOf(context, id), environment);
     print(context, runJson(view), () =>
       [runLine(view), ...view.jobs.filter(({ kept }) => kept).map(jobLine)].join('\n'),
     );
   };
+}
+
+/** `vis plan answer` and `vis todo answer`. */
+export function answer(type: 'plan' | 'todo'): Word {
+  return async (context, [n = '', choice = '', value = '']) => {
+    const { id } = runUnderWay(context, type, n);
+    await context.ask('answerRun', id, choice, await context.text(value));
+    const view = runView(runOf(context, id), context.environment);
+    print(context, runJson(view), () => runLine(view));
+  };
+}
+
+function runUnderWay(context: Context, type: 'plan' | 'todo', n: string): Run {
+  const found = activeRunOf(context, type, n);
+  if (found) return found;
+  throw new Refusal(
+    `${labelOf(context.environment.read(n, type))} is in no run that is under way.`,
+  );
+}
+
+/** While git has the record away, a run is still known by its number. */
+function activeRunOf({ environment }: Context, type: 'plan' | 'todo', n: string): Run | undefined {
+  const subject = environment.resolve(n, type);
+  return activeRuns(environment.state).find((each) =>
+    subject
+      ? covers(each, environment.name, subject)
+      : each.env === environment.name && each.label === `${type} ${n}`,
+  );
 }
 
 function covers(run: Run, env: string, { type, ref }: Summary): boolean {
@@ -117,30 +127,32 @@ function covers(run: Run, env: string, { type, ref }: Summary): boolean {
 function runOf({ environment }: Context, id: string): Run {
   const found = findRun(environment.state, (each) => each.id === id);
   if (found) return found;
-  throw new Refusal('The state of the run has been deleted.');
+  throw new Refusal('The state of the run has been deleted or damaged. See: vis status');
 }
 
-function choicesOf({ agents, atOnce, check, reviewer, review, land, budget }: Run): Choices {
-  return { agents, atOnce, check, reviewer, review, land, budget };
-}
-
-async function chosenBy(context: Context, options: Options): Promise<Choices> {
-  const { environment, home, variables } = context;
-  const config = await loadConfig(home, environment.root);
-  const known = agentsOf(config.agents);
+/** Only the options whose flags were given. */
+async function chosenBy(
+  { environment, home }: Context,
+  { agent, atOnce, check, reviewer, review, land, budget, preflight }: RunFlags,
+): Promise<Partial<RunOptions>> {
+  if (check !== false && check?.trim() === '')
+    throw new UsageError('--check needs a command. To run with no check: --no-check');
+  const known = agentsOf((await loadConfig(home, environment.root)).agents);
   const agentOf = (given: string): AgentSpec => {
-    const [name = '', mode] = given.split(':');
-    return mode === undefined ? agentNamed(known, name) : inMode(agentNamed(known, name), mode);
+    // A mode may have colons of its own, as a URL does.
+    const [name = '', ...mode] = given.split(':');
+    const named = agentNamed(known, name);
+    return mode.length > 0 ? inMode(named, mode.join(':')) : named;
   };
-  return {
-    agents: options.agent
-      ? [...new Set(options.agent)].map(agentOf)
-      : [firstInstalled(known, variables)],
-    atOnce: options.atOnce ?? DEFAULT_AT_ONCE,
-    check: (options.check ?? config.check)?.trim() || null,
-    reviewer: options.reviewer === undefined ? null : agentOf(options.reviewer),
-    review: options.review ?? false,
-    land: options.land ?? null,
-    budget: options.budget ?? null,
+  const all: Partial<RunOptions> = {
+    agents: agent && [...new Set(agent)].map(agentOf),
+    atOnce,
+    check: check === false ? null : check?.trim(),
+    reviewer: reviewer === false ? null : reviewer === undefined ? undefined : agentOf(reviewer),
+    review,
+    land,
+    budget: budget === false ? null : budget,
+    preflight: preflight === false ? false : undefined,
   };
+  return Object.fromEntries(Object.entries(all).filter(([, value]) => value !== undefined));
 }

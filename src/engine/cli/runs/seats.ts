@@ -86,11 +86,11 @@ export const attach: Word = async (context, [given = '']) => {
   );
 };
 
-export const allow: Word = async (context, [id = '', text], { forRun }) =>
+export const allow: Word = async (context, [id = '', text], { forRun, prefix }) =>
   answer(context, id, {
     allowed: true,
     text: text ? await context.text(text) : null,
-    forRun: forRun === true,
+    forRun: prefix ? 'prefix' : forRun ? 'exact' : undefined,
   });
 
 export const deny: Word = async (context, [id = '', text]) =>

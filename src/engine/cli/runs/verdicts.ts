@@ -1,7 +1,6 @@
 import { rmSync } from 'node:fs';
 import { labelOf, type Summary } from '../../record/resource';
-import { findJob } from '../../runs/run-files';
-import type { JobVerdict } from '../../runs/verdicts';
+import { activeRuns, findJob, isOver, type JobDecision, jobView } from '../../runs/view';
 import { Refusal, UsageError } from '../../system/errors';
 import { readText } from '../../system/files';
 import { RunClaims } from '../../workflow/run-claims';
@@ -9,14 +8,19 @@ import { onlyTheUser, print } from '../invocation';
 import type { Context, Word } from './context';
 import { shownPath } from './diff';
 
-export const accept: Word = async (context, [n = '', given]) => {
+type JobSubject = Pick<Summary, 'type' | 'n' | 'ref'>;
+
+export const accept: Word = async (context, [n = '', given], { note }) => {
   const todo = context.environment.read(n, 'todo');
   const words = given && (await context.text(given));
   if (/^\d+$/.test(words ?? ''))
     throw new UsageError(
       `"accept" takes one to-do at a time: vis todo accept ${n}, then vis todo accept ${words}.`,
     );
-  if (context.controller.caller.actor === 'agent') return review(context, todo, 'accepted', words);
+  if (context.controller.caller.actor === 'agent')
+    return review(context, todo, 'accepted', words, note as string[] | undefined);
+  if (note)
+    throw new UsageError('--note is for a reviewing agent. Give your own words as the text.');
   await judge(
     context,
     todo,
@@ -48,7 +52,7 @@ export const retry: Word = (context, [n = '']) =>
 export const skip: Word = (context, [n = '']) =>
   judge(
     context,
-    context.environment.read(n, 'todo'),
+    todoInRun(context, n),
     { is: 'skip' },
     'leaves the run and stays open. Any work of it is kept',
   );
@@ -66,10 +70,20 @@ export const undo: Word = async (context, [n = '']) => {
   );
 };
 
+/** A job can be taken out of its run even though the file of its to-do is gone. */
+function todoInRun({ environment }: Context, n: string): JobSubject {
+  const job = activeRuns(environment.state)
+    .filter(({ env }) => env === environment.name)
+    .flatMap(({ jobs }) => jobs)
+    .find((each) => String(each.n) === n && !isOver(each));
+  const isGone = job && !environment.resolve(n, 'todo');
+  return isGone ? { type: 'todo', n: job.n, ref: job.todo } : environment.read(n, 'todo');
+}
+
 async function judge(
   context: Context,
-  todo: Summary,
-  verdict: JobVerdict,
+  todo: JobSubject,
+  verdict: JobDecision,
   result: string,
 ): Promise<void> {
   const { environment, ask } = context;
@@ -81,7 +95,9 @@ async function judge(
   // What was read and sent back stays marked, so that new work is not accepted unread.
   if (verdict.is === 'accept' || verdict.is === 'skip')
     rmSync(shownPath(context, todo), { force: true });
-  print(context, { n: todo.n, stage: jobOf()?.job.stage }, () => `${labelOf(todo)} ${result}.`);
+  const found = jobOf();
+  const stage = found && jobView(found.run, found.job, environment).stage;
+  print(context, { n: todo.n, stage }, () => `${labelOf(todo)} ${result}.`);
 }
 
 /** A reviewing agent may be in a sandbox, so its verdict goes through the record's log. */
@@ -90,6 +106,7 @@ async function review(
   todo: Summary,
   event: string,
   words: string | undefined,
+  notes: string[] = [],
 ): Promise<void> {
   const { environment, controller } = context;
   if (new RunClaims(environment).on(todo)?.reviewer !== controller.caller.seat) {
@@ -100,7 +117,7 @@ async function review(
     action: 'update',
     n: todo.ref,
     event,
-    note: { words: words ?? null, quiet: true },
+    note: { words: words ?? null, notes, quiet: true },
   });
   print(
     context,

@@ -43,7 +43,8 @@ export const plans: Feature = {
     });
   },
 
-  briefs: ({ controller: { environment } }) => {
+  briefs: ({ todo, controller: { environment } }) => {
+    if (todo !== null) return [];
     const active = environment
       .open('plan')
       .filter((plan) => Object.hasOwn(STANDING, textField(plan, 'status') ?? ''));

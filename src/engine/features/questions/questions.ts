@@ -1,4 +1,3 @@
-import { RunClaims } from '../../workflow/run-claims';
 import type { Feature } from '../feature';
 import { mention } from '../../workflow/mention';
 
@@ -6,17 +5,13 @@ import { mention } from '../../workflow/mention';
 export const questions: Feature = {
   name: 'questions',
   progress: ['question.created', 'question.completed'],
-  setup({ before }) {
-    // What a run has asked is for no agent.
-    before(['question.complete', 'question.delete'], ({ environment, order, resource }) => {
-      const own = resource && new RunClaims(environment).asked(resource.ref);
-      return own ? { ...order, note: { ...order.note, quiet: true } } : order;
-    });
-  },
-  briefs: ({ controller: { environment } }) => [
+  briefs: ({ todo, controller: { environment } }) => [
     {
       heading: 'Questions that the user has yet to answer',
-      lines: environment.open('question').map((question) => mention(environment, question)),
+      lines: environment
+        .open('question')
+        .filter(({ data }) => todo === null || data.todo === todo)
+        .map((question) => mention(environment, question)),
       more: 'vis question list',
     },
   ],

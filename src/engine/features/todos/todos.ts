@@ -3,7 +3,6 @@ import { isOpen, labelOf, type Summary } from '../../record/resource';
 import type { Environment } from '../../resources/environment';
 import { Refusal, UsageError } from '../../system/errors';
 import { keepAgentsToHolds } from './holds';
-import { FORK_TERMS, keepToRuns, REVIEW_TERMS, verdictOwed } from './in-runs';
 import type { Feature } from '../feature';
 import { mention } from '../../workflow/mention';
 import type { Order, Transaction } from '../../resources/bus';
@@ -30,7 +29,6 @@ export const todos: Feature = {
     answer('todo.next', (environment, { seat }) => nextFor(environment, seat));
     before('nudge.create', handOverWithNudge);
 
-    keepToRuns({ before });
     keepAgentsToHolds({ before });
 
     before('todo.*', ({ environment, order: { set = {} }, resource }) => {
@@ -72,13 +70,6 @@ export const todos: Feature = {
     );
   },
 
-  briefs: ({ todo, reviews, controller: { environment } }) => {
-    const own = environment.resolve(todo);
-    if (!own) return [];
-    const lines = [mention(environment, own), reviews ? REVIEW_TERMS : FORK_TERMS];
-    return [{ heading: reviews ? 'Your review' : 'Your to-do', lines, more: 'vis status' }];
-  },
-
   owes(seat) {
     const { environment } = seat.controller;
     if (seat.todo === null) {
@@ -91,8 +82,7 @@ export const todos: Feature = {
         }
       );
     }
-    const todo = environment.resolve(seat.todo);
-    if (todo && seat.reviews) return verdictOwed(environment, todo);
+    const todo = seat.reviews ? undefined : environment.resolve(seat.todo);
     return todo && new Readiness(environment).hold(todo, seat.id) === null
       ? stillOpen(environment, todo)
       : null;

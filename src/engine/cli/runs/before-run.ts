@@ -1,0 +1,47 @@
+import { loadConfig } from '../../config/load';
+import { trustRepositorySettings } from '../../config/trust';
+import { isOpen, type Resource } from '../../record/resource';
+import { printable } from '../../system/text';
+import { outlineText } from '../../workflow/outline/of-plan';
+import { planAwaits } from '../../workflow/phases';
+import { canConfirm, confirm } from '../confirm';
+import { refuseUnread } from '../plan-words';
+import type { Context } from './context';
+
+/**
+ * Approves a plan that is about to be run, with `--approve` or after showing it in a terminal.
+ * Unlike `vis plan approve`, this wakes no agent to start on it in the user's own checkout.
+ */
+export async function approveForRun(
+  context: Context,
+  plan: Resource,
+  isAsked: boolean,
+): Promise<void> {
+  const { environment, controller } = context;
+  const awaits = plan.data.status === 'draft' ? 'draft' : planAwaits(environment, plan);
+  if (!isOpen(plan) || awaits === null || awaits === 'paused') return;
+  const seen = environment.version(plan);
+  if (isAsked) refuseUnread(environment, plan.ref);
+  else {
+    if (!canConfirm(context)) return;
+    process.stdout.write(`${printable(outlineText(environment, plan))}\n`);
+    if (!(await confirm('Approve this plan and run it?'))) return;
+  }
+  await controller.run({
+    type: 'plan',
+    action: 'approve',
+    n: plan.ref,
+    seen,
+    note: { rides: true },
+  });
+}
+
+/** In a terminal, shows what `vis.yml` proposes and has not been trusted, and asks. */
+export async function offerRepositorySettings(context: Context): Promise<void> {
+  const { home, environment } = context;
+  const { untrusted } = await loadConfig(home, environment.root);
+  if (!untrusted || !canConfirm(context)) return;
+  process.stdout.write(`vis.yml proposes:\n\n${untrusted.text.replace(/^/gm, '  ')}\n\n`);
+  if (await confirm('Its commands will run as you. Trust these settings?'))
+    trustRepositorySettings(home, environment.root, untrusted.digest);
+}

@@ -1,0 +1,150 @@
+import { prefixOf } from '../agents/command-prefix';
+import type { PendingPermission } from '../agents/permissions';
+import { commandFor, type Job, type JobStatus, objectionTo, openAttemptOf } from '../runs/view';
+import type { Run, RunQuestion } from '../runs/view';
+import { visible } from '../system/text';
+
+/** One way to deal with a need. The editor shows it as a button, and the command as `command`. */
+export interface NeedAction {
+  readonly does:
+    | 'allow'
+    | 'allow-for-run'
+    | 'allow-prefix'
+    | 'deny'
+    | 'answer'
+    | 'answer-run'
+    | 'approve'
+    | 'approve-and-run'
+    | 'reject'
+    | 'continue'
+    | 'review'
+    | 'accept'
+    | 'retry'
+    | 'send-back'
+    | 'skip'
+    | 'show-seat'
+    | 'open';
+  readonly label: string;
+  /** What does the same in a terminal. */
+  readonly command: string;
+  /** The answer that it gives, or for `answer-run` the id of that answer. */
+  readonly text?: string;
+  /** It takes the user's own words, and asks for them so. */
+  readonly asks?: string;
+  /** It can do without them. */
+  readonly optional?: boolean;
+  /** The safe and likely one. A need has one at most. */
+  readonly primary?: boolean;
+}
+
+const WAIVERS = { check: 'Land Without the Check', reviewer: 'Land Without the Review' };
+
+export function showSeat(seat: string): NeedAction {
+  return { does: 'show-seat', label: 'Show', command: `vis seats attach ${seat}` };
+}
+
+export function permissionActions(
+  { id, kind, subject, options = [] }: PendingPermission,
+  inRun: boolean,
+): NeedAction[] {
+  const allow = `vis seats allow ${id}`;
+  const deny: NeedAction = {
+    does: 'deny',
+    label: 'Deny…',
+    command: `vis seats deny ${id} "why"`,
+    asks: 'Why not? (optional)',
+    optional: true,
+  };
+  if (kind === 'question') return [...answerActions('allow', options, `${allow} "answer"`), deny];
+  const prefix = kind === 'command' && inRun ? prefixOf(subject) : null;
+  const actions: (NeedAction | false)[] = [
+    { does: 'allow', label: 'Allow', command: allow, primary: true },
+    kind === 'command' &&
+      inRun && {
+        does: 'allow-for-run',
+        label: 'Allow for This Run',
+        command: `${allow} --for-run`,
+      },
+    prefix !== null && {
+      does: 'allow-prefix',
+      label: `Allow “${visible(prefix)} …” for This Run`,
+      command: `${allow} --prefix`,
+    },
+    deny,
+  ];
+  return actions.filter((action) => action !== false);
+}
+
+/** Among an agent's options Vis cannot tell which is safe, so none of them leads. */
+export function answerActions(
+  does: 'allow' | 'answer',
+  options: readonly string[],
+  command: string,
+): NeedAction[] {
+  const hasOptions = options.length > 0;
+  return [
+    ...options.map((text) => ({ does, label: visible(text), text, command })),
+    {
+      does,
+      label: hasOptions ? 'Other…' : 'Answer…',
+      asks: 'Your answer',
+      command,
+      primary: !hasOptions,
+    },
+  ];
+}
+
+/** `n` is what names the plan in a command. */
+export function planActions(n: string, isPaused: boolean, canRun: boolean): NeedAction[] {
+  const reject: NeedAction = {
+    does: 'reject',
+    label: 'Request Changes…',
+    command: `vis plan reject ${n} "why"`,
+  };
+  if (isPaused) {
+    const command = `vis plan continue ${n}`;
+    return [{ does: 'continue', label: 'Continue', command, primary: true }, reject];
+  }
+  const run: NeedAction = {
+    does: 'approve-and-run',
+    label: 'Approve and Run…',
+    command: `vis plan run ${n} --approve`,
+    primary: true,
+  };
+  return [
+    ...(canRun ? [run] : []),
+    { does: 'approve', label: 'Approve', command: `vis plan approve ${n}`, primary: !canRun },
+    reject,
+  ];
+}
+
+/** Only the decisions that the job would take just now. */
+export function jobActions(job: Job, status: JobStatus, n: string): NeedAction[] {
+  const todo = (word: string): string => `vis todo ${word} ${n}`;
+  if (status.stage === 'review')
+    return [{ does: 'review', label: 'Review', command: todo('diff'), primary: true }];
+  const waives = openAttemptOf(job)?.question?.waives;
+  const actions: (NeedAction & { does: 'retry' | 'accept' | 'send-back' | 'skip' })[] = [
+    { does: 'retry', label: 'Try Again', command: todo('retry'), primary: true },
+    { does: 'accept', label: waives ? WAIVERS[waives.by] : 'Land', command: todo('accept') },
+    {
+      does: 'send-back',
+      label: 'Send Back…',
+      command: `${todo('send-back')} "…"`,
+      asks: 'What should its agent do?',
+    },
+    { does: 'skip', label: 'Take Out', command: todo('skip') },
+  ];
+  return actions.filter(({ does }) => objectionTo({ is: does, words: '' }, job, status) === null);
+}
+
+export function runActions(run: Run, { answers }: RunQuestion): NeedAction[] {
+  return answers.map(({ id, label, asks }, at) => ({
+    does: 'answer-run',
+    label,
+    command: `${commandFor(run, 'answer')} ${id}${asks ? ' "…"' : ''}`,
+    text: id,
+    asks,
+    primary: at === 0,
+  }));
+}

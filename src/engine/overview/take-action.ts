@@ -1,0 +1,61 @@
+import { answerPermission } from '../owner/answer-permission';
+import type { Ask } from '../owner/service';
+import type { Controller } from '../resources/controller';
+import type { NeedAction } from './need-actions';
+import type { Need } from './needs-you';
+
+export interface ActionContext {
+  /** Acts as the user, in the need's environment. */
+  readonly controller: Controller;
+  readonly ask: Ask;
+  /** The version of the question or the plan that the user was shown. */
+  readonly seen?: string;
+}
+
+/**
+ * Carries out an action with the user's `words`. Resolves to false for one that shows something,
+ * which the editor and the command each do in their own way.
+ */
+export async function takeAction(
+  { id, env, ref, todo, run }: Pick<Need, 'id' | 'env' | 'ref' | 'todo' | 'run'>,
+  { does, text: given }: NeedAction,
+  words: string | null,
+  { controller, ask, seen }: ActionContext,
+): Promise<boolean> {
+  const text = given ?? words;
+  const n = ref ?? undefined;
+  switch (does) {
+    case 'allow':
+    case 'allow-for-run':
+    case 'allow-prefix':
+    case 'deny': {
+      const forRun =
+        does === 'allow-prefix' ? 'prefix' : does === 'allow-for-run' ? 'exact' : undefined;
+      const answer = { allowed: does !== 'deny', text, forRun } as const;
+      await answerPermission(controller.environment.state, ask, id, answer);
+      return true;
+    }
+    case 'answer':
+      await controller.run({ type: 'question', action: 'complete', n, text: text ?? '', seen });
+      return true;
+    case 'continue':
+      await controller.run({ type: 'plan', action: does, n, seen });
+      return true;
+    case 'answer-run':
+      await ask('answerRun', run ?? '', given ?? '', words ?? '');
+      return true;
+    case 'accept':
+    case 'retry':
+    case 'skip':
+    case 'send-back':
+      await ask(
+        'judge',
+        env,
+        todo ?? '',
+        does === 'send-back' ? { is: does, words: text ?? '' } : { is: does },
+      );
+      return true;
+    default:
+      return false;
+  }
+}

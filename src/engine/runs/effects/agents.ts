@@ -1,0 +1,115 @@
+import type { Fork, Proposal } from '../../forks/fork';
+import { listField } from '../../record/resource';
+import type { SeatRequest } from '../../seats/new-seat';
+import { type AgentSession, type Feedback, reviewForkOf } from '../model/attempt';
+import { jobLabel } from '../model/run';
+import { type AttemptContext, forkOf } from './context';
+import { inFiles } from './in-files';
+import { feedbackPrompt, reviewPrompt, workPrompt } from './prompts';
+import { handTodo, sendPrompt } from './record';
+
+/** These are about the work merged with its target, which the agent then has to see. */
+const ABOUT_MERGED_WORK: readonly Feedback['by'][] = ['check', 'conflict', 'hook', 'process'];
+
+export async function makeFork(context: AttemptContext): Promise<void> {
+  const { run, job, attempt, forks, controller, signal } = context;
+  const { environment } = controller;
+  const todo = environment.resolve(job.todo);
+  const after = (todo ? listField(todo, 'after') : []).map(
+    (ref) => environment.resolve(ref, 'todo')?.ref,
+  );
+  const fork = await forks.create({
+    id: attempt.fork,
+    name: jobLabel(job),
+    target: run.target,
+    durable: true,
+    needed: inFiles(
+      run,
+      run.jobs.filter((each) => after.includes(each.todo)),
+    ),
+    resume: job.resumes?.ref,
+    signal,
+  });
+  context.report({ type: 'ForkReady', resumed: fork.resumed() });
+}
+
+export async function startAgent(context: AttemptContext): Promise<void> {
+  const { run, attempt, seats, job } = context;
+  const fork = forkOf(context);
+  const last = attempt.sessions.findLast(({ reviews }) => !reviews);
+  const before = last?.agent === attempt.agent.name ? seats.find(last.seat) : undefined;
+  // A conversation that has failed to resume twice is not tried again.
+  const mayResume = before?.launch.resume === null || job.used.starts < 3;
+  const resume = (mayResume && before?.conversation) || undefined;
+  // The user may have given the same agent another mode since the attempt began.
+  const agent = run.options.agents.find(({ name }) => name === attempt.agent.name) ?? attempt.agent;
+  await startSeat(context, { agent, ...placeIn(fork), resume });
+}
+
+/** Gives the seat its to-do if it is new, and the feedback that it has not had. */
+export async function promptAgent(context: AttemptContext): Promise<void> {
+  const { controller, job, attempt } = context;
+  const { seat, sent, feedback } = attempt;
+  if (seat === null) return;
+  const fork = forkOf(context);
+  const unsent = feedback.slice(sent ?? 0);
+  const needsTarget = unsent.some(({ by }) => ABOUT_MERGED_WORK.includes(by));
+  const conflicts = needsTarget ? await fork.catchUp() : [];
+  const back = feedbackPrompt(context, unsent, conflicts);
+  const work = sent === null ? await workPrompt(context) : null;
+  const line = (work ?? back)?.line ?? '';
+  const text = [back?.text, work?.text].filter(Boolean).join('\n\n');
+  const caller = { actor: 'agent', seat, cwd: fork.folder } as const;
+  if (await handTodo(controller, job.todo, caller, { line, text }))
+    context.report({ type: 'Prompted', seat, sent: feedback.length });
+}
+
+export async function startReviewer(context: AttemptContext, proposal: Proposal): Promise<void> {
+  const { run, job, attempt, forks, controller, signal } = context;
+  const { reviewer: agent } = run.options;
+  if (!agent) return;
+  const id = reviewForkOf(attempt);
+  await forks.find(id)?.remove();
+  const name = `review ${jobLabel(job)}`;
+  const fork = await forks.lookAt(proposal, { id, name, signal });
+  const prompt = reviewPrompt(context, proposal);
+  const seat = await startSeat(context, { agent, ...placeIn(fork), reviews: true }, proposal.work);
+  await sendPrompt(controller, seat, prompt);
+}
+
+export async function stopSeat(context: AttemptContext, seat: string): Promise<void> {
+  const { seats, forks, attempt } = context;
+  await seats.stop(seat);
+  const isReviewer = attempt.sessions.some((each) => each.seat === seat && each.reviews);
+  if (isReviewer && attempt.reviewer === null) await forks.find(reviewForkOf(attempt))?.remove();
+}
+
+function placeIn(fork: Fork): Pick<SeatRequest, 'cwd' | 'forkVariables'> {
+  return { cwd: fork.folder, forkVariables: fork.variables() };
+}
+
+/** The seat is in the run's log before anything of it runs, so a crash leaves no agent behind. */
+async function startSeat(
+  context: AttemptContext,
+  request: Pick<SeatRequest, 'agent' | 'cwd' | 'forkVariables' | 'resume' | 'reviews'>,
+  work?: string,
+): Promise<string> {
+  const { run, job, seats, variables, signal } = context;
+  signal.throwIfAborted();
+  const named = (seat: string): void => {
+    const session: AgentSession = {
+      seat,
+      agent: request.agent.name,
+      kind: request.agent.kind,
+      reviews: request.reviews ?? false,
+      from: Date.now(),
+      to: null,
+      usage: null,
+      conversation: null,
+      transcript: null,
+    };
+    context.report({ type: 'AgentStarted', session, work });
+  };
+  const { id } = await seats.start({ ...request, env: run.env, todo: job.todo, variables }, named);
+  return id;
+}

@@ -1,0 +1,149 @@
+import { existsSync } from 'node:fs';
+import { relative } from 'node:path';
+import type { Landed, Proposal, Refused } from '../../forks/fork';
+import { isInside } from '../../system/paths';
+import type { Feedback } from '../model/attempt';
+import { MAX_RECHECKS } from '../model/limits';
+import { stepFailed } from '../model/problems';
+import type { LandedChange } from '../model/run';
+import { checkLogOf } from '../store/run-files';
+import { commitMessage } from './commit-message';
+import { type AttemptContext, forkOf } from './context';
+import { landedInFiles } from './in-files';
+import { fileList } from './prompts';
+
+const KEPT_FILE_NAMES = 200;
+/** What a shell exits with when it cannot find a program. */
+export const COMMAND_NOT_FOUND = 127;
+
+/** Merges the work with its target, and tries what is cheap before the check. */
+export async function propose(context: AttemptContext): Promise<void> {
+  const { run, attempt, signal } = context;
+  const fork = forkOf(context);
+  const strays = outsideWritesOf(context);
+  if (strays.length > 0 && !attempt.returns.some(({ by }) => by === 'outside-write')) {
+    const summary = strays.slice(0, 3).join(', ');
+    return reject(context, { by: 'outside-write', summary, detail: fileList(strays) });
+  }
+  const proposing = await fork.propose(landedInFiles(run, run.jobs));
+  if (proposing.status === 'conflict') return reject(context, conflictIn(proposing.conflicts));
+  const { proposal } = proposing;
+  if (run.target.to === 'branch' && proposal.changes.length > 0) {
+    const refused = await fork.tryMessage(proposal, await messageFor(context), { signal });
+    if (refused) return reportRefusal(context, refused);
+  }
+  const text = `Its agent wrote in your own checkout: ${strays.slice(0, 5).join(', ')}`;
+  const warnings =
+    strays.length > 0 ? [{ kind: 'outside-write', text, paths: strays } as const] : [];
+  context.report({ type: 'Proposed', proposal, warnings });
+}
+
+/** The files in the user's checkout that the attempt's agents have reported writing. */
+function outsideWritesOf({ run, attempt, seats, controller }: AttemptContext): string[] {
+  const { root } = controller.environment;
+  const written = attempt.sessions.flatMap(({ seat }) => seats.find(seat)?.outsideWrites ?? []);
+  const inCheckout = written.filter(
+    (path) => run.isolated && isInside(root, path) && existsSync(path),
+  );
+  return [...new Set(inCheckout.map((path) => relative(root, path)))];
+}
+
+export async function check(context: AttemptContext, proposal: Proposal): Promise<void> {
+  const { run, job, controller, signal } = context;
+  const command = run.options.check ?? '';
+  const log = checkLogOf(controller.environment.state, run, job);
+  const result = await forkOf(context).check(proposal, command, { signal, log });
+  signal.throwIfAborted();
+  const output = result.failedIn === 'command' ? `$ ${command}\n${result.output}` : result.output;
+  // With no preflight, nothing shows that the work is why the check cannot even start.
+  const cannotStart = result.failedIn === 'setup' || result.exitCode === COMMAND_NOT_FOUND;
+  if (cannotStart && !run.options.preflight) {
+    const waives = { by: 'check', work: proposal.work } as const;
+    const question = { ...stepFailed('cannot be checked', output), waives };
+    return context.report({ type: 'Asked', question });
+  }
+  context.report({ type: 'Checked', failure: result.passed ? null : output });
+}
+
+export async function land(
+  context: AttemptContext,
+  proposal: Proposal,
+  exact: boolean,
+): Promise<void> {
+  const { run, signal } = context;
+  const message = run.target.to === 'branch' ? await messageFor(context) : undefined;
+  const landing = await forkOf(context).land(proposal, { message, exact, signal });
+  switch (landing.status) {
+    case 'landed': {
+      const parent = proposal.history ?? null;
+      return context.report({ type: 'Landed', change: changeOf(landing.landed), parent });
+    }
+    case 'stale':
+      if (landing.because === 'work' && context.attempt.outdated.work >= MAX_RECHECKS)
+        return reject(context, await keepsChanging(context, proposal));
+      return context.report({ type: 'Outdated', by: landing.because });
+    case 'conflict':
+      return reject(context, conflictIn(landing.conflicts));
+    case 'refused':
+      return reportRefusal(context, landing);
+  }
+}
+
+export function confirmLanding(context: AttemptContext): void {
+  const landed = forkOf(context).landed();
+  if (landed) context.report({ type: 'Landed', change: changeOf(landed), parent: null });
+}
+
+export function changeOf(landed: Landed): Omit<LandedChange, 'check'> {
+  const { before, after, commit, changes } = landed;
+  const sum = (lines: 'added' | 'removed'): number =>
+    changes.reduce((all, each) => all + each[lines], 0);
+  return {
+    before,
+    after,
+    commit,
+    files: changes.slice(0, KEPT_FILE_NAMES).map(({ path }) => path),
+    count: changes.length,
+    added: sum('added'),
+    removed: sum('removed'),
+    at: Date.now(),
+  };
+}
+
+async function messageFor(context: AttemptContext): Promise<string> {
+  const { job, attempt } = context;
+  return commitMessage({
+    given: attempt.submission?.message ?? (await forkOf(context).ownMessage()),
+    title: job.title,
+    outcome: attempt.submission?.outcome ?? null,
+    trailers: { 'Vis-Todo': job.todo, 'Vis-Agent': attempt.agent.name },
+  });
+}
+
+/** An agent can fix its message and its files. A locked signing key is for the user. */
+function reportRefusal(context: AttemptContext, { cause, output: detail }: Refused): void {
+  if (cause === 'message')
+    return reject(context, { by: cause, summary: 'the commit message was refused', detail });
+  if (cause === 'hook')
+    return reject(context, { by: cause, summary: 'the pre-commit hook failed', detail });
+  const text = cause === 'signing' ? 'cannot be signed' : 'cannot be committed';
+  context.report({ type: 'Asked', question: stepFailed(text, detail) });
+}
+
+async function keepsChanging(context: AttemptContext, { work }: Proposal): Promise<Feedback> {
+  const changes = await context.forks.changes({
+    before: work,
+    after: await forkOf(context).work(),
+  });
+  const files = changes.map(({ path }) => path);
+  return { by: 'process', summary: files.slice(0, 3).join(', '), detail: fileList(files) };
+}
+
+function conflictIn(files: readonly string[]): Feedback {
+  const more = files.length > 1 ? ` and ${files.length - 1} more` : '';
+  return { by: 'conflict', summary: `a conflict in ${files[0]}${more}`, detail: fileList(files) };
+}
+
+function reject(context: AttemptContext, feedback: Feedback): void {
+  context.report({ type: 'Rejected', feedback });
+}

@@ -1,0 +1,125 @@
+import { createHash } from 'node:crypto';
+import type { CheckResult } from '../../forks/fork';
+import { steadyNow } from '../../system/clock';
+import { oneLine } from '../../system/text';
+import type { PreflightFailure, PreflightStep } from '../model/run';
+import { readProjectMemory, rememberPreflight } from '../store/project-memory';
+import { checkLogOf } from '../store/run-files';
+import type { EffectContext } from './context';
+import { COMMAND_NOT_FOUND } from './landing';
+
+/** Most broken set-ups fail at once, so agents need not wait for the whole of a long check. */
+const RELEASE_AFTER_MS = 30_000;
+const FIX_TITLE = 'Make the check pass';
+
+/** Tries, on the untouched target, all that would otherwise fail for every job. */
+export async function preflight(context: EffectContext, round: number): Promise<void> {
+  const { run, forks, controller, signal, report } = context;
+  const { state } = controller.environment;
+  const fail = (failure: PreflightFailure): void => {
+    signal.throwIfAborted();
+    report({ type: 'PreflightFailed', round, failure });
+  };
+  const gitFailure = await tryGit(context);
+  if (gitFailure) return fail(gitFailure);
+
+  const { check } = run.options;
+  const [tree, dependencies] = await Promise.all([
+    forks.baseTree(run.target),
+    forks.dependencyStamp(),
+  ]);
+  const key = createHash('sha256')
+    .update(JSON.stringify([tree, check, dependencies, run.sandboxChecks]))
+    .digest('hex');
+  // A round that follows a job's failed check is there to find out whether the base still passes.
+  const cached = tree === null || round > 0 ? undefined : readProjectMemory(state).preflights[key];
+  if (check === null || cached !== undefined)
+    return report({ type: 'PreflightPassed', round, tree, checkMs: cached ?? null });
+
+  const { result, checkMs } = await checkBase(context, round, check);
+  if (!result.passed) return fail(await explain(context, check, result));
+  rememberPreflight(state, key, checkMs);
+  report({ type: 'PreflightPassed', round, tree, checkMs });
+}
+
+async function tryGit(context: EffectContext): Promise<PreflightFailure | null> {
+  const { run, forks, variables, signal } = context;
+  const { target, options } = run;
+  const isWanted = (step: PreflightStep): boolean => !run.preflight.ignored.includes(step);
+  if (target.to !== 'branch' || run.lastLanding > 0) return null;
+  if (options.land === 'pr' && isWanted('push')) {
+    const output = await forks.canPush(target.branch, variables);
+    const hint = 'Check that you are signed in, and may push to the remote.';
+    if (output !== null) return { step: 'push', output, hint };
+  }
+  const refused = isWanted('commit') ? await forks.tryCommit(target.branch, { signal }) : null;
+  if (!refused) return null;
+  const hint =
+    refused.cause === 'signing'
+      ? 'Unlock your signing key, for instance by making a commit in a terminal.'
+      : 'This fails with nothing staged, so it would fail for every to-do.';
+  return { step: 'commit', output: refused.output, hint };
+}
+
+async function checkBase(
+  { run, forks, controller, signal, report }: EffectContext,
+  round: number,
+  command: string,
+): Promise<{ result: CheckResult; checkMs: number }> {
+  let began = steadyNow();
+  let timer: NodeJS.Timeout | undefined;
+  const onStart = (): void => {
+    began = steadyNow();
+    // Outside git the check runs in the very folder that the agents would change.
+    if (run.isolated)
+      timer = setTimeout(() => report({ type: 'PreflightReleased', round }), RELEASE_AFTER_MS);
+  };
+  try {
+    const log = checkLogOf(controller.environment.state, run);
+    const result = await forks.checkBase(run.target, command, { signal, log, onStart });
+    return { result, checkMs: steadyNow() - began };
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+async function explain(
+  { run, unconfinedForks, controller, signal }: EffectContext,
+  command: string,
+  result: CheckResult,
+): Promise<PreflightFailure> {
+  const output = result.failedIn === 'command' ? `$ ${command}\n${result.output}` : result.output;
+  // No agent's work has landed yet, so this runs nothing but the user's own code.
+  const isUsersOwn = run.sandboxChecks && run.lastLanding === 0 && !run.continues;
+  if (isUsersOwn && (await unconfinedForks.checkBase(run.target, command, { signal })).passed) {
+    const hint =
+      'It may need Docker, a database or the network. Outside the sandbox it runs what agents wrote with all of your rights.';
+    return { step: 'sandbox', output, hint };
+  }
+  if (result.failedIn !== 'command') return setupFailure(result);
+  const hint =
+    result.exitCode === COMMAND_NOT_FOUND
+      ? "A program that it needs was not found. Install the project's dependencies in your own checkout, and try again."
+      : `If it passes in your own checkout, it needs a file that git does not have: commit that, or name it under forks.bring. The whole log is in ${checkLogOf(controller.environment.state, run)}`;
+  return { step: 'check', output, hint };
+}
+
+export function setupFailure({ output }: CheckResult): PreflightFailure {
+  return { step: 'setup', output, hint: 'Fix forks.setup in ~/.vis/config.yml or in vis.yml.' };
+}
+
+/** Writes the to-do that lands before the rest. The check's output stays out of the record. */
+export async function addFix(
+  { run, controller, report }: EffectContext,
+  round: number,
+): Promise<void> {
+  const brief = `The check fails before any work of ${run.label}: \`${oneLine(run.options.check ?? '', 300)}\`. Fix the cause, and do not weaken the check or its tests.`;
+  const { ref, n, title } = await controller.transact(({ act, environment }) => {
+    const isUnused = (ref: string): boolean => !run.jobs.some(({ todo }) => todo === ref);
+    const written = environment
+      .open('todo')
+      .find((todo) => todo.title === FIX_TITLE && !todo.data.plan && isUnused(todo.ref));
+    return written ?? act({ type: 'todo', action: 'create', text: FIX_TITLE, brief });
+  });
+  report({ type: 'FixAdded', round, job: { todo: ref, n, title } });
+}

@@ -1,0 +1,146 @@
+import type { Proposal } from '../../forks/fork';
+import type { Summary } from '../../record/resource';
+import { codeBlock, counted, oneLine } from '../../system/text';
+import { criteriaOf } from '../../workflow/criteria';
+import { numberedCriteria, part, todoContext } from '../../workflow/hand-over';
+import { mention } from '../../workflow/mention';
+import type { Feedback } from '../model/attempt';
+import { PROBLEMS } from '../model/problems';
+import { checkLogOf, findJob } from '../store/run-files';
+import { type AttemptContext, handleOf } from './context';
+
+const NAMED_EARLIER_FILES = 12;
+const NAMED_FILES = 40;
+const RECENT_SUBJECTS = 5;
+
+export interface Prompt {
+  /** The wake line, which may hold only fixed words and numbers. */
+  readonly line: string;
+  readonly text: string;
+}
+
+/** All that a worker needs in order to begin. */
+export async function workPrompt(context: AttemptContext): Promise<Prompt> {
+  const { run, job, attempt, forks, controller } = context;
+  const { environment } = controller;
+  const todo = environment.read(job.todo);
+  const filesOf = ({ ref }: Summary): string | undefined =>
+    findJob(environment.state, environment.name, ref, (each) => each.landed !== null)
+      ?.job.landed?.files.slice(0, NAMED_EARLIER_FILES)
+      .join(', ');
+  const subjects = run.target.to === 'branch' ? await forks.recentSubjects(RECENT_SUBJECTS) : [];
+  const hasEarlierWork = job.resumes !== null || attempt.sessions.length > 1;
+  const parts = [
+    `Your to-do is ${mention(environment, todo)}`,
+    hasEarlierWork && 'Your folder holds what has been done of it so far.',
+    howToFinish(context, criteriaOf(todo.body).length > 0, subjects),
+    aboutCheck(context),
+    ...todoContext(environment, todo, { filesOf }),
+  ];
+  return { line: `todo ${job.n} is yours`, text: parts.filter(Boolean).join('\n\n') };
+}
+
+function howToFinish(context: AttemptContext, hasCriteria: boolean, subjects: string[]): string {
+  const { options, target } = context.run;
+  const commits = target.to === 'branch';
+  const flags = [commits && ' --message "commit message"', hasCriteria && ' --tick 1,2'];
+  const readers = options.reviewer ? 'A reviewing agent and the user read' : 'The user reads';
+  const style = subjects.map((subject) => `- ${oneLine(subject, 100)}`).join('\n');
+  return [
+    `When it is finished, run \`vis todo done ${handleOf(context)} "outcome"${flags.filter(Boolean).join('')}\` and end your turn.`,
+    `${readers} the outcome: say in a few sentences what you changed, and what you left undone.`,
+    hasCriteria && 'Tick only the criteria that you have met, by number or as `all`.',
+    style && `Write the commit message in the style of this project's latest:\n${style}`,
+  ]
+    .filter(Boolean)
+    .join(' ');
+}
+
+function aboutCheck({ run, job }: AttemptContext): string {
+  const { check } = run.options;
+  if (check === null) return 'This run has no check, so test your change yourself.';
+  const { state } = run.preflight;
+  const command = `\`${oneLine(check, 300)}\``;
+  if (state.is === 'fixing' && state.todo === job.todo)
+    return `The check is ${command}. It fails like this:\n\n${codeBlock(state.failure.output.slice(-2500))}`;
+  const base = state.is === 'red' ? ' It failed before this plan, which is meant to fix it.' : '';
+  return `Vis then runs the check, ${command}, on your work merged with the others', and tells you if it fails.${base} So run only the tests that concern your change.`;
+}
+
+/** Why the work came back. `conflicts` are the files in the fork that now have conflict markers. */
+export function feedbackPrompt(
+  context: AttemptContext,
+  feedback: readonly Feedback[],
+  conflicts: readonly string[],
+): Prompt | null {
+  const last = feedback.at(-1);
+  if (!last) return null;
+  const hasConflicts = conflicts.length > 0 && !feedback.some(({ by }) => by === 'conflict');
+  const conflict: Feedback = { by: 'conflict', summary: '', detail: fileList(conflicts) };
+  const all = hasConflicts ? [...feedback, conflict] : feedback;
+  return {
+    line: `todo ${context.job.n} ${PROBLEMS[last.by]}`,
+    text: all.map((each) => explain(context, each)).join('\n\n'),
+  };
+}
+
+function explain(context: AttemptContext, { by, detail }: Feedback): string {
+  const { run, job, controller } = context;
+  const n = handleOf(context);
+  const again = `then run \`vis todo done ${n} "outcome"\` again`;
+  switch (by) {
+    case 'check': {
+      const log = checkLogOf(controller.environment.state, run, job);
+      return `The check failed on todo ${n} merged with the other work, so nothing has landed. Your fork now holds that merged result. Fix it, ${again}. The whole log is in ${log}\n\n${codeBlock(detail)}`;
+    }
+    case 'conflict':
+      return `Todo ${n} conflicts with changes made meanwhile, so nothing has landed. Those changes are now in your fork. In these files, conflict markers show the other lines first and then yours. A file without markers is binary (and now the other side's), was deleted on one side, or would overwrite an ignored file. Resolve the conflicts, ${again}.\n\n${codeBlock(detail)}`;
+    case 'hook':
+      return `The project's pre-commit hook refused the commit of todo ${n}, so nothing has landed. Fix what it reports, ${again}.\n\n${codeBlock(detail)}`;
+    case 'message':
+      return `The project refused the commit message of todo ${n}. Leave the files and the to-do's title as they are, and give a message that it accepts: \`vis todo done ${n} --message "subject"\`.\n\n${codeBlock(detail)}`;
+    case 'process':
+      return `Files in the fork of todo ${n} keep changing after your turn, so nothing can land. Stop what you left running and delete what it wrote, ${again}.\n\n${codeBlock(detail)}`;
+    case 'outside-write':
+      return `You wrote these files in the user's own checkout, and only what is in your fork can land. Leave their checkout alone from now on: they will be told of these. Make the change in your working folder, ${again}.\n\n${codeBlock(detail)}`;
+    case 'reviewer':
+    case 'user':
+      return `The ${by} has sent todo ${n} back to you. Make the changes, ${again}. They say:\n\n${detail}`;
+  }
+}
+
+export function reviewPrompt(context: AttemptContext, { changes }: Proposal): Prompt {
+  const { job, attempt, controller } = context;
+  const { environment } = controller;
+  const todo = environment.read(job.todo);
+  const n = handleOf(context);
+  const files = changes.map(({ path, added, removed }) => `${path} +${added} -${removed}`);
+  const parts = [
+    `Review another agent's work on ${mention(environment, todo)}`,
+    `If it does what was asked and is sound: \`vis todo accept ${n} "why"\`. To tell the user something that need not hold it up, add \`--note "text"\`. If it has to change: \`vis todo send-back ${n} "what to change"\`.`,
+    verified(context),
+    part('Its brief and criteria', numberedCriteria(todo.body), 2400, `vis todo show ${n}`),
+    criteriaOf(todo.body).length > 0 &&
+      "The ticks are the worker's claims. Nobody has verified them.",
+    part('The worker says', attempt.submission?.outcome ?? '', 1000, `vis todo show ${n}`),
+    files.length === 0
+      ? 'It changes no file.'
+      : `It changes ${counted(files.length, 'file')}. Your folder holds the result, and \`vis todo diff ${n}\` prints the diff.\n\n${codeBlock(fileList(files))}`,
+  ];
+  return { line: `todo ${job.n} needs a verdict`, text: parts.filter(Boolean).join('\n\n') };
+}
+
+function verified({ run, attempt }: AttemptContext): string {
+  const { check } = run.options;
+  const merges = 'Vis has verified that it merges cleanly';
+  if (check === null) return `${merges}. This run has no check, so no test has been run on it.`;
+  const command = `\`${oneLine(check, 300)}\``;
+  return attempt.check?.failure === null
+    ? `${merges}, and that ${command} passes on the result. You need not run that again.`
+    : `${merges}. The check, ${command}, does not pass, and the user has accepted that.`;
+}
+
+export function fileList(files: readonly string[]): string {
+  const more = files.length > NAMED_FILES ? [`and ${files.length - NAMED_FILES} more`] : [];
+  return [...files.slice(0, NAMED_FILES).map((file) => oneLine(file, 200)), ...more].join('\n');
+}

@@ -1,0 +1,104 @@
+import { createHash } from 'node:crypto';
+import { isOpen } from '../../record/resource';
+import type { Caller, Order } from '../../resources/bus';
+import type { Controller } from '../../resources/controller';
+import { isAway } from '../../workflow/away';
+import { reticked, unticked } from '../../workflow/criteria';
+import { Readiness } from '../../workflow/readiness';
+import type { Job } from '../model/run';
+import type { Prompt } from './prompts';
+
+// What a run writes to the record. Each can be made twice, and `controller` acts as the system.
+
+const MAX_PATH_LENGTH = 250;
+
+export async function sendPrompt(
+  controller: Controller,
+  seat: string,
+  prompt: Prompt,
+): Promise<void> {
+  await controller.run(nudge(seat, prompt));
+}
+
+/** Starts the to-do for its seat, and prompts that in the same change. False if the to-do is held. */
+export function handTodo(
+  controller: Controller,
+  todo: string,
+  to: Caller & { seat: string },
+  prompt: Prompt,
+): Promise<boolean> {
+  return controller.transact(({ act, environment }) => {
+    const readiness = new Readiness(environment);
+    // Read from disk, so that what is judged is the very text that the agent is given.
+    const found = environment.readIfThere(todo);
+    if (!found || isAway(environment) || readiness.holdInRun(found, to.seat)) return false;
+    if (!readiness.claimOn(found)) act({ type: 'todo', action: 'start', n: todo }, to);
+    act(nudge(to.seat, prompt));
+    return true;
+  });
+}
+
+function nudge(seat: string, { line, text }: Prompt): Order {
+  return {
+    type: 'nudge',
+    action: 'create',
+    text,
+    set: { to: seat },
+    // Sent twice, as after a crash, it is delivered once.
+    note: { line, subject: createHash('sha256').update(text).digest('hex') },
+  };
+}
+
+/**
+ * Closes a landed job's to-do, and resolves to false if git has the record away. Its work lists the
+ * files that landed, as git would add all that the fork caught up with.
+ */
+export function closeTodo(controller: Controller, job: Job): Promise<boolean> {
+  return controller.transact(({ act, environment }) => {
+    if (isAway(environment)) return false;
+    const todo = environment.readIfThere(job.todo);
+    if (!todo || !isOpen(todo) || !job.landed) return true;
+    const { files, commit } = job.landed;
+    const attempt = job.attempts.at(-1);
+    const text = attempt?.submission?.outcome ?? undefined;
+    // A stop had opened the criteria again that were ticked for the work which this job resumed.
+    const body = attempt?.sessions.length ? todo.body : reticked(todo.body, attempt?.ticked ?? []);
+    if (body !== todo.body)
+      act({ type: 'todo', action: 'update', n: todo.ref, body, note: { quiet: true } });
+    const work = new Readiness(environment).claimOn(todo);
+    const set = {
+      files: files.filter((file) => file.length < MAX_PATH_LENGTH),
+      commits: commit && [commit],
+    };
+    if (work) act({ type: 'work', action: 'complete', n: work.ref, text, set });
+    act({ type: 'todo', action: 'complete', n: todo.ref, text });
+    return true;
+  });
+}
+
+/** Leaves a to-do as a job found it, for when its work has not landed or has been taken back. */
+export function reopenTodo(
+  controller: Controller,
+  ref: string,
+  ticked: readonly string[],
+): Promise<void> {
+  return controller.transact(({ act, environment, caller }) => {
+    const todo = environment.readIfThere(ref);
+    if (todo?.deleted !== null || isAway(environment)) return;
+    const body = unticked(todo.body, ticked);
+    if (body !== todo.body)
+      act({ type: 'todo', action: 'update', n: ref, body, note: { quiet: true } }, caller);
+    if (todo.completed !== null) act({ type: 'todo', action: 'reopen', n: ref }, caller);
+  });
+}
+
+export async function addComment(controller: Controller, ref: string, text: string): Promise<void> {
+  const { environment } = controller;
+  if (environment.resolve(ref)?.deleted !== null || isAway(environment)) return;
+  await controller.run({ type: 'todo', action: 'comment', n: ref, text });
+}
+
+export async function unblockTodo(controller: Controller, ref: string): Promise<void> {
+  if (controller.environment.resolve(ref)?.data.blocked)
+    await controller.run({ type: 'todo', action: 'unblock', n: ref });
+}

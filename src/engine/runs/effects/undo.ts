@@ -1,0 +1,80 @@
+import type { Target } from '../../forks/fork';
+import type { Forks } from '../../forks/forks';
+import type { Environment } from '../../resources/environment';
+import { Refusal } from '../../system/errors';
+import { oneLine } from '../../system/text';
+import { isOver, type Job, jobLabel, landingsOf, type LandedChange, type Run } from '../model/run';
+import { allRuns } from '../store/run-files';
+
+const NAMED = 5;
+
+export interface Undone {
+  readonly commit: string | null;
+  readonly branch: string | null;
+  /** Otherwise the change was out already. */
+  readonly changed: boolean;
+}
+
+/** Reverts a landed job where it landed, or changes nothing. */
+export async function undo(
+  run: Run,
+  job: Job,
+  environment: Environment,
+  forks: Forks,
+): Promise<Undone> {
+  const label = jobLabel(job);
+  // A file that is missing or broken is refused before anything changes.
+  environment.read(job.todo);
+  const landed = landingsOf(job).at(-1);
+  if (!landed)
+    throw new Refusal(
+      `${label} ${job.undone ? 'has been undone already' : 'has no diff that could be taken back'}.`,
+    );
+  if (!isOver(job))
+    throw new Refusal(`${label} is under way in a run. Try again when it has landed.`);
+  const reverts = landed.commit ? `This reverts commit ${landed.commit}.\n\n` : '';
+  const message = `Revert "${oneLine(job.title, 200)}"\n\n${reverts}Vis-Todo: ${job.todo}`;
+  const target = await targetOf(run, landed, forks);
+  const result = await forks.undo(landed, target, { message });
+  if (result.status === 'refused')
+    throw new Refusal(`Git refused the revert, so nothing has changed:\n${result.output}`);
+  if (result.status === 'conflict') {
+    const files = result.conflicts.slice(0, NAMED).join(', ');
+    const later = laterWork(environment.state, landed, result.conflicts).slice(0, NAMED);
+    const by = later.length > 0 ? `by ${later.join(', ')}` : 'outside any run';
+    throw new Refusal(
+      `Nothing has changed: ${label} cannot be taken back, as ${files} changed since, ${by}.`,
+    );
+  }
+  return {
+    commit: result.landed.commit,
+    branch: target.branch,
+    changed: result.landed.changes.length > 0,
+  };
+}
+
+/** Once the user has merged or squashed the run's branch, the change is taken out of theirs. */
+async function targetOf({ target }: Run, landed: LandedChange, forks: Forks): Promise<Target> {
+  const branch = await forks.currentBranch();
+  if (target.to === 'files' || branch === null || landed.commit === null) return target;
+  const presence = (await forks.holds(branch, landed.commit))
+    ? 'in'
+    : await forks.presenceOf(landed);
+  const merged =
+    presence === 'in' ||
+    (presence === 'unknown' && !(await forks.holds(target.branch, landed.commit)));
+  return merged ? { to: 'branch', branch } : target;
+}
+
+function laterWork(state: string, own: LandedChange, conflicts: readonly string[]): string[] {
+  return [...allRuns(state)]
+    .flatMap(({ jobs }) => jobs)
+    .filter(
+      ({ landed, undone }) =>
+        landed &&
+        !undone &&
+        landed.at > own.at &&
+        landed.files.some((file) => conflicts.includes(file)),
+    )
+    .map((job) => `${jobLabel(job)} (${oneLine(job.title, 60)})`);
+}

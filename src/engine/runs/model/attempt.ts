@@ -1,0 +1,149 @@
+import type { AgentSpec } from '../../agents/agent';
+import type { Proposal, Span } from '../../forks/fork';
+
+export type AttemptPhase =
+  | { readonly is: 'forking' }
+  | { readonly is: 'working' }
+  /** Its agent has said that it is done. */
+  | { readonly is: 'submitted' }
+  /** Its work is merged with the target. `at` is the run's `sequence` when that was done. */
+  | { readonly is: 'proposed'; readonly proposal: Proposal; readonly at: number }
+  /** Its agents are to be stopped, its work kept and its fork removed. */
+  | { readonly is: 'closing'; readonly result: AttemptResult }
+  | { readonly is: 'closed'; readonly result: AttemptResult };
+
+export type AttemptResult = 'landed' | 'skipped' | 'stopped' | 'fork-lost';
+
+/** Why work went back to its agent. */
+export interface Feedback {
+  readonly by:
+    'check' | 'conflict' | 'hook' | 'message' | 'process' | 'outside-write' | 'reviewer' | 'user';
+  /** One line, which may go into the shared record. */
+  readonly summary: string;
+  /** Output, file names or somebody's words. It stays in private state. */
+  readonly detail: string;
+}
+
+/** Something that only the user can get an attempt past. */
+export interface AttemptQuestion {
+  readonly kind: 'returns' | 'limit' | 'agent-ended' | 'error';
+  /** Completes "todo 4 …". */
+  readonly text: string;
+  readonly detail: string;
+  /** The work that the user may land anyway, and what they would overrule. */
+  readonly waives: { readonly by: 'check' | 'reviewer'; readonly work: string } | null;
+}
+
+/** Something about a job's work that deserves a look. */
+export interface WorkWarning {
+  readonly kind: 'outside-write' | 'check-waived' | 'check-outdated';
+  readonly text: string;
+  readonly paths: readonly string[];
+}
+
+/** One seat's time at an attempt. Times are in epoch milliseconds, and only ever shown. */
+export interface AgentSession {
+  readonly seat: string;
+  readonly agent: string;
+  readonly kind: string;
+  readonly reviews: boolean;
+  readonly from: number;
+  readonly to: number | null;
+  /** `cost` is in US dollars, and `null` where it is not known. */
+  readonly usage: { readonly tokens: number; readonly cost: number | null } | null;
+  readonly conversation: string | null;
+  readonly transcript: string | null;
+}
+
+/** The last run of the check on an attempt's work. */
+export interface CheckRecord {
+  readonly work: string;
+  readonly merged: string;
+  /** Why it failed, or `null` if it passed. */
+  readonly failure: string | null;
+}
+
+/** One agent's try at a job, in one fork. */
+export interface Attempt {
+  readonly fork: string;
+  readonly agent: AgentSpec;
+  readonly phase: AttemptPhase;
+  /** Rises whenever a step that is under way becomes pointless. Its result is then dropped. */
+  readonly version: number;
+  /** The seat that does the work. `null` asks for a new one. */
+  readonly seat: string | null;
+  readonly reviewer: { readonly seat: string; readonly work: string } | null;
+  readonly sessions: readonly AgentSession[];
+  /** What its agent has to fix before it submits again. */
+  readonly feedback: readonly Feedback[];
+  /** How much of `feedback` its seat has been sent. `null` until it has been given its to-do. */
+  readonly sent: number | null;
+  /** Every time that its work went back. */
+  readonly returns: readonly Omit<Feedback, 'detail'>[];
+  /** What its agent last said that it did, and the commit message that it gave. */
+  readonly submission: { readonly outcome: string | null; readonly message: string | null } | null;
+  /** The criteria that its agent ticked. They are opened again if its work does not stand. */
+  readonly ticked: readonly string[];
+  /** The run's `sequence` when it joined the queue for the check. */
+  readonly queuedAt: number;
+  readonly check: CheckRecord | null;
+  /** How often, since it was submitted, its fork or its target changed before it could land. */
+  readonly outdated: { readonly work: number; readonly target: number };
+  /** The work that each has let through. For `check`, the user did so in its place. */
+  readonly approved: Readonly<Partial<Record<'check' | 'reviewer' | 'user', string>>>;
+  /** What the reviewer said with its approval, and its remarks for the user. */
+  readonly review: { readonly words: string | null; readonly notes: readonly string[] } | null;
+  /** The merged result that the user last sent back. */
+  readonly sentBack: Span | null;
+  readonly warnings: readonly WorkWarning[];
+  readonly question: AttemptQuestion | null;
+  /** Why its last step failed in a way that is retried without the user. */
+  readonly delay: { readonly kind: 'git' | 'error'; readonly text: string } | null;
+  /** The git ref, or else the folder, that holds work which did not land. */
+  readonly kept: string | null;
+}
+
+export function newAttempt(fork: string, agent: AgentSpec): Attempt {
+  return {
+    fork,
+    agent,
+    phase: { is: 'forking' },
+    version: 0,
+    seat: null,
+    reviewer: null,
+    sessions: [],
+    feedback: [],
+    sent: null,
+    returns: [],
+    submission: null,
+    ticked: [],
+    queuedAt: 0,
+    check: null,
+    outdated: { work: 0, target: 0 },
+    approved: {},
+    review: null,
+    sentBack: null,
+    warnings: [],
+    question: null,
+    delay: null,
+    kept: null,
+  };
+}
+
+export function isOpenAttempt({ phase }: Attempt): boolean {
+  return phase.is !== 'closed';
+}
+
+/** It has not begun to close. */
+export function isLiveAttempt({ phase }: Attempt): boolean {
+  return phase.is !== 'closed' && phase.is !== 'closing';
+}
+
+/** Its seat has yet to be given its to-do, or the latest feedback. */
+export function hasPendingPrompt({ sent, feedback }: Attempt): boolean {
+  return sent === null || sent < feedback.length;
+}
+
+export function reviewForkOf({ fork }: Attempt): string {
+  return `review-${fork}`;
+}

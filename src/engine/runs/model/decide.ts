@@ -1,0 +1,204 @@
+import { createHash } from 'node:crypto';
+import { type Attempt, isOpenAttempt } from './attempt';
+import type { Decided, RunEffect, WholeRunEffect } from './effect';
+import type { RunEvent } from './events';
+import type { RunFacts, WaitReason } from './facts';
+import { MAX_PREFLIGHT_STARTS, maxUnderWay } from './limits';
+import { type AttemptStep, nextStep } from './next-step';
+import { isOver, isQueued, type Job, type Run } from './run';
+import { nextAgent, pauseOf, preflightHold, surplusJobs } from './scheduling';
+import { budgetProblem } from './usage';
+
+/** An open attempt, with what it does next. */
+export interface ScheduledAttempt {
+  readonly job: Job;
+  readonly attempt: Attempt;
+  step: AttemptStep;
+}
+
+const NEEDS_SLOT: readonly string[] = ['fork', 'start-agent', 'prompt'];
+const NEEDS_MERGE_LOCK: readonly string[] = ['propose', 'check', 'land'];
+
+/**
+ * What the run is to do now. Apply the events first: the effects that come with them were decided
+ * without them, so decide again until there are none.
+ */
+export function decide(run: Run, facts: RunFacts): Decided[] {
+  if (run.ended !== null) return [];
+  const scheduled = schedule(run, facts);
+  const own = scheduled.flatMap(({ job, attempt, step }): Decided | [] => {
+    if (step.do === 'wait' || facts.busy.has(attempt.fork)) return [];
+    const ref = { todo: job.todo, fork: attempt.fork, version: attempt.version };
+    return step.do === 'record' ? record({ ...step.event, ...ref }) : { ...step, ...ref };
+  });
+  return [
+    ...own,
+    ...readyAgents(run, scheduled, facts).map(record),
+    ...startNextJob(run, scheduled, facts).map(record),
+    ...(facts.busy.has('preflight') ? [] : preflightStep(run, facts)),
+    ...(facts.busy.has('run') ? [] : wholeRunStep(run, facts)),
+  ];
+}
+
+/** Whether an effect that is under way should be cut short. */
+export function isSuperseded(effect: RunEffect, run: Run, facts: RunFacts): boolean {
+  if ('round' in effect) return run.stopping || effect.round !== run.preflight.round;
+  if (!('fork' in effect))
+    return effect.do === 'publish' && (run.stopping || !run.jobs.every(isOver));
+  const attempt = run.jobs
+    .find(({ todo }) => todo === effect.todo)
+    ?.attempts.find(({ fork }) => fork === effect.fork);
+  if (attempt?.version !== effect.version) return true;
+  // A commit hook may take minutes, in which the user can pause the plan.
+  return effect.do === 'land' && !facts.recordPause && !!facts.hold(effect.todo, attempt.seat);
+}
+
+/** Each open attempt's next step, with the slots and the merge lock shared out. */
+export function schedule(run: Run, facts: RunFacts): ScheduledAttempt[] {
+  const overBudget = budgetProblem(run);
+  const all: ScheduledAttempt[] = [];
+  for (const job of run.jobs) {
+    for (const attempt of job.attempts) {
+      if (!isOpenAttempt(attempt)) continue;
+      const busy = facts.busy.get(attempt.fork);
+      const step =
+        busy && 'fork' in busy ? busy : nextStep({ run, job, attempt, facts, overBudget });
+      all.push({ job, attempt, step });
+    }
+  }
+  const waitingFor = (steps: readonly string[]): ScheduledAttempt[] =>
+    all.filter(({ attempt, step }) => steps.includes(step.do) && !facts.busy.has(attempt.fork));
+
+  const wantSlot = waitingFor(NEEDS_SLOT);
+  const free = run.options.atOnce - (all.filter(holdsSlot).length - wantSlot.length);
+  for (const each of wantSlot.slice(Math.max(free, 0)))
+    each.step = { do: 'wait', stage: 'queued', why: { kind: 'slot', text: 'waits for a slot' } };
+  startEachAgentOnceFirst(run, all, facts);
+
+  const wantLock = waitingFor(NEEDS_MERGE_LOCK).sort(byMergeOrder);
+  const holders = all.filter(({ step }) => NEEDS_MERGE_LOCK.includes(step.do));
+  const isTaken = holders.length > wantLock.length || hasMovedUnseen(run, facts);
+  const why: WaitReason = { kind: 'queue', text: 'waits for its turn to be checked' };
+  for (const each of wantLock.slice(isTaken ? 0 : 1))
+    each.step = { do: 'wait', stage: 'checking', why };
+  return all;
+}
+
+/** What keeps the run from starting a to-do that the record does not hold. */
+export function startHold(
+  run: Run,
+  open: readonly Attempt[],
+  facts: RunFacts,
+): (todo: string) => WaitReason | null {
+  const [pause, overBudget, surplus] = [pauseOf(run, facts), budgetProblem(run), surplusJobs(run)];
+  const hasAgent = nextAgent(run, open, facts) !== null;
+  return (todo) => {
+    const held = pause ?? preflightHold(run, todo, 'work');
+    if (held) return held;
+    if (overBudget) return { kind: 'budget', text: overBudget };
+    if (surplus.has(todo))
+      return { kind: 'additions', text: `agents added more than ${run.maxAdded} to-dos` };
+    return hasAgent ? null : { kind: 'agents', text: 'every agent has reached a usage limit' };
+  };
+}
+
+function holdsSlot({ step }: ScheduledAttempt): boolean {
+  if (step.do !== 'wait') return NEEDS_SLOT.includes(step.do);
+  return step.stage === 'working' || step.why?.kind === 'agents';
+}
+
+/** The newest proposal goes on, as another landing would waste its check. The rest take turns. */
+function byMergeOrder(a: ScheduledAttempt, b: ScheduledAttempt): number {
+  const proposedAt = ({ attempt: { phase } }: ScheduledAttempt): number =>
+    phase.is === 'proposed' ? phase.at : -1;
+  return proposedAt(b) - proposedAt(a) || a.attempt.queuedAt - b.attempt.queuedAt;
+}
+
+/** An agent that needs a login, or trust in the folder, should ask once and not in every seat. */
+function startEachAgentOnceFirst(run: Run, all: ScheduledAttempt[], facts: RunFacts): void {
+  for (const { name } of run.options.agents) {
+    if (run.readyAgents.includes(name)) continue;
+    const own = all.filter(({ attempt }) => attempt.agent.name === name);
+    const first =
+      own.find(({ attempt }) => attempt.sessions.some(({ reviews }) => !reviews)) ??
+      own.find(({ step, attempt }) => step.do === 'start-agent' && facts.busy.has(attempt.fork)) ??
+      own.find(({ step }) => step.do === 'start-agent');
+    const why: WaitReason = { kind: 'agents', text: `waits for ${name} to start once` };
+    for (const each of own) {
+      if (each !== first && each.step.do === 'start-agent')
+        each.step = { do: 'wait', stage: 'queued', why };
+    }
+  }
+}
+
+function readyAgents(run: Run, all: readonly ScheduledAttempt[], facts: RunFacts): RunEvent[] {
+  const started = all.filter(({ attempt: { agent, seat, submission } }) => {
+    if (seat === null || run.readyAgents.includes(agent.name)) return false;
+    const status = facts.seat(seat);
+    return (
+      submission !== null || status.is === 'working' || (status.is === 'resting' && !status.halt)
+    );
+  });
+  const names = new Set(started.map(({ attempt }) => attempt.agent.name));
+  return [...names].map((agent) => ({ type: 'AgentReady', agent }));
+}
+
+function startNextJob(run: Run, all: readonly ScheduledAttempt[], facts: RunFacts): RunEvent[] {
+  const { options, isolated, preflight } = run;
+  const waitsForSlot = all.some(({ step }) => step.do === 'wait' && step.why?.kind === 'slot');
+  if (waitsForSlot || all.filter(holdsSlot).length >= options.atOnce) return [];
+  // The to-do that fixes the check must get past the jobs that wait for it.
+  const isFixing = preflight.state.is === 'fixing' && isolated;
+  if (all.length >= maxUnderWay(options.atOnce, isolated) && !isFixing) return [];
+  if (run.stopping || hasMovedUnseen(run, facts)) return [];
+  const open = all.map(({ attempt }) => attempt);
+  const holdOf = startHold(run, open, facts);
+  const queued = new Map(run.jobs.filter(isQueued).map((job) => [job.todo, job]));
+  if (queued.size === 0) return [];
+  const job = queued.get(facts.ready().find((todo) => queued.has(todo) && !holdOf(todo)) ?? '');
+  const agent = nextAgent(run, open, facts);
+  if (!job || !agent) return [];
+  return [{ type: 'AttemptStarted', todo: job.todo, fork: forkIdOf(run, job), agent }];
+}
+
+function forkIdOf(run: Run, { todo, n, attempts }: Job): string {
+  const hash = createHash('sha256').update(`${run.id} ${todo} ${attempts.length}`).digest('hex');
+  return `todo-${n ?? 'x'}-${hash.slice(0, 8)}`;
+}
+
+function preflightStep(run: Run, facts: RunFacts): Decided[] {
+  const { state, round, starts } = run.preflight;
+  if (run.stopping || pauseOf(run, facts)) return [];
+  if (state.is === 'fixing' && state.todo === null) return [{ do: 'add-fix', round }];
+  if (state.is !== 'running' || run.jobs.every(({ end }) => end !== null)) return [];
+  if (starts < MAX_PREFLIGHT_STARTS) return [{ do: 'preflight', round }];
+  const output = `The engine ended ${starts} times in the middle of the preflight.`;
+  const failure = { step: 'check', output, hint: null } as const;
+  return [record({ type: 'PreflightFailed', round, failure })];
+}
+
+/** The branch is not where the run left it, and nobody has looked at what it still holds. */
+function hasMovedUnseen(run: Run, { tip }: RunFacts): boolean {
+  return tip !== null && tip !== run.tip;
+}
+
+function wholeRunStep(run: Run, facts: RunFacts): WholeRunEffect[] {
+  const isLanding = [...facts.busy.values()].some((effect) => effect.do === 'land');
+  if (isLanding) return [];
+  if (run.missing?.restoring && run.obstacle === null && !run.stopping) return [{ do: 'restore' }];
+  if (hasMovedUnseen(run, facts)) return [{ do: 'audit-branch' }];
+  if (facts.busy.size > 0 || !run.jobs.every(isOver)) return [];
+  if (run.stopping) return [{ do: 'end' }];
+  if (endHold(run, facts)) return [];
+  return [{ do: run.options.land === 'pr' && run.pullRequest === null ? 'publish' : 'end' }];
+}
+
+/** What keeps a run whose jobs are over from ending. */
+export function endHold(run: Run, facts: RunFacts): WaitReason | null {
+  // The report is true of a branch even while the user has that branch checked out.
+  return pauseOf(run.target.to === 'files' ? run : { ...run, obstacle: null }, facts);
+}
+
+function record(event: RunEvent): Decided {
+  return { do: 'record', event };
+}

@@ -1,0 +1,133 @@
+import type { AgentSpec } from '../../agents/agent';
+import type { Proposal } from '../../forks/fork';
+import type { AgentSession, Attempt, AttemptQuestion, Feedback, WorkWarning } from './attempt';
+import type { Counted } from './limits';
+import type {
+  AllowedCommand,
+  Job,
+  LandedChange,
+  LogCursor,
+  PreflightFailure,
+  PullRequestResult,
+  RunOptions,
+} from './run';
+
+// These are stored in each run's log. A change to one needs a new format version and a migration.
+
+/** What the user can decide about a job. `work` is what they were shown, if they looked. */
+export type JobDecision =
+  | { readonly is: 'accept'; readonly work?: string }
+  | { readonly is: 'send-back'; readonly words: string }
+  | { readonly is: 'retry' }
+  | { readonly is: 'skip' };
+
+/** A run's options with its agents in the modes that they get on this machine. */
+export interface Confinement {
+  readonly options: RunOptions;
+  readonly sandboxChecks: boolean;
+  /** What is not confined, and how to change that. */
+  readonly notes: readonly string[];
+}
+
+/** What the user can decide about a whole run. */
+export type RunDecision =
+  | { readonly is: 'stop' }
+  | { readonly is: 'change'; readonly chosen: Partial<RunOptions>; readonly confined?: Confinement }
+  | { readonly is: 'allow'; readonly command: AllowedCommand }
+  /** The answers to a failed preflight. */
+  | { readonly is: 'retry' | 'fix-first' | 'go-on' | 'leave-sandbox' }
+  /** The answers about to-dos that agents have added. */
+  | { readonly is: 'run-added' | 'skip-added' }
+  /** The answers about work that has gone from the branch. */
+  | { readonly is: 'restore' | 'forget' }
+  /** Puts the to-dos that were taken out of the run back into it. */
+  | { readonly is: 'put-back' };
+
+export type AttemptEvent =
+  | { readonly type: 'ForkReady'; readonly resumed: boolean }
+  | { readonly type: 'ForkLost' }
+  /** Written before the start, prompt or check itself, so that a crash cannot hide it. */
+  | { readonly type: 'Counted'; readonly what: Counted }
+  | { readonly type: 'AgentReplaced'; readonly agent: AgentSpec }
+  /** `work` is what a reviewer is to review. */
+  | { readonly type: 'AgentStarted'; readonly session: AgentSession; readonly work?: string }
+  | { readonly type: 'SessionChanged'; readonly session: AgentSession }
+  | { readonly type: 'Prompted'; readonly seat: string; readonly sent: number }
+  | { readonly type: 'Ticked'; readonly criteria: readonly string[] }
+  | { readonly type: 'Submitted'; readonly outcome: string | null; readonly message: string | null }
+  | {
+      readonly type: 'Proposed';
+      readonly proposal: Proposal;
+      readonly warnings: readonly WorkWarning[];
+    }
+  /** The proposal no longer matches the fork or the target. */
+  | { readonly type: 'Outdated'; readonly by: 'agent' | 'work' | 'target' }
+  | { readonly type: 'Checked'; readonly failure: string | null }
+  | { readonly type: 'Reviewed'; readonly review: NonNullable<Attempt['review']> }
+  | { readonly type: 'Rejected'; readonly feedback: Feedback }
+  | { readonly type: 'Asked'; readonly question: AttemptQuestion }
+  | { readonly type: 'Delayed'; readonly delay: Attempt['delay'] }
+  /** `parent` is the commit that the branch moved from, where that is known. */
+  | {
+      readonly type: 'Landed';
+      readonly change: Omit<LandedChange, 'check'>;
+      readonly parent: string | null;
+    }
+  | { readonly type: 'Kept'; readonly kept: string }
+  | { readonly type: 'Closed' };
+
+/** Names an attempt as it was when a step was decided on. */
+export interface AttemptRef {
+  readonly todo: string;
+  readonly fork: string;
+  readonly version: number;
+}
+
+export type JobEvent = { readonly todo: string } & (
+  | { readonly type: 'AttemptStarted'; readonly fork: string; readonly agent: AgentSpec }
+  /** `replaceSeat` is for an agent that hangs. */
+  | { readonly type: 'JobDecided'; readonly decision: JobDecision; readonly replaceSeat: boolean }
+  | { readonly type: 'TodoRenamed'; readonly n: number | null; readonly title: string }
+  | { readonly type: 'TodoEdited'; readonly by: 'agent' | 'user' }
+  /** Its to-do was closed, deleted or moved to another plan. */
+  | { readonly type: 'TodoWithdrawn' }
+  | { readonly type: 'TodoReopened' }
+  /** Its to-do has been closed in the record. */
+  | { readonly type: 'Recorded' }
+  | { readonly type: 'Undone' }
+  | { readonly type: 'Restored'; readonly change: Omit<LandedChange, 'check'> }
+);
+
+export type PreflightEvent = { readonly round: number } & (
+  | { readonly type: 'PreflightStarted' }
+  /** The check has run for a while without failing. */
+  | { readonly type: 'PreflightReleased' }
+  | {
+      readonly type: 'PreflightPassed';
+      readonly tree: string | null;
+      readonly checkMs: number | null;
+    }
+  | { readonly type: 'PreflightFailed'; readonly failure: PreflightFailure }
+  | { readonly type: 'FixAdded'; readonly job: Pick<Job, 'todo' | 'n' | 'title'> }
+);
+
+export type RunEvent =
+  | (AttemptEvent & AttemptRef)
+  | JobEvent
+  | PreflightEvent
+  | { readonly type: 'RunDecided'; readonly decision: RunDecision }
+  | { readonly type: 'JobsAdded'; readonly jobs: readonly Pick<Job, 'todo' | 'n' | 'title'>[] }
+  | { readonly type: 'PlanWithdrawn' }
+  | { readonly type: 'AgentReady'; readonly agent: string }
+  | { readonly type: 'MadeStandalone' }
+  | { readonly type: 'ObstacleChanged'; readonly obstacle: string | null }
+  /** Someone else has moved the branch. `missing` are the to-dos whose work is no longer on it. */
+  | { readonly type: 'TargetMoved'; readonly tip: string; readonly missing: readonly string[] }
+  | { readonly type: 'RecordRead'; readonly read: LogCursor }
+  | { readonly type: 'Published'; readonly pullRequest: PullRequestResult }
+  | {
+      readonly type: 'Ended';
+      readonly at: number;
+      readonly report: string | null;
+      readonly gone: readonly string[];
+    };

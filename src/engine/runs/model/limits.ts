@@ -1,0 +1,40 @@
+export const MAX_AT_ONCE = 8;
+export const DEFAULT_AT_ONCE = 3;
+
+/** What one job may use between two decisions of the user. At any of these, Vis stops and asks. */
+export const LIMITS = {
+  /** Starts of its agent: the first, and three after crashes. */
+  starts: 4,
+  /** Starts of its reviewer: one for each submission, and three after crashes. */
+  reviews: 7,
+  /** Its to-do, feedback, reminders and retries after an error, to all of its agents together. */
+  prompts: 30,
+  checks: 16,
+  /** Times that its work goes back to its agent. */
+  returns: 3,
+  /** Forks that were deleted under it. */
+  lostForks: 2,
+} as const;
+
+/** How often a submission is checked again because its fork, or the user's files, changed. */
+export const MAX_RECHECKS = 2;
+
+/** How often a preflight is begun again after an engine died in the middle of it. */
+export const MAX_PREFLIGHT_STARTS = 5;
+
+export type Counted = keyof typeof LIMITS;
+export type Counts = Readonly<Record<Counted, number>>;
+
+export const NO_COUNTS: Counts = {
+  starts: 0,
+  reviews: 0,
+  prompts: 0,
+  checks: 0,
+  returns: 0,
+  lostForks: 0,
+};
+
+/** Jobs that wait for the user keep their agents and forks, so there is a limit on those too. */
+export function maxUnderWay(atOnce: number, isolated: boolean): number {
+  return isolated ? 2 * atOnce + 2 : 1;
+}

@@ -1,0 +1,169 @@
+import type { Proposal } from '../../forks/fork';
+import type { Halt } from '../../seats/halt';
+import { type Attempt, type AttemptQuestion, hasPendingPrompt } from './attempt';
+import { type AttemptAction, COUNTS_AS } from './effect';
+import type { AttemptEvent } from './events';
+import type { RunFacts, SeatFacts, WaitReason } from './facts';
+import { LIMITS, MAX_RECHECKS } from './limits';
+import { agentEnded, limitReached } from './problems';
+import type { Job, Run } from './run';
+import { pauseOf, preflightHold } from './scheduling';
+
+export type Stage = 'queued' | 'working' | 'checking' | 'review' | 'parked' | 'landed' | 'skipped';
+
+export type AttemptStep =
+  | AttemptAction
+  | { readonly do: 'wait'; readonly stage: Stage; readonly why: WaitReason | null }
+  | { readonly do: 'record'; readonly event: AttemptEvent };
+
+export interface StepInput {
+  readonly run: Run;
+  readonly job: Job;
+  readonly attempt: Attempt;
+  readonly facts: RunFacts;
+  /** Why the budget allows no paid turn, if it does not. */
+  readonly overBudget: string | null;
+}
+
+/** What an open attempt is to do now, if it had a slot and the merge lock. */
+export function nextStep(input: StepInput): AttemptStep {
+  const { run, job, attempt, facts } = input;
+  const { phase, question } = attempt;
+  const fork = phase.is === 'forking' ? null : facts.fork(attempt.fork);
+  if (fork === 'landed' && job.end !== 'landed') return { do: 'confirm-landing' };
+  if (job.unrecorded && !facts.recordPause) return { do: 'close-todo' };
+  if (job.unrecorded && !run.stopping) return wait('parked', facts.recordPause);
+  const unwanted = attempt.sessions.find(({ seat, to }) => to === null && !isWanted(attempt, seat));
+  if (unwanted) return { do: 'stop-seat', seat: unwanted.seat };
+  if (phase.is === 'closing' || phase.is === 'closed') return { do: 'close' };
+  if (question) return wait('parked', { kind: 'decision', text: question.text });
+
+  const seat = attempt.seat === null ? null : facts.seat(attempt.seat);
+  if (seat?.is === 'working' || seat?.is === 'in-dialog') {
+    // What it writes now is in no proposal, and what it is to be told can wait for the turn's end.
+    if (phase.is === 'proposed') return record({ type: 'Outdated', by: 'agent' });
+    return atWork(attempt.seat, seat.halt);
+  }
+  const held = pauseOf(run, facts) ?? facts.hold(job.todo, attempt.seat);
+  if (held) return waitFor(held);
+  if (fork === 'missing') return record({ type: 'ForkLost' });
+  const isWork = phase.is === 'forking' || phase.is === 'working';
+  const untried = preflightHold(run, job.todo, isWork ? 'work' : 'check');
+  if (untried) return wait(isWork || !untried.ends ? 'queued' : 'checking', untried);
+
+  switch (phase.is) {
+    case 'forking':
+      return job.used.lostForks > LIMITS.lostForks
+        ? ask(limitReached('lostForks'))
+        : { do: 'fork' };
+    case 'working':
+      return workStep(input, seat);
+    case 'submitted':
+      return { do: 'propose' };
+    case 'proposed':
+      return landStep(input, phase.proposal);
+  }
+}
+
+function isWanted({ phase, seat, reviewer }: Attempt, id: string): boolean {
+  return phase.is !== 'closing' && (id === seat || id === reviewer?.seat);
+}
+
+function workStep(input: StepInput, seat: SeatFacts | null): AttemptStep {
+  const { run, attempt, job, overBudget } = input;
+  const [other] = run.options.agents;
+  const isDropped = !run.options.agents.some(({ name }) => name === attempt.agent.name);
+  const isStuck = seat === null || !('halt' in seat) || seat.halt !== null;
+  if (other && isDropped && isStuck) return record({ type: 'AgentReplaced', agent: other });
+  if (seat === null) return limited(input, { do: 'start-agent' });
+  if (!('halt' in seat)) {
+    return seat.is === 'lost' && job.used.starts < LIMITS.starts
+      ? limited(input, { do: 'start-agent' })
+      : ask(agentEnded(attempt.seat ?? '', seat.why));
+  }
+  if (hasPendingPrompt(attempt)) return limited(input, { do: 'prompt' });
+  // Its driver reminds it, and retries after errors, only while another prompt is allowed.
+  if (overBudget) return waitFor({ kind: 'budget', text: overBudget });
+  if (job.used.prompts >= LIMITS.prompts) return ask(limitReached('prompts'));
+  return atWork(attempt.seat, seat.halt);
+}
+
+function landStep(input: StepInput, proposal: Proposal): AttemptStep {
+  const { run, job, attempt } = input;
+  const { options } = run;
+  const { approved, check } = attempt;
+  const needsCheck = options.check !== null && approved.check !== proposal.work;
+  // The user's own files may never hold still, so in the end a pass on an earlier state counts.
+  const isRestless =
+    run.target.to === 'files' &&
+    attempt.outdated.target > MAX_RECHECKS &&
+    check?.work === proposal.work &&
+    check.failure === null;
+  if (needsCheck && !isRestless) {
+    if (check?.merged !== proposal.merged) return limited(input, { do: 'check', proposal });
+    if (check.failure !== null && !isExcused(run, job)) {
+      const feedback = { by: 'check', summary: 'the check failed', detail: check.failure } as const;
+      return record({ type: 'Rejected', feedback });
+    }
+  }
+  if (options.reviewer && approved.reviewer !== proposal.work) return reviewStep(input, proposal);
+  if (options.review && approved.user !== proposal.work) return wait('review');
+  return { do: 'land', proposal, exact: needsCheck && !isRestless };
+}
+
+/** While a plan is fixing a check that failed before it, only its last job has to pass. */
+function isExcused(run: Run, job: Job): boolean {
+  return (
+    run.preflight.state.is === 'red' && run.jobs.some((each) => each !== job && each.end === null)
+  );
+}
+
+function reviewStep(input: StepInput, proposal: Proposal): AttemptStep {
+  const { attempt, facts, job, overBudget } = input;
+  const waives = { by: 'reviewer', work: proposal.work } as const;
+  const start = (): AttemptStep => limited(input, { do: 'start-reviewer', proposal }, waives);
+  if (attempt.reviewer === null) return start();
+  const seat = facts.seat(attempt.reviewer.seat);
+  if (!('halt' in seat)) {
+    return seat.is === 'lost' && job.used.reviews < LIMITS.reviews
+      ? start()
+      : ask(agentEnded(attempt.reviewer.seat, seat.why, waives));
+  }
+  if (seat.is === 'resting' && overBudget) return waitFor({ kind: 'budget', text: overBudget });
+  if (seat.is === 'resting' && job.used.prompts >= LIMITS.prompts)
+    return ask(limitReached('prompts', '', waives));
+  return seat.halt ? atWork(attempt.reviewer.seat, seat.halt) : wait('checking');
+}
+
+/** Every agent start, prompt and check passes through here. */
+function limited(
+  { job, overBudget }: StepInput,
+  action: AttemptAction,
+  waives: AttemptQuestion['waives'] = null,
+): AttemptStep {
+  const reached = COUNTS_AS[action.do]?.find((what) => job.used[what] >= LIMITS[what]);
+  if (reached) return ask(limitReached(reached, '', waives));
+  if (overBudget && action.do !== 'check') return waitFor({ kind: 'budget', text: overBudget });
+  return action;
+}
+
+function atWork(seat: string | null, halt: Halt | null): AttemptStep {
+  return halt ? wait('parked', { ...halt, text: `${seat} ${halt.text}` }) : wait('working');
+}
+
+/** What comes after another to-do, or ends by itself, needs nobody. */
+function waitFor(why: WaitReason): AttemptStep {
+  return wait(why.kind === 'after' || why.ends ? 'queued' : 'parked', why);
+}
+
+function wait(stage: Stage, why: WaitReason | null = null): AttemptStep {
+  return { do: 'wait', stage, why };
+}
+
+function ask(question: AttemptQuestion): AttemptStep {
+  return record({ type: 'Asked', question });
+}
+
+function record(event: AttemptEvent): AttemptStep {
+  return { do: 'record', event };
+}

@@ -1,0 +1,275 @@
+import {
+  type Attempt,
+  type AttemptPhase,
+  type AttemptResult,
+  type Feedback,
+  hasPendingPrompt,
+  isLiveAttempt,
+} from './attempt';
+import type { AttemptEvent, AttemptRef, JobDecision } from './events';
+import { type Counted, LIMITS } from './limits';
+import { tooManyReturns } from './problems';
+import { restartPreflight, withPreflight } from './reduce-preflight';
+import type { CheckStatus, Job, Run } from './run';
+import { updateAttempts, updateJob } from './update';
+
+/** These have happened outside the run, so they count even if their step has been superseded. */
+const IRREVERSIBLE: readonly AttemptEvent['type'][] = [
+  'Counted',
+  'AgentStarted',
+  'SessionChanged',
+  'Prompted',
+  'Landed',
+  'Kept',
+];
+
+export function reduceAttempt(run: Run, event: AttemptEvent & AttemptRef): Run {
+  const job = run.jobs.find(({ todo }) => todo === event.todo);
+  const attempt = job?.attempts.find(({ fork }) => fork === event.fork);
+  if (!job || !attempt || attempt.phase.is === 'closed') return run;
+  if (event.version !== attempt.version && !IRREVERSIBLE.includes(event.type)) return run;
+
+  const next = advance(attempt, event, run, job);
+  if (next === attempt && event.type !== 'Counted') return run;
+  const changed = updateAttempts(jobAfter(job, attempt, event, run), (each) =>
+    each === attempt ? next : each,
+  );
+  return runAfter(
+    updateJob(run, job.todo, () => changed),
+    attempt,
+    event,
+  );
+}
+
+function advance(attempt: Attempt, event: AttemptEvent, run: Run, job: Job): Attempt {
+  const { phase, sessions } = attempt;
+  switch (event.type) {
+    case 'ForkReady': {
+      if (phase.is !== 'forking') return attempt;
+      const { submission = null, ticked = [] } = (event.resumed && job.resumes) || {};
+      const is = submission ? 'submitted' : 'working';
+      return inPhase({ ...attempt, submission, ticked }, { is });
+    }
+    case 'ForkLost':
+      return closing(attempt, 'fork-lost');
+    case 'Counted':
+      return attempt;
+    case 'AgentReplaced':
+      return { ...attempt, agent: event.agent, seat: null, sent: null };
+    case 'AgentStarted': {
+      const { session, work } = event;
+      const started = { ...attempt, sessions: [...sessions, session] };
+      if (work === undefined) return { ...started, seat: session.seat, sent: null };
+      const isWanted = phase.is === 'proposed' && phase.proposal.work === work;
+      return isWanted ? { ...started, reviewer: { seat: session.seat, work } } : started;
+    }
+    case 'SessionChanged': {
+      const { session } = event;
+      const updated = sessions.map((each) => (each.seat === session.seat ? session : each));
+      return { ...attempt, sessions: updated };
+    }
+    case 'Prompted':
+      return event.seat === attempt.seat ? { ...attempt, sent: event.sent } : attempt;
+    case 'Ticked':
+      return { ...attempt, ticked: [...attempt.ticked, ...event.criteria] };
+    case 'Submitted':
+      return submitted(attempt, event, run);
+    case 'Proposed': {
+      if (phase.is !== 'submitted') return attempt;
+      const { proposal, warnings } = event;
+      const reviewer = attempt.reviewer?.work === proposal.work ? attempt.reviewer : null;
+      const proposed = { is: 'proposed', proposal, at: run.sequence } as const;
+      return inPhase({ ...attempt, reviewer, warnings }, proposed);
+    }
+    case 'Outdated':
+      return phase.is === 'proposed' ? outdated(attempt, event.by, phase.at, run) : attempt;
+    case 'Checked': {
+      if (phase.is !== 'proposed') return attempt;
+      const { work, merged } = phase.proposal;
+      return { ...attempt, check: { work, merged, failure: event.failure } };
+    }
+    case 'Reviewed': {
+      if (!attempt.reviewer) return attempt;
+      const approved = { ...attempt.approved, reviewer: attempt.reviewer.work };
+      return { ...attempt, approved, review: event.review, reviewer: null };
+    }
+    case 'Rejected': {
+      if (phase.is !== 'submitted' && phase.is !== 'proposed') return attempt;
+      const work = phase.is === 'proposed' ? phase.proposal.work : (attempt.reviewer?.work ?? null);
+      const tries = job.used.returns + 1;
+      const question = tries > LIMITS.returns ? tooManyReturns(event.feedback, tries, work) : null;
+      return { ...returned(attempt, event.feedback), question };
+    }
+    case 'Asked':
+      return isLiveAttempt(attempt) ? { ...attempt, question: event.question } : attempt;
+    case 'Delayed':
+      return event.delay?.text === attempt.delay?.text
+        ? attempt
+        : { ...attempt, delay: event.delay };
+    case 'Landed':
+      if (job.end === 'landed') return attempt;
+      return inPhase({ ...attempt, question: null }, { is: 'closing', result: 'landed' });
+    case 'Kept':
+      return { ...attempt, kept: event.kept };
+    case 'Closed':
+      if (phase.is !== 'closing') return attempt;
+      return inPhase(attempt, { is: 'closed', result: phase.result });
+  }
+}
+
+function jobAfter(job: Job, attempt: Attempt, event: AttemptEvent, run: Run): Job {
+  const count = (what: Counted): Job => ({
+    ...job,
+    used: { ...job.used, [what]: job.used[what] + 1 },
+  });
+  switch (event.type) {
+    case 'Counted':
+      return count(event.what);
+    case 'Rejected':
+      return count('returns');
+    case 'ForkLost':
+      return count('lostForks');
+    case 'Landed': {
+      const landed = { ...event.change, check: checkStatusOf(attempt, event.change.after, run) };
+      return { ...job, end: 'landed', landed, undone: false, unrecorded: true };
+    }
+    default:
+      return job;
+  }
+}
+
+function runAfter(run: Run, attempt: Attempt, event: AttemptEvent & AttemptRef): Run {
+  const { state, greenTree } = run.preflight;
+  const sequence = run.sequence + 1;
+  switch (event.type) {
+    case 'Submitted':
+    case 'Proposed':
+    case 'Outdated':
+      return { ...run, sequence };
+    case 'Checked': {
+      // Before an agent is blamed, the target without its work must be known to pass.
+      const { phase } = attempt;
+      const isUnproven = phase.is === 'proposed' && phase.proposal.onto !== greenTree;
+      const isInDoubt = event.failure !== null && isUnproven && run.isolated;
+      return isInDoubt && state.is === 'passed' && run.options.preflight
+        ? restartPreflight(run, true)
+        : run;
+    }
+    case 'Landed': {
+      const { after, commit } = event.change;
+      const tip = commit !== null && event.parent === run.tip ? commit : run.tip;
+      const landed = { ...run, sequence, lastLanding: sequence, tip };
+      if (checkStatusOf(attempt, after, run) === 'passed' && state.is !== 'failed')
+        return withPreflight(landed, { state: { is: 'passed' }, greenTree: after });
+      const wasTheFix = state.is === 'fixing' && state.todo === event.todo;
+      return wasTheFix ? restartPreflight(landed) : landed;
+    }
+    default:
+      return run;
+  }
+}
+
+function checkStatusOf({ check }: Attempt, tree: string, run: Run): CheckStatus | null {
+  if (run.options.check === null) return null;
+  if (check?.failure !== null) return 'waived';
+  return check.merged === tree ? 'passed' : 'outdated';
+}
+
+function submitted(
+  attempt: Attempt,
+  { outcome, message }: Extract<AttemptEvent, { type: 'Submitted' }>,
+  run: Run,
+): Attempt {
+  if (!isLiveAttempt(attempt) || attempt.phase.is === 'forking') return attempt;
+  const submission = {
+    outcome: outcome ?? attempt.submission?.outcome ?? null,
+    message: message ?? attempt.submission?.message ?? null,
+  };
+  // An agent that has not had its feedback yet cannot have acted on it.
+  if (attempt.phase.is !== 'working' || hasPendingPrompt(attempt))
+    return { ...attempt, submission };
+  return { ...resubmitted(attempt), submission, queuedAt: run.sequence };
+}
+
+/** The run's own landings are expected, and only somebody else's changes count against the limit. */
+function outdated(
+  attempt: Attempt,
+  by: 'agent' | 'work' | 'target',
+  proposedAt: number,
+  run: Run,
+): Attempt {
+  const again = inPhase(attempt, { is: 'submitted' });
+  if (by === 'agent' || (by === 'target' && run.lastLanding > proposedAt)) return again;
+  const counts = { ...attempt.outdated, [by]: attempt.outdated[by] + 1 };
+  return { ...again, outdated: counts, queuedAt: run.sequence };
+}
+
+/** The attempt after a decision of the user's, other than to skip its job. */
+export function decideAttempt(
+  attempt: Attempt,
+  decision: Exclude<JobDecision, { is: 'skip' }>,
+  replaceSeat: boolean,
+): Attempt {
+  const { phase, question, approved } = attempt;
+  const proposal = phase.is === 'proposed' ? phase.proposal : null;
+  if (decision.is === 'accept') {
+    if (question?.waives) {
+      const { by, work } = question.waives;
+      return { ...resubmitted(attempt), approved: { ...approved, [by]: work } };
+    }
+    return proposal ? { ...attempt, approved: { ...approved, user: proposal.work } } : attempt;
+  }
+  const isEnded = (seat: string | undefined | null): boolean =>
+    attempt.sessions.some((each) => each.seat === seat && each.to !== null);
+  const dropsWorker = isEnded(attempt.seat) || (replaceSeat && phase.is === 'working');
+  const fresh: Attempt = {
+    ...attempt,
+    version: attempt.version + 1,
+    question: null,
+    seat: dropsWorker ? null : attempt.seat,
+    reviewer: replaceSeat || isEnded(attempt.reviewer?.seat) ? null : attempt.reviewer,
+  };
+  if (decision.is === 'retry') return fresh;
+  const { words } = decision;
+  const back = returned(fresh, { by: 'user', summary: words, detail: words });
+  return {
+    ...back,
+    phase: phase.is === 'forking' ? phase : back.phase,
+    sentBack: proposal ? { before: proposal.onto, after: proposal.merged } : attempt.sentBack,
+  };
+}
+
+/** Puts the work, as it is in the fork, into the queue for the check. */
+export function resubmitted(attempt: Attempt): Attempt {
+  const cleared = {
+    ...attempt,
+    feedback: [],
+    sent: attempt.sent === null ? null : 0,
+    outdated: { work: 0, target: 0 },
+    question: null,
+  };
+  return inPhase(cleared, { is: 'submitted' });
+}
+
+export function closing(attempt: Attempt, result: AttemptResult): Attempt {
+  if (!isLiveAttempt(attempt)) return attempt;
+  // Only finished work keeps its submission, with which a later run goes straight to the check.
+  const isFinished = attempt.phase.is === 'submitted' || attempt.phase.is === 'proposed';
+  const submission = isFinished || attempt.question?.waives ? attempt.submission : null;
+  return inPhase({ ...attempt, submission, question: null }, { is: 'closing', result });
+}
+
+function returned(attempt: Attempt, feedback: Feedback): Attempt {
+  const { by, summary } = feedback;
+  const back = {
+    ...attempt,
+    feedback: [...attempt.feedback, feedback],
+    returns: [...attempt.returns, { by, summary }],
+    reviewer: null,
+  };
+  return inPhase(back, { is: 'working' });
+}
+
+function inPhase(attempt: Attempt, phase: AttemptPhase): Attempt {
+  return { ...attempt, phase, version: attempt.version + 1, delay: null };
+}

@@ -1,0 +1,170 @@
+import { type Attempt, isLiveAttempt, newAttempt } from './attempt';
+import type { JobEvent, RunDecision, RunEvent } from './events';
+import { NO_COUNTS } from './limits';
+import { closing, decideAttempt, reduceAttempt, resubmitted } from './reduce-attempt';
+import { reducePreflight, restartPreflight, withPreflight } from './reduce-preflight';
+import { isOver, isQueued, type Job, landingsOf, newJob, type Run, type RunOptions } from './run';
+import { surplusJobs } from './scheduling';
+import { updateAttempts, updateJob, updateJobs } from './update';
+
+/** The run after `event`. An event that no longer applies gives the same run back. */
+export function reduce(run: Run, event: RunEvent): Run {
+  if ('version' in event) return reduceAttempt(run, event);
+  if ('round' in event) return reducePreflight(run, event);
+  if ('todo' in event) return afterJobEvent(reduceJob(run, event), event.todo);
+  switch (event.type) {
+    case 'RunDecided':
+      return applyDecision(run, event.decision);
+    case 'JobsAdded': {
+      const known = new Set(run.jobs.map(({ todo }) => todo));
+      const added = event.jobs
+        .filter(({ todo }) => !known.has(todo) && !run.stopping)
+        .map((job): Job => ({ ...newJob(job), changed: 'added' }));
+      return { ...run, jobs: [...run.jobs, ...added] };
+    }
+    case 'PlanWithdrawn':
+      return stop(run);
+    case 'AgentReady':
+      return { ...run, readyAgents: [...run.readyAgents, event.agent] };
+    case 'MadeStandalone':
+      return { ...run, standalone: true };
+    case 'ObstacleChanged':
+      return { ...run, obstacle: event.obstacle };
+    case 'TargetMoved': {
+      const missing = event.missing.length > 0 ? { todos: event.missing, restoring: false } : null;
+      return { ...run, tip: event.tip, missing };
+    }
+    case 'RecordRead':
+      return { ...run, read: event.read };
+    case 'Published':
+      return { ...run, pullRequest: event.pullRequest };
+    case 'Ended':
+      return { ...run, ended: event.at, report: event.report, gone: event.gone };
+  }
+}
+
+function reduceJob(run: Run, event: JobEvent): Run {
+  return updateJob(run, event.todo, (job) => {
+    switch (event.type) {
+      case 'AttemptStarted':
+        return isQueued(job)
+          ? { ...job, attempts: [...job.attempts, newAttempt(event.fork, event.agent)] }
+          : job;
+      case 'JobDecided': {
+        const { decision, replaceSeat } = event;
+        if (job.end !== null) return job;
+        if (decision.is === 'skip') return endJob(job, 'skipped');
+        return updateAttempts({ ...job, used: NO_COUNTS }, (attempt) =>
+          isLiveAttempt(attempt) ? decideAttempt(attempt, decision, replaceSeat) : attempt,
+        );
+      }
+      case 'TodoRenamed':
+        return { ...job, n: event.n, title: event.title };
+      case 'TodoEdited':
+        if (event.by === 'agent') return { ...job, changed: job.changed ?? 'rewritten' };
+        return job.changed === 'added' ? { ...job, changed: null } : job;
+      case 'TodoWithdrawn':
+        return endJob(job, 'skipped');
+      case 'TodoReopened':
+        return run.stopping ? job : reopened(job);
+      case 'Recorded':
+        return { ...job, unrecorded: false };
+      case 'Undone': {
+        const last = landingsOf(job).at(-1);
+        return { ...job, undone: true, earlier: job.earlier.filter((each) => each !== last) };
+      }
+      case 'Restored':
+        return job.landed ? { ...job, landed: { ...job.landed, ...event.change } } : job;
+    }
+  });
+}
+
+/** If the to-do that was to fix the check leaves the run, the check is tried on the base again. */
+function afterJobEvent(run: Run, todo: string): Run {
+  const { state } = run.preflight;
+  const isAbandoned =
+    state.is === 'fixing' &&
+    state.todo === todo &&
+    run.jobs.some((job) => job.todo === todo && job.end !== null);
+  return isAbandoned ? restartPreflight(run) : run;
+}
+
+function applyDecision(run: Run, decision: RunDecision): Run {
+  const { state, ignored } = run.preflight;
+  switch (decision.is) {
+    case 'stop':
+      return stop(run);
+    case 'change': {
+      const { chosen, confined } = decision;
+      const changed = {
+        ...run,
+        chosen: { ...run.chosen, ...chosen },
+        sandboxChecks: confined?.sandboxChecks ?? run.sandboxChecks,
+        notes: [...new Set([...run.notes, ...(confined?.notes ?? [])])],
+      };
+      return changeOptions(changed, confined?.options ?? chosen);
+    }
+    case 'allow':
+      return { ...run, allowed: [...run.allowed, decision.command] };
+    case 'retry':
+      return state.is === 'failed' ? restartPreflight(run) : run;
+    case 'leave-sandbox':
+      return state.is === 'failed' ? restartPreflight({ ...run, sandboxChecks: false }) : run;
+    case 'fix-first':
+      if (state.is !== 'failed') return run;
+      return withPreflight(run, { state: { is: 'fixing', failure: state.failure, todo: null } });
+    case 'go-on':
+      if (state.is !== 'failed') return run;
+      return state.failure.step === 'check'
+        ? withPreflight(run, { state: { is: 'red' } })
+        : restartPreflight(withPreflight(run, { ignored: [...ignored, state.failure.step] }));
+    case 'run-added':
+      return { ...run, maxAdded: run.jobs.filter(({ changed }) => changed === 'added').length };
+    case 'skip-added': {
+      const surplus = surplusJobs(run);
+      return updateJobs(run, (job) => (surplus.has(job.todo) ? endJob(job, 'skipped') : job));
+    }
+    case 'restore':
+      return { ...run, missing: run.missing && { ...run.missing, restoring: true } };
+    case 'forget':
+      return updateJobs({ ...run, missing: null }, (job) =>
+        run.missing?.todos.includes(job.todo) ? { ...job, undone: true, earlier: [] } : job,
+      );
+    case 'put-back':
+      return updateJobs(run, (job) => (job.end === 'skipped' || job.undone ? reopened(job) : job));
+  }
+}
+
+function changeOptions(run: Run, change: Partial<RunOptions>): Run {
+  const options = { ...run.options, ...change };
+  const isNewCheck = options.check !== run.options.check;
+  if (!isNewCheck && options.preflight === run.options.preflight) return { ...run, options };
+  const restarted = restartPreflight(withPreflight({ ...run, options }, { greenTree: null }));
+  if (!isNewCheck) return restarted;
+  return updateJobs(restarted, (job) =>
+    updateAttempts(job.end === null ? { ...job, used: NO_COUNTS } : job, forNewCheck),
+  );
+}
+
+/** Work that passed or failed the old check is checked again, and its agent is not told. */
+function forNewCheck(attempt: Attempt): Attempt {
+  if (!isLiveAttempt(attempt)) return attempt;
+  const isAskedAbout = attempt.question?.waives?.by === 'check';
+  return attempt.phase.is === 'proposed' || isAskedAbout
+    ? { ...resubmitted(attempt), check: null }
+    : { ...attempt, check: null };
+}
+
+function stop(run: Run): Run {
+  return updateJobs({ ...run, stopping: true }, (job) => endJob(job, 'stopped'));
+}
+
+function endJob(job: Job, end: 'skipped' | 'stopped'): Job {
+  if (job.end !== null) return job;
+  return updateAttempts({ ...job, end }, (attempt) => closing(attempt, end));
+}
+
+function reopened(job: Job): Job {
+  if (!isOver(job)) return job;
+  return { ...newJob(job), attempts: job.attempts, earlier: landingsOf(job) };
+}

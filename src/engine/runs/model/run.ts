@@ -1,0 +1,266 @@
+import type { AgentSpec } from '../../agents/agent';
+import type { Span, Target } from '../../forks/fork';
+import { type Attempt, isOpenAttempt } from './attempt';
+import { type Counts, NO_COUNTS } from './limits';
+
+export const LAND_IN = ['branch', 'files', 'pr'] as const;
+
+export interface RunOptions {
+  readonly agents: readonly AgentSpec[];
+  readonly atOnce: number;
+  /** A shell command that must pass on the merged result. */
+  readonly check: string | null;
+  readonly reviewer: AgentSpec | null;
+  /** The user sees each diff before it lands. */
+  readonly review: boolean;
+  readonly land: (typeof LAND_IN)[number];
+  /** In US dollars. */
+  readonly budget: number | null;
+  /** The set-up, the hooks and the check are tried on the base before any agent starts. */
+  readonly preflight: boolean;
+}
+
+/** The to-dos that a run is for. */
+export interface RunScope {
+  readonly env: string;
+  /** The plan whose to-dos it does, or else `null` and the to-dos themselves. */
+  readonly plan: string | null;
+  readonly todos: readonly string[];
+}
+
+/** `sandbox` is a check that passes only outside the sandbox. */
+export type PreflightStep = 'push' | 'setup' | 'commit' | 'check' | 'sandbox';
+
+export interface PreflightFailure {
+  readonly step: PreflightStep;
+  readonly output: string;
+  /** The likely fix, where the output suggests one. */
+  readonly hint: string | null;
+}
+
+export type PreflightState =
+  /** Agents may start once it is `released`, but no work is checked until it has passed. */
+  | { readonly is: 'running'; readonly released: boolean }
+  | { readonly is: 'passed' }
+  | { readonly is: 'failed'; readonly failure: PreflightFailure }
+  /** One to-do makes the check pass before the others go on. It is `null` until it is written. */
+  | { readonly is: 'fixing'; readonly failure: PreflightFailure; readonly todo: string | null }
+  /** The check fails on the target, and the user has said that the plan is meant to fix it. */
+  | { readonly is: 'red' };
+
+export interface Preflight {
+  readonly state: PreflightState;
+  /** Counts its restarts, so that the result of an earlier round is dropped. */
+  readonly round: number;
+  /** How often this round has been begun. Each restart of the engine begins it again. */
+  readonly starts: number;
+  /** The steps whose failure the user has chosen to ignore. */
+  readonly ignored: readonly PreflightStep[];
+  /** The last tree that is known to pass the check. */
+  readonly greenTree: string | null;
+  /** How long the check took on the base. */
+  readonly checkMs: number | null;
+}
+
+/** `outdated`: it passed, but the user's files changed again before the work landed. */
+export type CheckStatus = 'passed' | 'failed' | 'waived' | 'outdated';
+
+/** The change that a job has landed. */
+export interface LandedChange extends Span {
+  readonly commit: string | null;
+  /** The first of its `count` files. */
+  readonly files: readonly string[];
+  readonly count: number;
+  readonly added: number;
+  readonly removed: number;
+  /** `null` if the run had no check. */
+  readonly check: CheckStatus | null;
+  readonly at: number;
+}
+
+/** What a stopped run left of a job, for the next run to go on from. */
+export interface KeptWork {
+  readonly ref: string;
+  /** What its agent said, if it had finished. */
+  readonly submission: Attempt['submission'];
+  readonly ticked: readonly string[];
+}
+
+/** One to-do in a run. */
+export interface Job {
+  readonly todo: string;
+  /** As last seen, for while git has the record away. */
+  readonly n: number | null;
+  readonly title: string;
+  /** How it ended. Its last attempt may still be closing. */
+  readonly end: 'landed' | 'skipped' | 'stopped' | null;
+  readonly attempts: readonly Attempt[];
+  /** What it has used of `LIMITS` since the user last decided on it. */
+  readonly used: Counts;
+  readonly resumes: KeptWork | null;
+  readonly landed: LandedChange | null;
+  readonly undone: boolean;
+  /** What it had landed before the user reopened it. */
+  readonly earlier: readonly LandedChange[];
+  /** It has landed, and its to-do has yet to be closed in the record. */
+  readonly unrecorded: boolean;
+  /** What agents did to the to-do after the run began. */
+  readonly changed: 'added' | 'rewritten' | null;
+}
+
+/** A command that the user has allowed for a whole run: exactly this one, or any that starts so. */
+export interface AllowedCommand {
+  readonly text: string;
+  readonly isPrefix: boolean;
+}
+
+export type PullRequestResult =
+  { readonly url: string } | { readonly pushed: boolean; readonly why: string };
+
+/** A position in the record's event log. */
+export interface LogCursor {
+  readonly log: string | null;
+  readonly id: number;
+}
+
+/** One go at some to-dos. It changes only through `reduce`. */
+export interface Run extends RunScope {
+  /** Ids sort by age. */
+  readonly id: string;
+  /** As `plan 2` or `todo 4`. */
+  readonly label: string;
+  readonly title: string;
+  readonly options: RunOptions;
+  /** The options that the user gave, which the next run of the same plan inherits. */
+  readonly chosen: Partial<RunOptions>;
+  /** It goes on with no window open. */
+  readonly standalone: boolean;
+  /** The check, the set-up and the hooks run in a sandbox. */
+  readonly sandboxChecks: boolean;
+  /** How many to-dos agents may add before the user is asked. */
+  readonly maxAdded: number;
+  readonly allowed: readonly AllowedCommand[];
+  readonly target: Target;
+  /** Forks are apart from the workspace, which outside git they are not. */
+  readonly isolated: boolean;
+  /** The branch that was checked out when it began. */
+  readonly from: string | null;
+  /** Its branch holds the work of an earlier run. */
+  readonly continues: boolean;
+  /** What the user should know at its start. */
+  readonly notes: readonly string[];
+  readonly preflight: Preflight;
+  /** The to-dos that it has added to make the check pass. They belong to no plan. */
+  readonly fixes: readonly string[];
+  /** The agents that have started once without asking for a login or for trust. */
+  readonly readyAgents: readonly string[];
+  readonly jobs: readonly Job[];
+  /** Counts submissions and landings. Jobs are checked in the order of their submissions. */
+  readonly sequence: number;
+  /** The value of `sequence` at its last landing. */
+  readonly lastLanding: number;
+  /** The last commit of its branch that is known to hold all that has landed. */
+  readonly tip: string | null;
+  /** Landed to-dos whose commits someone has taken off the branch. */
+  readonly missing: { readonly todos: readonly string[]; readonly restoring: boolean } | null;
+  /** What git has in the way of the target, such as a rebase. */
+  readonly obstacle: string | null;
+  readonly read: LogCursor;
+  readonly stopping: boolean;
+  readonly started: number;
+  readonly ended: number | null;
+  readonly report: string | null;
+  /** Landed work that was no longer in the user's files at its end, in words for the user. */
+  readonly gone: readonly string[];
+  readonly pullRequest: PullRequestResult | null;
+}
+
+type RunStart = Omit<Run, keyof typeof UNSTARTED | 'preflight'>;
+
+const UNSTARTED = {
+  allowed: [],
+  fixes: [],
+  readyAgents: [],
+  sequence: 0,
+  lastLanding: 0,
+  missing: null,
+  obstacle: null,
+  stopping: false,
+  ended: null,
+  report: null,
+  gone: [],
+  pullRequest: null,
+} as const;
+
+export function initialRun(start: RunStart): Run {
+  const state: PreflightState = start.options.preflight
+    ? { is: 'running', released: false }
+    : { is: 'passed' };
+  return {
+    ...start,
+    ...UNSTARTED,
+    preflight: { state, round: 0, starts: 0, ignored: [], greenTree: null, checkMs: null },
+  };
+}
+
+export function newJob({ todo, n, title }: Pick<Job, 'todo' | 'n' | 'title'>): Job {
+  return {
+    todo,
+    n,
+    title,
+    end: null,
+    attempts: [],
+    used: NO_COUNTS,
+    resumes: null,
+    landed: null,
+    undone: false,
+    earlier: [],
+    unrecorded: false,
+    changed: null,
+  };
+}
+
+/** As `todo 4`. */
+export function jobLabel({ n, todo }: Pick<Job, 'n' | 'todo'>): string {
+  return n === null ? todo : `todo ${n}`;
+}
+
+/** As `vis plan stop 2`. */
+export function commandFor(
+  { plan, label }: Pick<Run, 'plan' | 'label'>,
+  word: 'run' | 'stop' | 'answer',
+): string {
+  const numbers = label.match(/\d+/g) ?? [];
+  return `vis ${plan === null ? 'todo' : 'plan'} ${word} ${word === 'run' ? numbers.join() : numbers[0]}`;
+}
+
+export function openAttemptOf({ attempts }: Job): Attempt | undefined {
+  return attempts.findLast(isOpenAttempt);
+}
+
+/** It waits for an attempt to start. */
+export function isQueued(job: Job): boolean {
+  return job.end === null && openAttemptOf(job) === undefined;
+}
+
+export function isOver(job: Job): boolean {
+  return job.end !== null && openAttemptOf(job) === undefined;
+}
+
+export function hasSeat({ jobs }: Run, seat: string): boolean {
+  return jobs.some(({ attempts }) =>
+    attempts.some(({ sessions }) => sessions.some((session) => session.seat === seat)),
+  );
+}
+
+/** The changes of a job that stand, oldest first. */
+export function landingsOf({ earlier, landed, undone }: Job): LandedChange[] {
+  return [...earlier, ...(landed && !undone ? [landed] : [])].filter(
+    ({ before, count }) => before && count > 0,
+  );
+}
+
+/** Those of all these jobs, oldest first. */
+export function allLandings(jobs: readonly Job[]): LandedChange[] {
+  return jobs.flatMap(landingsOf).sort((a, b) => a.at - b.at);
+}

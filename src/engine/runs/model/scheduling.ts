@@ -1,0 +1,80 @@
+import type { AgentSpec } from '../../agents/agent';
+import type { Attempt } from './attempt';
+import type { RunFacts, WaitReason } from './facts';
+import { isQueued, type Run } from './run';
+
+/** The queued to-dos that agents added beyond the run's limit. */
+export function surplusJobs({ jobs, maxAdded }: Run): Set<string> {
+  const added = jobs.filter(({ changed }) => changed === 'added');
+  return new Set(added.slice(maxAdded).flatMap((job) => (isQueued(job) ? job.todo : [])));
+}
+
+/** What keeps the whole run from changing its target. */
+export function pauseOf(run: Run, facts: RunFacts): WaitReason | null {
+  if (run.obstacle !== null) return { kind: 'git', text: run.obstacle };
+  if (facts.recordPause) return facts.recordPause;
+  if (!run.missing) return null;
+  const text = 'Work that had landed is no longer on the branch.';
+  return { kind: 'missing-work', text, ends: run.missing.restoring };
+}
+
+/** What keeps a to-do from being started (`work`) or checked (`check`) until the base is sound. */
+export function preflightHold(run: Run, todo: string, step: 'work' | 'check'): WaitReason | null {
+  const { state } = run.preflight;
+  switch (state.is) {
+    case 'running':
+      if (state.released && step === 'work') return null;
+      return { kind: 'preflight', text: 'waits for the preflight', ends: true };
+    case 'failed':
+      return { kind: 'preflight', text: 'waits for your answer about the preflight' };
+    case 'fixing':
+      if (state.todo === todo) return null;
+      return { kind: 'after', text: 'waits for the check to be fixed' };
+    default:
+      return null;
+  }
+}
+
+/**
+ * The least busy agent that can take a job, and among equals the one that has had the fewest. One
+ * that has reached a usage limit gets none. `open` are the attempts that are under way.
+ */
+export function nextAgent(run: Run, open: readonly Attempt[], facts: RunFacts): AgentSpec | null {
+  const atWork = (name: string): Attempt[] =>
+    open.filter(({ agent, phase }) => agent.name === name && /^(forking|working)$/.test(phase.is));
+  const isLimited = ({ seat }: Attempt): boolean => {
+    const status = seat === null ? null : facts.seat(seat);
+    return status !== null && 'halt' in status && status.halt?.kind === 'limit';
+  };
+  const available = run.options.agents.filter(({ name }) => !atWork(name).some(isLimited));
+  const total = (name: string): number =>
+    run.jobs.filter(({ attempts }) => attempts.at(-1)?.agent.name === name).length;
+  const [first = null] = available.sort(
+    (a, b) => atWork(a.name).length - atWork(b.name).length || total(a.name) - total(b.name),
+  );
+  return first;
+}
+
+/**
+ * How many to-dos lie in the longest chain that starts with each. `after` gives the to-dos that one
+ * waits for. A cycle adds nothing.
+ */
+export function chainLengths(
+  todos: readonly string[],
+  after: (todo: string) => readonly string[],
+): Map<string, number> {
+  const lengths = new Map(todos.map((todo) => [todo, 1]));
+  const followers = new Map(todos.map((todo) => [todo, 0]));
+  const before = new Map(todos.map((todo) => [todo, after(todo).filter((it) => lengths.has(it))]));
+  for (const earlier of [...before.values()].flat())
+    followers.set(earlier, (followers.get(earlier) ?? 0) + 1);
+  const ends = todos.filter((todo) => followers.get(todo) === 0);
+  for (const todo of ends) {
+    for (const earlier of before.get(todo) ?? []) {
+      lengths.set(earlier, Math.max(lengths.get(earlier) ?? 1, (lengths.get(todo) ?? 1) + 1));
+      followers.set(earlier, (followers.get(earlier) ?? 0) - 1);
+      if (followers.get(earlier) === 0) ends.push(earlier);
+    }
+  }
+  return lengths;
+}

@@ -1,0 +1,104 @@
+import type { Attempt } from './attempt';
+import { endHold, schedule, type ScheduledAttempt, startHold } from './decide';
+import type { RunFacts, WaitReason } from './facts';
+import { maxUnderWay } from './limits';
+import type { Stage } from './next-step';
+import { runQuestionOf, type RunQuestion } from './questions';
+import { isOver, type Job, type Run } from './run';
+import { pauseOf } from './scheduling';
+
+export type RunStatus = 'running' | 'waiting' | 'done' | 'stopped';
+
+export interface JobStatus {
+  readonly stage: Stage;
+  readonly why: WaitReason | null;
+}
+
+/** How a run stands. It is derived from the same steps that the engine takes, and never stored. */
+export interface RunProgress {
+  /** `waiting`: nothing can move without the user. */
+  readonly status: RunStatus;
+  /** What holds up the whole run. */
+  readonly why: WaitReason | null;
+  readonly question: RunQuestion | null;
+  readonly jobs: ReadonlyMap<string, JobStatus>;
+}
+
+/** These hold up the whole run, so they are said once, of the run. */
+export const RUN_WIDE: readonly WaitReason['kind'][] = [
+  'git',
+  'preflight',
+  'missing-work',
+  'budget',
+  'additions',
+];
+
+export function progressOf(run: Run, facts: RunFacts): RunProgress {
+  if (run.ended !== null) {
+    const jobs = new Map(run.jobs.map((job) => [job.todo, endStatusOf(job)]));
+    return { status: run.stopping ? 'stopped' : 'done', why: null, question: null, jobs };
+  }
+  const scheduled = schedule(run, facts);
+  const open = new Map(scheduled.map((each) => [each.job.todo, each]));
+  const attempts = scheduled.map(({ attempt }) => attempt);
+  const holdOf = startHold(run, attempts, facts);
+  const statusOf = (job: Job): JobStatus => {
+    const own = open.get(job.todo);
+    if (own) return attemptStatusOf(own);
+    if (job.end !== null) return endStatusOf(job);
+    return queuedStatusOf(pauseOf(run, facts) ?? facts.hold(job.todo, null) ?? holdOf(job.todo));
+  };
+  const jobs = new Map(run.jobs.map((job) => [job.todo, statusOf(job)]));
+  const left = run.jobs.filter((job) => !isOver(job)).flatMap(({ todo }) => jobs.get(todo) ?? []);
+  const question = run.stopping ? null : runQuestionOf(run, left);
+  const why = left.length > 0 ? pauseOf(run, facts) : endHold(run, facts);
+  if (isMoving(run, left, why, scheduled)) return { status: 'running', why, question, jobs };
+
+  // Jobs that need the user speak for themselves. Otherwise something outside the run holds it.
+  const plan = left.find((each) => each.why?.kind === 'plan')?.why;
+  const speaks = question ?? left.find(({ stage }) => stage === 'parked' || stage === 'review');
+  const cause = why ?? plan ?? (speaks ? null : (left[0]?.why ?? null));
+  return { status: 'waiting', why: cause, question, jobs };
+}
+
+function isMoving(
+  run: Run,
+  left: readonly JobStatus[],
+  pause: WaitReason | null,
+  scheduled: readonly ScheduledAttempt[],
+): boolean {
+  if (left.length === 0) return run.stopping || !pause || pause.ends === true;
+  const { state } = run.preflight;
+  const isPreparing = state.is === 'running' || (state.is === 'fixing' && state.todo === null);
+  if (isPreparing && !pause && !run.stopping) return true;
+  // A job that is ready starts at once, unless jobs that wait for the user fill the run.
+  const canStart = scheduled.length < maxUnderWay(run.options.atOnce, run.isolated);
+  return left.some(
+    ({ stage, why }) =>
+      stage === 'working' ||
+      stage === 'checking' ||
+      why?.ends === true ||
+      (stage === 'queued' && why === null && (canStart || state.is === 'fixing')),
+  );
+}
+
+function attemptStatusOf({ attempt, step }: ScheduledAttempt): JobStatus {
+  if (step.do === 'wait') return { stage: step.stage, why: step.why };
+  if (attempt.delay) return { stage: 'parked', why: attempt.delay };
+  return { stage: isAtWork(attempt) ? 'working' : 'checking', why: null };
+}
+
+function isAtWork({ phase }: Attempt): boolean {
+  if (phase.is === 'closing') return phase.result !== 'landed';
+  return phase.is === 'forking' || phase.is === 'working';
+}
+
+function queuedStatusOf(why: WaitReason | null): JobStatus {
+  const isOwn = why !== null && ['question', 'blocked', 'claimed', 'error'].includes(why.kind);
+  const isAsked = why?.kind === 'budget' || why?.kind === 'additions';
+  return { stage: isOwn || isAsked ? 'parked' : 'queued', why };
+}
+
+function endStatusOf({ end, undone }: Job): JobStatus {
+  return { stage: end === 'landed' && !undone ? 'landed' : 'skipped', why: null };
+}

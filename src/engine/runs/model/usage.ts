@@ -1,0 +1,38 @@
+import { dollars } from '../../system/text';
+import type { AgentSession } from './attempt';
+import type { Job, Run } from './run';
+
+export interface JobsUsage {
+  readonly tokens: number | null;
+  /** `null` unless the cost of every part is known. */
+  readonly cost: number | null;
+  /** The sum of the costs that are known. */
+  readonly atLeast: number;
+  /** Something was used that has no price, or that its agent did not report. */
+  readonly unpriced: boolean;
+}
+
+export function sessionsOf({ attempts }: Job): AgentSession[] {
+  return attempts.flatMap(({ sessions }) => sessions);
+}
+
+export function usageOf(jobs: readonly Job[]): JobsUsage {
+  const known = jobs.flatMap(sessionsOf).flatMap(({ usage }) => usage ?? []);
+  const isUnreported = (job: Job): boolean => {
+    const workers = job.landed ? sessionsOf(job).filter(({ reviews }) => !reviews) : [];
+    return workers.length > 0 && workers.every(({ usage }) => usage === null);
+  };
+  const unpriced = jobs.some(isUnreported) || known.some(({ cost }) => cost === null);
+  const atLeast = known.reduce((sum, { cost }) => sum + (cost ?? 0), 0);
+  if (known.length === 0) return { tokens: null, cost: null, atLeast, unpriced };
+  const tokens = known.reduce((sum, each) => sum + each.tokens, 0);
+  return { tokens, cost: unpriced ? null : atLeast, atLeast, unpriced };
+}
+
+/** Why the budget allows no further paid turn, if it does not. */
+export function budgetProblem({ options: { budget }, jobs }: Run): string | null {
+  if (budget === null) return null;
+  const { atLeast, unpriced } = usageOf(jobs);
+  if (atLeast >= budget) return `the budget of ${dollars(budget)} is spent`;
+  return unpriced ? 'the cost of an agent is not known, so the budget cannot be kept' : null;
+}

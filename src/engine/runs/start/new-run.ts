@@ -1,0 +1,194 @@
+import { randomBytes } from 'node:crypto';
+import type { AgentSpec } from '../../agents/agent';
+import { forRun, isSandboxed } from '../../agents/registry';
+import type { Variables } from '../../agents/shell-environment';
+import type { Config } from '../../config/config';
+import type { Forks } from '../../forks/forks';
+import type { Summary } from '../../record/resource';
+import type { Environment } from '../../resources/environment';
+import { Refusal } from '../../system/errors';
+import { counted } from '../../system/text';
+import type { Confinement, RunDecision } from '../model/events';
+import {
+  initialRun,
+  type Job,
+  type KeptWork,
+  newJob,
+  type Run,
+  type RunOptions,
+} from '../model/run';
+import { readProjectMemory } from '../store/project-memory';
+import { allRuns } from '../store/run-files';
+import { defaultCheck } from './detect-check';
+import { dropEmptyBranch, unmergedWork } from './earlier-work';
+import { assertInstalled, inheritedFrom, lastRunOf, problemWith } from './options';
+import { type RunRequest, withDefaults } from './options';
+import { type ResolvedScope, resolveScope } from './scope';
+
+export interface StartContext {
+  readonly environment: Environment;
+  readonly forks: Forks;
+  readonly config: Config;
+  /** Every agent that the user can start. */
+  readonly agents: readonly AgentSpec[];
+  readonly variables: Variables;
+}
+
+/** Checks the request, and only then makes the run's branch. */
+export async function newRun(request: RunRequest, context: StartContext): Promise<Run> {
+  const { environment, forks, config } = context;
+  environment.record.catchUp();
+  const subject = resolveScope(request, environment);
+  const { label, title, plan } = subject;
+  const scope = { env: request.env, plan, todos: plan ? [] : subject.todos.map(({ ref }) => ref) };
+  if (!environment.isOn('todos'))
+    throw new Refusal(`Cannot run ${label}: the feature "todos" is off in settings.json.`);
+
+  const [isolated, hasCommit] = await Promise.all([forks.isolates(), forks.hasCommit()]);
+  const chosen = { ...inheritedFrom(lastRunOf(environment.state, scope)), ...request.chosen };
+  const suggested = defaultCheck(environment.root, config);
+  const wanted = withDefaults(chosen, { ...context, hasCommit, check: suggested?.check ?? null });
+  await assertRunnable({ label, isolated, options: wanted }, context);
+  const { options, sandboxChecks, notes: sandboxNotes } = await confine(wanted, context);
+  if (options.land === 'files') await forks.assertForkable();
+
+  const { notes, ...place } = await chooseTarget(subject, options, context);
+  const jobs = jobsFor(subject.todos, environment);
+  const resumed = jobs.filter(({ resumes }) => resumes).length;
+  const { log } = environment.record;
+  return initialRun({
+    ...scope,
+    ...place,
+    id: `${Date.now().toString(36)}-${randomBytes(3).toString('hex')}`,
+    label,
+    title,
+    options: isolated ? options : { ...options, atOnce: 1 },
+    chosen,
+    standalone: request.standalone,
+    sandboxChecks,
+    maxAdded: config.runs.max_added,
+    isolated,
+    notes: [
+      chosen.check === undefined && suggested && `The check comes from ${suggested.from}.`,
+      config.untrusted && 'The settings in vis.yml do not apply until you trust them: vis trust',
+      ...sandboxNotes,
+      ...notes,
+      resumed > 0 && `It resumes the kept work of ${counted(resumed, 'to-do')}.`,
+      ...(await forks.notes()),
+      !isolated && 'This folder is not in git, so its to-dos run in place, one at a time.',
+    ].filter((note) => typeof note === 'string'),
+    jobs,
+    read: { log: log.identity(), id: log.lastId() },
+    started: Date.now(),
+  });
+}
+
+/** The decision that gives a run under way these options. */
+export async function optionsChange(
+  run: Run,
+  chosen: Partial<RunOptions>,
+  context: StartContext,
+): Promise<RunDecision> {
+  const options = { ...run.options, ...chosen };
+  if ((options.land === 'files') !== (run.options.land === 'files'))
+    throw new Refusal(
+      `A run cannot move between your files and a branch. Stop the run of ${run.label} first.`,
+    );
+  await assertRunnable({ ...run, options }, context);
+  if (chosen.agents === undefined && !chosen.reviewer) return { is: 'change', chosen };
+  return { is: 'change', chosen, confined: await confine(options, context) };
+}
+
+/** Puts each agent in a sandbox, unless the user chose another mode or the machine has none. */
+async function confine(
+  options: RunOptions,
+  { environment, variables }: StartContext,
+): Promise<Confinement> {
+  const workers = await Promise.all(options.agents.map((agent) => forRun(agent, variables)));
+  const reviewer = options.reviewer && (await forRun(options.reviewer, variables));
+  const agents = workers.map(({ agent }) => agent);
+  const hasSandbox = agents.some(isSandboxed);
+  const sandboxChecks = hasSandbox && !readProjectMemory(environment.state).checksOutsideSandbox;
+  const notes = new Set(
+    [...workers, ...(reviewer ? [reviewer] : [])].flatMap((each) => each.notes),
+  );
+  if (hasSandbox && !sandboxChecks)
+    notes.add('The check, the set-up and the hooks run outside the sandbox, as you chose earlier.');
+  return {
+    options: { ...options, agents, reviewer: reviewer?.agent ?? null },
+    sandboxChecks,
+    notes: [...notes],
+  };
+}
+
+async function assertRunnable(
+  { label, isolated, options }: Pick<Run, 'label' | 'isolated' | 'options'>,
+  { forks, variables }: StartContext,
+): Promise<void> {
+  const refuse = (why: string): never => {
+    throw new Refusal(`Cannot run ${label}: ${why}.`);
+  };
+  const problem = problemWith(options, isolated);
+  if (problem) refuse(problem);
+  if (options.land !== 'files' && !(await forks.hasCommit()))
+    refuse('a branch needs a git repository with a commit');
+  if (options.land === 'pr' && !(await forks.hasRemote()))
+    refuse('the repository has no remote to push to');
+  assertInstalled(options, variables);
+}
+
+type TargetChoice = Pick<Run, 'target' | 'from' | 'tip' | 'continues'> & {
+  readonly notes: (string | false | undefined)[];
+};
+
+/** A run goes on from the unmerged branch of the work that it builds on, if there is one. */
+async function chooseTarget(
+  subject: ResolvedScope,
+  { land }: RunOptions,
+  { environment, forks }: StartContext,
+): Promise<TargetChoice> {
+  const unmerged = (await forks.hasCommit()) ? await unmergedWork(environment, subject, forks) : [];
+  const continued = land === 'files' ? undefined : unmerged.shift();
+  const unseen = unmerged.map(
+    (each) => `Earlier work on ${each.branch} is not merged, so its agents do not see it.`,
+  );
+  if (land === 'files') {
+    const from = await forks.currentBranch();
+    const target = { to: 'files', branch: from } as const;
+    return { target, from, tip: null, continues: false, notes: unseen };
+  }
+  if (!continued) await dropEmptyBranch(environment, subject.label, forks);
+  const started = continued ? undefined : await forks.startBranch(subject.title);
+  const { branch = '', from = null } = continued ?? started ?? {};
+  const notes = [
+    continued &&
+      `It goes on from the earlier work on ${branch}, and its agents see only that branch.`,
+    ...unseen,
+    started?.uncommitted &&
+      `Your uncommitted changes are not on ${branch}, so its agents do not see them.`,
+    !(await forks.knowsUser()) &&
+      'Git has no user.name and user.email here, so the commits are in the name of Vis.',
+  ];
+  const tip = await forks.tip(branch);
+  return { target: { to: 'branch', branch }, from, tip, continues: !started, notes };
+}
+
+/** A job that the to-do's last run was stopped in the middle of goes on from its kept work. */
+function jobsFor(todos: readonly Summary[], { state, name }: Environment): Job[] {
+  const kept = new Map<string, KeptWork | null>();
+  for (const { env, jobs } of allRuns(state)) {
+    for (const job of env === name ? jobs : []) {
+      if (!kept.has(job.todo)) kept.set(job.todo, job.end === 'stopped' ? keptWorkOf(job) : null);
+    }
+  }
+  return todos.map(({ ref, n, title }) => ({
+    ...newJob({ todo: ref, n, title }),
+    resumes: kept.get(ref) ?? null,
+  }));
+}
+
+function keptWorkOf({ attempts, resumes }: Job): KeptWork | null {
+  const last = attempts.at(-1);
+  if (!last?.kept?.startsWith('refs/')) return resumes;
+  return { ref: last.kept, submission: last.submission, ticked: last.ticked };
+}

@@ -1,0 +1,68 @@
+import type { AgentSpec } from '../../agents/agent';
+import { ACP, firstInstalled, VENDORS } from '../../agents/registry';
+import type { Variables } from '../../agents/shell-environment';
+import { programOf } from '../../agents/terminal/provider';
+import { DEFAULT_AT_ONCE, MAX_AT_ONCE } from '../model/limits';
+import type { Run, RunOptions, RunScope } from '../model/run';
+import { findRun } from '../store/run-files';
+
+/** What the user asks for. An option that is not in `chosen` is inherited, configured or detected. */
+export interface RunRequest extends RunScope {
+  readonly chosen: Partial<RunOptions>;
+  /** It goes on with no window open. */
+  readonly standalone: boolean;
+}
+
+export interface OptionDefaults {
+  /** From the user's config, a trusted `vis.yml` or the project's files. */
+  readonly check: string | null;
+  readonly agents: readonly AgentSpec[];
+  readonly variables: Variables;
+  readonly hasCommit: boolean;
+}
+
+/** The latest run of the same plan, or of these to-dos with no plan. */
+export function lastRunOf(state: string, { env, plan, todos }: RunScope): Run | undefined {
+  return findRun(
+    state,
+    (run) => run.env === env && run.plan === plan && todos.every((ref) => run.todos.includes(ref)),
+  );
+}
+
+/** Skipping the preflight is for one run only, as the next may have another base. */
+export function inheritedFrom(last: Run | undefined): Partial<RunOptions> {
+  const { preflight: _, ...inherited } = last?.chosen ?? {};
+  return inherited;
+}
+
+export function withDefaults(chosen: Partial<RunOptions>, defaults: OptionDefaults): RunOptions {
+  return {
+    atOnce: DEFAULT_AT_ONCE,
+    check: defaults.check,
+    reviewer: null,
+    review: false,
+    land: defaults.hasCommit ? 'branch' : 'files',
+    budget: null,
+    preflight: true,
+    ...chosen,
+    agents: chosen.agents ?? [firstInstalled(defaults.agents, defaults.variables)],
+  };
+}
+
+/** What is wrong with these options, completing "Cannot run plan 2: …". */
+export function problemWith(options: RunOptions, isolated: boolean): string | null {
+  const { agents, atOnce, budget, review, reviewer } = options;
+  if (agents.length === 0) return 'no agent was chosen';
+  if (!Number.isInteger(atOnce) || atOnce < 1 || atOnce > MAX_AT_ONCE)
+    return `from 1 to ${MAX_AT_ONCE} to-dos can run at once`;
+  if (budget !== null && !(budget > 0)) return 'a budget is an amount above 0';
+  if (!isolated && (review || reviewer)) return 'outside git there is no diff to review';
+  return null;
+}
+
+/** Refuses an agent whose program is not installed, and says how to get it. */
+export function assertInstalled({ agents, reviewer }: RunOptions, variables: Variables): void {
+  for (const agent of reviewer ? [...agents, reviewer] : agents) {
+    if (agent.kind === ACP || Object.hasOwn(VENDORS, agent.kind)) programOf(agent, variables);
+  }
+}

@@ -1,0 +1,30 @@
+import { join } from 'node:path';
+import { readJson, writeText } from '../../system/files';
+
+const MAX_PREFLIGHTS = 20;
+
+/** What runs have learned of this project, and what the user has decided for all of them. */
+export interface ProjectMemory {
+  /** How long the check took in each recent preflight that passed, by what that was run on. */
+  readonly preflights: Readonly<Record<string, number | null>>;
+  /** The user lets the check run outside the sandbox. */
+  readonly checksOutsideSandbox: boolean;
+}
+
+export function readProjectMemory(state: string): ProjectMemory {
+  return { preflights: {}, checksOutsideSandbox: false, ...readJson<object>(pathOf(state)) };
+}
+
+export function updateProjectMemory(state: string, change: Partial<ProjectMemory>): void {
+  const memory = { ...readProjectMemory(state), ...change };
+  writeText(pathOf(state), JSON.stringify(memory), { durable: true });
+}
+
+export function rememberPreflight(state: string, key: string, checkMs: number | null): void {
+  const entries = Object.entries({ ...readProjectMemory(state).preflights, [key]: checkMs });
+  updateProjectMemory(state, { preflights: Object.fromEntries(entries.slice(-MAX_PREFLIGHTS)) });
+}
+
+function pathOf(state: string): string {
+  return join(state, 'runs', 'project.json');
+}

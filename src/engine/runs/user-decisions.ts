@@ -1,0 +1,76 @@
+import { Refusal } from '../system/errors';
+import type { RunDriver, RunDriverHost } from './driver';
+import { reopenTodo, unblockTodo } from './effects/record';
+import { needsNewSeat, objectionTo } from './model/decisions';
+import type { JobDecision } from './model/events';
+import { commandFor, type Job, jobLabel, openAttemptOf } from './model/run';
+import { type JobStatus, progressOf } from './model/status';
+import { updateProjectMemory } from './store/project-memory';
+
+type DecisionHost = Pick<RunDriverHost, 'controller' | 'seats' | 'forks'>;
+
+/** Records the user's decision about a job, or refuses one that does not fit it. */
+export async function decideJob(
+  driver: RunDriver,
+  { controller, seats, forks }: DecisionHost,
+  todo: string,
+  decision: JobDecision,
+): Promise<void> {
+  const validate = (): { job: Job; status: JobStatus } => {
+    const facts = driver.observe();
+    const job = driver.run.jobs.find((each) => each.todo === todo);
+    const status = progressOf(driver.run, facts).jobs.get(todo);
+    if (!job || !status) throw new Refusal(`${todo} is not in this run.`);
+    const objection = objectionTo(decision, job, status);
+    if (objection) throw new Refusal(`${jobLabel(job)} ${objection}`);
+    return { job, status };
+  };
+  const { job, status } = validate();
+  const attempt = openAttemptOf(job);
+
+  if (decision.is === 'accept' && attempt?.phase.is === 'proposed') {
+    const { fork, version, phase } = attempt;
+    if ((await forks(driver.run).find(fork)?.work()) !== phase.proposal.work) {
+      driver.apply({ type: 'Outdated', by: 'agent', todo, fork, version });
+      throw new Refusal(
+        `${jobLabel(job)} has changed since it was checked. It comes up for review again.`,
+      );
+    }
+    validate();
+  }
+  const replaceSeat = decision.is === 'retry' && needsNewSeat(status);
+  driver.apply({ type: 'JobDecided', todo, decision, replaceSeat });
+  if (decision.is !== 'retry' && decision.is !== 'send-back') return;
+  seats.userActed(({ id }) => id === attempt?.seat || id === attempt?.reviewer?.seat);
+  // A decision on a blocked to-do says that the user has seen to the cause.
+  await unblockTodo(controller, todo);
+}
+
+/** Records the user's answer to the question that a run asks now. */
+export async function answerRun(
+  driver: RunDriver,
+  { controller }: DecisionHost,
+  id: string,
+  value: string,
+): Promise<void> {
+  const facts = driver.observe();
+  const { run } = driver;
+  const { question } = progressOf(run, facts);
+  if (!question) throw new Refusal(`The run of ${run.label} asks nothing. See: vis status`);
+  const answer = question.answers.find((each) => each.id === id);
+  if (!answer) {
+    const known = question.answers.map((each) => each.id).join(', ');
+    throw new Refusal(`"${id}" is no answer to this: ${question.text}. The answers are: ${known}.`);
+  }
+  const decision = answer.decision(value);
+  if (!decision)
+    throw new Refusal(
+      `${answer.asks} is missing or wrong. Use: ${commandFor(run, 'answer')} ${id} VALUE`,
+    );
+  if (decision.is === 'leave-sandbox')
+    updateProjectMemory(controller.environment.state, { checksOutsideSandbox: true });
+  driver.apply({ type: 'RunDecided', decision });
+  if (decision.is !== 'forget') return;
+  for (const job of run.jobs.filter(({ todo }) => run.missing?.todos.includes(todo)))
+    await reopenTodo(controller, job.todo, job.attempts.at(-1)?.ticked ?? []);
+}

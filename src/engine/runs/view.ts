@@ -1,0 +1,43 @@
+// All that other folders may import of runs, besides the `Runs` that the engine's owner drives.
+
+export type { Undone } from './effects/undo';
+export { type Attempt, type Feedback, type WorkWarning } from './model/attempt';
+export { type Branch, branchOf } from './model/branch';
+export { objectionTo } from './model/decisions';
+export type { JobDecision } from './model/events';
+export { DEFAULT_AT_ONCE, MAX_AT_ONCE } from './model/limits';
+export type { Stage } from './model/next-step';
+export type { RunQuestion } from './model/questions';
+export {
+  type AllowedCommand,
+  commandFor,
+  hasSeat,
+  isOver,
+  type Job,
+  jobLabel,
+  LAND_IN,
+  landingsOf,
+  openAttemptOf,
+  type PullRequestResult,
+  type Run,
+  type RunOptions,
+  type RunScope,
+} from './model/run';
+export { type JobStatus, RUN_WIDE, type RunProgress } from './model/status';
+export { sessionsOf } from './model/usage';
+export { type DefaultCheck, defaultCheck } from './start/detect-check';
+export { lastRunOf, type RunRequest } from './start/options';
+export {
+  activeRunFiles,
+  activeRuns,
+  activeRunsFolder,
+  allRuns,
+  checkLogOf,
+  damagedRuns,
+  findJob,
+  findRun,
+} from './store/run-files';
+export { proposalOf, spanOf, spansOfPlan } from './views/diffs';
+export { hasCommits, pullRequestOf, startNotes, summaryOf } from './views/report';
+export { jobView, type JobView, runProgress, runView, type RunView } from './views/run-view';
+export { transcriptOf } from './views/transcript';

@@ -1,0 +1,160 @@
+import { modesOf } from '../../agents/registry';
+import { type AgentSpec } from '../../agents/agent';
+import type { Environment } from '../../resources/environment';
+import { counted, dollars, timeSpan, oneLine } from '../../system/text';
+import { withoutLocalPaths } from './local-paths';
+import type { Run } from '../model/run';
+import { type JobView, type RunView, runView } from './run-view';
+
+const RETURNED_BY = {
+  check: 'Check',
+  conflict: 'Conflict',
+  hook: 'Commit hook',
+  message: 'Commit message',
+  'outside-write': 'Files outside its fork',
+  process: 'Process',
+  reviewer: 'Reviewer',
+  user: 'You',
+};
+const NAMED_FILES = 10;
+
+/** What the user should know of a run as it starts, or once its options have changed. */
+export function startNotes({ options, target, standalone, notes }: Run): string[] {
+  const { agents, reviewer, check, land } = options;
+  const named = (agent: AgentSpec): string => {
+    const { all, current } = modesOf(agent);
+    return all.length === 0
+      ? agent.name
+      : `${agent.name} (${current ? `mode ${current}` : 'its own permission settings'})`;
+  };
+  const where =
+    target.to === 'branch' ? `on the branch ${target.branch}` : 'in your files, uncommitted';
+  return [
+    `It runs on ${agents.map(named).join(', ')}${reviewer ? `, reviewed by ${named(reviewer)}` : ''}.`,
+    `Work lands ${where}, ${check === null ? 'with no check.' : `once this passes: ${oneLine(check, 200)}`}`,
+    ...(land === 'pr'
+      ? ['At the end the branch is pushed, and a draft pull request is opened.']
+      : []),
+    ...notes,
+    standalone
+      ? 'It goes on if you close the editor or the terminal.'
+      : 'It rests while no window is open.',
+  ];
+}
+
+export function hasCommits({ jobs }: RunView): boolean {
+  return jobs.some(({ stage, landed }) => stage === 'landed' && landed?.commit);
+}
+
+/** One line on how a run stands, for a notice or the top of its report. */
+export function summaryOf({ done, total, branch, cost, started, ended, jobs }: RunView): string {
+  const where = branch ? `on ${branch}` : 'in your files';
+  const least = jobs.reduce((sum, job) => sum + (job.cost ?? 0), 0);
+  const known = `${cost === null ? 'more than' : 'about'} ${dollars(least)} at list prices`;
+  const spent = cost === null && least === 0 ? 'an unknown cost' : known;
+  const empty = jobs.filter(
+    ({ stage, landed }) => stage === 'landed' && landed?.count === 0,
+  ).length;
+  return `${done} of ${counted(total, 'to-do')} landed ${where}${empty > 0 ? ` (${empty} changed nothing)` : ''}, in ${timeSpan((ended ?? Date.now()) - started)}, for ${spent}.`;
+}
+
+/** What became of each to-do. It names commands in place of paths, as the record is shared. */
+export function reportOf(run: Run, environment: Environment): { title: string; body: string } {
+  const view = runView(run, environment);
+  const { pullRequest: pr } = view;
+  const next = hasCommits(view) ? `To merge it: \`git merge ${view.branch}\`` : '';
+  const parts = [
+    `${view.status === 'stopped' ? 'The run was stopped. ' : ''}${summaryOf(view)}`,
+    pr
+      ? 'url' in pr
+        ? `Pull request: ${pr.url}`
+        : `No pull request was opened${pr.pushed ? ', though the branch is pushed' : ''}: ${oneLine(pr.why, 300)}`
+      : next,
+    ...run.gone,
+    table(view),
+    ...view.jobs.filter(({ attempts }) => attempts.length > 0).map((job) => section(job, true)),
+  ];
+  return {
+    title: oneLine(`Run of ${view.label}: ${view.title}`, 200),
+    body: parts.filter(Boolean).join('\n\n'),
+  };
+}
+
+/** The plan and the report, for readers who have only the branch. */
+export function pullRequestOf(run: Run, environment: Environment): { title: string; body: string } {
+  const view = runView(run, environment);
+  const parts = [
+    environment.readIfThere(run.plan)?.body.trim(),
+    `## What was done\n\n${summaryOf(view)}${view.check ? ` The check was \`${oneLine(view.check, 200)}\`.` : ''}`,
+    table(view),
+    ...view.jobs.filter(({ stage }) => stage === 'landed').map((job) => section(job, false)),
+  ];
+  const body = parts.filter(Boolean).join('\n\n');
+  return { title: oneLine(view.title, 200), body: withoutLocalPaths(body, environment) };
+}
+
+function table({ jobs }: RunView): string {
+  const rows = jobs.map((job) => {
+    const { landed, cost, time } = job;
+    return [
+      `${job.label}: ${oneLine(job.title, 80)}`,
+      [job.undone ? 'undone' : job.stage, ...cautionsOf(job)].join(', '),
+      job.agent ?? '',
+      landed ? `${counted(landed.count, 'file')}, +${landed.added} −${landed.removed}` : '',
+      job.check ?? '',
+      time ? timeSpan((time.to ?? Date.now()) - time.from) : '',
+      cost === null ? (time ? 'unknown' : '') : dollars(cost),
+    ];
+  });
+  const heads = ['To-do', 'LandedChange', 'Agent', 'Change', 'Check', 'Time', 'Cost'];
+  const line = (cells: string[]): string =>
+    `| ${cells.map((cell) => cell.replaceAll('|', '\\|')).join(' | ')} |`;
+  return [heads, heads.map(() => '---'), ...rows].map(line).join('\n');
+}
+
+/** What the user should not miss about a job. */
+export function cautionsOf({ changed, unticked, returns, landed, review }: JobView): string[] {
+  return [
+    landed?.count === 0 && 'changed nothing',
+    !!review?.notes.length && counted(review.notes.length, 'review note'),
+    changed && `${changed} by an agent`,
+    unticked.length > 0 && `${unticked.length} unticked`,
+    returns.length > 0 && `sent back ${returns.length === 1 ? 'once' : `${returns.length} times`}`,
+  ].filter((caution) => typeof caution === 'string');
+}
+
+function section(job: JobView, forUser: boolean): string {
+  const { n, landed, kept } = job;
+  const more =
+    landed && landed.count > NAMED_FILES ? ` and ${landed.count - NAMED_FILES} more` : '';
+  const looks = [
+    landed && `\`vis todo diff ${n}\``,
+    job.check && `\`vis todo log ${n}\``,
+    `\`vis todo transcript ${n}\``,
+  ];
+  const facts = [
+    ...job.warnings.map(({ text }) => `Warning: ${text}`),
+    landed?.commit && `Commit: ${landed.commit.slice(0, 7)}`,
+    landed?.count &&
+      `Files: ${landed.files
+        .slice(0, NAMED_FILES)
+        .map((file) => `\`${file}\``)
+        .join(', ')}${more}`,
+    ...job.unticked.map((text) => `Left unticked: ${text}`),
+    ...job.returns.map(
+      ({ by, summary }) =>
+        `Sent back (${forUser || by !== 'user' ? RETURNED_BY[by].toLowerCase() : 'author'}): ${oneLine(summary, 300)}`,
+    ),
+    job.review?.words && `The reviewer: ${oneLine(job.review.words, 600)}`,
+    ...(job.review?.notes ?? []).map((note) => `Note from the reviewer: ${oneLine(note, 600)}`),
+    forUser && kept?.startsWith('refs/') && `Work that did not land: \`git show ${kept}\``,
+    forUser && `See ${looks.filter(Boolean).join(', ')}`,
+  ];
+  const list = facts
+    .filter(Boolean)
+    .map((fact) => `- ${fact}`)
+    .join('\n');
+  return [`### ${job.label}: ${oneLine(job.title, 120)}`, job.outcome, list]
+    .filter(Boolean)
+    .join('\n\n');
+}

@@ -1,0 +1,175 @@
+import type { Environment } from '../../resources/environment';
+import { criteriaOf } from '../../workflow/criteria';
+import { storedFacts } from '../facts';
+import type { AgentSession, Attempt, AttemptResult, WorkWarning } from '../model/attempt';
+import type { Stage } from '../model/next-step';
+import { type CheckStatus, type Job, jobLabel, type Run, type RunOptions } from '../model/run';
+import { type JobStatus, progressOf, type RunProgress, type RunStatus } from '../model/status';
+import { sessionsOf, usageOf } from '../model/usage';
+
+/** A job as the user is shown it. Plain JSON. */
+export interface JobView extends Pick<
+  Job,
+  'todo' | 'n' | 'title' | 'landed' | 'undone' | 'changed'
+> {
+  /** As `todo 4`. */
+  readonly label: string;
+  readonly stage: Stage;
+  readonly why: string | null;
+  readonly agent: string | null;
+  /** Its reviewer's while that is at it, and otherwise its worker's. */
+  readonly seat: string | null;
+  /** What the run asks the user about it. */
+  readonly question: string | null;
+  readonly outcome: string | null;
+  readonly review: Attempt['review'];
+  readonly returns: Attempt['returns'];
+  readonly kept: string | null;
+  /** What came of the check on the work as it now is. `null` before it has run, or with none. */
+  readonly check: CheckStatus | null;
+  readonly warnings: readonly WorkWarning[];
+  readonly unticked: readonly string[];
+  /** `result` is `null` for one that is under way. */
+  readonly attempts: readonly { readonly agent: string; readonly result: AttemptResult | null }[];
+  readonly sessions: readonly Pick<AgentSession, 'seat' | 'agent' | 'reviews' | 'from' | 'to'>[];
+  /** From the start of its first agent to the end of its last. `to` is `null` while one is at it. */
+  readonly time: { readonly from: number; readonly to: number | null } | null;
+  readonly tokens: number | null;
+  readonly cost: number | null;
+}
+
+type ShownOfRun = 'id' | 'env' | 'plan' | 'label' | 'title' | 'from' | 'standalone' | 'notes';
+type ShownOfEnd = 'started' | 'ended' | 'report' | 'pullRequest';
+
+export interface RunView
+  extends
+    Pick<Run, ShownOfRun | ShownOfEnd>,
+    Pick<RunOptions, 'land' | 'check' | 'review' | 'atOnce' | 'budget'> {
+  readonly status: RunStatus;
+  readonly branch: string | null;
+  readonly why: string | null;
+  /** The check is being tried on the base, and no work is checked until it has passed. */
+  readonly inPreflight: boolean;
+  readonly done: number;
+  readonly total: number;
+  readonly tokens: number | null;
+  readonly cost: number | null;
+  readonly jobs: readonly JobView[];
+}
+
+/** How a run stands, as any process can tell from its files. */
+export function runProgress(run: Run, environment: Environment): RunProgress {
+  return progressOf(run, storedFacts(run, environment));
+}
+
+export function runView(run: Run, environment: Environment): RunView {
+  const { options, target } = run;
+  const progress = runProgress(run, environment);
+  const jobs = run.jobs.map((job) => jobView(run, job, environment, progress));
+  const { tokens, cost } = usageOf(run.jobs);
+  return {
+    id: run.id,
+    env: run.env,
+    plan: run.plan,
+    label: run.label,
+    title: run.title,
+    from: run.from,
+    standalone: run.standalone,
+    notes: run.notes,
+    started: run.started,
+    ended: run.ended,
+    report: run.report,
+    pullRequest: run.pullRequest,
+    land: options.land,
+    check: options.check,
+    review: options.review,
+    atOnce: options.atOnce,
+    budget: options.budget,
+    status: progress.status,
+    branch: target.to === 'branch' ? target.branch : null,
+    why: progress.why?.text ?? null,
+    inPreflight: run.ended === null && !run.stopping && run.preflight.state.is === 'running',
+    done: jobs.filter(({ stage }) => stage === 'landed').length,
+    total: jobs.length,
+    tokens,
+    cost,
+    jobs,
+  };
+}
+
+export function jobView(
+  run: Run,
+  job: Job,
+  environment: Environment,
+  progress = runProgress(run, environment),
+): JobView {
+  const { stage, why }: JobStatus = progress.jobs.get(job.todo) ?? { stage: 'queued', why: null };
+  const attempt = job.attempts.at(-1);
+  const sessions = sessionsOf(job);
+  const isDone = (job.landed !== null && !job.undone) || attempt?.phase.is === 'proposed';
+  const criteria = criteriaOf((isDone && environment.readIfThere(job.todo)?.body) || '');
+  const check = run.options.check === null && !job.landed ? null : checkOf(job, attempt);
+  const { tokens, cost } = usageOf([job]);
+  return {
+    todo: job.todo,
+    n: job.n,
+    title: job.title,
+    landed: job.landed,
+    undone: job.undone,
+    changed: job.changed,
+    label: jobLabel(job),
+    stage,
+    why: why?.text ?? null,
+    agent: attempt?.agent.name ?? null,
+    seat: (stage !== 'working' && attempt?.reviewer?.seat) || (attempt?.seat ?? null),
+    question: attempt?.question?.text ?? null,
+    outcome: attempt?.submission?.outcome ?? null,
+    review: attempt?.review ?? null,
+    returns: job.attempts.flatMap(({ returns }) => returns),
+    kept: attempt?.kept ?? null,
+    check,
+    warnings: [...checkWarnings(check), ...(attempt?.warnings ?? [])],
+    unticked: criteria.filter(({ ticked }) => !ticked).map(({ text }) => text),
+    attempts: job.attempts.map(({ agent, phase }) => ({
+      agent: agent.name,
+      result: 'result' in phase ? phase.result : null,
+    })),
+    sessions: sessions.map(({ seat, agent, reviews, from, to }) => ({
+      seat,
+      agent,
+      reviews,
+      from,
+      to,
+    })),
+    time: timeOf(sessions),
+    tokens,
+    cost,
+  };
+}
+
+function checkOf({ landed }: Job, attempt: Attempt | undefined): CheckStatus | null {
+  if (attempt?.phase.is === 'proposed') {
+    const { check, approved, phase } = attempt;
+    if (approved.check === phase.proposal.work) return 'waived';
+    if (check?.merged !== phase.proposal.merged) return null;
+    return check.failure === null ? 'passed' : 'failed';
+  }
+  if (landed) return landed.check;
+  return attempt?.returns.at(-1)?.by === 'check' ? 'failed' : null;
+}
+
+function checkWarnings(check: CheckStatus | null): WorkWarning[] {
+  if (check === 'waived')
+    return [{ kind: 'check-waived', text: 'It did not pass the check.', paths: [] }];
+  if (check !== 'outdated') return [];
+  const text = 'It passed the check, but your files changed again before it landed.';
+  return [{ kind: 'check-outdated', text, paths: [] }];
+}
+
+function timeOf(sessions: readonly AgentSession[]): JobView['time'] {
+  const [first] = sessions;
+  if (!first) return null;
+  const ends = sessions.map(({ to }) => to ?? Infinity);
+  const to = Math.max(...ends);
+  return { from: first.from, to: to === Infinity ? null : to };
+}

@@ -1,0 +1,186 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { isOpenAttempt } from '../../../src/engine/runs/model/attempt';
+import { LIMITS, maxUnderWay } from '../../../src/engine/runs/model/limits';
+import { reduce } from '../../../src/engine/runs/model/reduce';
+import { isOver } from '../../../src/engine/runs/model/run';
+import { AGENT, type Setting, Simulation } from './simulation';
+
+const SEEDED = { seed: 1, numRuns: 300 };
+
+const settings: fc.Arbitrary<Setting> = fc.record({
+  after: fc
+    .array(fc.option(fc.nat(), { freq: 2 }), { minLength: 1, maxLength: 8 })
+    .map((all) => all.map((earlier, n) => (earlier === null || n === 0 ? null : earlier % n))),
+  options: fc.record({
+    atOnce: fc.integer({ min: 1, max: 3 }),
+    check: fc.constantFrom('test', 'test', null),
+    reviewer: fc.constantFrom(null, AGENT),
+    review: fc.boolean(),
+    budget: fc.constantFrom(null, 4),
+    preflight: fc.boolean(),
+  }),
+});
+
+type Move = [kind: string, pick: number, luck: number];
+const UNATTENDED = [...Array(12).fill('finish'), ...Array(6).fill('turn'), 'crash', 'disturb'];
+const BY_USER = ['accept', 'accept', 'retry', 'send-back', 'skip', 'answer', 'answer'];
+const movesOf = (kinds: string[], luck = fc.nat(9)): fc.Arbitrary<Move[]> =>
+  fc.array(fc.tuple(fc.constantFrom(...kinds), fc.nat(50), luck), {
+    minLength: 50,
+    maxLength: 600,
+    size: 'max',
+  });
+
+function play(world: Simulation, [kind, pick, luck]: Move) {
+  const [effects, seats] = [[...world.busy.values()], world.promptable];
+  if (kind === 'finish' && effects.length > 0) world.finish(effects[pick % effects.length], luck);
+  if (kind === 'turn' && seats.length > 0) world.turn(seats[pick % seats.length], luck);
+  if (kind === 'crash') for (const effect of effects) world.finish(effect, luck, true);
+  if (kind === 'disturb') world.disturb(pick);
+  if (kind === 'answer') world.answerRun(pick);
+  if (kind === 'accept' || kind === 'retry' || kind === 'send-back' || kind === 'skip')
+    world.decideJob(pick, kind);
+  world.tick();
+}
+
+/** Lets everything go as `luck` has it, with no user, until nothing moves. */
+function settle(world: Simulation, luck: { effect: number; turn: number }, check = () => {}) {
+  for (let step = 0; world.busy.size > 0 || world.promptable.length > 0; step++) {
+    if (step > 5000) throw new Error('The run never comes to rest.');
+    play(world, world.busy.size > 0 ? ['finish', step, luck.effect] : ['turn', step, luck.turn]);
+    check();
+  }
+}
+
+function started(setting: Setting) {
+  const world = new Simulation(setting);
+  world.tick();
+  return world;
+}
+
+function assertWithinLimits({ run, begun, busy, violations }: Simulation) {
+  const most = {
+    'start-agent': LIMITS.starts,
+    'start-reviewer': LIMITS.reviews,
+    prompt: LIMITS.prompts,
+    check: LIMITS.checks,
+  };
+  const problems = [...violations];
+  for (const [todo, effects] of begun)
+    for (const [effect, limit] of Object.entries(most))
+      if (effects.filter((each) => each === effect).length > limit)
+        problems.push(`${todo}: ${effect}`);
+  const merging = [...busy.values()].filter((each) =>
+    ['propose', 'check', 'land'].includes(each.do),
+  );
+  if (merging.length > 1) problems.push('two jobs hold the merge lock');
+  const open = run.jobs
+    .filter(({ todo }) => !run.fixes.includes(todo))
+    .flatMap(({ attempts }) => attempts.filter(isOpenAttempt));
+  if (open.length > maxUnderWay(run.options.atOnce, true)) problems.push('too many are under way');
+  if (problems.length > 0) throw new Error(problems.join('; '));
+}
+
+test('under any order of events, agent starts, prompts and checks stay within their limits', () =>
+  fc.assert(
+    fc.property(settings, movesOf([...UNATTENDED, ...BY_USER]), (setting, moves) => {
+      const world = started(setting);
+      for (const move of moves) {
+        play(world, move);
+        assertWithinLimits(world);
+      }
+    }),
+    SEEDED,
+  ));
+
+test.each([
+  ['crashes', { effect: 0, turn: 9 }, 'has ended'],
+  ['does nothing', { effect: 0, turn: 7 }, `after ${LIMITS.prompts} prompts`],
+  ['deletes its fork', { effect: 0, turn: 6 }, 'fork deleted'],
+  ['fails the check', { effect: 6, turn: 0 }, 'failed its check, after 4 tries'],
+])('an agent that always %s ends in one question', (_, luck, text) => {
+  const world = started({ after: [null], options: {} });
+  settle(world, luck, () => assertWithinLimits(world));
+  expect(world.progress).toMatchObject({ status: 'waiting', question: null });
+  expect(world.run.jobs[0].attempts.at(-1)!.question!.text).toContain(text);
+});
+
+test('whatever is not moving needs the user, and goes on to its end with their answers', () =>
+  fc.assert(
+    fc.property(settings, movesOf([...UNATTENDED, ...BY_USER]), (setting, moves) => {
+      const world = started(setting);
+      for (const move of moves) play(world, move);
+      for (let answers = 0; ; answers++) {
+        settle(world, { effect: 0, turn: 0 });
+        if (world.run.ended !== null) return;
+        expect([world.progress.status, answers < 100]).toEqual(['waiting', true]);
+        const decides = (_: unknown, at: number) =>
+          world.decideJob(at, 'accept') || world.decideJob(at, 'retry');
+        expect(world.answerRun(0) || world.run.jobs.some(decides)).toBe(true);
+        world.tick();
+      }
+    }),
+    SEEDED,
+  ));
+
+test('whenever a run is stopped, work has landed once or is kept, and the run says which', () =>
+  fc.assert(
+    fc.property(settings, movesOf([...UNATTENDED, ...BY_USER]), (setting, moves) => {
+      const world = started(setting);
+      for (const move of moves) play(world, move);
+      const unlanded = [...world.forks].filter(([, { work }]) => work > 0).map(([id]) => id);
+      if (world.run.ended === null) world.apply({ type: 'RunDecided', decision: { is: 'stop' } });
+      world.tick();
+      settle(world, { effect: 0, turn: 0 });
+
+      const { run, landings, forks, seats, violations } = world;
+      expect([run.ended, run.jobs.every(isOver), forks.size, violations]).toEqual([1, true, 0, []]);
+      expect([...seats.values()].filter((seat) => 'halt' in seat)).toEqual([]);
+      const landed = run.jobs.filter(({ end }) => end === 'landed').map(({ todo }) => todo);
+      expect(landings.map(({ todo }) => todo).sort()).toEqual(landed.sort());
+      for (const { fork, phase, kept } of run.jobs.flatMap(({ attempts }) => attempts)) {
+        const hasLanded = 'result' in phase && phase.result === 'landed';
+        if (unlanded.includes(fork) && !hasLanded) expect(kept).toBe(`refs/vis/${fork}`);
+      }
+    }),
+    SEEDED,
+  ));
+
+test('with no user, only trees that passed the check land, and "passed" is said of no other', () =>
+  fc.assert(
+    fc.property(settings, movesOf(UNATTENDED), ({ after, options }, moves) => {
+      const world = started({ after, options: { ...options, check: 'test', review: false } });
+      for (const move of moves) play(world, move);
+      for (const { tree } of world.landings) expect(world.passedTrees).toContain(tree);
+      for (const { landed } of world.run.jobs) if (landed) expect(landed.check).toBe('passed');
+    }),
+    SEEDED,
+  ));
+
+test('a run is what its stored events make of it', () =>
+  fc.assert(
+    fc.property(settings, movesOf([...UNATTENDED, ...BY_USER]), (setting, moves) => {
+      const world = started(setting);
+      for (const move of moves) play(world, move);
+      const stored = JSON.parse(JSON.stringify(world.log));
+      expect(stored.reduce(reduce, JSON.parse(JSON.stringify(world.first)))).toEqual(world.run);
+    }),
+    { ...SEEDED, numRuns: 50 },
+  ));
+
+test('a check that fails on the base starts no agent, and is one question', () => {
+  const world = started({ after: [null, null, null], options: {} });
+  settle(world, { effect: 7, turn: 0 });
+  expect([world.seats.size, world.forks.size]).toEqual([0, 0]);
+  expect(world.progress).toMatchObject({ status: 'waiting', question: { kind: 'preflight' } });
+});
+
+test('the result of a check that the user has overtaken is dropped', () => {
+  const world = started({ after: [null], options: {} });
+  const running = () => [...world.busy.values()][0];
+  while (running()?.do !== 'check') play(world, running() ? ['finish', 0, 0] : ['turn', 0, 0]);
+  world.decideJob(0, 'send-back');
+  world.finish(running(), 6);
+  expect(world.run.jobs[0].attempts[0]).toMatchObject({ check: null, returns: [{ by: 'user' }] });
+});
