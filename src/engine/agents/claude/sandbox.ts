@@ -6,12 +6,26 @@ import type { Launch } from '../agent';
 import { type SandboxTerms, seatFolder } from '../seat-folder';
 import { differsInFork } from '../terminal/project-settings';
 import type { SeatSandbox } from '../terminal/vendor';
-import { ignorePlaceholders } from './placeholders';
 
 const MANAGED_SETTINGS =
   process.platform === 'darwin'
     ? '/Library/Application Support/ClaudeCode/managed-settings.json'
     : '/etc/claude-code/managed-settings.json';
+
+/** On Linux, Claude Code's sandbox holds each of these that is missing with a device file. */
+export const PLACEHOLDERS = [
+  ...['.bash_profile', '.bashrc', '.profile', '.zprofile', '.zshrc', '.ripgreprc'],
+  ...['.gitconfig', '.gitmodules', '.idea', '.vscode', '.mcp.json'],
+  ...['agents', 'commands', 'hooks', 'output-styles', 'routines', 'skills', 'workflows']
+    .concat(
+      'launch.json',
+      'loop.md',
+      'scheduled_tasks.json',
+      'settings.json',
+      'settings.local.json',
+    )
+    .map((name) => `.claude/${name}`),
+];
 
 /** The part of Claude Code's settings that bears on its sandbox. */
 interface Settings {
@@ -47,10 +61,7 @@ export function sandboxGaps(variables: Variables): string[] {
 }
 
 /** Tells the seat's hook of the sandbox, and returns the settings that turn it on. */
-export function prepareSandbox(
-  launch: Launch,
-  sandbox: SeatSandbox,
-): { env: object; sandbox: object; permissions: object } {
+export function prepareSandbox(launch: Launch, sandbox: SeatSandbox): object {
   const { root, cwd, folder } = launch;
   const { writable, readOnly, unreadable, domains } = sandbox.policy;
   const ofProject = [root, cwd].flatMap((project) =>
@@ -64,7 +75,6 @@ export function prepareSandbox(
   const rules = (tool: string, paths: readonly string[]): string[] =>
     paths.flatMap((path) => [`${tool}(/${path})`, `${tool}(/${path}/**)`]);
   return {
-    env: ignorePlaceholders(launch, { ...sandbox.variables, ...sandbox.policy.variables }),
     sandbox: {
       enabled: true,
       failIfUnavailable: true,

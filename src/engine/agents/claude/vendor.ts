@@ -3,7 +3,13 @@ import { parseJsonLines, readFrom, writeJson } from '../../system/files';
 import { isInside } from '../../system/paths';
 import { PERMISSION_TIMEOUT_S, type Vendor } from '../terminal/vendor';
 import { claudeHook } from './hook';
-import { defaultModeFile, prepareSandbox, sandboxGaps, settingSources } from './sandbox';
+import {
+  defaultModeFile,
+  PLACEHOLDERS,
+  prepareSandbox,
+  sandboxGaps,
+  settingSources,
+} from './sandbox';
 import { claudeScreen } from './screen';
 import { claudeTranscript, type Row } from './transcript';
 
@@ -44,6 +50,7 @@ export const claude: Vendor = {
   },
   modeChosenIn: (_, variables) => defaultModeFile(variables),
   sandboxGaps,
+  placeholders: PLACEHOLDERS,
 
   // Hooks and permissions given this way are added to the user's own, for this launch only.
   args(launch, { hook: command, sandbox }, args) {
@@ -67,7 +74,7 @@ export const claude: Vendor = {
       },
       ...confined,
       // The title is how Vis tells a long turn from one that Esc has ended.
-      env: { ...confined?.env, CLAUDE_CODE_DISABLE_TERMINAL_TITLE: '0' },
+      env: { CLAUDE_CODE_DISABLE_TERMINAL_TITLE: '0' },
     });
     // From a fork, the record lies outside what its sandbox lets it write.
     const record = isInside(cwd, root) ? [] : ['--add-dir', join(root, '.vis')];

@@ -38,6 +38,7 @@ export const codex: Vendor = {
   },
   modeChosenIn,
   sandboxGaps,
+  placeholders: ['.agents', '.aws', '.codex'],
 
   args(launch, { hook, variables, sandbox }, args) {
     const { root, cwd, resume } = launch;

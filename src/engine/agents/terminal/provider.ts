@@ -13,6 +13,7 @@ import { seatFolder } from '../seat-folder';
 import type { Variables } from '../shell-environment';
 import { hookCommand, installShims, withShims } from '../shims';
 import { invocationOf } from './invocation';
+import { ignorePlaceholders } from './placeholders';
 import { TerminalAgent } from './terminal-agent';
 import type { Prices } from './transcript';
 import type { SeatSandbox } from './vendor';
@@ -33,6 +34,11 @@ export function terminalProvider(
       installShims(home, installation);
       const sandbox = launch.sandboxed ? await seatSandbox(launch, home, variables) : undefined;
       const own = { ...seatVariables(launch), ...sandbox?.policy.variables };
+      if (sandbox)
+        Object.assign(
+          own,
+          ignorePlaceholders(launch, vendor.placeholders, { ...variables, ...own }),
+        );
       const seating = { hook: hookCommand(home, kind), variables: own, sandbox };
       const terminal = await SupervisorClient.start(installation, launch.folder, {
         kind,

@@ -54,6 +54,8 @@ export interface Vendor {
   modeChosenIn(args: readonly string[], variables: Variables): string | undefined;
   /** What the user's own settings let out of the mode `sandboxed`, and how to change that. */
   sandboxGaps(variables: Variables): string[];
+  /** The names in a fork that its sandbox fills, if they are missing, while a command runs. */
+  readonly placeholders: readonly string[];
   /** Its whole command line, around the user's own `args`. */
   args(launch: Launch, seating: Seating, args: readonly string[]): string[];
   /** The time by which a working hook would have reported, if there has been one. */

@@ -8,29 +8,18 @@ import { systemProgram, unbound, type Variables } from '../../system/programs';
 import type { Launch } from '../agent';
 import { forkBounds } from '../hook/fork-bounds';
 
-/** On Linux, Claude Code's sandbox holds each of these that is missing with a device file. */
-const PLACEHOLDERS = [
-  ...['.bash_profile', '.bashrc', '.profile', '.zprofile', '.zshrc', '.ripgreprc'],
-  ...['.gitconfig', '.gitmodules', '.idea', '.vscode', '.mcp.json'],
-  ...['agents', 'commands', 'hooks', 'output-styles', 'routines', 'skills', 'workflows']
-    .concat(
-      'launch.json',
-      'loop.md',
-      'scheduled_tasks.json',
-      'settings.json',
-      'settings.local.json',
-    )
-    .map((name) => `.claude/${name}`),
-];
-
-/** The variables that make the agent's git ignore them, since `git add -A` would fail on them. */
+/**
+ * The variables that make an agent's git ignore the placeholders that its sandbox puts at these
+ * `names`, since `git add -A` and `git stash -u` would fail on them.
+ */
 export function ignorePlaceholders(
   { root, cwd, folder }: Launch,
+  names: readonly string[],
   variables: Variables,
 ): Record<string, string> {
   const top = forkBounds(root, cwd)?.fork ?? cwd;
   const patterns = [...new Set([top, cwd])]
-    .flatMap((each) => PLACEHOLDERS.map((name) => join(each, name)))
+    .flatMap((each) => names.map((name) => join(each, name)))
     .filter((path) => !existsSync(path))
     .map((path) => `/${relative(top, path).replace(/[\\*?[]/g, '\\$&')}`);
   const file = join(folder, 'git-ignore');
