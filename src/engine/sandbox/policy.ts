@@ -1,7 +1,8 @@
 import { existsSync, mkdirSync } from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
+import { dirname, join, relative, resolve, sep } from 'node:path';
 import { ConfigLoader } from '../config/loader';
 import { realPlace } from '../config/narrow';
+import { layoutOf } from '../forks/isolation/own-repository';
 import { steadyNow } from '../system/clock';
 import { unless } from '../system/errors';
 import { gitLines } from '../system/git';
@@ -49,7 +50,7 @@ export async function sandboxPolicy(place: SandboxPlace): Promise<SandboxPolicy>
   const [root, cwd] = [realPlace(place.root), realPlace(place.cwd)];
   const { registries, caches } = await recentAccess(root, dirname(home), variables);
   const { domains } = new ConfigLoader(home, root).load().config.policy;
-  const fork = await forkFolders(cwd, realPlace(join(home, 'forks')));
+  const { folders, gitDir } = forkAt(cwd, realPlace(join(home, 'forks')));
   const ownCaches = caches.map(realPlace).filter((cache) => {
     // A project may keep its cache among its own files, and the fork then has one of its own.
     return !isInside(root, cache) && !isInside(cache, root) && !isInside(cache, realPlace(home));
@@ -60,7 +61,7 @@ export async function sandboxPolicy(place: SandboxPlace): Promise<SandboxPolicy>
   const existing = (paths: readonly string[]): string[] => [
     ...new Set(paths.filter(existsSync).map(realPlace)),
   ];
-  const writable = existing([...fork, ...(place.writable ?? []), ...ownCaches]);
+  const writable = existing([...folders, ...(place.writable ?? []), ...ownCaches]);
   const guarded = existing([home, ...GUARDED_IN_CHECKOUT.map((name) => join(root, name))]);
   const [repository = ''] = await gitLines(root, ['rev-parse', '--git-common-dir']);
   return {
@@ -68,9 +69,7 @@ export async function sandboxPolicy(place: SandboxPlace): Promise<SandboxPolicy>
     readOnly: existing([
       ...guarded.filter((path) => writable.some((folder) => isInside(folder, path))),
       // An agent's own program runs git in the fork, outside the sandbox.
-      ...fork
-        .filter((folder) => existsSync(join(folder, 'HEAD')) && folder !== cwd)
-        .flatMap((gitDir) => ['config', 'hooks'].map((name) => join(gitDir, name))),
+      ...(gitDir ? [join(gitDir, 'config'), join(gitDir, 'hooks')] : []),
       // Claude Code would open the repository of a linked worktree by itself.
       ...(repository ? [resolve(root, repository.trim())] : []),
     ]),
@@ -82,13 +81,15 @@ export async function sandboxPolicy(place: SandboxPlace): Promise<SandboxPolicy>
 }
 
 /**
- * The whole fork that `cwd` is in, and its git folder. An agent can point the fork's `.git`
- * anywhere, so only an answer that lies among Vis's forks counts.
+ * The files and the repository of the fork that `cwd` is in. They follow from its path, since an
+ * agent can make git answer with any folder. A workspace that is no fork has only its files.
  */
-async function forkFolders(cwd: string, forks: string): Promise<string[]> {
-  const [lines = ''] = await gitLines(cwd, ['rev-parse', '--show-toplevel', '--absolute-git-dir']);
-  const folders = lines.split('\n').filter(Boolean).map(realPlace);
-  return [cwd, ...folders.filter((folder) => folder !== forks && isInside(forks, folder))];
+function forkAt(cwd: string, forks: string): { folders: string[]; gitDir?: string } {
+  const [id] = relative(forks, cwd).split(sep);
+  if (!id || !isInside(forks, cwd)) return { folders: [cwd] };
+  const { top, ownGitDir } = layoutOf(join(forks, id));
+  if (isInside(top, cwd)) return { folders: [cwd, top, ownGitDir], gitDir: ownGitDir };
+  return { folders: [cwd, join(forks, id)] };
 }
 
 /** Asking takes a second or more, and a run needs the answer for every seat and check. */

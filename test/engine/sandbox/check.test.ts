@@ -72,9 +72,15 @@ test.each(['127.0.0.2', '127.0.0.1'])(
   },
 );
 
-test('a commit hook is confined too', async () => {
+test('a commit hook can stage its fixes, and is confined too', async () => {
   const { root, profile, forks } = await project();
   git(root, 'branch', 'work');
+  hook(
+    join(root, '.git/hooks'),
+    'pre-commit',
+    'echo b > a.txt && git add a.txt && git stash create',
+  );
+  expect(await forks.tryCommit('work')).toBeNull();
   hook(join(root, '.git/hooks'), 'pre-commit', 'touch ~/made');
   expect(await forks.tryCommit('work')).toMatchObject({
     cause: 'hook',

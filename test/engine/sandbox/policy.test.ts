@@ -38,16 +38,18 @@ test('nothing that an agent writes in its fork widens the policy', async () => {
     '.aws/credentials': '',
   });
   const [home, root] = [join(profile, '.vis'), scratch()];
-  const cwd = join(home, 'forks/one');
+  const [cwd, other] = [join(home, 'forks/one/git/one'), join(home, 'forks/two')];
+  writeFiles(other, { 'a.txt': '' });
+  git(other, 'init', '-q');
   git(root, 'init', '-q');
   writeFiles(cwd, {
-    '.git': `gitdir: ${root}/.git\n`,
+    '.git': `gitdir: ${other}/.git\n`,
     'package.json': '{}',
     '.npmrc': `registry=https://other.example.com\ncache=${profile}\n`,
   });
   const variables = { HOME: profile, PATH };
   expect(await sandboxPolicy({ root, cwd, home, variables })).toMatchObject({
-    writable: [cwd],
+    writable: [cwd, dirname(cwd)],
     readOnly: [join(root, '.git')],
     unreadable: [join(home, 'config.yml'), join(profile, '.aws')],
     domains: ['docs.example.com'],
