@@ -52,7 +52,7 @@ function usersState(root: string) {
   return Object.fromEntries(files.map((path) => [path, hashOf(path)]));
 }
 
-test('three sandboxed agents finish a plan with no question, and leave the user’s repository as it was', async () => {
+test('three agents at their default settings finish a plan with no question, and leave the user’s repository as it was', async () => {
   const work: Work = (n, _, language) =>
     language === 'shell'
       ? habits(n)
@@ -81,7 +81,7 @@ test('three sandboxed agents finish a plan with no question, and leave the user�
   const before = usersState(rig.root);
 
   // In a pipe, a run that asks anything ends the command with code 1.
-  const agents = AGENTS.map((name) => `--agent=${name}:sandboxed`);
+  const agents = AGENTS.map((name) => `--agent=${name}`);
   const ran = await vis('plan', 'run', '1', ...agents, '--at-once=3', '--check=node server.js');
   expect(
     ran,
