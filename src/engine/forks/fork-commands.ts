@@ -69,6 +69,8 @@ function environmentOf(worktree: Worktree, given: NodeJS.ProcessEnv): NodeJS.Pro
     ...(given[pathName(given)]?.split(delimiter).map(inFork) ?? []),
   ];
   return {
+    // Under `CI=1`, pnpm would take the copied packages for stale and install before every script.
+    pnpm_config_verify_deps_before_run: 'false',
     ...given,
     ...(path.length > 0 && { [pathName(given)]: path.join(delimiter) }),
     ...(environment && { VIRTUAL_ENV: environment }),

@@ -108,6 +108,9 @@ test("the lockfile picks the package manager, and the fork's Python environment 
     'api/pyproject.toml': 'b',
   });
   expect(await check(fork, 'pytest')).toMatchObject({ passed: true });
+  expect((await check(await child(), 'echo $pnpm_config_verify_deps_before_run')).output).toMatch(
+    /^false/,
+  );
   expect(read(bin, 'ran')).toBe('uv sync in api\npnpm install in web\n');
 });
 
