@@ -6,8 +6,8 @@ const PLAN = { seed: 1, todos: 200, atOnce: 6, review: false };
 export async function run() {
   const rows: Row[] = [];
   for (const land of ['branch', 'files'] as const) {
-    const storm = await night({ ...PLAN, land, workMs: [500, 3000], faultMs: 2000 });
-    const calm = await night({ ...PLAN, land, workMs: [3000, 9000], faultMs: null });
+    const storm = await night({ ...PLAN, land, workMs: [500, 3000], rounds: 8 });
+    const calm = await night({ ...PLAN, land, workMs: [3000, 9000], rounds: 0 });
     const problems = [...storm.problems, ...calm.problems];
     const [ratio, heaps] = [calm.ms / calm.bestMs, calm.heaps.map((bytes) => bytes / 2 ** 20)];
     rows.push(

@@ -103,8 +103,10 @@ test('a plan or a log that goes missing takes no job out of its run, and is not 
   rig.engine = await rig.openWindow();
   await rig.wait(() => rig.run().why?.includes('plan 1 is missing'));
   await rig.closeWindow();
-  for (const [to, from] of away)
-    (rmSync(to, { recursive: true, force: true }), renameSync(from, to));
+  for (const [to, from] of away) {
+    rmSync(to, { recursive: true, force: true });
+    renameSync(from, to);
+  }
   rig.engine = await rig.openWindow();
   await rig.reaches(1, 'review');
   await rig.judge(1, { is: 'accept' });

@@ -13,12 +13,11 @@ test.each([
       todos: 10,
       atOnce: 4,
       workMs: [300, 1200] as [number, number],
-      faultMs: 300,
       rounds: 1,
     };
     const { problems, suffered } = await night({ ...terms, ...plan, pace });
-    expect(problems).toEqual([]);
-    expect(suffered.length).toBeGreaterThan(7);
+    expect(problems, problems.join('\n')).toEqual([]);
+    expect(suffered.length).toBeGreaterThan(11);
   },
   240_000,
 );

@@ -51,6 +51,7 @@ export function engineProcess(root: string, home: string, world: FakeWorld, pace
       await next('ready');
     },
     heap: () => (send('weigh'), next<number>('heap')),
+    used: () => (send('count'), next<{ cpuMs: number; bytes: number }>('used')),
     kill: () => end(() => child.kill('SIGKILL')),
     close: () => end(() => send('close')),
   };

@@ -1,4 +1,5 @@
 // An engine in a process of its own, to be killed. Its fake agents live on in its parent.
+import { readFileSync } from 'node:fs';
 import type { Agent, AgentStatus, Launch } from '../../../src/engine/agents/agent';
 import { openEngine } from '../../../src/engine/engine';
 import { Signal } from '../../../src/engine/system/signal';
@@ -35,6 +36,10 @@ process.on('message', async (message: Json) => {
   } else if (message === 'weigh') {
     gc!();
     process.send!({ heap: process.memoryUsage().heapUsed });
+  } else if (message === 'count') {
+    const { user, system } = process.cpuUsage();
+    const bytes = Number(/wchar: (\d+)/.exec(readFileSync('/proc/self/io', 'utf8'))![1]);
+    process.send!({ used: { cpuMs: (user + system) / 1000, bytes } });
   } else {
     await engine.dispose();
     process.exit(0);

@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { needsYou } from '../../../src/engine/overview/needs-you';
@@ -15,7 +15,7 @@ import { git, makeScratch, writeFiles } from '../scratch';
 import { PATIENCE_MS } from '../until';
 import { audit } from './audit';
 import { engineProcess } from './engine-process';
-import { faultsOf } from './faults';
+import { scheduleOf, TODO_FAULTS } from './faults';
 
 export interface NightOptions {
   seed: number;
@@ -25,10 +25,8 @@ export interface NightOptions {
   review: boolean;
   /** The least and the most that a to-do takes. */
   workMs: [number, number];
-  /** The mean time between two faults, or `null` for none. */
-  faultMs: number | null;
-  /** How often each fault comes, at most. */
-  rounds?: number;
+  /** How often each kind of fault comes. */
+  rounds: number;
   pace?: Partial<Pace>;
 }
 
@@ -51,24 +49,35 @@ function setUp(options: NightOptions, folder: string) {
     n: at + 1,
     ms: least + below(most - least),
     after: [...new Set([0, 1].map(() => at - below(40)))].filter((n) => n > 0),
+    due: new Set<(typeof TODO_FAULTS)[number]>(),
   }));
-  /** What the next turns are to suffer, and the lines that must end up in the files. */
-  const due = { errors: 0, bugs: 0, conflicts: 0 };
+  for (const fault of TODO_FAULTS) {
+    for (let round = 0; round < options.rounds; round++) {
+      const at = below(todos.length - 1);
+      // It takes two for a conflict.
+      for (const { due } of todos.slice(at, at + (fault === 'conflict' ? 2 : 1))) due.add(fault);
+    }
+  }
+  const suffered: string[] = [];
+  /** The lines that must end up in the files. */
   const lines = { shared: new Set<string>(), notes: [] as string[] };
 
-  const script: FakeScript = async ({ news, agent, tool, vis }) => {
+  const script: FakeScript = async ({ agent, tool, vis }) => {
     const { cwd } = agent.launch;
-    const { n, ms, after } = todos[Number(/todo-(\d+)/.exec(cwd.slice(home.length))![1]) - 1];
-    if (due.errors > 0) return (due.errors--, 'passing');
+    const { n, ms, after, due } = todos[Number(/todo-(\d+)/.exec(cwd.slice(home.length))![1]) - 1];
+    const suffers = (fault: (typeof TODO_FAULTS)[number]) =>
+      due.delete(fault) && suffered.push(`${fault} in to-do ${n}`);
+    if (suffers('API error')) return 'passing';
+    if (!existsSync(cwd) || suffers('fork lost')) return rmSync(cwd, { recursive: true, force: true });
     for (const earlier of after) {
       if (!existsSync(join(cwd, `parts/${earlier}.txt`)))
         errors.push(`${n} began without ${earlier}`);
     }
     if (!existsSync(join(cwd, `parts/${n}.txt`))) await tool(() => sleep(ms));
     await tool(() => {
-      const bug = !news.includes('check failed') && due.bugs > 0 && due.bugs--;
+      const bug = suffers('failing check');
       const shared = readFileSync(join(cwd, 'shared.txt'), 'utf8').replace(/^[<=>]{7}.*\n/gm, '');
-      if (due.conflicts > 0 && due.conflicts--) lines.shared.add(`${n}.\n`);
+      if (suffers('conflict')) lines.shared.add(`${n}.\n`);
       const own =
         lines.shared.has(`${n}.\n`) && !`\n${shared}`.includes(`\n${n}.\n`) ? `${n}.\n` : '';
       writeFiles(cwd, { [`parts/${n}.txt`]: bug ? 'BUG\n' : `${n}\n`, 'shared.txt': shared + own });
@@ -100,7 +109,7 @@ function setUp(options: NightOptions, folder: string) {
     errors,
     workspace,
     todos,
-    due,
+    suffered,
     lines,
     engine,
     user,
@@ -142,14 +151,14 @@ async function attend(world: Night) {
 export async function night(options: NightOptions) {
   const scratch = makeScratch();
   const world = setUp(options, scratch.path);
-  const { root, home, engine, below, user, run, errors } = world;
+  const { root, home, engine, user, run, errors, suffered } = world;
   try {
     await user('plan create', 'Build the shop');
     for (const { n, after } of world.todos)
       await user('todo add', `Part ${n}`, { plan: '1', after: after.join() });
     await user('plan approve 1');
     await engine.start();
-    const { atOnce, land, review, faultMs } = options;
+    const { atOnce, land, review, rounds } = options;
     const chosen = { agents: [FAKE], atOnce, land, review, check: '! grep -r BUG parts' };
     await world.ask(
       'startRun',
@@ -157,10 +166,10 @@ export async function night(options: NightOptions) {
       { PATH: process.env.PATH!, HOME: home },
     );
 
-    const faults = Object.entries(faultsOf(world));
-    const [suffered, asked, heaps] = [[] as string[], new Set<string>(), [] as number[]];
-    let [deck, faultAt, last] = [faults.slice(0, 0), 0, { jobs: '', at: 0 }];
-    for (; !run().ended && errors.length === 0; await sleep(faultMs === null ? 1000 : 100)) {
+    const schedule = scheduleOf(world, rounds);
+    const [asked, heaps] = [new Set<string>(), [] as number[]];
+    let last = { jobs: '', at: Date.now() };
+    for (; !run().ended && errors.length === 0; await sleep(rounds === 0 ? 1000 : 100)) {
       const landed = run().jobs.filter((job) => job.landed).length;
       const jobs = run()
         .jobs.flatMap(({ attempts }) => attempts.map(({ version }) => version))
@@ -180,15 +189,12 @@ export async function night(options: NightOptions) {
         )
       )
         errors.push('a bug has landed');
-      if (faultMs === null && landed >= ((heaps.length + 1) * options.todos) / 5)
+      if (rounds === 0 && landed >= ((heaps.length + 1) * options.todos) / 5)
         heaps.push(await engine.heap());
-      const spent = suffered.length >= (options.rounds ?? Infinity) * faults.length;
-      if (faultMs === null || spent || Date.now() < faultAt) continue;
-      if (deck.length === 0) deck = [...faults];
-      const [[name, fault]] = deck.splice(below(deck.length), 1);
+      if (schedule.length === 0 || landed < schedule[0].landed) continue;
+      const { name, strike, ms } = schedule.shift()!;
       suffered.push(name);
-      await fault();
-      faultAt = Date.now() + below(2 * faultMs);
+      await strike(ms);
     }
     await engine.close();
     const { started, ended, gone } = run();
