@@ -7,6 +7,7 @@ import { isAway } from '../workflow/away';
 import type { EffectContext } from './effects/context';
 import { answerAllowedCommands } from './effects/permissions';
 import { perform } from './effects/perform';
+import { RecordChanged } from './effects/record';
 import { recordFacts, seatFactsOf } from './facts';
 import { isOpenAttempt } from './model/attempt';
 import { decide, isSuperseded } from './model/decide';
@@ -212,7 +213,10 @@ export class RunDriver {
   /** Whether the failure has become a question. Otherwise the effect is tried again. */
   private reportFailure(effect: RunEffect, error: unknown): boolean {
     const text = messageOf(error);
-    const passes = error instanceof Blocked || isAway(this.host.controller.environment);
+    const passes =
+      error instanceof Blocked ||
+      error instanceof RecordChanged ||
+      isAway(this.host.controller.environment);
     if (passes || CLEAN_UP.includes(effect.do)) {
       if (!passes) this.host.log.error(text);
       this.reportOn(effect, { type: 'Delayed', delay: { kind: passes ? 'git' : 'error', text } });

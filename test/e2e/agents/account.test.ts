@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import type { Run, Shift } from '../../../src/engine/runs/view';
-import { transcriptOf } from '../../../src/engine/runs/transcript';
+import { transcriptOf } from '../../../src/engine/runs/view';
 import { parseJsonLines } from '../../../src/engine/system/files';
 import type { Json } from '../../support/wire/wire';
 import { CLIS, setup } from './setup';
@@ -32,7 +32,7 @@ test.each(CLIS)(
     expect(seats).toMatchObject([{ title: expect.stringContaining(seat.id), input: 7000 }]);
     const shift = { ...seat.now(), seat: seat.id, reviews: false } as unknown as Shift;
     const run = { agents: [rig.agent(cli)], reviewer: null } as unknown as Run;
-    const transcript = await transcriptOf(run, [shift], async () => '');
+    const transcript = await transcriptOf([{ ...shift, kind: name }], async () => '');
     expect(transcript).toMatch(/^# \S+\n\n> look\n[^]*vis status[^]*Done\.$/);
     expect(transcript.length).toBeLessThan(1000);
     if (cli === 'codex') {

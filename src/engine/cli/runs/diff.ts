@@ -2,6 +2,7 @@ import { execFile } from 'node:child_process';
 import { join } from 'node:path';
 import { promisify, stripVTControlCharacters } from 'node:util';
 import type { Span } from '../../forks/fork';
+import { commandToShow, isKeptInGit } from '../../forks/storage/kept-work';
 import { labelOf, stemOf, type Summary } from '../../record/resource';
 import { checkLogOf, findJob, openAttemptOf, proposalOf, sessionsOf } from '../../runs/view';
 import { spanOf, spansOfPlan, transcriptOf } from '../../runs/view';
@@ -31,7 +32,7 @@ export const todoDiff: Word = async (context, [n = '']) => {
   const span = spanOf(job) ?? (fork && isUser ? await ask('peek', fork) : null);
   if (!span)
     throw new Refusal(
-      `Nothing of ${labelOf(todo)} has landed or is proposed.${kept ? ` Its work is kept: git show ${kept}` : ''}`,
+      `Nothing of ${labelOf(todo)} has landed or is proposed.${kept ? ` Its work is kept: ${isKeptInGit(kept) ? commandToShow(kept) : kept}` : ''}`,
     );
   const proposal = proposalOf(job);
   if (proposal && isUser) writeText(shownPath(context, todo), proposal.work);

@@ -17,6 +17,11 @@ export function commandToTake(kept: string): string {
   return `git fetch ${quote([kept])} && git cherry-pick -n FETCH_HEAD`;
 }
 
+/** Whether `place` is what `Fork.keep` returned, and not the folder of a fork that was left. */
+export function isKeptInGit(place: string): boolean {
+  return /^refs\/|[\\/]vis[\\/]kept[\\/][^\\/]+$/.test(place);
+}
+
 export function commandToShow(kept: string): string {
   if (kept.startsWith('refs/')) return `git show ${kept}`;
   return `git fetch ${quote([kept])} && git show FETCH_HEAD`;

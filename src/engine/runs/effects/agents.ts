@@ -60,8 +60,8 @@ export async function promptAgent(context: AttemptContext): Promise<void> {
   const line = (work ?? back)?.line ?? '';
   const text = [back?.text, work?.text].filter(Boolean).join('\n\n');
   const caller = { actor: 'agent', seat, cwd: fork.folder } as const;
-  if (await handTodo(controller, job.todo, caller, { line, text }))
-    context.report({ type: 'Prompted', seat, sent: feedback.length });
+  await handTodo(controller, job.todo, caller, { line, text });
+  context.report({ type: 'Prompted', seat, sent: feedback.length });
 }
 
 export async function startReviewer(context: AttemptContext, proposal: Proposal): Promise<void> {

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import type { Fork } from '../../forks/fork';
+import { commandToTake } from '../../forks/storage/kept-work';
 import { messageOf } from '../../system/errors';
 import { codeBlock } from '../../system/text';
 import { reviewForkOf } from '../model/attempt';
@@ -28,7 +29,7 @@ async function keepWork(context: AttemptContext, fork: Fork): Promise<string | n
   let text: string;
   try {
     kept = await fork.keep();
-    text = `Work that did not land is kept. To have it, stage or commit your own changes, then: \`git cherry-pick -n ${kept}\``;
+    text = `Work that did not land is kept. To have it, stage or commit your own changes, then: \`${commandToTake(kept ?? '')}\``;
   } catch (error) {
     kept = fork.folder;
     text = `Work that did not land is left in \`${kept}\`, for you to remove. It could not be kept in git:\n\n${codeBlock(messageOf(error))}`;

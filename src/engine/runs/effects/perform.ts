@@ -7,7 +7,7 @@ import type { AttemptContext, EffectContext } from './context';
 import { endRun, openPullRequest } from './ending';
 import { check, confirmLanding, land, propose } from './landing';
 import { addFix, preflight, setupFailure } from './preflight';
-import { closeTodo } from './record';
+import { closeTodo, RecordChanged } from './record';
 
 /** Carries out one effect. Each can be made twice, so a crash needs no code of its own. */
 export function perform(effect: RunEffect, context: EffectContext): Promise<void> {
@@ -48,8 +48,8 @@ async function forAttempt(effect: AttemptEffect, outer: EffectContext): Promise<
     case 'confirm-landing':
       return confirmLanding(context);
     case 'close-todo':
-      if (await closeTodo(outer.controller, job)) outer.report({ type: 'Recorded', todo });
-      return;
+      if (await closeTodo(outer.controller, job)) return outer.report({ type: 'Recorded', todo });
+      throw new RecordChanged('It has landed, but the file of its to-do is missing or broken.');
     case 'stop-seat':
       return stopSeat(context, effect.seat);
     case 'close':

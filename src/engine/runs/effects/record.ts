@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { isOpen } from '../../record/resource';
 import type { Caller, Order } from '../../resources/bus';
 import type { Controller } from '../../resources/controller';
+import { Refusal } from '../../system/errors';
 import { isAway } from '../../workflow/away';
 import { reticked, unticked } from '../../workflow/criteria';
 import { Readiness } from '../../workflow/readiness';
@@ -12,6 +13,9 @@ import type { Prompt } from './prompts';
 
 const MAX_PATH_LENGTH = 250;
 
+/** Git or the user changed the record in that very instant. The effect is tried again later. */
+export class RecordChanged extends Refusal {}
+
 export async function sendPrompt(
   controller: Controller,
   seat: string,
@@ -20,21 +24,21 @@ export async function sendPrompt(
   await controller.run(nudge(seat, prompt));
 }
 
-/** Starts the to-do for its seat, and prompts that in the same change. False if the to-do is held. */
+/** Starts the to-do for its seat, and prompts that in the same change. */
 export function handTodo(
   controller: Controller,
   todo: string,
   to: Caller & { seat: string },
   prompt: Prompt,
-): Promise<boolean> {
+): Promise<void> {
   return controller.transact(({ act, environment }) => {
     const readiness = new Readiness(environment);
     // Read from disk, so that what is judged is the very text that the agent is given.
     const found = environment.readIfThere(todo);
-    if (!found || isAway(environment) || readiness.holdInRun(found, to.seat)) return false;
+    if (!found || isAway(environment) || readiness.holdInRun(found, to.seat))
+      throw new RecordChanged('Its to-do is held, or is not in the record just now.');
     if (!readiness.claimOn(found)) act({ type: 'todo', action: 'start', n: todo }, to);
     act(nudge(to.seat, prompt));
-    return true;
   });
 }
 
@@ -50,14 +54,14 @@ function nudge(seat: string, { line, text }: Prompt): Order {
 }
 
 /**
- * Closes a landed job's to-do, and resolves to false if git has the record away. Its work lists the
+ * Closes a landed job's to-do, and resolves to false if its file is not there. Its work lists the
  * files that landed, as git would add all that the fork caught up with.
  */
 export function closeTodo(controller: Controller, job: Job): Promise<boolean> {
   return controller.transact(({ act, environment }) => {
-    if (isAway(environment)) return false;
     const todo = environment.readIfThere(job.todo);
-    if (!todo || !isOpen(todo) || !job.landed) return true;
+    if (!todo || isAway(environment)) return false;
+    if (!isOpen(todo) || !job.landed) return true;
     const { files, commit } = job.landed;
     const attempt = job.attempts.at(-1);
     const text = attempt?.submission?.outcome ?? undefined;

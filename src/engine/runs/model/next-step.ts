@@ -31,7 +31,8 @@ export function nextStep(input: StepInput): AttemptStep {
   const { phase, question } = attempt;
   const fork = phase.is === 'forking' ? null : facts.fork(attempt.fork);
   if (fork === 'landed' && job.end !== 'landed') return { do: 'confirm-landing' };
-  if (job.unrecorded && !facts.recordPause) return { do: 'close-todo' };
+  const canRecord = !facts.recordPause && !(run.stopping && attempt.delay);
+  if (job.unrecorded && canRecord) return { do: 'close-todo' };
   if (job.unrecorded && !run.stopping) return wait('parked', facts.recordPause);
   const unwanted = attempt.sessions.find(({ seat, to }) => to === null && !isWanted(attempt, seat));
   if (unwanted) return { do: 'stop-seat', seat: unwanted.seat };

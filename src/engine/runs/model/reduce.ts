@@ -64,7 +64,7 @@ function reduceJob(run: Run, event: JobEvent): Run {
         if (event.by === 'agent') return { ...job, changed: job.changed ?? 'rewritten' };
         return job.changed === 'added' ? { ...job, changed: null } : job;
       case 'TodoWithdrawn':
-        return endJob(job, 'skipped');
+        return job.unrecorded ? { ...job, unrecorded: false } : endJob(job, 'skipped');
       case 'TodoReopened':
         return run.stopping ? job : reopened(job);
       case 'Recorded':

@@ -4,6 +4,7 @@ import { forRun, isSandboxed } from '../../agents/registry';
 import type { Variables } from '../../agents/shell-environment';
 import type { Config } from '../../config/config';
 import type { Forks } from '../../forks/forks';
+import { isKeptInGit } from '../../forks/storage/kept-work';
 import type { Summary } from '../../record/resource';
 import type { Environment } from '../../resources/environment';
 import { Refusal } from '../../system/errors';
@@ -189,6 +190,6 @@ function jobsFor(todos: readonly Summary[], { state, name }: Environment): Job[]
 
 function keptWorkOf({ attempts, resumes }: Job): KeptWork | null {
   const last = attempts.at(-1);
-  if (!last?.kept?.startsWith('refs/')) return resumes;
+  if (!last?.kept || !isKeptInGit(last.kept)) return resumes;
   return { ref: last.kept, submission: last.submission, ticked: last.ticked };
 }

@@ -1,5 +1,6 @@
 import { modesOf } from '../../agents/registry';
 import { type AgentSpec } from '../../agents/agent';
+import { commandToShow, isKeptInGit } from '../../forks/storage/kept-work';
 import type { Environment } from '../../resources/environment';
 import { counted, dollars, timeSpan, oneLine } from '../../system/text';
 import { withoutLocalPaths } from './local-paths';
@@ -147,7 +148,7 @@ function section(job: JobView, forUser: boolean): string {
     ),
     job.review?.words && `The reviewer: ${oneLine(job.review.words, 600)}`,
     ...(job.review?.notes ?? []).map((note) => `Note from the reviewer: ${oneLine(note, 600)}`),
-    forUser && kept?.startsWith('refs/') && `Work that did not land: \`git show ${kept}\``,
+    forUser && kept && isKeptInGit(kept) && `Work that did not land: \`${commandToShow(kept)}\``,
     forUser && `See ${looks.filter(Boolean).join(', ')}`,
   ];
   const list = facts
