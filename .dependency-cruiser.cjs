@@ -59,6 +59,7 @@ module.exports = {
     layer('system'),
     layer('record'),
     layer('forks'),
+    layer('inspection', 'forks'),
     layer('spending'),
     layer('config', 'forks'),
     layer('sandbox', 'config', 'forks'),
@@ -70,6 +71,7 @@ module.exports = {
     layer('seats', 'spending', 'record', 'resources', 'workflow', 'agents'),
     layer(
       'runs',
+      'inspection',
       'sandbox',
       'record',
       'resources',

@@ -28,3 +28,8 @@ const PRICES = '@pydantic/genai-prices';
 
 /** The price table is a megabyte, built once as `dist/prices.js`. */
 export const pricesOnFirstUse = onFirstUse(PRICES, './prices.js', ['calcPrice']);
+
+/** The scanner is a megabyte too, built once as `dist/secret-scanner.js`. */
+export const scannerOnFirstUse = onFirstUse('./secret-scanner', './secret-scanner.js', [
+  'scanForSecrets',
+]);

@@ -1,8 +1,13 @@
 import { bundle } from '../bundle.mjs';
-import { configOnFirstUse, parsersOnFirstUse, pricesOnFirstUse } from '../first-use.mjs';
+import {
+  configOnFirstUse,
+  parsersOnFirstUse,
+  pricesOnFirstUse,
+  scannerOnFirstUse,
+} from '../first-use.mjs';
 
 export function build() {
-  const plugins = [...parsersOnFirstUse, configOnFirstUse, pricesOnFirstUse];
+  const plugins = [...parsersOnFirstUse, configOnFirstUse, pricesOnFirstUse, scannerOnFirstUse];
   return Promise.all([
     bundle('engine', 'src/engine/owner/standby-main.ts'),
     bundle('detached', 'src/engine/detached.ts', { plugins }),
