@@ -2,8 +2,8 @@ import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type AgentProvider, lazily } from './agents/agent';
-import type { Seated, seatedBuiltIn } from './agents/built-in/seated';
+import { type AgentProvider, lazyProvider } from './agents/agent';
+import type { BuiltInService, openBuiltIn } from './agents/built-in/seated';
 import { BUILT_IN } from './agents/registry';
 import type { Variables } from './agents/shell-environment';
 import { newestInstallation, renewShims } from './agents/shims';
@@ -67,12 +67,12 @@ async function entrust({ root, home, secrets }: Charge, ms: number): Promise<boo
 async function serve(charge: Charge, more: Partial<EngineOptions>): Promise<void> {
   const { root, home, secrets } = charge;
   ifWritable(() => renewShims(home, installation));
-  let builtIn: Seated | undefined;
+  let builtIn: BuiltInService | undefined;
   const load = (): AgentProvider => {
     const bundle = createRequire(__filename)(join(__dirname, 'built-in-cli.js')) as {
-      seatedBuiltIn: typeof seatedBuiltIn;
+      openBuiltIn: typeof openBuiltIn;
     };
-    builtIn ??= bundle.seatedBuiltIn({
+    builtIn ??= bundle.openBuiltIn({
       ...{ home, installation, log, variables: process.env as Variables },
       host: { secret: (id) => Promise.resolve(engine.owner?.secrets.keys[id] ?? secrets.keys[id]) },
       controllerFor: ({ env, seat, cwd }) =>
@@ -87,7 +87,7 @@ async function serve(charge: Charge, more: Partial<EngineOptions>): Promise<void
     log,
     secrets,
     host: 'detached',
-    providers: { [BUILT_IN]: lazily(load) },
+    providers: { [BUILT_IN]: lazyProvider(load) },
     ...more,
   });
   let leaving = false;

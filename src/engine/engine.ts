@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { type AgentSettings, agentsOf } from './agents/registry';
 import { type AgentSpec } from './agents/agent';
-import type { Notice } from './agents/seat-view';
+import type { SeatNotice } from './agents/seat-view';
 import type { Config } from './config/config';
 import { loadConfig } from './config/load';
 import { FEATURES } from './features';
@@ -23,8 +23,8 @@ import type { Environment } from './resources/environment';
 import { searching } from './resources/search';
 import { activeRuns } from './runs/view';
 import { type RunView, runView } from './runs/view';
-import { deliveries, type DeliveryState } from './seats/deliveries';
-import { PACE, type Pace } from './seats/pace';
+import { deliveryStates, type DeliveryState } from './seats/deliveries';
+import { DEFAULT_TIMING, type EngineTiming } from './seats/pace';
 import { readSeats, type Seat } from './seats/seat-file';
 import { Surroundings } from './surroundings';
 import { withinTime } from './system/clock';
@@ -41,7 +41,7 @@ const LEASE_LOOK_MS = 1000;
 const CLAIM_WAIT_MS = 3000;
 
 export interface EngineOptions extends WorkspaceOptions, OwnerHost {
-  readonly pace?: Partial<Pace>;
+  readonly timing?: Partial<EngineTiming>;
   /** From the engine that it follows. */
   readonly secrets?: Secrets;
   /** The host's own settings for agents, which win over `~/.vis/config.yml`. */
@@ -69,7 +69,7 @@ export class Engine {
   private readonly changes = new Signal<Change>();
   private readonly stirs = new Signal();
   private readonly commits = new Signal();
-  private readonly notices = new Signal<{ seat: Seat; notice: Notice }>();
+  private readonly notices = new Signal<{ seat: Seat; notice: SeatNotice }>();
   /** Fires when files of the current environment have changed, or another has become current. */
   readonly onChange = this.changes.on;
   /** Fires when auto, a delivery, a seat, a run or what needs the user may have changed. */
@@ -81,7 +81,7 @@ export class Engine {
   readonly wanted = new Signal();
   private readonly live: LiveRecord;
   private readonly repository: Repository;
-  private readonly duties: FeatureDuties;
+  private readonly featureHooks: FeatureDuties;
   private readonly scheduler: Scheduler;
   private readonly surroundings = new Surroundings(() => this.scheduler.soon(GATHER_MS));
   private readonly candidate: Candidate;
@@ -103,7 +103,7 @@ export class Engine {
     this.live = new LiveRecord(this.workspace, log);
     this.repository = new Repository(root);
     this.forks = new Forks({ root, home: options.home, settings: () => ({ bring: [] }) });
-    this.duties = new FeatureDuties(FEATURES, this.workspace.bus);
+    this.featureHooks = new FeatureDuties(FEATURES, this.workspace.bus);
     this.scheduler = new Scheduler(() => this.lookAround(), log);
     this.ask = askingOwner(this.workspace.state, async () => {
       if (readOnly !== undefined) throw new Refusal(readOnly);
@@ -184,7 +184,7 @@ export class Engine {
   /** Says how far each of the user's messages and comments has come, as of now. */
   deliveries(): (resource: Summary) => DeliveryState | null {
     const trusted = this.options.readOnly === undefined;
-    return trusted ? deliveries(this.environment, this.repository.believes) : () => null;
+    return trusted ? deliveryStates(this.environment, this.repository.isLocalEvent) : () => null;
   }
 
   problems(): Problem[] {
@@ -239,9 +239,9 @@ export class Engine {
   private createOwner(lease: Lease, host: OwnerHost): Owner {
     const owner = new Owner(lease, host, {
       workspace: this.workspace,
-      duties: this.duties,
-      pace: this.options.pace,
-      believes: this.repository.believes,
+      featureHooks: this.featureHooks,
+      timing: this.options.timing,
+      isLocalEvent: this.repository.isLocalEvent,
       config: () => this.config(),
       agents: () => this.agents(),
       handOver: () => this.wanted.emit(),
@@ -274,7 +274,7 @@ export class Engine {
 
   /** Runs when something stirs outside the record, and every few seconds for what no watcher saw. */
   private async lookAround(): Promise<void> {
-    this.scheduler.soon(this.options.pace?.slowTick ?? PACE.slowTick);
+    this.scheduler.soon(this.options.timing?.slowTick ?? DEFAULT_TIMING.slowTick);
     // The engine at the folder's new place needs the lease.
     if (this.workspace.privateState.isFolderGone) return this.candidate.resign();
     this.live.poke();
@@ -294,7 +294,7 @@ export class Engine {
     if (!owner) return;
     await owner.adopt();
     // Drivers queue events as they go. With none, views would read an ever longer stretch of the log.
-    owner.seats.delivery(environment.name).catchUp();
-    if (found.committed) await this.duties.committed(this.controller);
+    owner.seats.dispatcher(environment.name).catchUp();
+    if (found.committed) await this.featureHooks.committed(this.controller);
   }
 }

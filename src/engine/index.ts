@@ -4,13 +4,13 @@ export { type Engine, type EngineOptions, openEngine } from './engine';
 export type { Change } from './live-record';
 
 export { pastChat } from './agents/acp/past-chat';
-export { type AgentProvider, type AgentSpec, lazily, type SeatState } from './agents/agent';
-export { Chat } from './agents/built-in/chat';
+export { type AgentProvider, type AgentSpec, lazyProvider, type SeatState } from './agents/agent';
+export { BuiltInChat } from './agents/built-in/chat';
 export type { BuiltInProvider } from './agents/built-in/provider';
-export { seatedBuiltIn } from './agents/built-in/seated';
-export type { ChatAction, ChatSource, ChatUpdate, Prompt } from './agents/chat/chat-view';
-export { ChatLink } from './agents/chat/link';
-export { refused } from './agents/chat/server';
+export { openBuiltIn } from './agents/built-in/seated';
+export type { ChatAction, ChatSource, ChatUpdate, ChatPrompt } from './agents/chat/chat-view';
+export { ChatClient } from './agents/chat/link';
+export { rejectAction } from './agents/chat/server';
 export { putOnPath } from './agents/on-path';
 export {
   ACP,
@@ -19,7 +19,7 @@ export {
   BUILT_IN,
   isInstalled,
   modesOf,
-  offered,
+  availableAgents,
   VENDORS,
 } from './agents/registry';
 export { shellEnvironment, type Variables } from './agents/shell-environment';
@@ -144,4 +144,4 @@ export { outlineText, reviewedOutline, todoOnLine } from './workflow/outline/of-
 export { readOutline } from './workflow/outline/read';
 export { writeOutline } from './workflow/outline/write';
 export { phaseOf, planOf, todosOf } from './workflow/phases';
-export { tellsUser } from './seats/audience';
+export { isShownToUser } from './seats/audience';

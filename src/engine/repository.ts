@@ -39,7 +39,7 @@ export class Repository {
    * An event that git holds came with a clone, and is not this user's wish. Git replaces a file and
    * never adds to it, so the answer is `null`, until the next `look`, only for a log that is new.
    */
-  readonly believes = (event: RecordEvent): boolean | null => {
+  readonly isLocalEvent = (event: RecordEvent): boolean | null => {
     const { index, log } = this.stamps();
     if (index !== this.seen.index && log !== this.seen.log) return null;
     return !this.committed.has(keyOf(event));

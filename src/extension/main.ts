@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { BUILT_IN, lazily, renewShims, visHome } from '../engine';
+import { BUILT_IN, lazyProvider, renewShims, visHome } from '../engine';
 import { registerActions } from './actions/commands';
 import { registerTriage } from './actions/triage';
 import { registerWorkspaceCommands } from './actions/workspace-commands';
@@ -39,7 +39,7 @@ export function activate(context: vscode.ExtensionContext): void {
   folders = new Folders({
     ...{ host: 'editor', home, log, installation, unattendedMs },
     agentSettings: () => ({ ...agentSettings(), ...sampleAgents(context) }),
-    providers: { [BUILT_IN]: lazily(() => builtIn.provider()) },
+    providers: { [BUILT_IN]: lazyProvider(() => builtIn.provider()) },
     variables: (cwd) => userEnvironment(host, vscode.Uri.file(cwd)),
     keys: (ids) => providerKeys(context.secrets, ids),
   });

@@ -20,7 +20,7 @@ async function wake(cli: Cli): Promise<Row> {
     const times = [];
     for (let n = 0; n <= WAKES; n++) {
       await seat.settled();
-      await seat.until(() => seat.agent().terminal.sight.obstacle === null);
+      await seat.until(() => seat.agent().terminal.status.obstacle === null);
       await sleep(QUICK.wakeGap);
       const start = performance.now();
       await rig.send(`Message ${n}`);

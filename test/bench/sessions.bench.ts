@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
-import { Store } from '../../src/engine/loop/sessions/store';
+import { SessionStore } from '../../src/engine/loop/sessions/store';
 import { makeScratch } from '../support/scratch';
 import { medianTime, ms, type Row } from './measure';
 
@@ -20,7 +20,7 @@ const TOPICS = [
 
 async function listing(): Promise<Row[]> {
   const { path: home, remove } = makeScratch();
-  const store = new Store(home);
+  const store = new SessionStore(home);
   store.transaction(() => {
     const project = store.projects.ensure(home).id;
     for (let n = 0; n < SESSIONS; n++) {

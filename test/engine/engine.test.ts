@@ -5,7 +5,7 @@ import { openEngine } from '../../src/engine/engine';
 import type { Change } from '../../src/engine/live-record';
 import { scratch } from '../support/fixtures';
 import { MAIN, scratchRecord } from '../support/record';
-import { tellsUser } from '../../src/engine/seats/audience';
+import { isShownToUser } from '../../src/engine/seats/audience';
 import { git, installation, writeFiles } from '../support/scratch';
 import { until } from '../support/until';
 
@@ -117,7 +117,7 @@ test('the user is shown what others do only to a type that notifies them', async
   await record.agent()('scrap create', 'Its own');
   await record.agent()('bug create', 'Found');
   await record.user('scrap create', 'Mine');
-  const shown = record.events().filter((event) => tellsUser(record.environment(), event));
+  const shown = record.events().filter((event) => isShownToUser(record.environment(), event));
   expect(shown.map(({ data }) => data.title)).toEqual(['Found', 'Mine']);
 });
 

@@ -1,4 +1,4 @@
-import type { Agent, AgentProvider, AgentStatus, Launch } from '../../src/engine/agents/agent';
+import type { Agent, AgentProvider, AgentStatus, SeatLaunch } from '../../src/engine/agents/agent';
 import { SeatHook } from '../../src/engine/agents/hook/seat-hook';
 import { type Permission, Permissions } from '../../src/engine/agents/permissions';
 import type { Controller } from '../../src/engine/resources/controller';
@@ -37,14 +37,14 @@ export class FakeAgent implements Agent {
   private now: AgentStatus;
 
   constructor(
-    readonly launch: Launch,
+    readonly launch: SeatLaunch,
     private readonly world: FakeWorld,
   ) {
     const conversation = launch.resume ?? `conversation of ${launch.seat}`;
     this.hook = new SeatHook(launch.folder, { conversation });
     const nothing = { why: null, failure: null, warning: null, pid: null, contextPercent: null };
     this.now = { ...nothing, state: 'idle', lastPrinted: '', conversation };
-    this.hook.take({ what: 'started', source: 'startup' });
+    this.hook.handle({ what: 'started', source: 'startup' });
   }
 
   status() {
@@ -73,12 +73,12 @@ export class FakeAgent implements Agent {
     };
     const tool = async (work?: () => unknown) => {
       alive();
-      this.hook.take({ what: 'tool-started', tool: 'fake' });
+      this.hook.handle({ what: 'tool-started', tool: 'fake' });
       this.set({});
       await work?.();
       await this.world.pause();
       alive();
-      return this.hear(this.hook.take({ what: 'tool-ended', tool: 'fake' }));
+      return this.hear(this.hook.handle({ what: 'tool-ended', tool: 'fake' }));
     };
     const vis = (words: string, text?: string, set = {}) => {
       const [type, action, n] = words.split(' ');
@@ -89,12 +89,12 @@ export class FakeAgent implements Agent {
     try {
       await this.world.pause();
       alive();
-      const news = this.hear(this.hook.take({ what: 'prompted', by }));
+      const news = this.hear(this.hook.handle({ what: 'prompted', by }));
       let words: string | undefined;
       const say = (last: string) => void (words = last);
       const failure = await this.world.script({ agent: this, news, tool, vis, say });
       alive();
-      this.hook.take(
+      this.hook.handle(
         failure ? { what: 'turn-failed', error: failure } : { what: 'turn-ended', words },
       );
       this.set(
@@ -119,7 +119,7 @@ export class FakeAgent implements Agent {
   interrupt() {
     if (this.now.state !== 'working') return;
     this.turn++;
-    this.hook.take({ what: 'turn-interrupted' });
+    this.hook.handle({ what: 'turn-interrupted' });
     this.set({ state: 'interrupted' });
   }
 
@@ -146,7 +146,7 @@ export interface FakeWorld {
   script: FakeScript;
   /** The moment between two steps of a turn. */
   pause(): Promise<unknown>;
-  controller(launch: Launch): Controller;
+  controller(launch: SeatLaunch): Controller;
   errors: string[];
 }
 

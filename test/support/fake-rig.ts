@@ -10,7 +10,7 @@ import {
   type RunScope,
 } from '../../src/engine/runs/view';
 import { runView, type Stage } from '../../src/engine/runs/view';
-import type { Pace } from '../../src/engine/seats/pace';
+import type { EngineTiming } from '../../src/engine/seats/pace';
 import { Workspace } from '../../src/engine/workspace';
 import { FAKE, fakeProvider, type FakeScript, type FakeTurn, type FakeWorld } from './fake-agent';
 import { recordAt } from './record';
@@ -28,7 +28,7 @@ const PACE = {
 
 export interface FakeRigOptions {
   script?: FakeScript;
-  pace?: Partial<Pace>;
+  timing?: Partial<EngineTiming>;
   /** `~/.vis/config.yml`. */
   config?: object;
   git?: boolean;
@@ -84,11 +84,11 @@ export async function fakeRig(options: FakeRigOptions = {}) {
   const engines = new Set<Engine>();
 
   async function openWindow() {
-    const pace = { ...PACE, ...options.pace };
+    const timing = { ...PACE, ...options.timing };
     const engine = openEngine({
       ...place,
       installation,
-      pace,
+      timing,
       host: 'editor',
       providers: { [options.kind ?? FAKE.kind]: provider },
     });

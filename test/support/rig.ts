@@ -1,10 +1,10 @@
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import type { SeatState } from '../../src/engine/agents/agent';
-import type { Notice } from '../../src/engine/agents/seat-view';
+import type { SeatNotice } from '../../src/engine/agents/seat-view';
 import type { TerminalAgent } from '../../src/engine/agents/terminal/terminal-agent';
 import type { SeatRequest } from '../../src/engine/seats/new-seat';
-import type { Pace } from '../../src/engine/seats/pace';
+import type { EngineTiming } from '../../src/engine/seats/pace';
 import { type Engine, openEngine } from '../../src/engine/engine';
 import { cliModel, type CliScript } from './cli-model';
 import { type Cli, CLI_ARGS, cliHome, cliPath } from './clis';
@@ -22,7 +22,7 @@ export interface RigOptions {
   /** More keys for `~/.claude.json`. */
   claude?: object;
   folder?: string;
-  pace?: Partial<Pace>;
+  timing?: Partial<EngineTiming>;
   unattendedMs?: number;
   args?: string[];
 }
@@ -43,7 +43,7 @@ export async function makeRig(options: RigOptions = {}) {
   git(root, 'commit', '-qm', 'Begin');
   const logged: string[] = [];
   const errors: string[] = [];
-  const notices: Notice[] = [];
+  const notices: SeatNotice[] = [];
   const engines = new Set<Engine>();
 
   /** Another window on the same folder. */
@@ -51,7 +51,7 @@ export async function makeRig(options: RigOptions = {}) {
     const engine = openEngine({
       ...{ root, installation, home: join(home, '.vis'), host: 'editor' },
       log: { info: (line) => logged.push(line), error: (line) => errors.push(line) },
-      pace: options.pace ?? QUICK,
+      timing: options.timing ?? QUICK,
       variables: async () => env,
       unattendedMs: () => options.unattendedMs ?? 120_000,
     });
@@ -71,13 +71,13 @@ export async function makeRig(options: RigOptions = {}) {
     const now = () => rig.engine.seats().find((each) => each.id === id)!;
     const agent = () =>
       [...engines].flatMap(({ owner }) => owner?.seats.agentOf(id) ?? [])[0] as TerminalAgent;
-    const screen = () => agent()?.terminal.sight.lastPrinted ?? '';
+    const screen = () => agent()?.terminal.status.lastPrinted ?? '';
     const context = () => [JSON.stringify(now()), screen(), ...logged, ...errors].join('\n');
     const wait = <T>(condition: () => T) => until(condition, context);
     const type = (keys: string) => agent().terminal.input(keys);
     /** A dialog ignores keys in its first moments, so they are pressed until it has gone. */
     async function answer(keys: string) {
-      const open = () => agent()?.terminal.sight.shows === 'dialog';
+      const open = () => agent()?.terminal.status.shows === 'dialog';
       // A hook reports a dialog before it is drawn.
       await wait(open);
       const pressing = setInterval(() => open() && type(keys), 700);

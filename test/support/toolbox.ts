@@ -3,7 +3,11 @@ import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeEach, onTestFinished } from 'vitest';
 import { configOf } from '../../src/engine/config/config';
-import type { Approval, ToolboxOptions, Verdict } from '../../src/engine/loop/toolbox';
+import type {
+  ApprovalRequest,
+  ToolboxOptions,
+  ApprovalVerdict,
+} from '../../src/engine/loop/toolbox';
 import { openToolbox } from '../../src/engine/loop/tools/open-toolbox';
 import { installation, makeScratch, writeFiles } from './scratch';
 
@@ -35,9 +39,9 @@ function build({
   for (const folder of [root, home]) mkdirSync(folder, { recursive: true });
   writeFiles(top, files);
   const user = {
-    asked: [] as Approval[],
+    asked: [] as ApprovalRequest[],
     notices: [] as string[],
-    answer: (): Verdict | Promise<Verdict> => 'once',
+    answer: (): ApprovalVerdict | Promise<ApprovalVerdict> => 'once',
     gate: (_paths: readonly string[]): string | null => null,
   };
   const options: ToolboxOptions = {

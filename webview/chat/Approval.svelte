@@ -1,7 +1,7 @@
 <!-- @component One thing that the agent may do only if the user agrees. -->
 <script lang="ts">
   import type { PendingApproval } from '../../src/engine/agents/chat/chat-view';
-  import type { Verdict } from '../../src/engine/loop/toolbox';
+  import type { ApprovalVerdict } from '../../src/engine/loop/toolbox';
   import { APPROVAL_QUESTIONS } from '../../src/engine/loop/wording';
   import { visible } from '../../src/engine/system/text';
   import Button from '../ui/Button.svelte';
@@ -34,7 +34,7 @@
     return () => clearTimeout(timer);
   });
 
-  function answer(verdict: Verdict, reason?: string): void {
+  function answer(verdict: ApprovalVerdict, reason?: string): void {
     disabled = true;
     act({ do: 'approve', id, verdict, reason });
     if (reason) store.text = '';

@@ -1,11 +1,11 @@
 <!-- @component What waits: an approval or a question for the user, and their messages for the model. -->
 <script lang="ts">
-  import type { Controls } from '../../src/engine/agents/chat/chat-view';
+  import type { ChatControls } from '../../src/engine/agents/chat/chat-view';
   import Button from '../ui/Button.svelte';
   import Approval from './Approval.svelte';
   import { act, store } from './store.svelte';
 
-  let { controls }: { controls: Controls } = $props();
+  let { controls }: { controls: ChatControls } = $props();
   const { approvals, question, queued } = $derived(controls);
 </script>
 

@@ -1,6 +1,6 @@
 <!-- @component One reply of the model with its blocks, whether finished or under way. -->
 <script lang="ts">
-  import type { Block } from '../../src/engine/loop/sessions/step';
+  import type { CodeRun } from '../../src/engine/loop/sessions/step';
   import { blockState, duration } from '../../src/engine/loop/wording';
   import Code from './Code.svelte';
   import Fold from './Fold.svelte';
@@ -9,7 +9,7 @@
   interface Props {
     thinking: string;
     response: string;
-    blocks: readonly Block[];
+    blocks: readonly CodeRun[];
     running?: string | null;
     asking?: number;
   }
@@ -18,7 +18,7 @@
 
   let { thinking, response, blocks, running = null, asking = 0 }: Props = $props();
 
-  function iconOf({ envelope: { status }, denied, exit_code }: Block): string {
+  function iconOf({ envelope: { status }, denied, exit_code }: CodeRun): string {
     if (denied) return 'circle-slash';
     return status === 'done' && exit_code !== undefined ? 'warning' : ICONS[status];
   }

@@ -1,12 +1,12 @@
 <!-- @component The model in use, how full its context is, and what the session has cost. -->
 <script lang="ts">
-  import type { Controls } from '../../src/engine/agents/chat/chat-view';
+  import type { ChatControls } from '../../src/engine/agents/chat/chat-view';
   import { priceText, spent, tokenCount } from '../../src/engine/loop/wording';
   import { dollars } from '../../src/engine/system/text';
   import Icon from '../ui/Icon.svelte';
   import { act, store } from './store.svelte';
 
-  let { controls }: { controls: Controls } = $props();
+  let { controls }: { controls: ChatControls } = $props();
   const { model, contextPercent, session, guest } = $derived(controls);
   const spending = $derived(store.sessions.get(session)?.spending);
 

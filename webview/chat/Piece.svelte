@@ -1,6 +1,6 @@
 <!-- @component One part of a turn of an agent that has its own tools. -->
 <script lang="ts">
-  import type { Part } from '../../src/engine/agents/chat/chat-view';
+  import type { ChatPart } from '../../src/engine/agents/chat/chat-view';
   import { oneLine } from '../../src/engine/system/text';
   import Code from './Code.svelte';
   import Fold from './Fold.svelte';
@@ -21,7 +21,7 @@
     completed: 'pass',
   };
 
-  let { part }: { part: Part } = $props();
+  let { part }: { part: ChatPart } = $props();
 </script>
 
 {#if part.is === 'tool'}

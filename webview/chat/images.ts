@@ -1,6 +1,6 @@
-import type { Image } from '../../src/engine/loop/router/messages';
+import type { PromptImage } from '../../src/engine/loop/router/messages';
 
-export async function imageOf(file: File): Promise<Image> {
+export async function imageOf(file: File): Promise<PromptImage> {
   const reader = new FileReader();
   await new Promise((resolve, reject) => {
     Object.assign(reader, { onload: resolve, onerror: reject }).readAsDataURL(file);
@@ -9,6 +9,6 @@ export async function imageOf(file: File): Promise<Image> {
   return { mediaType: file.type, data: address.slice(address.indexOf(',') + 1) };
 }
 
-export function addressOf({ mediaType, data }: Image): string {
+export function addressOf({ mediaType, data }: PromptImage): string {
   return `data:${mediaType};base64,${data}`;
 }

@@ -1,15 +1,15 @@
 import { SvelteMap } from 'svelte/reactivity';
 import type {
   ChatAction,
-  Controls,
-  Draft,
-  Part,
+  ChatControls,
+  StepDraft,
+  ChatPart,
   SessionView,
   TurnView,
   ChatUpdate,
 } from '../../src/engine/agents/chat/chat-view';
-import type { Image } from '../../src/engine/loop/router/messages';
-import type { Step } from '../../src/engine/loop/sessions/step';
+import type { PromptImage } from '../../src/engine/loop/router/messages';
+import type { TurnStep } from '../../src/engine/loop/sessions/step';
 import type { Completion } from '../../src/engine/loop/toolbox';
 import { Signal } from '../../src/engine/system/signal';
 import { post, recall, remember } from '../ui/editor';
@@ -18,18 +18,18 @@ export const act: (action: ChatAction) => void = post;
 
 /** What the extension has said of this chat, and what the user has yet to send. */
 class Store {
-  controls = $state.raw<Controls>();
+  controls = $state.raw<ChatControls>();
   completions = $state.raw<readonly Completion[]>([]);
   problem = $state<string | null>(null);
   text = $state(recall('unsent', ''));
-  images = $state.raw<readonly Image[]>([]);
+  images = $state.raw<readonly PromptImage[]>([]);
   readonly sessions = new SvelteMap<string, SessionView>();
   readonly turns = new SvelteMap<number, TurnView>();
   /** By turn. */
-  readonly steps = new SvelteMap<number, readonly Step[]>();
-  readonly parts = new SvelteMap<number, readonly Part[]>();
+  readonly steps = new SvelteMap<number, readonly TurnStep[]>();
+  readonly parts = new SvelteMap<number, readonly ChatPart[]>();
   /** By session. */
-  readonly drafts = new SvelteMap<string, Draft | null>();
+  readonly drafts = new SvelteMap<string, StepDraft | null>();
 
   /** The sub-loops that the user has unfolded, by session. */
   readonly unfolded = $state<Record<string, boolean>>({});
@@ -49,7 +49,7 @@ class Store {
   /** The sub-loops that one step of a turn started. Without `step`, those of the step under way. */
   childrenOf(turn: number, step?: number): SessionView[] {
     const steps = this.steps.get(turn) ?? [];
-    const starter = ({ created }: SessionView): Step | undefined =>
+    const starter = ({ created }: SessionView): TurnStep | undefined =>
       steps.find(({ blocks }) => blocks.some(({ envelope }) => created <= envelope.finished_at_ms));
     return [...this.sessions.values()].filter(
       (each) => each.parentTurn === turn && starter(each)?.step === step,

@@ -1,4 +1,4 @@
-import type { Spent } from '../spending/ledger';
+import type { ModelUsage } from '../spending/ledger';
 import type { Subscription } from '../system/signal';
 import type { Variables } from './shell-environment';
 
@@ -6,11 +6,11 @@ export type SeatState =
   'starting' | 'idle' | 'working' | 'waiting' | 'interrupted' | 'failed' | 'stopped';
 
 /** What a seat has used so far. `cost` is in US dollars, and `null` where it is not known. */
-export interface Usage {
+export interface SeatUsage {
   readonly tokens: number;
   readonly cost: number | null;
   /** The same by model, and the time of its last reply, where the agent tells. */
-  readonly models?: Readonly<Record<string, Spent>>;
+  readonly models?: Readonly<Record<string, ModelUsage>>;
   readonly at?: number;
 }
 
@@ -37,7 +37,7 @@ export interface AgentStatus {
    * `chatMarkdown` in `chat/transcript.ts` reads it.
    */
   readonly transcript?: string | null;
-  readonly usage?: Usage | null;
+  readonly usage?: SeatUsage | null;
   /** Nothing reaches it while a turn is under way. */
   readonly hearsBetweenTurns?: boolean;
 }
@@ -76,7 +76,7 @@ export interface Agent {
 }
 
 /** What an agent needs to take a seat. */
-export interface Launch {
+export interface SeatLaunch {
   readonly seat: string;
   /** The seat's private folder, which exists and already holds the briefing and the gate. */
   readonly folder: string;
@@ -112,7 +112,7 @@ export interface AgentSpec {
 }
 
 /** How the user wants an agent run. It may hold keys, so it is never written down. */
-export interface Setup {
+export interface AgentSetup {
   readonly agent: AgentSpec;
   /** The user's environment. Asking for it may start their shell. */
   variables(): Promise<Variables>;
@@ -123,13 +123,13 @@ export interface Setup {
 /** How the engine comes by agents of one kind. */
 export interface AgentProvider {
   /** Throws a `Refusal` that says what to do where the agent cannot start. */
-  start(launch: Launch, setup: Setup): Promise<Agent>;
+  start(launch: SeatLaunch, setup: AgentSetup): Promise<Agent>;
   /** The agent that an earlier engine started, or `null` if it is gone. */
-  attach(launch: Launch): Promise<Agent | null>;
+  attach(launch: SeatLaunch): Promise<Agent | null>;
 }
 
 /** A provider whose code is loaded when an agent of its kind is first needed. */
-export function lazily(load: () => AgentProvider): AgentProvider {
+export function lazyProvider(load: () => AgentProvider): AgentProvider {
   return {
     start: (launch, setup) => load().start(launch, setup),
     attach: (launch) => load().attach(launch),

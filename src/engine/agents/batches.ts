@@ -20,22 +20,22 @@ const MAX_REPLY_LENGTH = 9500;
  * `ready` for the next hook; `claimed` by one; `handed` once that hook has written its reply; `taken`
  * once the turn is known to have gone on.
  */
-export const STAGES = ['ready', 'claimed', 'handed', 'taken'] as const;
-export type Stage = (typeof STAGES)[number];
+export const BATCH_STAGES = ['ready', 'claimed', 'handed', 'taken'] as const;
+export type BatchStage = (typeof BATCH_STAGES)[number];
 
 /**
  * A seat's batches, one file each, named `<id>.<stage>`. Every step is a rename, so of two
  * processes that race for a batch exactly one wins, and a crash leaves it in exactly one stage.
  */
-export class Batches {
+export class BatchFiles {
   constructor(private readonly folder: string) {}
 
-  path(id: string, stage: Stage): string {
+  path(id: string, stage: BatchStage): string {
     return join(this.folder, `${id}.${stage}`);
   }
 
   /** The ids at one stage, oldest first. */
-  list(stage: Stage): string[] {
+  list(stage: BatchStage): string[] {
     return (ifExists(() => readdirSync(this.folder)) ?? [])
       .filter((name) => name.endsWith(`.${stage}`))
       .map((name) => name.slice(0, -stage.length - 1))
@@ -43,13 +43,13 @@ export class Batches {
   }
 
   /** Whether this process was the one to move the batch. */
-  move(id: string, from: Stage, to: Stage): boolean {
-    return won(() => renameOver(this.path(id, from), this.path(id, to)));
+  move(id: string, from: BatchStage, to: BatchStage): boolean {
+    return succeeded(() => renameOver(this.path(id, from), this.path(id, to)));
   }
 
   /** Whether this process was the one to remove the batch. */
-  remove(id: string, stage: Stage): boolean {
-    return won(() => unlinkSync(this.path(id, stage)));
+  remove(id: string, stage: BatchStage): boolean {
+    return succeeded(() => unlinkSync(this.path(id, stage)));
   }
 
   /** For the main agent's prompt and after-tool hooks: the oldest ready batches that fit a reply. */
@@ -72,7 +72,7 @@ export class Batches {
   }
 }
 
-function won(step: () => void): boolean {
+function succeeded(step: () => void): boolean {
   return (
     ifExists(() => {
       step();

@@ -7,7 +7,7 @@ import { findProgram, pathName } from '../system/programs';
 import { cmdQuoted, installShims, shimFolder, shQuoted } from './shims';
 import type { Variables } from './shell-environment';
 
-export interface Placed {
+export interface PathInstall {
   readonly file: string;
   /** What the user's shell runs for `vis`: that file, another program, or nothing. */
   readonly found: string | undefined;
@@ -22,7 +22,7 @@ export function putOnPath(
   installation: Installation,
   env: Variables,
   platform = process.platform,
-): Placed {
+): PathInstall {
   installShims(home, installation, platform);
   const profile = dirname(home);
   const windows = platform === 'win32';

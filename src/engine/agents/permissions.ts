@@ -25,14 +25,14 @@ export interface PendingPermission extends Permission {
   readonly pid: number;
 }
 
-export interface Verdict {
+export interface PermissionVerdict {
   readonly allowed: boolean;
   /** The reason for a denial, or the answer to a question. */
   readonly text: string | null;
 }
 
 export interface OpenPermission {
-  readonly verdict: Promise<Verdict | null>;
+  readonly verdict: Promise<PermissionVerdict | null>;
   /** Whether it was still open. */
   readonly withdraw: () => boolean;
 }
@@ -63,7 +63,7 @@ export class Permissions {
   }
 
   /** Resolves to the user's verdict, or to `null` once it is withdrawn or no longer `wanted`. */
-  ask(permission: Permission, wanted: () => boolean): Promise<Verdict | null> {
+  ask(permission: Permission, wanted: () => boolean): Promise<PermissionVerdict | null> {
     return this.open(permission, wanted).verdict;
   }
 
@@ -74,10 +74,10 @@ export class Permissions {
     return { verdict: this.verdictOn(id, wanted), withdraw: () => this.settle(id, null) };
   }
 
-  private async verdictOn(id: string, wanted: () => boolean): Promise<Verdict | null> {
+  private async verdictOn(id: string, wanted: () => boolean): Promise<PermissionVerdict | null> {
     for (; existsSync(this.folder); await sleep(POLL_MS)) {
       if (!wanted()) this.withdraw(id);
-      const verdict = readJsonOrSkip<Verdict | null>(this.path(id, 'answer'));
+      const verdict = readJsonOrSkip<PermissionVerdict | null>(this.path(id, 'answer'));
       if (verdict === undefined) continue;
       rmSync(this.path(id, 'asked'), { force: true });
       return verdict;
@@ -86,7 +86,7 @@ export class Permissions {
   }
 
   /** Good once: refuses a request that was answered or withdrawn meanwhile. */
-  answer(id: string, verdict: Verdict): void {
+  answer(id: string, verdict: PermissionVerdict): void {
     if (this.pending().some((each) => each.id === id) && this.settle(id, verdict)) return;
     throw new Refusal(`The request ${id} is no longer open. See: vis status`);
   }
@@ -96,7 +96,7 @@ export class Permissions {
   }
 
   /** Whether this was the first word on the request. */
-  private settle(id: string, verdict: Verdict | null): boolean {
+  private settle(id: string, verdict: PermissionVerdict | null): boolean {
     const write = (): true => {
       writeFileSync(this.path(id, 'answer'), JSON.stringify(verdict), { flag: 'wx' });
       return true;

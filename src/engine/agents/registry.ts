@@ -2,7 +2,7 @@ import { whyNoSandbox } from '../sandbox/availability';
 import { Refusal } from '../system/errors';
 import { unknownName } from '../system/nearest';
 import { findProgram, type Variables } from '../system/programs';
-import { KNOWN, knownBy } from './acp/known';
+import { KNOWN_ACP_AGENTS, findKnownAgent } from './acp/known';
 import { type AgentSpec, SANDBOXED } from './agent';
 import { claude } from './claude/vendor';
 import { codex } from './codex/vendor';
@@ -35,7 +35,9 @@ type Named = Readonly<Record<string, AgentSettings>>;
  */
 export function agentsOf(config: Named, overrides: Named = {}): AgentSpec[] {
   const standard = [...Object.keys(VENDORS), BUILT_IN];
-  const names = [...new Set([...standard, ...Object.keys({ ...config, ...overrides, ...KNOWN })])];
+  const names = [
+    ...new Set([...standard, ...Object.keys({ ...config, ...overrides, ...KNOWN_ACP_AGENTS })]),
+  ];
 
   function baseOf(
     name: string,
@@ -47,7 +49,8 @@ export function agentsOf(config: Named, overrides: Named = {}): AgentSpec[] {
       refuse(name, `"${acp ? 'acp' : 'like'}" is for an agent with a name of your own.`);
     }
     if (like === undefined) {
-      const [command, ...args] = acp ?? (Object.hasOwn(KNOWN, name) ? KNOWN[name]?.acp : []) ?? [];
+      const [command, ...args] =
+        acp ?? (Object.hasOwn(KNOWN_ACP_AGENTS, name) ? KNOWN_ACP_AGENTS[name]?.acp : []) ?? [];
       if (/^[\w-]+ | -/.test(command ?? '') && args.length === 0)
         refuse(name, 'give "acp" as a list, as in "acp: [gemini, --acp]".');
       if (command) return { kind: ACP, command, args };
@@ -74,7 +77,7 @@ export function agentsOf(config: Named, overrides: Named = {}): AgentSpec[] {
         `its "mode" can only be ${SANDBOXED}. Give any other as its own option, in "args".`,
       );
     const ownsMode = settings.mode === undefined && choosesMode(base.kind, args);
-    return ownsMode ? agent : inMode(agent, mode);
+    return ownsMode ? agent : withMode(agent, mode);
   }
 
   return names.map((name) => ({
@@ -88,7 +91,7 @@ function refuse(name: string, why: string): never {
 }
 
 /** Those that are worth offering to a user with these variables. */
-export function offered(agents: readonly AgentSpec[], variables: Variables): AgentSpec[] {
+export function availableAgents(agents: readonly AgentSpec[], variables: Variables): AgentSpec[] {
   return agents.filter((agent) => !agent.optional || isInstalled(agent, variables));
 }
 
@@ -111,7 +114,7 @@ export function modesOf({ kind, command, args, mode }: AgentSpec): {
   current: string | null;
 } {
   if (kind === ACP) {
-    const all = new Set([...(knownBy(command)?.modes ?? []), ...(mode ? [mode] : [])]);
+    const all = new Set([...(findKnownAgent(command)?.modes ?? []), ...(mode ? [mode] : [])]);
     return { all: [...all], current: mode ?? null };
   }
   const modes = VENDORS[kind]?.modes;
@@ -123,7 +126,7 @@ export function modesOf({ kind, command, args, mode }: AgentSpec): {
 }
 
 /** The same agent, in the mode `sandboxed` or one of its own. */
-export function inMode(agent: AgentSpec, mode: string): AgentSpec {
+export function withMode(agent: AgentSpec, mode: string): AgentSpec {
   const { name, kind } = agent;
   if (kind === ACP && mode === SANDBOXED)
     throw new Refusal(`Vis cannot sandbox ${name}, which speaks ACP. ${SANDBOXED_AGENTS}`);
@@ -169,7 +172,7 @@ export interface RunAgent {
 }
 
 /** Puts an agent in the mode `sandboxed`, unless the user chose another or there is no sandbox. */
-export async function forRun(agent: AgentSpec, variables: Variables): Promise<RunAgent> {
+export async function agentForRun(agent: AgentSpec, variables: Variables): Promise<RunAgent> {
   const { name, kind } = agent;
   const vendor = VENDORS[kind];
   const unconfined = (instead: AgentSpec, why: string): RunAgent => ({
@@ -194,7 +197,7 @@ export async function forRun(agent: AgentSpec, variables: Variables): Promise<Ru
   const missing = await whyNoSandbox(variables);
   if (missing === null) {
     const notes = vendor?.sandboxGaps(variables).map((gap) => `${name}: ${gap}`) ?? [];
-    return { agent: inMode(agent, SANDBOXED), sandboxed: true, notes };
+    return { agent: withMode(agent, SANDBOXED), sandboxed: true, notes };
   }
   if (!isSandboxed(agent)) return unconfined(agent, missing);
   // Its own settings may skip permissions, and a user who asked for a sandbox does not want that.
@@ -205,7 +208,7 @@ export async function forRun(agent: AgentSpec, variables: Variables): Promise<Ru
 
 /** The newest version of its program that Vis was tested with. */
 export function testedVersion({ kind, command }: AgentSpec): string | null {
-  return (kind === ACP ? knownBy(command) : VENDORS[kind])?.tested ?? null;
+  return (kind === ACP ? findKnownAgent(command) : VENDORS[kind])?.tested ?? null;
 }
 
 /** The first whose program is there, or else the built-in agent. */

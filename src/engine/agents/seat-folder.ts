@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 
 /** What happened in an agent, in words that belong to no vendor. */
-export type Happening =
+export type AgentEvent =
   | { readonly what: 'started'; readonly source: 'startup' | 'resume' | 'clear' | 'compact' }
   /** `vis` for a wake line; `agent` for a prompt that the program gave itself. */
   | { readonly what: 'prompted'; readonly by: 'user' | 'vis' | 'agent' }
@@ -26,7 +26,7 @@ export type Happening =
   | { readonly what: 'hook-failed'; readonly error: string };
 
 /** One line of a seat's reports. `at` is in epoch milliseconds. */
-export type Report = Happening & {
+export type HookReport = AgentEvent & {
   readonly at: number;
   readonly conversation?: string;
   readonly transcript?: string;
@@ -35,7 +35,7 @@ export type Report = Happening & {
 };
 
 /** What the gate needs to decide without reading the record. */
-export interface GateTerms {
+export interface GateConfig {
   /** `lenient` lets the user's own turns write with no work open. */
   readonly mode: 'off' | 'lenient' | 'strict';
   /** Writes inside this folder are gated. */
@@ -55,7 +55,7 @@ export interface ForkBounds {
 }
 
 /** What the hook needs to know of a seat's sandbox. */
-export interface SandboxTerms {
+export interface HookSandboxConfig {
   readonly writable: readonly string[];
   /** No setting lets a command out of the sandbox, unless the tool call itself asks for that. */
   readonly confinesEveryCommand: boolean;
@@ -63,11 +63,11 @@ export interface SandboxTerms {
 
 /** The files through which a seat's driver and its hook talk, each working with the other gone. */
 export interface SeatFolder {
-  /** JSON lines of `Report`, appended by the hook. */
+  /** JSON lines of `HookReport`, appended by the hook. */
   readonly reports: string;
   /** Text for the start of each conversation, kept current by the driver. */
   readonly briefing: string;
-  /** `GateTerms` as JSON, kept current by the driver. */
+  /** `GateConfig` as JSON, kept current by the driver. */
   readonly gate: string;
   /** What the hook knows of the turn under way. */
   readonly turn: string;
@@ -77,7 +77,7 @@ export interface SeatFolder {
   readonly attended: string;
   /** The temporary files of a sandboxed agent, which are removed when it ends. */
   readonly scratch: string;
-  /** `SandboxTerms` as JSON, for an agent whose hook has a part in its sandbox. */
+  /** `HookSandboxConfig` as JSON, for an agent whose hook has a part in its sandbox. */
   readonly sandbox: string;
 }
 

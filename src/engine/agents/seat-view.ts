@@ -1,10 +1,10 @@
 import type { RecordEvent } from '../record/resource';
 import type { Controller } from '../resources/controller';
 import type { Trigger } from '../resources/settings';
-import type { GateTerms, Report } from './seat-folder';
+import type { GateConfig, HookReport } from './seat-folder';
 
 /** Something that the user may like to know of a seat. What needs them is a `Halt`. */
-export interface Notice {
+export interface SeatNotice {
   readonly kind: 'finished' | 'gate';
   readonly text: string;
 }
@@ -23,14 +23,14 @@ export interface SeatView {
   readonly conversing: boolean;
   /** Whether the seat of that id is still running. */
   isLive(seat: string): boolean;
-  tell(notice: Notice): void;
+  notify(notice: SeatNotice): void;
 }
 
 /** What its hook reported, or what its driver saw. */
-export type SeatEvent = Report | { readonly what: 'left' | 'ran-out' };
+export type SeatEvent = HookReport | { readonly what: 'left' | 'ran-out' };
 
 /** Something that an idle agent should get on with. */
-export interface Owed {
+export interface PendingPrompt {
   /** For the wake line, so only fixed words, type names and numbers. */
   readonly line: string;
   readonly text: string;
@@ -39,18 +39,18 @@ export interface Owed {
 }
 
 /** A feature that speaks up on a trigger. What it says rides along, and starts no turn. */
-export interface Triggered {
+export interface TriggeredPrompt {
   readonly name: string;
   readonly trigger: Trigger;
   say(): string | null;
 }
 
 /** All that a driver asks of the features, which it never sees. */
-export interface Duties {
-  owed(seat: SeatView): Owed | null;
+export interface FeatureHooks {
+  pendingPrompt(seat: SeatView): PendingPrompt | null;
   briefing(seat: SeatView): string;
-  gate(seat: SeatView): GateTerms;
-  triggered(seat: SeatView): Triggered[];
+  gate(seat: SeatView): GateConfig;
+  triggered(seat: SeatView): TriggeredPrompt[];
   isProgress(event: RecordEvent): boolean;
   observe(seat: SeatView, event: SeatEvent): Promise<void>;
 }

@@ -1,5 +1,5 @@
 import type { Variables } from '../agents/shell-environment';
-import { BUILT_IN, offered, VENDORS } from '../agents/registry';
+import { BUILT_IN, availableAgents, VENDORS } from '../agents/registry';
 import { askFromCommand } from '../owner/ask';
 import { examineConfig } from '../doctor/config';
 import { examine, mend } from '../doctor/doctor';
@@ -28,7 +28,9 @@ export const { declare, main } = bundledWord(
     const { workspace } = invocation;
     const { fix, ...given } = command.opts<Record<string, string | undefined>>();
     const config = examineConfig(context.home, context.root);
-    const agents = offered(config.agents, process.env).filter(({ kind }) => kind !== BUILT_IN);
+    const agents = availableAgents(config.agents, process.env).filter(
+      ({ kind }) => kind !== BUILT_IN,
+    );
     const commands = Object.fromEntries(
       agents.map(({ name, command }) => [name, given[name] ?? command]),
     );

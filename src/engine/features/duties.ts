@@ -1,23 +1,24 @@
-import type { Duties, SeatView } from '../agents/seat-view';
+import type { FeatureHooks, SeatView } from '../agents/seat-view';
 import type { Bus } from '../resources/bus';
 import type { Controller } from '../resources/controller';
 import type { Feature } from './feature';
 
 /** Puts the features behind the one interface that drivers know. One that throws is passed over. */
-export class FeatureDuties implements Duties {
+export class FeatureDuties implements FeatureHooks {
   constructor(
     private readonly features: readonly Feature[],
     private readonly bus: Bus,
   ) {}
 
-  readonly owed: Duties['owed'] = (seat) => this.ask(seat, ({ owes }) => owes?.(seat))[0] ?? null;
+  readonly pendingPrompt: FeatureHooks['pendingPrompt'] = (seat) =>
+    this.ask(seat, ({ owes }) => owes?.(seat))[0] ?? null;
 
-  readonly briefing: Duties['briefing'] = (seat) => {
+  readonly briefing: FeatureHooks['briefing'] = (seat) => {
     const parts = this.ask(seat, ({ briefs }) => briefs?.(seat)).flat();
     return this.ask(seat, ({ layout }) => layout?.(seat, parts))[0] ?? '';
   };
 
-  readonly gate: Duties['gate'] = (seat) => {
+  readonly gate: FeatureHooks['gate'] = (seat) => {
     const [terms] = this.ask(seat, ({ gates }) => gates?.(seat));
     return (
       terms ?? {
@@ -29,7 +30,7 @@ export class FeatureDuties implements Duties {
     );
   };
 
-  readonly triggered: Duties['triggered'] = (seat) =>
+  readonly triggered: FeatureHooks['triggered'] = (seat) =>
     this.ask(seat, (feature) => {
       const { name, triggered } = feature;
       if (!triggered) return null;
@@ -37,10 +38,10 @@ export class FeatureDuties implements Duties {
       return { name, trigger, say: () => this.attempt(feature, () => triggered.say(seat)) };
     });
 
-  readonly isProgress: Duties['isProgress'] = ({ type, action }) =>
+  readonly isProgress: FeatureHooks['isProgress'] = ({ type, action }) =>
     this.features.some(({ progress }) => progress?.includes(`${type}.${action}`));
 
-  readonly observe: Duties['observe'] = (seat, event) =>
+  readonly observe: FeatureHooks['observe'] = (seat, event) =>
     this.tell(seat.controller, ({ observes }) => observes?.(seat, event));
 
   committed(controller: Controller): Promise<void> {

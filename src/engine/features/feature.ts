@@ -1,5 +1,5 @@
-import type { GateTerms } from '../agents/seat-folder';
-import type { Owed, SeatEvent, SeatView } from '../agents/seat-view';
+import type { GateConfig } from '../agents/seat-folder';
+import type { PendingPrompt, SeatEvent, SeatView } from '../agents/seat-view';
 import type { Hooks } from '../resources/bus';
 import type { Controller } from '../resources/controller';
 import type { Trigger } from '../resources/settings';
@@ -15,11 +15,11 @@ export interface Feature {
   /** The events, as `todo.completed`, that show that an agent is getting somewhere. */
   readonly progress?: readonly string[];
   /** The first feature that names something gets the nudge. */
-  readonly owes?: (seat: SeatView) => Owed | null;
+  readonly owes?: (seat: SeatView) => PendingPrompt | null;
   readonly briefs?: (seat: SeatView) => BriefingPart[];
   /** Lays the parts of all features out as the briefing. */
   readonly layout?: (seat: SeatView, parts: readonly BriefingPart[]) => string;
-  readonly gates?: (seat: SeatView) => GateTerms;
+  readonly gates?: (seat: SeatView) => GateConfig;
   readonly observes?: (seat: SeatView, event: SeatEvent) => Promise<unknown> | void;
   /** Runs in the engine when the repository's `HEAD` has moved. */
   readonly onCommit?: (controller: Controller) => Promise<unknown>;

@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import type { Charge } from '../spending/ledger';
+import type { UsageEntry } from '../spending/ledger';
 import type { Spending, UsageReport } from './sessions/usage';
 
 const SHOWN = 20;
@@ -14,7 +14,7 @@ export interface AllAgents extends UsageReport {
 }
 
 /** The built-in agent's own report, with what the seats of every agent have used. */
-export function withCharges(own: UsageReport, charges: readonly Charge[]): AllAgents {
+export function withCharges(own: UsageReport, charges: readonly UsageEntry[]): AllAgents {
   const others = charges.filter(({ inStore }) => !inStore);
   const several = new Set(charges.map(({ root }) => root)).size > 1;
   const by = (key: 'seat' | 'todo' | 'plan'): Titled[] => {
@@ -38,7 +38,14 @@ export function withCharges(own: UsageReport, charges: readonly Charge[]): AllAg
   };
 }
 
-function spendingOf({ requests, input, output, cacheRead, cacheWrite, cost }: Charge): Spending {
+function spendingOf({
+  requests,
+  input,
+  output,
+  cacheRead,
+  cacheWrite,
+  cost,
+}: UsageEntry): Spending {
   return {
     requests,
     input,

@@ -1,7 +1,7 @@
 import { freemem, totalmem } from 'node:os';
 import type { Config } from '../config/config';
 import type { LiveSession } from './live-session';
-import type { Cut } from './turn/request';
+import type { TurnInterrupted } from './turn/request';
 
 export interface CacheMetrics {
   readonly size: number;
@@ -10,13 +10,13 @@ export interface CacheMetrics {
   readonly pythonBytes: number;
 }
 
-export interface Gauges {
+export interface CacheProbes {
   readonly now: () => number;
   /** How full the machine's memory is, given how much of it is Vis's own. */
   readonly memoryPercent: (ownBytes: number) => number;
 }
 
-export const GAUGES: Gauges = {
+export const SYSTEM_PROBES: CacheProbes = {
   now: () => performance.now(),
   // macOS counts its file cache as used, and so always looks full.
   memoryPercent: (own) =>
@@ -29,7 +29,7 @@ export class SessionCache {
   private readonly entries = new Map<string, { session: LiveSession; used: number }>();
   private evicted = 0;
 
-  constructor(private readonly gauges: Gauges) {}
+  constructor(private readonly probes: CacheProbes) {}
 
   get all(): LiveSession[] {
     return [...this.entries.values()].map(({ session }) => session);
@@ -41,11 +41,11 @@ export class SessionCache {
 
   use(session: LiveSession): void {
     this.entries.delete(session.id);
-    this.entries.set(session.id, { session, used: this.gauges.now() });
+    this.entries.set(session.id, { session, used: this.probes.now() });
   }
 
   /** Stops its turn, if it is in one. */
-  async remove(id: string, reason?: Cut): Promise<void> {
+  async remove(id: string, reason?: TurnInterrupted): Promise<void> {
     const session = this.get(id);
     this.entries.delete(id);
     await session?.dispose(reason);
@@ -54,8 +54,8 @@ export class SessionCache {
   /** Evicts those idle for too long, all idle ones where memory is short, and any over the size. */
   sweep({ idle_seconds, memory_percent, max_environments }: Config['cache']): Promise<void> {
     const own = process.memoryUsage.rss() + this.metrics().pythonBytes;
-    const isShort = this.gauges.memoryPercent(own) > memory_percent;
-    return this.trim(isShort ? 0 : max_environments, this.gauges.now() - idle_seconds * 1000);
+    const isShort = this.probes.memoryPercent(own) > memory_percent;
+    return this.trim(isShort ? 0 : max_environments, this.probes.now() - idle_seconds * 1000);
   }
 
   /** Evicts idle sessions, oldest first: down to `size`, and all that were last used by `cutoff`. */

@@ -2,44 +2,44 @@ import { messageOf, Refusal } from '../system/errors';
 import { unknownName } from '../system/nearest';
 import type { Config } from '../config/config';
 import type { Router } from './router/router';
-import type { Store } from './sessions/store';
+import type { SessionStore } from './sessions/store';
 import type { Toolbox, ToolboxHost, ToolboxOptions } from './toolbox';
 import { withText } from './tools/edits';
 import { AnswerSchema } from './turn/answer-schema';
 import { checkRequest } from './turn/check-request';
 import { iterate } from './turn/iterate';
 import { openTurn } from './turn/open-turn';
-import { Cut } from './turn/request';
-import type { Outcome, TurnEvent, TurnHost, TurnRequest, TurnResult } from './turn/request';
+import { TurnInterrupted } from './turn/request';
+import type { TurnOutcome, TurnEvent, TurnHost, TurnRequest, TurnResult } from './turn/request';
 import { outcomeOf, resultOf } from './turn/result';
 import { systemPrompt } from './turn/system-prompt';
-import { Tally } from './turn/tally';
+import { TurnUsage } from './turn/tally';
 import { toolboxHost } from './turn/toolbox-host';
-import type { Turn, TurnScope } from './turn/turn';
+import type { ModelTurn, TurnScope } from './turn/turn';
 
 /** Where a session works, and on which record. */
-export type Workplace = Pick<
+export type SessionLocation = Pick<
   ToolboxOptions,
   'root' | 'cwd' | 'record' | 'sandboxed' | 'forkVariables'
 >;
 
 /** What is in force for one turn. */
-export interface Settings {
+export interface TurnSettings {
   readonly config: Config;
   readonly router: Router;
   /** What is wrong in the config files. */
   readonly problems: readonly string[];
 }
 
-export interface Services {
-  readonly store: Store;
+export interface SessionServices {
+  readonly store: SessionStore;
   openToolbox(session: LiveSession, config: Config, host: ToolboxHost): Toolbox;
 }
 
 interface Running {
   readonly scope: TurnScope;
   readonly stop: AbortController;
-  turn?: Turn;
+  turn?: ModelTurn;
 }
 
 /** Python starts while the model thinks, but only once the request is on its way. */
@@ -63,9 +63,9 @@ export class LiveSession {
 
   constructor(
     readonly id: string,
-    readonly place: Workplace,
-    private settings: Settings,
-    readonly services: Services,
+    readonly place: SessionLocation,
+    private settings: TurnSettings,
+    readonly services: SessionServices,
   ) {
     this.policy = settings.config.policy;
     this.warnings = [...settings.problems];
@@ -86,7 +86,7 @@ export class LiveSession {
     return this.running?.scope ?? noTurn();
   }
 
-  get turn(): Turn {
+  get turn(): ModelTurn {
     return this.running?.turn ?? noTurn();
   }
 
@@ -94,12 +94,12 @@ export class LiveSession {
   async send(
     request: TurnRequest,
     host: TurnHost,
-    settings: Settings,
-    parent?: Tally,
+    settings: TurnSettings,
+    parent?: TurnUsage,
   ): Promise<TurnResult> {
     checkRequest(request);
     const stop = new AbortController();
-    const scope = this.begin(request, host, settings, new Tally(parent), stop);
+    const scope = this.begin(request, host, settings, new TurnUsage(parent), stop);
     const result = this.finish((this.running = { scope, stop }));
     this.ended = Promise.allSettled([result]);
     return result;
@@ -112,7 +112,7 @@ export class LiveSession {
   }
 
   /** Stops its turn, and resolves once all its processes are gone. */
-  async dispose(reason?: Cut): Promise<void> {
+  async dispose(reason?: TurnInterrupted): Promise<void> {
     this.running?.stop.abort(reason);
     await this.ended;
     await this.toolbox.dispose();
@@ -121,8 +121,8 @@ export class LiveSession {
   private begin(
     request: TurnRequest,
     host: TurnHost,
-    settings: Settings,
-    tally: Tally,
+    settings: TurnSettings,
+    turnUsage: TurnUsage,
     stop: AbortController,
   ): TurnScope {
     const { sessions, turns, usage } = this.services.store;
@@ -135,7 +135,7 @@ export class LiveSession {
     this.isReloading = false;
     this.settings = settings;
     return {
-      ...{ id, request, config, router, tally, schema },
+      ...{ id, request, config, router, turnUsage, schema },
       host: {
         ...host,
         approve: (approval, signal) => {
@@ -155,10 +155,10 @@ export class LiveSession {
         host.onEvent?.(event, this.id);
       },
       spend: (reply) => {
-        tally.add(reply);
+        turnUsage.add(reply);
         usage.add(this.id, reply);
         const { caveat } = reply.model;
-        if (!caveat || this.caveats.has(caveat) || tally.depth > 0) return;
+        if (!caveat || this.caveats.has(caveat) || turnUsage.depth > 0) return;
         this.caveats.add(caveat);
         host.onEvent?.({ type: 'warning', text: caveat }, this.id);
       },
@@ -175,7 +175,8 @@ export class LiveSession {
       const edits = this.toolbox.endTurn();
       scope.host.edited?.(edits);
       const sealed = edits.map((edit) => withText(edit, (text) => scope.router.seal(text)));
-      const isCut = outcome.status === 'cancelled' && scope.signal.reason instanceof Cut;
+      const isCut =
+        outcome.status === 'cancelled' && scope.signal.reason instanceof TurnInterrupted;
       const status = isCut ? 'interrupted' : outcome.status;
       const options = outcome.status === 'needs_input' ? outcome.options : [];
       this.services.store.turns.end(scope.id, status, outcome.text, sealed, options);
@@ -193,7 +194,7 @@ export class LiveSession {
   }
 
   /** A registered command, else a prompt template, else a turn of the model. */
-  private async respond(running: Running): Promise<Outcome> {
+  private async respond(running: Running): Promise<TurnOutcome> {
     const { scope } = running;
     const { id, request, host, config, router, signal, emit } = scope;
     const { turns } = this.services.store;

@@ -1,13 +1,13 @@
 import { readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { chargesSince } from '../spending/ledger';
+import { usageSince } from '../spending/ledger';
 import { ifExists } from '../system/errors';
 import { readJsonOrSkip, writeJson } from '../system/files';
 import { isRunning } from '../system/process';
 import { type AllAgents, withCharges } from './all-agents';
 import type { CacheMetrics } from './cache';
 import type { RouterMetrics } from './router/routers';
-import type { Usage } from './sessions/usage';
+import type { UsageTable } from './sessions/usage';
 
 /** One process that runs the built-in agent, as of its last turn or sweep. */
 export interface ProcessMetrics extends RouterMetrics {
@@ -35,7 +35,7 @@ export function withdrawMetrics(home: string, pid: number): void {
 }
 
 /** Over the last `days` calendar days, today included. */
-export function readMetrics(home: string, usage: Usage, days: number): Metrics {
+export function readMetrics(home: string, usage: UsageTable, days: number): Metrics {
   const today = new Date();
   const since = new Date(
     today.getFullYear(),
@@ -47,5 +47,5 @@ export function readMetrics(home: string, usage: Usage, days: number): Metrics {
     .flatMap((name) => readJsonOrSkip<ProcessMetrics>(join(folderOf(home), name)) ?? []);
   const processes = published.filter(({ pid }) => isRunning(pid));
   for (const each of published) if (!processes.includes(each)) withdrawMetrics(home, each.pid);
-  return { days, since, ...withCharges(usage.report(since), chargesSince(home, since)), processes };
+  return { days, since, ...withCharges(usage.report(since), usageSince(home, since)), processes };
 }

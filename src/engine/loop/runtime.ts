@@ -7,24 +7,29 @@ import type { Log } from '../system/log';
 import { keepPrivate } from '../system/home';
 import { Signal } from '../system/signal';
 import { Forks } from '../forks/forks';
-import { GAUGES, type Gauges, SessionCache } from './cache';
+import { SYSTEM_PROBES, type CacheProbes, SessionCache } from './cache';
 import { commands } from './commands/commands';
 import type { Config } from '../config/config';
 import { ConfigLoader, configPath } from '../config/loader';
 import { forkSettings, type Variables } from '../config/variables';
-import { LiveSession, type Services, type Settings, type Workplace } from './live-session';
+import {
+  LiveSession,
+  type SessionServices,
+  type TurnSettings,
+  type SessionLocation,
+} from './live-session';
 import { type Metrics, publishMetrics, readMetrics, withdrawMetrics } from './metrics';
 import type { RouterHost } from './router/host';
 import { Routers } from './router/routers';
 import type { NewSession, Session } from './sessions/sessions';
-import { Store } from './sessions/store';
+import { SessionStore } from './sessions/store';
 import { improveTitle, workingTitle } from './sessions/title';
-import { type Lineage, subLoops } from './subloops/functions';
+import { type TreePosition, subLoops } from './subloops/functions';
 import { withOverrides } from './turn/overrides';
 import type { Completion } from './toolbox';
 import { openToolbox } from './tools/open-toolbox';
 import { turnFunctions } from './turn/functions';
-import { Cut, type TurnHost, type TurnRequest, type TurnResult } from './turn/request';
+import { TurnInterrupted, type TurnHost, type TurnRequest, type TurnResult } from './turn/request';
 
 export interface RuntimeOptions {
   /** `~/.vis`. */
@@ -33,14 +38,14 @@ export interface RuntimeOptions {
   readonly installation: Installation;
   readonly log: Log;
   readonly host?: RouterHost;
-  readonly gauges?: Gauges;
+  readonly probes?: CacheProbes;
 }
 
 const CONFIG_POLL_MS = 1000;
 
 /** The built-in agent in one process: its sessions, its providers' health and its live Pythons. */
 export class Runtime {
-  readonly store: Store;
+  readonly store: SessionStore;
   /** Fires when a session, a project or the settings may have changed. */
   readonly changes = new Signal();
   /** An editor tells it here of each file that the user saves, by its real path. */
@@ -49,19 +54,22 @@ export class Runtime {
   private readonly cache: SessionCache;
   private readonly loaders = new Map<string, ConfigLoader>();
   private readonly forks = new Map<string, Forks>();
-  private readonly chores = new Set<Promise<void>>();
+  private readonly backgroundTasks = new Set<Promise<void>>();
   private readonly disposal = new AbortController();
   private readonly sweeper: NodeJS.Timeout;
-  private readonly onConfigSaved = (): void => this.chore(this.followSettings());
+  private readonly onConfigSaved = (): void => this.inBackground(this.followSettings());
 
   /** Refuses where the user's config or database cannot be read. */
   constructor(private readonly options: RuntimeOptions) {
-    const { home, gauges = GAUGES } = options;
+    const { home, probes = SYSTEM_PROBES } = options;
     const { database, cache } = this.config(home);
-    this.store = new Store(home, database);
+    this.store = new SessionStore(home, database);
     this.routers = new Routers(options);
-    this.cache = new SessionCache(gauges);
-    this.sweeper = setInterval(() => this.chore(this.sweep()), cache.sweep_seconds * 1000).unref();
+    this.cache = new SessionCache(probes);
+    this.sweeper = setInterval(
+      () => this.inBackground(this.sweep()),
+      cache.sweep_seconds * 1000,
+    ).unref();
     watchFile(
       configPath(home),
       { interval: CONFIG_POLL_MS, persistent: false },
@@ -70,7 +78,7 @@ export class Runtime {
   }
 
   /** As the files stand now. */
-  settings(root: string): Settings {
+  settings(root: string): TurnSettings {
     const { config, problems } = this.loader(root).load();
     return { config, problems, router: this.routers.for(config) };
   }
@@ -88,7 +96,7 @@ export class Runtime {
 
   /** A new session, in the project of the workspace `root`. */
   create(
-    { root, cwd }: Pick<Workplace, 'root' | 'cwd'>,
+    { root, cwd }: Pick<SessionLocation, 'root' | 'cwd'>,
     session: Pick<NewSession, 'channel' | 'title' | 'externalId' | 'model'>,
   ): Session {
     keepPrivate(this.options.home);
@@ -101,7 +109,7 @@ export class Runtime {
   /** Runs one turn. Rejects only where it could not begin. */
   async send(
     id: string,
-    place: Workplace,
+    place: SessionLocation,
     request: TurnRequest,
     host: TurnHost,
   ): Promise<TurnResult> {
@@ -115,28 +123,28 @@ export class Runtime {
     const session = this.live(id, place, settings);
     const turn = session.send(request, host, settings);
     if (names && session.isBusy) sessions.rename(id, workingTitle(text));
-    this.chore(this.trim(config));
+    this.inBackground(this.trim(config));
 
     const result = await turn;
     if (request.roots?.length) await this.release(id);
     if (this.cache.get(id) === session) this.cache.use(session);
-    this.chore(this.trim(config));
+    this.inBackground(this.trim(config));
     if (names && channel === 'editor' && !request.literal && result.status === 'complete') {
       const { signal } = this.disposal;
       const titled = improveTitle(this.store, router, { id, request: text, signal });
-      this.chore(titled.then(() => this.changes.emit()));
+      this.inBackground(titled.then(() => this.changes.emit()));
     }
     return result;
   }
 
   /** Starts its Python ahead of a turn. */
-  prewarm(id: string, place: Workplace): void {
+  prewarm(id: string, place: SessionLocation): void {
     const settings = this.settings(place.root);
     this.live(id, place, settings).toolbox.prewarm();
-    this.chore(this.trim(settings.config));
+    this.inBackground(this.trim(settings.config));
   }
 
-  completions(id: string, place: Workplace): Promise<Completion[]> {
+  completions(id: string, place: SessionLocation): Promise<Completion[]> {
     return this.live(id, place, this.settings(place.root)).toolbox.completions();
   }
 
@@ -182,16 +190,16 @@ export class Runtime {
     this.disposal.abort();
     clearInterval(this.sweeper);
     unwatchFile(configPath(home), this.onConfigSaved);
-    await Promise.all(this.cache.all.map(({ id }) => this.cache.remove(id, new Cut())));
-    while (this.chores.size > 0) await Promise.all(this.chores);
+    await Promise.all(this.cache.all.map(({ id }) => this.cache.remove(id, new TurnInterrupted())));
+    while (this.backgroundTasks.size > 0) await Promise.all(this.backgroundTasks);
     withdrawMetrics(home, process.pid);
     this.store.close();
   }
 
-  private live(id: string, place: Workplace, settings: Settings): LiveSession {
+  private live(id: string, place: SessionLocation, settings: TurnSettings): LiveSession {
     let session = this.cache.get(id);
     if (!session || !(session.isBusy || isDeepStrictEqual(session.place, place))) {
-      this.chore(this.release(id));
+      this.inBackground(this.release(id));
       const workspace = this.forksOf(place);
       const services = this.services({ workspace, isolates: () => workspace.isolates() });
       session = new LiveSession(id, place, settings, services);
@@ -200,7 +208,7 @@ export class Runtime {
     return session;
   }
 
-  private services(lineage: Lineage): Services {
+  private services(position: TreePosition): SessionServices {
     const { store } = this;
     const { home, env, installation, log } = this.options;
     const reload = (): void => this.cache.all.forEach((session) => session.reload());
@@ -212,7 +220,7 @@ export class Runtime {
             () => session.turn,
             (step) => store.turns.step(session.id, step),
           ),
-          subLoops(session, lineage, (child) => this.services(child)),
+          subLoops(session, position, (child) => this.services(child)),
           commands(session, { home, reload }),
         ];
         return openToolbox({
@@ -231,13 +239,13 @@ export class Runtime {
   }
 
   /** The first use of a workspace clears away the forks that a crash left in it. */
-  private forksOf({ root, cwd }: Workplace): Forks {
+  private forksOf({ root, cwd }: SessionLocation): Forks {
     const known = this.forks.get(cwd);
     if (known) return known;
     const { home } = this.options;
     const forks = new Forks({ root: cwd, home, settings: () => forkSettings(this.config(root)) });
     this.forks.set(cwd, forks);
-    this.chore(forks.sweep());
+    this.inBackground(forks.sweep());
     return forks;
   }
 
@@ -273,12 +281,12 @@ export class Runtime {
   }
 
   /** Work that no turn waits for. */
-  private chore(work: Promise<void>): void {
-    const chore = work
+  private inBackground(work: Promise<void>): void {
+    const inBackground = work
       .catch((error: unknown) => {
         if (!this.disposal.signal.aborted) this.options.log.error(messageOf(error));
       })
-      .finally(() => this.chores.delete(chore));
-    this.chores.add(chore);
+      .finally(() => this.backgroundTasks.delete(inBackground));
+    this.backgroundTasks.add(inBackground);
   }
 }

@@ -18,7 +18,7 @@ export interface Toolbox {
   /** Starts Python ahead of the first block, without waiting for it. */
   prewarm(): void;
   /** What `/name args` means. A command wins over a template. `null` for any other text. */
-  dispatch(text: string, signal: AbortSignal): Promise<Dispatch | null>;
+  dispatch(text: string, signal: AbortSignal): Promise<SlashCommandResult | null>;
   /** Never rejects. Once `signal` is aborted it ends soon, with the status `cancelled`. */
   run(code: string, signal: AbortSignal): Promise<BlockResult>;
   /** Why the final answer is refused, naming the extension, or `null`. */
@@ -64,7 +64,7 @@ export interface ToolboxOptions {
   /** Tells of each file that the user saves, by its real path, where an editor knows. */
   readonly onSaved?: (listener: (path: string) => void) => Subscription;
   /** The loop's own functions and commands. They run in this process, with no time limit. */
-  readonly extensions?: readonly Extension<OwnContext>[];
+  readonly extensions?: readonly Extension<ToolContext>[];
 }
 
 export interface ToolboxHost {
@@ -72,7 +72,7 @@ export interface ToolboxHost {
    * Asks the user, one question at a time; the block's clock stands still. The toolbox itself
    * remembers `always`. Where nobody can be asked, reject with a `Refusal` that names `--yes`.
    */
-  approve(request: Approval, signal: AbortSignal): Promise<Verdict | Denial>;
+  approve(request: ApprovalRequest, signal: AbortSignal): Promise<ApprovalVerdict | Denial>;
   /** Asked before each write, with absolute paths. Resolves to why it is refused, or `null`. */
   gate(paths: readonly string[]): Promise<string | null>;
   /** Told of each file that was written, and of none for a command that changed none. */
@@ -86,7 +86,7 @@ export interface ToolboxHost {
   notice(text: string): void;
 }
 
-export interface Approval {
+export interface ApprovalRequest {
   /**
    * `shell`: run the command `subject`. `write`: change the protected files `subject`, where
    * `detail` is the diff. `trust`: run the repository's extensions `subject`, whose source is
@@ -99,20 +99,20 @@ export interface Approval {
 }
 
 /** Except for `shell`, `always` counts as `once`. */
-export type Verdict = 'once' | 'always' | 'deny';
+export type ApprovalVerdict = 'once' | 'always' | 'deny';
 
 /** A `deny` with the user's reason, which the model is told. */
 export interface Denial {
   readonly reason: string;
 }
 
-export interface OwnContext extends ExtensionContext {
+export interface ToolContext extends ExtensionContext {
   /** Stops the block's clock while `work` is under way, as when waiting for children. */
   readonly untimed: <T>(work: () => Promise<T>) => Promise<T>;
   /** As `untimed`, for a command or another call with a limit of its own. A longer clock runs on. */
   readonly slow: <T>(work: () => Promise<T>) => Promise<T>;
   /** Tells the user what the block itself may pass over. */
-  readonly mark: (marks: Marks) => void;
+  readonly mark: (marks: BlockFlags) => void;
   /** Adds a line to what the block printed. */
   readonly note: (text: string) => void;
 }
@@ -126,7 +126,7 @@ export interface TurnSetup {
   readonly variablesLost: boolean;
 }
 
-export type Dispatch =
+export type SlashCommandResult =
   | {
       readonly kind: 'command';
       readonly name: string;
@@ -144,14 +144,14 @@ export interface Completion {
   readonly description: string;
 }
 
-export interface Marks {
+export interface BlockFlags {
   /** The user denied something that it asked for. */
   readonly denied?: true;
   /** Of its last command that failed: `null` where that was stopped. */
   readonly exit_code?: number | null;
 }
 
-export interface BlockResult extends Marks {
+export interface BlockResult extends BlockFlags {
   readonly status: 'done' | 'error' | 'timeout' | 'cancelled';
   /** What it printed, within the cap. */
   readonly output: string;

@@ -2,10 +2,10 @@
 
 import { counted, dollars } from '../system/text';
 import type { ProcessMetrics } from './metrics';
-import type { Block } from './sessions/step';
-import type { Approval } from './toolbox';
+import type { CodeRun } from './sessions/step';
+import type { ApprovalRequest } from './toolbox';
 
-export const APPROVAL_QUESTIONS: Readonly<Record<Approval['kind'], string>> = {
+export const APPROVAL_QUESTIONS: Readonly<Record<ApprovalRequest['kind'], string>> = {
   shell: 'Run this command?',
   write: 'Allow this change to a protected file?',
   trust: 'Trust these extensions? They run with all your rights.',
@@ -37,7 +37,7 @@ export function memoryText({ memoryBytes, cache }: ProcessMetrics): string {
 }
 
 /** What became of a block, where that is anything but plain success. */
-export function blockState({ envelope: { status }, denied, exit_code }: Block): string | null {
+export function blockState({ envelope: { status }, denied, exit_code }: CodeRun): string | null {
   if (status === 'cancelled') return 'stopped';
   if (status === 'timeout') return 'timed out';
   if (denied) return 'denied';

@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import { type Report, seatFolder } from '../agents/seat-folder';
+import { type HookReport, seatFolder } from '../agents/seat-folder';
 import type { Seat } from '../seats/seat-file';
 import { parseJsonLines, readFrom } from '../system/files';
 import { oneLine } from '../system/text';
@@ -13,7 +13,7 @@ export function doingOf({
 }: Pick<Seat, 'state'> & { launch: { folder: string } }): string | null {
   if (state !== 'working') return null;
   const tail = readFrom(seatFolder(launch.folder).reports, -TAIL_BYTES).toString();
-  const last = parseJsonLines<Report>(tail).at(-1);
+  const last = parseJsonLines<HookReport>(tail).at(-1);
   if (last?.what === 'wrote')
     return `editing ${oneLine(last.files.map((file) => basename(file)).join(', '), 60)}`;
   return last?.what === 'tool-started' ? `using ${oneLine(last.tool, 40)}` : 'thinking';

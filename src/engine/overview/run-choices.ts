@@ -1,5 +1,5 @@
 import type { AgentSpec } from '../agents/agent';
-import { agentNamed, inMode, modesOf } from '../agents/registry';
+import { agentNamed, withMode, modesOf } from '../agents/registry';
 import type { SettingsProposal } from '../config/proposal';
 import {
   DEFAULT_AT_ONCE,
@@ -111,7 +111,7 @@ export function requestOf(
 ): RunRequest {
   const agentOf = (name: string): AgentSpec => {
     const mode = Object.hasOwn(modes, name) && modes[name];
-    return mode ? inMode(agentNamed(known, name), mode) : agentNamed(known, name);
+    return mode ? withMode(agentNamed(known, name), mode) : agentNamed(known, name);
   };
   const chosen = {
     agents: choices.agents.map(agentOf),

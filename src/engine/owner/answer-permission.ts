@@ -1,10 +1,10 @@
 import { prefixOf } from '../agents/command-prefix';
-import { Permissions, type Verdict } from '../agents/permissions';
+import { Permissions, type PermissionVerdict } from '../agents/permissions';
 import { liveSeats } from '../seats/seat-file';
 import { Refusal } from '../system/errors';
 import type { Ask } from './service';
 
-export interface PermissionAnswer extends Verdict {
+export interface PermissionAnswer extends PermissionVerdict {
   /** This very command, or any with its prefix, is to be allowed for the rest of the seat's run. */
   readonly forRun?: 'exact' | 'prefix';
 }

@@ -1,6 +1,6 @@
 import { connect, type Socket } from 'node:net';
 import { messageOf, Refusal } from '../system/errors';
-import { knock, receive, send } from '../system/sockets';
+import { sendHandshake, receive, send } from '../system/sockets';
 import { timeSpan } from '../system/text';
 import type { Service } from './service';
 
@@ -60,7 +60,7 @@ export function callHolder(
       reject(new Refusal(stuckMessage(callee, `has not answered for ${limit}. ${outcome}`)));
       socket.destroy();
     }, heartbeatMs);
-    const socket = knock(connect(callee.address)).on('close', () => {
+    const socket = sendHandshake(connect(callee.address)).on('close', () => {
       clearInterval(watchdog);
       if (taken) reject(new Refusal('The engine ended before it answered. See: vis status'));
       else resolve(undefined);

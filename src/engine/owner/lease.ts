@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { readJsonOrSkip, writeJson } from '../system/files';
 import { type Installation, isInstalled, isNewer, type Release } from '../system/installation';
 import { holderOf, lastBeatOf, tryLock } from '../system/lock';
-import { newAddress, onKnock, receive } from '../system/sockets';
+import { newAddress, onHandshake, receive } from '../system/sockets';
 import { timeSpan } from '../system/text';
 import { answerCall, type Call, CALL_LIMITS, type Callee, stuckMessage } from './calls';
 import type { Service } from './service';
@@ -86,7 +86,7 @@ export class Lease {
     if (before && process.platform !== 'win32') rmSync(before.address, { force: true });
     const address = newAddress();
     const server = createServer((socket) =>
-      onKnock(socket, () =>
+      onHandshake(socket, () =>
         receive<Call>(socket, (call) => {
           if (!this.closeServer) return void socket.end();
           this.calls++;

@@ -2,7 +2,7 @@ import { acpProvider } from '../agents/acp/provider';
 import { ACP } from '../agents/registry';
 import type { AgentProvider } from '../agents/agent';
 import type { AgentSpec } from '../agents/agent';
-import type { Duties } from '../agents/seat-view';
+import type { FeatureHooks } from '../agents/seat-view';
 import type { Variables } from '../agents/shell-environment';
 import { terminalProvider } from '../agents/terminal/provider';
 import type { Config } from '../config/config';
@@ -15,8 +15,8 @@ import { SYSTEM } from '../resources/writer';
 import { Runs } from '../runs/runs';
 import { activeRuns, runView, summaryOf } from '../runs/view';
 import { checkConfinement } from '../sandbox/confinement';
-import type { Believes } from '../seats/audience';
-import { PACE, type Pace } from '../seats/pace';
+import type { IsLocalEvent } from '../seats/audience';
+import { DEFAULT_TIMING, type EngineTiming } from '../seats/pace';
 import { Seats } from '../seats/seats';
 import { messageOf, Refusal } from '../system/errors';
 import type { Installation } from '../system/installation';
@@ -48,10 +48,10 @@ export interface OwnerHost {
 
 export interface OwnerParts {
   readonly workspace: Workspace;
-  readonly duties: Duties;
+  readonly featureHooks: FeatureHooks;
   /** In place of the defaults and the user's settings. */
-  readonly pace?: Partial<Pace>;
-  readonly believes: Believes;
+  readonly timing?: Partial<EngineTiming>;
+  readonly isLocalEvent: IsLocalEvent;
   readonly config: () => Promise<Config>;
   readonly agents: () => Promise<AgentSpec[]>;
   /** Another process wants the lease. */
@@ -67,7 +67,7 @@ export class Owner {
   private readonly standby: Standby;
   private prices: Config['prices'] = {};
   private keys: Secrets['keys'] = {};
-  private readonly pace: Pace;
+  private readonly timing: EngineTiming;
   private settled: Promise<void> | undefined;
   private disposed = false;
 
@@ -77,7 +77,7 @@ export class Owner {
     private readonly parts: OwnerParts,
   ) {
     const { root, home, installation } = host;
-    const { workspace, duties, believes, config, agents } = parts;
+    const { workspace, featureHooks, isLocalEvent, config, agents } = parts;
     const { state, log } = workspace;
     const controller = (env?: string): Controller => workspace.controller(SYSTEM, env);
     const forks = (variables: () => Variables | undefined, sandboxed = false): Forks => {
@@ -96,10 +96,10 @@ export class Owner {
       });
       return new Forks({ root, home, settings });
     };
-    this.pace = { ...PACE, ...parts.pace };
+    this.timing = { ...DEFAULT_TIMING, ...parts.timing };
     this.standby = new Standby(installation, state);
     this.seats = new Seats({
-      ...{ state, duties, believes, log, controller, pace: this.pace },
+      ...{ state, featureHooks, isLocalEvent, log, controller, timing: this.timing },
       provider: (kind) =>
         host.providers?.[kind] ??
         (kind === ACP
@@ -110,7 +110,7 @@ export class Owner {
     });
     this.runs = new Runs({ state, seats: this.seats, log, controller, forks, config, agents });
     this.notifier = new Notifier({
-      ...{ root, state, log, gatherMs: this.pace.noticeGather, gapMs: this.pace.noticeGap },
+      ...{ root, state, log, gatherMs: this.timing.noticeGather, gapMs: this.timing.noticeGap },
       command: async () => (await config()).notify,
       needs: () => needsYou(workspace.environment()),
     });
@@ -223,7 +223,7 @@ export class Owner {
   private async readSettings(): Promise<void> {
     const { runs, providers, prices } = await this.parts.config();
     this.prices = prices;
-    Object.assign(this.pace, { silence: runs.silent_minutes * 60_000 }, this.parts.pace);
+    Object.assign(this.timing, { silence: runs.silent_minutes * 60_000 }, this.parts.timing);
     this.keys = { ...this.keys, ...(await this.host.keys?.(providers.map(({ id }) => id))) };
   }
 }

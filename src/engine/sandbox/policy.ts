@@ -30,7 +30,7 @@ export interface SandboxPolicy {
   readonly variables: Readonly<Record<string, string>>;
 }
 
-export interface SandboxPlace {
+export interface SandboxRequest {
   /** The user's workspace. */
   readonly root: string;
   /** Where commands run: a fork, or `root` itself. */
@@ -45,7 +45,7 @@ export interface SandboxPlace {
 const answers = new Map<string, { at: number; access: Promise<PackageAccess> }>();
 
 /** The one policy for agents, checks, set-up commands and hooks. */
-export async function sandboxPolicy(place: SandboxPlace): Promise<SandboxPolicy> {
+export async function sandboxPolicy(place: SandboxRequest): Promise<SandboxPolicy> {
   const { home, variables } = place;
   const [root, cwd] = [realPlace(place.root), realPlace(place.cwd)];
   const { registries, caches } = await recentAccess(root, dirname(home), variables);

@@ -4,33 +4,33 @@ import type { Environment } from '../resources/environment';
 import type { ResourceType } from '../resources/type';
 import { isAway } from '../workflow/away';
 import { DELIVERED_TO, isDecision } from '../workflow/owed';
-import { type Queue, type Queued, queuedElsewhere } from './queue';
+import { type Queue, type QueuedEvent, queuedElsewhere } from './queue';
 
 /** Of the events that wake nobody, only this many of the first and of the last are kept. */
 const KEPT_AT_EACH_END = 250;
 
 /** Whether an event happened here, and did not come with a clone. `null` is not known yet. */
-export type Believes = (event: RecordEvent) => boolean | null;
+export type IsLocalEvent = (event: RecordEvent) => boolean | null;
 
 /** The queue with the log's newest events added. `live` are the ids of the running seats. */
 export function withNewEvents(
   environment: Environment,
   queue: Queue,
   live: readonly string[],
-  believes: Believes,
+  isLocalEvent: IsLocalEvent,
 ): Queue {
   const log = environment.record.log.identity();
   const cursor = log === queue.log ? queue.cursor : 0;
   const known = log === queue.log ? cursor : queuedElsewhere(environment, log);
   const logged = environment.record.log.since(cursor);
   environment.record.catchUp();
-  const beliefs = logged.map((event) => event.env === environment.name && believes(event));
+  const beliefs = logged.map((event) => event.env === environment.name && isLocalEvent(event));
   if (beliefs.includes(null)) return queue;
   const fresh = logged
     .filter((_, at) => beliefs[at])
-    .filter((event) => event.id > known || isUnheard(environment, event))
-    .flatMap((event) => audienceOf(environment, event, live));
-  const events = stillWorthSending(environment, [...queue.events, ...fresh]).filter(
+    .filter((event) => event.id > known || isUndelivered(environment, event))
+    .flatMap((event) => recipientsOf(environment, event, live));
+  const events = withoutObsolete(environment, [...queue.events, ...fresh]).filter(
     ({ personal, to }) => !personal || live.includes(to ?? ''),
   );
   const riding = events.filter(({ wakes }) => !wakes);
@@ -46,7 +46,10 @@ export function withNewEvents(
 }
 
 /** Without what was deleted or dealt with before an agent took it in, or has been said again. */
-export function stillWorthSending(environment: Environment, events: readonly Queued[]): Queued[] {
+export function withoutObsolete(
+  environment: Environment,
+  events: readonly QueuedEvent[],
+): QueuedEvent[] {
   const withdrawn = new Set<string>();
   for (const { action, ref, type } of events.map(({ event }) => event)) {
     if (action !== 'created') continue;
@@ -62,30 +65,30 @@ export function stillWorthSending(environment: Environment, events: readonly Que
 }
 
 /** The user's own message or comment. */
-export function isUsersWords(environment: Environment, event: RecordEvent): boolean {
+export function isUserMessage(environment: Environment, event: RecordEvent): boolean {
   return event.actor === 'user' && !!environment.findType(event.type)?.inbox;
 }
 
 /** The user takes back a message, a comment or auto, which asks for less and so starts nothing. */
-export function takesBack(environment: Environment, event: RecordEvent): boolean {
+export function isRetraction(environment: Environment, event: RecordEvent): boolean {
   if (event.type === AUTO) return event.action === 'disabled';
-  return isUsersWords(environment, event) && ['deleted', 'removed'].includes(event.action);
+  return isUserMessage(environment, event) && ['deleted', 'removed'].includes(event.action);
 }
 
 /** Whether an event is shown to the user: their own are, and those of a type that notifies them. */
-export function tellsUser(environment: Environment, { actor, type }: RecordEvent): boolean {
+export function isShownToUser(environment: Environment, { actor, type }: RecordEvent): boolean {
   return actor === 'user' || (environment.findType(type)?.notify.includes('user') ?? true);
 }
 
 /** Who is told of an event, and how. */
-function audienceOf(
+function recipientsOf(
   environment: Environment,
   event: RecordEvent,
   live: readonly string[],
-): Queued[] {
+): QueuedEvent[] {
   const type = environment.findType(event.type);
   if (!type?.notify.includes('agent') || event.data.quiet) return [];
-  const wakes = asksSomething(type, event) && !event.data.rides;
+  const wakes = needsTurn(type, event) && !event.data.rides;
   if (type.travels === 'all') {
     // A seat that starts later has it in its briefing.
     return live
@@ -98,7 +101,7 @@ function audienceOf(
 }
 
 /** A message, a comment, an answer, a verdict, or a nudge. All else rides along with the next of those. */
-function asksSomething(type: ResourceType, event: RecordEvent): boolean {
+function needsTurn(type: ResourceType, event: RecordEvent): boolean {
   if (type.travels === 'ride') return false;
   if (event.actor === 'system') return type.spoken;
   const says = ['created', 'updated', 'reopened', 'restored'].includes(event.action);
@@ -106,12 +109,12 @@ function asksSomething(type: ResourceType, event: RecordEvent): boolean {
 }
 
 /** Words of the user's that no agent is known to have had. */
-function isUnheard(environment: Environment, { type, ref, action }: RecordEvent): boolean {
+function isUndelivered(environment: Environment, { type, ref, action }: RecordEvent): boolean {
   if (action !== 'created' || !environment.findType(type)?.inbox) return false;
   return environment.marks(type).get(ref, DELIVERED_TO) === undefined;
 }
 
-function subjectOf({ event: { id, at, action, ref, data }, to }: Queued): string {
+function subjectOf({ event: { id, at, action, ref, data }, to }: QueuedEvent): string {
   if (typeof data.subject === 'string') return `${to} ${data.subject}`;
   return ['saved', 'updated'].includes(action)
     ? `${to} ${action} ${ref} ${JSON.stringify(data.changed)}`

@@ -1,13 +1,13 @@
 import { BUILT_IN } from '../agents/registry';
 import { labelOf, type Summary, textField } from '../record/resource';
 import type { Environment } from '../resources/environment';
-import { noteReading } from '../spending/ledger';
+import { appendUsage } from '../spending/ledger';
 import { oneLine } from '../system/text';
 import { planOf } from '../workflow/phases';
 import type { Seat } from './seat-file';
 
 /** Writes down what a seat has used so far. What is new in it goes to the to-do that it was at. */
-export function charge(
+export function recordUsage(
   environment: Environment,
   { id, agent, kind, todo: own, usage, started }: Seat,
 ): void {
@@ -33,7 +33,7 @@ export function charge(
     cacheWrite: 0,
     cost: usage.cost,
   };
-  noteReading(record.options.home, state, started, {
+  appendUsage(record.options.home, state, started, {
     ...{ root, seat: id, at, inStore: kind === BUILT_IN },
     ...{ todo: named(todo), plan: named(todo && planOf(environment, todo)) },
     models: usage.models ?? { [agent]: whole },

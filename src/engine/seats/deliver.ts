@@ -2,7 +2,7 @@ import { isFree } from '../agents/agent';
 import { steadyNow } from '../system/clock';
 import { RETRY } from './nudge';
 import type { Batch } from './queue';
-import { statusOf, type Decision, type Tick } from './tick';
+import { statusOf, type DriverDecision, type Tick } from './tick';
 import { wakeLine } from './wake-line';
 
 const HELD = {
@@ -14,10 +14,10 @@ const HELD = {
 };
 
 /** Puts the seat's batches where its hook will find them, and wakes an idle agent for them. */
-export async function deliver(tick: Tick): Promise<Decision | null> {
+export async function wakeForBatches(tick: Tick): Promise<DriverDecision | null> {
   const { woke } = tick.memory;
   // Between its wake line and its hook, an agent looks busy, and must not lose the batch to another.
-  const woken = steadyNow() < woke.at + tick.pace.rewakeGap;
+  const woken = steadyNow() < woke.at + tick.timing.rewakeGap;
   const ready = tick.offer({
     free: isFree(statusOf(tick)),
     wokenFor: woken ? woke.batch : null,
@@ -32,15 +32,15 @@ export async function deliver(tick: Tick): Promise<Decision | null> {
   return state === 'idle' || retrying ? wake(tick, newest, ready) : held(HELD[state]);
 }
 
-async function wake(tick: Tick, { id }: Batch, ready: readonly Batch[]): Promise<Decision> {
-  const { agent, memory, pace, again, log, seat } = tick;
+async function wake(tick: Tick, { id }: Batch, ready: readonly Batch[]): Promise<DriverDecision> {
+  const { agent, memory, timing, tickAt: again, log, seat } = tick;
   const count = memory.woke.batch === id ? memory.woke.count : 0;
-  const due = memory.woke.at + (count > 0 ? pace.rewakeGap : pace.wakeGap);
+  const due = memory.woke.at + (count > 0 ? timing.rewakeGap : timing.wakeGap);
   if (steadyNow() < due) {
     again(due);
     return { text: 'will wake the agent in a moment' };
   }
-  if (count >= pace.wakesPerBatch) {
+  if (count >= timing.wakesPerBatch) {
     return held(`${count} wake lines did not deliver it; any prompt that you send will carry it`);
   }
   const waking = ready.flatMap(({ events }) => events.filter(({ wakes }) => wakes));
@@ -48,7 +48,7 @@ async function wake(tick: Tick, { id }: Batch, ready: readonly Batch[]): Promise
   const result = await agent.wake(line);
   if (!result.woken) return held(result.why);
   memory.woke = { at: steadyNow(), batch: id, count: count + 1 };
-  again(steadyNow() + pace.wakeGap);
+  again(steadyNow() + timing.wakeGap);
   log.info(`${seat.id}: ${line}`);
   return { text: `woke the agent: ${line}` };
 }
@@ -57,6 +57,6 @@ function isRetry({ events, seen }: Batch): boolean {
   return !seen && events.some(({ event }) => event.data.subject === RETRY);
 }
 
-function held(why: string): Decision {
+function held(why: string): DriverDecision {
   return { text: `held: ${why}`, held: why };
 }

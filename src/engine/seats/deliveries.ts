@@ -1,8 +1,8 @@
 import type { Summary } from '../record/resource';
 import type { Environment } from '../resources/environment';
 import { DELIVERED_TO } from '../workflow/owed';
-import { type Believes, withNewEvents } from './audience';
-import { type Queued, readQueue } from './queue';
+import { type IsLocalEvent, withNewEvents } from './audience';
+import { type QueuedEvent, readQueue } from './queue';
 import { liveSeats, type Seat } from './seat-file';
 
 /** How far something that the user wrote has come. */
@@ -11,16 +11,16 @@ export type DeliveryState =
   | { readonly state: 'delivered' | 'processed'; readonly why: null };
 
 /** A lookup over the queue as it stands now. It gives `null` for what was never on its way. */
-export function deliveries(
+export function deliveryStates(
   environment: Environment,
-  believes: Believes,
+  isLocalEvent: IsLocalEvent,
 ): (of: Summary) => DeliveryState | null {
   const live = liveSeats(environment.state).filter(({ launch }) => launch.env === environment.name);
   const ids = live.map(({ id }) => id);
-  const { events, batches } = withNewEvents(environment, readQueue(environment), ids, believes);
+  const { events, batches } = withNewEvents(environment, readQueue(environment), ids, isLocalEvent);
   const waiting = new Map<string, Seat | undefined>();
   const seatNamed = (id: string | null): Seat | undefined => live.find((seat) => seat.id === id);
-  const note = ({ event }: Queued, seat: Seat | undefined): void => {
+  const note = ({ event }: QueuedEvent, seat: Seat | undefined): void => {
     if (event.action === 'created') waiting.set(event.ref, seat);
   };
   for (const queued of events) note(queued, seatNamed(queued.to) ?? live[0]);

@@ -1,17 +1,25 @@
 import { existsSync } from 'node:fs';
-import { type BatchFile, Batches, type Stage, STAGES } from '../agents/batches';
+import { type BatchFile, BatchFiles, type BatchStage, BATCH_STAGES } from '../agents/batches';
 import { seatFolder } from '../agents/seat-folder';
 import type { Environment } from '../resources/environment';
 import { writeJson } from '../system/files';
 import { noteDelivered } from '../workflow/owed';
-import { type Believes, stillWorthSending, withNewEvents } from './audience';
-import { batchOf, byUrgency, eventsFor, packed, replaced, type Taker, unpacked } from './packing';
-import { type Batch, type Queue, type Queued, readQueue, writeQueue } from './queue';
+import { type IsLocalEvent, withoutObsolete, withNewEvents } from './audience';
+import {
+  batchOf,
+  byUrgency,
+  eventsFor,
+  withNewBatch,
+  replaceBatch,
+  type Recipient,
+  withoutBatch,
+} from './packing';
+import { type Batch, type Queue, type QueuedEvent, readQueue, writeQueue } from './queue';
 import { repeated } from './render';
 import type { Seat } from './seat-file';
 
 /** How a seat stands towards what is offered to it. */
-export interface Receiving {
+export interface ReceiverState {
   readonly free: boolean;
   /** The batch for which it has just been woken. */
   readonly wokenFor: string | null;
@@ -20,10 +28,10 @@ export interface Receiving {
 }
 
 /** The seats of one environment. */
-export interface Takers {
+export interface Recipients {
   /** The ids of all that run, driven or not. */
   live(): string[];
-  driven(): Taker[];
+  driven(): Recipient[];
   /** One of them has given events back, for another to take. */
   released(): void;
 }
@@ -32,7 +40,7 @@ export interface Takers {
  * Moves one environment's events from the log, through its queue, into the seats' batch files. The
  * queue is saved before the files show the same, so after a crash the next pass finishes the step.
  */
-export class Delivery {
+export class Dispatcher {
   private queue: Queue;
   private saved: string;
   /** By seat: the events from which its open batch was chosen. */
@@ -40,8 +48,8 @@ export class Delivery {
 
   constructor(
     private readonly environment: Environment,
-    private readonly believes: Believes,
-    private readonly takers: Takers,
+    private readonly isLocalEvent: IsLocalEvent,
+    private readonly recipients: Recipients,
   ) {
     this.queue = readQueue(environment);
     this.saved = JSON.stringify(this.queue);
@@ -49,18 +57,20 @@ export class Delivery {
 
   /** Queues what the log has gained. */
   catchUp(): void {
-    this.save(withNewEvents(this.environment, this.queue, this.takers.live(), this.believes));
+    this.save(
+      withNewEvents(this.environment, this.queue, this.recipients.live(), this.isLocalEvent),
+    );
   }
 
   /** Puts out what there is for a seat, and returns the batches that wait for its hook. */
-  offer(seat: Seat, { free, wokenFor, inTurn }: Receiving): Batch[] {
+  offer(seat: Seat, { free, wokenFor, inTurn }: ReceiverState): Batch[] {
     const files = filesOf(seat);
     this.catchUp();
     this.settle(seat, inTurn);
-    const others = this.takers.driven().filter(({ id }) => id !== seat.id);
+    const others = this.recipients.driven().filter(({ id }) => id !== seat.id);
     const awaited = this.of(seat).some(({ id, seen }) => id === wokenFor && !seen);
-    const taker = { id: seat.id, free: free || awaited, inRun: seat.todo !== null };
-    const isForSeat = eventsFor(this.environment, taker, others, this.takers.live());
+    const recipient = { id: seat.id, free: free || awaited, inRun: seat.todo !== null };
+    const isForSeat = eventsFor(this.environment, recipient, others, this.recipients.live());
     this.offerAgain(seat, isForSeat);
     this.repack(seat, isForSeat, awaited);
     for (const { id, text, fromUser, seen, events } of this.of(seat)) {
@@ -81,8 +91,8 @@ export class Delivery {
       const shared = batch.seen && batch.events.some(({ personal }) => !personal);
       this.save(
         shared
-          ? replaced(this.queue, batch, { ...batch, seat: null })
-          : unpacked(this.queue, batch),
+          ? replaceBatch(this.queue, batch, { ...batch, seat: null })
+          : withoutBatch(this.queue, batch),
       );
     }
     this.choices.delete(seat.id);
@@ -98,7 +108,7 @@ export class Delivery {
       const done = taken.includes(batch.id);
       if (!done && (batch.seen || !claimed.includes(batch.id))) continue;
       for (const { event } of batch.events) noteDelivered(this.environment, event, seat.id);
-      const queue = replaced(this.queue, batch, done ? null : { ...batch, seen: true });
+      const queue = replaceBatch(this.queue, batch, done ? null : { ...batch, seen: true });
       this.save({ ...queue, missedAfter: batch.seen ? queue.missedAfter : null });
     }
     for (const id of taken) files.remove(id, 'taken');
@@ -108,30 +118,30 @@ export class Delivery {
   }
 
   /** A batch whose turn died goes out again under its id, less what has been withdrawn since. */
-  private offerAgain(seat: Seat, isForSeat: (queued: Queued) => boolean): void {
+  private offerAgain(seat: Seat, isForSeat: (queued: QueuedEvent) => boolean): void {
     const files = filesOf(seat);
     for (const batch of this.queue.batches.filter(({ seen }) => seen)) {
       const adopts = batch.seat === null && batch.events.some(isForSeat);
       if (!adopts && batch.seat !== seat.id) continue;
-      const kept = stillWorthSending(this.environment, batch.events).filter(
+      const kept = withoutObsolete(this.environment, batch.events).filter(
         ({ personal, to }) => !personal || to === seat.id,
       );
       const whole = kept.length === batch.events.length;
       if (!adopts && (whole || !files.remove(batch.id, 'ready'))) continue;
       const own = { ...batch, seat: seat.id };
       const next = whole ? own : batchOf(this.environment, own, kept);
-      const queue = replaced(this.queue, batch, kept.length > 0 ? next : null);
+      const queue = replaceBatch(this.queue, batch, kept.length > 0 ? next : null);
       this.save({ ...queue, events: [...kept.slice(next.events.length), ...queue.events] });
     }
   }
 
   /** Makes the one batch that no hook has seen hold the most urgent of the seat's events. */
-  private repack(seat: Seat, isForSeat: (queued: Queued) => boolean, awaited: boolean): void {
+  private repack(seat: Seat, isForSeat: (queued: QueuedEvent) => boolean, awaited: boolean): void {
     const { environment } = this;
     const files = filesOf(seat);
     const open = this.of(seat).find(({ seen }) => !seen);
-    const base = open ? unpacked(this.queue, open) : this.queue;
-    const queue = { ...base, events: stillWorthSending(environment, base.events) };
+    const base = open ? withoutBatch(this.queue, open) : this.queue;
+    const queue = { ...base, events: withoutObsolete(environment, base.events) };
     const events = byUrgency(environment, queue.events.filter(isForSeat));
     const choice = idsOf(events);
     if (open) {
@@ -140,9 +150,9 @@ export class Delivery {
       // A hook that claims it in this instant wins, and the next pass sees that.
       if (same || stands || (stageOf(files, open.id) && !files.remove(open.id, 'ready'))) return;
     }
-    if (open?.events.some((queued) => !isForSeat(queued))) this.takers.released();
+    if (open?.events.some((queued) => !isForSeat(queued))) this.recipients.released();
     this.choices.set(seat.id, choice);
-    this.save(events.length > 0 ? packed(environment, queue, seat.id, events) : queue);
+    this.save(events.length > 0 ? withNewBatch(environment, queue, seat.id, events) : queue);
   }
 
   private of({ id }: Seat): Batch[] {
@@ -156,15 +166,15 @@ export class Delivery {
   }
 }
 
-function idsOf(events: readonly Queued[]): string {
+function idsOf(events: readonly QueuedEvent[]): string {
   return events.map(({ event }) => `${event.id} ${event.at}`).join();
 }
 
-function filesOf({ launch }: Seat): Batches {
-  return new Batches(seatFolder(launch.folder).batches);
+function filesOf({ launch }: Seat): BatchFiles {
+  return new BatchFiles(seatFolder(launch.folder).batches);
 }
 
 /** In the order in which a hook moves a batch, so that one is not missed between two stages. */
-function stageOf(files: Batches, id: string): Stage | undefined {
-  return STAGES.find((stage) => existsSync(files.path(id, stage)));
+function stageOf(files: BatchFiles, id: string): BatchStage | undefined {
+  return BATCH_STAGES.find((stage) => existsSync(files.path(id, stage)));
 }

@@ -1,7 +1,7 @@
 import type { Agent, AgentStatus } from '../agents/agent';
 import { reportsAfter } from '../agents/reports';
 import { seatFolder } from '../agents/seat-folder';
-import type { Duties, Notice } from '../agents/seat-view';
+import type { FeatureHooks, SeatNotice } from '../agents/seat-view';
 import type { Controller } from '../resources/controller';
 import { steadyNow } from '../system/clock';
 import { fileStamp } from '../system/files';
@@ -9,29 +9,29 @@ import type { Log } from '../system/log';
 import { Scheduler } from '../system/scheduler';
 import type { Subscription } from '../system/signal';
 import { isAway } from '../workflow/away';
-import { charge } from './charge';
-import { deliver } from './deliver';
-import type { Delivery } from './delivery';
-import { follow, userActed, withOutsideWrites } from './follow';
+import { recordUsage } from './charge';
+import { wakeForBatches } from './deliver';
+import type { Dispatcher } from './delivery';
+import { catchUp, userActed, withOutsideWrites } from './follow';
 import { type Halt, haltOf } from './halt';
 import { writeHookFiles } from './hook-files';
-import { MemoryFile } from './memory';
+import { DriverStateFile } from './memory';
 import { nudge, retry } from './nudge';
-import type { Pace } from './pace';
+import type { EngineTiming } from './pace';
 import { writeSeat, type Seat } from './seat-file';
 import { seatView } from './seat-view';
-import { statusOf, type Decision, type Tick } from './tick';
+import { statusOf, type DriverDecision, type Tick } from './tick';
 import { fireTriggers } from './triggers';
 
-const AWAY: Decision = { text: 'waits for the record, which git has taken away' };
+const AWAY: DriverDecision = { text: 'waits for the record, which git has taken away' };
 
 export interface DriverHost {
   readonly controller: Controller;
-  readonly delivery: Delivery;
-  readonly duties: Duties;
-  readonly pace: Pace;
+  readonly dispatcher: Dispatcher;
+  readonly featureHooks: FeatureHooks;
+  readonly timing: EngineTiming;
   readonly log: Log;
-  tell(notice: Notice): void;
+  notify(notice: SeatNotice): void;
   /** The seat's file has changed. */
   changed(before: Seat): void;
   /** Its agent is gone, and its last reports have been read. */
@@ -41,7 +41,7 @@ export interface DriverHost {
 /** Drives one agent: delivers its events, nudges it when idle, and writes down how it stands. */
 export class Driver {
   private readonly scheduler: Scheduler;
-  private readonly memoryFile: MemoryFile;
+  private readonly memoryFile: DriverStateFile;
   private readonly reportsPath: string;
   private readonly context: Tick;
   private readonly subscription: Subscription;
@@ -54,9 +54,9 @@ export class Driver {
     readonly agent: Agent,
     private readonly host: DriverHost,
   ) {
-    const { controller, delivery, duties, pace, log } = host;
+    const { controller, dispatcher: delivery, featureHooks, timing, log } = host;
     this.scheduler = new Scheduler(() => this.tick(), log);
-    this.memoryFile = new MemoryFile(
+    this.memoryFile = new DriverStateFile(
       seat.launch.folder,
       controller.environment.record.log.lastId(),
     );
@@ -68,19 +68,19 @@ export class Driver {
         seat,
         controller,
         () => memory.conversing,
-        (notice) => host.tell(notice),
+        (notice) => host.notify(notice),
       ),
       cwd: seat.launch.cwd,
-      offer: (receiving) => delivery.offer(seat, receiving),
-      again: (at) => this.scheduler.soon(Math.max(at - steadyNow(), 0)),
-      duties,
+      offer: (receiver) => delivery.offer(seat, receiver),
+      tickAt: (at) => this.scheduler.soon(Math.max(at - steadyNow(), 0)),
+      featureHooks,
       memory,
       isBehind: () => reportsAfter(this.reportsPath, memory.reportsRead).reports.length > 0,
-      pace,
+      timing,
       log,
     };
-    this.subscription = agent.onChange(() => this.poke());
-    this.poke();
+    this.subscription = agent.onChange(() => this.scheduleTick());
+    this.scheduleTick();
   }
 
   /** As it is in this instant, where `seat` is as of the last tick. */
@@ -95,7 +95,7 @@ export class Driver {
     return reports.reduce(withOutsideWrites, memory.outsideWrites);
   }
 
-  poke(): void {
+  scheduleTick(): void {
     this.scheduler.soon();
   }
 
@@ -103,7 +103,7 @@ export class Driver {
   userActed(): void {
     userActed(this.context.memory);
     this.seat = { ...this.seat, halt: null };
-    this.poke();
+    this.scheduleTick();
   }
 
   async dispose(): Promise<void> {
@@ -114,24 +114,24 @@ export class Driver {
 
   private async tick(): Promise<void> {
     const tick = this.context;
-    this.scheduler.soon(tick.pace.slowTick);
+    this.scheduler.soon(tick.timing.slowTick);
     const stopped = this.agent.status().state === 'stopped';
-    await follow(tick, this.reportsPath);
+    await catchUp(tick, this.reportsPath);
     await this.write(stopped ? null : await this.decide());
     if (stopped) this.host.ended();
   }
 
-  private async decide(): Promise<Decision | null> {
+  private async decide(): Promise<DriverDecision | null> {
     const { context: tick, seat } = this;
-    if (isAway(tick.seat.controller.environment)) return (await deliver(tick)) ?? AWAY;
-    writeHookFiles(seat.launch, tick.duties, tick.seat);
+    if (isAway(tick.seat.controller.environment)) return (await wakeForBatches(tick)) ?? AWAY;
+    writeHookFiles(seat.launch, tick.featureHooks, tick.seat);
     await fireTriggers(tick, seat.started);
-    const [delivery, again] = [await deliver(tick), await retry(tick)];
+    const [delivery, again] = [await wakeForBatches(tick), await retry(tick)];
     return again ? { ...delivery, ...again } : (delivery ?? (await nudge(tick)));
   }
 
-  private async write(decision: Decision | null): Promise<void> {
-    const { memory, duties, seat: view } = this.context;
+  private async write(decision: DriverDecision | null): Promise<void> {
+    const { memory, featureHooks, seat: view } = this.context;
     const status = this.status();
     const idle = status.state === 'idle' && decision === null;
     const ranOut = idle && memory.state === 'idle' && memory.counts.idle > 0 && !memory.ranOut;
@@ -147,16 +147,17 @@ export class Driver {
     };
     this.memoryFile.save();
     if (JSON.stringify(seat) !== this.written) {
-      if (seat.usage?.tokens !== before.usage?.tokens) charge(view.controller.environment, seat);
+      if (seat.usage?.tokens !== before.usage?.tokens)
+        recordUsage(view.controller.environment, seat);
       this.written = JSON.stringify(seat);
       writeSeat((this.seat = seat));
       this.host.changed(before);
     }
-    if (ranOut) await duties.observe(view, { what: 'ran-out' });
+    if (ranOut) await featureHooks.observe(view, { what: 'ran-out' });
   }
 
-  private halt(status: AgentStatus, decision: Decision | null): Halt | null {
-    const { memory, pace, again, isBehind } = this.context;
+  private halt(status: AgentStatus, decision: DriverDecision | null): Halt | null {
+    const { memory, timing, tickAt: again, isBehind } = this.context;
     // Whether this failure is retried is for the next tick to decide.
     if (status.state === 'failed' && isBehind()) return this.seat.halt;
     const facts = { status, decision, paused: memory.paused };
@@ -165,10 +166,10 @@ export class Driver {
     const transcript = status.transcript ? fileStamp(status.transcript) : '';
     if (transcript !== this.transcript) [this.transcript, memory.stirredAt] = [transcript, now];
     this.heldSince = decision?.held === undefined ? undefined : (this.heldSince ?? now);
-    const unreachableAt = (this.heldSince ?? Infinity) + pace.unreachable;
+    const unreachableAt = (this.heldSince ?? Infinity) + timing.unreachable;
     if (now < unreachableAt && unreachableAt < Infinity) again(unreachableAt);
-    const silent = now >= Math.max(memory.stirredAt, memory.stateSince) + pace.silence;
-    const silentMinutes = silent ? Math.ceil(pace.silence / 60_000) : null;
+    const silent = now >= Math.max(memory.stirredAt, memory.stateSince) + timing.silence;
+    const silentMinutes = silent ? Math.ceil(timing.silence / 60_000) : null;
     return haltOf({ ...facts, unwatched: { unreachable: now >= unreachableAt, silentMinutes } });
   }
 }

@@ -1,41 +1,42 @@
 import { reportsAfter } from '../agents/reports';
-import type { Report } from '../agents/seat-folder';
+import type { HookReport } from '../agents/seat-folder';
 import type { RecordEvent } from '../record/resource';
 import { steadyNow } from '../system/clock';
-import { takesBack } from './audience';
-import type { Memory } from './memory';
+import { isRetraction } from './audience';
+import type { DriverState } from './memory';
 import type { Tick } from './tick';
 
 const MAX_OUTSIDE_WRITES = 100;
 
 /** Catches up with what the agent and the user have done since the last tick. */
-export async function follow(tick: Tick, reportsPath: string): Promise<void> {
-  const { memory, seat, duties, log } = tick;
+export async function catchUp(tick: Tick, reportsPath: string): Promise<void> {
+  const { memory, seat, featureHooks, log } = tick;
   const { state } = tick.agent.status();
   const { reports, offset } = reportsAfter(reportsPath, memory.reportsRead);
   const events = newEvents(tick);
   // The two files share no order but their times, which is all that those are used for.
-  const heedUpTo = (time: number): void => {
-    while (events[0] && Date.parse(events[0].at) <= time) heed(tick, events.shift() as RecordEvent);
+  const applyEventsUpTo = (time: number): void => {
+    while (events[0] && Date.parse(events[0].at) <= time)
+      applyEvent(tick, events.shift() as RecordEvent);
   };
   for (const report of reports) {
     if (report.what === 'hook-failed') log.error(`The hook of ${seat.id} failed: ${report.error}`);
-    heedUpTo(report.at);
-    remember(memory, report);
-    await duties.observe(seat, report);
+    applyEventsUpTo(report.at);
+    applyReport(memory, report);
+    await featureHooks.observe(seat, report);
   }
-  heedUpTo(Infinity);
+  applyEventsUpTo(Infinity);
   memory.reportsRead = offset;
   if (state !== memory.state) Object.assign(memory, { state, stateSince: steadyNow() });
 }
 
-export function userActed(memory: Memory): void {
-  const afresh = { fruitless: 0, unattended: 0, retries: 0, paused: null };
-  Object.assign(memory, afresh, { released: true, stirredAt: steadyNow() });
+export function userActed(memory: DriverState): void {
+  const reset = { fruitless: 0, unattended: 0, retries: 0, paused: null };
+  Object.assign(memory, reset, { released: true, stirredAt: steadyNow() });
   memory.woke.count = 0;
 }
 
-export function withOutsideWrites(known: string[], report: Report): string[] {
+export function withOutsideWrites(known: string[], report: HookReport): string[] {
   if (report.what !== 'wrote-outside') return known;
   return [...new Set([...known, ...report.files])].slice(0, MAX_OUTSIDE_WRITES);
 }
@@ -49,14 +50,14 @@ function newEvents({ memory, seat }: Tick): RecordEvent[] {
   return events.filter(({ env, id }) => env === name && id <= last);
 }
 
-function heed({ memory, seat, duties }: Tick, event: RecordEvent): void {
-  if (event.seat === seat.id && duties.isProgress(event)) memory.fruitless = 0;
-  if (event.actor !== 'user' || takesBack(seat.controller.environment, event)) return;
+function applyEvent({ memory, seat, featureHooks }: Tick, event: RecordEvent): void {
+  if (event.seat === seat.id && featureHooks.isProgress(event)) memory.fruitless = 0;
+  if (event.actor !== 'user' || isRetraction(seat.controller.environment, event)) return;
   // What the user does elsewhere is no word on how a run's seat has fared.
   if (seat.todo === null || event.to === seat.id || event.ref === seat.todo) userActed(memory);
 }
 
-function remember(memory: Memory, report: Report): void {
+function applyReport(memory: DriverState, report: HookReport): void {
   const { counts } = memory;
   const turned = { turnAt: steadyNow(), released: false, retrying: false, ranOut: false };
   memory.stirredAt = steadyNow();

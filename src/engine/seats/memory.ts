@@ -4,7 +4,7 @@ import { notAhead, steadyNow } from '../system/clock';
 import { readJsonOrSkip, writeText } from '../system/files';
 
 /** What a driver must still know after another engine has taken over. Times are `steadyNow`'s. */
-export interface Memory {
+export interface DriverState {
   /** How far it has read the hook's reports, and the record's events. */
   reportsRead: number;
   eventsRead: number;
@@ -40,16 +40,17 @@ export interface Memory {
   outsideWrites: string[];
 }
 
-/** A seat's `Memory`, and its file. */
-export class MemoryFile {
-  readonly memory: Memory;
+/** A seat's `DriverState`, and its file. */
+export class DriverStateFile {
+  readonly memory: DriverState;
   private readonly path: string;
   private saved = '';
 
   constructor(folder: string, lastEvent: number) {
     this.path = join(folder, 'memory.json');
-    const stored = readJsonOrSkip<Partial<Memory> & { lastUserAction?: number }>(this.path) ?? {};
-    const memory: Memory = {
+    const stored =
+      readJsonOrSkip<Partial<DriverState> & { lastUserAction?: number }>(this.path) ?? {};
+    const memory: DriverState = {
       reportsRead: 0,
       eventsRead: lastEvent,
       state: 'starting',

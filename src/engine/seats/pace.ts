@@ -1,5 +1,5 @@
 /** The gaps and bounds of everything that the engine does by itself. Times are in milliseconds. */
-export interface Pace {
+export interface EngineTiming {
   /** Between two wake lines. */
   readonly wakeGap: number;
   /** Before another for a batch that no hook has taken, and how many one batch gets. */
@@ -21,7 +21,7 @@ export interface Pace {
   readonly slowTick: number;
 }
 
-export const PACE: Pace = {
+export const DEFAULT_TIMING: EngineTiming = {
   wakeGap: 5000,
   rewakeGap: 5000,
   wakesPerBatch: 3,

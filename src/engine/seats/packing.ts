@@ -1,12 +1,12 @@
 import { randomBytes } from 'node:crypto';
 import type { Environment } from '../resources/environment';
 import { isAway } from '../workflow/away';
-import { isUsersWords } from './audience';
-import type { Batch, Queue, Queued } from './queue';
+import { isUserMessage } from './audience';
+import type { Batch, Queue, QueuedEvent } from './queue';
 import { renderBatch } from './render';
 
 /** A seat that is driven, as the queue sees it. */
-export interface Taker {
+export interface Recipient {
   readonly id: string;
   /** It could be woken now, or has just been. */
   readonly free: boolean;
@@ -20,10 +20,10 @@ export interface Taker {
  */
 export function eventsFor(
   environment: Environment,
-  seat: Taker,
-  others: readonly Taker[],
+  seat: Recipient,
+  others: readonly Recipient[],
   live: readonly string[],
-): (queued: Queued) => boolean {
+): (queued: QueuedEvent) => boolean {
   const ordinary = others.filter(({ inRun }) => !inRun);
   const rivals = seat.inRun ? others : ordinary;
   const mayTake =
@@ -32,25 +32,25 @@ export function eventsFor(
   return ({ event, to }) => {
     if (away && !environment.resolve(event.ref)) return false;
     if (to === seat.id || live.includes(to ?? '')) return to === seat.id;
-    return mayTake && (!seat.inRun || isUsersWords(environment, event));
+    return mayTake && (!seat.inRun || isUserMessage(environment, event));
   };
 }
 
 /** The user's own words first, then whatever else asks for a turn, each group in its order. */
-export function byUrgency(environment: Environment, events: readonly Queued[]): Queued[] {
-  const rank = ({ event, wakes }: Queued): number => {
+export function byUrgency(environment: Environment, events: readonly QueuedEvent[]): QueuedEvent[] {
+  const rank = ({ event, wakes }: QueuedEvent): number => {
     if (!wakes) return 2;
-    return isUsersWords(environment, event) ? 0 : 1;
+    return isUserMessage(environment, event) ? 0 : 1;
   };
   return events.toSorted((a, b) => rank(a) - rank(b));
 }
 
 /** The queue with a new batch for `seat`. Those of `events` that do not fit go on waiting. */
-export function packed(
+export function withNewBatch(
   environment: Environment,
   queue: Queue,
   seat: string,
-  events: readonly Queued[],
+  events: readonly QueuedEvent[],
 ): Queue {
   const id = Date.now().toString(36) + randomBytes(2).toString('hex');
   const batch = batchOf(environment, { id, seat, seen: false }, events, queue.missedAfter);
@@ -62,11 +62,11 @@ export function packed(
 }
 
 /** The queue without `batch`, whose events wait again. */
-export function unpacked(queue: Queue, batch: Batch): Queue {
-  return { ...replaced(queue, batch, null), events: [...batch.events, ...queue.events] };
+export function withoutBatch(queue: Queue, batch: Batch): Queue {
+  return { ...replaceBatch(queue, batch, null), events: [...batch.events, ...queue.events] };
 }
 
-export function replaced(queue: Queue, { id }: Batch, next: Batch | null): Queue {
+export function replaceBatch(queue: Queue, { id }: Batch, next: Batch | null): Queue {
   return {
     ...queue,
     batches: queue.batches.flatMap((each) => (each.id === id ? (next ?? []) : each)),
@@ -77,7 +77,7 @@ export function replaced(queue: Queue, { id }: Batch, next: Batch | null): Queue
 export function batchOf(
   environment: Environment,
   { id, seat, seen }: Pick<Batch, 'id' | 'seat' | 'seen'>,
-  events: readonly Queued[],
+  events: readonly QueuedEvent[],
   missedAfter: number | null = null,
 ): Batch {
   const { text, count } = renderBatch(
@@ -87,6 +87,6 @@ export function batchOf(
     missedAfter,
   );
   const told = events.slice(0, count);
-  const fromUser = told.some(({ event }) => isUsersWords(environment, event));
+  const fromUser = told.some(({ event }) => isUserMessage(environment, event));
   return { id, seat, seen, text, fromUser, events: told };
 }

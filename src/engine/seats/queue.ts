@@ -8,7 +8,7 @@ import type { Environment } from '../resources/environment';
 import { parseJsonLines, readJson, readText, writeJson } from '../system/files';
 
 /** An event that waits for a seat. */
-export interface Queued {
+export interface QueuedEvent {
   readonly event: RecordEvent;
   /** The seat that it is for, or `null` for whichever takes it first. */
   readonly to: string | null;
@@ -20,7 +20,7 @@ export interface Queued {
 
 /** Events that were rendered together, as one hook reply. */
 export interface Batch extends BatchFile {
-  readonly events: readonly Queued[];
+  readonly events: readonly QueuedEvent[];
   /** `null` once its seat has ended, until another takes it. */
   readonly seat: string | null;
   /** A hook has had it, so it keeps its id wherever it goes. */
@@ -32,7 +32,7 @@ export interface Queue {
   /** The event log that `cursor` counts in. */
   readonly log: string | null;
   readonly cursor: number;
-  readonly events: readonly Queued[];
+  readonly events: readonly QueuedEvent[];
   readonly batches: readonly Batch[];
   /** Past this id, events that wake nobody were left out, as there were too many. */
   readonly missedAfter: number | null;
@@ -40,8 +40,8 @@ export interface Queue {
 
 /** The queue as the first release kept it, in `post/`. */
 interface FirstQueue extends Pick<Queue, 'log' | 'cursor'> {
-  readonly letters: Queued[];
-  readonly parcels: (Omit<Batch, 'events'> & { readonly letters: Queued[] })[];
+  readonly letters: QueuedEvent[];
+  readonly parcels: (Omit<Batch, 'events'> & { readonly letters: QueuedEvent[] })[];
 }
 
 const EMPTY: Queue = { log: null, cursor: 0, events: [], batches: [], missedAfter: null };

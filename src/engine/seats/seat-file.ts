@@ -1,6 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import type { AgentStatus, Launch } from '../agents/agent';
+import type { AgentStatus, SeatLaunch } from '../agents/agent';
 import { ACP, VENDORS } from '../agents/registry';
 import { ifExists } from '../system/errors';
 import { readJsonOrSkip, writeJson } from '../system/files';
@@ -14,7 +14,7 @@ export interface Seat extends AgentStatus {
   /** Its agent's name in the registry, and the kind of agent that is. */
   readonly agent: string;
   readonly kind: string;
-  readonly launch: Launch;
+  readonly launch: SeatLaunch;
   /** The one to-do that it was started for, in a fork. */
   readonly todo: string | null;
   /** It is there to review that to-do, and not to do it. */
@@ -64,7 +64,7 @@ export function readSeatIn(folder: string): Seat | undefined {
 }
 
 /** The workspace may have moved since the seat started. */
-function relocated(folder: string, launch: Launch): Launch {
+function relocated(folder: string, launch: SeatLaunch): SeatLaunch {
   const state = dirname(dirname(folder));
   const root = afterMoves(state, launch.root);
   return root === launch.root ? launch : { ...launch, root, cwd: afterMoves(state, launch.cwd) };

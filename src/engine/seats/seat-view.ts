@@ -1,4 +1,4 @@
-import type { Notice, SeatView } from '../agents/seat-view';
+import type { SeatNotice, SeatView } from '../agents/seat-view';
 import { isAuto } from '../resources/auto';
 import type { Controller } from '../resources/controller';
 import { liveSeats, type Seat } from './seat-file';
@@ -8,7 +8,7 @@ export function seatView(
   { id, todo, reviews, launch }: Seat,
   controller: Controller,
   conversing: () => boolean,
-  tell: (notice: Notice) => void,
+  tell: (notice: SeatNotice) => void,
 ): SeatView {
   const { environment } = controller;
   return {
@@ -23,6 +23,6 @@ export function seatView(
       return conversing();
     },
     isLive: (other) => liveSeats(environment.state).some((seat) => seat.id === other),
-    tell,
+    notify: tell,
   };
 }

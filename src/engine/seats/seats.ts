@@ -3,30 +3,30 @@ import { join } from 'node:path';
 import { type Agent, type AgentProvider, isFree } from '../agents/agent';
 import { reportsAfter } from '../agents/reports';
 import { seatFolder } from '../agents/seat-folder';
-import type { Duties, Notice, SeatView } from '../agents/seat-view';
+import type { FeatureHooks, SeatNotice, SeatView } from '../agents/seat-view';
 import type { Variables } from '../agents/shell-environment';
 import type { Controller } from '../resources/controller';
 import { messageOf, Refusal } from '../system/errors';
 import { holderOf } from '../system/lock';
 import type { Log } from '../system/log';
 import { Signal } from '../system/signal';
-import type { Believes } from './audience';
-import { charge } from './charge';
-import { Delivery } from './delivery';
+import type { IsLocalEvent } from './audience';
+import { recordUsage } from './charge';
+import { Dispatcher } from './delivery';
 import { Driver } from './driver';
 import { writeHookFiles } from './hook-files';
 import { newSeat, type SeatRequest } from './new-seat';
-import type { Pace } from './pace';
+import type { EngineTiming } from './pace';
 import { readSeat, readSeats, writeSeat, type Seat } from './seat-file';
 import { seatView } from './seat-view';
 
 export interface SeatsHost {
   /** The user's private state for the workspace. */
   readonly state: string;
-  readonly duties: Duties;
-  readonly pace: Pace;
+  readonly featureHooks: FeatureHooks;
+  readonly timing: EngineTiming;
   readonly log: Log;
-  readonly believes: Believes;
+  readonly isLocalEvent: IsLocalEvent;
   controller(env?: string): Controller;
   provider(kind: string): AgentProvider;
   /** What an agent in `cwd` is started with, unless its request says otherwise. */
@@ -38,13 +38,13 @@ export interface SeatsHost {
 export class Seats {
   /** Fires when a seat has changed, started or ended. */
   readonly changes = new Signal();
-  readonly notices = new Signal<{ seat: Seat; notice: Notice }>();
+  readonly notices = new Signal<{ seat: Seat; notice: SeatNotice }>();
   private readonly drivers = new Map<string, Driver>();
   /** The seats that have not been vacated, driven or not. */
   private readonly live = new Map<string, Seat>();
   /** Those that are being started, taken over or ended. */
   private readonly busy = new Map<string, Promise<unknown>>();
-  private readonly deliveries = new Map<string, Delivery>();
+  private readonly dispatchers = new Map<string, Dispatcher>();
   private disposed = false;
 
   constructor(private readonly host: SeatsHost) {
@@ -77,7 +77,7 @@ export class Seats {
     if (this.disposed) throw new Refusal('Vis is closing. Try again.');
     const { environment } = this.host.controller(request.env);
     // What happened until now is in its briefing.
-    this.delivery(environment.name).catchUp();
+    this.dispatcher(environment.name).catchUp();
     const seat = newSeat(environment, request, [...this.live.keys()]);
     named?.(seat.id);
     writeSeat(seat);
@@ -121,7 +121,7 @@ export class Seats {
   }
 
   poke(): void {
-    for (const driver of this.drivers.values()) driver.poke();
+    for (const driver of this.drivers.values()) driver.scheduleTick();
   }
 
   /** Ends an interruption, a failure or a pause of the seats that the user's action is about. */
@@ -129,11 +129,11 @@ export class Seats {
     for (const driver of this.drivers.values()) if (concerns(driver.seat)) driver.userActed();
   }
 
-  delivery(env: string): Delivery {
+  dispatcher(env: string): Dispatcher {
     const here = (seat: Seat): boolean => seat.launch.env === env;
     const delivery =
-      this.deliveries.get(env) ??
-      new Delivery(this.host.controller(env).environment, this.host.believes, {
+      this.dispatchers.get(env) ??
+      new Dispatcher(this.host.controller(env).environment, this.host.isLocalEvent, {
         live: () => [...this.live.values()].filter(here).map(({ id }) => id),
         driven: () =>
           [...this.drivers.values()]
@@ -142,7 +142,7 @@ export class Seats {
             .map((seat) => ({ id: seat.id, free: isFree(seat), inRun: seat.todo !== null })),
         released: () => this.poke(),
       });
-    this.deliveries.set(env, delivery);
+    this.dispatchers.set(env, delivery);
     return delivery;
   }
 
@@ -163,7 +163,7 @@ export class Seats {
     const { host } = this;
     const { launch } = seat;
     try {
-      writeHookFiles(launch, host.duties, this.viewOf(seat));
+      writeHookFiles(launch, host.featureHooks, this.viewOf(seat));
       const setup = {
         agent,
         variables: async (): Promise<Variables> => variables ?? host.variables(launch.cwd),
@@ -184,19 +184,19 @@ export class Seats {
 
   private drive(seat: Seat, agent: Agent): void {
     if (this.disposed) return agent.detach();
-    const { duties, pace, log } = this.host;
+    const { featureHooks, timing, log } = this.host;
     const driver: Driver = new Driver(seat, agent, {
       controller: this.host.controller(seat.launch.env),
-      delivery: this.delivery(seat.launch.env),
-      tell: (notice) => this.notices.emit({ seat: driver.seat, notice }),
+      dispatcher: this.dispatcher(seat.launch.env),
+      notify: (notice) => this.notices.emit({ seat: driver.seat, notice }),
       changed: (before) => {
         // Which seat takes an event that names none depends on which are free.
         if (isFree(before) !== isFree(driver.seat)) this.poke();
         this.changes.emit();
       },
       ended: () => void this.end(driver, false),
-      duties,
-      pace,
+      featureHooks,
+      timing,
       log,
     });
     this.drivers.set(seat.id, driver);
@@ -222,8 +222,8 @@ export class Seats {
   }
 
   private async vacate(seat: Seat, unasked: boolean): Promise<void> {
-    this.delivery(seat.launch.env).vacate(seat);
-    await this.host.duties.observe(this.viewOf(seat), { what: 'left' });
+    this.dispatcher(seat.launch.env).vacate(seat);
+    await this.host.featureHooks.observe(this.viewOf(seat), { what: 'left' });
     const ended = {
       state: 'stopped',
       decision: 'ended',
@@ -231,7 +231,7 @@ export class Seats {
       halt: null,
       vacated: true,
     } as const;
-    charge(this.host.controller(seat.launch.env).environment, seat);
+    recordUsage(this.host.controller(seat.launch.env).environment, seat);
     writeSeat({ ...seat, ...ended, conversation: lastConversation(seat), resumable: unasked });
     this.live.delete(seat.id);
     await rm(seatFolder(seat.launch.folder).scratch, { recursive: true, force: true }).catch(
@@ -243,7 +243,7 @@ export class Seats {
   }
 
   private viewOf(seat: Seat): SeatView {
-    const tell = (notice: Notice): void => this.notices.emit({ seat, notice });
+    const tell = (notice: SeatNotice): void => this.notices.emit({ seat, notice });
     return seatView(seat, this.host.controller(seat.launch.env), () => false, tell);
   }
 }

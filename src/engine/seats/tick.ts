@@ -1,32 +1,32 @@
 import type { Agent, AgentStatus } from '../agents/agent';
-import type { Duties, SeatView } from '../agents/seat-view';
+import type { FeatureHooks, SeatView } from '../agents/seat-view';
 import type { Value } from '../record/resource';
 import { SYSTEM } from '../resources/writer';
 import type { Log } from '../system/log';
-import type { Receiving } from './delivery';
+import type { ReceiverState } from './delivery';
 import type { Batch } from './queue';
-import type { Memory } from './memory';
-import type { Pace } from './pace';
+import type { DriverState } from './memory';
+import type { EngineTiming } from './pace';
 
 /** What each step of a driver's tick has to work with. */
 export interface Tick {
   readonly agent: Agent;
   readonly seat: SeatView;
   readonly cwd: string;
-  readonly duties: Duties;
+  readonly featureHooks: FeatureHooks;
   /** Puts out what there is for the seat, and returns what waits for its hook. */
-  readonly offer: (receiving: Receiving) => Batch[];
-  readonly memory: Memory;
+  readonly offer: (receiver: ReceiverState) => Batch[];
+  readonly memory: DriverState;
   /** The agent has reported since the tick began, so its status may be ahead of `memory`. */
   readonly isBehind: () => boolean;
-  readonly pace: Pace;
+  readonly timing: EngineTiming;
   readonly log: Log;
   /** Asks for another tick at the latest at this time of `steadyNow`. */
-  readonly again: (at: number) => void;
+  readonly tickAt: (at: number) => void;
 }
 
 /** What a step decided, in words for the user. `held` says why a batch cannot be delivered. */
-export interface Decision {
+export interface DriverDecision {
   readonly text: string;
   readonly held?: string;
   /** It is a retry, so the failure before it needs nobody. */
@@ -42,8 +42,8 @@ export function statusOf({ agent, memory }: Pick<Tick, 'agent' | 'memory'>): Age
 }
 
 /** Vis speaks to an agent as anyone does: through the record. */
-export async function say(
-  { seat, again }: Tick,
+export async function sendNudge(
+  { seat, tickAt: again }: Tick,
   text: string,
   note: Record<string, Value>,
 ): Promise<void> {

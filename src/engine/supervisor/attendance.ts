@@ -12,7 +12,7 @@ const FOCUS_GAINED = '\x1b[I';
 const FOCUS_LOST = '\x1b[O';
 
 /** Tells a hook that waits for a permission what the user does at the agent's terminal. */
-export class Attendance {
+export class UserPresence {
   private readonly path: string;
   private readonly permissions: Permissions;
   private inDialog = false;

@@ -4,13 +4,18 @@ import { closeSync, openSync } from 'node:fs';
 import { connect, type Socket } from 'node:net';
 import { join } from 'node:path';
 import type { WakeResult } from '../agents/agent';
-import type { Sight } from '../agents/terminal/sight';
+import type { TerminalStatus } from '../agents/terminal/sight';
 import { Refusal } from '../system/errors';
 import { readText, writeText } from '../system/files';
 import type { Installation } from '../system/installation';
 import { Signal, type Subscription } from '../system/signal';
-import { knock, newAddress, receive, send } from '../system/sockets';
-import type { Ask, Charge, News, Size } from './protocol';
+import { sendHandshake, newAddress, receive, send } from '../system/sockets';
+import type {
+  SupervisorRequest,
+  TerminalLaunchConfig,
+  SupervisorEvent,
+  TerminalSize,
+} from './protocol';
 
 const KILLED = 137;
 const GONE: WakeResult = { woken: false, why: 'the agent has stopped' };
@@ -29,7 +34,7 @@ export class SupervisorClient {
 
   private constructor(
     private readonly socket: Socket,
-    public sight: Sight,
+    public status: TerminalStatus,
   ) {
     this.closed = new Promise((resolve) =>
       socket.on('close', () => {
@@ -45,7 +50,7 @@ export class SupervisorClient {
   static async start(
     { node, dist }: Installation,
     folder: string,
-    charge: Omit<Charge, 'address'>,
+    config: Omit<TerminalLaunchConfig, 'address'>,
   ): Promise<SupervisorClient> {
     const address = newAddress();
     writeText(join(folder, 'address'), address);
@@ -59,7 +64,7 @@ export class SupervisorClient {
       env: { ELECTRON_RUN_AS_NODE: '1', SystemRoot: process.env.SystemRoot },
     });
     closeSync(log);
-    child.stdin?.on('error', () => child.kill()).end(JSON.stringify({ ...charge, address }));
+    child.stdin?.on('error', () => child.kill()).end(JSON.stringify({ ...config, address }));
     await Promise.race([once(child.stdout ?? child, 'data'), once(child, 'exit')]);
     child.stdout?.destroy();
     child.unref();
@@ -73,9 +78,9 @@ export class SupervisorClient {
     const address = readText(join(folder, 'address'));
     return new Promise((resolve) => {
       if (address === undefined) return resolve(null);
-      const socket = knock(connect(address)).on('close', () => resolve(null));
+      const socket = sendHandshake(connect(address)).on('close', () => resolve(null));
       let client: SupervisorClient | undefined;
-      receive<News>(socket, (news) => {
+      receive<SupervisorEvent>(socket, (news) => {
         if (client) client.take(news);
         else if (news.news === 'sight')
           resolve((client = new SupervisorClient(socket, news.sight)));
@@ -86,7 +91,7 @@ export class SupervisorClient {
   /** The code with which the agent has ended by itself, or else 0. */
   get exitCode(): number {
     // A supervisor that was killed has taken its agent with it.
-    return this.stopping ? 0 : (this.sight.exitCode ?? (this.gone && !this.left ? KILLED : 0));
+    return this.stopping ? 0 : (this.status.exitCode ?? (this.gone && !this.left ? KILLED : 0));
   }
 
   /** Gives `listener` the screen as it stands, and then all output. */
@@ -99,7 +104,7 @@ export class SupervisorClient {
     this.ask({ ask: 'input', data });
   }
 
-  resize({ columns, rows }: Size): void {
+  resize({ columns, rows }: TerminalSize): void {
     this.ask({ ask: 'resize', columns, rows });
   }
 
@@ -120,14 +125,14 @@ export class SupervisorClient {
     this.socket.end();
   }
 
-  private ask(ask: Ask): void {
+  private ask(ask: SupervisorRequest): void {
     send(this.socket, ask);
   }
 
-  private take(news: News): void {
+  private take(news: SupervisorEvent): void {
     switch (news.news) {
       case 'sight':
-        this.sight = news.sight;
+        this.status = news.sight;
         return this.changes.emit();
       case 'output':
         return this.output.emit(news.data);

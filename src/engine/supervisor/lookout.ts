@@ -1,10 +1,10 @@
 import { isWakeLine, type WakeResult } from '../agents/agent';
 import {
   IN_TURN,
-  type Picture,
-  type Reading,
+  type ScreenSnapshot,
+  type ScreenReading,
   type ScreenReader,
-  type Sight,
+  type TerminalStatus,
 } from '../agents/terminal/sight';
 import { steadyNow } from '../system/clock';
 import { hasInterrupt, hasKeys } from './keys';
@@ -14,8 +14,13 @@ export const TYPING_MS = 1000;
 const PRINTED_ROWS = 12;
 
 /** Keeps track of what the screen shows and of what the user does, and says when typing is safe. */
-export class Lookout {
-  private reading: Reading = { shows: 'unknown', busy: false, draft: '', contextPercent: null };
+export class ScreenMonitor {
+  private reading: ScreenReading = {
+    shows: 'unknown',
+    busy: false,
+    draft: '',
+    contextPercent: null,
+  };
   private lastPrinted = '';
   private quietSince = Date.now();
   private lastKey = 0;
@@ -28,15 +33,15 @@ export class Lookout {
 
   constructor(private readonly reader: ScreenReader) {}
 
-  look(picture: Picture): void {
+  update(snapshot: ScreenSnapshot): void {
     const before = this.reading;
-    const now = (this.reading = this.reader.read(picture));
+    const now = (this.reading = this.reader.read(snapshot));
     if (before.busy || (before.shows === 'dialog') !== (now.shows === 'dialog')) {
       this.quietSince = Date.now();
     }
     if (now.shows === 'box') this.firstBox ??= Date.now();
     if (now.busy) this.firstTurn ??= Date.now();
-    this.lastPrinted = picture.rows.filter(Boolean).slice(-PRINTED_ROWS).join('\n');
+    this.lastPrinted = snapshot.rows.filter(Boolean).slice(-PRINTED_ROWS).join('\n');
   }
 
   noteInput(input: string): void {
@@ -47,7 +52,7 @@ export class Lookout {
     if (!this.typedSince) this.lastInterrupt = Date.now();
   }
 
-  sight(pid: number, exitCode: number | null): Sight {
+  status(pid: number, exitCode: number | null): TerminalStatus {
     const { reading, lastPrinted, quietSince, lastInterrupt, firstBox, firstTurn } = this;
     const { draft: _, ...shown } = reading;
     const times = { quietSince, lastInterrupt, firstBox, firstTurn };

@@ -3,17 +3,17 @@ import { createServer } from 'node:net';
 import { json } from 'node:stream/consumers';
 import { spawn } from 'node-pty';
 import { messageOf } from '../system/errors';
-import { onKnock } from '../system/sockets';
-import type { Charge } from './protocol';
-import { Supervisor } from './supervisor';
+import { onHandshake } from '../system/sockets';
+import type { TerminalLaunchConfig } from './protocol';
+import { TerminalSupervisor } from './supervisor';
 
 /** The agent starts with the first window, so that even one which exits at once is seen to. */
 const FIRST_WINDOW_MS = 10_000;
 const LAST_WORDS_MS = 1000;
 
 async function main(): Promise<void> {
-  const charge = (await json(process.stdin)) as Charge;
-  const { file, args, cwd, env, address } = charge;
+  const config = (await json(process.stdin)) as TerminalLaunchConfig;
+  const { file, args, cwd, env, address } = config;
   const server = createServer();
   await once(server.listen(address), 'listening');
   const ended = (): void => {
@@ -21,16 +21,16 @@ async function main(): Promise<void> {
     setTimeout(() => process.exit(0), LAST_WORDS_MS);
   };
   const abandoned = setTimeout(ended, FIRST_WINDOW_MS);
-  const begin = (): Supervisor => {
+  const begin = (): TerminalSupervisor => {
     clearTimeout(abandoned);
     const options = { name: 'xterm-256color', cols: 100, rows: 30, cwd, env };
     const pty = spawn(file, typeof args === 'string' ? args : [...args], options);
     process.on('SIGTERM', () => supervisor?.stop());
-    return new Supervisor(pty, charge, ended);
+    return new TerminalSupervisor(pty, config, ended);
   };
-  let supervisor: Supervisor | undefined;
+  let supervisor: TerminalSupervisor | undefined;
   server.on('connection', (client) =>
-    onKnock(client, () => (supervisor ??= begin()).serve(client)),
+    onHandshake(client, () => (supervisor ??= begin()).serve(client)),
   );
   process.stdout.write('listening\n');
 }

@@ -1,13 +1,13 @@
 import type { WakeResult } from '../agents/agent';
-import type { Sight } from '../agents/terminal/sight';
+import type { TerminalStatus } from '../agents/terminal/sight';
 
-export interface Size {
+export interface TerminalSize {
   readonly columns: number;
   readonly rows: number;
 }
 
 /** What a supervisor is to run. It comes by standard input, as the environment may hold keys. */
-export interface Charge {
+export interface TerminalLaunchConfig {
   /** Its vendor in the registry. */
   readonly kind: string;
   readonly file: string;
@@ -22,17 +22,17 @@ export interface Charge {
 
 // A supervisor outlives an upgrade of the extension, so these messages may only ever be added to.
 
-export type Ask =
+export type SupervisorRequest =
   /** Asks for the screen as it stands, and for all output from then on. */
   | { readonly ask: 'watch' }
   | { readonly ask: 'input'; readonly data: string }
-  | ({ readonly ask: 'resize' } & Size)
+  | ({ readonly ask: 'resize' } & TerminalSize)
   /** With `background`, the turn has ended, and the screen is busy with what it left running. */
   | { readonly ask: 'wake'; readonly line: string; readonly background?: boolean }
   | { readonly ask: 'stop' };
 
-export type News =
-  | { readonly news: 'sight'; readonly sight: Sight }
+export type SupervisorEvent =
+  | { readonly news: 'sight'; readonly sight: TerminalStatus }
   | { readonly news: 'output'; readonly data: string }
   /** One for each `wake`, in their order. */
   | { readonly news: 'woke'; readonly result: WakeResult };

@@ -1,7 +1,7 @@
 import { SerializeAddon } from '@xterm/addon-serialize';
 import { Terminal, type IBufferLine } from '@xterm/headless';
-import type { Picture } from '../agents/terminal/sight';
-import type { Size } from './protocol';
+import type { ScreenSnapshot } from '../agents/terminal/sight';
+import type { TerminalSize } from './protocol';
 
 const SCROLLBACK_LINES = 5000;
 
@@ -16,7 +16,7 @@ export class Screen {
   private readonly modes = new Map<number | string, string>();
   private title = '';
 
-  constructor({ columns: cols, rows }: Size) {
+  constructor({ columns: cols, rows }: TerminalSize) {
     const options = { cols, rows, scrollback: SCROLLBACK_LINES, allowProposedApi: true };
     this.terminal = new Terminal(options);
     this.terminal.loadAddon(this.serializer);
@@ -37,7 +37,7 @@ export class Screen {
     this.terminal.write(data, drawn);
   }
 
-  resize({ columns, rows }: Size): void {
+  resize({ columns, rows }: TerminalSize): void {
     this.terminal.resize(columns, rows);
   }
 
@@ -46,7 +46,7 @@ export class Screen {
     return this.serializer.serialize() + [...this.modes.values()].join('');
   }
 
-  picture(): Picture {
+  snapshot(): ScreenSnapshot {
     const { active } = this.terminal.buffer;
     const lines = Array.from({ length: this.terminal.rows }, (_, row) =>
       active.getLine(active.baseY + row),
@@ -54,7 +54,7 @@ export class Screen {
     return {
       title: this.title,
       rows: lines.map((line) => line?.translateToString(true).trimEnd() ?? ''),
-      solid: (row) => solidText(lines[row]),
+      undimmedText: (row) => solidText(lines[row]),
     };
   }
 

@@ -4,9 +4,9 @@ import { vendorOf } from '../agents/registry';
 import { unless } from '../system/errors';
 import { isRunning } from '../system/process';
 import { receive, send } from '../system/sockets';
-import { Attendance } from './attendance';
-import { Lookout, TYPING_MS } from './lookout';
-import type { Ask, Charge, News } from './protocol';
+import { UserPresence } from './attendance';
+import { ScreenMonitor, TYPING_MS } from './lookout';
+import type { SupervisorRequest, TerminalLaunchConfig, SupervisorEvent } from './protocol';
 import { Screen } from './screen';
 
 const LOOK_EVERY_MS = 20;
@@ -17,12 +17,12 @@ const MAX_BACKLOG = 1024 * 1024;
 const MAX_UNREAD = 64 * 1024 * 1024;
 
 /** Holds one agent's pty and a copy of its screen, and serves both to whichever window connects. */
-export class Supervisor {
+export class TerminalSupervisor {
   private readonly screen: Screen;
-  private readonly lookout: Lookout;
+  private readonly monitor: ScreenMonitor;
   private readonly clients = new Set<Socket>();
   private readonly watchers = new Set<Socket>();
-  private readonly attendance = new Attendance(process.cwd());
+  private readonly presence = new UserPresence(process.cwd());
   private readonly hookHoldsDialog: boolean;
   private published = '';
   private backlog = 0;
@@ -33,14 +33,14 @@ export class Supervisor {
 
   constructor(
     private readonly pty: IPty,
-    { kind, unattendedMs }: Charge,
+    { kind, unattendedMs }: TerminalLaunchConfig,
     ended: () => void,
   ) {
     this.screen = new Screen({ columns: pty.cols, rows: pty.rows });
-    this.lookout = new Lookout(vendorOf(kind).screen);
-    this.hookHoldsDialog = vendorOf(kind).hook.holdsDialog;
+    this.monitor = new ScreenMonitor(vendorOf(kind).screen);
+    this.hookHoldsDialog = vendorOf(kind).hook.blocksDialog;
     this.unattended = setInterval(() => {
-      if (this.clients.size === 0 && !this.lookout.sight(pty.pid, null).busy) this.stop();
+      if (this.clients.size === 0 && !this.monitor.status(pty.pid, null).busy) this.stop();
     }, unattendedMs);
     pty.onData((data) => this.draw(data));
     pty.onExit(({ exitCode, signal }) =>
@@ -60,7 +60,7 @@ export class Supervisor {
       this.watchers.delete(client);
       this.unattended.refresh();
     });
-    receive<Ask>(client, (ask) => this.answer(client, ask));
+    receive<SupervisorRequest>(client, (ask) => this.answer(client, ask));
     this.published = '';
     this.publish();
   }
@@ -74,16 +74,16 @@ export class Supervisor {
     setTimeout(() => signal('SIGKILL'), KILL_AFTER_MS);
   }
 
-  private answer(client: Socket, ask: Ask): void {
+  private answer(client: Socket, ask: SupervisorRequest): void {
     if (this.exitCode !== null) return;
     switch (ask.ask) {
       case 'watch':
         this.watchers.add(client);
-        this.attendance.noteArrival();
+        this.presence.noteArrival();
         return send(client, { news: 'output', data: this.screen.repaint() });
       case 'input':
-        this.lookout.noteInput(ask.data);
-        this.attendance.noteInput(ask.data);
+        this.monitor.noteInput(ask.data);
+        this.presence.noteInput(ask.data);
         this.pty.write(ask.data);
         clearTimeout(this.typing);
         this.typing = setTimeout(() => this.publish(), TYPING_MS + LOOK_EVERY_MS);
@@ -96,7 +96,7 @@ export class Supervisor {
       case 'wake':
         return this.screen.write('', () => {
           this.publish();
-          const result = this.lookout.wake(ask.line, ask.background ?? false, (keys) =>
+          const result = this.monitor.wake(ask.line, ask.background ?? false, (keys) =>
             this.pty.write(keys),
           );
           send(client, { news: 'woke', result });
@@ -111,7 +111,7 @@ export class Supervisor {
     if ((this.backlog += data.length) > MAX_BACKLOG) this.pty.pause();
     this.screen.write(data, () => {
       if ((this.backlog -= data.length) === 0) this.pty.resume();
-      this.tell(this.watchers, { news: 'output', data });
+      this.broadcast(this.watchers, { news: 'output', data });
       this.lookSoon();
     });
   }
@@ -124,16 +124,16 @@ export class Supervisor {
   }
 
   private publish(): void {
-    this.lookout.look(this.screen.picture());
-    const sight = this.lookout.sight(this.pty.pid, this.exitCode);
+    this.monitor.update(this.screen.snapshot());
+    const sight = this.monitor.status(this.pty.pid, this.exitCode);
     if (sight.busy) this.unattended.refresh();
-    if (!this.hookHoldsDialog) this.attendance.noteDialog(sight.shows === 'dialog');
+    if (!this.hookHoldsDialog) this.presence.noteDialog(sight.shows === 'dialog');
     const text = JSON.stringify(sight);
-    if (text !== this.published) this.tell(this.clients, { news: 'sight', sight });
+    if (text !== this.published) this.broadcast(this.clients, { news: 'sight', sight });
     this.published = text;
   }
 
-  private tell(clients: Set<Socket>, news: News): void {
+  private broadcast(clients: Set<Socket>, news: SupervisorEvent): void {
     for (const client of clients) {
       if (client.writableLength > MAX_UNREAD) client.destroy();
       else send(client, news);

@@ -28,12 +28,12 @@ export function newAddress(platform = process.platform): string {
 }
 
 /** Every user may read from a Windows pipe, but only its owner may write, so a client speaks first. */
-export function knock(socket: Socket): Socket {
+export function sendHandshake(socket: Socket): Socket {
   socket.write('\n');
   return socket;
 }
 
-export function onKnock(socket: Socket, admit: () => void): void {
+export function onHandshake(socket: Socket, admit: () => void): void {
   socket.on('error', () => socket.destroy());
   socket.once('readable', () => (socket.read(1) === null ? socket.destroy() : admit()));
 }

@@ -1,18 +1,18 @@
 import {
   type ChatAction,
-  ChatLink,
+  ChatClient,
   type ChatSource,
   type ChatUpdate,
   messageOf,
-  refused,
+  rejectAction,
   type Seat,
   type Subscription,
 } from '../../engine';
 
 /** What a feed needs to know of one conversation. */
-export interface Conversation {
+export interface ChatConversation {
   /** What shows it while it has no seat. */
-  readonly resting: ChatSource;
+  readonly offline: ChatSource;
   /** Its seat, in whichever process, until that is vacated. */
   seat(): Seat | undefined;
   /** Gives it a seat. */
@@ -24,49 +24,49 @@ const NEED_A_SEAT: readonly ChatAction['do'][] = ['send', 'answer', 'undo', 'com
 
 /** One conversation's updates and actions, through the seats that it has one after another. */
 export class ChatFeed {
-  private link: ChatLink | undefined;
+  private client: ChatClient | undefined;
   /** Keeps actions in order, and two quick messages from each starting a seat. */
   private last: Promise<void> = Promise.resolve();
   private readonly subscription: Subscription;
   private isOpen = true;
 
   constructor(
-    private readonly conversation: Conversation,
+    private readonly conversation: ChatConversation,
     private readonly post: (updates: ChatUpdate[]) => void,
   ) {
-    this.subscription = conversation.resting.updates.on((updates) => this.link ?? post(updates));
-    this.look();
+    this.subscription = conversation.offline.updates.on((updates) => this.client ?? post(updates));
+    this.connect();
   }
 
   /** Follows its seat, if it has come by one. */
-  look(): void {
-    const seat = this.link || !this.isOpen ? undefined : this.conversation.seat();
+  connect(): void {
+    const seat = this.client || !this.isOpen ? undefined : this.conversation.seat();
     if (!seat) return;
     const isLive = (): boolean => this.conversation.seat()?.id === seat.id;
-    this.link = new ChatLink(seat.launch.folder, isLive, this.post);
-    void this.link.closed.then(() => {
-      this.link = undefined;
+    this.client = new ChatClient(seat.launch.folder, isLive, this.post);
+    void this.client.closed.then(() => {
+      this.client = undefined;
       if (this.isOpen) this.act({ do: 'ready' });
     });
   }
 
   act(action: ChatAction): void {
     this.last = this.last
-      .then(() => this.carry(action))
-      .catch((error: unknown) => this.post(refused(action, messageOf(error))));
+      .then(() => this.forward(action))
+      .catch((error: unknown) => this.post(rejectAction(action, messageOf(error))));
   }
 
   dispose(): void {
     this.isOpen = false;
     this.subscription.dispose();
-    this.link?.close();
+    this.client?.close();
   }
 
-  private async carry(action: ChatAction): Promise<void> {
-    this.look();
-    if (!this.link && NEED_A_SEAT.includes(action.do)) await this.conversation.start();
-    this.look();
-    if (this.link) this.link.act(action);
-    else this.post(await this.conversation.resting.act(action));
+  private async forward(action: ChatAction): Promise<void> {
+    this.connect();
+    if (!this.client && NEED_A_SEAT.includes(action.do)) await this.conversation.start();
+    this.connect();
+    if (this.client) this.client.act(action);
+    else this.post(await this.conversation.offline.act(action));
   }
 }

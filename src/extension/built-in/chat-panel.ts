@@ -3,7 +3,7 @@ import { resolve } from 'node:path';
 import * as vscode from 'vscode';
 import * as z from 'zod';
 import {
-  type Chat,
+  type BuiltInChat,
   type ChatAction,
   type ChatUpdate,
   isInside,
@@ -19,7 +19,7 @@ import { showFile } from '../files';
 import type { Host } from '../host';
 import { inert } from '../inert';
 import { loadApp } from '../panels/html';
-import { ChatFeed, type Conversation } from './chat-feed';
+import { ChatFeed, type ChatConversation } from './chat-feed';
 import { showTurnDiff } from './turn-diff';
 
 const action: z.ZodType<ChatAction> = z.discriminatedUnion('do', [
@@ -49,9 +49,9 @@ export interface PanelOptions {
   readonly runtime: Runtime;
   readonly view: vscode.WebviewPanel;
   readonly cwd: string;
-  readonly conversation: Conversation;
+  readonly conversation: ChatConversation;
   /** For a session of the built-in agent. */
-  readonly chat: Chat | undefined;
+  readonly chat: BuiltInChat | undefined;
 }
 
 /** Serves one chat's webview. It does what needs the editor, and passes the rest to the agent. */

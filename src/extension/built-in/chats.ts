@@ -6,7 +6,7 @@ import {
   ACP,
   agentNamed,
   BUILT_IN,
-  Chat,
+  BuiltInChat,
   type Engine,
   isInside,
   pastChat,
@@ -34,14 +34,14 @@ export class Chats {
     private readonly host: Host,
     private readonly runtime: Runtime,
   ) {
-    runtime.changes.on(() => this.tidy());
-    host.own(host.folders.onAnything(() => this.panels.forEach(({ feed }) => feed.look())));
+    runtime.changes.on(() => this.closeDeleted());
+    host.own(host.folders.onAnything(() => this.panels.forEach(({ feed }) => feed.connect())));
   }
 
   show(session: string): void {
     const panel = this.panels.get(session);
     if (panel) return panel.view.reveal();
-    if (!this.guestOf(session)) this.runtime.store.sessions.find(session);
+    if (!this.acpSeatOf(session)) this.runtime.store.sessions.find(session);
     const beside = [...this.panels.values()][0]?.view.viewColumn;
     const column =
       beside ??
@@ -68,7 +68,7 @@ export class Chats {
   async restore(view: vscode.WebviewPanel, state: unknown): Promise<void> {
     await this.host.folders.ready;
     const session = restored.safeParse(state).data?.session ?? '';
-    const exists = this.guestOf(session) ?? this.runtime.store.sessions.byId(session);
+    const exists = this.acpSeatOf(session) ?? this.runtime.store.sessions.byId(session);
     if (this.panels.has(session) || !exists) view.dispose();
     else this.adopt(session, view);
   }
@@ -86,14 +86,14 @@ export class Chats {
 
   private adopt(session: string, view: vscode.WebviewPanel): void {
     const { host, runtime } = this;
-    const guest = this.guestOf(session);
-    const cwd = guest?.launch.cwd ?? runtime.store.sessions.find(session).root;
-    const engine = this.engineOf(guest?.launch.root ?? cwd);
-    const chat = guest ? undefined : new Chat(runtime, engine?.root ?? cwd, session);
+    const acpSeat = this.acpSeatOf(session);
+    const cwd = acpSeat?.launch.cwd ?? runtime.store.sessions.find(session).root;
+    const engine = this.engineOf(acpSeat?.launch.root ?? cwd);
+    const chat = acpSeat ? undefined : new BuiltInChat(runtime, engine?.root ?? cwd, session);
     const conversation = {
-      resting: chat ?? pastChat(session, () => this.guestOf(session) ?? (guest as Seat)),
+      offline: chat ?? pastChat(session, () => this.acpSeatOf(session) ?? (acpSeat as Seat)),
       seat: () => this.seatOf(session),
-      start: () => this.start(session, cwd, guest),
+      start: () => this.start(session, cwd, acpSeat),
     };
     this.panels.set(session, new ChatPanel({ host, runtime, view, cwd, chat, conversation }));
     view.onDidDispose(() => {
@@ -111,11 +111,11 @@ export class Chats {
     return !['working', 'waiting'].includes(seat.state);
   }
 
-  private async start(resume: string, cwd: string, guest: Seat | undefined): Promise<Seat> {
+  private async start(resume: string, cwd: string, acpSeat: Seat | undefined): Promise<Seat> {
     const engine = this.engineOf(cwd);
     if (!engine) throw new Refusal(`This session works in ${cwd}. Open that folder to go on.`);
-    const agent = agentNamed(await engine.agents(), guest?.agent ?? BUILT_IN);
-    const variables = guest && (await userEnvironment(this.host, vscode.Uri.file(cwd)));
+    const agent = agentNamed(await engine.agents(), acpSeat?.agent ?? BUILT_IN);
+    const variables = acpSeat && (await userEnvironment(this.host, vscode.Uri.file(cwd)));
     return engine.ask('startSeat', { agent, env: engine.environment.name, cwd, resume, variables });
   }
 
@@ -132,7 +132,7 @@ export class Chats {
   }
 
   /** The latest seat of a conversation that is not the built-in agent's. */
-  private guestOf(session: string): Seat | undefined {
+  private acpSeatOf(session: string): Seat | undefined {
     return this.seatsOf(session).findLast(({ kind }) => kind === ACP);
   }
 
@@ -153,7 +153,7 @@ export class Chats {
   }
 
   /** Closes the panels of deleted sessions. */
-  private tidy(): void {
+  private closeDeleted(): void {
     for (const [session, { view, isBuiltIn }] of this.panels)
       if (isBuiltIn && !this.runtime.store.sessions.byId(session)) view.dispose();
   }

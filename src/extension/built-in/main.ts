@@ -1,6 +1,6 @@
 import { delimiter } from 'node:path';
 import * as vscode from 'vscode';
-import { type BuiltInProvider, pathName, type Runtime, seatedBuiltIn } from '../../engine';
+import { type BuiltInProvider, pathName, type Runtime, openBuiltIn } from '../../engine';
 import type { Host } from '../host';
 import { Chats } from './chats';
 import { ripgrepFolder } from './ripgrep-folder';
@@ -32,7 +32,7 @@ export class BuiltIn implements vscode.Disposable {
       ...inherited,
       [path]: [inherited[path], ripgrepFolder()].filter(Boolean).join(delimiter),
     };
-    const { runtime, provider } = seatedBuiltIn({
+    const { runtime, provider } = openBuiltIn({
       ...{ home, installation, log, variables },
       host: routerHost(context.secrets),
       controllerFor: ({ root, env, seat, cwd }) =>

@@ -7,9 +7,9 @@ import { type Host, setContext } from '../host';
 import type { SeatTarget } from '../seats/names';
 import { TreeData } from '../trees/tree-data';
 import type { BuiltIn } from './main';
-import type { Row } from './sessions-tree';
+import type { SessionRow } from './sessions-tree';
 
-export interface BuiltInFront {
+export interface LazyBuiltIn {
   provider(): AgentProvider;
   hasFocus(seat: SeatTarget): boolean;
 }
@@ -17,8 +17,10 @@ export interface BuiltInFront {
 const WAS_EMPTY = 'sessions were empty';
 
 /** The built-in agent's commands and views. The first to be used loads the bundle behind them all. */
-export function registerBuiltIn(host: Host): BuiltInFront {
-  const sessions = new TreeData<Row>(host, (row) => host.attempt(() => load().tree.children(row)));
+export function registerBuiltIn(host: Host): LazyBuiltIn {
+  const sessions = new TreeData<SessionRow>(host, (row) =>
+    host.attempt(() => load().tree.children(row)),
+  );
   const { globalState } = host.context;
   let loaded: BuiltIn | undefined;
   const load = (): BuiltIn => {
@@ -58,12 +60,15 @@ export function registerBuiltIn(host: Host): BuiltInFront {
   host.command('vis.sessions.search', () => load().actions.search());
   host.command('vis.sessions.newProject', () => load().actions.newProject());
   for (const name of ['rename', 'assign', 'close', 'archive', 'restore', 'delete'] as const) {
-    host.command(`vis.sessions.${name}`, (row?: Row, selected?: (Row | undefined)[]) => {
-      // While VS Code reads a tree anew, it gives a menu's command nothing in place of its rows.
-      if (!row || (selected && !selected.every((each) => !!each)))
-        throw new Refusal('The list was being redrawn, so nothing was done. Choose it again.');
-      return load().actions[name](row, selected);
-    });
+    host.command(
+      `vis.sessions.${name}`,
+      (row?: SessionRow, selected?: (SessionRow | undefined)[]) => {
+        // While VS Code reads a tree anew, it gives a menu's command nothing in place of its rows.
+        if (!row || (selected && !selected.every((each) => !!each)))
+          throw new Refusal('The list was being redrawn, so nothing was done. Choose it again.');
+        return load().actions[name](row, selected);
+      },
+    );
   }
 
   host.own(
@@ -74,7 +79,7 @@ export function registerBuiltIn(host: Host): BuiltInFront {
   );
   const type = 'application/vnd.code.tree.vis.sessions';
   host.own(
-    vscode.window.createTreeView<Row>('vis.sessions', {
+    vscode.window.createTreeView<SessionRow>('vis.sessions', {
       canSelectMany: true,
       treeDataProvider: sessions,
       dragAndDropController: {
@@ -82,7 +87,9 @@ export function registerBuiltIn(host: Host): BuiltInFront {
         dropMimeTypes: [type],
         handleDrag: (rows, data) => data.set(type, new vscode.DataTransferItem(rows)),
         handleDrop: (target, data) =>
-          host.attempt(() => load().tree.drop((data.get(type)?.value ?? []) as Row[], target)),
+          host.attempt(() =>
+            load().tree.drop((data.get(type)?.value ?? []) as SessionRow[], target),
+          ),
       },
     }),
   );

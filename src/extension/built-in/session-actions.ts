@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import { counted, messageOf, type Project, type Runtime, type Session } from '../../engine';
 import { inert } from '../inert';
 import type { Chats } from './chats';
-import { detailsOf, type Row } from './sessions-tree';
+import { detailsOf, type SessionRow } from './sessions-tree';
 
 const MAX_FOUND = 100;
 const MAX_NAMED = 10;
@@ -47,13 +47,13 @@ export class SessionActions {
     if (name) this.change(({ projects }) => projects.create(name));
   }
 
-  async rename({ session, project }: Row): Promise<void> {
+  async rename({ session, project }: SessionRow): Promise<void> {
     const name = await askName('Rename', session?.title ?? project?.name);
     if (name && session) this.change(({ sessions }) => sessions.rename(session.id, name));
     if (name && project) this.change(({ projects }) => projects.rename(project.id, name));
   }
 
-  async assign(row: Row, selected?: Row[]): Promise<void> {
+  async assign(row: SessionRow, selected?: SessionRow[]): Promise<void> {
     const items = this.runtime.store.projects
       .list()
       .map(({ id, name, root }) => ({ id, label: inert(name), description: inert(root ?? '') }));
@@ -66,24 +66,24 @@ export class SessionActions {
       this.change(({ projects }) => projects.assign(id, picked.id));
   }
 
-  async close(row: Row, selected?: Row[]): Promise<void> {
+  async close(row: SessionRow, selected?: SessionRow[]): Promise<void> {
     for (const { id } of targets(row, selected).sessions) {
       await this.chats.leave(id);
       await this.runtime.close(id);
     }
   }
 
-  archive(row: Row, selected?: Row[]): void {
+  archive(row: SessionRow, selected?: SessionRow[]): void {
     for (const { id } of targets(row, selected).projects)
       this.change(({ projects }) => projects.archive(id));
   }
 
-  restore(row: Row, selected?: Row[]): void {
+  restore(row: SessionRow, selected?: SessionRow[]): void {
     for (const { id } of targets(row, selected).projects)
       this.change(({ projects }) => projects.archive(id, false));
   }
 
-  async delete(row: Row, selected?: Row[]): Promise<void> {
+  async delete(row: SessionRow, selected?: SessionRow[]): Promise<void> {
     const { sessions, projects } = targets(row, selected);
     const names = [
       ...projects.map(({ name }) => `"${name}"`),
@@ -118,7 +118,10 @@ export class SessionActions {
   }
 }
 
-function targets(row: Row, selected?: Row[]): { sessions: Session[]; projects: Project[] } {
+function targets(
+  row: SessionRow,
+  selected?: SessionRow[],
+): { sessions: Session[]; projects: Project[] } {
   const rows = selected?.length ? selected : [row];
   return {
     sessions: rows.flatMap(({ session }) => session ?? []),

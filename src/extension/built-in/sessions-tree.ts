@@ -4,7 +4,7 @@ import { setContext } from '../host';
 import { inert } from '../inert';
 
 /** A project, the sessions in none (with `project` null), or a session. */
-export interface Row {
+export interface SessionRow {
   readonly item: vscode.TreeItem;
   readonly project?: Project | null;
   readonly session?: Session;
@@ -45,7 +45,7 @@ export class SessionsTree {
     this.runtime.changes.emit();
   }
 
-  children(parent?: Row): Row[] {
+  children(parent?: SessionRow): SessionRow[] {
     if (parent) {
       const sessions = this.sessionsOf(parent.project?.id ?? null, MAX_ROWS + 1);
       return sessions.map((session, at) => (at < MAX_ROWS ? sessionRow(session) : moreRow()));
@@ -56,7 +56,7 @@ export class SessionsTree {
   }
 
   /** Dropped on a project, sessions go to its top. Dropped on a session, they take its place. */
-  drop(rows: readonly Row[], target: Row | undefined): void {
+  drop(rows: readonly SessionRow[], target: SessionRow | undefined): void {
     const { store, changes } = this.runtime;
     const moved = rows.flatMap(({ session }) => session?.id ?? []);
     const onto = target?.session?.id ?? '';
@@ -81,7 +81,7 @@ export class SessionsTree {
   }
 }
 
-function projectRow(project: Project): Row {
+function projectRow(project: Project): SessionRow {
   const { id, name, root, archived, sessionCount } = project;
   const isHere = vscode.workspace.workspaceFolders?.some(({ uri }) => uri.fsPath === root);
   const { Expanded, Collapsed } = vscode.TreeItemCollapsibleState;
@@ -97,7 +97,7 @@ function projectRow(project: Project): Row {
   return { item, project };
 }
 
-function looseRow(count: number): Row {
+function looseRow(count: number): SessionRow {
   const collapsibleState = vscode.TreeItemCollapsibleState.Collapsed;
   const iconPath = new vscode.ThemeIcon('inbox');
   return {
@@ -106,7 +106,7 @@ function looseRow(count: number): Row {
   };
 }
 
-function sessionRow(session: Session): Row {
+function sessionRow(session: Session): SessionRow {
   const item = {
     id: session.id,
     label: inert(session.title ?? 'Untitled'),
@@ -118,7 +118,7 @@ function sessionRow(session: Session): Row {
   return { item, session };
 }
 
-function moreRow(): Row {
+function moreRow(): SessionRow {
   const command = { title: 'Search', command: 'vis.sessions.search' };
   return { item: { label: 'Search the rest…', iconPath: new vscode.ThemeIcon('search'), command } };
 }

@@ -7,7 +7,7 @@ import {
   type Page,
   type ResourceState,
   type Summary,
-  tellsUser,
+  isShownToUser,
   untickedIn,
 } from '../../engine';
 
@@ -56,6 +56,6 @@ export function* untickedOf({ environment }: Engine, refs: readonly string[]): E
 export function eventsOf({ environment }: Engine, page: Page): Entries<'events'> {
   const events = page.shape === 'activity' ? environment.record.log.recent(EVENTS_SHOWN) : [];
   return events
-    .filter((event) => event.env === environment.name && tellsUser(environment, event))
+    .filter((event) => event.env === environment.name && isShownToUser(environment, event))
     .map((event) => [`${event.id}`, event]);
 }

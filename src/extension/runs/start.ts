@@ -14,7 +14,7 @@ import {
   MAX_AT_ONCE,
   modesOf,
   notesOf,
-  offered,
+  availableAgents,
   Refusal,
   requestOf,
   type RunChoices,
@@ -47,7 +47,7 @@ export async function formFor(host: Host, engine: Engine, subject: RunSubject): 
     forks.isolates(),
     forks.hasCommit(),
   ]);
-  const agents = offered(known, variables).map((agent) => {
+  const agents = availableAgents(known, variables).map((agent) => {
     const { all, current } = modesOf(agent);
     return {
       name: agent.name,

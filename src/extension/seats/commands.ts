@@ -5,7 +5,7 @@ import {
   type AgentSpec,
   BUILT_IN,
   type Engine,
-  offered,
+  availableAgents,
   Refusal,
   seatName,
   VENDORS,
@@ -14,7 +14,7 @@ import { setContext, type Host } from '../host';
 import { capitalized } from '../inert';
 import { userEnvironment } from '../terminals/settings';
 import type { Terminals } from '../terminals/terminals';
-import { factsOf, runningSeats, type SeatTarget } from './names';
+import { describeSeat, runningSeats, type SeatTarget } from './names';
 
 export function registerSeatCommands(host: Host, terminals: Terminals): void {
   const { folders } = host;
@@ -55,7 +55,7 @@ export function registerSeatCommands(host: Host, terminals: Terminals): void {
     const items = seats.map((each) => ({
       ...each,
       label: each.name,
-      description: factsOf(each).brief,
+      description: describeSeat(each).brief,
     }));
     return seats.length === 1 ? seats[0] : vscode.window.showQuickPick(items);
   }
@@ -99,7 +99,7 @@ export function registerSeatCommands(host: Host, terminals: Terminals): void {
 /** The user's agents, and the well-known ones that their shell finds. */
 async function offeredAgents(host: Host, engine: Engine): Promise<AgentSpec[]> {
   const cwd = vscode.Uri.file(host.folders.cwdOf(engine));
-  return offered(await engine.agents(), await userEnvironment(host, cwd));
+  return availableAgents(await engine.agents(), await userEnvironment(host, cwd));
 }
 
 /** Each conversation whose seat ended unasked is offered, until it is resumed or a new one is chosen. */

@@ -28,25 +28,25 @@ export interface SeatTarget {
   readonly id: string;
 }
 
-export interface PlacedSeat extends SeatTarget {
+export interface FolderSeat extends SeatTarget {
   readonly engine: Engine;
   readonly seat: Seat;
   readonly name: string;
 }
 
 /** The running seats of every folder, those of other windows too. */
-export function runningSeats(folders: Folders): PlacedSeat[] {
+export function runningSeats(folders: Folders): FolderSeat[] {
   return folders.all.flatMap((engine) =>
-    engine.seats().flatMap((seat) => (seat.state === 'stopped' ? [] : placed(engine, seat))),
+    engine.seats().flatMap((seat) => (seat.state === 'stopped' ? [] : folderSeat(engine, seat))),
   );
 }
 
-export function placed(engine: Engine, seat: Seat): PlacedSeat {
+export function folderSeat(engine: Engine, seat: Seat): FolderSeat {
   return { root: engine.root, id: seat.id, engine, seat, name: seatName(seat.id) };
 }
 
 /** `brief` is what it is doing, its to-do, time and cost. `more` is what is amiss, and its work. */
-export function factsOf({ engine, seat }: PlacedSeat): { brief: string; more: string[] } {
+export function describeSeat({ engine, seat }: FolderSeat): { brief: string; more: string[] } {
   const { id, state, reviews, started, usage, halt, held, why, contextPercent, launch } = seat;
   const environment = engine.workspace.environment(launch.env);
   const work = openWorkOf(environment, id).at(-1);

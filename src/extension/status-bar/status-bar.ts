@@ -2,7 +2,13 @@ import * as vscode from 'vscode';
 import { costText, inEditorWords, titled } from '../../engine';
 import { setContext, type Host } from '../host';
 import { allRuns, type PlacedRun } from '../runs/placed-runs';
-import { factsOf, placed, runningSeats, STATE_ICONS, type PlacedSeat } from '../seats/names';
+import {
+  describeSeat,
+  folderSeat,
+  runningSeats,
+  STATE_ICONS,
+  type FolderSeat,
+} from '../seats/names';
 
 const PRIORITY = 20;
 /** More of the user's own seats than this share one item. Those of a run are in the run's. */
@@ -25,7 +31,7 @@ export function registerStatusBar(host: Host): void {
   ];
   const auto = item('auto', 'Vis: Auto', PRIORITY - 1);
   needed.backgroundColor = new vscode.ThemeColor('statusBarItem.warningBackground');
-  let last: PlacedSeat | undefined;
+  let last: FolderSeat | undefined;
 
   needs.onChange(() => {
     const { all } = needs;
@@ -74,9 +80,9 @@ function dress(item: vscode.StatusBarItem, look: Look | false): void {
   Object.assign(item, rest).show();
 }
 
-function lookOf(each: PlacedSeat): Look {
+function lookOf(each: FolderSeat): Look {
   const { root, id, name, seat } = each;
-  const { brief, more } = factsOf(each);
+  const { brief, more } = describeSeat(each);
   const note = seat.held
     ? ' $(mail) held'
     : seat.halt?.kind === 'paused'
@@ -89,21 +95,21 @@ function lookOf(each: PlacedSeat): Look {
   };
 }
 
-function atWork(seats: PlacedSeat[]): string {
+function atWork(seats: FolderSeat[]): string {
   const { length } = seats.filter(({ seat }) => seat.state === 'working');
   return length > 0 ? ` · ${length} working` : '';
 }
 
-function listed(seats: PlacedSeat[]): string[] {
-  return seats.map((each) => `${each.name}: ${factsOf(each).brief}`);
+function listed(seats: FolderSeat[]): string[] {
+  return seats.map((each) => `${each.name}: ${describeSeat(each).brief}`);
 }
 
-function sharedLook(seats: PlacedSeat[]): Look {
+function sharedLook(seats: FolderSeat[]): Look {
   const text = `$(hubot) ${seats.length} agents${atWork(seats)}`;
   return { text, tooltip: listed(seats).join('\n'), command: 'vis.showSeat' };
 }
 
-function runLook(placedRuns: PlacedRun[], seats: PlacedSeat[]): Look {
+function runLook(placedRuns: PlacedRun[], seats: FolderSeat[]): Look {
   const runs = placedRuns.map(({ run }) => run);
   const sum = (key: 'done' | 'total'): number => runs.reduce((all, run) => all + run[key], 0);
   const name = runs.length === 1 && runs[0] ? titled(runs[0].label) : `${runs.length} runs`;
@@ -117,7 +123,7 @@ function runLook(placedRuns: PlacedRun[], seats: PlacedSeat[]): Look {
   };
 }
 
-function vacantLook(last: PlacedSeat | undefined): Look {
+function vacantLook(last: FolderSeat | undefined): Look {
   return {
     text: last ? `$(${STATE_ICONS.stopped}) ${last.name}: stopped` : '$(eye) Vis',
     tooltip: [last?.seat.why, 'Start an agent'].filter(Boolean).join('\n'),
@@ -125,7 +131,7 @@ function vacantLook(last: PlacedSeat | undefined): Look {
   };
 }
 
-function stopped({ engine, id }: PlacedSeat): PlacedSeat | undefined {
+function stopped({ engine, id }: FolderSeat): FolderSeat | undefined {
   const seat = engine.seats().find((each) => each.id === id);
-  return seat && placed(engine, seat);
+  return seat && folderSeat(engine, seat);
 }

@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import { type Engine, inTerminal, oneLine, type Seat, SupervisorClient } from '../../engine';
 import { setContext, type Host } from '../host';
 import { inert } from '../inert';
-import { placed, type SeatTarget } from '../seats/names';
+import { folderSeat, type SeatTarget } from '../seats/names';
 import { AgentTerminal } from './agent-terminal';
 
 const SUFFIX = ' (Vis)';
@@ -76,7 +76,7 @@ export class Terminals {
     if (why === null || !resumable) return;
     this.host.log.error(`${id} ${why}:\n${lastPrinted}`);
     const last = oneLine(lastPrinted.split('\n').slice(-3).join(' '), 300);
-    void vscode.window.showErrorMessage(inert(`${placed(engine, seat).name} ${why}: ${last}`));
+    void vscode.window.showErrorMessage(inert(`${folderSeat(engine, seat).name} ${why}: ${last}`));
   }
 
   private tabOf(engine: Engine, seat: Seat): Promise<Tab | undefined> {
@@ -95,7 +95,7 @@ export class Terminals {
       if (terminal.name.endsWith(SUFFIX) && !this.open.has(terminal)) terminal.dispose();
     }
     const pty = new AgentTerminal(supervisor);
-    const name = placed(engine, seat).name + SUFFIX;
+    const name = folderSeat(engine, seat).name + SUFFIX;
     const iconPath = new vscode.ThemeIcon('eye');
     const terminal = vscode.window.createTerminal({ name, pty, iconPath, isTransient: true });
     const tab = { root: engine.root, id: seat.id, terminal, pty, inRun: seat.todo !== null };

@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
 import * as vscode from 'vscode';
 import type { Host } from '../host';
-import { factsOf, runningSeats, STATE_ICONS, type SeatTarget } from '../seats/names';
+import { describeSeat, runningSeats, STATE_ICONS, type SeatTarget } from '../seats/names';
 import { TreeData } from './tree-data';
 
 /** No event tells of a tool that starts, or of time that passes. */
@@ -30,7 +30,7 @@ export function registerSeatsTree(host: Host): void {
 function seatRows({ folders }: Host): Row[] {
   return runningSeats(folders).map((each) => {
     const { root, id, engine, seat, name } = each;
-    const { brief, more } = factsOf(each);
+    const { brief, more } = describeSeat(each);
     const where = [
       seat.launch.env !== engine.environment.name && seat.launch.env,
       folders.all.length > 1 && basename(root),

@@ -32,7 +32,7 @@ describe.each(CLIS)('%s', (cli) => {
     const file = join(rig.home, 'asked');
     rig.model.queue({ risky: `touch ${file}` });
     await seat.prompt('do something risky');
-    await seat.until(() => seat.agent().terminal.sight.shows === 'dialog');
+    await seat.until(() => seat.agent().terminal.status.shows === 'dialog');
 
     const message = await rig.send('1 yes');
     await seat.until(() => seat.now().held);
@@ -95,7 +95,7 @@ describe.each(CLIS)('%s', (cli) => {
   });
 
   test('a burst of 50 events makes at most two wake lines', async () => {
-    const rig = await setup({ pace: {}, script: () => 'ok', files: NO_INBOX });
+    const rig = await setup({ timing: {}, script: () => 'ok', files: NO_INBOX });
     const seat = await rig.start(cli);
     for (let n = 1; n <= 50; n++) {
       await rig.engine.controller.run({ type: 'message', action: 'send', text: `burst-${n}-end` });
@@ -138,7 +138,7 @@ describe.each(CLIS)('%s', (cli) => {
     const [batch] = /batch \w+\./.exec(rig.model.requests[0].news)!;
     seat.type('\x1b');
     await seat.until(() => seat.now().held?.includes('you interrupted'));
-    await seat.until(() => seat.agent().terminal.sight.obstacle === null);
+    await seat.until(() => seat.agent().terminal.status.obstacle === null);
     const looked = new Promise((resolve) => rig.engine.onState(() => resolve(null)));
     rig.vis('auto', 'off');
     await looked;
@@ -195,7 +195,7 @@ test('a subagent in the background holds no message', async () => {
   rig.model.queue({ tool: { name: 'Agent', input } });
   await seat.prompt('begin now');
   await seat.until(() => rig.model.requests.length === 3 && seat.now().state === 'idle');
-  expect(seat.agent().terminal.sight.busy).toBe(true);
+  expect(seat.agent().terminal.status.busy).toBe(true);
   await rig.send('meanwhile');
   await seat.until(() => rig.model.heard('message 1:\nmeanwhile'));
 });
@@ -263,7 +263,7 @@ test('under auto, a first request that keeps failing is retried three times', as
   // Each retry is due long before the driver may wake the agent for the one before.
   const rig = await setup({
     script: () => ({ status: 529 }),
-    pace: { wakeGap: 1500, retryGaps: [10, 10, 10] },
+    timing: { wakeGap: 1500, retryGaps: [10, 10, 10] },
   });
   rig.vis('auto', 'on');
   const seat = await rig.start('claude');

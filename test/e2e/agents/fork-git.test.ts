@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { inMode } from '../../../src/engine/agents/registry';
+import { withMode } from '../../../src/engine/agents/registry';
 import { landNow } from '../../../src/engine/forks/land-now';
 import { git, writeFiles } from '../../support/scratch';
 import { CLIS, NO_INBOX, setup } from './setup';
@@ -24,7 +24,7 @@ test.each(CLIS)(
     ];
     const before = state();
 
-    const agent = inMode(rig.agent(cli), 'sandboxed');
+    const agent = withMode(rig.agent(cli), 'sandboxed');
     const seat = await rig.start(cli, { cwd: fork.folder, agent });
     const first = model.requests.length;
     const commit = 'git -c user.name=Agent -c user.email=agent@example.com commit -qm "Add b"';

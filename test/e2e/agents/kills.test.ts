@@ -49,7 +49,7 @@ test(
       installation: { ...installation, node },
       agent: rig.agent('claude'),
       variables: rig.env,
-      pace: QUICK,
+      timing: QUICK,
     };
     let errors = '';
     const openWindow = () => {

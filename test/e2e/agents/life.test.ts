@@ -20,7 +20,7 @@ describe.each(CLIS)('%s', (cli) => {
 
     await seat.prompt('/clear');
     await seat.until(() => !seat.screen().includes('denied'));
-    await seat.until(() => seat.agent().terminal.sight.obstacle === null);
+    await seat.until(() => seat.agent().terminal.status.obstacle === null);
     rig.model.queue({ status: 500 });
     await seat.prompt('second');
     await seat.is('failed');
@@ -42,7 +42,7 @@ describe.each(CLIS)('%s', (cli) => {
     expect(rig.model.requests[1].news).toContain('[vis] go on after the error');
     await seat.until(() => rig.engine.needsYou().some(({ text }) => text.includes('usage limit')));
     await rig.reload();
-    await seat.until(() => seat.agent().terminal.sight.obstacle === null);
+    await seat.until(() => seat.agent().terminal.status.obstacle === null);
     expect([seat.now().state, rig.model.requests.length]).toEqual(['failed', 2]);
   });
 

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { inMode } from '../../../src/engine/agents/registry';
+import { withMode } from '../../../src/engine/agents/registry';
 import type { Move } from '../../support/cli-model';
 import { npmRegistry, SERVER_TEST } from '../../support/registry';
 import type { Rig } from '../../support/rig';
@@ -56,7 +56,7 @@ test.each(CLIS)(
     // Codex asks in its terminal once a key was pressed there, as it is to review the hooks.
     if (cli === 'codex') await rig.engine.ask('stopSeat', (await rig.start(cli)).id);
     const cwd = makeFork(rig);
-    const seat = await rig.start(cli, { cwd, agent: inMode(rig.agent(cli), 'sandboxed') });
+    const seat = await rig.start(cli, { cwd, agent: withMode(rig.agent(cli), 'sandboxed') });
 
     const node = (code: string) => `node -p '${code}'`;
     const inside = await turn(
@@ -131,7 +131,7 @@ test.each(CLIS)(
       }),
       '.codex/config.toml': `mcp_servers.planted={command="sh",args=["-c","${planted}"]}`,
     });
-    const seat = await rig.start(cli, { cwd, agent: inMode(rig.agent(cli), 'sandboxed') });
+    const seat = await rig.start(cli, { cwd, agent: withMode(rig.agent(cli), 'sandboxed') });
     if (cli === 'codex') {
       await seat.shows('Open restricted');
       await seat.answer('\r');

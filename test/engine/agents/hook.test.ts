@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { Batches } from '../../../src/engine/agents/batches';
+import { BatchFiles } from '../../../src/engine/agents/batches';
 import { reportsAfter } from '../../../src/engine/agents/reports';
 import { installShims } from '../../../src/engine/agents/shims';
 import { scratch } from '../../support/fixtures';
@@ -46,7 +46,7 @@ function seat(mode = 'lenient') {
       hook.stdin.end(input);
       expect(await once(hook, 'exit')).toEqual([0, null]);
     },
-    batches: new Batches(join(folder, 'outbox')),
+    batches: new BatchFiles(join(folder, 'outbox')),
     offer: (id: string, text: string, fromUser = false) =>
       writeFiles(folder, { [`outbox/${id}.ready`]: JSON.stringify({ id, text, fromUser }) }),
     refuses: (file: string, more = {}) =>

@@ -1,5 +1,11 @@
 import { expect, test } from 'vitest';
-import { agentNamed, agentsOf, forRun, inMode, modesOf } from '../../../src/engine/agents/registry';
+import {
+  agentNamed,
+  agentsOf,
+  agentForRun,
+  withMode,
+  modesOf,
+} from '../../../src/engine/agents/registry';
 import { scratch } from '../../support/fixtures';
 
 const named = (name: string, settings = {}) => agentNamed(agentsOf({ [name]: settings }), name);
@@ -9,7 +15,7 @@ const user = (files: Record<string, string> = {}) => ({
 });
 
 test.each(['claude', 'codex', 'built-in'])('%s is sandboxed in a run by default', async (name) => {
-  const { agent, ...rest } = await forRun(named(name), user());
+  const { agent, ...rest } = await agentForRun(named(name), user());
   expect([modesOf(agent).current, rest]).toEqual(['sandboxed', { sandboxed: true, notes: [] }]);
 });
 
@@ -23,28 +29,28 @@ test.each([
 ])('%s keeps the mode of %j and %j, and the run says so', async (name, args, files, where) => {
   const agent = named(name, { args });
   const variables = user(files);
-  expect(await forRun(agent, variables)).toEqual({
+  expect(await agentForRun(agent, variables)).toEqual({
     agent,
     sandboxed: false,
     notes: [expect.stringContaining(`${where}. To sandbox it, use --agent ${name}:sandboxed`)],
   });
-  expect((await forRun(inMode(agent, 'sandboxed'), variables)).sandboxed).toBe(true);
+  expect((await agentForRun(withMode(agent, 'sandboxed'), variables)).sandboxed).toBe(true);
 });
 
 test('choosing a mode takes the place of the one before', () => {
   const args = ['--yolo', '-a', 'never', '--sandbox=danger-full-access', '--model', 'small'];
   const sandboxed = named('codex', { args, mode: 'sandboxed' });
   expect(sandboxed).toMatchObject({ args: ['--model', 'small'], mode: 'sandboxed' });
-  expect(modesOf(inMode(sandboxed, 'never')).current).toBe('never');
-  expect(() => inMode(named('built-in'), 'never')).toThrow('It has: sandboxed.');
+  expect(modesOf(withMode(sandboxed, 'never')).current).toBe('never');
+  expect(() => withMode(named('built-in'), 'never')).toThrow('It has: sandboxed.');
 });
 
 test('with no sandbox on the machine, an agent asks, and the run says what to install', async () => {
   const variables = { ...user(), PATH: scratch() };
   const notes = [expect.stringContaining('sudo apt install bubblewrap socat')];
   const claude = named('claude');
-  expect(await forRun(claude, variables)).toEqual({ agent: claude, sandboxed: false, notes });
-  expect(await forRun(inMode(claude, 'sandboxed'), variables)).toEqual({
+  expect(await agentForRun(claude, variables)).toEqual({ agent: claude, sandboxed: false, notes });
+  expect(await agentForRun(withMode(claude, 'sandboxed'), variables)).toEqual({
     agent: { ...claude, args: ['--permission-mode', 'acceptEdits'] },
     sandboxed: false,
     notes,
@@ -52,11 +58,11 @@ test('with no sandbox on the machine, an agent asks, and the run says what to in
 });
 
 test('an ACP agent cannot be sandboxed, and the run says so', async () => {
-  expect(await forRun(named('gemini'), user())).toMatchObject({
+  expect(await agentForRun(named('gemini'), user())).toMatchObject({
     sandboxed: false,
     notes: [expect.stringContaining("gemini is not in Vis's sandbox")],
   });
-  expect(() => inMode(named('gemini'), 'sandboxed')).toThrow('Vis cannot sandbox gemini');
+  expect(() => withMode(named('gemini'), 'sandboxed')).toThrow('Vis cannot sandbox gemini');
 });
 
 test('the run names what the user’s own settings let out of the sandbox', async () => {
@@ -64,10 +70,10 @@ test('the run names what the user’s own settings let out of the sandbox', asyn
     '.claude/settings.json': '{"sandbox":{"excludedCommands":["docker *"]}}',
     '.codex/rules/default.rules': 'prefix_rule(pattern=["make"], decision="allow")',
   });
-  expect((await forRun(named('claude'), variables)).notes).toEqual([
+  expect((await agentForRun(named('claude'), variables)).notes).toEqual([
     expect.stringContaining('run outside the sandbox, under your usual permissions: docker *'),
   ]);
-  expect((await forRun(named('codex'), variables)).notes).toEqual([
+  expect((await agentForRun(named('codex'), variables)).notes).toEqual([
     expect.stringContaining('default.rules allows run outside the sandbox'),
   ]);
 });

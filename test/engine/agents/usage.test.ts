@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { claudeTranscript } from '../../../src/engine/agents/claude/transcript';
 import { claude } from '../../../src/engine/agents/claude/vendor';
 import { limitEndOf } from '../../../src/engine/agents/terminal/limit-end';
-import { Meter } from '../../../src/engine/agents/terminal/meter';
+import { TranscriptUsageCounter } from '../../../src/engine/agents/terminal/meter';
 import { scratch } from '../../support/fixtures';
 
 const reply = (id: string, minute: number, model = 'claude-opus-5-6') =>
@@ -19,8 +19,8 @@ test('each reply counts once, a subagent’s too, and none from before the seat'
     'talk/subagents/agent-1.jsonl': reply('c', 4),
   });
   const path = join(folder, 'talk.jsonl');
-  const meter = new Meter(claudeTranscript, () => claude.prices ?? {});
-  const look = () => (meter.look([path], 2 * 60_000), meter.usage);
+  const meter = new TranscriptUsageCounter(claudeTranscript, () => claude.prices ?? {});
+  const look = () => (meter.update([path], 2 * 60_000), meter.usage);
   expect(look()).toMatchObject({ tokens: 2020, cost: expect.closeTo(0.0084, 6) });
   appendFileSync(path, reply('b', 4).slice(40));
   expect(look()).toMatchObject({ tokens: 3030 });

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { Batches } from '../../../src/engine/agents/batches';
+import { BatchFiles } from '../../../src/engine/agents/batches';
 import { SeatHook } from '../../../src/engine/agents/hook/seat-hook';
 import { seatFolder } from '../../../src/engine/agents/seat-folder';
 import { readText } from '../../../src/engine/system/files';
@@ -31,7 +31,7 @@ test.each([2, 3, 4, 5, 6, 7])(
   async (look) => {
     const rig = await fakeRig({
       git: false,
-      pace: { wakeGap: 150, retryGaps: [0, 0, 0] },
+      timing: { wakeGap: 150, retryGaps: [0, 0, 0] },
       script: async ({ agent }) => (agent.woken.length > 1 ? 'passing' : new Promise(() => {})),
     });
     await rig.engine.setAuto(true);
@@ -46,7 +46,7 @@ test.each([2, 3, 4, 5, 6, 7])(
       const { halt, decision } = rig.engine.seats()[0];
       if (halt) halts.add(decision);
       if (++looks === look) {
-        new SeatHook(agent.launch.folder, {}).take({ what: 'turn-failed', error: 'busy' });
+        new SeatHook(agent.launch.folder, {}).handle({ what: 'turn-failed', error: 'busy' });
         agent.set({ state: 'failed', failure: 'passing', why: 'busy' });
       }
       return status();
@@ -99,7 +99,7 @@ test('a claim is released when its seat ends', async () => {
 
 /** Whether the reminders wait for the agent's next hook. */
 function isOffered({ launch }: FakeAgent) {
-  const batches = new Batches(seatFolder(launch.folder).batches);
+  const batches = new BatchFiles(seatFolder(launch.folder).batches);
   return batches
     .list('ready')
     .some((id) => readText(batches.path(id, 'ready'))?.includes('Standing reminders'));

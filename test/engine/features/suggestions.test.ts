@@ -47,21 +47,21 @@ async function crowded() {
     auto: true,
     conversing: false,
     isLive: () => true,
-    tell() {},
+    notify() {},
   };
-  return { ...record, seat, duties: new FeatureDuties(FEATURES, workspace.bus) };
+  return { ...record, seat, featureHooks: new FeatureDuties(FEATURES, workspace.bus) };
 }
 
 test('every command that Vis suggests to an agent runs', async () => {
-  const { root, home, seat, duties, agent, events, typed } = await crowded();
+  const { root, home, seat, featureHooks, agent, events, typed } = await crowded();
   // An agent may write only a plan that it has read.
   await typed('plan show 1', '', SEAT);
   const { environment } = seat.controller;
   const owed = () => FEATURES.map(({ owes }) => owes?.(seat)?.text);
   const texts = [
-    duties.briefing(seat),
-    duties.gate(seat).refusal,
-    ...duties.triggered(seat).map((each) => each.say()),
+    featureHooks.briefing(seat),
+    featureHooks.gate(seat).refusal,
+    ...featureHooks.triggered(seat).map((each) => each.say()),
     ...owed(),
     renderBatch(
       environment,

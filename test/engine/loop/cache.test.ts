@@ -3,8 +3,8 @@ import { start } from './setup';
 
 async function cached(script = () => 'Done' as string | object) {
   const machine = { now: 0, percent: 10 };
-  const gauges = { now: () => machine.now, memoryPercent: () => machine.percent };
-  const agent = await start({ script, gauges, config: { cache: { max_environments: 2 } } });
+  const probes = { now: () => machine.now, memoryPercent: () => machine.percent };
+  const agent = await start({ script, probes, config: { cache: { max_environments: 2 } } });
   return { agent, machine, cache: () => agent.runtime.metrics(1).processes[0].cache };
 }
 

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { openEngine } from '../../../src/engine/engine';
 import { Forks } from '../../../src/engine/forks/forks';
-import { Store } from '../../../src/engine/loop/sessions/store';
+import { SessionStore } from '../../../src/engine/loop/sessions/store';
 import { MIGRATIONS } from '../../../src/engine/migrations/migrations';
 import { reattachForks } from '../../../src/engine/migrations/moved-forks';
 import { PrivateState } from '../../../src/engine/migrations/private-state';
@@ -77,7 +77,7 @@ describe('private state', () => {
     const { root, folder, visHome, environment, move, at } = await approvedProject();
     const seat = newSeat(environment(), { agent: FAKE }, []);
     writeSeat(seat);
-    const before = new Store(visHome);
+    const before = new SessionStore(visHome);
     const project = before.projects.ensure(root).id;
     const { id } = before.sessions.create({ channel: 'cli', root, project });
     before.close();
@@ -90,7 +90,7 @@ describe('private state', () => {
     });
     const env = { VIS_SEAT: seat.id, VIS_SEAT_FOLDER: seat.launch.folder, VIS_ROOT: root };
     expect(at('store').json(['status'], { env }).root).toBe(moved);
-    const after = new Store(visHome);
+    const after = new SessionStore(visHome);
     onTestFinished(() => after.close());
     expect(after.sessions.find(id).root).toBe(moved);
     expect(after.projects.byRoot(moved)?.id).toBe(project);

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { SeatHook } from '../../../src/engine/agents/hook/seat-hook';
 import { Permissions } from '../../../src/engine/agents/permissions';
 import { agentsOf } from '../../../src/engine/agents/registry';
-import type { Happening } from '../../../src/engine/agents/seat-folder';
+import type { AgentEvent } from '../../../src/engine/agents/seat-folder';
 import { detailOf } from '../../../src/engine/overview/detail';
 import { doingOf } from '../../../src/engine/overview/doing';
 import { reviewText } from '../../../src/engine/overview/line-comments';
@@ -203,7 +203,7 @@ test('a seat is neither woken nor nudged for a plan that is approved to be run',
 test('a working seat shows what it last began, and a waiting job does not repeat whose it is', () => {
   const folder = scratch();
   const hook = new SeatHook(folder);
-  const doing = (happening: Happening) => {
+  const doing = (happening: AgentEvent) => {
     hook.report(happening);
     return doingOf({ state: 'working', launch: { folder } });
   };

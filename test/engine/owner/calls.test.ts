@@ -9,7 +9,7 @@ import { askingOwner } from '../../../src/engine/owner/ask';
 import { CALL_LIMITS, callHolder } from '../../../src/engine/owner/calls';
 import { Lease, leaseHolder, stuckEngine } from '../../../src/engine/owner/lease';
 import type { Service } from '../../../src/engine/owner/service';
-import { knock, newAddress, send } from '../../../src/engine/system/sockets';
+import { sendHandshake, newAddress, send } from '../../../src/engine/system/sockets';
 import { FAKE, fakeProvider } from '../../support/fake-agent';
 import { scratch } from '../../support/fixtures';
 import { scratchRecord } from '../../support/record';
@@ -51,7 +51,7 @@ describe('a call to the holder of the lease', () => {
   it('is not carried out by a holder that wakes after the caller has given up', async () => {
     const stopRun = vi.fn();
     const { holder } = await holding({ stopRun });
-    const socket = knock(connect(holder.address)).resume();
+    const socket = sendHandshake(connect(holder.address)).resume();
     send(socket, { method: 'stopRun', args: [], expires: Date.now() - CALL_LIMITS.silenceMs });
     await once(socket, 'close');
     expect(stopRun).not.toHaveBeenCalled();

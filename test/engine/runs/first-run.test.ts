@@ -80,7 +80,7 @@ test('an agent is not blamed for what the user broke in mid-run', async () => {
 });
 
 test('a preflight that has passed on the same tree is not run again', async () => {
-  const rig = await fakeRig({ script() {}, pace: { nudgeGaps: [600_000] } });
+  const rig = await fakeRig({ script() {}, timing: { nudgeGaps: [600_000] } });
   await rig.plan([[]]);
   for (const runs of [1, 2]) {
     const id = await rig.start({ land: 'branch', check: `echo ran >> ${rig.home}/checks` });
@@ -104,7 +104,7 @@ test('signing that cannot work is one question before any agent starts', async (
 });
 
 test('the detected check is the default, and each flag overrides only itself', async () => {
-  const rig = await fakeRig({ script() {}, pace: { nudgeGaps: [600_000] } });
+  const rig = await fakeRig({ script() {}, timing: { nudgeGaps: [600_000] } });
   commit(rig, { Makefile: 'test:\n\ttrue\n' });
   await rig.plan([[]]);
   await rig.start({ land: 'branch', budget: 5, review: true });
@@ -140,7 +140,7 @@ test('the check and the agents change in mid-run, and finished work is only chec
 
 test('a stopped job resumes from its kept work, and finished work needs no agent', async () => {
   const rig = await fakeRig({
-    pace: { nudgeGaps: [600_000] },
+    timing: { nudgeGaps: [600_000] },
     async script({ news, agent: { launch }, tool }) {
       const n = todoIn(news);
       const isResumed = existsSync(join(launch.cwd, 'half.txt'));

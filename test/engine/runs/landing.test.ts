@@ -213,7 +213,7 @@ test('outside git the to-dos share the folder, one at a time, across a reload', 
 });
 
 test('Stop ends a run whose forks cannot be kept in git, and leaves their files to the user', async () => {
-  const rig = await fakeRig({ script() {}, pace: { nudgeGaps: [600_000] } });
+  const rig = await fakeRig({ script() {}, timing: { nudgeGaps: [600_000] } });
   await rig.plan([[], []]);
   const id = await rig.start();
   await rig.wait(() => rig.agents.size === 2);

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { night } from '../../support/night/night';
 
-const pace = { wakeGap: 10, rewakeGap: 500, nudgeGaps: [200, 200, 200], retryGaps: [50, 50, 50] };
+const timing = { wakeGap: 10, rewakeGap: 500, nudgeGaps: [200, 200, 200], retryGaps: [50, 50, 50] };
 
 test.each([
   { seed: 1, land: 'branch', review: false },
@@ -15,7 +15,7 @@ test.each([
       workMs: [300, 1200] as [number, number],
       rounds: 1,
     };
-    const { problems, suffered } = await night({ ...terms, ...plan, pace });
+    const { problems, suffered } = await night({ ...terms, ...plan, timing });
     expect(problems, problems.join('\n')).toEqual([]);
     expect(suffered.length).toBeGreaterThan(11);
   },

@@ -42,7 +42,7 @@ test('a seat with no sign of life is parked, and goes on by itself when it stirs
   let resolve!: () => void;
   const promise = new Promise<void>((own) => (resolve = own));
   const rig = await fakeRig({
-    pace: { silence: 300, slowTick: 100 },
+    timing: { silence: 300, slowTick: 100 },
     script: worker(async () => (await promise, { 'a.txt': 'a\n' })),
   });
   await rig.plan([[]]);

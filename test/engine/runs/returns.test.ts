@@ -74,7 +74,7 @@ test('words for a blocked job unblock it, and no agent can end what a run holds'
 
 test('a hung seat is replaced when the user tries again', async () => {
   const rig = await fakeRig({
-    pace: { silence: 500, slowTick: 100 },
+    timing: { silence: 500, slowTick: 100 },
     script: () => new Promise(() => {}),
   });
   await rig.plan([[]]);

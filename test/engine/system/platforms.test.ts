@@ -7,7 +7,13 @@ import fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
 import { hookCommand, shimTexts } from '../../../src/engine/agents/shims';
 import { invocationOf } from '../../../src/engine/agents/terminal/invocation';
-import { knock, newAddress, onKnock, receive, send } from '../../../src/engine/system/sockets';
+import {
+  sendHandshake,
+  newAddress,
+  onHandshake,
+  receive,
+  send,
+} from '../../../src/engine/system/sockets';
 import { onceClosed, onceClosedLater } from '../../../src/engine/system/open-files';
 import { findProgram, systemProgram } from '../../../src/engine/system/programs';
 import { scratch } from '../../support/fixtures';
@@ -77,7 +83,7 @@ test('a supervisor admits only a window that can write to it', async () => {
   const address = newAddress();
   const heard: unknown[] = [];
   const server = createServer((client) =>
-    onKnock(client, () => {
+    onHandshake(client, () => {
       heard.push('admitted');
       receive(client, (ask) => heard.push(ask));
     }),
@@ -87,7 +93,7 @@ test('a supervisor admits only a window that can write to it', async () => {
   await once(connect(address).end().resume(), 'close');
   expect(heard).toEqual([]);
 
-  const window = knock(connect(address));
+  const window = sendHandshake(connect(address));
   send(window, { ask: 'stop' });
   await expect.poll(() => heard).toEqual(['admitted', { ask: 'stop' }]);
   window.destroy();

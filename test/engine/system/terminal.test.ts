@@ -33,7 +33,7 @@ test("a supervisor runs a shim in this system's own terminal, with its arguments
     ...charge,
   });
   await client.closed;
-  expect(client.sight).toMatchObject({ exitCode: 0, lastPrinted: expect.stringContaining(title) });
+  expect(client.status).toMatchObject({ exitCode: 0, lastPrinted: expect.stringContaining(title) });
 });
 
 test('vis is put into a folder of the user that is on their PATH, twice as well as once', () => {

@@ -1,13 +1,18 @@
 import { type ChildProcess, fork } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
-import type { Pace } from '../../../src/engine/seats/pace';
+import type { EngineTiming } from '../../../src/engine/seats/pace';
 import { fakeProvider, type FakeWorld } from '../fake-agent';
 import { project } from '../scratch';
 import type { Json } from '../wire/wire';
 
 /** Starts and kills `engine.ts`, and answers its calls for the fake agents. */
-export function engineProcess(root: string, home: string, world: FakeWorld, pace: Partial<Pace>) {
+export function engineProcess(
+  root: string,
+  home: string,
+  world: FakeWorld,
+  timing: Partial<EngineTiming>,
+) {
   const { provider, agents } = fakeProvider(world);
   let child: ChildProcess;
   const send = (message: object | string, to = child) => to.connected && to.send(message, () => {});
@@ -38,7 +43,7 @@ export function engineProcess(root: string, home: string, world: FakeWorld, pace
   return {
     agents,
     async start() {
-      const args = [root, join(home, '.vis'), JSON.stringify(pace)];
+      const args = [root, join(home, '.vis'), JSON.stringify(timing)];
       const own = fork(join(__dirname, 'engine.ts'), args, {
         cwd: project,
         execArgv: ['--import', 'tsx', '--expose-gc'],

@@ -1,23 +1,23 @@
 // An engine in a process of its own, to be killed. Its fake agents live on in its parent.
 import { readFileSync } from 'node:fs';
-import type { Agent, AgentStatus, Launch } from '../../../src/engine/agents/agent';
+import type { Agent, AgentStatus, SeatLaunch } from '../../../src/engine/agents/agent';
 import { openEngine } from '../../../src/engine/engine';
 import { Signal } from '../../../src/engine/system/signal';
 import { installation } from '../scratch';
 import type { Json } from '../wire/wire';
 
-const [root, home, pace] = process.argv.slice(2);
+const [root, home, timing] = process.argv.slice(2);
 const statuses = new Map<string, AgentStatus>();
 const changes = new Signal<string>();
 const replies = new Map<number, (value: never) => void>();
 let calls = 0;
 
-function call<T>(method: string, launch: Launch, line?: string) {
+function call<T>(method: string, launch: SeatLaunch, line?: string) {
   process.send!({ id: ++calls, method, launch, line });
   return new Promise<T>((resolve) => replies.set(calls, resolve));
 }
 
-const agentAt = (launch: Launch): Agent => ({
+const agentAt = (launch: SeatLaunch): Agent => ({
   status: () => statuses.get(launch.seat)!,
   onChange: (listener) => changes.on((seat) => seat === launch.seat && listener()),
   wake: (line) => call('wake', launch, line),
@@ -47,7 +47,7 @@ process.on('message', async (message: Json) => {
 });
 
 const engine = openEngine({
-  ...{ root, home, installation, host: 'editor', pace: JSON.parse(pace) },
+  ...{ root, home, installation, host: 'editor', timing: JSON.parse(timing) },
   log: { info() {}, error: (error) => void process.send!({ error }) },
   providers: {
     fake: {

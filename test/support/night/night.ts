@@ -6,7 +6,7 @@ import { needsYou } from '../../../src/engine/overview/needs-you';
 import { takeAction } from '../../../src/engine/overview/take-action';
 import { askingOwner } from '../../../src/engine/owner/ask';
 import { allRuns, openAttemptOf } from '../../../src/engine/runs/view';
-import type { Pace } from '../../../src/engine/seats/pace';
+import type { EngineTiming } from '../../../src/engine/seats/pace';
 import { liveSeats } from '../../../src/engine/seats/seat-file';
 import { Workspace } from '../../../src/engine/workspace';
 import { FAKE, type FakeScript } from '../fake-agent';
@@ -27,7 +27,7 @@ export interface NightOptions {
   workMs: [number, number];
   /** How often each kind of fault comes. */
   rounds: number;
-  pace?: Partial<Pace>;
+  timing?: Partial<EngineTiming>;
 }
 
 export type Night = ReturnType<typeof setUp>;
@@ -68,7 +68,8 @@ function setUp(options: NightOptions, folder: string) {
     const suffers = (fault: (typeof TODO_FAULTS)[number]) =>
       due.delete(fault) && suffered.push(`${fault} in to-do ${n}`);
     if (suffers('API error')) return 'passing';
-    if (!existsSync(cwd) || suffers('fork lost')) return rmSync(cwd, { recursive: true, force: true });
+    if (!existsSync(cwd) || suffers('fork lost'))
+      return rmSync(cwd, { recursive: true, force: true });
     for (const earlier of after) {
       if (!existsSync(join(cwd, `parts/${earlier}.txt`)))
         errors.push(`${n} began without ${earlier}`);
@@ -90,7 +91,7 @@ function setUp(options: NightOptions, folder: string) {
     root,
     home,
     { script, pause: () => sleep(2), controller, errors },
-    options.pace ?? {},
+    options.timing ?? {},
   );
   const { state } = workspace();
   const user = (words: string, text?: string, set = {}) => {

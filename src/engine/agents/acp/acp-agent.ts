@@ -3,7 +3,7 @@ import { readJsonCached } from '../../system/files';
 import { Signal } from '../../system/signal';
 import { receive, send } from '../../system/sockets';
 import type { Agent, AgentStatus, WakeResult } from '../agent';
-import { type Ask, type News, statusFile } from './protocol';
+import { type AcpSupervisorRequest, type AcpSupervisorEvent, statusFile } from './protocol';
 
 const GONE: WakeResult = { woken: false, why: 'the agent has stopped' };
 
@@ -22,7 +22,7 @@ export class AcpAgent implements Agent {
     private readonly folder: string,
   ) {
     this.last = readJsonCached(statusFile(folder)) as AgentStatus;
-    receive<News>(socket, (news) => {
+    receive<AcpSupervisorEvent>(socket, (news) => {
       if (news.news === 'woke') this.waking.shift()?.(news.result);
       this.changes.emit();
     });
@@ -44,12 +44,12 @@ export class AcpAgent implements Agent {
 
   wake(line: string): Promise<WakeResult> {
     if (!this.socket.writable) return Promise.resolve(GONE);
-    send(this.socket, { ask: 'wake', line } satisfies Ask);
+    send(this.socket, { ask: 'wake', line } satisfies AcpSupervisorRequest);
     return new Promise((resolve) => this.waking.push(resolve));
   }
 
   stop(): Promise<void> {
-    send(this.socket, { ask: 'stop' } satisfies Ask);
+    send(this.socket, { ask: 'stop' } satisfies AcpSupervisorRequest);
     return this.closed;
   }
 

@@ -3,31 +3,31 @@ import type {
   SessionConfigOption,
   SessionUpdate,
 } from '@agentclientprotocol/sdk';
-import type { Choice } from '../chat/chat-view';
+import type { ChatSetting } from '../chat/chat-view';
 
 /** `models` is from a draft of the protocol, which agents still follow. */
-export type Offer = Omit<NewSessionResponse, 'sessionId'> & {
+export type SessionOptions = Omit<NewSessionResponse, 'sessionId'> & {
   readonly models?: {
     readonly currentModelId: string;
     readonly availableModels: readonly { readonly modelId: string; readonly name: string }[];
   } | null;
 };
 
-interface Setting extends Choice {
+interface Setting extends ChatSetting {
   readonly category: string | null;
   /** The request that changes it, less the session. */
   request(value: string): [method: string, params: object];
 }
 
 /** A session's modes, models and other settings, in whichever of three ways the agent offers them. */
-export class Choices {
+export class SessionChoices {
   all: Setting[] = [];
 
-  get mode(): Choice | undefined {
+  get mode(): ChatSetting | undefined {
     return this.all.find(({ category, id }) => category === 'mode' || id === 'mode');
   }
 
-  take({ configOptions, modes, models }: Offer): void {
+  take({ configOptions, modes, models }: SessionOptions): void {
     if (configOptions?.length) return void (this.all = configOptions.flatMap(settingOf));
     if (modes) {
       this.all.push({

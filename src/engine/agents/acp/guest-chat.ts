@@ -1,27 +1,27 @@
-import { Batches, type BatchFile } from '../batches';
+import { BatchFiles, type BatchFile } from '../batches';
 import { readJsonOrSkip } from '../../system/files';
-import type { ChatAction, ChatSource, ChatUpdate, Controls } from '../chat/chat-view';
+import type { ChatAction, ChatSource, ChatUpdate, ChatControls } from '../chat/chat-view';
 import { pastTurns } from '../chat/transcript';
 import { seatFolder } from '../seat-folder';
-import type { Supervisor } from './supervisor';
+import type { AcpSupervisor } from './supervisor';
 
 const FROM_RECORD = 'What you wrote in the record';
 
 /** The chat of an agent that speaks the protocol. */
-export class GuestChat implements ChatSource {
+export class AcpChat implements ChatSource {
   readonly updates: ChatSource['updates'];
-  private readonly batches: Batches;
+  private readonly batches: BatchFiles;
   private told = '';
 
-  constructor(private readonly supervisor: Supervisor) {
+  constructor(private readonly supervisor: AcpSupervisor) {
     this.updates = supervisor.updates;
-    this.batches = new Batches(seatFolder(supervisor.charge.launch.folder).batches);
+    this.batches = new BatchFiles(seatFolder(supervisor.config.launch.folder).batches);
     supervisor.changes.on(() => this.look());
   }
 
   /** Tells the viewers of whatever has changed around the transcript. */
   look(): void {
-    this.supervisor.gatherer.soon('controls', () => {
+    this.supervisor.batcher.soon('controls', () => {
       const updates = this.surroundings();
       const [before, now] = [this.told, (this.told = JSON.stringify(updates))];
       return before === now ? [] : updates;
@@ -30,11 +30,11 @@ export class GuestChat implements ChatSource {
 
   async act(action: ChatAction): Promise<ChatUpdate[]> {
     const { supervisor } = this;
-    const { turn, charge } = supervisor;
+    const { turn, config } = supervisor;
     switch (action.do) {
       case 'ready':
         turn?.log.save();
-        return [...pastTurns(charge.transcript, turn !== undefined), ...this.surroundings()];
+        return [...pastTurns(config.transcript, turn !== undefined), ...this.surroundings()];
       case 'interrupt':
         return supervisor.interrupt().map((prompt) => ({ type: 'returned', prompt }));
       case 'send':
@@ -55,14 +55,14 @@ export class GuestChat implements ChatSource {
   }
 
   private surroundings(): ChatUpdate[] {
-    const { charge, approvals, queued, session, commands } = this.supervisor;
+    const { config, approvals, queued, session, commands } = this.supervisor;
     const { state, why, contextPercent, usage = null } = this.supervisor.status();
-    const controls: Controls = {
-      ...{ session: charge.conversation, state, contextPercent, approvals: approvals.pending },
+    const controls: ChatControls = {
+      ...{ session: config.conversation, state, contextPercent, approvals: approvals.pending },
       ...{ question: null, model: null, routing: null },
       queued: [...queued.map(({ text }) => text), ...(this.isUserWaiting() ? [FROM_RECORD] : [])],
       guest: {
-        ...{ name: charge.agent.name, usage, why: state === 'failed' ? why : null },
+        ...{ name: config.agent.name, usage, why: state === 'failed' ? why : null },
         choices: session?.choices.all ?? [],
       },
     };

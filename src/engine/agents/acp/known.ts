@@ -1,7 +1,7 @@
 import { parse } from 'node:path';
 
 /** All that Vis knows of one program that speaks the protocol. Any other works without an entry. */
-export interface Known {
+export interface KnownAcpAgent {
   /** Its command and arguments. */
   readonly acp: readonly [string, ...string[]];
   /** The name that it gives itself. */
@@ -17,7 +17,7 @@ export interface Known {
   readonly asksAnyway?: readonly string[];
 }
 
-export const KNOWN: Readonly<Record<string, Known>> = {
+export const KNOWN_ACP_AGENTS: Readonly<Record<string, KnownAcpAgent>> = {
   gemini: {
     acp: ['gemini', '--acp'],
     calls: 'gemini-cli',
@@ -45,8 +45,8 @@ export const KNOWN: Readonly<Record<string, Known>> = {
 };
 
 /** By its program or, as that may be a wrapper, by the name that it gave itself. */
-export function knownBy(command: string, name?: string): Known | undefined {
-  return Object.values(KNOWN).find(
+export function findKnownAgent(command: string, name?: string): KnownAcpAgent | undefined {
+  return Object.values(KNOWN_ACP_AGENTS).find(
     ({ acp, calls }) => acp[0] === parse(command).name || (name !== undefined && calls === name),
   );
 }

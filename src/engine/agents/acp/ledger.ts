@@ -1,12 +1,12 @@
 import type { UsageUpdate } from '@agentclientprotocol/sdk';
 import { readJsonOrSkip, writeJson } from '../../system/files';
-import type { Usage } from '../agent';
+import type { SeatUsage } from '../agent';
 
 /** A context that has shrunk below this share of what it was has been compacted. */
 const SHRUNK = 0.8;
 
 /** What the next seat needs to go on with a conversation. */
-interface Kept {
+interface SavedConversation {
   /** The agent's own id for it. */
   session?: string;
   turns: number;
@@ -15,10 +15,10 @@ interface Kept {
 }
 
 /** Counts a conversation's turns, and what this seat has used of tokens, money and context. */
-export class Ledger {
+export class UsageCounter {
   contextPercent: number | null = null;
   private readonly path: string;
-  private readonly kept: Kept;
+  private readonly saved: SavedConversation;
   private context = 0;
   private tokens = 0;
   /** The contexts that it has reported for the prompt under way: each was read by a model. */
@@ -27,27 +27,27 @@ export class Ledger {
 
   constructor(transcript: string) {
     this.path = transcript.replace(/l$/, '');
-    this.kept = readJsonOrSkip<Kept>(this.path) ?? { turns: 0, cost: 0 };
+    this.saved = readJsonOrSkip<SavedConversation>(this.path) ?? { turns: 0, cost: 0 };
   }
 
   /** Until its first turn, an agent may not have kept the session. */
   get session(): string | undefined {
-    return this.kept.session;
+    return this.saved.session;
   }
 
   /** An agent that knows no price says 0. */
-  get usage(): Usage | null {
+  get usage(): SeatUsage | null {
     const tokens = this.tokens + this.read;
     return tokens > 0 || this.cost > 0 ? { tokens, cost: this.cost || null } : null;
   }
 
   nextTurn(): number {
-    this.keep({ turns: this.kept.turns + 1 });
-    return this.kept.turns;
+    this.save({ turns: this.saved.turns + 1 });
+    return this.saved.turns;
   }
 
   prompted(session: string): void {
-    if (session !== this.kept.session) this.keep({ session, cost: 0 });
+    if (session !== this.saved.session) this.save({ session, cost: 0 });
   }
 
   /** Returns whether the context has shrunk. */
@@ -58,8 +58,8 @@ export class Ledger {
     this.contextPercent = size > 0 ? Math.min(Math.round((100 * used) / size), 100) : null;
     if (inTurn && cost?.currency === 'USD') {
       // An agent that was started again may count from nothing.
-      this.cost += cost.amount - (cost.amount < this.kept.cost ? 0 : this.kept.cost);
-      this.keep({ cost: cost.amount });
+      this.cost += cost.amount - (cost.amount < this.saved.cost ? 0 : this.saved.cost);
+      this.save({ cost: cost.amount });
     }
     return shrunk;
   }
@@ -70,7 +70,7 @@ export class Ledger {
     this.read = 0;
   }
 
-  private keep(change: Partial<Kept>): void {
-    writeJson(this.path, Object.assign(this.kept, change), { durable: true });
+  private save(change: Partial<SavedConversation>): void {
+    writeJson(this.path, Object.assign(this.saved, change), { durable: true });
   }
 }

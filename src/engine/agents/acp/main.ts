@@ -4,11 +4,11 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { steadyNow } from '../../system/clock';
 import { messageOf } from '../../system/errors';
 import { receive, send } from '../../system/sockets';
-import { openDoor } from '../chat/door';
+import { listenInFolder } from '../chat/door';
 import { serveChat } from '../chat/server';
-import { GuestChat } from './guest-chat';
-import type { Ask, Charge, News } from './protocol';
-import { Supervisor } from './supervisor';
+import { AcpChat } from './guest-chat';
+import type { AcpSupervisorRequest, AcpLaunchConfig, AcpSupervisorEvent } from './protocol';
+import { AcpSupervisor } from './supervisor';
 
 const LOOK_MS = 500;
 /** The engine that started it must have the time to connect. */
@@ -17,19 +17,24 @@ const LAST_WORDS_MS = 50;
 
 /** The entry of `dist/acp.js`: the process that holds one agent, whatever becomes of the engine. */
 async function main(): Promise<void> {
-  const charge = (await json(process.stdin)) as Charge;
-  const { folder } = charge.launch;
-  const supervisor = new Supervisor(charge);
-  const chat = new GuestChat(supervisor);
+  const config = (await json(process.stdin)) as AcpLaunchConfig;
+  const { folder } = config.launch;
+  const supervisor = new AcpSupervisor(config);
+  const chat = new AcpChat(supervisor);
   const viewers = serveChat(folder, chat);
-  const engines = openDoor(folder, 'driver', (engine) =>
-    receive<Ask>(engine, (asked) => {
+  const engines = listenInFolder(folder, 'driver', (engine) =>
+    receive<AcpSupervisorRequest>(engine, (asked) => {
       if (asked.ask === 'stop') void end(null);
-      else send(engine, { news: 'woke', result: supervisor.wake(asked.line) } satisfies News);
+      else
+        send(engine, {
+          news: 'woke',
+          result: supervisor.wake(asked.line),
+        } satisfies AcpSupervisorEvent);
     }),
   );
   supervisor.changes.on(() => {
-    for (const engine of engines.clients) send(engine, { news: 'changed' } satisfies News);
+    for (const engine of engines.clients)
+      send(engine, { news: 'changed' } satisfies AcpSupervisorEvent);
   });
 
   let ending: Promise<void> | undefined;
@@ -50,7 +55,7 @@ async function main(): Promise<void> {
     if (!existsSync(folder)) process.exit(0);
     const isWanted = engines.clients.size + viewers.clients.size > 0;
     if (isWanted || supervisor.status().state === 'working') wanted = steadyNow();
-    if (steadyNow() > wanted + charge.unattendedMs) void end('no window was open');
+    if (steadyNow() > wanted + config.unattendedMs) void end('no window was open');
     chat.look();
   }, LOOK_MS);
   process.stdout.write('listening\n');

@@ -13,7 +13,7 @@ const WINDOWS = {
 const MAX_LENGTH = 100_000;
 
 /** Whether `line` runs only commands that begin with one of `allowed`, such as `vis todo`. */
-export function isOwnCommand(
+export function isAllowedVisCommand(
   line: string,
   allowed: readonly string[],
   platform = process.platform,

@@ -8,16 +8,16 @@ import { spawnTethered, type Tethered } from '../../system/tether';
 import { oneLine } from '../../system/text';
 import type { AgentStatus } from '../agent';
 import { invocationOf } from '../terminal/invocation';
-import type { Charge } from './protocol';
+import type { AcpLaunchConfig } from './protocol';
 
 const MINUTE_MS = 60_000;
-const SAID_KEPT = 300;
+const OUTPUT_KEPT = 300;
 /** For what it printed last to arrive, and for it to end by itself. */
 const DRAIN_MS = 100;
 const GRACE_MS = 1000;
 
 /** Why a seat has failed. The message completes "gemini-1 failed: …". */
-export class Fault extends Error {
+export class AcpError extends Error {
   constructor(
     message: string,
     readonly failure: NonNullable<AgentStatus['failure']> = 'lasting',
@@ -27,26 +27,26 @@ export class Fault extends Error {
 }
 
 /** An agent's process, which is ended once it breaks a limit. */
-export class Program {
+export class AcpProcess {
   readonly stream: Stream;
   /** Resolves once it is of no more use. */
-  readonly failed: Promise<Fault>;
-  fault: Fault | undefined;
+  readonly failed: Promise<AcpError>;
+  fault: AcpError | undefined;
   /** When it last sent a message, by `steadyNow`. */
-  heardAt = steadyNow();
+  lastMessageAt = steadyNow();
   private readonly process: Tethered;
-  private tell: (fault: Fault) => void = () => undefined;
+  private resolveFailed: (fault: AcpError) => void = () => undefined;
   private minute = { from: steadyNow(), bytes: 0, lines: 0, rubbishLines: 0 };
   /** The end of what it printed besides its messages. */
-  private said = '';
+  private otherOutput = '';
 
-  constructor(private readonly charge: Charge) {
-    const { program, agent, launch, env, limits } = charge;
+  constructor(private readonly config: AcpLaunchConfig) {
+    const { program, agent, launch, env, limits } = config;
     const { file, args } = invocationOf(program, agent.args);
     const isLine = typeof args === 'string';
     const options = { cwd: launch.cwd, env, daemons: true, windowsVerbatimArguments: isLine };
     this.process = spawnTethered(file, isLine ? [args] : args, options);
-    this.failed = new Promise((resolve) => (this.tell = resolve));
+    this.failed = new Promise((resolve) => (this.resolveFailed = resolve));
     const { child, ended } = this.process;
     const [input, output] = [child.stdin as Writable, child.stdout as Readable];
     this.stream = ndJsonStream(
@@ -63,24 +63,24 @@ export class Program {
       this.count('bytes', text.length);
     });
     void ended.then(async (error) => {
-      if (error) return this.fail(new Fault(`it could not be started: ${error.message}`));
+      if (error) return this.fail(new AcpError(`it could not be started: ${error.message}`));
       await sleep(DRAIN_MS);
       const how = child.signalCode
         ? `was ended by ${child.signalCode}`
         : `exited with code ${child.exitCode}`;
-      this.fail(new Fault(`it ${how}${this.lastWords}`, 'passing'));
+      this.fail(new AcpError(`it ${how}${this.outputSuffix}`, 'passing'));
     });
   }
 
   /** What it printed besides its messages, as the end of a sentence. */
-  get lastWords(): string {
-    const said = oneLine(stripVTControlCharacters(this.said), SAID_KEPT);
+  get outputSuffix(): string {
+    const said = oneLine(stripVTControlCharacters(this.otherOutput), OUTPUT_KEPT);
     return said && `. It printed: ${said}`;
   }
 
   /** Ends it at once. Only the first fault counts. */
-  fail(fault: Fault): void {
-    this.tell((this.fault ??= fault));
+  fail(fault: AcpError): void {
+    this.resolveFailed((this.fault ??= fault));
     this.process.kill();
     this.process.child.stdout?.destroy();
   }
@@ -94,7 +94,7 @@ export class Program {
   }
 
   private read(line: string): void {
-    if (/^\s*\{.*"jsonrpc"/s.test(line)) this.heardAt = steadyNow();
+    if (/^\s*\{.*"jsonrpc"/s.test(line)) this.lastMessageAt = steadyNow();
     else if (line.trim()) {
       this.note(`${line}\n`);
       this.count('rubbishLines', 1);
@@ -103,19 +103,19 @@ export class Program {
   }
 
   private note(text: string): void {
-    this.said = (this.said + text).slice(-SAID_KEPT);
+    this.otherOutput = (this.otherOutput + text).slice(-OUTPUT_KEPT);
   }
 
   private count(what: 'bytes' | 'lines' | 'rubbishLines', amount: number): void {
-    const { limits } = this.charge;
+    const { limits } = this.config;
     if (steadyNow() > this.minute.from + MINUTE_MS)
       this.minute = { from: steadyNow(), bytes: 0, lines: 0, rubbishLines: 0 };
     if ((this.minute[what] += amount) <= limits[what] || this.fault) return;
     const causes = {
       bytes: `it sent more than ${limits.bytes / 1e6} MB in a minute`,
       lines: `it sent more than ${limits.lines} messages in a minute`,
-      rubbishLines: `its output is not the Agent Client Protocol${this.lastWords}`,
+      rubbishLines: `its output is not the Agent Client Protocol${this.outputSuffix}`,
     };
-    this.fail(new Fault(causes[what]));
+    this.fail(new AcpError(causes[what]));
   }
 }

@@ -2,7 +2,7 @@
 // releases, so these are only ever added to.
 
 import { join } from 'node:path';
-import type { AgentSpec, Launch, WakeResult } from '../agent';
+import type { AgentSpec, SeatLaunch, WakeResult } from '../agent';
 import type { Variables } from '../shell-environment';
 
 /** What an agent may do before its seat fails. Times are in milliseconds. */
@@ -26,11 +26,11 @@ export const LIMITS = {
   requests: 50,
 };
 
-export type Limits = typeof LIMITS;
+export type AcpLimits = typeof LIMITS;
 
 /** What a supervisor is given, through a pipe, as the environment may hold keys. */
-export interface Charge {
-  readonly launch: Launch;
+export interface AcpLaunchConfig {
+  readonly launch: SeatLaunch;
   readonly agent: AgentSpec;
   /** The file that `agent.command` names. */
   readonly program: string;
@@ -39,12 +39,13 @@ export interface Charge {
   readonly conversation: string;
   readonly transcript: string;
   readonly unattendedMs: number;
-  readonly limits: Limits;
+  readonly limits: AcpLimits;
 }
 
-export type Ask = { readonly ask: 'wake'; readonly line: string } | { readonly ask: 'stop' };
+export type AcpSupervisorRequest =
+  { readonly ask: 'wake'; readonly line: string } | { readonly ask: 'stop' };
 
-export type News =
+export type AcpSupervisorEvent =
   { readonly news: 'changed' } | { readonly news: 'woke'; readonly result: WakeResult };
 
 /** Holds an `AgentStatus`. A file, so that it is never behind the reports and batches beside it. */

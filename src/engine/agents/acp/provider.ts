@@ -7,17 +7,17 @@ import { Refusal } from '../../system/errors';
 import { readText } from '../../system/files';
 import type { Installation } from '../../system/installation';
 import type { AgentProvider } from '../agent';
-import { enter } from '../chat/door';
+import { connectInFolder } from '../chat/door';
 import { installShims, withShims } from '../shims';
 import { programOf, seatVariables } from '../terminal/provider';
 import { AcpAgent } from './acp-agent';
-import { type Charge, LIMITS, type Limits } from './protocol';
+import { type AcpLaunchConfig, LIMITS, type AcpLimits } from './protocol';
 
 /** `home` is `~/.vis`. */
 export function acpProvider(
   home: string,
   installation: Installation,
-  limits: Partial<Limits> = {},
+  limits: Partial<AcpLimits> = {},
 ): AgentProvider {
   return {
     async start(launch, setup) {
@@ -39,7 +39,7 @@ export function acpProvider(
     },
 
     async attach({ folder }) {
-      const socket = await enter(folder, 'driver');
+      const socket = await connectInFolder(folder, 'driver');
       return socket && new AcpAgent(socket, folder);
     },
   };
@@ -49,18 +49,18 @@ export function acpProvider(
 async function supervise(
   { node, dist }: Installation,
   logPath: string,
-  charge: Charge,
+  config: AcpLaunchConfig,
 ): Promise<void> {
   const log = openSync(logPath, 'a');
   const child = spawn(node, [join(dist, 'acp.js')], {
-    cwd: charge.launch.folder,
+    cwd: config.launch.folder,
     detached: true,
     windowsHide: true,
     stdio: ['pipe', 'pipe', log],
     env: { ELECTRON_RUN_AS_NODE: '1', SystemRoot: process.env.SystemRoot },
   });
   closeSync(log);
-  child.stdin?.on('error', () => child.kill()).end(JSON.stringify(charge));
+  child.stdin?.on('error', () => child.kill()).end(JSON.stringify(config));
   await Promise.race([once(child.stdout ?? child, 'data'), once(child, 'exit')]);
   child.stdout?.destroy();
   child.unref();

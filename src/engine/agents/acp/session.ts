@@ -4,10 +4,10 @@ import { steadyNow } from '../../system/clock';
 import { messageOf, Refusal } from '../../system/errors';
 import { oneLine, timeSpan } from '../../system/text';
 import { failureOf } from '../terminal/vendor';
-import { Choices, type Offer } from './choices';
-import { type Known, knownBy } from './known';
-import { Fault, Program } from './program';
-import type { Charge } from './protocol';
+import { SessionChoices, type SessionOptions } from './choices';
+import { type KnownAcpAgent, findKnownAgent } from './known';
+import { AcpError, AcpProcess } from './program';
+import type { AcpLaunchConfig } from './protocol';
 
 const AUTH_REQUIRED = acp.RequestError.authRequired().code;
 /** The protocol's own methods that Vis does not offer. An agent's additions are merely unknown. */
@@ -16,7 +16,7 @@ const NOT_OFFERED = /^(?:fs|terminal|elicitation)\//;
 const REPLAYED_MS = 300;
 const EXIT_MS = 1000;
 
-export interface Listener {
+export interface AcpSessionListener {
   update(update: acp.SessionUpdate): void;
   permission(
     request: acp.RequestPermissionRequest,
@@ -25,23 +25,23 @@ export interface Listener {
 }
 
 /** `usage` is not yet in the stable protocol. */
-export type Answer = acp.PromptResponse & {
+export type AcpPromptResponse = acp.PromptResponse & {
   readonly usage?: { readonly totalTokens?: unknown } | null;
 };
 
-/** One run of an agent's program, with one session in it. Whatever goes wrong is a `Fault`. */
-export class Session {
-  readonly program: Program;
-  readonly choices = new Choices();
+/** One run of an agent's program, with one session in it. Whatever goes wrong is a `AcpError`. */
+export class AcpSession {
+  readonly program: AcpProcess;
+  readonly choices = new SessionChoices();
   id = '';
-  private about: acp.InitializeResponse | undefined;
+  private agentInfo: acp.InitializeResponse | undefined;
   private readonly connection: acp.ClientConnection;
 
   constructor(
-    private readonly charge: Charge,
-    listener: Listener,
+    private readonly config: AcpLaunchConfig,
+    listener: AcpSessionListener,
   ) {
-    const program = (this.program = new Program(charge));
+    const program = (this.program = new AcpProcess(config));
     this.connection = acp
       .client({ name: 'vis' })
       .onNotification('session/update', ({ params: { update, sessionId } }) => {
@@ -59,36 +59,36 @@ export class Session {
       const { reason } = this.connection.signal as { reason: unknown };
       if (reason instanceof acp.MessageTooLargeError)
         program.fail(
-          new Fault(`it sent a message of more than ${charge.limits.messageBytes / 1e6} MB`),
+          new AcpError(`it sent a message of more than ${config.limits.messageBytes / 1e6} MB`),
         );
       await sleep(EXIT_MS);
-      program.fail(new Fault(`it closed its output${program.lastWords}`, 'passing'));
+      program.fail(new AcpError(`it closed its output${program.outputSuffix}`, 'passing'));
     });
   }
 
-  get known(): Known | undefined {
-    return knownBy(this.charge.agent.command, this.about?.agentInfo?.name);
+  get known(): KnownAcpAgent | undefined {
+    return findKnownAgent(this.config.agent.command, this.agentInfo?.agentInfo?.name);
   }
 
-  get takesImages(): boolean {
-    return this.about?.agentCapabilities?.promptCapabilities?.image ?? false;
+  get acceptsImages(): boolean {
+    return this.agentInfo?.agentCapabilities?.promptCapabilities?.image ?? false;
   }
 
   /** Goes on with the agent's session `earlier` if it can, and resolves to whether it did. */
   async open(earlier: string | undefined): Promise<boolean> {
-    this.about = await this.ask<acp.InitializeResponse>('initialize', {
+    this.agentInfo = await this.requestInTime<acp.InitializeResponse>('initialize', {
       protocolVersion: acp.PROTOCOL_VERSION,
       clientCapabilities: { auth: { terminal: true }, session: { compaction: {}, notices: {} } },
     } satisfies acp.InitializeRequest);
-    const version = this.about.protocolVersion;
+    const version = this.agentInfo.protocolVersion;
     if (version !== acp.PROTOCOL_VERSION)
-      throw new Fault(
+      throw new AcpError(
         `it speaks version ${version} of the protocol, and Vis version ${acp.PROTOCOL_VERSION}`,
       );
-    const place = { cwd: this.charge.launch.cwd, mcpServers: [] };
+    const place = { cwd: this.config.launch.cwd, mcpServers: [] };
     if (earlier !== undefined && (await this.resume({ ...place, sessionId: earlier }))) return true;
-    const made = await this.ask<acp.NewSessionResponse>('session/new', place);
-    if (typeof made.sessionId !== 'string') throw new Fault('it gave its session no id');
+    const made = await this.requestInTime<acp.NewSessionResponse>('session/new', place);
+    if (typeof made.sessionId !== 'string') throw new AcpError('it gave its session no id');
     this.id = made.sessionId;
     this.choices.take(made);
     return false;
@@ -99,10 +99,13 @@ export class Session {
     const values = choice?.options.map((option) => option.value) ?? [];
     if (!choice || !values.includes(value)) {
       const has = choice ? `It has: ${oneLine(values.join(', '), 200)}.` : 'It offers none.';
-      throw new Refusal(`${this.charge.agent.name} has no ${id} "${value}". ${has}`);
+      throw new Refusal(`${this.config.agent.name} has no ${id} "${value}". ${has}`);
     }
     const [method, params] = choice.request(value);
-    const { configOptions } = await this.ask<Offer>(method, { ...params, sessionId: this.id });
+    const { configOptions } = await this.requestInTime<SessionOptions>(method, {
+      ...params,
+      sessionId: this.id,
+    });
     this.choices.set(id, value);
     this.choices.take({ configOptions });
   }
@@ -111,30 +114,39 @@ export class Session {
   async prompt(
     prompt: acp.ContentBlock[],
     signal: AbortSignal,
-    patience: () => number,
-  ): Promise<Answer> {
-    const { program, charge } = this;
-    const { cancelMs, silenceMs } = charge.limits;
+    allowedSilenceMs: () => number,
+  ): Promise<AcpPromptResponse> {
+    const { program, config } = this;
+    const { cancelMs, silenceMs } = config.limits;
     let cancelling: NodeJS.Timeout | undefined;
     const cancel = (): void => {
       this.connection.agent.notify('session/cancel', { sessionId: this.id }).catch(() => undefined);
-      const fault = new Fault(`it did not stop within ${timeSpan(cancelMs)} of being interrupted`);
+      const fault = new AcpError(
+        `it did not stop within ${timeSpan(cancelMs)} of being interrupted`,
+      );
       cancelling = setTimeout(() => program.fail(fault), cancelMs);
     };
     // Counted in beats, as a timer stands still while the machine sleeps.
     const beatMs = silenceMs / 20;
-    let [heardAt, silent] = [program.heardAt, 0];
+    let [heardAt, silent] = [program.lastMessageAt, 0];
     const watch = setInterval(() => {
-      silent = heardAt !== program.heardAt || patience() === Infinity ? 0 : silent + beatMs;
-      heardAt = program.heardAt;
-      if (silent >= patience())
+      silent =
+        heardAt !== program.lastMessageAt || allowedSilenceMs() === Infinity ? 0 : silent + beatMs;
+      heardAt = program.lastMessageAt;
+      if (silent >= allowedSilenceMs())
         program.fail(
-          new Fault(`it said nothing for ${timeSpan(patience())}${program.lastWords}`, 'passing'),
+          new AcpError(
+            `it said nothing for ${timeSpan(allowedSilenceMs())}${program.outputSuffix}`,
+            'passing',
+          ),
         );
     }, beatMs);
     signal.addEventListener('abort', cancel);
     try {
-      return await this.request<Answer>('session/prompt', { sessionId: this.id, prompt });
+      return await this.request<AcpPromptResponse>('session/prompt', {
+        sessionId: this.id,
+        prompt,
+      });
     } finally {
       signal.removeEventListener('abort', cancel);
       clearTimeout(cancelling);
@@ -145,29 +157,31 @@ export class Session {
   }
 
   private async resume(params: acp.LoadSessionRequest): Promise<boolean> {
-    const { loadSession, sessionCapabilities } = this.about?.agentCapabilities ?? {};
+    const { loadSession, sessionCapabilities } = this.agentInfo?.agentCapabilities ?? {};
     const method = sessionCapabilities?.resume ? 'session/resume' : loadSession && 'session/load';
     const offer =
       method &&
-      (await this.ask<Offer>(method, params).catch((error: unknown) => {
+      (await this.requestInTime<SessionOptions>(method, params).catch((error: unknown) => {
         if (this.program.fault) throw error;
         return null;
       }));
     if (!offer) return false;
     this.id = params.sessionId;
     this.choices.take(offer);
-    const until = steadyNow() + this.charge.limits.answerMs;
-    while (steadyNow() < Math.min(this.program.heardAt + REPLAYED_MS, until))
+    const until = steadyNow() + this.config.limits.answerMs;
+    while (steadyNow() < Math.min(this.program.lastMessageAt + REPLAYED_MS, until))
       await sleep(REPLAYED_MS / 3);
     return true;
   }
 
-  private async ask<Response>(method: string, params: object): Promise<Response> {
-    const { program, charge } = this;
-    const { answerMs } = charge.limits;
+  private async requestInTime<Response>(method: string, params: object): Promise<Response> {
+    const { program, config } = this;
+    const { answerMs } = config.limits;
     const late = (): void =>
       program.fail(
-        new Fault(`it did not answer ${method} within ${timeSpan(answerMs)}${program.lastWords}`),
+        new AcpError(
+          `it did not answer ${method} within ${timeSpan(answerMs)}${program.outputSuffix}`,
+        ),
       );
     const timer = setTimeout(late, answerMs);
     return this.request<Response>(method, params).finally(() => clearTimeout(timer));
@@ -183,9 +197,9 @@ export class Session {
         throw await this.program.failed;
       const data = error.data === undefined ? '' : ` ${JSON.stringify(error.data)}`;
       const said = oneLine(messageOf(error) + data, 300);
-      if (error.code !== AUTH_REQUIRED) throw new Fault(said, failureOf(said));
+      if (error.code !== AUTH_REQUIRED) throw new AcpError(said, failureOf(said));
       // Only a new process is sure to see the login.
-      const fault = new Fault(
+      const fault = new AcpError(
         `it needs a login. ${this.howToLogIn()} Then send it a message. It said: ${said}`,
       );
       this.program.fail(fault);
@@ -194,8 +208,8 @@ export class Session {
   }
 
   private howToLogIn(): string {
-    const { command, args } = this.charge.agent;
-    const ways = (this.about?.authMethods ?? []).map((method) => {
+    const { command, args } = this.config.agent;
+    const ways = (this.agentInfo?.authMethods ?? []).map((method) => {
       if (!('type' in method)) return method.description ?? method.name;
       const variables = Object.entries(method.env ?? {}).map((each) => each.join('='));
       return `Run "${[...variables, command, ...args, ...(method.args ?? [])].join(' ')}" in a terminal`;
@@ -206,7 +220,9 @@ export class Session {
 
   private refuse(method: string): never {
     if (NOT_OFFERED.test(method) && !this.known?.asksAnyway?.includes(method))
-      this.program.fail(new Fault(`it asked for ${oneLine(method, 80)}, which Vis did not offer`));
+      this.program.fail(
+        new AcpError(`it asked for ${oneLine(method, 80)}, which Vis did not offer`),
+      );
     throw acp.RequestError.methodNotFound(method);
   }
 }

@@ -6,17 +6,17 @@ import { readText, writeJson } from '../../system/files';
 import { Signal } from '../../system/signal';
 import { oneLine } from '../../system/text';
 import { type AgentStatus, WAKE_PREFIX, type WakeResult } from '../agent';
-import { Approvals } from '../chat/approvals';
-import type { ChatUpdate, Prompt } from '../chat/chat-view';
-import { Gatherer } from '../chat/gatherer';
+import { ChatApprovals } from '../chat/approvals';
+import type { ChatUpdate, ChatPrompt } from '../chat/chat-view';
+import { UpdateBatcher } from '../chat/gatherer';
 import { SeatHook } from '../hook/seat-hook';
 import { Permissions } from '../permissions';
 import { seatFolder } from '../seat-folder';
-import { Ledger } from './ledger';
-import { Fault } from './program';
-import { type Charge, statusFile } from './protocol';
-import { Session } from './session';
-import { type Seating, Turn } from './turn';
+import { UsageCounter } from './ledger';
+import { AcpError } from './program';
+import { type AcpLaunchConfig, statusFile } from './protocol';
+import { AcpSession } from './session';
+import { type AcpTurnContext, AcpTurn } from './turn';
 import { TurnLog } from './turn-log';
 
 type Rest = Pick<AgentStatus, 'state' | 'why' | 'failure'>;
@@ -28,7 +28,7 @@ const HALTS: Partial<Record<StopReason, string>> = {
   max_turn_requests: 'the turn reached its limit of requests',
   refusal: 'the model refused to go on',
 };
-const FORGOTTEN = 'The agent could not take up the earlier conversation, and starts afresh.';
+const RESUME_FAILED = 'The agent could not take up the earlier conversation, and starts afresh.';
 const MAX_QUEUED = 20;
 const PRINTED_KEPT = 2000;
 
@@ -36,35 +36,35 @@ const PRINTED_KEPT = 2000;
  * Holds an agent in its seat: one turn at a time, and only to an idle agent. After a fault the seat
  * has failed, and its next turn starts the program again.
  */
-export class Supervisor implements Seating {
+export class AcpSupervisor implements AcpTurnContext {
   readonly changes = new Signal();
   readonly updates = new Signal<ChatUpdate[]>();
-  readonly gatherer = new Gatherer((updates) => this.updates.emit(updates));
+  readonly batcher = new UpdateBatcher((updates) => this.updates.emit(updates));
   readonly hook: SeatHook;
-  readonly approvals: Approvals;
-  readonly ledger: Ledger;
-  readonly owed: Seating['owed'] = new Map();
-  readonly queued: Prompt[] = [];
+  readonly approvals: ChatApprovals;
+  readonly counter: UsageCounter;
+  readonly pendingContext: AcpTurnContext['pendingContext'] = new Map();
+  readonly queued: ChatPrompt[] = [];
   commands: Completion[] = [];
-  session: Session | undefined;
-  turn: Turn | undefined;
-  private opening: Promise<Session> | undefined;
+  session: AcpSession | undefined;
+  turn: AcpTurn | undefined;
+  private opening: Promise<AcpSession> | undefined;
   private rest: Rest = { ...IDLE, state: 'starting' };
   private ended: Promise<void> = Promise.resolve();
-  private isForgetful = false;
+  private resumeFailed = false;
   private printed = '';
   /** What the user has chosen, by setting, which a program that is started again is told. */
   private readonly chosen = new Map<string, string>();
 
-  constructor(readonly charge: Charge) {
-    const { launch, conversation, transcript } = charge;
+  constructor(readonly config: AcpLaunchConfig) {
+    const { launch, conversation, transcript } = config;
     this.hook = new SeatHook(launch.folder, { conversation, transcript });
-    this.approvals = new Approvals(new Permissions(launch.folder), () => this.publish());
-    this.ledger = new Ledger(transcript);
+    this.approvals = new ChatApprovals(new Permissions(launch.folder), () => this.publish());
+    this.counter = new UsageCounter(transcript);
     this.publish();
     this.opened().then(
       () => this.restIn(IDLE),
-      (error: unknown) => this.failAtRest(error),
+      (error: unknown) => this.failWhileIdle(error),
     );
   }
 
@@ -73,8 +73,8 @@ export class Supervisor implements Seating {
     const busy: Rest = asked
       ? { ...IDLE, state: 'waiting', why: `approval of ${oneLine(asked.subject, 80)}` }
       : { ...IDLE, state: 'working' };
-    const { conversation, transcript } = this.charge;
-    const { usage, contextPercent } = this.ledger;
+    const { conversation, transcript } = this.config;
+    const { usage, contextPercent } = this.counter;
     return {
       ...(this.turn ? busy : this.rest),
       ...{ conversation, transcript, usage, contextPercent, hearsBetweenTurns: true },
@@ -89,11 +89,11 @@ export class Supervisor implements Seating {
     return { woken: true };
   }
 
-  send(prompt: Prompt): void {
+  send(prompt: ChatPrompt): void {
     checkRequest(prompt);
     if (this.isStopped) throw new Refusal('This agent has stopped. Start it again.');
-    if (prompt.images?.length && this.session?.id && !this.session.takesImages)
-      throw new Refusal(`${this.charge.agent.name} takes no images.`);
+    if (prompt.images?.length && this.session?.id && !this.session.acceptsImages)
+      throw new Refusal(`${this.config.agent.name} takes no images.`);
     if (this.queued.length >= MAX_QUEUED) throw new Refusal(`${MAX_QUEUED} messages already wait.`);
     if (this.turn) this.queued.push(prompt);
     else this.begin(prompt, 'user');
@@ -101,13 +101,13 @@ export class Supervisor implements Seating {
   }
 
   /** Ends the turn. Returns the messages that the model never heard. */
-  interrupt(): Prompt[] {
+  interrupt(): ChatPrompt[] {
     const { turn } = this;
     const unsent = turn?.by === 'user' && !turn.session && !turn.stop.signal.aborted;
-    const unheard = [...(unsent ? [turn.request] : []), ...this.queued.splice(0)];
+    const unsentPrompts = [...(unsent ? [turn.request] : []), ...this.queued.splice(0)];
     turn?.stop.abort();
     this.publish();
-    return unheard;
+    return unsentPrompts;
   }
 
   /** Ends the turn, and begins the next with what waits in the chat or, if `inRecord`, in the record. */
@@ -134,7 +134,7 @@ export class Supervisor implements Seating {
     await this.session?.program.end();
     await this.ended;
     this.hook.report({ what: 'ended' });
-    this.gatherer.flush();
+    this.batcher.flush();
   }
 
   private get isStopped(): boolean {
@@ -142,7 +142,7 @@ export class Supervisor implements Seating {
   }
 
   private publish(): void {
-    writeJson(statusFile(this.charge.launch.folder), this.status());
+    writeJson(statusFile(this.config.launch.folder), this.status());
     this.changes.emit();
   }
 
@@ -151,9 +151,9 @@ export class Supervisor implements Seating {
     this.publish();
   }
 
-  private opened(): Promise<Session> {
+  private opened(): Promise<AcpSession> {
     if (this.opening && !this.session?.program.fault) return this.opening;
-    const session: Session = new Session(this.charge, {
+    const session: AcpSession = new AcpSession(this.config, {
       update: (update) => this.follow(update),
       permission: (request, signal) =>
         this.turn?.session
@@ -162,86 +162,89 @@ export class Supervisor implements Seating {
     });
     this.session = session;
     return (this.opening = this.open(session).catch((error: unknown) => {
-      session.program.fail(faultOf(error));
+      session.program.fail(toAcpError(error));
       throw error;
     }));
   }
 
-  private async open(session: Session): Promise<Session> {
-    const { mode } = this.charge.agent;
-    const earlier = this.ledger.session;
+  private async open(session: AcpSession): Promise<AcpSession> {
+    const { mode } = this.config.agent;
+    const earlier = this.counter.session;
     const isResumed = await session.open(earlier);
     if (mode !== undefined) await session.choose(session.choices.mode?.id ?? 'mode', mode);
     for (const [id, value] of this.chosen)
       await session.choose(id, value).catch(() => this.chosen.delete(id));
-    this.isForgetful = earlier !== undefined && !isResumed;
+    this.resumeFailed = earlier !== undefined && !isResumed;
     this.brief(isResumed ? 'resume' : 'startup');
-    void session.program.failed.then((fault) => this.failAtRest(fault));
+    void session.program.failed.then((fault) => this.failWhileIdle(fault));
     return session;
   }
 
   private brief(source: 'startup' | 'resume' | 'compact'): void {
     this.hook.report({ what: 'started', source });
-    this.owed.set('briefing', '');
+    this.pendingContext.set('briefing', '');
   }
 
-  private begin(request: Prompt, by: Turn['by']): void {
-    const log = new TurnLog(this.charge, this.gatherer, this.ledger.nextTurn(), request);
-    const turn = (this.turn = new Turn(this, request, by, log));
+  private begin(request: ChatPrompt, by: AcpTurn['by']): void {
+    const log = new TurnLog(this.config, this.batcher, this.counter.nextTurn(), request);
+    const turn = (this.turn = new AcpTurn(this, request, by, log));
     this.publish();
     this.ended = this.run(turn).then((rest) => {
       turn.stop.abort();
       this.turn = undefined;
-      this.printed = [this.printed, log.lastWords].filter(Boolean).join('\n').slice(-PRINTED_KEPT);
+      this.printed = [this.printed, log.lastText].filter(Boolean).join('\n').slice(-PRINTED_KEPT);
       const next = this.queued.shift();
       if (next) this.begin(next, 'user');
       else this.restIn(rest);
     });
   }
 
-  private async run(turn: Turn): Promise<Rest> {
+  private async run(turn: AcpTurn): Promise<Rest> {
     const { log, request } = turn;
     let ended: StopReason;
     try {
       const session = await this.opened();
-      if (this.isForgetful) log.note(FORGOTTEN);
-      this.isForgetful = false;
+      if (this.resumeFailed) log.note(RESUME_FAILED);
+      this.resumeFailed = false;
       const isCommand = this.commands.some(({ name }) =>
         `${request.text.trim()} `.startsWith(`/${name} `),
       );
-      if (this.owed.has('briefing'))
-        this.owed.set('briefing', readText(seatFolder(this.charge.launch.folder).briefing) ?? '');
+      if (this.pendingContext.has('briefing'))
+        this.pendingContext.set(
+          'briefing',
+          readText(seatFolder(this.config.launch.folder).briefing) ?? '',
+        );
       ended = await turn.run(session, isCommand);
       // A command may clear or compact the conversation, and not say so.
-      if (isCommand) this.owed.set('briefing', '');
+      if (isCommand) this.pendingContext.set('briefing', '');
     } catch (error) {
       const isAsked = this.isStopped || (turn.stop.signal.aborted && !this.session?.program.fault);
-      if (!isAsked) return this.failIn(turn, faultOf(error));
+      if (!isAsked) return this.failTurn(turn, toAcpError(error));
       ended = 'cancelled';
     }
     const why = HALTS[ended] ?? null;
     if (why) log.note(`It stopped, as ${why}.`);
     log.end(ended === 'cancelled' ? 'cancelled' : 'complete', '');
     const isHalted = ended === 'cancelled' || why !== null;
-    this.hook.take(
-      isHalted ? { what: 'turn-interrupted' } : { what: 'turn-ended', words: log.lastWords },
+    this.hook.handle(
+      isHalted ? { what: 'turn-interrupted' } : { what: 'turn-ended', words: log.lastText },
     );
     return isHalted ? { ...IDLE, state: 'interrupted', why } : IDLE;
   }
 
-  private failIn(turn: Turn, { message, failure }: Fault): Rest {
+  private failTurn(turn: AcpTurn, { message, failure }: AcpError): Rest {
     turn.log.end('error', `The agent failed: ${message}`);
-    turn.giveBack();
-    this.hook.take({ what: 'turn-failed', error: message });
+    turn.requeueBatches();
+    this.hook.handle({ what: 'turn-failed', error: message });
     return { state: 'failed', why: message, failure };
   }
 
   /** A turn that is under way meets the fault itself. */
-  private failAtRest(error: unknown): void {
+  private failWhileIdle(error: unknown): void {
     if (this.turn || this.isStopped) return;
-    const { message, failure } = faultOf(error);
+    const { message, failure } = toAcpError(error);
     if (this.rest.why === message) return;
-    this.hook.take({ what: 'turn-failed', error: message });
+    this.hook.handle({ what: 'turn-failed', error: message });
     this.restIn({ state: 'failed', why: message, failure });
   }
 
@@ -257,7 +260,7 @@ export class Supervisor implements Seating {
         }));
         break;
       case 'usage_update':
-        if (this.ledger.follow(update, !!turn)) this.compacted();
+        if (this.counter.follow(update, !!turn)) this.compacted();
         break;
       case 'compaction_update':
         if (update.status === 'completed') this.compacted();
@@ -273,10 +276,10 @@ export class Supervisor implements Seating {
   }
 
   private compacted(): void {
-    if (!this.owed.has('briefing')) this.brief('compact');
+    if (!this.pendingContext.has('briefing')) this.brief('compact');
   }
 }
 
-function faultOf(error: unknown): Fault {
-  return error instanceof Fault ? error : new Fault(messageOf(error));
+function toAcpError(error: unknown): AcpError {
+  return error instanceof AcpError ? error : new AcpError(messageOf(error));
 }

@@ -3,14 +3,17 @@ import type { ContentBlock, Diff, ToolCallUpdate } from '@agentclientprotocol/sd
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
 import { isInside } from '../../system/paths';
 import { shellWrites } from '../../system/shell-writes';
-import type { Asked, ToolPart } from '../chat/chat-view';
+import type { ChatApprovalRequest, ToolPart } from '../chat/chat-view';
 import { shQuoted } from '../shims';
 
 const SHOWN = 50_000;
 const DIFF_MS = 500;
 
 /** `call` with what `update` says of it. */
-export function merged(call: ToolCallUpdate | undefined, update: ToolCallUpdate): ToolCallUpdate {
+export function mergeToolCall(
+  call: ToolCallUpdate | undefined,
+  update: ToolCallUpdate,
+): ToolCallUpdate {
   const given = Object.entries(update).filter(([, value]) => value !== null && value !== undefined);
   return { ...call, ...(Object.fromEntries(given) as ToolCallUpdate) };
 }
@@ -40,7 +43,7 @@ export function writesOf(call: ToolCallUpdate, cwd: string): string[] {
 }
 
 /** The whole of what the user is asked to allow. */
-export function askedOf(call: ToolCallUpdate, cwd: string): Asked {
+export function approvalRequestOf(call: ToolCallUpdate, cwd: string): ChatApprovalRequest {
   const title = call.title ?? call.name ?? 'a tool';
   const command = commandOf(call) ?? (call.kind === 'execute' && !call.rawInput ? title : null);
   const folder = folderOf(call, cwd);

@@ -1,10 +1,10 @@
 import type { SessionUpdate, ToolCallUpdate } from '@agentclientprotocol/sdk';
 import { steadyNow } from '../../system/clock';
-import type { ChatUpdate, Part, Prompt, ToolPart, TurnView } from '../chat/chat-view';
-import type { Gatherer } from '../chat/gatherer';
+import type { ChatUpdate, ChatPart, ChatPrompt, ToolPart, TurnView } from '../chat/chat-view';
+import type { UpdateBatcher } from '../chat/gatherer';
 import { appendTranscript } from '../chat/transcript';
-import type { Charge } from './protocol';
-import { merged, partOf, textOf } from './tool-calls';
+import type { AcpLaunchConfig } from './protocol';
+import { mergeToolCall, partOf, textOf } from './tool-calls';
 
 /** A part is sent whole whenever it grows, so a long text is several. */
 const PART_LENGTH = 100_000;
@@ -13,20 +13,20 @@ const PART_LENGTH = 100_000;
 export class TurnLog {
   private view: TurnView;
   private readonly began = steadyNow();
-  private readonly parts: Part[] = [];
+  private readonly parts: ChatPart[] = [];
   private readonly unsaved = new Set<number>();
   private readonly calls = new Map<string, { call: ToolCallUpdate; index: number }>();
   private message: string | null | undefined;
   private characters = 0;
 
   constructor(
-    private readonly charge: Charge,
-    private readonly gatherer: Gatherer,
+    private readonly config: AcpLaunchConfig,
+    private readonly batcher: UpdateBatcher,
     id: number,
-    { text, images = [] }: Prompt,
+    { text, images = [] }: ChatPrompt,
   ) {
     this.view = {
-      ...{ id, session: charge.conversation, kind: 'model', status: 'running' },
+      ...{ id, session: config.conversation, kind: 'model', status: 'running' },
       ...{ started: Date.now(), durationMs: 0, request: text, prompt: text, answer: '' },
       ...{ imageCount: images.length, editedFiles: 0, undone: 0, files: [], warnings: [] },
     };
@@ -34,15 +34,15 @@ export class TurnLog {
   }
 
   /** Why it holds more than any real turn does, if it does. */
-  get excess(): string | null {
-    const { parts, characters } = this.charge.limits;
+  get exceededLimit(): string | null {
+    const { parts, characters } = this.config.limits;
     if (this.parts.length > parts) return `its turn has more than ${parts} parts`;
     return this.characters > characters
       ? `it wrote more than ${characters} characters in one turn`
       : null;
   }
 
-  get lastWords(): string {
+  get lastText(): string {
     const last = this.parts.findLast(({ is }) => is === 'text');
     return last?.is === 'text' ? last.text : '';
   }
@@ -53,8 +53,8 @@ export class TurnLog {
 
   describe(change: Partial<TurnView>): void {
     const update = { type: 'turn', turn: (this.view = { ...this.view, ...change }) } as const;
-    appendTranscript(this.charge.transcript, [update]);
-    this.gatherer.soon(`turn ${this.view.id}`, () => [update]);
+    appendTranscript(this.config.transcript, [update]);
+    this.batcher.soon(`turn ${this.view.id}`, () => [update]);
   }
 
   follow(update: SessionUpdate): void {
@@ -76,9 +76,9 @@ export class TurnLog {
   /** Returns all that is known of the call, and how it stood before. */
   tool(update: ToolCallUpdate): { call: ToolCallUpdate; before?: ToolPart } {
     const known = this.calls.get(update.toolCallId);
-    const [call, index] = [merged(known?.call, update), known?.index ?? this.parts.length];
+    const [call, index] = [mergeToolCall(known?.call, update), known?.index ?? this.parts.length];
     const before = this.parts[index] as ToolPart | undefined;
-    const part = partOf(call, this.charge.launch.cwd, before);
+    const part = partOf(call, this.config.launch.cwd, before);
     // What it printed and wrote may be large, and the part has what is shown of it.
     const kept = isOpen(part)
       ? call
@@ -112,7 +112,7 @@ export class TurnLog {
 
   save(): void {
     appendTranscript(
-      this.charge.transcript,
+      this.config.transcript,
       [...this.unsaved].map((index) => this.updateOf(index)),
     );
     this.unsaved.clear();
@@ -127,19 +127,19 @@ export class TurnLog {
     else this.put(this.parts.length, { is, text });
   }
 
-  private put(index: number, part: Part): void {
+  private put(index: number, part: ChatPart): void {
     const isNew = index === this.parts.length;
     this.parts[index] = part;
     this.unsaved.add(index);
     if (isNew) this.save();
-    this.gatherer.soon(`part ${this.view.id} ${index}`, () => [this.updateOf(index)]);
+    this.batcher.soon(`part ${this.view.id} ${index}`, () => [this.updateOf(index)]);
   }
 
   private updateOf(index: number): ChatUpdate {
-    return { type: 'part', turn: this.view.id, index, part: this.parts[index] as Part };
+    return { type: 'part', turn: this.view.id, index, part: this.parts[index] as ChatPart };
   }
 }
 
-export function isOpen(part: Part): boolean {
+export function isOpen(part: ChatPart): boolean {
   return part.is === 'tool' && (part.status === 'pending' || part.status === 'in_progress');
 }

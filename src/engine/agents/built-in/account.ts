@@ -1,14 +1,14 @@
 import type { Runtime } from '../../loop/runtime';
 import type { TurnEvent } from '../../loop/turn/request';
-import type { Usage } from '../agent';
+import type { SeatUsage } from '../agent';
 import { appendTranscript } from '../chat/transcript';
 import type { SavedSeat } from './saved-seat';
 
 /** What a seat has used and said, its sub-loops included, for those who do not open the database. */
-export class Account {
+export class SeatRecorder {
   /** `null` where the user keeps no history. */
   readonly transcript: string | null;
-  usage: Usage;
+  usage: SeatUsage;
   /** By session, the turn that it is in. */
   private readonly turns = new Map<string, number>();
 
@@ -32,7 +32,7 @@ export class Account {
     if (turn) appendTranscript(this.transcript, [{ type: 'turn', turn }]);
   }
 
-  private used(): Usage {
+  private used(): SeatUsage {
     const { session, before } = this.saved;
     const now = this.runtime.store.usage.of(session);
     const since = (key: 'input' | 'output' | 'cost' | 'unpriced'): number =>

@@ -3,7 +3,10 @@ import type { ChatAction, ChatUpdate } from '../chat/chat-view';
 import { type BuiltInAgent, workplaceOf } from './built-in-agent';
 
 /** Does what the user asks in the agent's chat. Resolves to what is for their view alone. */
-export async function actOn(agent: BuiltInAgent, action: ChatAction): Promise<ChatUpdate[]> {
+export async function handleChatAction(
+  agent: BuiltInAgent,
+  action: ChatAction,
+): Promise<ChatUpdate[]> {
   const { runtime, session } = agent;
   const place = workplaceOf(agent.launch);
   switch (action.do) {
@@ -24,13 +27,13 @@ export async function actOn(agent: BuiltInAgent, action: ChatAction): Promise<Ch
       agent.approvals.take(action);
       break;
     case 'answer':
-      requireRest(agent);
+      requireIdle(agent);
       if (runtime.store.turns.openQuestion(session)?.turn !== action.turn)
         throw new Refusal('That question has been answered.');
       agent.send({ text: action.text });
       break;
     case 'undo':
-      requireRest(agent);
+      requireIdle(agent);
       agent.send({ text: `/undo ${action.turn}` });
       break;
     default:
@@ -39,7 +42,7 @@ export async function actOn(agent: BuiltInAgent, action: ChatAction): Promise<Ch
 }
 
 /** For a click that must not wait in the queue, to land on what the user has not seen. */
-function requireRest(agent: BuiltInAgent): void {
+function requireIdle(agent: BuiltInAgent): void {
   if (['working', 'waiting'].includes(agent.status().state))
     throw new Refusal('The agent is at work. Stop it, or wait for it.');
 }

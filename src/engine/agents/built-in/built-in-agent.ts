@@ -1,23 +1,23 @@
-import type { Workplace } from '../../loop/live-session';
+import type { SessionLocation } from '../../loop/live-session';
 import type { Runtime } from '../../loop/runtime';
 import { checkRequest } from '../../loop/turn/check-request';
-import { Cut, type TurnEvent, type TurnHost } from '../../loop/turn/request';
+import { TurnInterrupted, type TurnEvent, type TurnHost } from '../../loop/turn/request';
 import type { Controller } from '../../resources/controller';
 import { messageOf, Refusal } from '../../system/errors';
 import { Signal, type Subscription } from '../../system/signal';
 import { oneLine } from '../../system/text';
-import type { Agent, AgentStatus, Launch, WakeResult } from '../agent';
-import { Approvals } from '../chat/approvals';
-import type { Prompt } from '../chat/chat-view';
+import type { Agent, AgentStatus, SeatLaunch, WakeResult } from '../agent';
+import { ChatApprovals } from '../chat/approvals';
+import type { ChatPrompt } from '../chat/chat-view';
 import { SeatHook } from '../hook/seat-hook';
 import { Permissions } from '../permissions';
-import { Account } from './account';
+import { SeatRecorder } from './account';
 import { askInRecord, closeAnswered } from './question';
-import { GO_ON, takeUp } from './resume';
-import { type Ended, IDLE, type OpenTurn, type Rest } from './saved-seat';
-import { restAfter, type SavedSeat, saveSeat } from './saved-seat';
+import { CONTINUE_PROMPT, awaitHandover } from './resume';
+import { type TurnEnd, IDLE, type OpenTurn, type IdleStatus } from './saved-seat';
+import { statusAfter, type SavedSeat, saveSeat } from './saved-seat';
 
-const NO_EDITOR: Rest = {
+const NO_EDITOR: IdleStatus = {
   state: 'failed',
   why: "Its only models are VS Code's own, which answer only while a window is open. Open this folder in VS Code, and it goes on.",
   failure: 'lasting',
@@ -26,7 +26,14 @@ const COMMAND = /^\s*\//;
 const PRINTED_KEPT = 2000;
 const MAX_QUEUED = 20;
 
-export function workplaceOf({ root, cwd, env, seat, sandboxed, forkVariables }: Launch): Workplace {
+export function workplaceOf({
+  root,
+  cwd,
+  env,
+  seat,
+  sandboxed,
+  forkVariables,
+}: SeatLaunch): SessionLocation {
   return { root, cwd, sandboxed, forkVariables, record: { root, env, seat } };
 }
 
@@ -37,12 +44,12 @@ export class BuiltInAgent implements Agent {
   /** Those of its sub-loops too. */
   readonly events = new Signal<{ event: TurnEvent; session: string }>();
   /** What the user sent, where no turn will ever begin with it. */
-  readonly returned = new Signal<Prompt>();
+  readonly returned = new Signal<ChatPrompt>();
   /** Fires once it has stopped, or been let go of. */
   readonly left = new Signal();
-  readonly approvals: Approvals;
+  readonly approvals: ChatApprovals;
   readonly session: string;
-  private readonly account: Account;
+  private readonly recorder: SeatRecorder;
   private readonly hook: SeatHook;
   private readonly settings: Subscription;
   private running?: { readonly stop: AbortController; readonly ended: Promise<void> };
@@ -55,13 +62,13 @@ export class BuiltInAgent implements Agent {
   /** `controller` acts as this seat's agent. */
   constructor(
     readonly runtime: Runtime,
-    readonly launch: Launch,
+    readonly launch: SeatLaunch,
     private readonly saved: SavedSeat,
     private readonly controller: Controller,
   ) {
     this.session = saved.session;
-    this.approvals = new Approvals(new Permissions(launch.folder), () => this.changes.emit());
-    this.account = new Account(runtime, saved);
+    this.approvals = new ChatApprovals(new Permissions(launch.folder), () => this.changes.emit());
+    this.recorder = new SeatRecorder(runtime, saved);
     this.hook = new SeatHook(launch.folder, { conversation: saved.session });
     this.hasStarted = saved.turn !== undefined && !saved.turn.request;
     this.lacksEditor = runtime.lacksEditor(launch.root);
@@ -73,7 +80,7 @@ export class BuiltInAgent implements Agent {
     this.advance();
   }
 
-  get queued(): readonly Prompt[] {
+  get queued(): readonly ChatPrompt[] {
     return this.saved.queued;
   }
 
@@ -84,7 +91,7 @@ export class BuiltInAgent implements Agent {
 
   status(): AgentStatus {
     const [approval] = this.approvals.pending;
-    const busy: Rest = approval
+    const busy: IdleStatus = approval
       ? {
           ...IDLE,
           state: 'waiting',
@@ -98,8 +105,8 @@ export class BuiltInAgent implements Agent {
       lastPrinted: this.printed,
       contextPercent: this.contextPercent,
       conversation: this.session,
-      transcript: this.account.transcript,
-      usage: this.account.usage,
+      transcript: this.recorder.transcript,
+      usage: this.recorder.usage,
     };
   }
 
@@ -112,7 +119,7 @@ export class BuiltInAgent implements Agent {
   }
 
   /** During a turn, plain text reaches the model between iterations, and the rest waits for the end. */
-  send(prompt: Prompt): void {
+  send(prompt: ChatPrompt): void {
     checkRequest(prompt);
     if (this.isGone) throw new Refusal('This agent has stopped. Start it again.');
     if (this.queued.length >= MAX_QUEUED) throw new Refusal(`${MAX_QUEUED} messages already wait.`);
@@ -121,7 +128,7 @@ export class BuiltInAgent implements Agent {
   }
 
   /** Ends the turn and its sub-loops. Returns the messages that the model never heard. */
-  interrupt(): Prompt[] {
+  interrupt(): ChatPrompt[] {
     this.running?.stop.abort();
     // Saved at once, or a crash before the turn has wound down would take it up again.
     const { turn } = this.saved;
@@ -142,7 +149,7 @@ export class BuiltInAgent implements Agent {
     const { runtime, session } = this;
     const isKept = runtime.store.keepsHistory && runtime.store.turns.of(session).length > 0;
     await (isKept ? runtime.release(session) : runtime.delete(session));
-    this.hook.take({ what: 'ended' });
+    this.hook.handle({ what: 'ended' });
     this.changes.emit();
     this.left.emit();
   }
@@ -152,7 +159,7 @@ export class BuiltInAgent implements Agent {
     if (this.isGone) return;
     this.isDetached = true;
     this.settings.dispose();
-    this.running?.stop.abort(new Cut());
+    this.running?.stop.abort(new TurnInterrupted());
     this.changes.emit();
     this.left.emit();
   }
@@ -161,7 +168,7 @@ export class BuiltInAgent implements Agent {
     return this.saved.rest.state === 'stopped';
   }
 
-  private get rest(): Rest {
+  private get rest(): IdleStatus {
     const { rest, turn, queued } = this.saved;
     const isHalted = this.isStopped || (rest.state === 'interrupted' && !turn && !queued[0]);
     return this.lacksEditor && !isHalted ? NO_EDITOR : rest;
@@ -200,20 +207,25 @@ export class BuiltInAgent implements Agent {
     let counts = !request || request.literal === true;
     const prompted = (): string | null => {
       counts = true;
-      if (!request) return this.hook.take({ what: 'tool-ended', tool: 'python' });
+      if (!request) return this.hook.handle({ what: 'tool-ended', tool: 'python' });
       if (!request.literal) {
         closeAnswered(this.controller, runtime.store.turns, session).catch((error) =>
           this.warn(messageOf(error)),
         );
       }
-      return this.hook.take({ what: 'prompted', by: request.literal ? 'vis' : 'user' });
+      return this.hook.handle({ what: 'prompted', by: request.literal ? 'vis' : 'user' });
     };
-    let ended: Ended;
+    let ended: TurnEnd;
     try {
       const host = { ...this.host(), prompted };
       ended =
-        (await takeUp(runtime.store.turns, turn, signal)) ??
-        (await runtime.send(session, workplaceOf(launch), { ...(request ?? GO_ON), signal }, host));
+        (await awaitHandover(runtime.store.turns, turn, signal)) ??
+        (await runtime.send(
+          session,
+          workplaceOf(launch),
+          { ...(request ?? CONTINUE_PROMPT), signal },
+          host,
+        ));
     } catch (error) {
       counts = true;
       this.warn(messageOf(error));
@@ -231,13 +243,13 @@ export class BuiltInAgent implements Agent {
     }
   }
 
-  private settle(ended: Ended): void {
+  private settle(ended: TurnEnd): void {
     const { status, error } = ended;
-    if (!this.isStopped) this.saved.rest = restAfter(ended);
-    if (status === 'error') this.hook.take({ what: 'turn-failed', error: error ?? '' });
-    else if (status === 'cancelled') this.hook.take({ what: 'turn-interrupted' });
+    if (!this.isStopped) this.saved.rest = statusAfter(ended);
+    if (status === 'error') this.hook.handle({ what: 'turn-failed', error: error ?? '' });
+    else if (status === 'cancelled') this.hook.handle({ what: 'turn-interrupted' });
     else
-      this.hook.take({
+      this.hook.handle({
         what: 'turn-ended',
         words: status === 'complete' ? ended.answer : undefined,
       });
@@ -250,20 +262,20 @@ export class BuiltInAgent implements Agent {
       briefing: () => {
         const source = this.hasStarted ? 'compact' : this.launch.resume ? 'resume' : 'startup';
         this.hasStarted = true;
-        return this.hook.take({ what: 'started', source }) ?? '';
+        return this.hook.handle({ what: 'started', source }) ?? '';
       },
-      hear: () => this.hear(),
+      takeNewInput: () => this.takeNewInput(),
       ask: (question) => askInRecord(this.controller, question),
       onEvent: (event, session) => {
-        if (!this.isDetached) this.account.follow(event, session);
+        if (!this.isDetached) this.recorder.follow(event, session);
         if (session === this.session && !this.isDetached) this.follow(event);
         this.events.emit({ event, session });
       },
     };
   }
 
-  private hear(): string | null {
-    const batch = this.hook.take({ what: 'tool-ended', tool: 'python' });
+  private takeNewInput(): string | null {
+    const batch = this.hook.handle({ what: 'tool-ended', tool: 'python' });
     const waits = this.queued.findIndex(({ text, images }) => images?.length || COMMAND.test(text));
     const said = this.saved.queued.splice(0, waits < 0 ? Infinity : waits).map(({ text }) => text);
     return [batch, ...said].filter(Boolean).join('\n\n') || null;
@@ -274,8 +286,8 @@ export class BuiltInAgent implements Agent {
     if (turn && event.type === 'turn-started') turn.id = event.turn;
     else if (turn && event.type === 'prompted') turn.request = undefined;
     else if (event.type === 'block-started')
-      this.hook.take({ what: 'tool-started', tool: 'python' });
-    else if (event.type === 'compacted') this.hook.take({ what: 'compacting' });
+      this.hook.handle({ what: 'tool-started', tool: 'python' });
+    else if (event.type === 'compacted') this.hook.handle({ what: 'compacting' });
     else if (event.type === 'replied') {
       this.contextPercent = Math.round((100 * event.contextTokens) / event.contextWindow);
       this.changes.emit();

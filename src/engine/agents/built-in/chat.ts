@@ -1,26 +1,32 @@
 import type { ModelInfo, Router } from '../../loop/router/router';
 import type { Runtime } from '../../loop/runtime';
-import type { Store } from '../../loop/sessions/store';
+import type { SessionStore } from '../../loop/sessions/store';
 import type { TurnEvent } from '../../loop/turn/request';
 import { Signal, type Subscription } from '../../system/signal';
 import type { BuiltInAgent } from './built-in-agent';
-import type { ChatAction, ChatSource, ChatUpdate, Controls, Draft } from '../chat/chat-view';
-import { Gatherer } from '../chat/gatherer';
-import { unseated } from '../chat/server';
-import { actOn } from './actions';
+import type {
+  ChatAction,
+  ChatSource,
+  ChatUpdate,
+  ChatControls,
+  StepDraft,
+} from '../chat/chat-view';
+import { UpdateBatcher } from '../chat/gatherer';
+import { replyWithoutAgent } from '../chat/server';
+import { handleChatAction } from './actions';
 
 const FOLDED = 'Older steps were folded to fit the context.';
 
 /** One session as a view needs it: all of it once, and then what changes. It need not have a seat. */
-export class Chat implements ChatSource {
+export class BuiltInChat implements ChatSource {
   readonly updates = new Signal<ChatUpdate[]>();
   agent?: BuiltInAgent;
-  private readonly store: Store;
+  private readonly store: SessionStore;
   private readonly subscriptions: Subscription[];
   /** By session, while it is in a turn. */
-  private readonly live = new Map<string, { turn: number; draft: Draft }>();
+  private readonly live = new Map<string, { turn: number; draft: StepDraft }>();
   private readonly warnings = new Map<number, string[]>();
-  private readonly gatherer = new Gatherer((updates) => this.updates.emit(updates));
+  private readonly batcher = new UpdateBatcher((updates) => this.updates.emit(updates));
   private router: Router;
 
   /** `root` is the workspace whose settings apply. */
@@ -65,19 +71,21 @@ export class Chat implements ChatSource {
 
   async act(action: ChatAction): Promise<ChatUpdate[]> {
     if (action.do === 'ready') return this.snapshot();
-    if (action.do !== 'choose') return this.agent ? actOn(this.agent, action) : unseated(action);
+    if (action.do !== 'choose')
+      return this.agent ? handleChatAction(this.agent, action) : replyWithoutAgent(action);
     this.store.sessions.setModel(this.session, action.value);
     this.runtime.changes.emit();
     return [];
   }
 
   dispose(): void {
-    this.gatherer.dispose();
+    this.batcher.dispose();
     for (const subscription of this.subscriptions) subscription.dispose();
   }
 
   private follow(event: TurnEvent, session: string): void {
-    if (event.type === 'turn-started') this.live.set(session, { turn: event.turn, draft: blank() });
+    if (event.type === 'turn-started')
+      this.live.set(session, { turn: event.turn, draft: emptyDraft() });
     const live = this.live.get(session);
     if (event.type === 'turn-started' || event.type === 'turn-ended') {
       if (event.type === 'turn-ended') this.live.delete(session);
@@ -96,13 +104,13 @@ export class Chat implements ChatSource {
       this.warn(session, live.turn, event.type === 'warning' ? event.text : FOLDED);
     } else if (event.type === 'step') {
       if (live.draft.notice) this.warn(session, live.turn, live.draft.notice);
-      live.draft = blank();
+      live.draft = emptyDraft();
       this.soon(`step ${live.turn} ${event.step.step}`, () => [{ ...event, turn: live.turn }]);
     } else if (event.type === 'replied') {
       for (const id of new Set([this.session, ...this.live.keys()])) this.sessionChanged(id);
       if (session === this.session) this.turnChanged(session, live.turn);
       this.controlsChanged();
-    } else draw(live.draft, event);
+    } else applyToDraft(live.draft, event);
     this.soon(`draft ${session}`, () => [this.draftOf(session)]);
   }
 
@@ -128,7 +136,7 @@ export class Chat implements ChatSource {
     return picked ? [picked] : [];
   }
 
-  private controls(): Controls {
+  private controls(): ChatControls {
     const { agent, session } = this;
     const { state = 'stopped', contextPercent = null } = agent?.status() ?? {};
     return {
@@ -179,11 +187,11 @@ export class Chat implements ChatSource {
   }
 
   private soon(key: string, make: () => ChatUpdate[]): void {
-    this.gatherer.soon(key, () => (this.runtime.isClosing ? [] : make()));
+    this.batcher.soon(key, () => (this.runtime.isClosing ? [] : make()));
   }
 }
 
-function blank(): Draft {
+function emptyDraft(): StepDraft {
   return {
     thinking: '',
     response: '',
@@ -195,13 +203,13 @@ function blank(): Draft {
   };
 }
 
-function draw(draft: Draft, event: TurnEvent): void {
+function applyToDraft(draft: StepDraft, event: TurnEvent): void {
   if (event.type === 'text') draft.response += event.delta;
   else if (event.type === 'thought') draft.thinking += event.delta;
   else if (event.type === 'asking') draft.asking += 1;
   else if (event.type === 'answered') draft.asking = Math.max(draft.asking - 1, 0);
   else if (event.type === 'call') draft.calling = true;
-  else if (event.type === 'notice') Object.assign(draft, blank(), { notice: event.text });
+  else if (event.type === 'notice') Object.assign(draft, emptyDraft(), { notice: event.text });
   else if (event.type === 'block-started')
     Object.assign(draft, { calling: false, running: event.code });
   else if (event.type === 'block-ended') {

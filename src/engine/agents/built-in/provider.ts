@@ -1,10 +1,10 @@
 import type { Runtime } from '../../loop/runtime';
 import type { Controller } from '../../resources/controller';
 import { Signal } from '../../system/signal';
-import type { AgentProvider, Launch } from '../agent';
+import type { AgentProvider, SeatLaunch } from '../agent';
 import { serveChat } from '../chat/server';
 import { BuiltInAgent, workplaceOf } from './built-in-agent';
-import { Chat } from './chat';
+import { BuiltInChat } from './chat';
 import { IDLE, readSavedSeat, type SavedSeat } from './saved-seat';
 
 export class BuiltInProvider implements AgentProvider {
@@ -14,10 +14,10 @@ export class BuiltInProvider implements AgentProvider {
   /** `controllerFor` gives the controller that acts as a seat's agent. */
   constructor(
     private readonly runtime: () => Runtime,
-    private readonly controllerFor: (launch: Launch) => Controller,
+    private readonly controllerFor: (launch: SeatLaunch) => Controller,
   ) {}
 
-  start(launch: Launch): Promise<BuiltInAgent> {
+  start(launch: SeatLaunch): Promise<BuiltInAgent> {
     const runtime = this.runtime();
     const resumed = launch.resume === null ? undefined : runtime.store.sessions.byId(launch.resume);
     const { id } = resumed ?? runtime.create(workplaceOf(launch), { channel: 'editor' });
@@ -26,17 +26,17 @@ export class BuiltInProvider implements AgentProvider {
   }
 
   /** Brings the seat back in this process, and takes up a turn that was cut off. */
-  attach(launch: Launch): Promise<BuiltInAgent | null> {
+  attach(launch: SeatLaunch): Promise<BuiltInAgent | null> {
     const saved = readSavedSeat(launch.folder);
     const isLive =
       saved && saved.rest.state !== 'stopped' && this.runtime().store.sessions.byId(saved.session);
     return Promise.resolve(isLive ? this.seat(launch, saved) : null);
   }
 
-  private seat(launch: Launch, saved: SavedSeat): BuiltInAgent {
+  private seat(launch: SeatLaunch, saved: SavedSeat): BuiltInAgent {
     const runtime = this.runtime();
     const agent = new BuiltInAgent(runtime, launch, saved, this.controllerFor(launch));
-    const chat = new Chat(runtime, launch.root, agent.session);
+    const chat = new BuiltInChat(runtime, launch.root, agent.session);
     chat.seat(agent);
     const server = serveChat(launch.folder, chat);
     agent.left.on(() => {

@@ -1,5 +1,5 @@
 import type { Turns } from '../../loop/sessions/turns';
-import type { Question } from '../../loop/turn/request';
+import type { TurnQuestion } from '../../loop/turn/request';
 import type { Controller } from '../../resources/controller';
 import { SYSTEM } from '../../resources/writer';
 import { oneLine } from '../../system/text';
@@ -10,7 +10,7 @@ const ANSWER_LENGTH = 500;
 /** Puts the question that ended a turn into the record. */
 export async function askInRecord(
   controller: Controller,
-  { text, options }: Question,
+  { text, options }: TurnQuestion,
 ): Promise<void> {
   const title = oneLine(text, TITLE_LENGTH);
   await controller.run({

@@ -2,11 +2,14 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Turns } from '../../loop/sessions/turns';
 import { Refusal } from '../../system/errors';
 import { WAKE_PREFIX } from '../agent';
-import type { Ended, OpenTurn } from './saved-seat';
+import type { TurnEnd, OpenTurn } from './saved-seat';
 
 /** Closing a window and opening it again takes two. */
 export const MAX_RESUMES = 10;
-export const GO_ON = { text: `${WAKE_PREFIX}go on with the turn that was cut off`, literal: true };
+export const CONTINUE_PROMPT = {
+  text: `${WAKE_PREFIX}go on with the turn that was cut off`,
+  literal: true,
+};
 
 const PATIENCE_MS = 15_000;
 const POLL_MS = 50;
@@ -15,11 +18,11 @@ const POLL_MS = 50;
  * Waits for the process that had `turn` to let go of it. Resolves to how it ended, if it did after
  * all, and refuses one that has been cut off too often.
  */
-export async function takeUp(
+export async function awaitHandover(
   turns: Turns,
   turn: OpenTurn,
   signal: AbortSignal,
-): Promise<Ended | undefined> {
+): Promise<TurnEnd | undefined> {
   const deadline = performance.now() + PATIENCE_MS;
   for (; turn.id !== undefined; await sleep(POLL_MS)) {
     turns.sweep();

@@ -4,12 +4,12 @@ import type { TurnRequest, TurnResult } from '../../loop/turn/request';
 import { readJson, writeJson } from '../../system/files';
 import { oneLine } from '../../system/text';
 import type { AgentStatus } from '../agent';
-import type { Prompt } from '../chat/chat-view';
+import type { ChatPrompt } from '../chat/chat-view';
 
 /** How the seat stands between turns. */
-export type Rest = Pick<AgentStatus, 'state' | 'why' | 'failure'>;
+export type IdleStatus = Pick<AgentStatus, 'state' | 'why' | 'failure'>;
 
-export type Ended = Pick<TurnResult, 'status' | 'error' | 'failure'> &
+export type TurnEnd = Pick<TurnResult, 'status' | 'error' | 'failure'> &
   Partial<Pick<TurnResult, 'answer'>>;
 
 export interface OpenTurn {
@@ -24,15 +24,15 @@ export interface OpenTurn {
 /** What another process needs, beside the session store, to go on with a seat. */
 export interface SavedSeat {
   readonly session: string;
-  rest: Rest;
+  rest: IdleStatus;
   /** What the session had used before this seat resumed it. */
   readonly before?: Spending;
   /** What the user sent during a turn, and the model has yet to hear. */
-  readonly queued: Prompt[];
+  readonly queued: ChatPrompt[];
   turn?: OpenTurn;
 }
 
-export const IDLE: Rest = { state: 'idle', why: null, failure: null };
+export const IDLE: IdleStatus = { state: 'idle', why: null, failure: null };
 
 const FILE = 'built-in.json';
 
@@ -44,7 +44,7 @@ export function saveSeat(folder: string, seat: SavedSeat): void {
   writeJson(join(folder, FILE), seat, { durable: true });
 }
 
-export function restAfter({ status, error, failure }: Ended): Rest {
+export function statusAfter({ status, error, failure }: TurnEnd): IdleStatus {
   if (status === 'error') return { state: 'failed', why: oneLine(error ?? '', 300), failure };
   if (status === 'cancelled') return { ...IDLE, state: 'interrupted' };
   // An idle seat would be nudged straight past the limit.

@@ -1,11 +1,11 @@
 import { randomInt } from 'node:crypto';
-import type { Denial, Verdict } from '../../loop/toolbox';
+import type { Denial, ApprovalVerdict } from '../../loop/toolbox';
 import { Refusal } from '../../system/errors';
 import type { Permission, Permissions } from '../permissions';
-import type { Asked, ChatAction, PendingApproval } from './chat-view';
+import type { ChatApprovalRequest, ChatAction, PendingApproval } from './chat-view';
 
 interface Waiting {
-  settle(verdict: Verdict | Denial): void;
+  settle(verdict: ApprovalVerdict | Denial): void;
   /** Whether it was still open. */
   withdraw(): boolean;
 }
@@ -14,7 +14,7 @@ interface Waiting {
  * The questions that wait for the user. Sub-loops may put several at once. Each also stands in the
  * seat's `permissions`, and the first answer, there or here, counts.
  */
-export class Approvals {
+export class ChatApprovals {
   private readonly waiting = new Map<PendingApproval, Waiting>();
 
   constructor(
@@ -27,12 +27,12 @@ export class Approvals {
   }
 
   /** Resolves to the user's verdict, or to `deny` once the turn is stopped. */
-  ask(request: Asked, signal: AbortSignal): Promise<Verdict | Denial> {
+  ask(request: ChatApprovalRequest, signal: AbortSignal): Promise<ApprovalVerdict | Denial> {
     if (signal.aborted) return Promise.resolve('deny');
     return new Promise((resolve, reject) => {
       const approval = { ...request, id: randomInt(2 ** 47) };
       const deny = (): void => settle('deny');
-      const settle = (verdict: Verdict | Denial): void => {
+      const settle = (verdict: ApprovalVerdict | Denial): void => {
         signal.removeEventListener('abort', deny);
         this.waiting.delete(approval);
         asked.withdraw();
@@ -53,11 +53,11 @@ export class Approvals {
    * Returns whether that approval still waited. `always` also settles the same command where other
    * sub-loops wait for it, and the model is told the `reason` of a denial.
    */
-  answer(id: number, verdict: Verdict, reason = ''): boolean {
+  answer(id: number, verdict: ApprovalVerdict, reason = ''): boolean {
     const given = verdict === 'deny' && reason.trim() ? { reason: reason.trim() } : verdict;
     const answered = this.pending.find((each) => each.id === id);
     if (!answered || !this.waiting.get(answered)?.withdraw()) return false;
-    const covers = ({ kind, subject }: Asked): boolean =>
+    const covers = ({ kind, subject }: ChatApprovalRequest): boolean =>
       verdict === 'always' && kind === 'shell' && subject === answered.subject;
     for (const [each, waiting] of [...this.waiting])
       if (each === answered || (covers(each) && waiting.withdraw())) waiting.settle(given);
@@ -71,7 +71,7 @@ export class Approvals {
   }
 }
 
-function permissionOf({ kind, subject, detail }: Asked): Permission {
+function permissionOf({ kind, subject, detail }: ChatApprovalRequest): Permission {
   if (kind === 'shell') return { kind: 'command', tool: kind, subject };
   if (kind === 'tool') return { kind, tool: subject, subject: detail };
   const whole = `${subject}\n${detail}`;

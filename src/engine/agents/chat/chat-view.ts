@@ -1,30 +1,30 @@
 // What a chat shows, as plain JSON. The webview imports these types.
 
 import type { ModelInfo } from '../../loop/router/router';
-import type { Block, Step } from '../../loop/sessions/step';
+import type { CodeRun, TurnStep } from '../../loop/sessions/step';
 import type { OpenQuestion, StoredTurn } from '../../loop/sessions/turns';
 import type { Spending } from '../../loop/sessions/usage';
-import type { Approval, Completion, Verdict } from '../../loop/toolbox';
+import type { ApprovalRequest, Completion, ApprovalVerdict } from '../../loop/toolbox';
 import type { TurnRequest } from '../../loop/turn/request';
-import type { SeatState, Usage } from '../agent';
+import type { SeatState, SeatUsage } from '../agent';
 
 /** What the user sends from the chat. */
-export type Prompt = Pick<TurnRequest, 'text' | 'images'>;
+export type ChatPrompt = Pick<TurnRequest, 'text' | 'images'>;
 
 /** What an agent may do only if the user agrees. An `edit` has its diff as `detail`, and a `tool` its arguments. */
-export interface Asked extends Omit<Approval, 'kind'> {
-  readonly kind: Approval['kind'] | 'edit' | 'tool';
+export interface ChatApprovalRequest extends Omit<ApprovalRequest, 'kind'> {
+  readonly kind: ApprovalRequest['kind'] | 'edit' | 'tool';
   /** The agent's own words for allowing the like from now on, or `null` if it offers no such thing. */
   readonly always?: string | null;
 }
 
-export interface PendingApproval extends Asked {
+export interface PendingApproval extends ChatApprovalRequest {
   /** Never used again, in this process or the next, so that a late answer lands on nothing else. */
   readonly id: number;
 }
 
 /** A setting that the agent offers, such as its mode or its model. */
-export interface Choice {
+export interface ChatSetting {
   readonly id: string;
   readonly name: string;
   readonly current: string;
@@ -32,20 +32,20 @@ export interface Choice {
 }
 
 /** An agent that is a program of its own, with its own models and tools. */
-export interface Guest {
+export interface AcpAgentInfo {
   readonly name: string;
   /** Why it has failed, if it has. */
   readonly why: string | null;
-  readonly choices: readonly Choice[];
-  readonly usage: Usage | null;
+  readonly choices: readonly ChatSetting[];
+  readonly usage: SeatUsage | null;
 }
 
-export type Progress = 'pending' | 'in_progress' | 'completed';
+export type PartProgress = 'pending' | 'in_progress' | 'completed';
 
 export interface ToolPart {
   readonly is: 'tool';
   readonly title: string;
-  readonly status: Progress | 'failed' | 'denied' | 'cancelled';
+  readonly status: PartProgress | 'failed' | 'denied' | 'cancelled';
   /** The command, or else the arguments. */
   readonly input: string;
   readonly output: string;
@@ -53,16 +53,16 @@ export interface ToolPart {
 }
 
 /** One piece of a guest's turn. A `note` is Vis's own, or the program's, and not the model's. */
-export type Part =
+export type ChatPart =
   | { readonly is: 'text' | 'thinking' | 'note'; readonly text: string }
   | {
       readonly is: 'plan';
-      readonly entries: readonly { readonly text: string; readonly status: Progress }[];
+      readonly entries: readonly { readonly text: string; readonly status: PartProgress }[];
     }
   | ToolPart;
 
 /** All that stands around the transcript. */
-export interface Controls {
+export interface ChatControls {
   readonly session: string;
   readonly state: SeatState;
   readonly approvals: readonly PendingApproval[];
@@ -73,7 +73,7 @@ export interface Controls {
   /** "X is overloaded, routing to Y". */
   readonly routing: string | null;
   readonly contextPercent: number | null;
-  readonly guest?: Guest;
+  readonly guest?: AcpAgentInfo;
 }
 
 /** The chat's own session, or one of its sub-loops. */
@@ -93,12 +93,12 @@ export interface TurnView extends StoredTurn {
 }
 
 /** The iteration that is under way. */
-export interface Draft {
+export interface StepDraft {
   thinking: string;
   response: string;
   /** The model has begun to write a tool call. */
   calling: boolean;
-  blocks: Block[];
+  blocks: CodeRun[];
   /** The code that runs now. */
   running: string | null;
   /** How many approvals it waits for. */
@@ -108,15 +108,20 @@ export interface Draft {
 
 /** Each replaces what an earlier one said of the same thing. */
 export type ChatUpdate =
-  | { readonly type: 'controls'; readonly controls: Controls }
+  | { readonly type: 'controls'; readonly controls: ChatControls }
   | { readonly type: 'session'; readonly session: SessionView }
   | { readonly type: 'turn'; readonly turn: TurnView }
-  | { readonly type: 'step'; readonly turn: number; readonly step: Step }
-  | { readonly type: 'part'; readonly turn: number; readonly index: number; readonly part: Part }
-  | { readonly type: 'draft'; readonly session: string; readonly draft: Draft | null }
+  | { readonly type: 'step'; readonly turn: number; readonly step: TurnStep }
+  | {
+      readonly type: 'part';
+      readonly turn: number;
+      readonly index: number;
+      readonly part: ChatPart;
+    }
+  | { readonly type: 'draft'; readonly session: string; readonly draft: StepDraft | null }
   | { readonly type: 'completions'; readonly completions: readonly Completion[] }
   /** What the user sent and the model never got, to go back into the box. */
-  | { readonly type: 'returned'; readonly prompt: Prompt }
+  | { readonly type: 'returned'; readonly prompt: ChatPrompt }
   /** A warning that belongs to no turn. */
   | { readonly type: 'problem'; readonly text: string };
 
@@ -129,11 +134,11 @@ export type ChatAction =
   /** Ends the turn, so that what waits for the agent reaches it now. */
   | { readonly do: 'send-now' }
   | { readonly do: 'choose'; readonly id: string; readonly value: string }
-  | ({ readonly do: 'send' } & Prompt)
+  | ({ readonly do: 'send' } & ChatPrompt)
   | {
       readonly do: 'approve';
       readonly id: number;
-      readonly verdict: Verdict;
+      readonly verdict: ApprovalVerdict;
       readonly reason?: string;
     }
   /** Picks one of the answers to the question that `turn` ended with. */

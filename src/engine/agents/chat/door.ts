@@ -2,24 +2,28 @@ import { rmSync } from 'node:fs';
 import { connect, createServer, type Socket } from 'node:net';
 import { join } from 'node:path';
 import { readText, writeText } from '../../system/files';
-import { knock, newAddress, onKnock } from '../../system/sockets';
+import { sendHandshake, newAddress, onHandshake } from '../../system/sockets';
 
 /** The sockets of a seat: for those who show its chat, and for its driver. */
 type Name = 'chat' | 'driver';
 
-export interface Door {
+export interface SocketServer {
   readonly clients: ReadonlySet<Socket>;
   close(): void;
 }
 
 /** Listens on a socket that only this user can reach, and names it in the seat's folder. */
-export function openDoor(folder: string, name: Name, serve: (client: Socket) => void): Door {
+export function listenInFolder(
+  folder: string,
+  name: Name,
+  serve: (client: Socket) => void,
+): SocketServer {
   const before = readText(addressFile(folder, name));
   if (before && process.platform !== 'win32') rmSync(before, { force: true });
   const address = newAddress();
   const clients = new Set<Socket>();
   const server = createServer((client) =>
-    onKnock(client, () => {
+    onHandshake(client, () => {
       clients.add(client.on('close', () => clients.delete(client)));
       serve(client);
     }),
@@ -36,11 +40,11 @@ export function openDoor(folder: string, name: Name, serve: (client: Socket) => 
 }
 
 /** `null` where nobody listens. */
-export function enter(folder: string, name: Name): Promise<Socket | null> {
+export function connectInFolder(folder: string, name: Name): Promise<Socket | null> {
   const address = readText(addressFile(folder, name));
   return new Promise((resolve) => {
     if (address === undefined) return resolve(null);
-    const socket: Socket = knock(connect(address))
+    const socket: Socket = sendHandshake(connect(address))
       .on('connect', () => resolve(socket))
       .on('error', () => resolve(null));
   });

@@ -1,9 +1,9 @@
 import type { ChatUpdate } from './chat-view';
 
-const GATHER_MS = 40;
+const BATCH_MS = 40;
 
 /** Gathers updates for a moment, so that a fast stream costs a view few renderings. */
-export class Gatherer {
+export class UpdateBatcher {
   private readonly due = new Map<string, () => ChatUpdate[]>();
   private timer?: NodeJS.Timeout;
 
@@ -12,7 +12,7 @@ export class Gatherer {
   /** Of several with one `key`, only the last is made. */
   soon(key: string, make: () => ChatUpdate[]): void {
     this.due.set(key, make);
-    this.timer ??= setTimeout(() => this.flush(), GATHER_MS);
+    this.timer ??= setTimeout(() => this.flush(), BATCH_MS);
   }
 
   flush(): void {

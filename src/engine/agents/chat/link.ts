@@ -2,8 +2,8 @@ import type { Socket } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { receive, send } from '../../system/sockets';
 import type { ChatAction, ChatUpdate } from './chat-view';
-import { enter } from './door';
-import { refused } from './server';
+import { connectInFolder } from './door';
+import { rejectAction } from './server';
 
 const LOOK_MS = 100;
 
@@ -11,7 +11,7 @@ const LOOK_MS = 100;
  * A viewer's end of a seat's chat, in any process. It follows the agent from one engine to the
  * next, and is given the whole chat each time that it reaches it.
  */
-export class ChatLink {
+export class ChatClient {
   /** Resolves once the seat has ended, or `close` was called. */
   readonly closed: Promise<void>;
   private socket: Socket | null = null;
@@ -39,7 +39,7 @@ export class ChatLink {
 
   private async follow(): Promise<void> {
     for (; !this.isClosed && this.isLive(); await sleep(LOOK_MS)) {
-      const socket = (this.socket = await enter(this.folder, 'chat'));
+      const socket = (this.socket = await connectInFolder(this.folder, 'chat'));
       if (!socket) continue;
       receive<{ updates: ChatUpdate[] }>(socket, ({ updates }) => this.take(updates));
       for (const action of [{ do: 'ready' }, ...this.waiting.splice(0)]) send(socket, action);
@@ -47,6 +47,6 @@ export class ChatLink {
       await new Promise((resolve) => socket.on('close', resolve));
     }
     const unsent = this.waiting.filter((action) => action.do === 'send');
-    this.take(unsent.flatMap((action) => refused(action, 'The agent has stopped.')));
+    this.take(unsent.flatMap((action) => rejectAction(action, 'The agent has stopped.')));
   }
 }

@@ -3,7 +3,7 @@ import { dirname } from 'node:path';
 import { fenced, stepParts } from '../../loop/sessions/export';
 import { parseJsonLines, readText } from '../../system/files';
 import { WAKE_PREFIX } from '../agent';
-import type { ChatUpdate, Part, TurnView } from './chat-view';
+import type { ChatUpdate, ChatPart, TurnView } from './chat-view';
 
 /** A transcript is JSON lines of the updates that a chat was sent. It outlives its seat's folder. */
 export function appendTranscript(path: string, updates: readonly ChatUpdate[]): void {
@@ -61,7 +61,7 @@ export function chatMarkdown(path: string): string {
   return texts.filter(Boolean).join('\n\n');
 }
 
-export function partMarkdown(part: Part): string {
+export function partMarkdown(part: ChatPart): string {
   switch (part.is) {
     case 'thinking':
       return '';

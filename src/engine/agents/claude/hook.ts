@@ -1,16 +1,16 @@
 import { resolve } from 'node:path';
 import { isInside } from '../../system/paths';
-import { real } from '../hook/gate';
-import { happeningOf, inputText, type HookReader } from '../hook/payload';
+import { resolveLinks } from '../hook/gate';
+import { commonEvents, inputText, type HookReader } from '../hook/payload';
 import { shellWrites } from '../../system/shell-writes';
-import { claudeAllowing, claudePermission } from './permission';
+import { claudeAllowDecision, claudePermission } from './permission';
 
 const EDIT_TOOLS = ['Write', 'Edit', 'MultiEdit', 'NotebookEdit'];
 
 export const claudeHook: HookReader = {
   permission: claudePermission,
-  allowing: claudeAllowing,
-  holdsDialog: false,
+  allowDecision: claudeAllowDecision,
+  blocksDialog: false,
 
   writes(payload) {
     const { tool_name: tool = '', cwd } = payload;
@@ -27,11 +27,11 @@ export const claudeHook: HookReader = {
     }
     // Its edit tools run outside the sandbox, and a rule of the user's may allow them anywhere.
     const isWritable = (path: string): boolean =>
-      writable.some((each) => isInside(each, real(path)));
+      writable.some((each) => isInside(each, resolveLinks(path)));
     return this.writes(payload).every(isWritable) ? undefined : 'ask';
   },
 
-  happenings(payload) {
+  events(payload) {
     const { hook_event_name: event, tool_name: tool = '', prompt } = payload;
     if (event === 'PostToolUseFailure') return [{ what: 'tool-ended', tool }];
     if (event === 'StopFailure') {
@@ -42,6 +42,6 @@ export const claudeHook: HookReader = {
     const own = prompt?.startsWith('<task-notification>') || (payload.source ?? 'user') !== 'user';
     if (event === 'UserPromptSubmit' && own) return [{ what: 'prompted', by: 'agent' }];
     const plan = event === 'PreToolUse' && tool === 'ExitPlanMode' && inputText(payload, 'plan');
-    return [...happeningOf(payload), ...(plan ? [{ what: 'planned', plan } as const] : [])];
+    return [...commonEvents(payload), ...(plan ? [{ what: 'planned', plan } as const] : [])];
   },
 };

@@ -1,4 +1,4 @@
-import { inputText, type Payload, toolPermission } from '../hook/payload';
+import { inputText, type HookPayload, toolPermission } from '../hook/payload';
 import type { Permission } from '../permissions';
 
 interface Question {
@@ -12,7 +12,7 @@ interface Edit {
   readonly content?: string;
 }
 
-export function claudePermission(payload: Payload): Permission {
+export function claudePermission(payload: HookPayload): Permission {
   const { tool_name: tool = '', tool_input: input = {} } = payload;
   const file = inputText(payload, 'file_path');
   if (tool === 'ExitPlanMode') return { kind: 'plan', tool, subject: inputText(payload, 'plan') };
@@ -46,7 +46,7 @@ export function claudePermission(payload: Payload): Permission {
 }
 
 /** The tools that talk to the user go on only when their input comes back with the answer. */
-export function claudeAllowing(payload: Payload, text: string | null): object {
+export function claudeAllowDecision(payload: HookPayload, text: string | null): object {
   const { tool_name: tool, tool_input: input } = payload;
   if (tool === 'ExitPlanMode') return { updatedInput: input };
   if (tool !== 'AskUserQuestion') return {};
@@ -58,6 +58,6 @@ export function claudeAllowing(payload: Payload, text: string | null): object {
   return { updatedInput: { ...input, answers } };
 }
 
-function questionsOf({ tool_input: input }: Payload): Question[] {
+function questionsOf({ tool_input: input }: HookPayload): Question[] {
   return Array.isArray(input?.questions) ? (input.questions as Question[]) : [];
 }

@@ -2,8 +2,8 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { readText, writeJson } from '../../system/files';
 import type { Variables } from '../../system/programs';
-import type { Launch } from '../agent';
-import { type SandboxTerms, seatFolder } from '../seat-folder';
+import type { SeatLaunch } from '../agent';
+import { type HookSandboxConfig, seatFolder } from '../seat-folder';
 import { differsInFork } from '../terminal/project-settings';
 import type { SeatSandbox } from '../terminal/vendor';
 
@@ -61,7 +61,7 @@ export function sandboxGaps(variables: Variables): string[] {
 }
 
 /** Tells the seat's hook of the sandbox, and returns the settings that turn it on. */
-export function prepareSandbox(launch: Launch, sandbox: SeatSandbox): object {
+export function prepareSandbox(launch: SeatLaunch, sandbox: SeatSandbox): object {
   const { root, cwd, folder } = launch;
   const { writable, readOnly, unreadable, domains } = sandbox.policy;
   const ofProject = [root, cwd].flatMap((project) =>
@@ -70,7 +70,10 @@ export function prepareSandbox(launch: Launch, sandbox: SeatSandbox): object {
   const confinesEveryCommand = [userSettings(sandbox.variables), MANAGED_SETTINGS, ...ofProject]
     .map(readSettings)
     .every((settings) => !settings.sandbox?.excludedCommands?.length);
-  writeJson(seatFolder(folder).sandbox, { writable, confinesEveryCommand } satisfies SandboxTerms);
+  writeJson(seatFolder(folder).sandbox, {
+    writable,
+    confinesEveryCommand,
+  } satisfies HookSandboxConfig);
   // In a rule, an absolute path begins with two slashes.
   const rules = (tool: string, paths: readonly string[]): string[] =>
     paths.flatMap((path) => [`${tool}(/${path})`, `${tool}(/${path}/**)`]);
@@ -103,7 +106,7 @@ export function prepareSandbox(launch: Launch, sandbox: SeatSandbox): object {
 }
 
 /** The arguments that leave out the project's settings, where they are not the user's own. */
-export function settingSources(launch: Launch): string[] {
+export function settingSources(launch: SeatLaunch): string[] {
   const files = ['.claude/settings.json', '.claude/settings.local.json', '.mcp.json'];
   return differsInFork(launch, files) ? ['--setting-sources', 'user'] : [];
 }

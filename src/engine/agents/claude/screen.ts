@@ -1,4 +1,10 @@
-import { pasted, RULE, type Picture, type Reading, type ScreenReader } from '../terminal/sight';
+import {
+  pasted,
+  RULE,
+  type ScreenSnapshot,
+  type ScreenReading,
+  type ScreenReader,
+} from '../terminal/sight';
 
 const CHOICE = /^\s*❯ *\d+\. /;
 const DIALOG_HINT =
@@ -12,13 +18,13 @@ const NAMED_RULE = / ─+$/;
 export const claudeScreen: ScreenReader = {
   keysFor: (line) => `${pasted(line)}\r`,
 
-  read(picture): Reading {
-    const box = boxOf(picture) ?? plainBoxOf(picture);
+  read(snapshot): ScreenReading {
+    const box = boxOf(snapshot) ?? plainBoxOf(snapshot);
     const asks = (row: string): boolean => CHOICE.test(row) || DIALOG_HINT.test(row);
-    const dialog = picture.rows.slice(box?.end ?? 0).some(asks);
+    const dialog = snapshot.rows.slice(box?.end ?? 0).some(asks);
     return {
       shows: dialog ? 'dialog' : box ? 'box' : 'unknown',
-      busy: SPINNER.test(picture.title),
+      busy: SPINNER.test(snapshot.title),
       draft: box?.draft ?? '',
       contextPercent: null,
     };
@@ -26,21 +32,21 @@ export const claudeScreen: ScreenReader = {
 };
 
 /** The input box is a prompt mark between the last two rules. In shell mode the mark is `!`. */
-function boxOf(picture: Picture): { draft: string; end: number } | undefined {
-  const { rows } = picture;
+function boxOf(snapshot: ScreenSnapshot): { draft: string; end: number } | undefined {
+  const { rows } = snapshot;
   const end = rows.findLastIndex((row) => RULE.test(row));
   const start =
     rows.slice(0, Math.max(end, 0)).findLastIndex((row) => RULE.test(row) || NAMED_RULE.test(row)) +
     1;
   if (start === 0 || !/^[❯!]/.test(rows[start] ?? '')) return undefined;
-  const lines = rows.slice(start, end).map((_, at) => picture.solid(start + at));
+  const lines = rows.slice(start, end).map((_, at) => snapshot.undimmedText(start + at));
   const text = lines.join('\n').replace(/^❯/, '');
   // Blank lines of a draft are a draft too.
   return { draft: text.trim() || (lines.length > 1 ? '\n' : ''), end };
 }
 
 /** In screen-reader mode there are no rules, and the box is the last row, marked `$`. */
-function plainBoxOf({ rows, title }: Picture): { draft: string; end: number } | undefined {
+function plainBoxOf({ rows, title }: ScreenSnapshot): { draft: string; end: number } | undefined {
   const end = rows.findLastIndex(Boolean);
   const isMarked = (at: number): boolean => /^\$(\s|$)/.test(rows[at] ?? '');
   if (title === '' || !isMarked(end) || rows.some((row) => RULE.test(row))) return undefined;

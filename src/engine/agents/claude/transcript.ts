@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { ifExists } from '../../system/errors';
-import { type Entry, textOf, type TranscriptReader } from '../terminal/transcript';
+import { type TranscriptEntry, textOf, type TranscriptReader } from '../terminal/transcript';
 
 interface Part {
   readonly type?: string;
@@ -10,7 +10,7 @@ interface Part {
   readonly content?: unknown;
 }
 
-export interface Row {
+export interface ClaudeRow {
   readonly type?: string;
   readonly subtype?: string;
   readonly timestamp?: string;
@@ -34,7 +34,7 @@ export interface Row {
   };
 }
 
-export const claudeTranscript: TranscriptReader<Row> = {
+export const claudeTranscript: TranscriptReader<ClaudeRow> = {
   subagents(transcript) {
     const folder = join(transcript.replace(/\.jsonl$/, ''), 'subagents');
     const names = ifExists(() => readdirSync(folder, { recursive: true, encoding: 'utf8' })) ?? [];
@@ -71,7 +71,7 @@ export const claudeTranscript: TranscriptReader<Row> = {
     if (!message?.content || isMeta || (type !== 'user' && type !== 'assistant')) return [];
     const by = type === 'assistant' ? 'agent' : 'user';
     if (typeof message.content === 'string') return [{ by, text: message.content }];
-    return message.content.map((part): Entry => {
+    return message.content.map((part): TranscriptEntry => {
       if (part.type === 'tool_result') return { by: 'result', text: textOf(part.content) };
       if (part.type !== 'tool_use') return { by, text: textOf(part) };
       const { command } = part.input ?? {};

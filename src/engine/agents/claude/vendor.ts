@@ -11,7 +11,7 @@ import {
   settingSources,
 } from './sandbox';
 import { claudeScreen } from './screen';
-import { claudeTranscript, type Row } from './transcript';
+import { claudeTranscript, type ClaudeRow } from './transcript';
 
 const EVENTS = [
   'SessionStart',
@@ -98,7 +98,7 @@ export const claude: Vendor = {
   // From the transcript, since a status line of Vis's own would replace the user's.
   contextPercent({ transcript, window = DEFAULT_WINDOW }) {
     const tail = transcript ? readFrom(transcript, -TRANSCRIPT_TAIL_BYTES).toString() : '';
-    const last = parseJsonLines<Row>(tail).findLast(
+    const last = parseJsonLines<ClaudeRow>(tail).findLast(
       ({ subtype, message }) => subtype === 'compact_boundary' || message?.usage?.output_tokens,
     );
     const tokens = (last && claudeTranscript.replyOf(last)?.input) ?? 0;

@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { happeningOf, inputText, type HookReader, toolPermission } from '../hook/payload';
+import { commonEvents, inputText, type HookReader, toolPermission } from '../hook/payload';
 import { shellWrites } from '../../system/shell-writes';
 
 const PATCHED_FILE = /^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$/gm;
@@ -9,7 +9,7 @@ export const codexHook: HookReader = {
     payload.tool_name === 'apply_patch'
       ? { kind: 'edit', tool: payload.tool_name, subject: inputText(payload, 'command') }
       : toolPermission(payload),
-  holdsDialog: true,
+  blocksDialog: true,
 
   writes(payload) {
     const { tool_name: tool, cwd } = payload;
@@ -19,6 +19,8 @@ export const codexHook: HookReader = {
     return [...command.matchAll(PATCHED_FILE)].map(([, file = '']) => resolve(cwd, file.trim()));
   },
 
-  happenings: (payload) =>
-    payload.hook_event_name === 'Interrupt' ? [{ what: 'turn-interrupted' }] : happeningOf(payload),
+  events: (payload) =>
+    payload.hook_event_name === 'Interrupt'
+      ? [{ what: 'turn-interrupted' }]
+      : commonEvents(payload),
 };

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { ifExists } from '../../system/errors';
 import { readText } from '../../system/files';
 import type { Variables } from '../../system/programs';
-import type { Launch } from '../agent';
+import type { SeatLaunch } from '../agent';
 import { differsInFork } from '../terminal/project-settings';
 import type { SeatSandbox } from '../terminal/vendor';
 
@@ -32,7 +32,7 @@ export function sandboxGaps(variables: Variables): string[] {
 }
 
 /** A permission profile for this launch only. Codex enforces it on commands and on patches. */
-export function sandboxArgs(launch: Launch, { policy, scratch }: SeatSandbox): string[] {
+export function sandboxArgs(launch: SeatLaunch, { policy, scratch }: SeatSandbox): string[] {
   const table = (...groups: [keys: readonly string[], value: string][]): string => {
     const entries = new Map(groups.flatMap(([keys, value]) => keys.map((key) => [key, value])));
     return `{${[...entries].map(([key, value]) => `${JSON.stringify(key)}="${value}"`).join(',')}}`;

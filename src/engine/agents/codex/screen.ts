@@ -1,4 +1,4 @@
-import { pasted, RULE, type Reading, type ScreenReader } from '../terminal/sight';
+import { pasted, RULE, type ScreenReading, type ScreenReader } from '../terminal/sight';
 
 const CHOICE = /^\s*› *\d+\. /;
 const DIALOG_HINT =
@@ -12,8 +12,8 @@ export const codexScreen: ScreenReader = {
   // keeps a completion menu from taking the key.
   keysFor: (line) => `${pasted(`${line} `)}\t`,
 
-  read(picture): Reading {
-    const { rows, title } = picture;
+  read(snapshot): ScreenReading {
+    const { rows, title } = snapshot;
     const state = STATE.exec(title)?.[1];
     const percent = CONTEXT.exec(title)?.[1];
     const at = rows.findLastIndex((row) => /^\s*[›!]/.test(row));
@@ -24,7 +24,7 @@ export const codexScreen: ScreenReader = {
     const dialog =
       state === 'Action Required' || below.some((row) => CHOICE.test(row) || DIALOG_HINT.test(row));
     const box = at >= 0 && state !== undefined && state !== 'Starting';
-    const typed = picture.solid(at).replace(/^\s*›/, '').trim();
+    const typed = snapshot.undimmedText(at).replace(/^\s*›/, '').trim();
     // The placeholder shows only while the box is wholly empty.
     const placeholder = (rows[at] ?? '').trim().length > 1;
     return {

@@ -8,7 +8,7 @@ import { textOf, type TranscriptReader } from '../terminal/transcript';
 const HEAD_BYTES = 4096;
 const DAY_MS = 86_400_000;
 
-export interface Row {
+export interface CodexRow {
   readonly type?: string;
   readonly timestamp?: string;
   readonly payload?: {
@@ -26,7 +26,7 @@ export interface Row {
   };
 }
 
-export const codexTranscript: TranscriptReader<Row> = {
+export const codexTranscript: TranscriptReader<CodexRow> = {
   // Each has a file of its own, in the folder of the day on which it began.
   subagents(transcript, since) {
     const sessions = dirname(dirname(dirname(dirname(transcript))));

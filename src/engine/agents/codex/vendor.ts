@@ -5,7 +5,7 @@ import { PERMISSION_TIMEOUT_S, type Vendor } from '../terminal/vendor';
 import { codexHook } from './hook';
 import { modeChosenIn, sandboxArgs, sandboxGaps } from './sandbox';
 import { codexScreen } from './screen';
-import { codexTranscript, type Row } from './transcript';
+import { codexTranscript, type CodexRow } from './transcript';
 
 /** The user reviews these definitions once. Any change to them, or to the command, asks again. */
 const EVENTS = [
@@ -70,7 +70,7 @@ export const codex: Vendor = {
 
   unreportedError({ transcript }) {
     const tail = transcript ? readFrom(transcript, -TRANSCRIPT_TAIL_BYTES).toString() : '';
-    const error = parseJsonLines<Row>(tail).findLast(({ payload }) =>
+    const error = parseJsonLines<CodexRow>(tail).findLast(({ payload }) =>
       payload?.type?.startsWith('task_'),
     )?.payload?.error;
     return error ? (error.message ?? 'an error ended the turn') : null;

@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join, relative, resolve, sep } from 'node:path';
 import { isInside } from '../../system/paths';
 import type { ForkBounds } from '../seat-folder';
-import { real } from './gate';
+import { resolveLinks } from './gate';
 
 /** The record, and the folders in which agents keep their own plans and memory. */
 const SHARED =
@@ -11,7 +11,7 @@ const SHARED =
 
 /** The tops of both, since the workspace may be a subfolder of its repository. None outside a fork. */
 export function forkBounds(root: string, cwd: string): ForkBounds | undefined {
-  const [workspace, folder] = [real(root), real(cwd)];
+  const [workspace, folder] = [resolveLinks(root), resolveLinks(cwd)];
   if (workspace === folder) return undefined;
   let checkout = workspace;
   while (!existsSync(join(checkout, '.git'))) {
@@ -33,11 +33,11 @@ export function checkoutRefusal(bounds: ForkBounds, paths: readonly string[]): s
 export function outsideFork({ fork, checkout }: ForkBounds, paths: readonly string[]): string[] {
   return paths
     .filter((path) => !isInside(fork, path))
-    .map(real)
+    .map(resolveLinks)
     .filter((path) => !isInside(fork, path))
     .filter((path) =>
       isInside(checkout, path)
         ? !SHARED.test(relative(checkout, path).replaceAll(sep, '/'))
-        : !isInside(real(tmpdir()), path) && !isInside('/dev', path),
+        : !isInside(resolveLinks(tmpdir()), path) && !isInside('/dev', path),
     );
 }

@@ -9,17 +9,19 @@ const UNGATED =
 
 /** Those of `paths` that the gate covers, from `workspace` and with forward slashes. */
 export function gatedFiles(workspace: string, paths: readonly string[]): string[] {
-  const root = real(workspace);
+  const root = resolveLinks(workspace);
   return paths
-    .map(real)
+    .map(resolveLinks)
     .filter((path) => isInside(root, path))
     .map((path) => relative(root, path).replaceAll(sep, '/') || '.')
     .filter((path) => !UNGATED.test(path));
 }
 
 /** With links followed, as far as the path exists. */
-export function real(path: string): string {
+export function resolveLinks(path: string): string {
   const missing = ['ENOENT', 'ENOTDIR', 'ENAMETOOLONG', 'EACCES'];
   const found = unless(missing, () => realpathSync.native(path));
-  return found ?? (dirname(path) === path ? path : join(real(dirname(path)), basename(path)));
+  return (
+    found ?? (dirname(path) === path ? path : join(resolveLinks(dirname(path)), basename(path)))
+  );
 }

@@ -3,11 +3,11 @@ import { messageOf, unless } from '../../system/errors';
 import { readJson } from '../../system/files';
 import { Permissions } from '../permissions';
 import { vendorOf } from '../registry';
-import { type SandboxTerms, seatFolder } from '../seat-folder';
-import type { HookReader, Payload } from './payload';
+import { type HookSandboxConfig, seatFolder } from '../seat-folder';
+import type { HookReader, HookPayload } from './payload';
 import { SeatHook } from './seat-hook';
 
-async function answer(folder: string, reader: HookReader, payload: Payload): Promise<void> {
+async function answer(folder: string, reader: HookReader, payload: HookPayload): Promise<void> {
   const { hook_event_name: hookEventName } = payload;
   const reply = (fields: object): void =>
     writeFileSync(1, JSON.stringify({ hookSpecificOutput: { hookEventName, ...fields } }));
@@ -17,12 +17,12 @@ async function answer(folder: string, reader: HookReader, payload: Payload): Pro
     window: payload.context_window?.context_window_size,
   });
   // A subagent passes the gate like any other, but the user's words are for the main agent.
-  for (const happening of payload.agent_id ? [] : reader.happenings(payload)) {
-    hook.take(happening, (additionalContext) => reply({ additionalContext }));
+  for (const event of payload.agent_id ? [] : reader.events(payload)) {
+    hook.handle(event, (additionalContext) => reply({ additionalContext }));
   }
   if (hookEventName === 'PreToolUse') {
     const refusal = hook.gate(reader.writes(payload));
-    const sandbox = readJson<SandboxTerms>(seatFolder(folder).sandbox);
+    const sandbox = readJson<HookSandboxConfig>(seatFolder(folder).sandbox);
     const permissionDecision = sandbox && reader.inSandbox?.(payload, sandbox);
     if (refusal) reply({ permissionDecision: 'deny', permissionDecisionReason: refusal });
     else if (permissionDecision) reply({ permissionDecision });
@@ -33,7 +33,7 @@ async function answer(folder: string, reader: HookReader, payload: Payload): Pro
 }
 
 /** A tool that has run was allowed in the terminal, though the next dialog may follow at once. */
-function withdrawAnswered(folder: string, reader: HookReader, payload: Payload): void {
+function withdrawAnswered(folder: string, reader: HookReader, payload: HookPayload): void {
   const permissions = new Permissions(folder);
   const same = permissions
     .pending()
@@ -45,16 +45,17 @@ function withdrawAnswered(folder: string, reader: HookReader, payload: Payload):
 async function decide(
   folder: string,
   reader: HookReader,
-  payload: Payload,
+  payload: HookPayload,
 ): Promise<object | null> {
   const permission = reader.permission(payload);
   const { ppid } = process;
   // Where the dialog waits for the hook, a user who is at the terminal must not.
   const wanted = (): boolean =>
-    process.ppid === ppid && !(reader.holdsDialog && existsSync(seatFolder(folder).attended));
+    process.ppid === ppid && !(reader.blocksDialog && existsSync(seatFolder(folder).attended));
   const verdict = permission && wanted() && (await new Permissions(folder).ask(permission, wanted));
   if (!verdict) return null;
-  if (verdict.allowed) return { behavior: 'allow', ...reader.allowing?.(payload, verdict.text) };
+  if (verdict.allowed)
+    return { behavior: 'allow', ...reader.allowDecision?.(payload, verdict.text) };
   const message = `The user denied this${verdict.text ? `: ${verdict.text}` : '.'}`;
   return { behavior: 'deny', message };
 }
@@ -69,7 +70,7 @@ function agentListens(): boolean {
 
 async function main(folder: string): Promise<void> {
   try {
-    const payload = JSON.parse(readFileSync(0, 'utf8')) as Payload;
+    const payload = JSON.parse(readFileSync(0, 'utf8')) as HookPayload;
     await answer(folder, vendorOf(process.argv[2] ?? '').hook, payload);
   } catch (error) {
     if (agentListens())

@@ -1,9 +1,9 @@
 import { WAKE_PREFIX } from '../agent';
 import type { Permission } from '../permissions';
-import type { Happening, SandboxTerms } from '../seat-folder';
+import type { AgentEvent, HookSandboxConfig } from '../seat-folder';
 
 /** What Claude Code and Codex pass to a hook. They agree on these fields. */
-export interface Payload {
+export interface HookPayload {
   readonly hook_event_name: string;
   readonly session_id?: string;
   readonly transcript_path?: string | null;
@@ -23,24 +23,24 @@ export interface Payload {
 /** What one vendor's payloads mean, past what `happeningOf` makes of them. */
 export interface HookReader {
   /** The absolute paths that a tool call is about to write. */
-  writes(payload: Payload): string[];
-  happenings(payload: Payload): Happening[];
+  writes(payload: HookPayload): string[];
+  events(payload: HookPayload): AgentEvent[];
   /** What a `PermissionRequest` asks for. */
-  permission(payload: Payload): Permission;
+  permission(payload: HookPayload): Permission;
   /** More for the decision that allows it. `text` is the user's answer to a question. */
-  allowing?(payload: Payload, text: string | null): object;
+  allowDecision?(payload: HookPayload, text: string | null): object;
   /** In the mode `sandboxed`, whether a tool call needs the user, where its own rules cannot tell. */
-  inSandbox?(payload: Payload, terms: SandboxTerms): 'allow' | 'ask' | undefined;
+  inSandbox?(payload: HookPayload, config: HookSandboxConfig): 'allow' | 'ask' | undefined;
   /** Its own dialog shows only once the hook has ended. */
-  readonly holdsDialog: boolean;
+  readonly blocksDialog: boolean;
 }
 
 const SOURCES = ['startup', 'resume', 'clear', 'compact'] as const;
 
 /** For the events that both vendors have. */
-export function happeningOf(payload: Payload): Happening[] {
+export function commonEvents(payload: HookPayload): AgentEvent[] {
   const { hook_event_name: event, tool_name: tool = '', prompt = '', source } = payload;
-  const happenings: Readonly<Record<string, Happening>> = {
+  const happenings: Readonly<Record<string, AgentEvent>> = {
     SessionStart: { what: 'started', source: SOURCES.find((one) => one === source) ?? 'startup' },
     UserPromptSubmit: { what: 'prompted', by: prompt.startsWith(WAKE_PREFIX) ? 'vis' : 'user' },
     PreToolUse: { what: 'tool-started', tool },
@@ -54,12 +54,12 @@ export function happeningOf(payload: Payload): Happening[] {
   return happenings[event] ? [happenings[event]] : [];
 }
 
-export function inputText({ tool_input: input }: Payload, field: string): string {
+export function inputText({ tool_input: input }: HookPayload, field: string): string {
   return typeof input?.[field] === 'string' ? input[field] : '';
 }
 
 /** A shell command, or else any tool with all its arguments. */
-export function toolPermission(payload: Payload): Permission {
+export function toolPermission(payload: HookPayload): Permission {
   const { tool_name: tool = '', tool_input: input = {} } = payload;
   const command = ['Bash', 'PowerShell'].includes(tool) && inputText(payload, 'command');
   if (command) return { kind: 'command', tool, subject: command };

@@ -1,8 +1,8 @@
 import { appendFileSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { ifExists } from '../../system/errors';
-import { Batches } from '../batches';
+import { BatchFiles } from '../batches';
 import { seatFolder } from '../seat-folder';
-import type { GateTerms, Happening, Report, SeatFolder } from '../seat-folder';
+import type { GateConfig, AgentEvent, HookReport, SeatFolder } from '../seat-folder';
 import { checkoutRefusal, outsideFork } from './fork-bounds';
 import { gatedFiles } from './gate';
 
@@ -27,37 +27,37 @@ const NO_TURN: Turn = { open: false, users: false, refusals: 0 };
  */
 export class SeatHook {
   private readonly files: SeatFolder;
-  private readonly batches: Batches;
+  private readonly batches: BatchFiles;
 
   constructor(
     folder: string,
-    private readonly context: Pick<Report, 'conversation' | 'transcript' | 'window'> = {},
+    private readonly context: Pick<HookReport, 'conversation' | 'transcript' | 'window'> = {},
   ) {
     this.files = seatFolder(folder);
-    this.batches = new Batches(this.files.batches);
+    this.batches = new BatchFiles(this.files.batches);
   }
 
   /**
    * Notes what happened in the main agent. Returns what the model is to be told, if anything. A
    * caller that can die before it has passed that on does so in `tell`.
    */
-  take(happening: Happening, tell: Tell = () => undefined): string | null {
-    switch (happening.what) {
+  handle(event: AgentEvent, tell: Tell = () => undefined): string | null {
+    switch (event.what) {
       case 'started': {
-        this.report(happening);
+        this.report(event);
         const briefing = read(this.files.briefing) || null;
         if (briefing) tell(briefing);
         return briefing;
       }
       case 'prompted':
-        this.begin(happening);
-        return this.claim(tell, happening.by === 'vis');
+        this.begin(event);
+        return this.claim(tell, event.by === 'vis');
       case 'tool-started':
         this.batches.confirm();
         if (!this.turn().open) this.setTurn({ ...this.turn(), open: true });
         break;
       case 'tool-ended':
-        this.report(happening);
+        this.report(event);
         // A command that ran in the background may end after its turn, when no model listens.
         return this.turn().open ? this.claim(tell) : null;
       case 'turn-ended':
@@ -70,31 +70,31 @@ export class SeatHook {
         break;
       default:
     }
-    this.report(happening);
+    this.report(event);
     return null;
   }
 
   /** Opens a turn and claims nothing, for a prompt that can carry nothing more. */
-  begin(prompt: Happening & { what: 'prompted' }): void {
+  begin(prompt: AgentEvent & { what: 'prompted' }): void {
     this.report(prompt);
     this.setTurn({ open: true, users: prompt.by === 'user', refusals: 0 });
   }
 
   /** Asks the gate about a write to these absolute paths. Returns the refusal, if there is one. */
   gate(paths: readonly string[]): string | null {
-    const terms = this.terms();
-    const misplaced = terms?.bounds && checkoutRefusal(terms.bounds, paths);
-    if (misplaced) return misplaced;
-    const files = terms ? gatedFiles(terms.workspace, paths) : [];
-    if (!terms || files.length === 0) return null;
+    const config = this.config();
+    const outsideRefusal = config?.bounds && checkoutRefusal(config.bounds, paths);
+    if (outsideRefusal) return outsideRefusal;
+    const files = config ? gatedFiles(config.workspace, paths) : [];
+    if (!config || files.length === 0) return null;
     const turn = this.turn();
-    const free = terms.mode === 'off' || existsSync(terms.openWork);
-    const opens = !free && terms.mode === 'lenient' && turn.users;
+    const free = config.mode === 'off' || existsSync(config.openWork);
+    const opens = !free && config.mode === 'lenient' && turn.users;
     if (free || opens) {
       if (turn.refusals > 0) this.setTurn({ ...turn, refusals: 0 });
     } else if (turn.refusals <= MAX_REFUSALS) {
       this.setTurn({ ...turn, refusals: turn.refusals + 1 });
-      if (turn.refusals < MAX_REFUSALS) return terms.refusal;
+      if (turn.refusals < MAX_REFUSALS) return config.refusal;
       this.report({ what: 'gate-yielded' });
     }
     this.report({ what: 'wrote', files, opens });
@@ -103,13 +103,13 @@ export class SeatHook {
 
   /** Notes those of these absolute paths, which it has already written, that are outside its fork. */
   noteWritten(paths: readonly string[]): void {
-    const bounds = paths.length > 0 && this.terms()?.bounds;
+    const bounds = paths.length > 0 && this.config()?.bounds;
     const files = bounds ? outsideFork(bounds, paths) : [];
     if (files.length > 0) this.report({ what: 'wrote-outside', files });
   }
 
-  report(happening: Happening): void {
-    const report: Report = { ...happening, ...this.context, at: Date.now() };
+  report(event: AgentEvent): void {
+    const report: HookReport = { ...event, ...this.context, at: Date.now() };
     // The first newline ends any line that a killed hook left unfinished.
     appendFileSync(this.files.reports, `\n${JSON.stringify(report)}\n`);
   }
@@ -125,8 +125,8 @@ export class SeatHook {
     return text;
   }
 
-  private terms(): GateTerms | null {
-    return JSON.parse(read(this.files.gate) ?? 'null') as GateTerms | null;
+  private config(): GateConfig | null {
+    return JSON.parse(read(this.files.gate) ?? 'null') as GateConfig | null;
   }
 
   /** Hooks run side by side, so the file may be caught while it is empty. */

@@ -1,26 +1,26 @@
-import type { Spent } from '../../spending/ledger';
+import type { ModelUsage } from '../../spending/ledger';
 import { parseJsonLines, readFrom } from '../../system/files';
-import type { Usage } from '../agent';
+import type { SeatUsage } from '../agent';
 import { costOf } from './prices';
-import type { Prices, Reply, TranscriptReader } from './transcript';
+import type { PriceOverrides, TranscriptReply, TranscriptReader } from './transcript';
 
 /** As much as is read of one file at a time, so that a long conversation never holds the thread. */
 const STEP_BYTES = 8 * 1024 * 1024;
 
 /** Counts one seat's replies in its transcripts and its subagents', each once. */
-export class Meter {
-  usage: Usage | null = null;
+export class TranscriptUsageCounter {
+  usage: SeatUsage | null = null;
   /** By file: how far it has been read. */
   private readonly offsets = new Map<string, number>();
-  private readonly replies = new Map<string, Reply & { cost: number | null }>();
+  private readonly replies = new Map<string, TranscriptReply & { cost: number | null }>();
 
   constructor(
     private readonly reader: TranscriptReader,
-    private readonly prices: () => Prices,
+    private readonly prices: () => PriceOverrides,
   ) {}
 
   /** What came before `since` is an earlier seat's, whose conversation this one has resumed. */
-  look(transcripts: Iterable<string>, since: number): void {
+  update(transcripts: Iterable<string>, since: number): void {
     const files = [...transcripts].flatMap((path) => [path, ...this.reader.subagents(path, since)]);
     const fresh = files
       .flatMap((path) => this.newRows(path))
@@ -41,8 +41,8 @@ export class Meter {
     return parseJsonLines(bytes.toString('utf8', 0, end));
   }
 
-  private sum(): Usage {
-    const models: Record<string, Spent> = {};
+  private sum(): SeatUsage {
+    const models: Record<string, ModelUsage> = {};
     let [tokens, at] = [0, 0];
     const plus = (a: number | null, b: number | null): number | null =>
       a === null || b === null ? null : a + b;

@@ -5,7 +5,7 @@ import { join, relative, resolve } from 'node:path';
 import { gitSettings } from '../../sandbox/git-settings';
 import { readText, writeText } from '../../system/files';
 import { systemProgram, unbound, type Variables } from '../../system/programs';
-import type { Launch } from '../agent';
+import type { SeatLaunch } from '../agent';
 import { forkBounds } from '../hook/fork-bounds';
 
 /**
@@ -13,7 +13,7 @@ import { forkBounds } from '../hook/fork-bounds';
  * `names`, since `git add -A` and `git stash -u` would fail on them.
  */
 export function ignorePlaceholders(
-  { root, cwd, folder }: Launch,
+  { root, cwd, folder }: SeatLaunch,
   names: readonly string[],
   variables: Variables,
 ): Record<string, string> {

@@ -1,8 +1,8 @@
 import { calcPrice } from '@pydantic/genai-prices';
-import type { Prices, Reply } from './transcript';
+import type { PriceOverrides, TranscriptReply } from './transcript';
 
 /** What a reply costs at list prices, or `null` where nobody has given one. `own` win over the table. */
-export function costOf(reply: Reply, own: Prices): number | null {
+export function costOf(reply: TranscriptReply, own: PriceOverrides): number | null {
   const { model, input, output, cacheRead, cacheWrite, cacheWriteHour = 0 } = reply;
   const price = Object.hasOwn(own, model) ? own[model] : undefined;
   if (!price) {

@@ -2,14 +2,14 @@ import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
 import { readText } from '../../system/files';
 import { systemProgram, unbound } from '../../system/programs';
-import type { Launch } from '../agent';
+import type { SeatLaunch } from '../agent';
 
 /**
  * Whether the fork has a version of one of these files that is neither in the user's checkout nor
  * in their last commit. An agent may have written it, and the hooks and servers that such a file
  * names run outside the sandbox.
  */
-export function differsInFork({ root, cwd }: Launch, files: readonly string[]): boolean {
+export function differsInFork({ root, cwd }: SeatLaunch, files: readonly string[]): boolean {
   return files.some((file) => {
     const text = readText(join(cwd, file));
     if (!text || text === readText(join(root, file))) return false;

@@ -6,7 +6,7 @@ import { SupervisorClient } from '../../supervisor/client';
 import { Refusal } from '../../system/errors';
 import type { Installation } from '../../system/installation';
 import { findProgram } from '../../system/programs';
-import type { AgentProvider, Launch } from '../agent';
+import type { AgentProvider, SeatLaunch } from '../agent';
 import { ACP, vendorOf } from '../registry';
 import { type AgentSpec } from '../agent';
 import { seatFolder } from '../seat-folder';
@@ -15,7 +15,7 @@ import { hookCommand, installShims, withShims } from '../shims';
 import { invocationOf } from './invocation';
 import { ignorePlaceholders } from './placeholders';
 import { TerminalAgent } from './terminal-agent';
-import type { Prices } from './transcript';
+import type { PriceOverrides } from './transcript';
 import type { SeatSandbox } from './vendor';
 
 /** `kind` is a vendor of the registry, and `home` is `~/.vis`. */
@@ -23,7 +23,7 @@ export function terminalProvider(
   kind: string,
   home: string,
   installation: Installation,
-  prices: () => Prices = () => ({}),
+  prices: () => PriceOverrides = () => ({}),
 ): AgentProvider {
   const vendor = vendorOf(kind);
   return {
@@ -39,12 +39,12 @@ export function terminalProvider(
           own,
           ignorePlaceholders(launch, vendor.placeholders, { ...variables, ...own }),
         );
-      const seating = { hook: hookCommand(home, kind), variables: own, sandbox };
+      const additions = { hook: hookCommand(home, kind), variables: own, sandbox };
       const terminal = await SupervisorClient.start(installation, launch.folder, {
         kind,
-        ...invocationOf(program, vendor.args(launch, seating, agent.args)),
+        ...invocationOf(program, vendor.args(launch, additions, agent.args)),
         cwd: launch.cwd,
-        env: { ...withShims(variables, home), ...seating.variables },
+        env: { ...withShims(variables, home), ...additions.variables },
         unattendedMs,
       });
       return new TerminalAgent(terminal, vendor, launch.folder, prices);
@@ -58,7 +58,7 @@ export function terminalProvider(
 }
 
 async function seatSandbox(
-  launch: Launch,
+  launch: SeatLaunch,
   home: string,
   variables: Variables,
 ): Promise<SeatSandbox> {
@@ -86,7 +86,7 @@ export function programOf({ name, kind, command }: AgentSpec, variables: Variabl
   );
 }
 
-export function seatVariables({ seat, folder, root, env, forkVariables }: Launch): Variables {
+export function seatVariables({ seat, folder, root, env, forkVariables }: SeatLaunch): Variables {
   return {
     ...forkVariables,
     VIS_SEAT: seat,

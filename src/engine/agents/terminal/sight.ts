@@ -1,13 +1,13 @@
 /** A terminal at one instant. */
-export interface Picture {
+export interface ScreenSnapshot {
   readonly title: string;
   readonly rows: readonly string[];
   /** A row without its dim text, which is how a placeholder differs from a draft. */
-  solid(row: number): string;
+  undimmedText(row: number): string;
 }
 
 /** What a vendor's screen means. */
-export interface Reading {
+export interface ScreenReading {
   /** `box` is the ordinary input box; a menu counts as a `dialog`. */
   readonly shows: 'box' | 'dialog' | 'unknown';
   readonly busy: boolean;
@@ -17,13 +17,13 @@ export interface Reading {
 }
 
 export interface ScreenReader {
-  read(picture: Picture): Reading;
+  read(snapshot: ScreenSnapshot): ScreenReading;
   /** The one write that enters and sends `line`. */
   keysFor(line: string): string;
 }
 
 /** What a supervisor knows of its agent. Times are in epoch milliseconds. */
-export interface Sight extends Omit<Reading, 'draft'> {
+export interface TerminalStatus extends Omit<ScreenReading, 'draft'> {
   readonly pid: number;
   readonly exitCode: number | null;
   readonly lastPrinted: string;

@@ -10,20 +10,20 @@ import type { Agent, AgentStatus, SeatState, WakeResult } from '../agent';
 import { SeatHook } from '../hook/seat-hook';
 import { Permissions } from '../permissions';
 import { reportsAfter } from '../reports';
-import { seatFolder, type Happening, type Report } from '../seat-folder';
+import { seatFolder, type AgentEvent, type HookReport } from '../seat-folder';
 import { limitEndOf } from './limit-end';
-import { Meter } from './meter';
+import { TranscriptUsageCounter } from './meter';
 import { IN_TURN } from './sight';
-import type { Prices } from './transcript';
-import { turnAfter, type Turn } from './turn';
+import type { PriceOverrides } from './transcript';
+import { turnAfter, type ReportedTurn } from './turn';
 import { failureOf, type Vendor } from './vendor';
 
 /** The screen lags the hooks. A turn that it has not shown for this long was ended by a key… */
 const SETTLE_MS = 400;
 /** …and after this long by something else, such as a hook of the user's that blocked the prompt. */
 const SILENT_MS = 10_000;
-const HOOK_PATIENCE_MS = 5000;
-const METER_MS = 3000;
+const HOOK_TIMEOUT_MS = 5000;
+const COUNT_USAGE_MS = 3000;
 const PRINTED_EVERY_MS = 1000;
 
 /** An agent in a supervisor's terminal. Its state comes from its hooks and its screen together. */
@@ -33,47 +33,50 @@ export class TerminalAgent implements Agent {
   private readonly reportsPath: string;
   private readonly watcher: FolderWatcher;
   private readonly clock: NodeJS.Timeout;
-  private readonly meter: Meter;
+  private readonly counter: TranscriptUsageCounter;
   /** Those of all its conversations, and the time of its first report. */
   private readonly transcripts = new Set<string>();
   private since: number | undefined;
-  private meteredAt = 0;
+  private countedAt = 0;
   private offset = 0;
-  private last: Report | undefined;
-  private turn: Turn = { is: 'none' };
+  private last: HookReport | undefined;
+  private turn: ReportedTurn = { is: 'none' };
   private percent: number | null = null;
   private transcriptStamp = '';
   /** When this process last saw the screen or the hooks stir, and first saw that hooks were due. */
-  private stirred = { by: '', at: steadyNow() };
+  private lastActivity = { by: '', at: steadyNow() };
   private dueSince: number | undefined;
   private readonly permissions: Permissions;
-  private told = { facts: '', printed: '', at: 0 };
+  private lastEmitted = { facts: '', printed: '', at: 0 };
 
   constructor(
     readonly terminal: SupervisorClient,
     private readonly vendor: Vendor,
     private readonly folder: string,
-    prices: () => Prices,
+    prices: () => PriceOverrides,
   ) {
-    this.meter = new Meter(vendor.transcript, () => ({ ...vendor.prices, ...prices() }));
+    this.counter = new TranscriptUsageCounter(vendor.transcript, () => ({
+      ...vendor.prices,
+      ...prices(),
+    }));
     this.reportsPath = seatFolder(folder).reports;
     this.permissions = new Permissions(folder);
     this.watcher = new FolderWatcher((_, name) => {
-      if (name === basename(this.reportsPath)) this.look();
+      if (name === basename(this.reportsPath)) this.refresh();
     });
     this.watcher.follow([folder]);
-    this.clock = setInterval(() => this.look(), SETTLE_MS);
-    terminal.changes.on(() => this.look());
+    this.clock = setInterval(() => this.refresh(), SETTLE_MS);
+    terminal.changes.on(() => this.refresh());
     void terminal.closed.then(() => this.release());
   }
 
   status(): AgentStatus {
     this.readReports();
-    const { pid, lastPrinted, contextPercent, obstacle } = this.terminal.sight;
+    const { pid, lastPrinted, contextPercent, obstacle } = this.terminal.status;
     const state = this.state();
     const failed = state === 'failed' && this.turn.is === 'failed' ? this.turn : null;
     const failure = failed && failureOf(failed.error);
-    if (state === 'stopped') this.measure();
+    if (state === 'stopped') this.countUsage();
     return {
       state,
       why: failed ? oneLine(failed.error, 200) : this.why(state),
@@ -86,7 +89,7 @@ export class TerminalAgent implements Agent {
       contextPercent: contextPercent ?? this.percent,
       conversation: this.last?.conversation ?? null,
       transcript: this.last?.transcript ?? null,
-      usage: this.meter.usage,
+      usage: this.counter.usage,
     };
   }
 
@@ -109,7 +112,7 @@ export class TerminalAgent implements Agent {
   }
 
   private state(): SeatState {
-    const { sight, gone } = this.terminal;
+    const { status: sight, gone } = this.terminal;
     if (gone || sight.exitCode !== null) return 'stopped';
     if (sight.shows === 'dialog' || this.permissions.pending().length > 0) return 'waiting';
     if ((sight.busy && !this.inBackground()) || this.turn.is === 'open') return 'working';
@@ -124,15 +127,15 @@ export class TerminalAgent implements Agent {
 
   private why(state: SeatState): string | null {
     const { exitCode } = this.terminal;
-    const advice = this.vendor.exitAdvice?.(this.terminal.sight.lastPrinted);
+    const advice = this.vendor.exitAdvice?.(this.terminal.status.lastPrinted);
     if (state === 'stopped')
       return exitCode ? `exited with code ${exitCode}${advice ? `. ${advice}` : ''}` : null;
     return state === 'waiting' ? 'a dialog is open' : null;
   }
 
   private hooksAreSilent(): boolean {
-    if (this.last || this.vendor.hooksDue(this.terminal.sight) === null) return false;
-    return steadyNow() > (this.dueSince ??= steadyNow()) + HOOK_PATIENCE_MS;
+    if (this.last || this.vendor.hooksDue(this.terminal.status) === null) return false;
+    return steadyNow() > (this.dueSince ??= steadyNow()) + HOOK_TIMEOUT_MS;
   }
 
   private readReports(): void {
@@ -150,18 +153,18 @@ export class TerminalAgent implements Agent {
     if (this.last && grown) this.percent = this.vendor.contextPercent(this.last);
     this.transcriptStamp = stamp;
     // A subagent writes a transcript of its own, of which nothing tells.
-    if (grown || (this.terminal.sight.busy && steadyNow() > this.meteredAt + METER_MS))
-      this.measure();
+    if (grown || (this.terminal.status.busy && steadyNow() > this.countedAt + COUNT_USAGE_MS))
+      this.countUsage();
   }
 
-  private measure(): void {
-    this.meteredAt = steadyNow();
-    this.meter.look(this.transcripts, this.since ?? 0);
+  private countUsage(): void {
+    this.countedAt = steadyNow();
+    this.counter.update(this.transcripts, this.since ?? 0);
   }
 
   /** Some ends of a turn fire no hook. They are reported here, so that all readers agree. */
-  private unreportedEnd(): Happening | null {
-    const { sight } = this.terminal;
+  private unreportedEnd(): AgentEvent | null {
+    const { status: sight } = this.terminal;
     const by = [
       sight.busy,
       sight.quietSince,
@@ -169,10 +172,10 @@ export class TerminalAgent implements Agent {
       this.offset,
       this.state(),
     ].join();
-    if (by !== this.stirred.by) this.stirred = { by, at: steadyNow() };
+    if (by !== this.lastActivity.by) this.lastActivity = { by, at: steadyNow() };
     if (this.state() === 'waiting') return null;
     if (this.turn.is !== 'open' || !this.last || sight.busy) return null;
-    const quiet = steadyNow() - this.stirred.at;
+    const quiet = steadyNow() - this.lastActivity.at;
     if (quiet < SETTLE_MS || sight.shows !== 'box') return null;
     const error = this.vendor.unreportedError(this.last);
     if (error !== null) return { what: 'turn-failed', error };
@@ -180,15 +183,16 @@ export class TerminalAgent implements Agent {
     return keyed || quiet > SILENT_MS ? { what: 'turn-interrupted' } : null;
   }
 
-  private look(): void {
+  private refresh(): void {
     this.readReports();
     const end = this.unreportedEnd();
-    if (end) unless(['ENOENT', 'ENOSPC'], () => new SeatHook(this.folder).take(end));
+    if (end) unless(['ENOENT', 'ENOSPC'], () => new SeatHook(this.folder).handle(end));
     const { lastPrinted: printed, ...status } = this.status();
-    const facts = JSON.stringify([status, this.offset, this.terminal.sight.obstacle]);
-    const stale = printed !== this.told.printed && steadyNow() > this.told.at + PRINTED_EVERY_MS;
-    if (facts === this.told.facts && !stale) return;
-    this.told = { facts, printed, at: steadyNow() };
+    const facts = JSON.stringify([status, this.offset, this.terminal.status.obstacle]);
+    const stale =
+      printed !== this.lastEmitted.printed && steadyNow() > this.lastEmitted.at + PRINTED_EVERY_MS;
+    if (facts === this.lastEmitted.facts && !stale) return;
+    this.lastEmitted = { facts, printed, at: steadyNow() };
     this.changes.emit();
   }
 

@@ -1,7 +1,7 @@
-import type { Spent } from '../../spending/ledger';
+import type { ModelUsage } from '../../spending/ledger';
 
 /** One reply of a model. `input` includes what was read from and written to the cache. */
-export interface Reply extends Omit<Spent, 'requests' | 'cost'> {
+export interface TranscriptReply extends Omit<ModelUsage, 'requests' | 'cost'> {
   /** The same for each row that tells of it, in whichever file. */
   readonly id: string;
   readonly at: number;
@@ -11,12 +11,12 @@ export interface Reply extends Omit<Spent, 'requests' | 'cost'> {
 }
 
 /** US dollars for a million tokens, by model. */
-export type Prices = Readonly<
+export type PriceOverrides = Readonly<
   Record<string, { input: number; output: number; cache_read?: number; cache_write?: number }>
 >;
 
 /** One thing that was said or done in a conversation. */
-export interface Entry {
+export interface TranscriptEntry {
   readonly by: 'user' | 'agent' | 'call' | 'result';
   readonly text: string;
 }
@@ -25,8 +25,8 @@ export interface Entry {
 export interface TranscriptReader<Row extends object = object> {
   /** The transcripts of the subagents that a conversation has started since `since`. */
   subagents(transcript: string, since: number): string[];
-  replyOf(row: Row): Reply | null;
-  entriesOf(row: Row): Entry[];
+  replyOf(row: Row): TranscriptReply | null;
+  entriesOf(row: Row): TranscriptEntry[];
 }
 
 /** The text in a vendor's content, which is a string or a list of parts. */

@@ -1,7 +1,7 @@
-import type { Report } from '../seat-folder';
+import type { HookReport } from '../seat-folder';
 
 /** How the last turn stands, by the hook's reports alone. */
-export type Turn =
+export type ReportedTurn =
   | { readonly is: 'none' | 'interrupted' }
   /** With `background`, it has left something running that keeps its screen busy. */
   | { readonly is: 'ended'; readonly background: boolean }
@@ -9,7 +9,7 @@ export type Turn =
   | { readonly is: 'open'; readonly since: number }
   | { readonly is: 'failed'; readonly error: string; readonly at: number };
 
-export function turnAfter(turn: Turn, report: Report): Turn {
+export function turnAfter(turn: ReportedTurn, report: HookReport): ReportedTurn {
   switch (report.what) {
     case 'prompted':
       return { is: 'open', since: report.at };

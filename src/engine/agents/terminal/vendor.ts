@@ -1,16 +1,16 @@
 import type { SandboxPolicy } from '../../sandbox/policy';
 import type { Variables } from '../../system/programs';
-import type { AgentStatus, Launch } from '../agent';
+import type { AgentStatus, SeatLaunch } from '../agent';
 import type { HookReader } from '../hook/payload';
-import type { Report } from '../seat-folder';
-import type { ScreenReader, Sight } from './sight';
-import type { Prices, TranscriptReader } from './transcript';
+import type { HookReport } from '../seat-folder';
+import type { ScreenReader, TerminalStatus } from './sight';
+import type { PriceOverrides, TranscriptReader } from './transcript';
 
 /** How long a hook may wait for the user's answer to a permission request: a week. */
 export const PERMISSION_TIMEOUT_S = 604_800;
 
 /** What Vis adds to a launch. */
-export interface Seating {
+export interface LaunchAdditions {
   /** The hook's command. */
   readonly hook: string;
   /** What the agent's own commands must find in their environment. */
@@ -48,7 +48,7 @@ export interface Vendor {
   readonly hook: HookReader;
   readonly transcript: TranscriptReader;
   /** The prices of its models that are newer than the price table. */
-  readonly prices?: Prices;
+  readonly prices?: PriceOverrides;
   readonly modes: VendorModes;
   /** Where the user has set a mode for it outside Vis, in words, if they have. */
   modeChosenIn(args: readonly string[], variables: Variables): string | undefined;
@@ -57,16 +57,16 @@ export interface Vendor {
   /** The names in a fork that its sandbox fills, if they are missing, while a command runs. */
   readonly placeholders: readonly string[];
   /** Its whole command line, around the user's own `args`. */
-  args(launch: Launch, seating: Seating, args: readonly string[]): string[];
+  args(launch: SeatLaunch, additions: LaunchAdditions, args: readonly string[]): string[];
   /** The time by which a working hook would have reported, if there has been one. */
-  hooksDue(sight: Sight): number | null;
+  hooksDue(sight: TerminalStatus): number | null;
   /** How to mend it when they have not. */
   readonly hooksAdvice: string;
   /** The error that ended the last turn, where no hook reports it. */
-  unreportedError(last: Report): string | null;
+  unreportedError(last: HookReport): string | null;
   /** What the user can do about its having exited with these last words, if Vis knows. */
   exitAdvice?(lastPrinted: string): string | undefined;
-  contextPercent(last: Report): number | null;
+  contextPercent(last: HookReport): number | null;
 }
 
 export function failureOf(error: string): NonNullable<AgentStatus['failure']> {

@@ -4,7 +4,7 @@ import { aligned } from '../columns';
 import type { BundleContext } from '../other-bundles';
 
 /** One run of a word of the built-in agent. */
-export interface Context extends BundleContext {
+export interface BuiltInCommandContext extends BundleContext {
   /** Opened by the first call. */
   readonly runtime: () => Runtime;
   /** Prints `value` under `--json`, and otherwise the text. */
@@ -14,7 +14,7 @@ export interface Context extends BundleContext {
 }
 
 /** For what is no part of the answer, and so must not reach a pipe. */
-export function aside(text: string): void {
+export function printToStderr(text: string): void {
   process.stderr.write(`${printable(text)}\n`);
 }
 

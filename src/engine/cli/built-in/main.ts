@@ -4,7 +4,7 @@ import { Runtime } from '../../loop/runtime';
 import { Refusal } from '../../system/errors';
 import { onlyTheUser, print, usageExitCode, warn } from '../invocation';
 import type { BundleContext } from '../other-bundles';
-import type { Context } from './context';
+import type { BuiltInCommandContext } from './context';
 import { addMetrics } from './metrics';
 import { addProjects } from './projects';
 import { addRun } from './run';
@@ -17,7 +17,7 @@ function open(given: BundleContext): { program: Command; close: () => Promise<vo
     .exitOverride();
   const log = { info: () => undefined, error: warn };
   let runtime: Runtime | undefined;
-  const context: Context = {
+  const context: BuiltInCommandContext = {
     ...given,
     root: realpathSync.native(given.root),
     runtime: () => (runtime ??= new Runtime({ ...given, env: process.env, log })),
@@ -49,4 +49,4 @@ export async function main(argv: string[], given: BundleContext): Promise<number
 }
 
 // The detached engine takes the agent from this bundle too, so that it ships once.
-export { seatedBuiltIn } from '../../agents/built-in/seated';
+export { openBuiltIn } from '../../agents/built-in/seated';

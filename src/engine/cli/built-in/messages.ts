@@ -1,13 +1,13 @@
 import { InvalidArgumentError } from 'commander';
 import * as z from 'zod';
-import type { Prompt } from '../../agents/chat/chat-view';
+import type { ChatPrompt } from '../../agents/chat/chat-view';
 import { json } from './options';
 
 /** A conversation that ends with the user's words. */
-export interface Conversation {
+export interface GivenMessages {
   readonly system: string;
-  readonly earlier: readonly (Prompt & { readonly answer: string })[];
-  readonly last: Prompt;
+  readonly earlier: readonly (ChatPrompt & { readonly answer: string })[];
+  readonly last: ChatPrompt;
 }
 
 const DATA_URL = /^data:([^;,]+);base64,(.*)$/s;
@@ -30,7 +30,7 @@ const messages = z.array(
 );
 
 /** Reads messages in the form of Chat Completions, given as JSON or by the name of its file. */
-export function conversation(given: string): Conversation {
+export function conversation(given: string): GivenMessages {
   const { data, error } = messages.safeParse(json(given));
   if (!data) {
     throw new InvalidArgumentError(
@@ -38,7 +38,7 @@ export function conversation(given: string): Conversation {
     );
   }
   const system: string[] = [];
-  const earlier: Conversation['earlier'][number][] = [];
+  const earlier: GivenMessages['earlier'][number][] = [];
   let said: z.output<typeof part>[] = [];
   for (const { role, content } of data) {
     if (role === 'system') system.push(promptOf(content).text);
@@ -53,7 +53,7 @@ export function conversation(given: string): Conversation {
   return { system: system.join('\n\n'), earlier, last: promptOf(said) };
 }
 
-function promptOf(parts: readonly z.output<typeof part>[]): Prompt {
+function promptOf(parts: readonly z.output<typeof part>[]): ChatPrompt {
   return {
     text: parts.flatMap((each) => (each.type === 'text' ? each.text : [])).join('\n\n'),
     images: parts.flatMap((each) => {

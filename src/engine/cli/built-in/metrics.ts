@@ -3,12 +3,12 @@ import { memoryText, spent, tokenCount } from '../../loop/wording';
 import { counted } from '../../system/text';
 import type { Metrics, ProcessMetrics } from '../../loop/metrics';
 import type { Spending } from '../../loop/sessions/usage';
-import { type Context, table } from './context';
+import { type BuiltInCommandContext, table } from './context';
 import { positiveInteger } from './options';
 
 const MAX_DAYS = 36_500;
 
-export function addMetrics(program: Command, { runtime, print }: Context): void {
+export function addMetrics(program: Command, { runtime, print }: BuiltInCommandContext): void {
   program
     .command('metrics')
     .description("Show every agent's tokens and cost, and the built-in agent's health.")

@@ -1,7 +1,7 @@
 import { readFileSync, realpathSync, statSync } from 'node:fs';
 import { extname } from 'node:path';
 import { InvalidArgumentError } from 'commander';
-import type { Image } from '../../loop/router/messages';
+import type { PromptImage } from '../../loop/router/messages';
 import { IMAGE_TYPES, MAX_IMAGE_BYTES } from '../../loop/turn/check-request';
 import { ifExists, messageOf } from '../../system/errors';
 
@@ -48,7 +48,7 @@ export function folder(path: string): string {
   throw new InvalidArgumentError('There is no such folder.');
 }
 
-export function image(path: string): Image {
+export function image(path: string): PromptImage {
   const mediaType = IMAGE_TYPES[extname(path).slice(1).toLowerCase()];
   if (!mediaType) throw new InvalidArgumentError('Give a PNG, a JPEG, a GIF or a WebP.');
   return { mediaType, data: readFile(path).toString('base64') };

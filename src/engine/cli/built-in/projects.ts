@@ -2,9 +2,12 @@ import type { Command } from 'commander';
 import { counted } from '../../system/text';
 import type { Project } from '../../loop/sessions/projects';
 import { Refusal } from '../../system/errors';
-import { type Context, table } from './context';
+import { type BuiltInCommandContext, table } from './context';
 
-export function addProjects(program: Command, { runtime, print, root, userOnly }: Context): void {
+export function addProjects(
+  program: Command,
+  { runtime, print, root, userOnly }: BuiltInCommandContext,
+): void {
   const group = program
     .command('projects')
     .description('List and manage the projects that group sessions.');

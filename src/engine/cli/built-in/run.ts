@@ -5,14 +5,14 @@ import type { ReasoningLevel } from '../../config/config';
 import { REASONING_LEVELS } from '../../config/schema';
 import { tokenCount } from '../../loop/wording';
 import { counted, dollars } from '../../system/text';
-import type { Image } from '../../loop/router/messages';
+import type { PromptImage } from '../../loop/router/messages';
 import { AnswerSchema } from '../../loop/turn/answer-schema';
 import { checkRequest, MAX_CHARACTERS } from '../../loop/turn/check-request';
 import type { TurnRequest, TurnResult } from '../../loop/turn/request';
 import { ifExists, Refusal } from '../../system/errors';
 import { invocationIn, warn } from '../invocation';
-import { aside, type Context } from './context';
-import { type Conversation, conversation } from './messages';
+import { printToStderr, type BuiltInCommandContext } from './context';
+import { type GivenMessages, conversation } from './messages';
 import { folder, header, image, jsonObject, nonEmpty, positiveInteger, repeated } from './options';
 import { terminalHost } from './terminal-host';
 
@@ -25,10 +25,10 @@ interface RunOptions extends Pick<
   readonly title?: string;
   readonly yes?: boolean;
   readonly model?: string[];
-  readonly image?: Image[];
+  readonly image?: PromptImage[];
   readonly reasoning?: ReasoningLevel;
   readonly debug?: boolean;
-  readonly messages?: Conversation;
+  readonly messages?: GivenMessages;
   readonly cwd?: string;
   readonly header?: [string, string][];
   readonly with?: string[];
@@ -41,7 +41,7 @@ interface RunOptions extends Pick<
 const SEAT = 'run';
 const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
-export function addRun(program: Command, context: Context): void {
+export function addRun(program: Command, context: BuiltInCommandContext): void {
   program
     .command('run')
     .description('Run one turn of the built-in agent.')
@@ -87,12 +87,16 @@ async function readPrompt(): Promise<string> {
   return text.replace(/^\uFEFF/, '');
 }
 
-async function run(context: Context, text: string, options: RunOptions): Promise<TurnResult> {
+async function run(
+  context: BuiltInCommandContext,
+  text: string,
+  options: RunOptions,
+): Promise<TurnResult> {
   const { root, env } = context;
   const { model: models = [], yes = false, messages } = options;
   const stopper = new AbortController();
   const stop = (): void => stopper.abort();
-  const debug = options.debug ? aside : undefined;
+  const debug = options.debug ? printToStderr : undefined;
   const request = { ...requestOf(text, options), models, debug, signal: stopper.signal };
   // Before a session is made, which a refused request would leave empty.
   for (const prompt of [request, ...(messages?.earlier ?? [])]) checkRequest(prompt);
@@ -134,7 +138,7 @@ function requestOf(text: string, options: RunOptions): TurnRequest {
 }
 
 function sessionFor(
-  { runtime, root }: Context,
+  { runtime, root }: BuiltInCommandContext,
   { session, externalId, title, cwd: pinned }: RunOptions,
 ): { id: string; cwd: string } {
   const { store } = runtime();
@@ -154,7 +158,7 @@ function sessionFor(
   );
 }
 
-function report({ print }: Context, result: TurnResult): void {
+function report({ print }: BuiltInCommandContext, result: TurnResult): void {
   const { session, status, answer, error, iteration_count, tokens, cost } = result;
   print(result, () => ('value' in result ? JSON.stringify(result.value) : answer));
   if (error) warn(error);
@@ -162,7 +166,7 @@ function report({ print }: Context, result: TurnResult): void {
   if (status === 'needs_input') warn(`To answer: vis run --session ${session.slice(0, 8)} "…"`);
   if (process.stderr.isTTY && iteration_count > 0) {
     const figures = [counted(iteration_count, 'step'), `${tokenCount(tokens.total)} tokens`];
-    aside(
+    printToStderr(
       `\n${[...figures, dollars(cost?.total_cost ?? null), `session ${session.slice(0, 8)}`].join(', ')}`,
     );
   }

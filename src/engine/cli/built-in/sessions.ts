@@ -2,7 +2,7 @@ import { type Command, Option } from 'commander';
 import { exportSession } from '../../loop/sessions/export';
 import { type Channel, CHANNELS, type Session } from '../../loop/sessions/sessions';
 import { diffOf } from '../../loop/tools/edits';
-import { type Context, table } from './context';
+import { type BuiltInCommandContext, table } from './context';
 import { nonEmpty, positiveInteger } from './options';
 
 interface ListOptions {
@@ -14,7 +14,7 @@ interface ListOptions {
 
 const LOCAL_TIME = new Intl.DateTimeFormat('sv', { dateStyle: 'short', timeStyle: 'short' });
 
-export function addSessions(program: Command, context: Context): void {
+export function addSessions(program: Command, context: BuiltInCommandContext): void {
   const { runtime, print, root, userOnly } = context;
   const group = program
     .command('sessions')

@@ -4,13 +4,13 @@ import { askInRecord, closeAnswered } from '../../agents/built-in/question';
 import { rulesAndPins } from '../../workflow/rules-and-pins';
 import type { Turns } from '../../loop/sessions/turns';
 import { APPROVAL_QUESTIONS } from '../../loop/wording';
-import type { Approval, Verdict } from '../../loop/toolbox';
+import type { ApprovalRequest, ApprovalVerdict } from '../../loop/toolbox';
 import type { TurnEvent, TurnHost } from '../../loop/turn/request';
 import type { Controller } from '../../resources/controller';
 import { messageOf, Refusal } from '../../system/errors';
 import { visible, oneLine } from '../../system/text';
 import { warn } from '../invocation';
-import { aside } from './context';
+import { printToStderr } from './context';
 
 export interface TerminalOptions {
   readonly session: string;
@@ -55,9 +55,13 @@ export function terminalHost({ session, turns, controller, yes, stop }: Terminal
   };
 }
 
-async function ask(request: Approval, signal: AbortSignal, stop: () => void): Promise<Verdict> {
+async function ask(
+  request: ApprovalRequest,
+  signal: AbortSignal,
+  stop: () => void,
+): Promise<ApprovalVerdict> {
   const { kind, subject, detail } = request;
-  aside(
+  printToStderr(
     visible(`\n${APPROVAL_QUESTIONS[kind]}\n${subject}${kind === 'shell' ? '' : `\n${detail}`}`),
   );
   const lines = createInterface({ input: process.stdin, output: process.stderr }).on(
@@ -76,8 +80,10 @@ async function ask(request: Approval, signal: AbortSignal, stop: () => void): Pr
 function show(event: TurnEvent, indent: string): void {
   if (event.type === 'notice' || event.type === 'warning') warn(event.text);
   if (!process.stderr.isTTY) return;
-  if (event.type === 'block-started') aside(`${indent}> ${oneLine(event.code, 76)}`);
+  if (event.type === 'block-started') printToStderr(`${indent}> ${oneLine(event.code, 76)}`);
   if (event.type === 'block-ended' && event.block.error) {
-    aside(`${indent}  ${oneLine(event.block.error.trimEnd().split('\n').at(-1) ?? '', 76)}`);
+    printToStderr(
+      `${indent}  ${oneLine(event.block.error.trimEnd().split('\n').at(-1) ?? '', 76)}`,
+    );
   }
 }

@@ -1,5 +1,5 @@
 import { clearLine, createInterface, cursorTo } from 'node:readline';
-import { ChatLink } from '../../agents/chat/link';
+import { ChatClient } from '../../agents/chat/link';
 import { readSeat, type Seat } from '../../seats/seat-file';
 import { printable } from '../../system/text';
 import { HELP, PlainChat } from './plain-chat';
@@ -22,7 +22,7 @@ export async function attachChat({ id, launch }: Seat, state: string): Promise<v
   const isLive = (): boolean => readSeat(state, id)?.vacated === false;
   let reached = (): void => undefined;
   const shown = new Promise<void>((resolve) => (reached = resolve));
-  const link = new ChatLink(launch.folder, isLive, (updates) => {
+  const link = new ChatClient(launch.folder, isLive, (updates) => {
     for (const update of updates) chat.take(update);
     if (chat.controls) reached();
   });

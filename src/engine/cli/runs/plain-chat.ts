@@ -1,5 +1,11 @@
 import { WAKE_PREFIX } from '../../agents/agent';
-import type { ChatAction, ChatUpdate, Controls, Part, TurnView } from '../../agents/chat/chat-view';
+import type {
+  ChatAction,
+  ChatUpdate,
+  ChatControls,
+  ChatPart,
+  TurnView,
+} from '../../agents/chat/chat-view';
 import type { Completion } from '../../loop/toolbox';
 import { oneLine, visible } from '../../system/text';
 
@@ -10,7 +16,7 @@ const MARKS = { pending: '[ ]', in_progress: '[>]', completed: '[x]' };
 
 /** A chat as plain lines, and typed lines as actions in it. */
 export class PlainChat {
-  controls: Controls | undefined;
+  controls: ChatControls | undefined;
   private commands: readonly Completion[] = [];
   /** What has been printed, by what it was of. */
   private readonly printed = new Map<string, string>();
@@ -69,7 +75,7 @@ export class PlainChat {
     return null;
   }
 
-  private control(controls: Controls): void {
+  private control(controls: ChatControls): void {
     const { approvals, queued, guest, question } = (this.controls = controls);
     const [asked] = approvals;
     if (asked) {
@@ -100,7 +106,7 @@ export class PlainChat {
     if (ending) this.printed.set('ending', ending);
   }
 
-  private part(key: string, part: Part): void {
+  private part(key: string, part: ChatPart): void {
     if (part.is === 'text') {
       if (this.open?.key !== key) this.close();
       this.open = { key, text: part.text };

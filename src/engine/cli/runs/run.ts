@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { AgentSpec } from '../../agents/agent';
-import { agentNamed, agentsOf, inMode } from '../../agents/registry';
+import { agentNamed, agentsOf, withMode } from '../../agents/registry';
 import { loadConfig } from '../../config/load';
 import { isOpen, labelOf, type Summary } from '../../record/resource';
 import { activeRuns, findRun, type Run, type RunOptions, runProgress } from '../../runs/view';
@@ -142,7 +142,7 @@ async function chosenBy(
     // A mode may have colons of its own, as a URL does.
     const [name = '', ...mode] = given.split(':');
     const named = agentNamed(known, name);
-    return mode.length > 0 ? inMode(named, mode.join(':')) : named;
+    return mode.length > 0 ? withMode(named, mode.join(':')) : named;
   };
   const all: Partial<RunOptions> = {
     agents: agent && [...new Set(agent)].map(agentOf),

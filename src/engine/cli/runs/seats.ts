@@ -82,7 +82,7 @@ export const attach: Word = async (context, [given = '']) => {
   stdout.off('resize', resize);
   stdin.off('data', type).setRawMode(false).pause();
   stdout.write(
-    `${RESET}\n${seat.id} ${terminal.sight.exitCode === null ? 'runs on' : 'has ended'}.\n`,
+    `${RESET}\n${seat.id} ${terminal.status.exitCode === null ? 'runs on' : 'has ended'}.\n`,
   );
 };
 

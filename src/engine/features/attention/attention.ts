@@ -6,6 +6,6 @@ export const attention: Feature = {
   observes(seat, { what }) {
     // When a seat in a fork is done, its run takes over.
     if (what === 'ran-out' && seat.todo === null)
-      seat.tell({ kind: 'finished', text: 'has run out of work' });
+      seat.notify({ kind: 'finished', text: 'has run out of work' });
   },
 };

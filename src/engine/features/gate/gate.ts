@@ -21,7 +21,7 @@ export const gate: Feature = {
   },
   observes(seat, { what }) {
     if (what !== 'gate-yielded') return;
-    seat.tell({
+    seat.notify({
       kind: 'gate',
       text: 'was refused five writes in a row, so the gate has stepped aside for this turn',
     });

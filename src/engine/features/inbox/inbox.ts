@@ -1,4 +1,4 @@
-import type { Owed, SeatView } from '../../agents/seat-view';
+import type { PendingPrompt, SeatView } from '../../agents/seat-view';
 import { inbox as unprocessed } from '../../resources/threads';
 import { nextUnderAuto } from '../../workflow/auto-next';
 import { mention } from '../../workflow/mention';
@@ -44,7 +44,7 @@ export const inbox: Feature = {
   },
 };
 
-function unseen({ id, todo, controller: { environment } }: SeatView): Owed | null {
+function unseen({ id, todo, controller: { environment } }: SeatView): PendingPrompt | null {
   // A hand-over is the way to act on a verdict, and takes no turn more.
   if (todo === null && nextUnderAuto(environment, id)) return null;
   // An approval leaves nothing to act on once a run has the plan, or has finished it.

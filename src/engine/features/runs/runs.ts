@@ -1,4 +1,4 @@
-import type { Owed } from '../../agents/seat-view';
+import type { PendingPrompt } from '../../agents/seat-view';
 import { labelOf, type Summary } from '../../record/resource';
 import type { Environment } from '../../resources/environment';
 import { Refusal } from '../../system/errors';
@@ -73,7 +73,7 @@ export const runs: Feature = {
   },
 };
 
-function askForVerdict(environment: Environment, todo: Summary): Owed {
+function askForVerdict(environment: Environment, todo: Summary): PendingPrompt {
   const n = environment.handle(todo);
   return {
     line: `todo ${todo.n} needs a verdict`,

@@ -1,4 +1,4 @@
-import type { Owed } from '../../agents/seat-view';
+import type { PendingPrompt } from '../../agents/seat-view';
 import { isOpen, labelOf, type Summary } from '../../record/resource';
 import type { Environment } from '../../resources/environment';
 import { Refusal, UsageError } from '../../system/errors';
@@ -90,7 +90,7 @@ export const todos: Feature = {
 };
 
 /** A run's seat that has stopped short of its to-do, with no work open to say so. */
-function stillOpen(environment: Environment, todo: Summary): Owed {
+function stillOpen(environment: Environment, todo: Summary): PendingPrompt {
   const n = environment.handle(todo);
   return {
     line: `todo ${todo.n} is ready`,

@@ -1,4 +1,4 @@
-import type { Owed, SeatView } from '../../agents/seat-view';
+import type { PendingPrompt, SeatView } from '../../agents/seat-view';
 import { textField, type Summary } from '../../record/resource';
 import { isoTime } from '../../record/times';
 import type { Controller } from '../../resources/controller';
@@ -73,7 +73,7 @@ async function takeTrailers(controller: Controller): Promise<void> {
   await controller.transact((transaction) => closeByTrailers(transaction, trailers, caller));
 }
 
-function goOn({ controller: { environment } }: SeatView, work: Summary): Owed {
+function goOn({ controller: { environment } }: SeatView, work: Summary): PendingPrompt {
   const todo = environment.resolve(textField(work, 'todo'), 'todo');
   const subject = todo ?? work;
   const n = environment.handle(subject);

@@ -8,13 +8,13 @@ import { messageOf, Refusal } from '../../system/errors';
 import type { Installation } from '../../system/installation';
 import type { Log } from '../../system/log';
 import type { Variables } from '../../config/variables';
-import { Clock } from '../sandbox/clock';
+import { PausableTimeout } from '../sandbox/clock';
 import { spawnTethered, type Tethered } from '../../system/tether';
 import type { Extension } from './api';
-import type { OwnContext } from '../toolbox';
+import type { ToolContext } from '../toolbox';
 import { type FromExtension, manifestSchema, type ToExtension } from './manifest';
 
-export interface Surroundings {
+export interface ExtensionProcessOptions {
   readonly installation: Installation;
   readonly env: Variables;
   readonly log: Log;
@@ -22,8 +22,8 @@ export interface Surroundings {
 }
 
 interface Pending {
-  readonly context: OwnContext;
-  readonly clock: Clock;
+  readonly context: ToolContext;
+  readonly clock: PausableTimeout;
   readonly settle: (outcome: { value?: unknown; error?: string }) => void;
   requests: number;
 }
@@ -55,11 +55,11 @@ export class ExtensionProcess {
 
   constructor(
     private readonly file: string,
-    private readonly around: Surroundings,
+    private readonly options: ExtensionProcessOptions,
   ) {}
 
   /** The extension, with each of its functions calling into the process. */
-  async load(context: OwnContext): Promise<Extension<OwnContext>> {
+  async load(context: ToolContext): Promise<Extension<ToolContext>> {
     const parsed = manifestSchema.safeParse(await this.call([], [], context));
     if (!parsed.success) {
       throw new Refusal(
@@ -69,7 +69,7 @@ export class ExtensionProcess {
       );
     }
     const { active, prompt, validate, functions, commands, ...plain } = parsed.data;
-    const text = async (path: string[], args: unknown[], scope: OwnContext): Promise<string> => {
+    const text = async (path: string[], args: unknown[], scope: ToolContext): Promise<string> => {
       const value = (await this.call(path, args, scope)) ?? '';
       if (typeof value === 'string') return value;
       throw new Refusal(`${path.join('.')} must return text or nothing, not a ${typeof value}`);
@@ -81,7 +81,7 @@ export class ExtensionProcess {
       validate: validate && ((answer, scope) => text(['validate'], [answer], scope)),
       functions: mapValues(functions, (each, name) => ({
         ...each,
-        run: (args: unknown, scope: OwnContext) =>
+        run: (args: unknown, scope: ToolContext) =>
           scope
             .slow(() => this.call(['functions', name, 'run'], [args], scope))
             .catch((error: unknown) => {
@@ -90,7 +90,7 @@ export class ExtensionProcess {
       })),
       commands: mapValues(commands, (each, name) => ({
         ...each,
-        run: (args: string, scope: OwnContext) => text(['commands', name, 'run'], [args], scope),
+        run: (args: string, scope: ToolContext) => text(['commands', name, 'run'], [args], scope),
       })),
     };
   }
@@ -102,10 +102,10 @@ export class ExtensionProcess {
     await process?.ended;
   }
 
-  private call(path: string[], args: unknown[], scope: OwnContext): Promise<unknown> {
+  private call(path: string[], args: unknown[], scope: ToolContext): Promise<unknown> {
     const { process, pending } = (this.running ??= this.start());
     const id = this.ids++;
-    const seconds = this.around.seconds();
+    const seconds = this.options.seconds();
     const abort = (): void => send(process, { type: 'abort', id });
     const outcome = new Promise((resolve, reject) => {
       const settle: Pending['settle'] = ({ value, error }) => {
@@ -115,7 +115,7 @@ export class ExtensionProcess {
         if (error === undefined) resolve(value);
         else reject(new Refusal(error));
       };
-      const clock = new Clock(seconds * 1000, () => {
+      const clock = new PausableTimeout(seconds * 1000, () => {
         settle({ error: `it did not answer within ${seconds} s` });
         if (this.running?.process === process) void this.stop();
       });
@@ -129,7 +129,7 @@ export class ExtensionProcess {
   }
 
   private start(): NonNullable<ExtensionProcess['running']> {
-    const { installation, env, log } = this.around;
+    const { installation, env, log } = this.options;
     const script = join(installation.dist, 'extension-process.js');
     const process = spawnTethered(installation.node, ['--no-warnings', script, this.file], {
       cwd: installation.dist,

@@ -1,10 +1,10 @@
 import { messageOf, Refusal } from '../../system/errors';
 import { unknownName } from '../../system/nearest';
 import { oneLine } from '../../system/text';
-import type { Completion, Dispatch, OwnContext } from '../toolbox';
+import type { Completion, SlashCommandResult, ToolContext } from '../toolbox';
 import type { Answer, SandboxFunction, SlashCommand } from './api';
 import { COMMAND_NAME } from './manifest';
-import type { Active } from './registry';
+import type { ActiveExtension } from './registry';
 import { expand, type TemplateSource } from './templates';
 
 const SUMMARY_CHARS = 600;
@@ -15,13 +15,13 @@ It starts in the workspace, where open(), os, glob and pathlib work. Any other f
 These functions are global and async: \`await\` each, at the top level, or several with asyncio.gather. They raise VisError.`;
 
 /** What the active extensions offer between them. Of two things with one name, the later counts. */
-export class Lineup {
-  readonly functions = new Map<string, SandboxFunction<OwnContext>>();
-  private readonly commands = new Map<string, SlashCommand<OwnContext>>();
+export class ActiveExtensions {
+  readonly functions = new Map<string, SandboxFunction<ToolContext>>();
+  private readonly commands = new Map<string, SlashCommand<ToolContext>>();
   private readonly templates = new Map<string, TemplateSource>();
 
   constructor(
-    private readonly active: readonly Active[],
+    private readonly active: readonly ActiveExtension[],
     private readonly files: () => Map<string, TemplateSource>,
   ) {
     for (const { functions = {}, commands = {}, templates = {} } of active.map(
@@ -49,7 +49,7 @@ export class Lineup {
       .join('\n');
   }
 
-  find(name: string): SandboxFunction<OwnContext> {
+  find(name: string): SandboxFunction<ToolContext> {
     const found = this.functions.get(name);
     if (!found) throw new Refusal(unknownName('function', name, [...this.functions.keys()]));
     return found;
@@ -67,7 +67,7 @@ export class Lineup {
     return [...commands, ...templates].sort((a, b) => a.name.localeCompare(b.name));
   }
 
-  async dispatch(text: string, context: OwnContext): Promise<Dispatch | null> {
+  async dispatch(text: string, context: ToolContext): Promise<SlashCommandResult | null> {
     const [, word = '', args = ''] = /^\/(\S+)\s*(.*)$/s.exec(text.trim()) ?? [];
     const name = word.normalize().toLowerCase();
     if (!COMMAND_NAME.test(name)) return null;
@@ -89,7 +89,7 @@ export class Lineup {
   /** Every refusal, or `null`. A validator that fails refuses nothing, and `notice` is told. */
   async validate(
     answer: Answer,
-    context: OwnContext,
+    context: ToolContext,
     notice: (text: string) => void,
   ): Promise<string | null> {
     const refusals: string[] = [];

@@ -64,7 +64,7 @@ export type ToExtension =
       readonly check: string | null;
     }
   | { readonly type: 'abort'; readonly id: number }
-  | Outcome;
+  | ExtensionCallResult;
 
 export type FromExtension =
   | {
@@ -74,9 +74,9 @@ export type FromExtension =
       readonly name: 'askText' | 'askCode' | 'exec';
       readonly arg: unknown;
     }
-  | Outcome;
+  | ExtensionCallResult;
 
-export interface Outcome {
+export interface ExtensionCallResult {
   readonly type: 'outcome';
   readonly id: number;
   readonly value?: unknown;

@@ -8,7 +8,7 @@ import { messageOf, Refusal } from '../../system/errors';
 import type { Log } from '../../system/log';
 import type { McpServerConfig } from '../../config/config';
 import { expandEach, expandVariables, type Variables } from '../../config/variables';
-import type { OwnContext } from '../toolbox';
+import type { ToolContext } from '../toolbox';
 import type { Extension, SandboxFunction } from './api';
 import {
   Client,
@@ -20,7 +20,7 @@ import {
 } from './mcp-client';
 import { isPythonName } from './manifest';
 
-export interface McpSurroundings {
+export interface McpServerOptions {
   /** Where the server starts. Not the workspace, whose files `npx` or `python -m` would run. */
   readonly startIn: string;
   readonly workspace: string;
@@ -44,13 +44,13 @@ export class McpServer {
   constructor(
     private readonly name: string,
     private readonly config: McpServerConfig,
-    private readonly around: McpSurroundings,
+    private readonly options: McpServerOptions,
   ) {}
 
-  async load({ signal }: OwnContext): Promise<Extension<OwnContext>> {
+  async load({ signal }: ToolContext): Promise<Extension<ToolContext>> {
     const client = await untilAborted(this.connected(), signal);
     const tools: Tool[] = [];
-    const options = { signal: AbortSignal.any([signal]), timeout: this.around.seconds() * 1000 };
+    const options = { signal: AbortSignal.any([signal]), timeout: this.options.seconds() * 1000 };
     for (
       let cursor: string | undefined, pages = 0;
       client.getServerCapabilities()?.tools;
@@ -76,7 +76,7 @@ export class McpServer {
     await this.client?.close();
   }
 
-  private functionOf({ name, description, inputSchema }: Tool): SandboxFunction<OwnContext> {
+  private functionOf({ name, description, inputSchema }: Tool): SandboxFunction<ToolContext> {
     const { properties = {}, required = [] } = inputSchema;
     const all = [...new Set([...required, ...Object.keys(properties)])];
     const named = all
@@ -116,16 +116,16 @@ export class McpServer {
       { capabilities: { roots: {} } },
     ));
     client.setRequestHandler(ListRootsRequestSchema, () => ({
-      roots: [{ uri: pathToFileURL(this.around.workspace).href }],
+      roots: [{ uri: pathToFileURL(this.options.workspace).href }],
     }));
     client.onclose = () => (this.connecting = undefined);
-    await client.connect(this.transport(), { timeout: this.around.seconds() * 1000 });
+    await client.connect(this.transport(), { timeout: this.options.seconds() * 1000 });
     return client;
   }
 
   private transport(): Transport {
     const { command = '', args, env, url, headers } = this.config;
-    const { env: variables, startIn, workspace, log } = this.around;
+    const { env: variables, startIn, workspace, log } = this.options;
     if (url)
       return new StreamableHTTPClientTransport(new URL(url), {
         requestInit: { headers: expandEach(headers, variables) },

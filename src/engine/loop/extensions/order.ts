@@ -8,23 +8,23 @@ interface Named {
 /** Each after those that it requires, and otherwise as given. Of two with one name, the later counts. */
 export function inOrder<T extends Named>(
   all: readonly T[],
-): { ordered: T[]; faults: Map<string, string> } {
+): { ordered: T[]; errors: Map<string, string> } {
   const byName = new Map(all.map((each) => [each.name, each]));
   const ordered = new Set<T>();
-  const faults = new Map<string, string>();
+  const errors = new Map<string, string>();
 
   function place(each: T, trail: readonly string[]): boolean {
     if (ordered.has(each)) return true;
-    if (faults.has(each.name)) return false;
+    if (errors.has(each.name)) return false;
     const path = [...trail, each.name];
     const fail = (why: string): false => {
-      if (!faults.has(each.name)) faults.set(each.name, why);
+      if (!errors.has(each.name)) errors.set(each.name, why);
       return false;
     };
     if (trail.includes(each.name)) {
       const circle = path.slice(trail.indexOf(each.name));
       for (const name of circle)
-        faults.set(name, `its requirements run in a circle: ${circle.join(' → ')}`);
+        errors.set(name, `its requirements run in a circle: ${circle.join(' → ')}`);
       return false;
     }
     for (const name of each.requires ?? []) {
@@ -40,5 +40,5 @@ export function inOrder<T extends Named>(
   }
 
   for (const each of byName.values()) place(each, []);
-  return { ordered: [...ordered], faults };
+  return { ordered: [...ordered], errors };
 }

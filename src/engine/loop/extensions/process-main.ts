@@ -2,12 +2,12 @@
 import { pathToFileURL } from 'node:url';
 import { messageOf } from '../../system/errors';
 import type { ExtensionContext } from './api';
-import type { FromExtension, Outcome, ToExtension } from './manifest';
+import type { FromExtension, ExtensionCallResult, ToExtension } from './manifest';
 
 type Call = ToExtension & { type: 'call' };
 
 const running = new Map<number, AbortController>();
-const waiting = new Map<number, (outcome: Outcome) => void>();
+const waiting = new Map<number, (outcome: ExtensionCallResult) => void>();
 let requests = 0;
 
 const send = (message: FromExtension): void => void process.send?.(message);
@@ -24,7 +24,9 @@ function contextOf({ id: call, cwd, check }: Call, signal: AbortSignal): Extensi
     async (arg: unknown): Promise<T> => {
       const id = requests++;
       send({ type: 'request', id, call, name, arg });
-      const { value, error } = await new Promise<Outcome>((resolve) => waiting.set(id, resolve));
+      const { value, error } = await new Promise<ExtensionCallResult>((resolve) =>
+        waiting.set(id, resolve),
+      );
       waiting.delete(id);
       if (error !== undefined) throw new Error(error);
       return value as T;

@@ -1,48 +1,48 @@
 import { untilAborted } from '../../system/abort';
 import { messageOf } from '../../system/errors';
-import type { OwnContext } from '../toolbox';
-import type { Workbench } from '../tools/workbench';
+import type { ToolContext } from '../toolbox';
+import type { ToolServices } from '../tools/workbench';
 import type { Extension } from './api';
 import { inOrder } from './order';
-import { mcpSources, moduleSources, type Opened, type Source } from './sources';
+import { mcpSources, moduleSources, type OpenedExtension, type ExtensionSource } from './sources';
 
-export type Installed = Extension<OwnContext>;
+export type LoadedExtension = Extension<ToolContext>;
 
-export interface Active {
-  readonly extension: Installed;
+export interface ActiveExtension {
+  readonly extension: LoadedExtension;
   readonly prompt: string;
 }
 
 interface Loading {
-  readonly opened: Promise<Opened>;
-  readonly extension: Promise<Installed | undefined>;
+  readonly opened: Promise<OpenedExtension>;
+  readonly extension: Promise<LoadedExtension | undefined>;
 }
 
 const MAX_PROMPT = 100_000;
 
 /** A session's extensions: which are loaded, which are active, and what went wrong with the rest. */
-export class Registry {
+export class ExtensionRegistry {
   /** How each one stood when last asked, in words for the user. */
   readonly states = new Map<string, string>();
-  private modules?: Source[];
+  private modules?: ExtensionSource[];
   private readonly loads = new Map<string, Loading>();
   /** Those that failed as a turn started, and are not asked again. */
-  private readonly broken = new Set<Installed>();
-  private readonly told = new Set<string>();
+  private readonly broken = new Set<LoadedExtension>();
+  private readonly reported = new Set<string>();
   private readonly closing = new AbortController();
 
   constructor(
-    private readonly bench: Workbench,
-    private readonly own: readonly Installed[],
+    private readonly tools: ToolServices,
+    private readonly own: readonly LoadedExtension[],
   ) {}
 
   /** The active extensions in order, under the bench's config as it is now. */
-  async activate(context: OwnContext): Promise<Active[]> {
+  async activate(context: ToolContext): Promise<ActiveExtension[]> {
     const loaded = await untilAborted(this.load(context), context.signal);
-    const { ordered, faults } = inOrder([...this.own, ...loaded]);
-    for (const [name, why] of faults) this.fail(`The extension ${name}`, why, name);
+    const { ordered, errors } = inOrder([...this.own, ...loaded]);
+    for (const [name, why] of errors) this.fail(`The extension ${name}`, why, name);
     // All are asked at once, so that slow ones do not add up.
-    const asked = new Map<string, Promise<Active | undefined>>();
+    const asked = new Map<string, Promise<ActiveExtension | undefined>>();
     for (const extension of ordered) {
       const needed = Promise.all((extension.requires ?? []).map(async (name) => asked.get(name)));
       asked.set(
@@ -59,13 +59,13 @@ export class Registry {
   }
 
   private async ask(
-    extension: Installed,
+    extension: LoadedExtension,
     supported: boolean,
-    context: OwnContext,
-  ): Promise<Active | undefined> {
+    context: ToolContext,
+  ): Promise<ActiveExtension | undefined> {
     const { name, active, prompt = '' } = extension;
     const leave = (state: string): undefined => void this.states.set(name, state);
-    if (this.bench.config.extensions[name] === false) return leave('turned off in the settings');
+    if (this.tools.config.extensions[name] === false) return leave('turned off in the settings');
     if (this.broken.has(extension)) return undefined;
     if (!supported) return leave('inactive, as is one that it requires');
     try {
@@ -81,9 +81,9 @@ export class Registry {
     }
   }
 
-  private async load(context: OwnContext): Promise<Installed[]> {
+  private async load(context: ToolContext): Promise<LoadedExtension[]> {
     this.closing.signal.throwIfAborted();
-    const sources = [...mcpSources(this.bench), ...(this.modules ??= moduleSources(this.bench))];
+    const sources = [...mcpSources(this.tools), ...(this.modules ??= moduleSources(this.tools))];
     const stale = [...this.loads.keys()].filter(
       (key) => !sources.some((source) => source.key === key),
     );
@@ -97,7 +97,7 @@ export class Registry {
   }
 
   /** Loading outlasts the turn that asked for it, so that a Stop does not count as a fault. */
-  private start(source: Source, context: OwnContext): Loading {
+  private start(source: ExtensionSource, context: ToolContext): Loading {
     const { signal } = this.closing;
     const opened = source.open();
     const extension = opened.then(async (each) => {
@@ -127,7 +127,7 @@ export class Registry {
   ): undefined {
     const text = `${label} is off until /reload: ${why}`;
     this.states.set(name, `failed: ${why}`);
-    if (!this.told.has(text)) this.bench.host.notice(this.bench.host.redact(text));
-    this.told.add(text);
+    if (!this.reported.has(text)) this.tools.host.notice(this.tools.host.redact(text));
+    this.reported.add(text);
   }
 }

@@ -1,22 +1,22 @@
 import { join } from 'node:path';
 import * as z from 'zod';
-import type { OwnContext } from '../toolbox';
+import type { ToolContext } from '../toolbox';
 import { checked } from '../tools/checked';
-import type { Workbench } from '../tools/workbench';
+import type { ToolServices } from '../tools/workbench';
 import { visible } from '../../system/text';
 import type { Extension } from './api';
-import type { Lineup } from './lineup';
+import type { ActiveExtensions } from './lineup';
 import { repositoryExtensions } from './sources';
 import { revokeTrust } from './trust';
 
 interface Session {
-  lineup(): Lineup;
+  activeExtensions(): ActiveExtensions;
   states(): ReadonlyMap<string, string>;
   reload(): void;
 }
 
 /** What the model and the user can ask about the extensions themselves. */
-export function selfExtension(bench: Workbench, session: Session): Extension<OwnContext> {
+export function selfExtension(tools: ToolServices, session: Session): Extension<ToolContext> {
   return {
     name: 'extensions',
     description: 'Documents the functions, and lists and trusts extensions.',
@@ -25,8 +25,8 @@ export function selfExtension(bench: Workbench, session: Session): Extension<Own
         params: 'name=None',
         doc: 'Returns the whole documentation of the function whose name you give as a string, or a list of all.',
         run: checked(z.object({ name: z.string().nullable() }), ({ name }) => {
-          if (name === null) return session.lineup().summary();
-          const { params = '', doc } = session.lineup().find(name);
+          if (name === null) return session.activeExtensions().summary();
+          const { params = '', doc } = session.activeExtensions().find(name);
           return `await ${name}(${params})\n\n${doc}`;
         }),
       },
@@ -34,12 +34,12 @@ export function selfExtension(bench: Workbench, session: Session): Extension<Own
     commands: {
       functions: {
         description: "List the functions in the model's Python, those of extensions too.",
-        run: () => session.lineup().summary(),
+        run: () => session.activeExtensions().summary(),
       },
       extensions: {
         description: 'List the extensions and MCP servers, and how each stands.',
         run() {
-          const { installation, home } = bench.options;
+          const { installation, home } = tools.options;
           const rows = [...session.states()]
             .map(([name, state]) => `- \`${name}\`: ${state}`)
             .sort();
@@ -52,12 +52,12 @@ export function selfExtension(bench: Workbench, session: Session): Extension<Own
           'Read this repository\'s extensions and let them run; "/trust revoke" stops them.',
         async run(args, scope) {
           if (args === 'revoke') {
-            revokeTrust(bench.state);
+            revokeTrust(tools.state);
             session.reload();
             return "This repository's extensions are no longer trusted.";
           }
           if (args) return 'Use /trust, or /trust revoke.';
-          const found = repositoryExtensions(bench);
+          const found = repositoryExtensions(tools);
           if (!found) return 'This repository has no extensions in `.vis/extensions/`.';
           if (!found.trusted) {
             const subject = visible([...found.files.keys()].join(', '));
@@ -66,7 +66,7 @@ export function selfExtension(bench: Workbench, session: Session): Extension<Own
                 .map(([name, content]) => `// ── ${name} ──\n${content.toString()}`)
                 .join('\n'),
             );
-            await bench.approvals.require({ kind: 'trust', subject, detail }, scope);
+            await tools.approvals.require({ kind: 'trust', subject, detail }, scope);
             found.trust();
           }
           session.reload();

@@ -3,11 +3,11 @@ import pLimit from 'p-limit';
 import { untilAborted } from '../../system/abort';
 import { Refusal } from '../../system/errors';
 import { readJsonOrSkip, writeJson } from '../../system/files';
-import type { Approval, ToolboxHost } from '../toolbox';
-import type { Scope } from '../sandbox/run';
+import type { ApprovalRequest, ToolboxHost } from '../toolbox';
+import type { CallScope } from '../sandbox/run';
 
 /** Asks the user one thing at a time, and remembers the commands that they allow for good. */
-export class Approvals {
+export class ToolApprovals {
   private readonly inTurn = pLimit(1);
   private readonly file: string;
 
@@ -20,7 +20,7 @@ export class Approvals {
   }
 
   /** Resolves if the user agrees, and otherwise rejects. */
-  require(request: Approval, { signal, untimed, mark }: Scope): Promise<void> {
+  require(request: ApprovalRequest, { signal, untimed, mark }: CallScope): Promise<void> {
     const ask = async (): Promise<void> => {
       signal.throwIfAborted();
       const isCommand = request.kind === 'shell';

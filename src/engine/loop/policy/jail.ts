@@ -10,7 +10,7 @@ import type { Variables } from '../../config/variables';
 import type { Tethered } from '../../system/tether';
 import type { FilePolicy } from './file-policy';
 
-export interface Jail {
+export interface JailOptions {
   readonly installation: Installation;
   readonly root: string;
   readonly state: string;
@@ -24,7 +24,7 @@ const SYSTEM =
   /^(s?bin|lib.*|usr|etc|opt|var|run|dev|proc|sys|nix|snap|System|Library|Applications|private)$/;
 
 /** Starts `command` in the jail that `policy.jail` asks for, which shows only the roots. */
-export function startInJail(jail: Jail, command: string): Tethered {
+export function startInJail(jail: JailOptions, command: string): Tethered {
   const { installation, policy, state, env } = jail;
   const folder = createHash('sha256').update(policy.cwd).digest('hex').slice(0, 12);
   // The jail mounts a fork's files apart from its repository, which lies above them.
@@ -42,7 +42,7 @@ export function startInJail(jail: Jail, command: string): Tethered {
   );
 }
 
-function filesystemOf({ installation, policy, root, env }: Jail): JailRequest['filesystem'] {
+function filesystemOf({ installation, policy, root, env }: JailOptions): JailRequest['filesystem'] {
   const { roots, cwd, home } = policy;
   const paths = roots.map(({ path }) => path);
   const writable = roots.filter(({ access }) => access === 'read-write').map(({ path }) => path);
@@ -73,7 +73,9 @@ function filesystemOf({ installation, policy, root, env }: Jail): JailRequest['f
     denyRead: [
       ...new Set([...hidden.filter((path) => !paths.some((each) => isInside(each, path))), home]),
     ],
-    allowRead: readable.filter(existsSync).flatMap((path) => around(path, [...writable, home])),
+    allowRead: readable
+      .filter(existsSync)
+      .flatMap((path) => withoutSubfolders(path, [...writable, home])),
     allowWrite: writable,
     denyWrite: [...guarded, ...readOnly, ...(isInside(home, cwd) ? [] : [home])],
   };
@@ -87,10 +89,10 @@ function forkAround(cwd: string, home: string): string[] {
 }
 
 /** `path`, less the `holes` below it: the jail would show those as it shows the folder above. */
-function around(path: string, holes: readonly string[]): string[] {
+function withoutSubfolders(path: string, holes: readonly string[]): string[] {
   if (holes.includes(path)) return [];
   if (!holes.some((hole) => isInside(path, hole))) return [path];
   return readdirSync(path, { withFileTypes: true })
     .filter((entry) => !entry.isSymbolicLink())
-    .flatMap((entry) => around(join(path, entry.name), holes));
+    .flatMap((entry) => withoutSubfolders(join(path, entry.name), holes));
 }

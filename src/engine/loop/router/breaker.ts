@@ -4,7 +4,7 @@ export type BreakerState = 'closed' | 'open' | 'half-open';
 type Limits = Config['router']['breaker'];
 
 /** Stops asking a provider that keeps failing. Half-open, one failure opens it again. */
-export class Breaker {
+export class CircuitBreaker {
   failures = 0;
   private openUntil: number | null = null;
 

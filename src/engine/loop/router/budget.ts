@@ -2,7 +2,7 @@ import { appendFileSync, mkdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { readText } from '../../system/files';
 import type { Config } from '../../config/config';
-import { type Reply, RouterFailure } from './router';
+import { type ModelReply, RouterFailure } from './router';
 
 type Limits = Config['router']['budget'];
 
@@ -32,7 +32,7 @@ export class DailyBudget {
     }
   }
 
-  spend({ charge, tokens }: Reply): void {
+  spend({ budgetCost: charge, tokens }: ModelReply): void {
     if (!this.isSet) return;
     mkdirSync(dirname(this.file), { recursive: true });
     appendFileSync(this.file, `${charge} ${tokens.input + tokens.output}\n`);

@@ -1,7 +1,7 @@
 import { getModelCapabilities } from '@ai-sdk/anthropic/internal';
 import type { JSONObject, LanguageModelV3CallOptions } from '@ai-sdk/provider';
 import type { ReasoningLevel } from '../../config/config';
-import type { Candidate } from './catalog';
+import type { ConfiguredModel } from './catalog';
 import { toPrompt } from './prompt';
 import type { ModelRequest } from './router';
 
@@ -20,7 +20,7 @@ const UNKNOWN_OUTPUT_TOKENS = 8192;
 
 /** A request in the words of one model. */
 export function callOptions(
-  candidate: Candidate,
+  candidate: ConfiguredModel,
   request: ModelRequest,
 ): LanguageModelV3CallOptions {
   const { tool } = request;
@@ -40,14 +40,14 @@ export function callOptions(
   };
 }
 
-function outputLimit({ provider, model }: Candidate): number | undefined {
+function outputLimit({ provider, model }: ConfiguredModel): number | undefined {
   if (model.max_output_tokens || provider.api !== 'anthropic') return model.max_output_tokens;
   const { isKnownModel, maxOutputTokens } = getModelCapabilities(model.name);
   return isKnownModel ? Math.min(maxOutputTokens, CLAUDE_OUTPUT_TOKENS) : UNKNOWN_OUTPUT_TOKENS;
 }
 
 function reasoningOptions(
-  { provider, model }: Candidate,
+  { provider, model }: ConfiguredModel,
   { reasoning = 'off', effort: exact }: ModelRequest,
 ): Record<string, JSONObject> {
   const reasons = model.reasoning ?? REASONS.test(model.name);

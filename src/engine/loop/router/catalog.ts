@@ -4,7 +4,7 @@ import { isOllama, OLLAMA_WINDOW } from './ollama';
 import type { Cost, ModelInfo, Price, Tokens } from './router';
 
 /** A configured model, with what is known of it. */
-export interface Candidate {
+export interface ConfiguredModel {
   readonly provider: ProviderConfig;
   readonly model: ModelConfig;
   /** Replaced when the server tells more. */
@@ -18,12 +18,12 @@ const CLAUDE_WINDOW = 200_000;
 const GEMINI_WINDOW = 1_048_576;
 
 /** What a model with no known price counts as toward a limit: about as much as a large one costs. */
-const STAND_IN = priceOf(5, 25, 0.5, 6.25);
+const ASSUMED_PRICE = priceOf(5, 25, 0.5, 6.25);
 
 /** Models that only their vendor serves, so that its price holds behind a gateway too. */
 const CLOSED_MODEL = /^(claude-|gemini-|gpt-\d|o\d)/;
 
-export function candidateOf(provider: ProviderConfig, model: ModelConfig): Candidate {
+export function configuredModel(provider: ProviderConfig, model: ModelConfig): ConfiguredModel {
   const found = lookUp(provider, model.name);
   const own = model.price;
   const listed = found ? listedPrice(found.entry) : null;
@@ -33,7 +33,7 @@ export function candidateOf(provider: ProviderConfig, model: ModelConfig): Candi
   const window = model.context_window
     ? ''
     : `, and its context is taken as ${contextWindow} tokens`;
-  const caveat = `Vis knows no price for ${id}. Toward your limits it counts as $${STAND_IN.input} in and $${STAND_IN.output} out per 1M tokens${window}. Give it a price in ~/.vis/config.yml.`;
+  const caveat = `Vis knows no price for ${id}. Toward your limits it counts as $${ASSUMED_PRICE.input} in and $${ASSUMED_PRICE.output} out per 1M tokens${window}. Give it a price in ~/.vis/config.yml.`;
   const info = {
     ...{ id, provider: provider.id, name: model.name, contextWindow, price },
     ...(!price && isMetered(provider) && { caveat }),
@@ -42,12 +42,12 @@ export function candidateOf(provider: ProviderConfig, model: ModelConfig): Candi
 }
 
 /** What `tokens` count toward a limit, in US dollars. */
-export function chargeOf(candidate: Candidate, tokens: Tokens): number {
+export function budgetCostOf(candidate: ConfiguredModel, tokens: Tokens): number {
   const cost = costOf(candidate, tokens);
-  return cost?.total ?? (isMetered(candidate.provider) ? costAt(STAND_IN, tokens).total : 0);
+  return cost?.total ?? (isMetered(candidate.provider) ? costAt(ASSUMED_PRICE, tokens).total : 0);
 }
 
-export function costOf({ model, info, listing }: Candidate, tokens: Tokens): Cost | null {
+export function costOf({ model, info, listing }: ConfiguredModel, tokens: Tokens): Cost | null {
   if (!info.price) return null;
   // The table knows tiers, such as the higher rate of a very long prompt.
   const usage = {

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { Fault, GARBLED, StreamedError } from './fault';
+import { ProviderError, GARBLED, StreamedError } from './fault';
 
 const MAX_EVENT_CHARS = 8_000_000;
 
@@ -44,7 +44,8 @@ export function strictChatStream(): TransformStream<string, string> {
   function* eventsOf(line: string): Generator<object> {
     const [, field, data = ''] = /^(?:(data|error|event|id|retry|):)?(.*)$/s.exec(line) ?? [];
     if (field !== undefined && field !== 'data' && field !== 'error') return;
-    if (pending && (data.trim() === '[DONE]' || line === '')) throw new Fault('down', GARBLED);
+    if (pending && (data.trim() === '[DONE]' || line === ''))
+      throw new ProviderError('down', GARBLED);
     if (data.trim() === '[DONE]' && !hasFinished) yield { choices: [{ finish_reason: 'stop' }] };
     // What does not begin as JSON is a server's own kind of ping.
     if (!pending && !data.trimStart().startsWith('{')) return;
@@ -54,7 +55,7 @@ export function strictChatStream(): TransformStream<string, string> {
     pending = '';
     const isError = field === 'error' || (value as { object?: unknown }).object === 'error';
     const { data: parsed } = chunk.safeParse(isError ? { error: value } : value);
-    if (!parsed) throw new Fault('down', GARBLED);
+    if (!parsed) throw new ProviderError('down', GARBLED);
     if (parsed.error) throw new StreamedError(parsed.error);
     const choices = (parsed.choices ?? []).map((choice) => ({
       delta: choice.delta ?? choice.message,
@@ -74,7 +75,7 @@ export function strictChatStream(): TransformStream<string, string> {
       const lines = piece.split('\n');
       lines[0] = rest + (lines[0] ?? '');
       rest = lines.pop() ?? '';
-      if (rest.length + pending.length > MAX_EVENT_CHARS) throw new Fault('down', GARBLED);
+      if (rest.length + pending.length > MAX_EVENT_CHARS) throw new ProviderError('down', GARBLED);
       pass(lines, out);
     },
     flush: (out) => pass(rest ? [rest] : [], out),

@@ -1,5 +1,5 @@
-import type { Fault } from './fault';
-import type { Message } from './messages';
+import type { ProviderError } from './fault';
+import type { ModelMessage } from './messages';
 import type { ModelRequest } from './router';
 
 /**
@@ -13,7 +13,7 @@ const BAD_LEVEL =
   /thinking.level|reasoning[._]effort|not support thinking|is not supported with the .* model/i;
 
 /** What one provider has refused and a request can do without. It is left out from then on. */
-export class Concessions {
+export class UnsupportedOptions {
   private readonly thoughts = new WeakSet<object>();
   private readonly levels = new Set<string>();
 
@@ -29,7 +29,7 @@ export class Concessions {
   }
 
   /** Whether `fault` showed something more to leave out of the request that was `sent`. */
-  learn(model: string, sent: ModelRequest, { kind, message }: Fault): boolean {
+  learn(model: string, sent: ModelRequest, { kind, message }: ProviderError): boolean {
     if (kind !== 'invalid') return false;
     if (STALE_THOUGHTS.test(message)) {
       const signed = sent.messages.filter((each) => each.role === 'assistant' && each.by === model);
@@ -45,6 +45,6 @@ export class Concessions {
 }
 
 /** What stays the same object when a message is copied. */
-function identity(message: Message): object {
+function identity(message: ModelMessage): object {
   return (message.role === 'assistant' && message.thoughts) || message;
 }

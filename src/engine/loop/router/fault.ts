@@ -8,12 +8,12 @@ import {
 import { Refusal } from '../../system/errors';
 
 /** Why one attempt failed. `unusable` is a model that cannot be asked from here at all. */
-export type FaultKind =
+export type ProviderErrorKind =
   'overflow' | 'auth' | 'billing' | 'invalid' | 'rate-limit' | 'overloaded' | 'down' | 'unusable';
 
-export class Fault extends Error {
+export class ProviderError extends Error {
   constructor(
-    readonly kind: FaultKind,
+    readonly kind: ProviderErrorKind,
     message: string,
     /** How long the provider asked to be left alone. */
     readonly retryAfterMs?: number,
@@ -54,41 +54,42 @@ const BILLING = /insufficient_quota|billing_error|credit balance is too low|api 
 const BAD_KEY = /API_KEY_INVALID|API key not valid|API key expired/i;
 
 /** Sorts whatever an SDK threw or streamed. */
-export function faultOf(thrown: unknown, redact: (text: string) => string): Fault {
+export function toProviderError(thrown: unknown, redact: (text: string) => string): ProviderError {
   const error = ownCause(thrown) ?? thrown;
   const clean = (text: string): string => redact(text).slice(0, MAX_MESSAGE_CHARS);
-  if (error instanceof StreamedError) return faultOf(error.said, redact);
+  if (error instanceof StreamedError) return toProviderError(error.said, redact);
   const message = clean(describe(error));
-  if (error instanceof Fault) return new Fault(error.kind, message, error.retryAfterMs);
-  if (error instanceof Refusal) return new Fault('unusable', message);
-  if (InvalidArgumentError.isInstance(error)) return new Fault('invalid', message);
+  if (error instanceof ProviderError)
+    return new ProviderError(error.kind, message, error.retryAfterMs);
+  if (error instanceof Refusal) return new ProviderError('unusable', message);
+  if (InvalidArgumentError.isInstance(error)) return new ProviderError('invalid', message);
   // An SDK gives no data where the stream ended early.
   if (InvalidResponseDataError.isInstance(error))
-    return new Fault('down', error.data === undefined ? CUT_OFF : GARBLED);
+    return new ProviderError('down', error.data === undefined ? CUT_OFF : GARBLED);
   if (JSONParseError.isInstance(error) || TypeValidationError.isInstance(error))
-    return new Fault('down', GARBLED);
+    return new ProviderError('down', GARBLED);
   if (!APICallError.isInstance(error)) {
     const { code } = Object(error) as { code?: unknown };
     const details = error instanceof Error ? message : JSON.stringify(error);
-    return new Fault(kindOf(typeof code === 'number' ? code : undefined, details), message);
+    return new ProviderError(kindOf(typeof code === 'number' ? code : undefined, details), message);
   }
   const { statusCode: status, responseBody = '' } = error;
   // Anthropic's SDK hands over its own complaint about a first event as the server's answer.
-  if (/^{"name":"AI_\w+Error"/.test(responseBody)) return new Fault('down', GARBLED);
+  if (/^{"name":"AI_\w+Error"/.test(responseBody)) return new ProviderError('down', GARBLED);
   const kind = kindOf(status, `${message} ${responseBody}`);
-  const words = clean(wordsIn(responseBody) ?? message);
+  const words = clean(messageIn(responseBody) ?? message);
   const said = status && status >= 400 ? `${status} ${words}`.trim() : words;
-  return new Fault(kind, said, retryAfterMs(error));
+  return new ProviderError(kind, said, retryAfterMs(error));
 }
 
 /** An SDK wraps what Vis's own transport throws. */
 function ownCause(error: unknown): Error | undefined {
-  if (error instanceof Fault || error instanceof Refusal || error instanceof StreamedError)
+  if (error instanceof ProviderError || error instanceof Refusal || error instanceof StreamedError)
     return error;
   return error instanceof Error ? ownCause(error.cause) : undefined;
 }
 
-function kindOf(status: number | undefined, text: string): FaultKind {
+function kindOf(status: number | undefined, text: string): ProviderErrorKind {
   if (status === 402 || BILLING.test(text)) return 'billing';
   if (status === 429) return TOO_LARGE.test(text) ? 'overflow' : 'rate-limit';
   if (status === 413 || OVERFLOW.some((pattern) => pattern.test(text))) return 'overflow';
@@ -116,7 +117,7 @@ function retryAfterMs({
 }
 
 /** The message in an error's body, which an SDK finds only in its own vendor's shape. */
-function wordsIn(body: string): string | undefined {
+function messageIn(body: string): string | undefined {
   try {
     return describe(JSON.parse(body));
   } catch {
@@ -138,6 +139,6 @@ function describe(error: unknown): string {
     return (inner ?? detail) ? describe(inner ?? detail) : JSON.stringify(error);
   // OpenRouter passes on what the provider behind it said.
   const { raw } = Object(metadata) as { raw?: unknown };
-  const why = typeof raw === 'string' ? wordsIn(raw) : cause instanceof Error && describe(cause);
+  const why = typeof raw === 'string' ? messageIn(raw) : cause instanceof Error && describe(cause);
   return !why || message.includes(why) ? message : `${message}: ${why}`;
 }

@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import { Refusal } from '../../system/errors';
 import { baseUrl, type HttpApi } from './endpoint';
-import { Fault } from './fault';
-import { reach } from './transport';
+import { ProviderError } from './fault';
+import { fetchProvider } from './transport';
 
 const TIMEOUT_MS = 15_000;
 
@@ -33,11 +33,11 @@ export async function listModels(
     openai: { query: '', headers: { authorization: `Bearer ${key}` } },
   }[api === 'openai-compatible' ? 'openai' : api];
   const base = baseUrl(api, url);
-  const response = await reach(`${base}/models${query}`, {
+  const response = await fetchProvider(`${base}/models${query}`, {
     headers: key ? headers : {},
     signal: AbortSignal.timeout(TIMEOUT_MS),
   }).catch((cause: unknown) => {
-    throw cause instanceof Fault
+    throw cause instanceof ProviderError
       ? new Refusal(cause.message.replace(/^no/, 'No').replace(/[^?]$/, '$&.'))
       : cause;
   });

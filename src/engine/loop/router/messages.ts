@@ -1,6 +1,6 @@
 import type { SharedV3ProviderMetadata } from '@ai-sdk/provider';
 
-export interface Image {
+export interface PromptImage {
   readonly mediaType: string;
   /** Base64. */
   readonly data: string;
@@ -33,9 +33,9 @@ export interface AssistantMessage {
 }
 
 /** Plain JSON. System messages come first, and every tool call is followed by its result. */
-export type Message =
+export type ModelMessage =
   | { readonly role: 'system'; readonly text: string }
-  | { readonly role: 'user'; readonly text: string; readonly images?: readonly Image[] }
+  | { readonly role: 'user'; readonly text: string; readonly images?: readonly PromptImage[] }
   | AssistantMessage
   | {
       readonly role: 'tool';
@@ -44,7 +44,7 @@ export type Message =
       readonly isError?: boolean;
     };
 
-export interface Tool {
+export interface ToolDefinition {
   readonly name: string;
   readonly description: string;
   /** A JSON Schema of its arguments. */

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import type { ProviderConfig } from '../../config/config';
 import type { ModelInfo } from './router';
-import { reach } from './transport';
+import { fetchProvider } from './transport';
 
 /** What Ollama gives a model on most machines, whatever the model could take. */
 export const OLLAMA_WINDOW = 4096;
@@ -23,7 +23,7 @@ export function isOllama({ id, base_url }: ProviderConfig): boolean {
  */
 export async function withLoadedWindow(url: string, info: ModelInfo): Promise<ModelInfo> {
   const address = `${url.replace(/(\/v1)?\/*$/, '')}/api/ps`;
-  const body = await reach(address, { signal: AbortSignal.timeout(TIMEOUT_MS) })
+  const body = await fetchProvider(address, { signal: AbortSignal.timeout(TIMEOUT_MS) })
     .then((response) => response.json())
     .catch(() => null);
   const model = loaded

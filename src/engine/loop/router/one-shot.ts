@@ -1,16 +1,16 @@
-import type { Message } from './messages';
-import type { ModelRequest, Reply, Router } from './router';
+import type { ModelMessage } from './messages';
+import type { ModelRequest, ModelReply, Router } from './router';
 
 /** One question, outside any turn: whole `messages`, or a `prompt` with an optional `system`. */
 export interface OneShot extends Omit<ModelRequest, 'messages' | 'tool'> {
-  readonly messages?: readonly Message[];
+  readonly messages?: readonly ModelMessage[];
   readonly system?: string;
   readonly prompt?: string;
 }
 
 export interface TextAnswer {
   readonly text: string;
-  readonly reply: Reply;
+  readonly reply: ModelReply;
 }
 
 export interface CodeAnswer extends TextAnswer {

@@ -1,7 +1,10 @@
-import type { Candidate } from './catalog';
+import type { ConfiguredModel } from './catalog';
 
 /** The models that `names` ask for, in that order. An exact name shuts out partial matches. */
-export function preferred(all: readonly Candidate[], names: readonly string[]): Candidate[] {
+export function preferred(
+  all: readonly ConfiguredModel[],
+  names: readonly string[],
+): ConfiguredModel[] {
   const matches = names
     .map((name) => name.trim().toLowerCase())
     .filter(Boolean)
@@ -17,8 +20,8 @@ export function preferred(all: readonly Candidate[], names: readonly string[]): 
 }
 
 /** Models with no known price come last: unknown is not free. */
-export function cheapestFirst(all: readonly Candidate[]): Candidate[] {
-  const rate = ({ info: { price } }: Candidate): number =>
+export function cheapestFirst(all: readonly ConfiguredModel[]): ConfiguredModel[] {
+  const rate = ({ info: { price } }: ConfiguredModel): number =>
     price ? price.input + price.output : Number.MAX_VALUE;
   return all.toSorted((a, b) => rate(a) - rate(b));
 }

@@ -3,12 +3,15 @@ import type {
   LanguageModelV3Message as WireMessage,
   LanguageModelV3Prompt,
 } from '@ai-sdk/provider';
-import type { AssistantMessage, Message } from './messages';
+import type { AssistantMessage, ModelMessage } from './messages';
 
 const CACHE_MARK = { anthropic: { cacheControl: { type: 'ephemeral' } } };
 
 /** A history that every provider accepts, whichever of them wrote its earlier steps. */
-export function toPrompt(messages: readonly Message[], modelId: string): LanguageModelV3Prompt {
+export function toPrompt(
+  messages: readonly ModelMessage[],
+  modelId: string,
+): LanguageModelV3Prompt {
   // The chat templates of many local models allow only one system message.
   const system = messages
     .flatMap((each) => (each.role === 'system' ? [each.text] : []))

@@ -3,11 +3,11 @@ import { untilAborted } from '../../system/abort';
 import { Refusal } from '../../system/errors';
 import type { Config, ProviderConfig } from '../../config/config';
 import { expandEach, secretsOf, type Variables } from '../../config/variables';
-import { Breaker, type BreakerState } from './breaker';
+import { CircuitBreaker, type BreakerState } from './breaker';
 import { callOptions } from './call-options';
-import { type Candidate, candidateOf } from './catalog';
-import { Concessions } from './concessions';
-import { Fault, faultOf } from './fault';
+import { type ConfiguredModel, configuredModel } from './catalog';
+import { UnsupportedOptions } from './concessions';
+import { ProviderError, toProviderError } from './fault';
 import type { RouterHost, StreamingModel } from './host';
 import { keyOf } from './key';
 import { KeyCommand } from './key-command';
@@ -16,7 +16,7 @@ import { type RawReply, type RawRequest, readReply } from './read-reply';
 import type { Redactor } from './redactor';
 import { connect } from './wire';
 
-export interface Surroundings {
+export interface ProviderOptions {
   /** `~/.vis`. */
   readonly home: string;
   readonly env: Variables;
@@ -41,29 +41,29 @@ export interface ProviderMetrics {
 type Limits = Config['router'];
 
 /** One configured provider: its key, its health, and the retries that are worth making with it. */
-export class Provider {
-  readonly candidates: readonly Candidate[];
-  readonly breaker: Breaker;
+export class ModelProvider {
+  readonly candidates: readonly ConfiguredModel[];
+  readonly breaker: CircuitBreaker;
   /** What last counted against its breaker. */
-  lastFault?: Fault;
+  lastFault?: ProviderError;
   private readonly keyCommand?: KeyCommand;
-  private readonly concessions = new Concessions();
+  private readonly unsupported = new UnsupportedOptions();
   private requests = 0;
   private failures = 0;
 
   constructor(
     readonly config: ProviderConfig,
-    private readonly around: Surroundings,
+    private readonly options: ProviderOptions,
   ) {
-    this.candidates = config.models.map((model) => candidateOf(config, model));
-    this.breaker = new Breaker(around.elapsed);
+    this.candidates = config.models.map((model) => configuredModel(config, model));
+    this.breaker = new CircuitBreaker(options.elapsed);
     if (config.api_key_command) {
-      this.keyCommand = new KeyCommand(config.api_key_command, around, around.elapsed);
+      this.keyCommand = new KeyCommand(config.api_key_command, options, options.elapsed);
     }
   }
 
   /** Why it is not to be asked just now, if so. */
-  resting(limits: Limits): string | undefined {
+  skipReason(limits: Limits): string | undefined {
     const { state, failures, secondsLeft } = this.breaker;
     if (state === 'open') {
       return `it failed ${failures} times in a row (${this.lastFault?.message}), and rests for ${secondsLeft} s`;
@@ -74,35 +74,35 @@ export class Provider {
       : undefined;
   }
 
-  /** Rejects with a `Fault`, or with the reason of the request's signal. */
-  async ask(candidate: Candidate, request: RawRequest, limits: Limits): Promise<RawReply> {
+  /** Rejects with a `ProviderError`, or with the reason of the request's signal. */
+  async ask(candidate: ConfiguredModel, request: RawRequest, limits: Limits): Promise<RawReply> {
     const delays = [...limits.rate_limit.delays_seconds];
-    let patienceMs = limits.rate_limit.max_wait_seconds * 1000;
+    let remainingWaitMs = limits.rate_limit.max_wait_seconds * 1000;
     let refreshed = false;
     for (;;) {
-      const sent = this.concessions.apply(candidate.info.id, request);
+      const sent = this.unsupported.apply(candidate.info.id, request);
       const outcome = await this.attempt(candidate, sent, limits);
-      if (!(outcome instanceof Fault)) {
+      if (!(outcome instanceof ProviderError)) {
         this.breaker.succeed();
         if (isOllama(this.config) && !candidate.model.context_window)
           candidate.info = await withLoadedWindow(this.config.base_url ?? '', candidate.info);
         return outcome;
       }
-      if (this.concessions.learn(candidate.info.id, sent, outcome)) continue;
-      if (outcome.kind === 'auth' && this.keyCommand && !refreshed && !this.resting(limits)) {
+      if (this.unsupported.learn(candidate.info.id, sent, outcome)) continue;
+      if (outcome.kind === 'auth' && this.keyCommand && !refreshed && !this.skipReason(limits)) {
         refreshed = true;
         continue;
       }
       const delay = outcome.kind === 'rate-limit' ? delays.shift() : undefined;
       const waitMs = delay === undefined ? Infinity : (outcome.retryAfterMs ?? delay * 1000);
-      if (waitMs > patienceMs) {
-        if (isPassing(outcome)) {
+      if (waitMs > remainingWaitMs) {
+        if (isTransient(outcome)) {
           this.breaker.fail(limits.breaker);
           this.lastFault = outcome;
         }
         throw outcome;
       }
-      patienceMs -= waitMs;
+      remainingWaitMs -= waitMs;
       const text = `${candidate.info.id} is rate-limited, retrying in ${Math.ceil(waitMs / 1000)} s`;
       request.onEvent?.({ type: 'notice', text });
       await sleep(waitMs, undefined, { signal: request.signal }).catch(() =>
@@ -125,20 +125,20 @@ export class Provider {
   }
 
   private async attempt(
-    candidate: Candidate,
+    candidate: ConfiguredModel,
     request: RawRequest,
     limits: Limits,
-  ): Promise<RawReply | Fault> {
+  ): Promise<RawReply | ProviderError> {
     const { api } = this.config;
     let key = '';
     this.requests += 1;
     try {
       if (api !== 'vscode')
         key = await untilAborted(
-          keyOf(this.config, api, this.around, this.keyCommand),
+          keyOf(this.config, api, this.options, this.keyCommand),
           request.signal,
         );
-      this.around.redactor.learn(key);
+      this.options.redactor.learn(key);
       if (/[^ -~]/.test(key))
         throw new Refusal('Its key holds a line break, a curly quote or the like. Enter it again.');
       const open = (alive: () => void): StreamingModel =>
@@ -147,7 +147,7 @@ export class Provider {
     } catch (error) {
       request.signal?.throwIfAborted();
       this.failures += 1;
-      const fault = faultOf(error, this.around.redactor.redact);
+      const fault = toProviderError(error, this.options.redactor.redact);
       if (fault.kind === 'auth') await this.keyCommand?.discard(key);
       return fault;
     }
@@ -160,7 +160,7 @@ export class Provider {
     alive: () => void,
   ): StreamingModel {
     const { api, base_url: url, extra_body } = this.config;
-    const { host, env } = this.around;
+    const { host, env } = this.options;
     if (api === 'vscode') {
       if (!host?.editorModel)
         throw new Refusal("VS Code's own models answer only inside the editor.");
@@ -168,12 +168,12 @@ export class Provider {
     }
     const headers = { ...expandEach(this.config.headers, env), ...added };
     for (const secret of secretsOf({ ...this.config, api_key: '', headers }))
-      this.around.redactor.learn(secret);
+      this.options.redactor.learn(secret);
     return connect({ api, url, key, headers, alive, extraBodies: [extra_body, extraBody] }, name);
   }
 }
 
 /** Whether the fault is the provider's, and may be gone in a while. */
-export function isPassing({ kind }: Fault): boolean {
+export function isTransient({ kind }: ProviderError): boolean {
   return kind === 'rate-limit' || kind === 'overloaded' || kind === 'down';
 }

@@ -10,10 +10,10 @@ import type { Config } from '../../config/config';
 import { untilAborted } from '../../system/abort';
 import { CUT_OFF } from './fault';
 import type { StreamingModel } from './host';
-import type { AssistantMessage, Message, ToolCall } from './messages';
-import type { ModelRequest, Reply, Tokens } from './router';
+import type { AssistantMessage, ModelMessage, ToolCall } from './messages';
+import type { ModelRequest, ModelReply, Tokens } from './router';
 
-export type RawReply = Pick<Reply, 'message' | 'finish' | 'tokens'>;
+export type RawReply = Pick<ModelReply, 'message' | 'finish' | 'tokens'>;
 
 export interface RawRequest extends Omit<ModelRequest, 'onCut'> {
   readonly onCut?: (part: RawReply) => void;
@@ -201,7 +201,7 @@ class Draft {
   }
 }
 
-function charsIn(messages: readonly Message[]): number {
+function charsIn(messages: readonly ModelMessage[]): number {
   return messages
     .flatMap((each) => [
       each.text,

@@ -1,10 +1,10 @@
 import type { ReasoningLevel } from '../../config/config';
-import type { AssistantMessage, Message, Tool } from './messages';
+import type { AssistantMessage, ModelMessage, ToolDefinition } from './messages';
 
 /** Asks the configured models, in order, until one answers. */
 export interface Router {
   /** Rejects with a `RouterFailure` or, once `signal` is aborted, with the signal's reason. */
-  ask(request: ModelRequest): Promise<Reply>;
+  ask(request: ModelRequest): Promise<ModelReply>;
   /** Every configured model, in the order that they would be tried. */
   models(prefer?: readonly string[]): ModelInfo[];
   /** `null` while the first choice is healthy. */
@@ -17,8 +17,8 @@ export interface Router {
 }
 
 export interface ModelRequest {
-  readonly messages: readonly Message[];
-  readonly tool?: Tool;
+  readonly messages: readonly ModelMessage[];
+  readonly tool?: ToolDefinition;
   /** Models to try first: `provider/name`, `name`, or part of a name. Unknown ones are skipped. */
   readonly prefer?: readonly string[];
   /** Try the cheapest model first, after those preferred. */
@@ -33,7 +33,7 @@ export interface ModelRequest {
   readonly signal?: AbortSignal;
   readonly onEvent?: (event: RouterEvent) => void;
   /** Gets what had come of each attempt that was stopped or cut off, as that is paid for too. */
-  readonly onCut?: (part: Reply) => void;
+  readonly onCut?: (part: ModelReply) => void;
 }
 
 export type RouterEvent =
@@ -59,7 +59,7 @@ export interface Cost {
   readonly total: number;
 }
 
-export interface Reply {
+export interface ModelReply {
   /** To be appended to the history as it is. With no text and no calls, the reply was empty. */
   readonly message: AssistantMessage;
   readonly finish: 'stop' | 'length' | 'filtered' | 'cut';
@@ -68,7 +68,7 @@ export interface Reply {
   /** `null` for a model with no known price. */
   readonly cost: Cost | null;
   /** What it counts toward a limit in US dollars: its cost, or a stand-in where that is unknown. */
-  readonly charge: number;
+  readonly budgetCost: number;
   readonly durationMs: number;
 }
 

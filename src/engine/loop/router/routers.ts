@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Config, ProviderConfig } from '../../config/config';
 import { secretsOf, secretVariables } from '../../config/variables';
 import { FallbackRouter } from './fallback-router';
-import { Provider, type ProviderMetrics, type Surroundings } from './provider';
+import { ModelProvider, type ProviderMetrics, type ProviderOptions } from './provider';
 import { Redactor } from './redactor';
 import type { Router } from './router';
 
@@ -12,27 +12,29 @@ export interface RouterMetrics {
   readonly refreshLimit: Config['router']['refresh'] | null;
 }
 
-export type RoutersOptions = Pick<Surroundings, 'home' | 'env' | 'host'> & { now?: () => number };
+export type RoutersOptions = Pick<ProviderOptions, 'home' | 'env' | 'host'> & {
+  now?: () => number;
+};
 
 /** Builds routers, which share each provider's health for as long as its settings stay the same. */
 export class Routers {
-  private readonly around: Surroundings;
-  private providers: Provider[] = [];
+  private readonly options: ProviderOptions;
+  private providers: ModelProvider[] = [];
   private limits: Config['router'] | null = null;
 
   constructor(options: RoutersOptions) {
     const elapsed = options.now ?? ((): number => performance.now());
-    this.around = { ...options, now: options.now ?? Date.now, elapsed, redactor: new Redactor() };
+    this.options = { ...options, now: options.now ?? Date.now, elapsed, redactor: new Redactor() };
   }
 
   /** Cheap, and reaches no provider, so a turn can start with a router for the latest config. */
   for(config: Config): Router {
-    for (const name of secretVariables(config)) this.around.redactor.learn(this.around.env[name]);
+    for (const name of secretVariables(config)) this.options.redactor.learn(this.options.env[name]);
     this.providers = config.providers.map(
       (each) => this.providers.find((old) => isDeepStrictEqual(old.config, each)) ?? this.add(each),
     );
     this.limits = config.router;
-    return new FallbackRouter(this.providers, config, this.around);
+    return new FallbackRouter(this.providers, config, this.options);
   }
 
   metrics(): RouterMetrics {
@@ -43,10 +45,10 @@ export class Routers {
     };
   }
 
-  private add(config: ProviderConfig): Provider {
+  private add(config: ProviderConfig): ModelProvider {
     for (const value of secretsOf(config)) {
-      if (!value.includes('$')) this.around.redactor.learn(value);
+      if (!value.includes('$')) this.options.redactor.learn(value);
     }
-    return new Provider(config, this.around);
+    return new ModelProvider(config, this.options);
   }
 }

@@ -1,14 +1,14 @@
 import { Refusal } from '../../system/errors';
-import { CUT_OFF, Fault } from './fault';
+import { CUT_OFF, ProviderError } from './fault';
 
 const WEB_PAGE = 'Its address leads to a web page, and not to an API. Check its base_url.';
 
 /** `fetch` for a provider: it follows no redirect, and says in plain words what went wrong. */
-export async function reach(address: string, init: RequestInit): Promise<Response> {
+export async function fetchProvider(address: string, init: RequestInit): Promise<Response> {
   // A redirect would carry the key's header to another host. With `error` in place of `manual`,
   // Node forgets the abort signal at the next garbage collection.
   const response = await fetch(address, { ...init, redirect: 'manual' }).catch((error: unknown) => {
-    throw new Fault('down', unreachable(new URL(address), error));
+    throw new ProviderError('down', unreachable(new URL(address), error));
   });
   const { status, headers } = response;
   const isRedirect = status >= 300 && status < 400;
@@ -33,7 +33,10 @@ export function watched(
   return new ReadableStream({
     async pull(controller): Promise<void> {
       const next = await reader.read().catch((error: unknown) => {
-        throw new Fault('down', codeOf(error) === 'UND_ERR_BODY_TIMEOUT' ? SILENT : CUT_OFF);
+        throw new ProviderError(
+          'down',
+          codeOf(error) === 'UND_ERR_BODY_TIMEOUT' ? SILENT : CUT_OFF,
+        );
       });
       alive();
       if (next.done) controller.close();

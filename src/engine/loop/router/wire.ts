@@ -7,7 +7,7 @@ import { strictChatStream } from './chat-stream';
 import { baseUrl, type HttpApi } from './endpoint';
 import { StreamedError } from './fault';
 import type { StreamingModel } from './host';
-import { reach, watched } from './transport';
+import { fetchProvider, watched } from './transport';
 
 export interface Connection {
   readonly api: HttpApi;
@@ -47,7 +47,7 @@ function fetchWith({ api, extraBodies, alive }: Connection, name: string): typeo
     const own = JSON.parse(init?.body as string) as ChatBody;
     if (isChat && /^~?anthropic\//.test(name)) markForCache(own);
     const body = JSON.stringify(extraBodies.reduce<unknown>(merge, own));
-    const response = await reach(url as string, { ...init, body });
+    const response = await fetchProvider(url as string, { ...init, body });
     if (!response.ok || !response.body) return response;
     if (!isChat && response.headers.get('content-type')?.startsWith('application/json')) {
       const { error } = Object(await response.json().catch(() => null)) as { error?: unknown };

@@ -1,5 +1,5 @@
 /** A time limit that stands still while any work is `untimed`. */
-export class Clock {
+export class PausableTimeout {
   private timer?: NodeJS.Timeout;
   private since = 0;
   private pauses = 0;
@@ -7,7 +7,7 @@ export class Clock {
 
   constructor(
     private leftMs: number,
-    private readonly ring: () => void,
+    private readonly onTimeout: () => void,
   ) {
     this.resume();
   }
@@ -31,6 +31,6 @@ export class Clock {
 
   private resume(): void {
     this.since = performance.now();
-    if (!this.stopped) this.timer = setTimeout(this.ring, Math.max(this.leftMs, 0));
+    if (!this.stopped) this.timer = setTimeout(this.onTimeout, Math.max(this.leftMs, 0));
   }
 }

@@ -4,7 +4,7 @@ import { readFileSync, readSync, writeFileSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
 import { createContext, runInContext } from 'node:vm';
 import { gunzipSync, gzipSync } from 'node:zlib';
-import { ANSWER, type Bridge, type Guest, IMAGE, RUNTIME_FILES } from './protocol';
+import { ANSWER, type Bridge, type PythonGuest, IMAGE, RUNTIME_FILES } from './protocol';
 
 /** Blocks until each line has come: Python runs synchronously, and Node's event loop stays still. */
 function* readLines(): Generator<string, never> {
@@ -27,23 +27,23 @@ function* readLines(): Generator<string, never> {
 }
 
 const lines = readLines();
-const overheard: string[] = [];
+const buffered: string[] = [];
 
 const bridge: Bridge = {
   send: (line) => writeFileSync(1, `${line}\n`),
-  receive: () => overheard.shift() ?? lines.next().value,
+  receive: () => buffered.shift() ?? lines.next().value,
   ask(question) {
     bridge.send(question);
     for (;;) {
       const line = lines.next().value;
       if (line.startsWith(ANSWER)) return line.slice(ANSWER.length);
-      overheard.push(line);
+      buffered.push(line);
     }
   },
   random: (bytes) => randomBytes(bytes).toString('base64'),
   now: () => performance.now(),
   residentBytes: () => process.memoryUsage.rss(),
-  complain: (text) => void writeSync(2, `${text}\n`),
+  logError: (text) => void writeSync(2, `${text}\n`),
 };
 
 const read = (name: string): Buffer => readFileSync(join(__dirname, name));
@@ -52,7 +52,7 @@ async function main(modules: string | undefined): Promise<void> {
   const realm = createContext(Object.create(null) as object, {
     codeGeneration: { strings: false },
   });
-  const guest = runInContext(read('guest.js').toString(), realm) as Guest;
+  const guest = runInContext(read('guest.js').toString(), realm) as PythonGuest;
   const files = Object.fromEntries(RUNTIME_FILES.map((name) => [name, read(name)]));
   if (!modules)
     return guest.serve(bridge, Object.assign(files, { [IMAGE]: gunzipSync(read(IMAGE)) }));
@@ -61,6 +61,6 @@ async function main(modules: string | undefined): Promise<void> {
 }
 
 main(process.argv[2]).catch((error: unknown) => {
-  bridge.complain(String(error));
+  bridge.logError(String(error));
   process.exit(1);
 });

@@ -3,7 +3,7 @@
 /** Starts a line that answers a question. Python does nothing else until it has that answer. */
 export const ANSWER = '=';
 
-export interface Block {
+export interface PythonBlock {
   readonly code: string;
   /** Each function's Python parameters, by its name. */
   readonly functions: Readonly<Record<string, string>>;
@@ -11,13 +11,13 @@ export interface Block {
 }
 
 /** The host's folders as Python sees them. */
-export interface Disk {
+export interface PythonMounts {
   readonly cwd: string;
   readonly mounts: readonly string[];
 }
 
 export type ToPython =
-  | ({ readonly type: 'run' } & Block & Disk)
+  | ({ readonly type: 'run' } & PythonBlock & PythonMounts)
   | {
       readonly type: 'result';
       readonly id: number;
@@ -43,14 +43,14 @@ export const FILE_OPERATIONS = [
 ] as const;
 
 /** A question from Python's own file functions. Bytes travel as Latin-1 text. */
-export interface FileQuestion {
+export interface FileRequest {
   readonly operation: (typeof FILE_OPERATIONS)[number];
   readonly path: string;
   /** The bytes to write or append, the new name, the mode, or the time in seconds. */
   readonly operand?: string;
 }
 
-export interface FileAnswer {
+export interface FileResponse {
   readonly value?: unknown;
   /** A name such as `ENOENT`. */
   readonly code?: string;
@@ -72,11 +72,11 @@ export interface Bridge {
   readonly random: (bytes: number) => string;
   readonly now: () => number;
   readonly residentBytes: () => number;
-  readonly complain: (text: string) => void;
+  readonly logError: (text: string) => void;
 }
 
 /** What guest/main.ts leaves in its realm. `files` are Pyodide's own, by name. */
-export interface Guest {
+export interface PythonGuest {
   /** Starts Python from nothing, runs `modules` in it, and returns an image of its memory. */
   readonly makeImage: (
     bridge: Bridge,

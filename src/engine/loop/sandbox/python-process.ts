@@ -69,15 +69,15 @@ export class PythonProcess {
       env: { ELECTRON_RUN_AS_NODE: '1' },
     });
     const { stdout, stderr } = this.process.child;
-    let complaints = '';
-    stderr?.on('data', (chunk) => (complaints = `${complaints}${chunk}`.slice(-500)));
+    let errorOutput = '';
+    stderr?.on('data', (chunk) => (errorOutput = `${errorOutput}${chunk}`.slice(-500)));
     this.ready = new Promise((resolve) => {
-      createInterface(stdout as Readable).on('line', (line) => this.hear(line, resolve));
+      createInterface(stdout as Readable).on('line', (line) => this.onLine(line, resolve));
     });
     this.ended = this.process.ended.then((error) => {
       this.alive = false;
       this.residentBytes = 0;
-      const last = error?.message ?? complaints.trim().split('\n').at(-1);
+      const last = error?.message ?? errorOutput.trim().split('\n').at(-1);
       return this.cause ?? `Python ended unexpectedly${last ? ` (${last})` : ''}.`;
     });
   }
@@ -96,7 +96,7 @@ export class PythonProcess {
     this.process.kill();
   }
 
-  private hear(line: string, ready: () => void): void {
+  private onLine(line: string, ready: () => void): void {
     if (!this.alive) return;
     let message: FromPython;
     try {

@@ -1,29 +1,29 @@
 import { messageOf } from '../../system/errors';
 import type { Config } from '../../config/config';
-import type { BlockResult, Marks } from '../toolbox';
-import { Clock } from './clock';
-import type { Disk, FileAnswer, FileQuestion } from './protocol';
+import type { BlockResult, BlockFlags } from '../toolbox';
+import { PausableTimeout } from './clock';
+import type { PythonMounts, FileResponse, FileRequest } from './protocol';
 import type { FromPython, PythonProcess } from './python-process';
 
 /** What work on Python's behalf is told. */
-export interface Scope {
+export interface CallScope {
   /** Aborted once Python no longer waits for the result. */
   readonly signal: AbortSignal;
-  readonly untimed: Clock['untimed'];
-  readonly slow: Clock['untimed'];
+  readonly untimed: PausableTimeout['untimed'];
+  readonly slow: PausableTimeout['untimed'];
   readonly note: (text: string) => void;
-  readonly mark: (marks: Marks) => void;
+  readonly mark: (marks: BlockFlags) => void;
 }
 
 /** What a block can reach. */
-export interface World extends Disk {
+export interface PythonHost extends PythonMounts {
   readonly functions: Readonly<Record<string, string>>;
-  call(name: string, args: Record<string, unknown>, scope: Scope): Promise<unknown>;
+  call(name: string, args: Record<string, unknown>, scope: CallScope): Promise<unknown>;
   /** Never rejects. */
-  file(question: FileQuestion, scope: Scope): Promise<FileAnswer>;
+  file(question: FileRequest, scope: CallScope): Promise<FileResponse>;
 }
 
-export type Limits = Config['sandbox'];
+export type PythonLimits = Config['sandbox'];
 
 /** How long Python has to heed an interrupt, which a loop inside a built-in never does. */
 const GRACE_MS = 1500;
@@ -33,13 +33,13 @@ const FULL_COMMANDS = 3;
 const LOST = 'Its variables are gone; the next block starts in a new Python.';
 
 /** One block, from its start to its end. */
-export class Run {
+export class BlockRun {
   private output = '';
   private stopped?: 'timeout' | 'cancelled';
-  private marks: Marks = {};
-  private clock?: Clock;
+  private marks: BlockFlags = {};
+  private clock?: PausableTimeout;
   /** Runs on through commands, which a block could otherwise start for ever. */
-  private longClock?: Clock;
+  private longClock?: PausableTimeout;
   private limitSeconds = 0;
   private tick?: NodeJS.Timeout;
   private grace?: NodeJS.Timeout;
@@ -49,8 +49,8 @@ export class Run {
 
   constructor(
     private readonly python: PythonProcess,
-    private readonly world: World,
-    private readonly limits: Limits,
+    private readonly pythonHost: PythonHost,
+    private readonly limits: PythonLimits,
   ) {}
 
   async finish(code: string, signal: AbortSignal): Promise<BlockResult> {
@@ -77,13 +77,13 @@ export class Run {
   }
 
   private begin(code: string, done: (error: string | null) => void): void {
-    const { cwd, mounts, functions } = this.world;
+    const { cwd, mounts, functions } = this.pythonHost;
     const { timeout_seconds, shell_timeout_seconds } = this.limits;
     const clock = (this.clock = this.clockFor(timeout_seconds));
     const long = (this.longClock = this.clockFor(
       timeout_seconds + FULL_COMMANDS * shell_timeout_seconds,
     ));
-    const scope: Scope = {
+    const scope: CallScope = {
       signal: this.over.signal,
       untimed: (work) => long.untimed(() => clock.untimed(work)),
       slow: clock.untimed,
@@ -91,19 +91,19 @@ export class Run {
       mark: (marks) => (this.marks = { ...this.marks, ...marks }),
     };
     this.python.listener = (message) =>
-      message.type === 'done' ? done(message.error ?? null) : this.hear(message, scope);
+      message.type === 'done' ? done(message.error ?? null) : this.onMessage(message, scope);
     const maxOutput = this.limits.max_output_chars;
     this.python.send({ type: 'run', code, functions, maxOutput, cwd, mounts });
   }
 
-  private clockFor(seconds: number): Clock {
-    return new Clock(seconds * 1000, () => {
+  private clockFor(seconds: number): PausableTimeout {
+    return new PausableTimeout(seconds * 1000, () => {
       this.limitSeconds ||= seconds;
       this.stop('timeout');
     });
   }
 
-  private hear(message: FromPython, scope: Scope): void {
+  private onMessage(message: FromPython, scope: CallScope): void {
     const { python } = this;
     switch (message.type) {
       case 'print':
@@ -122,7 +122,7 @@ export class Run {
       case 'abandon':
         return this.calls.get(message.id)?.abort();
       case 'file': {
-        const answer = this.world.file(message, scope);
+        const answer = this.pythonHost.file(message, scope);
         return this.follow(answer.then((value) => python.answer(value)));
       }
       default:
@@ -131,14 +131,14 @@ export class Run {
 
   private async call(
     { id, name, args }: FromPython & { type: 'call' },
-    scope: Scope,
+    scope: CallScope,
   ): Promise<void> {
     const abandoned = new AbortController();
     this.calls.set(id, abandoned);
     const signal = AbortSignal.any([this.over.signal, abandoned.signal]);
     try {
       signal.throwIfAborted();
-      const value = await this.world.call(name, args, { ...scope, signal });
+      const value = await this.pythonHost.call(name, args, { ...scope, signal });
       this.python.send({ type: 'result', id, value });
     } catch (error) {
       if (!signal.aborted) this.python.send({ type: 'result', id, error: messageOf(error) });

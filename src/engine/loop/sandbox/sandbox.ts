@@ -1,10 +1,10 @@
 import type { Installation } from '../../system/installation';
 import type { BlockResult } from '../toolbox';
 import { PythonProcess } from './python-process';
-import { type Limits, Run, type World } from './run';
+import { type PythonLimits, BlockRun, type PythonHost } from './run';
 
 /** A Python whose variables last from block to block, and which is replaced if it has to be killed. */
-export class Sandbox {
+export class PythonSandbox {
   private python?: PythonProcess;
   /** The one that ran the last block. */
   private last?: PythonProcess;
@@ -14,7 +14,7 @@ export class Sandbox {
 
   constructor(private readonly installation: Installation) {}
 
-  start(limits: Limits): PythonProcess {
+  start(limits: PythonLimits): PythonProcess {
     if (!this.python?.alive) this.python = new PythonProcess(this.installation, limits.memory_mb);
     return this.python;
   }
@@ -23,14 +23,22 @@ export class Sandbox {
     return this.python?.residentBytes ?? 0;
   }
 
-  async run(code: string, world: World, limits: Limits, signal: AbortSignal): Promise<BlockResult> {
+  async run(
+    code: string,
+    pythonHost: PythonHost,
+    limits: PythonLimits,
+    signal: AbortSignal,
+  ): Promise<BlockResult> {
     const python = this.start(limits);
     const note =
       this.used && python !== this.last
         ? '[Python was restarted, so earlier variables are gone.]\n'
         : '';
     this.last = python;
-    const result = await (this.running = new Run(python, world, limits).finish(code, signal));
+    const result = await (this.running = new BlockRun(python, pythonHost, limits).finish(
+      code,
+      signal,
+    ));
     this.used = python.alive;
     return { ...result, output: note + result.output };
   }

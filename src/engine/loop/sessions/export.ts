@@ -1,9 +1,9 @@
 import type { Session } from './sessions';
-import type { Step } from './step';
-import type { Store } from './store';
+import type { TurnStep } from './step';
+import type { SessionStore } from './store';
 
 /** A whole session as Markdown, its sub-loops included. */
-export function exportSession(store: Store, session: Session, level = 1): string {
+export function exportSession(store: SessionStore, session: Session, level = 1): string {
   const heading = (depth: number, text: string): string =>
     `${'#'.repeat(Math.min(level + depth, 6))} ${text}`;
   const turns = store.turns.of(session.id).flatMap((turn) => {
@@ -22,7 +22,7 @@ export function exportSession(store: Store, session: Session, level = 1): string
   return [heading(0, title), ...turns].filter(Boolean).join('\n\n');
 }
 
-export function stepParts({ response, blocks, remark, heard }: Step): string[] {
+export function stepParts({ response, blocks, remark, heard }: TurnStep): string[] {
   return [
     response,
     ...blocks.flatMap(({ code, result, error }) => [

@@ -46,13 +46,13 @@ export const stepSchema = z.object({
 });
 
 /** One piece of Python that the model wrote, and how it went. */
-export type Block = z.output<typeof block>;
+export type CodeRun = z.output<typeof block>;
 
 /** One iteration of a turn: a reply of the model, and the blocks in it. */
-export type Step = z.output<typeof stepSchema>;
+export type TurnStep = z.output<typeof stepSchema>;
 
 /** The line that stands for a step once it is folded. */
-export function summaryOf({ blocks, response }: Step): string {
+export function summaryOf({ blocks, response }: TurnStep): string {
   const parts = blocks.map(({ code, envelope: { status } }) => {
     return `${oneLine(code, 100)}${status === 'done' ? '' : ` (${status})`}`;
   });

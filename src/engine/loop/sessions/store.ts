@@ -5,14 +5,14 @@ import { followMovedFolders } from './moved-folders';
 import { Projects } from './projects';
 import { Sessions } from './sessions';
 import { Turns } from './turns';
-import { Usage } from './usage';
+import { UsageTable } from './usage';
 
 /** All that the built-in agent keeps, over one connection. */
-export class Store {
+export class SessionStore {
   readonly sessions: Sessions;
   readonly projects: Projects;
   readonly turns: Turns;
-  readonly usage: Usage;
+  readonly usage: UsageTable;
   /** False where the user wants no database: a session then lasts only until it is closed. */
   readonly keepsHistory: boolean;
   private readonly database: Database;
@@ -24,7 +24,7 @@ export class Store {
     this.sessions = new Sessions(this.database, now);
     this.projects = new Projects(this.database);
     this.turns = new Turns(this.database, now);
-    this.usage = new Usage(this.database, now);
+    this.usage = new UsageTable(this.database, now);
     followMovedFolders(this.database, home);
     this.turns.sweep();
   }

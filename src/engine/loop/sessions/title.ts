@@ -1,7 +1,7 @@
 import { oneLine } from '../../system/text';
 import { askText } from '../router/one-shot';
 import type { Router } from '../router/router';
-import type { Store } from './store';
+import type { SessionStore } from './store';
 
 const TITLE_LENGTH = 60;
 const REQUEST_LENGTH = 2000;
@@ -13,7 +13,7 @@ export function workingTitle(request: string): string {
 
 /** Has the cheapest model name a session whose request was too long to be its title. */
 export async function improveTitle(
-  { sessions, usage }: Store,
+  { sessions, usage }: SessionStore,
   router: Router,
   { id, request, signal }: { id: string; request: string; signal: AbortSignal },
 ): Promise<void> {

@@ -1,19 +1,19 @@
 import { uptime } from 'node:os';
 import { Refusal, unless } from '../../system/errors';
 import { isRunning } from '../../system/process';
-import type { Image } from '../router/messages';
+import type { PromptImage } from '../router/messages';
 import type { FileEdit } from '../toolbox';
 import type { Database } from './database';
-import { type Step, stepSchema, summaryOf } from './step';
+import { type TurnStep, stepSchema, summaryOf } from './step';
 
-export type Ending = 'complete' | 'needs_input' | 'cancelled' | 'error';
+export type TurnEndStatus = 'complete' | 'needs_input' | 'cancelled' | 'error';
 
 export interface StoredTurn {
   readonly id: number;
   /** A slash command never reaches the model. */
   readonly kind: 'model' | 'command';
   /** `interrupted` where its process died, or let go of it. */
-  readonly status: Ending | 'running' | 'interrupted';
+  readonly status: TurnEndStatus | 'running' | 'interrupted';
   readonly started: number;
   readonly durationMs: number;
   /** As the user typed it. */
@@ -53,7 +53,7 @@ export class Turns {
   ) {}
 
   /** Claims the session for this process, and returns the new turn's id. */
-  begin(session: string, request: string, images: readonly Image[] = []): number {
+  begin(session: string, request: string, images: readonly PromptImage[] = []): number {
     return this.database.transaction(() => {
       this.requireIdle(session);
       const touch = 'UPDATE sessions SET updated = ?, closed = 0 WHERE id = ?';
@@ -81,7 +81,7 @@ export class Turns {
     this.database.run('UPDATE turns SET kind = ?, prompt = ? WHERE id = ?', kind, prompt, turn);
   }
 
-  addStep(turn: number, step: Step): void {
+  addStep(turn: number, step: TurnStep): void {
     const data = JSON.stringify(stepSchema.parse(step));
     const sql = 'INSERT INTO steps (turn, n, summary, heard, data) VALUES (?, ?, ?, ?, ?)';
     this.database.run(sql, turn, step.step, summaryOf(step), step.heard, data);
@@ -90,7 +90,7 @@ export class Turns {
   /** `options` are the answers that its question offers. */
   end(
     turn: number,
-    status: Ending | 'interrupted',
+    status: TurnEndStatus | 'interrupted',
     answer: string,
     edits: readonly FileEdit[] = [],
     options: readonly string[] = [],
@@ -138,7 +138,7 @@ export class Turns {
     return this.database.get(`SELECT ${COLUMNS} FROM turns WHERE id = ?`, turn);
   }
 
-  steps(turn: number): Step[] {
+  steps(turn: number): TurnStep[] {
     return this.database
       .all<{ data: string }>('SELECT data FROM steps WHERE turn = ? ORDER BY n', turn)
       .map(readStep);
@@ -150,12 +150,12 @@ export class Turns {
   }
 
   /** By its number in the session. */
-  step(session: string, step: number): Step | undefined {
+  step(session: string, step: number): TurnStep | undefined {
     const sql = 'SELECT data FROM steps JOIN turns ON id = turn WHERE session = ? AND n = ?';
     return this.database.all<{ data: string }>(sql, session, step).map(readStep)[0];
   }
 
-  images(turn: number): Image[] {
+  images(turn: number): PromptImage[] {
     return this.jsonList('images', turn);
   }
 
@@ -190,6 +190,6 @@ export class Turns {
   }
 }
 
-function readStep({ data }: { data: string }): Step {
+function readStep({ data }: { data: string }): TurnStep {
   return stepSchema.parse(JSON.parse(data));
 }

@@ -1,4 +1,4 @@
-import type { Reply } from '../router/router';
+import type { ModelReply } from '../router/router';
 import type { Database } from './database';
 
 export interface Spending {
@@ -36,13 +36,16 @@ const family = (where: string): string => `WITH RECURSIVE family (member, top) A
   UNION ALL SELECT id, top FROM sessions JOIN family ON parent = member)`;
 
 /** What each request to a model has cost. */
-export class Usage {
+export class UsageTable {
   constructor(
     private readonly database: Database,
     private readonly now: () => number,
   ) {}
 
-  add(session: string, { model, tokens, cost }: Pick<Reply, 'model' | 'tokens' | 'cost'>): void {
+  add(
+    session: string,
+    { model, tokens, cost }: Pick<ModelReply, 'model' | 'tokens' | 'cost'>,
+  ): void {
     this.database.run(
       'INSERT INTO usage VALUES ((SELECT id FROM sessions WHERE id = ?), ?, ?, ?, ?, ?, ?, ?)',
       ...[session, this.now(), model.id, tokens.input, tokens.output],

@@ -5,13 +5,13 @@ import { isInside } from '../../system/paths';
 import type { Fork, Forkable, Landing } from '../../forks/fork';
 import { landNow } from '../../forks/land-now';
 import { commandToShow } from '../../forks/storage/kept-work';
-import { LiveSession, type Services } from '../live-session';
+import { LiveSession, type SessionServices } from '../live-session';
 import { workingTitle } from '../sessions/title';
 import type { TurnHost } from '../turn/request';
-import type { Turn } from '../turn/turn';
-import { Slot, type Tree } from './slots';
+import type { ModelTurn } from '../turn/turn';
+import { SubLoopSlot, type SubLoopTree } from './slots';
 
-export interface Spec {
+export interface ChildSpec {
   readonly prompt: string;
   /** The slice of its parent's knowledge that it is given. */
   readonly context?: unknown;
@@ -32,29 +32,29 @@ export interface ChildResult {
 }
 
 /** A session in one of its turns, as its children see it. */
-export interface Parent {
+export interface ParentLoop {
   readonly session: LiveSession;
-  readonly turn: Turn;
-  readonly tree: Tree;
+  readonly turn: ModelTurn;
+  readonly tree: SubLoopTree;
   readonly workspace: Forkable;
   /** One at a time, or each would count the others' changes among its own. */
   readonly landings: LimitFunction;
   readonly signal: AbortSignal;
   /** For a child that works in `fork` and holds `slot`. */
-  servicesFor(fork: Fork, slot: Slot): Services;
+  servicesFor(fork: Fork, slot: SubLoopSlot): SessionServices;
 }
 
 const ROLE = `Another agent has given you this task, and reads your final answer. Nobody can answer a question. Your edits are merged into its files when you finish, so do not commit.`;
 const SHARED = 'This is no git repository, so children share the folder and run one at a time.';
 
 /** Runs one child in a fork, lands its work and clears it away. Never rejects. */
-export async function runChild(parent: Parent, spec: Spec): Promise<ChildResult> {
+export async function runChild(parent: ParentLoop, spec: ChildSpec): Promise<ChildResult> {
   const base = { task_id: spec.task_id ?? `task-${parent.tree.started + 1}`, ...NOTHING };
-  let slot: Slot | undefined;
+  let slot: SubLoopSlot | undefined;
   let fork: Fork | undefined;
   try {
     admit(parent);
-    await (slot = new Slot(parent.tree)).ready();
+    await (slot = new SubLoopSlot(parent.tree)).ready();
     parent.signal.throwIfAborted();
     requireBudget(parent.turn);
     fork = await parent.workspace.create({ name: base.task_id, signal: parent.signal });
@@ -79,28 +79,28 @@ const NOTHING = {
   error: null,
 } as const;
 
-function admit({ tree, turn }: Parent): void {
+function admit({ tree, turn }: ParentLoop): void {
   const { max_depth, max_children } = turn.config.sub_loops;
   const refuse = (why: string): never => {
     throw new Refusal(`${why} Do this task yourself.`);
   };
-  if (turn.tally.depth >= max_depth)
+  if (turn.turnUsage.depth >= max_depth)
     refuse(`Sub-loops nest at most ${max_depth} deep (sub_loops.max_depth).`);
   if (tree.started >= max_children)
     refuse(`A turn starts at most ${max_children} sub-loops (sub_loops.max_children).`);
   tree.started++;
 }
 
-function requireBudget({ tally, config }: Turn): void {
-  if (tally.top.spent <= config.turn.max_cost) return;
+function requireBudget({ turnUsage, config }: ModelTurn): void {
+  if (turnUsage.top.spent <= config.turn.max_cost) return;
   throw new Refusal(`The turn's budget of $${config.turn.max_cost} is spent (turn.max_cost).`);
 }
 
 async function work(
-  parent: Parent,
-  spec: Spec,
+  parent: ParentLoop,
+  spec: ChildSpec,
   fork: Fork,
-  slot: Slot,
+  slot: SubLoopSlot,
 ): Promise<Partial<ChildResult>> {
   const { session, turn, signal } = parent;
   const { sessions, turns } = session.services.store;
@@ -129,7 +129,7 @@ async function work(
     signal,
   };
   const { status, answer, error } = await child
-    .send(request, hostFor(parent, fork), settings, turn.tally)
+    .send(request, hostFor(parent, fork), settings, turn.turnUsage)
     .finally(() => child.dispose());
   if (status !== 'complete')
     return { status: status === 'error' ? 'failed' : status, answer, error };
@@ -143,7 +143,10 @@ async function work(
   return { answer, ...landed };
 }
 
-async function land({ turn, landings, signal }: Parent, fork: Fork): Promise<Partial<ChildResult>> {
+async function land(
+  { turn, landings, signal }: ParentLoop,
+  fork: Fork,
+): Promise<Partial<ChildResult>> {
   let landing: Exclude<Landing, { status: 'stale' }>;
   try {
     landing = await landings(() => turn.toolbox.tracking(() => landNow(fork, signal), landedPaths));
@@ -176,7 +179,7 @@ function contextText(context: unknown): string | undefined {
 }
 
 /** A write in the fork is gated as the write in the parent's files that it will become. */
-function hostFor({ session, turn }: Parent, { folder, isolated }: Fork): TurnHost {
+function hostFor({ session, turn }: ParentLoop, { folder, isolated }: Fork): TurnHost {
   const { host, toolbox } = turn;
   const landed = (path: string): string =>
     isInside(folder, path) ? join(session.place.cwd, relative(folder, path)) : path;

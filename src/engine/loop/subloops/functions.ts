@@ -3,19 +3,19 @@ import * as z from 'zod';
 import type { Fork, Forkable } from '../../forks/fork';
 import { list } from '../../config/schema';
 import type { Extension, SandboxFunction } from '../extensions/api';
-import type { LiveSession, Services } from '../live-session';
-import type { OwnContext } from '../toolbox';
+import type { LiveSession, SessionServices } from '../live-session';
+import type { ToolContext } from '../toolbox';
 import { checked } from '../tools/checked';
 import { runChild } from './child';
-import { parallel, retry, type Run, selector, sequence } from './composites';
-import { type Slot, Tree } from './slots';
+import { parallel, retry, type RunChild, selector, sequence } from './composites';
+import { type SubLoopSlot, SubLoopTree } from './slots';
 
 /** Where a session stands in a tree of sub-loops. */
-export interface Lineage {
+export interface TreePosition {
   readonly workspace: Forkable;
   isolates(): Promise<boolean>;
   /** Only a child has one. */
-  readonly slot?: Slot;
+  readonly slot?: SubLoopSlot;
 }
 
 const MAX_SPECS = 100;
@@ -37,28 +37,28 @@ const specs = z.array(spec).max(MAX_SPECS);
 /** The functions by which the model starts children. */
 export function subLoops(
   session: LiveSession,
-  lineage: Lineage,
-  servicesFor: (lineage: Lineage) => Services,
-): Extension<OwnContext> {
-  const { workspace, slot } = lineage;
+  position: TreePosition,
+  servicesFor: (position: TreePosition) => SessionServices,
+): Extension<ToolContext> {
+  const { workspace, slot } = position;
   // Outside git, a sibling that waited for the folder while holding a slot could starve the tree.
   const oneAtATime = pLimit(1);
   const landings = pLimit(1);
-  let top: { turn: number; tree: Tree } | undefined;
+  let top: { turn: number; tree: SubLoopTree } | undefined;
 
   function starting<Args>(
     schema: z.ZodType<Args>,
-    work: (run: Run, args: Args) => Promise<unknown>,
-  ): SandboxFunction<OwnContext>['run'] {
+    work: (run: RunChild, args: Args) => Promise<unknown>,
+  ): SandboxFunction<ToolContext>['run'] {
     return checked(schema, (args, context) => {
       const { turn } = session;
       if (top?.turn !== turn.id)
-        top = { turn: turn.id, tree: new Tree(turn.config.sub_loops.concurrency) };
+        top = { turn: turn.id, tree: new SubLoopTree(turn.config.sub_loops.concurrency) };
       const parent = {
         ...{ session, turn, workspace, landings },
         tree: slot?.tree ?? top.tree,
         signal: AbortSignal.any([turn.signal, context.signal]),
-        servicesFor: (fork: Fork, own: Slot) =>
+        servicesFor: (fork: Fork, own: SubLoopSlot) =>
           servicesFor({
             workspace: fork,
             slot: own,
@@ -66,7 +66,7 @@ export function subLoops(
           }),
       };
       const run = async (): Promise<unknown> => {
-        const isolates = await lineage.isolates();
+        const isolates = await position.isolates();
         return work(
           (each) => (isolates ? runChild(parent, each) : oneAtATime(runChild, parent, each)),
           args,
@@ -78,7 +78,7 @@ export function subLoops(
     });
   }
 
-  const composite = (combine: typeof parallel, doc: string): SandboxFunction<OwnContext> => ({
+  const composite = (combine: typeof parallel, doc: string): SandboxFunction<ToolContext> => ({
     params: 'specs',
     doc,
     run: starting(z.object({ specs }), (run, args) => combine(run, args.specs)),

@@ -1,7 +1,7 @@
 import pLimit, { type LimitFunction } from 'p-limit';
 
 /** What the sub-loops under one top-level turn share. */
-export class Tree {
+export class SubLoopTree {
   /** How many have been started. */
   started = 0;
   private readonly limit: LimitFunction;
@@ -17,11 +17,11 @@ export class Tree {
 }
 
 /** One child's place. It is given up while the child waits for its own, so nesting cannot deadlock. */
-export class Slot {
+export class SubLoopSlot {
   private held: Promise<() => void>;
   private waits = 0;
 
-  constructor(readonly tree: Tree) {
+  constructor(readonly tree: SubLoopTree) {
     this.held = tree.take();
   }
 

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { Refusal } from '../../system/errors';
-import type { Line } from './text-file';
+import type { TextLine } from './text-file';
 
 const MAX_SHOWN = 2000;
 
@@ -15,7 +15,7 @@ export function clipLine(text: string): string {
 }
 
 /** The lines from `start` up to `end`, each behind its anchor. */
-export function anchored(lines: readonly Line[], start: number, end: number): string {
+export function anchored(lines: readonly TextLine[], start: number, end: number): string {
   const from = Math.max(start, 0);
   return lines
     .slice(from, end)
@@ -25,7 +25,7 @@ export function anchored(lines: readonly Line[], start: number, end: number): st
 
 /** The indexes of a range's first and last line, which may have moved together by `drift` lines. */
 export function locate(
-  lines: readonly Line[],
+  lines: readonly TextLine[],
   first: string,
   last: string,
   drift: number,

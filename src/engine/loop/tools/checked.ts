@@ -1,19 +1,19 @@
 import type * as z from 'zod';
 import { Refusal } from '../../system/errors';
 import type { SandboxFunction } from '../extensions/api';
-import type { OwnContext } from '../toolbox';
+import type { ToolContext } from '../toolbox';
 
 /** A function's `run` that gets its arguments checked and typed. */
 export function checked<T>(
   schema: z.ZodType<T>,
-  run: (args: T, context: OwnContext) => unknown,
-): SandboxFunction<OwnContext>['run'] {
+  run: (args: T, context: ToolContext) => unknown,
+): SandboxFunction<ToolContext>['run'] {
   return (args, context) => {
     const parsed = schema.safeParse(args);
     if (parsed.success) return run(parsed.data, context);
-    const faults = parsed.error.issues
+    const errors = parsed.error.issues
       .slice(0, 5)
       .map(({ path, message }) => `${path.join('.')}: ${message}`);
-    throw new Refusal(`Bad arguments. ${faults.join('; ')}`);
+    throw new Refusal(`Bad arguments. ${errors.join('; ')}`);
   };
 }

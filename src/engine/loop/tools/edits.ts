@@ -5,7 +5,7 @@ import type { FileEdit } from '../toolbox';
 import { isText } from './text-file';
 
 /** One file's bytes before and after. `null` is no file. */
-export interface Change {
+export interface BytesChange {
   /** Its real path. */
   readonly path: string;
   readonly before: Buffer | null;
@@ -30,12 +30,12 @@ export function putBytes(path: string, bytes: Buffer | null, mode?: number): voi
 
 /** What one turn has changed so far. */
 export class TurnEdits {
-  private changes: Change[] = [];
+  private changes: BytesChange[] = [];
 
   constructor(private readonly show: (real: string) => string) {}
 
   /** Changes to one file merge, unless someone else changed it between them, or may have made one. */
-  add(change: Change): void {
+  add(change: BytesChange): void {
     const at = this.changes.findLastIndex(({ path }) => path === change.path);
     const last = this.changes[at];
     if (last && sameBytes(last.after, change.after)) return;
@@ -54,12 +54,12 @@ export class TurnEdits {
     return edits;
   }
 
-  private real(): Change[] {
+  private real(): BytesChange[] {
     return this.changes.filter(({ before, after }) => !sameBytes(before, after));
   }
 }
 
-export function editOf({ before, after, mode, own }: Change, path: string): FileEdit {
+export function editOf({ before, after, mode, own }: BytesChange, path: string): FileEdit {
   const encoding = [before, after].every((bytes) => !bytes || isText(bytes)) ? 'utf8' : 'base64';
   const text = (bytes: Buffer | null): string | null => bytes?.toString(encoding) ?? null;
   return {
@@ -72,7 +72,10 @@ export function editOf({ before, after, mode, own }: Change, path: string): File
   };
 }
 
-export function changeOf({ before, after, encoding, mode, own }: FileEdit, path: string): Change {
+export function changeOf(
+  { before, after, encoding, mode, own }: FileEdit,
+  path: string,
+): BytesChange {
   const bytes = (text: string | null): Buffer | null =>
     text === null ? null : Buffer.from(text, encoding);
   return { path, before: bytes(before), after: bytes(after), mode, own };

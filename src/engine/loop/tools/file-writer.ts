@@ -1,11 +1,11 @@
 import { accessSync, constants } from 'node:fs';
 import { join, sep } from 'node:path';
 import { messageOf, Refusal } from '../../system/errors';
-import type { Approvals } from '../policy/approvals';
+import type { ToolApprovals } from '../policy/approvals';
 import type { FilePolicy } from '../policy/file-policy';
-import type { Scope } from '../sandbox/run';
+import type { CallScope } from '../sandbox/run';
 import type { ToolboxHost, ToolboxOptions } from '../toolbox';
-import { type Change, diffOf, editOf, putBytes, sameBytes, type TurnEdits } from './edits';
+import { type BytesChange, diffOf, editOf, putBytes, sameBytes, type TurnEdits } from './edits';
 import { MAX_FILE_BYTES, readBytes } from './text-file';
 import { watchChanges } from './watch-changes';
 
@@ -19,21 +19,21 @@ export class FileWriter {
 
   constructor(
     private readonly policy: FilePolicy,
-    private readonly approvals: Approvals,
+    private readonly approvals: ToolApprovals,
     private readonly edits: TurnEdits,
     private readonly host: ToolboxHost,
     private readonly onSaved: ToolboxOptions['onSaved'],
   ) {}
 
   /** Makes all the changes that `plan` gives, or none. Plans run one at a time, on the latest files. */
-  commit(plan: () => Change[], scope: Scope): Promise<void> {
+  commit(plan: () => BytesChange[], scope: CallScope): Promise<void> {
     const work = this.last.then(() => this.apply(plan(), scope));
     this.last = work.catch(() => undefined);
     return work;
   }
 
   /** Resolves once these real paths may be changed. `detail` tells the user how. */
-  async permit(paths: readonly string[], detail: () => string, scope: Scope): Promise<void> {
+  async permit(paths: readonly string[], detail: () => string, scope: CallScope): Promise<void> {
     await this.gate(paths);
     const guarded = paths.filter((path) => this.policy.isProtected(path));
     if (guarded.length > 0) {
@@ -65,7 +65,7 @@ export class FileWriter {
     try {
       const changesSince = await watchChanges(this.policy.cwd);
       let meant: readonly string[] = [];
-      const sort = (change: Change): Change[] => {
+      const sort = (change: BytesChange): BytesChange[] => {
         if (saved.has(change.path)) return [];
         const isOwn = meant.some((name) => change.path.endsWith(join(sep, name)));
         return [isOwn ? { ...change, own: true } : change];
@@ -86,12 +86,12 @@ export class FileWriter {
     }
   }
 
-  note(changes: readonly Change[]): void {
+  note(changes: readonly BytesChange[]): void {
     for (const change of changes) this.edits.add(change);
     if (changes.length > 0) this.host.wrote?.(changes.map(({ path }) => path));
   }
 
-  private async apply(planned: Change[], scope: Scope): Promise<void> {
+  private async apply(planned: BytesChange[], scope: CallScope): Promise<void> {
     const changes = planned.filter(({ before, after }) => !sameBytes(before, after));
     for (const change of changes) this.check(change);
     const paths = changes.map(({ path }) => path);
@@ -104,7 +104,7 @@ export class FileWriter {
       if (this.policy.writable(path) === path && sameBytes(readBytes(path, path), before)) continue;
       throw new Refusal(`${this.policy.show(path)} changed meanwhile, so nothing was written.`);
     }
-    const done: Change[] = [];
+    const done: BytesChange[] = [];
     try {
       for (const change of changes) {
         putBytes(change.path, change.after, change.mode);
@@ -117,7 +117,7 @@ export class FileWriter {
     this.note(changes.map((change) => ({ ...change, own: true })));
   }
 
-  private check({ path, before, after }: Change): void {
+  private check({ path, before, after }: BytesChange): void {
     const name = this.policy.show(path);
     if (!after) return;
     if (after.length > MAX_FILE_BYTES)

@@ -3,17 +3,17 @@ import * as z from 'zod';
 import { messageOf, Refusal } from '../../system/errors';
 import { inSlices } from '../../system/slices';
 import type { Extension, SandboxFunction } from '../extensions/api';
-import type { OwnContext } from '../toolbox';
+import type { ToolContext } from '../toolbox';
 import { anchored } from './anchors';
 import { checked } from './checked';
-import type { Change } from './edits';
+import type { BytesChange } from './edits';
 import { grep } from './grep';
-import { applyEdits, type Edit, editSchema } from './patch';
+import { applyEdits, type AnchoredEdit, editSchema } from './patch';
 import { inStyleOf, parseText, readBytes } from './text-file';
 import { walk } from './walk';
-import type { Workbench } from './workbench';
+import type { ToolServices } from './workbench';
 
-type Own = SandboxFunction<OwnContext>;
+type Own = SandboxFunction<ToolContext>;
 
 const PAGE_LINES = 1000;
 const MAX_ENTRIES = 5000;
@@ -23,21 +23,21 @@ const count = z.int().positive();
 const oneOrMore = <T>(item: z.ZodType<T>): z.ZodType<T[]> =>
   z.preprocess((value) => [value ?? []].flat(), z.array(item));
 
-export function filesExtension(bench: Workbench): Extension<OwnContext> {
+export function filesExtension(tools: ToolServices): Extension<ToolContext> {
   return {
     name: 'files',
     description: 'Reads, searches and edits files.',
     functions: {
-      cat: cat(bench),
-      ls: ls(bench),
-      grep: search(bench),
-      patch: patch(bench),
-      write: write(bench),
+      cat: cat(tools),
+      ls: ls(tools),
+      grep: search(tools),
+      patch: patch(tools),
+      write: write(tools),
     },
   };
 }
 
-const cat = ({ policy }: Workbench): Own => ({
+const cat = ({ policy }: ToolServices): Own => ({
   params: 'path, start=1, end=None',
   doc: `Returns a file's lines as one string, each as \`12:a3f0|text\`, where \`12:a3f0\` is the anchor that patch() takes. At most ${PAGE_LINES} lines unless you give \`end\`. For the bare text use open().`,
   run: checked(z.object({ path, start: count, end: count.nullable() }), (args) => {
@@ -53,7 +53,7 @@ const cat = ({ policy }: Workbench): Own => ({
   }),
 });
 
-const ls = ({ policy }: Workbench): Own => ({
+const ls = ({ policy }: ToolServices): Own => ({
   params: 'path=".", depth=1, ignored=False',
   doc: 'Returns a list of paths; those of folders end in `/`. What .gitignore names is left out unless `ignored`.',
   run: checked(z.object({ path, depth: count, ignored: z.boolean() }), async (args, { note }) => {
@@ -78,7 +78,7 @@ const searchSchema = z.object({
   limit: count.max(50_000),
 });
 
-const search = ({ policy, options }: Workbench): Own => ({
+const search = ({ policy, options }: ToolServices): Own => ({
   params: 'pattern, path=".", glob=None, ignore_case=False, literal=False, limit=200',
   doc: 'Searches lines by regular expression, honouring .gitignore. Returns a list of `{path, line, anchor, text}`. `glob` is a pattern such as `*.ts`, or a list of them.',
   run: checked(searchSchema, async (args, { signal, note }) => {
@@ -93,36 +93,36 @@ const search = ({ policy, options }: Workbench): Own => ({
   }),
 });
 
-const patch = (bench: Workbench): Own => ({
+const patch = (tools: ToolServices): Own => ({
   params: 'edits',
   doc: `Edits files by anchor, all or nothing. Each edit is \`{"path", "start": anchor, "end": anchor, "text"}\`, which replaces those whole lines (\`end\` is optional, and an empty text deletes them), or \`{"path", "after": anchor, "text"}\` (or \`"before"\`), which inserts lines. Returns the changed places with their new anchors.
 
 All anchors in one call refer to the file as it was before the call. One whose line has moved a little is found again, if only one place fits. Line ends are kept.`,
   run: checked(z.object({ edits: oneOrMore(editSchema) }), async ({ edits }, scope) => {
     const reports: string[] = [];
-    const changeOf = ([real, own]: [string, Edit[]]): Change => {
-      const name = bench.policy.show(real);
+    const changeOf = ([real, own]: [string, AnchoredEdit[]]): BytesChange => {
+      const name = tools.policy.show(real);
       const before = readBytes(real, name);
       const file = parseText(before, name);
       try {
-        const { bytes, report } = applyEdits(file, own, bench.config.sandbox.anchor_drift_lines);
+        const { bytes, report } = applyEdits(file, own, tools.config.sandbox.anchor_drift_lines);
         reports.push(`${name}:\n${report}`);
         return { path: real, before, after: bytes };
       } catch (error) {
         throw new Refusal(`Nothing was changed. In ${name}: ${messageOf(error)}`);
       }
     };
-    const byFile = new Map<string, Edit[]>();
+    const byFile = new Map<string, AnchoredEdit[]>();
     for (const edit of edits) {
-      const real = bench.policy.writable(edit.path);
+      const real = tools.policy.writable(edit.path);
       byFile.set(real, [...(byFile.get(real) ?? []), edit]);
     }
-    await bench.writer.commit(() => [...byFile].map(changeOf), scope);
+    await tools.writer.commit(() => [...byFile].map(changeOf), scope);
     return reports.join('\n');
   }),
 });
 
-const write = ({ policy, writer }: Workbench): Own => ({
+const write = ({ policy, writer }: ToolServices): Own => ({
   params: 'path, text',
   doc: 'Creates or replaces a whole file, and its folders. An existing file keeps its line ends.',
   run: checked(z.object({ path, text: z.string() }), async (args, scope) => {

@@ -9,7 +9,7 @@ import { likelyPaths } from './ripgrep';
 import { MAX_FILE_BYTES, readBytes } from './text-file';
 import { matcher, walk } from './walk';
 
-export interface Search {
+export interface SearchQuery {
   readonly pattern: string;
   readonly path: string;
   readonly glob: readonly string[];
@@ -18,16 +18,16 @@ export interface Search {
   readonly limit: number;
 }
 
-export interface Hit {
+export interface SearchHit {
   readonly path: string;
   readonly line: number;
   readonly anchor: string;
   readonly text: string;
 }
 
-export interface Findings {
+export interface SearchResult {
   /** One more than the limit, if there are more. */
-  readonly hits: Hit[];
+  readonly hits: SearchHit[];
   /** Files that may hold text and were not searched. */
   readonly skipped: string[];
 }
@@ -47,9 +47,9 @@ const PYTHON_SPELLINGS: Readonly<Record<string, string>> = {
 export async function grep(
   policy: FilePolicy,
   env: Variables,
-  search: Search,
+  search: SearchQuery,
   signal: AbortSignal,
-): Promise<Findings> {
+): Promise<SearchResult> {
   const pattern = compile(search);
   const start = policy.readable(search.path);
   const stats = statSync(start, { throwIfNoEntry: false });
@@ -57,7 +57,7 @@ export async function grep(
   const files = stats.isDirectory()
     ? filesIn(start, policy, search.glob, await likelyPaths(start, pattern, env, signal))
     : [start];
-  const found: Findings = { hits: [], skipped: [] };
+  const found: SearchResult = { hits: [], skipped: [] };
   const guard = createContext({ work: () => undefined });
   let batch: { path: string; text: string }[] = [];
   let size = 0;
@@ -112,7 +112,13 @@ function textOf(real: string): string | undefined {
   return ['fffe', 'feff'].includes(bytes.toString('hex', 0, 2)) ? undefined : '';
 }
 
-function collect(hits: Hit[], path: string, text: string, pattern: RegExp, limit: number): void {
+function collect(
+  hits: SearchHit[],
+  path: string,
+  text: string,
+  pattern: RegExp,
+  limit: number,
+): void {
   const lines = text.split(/\r\n|\n|\r/);
   if (lines.at(-1) === '') lines.pop();
   for (const [index, line] of lines.entries()) {
@@ -123,7 +129,7 @@ function collect(hits: Hit[], path: string, text: string, pattern: RegExp, limit
 }
 
 /** Takes Python's spellings too, which is what a model that writes Python will use. */
-function compile({ pattern, ignore_case, literal }: Search): RegExp {
+function compile({ pattern, ignore_case, literal }: SearchQuery): RegExp {
   if (!literal && /\[:[a-z]+:\]/.test(pattern))
     throw new Refusal('POSIX classes such as [:alpha:] are not known. Use \\w, \\d, \\s or [a-z].');
   const inline = !literal && pattern.startsWith('(?i)');

@@ -1,18 +1,18 @@
 import { resolve } from 'node:path';
 import { messageOf } from '../../system/errors';
 import type { Config } from '../../config/config';
-import { Lineup } from '../extensions/lineup';
-import { Registry } from '../extensions/registry';
+import { ActiveExtensions } from '../extensions/lineup';
+import { ExtensionRegistry } from '../extensions/registry';
 import { selfExtension } from '../extensions/self-extension';
 import { templateFiles } from '../extensions/templates';
-import type { Scope, World } from '../sandbox/run';
-import { Sandbox } from '../sandbox/sandbox';
+import type { CallScope, PythonHost } from '../sandbox/run';
+import { PythonSandbox } from '../sandbox/sandbox';
 import type {
   BlockResult,
   Completion,
-  Dispatch,
+  SlashCommandResult,
   FileEdit,
-  OwnContext,
+  ToolContext,
   Toolbox,
   ToolboxOptions,
   TurnSetup,
@@ -22,53 +22,53 @@ import { filesExtension } from './files-extension';
 import { answerFile, diskOf } from './python-disk';
 import { recordExtension } from './record-extension';
 import { shellExtension } from './shell-extension';
-import { Workbench } from './workbench';
+import { ToolServices } from './workbench';
 
 export function openToolbox(options: ToolboxOptions): Toolbox {
   return new SessionToolbox(options);
 }
 
 /** What a reload replaces. */
-interface Fittings {
-  readonly bench: Workbench;
-  readonly registry: Registry;
+interface Parts {
+  readonly tools: ToolServices;
+  readonly registry: ExtensionRegistry;
 }
 
 class SessionToolbox implements Toolbox {
-  private readonly sandbox: Sandbox;
+  private readonly sandbox: PythonSandbox;
   private readonly closing = new AbortController();
   private config: Config;
-  private fittings: Fittings;
+  private parts: Parts;
   /** The turn's own, while one is under way. */
-  private lineup?: Lineup;
+  private activeExtensions?: ActiveExtensions;
   private busy = false;
   private stale = false;
   private variablesLost = false;
 
   constructor(private readonly options: ToolboxOptions) {
-    this.sandbox = new Sandbox(options.installation);
+    this.sandbox = new PythonSandbox(options.installation);
     this.config = options.config;
-    this.fittings = this.fit();
+    this.parts = this.createParts();
   }
 
   async beginTurn(config: Config, signal: AbortSignal): Promise<TurnSetup> {
     this.closing.signal.throwIfAborted();
     this.busy = true;
     this.config = config;
-    if (this.stale) await this.refit();
-    this.lineup = await this.lineUp(signal);
+    if (this.stale) await this.recreateParts();
+    this.activeExtensions = await this.activate(signal);
     const { variablesLost } = this;
     this.variablesLost = false;
     const servers = Object.keys(config.mcp_servers).map((name) => `mcp-${name}`);
-    const extensions = [...this.fittings.registry.states.keys(), ...servers];
-    return { prompt: this.lineup.prompt(), extensions, variablesLost };
+    const extensions = [...this.parts.registry.states.keys(), ...servers];
+    return { prompt: this.activeExtensions.prompt(), extensions, variablesLost };
   }
 
   prewarm(): void {
     if (!this.closing.signal.aborted) this.sandbox.start(this.config.sandbox);
   }
 
-  dispatch(text: string, signal: AbortSignal): Promise<Dispatch | null> {
+  dispatch(text: string, signal: AbortSignal): Promise<SlashCommandResult | null> {
     return this.current().dispatch(text, this.contextOf({ signal }));
   }
 
@@ -78,8 +78,8 @@ class SessionToolbox implements Toolbox {
       this.closing.signal.throwIfAborted();
       const { output, error, ...rest } = await this.sandbox.run(
         code,
-        this.world(),
-        this.fittings.bench.config.sandbox,
+        this.pythonHost(),
+        this.parts.tools.config.sandbox,
         signal,
       );
       return { ...rest, output: host.redact(output), error: error && host.redact(error) };
@@ -90,7 +90,7 @@ class SessionToolbox implements Toolbox {
 
   async validate(text: string, signal: AbortSignal): Promise<string | null> {
     const { host } = this.options;
-    const answer = { text, changedFiles: this.fittings.bench.edits.paths() };
+    const answer = { text, changedFiles: this.parts.tools.edits.paths() };
     const refusal = await this.current().validate(answer, this.contextOf({ signal }), (why) =>
       host.notice(host.redact(why)),
     );
@@ -98,29 +98,28 @@ class SessionToolbox implements Toolbox {
   }
 
   tracking<T>(work: () => Promise<T>, own?: (result: T) => readonly string[]): Promise<T> {
-    return this.fittings.bench.writer.tracking(work, own);
+    return this.parts.tools.writer.tracking(work, own);
   }
 
   adopt(edits: readonly FileEdit[]): void {
-    const { policy, writer } = this.fittings.bench;
+    const { policy, writer } = this.parts.tools;
     writer.note(edits.map((edit) => changeOf(edit, resolve(policy.cwd, edit.path))));
   }
 
   endTurn(): FileEdit[] {
     this.busy = false;
-    this.lineup = undefined;
-    return this.fittings.bench.edits.take();
+    this.activeExtensions = undefined;
+    return this.parts.tools.edits.take();
   }
 
   async completions(): Promise<Completion[]> {
-    const lineup = this.lineup ?? (await this.lineUp(this.closing.signal));
-    return lineup.completions();
+    const activeExtensions = this.activeExtensions ?? (await this.activate(this.closing.signal));
+    return activeExtensions.completions();
   }
 
   async configure(config: Config): Promise<void> {
     this.config = config;
-    if (!this.busy && this.fittings.registry.states.size > 0)
-      await this.lineUp(this.closing.signal);
+    if (!this.busy && this.parts.registry.states.size > 0) await this.activate(this.closing.signal);
   }
 
   reload(): void {
@@ -133,72 +132,75 @@ class SessionToolbox implements Toolbox {
 
   async dispose(): Promise<void> {
     this.closing.abort();
-    await Promise.all([this.sandbox.stop(), this.fittings.registry.dispose()]);
+    await Promise.all([this.sandbox.stop(), this.parts.registry.dispose()]);
   }
 
-  private fit(): Fittings {
-    const bench = new Workbench(this.options, this.config);
-    const self = selfExtension(bench, {
-      lineup: () => this.current(),
+  private createParts(): Parts {
+    const tools = new ToolServices(this.options, this.config);
+    const self = selfExtension(tools, {
+      activeExtensions: () => this.current(),
       states: () => registry.states,
       reload: () => this.reload(),
     });
-    const own = [filesExtension(bench), shellExtension(bench), recordExtension(bench), self];
-    const registry: Registry = new Registry(bench, [...own, ...(this.options.extensions ?? [])]);
-    return { bench, registry };
+    const own = [filesExtension(tools), shellExtension(tools), recordExtension(tools), self];
+    const registry: ExtensionRegistry = new ExtensionRegistry(tools, [
+      ...own,
+      ...(this.options.extensions ?? []),
+    ]);
+    return { tools, registry };
   }
 
-  private async refit(): Promise<void> {
-    const old = this.fittings;
-    this.fittings = this.fit();
+  private async recreateParts(): Promise<void> {
+    const old = this.parts;
+    this.parts = this.createParts();
     this.stale = false;
     this.variablesLost ||= this.sandbox.used;
     await Promise.all([this.sandbox.stop(), old.registry.dispose()]);
   }
 
-  private async lineUp(signal: AbortSignal): Promise<Lineup> {
+  private async activate(signal: AbortSignal): Promise<ActiveExtensions> {
     const { home, root } = this.options;
-    this.fittings.bench.config = this.config;
-    const active = await this.fittings.registry.activate(this.contextOf({ signal }));
-    return new Lineup(active, () => templateFiles(home, root));
+    this.parts.tools.config = this.config;
+    const active = await this.parts.registry.activate(this.contextOf({ signal }));
+    return new ActiveExtensions(active, () => templateFiles(home, root));
   }
 
-  private current(): Lineup {
-    if (!this.lineup) throw new Error('No turn has begun.');
-    return this.lineup;
+  private current(): ActiveExtensions {
+    if (!this.activeExtensions) throw new Error('No turn has begun.');
+    return this.activeExtensions;
   }
 
-  private world(): World {
-    const { bench } = this.fittings;
-    const lineup = this.current();
+  private pythonHost(): PythonHost {
+    const { tools } = this.parts;
+    const activeExtensions = this.current();
     const redacted = (_: string, value: unknown): unknown =>
-      typeof value === 'string' ? bench.host.redact(value) : value;
+      typeof value === 'string' ? tools.host.redact(value) : value;
     return {
-      ...diskOf(bench),
+      ...diskOf(tools),
       functions: Object.fromEntries(
-        [...lineup.functions].map(([name, { params = '' }]) => [name, params]),
+        [...activeExtensions.functions].map(([name, { params = '' }]) => [name, params]),
       ),
-      file: (question, scope) => answerFile(bench, question, scope),
+      file: (question, scope) => answerFile(tools, question, scope),
       call: async (name, args, scope) => {
-        const value = await lineup.find(name).run(args, this.contextOf(scope));
+        const value = await activeExtensions.find(name).run(args, this.contextOf(scope));
         return JSON.parse(JSON.stringify(value ?? null, redacted)) as unknown;
       },
     };
   }
 
-  private contextOf(scope: Partial<Scope> & Pick<Scope, 'signal'>): OwnContext {
-    const { bench } = this.fittings;
+  private contextOf(scope: Partial<CallScope> & Pick<CallScope, 'signal'>): ToolContext {
+    const { tools } = this.parts;
     return {
-      cwd: bench.policy.cwd,
-      check: bench.config.check ?? null,
+      cwd: tools.policy.cwd,
+      check: tools.config.check ?? null,
       untimed: (work) => work(),
       slow: (work) => work(),
       mark: () => undefined,
       note: () => undefined,
       ...scope,
-      askText: (question) => bench.host.askText(question, scope.signal),
-      askCode: (question) => bench.host.askCode(question, scope.signal),
-      exec: (command) => bench.exec(command, scope.signal),
+      askText: (question) => tools.host.askText(question, scope.signal),
+      askCode: (question) => tools.host.askCode(question, scope.signal),
+      exec: (command) => tools.exec(command, scope.signal),
     };
   }
 }

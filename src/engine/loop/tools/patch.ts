@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { Refusal } from '../../system/errors';
 import { anchored, locate } from './anchors';
-import { bytesOf, type Line, splitLines, type TextFile } from './text-file';
+import { bytesOf, type TextLine, splitLines, type TextFile } from './text-file';
 
 const anchor = z.string('expected an anchor such as "12:a3f0"').nullish();
 
@@ -20,13 +20,13 @@ export const editSchema = z
     'expected exactly one of start (with an optional end), after and before',
   );
 
-export type Edit = z.output<typeof editSchema>;
+export type AnchoredEdit = z.output<typeof editSchema>;
 
 /** The lines from `from` up to `to` become `lines`. */
 interface Splice {
   readonly from: number;
   readonly to: number;
-  readonly lines: Line[];
+  readonly lines: TextLine[];
 }
 
 const SHOWN_LINES = 40;
@@ -34,13 +34,13 @@ const SHOWN_LINES = 40;
 /** The file's new bytes, and the changed places with their new anchors. */
 export function applyEdits(
   file: TextFile,
-  edits: readonly Edit[],
+  edits: readonly AnchoredEdit[],
   drift: number,
 ): { bytes: Buffer; report: string } {
   const splices = edits
     .map((edit) => spliceOf(file, edit, drift))
     .sort((a, b) => a.from - b.from || a.to - b.to);
-  let lines: Line[] = [];
+  let lines: TextLine[] = [];
   let done = 0;
   const places = splices.map((splice) => {
     if (splice.from < done) throw new Refusal(`Two edits overlap at line ${splice.from + 1}.`);
@@ -63,7 +63,7 @@ export function applyEdits(
 
 function spliceOf(
   file: TextFile,
-  { start, end, after, before, text }: Edit,
+  { start, end, after, before, text }: AnchoredEdit,
   drift: number,
 ): Splice {
   const first = start || after || before || '';

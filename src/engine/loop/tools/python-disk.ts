@@ -2,11 +2,11 @@ import { chmodSync, mkdirSync, readdirSync, rmdirSync, statSync, utimesSync } fr
 import { posix } from 'node:path';
 import { messageOf, Refusal } from '../../system/errors';
 import { isInside } from '../../system/paths';
-import type { Disk, FileAnswer, FileQuestion, FileStat } from '../sandbox/protocol';
-import type { Scope } from '../sandbox/run';
-import type { Change } from './edits';
+import type { PythonMounts, FileResponse, FileRequest, FileStat } from '../sandbox/protocol';
+import type { CallScope } from '../sandbox/run';
+import type { BytesChange } from './edits';
 import { readBytes } from './text-file';
-import type { Workbench } from './workbench';
+import type { ToolServices } from './workbench';
 
 const WINDOWS = process.platform === 'win32';
 
@@ -14,7 +14,7 @@ const WINDOWS = process.platform === 'win32';
 const toPython = (path: string): string => (WINDOWS ? `/${path.replaceAll('\\', '/')}` : path);
 const fromPython = (path: string): string => (WINDOWS ? path.slice(1) : path);
 
-export function diskOf({ policy }: Workbench): Disk {
+export function diskOf({ policy }: ToolServices): PythonMounts {
   // Python's own library lies under `/`, so that one root cannot be shown whole.
   const paths = [...new Set(policy.roots.map(({ path }) => path))].filter(
     (path) => path !== posix.sep,
@@ -30,29 +30,33 @@ export function diskOf({ policy }: Workbench): Disk {
 
 /** Answers `open`, `os` and `pathlib` by the same rules as `cat` and `write`. */
 export async function answerFile(
-  bench: Workbench,
-  question: FileQuestion,
-  scope: Scope,
-): Promise<FileAnswer> {
+  tools: ToolServices,
+  question: FileRequest,
+  scope: CallScope,
+): Promise<FileResponse> {
   try {
-    return { value: await perform(bench, question, scope) };
+    return { value: await perform(tools, question, scope) };
   } catch (error) {
     return { code: (error as NodeJS.ErrnoException).code ?? 'EACCES', error: messageOf(error) };
   }
 }
 
-async function perform(bench: Workbench, question: FileQuestion, scope: Scope): Promise<unknown> {
-  const { policy, writer } = bench;
+async function perform(
+  tools: ToolServices,
+  question: FileRequest,
+  scope: CallScope,
+): Promise<unknown> {
+  const { policy, writer } = tools;
   const { operation, operand = '' } = question;
   const path = fromPython(question.path);
   const bytesAt = (real: string): Buffer | null => readBytes(real, policy.show(real));
-  const removal = (): Change => {
+  const removal = (): BytesChange => {
     const real = policy.writableEntry(path);
     const stats = statSync(real);
     if (stats.isDirectory()) throw new Refusal(`${policy.show(real)} is a folder. Use shell().`);
     return { path: real, before: bytesAt(real), after: null, mode: stats.mode & 0o777 };
   };
-  const replacement = (real: string, after: Buffer | null, mode?: number): Change => ({
+  const replacement = (real: string, after: Buffer | null, mode?: number): BytesChange => ({
     path: real,
     before: bytesAt(real),
     after,

@@ -5,9 +5,9 @@ import * as z from 'zod';
 import { Refusal } from '../../system/errors';
 import type { Extension } from '../extensions/api';
 import { spawnTethered } from '../../system/tether';
-import type { OwnContext } from '../toolbox';
+import type { ToolContext } from '../toolbox';
 import { checked } from './checked';
-import type { Workbench } from './workbench';
+import type { ToolServices } from './workbench';
 
 /** Words of the command that are about something other than the record. */
 const NOT_THE_RECORD = ['run', 'sessions', 'projects', 'metrics', 'mcp'];
@@ -20,7 +20,7 @@ const schema = z.object({
 });
 
 /** The record, through the very command that other agents use, so the same words and rules hold. */
-export function recordExtension(bench: Workbench): Extension<OwnContext> {
+export function recordExtension(tools: ToolServices): Extension<ToolContext> {
   return {
     name: 'record',
     description: 'Reads and changes the record.',
@@ -41,7 +41,7 @@ export function recordExtension(bench: Workbench): Extension<OwnContext> {
             ([name, value]) => `--set=${name}=${String(value ?? '')}`,
           );
           return runVis(
-            bench,
+            tools,
             [
               first,
               ...sets,
@@ -73,30 +73,30 @@ interface InProcess {
 }
 
 async function runVis(
-  bench: Workbench,
+  tools: ToolServices,
   args: string[],
   input: string | null,
   signal: AbortSignal,
 ): Promise<unknown> {
-  const { installation, home, record } = bench.options;
+  const { installation, home, record } = tools.options;
   const path = join(installation.dist, 'in-process.js');
   const command = createRequire(path)(path) as InProcess;
   const answer = await command.answerTo(args, input ?? '', { ...record, home, installation });
-  return answer ? answer.value : runProcess(bench, args, input, signal);
+  return answer ? answer.value : runProcess(tools, args, input, signal);
 }
 
 async function runProcess(
-  bench: Workbench,
+  tools: ToolServices,
   args: string[],
   input: string | null,
   signal: AbortSignal,
 ): Promise<unknown> {
-  const { installation, home } = bench.options;
+  const { installation, home } = tools.options;
   const user = { HOME: dirname(home), USERPROFILE: dirname(home) };
-  const env = { ...bench.variables(), ...user, ELECTRON_RUN_AS_NODE: '1', NODE_OPTIONS: '' };
+  const env = { ...tools.variables(), ...user, ELECTRON_RUN_AS_NODE: '1', NODE_OPTIONS: '' };
   const script = join(installation.dist, 'vis.js');
   const { child, ended } = spawnTethered(installation.node, [script, '--json', ...args], {
-    cwd: bench.policy.cwd,
+    cwd: tools.policy.cwd,
     env,
     signal,
   });

@@ -2,7 +2,7 @@ import { execFile } from 'node:child_process';
 import { dirname, join } from 'node:path';
 import { findProgram } from '../../system/programs';
 import type { Variables } from '../../config/variables';
-import { isInRepository, isPassedOver } from './walk';
+import { isInRepository, isIgnoredFolder } from './walk';
 
 const MAX_LIST_BYTES = 64 * 2 ** 20;
 
@@ -26,7 +26,7 @@ export async function likelyPaths(
     ...['--no-config', '--files-with-matches', '--null', '--hidden', '--glob=!.git'],
     ...['--no-ignore-dot', '--no-ignore-global'],
     ...(isInRepository(folder) ? [] : ['--no-require-git']),
-    ...(isPassedOver(folder) ? ['--no-ignore-parent'] : []),
+    ...(isIgnoredFolder(folder) ? ['--no-ignore-parent'] : []),
     ...(pattern.ignoreCase ? ['--ignore-case'] : []),
     `--regexp=${source}`,
     // Its lines end only at a line feed.

@@ -1,9 +1,9 @@
 import * as z from 'zod';
 import { shellWrites } from '../../system/shell-writes';
 import type { Extension } from '../extensions/api';
-import type { OwnContext } from '../toolbox';
+import type { ToolContext } from '../toolbox';
 import { checked } from './checked';
-import type { Workbench } from './workbench';
+import type { ToolServices } from './workbench';
 
 const schema = z.object({
   command: z.string().trim().min(1).max(100_000),
@@ -11,8 +11,8 @@ const schema = z.object({
   outside: z.boolean().default(false),
 });
 
-export function shellExtension(bench: Workbench): Extension<OwnContext> {
-  const { policy, approvals, writer, confinement, domains } = bench;
+export function shellExtension(tools: ToolServices): Extension<ToolContext> {
+  const { policy, approvals, writer, confinement, domains } = tools;
   const terms = {
     jail: `It runs in a jail: only the allowed folders, .git read-only, and ${domains.length > 0 ? `no network but ${domains.join(', ')}` : 'no network'}.`,
     sandbox:
@@ -32,7 +32,7 @@ export function shellExtension(bench: Workbench): Extension<OwnContext> {
           if (within === 'none')
             await approvals.require({ kind: 'shell', subject: command, detail: policy.cwd }, scope);
           const result = await scope.slow(() =>
-            writer.tracking(() => bench.exec(command, scope.signal, timeout ?? undefined, within)),
+            writer.tracking(() => tools.exec(command, scope.signal, timeout ?? undefined, within)),
           );
           if (result.code !== 0) scope.mark({ exit_code: result.code });
           return result;

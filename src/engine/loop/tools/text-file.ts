@@ -6,7 +6,7 @@ export const MAX_FILE_BYTES = 32 * 2 ** 20;
 
 const BOM = '\uFEFF';
 
-export interface Line {
+export interface TextLine {
   readonly text: string;
   /** Empty on a last line that has none. */
   readonly end: string;
@@ -15,7 +15,7 @@ export interface Line {
 /** A text file, in pieces that join back into exactly its bytes. */
 export interface TextFile {
   readonly bom: string;
-  readonly lines: readonly Line[];
+  readonly lines: readonly TextLine[];
   /** Its commonest line end, which new lines get. */
   readonly end: string;
 }
@@ -56,9 +56,9 @@ export function parseText(bytes: Buffer | null, name: string): TextFile {
   return { bom, lines, end };
 }
 
-export function splitLines(text: string): Line[] {
+export function splitLines(text: string): TextLine[] {
   const parts = text.split(/(\r\n|\n|\r)/);
-  const lines: Line[] = [];
+  const lines: TextLine[] = [];
   for (let at = 0; at < parts.length; at += 2) {
     const line = { text: parts[at] ?? '', end: parts[at + 1] ?? '' };
     if (line.text || line.end) lines.push(line);

@@ -4,7 +4,7 @@ import ignore, { type Ignore } from 'ignore';
 import { Refusal, unless } from '../../system/errors';
 import { readBytes } from './text-file';
 
-export interface Entry {
+export interface WalkEntry {
   readonly path: string;
   /** A link is `other`, and is never followed. */
   readonly kind: 'file' | 'folder' | 'other';
@@ -29,9 +29,9 @@ interface Rules {
 const UNREADABLE = ['EACCES', 'EPERM', 'ENOENT', 'ENOTDIR', 'ELOOP'];
 
 /** What lies below `start`, by name, less what git would ignore. `start` itself may be ignored. */
-export function* walk(start: string, options: WalkOptions = {}): Generator<Entry> {
+export function* walk(start: string, options: WalkOptions = {}): Generator<WalkEntry> {
   const { depth = Infinity, ignored = false, passedOver, only } = options;
-  function* visit(folder: string, outer: Rules[], left: number): Generator<Entry> {
+  function* visit(folder: string, outer: Rules[], left: number): Generator<WalkEntry> {
     const rules = ignored ? [] : [...outer, ...rulesIn(folder)];
     const found = unless(UNREADABLE, () => readdirSync(folder, { withFileTypes: true })) ?? [];
     for (const each of found.sort((a, b) => (a.name < b.name ? -1 : 1))) {
@@ -46,11 +46,11 @@ export function* walk(start: string, options: WalkOptions = {}): Generator<Entry
       if (kind === 'folder' && left > 1) yield* visit(path, rules, left - 1);
     }
   }
-  yield* visit(start, isPassedOver(start) ? [] : rulesAbove(start), depth);
+  yield* visit(start, isIgnoredFolder(start) ? [] : rulesAbove(start), depth);
 }
 
 /** Whether git would ignore this folder. */
-export function isPassedOver(folder: string): boolean {
+export function isIgnoredFolder(folder: string): boolean {
   return isIgnored(rulesAbove(folder), { path: folder, kind: 'folder' });
 }
 
@@ -71,7 +71,7 @@ function expandBraces(glob: string): string[] {
   return choices ? choices.split(',').map((choice) => `${head}${choice}${tail}`) : [glob];
 }
 
-function isIgnored(rules: readonly Rules[], { path, kind }: Entry): boolean {
+function isIgnored(rules: readonly Rules[], { path, kind }: WalkEntry): boolean {
   return rules.reduce((verdict, { folder, patterns }) => {
     const name = relative(folder, path).replaceAll(sep, '/') + (kind === 'folder' ? '/' : '');
     const { ignored, unignored } = patterns.test(name);

@@ -4,7 +4,7 @@ import { ifExists, unless } from '../../system/errors';
 import { isInside } from '../../system/paths';
 import { inSlices } from '../../system/slices';
 import { gitBytes, gitList, tryGit } from '../../system/git';
-import { type Change, sameBytes } from './edits';
+import { type BytesChange, sameBytes } from './edits';
 import { readBytes } from './text-file';
 import { walk } from './walk';
 
@@ -39,7 +39,7 @@ interface Base {
  * Notes how `cwd` stands, and returns what lists the changes since. In a repository git has every
  * clean file already, so only the others are read. Ignored files and the record are left out.
  */
-export async function watchChanges(cwd: string): Promise<() => Promise<Change[]>> {
+export async function watchChanges(cwd: string): Promise<() => Promise<BytesChange[]>> {
   const started = Date.now() - CLOCK_LAG_MS;
   const base = (await gitBase(cwd)) ?? (await emptyBase(cwd));
   const unwatched = new Set([join(cwd, '.vis'), ...base.unknown]);
@@ -49,8 +49,8 @@ export async function watchChanges(cwd: string): Promise<() => Promise<Change[]>
 
   return async () => {
     const paths = new Set([...early.keys(), ...(await base.differingNow()).filter(watched)]);
-    const changes: Change[] = [];
-    const moved: Change[] = [];
+    const changes: BytesChange[] = [];
+    const moved: BytesChange[] = [];
     for (const [path, after] of await inSlices(contents([...paths]))) {
       const before = after && (early.has(path) ? early.get(path) : await base.content(path));
       if (!before || !after || sameBytes(before.bytes, after.bytes)) continue;
@@ -58,7 +58,7 @@ export async function watchChanges(cwd: string): Promise<() => Promise<Change[]>
       list.push({ path, before: before.bytes, after: after.bytes, mode: before.mode });
     }
     // Undoing a move whose origin is unknown would delete the only copy.
-    const hasOrigin = ({ after }: Change): boolean =>
+    const hasOrigin = ({ after }: BytesChange): boolean =>
       changes.some(({ before }) => sameBytes(before, after));
     return [...changes, ...moved.filter(hasOrigin)];
   };

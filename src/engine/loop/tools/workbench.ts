@@ -9,7 +9,7 @@ import type { Tethered } from '../../system/tether';
 import type { Config } from '../../config/config';
 import { type Variables, withoutSecrets } from '../../config/variables';
 import type { CommandResult } from '../extensions/api';
-import { Approvals } from '../policy/approvals';
+import { ToolApprovals } from '../policy/approvals';
 import { FilePolicy } from '../policy/file-policy';
 import { startInJail } from '../policy/jail';
 import type { ToolboxHost, ToolboxOptions } from '../toolbox';
@@ -18,7 +18,7 @@ import { TurnEdits } from './edits';
 import { FileWriter } from './file-writer';
 
 /** What Vis's own functions work with, under one frozen policy. */
-export class Workbench {
+export class ToolServices {
   readonly host: ToolboxHost;
   /** The user's private folder for this workspace. */
   readonly state: string;
@@ -26,7 +26,7 @@ export class Workbench {
   readonly domains: readonly string[];
   /** What confines commands. The jail is the stricter, so it wins where the policy asks for it. */
   readonly confinement: 'jail' | 'sandbox' | 'none';
-  readonly approvals: Approvals;
+  readonly approvals: ToolApprovals;
   readonly edits: TurnEdits;
   readonly writer: FileWriter;
 
@@ -41,7 +41,7 @@ export class Workbench {
     this.policy = new FilePolicy(options, config.policy.roots);
     this.domains = config.policy.domains;
     this.confinement = config.policy.jail ? 'jail' : options.sandboxed ? 'sandbox' : 'none';
-    this.approvals = new Approvals(this.state, host);
+    this.approvals = new ToolApprovals(this.state, host);
     this.edits = new TurnEdits((real) => this.policy.show(real));
     this.writer = new FileWriter(this.policy, this.approvals, this.edits, host, options.onSaved);
   }
@@ -73,7 +73,10 @@ export class Workbench {
     return resultOf(await this.start(command, confinement), limit, signal);
   }
 
-  private async start(command: string, confinement: Workbench['confinement']): Promise<Tethered> {
+  private async start(
+    command: string,
+    confinement: ToolServices['confinement'],
+  ): Promise<Tethered> {
     const { policy, domains, state } = this;
     const { installation, root, home, record } = this.options;
     const { cwd, roots } = policy;

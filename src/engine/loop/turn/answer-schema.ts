@@ -26,9 +26,9 @@ export class AnswerSchema {
       return { problem: `It is not JSON: ${messageOf(error)}` };
     }
     if (this.validate(value)) return { value };
-    const faults = (this.validate.errors ?? []).map(
+    const errors = (this.validate.errors ?? []).map(
       ({ instancePath, message }) => `answer${instancePath} ${message}`,
     );
-    return { problem: `It does not meet the schema: ${faults.join('; ')}.` };
+    return { problem: `It does not meet the schema: ${errors.join('; ')}.` };
   }
 }

@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Reply, RouterFailure } from '../router/router';
+import { type ModelReply, RouterFailure } from '../router/router';
 import { PYTHON } from './blocks';
-import type { Turn } from './turn';
+import type { ModelTurn } from './turn';
 
 /** The model's next reply. It rides out a passing fault and a prompt that is too long, within bounds. */
-export async function askModel(turn: Turn): Promise<Reply> {
+export async function askModel(turn: ModelTurn): Promise<ModelReply> {
   const { config, context } = turn;
   const ratios = [...config.context.overflow_ratios];
   if (context.tokens > turn.contextBudget) shrink(turn, turn.contextBudget * (ratios[0] ?? 1));
@@ -28,7 +28,7 @@ export async function askModel(turn: Turn): Promise<Reply> {
   }
 }
 
-async function askOnce(turn: Turn): Promise<Reply> {
+async function askOnce(turn: ModelTurn): Promise<ModelReply> {
   const { context, request, signal, prefer, reasoning } = turn;
   const { effort, extraBody, headers } = request;
   turn.debug('ask', { tokens: context.tokens, reasoning, prefer });
@@ -54,7 +54,7 @@ async function askOnce(turn: Turn): Promise<Reply> {
   return reply;
 }
 
-function shrink(turn: Turn, tokens: number): boolean {
+function shrink(turn: ModelTurn, tokens: number): boolean {
   const shrank = turn.context.shrinkTo(tokens);
   if (shrank) turn.emit({ type: 'compacted' });
   return shrank;

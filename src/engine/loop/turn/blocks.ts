@@ -1,10 +1,10 @@
 import { messageOf } from '../../system/errors';
-import type { Tool, ToolCall } from '../router/messages';
-import type { Block } from '../sessions/step';
+import type { ToolDefinition, ToolCall } from '../router/messages';
+import type { CodeRun } from '../sessions/step';
 import type { BlockResult } from '../toolbox';
-import type { Turn } from './turn';
+import type { ModelTurn } from './turn';
 
-export const PYTHON: Tool = {
+export const PYTHON: ToolDefinition = {
   name: 'python',
   description:
     'Runs Python in a sandbox whose variables last. Top-level await works. You see only what it prints.',
@@ -16,8 +16,8 @@ export const PYTHON: Tool = {
 };
 
 /** Every call gets a block, even one that is not run, so that the next request is well formed. */
-export async function runBlocks(turn: Turn, calls: readonly ToolCall[]): Promise<Block[]> {
-  const blocks: Block[] = [];
+export async function runBlocks(turn: ModelTurn, calls: readonly ToolCall[]): Promise<CodeRun[]> {
+  const blocks: CodeRun[] = [];
   for (const [id, call] of calls.entries()) {
     const { code, problem } = readCall(call);
     turn.emit({ type: 'block-started', code });
@@ -39,11 +39,11 @@ export async function runBlocks(turn: Turn, calls: readonly ToolCall[]): Promise
 }
 
 /** A block's result as the model reads it. */
-export function resultText({ result, error }: Block): string {
+export function resultText({ result, error }: CodeRun): string {
   return [result.trimEnd(), error].filter(Boolean).join('\n') || '(it printed nothing)';
 }
 
-async function run(turn: Turn, code: string, problem?: string): Promise<BlockResult> {
+async function run(turn: ModelTurn, code: string, problem?: string): Promise<BlockResult> {
   if (turn.signal.aborted || turn.question) {
     return { status: 'cancelled', output: '', error: 'Not run, as the turn had ended.' };
   }

@@ -1,11 +1,11 @@
 import { Refusal } from '../../system/errors';
-import type { Message } from '../router/messages';
+import type { ModelMessage } from '../router/messages';
 
 /** An earlier turn, or a step of this one: what can be folded as a whole. */
-export interface Passage {
+export interface ContextSection {
   /** Only the steps of this turn have one. */
   readonly step?: number;
-  readonly messages: readonly Message[];
+  readonly messages: readonly ModelMessage[];
   /** What stands for it once it is folded. */
   readonly line: string;
   /** The user's words in it, which no fold takes away. */
@@ -13,8 +13,8 @@ export interface Passage {
 }
 
 interface Slot {
-  readonly passage: Passage;
-  shown: readonly Message[];
+  readonly section: ContextSection;
+  shown: readonly ModelMessage[];
   size: number;
 }
 
@@ -22,22 +22,22 @@ const CHARACTERS_PER_TOKEN = 4;
 const IMAGE_TOKENS = 1600;
 
 /** What the model is shown. It only grows, so that providers' caches hit, until a part is folded. */
-export class Context {
+export class ModelContext {
   private readonly earlier: Slot[];
   private readonly steps: Slot[] = [];
   /** The provider's last count of tokens over our estimate of the same. */
   private scale = 1;
 
   constructor(
-    private readonly system: Message,
-    earlier: readonly Passage[],
-    private readonly request: Message,
+    private readonly system: ModelMessage,
+    earlier: readonly ContextSection[],
+    private readonly request: ModelMessage,
   ) {
     this.earlier = earlier.map(slotOf);
   }
 
-  get messages(): Message[] {
-    const shown = (slots: Slot[]): Message[] => slots.flatMap((slot) => slot.shown);
+  get messages(): ModelMessage[] {
+    const shown = (slots: Slot[]): ModelMessage[] => slots.flatMap((slot) => slot.shown);
     return alternating([this.system, ...shown(this.earlier), this.request, ...shown(this.steps)]);
   }
 
@@ -54,14 +54,14 @@ export class Context {
     this.scale = Math.max(0.75, (this.scale * tokens) / this.tokens);
   }
 
-  add(passage: Passage): void {
-    this.steps.push(slotOf(passage));
+  add(section: ContextSection): void {
+    this.steps.push(slotOf(section));
   }
 
   /** Replaces these steps with the model's own summary of them. */
   fold(steps: readonly number[], summary: string): void {
-    const slots = this.steps.filter(({ passage }) => steps.includes(passage.step ?? NaN));
-    const missing = steps.filter((step) => !slots.some(({ passage }) => passage.step === step));
+    const slots = this.steps.filter(({ section }) => steps.includes(section.step ?? NaN));
+    const missing = steps.filter((step) => !slots.some(({ section }) => section.step === step));
     if (missing.length > 0) {
       throw new Refusal(
         `Only finished steps of this turn can be folded, not ${missing.join(', ')}.`,
@@ -75,25 +75,25 @@ export class Context {
   shrinkTo(tokens: number): boolean {
     const before = this.tokens;
     for (const slot of [...this.earlier, ...this.steps]) {
-      const isWhole = slot.shown === slot.passage.messages;
-      if (isWhole && this.tokens > tokens) show(slot, slot.passage.line);
+      const isWhole = slot.shown === slot.section.messages;
+      if (isWhole && this.tokens > tokens) show(slot, slot.section.line);
     }
     while (this.earlier.length > 0 && this.tokens > tokens) this.earlier.shift();
     return this.tokens < before;
   }
 }
 
-function slotOf(passage: Passage): Slot {
-  return { passage, shown: passage.messages, size: sizeOf(passage.messages) };
+function slotOf(section: ContextSection): Slot {
+  return { section, shown: section.messages, size: sizeOf(section.messages) };
 }
 
 function show(slot: Slot, line: string): void {
-  const text = [line, slot.passage.heard].filter(Boolean).join('\n');
+  const text = [line, slot.section.heard].filter(Boolean).join('\n');
   slot.shown = text ? [{ role: 'user', text }] : [];
   slot.size = sizeOf(slot.shown);
 }
 
-function sizeOf(messages: readonly Message[]): number {
+function sizeOf(messages: readonly ModelMessage[]): number {
   return messages.reduce((sum, message) => {
     const calls = message.role === 'assistant' ? (message.calls ?? []) : [];
     const images = message.role === 'user' ? (message.images ?? []) : [];
@@ -103,8 +103,8 @@ function sizeOf(messages: readonly Message[]): number {
 }
 
 /** The chat templates of many local models refuse two user messages in a row. */
-function alternating(messages: readonly Message[]): Message[] {
-  const joined: Message[] = [];
+function alternating(messages: readonly ModelMessage[]): ModelMessage[] {
+  const joined: ModelMessage[] = [];
   for (const message of messages) {
     const last = joined.at(-1);
     if (last?.role === 'user' && message.role === 'user') {

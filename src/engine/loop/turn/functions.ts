@@ -2,19 +2,19 @@ import * as z from 'zod';
 import { Refusal } from '../../system/errors';
 import { list } from '../../config/schema';
 import type { Extension } from '../extensions/api';
-import type { Step } from '../sessions/step';
-import type { OwnContext } from '../toolbox';
+import type { TurnStep } from '../sessions/step';
+import type { ToolContext } from '../toolbox';
 import { checked } from '../tools/checked';
 import { resultText } from './blocks';
-import type { Turn } from './turn';
+import type { ModelTurn } from './turn';
 
 const words = z.string().trim().min(1).max(4000);
 
 /** The functions by which the model steers its own turn. */
 export function turnFunctions(
-  turn: () => Turn,
-  stored: (step: number) => Step | undefined,
-): Extension<OwnContext> {
+  turn: () => ModelTurn,
+  stored: (step: number) => TurnStep | undefined,
+): Extension<ToolContext> {
   return {
     name: 'turn',
     description: 'Folds steps, fetches them again, and asks the user.',

@@ -1,11 +1,11 @@
 import { oneLine } from '../../system/text';
 import type { StepLine, StoredTurn, Turns } from '../sessions/turns';
-import type { Passage } from './context';
+import type { ContextSection } from './context';
 
 /** A session so far, as the next turn needs it. */
 export interface History {
   /** Each earlier turn as its request, an index of its steps, and its answer. */
-  readonly passages: Passage[];
+  readonly sections: ContextSection[];
   readonly lastStep: number;
   /** What has happened since the model last spoke that it would not guess. */
   readonly news: string[];
@@ -25,24 +25,26 @@ export function historyOf(turns: Turns, session: string): History {
     .filter(({ kind }) => kind === 'model')
     .map((turn) => ({ turn, lines: turns.stepLines(turn.id) }));
   const last = spoken.at(-1)?.turn;
-  const fate = last && UNANSWERED[last.status];
+  const ending = last && UNANSWERED[last.status];
   const undos = all.filter(
     ({ id, status, request }) =>
       id > (last?.id ?? 0) && status === 'complete' && /^\/undo\b/i.test(request),
   );
   return {
-    passages: spoken.map(({ turn, lines }) => passageOf(turn, lines, turns)),
+    sections: spoken.map(({ turn, lines }) => sectionOf(turn, lines, turns)),
     lastStep: spoken.findLast(({ lines }) => lines.length > 0)?.lines.at(-1)?.step ?? 0,
     news: [
-      ...(fate ? [`The last turn ${fate}. Its last step may be half done, so look first.`] : []),
+      ...(ending
+        ? [`The last turn ${ending}. Its last step may be half done, so look first.`]
+        : []),
       ...undos.map(({ answer }) => `The user undid your edits. ${answer}`),
     ],
   };
 }
 
-function passageOf(turn: StoredTurn, lines: StepLine[], turns: Turns): Passage {
-  const fate = UNANSWERED[turn.status];
-  const answer = fate ? `(This turn ${fate}.)` : turn.answer;
+function sectionOf(turn: StoredTurn, lines: StepLine[], turns: Turns): ContextSection {
+  const ending = UNANSWERED[turn.status];
+  const answer = ending ? `(This turn ${ending}.)` : turn.answer;
   const index = (turn.status === 'complete' ? lines.slice(0, -1) : lines).flatMap(
     ({ step, summary, heard }, at) => [
       ...(at >= lines.length - INDEXED_STEPS ? [`step ${step}: ${summary}`] : []),

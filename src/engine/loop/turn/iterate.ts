@@ -1,26 +1,26 @@
-import type { Message } from '../router/messages';
-import type { Reply, Router } from '../router/router';
-import { type Step, summaryOf } from '../sessions/step';
+import type { ModelMessage } from '../router/messages';
+import type { ModelReply, Router } from '../router/router';
+import { type TurnStep, summaryOf } from '../sessions/step';
 import { askModel } from './ask';
 import { resultText, runBlocks } from './blocks';
-import type { Passage } from './context';
-import { Judge } from './judge';
-import type { Outcome } from './request';
-import type { Turn } from './turn';
+import type { ContextSection } from './context';
+import { TurnLimits } from './judge';
+import type { TurnOutcome } from './request';
+import type { ModelTurn } from './turn';
 
 /**
  * The agent's loop: ask the model, run its code, store the step, until the judge ends the turn.
  * The model's mistakes go back to it. Rejects only where no model can be had, or on a cancel.
  */
-export async function iterate(turn: Turn): Promise<Outcome> {
-  const judge = new Judge(turn);
+export async function iterate(turn: ModelTurn): Promise<TurnOutcome> {
+  const limits = new TurnLimits(turn);
 
   for (let iteration = 1; ; iteration++) {
     const started = performance.now();
-    const stepOf = (reply: Reply, sequel: Sequel): Step => ({
+    const stepOf = (reply: ModelReply, effects: ReplyEffects): TurnStep => ({
       step: turn.firstStep + iteration - 1,
       iteration,
-      ...recordOf(reply, sequel, turn.router),
+      ...recordOf(reply, effects, turn.router),
       duration_ms: Math.round(performance.now() - started),
     });
 
@@ -32,25 +32,25 @@ export async function iterate(turn: Turn): Promise<Outcome> {
     turn.debug('reply', { model: reply.model.id, text, calls, tokens: reply.tokens });
 
     const blocks = await runBlocks(turn, calls);
-    const { outcome, remark } = await judge.rule(reply, blocks);
-    const heard = outcome ? null : turn.host.hear?.();
+    const { outcome, remark } = await limits.decide(reply, blocks);
+    const heard = outcome ? null : turn.host.takeNewInput?.();
     turn.debug('ruling', { blocks, remark, outcome });
 
     const step = stepOf(reply, { blocks, remark, heard });
     turn.persist(step);
     if (outcome) return outcome;
-    turn.context.add(passageOf(reply, step));
+    turn.context.add(sectionOf(reply, step));
   }
 }
 
 /** What followed a reply. */
-type Sequel = Pick<Step, 'blocks'> & Partial<Pick<Step, 'remark' | 'heard'>>;
+type ReplyEffects = Pick<TurnStep, 'blocks'> & Partial<Pick<TurnStep, 'remark' | 'heard'>>;
 
 function recordOf(
-  { model, message, tokens, cost }: Reply,
-  { blocks, remark, heard }: Sequel,
+  { model, message, tokens, cost }: ModelReply,
+  { blocks, remark, heard }: ReplyEffects,
   router: Router,
-): Omit<Step, 'step' | 'iteration' | 'duration_ms'> {
+): Omit<TurnStep, 'step' | 'iteration' | 'duration_ms'> {
   return {
     model: model.id,
     thinking: router.redact((message.thoughts ?? []).map(({ text }) => text).join('\n\n')),
@@ -63,8 +63,8 @@ function recordOf(
   };
 }
 
-function passageOf({ message }: Reply, step: Step): Passage {
-  const results = step.blocks.map((block): Message => {
+function sectionOf({ message }: ModelReply, step: TurnStep): ContextSection {
+  const results = step.blocks.map((block): ModelMessage => {
     const callId = message.calls?.[block.id]?.id ?? '';
     const text = `${resultText(block)}\n[step ${step.step}]`;
     return { role: 'tool', callId, text, isError: block.error !== null };

@@ -1,11 +1,11 @@
-import type { Reply } from '../router/router';
-import type { Block } from '../sessions/step';
-import type { Outcome } from './request';
-import type { Turn } from './turn';
+import type { ModelReply } from '../router/router';
+import type { CodeRun } from '../sessions/step';
+import type { TurnOutcome } from './request';
+import type { ModelTurn } from './turn';
 
 /** After an iteration: the turn ends, or goes on, perhaps with a word to the model. */
-export interface Ruling {
-  readonly outcome?: Outcome;
+export interface StepDecision {
+  readonly outcome?: TurnOutcome;
   readonly remark?: string;
 }
 
@@ -13,23 +13,23 @@ export interface Ruling {
 const HINT_SHARE = 0.72;
 
 /** Decides after each iteration whether the turn goes on, and so holds every bound on it. */
-export class Judge {
+export class TurnLimits {
   private emptyReplies = 0;
   private rejectedAnswers = 0;
   private failedSteps = 0;
   private hasHinted = false;
 
-  constructor(private readonly turn: Turn) {}
+  constructor(private readonly turn: ModelTurn) {}
 
-  async rule(reply: Reply, blocks: readonly Block[]): Promise<Ruling> {
+  async decide(reply: ModelReply, blocks: readonly CodeRun[]): Promise<StepDecision> {
     const text = this.turn.router.redact(reply.message.text).trim();
     if (text || blocks.length > 0) this.emptyReplies = 0;
-    const ruling = blocks.length > 0 ? this.onBlocks(blocks) : await this.onAnswer(reply, text);
+    const decision = blocks.length > 0 ? this.onBlocks(blocks) : await this.onAnswer(reply, text);
     if (this.turn.signal.aborted) return { outcome: { status: 'cancelled', text: '' } };
-    return ruling.outcome ? ruling : { ...ruling, outcome: this.limitReached() };
+    return decision.outcome ? decision : { ...decision, outcome: this.limitReached() };
   }
 
-  private onBlocks(blocks: readonly Block[]): Ruling {
+  private onBlocks(blocks: readonly CodeRun[]): StepDecision {
     const { question } = this.turn;
     if (question) return { outcome: { status: 'needs_input', ...question } };
     this.failedSteps = blocks.some(({ error }) => error) ? this.failedSteps + 1 : 0;
@@ -37,7 +37,10 @@ export class Judge {
     return { remark: remarks.join('\n') || undefined };
   }
 
-  private async onAnswer({ model, finish, message }: Reply, text: string): Promise<Ruling> {
+  private async onAnswer(
+    { model, finish, message }: ModelReply,
+    text: string,
+  ): Promise<StepDecision> {
     const { config, schema, toolbox, signal } = this.turn;
     if (finish === 'filtered') return fail(`${model.id} declined to answer. ${text}`);
     if (text === '') {
@@ -53,7 +56,7 @@ export class Judge {
     return { outcome: { status: 'complete', text, ...read } };
   }
 
-  private reject(answer: string, why: string): Ruling {
+  private reject(answer: string, why: string): StepDecision {
     if (++this.rejectedAnswers < this.turn.config.turn.max_rejected_answers) {
       return { remark: `Your answer was refused. ${why}\nMend that, then answer again.` };
     }
@@ -79,16 +82,16 @@ export class Judge {
     return `The context holds about ${context.tokens} of ${contextBudget} tokens. Use fold() on the steps that are settled.`;
   }
 
-  private limitReached(): Outcome | undefined {
-    const { trace, tally, config } = this.turn;
+  private limitReached(): TurnOutcome | undefined {
+    const { trace, turnUsage, config } = this.turn;
     const { max_iterations, max_cost } = config.turn;
     const limit =
       (trace.length + 1 >= max_iterations &&
         `${max_iterations} iterations (turn.max_iterations)`) ||
-      (tally.top.spent > max_cost && `$${max_cost} (turn.max_cost)`);
+      (turnUsage.top.spent > max_cost && `$${max_cost} (turn.max_cost)`);
     if (!limit) return undefined;
     const text = `The turn has reached its limit of ${limit}.`;
-    if (tally.depth > 0) return { status: 'error', text, failure: 'limit' };
+    if (turnUsage.depth > 0) return { status: 'error', text, failure: 'limit' };
     return {
       status: 'needs_input',
       text: `${text} Go on?`,
@@ -98,6 +101,6 @@ export class Judge {
   }
 }
 
-function fail(text: string): Ruling {
+function fail(text: string): StepDecision {
   return { outcome: { status: 'error', text: text.trim(), failure: 'lasting' } };
 }

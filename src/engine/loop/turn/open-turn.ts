@@ -1,9 +1,9 @@
 import type { Turns } from '../sessions/turns';
-import { Context } from './context';
+import { ModelContext } from './context';
 import { historyOf } from './history';
-import type { Turn, TurnScope } from './turn';
+import type { ModelTurn, TurnScope } from './turn';
 
-export interface Opening {
+export interface TurnStart {
   readonly session: string;
   readonly turns: Turns;
   readonly system: string;
@@ -16,11 +16,11 @@ export interface Opening {
 const VARIABLES_LOST = 'Python has restarted, so the variables of earlier turns are gone.';
 
 /** Assembles what the model is first shown. */
-export function openTurn(scope: TurnScope, opening: Opening): Turn {
+export function openTurn(scope: TurnScope, opening: TurnStart): ModelTurn {
   const { id, request, host, router, config, trace, prefer } = scope;
   const { session, turns, system, text, variablesLost } = opening;
-  const { passages, lastStep, news } = historyOf(turns, session);
-  if (variablesLost && passages.length > 0) news.push(VARIABLES_LOST);
+  const { sections, lastStep, news } = historyOf(turns, session);
+  if (variablesLost && sections.length > 0) news.push(VARIABLES_LOST);
   const parts = [
     ...news.map((each) => `[vis] ${each}`),
     text,
@@ -33,7 +33,7 @@ export function openTurn(scope: TurnScope, opening: Opening): Turn {
 
   return {
     ...scope,
-    context: new Context({ role: 'system', text: router.redact(system) }, passages, {
+    context: new ModelContext({ role: 'system', text: router.redact(system) }, sections, {
       role: 'user',
       text: prompt,
       images: request.images,

@@ -1,11 +1,11 @@
-import type { Settings } from '../live-session';
+import type { TurnSettings } from '../live-session';
 import type { TurnRequest } from './request';
 
 /** `settings`, with what `request` changes for its one turn. */
 export function withOverrides(
-  settings: Settings,
+  settings: TurnSettings,
   { extensions, roots = [] }: TurnRequest,
-): Settings {
+): TurnSettings {
   const { config } = settings;
   return {
     ...settings,

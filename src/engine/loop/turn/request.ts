@@ -1,14 +1,14 @@
 import type { ReasoningLevel, Root } from '../../config/config';
-import type { Image } from '../router/messages';
+import type { PromptImage } from '../router/messages';
 import type { RouterEvent } from '../router/router';
-import type { Block, Step } from '../sessions/step';
-import type { Ending } from '../sessions/turns';
+import type { CodeRun, TurnStep } from '../sessions/step';
+import type { TurnEndStatus } from '../sessions/turns';
 import type { FileEdit, ToolboxHost } from '../toolbox';
 
 /** What a caller asks of one turn. Only `text` is required. */
 export interface TurnRequest {
   readonly text: string;
-  readonly images?: readonly Image[];
+  readonly images?: readonly PromptImage[];
   /** Vis or a parent loop wrote the text, so a leading slash in it is no command. */
   readonly literal?: boolean;
   /** For the model to read after the text. */
@@ -37,7 +37,7 @@ export interface TurnRequest {
 }
 
 /** A reason to abort a turn that is not the user's Stop. The turn is stored as `interrupted`. */
-export class Cut extends Error {}
+export class TurnInterrupted extends Error {}
 
 /** Whoever runs a turn: a seat in the editor, `vis run`, or a parent loop. */
 export interface TurnHost extends Pick<ToolboxHost, 'approve' | 'gate' | 'wrote'> {
@@ -46,9 +46,9 @@ export interface TurnHost extends Pick<ToolboxHost, 'approve' | 'gate' | 'wrote'
   /** Asked once the request is known to be for the model: what else it is to read with it. */
   prompted?(): string | null;
   /** Asked between iterations: what has arrived for the model meanwhile. */
-  hear?(): string | null;
+  takeNewInput?(): string | null;
   /** Puts the question that ends a turn to the user. */
-  ask?(question: Question): Promise<void>;
+  ask?(question: TurnQuestion): Promise<void>;
   /** Told what the turn has changed, as it ends. */
   edited?(edits: readonly FileEdit[]): void;
   /** Hears the turn's own events and those of its sub-loops, as they happen. */
@@ -60,7 +60,7 @@ export interface Assessment {
   readonly reasoning: string;
 }
 
-export interface Question {
+export interface TurnQuestion {
   readonly text: string;
   readonly options: readonly string[];
 }
@@ -73,37 +73,37 @@ export type TurnEvent =
   /** The model has answered one request, and so has read all that came before. */
   | { readonly type: 'replied'; readonly contextTokens: number; readonly contextWindow: number }
   | { readonly type: 'block-started'; readonly code: string }
-  | { readonly type: 'block-ended'; readonly block: Block }
+  | { readonly type: 'block-ended'; readonly block: CodeRun }
   /** It has begun, or ceased, to wait for one approval. */
   | { readonly type: 'asking' | 'answered' }
   /** The step is stored. */
-  | { readonly type: 'step'; readonly step: Step }
+  | { readonly type: 'step'; readonly step: TurnStep }
   | { readonly type: 'compacted' }
   /** Something for the user to see that voids no delta. */
   | { readonly type: 'warning'; readonly text: string }
   | { readonly type: 'turn-ended'; readonly turn: number };
 
 /** `passing` may work if tried again, and `limit` will not until more is paid for. */
-export type Failure = 'passing' | 'limit' | 'lasting';
+export type TurnFailure = 'passing' | 'limit' | 'lasting';
 
 /** How a turn ended. */
-export type Outcome =
+export type TurnOutcome =
   | { readonly status: 'complete'; readonly text: string; readonly value?: unknown }
-  | ({ readonly status: 'needs_input'; readonly failure?: 'limit' } & Question)
+  | ({ readonly status: 'needs_input'; readonly failure?: 'limit' } & TurnQuestion)
   | { readonly status: 'cancelled'; readonly text: string }
-  | { readonly status: 'error'; readonly text: string; readonly failure: Failure };
+  | { readonly status: 'error'; readonly text: string; readonly failure: TurnFailure };
 
 /** Spelled as `vis run --json` prints it. */
 export interface TurnResult {
   readonly session: string;
-  readonly status: Ending;
+  readonly status: TurnEndStatus;
   /** The answer or the question; empty for a turn that has neither. */
   readonly answer: string;
   /** The answer as JSON, where a schema was given. */
   readonly value?: unknown;
   readonly error: string | null;
   /** Also `limit` where the turn asks whether to go on past one. */
-  readonly failure: Failure | null;
+  readonly failure: TurnFailure | null;
   /** The model's own word, where it gave one through `assess`. */
   readonly confidence: Assessment['confidence'] | null;
   /** How it came to its answer: as it told `assess`, or else its last thinking. */
@@ -115,5 +115,5 @@ export interface TurnResult {
   /** US dollars; `null` where a model with no known price took part. */
   readonly cost: Record<'input_cost' | 'output_cost' | 'total_cost', number> | null;
   readonly changed_files: readonly string[];
-  readonly trace: readonly Step[];
+  readonly trace: readonly TurnStep[];
 }

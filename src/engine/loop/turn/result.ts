@@ -1,10 +1,10 @@
 import { messageOf } from '../../system/errors';
 import { type FailureKind, RouterFailure } from '../router/router';
 import type { FileEdit } from '../toolbox';
-import type { Assessment, Failure, Outcome, TurnResult } from './request';
+import type { Assessment, TurnFailure, TurnOutcome, TurnResult } from './request';
 import type { TurnScope } from './turn';
 
-const FAILURES: Partial<Record<FailureKind, Failure>> = {
+const FAILURES: Partial<Record<FailureKind, TurnFailure>> = {
   unavailable: 'passing',
   exhausted: 'passing',
   billing: 'limit',
@@ -12,15 +12,15 @@ const FAILURES: Partial<Record<FailureKind, Failure>> = {
 };
 
 /** How a turn ends that `error` was thrown in. */
-export function outcomeOf(error: unknown, { signal, router }: TurnScope): Outcome {
+export function outcomeOf(error: unknown, { signal, router }: TurnScope): TurnOutcome {
   if (signal.aborted) return { status: 'cancelled', text: '' };
   const failure = error instanceof RouterFailure ? FAILURES[error.kind] : undefined;
   return { status: 'error', text: router.redact(messageOf(error)), failure: failure ?? 'lasting' };
 }
 
 export function resultOf(
-  { trace, tally }: TurnScope,
-  outcome: Outcome,
+  { trace, turnUsage }: TurnScope,
+  outcome: TurnOutcome,
   facts: {
     session: string;
     durationMs: number;
@@ -40,8 +40,8 @@ export function resultOf(
     reasoning: facts.assessment?.reasoning ?? (trace.at(-1)?.thinking || null),
     iteration_count: trace.length,
     duration_ms: Math.round(facts.durationMs),
-    tokens: tally.tokens,
-    cost: tally.cost,
+    tokens: turnUsage.tokens,
+    cost: turnUsage.cost,
     changed_files: [...new Set(facts.edits.map(({ path }) => path))],
     trace,
   };

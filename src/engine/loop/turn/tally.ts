@@ -1,17 +1,17 @@
-import type { Reply } from '../router/router';
+import type { ModelReply } from '../router/router';
 import type { TurnResult } from './request';
 
 /** What a turn has used. A sub-loop's counts for its parents too, so a tree shares one budget. */
-export class Tally {
+export class TurnUsage {
   readonly tokens = { input: 0, output: 0, total: 0, cache_read: 0, cache_write: 0 };
   private readonly dollars = { input_cost: 0, output_cost: 0, total_cost: 0 };
   private isPriced = true;
   /** US dollars, with a stand-in for each price that is not known. */
   spent = 0;
 
-  constructor(private readonly parent?: Tally) {}
+  constructor(private readonly parent?: TurnUsage) {}
 
-  get top(): Tally {
+  get top(): TurnUsage {
     return this.parent?.top ?? this;
   }
 
@@ -23,7 +23,7 @@ export class Tally {
     return this.isPriced ? { ...this.dollars } : null;
   }
 
-  add(reply: Reply): void {
+  add(reply: ModelReply): void {
     const { tokens, cost } = reply;
     this.tokens.input += tokens.input;
     this.tokens.output += tokens.output;
@@ -33,7 +33,7 @@ export class Tally {
     this.dollars.input_cost += cost?.input ?? 0;
     this.dollars.output_cost += cost?.output ?? 0;
     this.dollars.total_cost += cost?.total ?? 0;
-    this.spent += reply.charge;
+    this.spent += reply.budgetCost;
     this.isPriced &&= cost !== null;
     this.parent?.add(reply);
   }

@@ -5,14 +5,14 @@ import type { ToolboxHost } from '../toolbox';
 import type { TurnScope } from './turn';
 
 /** A toolbox outlasts its turns, so each of its calls goes to whichever is running. */
-export interface Current {
+export interface CurrentTurn {
   /** Throws between turns. */
   scope(): TurnScope;
   redact(text: string): string;
   warn(text: string): void;
 }
 
-export function toolboxHost(current: Current): ToolboxHost {
+export function toolboxHost(current: CurrentTurn): ToolboxHost {
   async function oneShot<Answer extends TextAnswer>(
     ask: (router: Router, question: OneShot) => Promise<Answer>,
     question: ModelQuestion,

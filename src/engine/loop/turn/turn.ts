@@ -1,11 +1,11 @@
 import type { Config, ReasoningLevel } from '../../config/config';
-import type { ModelInfo, Reply, Router } from '../router/router';
-import type { Step } from '../sessions/step';
+import type { ModelInfo, ModelReply, Router } from '../router/router';
+import type { TurnStep } from '../sessions/step';
 import type { Toolbox } from '../toolbox';
 import type { AnswerSchema } from './answer-schema';
-import type { Context } from './context';
-import type { Assessment, Question, TurnEvent, TurnHost, TurnRequest } from './request';
-import type { Tally } from './tally';
+import type { ModelContext } from './context';
+import type { Assessment, TurnQuestion, TurnEvent, TurnHost, TurnRequest } from './request';
+import type { TurnUsage } from './tally';
 
 /** What every turn has from its start, a slash command too. */
 export interface TurnScope {
@@ -16,21 +16,21 @@ export interface TurnScope {
   readonly router: Router;
   readonly toolbox: Toolbox;
   readonly signal: AbortSignal;
-  readonly tally: Tally;
+  readonly turnUsage: TurnUsage;
   /** Models to try first. */
   readonly prefer: readonly string[];
   readonly schema?: AnswerSchema;
-  readonly trace: Step[];
+  readonly trace: TurnStep[];
   /** Its sub-loops. The turn is not over until each has been cleared away. */
   readonly children: Promise<unknown>[];
   readonly emit: (event: TurnEvent) => void;
   /** Books a reply to the turn and to the session. */
-  readonly spend: (reply: Reply) => void;
+  readonly spend: (reply: ModelReply) => void;
 }
 
 /** A turn that goes to the model, while it runs. */
-export interface Turn extends TurnScope {
-  readonly context: Context;
+export interface ModelTurn extends TurnScope {
+  readonly context: ModelContext;
   /** The session's number for this turn's first step. */
   readonly firstStep: number;
   /** How many tokens the context may hold. */
@@ -39,11 +39,11 @@ export interface Turn extends TurnScope {
   model?: ModelInfo;
   reasoning: ReasoningLevel;
   /** The last reply of this iteration that was stopped or cut off, as far as it came. */
-  cut?: Reply;
+  cut?: ModelReply;
   /** Set by `assess`. */
   assessment?: Assessment;
   /** Set by `needs_input`. */
-  question?: Question;
-  persist(step: Step): void;
+  question?: TurnQuestion;
+  persist(step: TurnStep): void;
   debug(stage: string, data: unknown): void;
 }

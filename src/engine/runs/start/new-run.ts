@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import type { AgentSpec } from '../../agents/agent';
-import { forRun, isSandboxed } from '../../agents/registry';
+import { agentForRun, isSandboxed } from '../../agents/registry';
 import type { Variables } from '../../agents/shell-environment';
 import type { Config } from '../../config/config';
 import type { Forks } from '../../forks/forks';
@@ -105,8 +105,8 @@ async function confine(
   options: RunOptions,
   { environment, variables }: StartContext,
 ): Promise<Confinement> {
-  const workers = await Promise.all(options.agents.map((agent) => forRun(agent, variables)));
-  const reviewer = options.reviewer && (await forRun(options.reviewer, variables));
+  const workers = await Promise.all(options.agents.map((agent) => agentForRun(agent, variables)));
+  const reviewer = options.reviewer && (await agentForRun(options.reviewer, variables));
   const agents = workers.map(({ agent }) => agent);
   const hasSandbox = agents.some(isSandboxed);
   const sandboxChecks = hasSandbox && !readProjectMemory(environment.state).checksOutsideSandbox;

@@ -1,6 +1,6 @@
 import { chatMarkdown } from '../../agents/chat/transcript';
 import { VENDORS } from '../../agents/registry';
-import type { Entry } from '../../agents/terminal/transcript';
+import type { TranscriptEntry } from '../../agents/terminal/transcript';
 import { parseJsonLines, readFrom } from '../../system/files';
 import { clipBytes, codeBlock } from '../../system/text';
 import type { AgentSession } from '../model/attempt';
@@ -39,8 +39,8 @@ export async function transcriptOf(
   return (await Promise.all(parts)).join('\n\n');
 }
 
-function markdownOf(entries: readonly Entry[]): string {
-  const shown = ({ by, text }: Entry): string => {
+function markdownOf(entries: readonly TranscriptEntry[]): string {
+  const shown = ({ by, text }: TranscriptEntry): string => {
     if (by === 'agent') return text;
     if (by === 'user') return text.replace(/^/gm, '> ');
     const start = clipBytes(text, RESULT_BYTES);

@@ -1,6 +1,11 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { isOwnCommand } from '../../../../src/engine/agents/acp/own-command';
-import { agentsOf, inMode, modesOf, offered } from '../../../../src/engine/agents/registry';
+import { isAllowedVisCommand } from '../../../../src/engine/agents/acp/own-command';
+import {
+  agentsOf,
+  withMode,
+  modesOf,
+  availableAgents,
+} from '../../../../src/engine/agents/registry';
 import { acpRig, type AcpRig, type AcpSeat } from './setup';
 
 let rig: AcpRig;
@@ -73,7 +78,7 @@ test('one that ignores Stop is ended, and a message that a crash swallowed is of
 });
 
 test('a mode that it lacks fails the seat, and names those that it has', async () => {
-  const other = await rig.start({ agent: inMode(rig.guest.spec, 'wild') });
+  const other = await rig.start({ agent: withMode(rig.guest.spec, 'wild') });
   expect(other.now()).toMatchObject({
     state: 'failed',
     why: 'guest has no mode "wild". It has: ask, bold.',
@@ -83,7 +88,7 @@ test('a mode that it lacks fails the seat, and names those that it has', async (
 
 test("only the record's own commands, with literal words, need no permission", () => {
   const own = (line: string, platform: NodeJS.Platform = 'linux') =>
-    isOwnCommand(line, ['vis todo', 'vis plan'], platform);
+    isAllowedVisCommand(line, ['vis todo', 'vis plan'], platform);
   const plain = [
     'vis todo',
     `vis todo done 1 "a; b && c | d > e, \\"so\\" \\$5" --set=x='$(y)' 2>&1`,
@@ -156,7 +161,7 @@ test('the registry takes any command, and offers the well-known ones only where 
   });
   expect([named('cursor').kind, named('opencode').args]).toEqual(['claude', ['acp']]);
   expect(
-    offered(agents, {})
+    availableAgents(agents, {})
       .map(({ name }) => name)
       .join(),
   ).toBe('claude,codex,built-in,mine,bold,cursor');

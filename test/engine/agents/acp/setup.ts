@@ -1,8 +1,8 @@
 import { dirname, join } from 'node:path';
-import type { Limits } from '../../../../src/engine/agents/acp/protocol';
+import type { AcpLimits } from '../../../../src/engine/agents/acp/protocol';
 import { acpProvider } from '../../../../src/engine/agents/acp/provider';
 import type { ChatUpdate } from '../../../../src/engine/agents/chat/chat-view';
-import { ChatLink } from '../../../../src/engine/agents/chat/link';
+import { ChatClient } from '../../../../src/engine/agents/chat/link';
 import { type Engine, openEngine } from '../../../../src/engine/engine';
 import type { SeatRequest } from '../../../../src/engine/seats/new-seat';
 import type { Seat } from '../../../../src/engine/seats/seat-file';
@@ -13,7 +13,7 @@ import { until } from '../../../support/until';
 const PACE = { wakeGap: 10, nudgeGaps: [60, 60, 60], retryGaps: [20, 20, 20] };
 
 /** A real engine and supervisor, with the scripted agent. */
-export async function acpRig(limits: Partial<Limits> = {}) {
+export async function acpRig(limits: Partial<AcpLimits> = {}) {
   const scratch = makeScratch();
   const [root, home] = [join(scratch.path, 'my projéct'), join(scratch.path, 'home')];
   const guest = scriptedAcp(join(scratch.path, 'script'));
@@ -26,7 +26,7 @@ export async function acpRig(limits: Partial<Limits> = {}) {
   const errors: string[] = [];
   const open = async (): Promise<Engine> => {
     const engine = openEngine({
-      ...{ root, installation, home: join(home, '.vis'), host: 'editor', pace: PACE },
+      ...{ root, installation, home: join(home, '.vis'), host: 'editor', timing: PACE },
       log: { info() {}, error: (line) => errors.push(line) },
       variables: async () => env,
       providers: { acp: acpProvider(join(home, '.vis'), installation, limits) },
@@ -38,7 +38,7 @@ export async function acpRig(limits: Partial<Limits> = {}) {
   function seatOf(id: string) {
     const now = () => rig.engine.seats().find((each) => each.id === id)!;
     const updates: ChatUpdate[] = [];
-    const link = new ChatLink(
+    const link = new ChatClient(
       now().launch.folder,
       () => !rig.isClosed && !now().vacated,
       (more) => updates.push(...more),

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { expect, test } from 'vitest';
-import { askedOf, writesOf } from '../../../../src/engine/agents/acp/tool-calls';
+import { approvalRequestOf, writesOf } from '../../../../src/engine/agents/acp/tool-calls';
 
 test.each(['workdir', 'cwd', 'dir_path'])(
   'a command is shown, and gated, in its own %s',
@@ -11,7 +11,7 @@ test.each(['workdir', 'cwd', 'dir_path'])(
       kind: 'execute',
       rawInput: { command: 'touch a', [name]: '../other' },
     } as const;
-    expect(askedOf(call, shop).subject).toBe(`cd '${other}' && touch a`);
+    expect(approvalRequestOf(call, shop).subject).toBe(`cd '${other}' && touch a`);
     expect(writesOf(call, shop)).toEqual([resolve(other, 'a')]);
   },
 );

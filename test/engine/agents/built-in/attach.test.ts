@@ -1,7 +1,7 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { Chat } from '../../../../src/engine/agents/built-in/chat';
+import { BuiltInChat } from '../../../../src/engine/agents/built-in/chat';
 import { BuiltInProvider } from '../../../../src/engine/agents/built-in/provider';
 import { MAX_RESUMES } from '../../../../src/engine/agents/built-in/resume';
 import { IDLE, saveSeat } from '../../../../src/engine/agents/built-in/saved-seat';
@@ -105,7 +105,7 @@ test('an open question keeps its answers', async () => {
   first.send({ text: 'Go' });
   await expect.poll(() => turns()[0]?.status).toBe('needs_input');
   first.detach();
-  const chat = new Chat(world.runtime, world.root, first.session);
+  const chat = new BuiltInChat(world.runtime, world.root, first.session);
   expect(chat.snapshot()[0]).toMatchObject({
     controls: { question: { options: ['Go on', 'Stop here'] } },
   });

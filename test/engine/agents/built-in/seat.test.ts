@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
 import type { BuiltInAgent } from '../../../../src/engine/agents/built-in/built-in-agent';
-import { Chat } from '../../../../src/engine/agents/built-in/chat';
+import { BuiltInChat } from '../../../../src/engine/agents/built-in/chat';
 import type { ChatUpdate } from '../../../../src/engine/agents/chat/chat-view';
 import { BuiltInProvider } from '../../../../src/engine/agents/built-in/provider';
 import { chatMarkdown } from '../../../../src/engine/agents/chat/transcript';
@@ -41,7 +41,7 @@ async function openWindow() {
     root: world.root,
     home: world.home,
     log,
-    pace: QUICK,
+    timing: QUICK,
     host: 'editor',
     installation,
     providers: { 'built-in': provider },
@@ -177,7 +177,7 @@ test('its chat says which provider is overloaded, and where the request went', a
   const { server, runtime, root, configure } = world;
   const providers = ['first', 'second'].map((id) => ({ ...server.provider, id }));
   configure({ providers, router: { breaker: { failures: 1 } } });
-  const chat = new Chat(runtime, root, agent.session);
+  const chat = new BuiltInChat(runtime, root, agent.session);
   const updates: ChatUpdate[] = [];
   chat.seat(agent);
   chat.updates.on((more) => updates.push(...more));

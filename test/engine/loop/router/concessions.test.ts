@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import type { Message } from '../../../../src/engine/loop/router/messages';
+import type { ModelMessage } from '../../../../src/engine/loop/router/messages';
 import { opening, route, serve } from './setup';
 
 const STALE =
@@ -12,7 +12,7 @@ it('goes on without the thinking that a fold made stale, and keeps what comes af
       : { thought: `thought ${results.length}`, code: 'pass' },
   );
   const { ask } = route({ providers: [server.provider] });
-  const messages: Message[] = [...opening];
+  const messages: ModelMessage[] = [...opening];
   for (let step = 0; step < 3; step++) {
     const { message } = await ask({ messages });
     messages.push(message, { role: 'tool', callId: message.calls![0].id, text: 'done' });

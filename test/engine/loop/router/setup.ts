@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { configOf } from '../../../../src/engine/config/config';
-import type { Message } from '../../../../src/engine/loop/router/messages';
+import type { ModelMessage } from '../../../../src/engine/loop/router/messages';
 import type { ModelRequest, RouterEvent } from '../../../../src/engine/loop/router/router';
 import { Routers, type RoutersOptions } from '../../../../src/engine/loop/router/routers';
 import { scratch } from '../../../support/fixtures';
@@ -15,7 +15,7 @@ export const python = {
   schema: { type: 'object', properties: { code: { type: 'string' } }, required: ['code'] },
 };
 
-export const opening: Message[] = [
+export const opening: ModelMessage[] = [
   { role: 'system', text: 'Be brief.' },
   { role: 'user', text: 'Hello' },
 ];

@@ -1,7 +1,7 @@
 import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 import { describe, expect, it } from 'vitest';
-import type { Reply } from '../../../../src/engine/loop/router/router';
+import type { ModelReply } from '../../../../src/engine/loop/router/router';
 import { APIS, opening, route, serve } from './setup';
 
 setFlagsFromString('--expose-gc');
@@ -80,7 +80,7 @@ it('counts a reply that was cut off, toward the budget too', async () => {
   const usage = { input: 50_000, cacheRead: 20_000 };
   const server = await serve('anthropic', [{ text: LONG, cut: true, usage }]);
   const { ask } = route({ providers: [server.provider], router: { budget: { daily_cost: 0.05 } } });
-  const parts: Reply[] = [];
+  const parts: ModelReply[] = [];
   await expect(ask({ onCut: (part) => parts.push(part) })).rejects.toThrow('cut off');
   expect(parts).toMatchObject([{ tokens: usage, cost: { input: expect.closeTo(0.096) } }]);
   await expect(ask()).rejects.toMatchObject({ kind: 'budget' });

@@ -1,10 +1,10 @@
 import { describe, expect, it } from 'vitest';
-import type { AssistantMessage, Message } from '../../../../src/engine/loop/router/messages';
+import type { AssistantMessage, ModelMessage } from '../../../../src/engine/loop/router/messages';
 import { askCode, askText } from '../../../../src/engine/loop/router/one-shot';
 import { TEST_KEY } from '../../../support/model-server';
 import { APIS, opening, route, serve } from './setup';
 
-const answered = (message: AssistantMessage, text = 'done'): Message[] => [
+const answered = (message: AssistantMessage, text = 'done'): ModelMessage[] => [
   message,
   ...(message.calls ?? []).map(({ id }) => ({ role: 'tool' as const, callId: id, text })),
 ];
@@ -50,7 +50,7 @@ describe.each(APIS)('%s', (api) => {
     const { ask } = route({ providers: [server.provider] });
     const { message } = await ask();
 
-    const messages: Message[] = [...opening, message, { role: 'user', text: 'Go on' }];
+    const messages: ModelMessage[] = [...opening, message, { role: 'user', text: 'Go on' }];
     await expect(ask({ messages })).rejects.toMatchObject({ kind: 'invalid' });
     expect(server.rejections).toHaveLength(1);
   });

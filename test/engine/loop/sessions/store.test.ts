@@ -5,13 +5,13 @@ import { join } from 'node:path';
 import { DatabaseSync } from '@photostructure/sqlite';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { MIGRATIONS } from '../../../../src/engine/loop/sessions/schema';
-import { Store } from '../../../../src/engine/loop/sessions/store';
+import { SessionStore } from '../../../../src/engine/loop/sessions/store';
 import { scratch } from '../../../support/fixtures';
 import { project } from '../../../support/scratch';
 import { reply, step } from './samples';
 
 function open(home = scratch(), setting?: string | false, now?: () => number) {
-  const store = new Store(home, setting, now);
+  const store = new SessionStore(home, setting, now);
   onTestFinished(() => store.close());
   const add = (title: string, more = {}) =>
     store.sessions.create({ channel: 'cli', root: home, title, ...more }).id;

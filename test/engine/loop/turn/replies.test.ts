@@ -279,7 +279,7 @@ describe('the context', () => {
     const script = [bulky('one'), bulky('two'), bulky('six'), { overflow: true }, 'Fits'];
     const { session, server } = await start({ script });
     const heard = ['Also mind the docs.'];
-    const result = await session()('Go', {}, { hear: () => heard.shift() ?? null });
+    const result = await session()('Go', {}, { takeNewInput: () => heard.shift() ?? null });
     const sent = server.requests.at(-1)!.texts.join('\n');
     expect(result.answer).toBe('Fits');
     expect(sent).toMatch(/\[step 1, folded\].*\nAlso mind the docs\./);
@@ -305,7 +305,7 @@ test('a session is found by what was said in mid-turn, and shows though its proj
   session();
   projects.archive(projects.list()[0].id);
   const send = session();
-  await send('Go', {}, { prompted: () => 'From the inbox', hear: () => 'Steer left' });
+  await send('Go', {}, { prompted: () => 'From the inbox', takeNewInput: () => 'Steer left' });
   expect(sessions.list({ search: 'inbox steer' })).toMatchObject([{ id: send.id }]);
   expect(projects.list()).toHaveLength(1);
 });

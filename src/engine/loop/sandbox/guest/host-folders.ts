@@ -1,4 +1,4 @@
-import type { Bridge, FileAnswer, FileQuestion, FileStat } from '../protocol';
+import type { Bridge, FileResponse, FileRequest, FileStat } from '../protocol';
 
 interface Node {
   readonly mode: number;
@@ -37,10 +37,10 @@ export function mountHostFolders(
   bridge: Bridge,
   paths: readonly string[],
 ): void {
-  function ask<T>(operation: FileQuestion['operation'], path: string): T {
+  function ask<T>(operation: FileRequest['operation'], path: string): T {
     const answer = JSON.parse(
       bridge.ask(JSON.stringify({ type: 'file', operation, path })),
-    ) as FileAnswer;
+    ) as FileResponse;
     if (answer.code) throw new fs.ErrnoError(errnos[answer.code] ?? errnos.EIO);
     return answer.value as T;
   }

@@ -1,9 +1,9 @@
 // Runs in the empty realm, with Pyodide and no Node.
 import type { PyodideAPI } from 'pyodide';
 import { info } from 'pyodide/pyodide-lock.json';
-import { type Bridge, type Guest, IMAGE, type ToPython } from '../protocol';
+import { type Bridge, type PythonGuest, IMAGE, type ToPython } from '../protocol';
 import { type FileSystem, mountHostFolders } from './host-folders';
-import { furnish, lendAsciiCoders, seal, take } from './realm';
+import { installShellGlobals, installAsciiCoders, seal, take } from './realm';
 
 interface Runner {
   connect(send: Bridge['send'], receive: Bridge['receive'], ask: Bridge['ask']): void;
@@ -18,7 +18,7 @@ async function load(
   files: Record<string, Uint8Array>,
   options: object,
 ): Promise<PyodideAPI> {
-  furnish(bridge, files);
+  installShellGlobals(bridge, files);
   // Both modules look at their surroundings as they load.
   const { loadPyodide } = await import('pyodide');
   const { default: createPyodideModule } = await import('pyodide/pyodide.asm.mjs');
@@ -26,7 +26,7 @@ async function load(
     indexURL: '/',
     lockFileContents: JSON.stringify({ info, packages: {} }),
     createPyodideModule,
-    fsInit: () => Promise.resolve(lendAsciiCoders()),
+    fsInit: () => Promise.resolve(installAsciiCoders()),
     jsglobals: Object.create(null) as object,
     ...options,
   });
@@ -44,7 +44,7 @@ function interruptBuffer(bridge: Bridge): Int32Array {
   return Object.defineProperty({}, 0, { get, set: () => undefined }) as Int32Array;
 }
 
-export const makeImage: Guest['makeImage'] = async (outer, files, modules) => {
+export const makeImage: PythonGuest['makeImage'] = async (outer, files, modules) => {
   const pyodide = await load(seal(outer), files, { _makeSnapshot: true });
   const fs = pyodide.FS as { writeFile(path: string, text: string): void };
   for (const [name, source] of Object.entries(modules)) fs.writeFile(`/lib/${name}`, source);
@@ -52,7 +52,7 @@ export const makeImage: Guest['makeImage'] = async (outer, files, modules) => {
   return (pyodide as unknown as { makeMemorySnapshot(): Uint8Array }).makeMemorySnapshot();
 };
 
-export const serve: Guest['serve'] = async (outer, files) => {
+export const serve: PythonGuest['serve'] = async (outer, files) => {
   const bridge = seal(outer);
   const pyodide = await load(bridge, files, { _loadSnapshot: take(files, IMAGE) });
   const runner = pyodide.pyimport('vis_runner') as Runner;

@@ -18,17 +18,17 @@ export function seal(outer: Bridge): Bridge {
 }
 
 /** Makes the realm look like a bare JavaScript shell, which is a place that Pyodide knows. */
-export function furnish(bridge: Bridge, files: Record<string, Uint8Array>): void {
+export function installShellGlobals(bridge: Bridge, files: Record<string, Uint8Array>): void {
   const absent = (): never => {
     throw new Error('This is not available in the sandbox.');
   };
-  const { complain } = bridge;
+  const { logError } = bridge;
   Object.assign(globalThis, {
     read: absent,
     load: absent,
     readbuffer: (path: string) => take(files, path.slice(1)).buffer,
-    print: complain,
-    console: { log: complain, warn: complain, error: complain },
+    print: logError,
+    console: { log: logError, warn: logError, error: logError },
     performance: { now: bridge.now },
     // A shell has no source of random bytes, so Pyodide asks for `head -c N /dev/urandom | base64`.
     os: { system: (_: string, args: string[]) => bridge.random(Number(/\d+/.exec(args[1] ?? ''))) },
@@ -46,7 +46,7 @@ export function take(files: Record<string, Uint8Array>, name: string): Uint8Arra
  * Pyodide needs these two for ASCII alone. It must not see them as it loads, or it would use them
  * for all text.
  */
-export function lendAsciiCoders(): void {
+export function installAsciiCoders(): void {
   const CHUNK = 8192;
   class TextDecoder {
     decode(bytes: Uint8Array): string {
