@@ -60,13 +60,12 @@ module.exports = {
     layer('record'),
     layer('forks'),
     layer('inspection', 'forks'),
-    layer('spending'),
+    layer('spending', 'agents'),
     layer('config', 'forks'),
     layer('sandbox', 'config', 'forks'),
     layer('resources', 'record'),
     layer('workflow', 'record', 'resources'),
-    layer('supervisor', 'agents'),
-    layer('agents', 'sandbox', 'supervisor', 'spending', 'loop', 'config', 'record', 'resources'),
+    layer('agents', 'sandbox', 'spending', 'built-in', 'config', 'record', 'resources'),
     layer('features', 'record', 'resources', 'workflow', 'agents'),
     layer('seats', 'spending', 'record', 'resources', 'workflow', 'agents'),
     layer(
@@ -81,7 +80,6 @@ module.exports = {
       'forks',
       'config',
     ),
-    layer('loop', 'sandbox', 'spending', 'record', 'resources', 'forks', 'config'),
   ],
   options: {
     doNotFollow: { path: 'node_modules' },

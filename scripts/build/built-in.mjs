@@ -39,10 +39,10 @@ export function build() {
   ];
   const options = { external: [SQLITE], plugins };
   return Promise.all([
-    bundle('mcp-client', 'src/engine/loop/extensions/mcp-client.ts', { plugins: [englishZod] }),
+    bundle('mcp-client', 'src/engine/built-in/extensions/mcp-client.ts', { plugins: [englishZod] }),
     bundle('in-process', 'src/engine/cli/in-process.ts', { plugins: parsersOnFirstUse }),
     bundle('ajv', 'ajv/dist/2020'),
-    bundle('built-in-cli', 'src/engine/cli/built-in/main.ts', options),
+    bundle('built-in-cli', 'src/engine/built-in/cli/main.ts', options),
     bundle('built-in', 'src/extension/built-in/main.ts', options),
   ]);
 }

@@ -2,7 +2,7 @@
 import { cpSync } from 'node:fs';
 import { bundle } from '../bundle.mjs';
 
-const SOURCE = 'src/engine/loop/extensions';
+const SOURCE = 'src/engine/built-in/extensions';
 
 export function build() {
   cpSync('examples/extensions', 'dist/extension-kit', { recursive: true });

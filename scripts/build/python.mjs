@@ -13,7 +13,7 @@ import {
 import { promisify } from 'node:util';
 import { bundle } from '../bundle.mjs';
 
-const SOURCE = 'src/engine/loop/sandbox';
+const SOURCE = 'src/engine/built-in/python';
 const OUT = 'dist/python';
 
 export async function build() {
@@ -29,10 +29,10 @@ export async function build() {
       logOverride: { 'direct-eval': 'silent' },
     }),
   ]);
-  const names = readdirSync(`${SOURCE}/python`).filter((name) => name.endsWith('.py'));
+  const names = readdirSync(`${SOURCE}/modules`).filter((name) => name.endsWith('.py'));
   const modules = JSON.stringify(
     Object.fromEntries(
-      names.map((name) => [name, readFileSync(`${SOURCE}/python/${name}`, 'utf8')]),
+      names.map((name) => [name, readFileSync(`${SOURCE}/modules/${name}`, 'utf8')]),
     ),
   );
   const stamp = createHash('sha256')

@@ -12,7 +12,7 @@ export function build() {
     // A library that a running supervisor has loaded must not be written over.
     if (!existsSync(to)) cpSync(`node_modules/node-pty/${part}`, to, { recursive: true, filter });
   }
-  return bundle('supervisor', 'src/engine/supervisor/main.ts', {
+  return bundle('supervisor', 'src/engine/agents/terminal/supervisor/main.ts', {
     external: ['node-pty'],
     mainFields: ['main'],
   });

@@ -5,13 +5,13 @@ export type { Change } from './live-record';
 
 export { pastChat } from './agents/acp/past-chat';
 export { type AgentProvider, type AgentSpec, lazyProvider, type SeatState } from './agents/agent';
-export { BuiltInChat } from './agents/built-in/chat';
-export type { BuiltInProvider } from './agents/built-in/provider';
-export { openBuiltIn } from './agents/built-in/seated';
+export { BuiltInChat } from './built-in/seat/chat';
+export type { BuiltInProvider } from './built-in/seat/provider';
+export { openBuiltIn } from './built-in/seat/open';
 export type { ChatAction, ChatSource, ChatUpdate, ChatPrompt } from './agents/chat/chat-view';
-export { ChatClient } from './agents/chat/link';
+export { ChatClient } from './agents/chat/client';
 export { rejectAction } from './agents/chat/server';
-export { putOnPath } from './agents/on-path';
+export { putOnPath } from './agents/launch/on-path';
 export {
   ACP,
   agentNamed,
@@ -22,8 +22,8 @@ export {
   availableAgents,
   VENDORS,
 } from './agents/registry';
-export { shellEnvironment, type Variables } from './agents/shell-environment';
-export { renewShims } from './agents/shims';
+export { shellEnvironment, type Variables } from './agents/launch/shell-environment';
+export { renewShims } from './agents/launch/shims';
 
 export type { DoctorReport } from './cli/doctor';
 export type { ImportReport } from './cli/import';
@@ -36,17 +36,17 @@ export { type ProviderEntry, savedProviders, saveProvider } from './config/save-
 
 export type { FileChange, Span } from './forks/fork';
 
-export { baseUrl, type HttpApi } from './loop/router/endpoint';
-export type { RouterHost, StreamingModel } from './loop/router/host';
-export { keyOf } from './loop/router/key';
-export { KeyCommand } from './loop/router/key-command';
-export { listModels } from './loop/router/list-models';
-export type { Runtime } from './loop/runtime';
-export type { Project } from './loop/sessions/projects';
-export type { Session } from './loop/sessions/sessions';
-export type { Turns } from './loop/sessions/turns';
-export type { FileEdit } from './loop/toolbox';
-export { priceText, tokenCount } from './loop/wording';
+export { baseUrl, type HttpApi } from './built-in/router/api/endpoint';
+export type { RouterHost, StreamingModel } from './built-in/router/host';
+export { keyOf } from './built-in/router/keys/key';
+export { KeyCommand } from './built-in/router/keys/key-command';
+export { listModels } from './built-in/router/api/list-models';
+export type { Runtime } from './built-in/runtime';
+export type { Project } from './built-in/sessions/projects';
+export type { Session } from './built-in/sessions/sessions';
+export type { Turns } from './built-in/sessions/turns';
+export type { FileEdit } from './built-in/toolbox';
+export { priceText, tokenCount } from './built-in/wording';
 
 export { untickedIn } from './overview/criteria';
 export { authorOf, detailOf, headerOf } from './overview/detail';
@@ -124,7 +124,7 @@ export * from './runs/view';
 
 export { inTerminal, type Seat } from './seats/seat-file';
 
-export { SupervisorClient } from './supervisor/client';
+export { SupervisorClient } from './agents/terminal/supervisor/client';
 
 export { ifExists, messageOf, Refusal } from './system/errors';
 export { readText, writeText } from './system/files';
@@ -144,4 +144,4 @@ export { outlineText, reviewedOutline, todoOnLine } from './workflow/outline/of-
 export { readOutline } from './workflow/outline/read';
 export { writeOutline } from './workflow/outline/write';
 export { phaseOf, planOf, todosOf } from './workflow/phases';
-export { isShownToUser } from './seats/audience';
+export { isShownToUser } from './seats/queue/routing';

@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { Permissions } from './agents/permissions';
+import { Permissions } from './agents/permissions/permissions';
 import { leaseFolder, leaseHolder, stuckEngine } from './owner/lease';
 import { reflogStamp } from './repository';
 import { autoPath } from './resources/auto';

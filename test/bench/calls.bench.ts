@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { seatFolder } from '../../src/engine/agents/seat-folder';
+import { seatFolder } from '../../src/engine/agents/hook/seat-folder';
 import type { CliRequest, Move } from '../support/cli-model';
 import { makeRig } from '../support/rig';
 import type { Row } from './measure';

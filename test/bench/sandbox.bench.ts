@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { configOf } from '../../src/engine/config/config';
-import { openToolbox } from '../../src/engine/loop/tools/open-toolbox';
+import { openToolbox } from '../../src/engine/built-in/tools/open-toolbox';
 import { git, installation, makeScratch, writeFiles } from '../support/scratch';
 import { median, medianTime, ms, type Row } from './measure';
 

@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
-import { SessionStore } from '../../src/engine/loop/sessions/store';
+import { SessionStore } from '../../src/engine/built-in/sessions/store';
 import { makeScratch } from '../support/scratch';
 import { medianTime, ms, type Row } from './measure';
 

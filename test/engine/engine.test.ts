@@ -5,7 +5,7 @@ import { openEngine } from '../../src/engine/engine';
 import type { Change } from '../../src/engine/live-record';
 import { scratch } from '../support/fixtures';
 import { MAIN, scratchRecord } from '../support/record';
-import { isShownToUser } from '../../src/engine/seats/audience';
+import { isShownToUser } from '../../src/engine/seats/queue/routing';
 import { git, installation, writeFiles } from '../support/scratch';
 import { until } from '../support/until';
 

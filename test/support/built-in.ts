@@ -3,8 +3,8 @@ import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { text as readAll } from 'node:stream/consumers';
-import { Runtime, type RuntimeOptions } from '../../src/engine/loop/runtime';
-import type { TurnEvent, TurnHost, TurnRequest } from '../../src/engine/loop/turn/request';
+import { Runtime, type RuntimeOptions } from '../../src/engine/built-in/runtime';
+import type { TurnEvent, TurnHost, TurnRequest } from '../../src/engine/built-in/turn/request';
 import { type Api, modelServer, type Script } from './model-server';
 import { git, installation, makeScratch, writeFiles } from './scratch';
 
@@ -15,7 +15,7 @@ export interface BuiltInOptions {
   config?: object;
   files?: Record<string, string>;
   git?: boolean;
-  gauges?: RuntimeOptions['gauges'];
+  probes?: RuntimeOptions['probes'];
 }
 
 /** A step that needs no Python, as its arguments are refused unread. */
@@ -34,7 +34,7 @@ export async function builtIn(options: BuiltInOptions = {}) {
   const errors: string[] = [];
   const log = { info() {}, error: (line: string) => errors.push(line) };
   const place = { root, cwd: root, record: { root, env: 'main', seat: 'run' } };
-  const gauges = options.gauges ?? { now: Date.now, memoryPercent: () => 0 };
+  const probes = options.probes ?? { now: Date.now, memoryPercent: () => 0 };
   let runtime: Runtime | undefined;
 
   function configure(more: object = {}) {
@@ -53,7 +53,7 @@ export async function builtIn(options: BuiltInOptions = {}) {
   const agent = {
     ...{ root, home, env, server, events, errors, place, configure },
     get runtime() {
-      return (runtime ??= new Runtime({ home, env, installation, log, gauges }));
+      return (runtime ??= new Runtime({ home, env, installation, log, probes }));
     },
     /** A new session, as the function that runs a turn of it. */
     session(channel: 'cli' | 'editor' = 'cli') {

@@ -1,6 +1,6 @@
 import type { Agent, AgentProvider, AgentStatus, SeatLaunch } from '../../src/engine/agents/agent';
 import { SeatHook } from '../../src/engine/agents/hook/seat-hook';
-import { type Permission, Permissions } from '../../src/engine/agents/permissions';
+import { type Permission, Permissions } from '../../src/engine/agents/permissions/permissions';
 import type { Controller } from '../../src/engine/resources/controller';
 import { Signal } from '../../src/engine/system/signal';
 

@@ -10,7 +10,7 @@ import {
   type RunScope,
 } from '../../src/engine/runs/view';
 import { runView, type Stage } from '../../src/engine/runs/view';
-import type { EngineTiming } from '../../src/engine/seats/pace';
+import type { EngineTiming } from '../../src/engine/seats/timing';
 import { Workspace } from '../../src/engine/workspace';
 import { FAKE, fakeProvider, type FakeScript, type FakeTurn, type FakeWorld } from './fake-agent';
 import { recordAt } from './record';

@@ -1,10 +1,10 @@
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import type { SeatState } from '../../src/engine/agents/agent';
-import type { SeatNotice } from '../../src/engine/agents/seat-view';
+import type { SeatNotice } from '../../src/engine/agents/feature-hooks';
 import type { TerminalAgent } from '../../src/engine/agents/terminal/terminal-agent';
 import type { SeatRequest } from '../../src/engine/seats/new-seat';
-import type { EngineTiming } from '../../src/engine/seats/pace';
+import type { EngineTiming } from '../../src/engine/seats/timing';
 import { type Engine, openEngine } from '../../src/engine/engine';
 import { cliModel, type CliScript } from './cli-model';
 import { type Cli, CLI_ARGS, cliHome, cliPath } from './clis';

@@ -7,8 +7,8 @@ import type {
   ApprovalRequest,
   ToolboxOptions,
   ApprovalVerdict,
-} from '../../src/engine/loop/toolbox';
-import { openToolbox } from '../../src/engine/loop/tools/open-toolbox';
+} from '../../src/engine/built-in/toolbox';
+import { openToolbox } from '../../src/engine/built-in/tools/open-toolbox';
 import { installation, makeScratch, writeFiles } from './scratch';
 
 export const KEY = 'sk-made-up-key-0123456789';

@@ -2,8 +2,8 @@
   import Banner from '../ui/Banner.svelte';
   import Blank from '../ui/Blank.svelte';
   import Button from '../ui/Button.svelte';
-  import Asking from './Asking.svelte';
-  import Box from './Box.svelte';
+  import Pending from './Pending.svelte';
+  import Composer from './Composer.svelte';
   import Meters from './Meters.svelte';
   import { act, store } from './store.svelte';
   import Transcript from './Transcript.svelte';
@@ -54,8 +54,8 @@
       {#if store.problem}<Banner text={store.problem} dismiss={() => (store.problem = null)} />{/if}
       {#if controls.routing}<Banner text={controls.routing} />{/if}
       {#if fault}<Banner text={fault} />{/if}
-      <Asking {controls} />
-      <Box />
+      <Pending {controls} />
+      <Composer />
       <Meters {controls} />
     </footer>
   {/if}

@@ -1,8 +1,8 @@
 <!-- @component One thing that the agent may do only if the user agrees. -->
 <script lang="ts">
   import type { PendingApproval } from '../../src/engine/agents/chat/chat-view';
-  import type { ApprovalVerdict } from '../../src/engine/loop/toolbox';
-  import { APPROVAL_QUESTIONS } from '../../src/engine/loop/wording';
+  import type { ApprovalVerdict } from '../../src/engine/built-in/toolbox';
+  import { APPROVAL_QUESTIONS } from '../../src/engine/built-in/wording';
   import { visible } from '../../src/engine/system/text';
   import Button from '../ui/Button.svelte';
   import Code from './Code.svelte';

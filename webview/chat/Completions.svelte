@@ -1,5 +1,5 @@
 <script lang="ts">
-  import type { Completion } from '../../src/engine/loop/toolbox';
+  import type { Completion } from '../../src/engine/built-in/toolbox';
 
   interface Props {
     offers: readonly Completion[];

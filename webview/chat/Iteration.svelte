@@ -1,7 +1,7 @@
 <!-- @component One reply of the model with its blocks, whether finished or under way. -->
 <script lang="ts">
-  import type { CodeRun } from '../../src/engine/loop/sessions/step';
-  import { blockState, duration } from '../../src/engine/loop/wording';
+  import type { CodeRun } from '../../src/engine/built-in/sessions/step';
+  import { blockState, duration } from '../../src/engine/built-in/wording';
   import Code from './Code.svelte';
   import Fold from './Fold.svelte';
   import Prose from './Prose.svelte';

@@ -1,7 +1,7 @@
 <!-- @component The model in use, how full its context is, and what the session has cost. -->
 <script lang="ts">
   import type { ChatControls } from '../../src/engine/agents/chat/chat-view';
-  import { priceText, spent, tokenCount } from '../../src/engine/loop/wording';
+  import { priceText, spent, tokenCount } from '../../src/engine/built-in/wording';
   import { dollars } from '../../src/engine/system/text';
   import Icon from '../ui/Icon.svelte';
   import { act, store } from './store.svelte';

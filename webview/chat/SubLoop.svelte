@@ -2,7 +2,7 @@
 <script lang="ts">
   import type { Snippet } from 'svelte';
   import type { SessionView } from '../../src/engine/agents/chat/chat-view';
-  import { spent } from '../../src/engine/loop/wording';
+  import { spent } from '../../src/engine/built-in/wording';
   import { counted } from '../../src/engine/system/text';
   import Fold from './Fold.svelte';
   import { store } from './store.svelte';

@@ -9,9 +9,9 @@
   import Fold from './Fold.svelte';
   import Iteration from './Iteration.svelte';
   import Note from './Note.svelte';
-  import Piece from './Piece.svelte';
+  import Part from './Part.svelte';
   import Prose from './Prose.svelte';
-  import Said from './Said.svelte';
+  import UserMessage from './UserMessage.svelte';
   import { store } from './store.svelte';
 
   interface Props {
@@ -32,7 +32,7 @@
       <Code text={turn.prompt} />
     </Fold>
   {:else if !nested || turn.kind === 'model'}
-    <Said
+    <UserMessage
       text={turn.request}
       note={turn.imageCount > 0 ? counted(turn.imageCount, 'image') : undefined}
     />
@@ -42,10 +42,10 @@
     <Iteration {thinking} {response} {blocks} />
     {@render subLoops(step)}
     {#if remark}<Note icon="info" text={remark} />{/if}
-    {#if heard}<Said text={heard} />{/if}
+    {#if heard}<UserMessage text={heard} />{/if}
   {/each}
   {#each store.parts.get(turn.id) ?? [] as part, index (index)}
-    {#if part}<Piece {part} />{/if}
+    {#if part}<Part {part} />{/if}
   {/each}
   {#if draft}
     {#if draft.notice}<Note icon="warning" text={draft.notice} />{/if}

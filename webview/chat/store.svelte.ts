@@ -8,9 +8,9 @@ import type {
   TurnView,
   ChatUpdate,
 } from '../../src/engine/agents/chat/chat-view';
-import type { PromptImage } from '../../src/engine/loop/router/messages';
-import type { TurnStep } from '../../src/engine/loop/sessions/step';
-import type { Completion } from '../../src/engine/loop/toolbox';
+import type { PromptImage } from '../../src/engine/built-in/router/messages';
+import type { TurnStep } from '../../src/engine/built-in/sessions/step';
+import type { Completion } from '../../src/engine/built-in/toolbox';
 import { Signal } from '../../src/engine/system/signal';
 import { post, recall, remember } from '../ui/editor';
 

@@ -1,6 +1,6 @@
 <script lang="ts">
-  import type { Metrics } from '../../src/engine/loop/metrics';
-  import { spent, tokenCount } from '../../src/engine/loop/wording';
+  import type { Metrics } from '../../src/engine/built-in/metrics';
+  import { spent, tokenCount } from '../../src/engine/built-in/wording';
   import { inEditorWords, seatName } from '../../src/engine/overview/words';
   import { counted, dollars } from '../../src/engine/system/text';
   import Blank from '../ui/Blank.svelte';

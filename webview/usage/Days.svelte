@@ -1,7 +1,7 @@
 <!-- @component A column for each day, those with no use included. -->
 <script lang="ts">
-  import type { Metrics } from '../../src/engine/loop/metrics';
-  import type { Spending } from '../../src/engine/loop/sessions/usage';
+  import type { Metrics } from '../../src/engine/built-in/metrics';
+  import type { Spending } from '../../src/engine/built-in/sessions/usage';
 
   interface Props {
     title: string;

@@ -1,7 +1,7 @@
 <!-- @component One running window or command: its memory, and how it finds each provider. -->
 <script lang="ts">
-  import type { ProcessMetrics } from '../../src/engine/loop/metrics';
-  import { memoryText } from '../../src/engine/loop/wording';
+  import type { ProcessMetrics } from '../../src/engine/built-in/metrics';
+  import { memoryText } from '../../src/engine/built-in/wording';
 
   const COLUMNS = ['Provider', 'Breaker', 'Requests', 'Failed', 'Key refreshes', 'Refresh breaker'];
 

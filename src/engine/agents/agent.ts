@@ -1,6 +1,6 @@
 import type { ModelUsage } from '../spending/ledger';
 import type { Subscription } from '../system/signal';
-import type { Variables } from './shell-environment';
+import type { Variables } from './launch/shell-environment';
 
 export type SeatState =
   'starting' | 'idle' | 'working' | 'waiting' | 'interrupted' | 'failed' | 'stopped';

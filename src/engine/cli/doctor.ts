@@ -1,4 +1,4 @@
-import type { Variables } from '../agents/shell-environment';
+import type { Variables } from '../agents/launch/shell-environment';
 import { BUILT_IN, availableAgents, VENDORS } from '../agents/registry';
 import { askFromCommand } from '../owner/ask';
 import { examineConfig } from '../doctor/config';

@@ -8,7 +8,7 @@ import { listed, shown, type Shown } from '../resources/present';
 import { inbox } from '../resources/threads';
 import { activeRuns, findRun } from '../runs/view';
 import { runView } from '../runs/view';
-import { readQueue } from '../seats/queue';
+import { readQueue } from '../seats/queue/queue';
 import { readSeats, type Seat } from '../seats/seat-file';
 import { readText, skippingDamagedFiles } from '../system/files';
 import { visible } from '../system/text';

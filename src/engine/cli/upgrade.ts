@@ -1,4 +1,4 @@
-import { renewShims } from '../agents/shims';
+import { renewShims } from '../agents/launch/shims';
 import { askFromCommand, hasOutdatedEngine, startDetached } from '../owner/ask';
 import { leaseHolder, stuckEngine } from '../owner/lease';
 import { ifWritable } from '../record/index-file';

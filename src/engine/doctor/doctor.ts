@@ -1,4 +1,4 @@
-import type { Variables } from '../agents/shell-environment';
+import type { Variables } from '../agents/launch/shell-environment';
 import { skippingDamagedFiles } from '../system/files';
 import { findProgram } from '../system/programs';
 import { writeProblem } from '../system/write-problem';

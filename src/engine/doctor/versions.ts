@@ -1,7 +1,7 @@
 import { homedir } from 'node:os';
 import type { AgentSpec } from '../agents/agent';
 import { testedVersion } from '../agents/registry';
-import { invocationOf } from '../agents/terminal/invocation';
+import { invocationOf } from '../agents/launch/invocation';
 import { resultOf } from '../system/process-result';
 import { findProgram, unbound, type Variables } from '../system/programs';
 import { spawnTethered } from '../system/tether';

@@ -1,4 +1,4 @@
-import type { FeatureHooks, SeatView } from '../agents/seat-view';
+import type { FeatureHooks, SeatView } from '../agents/feature-hooks';
 import type { Bus } from '../resources/bus';
 import type { Controller } from '../resources/controller';
 import type { Feature } from './feature';

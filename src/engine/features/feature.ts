@@ -1,5 +1,5 @@
-import type { GateConfig } from '../agents/seat-folder';
-import type { PendingPrompt, SeatEvent, SeatView } from '../agents/seat-view';
+import type { GateConfig } from '../agents/hook/seat-folder';
+import type { PendingPrompt, SeatEvent, SeatView } from '../agents/feature-hooks';
 import type { Hooks } from '../resources/bus';
 import type { Controller } from '../resources/controller';
 import type { Trigger } from '../resources/settings';

@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import { type HookReport, seatFolder } from '../agents/seat-folder';
+import { type HookReport, seatFolder } from '../agents/hook/seat-folder';
 import type { Seat } from '../seats/seat-file';
 import { parseJsonLines, readFrom } from '../system/files';
 import { oneLine } from '../system/text';

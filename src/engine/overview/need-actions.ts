@@ -1,5 +1,5 @@
-import { prefixOf } from '../agents/command-prefix';
-import type { PendingPermission } from '../agents/permissions';
+import { prefixOf } from '../agents/permissions/command-prefix';
+import type { PendingPermission } from '../agents/permissions/permissions';
 import { commandFor, type Job, type JobStatus, objectionTo, openAttemptOf } from '../runs/view';
 import type { Run, RunQuestion } from '../runs/view';
 import { visible } from '../system/text';

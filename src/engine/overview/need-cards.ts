@@ -1,4 +1,4 @@
-import type { PendingPermission } from '../agents/permissions';
+import type { PendingPermission } from '../agents/permissions/permissions';
 import { labelOf } from '../record/resource';
 import type { Environment } from '../resources/environment';
 import { activeRuns, type Job, jobView, type JobView, proposalOf, type Run } from '../runs/view';

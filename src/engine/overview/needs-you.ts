@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import { type PendingPermission, Permissions } from '../agents/permissions';
+import { type PendingPermission, Permissions } from '../agents/permissions/permissions';
 import { leaseHolder, stuckEngine } from '../owner/lease';
 import { labelOf, listField, type Summary, textField } from '../record/resource';
 import type { Environment } from '../resources/environment';

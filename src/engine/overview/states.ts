@@ -1,10 +1,10 @@
-import type { Permission } from '../agents/permissions';
+import type { Permission } from '../agents/permissions/permissions';
 import { isOpen, listField, textField, type Summary } from '../record/resource';
 import type { Environment } from '../resources/environment';
 import { answeredIn, threadOf } from '../resources/threads';
 import type { Stage } from '../runs/view';
 import type { JobView, RunView } from '../runs/view';
-import type { DeliveryState } from '../seats/deliveries';
+import type { DeliveryState } from '../seats/queue/delivery-state';
 import { visible } from '../system/text';
 import { phaseOf, planAwaits } from '../workflow/phases';
 import { Readiness, type Hold } from '../workflow/readiness';

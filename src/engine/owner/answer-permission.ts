@@ -1,5 +1,5 @@
-import { prefixOf } from '../agents/command-prefix';
-import { Permissions, type PermissionVerdict } from '../agents/permissions';
+import { prefixOf } from '../agents/permissions/command-prefix';
+import { Permissions, type PermissionVerdict } from '../agents/permissions/permissions';
 import { liveSeats } from '../seats/seat-file';
 import { Refusal } from '../system/errors';
 import type { Ask } from './service';

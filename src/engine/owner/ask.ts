@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Variables } from '../agents/shell-environment';
+import type { Variables } from '../agents/launch/shell-environment';
 import { ifWritable } from '../record/index-file';
 import { steadyNow } from '../system/clock';
 import { messageOf, Refusal } from '../system/errors';

@@ -1,4 +1,4 @@
-import { renewShims } from '../agents/shims';
+import { renewShims } from '../agents/launch/shims';
 import { reattachForks } from '../migrations/moved-forks';
 import { ifWritable } from '../record/index-file';
 import { steadyNow, withinTime } from '../system/clock';

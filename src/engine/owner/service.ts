@@ -1,4 +1,4 @@
-import type { Variables } from '../agents/shell-environment';
+import type { Variables } from '../agents/launch/shell-environment';
 import type { Span } from '../forks/fork';
 import type {
   AllowedCommand,

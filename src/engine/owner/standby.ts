@@ -2,7 +2,7 @@ import { type ChildProcess, spawn } from 'node:child_process';
 import { closeSync, mkdirSync, openSync, statSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { join } from 'node:path';
-import type { Variables } from '../agents/shell-environment';
+import type { Variables } from '../agents/launch/shell-environment';
 import type { Installation } from '../system/installation';
 import { leaseFolder } from './lease';
 import type { Secrets } from './service';

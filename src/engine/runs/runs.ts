@@ -1,5 +1,5 @@
 import type { AgentSpec } from '../agents/agent';
-import type { Variables } from '../agents/shell-environment';
+import type { Variables } from '../agents/launch/shell-environment';
 import type { Config } from '../config/config';
 import type { Forks } from '../forks/forks';
 import type { Controller } from '../resources/controller';

@@ -1,7 +1,7 @@
 import type { SeatLaunch } from '../agents/agent';
 import { forkBounds } from '../agents/hook/fork-bounds';
-import { seatFolder } from '../agents/seat-folder';
-import type { FeatureHooks, SeatView } from '../agents/seat-view';
+import { seatFolder } from '../agents/hook/seat-folder';
+import type { FeatureHooks, SeatView } from '../agents/feature-hooks';
 import { readText, writeText } from '../system/files';
 
 /** Keeps the briefing and the gate's terms current, so that the hook need not read the record. */

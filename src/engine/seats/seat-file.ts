@@ -6,7 +6,7 @@ import { ifExists } from '../system/errors';
 import { readJsonOrSkip, writeJson } from '../system/files';
 import { isRunning } from '../system/process';
 import { afterMoves } from '../system/state-folder';
-import type { Halt } from './halt';
+import type { Halt } from './driver/halt';
 
 /** A seat as its driver last left it. Every other process reads this. */
 export interface Seat extends AgentStatus {

@@ -1,4 +1,4 @@
-import type { SeatNotice, SeatView } from '../agents/seat-view';
+import type { SeatNotice, SeatView } from '../agents/feature-hooks';
 import { isAuto } from '../resources/auto';
 import type { Controller } from '../resources/controller';
 import { liveSeats, type Seat } from './seat-file';

@@ -2,7 +2,7 @@ import { delimiter } from 'node:path';
 import * as vscode from 'vscode';
 import { type BuiltInProvider, pathName, type Runtime, openBuiltIn } from '../../engine';
 import type { Host } from '../host';
-import { Chats } from './chats';
+import { Chats } from '../chat/chats';
 import { ripgrepFolder } from './ripgrep-folder';
 import { routerHost } from './router-host';
 import { watchSaves } from './saves';

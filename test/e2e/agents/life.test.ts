@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { SupervisorClient } from '../../../src/engine/supervisor/client';
+import { SupervisorClient } from '../../../src/engine/agents/terminal/supervisor/client';
 import { isRunning } from '../../../src/engine/system/process';
 import { until } from '../../support/until';
 import { CLIS, setup } from './setup';

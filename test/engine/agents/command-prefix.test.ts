@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { isCoveredBy, prefixOf } from '../../../src/engine/agents/command-prefix';
+import { isCoveredBy, prefixOf } from '../../../src/engine/agents/permissions/command-prefix';
 
 describe('the prefix that is offered', () => {
   it.each([

@@ -3,9 +3,9 @@ import { once } from 'node:events';
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { BatchFiles } from '../../../src/engine/agents/batches';
-import { reportsAfter } from '../../../src/engine/agents/reports';
-import { installShims } from '../../../src/engine/agents/shims';
+import { BatchFiles } from '../../../src/engine/agents/hook/batch-files';
+import { reportsAfter } from '../../../src/engine/agents/hook/reports';
+import { installShims } from '../../../src/engine/agents/launch/shims';
 import { scratch } from '../../support/fixtures';
 import { installation, writeFiles } from '../../support/scratch';
 

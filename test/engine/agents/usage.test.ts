@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { claudeTranscript } from '../../../src/engine/agents/claude/transcript';
 import { claude } from '../../../src/engine/agents/claude/vendor';
 import { limitEndOf } from '../../../src/engine/agents/terminal/limit-end';
-import { TranscriptUsageCounter } from '../../../src/engine/agents/terminal/meter';
+import { TranscriptUsageCounter } from '../../../src/engine/agents/terminal/usage-counter';
 import { scratch } from '../../support/fixtures';
 
 const reply = (id: string, minute: number, model = 'claude-opus-5-6') =>

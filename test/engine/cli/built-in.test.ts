@@ -4,8 +4,8 @@ import { join } from 'node:path';
 import * as pty from 'node-pty';
 import { describe, expect, test } from 'vitest';
 import { git, installation, writeFiles } from '../../support/scratch';
-import { serve } from '../loop/router/setup';
-import { start } from '../loop/setup';
+import { serve } from '../built-in/router/setup';
+import { start } from '../built-in/setup';
 
 const SUM = {
   'sum.js': 'exports.sum = (a, b) => a - b;\n',

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { BatchFiles } from '../../../src/engine/agents/batches';
+import { BatchFiles } from '../../../src/engine/agents/hook/batch-files';
 import { SeatHook } from '../../../src/engine/agents/hook/seat-hook';
-import { seatFolder } from '../../../src/engine/agents/seat-folder';
+import { seatFolder } from '../../../src/engine/agents/hook/seat-folder';
 import { readText } from '../../../src/engine/system/files';
 import type { FakeAgent } from '../../support/fake-agent';
 import { fakeRig } from '../../support/fake-rig';

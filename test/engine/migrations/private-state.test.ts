@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { openEngine } from '../../../src/engine/engine';
 import { Forks } from '../../../src/engine/forks/forks';
-import { SessionStore } from '../../../src/engine/loop/sessions/store';
+import { SessionStore } from '../../../src/engine/built-in/sessions/store';
 import { MIGRATIONS } from '../../../src/engine/migrations/migrations';
 import { reattachForks } from '../../../src/engine/migrations/moved-forks';
 import { PrivateState } from '../../../src/engine/migrations/private-state';

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
 import { SeatHook } from '../../../src/engine/agents/hook/seat-hook';
-import { Permissions } from '../../../src/engine/agents/permissions';
+import { Permissions } from '../../../src/engine/agents/permissions/permissions';
 import { agentsOf } from '../../../src/engine/agents/registry';
-import type { AgentEvent } from '../../../src/engine/agents/seat-folder';
+import type { AgentEvent } from '../../../src/engine/agents/hook/seat-folder';
 import { detailOf } from '../../../src/engine/overview/detail';
 import { doingOf } from '../../../src/engine/overview/doing';
 import { reviewText } from '../../../src/engine/overview/line-comments';

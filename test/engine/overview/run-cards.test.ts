@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { Permissions } from '../../../src/engine/agents/permissions';
+import { Permissions } from '../../../src/engine/agents/permissions/permissions';
 import { needCards } from '../../../src/engine/overview/need-cards';
 import { branchStanding, offersFor } from '../../../src/engine/overview/run-offers';
 import { states } from '../../../src/engine/overview/states';

@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { cpSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it, onTestFinished } from 'vitest';
-import { installShims } from '../../../src/engine/agents/shims';
+import { installShims } from '../../../src/engine/agents/launch/shims';
 import { openEngine } from '../../../src/engine/engine';
 import { leaseHolder } from '../../../src/engine/owner/lease';
 import { liveSeats } from '../../../src/engine/seats/seat-file';

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
 import { examine, mend } from '../../../src/engine/doctor/doctor';
 import { inbox } from '../../../src/engine/resources/threads';
-import { withNewEvents } from '../../../src/engine/seats/audience';
-import { readQueue } from '../../../src/engine/seats/queue';
+import { withNewEvents } from '../../../src/engine/seats/queue/routing';
+import { readQueue } from '../../../src/engine/seats/queue/queue';
 import { scratch } from '../../support/fixtures';
 import { recordAt, scratchRecord } from '../../support/record';
 import { git, writeFiles } from '../../support/scratch';

@@ -2,7 +2,7 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { seatFolder } from '../../../src/engine/agents/seat-folder';
+import { seatFolder } from '../../../src/engine/agents/hook/seat-folder';
 import { commitMessage } from '../../../src/engine/runs/effects/commit-message';
 import { detectCheck } from '../../../src/engine/runs/start/detect-check';
 import { FAKE } from '../../support/fake-agent';

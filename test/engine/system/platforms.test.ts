@@ -5,8 +5,8 @@ import { connect, createServer } from 'node:net';
 import { delimiter, join } from 'node:path';
 import fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
-import { hookCommand, shimTexts } from '../../../src/engine/agents/shims';
-import { invocationOf } from '../../../src/engine/agents/terminal/invocation';
+import { hookCommand, shimTexts } from '../../../src/engine/agents/launch/shims';
+import { invocationOf } from '../../../src/engine/agents/launch/invocation';
 import {
   sendHandshake,
   newAddress,

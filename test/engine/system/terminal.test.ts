@@ -1,10 +1,10 @@
 import { execSync } from 'node:child_process';
 import { delimiter, join } from 'node:path';
 import { expect, test } from 'vitest';
-import { putOnPath } from '../../../src/engine/agents/on-path';
-import { installShims, shimFolder } from '../../../src/engine/agents/shims';
-import { invocationOf } from '../../../src/engine/agents/terminal/invocation';
-import { SupervisorClient } from '../../../src/engine/supervisor/client';
+import { putOnPath } from '../../../src/engine/agents/launch/on-path';
+import { installShims, shimFolder } from '../../../src/engine/agents/launch/shims';
+import { invocationOf } from '../../../src/engine/agents/launch/invocation';
+import { SupervisorClient } from '../../../src/engine/agents/terminal/supervisor/client';
 import { findProgram } from '../../../src/engine/system/programs';
 import { scratch } from '../../support/fixtures';
 import { installation, writeFiles } from '../../support/scratch';

@@ -1,7 +1,7 @@
 import { type ChildProcess, fork } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
-import type { EngineTiming } from '../../../src/engine/seats/pace';
+import type { EngineTiming } from '../../../src/engine/seats/timing';
 import { fakeProvider, type FakeWorld } from '../fake-agent';
 import { project } from '../scratch';
 import type { Json } from '../wire/wire';

@@ -6,7 +6,7 @@ import { needsYou } from '../../../src/engine/overview/needs-you';
 import { takeAction } from '../../../src/engine/overview/take-action';
 import { askingOwner } from '../../../src/engine/owner/ask';
 import { allRuns, openAttemptOf } from '../../../src/engine/runs/view';
-import type { EngineTiming } from '../../../src/engine/seats/pace';
+import type { EngineTiming } from '../../../src/engine/seats/timing';
 import { liveSeats } from '../../../src/engine/seats/seat-file';
 import { Workspace } from '../../../src/engine/workspace';
 import { FAKE, type FakeScript } from '../fake-agent';

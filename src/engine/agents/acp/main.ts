@@ -4,9 +4,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { steadyNow } from '../../system/clock';
 import { messageOf } from '../../system/errors';
 import { receive, send } from '../../system/sockets';
-import { listenInFolder } from '../chat/door';
+import { listenInFolder } from '../chat/sockets';
 import { serveChat } from '../chat/server';
-import { AcpChat } from './guest-chat';
+import { AcpChat } from './chat';
 import type { AcpSupervisorRequest, AcpLaunchConfig, AcpSupervisorEvent } from './protocol';
 import { AcpSupervisor } from './supervisor';
 

@@ -3,7 +3,7 @@
 
 import { join } from 'node:path';
 import type { AgentSpec, SeatLaunch, WakeResult } from '../agent';
-import type { Variables } from '../shell-environment';
+import type { Variables } from '../launch/shell-environment';
 
 /** What an agent may do before its seat fails. Times are in milliseconds. */
 export const LIMITS = {

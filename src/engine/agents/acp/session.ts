@@ -5,8 +5,8 @@ import { messageOf, Refusal } from '../../system/errors';
 import { oneLine, timeSpan } from '../../system/text';
 import { failureOf } from '../terminal/vendor';
 import { SessionChoices, type SessionOptions } from './choices';
-import { type KnownAcpAgent, findKnownAgent } from './known';
-import { AcpError, AcpProcess } from './program';
+import { type KnownAcpAgent, findKnownAgent } from './known-agents';
+import { AcpError, AcpProcess } from './process';
 import type { AcpLaunchConfig } from './protocol';
 
 const AUTH_REQUIRED = acp.RequestError.authRequired().code;

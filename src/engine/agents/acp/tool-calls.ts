@@ -4,7 +4,7 @@ import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
 import { isInside } from '../../system/paths';
 import { shellWrites } from '../../system/shell-writes';
 import type { ChatApprovalRequest, ToolPart } from '../chat/chat-view';
-import { shQuoted } from '../shims';
+import { shQuoted } from '../launch/shims';
 
 const SHOWN = 50_000;
 const DIFF_MS = 500;

@@ -1,7 +1,7 @@
 import type { SessionUpdate, ToolCallUpdate } from '@agentclientprotocol/sdk';
 import { steadyNow } from '../../system/clock';
 import type { ChatUpdate, ChatPart, ChatPrompt, ToolPart, TurnView } from '../chat/chat-view';
-import type { UpdateBatcher } from '../chat/gatherer';
+import type { UpdateBatcher } from '../chat/update-batcher';
 import { appendTranscript } from '../chat/transcript';
 import type { AcpLaunchConfig } from './protocol';
 import { mergeToolCall, partOf, textOf } from './tool-calls';

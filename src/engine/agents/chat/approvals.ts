@@ -1,7 +1,7 @@
 import { randomInt } from 'node:crypto';
-import type { Denial, ApprovalVerdict } from '../../loop/toolbox';
+import type { Denial, ApprovalVerdict } from '../../built-in/toolbox';
 import { Refusal } from '../../system/errors';
-import type { Permission, Permissions } from '../permissions';
+import type { Permission, Permissions } from '../permissions/permissions';
 import type { ChatApprovalRequest, ChatAction, PendingApproval } from './chat-view';
 
 interface Waiting {

@@ -1,11 +1,11 @@
 // What a chat shows, as plain JSON. The webview imports these types.
 
-import type { ModelInfo } from '../../loop/router/router';
-import type { CodeRun, TurnStep } from '../../loop/sessions/step';
-import type { OpenQuestion, StoredTurn } from '../../loop/sessions/turns';
-import type { Spending } from '../../loop/sessions/usage';
-import type { ApprovalRequest, Completion, ApprovalVerdict } from '../../loop/toolbox';
-import type { TurnRequest } from '../../loop/turn/request';
+import type { ModelInfo } from '../../built-in/router/router';
+import type { CodeRun, TurnStep } from '../../built-in/sessions/step';
+import type { OpenQuestion, StoredTurn } from '../../built-in/sessions/turns';
+import type { Spending } from '../../built-in/sessions/usage';
+import type { ApprovalRequest, Completion, ApprovalVerdict } from '../../built-in/toolbox';
+import type { TurnRequest } from '../../built-in/turn/request';
 import type { SeatState, SeatUsage } from '../agent';
 
 /** What the user sends from the chat. */

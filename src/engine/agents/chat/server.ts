@@ -2,7 +2,7 @@ import type { Socket } from 'node:net';
 import { messageOf } from '../../system/errors';
 import { receive, send } from '../../system/sockets';
 import type { ChatAction, ChatSource, ChatUpdate } from './chat-view';
-import { type SocketServer, listenInFolder } from './door';
+import { type SocketServer, listenInFolder } from './sockets';
 
 /** A viewer that has fallen this far behind is dropped, and starts afresh when it comes back. */
 const MAX_BACKLOG_BYTES = 256e6;

@@ -1,6 +1,6 @@
 import { appendFileSync, mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { fenced, stepParts } from '../../loop/sessions/export';
+import { fenced, stepParts } from '../../built-in/sessions/export';
 import { parseJsonLines, readText } from '../../system/files';
 import { WAKE_PREFIX } from '../agent';
 import type { ChatUpdate, ChatPart, TurnView } from './chat-view';

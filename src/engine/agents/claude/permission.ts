@@ -1,5 +1,5 @@
 import { inputText, type HookPayload, toolPermission } from '../hook/payload';
-import type { Permission } from '../permissions';
+import type { Permission } from '../permissions/permissions';
 
 interface Question {
   readonly question: string;

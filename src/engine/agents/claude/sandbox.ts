@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { readText, writeJson } from '../../system/files';
 import type { Variables } from '../../system/programs';
 import type { SeatLaunch } from '../agent';
-import { type HookSandboxConfig, seatFolder } from '../seat-folder';
+import { type HookSandboxConfig, seatFolder } from '../hook/seat-folder';
 import { differsInFork } from '../terminal/project-settings';
 import type { SeatSandbox } from '../terminal/vendor';
 

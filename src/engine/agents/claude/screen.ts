@@ -4,7 +4,7 @@ import {
   type ScreenSnapshot,
   type ScreenReading,
   type ScreenReader,
-} from '../terminal/sight';
+} from '../terminal/screen-reader';
 
 const CHOICE = /^\s*❯ *\d+\. /;
 const DIALOG_HINT =

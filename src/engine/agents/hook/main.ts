@@ -1,9 +1,9 @@
 import { existsSync, readFileSync, writeFileSync, writeSync } from 'node:fs';
 import { messageOf, unless } from '../../system/errors';
 import { readJson } from '../../system/files';
-import { Permissions } from '../permissions';
+import { Permissions } from '../permissions/permissions';
 import { vendorOf } from '../registry';
-import { type HookSandboxConfig, seatFolder } from '../seat-folder';
+import { type HookSandboxConfig, seatFolder } from './seat-folder';
 import type { HookReader, HookPayload } from './payload';
 import { SeatHook } from './seat-hook';
 

@@ -1,6 +1,6 @@
 import { WAKE_PREFIX } from '../agent';
-import type { Permission } from '../permissions';
-import type { AgentEvent, HookSandboxConfig } from '../seat-folder';
+import type { Permission } from '../permissions/permissions';
+import type { AgentEvent, HookSandboxConfig } from './seat-folder';
 
 /** What Claude Code and Codex pass to a hook. They agree on these fields. */
 export interface HookPayload {

@@ -1,8 +1,8 @@
 import { appendFileSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { ifExists } from '../../system/errors';
-import { BatchFiles } from '../batches';
-import { seatFolder } from '../seat-folder';
-import type { GateConfig, AgentEvent, HookReport, SeatFolder } from '../seat-folder';
+import { BatchFiles } from './batch-files';
+import { seatFolder } from './seat-folder';
+import type { GateConfig, AgentEvent, HookReport, SeatFolder } from './seat-folder';
 import { checkoutRefusal, outsideFork } from './fork-bounds';
 import { gatedFiles } from './gate';
 

@@ -1,4 +1,4 @@
-import type { HookReport } from '../seat-folder';
+import type { HookReport } from '../hook/seat-folder';
 
 /** How the last turn stands, by the hook's reports alone. */
 export type ReportedTurn =

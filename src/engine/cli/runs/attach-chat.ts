@@ -1,5 +1,5 @@
 import { clearLine, createInterface, cursorTo } from 'node:readline';
-import { ChatClient } from '../../agents/chat/link';
+import { ChatClient } from '../../agents/chat/client';
 import { readSeat, type Seat } from '../../seats/seat-file';
 import { printable } from '../../system/text';
 import { HELP, PlainChat } from './plain-chat';

@@ -1,4 +1,4 @@
-import type { Variables } from '../../agents/shell-environment';
+import type { Variables } from '../../agents/launch/shell-environment';
 import { Forks } from '../../forks/forks';
 import type { Ask } from '../../owner/service';
 import type { Environment } from '../../resources/environment';

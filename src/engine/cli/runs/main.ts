@@ -1,6 +1,6 @@
 import { Command, CommanderError, InvalidArgumentError, Option } from 'commander';
 import { agentsOf } from '../../agents/registry';
-import { shellEnvironment } from '../../agents/shell-environment';
+import { shellEnvironment } from '../../agents/launch/shell-environment';
 import { loadConfig } from '../../config/load';
 import { askFromCommand } from '../../owner/ask';
 import { DEFAULT_AT_ONCE, LAND_IN, MAX_AT_ONCE } from '../../runs/view';

@@ -6,7 +6,7 @@ import type {
   ChatPart,
   TurnView,
 } from '../../agents/chat/chat-view';
-import type { Completion } from '../../loop/toolbox';
+import type { Completion } from '../../built-in/toolbox';
 import { oneLine, visible } from '../../system/text';
 
 export const HELP =

@@ -9,7 +9,7 @@ import {
   readSeats,
   type Seat,
 } from '../../seats/seat-file';
-import { SupervisorClient } from '../../supervisor/client';
+import { SupervisorClient } from '../../agents/terminal/supervisor/client';
 import { Refusal } from '../../system/errors';
 import { unknownName } from '../../system/nearest';
 import { isInside } from '../../system/paths';

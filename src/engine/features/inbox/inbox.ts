@@ -1,4 +1,4 @@
-import type { PendingPrompt, SeatView } from '../../agents/seat-view';
+import type { PendingPrompt, SeatView } from '../../agents/feature-hooks';
 import { inbox as unprocessed } from '../../resources/threads';
 import { nextUnderAuto } from '../../workflow/auto-next';
 import { mention } from '../../workflow/mention';

@@ -1,4 +1,4 @@
-import type { SeatEvent, SeatView } from '../../agents/seat-view';
+import type { SeatEvent, SeatView } from '../../agents/feature-hooks';
 import { labelOf, type Summary } from '../../record/resource';
 import type { Hooks } from '../../resources/bus';
 import type { Environment } from '../../resources/environment';

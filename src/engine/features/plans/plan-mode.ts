@@ -1,4 +1,4 @@
-import type { SeatView } from '../../agents/seat-view';
+import type { SeatView } from '../../agents/feature-hooks';
 import { firstHeading } from '../../record/body';
 import { oneLine } from '../../system/text';
 

@@ -1,4 +1,4 @@
-import type { PendingPrompt } from '../../agents/seat-view';
+import type { PendingPrompt } from '../../agents/feature-hooks';
 import { labelOf, type Summary } from '../../record/resource';
 import type { Environment } from '../../resources/environment';
 import { Refusal } from '../../system/errors';

@@ -1,5 +1,5 @@
 import { relative, resolve, sep } from 'node:path';
-import type { SeatEvent, SeatView } from '../../agents/seat-view';
+import type { SeatEvent, SeatView } from '../../agents/feature-hooks';
 import { listField, type Summary } from '../../record/resource';
 import type { Transaction } from '../../resources/bus';
 import { withFiles } from './changes';

@@ -1,4 +1,4 @@
-import type { PendingPrompt, SeatView } from '../../agents/seat-view';
+import type { PendingPrompt, SeatView } from '../../agents/feature-hooks';
 import { textField, type Summary } from '../../record/resource';
 import { isoTime } from '../../record/times';
 import type { Controller } from '../../resources/controller';

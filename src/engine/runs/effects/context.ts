@@ -1,4 +1,4 @@
-import type { Variables } from '../../agents/shell-environment';
+import type { Variables } from '../../agents/launch/shell-environment';
 import type { Fork } from '../../forks/fork';
 import type { Forks } from '../../forks/forks';
 import type { Controller } from '../../resources/controller';

@@ -1,5 +1,5 @@
-import { isCoveredBy } from '../../agents/command-prefix';
-import { Permissions } from '../../agents/permissions';
+import { isCoveredBy } from '../../agents/permissions/command-prefix';
+import { Permissions } from '../../agents/permissions/permissions';
 import type { Seats } from '../../seats/seats';
 import type { Run } from '../model/run';
 

@@ -1,4 +1,4 @@
-import type { Halt } from '../../seats/halt';
+import type { Halt } from '../../seats/driver/halt';
 import type { RunEffect } from './effect';
 
 /** What a job or a run waits for. `text` is for the user. */

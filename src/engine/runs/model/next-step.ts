@@ -1,5 +1,5 @@
 import type { Proposal } from '../../forks/fork';
-import type { Halt } from '../../seats/halt';
+import type { Halt } from '../../seats/driver/halt';
 import { type Attempt, type AttemptQuestion, hasPendingPrompt } from './attempt';
 import { type AttemptAction, COUNTS_AS } from './effect';
 import type { AttemptEvent } from './events';

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import type { AgentSpec } from '../../agents/agent';
 import { agentForRun, isSandboxed } from '../../agents/registry';
-import type { Variables } from '../../agents/shell-environment';
+import type { Variables } from '../../agents/launch/shell-environment';
 import type { Config } from '../../config/config';
 import type { Forks } from '../../forks/forks';
 import { isKeptInGit } from '../../forks/storage/kept-work';

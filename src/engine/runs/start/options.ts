@@ -1,6 +1,6 @@
 import type { AgentSpec } from '../../agents/agent';
 import { ACP, firstInstalled, VENDORS } from '../../agents/registry';
-import type { Variables } from '../../agents/shell-environment';
+import type { Variables } from '../../agents/launch/shell-environment';
 import { programOf } from '../../agents/terminal/provider';
 import { DEFAULT_AT_ONCE, MAX_AT_ONCE } from '../model/limits';
 import type { Run, RunOptions, RunScope } from '../model/run';

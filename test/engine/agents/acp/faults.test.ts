@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { isAllowedVisCommand } from '../../../../src/engine/agents/acp/own-command';
+import { isAllowedVisCommand } from '../../../../src/engine/agents/permissions/vis-command';
 import {
   agentsOf,
   withMode,

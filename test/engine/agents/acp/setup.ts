@@ -2,7 +2,7 @@ import { dirname, join } from 'node:path';
 import type { AcpLimits } from '../../../../src/engine/agents/acp/protocol';
 import { acpProvider } from '../../../../src/engine/agents/acp/provider';
 import type { ChatUpdate } from '../../../../src/engine/agents/chat/chat-view';
-import { ChatClient } from '../../../../src/engine/agents/chat/link';
+import { ChatClient } from '../../../../src/engine/agents/chat/client';
 import { type Engine, openEngine } from '../../../../src/engine/engine';
 import type { SeatRequest } from '../../../../src/engine/seats/new-seat';
 import type { Seat } from '../../../../src/engine/seats/seat-file';

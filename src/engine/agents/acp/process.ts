@@ -1,0 +1,121 @@
+import { createInterface } from 'node:readline';
+import { Readable, Writable } from 'node:stream';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { stripVTControlCharacters } from 'node:util';
+import { ndJsonStream, type Stream } from '@agentclientprotocol/sdk';
+import { steadyNow } from '../../system/clock';
+import { spawnTethered, type Tethered } from '../../system/tether';
+import { oneLine } from '../../system/text';
+import type { AgentStatus } from '../agent';
+import { invocationOf } from '../launch/invocation';
+import type { AcpLaunchConfig } from './protocol';
+
+const MINUTE_MS = 60_000;
+const OUTPUT_KEPT = 300;
+/** For what it printed last to arrive, and for it to end by itself. */
+const DRAIN_MS = 100;
+const GRACE_MS = 1000;
+
+/** Why a seat has failed. The message completes "gemini-1 failed: …". */
+export class AcpError extends Error {
+  constructor(
+    message: string,
+    readonly failure: NonNullable<AgentStatus['failure']> = 'lasting',
+  ) {
+    super(message);
+  }
+}
+
+/** An agent's process, which is ended once it breaks a limit. */
+export class AcpProcess {
+  readonly stream: Stream;
+  /** Resolves once it is of no more use. */
+  readonly failed: Promise<AcpError>;
+  fault: AcpError | undefined;
+  /** When it last sent a message, by `steadyNow`. */
+  lastMessageAt = steadyNow();
+  private readonly process: Tethered;
+  private resolveFailed: (fault: AcpError) => void = () => undefined;
+  private minute = { from: steadyNow(), bytes: 0, lines: 0, rubbishLines: 0 };
+  /** The end of what it printed besides its messages. */
+  private otherOutput = '';
+
+  constructor(private readonly config: AcpLaunchConfig) {
+    const { program, agent, launch, env, limits } = config;
+    const { file, args } = invocationOf(program, agent.args);
+    const isLine = typeof args === 'string';
+    const options = { cwd: launch.cwd, env, daemons: true, windowsVerbatimArguments: isLine };
+    this.process = spawnTethered(file, isLine ? [args] : args, options);
+    this.failed = new Promise((resolve) => (this.resolveFailed = resolve));
+    const { child, ended } = this.process;
+    const [input, output] = [child.stdin as Writable, child.stdout as Readable];
+    this.stream = ndJsonStream(
+      Writable.toWeb(input) as WritableStream<Uint8Array>,
+      Readable.toWeb(output) as ReadableStream<Uint8Array>,
+      { maxMessageBytes: limits.messageBytes },
+    );
+    output.on('data', (bytes: Buffer) => this.count('bytes', bytes.length));
+    createInterface({ input: output })
+      .on('line', (line) => this.read(line))
+      .on('error', () => undefined);
+    child.stderr?.setEncoding('utf8').on('data', (text: string) => {
+      this.note(text);
+      this.count('bytes', text.length);
+    });
+    void ended.then(async (error) => {
+      if (error) return this.fail(new AcpError(`it could not be started: ${error.message}`));
+      await sleep(DRAIN_MS);
+      const how = child.signalCode
+        ? `was ended by ${child.signalCode}`
+        : `exited with code ${child.exitCode}`;
+      this.fail(new AcpError(`it ${how}${this.outputSuffix}`, 'passing'));
+    });
+  }
+
+  /** What it printed besides its messages, as the end of a sentence. */
+  get outputSuffix(): string {
+    const said = oneLine(stripVTControlCharacters(this.otherOutput), OUTPUT_KEPT);
+    return said && `. It printed: ${said}`;
+  }
+
+  /** Ends it at once. Only the first fault counts. */
+  fail(fault: AcpError): void {
+    this.resolveFailed((this.fault ??= fault));
+    this.process.kill();
+    this.process.child.stdout?.destroy();
+  }
+
+  async end(): Promise<void> {
+    const { child, ended, kill } = this.process;
+    child.stdin?.end();
+    await Promise.race([ended, sleep(GRACE_MS)]);
+    kill();
+    await ended;
+  }
+
+  private read(line: string): void {
+    if (/^\s*\{.*"jsonrpc"/s.test(line)) this.lastMessageAt = steadyNow();
+    else if (line.trim()) {
+      this.note(`${line}\n`);
+      this.count('rubbishLines', 1);
+    }
+    this.count('lines', 1);
+  }
+
+  private note(text: string): void {
+    this.otherOutput = (this.otherOutput + text).slice(-OUTPUT_KEPT);
+  }
+
+  private count(what: 'bytes' | 'lines' | 'rubbishLines', amount: number): void {
+    const { limits } = this.config;
+    if (steadyNow() > this.minute.from + MINUTE_MS)
+      this.minute = { from: steadyNow(), bytes: 0, lines: 0, rubbishLines: 0 };
+    if ((this.minute[what] += amount) <= limits[what] || this.fault) return;
+    const causes = {
+      bytes: `it sent more than ${limits.bytes / 1e6} MB in a minute`,
+      lines: `it sent more than ${limits.lines} messages in a minute`,
+      rubbishLines: `its output is not the Agent Client Protocol${this.outputSuffix}`,
+    };
+    this.fail(new AcpError(causes[what]));
+  }
+}

@@ -1,0 +1,52 @@
+import type { Socket } from 'node:net';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { receive, send } from '../../system/sockets';
+import type { ChatAction, ChatUpdate } from './chat-view';
+import { connectInFolder } from './sockets';
+import { rejectAction } from './server';
+
+const LOOK_MS = 100;
+
+/**
+ * A viewer's end of a seat's chat, in any process. It follows the agent from one engine to the
+ * next, and is given the whole chat each time that it reaches it.
+ */
+export class ChatClient {
+  /** Resolves once the seat has ended, or `close` was called. */
+  readonly closed: Promise<void>;
+  private socket: Socket | null = null;
+  private isClosed = false;
+  /** What the user did while the agent was between engines. */
+  private readonly waiting: ChatAction[] = [];
+
+  constructor(
+    private readonly folder: string,
+    private readonly isLive: () => boolean,
+    private readonly take: (updates: ChatUpdate[]) => void,
+  ) {
+    this.closed = this.follow();
+  }
+
+  act(action: ChatAction): void {
+    if (this.socket?.writable) send(this.socket, action);
+    else this.waiting.push(action);
+  }
+
+  close(): void {
+    this.isClosed = true;
+    this.socket?.end();
+  }
+
+  private async follow(): Promise<void> {
+    for (; !this.isClosed && this.isLive(); await sleep(LOOK_MS)) {
+      const socket = (this.socket = await connectInFolder(this.folder, 'chat'));
+      if (!socket) continue;
+      receive<{ updates: ChatUpdate[] }>(socket, ({ updates }) => this.take(updates));
+      for (const action of [{ do: 'ready' }, ...this.waiting.splice(0)]) send(socket, action);
+      if (this.isClosed) socket.end();
+      await new Promise((resolve) => socket.on('close', resolve));
+    }
+    const unsent = this.waiting.filter((action) => action.do === 'send');
+    this.take(unsent.flatMap((action) => rejectAction(action, 'The agent has stopped.')));
+  }
+}

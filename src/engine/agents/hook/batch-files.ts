@@ -1,0 +1,82 @@
+import { readdirSync, readFileSync, unlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { ifExists } from '../../system/errors';
+import { renameOver } from '../../system/open-files';
+
+/** What a hook needs of a batch. */
+export interface BatchFile {
+  readonly id: string;
+  readonly text: string;
+  /** It carries the user's own words, so the turn that it reaches is the user's. */
+  readonly fromUser: boolean;
+  /** The refs of the user's messages in it. */
+  readonly messages?: readonly string[];
+}
+
+/** Both vendors cut a hook's reply at about 10,000 characters. */
+const MAX_REPLY_LENGTH = 9500;
+
+/**
+ * `ready` for the next hook; `claimed` by one; `handed` once that hook has written its reply; `taken`
+ * once the turn is known to have gone on.
+ */
+export const BATCH_STAGES = ['ready', 'claimed', 'handed', 'taken'] as const;
+export type BatchStage = (typeof BATCH_STAGES)[number];
+
+/**
+ * A seat's batches, one file each, named `<id>.<stage>`. Every step is a rename, so of two
+ * processes that race for a batch exactly one wins, and a crash leaves it in exactly one stage.
+ */
+export class BatchFiles {
+  constructor(private readonly folder: string) {}
+
+  path(id: string, stage: BatchStage): string {
+    return join(this.folder, `${id}.${stage}`);
+  }
+
+  /** The ids at one stage, oldest first. */
+  list(stage: BatchStage): string[] {
+    return (ifExists(() => readdirSync(this.folder)) ?? [])
+      .filter((name) => name.endsWith(`.${stage}`))
+      .map((name) => name.slice(0, -stage.length - 1))
+      .sort();
+  }
+
+  /** Whether this process was the one to move the batch. */
+  move(id: string, from: BatchStage, to: BatchStage): boolean {
+    return succeeded(() => renameOver(this.path(id, from), this.path(id, to)));
+  }
+
+  /** Whether this process was the one to remove the batch. */
+  remove(id: string, stage: BatchStage): boolean {
+    return succeeded(() => unlinkSync(this.path(id, stage)));
+  }
+
+  /** For the main agent's prompt and after-tool hooks: the oldest ready batches that fit a reply. */
+  claim(): BatchFile[] {
+    const claimed: BatchFile[] = [];
+    let room = MAX_REPLY_LENGTH;
+    for (const id of this.list('ready')) {
+      const text = ifExists(() => readFileSync(this.path(id, 'ready'), 'utf8'));
+      if (text === undefined) continue;
+      const batch = JSON.parse(text) as BatchFile;
+      if ((room -= batch.text.length) < 0) break;
+      if (this.move(id, 'ready', 'claimed')) claimed.push(batch);
+    }
+    return claimed;
+  }
+
+  /** For a hook that shows that the model has gone on since the last claim. */
+  confirm(): void {
+    for (const id of this.list('handed')) this.move(id, 'handed', 'taken');
+  }
+}
+
+function succeeded(step: () => void): boolean {
+  return (
+    ifExists(() => {
+      step();
+      return true;
+    }) ?? false
+  );
+}

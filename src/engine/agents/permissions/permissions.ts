@@ -1,0 +1,110 @@
+import { randomBytes } from 'node:crypto';
+import { existsSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { ifExists, Refusal, unless } from '../../system/errors';
+import { readJsonOrSkip, writeJson } from '../../system/files';
+import { isRunning } from '../../system/process';
+
+const POLL_MS = 100;
+
+/** What an agent asks the user's leave for. */
+export interface Permission {
+  /** A `question` is answered in words, and a `plan` is one from the agent's own plan mode. */
+  readonly kind: 'command' | 'edit' | 'tool' | 'question' | 'plan';
+  readonly tool: string;
+  /** The whole command, diff, arguments, question or plan. */
+  readonly subject: string;
+  /** The answers that a question offers. */
+  readonly options?: readonly string[];
+}
+
+export interface PendingPermission extends Permission {
+  readonly id: string;
+  /** The process that waits for the answer. The request ends with it. */
+  readonly pid: number;
+}
+
+export interface PermissionVerdict {
+  readonly allowed: boolean;
+  /** The reason for a denial, or the answer to a question. */
+  readonly text: string | null;
+}
+
+export interface OpenPermission {
+  readonly verdict: Promise<PermissionVerdict | null>;
+  /** Whether it was still open. */
+  readonly withdraw: () => boolean;
+}
+
+/**
+ * A seat's open permission requests, one file each, in the user's private state. Whoever asks waits
+ * there for the answer, so it can come from any process of the user's, and at any time.
+ */
+export class Permissions {
+  readonly folder: string;
+
+  constructor(seatFolder: string) {
+    this.folder = join(seatFolder, 'permissions');
+  }
+
+  /** Oldest first. */
+  pending(): PendingPermission[] {
+    const names = ifExists(() => readdirSync(this.folder)) ?? [];
+    return names
+      .filter(
+        (name) => name.endsWith('.asked') && !names.includes(name.replace(/asked$/, 'answer')),
+      )
+      .flatMap(
+        (name) => readJsonOrSkip<PendingPermission & { at: number }>(join(this.folder, name)) ?? [],
+      )
+      .filter(({ pid }) => isRunning(pid))
+      .sort((a, b) => a.at - b.at);
+  }
+
+  /** Resolves to the user's verdict, or to `null` once it is withdrawn or no longer `wanted`. */
+  ask(permission: Permission, wanted: () => boolean): Promise<PermissionVerdict | null> {
+    return this.open(permission, wanted).verdict;
+  }
+
+  /** The same, for an asker that takes answers of its own too. */
+  open(permission: Permission, wanted = (): boolean => true): OpenPermission {
+    const id = randomBytes(4).toString('hex');
+    writeJson(this.path(id, 'asked'), { ...permission, id, pid: process.pid, at: Date.now() });
+    return { verdict: this.verdictOn(id, wanted), withdraw: () => this.settle(id, null) };
+  }
+
+  private async verdictOn(id: string, wanted: () => boolean): Promise<PermissionVerdict | null> {
+    for (; existsSync(this.folder); await sleep(POLL_MS)) {
+      if (!wanted()) this.withdraw(id);
+      const verdict = readJsonOrSkip<PermissionVerdict | null>(this.path(id, 'answer'));
+      if (verdict === undefined) continue;
+      rmSync(this.path(id, 'asked'), { force: true });
+      return verdict;
+    }
+    return null;
+  }
+
+  /** Good once: refuses a request that was answered or withdrawn meanwhile. */
+  answer(id: string, verdict: PermissionVerdict): void {
+    if (this.pending().some((each) => each.id === id) && this.settle(id, verdict)) return;
+    throw new Refusal(`The request ${id} is no longer open. See: vis status`);
+  }
+
+  withdraw(id: string): void {
+    this.settle(id, null);
+  }
+
+  /** Whether this was the first word on the request. */
+  private settle(id: string, verdict: PermissionVerdict | null): boolean {
+    const write = (): true => {
+      writeFileSync(this.path(id, 'answer'), JSON.stringify(verdict), { flag: 'wx' });
+      return true;
+    };
+    return unless(['EEXIST', 'ENOENT'], write) ?? false;
+  }
+
+  private path(id: string, stage: 'asked' | 'answer'): string {
+    return join(this.folder, `${id}.${stage}`);
+  }
+}

@@ -1,0 +1,89 @@
+import { createInterface } from 'node:readline/promises';
+import pLimit from 'p-limit';
+import { askInRecord, closeAnswered } from '../seat/question';
+import { rulesAndPins } from '../../workflow/rules-and-pins';
+import type { Turns } from '../sessions/turns';
+import { APPROVAL_QUESTIONS } from '../wording';
+import type { ApprovalRequest, ApprovalVerdict } from '../toolbox';
+import type { TurnEvent, TurnHost } from '../turn/request';
+import type { Controller } from '../../resources/controller';
+import { messageOf, Refusal } from '../../system/errors';
+import { visible, oneLine } from '../../system/text';
+import { warn } from '../../cli/invocation';
+import { printToStderr } from './context';
+
+export interface TerminalOptions {
+  readonly session: string;
+  readonly turns: Turns;
+  /** Acts as the agent. */
+  readonly controller: Controller;
+  readonly yes: boolean;
+  /** Called at Ctrl+C in a question, which the terminal then delivers as a key. */
+  readonly stop: () => void;
+}
+
+/** A turn at the command line. It has no seat, and so no gate: the user's own prompt started it. */
+export function terminalHost({ session, turns, controller, yes, stop }: TerminalOptions): TurnHost {
+  const oneAtATime = pLimit(1);
+  return {
+    async approve(request, signal) {
+      if (yes && request.kind === 'shell') return 'once';
+      if (process.stdin.isTTY && process.stderr.isTTY)
+        return oneAtATime(ask, request, signal, stop);
+      if (request.kind === 'undo') return 'deny';
+      const refusal =
+        request.kind === 'shell'
+          ? `Nobody is there to approve "${oneLine(request.subject, 80)}". To allow commands: vis run --yes`
+          : `${request.subject} needs the user's approval, which --yes does not give.`;
+      warn(refusal);
+      throw new Refusal(refusal);
+    },
+    gate: () => Promise.resolve(null),
+    briefing() {
+      const { environment } = controller;
+      return (environment.isOn('standing') ? rulesAndPins(environment) : [])
+        .filter(({ lines }) => lines.length > 0)
+        .map(({ heading, lines }) => [`## ${heading}`, ...lines].join('\n- '))
+        .join('\n\n');
+    },
+    prompted() {
+      closeAnswered(controller, turns, session).catch((error) => warn(messageOf(error)));
+      return null;
+    },
+    ask: (question) => askInRecord(controller, question),
+    onEvent: (event, from) => show(event, from === session ? '' : '  '),
+  };
+}
+
+async function ask(
+  request: ApprovalRequest,
+  signal: AbortSignal,
+  stop: () => void,
+): Promise<ApprovalVerdict> {
+  const { kind, subject, detail } = request;
+  printToStderr(
+    visible(`\n${APPROVAL_QUESTIONS[kind]}\n${subject}${kind === 'shell' ? '' : `\n${detail}`}`),
+  );
+  const lines = createInterface({ input: process.stdin, output: process.stderr }).on(
+    'SIGINT',
+    stop,
+  );
+  try {
+    const choices = kind === 'shell' ? '[y]es, [a]lways, [N]o: ' : '[y]es, [N]o: ';
+    const answer = (await lines.question(choices, { signal })).trim();
+    return /^y(es)?$/i.test(answer) ? 'once' : /^a(lways)?$/i.test(answer) ? 'always' : 'deny';
+  } finally {
+    lines.close();
+  }
+}
+
+function show(event: TurnEvent, indent: string): void {
+  if (event.type === 'notice' || event.type === 'warning') warn(event.text);
+  if (!process.stderr.isTTY) return;
+  if (event.type === 'block-started') printToStderr(`${indent}> ${oneLine(event.code, 76)}`);
+  if (event.type === 'block-ended' && event.block.error) {
+    printToStderr(
+      `${indent}  ${oneLine(event.block.error.trimEnd().split('\n').at(-1) ?? '', 76)}`,
+    );
+  }
+}

@@ -1,0 +1,133 @@
+import { untilAborted } from '../../system/abort';
+import { messageOf } from '../../system/errors';
+import type { ToolContext } from '../toolbox';
+import type { ToolServices } from '../tools/tool-services';
+import type { Extension } from './api';
+import { inOrder } from './order';
+import { mcpSources, moduleSources, type OpenedExtension, type ExtensionSource } from './sources';
+
+export type LoadedExtension = Extension<ToolContext>;
+
+export interface ActiveExtension {
+  readonly extension: LoadedExtension;
+  readonly prompt: string;
+}
+
+interface Loading {
+  readonly opened: Promise<OpenedExtension>;
+  readonly extension: Promise<LoadedExtension | undefined>;
+}
+
+const MAX_PROMPT = 100_000;
+
+/** A session's extensions: which are loaded, which are active, and what went wrong with the rest. */
+export class ExtensionRegistry {
+  /** How each one stood when last asked, in words for the user. */
+  readonly states = new Map<string, string>();
+  private modules?: ExtensionSource[];
+  private readonly loads = new Map<string, Loading>();
+  /** Those that failed as a turn started, and are not asked again. */
+  private readonly broken = new Set<LoadedExtension>();
+  private readonly reported = new Set<string>();
+  private readonly closing = new AbortController();
+
+  constructor(
+    private readonly tools: ToolServices,
+    private readonly own: readonly LoadedExtension[],
+  ) {}
+
+  /** The active extensions in order, under the bench's config as it is now. */
+  async activate(context: ToolContext): Promise<ActiveExtension[]> {
+    const loaded = await untilAborted(this.load(context), context.signal);
+    const { ordered, errors } = inOrder([...this.own, ...loaded]);
+    for (const [name, why] of errors) this.fail(`The extension ${name}`, why, name);
+    // All are asked at once, so that slow ones do not add up.
+    const asked = new Map<string, Promise<ActiveExtension | undefined>>();
+    for (const extension of ordered) {
+      const needed = Promise.all((extension.requires ?? []).map(async (name) => asked.get(name)));
+      asked.set(
+        extension.name,
+        needed.then((each) => this.ask(extension, each.every(Boolean), context)),
+      );
+    }
+    return (await Promise.all(asked.values())).filter((each) => each !== undefined);
+  }
+
+  async dispose(): Promise<void> {
+    this.closing.abort();
+    await Promise.all([...this.loads.keys()].map((key) => this.unload(key)));
+  }
+
+  private async ask(
+    extension: LoadedExtension,
+    supported: boolean,
+    context: ToolContext,
+  ): Promise<ActiveExtension | undefined> {
+    const { name, active, prompt = '' } = extension;
+    const leave = (state: string): undefined => void this.states.set(name, state);
+    if (this.tools.config.extensions[name] === false) return leave('turned off in the settings');
+    if (this.broken.has(extension)) return undefined;
+    if (!supported) return leave('inactive, as is one that it requires');
+    try {
+      if (active && !(await active(context))) return leave('inactive');
+      const text = typeof prompt === 'string' ? prompt : await prompt(context);
+      if (text.length > MAX_PROMPT) throw new Error(`its prompt is over ${MAX_PROMPT} characters`);
+      this.states.set(name, 'active');
+      return { extension, prompt: text.trim() };
+    } catch (error) {
+      context.signal.throwIfAborted();
+      this.broken.add(extension);
+      return this.fail(`The extension ${name}`, messageOf(error), name);
+    }
+  }
+
+  private async load(context: ToolContext): Promise<LoadedExtension[]> {
+    this.closing.signal.throwIfAborted();
+    const sources = [...mcpSources(this.tools), ...(this.modules ??= moduleSources(this.tools))];
+    const stale = [...this.loads.keys()].filter(
+      (key) => !sources.some((source) => source.key === key),
+    );
+    const loads = sources.map(
+      (source) => this.loads.get(source.key) ?? this.start(source, context),
+    );
+    await Promise.all(stale.map((key) => this.unload(key)));
+    return (await Promise.all(loads.map(({ extension }) => extension))).filter(
+      (each) => each !== undefined,
+    );
+  }
+
+  /** Loading outlasts the turn that asked for it, so that a Stop does not count as a fault. */
+  private start(source: ExtensionSource, context: ToolContext): Loading {
+    const { signal } = this.closing;
+    const opened = source.open();
+    const extension = opened.then(async (each) => {
+      try {
+        signal.throwIfAborted();
+        return await each.load({ ...context, signal });
+      } catch (error) {
+        await each.stop();
+        return signal.aborted ? undefined : this.fail(source.label, messageOf(error));
+      }
+    });
+    this.loads.set(source.key, { opened, extension });
+    return { opened, extension };
+  }
+
+  private async unload(key: string): Promise<void> {
+    const loading = this.loads.get(key);
+    this.loads.delete(key);
+    await (await loading?.opened)?.stop();
+    this.states.delete((await loading?.extension)?.name ?? '');
+  }
+
+  private fail(
+    label: string,
+    why: string,
+    name = label.replace(/^The (extension )?/, ''),
+  ): undefined {
+    const text = `${label} is off until /reload: ${why}`;
+    this.states.set(name, `failed: ${why}`);
+    if (!this.reported.has(text)) this.tools.host.notice(this.tools.host.redact(text));
+    this.reported.add(text);
+  }
+}

@@ -1,0 +1,185 @@
+import { messageOf } from '../../system/errors';
+import type { Config } from '../../config/config';
+import type { BlockResult, BlockFlags } from '../toolbox';
+import { PausableTimeout } from './pausable-timeout';
+import type { PythonMounts, FileResponse, FileRequest } from './protocol';
+import type { FromPython, PythonProcess } from './python-process';
+
+/** What work on Python's behalf is told. */
+export interface CallScope {
+  /** Aborted once Python no longer waits for the result. */
+  readonly signal: AbortSignal;
+  readonly untimed: PausableTimeout['untimed'];
+  readonly slow: PausableTimeout['untimed'];
+  readonly note: (text: string) => void;
+  readonly mark: (marks: BlockFlags) => void;
+}
+
+/** What a block can reach. */
+export interface PythonHost extends PythonMounts {
+  readonly functions: Readonly<Record<string, string>>;
+  call(name: string, args: Record<string, unknown>, scope: CallScope): Promise<unknown>;
+  /** Never rejects. */
+  file(question: FileRequest, scope: CallScope): Promise<FileResponse>;
+}
+
+export type PythonLimits = Config['sandbox'];
+
+/** How long Python has to heed an interrupt, which a loop inside a built-in never does. */
+const GRACE_MS = 1500;
+const MAX_WAIT_MS = 60_000;
+/** A block has the time of this many commands at their limit, besides its own. */
+const FULL_COMMANDS = 3;
+const LOST = 'Its variables are gone; the next block starts in a new Python.';
+
+/** One block, from its start to its end. */
+export class BlockRun {
+  private output = '';
+  private stopped?: 'timeout' | 'cancelled';
+  private marks: BlockFlags = {};
+  private clock?: PausableTimeout;
+  /** Runs on through commands, which a block could otherwise start for ever. */
+  private longClock?: PausableTimeout;
+  private limitSeconds = 0;
+  private tick?: NodeJS.Timeout;
+  private grace?: NodeJS.Timeout;
+  private readonly over = new AbortController();
+  private readonly calls = new Map<number, AbortController>();
+  private readonly pending = new Set<Promise<void>>();
+
+  constructor(
+    private readonly python: PythonProcess,
+    private readonly pythonHost: PythonHost,
+    private readonly limits: PythonLimits,
+  ) {}
+
+  async finish(code: string, signal: AbortSignal): Promise<BlockResult> {
+    const { python } = this;
+    const cancel = (): void => this.stop('cancelled');
+    signal.addEventListener('abort', cancel);
+    const error = await new Promise<string | null>((resolve) => {
+      void python.ended.then((why) => resolve(`${why} ${LOST}`));
+      if (signal.aborted) cancel();
+      const notBegun = (): void => (this.clock ? undefined : resolve(null));
+      if (this.stopped) return notBegun();
+      this.over.signal.addEventListener('abort', notBegun);
+      void python.ready.then(() => this.stopped ?? this.begin(code, resolve));
+    });
+    signal.removeEventListener('abort', cancel);
+    python.listener = undefined;
+    this.clock?.stop();
+    this.longClock?.stop();
+    clearTimeout(this.tick);
+    clearTimeout(this.grace);
+    this.over.abort();
+    await Promise.all(this.pending);
+    return this.resultOf(error);
+  }
+
+  private begin(code: string, done: (error: string | null) => void): void {
+    const { cwd, mounts, functions } = this.pythonHost;
+    const { timeout_seconds, shell_timeout_seconds } = this.limits;
+    const clock = (this.clock = this.clockFor(timeout_seconds));
+    const long = (this.longClock = this.clockFor(
+      timeout_seconds + FULL_COMMANDS * shell_timeout_seconds,
+    ));
+    const scope: CallScope = {
+      signal: this.over.signal,
+      untimed: (work) => long.untimed(() => clock.untimed(work)),
+      slow: clock.untimed,
+      note: (text) => this.print(`[${text}]\n`),
+      mark: (marks) => (this.marks = { ...this.marks, ...marks }),
+    };
+    this.python.listener = (message) =>
+      message.type === 'done' ? done(message.error ?? null) : this.onMessage(message, scope);
+    const maxOutput = this.limits.max_output_chars;
+    this.python.send({ type: 'run', code, functions, maxOutput, cwd, mounts });
+  }
+
+  private clockFor(seconds: number): PausableTimeout {
+    return new PausableTimeout(seconds * 1000, () => {
+      this.limitSeconds ||= seconds;
+      this.stop('timeout');
+    });
+  }
+
+  private onMessage(message: FromPython, scope: CallScope): void {
+    const { python } = this;
+    switch (message.type) {
+      case 'print':
+        return this.print(message.text);
+      case 'pulse':
+        return python.answer(this.stopped !== undefined);
+      case 'wait':
+        clearTimeout(this.tick);
+        this.tick = setTimeout(
+          () => python.send({ type: 'tick' }),
+          Math.min(message.ms, MAX_WAIT_MS),
+        );
+        return;
+      case 'call':
+        return this.follow(this.call(message, scope));
+      case 'abandon':
+        return this.calls.get(message.id)?.abort();
+      case 'file': {
+        const answer = this.pythonHost.file(message, scope);
+        return this.follow(answer.then((value) => python.answer(value)));
+      }
+      default:
+    }
+  }
+
+  private async call(
+    { id, name, args }: FromPython & { type: 'call' },
+    scope: CallScope,
+  ): Promise<void> {
+    const abandoned = new AbortController();
+    this.calls.set(id, abandoned);
+    const signal = AbortSignal.any([this.over.signal, abandoned.signal]);
+    try {
+      signal.throwIfAborted();
+      const value = await this.pythonHost.call(name, args, { ...scope, signal });
+      this.python.send({ type: 'result', id, value });
+    } catch (error) {
+      if (!signal.aborted) this.python.send({ type: 'result', id, error: messageOf(error) });
+    } finally {
+      this.calls.delete(id);
+    }
+  }
+
+  /** Python keeps to the cap by itself, unless the model's code has got round it. */
+  private print(text: string): void {
+    this.output += text.slice(
+      0,
+      Math.max(2 * this.limits.max_output_chars + 100 - this.output.length, 0),
+    );
+  }
+
+  private follow(work: Promise<void>): void {
+    this.pending.add(work);
+    void work.then(() => this.pending.delete(work));
+  }
+
+  private stop(why: 'timeout' | 'cancelled'): void {
+    if (this.stopped) return;
+    this.stopped = why;
+    this.over.abort();
+    if (!this.clock) return;
+    this.python.send({ type: 'interrupt' });
+    this.grace = setTimeout(
+      () => this.python.kill('Python did not stop, and was ended.'),
+      GRACE_MS,
+    );
+  }
+
+  private resultOf(error: string | null): BlockResult {
+    const { output, stopped, marks } = this;
+    if (!stopped) return { ...marks, status: error ? 'error' : 'done', output, error };
+    const why =
+      stopped === 'timeout'
+        ? `The block ran for its limit of ${Number(this.limitSeconds.toFixed(3))} s, and was stopped.`
+        : 'The block was stopped, as its turn ended.';
+    const after = this.python.alive ? 'Variables are kept.' : error;
+    return { ...marks, status: stopped, output, error: `${why} ${after}` };
+  }
+}

@@ -1,0 +1,52 @@
+import type { Installation } from '../../system/installation';
+import type { BlockResult } from '../toolbox';
+import { PythonProcess } from './python-process';
+import { type PythonLimits, BlockRun, type PythonHost } from './block-run';
+
+/** A Python whose variables last from block to block, and which is replaced if it has to be killed. */
+export class PythonSandbox {
+  private python?: PythonProcess;
+  /** The one that ran the last block. */
+  private last?: PythonProcess;
+  private running?: Promise<BlockResult>;
+  /** Whether the model believes that it has variables. */
+  used = false;
+
+  constructor(private readonly installation: Installation) {}
+
+  start(limits: PythonLimits): PythonProcess {
+    if (!this.python?.alive) this.python = new PythonProcess(this.installation, limits.memory_mb);
+    return this.python;
+  }
+
+  get residentBytes(): number {
+    return this.python?.residentBytes ?? 0;
+  }
+
+  async run(
+    code: string,
+    pythonHost: PythonHost,
+    limits: PythonLimits,
+    signal: AbortSignal,
+  ): Promise<BlockResult> {
+    const python = this.start(limits);
+    const note =
+      this.used && python !== this.last
+        ? '[Python was restarted, so earlier variables are gone.]\n'
+        : '';
+    this.last = python;
+    const result = await (this.running = new BlockRun(python, pythonHost, limits).finish(
+      code,
+      signal,
+    ));
+    this.used = python.alive;
+    return { ...result, output: note + result.output };
+  }
+
+  async stop(): Promise<void> {
+    const { python } = this;
+    this.used = false;
+    python?.kill('The session was closed.');
+    await Promise.all([python?.ended, this.running]);
+  }
+}

@@ -1,0 +1,117 @@
+import { calcPrice, type PriceCalculation, type PriceOptions } from '@pydantic/genai-prices';
+import type { ModelConfig, ProviderConfig } from '../../config/config';
+import { isOllama, OLLAMA_WINDOW } from './api/ollama';
+import type { Cost, ModelInfo, Price, Tokens } from './router';
+
+/** A configured model, with what is known of it. */
+export interface ConfiguredModel {
+  readonly provider: ProviderConfig;
+  readonly model: ModelConfig;
+  /** Replaced when the server tells more. */
+  info: ModelInfo;
+  /** Where the price table lists it, unless the user gave a price. */
+  readonly listing?: PriceOptions;
+}
+
+const DEFAULT_WINDOW = 128_000;
+const CLAUDE_WINDOW = 200_000;
+const GEMINI_WINDOW = 1_048_576;
+
+/** What a model with no known price counts as toward a limit: about as much as a large one costs. */
+const ASSUMED_PRICE = priceOf(5, 25, 0.5, 6.25);
+
+/** Models that only their vendor serves, so that its price holds behind a gateway too. */
+const CLOSED_MODEL = /^(claude-|gemini-|gpt-\d|o\d)/;
+
+export function configuredModel(provider: ProviderConfig, model: ModelConfig): ConfiguredModel {
+  const found = lookUp(provider, model.name);
+  const own = model.price;
+  const listed = found ? listedPrice(found.entry) : null;
+  const id = `${provider.id}/${model.name}`;
+  const contextWindow = model.context_window ?? windowOf(provider, model.name);
+  const price = own ? priceOf(own.input, own.output, own.cache_read, own.cache_write) : listed;
+  const window = model.context_window
+    ? ''
+    : `, and its context is taken as ${contextWindow} tokens`;
+  const caveat = `Vis knows no price for ${id}. Toward your limits it counts as $${ASSUMED_PRICE.input} in and $${ASSUMED_PRICE.output} out per 1M tokens${window}. Give it a price in ~/.vis/config.yml.`;
+  const info = {
+    ...{ id, provider: provider.id, name: model.name, contextWindow, price },
+    ...(!price && isMetered(provider) && { caveat }),
+  };
+  return { provider, model, info, listing: own ? undefined : found?.listing };
+}
+
+/** What `tokens` count toward a limit, in US dollars. */
+export function budgetCostOf(candidate: ConfiguredModel, tokens: Tokens): number {
+  const cost = costOf(candidate, tokens);
+  return cost?.total ?? (isMetered(candidate.provider) ? costAt(ASSUMED_PRICE, tokens).total : 0);
+}
+
+export function costOf({ model, info, listing }: ConfiguredModel, tokens: Tokens): Cost | null {
+  if (!info.price) return null;
+  // The table knows tiers, such as the higher rate of a very long prompt.
+  const usage = {
+    input_tokens: tokens.input,
+    output_tokens: tokens.output,
+    cache_read_tokens: tokens.cacheRead,
+    cache_write_tokens: tokens.cacheWrite,
+  };
+  const listed = listing && calcPrice(usage, model.name, listing);
+  if (listed) {
+    return { input: listed.input_price, output: listed.output_price, total: listed.total_price };
+  }
+  return costAt(info.price, tokens);
+}
+
+function costAt(price: Price, tokens: Tokens): Cost {
+  const fresh = tokens.input - tokens.cacheRead - tokens.cacheWrite;
+  const cached = tokens.cacheRead * price.cacheRead + tokens.cacheWrite * price.cacheWrite;
+  const input = (fresh * price.input + cached) / 1e6;
+  const output = (tokens.output * price.output) / 1e6;
+  return { input, output, total: input + output };
+}
+
+function isMetered(provider: ProviderConfig): boolean {
+  return provider.api !== 'vscode' && !isOllama(provider);
+}
+
+/** A model that is newer than the table has the window of its family: `x-5-6` that of `x-5`. */
+function windowOf(provider: ProviderConfig, name: string): number {
+  if (isOllama(provider) && !name.endsWith('cloud')) return OLLAMA_WINDOW;
+  const listed = [name, name.replace(/[-.]\d+$/, '')]
+    .map((each) => lookUp(provider, each)?.entry.model.context_window)
+    .find(Boolean);
+  if (listed) return listed;
+  if (provider.api === 'google') return GEMINI_WINDOW;
+  return name.includes('claude-') ? CLAUDE_WINDOW : DEFAULT_WINDOW;
+}
+
+function lookUp(
+  provider: ProviderConfig,
+  name: string,
+): { listing: PriceOptions; entry: PriceCalculation } | undefined {
+  return listings(provider, name).flatMap((listing) => {
+    const entry = calcPrice({}, name, listing);
+    return entry ? [{ listing, entry }] : [];
+  })[0];
+}
+
+function listings({ api, base_url }: ProviderConfig, name: string): PriceOptions[] {
+  if (api === 'vscode') return [];
+  if (!base_url) return [{ providerId: api }];
+  return [{ providerApiUrl: base_url }, ...(CLOSED_MODEL.test(name) ? [{}] : [])];
+}
+
+function listedPrice({ model_price }: PriceCalculation): Price | null {
+  const [input, output, read, write] = ['input', 'output', 'cache_read', 'cache_write'].map(
+    (key) => {
+      const rate = model_price[`${key}_mtok`];
+      return typeof rate === 'object' ? rate.base : rate;
+    },
+  );
+  return input === undefined ? null : priceOf(input, output ?? 0, read, write);
+}
+
+function priceOf(input: number, output: number, cacheRead = input, cacheWrite = input): Price {
+  return { input, output, cacheRead, cacheWrite };
+}

@@ -1,0 +1,173 @@
+import type { Config } from '../../config/config';
+import { DailyBudget } from './budget';
+import { type ConfiguredModel, budgetCostOf, costOf } from './catalog';
+import { ProviderError, type ProviderErrorKind } from './provider-error';
+import { cheapestFirst, preferred } from './preference';
+import { isTransient, type ModelProvider, type ProviderOptions } from './provider';
+import type { RawReply } from './api/read-reply';
+import {
+  type FailureKind,
+  type ModelInfo,
+  type ModelRequest,
+  type ModelReply,
+  type Rerouting,
+  type Router,
+  RouterFailure,
+} from './router';
+
+interface Choice {
+  readonly candidate: ConfiguredModel;
+  readonly provider: ModelProvider;
+  /** Asked for by name, so worth a try even after another model of its provider has failed. */
+  readonly named: boolean;
+}
+
+/** A model that gave no answer, and why: a `ProviderError`, or the reason that it was not asked. */
+interface Miss extends Choice {
+  readonly why: ProviderError | string;
+}
+
+const NO_PROVIDER =
+  'No model provider is set up. Run "Vis: Set Provider" in VS Code, or add one under "providers" in ~/.vis/config.yml.';
+
+/** Faults that the user must see and mend. Falling back would hide them, at another's price. */
+const PERMANENT_ERRORS: Partial<Record<ProviderErrorKind, [FailureKind, string]>> = {
+  overflow: ['overflow', 'found the prompt too long'],
+  auth: ['auth', 'refused its key. Run "Vis: Set Provider", or mend ~/.vis/config.yml'],
+  billing: [
+    'billing',
+    "is out of credit. Check the provider's billing page, or pick another model",
+  ],
+  invalid: ['invalid', 'refused the request'],
+};
+
+export class FallbackRouter implements Router {
+  private readonly budget: DailyBudget;
+
+  constructor(
+    private readonly providers: readonly ModelProvider[],
+    private readonly config: Config,
+    private readonly options: ProviderOptions,
+  ) {
+    this.budget = new DailyBudget(options.home, config.router.budget, options.now);
+  }
+
+  async ask(request: ModelRequest): Promise<ModelReply> {
+    request.signal?.throwIfAborted();
+    if (this.providers.length === 0) throw new RouterFailure('config', NO_PROVIDER);
+    this.budget.check();
+    const misses: Miss[] = [];
+    for (const choice of this.choices(request.prefer, request.cheapest)) {
+      if (!isWorthTrying(choice, misses)) continue;
+      const resting = choice.provider.skipReason(this.config.router);
+      const outcome = resting ?? (await this.try(choice, request, misses.at(-1)));
+      if (typeof outcome !== 'string' && !(outcome instanceof ProviderError)) return outcome;
+      misses.push({ ...choice, why: outcome });
+    }
+    throw allFailed(misses);
+  }
+
+  models(prefer?: readonly string[]): ModelInfo[] {
+    return this.choices(prefer).map(({ candidate }) => candidate.info);
+  }
+
+  routing(prefer?: readonly string[]): Rerouting | null {
+    const choices = this.choices(prefer);
+    const resting = ({ provider }: Choice): string | undefined =>
+      provider.skipReason(this.config.router);
+    const [first] = choices;
+    const rest = first && resting(first);
+    if (!rest) return null;
+    const { breaker, lastFault = rest } = first.provider;
+    const why = breaker.state === 'open' ? lastFault : rest;
+    const serving = choices.find((choice) => !resting(choice))?.candidate.info.id ?? null;
+    const outlook = serving ? `routing to ${serving}` : 'and no other provider is available';
+    return { serving, text: `${describeMiss({ ...first, why })}, ${outlook}` };
+  }
+
+  redact(text: string): string {
+    return this.options.redactor.redact(text);
+  }
+
+  seal(text: string): string {
+    return this.options.redactor.seal(text);
+  }
+
+  unseal(text: string): string {
+    return this.options.redactor.unseal(text);
+  }
+
+  private async try(
+    choice: Choice,
+    request: ModelRequest,
+    last?: Miss,
+  ): Promise<ModelReply | ProviderError> {
+    const { candidate, provider } = choice;
+    const { info } = candidate;
+    if (last)
+      request.onEvent?.({ type: 'notice', text: `${describeMiss(last)}, routing to ${info.id}` });
+    const started = performance.now();
+    const booked = ({ message, finish, tokens }: RawReply): ModelReply => {
+      const reply = {
+        message: { ...message, by: info.id },
+        finish,
+        model: candidate.info,
+        tokens,
+        cost: costOf(candidate, tokens),
+        budgetCost: budgetCostOf(candidate, tokens),
+        durationMs: Math.round(performance.now() - started),
+      };
+      this.budget.spend(reply);
+      return reply;
+    };
+    const onCut = (part: RawReply): void => {
+      const reply = booked(part);
+      request.onCut?.(reply);
+    };
+    try {
+      return booked(await provider.ask(candidate, { ...request, onCut }, this.config.router));
+    } catch (error) {
+      if (!(error instanceof ProviderError)) throw error;
+      const lasting = PERMANENT_ERRORS[error.kind];
+      if (!lasting) return error;
+      throw new RouterFailure(lasting[0], `${info.id} ${lasting[1]}. It said: ${error.message}`);
+    }
+  }
+
+  private choices(prefer: readonly string[] = [], cheapest = false): Choice[] {
+    const all = this.providers.flatMap(({ candidates }) => candidates);
+    const named = preferred(all, cheapest ? prefer : [...prefer, ...this.config.models]);
+    const usual = [...new Set([...preferred(all, this.config.models), ...all])];
+    const order = new Set([...named, ...(cheapest ? cheapestFirst(usual) : usual)]);
+    return [...order].flatMap((candidate) =>
+      this.providers
+        .filter(({ config }) => config === candidate.provider)
+        .map((provider) => ({ candidate, provider, named: named.includes(candidate) })),
+    );
+  }
+}
+
+function isWorthTrying({ provider, named }: Choice, misses: readonly Miss[]): boolean {
+  return misses
+    .filter((miss) => miss.provider === provider)
+    .every(({ why }) => why instanceof ProviderError && (named || !isTransient(why)));
+}
+
+function describeMiss({ candidate, why }: Miss): string {
+  const { id } = candidate.info;
+  if (typeof why === 'string') return `${id} is skipped (${why})`;
+  if (why.kind === 'overloaded') return `${id} is overloaded`;
+  if (why.kind === 'rate-limit') return `${id} is rate-limited`;
+  return `${id} ${why.kind === 'unusable' ? 'cannot be used' : 'failed'} (${why.message})`;
+}
+
+function allFailed(misses: readonly Miss[]): RouterFailure {
+  const reasons = misses.map(
+    ({ candidate, why }) =>
+      `${candidate.info.id}: ${why instanceof ProviderError ? why.message : why}`,
+  );
+  const passing = misses.some(({ why }) => why instanceof ProviderError && isTransient(why));
+  const resting = misses.some(({ why }) => typeof why === 'string');
+  const kind = passing ? 'unavailable' : resting ? 'exhausted' : 'config';
+  return new RouterFailure(kind, ['No model could answer.', ...reasons].join('\n'));
+}

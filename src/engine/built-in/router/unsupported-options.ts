@@ -1,0 +1,50 @@
+import type { ProviderError } from './provider-error';
+import type { ModelMessage } from './messages';
+import type { ModelRequest } from './router';
+
+/**
+ * Signed thoughts go stale: Claude binds them to all that came before, which folding changes, and
+ * OpenAI to the account.
+ */
+const STALE_THOUGHTS =
+  /invalid .?signature.? in .?thinking|encrypted content|(corrupted|invalid) thought.signature/i;
+/** Models differ in the levels that they take: some Gemini and GPT models lack the lower ones. */
+const BAD_LEVEL =
+  /thinking.level|reasoning[._]effort|not support thinking|is not supported with the .* model/i;
+
+/** What one provider has refused and a request can do without. It is left out from then on. */
+export class UnsupportedOptions {
+  private readonly thoughts = new WeakSet<object>();
+  private readonly levels = new Set<string>();
+
+  apply<Request extends ModelRequest>(model: string, request: Request): Request {
+    const refused = this.levels.has(`${model} ${request.reasoning}`);
+    return {
+      ...request,
+      reasoning: refused ? 'off' : request.reasoning,
+      messages: request.messages.map((each) =>
+        this.thoughts.has(identity(each)) ? { ...each, by: undefined } : each,
+      ),
+    };
+  }
+
+  /** Whether `fault` showed something more to leave out of the request that was `sent`. */
+  learn(model: string, sent: ModelRequest, { kind, message }: ProviderError): boolean {
+    if (kind !== 'invalid') return false;
+    if (STALE_THOUGHTS.test(message)) {
+      const signed = sent.messages.filter((each) => each.role === 'assistant' && each.by === model);
+      for (const each of signed) this.thoughts.add(identity(each));
+      return signed.length > 0;
+    }
+    // An exact effort is the user's own word, and they should hear that it is wrong.
+    if (!BAD_LEVEL.test(message) || sent.effort || (sent.reasoning ?? 'off') === 'off')
+      return false;
+    this.levels.add(`${model} ${sent.reasoning}`);
+    return true;
+  }
+}
+
+/** What stays the same object when a message is copied. */
+function identity(message: ModelMessage): object {
+  return (message.role === 'assistant' && message.thoughts) || message;
+}

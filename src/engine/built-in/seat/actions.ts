@@ -1,0 +1,48 @@
+import { Refusal } from '../../system/errors';
+import type { ChatAction, ChatUpdate } from '../../agents/chat/chat-view';
+import { type BuiltInAgent, workplaceOf } from './built-in-agent';
+
+/** Does what the user asks in the agent's chat. Resolves to what is for their view alone. */
+export async function handleChatAction(
+  agent: BuiltInAgent,
+  action: ChatAction,
+): Promise<ChatUpdate[]> {
+  const { runtime, session } = agent;
+  const place = workplaceOf(agent.launch);
+  switch (action.do) {
+    case 'interrupt':
+      return agent.interrupt().map((prompt) => ({ type: 'returned', prompt }));
+    case 'complete':
+      return [{ type: 'completions', completions: await runtime.completions(session, place) }];
+    case 'typing':
+      runtime.prewarm(session, place);
+      break;
+    case 'send':
+      agent.send({ text: action.text, images: action.images });
+      break;
+    case 'send-now':
+      if (agent.queued.length > 0) for (const prompt of agent.interrupt()) agent.send(prompt);
+      break;
+    case 'approve':
+      agent.approvals.take(action);
+      break;
+    case 'answer':
+      requireIdle(agent);
+      if (runtime.store.turns.openQuestion(session)?.turn !== action.turn)
+        throw new Refusal('That question has been answered.');
+      agent.send({ text: action.text });
+      break;
+    case 'undo':
+      requireIdle(agent);
+      agent.send({ text: `/undo ${action.turn}` });
+      break;
+    default:
+  }
+  return [];
+}
+
+/** For a click that must not wait in the queue, to land on what the user has not seen. */
+function requireIdle(agent: BuiltInAgent): void {
+  if (['working', 'waiting'].includes(agent.status().state))
+    throw new Refusal('The agent is at work. Stop it, or wait for it.');
+}

@@ -1,0 +1,50 @@
+import type { Runtime } from '../runtime';
+import type { Controller } from '../../resources/controller';
+import { Signal } from '../../system/signal';
+import type { AgentProvider, SeatLaunch } from '../../agents/agent';
+import { serveChat } from '../../agents/chat/server';
+import { BuiltInAgent, workplaceOf } from './built-in-agent';
+import { BuiltInChat } from './chat';
+import { IDLE, readSavedSeat, type SavedSeat } from './saved-seat';
+
+export class BuiltInProvider implements AgentProvider {
+  /** Fires for an agent that is attached, too. */
+  readonly started = new Signal<BuiltInAgent>();
+
+  /** `controllerFor` gives the controller that acts as a seat's agent. */
+  constructor(
+    private readonly runtime: () => Runtime,
+    private readonly controllerFor: (launch: SeatLaunch) => Controller,
+  ) {}
+
+  start(launch: SeatLaunch): Promise<BuiltInAgent> {
+    const runtime = this.runtime();
+    const resumed = launch.resume === null ? undefined : runtime.store.sessions.byId(launch.resume);
+    const { id } = resumed ?? runtime.create(workplaceOf(launch), { channel: 'editor' });
+    const before = runtime.store.usage.of(id);
+    return Promise.resolve(this.seat(launch, { session: id, before, rest: IDLE, queued: [] }));
+  }
+
+  /** Brings the seat back in this process, and takes up a turn that was cut off. */
+  attach(launch: SeatLaunch): Promise<BuiltInAgent | null> {
+    const saved = readSavedSeat(launch.folder);
+    const isLive =
+      saved && saved.rest.state !== 'stopped' && this.runtime().store.sessions.byId(saved.session);
+    return Promise.resolve(isLive ? this.seat(launch, saved) : null);
+  }
+
+  private seat(launch: SeatLaunch, saved: SavedSeat): BuiltInAgent {
+    const runtime = this.runtime();
+    const agent = new BuiltInAgent(runtime, launch, saved, this.controllerFor(launch));
+    const chat = new BuiltInChat(runtime, launch.root, agent.session);
+    chat.seat(agent);
+    const server = serveChat(launch.folder, chat);
+    agent.left.on(() => {
+      server.close();
+      chat.dispose();
+    });
+    this.started.emit(agent);
+    runtime.changes.emit();
+    return agent;
+  }
+}

@@ -1,0 +1,39 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Turns } from '../sessions/turns';
+import { Refusal } from '../../system/errors';
+import { WAKE_PREFIX } from '../../agents/agent';
+import type { TurnEnd, OpenTurn } from './saved-seat';
+
+/** Closing a window and opening it again takes two. */
+export const MAX_RESUMES = 10;
+export const CONTINUE_PROMPT = {
+  text: `${WAKE_PREFIX}go on with the turn that was cut off`,
+  literal: true,
+};
+
+const PATIENCE_MS = 15_000;
+const POLL_MS = 50;
+
+/**
+ * Waits for the process that had `turn` to let go of it. Resolves to how it ended, if it did after
+ * all, and refuses one that has been cut off too often.
+ */
+export async function awaitHandover(
+  turns: Turns,
+  turn: OpenTurn,
+  signal: AbortSignal,
+): Promise<TurnEnd | undefined> {
+  const deadline = performance.now() + PATIENCE_MS;
+  for (; turn.id !== undefined; await sleep(POLL_MS)) {
+    turns.sweep();
+    const { status = 'interrupted', answer = '' } = turns.byId(turn.id) ?? {};
+    if (signal.aborted) return { status: 'cancelled', error: null, failure: null };
+    if (status === 'interrupted' || performance.now() > deadline) break;
+    if (status === 'error') return { status, error: answer, failure: 'passing' };
+    if (status !== 'running') return { status, answer, error: null, failure: null };
+  }
+  if (turn.resumes <= MAX_RESUMES) return undefined;
+  throw new Refusal(
+    `Vis has taken this turn up ${MAX_RESUMES} times, and it was cut off again. Send a message to go on.`,
+  );
+}

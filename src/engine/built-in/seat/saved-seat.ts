@@ -1,0 +1,54 @@
+import { join } from 'node:path';
+import type { Spending } from '../sessions/usage';
+import type { TurnRequest, TurnResult } from '../turn/request';
+import { readJson, writeJson } from '../../system/files';
+import { oneLine } from '../../system/text';
+import type { AgentStatus } from '../../agents/agent';
+import type { ChatPrompt } from '../../agents/chat/chat-view';
+
+/** How the seat stands between turns. */
+export type IdleStatus = Pick<AgentStatus, 'state' | 'why' | 'failure'>;
+
+export type TurnEnd = Pick<TurnResult, 'status' | 'error' | 'failure'> &
+  Partial<Pick<TurnResult, 'answer'>>;
+
+export interface OpenTurn {
+  /** Its id in the session store, once it has begun. */
+  id?: number;
+  /** Kept until the transcript holds it as the model reads it. */
+  request?: Pick<TurnRequest, 'text' | 'images' | 'literal'>;
+  /** How often another process has taken it up. */
+  resumes: number;
+}
+
+/** What another process needs, beside the session store, to go on with a seat. */
+export interface SavedSeat {
+  readonly session: string;
+  rest: IdleStatus;
+  /** What the session had used before this seat resumed it. */
+  readonly before?: Spending;
+  /** What the user sent during a turn, and the model has yet to hear. */
+  readonly queued: ChatPrompt[];
+  turn?: OpenTurn;
+}
+
+export const IDLE: IdleStatus = { state: 'idle', why: null, failure: null };
+
+const FILE = 'built-in.json';
+
+export function readSavedSeat(folder: string): SavedSeat | undefined {
+  return readJson<SavedSeat>(join(folder, FILE));
+}
+
+export function saveSeat(folder: string, seat: SavedSeat): void {
+  writeJson(join(folder, FILE), seat, { durable: true });
+}
+
+export function statusAfter({ status, error, failure }: TurnEnd): IdleStatus {
+  if (status === 'error') return { state: 'failed', why: oneLine(error ?? '', 300), failure };
+  if (status === 'cancelled') return { ...IDLE, state: 'interrupted' };
+  // An idle seat would be nudged straight past the limit.
+  if (failure === 'limit')
+    return { ...IDLE, state: 'interrupted', why: 'the turn reached a limit' };
+  return IDLE;
+}

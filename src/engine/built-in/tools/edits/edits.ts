@@ -1,0 +1,112 @@
+import { chmodSync, rmSync } from 'node:fs';
+import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
+import { writeText } from '../../../system/files';
+import type { FileEdit } from '../../toolbox';
+import { isText } from '../text-file';
+
+/** One file's bytes before and after. `null` is no file. */
+export interface BytesChange {
+  /** Its real path. */
+  readonly path: string;
+  readonly before: Buffer | null;
+  readonly after: Buffer | null;
+  /** Its permissions, where it is removed or is made from one that is. */
+  readonly mode?: number;
+  readonly own?: true;
+}
+
+export const DIFF_MS = 1000;
+
+export function sameBytes(a: Buffer | null, b: Buffer | null): boolean {
+  return a && b ? a.equals(b) : a === b;
+}
+
+/** Replaces a file whole, keeping its permissions, or removes it. */
+export function putBytes(path: string, bytes: Buffer | null, mode?: number): void {
+  if (!bytes) return rmSync(path, { force: true });
+  writeText(path, bytes);
+  if (mode !== undefined) chmodSync(path, mode);
+}
+
+/** What one turn has changed so far. */
+export class TurnEdits {
+  private changes: BytesChange[] = [];
+
+  constructor(private readonly show: (real: string) => string) {}
+
+  /** Changes to one file merge, unless someone else changed it between them, or may have made one. */
+  add(change: BytesChange): void {
+    const at = this.changes.findLastIndex(({ path }) => path === change.path);
+    const last = this.changes[at];
+    if (last && sameBytes(last.after, change.after)) return;
+    if (!last || last.own !== change.own || !sameBytes(last.after, change.before))
+      this.changes.push(change);
+    else this.changes[at] = { mode: change.mode, ...last, after: change.after };
+  }
+
+  paths(): string[] {
+    return [...new Set(this.real().map(({ path }) => this.show(path)))];
+  }
+
+  take(): FileEdit[] {
+    const edits = this.real().map((change) => editOf(change, this.show(change.path)));
+    this.changes = [];
+    return edits;
+  }
+
+  private real(): BytesChange[] {
+    return this.changes.filter(({ before, after }) => !sameBytes(before, after));
+  }
+}
+
+export function editOf({ before, after, mode, own }: BytesChange, path: string): FileEdit {
+  const encoding = [before, after].every((bytes) => !bytes || isText(bytes)) ? 'utf8' : 'base64';
+  const text = (bytes: Buffer | null): string | null => bytes?.toString(encoding) ?? null;
+  return {
+    path,
+    before: text(before),
+    after: text(after),
+    encoding,
+    ...(own && { own }),
+    ...(!after && mode && { mode }),
+  };
+}
+
+export function changeOf(
+  { before, after, encoding, mode, own }: FileEdit,
+  path: string,
+): BytesChange {
+  const bytes = (text: string | null): Buffer | null =>
+    text === null ? null : Buffer.from(text, encoding);
+  return { path, before: bytes(before), after: bytes(after), mode, own };
+}
+
+/** `edit` with both its sides put through `change`, which may touch only ASCII. */
+export function withText(edit: FileEdit, change: (text: string) => string): FileEdit {
+  const { before, after } = changeOf(edit, edit.path);
+  const side = (bytes: Buffer | null): string | null =>
+    bytes && Buffer.from(change(bytes.toString('latin1')), 'latin1').toString(edit.encoding);
+  return { ...edit, before: side(before), after: side(after) };
+}
+
+/** A unified diff. */
+export function diffOf(edits: readonly FileEdit[]): string {
+  return edits
+    .map(({ path, before, after, encoding }) => {
+      if (encoding === 'base64') return `Binary file ${path} changed\n`;
+      const from = before === null ? '/dev/null' : `a/${path}`;
+      const to = after === null ? '/dev/null' : `b/${path}`;
+      const options = { context: 3, timeout: DIFF_MS, headerOptions: FILE_HEADERS_ONLY };
+      const diff = createTwoFilesPatch(
+        from,
+        to,
+        before ?? '',
+        after ?? '',
+        undefined,
+        undefined,
+        options,
+      );
+      return diff ?? `${path} was rewritten: too much changed to show\n`;
+    })
+    .join('');
+}

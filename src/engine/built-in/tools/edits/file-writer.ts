@@ -1,0 +1,139 @@
+import { accessSync, constants } from 'node:fs';
+import { join, sep } from 'node:path';
+import { messageOf, Refusal } from '../../../system/errors';
+import type { ToolApprovals } from '../../policy/approvals';
+import type { FilePolicy } from '../../policy/file-policy';
+import type { CallScope } from '../../python/block-run';
+import type { ToolboxHost, ToolboxOptions } from '../../toolbox';
+import { type BytesChange, diffOf, editOf, putBytes, sameBytes, type TurnEdits } from './edits';
+import { MAX_FILE_BYTES, readBytes } from '../text-file';
+import { watchChanges } from './watch-changes';
+
+const REDACTED = '[redacted]';
+
+/** The one way by which the model changes files: past the gate and the user, and onto the undo list. */
+export class FileWriter {
+  private last: Promise<unknown> = Promise.resolve();
+  /** Files as Python has read them without their keys, in Latin-1. */
+  private readonly blanked = new Set<string>();
+
+  constructor(
+    private readonly policy: FilePolicy,
+    private readonly approvals: ToolApprovals,
+    private readonly edits: TurnEdits,
+    private readonly host: ToolboxHost,
+    private readonly onSaved: ToolboxOptions['onSaved'],
+  ) {}
+
+  /** Makes all the changes that `plan` gives, or none. Plans run one at a time, on the latest files. */
+  commit(plan: () => BytesChange[], scope: CallScope): Promise<void> {
+    const work = this.last.then(() => this.apply(plan(), scope));
+    this.last = work.catch(() => undefined);
+    return work;
+  }
+
+  /** Resolves once these real paths may be changed. `detail` tells the user how. */
+  async permit(paths: readonly string[], detail: () => string, scope: CallScope): Promise<void> {
+    await this.gate(paths);
+    const guarded = paths.filter((path) => this.policy.isProtected(path));
+    if (guarded.length > 0) {
+      const subject = guarded.map((path) => this.policy.show(path)).join(', ');
+      await this.approvals.require({ kind: 'write', subject, detail: detail() }, scope);
+    }
+    scope.signal.throwIfAborted();
+  }
+
+  async gate(paths: readonly string[]): Promise<void> {
+    const refusal = paths.length > 0 ? await this.host.gate(paths) : null;
+    if (refusal) throw new Refusal(refusal);
+  }
+
+  /** A file's bytes, in Latin-1, as Python may see them. */
+  withoutKeys(content: string): string {
+    const shown = this.host.redact(content);
+    if (shown !== content) this.blanked.add(shown);
+    return shown;
+  }
+
+  /** Nothing tells who changed a file meanwhile, but for `own` and the editor's word of a save. */
+  async tracking<T>(
+    work: () => Promise<T>,
+    own: (result: T) => readonly string[] = () => [],
+  ): Promise<T> {
+    const saved = new Set<string>();
+    const saves = this.onSaved?.((path) => saved.add(path));
+    try {
+      const changesSince = await watchChanges(this.policy.cwd);
+      let meant: readonly string[] = [];
+      const sort = (change: BytesChange): BytesChange[] => {
+        if (saved.has(change.path)) return [];
+        const isOwn = meant.some((name) => change.path.endsWith(join(sep, name)));
+        return [isOwn ? { ...change, own: true } : change];
+      };
+      try {
+        const result = await work();
+        meant = own(result);
+        return result;
+      } finally {
+        await changesSince().then(
+          (changes) => this.note(changes.flatMap(sort)),
+          (error: unknown) =>
+            this.host.notice(`What that command changed cannot be undone: ${messageOf(error)}`),
+        );
+      }
+    } finally {
+      saves?.dispose();
+    }
+  }
+
+  note(changes: readonly BytesChange[]): void {
+    for (const change of changes) this.edits.add(change);
+    if (changes.length > 0) this.host.wrote?.(changes.map(({ path }) => path));
+  }
+
+  private async apply(planned: BytesChange[], scope: CallScope): Promise<void> {
+    const changes = planned.filter(({ before, after }) => !sameBytes(before, after));
+    for (const change of changes) this.check(change);
+    const paths = changes.map(({ path }) => path);
+    await this.permit(
+      paths,
+      () => diffOf(changes.map((each) => editOf(each, this.policy.show(each.path)))),
+      scope,
+    );
+    for (const { path, before } of changes) {
+      if (this.policy.writable(path) === path && sameBytes(readBytes(path, path), before)) continue;
+      throw new Refusal(`${this.policy.show(path)} changed meanwhile, so nothing was written.`);
+    }
+    const done: BytesChange[] = [];
+    try {
+      for (const change of changes) {
+        putBytes(change.path, change.after, change.mode);
+        done.push(change);
+      }
+    } catch (error) {
+      for (const { path, before, mode } of done) putBytes(path, before, mode);
+      throw error;
+    }
+    this.note(changes.map((change) => ({ ...change, own: true })));
+  }
+
+  private check({ path, before, after }: BytesChange): void {
+    const name = this.policy.show(path);
+    if (!after) return;
+    if (after.length > MAX_FILE_BYTES)
+      throw new Refusal(`${name} would be over ${MAX_FILE_BYTES / 2 ** 20} MB.`);
+    if (this.blanked.size > 0 && this.blanked.has(after.toString('latin1'))) {
+      throw new Refusal(`${name} would lose a key that you see as ${REDACTED}. Use shell().`);
+    }
+    if (!before) return;
+    // Replacing a file whole would get round its own read-only mark.
+    accessSync(path, constants.W_OK);
+    const old = before.toString();
+    const standIns = (text: string): number => text.split(REDACTED).length;
+    if (this.host.redact(old) !== old && standIns(after.toString()) > standIns(old)) {
+      throw new Refusal(
+        `${name} holds a key that you see as ${REDACTED}. Use patch() on its other lines.`,
+      );
+    }
+  }
+}

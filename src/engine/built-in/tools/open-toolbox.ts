@@ -1,0 +1,206 @@
+import { resolve } from 'node:path';
+import { messageOf } from '../../system/errors';
+import type { Config } from '../../config/config';
+import { ActiveExtensions } from '../extensions/active-extensions';
+import { ExtensionRegistry } from '../extensions/registry';
+import { selfExtension } from '../extensions/self-extension';
+import { templateFiles } from '../extensions/templates';
+import type { CallScope, PythonHost } from '../python/block-run';
+import { PythonSandbox } from '../python/sandbox';
+import type {
+  BlockResult,
+  Completion,
+  SlashCommandResult,
+  FileEdit,
+  ToolContext,
+  Toolbox,
+  ToolboxOptions,
+  TurnSetup,
+} from '../toolbox';
+import { changeOf } from './edits/edits';
+import { filesExtension } from './files-extension';
+import { answerFile, diskOf } from './python-disk';
+import { recordExtension } from './record-extension';
+import { shellExtension } from './shell-extension';
+import { ToolServices } from './tool-services';
+
+export function openToolbox(options: ToolboxOptions): Toolbox {
+  return new SessionToolbox(options);
+}
+
+/** What a reload replaces. */
+interface Parts {
+  readonly tools: ToolServices;
+  readonly registry: ExtensionRegistry;
+}
+
+class SessionToolbox implements Toolbox {
+  private readonly sandbox: PythonSandbox;
+  private readonly closing = new AbortController();
+  private config: Config;
+  private parts: Parts;
+  /** The turn's own, while one is under way. */
+  private activeExtensions?: ActiveExtensions;
+  private busy = false;
+  private stale = false;
+  private variablesLost = false;
+
+  constructor(private readonly options: ToolboxOptions) {
+    this.sandbox = new PythonSandbox(options.installation);
+    this.config = options.config;
+    this.parts = this.createParts();
+  }
+
+  async beginTurn(config: Config, signal: AbortSignal): Promise<TurnSetup> {
+    this.closing.signal.throwIfAborted();
+    this.busy = true;
+    this.config = config;
+    if (this.stale) await this.recreateParts();
+    this.activeExtensions = await this.activate(signal);
+    const { variablesLost } = this;
+    this.variablesLost = false;
+    const servers = Object.keys(config.mcp_servers).map((name) => `mcp-${name}`);
+    const extensions = [...this.parts.registry.states.keys(), ...servers];
+    return { prompt: this.activeExtensions.prompt(), extensions, variablesLost };
+  }
+
+  prewarm(): void {
+    if (!this.closing.signal.aborted) this.sandbox.start(this.config.sandbox);
+  }
+
+  dispatch(text: string, signal: AbortSignal): Promise<SlashCommandResult | null> {
+    return this.current().dispatch(text, this.contextOf({ signal }));
+  }
+
+  async run(code: string, signal: AbortSignal): Promise<BlockResult> {
+    const { host } = this.options;
+    try {
+      this.closing.signal.throwIfAborted();
+      const { output, error, ...rest } = await this.sandbox.run(
+        code,
+        this.pythonHost(),
+        this.parts.tools.config.sandbox,
+        signal,
+      );
+      return { ...rest, output: host.redact(output), error: error && host.redact(error) };
+    } catch (error) {
+      return { status: 'error', output: '', error: `Python could not start: ${messageOf(error)}` };
+    }
+  }
+
+  async validate(text: string, signal: AbortSignal): Promise<string | null> {
+    const { host } = this.options;
+    const answer = { text, changedFiles: this.parts.tools.edits.paths() };
+    const refusal = await this.current().validate(answer, this.contextOf({ signal }), (why) =>
+      host.notice(host.redact(why)),
+    );
+    return refusal && host.redact(refusal);
+  }
+
+  tracking<T>(work: () => Promise<T>, own?: (result: T) => readonly string[]): Promise<T> {
+    return this.parts.tools.writer.tracking(work, own);
+  }
+
+  adopt(edits: readonly FileEdit[]): void {
+    const { policy, writer } = this.parts.tools;
+    writer.note(edits.map((edit) => changeOf(edit, resolve(policy.cwd, edit.path))));
+  }
+
+  endTurn(): FileEdit[] {
+    this.busy = false;
+    this.activeExtensions = undefined;
+    return this.parts.tools.edits.take();
+  }
+
+  async completions(): Promise<Completion[]> {
+    const activeExtensions = this.activeExtensions ?? (await this.activate(this.closing.signal));
+    return activeExtensions.completions();
+  }
+
+  async configure(config: Config): Promise<void> {
+    this.config = config;
+    if (!this.busy && this.parts.registry.states.size > 0) await this.activate(this.closing.signal);
+  }
+
+  reload(): void {
+    this.stale = true;
+  }
+
+  memoryBytes(): number {
+    return this.sandbox.residentBytes;
+  }
+
+  async dispose(): Promise<void> {
+    this.closing.abort();
+    await Promise.all([this.sandbox.stop(), this.parts.registry.dispose()]);
+  }
+
+  private createParts(): Parts {
+    const tools = new ToolServices(this.options, this.config);
+    const self = selfExtension(tools, {
+      activeExtensions: () => this.current(),
+      states: () => registry.states,
+      reload: () => this.reload(),
+    });
+    const own = [filesExtension(tools), shellExtension(tools), recordExtension(tools), self];
+    const registry: ExtensionRegistry = new ExtensionRegistry(tools, [
+      ...own,
+      ...(this.options.extensions ?? []),
+    ]);
+    return { tools, registry };
+  }
+
+  private async recreateParts(): Promise<void> {
+    const old = this.parts;
+    this.parts = this.createParts();
+    this.stale = false;
+    this.variablesLost ||= this.sandbox.used;
+    await Promise.all([this.sandbox.stop(), old.registry.dispose()]);
+  }
+
+  private async activate(signal: AbortSignal): Promise<ActiveExtensions> {
+    const { home, root } = this.options;
+    this.parts.tools.config = this.config;
+    const active = await this.parts.registry.activate(this.contextOf({ signal }));
+    return new ActiveExtensions(active, () => templateFiles(home, root));
+  }
+
+  private current(): ActiveExtensions {
+    if (!this.activeExtensions) throw new Error('No turn has begun.');
+    return this.activeExtensions;
+  }
+
+  private pythonHost(): PythonHost {
+    const { tools } = this.parts;
+    const activeExtensions = this.current();
+    const redacted = (_: string, value: unknown): unknown =>
+      typeof value === 'string' ? tools.host.redact(value) : value;
+    return {
+      ...diskOf(tools),
+      functions: Object.fromEntries(
+        [...activeExtensions.functions].map(([name, { params = '' }]) => [name, params]),
+      ),
+      file: (question, scope) => answerFile(tools, question, scope),
+      call: async (name, args, scope) => {
+        const value = await activeExtensions.find(name).run(args, this.contextOf(scope));
+        return JSON.parse(JSON.stringify(value ?? null, redacted)) as unknown;
+      },
+    };
+  }
+
+  private contextOf(scope: Partial<CallScope> & Pick<CallScope, 'signal'>): ToolContext {
+    const { tools } = this.parts;
+    return {
+      cwd: tools.policy.cwd,
+      check: tools.config.check ?? null,
+      untimed: (work) => work(),
+      slow: (work) => work(),
+      mark: () => undefined,
+      note: () => undefined,
+      ...scope,
+      askText: (question) => tools.host.askText(question, scope.signal),
+      askCode: (question) => tools.host.askCode(question, scope.signal),
+      exec: (command) => tools.exec(command, scope.signal),
+    };
+  }
+}

@@ -1,0 +1,113 @@
+import { createRequire } from 'node:module';
+import { dirname, join } from 'node:path';
+import { parse } from 'shell-quote';
+import * as z from 'zod';
+import { Refusal } from '../../system/errors';
+import type { Extension } from '../extensions/api';
+import { spawnTethered } from '../../system/tether';
+import type { ToolContext } from '../toolbox';
+import { checked } from './checked';
+import type { ToolServices } from './tool-services';
+
+/** Words of the command that are about something other than the record. */
+const NOT_THE_RECORD = ['run', 'sessions', 'projects', 'metrics', 'mcp'];
+
+const word = z.union([z.string(), z.number()]).transform(String);
+const schema = z.object({
+  words: z.array(word).min(1),
+  brief: z.string().nullable(),
+  fields: z.record(z.string(), z.union([word, z.boolean(), z.array(word), z.null()])),
+});
+
+/** The record, through the very command that other agents use, so the same words and rules hold. */
+export function recordExtension(tools: ToolServices): Extension<ToolContext> {
+  return {
+    name: 'record',
+    description: 'Reads and changes the record.',
+    functions: {
+      vis: {
+        params: '*words, brief=None, **fields',
+        doc: `Runs the \`vis\` command on the record, unasked, and returns its JSON: \`vis("todo", "start", 3)\`, \`vis("todo", "add", "Fix login", priority="high", brief="…")\`, or one line such as \`vis("todo next")\`. \`vis("todo --help")\` lists a type's words.`,
+        run: checked(schema, ({ words, brief, fields }, { signal }) => {
+          const given = words.length === 1 ? split(words[0] ?? '') : words;
+          const args = given[0] === 'vis' ? given.slice(1) : given;
+          const [first = ''] = args;
+          if (NOT_THE_RECORD.includes(first) || /^-(?!-help$)/.test(first)) {
+            throw new Refusal(
+              `vis() is for the record, and starts with a type or a word such as "status".`,
+            );
+          }
+          const sets = Object.entries(fields).map(
+            ([name, value]) => `--set=${name}=${String(value ?? '')}`,
+          );
+          return runVis(
+            tools,
+            [
+              first,
+              ...sets,
+              ...(brief === null ? [] : [brief.trim() === '' ? '--brief=' : '--brief=-']),
+              ...args.slice(1),
+            ],
+            brief,
+            signal,
+          );
+        }),
+      },
+    },
+  };
+}
+
+function split(line: string): string[] {
+  return parse(line, (name) => `$${name}`).map((token) => {
+    if (typeof token === 'string') return token;
+    if ('pattern' in token) return token.pattern;
+    throw new Refusal(
+      'Quote any text with #, |, ;, &, <, > or brackets in it, or pass each word by itself.',
+    );
+  });
+}
+
+/** The bundle of `cli/in-process.ts`, which lies above the loop and so is not imported. */
+interface InProcess {
+  answerTo(argv: string[], input: string, context: object): Promise<{ value: unknown } | undefined>;
+}
+
+async function runVis(
+  tools: ToolServices,
+  args: string[],
+  input: string | null,
+  signal: AbortSignal,
+): Promise<unknown> {
+  const { installation, home, record } = tools.options;
+  const path = join(installation.dist, 'in-process.js');
+  const command = createRequire(path)(path) as InProcess;
+  const answer = await command.answerTo(args, input ?? '', { ...record, home, installation });
+  return answer ? answer.value : runProcess(tools, args, input, signal);
+}
+
+async function runProcess(
+  tools: ToolServices,
+  args: string[],
+  input: string | null,
+  signal: AbortSignal,
+): Promise<unknown> {
+  const { installation, home } = tools.options;
+  const user = { HOME: dirname(home), USERPROFILE: dirname(home) };
+  const env = { ...tools.variables(), ...user, ELECTRON_RUN_AS_NODE: '1', NODE_OPTIONS: '' };
+  const script = join(installation.dist, 'vis.js');
+  const { child, ended } = spawnTethered(installation.node, [script, '--json', ...args], {
+    cwd: tools.policy.cwd,
+    env,
+    signal,
+  });
+  child.stdin?.end(input ?? '');
+  const [output = '', errors = ''] = await Promise.all(
+    [child.stdout, child.stderr].map(async (stream) =>
+      ((await stream?.setEncoding('utf8').toArray()) ?? []).join(''),
+    ),
+  );
+  const failure = await ended;
+  if (failure) throw failure;
+  if (child.exitCode !== 0) throw new Refusal(errors.replace(/^vis: /gm, '').trim());
+  return /^(?:[[{"]|null)/.test(output) ? (JSON.parse(output) as unknown) : output;
+}

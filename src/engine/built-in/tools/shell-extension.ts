@@ -1,0 +1,55 @@
+import * as z from 'zod';
+import { shellWrites } from '../../system/shell-writes';
+import type { Extension } from '../extensions/api';
+import type { ToolContext } from '../toolbox';
+import { checked } from './checked';
+import type { ToolServices } from './tool-services';
+
+const schema = z.object({
+  command: z.string().trim().min(1).max(100_000),
+  timeout: z.number().positive().nullable(),
+  outside: z.boolean().default(false),
+});
+
+export function shellExtension(tools: ToolServices): Extension<ToolContext> {
+  const { policy, approvals, writer, confinement, domains } = tools;
+  const terms = {
+    jail: `It runs in a jail: only the allowed folders, .git read-only, and ${domains.length > 0 ? `no network but ${domains.join(', ')}` : 'no network'}.`,
+    sandbox:
+      "It runs unasked in a sandbox: it writes only in the workspace and $TMPDIR, and reaches only the project's package registries and servers that the same command starts. If it must have more, pass `outside=True`, which asks the user.",
+    none: 'The user is asked first, so prefer the functions above for files.',
+  }[confinement];
+  return {
+    name: 'shell',
+    description: 'Runs commands.',
+    functions: {
+      shell: {
+        params: `command, timeout=None${confinement === 'sandbox' ? ', outside=False' : ''}`,
+        doc: `Runs a shell command in the workspace, and returns \`{code, output}\`. ${terms} It gets no input, and what it leaves running is ended with it. \`timeout\` is in seconds.`,
+        run: checked(schema, async ({ command, timeout, outside }, scope) => {
+          await writer.gate(shellWrites(command, policy.cwd));
+          const within = outside && confinement === 'sandbox' ? 'none' : confinement;
+          if (within === 'none')
+            await approvals.require({ kind: 'shell', subject: command, detail: policy.cwd }, scope);
+          const result = await scope.slow(() =>
+            writer.tracking(() => tools.exec(command, scope.signal, timeout ?? undefined, within)),
+          );
+          if (result.code !== 0) scope.mark({ exit_code: result.code });
+          return result;
+        }),
+      },
+    },
+    commands: {
+      allowed: {
+        description: 'List the commands that run unasked here; "/allowed clear" forgets them.',
+        run(args) {
+          if (args === 'clear') approvals.forget();
+          else if (args) return 'Use /allowed, or /allowed clear.';
+          const commands = approvals.allowed();
+          if (commands.length === 0) return 'No command runs unasked here.';
+          return commands.map((command) => command.replace(/^/gm, '    ')).join('\n\n');
+        },
+      },
+    },
+  };
+}

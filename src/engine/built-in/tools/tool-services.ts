@@ -1,0 +1,94 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { startSandboxed } from '../../sandbox/jail';
+import { sandboxPolicy } from '../../sandbox/policy';
+import { stateFolder } from '../../system/home';
+import { resultOf } from '../../system/process-result';
+import { unbound } from '../../system/programs';
+import type { Tethered } from '../../system/tether';
+import type { Config } from '../../config/config';
+import { type Variables, withoutSecrets } from '../../config/variables';
+import type { CommandResult } from '../extensions/api';
+import { ToolApprovals } from '../policy/approvals';
+import { FilePolicy } from '../policy/file-policy';
+import { startInJail } from '../policy/jail';
+import type { ToolboxHost, ToolboxOptions } from '../toolbox';
+import { startCommand } from './command';
+import { TurnEdits } from './edits/edits';
+import { FileWriter } from './edits/file-writer';
+
+/** What Vis's own functions work with, under one frozen policy. */
+export class ToolServices {
+  readonly host: ToolboxHost;
+  /** The user's private folder for this workspace. */
+  readonly state: string;
+  readonly policy: FilePolicy;
+  readonly domains: readonly string[];
+  /** What confines commands. The jail is the stricter, so it wins where the policy asks for it. */
+  readonly confinement: 'jail' | 'sandbox' | 'none';
+  readonly approvals: ToolApprovals;
+  readonly edits: TurnEdits;
+  readonly writer: FileWriter;
+
+  /** Only the policy in `config` is frozen: the rest is replaced at each turn. */
+  constructor(
+    readonly options: ToolboxOptions,
+    public config: Config,
+  ) {
+    const { root, home, host } = options;
+    this.host = host;
+    this.state = stateFolder(home, root);
+    this.policy = new FilePolicy(options, config.policy.roots);
+    this.domains = config.policy.domains;
+    this.confinement = config.policy.jail ? 'jail' : options.sandboxed ? 'sandbox' : 'none';
+    this.approvals = new ToolApprovals(this.state, host);
+    this.edits = new TurnEdits((real) => this.policy.show(real));
+    this.writer = new FileWriter(this.policy, this.approvals, this.edits, host, options.onSaved);
+  }
+
+  /** The environment of whatever the session starts. It holds no key, under any name. */
+  variables(): Variables {
+    const { env, record, forkVariables } = this.options;
+    const inherited = Object.entries(withoutSecrets(unbound(env), this.config)).filter(
+      ([, value = '']) => this.host.redact(value) === value,
+    );
+    return {
+      ...Object.fromEntries(inherited),
+      ...forkVariables,
+      GIT_TERMINAL_PROMPT: '0',
+      VIS_ROOT: record.root,
+      VIS_ENV: record.env,
+      VIS_SEAT: record.seat,
+    };
+  }
+
+  /** Runs a command with nobody asked. */
+  async exec(
+    command: string,
+    signal: AbortSignal,
+    seconds = Infinity,
+    confinement = this.confinement,
+  ): Promise<CommandResult> {
+    const limit = Math.min(seconds, this.config.sandbox.shell_timeout_seconds);
+    return resultOf(await this.start(command, confinement), limit, signal);
+  }
+
+  private async start(
+    command: string,
+    confinement: ToolServices['confinement'],
+  ): Promise<Tethered> {
+    const { policy, domains, state } = this;
+    const { installation, root, home, record } = this.options;
+    const { cwd, roots } = policy;
+    const env = this.variables();
+    if (confinement === 'none') return startCommand(command, cwd, env);
+    if (confinement === 'jail')
+      return startInJail({ installation, root, state, policy, domains, env }, command);
+    const withAccess = (wanted: string): string[] =>
+      roots.filter(({ access }) => access === wanted).map(({ path }) => path);
+    const writable = [join(record.root, '.vis'), ...withAccess('read-write')];
+    const shared = await sandboxPolicy({ root, cwd, home, variables: env, writable });
+    const readOnly = [...shared.readOnly, ...withAccess('read-only').filter(existsSync)];
+    return startSandboxed(installation, { ...shared, readOnly }, { command, cwd, env });
+  }
+}

@@ -1,0 +1,84 @@
+import type { ModelMessage } from '../router/messages';
+import type { ModelReply, Router } from '../router/router';
+import { type TurnStep, summaryOf } from '../sessions/step';
+import { askModel } from './ask';
+import { resultText, runBlocks } from './blocks';
+import type { ContextSection } from './context';
+import { TurnLimits } from './limits';
+import type { TurnOutcome } from './request';
+import type { ModelTurn } from './turn';
+
+/**
+ * The agent's loop: ask the model, run its code, store the step, until the judge ends the turn.
+ * The model's mistakes go back to it. Rejects only where no model can be had, or on a cancel.
+ */
+export async function iterate(turn: ModelTurn): Promise<TurnOutcome> {
+  const limits = new TurnLimits(turn);
+
+  for (let iteration = 1; ; iteration++) {
+    const started = performance.now();
+    const stepOf = (reply: ModelReply, effects: ReplyEffects): TurnStep => ({
+      step: turn.firstStep + iteration - 1,
+      iteration,
+      ...recordOf(reply, effects, turn.router),
+      duration_ms: Math.round(performance.now() - started),
+    });
+
+    const reply = await askModel(turn).catch((error: unknown) => {
+      if (turn.cut) turn.persist(stepOf(turn.cut, { blocks: [] }));
+      throw error;
+    });
+    const { text, calls = [] } = reply.message;
+    turn.debug('reply', { model: reply.model.id, text, calls, tokens: reply.tokens });
+
+    const blocks = await runBlocks(turn, calls);
+    const { outcome, remark } = await limits.decide(reply, blocks);
+    const heard = outcome ? null : turn.host.takeNewInput?.();
+    turn.debug('ruling', { blocks, remark, outcome });
+
+    const step = stepOf(reply, { blocks, remark, heard });
+    turn.persist(step);
+    if (outcome) return outcome;
+    turn.context.add(sectionOf(reply, step));
+  }
+}
+
+/** What followed a reply. */
+type ReplyEffects = Pick<TurnStep, 'blocks'> & Partial<Pick<TurnStep, 'remark' | 'heard'>>;
+
+function recordOf(
+  { model, message, tokens, cost }: ModelReply,
+  { blocks, remark, heard }: ReplyEffects,
+  router: Router,
+): Omit<TurnStep, 'step' | 'iteration' | 'duration_ms'> {
+  return {
+    model: model.id,
+    thinking: router.redact((message.thoughts ?? []).map(({ text }) => text).join('\n\n')),
+    response: router.redact(message.text),
+    blocks,
+    remark: remark ?? null,
+    heard: heard ? router.redact(heard) : null,
+    tokens: { input: tokens.input, output: tokens.output },
+    cost: cost?.total ?? null,
+  };
+}
+
+function sectionOf({ message }: ModelReply, step: TurnStep): ContextSection {
+  const results = step.blocks.map((block): ModelMessage => {
+    const callId = message.calls?.[block.id]?.id ?? '';
+    const text = `${resultText(block)}\n[step ${step.step}]`;
+    return { role: 'tool', callId, text, isError: block.error !== null };
+  });
+  const said = message.text.trim() !== '' || results.length > 0;
+  const words = [step.remark && `[vis] ${step.remark}`, step.heard].filter(Boolean).join('\n\n');
+  return {
+    step: step.step,
+    messages: [
+      ...(said ? [message] : []),
+      ...results,
+      ...(words ? [{ role: 'user', text: words } as const] : []),
+    ],
+    line: `[step ${step.step}, folded] ${summaryOf(step)}`,
+    heard: step.heard,
+  };
+}

@@ -1,0 +1,49 @@
+import type { AgentStatus } from '../../agents/agent';
+
+/** Why a seat will not go on by itself. `text` completes "claude-2 …". */
+export interface Halt {
+  readonly kind:
+    'dialog' | 'limit' | 'failed' | 'warning' | 'paused' | 'interrupted' | 'unreachable' | 'silent';
+  readonly text: string;
+  /** It ends by itself, at a time that the vendor has named. */
+  readonly ends?: boolean;
+}
+
+export interface HaltFacts {
+  readonly status: AgentStatus;
+  /** Its driver's last decision. */
+  readonly decision: { readonly held?: string; readonly retries?: boolean } | null;
+  /** Why its driver has stopped nudging. */
+  readonly paused: string | null;
+  /** For a seat that a run depends on, where nobody is watching. */
+  readonly unwatched: {
+    /** What waits for it has been held for a while. */
+    readonly unreachable: boolean;
+    readonly silentMinutes: number | null;
+  } | null;
+}
+
+export function haltOf({ status, decision, paused, unwatched }: HaltFacts): Halt | null {
+  const { state, why, warning, failure } = status;
+  if (state === 'stopped') return null;
+  if (state === 'waiting') return { kind: 'dialog', text: 'is waiting for you in a dialog' };
+  if (warning !== null) return { kind: 'warning', text: `needs mending: ${warning}` };
+  if (failure === 'limit')
+    return {
+      kind: 'limit',
+      text: `has reached a usage limit: ${why}`,
+      ends: decision?.retries ?? false,
+    };
+  if (state === 'failed' && !decision?.retries) return { kind: 'failed', text: `failed: ${why}` };
+  if (state === 'idle' && paused !== null) return { kind: 'paused', text: `is paused: ${paused}` };
+  if (!unwatched) return null;
+  if (state === 'interrupted') {
+    return { kind: 'interrupted', text: `was interrupted${why === null ? '' : `: ${why}`}` };
+  }
+  if (unwatched.unreachable && state !== 'starting') {
+    return { kind: 'unreachable', text: `cannot be reached: ${decision?.held}` };
+  }
+  const minutes = unwatched.silentMinutes;
+  if (minutes === null) return null;
+  return { kind: 'silent', text: `has shown no sign of life for ${minutes} minutes` };
+}

@@ -1,0 +1,90 @@
+import { join } from 'node:path';
+import type { SeatState } from '../../agents/agent';
+import { notAhead, steadyNow } from '../../system/clock';
+import { readJsonOrSkip, writeText } from '../../system/files';
+
+/** What a driver must still know after another engine has taken over. Times are `steadyNow`'s. */
+export interface DriverState {
+  /** How far it has read the hook's reports, and the record's events. */
+  reportsRead: number;
+  eventsRead: number;
+  /** The agent's own state when last seen, and since when. */
+  state: SeatState;
+  stateSince: number;
+  /** When a turn last began or ended. */
+  turnAt: number;
+  /** When the agent last showed a sign of life. */
+  stirredAt: number;
+  /** The user has acted since then, which ends an interruption or a failure. */
+  released: boolean;
+  /** The last turn was one that the user typed in the terminal. */
+  conversing: boolean;
+  /** The last wake line: when, for which batch, and how many that batch has had. */
+  woke: { at: number; batch: string; count: number };
+  /** Nudges since the last progress, and since the user's last action. */
+  fruitless: number;
+  unattended: number;
+  retries: number;
+  /** The last retry has begun no turn yet, as when a draft holds it. */
+  retrying: boolean;
+  /** Why it has stopped nudging. */
+  paused: string | null;
+  /** The work tree at the last nudge. */
+  tree: string;
+  /** What triggers measure, and where each feature's stood when it last fired. */
+  counts: { uses: number; idle: number; start: number };
+  fired: Record<string, number>;
+  /** The user has been told that it ran out of work, since its last turn. */
+  ranOut: boolean;
+  /** See `Seat`. */
+  outsideWrites: string[];
+}
+
+/** A seat's `DriverState`, and its file. */
+export class DriverStateFile {
+  readonly memory: DriverState;
+  private readonly path: string;
+  private saved = '';
+
+  constructor(folder: string, lastEvent: number) {
+    this.path = join(folder, 'memory.json');
+    const stored =
+      readJsonOrSkip<Partial<DriverState> & { lastUserAction?: number }>(this.path) ?? {};
+    const memory: DriverState = {
+      reportsRead: 0,
+      eventsRead: lastEvent,
+      state: 'starting',
+      stateSince: steadyNow(),
+      turnAt: 0,
+      stirredAt: 0,
+      // The first release kept the time of the user's last action.
+      released: (stored.lastUserAction ?? 0) > (stored.turnAt ?? 0),
+      conversing: false,
+      woke: { at: 0, batch: '', count: 0 },
+      fruitless: 0,
+      unattended: 0,
+      retries: 0,
+      retrying: false,
+      paused: null,
+      tree: '',
+      counts: { uses: 0, idle: 0, start: 0 },
+      fired: {},
+      ranOut: true,
+      outsideWrites: [],
+      ...stored,
+    };
+    this.memory = {
+      ...memory,
+      stateSince: notAhead(memory.stateSince),
+      turnAt: notAhead(memory.turnAt),
+      // Nobody was watching until now.
+      stirredAt: steadyNow(),
+      woke: { ...memory.woke, at: notAhead(memory.woke.at) },
+    };
+  }
+
+  save(): void {
+    const text = JSON.stringify(this.memory);
+    if (text !== this.saved) writeText(this.path, (this.saved = text));
+  }
+}

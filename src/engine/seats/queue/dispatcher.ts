@@ -1,0 +1,185 @@
+import { existsSync } from 'node:fs';
+import {
+  type BatchFile,
+  BatchFiles,
+  type BatchStage,
+  BATCH_STAGES,
+} from '../../agents/hook/batch-files';
+import { seatFolder } from '../../agents/hook/seat-folder';
+import type { Environment } from '../../resources/environment';
+import { writeJson } from '../../system/files';
+import { noteDelivered } from '../../workflow/owed';
+import { type IsLocalEvent, withoutObsolete, withNewEvents } from './routing';
+import {
+  batchOf,
+  byUrgency,
+  eventsFor,
+  withNewBatch,
+  replaceBatch,
+  type Recipient,
+  withoutBatch,
+} from './batching';
+import { type Batch, type Queue, type QueuedEvent, readQueue, writeQueue } from './queue';
+import { repeated } from './render';
+import type { Seat } from '../seat-file';
+
+/** How a seat stands towards what is offered to it. */
+export interface ReceiverState {
+  readonly free: boolean;
+  /** The batch for which it has just been woken. */
+  readonly wokenFor: string | null;
+  /** Asked after the files have been looked at, as a hook reports its turn before it claims. */
+  readonly inTurn: () => boolean;
+}
+
+/** The seats of one environment. */
+export interface Recipients {
+  /** The ids of all that run, driven or not. */
+  live(): string[];
+  driven(): Recipient[];
+  /** One of them has given events back, for another to take. */
+  released(): void;
+}
+
+/**
+ * Moves one environment's events from the log, through its queue, into the seats' batch files. The
+ * queue is saved before the files show the same, so after a crash the next pass finishes the step.
+ */
+export class Dispatcher {
+  private queue: Queue;
+  private saved: string;
+  /** By seat: the events from which its open batch was chosen. */
+  private readonly choices = new Map<string, string>();
+
+  constructor(
+    private readonly environment: Environment,
+    private readonly isLocalEvent: IsLocalEvent,
+    private readonly recipients: Recipients,
+  ) {
+    this.queue = readQueue(environment);
+    this.saved = JSON.stringify(this.queue);
+  }
+
+  /** Queues what the log has gained. */
+  catchUp(): void {
+    this.save(
+      withNewEvents(this.environment, this.queue, this.recipients.live(), this.isLocalEvent),
+    );
+  }
+
+  /** Puts out what there is for a seat, and returns the batches that wait for its hook. */
+  offer(seat: Seat, { free, wokenFor, inTurn }: ReceiverState): Batch[] {
+    const files = filesOf(seat);
+    this.catchUp();
+    this.settle(seat, inTurn);
+    const others = this.recipients.driven().filter(({ id }) => id !== seat.id);
+    const awaited = this.of(seat).some(({ id, seen }) => id === wokenFor && !seen);
+    const recipient = { id: seat.id, free: free || awaited, inRun: seat.todo !== null };
+    const isForSeat = eventsFor(this.environment, recipient, others, this.recipients.live());
+    this.offerAgain(seat, isForSeat);
+    this.repack(seat, isForSeat, awaited);
+    for (const { id, text, fromUser, seen, events } of this.of(seat)) {
+      if (stageOf(files, id)) continue;
+      const messages = events.flatMap(({ event }) =>
+        event.type === 'message' && event.actor === 'user' ? event.ref : [],
+      );
+      const file: BatchFile = { id, text: seen ? repeated(text) : text, fromUser, messages };
+      writeJson(files.path(id, 'ready'), file, { durable: true });
+    }
+    return this.of(seat).filter(({ id }) => stageOf(files, id) === 'ready');
+  }
+
+  /** Once its agent is gone: leaves what it did not take for the next seat. */
+  vacate(seat: Seat): void {
+    this.settle(seat, () => false);
+    for (const batch of this.of(seat)) {
+      const shared = batch.seen && batch.events.some(({ personal }) => !personal);
+      this.save(
+        shared
+          ? replaceBatch(this.queue, batch, { ...batch, seat: null })
+          : withoutBatch(this.queue, batch),
+      );
+    }
+    this.choices.delete(seat.id);
+  }
+
+  /** Forgets what was taken, and puts out again what a turn claimed and did not live to use. */
+  private settle(seat: Seat, inTurn: () => boolean): void {
+    const files = filesOf(seat);
+    const claimed = [...files.list('claimed'), ...files.list('handed')];
+    const orphaned = inTurn() ? [] : claimed;
+    const taken = files.list('taken');
+    for (const batch of this.of(seat)) {
+      const done = taken.includes(batch.id);
+      if (!done && (batch.seen || !claimed.includes(batch.id))) continue;
+      for (const { event } of batch.events) noteDelivered(this.environment, event, seat.id);
+      const queue = replaceBatch(this.queue, batch, done ? null : { ...batch, seen: true });
+      this.save({ ...queue, missedAfter: batch.seen ? queue.missedAfter : null });
+    }
+    for (const id of taken) files.remove(id, 'taken');
+    for (const id of orphaned) {
+      if (!files.remove(id, 'claimed')) files.remove(id, 'handed');
+    }
+  }
+
+  /** A batch whose turn died goes out again under its id, less what has been withdrawn since. */
+  private offerAgain(seat: Seat, isForSeat: (queued: QueuedEvent) => boolean): void {
+    const files = filesOf(seat);
+    for (const batch of this.queue.batches.filter(({ seen }) => seen)) {
+      const adopts = batch.seat === null && batch.events.some(isForSeat);
+      if (!adopts && batch.seat !== seat.id) continue;
+      const kept = withoutObsolete(this.environment, batch.events).filter(
+        ({ personal, to }) => !personal || to === seat.id,
+      );
+      const whole = kept.length === batch.events.length;
+      if (!adopts && (whole || !files.remove(batch.id, 'ready'))) continue;
+      const own = { ...batch, seat: seat.id };
+      const next = whole ? own : batchOf(this.environment, own, kept);
+      const queue = replaceBatch(this.queue, batch, kept.length > 0 ? next : null);
+      this.save({ ...queue, events: [...kept.slice(next.events.length), ...queue.events] });
+    }
+  }
+
+  /** Makes the one batch that no hook has seen hold the most urgent of the seat's events. */
+  private repack(seat: Seat, isForSeat: (queued: QueuedEvent) => boolean, awaited: boolean): void {
+    const { environment } = this;
+    const files = filesOf(seat);
+    const open = this.of(seat).find(({ seen }) => !seen);
+    const base = open ? withoutBatch(this.queue, open) : this.queue;
+    const queue = { ...base, events: withoutObsolete(environment, base.events) };
+    const events = byUrgency(environment, queue.events.filter(isForSeat));
+    const choice = idsOf(events);
+    if (open) {
+      const same = choice === (this.choices.get(seat.id) ?? idsOf(open.events));
+      const stands = awaited && open.events.every((queued) => events.includes(queued));
+      // A hook that claims it in this instant wins, and the next pass sees that.
+      if (same || stands || (stageOf(files, open.id) && !files.remove(open.id, 'ready'))) return;
+    }
+    if (open?.events.some((queued) => !isForSeat(queued))) this.recipients.released();
+    this.choices.set(seat.id, choice);
+    this.save(events.length > 0 ? withNewBatch(environment, queue, seat.id, events) : queue);
+  }
+
+  private of({ id }: Seat): Batch[] {
+    return this.queue.batches.filter(({ seat }) => seat === id);
+  }
+
+  private save(queue: Queue): void {
+    const text = JSON.stringify(queue);
+    if (text !== this.saved) writeQueue(this.environment, queue);
+    [this.queue, this.saved] = [queue, text];
+  }
+}
+
+function idsOf(events: readonly QueuedEvent[]): string {
+  return events.map(({ event }) => `${event.id} ${event.at}`).join();
+}
+
+function filesOf({ launch }: Seat): BatchFiles {
+  return new BatchFiles(seatFolder(launch.folder).batches);
+}
+
+/** In the order in which a hook moves a batch, so that one is not missed between two stages. */
+function stageOf(files: BatchFiles, id: string): BatchStage | undefined {
+  return BATCH_STAGES.find((stage) => existsSync(files.path(id, stage)));
+}

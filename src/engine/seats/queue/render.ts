@@ -1,0 +1,82 @@
+import { textField, type RecordEvent, type Resource } from '../../record/resource';
+import type { Environment } from '../../resources/environment';
+import { linesNow } from '../../resources/place';
+import { parentOf, threadOf, wordsOf } from '../../resources/threads';
+import { clipBytes, oneLine, printable } from '../../system/text';
+import { noticeOf, verbOf, WHO } from './describe-change';
+
+/** Leaves room for the words that mark a repeat. */
+const MAX_BATCH_BYTES = 7900;
+/** A text that no batch could hold is cut to this, which leaves room for a short one after it. */
+const CUT_BYTES = 6000;
+const QUOTE_BYTES = 1000;
+const REPEATED = 'This batch may have reached you before. If so, do not act on it twice.\n';
+
+/** For a batch whose turn died. */
+export function repeated(text: string): string {
+  return REPEATED + text;
+}
+
+/**
+ * What an agent is told of `events`, and how many of them that covers: as many as fit, and at least
+ * one. `missedAfter` is the id past which the queue had to leave some out.
+ */
+export function renderBatch(
+  environment: Environment,
+  id: string,
+  events: readonly RecordEvent[],
+  missedAfter: number | null = null,
+): { text: string; count: number } {
+  let text = `From Vis, batch ${id}.`;
+  if (missedAfter !== null) {
+    text += `\n\nMore has changed than you are told here. See \`vis events --since ${missedAfter}\`.`;
+  }
+  const most = MAX_BATCH_BYTES - Buffer.byteLength(text);
+  let count = 0;
+  for (const event of events) {
+    let part = `\n\n${printable(describe(environment, event))}`;
+    if (Buffer.byteLength(part) > most) {
+      const whole = `vis ${event.type} show ${environment.handle(event)}`;
+      part = `${clipBytes(part, CUT_BYTES)}\n[Cut here. Read it whole: \`${whole}\`]`;
+    }
+    if (Buffer.byteLength(text + part) > MAX_BATCH_BYTES) break;
+    text += part;
+    count++;
+  }
+  return { text, count };
+}
+
+function describe(environment: Environment, event: RecordEvent): string {
+  const resource = environment.resolve(event.ref) && environment.read(event.ref);
+  const label = `${event.type} ${resource ? environment.handle(resource) : event.n}`;
+  const who = WHO[event.actor];
+  if (!resource) return `${who} ${verbOf(event)} ${label}.`;
+  const type = environment.type(event.type);
+  if (type.inbox && resource.deleted !== null) return `${who} took back ${label}.`;
+  if (type.spoken && event.actor === 'system') return wordsOf(resource);
+  if (type.spoken && resource.deleted === null && resource.completed === null) {
+    const wrote = event.action === 'created' ? 'wrote' : event.action;
+    const said = `${who} ${wrote} ${label}${placeOf(environment, resource)}:\n${wordsOf(resource)}`;
+    const n = environment.handle(threadOf(environment, resource));
+    if (type.name === 'message')
+      return `${said}\n(Answer with \`vis message reply ${n} "…"\`, or, if it started this turn, with your last words.)`;
+    return type.inbox ? `${said}\n(Answer with \`vis ${type.name} reply ${n} "…"\`.)` : said;
+  }
+  return noticeOf(environment, event, resource);
+}
+
+/** What a comment or a reaction is on: the resource, or the file with its lines and their text. */
+function placeOf(environment: Environment, resource: Resource): string {
+  const thread = threadOf(environment, resource);
+  const parent = parentOf(environment, thread);
+  const [file, then, quote] = ['file', 'lines', 'quote'].map((name) => textField(thread, name));
+  const lines = linesNow(environment, thread) ?? (then && quote ? `${then} (changed since)` : then);
+  const named = (of: typeof thread): string =>
+    `${of.type} ${environment.handle(of)} ("${oneLine(of.title, 80)}")`;
+  return [
+    thread.ref === resource.ref ? '' : `, in reply to ${named(thread)}`,
+    parent ? `, on ${named(parent)}` : '',
+    file ? `, in ${file}${lines ? `, lines ${lines}` : ''}` : '',
+    quote ? `, which read\n${clipBytes(quote, QUOTE_BYTES).replace(/^/gm, '> ')}\nTheir words` : '',
+  ].join('');
+}

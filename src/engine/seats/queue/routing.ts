@@ -1,0 +1,122 @@
+import { isOpen, type RecordEvent } from '../../record/resource';
+import { AUTO } from '../../resources/auto';
+import type { Environment } from '../../resources/environment';
+import type { ResourceType } from '../../resources/type';
+import { isAway } from '../../workflow/away';
+import { DELIVERED_TO, isDecision } from '../../workflow/owed';
+import { type Queue, type QueuedEvent, queuedElsewhere } from './queue';
+
+/** Of the events that wake nobody, only this many of the first and of the last are kept. */
+const KEPT_AT_EACH_END = 250;
+
+/** Whether an event happened here, and did not come with a clone. `null` is not known yet. */
+export type IsLocalEvent = (event: RecordEvent) => boolean | null;
+
+/** The queue with the log's newest events added. `live` are the ids of the running seats. */
+export function withNewEvents(
+  environment: Environment,
+  queue: Queue,
+  live: readonly string[],
+  isLocalEvent: IsLocalEvent,
+): Queue {
+  const log = environment.record.log.identity();
+  const cursor = log === queue.log ? queue.cursor : 0;
+  const known = log === queue.log ? cursor : queuedElsewhere(environment, log);
+  const logged = environment.record.log.since(cursor);
+  environment.record.catchUp();
+  const beliefs = logged.map((event) => event.env === environment.name && isLocalEvent(event));
+  if (beliefs.includes(null)) return queue;
+  const fresh = logged
+    .filter((_, at) => beliefs[at])
+    .filter((event) => event.id > known || isUndelivered(environment, event))
+    .flatMap((event) => recipientsOf(environment, event, live));
+  const events = withoutObsolete(environment, [...queue.events, ...fresh]).filter(
+    ({ personal, to }) => !personal || live.includes(to ?? ''),
+  );
+  const riding = events.filter(({ wakes }) => !wakes);
+  const missed = new Set(riding.slice(KEPT_AT_EACH_END, -KEPT_AT_EACH_END));
+  const [firstMissed] = missed;
+  return {
+    log,
+    cursor: logged.at(-1)?.id ?? cursor,
+    events: events.filter((queued) => !missed.has(queued)),
+    batches: queue.batches,
+    missedAfter: queue.missedAfter ?? (firstMissed ? firstMissed.event.id - 1 : null),
+  };
+}
+
+/** Without what was deleted or dealt with before an agent took it in, or has been said again. */
+export function withoutObsolete(
+  environment: Environment,
+  events: readonly QueuedEvent[],
+): QueuedEvent[] {
+  const withdrawn = new Set<string>();
+  for (const { action, ref, type } of events.map(({ event }) => event)) {
+    if (action !== 'created') continue;
+    const resource = environment.resolve(ref);
+    const gone = resource
+      ? resource.deleted !== null
+      : !environment.mayExist(ref, type) && !isAway(environment);
+    const handled = resource && environment.findType(type)?.inbox && !isOpen(resource);
+    if (gone || handled) withdrawn.add(ref);
+  }
+  const kept = events.filter(({ event }) => !withdrawn.has(event.ref));
+  return [...new Map(kept.map((queued) => [subjectOf(queued), queued])).values()];
+}
+
+/** The user's own message or comment. */
+export function isUserMessage(environment: Environment, event: RecordEvent): boolean {
+  return event.actor === 'user' && !!environment.findType(event.type)?.inbox;
+}
+
+/** The user takes back a message, a comment or auto, which asks for less and so starts nothing. */
+export function isRetraction(environment: Environment, event: RecordEvent): boolean {
+  if (event.type === AUTO) return event.action === 'disabled';
+  return isUserMessage(environment, event) && ['deleted', 'removed'].includes(event.action);
+}
+
+/** Whether an event is shown to the user: their own are, and those of a type that notifies them. */
+export function isShownToUser(environment: Environment, { actor, type }: RecordEvent): boolean {
+  return actor === 'user' || (environment.findType(type)?.notify.includes('user') ?? true);
+}
+
+/** Who is told of an event, and how. */
+function recipientsOf(
+  environment: Environment,
+  event: RecordEvent,
+  live: readonly string[],
+): QueuedEvent[] {
+  const type = environment.findType(event.type);
+  if (!type?.notify.includes('agent') || event.data.quiet) return [];
+  const wakes = needsTurn(type, event) && !event.data.rides;
+  if (type.travels === 'all') {
+    // A seat that starts later has it in its briefing.
+    return live
+      .filter((id) => id !== event.seat)
+      .map((to) => ({ event, to, wakes, personal: true }));
+  }
+  if (event.actor === 'user') return [{ event, to: event.to, wakes, personal: false }];
+  const forAnother = event.to !== null && event.to !== event.seat;
+  return forAnother ? [{ event, to: event.to, wakes, personal: true }] : [];
+}
+
+/** A message, a comment, an answer, a verdict, or a nudge. All else rides along with the next of those. */
+function needsTurn(type: ResourceType, event: RecordEvent): boolean {
+  if (type.travels === 'ride') return false;
+  if (event.actor === 'system') return type.spoken;
+  const says = ['created', 'updated', 'reopened', 'restored'].includes(event.action);
+  return (event.actor === 'user' && type.inbox && says) || isDecision(type, event);
+}
+
+/** Words of the user's that no agent is known to have had. */
+function isUndelivered(environment: Environment, { type, ref, action }: RecordEvent): boolean {
+  if (action !== 'created' || !environment.findType(type)?.inbox) return false;
+  return environment.marks(type).get(ref, DELIVERED_TO) === undefined;
+}
+
+function subjectOf({ event: { id, at, action, ref, data }, to }: QueuedEvent): string {
+  if (typeof data.subject === 'string') return `${to} ${data.subject}`;
+  return ['saved', 'updated'].includes(action)
+    ? `${to} ${action} ${ref} ${JSON.stringify(data.changed)}`
+    : `${to} ${id} ${at}`;
+}
