@@ -1,7 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import type { Run, Shift } from '../../../src/engine/runs/view';
 import { transcriptOf } from '../../../src/engine/runs/view';
 import { parseJsonLines } from '../../../src/engine/system/files';
 import type { Json } from '../../support/wire/wire';
@@ -30,9 +29,8 @@ test.each(CLIS)(
     const { total, by_seat: seats } = rig.vis('metrics');
     expect([total.input, total.output, total.requests]).toEqual([7000, 20, 2]);
     expect(seats).toMatchObject([{ title: expect.stringContaining(seat.id), input: 7000 }]);
-    const shift = { ...seat.now(), seat: seat.id, reviews: false } as unknown as Shift;
-    const run = { agents: [rig.agent(cli)], reviewer: null } as unknown as Run;
-    const transcript = await transcriptOf([{ ...shift, kind: name }], async () => '');
+    const shift = { ...seat.now(), seat: seat.id, reviews: false } as never as object;
+    const transcript = await transcriptOf([{ ...shift, kind: cli }], async () => '');
     expect(transcript).toMatch(/^# \S+\n\n> look\n[^]*vis status[^]*Done\.$/);
     expect(transcript.length).toBeLessThan(1000);
     if (cli === 'codex') {
