@@ -11,7 +11,7 @@ import { type Engine, type EngineOptions, openEngine } from './engine';
 import { hasOutdatedEngine, startDetached } from './owner/ask';
 import { callHolder } from './owner/calls';
 import { leaseHolder } from './owner/lease';
-import type { Charge } from './owner/standby';
+import type { EngineLaunchConfig } from './owner/standby';
 import { ifWritable } from './record/index-file';
 import { steadyNow, withinTime } from './system/clock';
 import { messageOf } from './system/errors';
@@ -36,7 +36,10 @@ const write = (message: string): void =>
 const log: Log = { info: write, error: (message) => write(`error: ${message}`) };
 
 /** The entry of `dist/detached.js`: the engine with no window, for as long as a seat or a run needs it. */
-export async function main(charge: Charge, more: Partial<EngineOptions> = {}): Promise<void> {
+export async function main(
+  charge: EngineLaunchConfig,
+  more: Partial<EngineOptions> = {},
+): Promise<void> {
   // The log is on the disk that may be full.
   process.stderr.on('error', () => undefined);
   // As in the extension host, a fault in one part must not end the others.
@@ -51,7 +54,7 @@ export async function main(charge: Charge, more: Partial<EngineOptions> = {}): P
 }
 
 /** Gives the secrets to an engine that has the lease, or takes it within `ms`. */
-async function entrust({ root, home, secrets }: Charge, ms: number): Promise<boolean> {
+async function entrust({ root, home, secrets }: EngineLaunchConfig, ms: number): Promise<boolean> {
   const state = stateFolder(home, root);
   for (const until = steadyNow() + ms; ; await sleep(LOOK_MS)) {
     const holder = leaseHolder(state);
@@ -64,7 +67,7 @@ async function entrust({ root, home, secrets }: Charge, ms: number): Promise<boo
   }
 }
 
-async function serve(charge: Charge, more: Partial<EngineOptions>): Promise<void> {
+async function serve(charge: EngineLaunchConfig, more: Partial<EngineOptions>): Promise<void> {
   const { root, home, secrets } = charge;
   ifWritable(() => renewShims(home, installation));
   let builtIn: BuiltInService | undefined;
@@ -114,7 +117,7 @@ async function serve(charge: Charge, more: Partial<EngineOptions>): Promise<void
 }
 
 /** Once a newer Vis has been used in any folder, this starts its engine, which asks for the lease. */
-function startSuccessor({ root, home }: Charge, state: string): boolean {
+function startSuccessor({ root, home }: EngineLaunchConfig, state: string): boolean {
   const newest = newestInstallation(home, installation);
   const place = newest && { root, home, state, installation: newest };
   if (!place || !hasOutdatedEngine(place)) return false;

@@ -7,14 +7,14 @@ import { loadConfig } from './config/load';
 import { FEATURES } from './features';
 import { FeatureDuties } from './features/duties';
 import { Forks } from './forks/forks';
-import { LiveRecord, type Change } from './live-record';
+import { LiveRecord, type RecordChange } from './live-record';
 import { type Need, needsYou } from './overview/needs-you';
 import { states, type ResourceState } from './overview/states';
 import { askingOwner } from './owner/ask';
-import { Candidate } from './owner/candidate';
+import { LeaseCandidate } from './owner/candidate';
 import type { Lease } from './owner/lease';
 import { Owner, type OwnerHost } from './owner/owner';
-import type { Ask, Secrets } from './owner/service';
+import type { CallService, Secrets } from './owner/service';
 import type { Problem, RecordEvent, Summary } from './record/resource';
 import { Repository } from './repository';
 import { isAuto, setAuto } from './resources/auto';
@@ -26,7 +26,7 @@ import { type RunView, runView } from './runs/view';
 import { deliveryStates, type DeliveryState } from './seats/queue/delivery-state';
 import { DEFAULT_TIMING, type EngineTiming } from './seats/timing';
 import { readSeats, type Seat } from './seats/seat-file';
-import { Surroundings } from './surroundings';
+import { StateWatcher } from './surroundings';
 import { withinTime } from './system/clock';
 import { messageOf, Refusal } from './system/errors';
 import { Scheduler } from './system/scheduler';
@@ -61,19 +61,19 @@ export class Engine {
   readonly workspace: Workspace;
   /** Settles once the record has been read, and what an earlier owner left has been taken over. */
   readonly ready: Promise<void>;
-  readonly ask: Ask;
+  readonly ask: CallService;
   /** For reading diffs, and what git has. Forking and landing are the owner's. */
   readonly forks: Forks;
   /** The environment that the user is looking at. */
   environment: Environment;
-  private readonly changes = new Signal<Change>();
-  private readonly stirs = new Signal();
+  private readonly changes = new Signal<RecordChange>();
+  private readonly stateChanges = new Signal();
   private readonly commits = new Signal();
   private readonly notices = new Signal<{ seat: Seat; notice: SeatNotice }>();
   /** Fires when files of the current environment have changed, or another has become current. */
   readonly onChange = this.changes.on;
   /** Fires when auto, a delivery, a seat, a run or what needs the user may have changed. */
-  readonly onState = this.stirs.on;
+  readonly onState = this.stateChanges.on;
   /** Fires when git's `HEAD` has moved, as by a commit, a merge or a checkout. */
   readonly onCommit = this.commits.on;
   readonly onNotice = this.notices.on;
@@ -83,14 +83,14 @@ export class Engine {
   private readonly repository: Repository;
   private readonly featureHooks: FeatureDuties;
   private readonly scheduler: Scheduler;
-  private readonly surroundings = new Surroundings(() => this.scheduler.soon(GATHER_MS));
-  private readonly candidate: Candidate;
+  private readonly stateWatcher = new StateWatcher(() => this.scheduler.soon(GATHER_MS));
+  private readonly candidate: LeaseCandidate;
   private lastClaimError = '';
 
   constructor(readonly options: EngineOptions) {
     const { root, log, readOnly } = options;
     this.workspace = new Workspace(options);
-    this.candidate = new Candidate(
+    this.candidate = new LeaseCandidate(
       this.workspace,
       options,
       {
@@ -104,7 +104,7 @@ export class Engine {
     this.repository = new Repository(root);
     this.forks = new Forks({ root, home: options.home, settings: () => ({ bring: [] }) });
     this.featureHooks = new FeatureDuties(FEATURES, this.workspace.bus);
-    this.scheduler = new Scheduler(() => this.lookAround(), log);
+    this.scheduler = new Scheduler(() => this.poll(), log);
     this.ask = askingOwner(this.workspace.state, async () => {
       if (readOnly !== undefined) throw new Refusal(readOnly);
       await this.ready;
@@ -112,11 +112,11 @@ export class Engine {
       return this.owner?.service;
     });
     this.live.events.on(() => {
-      this.stir();
+      this.wakeOwner();
       this.scheduler.soon(QUEUE_AFTER_MS);
     });
     this.live.changes.on((change) => {
-      this.stir();
+      this.wakeOwner();
       if (change.env === this.environment.name) this.changes.emit(change);
     });
     this.ready = this.start();
@@ -207,7 +207,7 @@ export class Engine {
   async dispose(): Promise<void> {
     await Promise.allSettled([this.candidate.withdraw(), this.ready]);
     await this.scheduler.stop();
-    this.surroundings.dispose();
+    this.stateWatcher.dispose();
     await this.candidate.resign();
     await this.live.dispose();
   }
@@ -219,7 +219,7 @@ export class Engine {
     this.scheduler.soon();
   }
 
-  private stir(): void {
+  private wakeOwner(): void {
     const { seats, runs, notifier } = this.owner ?? {};
     for (const part of [seats, runs, notifier]) part?.poke();
   }
@@ -269,25 +269,25 @@ export class Engine {
     await this.live.use(environment);
     this.environment = environment;
     this.changes.emit({ env: environment.name, changed: [], removed: [], reset: true });
-    this.stirs.emit();
+    this.stateChanges.emit();
   }
 
   /** Runs when something stirs outside the record, and every few seconds for what no watcher saw. */
-  private async lookAround(): Promise<void> {
+  private async poll(): Promise<void> {
     this.scheduler.soon(this.options.timing?.slowTick ?? DEFAULT_TIMING.slowTick);
     // The engine at the folder's new place needs the lease.
     if (this.workspace.privateState.isFolderGone) return this.candidate.resign();
     this.live.poke();
-    if (await this.repository.look()) this.stir();
+    if (await this.repository.look()) this.wakeOwner();
     await this.followEnvironment();
     // A stuck holder must not keep this window's views from following the files.
     await withinTime(this.claimIfUsed(), CLAIM_WAIT_MS, () => undefined);
     this.candidate.keepShimsCurrent();
     const { environment, owner } = this;
-    const found = this.surroundings.look(environment, this.repository.logs);
+    const found = this.stateWatcher.look(environment, this.repository.logs);
     if (found.state) {
       await this.followActivity();
-      this.stirs.emit();
+      this.stateChanges.emit();
       owner?.notifier.poke();
     }
     if (found.committed) this.commits.emit();

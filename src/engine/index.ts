@@ -1,7 +1,7 @@
 // All that the extension may import. A bundle takes in only what it uses of this.
 
 export { type Engine, type EngineOptions, openEngine } from './engine';
-export type { Change } from './live-record';
+export type { RecordChange } from './live-record';
 
 export { pastChat } from './agents/acp/past-chat';
 export { type AgentProvider, type AgentSpec, lazyProvider, type SeatState } from './agents/agent';
@@ -50,7 +50,7 @@ export { priceText, tokenCount } from './built-in/wording';
 
 export { untickedIn } from './overview/criteria';
 export { authorOf, detailOf, headerOf } from './overview/detail';
-export { doingOf } from './overview/doing';
+export { seatActivity } from './overview/doing';
 export { type LineComment, reviewText } from './overview/line-comments';
 export { checkMove, moveTodo } from './overview/moves';
 export type { NeedAction } from './overview/need-actions';
@@ -58,17 +58,17 @@ export { type NeedCard, needCards } from './overview/need-cards';
 export type {
   Detail,
   Frame,
-  Holdings,
+  PageData,
   Page,
-  Pending,
-  Place,
-  Row,
+  PendingComment,
+  CommentLocation,
+  PageRow,
   RunCard,
   RunSubject,
   Update,
 } from './overview/page-data';
-export { awaitingVerdict, subjectOf, submitReview, type Verdict } from './overview/review';
-export { type BranchStanding, branchStanding, offersFor } from './overview/run-offers';
+export { awaitingVerdict, subjectOf, submitReview, type ReviewVerdict } from './overview/review';
+export { type BranchState, branchState, offersFor } from './overview/run-offers';
 export {
   choicesFor,
   type FirstChoices,

@@ -3,7 +3,7 @@ import { stemOfFile, type Collection } from './record/collection';
 import { ENVIRONMENTS, RUNTIME } from './record/layout';
 import type { RecordEvent, Summary } from './record/resource';
 import type { Environment } from './resources/environment';
-import type { Settings } from './resources/settings';
+import type { RecordSettings } from './resources/settings';
 import { FolderWatcher } from './system/folder-watcher';
 import type { Log } from './system/log';
 import { Scheduler } from './system/scheduler';
@@ -12,7 +12,7 @@ import { inSlices } from './system/slices';
 import type { Workspace } from './workspace';
 
 /** What differs in one environment. With `reset`, its types or settings may differ too. */
-export interface Change {
+export interface RecordChange {
   readonly env: string;
   readonly changed: readonly Summary[];
   /** References to what is gone or broken. */
@@ -27,12 +27,12 @@ const GATHER_MS = 10;
 
 /** Keeps the environments in use the same as their files, whoever changes those. */
 export class LiveRecord {
-  readonly changes = new Signal<Change>();
+  readonly changes = new Signal<RecordChange>();
   /** What went through a controller, in any process. */
   readonly events = new Signal<readonly RecordEvent[]>();
   private readonly scheduler: Scheduler;
   private readonly watcher = new FolderWatcher((folder, name) => this.touch(folder, name));
-  private readonly settings = new Map<Environment, Settings | null>();
+  private readonly settings = new Map<Environment, RecordSettings | null>();
   private touched = new Map<string, Set<string | null>>();
   private storm = { files: 0, at: 0 };
   private readonly found = new Map<string, Map<string, Summary | null>>();
@@ -82,7 +82,7 @@ export class LiveRecord {
 
   private async refresh(): Promise<void> {
     await this.workspace.record.settle();
-    this.tellEvents();
+    this.emitEvents();
     const wait = (): number =>
       this.storm.files > STORM_FILES ? this.storm.at + STORM_QUIET_MS - performance.now() : 0;
     if (wait() <= 0) await this.read();
@@ -91,7 +91,7 @@ export class LiveRecord {
     this.publish();
   }
 
-  private tellEvents(): void {
+  private emitEvents(): void {
     const { log } = this.workspace.record;
     const last = log.lastId();
     const from = this.lastEvent ?? last;
@@ -117,7 +117,7 @@ export class LiveRecord {
     ];
     const renewed = this.watcher.follow(folders.map((folder) => join(root, folder)));
     // What was written before its folder was watched fired nothing.
-    if (renewed.includes(join(root, RUNTIME))) this.tellEvents();
+    if (renewed.includes(join(root, RUNTIME))) this.emitEvents();
     const { touched } = this;
     this.touched = new Map();
     for (const collection of collections) {

@@ -12,7 +12,7 @@ import { FolderWatcher } from './system/folder-watcher';
 import { writeProblem } from './system/write-problem';
 
 /** What differs since the last look. */
-export interface Differences {
+export interface StateChanges {
   /** Auto, a seat, a run, a permission request, the engine's owner or the disk's state has changed. */
   readonly state: boolean;
   /** A commit was made while no agent worked in the workspace. An agent's own counts when its turn ends. */
@@ -20,16 +20,16 @@ export interface Differences {
 }
 
 /** Watches what the command, git and the engine's owner change outside the record. */
-export class Surroundings {
+export class StateWatcher {
   private readonly watcher: FolderWatcher;
   private seen = { auto: false, head: '', state: '' };
 
-  constructor(stirred: () => void) {
-    this.watcher = new FolderWatcher(stirred);
+  constructor(notify: () => void) {
+    this.watcher = new FolderWatcher(notify);
   }
 
   /** `logs` is the folder of git's reflog. */
-  look(environment: Environment, logs: string | null): Differences {
+  look(environment: Environment, logs: string | null): StateChanges {
     const { state } = environment;
     const seats = readSeats(state).filter(({ vacated, resumable }) => !vacated || resumable);
     const live = seats.filter(({ vacated }) => !vacated);

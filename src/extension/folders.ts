@@ -3,7 +3,7 @@ import { basename, join } from 'node:path';
 import { homedir } from 'node:os';
 import * as vscode from 'vscode';
 import {
-  type Change,
+  type RecordChange,
   type Engine,
   type EngineOptions,
   ENVIRONMENTS,
@@ -20,7 +20,7 @@ import {
 const UNTRUSTED = 'Vis only reads in a workspace that you have not trusted.';
 
 /** One resource of one folder's record. Trees and pages pass these to commands. */
-export interface Target {
+export interface ResourceTarget {
   readonly root: string;
   readonly ref: string;
 }
@@ -30,7 +30,7 @@ type Shared = Omit<EngineOptions, 'root' | 'readOnly'>;
 /** The window's engines: one for each workspace folder. */
 export class Folders {
   private readonly opened = new Signal<Engine>();
-  private readonly changes = new Signal<{ engine: Engine; change: Change }>();
+  private readonly changes = new Signal<{ engine: Engine; change: RecordChange }>();
   private readonly events = new Signal<{ engine: Engine; event: RecordEvent }>();
   private readonly anything = new Signal();
   /** Also fires, as a reset, when an engine has first read its record. */
@@ -127,7 +127,7 @@ export class Folders {
     this.opened.emit(engine);
     await engine.ready;
     this.loaded.add(engine);
-    const changed = (change: Change): void => {
+    const changed = (change: RecordChange): void => {
       this.changes.emit({ engine, change });
       this.anything.emit();
     };

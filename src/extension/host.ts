@@ -9,7 +9,7 @@ import {
 } from '../engine';
 import { Drafts } from './comments/drafts';
 import type { Folders } from './folders';
-import { inert } from './inert';
+import { escapeLabel } from './inert';
 import { Needs } from './needs/needs';
 import { ShownRuns } from './runs/shown-runs';
 import { Toasts } from './toasts';
@@ -56,21 +56,21 @@ export class Host {
     try {
       return await work();
     } catch (error) {
-      void this.complain(error);
+      void this.showError(error);
       return undefined;
     }
   }
 
-  private async complain(error: unknown): Promise<void> {
+  private async showError(error: unknown): Promise<void> {
     const message = errorInEditorWords(messageOf(error));
     this.log.error(error instanceof Error && !(error instanceof Refusal) ? error : message);
     if (error instanceof Unsent) {
-      const copy = await vscode.window.showErrorMessage(inert(message), 'Copy What I Typed');
+      const copy = await vscode.window.showErrorMessage(escapeLabel(message), 'Copy What I Typed');
       return copy && vscode.env.clipboard.writeText(error.typed);
     }
     const setting = /setting (vis(?:\.\w+)+)/.exec(message)?.[1];
     const offers = setting ? ['Open Setting'] : [];
-    if (await vscode.window.showErrorMessage(inert(message), ...offers)) {
+    if (await vscode.window.showErrorMessage(escapeLabel(message), ...offers)) {
       await vscode.commands.executeCommand('workbench.action.openSettings', setting);
     }
   }

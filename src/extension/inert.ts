@@ -1,7 +1,7 @@
 import { capitalized } from '../engine';
 
 /** `text` with nothing that a notification would take for a link, or a label for an icon. */
-export function inert(text: string): string {
+export function escapeLabel(text: string): string {
   return text.replace(/\]\(|\$\(/g, (mark) => `${mark[0]}\u200b(`);
 }
 

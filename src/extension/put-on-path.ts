@@ -2,7 +2,7 @@ import { dirname } from 'node:path';
 import * as vscode from 'vscode';
 import { putOnPath } from '../engine';
 import type { Host } from './host';
-import { inert } from './inert';
+import { escapeLabel } from './inert';
 import { userEnvironment } from './terminals/settings';
 
 export function registerPutOnPath(host: Host): void {
@@ -17,6 +17,6 @@ export function registerPutOnPath(host: Host): void {
       found === file ? vscode.window.showInformationMessage : vscode.window.showWarningMessage;
     const but = found ? `, but your shell finds ${found} first` : ', which is not on your PATH';
     const rest = found === file ? '.' : `${but}. Add ${dirname(file)} to the start of your PATH.`;
-    void tell(inert(`The vis command is at ${file}${rest}`));
+    void tell(escapeLabel(`The vis command is at ${file}${rest}`));
   });
 }

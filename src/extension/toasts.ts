@@ -4,7 +4,7 @@ import * as vscode from 'vscode';
 const SHOWN_MS = 30_000;
 export const DOUBLE_CLICK_MS = 600;
 
-export interface Offer {
+export interface ToastAction {
   readonly label: string;
   take(): unknown;
 }
@@ -14,7 +14,7 @@ export interface Offer {
  * has no buttons, so the offers are links. Those wrap, where buttons would be cut off.
  */
 export class Toasts implements vscode.Disposable {
-  private readonly shown = new Map<number, { offers: readonly Offer[]; close: () => void }>();
+  private readonly shown = new Map<number, { offers: readonly ToastAction[]; close: () => void }>();
   private readonly command: vscode.Disposable;
   private count = 0;
   private takenAt = -Infinity;
@@ -31,7 +31,7 @@ export class Toasts implements vscode.Disposable {
   }
 
   /** Returns what takes it away. */
-  show(text: string, offers: readonly Offer[]): () => void {
+  show(text: string, offers: readonly ToastAction[]): () => void {
     const id = ++this.count;
     const closing = new AbortController();
     const close = (): void => {

@@ -11,7 +11,10 @@ export class Unsent extends Refusal {
 }
 
 /** If `sending` fails, the user is offered what they typed. */
-export async function keeping<T>(typed: string | undefined, sending: Promise<T>): Promise<T> {
+export async function keepTextOnError<T>(
+  typed: string | undefined,
+  sending: Promise<T>,
+): Promise<T> {
   try {
     return await sending;
   } catch (error) {

@@ -2,7 +2,7 @@ import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { openEngine } from '../../src/engine/engine';
-import type { Change } from '../../src/engine/live-record';
+import type { RecordChange } from '../../src/engine/live-record';
 import { scratch } from '../support/fixtures';
 import { MAIN, scratchRecord } from '../support/record';
 import { isShownToUser } from '../../src/engine/seats/queue/routing';
@@ -25,7 +25,7 @@ async function open({ root, home }: { root: string; home: string }, readOnly?: s
     expect(errors).toEqual([]);
   });
   await engine.ready;
-  const changes: Change[] = [];
+  const changes: RecordChange[] = [];
   engine.onChange((change) => changes.push(change));
   return {
     engine,

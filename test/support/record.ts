@@ -6,7 +6,7 @@ import { Readable } from 'node:stream';
 import { Command } from 'commander';
 import { addTypeCommand } from '../../src/engine/cli/type-command';
 import type { Controller } from '../../src/engine/resources/controller';
-import type { Caller, Order } from '../../src/engine/resources/bus';
+import type { Caller, InternalRequest } from '../../src/engine/resources/bus';
 import { shown } from '../../src/engine/resources/present';
 import { Workspace } from '../../src/engine/workspace';
 import { scratch } from './fixtures';
@@ -33,7 +33,12 @@ export function recordAt(root: string, home = scratch()) {
   /** Takes `todo done 3` and the text. Like the command, each call starts from the files alone. */
   const as =
     (caller: Caller) =>
-    (words: string, text?: string, set?: Order['set'], more?: Partial<Order>) => {
+    (
+      words: string,
+      text?: string,
+      set?: InternalRequest['set'],
+      more?: Partial<InternalRequest>,
+    ) => {
       const [type, action, n] = words.split(' ');
       return open()
         .controller(caller)

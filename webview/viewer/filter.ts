@@ -1,4 +1,4 @@
-import type { Row } from '../../src/engine/overview/page-data';
+import type { PageRow } from '../../src/engine/overview/page-data';
 import { isOpen, labelOf, stemOf, typeCalled, type Value } from '../../src/engine/record/resource';
 import type { ResourceType } from '../../src/engine/resources/type';
 import { folded } from '../../src/engine/system/text';
@@ -8,13 +8,16 @@ import { folded } from '../../src/engine/system/text';
  * with a number after it, as in `plan 1` or `phase 2`, is one word that means that number alone.
  * `is:ready` asks for a state, and `label:bug` or `plan:1` for the whole value of a field.
  */
-export function matching(filter: string, types: readonly ResourceType[]): (row: Row) => boolean {
+export function matching(
+  filter: string,
+  types: readonly ResourceType[],
+): (row: PageRow) => boolean {
   const names = types.map(({ name }) => name);
   const numeric = types.flatMap(({ fields }) =>
     Object.keys(fields).filter((name) => fields[name]?.kind === 'number'),
   );
   const numbered: string[] = [];
-  const tests: ((row: Row) => boolean)[] = [];
+  const tests: ((row: PageRow) => boolean)[] = [];
   const fieldNames = types.flatMap(({ fields }) => Object.keys(fields));
   const words = folded(filter)
     .replace(/(?<!\S)([a-z_-]+):("[^"]*"|\S*)/g, (all, key: string, given: string) => {
@@ -53,7 +56,7 @@ export function matching(filter: string, types: readonly ResourceType[]): (row: 
 
 /** What `name:` can be followed by to find this row. */
 function valuesOf(
-  { resource, state }: Row,
+  { resource, state }: PageRow,
   name: string,
   types: readonly ResourceType[],
 ): string[] {

@@ -1,4 +1,4 @@
-import type { Row } from '../../src/engine/overview/page-data';
+import type { PageRow } from '../../src/engine/overview/page-data';
 import { store } from './store.svelte';
 
 /** What can be done to several to-dos at once, each with its key. */
@@ -35,7 +35,7 @@ export class Selection {
   );
 
   constructor(
-    private readonly shown: () => readonly Row[],
+    private readonly shown: () => readonly PageRow[],
     private readonly current: () => string | null,
   ) {}
 
@@ -52,7 +52,11 @@ export class Selection {
   }
 
   /** Whether the click was one that marks. */
-  click({ ctrlKey, metaKey, shiftKey }: MouseEvent, ref: string, list: readonly Row[]): boolean {
+  click(
+    { ctrlKey, metaKey, shiftKey }: MouseEvent,
+    ref: string,
+    list: readonly PageRow[],
+  ): boolean {
     const refs = list.map(refOf);
     const ends = [refs.indexOf(this.current() ?? ''), refs.indexOf(ref)];
     if (shiftKey && !ends.includes(-1)) {
@@ -62,7 +66,7 @@ export class Selection {
     return shiftKey || ctrlKey || metaKey;
   }
 
-  key(event: KeyboardEvent, list: readonly Row[]): void {
+  key(event: KeyboardEvent, list: readonly PageRow[]): void {
     const { key, altKey, ctrlKey, metaKey } = event;
     const current = list.map(refOf).find((ref) => ref === this.current());
     const refs = this.refs.length > 0 ? this.refs : current ? [current] : [];
@@ -98,6 +102,6 @@ export class Selection {
   }
 }
 
-function refOf({ resource }: Row): string {
+function refOf({ resource }: PageRow): string {
   return resource.ref;
 }

@@ -1,10 +1,10 @@
-import type { Frame, Holdings, Update } from '../../src/engine/overview/page-data';
+import type { Frame, PageData, Update } from '../../src/engine/overview/page-data';
 import type { Manifest } from '../../src/engine/resources/manifest';
-import type { Ask } from '../../src/extension/panels/asks';
+import type { PageRequest } from '../../src/extension/panels/asks';
 import { post, remember } from '../ui/editor';
 
-type Held = { readonly [K in keyof Holdings]: ReadonlyMap<string, Holdings[K]> };
-export type Command = Extract<Ask, { ask: 'command' }>;
+type Held = { readonly [K in keyof PageData]: ReadonlyMap<string, PageData[K]> };
+export type Command = Extract<PageRequest, { ask: 'command' }>;
 export type ShownType = Manifest['types'][number];
 
 /** The page's copy of what the extension has sent, and its way to ask for things. */
@@ -45,7 +45,7 @@ class Store {
   }
 
   /** Resolves to whether it was done. A refusal is shown on the page. */
-  async ask(ask: Ask): Promise<boolean> {
+  async ask(ask: PageRequest): Promise<boolean> {
     const id = ++this.asked;
     post({ id, ask });
     this.error = await new Promise((resolve) => (this.waiting[id] = resolve));
@@ -54,7 +54,7 @@ class Store {
   }
 
   /** For what the user did not ask for, and so must not clear a refusal from the page. */
-  tell(ask: Ask): void {
+  tell(ask: PageRequest): void {
     post({ id: 0, ask });
   }
 

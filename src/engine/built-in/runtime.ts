@@ -11,7 +11,7 @@ import { SYSTEM_PROBES, type CacheProbes, SessionCache } from './cache';
 import { commands } from './commands/commands';
 import type { Config } from '../config/config';
 import { ConfigLoader, configPath } from '../config/loader';
-import { forkSettings, type Variables } from '../config/variables';
+import { forkSettings, type ConfigVariables } from '../config/variables';
 import {
   LiveSession,
   type SessionServices,
@@ -34,7 +34,7 @@ import { TurnInterrupted, type TurnHost, type TurnRequest, type TurnResult } fro
 export interface RuntimeOptions {
   /** `~/.vis`. */
   readonly home: string;
-  readonly env: Variables;
+  readonly env: ConfigVariables;
   readonly installation: Installation;
   readonly log: Log;
   readonly host?: RouterHost;

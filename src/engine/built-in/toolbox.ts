@@ -2,7 +2,7 @@ import type { Installation } from '../system/installation';
 import type { Log } from '../system/log';
 import type { Subscription } from '../system/signal';
 import type { Config } from '../config/config';
-import type { Variables } from '../config/variables';
+import type { ConfigVariables } from '../config/variables';
 import type { CodeBlock, Extension, ExtensionContext, ModelQuestion } from './extensions/api';
 
 /**
@@ -50,12 +50,12 @@ export interface ToolboxOptions {
   /** Commands run unasked, under the same policy as those of any sandboxed agent. */
   readonly sandboxed?: boolean;
   /** What every process in that fork gets, such as `PORT`. */
-  readonly forkVariables?: Variables;
+  readonly forkVariables?: ConfigVariables;
   /** `~/.vis`. */
   readonly home: string;
   readonly installation: Installation;
   /** What commands inherit, less the providers' keys. */
-  readonly env: Variables;
+  readonly env: ConfigVariables;
   readonly config: Config;
   /** `vis()` and `vis` in a command act on this record, as the agent in this seat. */
   readonly record: { readonly root: string; readonly env: string; readonly seat: string };

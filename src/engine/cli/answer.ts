@@ -1,7 +1,7 @@
 import type { Problem } from '../record/resource';
 
 /** What a word has to say, as data and as text. Only the one that is asked for is worked out. */
-export interface Answer {
+export interface CommandOutput {
   readonly value: () => unknown;
   readonly text: () => string;
   /** The text for a terminal, with no escape code in it but its colours. */

@@ -3,7 +3,7 @@ import { invocationIn, usageExitCode, type Invocation } from './invocation';
 import type { Bundle, BundleContext } from './other-bundles';
 
 /** A bundle that holds one word. `add` adds its arguments, and `run` does it. */
-export function bundledWord(
+export function defineBundledCommand(
   add: (command: Command) => Command,
   run: (invocation: Invocation, command: Command, context: BundleContext) => Promise<number>,
 ): Bundle {

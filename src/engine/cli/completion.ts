@@ -9,7 +9,7 @@ import type { Invocation } from './invocation';
 import { SORTS } from './listing';
 import { agentNames, bundledCommand } from './other-bundles';
 import { WRITE_HELP } from './plan-words';
-import { RUN_WORDS } from './run-words';
+import { RUN_COMMANDS } from './run-words';
 
 type Offer = readonly [word: string, help?: string];
 
@@ -45,7 +45,7 @@ function commandOf(
     if (word === 'help' && words.length === 0) continue;
     words.push(word);
     const below = command.commands.find((each) => each.name() === word);
-    const mayBeBundled = words.length === (Object.hasOwn(RUN_WORDS, words[0] ?? '') ? 2 : 1);
+    const mayBeBundled = words.length === (Object.hasOwn(RUN_COMMANDS, words[0] ?? '') ? 2 : 1);
     command = (mayBeBundled && bundledCommand(invocation, words)) || (below ?? command);
   }
   return { command, words };
@@ -69,7 +69,7 @@ async function offers(
   const [first = '', second, third] = words;
   const type = environment.findType(first);
   const option = valued([command, program], before.at(-1));
-  const usage = RUN_WORDS[first]?.[second ?? '']?.[0];
+  const usage = RUN_COMMANDS[first]?.[second ?? '']?.[0];
   const isAgent = option
     ? /^--(agent|reviewer)$/.test(option.long ?? '')
     : usage === '<agent>' && !third;
@@ -88,7 +88,7 @@ async function offers(
     return [
       ...(type ? actionsOf(type) : []).map(({ word, help }): Offer => [word, help]),
       ...(first === 'plan' ? [['write', WRITE_HELP] as const] : []),
-      ...Object.entries(RUN_WORDS[first] ?? {}).map(([word, [, help]]): Offer => [word, help]),
+      ...Object.entries(RUN_COMMANDS[first] ?? {}).map(([word, [, help]]): Offer => [word, help]),
       ...plain(command.registeredArguments[0]?.argChoices ?? []),
     ];
   }

@@ -1,11 +1,11 @@
 import type { Variables } from '../agents/launch/shell-environment';
 import { BUILT_IN, availableAgents, VENDORS } from '../agents/registry';
 import { askFromCommand } from '../owner/ask';
-import { examineConfig } from '../doctor/config';
-import { examine, mend } from '../doctor/doctor';
+import { diagnoseConfig } from '../doctor/config';
+import { diagnose, fixFindings } from '../doctor/doctor';
 import type { Finding } from '../doctor/finding';
 import { type AgentVersion, agentVersions, versionLine } from '../doctor/versions';
-import { bundledWord } from './bundled-word';
+import { defineBundledCommand } from './bundled-word';
 import { print, refuseToAgents } from './invocation';
 
 /** What `--json` prints. */
@@ -16,7 +16,7 @@ export interface DoctorReport {
 }
 
 /** `vis doctor`. It exits with 1 while a problem is left; a note is none. */
-export const { declare, main } = bundledWord(
+export const { declare, main } = defineBundledCommand(
   (command) =>
     Object.keys(VENDORS).reduce(
       (declared, name) => declared.option(`--${name} <command>`, `the command that starts ${name}`),
@@ -27,7 +27,7 @@ export const { declare, main } = bundledWord(
   async (invocation, command, context) => {
     const { workspace } = invocation;
     const { fix, ...given } = command.opts<Record<string, string | undefined>>();
-    const config = examineConfig(context.home, context.root);
+    const config = diagnoseConfig(context.home, context.root);
     const agents = availableAgents(config.agents, process.env).filter(
       ({ kind }) => kind !== BUILT_IN,
     );
@@ -41,8 +41,8 @@ export const { declare, main } = bundledWord(
       agents.map((agent) => ({ ...agent, command: given[agent.name] ?? agent.command })),
       programs.env,
     );
-    const fixed = fix ? await mend(await examine(workspace, programs, ask)) : [];
-    const findings = [...config.findings, ...(await examine(workspace, programs, ask))];
+    const fixed = fix ? await fixFindings(await diagnose(workspace, programs, ask)) : [];
+    const findings = [...config.findings, ...(await diagnose(workspace, programs, ask))];
     const problems = findings.filter(({ severity }) => severity === 'problem');
     const fixable = findings.filter((finding) => finding.fix).length;
     const plain = findings.map(({ fix, ...finding }) => ({ ...finding, fixable: !!fix }));

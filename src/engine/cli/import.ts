@@ -2,7 +2,7 @@ import { Argument } from 'commander';
 import { FORMATS, OTHER_NAMES } from '../import/formats';
 import { importFrom, type ImportRequest, type ImportResult } from '../import/import';
 import type { Workspace } from '../workspace';
-import { bundledWord } from './bundled-word';
+import { defineBundledCommand } from './bundled-word';
 import { print } from './invocation';
 
 /** What `--json` prints. */
@@ -12,7 +12,7 @@ export interface ImportReport extends Omit<ImportResult, 'leftOut'> {
 }
 
 /** `vis import`. It fails only where it finds nothing that can be imported. */
-export const { declare, main } = bundledWord(
+export const { declare, main } = defineBundledCommand(
   (command) =>
     command
       .description("Bring in another tool's tasks. A second run adds only what is new.")

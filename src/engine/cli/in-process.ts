@@ -1,9 +1,9 @@
 import { Readable } from 'node:stream';
 import { Command, CommanderError } from 'commander';
 import { isUsageError } from '../system/errors';
-import type { Answer } from './answer';
-import { type Context, invocationIn } from './invocation';
-import { isRunWord } from './run-words';
+import type { CommandOutput } from './answer';
+import { type CallerContext, invocationIn } from './invocation';
+import { isRunCommand } from './run-words';
 import { inboxOf, statusOf } from './status';
 import { addTypeCommand } from './type-command';
 
@@ -14,14 +14,14 @@ import { addTypeCommand } from './type-command';
 export async function answerTo(
   argv: readonly string[],
   input: string,
-  context: Context,
+  context: CallerContext,
 ): Promise<{ value: unknown } | undefined> {
-  if (isRunWord(argv[0], argv[1])) return undefined;
+  if (isRunCommand(argv[0], argv[1])) return undefined;
   const { controller } = invocationIn(context, true);
   const { environment } = controller;
   await environment.record.settle();
-  let answer: Answer | undefined;
-  const print = (given: Answer): void => void (answer = given);
+  let answer: CommandOutput | undefined;
+  const print = (given: CommandOutput): void => void (answer = given);
   const silent = (): void => undefined;
   const program = new Command()
     .exitOverride()

@@ -5,7 +5,7 @@ import { Refusal } from '../system/errors';
 import type { Installation } from '../system/installation';
 import { printable } from '../system/text';
 import { Workspace } from '../workspace';
-import type { Answer } from './answer';
+import type { CommandOutput } from './answer';
 import { problemLines } from './format';
 
 const PART_LENGTH = 32 * 1024;
@@ -20,7 +20,7 @@ export interface Invocation {
 }
 
 /** Who calls, and on which record. */
-export interface Context {
+export interface CallerContext {
   readonly root: string;
   readonly env?: string;
   readonly home: string;
@@ -28,7 +28,7 @@ export interface Context {
   readonly seat: string | null;
 }
 
-export function invocationIn(context: Context, json: boolean): Invocation {
+export function invocationIn(context: CallerContext, json: boolean): Invocation {
   const { root, env, home, installation, seat } = context;
   const workspace = new Workspace({ root, home, log: { info: () => undefined, error: warn } });
   const cwd = seat ? readSeat(workspace.state, seat)?.launch.cwd : undefined;
@@ -67,7 +67,7 @@ function printArray(items: Iterable<unknown>): void {
   process.stdout.write(`${text}]\n`);
 }
 
-export function printAnswer(invocation: Invocation, answer: Answer): void {
+export function printAnswer(invocation: Invocation, answer: CommandOutput): void {
   const { value, text, problems = [], warning } = answer;
   const { stdout } = process;
   const terminal = stdout.isTTY && {

@@ -8,7 +8,7 @@ import { unknownName } from '../system/nearest';
 import { folded, oneLine } from '../system/text';
 import { byPlace, planOf } from '../workflow/phases';
 import { rankOf, Readiness } from '../workflow/readiness';
-import type { Answer } from './answer';
+import type { CommandOutput } from './answer';
 import { aligned, type Colour, type Column, fitted } from './columns';
 import { tagsOf } from './format';
 import { withLanding } from './run-json';
@@ -49,7 +49,7 @@ export function listOf(
   environment: Environment,
   resources: readonly Summary[],
   note: (todo: Summary) => string = () => '',
-): Answer {
+): CommandOutput {
   const columns = (): Column[] => columnsOf(environment, resources, note);
   return {
     *value() {
@@ -100,7 +100,11 @@ function columnsOf(
   ];
 }
 
-export function collectionOf(controller: Controller, type: string, selection: Selection): Answer {
+export function collectionOf(
+  controller: Controller,
+  type: string,
+  selection: Selection,
+): CommandOutput {
   const { environment } = controller;
   const { which = 'open', sort } = selection;
   if (sort !== undefined && !Object.hasOwn(SORTS, sort))

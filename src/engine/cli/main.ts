@@ -22,8 +22,8 @@ import {
 } from './invocation';
 import { addBundledCommands, runBundled } from './other-bundles';
 import { addRecordCommands } from './record-commands';
-import { isRunWord } from './run-words';
-import { addTypeCommand, type Call } from './type-command';
+import { isRunCommand } from './run-words';
+import { addTypeCommand, type CommandCall } from './type-command';
 import { takeOverFromOlderVis } from './upgrade';
 
 interface Globals {
@@ -84,7 +84,7 @@ async function main(given: string[]): Promise<void> {
   }
   for (const problem of problems) warn(`${problemLine(problem)} (the default applies)`);
 
-  if (isRunWord(word, second) && !complete) {
+  if (isRunCommand(word, second) && !complete) {
     // Commander has taken out the `--` before a text that looks like an option.
     const literal = argv.includes('--') ? argv.slice(argv.indexOf('--')) : [];
     const rest = [...operands.slice(2), ...others].filter((each) => each !== '--');
@@ -92,7 +92,7 @@ async function main(given: string[]): Promise<void> {
     return runBundled(invocation, 'runs', operands.slice(0, 2), [...before, ...literal]);
   }
 
-  const call: Call = {
+  const call: CommandCall = {
     controller: invocation.controller,
     argv,
     input: () => process.stdin,

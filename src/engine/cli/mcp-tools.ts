@@ -7,7 +7,7 @@ import { search } from '../resources/search';
 import { messageOf, UsageError } from '../system/errors';
 import { unknownName } from '../system/nearest';
 import { clipBytes, printable } from '../system/text';
-import type { Answer } from './answer';
+import type { CommandOutput } from './answer';
 import { collectionOf, listOf, WHICH } from './listing';
 import { pageOf } from './pages';
 import { writePlan } from './plan-words';
@@ -94,7 +94,7 @@ export function toolsOf(manifest: Manifest): Tool[] {
   ];
 }
 
-type Said = Omit<Answer, 'value'>;
+type Said = Omit<CommandOutput, 'value'>;
 
 /** Each takes its arguments, and returns what then answers the call. */
 const CALLS: Record<

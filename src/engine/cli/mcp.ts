@@ -5,7 +5,7 @@ import { CallToolRequestSchema, ListToolsRequestSchema } from '@modelcontextprot
 import { version } from '../../../package.json';
 import { slugOf } from '../record/names';
 import type { Controller } from '../resources/controller';
-import { bundledWord } from './bundled-word';
+import { defineBundledCommand } from './bundled-word';
 import { invocationIn } from './invocation';
 import { callTool, toolsOf } from './mcp-tools';
 
@@ -16,7 +16,7 @@ const INSTRUCTIONS =
   'reply names a command, as in "vis todo reopen 4", the tool "act" takes those same words.';
 
 /** `vis mcp`. Its client is always an agent, and has a seat named after it unless Vis gave it one. */
-export const { declare, main } = bundledWord(
+export const { declare, main } = defineBundledCommand(
   (command) => command.description('Serve the record to any agent, over MCP on stdio.'),
   async ({ controller }, _, context) => {
     const options = { instructions: INSTRUCTIONS, capabilities: { tools: {} } };

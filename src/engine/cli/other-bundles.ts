@@ -1,11 +1,11 @@
 import { join } from 'node:path';
 import type { Command } from 'commander';
 import { requireCached } from '../system/code-cache';
-import { refuseToAgents, type Context, type Invocation } from './invocation';
-import { isRunWord } from './run-words';
+import { refuseToAgents, type CallerContext, type Invocation } from './invocation';
+import { isRunCommand } from './run-words';
 
 /** What a bundle of further commands is told. It opens the record itself if it needs to. */
-export type BundleContext = Required<Context>;
+export type BundleContext = Required<CallerContext>;
 
 export interface Bundle {
   /** `argv` starts at the word. Resolves to the exit code. */
@@ -58,7 +58,7 @@ export function bundledCommand(
   words: readonly string[],
 ): Command | undefined {
   const [first = '', second] = words;
-  const bundle = isRunWord(first, second) ? 'runs' : WORDS[first]?.bundle;
+  const bundle = isRunCommand(first, second) ? 'runs' : WORDS[first]?.bundle;
   if (bundle === undefined) return undefined;
   return load<Bundle>(invocation, bundle, 'complete').declare(words, contextOf(invocation));
 }

@@ -1,7 +1,7 @@
 import { stemOf } from '../record/resource';
 import type { Controller } from '../resources/controller';
 import { shown } from '../resources/present';
-import type { Answer } from './answer';
+import type { CommandOutput } from './answer';
 import { resourcePage } from './format';
 import { planPage } from './plan-words';
 import { untickedLines, withTodoFacts } from './todo-state';
@@ -12,7 +12,7 @@ export function pageOf(
   type: string,
   n: number | string,
   outline = false,
-): Answer {
+): CommandOutput {
   const { environment } = controller;
   const page = shown(environment, controller.show(type, n));
   const problems = environment.collection(page.type).get(stemOf(page.ref))?.problems;

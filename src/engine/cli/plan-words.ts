@@ -11,7 +11,7 @@ import { noteRead } from '../workflow/outline/unread';
 import { type OutlineRequest, writeOutline } from '../workflow/outline/write';
 import { byPlace, planOf, todosOf } from '../workflow/phases';
 import { Readiness } from '../workflow/readiness';
-import type { Answer } from './answer';
+import type { CommandOutput } from './answer';
 import { changesSinceApproval } from './approval-changes';
 import { resourceLine, resourcePage } from './format';
 import { jobLine, runJson, runLine, runOfPlan } from './run-json';
@@ -26,7 +26,7 @@ export function planPage(
   { environment, caller }: Controller,
   page: Shown,
   asOutline: boolean,
-): Answer {
+): CommandOutput {
   noteRead(environment, page, caller);
   const text = (): string => {
     if (caller.actor === 'user' && page.data.status === 'proposed') {
@@ -44,7 +44,10 @@ export function planPage(
   };
 }
 
-export async function writePlan(controller: Controller, request: OutlineRequest): Promise<Answer> {
+export async function writePlan(
+  controller: Controller,
+  request: OutlineRequest,
+): Promise<CommandOutput> {
   const { environment } = controller;
   const { plan, added, changed, dropped, isChanged } = await controller.transact((transaction) =>
     writeOutline(transaction, request),

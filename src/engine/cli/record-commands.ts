@@ -5,7 +5,7 @@ import { UsageError } from '../system/errors';
 import { eventLine } from './format';
 import { listOf } from './listing';
 import { print, printAnswer, refuseToAgents, type Invocation } from './invocation';
-import { runWordsHelp } from './run-words';
+import { runCommandsHelp } from './run-words';
 import { autoText, inboxOf, seatsOf, statusOf } from './status';
 
 /** The words that span the whole record. */
@@ -19,7 +19,7 @@ export function addRecordCommands(program: Command, invocation: Invocation): voi
     printAnswer(invocation, statusOf(controller)),
   );
   word('seats', 'List the agents and their states; start, attach to or stop one.')
-    .addHelpText('after', runWordsHelp('seats'))
+    .addHelpText('after', runCommandsHelp('seats'))
     .action(() => printAnswer(invocation, seatsOf(controller)));
   word('inbox', 'Show what waits for you, and what no agent has dealt with.').action(() =>
     printAnswer(invocation, inboxOf(controller)),

@@ -12,7 +12,7 @@ import { tick } from '../workflow/criteria';
 import { handOver } from '../workflow/hand-over';
 import { mention } from '../workflow/mention';
 import { Readiness } from '../workflow/readiness';
-import type { Answer } from './answer';
+import type { CommandOutput } from './answer';
 import { resourceLine, resourcePage, usageOf } from './format';
 import { collectionOf, type Selection } from './listing';
 import { pageOf } from './pages';
@@ -23,7 +23,7 @@ import { untickedLines, withTodoFacts } from './todo-state';
 const MAX_MESSAGE_LENGTH = 20_000;
 
 /** What the flags of a command add to its request. */
-export interface Options extends Selection {
+export interface ActionOptions extends Selection {
   readonly outline?: boolean;
 }
 
@@ -31,8 +31,8 @@ export interface Options extends Selection {
 export async function resultOf(
   controller: Controller,
   request: Request,
-  options: Options = {},
-): Promise<Answer> {
+  options: ActionOptions = {},
+): Promise<CommandOutput> {
   const { environment } = controller;
   const type = environment.type(request.type);
   const action = actionNamed(type, request.action);
@@ -43,7 +43,7 @@ export async function resultOf(
     throw new UsageError('Nothing to change: give a title, --brief or --set.');
   const isSeveral = /^#?\d+(\s*,\s*#?\d+)+$/.test(String(n));
   const numbers = isSeveral ? [...new Set(String(n).split(/\s*,\s*/))] : [n];
-  const joined = (answers: Answer[]): Answer =>
+  const joined = (answers: CommandOutput[]): CommandOutput =>
     answers[0] && !isSeveral ? answers[0] : together(answers, name === 'show' ? '\n\n' : '\n');
   if (!['list', 'show', ...Object.keys(type.queries)].includes(name)) {
     if (isSeveral && name === 'update' && (text ?? brief) !== undefined)
@@ -74,8 +74,8 @@ async function change(
   controller: Controller,
   { name, word }: Action,
   requests: Request[],
-  joined: (answers: Answer[]) => Answer,
-): Promise<Answer> {
+  joined: (answers: CommandOutput[]) => CommandOutput,
+): Promise<CommandOutput> {
   const { environment, caller } = controller;
   const closesTodo = name === 'complete' && requests[0]?.type === 'todo';
   const { changed, next, reapproved } = await controller.transact((transaction) => {
@@ -159,7 +159,7 @@ function whatFollows(
   return ready ? `Ready, and not started: ${mention(environment, ready)}` : '';
 }
 
-function together(answers: readonly Answer[], between: string): Answer {
+function together(answers: readonly CommandOutput[], between: string): CommandOutput {
   return {
     value: () => answers.map(({ value }) => value()),
     text: () => answers.map(({ text }) => text()).join(between),

@@ -1,5 +1,5 @@
 /** The words for runs and seats, with their usage and help. Their code lies in `dist/runs.js`. */
-export const RUN_WORDS: Readonly<
+export const RUN_COMMANDS: Readonly<
   Record<string, Readonly<Record<string, readonly [usage: string, help: string]>>>
 > = {
   plan: {
@@ -30,13 +30,13 @@ export const RUN_WORDS: Readonly<
   },
 };
 
-export function isRunWord(first = '', second = ''): boolean {
-  return Object.hasOwn(RUN_WORDS, first) && Object.hasOwn(RUN_WORDS[first] ?? {}, second);
+export function isRunCommand(first = '', second = ''): boolean {
+  return Object.hasOwn(RUN_COMMANDS, first) && Object.hasOwn(RUN_COMMANDS[first] ?? {}, second);
 }
 
 /** For the end of `vis plan --help`. */
-export function runWordsHelp(first: string): string {
-  const rows = Object.entries(RUN_WORDS[first] ?? {}).map(
+export function runCommandsHelp(first: string): string {
+  const rows = Object.entries(RUN_COMMANDS[first] ?? {}).map(
     ([word, [usage, help]]) => `  ${`${word} ${usage.replace('<n>', 'N')}`.padEnd(25)} ${help}`,
   );
   return rows.length > 0

@@ -14,12 +14,12 @@ import { readText, skippingDamagedFiles } from '../system/files';
 import { visible } from '../system/text';
 import { phaseOf } from '../workflow/phases';
 import { nextFor } from '../workflow/auto-next';
-import type { Answer } from './answer';
+import type { CommandOutput } from './answer';
 import { problemLine, resourceLine, resourcePage } from './format';
 import { jobLine, needJson, needLines, runJson, runLine } from './run-json';
 
 /** Damaged private state is named, and the rest is shown in spite of it. */
-export function statusOf(controller: Controller): Answer {
+export function statusOf(controller: Controller): CommandOutput {
   const { environment } = controller;
   const { value: answer, damaged } = skippingDamagedFiles(() => {
     // Nothing below shows the queue, but a damaged one stops every delivery.
@@ -33,7 +33,7 @@ export function statusOf(controller: Controller): Answer {
   };
 }
 
-function readStatus({ environment, caller }: Controller): Answer {
+function readStatus({ environment, caller }: Controller): CommandOutput {
   const { state } = environment;
   const counts = environment.types
     .filter(({ nav }) => nav)
@@ -126,7 +126,7 @@ export function autoText(environment: Environment): string {
 }
 
 /** Its JSON is what waits for an agent. The user is first told what waits for them. */
-export function inboxOf({ environment, caller }: Controller): Answer {
+export function inboxOf({ environment, caller }: Controller): CommandOutput {
   const pageOf = ({ ref }: Summary): Shown => shown(environment, environment.read(ref));
   const pages = inbox(environment).map(pageOf);
   const text = (): string => {
@@ -152,7 +152,7 @@ export function inboxOf({ environment, caller }: Controller): Answer {
   return { value: () => pages, text };
 }
 
-export function seatsOf({ environment }: Controller): Answer {
+export function seatsOf({ environment }: Controller): CommandOutput {
   const seats = readSeats(environment.state);
   return { value: () => seats.map(seatJson), text: () => seats.map(seatLine).join('\n') };
 }

@@ -5,7 +5,7 @@ import type { ResourceType } from '../resources/type';
 import { Refusal, UsageError } from '../system/errors';
 
 /** Reads the one text of a command that is given as `-`: the only way past a shell that cuts lines. */
-export class Texts {
+export class TextArguments {
   private isRead = false;
 
   constructor(private readonly input: () => AsyncIterable<Buffer>) {}

@@ -1,6 +1,6 @@
 import { trustedDigest } from '../config/proposal';
 import { currentProposal, trustRepositorySettings } from '../config/trust';
-import { bundledWord } from './bundled-word';
+import { defineBundledCommand } from './bundled-word';
 import { canConfirm, confirm } from './confirm';
 import { print, refuseToAgents, warn } from './invocation';
 
@@ -8,7 +8,7 @@ const WARNING =
   'Their commands will run as you, and the files that they name will be copied for agents.';
 
 /** `vis trust`. It exits with 1 while the settings stay untrusted. */
-export const { declare, main } = bundledWord(
+export const { declare, main } = defineBundledCommand(
   (command) =>
     command
       .description("Review the settings that the repository's vis.yml proposes, and trust them.")

@@ -7,16 +7,16 @@ import type { ResourceType } from '../resources/type';
 import { actionNamed } from '../resources/validate';
 import { UsageError } from '../system/errors';
 import type { OutlineRequest } from '../workflow/outline/write';
-import type { Answer } from './answer';
+import type { CommandOutput } from './answer';
 import { SORTS } from './listing';
 import { WRITE_HELP, writePlan } from './plan-words';
-import { type Options, resultOf } from './results';
+import { type ActionOptions, resultOf } from './results';
 import { usageOf } from './format';
 import type { Controller } from '../resources/controller';
-import { runWordsHelp } from './run-words';
-import { refuseSecondNumber, Texts } from './texts';
+import { runCommandsHelp } from './run-words';
+import { refuseSecondNumber, TextArguments } from './texts';
 
-interface Flags extends Options {
+interface Flags extends ActionOptions {
   readonly propose?: boolean;
   readonly brief?: string[];
   readonly set?: string[];
@@ -51,12 +51,12 @@ const ONLY_FOR: Readonly<Partial<Record<keyof Flags, string>>> = {
 };
 
 /** One run of the command, as far as a type's words need it. */
-export interface Call {
+export interface CommandCall {
   readonly controller: Controller;
   /** The words as they were typed, with any `--`. */
   readonly argv: readonly string[];
   readonly input: () => AsyncIterable<Buffer>;
-  readonly print: (answer: Answer) => void;
+  readonly print: (answer: CommandOutput) => void;
 }
 
 /** Takes `- fixed it` and `--force is wrong` for text, as no option has a blank in its name. */
@@ -69,7 +69,7 @@ class TypeCommand extends Command {
 }
 
 /** `vis <type> <action> …`, generated from the type. */
-export function addTypeCommand(program: Command, type: ResourceType, call: Call): void {
+export function addTypeCommand(program: Command, type: ResourceType, call: CommandCall): void {
   const more = (value: string, earlier: string[] = []): string[] => [...earlier, value];
   const command = new TypeCommand(type.name)
     .copyInheritedSettings(program)
@@ -88,7 +88,7 @@ export function addTypeCommand(program: Command, type: ResourceType, call: Call)
     .option('--all', 'list the completed ones too')
     .option('--deleted', 'list the deleted ones')
     .option('--sort <by>', `list by ${Object.keys(SORTS).join(', ')}`)
-    .addHelpText('after', () => helpFor(type) + runWordsHelp(type.name).replace(/^\n/, '\n\n'));
+    .addHelpText('after', () => helpFor(type) + runCommandsHelp(type.name).replace(/^\n/, '\n\n'));
   for (const { flag, help } of Object.values(type.fields)) {
     if (flag) command.option(`--${flag} <text>`, help, more);
   }
@@ -132,7 +132,7 @@ async function requestOf(
   action: Action,
   words: string[],
   flags: Flags,
-  { argv, input }: Call,
+  { argv, input }: CommandCall,
 ): Promise<Request> {
   const n = action.targeted ? words[0] : undefined;
   const [typed, ...extra] = words.slice(action.targeted ? 1 : 0);
@@ -144,7 +144,7 @@ async function requestOf(
   const [given, second] = flags.brief ?? [];
   if (second !== undefined) throw new UsageError('--brief is given twice.');
 
-  const texts = new Texts(input);
+  const texts = new TextArguments(input);
   const text = typed === undefined || isLiteral ? typed : await texts.text(typed);
   const brief = given && (await texts.brief(given, action.name !== 'update'));
   const fields: [string, Value][] = [];
@@ -164,7 +164,7 @@ async function requestOf(
 async function outlineRequestOf(
   words: string[],
   { brief = [], set = [], propose }: Flags,
-  { input }: Call,
+  { input }: CommandCall,
 ): Promise<OutlineRequest> {
   const isText = (word: string): boolean => word === '-' || word.includes('\n');
   const [n, another] = words.filter((word) => !isText(word));
@@ -178,7 +178,7 @@ async function outlineRequestOf(
     throw new UsageError('Use: vis plan write [N] [--propose] < outline.md. See: vis plan --help');
   return {
     n,
-    text: await new Texts(input).brief(given),
+    text: await new TextArguments(input).brief(given),
     propose: propose ?? set.some((each) => /true/i.test(each)),
   };
 }

@@ -1,10 +1,10 @@
 import { dirname, join, resolve } from 'node:path';
 import { Refusal } from '../system/errors';
 import { type Config, type Root, WORKSPACE_ROOT } from './config';
-import { narrow, realPlace } from './narrow';
+import { narrow, realPath } from './narrow';
 import { proposalOf, teamSettingsIn, trustedDigest } from './proposal';
 import { type RepositoryConfig, repositorySchema, type UserConfig, userSchema } from './schema';
-import { type Reading, readSettings } from './settings-file';
+import { type ParsedSettings, readSettings } from './settings-file';
 
 const USER_ONLY = Object.keys(userSchema.shape).filter((key) => !(key in repositorySchema.shape));
 
@@ -18,11 +18,11 @@ export function configPath(home: string): string {
   return join(home, 'config.yml');
 }
 
-export function readRepositorySettings(root: string): Reading<RepositoryConfig> {
+export function readRepositorySettings(root: string): ParsedSettings<RepositoryConfig> {
   return readSettings(join(root, 'vis.yml'), repositorySchema, USER_ONLY);
 }
 
-type GoodFile<T> = Required<Pick<Reading<T>, 'value' | 'written'>>;
+type GoodFile<T> = Required<Pick<ParsedSettings<T>, 'value' | 'written'>>;
 
 /** Reads one workspace's settings. A file that has gone bad keeps its last good content. */
 export class ConfigLoader {
@@ -91,7 +91,7 @@ export class ConfigLoader {
   }
 
   private isWorkspace(path: string): boolean {
-    return realPlace(resolve(this.workspace, this.expand(path))) === realPlace(this.workspace);
+    return realPath(resolve(this.workspace, this.expand(path))) === realPath(this.workspace);
   }
 
   private expanded(roots: Root[]): Root[] {

@@ -35,7 +35,7 @@ function narrowDomains(allowed: string[], wanted: string[], refuse: Refuse): str
 }
 
 function narrowRoots(user: Root[], wanted: Root[], workspace: string, refuse: Refuse): Root[] {
-  const place = (root: Root): string => realPlace(resolve(workspace, root.path));
+  const place = (root: Root): string => realPath(resolve(workspace, root.path));
   const accessIn = (roots: Root[], target: Root): Root['access'] | undefined =>
     roots
       .filter((root) => isInside(place(root), place(target)))
@@ -56,8 +56,6 @@ function narrowRoots(user: Root[], wanted: Root[], workspace: string, refuse: Re
 }
 
 /** `path` with every link followed, though its last parts may not exist yet. */
-export function realPlace(path: string): string {
-  return (
-    ifExists(() => realpathSync.native(path)) ?? join(realPlace(dirname(path)), basename(path))
-  );
+export function realPath(path: string): string {
+  return ifExists(() => realpathSync.native(path)) ?? join(realPath(dirname(path)), basename(path));
 }

@@ -8,7 +8,7 @@ const MAX_BYTES = 256 * 1024;
 
 export type KeyPath = readonly PropertyKey[];
 
-export interface Reading<T> {
+export interface ParsedSettings<T> {
   /** Unset where the file cannot be used. */
   readonly value?: T;
   /** The settings as the file has them, with no defaults. Set along with `value`. */
@@ -26,7 +26,7 @@ export function readSettings<T>(
   file: string,
   schema: z.ZodType<T>,
   forbidden: readonly string[] = [],
-): Reading<T> {
+): ParsedSettings<T> {
   const lines = new LineCounter();
   const atOffset = (offset: number): string => `${file}:${lines.linePos(offset).line || 1}:`;
   try {

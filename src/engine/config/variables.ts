@@ -2,7 +2,7 @@ import { Refusal } from '../system/errors';
 import type { ForkSettings } from '../forks/fork';
 import type { Config, ProviderConfig } from './config';
 
-export type Variables = Readonly<Record<string, string | undefined>>;
+export type ConfigVariables = Readonly<Record<string, string | undefined>>;
 
 const REFERENCE = /\$\{(\w+)\}|^\$(\w+)$/g;
 
@@ -20,7 +20,7 @@ const USUAL = [
 ];
 
 /** Replaces each `${NAME}`. A `Config` keeps them as written, so that it need hold no key. */
-export function expandVariables(text: string, env: Variables): string {
+export function expandVariables(text: string, env: ConfigVariables): string {
   return text.replace(REFERENCE, (_, braced?: string, bare?: string) => {
     const name = braced ?? bare ?? '';
     const value = env[name];
@@ -29,7 +29,10 @@ export function expandVariables(text: string, env: Variables): string {
   });
 }
 
-export function expandEach(values: Record<string, string>, env: Variables): Record<string, string> {
+export function expandEach(
+  values: Record<string, string>,
+  env: ConfigVariables,
+): Record<string, string> {
   return Object.fromEntries(
     Object.entries(values).map(([name, value]) => [name, expandVariables(value, env)]),
   );
@@ -52,7 +55,10 @@ export function secretVariables({ providers }: Pick<Config, 'providers'>): strin
 }
 
 /** `env` as a shell command or an MCP server may see it. */
-export function withoutSecrets(env: Variables, config: Pick<Config, 'providers'>): Variables {
+export function withoutSecrets(
+  env: ConfigVariables,
+  config: Pick<Config, 'providers'>,
+): ConfigVariables {
   const secret = new Set(secretVariables(config));
   return Object.fromEntries(Object.entries(env).filter(([name]) => !secret.has(name)));
 }

@@ -8,7 +8,7 @@ const UNTRUSTED =
   'vis.yml proposes settings that are not in force until you trust them. To review them: vis trust';
 
 /** What is wrong in the user's settings and the repository's. The rest is examined in spite of it. */
-export function examineConfig(
+export function diagnoseConfig(
   home: string,
   root: string,
 ): { readonly agents: AgentSpec[]; readonly findings: Finding[] } {

@@ -1,11 +1,11 @@
-import type { Ask } from '../owner/service';
+import type { CallService } from '../owner/service';
 import { labelOf, textField } from '../record/resource';
 import { readSeat, readSeats } from '../seats/seat-file';
 import type { Workspace } from '../workspace';
 import type { Finding } from './finding';
 
 /** Seats whose agent ended with no window open, and work that no running seat holds. */
-export function deadSeats(workspace: Workspace, ask: Ask): Finding[] {
+export function deadSeats(workspace: Workspace, ask: CallService): Finding[] {
   const seats = readSeats(workspace.state).filter(({ vacated }) => !vacated);
   const dead = seats
     .filter(({ state }) => state === 'stopped')
@@ -32,7 +32,7 @@ export function deadSeats(workspace: Workspace, ask: Ask): Finding[] {
   return [...dead, ...unheld];
 }
 
-async function vacate({ state }: Workspace, ask: Ask, id: string): Promise<string[]> {
+async function vacate({ state }: Workspace, ask: CallService, id: string): Promise<string[]> {
   await ask('stopSeat', id);
   return readSeat(state, id)?.vacated ? [`${id} has given back what it held.`] : [];
 }

@@ -7,7 +7,7 @@ import type { Problem } from '../record/resource';
 import { Repository } from '../repository';
 import { SYSTEM } from '../resources/writer';
 import type { Workspace } from '../workspace';
-import type { Ask } from '../owner/service';
+import type { CallService } from '../owner/service';
 import { damagedState } from './damaged-state';
 import { deadSeats } from './dead-seats';
 import { duplicates } from './duplicates';
@@ -23,10 +23,10 @@ export interface Programs {
 }
 
 /** Looks over every environment, the seats and the machine. It changes nothing. */
-export async function examine(
+export async function diagnose(
   workspace: Workspace,
   programs: Programs,
-  ask: Ask,
+  ask: CallService,
 ): Promise<Finding[]> {
   const { record, state } = workspace;
   const repository = new Repository(record.layout.root);
@@ -47,7 +47,7 @@ export async function examine(
   return [...ofState, ...rest, ...missingPrograms(programs)];
 }
 
-function examineRecord(workspace: Workspace, repository: Repository, ask: Ask): Finding[] {
+function examineRecord(workspace: Workspace, repository: Repository, ask: CallService): Finding[] {
   const { record } = workspace;
   const inEnvironments = record.environments().flatMap((name) => {
     const controller = workspace.controller(SYSTEM, name);
@@ -70,7 +70,7 @@ function examineRecord(workspace: Workspace, repository: Repository, ask: Ask): 
 }
 
 /** Mends the findings that have a fix, and resolves to what was done. */
-export async function mend(findings: readonly Finding[]): Promise<string[]> {
+export async function fixFindings(findings: readonly Finding[]): Promise<string[]> {
   const done: string[] = [];
   for (const { fix } of findings) done.push(...((await fix?.()) ?? []));
   return done;

@@ -3,7 +3,7 @@ import type { AgentSpec } from '../agents/agent';
 import { testedVersion } from '../agents/registry';
 import { invocationOf } from '../agents/launch/invocation';
 import { resultOf } from '../system/process-result';
-import { findProgram, unbound, type Variables } from '../system/programs';
+import { findProgram, childEnvironment, type Variables } from '../system/programs';
 import { spawnTethered } from '../system/tether';
 
 const PATIENCE_S = 15;
@@ -50,7 +50,7 @@ async function versionOf(program: string, env: Variables): Promise<string | null
   const isLine = typeof args === 'string';
   // Outside the workspace, so that none of a repository's settings or plugins is loaded.
   const started = spawnTethered(file, isLine ? [args] : args, {
-    ...{ cwd: homedir(), env: unbound(env), windowsVerbatimArguments: isLine },
+    ...{ cwd: homedir(), env: childEnvironment(env), windowsVerbatimArguments: isLine },
     stdio: ['ignore', 'pipe', 'ignore'],
   });
   const result = resultOf(started, PATIENCE_S, new AbortController().signal);

@@ -1,7 +1,13 @@
 import { Refusal } from '../system/errors';
 import type { Checkout } from './checkout';
-import { type Destination, type Ledger, type Outcome, REWRITING, unblocked } from './destination';
-import type { LandOptions, Span, Undoing } from './fork';
+import {
+  type Destination,
+  type LandingHooks,
+  type DestinationResult,
+  REWRITING,
+  unblocked,
+} from './destination';
+import type { LandOptions, Span, UndoResult } from './fork';
 import { preserveLanding } from './storage/objects';
 import { conflictIn, fileChanges, merge } from './trees';
 
@@ -13,8 +19,8 @@ export function applySpan(
   checkout: Checkout,
   span: Span,
   options: LandOptions,
-): Promise<Undoing> {
-  const ledger: Ledger = {
+): Promise<UndoResult> {
+  const ledger: LandingHooks = {
     veto: () => Promise.resolve(null),
     begin: (landed) => preserveLanding(checkout, landed),
   };
@@ -23,7 +29,7 @@ export function applySpan(
       const { tree: onto, position } = await destination.read();
       const { tree, conflicts } = await merge(checkout, { tree: span.before }, onto, span.after);
       if (conflicts.length > 0) return conflictIn(checkout, conflicts);
-      const land = async (merged: string): Promise<Outcome> => {
+      const land = async (merged: string): Promise<DestinationResult> => {
         const changes = await fileChanges(checkout, { before: onto, after: merged });
         return destination.land({ work: merged, onto, merged, position, changes }, ledger, options);
       };

@@ -6,8 +6,8 @@ import { readText, writeText } from '../system/files';
 import { git, gitFailure, type GitResult, tryGit } from '../system/git';
 import { commitOf } from './branches';
 import type { Checkout } from './checkout';
-import { assertClear, type Destination, type Ledger, MOVED } from './destination';
-import type { Outcome, Reading } from './destination';
+import { assertClear, type Destination, type LandingHooks, MOVED } from './destination';
+import type { DestinationResult, TargetState } from './destination';
 import type { LandOptions, Proposal, Refused } from './fork';
 import type { Obstacle } from './obstacle';
 import { publish, withoutStorage, withStorage } from './storage/objects';
@@ -50,7 +50,7 @@ export class BranchDestination implements Destination {
     return { kind: 'checked-out', branch, folder, text };
   }
 
-  async read(): Promise<Reading> {
+  async read(): Promise<TargetState> {
     const { commit, tree } = await this.tip();
     if (!commit) await assertClear(this);
     if (readText(this.lastTip) !== commit) writeText(this.lastTip, commit);
@@ -61,7 +61,11 @@ export class BranchDestination implements Destination {
     return withoutRecord(this.checkout, tree);
   }
 
-  async land(proposal: Proposal, ledger: Ledger, options: LandOptions): Promise<Outcome> {
+  async land(
+    proposal: Proposal,
+    ledger: LandingHooks,
+    options: LandOptions,
+  ): Promise<DestinationResult> {
     const { onto: before, merged: after, changes } = proposal;
     const { commit: parent } = await this.tip();
     if (parent !== proposal.position) return MOVED;
@@ -87,7 +91,11 @@ export class BranchDestination implements Destination {
   }
 
   /** Gives what kept the branch from moving, if anything did. */
-  private async advance(from: string, to: string, { receipt }: Ledger): Promise<Outcome | null> {
+  private async advance(
+    from: string,
+    to: string,
+    { receipt }: LandingHooks,
+  ): Promise<DestinationResult | null> {
     await assertClear(this);
     const now = await this.tip();
     if (now.commit !== from) return MOVED;

@@ -17,7 +17,8 @@ export interface StartedBranch {
   readonly uncommitted: boolean;
 }
 
-export type Merging = { readonly status: 'merged'; readonly commit: string } | Conflict | Refused;
+export type MergeResult =
+  { readonly status: 'merged'; readonly commit: string } | Conflict | Refused;
 
 const MAX_NAME_LETTERS = 40;
 const MAX_RACES = 10;
@@ -71,7 +72,7 @@ async function freeName(checkout: Checkout, name: string): Promise<string> {
 }
 
 /** The user's own `git merge`, except that a conflict or a failing hook leaves nothing begun. */
-export async function mergeBranch(checkout: Checkout, branch: string): Promise<Merging> {
+export async function mergeBranch(checkout: Checkout, branch: string): Promise<MergeResult> {
   const tip = await commitOf(checkout, `refs/heads/${branch}`);
   if (!tip) return { status: 'refused', cause: 'other', output: `There is no branch ${branch}.` };
   const current = await currentBranch(checkout);

@@ -1,9 +1,9 @@
 import { join, posix, resolve } from 'node:path';
 import { hasCode, Refusal } from '../system/errors';
-import { git, gitFailure, type Place, tryGit } from '../system/git';
+import { git, gitFailure, type GitLocation, tryGit } from '../system/git';
 
 /** A git working tree, and the workspace's place in it. */
-export interface Checkout extends Place {
+export interface Checkout extends GitLocation {
   readonly top: string;
   readonly gitDir: string;
   /** The git folder that all the repository's worktrees share. */

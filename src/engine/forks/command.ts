@@ -3,9 +3,9 @@ import { mkdir } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { finished } from 'node:stream/promises';
 import { resultOf } from '../system/process-result';
-import { unbound } from '../system/programs';
+import { childEnvironment } from '../system/programs';
 import { spawnTethered } from '../system/tether';
-import { Failures } from './failures';
+import { FailureSummary } from './failures';
 import type { CheckOptions, CheckResult, ForkSettings } from './fork';
 
 const TIME_LIMIT_S = 30 * 60;
@@ -34,11 +34,13 @@ export async function runCommand(
 ): Promise<CheckResult> {
   const { signal = new AbortController().signal, log, timeoutSeconds = TIME_LIMIT_S } = options;
   signal.throwIfAborted();
-  const inherited = Object.entries(unbound(given)).filter(([name]) => !secrets.includes(name));
+  const inherited = Object.entries(childEnvironment(given)).filter(
+    ([name]) => !secrets.includes(name),
+  );
   const env = { CI: '1', ...Object.fromEntries(inherited) };
   const shell = typeof command === 'string';
   const [program, ...args] = shell ? [command] : command;
-  const failures = new Failures();
+  const failures = new FailureSummary();
   return logging(log, async (write) => {
     const child = confine
       ? await confine(command, { cwd, env })

@@ -1,8 +1,8 @@
-import type { Landed, Landing, LandOptions, Proposal, Refused } from './fork';
+import type { Landed, LandResult, LandOptions, Proposal, Refused } from './fork';
 import { Blocked, type Obstacle } from './obstacle';
 
 /** A target as it is at one moment. */
-export interface Reading {
+export interface TargetState {
   readonly tree: string;
   /** Changes with its history, and not with an edit. */
   readonly position: string;
@@ -11,9 +11,9 @@ export interface Reading {
 }
 
 /** How a landing is made to count once, wherever its process is killed. */
-export interface Ledger {
+export interface LandingHooks {
   /** Asked as late as can be for a reason not to land after all. */
-  veto(): Promise<Landing | null>;
+  veto(): Promise<LandResult | null>;
   /** Called with what is about to land, before the target changes. */
   begin(landed: Landed): Promise<void>;
   /** A file that gets content by the very step that makes the landing final. */
@@ -23,10 +23,10 @@ export interface Ledger {
 /** What does the work of one kind of `Target`. */
 export interface Destination {
   obstacle(): Promise<Obstacle | null>;
-  read(): Promise<Reading>;
+  read(): Promise<TargetState>;
   /** One of its trees as a fork holds it, which is without the record. */
   forFork(tree: string): Promise<string>;
-  land(proposal: Proposal, ledger: Ledger, options: LandOptions): Promise<Outcome>;
+  land(proposal: Proposal, ledger: LandingHooks, options: LandOptions): Promise<DestinationResult>;
 }
 
 /** A commit hook made another tree of the merged one, and nothing has landed. */
@@ -35,7 +35,7 @@ export interface Rewritten {
   readonly tree: string;
 }
 
-export type Outcome = Landing | Rewritten;
+export type DestinationResult = LandResult | Rewritten;
 
 export const REWRITING: Refused = {
   status: 'refused',

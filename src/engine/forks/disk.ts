@@ -40,7 +40,7 @@ export async function removeAll(path: string): Promise<void> {
 }
 
 /** Gives the owner back the use of every folder in `path`, and with `files` the reading of those. */
-export async function openUp(
+export async function makeAccessible(
   path: string,
   options: { files?: boolean; but?: string[] },
 ): Promise<void> {
@@ -48,7 +48,7 @@ export async function openUp(
   if (!stats || stats.isSymbolicLink()) return;
   await allow(path, stats);
   for (const entry of await entriesOf(path)) {
-    if (options.files || entry.isDirectory()) await openUp(join(path, entry.name), options);
+    if (options.files || entry.isDirectory()) await makeAccessible(join(path, entry.name), options);
   }
 }
 

@@ -43,7 +43,7 @@ class Excerpt {
 }
 
 /** Reads a command's output as it comes, however long, and keeps what tells why it failed. */
-export class Failures {
+export class FailureSummary {
   private readonly excerpts = [new Excerpt(VERDICT), new Excerpt(HINT)];
   private readonly unended: string[] = [];
 

@@ -1,7 +1,7 @@
 import { allEnded, tryGit } from '../system/git';
-import { assertClear, type Destination, type Ledger, MOVED } from './destination';
-import type { Reading } from './destination';
-import type { Landing, LandOptions, Proposal } from './fork';
+import { assertClear, type Destination, type LandingHooks, MOVED } from './destination';
+import type { TargetState } from './destination';
+import type { LandResult, LandOptions, Proposal } from './fork';
 import { bisectIn, busyIn, type Obstacle } from './obstacle';
 import { otherBranchIn, unfinishedIn } from './obstacle';
 import { conflictIn, differences, fileChanges, merge } from './trees';
@@ -25,7 +25,7 @@ export class FilesDestination implements Destination {
     return bisectIn(checkout) ?? (await busyIn(checkout)) ?? otherBranchIn(checkout, this.branch);
   }
 
-  read(): Promise<Reading> {
+  read(): Promise<TargetState> {
     return this.files.locked(async () => {
       // In this order, a move during the snapshot makes the reading stale.
       const position = await this.position();
@@ -39,16 +39,16 @@ export class FilesDestination implements Destination {
     return Promise.resolve(tree);
   }
 
-  land(proposal: Proposal, ledger: Ledger, options: LandOptions): Promise<Landing> {
+  land(proposal: Proposal, ledger: LandingHooks, options: LandOptions): Promise<LandResult> {
     return this.files.locked(() => this.mergeIn(proposal, ledger, options, 1));
   }
 
   private async mergeIn(
     proposal: Proposal,
-    ledger: Ledger,
+    ledger: LandingHooks,
     options: LandOptions,
     attempt: number,
-  ): Promise<Landing> {
+  ): Promise<LandResult> {
     const { checkout } = this.files;
     const { onto, merged, position } = proposal;
     const [before, vetoed] =

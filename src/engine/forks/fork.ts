@@ -51,7 +51,7 @@ export interface ForkRequest {
   readonly target?: Target;
   readonly signal?: AbortSignal;
   /** Earlier landings in the files that it builds on. */
-  readonly needed?: readonly Needed[];
+  readonly needed?: readonly EarlierLanding[];
   /**
    * It outlives this process: `Forks.find` gives it back. Its proposals are safe from `git gc`
    * while it lives, and what it lands for ever.
@@ -64,7 +64,7 @@ export interface ForkRequest {
   readonly resume?: string;
 }
 
-export interface Needed {
+export interface EarlierLanding {
   readonly name: string;
   /** The tree before it landed, and the files that it changed. */
   readonly before: string;
@@ -127,17 +127,18 @@ export interface Refused {
   readonly output: string;
 }
 
-export type Proposing = { readonly status: 'proposed'; readonly proposal: Proposal } | Conflict;
+export type ProposeResult = { readonly status: 'proposed'; readonly proposal: Proposal } | Conflict;
 
 /** Only `landed` has changed the target. */
-export type Landing =
+export type LandResult =
   | { readonly status: 'landed'; readonly landed: Landed }
   /** Propose and check again. */
   | { readonly status: 'stale'; readonly because: 'work' | 'target' }
   | Conflict
   | Refused;
 
-export type Undoing = { readonly status: 'undone'; readonly landed: Landed } | Conflict | Refused;
+export type UndoResult =
+  { readonly status: 'undone'; readonly landed: Landed } | Conflict | Refused;
 
 export interface CheckOptions {
   readonly signal?: AbortSignal;
@@ -194,14 +195,14 @@ export interface Fork extends Forkable {
    * Merges the work with the target, and changes neither. May throw `Blocked`, as while a stash
    * holds one of the `earlier` landings, which git could not bring back over this one.
    */
-  propose(earlier?: readonly Needed[]): Promise<Proposing>;
+  propose(earlier?: readonly EarlierLanding[]): Promise<ProposeResult>;
   /** Runs a shell command on the merged result, and on nothing else. */
   check(proposal: Proposal, command: string, options?: CheckOptions): Promise<CheckResult>;
   /**
    * Lands what was proposed, wholly or not at all, beside any edit that the user has saved since.
    * A fork lands once: asked again, it gives the same answer. May throw `Blocked`.
    */
-  land(proposal: Proposal, options?: LandOptions): Promise<Landing>;
+  land(proposal: Proposal, options?: LandOptions): Promise<LandResult>;
   /** Runs only the hooks that judge a commit's message. `null` if they accept it, or there are none. */
   tryMessage(
     proposal: Proposal,

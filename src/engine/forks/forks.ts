@@ -4,28 +4,39 @@ import { join } from 'node:path';
 import { Refusal } from '../system/errors';
 import { fileStamp } from '../system/files';
 import { askGit, git, gitBytes, tryGit } from '../system/git';
-import { commitOf, mergeBranch, type Merging, startBranch, type StartedBranch } from './branches';
+import {
+  commitOf,
+  mergeBranch,
+  type MergeResult,
+  startBranch,
+  type StartedBranch,
+} from './branches';
 import { type Checkout, findCheckout } from './checkout';
 import { NOTHING_TO_RUN, runCommand } from './command';
 import { stampOfBrought } from './dependencies/bring';
 import { describeBrought, findBrought } from './dependencies/find';
-import { assertClear, type Reading, unblocked } from './destination';
+import { assertClear, type TargetState, unblocked } from './destination';
 import { destinationOf } from './destinations';
 import type { Fork, Forkable, ForkRequest, ForksOptions, Proposal, Target } from './fork';
-import type { FileChange, LandOptions, Needed, Span, Undoing } from './fork';
+import type { FileChange, LandOptions, EarlierLanding, Span, UndoResult } from './fork';
 import type { CheckOptions, CheckResult, Refused } from './fork';
 import { GitFork } from './git-fork';
 import { gitStampOf } from './git-stamp';
 import { ownRepositoryProblems } from './isolation/own-repository';
 import { currentBranch, type Obstacle } from './obstacle';
 import { type LandedSpan, type Presence, presenceIn } from './presence';
-import { type Opened, openPullRequest, type PullRequest, whyNoPush } from './pull-request';
+import {
+  type OpenedPullRequest,
+  openPullRequest,
+  type PullRequest,
+  whyNoPush,
+} from './pull-request';
 import { SharedFork } from './shared-fork';
 import { migrateRefs } from './storage/migrate-refs';
 import { expireSnapshots, withStorage } from './storage/objects';
 import { fileChanges } from './trees';
 import { missingIn } from './needed';
-import { inTrial } from './trial';
+import { withCheckWorktree } from './trial';
 import { identityOf, tryCommit } from './user-commit';
 import { applySpan } from './apply-span';
 import { Worktrees } from './worktrees';
@@ -90,8 +101,12 @@ export class Forks implements Forkable {
     }
     const { tree, history: parent } = await this.readTarget(withStorage(checkout), target);
     const request = { tree, parent, ofBranch: target.to === 'branch', recurring: true };
-    return inTrial(this.worktrees, withStorage(checkout), request, options, async ({ run }) =>
-      command === null ? NOTHING_TO_RUN : run(command),
+    return withCheckWorktree(
+      this.worktrees,
+      withStorage(checkout),
+      request,
+      options,
+      async ({ run }) => (command === null ? NOTHING_TO_RUN : run(command)),
     );
   }
 
@@ -149,16 +164,16 @@ export class Forks implements Forkable {
     if (made) return made;
     const checkout = await this.findCheckout();
     if (checkout) return GitFork.of(withStorage(checkout), this.worktrees, request);
-    return SharedFork.lend(this.options, null, request);
+    return SharedFork.acquire(this.options, null, request);
   }
 
   /** A durable fork that holds the merged result as its last commit. It never lands, nor is kept. */
-  async lookAt(
+  async createForReview(
     proposal: Proposal,
     request: Pick<ForkRequest, 'id' | 'name' | 'signal'>,
   ): Promise<Fork> {
     const made = this.madeBefore(request.id);
-    return made ?? GitFork.showing(await this.repository(), this.worktrees, proposal, request);
+    return made ?? GitFork.forReview(await this.repository(), this.worktrees, proposal, request);
   }
 
   /** One side of a `FileChange`. */
@@ -187,17 +202,17 @@ export class Forks implements Forkable {
    * Takes a landing back out, or changes nothing. Where the branch is checked out, those files move
    * with it. May throw `Blocked`.
    */
-  async undo(landed: Span, target: Target, options: LandOptions = {}): Promise<Undoing> {
+  async undo(landed: Span, target: Target, options: LandOptions = {}): Promise<UndoResult> {
     return this.apply({ before: landed.after, after: landed.before }, target, options);
   }
 
   /** Lands again a change that was reset away. As for `undo`, success has the status `undone`. */
-  restore(landed: Span, branch: string, options: LandOptions = {}): Promise<Undoing> {
+  restore(landed: Span, branch: string, options: LandOptions = {}): Promise<UndoResult> {
     return this.apply(landed, { to: 'branch', branch }, options);
   }
 
   /** Whether a commit is in the history of a branch, or with `null` of `HEAD`. */
-  async holds(branch: string | null, commit: string): Promise<boolean> {
+  async contains(branch: string | null, commit: string): Promise<boolean> {
     const args = [
       'merge-base',
       '--is-ancestor',
@@ -231,7 +246,7 @@ export class Forks implements Forkable {
   }
 
   /** Those landings that are no longer in the files. */
-  async missing(landings: readonly Needed[]): Promise<Needed[]> {
+  async missing(landings: readonly EarlierLanding[]): Promise<EarlierLanding[]> {
     if (landings.length === 0) return [];
     const checkout = await this.repository();
     const files = this.worktrees.files(checkout);
@@ -242,7 +257,7 @@ export class Forks implements Forkable {
     return (await git(await this.repository(), ['remote'])) !== '';
   }
 
-  async knowsUser(): Promise<boolean> {
+  async hasGitIdentity(): Promise<boolean> {
     return Object.keys(await identityOf(await this.repository())).length === 0;
   }
 
@@ -262,19 +277,19 @@ export class Forks implements Forkable {
   }
 
   /** Into the branch that is checked out. May throw `Blocked`. */
-  async mergeBranch(branch: string): Promise<Merging> {
+  async mergeBranch(branch: string): Promise<MergeResult> {
     const checkout = await this.repository();
     await assertClear(destinationOf(this.worktrees, checkout, undefined));
     return this.worktrees.files(checkout).locked(() => mergeBranch(checkout, branch));
   }
 
-  async openPullRequest(request: PullRequest): Promise<Opened> {
+  async openPullRequest(request: PullRequest): Promise<OpenedPullRequest> {
     return openPullRequest(await this.repository(), request);
   }
 
   /** A durable fork, unless its files have been deleted. */
   find(id: string): Fork | undefined {
-    const worktree = this.worktrees.register.find(id);
+    const worktree = this.worktrees.registry.find(id);
     if (!worktree) return SharedFork.find(this.options, id);
     const { top, gitDir } = worktree.checkout;
     const whole = !worktree.unfinished && existsSync(top) && existsSync(gitDir);
@@ -289,26 +304,26 @@ export class Forks implements Forkable {
   async sweep(wanted: (id: string) => boolean = () => true): Promise<void> {
     await SharedFork.sweep(this.options, wanted);
     const checkout = await this.findCheckout();
-    if (checkout) await this.worktrees.files(checkout).mend();
+    if (checkout) await this.worktrees.files(checkout).recover();
     if (checkout) await migrateRefs(this.worktrees, checkout);
     const unsaved = new Set<string>();
-    for (const id of this.worktrees.register.ids()) {
-      if (this.worktrees.register.find(id)?.keptFor !== this.options.root || wanted(id)) continue;
+    for (const id of this.worktrees.registry.ids()) {
+      if (this.worktrees.registry.find(id)?.keptFor !== this.options.root || wanted(id)) continue;
       await this.find(id)
         ?.keep()
         .catch(() => unsaved.add(id));
     }
     await this.worktrees.sweep((id) => unsaved.has(id) || wanted(id));
-    if (checkout && !this.worktrees.register.hasForksOf(checkout)) await expireSnapshots(checkout);
+    if (checkout && !this.worktrees.registry.hasForksOf(checkout)) await expireSnapshots(checkout);
   }
 
-  private async apply(span: Span, target: Target, options: LandOptions): Promise<Undoing> {
+  private async apply(span: Span, target: Target, options: LandOptions): Promise<UndoResult> {
     const checkout = await this.repository();
     const destination = destinationOf(this.worktrees, checkout, target, { followed: true });
     return applySpan(destination, checkout, span, options);
   }
 
-  private readTarget(checkout: Checkout, target: Target): Promise<Reading> {
+  private readTarget(checkout: Checkout, target: Target): Promise<TargetState> {
     // Reading a branch is safe while it is checked out.
     const destination = destinationOf(this.worktrees, checkout, target, { followed: true });
     return unblocked(destination, () => destination.read());

@@ -3,11 +3,11 @@ import { allEnded } from '../system/git';
 import { systemProgram } from '../system/programs';
 import { commitOf } from './branches';
 import { type Checkout, workspaceOf } from './checkout';
-import { type Destination, type Reading, REWRITING, unblocked } from './destination';
+import { type Destination, type TargetState, REWRITING, unblocked } from './destination';
 import { destinationOf } from './destinations';
 import { isWithin } from './disk';
-import type { CheckOptions, CheckResult, Fork, ForkRequest, Landed, Landing } from './fork';
-import type { LandOptions, Needed, Proposal, Proposing, Refused } from './fork';
+import type { CheckOptions, CheckResult, Fork, ForkRequest, Landed, LandResult } from './fork';
+import type { LandOptions, EarlierLanding, Proposal, ProposeResult, Refused } from './fork';
 import { SetupFailed } from './fork';
 import { moveHead } from './isolation/head';
 import { ownCommits } from './isolation/own-commits';
@@ -18,12 +18,12 @@ import { assertUnstashed, readWith } from './needed';
 import { unfinishedIn } from './obstacle';
 import { portVariables } from './ports';
 import type { Worktree } from './register';
-import { KeptWork } from './storage/kept-work';
+import { KeptWorkStore } from './storage/kept-work';
 import { preserve, withStorage } from './storage/objects';
 import { checkOutSubmodules } from './submodules';
 import { baseOn, commit, conflictIn, differences, fileChanges } from './trees';
 import { isOfSubmodule, merge, type Merged, withMarkers, withoutRecord } from './trees';
-import { inTrial } from './trial';
+import { withCheckWorktree } from './trial';
 import { tryMessage } from './user-commit';
 import type { WorkingTree } from './working-tree';
 import type { Worktrees } from './worktrees';
@@ -37,7 +37,7 @@ export class GitFork implements Fork {
   private readonly parent: Checkout;
   private readonly destination: Destination;
   private readonly log: LandingLog;
-  private readonly keptWork: KeptWork;
+  private readonly keptWork: KeptWorkStore;
   private readonly found: Worktree;
 
   constructor(
@@ -50,8 +50,8 @@ export class GitFork implements Fork {
     this.found = { ...found, parent: this.parent, checkout: withStorage(found.checkout) };
     this.files = worktrees.files(this.found.checkout);
     this.destination = destinationOf(worktrees, this.parent, found.target);
-    this.log = new LandingLog(worktrees.register, found.id);
-    this.keptWork = new KeptWork(worktrees.files(this.parent));
+    this.log = new LandingLog(worktrees.registry, found.id);
+    this.keptWork = new KeptWorkStore(worktrees.files(this.parent));
   }
 
   static async of(parent: Checkout, worktrees: Worktrees, request: ForkRequest): Promise<GitFork> {
@@ -67,7 +67,7 @@ export class GitFork implements Fork {
     return new GitFork(worktrees, worktree).setUp(request);
   }
 
-  static async showing(
+  static async forReview(
     parent: Checkout,
     worktrees: Worktrees,
     proposal: Proposal,
@@ -94,7 +94,7 @@ export class GitFork implements Fork {
     return (await this.ownWork()).tree;
   }
 
-  propose(earlier: readonly Needed[] = []): Promise<Proposing> {
+  propose(earlier: readonly EarlierLanding[] = []): Promise<ProposeResult> {
     return unblocked(this.destination, async () => {
       const [{ tree: onto, ...reading }, own] = await allEnded([
         this.destination.read(),
@@ -117,10 +117,12 @@ export class GitFork implements Fork {
       ofBranch,
       recurring: this.isDurable,
     };
-    return inTrial(this.worktrees, this.parent, result, options, ({ run }) => run(command));
+    return withCheckWorktree(this.worktrees, this.parent, result, options, ({ run }) =>
+      run(command),
+    );
   }
 
-  async land(proposal: Proposal, options: LandOptions = {}): Promise<Landing> {
+  async land(proposal: Proposal, options: LandOptions = {}): Promise<LandResult> {
     if (this.state.throwaway) throw new Refusal(`The fork ${this.id} is only to be looked at.`);
     const { destination } = this;
     return this.log.once(
@@ -198,7 +200,7 @@ export class GitFork implements Fork {
 
   private get state(): Worktree {
     const { parent, checkout } = this.found;
-    return { ...(this.worktrees.register.find(this.id) ?? this.found), parent, checkout };
+    return { ...(this.worktrees.registry.find(this.id) ?? this.found), parent, checkout };
   }
 
   private get isDurable(): boolean {
@@ -206,7 +208,7 @@ export class GitFork implements Fork {
   }
 
   /** What a hook made of the work becomes the work, and so is proposed and checked like any other. */
-  private async takeRewrite({ work, onto, history }: Proposal, tree: string): Promise<Landing> {
+  private async takeRewrite({ work, onto, history }: Proposal, tree: string): Promise<LandResult> {
     if (this.state.rewritten === work) return REWRITING;
     const rewritten = await this.destination.forFork(tree);
     await this.rebase({ tree: onto, history }, (_, now) =>
@@ -218,7 +220,7 @@ export class GitFork implements Fork {
 
   /** Makes `onto` the fork's base, and what `combine` gives its work. Returns the conflicts. */
   private async rebase(
-    onto: Omit<Reading, 'position'>,
+    onto: Omit<TargetState, 'position'>,
     combine: (theirs: string, work: Merged) => Promise<Merged>,
   ): Promise<string[]> {
     const { parent, checkout } = this.found;
@@ -256,7 +258,7 @@ export class GitFork implements Fork {
 
   private async resume(ref: string, files: string): Promise<void> {
     const { parent, base } = this.found;
-    const kept = await this.keptWork.read(KeptWork.idIn(ref));
+    const kept = await this.keptWork.read(KeptWorkStore.idIn(ref));
     if (!kept) return;
     const { tree } = await merge(parent, { tree: kept.before }, base.tree, kept.after);
     const inTheWay = await this.files.locked(() => this.replaceWork(files, base.tree, tree));
@@ -282,7 +284,7 @@ export class GitFork implements Fork {
       await this.remove();
       throw error;
     }
-    if (keptFor !== null) this.worktrees.register.disown(this.id);
+    if (keptFor !== null) this.worktrees.registry.disown(this.id);
     return this;
   }
 
@@ -322,11 +324,11 @@ export class GitFork implements Fork {
   }
 
   private async dropResumed(): Promise<void> {
-    const id = this.state.resumedFrom && KeptWork.idIn(this.state.resumedFrom);
+    const id = this.state.resumedFrom && KeptWorkStore.idIn(this.state.resumedFrom);
     if (id && (id !== this.id || this.landed())) await this.keptWork.drop(id);
   }
 
   private update(changes: Partial<Worktree>): void {
-    this.worktrees.register.save({ ...this.state, ...changes });
+    this.worktrees.registry.save({ ...this.state, ...changes });
   }
 }

@@ -10,14 +10,14 @@ import type { Refused } from './fork';
 import { stage } from './isolation/head';
 import { replaceFile } from './isolation/own-repository';
 import { differences } from './trees';
-import { inTrial, type Trial } from './trial';
+import { withCheckWorktree, type CheckWorktree } from './trial';
 import type { WorkingTree } from './working-tree';
 import type { Worktrees } from './worktrees';
 
 export type Hook = 'pre-commit' | 'prepare-commit-msg' | 'commit-msg';
 
 /** A commit that is yet to be made on `branch`. */
-export interface Draft {
+export interface DraftCommit {
   readonly branch: string;
   readonly parent: string;
   readonly tree: string;
@@ -38,7 +38,7 @@ const MAX_PASSES = 3;
 export async function runHooks(
   worktrees: Worktrees,
   checkout: Checkout,
-  draft: Draft,
+  draft: DraftCommit,
   request: HookRequest,
 ): Promise<string | Refused | Rewritten> {
   const folder = await hooksFolder(checkout);
@@ -46,7 +46,7 @@ export async function runHooks(
   const message = `${request.message.trim()}\n`;
   if (hooks.length === 0) return message;
   const { tree, parent, branch } = draft;
-  const result = await inTrial(
+  const result = await withCheckWorktree(
     worktrees,
     checkout,
     { tree, parent, staged: { branch, on: parent }, ofBranch: true, recurring: true },
@@ -74,7 +74,7 @@ async function hooksFolder(checkout: Checkout): Promise<string> {
 }
 
 async function runHook(
-  { run }: Trial,
+  { run }: CheckWorktree,
   folder: string,
   hook: Hook,
   given: string[],
@@ -90,7 +90,7 @@ async function runHook(
 /** A hook that fixes files and then fails is run again with its fixes staged, as a person would. */
 async function preCommit(
   files: WorkingTree,
-  draft: Draft,
+  draft: DraftCommit,
   run: RunHook,
 ): Promise<Refused | Rewritten | null> {
   let { tree } = draft;
@@ -108,7 +108,7 @@ async function preCommit(
 /** `tree` with what a hook has staged or unstaged, or has changed in the files of the commit. */
 async function withFixes(
   files: WorkingTree,
-  { tree, parent }: Draft,
+  { tree, parent }: DraftCommit,
   before: string,
 ): Promise<string> {
   const { checkout } = files;

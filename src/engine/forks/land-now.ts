@@ -1,5 +1,5 @@
 import { Refusal } from '../system/errors';
-import type { Fork, Landing } from './fork';
+import type { Fork, LandResult } from './fork';
 
 /** More than the siblings that can land at once. */
 const MAX_PROPOSALS = 20;
@@ -8,7 +8,7 @@ const MAX_PROPOSALS = 20;
 export async function landNow(
   fork: Fork,
   signal?: AbortSignal,
-): Promise<Exclude<Landing, { status: 'stale' }>> {
+): Promise<Exclude<LandResult, { status: 'stale' }>> {
   for (let attempt = 0; attempt < MAX_PROPOSALS; attempt++) {
     const proposing = await fork.propose();
     if (proposing.status === 'conflict') return proposing;

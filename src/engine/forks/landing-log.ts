@@ -2,9 +2,9 @@ import { Refusal } from '../system/errors';
 import { readText, writeText } from '../system/files';
 import { tryGit } from '../system/git';
 import { withLock } from '../system/lock';
-import type { Ledger } from './destination';
-import type { Landed, Landing } from './fork';
-import type { Register } from './register';
+import type { LandingHooks } from './destination';
+import type { Landed, LandResult } from './fork';
+import type { WorktreeRegistry } from './register';
 import { preserveLanding, withStorage } from './storage/objects';
 
 export const NEWER_WORK = { status: 'stale', because: 'work' } as const;
@@ -14,7 +14,7 @@ export class LandingLog {
   private readonly receipt: string;
 
   constructor(
-    private readonly register: Register,
+    private readonly register: WorktreeRegistry,
     private readonly id: string,
   ) {
     this.receipt = register.pathOf(id, 'receipt');
@@ -28,12 +28,12 @@ export class LandingLog {
   once(
     work: string,
     workNow: () => Promise<string>,
-    land: (ledger: Ledger) => Promise<Landing>,
-  ): Promise<Landing> {
-    const veto = async (): Promise<Landing | null> =>
+    land: (ledger: LandingHooks) => Promise<LandResult>,
+  ): Promise<LandResult> {
+    const veto = async (): Promise<LandResult | null> =>
       (await workNow()) === work ? null : NEWER_WORK;
     const begin = (landed: Landed): Promise<void> => this.begin(work, landed);
-    const exclusively = async (): Promise<Landing> => {
+    const exclusively = async (): Promise<LandResult> => {
       await this.settle();
       const landed = this.landed();
       if (landed) return { status: 'landed', landed };

@@ -1,7 +1,7 @@
 import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
 import { ifExists, Refusal } from '../system/errors';
-import { gitFailure, type Place, tryGit } from '../system/git';
+import { gitFailure, type GitLocation, tryGit } from '../system/git';
 import { inSlices } from '../system/slices';
 import { SUBMODULE } from './trees';
 
@@ -16,7 +16,7 @@ export interface Listing {
 }
 
 /** Any file that the file system shows to have changed `since` is listed, whatever git thinks. */
-export async function listFiles(place: Place, since?: number): Promise<Listing> {
+export async function listFiles(place: GitLocation, since?: number): Promise<Listing> {
   const asked = ['--stage', '--modified', '--others', '--exclude-standard'];
   const listed = await tryGit(place, ['ls-files', '-z', '-v', ...asked]);
   // Git only warns of a folder that it cannot read, and the work in it would be lost with its fork.

@@ -1,17 +1,17 @@
 import { Refusal } from '../system/errors';
 import { askGit, tryGit } from '../system/git';
 import type { Checkout } from './checkout';
-import type { Reading } from './destination';
-import type { Needed } from './fork';
+import type { TargetState } from './destination';
+import type { EarlierLanding } from './fork';
 import { Blocked } from './obstacle';
 
 /** Those whose files are all, in `tree`, as they were before the landing. */
 export async function missingIn(
   checkout: Checkout,
   tree: string,
-  needed: readonly Needed[],
-): Promise<Needed[]> {
-  const missing: Needed[] = [];
+  needed: readonly EarlierLanding[],
+): Promise<EarlierLanding[]> {
+  const missing: EarlierLanding[] = [];
   for (const each of needed) {
     const args = [
       'diff-tree',
@@ -30,10 +30,10 @@ export async function missingIn(
 /** Reads a target for a fork, unless work that it builds on has gone. Throws `Blocked` if a stash holds that. */
 export async function readWith(
   checkout: Checkout,
-  needed: readonly Needed[],
-  read: () => Promise<Reading>,
+  needed: readonly EarlierLanding[],
+  read: () => Promise<TargetState>,
   looks = 3,
-): Promise<Reading> {
+): Promise<TargetState> {
   const reading = await read();
   const [missing] = await missingIn(checkout, reading.tree, needed);
   if (!missing) return reading;
@@ -47,7 +47,7 @@ export async function readWith(
 export async function assertUnstashed(
   checkout: Checkout,
   tree: string,
-  landings: readonly Needed[],
+  landings: readonly EarlierLanding[],
 ): Promise<void> {
   if (landings.length === 0) return;
   const listed = await askGit(checkout, ['stash', 'show', '--include-untracked', '--name-only']);
@@ -62,6 +62,6 @@ export async function assertUnstashed(
   throw new Blocked({ kind: 'stashed', text });
 }
 
-function pathsOf({ prefix }: Checkout, { files }: Needed): string[] {
+function pathsOf({ prefix }: Checkout, { files }: EarlierLanding): string[] {
   return files.map((file) => prefix + file);
 }

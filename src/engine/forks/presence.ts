@@ -1,4 +1,4 @@
-import { git, type Place } from '../system/git';
+import { git, type GitLocation } from '../system/git';
 import type { Landed, Span } from './fork';
 import { differences, merge } from './trees';
 
@@ -10,7 +10,7 @@ const MAX_PATHS = 100;
 
 /** Whether the commit `head` has a change, or had it before its lines were edited. */
 export async function presenceIn(
-  place: Place,
+  place: GitLocation,
   head: string,
   change: LandedSpan,
 ): Promise<Presence> {
@@ -29,7 +29,7 @@ export async function presenceIn(
 }
 
 /** Making the change in `tree` would alter nothing. */
-async function has(place: Place, tree: string, { before, after }: Span): Promise<boolean> {
+async function has(place: GitLocation, tree: string, { before, after }: Span): Promise<boolean> {
   const merged = await merge(place, { tree: before }, tree, after);
   return merged.tree === tree && merged.conflicts.length === 0;
 }

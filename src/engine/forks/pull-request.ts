@@ -1,6 +1,6 @@
 import { askGit, git } from '../system/git';
 import { resultOf } from '../system/process-result';
-import { findProgram, systemProgram, unbound } from '../system/programs';
+import { findProgram, systemProgram, childEnvironment } from '../system/programs';
 import { spawnTethered } from '../system/tether';
 import { commitOf } from './branches';
 import type { Checkout } from './checkout';
@@ -17,7 +17,8 @@ export interface PullRequest {
   readonly env?: NodeJS.ProcessEnv;
 }
 
-export type Opened = { readonly url: string } | { readonly pushed: boolean; readonly why: string };
+export type OpenedPullRequest =
+  { readonly url: string } | { readonly pushed: boolean; readonly why: string };
 
 /** A push runs the user's `pre-push` hook, which may be a whole test suite. */
 const PUSH_S = 30 * 60;
@@ -35,9 +36,12 @@ const UNATTENDED = {
 };
 
 /** Pushes the branch, never by force, and opens a draft unless one is open for it already. */
-export async function openPullRequest(checkout: Checkout, request: PullRequest): Promise<Opened> {
+export async function openPullRequest(
+  checkout: Checkout,
+  request: PullRequest,
+): Promise<OpenedPullRequest> {
   const { branch, base, title, body, signal = new AbortController().signal } = request;
-  const env = { ...unbound(request.env ?? process.env), ...UNATTENDED };
+  const env = { ...childEnvironment(request.env ?? process.env), ...UNATTENDED };
   const run = (
     seconds: number,
     program: string,
@@ -101,7 +105,7 @@ export async function whyNoPush(
   const ref = `refs/heads/${branch}`;
   const source = (await commitOf(checkout, ref)) ? ref : 'HEAD';
   const args = ['push', '--dry-run', '--no-verify', '--', remote, `${source}:${ref}`];
-  const env = { ...unbound(given), ...UNATTENDED };
+  const env = { ...childEnvironment(given), ...UNATTENDED };
   const started = spawnTethered(systemProgram('git'), args, { cwd: checkout.top, env });
   started.child.stdin?.end();
   const { code, output } = await resultOf(started, DRY_RUN_S, new AbortController().signal);

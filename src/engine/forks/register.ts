@@ -57,7 +57,7 @@ export function forkState(home: string): string {
 }
 
 /** One register serves all the user's workspaces, so that any start of Vis clears up after any crash. */
-export class Register {
+export class WorktreeRegistry {
   private readonly owned = new Map<string, () => void>();
   private readonly folder: string;
 

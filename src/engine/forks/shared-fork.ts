@@ -9,10 +9,10 @@ import { tryLock } from '../system/lock';
 import { runCommand } from './command';
 import { removeAll, statOf } from './disk';
 import type { CheckOptions, CheckResult, Fork, ForkRequest, ForksOptions } from './fork';
-import { type Landed, type Landing, newForkId, type Proposal, type Proposing } from './fork';
+import { type Landed, type LandResult, newForkId, type Proposal, type ProposeResult } from './fork';
 import { portVariables } from './ports';
 import { forkState } from './register';
-import { takeTurn } from './turn';
+import { waitForLock } from './turn';
 
 const UNLISTED = new Set(['.vis', '.git', 'node_modules']);
 /** Past this many files, the list of changed ones is incomplete. */
@@ -45,12 +45,12 @@ export class SharedFork implements Fork {
   }
 
   /** Each parent has its own queue, so a child's children do not wait for the child. */
-  static async lend(
+  static async acquire(
     options: ForksOptions,
     parent: string | null,
     { name, id = newForkId(name), durable = false, signal }: ForkRequest,
   ): Promise<SharedFork> {
-    const release = await takeTurn(queueOf(options, parent), signal);
+    const release = await waitForLock(queueOf(options, parent), signal);
     try {
       const fork = new SharedFork(options, id, { durable, before: [] });
       fork.update({ before: [...(await stampsOf(options.root))] });
@@ -78,14 +78,14 @@ export class SharedFork implements Fork {
   }
 
   create(request: ForkRequest): Promise<Fork> {
-    return SharedFork.lend(this.options, this.id, request);
+    return SharedFork.acquire(this.options, this.id, request);
   }
 
   async work(): Promise<string> {
     return this.workIn(await stampsOf(this.folder));
   }
 
-  async propose(): Promise<Proposing> {
+  async propose(): Promise<ProposeResult> {
     const [before, after] = [new Map(this.state.before), await stampsOf(this.folder)];
     const changes = [...new Set([...before.keys(), ...after.keys()])]
       .filter((path) => before.get(path) !== after.get(path))
@@ -104,7 +104,7 @@ export class SharedFork implements Fork {
   }
 
   /** The work is in the folder already, so it is never stale. */
-  land({ onto, merged, changes }: Proposal): Promise<Landing> {
+  land({ onto, merged, changes }: Proposal): Promise<LandResult> {
     const landed = this.landed() ?? { commit: null, before: onto, after: merged, changes };
     this.update({ landed });
     return Promise.resolve({ status: 'landed', landed });

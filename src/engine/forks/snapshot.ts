@@ -4,7 +4,7 @@ import { copyFile, rm, utimes } from 'node:fs/promises';
 import { join, posix, resolve } from 'node:path';
 import { ifExists, Refusal, unless } from '../system/errors';
 import { readText } from '../system/files';
-import { git, gitEach, type Place } from '../system/git';
+import { git, gitEach, type GitLocation } from '../system/git';
 import { type Checkout, indexOf } from './checkout';
 import { isWithin, statOf } from './disk';
 import { listFiles, type Listing } from './listing';
@@ -22,7 +22,7 @@ const UPDATE = ['update-index', '--add', '--remove', '--replace', '-z', '--stdin
 export async function withIndex<T>(
   checkout: Checkout,
   scratch: string,
-  work: (place: Place & { index: string }) => Promise<T>,
+  work: (place: GitLocation & { index: string }) => Promise<T>,
 ): Promise<T> {
   const index = join(scratch, `index-${randomUUID()}`);
   try {

@@ -5,7 +5,7 @@ import { join, resolve } from 'node:path';
 import { hasCode } from '../system/errors';
 import { git, gitEach } from '../system/git';
 import { type Checkout, indexOf } from './checkout';
-import { entriesOf, openUp, removeAll, statOf } from './disk';
+import { entriesOf, makeAccessible, removeAll, statOf } from './disk';
 import { listFiles } from './listing';
 
 const MAX_SPARES = 8;
@@ -45,7 +45,7 @@ export class Spares {
     // A submodule's files are not in the index.
     if (!existsSync(index) || existsSync(join(checkout.top, '.gitmodules'))) return;
     await this.makeRoom();
-    await openUp(checkout.top, { but: keeps.map((path) => resolve(checkout.top, path)) });
+    await makeAccessible(checkout.top, { but: keeps.map((path) => resolve(checkout.top, path)) });
     if (young) await vouchFor({ ...checkout, index });
     const kept = keeps.map((path) => `--exclude=/${path.replace(/[*?[\\]/g, '\\$&')}`);
     await git({ ...checkout, index }, ['clean', '--quiet', '-ffdx', ...kept]);

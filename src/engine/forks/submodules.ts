@@ -1,14 +1,14 @@
 import { existsSync } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import { askGit, git, gitList, type Place, tryGit } from '../system/git';
+import { askGit, git, gitList, type GitLocation, tryGit } from '../system/git';
 import { SUBMODULE } from './trees';
 
 /**
  * Checks out, in a fork of a branch, each submodule that is checked out in `source`, from that copy
  * and with no network. One whose commit the user has not fetched is left as it is.
  */
-export async function checkOutSubmodules(source: string, fork: Place): Promise<void> {
+export async function checkOutSubmodules(source: string, fork: GitLocation): Promise<void> {
   if (!existsSync(join(fork.top, '.gitmodules'))) return;
   for (const line of await gitList(fork, ['ls-files', '-z', '--stage'])) {
     if (!line.startsWith(SUBMODULE)) continue;

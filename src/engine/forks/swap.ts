@@ -3,7 +3,7 @@ import { link, lstat, mkdir, rename, rm, rmdir, writeFile } from 'node:fs/promis
 import { dirname, join } from 'node:path';
 import { hasCode } from '../system/errors';
 import { readJson, writeText } from '../system/files';
-import { onceClosedLater } from '../system/open-files';
+import { retryWhileOpen } from '../system/open-files';
 import { removeAll, statOf } from './disk';
 import type { Difference } from './trees';
 
@@ -74,7 +74,7 @@ export class Swap {
     for (const [at, { path, incoming }] of steps.entries()) {
       const target = join(this.top, path);
       if (identity(await statOf(target)))
-        await onceClosedLater(() => rename(target, this.aside(at)));
+        await retryWhileOpen(() => rename(target, this.aside(at)));
       if (!incoming) await this.pruneAbove(path);
       else if (!(await moveIn(join(this.incoming, path), target))) return [path];
     }
@@ -95,7 +95,7 @@ export class Swap {
       const target = join(this.top, path);
       if (incoming && identity(await statOf(target)) === incoming) {
         const withdrawn = join(this.stage, `withdrawn-${at}`);
-        await onceClosedLater(() => rename(target, withdrawn));
+        await retryWhileOpen(() => rename(target, withdrawn));
         if (identity(await statOf(withdrawn)) !== incoming) await moveIn(withdrawn, target);
         await this.pruneAbove(path);
       }
@@ -138,6 +138,6 @@ async function moveIn(from: string, to: string): Promise<boolean> {
     if (!hasCode(error, 'EEXIST', 'EPERM', 'ENOTSUP', 'ENOSYS', 'EISDIR', 'EINVAL')) throw error;
   }
   if (await statOf(to)) return false;
-  await onceClosedLater(() => rename(from, to));
+  await retryWhileOpen(() => rename(from, to));
   return true;
 }

@@ -1,4 +1,4 @@
-import { git, gitBytes, gitFailure, gitList, type Place, tryGit } from '../system/git';
+import { git, gitBytes, gitFailure, gitList, type GitLocation, tryGit } from '../system/git';
 import { type Checkout, fromWorkspace } from './checkout';
 import type { Conflict, FileChange, Span } from './fork';
 
@@ -7,7 +7,7 @@ export const EXECUTABLE = '100755';
 
 export const BASE_MESSAGE = 'The workspace as this fork found it';
 
-export interface Entry {
+export interface TreeEntry {
   readonly mode: string;
   readonly blob: string;
 }
@@ -15,8 +15,8 @@ export interface Entry {
 /** How one path differs between two trees. A rename is a deletion and an addition. */
 export interface Difference {
   readonly path: string;
-  readonly before: Entry | null;
-  readonly after: Entry | null;
+  readonly before: TreeEntry | null;
+  readonly after: TreeEntry | null;
 }
 
 /** A commit that Vis made, and its tree. */
@@ -31,7 +31,11 @@ export interface Merged {
   readonly conflicts: string[];
 }
 
-export async function differences(place: Place, from: string, to: string): Promise<Difference[]> {
+export async function differences(
+  place: GitLocation,
+  from: string,
+  to: string,
+): Promise<Difference[]> {
   if (from === to) return [];
   return parseDifferences(
     await gitList(place, ['diff-tree', '-r', '-z', '--no-renames', from, to]),
@@ -47,7 +51,7 @@ export function isOfSubmodule({ before, after }: Difference): boolean {
 }
 
 function parseDifferences(fields: readonly string[]): Difference[] {
-  const entry = (mode = '', blob = ''): Entry | null => (Number(mode) ? { mode, blob } : null);
+  const entry = (mode = '', blob = ''): TreeEntry | null => (Number(mode) ? { mode, blob } : null);
   return Array.from({ length: fields.length / 2 }, (_, at) => {
     const [header = '', path = ''] = fields.slice(at * 2, at * 2 + 2);
     const [oldMode, newMode, oldBlob, newBlob] = header.slice(1).split(' ');
@@ -81,7 +85,7 @@ export function conflictIn(checkout: Checkout, paths: readonly string[]): Confli
 
 /** A commit that no branch knows of. */
 export function commit(
-  place: Place,
+  place: GitLocation,
   tree: string,
   message: string,
   ...on: string[]
@@ -91,7 +95,7 @@ export function commit(
 }
 
 /** `tree` as a commit on top of `history`, or as a first one if there is none. */
-export async function baseOn(place: Place, tree: string, history = 'HEAD'): Promise<Base> {
+export async function baseOn(place: GitLocation, tree: string, history = 'HEAD'): Promise<Base> {
   const made = commit(place, tree, BASE_MESSAGE, history).catch(() =>
     commit(place, tree, BASE_MESSAGE),
   );
@@ -100,7 +104,7 @@ export async function baseOn(place: Place, tree: string, history = 'HEAD'): Prom
 
 /** Merges two trees that grew from `base`, touching no file. */
 export async function merge(
-  place: Place,
+  place: GitLocation,
   base: Base | Pick<Base, 'tree'>,
   ours: string,
   theirs: string,
@@ -114,7 +118,7 @@ export async function merge(
   return mergeCommits(place, sides);
 }
 
-export async function mergeCommits(place: Place, sides: readonly string[]): Promise<Merged> {
+export async function mergeCommits(place: GitLocation, sides: readonly string[]): Promise<Merged> {
   const options = ['--write-tree', '-z', '--name-only', '--no-messages'];
   const result = await tryGit(place, ['merge-tree', ...options, ...sides]);
   const [tree, ...conflicts] = result.stdout.toString().split('\0').filter(Boolean);
@@ -147,7 +151,7 @@ export async function withoutRecord(
 
 /** Those of `paths` that hold a conflict marker left by `merge`, which labels it with a commit. */
 export async function withMarkers(
-  place: Place,
+  place: GitLocation,
   tree: string,
   paths: readonly string[],
 ): Promise<string[]> {

@@ -5,7 +5,7 @@ import { baseOn } from './trees';
 import type { WorktreeRequest, Worktrees } from './worktrees';
 
 /** A worktree that holds one tree and nothing of any fork, for a check or for commit hooks. */
-export interface Trial {
+export interface CheckWorktree {
   readonly checkout: Checkout;
   readonly run: (command: Command) => Promise<CheckResult>;
 }
@@ -16,12 +16,12 @@ interface TrialRequest extends Pick<WorktreeRequest, 'ofBranch' | 'recurring' | 
 }
 
 /** Gives what `work` does, or the result of an install or set-up that failed. */
-export async function inTrial<T>(
+export async function withCheckWorktree<T>(
   worktrees: Worktrees,
   checkout: Checkout,
   { tree, parent, ...request }: TrialRequest,
   options: CheckOptions,
-  work: (trial: Trial) => Promise<T>,
+  work: (trial: CheckWorktree) => Promise<T>,
 ): Promise<T | CheckResult> {
   const base = await baseOn(checkout, tree, parent);
   const trial = await worktrees.add(checkout, base, {

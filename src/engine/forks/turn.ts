@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { tryLock } from '../system/lock';
 
 /** Takes the lock `folder`, however long its holder needs, and returns what releases it. */
-export async function takeTurn(folder: string, signal?: AbortSignal): Promise<() => void> {
+export async function waitForLock(folder: string, signal?: AbortSignal): Promise<() => void> {
   for (;;) {
     signal?.throwIfAborted();
     const release = tryLock(folder);

@@ -2,7 +2,7 @@ import { allEnded, askGit, type GitResult, tryGit, VIS_IDENTITY } from '../syste
 import type { Checkout } from './checkout';
 import type { Rewritten } from './destination';
 import type { LandOptions, Refused } from './fork';
-import { type Draft, type Hook, runHooks } from './hooks';
+import { type DraftCommit, type Hook, runHooks } from './hooks';
 import type { Worktrees } from './worktrees';
 
 const MESSAGE_HOOKS: readonly Hook[] = ['prepare-commit-msg', 'commit-msg'];
@@ -15,7 +15,7 @@ const AS_USER = { asUser: true };
 export async function commitAsUser(
   worktrees: Worktrees,
   checkout: Checkout,
-  draft: Draft,
+  draft: DraftCommit,
   { message = 'Land the work of an agent', signal }: LandOptions,
 ): Promise<string | Refused | Rewritten> {
   const hooks = ['pre-commit', ...MESSAGE_HOOKS] as const;
@@ -27,7 +27,7 @@ export async function commitAsUser(
 export async function tryMessage(
   worktrees: Worktrees,
   checkout: Checkout,
-  draft: Draft,
+  draft: DraftCommit,
   message: string,
   signal?: AbortSignal,
 ): Promise<Refused | null> {
@@ -39,7 +39,7 @@ export async function tryMessage(
 export async function tryCommit(
   worktrees: Worktrees,
   checkout: Checkout,
-  draft: Draft,
+  draft: DraftCommit,
   signal?: AbortSignal,
 ): Promise<Refused | null> {
   const message = 'Test that commits can be made';
@@ -56,7 +56,7 @@ function refusalIn(result: string | Refused | Rewritten): Refused | null {
 
 async function writeCommit(
   checkout: Checkout,
-  { parent, tree }: Draft,
+  { parent, tree }: DraftCommit,
   input: string,
   seconds: number,
   signal?: AbortSignal,

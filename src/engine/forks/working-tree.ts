@@ -4,10 +4,10 @@ import { chmod, readdir } from 'node:fs/promises';
 import { join, posix } from 'node:path';
 import { hasCode, ifExists, messageOf, Refusal } from '../system/errors';
 import { readText, writeText } from '../system/files';
-import { allEnded, git, gitEach, gitList, type Place } from '../system/git';
+import { allEnded, git, gitEach, gitList, type GitLocation } from '../system/git';
 import { withLock } from '../system/lock';
 import type { Checkout } from './checkout';
-import { openUp, removeAll, statOf } from './disk';
+import { makeAccessible, removeAll, statOf } from './disk';
 import { snapshot, withIndex } from './snapshot';
 import { Swap } from './swap';
 import { type Difference, EXECUTABLE, isOfSubmodule } from './trees';
@@ -41,14 +41,14 @@ export class WorkingTree {
   }
 
   /** Undoes a landing that a crash cut short, and clears away what else it left. */
-  async mend(): Promise<void> {
+  async recover(): Promise<void> {
     if (this.swap.isOpen() || this.leftOvers().length > 0)
       await this.locked(() => Promise.resolve());
   }
 
   /** Call it while `locked`. */
   snapshot(): Promise<string> {
-    return this.insisting(() => snapshot(this.checkout, this.scratch));
+    return this.retryWithAccess(() => snapshot(this.checkout, this.scratch));
   }
 
   /**
@@ -56,7 +56,7 @@ export class WorkingTree {
    * nothing and returns those paths. Call it while `locked`.
    */
   apply(changes: readonly Difference[], receipt?: string): Promise<string[]> {
-    return this.insisting(() => this.swapIn(changes, receipt));
+    return this.retryWithAccess(() => this.swapIn(changes, receipt));
   }
 
   /** `tree`, or with `null` an empty one, after `changes`. It touches no file. Call it while `locked`. */
@@ -77,14 +77,14 @@ export class WorkingTree {
   }
 
   /** In a fork, what a child has made read-only or unreadable is opened up. The user's is not. */
-  private async insisting<T>(work: () => Promise<T>): Promise<T> {
+  private async retryWithAccess<T>(work: () => Promise<T>): Promise<T> {
     try {
       return await work();
     } catch (error) {
       // Git's exit code does not tell, and it speaks English to Vis.
       const denied = hasCode(error, 'EACCES') || messageOf(error).includes('Permission denied');
       if (!denied || this.checkout.filledAt === undefined) throw error;
-      await openUp(this.checkout.top, { files: true });
+      await makeAccessible(this.checkout.top, { files: true });
       await this.swap.close();
       return work();
     }
@@ -170,7 +170,7 @@ export class WorkingTree {
 }
 
 function fillIndex(
-  place: Place,
+  place: GitLocation,
   changes: readonly Difference[],
   side: 'before' | 'after',
 ): Promise<void> {

@@ -16,7 +16,7 @@ import { type CheckOptions, type CheckResult, type ForkRequest, type ForksOption
 import { newForkId } from './fork';
 import { asStep, installIn, runInFork } from './fork-commands';
 import { createOwnRepository, folderOf, layoutOf } from './isolation/own-repository';
-import { forkState, Register, type Worktree } from './register';
+import { forkState, WorktreeRegistry, type Worktree } from './register';
 import { copyIndex, type Reuse, Spares } from './spares';
 import { checkOutSubmodules } from './submodules';
 import { withoutStorage } from './storage/objects';
@@ -36,11 +36,11 @@ export interface WorktreeRequest extends ForkRequest, Pick<Checkout, 'ofBranch'>
 
 /** Adds and removes the git worktrees of one workspace. */
 export class Worktrees {
-  readonly register: Register;
+  readonly registry: WorktreeRegistry;
   private readonly spares: Spares;
 
   constructor(private readonly options: ForksOptions) {
-    this.register = new Register(options.home);
+    this.registry = new WorktreeRegistry(options.home);
     this.spares = new Spares(join(forkState(options.home), 'spares', hashOf(options.root)));
   }
 
@@ -66,7 +66,7 @@ export class Worktrees {
     const fresh = { setUp: [], marked: [], unfinished: true, manifests: manifests.paths };
     let worktree: Worktree = { id, checkout, parent, keptFor, base, target, ...fresh };
     try {
-      worktree = await this.register.add(worktree);
+      worktree = await this.registry.add(worktree);
       const reuse = await reuseOf(worktree, request, brought, manifests.key);
       await this.addEmptyWorktree(parent, folderOf(checkout), request.history);
       await createOwnRepository(parent, checkout, {
@@ -75,7 +75,7 @@ export class Worktrees {
         forAgent: keptFor !== null,
       });
       const reused = await fill(checkout, base.commit, this.spares, reuse);
-      if (reuse) await copyIndex(checkout.index, this.register.pathOf(id, 'index'));
+      if (reuse) await copyIndex(checkout.index, this.registry.pathOf(id, 'index'));
       if (ofBranch) await checkOutSubmodules(parent.top, checkout);
       const filledAt = await fileSystemTime(top);
       await mkdir(workspaceOf(checkout), { recursive: true });
@@ -89,7 +89,7 @@ export class Worktrees {
         reuse: reuse && { ...reuse, young },
         checkout: { ...checkout, filledAt },
       };
-      this.register.save(filled);
+      this.registry.save(filled);
       return filled;
     } catch (error) {
       await this.remove(worktree);
@@ -115,7 +115,7 @@ export class Worktrees {
   problems(): string[] {
     const failed = `forks.teardown failed the last time that it ran. See ${this.teardownLog}`;
     return [
-      ...this.register.ids().flatMap((id) => this.damageTo(id) ?? []),
+      ...this.registry.ids().flatMap((id) => this.damageTo(id) ?? []),
       ...(readText(this.teardownLog) ? [failed] : []),
     ];
   }
@@ -125,9 +125,9 @@ export class Worktrees {
     const { id, checkout, parent, reuse } = worktree;
     try {
       // Half of its files gone must never pass for its work.
-      this.register.save({ ...worktree, unfinished: true });
+      this.registry.save({ ...worktree, unfinished: true });
       await this.tearDown(worktree);
-      const index = this.register.pathOf(id, 'index');
+      const index = this.registry.pathOf(id, 'index');
       // A spare only saves time, and files that cannot become one are removed like any others.
       if (reuse) await this.spares.put(checkout, index, reuse).catch(() => undefined);
       await removeAll(folderOf(checkout));
@@ -136,20 +136,20 @@ export class Worktrees {
       else await removeAll(checkout.gitDir);
       await this.forget(worktree);
     } finally {
-      this.register.disown(id);
+      this.registry.disown(id);
     }
   }
 
   /** Takes a worktree off the register. */
   async forget({ id, checkout }: Worktree): Promise<void> {
     await removeAll(this.files(checkout).scratch);
-    await this.register.drop(id);
+    await this.registry.drop(id);
   }
 
   /** One worktree that cannot be removed does not keep the others. */
   async sweep(wanted: (id: string) => boolean): Promise<void> {
     const failures: unknown[] = [];
-    for (const id of this.register.ids()) {
+    for (const id of this.registry.ids()) {
       await this.sweepOne(id, wanted).catch((error: unknown) => failures.push(error));
     }
     await this.spares.clear();
@@ -159,16 +159,16 @@ export class Worktrees {
   private async sweepOne(id: string, wanted: (id: string) => boolean): Promise<void> {
     const damage = this.damageTo(id);
     if (damage) throw new Refusal(damage);
-    const seen = this.register.find(id);
+    const seen = this.registry.find(id);
     for (const checkout of seen ? [seen.parent, seen.checkout] : []) {
-      if (existsSync(checkout.top)) await this.files(checkout).mend();
+      if (existsSync(checkout.top)) await this.files(checkout).recover();
     }
     if (seen?.keptFor && (seen.keptFor !== this.options.root || wanted(id))) return;
-    if (!this.register.own(id)) return;
+    if (!this.registry.own(id)) return;
     // It may have been made or removed meanwhile.
-    const worktree = this.register.find(id);
-    if (!worktree) await this.register.drop(id);
-    else if (worktree.keptFor && !seen) this.register.disown(id);
+    const worktree = this.registry.find(id);
+    if (!worktree) await this.registry.drop(id);
+    else if (worktree.keptFor && !seen) this.registry.disown(id);
     else await this.remove({ ...worktree, reuse: undefined });
   }
 
@@ -188,11 +188,11 @@ export class Worktrees {
 
   /** Why a fork that may hold work cannot be used. Its files are then never deleted. */
   private damageTo(id: string): string | undefined {
-    const entry = this.register.find(id);
+    const entry = this.registry.find(id);
     const folder = join(this.folder, id);
     const isOurs = entry?.keptFor === this.options.root && !entry.unfinished;
-    const cause = this.register.isDamaged(id)
-      ? `${this.register.pathOf(id, 'fork.json')} is damaged`
+    const cause = this.registry.isDamaged(id)
+      ? `${this.registry.pathOf(id, 'fork.json')} is damaged`
       : isOurs && !existsSync(entry.checkout.gitDir) && `${entry.checkout.gitDir} is gone`;
     if (!cause || !existsSync(entry?.checkout.top ?? folder)) return undefined;
     return `${cause}, so its fork cannot be used. The work is still in ${folder}. Copy what you need, then delete that folder.`;
@@ -213,17 +213,17 @@ export class Worktrees {
     const id =
       request.id ?? (recurring ? `${name}-${hashOf(this.options.root)}-${slot}` : newForkId(name));
     const damage = this.damageTo(id);
-    if (damage || !this.register.own(id)) {
+    if (damage || !this.registry.own(id)) {
       if (request.id) throw new Refusal(damage ?? `The fork ${id} is being made already.`);
       return this.claim(request, slot + 1);
     }
-    const remains = this.register.find(id);
+    const remains = this.registry.find(id);
     if (remains) {
       await this.remove({ ...remains, reuse: undefined });
       return this.claim(request, slot);
     }
     if (!existsSync(join(this.folder, id))) return id;
-    await this.register.drop(id);
+    await this.registry.drop(id);
     if (!request.id) return this.claim(request, slot + 1);
     throw new Refusal(
       `${join(this.folder, id)} is in the way of a fork, and may hold work. Move it.`,

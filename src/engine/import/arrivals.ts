@@ -5,36 +5,36 @@ import { BrokenFile } from '../record/limits';
 import { makeStem } from '../record/names';
 import { stemOf, textField, type Summary } from '../record/resource';
 import type { Environment } from '../resources/environment';
-import type { Item, Source } from './source';
+import type { ImportItem, ImportSource } from './source';
 
 /** An item with its place in the record. */
-export interface Arrival {
-  readonly item: Item;
+export interface MatchedItem {
+  readonly item: ImportItem;
   readonly n: number;
   readonly stem: string;
   /** `null` where an earlier run has imported it. */
   readonly text: string | null;
 }
 
-type Place = Pick<Arrival, 'n' | 'stem'> & { readonly known: boolean };
+type Place = Pick<MatchedItem, 'n' | 'stem'> & { readonly known: boolean };
 
 /** The origin of one of Backlog.md's drafts. */
 const DRAFT = /\/draft-\d+$/i;
 
 /** Decides the file of each item. It writes nothing. */
-export function arrivalsOf(
-  items: readonly Item[],
-  source: Source,
+export function matchExisting(
+  items: readonly ImportItem[],
+  source: ImportSource,
   environment: (name: string) => Environment,
-): Arrival[] {
-  const places = new Map<Item, Place>();
-  const folderOf = ({ env, type }: Item): string => `${env}/${type}`;
+): MatchedItem[] {
+  const places = new Map<ImportItem, Place>();
+  const folderOf = ({ env, type }: ImportItem): string => `${env}/${type}`;
   for (const first of new Map(items.map((item) => [folderOf(item), item])).values()) {
     const together = items.filter((item) => folderOf(item) === folderOf(first));
     place(together, environment(first.env), first.type, places);
   }
-  const refOf = (item: Item): string => `${item.type}/${places.get(item)?.stem}`;
-  return [...places].flatMap(([item, { n, stem, known }]): Arrival | [] => {
+  const refOf = (item: ImportItem): string => `${item.type}/${places.get(item)?.stem}`;
+  return [...places].flatMap(([item, { n, stem, known }]): MatchedItem | [] => {
     if (known) {
       const { title } = environment(item.env).resolve(`${item.type}/${stem}`) ?? item;
       // With no date to go by, it may as well be another that has been given the same id.
@@ -62,14 +62,19 @@ export function arrivalsOf(
 }
 
 /** An item keeps its number if that is free, and the rest follow the highest. */
-function place(items: Item[], into: Environment, type: string, places: Map<Item, Place>): void {
+function place(
+  items: ImportItem[],
+  into: Environment,
+  type: string,
+  places: Map<ImportItem, Place>,
+): void {
   const { stems } = into.collection(type);
   for (const [item, { n, ref }] of importedBefore(items, into.all(type))) {
     places.set(item, { n: n ?? 0, stem: stemOf(ref), known: true });
   }
   const taken = new Set<number>();
   let next = stems.nextNumber();
-  const give = (item: Item, n: number): void => {
+  const give = (item: ImportItem, n: number): void => {
     taken.add(n);
     next = Math.max(next, n + 1);
     places.set(item, { n, stem: stemFor(item, n), known: false });
@@ -85,16 +90,19 @@ function place(items: Item[], into: Environment, type: string, places: Map<Item,
  * Ids repeat and titles change, so an origin counts with the same title, or else the same date. A
  * promoted draft has a new id, and may have left its old one to another, so it needs both.
  */
-function importedBefore(items: readonly Item[], present: readonly Summary[]): Map<Item, Summary> {
+function importedBefore(
+  items: readonly ImportItem[],
+  present: readonly Summary[],
+): Map<ImportItem, Summary> {
   const byOrigin = new Map<string, Summary[]>();
   for (const resource of present) {
     const origin = textField(resource, 'imported');
     if (origin) byOrigin.set(origin, [...(byOrigin.get(origin) ?? []), resource]);
   }
   const drafts = [...byOrigin].flatMap(([origin, all]) => (DRAFT.test(origin) ? all : []));
-  const matches = new Map<Item, Summary>();
+  const matches = new Map<ImportItem, Summary>();
   const unmatched = new Set(present);
-  const match = (among: (item: Item) => Summary[], ...tests: (typeof sameTitle)[]): void => {
+  const match = (among: (item: ImportItem) => Summary[], ...tests: (typeof sameTitle)[]): void => {
     for (const item of items.filter((each) => !matches.has(each))) {
       const found = among(item).find(
         (resource) => unmatched.has(resource) && tests.every((isSame) => isSame(item, resource)),
@@ -102,23 +110,23 @@ function importedBefore(items: readonly Item[], present: readonly Summary[]): Ma
       if (found && unmatched.delete(found)) matches.set(item, found);
     }
   };
-  const ofOrigin = ({ origin }: Item): Summary[] => byOrigin.get(origin) ?? [];
+  const ofOrigin = ({ origin }: ImportItem): Summary[] => byOrigin.get(origin) ?? [];
   match(ofOrigin, sameTitle);
   match(({ origin }) => (DRAFT.test(origin) ? [] : drafts), sameTitle, sameDate);
   match(ofOrigin, sameDate);
   return matches;
 }
 
-function sameTitle(item: Item, { title }: Summary): boolean {
+function sameTitle(item: ImportItem, { title }: Summary): boolean {
   return title === item.title;
 }
 
-function sameDate(item: Item, { created }: Summary): boolean {
+function sameDate(item: ImportItem, { created }: Summary): boolean {
   return created === (item.set.created ?? null);
 }
 
 /** The key follows from the item, so references hold when a run that was cut short is repeated. */
-function stemFor({ origin, file, title, links: { parent } }: Item, n: number): string {
+function stemFor({ origin, file, title, links: { parent } }: ImportItem, n: number): string {
   const hash = [...createHash('sha256').update(`${origin} ${file}`).digest()];
   const words = parent && !Array.isArray(parent) ? `on ${parent.type} ${parent.n}` : title;
   return makeStem(n, words, () => (hash.pop() ?? 0) / 256);

@@ -1,6 +1,6 @@
 import { entriesOf } from '../record/decode';
 import { splitFile } from '../record/front-matter';
-import type { Entry } from '../record/plain-header';
+import type { HeaderEntry } from '../record/plain-header';
 import type { Value } from '../record/resource';
 import { parseTime } from '../record/times';
 import { Refusal } from '../system/errors';
@@ -8,7 +8,7 @@ import { Refusal } from '../system/errors';
 /** One of Backlog.md's files. A key that is taken leaves `rest`, which is kept as it is. */
 export class BacklogFile {
   readonly body: string;
-  private readonly entries: Map<string, Entry>;
+  private readonly entries: Map<string, HeaderEntry>;
 
   constructor(text: string) {
     const pieces = splitFile(text);

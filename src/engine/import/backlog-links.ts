@@ -1,9 +1,9 @@
 import type { BacklogFile } from './backlog-file';
-import type { Item, Source } from './source';
+import type { ImportItem, ImportSource } from './source';
 
 /** A file of Backlog.md beside the item that it becomes. */
 export interface Entity {
-  readonly item: Item;
+  readonly item: ImportItem;
   readonly id: string;
   readonly read: BacklogFile;
   readonly folder: string;
@@ -11,7 +11,7 @@ export interface Entity {
 }
 
 /** Turns dependencies, parents and milestones into references. One that finds nothing stays text. */
-export function linkTasks(entities: readonly Entity[], source: Source): void {
+export function linkTasks(entities: readonly Entity[], source: ImportSource): void {
   const ofType = (type: string): Entity[] => entities.filter(({ item }) => item.type === type);
   const tasks = lookup(ofType('todo'), ({ id, folder }) =>
     folder === 'drafts' ? [plainId(id)] : [plainId(id), numberIn(id)],

@@ -7,7 +7,7 @@ import type { Environment } from '../resources/environment';
 import { BacklogFile } from './backlog-file';
 import { linkTasks, type Entity } from './backlog-links';
 import { findBacklog, type BacklogProject } from './backlog-project';
-import { Source, type Item } from './source';
+import { ImportSource, type ImportItem } from './source';
 
 /** What each of Backlog.md's folders becomes. */
 const TYPES = new Map([
@@ -26,9 +26,12 @@ const PRIORITIES = new Map([
   ['critical', 'critical'],
 ]);
 
-export function readBacklog(given: string, into: Environment): { source: Source; items: Item[] } {
+export function readBacklog(
+  given: string,
+  into: Environment,
+): { source: ImportSource; items: ImportItem[] } {
   const project = findBacklog(given);
-  const source = new Source(project.folder);
+  const source = new ImportSource(project.folder);
   const entities: Entity[] = [];
   const items = source.read((file, text) => {
     const [, archived, folder = ''] = /^(archive\/)?([^/]*)/.exec(file) ?? [];
@@ -43,7 +46,7 @@ export function readBacklog(given: string, into: Environment): { source: Source;
 
     const title = read.take('title').join(', ') || (namedTitle ?? firstHeading(read.body) ?? id);
     const numbered = !['drafts', 'decisions'].includes(folder) && /^(?:\D+-)?(\d{1,6})$/.exec(id);
-    const item: Item = {
+    const item: ImportItem = {
       ...{ file, type, title, body: read.body, env: into.name, links: {} },
       origin: `${project.name}/${id}`,
       n: (numbered && Number(numbered[1])) || null,
@@ -60,11 +63,15 @@ export function readBacklog(given: string, into: Environment): { source: Source;
     Object.assign(item.set, read.rest([...own, 'n', 'type', 'status', 'data', 'seen', 'imported']));
   }
   // Of two with one id, the one still in use keeps the number.
-  const inUse = ({ file }: Item): number => Number(!file.startsWith('archive/'));
+  const inUse = ({ file }: ImportItem): number => Number(!file.startsWith('archive/'));
   return { source, items: items.sort((a, b) => inUse(b) - inUse(a)) };
 }
 
-function fieldsOf(entity: Entity, project: BacklogProject, source: Source): Record<string, Value> {
+function fieldsOf(
+  entity: Entity,
+  project: BacklogProject,
+  source: ImportSource,
+): Record<string, Value> {
   const { item, read, folder, archived } = entity;
   const time = (key: string): string | null =>
     read.takeTime(key, (why) => source.warn(item.file, why));

@@ -2,9 +2,9 @@ import type { Value } from '../record/resource';
 import { now } from '../record/times';
 import { messageOf, Refusal } from '../system/errors';
 import { commentsText, isObject, type Json, JsonTask, parsed } from './json-task';
-import { keepUnfound, link, linkParent, linksOf } from './links';
+import { keepUnresolved, link, linkParent, linksOf } from './links';
 import type { OneFile } from './one-file';
-import type { Item } from './source';
+import type { ImportItem } from './source';
 
 const PRIORITIES = ['critical', 'high', 'normal', 'low', 'low'];
 const HELD = ['blocked', 'deferred', 'pinned'];
@@ -12,11 +12,11 @@ const HELD = ['blocked', 'deferred', 'pinned'];
 const HOLDING = ['blocks', 'waits-for', 'conditional-blocks'];
 
 interface Issue {
-  readonly item: Item;
+  readonly item: ImportItem;
   readonly dependencies: readonly Value[];
 }
 
-export function readBeads(from: OneFile): Item[] {
+export function readBeads(from: OneFile): ImportItem[] {
   const { source } = from;
   const issues = new Map<string, Issue>();
   for (const [file, json] of entriesOf(from)) {
@@ -34,7 +34,7 @@ export function readBeads(from: OneFile): Item[] {
       issues.set(id, newer);
     }
   }
-  const parents: [child: Item, parent: Item][] = [];
+  const parents: [child: ImportItem, parent: ImportItem][] = [];
   for (const { item, dependencies } of issues.values()) {
     for (const dependency of dependencies) {
       const {
@@ -45,7 +45,7 @@ export function readBeads(from: OneFile): Item[] {
       const named = id ?? other;
       const target = typeof named === 'string' ? issues.get(named)?.item : undefined;
       if (!target)
-        keepUnfound(
+        keepUnresolved(
           source,
           item,
           'beads_dependencies',

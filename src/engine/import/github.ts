@@ -5,7 +5,7 @@ import { Refusal } from '../system/errors';
 import { PRIORITIES } from '../workflow/outline/outline';
 import { commentsText, isObject, JsonTask, parsed } from './json-task';
 import type { OneFile } from './one-file';
-import type { Item } from './source';
+import type { ImportItem } from './source';
 
 const COMMAND =
   'gh issue list --state all --limit 1000 --json number,title,body,state,stateReason,labels,comments,url,createdAt,closedAt';
@@ -15,11 +15,11 @@ const ENDINGS: Readonly<Record<string, string>> = {
 };
 
 /** Takes the names that `gh issue list --json` uses, and those of the API. */
-export function readGithub(from: OneFile): Item[] {
+export function readGithub(from: OneFile): ImportItem[] {
   const { name, source } = from;
   const seen = new Set<string>();
   const issues = [parsed(from, ` Make it with: ${COMMAND}`)].flat(2);
-  const items = issues.flatMap((json, at): Item | [] => {
+  const items = issues.flatMap((json, at): ImportItem | [] => {
     if (!isObject(json)) return source.leave(`${name}: item ${at + 1}`, 'it is no issue');
     const { number, title } = json;
     const file = `${name}: ${typeof number === 'number' ? `#${number}` : `item ${at + 1}`}`;
@@ -45,7 +45,7 @@ export function readGithub(from: OneFile): Item[] {
   return items.sort((a, b) => (a.n ?? 0) - (b.n ?? 0));
 }
 
-function itemOf(read: JsonTask, title: string): Item {
+function itemOf(read: JsonTask, title: string): ImportItem {
   const number = read.text('number') ?? /\/issues\/(\d+)$/.exec(read.peek('url') ?? '')?.[1];
   const [created, updated, closed] = [
     read.time('createdAt', 'created_at'),

@@ -4,7 +4,7 @@ import type { Environment } from '../resources/environment';
 import { SYSTEM } from '../resources/writer';
 import { Refusal } from '../system/errors';
 import type { Workspace } from '../workspace';
-import { arrivalsOf, type Arrival } from './arrivals';
+import { matchExisting, type MatchedItem } from './arrivals';
 import { readBacklog } from './backlog';
 import type { Format } from './formats';
 import { readJournal } from './journal';
@@ -13,7 +13,7 @@ import { readGithub } from './github';
 import { fitToEarlierPlan } from './later-tasks';
 import { breakCycles } from './links';
 import { isFolder, openFile, rightImporter } from './one-file';
-import type { Item, Remark, Source } from './source';
+import type { ImportItem, ImportNote, ImportSource } from './source';
 import { readTaskmaster } from './taskmaster';
 import { readTasks } from './tasks';
 
@@ -39,8 +39,8 @@ export interface ImportResult {
   readonly imported: readonly Imported[];
   /** What an earlier run brought in. It stays as it now is. */
   readonly present: readonly Imported[];
-  readonly leftOut: readonly Remark[];
-  readonly warnings: readonly Remark[];
+  readonly leftOut: readonly ImportNote[];
+  readonly warnings: readonly ImportNote[];
 }
 
 /** The lock is let go after this many files, for long enough that a waiting writer gets it. */
@@ -55,7 +55,7 @@ export async function importFrom(
   const environment = (name = request.env): Environment => workspace.environment(name);
   const { source, items } = await read(request, environment);
   const cautions = request.format === 'tasks' ? fitToEarlierPlan(items, environment()) : undefined;
-  const arrivals = arrivalsOf(items, source, environment).sort((a, b) => a.n - b.n);
+  const arrivals = matchExisting(items, source, environment).sort((a, b) => a.n - b.n);
   for (const { item, text } of arrivals) {
     const caution = text !== null && cautions?.get(item);
     if (caution) source.warn(item.file, caution);
@@ -89,7 +89,7 @@ const READERS = {
 async function read(
   { format, path: given, env }: ImportRequest,
   environment: (name?: string) => Environment,
-): Promise<{ source: Source; items: Item[] }> {
+): Promise<{ source: ImportSource; items: ImportItem[] }> {
   const path = given === '-' ? given : resolve(given);
   if (format !== 'backlog' && format !== 'journal') {
     const file = await openFile(format, path, environment().root, env);
@@ -113,7 +113,7 @@ async function read(
 
 async function write(
   workspace: Workspace,
-  arrivals: readonly Arrival[],
+  arrivals: readonly MatchedItem[],
   progress: ImportRequest['progress'],
 ): Promise<void> {
   // Highest first, so that what someone creates meanwhile gets a number above them all.

@@ -6,13 +6,16 @@ import { isEnvironmentName } from '../record/record';
 import type { Value } from '../record/resource';
 import type { Environment } from '../resources/environment';
 import { unknownName } from '../system/nearest';
-import { Source, type Item } from './source';
+import { ImportSource, type ImportItem } from './source';
 
 type Environments = (name?: string) => Environment;
 
 /** Reads `environments/<env>/<type>/NNN.md` files with JSON headers, or any part of that tree. */
-export function readJournal(given: string, into: Environments): { source: Source; items: Item[] } {
-  const source = new Source(given);
+export function readJournal(
+  given: string,
+  into: Environments,
+): { source: ImportSource; items: ImportItem[] } {
+  const source = new ImportSource(given);
   const items = source.read((file, text) => {
     if (!/\.(md|txt)$/.test(file)) return 'it is no markdown file';
     const env = /(?:^|\/)environments\/([^/]+)\/[^/]+\/[^/]+$/.exec(
@@ -26,7 +29,12 @@ export function readJournal(given: string, into: Environments): { source: Source
   return { source, items };
 }
 
-function itemOf(source: Source, file: string, text: string, into: Environment): Item | string {
+function itemOf(
+  source: ImportSource,
+  file: string,
+  text: string,
+  into: Environment,
+): ImportItem | string {
   const pieces = splitFile(text);
   if (pieces.header === null) return 'it has no header';
   const entries = entriesOf(pieces);
@@ -60,7 +68,12 @@ function itemOf(source: Source, file: string, text: string, into: Environment): 
 }
 
 /** A number may be taken here, so a reference that finds nothing must not stay a reference. */
-function link(item: Item, into: Environment, byOrigin: Map<string, Item>, source: Source): void {
+function link(
+  item: ImportItem,
+  into: Environment,
+  byOrigin: Map<string, ImportItem>,
+  source: ImportSource,
+): void {
   const fields = { refs: { kind: 'refs', of: item.type }, ...into.type(item.type).fields };
   for (const [field, { kind, of = item.type }] of Object.entries(fields)) {
     if (!kind.startsWith('ref')) continue;

@@ -4,7 +4,7 @@ import { parseTime } from '../record/times';
 import { messageOf, Refusal } from '../system/errors';
 import { oneLine } from '../system/text';
 import type { OneFile } from './one-file';
-import type { Item } from './source';
+import type { ImportItem } from './source';
 
 export type Json = Readonly<Record<string, Value>>;
 
@@ -94,9 +94,9 @@ export class JsonTask {
 
   /** Call it last. `parts` are the body's texts, each under its heading if it has one. */
   todo(
-    own: Pick<Item, 'origin' | 'n' | 'title' | 'set'>,
+    own: Pick<ImportItem, 'origin' | 'n' | 'title' | 'set'>,
     parts: readonly (readonly [heading: string, text?: string])[],
-  ): Item {
+  ): ImportItem {
     const isShort = ([, value]: [string, Value]): boolean =>
       JSON.stringify(value).length <= MAX_KEPT_LENGTH;
     const kept = [...this.left]

@@ -2,17 +2,17 @@ import { isOpen, labelOf, listField, textField } from '../record/resource';
 import type { Environment } from '../resources/environment';
 import { phaseName, plainHeading } from '../workflow/outline/outline';
 import { phaseOf, todosOf } from '../workflow/phases';
-import type { Item } from './source';
+import type { ImportItem } from './source';
 
 /**
  * Puts the tasks of a file that was imported before into the plan's own phases, by their headings.
  * Gives what the user should know of each, if it is new.
  */
 export function fitToEarlierPlan(
-  [read, ...todos]: readonly Item[],
+  [read, ...todos]: readonly ImportItem[],
   environment: Environment,
-): Map<Item, string> {
-  const cautions = new Map<Item, string>();
+): Map<ImportItem, string> {
+  const cautions = new Map<ImportItem, string>();
   const plan = environment
     .all('plan')
     .find((each) => textField(each, 'imported') === read?.origin && each.title === read.title);

@@ -1,28 +1,33 @@
-import type { Item, Source } from './source';
+import type { ImportItem, ImportSource } from './source';
 
-export function linksOf(item: Item, field: 'after' | 'refs'): Item[] {
-  return (item.links[field] ??= []) as Item[];
+export function linksOf(item: ImportItem, field: 'after' | 'refs'): ImportItem[] {
+  return (item.links[field] ??= []) as ImportItem[];
 }
 
-export function link(item: Item, field: 'after' | 'refs', to: Item): void {
+export function link(item: ImportItem, field: 'after' | 'refs', to: ImportItem): void {
   if (to !== item && !linksOf(item, field).includes(to)) linksOf(item, field).push(to);
 }
 
 /** A subtask refers to its parent, which comes after it, unless it comes after the parent itself. */
-export function linkParent(child: Item, parent: Item): void {
+export function linkParent(child: ImportItem, parent: ImportItem): void {
   link(child, 'refs', parent);
   if (!linksOf(child, 'after').includes(parent)) link(parent, 'after', child);
 }
 
 /** One that finds nothing holds nothing, and stays in the header under `key`. */
-export function keepUnfound(source: Source, item: Item, key: string, id: string): void {
+export function keepUnresolved(
+  source: ImportSource,
+  item: ImportItem,
+  key: string,
+  id: string,
+): void {
   item.set[key] = [...[item.set[key] ?? []].flat(), id];
   source.warn(item.file, `Its dependency ${id} was not found. It is kept as text.`);
 }
 
 /** To-dos in a circle would wait for ever, so the link that closes one becomes a plain reference. */
-export function breakCycles(source: Source, items: readonly Item[]): void {
-  const state = new Map<Item, 'open' | 'done'>();
+export function breakCycles(source: ImportSource, items: readonly ImportItem[]): void {
+  const state = new Map<ImportItem, 'open' | 'done'>();
   for (const first of items) {
     const way = state.has(first) ? [] : [{ item: first, next: 0 }];
     for (let at = way.at(-1); at; at = way.at(-1)) {

@@ -4,7 +4,7 @@ import { basename, join, relative, sep } from 'node:path';
 import { ifExists, Refusal } from '../system/errors';
 import { isInside } from '../system/paths';
 import { type FileFormat, type Format, USUAL_FILES } from './formats';
-import { Source } from './source';
+import { ImportSource } from './source';
 
 const MAX_BYTES = 100 * 1024 * 1024;
 
@@ -13,7 +13,7 @@ export const PIPED = 'input';
 
 /** The one file that an import reads. */
 export interface OneFile {
-  readonly source: Source;
+  readonly source: ImportSource;
   /** What the report calls it. */
   readonly name: string;
   /** Tells it from another project's file of that name, in the same way in every clone. */
@@ -44,7 +44,7 @@ export async function openFile(
   const origin = (
     isInside(root, path) ? relative(root, path).split(sep) : path.split(sep).slice(-2)
   ).join('/');
-  return { source: new Source(path), name, origin: path === '-' ? PIPED : origin, text, env };
+  return { source: new ImportSource(path), name, origin: path === '-' ? PIPED : origin, text, env };
 }
 
 /** A sentence that names the importer for a path which `tried` could not read, if there is one. */

@@ -6,7 +6,7 @@ import { readAuthored } from '../record/layout';
 import { hasCode, messageOf, Refusal } from '../system/errors';
 
 /** A resource to be, as another tool's file describes it. */
-export interface Item {
+export interface ImportItem {
   /** Its file, from the folder that is imported. */
   readonly file: string;
   /** What the other tool calls it. It is kept in the header, so a second run knows it again. */
@@ -19,10 +19,10 @@ export interface Item {
   readonly body: string;
   readonly set: Record<string, Value>;
   /** Fields that refer to other items, which have no stems yet. */
-  readonly links: Record<string, Item | Item[]>;
+  readonly links: Record<string, ImportItem | ImportItem[]>;
 }
 
-export interface Remark {
+export interface ImportNote {
   readonly file: string;
   readonly why: string;
 }
@@ -32,15 +32,15 @@ const MAX_DEPTH = 20;
 const NEVER_ENTERED = ['.git', '.vis', 'node_modules'];
 
 /** A folder that is imported. Each of its files becomes an item, or is named as left out. */
-export class Source {
-  readonly leftOut: Remark[] = [];
+export class ImportSource {
+  readonly leftOut: ImportNote[] = [];
   /** What did not carry over exactly, in files that are imported. */
-  readonly warnings: Remark[] = [];
+  readonly warnings: ImportNote[] = [];
 
   constructor(readonly folder: string) {}
 
   /** `itemOf` gives an item, or why there is none. It may throw `BrokenFile`. */
-  read(itemOf: (file: string, text: () => string) => Item | string): Item[] {
+  read(itemOf: (file: string, text: () => string) => ImportItem | string): ImportItem[] {
     const files = this.walk('', []).sort(new Intl.Collator('en', { numeric: true }).compare);
     return files.flatMap((file) => {
       try {

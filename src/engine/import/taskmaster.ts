@@ -4,9 +4,9 @@ import { synonymOf } from '../resources/synonyms';
 import { Refusal } from '../system/errors';
 import { PRIORITIES } from '../workflow/outline/outline';
 import { isObject, type Json, JsonTask, parsed } from './json-task';
-import { keepUnfound, link, linkParent, linksOf } from './links';
+import { keepUnresolved, link, linkParent, linksOf } from './links';
 import type { OneFile } from './one-file';
-import type { Item } from './source';
+import type { ImportItem } from './source';
 
 const MAIN_TAG = 'master';
 const MAX_DEPTH = 10;
@@ -15,13 +15,13 @@ const HELD = ['deferred', 'blocked'];
 
 interface Task {
   readonly id: string;
-  readonly item: Item;
+  readonly item: ImportItem;
   readonly parent?: Task;
   readonly dependencies: readonly string[];
 }
 
 /** Each tag is a list of its own. The main one is the backlog, and any other a proposed plan. */
-export function readTaskmaster(from: OneFile): Item[] {
+export function readTaskmaster(from: OneFile): ImportItem[] {
   const json = parsed(from);
   if (!isObject(json)) throw new Refusal(`${from.name} holds no "tasks", and no tags with them.`);
   // Before there were tags, the tasks stood at the top.
@@ -37,7 +37,7 @@ export function readTaskmaster(from: OneFile): Item[] {
   );
 }
 
-function readTag(from: OneFile, tag: string, { metadata }: Json, given: Value[]): Item[] {
+function readTag(from: OneFile, tag: string, { metadata }: Json, given: Value[]): ImportItem[] {
   const tasks = given.flatMap((each, at) => readTask(from, tag, each, at));
   const byId = new Map(tasks.toReversed().map((task) => [task.id, task.item]));
   for (const { id, item, parent, dependencies } of tasks) {
@@ -48,7 +48,7 @@ function readTag(from: OneFile, tag: string, { metadata }: Json, given: Value[])
       const sibling = parent && byId.get(`${parent.id}.${named}`);
       const earlier = sibling && sibling !== item ? sibling : byId.get(named);
       if (earlier) link(item, earlier === parent?.item ? 'refs' : 'after', earlier);
-      else keepUnfound(from.source, item, 'taskmaster_dependencies', named);
+      else keepUnresolved(from.source, item, 'taskmaster_dependencies', named);
     }
     for (const earlier of parent ? linksOf(parent.item, 'after') : []) link(item, 'after', earlier);
   }
@@ -59,7 +59,7 @@ function readTag(from: OneFile, tag: string, { metadata }: Json, given: Value[])
   const isDone = todos.every(({ set }) => set.completed);
   const body =
     isObject(metadata) && typeof metadata.description === 'string' ? metadata.description : '';
-  const plan: Item = {
+  const plan: ImportItem = {
     ...{
       file: `${from.name}: ${tag}`,
       origin: `taskmaster/${from.origin}/${tag}`,

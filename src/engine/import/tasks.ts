@@ -6,22 +6,22 @@ import { BadOutline, BOX, linesOf } from '../workflow/outline/lines';
 import type { ReadItem, ReadOutline } from '../workflow/outline/outline';
 import { readOutline } from '../workflow/outline/read';
 import { phaseFields } from '../workflow/outline/write';
-import { keepUnfound, link } from './links';
+import { keepUnresolved, link } from './links';
 import { type OneFile, PIPED } from './one-file';
-import type { Item } from './source';
+import type { ImportItem } from './source';
 
 /** What a task's title starts with: spec-kit's `T001`, or the `2.` and `2.1` of Kiro and OpenSpec. */
 const ID = /^\**(T\d+[a-z]?|\d+(?:\.\d+)*)\b\.?\**:?\s+/;
 
 /** A `tasks.md` or a `TODO.md` is an outline, and becomes one proposed plan. */
-export function readTasks(from: OneFile): Item[] {
+export function readTasks(from: OneFile): ImportItem[] {
   const { name, env, source } = from;
   const outline = outlineIn(from);
   // What is piped in has no name, so its title tells one list from another.
   const origin = from.origin === PIPED ? `${PIPED}/${outline.title}` : from.origin;
   if (outline.items.length === 0) return source.leave(name, 'it has no checkbox and no list');
   const isDone = outline.items.every(({ done }) => done);
-  const plan: Item = {
+  const plan: ImportItem = {
     ...{
       file: name,
       origin,
@@ -39,7 +39,7 @@ export function readTasks(from: OneFile): Item[] {
     },
   };
   const counts = new Map<string, number>();
-  const todos = outline.items.map((item): Item => {
+  const todos = outline.items.map((item): ImportItem => {
     const { title, body, line, phase, priority, above, done, box, optional } = item;
     // Tasks are numbered anew when one is put between them, so only its words tell which it is.
     const key = createHash('sha256')
@@ -105,14 +105,14 @@ function outlineIn({ name, origin, text, source }: OneFile): ReadOutline {
 function linkInOrder(
   { source }: OneFile,
   items: readonly ReadItem[],
-  todos: readonly Item[],
+  todos: readonly ImportItem[],
 ): void {
   const named = new Map(
     items.map(({ name, title }, at) => [name ?? ID.exec(title)?.[1], todos[at]]),
   );
-  let [before, beside]: [Item[], Item[]] = [[], []];
+  let [before, beside]: [ImportItem[], ImportItem[]] = [[], []];
   for (const [at, { title, after, phase, optional }] of items.entries()) {
-    const todo = todos[at] as Item;
+    const todo = todos[at] as ImportItem;
     const stated =
       /\bdepends on:? ((?:T\d+[a-z]?(?:, and |, | and )?)+)/i
         .exec(title)?.[1]
@@ -120,7 +120,7 @@ function linkInOrder(
     for (const id of [...(after ?? []), ...stated]) {
       const earlier = named.get(id);
       if (earlier) link(todo, 'after', earlier);
-      else keepUnfound(source, todo, 'tasks_after', id);
+      else keepUnresolved(source, todo, 'tasks_after', id);
     }
     if (phase !== items[at - 1]?.phase) [before, beside] = [[], []];
     if (!ID.test(title) || /^\d+ /.test(title)) continue;

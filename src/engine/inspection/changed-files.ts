@@ -1,6 +1,6 @@
 import { type Checkout, fromWorkspace } from '../forks/checkout';
 import type { Span } from '../forks/fork';
-import { type Difference, differences, type Entry, SUBMODULE } from '../forks/trees';
+import { type Difference, differences, type TreeEntry, SUBMODULE } from '../forks/trees';
 import { git, gitBytes } from '../system/git';
 
 /** A file past this size is too large to land unasked, and is not read. */
@@ -8,7 +8,7 @@ export const LARGE_FILE_BYTES = 5 * 2 ** 20;
 /** The most that is read of one change, both sides together. */
 export const MAX_READ_BYTES = 128 * 2 ** 20;
 
-export interface FileVersion extends Entry {
+export interface FileVersion extends TreeEntry {
   readonly bytes: number;
   /** `null` if it is binary, or was not read. */
   readonly text: string | null;
@@ -41,7 +41,7 @@ export async function readChangedFiles(checkout: Checkout, span: Span): Promise<
     else unread.add(blob);
   }
   const texts = await readTexts(checkout, wanted);
-  const versionOf = (entry: Entry | null): FileVersion | null =>
+  const versionOf = (entry: TreeEntry | null): FileVersion | null =>
     entry && { ...entry, bytes: sizes.get(entry.blob) ?? 0, text: texts.get(entry.blob) ?? null };
   return changes.map((change) => ({
     path: fromWorkspace(checkout, change.path),

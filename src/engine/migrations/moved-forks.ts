@@ -2,7 +2,7 @@ import { existsSync, statSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { type Checkout, findCheckout, workspaceOf } from '../forks/checkout';
 import { linkToRepository } from '../forks/isolation/own-repository';
-import { Register, type Worktree } from '../forks/register';
+import { WorktreeRegistry, type Worktree } from '../forks/register';
 import { isInside } from '../system/paths';
 import { readStateInfo } from '../system/state-folder';
 
@@ -10,7 +10,7 @@ import { readStateInfo } from '../system/state-folder';
 export async function reattachForks(home: string, state: string, root: string): Promise<void> {
   const info = readStateInfo(state);
   if (!info) return;
-  const register = new Register(home);
+  const register = new WorktreeRegistry(home);
   for (const id of register.ids()) {
     const file = register.pathOf(id, 'fork.json');
     const fork = register.find(id);
@@ -30,7 +30,12 @@ export async function reattachForks(home: string, state: string, root: string): 
   }
 }
 
-function reattach(register: Register, fork: Worktree, parent: Checkout, root: string): void {
+function reattach(
+  register: WorktreeRegistry,
+  fork: Worktree,
+  parent: Checkout,
+  root: string,
+): void {
   const before = fork.parent.commonDir;
   const moved = (path: string): string =>
     isInside(before, path) ? join(parent.commonDir, relative(before, path)) : path;

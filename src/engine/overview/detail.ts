@@ -13,7 +13,7 @@ import { comment, reaction } from '../resources/types';
 import { lastSeatOf } from '../resources/traces';
 import { todosOf } from '../workflow/phases';
 import { criteriaIn } from './criteria';
-import type { Detail, Member, Row, Said } from './page-data';
+import type { Detail, Member, PageRow, CommentRow } from './page-data';
 import { seatName } from './words';
 import type { ResourceState } from './states';
 
@@ -29,8 +29,8 @@ export function detailOf(
   linked: boolean,
 ): Detail {
   const resource = environment.read(ref);
-  const row = (each: Summary): Row => ({ resource: each, state: stateOf(each) });
-  const said = (each: Summary, depth: number): Said => ({
+  const row = (each: Summary): PageRow => ({ resource: each, state: stateOf(each) });
+  const said = (each: Summary, depth: number): CommentRow => ({
     ...row(each),
     by: authorOf(environment, each),
     words: wordsOf(environment.read(each.ref)),

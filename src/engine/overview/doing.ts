@@ -7,7 +7,7 @@ import { oneLine } from '../system/text';
 const TAIL_BYTES = 8192;
 
 /** What a working seat is at in this moment, by the last that it reported. */
-export function doingOf({
+export function seatActivity({
   state,
   launch,
 }: Pick<Seat, 'state'> & { launch: { folder: string } }): string | null {

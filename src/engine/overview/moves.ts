@@ -19,7 +19,7 @@ export function moveTodo(controller: Controller, move: Move, why: string): Promi
 
 /** Refuses a move that would be refused, so that the user is not asked for a reason in vain. */
 export function checkMove(controller: Controller, move: Move): Promise<void> {
-  return controller.rehearse((transaction) => carryOut(transaction, move, 'On hold'));
+  return controller.dryRun((transaction) => carryOut(transaction, move, 'On hold'));
 }
 
 function carryOut({ environment, act, caller }: Transaction, move: Move, why: string): void {

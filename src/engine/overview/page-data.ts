@@ -1,11 +1,11 @@
 import type { RecordEvent, Resource, Summary } from '../record/resource';
 import type { Manifest } from '../resources/manifest';
-import type { Place } from '../resources/place';
+import type { CommentLocation } from '../resources/place';
 import type { JobView, RunScope, RunView } from '../runs/view';
 import type { Criterion } from '../workflow/criteria';
 import type { NeedCard } from './need-cards';
 import type { RunForm } from './run-choices';
-import type { BranchStanding, RunOffer } from './run-offers';
+import type { BranchState, RunOffer } from './run-offers';
 import type { ResourceState } from './states';
 
 /** What is to be run. */
@@ -21,7 +21,7 @@ export type Page =
   | ({ readonly shape: 'run' } & RunSubject)
   | { readonly shape: 'board' | 'inbox' | 'activity' };
 
-export interface Row {
+export interface PageRow {
   readonly resource: Summary;
   readonly state: ResourceState;
   /** Where a page offers a verdict or an answer: it sends this back as what the user saw. */
@@ -29,15 +29,15 @@ export interface Row {
 }
 
 /** A comment as it shows under what it is on. */
-export interface Said extends Row {
+export interface CommentRow extends PageRow {
   /** The name of whoever said it. */
   readonly by: string;
   readonly words: string;
-  readonly replies: readonly Said[];
+  readonly replies: readonly CommentRow[];
 }
 
 /** A resource whole, with all that is said of it and linked to it. */
-export interface Detail extends Row {
+export interface Detail extends PageRow {
   readonly resource: Resource;
   readonly by: string;
   /** For a plan, its to-dos. */
@@ -50,14 +50,14 @@ export interface Detail extends Row {
   readonly header: string;
   /** The line of the file at which the body starts, from 1. */
   readonly bodyLine: number;
-  readonly comments: readonly Said[];
+  readonly comments: readonly CommentRow[];
   readonly reactions: readonly Summary[];
-  readonly refersTo: readonly Row[];
+  readonly refersTo: readonly PageRow[];
   /** The first of those that refer to it, by the field that does. */
-  readonly referredBy: readonly (Row & { readonly by: string })[];
+  readonly referredBy: readonly (PageRow & { readonly by: string })[];
 }
 
-export interface Member extends Row {
+export interface Member extends PageRow {
   readonly criteria: readonly Criterion[];
   /** The to-dos that must be done first. */
   readonly after: readonly Summary[];
@@ -72,17 +72,17 @@ export interface RunCard extends RunView {
   readonly jobs: readonly JobCard[];
   /** It has ended, or began before this window opened. */
   readonly missed: boolean;
-  readonly standing: BranchStanding;
+  readonly standing: BranchState;
   readonly offers: readonly RunOffer[];
 }
 
-export type { Place };
+export type { CommentLocation };
 
 /** A comment of a review that has not been submitted. No agent can see it yet. */
-export interface Pending {
+export interface PendingComment {
   readonly id: string;
   readonly text: string;
-  readonly place: Place;
+  readonly place: CommentLocation;
   /** The version of the resource that it is on, when it was written. */
   readonly seen?: string;
 }
@@ -104,12 +104,12 @@ export interface Frame {
 }
 
 /** What a page holds, each kind by a key of its own. */
-export interface Holdings {
+export interface PageData {
   readonly frame: Frame;
-  readonly rows: Row;
+  readonly rows: PageRow;
   /** By the reference that was asked for. A text says why there is no detail. */
   readonly details: Detail | string;
-  readonly pending: Pending;
+  readonly pending: PendingComment;
   readonly needs: NeedCard;
   readonly runs: RunCard;
   readonly forms: RunForm;
@@ -121,7 +121,7 @@ export interface Holdings {
 export type Update =
   /** Only what differs from what the page has. `null` removes. */
   | {
-      [K in keyof Holdings]: { readonly kind: K; readonly entries: [string, Holdings[K] | null][] };
-    }[keyof Holdings]
+      [K in keyof PageData]: { readonly kind: K; readonly entries: [string, PageData[K] | null][] };
+    }[keyof PageData]
   | { readonly kind: 'loaded' }
   | { readonly kind: 'answer'; readonly id: number; readonly error: string | null };

@@ -1,17 +1,17 @@
 import { labelOf, type Resource, type Summary } from '../record/resource';
-import type { Order } from '../resources/bus';
+import type { InternalRequest } from '../resources/bus';
 import type { Controller } from '../resources/controller';
 import type { Environment } from '../resources/environment';
 import { whyNot } from '../resources/manifest';
 import { parentOf, threadOf } from '../resources/threads';
 import { planOf } from '../workflow/phases';
-import type { Pending } from './page-data';
+import type { PendingComment } from './page-data';
 
-export type Verdict = 'approve' | 'reject' | 'comment';
+export type ReviewVerdict = 'approve' | 'reject' | 'comment';
 
 export interface Review {
-  readonly pending: readonly Pending[];
-  readonly verdict: Verdict;
+  readonly pending: readonly PendingComment[];
+  readonly verdict: ReviewVerdict;
   /**
    * The one resource that the verdict is on, and the version of it that the user was shown. With
    * `toRun` a run is about to take it, so the approval wakes no agent.
@@ -38,7 +38,7 @@ export function submitReview(controller: Controller, review: Review): Promise<vo
 /** What a pending comment is on, through the thread that it answers. */
 export function subjectOf(
   environment: Environment,
-  { place }: Pick<Pending, 'place'>,
+  { place }: Pick<PendingComment, 'place'>,
 ): Summary | undefined {
   const parent = environment.resolve(place.parent ?? null);
   // A quote of a to-do that is from no file is from the outline of its plan.
@@ -50,8 +50,8 @@ export function subjectOf(
 /** Of what these comments are on, those that can take this verdict now. */
 export function awaitingVerdict(
   environment: Environment,
-  pending: readonly Pending[],
-  verdict: Verdict,
+  pending: readonly PendingComment[],
+  verdict: ReviewVerdict,
 ): Resource[] {
   const subjects = new Set(pending.flatMap((each) => subjectOf(environment, each) ?? []));
   return [...subjects]
@@ -63,8 +63,11 @@ export function awaitingVerdict(
 }
 
 /** What can be approved gets the verdict itself. For anything else it goes as a message. */
-function verdictOrders(environment: Environment, { verdict, on, words }: Review): Order[] {
-  const message = (text: string): Order[] =>
+function verdictOrders(
+  environment: Environment,
+  { verdict, on, words }: Review,
+): InternalRequest[] {
+  const message = (text: string): InternalRequest[] =>
     text.trim() ? [{ type: 'message', action: 'create', text: `Review: ${text.trim()}` }] : [];
   const subject = on && environment.read(on.ref);
   if (!subject || !(verdict in environment.type(subject.type).words)) {

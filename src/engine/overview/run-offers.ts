@@ -3,7 +3,7 @@ import { branchOf, landingsOf, type Run } from '../runs/view';
 import type { RUN_OFFERS } from './words';
 
 /** How a run's branch stands to the one that is checked out. `empty` is also for a run with none. */
-export type BranchStanding = 'empty' | 'unmerged' | 'checked-out' | 'merged' | 'deleted';
+export type BranchState = 'empty' | 'unmerged' | 'checked-out' | 'merged' | 'deleted';
 
 export type RunOffer = keyof typeof RUN_OFFERS;
 
@@ -11,26 +11,26 @@ export type RunOffer = keyof typeof RUN_OFFERS;
  * By what git has now, since the user may have merged, squashed or deleted the branch by hand. It
  * also holds the work of those `runs` that this one went on from.
  */
-export async function branchStanding(
+export async function branchState(
   run: Run,
   runs: Iterable<Run>,
   forks: Forks,
-): Promise<BranchStanding> {
+): Promise<BranchState> {
   const { name = '', landings = [] } = branchOf(run, runs) ?? {};
   const [first, last] = [landings[0], landings.at(-1)];
   if (!first || !last?.commit) return 'empty';
   if ((await forks.currentBranch()) === name) return 'checked-out';
-  if (await forks.holds(null, last.commit)) return 'merged';
+  if (await forks.contains(null, last.commit)) return 'merged';
   const isSquashed =
     (await forks.presenceOf(last)) === 'in' && (await forks.presenceOf(first)) !== 'out';
   if (isSquashed) return 'merged';
-  return (await forks.holds(name, `refs/heads/${name}`)) ? 'unmerged' : 'deleted';
+  return (await forks.contains(name, `refs/heads/${name}`)) ? 'unmerged' : 'deleted';
 }
 
 /** What can be done with a run's work. Each would be refused where it is left out. */
 export function offersFor(
   { jobs, ended, pullRequest }: Run,
-  standing: BranchStanding,
+  standing: BranchState,
   hasRemote: boolean,
 ): RunOffer[] {
   const isOpened = pullRequest !== null && 'url' in pullRequest;

@@ -22,7 +22,7 @@ export interface ResourceState {
   /** The name of the seat that has it, or `you`. */
   readonly seat?: string;
   /** This user has approved this very text. */
-  readonly vouched?: boolean;
+  readonly isApproved?: boolean;
   /** It is a plan whose run is under way. */
   readonly running?: boolean;
   /** It is a to-do in a run that is under way. */
@@ -169,7 +169,7 @@ function ofPlan(plan: Summary, environment: Environment): ResourceState {
     lane: awaits ? 'needs-you' : 'doing',
     name,
     why: `phase ${phaseOf(plan)}`,
-    vouched: true,
+    isApproved: true,
   };
 }
 

@@ -1,5 +1,5 @@
 import { answerPermission } from '../owner/answer-permission';
-import type { Ask } from '../owner/service';
+import type { CallService } from '../owner/service';
 import type { Controller } from '../resources/controller';
 import type { NeedAction } from './need-actions';
 import type { Need } from './needs-you';
@@ -7,7 +7,7 @@ import type { Need } from './needs-you';
 export interface ActionContext {
   /** Acts as the user, in the need's environment. */
   readonly controller: Controller;
-  readonly ask: Ask;
+  readonly ask: CallService;
   /** The version of the question or the plan that the user was shown. */
   readonly seen?: string;
 }

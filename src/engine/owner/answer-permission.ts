@@ -2,7 +2,7 @@ import { prefixOf } from '../agents/permissions/command-prefix';
 import { Permissions, type PermissionVerdict } from '../agents/permissions/permissions';
 import { liveSeats } from '../seats/seat-file';
 import { Refusal } from '../system/errors';
-import type { Ask } from './service';
+import type { CallService } from './service';
 
 export interface PermissionAnswer extends PermissionVerdict {
   /** This very command, or any with its prefix, is to be allowed for the rest of the seat's run. */
@@ -12,7 +12,7 @@ export interface PermissionAnswer extends PermissionVerdict {
 /** Carries the user's answer to the request `id`. Returns the seat that asked. */
 export async function answerPermission(
   state: string,
-  ask: Ask,
+  ask: CallService,
   id: string,
   answer: PermissionAnswer,
 ): Promise<string> {

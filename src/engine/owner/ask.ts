@@ -8,15 +8,15 @@ import { timeSpan } from '../system/text';
 import { writeProblem } from '../system/write-problem';
 import { callHolder, stuckMessage } from './calls';
 import { type Holder, leaseHolder, leasePid, outranks } from './lease';
-import type { Ask, Service } from './service';
-import { type Charge, engineLog, Standby } from './standby';
+import type { CallService, Service } from './service';
+import { type EngineLaunchConfig, engineLog, Standby } from './standby';
 
 const PATIENCE_MS = 30_000;
 const START_AGAIN_MS = 5000;
 const LOOK_MS = 25;
 
 /** Where a command runs, and from which copy of Vis. */
-export interface CommandPlace extends Pick<Charge, 'root' | 'home'> {
+export interface CommandPlace extends Pick<EngineLaunchConfig, 'root' | 'home'> {
   readonly state: string;
   readonly installation: Installation;
 }
@@ -30,7 +30,7 @@ export function askingOwner(
   provide: () => Promise<Service | undefined> | undefined,
   findHolder = (): Holder | undefined => leaseHolder(state),
   patienceMs = PATIENCE_MS,
-): Ask {
+): CallService {
   const ask = async (method: keyof Service, ...args: unknown[]): Promise<unknown> => {
     const started = steadyNow();
     for (; steadyNow() < started + patienceMs; await sleep(LOOK_MS)) {
@@ -54,11 +54,11 @@ export function askingOwner(
     if (!problem || messageOf(error) === problem) throw error;
     throw new Refusal(`${messageOf(error)}\n${problem}`, { cause: error });
   };
-  return ((method, ...args) => ask(method, ...args).catch(explain)) as Ask;
+  return ((method, ...args) => ask(method, ...args).catch(explain)) as CallService;
 }
 
 /** For a command: unless an engine runs that is as new as the command, it starts a detached one. */
-export function askFromCommand(place: CommandPlace): Ask {
+export function askFromCommand(place: CommandPlace): CallService {
   const findHolder = (): Holder | undefined =>
     hasOutdatedEngine(place) ? undefined : leaseHolder(place.state);
   let startedAt = -Infinity;

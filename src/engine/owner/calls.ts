@@ -11,7 +11,7 @@ export interface Callee {
   readonly address: string;
 }
 
-export interface Call {
+export interface ServiceCall {
   readonly method: string;
   readonly args: unknown[];
   /** In epoch milliseconds. A holder that was stopped must not act on a call that was given up. */
@@ -71,7 +71,7 @@ export function callHolder(
       else resolve(reply);
       socket.destroy();
     });
-    send(socket, { method, args, expires: Date.now() + silenceMs / 2 } satisfies Call);
+    send(socket, { method, args, expires: Date.now() + silenceMs / 2 } satisfies ServiceCall);
   });
 }
 
@@ -79,7 +79,7 @@ export function callHolder(
 export async function answerCall(
   socket: Socket,
   service: Service,
-  { method, args, expires = Infinity }: Call,
+  { method, args, expires = Infinity }: ServiceCall,
   { heartbeatMs }: CallLimits,
 ): Promise<void> {
   if (Date.now() > expires) return void socket.end();

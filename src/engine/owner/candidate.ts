@@ -22,7 +22,7 @@ export interface CandidateParts {
 }
 
 /** One engine's bid for the lease: when it takes it, and when it gives it up. */
-export class Candidate {
+export class LeaseCandidate {
   /** Set while this engine holds the lease. */
   owner: Owner | undefined;
   private readonly release: Release | undefined;

@@ -7,7 +7,7 @@ import { type Installation, isInstalled, isNewer, type Release } from '../system
 import { holderOf, lastBeatOf, tryLock } from '../system/lock';
 import { newAddress, onHandshake, receive } from '../system/sockets';
 import { timeSpan } from '../system/text';
-import { answerCall, type Call, CALL_LIMITS, type Callee, stuckMessage } from './calls';
+import { answerCall, type ServiceCall, CALL_LIMITS, type Callee, stuckMessage } from './calls';
 import type { Service } from './service';
 
 const STUCK_AFTER_MS = 60_000;
@@ -87,7 +87,7 @@ export class Lease {
     const address = newAddress();
     const server = createServer((socket) =>
       onHandshake(socket, () =>
-        receive<Call>(socket, (call) => {
+        receive<ServiceCall>(socket, (call) => {
           if (!this.closeServer) return void socket.end();
           this.calls++;
           void answerCall(socket, service, call, limits).finally(() => this.calls--);

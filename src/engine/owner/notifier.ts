@@ -6,7 +6,7 @@ import { steadyNow } from '../system/clock';
 import { readJsonOrSkip, writeJson, writeText } from '../system/files';
 import type { Log } from '../system/log';
 import { resultOf } from '../system/process-result';
-import { unbound } from '../system/programs';
+import { childEnvironment } from '../system/programs';
 import { Scheduler } from '../system/scheduler';
 import { spawnTethered } from '../system/tether';
 import { oneLine, printable } from '../system/text';
@@ -77,7 +77,7 @@ export class Notifier {
     this.sentAt = steadyNow();
     const started = spawnTethered(command, [], {
       cwd: root,
-      env: unbound(process.env),
+      env: childEnvironment(process.env),
       shell: true,
     });
     started.child.stdin?.end(`${printable([...lines.slice(0, MAX_LINES), ...more].join('\n'))}\n`);

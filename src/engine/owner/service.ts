@@ -39,9 +39,9 @@ export interface Service {
   entrust(secrets: Secrets): void;
 }
 
-export type Answer<Method extends keyof Service> = Awaited<ReturnType<Service[Method]>>;
+export type ServiceResult<Method extends keyof Service> = Awaited<ReturnType<Service[Method]>>;
 
-export type Ask = <Method extends keyof Service>(
+export type CallService = <Method extends keyof Service>(
   method: Method,
   ...args: Parameters<Service[Method]>
-) => Promise<Answer<Method>>;
+) => Promise<ServiceResult<Method>>;

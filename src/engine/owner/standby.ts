@@ -10,7 +10,7 @@ import type { Secrets } from './service';
 const MAX_LOG_BYTES = 1024 * 1024;
 
 /** All that a detached engine starts from. It comes through a pipe, as it holds keys. */
-export interface Charge {
+export interface EngineLaunchConfig {
   readonly root: string;
   readonly home: string;
   readonly variables: Variables;
@@ -37,7 +37,7 @@ export class Standby {
   ) {}
 
   /** Has one waiting with this charge, or none. */
-  keep(charge: Charge | null): void {
+  keep(charge: EngineLaunchConfig | null): void {
     const text = JSON.stringify(charge);
     if (charge === null) {
       this.child?.stdin?.end(`${text}\n`);

@@ -3,12 +3,12 @@ import { join } from 'node:path';
 import { hasCode, ifExists, messageOf, Refusal } from '../system/errors';
 import { decode, type Decoded } from './decode';
 import type { Shapes } from './fields';
-import { InOrder } from './in-order';
+import { SortedList } from './in-order';
 import { IndexFile, isFresh, stampOf, type Indexed } from './index-file';
 import { ENVIRONMENTS, peek, readAuthored, type Layout } from './layout';
 import { BrokenFile } from './limits';
 import { Marks } from './marks';
-import type { Pending } from './pending';
+import type { PendingChange } from './pending';
 import type { Problem, Summary } from './resource';
 import { Stems } from './stems';
 
@@ -20,9 +20,9 @@ export interface CollectionOptions {
   /** Told of each file that differs from when it was last looked at. */
   readonly changed: (stem: string, summary: Summary | null) => void;
   /** Told whenever a reference may have come to mean something else. */
-  readonly stirred: () => void;
+  readonly onChange: () => void;
   /** The change that is being put together, if one is. */
-  readonly pending: () => Pending | undefined;
+  readonly pending: () => PendingChange | undefined;
 }
 
 export type Read = Decoded & { readonly text: string };
@@ -45,7 +45,7 @@ export class Collection {
   /** No link on the way to the folder led out of `.vis/` when it was last listed. */
   private confined = false;
   private scanned = false;
-  private readonly inOrder = new InOrder(() =>
+  private readonly inOrder = new SortedList(() =>
     Array.from(this.entries.values(), ({ summary }) => summary).filter((each) => each !== null),
   );
 
@@ -110,7 +110,7 @@ export class Collection {
   }
 
   /** Has every read see a file as `pending` will leave it. Nobody is told until it is on disk. */
-  stage(pending: Pending, stem: string, read: Read | null): void {
+  stage(pending: PendingChange, stem: string, read: Read | null): void {
     const known = this.refresh(stem);
     pending.put(this.staged, stem, read);
     pending.onUndo(() => this.enter(stem, known));
@@ -140,7 +140,7 @@ export class Collection {
   }
 
   /** The lock has changed hands, so files may have come that no event tells of, as by git. */
-  doubtListing(): void {
+  invalidateListing(): void {
     this.listedSinceLock = false;
   }
 
@@ -161,7 +161,7 @@ export class Collection {
       this.folderProblems = [problemOf(this.folder, error)];
     }
     this.confined = this.folderProblems.length === 0;
-    this.options.stirred();
+    this.options.onChange();
     this.listed = new Stems(names.map(stemOfFile).filter((stem) => stem !== undefined));
     for (const [stem, read] of this.staged) this.listed.setPresent(stem, read !== null);
     return this.listed;
@@ -172,7 +172,7 @@ export class Collection {
     if (entry) this.entries.set(stem, entry);
     else this.entries.delete(stem);
     this.listed?.setPresent(stem, entry !== undefined);
-    this.options.stirred();
+    this.options.onChange();
   }
 
   private fileOf(stem: string): string {

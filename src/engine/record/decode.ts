@@ -1,16 +1,16 @@
 import { Refusal } from '../system/errors';
 import { conflictStart, firstHeading, viewsOf } from './body';
 import { parseField, unsetValue, type FieldShape, type Shapes } from './fields';
-import { splitFile, type Pieces } from './front-matter';
+import { splitFile, type FileParts } from './front-matter';
 import { readHeader } from './header';
 import { BrokenFile, lineAt, MAX_FILE_BYTES } from './limits';
 import { numberOf } from './names';
-import { readPlainHeader, type Entry } from './plain-header';
+import { readPlainHeader, type HeaderEntry } from './plain-header';
 import type { Problem, Resource, Summary, Value } from './resource';
 import { isoTime } from './times';
 
 /** What is known of a file before it is read. */
-export interface Place {
+export interface FileLocation {
   readonly type: string;
   readonly stem: string;
   readonly path: string;
@@ -43,7 +43,7 @@ export const COMMON: Shapes = {
 const IGNORED = ['n', 'type', QUOTES_CONFLICT];
 
 /** Reads a resource. Throws `BrokenFile` where it cannot; a bad value is only a problem. */
-export function decode(text: string, place: Place, shapes: Shapes): Decoded {
+export function decode(text: string, place: FileLocation, shapes: Shapes): Decoded {
   const conflict = conflictStart(text);
   const pieces = splitFile(text);
   if (conflict !== undefined && !isQuoted(conflict, pieces, text)) {
@@ -54,11 +54,11 @@ export function decode(text: string, place: Place, shapes: Shapes): Decoded {
   const common: Record<string, Value> = {};
   const data = new Map(Object.entries(shapes).map(([name, shape]) => [name, unsetValue(shape)]));
 
-  const report = ({ offset }: Entry, cause: string): void => {
+  const report = ({ offset }: HeaderEntry, cause: string): void => {
     const line = lineAt(text, pieces.opening.length + offset);
     problems.push({ path: place.path, line, cause, broken: false });
   };
-  const read = (name: string, shape: FieldShape, entry: Entry): Value => {
+  const read = (name: string, shape: FieldShape, entry: HeaderEntry): Value => {
     const ends = name === 'completed' || name === 'deleted';
     if (ends && /^(true|yes|false|no)$/i.test(String(entry.typed))) {
       return /^[ty]/i.test(String(entry.typed)) ? modified : null;
@@ -110,7 +110,7 @@ export function decode(text: string, place: Place, shapes: Shapes): Decoded {
 /** Decodes what is about to be written, so that Vis never writes a file that it would refuse. */
 export function readBack(
   text: string,
-  place: Omit<Place, 'modified'> & Partial<Place>,
+  place: Omit<FileLocation, 'modified'> & Partial<FileLocation>,
   shapes: Shapes,
 ): Decoded {
   if (Buffer.byteLength(text) > MAX_FILE_BYTES) throw new BrokenFile('it is over 5 MB');
@@ -121,12 +121,12 @@ export function resourceOf({ summary, body }: Decoded): Resource {
   return { ...summary, body, ...viewsOf(body) };
 }
 
-function isQuoted(conflict: number, { header, body }: Pieces, text: string): boolean {
+function isQuoted(conflict: number, { header, body }: FileParts, text: string): boolean {
   return conflict >= text.length - body.length && (header ?? '').includes(QUOTES_CONFLICT);
 }
 
 /** The keys of a file's header. A `BrokenFile` from here counts its line in the file. */
-export function entriesOf({ opening, header }: Pieces): Entry[] {
+export function entriesOf({ opening, header }: FileParts): HeaderEntry[] {
   try {
     // A copy, as V8 keeps a whole file in memory for as long as any slice of it lives.
     const source = Buffer.from(header ?? '').toString();

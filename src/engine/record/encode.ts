@@ -1,13 +1,13 @@
 import { conflictStart, sectionsStart } from './body';
 import { entriesOf, QUOTES_CONFLICT } from './decode';
-import { joinFile, splitFile, type Pieces } from './front-matter';
+import { joinFile, splitFile, type FileParts } from './front-matter';
 import { headerLine, setKey } from './header';
 import { rankOfKey } from './key-order';
 import type { Value } from './resource';
 import { now } from './times';
 
 /** A change to one resource. What it does not name stays byte for byte. */
-export interface Edit {
+export interface ResourceEdit {
   /** Header keys to set. `null` and `[]` remove one. */
   readonly set?: Readonly<Record<string, Value>>;
   /** Replaces the whole body. */
@@ -18,7 +18,7 @@ export interface Edit {
   readonly append?: string;
 }
 
-export function newFile({ set = {}, body = '' }: Edit): string {
+export function newFile({ set = {}, body = '' }: ResourceEdit): string {
   const lines = Object.entries({ ...set, ...conflictKey(body) })
     .filter(([, value]) => !isUnset(value))
     .sort(([a], [b]) => rankOfKey(a) - rankOfKey(b))
@@ -26,13 +26,13 @@ export function newFile({ set = {}, body = '' }: Edit): string {
   return `---\n${lines.join('')}---\n${ended(body)}`;
 }
 
-export function editedFile(text: string, edit: Edit): string {
+export function editedFile(text: string, edit: ResourceEdit): string {
   const eol = /\r?\n/.exec(text)?.[0] ?? '\n';
   const pieces = withHeader(splitFile(text), eol);
   const body = editedBody(pieces.body, edit, eol);
   // Vis adds no `updated` key, since every merge would conflict on it, but keeps a given one true.
   const isGiven = entriesOf(pieces).some(({ key }) => key.toLowerCase() === 'updated');
-  const updated: Edit['set'] = isGiven ? { updated: now() } : {};
+  const updated: ResourceEdit['set'] = isGiven ? { updated: now() } : {};
   const keys = Object.entries({ ...updated, ...edit.set, ...conflictKey(body) });
   const header = keys.reduce(
     (source, [key, value]) => setKey(source, key, isUnset(value) ? null : value, eol),
@@ -42,12 +42,12 @@ export function editedFile(text: string, edit: Edit): string {
   return joinFile({ opening: pieces.opening, header, closing, body });
 }
 
-function withHeader(pieces: Pieces, eol: string): Pieces {
+function withHeader(pieces: FileParts, eol: string): FileParts {
   if (pieces.header !== null) return pieces;
   return { ...pieces, opening: `${pieces.opening}---${eol}`, header: '', closing: `---${eol}` };
 }
 
-function editedBody(old: string, { body, brief, append }: Edit, eol: string): string {
+function editedBody(old: string, { body, brief, append }: ResourceEdit, eol: string): string {
   const saved = (text: string): string => (eol === '\n' ? text : text.replace(/\r?\n/g, eol));
   if (body !== undefined) return saved(ended(body));
   if (append !== undefined) return ended(old, eol) + saved(ended(append));

@@ -2,7 +2,7 @@ import matter from 'gray-matter';
 import { BrokenFile, MAX_HEADER_BYTES } from './limits';
 
 /** A file cut into pieces that join back into exactly its text. */
-export interface Pieces {
+export interface FileParts {
   /** A byte-order mark, blank lines, and the opening fence if there is a header. */
   readonly opening: string;
   readonly header: string | null;
@@ -16,7 +16,7 @@ const CLOSING = /^---[ \t]*(\r?\n|$)/;
 const JSON_ON_ONE_LINE = /^(\uFEFF?--- )(\{.*?\})( ---(?: |\r?\n|$))/;
 const UNPARSED = { engines: { yaml: (): object => ({}) } };
 
-export function splitFile(text: string): Pieces {
+export function splitFile(text: string): FileParts {
   if (/^\uFEFF?---\r[^\n]/.test(text))
     throw new BrokenFile('its lines end in CR alone; save it with LF');
   const pieces = fenced(text) ?? onOneLine(text) ?? headerless(text);
@@ -26,11 +26,11 @@ export function splitFile(text: string): Pieces {
   return pieces;
 }
 
-export function joinFile({ opening, header, closing, body }: Pieces): string {
+export function joinFile({ opening, header, closing, body }: FileParts): string {
   return opening + (header ?? '') + closing + body;
 }
 
-function fenced(text: string): Pieces | undefined {
+function fenced(text: string): FileParts | undefined {
   const opening = OPENING.exec(text)?.[0];
   if (opening === undefined) return undefined;
   const rest = text.slice(opening.length);
@@ -40,7 +40,7 @@ function fenced(text: string): Pieces | undefined {
   return { opening, header, closing, body: rest.slice(header.length + closing.length) };
 }
 
-function onOneLine(text: string): Pieces | undefined {
+function onOneLine(text: string): FileParts | undefined {
   const [whole, opening = '', header = '', closing = ''] = JSON_ON_ONE_LINE.exec(text) ?? [];
   return whole ? { opening, header, closing, body: text.slice(whole.length) } : undefined;
 }
@@ -61,7 +61,7 @@ function hasSpoiltOpening(text: string): boolean {
   );
 }
 
-function headerless(text: string): Pieces {
+function headerless(text: string): FileParts {
   if (hasSpoiltOpening(text))
     throw new BrokenFile(
       'a header must open with a line that holds "---" alone, and nothing before it',

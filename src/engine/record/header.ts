@@ -3,7 +3,7 @@ import type { Document, Pair, ParsedNode, YAMLMap } from 'yaml';
 import { messageOf } from '../system/errors';
 import { anchorBelow } from './key-order';
 import { BrokenFile, lineAt, MAX_HEADER_DEPTH } from './limits';
-import { isPlain, type Entry } from './plain-header';
+import { isPlain, type HeaderEntry } from './plain-header';
 import type { Value } from './resource';
 
 type Item = Pair<ParsedNode, ParsedNode | null>;
@@ -11,7 +11,7 @@ type Item = Pair<ParsedNode, ParsedNode | null>;
 const UP_TO_VALUE = /^[ \u00a0]*(?:-[ \u00a0]+)?(?:[\w-]+:[ \u00a0]+)?/gm;
 
 /** The keys of a header, with those of a nested `data` among them. */
-export function readHeader(source: string): Entry[] {
+export function readHeader(source: string): HeaderEntry[] {
   const document = parse(source);
   try {
     checkDepth(document.toJS({ maxAliasCount: 100 }), 0);

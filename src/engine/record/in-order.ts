@@ -4,7 +4,7 @@ import { byNumber, type Summary } from './resource';
 const MAX_PENDING = 50;
 
 /** A collection's resources by number. The array is never changed: a change makes another. */
-export class InOrder {
+export class SortedList {
   private sorted: readonly Summary[] | undefined;
   private pending: { from?: Summary | null; to?: Summary | null }[] = [];
 

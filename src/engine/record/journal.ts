@@ -8,7 +8,7 @@ import type { EventLog } from './event-log';
 import { ifWritable } from './index-file';
 import { GITIGNORE, RUNTIME, type Layout } from './layout';
 import { appendMarks } from './marks';
-import type { Pending, PendingFile } from './pending';
+import type { PendingChange, PendingFile } from './pending';
 import type { RecordEvent } from './resource';
 
 interface FileStep {
@@ -54,7 +54,7 @@ export class Journal {
     return fs.existsSync(join(this.layout.root, NOTE)) || fs.existsSync(this.privatePath);
   }
 
-  commit({ files, marks, events, privateFiles }: Pending): void {
+  commit({ files, marks, events, privateFiles }: PendingChange): void {
     if (files.size + marks.size + events.length + privateFiles.size === 0) return;
     const note: Note = {
       draft: randomInt(1e8, 1e9),

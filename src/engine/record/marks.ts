@@ -4,7 +4,7 @@ import { ifExists } from '../system/errors';
 import { fileStamp, readText, writeText } from '../system/files';
 import { RUNTIME, type Layout } from './layout';
 import { identityOf } from './names';
-import type { Pending } from './pending';
+import type { PendingChange } from './pending';
 import { stemOf } from './resource';
 
 /** A command asks for a few marks, and finds those faster by searching than by parsing them all. */
@@ -23,7 +23,7 @@ export class Marks {
   constructor(
     private readonly layout: Layout,
     private readonly name: string,
-    private readonly pending: () => Pending | undefined,
+    private readonly pending: () => PendingChange | undefined,
   ) {}
 
   /** A lookup over the marks as they stand now. */

@@ -9,7 +9,7 @@ export interface PendingFile {
 }
 
 /** A change that is still only in memory. Reads under the lock see it as if it were made. */
-export class Pending {
+export class PendingChange {
   /** By path from the root. */
   readonly files = new Map<string, PendingFile>();
   /** By path from the user's private state. `null` removes one. */

@@ -1,7 +1,7 @@
 import type { Value } from './resource';
 
 /** One key of a header. */
-export interface Entry {
+export interface HeaderEntry {
   readonly key: string;
   readonly value: Value;
   /** The value with each scalar as it was typed, so that `010` is not 10. */
@@ -27,8 +27,8 @@ export function isPlain(text: string): boolean {
  * Reads a header that keeps to the lines that Vis itself writes, as nearly all do, at a small part
  * of the YAML parser's cost. Any other header is left to that parser.
  */
-export function readPlainHeader(source: string): Entry[] | undefined {
-  const entries: Entry[] = [];
+export function readPlainHeader(source: string): HeaderEntry[] | undefined {
+  const entries: HeaderEntry[] = [];
   for (let offset = 0; offset < source.length; offset = LINE.lastIndex) {
     LINE.lastIndex = offset;
     const [, key, text] = LINE.exec(source) ?? [];

@@ -12,11 +12,11 @@ import type { Shapes } from './fields';
 import { ifWritable, prepareRuntime, UNWRITABLE } from './index-file';
 import { Journal } from './journal';
 import { DEFAULT_ENVIRONMENT, ENVIRONMENTS, GITIGNORE, Layout, RUNTIME } from './layout';
-import { Pending } from './pending';
+import { PendingChange } from './pending';
 import { stemOf, type RecordEvent, type Summary } from './resource';
 
 /** A file that differs from when this process last looked. `summary` is null if gone or broken. */
-export interface FileChange {
+export interface RecordFileChange {
   readonly env: string;
   readonly ref: string;
   readonly summary: Summary | null;
@@ -38,11 +38,11 @@ export class VisRecord {
   readonly log: EventLog;
   /** The user's private state for this folder. */
   readonly state: string;
-  readonly changes = new Signal<FileChange>();
+  readonly changes = new Signal<RecordFileChange>();
   /** Goes up whenever a reference may have come to mean something else. */
   revision = 0;
   private readonly journal: Journal;
-  private pending: Pending | undefined;
+  private pending: PendingChange | undefined;
   private readonly collections = new Map<string, Collection>();
   /** The last event whose file this process has looked at again. */
   private caughtUp: number | undefined;
@@ -93,7 +93,7 @@ export class VisRecord {
       shapes,
       readOnly: this.options.readOnly !== undefined,
       changed: (stem, summary) => this.changes.emit({ env, ref: `${type}/${stem}`, summary }),
-      stirred: () => this.revision++,
+      onChange: () => this.revision++,
       pending: () => this.pending,
     });
     this.revision++;
@@ -175,7 +175,7 @@ export class VisRecord {
     this.change.add(this.change.effects, effect);
   }
 
-  private get change(): Pending {
+  private get change(): PendingChange {
     if (!this.pending) throw new Error('The record is changed only under its lock.');
     return this.pending;
   }
@@ -189,8 +189,8 @@ export class VisRecord {
   private holding<T>(work: () => T): T {
     this.journal.recover();
     this.catchUp();
-    for (const collection of this.collections.values()) collection.doubtListing();
-    const pending = (this.pending = new Pending());
+    for (const collection of this.collections.values()) collection.invalidateListing();
+    const pending = (this.pending = new PendingChange());
     let result: T;
     let effects: (() => void)[];
     try {

@@ -1,5 +1,5 @@
 /** A stretch of a text, as offsets into it. */
-export interface Span {
+export interface TextRange {
   readonly start: number;
   readonly end: number;
 }
@@ -20,7 +20,7 @@ export function locate(
   quote: string,
   line: number,
   context?: string | null,
-): Span | null {
+): TextRange | null {
   const wanted = marked(quote).replaceAll('\0', '');
   if (wanted === '') return null;
   const whole = marked(text);
@@ -46,7 +46,7 @@ export function locate(
 }
 
 /** The lines around a place, as short hashes: a comment is shared, and must show only its quote. */
-export function contextOf(text: string, { start, end }: Span): string {
+export function contextOf(text: string, { start, end }: TextRange): string {
   const reach = 2000;
   const above = text
     .slice(Math.max(start - reach, 0), start)
@@ -65,7 +65,7 @@ export function contextOf(text: string, { start, end }: Span): string {
 }
 
 /** As `3` or `3-5`, from 1. */
-export function linesAt(text: string, { start, end }: Span): string {
+export function linesAt(text: string, { start, end }: TextRange): string {
   const lines = [start, end - 1].map((offset) => text.slice(0, offset).split('\n').length);
   return [...new Set(lines)].join('-');
 }

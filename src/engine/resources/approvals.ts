@@ -54,7 +54,7 @@ export class Approvals {
   }
 
   /** Makes it count as changed since approval, though its own text has not. */
-  outdate(resource: Summary): void {
+  invalidate(resource: Summary): void {
     const approval = this.read(resource);
     if (approval) this.stage(resource, { ...approval, hash: '' });
   }
@@ -64,7 +64,7 @@ export class Approvals {
   }
 
   /** Of its own text. Each part stands by itself: see `changedParts`. */
-  standing(type: ResourceType, resource: Resource): 'approved' | 'changed' | 'none' {
+  statusOf(type: ResourceType, resource: Resource): 'approved' | 'changed' | 'none' {
     const approval = this.read(resource);
     if (!approval) return 'none';
     return approval.hash === hashOf(type, resource) ? 'approved' : 'changed';

@@ -14,7 +14,7 @@ export interface Caller {
 }
 
 /** A request from Vis itself, which may also shape the event. */
-export interface Order extends Request {
+export interface InternalRequest extends Request {
   /** For `update`: the whole body, sections and all. */
   readonly body?: string;
   /** The event's action, where "updated" would say too little. */
@@ -42,7 +42,7 @@ export interface Transaction {
   readonly caller: Caller;
   readonly lookups: Pick<Lookups, 'get'>;
   /** Makes a further change, as `system` unless another caller is named. */
-  readonly act: (order: Order, caller?: Caller) => Resource;
+  readonly act: (order: InternalRequest, caller?: Caller) => Resource;
   readonly place: (placement: Placement) => Resource;
 }
 
@@ -58,8 +58,8 @@ export type Handler = (context: Transaction & { event: RecordEvent; resource: Re
  * `Refusal` to stop the change, or returns another order to take its place.
  */
 export type Guard = (
-  context: Transaction & { order: Order; resource: Resource | null },
-) => Order | void;
+  context: Transaction & { order: InternalRequest; resource: Resource | null },
+) => InternalRequest | void;
 
 export type Query = (environment: Environment, caller: Caller) => Summary | null;
 
@@ -95,7 +95,11 @@ export class Bus {
     return { on: attach(this.handlers), before: attach(this.guards), answer: attach(this.queries) };
   }
 
-  guard(transaction: Transaction, asked: Order, resource: Resource | null): Order {
+  guard(
+    transaction: Transaction,
+    asked: InternalRequest,
+    resource: Resource | null,
+  ): InternalRequest {
     let order = asked;
     for (const { feature, run } of active(
       this.guards,

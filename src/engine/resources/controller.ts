@@ -1,6 +1,6 @@
 import { ifWritable, prepareRuntime } from '../record/index-file';
 import type { Resource, Summary } from '../record/resource';
-import type { Bus, Caller, Order, Transaction } from './bus';
+import type { Bus, Caller, InternalRequest, Transaction } from './bus';
 import type { Environment } from './environment';
 import { Lookups } from './lookups';
 import { seenMark } from './present';
@@ -19,12 +19,12 @@ export class Controller {
   }
 
   /** Resolves to the resource that the request names or creates, or rejects with a `Refusal`. */
-  run(request: Order): Promise<Resource> {
+  run(request: InternalRequest): Promise<Resource> {
     return this.write((writer) => writer.apply(request));
   }
 
   /** Makes several changes with none between them, so that an agent gets them as one delivery. */
-  runAll(requests: readonly Order[]): Promise<Resource[]> {
+  runAll(requests: readonly InternalRequest[]): Promise<Resource[]> {
     return this.write((writer) => requests.map((request) => writer.apply(request)));
   }
 
@@ -34,7 +34,7 @@ export class Controller {
   }
 
   /** Rejects where `transact` would, and changes nothing either way. */
-  async rehearse(work: (transaction: Transaction) => unknown): Promise<void> {
+  async dryRun(work: (transaction: Transaction) => unknown): Promise<void> {
     const passed = new Error('The rehearsal passed.');
     await this.write((writer) => {
       work(writer);

@@ -17,10 +17,14 @@ export const KINDS = [
 ] as const;
 
 /** Reads one key. A bad one is reported and gives nothing, so that the rest still applies. */
-export type Part = <T>(keys: string[], read: () => T) => T[];
+export type SettingReader = <T>(keys: string[], read: () => T) => T[];
 
 export const READERS: {
-  [K in keyof ResourceType]?: (what: string, value: unknown, part: Part) => ResourceType[K];
+  [K in keyof ResourceType]?: (
+    what: string,
+    value: unknown,
+    part: SettingReader,
+  ) => ResourceType[K];
 } = {
   title: setting.words,
   plural: setting.words,
@@ -39,7 +43,7 @@ export const READERS: {
 };
 
 /** A type from the `types` of `settings.json`. */
-export function customType(name: string, value: unknown, part: Part): ResourceType {
+export function customType(name: string, value: unknown, part: SettingReader): ResourceType {
   setting.identifier("a type's name", name);
   if ([...COMMAND_WORDS, ...BUILT_IN_TYPES.map((type) => type.name)].includes(name)) {
     throw new setting.SettingError(
@@ -57,17 +61,17 @@ export function customType(name: string, value: unknown, part: Part): ResourceTy
 function eachKey<T>(
   what: string,
   value: unknown,
-  part: Part,
-  read: (key: string, value: unknown, part: Part) => T,
+  part: SettingReader,
+  read: (key: string, value: unknown, part: SettingReader) => T,
 ): Record<string, T> {
   const pairs = setting.entries(what, value).flatMap(([key, each]) => {
-    const inner: Part = (keys, below) => part([key, ...keys], below);
+    const inner: SettingReader = (keys, below) => part([key, ...keys], below);
     return part([key], () => [key, read(key, each, inner)] as const);
   });
   return Object.fromEntries(pairs);
 }
 
-function namesOf(what: string, value: unknown, part: Part): ResourceType['names'] {
+function namesOf(what: string, value: unknown, part: SettingReader): ResourceType['names'] {
   const taken: string[] = [...SHARED_ACTIONS];
   return eachKey(what, value, part, (action, given) => {
     setting.choice('action', action, SHARED_ACTIONS);
@@ -80,7 +84,7 @@ function namesOf(what: string, value: unknown, part: Part): ResourceType['names'
   });
 }
 
-function fieldOf(name: string, value: unknown, part: Part): Field {
+function fieldOf(name: string, value: unknown, part: SettingReader): Field {
   setting.identifier("a field's name", name);
   if (['n', 'type', 'data', 'to', ...Object.keys(COMMON)].includes(name)) {
     throw new setting.SettingError(`Every type has "${name}" already.`);

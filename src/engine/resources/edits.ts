@@ -1,15 +1,15 @@
-import type { Edit } from '../record/encode';
+import type { ResourceEdit } from '../record/encode';
 import type { Resource, Value } from '../record/resource';
 import { now } from '../record/times';
 import { Refusal, UsageError } from '../system/errors';
-import type { Order } from './bus';
+import type { InternalRequest } from './bus';
 import type { Environment } from './environment';
 import { titleAndBody, wordsOf } from './threads';
-import type { ResourceType, SharedAction, Word } from './type';
+import type { ResourceType, SharedAction, TypeAction } from './type';
 
 /** What an action does to its resource's file, and what the event is called. */
 export interface Effect {
-  readonly edit: Edit;
+  readonly edit: ResourceEdit;
   readonly event: string;
 }
 
@@ -18,7 +18,7 @@ const MAX_TITLE_LENGTH = 1000;
 /** The title and body of a new or reworded resource. */
 export function wording(
   type: ResourceType,
-  { text, brief }: Order,
+  { text, brief }: InternalRequest,
 ): { title?: string; body?: string } {
   if (text === undefined) return {};
   if (text.trim() === '') throw new UsageError('A title cannot be blank.');
@@ -33,12 +33,16 @@ export function wording(
 }
 
 /** The order's fields that belong in the file. */
-export function storedFields(type: ResourceType, order: Order): Record<string, Value> {
+export function storedFields(type: ResourceType, order: InternalRequest): Record<string, Value> {
   const { to, ...fields } = order.set ?? {};
   return to !== undefined && 'to' in type.fields ? { ...fields, to } : fields;
 }
 
-export function effectOf(environment: Environment, order: Order, resource: Resource): Effect {
+export function effectOf(
+  environment: Environment,
+  order: InternalRequest,
+  resource: Resource,
+): Effect {
   const type = environment.type(order.type);
   const word = type.words[order.action];
   const { edit, event } = word
@@ -49,7 +53,8 @@ export function effectOf(environment: Environment, order: Order, resource: Resou
     ...edit.set,
     ...storedFields(type, order),
   };
-  const { brief, body = edit.body } = order.action === 'update' ? order : ({} as Partial<Order>);
+  const { brief, body = edit.body } =
+    order.action === 'update' ? order : ({} as Partial<InternalRequest>);
   return { edit: { brief, ...edit, body, set }, event: order.event ?? event };
 }
 
@@ -67,7 +72,7 @@ export function changedIn(before: Resource, after: Resource): string[] {
   return Object.keys(is).filter((name) => JSON.stringify(was[name]) !== JSON.stringify(is[name]));
 }
 
-function wordEffect(word: Word, { text = '' }: Order, resource: Resource): Effect {
+function wordEffect(word: TypeAction, { text = '' }: InternalRequest, resource: Resource): Effect {
   const set = {
     ...word.set,
     ...(typeof word.text === 'object' && { [word.text.field]: text }),
@@ -78,7 +83,11 @@ function wordEffect(word: Word, { text = '' }: Order, resource: Resource): Effec
   return { edit: { set, append }, event: word.event };
 }
 
-function sharedEffect(environment: Environment, order: Order, resource: Resource): Effect {
+function sharedEffect(
+  environment: Environment,
+  order: InternalRequest,
+  resource: Resource,
+): Effect {
   const setting = (event: string, set: Record<string, Value>): Effect => ({ edit: { set }, event });
   const { text = '' } = order;
   switch (order.action) {
@@ -110,7 +119,7 @@ function sharedEffect(environment: Environment, order: Order, resource: Resource
 }
 
 /** A body stays, unless it is the old text in full. A message or a comment is one text. */
-function rewording(type: ResourceType, order: Order, resource: Resource): Edit {
+function rewording(type: ResourceType, order: InternalRequest, resource: Resource): ResourceEdit {
   const stays = !type.inbox && wordsOf(resource) !== resource.body;
   const brief = order.brief ?? (stays ? resource.body : undefined);
   const { title, body } = wording(type, { ...order, brief });

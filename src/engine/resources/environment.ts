@@ -18,7 +18,7 @@ import { unknownName } from '../system/nearest';
 import { Approvals } from './approvals';
 import { manifestOf, type Manifest } from './manifest';
 import { partsOf } from './parts';
-import { readSettings, type FeatureNames, type Settings } from './settings';
+import { readSettings, type FeatureNames, type RecordSettings } from './settings';
 import { synonymOf } from './synonyms';
 import type { ResourceType } from './type';
 import { versionOf, versionOfParts } from './version';
@@ -27,7 +27,7 @@ import { versionOf, versionOfParts } from './version';
 export class Environment {
   readonly approvals: Approvals;
   readonly settingsPath: string;
-  private loaded: { readonly stamp: string; readonly settings: Settings } | undefined;
+  private loaded: { readonly stamp: string; readonly settings: RecordSettings } | undefined;
   private memory = { revision: -1, byType: new Map<string | undefined, Map<string, Summary>>() };
 
   constructor(
@@ -48,12 +48,12 @@ export class Environment {
     return this.record.layout.root;
   }
 
-  get settings(): Settings {
+  get settings(): RecordSettings {
     return this.loaded?.settings ?? this.reloadSettings();
   }
 
   /** The same object as before, unless the file has changed. */
-  reloadSettings(): Settings {
+  reloadSettings(): RecordSettings {
     const stamp = fileStamp(join(this.root, this.settingsPath));
     if (this.loaded?.stamp !== stamp) {
       const settings = readSettings(this.record.layout, this.settingsPath, this.features);
@@ -180,7 +180,7 @@ export class Environment {
   /** Whether this user has approved the resource, and in the words that it now has. */
   approval(resource: Summary): 'approved' | 'changed' | 'none' {
     const whole = this.readIfThere(resource.ref);
-    return whole ? this.approvals.standing(this.type(resource.type), whole) : 'none';
+    return whole ? this.approvals.statusOf(this.type(resource.type), whole) : 'none';
   }
 
   /**

@@ -1,5 +1,5 @@
 import { isOpen, type Actor, type Summary } from '../record/resource';
-import type { ResourceType, SharedAction, Word } from './type';
+import type { ResourceType, SharedAction, TypeAction } from './type';
 
 /** What a caller needs in order to offer an action. */
 export interface Action {
@@ -105,7 +105,7 @@ export function whyNot(type: ResourceType, action: string, resource: Summary): s
   return word ? unmetCondition(word, resource) : null;
 }
 
-function unmetCondition({ when = {} }: Word, { data }: Summary): string | null {
+function unmetCondition({ when = {} }: TypeAction, { data }: Summary): string | null {
   for (const [field, allowed] of Object.entries(when)) {
     const value = data[field] ?? null;
     if (allowed.includes(value) || (value !== null && allowed.includes('*'))) continue;

@@ -9,12 +9,12 @@ import type { Environment } from './environment';
 import { parentOf } from './threads';
 
 /** What a comment is on: the fields of the resource that it becomes. */
-export type Place = Readonly<
+export type CommentLocation = Readonly<
   Partial<Record<'file' | 'lines' | 'quote' | 'context' | 'parent', string>>
 >;
 
 /** The place with what tells its quote from an equal one, by the file as it is now. */
-export function withContext({ root }: Environment, place: Place): Place {
+export function withContext({ root }: Environment, place: CommentLocation): CommentLocation {
   const { file, lines, quote, context } = place;
   const text = file && lines && quote && !context ? textOf(root, file) : '';
   const span = text && locate(text, quote ?? '', Number.parseInt(lines ?? '') || 1);

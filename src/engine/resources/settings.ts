@@ -16,7 +16,7 @@ export type Trigger =
   | { readonly on: 'idle' | 'start' };
 
 /** One environment's `settings.json`. */
-export interface Settings {
+export interface RecordSettings {
   readonly features: Readonly<Record<string, boolean>>;
   readonly triggers: Readonly<Record<string, Trigger>>;
   /** The built-in types and the user's own, in priority order. */
@@ -31,7 +31,7 @@ export interface FeatureNames {
   readonly triggered: readonly string[];
 }
 
-const DEFAULTS: Settings = {
+const DEFAULTS: RecordSettings = {
   features: {},
   triggers: {},
   types: BUILT_IN_TYPES,
@@ -39,7 +39,7 @@ const DEFAULTS: Settings = {
   problems: [],
 };
 
-export function readSettings(layout: Layout, path: string, features: FeatureNames): Settings {
+export function readSettings(layout: Layout, path: string, features: FeatureNames): RecordSettings {
   try {
     const text = ifExists(() => layout.readAuthored(path))?.replace(/^\uFEFF/, '') ?? '';
     return text.trim() === '' ? DEFAULTS : settingsOf(text, path, features);
@@ -50,7 +50,7 @@ export function readSettings(layout: Layout, path: string, features: FeatureName
   }
 }
 
-function settingsOf(text: string, path: string, features: FeatureNames): Settings {
+function settingsOf(text: string, path: string, features: FeatureNames): RecordSettings {
   const problems: Problem[] = [];
   /** The value of one part, or nothing and a problem on the line of its key. */
   const part = <T>(keys: string[], read: () => T): T[] => {

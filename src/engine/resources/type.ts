@@ -19,7 +19,7 @@ export interface Field extends FieldShape {
 }
 
 /** An action of one type alone, described by what it does to the resource. */
-export interface Word {
+export interface TypeAction {
   readonly help: string;
   /** Its name in the event log, such as `approved`. */
   readonly event: string;
@@ -71,7 +71,7 @@ export interface ResourceType {
   readonly aliases: Readonly<Record<string, SharedAction>>;
   /** Fields that a shared action sets as well, as completing a plan sets its status. */
   readonly sets: Readonly<Partial<Record<SharedAction, Readonly<Record<string, Value>>>>>;
-  readonly words: Readonly<Record<string, Word>>;
+  readonly words: Readonly<Record<string, TypeAction>>;
   /** Its own words that only look, with their help, such as `next`. */
   readonly queries: Readonly<Record<string, string>>;
   readonly fields: Readonly<Record<string, Field>>;

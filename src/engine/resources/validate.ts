@@ -1,7 +1,7 @@
 import { labelOf, type Resource } from '../record/resource';
 import { Refusal, UsageError } from '../system/errors';
 import { nearest, unknownName } from '../system/nearest';
-import type { Caller, Order } from './bus';
+import type { Caller, InternalRequest } from './bus';
 import type { Environment } from './environment';
 import { fieldValue, joinedFields } from './field-values';
 import { actionsOf, findAction, whyNot, type Action } from './manifest';
@@ -23,7 +23,11 @@ export function actionNamed(type: ResourceType, word: string): Action {
  * The order with its action's shared name and its fields as values, if `caller` may give it. Each
  * of its parts is used or refused by name, and only `create` and `update` keep a `brief`.
  */
-export function validated(environment: Environment, order: Order, caller: Caller): Order {
+export function validated(
+  environment: Environment,
+  order: InternalRequest,
+  caller: Caller,
+): InternalRequest {
   const type = environment.type(order.type);
   const action = actionNamed(type, order.action);
   const usage = `vis ${type.name} ${action.word}${action.targeted ? ' N' : ''}`;
@@ -57,7 +61,7 @@ export function validated(environment: Environment, order: Order, caller: Caller
 /** Refuses a validated order that does not fit its resource as that now stands. */
 export function checkTarget(
   environment: Environment,
-  { action, text, brief, set, seen }: Order,
+  { action, text, brief, set, seen }: InternalRequest,
   resource: Resource,
   caller: Caller,
 ): void {
@@ -89,8 +93,8 @@ export function checkTarget(
 function wordsFor(
   type: ResourceType,
   { name, word, text: takes }: Action,
-  { text, brief }: Order,
-): Pick<Order, 'text' | 'brief'> {
+  { text, brief }: InternalRequest,
+): Pick<InternalRequest, 'text' | 'brief'> {
   if (name === 'update') return { text, brief };
   const isSaid =
     name === 'create' ? type.spoken : name === 'comment' || type.words[name]?.text === 'comment';

@@ -6,7 +6,7 @@ import type { Resource, Summary, Value } from '../record/resource';
 import { now } from '../record/times';
 import { Refusal, UsageError } from '../system/errors';
 import { oneLine } from '../system/text';
-import type { Bus, Caller, Order, Placement, Transaction } from './bus';
+import type { Bus, Caller, InternalRequest, Placement, Transaction } from './bus';
 import { changedIn, effectOf, storedFields, wording } from './edits';
 import type { Environment } from './environment';
 import type { Lookups } from './lookups';
@@ -30,7 +30,7 @@ export class Writer implements Transaction {
     private readonly depth = 0,
   ) {}
 
-  readonly act = (order: Order, caller = SYSTEM): Resource => {
+  readonly act = (order: InternalRequest, caller = SYSTEM): Resource => {
     if (this.depth >= MAX_CHAIN) throw new Error(`features have chained ${MAX_CHAIN} changes`);
     const writer = new Writer(this.environment, this.bus, caller, this.lookups, this.depth + 1);
     return this.environment.record.attempt(() => writer.apply(order));
@@ -43,7 +43,7 @@ export class Writer implements Transaction {
     });
 
   /** Returns the resource that the order names or creates, once the features have had their say. */
-  apply(asked: Order): Resource {
+  apply(asked: InternalRequest): Resource {
     const checked = validated(this.environment, asked, this.caller);
     const type = this.environment.type(checked.type);
     const target = checked.action === 'create' ? null : this.target(type, checked);
@@ -62,7 +62,7 @@ export class Writer implements Transaction {
     return this.finish(order, 'saved', resource);
   }
 
-  private target(type: ResourceType, order: Order): Resource {
+  private target(type: ResourceType, order: InternalRequest): Resource {
     const { n, action } = order;
     if (n === undefined || action === 'show') throw new UsageError(`"${action}" changes nothing.`);
     const resource = this.environment.read(n, type.name);
@@ -71,7 +71,7 @@ export class Writer implements Transaction {
     return resource;
   }
 
-  private create(type: ResourceType, order: Order): Resource {
+  private create(type: ResourceType, order: InternalRequest): Resource {
     const collection = this.environment.collection(type.name);
     const n = collection.nextNumber();
     const { title = '', body = order.brief } = wording(type, order);
@@ -93,7 +93,7 @@ export class Writer implements Transaction {
     return this.finish(order, order.event ?? 'created', resource);
   }
 
-  private change(type: ResourceType, order: Order, target: Resource): Resource {
+  private change(type: ResourceType, order: InternalRequest, target: Resource): Resource {
     const collection = this.environment.collection(type.name);
     const word = type.words[order.action];
     const { edit, event } = effectOf(this.environment, order, target);
@@ -121,7 +121,7 @@ export class Writer implements Transaction {
     return this.finish({ ...order, note }, event, resource);
   }
 
-  private remove(order: Order, target: Resource): Resource {
+  private remove(order: InternalRequest, target: Resource): Resource {
     for (const { type, ref } of attachedTo(this.environment, target)) {
       this.act({ type, action: 'delete', n: ref, note: { quiet: true } });
     }
@@ -130,7 +130,7 @@ export class Writer implements Transaction {
   }
 
   /** Makes a comment or a reaction, which is a resource of its own that refers to `target`. */
-  private attach(type: ResourceType, order: Order, target: Resource): Resource {
+  private attach(type: ResourceType, order: InternalRequest, target: Resource): Resource {
     this.apply({
       ...order,
       type: type.name,
@@ -141,7 +141,7 @@ export class Writer implements Transaction {
     return target;
   }
 
-  private react(order: Order, target: Resource): Resource {
+  private react(order: InternalRequest, target: Resource): Resource {
     const given = reactionsOn(this.environment, target).some(
       ({ title, data }) => title === order.text && data.author === this.caller.actor,
     );
@@ -186,7 +186,7 @@ export class Writer implements Transaction {
     this.environment.record.stage(this.environment.collection(type), stemOf(ref), null);
   }
 
-  private finish(order: Order, action: string, resource: Resource): Resource {
+  private finish(order: InternalRequest, action: string, resource: Resource): Resource {
     const { environment, caller } = this;
     const { type, n, ref } = resource;
     const parent = textField(resource, 'parent');

@@ -3,7 +3,7 @@ import { Blocked } from '../forks/obstacle';
 import { messageOf } from '../system/errors';
 import type { Log } from '../system/log';
 import { Scheduler } from '../system/scheduler';
-import { isAway } from '../workflow/away';
+import { isRecordAway } from '../workflow/away';
 import type { EffectContext } from './effects/context';
 import { answerAllowedCommands } from './effects/permissions';
 import { perform } from './effects/perform';
@@ -93,7 +93,7 @@ export class RunDriver {
       observed.push(...found);
     };
     // A to-do that an event has added must be a job before a later event can be about it.
-    const todos = [environment.all('todo'), environment.all('plan'), isAway(environment)];
+    const todos = [environment.all('todo'), environment.all('plan'), isRecordAway(environment)];
     if (todos.some((each, at) => each !== this.seenTodos[at])) add(todoEvents(run, environment));
     for (const event of events) add([eventFor(run, event, environment) ?? []].flat());
     add(sessionEvents(run, this.host.seats, Date.now()));
@@ -157,7 +157,11 @@ export class RunDriver {
     const { run, host } = this;
     const { environment } = host.controller;
     const forks = host.forks(run);
-    const state = [environment.record.revision, isAway(environment), environment.isOn('todos')];
+    const state = [
+      environment.record.revision,
+      isRecordAway(environment),
+      environment.isOn('todos'),
+    ];
     const key = [...state, this.cursor.id, run.jobs.length].join();
     if (this.record?.key !== key) this.record = { key, facts: recordFacts(run, environment) };
     return {
@@ -216,7 +220,7 @@ export class RunDriver {
     const passes =
       error instanceof Blocked ||
       error instanceof RecordChanged ||
-      isAway(this.host.controller.environment);
+      isRecordAway(this.host.controller.environment);
     if (passes || CLEAN_UP.includes(effect.do)) {
       if (!passes) this.host.log.error(text);
       this.reportOn(effect, { type: 'Delayed', delay: { kind: passes ? 'git' : 'error', text } });

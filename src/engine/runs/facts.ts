@@ -1,7 +1,7 @@
 import { isOpen, labelOf, listField, type Summary } from '../record/resource';
 import type { Environment } from '../resources/environment';
 import { readSeat, type Seat } from '../seats/seat-file';
-import { isAway } from '../workflow/away';
+import { isRecordAway } from '../workflow/away';
 import { type Hold, rankOf, Readiness } from '../workflow/readiness';
 import type { RunFacts, SeatFacts, WaitReason } from './model/facts';
 import { jobLabel, type Run } from './model/run';
@@ -70,7 +70,7 @@ export function seatFactsOf(seat: Seat | undefined): SeatFacts {
 
 function recordPauseOf({ plan, label }: Run, environment: Environment): WaitReason | null {
   const pause = (text: string): WaitReason => ({ kind: 'record', text });
-  if (isAway(environment))
+  if (isRecordAway(environment))
     return pause(
       'The record is not in the workspace, as after a stash or on another branch. The run goes on when it is back.',
     );

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { isOpen, type RecordEvent, type Summary } from '../record/resource';
 import type { Environment } from '../resources/environment';
 import type { Seats } from '../seats/seats';
-import { isAway } from '../workflow/away';
+import { isRecordAway } from '../workflow/away';
 import { planOf, todosOf } from '../workflow/phases';
 import { type AgentSession, type Attempt, isOpenAttempt } from './model/attempt';
 import type { AttemptEvent, RunEvent } from './model/events';
@@ -84,7 +84,7 @@ function attemptEventFor(
 
 /** How the run's jobs differ from the to-dos as they are now. A pull changes those with no event. */
 export function todoEvents(run: Run, environment: Environment): RunEvent[] {
-  if (run.stopping || isAway(environment)) return [];
+  if (run.stopping || isRecordAway(environment)) return [];
   const events: RunEvent[] = [];
   const known = new Set<string>();
   let isWorkLeft = false;

@@ -4,7 +4,7 @@ import { basename, dirname, isAbsolute, join } from 'node:path';
 import { ifExists } from '../system/errors';
 import { readText } from '../system/files';
 import { gitLines } from '../system/git';
-import { findProgram, unbound, type Variables } from '../system/programs';
+import { findProgram, childEnvironment, type Variables } from '../system/programs';
 
 const ANSWER_TIMEOUT_MS = 15_000;
 /** A repository with many projects is asked about in only this many folders for each manager. */
@@ -183,7 +183,11 @@ export async function packageAccess(
 
 function askIn(cwd: string, variables: Variables): Project['ask'] {
   // Asking must download no package manager and no toolchain.
-  const env = { ...unbound(variables), COREPACK_ENABLE_NETWORK: '0', GOTOOLCHAIN: 'local' };
+  const env = {
+    ...childEnvironment(variables),
+    COREPACK_ENABLE_NETWORK: '0',
+    GOTOOLCHAIN: 'local',
+  };
   return (program, ...args) =>
     new Promise((resolve) => {
       const file = findProgram(program, variables);

@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync } from 'node:fs';
 import { dirname, join, relative, resolve, sep } from 'node:path';
 import { ConfigLoader } from '../config/loader';
-import { realPlace } from '../config/narrow';
+import { realPath } from '../config/narrow';
 import { layoutOf } from '../forks/isolation/own-repository';
 import { steadyNow } from '../system/clock';
 import { unless } from '../system/errors';
@@ -47,19 +47,19 @@ const answers = new Map<string, { at: number; access: Promise<PackageAccess> }>(
 /** The one policy for agents, checks, set-up commands and hooks. */
 export async function sandboxPolicy(place: SandboxRequest): Promise<SandboxPolicy> {
   const { home, variables } = place;
-  const [root, cwd] = [realPlace(place.root), realPlace(place.cwd)];
+  const [root, cwd] = [realPath(place.root), realPath(place.cwd)];
   const { registries, caches } = await recentAccess(root, dirname(home), variables);
   const { domains } = new ConfigLoader(home, root).load().config.policy;
-  const { folders, gitDir } = forkAt(cwd, realPlace(join(home, 'forks')));
-  const ownCaches = caches.map(realPlace).filter((cache) => {
+  const { folders, gitDir } = forkAt(cwd, realPath(join(home, 'forks')));
+  const ownCaches = caches.map(realPath).filter((cache) => {
     // A project may keep its cache among its own files, and the fork then has one of its own.
-    return !isInside(root, cache) && !isInside(cache, root) && !isInside(cache, realPlace(home));
+    return !isInside(root, cache) && !isInside(cache, root) && !isInside(cache, realPath(home));
   });
   // A sandbox can only open a folder that exists.
   for (const cache of ownCaches)
     unless(['EACCES', 'EROFS', 'EPERM'], () => mkdirSync(cache, { recursive: true }));
   const existing = (paths: readonly string[]): string[] => [
-    ...new Set(paths.filter(existsSync).map(realPlace)),
+    ...new Set(paths.filter(existsSync).map(realPath)),
   ];
   const writable = existing([...folders, ...(place.writable ?? []), ...ownCaches]);
   const guarded = existing([home, ...GUARDED_IN_CHECKOUT.map((name) => join(root, name))]);

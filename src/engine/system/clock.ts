@@ -7,7 +7,7 @@ export function steadyNow(): number {
 }
 
 /** A stored reading. One from the future, after the clock was set back, counts as now. */
-export function notAhead(time: number): number {
+export function clampToNow(time: number): number {
   return Math.min(time, steadyNow());
 }
 

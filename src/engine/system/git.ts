@@ -1,9 +1,9 @@
 import { spawn } from 'node:child_process';
 import { hasCode, Refusal } from './errors';
-import { systemProgram, unbound } from './programs';
+import { systemProgram, childEnvironment } from './programs';
 
 /** Where git works. With `gitDir` it never reads the folder's `.git`, which a child can rewrite. */
-export interface Place {
+export interface GitLocation {
   readonly top: string;
   readonly gitDir?: string;
   /** An index to use in place of the real one. */
@@ -64,12 +64,12 @@ const VARIABLES = {
 
 /** Runs git, for a caller that reads the exit code. */
 export function tryGit(
-  place: Place,
+  place: GitLocation,
   args: readonly string[],
   { input = '', asUser = false, signal, ...options }: GitOptions = {},
 ): Promise<GitResult> {
   const env = {
-    ...unbound(process.env),
+    ...childEnvironment(process.env),
     GIT_TERMINAL_PROMPT: '0',
     ...(!asUser && VARIABLES),
     ...(place.gitDir && { GIT_DIR: place.gitDir, GIT_WORK_TREE: place.top }),
@@ -103,7 +103,7 @@ export function tryGit(
 
 /** The answer of a command that fails where there is none. */
 export async function askGit(
-  place: Place,
+  place: GitLocation,
   args: readonly string[],
   options?: GitOptions,
 ): Promise<string | undefined> {
@@ -130,7 +130,7 @@ export function gitFailure(command: string | undefined, { stderr }: GitResult): 
 }
 
 export async function gitBytes(
-  place: Place,
+  place: GitLocation,
   args: readonly string[],
   input?: string | Buffer,
 ): Promise<Buffer> {
@@ -140,7 +140,7 @@ export async function gitBytes(
 }
 
 export async function git(
-  place: Place,
+  place: GitLocation,
   args: readonly string[],
   input?: string | Buffer,
 ): Promise<string> {
@@ -148,13 +148,13 @@ export async function git(
 }
 
 /** The NUL-separated answers of a command that was given `-z`. */
-export async function gitList(place: Place, args: readonly string[]): Promise<string[]> {
+export async function gitList(place: GitLocation, args: readonly string[]): Promise<string[]> {
   return (await git(place, args)).split('\0').filter(Boolean);
 }
 
 /** Runs a command that reads NUL-separated items, unless there are none. */
 export async function gitEach(
-  place: Place,
+  place: GitLocation,
   args: readonly string[],
   items: readonly string[],
 ): Promise<void> {

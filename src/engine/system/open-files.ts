@@ -6,11 +6,11 @@ import { hasCode } from './errors';
 const PAUSES_MS = [1, 2, 5, 10, 20, 50, 100, 300, 500];
 
 export function renameOver(from: string, to: string): void {
-  onceClosed(() => renameSync(from, to));
+  retryWhileOpenSync(() => renameSync(from, to));
 }
 
 /** Runs a rename, which Windows refuses for as long as any process has its target open. */
-export function onceClosed<T>(rename: () => T, platform = process.platform): T {
+export function retryWhileOpenSync<T>(rename: () => T, platform = process.platform): T {
   for (const pause of PAUSES_MS) {
     try {
       return rename();
@@ -23,7 +23,7 @@ export function onceClosed<T>(rename: () => T, platform = process.platform): T {
 }
 
 /** The same, without blocking the thread. */
-export async function onceClosedLater<T>(
+export async function retryWhileOpen<T>(
   rename: () => Promise<T>,
   platform = process.platform,
 ): Promise<T> {

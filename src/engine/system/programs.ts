@@ -6,7 +6,7 @@ import { unless } from './errors';
 export type Variables = Readonly<Record<string, string | undefined>>;
 
 /** `env` less what would mislead a child about what runs it, or tie it to a git hook's checkout. */
-export function unbound(env: Variables): Variables {
+export function childEnvironment(env: Variables): Variables {
   const bound = /^(ELECTRON_RUN_AS_NODE|GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX))$/;
   return Object.fromEntries(Object.entries(env).filter(([name]) => !bound.test(name)));
 }

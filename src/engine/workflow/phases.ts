@@ -3,7 +3,7 @@ import type { Transaction } from '../resources/bus';
 import type { Environment } from '../resources/environment';
 
 /** What a plan does next, now that its to-dos stand as they do. */
-export type Step =
+export type PlanStep =
   | { readonly to: 'stay' | 'finish' }
   | { readonly to: 'phase' | 'checkpoint'; readonly phase: number };
 
@@ -32,7 +32,7 @@ export function todosOf(environment: Environment, plan: Summary): Summary[] {
     );
 }
 
-export function nextStep(environment: Environment, plan: Summary): Step {
+export function nextStep(environment: Environment, plan: Summary): PlanStep {
   if (!isOpen(plan) || plan.data.status !== 'approved') return { to: 'stay' };
   const todos = todosOf(environment, plan);
   const at = phaseOf(plan);

@@ -2,10 +2,10 @@ import * as vscode from 'vscode';
 import { actionsFor, headerOf, labelOf, titled } from '../../engine';
 import { showFile, uriOf } from '../files';
 import type { Host } from '../host';
-import { capitalized, inert } from '../inert';
+import { capitalized, escapeLabel } from '../inert';
 import { create, perform } from './perform';
 import { sendMessage, sendSelection } from './send';
-import { resourceOf, typeOf, type Given } from './targets';
+import { resourceOf, typeOf, type CommandArgument } from './targets';
 
 /** Menus cannot pass arguments, so the actions that stand in one have a command each. */
 const IN_MENUS = ['complete', 'reopen', 'delete', 'restore', 'comment', 'continue'];
@@ -15,7 +15,7 @@ const NEW_IN_PALETTE = { newTodo: 'todo', newPlan: 'plan', newDoc: 'doc' };
 export function registerActions(host: Host): void {
   const { folders } = host;
 
-  async function createOf(given: Given): Promise<void> {
+  async function createOf(given: CommandArgument): Promise<void> {
     const chosen = await typeOf(folders, given, 'New');
     if (chosen) await create(chosen.engine, chosen.type);
   }
@@ -25,27 +25,31 @@ export function registerActions(host: Host): void {
   }
 
   for (const action of IN_MENUS) {
-    host.command(`vis.${action}`, async (given: Given) => {
+    host.command(`vis.${action}`, async (given: CommandArgument) => {
       const chosen = await resourceOf(folders, given, capitalized(action));
       if (chosen) await perform(chosen.engine, chosen.ref, action);
     });
   }
 
-  host.command('vis.act', async (given: Given) => {
+  host.command('vis.act', async (given: CommandArgument) => {
     const chosen = await resourceOf(folders, given, 'Act On');
     if (!chosen) return;
     const { engine, ref } = chosen;
     const resource = engine.environment.read(ref);
     const type = engine.environment.type(resource.type);
-    const items = actionsFor(type, resource, engine.states()(resource).vouched).map(
-      ({ name, word, help }) => ({ name, label: capitalized(word), description: inert(help) }),
+    const items = actionsFor(type, resource, engine.states()(resource).isApproved).map(
+      ({ name, word, help }) => ({
+        name,
+        label: capitalized(word),
+        description: escapeLabel(help),
+      }),
     );
-    const title = inert(`${titled(labelOf(resource))}: ${resource.title}`);
+    const title = escapeLabel(`${titled(labelOf(resource))}: ${resource.title}`);
     const item = await vscode.window.showQuickPick(items, { title });
     if (item) await perform(engine, ref, item.name);
   });
 
-  host.command('vis.edit', async (given: Given) => {
+  host.command('vis.edit', async (given: CommandArgument) => {
     const chosen = await resourceOf(folders, given, 'Edit');
     if (!chosen) return;
     const { engine, ref } = chosen;

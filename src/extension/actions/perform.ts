@@ -12,8 +12,8 @@ import {
   type Summary,
 } from '../../engine';
 import { showFile, uriOf } from '../files';
-import { capitalized, inert } from '../inert';
-import { keeping } from '../typed';
+import { capitalized, escapeLabel } from '../inert';
+import { keepTextOnError } from '../typed';
 import { pickResource, pickTodos } from './pick';
 
 type Answers = Pick<Request, 'text' | 'set'>;
@@ -37,7 +37,7 @@ export async function perform(
   const seen = decides ? (shown ?? environment.version(resource)) : undefined;
   const answers = await ask(engine, resource, action);
   if (!answers) return;
-  await keeping(
+  await keepTextOnError(
     answers.text ?? Object.values(answers.set ?? {}).find((value) => typeof value === 'string'),
     controller.run({ type: resource.type, action: action.name, n: ref, seen, ...answers }),
   );
@@ -47,9 +47,9 @@ export async function perform(
 export async function create(engine: Engine, typeName: string): Promise<void> {
   const type = engine.environment.type(typeName);
   const title = `New ${type.title}`;
-  const text = await input({ title, prompt: inert(type.abstract) });
+  const text = await input({ title, prompt: escapeLabel(type.abstract) });
   if (!text) return;
-  const { path } = await keeping(
+  const { path } = await keepTextOnError(
     text,
     engine.controller.run({ type: type.name, action: 'create', text }),
   );
@@ -61,7 +61,7 @@ async function ask(
   resource: Resource,
   action: Action,
 ): Promise<Answers | undefined> {
-  const title = inert(`${capitalized(action.word)} ${nameOf(resource)}: ${resource.title}`);
+  const title = escapeLabel(`${capitalized(action.word)} ${nameOf(resource)}: ${resource.title}`);
   const words = (text: string | undefined): Answers | undefined => (text ? { text } : undefined);
   switch (action.name) {
     case 'update':
@@ -84,7 +84,7 @@ async function ask(
 
 async function chooseOrType(title: string, options: string[]): Promise<string | undefined> {
   if (options.length === 0) return input({ title });
-  const items = options.map((text) => ({ label: inert(text), text }));
+  const items = options.map((text) => ({ label: escapeLabel(text), text }));
   const item = await vscode.window.showQuickPick(
     [...items, { label: 'Something else…', text: '' }],
     { title },
@@ -112,7 +112,13 @@ async function askForField(
     .filter(([, { managed }]) => !managed)
     .map(([label, field]) => {
       const value = [(values as Summary['data'])[label] ?? []].flat().map(String).join(', ');
-      return { label, field, value, description: inert(value), detail: inert(field.help) };
+      return {
+        label,
+        field,
+        value,
+        description: escapeLabel(value),
+        detail: escapeLabel(field.help),
+      };
     });
   const item = name
     ? items.find(({ label }) => label === name)
@@ -138,11 +144,11 @@ async function askForValue(
   value: string,
 ): Promise<string | undefined> {
   if (choices) return vscode.window.showQuickPick(choices, { title });
-  if (kind !== 'ref' || of === undefined) return input({ title, value, prompt: inert(help) });
+  if (kind !== 'ref' || of === undefined) return input({ title, value, prompt: escapeLabel(help) });
   const items = engine.environment
     .all(of)
     .filter(isOpen)
-    .map((each) => ({ label: inert(each.title), description: nameOf(each), ref: each.ref }));
+    .map((each) => ({ label: escapeLabel(each.title), description: nameOf(each), ref: each.ref }));
   return (await vscode.window.showQuickPick([{ label: 'None', ref: '' }, ...items], { title }))
     ?.ref;
 }

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { type Engine, isOpen, nameOf, oneLine, type Summary } from '../../engine';
-import { inert } from '../inert';
+import { escapeLabel } from '../inert';
 
 const MAX_ITEMS = 100;
 
@@ -10,7 +10,7 @@ export function pickResource(engine: Engine, title: string): Promise<Summary | u
   const pick = vscode.window.createQuickPick<vscode.QuickPickItem & { resource: Summary }>();
   const show = (resources: Summary[]): void => {
     pick.items = resources.map((resource) => ({
-      label: `$(${environment.type(resource.type).icon}) ${inert(oneLine(resource.title, 200))}`,
+      label: `$(${environment.type(resource.type).icon}) ${escapeLabel(oneLine(resource.title, 200))}`,
       description: nameOf(resource) + (isOpen(resource) ? '' : ' · closed'),
       alwaysShow: true,
       resource,
@@ -66,7 +66,11 @@ export async function pickType(
   const items = environment.types
     .filter(({ nav }) => nav)
     .map(({ name, icon, title, abstract }) => {
-      return { name, label: `$(${icon}) ${inert(title)}`, description: inert(abstract) };
+      return {
+        name,
+        label: `$(${icon}) ${escapeLabel(title)}`,
+        description: escapeLabel(abstract),
+      };
     });
   return (await vscode.window.showQuickPick(items, { title }))?.name;
 }
@@ -81,7 +85,7 @@ export async function pickTodos(
   const items = [...new Set([...picked, ...environment.open('todo')])]
     .filter(({ ref }) => ref !== but)
     .map((todo) => ({
-      label: inert(oneLine(todo.title, 200)),
+      label: escapeLabel(oneLine(todo.title, 200)),
       description: nameOf(todo),
       picked: picked.includes(todo),
       ref: todo.ref,

@@ -3,7 +3,7 @@ import { type Engine, Refusal } from '../../engine';
 import { pathOf } from '../files';
 import type { Folders } from '../folders';
 import { runningSeats, type SeatTarget } from '../seats/names';
-import { keeping } from '../typed';
+import { keepTextOnError } from '../typed';
 import { input } from './perform';
 
 export async function sendMessage(folders: Folders, to?: Partial<SeatTarget>): Promise<void> {
@@ -18,7 +18,7 @@ export async function sendMessage(folders: Folders, to?: Partial<SeatTarget>): P
     engine.controller.caller,
     env ?? engine.environment.name,
   );
-  await keeping(text, controller.run({ type: 'message', action: 'create', text, set }));
+  await keepTextOnError(text, controller.run({ type: 'message', action: 'create', text, set }));
 }
 
 /** The active editor's selection, as the brief of a message or a to-do. */
@@ -52,7 +52,7 @@ export async function sendSelection(folders: Folders): Promise<void> {
   });
   if (words === undefined) return;
   const text = words.trim() || 'Look at this.';
-  await keeping(
+  await keepTextOnError(
     words,
     engine.controller.run({ type: 'message', action: 'create', text, brief, set }),
   );

@@ -1,17 +1,19 @@
 import * as vscode from 'vscode';
 import type { Engine } from '../../engine';
 import { resourceAt } from '../files';
-import type { Folders, Target } from '../folders';
+import type { Folders, ResourceTarget } from '../folders';
 import { pickResource, pickTodos, pickType } from './pick';
 
 /** What a command is given: by a tree or a page, by an editor's menu, or by the palette. */
-export type Given =
-  (Partial<Target> & { readonly type?: string; readonly seen?: string }) | vscode.Uri | undefined;
+export type CommandArgument =
+  | (Partial<ResourceTarget> & { readonly type?: string; readonly seen?: string })
+  | vscode.Uri
+  | undefined;
 
 /** The resource that a command was invoked on, or else the one that the user picks. */
 export async function resourceOf(
   folders: Folders,
-  given: Given,
+  given: CommandArgument,
   title: string,
 ): Promise<{ engine: Engine; ref: string } | undefined> {
   await folders.ready;
@@ -30,7 +32,7 @@ export async function resourceOf(
 /** The same for a type. */
 export async function typeOf(
   folders: Folders,
-  given: Given,
+  given: CommandArgument,
   title: string,
 ): Promise<{ engine: Engine; type: string } | undefined> {
   const named = given instanceof vscode.Uri ? undefined : given;
@@ -40,13 +42,14 @@ export async function typeOf(
 }
 
 /** A page names its whole selection in `refs`. A tree gives it as a command's second argument. */
-export type Several = (Partial<Target> & { readonly refs?: readonly string[] }) | undefined;
+export type MultiSelection =
+  (Partial<ResourceTarget> & { readonly refs?: readonly string[] }) | undefined;
 
 /** The to-dos that a command was invoked on, or else those that the user picks. */
 export async function todosGiven(
   folders: Folders,
-  given: Several,
-  selected: readonly Several[] | undefined,
+  given: MultiSelection,
+  selected: readonly MultiSelection[] | undefined,
   title: string,
 ): Promise<{ engine: Engine; refs: string[] } | undefined> {
   const engine = given?.root ? folders.at(given.root) : await folders.pick();

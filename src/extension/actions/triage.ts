@@ -12,9 +12,9 @@ import {
   undoTriage,
 } from '../../engine';
 import { type Host, setContext } from '../host';
-import { capitalized, inert } from '../inert';
+import { capitalized, escapeLabel } from '../inert';
 import { pickTodos } from './pick';
-import { type Several, todosGiven } from './targets';
+import { type MultiSelection, todosGiven } from './targets';
 
 type Asker = (engine: Engine, todos: Summary[], title: string) => Promise<Triage | undefined>;
 
@@ -37,7 +37,7 @@ export function registerTriage(host: Host): void {
   host.triaged.on(() => setContext('vis.canUndo', undoable.size > 0));
 
   function changes(name: string, what: string, ask: Asker): void {
-    host.command(name, async (given: Several, selected?: Several[]) => {
+    host.command(name, async (given: MultiSelection, selected?: MultiSelection[]) => {
       const chosen = await todosGiven(folders, given, selected, what);
       if (!chosen) return;
       const { engine, refs } = chosen;
@@ -54,7 +54,7 @@ export function registerTriage(host: Host): void {
   changes('vis.setAfter', 'To Be Done First', askAfter);
   changes('vis.closeTodos', 'Close', () => Promise.resolve({ close: true }));
 
-  host.command('vis.undo', async (given?: Several) => {
+  host.command('vis.undo', async (given?: MultiSelection) => {
     const root = given?.root ?? [...undoable.keys()].at(-1) ?? '';
     const done = undoable.get(root);
     if (!done) throw new Refusal('There is nothing to undo.');
@@ -75,7 +75,7 @@ const askPriority: Asker = async ({ environment }, _, title) => {
 
 const askPlan: Asker = async ({ environment }, _, title) => {
   const plans = environment.open('plan').map((plan) => ({
-    label: inert(oneLine(plan.title, 200)),
+    label: escapeLabel(oneLine(plan.title, 200)),
     description: nameOf(plan),
     plan: plan.ref,
   }));
@@ -105,7 +105,7 @@ const askLabels: Asker = ({ environment }, todos, title) => {
   const show = (typed: string): void => {
     const names = typed.trim() && !known.includes(typed.trim()) ? [...known, typed.trim()] : known;
     pick.items = names.map((name) => ({
-      label: inert(name),
+      label: escapeLabel(name),
       description: allHave(name) ? 'take off' : known.includes(name) ? '' : 'new label',
       name,
     }));

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { counted, messageOf, type Project, type Runtime, type Session } from '../../engine';
-import { inert } from '../inert';
+import { escapeLabel } from '../inert';
 import type { Chats } from '../chat/chats';
 import { detailsOf, type SessionRow } from './sessions-tree';
 
@@ -22,7 +22,7 @@ export class SessionActions {
           .list({ search, includeClosed: true, limit: MAX_FOUND })
           .map((each) => ({
             id: each.id,
-            label: inert(each.title ?? 'Untitled'),
+            label: escapeLabel(each.title ?? 'Untitled'),
             description: detailsOf(each),
             alwaysShow: true,
           }));
@@ -56,7 +56,11 @@ export class SessionActions {
   async assign(row: SessionRow, selected?: SessionRow[]): Promise<void> {
     const items = this.runtime.store.projects
       .list()
-      .map(({ id, name, root }) => ({ id, label: inert(name), description: inert(root ?? '') }));
+      .map(({ id, name, root }) => ({
+        id,
+        label: escapeLabel(name),
+        description: escapeLabel(root ?? ''),
+      }));
     const picked = await vscode.window.showQuickPick(
       [...items, { id: null, label: 'No project' }],
       { title: 'Move to Project' },
@@ -102,7 +106,11 @@ export class SessionActions {
       .filter(Boolean)
       .join('\n');
     if (
-      !(await vscode.window.showWarningMessage(inert(question), { modal: true, detail }, 'Delete'))
+      !(await vscode.window.showWarningMessage(
+        escapeLabel(question),
+        { modal: true, detail },
+        'Delete',
+      ))
     )
       return;
     for (const { id } of projects) this.change((store) => store.projects.delete(id));

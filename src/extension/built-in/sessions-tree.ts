@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import type { Project, Runtime, Session } from '../../engine';
 import { setContext } from '../host';
-import { inert } from '../inert';
+import { escapeLabel } from '../inert';
 
 /** A project, the sessions in none (with `project` null), or a session. */
 export interface SessionRow {
@@ -87,7 +87,7 @@ function projectRow(project: Project): SessionRow {
   const { Expanded, Collapsed } = vscode.TreeItemCollapsibleState;
   const item = {
     id: `project ${id}`,
-    label: inert(name),
+    label: escapeLabel(name),
     description: `${sessionCount}${archived ? ' · archived' : ''}`,
     tooltip: root ?? name,
     iconPath: new vscode.ThemeIcon(archived ? 'archive' : 'folder'),
@@ -109,7 +109,7 @@ function looseRow(count: number): SessionRow {
 function sessionRow(session: Session): SessionRow {
   const item = {
     id: session.id,
-    label: inert(session.title ?? 'Untitled'),
+    label: escapeLabel(session.title ?? 'Untitled'),
     description: detailsOf(session),
     iconPath: new vscode.ThemeIcon(session.channel === 'cli' ? 'terminal' : 'comment'),
     contextValue: 'session',

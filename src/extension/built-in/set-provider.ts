@@ -15,7 +15,7 @@ import {
   savedProviders,
   saveProvider,
 } from '../../engine';
-import { inert } from '../inert';
+import { escapeLabel } from '../inert';
 import { routerHost } from './router-host';
 import { secretName } from './secrets';
 
@@ -106,7 +106,7 @@ async function announce(id: string, home: string, runtime: Runtime): Promise<voi
         ...(pinned.length > 0 ? [unpin, open] : [open]),
       )
     : vscode.window.showWarningMessage(
-        inert(
+        escapeLabel(
           `${id} is saved, but "models" in config.yml or vis.yml still puts ${first?.id} first.`,
         ),
         open,

@@ -17,7 +17,7 @@ import {
 } from '../../engine';
 import { showFile } from '../files';
 import type { Host } from '../host';
-import { inert } from '../inert';
+import { escapeLabel } from '../inert';
 import { loadApp } from '../panels/html';
 import { ChatFeed, type ChatConversation } from './chat-feed';
 import { showTurnDiff } from '../built-in/turn-diff';
@@ -124,7 +124,7 @@ export class ChatPanel {
   private async pickModel(): Promise<void> {
     const models = (this.options.chat?.models() ?? []).map(({ id, price, contextWindow }, at) => ({
       id,
-      label: `${at === 0 ? '$(check)' : '$(blank)'} ${inert(id)}`,
+      label: `${at === 0 ? '$(check)' : '$(blank)'} ${escapeLabel(id)}`,
       description: `${priceText(price)} · ${tokenCount(contextWindow)} context`,
     }));
     const items = [...models, { id: null, label: '$(add) Set Provider…' }];

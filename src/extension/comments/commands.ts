@@ -1,10 +1,10 @@
 import * as vscode from 'vscode';
-import { contextOf, type Engine, type Place, Refusal } from '../../engine';
+import { contextOf, type Engine, type CommentLocation, Refusal } from '../../engine';
 import { linesOf } from '../actions/send';
 import { pathOf, resourceAt } from '../files';
 import type { Host } from '../host';
 import { outlineAt, placeInOutline } from '../outline/document';
-import { keeping } from '../typed';
+import { keepTextOnError } from '../typed';
 import { commentOf, Threads, type ShownComment } from './threads';
 
 /** What the buttons of VS Code's comment widget do. */
@@ -14,14 +14,14 @@ export function registerComments(host: Host): void {
 
   function submitsWith(
     command: string,
-    keep: (engine: Engine, text: string, place: Place) => Promise<unknown>,
+    keep: (engine: Engine, text: string, place: CommentLocation) => Promise<unknown>,
   ): void {
     host.command(command, async ({ thread, text }: vscode.CommentReply) => {
       const outline = outlineAt(folders, thread.uri);
       const engine = outline?.engine ?? folders.holding(thread.uri);
       if (!engine) throw new Refusal('That file lies outside the workspace.');
       const parent = threads.discussionIn(thread)?.ref;
-      const place = async (): Promise<Place> =>
+      const place = async (): Promise<CommentLocation> =>
         outline
           ? placeInOutline(
               engine,
@@ -30,7 +30,7 @@ export function registerComments(host: Host): void {
               thread.range,
             )
           : placeOf(engine, thread);
-      await keeping(text, keep(engine, text, parent ? { parent } : await place()));
+      await keepTextOnError(text, keep(engine, text, parent ? { parent } : await place()));
       // The record's own thread takes the place of the one that VS Code began.
       if (!parent) thread.dispose();
     });
@@ -71,7 +71,10 @@ export function registerComments(host: Host): void {
 }
 
 /** The quote is taken from the editor, which may hold more than has been saved. */
-async function placeOf(engine: Engine, { uri, range }: vscode.CommentThread): Promise<Place> {
+async function placeOf(
+  engine: Engine,
+  { uri, range }: vscode.CommentThread,
+): Promise<CommentLocation> {
   const parent = resourceAt(engine, uri);
   const place = {
     file: pathOf(engine, uri),

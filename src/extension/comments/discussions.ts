@@ -2,17 +2,17 @@ import {
   comment,
   type Engine,
   parentOf,
-  type Place,
+  type CommentLocation,
   planOf,
   type Summary,
   textField,
   threadOf,
   wordsOf,
 } from '../../engine';
-import type { Draft } from './drafts';
+import type { DraftComment } from './drafts';
 
 /** One comment, stored (`ref`) or still a draft (`draft`). */
-export interface Remark {
+export interface DiscussionComment {
   readonly root: string;
   readonly ref?: string;
   readonly draft?: string;
@@ -34,19 +34,19 @@ export interface Discussion {
   readonly quote: string | null;
   readonly context: string | undefined;
   readonly resolved: boolean;
-  readonly remarks: Remark[];
+  readonly remarks: DiscussionComment[];
 }
 
 /** The threads that belong in the text editor: those on a file, and those on a long text. With `plan`, those of its outline: on itself and on its to-dos. */
 export function discussionsOf(
   engine: Engine,
-  drafts: readonly Draft[],
+  drafts: readonly DraftComment[],
   plan?: Summary,
 ): Discussion[] {
   const { root, environment } = engine;
   const stateOf = engine.states();
   const found = new Map<string, Discussion>();
-  const begin = (key: string, place: Place, more: Partial<Discussion>): void => {
+  const begin = (key: string, place: CommentLocation, more: Partial<Discussion>): void => {
     const parent = environment.resolve(place.parent ?? null);
     const long = parent && environment.type(parent.type).view === 'document';
     // A resource's file may have been renamed since.
@@ -94,7 +94,7 @@ export function discussionsOf(
   return [...found.values()];
 }
 
-function placeOf(first: Summary): Place {
+function placeOf(first: Summary): CommentLocation {
   const names = ['file', 'lines', 'quote', 'context', 'parent'];
   return Object.fromEntries(names.map((name) => [name, textField(first, name) ?? undefined]));
 }

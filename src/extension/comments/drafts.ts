@@ -2,8 +2,8 @@ import { randomUUID } from 'node:crypto';
 import type * as vscode from 'vscode';
 import {
   type Engine,
-  type Pending,
-  type Place,
+  type PendingComment,
+  type CommentLocation,
   Refusal,
   Signal,
   subjectOf,
@@ -13,7 +13,7 @@ import {
 const KEY = 'vis.review';
 
 /** A pending comment, and the record that it is for. */
-export interface Draft extends Pending {
+export interface DraftComment extends PendingComment {
   readonly root: string;
   readonly env: string;
 }
@@ -25,11 +25,11 @@ export class Drafts {
   constructor(private readonly state: vscode.Memento) {}
 
   /** Those of the folder's current environment. The others wait until theirs is current again. */
-  of({ root, environment }: Engine): Draft[] {
+  of({ root, environment }: Engine): DraftComment[] {
     return this.all.filter((draft) => draft.root === root && draft.env === environment.name);
   }
 
-  async add({ root, environment }: Engine, text: string, given: Place): Promise<void> {
+  async add({ root, environment }: Engine, text: string, given: CommentLocation): Promise<void> {
     const place = withContext(environment, given);
     const subject = subjectOf(environment, { place });
     const seen = subject && environment.version(subject);
@@ -47,11 +47,11 @@ export class Drafts {
     return this.save(this.all.filter(({ id }) => !ids.includes(id)));
   }
 
-  private get all(): readonly Draft[] {
-    return this.state.get<Draft[]>(KEY, []);
+  private get all(): readonly DraftComment[] {
+    return this.state.get<DraftComment[]>(KEY, []);
   }
 
-  private async save(drafts: readonly Draft[]): Promise<void> {
+  private async save(drafts: readonly DraftComment[]): Promise<void> {
     await this.state.update(KEY, drafts);
     this.changes.emit();
   }

@@ -3,7 +3,7 @@ import { locate, Scheduler } from '../../engine';
 import { uriOf } from '../files';
 import type { Host } from '../host';
 import { openOutlines, OUTLINE, outlineAt } from '../outline/document';
-import { discussionsOf, type Discussion, type Remark } from './discussions';
+import { discussionsOf, type Discussion, type DiscussionComment } from './discussions';
 
 const AUTHORS: Readonly<Record<string, string>> = { user: 'You', agent: 'Agent', system: 'Vis' };
 const AFTER_TYPING_MS = 300;
@@ -11,7 +11,7 @@ const SCHEMES = ['file', OUTLINE];
 
 /** A comment as VS Code hands it back to a command. */
 export interface ShownComment extends vscode.Comment {
-  readonly remark: Remark;
+  readonly remark: DiscussionComment;
 }
 
 interface Shown {
@@ -158,11 +158,11 @@ export class Threads {
   }
 }
 
-function isSame(a: Remark, b: Remark): boolean {
+function isSame(a: DiscussionComment, b: DiscussionComment): boolean {
   return a.root === b.root && a.ref === b.ref && a.draft === b.draft;
 }
 
-export function commentOf(remark: Remark): ShownComment {
+export function commentOf(remark: DiscussionComment): ShownComment {
   const { text, by, created, state } = remark;
   return {
     // An image would be fetched unasked, so it shows as a link. Untrusted markdown runs nothing.

@@ -3,10 +3,10 @@ import { type Engine, type NeedAction, type NeedCard, oneLine, seatName } from '
 import { input } from '../actions/perform';
 import type { Host } from '../host';
 import type { SeatTarget } from '../seats/names';
-import type { Offer } from '../toasts';
-import { keeping } from '../typed';
-import type { PlacedNeed } from './needs';
-import { settle } from './settle';
+import type { ToastAction } from '../toasts';
+import { keepTextOnError } from '../typed';
+import type { FolderNeed } from './needs';
+import { applyChoice } from './settle';
 
 const MAX_TOASTS = 3;
 const MAX_OFFERS = 5;
@@ -34,7 +34,7 @@ export function registerAttention(host: Host, inView: InView): void {
     }),
   );
 
-  const keyOf = ({ engine, card }: PlacedNeed): string => `${engine.root} ${card.key}`;
+  const keyOf = ({ engine, card }: FolderNeed): string => `${engine.root} ${card.key}`;
   const shown = new Map<string, () => void>();
   // What waited before its folder opened is in the Inbox, and is no news.
   let known = { engines: new Set<Engine>(), keys: new Set<string>() };
@@ -74,22 +74,22 @@ function textOf(card: NeedCard): string {
 }
 
 /** Nothing is allowed or approved from a notification that does not show all of it. */
-function offersOf(host: Host, { engine, card }: PlacedNeed): Offer[] {
+function offersOf(host: Host, { engine, card }: FolderNeed): ToastAction[] {
   const { root } = engine;
   const { key, seen, ref } = card;
-  const command = (label: string, name: string, ...given: object[]): Offer => ({
+  const command = (label: string, name: string, ...given: object[]): ToastAction => ({
     label,
     take: () => vscode.commands.executeCommand(name, ...given),
   });
   const inbox = command('Open Inbox', 'vis.showInbox', { root });
   if (card.kind === 'permission' && card.detail && !shortCommand(card)) return [inbox];
   if (card.choices.length > MAX_OFFERS) return [inbox];
-  const offer = ({ label, asks }: NeedAction, choice: number): Offer => ({
+  const offer = ({ label, asks }: NeedAction, choice: number): ToastAction => ({
     label: oneLine(label, 80),
     async take() {
       const words = asks && (await input({ title: oneLine(card.title, 100), prompt: asks }));
       if (asks && words === undefined) return;
-      await keeping(words, settle(host, engine, { key, seen, choice, words }));
+      await keepTextOnError(words, applyChoice(host, engine, { key, seen, choice, words }));
     },
   });
   if (card.kind !== 'plan') return card.choices.map(offer);

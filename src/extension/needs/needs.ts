@@ -1,7 +1,7 @@
 import { type Engine, type NeedCard, needCards, Scheduler, Signal } from '../../engine';
 import type { Folders } from '../folders';
 
-export interface PlacedNeed {
+export interface FolderNeed {
   readonly engine: Engine;
   readonly card: NeedCard;
 }
@@ -23,7 +23,7 @@ export class Needs {
     folders.onEvent(() => scheduler.soon(20));
   }
 
-  get all(): PlacedNeed[] {
+  get all(): FolderNeed[] {
     return [...this.cards].flatMap(([engine, cards]) => cards.map((card) => ({ engine, card })));
   }
 

@@ -3,7 +3,7 @@ import { type Engine, type NeedAction, type NeedCard, Refusal, takeAction } from
 import type { Host } from '../host';
 
 /** A choice, and the card on which the user made it. */
-export interface Settling extends Pick<NeedCard, 'key' | 'seen'> {
+export interface ChoiceRequest extends Pick<NeedCard, 'key' | 'seen'> {
   /** Its place among the card's choices. */
   readonly choice: number;
   readonly words?: string;
@@ -19,7 +19,11 @@ const COMMANDS: Readonly<Partial<Record<NeedAction['does'], string>>> = {
 };
 
 /** Carries out a choice, unless what it was made on has gone or changed since. */
-export async function settle({ needs }: Host, engine: Engine, settling: Settling): Promise<void> {
+export async function applyChoice(
+  { needs }: Host,
+  engine: Engine,
+  settling: ChoiceRequest,
+): Promise<void> {
   needs.look();
   const card = needs.of(engine).find(({ key }) => key === settling.key);
   if (!card) throw new Refusal('That has been dealt with already.');

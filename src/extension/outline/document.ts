@@ -3,7 +3,7 @@ import {
   BadOutline,
   contextOf,
   type Engine,
-  type Place,
+  type CommentLocation,
   type Summary,
   todoOnLine,
 } from '../../engine';
@@ -49,7 +49,7 @@ export function placeInOutline(
   plan: Summary,
   document: vscode.TextDocument,
   range?: vscode.Range,
-): Place {
+): CommentLocation {
   if (!range) return { parent: plan.ref };
   const text = document.getText();
   const lines = document.lineAt(range.start).range.union(document.lineAt(range.end).range);

@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
 import { BadOutline, nameOf, readOutline, Refusal, Scheduler } from '../../engine';
-import { type Given, resourceOf } from '../actions/targets';
+import { type CommandArgument, resourceOf } from '../actions/targets';
 import type { Host } from '../host';
-import { inert } from '../inert';
+import { escapeLabel } from '../inert';
 import { OUTLINE, outlineUri } from './document';
 import { OutlineFiles } from './files';
 
@@ -25,13 +25,16 @@ export function registerOutlines(host: Host): void {
   host.own(vscode.workspace.onDidChangeTextDocument(({ document }) => check(document)));
   host.own(vscode.workspace.onDidCloseTextDocument(({ uri }) => problems.delete(uri)));
 
-  host.command('vis.editOutline', async (given: Given) => {
+  host.command('vis.editOutline', async (given: CommandArgument) => {
     const uri = given ? await outlineOfGiven(host, given) : await pickOutline(host);
     if (uri) await vscode.window.showTextDocument(uri, { preview: false });
   });
 }
 
-async function outlineOfGiven({ folders }: Host, given: Given): Promise<vscode.Uri | undefined> {
+async function outlineOfGiven(
+  { folders }: Host,
+  given: CommandArgument,
+): Promise<vscode.Uri | undefined> {
   const chosen = await resourceOf(folders, given, 'Edit Outline');
   const plan = chosen?.engine.environment.read(chosen.ref);
   if (plan && plan.type !== 'plan') throw new Refusal('Only a plan has an outline.');
@@ -43,7 +46,7 @@ async function pickOutline({ folders }: Host): Promise<vscode.Uri | undefined> {
   if (!engine) return undefined;
   const items = engine.environment
     .open('plan')
-    .map((plan) => ({ label: inert(plan.title), description: nameOf(plan), plan }));
+    .map((plan) => ({ label: escapeLabel(plan.title), description: nameOf(plan), plan }));
   if (items.length === 0) throw new Refusal('There is no open plan. Make one first.');
   const item =
     items.length === 1

@@ -4,17 +4,17 @@ import { checkMove, type Engine, isInside, moveTodo, Refusal } from '../../engin
 import { changeField, input, perform } from '../actions/perform';
 import { carryOut } from '../actions/triage';
 import type { Host } from '../host';
-import { settle } from '../needs/settle';
+import { applyChoice } from '../needs/settle';
 import { resourceAt, showFile, uriOf } from '../files';
-import { keeping } from '../typed';
-import type { Ask } from './asks';
+import { keepTextOnError } from '../typed';
+import type { PageRequest } from './asks';
 
 /** Does what a page asks of the record or the editor. */
-export async function answer(
+export async function handleRequest(
   host: Host,
   engine: Engine,
   ask: Exclude<
-    Ask,
+    PageRequest,
     { ask: 'ready' | 'inspect' | 'in-view' | 'filter' | 'start-run' | 'trust-settings' }
   >,
 ): Promise<unknown> {
@@ -22,7 +22,7 @@ export async function answer(
   const { drafts } = host;
   switch (ask.ask) {
     case 'settle':
-      return settle(host, engine, ask);
+      return applyChoice(host, engine, ask);
     case 'dismiss-run':
       return host.runs.dismiss(ask.run);
     case 'triage':
@@ -44,7 +44,7 @@ export async function answer(
       await checkMove(engine.controller, ask);
       const why = await input({ title: 'What holds it?' });
       if (why === undefined) return undefined;
-      return keeping(why, moveTodo(engine.controller, ask, why.trim() || 'On hold'));
+      return keepTextOnError(why, moveTodo(engine.controller, ask, why.trim() || 'On hold'));
     }
     case 'command': {
       const { ask: _, command, seat: id, ...given } = ask;

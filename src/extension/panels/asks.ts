@@ -122,7 +122,7 @@ const ask = z.discriminatedUnion('ask', [
   z.object({ ask: z.literal('file'), path: name, line: z.optional(z.int()) }),
 ]);
 
-export type Ask = z.infer<typeof ask>;
+export type PageRequest = z.infer<typeof ask>;
 
 /** Every message from a page. It is answered under its `id`. */
 export const pageMessage = z.object({ id: z.int(), ask });

@@ -2,7 +2,7 @@ import {
   type Detail,
   detailOf,
   type Engine,
-  type Holdings,
+  type PageData,
   messageOf,
   type Page,
   type ResourceState,
@@ -15,7 +15,7 @@ const CONVERSATION_LENGTH = 50;
 const EVENTS_SHOWN = 1000;
 
 type StateOf = (resource: Summary) => ResourceState;
-export type Entries<K extends keyof Holdings> = Iterable<readonly [string, Holdings[K]]>;
+export type Entries<K extends keyof PageData> = Iterable<readonly [string, PageData[K]]>;
 
 export function* rowsOf(engine: Engine, page: Page, stateOf: StateOf): Entries<'rows'> {
   const { environment } = engine;

@@ -1,5 +1,5 @@
 import { setImmediate as breathe } from 'node:timers/promises';
-import type { Holdings, Row, Update } from '../../engine';
+import type { PageData, PageRow, Update } from '../../engine';
 import type { Entries } from './contents';
 
 /** Entries looked at between two pauses, so that a long list never holds the thread. */
@@ -9,14 +9,14 @@ const CHUNK = 1000;
 export class Feed {
   /** The page has been told that it has everything. */
   loaded = false;
-  private readonly sent = new Map<keyof Holdings, Map<string, unknown>>();
+  private readonly sent = new Map<keyof PageData, Map<string, unknown>>();
 
   constructor(private readonly post: (update: Update) => void) {}
 
-  async send<K extends keyof Holdings>(kind: K, now: Entries<K>): Promise<void> {
+  async send<K extends keyof PageData>(kind: K, now: Entries<K>): Promise<void> {
     const before = this.sent.get(kind) ?? new Map<string, unknown>();
     const after = new Map<string, unknown>();
-    const entries: [string, Holdings[K] | null][] = [];
+    const entries: [string, PageData[K] | null][] = [];
     const flush = (): void => {
       if (entries.length > 0) this.post({ kind, entries: entries.splice(0) } as Update);
     };
@@ -32,10 +32,10 @@ export class Feed {
   }
 }
 
-function same(kind: keyof Holdings, before: unknown, now: unknown): boolean {
+function same(kind: keyof PageData, before: unknown, now: unknown): boolean {
   if (before === undefined) return false;
   if (kind !== 'rows') return JSON.stringify(before) === JSON.stringify(now);
   // A summary is the same object for as long as its file is unchanged.
-  const [a, b] = [before as Row, now as Row];
+  const [a, b] = [before as PageRow, now as PageRow];
   return a.resource === b.resource && JSON.stringify(a.state) === JSON.stringify(b.state);
 }

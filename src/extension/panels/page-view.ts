@@ -12,8 +12,8 @@ import {
 } from '../../engine';
 import type { Host } from '../host';
 import { formFor, startRun, trustSettings } from '../runs/start';
-import { answer } from './answer';
-import { pageMessage, type Ask } from './asks';
+import { handleRequest } from './answer';
+import { pageMessage, type PageRequest } from './asks';
 import { detailsOf, eventsOf, rowsOf, untickedOf } from './contents';
 import { Feed } from './feed';
 import { loadApp } from './html';
@@ -77,7 +77,7 @@ export class PageView implements vscode.Disposable {
     return `filter ${this.root} ${JSON.stringify(this.page)}`;
   }
 
-  private async take(ask: Ask): Promise<unknown> {
+  private async take(ask: PageRequest): Promise<unknown> {
     const { host, page } = this;
     await host.folders.ready;
     if (ask.ask === 'ready') this.feed = new Feed((update) => this.post(update));
@@ -102,7 +102,7 @@ export class PageView implements vscode.Disposable {
         if (page.shape === 'run') await startRun(host, engine, page, ask.choices);
         return this.close?.();
       default:
-        return answer(host, engine, ask);
+        return handleRequest(host, engine, ask);
     }
     return this.scheduler.soon();
   }

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { type Engine, labelOf, oneLine, type Page, titled } from '../../engine';
-import { resourceOf, typeOf, type Given } from '../actions/targets';
+import { resourceOf, typeOf, type CommandArgument } from '../actions/targets';
 import type { Host } from '../host';
 import { savedPage } from './asks';
 import { PageView } from './page-view';
@@ -68,11 +68,11 @@ export function registerPages(host: Host): OpenPage {
 
   host.command('vis.openBoard', async () => open(await folders.pick(), { shape: 'board' }));
   host.command('vis.openActivity', async () => open(await folders.pick(), { shape: 'activity' }));
-  host.command('vis.openGrid', async (given: Given) => {
+  host.command('vis.openGrid', async (given: CommandArgument) => {
     const chosen = await typeOf(folders, given, 'Open List');
     if (chosen) open(chosen.engine, { shape: 'grid', type: chosen.type });
   });
-  host.command('vis.open', async (given: Given) => {
+  host.command('vis.open', async (given: CommandArgument) => {
     const chosen = await resourceOf(folders, given, 'Open');
     if (chosen)
       open(chosen.engine, {

@@ -12,7 +12,7 @@ import {
   reviewedOutline,
   textField,
 } from '../../engine';
-import { resourceOf, type Given } from '../actions/targets';
+import { resourceOf, type CommandArgument } from '../actions/targets';
 import { pathOf, resourceAt, uriOf } from '../files';
 import type { Host } from '../host';
 import { outlineAt, outlineUri } from '../outline/document';
@@ -49,7 +49,7 @@ export function registerDiffs(host: Host): void {
     }),
   );
 
-  host.command('vis.changesSinceReview', async (given: Given) => {
+  host.command('vis.changesSinceReview', async (given: CommandArgument) => {
     const uri =
       given instanceof vscode.Uri || !given
         ? (given ?? vscode.window.activeTextEditor?.document.uri)
@@ -83,7 +83,7 @@ export function registerDiffs(host: Host): void {
     );
   });
 
-  host.command('vis.showChanges', async (given: Given) => {
+  host.command('vis.showChanges', async (given: CommandArgument) => {
     const chosen = await resourceOf(folders, given, 'Show Changes');
     if (!chosen) return;
     const { engine } = chosen;

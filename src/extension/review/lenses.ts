@@ -16,7 +16,7 @@ export function registerPlanLenses(host: Host): void {
     const engine = outline?.engine ?? host.folders.holding(uri);
     const plan = outline?.plan ?? (engine && resourceAt(engine, uri));
     if (!engine || !plan || !vscode.workspace.isTrusted) return [];
-    const { lane, vouched } = engine.states()(plan);
+    const { lane, isApproved: vouched } = engine.states()(plan);
     const goesOn = vouched && whyNot(engine.environment.type(plan.type), 'continue', plan) === null;
     const lens = (title: string, command: string): vscode.CodeLens =>
       new vscode.CodeLens(TOP, {

@@ -6,14 +6,14 @@ import {
   subjectOf,
   submitReview,
   type Summary,
-  type Verdict,
+  type ReviewVerdict,
 } from '../../engine';
 import { input } from '../actions/perform';
-import { resourceOf, type Given } from '../actions/targets';
-import type { Draft } from '../comments/drafts';
+import { resourceOf, type CommandArgument } from '../actions/targets';
+import type { DraftComment } from '../comments/drafts';
 import { setContext, type Host } from '../host';
-import { inert } from '../inert';
-import { keeping } from '../typed';
+import { escapeLabel } from '../inert';
+import { keepTextOnError } from '../typed';
 import { saveEdits } from '../files';
 import { versionShown } from './shown';
 
@@ -38,7 +38,7 @@ export function registerReview(host: Host): void {
     command: 'vis.submitReview',
     tooltip: 'Submit the review',
   });
-  const inView = (): Draft[] => folders.all.flatMap((engine) => drafts.of(engine));
+  const inView = (): DraftComment[] => folders.all.flatMap((engine) => drafts.of(engine));
   const refresh = (): void => {
     const count = inView().length;
     setContext('vis.reviewing', count > 0);
@@ -53,7 +53,7 @@ export function registerReview(host: Host): void {
   let sending: Promise<unknown> = Promise.resolve();
   function send(
     engine: Engine,
-    verdict: Verdict,
+    verdict: ReviewVerdict,
     words: string,
     ids: string[],
     on?: Subject,
@@ -69,7 +69,7 @@ export function registerReview(host: Host): void {
       await drafts.remove(ids);
     });
     sending = Promise.allSettled([sent]);
-    return keeping(words, sent);
+    return keepTextOnError(words, sent);
   }
 
   function askForWords(title: string, isNeeded: boolean): Promise<string | undefined> {
@@ -81,7 +81,9 @@ export function registerReview(host: Host): void {
   }
 
   /** A verdict is offered once for each plan that it could be on, by name. */
-  function choices(given: Given): (vscode.QuickPickItem & { verdict: Verdict; on?: Subject })[] {
+  function choices(
+    given: CommandArgument,
+  ): (vscode.QuickPickItem & { verdict: ReviewVerdict; on?: Subject })[] {
     return (['approve', 'reject', 'comment'] as const).flatMap((verdict) => {
       const named = folders.all.flatMap((engine) =>
         awaitingVerdict(engine.environment, drafts.of(engine), verdict).map((resource) => {
@@ -90,7 +92,7 @@ export function registerReview(host: Host): void {
           const label = `${LABELS[verdict]}: ${nameOf(resource)}`;
           return {
             label,
-            description: inert(resource.title),
+            description: escapeLabel(resource.title),
             verdict,
             on: { engine, resource, seen },
           };
@@ -100,11 +102,11 @@ export function registerReview(host: Host): void {
     });
   }
 
-  function draftsOn(engine: Engine, { ref }: Summary): Draft[] {
+  function draftsOn(engine: Engine, { ref }: Summary): DraftComment[] {
     return drafts.of(engine).filter((draft) => subjectOf(engine.environment, draft)?.ref === ref);
   }
 
-  host.command('vis.submitReview', async (given: Given) => {
+  host.command('vis.submitReview', async (given: CommandArgument) => {
     const ids = inView().map(({ id }) => id);
     const chosen = await vscode.window.showQuickPick(choices(given), {
       title: `Submit ${ids.length} pending`,
@@ -126,7 +128,7 @@ export function registerReview(host: Host): void {
   });
 
   for (const verdict of ['approve', 'reject'] as const) {
-    host.command(`vis.${verdict}`, async (given: Given, then?: unknown) => {
+    host.command(`vis.${verdict}`, async (given: CommandArgument, then?: unknown) => {
       const chosen = await resourceOf(folders, given, LABELS[verdict]);
       if (!chosen) return;
       const { engine } = chosen;

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { type Engine, outlineText, Refusal, type Summary } from '../../engine';
-import type { Given } from '../actions/targets';
+import type { CommandArgument } from '../actions/targets';
 import { uriOf } from '../files';
 import { outlineUri } from '../outline/document';
 
@@ -11,7 +11,7 @@ import { outlineUri } from '../outline/document';
 export function versionShown(
   engine: Engine,
   resource: Summary,
-  given: Given,
+  given: CommandArgument,
   earlier?: string,
 ): string {
   const page = given instanceof vscode.Uri ? undefined : given;

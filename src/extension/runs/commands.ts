@@ -16,11 +16,11 @@ import {
   spelled,
   summaryOf,
 } from '../../engine';
-import { type Given, resourceOf } from '../actions/targets';
+import { type CommandArgument, resourceOf } from '../actions/targets';
 import { showFile } from '../files';
 import type { Host } from '../host';
 import type { OpenPage } from '../panels/pages';
-import type { Offer } from '../toasts';
+import type { ToastAction } from '../toasts';
 import { registerRunDiffs } from './diffs';
 import { transcriptUri } from './documents';
 import { registerStarts } from './give';
@@ -39,7 +39,7 @@ export function registerRuns(
   const { folders } = host;
   registerStarts(host, open);
   registerRunDiffs(host);
-  tellOfEnds(host, inboxInView);
+  notifyOfEnds(host, inboxInView);
   folders.onEngine((engine) => engine.onCommit(() => host.runs.forgetAll()));
 
   function onRun(name: string, act: (engine: Engine, run: Run) => unknown): void {
@@ -123,7 +123,7 @@ export function registerRuns(
     title: string,
     act: (engine: Engine, ref: string) => unknown,
   ): void {
-    host.command(name, async (given: Given) => {
+    host.command(name, async (given: CommandArgument) => {
       const chosen = await resourceOf(folders, given, title);
       if (chosen) await act(chosen.engine, chosen.engine.environment.read(chosen.ref, 'todo').ref);
     });
@@ -156,7 +156,7 @@ export function registerRuns(
   });
 }
 
-function tellOfEnds(host: Host, inboxInView: (root: string) => boolean): void {
+function notifyOfEnds(host: Host, inboxInView: (root: string) => boolean): void {
   const { folders } = host;
   let before = allRuns(folders);
   folders.onAnything(() => {
@@ -170,14 +170,14 @@ function tellOfEnds(host: Host, inboxInView: (root: string) => boolean): void {
       const { root, workspace } = engine;
       const run = findRun(workspace.state, (each) => each.id === id);
       if (!run?.ended || (vscode.window.state.focused && inboxInView(root))) continue;
-      void host.attempt(() => tellOfEnd(host, engine, run));
+      void host.attempt(() => notifyOfEnd(host, engine, run));
     }
   });
 }
 
-async function tellOfEnd({ runs, toasts }: Host, engine: Engine, run: Run): Promise<void> {
+async function notifyOfEnd({ runs, toasts }: Host, engine: Engine, run: Run): Promise<void> {
   const card = await runs.card(engine, run);
-  const offer = (label: string, command: string): Offer => ({
+  const offer = (label: string, command: string): ToastAction => ({
     label,
     take: () => executeCommand(command, { root: engine.root, run: run.id }),
   });

@@ -14,8 +14,8 @@ import {
   spansOfPlan,
   titled,
 } from '../../engine';
-import { type Given, resourceOf } from '../actions/targets';
-import type { Target } from '../folders';
+import { type CommandArgument, resourceOf } from '../actions/targets';
+import type { ResourceTarget } from '../folders';
 import type { Host } from '../host';
 import { DiffTabs } from './diff-tabs';
 import { type DiffOf, registerDocuments, uriFor } from './documents';
@@ -74,7 +74,7 @@ export function registerRunDiffs(host: Host): void {
     await tabs.open(oneLine(title, 60), of, entriesOf(of, changes));
   }
 
-  host.command('vis.showDiff', async (given: Given) => {
+  host.command('vis.showDiff', async (given: CommandArgument) => {
     const chosen = await resourceOf(folders, given, 'Show Diff');
     if (!chosen) return;
     const { engine } = chosen;
@@ -102,20 +102,24 @@ export function registerRunDiffs(host: Host): void {
     );
   });
 
-  host.command('vis.reviewLanding', async (given?: Target & { env?: string; since?: boolean }) => {
-    const waiting = needs.all.filter(({ card }) => card.kind === 'review');
-    const chosen = given
-      ? { engine: folders.at(given.root), card: { todo: given.ref, env: given.env } }
-      : await oneOf(
-          waiting,
-          ({ card }) => ({ label: card.who ?? '', title: card.about ?? '' }),
-          'No work waits for your review.',
-        );
-    if (!chosen) return;
-    const { engine, card } = chosen;
-    if (card.env && card.env !== engine.environment.name) await engine.switchEnvironment(card.env);
-    await showTodo(engine, card.todo ?? '', given?.since);
-  });
+  host.command(
+    'vis.reviewLanding',
+    async (given?: ResourceTarget & { env?: string; since?: boolean }) => {
+      const waiting = needs.all.filter(({ card }) => card.kind === 'review');
+      const chosen = given
+        ? { engine: folders.at(given.root), card: { todo: given.ref, env: given.env } }
+        : await oneOf(
+            waiting,
+            ({ card }) => ({ label: card.who ?? '', title: card.about ?? '' }),
+            'No work waits for your review.',
+          );
+      if (!chosen) return;
+      const { engine, card } = chosen;
+      if (card.env && card.env !== engine.environment.name)
+        await engine.switchEnvironment(card.env);
+      await showTodo(engine, card.todo ?? '', given?.since);
+    },
+  );
 }
 
 function entriesOf(of: DiffOf, changes: readonly FileChange[]): (vscode.Uri | undefined)[][] {

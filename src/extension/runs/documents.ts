@@ -17,7 +17,7 @@ export interface DiffOf {
 }
 
 /** All that a document shows is in its address, so that it comes back after a reload. */
-export type Source =
+export type DocumentSource =
   | (DiffOf & { readonly is: 'before' | 'after'; readonly file: string; readonly content: string })
   | (DiffOf & { readonly is: 'asked' | 'header'; readonly text: string; readonly since: boolean })
   | {
@@ -28,15 +28,17 @@ export type Source =
       readonly asked: number;
     };
 
-export function uriFor(name: string, source: Source): vscode.Uri {
+export function uriFor(name: string, source: DocumentSource): vscode.Uri {
   return vscode.Uri.file(join(source.root, name)).with({
     scheme: SCHEME,
     query: JSON.stringify(source),
   });
 }
 
-export function sourceOf({ scheme, query }: vscode.Uri): Source | undefined {
-  return scheme === SCHEME && query.startsWith('{') ? (JSON.parse(query) as Source) : undefined;
+export function sourceOf({ scheme, query }: vscode.Uri): DocumentSource | undefined {
+  return scheme === SCHEME && query.startsWith('{')
+    ? (JSON.parse(query) as DocumentSource)
+    : undefined;
 }
 
 export async function transcriptUri(
@@ -57,7 +59,7 @@ export async function transcriptUri(
   return uriFor(`${titled(labelOf(todo))} transcript.md`, source);
 }
 
-async function bytesOf(host: Host, source: Source): Promise<Uint8Array> {
+async function bytesOf(host: Host, source: DocumentSource): Promise<Uint8Array> {
   if ('text' in source) return Buffer.from(source.text);
   await host.folders.ready;
   const engine = host.folders.at(source.root);
@@ -77,7 +79,7 @@ export function registerDocuments(host: Host): void {
   const refuse = (): never => {
     throw vscode.FileSystemError.NoPermissions();
   };
-  const read = (uri: vscode.Uri): Source => {
+  const read = (uri: vscode.Uri): DocumentSource => {
     const source = sourceOf(uri);
     if (source) return source;
     throw vscode.FileSystemError.FileNotFound(uri);

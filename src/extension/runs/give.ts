@@ -2,11 +2,11 @@ import * as vscode from 'vscode';
 import { type Engine, isOpen, nameOf, Refusal, type RunSubject, todosOf } from '../../engine';
 import { input } from '../actions/perform';
 import { selectionBrief } from '../actions/send';
-import { type Given, type Several, todosGiven } from '../actions/targets';
+import { type CommandArgument, type MultiSelection, todosGiven } from '../actions/targets';
 import type { Host } from '../host';
 import type { OpenPage } from '../panels/pages';
 import { versionShown } from '../review/shown';
-import { keeping } from '../typed';
+import { keepTextOnError } from '../typed';
 import { oneOf } from './placed-runs';
 import { lastChoices, startRun } from './start';
 
@@ -14,12 +14,12 @@ import { lastChoices, startRun } from './start';
 export function registerStarts(host: Host, open: OpenPage): void {
   const { folders } = host;
 
-  async function runPlan(given: Exclude<Given, vscode.Uri>): Promise<void> {
+  async function runPlan(given: Exclude<CommandArgument, vscode.Uri>): Promise<void> {
     const engine = given?.root ? folders.at(given.root) : await folders.pick();
     const ref = engine && (given?.ref ?? (await pickPlan(engine)));
     if (!engine || !ref) return;
     const plan = engine.environment.read(ref, 'plan');
-    const approves = engine.states()(plan).vouched ? null : versionShown(engine, plan, given);
+    const approves = engine.states()(plan).isApproved ? null : versionShown(engine, plan, given);
     open(engine, {
       shape: 'run',
       env: engine.environment.name,
@@ -42,7 +42,7 @@ export function registerStarts(host: Host, open: OpenPage): void {
     ['vis.giveToAgent', false],
     ['vis.giveToAgentWith', true],
   ] as const) {
-    host.command(name, async (given: Several, selected?: Several[]) => {
+    host.command(name, async (given: MultiSelection, selected?: MultiSelection[]) => {
       const chosen = await todosGiven(folders, given, selected, 'Give to Agent');
       if (chosen) await give(chosen.engine, chosen.refs, asking);
     });
@@ -53,7 +53,7 @@ export function registerStarts(host: Host, open: OpenPage): void {
       'What should be done? It becomes a to-do, which an agent does in a copy of the project.';
     const text = engine && (await input({ title, prompt }))?.trim();
     if (!engine || !text) return;
-    const { ref } = await keeping(
+    const { ref } = await keepTextOnError(
       text,
       engine.controller.run({ type: 'todo', action: 'create', text, brief }),
     );

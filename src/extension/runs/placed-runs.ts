@@ -1,20 +1,20 @@
 import * as vscode from 'vscode';
 import { type Engine, oneLine, Refusal, type RunView, spelled } from '../../engine';
-import type { Folders, Target } from '../folders';
-import { inert } from '../inert';
+import type { Folders, ResourceTarget } from '../folders';
+import { escapeLabel } from '../inert';
 
-export interface PlacedRun {
+export interface FolderRun {
   readonly engine: Engine;
   readonly run: RunView;
 }
 
 /** A run by its id, or by its plan or one of its to-dos. */
-export interface RunTarget extends Partial<Target> {
+export interface RunTarget extends Partial<ResourceTarget> {
   readonly run?: string | null;
 }
 
 /** Those that are under way. */
-export function allRuns(folders: Folders): PlacedRun[] {
+export function allRuns(folders: Folders): FolderRun[] {
   return folders.all.flatMap((engine) => engine.runs().map((run) => ({ engine, run })));
 }
 
@@ -28,7 +28,7 @@ export async function oneOf<T>(
   if (choices.length === 1) return choices[0];
   const items = choices.map((choice) => {
     const { label, title } = nameOf(choice);
-    return { label: inert(oneLine(title, 200)), description: spelled(label), choice };
+    return { label: escapeLabel(oneLine(title, 200)), description: spelled(label), choice };
   });
   return (await vscode.window.showQuickPick(items))?.choice;
 }

@@ -14,7 +14,7 @@ import { input } from '../actions/perform';
 import { linesOf } from '../actions/send';
 import { type Host, setContext } from '../host';
 import { DOUBLE_CLICK_MS } from '../toasts';
-import { keeping } from '../typed';
+import { keepTextOnError } from '../typed';
 import type { DiffTabs } from './diff-tabs';
 import { type DiffOf, SCHEME, sourceOf } from './documents';
 import { headerOf, isUpForReview, jobOf } from './header';
@@ -154,7 +154,7 @@ export function registerJobReview(host: Host, tabs: DiffTabs): void {
     else {
       // There is nothing to send back, so it is a comment like any other.
       const set = { ...place, parent: ref };
-      await keeping(
+      await keepTextOnError(
         text,
         engine.workspace
           .controller(engine.controller.caller, env)
@@ -211,7 +211,7 @@ export function registerJobReview(host: Host, tabs: DiffTabs): void {
     const engine = folders.at(root);
     const folder = engine.forks.find(fork)?.folder;
     const words = reviewText(typed, pending, (file) => folder && readText(join(folder, file)));
-    await keeping(typed, engine.ask('judge', env, ref, { is: 'send-back', words }));
+    await keepTextOnError(typed, engine.ask('judge', env, ref, { is: 'send-back', words }));
     return true;
   });
 }

@@ -1,8 +1,8 @@
 import type * as vscode from 'vscode';
 import {
   allRuns,
-  type BranchStanding,
-  branchStanding,
+  type BranchState,
+  branchState,
   type Engine,
   findJob,
   findRun,
@@ -24,7 +24,7 @@ const MAX_DISMISSED = 50;
 const ASK_GIT_MS = 5000;
 
 interface GitFacts {
-  readonly standing: BranchStanding;
+  readonly standing: BranchState;
   readonly hasRemote: boolean;
 }
 
@@ -99,7 +99,7 @@ export class ShownRuns {
     const known = this.asked.get(run.id);
     if (known && performance.now() < known.at + ASK_GIT_MS) return known.facts;
     const facts = Promise.all([
-      branchStanding(run, allRuns(workspace.state), forks),
+      branchState(run, allRuns(workspace.state), forks),
       forks.hasRemote(),
     ]).then(
       ([standing, hasRemote]) => ({ standing, hasRemote }),

@@ -101,7 +101,7 @@ export async function startRun(
   const request = requestOf(choices, await engine.agents(), { env, plan, todos });
   const variables = await variablesFor(host, engine);
   await host.context.workspaceState.update(`run form ${root}`, choices);
-  if (plan !== null && seen !== null && !engine.states()(environment.read(plan)).vouched) {
+  if (plan !== null && seen !== null && !engine.states()(environment.read(plan)).isApproved) {
     if (environment.version(environment.read(plan)) !== seen) {
       throw new Refusal('The plan has changed since you saw it. Look at it again.');
     }

@@ -1,6 +1,6 @@
 import {
   costText,
-  doingOf,
+  seatActivity,
   type Engine,
   nameOf,
   openWorkOf,
@@ -54,7 +54,7 @@ export function describeSeat({ engine, seat }: FolderSeat): { brief: string; mor
   const todo = environment.resolve(seat.todo ?? claimed, 'todo');
   const age = Date.now() - started;
   const brief = [
-    reviews && state === 'working' ? 'reviewing' : (doingOf(seat) ?? state),
+    reviews && state === 'working' ? 'reviewing' : (seatActivity(seat) ?? state),
     todo && nameOf(todo),
     age >= 100_000 && timeSpan(age),
     usage && costText(usage),

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { costText, inEditorWords, titled } from '../../engine';
 import { setContext, type Host } from '../host';
-import { allRuns, type PlacedRun } from '../runs/placed-runs';
+import { allRuns, type FolderRun } from '../runs/placed-runs';
 import {
   describeSeat,
   folderSeat,
@@ -109,7 +109,7 @@ function sharedLook(seats: FolderSeat[]): Look {
   return { text, tooltip: listed(seats).join('\n'), command: 'vis.showSeat' };
 }
 
-function runLook(placedRuns: PlacedRun[], seats: FolderSeat[]): Look {
+function runLook(placedRuns: FolderRun[], seats: FolderSeat[]): Look {
   const runs = placedRuns.map(({ run }) => run);
   const sum = (key: 'done' | 'total'): number => runs.reduce((all, run) => all + run[key], 0);
   const name = runs.length === 1 && runs[0] ? titled(runs[0].label) : `${runs.length} runs`;

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { type Engine, inTerminal, oneLine, type Seat, SupervisorClient } from '../../engine';
 import { setContext, type Host } from '../host';
-import { inert } from '../inert';
+import { escapeLabel } from '../inert';
 import { folderSeat, type SeatTarget } from '../seats/names';
 import { AgentTerminal } from './agent-terminal';
 
@@ -76,7 +76,9 @@ export class Terminals {
     if (why === null || !resumable) return;
     this.host.log.error(`${id} ${why}:\n${lastPrinted}`);
     const last = oneLine(lastPrinted.split('\n').slice(-3).join(' '), 300);
-    void vscode.window.showErrorMessage(inert(`${folderSeat(engine, seat).name} ${why}: ${last}`));
+    void vscode.window.showErrorMessage(
+      escapeLabel(`${folderSeat(engine, seat).name} ${why}: ${last}`),
+    );
   }
 
   private tabOf(engine: Engine, seat: Seat): Promise<Tab | undefined> {

@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import { type DoctorReport, type Engine, Refusal, VENDORS } from '../../engine';
 import { showFile, uriOf } from '../files';
 import type { Host } from '../host';
-import { inert } from '../inert';
+import { escapeLabel } from '../inert';
 import { userEnvironment } from '../terminals/settings';
 import { runVis } from './run-vis';
 
@@ -55,9 +55,9 @@ function itemsOf(findings: DoctorReport['findings']): Item[] {
   const items = findings.map((finding) => ({
     finding,
     iconPath: new vscode.ThemeIcon(finding.severity === 'problem' ? 'warning' : 'info'),
-    label: inert(finding.path?.replace(/^\.vis\/environments\//, '') ?? finding.kind),
+    label: escapeLabel(finding.path?.replace(/^\.vis\/environments\//, '') ?? finding.kind),
     description: finding.fixable ? 'can be mended' : undefined,
-    detail: inert(finding.message),
+    detail: escapeLabel(finding.message),
   }));
   return [
     ...(fixable > 0 ? [{ label: `$(wrench) Mend What Is Safe (${fixable})` }] : []),

@@ -14,7 +14,7 @@ export function visCommand(
   return { command: node, args: [join(dist, 'vis.js'), '--root', root], env };
 }
 
-export interface RunOptions {
+export interface RunVisOptions {
   readonly env?: NodeJS.ProcessEnv;
   readonly onProgress?: (line: string) => void;
 }
@@ -24,7 +24,7 @@ export async function runVis<T>(
   host: Host,
   engine: Engine,
   words: string[],
-  options: RunOptions = {},
+  options: RunVisOptions = {},
 ): Promise<T> {
   if (engine.options.readOnly !== undefined) throw new Refusal(engine.options.readOnly);
   const { command, args, env } = visCommand(host, engine);

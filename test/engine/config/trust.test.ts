@@ -3,7 +3,7 @@ import { describe, expect, it } from 'vitest';
 import { configOf } from '../../../src/engine/config/config';
 import { ConfigLoader } from '../../../src/engine/config/loader';
 import { trustRepositorySettings } from '../../../src/engine/config/trust';
-import { examineConfig } from '../../../src/engine/doctor/config';
+import { diagnoseConfig } from '../../../src/engine/doctor/config';
 import { scratch } from '../../support/fixtures';
 import { scratchRecord } from '../../support/record';
 import { writeFiles } from '../../support/scratch';
@@ -27,7 +27,7 @@ describe("a team's settings in vis.yml", () => {
     expect(config().untrusted?.text).toBe(
       'check: npm test\nforks:\n  bring:\n    - .env\n  setup: make\nruns:\n  max_added: 9',
     );
-    expect(examineConfig(home, root).findings).toMatchObject([
+    expect(diagnoseConfig(home, root).findings).toMatchObject([
       { severity: 'note', message: expect.stringContaining('vis trust') as string },
     ]);
     trust();
@@ -37,7 +37,7 @@ describe("a team's settings in vis.yml", () => {
       runs: { max_added: 9, silent_minutes: 30 },
       untrusted: null,
     });
-    expect(examineConfig(home, root).findings).toEqual([]);
+    expect(diagnoseConfig(home, root).findings).toEqual([]);
   });
 
   it('stay trusted after comments, formatting and changes to other keys', () => {

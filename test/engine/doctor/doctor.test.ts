@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { agentsOf, testedVersion } from '../../../src/engine/agents/registry';
 import clis from '../../clis/package.json';
-import { examine, mend } from '../../../src/engine/doctor/doctor';
+import { diagnose, fixFindings } from '../../../src/engine/doctor/doctor';
 import { newSeat } from '../../../src/engine/seats/new-seat';
 import { writeSeat } from '../../../src/engine/seats/seat-file';
 import { FAKE } from '../../support/fake-agent';
@@ -16,8 +16,8 @@ const header = (...lines: string[]) => `---\n${lines.join('\n')}\n---\n`;
 
 function patient(files: Record<string, string> = {}) {
   const record = scratchRecord({ '../../.gitignore': '', ...files });
-  const findings = () => examine(record.open(), INSTALLED);
-  return { ...record, findings, fix: async () => mend(await findings()) };
+  const findings = () => diagnose(record.open(), INSTALLED);
+  return { ...record, findings, fix: async () => fixFindings(await findings()) };
 }
 
 test('the command reports, mends with --fix, and fails only while a problem is left', () => {
@@ -122,7 +122,7 @@ test('a half-written file is removed, and a missing .gitignore written', async (
     'doc/001.md.31415926': '',
     'doc/1.md.2': '',
   });
-  expect(await mend(await examine(open(), INSTALLED))).toHaveLength(2);
+  expect(await fixFindings(await diagnose(open(), INSTALLED))).toHaveLength(2);
   const left = ['doc/001.md.31415926', 'doc/1.md.2', '../../.gitignore'];
   expect(left.map((name) => existsSync(join(root, MAIN, name)))).toEqual([false, true, true]);
 });

@@ -5,7 +5,7 @@ import { configOf } from '../../../src/engine/config/config';
 import { forkSettings } from '../../../src/engine/config/variables';
 import { isRunning } from '../../../src/engine/system/process';
 import { runCommand } from '../../../src/engine/forks/command';
-import { Failures } from '../../../src/engine/forks/failures';
+import { FailureSummary } from '../../../src/engine/forks/failures';
 import { scratch } from '../../support/fixtures';
 import {
   check,
@@ -125,7 +125,7 @@ test.each([
     const noise = name === 'a script' ? '' : 'logged: an expected error\n';
     const many = `${noise}${passing}\n`.repeat(2000);
     const output = `${many}${failing}\n${many}The end`;
-    const failures = new Failures();
+    const failures = new FailureSummary();
     for (const piece of output.match(/.{1,37}/gs)!) failures.add(piece);
     expect(failures.summary(output)).toMatch(/CAUSE.*The end$/s);
   },

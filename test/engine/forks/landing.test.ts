@@ -100,7 +100,7 @@ test('a proposal outlives a gc, and what landed can be read and undone when its 
 test("a reviewer's fork has the merged result as its last commit, and nothing of it lands or is kept", async () => {
   const { forks, job } = await onBranch(repository({ 'a.txt': 'a', '.vis/x.md': '' }));
   const proposal = await proposalOf(await job({ 'b.txt': 'b' }));
-  const { folder } = await forks.lookAt(proposal, { id: 'review', name: 'review' });
+  const { folder } = await forks.createForReview(proposal, { id: 'review', name: 'review' });
   expect(git(folder, 'show', '--format=', '--name-only')).toBe('b.txt');
   expect(fs.readdirSync(folder).sort()).toEqual(['a.txt', 'b.txt']);
   writeFiles(folder, { 'a.txt': 'edited' });

@@ -4,7 +4,7 @@ import { Permissions } from '../../../src/engine/agents/permissions/permissions'
 import { agentsOf } from '../../../src/engine/agents/registry';
 import type { AgentEvent } from '../../../src/engine/agents/hook/seat-folder';
 import { detailOf } from '../../../src/engine/overview/detail';
-import { doingOf } from '../../../src/engine/overview/doing';
+import { seatActivity } from '../../../src/engine/overview/doing';
 import { reviewText } from '../../../src/engine/overview/line-comments';
 import { needCards } from '../../../src/engine/overview/need-cards';
 import { submitReview } from '../../../src/engine/overview/review';
@@ -18,7 +18,7 @@ import {
   withoutCommand,
 } from '../../../src/engine/overview/words';
 import { detectCheck } from '../../../src/engine/runs/start/detect-check';
-import { happenings } from '../../../webview/viewer/activity/happenings';
+import { activityEntries } from '../../../webview/viewer/activity/happenings';
 import { fakeRig } from '../../support/fake-rig';
 import { scratch } from '../../support/fixtures';
 import { scratchRecord } from '../../support/record';
@@ -170,7 +170,7 @@ test('Activity has one line for one happening', async () => {
   await controller.run({ type: 'todo', action: 'start', n: 1 });
   await controller.run({ type: 'todo', action: 'complete', n: 1 });
   await controller.run({ type: 'message', action: 'reply', n: 1, text: 'Hi' });
-  const events = happenings(controller.environment.record.log.recent(99));
+  const events = activityEntries(controller.environment.record.log.recent(99));
   expect(events.map(({ type, action }) => `${type} ${action}`)).toEqual([
     'todo started',
     'todo completed',
@@ -205,13 +205,13 @@ test('a working seat shows what it last began, and a waiting job does not repeat
   const hook = new SeatHook(folder);
   const doing = (happening: AgentEvent) => {
     hook.report(happening);
-    return doingOf({ state: 'working', launch: { folder } });
+    return seatActivity({ state: 'working', launch: { folder } });
   };
   expect([
     doing({ what: 'tool-started', tool: 'Bash' }),
     doing({ what: 'wrote', files: ['src/a.ts'], opens: false }),
     doing({ what: 'tool-ended', tool: 'Bash' }),
-    doingOf({ state: 'idle', launch: { folder } }),
+    seatActivity({ state: 'idle', launch: { folder } }),
   ]).toEqual(['using Bash', 'editing a.ts', 'thinking', null]);
 
   const job = { label: 'todo 2', seat: 'claude-2' };

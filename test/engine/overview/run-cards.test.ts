@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { Permissions } from '../../../src/engine/agents/permissions/permissions';
 import { needCards } from '../../../src/engine/overview/need-cards';
-import { branchStanding, offersFor } from '../../../src/engine/overview/run-offers';
+import { branchState, offersFor } from '../../../src/engine/overview/run-offers';
 import { states } from '../../../src/engine/overview/states';
 import { allRuns } from '../../../src/engine/runs/view';
 import { FAKE } from '../../support/fake-agent';
@@ -12,7 +12,7 @@ type Rig = Awaited<ReturnType<typeof fakeRig>>;
 
 async function offers({ engine }: Rig, hasRemote: boolean) {
   const [run] = allRuns(engine.workspace.state);
-  const standing = await branchStanding(run, allRuns(engine.workspace.state), engine.forks);
+  const standing = await branchState(run, allRuns(engine.workspace.state), engine.forks);
   return [standing, ...offersFor(run, standing, hasRemote)].join(' ');
 }
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { examine, mend } from '../../../src/engine/doctor/doctor';
+import { diagnose, fixFindings } from '../../../src/engine/doctor/doctor';
 import { inbox } from '../../../src/engine/resources/threads';
 import { withNewEvents } from '../../../src/engine/seats/queue/routing';
 import { readQueue } from '../../../src/engine/seats/queue/queue';
@@ -34,7 +34,7 @@ function pull(into: Clone, from: Clone) {
 }
 
 const problems = async ({ open }: Clone) =>
-  (await examine(open(), { commands: { claude: 'claude', codex: 'codex' }, env: {} })).filter(
+  (await diagnose(open(), { commands: { claude: 'claude', codex: 'codex' }, env: {} })).filter(
     ({ severity }) => severity === 'problem',
   );
 
@@ -63,7 +63,7 @@ test('two clones create and comment, and merge with no conflict and no broken re
   };
   expectLinksHold(ours);
 
-  expect(await mend(await problems(ours))).toHaveLength(4);
+  expect(await fixFindings(await problems(ours))).toHaveLength(4);
   expect(await problems(ours)).toEqual([]);
   expectLinksHold(ours);
   expect(
@@ -92,7 +92,7 @@ test('two clones that each mend the same duplicates come to the same files', asy
   await theirs.user('todo add', 'Theirs');
   pull(ours, theirs);
   pull(theirs, ours);
-  for (const clone of [ours, theirs]) await mend(await problems(clone));
+  for (const clone of [ours, theirs]) await fixFindings(await problems(clone));
   pull(ours, theirs);
   expect(
     ours
@@ -168,7 +168,7 @@ test.each(['before', 'after'])(
     git(ours.root, 'commit', '--allow-empty', '-m', 'Mend it\n\nVis: todo done 2');
     if (when === 'before') await endWork();
     pull(ours, theirs);
-    await mend(await problems(ours));
+    await fixFindings(await problems(ours));
     await endWork();
     expect(ours.show('todo/2')).toMatchObject({ title: 'Theirs', completed: null });
     expect(ours.show('todo/3').outcome).toContain('Mend it');
@@ -183,7 +183,7 @@ test('a comment that was answered stays out of the inbox once it is renumbered',
   writeFiles(ours.root, { [path]: earlier });
   await ours.agent()('comment reply 1', 'Because.');
   pull(ours, theirs);
-  await mend(await problems(ours));
+  await fixFindings(await problems(ours));
   expect(ours.show('comment/3').title).toBe('Why?');
   expect(inbox(ours.environment())).toEqual([]);
 });
@@ -197,6 +197,6 @@ test('the doctor moves a plan on once two clones have each done half of its phas
   await ours.user('todo done 1');
   await theirs.user('todo done 2');
   pull(ours, theirs);
-  expect(await mend(await problems(ours))).toEqual(['plan 1 has moved on.']);
+  expect(await fixFindings(await problems(ours))).toEqual(['plan 1 has moved on.']);
   expect([ours.next(), await problems(ours)]).toEqual([3, []]);
 });

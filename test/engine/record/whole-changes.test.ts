@@ -1,6 +1,6 @@
 import { cpSync, rmSync } from 'node:fs';
 import { expect, test, vi } from 'vitest';
-import type { Order } from '../../../src/engine/resources/bus';
+import type { InternalRequest } from '../../../src/engine/resources/bus';
 import { scratch } from '../../support/fixtures';
 import { scratchRecord } from '../../support/record';
 
@@ -18,7 +18,7 @@ vi.mock('node:fs', async (original) => {
 const USER = { actor: 'user', seat: null } as const;
 
 /** Files, a move, a removal, marks, an approval, and a feature's own follow-up. */
-const ORDERS: Order[] = [
+const ORDERS: InternalRequest[] = [
   { type: 'plan', action: 'approve', n: 1 },
   { type: 'todo', action: 'done', n: 1, text: 'Built' },
   { type: 'plan', action: 'comment', n: 1, text: 'Go' },

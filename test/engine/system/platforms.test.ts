@@ -14,7 +14,7 @@ import {
   receive,
   send,
 } from '../../../src/engine/system/sockets';
-import { onceClosed, onceClosedLater } from '../../../src/engine/system/open-files';
+import { retryWhileOpenSync, retryWhileOpen } from '../../../src/engine/system/open-files';
 import { findProgram, systemProgram } from '../../../src/engine/system/programs';
 import { scratch } from '../../support/fixtures';
 
@@ -102,12 +102,12 @@ test('a supervisor admits only a window that can write to it', async () => {
 test.each([
   [
     'blocking',
-    async (rename: () => string, platform: NodeJS.Platform) => onceClosed(rename, platform),
+    async (rename: () => string, platform: NodeJS.Platform) => retryWhileOpenSync(rename, platform),
   ],
   [
     'waiting',
     (rename: () => string, platform: NodeJS.Platform) =>
-      onceClosedLater(async () => rename(), platform),
+      retryWhileOpen(async () => rename(), platform),
   ],
 ])(
   'a rename over an open file is tried again on Windows alone, and not for ever: %s',

@@ -2,7 +2,7 @@
 <script lang="ts">
   import type { RecordEvent } from '../../../src/engine/record/resource';
   import { nameOf, seatName } from '../../../src/engine/overview/words';
-  import { happenings } from './happenings';
+  import { activityEntries } from './happenings';
   import Blank from '../../ui/Blank.svelte';
   import { recall, remember } from '../../ui/editor';
   import Icon from '../../ui/Icon.svelte';
@@ -24,7 +24,7 @@
   const sentence = (event: RecordEvent): string =>
     `${who(event)} ${did(event)} ${event.type} ${event.data.title}`.toLowerCase();
   const events = $derived(
-    happenings([...store.events.values()])
+    activityEntries([...store.events.values()])
       .filter((event) =>
         filter
           .toLowerCase()

@@ -6,7 +6,7 @@ const TOGETHER_MS = 250;
 const ATTENDANT = ['work', 'comment', 'nudge'];
 
 /** One event for each thing that happened. `events` are oldest first. */
-export function happenings(events: readonly RecordEvent[]): RecordEvent[] {
+export function activityEntries(events: readonly RecordEvent[]): RecordEvent[] {
   return events.filter((event, at) => {
     const beside = [events[at - 1], events[at + 1]].filter(
       (other): other is RecordEvent =>

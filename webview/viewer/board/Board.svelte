@@ -1,7 +1,7 @@
 <!-- @component The to-dos, in lanes that follow from their state. -->
 <script lang="ts">
   import { tick } from 'svelte';
-  import type { Row } from '../../../src/engine/overview/page-data';
+  import type { PageRow } from '../../../src/engine/overview/page-data';
   import type { Lane } from '../../../src/engine/overview/states';
   import Blank from '../../ui/Blank.svelte';
   import Button from '../../ui/Button.svelte';
@@ -36,8 +36,8 @@
     () => view.current,
   );
   const needs = $derived([...store.needs.values()]);
-  const lists: Partial<Record<Lane, ReturnType<typeof VirtualList<Row>>>> = $state({});
-  let dragged: Row | undefined;
+  const lists: Partial<Record<Lane, ReturnType<typeof VirtualList<PageRow>>>> = $state({});
+  let dragged: PageRow | undefined;
   let over = $state<Lane>();
   let following = false;
 
@@ -47,7 +47,7 @@
     if (current && lane && following) lists[lane]?.go(lanes[lane].indexOf(current));
   });
 
-  function activate({ resource }: Row): void {
+  function activate({ resource }: PageRow): void {
     Object.assign(view, { current: resource.ref, inspecting: true });
     // The inspector takes room from the lanes, and would cover the last of them.
     void tick().then(() =>
@@ -55,7 +55,10 @@
     );
   }
 
-  async function move({ resource: { ref }, state }: Row, lane: Lane | undefined): Promise<void> {
+  async function move(
+    { resource: { ref }, state }: PageRow,
+    lane: Lane | undefined,
+  ): Promise<void> {
     if (!lane || lane === state.lane) return;
     const byKeyboard = following;
     await store.ask({ ask: 'move', ref, from: state.lane, lane });
@@ -65,7 +68,7 @@
     focusCurrent();
   }
 
-  function prioritise({ resource: { type, ref, data } }: Row, priority: unknown): void {
+  function prioritise({ resource: { type, ref, data } }: PageRow, priority: unknown): void {
     if (typeof priority !== 'string' || priority === data.priority) return;
     void store.ask({ ask: 'request', type, action: 'update', n: ref, set: { priority } });
   }
@@ -106,7 +109,7 @@
 
 <svelte:window onpointerdown={() => (following = false)} onblur={() => (following = false)} />
 
-{#snippet row(item: Row, id: string)}
+{#snippet row(item: PageRow, id: string)}
   <Card
     {id}
     row={item}

@@ -1,13 +1,13 @@
 <script lang="ts">
   import type { HTMLAttributes } from 'svelte/elements';
-  import type { Row } from '../../../src/engine/overview/page-data';
+  import type { PageRow } from '../../../src/engine/overview/page-data';
   import Icon from '../../ui/Icon.svelte';
   import { listField } from '../../../src/engine/record/resource';
   import Unticked from '../Unticked.svelte';
   import { shown } from '../words';
 
   interface Props extends HTMLAttributes<HTMLDivElement> {
-    row: Row;
+    row: PageRow;
     /** The keyboard is on it. */
     current: boolean;
     marked: boolean;

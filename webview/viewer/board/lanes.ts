@@ -1,4 +1,4 @@
-import type { Row } from '../../../src/engine/overview/page-data';
+import type { PageRow } from '../../../src/engine/overview/page-data';
 import type { Lane } from '../../../src/engine/overview/states';
 
 export const LANES: readonly { lane: Lane; title: string; empty: string }[] = [
@@ -10,13 +10,23 @@ export const LANES: readonly { lane: Lane; title: string; empty: string }[] = [
 ];
 
 /** Each lane in the order in which agents take from it. What is done has the latest first. */
-export function inLanes(rows: readonly Row[], priorities: readonly string[]): Record<Lane, Row[]> {
-  const lanes: Record<Lane, Row[]> = { ready: [], held: [], doing: [], 'needs-you': [], done: [] };
+export function inLanes(
+  rows: readonly PageRow[],
+  priorities: readonly string[],
+): Record<Lane, PageRow[]> {
+  const lanes: Record<Lane, PageRow[]> = {
+    ready: [],
+    held: [],
+    doing: [],
+    'needs-you': [],
+    done: [],
+  };
   for (const row of rows) if (row.resource.deleted === null) lanes[row.state.lane].push(row);
-  const rank = ({ resource }: Row): number => priorities.indexOf(resource.data.priority as string);
-  const urgent = (a: Row, b: Row): number =>
+  const rank = ({ resource }: PageRow): number =>
+    priorities.indexOf(resource.data.priority as string);
+  const urgent = (a: PageRow, b: PageRow): number =>
     rank(b) - rank(a) || (a.resource.n ?? 0) - (b.resource.n ?? 0);
-  const latest = (a: Row, b: Row): number =>
+  const latest = (a: PageRow, b: PageRow): number =>
     (a.resource.completed ?? '') < (b.resource.completed ?? '') ? 1 : -1;
   for (const { lane } of LANES) lanes[lane].sort(lane === 'done' ? latest : urgent);
   return lanes;

@@ -1,6 +1,6 @@
 <!-- @component The index page of any type. -->
 <script lang="ts">
-  import type { Row } from '../../../src/engine/overview/page-data';
+  import type { PageRow } from '../../../src/engine/overview/page-data';
   import { isOpen } from '../../../src/engine/record/resource';
   import Blank from '../../ui/Blank.svelte';
   import Button from '../../ui/Button.svelte';
@@ -45,7 +45,7 @@
   );
   const selection = $derived(type.name === 'todo' ? marks : undefined);
 
-  function activate({ resource: { ref } }: Row): void {
+  function activate({ resource: { ref } }: PageRow): void {
     view.current = ref;
     if (type.view === 'document') store.command('open', { ref });
     else view.inspecting = true;
@@ -79,7 +79,7 @@
   </div>
 {/snippet}
 
-{#snippet row(item: Row, id: string, index: number)}
+{#snippet row(item: PageRow, id: string, index: number)}
   <!-- The grid itself takes the keys. -->
   <!-- svelte-ignore a11y_click_events_have_key_events, a11y_interactive_supports_focus -->
   <div

@@ -1,4 +1,4 @@
-import type { Row } from '../../../src/engine/overview/page-data';
+import type { PageRow } from '../../../src/engine/overview/page-data';
 import type { Field } from '../../../src/engine/resources/type';
 import { ago } from '../../ui/clock.svelte';
 import type { ShownType } from '../store.svelte';
@@ -10,8 +10,8 @@ export interface Column {
   readonly title: string;
   /** A track of a CSS grid. */
   readonly width: string;
-  text(row: Row): string;
-  rank(row: Row): string | number;
+  text(row: PageRow): string;
+  rank(row: PageRow): string | number;
 }
 
 const MAX_FIELD_COLUMNS = 5;
@@ -48,7 +48,7 @@ export function columnsOf(type: ShownType): Column[] {
 }
 
 function fieldColumn(name: string, field: Field): Column {
-  const text = ({ resource }: Row): string => shown(resource.data[name], field);
+  const text = ({ resource }: PageRow): string => shown(resource.data[name], field);
   const own = column(name, 'minmax(72px, 0.8fr)', text, (row) => {
     const value = row.resource.data[name];
     if (field.choices) return field.choices.indexOf(text(row));
@@ -59,7 +59,7 @@ function fieldColumn(name: string, field: Field): Column {
 
 const collator = new Intl.Collator(undefined, { numeric: true });
 
-export function sorted(rows: readonly Row[], by: Column, ascending: boolean): Row[] {
+export function sorted(rows: readonly PageRow[], by: Column, ascending: boolean): PageRow[] {
   const sign = ascending ? 1 : -1;
   return rows
     .map((row) => ({ row, rank: by.rank(row) }))

@@ -67,15 +67,15 @@
       isOpen(resource) && !state.running && members.some((each) => isOpen(each.resource));
     const landed = job?.landed?.before && job.landed.count > 0 && !job.undone;
     const all = [
-      runnable && !state.vouched && command('Approve and Run…', 'approveAndRun', true),
-      runnable && state.vouched && state.lane === 'doing' && command('Run…', 'runPlan', true),
+      runnable && !state.isApproved && command('Approve and Run…', 'approveAndRun', true),
+      runnable && state.isApproved && state.lane === 'doing' && command('Run…', 'runPlan', true),
       type.name === 'todo' &&
         state.lane === 'ready' &&
         !state.stage &&
         command('Give to Agent', 'giveToAgent', true),
       landed && command('Show Diff', 'showDiff', true),
       landed && command('Revert', 'revert'),
-      ...actionsFor(type, resource, state.vouched).filter(stands).map(offerOf),
+      ...actionsFor(type, resource, state.isApproved).filter(stands).map(offerOf),
       listField(resource, 'files').length > 0 && command('Show Changes', 'showChanges'),
     ].filter((offer) => !!offer);
     return all.toSorted((a, b) => Number(!!b.leads) - Number(!!a.leads));

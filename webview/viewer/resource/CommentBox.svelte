@@ -1,7 +1,7 @@
 <!-- @component A box for a comment, which goes at once unless a review is under way. -->
 <script lang="ts">
-  import type { Place } from '../../../src/engine/overview/page-data';
-  import type { Ask } from '../../../src/extension/panels/asks';
+  import type { CommentLocation } from '../../../src/engine/overview/page-data';
+  import type { PageRequest } from '../../../src/extension/panels/asks';
   import Composer from '../../ui/Composer.svelte';
   import { store } from '../store.svelte';
 
@@ -9,7 +9,7 @@
     key: string;
     label: string;
     verb: string;
-    place: Place;
+    place: CommentLocation;
     sent: () => void;
   }
 
@@ -21,7 +21,7 @@
     composer.focus();
   }
 
-  async function submit(ask: Ask): Promise<boolean> {
+  async function submit(ask: PageRequest): Promise<boolean> {
     const done = await store.ask(ask);
     if (done) sent();
     return done;

@@ -1,12 +1,12 @@
 <script lang="ts">
-  import type { Row } from '../../../src/engine/overview/page-data';
+  import type { PageRow } from '../../../src/engine/overview/page-data';
   import { nameOf } from '../../../src/engine/overview/words';
   import Icon from '../../ui/Icon.svelte';
   import State from '../State.svelte';
   import { store } from '../store.svelte';
   import Unticked from '../Unticked.svelte';
 
-  let { title, rows }: { title: string; rows: readonly Row[] } = $props();
+  let { title, rows }: { title: string; rows: readonly PageRow[] } = $props();
 </script>
 
 {#if rows.length > 0}

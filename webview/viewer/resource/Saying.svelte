@@ -1,7 +1,7 @@
 <!-- @component One thing that someone said: a message or a comment. -->
 <script lang="ts">
   import type { Snippet } from 'svelte';
-  import type { Said } from '../../../src/engine/overview/page-data';
+  import type { CommentRow } from '../../../src/engine/overview/page-data';
   import { textField } from '../../../src/engine/record/resource';
   import { ago } from '../../ui/clock.svelte';
   import Button from '../../ui/Button.svelte';
@@ -11,7 +11,7 @@
   import { store } from '../store.svelte';
 
   /** `children` are its buttons. */
-  let { said, children }: { said: Omit<Said, 'replies'>; children?: Snippet } = $props();
+  let { said, children }: { said: Omit<CommentRow, 'replies'>; children?: Snippet } = $props();
 
   const { resource, state, words, by } = $derived(said);
   const author = $derived(textField(resource, 'author') ?? 'user');

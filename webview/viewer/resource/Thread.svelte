@@ -1,5 +1,5 @@
 <script lang="ts">
-  import type { Said } from '../../../src/engine/overview/page-data';
+  import type { CommentRow } from '../../../src/engine/overview/page-data';
   import { textField } from '../../../src/engine/record/resource';
   import Button from '../../ui/Button.svelte';
   import { recall } from '../../ui/editor';
@@ -10,7 +10,7 @@
   import Saying from './Saying.svelte';
 
   /** `text` is what its quote should be found in. */
-  let { said, text }: { said: Said; text: string } = $props();
+  let { said, text }: { said: CommentRow; text: string } = $props();
 
   const { type, ref, completed } = $derived(said.resource);
   const quote = $derived(textField(said.resource, 'quote'));

@@ -4,7 +4,7 @@ import { homedir } from 'node:os';
 import { join, relative, resolve } from 'node:path';
 import { gitSettings } from '../../sandbox/git-settings';
 import { readText, writeText } from '../../system/files';
-import { systemProgram, unbound, type Variables } from '../../system/programs';
+import { systemProgram, childEnvironment, type Variables } from '../../system/programs';
 import type { SeatLaunch } from '../agent';
 import { forkBounds } from '../hook/fork-bounds';
 
@@ -31,7 +31,7 @@ export function ignorePlaceholders(
 function usersIgnoreFile(root: string, variables: Variables): string {
   const { stdout } = spawnSync(systemProgram('git'), ['config', '--path', 'core.excludesFile'], {
     cwd: root,
-    env: unbound(variables),
+    env: childEnvironment(variables),
     encoding: 'utf8',
   });
   const config = variables.XDG_CONFIG_HOME ?? join(variables.HOME ?? homedir(), '.config');

@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
 import { readText } from '../../system/files';
-import { systemProgram, unbound } from '../../system/programs';
+import { systemProgram, childEnvironment } from '../../system/programs';
 import type { SeatLaunch } from '../agent';
 
 /**
@@ -14,7 +14,7 @@ export function differsInFork({ root, cwd }: SeatLaunch, files: readonly string[
     const text = readText(join(cwd, file));
     if (!text || text === readText(join(root, file))) return false;
     const show = ['cat-file', '--filters', `HEAD:./${file}`];
-    const options = { cwd: root, env: unbound(process.env), encoding: 'utf8' } as const;
+    const options = { cwd: root, env: childEnvironment(process.env), encoding: 'utf8' } as const;
     return text !== spawnSync(systemProgram('git'), show, options).stdout;
   });
 }

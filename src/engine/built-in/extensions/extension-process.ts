@@ -7,7 +7,7 @@ import { untilAborted } from '../../system/abort';
 import { messageOf, Refusal } from '../../system/errors';
 import type { Installation } from '../../system/installation';
 import type { Log } from '../../system/log';
-import type { Variables } from '../../config/variables';
+import type { ConfigVariables } from '../../config/variables';
 import { PausableTimeout } from '../python/pausable-timeout';
 import { spawnTethered, type Tethered } from '../../system/tether';
 import type { Extension } from './api';
@@ -16,7 +16,7 @@ import { type FromExtension, manifestSchema, type ToExtension } from './manifest
 
 export interface ExtensionProcessOptions {
   readonly installation: Installation;
-  readonly env: Variables;
+  readonly env: ConfigVariables;
   readonly log: Log;
   readonly seconds: () => number;
 }

@@ -7,7 +7,7 @@ import { untilAborted } from '../../system/abort';
 import { messageOf, Refusal } from '../../system/errors';
 import type { Log } from '../../system/log';
 import type { McpServerConfig } from '../../config/config';
-import { expandEach, expandVariables, type Variables } from '../../config/variables';
+import { expandEach, expandVariables, type ConfigVariables } from '../../config/variables';
 import type { ToolContext } from '../toolbox';
 import type { Extension, SandboxFunction } from './api';
 import {
@@ -25,7 +25,7 @@ export interface McpServerOptions {
   readonly startIn: string;
   readonly workspace: string;
   /** Only for `${NAME}` in its settings: a server inherits little more than `PATH` and `HOME`. */
-  readonly env: Variables;
+  readonly env: ConfigVariables;
   readonly log: Log;
   readonly seconds: () => number;
 }

@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { ifExists, messageOf } from '../../system/errors';
-import { realPlace } from '../../config/narrow';
+import { realPath } from '../../config/narrow';
 import type { ToolContext } from '../toolbox';
 import type { ToolServices } from '../tools/tool-services';
 import type { Extension } from './api';
@@ -47,7 +47,7 @@ export function repositoryExtensions({
   options: { root, home },
   state,
 }: ToolServices): RepositoryExtensions | undefined {
-  if (realPlace(root) === realPlace(dirname(home))) return undefined;
+  if (realPath(root) === realPath(dirname(home))) return undefined;
   const found = new RepositoryExtensions(root, state);
   return found.files.size > 0 ? found : undefined;
 }

@@ -4,7 +4,7 @@ import { splitFile } from '../../record/front-matter';
 import { ifExists, messageOf, Refusal } from '../../system/errors';
 import { isInside } from '../../system/paths';
 import { oneLine } from '../../system/text';
-import { realPlace } from '../../config/narrow';
+import { realPath } from '../../config/narrow';
 import { readSource } from '../../config/settings-file';
 import type { PromptTemplate } from './api';
 import { COMMAND_NAME } from './manifest';
@@ -48,7 +48,7 @@ function filesIn(folder: string, within?: string): [string, TemplateSource][] {
 function read(file: string, within: string | undefined): PromptTemplate {
   try {
     // A stranger's link could otherwise send any of the user's files to the model.
-    if (within && !isInside(realPlace(within), realPlace(file)))
+    if (within && !isInside(realPath(within), realPath(file)))
       throw new Error('It is a link out of the workspace.');
     const { header, body } = splitFile(readSource(file).replace(/\r\n?/g, '\n'));
     const text = body.trim();

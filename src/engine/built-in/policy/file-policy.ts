@@ -4,7 +4,7 @@ import { ifExists, Refusal } from '../../system/errors';
 import { isInside } from '../../system/paths';
 import type { Root } from '../../config/config';
 import { configPath } from '../../config/loader';
-import { realPlace } from '../../config/narrow';
+import { realPath } from '../../config/narrow';
 
 /** What git, the editor, Vis or another agent would run or obey. */
 export const PROTECTED_NAMES = [
@@ -32,12 +32,12 @@ export class FilePolicy {
     { root, cwd, home }: Record<'root' | 'cwd' | 'home', string>,
     roots: readonly Root[],
   ) {
-    this.cwd = realPlace(cwd);
-    this.home = realPlace(home);
-    const workspace = realPlace(root);
+    this.cwd = realPath(cwd);
+    this.home = realPath(home);
+    const workspace = realPath(root);
     // In a fork, a root within the workspace means the fork's own copy of it.
     const place = (path: string): string => {
-      const real = realPlace(resolve(workspace, path));
+      const real = realPath(resolve(workspace, path));
       return isInside(workspace, real) ? join(this.cwd, relative(workspace, real)) : real;
     };
     this.roots = roots
@@ -47,7 +47,7 @@ export class FilePolicy {
 
   /** The real path of `path`, which need not exist. */
   readable(path: string): string {
-    const real = realPlace(this.absolute(path));
+    const real = realPath(this.absolute(path));
     if (!this.rootOf(real)) {
       const how = this.rootOf(this.absolute(path)) ? 'is a link that leads' : 'is';
       throw new OutsidePolicy(
@@ -97,7 +97,7 @@ export class FilePolicy {
   /** Where the workspace's protected names really lead, as any of them may be a link. */
   protectedPlaces(): string[] {
     const names = [...PROTECTED_NAMES, '.vis/extensions', '.git/hooks'];
-    return names.map((name) => realPlace(join(this.cwd, name)));
+    return names.map((name) => realPath(join(this.cwd, name)));
   }
 
   /** As the model and the user should see it. */
@@ -110,7 +110,7 @@ export class FilePolicy {
   }
 
   private holdsKeys(real: string): boolean {
-    return real === realPlace(configPath(this.home));
+    return real === realPath(configPath(this.home));
   }
 
   private absolute(path: string): string {

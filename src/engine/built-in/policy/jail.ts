@@ -5,8 +5,8 @@ import { basename, delimiter, dirname, isAbsolute, join, relative, sep } from 'n
 import { type JailRequest, startJailed } from '../../sandbox/jail';
 import type { Installation } from '../../system/installation';
 import { isInside } from '../../system/paths';
-import { realPlace } from '../../config/narrow';
-import type { Variables } from '../../config/variables';
+import { realPath } from '../../config/narrow';
+import type { ConfigVariables } from '../../config/variables';
 import type { Tethered } from '../../system/tether';
 import type { FilePolicy } from './file-policy';
 
@@ -16,7 +16,7 @@ export interface JailOptions {
   readonly state: string;
   readonly policy: FilePolicy;
   readonly domains: readonly string[];
-  readonly env: Variables;
+  readonly env: ConfigVariables;
 }
 
 /** The top-level folders that programs need in order to run. All others are hidden. */
@@ -49,7 +49,7 @@ function filesystemOf({ installation, policy, root, env }: JailOptions): JailReq
   const others = readdirSync('/')
     .filter((name) => !SYSTEM.test(name))
     .map((name) => `/${name}`);
-  const hidden = [...others, dirname(home), tmpdir(), '/var/tmp'].filter(existsSync).map(realPlace);
+  const hidden = [...others, dirname(home), tmpdir(), '/var/tmp'].filter(existsSync).map(realPath);
   const programs = (env.PATH ?? '')
     .split(delimiter)
     .filter((folder) => isAbsolute(folder))

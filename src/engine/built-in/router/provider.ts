@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { untilAborted } from '../../system/abort';
 import { Refusal } from '../../system/errors';
 import type { Config, ProviderConfig } from '../../config/config';
-import { expandEach, secretsOf, type Variables } from '../../config/variables';
+import { expandEach, secretsOf, type ConfigVariables } from '../../config/variables';
 import { CircuitBreaker, type BreakerState } from './breaker';
 import { callOptions } from './api/call-options';
 import { type ConfiguredModel, configuredModel } from './catalog';
@@ -19,7 +19,7 @@ import { connect } from './api/connect';
 export interface ProviderOptions {
   /** `~/.vis`. */
   readonly home: string;
-  readonly env: Variables;
+  readonly env: ConfigVariables;
   readonly host?: RouterHost;
   readonly now: () => number;
   /** For gaps, which setting the clock must not change. */

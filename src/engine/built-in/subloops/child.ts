@@ -2,7 +2,7 @@ import { isAbsolute, join, relative } from 'node:path';
 import type { LimitFunction } from 'p-limit';
 import { messageOf, Refusal } from '../../system/errors';
 import { isInside } from '../../system/paths';
-import type { Fork, Forkable, Landing } from '../../forks/fork';
+import type { Fork, Forkable, LandResult } from '../../forks/fork';
 import { landNow } from '../../forks/land-now';
 import { commandToShow } from '../../forks/storage/kept-work';
 import { LiveSession, type SessionServices } from '../live-session';
@@ -147,7 +147,7 @@ async function land(
   { turn, landings, signal }: ParentLoop,
   fork: Fork,
 ): Promise<Partial<ChildResult>> {
-  let landing: Exclude<Landing, { status: 'stale' }>;
+  let landing: Exclude<LandResult, { status: 'stale' }>;
   try {
     landing = await landings(() => turn.toolbox.tracking(() => landNow(fork, signal), landedPaths));
   } catch (error) {
@@ -165,7 +165,7 @@ async function land(
   return { status: 'conflict', conflicts, error };
 }
 
-function landedPaths(landing: Landing): string[] {
+function landedPaths(landing: LandResult): string[] {
   return landing.status === 'landed' ? landing.landed.changes.map(({ path }) => path) : [];
 }
 

@@ -4,10 +4,10 @@ import { startSandboxed } from '../../sandbox/jail';
 import { sandboxPolicy } from '../../sandbox/policy';
 import { stateFolder } from '../../system/home';
 import { resultOf } from '../../system/process-result';
-import { unbound } from '../../system/programs';
+import { childEnvironment } from '../../system/programs';
 import type { Tethered } from '../../system/tether';
 import type { Config } from '../../config/config';
-import { type Variables, withoutSecrets } from '../../config/variables';
+import { type ConfigVariables, withoutSecrets } from '../../config/variables';
 import type { CommandResult } from '../extensions/api';
 import { ToolApprovals } from '../policy/approvals';
 import { FilePolicy } from '../policy/file-policy';
@@ -47,9 +47,9 @@ export class ToolServices {
   }
 
   /** The environment of whatever the session starts. It holds no key, under any name. */
-  variables(): Variables {
+  variables(): ConfigVariables {
     const { env, record, forkVariables } = this.options;
-    const inherited = Object.entries(withoutSecrets(unbound(env), this.config)).filter(
+    const inherited = Object.entries(withoutSecrets(childEnvironment(env), this.config)).filter(
       ([, value = '']) => this.host.redact(value) === value,
     );
     return {

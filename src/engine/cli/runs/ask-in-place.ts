@@ -5,7 +5,7 @@ import { takeAction } from '../../overview/take-action';
 import { messageOf } from '../../system/errors';
 import { printable, visible } from '../../system/text';
 import { warn } from '../invocation';
-import type { Context } from './context';
+import type { RunCommandContext } from './context';
 import { todoDiff } from './diff';
 import { attach } from './seats';
 import { accept, sendBack } from './verdicts';
@@ -28,7 +28,7 @@ interface Choices {
  * when it is dealt with elsewhere.
  */
 export async function askInPlace(
-  context: Context,
+  context: RunCommandContext,
   need: Need,
   isOpen: () => boolean,
   leave: () => never,
@@ -83,7 +83,7 @@ export async function askInPlace(
   return true;
 }
 
-function choicesFor(context: Context, need: Need): Choices {
+function choicesFor(context: RunCommandContext, need: Need): Choices {
   const n = need.todo ?? '';
   if (need.kind === 'review') {
     return {

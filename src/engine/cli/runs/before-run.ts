@@ -6,14 +6,14 @@ import { outlineText } from '../../workflow/outline/of-plan';
 import { planAwaits } from '../../workflow/phases';
 import { canConfirm, confirm } from '../confirm';
 import { refuseUnread } from '../plan-words';
-import type { Context } from './context';
+import type { RunCommandContext } from './context';
 
 /**
  * Approves a plan that is about to be run, with `--approve` or after showing it in a terminal.
  * Unlike `vis plan approve`, this wakes no agent to start on it in the user's own checkout.
  */
 export async function approveForRun(
-  context: Context,
+  context: RunCommandContext,
   plan: Resource,
   isAsked: boolean,
 ): Promise<void> {
@@ -37,7 +37,7 @@ export async function approveForRun(
 }
 
 /** In a terminal, shows what `vis.yml` proposes and has not been trusted, and asks. */
-export async function offerRepositorySettings(context: Context): Promise<void> {
+export async function offerRepositorySettings(context: RunCommandContext): Promise<void> {
   const { home, environment } = context;
   const { untrusted } = await loadConfig(home, environment.root);
   if (!untrusted || !canConfirm(context)) return;

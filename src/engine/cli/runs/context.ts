@@ -1,13 +1,13 @@
 import type { Variables } from '../../agents/launch/shell-environment';
 import { Forks } from '../../forks/forks';
-import type { Ask } from '../../owner/service';
+import type { CallService } from '../../owner/service';
 import type { Environment } from '../../resources/environment';
 import type { Invocation } from '../invocation';
 
 /** One run of a word for runs or seats. */
-export interface Context extends Invocation {
+export interface RunCommandContext extends Invocation {
   readonly environment: Environment;
-  readonly ask: Ask;
+  readonly ask: CallService;
   /** The caller's own environment, for the agents and checks that they start. */
   readonly variables: Variables;
   /** The text itself, or standard input for `-`. */
@@ -15,13 +15,13 @@ export interface Context extends Invocation {
 }
 
 /** Carries out a word. Resolves to the exit code, or to nothing for 0. */
-export type Word = (
-  context: Context,
+export type RunCommand = (
+  context: RunCommandContext,
   args: string[],
   options: Record<string, unknown>,
 ) => Promise<number | void> | void;
 
 /** For reading diffs. */
-export function forksOf({ environment, home }: Context): Forks {
+export function forksOf({ environment, home }: RunCommandContext): Forks {
   return new Forks({ root: environment.root, home, settings: () => ({ bring: [] }) });
 }

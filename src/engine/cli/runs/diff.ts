@@ -9,14 +9,14 @@ import { spanOf, spansOfPlan, transcriptOf } from '../../runs/view';
 import { Refusal } from '../../system/errors';
 import { readText, writeText } from '../../system/files';
 import { print, warn } from '../invocation';
-import { type Context, forksOf, type Word } from './context';
+import { type RunCommandContext, forksOf, type RunCommand } from './context';
 
 /** The file that names the work which the user was last shown of a to-do. */
-export function shownPath({ environment }: Context, todo: Pick<Summary, 'ref'>): string {
+export function shownPath({ environment }: RunCommandContext, todo: Pick<Summary, 'ref'>): string {
   return join(environment.state, 'runs', 'shown', environment.name, stemOf(todo.ref));
 }
 
-export const todoDiff: Word = async (context, [n = '']) => {
+export const todoDiff: RunCommand = async (context, [n = '']) => {
   const { environment, controller, ask } = context;
   const todo = environment.read(n, 'todo');
   const { job } =
@@ -39,7 +39,7 @@ export const todoDiff: Word = async (context, [n = '']) => {
   await printDiff(context, [span]);
 };
 
-export const planDiff: Word = (context, [n = '']) => {
+export const planDiff: RunCommand = (context, [n = '']) => {
   const { environment } = context;
   const plan = environment.read(n, 'plan');
   const spans = spansOfPlan(environment.state, environment.name, plan.ref);
@@ -48,7 +48,7 @@ export const planDiff: Word = (context, [n = '']) => {
   return printDiff(context, spans);
 };
 
-export const todoLog: Word = (context, [n = '']) => {
+export const todoLog: RunCommand = (context, [n = '']) => {
   const { environment } = context;
   const todo = environment.read(n, 'todo');
   const found = findJob(
@@ -63,7 +63,7 @@ export const todoLog: Word = (context, [n = '']) => {
   print(context, { path, log }, () => stripVTControlCharacters(log).trimEnd());
 };
 
-export const todoTranscript: Word = async (context, [n = '']) => {
+export const todoTranscript: RunCommand = async (context, [n = '']) => {
   const { environment, installation } = context;
   const todo = environment.read(n, 'todo');
   const found = findJob(
@@ -86,7 +86,7 @@ export const todoTranscript: Word = async (context, [n = '']) => {
   print(context, { transcript }, () => transcript);
 };
 
-async function printDiff(context: Context, spans: readonly Span[]): Promise<void> {
+async function printDiff(context: RunCommandContext, spans: readonly Span[]): Promise<void> {
   const forks = forksOf(context);
   if (!(await forks.isolates())) throw new Refusal('Outside git there is no diff.');
   const diff = (await Promise.all(spans.map((span) => forks.diff(span)))).join('');

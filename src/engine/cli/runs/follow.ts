@@ -10,7 +10,7 @@ import { printable, visible } from '../../system/text';
 import { print, warn } from '../invocation';
 import { jobLine, needLines, runJson, runLine } from '../run-json';
 import { askInPlace } from './ask-in-place';
-import type { Context } from './context';
+import type { RunCommandContext } from './context';
 
 const PREFLIGHT = 'Preflight: the check runs without any of the work first.';
 const LOOK_MS = 200;
@@ -18,7 +18,7 @@ const LOOK_MS = 200;
 const SETTLE_MS = 2500;
 
 /** Shows a run until it ends or, where nobody can be asked, until it waits. Resolves to the exit code. */
-export async function follow(context: Context, current: () => Run): Promise<number> {
+export async function follow(context: RunCommandContext, current: () => Run): Promise<number> {
   const { environment, json } = context;
   const live = process.stdout.isTTY && process.stdin.isTTY && !json;
   const screen = live ? liveScreen() : plainLines(json ? process.stderr : process.stdout);
@@ -38,7 +38,7 @@ export async function follow(context: Context, current: () => Run): Promise<numb
     const owned = leaseHolder(environment.state) !== undefined;
     const view = runView(run, environment);
     screen.show(view, owned ? needs : []);
-    if (run.ended !== null) return account(context, run);
+    if (run.ended !== null) return printOutcome(context, run);
     const isStalled = view.status === 'waiting' || needs.some(({ id }) => id === 'unwritable');
     if (!isStalled || !owned) moved = steadyNow();
     if (owned) driven = steadyNow();
@@ -68,7 +68,7 @@ export async function follow(context: Context, current: () => Run): Promise<numb
 }
 
 /** Says how a run ended, and what to do next. */
-export function account(context: Context, run: Run): number {
+export function printOutcome(context: RunCommandContext, run: Run): number {
   const { environment } = context;
   environment.record.catchUp();
   const view = runView(run, environment);

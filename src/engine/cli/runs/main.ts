@@ -6,15 +6,15 @@ import { askFromCommand } from '../../owner/ask';
 import { DEFAULT_AT_ONCE, LAND_IN, MAX_AT_ONCE } from '../../runs/view';
 import { invocationIn, refuseToAgents, usageExitCode } from '../invocation';
 import type { BundleContext } from '../other-bundles';
-import { RUN_WORDS } from '../run-words';
-import { Texts } from '../texts';
-import type { Context, Word } from './context';
+import { RUN_COMMANDS } from '../run-words';
+import { TextArguments } from '../texts';
+import type { RunCommandContext, RunCommand } from './context';
 import { planDiff, todoDiff, todoLog, todoTranscript } from './diff';
 import { answer, run, stop } from './run';
 import { allow, attach, deny, startSeat, stopSeat } from './seats';
 import { accept, retry, sendBack, skip, undo } from './verdicts';
 
-const WORDS: Readonly<Record<string, Word>> = {
+const WORDS: Readonly<Record<string, RunCommand>> = {
   'plan run': run('plan'),
   'plan stop': stop('plan'),
   'plan answer': answer('plan'),
@@ -60,8 +60,8 @@ export async function main(
   if (!FOR_AGENTS.includes(second)) refuseToAgents(invocation, name);
   const { workspace, controller } = invocation;
   const base = { shell: null, node: process.execPath, cwd: given.root, base: process.env };
-  const texts = new Texts(() => process.stdin);
-  const context: Context = {
+  const texts = new TextArguments(() => process.stdin);
+  const context: RunCommandContext = {
     ...invocation,
     environment: controller.environment,
     ask: askFromCommand({ ...given, state: workspace.state }),
@@ -73,7 +73,7 @@ export async function main(
 
 export function declare([first = '', second = '']: readonly string[]): Command {
   const name = `${first} ${second}`;
-  const [usage = '', help = ''] = RUN_WORDS[first]?.[second] ?? [];
+  const [usage = '', help = ''] = RUN_COMMANDS[first]?.[second] ?? [];
   const command = new Command(`vis ${name}`)
     .description(`${help}.`)
     .arguments(usage)

@@ -11,8 +11,8 @@ import { todosOf } from '../../workflow/phases';
 import { print } from '../invocation';
 import { jobLine, runJson, runLine } from '../run-json';
 import { approveForRun, offerRepositorySettings } from './before-run';
-import type { Context, Word } from './context';
-import { account, follow } from './follow';
+import type { RunCommandContext, RunCommand } from './context';
+import { printOutcome, follow } from './follow';
 
 const LOOK_MS = 100;
 
@@ -27,7 +27,7 @@ interface RunFlags extends Partial<Pick<RunOptions, 'atOnce' | 'review' | 'land'
 }
 
 /** `vis plan run` and `vis todo run`. */
-export function run(type: 'plan' | 'todo'): Word {
+export function run(type: 'plan' | 'todo'): RunCommand {
   return async (context, [given = ''], flags: RunFlags) => {
     const { environment, ask, variables } = context;
     const { name: env, state } = environment;
@@ -42,7 +42,7 @@ export function run(type: 'plan' | 'todo'): Word {
     if (last?.ended && !last.stopping && !isWorkLeft) {
       const isUnpushed = last.pullRequest && 'why' in last.pullRequest && !last.pullRequest.pushed;
       if (isUnpushed) await ask('openPullRequest', last.id, variables);
-      return account(context, runOf(context, last.id));
+      return printOutcome(context, runOf(context, last.id));
     }
 
     const chosen = await chosenBy(context, flags);
@@ -70,7 +70,7 @@ export function run(type: 'plan' | 'todo'): Word {
 }
 
 /** `vis plan stop` and `vis todo stop`. They return once the run has ended. */
-export function stop(type: 'plan' | 'todo'): Word {
+export function stop(type: 'plan' | 'todo'): RunCommand {
   return async (context, [n = '']) => {
     const { environment, ask } = context;
     const { id } = runUnderWay(context, type, n);
@@ -90,7 +90,7 @@ export function stop(type: 'plan' | 'todo'): Word {
 }
 
 /** `vis plan answer` and `vis todo answer`. */
-export function answer(type: 'plan' | 'todo'): Word {
+export function answer(type: 'plan' | 'todo'): RunCommand {
   return async (context, [n = '', choice = '', value = '']) => {
     const { id } = runUnderWay(context, type, n);
     await context.ask('answerRun', id, choice, await context.text(value));
@@ -99,7 +99,7 @@ export function answer(type: 'plan' | 'todo'): Word {
   };
 }
 
-function runUnderWay(context: Context, type: 'plan' | 'todo', n: string): Run {
+function runUnderWay(context: RunCommandContext, type: 'plan' | 'todo', n: string): Run {
   const found = activeRunOf(context, type, n);
   if (found) return found;
   throw new Refusal(
@@ -108,7 +108,11 @@ function runUnderWay(context: Context, type: 'plan' | 'todo', n: string): Run {
 }
 
 /** While git has the record away, a run is still known by its number. */
-function activeRunOf({ environment }: Context, type: 'plan' | 'todo', n: string): Run | undefined {
+function activeRunOf(
+  { environment }: RunCommandContext,
+  type: 'plan' | 'todo',
+  n: string,
+): Run | undefined {
   const subject = environment.resolve(n, type);
   return activeRuns(environment.state).find((each) =>
     subject
@@ -124,7 +128,7 @@ function covers(run: Run, env: string, { type, ref }: Summary): boolean {
   );
 }
 
-function runOf({ environment }: Context, id: string): Run {
+function runOf({ environment }: RunCommandContext, id: string): Run {
   const found = findRun(environment.state, (each) => each.id === id);
   if (found) return found;
   throw new Refusal('The state of the run has been deleted or damaged. See: vis status');
@@ -132,7 +136,7 @@ function runOf({ environment }: Context, id: string): Run {
 
 /** Only the options whose flags were given. */
 async function chosenBy(
-  { environment, home }: Context,
+  { environment, home }: RunCommandContext,
   { agent, atOnce, check, reviewer, review, land, budget, preflight }: RunFlags,
 ): Promise<Partial<RunOptions>> {
   if (check !== false && check?.trim() === '')

@@ -17,7 +17,7 @@ import { ancestorsOf } from '../../system/process';
 import { onlyTheUser, print } from '../invocation';
 import { seatJson } from '../status';
 import { attachChat } from './attach-chat';
-import type { Context, Word } from './context';
+import type { RunCommandContext, RunCommand } from './context';
 
 /** Ctrl+], as a plain byte and in the kitty and xterm keyboard protocols. */
 // eslint-disable-next-line no-control-regex -- a key is a control character
@@ -26,7 +26,7 @@ const LEAVE = /\x1d|\x1b\[(?:93;5(?::\d)?u|27;5;93~)/;
 const RESET =
   '\x1b[?1049l\x1b[?1000l\x1b[?1002l\x1b[?1003l\x1b[?1006l\x1b[?1004l\x1b[?2004l\x1b[<u\x1b[>4m\x1b[?25h\x1b[0m';
 
-export const startSeat: Word = async (context, [name = '']) => {
+export const startSeat: RunCommand = async (context, [name = '']) => {
   const { environment, home, ask, variables } = context;
   const agent = agentNamed(agentsOf((await loadConfig(home, environment.root)).agents), name);
   const cwd = isInside(environment.root, process.cwd()) ? process.cwd() : environment.root;
@@ -45,7 +45,7 @@ export const startSeat: Word = async (context, [name = '']) => {
   );
 };
 
-export const stopSeat: Word = async (context, [given = '']) => {
+export const stopSeat: RunCommand = async (context, [given = '']) => {
   const { id } = seatNamed(
     given,
     readSeats(context.environment.state).filter(({ vacated }) => !vacated),
@@ -57,7 +57,7 @@ export const stopSeat: Word = async (context, [given = '']) => {
   print(context, seat && seatJson(seat), () => `${id} has stopped.`);
 };
 
-export const attach: Word = async (context, [given = '']) => {
+export const attach: RunCommand = async (context, [given = '']) => {
   const seat = seatNamed(given, liveSeats(context.environment.state));
   const { stdin, stdout } = process;
   refuseUnderAgents(context, 'seats attach');
@@ -86,17 +86,21 @@ export const attach: Word = async (context, [given = '']) => {
   );
 };
 
-export const allow: Word = async (context, [id = '', text], { forRun, prefix }) =>
+export const allow: RunCommand = async (context, [id = '', text], { forRun, prefix }) =>
   answer(context, id, {
     allowed: true,
     text: text ? await context.text(text) : null,
     forRun: prefix ? 'prefix' : forRun ? 'exact' : undefined,
   });
 
-export const deny: Word = async (context, [id = '', text]) =>
+export const deny: RunCommand = async (context, [id = '', text]) =>
   answer(context, id, { allowed: false, text: text ? await context.text(text) : null });
 
-async function answer(context: Context, id: string, given: PermissionAnswer): Promise<void> {
+async function answer(
+  context: RunCommandContext,
+  id: string,
+  given: PermissionAnswer,
+): Promise<void> {
   const { state } = context.environment;
   refuseUnderAgents(context, 'seats allow');
   const seat = await answerPermission(state, context.ask, id, given);
@@ -108,7 +112,7 @@ async function answer(context: Context, id: string, given: PermissionAnswer): Pr
 }
 
 /** An agent that has dropped `VIS_SEAT` from its environment is an agent still. */
-function refuseUnderAgents({ environment }: Context, words: string): void {
+function refuseUnderAgents({ environment }: RunCommandContext, words: string): void {
   const agents = liveSeats(environment.state)
     .filter(isSupervised)
     .map(({ pid }) => pid);

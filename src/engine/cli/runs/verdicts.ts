@@ -5,12 +5,12 @@ import { Refusal, UsageError } from '../../system/errors';
 import { readText } from '../../system/files';
 import { RunClaims } from '../../workflow/run-claims';
 import { onlyTheUser, print } from '../invocation';
-import type { Context, Word } from './context';
+import type { RunCommandContext, RunCommand } from './context';
 import { shownPath } from './diff';
 
 type JobSubject = Pick<Summary, 'type' | 'n' | 'ref'>;
 
-export const accept: Word = async (context, [n = '', given], { note }) => {
+export const accept: RunCommand = async (context, [n = '', given], { note }) => {
   const todo = context.environment.read(n, 'todo');
   const words = given && (await context.text(given));
   if (/^\d+$/.test(words ?? ''))
@@ -37,7 +37,7 @@ export const accept: Word = async (context, [n = '', given], { note }) => {
     });
 };
 
-export const sendBack: Word = async (context, [n = '', given = '']) => {
+export const sendBack: RunCommand = async (context, [n = '', given = '']) => {
   const todo = context.environment.read(n, 'todo');
   const words = await context.text(given);
   if (words.trim() === '')
@@ -46,10 +46,10 @@ export const sendBack: Word = async (context, [n = '', given = '']) => {
   return judge(context, todo, { is: 'send-back', words }, 'goes back to its agent');
 };
 
-export const retry: Word = (context, [n = '']) =>
+export const retry: RunCommand = (context, [n = '']) =>
   judge(context, context.environment.read(n, 'todo'), { is: 'retry' }, 'is tried again');
 
-export const skip: Word = (context, [n = '']) =>
+export const skip: RunCommand = (context, [n = '']) =>
   judge(
     context,
     todoInRun(context, n),
@@ -57,7 +57,7 @@ export const skip: Word = (context, [n = '']) =>
     'leaves the run and stays open. Any work of it is kept',
   );
 
-export const undo: Word = async (context, [n = '']) => {
+export const undo: RunCommand = async (context, [n = '']) => {
   const { environment, ask, variables } = context;
   const todo = environment.read(n, 'todo');
   const { commit, branch, changed } = await ask('undo', environment.name, todo.ref, variables);
@@ -71,7 +71,7 @@ export const undo: Word = async (context, [n = '']) => {
 };
 
 /** A job can be taken out of its run even though the file of its to-do is gone. */
-function todoInRun({ environment }: Context, n: string): JobSubject {
+function todoInRun({ environment }: RunCommandContext, n: string): JobSubject {
   const job = activeRuns(environment.state)
     .filter(({ env }) => env === environment.name)
     .flatMap(({ jobs }) => jobs)
@@ -81,7 +81,7 @@ function todoInRun({ environment }: Context, n: string): JobSubject {
 }
 
 async function judge(
-  context: Context,
+  context: RunCommandContext,
   todo: JobSubject,
   verdict: JobDecision,
   result: string,
@@ -102,7 +102,7 @@ async function judge(
 
 /** A reviewing agent may be in a sandbox, so its verdict goes through the record's log. */
 async function review(
-  context: Context,
+  context: RunCommandContext,
   todo: Summary,
   event: string,
   words: string | undefined,

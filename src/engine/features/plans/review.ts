@@ -28,6 +28,6 @@ export function reviewOutlines({ on, before }: Pick<Hooks, 'on' | 'before'>): vo
         `${labelOf(resource)} has changed since ${labelOf(plan)} was approved. Only the user may release it. Ask them: vis question ask "…"`,
       );
     }
-    if (isOpen(resource) && approvals.covers(plan, resource)) approvals.outdate(plan);
+    if (isOpen(resource) && approvals.covers(plan, resource)) approvals.invalidate(plan);
   });
 }

@@ -5,7 +5,7 @@ import { Refusal, UsageError } from '../../system/errors';
 import { keepAgentsToHolds } from './holds';
 import type { Feature } from '../feature';
 import { mention } from '../../workflow/mention';
-import type { Order, Transaction } from '../../resources/bus';
+import type { InternalRequest, Transaction } from '../../resources/bus';
 import { lastSeatOf } from '../../resources/traces';
 import { nextFor, nextUnderAuto, takeNext } from '../../workflow/auto-next';
 import { handOver } from '../../workflow/hand-over';
@@ -99,7 +99,7 @@ function stillOpen(environment: Environment, todo: Summary): PendingPrompt {
 }
 
 /** The to-do is chosen and started with the nudge that names it, so no two seats get the same. */
-function handOverWithNudge(context: Transaction & { order: Order }): Order {
+function handOverWithNudge(context: Transaction & { order: InternalRequest }): InternalRequest {
   const { environment, order } = context;
   const seat = order.set?.to;
   if (!order.note?.handsOver || typeof seat !== 'string') return order;

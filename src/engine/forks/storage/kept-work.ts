@@ -3,7 +3,7 @@ import { mkdir } from 'node:fs/promises';
 import { join, relative, sep } from 'node:path';
 import { quote } from 'shell-quote';
 import { Refusal } from '../../system/errors';
-import { askGit, git, type Place } from '../../system/git';
+import { askGit, git, type GitLocation } from '../../system/git';
 import type { Checkout } from '../checkout';
 import { isWithin, removeAll } from '../disk';
 import type { Span } from '../fork';
@@ -32,7 +32,7 @@ export function commandToShow(kept: string): string {
  * Work that changes a file which is not committed would put that file under the ref too, and so
  * becomes a small repository in Vis's storage instead.
  */
-export class KeptWork {
+export class KeptWorkStore {
   private readonly checkout: Checkout;
 
   constructor(private readonly files: WorkingTree) {
@@ -136,6 +136,6 @@ function refOf(id: string): string {
   return `refs/vis/${id}`;
 }
 
-function bare(folder: string): Place {
+function bare(folder: string): GitLocation {
   return { top: folder, gitDir: folder };
 }

@@ -2,7 +2,7 @@ import { git, gitList } from '../../system/git';
 import type { Checkout } from '../checkout';
 import { BASE_MESSAGE } from '../trees';
 import type { Worktrees } from '../worktrees';
-import { KeptWork } from './kept-work';
+import { KeptWorkStore } from './kept-work';
 import { preserve, withStorage } from './objects';
 
 /** Version 0.1 kept its snapshots, and with them the user's untracked files, under these refs. */
@@ -20,9 +20,9 @@ export async function migrateRefs(worktrees: Worktrees, found: Checkout): Promis
       await preserve(withStorage(found), [commit]);
       await git(found, ['update-ref', '-d', ref, commit]);
     } else if (subject.join(' ').startsWith(OLD_KEPT_MESSAGE) && /^refs\/vis\/[\w-]+$/.test(ref)) {
-      const kept = new KeptWork(worktrees.files(withStorage(found)));
+      const kept = new KeptWorkStore(worktrees.files(withStorage(found)));
       const span = { before: `${commit}^`, after: commit };
-      await kept.save(KeptWork.idIn(ref), span, await historyBelow(found, commit));
+      await kept.save(KeptWorkStore.idIn(ref), span, await historyBelow(found, commit));
     }
   }
 }

@@ -3,7 +3,7 @@ import { existsSync, mkdirSync } from 'node:fs';
 import { open, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { readText, writeText } from '../../system/files';
-import { allEnded, git, gitFailure, gitList, type Place, tryGit } from '../../system/git';
+import { allEnded, git, gitFailure, gitList, type GitLocation, tryGit } from '../../system/git';
 import type { Checkout } from '../checkout';
 import { entriesOf, statOf } from '../disk';
 import type { Landed } from '../fork';
@@ -73,14 +73,18 @@ export async function preserve(
 }
 
 /** The objects that `roots` reach and `known` do not. */
-export async function objectsOf(place: Place, roots: string[], known: string[]): Promise<string[]> {
+export async function objectsOf(
+  place: GitLocation,
+  roots: string[],
+  known: string[],
+): Promise<string[]> {
   const args = ['--objects', '--no-object-names', '--ignore-missing', '--missing=allow-any'];
   const input = [...roots, ...known.map((each) => `^${each}`), ''].join('\n');
   return (await git(place, ['rev-list', ...args, '--stdin'], input)).split('\n').filter(Boolean);
 }
 
 /** Through a pack, so that git checks each object and writes only those that `to` lacks. */
-export async function copyObjects(from: Checkout, to: Place, ids: string[]): Promise<void> {
+export async function copyObjects(from: Checkout, to: GitLocation, ids: string[]): Promise<void> {
   if (ids.length === 0) return;
   const path = join(storageOf(from), 'objects', `tmp-${randomUUID()}`);
   const writer = await open(path, 'w');

@@ -71,7 +71,7 @@ export async function startReviewer(context: AttemptContext, proposal: Proposal)
   const id = reviewForkOf(attempt);
   await forks.find(id)?.remove();
   const name = `review ${jobLabel(job)}`;
-  const fork = await forks.lookAt(proposal, { id, name, signal });
+  const fork = await forks.createForReview(proposal, { id, name, signal });
   const prompt = reviewPrompt(context, proposal);
   const seat = await startSeat(context, { agent, ...placeIn(fork), reviews: true }, proposal.work);
   await sendPrompt(controller, seat, prompt);

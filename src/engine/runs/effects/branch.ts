@@ -10,7 +10,7 @@ export async function auditBranch({ run, forks, report }: EffectContext): Promis
   if (branch === null || tip === null) return;
   const missing: string[] = [];
   for (const { job, landed } of commitsOf(run)) {
-    if (await forks.holds(branch, landed.commit ?? '')) continue;
+    if (await forks.contains(branch, landed.commit ?? '')) continue;
     // A rebase or a squash leaves the change there, in another commit.
     if ((await forks.presenceOf(landed, tip)) === 'out') missing.push(job.todo);
   }

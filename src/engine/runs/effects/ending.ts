@@ -1,5 +1,5 @@
 import { messageOf } from '../../system/errors';
-import { isAway } from '../../workflow/away';
+import { isRecordAway } from '../../workflow/away';
 import type { PullRequestResult, Run } from '../model/run';
 import { allRuns } from '../store/run-files';
 import { pullRequestOf, reportOf } from '../views/report';
@@ -13,7 +13,7 @@ export async function endRun(context: EffectContext): Promise<void> {
   const missing = run.stopping ? [] : await forks.missing(inFiles(run, run.jobs));
   const gone = missing.map((each) => each.gone);
   const at = Date.now();
-  const isRecordThere = !isAway(controller.environment);
+  const isRecordThere = !isRecordAway(controller.environment);
   const report = isRecordThere ? await writeReport(context, { ...run, gone, ended: at }) : null;
   context.report({ type: 'Ended', at, report, gone });
 }

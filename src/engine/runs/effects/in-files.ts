@@ -1,4 +1,4 @@
-import type { Needed } from '../../forks/fork';
+import type { EarlierLanding } from '../../forks/fork';
 import {
   allLandings,
   type Job,
@@ -13,7 +13,7 @@ export function landedInFiles(
   { target, isolated }: Run,
   jobs: readonly Job[],
   among: (landing: LandedChange) => boolean = () => true,
-): Needed[] {
+): EarlierLanding[] {
   if (target.to !== 'files' || !isolated) return [];
   return jobs.flatMap((job) =>
     landingsOf(job)
@@ -31,7 +31,7 @@ export function landedInFiles(
  * What of that no later landing has touched. Nothing holds it there: a `git stash -u` or
  * `git clean` in the instant of its landing takes it away and keeps no copy.
  */
-export function inFiles(run: Run, jobs: readonly Job[]): Needed[] {
+export function inFiles(run: Run, jobs: readonly Job[]): EarlierLanding[] {
   const landings = allLandings(run.jobs);
   const lastBy = new Map(
     landings.flatMap((landing) => landing.files.map((file) => [file, landing] as const)),

@@ -13,14 +13,14 @@ const NAMED_EARLIER_FILES = 12;
 const NAMED_FILES = 40;
 const RECENT_SUBJECTS = 5;
 
-export interface Prompt {
+export interface RunPrompt {
   /** The wake line, which may hold only fixed words and numbers. */
   readonly line: string;
   readonly text: string;
 }
 
 /** All that a worker needs in order to begin. */
-export async function workPrompt(context: AttemptContext): Promise<Prompt> {
+export async function workPrompt(context: AttemptContext): Promise<RunPrompt> {
   const { run, job, attempt, forks, controller } = context;
   const { environment } = controller;
   const todo = environment.read(job.todo);
@@ -72,7 +72,7 @@ export function feedbackPrompt(
   context: AttemptContext,
   feedback: readonly Feedback[],
   conflicts: readonly string[],
-): Prompt | null {
+): RunPrompt | null {
   const last = feedback.at(-1);
   if (!last) return null;
   const hasConflicts = conflicts.length > 0 && !feedback.some(({ by }) => by === 'conflict');
@@ -109,7 +109,7 @@ function explain(context: AttemptContext, { by, detail }: Feedback): string {
   }
 }
 
-export function reviewPrompt(context: AttemptContext, { changes }: Proposal): Prompt {
+export function reviewPrompt(context: AttemptContext, { changes }: Proposal): RunPrompt {
   const { job, attempt, controller } = context;
   const { environment } = controller;
   const todo = environment.read(job.todo);

@@ -1,13 +1,13 @@
 import { createHash } from 'node:crypto';
 import { isOpen } from '../../record/resource';
-import type { Caller, Order } from '../../resources/bus';
+import type { Caller, InternalRequest } from '../../resources/bus';
 import type { Controller } from '../../resources/controller';
 import { Refusal } from '../../system/errors';
-import { isAway } from '../../workflow/away';
+import { isRecordAway } from '../../workflow/away';
 import { reticked, unticked } from '../../workflow/criteria';
 import { Readiness } from '../../workflow/readiness';
 import type { Job } from '../model/run';
-import type { Prompt } from './prompts';
+import type { RunPrompt } from './prompts';
 
 // What a run writes to the record. Each can be made twice, and `controller` acts as the system.
 
@@ -19,7 +19,7 @@ export class RecordChanged extends Refusal {}
 export async function sendPrompt(
   controller: Controller,
   seat: string,
-  prompt: Prompt,
+  prompt: RunPrompt,
 ): Promise<void> {
   await controller.run(nudge(seat, prompt));
 }
@@ -29,20 +29,20 @@ export function handTodo(
   controller: Controller,
   todo: string,
   to: Caller & { seat: string },
-  prompt: Prompt,
+  prompt: RunPrompt,
 ): Promise<void> {
   return controller.transact(({ act, environment }) => {
     const readiness = new Readiness(environment);
     // Read from disk, so that what is judged is the very text that the agent is given.
     const found = environment.readIfThere(todo);
-    if (!found || isAway(environment) || readiness.holdInRun(found, to.seat))
+    if (!found || isRecordAway(environment) || readiness.holdInRun(found, to.seat))
       throw new RecordChanged('Its to-do is held, or is not in the record just now.');
     if (!readiness.claimOn(found)) act({ type: 'todo', action: 'start', n: todo }, to);
     act(nudge(to.seat, prompt));
   });
 }
 
-function nudge(seat: string, { line, text }: Prompt): Order {
+function nudge(seat: string, { line, text }: RunPrompt): InternalRequest {
   return {
     type: 'nudge',
     action: 'create',
@@ -60,7 +60,7 @@ function nudge(seat: string, { line, text }: Prompt): Order {
 export function closeTodo(controller: Controller, job: Job): Promise<boolean> {
   return controller.transact(({ act, environment }) => {
     const todo = environment.readIfThere(job.todo);
-    if (!todo || isAway(environment)) return false;
+    if (!todo || isRecordAway(environment)) return false;
     if (!isOpen(todo) || !job.landed) return true;
     const { files, commit } = job.landed;
     const attempt = job.attempts.at(-1);
@@ -88,7 +88,7 @@ export function reopenTodo(
 ): Promise<void> {
   return controller.transact(({ act, environment, caller }) => {
     const todo = environment.readIfThere(ref);
-    if (todo?.deleted !== null || isAway(environment)) return;
+    if (todo?.deleted !== null || isRecordAway(environment)) return;
     const body = unticked(todo.body, ticked);
     if (body !== todo.body)
       act({ type: 'todo', action: 'update', n: ref, body, note: { quiet: true } }, caller);
@@ -98,7 +98,7 @@ export function reopenTodo(
 
 export async function addComment(controller: Controller, ref: string, text: string): Promise<void> {
   const { environment } = controller;
-  if (environment.resolve(ref)?.deleted !== null || isAway(environment)) return;
+  if (environment.resolve(ref)?.deleted !== null || isRecordAway(environment)) return;
   await controller.run({ type: 'todo', action: 'comment', n: ref, text });
 }
 

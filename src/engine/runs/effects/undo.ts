@@ -57,12 +57,12 @@ export async function undo(
 async function targetOf({ target }: Run, landed: LandedChange, forks: Forks): Promise<Target> {
   const branch = await forks.currentBranch();
   if (target.to === 'files' || branch === null || landed.commit === null) return target;
-  const presence = (await forks.holds(branch, landed.commit))
+  const presence = (await forks.contains(branch, landed.commit))
     ? 'in'
     : await forks.presenceOf(landed);
   const merged =
     presence === 'in' ||
-    (presence === 'unknown' && !(await forks.holds(target.branch, landed.commit)));
+    (presence === 'unknown' && !(await forks.contains(target.branch, landed.commit)));
   return merged ? { to: 'branch', branch } : target;
 }
 

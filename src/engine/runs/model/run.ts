@@ -79,7 +79,7 @@ export interface LandedChange extends Span {
 }
 
 /** What a stopped run left of a job, for the next run to go on from. */
-export interface KeptWork {
+export interface ResumedWork {
   readonly ref: string;
   /** What its agent said, if it had finished. */
   readonly submission: Attempt['submission'];
@@ -97,7 +97,7 @@ export interface Job {
   readonly attempts: readonly Attempt[];
   /** What it has used of `LIMITS` since the user last decided on it. */
   readonly used: Counts;
-  readonly resumes: KeptWork | null;
+  readonly resumes: ResumedWork | null;
   readonly landed: LandedChange | null;
   readonly undone: boolean;
   /** What it had landed before the user reopened it. */

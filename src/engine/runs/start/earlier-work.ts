@@ -36,8 +36,9 @@ export async function unmergedWork(
     const [first, last] = [landings[0], landings.at(-1)];
     if (target.to !== 'branch' || !first || !last?.commit) continue;
     const { branch } = target;
-    if ((await forks.holds(null, last.commit)) || (await forks.presenceOf(last)) === 'in') continue;
-    if (await forks.holds(branch, last.commit)) found.set(branch, { branch, from });
+    if ((await forks.contains(null, last.commit)) || (await forks.presenceOf(last)) === 'in')
+      continue;
+    if (await forks.contains(branch, last.commit)) found.set(branch, { branch, from });
     else if (found.size === 0 && (await forks.presenceOf(first)) === 'out') {
       throw new Refusal(
         `${jobLabel(first.job)} is done, but its work is not here, nor on ${branch}. To go on from it: ` +

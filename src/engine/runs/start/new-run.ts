@@ -13,7 +13,7 @@ import type { Confinement, RunDecision } from '../model/events';
 import {
   initialRun,
   type Job,
-  type KeptWork,
+  type ResumedWork,
   newJob,
   type Run,
   type RunOptions,
@@ -167,7 +167,7 @@ async function chooseTarget(
     ...unseen,
     started?.uncommitted &&
       `Your uncommitted changes are not on ${branch}, so its agents do not see them.`,
-    !(await forks.knowsUser()) &&
+    !(await forks.hasGitIdentity()) &&
       'Git has no user.name and user.email here, so the commits are in the name of Vis.',
   ];
   const tip = await forks.tip(branch);
@@ -176,7 +176,7 @@ async function chooseTarget(
 
 /** A job that the to-do's last run was stopped in the middle of goes on from its kept work. */
 function jobsFor(todos: readonly Summary[], { state, name }: Environment): Job[] {
-  const kept = new Map<string, KeptWork | null>();
+  const kept = new Map<string, ResumedWork | null>();
   for (const { env, jobs } of allRuns(state)) {
     for (const job of env === name ? jobs : []) {
       if (!kept.has(job.todo)) kept.set(job.todo, job.end === 'stopped' ? keptWorkOf(job) : null);
@@ -188,7 +188,7 @@ function jobsFor(todos: readonly Summary[], { state, name }: Environment): Job[]
   }));
 }
 
-function keptWorkOf({ attempts, resumes }: Job): KeptWork | null {
+function keptWorkOf({ attempts, resumes }: Job): ResumedWork | null {
   const last = attempts.at(-1);
   if (!last?.kept || !isKeptInGit(last.kept)) return resumes;
   return { ref: last.kept, submission: last.submission, ticked: last.ticked };

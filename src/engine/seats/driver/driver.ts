@@ -8,7 +8,7 @@ import { fileStamp } from '../../system/files';
 import type { Log } from '../../system/log';
 import { Scheduler } from '../../system/scheduler';
 import type { Subscription } from '../../system/signal';
-import { isAway } from '../../workflow/away';
+import { isRecordAway } from '../../workflow/away';
 import { recordUsage } from '../record-usage';
 import { wakeForBatches } from './wake';
 import type { Dispatcher } from '../queue/dispatcher';
@@ -123,7 +123,7 @@ export class Driver {
 
   private async decide(): Promise<DriverDecision | null> {
     const { context: tick, seat } = this;
-    if (isAway(tick.seat.controller.environment)) return (await wakeForBatches(tick)) ?? AWAY;
+    if (isRecordAway(tick.seat.controller.environment)) return (await wakeForBatches(tick)) ?? AWAY;
     writeHookFiles(seat.launch, tick.featureHooks, tick.seat);
     await fireTriggers(tick, seat.started);
     const [delivery, again] = [await wakeForBatches(tick), await retry(tick)];

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { SeatState } from '../../agents/agent';
-import { notAhead, steadyNow } from '../../system/clock';
+import { clampToNow, steadyNow } from '../../system/clock';
 import { readJsonOrSkip, writeText } from '../../system/files';
 
 /** What a driver must still know after another engine has taken over. Times are `steadyNow`'s. */
@@ -75,11 +75,11 @@ export class DriverStateFile {
     };
     this.memory = {
       ...memory,
-      stateSince: notAhead(memory.stateSince),
-      turnAt: notAhead(memory.turnAt),
+      stateSince: clampToNow(memory.stateSince),
+      turnAt: clampToNow(memory.turnAt),
       // Nobody was watching until now.
       stirredAt: steadyNow(),
-      woke: { ...memory.woke, at: notAhead(memory.woke.at) },
+      woke: { ...memory.woke, at: clampToNow(memory.woke.at) },
     };
   }
 

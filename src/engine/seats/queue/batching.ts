@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import type { Environment } from '../../resources/environment';
-import { isAway } from '../../workflow/away';
+import { isRecordAway } from '../../workflow/away';
 import { isUserMessage } from './routing';
 import type { Batch, Queue, QueuedEvent } from './queue';
 import { renderBatch } from './render';
@@ -28,7 +28,7 @@ export function eventsFor(
   const rivals = seat.inRun ? others : ordinary;
   const mayTake =
     (!seat.inRun || ordinary.length === 0) && (seat.free || !rivals.some(({ free }) => free));
-  const away = isAway(environment);
+  const away = isRecordAway(environment);
   return ({ event, to }) => {
     if (away && !environment.resolve(event.ref)) return false;
     if (to === seat.id || live.includes(to ?? '')) return to === seat.id;

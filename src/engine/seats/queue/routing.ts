@@ -2,7 +2,7 @@ import { isOpen, type RecordEvent } from '../../record/resource';
 import { AUTO } from '../../resources/auto';
 import type { Environment } from '../../resources/environment';
 import type { ResourceType } from '../../resources/type';
-import { isAway } from '../../workflow/away';
+import { isRecordAway } from '../../workflow/away';
 import { DELIVERED_TO, isDecision } from '../../workflow/owed';
 import { type Queue, type QueuedEvent, queuedElsewhere } from './queue';
 
@@ -56,7 +56,7 @@ export function withoutObsolete(
     const resource = environment.resolve(ref);
     const gone = resource
       ? resource.deleted !== null
-      : !environment.mayExist(ref, type) && !isAway(environment);
+      : !environment.mayExist(ref, type) && !isRecordAway(environment);
     const handled = resource && environment.findType(type)?.inbox && !isOpen(resource);
     if (gone || handled) withdrawn.add(ref);
   }

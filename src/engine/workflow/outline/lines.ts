@@ -1,7 +1,7 @@
 import { Refusal } from '../../system/errors';
 
 /** A line of an outline. */
-export interface Line {
+export interface OutlineLine {
   readonly text: string;
   /** From 1. */
   readonly n: number;
@@ -24,12 +24,15 @@ export const BOX =
   /^(\s*)((?:[-*+•–—]|\d+[.)])\s*|)(\\*)\[\s{0,3}([xX✓✔~/>!?-]?)\s{0,3}\](?![([:])(\*(?=\s))?\s*(.*)$/;
 
 /** `unclosed` is a code fence that runs to the end. */
-export function linesOf(text: string): { lines: Line[]; unclosed?: { n: number; marks: string } } {
+export function linesOf(text: string): {
+  lines: OutlineLine[];
+  unclosed?: { n: number; marks: string };
+} {
   const all = text.split(/\r\n?|\n/);
   const lastCommentEnd = all.findLastIndex((line) => line.includes('-->'));
   let fence: { n: number; marks: string } | undefined;
   let inComment = false;
-  const lines = all.map((line, at): Line => {
+  const lines = all.map((line, at): OutlineLine => {
     const [, marks, rest = ''] =
       /^\s*(?:(?:[-*+]|\d+[.)]) +)?(`{3,}(?!.*`)|~{3,})(.*)/.exec(line) ?? [];
     const literal = inComment || fence !== undefined;
@@ -43,12 +46,12 @@ export function linesOf(text: string): { lines: Line[]; unclosed?: { n: number; 
   return { lines, unclosed: fence };
 }
 
-export function headingLevel({ text, literal }: Line): number {
+export function headingLevel({ text, literal }: OutlineLine): number {
   return literal ? 0 : (/^ {0,3}(#(?=\s)|#{2,6}(?!#))\s*\S/.exec(text)?.[1]?.length ?? 0);
 }
 
 /** Tells which headings, given in order, start a section. One below `##` must be called a phase. */
-export function sectionFinder(): (line: Line) => boolean {
+export function sectionFinder(): (line: OutlineLine) => boolean {
   let isUnderSection = false;
   return (line) => {
     const level = headingLevel(line);

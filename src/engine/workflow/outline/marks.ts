@@ -1,8 +1,8 @@
 import { synonymOf } from '../../resources/synonyms';
 import { BadOutline } from './lines';
-import { type Marks, PRIORITIES } from './outline';
+import { type OutlineMarks, PRIORITIES } from './outline';
 
-const NONE: Marks = { name: null, priority: null, after: null };
+const NONE: OutlineMarks = { name: null, priority: null, after: null };
 const FORM = 'Write its marks as in {#4, high, after #2 #3}.';
 
 /** Braces that begin with none of the marks, as in `Take {id}`, are a part of the title. */
@@ -10,7 +10,7 @@ export function titleAndMarks(
   text: string,
   line: number,
   isLenient: boolean,
-): Marks & { title: string } {
+): OutlineMarks & { title: string } {
   const start = text.lastIndexOf('{');
   const inside = start >= 0 && text.endsWith('}') ? text.slice(start + 1, -1).trim() : '';
   const words = inside.split(/[\s,;:=]+/).filter(Boolean);
@@ -34,7 +34,7 @@ export function titleAndMarks(
   return { title: text.slice(0, start).trimEnd(), name, priority, after };
 }
 
-export function marksText({ name, priority, after }: Marks): string {
+export function marksText({ name, priority, after }: OutlineMarks): string {
   const marks = [
     name && `#${name}`,
     priority !== 'normal' && priority,

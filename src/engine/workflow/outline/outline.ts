@@ -17,14 +17,14 @@ export interface Phase {
 export const TOP = '#';
 
 /** What the braces at the end of a to-do's line say, as in `{#4, high, after #2 #3}`. */
-export interface Marks {
+export interface OutlineMarks {
   /** Its number, or a name by which others of the same outline come after it. */
   readonly name: string | null;
   readonly priority: string | null;
   readonly after: readonly string[] | null;
 }
 
-export interface OutlineItem extends Marks {
+export interface OutlineItem extends OutlineMarks {
   readonly title: string;
   readonly body: string;
   readonly done: boolean;

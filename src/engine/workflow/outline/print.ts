@@ -1,4 +1,4 @@
-import { BOX, type Line, linesOf, sectionFinder, trimmed } from './lines';
+import { BOX, type OutlineLine, linesOf, sectionFinder, trimmed } from './lines';
 import { marksText } from './marks';
 import { type Outline, type OutlineItem, TOP } from './outline';
 
@@ -47,7 +47,7 @@ export function itemText(item: OutlineItem, note = ''): string {
 }
 
 /** A checkbox in a plan's own brief is no to-do. */
-function escaped({ text, literal }: Line): string {
+function escaped({ text, literal }: OutlineLine): string {
   return !literal && BOX.test(text) ? text.replace('[', '\\[') : text;
 }
 

@@ -6,7 +6,7 @@ import {
   dedented,
   headingLevel,
   indentOf,
-  type Line,
+  type OutlineLine,
   linesOf,
   sectionFinder,
   trimmed,
@@ -42,7 +42,7 @@ export function readOutline(given: string, untitled?: string): ReadOutline {
     unplaced = [];
   };
   for (let at = 0; at < lines.length; at++) {
-    const line = lines[at] as Line;
+    const line = lines[at] as OutlineLine;
     if (line === titleLine || (unplaced.length > 0 && line.text.trim() === '')) continue;
     if (!boxOf(line)) {
       const starts = startsSection(line);
@@ -71,7 +71,7 @@ export function readOutline(given: string, untitled?: string): ReadOutline {
 }
 
 /** With underlined headings written the other way, and without the indentation of a pasted text. */
-function prepared(text: string): Line[] {
+function prepared(text: string): OutlineLine[] {
   const conflict = conflictStart(text);
   if (conflict !== undefined)
     throw new BadOutline(lineAt(text, conflict), 'A merge conflict starts here.');
@@ -90,23 +90,23 @@ function prepared(text: string): Line[] {
   return lines;
 }
 
-function boxOf({ text, literal }: Line): RegExpExecArray | undefined {
+function boxOf({ text, literal }: OutlineLine): RegExpExecArray | undefined {
   const box = literal ? null : BOX.exec(text);
   return box && !box[3] ? box : undefined;
 }
 
 function itemAt(
-  lines: readonly Line[],
+  lines: readonly OutlineLine[],
   start: number,
   phase: number,
   isLenient: boolean,
 ): ReadItem {
-  const first = lines[start] as Line;
+  const first = lines[start] as OutlineLine;
   const [, , , , box = '', star, words = ''] = boxOf(first) ?? [];
   const indent = indentOf(first.text);
   let last = start;
   for (let at = start + 1; at < lines.length; at++) {
-    const line = lines[at] as Line;
+    const line = lines[at] as OutlineLine;
     if (line.text.trim() === '') continue;
     // A checkbox that is one blank out of line is the next to-do, and no criterion.
     const isInside = indentOf(line.text) > indent + (boxOf(line) ? 1 : 0);
@@ -133,7 +133,7 @@ function itemAt(
 }
 
 /** A nested checkbox in the one form that can be ticked. Any other mark, or a `[x]` in prose, stays as it is. */
-function asCriterion(line: Line): string {
+function asCriterion(line: OutlineLine): string {
   const [, indent, bullet = '', , box = '', star, words] = boxOf(line) ?? [];
   if (!words || /^\s*([-*+]|\d+[.)]) +\[[ xX]\] /.test(line.text)) return line.text;
   if (!/^[xX✓✔]?$/.test(box) || (bullet === '' && !/^\s*\[ \] /.test(line.text))) return line.text;

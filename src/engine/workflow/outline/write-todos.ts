@@ -1,6 +1,6 @@
 import { isDeepStrictEqual as same } from 'node:util';
 import { listField, type Resource, type Summary, type Value } from '../../record/resource';
-import type { Order, Transaction } from '../../resources/bus';
+import type { InternalRequest, Transaction } from '../../resources/bus';
 import { SYSTEM } from '../../resources/writer';
 import { Refusal } from '../../system/errors';
 import { criteriaOf, ticked } from '../criteria';
@@ -25,7 +25,7 @@ interface Terms {
   readonly isCurrent: boolean;
 }
 
-type Change = Omit<Order, 'type'>;
+type Change = Omit<InternalRequest, 'type'>;
 
 /** Writes the to-dos of one outline. Their events say `outline`, so the plan moves on only at the end. */
 export class TodoWriter {

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual as same } from 'node:util';
 import { isOpen, labelOf, type Resource, type Value } from '../../record/resource';
-import type { Order, Transaction } from '../../resources/bus';
+import type { InternalRequest, Transaction } from '../../resources/bus';
 import { Refusal } from '../../system/errors';
 import { phaseOf } from '../phases';
 import { BadOutline, trimmedLines } from './lines';
@@ -72,7 +72,7 @@ export function writeOutline(transaction: Transaction, request: OutlineRequest):
     ([{ phase }, todo]) =>
       numbers[phase] !== phaseOf(todo) && environment.approvals.covers(plan, todo),
   );
-  if (moves && caller.actor === 'agent') environment.approvals.outdate(plan);
+  if (moves && caller.actor === 'agent') environment.approvals.invalidate(plan);
 
   const before = new Map(present?.items.map(({ todo, name }) => [todo.ref, shown.get(name)]));
   const wasDropped = new Set(
@@ -153,7 +153,7 @@ function planChange(
   outline: Outline,
   base: Outline | undefined,
   numbers: readonly number[],
-): Pick<Order, 'text' | 'body' | 'set'> {
+): Pick<InternalRequest, 'text' | 'body' | 'set'> {
   const { phases = [], checkpoints = [] } = phaseFields(outline, numbers);
   const differs = (of: (each: Outline) => unknown): boolean =>
     !base || !same(of(outline), of(base));

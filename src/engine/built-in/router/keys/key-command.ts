@@ -3,7 +3,7 @@ import { dirname } from 'node:path';
 import { promisify } from 'node:util';
 import { Refusal } from '../../../system/errors';
 import type { Config } from '../../../config/config';
-import type { Variables } from '../../../config/variables';
+import type { ConfigVariables } from '../../../config/variables';
 
 const TIMEOUT_SECONDS = 60;
 type Limits = Config['router']['refresh'];
@@ -15,7 +15,7 @@ export class KeyCommand {
 
   constructor(
     private readonly command: string,
-    private readonly place: { readonly home: string; readonly env: Variables },
+    private readonly place: { readonly home: string; readonly env: ConfigVariables },
     private readonly now: () => number,
   ) {}
 

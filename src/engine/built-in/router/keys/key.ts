@@ -1,5 +1,5 @@
 import type { ProviderConfig } from '../../../config/config';
-import { expandVariables, type Variables } from '../../../config/variables';
+import { expandVariables, type ConfigVariables } from '../../../config/variables';
 import { Refusal } from '../../../system/errors';
 import { type HttpApi, VENDORS } from '../api/endpoint';
 import type { RouterHost } from '../host';
@@ -9,7 +9,7 @@ import type { KeyCommand } from './key-command';
 export async function keyOf(
   { id, api_key, base_url }: ProviderConfig,
   api: HttpApi,
-  { host, env }: { host?: RouterHost; env: Variables },
+  { host, env }: { host?: RouterHost; env: ConfigVariables },
   command?: KeyCommand,
 ): Promise<string> {
   if (command) return command.read();

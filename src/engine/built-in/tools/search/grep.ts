@@ -2,7 +2,7 @@ import { statSync } from 'node:fs';
 import { setImmediate as breathe } from 'node:timers/promises';
 import { createContext, Script } from 'node:vm';
 import { hasCode, messageOf, Refusal, unless } from '../../../system/errors';
-import type { Variables } from '../../../config/variables';
+import type { ConfigVariables } from '../../../config/variables';
 import type { FilePolicy } from '../../policy/file-policy';
 import { anchorOf, clipLine } from '../edits/anchors';
 import { likelyPaths } from './ripgrep';
@@ -46,7 +46,7 @@ const PYTHON_SPELLINGS: Readonly<Record<string, string>> = {
 /** Ripgrep, where there is one, picks the files. Their lines are matched here, as `cat` reads them. */
 export async function grep(
   policy: FilePolicy,
-  env: Variables,
+  env: ConfigVariables,
   search: SearchQuery,
   signal: AbortSignal,
 ): Promise<SearchResult> {

@@ -1,7 +1,7 @@
 import { execFile } from 'node:child_process';
 import { dirname, join } from 'node:path';
 import { findProgram } from '../../../system/programs';
-import type { Variables } from '../../../config/variables';
+import type { ConfigVariables } from '../../../config/variables';
 import { isInRepository, isIgnoredFolder } from './walk';
 
 const MAX_LIST_BYTES = 64 * 2 ** 20;
@@ -13,7 +13,7 @@ const MAX_LIST_BYTES = 64 * 2 ** 20;
 export async function likelyPaths(
   folder: string,
   pattern: RegExp,
-  env: Variables,
+  env: ConfigVariables,
   signal: AbortSignal,
 ): Promise<Set<string> | undefined> {
   const program = findProgram('rg', env);
