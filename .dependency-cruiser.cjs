@@ -22,7 +22,11 @@ module.exports = {
       { pathNot: '^webview/ui/' },
       { path: 'webview-ui-toolkit' },
     ),
-    forbid('one-front-matter-reader', { pathNot: 'record/front-matter' }, { path: 'gray-matter' }),
+    forbid(
+      'one-front-matter-reader',
+      { pathNot: 'record/markdown/front-matter' },
+      { path: 'gray-matter' },
+    ),
     forbid(
       'the-extension-imports-one-index',
       { path: '^src/extension/' },

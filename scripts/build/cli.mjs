@@ -7,8 +7,9 @@ export function build() {
     bundle('vis', 'src/engine/cli/launch.ts', { banner: { js: '#!/usr/bin/env node' } }),
     bundle('command', 'src/engine/cli/main.ts', { plugins }),
     ...PARSERS.map((name) => bundle(name, name)),
-    ...['doctor', 'import', 'mcp', 'trust'].map((word) =>
-      bundle(word, `src/engine/cli/${word}.ts`),
+    bundle('mcp', 'src/engine/cli/mcp/main.ts'),
+    ...['doctor', 'import', 'trust'].map((name) =>
+      bundle(name, `src/engine/cli/commands/${name}.ts`),
     ),
   ]);
 }

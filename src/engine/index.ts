@@ -1,7 +1,7 @@
 // All that the extension may import. A bundle takes in only what it uses of this.
 
-export { type Engine, type EngineOptions, openEngine } from './engine';
-export type { RecordChange } from './live-record';
+export { type Engine, type EngineOptions, openEngine } from './host/engine';
+export type { RecordChange } from './host/live-record';
 
 export { pastChat } from './agents/acp/past-chat';
 export { type AgentProvider, type AgentSpec, lazyProvider, type SeatState } from './agents/agent';
@@ -25,8 +25,8 @@ export {
 export { shellEnvironment, type Variables } from './agents/launch/shell-environment';
 export { renewShims } from './agents/launch/shims';
 
-export type { DoctorReport } from './cli/doctor';
-export type { ImportReport } from './cli/import';
+export type { DoctorReport } from './cli/commands/doctor';
+export type { ImportReport } from './cli/commands/import';
 
 export type { ProviderConfig } from './config/config';
 export { writeProblem } from './system/write-problem';
@@ -50,7 +50,7 @@ export { priceText, tokenCount } from './built-in/wording';
 
 export { untickedIn } from './overview/criteria';
 export { authorOf, detailOf, headerOf } from './overview/detail';
-export { seatActivity } from './overview/doing';
+export { seatActivity } from './overview/seat-activity';
 export { type LineComment, reviewText } from './overview/line-comments';
 export { checkMove, moveTodo } from './overview/moves';
 export type { NeedAction } from './overview/need-actions';
@@ -96,7 +96,7 @@ export {
   spelled,
   titled,
   withoutVerb,
-} from './overview/words';
+} from './overview/labels';
 
 export { DEFAULT_ENVIRONMENT, ENVIRONMENTS, findRoot } from './record/layout';
 export { MAX_FILE_BYTES } from './record/limits';
@@ -111,13 +111,13 @@ export {
   textField,
 } from './record/resource';
 
-export { contextOf, locate } from './resources/anchor';
-export { type Action, actionsFor, whyNot } from './resources/manifest';
-export { withContext } from './resources/place';
+export { contextOf, locate } from './resources/comments/anchor';
+export { type Action, actionsFor, whyNot } from './resources/types/manifest';
+export { withContext } from './resources/comments/location';
 export type { Request } from './resources/request';
-export { parentOf, threadOf, wordsOf } from './resources/threads';
-export type { Field, ResourceType } from './resources/type';
-export { BUILT_IN_TYPES, comment } from './resources/types';
+export { parentOf, threadOf, wordsOf } from './resources/comments/threads';
+export type { Field, ResourceType } from './resources/types/type';
+export { BUILT_IN_TYPES, comment } from './resources/types/built-in-types';
 export { actionNamed } from './resources/validate';
 
 export * from './runs/view';

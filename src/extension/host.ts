@@ -9,11 +9,11 @@ import {
 } from '../engine';
 import { Drafts } from './comments/drafts';
 import type { Folders } from './folders';
-import { escapeLabel } from './inert';
+import { escapeLabel } from './escape-label';
 import { Needs } from './needs/needs';
 import { ShownRuns } from './runs/shown-runs';
 import { Toasts } from './toasts';
-import { Unsent } from './typed';
+import { Unsent } from './unsent-text';
 
 /** What every part of the extension is given. All that it registers ends with the extension. */
 export class Host {

@@ -20,7 +20,7 @@ import { registerRuns } from './runs/commands';
 import { sampleAgents } from './sample';
 import { registerAttention } from './needs/attention';
 import { registerSeatCommands } from './seats/commands';
-import { registerStatusBar } from './status-bar/status-bar';
+import { registerStatusBar } from './status-bar';
 import { agentSettings, unattendedMs, userEnvironment } from './terminals/settings';
 import { Terminals } from './terminals/terminals';
 import { registerDoctor } from './tools/doctor';

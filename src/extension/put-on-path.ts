@@ -2,7 +2,7 @@ import { dirname } from 'node:path';
 import * as vscode from 'vscode';
 import { putOnPath } from '../engine';
 import type { Host } from './host';
-import { escapeLabel } from './inert';
+import { escapeLabel } from './escape-label';
 import { userEnvironment } from './terminals/settings';
 
 export function registerPutOnPath(host: Host): void {

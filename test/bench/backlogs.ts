@@ -1,7 +1,7 @@
 // The same to-dos of about 1 KB each, as Vis keeps them and as Backlog.md does.
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { newFile } from '../../src/engine/record/encode';
+import { newFile } from '../../src/engine/record/markdown/encode';
 import { makeStem } from '../../src/engine/record/names';
 import { seeded } from '../support/random';
 import { git, writeFiles } from '../support/scratch';

@@ -2,7 +2,7 @@
 import { spawnSync } from 'node:child_process';
 import { readdirSync } from 'node:fs';
 import { basename, delimiter, join } from 'node:path';
-import { findCheckout } from '../../src/engine/forks/checkout';
+import { findCheckout } from '../../src/engine/forks/git/checkout';
 import { inspect, judgeTests } from '../../src/engine/inspection/inspect';
 import { detectCheck } from '../../src/engine/runs/start/detect-check';
 import { git, makeScratch } from '../support/scratch';

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { monitorEventLoopDelay } from 'node:perf_hooks';
 import type { Fork } from '../../src/engine/forks/fork';
 import { Forks } from '../../src/engine/forks/forks';
-import { landNow } from '../../src/engine/forks/land-now';
+import { landNow } from '../../src/engine/forks/landing/land-now';
 import { git, makeScratch, writeFiles } from '../support/scratch';
 import { median, ms, type Row, time } from './measure';
 

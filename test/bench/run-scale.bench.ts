@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import { askingOwner } from '../../src/engine/owner/ask';
 import { activeRuns } from '../../src/engine/runs/view';
-import { Workspace } from '../../src/engine/workspace';
+import { Workspace } from '../../src/engine/features/workspace';
 import { FAKE, type FakeScript } from '../support/fake-agent';
 import { engineProcess } from '../support/night/engine-process';
 import { git, makeScratch, writeFiles } from '../support/scratch';
@@ -19,29 +19,59 @@ async function measure(size: number) {
   writeFiles(home, { '.gitconfig': '[user]\nname = Test\nemail = test@example.com\n' });
   for (const command of ['init -q', 'add -A', 'commit -qm Begin']) git(root, ...command.split(' '));
   const workspace = () => new Workspace({ root, home: join(home, '.vis'), log: console });
-  const todos = Array.from({ length: size }, (_, at) => ({ type: 'todo', action: 'create', text: `Part ${at + 1}`, set: { plan: '1' } }));
+  const todos = Array.from({ length: size }, (_, at) => ({
+    type: 'todo',
+    action: 'create',
+    text: `Part ${at + 1}`,
+    set: { plan: '1' },
+  }));
   await workspace()
     .controller({ actor: 'user', seat: null })
-    .runAll([{ type: 'plan', action: 'create', text: 'Build' }, ...todos, { type: 'plan', action: 'approve', n: 1 }]);
+    .runAll([
+      { type: 'plan', action: 'create', text: 'Build' },
+      ...todos,
+      { type: 'plan', action: 'approve', n: 1 },
+    ]);
 
   const script: FakeScript = async ({ news, agent, tool, vis }) => {
     const n = /vis todo done (\d+)/.exec(news)?.[1];
     await tool(() => writeFiles(agent.launch.cwd, { [`${n}.txt`]: '' }));
     await vis(`todo done ${n}`, 'did');
   };
-  const controller = ({ seat, cwd }: { seat: string; cwd: string }) => workspace().controller({ actor: 'agent', seat, cwd });
-  const engine = engineProcess(root, home, { script, pause: async () => {}, controller, errors: [] }, {});
+  const controller = ({ seat, cwd }: { seat: string; cwd: string }) =>
+    workspace().controller({ actor: 'agent', seat, cwd });
+  const engine = engineProcess(
+    root,
+    home,
+    { script, pause: async () => {}, controller, errors: [] },
+    {},
+  );
   try {
     await engine.start();
     const { state } = workspace();
-    const request = { env: 'main', plan: '1', todos: [], chosen: { agents: [FAKE], check: 'true' }, standalone: false };
-    await askingOwner(state, () => undefined)('startRun', request, { PATH: process.env.PATH!, HOME: home });
+    const request = {
+      env: 'main',
+      plan: '1',
+      todos: [],
+      chosen: { agents: [FAKE], check: 'true' },
+      standalone: false,
+    };
+    await askingOwner(state, () => undefined)('startRun', request, {
+      PATH: process.env.PATH!,
+      HOME: home,
+    });
     const after = async (count: number) => {
-      await until(() => activeRuns(state)[0].jobs.filter(({ landed }) => landed).length >= count, () => '');
+      await until(
+        () => activeRuns(state)[0].jobs.filter(({ landed }) => landed).length >= count,
+        () => '',
+      );
       return engine.used();
     };
     const [from, to] = [await after(FROM), await after(TO)];
-    return { cpuMs: (to.cpuMs - from.cpuMs) / (TO - FROM), bytes: (to.bytes - from.bytes) / (TO - FROM) };
+    return {
+      cpuMs: (to.cpuMs - from.cpuMs) / (TO - FROM),
+      bytes: (to.bytes - from.bytes) / (TO - FROM),
+    };
   } finally {
     await engine.kill();
     for (const agent of engine.agents.values()) agent.end();

@@ -1,8 +1,8 @@
 import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { openEngine } from '../../src/engine/engine';
-import type { RecordChange } from '../../src/engine/live-record';
+import { openEngine } from '../../src/engine/host/engine';
+import type { RecordChange } from '../../src/engine/host/live-record';
 import { scratch } from '../support/fixtures';
 import { MAIN, scratchRecord } from '../support/record';
 import { isShownToUser } from '../../src/engine/seats/queue/routing';

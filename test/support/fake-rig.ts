@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, onTestFinished } from 'vitest';
-import { type Engine, openEngine } from '../../src/engine/engine';
+import { type Engine, openEngine } from '../../src/engine/host/engine';
 import {
   allRuns,
   type JobDecision,
@@ -11,7 +11,7 @@ import {
 } from '../../src/engine/runs/view';
 import { runView, type Stage } from '../../src/engine/runs/view';
 import type { EngineTiming } from '../../src/engine/seats/timing';
-import { Workspace } from '../../src/engine/workspace';
+import { Workspace } from '../../src/engine/features/workspace';
 import { FAKE, fakeProvider, type FakeScript, type FakeTurn, type FakeWorld } from './fake-agent';
 import { recordAt } from './record';
 import { git, installation, makeScratch, writeFiles } from './scratch';

@@ -4,11 +4,11 @@ import { join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
 import { Readable } from 'node:stream';
 import { Command } from 'commander';
-import { addTypeCommand } from '../../src/engine/cli/type-command';
+import { addTypeCommand } from '../../src/engine/cli/commands/type-command';
 import type { Controller } from '../../src/engine/resources/controller';
 import type { Caller, InternalRequest } from '../../src/engine/resources/bus';
 import { shown } from '../../src/engine/resources/present';
-import { Workspace } from '../../src/engine/workspace';
+import { Workspace } from '../../src/engine/features/workspace';
 import { scratch } from './fixtures';
 import { installation, writeFiles } from './scratch';
 

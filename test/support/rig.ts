@@ -5,7 +5,7 @@ import type { SeatNotice } from '../../src/engine/agents/feature-hooks';
 import type { TerminalAgent } from '../../src/engine/agents/terminal/terminal-agent';
 import type { SeatRequest } from '../../src/engine/seats/new-seat';
 import type { EngineTiming } from '../../src/engine/seats/timing';
-import { type Engine, openEngine } from '../../src/engine/engine';
+import { type Engine, openEngine } from '../../src/engine/host/engine';
 import { cliModel, type CliScript } from './cli-model';
 import { type Cli, CLI_ARGS, cliHome, cliPath } from './clis';
 import { git, installation, makeScratch, writeFiles } from './scratch';

@@ -1,7 +1,7 @@
 <script lang="ts">
   import type { Metrics } from '../../src/engine/built-in/metrics';
   import { spent, tokenCount } from '../../src/engine/built-in/wording';
-  import { inEditorWords, seatName } from '../../src/engine/overview/words';
+  import { inEditorWords, seatName } from '../../src/engine/overview/labels';
   import { counted, dollars } from '../../src/engine/system/text';
   import Blank from '../ui/Blank.svelte';
   import Button from '../ui/Button.svelte';

@@ -1,6 +1,6 @@
 import type { PageRow } from '../../src/engine/overview/page-data';
 import { isOpen, labelOf, stemOf, typeCalled, type Value } from '../../src/engine/record/resource';
-import type { ResourceType } from '../../src/engine/resources/type';
+import type { ResourceType } from '../../src/engine/resources/types/type';
 import { folded } from '../../src/engine/system/text';
 
 /**

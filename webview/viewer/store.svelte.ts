@@ -1,6 +1,6 @@
 import type { Frame, PageData, Update } from '../../src/engine/overview/page-data';
-import type { Manifest } from '../../src/engine/resources/manifest';
-import type { PageRequest } from '../../src/extension/panels/asks';
+import type { Manifest } from '../../src/engine/resources/types/manifest';
+import type { PageRequest } from '../../src/extension/panels/page-requests';
 import { post, remember } from '../ui/editor';
 
 type Held = { readonly [K in keyof PageData]: ReadonlyMap<string, PageData[K]> };

@@ -1,6 +1,6 @@
-import { capitalized, spelled } from '../../src/engine/overview/words';
+import { capitalized, spelled } from '../../src/engine/overview/labels';
 import { stemOf, type Value } from '../../src/engine/record/resource';
-import type { Field } from '../../src/engine/resources/type';
+import type { Field } from '../../src/engine/resources/types/type';
 import { ago } from '../ui/clock.svelte';
 
 export const AUTHORS: Readonly<Record<string, string>> = {

@@ -1,6 +1,6 @@
 import type { RecordEvent } from '../record/resource';
 import type { Controller } from '../resources/controller';
-import type { Trigger } from '../resources/settings';
+import type { Trigger } from '../resources/settings/settings';
 import type { GateConfig, HookReport } from './hook/seat-folder';
 
 /** Something that the user may like to know of a seat. What needs them is a `Halt`. */

@@ -1,11 +1,11 @@
 import { Readable } from 'node:stream';
 import { Command, CommanderError } from 'commander';
 import { isUsageError } from '../system/errors';
-import type { CommandOutput } from './answer';
+import type { CommandOutput } from './output/command-output';
 import { type CallerContext, invocationIn } from './invocation';
-import { isRunCommand } from './run-words';
-import { inboxOf, statusOf } from './status';
-import { addTypeCommand } from './type-command';
+import { isRunCommand } from './run-commands';
+import { inboxOf, statusOf } from './commands/status';
+import { addTypeCommand } from './commands/type-command';
 
 /**
  * What `vis --json` would print for the everyday words, with no process started. `undefined`, with

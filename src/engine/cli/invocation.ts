@@ -4,9 +4,9 @@ import type { Controller } from '../resources/controller';
 import { Refusal } from '../system/errors';
 import type { Installation } from '../system/installation';
 import { printable } from '../system/text';
-import { Workspace } from '../workspace';
-import type { CommandOutput } from './answer';
-import { problemLines } from './format';
+import { Workspace } from '../features/workspace';
+import type { CommandOutput } from './output/command-output';
+import { problemLines } from './output/format';
 
 const PART_LENGTH = 32 * 1024;
 

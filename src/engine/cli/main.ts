@@ -2,16 +2,16 @@ import { dirname, resolve } from 'node:path';
 import { Command, CommanderError, Option } from 'commander';
 import { version } from '../../../package.json';
 import { findRoot } from '../record/layout';
-import { actionsOf, findAction } from '../resources/manifest';
-import { synonymOf } from '../resources/synonyms';
-import { BUILT_IN_TYPES } from '../resources/types';
+import { actionsOf, findAction } from '../resources/types/manifest';
+import { synonymOf } from '../resources/types/synonyms';
+import { BUILT_IN_TYPES } from '../resources/types/built-in-types';
 import { hasCode, isUsageError, messageOf, Refusal, UsageError } from '../system/errors';
 import { visHome } from '../system/home';
 import { unknownName } from '../system/nearest';
 import { afterMoves } from '../system/state-folder';
-import { completions } from './completion';
-import { COMPLETION_SCRIPTS } from './completion-scripts';
-import { problemLine } from './format';
+import { completions } from './commands/completion';
+import { COMPLETION_SCRIPTS } from './commands/completion-scripts';
+import { problemLine } from './output/format';
 import {
   invocationIn,
   onlyTheUser,
@@ -21,9 +21,9 @@ import {
   type Invocation,
 } from './invocation';
 import { addBundledCommands, runBundled } from './other-bundles';
-import { addRecordCommands } from './record-commands';
-import { isRunCommand } from './run-words';
-import { addTypeCommand, type CommandCall } from './type-command';
+import { addRecordCommands } from './commands/record-commands';
+import { isRunCommand } from './run-commands';
+import { addTypeCommand, type CommandCall } from './commands/type-command';
 import { takeOverFromOlderVis } from './upgrade';
 
 interface Globals {

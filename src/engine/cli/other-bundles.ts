@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import type { Command } from 'commander';
 import { requireCached } from '../system/code-cache';
 import { refuseToAgents, type CallerContext, type Invocation } from './invocation';
-import { isRunCommand } from './run-words';
+import { isRunCommand } from './run-commands';
 
 /** What a bundle of further commands is told. It opens the record itself if it needs to. */
 export type BundleContext = Required<CallerContext>;

@@ -1,6 +1,6 @@
 import { renewShims } from '../agents/launch/shims';
 import { askFromCommand, hasOutdatedEngine, startDetached } from '../owner/ask';
-import { leaseHolder, stuckEngine } from '../owner/lease';
+import { leaseHolder, stuckEngine } from '../service/lease';
 import { ifWritable } from '../record/index-file';
 import { Refusal } from '../system/errors';
 import { type Invocation, warn } from './invocation';

@@ -1,7 +1,7 @@
-import type { CallService } from '../owner/service';
+import type { CallService } from '../service/service';
 import { labelOf, textField } from '../record/resource';
 import { readSeat, readSeats } from '../seats/seat-file';
-import type { Workspace } from '../workspace';
+import type { Workspace } from '../features/workspace';
 import type { Finding } from './finding';
 
 /** Seats whose agent ended with no window open, and work that no running seat holds. */

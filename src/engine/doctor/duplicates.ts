@@ -1,5 +1,5 @@
 import type { Collection } from '../record/collection';
-import { editedFile } from '../record/encode';
+import { editedFile } from '../record/markdown/encode';
 import { identityOf, numberOf, renumbered } from '../record/names';
 import { stemOf, type Summary } from '../record/resource';
 import type { Transaction } from '../resources/bus';

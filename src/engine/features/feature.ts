@@ -2,7 +2,7 @@ import type { GateConfig } from '../agents/hook/seat-folder';
 import type { PendingPrompt, SeatEvent, SeatView } from '../agents/feature-hooks';
 import type { Hooks } from '../resources/bus';
 import type { Controller } from '../resources/controller';
-import type { Trigger } from '../resources/settings';
+import type { Trigger } from '../resources/settings/settings';
 import type { BriefingPart } from '../workflow/rules-and-pins';
 
 /** A capability that a setting switches off per environment. Nothing calls one by name. */

@@ -1,15 +1,15 @@
-import { attention } from './attention/attention';
-import { briefing } from './briefing/briefing';
-import { comments } from './comments/comments';
-import { context } from './context/context';
+import { attention } from './attention';
+import { briefing } from './briefing';
+import { comments } from './comments';
+import { context } from './context';
 import type { Feature } from './feature';
-import { gate } from './gate/gate';
+import { gate } from './gate';
 import { inbox } from './inbox/inbox';
 import { plans } from './plans/plans';
-import { questions } from './questions/questions';
-import { reminders } from './reminders/reminders';
-import { runs } from './runs/runs';
-import { standing } from './standing/standing';
+import { questions } from './questions';
+import { reminders } from './reminders';
+import { runs } from './runs';
+import { standing } from './standing';
 import { todos } from './todos/todos';
 import { work } from './work/work';
 

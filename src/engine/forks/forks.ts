@@ -10,36 +10,36 @@ import {
   type MergeResult,
   startBranch,
   type StartedBranch,
-} from './branches';
-import { type Checkout, findCheckout } from './checkout';
-import { NOTHING_TO_RUN, runCommand } from './command';
+} from './git/branches';
+import { type Checkout, findCheckout } from './git/checkout';
+import { NOTHING_TO_RUN, runCommand } from './commands/command';
 import { stampOfBrought } from './dependencies/bring';
 import { describeBrought, findBrought } from './dependencies/find';
-import { assertClear, type TargetState, unblocked } from './destination';
-import { destinationOf } from './destinations';
+import { assertClear, type TargetState, unblocked } from './landing/destination';
+import { destinationOf } from './landing/choose-destination';
 import type { Fork, Forkable, ForkRequest, ForksOptions, Proposal, Target } from './fork';
 import type { FileChange, LandOptions, EarlierLanding, Span, UndoResult } from './fork';
 import type { CheckOptions, CheckResult, Refused } from './fork';
 import { GitFork } from './git-fork';
-import { gitStampOf } from './git-stamp';
+import { gitStampOf } from './git/git-stamp';
 import { ownRepositoryProblems } from './isolation/own-repository';
-import { currentBranch, type Obstacle } from './obstacle';
-import { type LandedSpan, type Presence, presenceIn } from './presence';
+import { currentBranch, type Obstacle } from './git/obstacle';
+import { type LandedSpan, type Presence, presenceIn } from './git/presence';
 import {
   type OpenedPullRequest,
   openPullRequest,
   type PullRequest,
   whyNoPush,
-} from './pull-request';
+} from './git/pull-request';
 import { SharedFork } from './shared-fork';
 import { migrateRefs } from './storage/migrate-refs';
 import { expireSnapshots, withStorage } from './storage/objects';
-import { fileChanges } from './trees';
-import { missingIn } from './needed';
-import { withCheckWorktree } from './trial';
-import { identityOf, tryCommit } from './user-commit';
-import { applySpan } from './apply-span';
-import { Worktrees } from './worktrees';
+import { fileChanges } from './git/trees';
+import { missingIn } from './landing/earlier-landings';
+import { withCheckWorktree } from './commands/check-worktree';
+import { identityOf, tryCommit } from './landing/user-commit';
+import { applySpan } from './landing/apply-span';
+import { Worktrees } from './worktrees/worktrees';
 
 /** The forks of one workspace. Any number of these, in any processes, may serve the same one. */
 export class Forks implements Forkable {

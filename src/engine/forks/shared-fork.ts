@@ -6,13 +6,13 @@ import { hasCode, ifExists } from '../system/errors';
 import { readJson, stampOf, writeText } from '../system/files';
 import { stateFolder } from '../system/home';
 import { tryLock } from '../system/lock';
-import { runCommand } from './command';
-import { removeAll, statOf } from './disk';
+import { runCommand } from './commands/command';
+import { removeAll, statOf } from './worktrees/disk';
 import type { CheckOptions, CheckResult, Fork, ForkRequest, ForksOptions } from './fork';
 import { type Landed, type LandResult, newForkId, type Proposal, type ProposeResult } from './fork';
-import { portVariables } from './ports';
-import { forkState } from './register';
-import { waitForLock } from './turn';
+import { portVariables } from './worktrees/ports';
+import { forkState } from './worktrees/registry';
+import { waitForLock } from './wait-for-lock';
 
 const UNLISTED = new Set(['.vis', '.git', 'node_modules']);
 /** Past this many files, the list of changed ones is incomplete. */

@@ -1,6 +1,6 @@
-import { entriesOf } from '../record/decode';
-import { splitFile } from '../record/front-matter';
-import type { HeaderEntry } from '../record/plain-header';
+import { entriesOf } from '../record/markdown/decode';
+import { splitFile } from '../record/markdown/front-matter';
+import type { HeaderEntry } from '../record/markdown/plain-header';
 import type { Value } from '../record/resource';
 import { parseTime } from '../record/times';
 import { Refusal } from '../system/errors';

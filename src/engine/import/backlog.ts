@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
-import { firstHeading } from '../record/body';
-import { COMMON } from '../record/decode';
+import { firstHeading } from '../record/markdown/body';
+import { COMMON } from '../record/markdown/decode';
 import type { Value } from '../record/resource';
 import { now } from '../record/times';
 import type { Environment } from '../resources/environment';

@@ -1,6 +1,6 @@
 import type { Value } from '../record/resource';
 import { now } from '../record/times';
-import { synonymOf } from '../resources/synonyms';
+import { synonymOf } from '../resources/types/synonyms';
 import { Refusal } from '../system/errors';
 import { PRIORITIES } from '../workflow/outline/outline';
 import { commentsText, isObject, JsonTask, parsed } from './json-task';

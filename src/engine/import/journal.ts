@@ -1,6 +1,6 @@
 import { basename, dirname, join, sep } from 'node:path';
-import { decode, entriesOf } from '../record/decode';
-import { splitFile } from '../record/front-matter';
+import { decode, entriesOf } from '../record/markdown/decode';
+import { splitFile } from '../record/markdown/front-matter';
 import { numberOf } from '../record/names';
 import { isEnvironmentName } from '../record/record';
 import type { Value } from '../record/resource';

@@ -1,6 +1,6 @@
-import { type Checkout, fromWorkspace } from '../forks/checkout';
+import { type Checkout, fromWorkspace } from '../forks/git/checkout';
 import type { Span } from '../forks/fork';
-import { type Difference, differences, type TreeEntry, SUBMODULE } from '../forks/trees';
+import { type Difference, differences, type TreeEntry, SUBMODULE } from '../forks/git/trees';
 import { git, gitBytes } from '../system/git';
 
 /** A file past this size is too large to land unasked, and is not read. */

@@ -1,4 +1,4 @@
-import type { Checkout } from '../forks/checkout';
+import type { Checkout } from '../forks/git/checkout';
 import type { Span } from '../forks/fork';
 import { findBlockers } from './blockers';
 import { type ChangedFile, readChangedFiles, textOf } from './changed-files';

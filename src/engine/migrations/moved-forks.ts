@@ -1,8 +1,8 @@
 import { existsSync, statSync } from 'node:fs';
 import { join, relative } from 'node:path';
-import { type Checkout, findCheckout, workspaceOf } from '../forks/checkout';
+import { type Checkout, findCheckout, workspaceOf } from '../forks/git/checkout';
 import { linkToRepository } from '../forks/isolation/own-repository';
-import { WorktreeRegistry, type Worktree } from '../forks/register';
+import { WorktreeRegistry, type Worktree } from '../forks/worktrees/registry';
 import { isInside } from '../system/paths';
 import { readStateInfo } from '../system/state-folder';
 

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { Lease } from '../owner/lease';
+import { Lease } from '../service/lease';
 import { ifWritable } from '../record/index-file';
 import { ifExists, Refusal } from '../system/errors';
 import {

@@ -2,7 +2,7 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { AgentSpec } from '../agents/agent';
 import type { Span } from '../forks/fork';
-import { editedFile } from '../record/encode';
+import { editedFile } from '../record/markdown/encode';
 import { ENVIRONMENTS } from '../record/layout';
 import { isOpen, type Value } from '../record/resource';
 import { now } from '../record/times';

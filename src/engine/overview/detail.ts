@@ -1,4 +1,4 @@
-import { joinFile, splitFile } from '../record/front-matter';
+import { joinFile, splitFile } from '../record/markdown/front-matter';
 import {
   listField,
   type RecordEvent,
@@ -8,13 +8,13 @@ import {
   type Value,
 } from '../record/resource';
 import type { Environment } from '../resources/environment';
-import { commentsOn, reactionsOn, wordsOf } from '../resources/threads';
-import { comment, reaction } from '../resources/types';
-import { lastSeatOf } from '../resources/traces';
+import { commentsOn, reactionsOn, wordsOf } from '../resources/comments/threads';
+import { comment, reaction } from '../resources/types/built-in-types';
+import { lastSeatOf } from '../resources/last-seat';
 import { todosOf } from '../workflow/phases';
 import { criteriaIn } from './criteria';
 import type { Detail, Member, PageRow, CommentRow } from './page-data';
-import { seatName } from './words';
+import { seatName } from './labels';
 import type { ResourceState } from './states';
 
 const MAX_LINKS = 500;

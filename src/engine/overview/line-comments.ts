@@ -1,4 +1,4 @@
-import { linesAt, locate } from '../resources/anchor';
+import { linesAt, locate } from '../resources/comments/anchor';
 
 /** A remark on lines of a job's work, as merged with everyone else's. */
 export interface LineComment {

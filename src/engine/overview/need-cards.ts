@@ -6,7 +6,7 @@ import { liveSeats } from '../seats/seat-file';
 import { codeBlock, visible } from '../system/text';
 import type { NeedAction } from './need-actions';
 import type { Need } from './needs-you';
-import { capitalized, inEditorWords, seatName, titled, whyOf, withoutVerb } from './words';
+import { capitalized, inEditorWords, seatName, titled, whyOf, withoutVerb } from './labels';
 
 /** A need with all that it takes to deal with it in place. Plain JSON. */
 export interface NeedCard extends Pick<

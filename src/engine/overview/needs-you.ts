@@ -1,9 +1,9 @@
 import { basename } from 'node:path';
 import { type PendingPermission, Permissions } from '../agents/permissions/permissions';
-import { leaseHolder, stuckEngine } from '../owner/lease';
+import { leaseHolder, stuckEngine } from '../service/lease';
 import { labelOf, listField, type Summary, textField } from '../record/resource';
 import type { Environment } from '../resources/environment';
-import { lastSeatOf } from '../resources/traces';
+import { lastSeatOf } from '../resources/last-seat';
 import { activeRuns, commandFor, damagedRuns, hasSeat, isOver, jobLabel } from '../runs/view';
 import { openAttemptOf, type Run, RUN_WIDE, runProgress } from '../runs/view';
 import { liveSeats, type Seat } from '../seats/seat-file';

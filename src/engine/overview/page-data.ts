@@ -1,6 +1,6 @@
 import type { RecordEvent, Resource, Summary } from '../record/resource';
-import type { Manifest } from '../resources/manifest';
-import type { CommentLocation } from '../resources/place';
+import type { Manifest } from '../resources/types/manifest';
+import type { CommentLocation } from '../resources/comments/location';
 import type { JobView, RunScope, RunView } from '../runs/view';
 import type { Criterion } from '../workflow/criteria';
 import type { NeedCard } from './need-cards';

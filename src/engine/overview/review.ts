@@ -2,8 +2,8 @@ import { labelOf, type Resource, type Summary } from '../record/resource';
 import type { InternalRequest } from '../resources/bus';
 import type { Controller } from '../resources/controller';
 import type { Environment } from '../resources/environment';
-import { whyNot } from '../resources/manifest';
-import { parentOf, threadOf } from '../resources/threads';
+import { whyNot } from '../resources/types/manifest';
+import { parentOf, threadOf } from '../resources/comments/threads';
 import { planOf } from '../workflow/phases';
 import type { PendingComment } from './page-data';
 

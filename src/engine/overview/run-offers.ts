@@ -1,6 +1,6 @@
 import type { Forks } from '../forks/forks';
 import { branchOf, landingsOf, type Run } from '../runs/view';
-import type { RUN_OFFERS } from './words';
+import type { RUN_OFFERS } from './labels';
 
 /** How a run's branch stands to the one that is checked out. `empty` is also for a run with none. */
 export type BranchState = 'empty' | 'unmerged' | 'checked-out' | 'merged' | 'deleted';

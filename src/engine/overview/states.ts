@@ -1,7 +1,7 @@
 import type { Permission } from '../agents/permissions/permissions';
 import { isOpen, listField, textField, type Summary } from '../record/resource';
 import type { Environment } from '../resources/environment';
-import { answeredIn, threadOf } from '../resources/threads';
+import { answeredIn, threadOf } from '../resources/comments/threads';
 import type { Stage } from '../runs/view';
 import type { JobView, RunView } from '../runs/view';
 import type { DeliveryState } from '../seats/queue/delivery-state';
@@ -9,7 +9,7 @@ import { visible } from '../system/text';
 import { phaseOf, planAwaits } from '../workflow/phases';
 import { Readiness, type Hold } from '../workflow/readiness';
 import { type Need, needsYou } from './needs-you';
-import { inEditorWords, nameOf, seatName, whyOf, withoutVerb } from './words';
+import { inEditorWords, nameOf, seatName, whyOf, withoutVerb } from './labels';
 
 export type Lane = 'ready' | 'held' | 'doing' | 'needs-you' | 'done';
 

@@ -1,5 +1,5 @@
-import { answerPermission } from '../owner/answer-permission';
-import type { CallService } from '../owner/service';
+import { answerPermission } from '../service/answer-permission';
+import type { CallService } from '../service/service';
 import type { Controller } from '../resources/controller';
 import type { NeedAction } from './need-actions';
 import type { Need } from './needs-you';

@@ -6,9 +6,9 @@ import { messageOf, Refusal } from '../system/errors';
 import { type Installation, releaseOf } from '../system/installation';
 import { timeSpan } from '../system/text';
 import { writeProblem } from '../system/write-problem';
-import { callHolder, stuckMessage } from './calls';
-import { type Holder, leaseHolder, leasePid, outranks } from './lease';
-import type { CallService, Service } from './service';
+import { callHolder, stuckMessage } from '../service/calls';
+import { type Holder, leaseHolder, leasePid, outranks } from '../service/lease';
+import type { CallService, Service } from '../service/service';
 import { type EngineLaunchConfig, engineLog, Standby } from './standby';
 
 const PATIENCE_MS = 30_000;

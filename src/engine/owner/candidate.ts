@@ -4,11 +4,11 @@ import { ifWritable } from '../record/index-file';
 import { steadyNow, withinTime } from '../system/clock';
 import { messageOf, Refusal } from '../system/errors';
 import { isInstalled, isNewer, type Release, releaseOf } from '../system/installation';
-import type { Workspace } from '../workspace';
-import { callHolder } from './calls';
-import { Lease, leaseHolder, outranks } from './lease';
+import type { Workspace } from '../features/workspace';
+import { callHolder } from '../service/calls';
+import { Lease, leaseHolder, outranks } from '../service/lease';
 import type { Owner, OwnerHost } from './owner';
-import type { Secrets } from './service';
+import type { Secrets } from '../service/service';
 
 /** How long a window that has given up the lease leaves it to the engine that asked. */
 const STAND_BACK_MS = 5000;

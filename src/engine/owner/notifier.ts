@@ -10,7 +10,7 @@ import { childEnvironment } from '../system/programs';
 import { Scheduler } from '../system/scheduler';
 import { spawnTethered } from '../system/tether';
 import { oneLine, printable } from '../system/text';
-import { notifyFailureFile } from './lease';
+import { notifyFailureFile } from '../service/lease';
 
 const MAX_LINES = 10;
 const COMMAND_S = 30;

@@ -20,10 +20,10 @@ import { DEFAULT_TIMING, type EngineTiming } from '../seats/timing';
 import { Seats } from '../seats/seats';
 import { messageOf, Refusal } from '../system/errors';
 import type { Installation } from '../system/installation';
-import type { Workspace } from '../workspace';
-import type { Holder, Lease } from './lease';
+import type { Workspace } from '../features/workspace';
+import type { Holder, Lease } from '../service/lease';
 import { Notifier } from './notifier';
-import type { Secrets, Service } from './service';
+import type { Secrets, Service } from '../service/service';
 import { Standby } from './standby';
 
 /** Long enough for a second window to take the lease first. */

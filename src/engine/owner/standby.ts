@@ -4,8 +4,8 @@ import type { Socket } from 'node:net';
 import { join } from 'node:path';
 import type { Variables } from '../agents/launch/shell-environment';
 import type { Installation } from '../system/installation';
-import { leaseFolder } from './lease';
-import type { Secrets } from './service';
+import { leaseFolder } from '../service/lease';
+import type { Secrets } from '../service/service';
 
 const MAX_LOG_BYTES = 1024 * 1024;
 

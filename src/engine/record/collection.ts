@@ -1,9 +1,9 @@
 import { lstatSync, type Stats } from 'node:fs';
 import { join } from 'node:path';
 import { hasCode, ifExists, messageOf, Refusal } from '../system/errors';
-import { decode, type Decoded } from './decode';
+import { decode, type Decoded } from './markdown/decode';
 import type { Shapes } from './fields';
-import { SortedList } from './in-order';
+import { SortedList } from './sorted-list';
 import { IndexFile, isFresh, stampOf, type Indexed } from './index-file';
 import { ENVIRONMENTS, peek, readAuthored, type Layout } from './layout';
 import { BrokenFile } from './limits';

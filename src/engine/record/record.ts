@@ -6,7 +6,7 @@ import { stateFolder } from '../system/home';
 import { withLock } from '../system/lock';
 import { Signal } from '../system/signal';
 import { Collection } from './collection';
-import { readBack } from './decode';
+import { readBack } from './markdown/decode';
 import { EventLog } from './event-log';
 import type { Shapes } from './fields';
 import { ifWritable, prepareRuntime, UNWRITABLE } from './index-file';

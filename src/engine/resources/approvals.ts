@@ -5,7 +5,7 @@ import type { VisRecord } from '../record/record';
 import { type Actor, isOpen, stemOf, type Resource, type Summary } from '../record/resource';
 import { parseJsonOrSkip, writeJson } from '../system/files';
 import { type PartsIndex, partsOf, wholeOf } from './parts';
-import type { ResourceType } from './type';
+import type { ResourceType } from './types/type';
 import { wordingOf } from './version';
 
 interface Approval {

@@ -1,11 +1,11 @@
-import type { ResourceEdit } from '../record/encode';
+import type { ResourceEdit } from '../record/markdown/encode';
 import type { Resource, Value } from '../record/resource';
 import { now } from '../record/times';
 import { Refusal, UsageError } from '../system/errors';
 import type { InternalRequest } from './bus';
 import type { Environment } from './environment';
-import { titleAndBody, wordsOf } from './threads';
-import type { ResourceType, SharedAction, TypeAction } from './type';
+import { titleAndBody, wordsOf } from './comments/threads';
+import type { ResourceType, SharedAction, TypeAction } from './types/type';
 
 /** What an action does to its resource's file, and what the event is called. */
 export interface Effect {

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { Collection } from '../record/collection';
-import { readBack, resourceOf } from '../record/decode';
+import { readBack, resourceOf } from '../record/markdown/decode';
 import { ENVIRONMENTS } from '../record/layout';
 import type { Marks } from '../record/marks';
 import { checkEnvironmentName, type VisRecord } from '../record/record';
@@ -16,11 +16,11 @@ import { Refusal, UsageError } from '../system/errors';
 import { fileStamp } from '../system/files';
 import { unknownName } from '../system/nearest';
 import { Approvals } from './approvals';
-import { manifestOf, type Manifest } from './manifest';
+import { manifestOf, type Manifest } from './types/manifest';
 import { partsOf } from './parts';
-import { readSettings, type FeatureNames, type RecordSettings } from './settings';
-import { synonymOf } from './synonyms';
-import type { ResourceType } from './type';
+import { readSettings, type FeatureNames, type RecordSettings } from './settings/settings';
+import { synonymOf } from './types/synonyms';
+import type { ResourceType } from './types/type';
 import { versionOf, versionOfParts } from './version';
 
 /** One environment of the record, for reading. Every change goes through a `Controller`. */

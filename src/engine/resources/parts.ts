@@ -1,5 +1,5 @@
 import { type Summary, textField } from '../record/resource';
-import type { ResourceType } from './type';
+import type { ResourceType } from './types/type';
 
 /** As much of an environment as it takes to find them. */
 export interface PartsIndex {

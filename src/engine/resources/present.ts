@@ -1,8 +1,8 @@
 import { type Resource, type Summary, type Value } from '../record/resource';
 import type { Environment } from './environment';
-import { linesNow } from './place';
-import { commentsOn, reactionsOn } from './threads';
-import { comment } from './types';
+import { linesNow } from './comments/location';
+import { commentsOn, reactionsOn } from './comments/threads';
+import { comment } from './types/built-in-types';
 
 /** A resource as `--json` lists it: references resolved, and with who has seen it. */
 export interface Listed extends Summary {

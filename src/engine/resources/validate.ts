@@ -3,10 +3,10 @@ import { Refusal, UsageError } from '../system/errors';
 import { nearest, unknownName } from '../system/nearest';
 import type { Caller, InternalRequest } from './bus';
 import type { Environment } from './environment';
-import { fieldValue, joinedFields } from './field-values';
-import { actionsOf, findAction, whyNot, type Action } from './manifest';
-import { synonymOf } from './synonyms';
-import type { ResourceType } from './type';
+import { fieldValue, joinedFields } from './types/field-values';
+import { actionsOf, findAction, whyNot, type Action } from './types/manifest';
+import { synonymOf } from './types/synonyms';
+import type { ResourceType } from './types/type';
 import { versionOf } from './version';
 
 export function actionNamed(type: ResourceType, word: string): Action {

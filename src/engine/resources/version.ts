@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import type { Resource } from '../record/resource';
-import type { ResourceType } from './type';
+import type { ResourceType } from './types/type';
 
 /** Stands for what a person reads in a resource. What Vis keeps up, such as a status, is no part. */
 export function versionOf(type: ResourceType, { title, body, data }: Resource): string {

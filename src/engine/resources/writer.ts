@@ -1,5 +1,5 @@
-import { resourceOf } from '../record/decode';
-import { editedFile, newFile } from '../record/encode';
+import { resourceOf } from '../record/markdown/decode';
+import { editedFile, newFile } from '../record/markdown/encode';
 import { BrokenFile } from '../record/limits';
 import { labelOf, stemOf, textField } from '../record/resource';
 import type { Resource, Summary, Value } from '../record/resource';
@@ -10,10 +10,17 @@ import type { Bus, Caller, InternalRequest, Placement, Transaction } from './bus
 import { changedIn, effectOf, storedFields, wording } from './edits';
 import type { Environment } from './environment';
 import type { Lookups } from './lookups';
-import { lastSeatOf, noteActor } from './traces';
-import { attachedTo, isCommitted, parentOf, reactionsOn, threadOf, WRITTEN_HERE } from './threads';
-import type { ResourceType } from './type';
-import { comment, reaction } from './types';
+import { lastSeatOf, noteActor } from './last-seat';
+import {
+  attachedTo,
+  isCommitted,
+  parentOf,
+  reactionsOn,
+  threadOf,
+  WRITTEN_HERE,
+} from './comments/threads';
+import type { ResourceType } from './types/type';
+import { comment, reaction } from './types/built-in-types';
 import { checkTarget, validated } from './validate';
 
 export const SYSTEM: Caller = { actor: 'system', seat: null };

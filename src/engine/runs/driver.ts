@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Blocked } from '../forks/obstacle';
+import { Blocked } from '../forks/git/obstacle';
 import { messageOf } from '../system/errors';
 import type { Log } from '../system/log';
 import { Scheduler } from '../system/scheduler';

@@ -4,7 +4,7 @@ import type { AgentSpec } from '../agents/agent';
 import { isSandboxed } from '../agents/registry';
 import { seatFolder } from '../agents/hook/seat-folder';
 import type { Variables } from '../agents/launch/shell-environment';
-import { READING_WORDS } from '../resources/command-words';
+import { READING_WORDS } from '../resources/types/reserved-names';
 import type { Environment } from '../resources/environment';
 import { readText, writeText } from '../system/files';
 import { keepPrivate } from '../system/home';

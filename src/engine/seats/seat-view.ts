@@ -1,5 +1,5 @@
 import type { SeatNotice, SeatView } from '../agents/feature-hooks';
-import { isAuto } from '../resources/auto';
+import { isAuto } from '../resources/settings/auto';
 import type { Controller } from '../resources/controller';
 import { liveSeats, type Seat } from './seat-file';
 

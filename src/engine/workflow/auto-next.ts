@@ -1,5 +1,5 @@
 import type { Resource, Summary } from '../record/resource';
-import { autoPlan, isAuto } from '../resources/auto';
+import { autoPlan, isAuto } from '../resources/settings/auto';
 import type { Transaction } from '../resources/bus';
 import type { Environment } from '../resources/environment';
 import { canGoOn, openWorkOf } from './open-work';

@@ -7,7 +7,7 @@ import {
   textField,
 } from '../record/resource';
 import type { Environment } from '../resources/environment';
-import { commentsOn, wordsOf } from '../resources/threads';
+import { commentsOn, wordsOf } from '../resources/comments/threads';
 import { clipBytes, oneLine } from '../system/text';
 import { criteriaOf } from './criteria';
 import { mention } from './mention';

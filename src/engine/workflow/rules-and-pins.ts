@@ -1,5 +1,5 @@
 import type { Environment } from '../resources/environment';
-import { wordsOf } from '../resources/threads';
+import { wordsOf } from '../resources/comments/threads';
 import { oneLine } from '../system/text';
 
 /** A heading and its lines in the briefing. `more` is the command that shows what does not fit. */

@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import { actionsFor, headerOf, labelOf, titled } from '../../engine';
 import { showFile, uriOf } from '../files';
 import type { Host } from '../host';
-import { capitalized, escapeLabel } from '../inert';
+import { capitalized, escapeLabel } from '../escape-label';
 import { create, perform } from './perform';
 import { sendMessage, sendSelection } from './send';
 import { resourceOf, typeOf, type CommandArgument } from './targets';

@@ -12,8 +12,8 @@ import {
   type Summary,
 } from '../../engine';
 import { showFile, uriOf } from '../files';
-import { capitalized, escapeLabel } from '../inert';
-import { keepTextOnError } from '../typed';
+import { capitalized, escapeLabel } from '../escape-label';
+import { keepTextOnError } from '../unsent-text';
 import { pickResource, pickTodos } from './pick';
 
 type Answers = Pick<Request, 'text' | 'set'>;

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { type Engine, isOpen, nameOf, oneLine, type Summary } from '../../engine';
-import { escapeLabel } from '../inert';
+import { escapeLabel } from '../escape-label';
 
 const MAX_ITEMS = 100;
 

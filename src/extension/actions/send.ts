@@ -3,7 +3,7 @@ import { type Engine, Refusal } from '../../engine';
 import { pathOf } from '../files';
 import type { Folders } from '../folders';
 import { runningSeats, type SeatTarget } from '../seats/names';
-import { keepTextOnError } from '../typed';
+import { keepTextOnError } from '../unsent-text';
 import { input } from './perform';
 
 export async function sendMessage(folders: Folders, to?: Partial<SeatTarget>): Promise<void> {

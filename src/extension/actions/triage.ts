@@ -12,7 +12,7 @@ import {
   undoTriage,
 } from '../../engine';
 import { type Host, setContext } from '../host';
-import { capitalized, escapeLabel } from '../inert';
+import { capitalized, escapeLabel } from '../escape-label';
 import { pickTodos } from './pick';
 import { type MultiSelection, todosGiven } from './targets';
 

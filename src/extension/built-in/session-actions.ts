@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { counted, messageOf, type Project, type Runtime, type Session } from '../../engine';
-import { escapeLabel } from '../inert';
+import { escapeLabel } from '../escape-label';
 import type { Chats } from '../chat/chats';
 import { detailsOf, type SessionRow } from './sessions-tree';
 
@@ -54,13 +54,11 @@ export class SessionActions {
   }
 
   async assign(row: SessionRow, selected?: SessionRow[]): Promise<void> {
-    const items = this.runtime.store.projects
-      .list()
-      .map(({ id, name, root }) => ({
-        id,
-        label: escapeLabel(name),
-        description: escapeLabel(root ?? ''),
-      }));
+    const items = this.runtime.store.projects.list().map(({ id, name, root }) => ({
+      id,
+      label: escapeLabel(name),
+      description: escapeLabel(root ?? ''),
+    }));
     const picked = await vscode.window.showQuickPick(
       [...items, { id: null, label: 'No project' }],
       { title: 'Move to Project' },

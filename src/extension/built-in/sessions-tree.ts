@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import type { Project, Runtime, Session } from '../../engine';
 import { setContext } from '../host';
-import { escapeLabel } from '../inert';
+import { escapeLabel } from '../escape-label';
 
 /** A project, the sessions in none (with `project` null), or a session. */
 export interface SessionRow {

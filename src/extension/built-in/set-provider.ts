@@ -15,7 +15,7 @@ import {
   savedProviders,
   saveProvider,
 } from '../../engine';
-import { escapeLabel } from '../inert';
+import { escapeLabel } from '../escape-label';
 import { routerHost } from './router-host';
 import { secretName } from './secrets';
 

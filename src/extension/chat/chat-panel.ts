@@ -17,7 +17,7 @@ import {
 } from '../../engine';
 import { showFile } from '../files';
 import type { Host } from '../host';
-import { escapeLabel } from '../inert';
+import { escapeLabel } from '../escape-label';
 import { loadApp } from '../panels/html';
 import { ChatFeed, type ChatConversation } from './chat-feed';
 import { showTurnDiff } from '../built-in/turn-diff';

@@ -4,7 +4,7 @@ import { linesOf } from '../actions/send';
 import { pathOf, resourceAt } from '../files';
 import type { Host } from '../host';
 import { outlineAt, placeInOutline } from '../outline/document';
-import { keepTextOnError } from '../typed';
+import { keepTextOnError } from '../unsent-text';
 import { commentOf, Threads, type ShownComment } from './threads';
 
 /** What the buttons of VS Code's comment widget do. */

@@ -4,9 +4,9 @@ import { input } from '../actions/perform';
 import type { Host } from '../host';
 import type { SeatTarget } from '../seats/names';
 import type { ToastAction } from '../toasts';
-import { keepTextOnError } from '../typed';
+import { keepTextOnError } from '../unsent-text';
 import type { FolderNeed } from './needs';
-import { applyChoice } from './settle';
+import { applyChoice } from './apply-choice';
 
 const MAX_TOASTS = 3;
 const MAX_OFFERS = 5;

@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import { BadOutline, nameOf, readOutline, Refusal, Scheduler } from '../../engine';
 import { type CommandArgument, resourceOf } from '../actions/targets';
 import type { Host } from '../host';
-import { escapeLabel } from '../inert';
+import { escapeLabel } from '../escape-label';
 import { OUTLINE, outlineUri } from './document';
 import { OutlineFiles } from './files';
 

@@ -12,8 +12,8 @@ import {
 } from '../../engine';
 import type { Host } from '../host';
 import { formFor, startRun, trustSettings } from '../runs/start';
-import { handleRequest } from './answer';
-import { pageMessage, type PageRequest } from './asks';
+import { handleRequest } from './handle-request';
+import { pageMessage, type PageRequest } from './page-requests';
 import { detailsOf, eventsOf, rowsOf, untickedOf } from './contents';
 import { Feed } from './feed';
 import { loadApp } from './html';

@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import { type Engine, labelOf, oneLine, type Page, titled } from '../../engine';
 import { resourceOf, typeOf, type CommandArgument } from '../actions/targets';
 import type { Host } from '../host';
-import { savedPage } from './asks';
+import { savedPage } from './page-requests';
 import { PageView } from './page-view';
 
 const VIEW_TYPE = 'vis.page';

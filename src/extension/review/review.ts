@@ -12,8 +12,8 @@ import { input } from '../actions/perform';
 import { resourceOf, type CommandArgument } from '../actions/targets';
 import type { DraftComment } from '../comments/drafts';
 import { setContext, type Host } from '../host';
-import { escapeLabel } from '../inert';
-import { keepTextOnError } from '../typed';
+import { escapeLabel } from '../escape-label';
+import { keepTextOnError } from '../unsent-text';
 import { saveEdits } from '../files';
 import { versionShown } from './shown';
 

@@ -24,7 +24,7 @@ import type { ToastAction } from '../toasts';
 import { registerRunDiffs } from './diffs';
 import { transcriptUri } from './documents';
 import { registerStarts } from './give';
-import { allRuns, oneOf, type RunTarget } from './placed-runs';
+import { allRuns, oneOf, type RunTarget } from './pick-run';
 import { variablesFor } from './start';
 
 const { showInformationMessage: inform, showWarningMessage: warn } = vscode.window;

@@ -19,7 +19,7 @@ import type { ResourceTarget } from '../folders';
 import type { Host } from '../host';
 import { DiffTabs } from './diff-tabs';
 import { type DiffOf, registerDocuments, uriFor } from './documents';
-import { oneOf, type RunTarget } from './placed-runs';
+import { oneOf, type RunTarget } from './pick-run';
 import { registerJobReview } from './review';
 
 /** The diff of a to-do, a plan or a run, in VS Code's own editor. */

@@ -6,8 +6,8 @@ import { type CommandArgument, type MultiSelection, todosGiven } from '../action
 import type { Host } from '../host';
 import type { OpenPage } from '../panels/pages';
 import { versionShown } from '../review/shown';
-import { keepTextOnError } from '../typed';
-import { oneOf } from './placed-runs';
+import { keepTextOnError } from '../unsent-text';
+import { oneOf } from './pick-run';
 import { lastChoices, startRun } from './start';
 
 /** The ways into a run: a plan, some to-dos, a sentence or a selection. */

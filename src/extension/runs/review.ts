@@ -14,7 +14,7 @@ import { input } from '../actions/perform';
 import { linesOf } from '../actions/send';
 import { type Host, setContext } from '../host';
 import { DOUBLE_CLICK_MS } from '../toasts';
-import { keepTextOnError } from '../typed';
+import { keepTextOnError } from '../unsent-text';
 import type { DiffTabs } from './diff-tabs';
 import { type DiffOf, SCHEME, sourceOf } from './documents';
 import { headerOf, isUpForReview, jobOf } from './header';

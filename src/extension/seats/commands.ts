@@ -11,7 +11,7 @@ import {
   VENDORS,
 } from '../../engine';
 import { setContext, type Host } from '../host';
-import { capitalized } from '../inert';
+import { capitalized } from '../escape-label';
 import { userEnvironment } from '../terminals/settings';
 import type { Terminals } from '../terminals/terminals';
 import { describeSeat, runningSeats, type SeatTarget } from './names';

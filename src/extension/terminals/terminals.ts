@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { type Engine, inTerminal, oneLine, type Seat, SupervisorClient } from '../../engine';
 import { setContext, type Host } from '../host';
-import { escapeLabel } from '../inert';
+import { escapeLabel } from '../escape-label';
 import { folderSeat, type SeatTarget } from '../seats/names';
 import { AgentTerminal } from './agent-terminal';
 

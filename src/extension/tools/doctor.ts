@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import { type DoctorReport, type Engine, Refusal, VENDORS } from '../../engine';
 import { showFile, uriOf } from '../files';
 import type { Host } from '../host';
-import { escapeLabel } from '../inert';
+import { escapeLabel } from '../escape-label';
 import { userEnvironment } from '../terminals/settings';
 import { runVis } from './run-vis';
 

@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { findCheckout } from '../../../src/engine/forks/checkout';
+import { findCheckout } from '../../../src/engine/forks/git/checkout';
 import { inspect, judgeTests, type TreeCheck } from '../../../src/engine/inspection/inspect';
 import { git, writeFiles } from '../../support/scratch';
 import { applyChange, type Change, type Files, type Project, PROJECTS } from './projects';

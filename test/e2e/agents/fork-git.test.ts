@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { withMode } from '../../../src/engine/agents/registry';
-import { landNow } from '../../../src/engine/forks/land-now';
+import { landNow } from '../../../src/engine/forks/landing/land-now';
 import { git, writeFiles } from '../../support/scratch';
 import { CLIS, NO_INBOX, setup } from './setup';
 

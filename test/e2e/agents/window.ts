@@ -1,5 +1,5 @@
 // A window's engine as a process of its own, so that it can be killed. It keeps one Claude seated.
-import { openEngine } from '../../../src/engine/engine';
+import { openEngine } from '../../../src/engine/host/engine';
 
 const { agent, variables, ...options } = JSON.parse(process.argv[2]);
 const log = { info() {}, error: console.error };

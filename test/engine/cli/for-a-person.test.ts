@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { collectionOf } from '../../../src/engine/cli/listing';
-import { inboxOf } from '../../../src/engine/cli/status';
+import { collectionOf } from '../../../src/engine/cli/output/listing';
+import { inboxOf } from '../../../src/engine/cli/commands/status';
 import { scratchRecord } from '../../support/record';
 
 const backlog = () =>

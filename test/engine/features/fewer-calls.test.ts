@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { setAuto } from '../../../src/engine/resources/auto';
+import { setAuto } from '../../../src/engine/resources/settings/auto';
 import { fakeRig, todoIn } from '../../support/fake-rig';
 import { scratchRecord } from '../../support/record';
 

@@ -3,7 +3,7 @@ import { cpSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import type { SeatView } from '../../../src/engine/agents/feature-hooks';
-import { DELIVERED_TO } from '../../../src/engine/workflow/owed';
+import { DELIVERED_TO } from '../../../src/engine/workflow/delivery-marks';
 import { renderBatch } from '../../../src/engine/seats/queue/render';
 import { FEATURES } from '../../../src/engine/features';
 import { FeatureDuties } from '../../../src/engine/features/duties';

@@ -1,7 +1,7 @@
 import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { assertRecent } from '../../../src/engine/forks/checkout';
+import { assertRecent } from '../../../src/engine/forks/git/checkout';
 import { scratch } from '../../support/fixtures';
 import { git, writeFiles } from '../../support/scratch';
 import { check, commitAll, forksOf, lines, land, read, repository } from './repository';

@@ -4,8 +4,8 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { configOf } from '../../../src/engine/config/config';
 import { forkSettings } from '../../../src/engine/config/variables';
 import { isRunning } from '../../../src/engine/system/process';
-import { runCommand } from '../../../src/engine/forks/command';
-import { FailureSummary } from '../../../src/engine/forks/failures';
+import { runCommand } from '../../../src/engine/forks/commands/command';
+import { FailureSummary } from '../../../src/engine/forks/commands/failure-summary';
 import { scratch } from '../../support/fixtures';
 import {
   check,

@@ -7,9 +7,9 @@ import { text } from 'node:stream/consumers';
 import { buildSync } from 'esbuild';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { isRunning } from '../../../src/engine/system/process';
-import { findCheckout } from '../../../src/engine/forks/checkout';
-import { WorkingTree } from '../../../src/engine/forks/working-tree';
-import { forkState } from '../../../src/engine/forks/register';
+import { findCheckout } from '../../../src/engine/forks/git/checkout';
+import { WorkingTree } from '../../../src/engine/forks/worktrees/working-tree';
+import { forkState } from '../../../src/engine/forks/worktrees/registry';
 import { scratch } from '../../support/fixtures';
 import { git, makeScratch, writeFiles } from '../../support/scratch';
 import {

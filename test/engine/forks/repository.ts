@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect } from 'vitest';
 import type { CheckOptions, Fork, ForkSettings, Target } from '../../../src/engine/forks/fork';
 import { Forks } from '../../../src/engine/forks/forks';
-import { landNow } from '../../../src/engine/forks/land-now';
+import { landNow } from '../../../src/engine/forks/landing/land-now';
 import { scratch } from '../../support/fixtures';
 import { git, writeFiles } from '../../support/scratch';
 

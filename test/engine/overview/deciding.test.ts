@@ -4,7 +4,7 @@ import { Permissions } from '../../../src/engine/agents/permissions/permissions'
 import { agentsOf } from '../../../src/engine/agents/registry';
 import type { AgentEvent } from '../../../src/engine/agents/hook/seat-folder';
 import { detailOf } from '../../../src/engine/overview/detail';
-import { seatActivity } from '../../../src/engine/overview/doing';
+import { seatActivity } from '../../../src/engine/overview/seat-activity';
 import { reviewText } from '../../../src/engine/overview/line-comments';
 import { needCards } from '../../../src/engine/overview/need-cards';
 import { submitReview } from '../../../src/engine/overview/review';
@@ -16,9 +16,9 @@ import {
   phaseTitle,
   whyOf,
   withoutCommand,
-} from '../../../src/engine/overview/words';
+} from '../../../src/engine/overview/labels';
 import { detectCheck } from '../../../src/engine/runs/start/detect-check';
-import { activityEntries } from '../../../webview/viewer/activity/happenings';
+import { activityEntries } from '../../../webview/viewer/activity/activity-entries';
 import { fakeRig } from '../../support/fake-rig';
 import { scratch } from '../../support/fixtures';
 import { scratchRecord } from '../../support/record';

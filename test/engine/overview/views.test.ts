@@ -3,7 +3,7 @@ import { detailOf } from '../../../src/engine/overview/detail';
 import { checkMove, moveTodo } from '../../../src/engine/overview/moves';
 import { awaitingVerdict, submitReview } from '../../../src/engine/overview/review';
 import { states } from '../../../src/engine/overview/states';
-import { locate } from '../../../src/engine/resources/anchor';
+import { locate } from '../../../src/engine/resources/comments/anchor';
 import { matching } from '../../../webview/viewer/filter';
 import { scratchRecord } from '../../support/record';
 import { writeFiles } from '../../support/scratch';

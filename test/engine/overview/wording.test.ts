@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { tourStepsDone } from '../../../src/engine/overview/tour';
-import { costText, inEditorWords, nameOf, titled } from '../../../src/engine/overview/words';
+import { costText, inEditorWords, nameOf, titled } from '../../../src/engine/overview/labels';
 
 test('a to-do has one name in the editor', () => {
   const name = nameOf({ type: 'todo', n: 8, ref: 'todo/008' });

@@ -1,11 +1,11 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { decode } from '../../../src/engine/record/decode';
-import { editedFile, newFile } from '../../../src/engine/record/encode';
-import { splitFile } from '../../../src/engine/record/front-matter';
-import { readHeader } from '../../../src/engine/record/header';
-import { readPlainHeader } from '../../../src/engine/record/plain-header';
+import { decode } from '../../../src/engine/record/markdown/decode';
+import { editedFile, newFile } from '../../../src/engine/record/markdown/encode';
+import { splitFile } from '../../../src/engine/record/markdown/front-matter';
+import { readHeader } from '../../../src/engine/record/markdown/header';
+import { readPlainHeader } from '../../../src/engine/record/markdown/plain-header';
 import type { Shapes } from '../../../src/engine/record/fields';
 
 const runs = { numRuns: Number(process.env.VIS_PROPERTY_RUNS ?? 500) };

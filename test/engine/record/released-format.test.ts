@@ -1,7 +1,7 @@
 import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { inbox } from '../../../src/engine/resources/threads';
+import { inbox } from '../../../src/engine/resources/comments/threads';
 import { scratchRecord } from '../../support/record';
 import { project } from '../../support/scratch';
 

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { diagnose, fixFindings } from '../../../src/engine/doctor/doctor';
-import { inbox } from '../../../src/engine/resources/threads';
+import { inbox } from '../../../src/engine/resources/comments/threads';
 import { withNewEvents } from '../../../src/engine/seats/queue/routing';
 import { readQueue } from '../../../src/engine/seats/queue/queue';
 import { scratch } from '../../support/fixtures';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { locate } from '../../../src/engine/resources/anchor';
+import { locate } from '../../../src/engine/resources/comments/anchor';
 
 function found(text: string, quote: string, line = 1) {
   const span = locate(text, quote, line);

@@ -2,8 +2,8 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { danglingReferences } from '../../../src/engine/doctor/references';
-import { inbox } from '../../../src/engine/resources/threads';
-import { BUILT_IN_TYPES } from '../../../src/engine/resources/types';
+import { inbox } from '../../../src/engine/resources/comments/threads';
+import { BUILT_IN_TYPES } from '../../../src/engine/resources/types/built-in-types';
 import { scratchRecord } from '../../support/record';
 import { writeFiles } from '../../support/scratch';
 

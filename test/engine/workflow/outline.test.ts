@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { callTool } from '../../../src/engine/cli/mcp-tools';
+import { callTool } from '../../../src/engine/cli/mcp/tools';
 import { reviewedOutline } from '../../../src/engine/workflow/outline/of-plan';
 import { readOutline } from '../../../src/engine/workflow/outline/read';
 import { seeded } from '../../support/random';

@@ -1,7 +1,7 @@
 // An engine in a process of its own, to be killed. Its fake agents live on in its parent.
 import { readFileSync } from 'node:fs';
 import type { Agent, AgentStatus, SeatLaunch } from '../../../src/engine/agents/agent';
-import { openEngine } from '../../../src/engine/engine';
+import { openEngine } from '../../../src/engine/host/engine';
 import { Signal } from '../../../src/engine/system/signal';
 import { installation } from '../scratch';
 import type { Json } from '../wire/wire';

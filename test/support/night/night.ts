@@ -8,7 +8,7 @@ import { askingOwner } from '../../../src/engine/owner/ask';
 import { allRuns, openAttemptOf } from '../../../src/engine/runs/view';
 import type { EngineTiming } from '../../../src/engine/seats/timing';
 import { liveSeats } from '../../../src/engine/seats/seat-file';
-import { Workspace } from '../../../src/engine/workspace';
+import { Workspace } from '../../../src/engine/features/workspace';
 import { FAKE, type FakeScript } from '../fake-agent';
 import { seeded } from '../random';
 import { git, makeScratch, writeFiles } from '../scratch';

@@ -1,8 +1,8 @@
 <!-- @component The event log as a timeline, latest first. -->
 <script lang="ts">
   import type { RecordEvent } from '../../../src/engine/record/resource';
-  import { nameOf, seatName } from '../../../src/engine/overview/words';
-  import { activityEntries } from './happenings';
+  import { nameOf, seatName } from '../../../src/engine/overview/labels';
+  import { activityEntries } from './activity-entries';
   import Blank from '../../ui/Blank.svelte';
   import { recall, remember } from '../../ui/editor';
   import Icon from '../../ui/Icon.svelte';

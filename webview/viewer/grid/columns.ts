@@ -1,5 +1,5 @@
 import type { PageRow } from '../../../src/engine/overview/page-data';
-import type { Field } from '../../../src/engine/resources/type';
+import type { Field } from '../../../src/engine/resources/types/type';
 import { ago } from '../../ui/clock.svelte';
 import type { ShownType } from '../store.svelte';
 import { fieldTitle, shown } from '../words';

@@ -1,7 +1,7 @@
 <!-- @component The runs that are under way, and those that have ended until the user dismisses them. -->
 <script lang="ts">
   import type { RunCard } from '../../../src/engine/overview/page-data';
-  import { headlineOf, spelled } from '../../../src/engine/overview/words';
+  import { headlineOf, spelled } from '../../../src/engine/overview/labels';
   import Button from '../../ui/Button.svelte';
   import RunSummary from '../run/RunSummary.svelte';
   import { store } from '../store.svelte';

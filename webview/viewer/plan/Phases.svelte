@@ -1,7 +1,7 @@
 <!-- @component What is being approved: each to-do whole, under its phase. -->
 <script lang="ts">
   import type { Detail } from '../../../src/engine/overview/page-data';
-  import { phaseTitle } from '../../../src/engine/overview/words';
+  import { phaseTitle } from '../../../src/engine/overview/labels';
   import { isOpen, listField } from '../../../src/engine/record/resource';
   import Icon from '../../ui/Icon.svelte';
   import InPlace from '../../ui/InPlace.svelte';

@@ -1,6 +1,6 @@
 <script lang="ts">
   import type { Member } from '../../../src/engine/overview/page-data';
-  import { nameOf } from '../../../src/engine/overview/words';
+  import { nameOf } from '../../../src/engine/overview/labels';
   import { isOpen } from '../../../src/engine/record/resource';
   import Button from '../../ui/Button.svelte';
   import Icon from '../../ui/Icon.svelte';

@@ -2,7 +2,7 @@
 <script lang="ts">
   import type { Detail, RunCard } from '../../../src/engine/overview/page-data';
   import { isOpen, listField } from '../../../src/engine/record/resource';
-  import { actionsFor, type Action } from '../../../src/engine/resources/manifest';
+  import { actionsFor, type Action } from '../../../src/engine/resources/types/manifest';
   import Button from '../../ui/Button.svelte';
   import { type Command, store, type ShownType } from '../store.svelte';
   import { capitalized } from '../words';

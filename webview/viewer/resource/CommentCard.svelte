@@ -1,7 +1,7 @@
 <!-- @component The frame of a thread or a pending comment, under what it quotes. -->
 <script lang="ts">
   import type { Snippet } from 'svelte';
-  import { locate } from '../../../src/engine/resources/anchor';
+  import { locate } from '../../../src/engine/resources/comments/anchor';
 
   interface Props {
     kind: 'thread' | 'pending';

@@ -2,7 +2,7 @@
 <script lang="ts">
   import type { Detail } from '../../../src/engine/overview/page-data';
   import { isOpen, textField } from '../../../src/engine/record/resource';
-  import type { Field } from '../../../src/engine/resources/type';
+  import type { Field } from '../../../src/engine/resources/types/type';
   import InPlace from '../../ui/InPlace.svelte';
   import { store, type ShownType } from '../store.svelte';
   import { fieldTitle, shown } from '../words';

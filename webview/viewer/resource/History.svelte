@@ -1,6 +1,6 @@
 <!-- @component Who has worked on a to-do, and what Vis said to them. -->
 <script lang="ts">
-  import { inEditorWords, seatName } from '../../../src/engine/overview/words';
+  import { inEditorWords, seatName } from '../../../src/engine/overview/labels';
   import { type Summary, textField } from '../../../src/engine/record/resource';
   import { ago } from '../../ui/clock.svelte';
   import Icon from '../../ui/Icon.svelte';

@@ -1,6 +1,6 @@
 <script lang="ts">
   import type { PageRow } from '../../../src/engine/overview/page-data';
-  import { nameOf } from '../../../src/engine/overview/words';
+  import { nameOf } from '../../../src/engine/overview/labels';
   import Icon from '../../ui/Icon.svelte';
   import State from '../State.svelte';
   import { store } from '../store.svelte';

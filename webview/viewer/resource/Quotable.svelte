@@ -6,7 +6,7 @@
 
 <script lang="ts">
   import type { Snippet } from 'svelte';
-  import { locate } from '../../../src/engine/resources/anchor';
+  import { locate } from '../../../src/engine/resources/comments/anchor';
   import type { Detail } from '../../../src/engine/overview/page-data';
   import Button from '../../ui/Button.svelte';
   import { store } from '../store.svelte';

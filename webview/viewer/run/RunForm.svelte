@@ -2,7 +2,7 @@
 <script lang="ts">
   import { untrack } from 'svelte';
   import type { RunForm } from '../../../src/engine/overview/run-choices';
-  import { capitalized } from '../../../src/engine/overview/words';
+  import { capitalized } from '../../../src/engine/overview/labels';
   import { counted } from '../../../src/engine/system/text';
   import Button from '../../ui/Button.svelte';
   import { recall, remember } from '../../ui/editor';

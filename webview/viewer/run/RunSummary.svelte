@@ -1,7 +1,12 @@
 <!-- @component How a run stands, and what can be done with it next. -->
 <script lang="ts">
   import type { RunCard } from '../../../src/engine/overview/page-data';
-  import { costText, inEditorWords, notesOf, RUN_OFFERS } from '../../../src/engine/overview/words';
+  import {
+    costText,
+    inEditorWords,
+    notesOf,
+    RUN_OFFERS,
+  } from '../../../src/engine/overview/labels';
   import { counted, dollars, timeSpan } from '../../../src/engine/system/text';
   import Button from '../../ui/Button.svelte';
   import { clock } from '../../ui/clock.svelte';

@@ -7,7 +7,7 @@
     RETURNED_BY,
     seatName,
     whyOf,
-  } from '../../../src/engine/overview/words';
+  } from '../../../src/engine/overview/labels';
   import { counted, oneLine, timeSpan } from '../../../src/engine/system/text';
   import { clock } from '../../ui/clock.svelte';
   import Icon from '../../ui/Icon.svelte';

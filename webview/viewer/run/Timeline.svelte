@@ -1,7 +1,7 @@
 <!-- @component Who worked when: a line for each to-do, with a bar for each seat's time at it. -->
 <script lang="ts">
   import type { RunCard } from '../../../src/engine/overview/page-data';
-  import { seatName } from '../../../src/engine/overview/words';
+  import { seatName } from '../../../src/engine/overview/labels';
   import { timeSpan } from '../../../src/engine/system/text';
   import { clock } from '../../ui/clock.svelte';
 

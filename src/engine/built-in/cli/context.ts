@@ -1,6 +1,6 @@
 import type { Runtime } from '../runtime';
 import { printable } from '../../system/text';
-import { aligned } from '../../cli/columns';
+import { aligned } from '../../cli/output/columns';
 import type { BundleContext } from '../../cli/other-bundles';
 
 /** One run of a word of the built-in agent. */

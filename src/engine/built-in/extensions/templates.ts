@@ -1,6 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { splitFile } from '../../record/front-matter';
+import { splitFile } from '../../record/markdown/front-matter';
 import { ifExists, messageOf, Refusal } from '../../system/errors';
 import { isInside } from '../../system/paths';
 import { oneLine } from '../../system/text';

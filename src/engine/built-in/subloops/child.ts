@@ -3,7 +3,7 @@ import type { LimitFunction } from 'p-limit';
 import { messageOf, Refusal } from '../../system/errors';
 import { isInside } from '../../system/paths';
 import type { Fork, Forkable, LandResult } from '../../forks/fork';
-import { landNow } from '../../forks/land-now';
+import { landNow } from '../../forks/landing/land-now';
 import { commandToShow } from '../../forks/storage/kept-work';
 import { LiveSession, type SessionServices } from '../live-session';
 import { workingTitle } from '../sessions/title';

@@ -5,7 +5,7 @@ import { printable } from '../../system/text';
 import { outlineText } from '../../workflow/outline/of-plan';
 import { planAwaits } from '../../workflow/phases';
 import { canConfirm, confirm } from '../confirm';
-import { refuseUnread } from '../plan-words';
+import { refuseUnread } from '../commands/plan';
 import type { RunCommandContext } from './context';
 
 /**

@@ -1,6 +1,6 @@
 import type { Variables } from '../../agents/launch/shell-environment';
 import { Forks } from '../../forks/forks';
-import type { CallService } from '../../owner/service';
+import type { CallService } from '../../service/service';
 import type { Environment } from '../../resources/environment';
 import type { Invocation } from '../invocation';
 

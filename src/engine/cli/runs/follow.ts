@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isMachineNeed, type Need, needsYou } from '../../overview/needs-you';
-import { leaseHolder } from '../../owner/lease';
+import { leaseHolder } from '../../service/lease';
 import { labelOf } from '../../record/resource';
 import { hasCommits, pullRequestOf, summaryOf } from '../../runs/view';
 import { commandFor, type Run } from '../../runs/view';
@@ -8,7 +8,7 @@ import { type RunView, runView } from '../../runs/view';
 import { steadyNow } from '../../system/clock';
 import { printable, visible } from '../../system/text';
 import { print, warn } from '../invocation';
-import { jobLine, needLines, runJson, runLine } from '../run-json';
+import { jobLine, needLines, runJson, runLine } from '../output/runs';
 import { askInPlace } from './ask-in-place';
 import type { RunCommandContext } from './context';
 

@@ -9,7 +9,7 @@ import { Refusal, UsageError } from '../../system/errors';
 import { printable } from '../../system/text';
 import { todosOf } from '../../workflow/phases';
 import { print } from '../invocation';
-import { jobLine, runJson, runLine } from '../run-json';
+import { jobLine, runJson, runLine } from '../output/runs';
 import { approveForRun, offerRepositorySettings } from './before-run';
 import type { RunCommandContext, RunCommand } from './context';
 import { printOutcome, follow } from './follow';

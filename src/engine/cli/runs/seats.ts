@@ -1,6 +1,6 @@
 import { agentNamed, agentsOf } from '../../agents/registry';
 import { loadConfig } from '../../config/load';
-import { answerPermission, type PermissionAnswer } from '../../owner/answer-permission';
+import { answerPermission, type PermissionAnswer } from '../../service/answer-permission';
 import {
   inTerminal,
   isSupervised,
@@ -15,7 +15,7 @@ import { unknownName } from '../../system/nearest';
 import { isInside } from '../../system/paths';
 import { ancestorsOf } from '../../system/process';
 import { onlyTheUser, print } from '../invocation';
-import { seatJson } from '../status';
+import { seatJson } from '../commands/status';
 import { attachChat } from './attach-chat';
 import type { RunCommandContext, RunCommand } from './context';
 

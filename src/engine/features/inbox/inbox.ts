@@ -1,8 +1,13 @@
 import type { PendingPrompt, SeatView } from '../../agents/feature-hooks';
-import { inbox as unprocessed } from '../../resources/threads';
+import { inbox as unprocessed } from '../../resources/comments/threads';
 import { nextUnderAuto } from '../../workflow/auto-next';
 import { mention } from '../../workflow/mention';
-import { DELIVERED_TO, isDecision, noteDecided, unseenDecisions } from '../../workflow/owed';
+import {
+  DELIVERED_TO,
+  isDecision,
+  noteDecided,
+  unseenDecisions,
+} from '../../workflow/delivery-marks';
 import { RunClaims } from '../../workflow/run-claims';
 import type { Feature } from '../feature';
 import { noteFinishedPlans, passOnLastWords } from './last-words';

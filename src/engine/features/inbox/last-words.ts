@@ -2,7 +2,7 @@ import type { SeatEvent, SeatView } from '../../agents/feature-hooks';
 import { labelOf, type Summary } from '../../record/resource';
 import type { Hooks } from '../../resources/bus';
 import type { Environment } from '../../resources/environment';
-import { commentsOn } from '../../resources/threads';
+import { commentsOn } from '../../resources/comments/threads';
 import { planOf } from '../../workflow/phases';
 
 /** Names the seat whose turn a message started, or which finished a plan in the turn under way. */

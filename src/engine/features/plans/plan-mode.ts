@@ -1,5 +1,5 @@
 import type { SeatView } from '../../agents/feature-hooks';
-import { firstHeading } from '../../record/body';
+import { firstHeading } from '../../record/markdown/body';
 import { oneLine } from '../../system/text';
 
 /** Keeps a plan from an agent's own plan mode as a draft. A revision replaces the earlier one. */

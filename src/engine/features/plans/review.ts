@@ -1,6 +1,6 @@
 import { isOpen, labelOf } from '../../record/resource';
 import type { Hooks } from '../../resources/bus';
-import { parentOf, threadOf } from '../../resources/threads';
+import { parentOf, threadOf } from '../../resources/comments/threads';
 import { Refusal } from '../../system/errors';
 import { keepReviewed } from '../../workflow/outline/of-plan';
 import { planOf } from '../../workflow/phases';

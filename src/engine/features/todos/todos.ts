@@ -6,7 +6,7 @@ import { keepAgentsToHolds } from './holds';
 import type { Feature } from '../feature';
 import { mention } from '../../workflow/mention';
 import type { InternalRequest, Transaction } from '../../resources/bus';
-import { lastSeatOf } from '../../resources/traces';
+import { lastSeatOf } from '../../resources/last-seat';
 import { nextFor, nextUnderAuto, takeNext } from '../../workflow/auto-next';
 import { handOver } from '../../workflow/hand-over';
 import { planOf } from '../../workflow/phases';

@@ -5,9 +5,9 @@ import pLimit from 'p-limit';
 import { Refusal } from '../../system/errors';
 import { fileStamp } from '../../system/files';
 import { allEnded } from '../../system/git';
-import type { Checkout } from '../checkout';
-import { runCommand } from '../command';
-import { entriesOf, statOf } from '../disk';
+import type { Checkout } from '../git/checkout';
+import { runCommand } from '../commands/command';
+import { entriesOf, statOf } from '../worktrees/disk';
 import { pointersIn, repoint } from './repoint';
 
 /** The system's own `cp` shares blocks where the file system can, and needs nothing of this thread. */

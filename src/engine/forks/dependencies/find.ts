@@ -5,8 +5,8 @@ import { Refusal } from '../../system/errors';
 import { readText } from '../../system/files';
 import { allEnded, gitList } from '../../system/git';
 import { isInside } from '../../system/paths';
-import { type Checkout, workspaceOf } from '../checkout';
-import { isWithin } from '../disk';
+import { type Checkout, workspaceOf } from '../git/checkout';
+import { isWithin } from '../worktrees/disk';
 import { packageFields } from './package-json';
 
 /** What package managers install inside a project, at any depth. */

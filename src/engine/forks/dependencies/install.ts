@@ -4,8 +4,8 @@ import { join, posix } from 'node:path';
 import { unless } from '../../system/errors';
 import { readText } from '../../system/files';
 import { askGit, gitList } from '../../system/git';
-import type { Checkout } from '../checkout';
-import type { Command } from '../command';
+import type { Checkout } from '../git/checkout';
+import type { Command } from '../commands/command';
 import { packageFields } from './package-json';
 
 /** Ecosystems whose build tool fetches what it needs, such as Go and Rust, need no entry. */

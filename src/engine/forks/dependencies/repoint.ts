@@ -2,7 +2,7 @@ import type { Dirent, Stats } from 'node:fs';
 import { chmod, readFile, readlink, rm, stat, symlink, writeFile } from 'node:fs/promises';
 import { basename, dirname, isAbsolute, join, relative, resolve } from 'node:path';
 import { isInside } from '../../system/paths';
-import { entriesOf, statOf } from '../disk';
+import { entriesOf, statOf } from '../worktrees/disk';
 
 /** Where installers write down the place of the project: launchers, and editable installs. */
 const LAUNCHERS = new Set(['bin', '.bin', 'Scripts']);

@@ -1,6 +1,6 @@
 import { copyFile, symlink } from 'node:fs/promises';
 import { join } from 'node:path';
-import { entriesOf } from '../disk';
+import { entriesOf } from '../worktrees/disk';
 
 /** What git itself, Git LFS and Vis keep in a git folder. */
 const GITS_OWN =

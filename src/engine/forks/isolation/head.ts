@@ -1,12 +1,12 @@
 import { copyFile, readFile, utimes } from 'node:fs/promises';
 import { join } from 'node:path';
 import { git } from '../../system/git';
-import { type Checkout, indexOf } from '../checkout';
-import { statOf } from '../disk';
-import { withIndex } from '../snapshot';
+import { type Checkout, indexOf } from '../git/checkout';
+import { statOf } from '../worktrees/disk';
+import { withIndex } from '../git/snapshot';
 import { publish, withoutStorage } from '../storage/objects';
-import type { Base } from '../trees';
-import type { WorkingTree } from '../working-tree';
+import type { Base } from '../git/trees';
+import type { WorkingTree } from '../worktrees/working-tree';
 import { replaceFile } from './own-repository';
 
 /** Puts a fork's `HEAD` and index at `base`, and moves no branch and no file. Call it while locked. */

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { askGit } from '../../system/git';
-import type { Checkout } from '../checkout';
-import type { Worktree } from '../register';
-import { BASE_MESSAGE } from '../trees';
+import type { Checkout } from '../git/checkout';
+import type { Worktree } from '../worktrees/registry';
+import { BASE_MESSAGE } from '../git/trees';
 
 /** What a child has made of its fork's history. */
 export interface OwnCommits {

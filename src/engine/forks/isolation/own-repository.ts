@@ -3,7 +3,7 @@ import { cp } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { readText } from '../../system/files';
 import { allEnded, askGit, git, gitList } from '../../system/git';
-import type { Checkout } from '../checkout';
+import type { Checkout } from '../git/checkout';
 import { storageOf } from '../storage/objects';
 import { shareFilterState } from './filter-state';
 

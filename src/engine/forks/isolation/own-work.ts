@@ -1,11 +1,11 @@
 import { allEnded, askGit } from '../../system/git';
-import { type Checkout, fromWorkspace } from '../checkout';
-import { isWithin } from '../disk';
-import type { Worktree } from '../register';
+import { type Checkout, fromWorkspace } from '../git/checkout';
+import { isWithin } from '../worktrees/disk';
+import type { Worktree } from '../worktrees/registry';
 import { copyObjects, objectsOf } from '../storage/objects';
-import { type Difference, differences, fileChanges, merge, mergeCommits } from '../trees';
-import { type Merged, reversed, withoutRecord } from '../trees';
-import type { WorkingTree } from '../working-tree';
+import { type Difference, differences, fileChanges, merge, mergeCommits } from '../git/trees';
+import { type Merged, reversed, withoutRecord } from '../git/trees';
+import type { WorkingTree } from '../worktrees/working-tree';
 import { ownCommits, withOwnObjects } from './own-commits';
 
 /**

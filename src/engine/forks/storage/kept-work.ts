@@ -4,11 +4,11 @@ import { join, relative, sep } from 'node:path';
 import { quote } from 'shell-quote';
 import { Refusal } from '../../system/errors';
 import { askGit, git, type GitLocation } from '../../system/git';
-import type { Checkout } from '../checkout';
-import { isWithin, removeAll } from '../disk';
+import type { Checkout } from '../git/checkout';
+import { isWithin, removeAll } from '../worktrees/disk';
 import type { Span } from '../fork';
-import { commit, type Difference, differences, reversed } from '../trees';
-import type { WorkingTree } from '../working-tree';
+import { commit, type Difference, differences, reversed } from '../git/trees';
+import type { WorkingTree } from '../worktrees/working-tree';
 import { copyObjects, objectsOf, publish, storageOf, withoutStorage } from './objects';
 
 /** The command that brings what `Fork.keep` returned into the user's files, once those are staged. */

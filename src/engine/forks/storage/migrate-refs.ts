@@ -1,7 +1,7 @@
 import { git, gitList } from '../../system/git';
-import type { Checkout } from '../checkout';
-import { BASE_MESSAGE } from '../trees';
-import type { Worktrees } from '../worktrees';
+import type { Checkout } from '../git/checkout';
+import { BASE_MESSAGE } from '../git/trees';
+import type { Worktrees } from '../worktrees/worktrees';
 import { KeptWorkStore } from './kept-work';
 import { preserve, withStorage } from './objects';
 

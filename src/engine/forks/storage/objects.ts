@@ -4,10 +4,10 @@ import { open, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { readText, writeText } from '../../system/files';
 import { allEnded, git, gitFailure, gitList, type GitLocation, tryGit } from '../../system/git';
-import type { Checkout } from '../checkout';
-import { entriesOf, statOf } from '../disk';
+import type { Checkout } from '../git/checkout';
+import { entriesOf, statOf } from '../worktrees/disk';
 import type { Landed } from '../fork';
-import { SUBMODULE } from '../trees';
+import { SUBMODULE } from '../git/trees';
 
 /** As long as git itself keeps an object that nothing refers to. */
 const EXPIRY_MS = 14 * 24 * 3600_000;

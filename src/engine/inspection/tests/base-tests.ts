@@ -1,9 +1,9 @@
 import { tmpdir } from 'node:os';
 import { posix } from 'node:path';
-import type { Checkout } from '../../forks/checkout';
-import { fromWorkspace } from '../../forks/checkout';
+import type { Checkout } from '../../forks/git/checkout';
+import { fromWorkspace } from '../../forks/git/checkout';
 import type { Span } from '../../forks/fork';
-import { withIndex } from '../../forks/snapshot';
+import { withIndex } from '../../forks/git/snapshot';
 import { askGit, git, gitEach, gitList } from '../../system/git';
 import { type ChangedFile, textOf } from '../changed-files';
 import { type Finding, findingOf, type Occurrence } from '../finding';

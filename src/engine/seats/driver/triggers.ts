@@ -1,4 +1,4 @@
-import type { Trigger } from '../../resources/settings';
+import type { Trigger } from '../../resources/settings/settings';
 import { steadyNow } from '../../system/clock';
 import { sendNudge, type Tick } from './tick';
 

@@ -1,6 +1,6 @@
 import type { Summary } from '../../record/resource';
 import type { Environment } from '../../resources/environment';
-import { DELIVERED_TO } from '../../workflow/owed';
+import { DELIVERED_TO } from '../../workflow/delivery-marks';
 import { type IsLocalEvent, withNewEvents } from './routing';
 import { type QueuedEvent, readQueue } from './queue';
 import { liveSeats, type Seat } from '../seat-file';

@@ -8,7 +8,7 @@ import {
 import { seatFolder } from '../../agents/hook/seat-folder';
 import type { Environment } from '../../resources/environment';
 import { writeJson } from '../../system/files';
-import { noteDelivered } from '../../workflow/owed';
+import { noteDelivered } from '../../workflow/delivery-marks';
 import { type IsLocalEvent, withoutObsolete, withNewEvents } from './routing';
 import {
   batchOf,

@@ -1,7 +1,7 @@
 import { textField, type RecordEvent, type Resource } from '../../record/resource';
 import type { Environment } from '../../resources/environment';
-import { linesNow } from '../../resources/place';
-import { parentOf, threadOf, wordsOf } from '../../resources/threads';
+import { linesNow } from '../../resources/comments/location';
+import { parentOf, threadOf, wordsOf } from '../../resources/comments/threads';
 import { clipBytes, oneLine, printable } from '../../system/text';
 import { noticeOf, verbOf, WHO } from './describe-change';
 

@@ -1,9 +1,9 @@
 import { isOpen, type RecordEvent } from '../../record/resource';
-import { AUTO } from '../../resources/auto';
+import { AUTO } from '../../resources/settings/auto';
 import type { Environment } from '../../resources/environment';
-import type { ResourceType } from '../../resources/type';
+import type { ResourceType } from '../../resources/types/type';
 import { isRecordAway } from '../../workflow/away';
-import { DELIVERED_TO, isDecision } from '../../workflow/owed';
+import { DELIVERED_TO, isDecision } from '../../workflow/delivery-marks';
 import { type Queue, type QueuedEvent, queuedElsewhere } from './queue';
 
 /** Of the events that wake nobody, only this many of the first and of the last are kept. */

@@ -1,4 +1,4 @@
-import { synonymOf } from '../../resources/synonyms';
+import { synonymOf } from '../../resources/types/synonyms';
 import { BadOutline } from './lines';
 import { type OutlineMarks, PRIORITIES } from './outline';
 

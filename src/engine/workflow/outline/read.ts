@@ -1,4 +1,4 @@
-import { conflictStart } from '../../record/body';
+import { conflictStart } from '../../record/markdown/body';
 import { lineAt } from '../../record/limits';
 import {
   BadOutline,

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
 import { chatMarkdown } from '../../../../src/engine/agents/chat/transcript';
-import { answerPermission } from '../../../../src/engine/owner/answer-permission';
+import { answerPermission } from '../../../../src/engine/service/answer-permission';
 import { isRunning } from '../../../../src/engine/system/process';
 import { acpRig, type AcpRig, type AcpSeat } from './setup';
 

@@ -3,7 +3,7 @@ import type { AcpLimits } from '../../../../src/engine/agents/acp/protocol';
 import { acpProvider } from '../../../../src/engine/agents/acp/provider';
 import type { ChatUpdate } from '../../../../src/engine/agents/chat/chat-view';
 import { ChatClient } from '../../../../src/engine/agents/chat/client';
-import { type Engine, openEngine } from '../../../../src/engine/engine';
+import { type Engine, openEngine } from '../../../../src/engine/host/engine';
 import type { SeatRequest } from '../../../../src/engine/seats/new-seat';
 import type { Seat } from '../../../../src/engine/seats/seat-file';
 import { scriptedAcp } from '../../../support/acp';

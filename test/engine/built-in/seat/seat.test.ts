@@ -6,7 +6,7 @@ import { BuiltInChat } from '../../../../src/engine/built-in/seat/chat';
 import type { ChatUpdate } from '../../../../src/engine/agents/chat/chat-view';
 import { BuiltInProvider } from '../../../../src/engine/built-in/seat/provider';
 import { chatMarkdown } from '../../../../src/engine/agents/chat/transcript';
-import { type Engine, openEngine } from '../../../../src/engine/engine';
+import { type Engine, openEngine } from '../../../../src/engine/host/engine';
 import { BAD_CALL, builtIn, type BuiltIn } from '../../../support/built-in';
 import { QUICK } from '../../../support/rig';
 import { installation } from '../../../support/scratch';

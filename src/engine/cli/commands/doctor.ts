@@ -1,0 +1,65 @@
+import type { Variables } from '../../agents/launch/shell-environment';
+import { BUILT_IN, availableAgents, VENDORS } from '../../agents/registry';
+import { askFromCommand } from '../../owner/ask';
+import { diagnoseConfig } from '../../doctor/config';
+import { diagnose, fixFindings } from '../../doctor/doctor';
+import type { Finding } from '../../doctor/finding';
+import { type AgentVersion, agentVersions, versionLine } from '../../doctor/versions';
+import { defineBundledCommand } from '../bundled-command';
+import { print, refuseToAgents } from '../invocation';
+
+/** What `--json` prints. */
+export interface DoctorReport {
+  readonly fixed: readonly string[];
+  readonly agents: readonly AgentVersion[];
+  readonly findings: readonly (Omit<Finding, 'fix'> & { readonly fixable: boolean })[];
+}
+
+/** `vis doctor`. It exits with 1 while a problem is left; a note is none. */
+export const { declare, main } = defineBundledCommand(
+  (command) =>
+    Object.keys(VENDORS).reduce(
+      (declared, name) => declared.option(`--${name} <command>`, `the command that starts ${name}`),
+      command
+        .description('Find what is wrong in the record, and mend what is safe.')
+        .option('--fix', 'mend what can be mended with nothing lost'),
+    ),
+  async (invocation, command, context) => {
+    const { workspace } = invocation;
+    const { fix, ...given } = command.opts<Record<string, string | undefined>>();
+    const config = diagnoseConfig(context.home, context.root);
+    const agents = availableAgents(config.agents, process.env).filter(
+      ({ kind }) => kind !== BUILT_IN,
+    );
+    const commands = Object.fromEntries(
+      agents.map(({ name, command }) => [name, given[name] ?? command]),
+    );
+    const programs = { commands, env: process.env as Variables };
+    const ask = askFromCommand({ ...context, state: workspace.state });
+    if (fix) refuseToAgents(invocation, 'doctor --fix');
+    const versions = await agentVersions(
+      agents.map((agent) => ({ ...agent, command: given[agent.name] ?? agent.command })),
+      programs.env,
+    );
+    const fixed = fix ? await fixFindings(await diagnose(workspace, programs, ask)) : [];
+    const findings = [...config.findings, ...(await diagnose(workspace, programs, ask))];
+    const problems = findings.filter(({ severity }) => severity === 'problem');
+    const fixable = findings.filter((finding) => finding.fix).length;
+    const plain = findings.map(({ fix, ...finding }) => ({ ...finding, fixable: !!fix }));
+    print(invocation, { fixed, findings: plain, agents: versions } satisfies DoctorReport, () =>
+      [
+        ...versions.map(versionLine),
+        ...fixed.map((done) => `fixed: ${done}`),
+        ...findings.map(findingLine),
+        ...(problems.length === 0 ? ['The record is sound.'] : []),
+        ...(fixable > 0 ? [`To mend ${fixable} of these: vis doctor --fix`] : []),
+      ].join('\n'),
+    );
+    return problems.length === 0 ? 0 : 1;
+  },
+);
+
+function findingLine({ severity, path, line, message }: Finding): string {
+  const place = path === undefined ? '' : `${path}${line === undefined ? '' : `:${line}`}: `;
+  return `${severity}: ${place}${message}`;
+}

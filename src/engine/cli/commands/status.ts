@@ -1,0 +1,185 @@
+import { needsYou } from '../../overview/needs-you';
+import { leaseHolder, notifyFailureFile } from '../../service/lease';
+import { isOpen, labelOf, type Summary } from '../../record/resource';
+import { autoPlan, isAuto } from '../../resources/settings/auto';
+import type { Controller } from '../../resources/controller';
+import type { Environment } from '../../resources/environment';
+import { listed, shown, type Shown } from '../../resources/present';
+import { inbox } from '../../resources/comments/threads';
+import { activeRuns, findRun } from '../../runs/view';
+import { runView } from '../../runs/view';
+import { readQueue } from '../../seats/queue/queue';
+import { readSeats, type Seat } from '../../seats/seat-file';
+import { readText, skippingDamagedFiles } from '../../system/files';
+import { visible } from '../../system/text';
+import { phaseOf } from '../../workflow/phases';
+import { nextFor } from '../../workflow/auto-next';
+import type { CommandOutput } from '../output/command-output';
+import { problemLine, resourceLine, resourcePage } from '../output/format';
+import { jobLine, needJson, needLines, runJson, runLine } from '../output/runs';
+
+/** Damaged private state is named, and the rest is shown in spite of it. */
+export function statusOf(controller: Controller): CommandOutput {
+  const { environment } = controller;
+  const { value: answer, damaged } = skippingDamagedFiles(() => {
+    // Nothing below shows the queue, but a damaged one stops every delivery.
+    readQueue(environment);
+    const { value, text } = readStatus(controller);
+    return { value: value() as object, text: text() };
+  });
+  return {
+    value: () => ({ ...answer.value, damaged }),
+    text: () => [answer.text, ...damaged].join('\n'),
+  };
+}
+
+function readStatus({ environment, caller }: Controller): CommandOutput {
+  const { state } = environment;
+  const counts = environment.types
+    .filter(({ nav }) => nav)
+    .map(({ name }) => [name, environment.open(name).length] as const);
+  const next = nextFor(environment, caller.seat);
+  const seats = readSeats(state).filter((seat) => seat.state !== 'stopped');
+  const needs = needsYou(environment);
+  const runs = activeRuns(state).map((run) => runView(run, environment.sibling(run.env)));
+  const holder = leaseHolder(state);
+  const unheard = caller.actor === 'user' && readText(notifyFailureFile(state));
+  const status = {
+    root: environment.root,
+    environment: environment.name,
+    auto: isAuto(environment),
+    auto_plan: autoPlan(environment),
+    engine: holder ? { pid: holder.pid } : null,
+    needs_you: needs.map(needJson),
+    open: Object.fromEntries(counts),
+    inbox: inbox(environment).length,
+    plans: listed(environment, environment.open('plan')),
+    work: listed(environment, environment.open('work')),
+    questions: listed(environment, environment.open('question')),
+    next: next && listed(environment, [next])[0],
+    runs: runs.map((run) => ({ ...runJson(run), plan: run.plan, environment: run.env })),
+    seats: seats.map(seatJson),
+    problems: environment.problems(),
+  };
+  const planLine = (plan: Summary): string => {
+    const isChanged =
+      environment.approval(plan) === 'changed' ||
+      environment.approvals.changedParts(plan).length > 0;
+    const changed = isChanged ? ', changed since approval' : '';
+    return `${resourceLine(plan)}  phase ${phaseOf(plan)}${changed}`;
+  };
+  // An agent is told what waits for the user, and not how they answer it.
+  const waiting =
+    caller.actor === 'user'
+      ? needs.flatMap(needLines)
+      : needs.map(({ id, text }) => `${id}: ${text}`);
+  const open = counts.flatMap(([name, count]) => {
+    const { title, plural } = environment.type(name);
+    return count > 0 ? `${count} ${(count === 1 ? title : plural).toLowerCase()}` : [];
+  });
+  const text = (): string =>
+    [
+      ...(needs.length > 0
+        ? [
+            caller.actor === 'user' ? 'Needs you:' : 'Waits for the user:',
+            ...waiting.map((line) => `  ${visible(line)}`),
+            '',
+          ]
+        : []),
+      `${status.root}, environment ${status.environment}, auto ${autoText(environment)}`,
+      `Open: ${open.join(', ') || 'nothing'}. In the inbox: ${status.inbox}.`,
+      ...status.plans.map(planLine),
+      ...runs.flatMap((run) => [
+        runLine(run),
+        ...run.jobs
+          .filter(({ stage, seat }) => seat && stage !== 'landed' && stage !== 'skipped')
+          .map((job) => `  ${jobLine(job)}`),
+      ]),
+      ...lastRunLines(environment),
+      ...status.work.map(resourceLine),
+      ...(next ? [`Next: ${resourceLine(next)}`] : []),
+      ...seats.map(seatLine),
+      ...status.problems.map(problemLine),
+      ...(unheard ? [`Your notify command failed when it last ran: ${visible(unheard)}`] : []),
+    ].join('\n');
+  return { value: () => status, text };
+}
+
+/** The run that ended last, until its report is archived. */
+function lastRunLines(environment: Environment): string[] {
+  const run = findRun(
+    environment.state,
+    ({ env, ended }) => env === environment.name && ended !== null,
+  );
+  const report = environment.resolve(run?.report ?? null);
+  if (!run || !report || !isOpen(report)) return [];
+  return [
+    `${runLine(runView(run, environment))}. See: vis report show ${environment.handle(report)}`,
+  ];
+}
+
+/** As in `on for plan 2`. */
+export function autoText(environment: Environment): string {
+  const only = autoPlan(environment);
+  const plan = environment.resolve(only);
+  return `${isAuto(environment) ? 'on' : 'off'}${only === null ? '' : ` for ${plan ? labelOf(plan) : only}`}`;
+}
+
+/** Its JSON is what waits for an agent. The user is first told what waits for them. */
+export function inboxOf({ environment, caller }: Controller): CommandOutput {
+  const pageOf = ({ ref }: Summary): Shown => shown(environment, environment.read(ref));
+  const pages = inbox(environment).map(pageOf);
+  const text = (): string => {
+    const waiting = pages.map(resourcePage).join('\n\n');
+    if (caller.actor !== 'user') return waiting || 'The inbox is empty.';
+    const said = environment.open('message').filter(({ data }) => data.author === 'agent');
+    const parts = {
+      'Needs you:': needsYou(environment)
+        .flatMap(needLines)
+        .map((line) => `  ${visible(line)}`)
+        .join('\n'),
+      'From agents (to put one away: vis message processed N):': said
+        .map((each) => resourcePage(pageOf(each)))
+        .join('\n\n'),
+      'Waits for an agent:': waiting,
+    };
+    return (
+      Object.entries(parts)
+        .flatMap(([heading, part]) => (part ? `${heading}\n${part}` : []))
+        .join('\n\n') || 'The inbox is empty.'
+    );
+  };
+  return { value: () => pages, text };
+}
+
+export function seatsOf({ environment }: Controller): CommandOutput {
+  const seats = readSeats(environment.state);
+  return { value: () => seats.map(seatJson), text: () => seats.map(seatLine).join('\n') };
+}
+
+export function seatJson(seat: Seat): object {
+  const { id, agent, state, pid, held, decision, warning, launch, todo, usage } = seat;
+  return {
+    ...{
+      id,
+      agent,
+      state,
+      pid,
+      why: whyOf(seat),
+      last_printed: seat.lastPrinted,
+      decision,
+      held,
+      warning,
+    },
+    ...{ context_percent: seat.contextPercent, environment: launch.env, todo },
+    ...{ tokens: usage?.tokens ?? null, cost: usage?.cost ?? null },
+  };
+}
+
+function seatLine(seat: Seat): string {
+  return `${seat.id}  ${seat.state}  ${whyOf(seat)}`;
+}
+
+function whyOf({ why, warning, decision }: Seat): string {
+  return why ?? warning ?? decision;
+}

@@ -1,0 +1,47 @@
+import type { Checkout } from '../git/checkout';
+import type { Command } from './command';
+import { type CheckOptions, type CheckResult } from '../fork';
+import { baseOn } from '../git/trees';
+import type { WorktreeRequest, Worktrees } from '../worktrees/worktrees';
+
+/** A worktree that holds one tree and nothing of any fork, for a check or for commit hooks. */
+export interface CheckWorktree {
+  readonly checkout: Checkout;
+  readonly run: (command: Command) => Promise<CheckResult>;
+}
+
+interface TrialRequest extends Pick<WorktreeRequest, 'ofBranch' | 'recurring' | 'staged'> {
+  readonly tree: string;
+  readonly parent?: string;
+}
+
+/** Gives what `work` does, or the result of an install or set-up that failed. */
+export async function withCheckWorktree<T>(
+  worktrees: Worktrees,
+  checkout: Checkout,
+  { tree, parent, ...request }: TrialRequest,
+  options: CheckOptions,
+  work: (trial: CheckWorktree) => Promise<T>,
+): Promise<T | CheckResult> {
+  const base = await baseOn(checkout, tree, parent);
+  const trial = await worktrees.add(checkout, base, {
+    name: 'check',
+    history: parent,
+    ...request,
+    signal: options.signal,
+  });
+  let intact = false;
+  try {
+    const quietly = { ...options, onStart: undefined };
+    const installed = await worktrees.install(trial, quietly);
+    if (installed?.passed === false) return installed;
+    intact = true;
+    const setUp = await worktrees.setUp(trial, quietly);
+    if (setUp?.passed === false) return setUp;
+    const run = (command: Command): Promise<CheckResult> => worktrees.run(command, trial, options);
+    return await work({ checkout: trial.checkout, run });
+  } finally {
+    // Half of an install is no start for the next check.
+    await worktrees.remove(intact ? trial : { ...trial, reuse: undefined });
+  }
+}

@@ -1,0 +1,169 @@
+import { readdirSync } from 'node:fs';
+import { open } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { ifExists } from '../../system/errors';
+import { readText, writeText } from '../../system/files';
+import { git, gitFailure, type GitResult, tryGit } from '../../system/git';
+import { commitOf } from '../git/branches';
+import type { Checkout } from '../git/checkout';
+import { assertClear, type Destination, type LandingHooks, MOVED } from './destination';
+import type { DestinationResult, TargetState } from './destination';
+import type { LandOptions, Proposal, Refused } from '../fork';
+import type { Obstacle } from '../git/obstacle';
+import { publish, withoutStorage, withStorage } from '../storage/objects';
+import { differences, SUBMODULE, withoutRecord } from '../git/trees';
+import { commitAsUser, refusedBy } from './user-commit';
+import type { Worktrees } from '../worktrees/worktrees';
+
+/** Where git notes the branch that a rebase or a bisect will return to. */
+const RETURNS = ['rebase-merge/head-name', 'rebase-apply/head-name', 'BISECT_START'];
+
+/** Lands work as one commit on a branch, and touches no checkout. */
+export class BranchDestination implements Destination {
+  private readonly ref: string;
+
+  /** With `followed`, a checkout of the branch is no obstacle, and is moved along with it. */
+  constructor(
+    private readonly worktrees: Worktrees,
+    private readonly checkout: Checkout,
+    private readonly branch: string,
+    private readonly followed = false,
+  ) {
+    this.ref = `refs/heads/${branch}`;
+  }
+
+  async obstacle(): Promise<Obstacle | null> {
+    const { branch } = this;
+    const { commit, folder: checkedOut } = await this.tip();
+    if (!commit) {
+      const last = readText(this.lastTip) ?? 'HEAD';
+      // `git gc` may have taken its commits since.
+      if (!(await commitOf(withoutStorage(this.checkout), last))) {
+        await publish(withStorage(this.checkout), last, ['HEAD']);
+      }
+      const text = `The branch ${branch} is gone. To go on, run: git branch ${branch} ${last}`;
+      return { kind: 'deleted', branch, text };
+    }
+    const folder = (!this.followed && checkedOut) || this.returningFolder();
+    if (!folder) return null;
+    const text = `The branch ${branch} is in use in ${folder}. Switch to another there to go on.`;
+    return { kind: 'checked-out', branch, folder, text };
+  }
+
+  async read(): Promise<TargetState> {
+    const { commit, tree } = await this.tip();
+    if (!commit) await assertClear(this);
+    if (readText(this.lastTip) !== commit) writeText(this.lastTip, commit);
+    return { tree, position: commit, history: commit };
+  }
+
+  forFork(tree: string): Promise<string> {
+    return withoutRecord(this.checkout, tree);
+  }
+
+  async land(
+    proposal: Proposal,
+    ledger: LandingHooks,
+    options: LandOptions,
+  ): Promise<DestinationResult> {
+    const { onto: before, merged: after, changes } = proposal;
+    const { commit: parent } = await this.tip();
+    if (parent !== proposal.position) return MOVED;
+    const stopped = (await ledger.veto()) ?? (await this.submoduleEdit(proposal));
+    if (stopped) return stopped;
+    const made =
+      before === after
+        ? null
+        : await commitAsUser(
+            this.worktrees,
+            this.checkout,
+            { branch: this.branch, parent, tree: after },
+            options,
+          );
+    if (made !== null && typeof made !== 'string') return made;
+    // The hooks may have taken minutes.
+    const vetoed = made && (await ledger.veto());
+    if (vetoed) return vetoed;
+    const landed = { commit: made, before, after, changes };
+    await ledger.begin(landed);
+    options.signal?.throwIfAborted();
+    return (made && (await this.advance(parent, made, ledger))) || { status: 'landed', landed };
+  }
+
+  /** Gives what kept the branch from moving, if anything did. */
+  private async advance(
+    from: string,
+    to: string,
+    { receipt }: LandingHooks,
+  ): Promise<DestinationResult | null> {
+    await assertClear(this);
+    const now = await this.tip();
+    if (now.commit !== from) return MOVED;
+    await publish(this.checkout, to, [from]);
+    if (this.followed && now.folder) {
+      const args = ['merge', '--ff-only', '--no-autostash', '--no-overwrite-ignore', to];
+      const merged = await tryGit({ top: now.folder }, args);
+      return merged.code === 0 ? null : refusedBy(merged);
+    }
+    const swapped = await this.swap(from, to, receipt);
+    if (swapped.code === 0) {
+      writeText(this.lastTip, to);
+      return null;
+    }
+    if ((await this.tip()).commit !== from) return MOVED;
+    throw gitFailure('update-ref', swapped);
+  }
+
+  /** Git itself writes the receipt, and only once it has moved the branch. */
+  private async swap(from: string, to: string, receipt: string | undefined): Promise<GitResult> {
+    const file = receipt === undefined ? undefined : await open(receipt, 'a');
+    try {
+      const input = `update ${this.ref} ${to} ${from}\ncommit\n`;
+      const args = ['update-ref', '-m', 'vis: land', '--stdin'];
+      return await tryGit(withoutStorage(this.checkout), args, { input, stdout: file?.fd });
+    } finally {
+      await file?.close();
+    }
+  }
+
+  /** An edited submodule counts as plain files, which would take its place on the branch. */
+  private async submoduleEdit({ onto, merged, changes }: Proposal): Promise<Refused | null> {
+    if (changes.some(({ path }) => path.endsWith('.gitmodules'))) return null;
+    const edited = (await differences(this.checkout, onto, merged)).find(
+      ({ before, after }) => before?.mode === SUBMODULE && after?.mode !== SUBMODULE,
+    );
+    if (!edited) return null;
+    const output = `${edited.path} is a submodule, and changes in it cannot land on a branch of this repository. Take them back, or land the work in the files.`;
+    return { status: 'refused', cause: 'other', output };
+  }
+
+  /** All empty for a branch that is gone. */
+  private async tip(): Promise<{ commit: string; tree: string; folder: string }> {
+    const format = '--format=%(refname)%00%(objectname)%00%(tree)%00%(worktreepath)';
+    const [ref, ...fields] = (await git(this.checkout, ['for-each-ref', format, this.ref])).split(
+      '\0',
+    );
+    const [commit = '', tree = '', folder = ''] = ref === this.ref ? fields : [];
+    return { commit, tree, folder };
+  }
+
+  /** A checkout that has left the branch only for a rebase or a bisect. */
+  private returningFolder(): string | undefined {
+    const { commonDir } = this.checkout;
+    const linked = ifExists(() => readdirSync(join(commonDir, 'worktrees'))) ?? [];
+    const gitDir = [commonDir, ...linked.map((name) => join(commonDir, 'worktrees', name))].find(
+      (each) =>
+        RETURNS.some((file) => {
+          const name = readText(join(each, file))?.trim();
+          return name === this.ref || name === this.branch;
+        }),
+    );
+    return gitDir && dirname(readText(join(gitDir, 'gitdir'))?.trim() ?? gitDir);
+  }
+
+  /** Git forgets where a branch stood when it deletes it. */
+  private get lastTip(): string {
+    const { scratch } = this.worktrees.files(this.checkout);
+    return join(scratch, 'tips', encodeURIComponent(this.branch.slice(-60)));
+  }
+}

@@ -1,0 +1,62 @@
+import type { Landed, LandResult, LandOptions, Proposal, Refused } from '../fork';
+import { Blocked, type Obstacle } from '../git/obstacle';
+
+/** A target as it is at one moment. */
+export interface TargetState {
+  readonly tree: string;
+  /** Changes with its history, and not with an edit. */
+  readonly position: string;
+  /** For a branch, the commit at its tip. */
+  readonly history?: string;
+}
+
+/** How a landing is made to count once, wherever its process is killed. */
+export interface LandingHooks {
+  /** Asked as late as can be for a reason not to land after all. */
+  veto(): Promise<LandResult | null>;
+  /** Called with what is about to land, before the target changes. */
+  begin(landed: Landed): Promise<void>;
+  /** A file that gets content by the very step that makes the landing final. */
+  readonly receipt?: string;
+}
+
+/** What does the work of one kind of `Target`. */
+export interface Destination {
+  obstacle(): Promise<Obstacle | null>;
+  read(): Promise<TargetState>;
+  /** One of its trees as a fork holds it, which is without the record. */
+  forFork(tree: string): Promise<string>;
+  land(proposal: Proposal, ledger: LandingHooks, options: LandOptions): Promise<DestinationResult>;
+}
+
+/** A commit hook made another tree of the merged one, and nothing has landed. */
+export interface Rewritten {
+  readonly status: 'rewritten';
+  readonly tree: string;
+}
+
+export type DestinationResult = LandResult | Rewritten;
+
+export const REWRITING: Refused = {
+  status: 'refused',
+  cause: 'hook',
+  output: 'A commit hook changes the files each time it runs, so what it leaves is never checked.',
+};
+
+export const MOVED = { status: 'stale', because: 'target' } as const;
+
+/** Runs `work`, or throws `Blocked`: also where it fails over an obstacle that arose meanwhile. */
+export async function unblocked<T>(destination: Destination, work: () => Promise<T>): Promise<T> {
+  await assertClear(destination);
+  try {
+    return await work();
+  } catch (error) {
+    await assertClear(destination);
+    throw error;
+  }
+}
+
+export async function assertClear(destination: Destination): Promise<void> {
+  const obstacle = await destination.obstacle();
+  if (obstacle) throw new Blocked(obstacle);
+}

@@ -1,0 +1,142 @@
+import { existsSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { readText } from '../../system/files';
+import { allEnded, git, gitFailure, gitList, tryGit } from '../../system/git';
+import { systemProgram } from '../../system/programs';
+import type { Checkout } from '../git/checkout';
+import type { Rewritten } from './destination';
+import { isWithin, statOf } from '../worktrees/disk';
+import type { Refused } from '../fork';
+import { stage } from '../isolation/head';
+import { replaceFile } from '../isolation/own-repository';
+import { differences } from '../git/trees';
+import { withCheckWorktree, type CheckWorktree } from '../commands/check-worktree';
+import type { WorkingTree } from '../worktrees/working-tree';
+import type { Worktrees } from '../worktrees/worktrees';
+
+export type Hook = 'pre-commit' | 'prepare-commit-msg' | 'commit-msg';
+
+/** A commit that is yet to be made on `branch`. */
+export interface DraftCommit {
+  readonly branch: string;
+  readonly parent: string;
+  readonly tree: string;
+}
+
+interface HookRequest {
+  readonly hooks: readonly Hook[];
+  readonly message: string;
+  readonly signal?: AbortSignal;
+}
+
+type RunHook = (hook: Hook, ...args: string[]) => Promise<Refused | null>;
+
+/** One fixer's changes can give another something to fix. */
+const MAX_PASSES = 3;
+
+/** Runs those of `hooks` that the user has, on the branch with the work staged. Gives the message. */
+export async function runHooks(
+  worktrees: Worktrees,
+  checkout: Checkout,
+  draft: DraftCommit,
+  request: HookRequest,
+): Promise<string | Refused | Rewritten> {
+  const folder = await hooksFolder(checkout);
+  const hooks = request.hooks.filter((hook) => existsSync(join(folder, hook)));
+  const message = `${request.message.trim()}\n`;
+  if (hooks.length === 0) return message;
+  const { tree, parent, branch } = draft;
+  const result = await withCheckWorktree(
+    worktrees,
+    checkout,
+    { tree, parent, staged: { branch, on: parent }, ofBranch: true, recurring: true },
+    { signal: request.signal },
+    async (trial) => {
+      const run: RunHook = async (hook, ...args) =>
+        hooks.includes(hook) ? runHook(trial, folder, hook, args) : null;
+      const files = worktrees.files(trial.checkout);
+      const stopped = hooks.includes('pre-commit') ? await preCommit(files, draft, run) : null;
+      return stopped ?? messageAfterHooks(trial.checkout, message, run);
+    },
+  );
+  if (typeof result === 'string' || 'status' in result) return result;
+  return { status: 'refused', cause: 'other', output: result.output };
+}
+
+/**
+ * A relative `core.hooksPath` is taken from the user's own checkout: it may be ignored, as Husky's
+ * is, and a fork must not supply it.
+ */
+async function hooksFolder(checkout: Checkout): Promise<string> {
+  const found = await tryGit(checkout, ['rev-parse', '--git-path', 'hooks'], { asUser: true });
+  if (found.code !== 0) throw gitFailure('rev-parse', found);
+  return resolve(checkout.top, found.stdout.toString().replace(/\n$/, ''));
+}
+
+async function runHook(
+  { run }: CheckWorktree,
+  folder: string,
+  hook: Hook,
+  given: string[],
+): Promise<Refused | null> {
+  const args = ['-c', `core.hooksPath=${folder}`, 'hook', 'run', '--ignore-missing', hook, '--'];
+  const { passed, output } = await run([systemProgram('git'), ...args, ...given]);
+  const cause = hook === 'pre-commit' ? 'hook' : 'message';
+  return passed
+    ? null
+    : { status: 'refused', cause, output: `The ${hook} hook failed.\n${output}` };
+}
+
+/** A hook that fixes files and then fails is run again with its fixes staged, as a person would. */
+async function preCommit(
+  files: WorkingTree,
+  draft: DraftCommit,
+  run: RunHook,
+): Promise<Refused | Rewritten | null> {
+  let { tree } = draft;
+  for (let pass = 1; ; pass++) {
+    const before = await files.locked(() => files.snapshot());
+    const refused = await run('pre-commit');
+    const fixed = await files.locked(() => withFixes(files, { ...draft, tree }, before));
+    if (!refused) return fixed === draft.tree ? null : { status: 'rewritten', tree: fixed };
+    if (fixed === tree || pass === MAX_PASSES) return refused;
+    await files.locked(() => stage(files, fixed));
+    tree = fixed;
+  }
+}
+
+/** `tree` with what a hook has staged or unstaged, or has changed in the files of the commit. */
+async function withFixes(
+  files: WorkingTree,
+  { tree, parent }: DraftCommit,
+  before: string,
+): Promise<string> {
+  const { checkout } = files;
+  const [edits, reverts, listed] = await allEnded([
+    files.snapshot().then((after) => differences(checkout, before, after)),
+    differences(checkout, tree, parent),
+    gitList(checkout, ['diff-index', '-z', '--cached', '--name-only', parent]),
+  ]);
+  const [staged, brought] = [new Set(listed), new Set(checkout.brought)];
+  const fixes = [
+    ...reverts.filter(({ path }) => !staged.has(path)),
+    ...edits.filter(({ path, before }) => staged.has(path) && (before || !isWithin(path, brought))),
+  ];
+  return fixes.length > 0 ? files.treeWith(tree, fixes) : tree;
+}
+
+async function messageAfterHooks(
+  checkout: Checkout,
+  message: string,
+  run: RunHook,
+): Promise<string | Refused> {
+  const file = join(checkout.ownGitDir ?? checkout.gitDir, 'COMMIT_EDITMSG');
+  replaceFile(file, message);
+  const refused =
+    (await run('prepare-commit-msg', file, 'message')) ?? (await run('commit-msg', file));
+  if (refused) return refused;
+  const left =
+    (await statOf(file))?.isFile() && (await git(checkout, ['stripspace'], readText(file)));
+  if (left) return `${left}\n`;
+  return { status: 'refused', cause: 'message', output: 'A hook left the message empty.' };
+}

@@ -1,0 +1,115 @@
+import { randomUUID } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { cp, mkdir, rename, utimes } from 'node:fs/promises';
+import { join, resolve } from 'node:path';
+import { hasCode } from '../../system/errors';
+import { git, gitEach } from '../../system/git';
+import { type Checkout, indexOf } from '../git/checkout';
+import { entriesOf, makeAccessible, removeAll, statOf } from './disk';
+import { listFiles } from '../git/listing';
+
+const MAX_SPARES = 8;
+
+/** How a worktree's files may be used again. */
+export interface Reuse {
+  /** Only a worktree with the same key takes them. */
+  readonly key: string;
+  /** Ignored paths that stay, from the top. All else that git does not track goes. */
+  readonly keeps: readonly string[];
+  /** Its files were all just written, and so are as young as its index. */
+  readonly young?: boolean;
+}
+
+/**
+ * The files of worktrees that have ended. A later one starts from them, and so writes only the files
+ * that differ. Each goes with the index of its checkout, by which git knows what was touched since.
+ */
+export class Spares {
+  constructor(private readonly folder: string) {}
+
+  /** Moves a spare into the empty `checkout`, and says whether there was one. */
+  async take(checkout: Checkout, { key }: Reuse): Promise<boolean> {
+    for (const { name } of await entriesOf(this.folder)) {
+      const spare = name.startsWith(`${key}.`) ? await this.claim(name) : undefined;
+      if (!spare) continue;
+      await moveContents(join(spare, 'files'), checkout.top);
+      await copyIndex(join(spare, 'index'), indexOf(checkout));
+      await removeAll(spare);
+      return true;
+    }
+    return false;
+  }
+
+  /** `index` is the one that `checkout` was filled with: its own is whatever a child made of it. */
+  async put(checkout: Checkout, index: string, { key, keeps, young }: Reuse): Promise<void> {
+    // A submodule's files are not in the index.
+    if (!existsSync(index) || existsSync(join(checkout.top, '.gitmodules'))) return;
+    await this.makeRoom();
+    await makeAccessible(checkout.top, { but: keeps.map((path) => resolve(checkout.top, path)) });
+    if (young) await vouchFor({ ...checkout, index });
+    const kept = keeps.map((path) => `--exclude=/${path.replace(/[*?[\\]/g, '\\$&')}`);
+    await git({ ...checkout, index }, ['clean', '--quiet', '-ffdx', ...kept]);
+    const draft = join(this.folder, randomUUID());
+    await mkdir(join(draft, 'files'), { recursive: true, mode: 0o700 });
+    await moveContents(checkout.top, join(draft, 'files'));
+    await rename(index, join(draft, 'index'));
+    await rename(draft, join(this.folder, `${key}.${randomUUID()}`));
+  }
+
+  async clear(): Promise<void> {
+    for (const { name } of await entriesOf(this.folder)) {
+      const spare = await this.claim(name);
+      if (spare) await removeAll(spare);
+    }
+  }
+
+  /** The oldest goes, as its key may never be asked for again. */
+  private async makeRoom(): Promise<void> {
+    const spares = [];
+    for (const { name } of await entriesOf(this.folder)) {
+      const stats = name.includes('.') ? await statOf(join(this.folder, name)) : undefined;
+      if (stats) spares.push({ name, made: stats.mtimeMs });
+    }
+    for (const { name } of spares.sort((a, b) => b.made - a.made).slice(MAX_SPARES - 1)) {
+      const spare = await this.claim(name);
+      if (spare) await removeAll(spare);
+    }
+  }
+
+  /** By renaming it, so that only one gets it. */
+  private async claim(name: string): Promise<string | undefined> {
+    const claimed = join(this.folder, randomUUID());
+    try {
+      await rename(join(this.folder, name), claimed);
+      return claimed;
+    } catch (error) {
+      if (hasCode(error, 'ENOENT')) return undefined;
+      throw error;
+    }
+  }
+}
+
+/**
+ * Spares git reading every file again: the index loses those that were touched since the checkout,
+ * by the file system's finer clock, and is then dated after the rest.
+ */
+async function vouchFor(place: Checkout & { index: string }): Promise<void> {
+  const [checkedAt, ahead] = [new Date(), new Date(Date.now() + 60_000)];
+  await utimes(place.index, ahead, ahead);
+  const { modified, unwatched } = await listFiles(place, place.filledAt ?? 0);
+  const touched = [...modified, ...unwatched];
+  await gitEach(place, ['update-index', '--force-remove', '-z', '--stdin'], touched);
+  await utimes(place.index, checkedAt, checkedAt);
+}
+
+/** Git reads every file that is as young as its index, so the copy keeps its age. */
+export function copyIndex(from: string, to: string): Promise<void> {
+  return cp(from, to, { preserveTimestamps: true });
+}
+
+/** Not the folder itself, in which a process of the last child may still be working. */
+async function moveContents(from: string, to: string): Promise<void> {
+  for (const { name } of await entriesOf(from)) {
+    if (name !== '.git') await rename(join(from, name), join(to, name));
+  }
+}

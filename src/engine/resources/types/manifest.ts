@@ -1,0 +1,117 @@
+import { isOpen, type Actor, type Summary } from '../../record/resource';
+import type { ResourceType, SharedAction, TypeAction } from './type';
+
+/** What a caller needs in order to offer an action. */
+export interface Action {
+  /** The shared name, or the type's own word where the action is the type's alone. */
+  readonly name: string;
+  /** What this type calls it. */
+  readonly word: string;
+  readonly help: string;
+  /** What its text is, if it takes any. */
+  readonly text: { readonly means: string; readonly required: boolean } | null;
+  /** Whether it acts on one existing resource. */
+  readonly targeted: boolean;
+  /** The only actor that may ask for it, if there is one. */
+  readonly by: Actor | null;
+}
+
+/** Everything from which the command, the trees and the webviews are generated. */
+export interface Manifest {
+  /** In priority order. */
+  readonly types: readonly (ResourceType & { readonly actions: readonly Action[] })[];
+  readonly actions: readonly SharedAction[];
+  readonly priority: readonly string[];
+}
+
+type Shared = Pick<Action, 'help'> & Partial<Action>;
+
+const required = (means: string): Action['text'] => ({ means, required: true });
+const optional = (means: string): Action['text'] => ({ means, required: false });
+
+const SHARED: Readonly<Record<SharedAction, Shared>> = {
+  create: { help: 'Make a new one', text: required('title'), targeted: false },
+  list: { help: 'List the open ones', targeted: false },
+  show: { help: 'Show it whole, with its comments' },
+  update: { help: 'Change its title, brief or fields', text: optional('title') },
+  complete: { help: 'Close it', text: optional('outcome') },
+  reopen: { help: 'Open it again' },
+  comment: { help: 'Comment on it', text: required('comment') },
+  react: { help: 'Put an emoji on it', text: required('emoji') },
+  reference: { help: 'Link it to another resource', text: required('type/n') },
+  unreference: { help: 'Remove such a link', text: required('type/n') },
+  delete: { help: 'Hide it; it can be restored' },
+  restore: { help: 'Bring it back' },
+  'force-delete': { help: 'Remove its file for good, and delete its comments', by: 'user' },
+};
+
+export const SHARED_ACTIONS = Object.keys(SHARED) as SharedAction[];
+
+export function manifestOf(types: readonly ResourceType[]): Manifest {
+  return {
+    types: types.map((type) => ({ ...type, actions: actionsOf(type) })),
+    actions: SHARED_ACTIONS,
+    priority: types.map((type) => type.name),
+  };
+}
+
+/** All of a type's actions, its own first. */
+export function actionsOf(type: ResourceType): Action[] {
+  const plain = { text: null, targeted: true, by: null };
+  const words = Object.entries(type.words).map(([name, { help, by = null, text }]) => {
+    return { ...plain, name, word: name, help, by, text: text ? required('text') : null };
+  });
+  const queries = Object.entries(type.queries).map(([name, help]) => {
+    return { ...plain, name, word: name, help, targeted: false };
+  });
+  const shared = SHARED_ACTIONS.map((name) => ({
+    ...plain,
+    ...SHARED[name],
+    ...(type.userOnly.includes(name) && { by: 'user' as const }),
+    // An ending that only the user may give is an answer, and so needs its words.
+    ...(type.userOnly.includes(name) && name === 'complete' && { text: required('answer') }),
+    name,
+    word: type.names[name] ?? name,
+  }));
+  return [...words, ...queries, ...shared];
+}
+
+/** The action that `word` means, be it the shared word or the type's own. */
+export function findAction(type: ResourceType, word: string): Action | undefined {
+  const name = Object.hasOwn(type.aliases, word) ? type.aliases[word] : word;
+  return actionsOf(type).find((action) => action.word === name || action.name === name);
+}
+
+/** The changes that fit a resource as it now stands. `vouched`: the user approved this very text. */
+export function actionsFor(type: ResourceType, resource: Summary, vouched = false): Action[] {
+  return actionsOf(type).filter(({ name, targeted }) => {
+    if (!targeted || name === 'show' || whyNot(type, name, resource) !== null) return false;
+    if (name === 'force-delete') return resource.deleted !== null;
+    if (name === 'unreference') return resource.refs.length > 0;
+    return !(vouched && type.words[name]?.vouches);
+  });
+}
+
+/** Why an action does not fit a resource, as the end of "todo 4 is …", or `null` if it does. */
+export function whyNot(type: ResourceType, action: string, resource: Summary): string | null {
+  if (action === 'force-delete') return null;
+  if (action === 'restore') return resource.deleted === null ? 'not deleted' : null;
+  if (resource.deleted !== null) return 'deleted';
+  if (action === 'reopen') return resource.completed === null ? 'open already' : null;
+  const word = type.words[action];
+  // A reply may follow another, though the first closed what they answer.
+  const needsOpen = action === 'complete' || (word && !(word.completes && word.text));
+  if (needsOpen && !isOpen(resource)) return 'closed';
+  return word ? unmetCondition(word, resource) : null;
+}
+
+function unmetCondition({ when = {} }: TypeAction, { data }: Summary): string | null {
+  for (const [field, allowed] of Object.entries(when)) {
+    const value = data[field] ?? null;
+    if (allowed.includes(value) || (value !== null && allowed.includes('*'))) continue;
+    if (value === null) return `not ${field}`;
+    const shown = typeof value === 'string' ? value : JSON.stringify(value);
+    return allowed.includes(null) ? `${field} (${shown})` : shown;
+  }
+  return null;
+}

@@ -1,0 +1,64 @@
+import { existsSync } from 'node:fs';
+import * as vscode from 'vscode';
+import { checkMove, type Engine, isInside, moveTodo, Refusal } from '../../engine';
+import { changeField, input, perform } from '../actions/perform';
+import { carryOut } from '../actions/triage';
+import type { Host } from '../host';
+import { applyChoice } from '../needs/apply-choice';
+import { resourceAt, showFile, uriOf } from '../files';
+import { keepTextOnError } from '../unsent-text';
+import type { PageRequest } from './page-requests';
+
+/** Does what a page asks of the record or the editor. */
+export async function handleRequest(
+  host: Host,
+  engine: Engine,
+  ask: Exclude<
+    PageRequest,
+    { ask: 'ready' | 'inspect' | 'in-view' | 'filter' | 'start-run' | 'trust-settings' }
+  >,
+): Promise<unknown> {
+  const { root } = engine;
+  const { drafts } = host;
+  switch (ask.ask) {
+    case 'settle':
+      return applyChoice(host, engine, ask);
+    case 'dismiss-run':
+      return host.runs.dismiss(ask.run);
+    case 'triage':
+      return carryOut(host, engine, ask.refs, ask.change);
+    case 'request': {
+      const { ask: _, ...request } = ask;
+      return engine.controller.run(request);
+    }
+    case 'add-pending':
+      return drafts.add(engine, ask.text, ask.place);
+    case 'drop-pending':
+      return drafts.remove([ask.id]);
+    case 'field':
+      return changeField(engine, ask.ref, ask.name);
+    case 'perform':
+      return perform(engine, ask.ref, ask.action, ask.seen);
+    case 'move': {
+      if (ask.lane !== 'held') return moveTodo(engine.controller, ask, '');
+      await checkMove(engine.controller, ask);
+      const why = await input({ title: 'What holds it?' });
+      if (why === undefined) return undefined;
+      return keepTextOnError(why, moveTodo(engine.controller, ask, why.trim() || 'On hold'));
+    }
+    case 'command': {
+      const { ask: _, command, seat: id, ...given } = ask;
+      return vscode.commands.executeCommand(`vis.${command}`, { root, id, ...given });
+    }
+    case 'file': {
+      const uri = uriOf(engine, ask.path);
+      if (!isInside(root, uri.fsPath) || !existsSync(uri.fsPath)) {
+        throw new Refusal(`There is no file ${ask.path} in the workspace.`);
+      }
+      const ref = ask.line === undefined && resourceAt(engine, uri)?.ref;
+      return ref
+        ? vscode.commands.executeCommand('vis.open', { root, ref })
+        : showFile(uri, ask.line);
+    }
+  }
+}

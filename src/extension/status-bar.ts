@@ -1,0 +1,137 @@
+import * as vscode from 'vscode';
+import { costText, inEditorWords, titled } from '../engine';
+import { setContext, type Host } from './host';
+import { allRuns, type FolderRun } from './runs/pick-run';
+import {
+  describeSeat,
+  folderSeat,
+  runningSeats,
+  STATE_ICONS,
+  type FolderSeat,
+} from './seats/names';
+
+const PRIORITY = 20;
+/** More of the user's own seats than this share one item. Those of a run are in the run's. */
+const NAMED_SEATS = 2;
+
+type Look = Pick<vscode.StatusBarItem, 'text' | 'tooltip' | 'command'>;
+
+/** What needs the user, the runs, the seats and auto. Only the first is ever coloured. */
+export function registerStatusBar(host: Host): void {
+  const { folders, needs } = host;
+  const item = (id: string, name: string, priority: number): vscode.StatusBarItem => {
+    const made = vscode.window.createStatusBarItem(id, vscode.StatusBarAlignment.Left, priority);
+    return Object.assign(host.own(made), { name });
+  };
+  const needed = item('needs', 'Vis: Needs You', PRIORITY + 2);
+  const run = item('run', 'Vis: Run', PRIORITY + 1);
+  const seatItems = [
+    item('seat', 'Vis: Agent', PRIORITY),
+    item('seat2', 'Vis: Agent 2', PRIORITY - 0.5),
+  ];
+  const auto = item('auto', 'Vis: Auto', PRIORITY - 1);
+  needed.backgroundColor = new vscode.ThemeColor('statusBarItem.warningBackground');
+  let last: FolderSeat | undefined;
+
+  needs.onChange(() => {
+    const { all } = needs;
+    const lines = all
+      .slice(0, 10)
+      .map(({ card }) => [card.who, card.title].filter(Boolean).join(': '));
+    const text = `$(bell-dot) ${all.length} ${all.length === 1 ? 'needs' : 'need'} you`;
+    dress(needed, all.length > 0 && { text, tooltip: lines.join('\n'), command: 'vis.showInbox' });
+  });
+
+  folders.onAnything(() => {
+    const [all, runs] = [runningSeats(folders), allRuns(folders)];
+    const seats = all.filter(({ seat }) => seat.todo === null);
+    last = seats.at(-1) ?? (last && stopped(last));
+    const looks = seats.length > NAMED_SEATS ? [sharedLook(seats)] : seats.map(lookOf);
+    if (looks.length === 0 && folders.all.length > 0) looks.push(vacantLook(last));
+    for (const [at, each] of seatItems.entries()) dress(each, looks[at] ?? false);
+    dress(
+      run,
+      runs.length > 0 &&
+        runLook(
+          runs,
+          all.filter(({ seat }) => seat.todo !== null),
+        ),
+    );
+
+    const on = folders.all.some((engine) => engine.auto);
+    setContext('vis.auto', on);
+    setContext('vis.running', runs.length > 0);
+    dress(
+      auto,
+      (on || seats.length > 0) && {
+        text: on ? '$(play-circle) Auto: on' : 'Auto: off',
+        tooltip: 'With auto on, an idle agent is handed the next ready to-do. Click to switch.',
+        command: on ? 'vis.autoOff' : 'vis.autoOn',
+      },
+    );
+  });
+}
+
+/** VS Code drops an item's command when it is set again, and a click in that instant finds none. */
+function dress(item: vscode.StatusBarItem, look: Look | false): void {
+  if (!look) return item.hide();
+  const { command, ...rest } = look;
+  if (JSON.stringify(command) !== JSON.stringify(item.command)) item.command = command;
+  Object.assign(item, rest).show();
+}
+
+function lookOf(each: FolderSeat): Look {
+  const { root, id, name, seat } = each;
+  const { brief, more } = describeSeat(each);
+  const note = seat.held
+    ? ' $(mail) held'
+    : seat.halt?.kind === 'paused'
+      ? ' $(debug-pause) paused'
+      : '';
+  return {
+    text: `$(${STATE_ICONS[seat.state]}) ${name}: ${seat.state}${note}`,
+    tooltip: [`${name}: ${brief}`, ...more].join('\n'),
+    command: { title: 'Show', command: 'vis.showSeat', arguments: [{ root, id }] },
+  };
+}
+
+function atWork(seats: FolderSeat[]): string {
+  const { length } = seats.filter(({ seat }) => seat.state === 'working');
+  return length > 0 ? ` · ${length} working` : '';
+}
+
+function listed(seats: FolderSeat[]): string[] {
+  return seats.map((each) => `${each.name}: ${describeSeat(each).brief}`);
+}
+
+function sharedLook(seats: FolderSeat[]): Look {
+  const text = `$(hubot) ${seats.length} agents${atWork(seats)}`;
+  return { text, tooltip: listed(seats).join('\n'), command: 'vis.showSeat' };
+}
+
+function runLook(placedRuns: FolderRun[], seats: FolderSeat[]): Look {
+  const runs = placedRuns.map(({ run }) => run);
+  const sum = (key: 'done' | 'total'): number => runs.reduce((all, run) => all + run[key], 0);
+  const name = runs.length === 1 && runs[0] ? titled(runs[0].label) : `${runs.length} runs`;
+  const lines = runs.map((run) =>
+    [run.title, run.why && inEditorWords(run.why), costText(run)].filter(Boolean).join(' · '),
+  );
+  return {
+    text: `$(run-all) ${name}: ${sum('done')}/${sum('total')}${atWork(seats)}`,
+    tooltip: [...lines, ...listed(seats)].join('\n'),
+    command: 'vis.showRun',
+  };
+}
+
+function vacantLook(last: FolderSeat | undefined): Look {
+  return {
+    text: last ? `$(${STATE_ICONS.stopped}) ${last.name}: stopped` : '$(eye) Vis',
+    tooltip: [last?.seat.why, 'Start an agent'].filter(Boolean).join('\n'),
+    command: 'vis.start',
+  };
+}
+
+function stopped({ engine, id }: FolderSeat): FolderSeat | undefined {
+  const seat = engine.seats().find((each) => each.id === id);
+  return seat && folderSeat(engine, seat);
+}
