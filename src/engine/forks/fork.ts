@@ -24,7 +24,12 @@ export interface ForkSettings {
 /** Starts a shell line, or a program with its arguments, confined to the fork that `cwd` is in. */
 export type Confine = (
   command: string | readonly string[],
-  options: { readonly cwd: string; readonly env: Variables },
+  options: {
+    readonly cwd: string;
+    readonly env: Variables;
+    /** No agent's program ever runs in this fork, as in that of a check. */
+    readonly agentless?: boolean;
+  },
 ) => Promise<Tethered>;
 
 export interface ForksOptions {

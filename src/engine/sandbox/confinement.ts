@@ -16,8 +16,8 @@ export async function checkConfinement(
   variables: Variables,
 ): Promise<Confine | undefined> {
   if ((await whyNoSandbox(variables)) !== null) return undefined;
-  return async (command, { cwd, env }) => {
-    const policy = await sandboxPolicy({ root, cwd, home, variables });
+  return async (command, { cwd, env, agentless }) => {
+    const policy = await sandboxPolicy({ root, cwd, home, variables, agentless });
     const words = typeof command === 'string' ? ['/bin/sh', '-c', command] : command;
     const line = words.map((word) => `'${word.replaceAll("'", String.raw`'\''`)}'`).join(' ');
     return startSandboxed(installation, policy, { command: line, cwd, env });

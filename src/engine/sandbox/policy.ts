@@ -40,6 +40,8 @@ export interface SandboxRequest {
   readonly variables: Variables;
   /** More folders to write in, such as the record. */
   readonly writable?: readonly string[];
+  /** Nothing outside the sandbox runs git in this fork, so its git config and hooks may change. */
+  readonly agentless?: boolean;
 }
 
 const answers = new Map<string, { at: number; access: Promise<PackageAccess> }>();
@@ -69,7 +71,7 @@ export async function sandboxPolicy(place: SandboxRequest): Promise<SandboxPolic
     readOnly: existing([
       ...guarded.filter((path) => writable.some((folder) => isInside(folder, path))),
       // An agent's own program runs git in the fork, outside the sandbox.
-      ...(gitDir ? [join(gitDir, 'config'), join(gitDir, 'hooks')] : []),
+      ...(gitDir && !place.agentless ? [join(gitDir, 'config'), join(gitDir, 'hooks')] : []),
       // Claude Code would open the repository of a linked worktree by itself.
       ...(repository ? [resolve(root, repository.trim())] : []),
     ]),

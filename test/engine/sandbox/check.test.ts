@@ -89,6 +89,26 @@ test('a commit hook can stage its fixes, and is confined too', async () => {
   expect(existsSync(join(profile, 'made'))).toBe(false);
 });
 
+test('a prepare script can configure git and install hooks, in the fork of a check alone', async () => {
+  const prepare =
+    'git config --local core.hooksPath .githooks && touch "$(git rev-parse --git-dir)/hooks/made"';
+  const { root, check } = await project({
+    'package.json': JSON.stringify({ scripts: { prepare } }),
+  });
+  const config = readFileSync(join(root, '.git/config'), 'utf8');
+  expect(await check('npm install --offline')).toMatchObject({ passed: true });
+  expect(readFileSync(join(root, '.git/config'), 'utf8')).toBe(config);
+  expect(existsSync(join(root, '.git/hooks/made'))).toBe(false);
+  expect((await check('git config core.hooksPath')).output).toBe('(exit 1)');
+});
+
+test('set-up cannot configure git in an agent’s fork, where the agent’s program would obey it', async () => {
+  const { forks } = await project({}, { setup: 'git config core.pager planted' });
+  await expect(forks.create({ name: 'todo', target: FILES, durable: true })).rejects.toThrow(
+    /could not write config file/,
+  );
+});
+
 test('a machine with no sandbox gives no confinement', async () => {
   const variables = { PATH: scratch() };
   expect(await checkConfinement(scratch(), scratch(), installation, variables)).toBeUndefined();

@@ -5,7 +5,7 @@ import { pathName } from '../../system/programs';
 import { workspaceOf } from '../git/checkout';
 import { type Command, runCommand } from './command';
 import { ENVIRONMENT_BIN, ENVIRONMENTS, type Install, installsFor } from '../dependencies/install';
-import type { CheckOptions, CheckResult, ForkSettings } from '../fork';
+import type { CheckOptions, CheckResult, Confine, ForkSettings } from '../fork';
 import { portVariables } from '../worktrees/ports';
 import type { Worktree } from '../worktrees/registry';
 
@@ -18,7 +18,11 @@ export function runInFork(
   folder = workspaceOf(worktree.checkout),
 ): Promise<CheckResult> {
   const env = environmentOf(worktree, settings.env ?? process.env);
-  return runCommand(command, folder, { ...settings, env }, options);
+  const agentless = worktree.keptFor === null;
+  const { confine: start } = settings;
+  const confine: Confine | undefined =
+    start && ((line, place) => start(line, { ...place, agentless }));
+  return runCommand(command, folder, { ...settings, env, confine }, options);
 }
 
 /** Installs what the fork's manifests need and the user's do not. `null` if that is nothing. */
