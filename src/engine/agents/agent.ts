@@ -18,6 +18,8 @@ export interface AgentStatus {
   readonly state: SeatState;
   /** What it waits for, or why it failed or stopped, in words for the user. */
   readonly why: string | null;
+  /** While `waiting`: what the dialog asks, if it is one that Vis knows. */
+  readonly dialog?: string;
   /** While `failed`: a `passing` error may be retried, and nothing is sent after a `limit`. */
   readonly failure: 'passing' | 'limit' | 'lasting' | null;
   /** When a usage limit ends, in epoch milliseconds, if the vendor says. */

@@ -126,7 +126,7 @@ test('a first-run dialog is the user’s to answer', async () => {
   await rig.send('2 yes');
   const seat = await rig.start('claude');
   await seat.until(() => seat.now().held === 'a dialog is open');
-  expect(seat.screen()).toMatch(/trust/i);
+  await seat.until(() => rig.engine.needsYou()[0]?.text.endsWith('whether you trust this folder'));
   await seat.answer('\r');
   await seat.until(() => seat.now().vacated);
   expect(seat.now().why).toBe('exited with code 1');
@@ -136,7 +136,7 @@ test('a first-run dialog is the user’s to answer', async () => {
 test('Codex reviews the hooks once, and Vis says so if that was skipped', async () => {
   const rig = await setup();
   const skipped = rig.seat((await rig.engine.ask('startSeat', { agent: rig.agent('codex') })).id);
-  await skipped.shows('Hooks need review');
+  await skipped.until(() => rig.engine.needsYou()[0]?.text.includes("once to trust Vis's hooks"));
   await skipped.answer('3\r');
   await skipped.is('idle');
   await rig.send('needs a hook');

@@ -95,6 +95,11 @@ export const claude: Vendor = {
 
   unreportedError: () => null,
 
+  describeDialog: (lastPrinted) =>
+    /trust this folder/i.test(lastPrinted)
+      ? 'Claude asks whether you trust this folder'
+      : undefined,
+
   // From the transcript, since a status line of Vis's own would replace the user's.
   contextPercent({ transcript, window = DEFAULT_WINDOW }) {
     const tail = transcript ? readFrom(transcript, -TRANSCRIPT_TAIL_BYTES).toString() : '';

@@ -76,6 +76,14 @@ export const codex: Vendor = {
     return error ? (error.message ?? 'an error ended the turn') : null;
   },
 
+  describeDialog(lastPrinted) {
+    if (lastPrinted.includes('Hooks need review'))
+      return "Codex asks you once to trust Vis's hooks, which bring it its work";
+    return /trust this folder/i.test(lastPrinted)
+      ? 'Codex asks whether you trust this folder'
+      : undefined;
+  },
+
   exitAdvice: (lastPrinted) =>
     lastPrinted.includes('--add-dir')
       ? 'Codex may not write in this repository. Start it there once and trust the folder, or take "--sandbox read-only" from its settings'

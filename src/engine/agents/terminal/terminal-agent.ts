@@ -80,6 +80,7 @@ export class TerminalAgent implements Agent {
     return {
       state,
       why: failed ? oneLine(failed.error, 200) : this.why(state),
+      dialog: state === 'waiting' ? this.vendor.describeDialog(lastPrinted) : undefined,
       failure,
       limitEnds: failed && failure === 'limit' ? limitEndOf(failed.error, failed.at) : null,
       warning: this.hooksAreSilent() ? `hooks are not running. ${this.vendor.hooksAdvice}` : null,

@@ -66,6 +66,8 @@ export interface Vendor {
   unreportedError(last: HookReport): string | null;
   /** What the user can do about its having exited with these last words, if Vis knows. */
   exitAdvice?(lastPrinted: string): string | undefined;
+  /** What the dialog on this screen asks, if it is one that a new user meets at the start. */
+  describeDialog(lastPrinted: string): string | undefined;
   contextPercent(last: HookReport): number | null;
 }
 

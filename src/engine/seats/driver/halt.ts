@@ -24,9 +24,11 @@ export interface HaltFacts {
 }
 
 export function haltOf({ status, decision, paused, unwatched }: HaltFacts): Halt | null {
-  const { state, why, warning, failure } = status;
+  const { state, why, dialog, warning, failure } = status;
   if (state === 'stopped') return null;
-  if (state === 'waiting') return { kind: 'dialog', text: 'is waiting for you in a dialog' };
+  if (state === 'waiting') {
+    return { kind: 'dialog', text: `is waiting for you in a dialog${dialog ? `: ${dialog}` : ''}` };
+  }
   if (warning !== null) return { kind: 'warning', text: `needs mending: ${warning}` };
   if (failure === 'limit')
     return {
