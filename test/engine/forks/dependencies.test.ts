@@ -42,6 +42,14 @@ test('dependencies and instructions are brought with no configuration, and secre
   expect(await forks.notes()).toEqual([expect.stringContaining('node_modules (2 places)')]);
 });
 
+test('a Python environment is brought even if nothing ignores it, and does not land', async () => {
+  const made = repository({ 'a.txt': 'a' });
+  writeFiles(made.root, empty(['.venv/pyvenv.cfg', 'notes/draft.txt']));
+  const fork = await (await onBranch(made)).job({ 'a.txt': 'b' });
+  expect(among(fork.folder, ['.venv/pyvenv.cfg', 'notes/draft.txt'])).toEqual(['.venv/pyvenv.cfg']);
+  expect(await land(fork)).toEqual({ status: 'landed', files: ['a.txt'] });
+});
+
 test('globs and .worktreeinclude name more, and an entry that matches nothing is reported', async () => {
   const { root, forks, child } = repository(
     { '.gitignore': '.env\n*.pem\ndata\nnode_modules\n', '.worktreeinclude': '*.pem\n' },

@@ -58,13 +58,16 @@ export interface Brought {
 /** Dependencies and agent instructions that git ignores, and whatever the user has named. */
 export async function findBrought(from: Checkout, bring: readonly string[]): Promise<Brought> {
   const entries = bring.filter((entry) => !entry.startsWith('!'));
-  const [ignored, named] = await allEnded([
+  const [ignored, unignored, named] = await allEnded([
     untracked(from, ['--ignored', '--exclude-standard']),
+    untracked(from, ['--exclude-standard']),
     allEnded(entries.map((entry) => matchesOf(from, entry))),
   ]);
   const builds = ignored.filter((path) => isPackageBuild(from.top, path));
   const found = [
     ...ignored.flatMap((path) => knownAt(from.top, path)),
+    // Before Python 3.13, a new environment does not ignore itself.
+    ...unignored.filter((path) => isEnvironment(join(from.top, path))),
     ...builds,
     ...named.flat(),
     ...(await includedBy(from, ignored)),
