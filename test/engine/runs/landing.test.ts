@@ -43,6 +43,7 @@ test('a plan lands in its order, and a run’s to-dos go to no other seat', asyn
   expect(ordinary.heard.join()).not.toContain('vis todo done');
   expect(rig.status()).toBe('?? 1.txt\n?? 2.txt\n?? 3.txt\n?? 4.txt');
   expect([rig.show('plan/1').data.status, rig.show('todo/1').outcome]).toEqual(['done', 'did 1']);
+  expect(rig.show('report/1').brief).toContain('| To-do | Result | Agent | Change | Check |');
   expect(rig.show('report/1').brief).toMatch(
     /todo 1: Step 1 \| landed, sent back once \| fake \| 1 file, \+1 −0 \| passed/,
   );

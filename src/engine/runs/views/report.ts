@@ -107,7 +107,7 @@ function table({ jobs }: RunView): string {
       cost === null ? (time ? 'unknown' : '') : dollars(cost),
     ];
   });
-  const heads = ['To-do', 'LandedChange', 'Agent', 'Change', 'Check', 'Time', 'Cost'];
+  const heads = ['To-do', 'Result', 'Agent', 'Change', 'Check', 'Time', 'Cost'];
   const line = (cells: string[]): string =>
     `| ${cells.map((cell) => cell.replaceAll('|', '\\|')).join(' | ')} |`;
   return [heads, heads.map(() => '---'), ...rows].map(line).join('\n');
