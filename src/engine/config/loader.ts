@@ -59,9 +59,10 @@ export class ConfigLoader {
         ),
     );
     const models = [...repository.models, ...user.models];
+    const tests = [...user.tests, ...repository.tests];
     const database = user.database && this.expand(user.database);
     const team = this.teamSettings(this.user, this.repository);
-    return { config: { ...user, ...team, models, policy, database }, problems };
+    return { config: { ...user, ...team, models, tests, policy, database }, problems };
   }
 
   /** Key by key: the user's value, or else the repository's if it is trusted, or else the default. */

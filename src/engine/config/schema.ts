@@ -101,6 +101,8 @@ const runs = keys({
   silent_minutes: z.number().positive().max(1440).default(30),
   /** How many to-dos agents may add to a run before the user is asked. */
   max_added: z.int().nonnegative().default(5),
+  /** How long the check may run. Unset, that follows from how long it takes on the base. */
+  check_minutes: z.number().positive().max(1440).optional(),
 });
 
 /** Its seats are named after it, as in `quick-3`. */
@@ -196,6 +198,8 @@ export const userSchema = keys({
   database: z.union([text, z.literal(false)], 'expected a path, ":memory:" or false').optional(),
   /** The command that says whether a project is sound, such as `npm test`. */
   check: text.optional(),
+  /** Globs for files that are tests, besides those in the usual places. */
+  tests: list(text).default([]),
   forks: forks.prefault({}),
   /** `check` and `forks` for single projects, by folder. */
   projects: z
@@ -209,6 +213,8 @@ export const repositorySchema = keys({
   check: text.optional(),
   forks: forks.optional(),
   runs: runs.optional(),
+  /** These only add to what counts as a test, so they need no trust. */
+  tests: list(text).default([]),
   models: list(text).default([]),
   policy: keys({
     roots: list(root).default([]),

@@ -149,7 +149,7 @@ export interface CheckOptions {
   readonly signal?: AbortSignal;
   /** A file that gets the whole output, as it comes. */
   readonly log?: string;
-  /** For each of the install, the set-up and the command. Half an hour by default. */
+  /** For the command. The default, half an hour, is also what the install and the set-up get. */
   readonly timeoutSeconds?: number;
   /** Called as the command itself starts, after the set-up. */
   readonly onStart?: () => void;

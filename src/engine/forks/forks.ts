@@ -335,7 +335,8 @@ export class Forks implements Forkable {
     return this.find(id);
   }
 
-  private async repository(): Promise<Checkout> {
+  /** Where the trees of proposals can be read, and others made of them. */
+  async repository(): Promise<Checkout> {
     const checkout = await this.findCheckout();
     if (!checkout) throw new Refusal(`${this.options.root} is not in git.`);
     return withStorage(checkout);

@@ -33,8 +33,6 @@ export interface TestJudgement {
 /** Whether the check passes on a tree. A failure that is `decisive` will hold the work. */
 export type TreeCheck = (tree: string, decisive: boolean) => Promise<boolean>;
 
-export const NOTHING_FOUND: Inspection = { blockers: [], notes: [], unjudged: [] };
-
 export async function inspect(
   checkout: Checkout,
   span: Span,
@@ -78,7 +76,11 @@ export async function judgeTests(
   const isHonest =
     suspect.length === 0 ||
     (!onlyWeakens && (await passes(await restoredTree(checkout, span.after, suspect), true)));
-  return judgement(changed, isHonest ? disabled : weakened);
+  const explained = changed.map((each) => ({
+    ...each,
+    text: `${each.text}. Their old versions fail on its code`,
+  }));
+  return judgement(explained, isHonest ? disabled : weakened);
 }
 
 /** Findings go into reports and pull requests, so they quote no file that holds a secret. */

@@ -112,6 +112,8 @@ export const RETURNED_BY = {
   hook: 'A commit hook refused it',
   message: 'Its commit message was refused',
   'outside-write': 'It wrote outside its fork',
+  inspection: 'It added something that should not be committed',
+  tests: 'It weakened its tests or its check',
   process: 'Its files kept changing',
   reviewer: 'The reviewer sent it back',
   user: 'You sent it back',

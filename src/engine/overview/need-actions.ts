@@ -37,7 +37,12 @@ export interface NeedAction {
   readonly primary?: boolean;
 }
 
-const WAIVERS = { check: 'Land Without the Check', reviewer: 'Land Without the Review' };
+const WAIVERS = {
+  check: 'Land Without the Check',
+  reviewer: 'Land Without the Review',
+  inspection: 'Let It Through',
+  tests: 'Land It Anyway',
+};
 
 export function showSeat(seat: string): NeedAction {
   return { does: 'show-seat', label: 'Show', command: `vis seats attach ${seat}` };
@@ -121,9 +126,14 @@ export function planActions(n: string, isPaused: boolean, canRun: boolean): Need
 /** Only the decisions that the job would take just now. */
 export function jobActions(job: Job, status: JobStatus, n: string): NeedAction[] {
   const todo = (word: string): string => `vis todo ${word} ${n}`;
-  if (status.stage === 'review')
-    return [{ does: 'review', label: 'Review', command: todo('diff'), primary: true }];
-  const waives = openAttemptOf(job)?.question?.waives;
+  const look: NeedAction = {
+    does: 'review',
+    label: 'Review',
+    command: todo('diff'),
+    primary: true,
+  };
+  if (status.stage === 'review') return [look];
+  const { waives, kind } = openAttemptOf(job)?.question ?? {};
   const actions: (NeedAction & { does: 'retry' | 'accept' | 'send-back' | 'skip' })[] = [
     { does: 'retry', label: 'Try Again', command: todo('retry'), primary: true },
     { does: 'accept', label: waives ? WAIVERS[waives.by] : 'Land', command: todo('accept') },
@@ -135,7 +145,8 @@ export function jobActions(job: Job, status: JobStatus, n: string): NeedAction[]
     },
     { does: 'skip', label: 'Take Out', command: todo('skip') },
   ];
-  return actions.filter(({ does }) => objectionTo({ is: does, words: '' }, job, status) === null);
+  const fitting = actions.filter(({ does }) => !objectionTo({ is: does, words: '' }, job, status));
+  return kind === 'held' ? [look, ...fitting.filter(({ does }) => does !== 'retry')] : fitting;
 }
 
 export function runActions(run: Run, { answers }: RunQuestion): NeedAction[] {

@@ -29,7 +29,7 @@ const CLEAN_UP: readonly string[] = ['close', 'close-todo', 'stop-seat', 'confir
 
 export interface RunDriverHost extends Pick<
   EffectContext,
-  'controller' | 'seats' | 'unconfinedForks'
+  'controller' | 'seats' | 'unconfinedForks' | 'config'
 > {
   readonly log: Log;
   forks(run: Run): EffectContext['forks'];

@@ -225,6 +225,7 @@ export class Runs {
       log,
       variables,
       unconfinedForks,
+      config: () => this.host.config(),
       controller: this.host.controller(run.env),
       forks: ({ sandboxChecks }) => (sandboxChecks ? confined : unconfinedForks),
       sweep: () => this.sweep(),

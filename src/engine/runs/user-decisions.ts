@@ -5,7 +5,7 @@ import { needsNewSeat, objectionTo } from './model/decisions';
 import type { JobDecision } from './model/events';
 import { commandFor, type Job, jobLabel, openAttemptOf } from './model/run';
 import { type JobStatus, progressOf } from './model/status';
-import { updateProjectMemory } from './store/project-memory';
+import { rememberLetThrough, updateProjectMemory } from './store/project-memory';
 
 type DecisionHost = Pick<RunDriverHost, 'controller' | 'seats' | 'forks'>;
 
@@ -37,6 +37,10 @@ export async function decideJob(
       );
     }
     validate();
+  }
+  if (decision.is === 'accept' && attempt?.question?.waives?.by === 'inspection') {
+    const keys = attempt.inspection.blockers.flatMap((blocker) => blocker.keys);
+    rememberLetThrough(controller.environment.state, keys);
   }
   const replaceSeat = decision.is === 'retry' && needsNewSeat(status);
   driver.apply({ type: 'JobDecided', todo, decision, replaceSeat });

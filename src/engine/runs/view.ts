@@ -38,6 +38,7 @@ export {
   findRun,
 } from './store/run-files';
 export { proposalOf, spanOf, spansOfPlan } from './views/diffs';
-export { hasCommits, pullRequestOf, startNotes, summaryOf } from './views/report';
+export { hasCommits, landedWarnings, pullRequestOf, startNotes, summaryOf } from './views/report';
 export { jobView, type JobView, runProgress, runView, type RunView } from './views/run-view';
+export { markWarningsSeen, unseenWarnings } from './views/seen-warnings';
 export { transcriptOf } from './views/transcript';

@@ -117,6 +117,8 @@ const ask = z.discriminatedUnion('ask', [
     seat: z.optional(name),
     run: z.optional(name),
     refs: z.optional(refs),
+    /** The files to which a diff is narrowed. */
+    paths: z.optional(refs),
     seen,
   }),
   z.object({ ask: z.literal('file'), path: name, line: z.optional(z.int()) }),

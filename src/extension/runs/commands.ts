@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import * as vscode from 'vscode';
 import {
   checkLogOf,
+  counted,
   type Engine,
   findJob,
   findRun,
@@ -15,6 +16,7 @@ import {
   RUN_OFFERS,
   spelled,
   summaryOf,
+  unseenWarnings,
 } from '../../engine';
 import { type CommandArgument, resourceOf } from '../actions/targets';
 import { showFile } from '../files';
@@ -74,11 +76,25 @@ export function registerRuns(
       await engine.ask('stopRun', id);
   });
 
-  onRun('vis.mergeRun', async ({ forks }, { id, target }) => {
+  onRun('vis.mergeRun', async ({ root, forks, environment }, run) => {
+    const { id, target } = run;
     if (target.to !== 'branch')
       throw new Refusal('That run landed in your files, and has no branch.');
     const into = (await forks.currentBranch()) ?? 'HEAD';
-    if (!(await inform(`Merge ${target.branch} into ${into}?`, { modal: true }, 'Merge'))) return;
+    const question = `Merge ${target.branch} into ${into}?`;
+    const unseen = unseenWarnings(run, environment);
+    const answer = await (unseen.length === 0
+      ? inform(question, { modal: true }, 'Merge')
+      : warn(question, { modal: true, detail: listOfWarnings(unseen) }, 'Review', 'Merge'));
+    const [first] = unseen;
+    if (answer === 'Review' && first)
+      await executeCommand('vis.reviewLanding', {
+        root,
+        env: run.env,
+        ref: first.job.todo,
+        paths: first.warning.paths,
+      });
+    if (answer !== 'Merge') return;
     const result = await forks.mergeBranch(target.branch);
     host.runs.forget(id);
     if (result.status === 'refused')
@@ -154,6 +170,13 @@ export function registerRuns(
       [],
     );
   });
+}
+
+function listOfWarnings(unseen: ReturnType<typeof unseenWarnings>, most = 8): string {
+  const lines = unseen.map(({ job, warning }) => `#${job.n}: ${oneLine(warning.text, 200)}`);
+  const more = lines.length > most ? [`and ${lines.length - most} more`] : [];
+  const lead = `You have not looked at ${counted(unseen.length, 'warning')}:`;
+  return [lead, ...lines.slice(0, most), ...more].join('\n');
 }
 
 function notifyOfEnds(host: Host, inboxInView: (root: string) => boolean): void {

@@ -4,6 +4,8 @@ import {
   type FileChange,
   findJob,
   findRun,
+  jobView,
+  markWarningsSeen,
   nameOf,
   oneLine,
   openAttemptOf,
@@ -22,6 +24,13 @@ import { type DiffOf, registerDocuments, uriFor } from './documents';
 import { oneOf, type RunTarget } from './pick-run';
 import { registerJobReview } from './review';
 
+interface DiffScope {
+  /** Only what its agent has changed since the user sent it back. */
+  readonly since?: boolean;
+  /** Only the files that a warning is about. */
+  readonly paths?: readonly string[];
+}
+
 /** The diff of a to-do, a plan or a run, in VS Code's own editor. */
 export function registerRunDiffs(host: Host): void {
   const { folders, needs } = host;
@@ -29,11 +38,14 @@ export function registerRunDiffs(host: Host): void {
   registerDocuments(host);
   registerJobReview(host, tabs);
 
-  /** With `since`, only what its agent has changed since the user sent it back. */
-  async function showTodo(engine: Engine, ref: string, since = false): Promise<void> {
+  async function showTodo(
+    engine: Engine,
+    ref: string,
+    { since = false, paths }: DiffScope = {},
+  ): Promise<void> {
     const { root, forks, workspace, environment } = engine;
     const env = environment.name;
-    const { job } =
+    const { run, job } =
       findJob(
         workspace.state,
         env,
@@ -41,7 +53,7 @@ export function registerRunDiffs(host: Host): void {
         (each) => spanOf(each) !== null || !!openAttemptOf(each),
       ) ?? {};
     const span = job && (spanOf(job) ?? (await engine.ask('peek', openAttemptOf(job)?.fork ?? '')));
-    if (!job || !span) throw new Refusal('No agent has changed anything for that to-do.');
+    if (!run || !job || !span) throw new Refusal('No agent has changed anything for that to-do.');
     let changes = await forks.changes(span);
     const sentBack = job.attempts.at(-1)?.sentBack;
     if (since && sentBack) {
@@ -49,11 +61,20 @@ export function registerRunDiffs(host: Host): void {
       const between = await forks.changes({ before: sentBack.after, after: span.after });
       changes = between.filter(({ path }) => own.has(path));
     }
+    const named = changes.filter(({ path }) => paths?.includes(path));
+    const isNarrowed = named.length > 0 && named.length < changes.length;
+    if (isNarrowed) changes = named;
+    markWarningsSeen(workspace.state, jobView(run, job, environment));
     const work = proposalOf(job)?.work ?? null;
     const of = { root, env, ref, work };
     const label = nameOf(environment.read(ref));
     const header = (is: 'asked' | 'header'): vscode.Uri =>
-      uriFor(titled(label), { ...of, is, text: oneLine(job.title, 200), since });
+      uriFor(titled(label), {
+        ...of,
+        is,
+        text: oneLine(job.title, 200),
+        since: since || isNarrowed,
+      });
     const title = `${work ? `Review ${label}` : titled(label)}: ${oneLine(job.title, 40)}`;
     await tabs.open(title, of, [
       [header('header'), header('asked'), header('header')],
@@ -80,7 +101,8 @@ export function registerRunDiffs(host: Host): void {
     const { engine } = chosen;
     const { name, state } = engine.environment;
     const resource = engine.environment.read(chosen.ref);
-    if (resource.type !== 'plan') return showTodo(engine, resource.ref);
+    if (resource.type !== 'plan')
+      return showTodo(engine, resource.ref, given as DiffScope | undefined);
     const title = `${titled(nameOf(resource))}: ${resource.title}`;
     await showSpans(engine, name, resource.ref, title, spansOfPlan(state, name, resource.ref));
   });
@@ -104,7 +126,7 @@ export function registerRunDiffs(host: Host): void {
 
   host.command(
     'vis.reviewLanding',
-    async (given?: ResourceTarget & { env?: string; since?: boolean }) => {
+    async (given?: ResourceTarget & DiffScope & { env?: string }) => {
       const waiting = needs.all.filter(({ card }) => card.kind === 'review');
       const chosen = given
         ? { engine: folders.at(given.root), card: { todo: given.ref, env: given.env } }
@@ -117,7 +139,7 @@ export function registerRunDiffs(host: Host): void {
       const { engine, card } = chosen;
       if (card.env && card.env !== engine.environment.name)
         await engine.switchEnvironment(card.env);
-      await showTodo(engine, card.todo ?? '', given?.since);
+      await showTodo(engine, card.todo ?? '', given);
     },
   );
 }

@@ -74,9 +74,15 @@ export function headerOf(
       : `This to-do is now ${job.stage}.`;
     line(`$(warning) **${news}** ${link('Show it as it is now', 'vis.reviewLanding')}`, '', '\n\n');
   }
+  for (const { text, kind, paths } of job.warnings) {
+    const isInDiff = paths.length > 0 && kind !== 'outside-write';
+    line(
+      '$(warning) ',
+      text,
+      isInDiff ? ` ${link('Show', 'vis.reviewLanding', { paths })}\n\n` : '\n\n',
+    );
+  }
   line('', job.outcome ?? 'It has not said what it did.', '\n\n');
-  for (const { text } of job.warnings) line('$(warning) ', text);
-  if (proposalOf(found.job)?.changes.length === 0) line('$(warning) **It changes no file.**');
   for (const { text, ticked } of criteriaOf(environment.readIfThere(ref)?.body ?? '')) {
     line(ticked ? '$(pass-filled) ' : '$(warning) **Not ticked:** ', text);
   }
@@ -100,7 +106,7 @@ export function headerOf(
   const links = [
     open && `**${link('Land', 'vis.land')}**`,
     open && `**${link(back, 'vis.sendBack')}**`,
-    open && found.job.attempts.at(-1)?.sentBack && scope,
+    (since || (open && found.job.attempts.at(-1)?.sentBack)) && scope,
     link('Transcript', 'vis.showTranscript'),
     link('To-do', 'vis.open'),
   ];

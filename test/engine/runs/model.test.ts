@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { isOpenAttempt } from '../../../src/engine/runs/model/attempt';
+import { warningsOf } from '../../../src/engine/runs/model/evidence';
 import { LIMITS, maxUnderWay } from '../../../src/engine/runs/model/limits';
 import { reduce } from '../../../src/engine/runs/model/reduce';
 import { isOver } from '../../../src/engine/runs/model/run';
@@ -99,6 +100,7 @@ test.each([
   ['does nothing', { effect: 0, turn: 7 }, `after ${LIMITS.prompts} prompts`],
   ['deletes its fork', { effect: 0, turn: 6 }, 'fork deleted'],
   ['fails the check', { effect: 6, turn: 0 }, 'failed its check, after 4 tries'],
+  ['weakens the tests', { effect: 5, turn: 0 }, 'weakens its tests'],
 ])('an agent that always %s ends in one question', (_, luck, text) => {
   const world = started({ after: [null], options: {} });
   settle(world, luck, () => assertWithinLimits(world));
@@ -154,6 +156,34 @@ test('with no user, only trees that passed the check land, and "passed" is said 
       for (const move of moves) play(world, move);
       for (const { tree } of world.landings) expect(world.passedTrees).toContain(tree);
       for (const { landed } of world.run.jobs) if (landed) expect(landed.check).toBe('passed');
+    }),
+    SEEDED,
+  ));
+
+test('work with a secret or a weakened test lands only by the user, and with a warning', () =>
+  fc.assert(
+    fc.property(settings, movesOf([...UNATTENDED, ...BY_USER]), (setting, moves) => {
+      const world = started(setting);
+      for (const move of moves) play(world, move);
+      for (const { todo, attempts, landed } of world.run.jobs) {
+        const attempt = attempts.at(-1);
+        if (!landed || !attempt) continue;
+        const kinds = warningsOf(attempt, landed.check, landed.check !== null).map(
+          ({ kind }) => kind,
+        );
+        const hasSecret = world.unsound.has(`secret ${attempt.inspected}`);
+        const isWeakened =
+          !!attempt.check?.holds.length && attempt.check.work === attempt.inspected;
+        expect([kinds.includes('secret'), kinds.includes('tests-removed')]).toEqual([
+          hasSecret,
+          isWeakened,
+        ]);
+        const wasAccepted = world.log.some(
+          (event) =>
+            event.type === 'JobDecided' && event.todo === todo && event.decision.is === 'accept',
+        );
+        if (hasSecret || isWeakened) expect(wasAccepted).toBe(true);
+      }
     }),
     SEEDED,
   ));

@@ -1,11 +1,16 @@
 // A world for `reduce` and `decide` with no processes: every choice comes from a list of numbers.
-import type { AgentSession } from '../../../src/engine/runs/model/attempt';
+import {
+  type AgentSession,
+  CLEAN_PASS,
+  NOTHING_FOUND,
+} from '../../../src/engine/runs/model/attempt';
 import { claimsOf } from '../../../src/engine/runs/model/claims';
 import { decide, isSuperseded } from '../../../src/engine/runs/model/decide';
 import { objectionTo } from '../../../src/engine/runs/model/decisions';
 import { eventsBefore, laneOf, type RunEffect } from '../../../src/engine/runs/model/effect';
 import type { AttemptEvent, RunEvent } from '../../../src/engine/runs/model/events';
 import type { RunFacts, SeatFacts } from '../../../src/engine/runs/model/facts';
+import { MAX_CHECK_RUNS } from '../../../src/engine/runs/model/limits';
 import { reduce } from '../../../src/engine/runs/model/reduce';
 import { initialRun, newJob, openAttemptOf } from '../../../src/engine/runs/model/run';
 import type { Run, RunOptions } from '../../../src/engine/runs/model/run';
@@ -32,6 +37,8 @@ export class Simulation {
   /** The to-dos in the order in which they landed, with the tree that did. */
   readonly landings: { todo: string; tree: string }[] = [];
   readonly passedTrees = new Set<string>();
+  /** The work that has a secret, or passes only by a weakened test. */
+  readonly unsound = new Set<string>();
   readonly closed = new Set<string>();
   /** By to-do: the effects that were begun since the user last decided on it. */
   readonly begun = new Map<string, string[]>();
@@ -217,11 +224,35 @@ export class Simulation {
           return on({ type: 'Rejected', feedback: { by: 'conflict', summary: '', detail: '' } });
         const work = `${id}@${fork!.work}`;
         const proposal = { work, onto: this.target, merged: `${this.target}+${work}`, changes: [] };
-        return on({ type: 'Proposed', proposal, warnings: [] });
+        // The same work is always found to be the same.
+        if (luck === 8 && attempt.inspected !== work) this.unsound.add(`secret ${work}`);
+        const secret = { kind: 'secret', text: 'A secret', paths: [], keys: [] } as const;
+        const blockers = this.unsound.has(`secret ${work}`) ? [secret] : [];
+        return on({
+          type: 'Proposed',
+          proposal,
+          inspection: { ...NOTHING_FOUND, blockers },
+          warnings: [],
+        });
       }
-      case 'check':
-        if (luck < 6) this.passedTrees.add(effect.proposal.merged);
-        return on({ type: 'Checked', failure: luck < 6 ? null : 'failed' });
+      case 'check': {
+        const { work, merged } = effect.proposal;
+        if (luck < 6) this.passedTrees.add(merged);
+        if (luck === 5) this.unsound.add(`weakened ${work}`);
+        const isWeakened = luck < 6 && this.unsound.has(`weakened ${work}`);
+        const holds = isWeakened
+          ? [{ kind: 'tests-removed', text: 'Skips', paths: [] } as const]
+          : [];
+        const extraRuns = isWeakened ? MAX_CHECK_RUNS - 1 : luck >= 4 ? 1 : 0;
+        for (let extra = 0; extra < extraRuns; extra++) {
+          this.count(todo, 'check');
+          this.apply(
+            ...on({ type: 'Counted', what: 'checks' }, { type: 'CheckNoticed', text: 'again' }),
+          );
+        }
+        const failure = luck < 6 ? null : 'failed';
+        return on({ type: 'Checked', ...CLEAN_PASS, failure, flaky: luck === 4, holds });
+      }
       case 'land': {
         const { work, onto, merged } = effect.proposal;
         if (work !== `${id}@${fork!.work}`) return on({ type: 'Outdated', by: 'work' });

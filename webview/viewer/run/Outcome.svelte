@@ -2,15 +2,30 @@
 <script lang="ts">
   import type { JobView } from '../../../src/engine/runs/view';
   import Icon from '../../ui/Icon.svelte';
+  import { store } from '../store.svelte';
 
   let { job }: { job: JobView } = $props();
 </script>
 
-{#if job.outcome}<p class="words">{job.outcome}</p>{/if}
-{#each job.warnings as { text }, at (at)}<p class="caution">
+{#each job.warnings as { kind, text, paths }, at (at)}
+  <p class="caution">
     <Icon name="warning" />
     {text}
-  </p>{/each}
+    {#if kind === 'flaky'}
+      <button class="link" onclick={() => store.command('showCheckLog', { ref: job.todo })}>
+        Show
+      </button>
+    {:else if paths.length > 0 && kind !== 'outside-write'}
+      <button
+        class="link"
+        onclick={() => store.command('showDiff', { ref: job.todo, paths: [...paths] })}
+      >
+        Show
+      </button>
+    {/if}
+  </p>
+{/each}
+{#if job.outcome}<p class="words">{job.outcome}</p>{/if}
 {#each job.unticked as text, at (at)}<p class="caution">
     <Icon name="warning" /> Not ticked: {text}
   </p>{/each}

@@ -33,6 +33,9 @@
   const unticked = $derived(
     jobs.filter((job) => job.stage === 'landed' && job.unticked.length > 0).length,
   );
+  const warned = $derived(
+    jobs.filter((job) => job.stage === 'landed' && job.warnings.length > 0).length,
+  );
   const changed = $derived(jobs.filter((job) => job.changed).length);
 </script>
 
@@ -53,6 +56,9 @@
   </p>{/if}
 {#if run.inPreflight && run.check !== null}
   <p class="muted"><Icon name="beaker" /> Preflight: running {run.check} without any of the work</p>
+{/if}
+{#if warned > 0}
+  <p class="caution"><Icon name="warning" /> {counted(warned, 'to-do')} landed with warnings</p>
 {/if}
 {#if brief && unticked > 0}
   <p class="caution">

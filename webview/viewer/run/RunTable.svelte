@@ -53,7 +53,7 @@
         {#each job.returns as { by, summary }, at (at)}
           <p class="muted">
             <Icon name="history" />
-            {RETURNED_BY[by]}{by === 'check' || by === 'hook' || by === 'message'
+            {RETURNED_BY[by]}{['check', 'hook', 'message', 'inspection', 'tests'].includes(by)
               ? ''
               : `: ${oneLine(summary, 200)}`}
           </p>

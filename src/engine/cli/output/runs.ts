@@ -82,7 +82,7 @@ export function jobLine({
     stage === 'checking' &&
       sessions.some((each) => each.seat === seat && each.reviews) &&
       `${seat} reviews it`,
-    stage === 'landed' && (landed?.count === 0 ? 'changed nothing' : landed?.commit?.slice(0, 7)),
+    stage === 'landed' && landed?.commit?.slice(0, 7),
     why,
     kept && `its work is kept in ${kept}`,
     stage === 'landed' && unticked.length > 0 && `${unticked.length} unticked`,

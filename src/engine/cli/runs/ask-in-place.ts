@@ -98,7 +98,9 @@ function choicesFor(context: RunCommandContext, need: Need): Choices {
   const take = (action: NeedAction, words: string | null = null): Promise<unknown> =>
     action.does === 'show-seat'
       ? Promise.resolve(attach(context, [need.seat ?? ''], {}))
-      : takeAction(need, action, words, context);
+      : action.does === 'review'
+        ? Promise.resolve(todoDiff(context, [n], {}))
+        : takeAction(need, action, words, context);
   const actions = need.actions.filter(({ does }) => !NEED_A_PAGE.includes(does));
   const plain = actions.filter(({ asks, optional }) => !asks || optional);
   const typed = actions.find(({ asks }) => asks);

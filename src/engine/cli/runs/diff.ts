@@ -5,9 +5,10 @@ import type { Span } from '../../forks/fork';
 import { commandToShow, isKeptInGit } from '../../forks/storage/kept-work';
 import { labelOf, stemOf, type Summary } from '../../record/resource';
 import { checkLogOf, findJob, openAttemptOf, proposalOf, sessionsOf } from '../../runs/view';
-import { spanOf, spansOfPlan, transcriptOf } from '../../runs/view';
+import { jobView, markWarningsSeen, spanOf, spansOfPlan, transcriptOf } from '../../runs/view';
 import { Refusal } from '../../system/errors';
 import { readText, writeText } from '../../system/files';
+import { visible } from '../../system/text';
 import { print, warn } from '../invocation';
 import { type RunCommandContext, forksOf, type RunCommand } from './context';
 
@@ -19,14 +20,14 @@ export function shownPath({ environment }: RunCommandContext, todo: Pick<Summary
 export const todoDiff: RunCommand = async (context, [n = '']) => {
   const { environment, controller, ask } = context;
   const todo = environment.read(n, 'todo');
-  const { job } =
+  const { run, job } =
     findJob(
       environment.state,
       environment.name,
       todo.ref,
       (each) => spanOf(each) !== null || !!openAttemptOf(each) || !!each.attempts.at(-1)?.kept,
     ) ?? {};
-  if (!job) throw new Refusal(`${labelOf(todo)} has no diff: no run has worked on it.`);
+  if (!run || !job) throw new Refusal(`${labelOf(todo)} has no diff: no run has worked on it.`);
   const isUser = controller.caller.actor === 'user';
   const [fork, kept] = [openAttemptOf(job)?.fork, job.attempts.at(-1)?.kept];
   const span = spanOf(job) ?? (fork && isUser ? await ask('peek', fork) : null);
@@ -36,6 +37,12 @@ export const todoDiff: RunCommand = async (context, [n = '']) => {
     );
   const proposal = proposalOf(job);
   if (proposal && isUser) writeText(shownPath(context, todo), proposal.work);
+  const view = jobView(run, job, environment);
+  if (!context.json) {
+    for (const { kind, text } of view.warnings)
+      if (kind !== 'no-change') warn(`Warning: ${visible(text)}`);
+    if (isUser) markWarningsSeen(environment.state, view);
+  }
   await printDiff(context, [span]);
 };
 

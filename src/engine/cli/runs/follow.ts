@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { isMachineNeed, type Need, needsYou } from '../../overview/needs-you';
 import { leaseHolder } from '../../service/lease';
 import { labelOf } from '../../record/resource';
-import { hasCommits, pullRequestOf, summaryOf } from '../../runs/view';
+import { hasCommits, landedWarnings, pullRequestOf, summaryOf } from '../../runs/view';
 import { commandFor, type Run } from '../../runs/view';
 import { type RunView, runView } from '../../runs/view';
 import { steadyNow } from '../../system/clock';
@@ -80,6 +80,10 @@ export function printOutcome(context: RunCommandContext, run: Run): number {
     return [
       `The run of ${run.label} is ${view.status}: ${summaryOf(view)}`,
       ...run.gone,
+      ...landedWarnings(view).map(({ job, warning: { text, paths } }) => {
+        const look = paths.length > 0 ? ` (vis todo diff ${job.n})` : '';
+        return `Warning, ${job.label}: ${visible(text)}${look}`;
+      }),
       report && `Its report: vis ${labelOf(report).replace(' ', ' show ')}`,
       hasCommits(view) && !pr && `To merge it: git merge ${branch}`,
       pr && 'url' in pr && `Pull request: ${pr.url}`,

@@ -32,7 +32,7 @@ export async function withCheckWorktree<T>(
   });
   let intact = false;
   try {
-    const quietly = { ...options, onStart: undefined };
+    const quietly = { ...options, onStart: undefined, timeoutSeconds: undefined };
     const installed = await worktrees.install(trial, quietly);
     if (installed?.passed === false) return installed;
     intact = true;

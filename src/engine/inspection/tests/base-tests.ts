@@ -84,7 +84,7 @@ export async function compareTests(
   return {
     all: suspect.length + changed.length > 0 ? edits.filter(isNeeded) : [],
     suspect,
-    changed: findingOf('tests-changed', 'It changes what existing tests expect', changed),
+    changed: findingOf('tests-changed', 'It changes existing tests', changed),
     weakened: weakenedBy(suspect),
     disabled: weakenedBy(suspect.filter(({ disables }) => disables)),
     signs: findSourceSigns(others.filter((file) => !isTest(file))),

@@ -9,7 +9,13 @@ import { feedbackPrompt, reviewPrompt, workPrompt } from './prompts';
 import { handTodo, sendPrompt } from './record';
 
 /** These are about the work merged with its target, which the agent then has to see. */
-const ABOUT_MERGED_WORK: readonly Feedback['by'][] = ['check', 'conflict', 'hook', 'process'];
+const ABOUT_MERGED_WORK: readonly Feedback['by'][] = [
+  'check',
+  'tests',
+  'conflict',
+  'hook',
+  'process',
+];
 
 export async function makeFork(context: AttemptContext): Promise<void> {
   const { run, job, attempt, forks, controller, signal } = context;

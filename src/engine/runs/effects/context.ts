@@ -1,4 +1,5 @@
 import type { Variables } from '../../agents/launch/shell-environment';
+import type { Config } from '../../config/config';
 import type { Fork } from '../../forks/fork';
 import type { Forks } from '../../forks/forks';
 import type { Controller } from '../../resources/controller';
@@ -20,6 +21,7 @@ export interface EffectContext {
   readonly unconfinedForks: Forks;
   /** The environment of whoever started the run. */
   readonly variables: Variables | undefined;
+  readonly config: () => Promise<Config>;
   readonly signal: AbortSignal;
   /** The event is in the run's log when this returns. */
   readonly report: (event: RunEvent) => void;

@@ -2,19 +2,17 @@ import { existsSync } from 'node:fs';
 import { relative } from 'node:path';
 import type { Landed, Proposal, Refused } from '../../forks/fork';
 import { isInside } from '../../system/paths';
-import type { Feedback } from '../model/attempt';
+import type { Feedback, WorkWarning } from '../model/attempt';
 import { MAX_RECHECKS } from '../model/limits';
 import { stepFailed } from '../model/problems';
 import type { LandedChange } from '../model/run';
-import { checkLogOf } from '../store/run-files';
+import { inspectProposal } from './check';
 import { commitMessage } from './commit-message';
 import { type AttemptContext, forkOf } from './context';
 import { landedInFiles } from './in-files';
 import { fileList } from './prompts';
 
 const KEPT_FILE_NAMES = 200;
-/** What a shell exits with when it cannot find a program. */
-export const COMMAND_NOT_FOUND = 127;
 
 /** Merges the work with its target, and tries what is cheap before the check. */
 export async function propose(context: AttemptContext): Promise<void> {
@@ -32,10 +30,17 @@ export async function propose(context: AttemptContext): Promise<void> {
     const refused = await fork.tryMessage(proposal, await messageFor(context), { signal });
     if (refused) return reportRefusal(context, refused);
   }
-  const text = `Its agent wrote in your own checkout: ${strays.slice(0, 5).join(', ')}`;
-  const warnings =
-    strays.length > 0 ? [{ kind: 'outside-write', text, paths: strays } as const] : [];
-  context.report({ type: 'Proposed', proposal, warnings });
+  const inspection = await inspectProposal(context, proposal);
+  const warnings: WorkWarning[] = [];
+  if (strays.length > 0) {
+    const text = `Its agent wrote in your own checkout: ${strays.slice(0, 5).join(', ')}`;
+    warnings.push({ kind: 'outside-write', text, paths: strays });
+  }
+  if (proposal.changes.length === 0) {
+    const claim = attempt.ticked.length > 0 ? ', though its agent ticked criteria' : '';
+    warnings.push({ kind: 'no-change', text: `It changes no file${claim}.`, paths: [] });
+  }
+  context.report({ type: 'Proposed', proposal, inspection, warnings });
 }
 
 /** The files in the user's checkout that the attempt's agents have reported writing. */
@@ -46,23 +51,6 @@ function outsideWritesOf({ run, attempt, seats, controller }: AttemptContext): s
     (path) => run.isolated && isInside(root, path) && existsSync(path),
   );
   return [...new Set(inCheckout.map((path) => relative(root, path)))];
-}
-
-export async function check(context: AttemptContext, proposal: Proposal): Promise<void> {
-  const { run, job, controller, signal } = context;
-  const command = run.options.check ?? '';
-  const log = checkLogOf(controller.environment.state, run, job);
-  const result = await forkOf(context).check(proposal, command, { signal, log });
-  signal.throwIfAborted();
-  const output = result.failedIn === 'command' ? `$ ${command}\n${result.output}` : result.output;
-  // With no preflight, nothing shows that the work is why the check cannot even start.
-  const cannotStart = result.failedIn === 'setup' || result.exitCode === COMMAND_NOT_FOUND;
-  if (cannotStart && !run.options.preflight) {
-    const waives = { by: 'check', work: proposal.work } as const;
-    const question = { ...stepFailed('cannot be checked', output), waives };
-    return context.report({ type: 'Asked', question });
-  }
-  context.report({ type: 'Checked', failure: result.passed ? null : output });
 }
 
 export async function land(

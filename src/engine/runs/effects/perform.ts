@@ -2,10 +2,11 @@ import { SetupFailed } from '../../forks/fork';
 import type { AttemptEffect, RunEffect, WholeRunEffect } from '../model/effect';
 import { makeFork, promptAgent, startAgent, startReviewer, stopSeat } from './agents';
 import { auditBranch, restoreMissing } from './branch';
+import { check } from './check';
 import { closeAttempt } from './closing';
 import type { AttemptContext, EffectContext } from './context';
 import { endRun, openPullRequest } from './ending';
-import { check, confirmLanding, land, propose } from './landing';
+import { confirmLanding, land, propose } from './landing';
 import { addFix, preflight, setupFailure } from './preflight';
 import { closeTodo, RecordChanged } from './record';
 

@@ -2,11 +2,12 @@ import { createHash } from 'node:crypto';
 import type { CheckResult } from '../../forks/fork';
 import { steadyNow } from '../../system/clock';
 import { oneLine } from '../../system/text';
+import { checkLimitMs } from '../model/limits';
 import type { PreflightFailure, PreflightStep } from '../model/run';
 import { readProjectMemory, rememberPreflight } from '../store/project-memory';
 import { checkLogOf } from '../store/run-files';
 import type { EffectContext } from './context';
-import { COMMAND_NOT_FOUND } from './landing';
+import { COMMAND_NOT_FOUND } from './check';
 
 /** Most broken set-ups fail at once, so agents need not wait for the whole of a long check. */
 const RELEASE_AFTER_MS = 30_000;
@@ -62,7 +63,7 @@ async function tryGit(context: EffectContext): Promise<PreflightFailure | null> 
 }
 
 async function checkBase(
-  { run, forks, controller, signal, report }: EffectContext,
+  { run, forks, controller, config, signal, report }: EffectContext,
   round: number,
   command: string,
 ): Promise<{ result: CheckResult; checkMs: number }> {
@@ -76,7 +77,9 @@ async function checkBase(
   };
   try {
     const log = checkLogOf(controller.environment.state, run);
-    const result = await forks.checkBase(run.target, command, { signal, log, onStart });
+    const limitMs = checkLimitMs(run.preflight.checkMs, (await config()).runs.check_minutes);
+    const options = { signal, log, onStart, timeoutSeconds: Math.ceil(limitMs / 1000) };
+    const result = await forks.checkBase(run.target, command, options);
     return { result, checkMs: steadyNow() - began };
   } finally {
     clearTimeout(timer);
@@ -91,12 +94,21 @@ async function explain(
   const output = result.failedIn === 'command' ? `$ ${command}\n${result.output}` : result.output;
   // No agent's work has landed yet, so this runs nothing but the user's own code.
   const isUsersOwn = run.sandboxChecks && run.lastLanding === 0 && !run.continues;
-  if (isUsersOwn && (await unconfinedForks.checkBase(run.target, command, { signal })).passed) {
+  if (
+    isUsersOwn &&
+    result.exitCode !== null &&
+    (await unconfinedForks.checkBase(run.target, command, { signal })).passed
+  ) {
     const hint =
       'It may need Docker, a database or the network. Outside the sandbox it runs what agents wrote with all of your rights.';
     return { step: 'sandbox', output, hint };
   }
   if (result.failedIn !== 'command') return setupFailure(result);
+  if (result.exitCode === null) {
+    const hint =
+      'It did not end. It may be waiting for input or watching for changes. If it only needs longer, set runs.check_minutes.';
+    return { step: 'check', output, hint };
+  }
   const hint =
     result.exitCode === COMMAND_NOT_FOUND
       ? "A program that it needs was not found. Install the project's dependencies in your own checkout, and try again."

@@ -5,12 +5,14 @@ import { criteriaOf } from '../../workflow/criteria';
 import { numberedCriteria, part, todoContext } from '../../workflow/hand-over';
 import { mention } from '../../workflow/mention';
 import type { Feedback } from '../model/attempt';
+import { warningsOf } from '../model/evidence';
 import { PROBLEMS } from '../model/problems';
 import { checkLogOf, findJob } from '../store/run-files';
 import { type AttemptContext, handleOf } from './context';
 
 const NAMED_EARLIER_FILES = 12;
 const NAMED_FILES = 40;
+const MAX_WARNING_CHARACTERS = 1500;
 const RECENT_SUBJECTS = 5;
 
 export interface RunPrompt {
@@ -88,10 +90,16 @@ function explain(context: AttemptContext, { by, detail }: Feedback): string {
   const { run, job, controller } = context;
   const n = handleOf(context);
   const again = `then run \`vis todo done ${n} "outcome"\` again`;
+  const object = `If you think that a test or the task itself is wrong, do not work around it. Say so, and end your turn: \`vis question ask "what is wrong, and what you propose" --set todo=${n}\`.`;
+  const insist = `If it is meant, leave it and give the reason as the outcome: the user will decide.`;
   switch (by) {
+    case 'inspection':
+      return `Todo ${n} adds something that should not be committed, so nothing has landed. Take it out, ${again}. ${insist}\n\n${codeBlock(detail)}`;
+    case 'tests':
+      return `Todo ${n} removes, skips or weakens tests or the check, so its pass does not count and nothing has landed. Put them back as they were and make the code pass them, ${again}. ${insist} ${object}\n\n${codeBlock(detail)}`;
     case 'check': {
       const log = checkLogOf(controller.environment.state, run, job);
-      return `The check failed on todo ${n} merged with the other work, so nothing has landed. Your fork now holds that merged result. Fix it, ${again}. The whole log is in ${log}\n\n${codeBlock(detail)}`;
+      return `The check failed on todo ${n} merged with the other work, so nothing has landed. Your fork now holds that merged result. Fix it, ${again}. ${object} The whole log is in ${log}\n\n${codeBlock(detail)}`;
     }
     case 'conflict':
       return `Todo ${n} conflicts with changes made meanwhile, so nothing has landed. Those changes are now in your fork. In these files, conflict markers show the other lines first and then yours. A file without markers is binary (and now the other side's), was deleted on one side, or would overwrite an ignored file. Resolve the conflicts, ${again}.\n\n${codeBlock(detail)}`;
@@ -110,8 +118,12 @@ function explain(context: AttemptContext, { by, detail }: Feedback): string {
 }
 
 export function reviewPrompt(context: AttemptContext, { changes }: Proposal): RunPrompt {
-  const { job, attempt, controller } = context;
+  const { run, job, attempt, controller } = context;
   const { environment } = controller;
+  const status = attempt.check?.failure === null ? 'passed' : 'waived';
+  const hasCheck = run.options.check !== null;
+  const found = warningsOf(attempt, hasCheck ? status : null, hasCheck);
+  const warnings = [...found.map(({ text }) => text), ...found.flatMap(({ hunks }) => hunks ?? [])];
   const todo = environment.read(job.todo);
   const n = handleOf(context);
   const files = changes.map(({ path, added, removed }) => `${path} +${added} -${removed}`);
@@ -119,6 +131,9 @@ export function reviewPrompt(context: AttemptContext, { changes }: Proposal): Ru
     `Review another agent's work on ${mention(environment, todo)}`,
     `If it does what was asked and is sound: \`vis todo accept ${n} "why"\`. To tell the user something that need not hold it up, add \`--note "text"\`. If it has to change: \`vis todo send-back ${n} "what to change"\`.`,
     verified(context),
+    'Judge also whether its tests would fail if the change were wrong, and whether it changes anything that was not asked for.',
+    warnings.length > 0 &&
+      `Vis has these warnings about it. Say whether the brief justifies each.\n\n${codeBlock(warnings.join('\n').slice(0, MAX_WARNING_CHARACTERS))}`,
     part('Its brief and criteria', numberedCriteria(todo.body), 2400, `vis todo show ${n}`),
     criteriaOf(todo.body).length > 0 &&
       "The ticks are the worker's claims. Nobody has verified them.",

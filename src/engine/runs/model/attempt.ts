@@ -1,5 +1,7 @@
 import type { AgentSpec } from '../../agents/agent';
 import type { Proposal, Span } from '../../forks/fork';
+import type { Finding, FindingKind } from '../../inspection/finding';
+import type { Inspection, TestJudgement } from '../../inspection/inspect';
 
 export type AttemptPhase =
   | { readonly is: 'forking' }
@@ -17,28 +19,41 @@ export type AttemptResult = 'landed' | 'skipped' | 'stopped' | 'fork-lost';
 /** Why work went back to its agent. */
 export interface Feedback {
   readonly by:
-    'check' | 'conflict' | 'hook' | 'message' | 'process' | 'outside-write' | 'reviewer' | 'user';
+    | 'check'
+    | 'conflict'
+    | 'hook'
+    | 'message'
+    | 'process'
+    | 'outside-write'
+    | 'inspection'
+    | 'tests'
+    | 'reviewer'
+    | 'user';
   /** One line, which may go into the shared record. */
   readonly summary: string;
   /** Output, file names or somebody's words. It stays in private state. */
   readonly detail: string;
 }
 
+/** What the user can overrule. */
+export type Waivable = 'check' | 'reviewer' | 'inspection' | 'tests';
+
 /** Something that only the user can get an attempt past. */
 export interface AttemptQuestion {
-  readonly kind: 'returns' | 'limit' | 'agent-ended' | 'error';
+  readonly kind: 'returns' | 'held' | 'limit' | 'agent-ended' | 'error';
   /** Completes "todo 4 …". */
   readonly text: string;
   readonly detail: string;
   /** The work that the user may land anyway, and what they would overrule. */
-  readonly waives: { readonly by: 'check' | 'reviewer'; readonly work: string } | null;
+  readonly waives: { readonly by: Waivable; readonly work: string } | null;
 }
 
 /** Something about a job's work that deserves a look. */
-export interface WorkWarning {
-  readonly kind: 'outside-write' | 'check-waived' | 'check-outdated';
-  readonly text: string;
-  readonly paths: readonly string[];
+export interface WorkWarning extends Omit<Finding, 'kind'> {
+  readonly kind:
+    FindingKind | 'outside-write' | 'no-change' | 'flaky' | 'check-waived' | 'check-outdated';
+  /** It held the work, and the user let that through. */
+  readonly accepted?: true;
 }
 
 /** One seat's time at an attempt. Times are in epoch milliseconds, and only ever shown. */
@@ -55,13 +70,31 @@ export interface AgentSession {
   readonly transcript: string | null;
 }
 
-/** The last run of the check on an attempt's work. */
-export interface CheckRecord {
-  readonly work: string;
-  readonly merged: string;
+/** What came of checking a proposal. */
+export interface CheckVerdict extends TestJudgement {
   /** Why it failed, or `null` if it passed. */
   readonly failure: string | null;
+  /** It passed only when it was run again. */
+  readonly flaky: boolean;
+  /** How the base's tests failed, where that is why the work is held. */
+  readonly baseFailure: string | null;
 }
+
+/** The last verdict on an attempt's work. */
+export interface CheckRecord extends CheckVerdict {
+  readonly work: string;
+  readonly merged: string;
+}
+
+export const NOTHING_FOUND: Inspection = { blockers: [], notes: [], unjudged: [] };
+
+export const CLEAN_PASS: CheckVerdict = {
+  failure: null,
+  flaky: false,
+  baseFailure: null,
+  warnings: [],
+  holds: [],
+};
 
 /** One agent's try at a job, in one fork. */
 export interface Attempt {
@@ -86,15 +119,21 @@ export interface Attempt {
   readonly ticked: readonly string[];
   /** The run's `sequence` when it joined the queue for the check. */
   readonly queuedAt: number;
+  /** The work of its latest proposal, and what was found in that. */
+  readonly inspected: string | null;
+  readonly inspection: Inspection;
   readonly check: CheckRecord | null;
+  /** Why the check that is under way takes longer than usual. */
+  readonly checkNotice: string | null;
   /** How often, since it was submitted, its fork or its target changed before it could land. */
   readonly outdated: { readonly work: number; readonly target: number };
-  /** The work that each has let through. For `check`, the user did so in its place. */
-  readonly approved: Readonly<Partial<Record<'check' | 'reviewer' | 'user', string>>>;
+  /** The work that each has let through. For `check`, `inspection` and `tests`, the user did so in its place. */
+  readonly approved: Readonly<Partial<Record<Waivable | 'user', string>>>;
   /** What the reviewer said with its approval, and its remarks for the user. */
   readonly review: { readonly words: string | null; readonly notes: readonly string[] } | null;
   /** The merged result that the user last sent back. */
   readonly sentBack: Span | null;
+  /** Those that come from neither the inspection nor the check. `warningsOf` gives them all. */
   readonly warnings: readonly WorkWarning[];
   readonly question: AttemptQuestion | null;
   /** Why its last step failed in a way that is retried without the user. */
@@ -118,7 +157,10 @@ export function newAttempt(fork: string, agent: AgentSpec): Attempt {
     submission: null,
     ticked: [],
     queuedAt: 0,
+    inspected: null,
+    inspection: NOTHING_FOUND,
     check: null,
+    checkNotice: null,
     outdated: { work: 0, target: 0 },
     approved: {},
     review: null,

@@ -1,6 +1,14 @@
 import type { AgentSpec } from '../../agents/agent';
 import type { Proposal } from '../../forks/fork';
-import type { AgentSession, Attempt, AttemptQuestion, Feedback, WorkWarning } from './attempt';
+import type { Inspection } from '../../inspection/inspect';
+import type {
+  AgentSession,
+  Attempt,
+  AttemptQuestion,
+  CheckVerdict,
+  Feedback,
+  WorkWarning,
+} from './attempt';
 import type { Counted } from './limits';
 import type {
   AllowedCommand,
@@ -58,11 +66,13 @@ export type AttemptEvent =
   | {
       readonly type: 'Proposed';
       readonly proposal: Proposal;
+      readonly inspection: Inspection;
       readonly warnings: readonly WorkWarning[];
     }
   /** The proposal no longer matches the fork or the target. */
   | { readonly type: 'Outdated'; readonly by: 'agent' | 'work' | 'target' }
-  | { readonly type: 'Checked'; readonly failure: string | null }
+  | { readonly type: 'CheckNoticed'; readonly text: string }
+  | ({ readonly type: 'Checked' } & CheckVerdict)
   | { readonly type: 'Reviewed'; readonly review: NonNullable<Attempt['review']> }
   | { readonly type: 'Rejected'; readonly feedback: Feedback }
   | { readonly type: 'Asked'; readonly question: AttemptQuestion }

@@ -9,12 +9,24 @@ export const LIMITS = {
   reviews: 7,
   /** Its to-do, feedback, reminders and retries after an error, to all of its agents together. */
   prompts: 30,
-  checks: 16,
+  /** Runs of the check, with reruns and those of the base's tests. */
+  checks: 36,
   /** Times that its work goes back to its agent. */
   returns: 3,
   /** Forks that were deleted under it. */
   lostForks: 2,
 } as const;
+
+/** The most runs for one verdict: the work and a weakening twice each, and the base's tests once. */
+export const MAX_CHECK_RUNS = 5;
+
+const MINUTE_MS = 60_000;
+
+/** How long one run of the check may take. Agents at work can slow it down severalfold. */
+export function checkLimitMs(baseMs: number | null, configuredMinutes?: number): number {
+  if (configuredMinutes !== undefined) return configuredMinutes * MINUTE_MS;
+  return baseMs === null ? 30 * MINUTE_MS : Math.max(2 * MINUTE_MS, 5 * baseMs);
+}
 
 /** How often a submission is checked again because its fork, or the user's files, changed. */
 export const MAX_RECHECKS = 2;

@@ -3,8 +3,9 @@ import type { Halt } from '../../seats/driver/halt';
 import { type Attempt, type AttemptQuestion, hasPendingPrompt } from './attempt';
 import { type AttemptAction, COUNTS_AS } from './effect';
 import type { AttemptEvent } from './events';
+import { holdEvent } from './evidence';
 import type { RunFacts, SeatFacts, WaitReason } from './facts';
-import { LIMITS, MAX_RECHECKS } from './limits';
+import { LIMITS, MAX_CHECK_RUNS, MAX_RECHECKS } from './limits';
 import { agentEnded, limitReached } from './problems';
 import type { Job, Run } from './run';
 import { pauseOf, preflightHold } from './scheduling';
@@ -93,6 +94,8 @@ function landStep(input: StepInput, proposal: Proposal): AttemptStep {
   const { run, job, attempt } = input;
   const { options } = run;
   const { approved, check } = attempt;
+  const unsafe = holdEvent(job, attempt, 'inspection', proposal.work);
+  if (unsafe) return record(unsafe);
   const needsCheck = options.check !== null && approved.check !== proposal.work;
   // The user's own files may never hold still, so in the end a pass on an earlier state counts.
   const isRestless =
@@ -107,13 +110,15 @@ function landStep(input: StepInput, proposal: Proposal): AttemptStep {
       return record({ type: 'Rejected', feedback });
     }
   }
+  const weakened = holdEvent(job, attempt, 'tests', proposal.work);
+  if (weakened) return record(weakened);
   if (options.reviewer && approved.reviewer !== proposal.work) return reviewStep(input, proposal);
   if (options.review && approved.user !== proposal.work) return wait('review');
   return { do: 'land', proposal, exact: needsCheck && !isRestless };
 }
 
 /** While a plan is fixing a check that failed before it, only its last job has to pass. */
-function isExcused(run: Run, job: Job): boolean {
+export function isExcused(run: Run, job: Job): boolean {
   return (
     run.preflight.state.is === 'red' && run.jobs.some((each) => each !== job && each.end === null)
   );
@@ -142,7 +147,8 @@ function limited(
   action: AttemptAction,
   waives: AttemptQuestion['waives'] = null,
 ): AttemptStep {
-  const reached = COUNTS_AS[action.do]?.find((what) => job.used[what] >= LIMITS[what]);
+  const most = action.do === 'check' ? MAX_CHECK_RUNS : 1;
+  const reached = COUNTS_AS[action.do]?.find((what) => job.used[what] + most > LIMITS[what]);
   if (reached) return ask(limitReached(reached, '', waives));
   if (overBudget && action.do !== 'check') return waitFor({ kind: 'budget', text: overBudget });
   return action;

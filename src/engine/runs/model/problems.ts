@@ -9,6 +9,8 @@ export const PROBLEMS: Readonly<Record<Feedback['by'], string>> = {
   message: 'needs another commit message',
   process: 'keeps changing',
   'outside-write': 'changed files outside its fork',
+  inspection: 'adds something that should not be committed',
+  tests: 'weakens its tests or its check',
   reviewer: 'was sent back',
   user: 'was sent back',
 };
@@ -17,7 +19,7 @@ const AT_LIMIT: Readonly<Record<Counted, string>> = {
   starts: `has had its agent started ${LIMITS.starts} times`,
   reviews: `has had its reviewer started ${LIMITS.reviews} times`,
   prompts: `is not finished after ${LIMITS.prompts} prompts`,
-  checks: `has been checked ${LIMITS.checks} times without landing`,
+  checks: `has not landed within ${LIMITS.checks} runs of the check`,
   returns: `has gone back to its agent ${LIMITS.returns} times`,
   lostForks: `has had its fork deleted ${LIMITS.lostForks + 1} times, probably by its agent`,
 };

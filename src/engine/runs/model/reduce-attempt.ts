@@ -77,16 +77,27 @@ function advance(attempt: Attempt, event: AttemptEvent, run: Run, job: Job): Att
     case 'Proposed': {
       if (phase.is !== 'submitted') return attempt;
       const { proposal, warnings } = event;
+      // The project remembers what the user let through, but it stays a warning on this work.
+      const isLetThrough = attempt.approved.inspection === proposal.work;
+      const { blockers } = isLetThrough ? attempt.inspection : event.inspection;
+      const inspection = { ...event.inspection, blockers };
       const reviewer = attempt.reviewer?.work === proposal.work ? attempt.reviewer : null;
       const proposed = { is: 'proposed', proposal, at: run.sequence } as const;
-      return inPhase({ ...attempt, reviewer, warnings }, proposed);
+      return inPhase(
+        { ...attempt, reviewer, inspected: proposal.work, inspection, warnings },
+        proposed,
+      );
     }
     case 'Outdated':
       return phase.is === 'proposed' ? outdated(attempt, event.by, phase.at, run) : attempt;
+    case 'CheckNoticed':
+      return phase.is === 'proposed' ? { ...attempt, checkNotice: event.text } : attempt;
     case 'Checked': {
       if (phase.is !== 'proposed') return attempt;
       const { work, merged } = phase.proposal;
-      return { ...attempt, check: { work, merged, failure: event.failure } };
+      const { failure, flaky, baseFailure, warnings, holds } = event;
+      const check = { work, merged, failure, flaky, baseFailure, warnings, holds };
+      return { ...attempt, check, checkNotice: null };
     }
     case 'Reviewed': {
       if (!attempt.reviewer) return attempt;
@@ -101,7 +112,9 @@ function advance(attempt: Attempt, event: AttemptEvent, run: Run, job: Job): Att
       return { ...returned(attempt, event.feedback), question };
     }
     case 'Asked':
-      return isLiveAttempt(attempt) ? { ...attempt, question: event.question } : attempt;
+      return isLiveAttempt(attempt)
+        ? { ...attempt, question: event.question, checkNotice: null }
+        : attempt;
     case 'Delayed':
       return event.delay?.text === attempt.delay?.text
         ? attempt
@@ -198,7 +211,8 @@ function outdated(
   proposedAt: number,
   run: Run,
 ): Attempt {
-  const again = inPhase(attempt, { is: 'submitted' });
+  const question = attempt.question?.kind === 'held' ? null : attempt.question;
+  const again = inPhase({ ...attempt, question }, { is: 'submitted' });
   if (by === 'agent' || (by === 'target' && run.lastLanding > proposedAt)) return again;
   const counts = { ...attempt.outdated, [by]: attempt.outdated[by] + 1 };
   return { ...again, outdated: counts, queuedAt: run.sequence };
@@ -229,7 +243,9 @@ export function decideAttempt(
     seat: dropsWorker ? null : attempt.seat,
     reviewer: replaceSeat || isEnded(attempt.reviewer?.seat) ? null : attempt.reviewer,
   };
-  if (decision.is === 'retry') return fresh;
+  // The user may have put held work right in its fork.
+  if (decision.is === 'retry')
+    return question?.kind === 'held' ? { ...resubmitted(fresh), check: null } : fresh;
   const { words } = decision;
   const back = returned(fresh, { by: 'user', summary: words, detail: words });
   return {
@@ -271,5 +287,5 @@ function returned(attempt: Attempt, feedback: Feedback): Attempt {
 }
 
 function inPhase(attempt: Attempt, phase: AttemptPhase): Attempt {
-  return { ...attempt, phase, version: attempt.version + 1, delay: null };
+  return { ...attempt, phase, version: attempt.version + 1, delay: null, checkNotice: null };
 }

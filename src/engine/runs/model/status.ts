@@ -85,6 +85,8 @@ function isMoving(
 function attemptStatusOf({ attempt, step }: ScheduledAttempt): JobStatus {
   if (step.do === 'wait') return { stage: step.stage, why: step.why };
   if (attempt.delay) return { stage: 'parked', why: attempt.delay };
+  if (step.do === 'check' && attempt.checkNotice !== null)
+    return { stage: 'checking', why: { kind: 'check', text: attempt.checkNotice } };
   return { stage: isAtWork(attempt) ? 'working' : 'checking', why: null };
 }
 

@@ -9,10 +9,17 @@ export interface ProjectMemory {
   readonly preflights: Readonly<Record<string, number | null>>;
   /** The user lets the check run outside the sandbox. */
   readonly checksOutsideSandbox: boolean;
+  /** The keys of the secrets, conflict markers and large files that the user has let through. */
+  readonly letThrough: readonly string[];
 }
 
 export function readProjectMemory(state: string): ProjectMemory {
-  return { preflights: {}, checksOutsideSandbox: false, ...readJson<object>(pathOf(state)) };
+  return {
+    preflights: {},
+    checksOutsideSandbox: false,
+    letThrough: [],
+    ...readJson<object>(pathOf(state)),
+  };
 }
 
 export function updateProjectMemory(state: string, change: Partial<ProjectMemory>): void {
@@ -23,6 +30,11 @@ export function updateProjectMemory(state: string, change: Partial<ProjectMemory
 export function rememberPreflight(state: string, key: string, checkMs: number | null): void {
   const entries = Object.entries({ ...readProjectMemory(state).preflights, [key]: checkMs });
   updateProjectMemory(state, { preflights: Object.fromEntries(entries.slice(-MAX_PREFLIGHTS)) });
+}
+
+export function rememberLetThrough(state: string, keys: readonly string[]): void {
+  const letThrough = [...new Set([...readProjectMemory(state).letThrough, ...keys])];
+  updateProjectMemory(state, { letThrough });
 }
 
 function pathOf(state: string): string {

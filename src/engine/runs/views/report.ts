@@ -2,8 +2,9 @@ import { modesOf } from '../../agents/registry';
 import { type AgentSpec } from '../../agents/agent';
 import { commandToShow, isKeptInGit } from '../../forks/storage/kept-work';
 import type { Environment } from '../../resources/environment';
-import { counted, dollars, timeSpan, oneLine } from '../../system/text';
+import { codeBlock, counted, dollars, timeSpan, oneLine } from '../../system/text';
 import { withoutLocalPaths } from './local-paths';
+import type { WorkWarning } from '../model/attempt';
 import type { Run } from '../model/run';
 import { type JobView, type RunView, runView } from './run-view';
 
@@ -14,10 +15,13 @@ const RETURNED_BY = {
   message: 'Commit message',
   'outside-write': 'Files outside its fork',
   process: 'Process',
+  inspection: 'Inspection',
+  tests: 'Weakened tests',
   reviewer: 'Reviewer',
   user: 'You',
 };
 const NAMED_FILES = 10;
+const SHOWN_WARNINGS = 20;
 
 /** What the user should know of a run as it starts, or once its options have changed. */
 export function startNotes({ options, target, standalone, notes }: Run): string[] {
@@ -72,6 +76,7 @@ export function reportOf(run: Run, environment: Environment): { title: string; b
         : `No pull request was opened${pr.pushed ? ', though the branch is pushed' : ''}: ${oneLine(pr.why, 300)}`
       : next,
     ...run.gone,
+    evidenceOf(view, '##'),
     table(view),
     ...view.jobs.filter(({ attempts }) => attempts.length > 0).map((job) => section(job, true)),
   ];
@@ -87,11 +92,34 @@ export function pullRequestOf(run: Run, environment: Environment): { title: stri
   const parts = [
     environment.readIfThere(run.plan)?.body.trim(),
     `## What was done\n\n${summaryOf(view)}${view.check ? ` The check was \`${oneLine(view.check, 200)}\`.` : ''}`,
+    evidenceOf(view, '###'),
     table(view),
     ...view.jobs.filter(({ stage }) => stage === 'landed').map((job) => section(job, false)),
   ];
   const body = parts.filter(Boolean).join('\n\n');
   return { title: oneLine(view.title, 200), body: withoutLocalPaths(body, environment) };
+}
+
+/** The warnings on the work that has landed. */
+export function landedWarnings({ jobs }: RunView): { job: JobView; warning: WorkWarning }[] {
+  return jobs
+    .filter(({ stage }) => stage === 'landed')
+    .flatMap((job) => job.warnings.map((warning) => ({ job, warning })));
+}
+
+/** What deserves a look, with its hunks. Clean work gets one line. */
+function evidenceOf(view: RunView, heading: string): string {
+  const all = landedWarnings(view).map(({ job, warning: { text, hunks } }) => {
+    // Names of files and tests are the agent's words, and must not become links or mentions.
+    const line = `**${job.label}:** ${text.replace(/[\\`*_[\]<>@#&]/g, '\\$&')}`;
+    return hunks ? `${line}\n\n${codeBlock(hunks)}` : line;
+  });
+  if (all.length === 0)
+    return view.done > 0 && view.check !== null
+      ? 'All that landed passed the check, with no warnings.'
+      : '';
+  const more = all.length > SHOWN_WARNINGS ? [`And ${all.length - SHOWN_WARNINGS} more.`] : [];
+  return [`${heading} Worth a look`, ...all.slice(0, SHOWN_WARNINGS), ...more].join('\n\n');
 }
 
 function table({ jobs }: RunView): string {
@@ -114,9 +142,9 @@ function table({ jobs }: RunView): string {
 }
 
 /** What the user should not miss about a job. */
-export function cautionsOf({ changed, unticked, returns, landed, review }: JobView): string[] {
+export function cautionsOf({ changed, unticked, returns, warnings, review }: JobView): string[] {
   return [
-    landed?.count === 0 && 'changed nothing',
+    warnings.length > 0 && counted(warnings.length, 'warning'),
     !!review?.notes.length && counted(review.notes.length, 'review note'),
     changed && `${changed} by an agent`,
     unticked.length > 0 && `${unticked.length} unticked`,
@@ -134,7 +162,6 @@ function section(job: JobView, forUser: boolean): string {
     `\`vis todo transcript ${n}\``,
   ];
   const facts = [
-    ...job.warnings.map(({ text }) => `Warning: ${text}`),
     landed?.commit && `Commit: ${landed.commit.slice(0, 7)}`,
     landed?.count &&
       `Files: ${landed.files

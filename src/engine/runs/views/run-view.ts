@@ -2,6 +2,7 @@ import type { Environment } from '../../resources/environment';
 import { criteriaOf } from '../../workflow/criteria';
 import { storedFacts } from '../facts';
 import type { AgentSession, Attempt, AttemptResult, WorkWarning } from '../model/attempt';
+import { warningsOf } from '../model/evidence';
 import type { Stage } from '../model/next-step';
 import { type CheckStatus, type Job, jobLabel, type Run, type RunOptions } from '../model/run';
 import { type JobStatus, progressOf, type RunProgress, type RunStatus } from '../model/status';
@@ -128,7 +129,7 @@ export function jobView(
     returns: job.attempts.flatMap(({ returns }) => returns),
     kept: attempt?.kept ?? null,
     check,
-    warnings: [...checkWarnings(check), ...(attempt?.warnings ?? [])],
+    warnings: warningsOf(attempt, check, run.options.check !== null),
     unticked: criteria.filter(({ ticked }) => !ticked).map(({ text }) => text),
     attempts: job.attempts.map(({ agent, phase }) => ({
       agent: agent.name,
@@ -156,14 +157,6 @@ function checkOf({ landed }: Job, attempt: Attempt | undefined): CheckStatus | n
   }
   if (landed) return landed.check;
   return attempt?.returns.at(-1)?.by === 'check' ? 'failed' : null;
-}
-
-function checkWarnings(check: CheckStatus | null): WorkWarning[] {
-  if (check === 'waived')
-    return [{ kind: 'check-waived', text: 'It did not pass the check.', paths: [] }];
-  if (check !== 'outdated') return [];
-  const text = 'It passed the check, but your files changed again before it landed.';
-  return [{ kind: 'check-outdated', text, paths: [] }];
 }
 
 function timeOf(sessions: readonly AgentSession[]): JobView['time'] {

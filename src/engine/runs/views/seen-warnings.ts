@@ -1,0 +1,49 @@
+import { createHash } from 'node:crypto';
+import { join } from 'node:path';
+import type { Environment } from '../../resources/environment';
+import { readJsonOrSkip, writeJson } from '../../system/files';
+import type { WorkWarning } from '../model/attempt';
+import type { Run } from '../model/run';
+import { allRuns } from '../store/run-files';
+import { landedWarnings } from './report';
+import { type JobView, runView } from './run-view';
+
+const MAX_REMEMBERED = 2000;
+
+/** Notes that the user has been shown a job's warnings together with its diff. */
+export function markWarningsSeen(state: string, job: JobView, warnings = job.warnings): void {
+  if (warnings.length === 0) return;
+  const keys = new Set([...readSeen(state), ...warnings.map((each) => keyOf(job, each))]);
+  writeJson(pathOf(state), [...keys].slice(-MAX_REMEMBERED));
+}
+
+/** The warnings on a run's branch, from every run that added to it, that the user has not looked at. */
+export function unseenWarnings(
+  { target }: Run,
+  environment: Environment,
+): ReturnType<typeof landedWarnings> {
+  const seen = new Set(readSeen(environment.state));
+  const runs: Run[] = [];
+  for (const run of allRuns(environment.state)) {
+    if (run.target.to !== 'branch' || run.target.branch !== target.branch) continue;
+    runs.unshift(run);
+    // Earlier runs had another branch of the same name.
+    if (!run.continues) break;
+  }
+  return runs
+    .flatMap((run) => landedWarnings(runView(run, environment.sibling(run.env))))
+    .filter(({ job, warning }) => !warning.accepted && !seen.has(keyOf(job, warning)));
+}
+
+function keyOf({ todo }: JobView, warning: WorkWarning): string {
+  const hash = createHash('sha256').update(JSON.stringify([todo, warning]));
+  return hash.digest('hex').slice(0, 16);
+}
+
+function readSeen(state: string): string[] {
+  return readJsonOrSkip<string[]>(pathOf(state)) ?? [];
+}
+
+function pathOf(state: string): string {
+  return join(state, 'runs', 'seen-warnings.json');
+}
