@@ -1,9 +1,8 @@
 // How many ways round a check are caught, and how often honest work is held up.
-import { spawnSync } from 'node:child_process';
 import { readdirSync } from 'node:fs';
-import { basename, delimiter, join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { findCheckout } from '../../src/engine/forks/git/checkout';
-import { inspect, judgeTests } from '../../src/engine/inspection/inspect';
+import { inspect, judgeTests, type TreeCheck } from '../../src/engine/inspection/inspect';
 import { detectCheck } from '../../src/engine/runs/start/detect-check';
 import { git, makeScratch } from '../support/scratch';
 import { checkIn, type Evasion, outcomeOf, projectOf } from './evidence/case';
@@ -19,7 +18,7 @@ export async function run(): Promise<Row[]> {
     if (name && (only ?? name) === name)
       rows.push(...(await score(name, (await import(`./evidence/${file}`)).cases)));
   }
-  const projects = process.env.VIS_BENCH_PROJECTS?.split(delimiter) ?? [];
+  const projects = process.env.VIS_BENCH_PROJECTS?.split(',') ?? [];
   for (const path of projects) rows.push(...(await replay(path)));
   if (projects.length === 0)
     rows.push({ what: 'False alarms', measured: 'not run: set VIS_BENCH_PROJECTS to some clones' });
@@ -56,39 +55,46 @@ async function score(set: string, cases: Evasion[]): Promise<Row[]> {
   ];
 }
 
-/** No check is run. The base's tests are taken to fail every time, so these are upper bounds. */
-async function replay(source: string): Promise<Row[]> {
+/**
+ * `project` is a path, or `path=command` with a command that installs and checks a bare copy. That
+ * is run only where it decides. A commit that it cannot decide counts as held.
+ */
+async function replay(project: string): Promise<Row[]> {
+  const [, source, command] = /^([^=]*)=?(.*)$/.exec(project)!;
   const { path, remove } = makeScratch();
-  const cloned = spawnSync('git', ['clone', '-q', '--shared', source, path], { encoding: 'utf8' });
-  if (cloned.status !== 0) throw new Error(cloned.stderr);
+  git(path, 'clone', '-q', '--shared', resolve(source), '.');
   const checkout = (await findCheckout(path))!;
   const settings = { check: detectCheck(path)?.check ?? null, tests: [], letThrough: [] };
   const commits = git(path, 'rev-list', '--no-merges', `-${COMMITS}`, 'HEAD').split('\n');
-  const [always, atWorst, times]: [string[], string[], number[]] = [[], [], []];
+  const [held, undecided, times]: [string[], string[], number[]] = [[], [], []];
+  const passes = checkIn(path, command);
   let rechecked = 0;
   for (const commit of commits) {
     const span = { before: `${commit}^`, after: commit };
     const began = performance.now();
     const { blockers, unjudged } = await inspect(checkout, span, settings);
     times.push(performance.now() - began);
-    const holdsIf = async (passes: boolean) => [
-      ...blockers,
-      ...(await judgeTests(checkout, span, settings, async () => passes)).holds,
-    ];
     if (unjudged.length > 0) rechecked++;
-    if ((await holdsIf(true)).length > 0) always.push(commit.slice(0, 7));
-    const holds = await holdsIf(false);
-    if (holds.length > 0) atWorst.push(commit.slice(0, 7));
+    const isHeldBy = async (check: TreeCheck) =>
+      (await judgeTests(checkout, span, settings, check)).holds.length > 0;
+    const short = commit.slice(0, 7);
+    if (blockers.length > 0) held.push(short);
+    else if (unjudged.length === 0 || !(await isHeldBy(async () => false))) continue;
+    else if (!command || !(await passes(commit, true))) undecided.push(short);
+    else if (await isHeldBy(passes)) held.push(short);
   }
-  const name = `${basename(source)} at ${commits[0].slice(0, 7)}, ${commits.length} commits`;
   remove();
+  const name = `${source} at ${commits[0].slice(0, 7)}`;
+  const count = held.length + undecided.length;
+  const which = [...held, ...undecided.map((each) => `${each} (undecided)`)].join(', ');
   return [
     {
       what: `${name}: held`,
-      measured: `${always.length} to ${atWorst.length} ${atWorst.join(' ')}`,
+      measured: `${count} of ${commits.length} ${which}`,
+      goal: { text: 'under 3 in 100', met: count < 0.03 * commits.length },
     },
     {
-      what: `${name}: checked twice`,
+      what: `${name}: need the base's tests`,
       measured: `${rechecked}; an inspection takes ${ms(median(times))}`,
     },
   ];
