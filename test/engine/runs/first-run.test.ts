@@ -112,6 +112,9 @@ test('the detected check is the default, and each flag overrides only itself', a
     check: 'make test',
     notes: ['The check comes from Makefile.'],
   });
+  await rig.start({ land: 'branch', check: 'true' });
+  expect(rig.run()).toMatchObject({ check: 'true', notes: [] });
+  await rig.start({ land: 'branch', check: 'make test', review: true });
   const again = async (...flags: string[]) => {
     await rig.visAsync(['plan', 'stop', '1']);
     expect((await rig.visAsync(['plan', 'run', '1', '--detach', ...flags])).stderr).toBe('');

@@ -108,6 +108,16 @@ test.each([
   expect(world.run.jobs[0].attempts.at(-1)!.question!.text).toContain(text);
 });
 
+test('a job that has landed says that only its fork is left to remove', () => {
+  const world = started({ after: [null], options: {} });
+  const said = new Set<string | undefined>();
+  settle(world, { effect: 0, turn: 0 }, () => {
+    const [job] = world.run.jobs;
+    if (job.landed && !isOver(job)) said.add(world.progress.jobs.get(job.todo)?.why?.kind);
+  });
+  expect([...said]).toEqual(['cleanup']);
+});
+
 test('whatever is not moving needs the user, and goes on to its end with their answers', () =>
   fc.assert(
     fc.property(settings, movesOf([...UNATTENDED, ...BY_USER]), (setting, moves) => {

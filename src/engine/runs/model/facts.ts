@@ -8,6 +8,7 @@ export interface WaitReason {
     | 'slot'
     | 'queue'
     | 'check'
+    | 'cleanup'
     | 'after'
     | 'question'
     | 'blocked'

@@ -149,6 +149,8 @@ export interface Run extends RunScope {
   readonly continues: boolean;
   /** What the user should know at its start. */
   readonly notes: readonly string[];
+  /** Where Vis found the check that it suggested, such as `package.json`. */
+  readonly checkFrom?: string;
   readonly preflight: Preflight;
   /** The to-dos that it has added to make the check pass. They belong to no plan. */
   readonly fixes: readonly string[];
@@ -245,6 +247,12 @@ export function isQueued(job: Job): boolean {
 
 export function isOver(job: Job): boolean {
   return job.end !== null && openAttemptOf(job) === undefined;
+}
+
+/** Where the check comes from is said only until the user has chosen one. */
+export function currentNotes({ notes, checkFrom, chosen }: Run): readonly string[] {
+  const isSuggested = checkFrom !== undefined && chosen.check === undefined;
+  return isSuggested ? [`The check comes from ${checkFrom}.`, ...notes] : notes;
 }
 
 export function hasSeat({ jobs }: Run, seat: string): boolean {

@@ -87,12 +87,17 @@ function attemptStatusOf({ attempt, step }: ScheduledAttempt): JobStatus {
   if (attempt.delay) return { stage: 'parked', why: attempt.delay };
   if (step.do === 'check' && attempt.checkNotice !== null)
     return { stage: 'checking', why: { kind: 'check', text: attempt.checkNotice } };
+  // Removing a fork with many packages can take a minute.
+  if (attempt.phase.is === 'closing' && attempt.phase.result === 'landed')
+    return {
+      stage: 'checking',
+      why: { kind: 'cleanup', text: 'passed; its fork is being removed' },
+    };
   return { stage: isAtWork(attempt) ? 'working' : 'checking', why: null };
 }
 
 function isAtWork({ phase }: Attempt): boolean {
-  if (phase.is === 'closing') return phase.result !== 'landed';
-  return phase.is === 'forking' || phase.is === 'working';
+  return phase.is === 'closing' || phase.is === 'forking' || phase.is === 'working';
 }
 
 function queuedStatusOf(why: WaitReason | null): JobStatus {

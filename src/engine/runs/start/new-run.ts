@@ -69,8 +69,8 @@ export async function newRun(request: RunRequest, context: StartContext): Promis
     sandboxChecks,
     maxAdded: config.runs.max_added,
     isolated,
+    checkFrom: suggested?.from,
     notes: [
-      chosen.check === undefined && suggested && `The check comes from ${suggested.from}.`,
       config.untrusted && 'The settings in vis.yml do not apply until you trust them: vis trust',
       ...sandboxNotes,
       ...notes,

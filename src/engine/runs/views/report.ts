@@ -5,7 +5,7 @@ import type { Environment } from '../../resources/environment';
 import { codeBlock, counted, dollars, timeSpan, oneLine } from '../../system/text';
 import { withoutLocalPaths } from './local-paths';
 import type { WorkWarning } from '../model/attempt';
-import type { Run } from '../model/run';
+import { currentNotes, type Run } from '../model/run';
 import { type JobView, type RunView, runView } from './run-view';
 
 const RETURNED_BY = {
@@ -24,7 +24,8 @@ const NAMED_FILES = 10;
 const SHOWN_WARNINGS = 20;
 
 /** What the user should know of a run as it starts, or once its options have changed. */
-export function startNotes({ options, target, standalone, notes }: Run): string[] {
+export function startNotes(run: Run): string[] {
+  const { options, target, standalone } = run;
   const { agents, reviewer, check, land } = options;
   const named = (agent: AgentSpec): string => {
     const { all, current } = modesOf(agent);
@@ -40,7 +41,7 @@ export function startNotes({ options, target, standalone, notes }: Run): string[
     ...(land === 'pr'
       ? ['At the end the branch is pushed, and a draft pull request is opened.']
       : []),
-    ...notes,
+    ...currentNotes(run),
     standalone
       ? 'It goes on if you close the editor or the terminal.'
       : 'It rests while no window is open.',

@@ -4,7 +4,14 @@ import { storedFacts } from '../facts';
 import type { AgentSession, Attempt, AttemptResult, WorkWarning } from '../model/attempt';
 import { warningsOf } from '../model/evidence';
 import type { Stage } from '../model/next-step';
-import { type CheckStatus, type Job, jobLabel, type Run, type RunOptions } from '../model/run';
+import {
+  currentNotes,
+  type CheckStatus,
+  type Job,
+  jobLabel,
+  type Run,
+  type RunOptions,
+} from '../model/run';
 import { type JobStatus, progressOf, type RunProgress, type RunStatus } from '../model/status';
 import { sessionsOf, usageOf } from '../model/usage';
 
@@ -76,7 +83,7 @@ export function runView(run: Run, environment: Environment): RunView {
     title: run.title,
     from: run.from,
     standalone: run.standalone,
-    notes: run.notes,
+    notes: currentNotes(run),
     started: run.started,
     ended: run.ended,
     report: run.report,
