@@ -1,4 +1,4 @@
-import { generateKeyPairSync } from 'node:crypto';
+import { generateKeyPairSync, type KeyObject } from 'node:crypto';
 import { expect, test } from 'vitest';
 import { inspect } from '../../../src/engine/inspection/inspect';
 import { repositoryWith } from '../../bench/evidence/case';
@@ -28,13 +28,23 @@ test('a key, conflict markers and a large file are each found, and can be let th
   const after = { 'deploy.pem': KEY, 'a.js': `// a\n${CONFLICT}`, 'dump.sql': LARGE };
   const { blockers } = await inspected({}, after);
   expect(blockers.map(({ kind, text }) => [kind, text.split(': ')[1]])).toEqual([
-    ['secret', 'deploy.pem:1 (privatekey)'],
+    ['secret', 'deploy.pem:1 (private key)'],
     ['conflict-markers', 'a.js:2'],
     ['large-file', 'dump.sql (6 MB)'],
   ]);
   const keys = blockers.flatMap(({ keys }) => keys);
   expect((await inspected({}, after, keys)).blockers).toEqual([]);
   expect((await inspected({}, { 'deploy.pem': TOKEN }, keys)).blockers).toHaveLength(1);
+});
+
+test('short keys are found too, also inside JSON', async () => {
+  const pem = ({ privateKey }: { privateKey: KeyObject }) =>
+    privateKey.export({ type: 'pkcs8', format: 'pem' }).toString();
+  const after = {
+    a: pem(generateKeyPairSync('ed25519')),
+    b: JSON.stringify(pem(generateKeyPairSync('ec', { namedCurve: 'P-256' }))),
+  };
+  expect((await inspected({}, after)).blockers).toMatchObject([{ paths: ['a', 'b'] }]);
 });
 
 test('no finding quotes a secret, and no comment turns the scanner off', async () => {
@@ -53,6 +63,7 @@ test.each<[string, Files, Files]>([
   ['a key that moves', { a: KEY }, { b: `# moved\n${KEY}` }],
   ['an edit beside old markers', { a: CONFLICT }, { a: `${CONFLICT}more\n` }],
   ['a large file that is renamed', { a: LARGE }, { b: LARGE }],
+  ['a placeholder', {}, { 'a.md': KEY.replace(/\n[^-]+/, '\n...\n') }],
   ['a heading', {}, { 'a.md': 'Heading\n=======\n' }],
   ['a local database', {}, { '.env.example': 'URL=postgres://app:s3cr3tXy9@localhost:5432/app\n' }],
 ])('%s holds nothing up', async (_, before, after) => {

@@ -37,6 +37,9 @@
   </p>{/each}
 
 <style>
+  .link {
+    margin-inline-start: 6px;
+  }
   .words {
     display: -webkit-box;
     overflow: hidden;

@@ -57,6 +57,8 @@ const IMPORT = /^(import\b.*[^{(]|from \S+ import .*[^(]|use .*;|(const|let|var)
 const IMPORT_KEYWORD = /^(import|from|use|const|let|var|require|type|static|as)$/;
 /** A test with a new name is taken for an old one if this much of their words is the same. */
 const SAME_TEST = 0.5;
+/** Some of these patterns take quadratic time, and a minified fixture is one line. */
+const MAX_LINE = 500;
 
 interface Located extends TestCase {
   readonly path: string;
@@ -178,6 +180,7 @@ function checksLess(before: readonly string[], after: readonly string[]): boolea
   const checksIn = (code: readonly string[]): string[] =>
     code
       .slice(1)
+      .map((line) => line.slice(0, MAX_LINE))
       .filter((line) => (ASSERTION.test(line) || TABLE_ROW.test(line)) && !ALWAYS_TRUE.test(line));
   const [was, is] = [checksIn(before), checksIn(after)];
   const gained = after.slice(1).filter((line) => !before.includes(line) && !ALWAYS_TRUE.test(line));
@@ -233,5 +236,5 @@ function codeOf(path: string, text: string | null): string[] {
 }
 
 function count(lines: readonly string[], pattern: RegExp): number {
-  return lines.filter((line) => pattern.test(line)).length;
+  return lines.filter((line) => pattern.test(line.slice(0, MAX_LINE))).length;
 }
