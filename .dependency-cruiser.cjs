@@ -8,6 +8,11 @@ const layer = (name, ...below) => ({
 
 const forbid = (name, from, to) => ({ name, severity: 'error', from, to });
 
+const FEATURE_FRAMEWORK = '^src/engine/features/(index|feature|duties)\\.ts$';
+
+/** What the folders above `runs/` may all import. */
+const CORE = ['record', 'resources', 'workflow', 'config', 'forks', 'agents', 'seats', 'runs'];
+
 module.exports = {
   forbidden: [
     forbid('no-cycles', {}, { circular: true }),
@@ -35,12 +40,12 @@ module.exports = {
     forbid(
       'nothing-imports-a-feature',
       { pathNot: '^src/engine/features/' },
-      { path: '^src/engine/features/[^/]+/' },
+      { path: '^src/engine/features/', pathNot: FEATURE_FRAMEWORK },
     ),
     forbid(
       'no-feature-imports-another',
-      { path: '^src/engine/features/([^/]+)/' },
-      { path: '^src/engine/features/[^/]+/', pathNot: '^src/engine/features/$1/' },
+      { path: '^src/engine/features/([^/]+)', pathNot: FEATURE_FRAMEWORK },
+      { path: '^src/engine/features/', pathNot: [FEATURE_FRAMEWORK, '^src/engine/features/$1/'] },
     ),
     forbid(
       'only-the-registry-names-a-vendor',
@@ -84,6 +89,13 @@ module.exports = {
       'forks',
       'config',
     ),
+    layer('service', ...CORE),
+    layer('migrations', ...CORE, 'service'),
+    layer('overview', ...CORE, 'service'),
+    layer('host', ...CORE, 'service', 'migrations', 'overview', 'features', 'sandbox', 'built-in'),
+    layer('import', 'record', 'resources', 'workflow', 'host'),
+    layer('doctor', ...CORE, 'service', 'host'),
+    layer('cli', ...CORE, 'service', 'overview', 'host', 'built-in', 'doctor', 'import'),
   ],
   options: {
     doNotFollow: { path: 'node_modules' },

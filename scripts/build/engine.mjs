@@ -9,7 +9,7 @@ import {
 export function build() {
   const plugins = [...parsersOnFirstUse, configOnFirstUse, pricesOnFirstUse, scannerOnFirstUse];
   return Promise.all([
-    bundle('engine', 'src/engine/owner/standby-main.ts'),
+    bundle('engine', 'src/engine/host/standby-main.ts'),
     bundle('detached', 'src/engine/host/detached.ts', { plugins }),
     bundle('runs', 'src/engine/cli/runs/main.ts', { plugins }),
     bundle('prices', '@pydantic/genai-prices'),

@@ -126,7 +126,7 @@ export { inTerminal, type Seat } from './seats/seat-file';
 
 export { SupervisorClient } from './agents/terminal/supervisor/client';
 
-export { ifExists, messageOf, Refusal } from './system/errors';
+export { ifExists, messageOf, partsOf, Refusal } from './system/errors';
 export { readText, writeText } from './system/files';
 export { gitLines } from './system/git';
 export { visHome } from './system/home';

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import {
   type Installation,
-  messageOf,
+  partsOf,
   Refusal,
   Signal,
   type Triaged,
@@ -14,6 +14,21 @@ import { Needs } from './needs/needs';
 import { ShownRuns } from './runs/shown-runs';
 import { Toasts } from './toasts';
 import { Unsent } from './unsent-text';
+
+interface ErrorButton extends vscode.MessageItem {
+  readonly command: string;
+  readonly argument?: string;
+}
+
+/** The editor's button for a command that an error suggests. Other suggestions have a button in the view already. */
+const BUTTONS = new Map<string, ErrorButton>([
+  ['vis status', { title: 'Open Inbox', command: 'vis.inbox.focus' }],
+  ['vis doctor', { title: 'Run Doctor', command: 'vis.doctor' }],
+]);
+const OPEN_SETTING: ErrorButton = {
+  title: 'Open Setting',
+  command: 'workbench.action.openSettings',
+};
 
 /** What every part of the extension is given. All that it registers ends with the extension. */
 export class Host {
@@ -62,17 +77,19 @@ export class Host {
   }
 
   private async showError(error: unknown): Promise<void> {
-    const message = errorInEditorWords(messageOf(error));
+    const message = errorInEditorWords(error);
     this.log.error(error instanceof Error && !(error instanceof Refusal) ? error : message);
     if (error instanceof Unsent) {
       const copy = await vscode.window.showErrorMessage(escapeLabel(message), 'Copy What I Typed');
       return copy && vscode.env.clipboard.writeText(error.typed);
     }
     const setting = /setting (vis(?:\.\w+)+)/.exec(message)?.[1];
-    const offers = setting ? ['Open Setting'] : [];
-    if (await vscode.window.showErrorMessage(escapeLabel(message), ...offers)) {
-      await vscode.commands.executeCommand('workbench.action.openSettings', setting);
-    }
+    const buttons = [
+      ...partsOf(error).next.flatMap(({ command }) => BUTTONS.get(command) ?? []),
+      ...(setting ? [{ ...OPEN_SETTING, argument: setting }] : []),
+    ];
+    const chosen = await vscode.window.showErrorMessage(escapeLabel(message), ...buttons);
+    if (chosen) await vscode.commands.executeCommand(chosen.command, chosen.argument);
   }
 }
 

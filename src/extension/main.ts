@@ -37,7 +37,11 @@ export function activate(context: vscode.ExtensionContext): void {
   const home = visHome();
   const installation = { dist: __dirname, node: process.execPath };
   folders = new Folders({
-    ...{ host: 'editor', home, log, installation, unattendedMs },
+    host: 'editor',
+    home,
+    log,
+    installation,
+    unattendedMs,
     agentSettings: () => ({ ...agentSettings(), ...sampleAgents(context) }),
     providers: { [BUILT_IN]: lazyProvider(() => builtIn.provider()) },
     variables: (cwd) => userEnvironment(host, vscode.Uri.file(cwd)),

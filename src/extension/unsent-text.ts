@@ -1,4 +1,4 @@
-import { messageOf, Refusal } from '../engine';
+import { partsOf, Refusal } from '../engine';
 
 /** A refusal of something that the user typed into a box which has closed since. */
 export class Unsent extends Refusal {
@@ -6,7 +6,7 @@ export class Unsent extends Refusal {
     readonly typed: string,
     cause: unknown,
   ) {
-    super(messageOf(cause), { cause });
+    super(partsOf(cause).reason);
   }
 }
 

@@ -18,7 +18,7 @@ function todo(n: number) {
     Array.from({ length: count }, () => WORDS[Math.floor(random() * WORDS.length)]).join(' ');
   const description = `${words(100)}${n % 100 === 0 ? ` ${RARE_WORD}` : ''}.`;
   return {
-    title: `Mend the ${words(4)}`,
+    title: `Fix the ${words(4)}`,
     body: `## Description\n\n${description}\n\n## Acceptance Criteria\n\n- [ ] #1 ${words(6)}\n- [ ] #2 ${words(6)}\n`,
     priority: n % 3 === 0 ? 'high' : 'low',
     label: WORDS[n % WORDS.length],

@@ -2,7 +2,7 @@
 import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Controller } from '../../src/engine/resources/controller';
-import { Workspace } from '../../src/engine/features/workspace';
+import { Workspace } from '../../src/engine/host/workspace';
 import { installation, makeScratch } from '../support/scratch';
 import { writeVisTodos } from './backlogs';
 import { median, ms, starter, time, type Row } from './measure';

@@ -1,8 +1,8 @@
 // What one to-do costs the engine, in plans of very different sizes.
 import { join } from 'node:path';
-import { askingOwner } from '../../src/engine/owner/ask';
+import { askingOwner } from '../../src/engine/host/ask';
 import { activeRuns } from '../../src/engine/runs/view';
-import { Workspace } from '../../src/engine/features/workspace';
+import { Workspace } from '../../src/engine/host/workspace';
 import { FAKE, type FakeScript } from '../support/fake-agent';
 import { engineProcess } from '../support/night/engine-process';
 import { git, makeScratch, writeFiles } from '../support/scratch';

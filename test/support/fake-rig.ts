@@ -11,7 +11,7 @@ import {
 } from '../../src/engine/runs/view';
 import { runView, type Stage } from '../../src/engine/runs/view';
 import type { EngineTiming } from '../../src/engine/seats/timing';
-import { Workspace } from '../../src/engine/features/workspace';
+import { Workspace } from '../../src/engine/host/workspace';
 import { FAKE, fakeProvider, type FakeScript, type FakeTurn, type FakeWorld } from './fake-agent';
 import { recordAt } from './record';
 import { git, installation, makeScratch, writeFiles } from './scratch';

@@ -8,7 +8,7 @@ import { addTypeCommand } from '../../src/engine/cli/commands/type-command';
 import type { Controller } from '../../src/engine/resources/controller';
 import type { Caller, InternalRequest } from '../../src/engine/resources/bus';
 import { shown } from '../../src/engine/resources/present';
-import { Workspace } from '../../src/engine/features/workspace';
+import { Workspace } from '../../src/engine/host/workspace';
 import { scratch } from './fixtures';
 import { installation, writeFiles } from './scratch';
 

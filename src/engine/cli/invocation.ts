@@ -4,7 +4,7 @@ import type { Controller } from '../resources/controller';
 import { Refusal } from '../system/errors';
 import type { Installation } from '../system/installation';
 import { printable } from '../system/text';
-import { Workspace } from '../features/workspace';
+import { Workspace } from '../host/workspace';
 import type { CommandOutput } from './output/command-output';
 import { problemLines } from './output/format';
 

@@ -11,6 +11,7 @@ import { unknownName } from '../system/nearest';
 import { afterMoves } from '../system/state-folder';
 import { completions } from './commands/completion';
 import { COMPLETION_SCRIPTS } from './commands/completion-scripts';
+import { groupHelp } from './help';
 import { problemLine } from './output/format';
 import {
   invocationIn,
@@ -51,7 +52,7 @@ const TEXT_OPTIONS = [
 async function main(given: string[]): Promise<void> {
   const argv = withTextsJoined(given);
   const program = new Command('vis')
-    .description('The record that you and your coding agents share.')
+    .description('Plan work with coding agents, and run a plan on several of them at once.')
     .option('--root <folder>', 'the folder that holds .vis/')
     .option('--env <name>', 'the environment')
     .option('--json', 'print JSON')
@@ -112,6 +113,7 @@ async function main(given: string[]): Promise<void> {
     const meant = synonymOf(word, words) ?? todoCommand(word);
     throw new UsageError(`${unknownName('type or command', word, words, meant)} See: vis --help`);
   }
+  if (!asked) groupHelp(program);
   await program.parseAsync(argv, { from: 'user' });
 }
 

@@ -16,7 +16,7 @@ export interface Bundle {
 
 /** Words whose code is large, and so lies in a bundle that no other word loads. */
 const WORDS: Readonly<Record<string, { bundle: string; summary: string; userOnly?: boolean }>> = {
-  doctor: { bundle: 'doctor', summary: 'Find what is wrong in the record, and mend what is safe.' },
+  doctor: { bundle: 'doctor', summary: 'Find what is wrong in the record, and fix what is safe.' },
   import: {
     bundle: 'import',
     summary: 'Bring in a tasks.md, or the tasks of another tool.',

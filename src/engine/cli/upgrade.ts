@@ -1,5 +1,5 @@
 import { renewShims } from '../agents/launch/shims';
-import { askFromCommand, hasOutdatedEngine, startDetached } from '../owner/ask';
+import { askFromCommand, hasOutdatedEngine, startDetached } from '../host/ask';
 import { leaseHolder, stuckEngine } from '../service/lease';
 import { ifWritable } from '../record/index-file';
 import { Refusal } from '../system/errors';

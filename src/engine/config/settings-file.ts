@@ -70,7 +70,7 @@ export function readSource(file: string): string {
 }
 
 function explain(issues: z.core.$ZodIssue[], at: (path: KeyPath) => string): string[] {
-  // A misspelt key also shows as a missing one, and the spelling is the thing to mend.
+  // A misspelt key also shows as a missing one, and the spelling is the thing to fix.
   const unknown = issues.flatMap((issue) =>
     issue.code === 'unrecognized_keys'
       ? issue.keys.map(

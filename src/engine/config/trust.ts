@@ -13,7 +13,8 @@ export function currentProposal(root: string): SettingsProposal | null {
 export function trustRepositorySettings(home: string, root: string, digest: string): void {
   if (currentProposal(root)?.digest !== digest) {
     throw new Refusal(
-      'vis.yml has changed since its settings were shown, so they were not trusted. Review them again: vis trust',
+      'vis.yml has changed since its settings were shown, so they were not trusted.',
+      { hint: 'Review them again', command: 'vis trust' },
     );
   }
   saveTrustedDigest(home, root, digest);

@@ -2,7 +2,7 @@ import type { AgentSpec } from '../agents/agent';
 import { agentsOf } from '../agents/registry';
 import { ConfigLoader } from '../config/loader';
 import { Refusal } from '../system/errors';
-import type { Finding } from './finding';
+import type { DoctorFinding } from './finding';
 
 const UNTRUSTED =
   'vis.yml proposes settings that are not in force until you trust them. To review them: vis trust';
@@ -11,8 +11,8 @@ const UNTRUSTED =
 export function diagnoseConfig(
   home: string,
   root: string,
-): { readonly agents: AgentSpec[]; readonly findings: Finding[] } {
-  const found = (severity: Finding['severity'], messages: string[]): Finding[] =>
+): { readonly agents: AgentSpec[]; readonly findings: DoctorFinding[] } {
+  const found = (severity: DoctorFinding['severity'], messages: string[]): DoctorFinding[] =>
     messages.map((message) => ({ kind: 'config', severity, message }));
   try {
     const { config, problems } = new ConfigLoader(home, root).load();

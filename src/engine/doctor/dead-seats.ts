@@ -1,15 +1,15 @@
 import type { CallService } from '../service/service';
 import { labelOf, textField } from '../record/resource';
 import { readSeat, readSeats } from '../seats/seat-file';
-import type { Workspace } from '../features/workspace';
-import type { Finding } from './finding';
+import type { Workspace } from '../host/workspace';
+import type { DoctorFinding } from './finding';
 
 /** Seats whose agent ended with no window open, and work that no running seat holds. */
-export function deadSeats(workspace: Workspace, ask: CallService): Finding[] {
+export function deadSeats(workspace: Workspace, ask: CallService): DoctorFinding[] {
   const seats = readSeats(workspace.state).filter(({ vacated }) => !vacated);
   const dead = seats
     .filter(({ state }) => state === 'stopped')
-    .map(({ id }): Finding => ({
+    .map(({ id }): DoctorFinding => ({
       kind: 'seat',
       severity: 'problem',
       message: `The seat ${id} is dead, and still holds its claims and its messages.`,
@@ -20,7 +20,7 @@ export function deadSeats(workspace: Workspace, ask: CallService): Finding[] {
     workspace
       .environment(name)
       .open('work')
-      .flatMap((work): Finding | [] => {
+      .flatMap((work): DoctorFinding | [] => {
         const seat = textField(work, 'seat');
         if (seat === null || seats.some(({ id }) => id === seat)) return [];
         const message =

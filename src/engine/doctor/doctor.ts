@@ -6,12 +6,12 @@ import { stuckEngine } from '../service/lease';
 import type { Problem } from '../record/resource';
 import { Repository } from '../host/repository';
 import { SYSTEM } from '../resources/writer';
-import type { Workspace } from '../features/workspace';
+import type { Workspace } from '../host/workspace';
 import type { CallService } from '../service/service';
 import { damagedState } from './damaged-state';
 import { deadSeats } from './dead-seats';
 import { duplicates } from './duplicates';
-import type { Finding } from './finding';
+import type { DoctorFinding } from './finding';
 import { missingGitignore, strayFiles } from './folders';
 import { cycles, danglingReferences } from './references';
 import { stalledPlans } from './stalled-plans';
@@ -27,7 +27,7 @@ export async function diagnose(
   workspace: Workspace,
   programs: Programs,
   ask: CallService,
-): Promise<Finding[]> {
+): Promise<DoctorFinding[]> {
   const { record, state } = workspace;
   const repository = new Repository(record.layout.root);
   await repository.locate();
@@ -38,7 +38,7 @@ export async function diagnose(
   ];
   const ofState = messages
     .filter((message) => message !== null)
-    .map((message): Finding => ({
+    .map((message): DoctorFinding => ({
       kind: 'state',
       severity: 'problem',
       message,
@@ -47,7 +47,11 @@ export async function diagnose(
   return [...ofState, ...rest, ...missingPrograms(programs)];
 }
 
-function examineRecord(workspace: Workspace, repository: Repository, ask: CallService): Finding[] {
+function examineRecord(
+  workspace: Workspace,
+  repository: Repository,
+  ask: CallService,
+): DoctorFinding[] {
   const { record } = workspace;
   const inEnvironments = record.environments().flatMap((name) => {
     const controller = workspace.controller(SYSTEM, name);
@@ -69,30 +73,30 @@ function examineRecord(workspace: Workspace, repository: Repository, ask: CallSe
   ];
 }
 
-/** Mends the findings that have a fix, and resolves to what was done. */
-export async function fixFindings(findings: readonly Finding[]): Promise<string[]> {
+/** Fixes the findings that have a fix, and resolves to what was done. */
+export async function fixFindings(findings: readonly DoctorFinding[]): Promise<string[]> {
   const done: string[] = [];
   for (const { fix } of findings) done.push(...((await fix?.()) ?? []));
   return done;
 }
 
-function inFile({ path, line, cause }: Problem): Finding {
+function inFile({ path, line, cause }: Problem): DoctorFinding {
   return { kind: 'file', severity: 'problem', path, line, message: cause };
 }
 
-function missingPrograms({ commands, env }: Programs): Finding[] {
+function missingPrograms({ commands, env }: Programs): DoctorFinding[] {
   const advice = [
     ...Object.entries(commands).map(([agent, command]) => ({
       command,
-      mend: `To use it, install it or give its path as agents.${agent}.command in ~/.vis/config.yml.`,
+      advice: `To use it, install it or give its path as agents.${agent}.command in ~/.vis/config.yml.`,
     })),
-    { command: 'git', mend: 'Without it, work collects no changes and no to-do runs in a fork.' },
+    { command: 'git', advice: 'Without it, work collects no changes and no to-do runs in a fork.' },
   ];
   return advice
     .filter(({ command }) => findProgram(command, env) === undefined)
-    .map(({ command, mend }) => ({
+    .map(({ command, advice }) => ({
       kind: 'program',
       severity: 'note',
-      message: `"${command}" was not found. ${mend}`,
+      message: `"${command}" was not found. ${advice}`,
     }));
 }

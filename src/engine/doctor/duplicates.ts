@@ -4,11 +4,11 @@ import { identityOf, numberOf, renumbered } from '../record/names';
 import { stemOf, type Summary } from '../record/resource';
 import type { Transaction } from '../resources/bus';
 import type { Controller } from '../resources/controller';
-import type { Finding } from './finding';
+import type { DoctorFinding } from './finding';
 import { linksIn, type Link } from './references';
 
 /** Numbers that two files share, as they do once two clones have each made their next to-do. */
-export function duplicates(controller: Controller): Finding[] {
+export function duplicates(controller: Controller): DoctorFinding[] {
   const { environment } = controller;
   return environment.types.flatMap(({ name: type }) => {
     const collection = environment.collection(type);
@@ -16,7 +16,7 @@ export function duplicates(controller: Controller): Finding[] {
     return [...numbers]
       .filter((n) => collection.stems.matching(String(n)).length > 1)
       .sort((a, b) => a - b)
-      .map((n): Finding => {
+      .map((n): DoctorFinding => {
         const stems = collection.stems.matching(String(n)).toSorted();
         const fix = (): Promise<string[]> =>
           controller.transact((transaction) =>

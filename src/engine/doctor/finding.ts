@@ -1,5 +1,5 @@
 /** One thing that the doctor found. */
-export interface Finding {
+export interface DoctorFinding {
   readonly kind:
     | 'file'
     | 'duplicate'
@@ -13,11 +13,11 @@ export interface Finding {
     | 'state';
   /** A note is worth knowing, and the record works in spite of it. */
   readonly severity: 'problem' | 'note';
-  /** What is wrong and, where there is no `fix`, what would mend it. */
+  /** What is wrong and, where there is no `fix`, what would fix it. */
   readonly message: string;
   /** Relative to the root. */
   readonly path?: string;
   readonly line?: number;
-  /** Mends it with nothing lost, and resolves to what it did. */
+  /** Fixes it with nothing lost, and resolves to what it did. */
   readonly fix?: () => Promise<string[]>;
 }

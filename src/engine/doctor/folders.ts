@@ -5,13 +5,13 @@ import type { VisRecord } from '../record/record';
 import type { Environment } from '../resources/environment';
 import { Refusal } from '../system/errors';
 import { unknownName } from '../system/nearest';
-import type { Finding } from './finding';
+import type { DoctorFinding } from './finding';
 
 /** What a writer leaves beside a resource if it is killed before its rename. */
 const HALF_WRITTEN = /\.md\.\d{5,10}$/;
 
 /** Files that lie in an environment and that no view shows. */
-export function strayFiles(environment: Environment): Finding[] {
+export function strayFiles(environment: Environment): DoctorFinding[] {
   const { record, types } = environment;
   const names = (folder: string): string[] => {
     try {
@@ -24,7 +24,7 @@ export function strayFiles(environment: Environment): Finding[] {
   };
   const top = `${ENVIRONMENTS}/${environment.name}`;
   const known = types.map(({ name }) => name);
-  return names(top).flatMap((folder): Finding[] => {
+  return names(top).flatMap((folder): DoctorFinding[] => {
     const path = `${top}/${folder}`;
     if (known.includes(folder)) {
       const halves = names(path).filter((name) => HALF_WRITTEN.test(name));
@@ -36,7 +36,7 @@ export function strayFiles(environment: Environment): Finding[] {
   });
 }
 
-function halfWritten(record: VisRecord, path: string): Finding {
+function halfWritten(record: VisRecord, path: string): DoctorFinding {
   const fix = (): Promise<string[]> =>
     record.locked(() => {
       rmSync(record.layout.confined(path), { force: true });
@@ -46,7 +46,7 @@ function halfWritten(record: VisRecord, path: string): Finding {
   return { kind: 'folder', severity: 'note', path, message, fix };
 }
 
-export function missingGitignore(record: VisRecord): Finding[] {
+export function missingGitignore(record: VisRecord): DoctorFinding[] {
   const path = '.vis/.gitignore';
   const exists = (name: string): boolean => existsSync(`${record.layout.root}/${name}`);
   if (exists(path) || !exists(ENVIRONMENTS)) return [];

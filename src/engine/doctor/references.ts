@@ -1,7 +1,7 @@
 import { cycleThrough } from '../workflow/cycles';
 import { labelOf, listField, type Summary } from '../record/resource';
 import type { Environment } from '../resources/environment';
-import type { Finding } from './finding';
+import type { DoctorFinding } from './finding';
 
 /** One reference, as a resource's header has it. */
 export interface Link {
@@ -30,10 +30,10 @@ export function linksIn(environment: Environment): Link[] {
 }
 
 /** They have no fix, as what they mean may lie on another branch. */
-export function danglingReferences(environment: Environment): Finding[] {
+export function danglingReferences(environment: Environment): DoctorFinding[] {
   // What git does not carry is missing from every clone but one.
   const isLocal = (type = ''): boolean => environment.findType(type)?.committed === false;
-  return linksIn(environment).flatMap(({ from, field, text, of }): Finding | [] => {
+  return linksIn(environment).flatMap(({ from, field, text, of }): DoctorFinding | [] => {
     const meant = environment.candidates(text, of);
     if (meant.length === 1 || isLocal(from.type) || isLocal(text.split('/')[0])) return [];
     const message =
@@ -45,9 +45,9 @@ export function danglingReferences(environment: Environment): Finding[] {
 }
 
 /** Each clone refuses a cycle, but a merge can make one. */
-export function cycles(environment: Environment): Finding[] {
+export function cycles(environment: Environment): DoctorFinding[] {
   const named = new Set<string>();
-  return waitingForEver(environment).flatMap((todo): Finding | [] => {
+  return waitingForEver(environment).flatMap((todo): DoctorFinding | [] => {
     const cycle = !named.has(todo.ref) && cycleThrough(environment, todo, listField(todo, 'after'));
     if (!cycle) return [];
     for (const { ref } of cycle) named.add(ref);

@@ -1,10 +1,10 @@
 import { advance, nextStep, phaseOf } from '../workflow/phases';
 import { labelOf } from '../record/resource';
 import type { Controller } from '../resources/controller';
-import type { Finding } from './finding';
+import type { DoctorFinding } from './finding';
 
 /** Plans whose phase ended with no event, as when two clones have each done a part of it. */
-export function stalledPlans(controller: Controller): Finding[] {
+export function stalledPlans(controller: Controller): DoctorFinding[] {
   const { environment } = controller;
   if (!environment.isOn('plans')) return [];
   return environment

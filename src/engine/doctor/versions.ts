@@ -50,7 +50,9 @@ async function versionOf(program: string, env: Variables): Promise<string | null
   const isLine = typeof args === 'string';
   // Outside the workspace, so that none of a repository's settings or plugins is loaded.
   const started = spawnTethered(file, isLine ? [args] : args, {
-    ...{ cwd: homedir(), env: childEnvironment(env), windowsVerbatimArguments: isLine },
+    cwd: homedir(),
+    env: childEnvironment(env),
+    windowsVerbatimArguments: isLine,
     stdio: ['ignore', 'pipe', 'ignore'],
   });
   const result = resultOf(started, PATIENCE_S, new AbortController().signal);

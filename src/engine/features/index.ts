@@ -13,7 +13,7 @@ import { standing } from './standing';
 import { todos } from './todos/todos';
 import { work } from './work/work';
 
-/** In the order in which they are asked what is owed, and in which the briefing lists them. */
+/** In the order in which they are asked for a pending prompt, and in which the briefing lists them. */
 export const FEATURES: readonly Feature[] = [
   standing,
   inbox,

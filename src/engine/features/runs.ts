@@ -41,12 +41,11 @@ export const runs: Feature = {
       const n = environment.handle(resource);
       if (caller.actor === 'user') {
         if (claim.is === 'queued') return order;
-        const land = claim.inReview
-          ? `To land its work: vis todo accept ${n}. `
-          : 'It is done when its work lands. ';
-        throw new Refusal(
-          `${labelOf(resource)} is in a run, and its work has not landed. ${land}To drop that work: vis todo skip ${n}`,
-        );
+        const reason = `${labelOf(resource)} is in a run, and its work has not landed.`;
+        const drop = { hint: 'To drop that work', command: `vis todo skip ${n}` };
+        throw claim.inReview
+          ? new Refusal(reason, { hint: 'To land its work', command: `vis todo accept ${n}` }, drop)
+          : new Refusal(`${reason} It is done when its work lands.`, drop);
       }
       if (caller.seat === claim.reviewer)
         throw new Refusal(askForVerdict(environment, resource).text);

@@ -8,10 +8,10 @@ import { BUILT_IN } from '../agents/registry';
 import type { Variables } from '../agents/launch/shell-environment';
 import { newestInstallation, renewShims } from '../agents/launch/shims';
 import { type Engine, type EngineOptions, openEngine } from './engine';
-import { hasOutdatedEngine, startDetached } from '../owner/ask';
+import { hasOutdatedEngine, startDetached } from './ask';
 import { callHolder } from '../service/calls';
 import { leaseHolder } from '../service/lease';
-import type { EngineLaunchConfig } from '../owner/standby';
+import type { EngineLaunchConfig } from './standby';
 import { ifWritable } from '../record/index-file';
 import { steadyNow, withinTime } from '../system/clock';
 import { messageOf } from '../system/errors';
@@ -76,7 +76,10 @@ async function serve(charge: EngineLaunchConfig, more: Partial<EngineOptions>): 
       openBuiltIn: typeof openBuiltIn;
     };
     builtIn ??= bundle.openBuiltIn({
-      ...{ home, installation, log, variables: process.env as Variables },
+      home,
+      installation,
+      log,
+      variables: process.env as Variables,
       host: { secret: (id) => Promise.resolve(engine.owner?.secrets.keys[id] ?? secrets.keys[id]) },
       controllerFor: ({ env, seat, cwd }) =>
         engine.workspace.controller({ actor: 'agent', seat, cwd }, env),

@@ -10,10 +10,10 @@ import { Forks } from '../forks/forks';
 import { LiveRecord, type RecordChange } from './live-record';
 import { type Need, needsYou } from '../overview/needs-you';
 import { states, type ResourceState } from '../overview/states';
-import { askingOwner } from '../owner/ask';
-import { LeaseCandidate } from '../owner/candidate';
+import { askingOwner } from './ask';
+import { LeaseCandidate } from './candidate';
 import type { Lease } from '../service/lease';
-import { Owner, type OwnerHost } from '../owner/owner';
+import { Owner, type OwnerHost } from './owner';
 import type { CallService, Secrets } from '../service/service';
 import type { Problem, RecordEvent, Summary } from '../record/resource';
 import { Repository } from './repository';
@@ -32,7 +32,7 @@ import { messageOf, Refusal } from '../system/errors';
 import { Scheduler } from '../system/scheduler';
 import { Signal, type Subscription } from '../system/signal';
 import { inSlices } from '../system/slices';
-import { Workspace, type WorkspaceOptions } from '../features/workspace';
+import { Workspace, type WorkspaceOptions } from './workspace';
 
 const QUEUE_AFTER_MS = 1000;
 const GATHER_MS = 20;
@@ -272,7 +272,7 @@ export class Engine {
     this.stateChanges.emit();
   }
 
-  /** Runs when something stirs outside the record, and every few seconds for what no watcher saw. */
+  /** Runs when something changes outside the record, and every few seconds for what no watcher saw. */
   private async poll(): Promise<void> {
     this.scheduler.soon(this.options.timing?.slowTick ?? DEFAULT_TIMING.slowTick);
     // The engine at the folder's new place needs the lease.

@@ -9,7 +9,7 @@ import type { Log } from '../system/log';
 import { Scheduler } from '../system/scheduler';
 import { Signal } from '../system/signal';
 import { inSlices } from '../system/slices';
-import type { Workspace } from '../features/workspace';
+import type { Workspace } from './workspace';
 
 /** What differs in one environment. With `reset`, its types or settings may differ too. */
 export interface RecordChange {

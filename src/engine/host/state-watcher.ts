@@ -36,8 +36,14 @@ export class StateWatcher {
     const permissions = live.map(({ launch }) => new Permissions(launch.folder));
     const runs = activeRunsFolder(state);
     this.watcher.follow([
-      ...[dirname(dirname(state)), dirname(state), state, dirname(autoPath(environment))],
-      ...[seatsFolder(state), dirname(runs), runs, leaseFolder(state)],
+      dirname(dirname(state)),
+      dirname(state),
+      state,
+      dirname(autoPath(environment)),
+      seatsFolder(state),
+      dirname(runs),
+      runs,
+      leaseFolder(state),
       ...live.map(({ launch }) => launch.folder),
       ...permissions.map(({ folder }) => folder),
       ...(logs ? [logs] : []),

@@ -48,6 +48,6 @@ function configAt(path: string): BacklogFile | undefined {
     return new BacklogFile(['---', ...(lines ?? []), '---'].join('\n'));
   } catch (error) {
     if (!(error instanceof BrokenFile)) throw error;
-    throw new Refusal(`${path}: ${error.message}. Mend that file first.`);
+    throw new Refusal(`${path}: ${error.message}. Fix that file first.`);
   }
 }

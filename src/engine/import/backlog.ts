@@ -47,7 +47,12 @@ export function readBacklog(
     const title = read.take('title').join(', ') || (namedTitle ?? firstHeading(read.body) ?? id);
     const numbered = !['drafts', 'decisions'].includes(folder) && /^(?:\D+-)?(\d{1,6})$/.exec(id);
     const item: ImportItem = {
-      ...{ file, type, title, body: read.body, env: into.name, links: {} },
+      file,
+      type,
+      title,
+      body: read.body,
+      env: into.name,
+      links: {},
       origin: `${project.name}/${id}`,
       n: (numbered && Number(numbered[1])) || null,
       set: {},

@@ -93,12 +93,10 @@ function issueOf(from: OneFile, file: string, id: string, json: Json): Issue {
   const level = /^p?([0-4])$/i.exec(read.peek('priority') ?? '')?.[1];
   const isHeld = HELD.includes(status);
   const set = {
-    ...{
-      created,
-      updated,
-      priority: PRIORITIES[Number(level)] ?? null,
-      labels: read.list('labels').map(String),
-    },
+    created,
+    updated,
+    priority: PRIORITIES[Number(level)] ?? null,
+    labels: read.list('labels').map(String),
     ...(status === 'closed' && {
       completed: read.time('closed_at') ?? updated ?? now(),
       outcome: read.text('close_reason') ?? null,

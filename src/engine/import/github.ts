@@ -56,7 +56,10 @@ function itemOf(read: JsonTask, title: string): ImportItem {
   const reason = (read.peek('stateReason') ?? read.peek('state_reason') ?? '').toLowerCase();
   const labels = read.list('labels').flatMap((label) => nameOf(label) ?? []);
   const set = {
-    ...{ created, updated, labels, priority: labels.map(priorityIn).find(Boolean) ?? null },
+    created,
+    updated,
+    labels,
+    priority: labels.map(priorityIn).find(Boolean) ?? null,
     ...(isClosed && {
       completed: closed ?? updated ?? now(),
       outcome: Object.hasOwn(ENDINGS, reason) ? (ENDINGS[reason] ?? null) : null,

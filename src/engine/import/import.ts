@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Environment } from '../resources/environment';
 import { SYSTEM } from '../resources/writer';
 import { Refusal } from '../system/errors';
-import type { Workspace } from '../features/workspace';
+import type { Workspace } from '../host/workspace';
 import { matchExisting, type MatchedItem } from './match-existing';
 import { readBacklog } from './backlog';
 import type { Format } from './formats';

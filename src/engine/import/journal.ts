@@ -54,8 +54,14 @@ function itemOf(
     ([key]) => stated(key) !== undefined || !(key in type.fields),
   );
   const set: Record<string, Value> = {
-    ...{ abstract, refs: [...refs], ...Object.fromEntries(given) },
-    ...{ created, updated: stated('updated') ? updated : null, deleted, completed, outcome },
+    abstract,
+    refs: [...refs],
+    ...Object.fromEntries(given),
+    created,
+    updated: stated('updated') ? updated : null,
+    deleted,
+    completed,
+    outcome,
   };
   for (const { cause } of problems) {
     const key = cause.slice(0, cause.indexOf(':'));

@@ -60,15 +60,13 @@ function readTag(from: OneFile, tag: string, { metadata }: Json, given: Value[])
   const body =
     isObject(metadata) && typeof metadata.description === 'string' ? metadata.description : '';
   const plan: ImportItem = {
-    ...{
-      file: `${from.name}: ${tag}`,
-      origin: `taskmaster/${from.origin}/${tag}`,
-      env: from.env,
-      type: 'plan',
-      n: null,
-      title: tag,
-      body,
-    },
+    file: `${from.name}: ${tag}`,
+    origin: `taskmaster/${from.origin}/${tag}`,
+    env: from.env,
+    type: 'plan',
+    n: null,
+    title: tag,
+    body,
     set: { status: isDone ? 'done' : 'proposed', completed: isDone ? now() : null },
     links: {},
   };
@@ -107,11 +105,9 @@ function readTask(
   ];
   const updated = read.time('updatedAt');
   const set = {
-    ...{
-      updated,
-      labels: tag === MAIN_TAG ? [] : [tag],
-      priority: priority ?? parent?.item.set.priority ?? null,
-    },
+    updated,
+    labels: tag === MAIN_TAG ? [] : [tag],
+    priority: priority ?? parent?.item.set.priority ?? null,
     ...(isOver ? { completed: updated ?? now() } : { blocked: held ?? null }),
     ...(status === 'cancelled' && { outcome: 'Cancelled in Task Master' }),
   };

@@ -22,16 +22,14 @@ export function readTasks(from: OneFile): ImportItem[] {
   if (outline.items.length === 0) return source.leave(name, 'it has no checkbox and no list');
   const isDone = outline.items.every(({ done }) => done);
   const plan: ImportItem = {
-    ...{
-      file: name,
-      origin,
-      env,
-      type: 'plan',
-      n: null,
-      title: outline.title,
-      body: outline.body,
-      links: {},
-    },
+    file: name,
+    origin,
+    env,
+    type: 'plan',
+    n: null,
+    title: outline.title,
+    body: outline.body,
+    links: {},
     set: {
       ...phaseFields(outline),
       status: isDone ? 'done' : 'proposed',
@@ -52,15 +50,13 @@ export function readTasks(from: OneFile): ImportItem[] {
       ...(optional ? ['optional'] : []),
     ];
     return {
-      ...{
-        file: `${name}:${line}`,
-        origin: `${origin}#${key}-${counts.get(key)}`,
-        env,
-        type: 'todo',
-        n: null,
-        title,
-        body,
-      },
+      file: `${name}:${line}`,
+      origin: `${origin}#${key}-${counts.get(key)}`,
+      env,
+      type: 'todo',
+      n: null,
+      title,
+      body,
       set: {
         phase: phase + 1,
         priority,

@@ -1,4 +1,5 @@
 import { labelOf, listField, type Resource, type Summary } from '../record/resource';
+import { partsOf } from '../system/errors';
 import { dollars } from '../system/text';
 import { linesOf, sectionFinder } from '../workflow/outline/lines';
 
@@ -82,17 +83,9 @@ export function whyOf(job: {
   return inEditorWords(subject ? withoutVerb(why.slice(subject.length + 1)) : why);
 }
 
-/** A last sentence such as `See: vis status`. The editor has no button for what `--fix` does. */
-const ADVICE = /(?<=[.?!]) [A-Z][a-z ,]*: `?vis (?!doctor --fix)[^\n.]*\.?$/;
-
-/** The engine's refusals and questions end by naming commands to type, where the editor has buttons. */
-export function withoutCommand(text: string): string {
-  const shorter = text.replace(ADVICE, '');
-  return shorter === text ? text.replace(' in --brief.', ' in its text.') : withoutCommand(shorter);
-}
-
-export function errorInEditorWords(message: string): string {
-  return inEditorWords(withoutCommand(message));
+/** Why something failed, without the commands that a terminal would suggest. */
+export function errorInEditorWords(error: unknown): string {
+  return inEditorWords(partsOf(error).reason);
 }
 
 /** A run may be done though its to-dos are not: they were taken out, or reverted since. */

@@ -91,7 +91,7 @@ export class Collection {
     } catch (error) {
       if (!(error instanceof BrokenFile)) throw error;
       throw new Refusal(
-        `${this.pathOf(stem)}:${error.line}: ${error.message}. Mend that file first.`,
+        `${this.pathOf(stem)}:${error.line}: ${error.message}. Fix that file first.`,
       );
     }
   }

@@ -131,7 +131,7 @@ export class VisRecord {
       return await withLock(this.layout.confined(`${RUNTIME}/lock`), () => this.holding(work));
     } catch (error) {
       if (!hasCode(error, ...UNWRITABLE)) throw error;
-      throw new Refusal(`Cannot write to the record: ${messageOf(error)}.`, { cause: error });
+      throw new Refusal(`Cannot write to the record: ${messageOf(error)}.`);
     }
   }
 

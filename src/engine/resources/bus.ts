@@ -55,7 +55,8 @@ export type Handler = (context: Transaction & { event: RecordEvent; resource: Re
 
 /**
  * Runs before a change, with the request's fields parsed and its references resolved. It throws a
- * `Refusal` to stop the change, or returns another order to take its place.
+ * `Refusal` to stop the change, or returns another request to take its place. Any other error
+ * stops the change too.
  */
 export type Guard = (
   context: Transaction & { order: InternalRequest; resource: Resource | null },
@@ -111,7 +112,9 @@ export class Bus {
         order = run({ ...transaction, order, resource }) ?? order;
       } catch (error) {
         if (error instanceof Refusal) throw error;
-        this.failed(feature, error);
+        throw new Refusal(
+          `Nothing was changed, as the feature "${feature}" could not check the change: ${messageOf(error)}`,
+        );
       }
     }
     return order;

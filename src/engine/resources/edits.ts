@@ -28,7 +28,8 @@ export function wording(
   }
   if (text.length <= MAX_TITLE_LENGTH) return { title: text };
   throw new Refusal(
-    `A title holds at most ${MAX_TITLE_LENGTH} characters. Put the rest in --brief.`,
+    `A title holds at most ${MAX_TITLE_LENGTH} characters. Put the rest in its text.`,
+    { hint: 'Give the text with', command: '--brief' },
   );
 }
 

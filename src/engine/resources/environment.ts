@@ -194,7 +194,7 @@ export class Environment {
       text === undefined
         ? this.read(ref)
         : resourceOf(readBack(text, { type, stem: stemOf(ref), path }, of.fields));
-    if (!Object.values(of.words).some(({ vouches }) => vouches)) return versionOf(of, whole);
+    if (!Object.values(of.words).some(({ recordsApproval }) => recordsApproval)) return versionOf(of, whole);
     const parts = partsOf(this, resource).flatMap((part) => this.readIfThere(part.ref) ?? []);
     return `${versionOf(of, whole)}.${versionOfParts(parts.map((part) => [this.type(part.type), part]))}`;
   }
@@ -215,7 +215,10 @@ export class Environment {
     const stems = present.length > 0 ? present : collection.relist().matching(handle, whole);
     const [stem, another] = stems;
     if (stem === undefined) {
-      throw new Refusal(`There is no ${type} ${handle}. See: vis ${type} list --all`);
+      throw new Refusal(`There is no ${type} ${handle}.`, {
+        hint: 'See',
+        command: `vis ${type} list --all`,
+      });
     }
     if (another === undefined) return stem;
     throw new Refusal(

@@ -49,7 +49,7 @@ export function shown(environment: Environment, resource: Resource, depth = 0): 
   const { body, brief, sections, ...summary } = resource;
   const comments = depth < THREAD_DEPTH ? commentsOn(environment, summary) : [];
   const approvable = Object.values(environment.type(resource.type).words).some(
-    (word) => word.vouches,
+    (word) => word.recordsApproval,
   );
   return {
     ...presenter(environment, resource.type)(summary),

@@ -1,5 +1,5 @@
 import { labelOf, type Resource } from '../record/resource';
-import { Refusal, UsageError } from '../system/errors';
+import { Refusal, UsageError, ASK_THE_USER } from '../system/errors';
 import { nearest, unknownName } from '../system/nearest';
 import type { Caller, InternalRequest } from './bus';
 import type { Environment } from './environment';
@@ -14,9 +14,10 @@ export function actionNamed(type: ResourceType, word: string): Action {
   if (action) return action;
   const known = actionsOf(type).flatMap((each) => [each.word, each.name]);
   const meant = findAction(type, synonymOf(word, known) ?? nearest(word, known) ?? '')?.word;
-  throw new UsageError(
-    `${unknownName(`${type.name} action`, word, [], meant)} See: vis ${type.name} --help`,
-  );
+  throw new UsageError(unknownName(`${type.name} action`, word, [], meant), {
+    hint: 'See',
+    command: `vis ${type.name} --help`,
+  });
 }
 
 /**
@@ -32,9 +33,7 @@ export function validated(
   const action = actionNamed(type, order.action);
   const usage = `vis ${type.name} ${action.word}${action.targeted ? ' N' : ''}`;
   if (action.by === 'user' && caller.actor === 'agent') {
-    throw new Refusal(
-      `Only the user may "${type.name} ${action.word}". Ask them: vis question ask "…"`,
-    );
+    throw new Refusal(`Only the user may "${type.name} ${action.word}".`, ASK_THE_USER);
   }
   if (action.targeted && order.n === undefined)
     throw new UsageError(`Which ${type.name}? Use: ${usage}`);
@@ -68,14 +67,14 @@ export function checkTarget(
   const type = environment.type(resource.type);
   const cannot = (why: string, word: string): Refusal =>
     new Refusal(
-      `"${actionNamed(type, action).word}" does not apply to ${labelOf(resource)}: ${why}. ` +
-        `See: vis ${type.name} ${word} ${environment.handle(resource)}`,
+      `"${actionNamed(type, action).word}" does not apply to ${labelOf(resource)}: ${why}.`,
+      { hint: 'See', command: `vis ${type.name} ${word} ${environment.handle(resource)}` },
     );
   const state = whyNot(type, action, resource);
   if (state !== null)
     throw cannot(`it is ${state}`, { deleted: 'restore', closed: 'reopen' }[state] ?? 'show');
   const isCurrent = (version: string): boolean =>
-    type.words[action]?.vouches
+    type.words[action]?.recordsApproval
       ? version === environment.version(resource)
       : version.split('.')[0] === versionOf(type, resource);
   if (seen !== undefined && !isCurrent(seen)) {

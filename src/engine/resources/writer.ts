@@ -122,7 +122,7 @@ export class Writer implements Transaction {
       }).ref;
     }
     if (this.caller.actor === 'user') {
-      if (word?.vouches) this.environment.approvals.give(type, resource);
+      if (word?.recordsApproval) this.environment.approvals.give(type, resource);
       if (word?.withdraws) this.environment.approvals.withdraw(resource);
     }
     return this.finish({ ...order, note }, event, resource);

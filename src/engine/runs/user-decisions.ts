@@ -1,4 +1,4 @@
-import { Refusal } from '../system/errors';
+import { Refusal, SEE_STATUS } from '../system/errors';
 import type { RunDriver, RunDriverHost } from './driver';
 import { reopenTodo, unblockTodo } from './effects/record';
 import { needsNewSeat, objectionTo } from './model/decisions';
@@ -60,7 +60,7 @@ export async function answerRun(
   const facts = driver.observe();
   const { run } = driver;
   const { question } = progressOf(run, facts);
-  if (!question) throw new Refusal(`The run of ${run.label} asks nothing. See: vis status`);
+  if (!question) throw new Refusal(`The run of ${run.label} asks nothing.`, SEE_STATUS);
   const answer = question.answers.find((each) => each.id === id);
   if (!answer) {
     const known = question.answers.map((each) => each.id).join(', ');

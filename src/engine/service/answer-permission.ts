@@ -1,7 +1,7 @@
 import { prefixOf } from '../agents/permissions/command-prefix';
 import { Permissions, type PermissionVerdict } from '../agents/permissions/permissions';
 import { liveSeats } from '../seats/seat-file';
-import { Refusal } from '../system/errors';
+import { Refusal, SEE_STATUS } from '../system/errors';
 import type { CallService } from './service';
 
 export interface PermissionAnswer extends PermissionVerdict {
@@ -39,5 +39,5 @@ export async function answerPermission(
     if (forRun) await ask('allowForRun', seat, { text: covered, isPrefix });
     return seat;
   }
-  throw new Refusal(`No permission request ${id} is open. See: vis status`);
+  throw new Refusal(`No permission request ${id} is open.`, SEE_STATUS);
 }

@@ -1,5 +1,5 @@
 import { connect, type Socket } from 'node:net';
-import { messageOf, Refusal } from '../system/errors';
+import { type NextStep, partsOf, Refusal, SEE_STATUS } from '../system/errors';
 import { sendHandshake, receive, send } from '../system/sockets';
 import { timeSpan } from '../system/text';
 import type { Service } from './service';
@@ -19,7 +19,10 @@ export interface ServiceCall {
 }
 
 /** `taken` comes first, so that a caller knows whether it is safe to ask again, and repeats as a heartbeat. */
-type Reply = { readonly taken: true } | { readonly value: unknown } | { readonly refusal: string };
+type Reply =
+  | { readonly taken: true }
+  | { readonly value: unknown }
+  | { readonly refusal: string; readonly next?: readonly NextStep[] };
 
 export interface CallLimits {
   readonly heartbeatMs: number;
@@ -62,12 +65,12 @@ export function callHolder(
     }, heartbeatMs);
     const socket = sendHandshake(connect(callee.address)).on('close', () => {
       clearInterval(watchdog);
-      if (taken) reject(new Refusal('The engine ended before it answered. See: vis status'));
+      if (taken) reject(new Refusal('The engine ended before it answered.', SEE_STATUS));
       else resolve(undefined);
     });
     receive<Reply>(socket, (reply) => {
       if ('taken' in reply) return void ([taken, silent] = [true, 0]);
-      if ('refusal' in reply) reject(new Refusal(reply.refusal));
+      if ('refusal' in reply) reject(new Refusal(reply.refusal, ...(reply.next ?? [])));
       else resolve(reply);
       socket.destroy();
     });
@@ -92,7 +95,8 @@ export async function answerCall(
     const work = service[method as keyof Service].bind(service) as (...args: unknown[]) => unknown;
     send(socket, { value: (await work(...args)) ?? null } satisfies Reply);
   } catch (error) {
-    send(socket, { refusal: messageOf(error) } satisfies Reply);
+    const { reason, next } = partsOf(error);
+    send(socket, { refusal: reason, next } satisfies Reply);
   } finally {
     clearInterval(heartbeat);
     socket.end();

@@ -1,5 +1,33 @@
-/** Vis will not do what was asked. The message is for people, and says what would mend it. */
-export class Refusal extends Error {}
+/** A command that the user or the agent can type next, as in `See: vis status`. */
+export interface NextStep {
+  readonly hint: string;
+  readonly command: string;
+}
+
+/** An error in parts. A terminal prints the steps after the reason, and the editor has buttons instead. */
+export interface ErrorParts {
+  readonly reason: string;
+  readonly next: readonly NextStep[];
+}
+
+/** Vis will not do what was asked. The message is for people: the reason, then the next steps. */
+export class Refusal extends Error {
+  readonly parts: ErrorParts;
+
+  constructor(reason: string, ...next: NextStep[]) {
+    const steps = next.map(({ hint, command }) => `${hint}: ${command}`).join('. ');
+    super(steps ? `${reason} ${steps}` : reason);
+    this.parts = { reason, next };
+  }
+}
+
+/** Not by `instanceof`, as each bundle has its own copy of `Refusal`. */
+export function partsOf(error: unknown): ErrorParts {
+  return (error as Partial<Refusal> | null)?.parts ?? { reason: messageOf(error), next: [] };
+}
+
+export const ASK_THE_USER: NextStep = { hint: 'Ask them', command: 'vis question ask "…"' };
+export const SEE_STATUS: NextStep = { hint: 'See', command: 'vis status' };
 
 /** The request itself is malformed: an unknown word, a missing argument. */
 export class UsageError extends Refusal {

@@ -3,7 +3,6 @@ import * as vscode from 'vscode';
 import {
   type Engine,
   type Frame,
-  messageOf,
   type Page,
   Scheduler,
   type Subscription,
@@ -66,10 +65,7 @@ export class PageView implements vscode.Disposable {
   private async receive(message: unknown): Promise<void> {
     const { data } = pageMessage.safeParse(message);
     if (!data) return this.host.log.error('A page sent a message that Vis does not know.');
-    const error = await this.take(data.ask).then(
-      () => null,
-      (cause) => errorInEditorWords(messageOf(cause)),
-    );
+    const error = await this.take(data.ask).then(() => null, errorInEditorWords);
     this.post({ kind: 'answer', id: data.id, error });
   }
 

@@ -16,8 +16,9 @@ export function registerPlanLenses(host: Host): void {
     const engine = outline?.engine ?? host.folders.holding(uri);
     const plan = outline?.plan ?? (engine && resourceAt(engine, uri));
     if (!engine || !plan || !vscode.workspace.isTrusted) return [];
-    const { lane, isApproved: vouched } = engine.states()(plan);
-    const goesOn = vouched && whyNot(engine.environment.type(plan.type), 'continue', plan) === null;
+    const { lane, isApproved } = engine.states()(plan);
+    const goesOn =
+      isApproved && whyNot(engine.environment.type(plan.type), 'continue', plan) === null;
     const lens = (title: string, command: string): vscode.CodeLens =>
       new vscode.CodeLens(TOP, {
         title,

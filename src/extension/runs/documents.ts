@@ -90,7 +90,10 @@ export function registerDocuments(host: Host): void {
     stat: (uri) => read(uri) && { type: vscode.FileType.File, ctime: 0, mtime: 0, size: 0 },
     readFile: (uri) => bytesOf(host, read(uri)),
     readDirectory: () => [],
-    ...{ createDirectory: refuse, writeFile: refuse, delete: refuse, rename: refuse },
+    createDirectory: refuse,
+    writeFile: refuse,
+    delete: refuse,
+    rename: refuse,
   };
   host.own(
     vscode.workspace.registerFileSystemProvider(SCHEME, provider, {

@@ -10,7 +10,7 @@ interface Item extends vscode.QuickPickItem {
   readonly finding?: DoctorReport['findings'][number];
 }
 
-/** Lists what `vis doctor` finds. Choosing a finding opens its file, and the first item mends. */
+/** Lists what `vis doctor` finds. Choosing a finding opens its file, and the first item fixes. */
 export function registerDoctor(host: Host): void {
   host.command('vis.doctor', async () => {
     const engine = await host.folders.pick();
@@ -20,11 +20,11 @@ export function registerDoctor(host: Host): void {
     for (let fix = false; ; fix = true) {
       const { fixed, findings } = await consult(host, engine, fix);
       for (const line of fixed) host.log.info(line);
-      const mended = fix ? `Mended ${fixed.length}. ` : '';
+      const summary = fix ? `Fixed ${fixed.length}. ` : '';
       if (findings.length === 0) {
-        return void vscode.window.showInformationMessage(`${mended}The record is sound.`);
+        return void vscode.window.showInformationMessage(`${summary}The record is sound.`);
       }
-      const title = `Doctor: ${mended}${findings.length} to look at`;
+      const title = `Doctor: ${summary}${findings.length} to look at`;
       const item = await vscode.window.showQuickPick(itemsOf(findings), {
         title,
         matchOnDetail: true,
@@ -56,13 +56,10 @@ function itemsOf(findings: DoctorReport['findings']): Item[] {
     finding,
     iconPath: new vscode.ThemeIcon(finding.severity === 'problem' ? 'warning' : 'info'),
     label: escapeLabel(finding.path?.replace(/^\.vis\/environments\//, '') ?? finding.kind),
-    description: finding.fixable ? 'can be mended' : undefined,
+    description: finding.fixable ? 'can be fixed' : undefined,
     detail: escapeLabel(finding.message),
   }));
-  return [
-    ...(fixable > 0 ? [{ label: `$(wrench) Mend What Is Safe (${fixable})` }] : []),
-    ...items,
-  ];
+  return [...(fixable > 0 ? [{ label: `$(wrench) Fix What Is Safe (${fixable})` }] : []), ...items];
 }
 
 async function show(

@@ -64,7 +64,7 @@ export class Rows {
     const { root, environment } = this.engine;
     const { ref, title } = resource;
     const type = environment.type(resource.type);
-    const { lane, name, why, seat, isApproved: vouched } = this.stateOf(resource);
+    const { lane, name, why, seat, isApproved } = this.stateOf(resource);
     const replies = under || !type.inbox ? [] : this.repliesTo(resource);
     const unticked = untickedIn(environment, resource);
     const look = unticked.length > 0 ? { ...LANES['needs-you'], icon: 'warning' } : LANES[lane];
@@ -76,7 +76,7 @@ export class Rows {
       seat ?? why,
     ];
     const description = facts.filter(Boolean).join(' · ');
-    const actions = actionsFor(type, resource, vouched).map((action) => action.name);
+    const actions = actionsFor(type, resource, isApproved).map((action) => action.name);
     const lines = [
       `${titled(labelOf(resource))}: ${title}`,
       description,

@@ -2,7 +2,7 @@ import { execFile } from 'node:child_process';
 import { join } from 'node:path';
 import { spawn } from 'node-pty';
 import { expect, onTestFinished } from 'vitest';
-import { engineLog } from '../../../src/engine/owner/standby';
+import { engineLog } from '../../../src/engine/host/standby';
 import { readText } from '../../../src/engine/system/files';
 import { CLI_ARGS, cliPath } from '../../support/clis';
 import type { RigOptions } from '../../support/rig';

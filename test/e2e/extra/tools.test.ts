@@ -36,11 +36,11 @@ async function search(words: string) {
   await editor.enter('Search the Record', words);
 }
 
-test('Doctor mends a duplicate, and opens a file that it cannot mend, which has a schema', async () => {
+test('Doctor fixes a duplicate, and opens a file that it cannot fix, which has a schema', async () => {
   await editor.command('Vis: Doctor');
   await editor.choice('"/no/codex" was not found').waitFor();
-  await editor.pick('Mend What Is Safe');
-  await editor.page.locator('.quick-input-title', { hasText: 'Mended 2' }).waitFor();
+  await editor.pick('Fix What Is Safe');
+  await editor.page.locator('.quick-input-title', { hasText: 'Fixed 2' }).waitFor();
   expect((await editor.vis('doc', 'show', '2')).title).toBe('Theirs');
 
   await editor.pick('Unknown gate');

@@ -20,7 +20,7 @@ function patient(files: Record<string, string> = {}) {
   return { ...record, findings, fix: async () => fixFindings(await findings()) };
 }
 
-test('the command reports, mends with --fix, and fails only while a problem is left', () => {
+test('the command reports, fixes with --fix, and fails only while a problem is left', () => {
   const { vis } = patient({ 'todo/001-a-k3f9.md': '# A', 'todo/001-b-m4g1.md': '# B' });
   const bare = { env: { PATH: '' } };
   expect(vis(['doctor'], bare)).toMatchObject({
@@ -55,7 +55,7 @@ test('a broken config.yml is one finding among the others, and a broken vis.yml 
   });
 });
 
-test('what cannot be mended safely is named and left alone', async () => {
+test('what cannot be fixed safely is named and left alone', async () => {
   const { findings, fix } = patient({
     'settings.json': '{"gate": "tight"}',
     'todo/001.md': header('after: [2, 9]', 'refs: [message/4]'),

@@ -89,9 +89,9 @@ test('every command that Vis suggests to an agent runs', async () => {
     ...refused.map((words) => agent(SEAT)(words).then(String, String)),
     agent('codex-2')('todo start 1').then(String, String),
   ]);
-  const mends = refusals.map((text) => /: (vis .*)$/.exec(text)![1]);
+  const fixes = refusals.map((text) => /: (vis .*)$/.exec(text)![1]);
 
-  const commands = new Set([...quoted, ...mends].map((command) => command.replace(/\bN\b/g, '1')));
+  const commands = new Set([...quoted, ...fixes].map((command) => command.replace(/\bN\b/g, '1')));
   expect([...commands]).toEqual(
     expect.arrayContaining([
       'vis rule list',

@@ -47,9 +47,9 @@ test('an await has a deadline, and a log line ends it', async () => {
 
 test('a trailer in a local commit closes its to-do, once', async () => {
   const { root, user, show, committed } = repository();
-  git(root, 'commit', '--allow-empty', '-m', 'Mend it\n\nVis: todo done 2\nVis: todo done 9');
+  git(root, 'commit', '--allow-empty', '-m', 'Fix it\n\nVis: todo done 2\nVis: todo done 9');
   await committed();
-  expect(show('todo/2').outcome).toMatch(/^Mend it \([\da-f]{7}\)$/);
+  expect(show('todo/2').outcome).toMatch(/^Fix it \([\da-f]{7}\)$/);
   await user('todo reopen 2');
   git(root, 'commit', '--allow-empty', '--amend', '--no-edit');
   await committed();

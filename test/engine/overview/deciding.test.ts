@@ -15,9 +15,10 @@ import {
   headlineOf,
   phaseTitle,
   whyOf,
-  withoutCommand,
+  errorInEditorWords,
 } from '../../../src/engine/overview/labels';
 import { detectCheck } from '../../../src/engine/runs/start/detect-check';
+import { Refusal } from '../../../src/engine/system/errors';
 import { activityEntries } from '../../../webview/viewer/activity/activity-entries';
 import { fakeRig } from '../../support/fake-rig';
 import { scratch } from '../../support/fixtures';
@@ -220,16 +221,17 @@ test('a working seat shows what it last began, and a waiting job does not repeat
   ).toEqual(['failed', 'blocked', undefined]);
 });
 
-test.each([
-  ['There is no todo 9. See: vis todo list --all', 'There is no todo 9.'],
-  ['It is held. For one that is ready: vis todo next', 'It is held.'],
-  ['Not yet. To land its work: vis todo accept 1. To drop that work: vis todo skip 1', 'Not yet.'],
-  ['It tries again. To see its work so far: `vis todo diff 10`', 'It tries again.'],
-  ['Too long. Put the rest in --brief.', 'Too long. Put the rest in its text.'],
-  ['Two have it. Renumber one with: vis doctor --fix', null],
-  ['A merge is in progress. Finish it, or run: git merge --abort', null],
-])('the editor leaves out advice for which it has a button: %s', (text, shown) => {
-  expect(withoutCommand(text)).toBe(shown ?? text);
+test('a terminal prints the next steps of an error, and the editor only its reason', () => {
+  const error = new Refusal(
+    'todo 1 has not landed.',
+    { hint: 'To land its work', command: 'vis todo accept 1' },
+    { hint: 'To drop it', command: 'vis todo skip 1' },
+  );
+  expect(error.message).toBe(
+    'todo 1 has not landed. To land its work: vis todo accept 1. To drop it: vis todo skip 1',
+  );
+  expect(errorInEditorWords(error)).toBe('To-do 1 has not landed.');
+  expect(errorInEditorWords(new Error('Run: git merge --abort'))).toBe('Run: git merge --abort');
 });
 
 test('a run whose to-do was taken out does not call it done', () => {

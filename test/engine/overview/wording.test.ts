@@ -13,7 +13,7 @@ test.each([
   ['todo 4: Show todo 2. plan 9 later', 'To-do 4: Show todo 2. plan 9 later'],
   ['These wait:\n- todo 4: A todo 2', 'These wait:\n- to-do 4: A todo 2'],
   ['It conflicts in todo 1.md.', null],
-  ['Run `vis todo done 4`, or mend .vis/todo 1.md', null],
+  ['Run `vis todo done 4`, or fix .vis/todo 1.md', null],
 ])('the editor says the engine’s sentence in its own words: %s', (text, shown) => {
   expect(inEditorWords(text)).toBe(shown ?? text);
 });

@@ -1,7 +1,7 @@
 // A process that makes mixed changes, and prints each one's mark once the record has taken it.
 import { writeSync } from 'node:fs';
 import type { Request } from '../../../src/engine/resources/request';
-import { Workspace } from '../../../src/engine/features/workspace';
+import { Workspace } from '../../../src/engine/host/workspace';
 import { seeded } from '../../support/random';
 
 async function main([root, home, seed, count]: string[]) {

@@ -86,7 +86,7 @@ test('two clones create and comment, and merge with no conflict and no broken re
   expect(theirs.environment().open('todo')).toHaveLength(3);
 });
 
-test('two clones that each mend the same duplicates come to the same files', async () => {
+test('two clones that each fix the same duplicates come to the same files', async () => {
   const { ours, theirs } = await team();
   await ours.user('todo add', 'Ours');
   await theirs.user('todo add', 'Theirs');
@@ -165,13 +165,13 @@ test.each(['before', 'after'])(
     theirs.write({ 'todo/002-theirs-t1aa.md': '---\ntitle: Theirs\ncreated: 2020-01-01\n---\n' });
     await ours.user('todo add', 'Ours');
     if (when === 'after') git(ours.root, 'add', '.');
-    git(ours.root, 'commit', '--allow-empty', '-m', 'Mend it\n\nVis: todo done 2');
+    git(ours.root, 'commit', '--allow-empty', '-m', 'Fix it\n\nVis: todo done 2');
     if (when === 'before') await endWork();
     pull(ours, theirs);
     await fixFindings(await problems(ours));
     await endWork();
     expect(ours.show('todo/2')).toMatchObject({ title: 'Theirs', completed: null });
-    expect(ours.show('todo/3').outcome).toContain('Mend it');
+    expect(ours.show('todo/3').outcome).toContain('Fix it');
   },
 );
 

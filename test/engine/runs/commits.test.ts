@@ -72,11 +72,11 @@ test('a to-do runs with no plan, and a run for a pull request pushes and gives t
   const remote = join(rig.home, 'remote.git');
   git(rig.home, 'init', '-q', '--bare', remote);
   git(rig.root, 'remote', 'add', 'origin', remote);
-  await rig.user('todo add', 'Mend the door');
+  await rig.user('todo add', 'Fix the door');
   await rig.start({ plan: null, todos: [rig.show('todo/1').ref], land: 'pr' });
   const { branch, pullRequest } = await rig.ended();
   expect(pullRequest).toMatchObject({ pushed: true });
-  expect(git(remote, 'log', '-1', '--format=%s', branch!)).toBe('Mend the door');
+  expect(git(remote, 'log', '-1', '--format=%s', branch!)).toBe('Fix the door');
   expect(rig.show('report/1').brief).not.toContain(rig.home);
   expect(existsSync(join(rig.root, '1.txt'))).toBe(false);
 });

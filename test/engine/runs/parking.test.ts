@@ -7,15 +7,15 @@ import { fakeRig, todoIn, worker } from '../../support/fake-rig';
 const writes = worker((n) => ({ [`${n}.txt`]: `${n}\n` }));
 const OTHER = { ...FAKE, name: 'other' };
 
-/** The agent of to-do 1 follows `stuck` until `mend` is called. The others do their work. */
+/** The agent of to-do 1 follows `stuck` until `fix` is called. The others do their work. */
 function firstIs(stuck: FakeScript) {
-  let mended = false;
+  let fixed = false;
   const script: FakeScript = async (turn) => {
     if (!turn.agent.launch.seat.endsWith('-1')) return writes(turn);
-    if (!mended) return stuck(turn);
+    if (!fixed) return stuck(turn);
     await turn.vis('todo done 1', 'at last');
   };
-  return { script, mend: () => (mended = true) };
+  return { script, fix: () => (fixed = true) };
 }
 
 test.each<[string, FakeScript, RegExp]>([
@@ -24,7 +24,7 @@ test.each<[string, FakeScript, RegExp]>([
   ['a limit with no known end', async () => 'limit', /fake-1 has reached a usage limit/],
   ['Esc', ({ agent }) => agent.interrupt(), /fake-1 was interrupted/],
 ])('after %s a job is parked, frees its place, and can be retried', async (_, stuck, why) => {
-  const { script, mend } = firstIs(stuck);
+  const { script, fix } = firstIs(stuck);
   const rig = await fakeRig({ script });
   await rig.plan([[], []]);
   await rig.start({ atOnce: 1, agents: [FAKE, OTHER] });
@@ -32,7 +32,7 @@ test.each<[string, FakeScript, RegExp]>([
   await rig.wait(() => rig.run().status === 'waiting');
   expect(rig.job(1)).toMatchObject({ stage: 'parked', why: expect.stringMatching(why) });
   expect(rig.needs()).toMatchObject([{ kind: 'parked', seat: 'fake-1', ref: rig.job(1).todo }]);
-  mend();
+  fix();
   await rig.judge(1, { is: 'retry' });
   expect(await rig.ended()).toMatchObject({ status: 'done', done: 2 });
   expect(rig.needs()).toEqual([]);

@@ -1,9 +1,9 @@
 import type { Variables } from '../../agents/launch/shell-environment';
 import { BUILT_IN, availableAgents, VENDORS } from '../../agents/registry';
-import { askFromCommand } from '../../owner/ask';
+import { askFromCommand } from '../../host/ask';
 import { diagnoseConfig } from '../../doctor/config';
 import { diagnose, fixFindings } from '../../doctor/doctor';
-import type { Finding } from '../../doctor/finding';
+import type { DoctorFinding } from '../../doctor/finding';
 import { type AgentVersion, agentVersions, versionLine } from '../../doctor/versions';
 import { defineBundledCommand } from '../bundled-command';
 import { print, refuseToAgents } from '../invocation';
@@ -12,7 +12,7 @@ import { print, refuseToAgents } from '../invocation';
 export interface DoctorReport {
   readonly fixed: readonly string[];
   readonly agents: readonly AgentVersion[];
-  readonly findings: readonly (Omit<Finding, 'fix'> & { readonly fixable: boolean })[];
+  readonly findings: readonly (Omit<DoctorFinding, 'fix'> & { readonly fixable: boolean })[];
 }
 
 /** `vis doctor`. It exits with 1 while a problem is left; a note is none. */
@@ -21,8 +21,8 @@ export const { declare, main } = defineBundledCommand(
     Object.keys(VENDORS).reduce(
       (declared, name) => declared.option(`--${name} <command>`, `the command that starts ${name}`),
       command
-        .description('Find what is wrong in the record, and mend what is safe.')
-        .option('--fix', 'mend what can be mended with nothing lost'),
+        .description('Find what is wrong in the record, and fix what is safe.')
+        .option('--fix', 'fix what can be fixed with nothing lost'),
     ),
   async (invocation, command, context) => {
     const { workspace } = invocation;
@@ -52,14 +52,14 @@ export const { declare, main } = defineBundledCommand(
         ...fixed.map((done) => `fixed: ${done}`),
         ...findings.map(findingLine),
         ...(problems.length === 0 ? ['The record is sound.'] : []),
-        ...(fixable > 0 ? [`To mend ${fixable} of these: vis doctor --fix`] : []),
+        ...(fixable > 0 ? [`To fix ${fixable} of these: vis doctor --fix`] : []),
       ].join('\n'),
     );
     return problems.length === 0 ? 0 : 1;
   },
 );
 
-function findingLine({ severity, path, line, message }: Finding): string {
+function findingLine({ severity, path, line, message }: DoctorFinding): string {
   const place = path === undefined ? '' : `${path}${line === undefined ? '' : `:${line}`}: `;
   return `${severity}: ${place}${message}`;
 }

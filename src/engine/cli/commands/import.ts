@@ -1,7 +1,7 @@
 import { Argument } from 'commander';
 import { FORMATS, OTHER_NAMES } from '../../import/formats';
 import { importFrom, type ImportRequest, type ImportResult } from '../../import/import';
-import type { Workspace } from '../../features/workspace';
+import type { Workspace } from '../../host/workspace';
 import { defineBundledCommand } from '../bundled-command';
 import { print } from '../invocation';
 

@@ -14,7 +14,7 @@ import { mention } from '../../workflow/mention';
 import { Readiness } from '../../workflow/readiness';
 import type { CommandOutput } from '../output/command-output';
 import { resourceLine, resourcePage, usageOf } from '../output/format';
-import { collectionOf, type Selection } from '../output/listing';
+import { collectionOf, type ListFilter } from '../output/listing';
 import { pageOf } from '../output/pages';
 import { changesSinceApproval } from '../output/approval-changes';
 import { refuseUnread } from './plan';
@@ -23,7 +23,7 @@ import { untickedLines, withTodoFacts } from '../output/todo-state';
 const MAX_MESSAGE_LENGTH = 20_000;
 
 /** What the flags of a command add to its request. */
-export interface ActionOptions extends Selection {
+export interface ActionOptions extends ListFilter {
   readonly outline?: boolean;
 }
 

@@ -6,8 +6,7 @@ import type { Controller } from '../../resources/controller';
 import type { Environment } from '../../resources/environment';
 import { listed, shown, type Shown } from '../../resources/present';
 import { inbox } from '../../resources/comments/threads';
-import { activeRuns, findRun } from '../../runs/view';
-import { runView } from '../../runs/view';
+import { activeRuns, findRun, type JobView, runView } from '../../runs/view';
 import { readQueue } from '../../seats/queue/queue';
 import { readSeats, type Seat } from '../../seats/seat-file';
 import { readText, skippingDamagedFiles } from '../../system/files';
@@ -77,6 +76,14 @@ function readStatus({ environment, caller }: Controller): CommandOutput {
     const { title, plural } = environment.type(name);
     return count > 0 ? `${count} ${(count === 1 ? title : plural).toLowerCase()}` : [];
   });
+  // Each thing has one line: a need stands for its plan or to-do, a run for its plan, and a job for its seat and work.
+  const named = new Set([
+    ...needs.flatMap(({ ref, todo }) => [ref, todo]),
+    ...runs.map(({ plan }) => plan),
+  ]);
+  const inRuns = new Set<unknown>(
+    runs.flatMap(({ jobs }) => jobs.filter(isUnderWay).map(({ seat }) => seat)),
+  );
   const text = (): string =>
     [
       ...(needs.length > 0
@@ -88,21 +95,26 @@ function readStatus({ environment, caller }: Controller): CommandOutput {
         : []),
       `${status.root}, environment ${status.environment}, auto ${autoText(environment)}`,
       `Open: ${open.join(', ') || 'nothing'}. In the inbox: ${status.inbox}.`,
-      ...status.plans.map(planLine),
+      ...status.plans.filter(({ ref }) => !named.has(ref)).map(planLine),
       ...runs.flatMap((run) => [
         runLine(run),
         ...run.jobs
-          .filter(({ stage, seat }) => seat && stage !== 'landed' && stage !== 'skipped')
+          .filter(isUnderWay)
+          .filter(({ todo }) => !named.has(todo))
           .map((job) => `  ${jobLine(job)}`),
       ]),
       ...lastRunLines(environment),
-      ...status.work.map(resourceLine),
+      ...status.work.filter(({ data }) => !inRuns.has(data.seat)).map(resourceLine),
       ...(next ? [`Next: ${resourceLine(next)}`] : []),
-      ...seats.map(seatLine),
+      ...seats.filter(({ id }) => !inRuns.has(id)).map(seatLine),
       ...status.problems.map(problemLine),
       ...(unheard ? [`Your notify command failed when it last ran: ${visible(unheard)}`] : []),
     ].join('\n');
   return { value: () => status, text };
+}
+
+function isUnderWay({ stage, seat }: JobView): boolean {
+  return seat !== null && stage !== 'landed' && stage !== 'skipped';
 }
 
 /** The run that ended last, until its report is archived. */
@@ -160,19 +172,20 @@ export function seatsOf({ environment }: Controller): CommandOutput {
 export function seatJson(seat: Seat): object {
   const { id, agent, state, pid, held, decision, warning, launch, todo, usage } = seat;
   return {
-    ...{
-      id,
-      agent,
-      state,
-      pid,
-      why: whyOf(seat),
-      last_printed: seat.lastPrinted,
-      decision,
-      held,
-      warning,
-    },
-    ...{ context_percent: seat.contextPercent, environment: launch.env, todo },
-    ...{ tokens: usage?.tokens ?? null, cost: usage?.cost ?? null },
+    id,
+    agent,
+    state,
+    pid,
+    why: whyOf(seat),
+    last_printed: seat.lastPrinted,
+    decision,
+    held,
+    warning,
+    context_percent: seat.contextPercent,
+    environment: launch.env,
+    todo,
+    tokens: usage?.tokens ?? null,
+    cost: usage?.cost ?? null,
   };
 }
 

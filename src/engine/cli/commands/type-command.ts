@@ -38,16 +38,15 @@ To revise a plan, keep each to-do's title, or the {#number} that "show N --outli
 
 /** The flags that only one action takes. */
 const ONLY_FOR: Readonly<Partial<Record<keyof Flags, string>>> = {
-  ...{
-    all: 'list',
-    deleted: 'list',
-    sort: 'list',
-    plan: 'list',
-    label: 'list',
-    priority: 'list',
-    ready: 'list',
-  },
-  ...{ outline: 'show', propose: 'write' },
+  all: 'list',
+  deleted: 'list',
+  sort: 'list',
+  plan: 'list',
+  label: 'list',
+  priority: 'list',
+  ready: 'list',
+  outline: 'show',
+  propose: 'write',
 };
 
 /** One run of the command, as far as a type's words need it. */

@@ -144,7 +144,7 @@ const CALLS: Record<
   },
 };
 
-/** Whatever goes wrong is a result, which the model can read and mend. */
+/** Whatever goes wrong is a result, which the model can read and fix. */
 export async function callTool(
   open: () => Controller,
   name: string,

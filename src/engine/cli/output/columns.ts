@@ -11,7 +11,7 @@ const NARROWEST = 24;
 export type Colour = keyof typeof CODES;
 
 /** One column of a table, top to bottom. Its texts must be `printable` already. */
-export interface Column {
+export interface TextColumn {
   readonly texts: readonly string[];
   readonly colour?: (row: number) => Colour | undefined;
   /** Its texts may be cut so that a line fits the terminal. */
@@ -21,7 +21,7 @@ export interface Column {
 let segmenter: Intl.Segmenter | undefined;
 
 /** Columns as aligned lines. One with nothing in it takes no room. */
-export function aligned(columns: readonly Column[], isColoured = false): string {
+export function aligned(columns: readonly TextColumn[], isColoured = false): string {
   const lines = columns[0]?.texts.map(() => '') ?? [];
   // From the right, so that no line ends in spaces.
   for (const { texts, colour } of columns.toReversed()) {
@@ -39,7 +39,7 @@ export function aligned(columns: readonly Column[], isColoured = false): string 
 }
 
 /** The columns that yield, cut to one width at which all fit, where that leaves them readable. */
-export function fitted(columns: readonly Column[], room: number): readonly Column[] {
+export function fitted(columns: readonly TextColumn[], room: number): readonly TextColumn[] {
   const widths = columns.map(({ texts }) =>
     texts.reduce((most, text) => Math.max(most, widthOf(text)), 0),
   );

@@ -16,7 +16,7 @@ import { folded, oneLine } from '../../system/text';
 import { byPlace, planOf } from '../../workflow/phases';
 import { rankOf, Readiness } from '../../workflow/readiness';
 import type { CommandOutput } from './command-output';
-import { aligned, type Colour, type Column, fitted } from './columns';
+import { aligned, type Colour, type TextColumn, fitted } from './columns';
 import { tagsOf } from './format';
 import { withLanding } from './runs';
 import { todoState, untickedNote } from './todo-state';
@@ -42,7 +42,7 @@ const PRIORITY_COLOURS: Readonly<Record<string, Colour>> = {
 };
 
 /** Which to list, and in what order. A to-do must have every label, and any of the priorities. */
-export interface Selection {
+export interface ListFilter {
   readonly which?: keyof typeof WHICH;
   readonly plan?: string;
   readonly label?: readonly string[];
@@ -57,7 +57,7 @@ export function listOf(
   resources: readonly Summary[],
   note: (todo: Summary) => string = () => '',
 ): CommandOutput {
-  const columns = (): Column[] => columnsOf(environment, resources, note);
+  const columns = (): TextColumn[] => columnsOf(environment, resources, note);
   return {
     *value() {
       const present = withLanding(environment);
@@ -72,7 +72,7 @@ function columnsOf(
   environment: Environment,
   resources: readonly Summary[],
   note: (todo: Summary) => string,
-): Column[] {
+): TextColumn[] {
   let readiness: Readiness | undefined;
   const states = resources.map((each) =>
     each.type === 'todo' ? todoState((readiness ??= new Readiness(environment)), each) : undefined,
@@ -110,7 +110,7 @@ function columnsOf(
 export function collectionOf(
   controller: Controller,
   type: string,
-  selection: Selection,
+  selection: ListFilter,
 ): CommandOutput {
   const { environment } = controller;
   const { which = 'open', sort } = selection;
@@ -130,7 +130,7 @@ export function collectionOf(
 
 function todoTests(
   { environment, caller }: Controller,
-  selection: Selection,
+  selection: ListFilter,
 ): ((todo: Summary) => boolean)[] {
   const valueOf = (field: string, typed: string): unknown =>
     fieldValue(environment, environment.type('todo'), [field, typed], caller);

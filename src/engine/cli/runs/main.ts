@@ -2,7 +2,7 @@ import { Command, CommanderError, InvalidArgumentError, Option } from 'commander
 import { agentsOf } from '../../agents/registry';
 import { shellEnvironment } from '../../agents/launch/shell-environment';
 import { loadConfig } from '../../config/load';
-import { askFromCommand } from '../../owner/ask';
+import { askFromCommand } from '../../host/ask';
 import { DEFAULT_AT_ONCE, LAND_IN, MAX_AT_ONCE } from '../../runs/view';
 import { invocationIn, refuseToAgents, usageExitCode } from '../invocation';
 import type { BundleContext } from '../other-bundles';

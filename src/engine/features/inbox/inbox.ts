@@ -14,7 +14,7 @@ import { noteFinishedPlans, passOnLastWords } from './last-words';
 
 const NAMED = 10;
 
-/** Delivered is not handled: what a seat was given is owed until it answers or closes it. */
+/** Delivered is not handled: what a seat was given stays pending until it answers or closes it. */
 export const inbox: Feature = {
   name: 'inbox',
   progress: ['message.completed', 'message.replied', 'comment.completed'],
@@ -27,14 +27,14 @@ export const inbox: Feature = {
   },
   owes(seat) {
     const { environment } = seat.controller;
-    const owed = unprocessed(environment).filter(({ type, ref }) => {
+    const pending = unprocessed(environment).filter(({ type, ref }) => {
       const holder = environment.marks(type).get(ref, DELIVERED_TO);
       const orphaned = holder !== undefined && seat.todo === null && !seat.isLive(holder);
       return holder === seat.id || orphaned;
     });
-    const [first] = owed;
+    const [first] = pending;
     if (!first) return unseen(seat);
-    const steps = owed.slice(0, NAMED).map((resource) => {
+    const steps = pending.slice(0, NAMED).map((resource) => {
       const [type, n] = [resource.type, environment.handle(resource)];
       const close = environment.type(type).names.complete ?? 'complete';
       return `- \`vis ${type} show ${n}\`, then \`vis ${type} reply ${n} "…"\` or \`vis ${type} ${close} ${n}\``;
@@ -42,7 +42,7 @@ export const inbox: Feature = {
     return {
       line: `${first.type} ${first.n} is unprocessed`,
       text: [
-        `The user still waits for an answer to ${owed.length} of their items (\`vis inbox\`):`,
+        `The user still waits for an answer to ${pending.length} of their items (\`vis inbox\`):`,
         ...steps,
       ].join('\n'),
     };

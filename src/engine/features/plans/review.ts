@@ -1,7 +1,7 @@
 import { isOpen, labelOf } from '../../record/resource';
 import type { Hooks } from '../../resources/bus';
 import { parentOf, threadOf } from '../../resources/comments/threads';
-import { Refusal } from '../../system/errors';
+import { Refusal, ASK_THE_USER } from '../../system/errors';
 import { keepReviewed } from '../../workflow/outline/of-plan';
 import { planOf } from '../../workflow/phases';
 
@@ -25,7 +25,8 @@ export function reviewOutlines({ on, before }: Pick<Hooks, 'on' | 'before'>): vo
     const { approvals } = environment;
     if (leaves && approvals.changeTest(plan)(resource)) {
       throw new Refusal(
-        `${labelOf(resource)} has changed since ${labelOf(plan)} was approved. Only the user may release it. Ask them: vis question ask "…"`,
+        `${labelOf(resource)} has changed since ${labelOf(plan)} was approved. Only the user may release it.`,
+        ASK_THE_USER,
       );
     }
     if (isOpen(resource) && approvals.covers(plan, resource)) approvals.invalidate(plan);

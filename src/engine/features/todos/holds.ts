@@ -1,6 +1,6 @@
 import { labelOf, type Summary, type Value } from '../../record/resource';
 import type { Hooks } from '../../resources/bus';
-import { Refusal } from '../../system/errors';
+import { Refusal, ASK_THE_USER } from '../../system/errors';
 import { Readiness } from '../../workflow/readiness';
 
 const BINDING = ['after', 'approval', 'plan', 'phase', 'question', 'blocked', 'claimed'];
@@ -14,9 +14,10 @@ export function keepAgentsToHolds({ before }: Pick<Hooks, 'before'>): void {
     if (readiness.claimOn(resource)?.data.seat === caller.seat) return;
     const hold = readiness.hold(resource, caller.seat);
     if (!hold || !BINDING.includes(hold.kind)) return;
-    throw new Refusal(
-      `${labelOf(resource)} ${hold.why}, so it cannot be done yet. For one that is ready: vis todo next`,
-    );
+    throw new Refusal(`${labelOf(resource)} ${hold.why}, so it cannot be done yet.`, {
+      hint: 'For one that is ready',
+      command: 'vis todo next',
+    });
   });
 
   before('todo.*', ({ environment, order: { set = {} }, resource, caller }) => {
@@ -25,7 +26,8 @@ export function keepAgentsToHolds({ before }: Pick<Hooks, 'before'>): void {
     const hold = readiness.hold(inPlanAlone(resource, resource.data));
     if (!hold || readiness.hold(inPlanAlone(resource, { ...resource.data, ...set }))) return;
     throw new Refusal(
-      `${labelOf(resource)} ${hold.why}. Only the user may release it. Ask them: vis question ask "…"`,
+      `${labelOf(resource)} ${hold.why}. Only the user may release it.`,
+      ASK_THE_USER,
     );
   });
 }

@@ -44,7 +44,10 @@ export const todos: Feature = {
     before('todo.start', ({ environment, resource, caller }) => {
       const hold = resource && new Readiness(environment).hold(resource, caller.seat);
       if (hold)
-        throw new Refusal(`${labelOf(resource)} ${hold.why}. For one that is ready: vis todo next`);
+        throw new Refusal(`${labelOf(resource)} ${hold.why}.`, {
+          hint: 'For one that is ready',
+          command: 'vis todo next',
+        });
     });
 
     on('todo.started', ({ environment, resource, caller, act }) => {

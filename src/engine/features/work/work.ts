@@ -11,7 +11,7 @@ import { followTurn } from './turns';
 
 const DEFAULT_WAIT_MS = 30 * 60_000;
 
-/** Work says what a seat is doing, collects what it changed, and is owed until it ends. */
+/** Work says what a seat is doing, collects what it changed, and keeps the seat going until it ends. */
 export const work: Feature = {
   name: 'work',
   setup({ on, before }) {
@@ -47,10 +47,10 @@ export const work: Feature = {
 
   owes(seat) {
     if (seat.conversing && !seat.auto && seat.todo === null) return null;
-    const owed = openWorkOf(seat.controller.environment, seat.id).find((each) =>
+    const pending = openWorkOf(seat.controller.environment, seat.id).find((each) =>
       canGoOn(seat.controller.environment, each, seat.id),
     );
-    return owed ? goOn(seat, owed) : null;
+    return pending ? goOn(seat, pending) : null;
   },
 
   briefs: ({ id, controller: { environment } }) => {

@@ -1,5 +1,5 @@
 import type { Checkout } from '../git/checkout';
-import type { Command } from './command';
+import type { ShellCommand } from './command';
 import { type CheckOptions, type CheckResult } from '../fork';
 import { baseOn } from '../git/trees';
 import type { WorktreeRequest, Worktrees } from '../worktrees/worktrees';
@@ -7,7 +7,7 @@ import type { WorktreeRequest, Worktrees } from '../worktrees/worktrees';
 /** A worktree that holds one tree and nothing of any fork, for a check or for commit hooks. */
 export interface CheckWorktree {
   readonly checkout: Checkout;
-  readonly run: (command: Command) => Promise<CheckResult>;
+  readonly run: (command: ShellCommand) => Promise<CheckResult>;
 }
 
 interface TrialRequest extends Pick<WorktreeRequest, 'ofBranch' | 'recurring' | 'staged'> {
@@ -38,7 +38,8 @@ export async function withCheckWorktree<T>(
     intact = true;
     const setUp = await worktrees.setUp(trial, quietly);
     if (setUp?.passed === false) return setUp;
-    const run = (command: Command): Promise<CheckResult> => worktrees.run(command, trial, options);
+    const run = (command: ShellCommand): Promise<CheckResult> =>
+      worktrees.run(command, trial, options);
     return await work({ checkout: trial.checkout, run });
   } finally {
     // Half of an install is no start for the next check.

@@ -19,11 +19,11 @@ export const NOTHING_TO_RUN: CheckResult = {
 };
 
 /** A line for the shell, or a program and its arguments. */
-export type Command = string | readonly [program: string, ...args: string[]];
+export type ShellCommand = string | readonly [program: string, ...args: string[]];
 
 /** Runs one of the user's own commands, and ends whatever it leaves running. */
 export async function runCommand(
-  command: Command,
+  command: ShellCommand,
   cwd: string,
   {
     secrets = [],

@@ -3,7 +3,7 @@ import { delimiter, isAbsolute, join, relative } from 'node:path';
 import { isInside } from '../../system/paths';
 import { pathName } from '../../system/programs';
 import { workspaceOf } from '../git/checkout';
-import { type Command, runCommand } from './command';
+import { type ShellCommand, runCommand } from './command';
 import { ENVIRONMENT_BIN, ENVIRONMENTS, type Install, installsFor } from '../dependencies/install';
 import type { CheckOptions, CheckResult, Confine, ForkSettings } from '../fork';
 import { portVariables } from '../worktrees/ports';
@@ -11,7 +11,7 @@ import type { Worktree } from '../worktrees/registry';
 
 /** Runs a command in a fork, by default in its workspace. */
 export function runInFork(
-  command: Command,
+  command: ShellCommand,
   worktree: Worktree,
   settings: ForkSettings,
   options: CheckOptions,
@@ -48,7 +48,7 @@ export async function installIn(
 /** The result of a command that prepares a fork. */
 export function asStep(
   step: 'install' | 'setup',
-  command: Command,
+  command: ShellCommand,
   result: CheckResult,
 ): CheckResult {
   const output = `$ ${[command].flat().join(' ')}\n${result.output}`;

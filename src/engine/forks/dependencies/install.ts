@@ -5,7 +5,7 @@ import { unless } from '../../system/errors';
 import { readText } from '../../system/files';
 import { askGit, gitList } from '../../system/git';
 import type { Checkout } from '../git/checkout';
-import type { Command } from '../commands/command';
+import type { ShellCommand } from '../commands/command';
 import { packageFields } from './package-json';
 
 /** Ecosystems whose build tool fetches what it needs, such as Go and Rust, need no entry. */
@@ -21,7 +21,7 @@ interface Ecosystem {
 export interface Install {
   /** From the top of the repository. */
   readonly folder: string;
-  readonly command: Command;
+  readonly command: ShellCommand;
 }
 
 const NPM = 'npm install --no-audit --no-fund';
@@ -124,7 +124,7 @@ function pipInstall(top: string, manifest: string): Install | undefined {
     const python = join(path, ENVIRONMENT_BIN, 'python');
     // An environment that uv made has no pip.
     const byUv = /^uv *=/m.test(readText(join(path, 'pyvenv.cfg')) ?? '');
-    const command: Command = byUv
+    const command: ShellCommand = byUv
       ? ['uv', 'pip', 'install', '--python', python, ...what]
       : [python, '-m', 'pip', 'install', ...what];
     return { folder, command };

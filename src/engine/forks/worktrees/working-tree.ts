@@ -32,12 +32,12 @@ export class WorkingTree {
 
   /** Runs `work` with no landing under way here, having undone any that a crash cut short. */
   locked<T>(work: () => Promise<T>): Promise<T> {
-    const mended = async (): Promise<T> => {
+    const withRecovery = async (): Promise<T> => {
       await this.swap.close();
       for (const name of this.leftOvers()) await removeAll(join(this.scratch, name));
       return work();
     };
-    return withLock(join(this.scratch, 'files'), mended, PATIENCE_MS);
+    return withLock(join(this.scratch, 'files'), withRecovery, PATIENCE_MS);
   }
 
   /** Undoes a landing that a crash cut short, and clears away what else it left. */

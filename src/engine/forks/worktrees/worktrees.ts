@@ -6,7 +6,7 @@ import { Refusal } from '../../system/errors';
 import { readText, writeText } from '../../system/files';
 import { allEnded, askGit, git } from '../../system/git';
 import { type Checkout, workspaceOf } from '../git/checkout';
-import type { Command } from '../commands/command';
+import type { ShellCommand } from '../commands/command';
 import { bringAlong, stampOfBrought } from '../dependencies/bring';
 import { type Brought, findBrought } from '../dependencies/find';
 import { changedManifests } from '../dependencies/install';
@@ -107,7 +107,11 @@ export class Worktrees {
     return setup ? asStep('setup', setup, await this.run(setup, worktree, options)) : null;
   }
 
-  async run(command: Command, worktree: Worktree, options: CheckOptions): Promise<CheckResult> {
+  async run(
+    command: ShellCommand,
+    worktree: Worktree,
+    options: CheckOptions,
+  ): Promise<CheckResult> {
     return runInFork(command, worktree, await this.options.settings(), options);
   }
 

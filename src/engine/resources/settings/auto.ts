@@ -28,8 +28,15 @@ export function setAuto(environment: Environment, on: boolean, plan = ''): Promi
     if (record.readPrivate(path) === wanted) return;
     const title = wanted ? (environment.resolve(wanted)?.title ?? '') : '';
     record.stageEvent({
-      ...{ env, type: AUTO, n: null, ref: `${AUTO}/${env}`, action: on ? 'enabled' : 'disabled' },
-      ...{ actor: 'user', seat: null, to: null, data: { title, ...(wanted && { plan }) } },
+      env,
+      type: AUTO,
+      n: null,
+      ref: `${AUTO}/${env}`,
+      action: on ? 'enabled' : 'disabled',
+      actor: 'user',
+      seat: null,
+      to: null,
+      data: { title, ...(wanted && { plan }) },
     });
     record.stagePrivate(path, wanted ?? null);
   });

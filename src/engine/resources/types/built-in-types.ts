@@ -73,7 +73,7 @@ const plan = defineType({
       by: 'user',
       when: { status: ['draft', 'proposed', 'approved', 'paused'] },
       set: { status: 'approved' },
-      vouches: true,
+      recordsApproval: true,
     },
     reject: {
       help: 'Send it back with notes',

@@ -51,7 +51,10 @@ export function fieldValue(
   const field = fieldNamed(type, name);
   const isAnswer = name === 'outcome' && type.userOnly.includes('complete');
   if (caller.actor === 'agent' && (isAnswer || (field?.userOnly ?? name === 'status'))) {
-    throw new Refusal(`An agent may not set "${name}". See: vis ${type.name} --help`);
+    throw new Refusal(`An agent may not set "${name}".`, {
+      hint: 'See',
+      command: `vis ${type.name} --help`,
+    });
   }
   if (!field) throw new UsageError(unknownField(type, name));
   const value = given === null ? null : parsed(name, field, given);

@@ -82,13 +82,13 @@ export function findAction(type: ResourceType, word: string): Action | undefined
   return actionsOf(type).find((action) => action.word === name || action.name === name);
 }
 
-/** The changes that fit a resource as it now stands. `vouched`: the user approved this very text. */
-export function actionsFor(type: ResourceType, resource: Summary, vouched = false): Action[] {
+/** The changes that fit a resource as it now stands. `isApproved`: the user approved this very text. */
+export function actionsFor(type: ResourceType, resource: Summary, isApproved = false): Action[] {
   return actionsOf(type).filter(({ name, targeted }) => {
     if (!targeted || name === 'show' || whyNot(type, name, resource) !== null) return false;
     if (name === 'force-delete') return resource.deleted !== null;
     if (name === 'unreference') return resource.refs.length > 0;
-    return !(vouched && type.words[name]?.vouches);
+    return !(isApproved && type.words[name]?.recordsApproval);
   });
 }
 

@@ -31,7 +31,7 @@ export interface TypeAction {
   readonly text?: 'comment' | 'body' | { readonly field: string };
   readonly completes?: boolean;
   /** The user stands behind the body as it now is. */
-  readonly vouches?: boolean;
+  readonly recordsApproval?: boolean;
   /** The user no longer does, whatever the file may say later. */
   readonly withdraws?: boolean;
   /** It is the user's alone, and yet asks nothing of an idle agent. */

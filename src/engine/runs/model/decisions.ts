@@ -36,7 +36,7 @@ export function objectionTo(decision: JobDecision, job: Job, status: JobStatus):
   const { work } = attempt.phase.proposal;
   return (decision.work ?? work) === work
     ? null
-    : `has changed since you looked. See: vis todo diff ${job.n}`;
+    : 'has changed since you looked. Read its diff again.';
 }
 
 /** Whether the seat that parks a job is hung, or cannot hear. */

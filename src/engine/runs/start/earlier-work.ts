@@ -41,8 +41,8 @@ export async function unmergedWork(
     if (await forks.contains(branch, last.commit)) found.set(branch, { branch, from });
     else if (found.size === 0 && (await forks.presenceOf(first)) === 'out') {
       throw new Refusal(
-        `${jobLabel(first.job)} is done, but its work is not here, nor on ${branch}. To go on from it: ` +
-          `git branch -f ${branch} ${last.commit.slice(0, 12)}. To do it again: vis todo reopen ${first.job.n}`,
+        `${jobLabel(first.job)} is done, but its work is not here, nor on ${branch}. To go on from it: git branch -f ${branch} ${last.commit.slice(0, 12)}.`,
+        { hint: 'To do it again', command: `vis todo reopen ${first.job.n}` },
       );
     }
   }

@@ -1,6 +1,6 @@
 import { isOpen, labelOf, type Summary, textField } from '../../record/resource';
 import type { Environment } from '../../resources/environment';
-import { Refusal } from '../../system/errors';
+import { type NextStep, Refusal } from '../../system/errors';
 import { todosOf } from '../../workflow/phases';
 import { Readiness } from '../../workflow/readiness';
 import { RunClaims } from '../../workflow/run-claims';
@@ -17,16 +17,17 @@ export function resolveScope(scope: RunScope, environment: Environment): Resolve
 
 function ofPlan(ref: string, environment: Environment): ResolvedScope {
   const plan = environment.read(ref, 'plan');
-  const refuse = (why: string): never => {
-    throw new Refusal(`Cannot run ${labelOf(plan)}: ${why}`);
+  const refuse = (why: string, ...next: NextStep[]): never => {
+    throw new Refusal(`Cannot run ${labelOf(plan)}: ${why}`, ...next);
   };
   const open = todosOf(environment, plan).filter(isOpen);
   if (!isOpen(plan))
     refuse(`it is ${plan.deleted === null ? textField(plan, 'status') : 'deleted'}.`);
   if (plan.data.status !== 'approved' || environment.approval(plan) !== 'approved')
-    refuse(
-      `it is not approved as it stands. Run: vis plan run ${environment.handle(plan)} --approve`,
-    );
+    refuse('it is not approved as it stands.', {
+      hint: 'Run',
+      command: `vis plan run ${environment.handle(plan)} --approve`,
+    });
   if (open.length === 0) refuse('it has no open to-do.');
   const claims = new RunClaims(environment);
   const taken = open.find((todo) => claims.on(todo));

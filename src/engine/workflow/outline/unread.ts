@@ -32,8 +32,11 @@ export function refuseStale(
   const lost = overwritten.filter(({ ref }) => written.some((event) => event.ref === ref));
   if (lost.length === 0) return;
   throw new Refusal(
-    `Nothing was written. The user has changed ${lost.map(labelOf).join(', ')} since you read the plan. ` +
-      `Edit it as it is now: vis plan show ${environment.handle(plan)} --outline`,
+    `Nothing was written. The user has changed ${lost.map(labelOf).join(', ')} since you read the plan.`,
+    {
+      hint: 'Edit it as it is now',
+      command: `vis plan show ${environment.handle(plan)} --outline`,
+    },
   );
 }
 

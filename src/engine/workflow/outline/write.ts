@@ -40,9 +40,10 @@ export function writeOutline(transaction: Transaction, request: OutlineRequest):
     existing &&
     (existing.type !== 'plan' || existing.deleted !== null || existing.data.status === 'abandoned')
   )
-    throw new Refusal(
-      `Nothing was written. ${labelOf(existing)} is no plan in use. For a new one: vis plan write`,
-    );
+    throw new Refusal(`Nothing was written. ${labelOf(existing)} is no plan in use.`, {
+      hint: 'For a new one',
+      command: 'vis plan write',
+    });
   const present = existing && outlineOf(environment, existing);
   const base = present && readOutline(printOutline(present));
   const outline = { ...given, phases: withCheckpoints(given, base) };

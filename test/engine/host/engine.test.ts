@@ -1,13 +1,13 @@
 import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { openEngine } from '../../src/engine/host/engine';
-import type { RecordChange } from '../../src/engine/host/live-record';
-import { scratch } from '../support/fixtures';
-import { MAIN, scratchRecord } from '../support/record';
-import { isShownToUser } from '../../src/engine/seats/queue/routing';
-import { git, installation, writeFiles } from '../support/scratch';
-import { until } from '../support/until';
+import { openEngine } from '../../../src/engine/host/engine';
+import type { RecordChange } from '../../../src/engine/host/live-record';
+import { scratch } from '../../support/fixtures';
+import { MAIN, scratchRecord } from '../../support/record';
+import { isShownToUser } from '../../../src/engine/seats/queue/routing';
+import { git, installation, writeFiles } from '../../support/scratch';
+import { until } from '../../support/until';
 
 async function open({ root, home }: { root: string; home: string }, readOnly?: string) {
   const errors: string[] = [];

@@ -4,7 +4,7 @@ import { ifWritable } from '../record/index-file';
 import { steadyNow, withinTime } from '../system/clock';
 import { messageOf, Refusal } from '../system/errors';
 import { isInstalled, isNewer, type Release, releaseOf } from '../system/installation';
-import type { Workspace } from '../features/workspace';
+import type { Workspace } from './workspace';
 import { callHolder } from '../service/calls';
 import { Lease, leaseHolder, outranks } from '../service/lease';
 import type { Owner, OwnerHost } from './owner';

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { FEATURES } from '.';
+import { FEATURES } from '../features';
 import { PrivateState } from '../migrations/private-state';
 import { DEFAULT_ENVIRONMENT } from '../record/layout';
 import { VisRecord } from '../record/record';
@@ -57,9 +57,10 @@ export class Workspace {
   switchEnvironment(name: string): void {
     const known = this.record.environments();
     if (!known.includes(name)) {
-      throw new Refusal(
-        `${unknownName('environment', name, known)} To make it: vis env create ${name}`,
-      );
+      throw new Refusal(unknownName('environment', name, known), {
+        hint: 'To make it',
+        command: `vis env create ${name}`,
+      });
     }
     writeText(join(this.state, 'environment'), name);
   }

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { openEngine } from '../../../src/engine/host/engine';
-import { askingOwner } from '../../../src/engine/owner/ask';
+import { askingOwner } from '../../../src/engine/host/ask';
 import { CALL_LIMITS, callHolder } from '../../../src/engine/service/calls';
 import { Lease, leaseHolder, stuckEngine } from '../../../src/engine/service/lease';
 import type { Service } from '../../../src/engine/service/service';

@@ -20,7 +20,7 @@ import { DEFAULT_TIMING, type EngineTiming } from '../seats/timing';
 import { Seats } from '../seats/seats';
 import { messageOf, Refusal } from '../system/errors';
 import type { Installation } from '../system/installation';
-import type { Workspace } from '../features/workspace';
+import type { Workspace } from './workspace';
 import type { Holder, Lease } from '../service/lease';
 import { Notifier } from './notifier';
 import type { Secrets, Service } from '../service/service';
@@ -85,9 +85,10 @@ export class Owner {
         const own = variables() ?? (process.env as Variables);
         const confine = await checkConfinement(root, home, installation, own);
         if (confine) return confine;
-        throw new Refusal(
-          'The sandbox that this run started with is no longer available. See: vis doctor',
-        );
+        throw new Refusal('The sandbox that this run started with is no longer available.', {
+          hint: 'See',
+          command: 'vis doctor',
+        });
       };
       const settings = async (): Promise<ForkSettings> => ({
         ...forkSettings(await config()),
@@ -99,7 +100,12 @@ export class Owner {
     this.timing = { ...DEFAULT_TIMING, ...parts.timing };
     this.standby = new Standby(installation, state);
     this.seats = new Seats({
-      ...{ state, featureHooks, isLocalEvent, log, controller, timing: this.timing },
+      state,
+      featureHooks,
+      isLocalEvent,
+      log,
+      controller,
+      timing: this.timing,
       provider: (kind) =>
         host.providers?.[kind] ??
         (kind === ACP
@@ -110,7 +116,11 @@ export class Owner {
     });
     this.runs = new Runs({ state, seats: this.seats, log, controller, forks, config, agents });
     this.notifier = new Notifier({
-      ...{ root, state, log, gatherMs: this.timing.noticeGather, gapMs: this.timing.noticeGap },
+      root,
+      state,
+      log,
+      gatherMs: this.timing.noticeGather,
+      gapMs: this.timing.noticeGap,
       command: async () => (await config()).notify,
       needs: () => needsYou(workspace.environment()),
     });

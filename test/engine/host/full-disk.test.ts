@@ -4,7 +4,7 @@ import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import type { Need } from '../../../src/engine/overview/needs-you';
-import { Notifier } from '../../../src/engine/owner/notifier';
+import { Notifier } from '../../../src/engine/host/notifier';
 import { readText } from '../../../src/engine/system/files';
 import { Scheduler } from '../../../src/engine/system/scheduler';
 import { writeProblem } from '../../../src/engine/system/write-problem';

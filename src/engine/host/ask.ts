@@ -52,7 +52,7 @@ export function askingOwner(
   const explain = (error: unknown): never => {
     const problem = writeProblem(state);
     if (!problem || messageOf(error) === problem) throw error;
-    throw new Refusal(`${messageOf(error)}\n${problem}`, { cause: error });
+    throw new Refusal(`${messageOf(error)}\n${problem}`);
   };
   return ((method, ...args) => ask(method, ...args).catch(explain)) as CallService;
 }
