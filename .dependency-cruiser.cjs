@@ -8,7 +8,7 @@ const layer = (name, ...below) => ({
 
 const forbid = (name, from, to) => ({ name, severity: 'error', from, to });
 
-const FEATURE_FRAMEWORK = '^src/engine/features/(index|feature|duties)\\.ts$';
+const FEATURE_FRAMEWORK = '^src/engine/features/(index|feature|feature-hooks)\\.ts$';
 
 /** What the folders above `runs/` may all import. */
 const CORE = ['record', 'resources', 'workflow', 'config', 'forks', 'agents', 'seats', 'runs'];

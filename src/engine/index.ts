@@ -71,13 +71,13 @@ export { awaitingVerdict, subjectOf, submitReview, type ReviewVerdict } from './
 export { type BranchState, branchState, offersFor } from './overview/run-offers';
 export {
   choicesFor,
-  type FirstChoices,
   type RunChoices,
   type RunForm,
   choicesOf,
   requestOf,
 } from './overview/run-choices';
-export type { Lane, ResourceState } from './overview/states';
+export type { ResourceState } from './overview/states';
+export type { Lane } from './overview/stages';
 export { takeAction } from './overview/take-action';
 export { TOUR_STEPS, type TourStep, tourStepsDone } from './overview/tour';
 export { triage, type Triage, type Triaged, undoTriage } from './overview/triage';

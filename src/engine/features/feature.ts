@@ -15,7 +15,7 @@ export interface Feature {
   /** The events, as `todo.completed`, that show that an agent is getting somewhere. */
   readonly progress?: readonly string[];
   /** The first feature that names something gets the nudge. */
-  readonly owes?: (seat: SeatView) => PendingPrompt | null;
+  readonly pendingPrompt?: (seat: SeatView) => PendingPrompt | null;
   readonly briefs?: (seat: SeatView) => BriefingPart[];
   /** Lays the parts of all features out as the briefing. */
   readonly layout?: (seat: SeatView, parts: readonly BriefingPart[]) => string;

@@ -66,7 +66,7 @@ export const runs: Feature = {
     return [{ heading, lines: [mention(environment, own)], more: 'vis status' }];
   },
 
-  owes({ todo: ref, reviews, controller: { environment } }) {
+  pendingPrompt({ todo: ref, reviews, controller: { environment } }) {
     const todo = reviews && environment.resolve(ref);
     return todo ? askForVerdict(environment, todo) : null;
   },

@@ -5,7 +5,7 @@ import type { SeatNotice } from '../agents/feature-hooks';
 import type { Config } from '../config/config';
 import { loadConfig } from '../config/load';
 import { FEATURES } from '../features';
-import { FeatureDuties } from '../features/duties';
+import { CombinedFeatureHooks } from '../features/feature-hooks';
 import { Forks } from '../forks/forks';
 import { LiveRecord, type RecordChange } from './live-record';
 import { type Need, needsYou } from '../overview/needs-you';
@@ -81,7 +81,7 @@ export class Engine {
   readonly wanted = new Signal();
   private readonly live: LiveRecord;
   private readonly repository: Repository;
-  private readonly featureHooks: FeatureDuties;
+  private readonly featureHooks: CombinedFeatureHooks;
   private readonly scheduler: Scheduler;
   private readonly stateWatcher = new StateWatcher(() => this.scheduler.soon(GATHER_MS));
   private readonly candidate: LeaseCandidate;
@@ -103,7 +103,7 @@ export class Engine {
     this.live = new LiveRecord(this.workspace, log);
     this.repository = new Repository(root);
     this.forks = new Forks({ root, home: options.home, settings: () => ({ bring: [] }) });
-    this.featureHooks = new FeatureDuties(FEATURES, this.workspace.bus);
+    this.featureHooks = new CombinedFeatureHooks(FEATURES, this.workspace.bus);
     this.scheduler = new Scheduler(() => this.poll(), log);
     this.ask = askingOwner(this.workspace.state, async () => {
       if (readOnly !== undefined) throw new Refusal(readOnly);

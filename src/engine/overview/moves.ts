@@ -3,7 +3,7 @@ import { isOpen, labelOf } from '../record/resource';
 import type { Transaction } from '../resources/bus';
 import type { Controller } from '../resources/controller';
 import { Refusal } from '../system/errors';
-import type { Lane } from './states';
+import type { Lane } from './stages';
 
 export interface Move {
   readonly ref: string;

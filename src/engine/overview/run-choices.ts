@@ -46,11 +46,6 @@ export interface RunForm {
   readonly approves: boolean;
 }
 
-/** What the first release remembered of a run. */
-export interface FirstChoices extends Pick<RunOptions, 'atOnce' | 'check' | 'review'> {
-  readonly agents: readonly string[];
-}
-
 /** What was chosen `last`, as far as it can still be had, and a default for the rest. */
 export function choicesFor(
   last: Partial<Omit<RunChoices, 'check'>> & { readonly check?: string | null },

@@ -2,16 +2,14 @@ import type { Permission } from '../agents/permissions/permissions';
 import { isOpen, listField, textField, type Summary } from '../record/resource';
 import type { Environment } from '../resources/environment';
 import { answeredIn, threadOf } from '../resources/comments/threads';
-import type { Stage } from '../runs/view';
-import type { JobView, RunView } from '../runs/view';
+import type { JobView, RunView, Stage } from '../runs/view';
 import type { DeliveryState } from '../seats/queue/delivery-state';
 import { visible } from '../system/text';
 import { phaseOf, planAwaits } from '../workflow/phases';
 import { Readiness, type Hold } from '../workflow/readiness';
 import { type Need, needsYou } from './needs-you';
 import { inEditorWords, nameOf, seatName, whyOf, withoutVerb } from './labels';
-
-export type Lane = 'ready' | 'held' | 'doing' | 'needs-you' | 'done';
+import { type Lane, STAGES } from './stages';
 
 /** What follows from a resource's place in the record, and so stands in no file. */
 export interface ResourceState {
@@ -129,19 +127,16 @@ function inJob(
     seat: job.seat ? seatName(job.seat) : undefined,
   };
   if (stage === 'queued') {
-    return own.lane === 'ready' || job.seat
-      ? { lane: 'ready', name: stage, ...shown }
-      : { ...own, stage };
+    return own.lane === 'ready' || job.seat ? { ...shown, ...STAGES.queued } : { ...own, stage };
   }
-  if (stage === 'review') return { lane: 'needs-you', name: 'needs review', ...shown };
-  if (job.question) return { ...ASKED, ...shown };
-  if (stage === 'parked') {
-    const need = needOf(job.todo);
-    if (need?.permission) return { ...shown, ...ofPermission(need.permission) };
-    if (need?.kind === 'question') return { ...shown, ...ASKED, why: undefined };
-    return { lane: need ? 'needs-you' : 'held', name: stage, ...shown };
-  }
-  return { lane: 'doing', name: stage === 'working' ? DOING.name : 'checking', ...shown };
+  if (job.question && stage !== 'review') return { ...shown, ...ASKED };
+  // The to-do is closed a moment after its work has landed.
+  if (stage === 'landed') return { ...shown, ...STAGES.checking };
+  if (stage !== 'parked') return { ...shown, ...STAGES[stage] };
+  const need = needOf(job.todo);
+  if (need?.permission) return { ...shown, ...ofPermission(need.permission) };
+  if (need?.kind === 'question') return { ...shown, ...ASKED, why: undefined };
+  return { ...shown, ...STAGES.parked, ...(!need && { lane: 'held' }) };
 }
 
 function ofPermission({ kind, tool }: Permission): ResourceState {

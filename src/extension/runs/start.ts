@@ -6,7 +6,6 @@ import {
   defaultCheck,
   type Engine,
   findRun,
-  type FirstChoices,
   isInstalled,
   isOpen,
   labelOf,
@@ -60,8 +59,7 @@ export async function formFor(host: Host, engine: Engine, subject: RunSubject): 
   const suggested = defaultCheck(root, config);
   const hasRemote = inGit && (await forks.hasRemote());
   const facts = { agents, suggested, inGit, hasCommit, hasRemote };
-  const inFolder =
-    lastChoices(host, engine) ?? host.context.workspaceState.get<FirstChoices>(`run terms ${root}`);
+  const inFolder = lastChoices(host, engine);
   const run = lastRunOf(environment.state, subject);
   const isUnderWay = run?.ended === null;
   const ofRun = run && choicesOf(isUnderWay ? { ...run.options, ...run.chosen } : run.chosen);

@@ -76,3 +76,13 @@ test.each(['plan write cart.md', 'plan write 1 cart.md'])(
     await expect(backlog().typed(line)).rejects.toThrow('vis plan write [N] < cart.md');
   },
 );
+
+test('the help leads with plans, to-dos, runs and status, and lists each command once', () => {
+  const { vis } = scratchRecord({ 'settings.yml': 'types:\n  risk:\n    help: A danger.\n' });
+  const help = vis('--help');
+  const commands = [...help.matchAll(/^ {2}([a-z]+(?: [a-z]+ N)?) {2}/gm)].map((row) => row[1]);
+  expect(commands.slice(0, 4)).toEqual(['plan', 'todo', 'import', 'plan run N']);
+  expect(commands).toEqual([...new Set(commands)]);
+  expect(commands).toEqual(expect.arrayContaining(['status', 'search', 'doctor', 'risk']));
+  expect(help).toContain('vis plan run 1 --approve');
+});

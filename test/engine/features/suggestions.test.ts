@@ -6,7 +6,7 @@ import type { SeatView } from '../../../src/engine/agents/feature-hooks';
 import { DELIVERED_TO } from '../../../src/engine/workflow/delivery-marks';
 import { renderBatch } from '../../../src/engine/seats/queue/render';
 import { FEATURES } from '../../../src/engine/features';
-import { FeatureDuties } from '../../../src/engine/features/duties';
+import { CombinedFeatureHooks } from '../../../src/engine/features/feature-hooks';
 import { scratch } from '../../support/fixtures';
 import { scratchRecord, VIS } from '../../support/record';
 
@@ -49,7 +49,7 @@ async function crowded() {
     isLive: () => true,
     notify() {},
   };
-  return { ...record, seat, featureHooks: new FeatureDuties(FEATURES, workspace.bus) };
+  return { ...record, seat, featureHooks: new CombinedFeatureHooks(FEATURES, workspace.bus) };
 }
 
 test('every command that Vis suggests to an agent runs', async () => {
@@ -57,12 +57,12 @@ test('every command that Vis suggests to an agent runs', async () => {
   // An agent may write only a plan that it has read.
   await typed('plan show 1', '', SEAT);
   const { environment } = seat.controller;
-  const owed = () => FEATURES.map(({ owes }) => owes?.(seat)?.text);
+  const pending = () => FEATURES.map(({ pendingPrompt }) => pendingPrompt?.(seat)?.text);
   const texts = [
     featureHooks.briefing(seat),
     featureHooks.gate(seat).refusal,
     ...featureHooks.triggered(seat).map((each) => each.say()),
-    ...owed(),
+    ...pending(),
     renderBatch(
       environment,
       'b1',
@@ -72,9 +72,9 @@ test('every command that Vis suggests to an agent runs', async () => {
   const before = scratch();
   cpSync(join(root, '.vis'), before, { recursive: true });
 
-  // Work that claims no to-do is owed in other words.
+  // Work that claims no to-do is pending in other words.
   await seat.controller.run({ type: 'work', action: 'await', n: 1, text: 'CI' });
-  texts.push(...owed());
+  texts.push(...pending());
   const quoted = [...texts.join('\n').matchAll(/`(vis [^`]+)`/g)].map(([, command]) => command);
 
   const refused = [

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { FEATURES } from '../../../src/engine/features';
-import { FeatureDuties } from '../../../src/engine/features/duties';
+import { CombinedFeatureHooks } from '../../../src/engine/features/feature-hooks';
 import { holderOf } from '../../../src/engine/system/lock';
 import { openWorkFlag } from '../../../src/engine/workflow/open-work';
 import { scratch } from '../../support/fixtures';
@@ -14,7 +14,7 @@ function repository() {
   git(record.root, 'init');
   git(record.root, 'commit', '--allow-empty', '-m', 'Start');
   const committed = (workspace = record.open()) =>
-    new FeatureDuties(FEATURES, workspace.bus).committed(
+    new CombinedFeatureHooks(FEATURES, workspace.bus).committed(
       workspace.controller({ actor: 'system', seat: null }),
     );
   return { ...record, committed };

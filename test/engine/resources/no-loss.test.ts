@@ -1,7 +1,8 @@
 import { expect, test } from 'vitest';
 import { callTool } from '../../../src/engine/cli/mcp/tools';
 import { moveTodo } from '../../../src/engine/overview/moves';
-import { states, type Lane } from '../../../src/engine/overview/states';
+import { states } from '../../../src/engine/overview/states';
+import type { Lane } from '../../../src/engine/overview/stages';
 import { actionsOf } from '../../../src/engine/resources/types/manifest';
 import { Refusal } from '../../../src/engine/system/errors';
 import { outlineText } from '../../../src/engine/workflow/outline/of-plan';

@@ -121,13 +121,23 @@ test.each([
   expect(environment().all('work')).toHaveLength(claims);
 });
 
-test('a feature that throws is logged, and fails neither the write nor the others', async () => {
+test('a guard that throws stops the change', async () => {
+  const { open, show } = scratchRecord({ 'todo/001.md': '# A' });
+  const workspace = open();
+  workspace.bus.hooksFor('faulty').before('todo.*', () => {
+    throw new Error('in its guard');
+  });
+  const controller = workspace.controller({ actor: 'user', seat: null });
+  await expect(controller.run({ type: 'todo', action: 'done', n: 1 })).rejects.toThrow(
+    'Nothing was changed, as the feature "faulty" could not check the change: in its guard',
+  );
+  expect(show('todo/1').completed).toBeNull();
+});
+
+test('a handler that throws is logged, and fails neither the write nor the others', async () => {
   const { open, errors, environment, show, events } = scratchRecord({ 'todo/001.md': '# A' });
   const workspace = open();
   const [faulty, sound] = ['faulty', 'sound'].map((name) => workspace.bus.hooksFor(name));
-  faulty.before('todo.*', () => {
-    throw new Error('in its guard');
-  });
   faulty.on('todo.*', ({ act }) => {
     act({ type: 'doc', action: 'create', text: 'Half done' });
     throw new Error('in its handler');
@@ -146,10 +156,7 @@ test('a feature that throws is logged, and fails neither the write nor the other
     'todo completed',
     'doc created',
   ]);
-  expect(errors.splice(0)).toEqual([
-    'The feature "faulty" failed: in its guard',
-    'The feature "faulty" failed: in its handler',
-  ]);
+  expect(errors.splice(0)).toEqual(['The feature "faulty" failed: in its handler']);
 });
 
 test('environments are separate records, and a switch lasts', () => {

@@ -2,7 +2,7 @@
 <script lang="ts">
   import { tick } from 'svelte';
   import type { PageRow } from '../../../src/engine/overview/page-data';
-  import type { Lane } from '../../../src/engine/overview/states';
+  import type { Lane } from '../../../src/engine/overview/stages';
   import Blank from '../../ui/Blank.svelte';
   import Button from '../../ui/Button.svelte';
   import { recall, remember } from '../../ui/editor';

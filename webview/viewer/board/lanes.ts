@@ -1,5 +1,5 @@
 import type { PageRow } from '../../../src/engine/overview/page-data';
-import type { Lane } from '../../../src/engine/overview/states';
+import type { Lane } from '../../../src/engine/overview/stages';
 
 export const LANES: readonly { lane: Lane; title: string; empty: string }[] = [
   { lane: 'ready', title: 'Ready', empty: 'Nothing is ready.' },

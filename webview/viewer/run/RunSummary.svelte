@@ -12,7 +12,7 @@
   import { clock } from '../../ui/clock.svelte';
   import Icon from '../../ui/Icon.svelte';
   import { store } from '../store.svelte';
-  import { STAGES } from './stages';
+  import { STAGES } from '../../../src/engine/overview/stages';
 
   /** `brief` is for the Inbox. */
   let { run, brief = false }: { run: RunCard; brief?: boolean } = $props();

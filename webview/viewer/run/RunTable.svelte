@@ -14,7 +14,7 @@
   import State from '../State.svelte';
   import { store } from '../store.svelte';
   import Outcome from './Outcome.svelte';
-  import { STAGES } from './stages';
+  import { STAGES } from '../../../src/engine/overview/stages';
 
   let { jobs, alone = false }: { jobs: readonly JobCard[]; alone?: boolean } = $props();
 

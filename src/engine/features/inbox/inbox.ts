@@ -25,7 +25,7 @@ export const inbox: Feature = {
       if (isDecision(environment.type(event.type), event)) noteDecided(environment, resource);
     });
   },
-  owes(seat) {
+  pendingPrompt(seat) {
     const { environment } = seat.controller;
     const pending = unprocessed(environment).filter(({ type, ref }) => {
       const holder = environment.marks(type).get(ref, DELIVERED_TO);

@@ -73,7 +73,7 @@ export const todos: Feature = {
     );
   },
 
-  owes(seat) {
+  pendingPrompt(seat) {
     const { environment } = seat.controller;
     if (seat.todo === null) {
       const next = nextUnderAuto(environment, seat.id);

@@ -45,7 +45,7 @@ export const work: Feature = {
     });
   },
 
-  owes(seat) {
+  pendingPrompt(seat) {
     if (seat.conversing && !seat.auto && seat.todo === null) return null;
     const pending = openWorkOf(seat.controller.environment, seat.id).find((each) =>
       canGoOn(seat.controller.environment, each, seat.id),

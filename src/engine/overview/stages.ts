@@ -1,7 +1,9 @@
-import type { Lane } from '../../../src/engine/overview/states';
-import type { Stage } from '../../../src/engine/runs/view';
+import type { Stage } from '../runs/view';
 
-/** A stage goes by the name and the colour of its to-do's state. */
+/** A column of the board, which is also the colour of a state. */
+export type Lane = 'ready' | 'held' | 'doing' | 'needs-you' | 'done';
+
+/** How every view shows a job's stage. */
 export const STAGES: Readonly<Record<Stage, { lane: Lane; name: string }>> = {
   queued: { lane: 'ready', name: 'queued' },
   working: { lane: 'doing', name: 'doing' },

@@ -4,14 +4,14 @@ import type { Controller } from '../resources/controller';
 import type { Feature } from './feature';
 
 /** Puts the features behind the one interface that drivers know. One that throws is passed over. */
-export class FeatureDuties implements FeatureHooks {
+export class CombinedFeatureHooks implements FeatureHooks {
   constructor(
     private readonly features: readonly Feature[],
     private readonly bus: Bus,
   ) {}
 
   readonly pendingPrompt: FeatureHooks['pendingPrompt'] = (seat) =>
-    this.ask(seat, ({ owes }) => owes?.(seat))[0] ?? null;
+    this.ask(seat, ({ pendingPrompt }) => pendingPrompt?.(seat))[0] ?? null;
 
   readonly briefing: FeatureHooks['briefing'] = (seat) => {
     const parts = this.ask(seat, ({ briefs }) => briefs?.(seat)).flat();
