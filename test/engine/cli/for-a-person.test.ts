@@ -78,8 +78,10 @@ test.each(['plan write cart.md', 'plan write 1 cart.md'])(
 );
 
 test('the help leads with plans, to-dos, runs and status, and lists each command once', () => {
-  const { vis } = scratchRecord({ 'settings.yml': 'types:\n  risk:\n    help: A danger.\n' });
-  const help = vis('--help');
+  const { vis } = scratchRecord({
+    'settings.json': '{ "types": { "risk": { "help": "A danger." } } }',
+  });
+  const help = vis(['--help']).stdout;
   const commands = [...help.matchAll(/^ {2}([a-z]+(?: [a-z]+ N)?) {2}/gm)].map((row) => row[1]);
   expect(commands.slice(0, 4)).toEqual(['plan', 'todo', 'import', 'plan run N']);
   expect(commands).toEqual([...new Set(commands)]);

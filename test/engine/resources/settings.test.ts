@@ -102,7 +102,9 @@ test('a problem is placed on its own line, though its key is used earlier', () =
 test("the editor's schema offers what the reader takes", () => {
   const { properties, definitions } = schema;
   const names = (features: typeof FEATURES) => features.map(({ name }) => name);
-  expect(Object.keys(properties.features.properties)).toEqual(names(FEATURES));
+  expect(Object.keys(properties.features.properties)).toEqual(
+    names(FEATURES.filter(({ required }) => !required)),
+  );
   expect(Object.keys(properties.triggers.properties)).toEqual(
     names(FEATURES.filter(({ triggered }) => triggered)),
   );
