@@ -51,16 +51,8 @@ export function readSeat(state: string, id: string): Seat | undefined {
 
 /** One damaged file must not stop the other seats, so it reads as missing, and `status` names it. */
 export function readSeatIn(folder: string): Seat | undefined {
-  const stored = readJsonOrSkip<Pick<Seat, 'agent' | 'launch'>>(join(folder, 'seat.json'));
-  if (!stored) return undefined;
-  const sinceFirstRelease = { kind: stored.agent, reviews: false, standalone: false, halt: null };
-  const launch = relocated(folder, stored.launch);
-  return {
-    ...sinceFirstRelease,
-    outsideWrites: [] as readonly string[],
-    ...stored,
-    launch,
-  } as Seat;
+  const seat = readJsonOrSkip<Seat>(join(folder, 'seat.json'));
+  return seat && { ...seat, launch: relocated(folder, seat.launch) };
 }
 
 /** The workspace may have moved since the seat started. */

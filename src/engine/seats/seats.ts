@@ -1,24 +1,22 @@
 import { rm } from 'node:fs/promises';
-import { join } from 'node:path';
 import { type Agent, type AgentProvider, isFree } from '../agents/agent';
+import type { FeatureHooks, SeatNotice, SeatView } from '../agents/feature-hooks';
 import { reportsAfter } from '../agents/hook/reports';
 import { seatFolder } from '../agents/hook/seat-folder';
-import type { FeatureHooks, SeatNotice, SeatView } from '../agents/feature-hooks';
 import type { Variables } from '../agents/launch/shell-environment';
 import type { Controller } from '../resources/controller';
 import { messageOf, Refusal } from '../system/errors';
-import { holderOf } from '../system/lock';
 import type { Log } from '../system/log';
 import { Signal } from '../system/signal';
-import type { IsLocalEvent } from './queue/routing';
-import { recordUsage } from './record-usage';
-import { Dispatcher } from './queue/dispatcher';
 import { Driver } from './driver/driver';
 import { writeHookFiles } from './hook-files';
 import { newSeat, type SeatRequest } from './new-seat';
-import type { EngineTiming } from './timing';
-import { readSeat, readSeats, writeSeat, type Seat } from './seat-file';
+import { Dispatcher } from './queue/dispatcher';
+import type { IsLocalEvent } from './queue/routing';
+import { recordUsage } from './record-usage';
+import { readSeat, readSeats, type Seat, writeSeat } from './seat-file';
 import { seatView } from './seat-view';
+import type { EngineTiming } from './timing';
 
 export interface SeatsHost {
   /** The user's private state for the workspace. */
@@ -111,8 +109,7 @@ export class Seats {
     const taking = [...this.live.values()]
       .filter(({ id }) => !this.disposed && !this.drivers.has(id) && !this.busy.has(id))
       .filter(wanted)
-      // A window of the first release holds this lock for each seat that it drives.
-      .filter(({ launch }) => holderOf(join(launch.folder, 'driver')) === undefined)
+
       .map((seat) => this.occupy(seat.id, this.takeOver(seat)));
     for (const taken of await Promise.allSettled(taking)) {
       if (taken.status === 'rejected')

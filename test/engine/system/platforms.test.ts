@@ -5,17 +5,17 @@ import { connect, createServer } from 'node:net';
 import { delimiter, join } from 'node:path';
 import fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
+import { invocationOf } from '../../../src/engine/agents/launch/program';
 import { hookCommand, shimTexts } from '../../../src/engine/agents/launch/shims';
-import { invocationOf } from '../../../src/engine/agents/launch/invocation';
+import { retryWhileOpen, retryWhileOpenSync } from '../../../src/engine/system/open-files';
+import { findProgram, systemProgram } from '../../../src/engine/system/programs';
 import {
-  sendHandshake,
   newAddress,
   onHandshake,
   receive,
   send,
+  sendHandshake,
 } from '../../../src/engine/system/sockets';
-import { retryWhileOpenSync, retryWhileOpen } from '../../../src/engine/system/open-files';
-import { findProgram, systemProgram } from '../../../src/engine/system/programs';
 import { scratch } from '../../support/fixtures';
 
 function programs(...names: string[]) {

@@ -87,7 +87,7 @@ export function seatFolder(folder: string): SeatFolder {
     briefing: join(folder, 'briefing.md'),
     gate: join(folder, 'gate.json'),
     turn: join(folder, 'turn.json'),
-    // Hooks of the first release, which may still be running, know it by this name.
+
     batches: join(folder, 'outbox'),
     attended: join(folder, 'attended'),
     scratch: join(folder, 'scratch'),

@@ -52,8 +52,7 @@ export const stopSeat: RunCommand = async (context, [given = '']) => {
   );
   await context.ask('stopSeat', id);
   const seat = readSeat(context.environment.state, id);
-  if (seat && !seat.vacated)
-    throw new Refusal(`${id} could not be stopped: an older Vis drives it. Reload its window.`);
+
   print(context, seat && seatJson(seat), () => `${id} has stopped.`);
 };
 

@@ -48,8 +48,7 @@ export class DriverStateFile {
 
   constructor(folder: string, lastEvent: number) {
     this.path = join(folder, 'memory.json');
-    const stored =
-      readJsonOrSkip<Partial<DriverState> & { lastUserAction?: number }>(this.path) ?? {};
+    const stored = readJsonOrSkip<Partial<DriverState>>(this.path);
     const memory: DriverState = {
       reportsRead: 0,
       eventsRead: lastEvent,
@@ -57,8 +56,7 @@ export class DriverStateFile {
       stateSince: steadyNow(),
       turnAt: 0,
       stirredAt: 0,
-      // The first release kept the time of the user's last action.
-      released: (stored.lastUserAction ?? 0) > (stored.turnAt ?? 0),
+      released: false,
       conversing: false,
       woke: { at: 0, batch: '', count: 0 },
       fruitless: 0,

@@ -1,4 +1,3 @@
-import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { BatchFile } from '../../agents/hook/batch-files';
 import { ifWritable } from '../../record/index-file';
@@ -38,30 +37,17 @@ export interface Queue {
   readonly missedAfter: number | null;
 }
 
-/** The queue as the first release kept it, in `post/`. */
-interface FirstQueue extends Pick<Queue, 'log' | 'cursor'> {
-  readonly letters: QueuedEvent[];
-  readonly parcels: (Omit<Batch, 'events'> & { readonly letters: QueuedEvent[] })[];
-}
-
 const EMPTY: Queue = { log: null, cursor: 0, events: [], batches: [], missedAfter: null };
 
 /** The queue is one file in the user's private state, which only the engine writes. */
 export function readQueue(environment: Environment): Queue {
-  const first = readJson<FirstQueue>(pathOf(environment, 'post'));
-  if (!first) return readJson<Queue>(pathOf(environment, 'queue')) ?? EMPTY;
-  const batches = first.parcels.map(({ letters, ...batch }) => ({
-    ...batch,
-    events: letters,
-    seat: batch.seat || null,
-  }));
-  return { ...EMPTY, log: first.log, cursor: first.cursor, events: first.letters, batches };
+  return readJson<Queue>(queueFile(environment)) ?? EMPTY;
 }
 
 export function writeQueue(environment: Environment, queue: Queue): void {
   const { log, cursor } = queue;
-  writeJson(pathOf(environment, 'queue'), queue, { durable: true });
-  rmSync(pathOf(environment, 'post'), { force: true });
+  writeJson(queueFile(environment), queue, { durable: true });
+
   const mark = environment.record.log.identity() === log && log !== null;
   if (mark) ifWritable(() => writeJson(markPath(environment), { log, cursor }));
 }
@@ -75,8 +61,8 @@ export function queuedElsewhere(environment: Environment, log: string | null): n
   return mark?.log === log ? (mark.cursor ?? 0) : 0;
 }
 
-function pathOf({ state, name }: Environment, folder: string): string {
-  return join(state, folder, `${name}.json`);
+function queueFile({ state, name }: Environment): string {
+  return join(state, 'queue', `${name}.json`);
 }
 
 function markPath({ record, name }: Environment): string {
