@@ -1,9 +1,9 @@
 import { homedir } from 'node:os';
 import type { AgentSpec } from '../agents/agent';
+import { invocationOf } from '../agents/launch/program';
 import { testedVersion } from '../agents/registry';
-import { invocationOf } from '../agents/launch/invocation';
 import { resultOf } from '../system/process-result';
-import { findProgram, childEnvironment, type Variables } from '../system/programs';
+import { childEnvironment, findProgram, type Variables } from '../system/programs';
 import { spawnTethered } from '../system/tether';
 
 const PATIENCE_S = 15;

@@ -1,13 +1,11 @@
-import { type ChildProcess, spawn } from 'node:child_process';
-import { closeSync, mkdirSync, openSync, statSync } from 'node:fs';
+import type { ChildProcess } from 'node:child_process';
 import type { Socket } from 'node:net';
 import { join } from 'node:path';
 import type { Variables } from '../agents/launch/shell-environment';
-import type { Installation } from '../system/installation';
 import { leaseFolder } from '../service/lease';
 import type { Secrets } from '../service/service';
-
-const MAX_LOG_BYTES = 1024 * 1024;
+import { spawnDaemon } from '../system/daemon';
+import type { Installation } from '../system/installation';
 
 /** All that a detached engine starts from. It comes through a pipe, as it holds keys. */
 export interface EngineLaunchConfig {
@@ -55,19 +53,7 @@ export class Standby {
   }
 
   private start(): ChildProcess {
-    const { node, dist } = this.installation;
-    const path = engineLog(this.state);
-    mkdirSync(leaseFolder(this.state), { recursive: true });
-    const full = (statSync(path, { throwIfNoEntry: false })?.size ?? 0) > MAX_LOG_BYTES;
-    const log = openSync(path, full ? 'w' : 'a');
-    const child = spawn(node, [join(dist, 'engine.js')], {
-      cwd: leaseFolder(this.state),
-      detached: true,
-      windowsHide: true,
-      stdio: ['pipe', log, log],
-      env: { ELECTRON_RUN_AS_NODE: '1', SystemRoot: process.env.SystemRoot },
-    });
-    closeSync(log);
+    const child = spawnDaemon(this.installation, 'engine.js', engineLog(this.state), 'log');
     const forget = (): void => void (this.child === child && (this.child = undefined));
     child.on('error', forget).on('exit', forget).unref();
     (child.stdin as Socket | null)?.on('error', forget).unref();

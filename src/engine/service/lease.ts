@@ -1,13 +1,12 @@
-import { once } from 'node:events';
 import { rmSync } from 'node:fs';
-import { createServer } from 'node:net';
+import type { Socket } from 'node:net';
 import { join } from 'node:path';
 import { readJsonOrSkip, writeJson } from '../system/files';
 import { type Installation, isInstalled, isNewer, type Release } from '../system/installation';
 import { holderOf, lastBeatOf, tryLock } from '../system/lock';
-import { newAddress, onHandshake, receive } from '../system/sockets';
+import { listen, receive, type SocketServer } from '../system/sockets';
 import { timeSpan } from '../system/text';
-import { answerCall, type ServiceCall, CALL_LIMITS, type Callee, stuckMessage } from './calls';
+import { answerCall, CALL_LIMITS, type Callee, type ServiceCall, stuckMessage } from './calls';
 import type { Service } from './service';
 
 const STUCK_AFTER_MS = 60_000;
@@ -64,7 +63,7 @@ export function leasePid(state: string): number | undefined {
 export class Lease {
   /** The calls that are being answered. */
   calls = 0;
-  private closeServer: (() => void) | undefined;
+  private server: SocketServer | undefined;
 
   private constructor(
     private readonly state: string,
@@ -83,26 +82,22 @@ export class Lease {
     limits = CALL_LIMITS,
   ): Promise<void> {
     const before = readJsonOrSkip<Holder>(holderFile(this.state));
-    if (before && process.platform !== 'win32') rmSync(before.address, { force: true });
-    const address = newAddress();
-    const server = createServer((socket) =>
-      onHandshake(socket, () =>
-        receive<ServiceCall>(socket, (call) => {
-          if (!this.closeServer) return void socket.end();
-          this.calls++;
-          void answerCall(socket, service, call, limits).finally(() => this.calls--);
-        }),
-      ),
-    );
-    await once(server.listen(address), 'listening');
-    this.closeServer = () => server.close();
+    const answer = (socket: Socket): void =>
+      receive<ServiceCall>(socket, (call) => {
+        if (!this.server) return void socket.end();
+        this.calls++;
+        void answerCall(socket, service, call, limits).finally(() => this.calls--);
+      });
+    const server = listen(answer, before?.address);
+    await server.ready;
+    const { address } = (this.server = server);
     writeJson(holderFile(this.state), { ...holder, pid: process.pid, address } satisfies Holder);
   }
 
   /** Takes no more calls. */
   close(): void {
-    this.closeServer?.();
-    this.closeServer = undefined;
+    this.server?.close();
+    this.server = undefined;
   }
 
   release(): void {

@@ -1,14 +1,59 @@
 import { randomBytes } from 'node:crypto';
-import { lstatSync, mkdirSync } from 'node:fs';
-import type { Socket } from 'node:net';
+import { once } from 'node:events';
+import { lstatSync, mkdirSync, rmSync } from 'node:fs';
+import { connect, createServer, type Socket } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { Refusal } from './errors';
-import { parseJsonLines } from './files';
+import { parseJsonLines, readText, writeText } from './files';
 
 /** A socket's whole path must fit in about 100 bytes, so it cannot lie in the workspace. */
 const MAX_FOLDER_BYTES = 64;
+
+/** A peer with this much unread has hung, so it is disconnected. It can connect again. */
+const MAX_UNREAD_BYTES = 256e6;
+
+export interface SocketServer {
+  readonly address: string;
+  readonly clients: ReadonlySet<Socket>;
+  readonly ready: Promise<unknown>;
+  /** Accepts no more clients. Those that are connected stay. */
+  close(): void;
+}
+
+/** Listens on a new address. `previous` is that of a server that died, and is removed. */
+export function listen(serve: (client: Socket) => void, previous?: string): SocketServer {
+  if (previous && process.platform !== 'win32') rmSync(previous, { force: true });
+  const address = newAddress();
+  const clients = new Set<Socket>();
+  const server = createServer((client) =>
+    onHandshake(client, () => {
+      clients.add(client.on('close', () => clients.delete(client)));
+      serve(client);
+    }),
+  );
+  const ready = once(server.listen(address).unref(), 'listening');
+  return { address, clients, ready, close: () => void server.close() };
+}
+
+/** Listens, and writes the address to `file` for `connectVia`. */
+export function listenVia(file: string, serve: (client: Socket) => void): SocketServer {
+  const server = listen(serve, readText(file));
+  writeText(file, server.address);
+  return server;
+}
+
+/** Connects to the address in `file`. Resolves to `null` if nothing listens there. */
+export function connectVia(file: string): Promise<Socket | null> {
+  const address = readText(file);
+  return new Promise((resolve) => {
+    if (address === undefined) return resolve(null);
+    const socket: Socket = sendHandshake(connect(address))
+      .on('connect', () => resolve(socket))
+      .on('error', () => resolve(null));
+  });
+}
 
 /** A new address that only this user can connect to. */
 export function newAddress(platform = process.platform): string {
@@ -39,6 +84,7 @@ export function onHandshake(socket: Socket, admit: () => void): void {
 }
 
 export function send(socket: Socket, message: object): void {
+  if (socket.writableLength > MAX_UNREAD_BYTES) socket.destroy();
   if (socket.writable) socket.write(`${JSON.stringify(message)}\n`);
 }
 

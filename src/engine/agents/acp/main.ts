@@ -1,13 +1,13 @@
 import { existsSync } from 'node:fs';
-import { json } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { steadyNow } from '../../system/clock';
+import { runDaemon } from '../../system/daemon';
 import { messageOf } from '../../system/errors';
-import { receive, send } from '../../system/sockets';
-import { listenInFolder } from '../chat/sockets';
+import { listenVia, receive, send } from '../../system/sockets';
 import { serveChat } from '../chat/server';
+import type { SupervisorRequest, WakeReply } from '../supervisor-connection';
 import { AcpChat } from './chat';
-import type { AcpSupervisorRequest, AcpLaunchConfig, AcpSupervisorEvent } from './protocol';
+import { type AcpLaunchConfig, driverAddressFile, type StatusChanged } from './protocol';
 import { AcpSupervisor } from './supervisor';
 
 const LOOK_MS = 500;
@@ -15,32 +15,28 @@ const LOOK_MS = 500;
 const FIRST_ENGINE_MS = 10_000;
 const LAST_WORDS_MS = 50;
 
-/** The entry of `dist/acp.js`: the process that holds one agent, whatever becomes of the engine. */
-async function main(): Promise<void> {
-  const config = (await json(process.stdin)) as AcpLaunchConfig;
+// The entry of `dist/acp.js`: the process that keeps one ACP agent running when its engine ends.
+runDaemon((config: AcpLaunchConfig) => {
   const { folder } = config.launch;
   const supervisor = new AcpSupervisor(config);
   const chat = new AcpChat(supervisor);
   const viewers = serveChat(folder, chat);
-  const engines = listenInFolder(folder, 'driver', (engine) =>
-    receive<AcpSupervisorRequest>(engine, (asked) => {
-      if (asked.ask === 'stop') void end(null);
-      else
-        send(engine, {
-          news: 'woke',
-          result: supervisor.wake(asked.line),
-        } satisfies AcpSupervisorEvent);
+  const engines = listenVia(driverAddressFile(folder), (engine) =>
+    receive<SupervisorRequest>(engine, (request) => {
+      if (request.ask === 'stop') return void end(null);
+      send(engine, { news: 'woke', result: supervisor.wake(request.line) } satisfies WakeReply);
     }),
   );
   supervisor.changes.on(() => {
-    for (const engine of engines.clients)
-      send(engine, { news: 'changed' } satisfies AcpSupervisorEvent);
+    for (const engine of engines.clients) send(engine, { news: 'changed' } satisfies StatusChanged);
   });
 
   let ending: Promise<void> | undefined;
   const end = (why: string | null): Promise<void> =>
     (ending ??= Promise.allSettled([supervisor.stop(why)]).then(async () => {
-      for (const door of [viewers, engines]) door.close();
+      viewers.close();
+      engines.close();
+      for (const client of engines.clients) client.end();
       await sleep(LAST_WORDS_MS);
       process.exit(0);
     }));
@@ -58,10 +54,4 @@ async function main(): Promise<void> {
     if (steadyNow() > wanted + config.unattendedMs) void end('no window was open');
     chat.look();
   }, LOOK_MS);
-  process.stdout.write('listening\n');
-}
-
-main().catch((error: unknown) => {
-  process.stderr.write(`${messageOf(error)}\n`);
-  process.exit(1);
 });

@@ -7,7 +7,7 @@ import { steadyNow } from '../../system/clock';
 import { spawnTethered, type Tethered } from '../../system/tether';
 import { oneLine } from '../../system/text';
 import type { AgentStatus } from '../agent';
-import { invocationOf } from '../launch/invocation';
+import { invocationOf } from '../launch/program';
 import type { AcpLaunchConfig } from './protocol';
 
 const MINUTE_MS = 60_000;

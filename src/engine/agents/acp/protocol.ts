@@ -2,7 +2,7 @@
 // releases, so these are only ever added to.
 
 import { join } from 'node:path';
-import type { AgentSpec, SeatLaunch, WakeResult } from '../agent';
+import type { AgentSpec, SeatLaunch } from '../agent';
 import type { Variables } from '../launch/shell-environment';
 
 /** What an agent may do before its seat fails. Times are in milliseconds. */
@@ -42,13 +42,16 @@ export interface AcpLaunchConfig {
   readonly limits: AcpLimits;
 }
 
-export type AcpSupervisorRequest =
-  { readonly ask: 'wake'; readonly line: string } | { readonly ask: 'stop' };
-
-export type AcpSupervisorEvent =
-  { readonly news: 'changed' } | { readonly news: 'woke'; readonly result: WakeResult };
-
 /** Holds an `AgentStatus`. A file, so that it is never behind the reports and batches beside it. */
 export function statusFile(folder: string): string {
   return join(folder, 'acp.json');
+}
+
+/** Tells the engine to read `statusFile` again. */
+export interface StatusChanged {
+  readonly news: 'changed';
+}
+
+export function driverAddressFile(folder: string): string {
+  return join(folder, 'driver-address');
 }

@@ -1,9 +1,8 @@
 import type { Socket } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { receive, send } from '../../system/sockets';
+import { connectVia, receive, send } from '../../system/sockets';
 import type { ChatAction, ChatUpdate } from './chat-view';
-import { connectInFolder } from './sockets';
-import { rejectAction } from './server';
+import { chatAddressFile, rejectAction } from './server';
 
 const LOOK_MS = 100;
 
@@ -39,7 +38,7 @@ export class ChatClient {
 
   private async follow(): Promise<void> {
     for (; !this.isClosed && this.isLive(); await sleep(LOOK_MS)) {
-      const socket = (this.socket = await connectInFolder(this.folder, 'chat'));
+      const socket = (this.socket = await connectVia(chatAddressFile(this.folder)));
       if (!socket) continue;
       receive<{ updates: ChatUpdate[] }>(socket, ({ updates }) => this.take(updates));
       for (const action of [{ do: 'ready' }, ...this.waiting.splice(0)]) send(socket, action);

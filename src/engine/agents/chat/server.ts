@@ -1,28 +1,32 @@
-import type { Socket } from 'node:net';
+import { join } from 'node:path';
 import { messageOf } from '../../system/errors';
-import { receive, send } from '../../system/sockets';
+import { listenVia, receive, send, type SocketServer } from '../../system/sockets';
 import type { ChatAction, ChatSource, ChatUpdate } from './chat-view';
-import { type SocketServer, listenInFolder } from './sockets';
-
-/** A viewer that has fallen this far behind is dropped, and starts afresh when it comes back. */
-const MAX_BACKLOG_BYTES = 256e6;
 
 /** Lets any process of the user's show a seat's chat, and act in it: see `ChatLink`. */
 export function serveChat(folder: string, source: ChatSource): SocketServer {
-  const tell = (client: Socket, updates: ChatUpdate[]): void => {
-    if (client.writableLength > MAX_BACKLOG_BYTES) client.destroy();
-    else if (updates.length > 0) send(client, { updates });
-  };
-  return listenInFolder(folder, 'chat', (client) => {
-    const subscription = source.updates.on((updates) => tell(client, updates));
+  const server = listenVia(chatAddressFile(folder), (client) => {
+    const post = (updates: ChatUpdate[]): void => {
+      if (updates.length > 0) send(client, { updates });
+    };
+    const subscription = source.updates.on(post);
     client.on('close', () => subscription.dispose());
     receive<ChatAction>(client, (action) => {
       void source
         .act(action)
         .catch((error: unknown) => rejectAction(action, messageOf(error)))
-        .then((updates) => tell(client, updates));
+        .then(post);
     });
   });
+  const close = (): void => {
+    server.close();
+    for (const client of server.clients) client.end();
+  };
+  return { ...server, close };
+}
+
+export function chatAddressFile(folder: string): string {
+  return join(folder, 'chat-address');
 }
 
 /** Says why an action was not done, and gives back the words that came with it. */

@@ -2,18 +2,16 @@ import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { whyNoSandbox } from '../../sandbox/availability';
 import { sandboxPolicy } from '../../sandbox/policy';
-import { SupervisorClient } from './supervisor/client';
 import { Refusal } from '../../system/errors';
 import type { Installation } from '../../system/installation';
-import { findProgram } from '../../system/programs';
 import type { AgentProvider, SeatLaunch } from '../agent';
-import { ACP, vendorOf } from '../registry';
-import { type AgentSpec } from '../agent';
 import { seatFolder } from '../hook/seat-folder';
+import { invocationOf, programOf, seatVariables } from '../launch/program';
 import type { Variables } from '../launch/shell-environment';
 import { hookCommand, installShims, withShims } from '../launch/shims';
-import { invocationOf } from '../launch/invocation';
+import { vendorOf } from '../registry';
 import { ignorePlaceholders } from './placeholders';
+import { SupervisorClient } from './supervisor/client';
 import { TerminalAgent } from './terminal-agent';
 import type { PriceOverrides } from './transcript';
 import type { SeatSandbox } from './vendor';
@@ -70,28 +68,4 @@ async function seatSandbox(
   const writable = [join(root, '.vis'), scratch];
   const policy = await sandboxPolicy({ root, cwd, home, variables, writable });
   return { policy, scratch, variables };
-}
-
-/** The file that runs an agent. Refuses one that is not installed. */
-export function programOf({ name, kind, command }: AgentSpec, variables: Variables): string {
-  const program = findProgram(command, variables);
-  if (program !== undefined) return program;
-  if (kind === ACP)
-    throw new Refusal(
-      `"${command}" was not found. Install it, or give its full path in agents.${name}.acp in ~/.vis/config.yml.`,
-    );
-  const setting = name === kind ? `, or in the editor's setting vis.${kind}.command` : '';
-  throw new Refusal(
-    `"${command}" was not found. Install it, or give its full path as agents.${name}.command in ~/.vis/config.yml${setting}.`,
-  );
-}
-
-export function seatVariables({ seat, folder, root, env, forkVariables }: SeatLaunch): Variables {
-  return {
-    ...forkVariables,
-    VIS_SEAT: seat,
-    VIS_SEAT_FOLDER: folder,
-    VIS_ROOT: root,
-    VIS_ENV: env,
-  };
 }

@@ -113,13 +113,13 @@ export class TerminalAgent implements Agent {
   }
 
   private state(): SeatState {
-    const { status: sight, gone } = this.terminal;
-    if (gone || sight.exitCode !== null) return 'stopped';
-    if (sight.shows === 'dialog' || this.permissions.pending().length > 0) return 'waiting';
-    if ((sight.busy && !this.inBackground()) || this.turn.is === 'open') return 'working';
+    const { status, isClosed } = this.terminal;
+    if (isClosed || status.exitCode !== null) return 'stopped';
+    if (status.shows === 'dialog' || this.permissions.pending().length > 0) return 'waiting';
+    if ((status.busy && !this.inBackground()) || this.turn.is === 'open') return 'working';
     if (this.turn.is === 'interrupted' || this.turn.is === 'failed') return this.turn.is;
     if (this.last || this.hooksAreSilent()) return 'idle';
-    return sight.firstBox === null || this.vendor.hooksDue(sight) !== null ? 'starting' : 'idle';
+    return status.firstBox === null || this.vendor.hooksDue(status) !== null ? 'starting' : 'idle';
   }
 
   private inBackground(): boolean {
@@ -165,22 +165,22 @@ export class TerminalAgent implements Agent {
 
   /** Some ends of a turn fire no hook. They are reported here, so that all readers agree. */
   private unreportedEnd(): AgentEvent | null {
-    const { status: sight } = this.terminal;
+    const { status } = this.terminal;
     const by = [
-      sight.busy,
-      sight.quietSince,
-      sight.lastInterrupt,
+      status.busy,
+      status.quietSince,
+      status.lastInterrupt,
       this.offset,
       this.state(),
     ].join();
     if (by !== this.lastActivity.by) this.lastActivity = { by, at: steadyNow() };
     if (this.state() === 'waiting') return null;
-    if (this.turn.is !== 'open' || !this.last || sight.busy) return null;
+    if (this.turn.is !== 'open' || !this.last || status.busy) return null;
     const quiet = steadyNow() - this.lastActivity.at;
-    if (quiet < SETTLE_MS || sight.shows !== 'box') return null;
+    if (quiet < SETTLE_MS || status.shows !== 'box') return null;
     const error = this.vendor.unreportedError(this.last);
     if (error !== null) return { what: 'turn-failed', error };
-    const keyed = sight.lastInterrupt > this.turn.since - SETTLE_MS;
+    const keyed = status.lastInterrupt > this.turn.since - SETTLE_MS;
     return keyed || quiet > SILENT_MS ? { what: 'turn-interrupted' } : null;
   }
 

@@ -1,7 +1,7 @@
 import type { AgentSpec } from '../../agents/agent';
-import { ACP, firstInstalled, VENDORS } from '../../agents/registry';
+import { programOf } from '../../agents/launch/program';
 import type { Variables } from '../../agents/launch/shell-environment';
-import { programOf } from '../../agents/terminal/provider';
+import { ACP, firstInstalled, VENDORS } from '../../agents/registry';
 import { DEFAULT_AT_ONCE, MAX_AT_ONCE } from '../model/limits';
 import type { Run, RunOptions, RunScope } from '../model/run';
 import { findRun } from '../store/run-files';

@@ -1,23 +1,25 @@
-import { once } from 'node:events';
-import { createServer } from 'node:net';
-import { json } from 'node:stream/consumers';
 import { spawn } from 'node-pty';
-import { messageOf } from '../../../system/errors';
-import { onHandshake } from '../../../system/sockets';
-import type { TerminalLaunchConfig } from './protocol';
+import { runDaemon } from '../../../system/daemon';
+import { listenVia } from '../../../system/sockets';
+import { terminalAddressFile, type TerminalLaunchConfig } from './protocol';
 import { TerminalSupervisor } from './supervisor';
 
 /** The agent starts with the first window, so that even one which exits at once is seen to. */
 const FIRST_WINDOW_MS = 10_000;
 const LAST_WORDS_MS = 1000;
 
-async function main(): Promise<void> {
-  const config = (await json(process.stdin)) as TerminalLaunchConfig;
-  const { file, args, cwd, env, address } = config;
-  const server = createServer();
-  await once(server.listen(address), 'listening');
+runDaemon((config: TerminalLaunchConfig) => {
+  const { file, args, cwd, env } = config;
+  let supervisor: TerminalSupervisor | undefined;
+  const server = listenVia(terminalAddressFile(process.cwd()), (client) =>
+    (supervisor ??= begin()).serve(client),
+  );
   const ended = (): void => {
-    server.close(() => process.exit(0));
+    server.close();
+    // Clients get a moment to read the last output.
+    const exitIfAlone = (): boolean => server.clients.size === 0 && process.exit(0);
+    exitIfAlone();
+    for (const client of server.clients) client.on('close', exitIfAlone);
     setTimeout(() => process.exit(0), LAST_WORDS_MS);
   };
   const abandoned = setTimeout(ended, FIRST_WINDOW_MS);
@@ -26,16 +28,6 @@ async function main(): Promise<void> {
     const options = { name: 'xterm-256color', cols: 100, rows: 30, cwd, env };
     const pty = spawn(file, typeof args === 'string' ? args : [...args], options);
     process.on('SIGTERM', () => supervisor?.stop());
-    return new TerminalSupervisor(pty, config, ended);
+    return new TerminalSupervisor(pty, config, server.clients, ended);
   };
-  let supervisor: TerminalSupervisor | undefined;
-  server.on('connection', (client) =>
-    onHandshake(client, () => (supervisor ??= begin()).serve(client)),
-  );
-  process.stdout.write('listening\n');
-}
-
-main().catch((error: unknown) => {
-  process.stderr.write(`${messageOf(error)}\n`);
-  process.exit(1);
 });

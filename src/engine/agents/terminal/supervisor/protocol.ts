@@ -1,4 +1,5 @@
-import type { WakeResult } from '../../agent';
+import { join } from 'node:path';
+import type { SupervisorRequest } from '../../supervisor-connection';
 import type { TerminalStatus } from '../screen-reader';
 
 export interface TerminalSize {
@@ -15,24 +16,22 @@ export interface TerminalLaunchConfig {
   readonly args: readonly string[] | string;
   readonly cwd: string;
   readonly env: Readonly<Record<string, string>>;
-  readonly address: string;
+
   /** How long an agent that is not working outlives its last window. */
   readonly unattendedMs: number;
 }
 
-// A supervisor outlives an upgrade of the extension, so these messages may only ever be added to.
-
-export type SupervisorRequest =
+export type TerminalRequest =
+  | SupervisorRequest
   /** Asks for the screen as it stands, and for all output from then on. */
   | { readonly ask: 'watch' }
   | { readonly ask: 'input'; readonly data: string }
-  | ({ readonly ask: 'resize' } & TerminalSize)
-  /** With `background`, the turn has ended, and the screen is busy with what it left running. */
-  | { readonly ask: 'wake'; readonly line: string; readonly background?: boolean }
-  | { readonly ask: 'stop' };
+  | ({ readonly ask: 'resize' } & TerminalSize);
 
-export type SupervisorEvent =
+export type TerminalEvent =
   | { readonly news: 'sight'; readonly sight: TerminalStatus }
-  | { readonly news: 'output'; readonly data: string }
-  /** One for each `wake`, in their order. */
-  | { readonly news: 'woke'; readonly result: WakeResult };
+  | { readonly news: 'output'; readonly data: string };
+
+export function terminalAddressFile(folder: string): string {
+  return join(folder, 'address');
+}

@@ -6,21 +6,19 @@ import { isRunning } from '../../../system/process';
 import { receive, send } from '../../../system/sockets';
 import { UserPresence } from './user-presence';
 import { ScreenMonitor, TYPING_MS } from './screen-monitor';
-import type { SupervisorRequest, TerminalLaunchConfig, SupervisorEvent } from './protocol';
+import type { TerminalRequest, TerminalLaunchConfig, TerminalEvent } from './protocol';
 import { Screen } from './screen';
 
 const LOOK_EVERY_MS = 20;
 const KILL_AFTER_MS = 3000;
 /** Past this much undrawn output the agent is made to wait, so that memory stays bounded. */
 const MAX_BACKLOG = 1024 * 1024;
-/** A window that has fallen this far behind is hung, and is dropped. */
-const MAX_UNREAD = 64 * 1024 * 1024;
 
 /** Holds one agent's pty and a copy of its screen, and serves both to whichever window connects. */
 export class TerminalSupervisor {
   private readonly screen: Screen;
   private readonly monitor: ScreenMonitor;
-  private readonly clients = new Set<Socket>();
+
   private readonly watchers = new Set<Socket>();
   private readonly presence = new UserPresence(process.cwd());
   private readonly hookHoldsDialog: boolean;
@@ -34,6 +32,7 @@ export class TerminalSupervisor {
   constructor(
     private readonly pty: IPty,
     { kind, unattendedMs }: TerminalLaunchConfig,
+    private readonly clients: ReadonlySet<Socket>,
     ended: () => void,
   ) {
     this.screen = new Screen({ columns: pty.cols, rows: pty.rows });
@@ -54,13 +53,11 @@ export class TerminalSupervisor {
   }
 
   serve(client: Socket): void {
-    this.clients.add(client);
     client.on('close', () => {
-      this.clients.delete(client);
       this.watchers.delete(client);
       this.unattended.refresh();
     });
-    receive<SupervisorRequest>(client, (ask) => this.answer(client, ask));
+    receive<TerminalRequest>(client, (ask) => this.answer(client, ask));
     this.published = '';
     this.publish();
   }
@@ -74,7 +71,7 @@ export class TerminalSupervisor {
     setTimeout(() => signal('SIGKILL'), KILL_AFTER_MS);
   }
 
-  private answer(client: Socket, ask: SupervisorRequest): void {
+  private answer(client: Socket, ask: TerminalRequest): void {
     if (this.exitCode !== null) return;
     switch (ask.ask) {
       case 'watch':
@@ -133,10 +130,7 @@ export class TerminalSupervisor {
     this.published = text;
   }
 
-  private broadcast(clients: Set<Socket>, news: SupervisorEvent): void {
-    for (const client of clients) {
-      if (client.writableLength > MAX_UNREAD) client.destroy();
-      else send(client, news);
-    }
+  private broadcast(clients: ReadonlySet<Socket>, event: TerminalEvent): void {
+    for (const client of clients) send(client, event);
   }
 }

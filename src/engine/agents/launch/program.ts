@@ -1,0 +1,43 @@
+import { Refusal } from '../../system/errors';
+import { findProgram, systemProgram } from '../../system/programs';
+import type { AgentSpec, SeatLaunch } from '../agent';
+import { ACP } from '../registry';
+import type { Variables } from './shell-environment';
+
+/** How to start `file`. A batch file, as npm installs on Windows, runs only through `cmd.exe`. */
+export function invocationOf(
+  file: string,
+  args: readonly string[],
+): { file: string; args: readonly string[] | string } {
+  if (!/\.(?:cmd|bat)$/i.test(file)) return { file, args };
+  const escaped = (text: string): string => text.replace(/[()%!^"<>&|;, ]/g, '^$&');
+  const quoted = (arg: string): string =>
+    `"${arg.replace(/(\\*)("|$)/g, '$1$1$2').replaceAll('"', '\\"')}"`;
+  // The line is read twice: by `cmd.exe`, and again where the batch file passes it on.
+  const line = [escaped(file), ...args.map((arg) => escaped(escaped(quoted(arg))))].join(' ');
+  return { file: systemProgram('cmd'), args: `/d /s /c "${line}"` };
+}
+
+/** The file that runs an agent. Refuses one that is not installed. */
+export function programOf({ name, kind, command }: AgentSpec, variables: Variables): string {
+  const program = findProgram(command, variables);
+  if (program !== undefined) return program;
+  if (kind === ACP)
+    throw new Refusal(
+      `"${command}" was not found. Install it, or give its full path in agents.${name}.acp in ~/.vis/config.yml.`,
+    );
+  const setting = name === kind ? `, or in the editor's setting vis.${kind}.command` : '';
+  throw new Refusal(
+    `"${command}" was not found. Install it, or give its full path as agents.${name}.command in ~/.vis/config.yml${setting}.`,
+  );
+}
+
+export function seatVariables({ seat, folder, root, env, forkVariables }: SeatLaunch): Variables {
+  return {
+    ...forkVariables,
+    VIS_SEAT: seat,
+    VIS_SEAT_FOLDER: folder,
+    VIS_ROOT: root,
+    VIS_ENV: env,
+  };
+}
