@@ -2,13 +2,10 @@ import { execFileSync } from 'node:child_process';
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeEach, onTestFinished } from 'vitest';
-import { configOf } from '../../src/engine/config/config';
-import type {
-  ApprovalRequest,
-  ToolboxOptions,
-  ApprovalVerdict,
-} from '../../src/engine/built-in/toolbox';
+import type { ApprovalRequest, ApprovalVerdict } from '../../src/engine/agents/chat/chat-view';
+import type { ToolboxOptions } from '../../src/engine/built-in/toolbox';
 import { openToolbox } from '../../src/engine/built-in/tools/open-toolbox';
+import { configOf } from '../../src/engine/config/config';
 import { installation, makeScratch, writeFiles } from './scratch';
 
 export const KEY = 'sk-made-up-key-0123456789';

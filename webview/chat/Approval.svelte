@@ -1,7 +1,6 @@
 <!-- @component One thing that the agent may do only if the user agrees. -->
 <script lang="ts">
-  import type { PendingApproval } from '../../src/engine/agents/chat/chat-view';
-  import type { ApprovalVerdict } from '../../src/engine/built-in/toolbox';
+  import type { ApprovalVerdict, PendingApproval } from '../../src/engine/agents/chat/chat-view';
   import { APPROVAL_QUESTIONS } from '../../src/engine/built-in/wording';
   import { visible } from '../../src/engine/system/text';
   import Button from '../ui/Button.svelte';
@@ -18,8 +17,6 @@
     trust: { yes: 'Allow', no: 'Deny', language: 'js' },
     undo: { yes: 'Undo Them Too', no: 'Keep Them', language: 'diff' },
   };
-
-  const QUESTIONS = { ...APPROVAL_QUESTIONS, edit: 'Allow this change?', tool: 'Allow this?' };
 
   let { approval, more }: { approval: PendingApproval; more: number } = $props();
   const { id, kind, subject, detail } = $derived(approval);
@@ -43,7 +40,7 @@
 
 <section role="alert">
   <p>
-    <strong>{QUESTIONS[kind]}</strong>
+    <strong>{APPROVAL_QUESTIONS[kind]}</strong>
     {#if more > 0}<span class="muted">{more} more waiting</span>{/if}
   </p>
   <Code text={visible(subject)} language={kind === 'shell' ? 'bash' : ''} />

@@ -1,5 +1,5 @@
 <script lang="ts">
-  import type { Completion } from '../../src/engine/built-in/toolbox';
+  import type { Completion } from '../../src/engine/agents/chat/chat-view';
 
   interface Props {
     offers: readonly Completion[];

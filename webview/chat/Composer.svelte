@@ -1,6 +1,6 @@
 <!-- @component Where the user writes. It completes slash commands, and takes pasted images. -->
 <script lang="ts">
-  import type { Completion } from '../../src/engine/built-in/toolbox';
+  import type { Completion } from '../../src/engine/agents/chat/chat-view';
   import Button from '../ui/Button.svelte';
   import { remember } from '../ui/editor';
   import Completions from './Completions.svelte';

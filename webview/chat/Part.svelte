@@ -1,4 +1,4 @@
-<!-- @component One part of a turn of an agent that has its own tools. -->
+<!-- @component One part of a turn. -->
 <script lang="ts">
   import type { ChatPart } from '../../src/engine/agents/chat/chat-view';
   import { oneLine } from '../../src/engine/system/text';
@@ -6,6 +6,7 @@
   import Fold from './Fold.svelte';
   import Note from './Note.svelte';
   import Prose from './Prose.svelte';
+  import UserMessage from './UserMessage.svelte';
 
   const TOOLS = {
     pending: { icon: 'question', aside: 'waiting' },
@@ -21,12 +22,20 @@
     completed: 'pass',
   };
 
-  let { part }: { part: ChatPart } = $props();
+  let { part, isRunning }: { part: ChatPart; isRunning: boolean } = $props();
 </script>
 
 {#if part.is === 'tool'}
-  <Fold {...TOOLS[part.status]} label={oneLine(part.title, 200)} code>
-    {#if part.input || part.diffs.length === 0}<Code text={part.input || part.title} />{/if}
+  {const isOpen = $derived(part.status === 'pending' || part.status === 'in_progress')}
+  {const look = $derived(
+    isOpen && !isRunning
+      ? TOOLS.cancelled
+      : { ...TOOLS[part.status], ...(part.summary && { aside: part.summary }) },
+  )}
+  <Fold {...look} label={oneLine(part.title, 200)} code>
+    {#if part.input || part.diffs.length === 0}
+      <Code text={part.input || part.title} language={part.language} />
+    {/if}
     {#each part.diffs as { patch }, at (at)}<Code text={patch} language="diff" />{/each}
     {#if part.output}<Code text={part.output} />{/if}
   </Fold>
@@ -35,7 +44,9 @@
     {#each part.entries as { text, status }, at (at)}<Note icon={ENTRIES[status]} {text} />{/each}
   </Fold>
 {:else if part.is === 'thinking'}
-  <Fold icon="lightbulb" label="Thinking"><Prose text={part.text} /></Fold>
+  {#if part.text}<Fold icon="lightbulb" label="Thinking"><Prose text={part.text} /></Fold>{/if}
+{:else if part.is === 'user'}
+  <UserMessage text={part.text} />
 {:else if part.is === 'note'}
   <Note icon="info" text={part.text} />
 {:else}

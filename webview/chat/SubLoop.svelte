@@ -19,10 +19,11 @@
 
   let { session, children }: { session: SessionView; children: Snippet } = $props();
   const turns = $derived(store.turnsOf(session.id));
+  const last = $derived(turns.at(-1));
   const { icon, word } = $derived(
-    LOOKS[store.drafts.get(session.id)?.asking ? 'asking' : (turns.at(-1)?.status ?? 'running')],
+    LOOKS[last?.activity === 'asking' ? 'asking' : (last?.status ?? 'running')],
   );
-  const steps = $derived(turns.flatMap(({ id }) => store.steps.get(id) ?? []).length);
+  const steps = $derived(turns.reduce((sum, { stepCount = 0 }) => sum + stepCount, 0));
   const aside = $derived(`${word} · ${counted(steps, 'step')} · ${spent(session.spending)}`);
 </script>
 

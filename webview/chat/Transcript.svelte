@@ -39,8 +39,8 @@
 
 {#snippet tree(turn: TurnView, nested: boolean)}
   <Turn {turn} {nested}>
-    {#snippet subLoops(step?: number)}
-      {#each store.childrenOf(turn.id, step) as child (child.id)}
+    {#snippet subLoops(index?: number)}
+      {#each store.childrenOf(turn.id, index) as child (child.id)}
         <SubLoop session={child}>
           {#each store.turnsOf(child.id) as each (each.id)}{@render tree(each, true)}{/each}
         </SubLoop>

@@ -7,7 +7,7 @@
   import Code from './Code.svelte';
   import Edits from './Edits.svelte';
   import Fold from './Fold.svelte';
-  import Iteration from './Iteration.svelte';
+
   import Note from './Note.svelte';
   import Part from './Part.svelte';
   import Prose from './Prose.svelte';
@@ -17,13 +17,11 @@
   interface Props {
     turn: TurnView;
     nested: boolean;
-    /** Draws those of one step, or of the step under way. */
-    subLoops: Snippet<[step?: number]>;
+    /** Draws the sub-loops of one tool call, or of the running one. */
+    subLoops: Snippet<[index?: number]>;
   }
 
   let { turn, nested, subLoops }: Props = $props();
-  const steps = $derived(store.steps.get(turn.id) ?? []);
-  const draft = $derived(turn.status === 'running' ? store.drafts.get(turn.session) : null);
 </script>
 
 <article>
@@ -38,27 +36,18 @@
     />
   {/if}
   {#each turn.warnings as text (text)}<Note icon="warning" {text} />{/each}
-  {#each steps as { step, thinking, response, blocks, remark, heard } (step)}
-    <Iteration {thinking} {response} {blocks} />
-    {@render subLoops(step)}
-    {#if remark}<Note icon="info" text={remark} />{/if}
-    {#if heard}<UserMessage text={heard} />{/if}
+  {#each store.partsOf(turn.id) as [index, part] (index)}
+    <Part {part} isRunning={turn.status === 'running'} />
+    {#if part.is === 'tool'}{@render subLoops(index)}{/if}
   {/each}
-  {#each store.parts.get(turn.id) ?? [] as part, index (index)}
-    {#if part}<Part {part} />{/if}
-  {/each}
-  {#if draft}
-    {#if draft.notice}<Note icon="warning" text={draft.notice} />{/if}
-    <Iteration {...draft} />
-  {/if}
   {@render subLoops()}
   {#if turn.status === 'running'}
     {#if store.controls?.guest}
       {#if store.controls.state === 'working'}<Note icon="loading" text="Working…" />{/if}
-    {:else if !draft}
+    {:else if !turn.activity}
       <Note icon="info" text="This turn is running in another window or terminal." />
-    {:else if draft.running === null && !draft.asking}
-      <Note icon="loading" text={draft.calling ? 'Writing code…' : 'Working…'} />
+    {:else if turn.activity === 'thinking' || turn.activity === 'writing'}
+      <Note icon="loading" text={turn.activity === 'writing' ? 'Writing code…' : 'Working…'} />
     {/if}
   {:else if turn.status === 'cancelled'}
     <Note icon="circle-slash" text="Stopped." />

@@ -1,4 +1,4 @@
-import type { PromptImage } from '../../src/engine/built-in/router/messages';
+import type { PromptImage } from '../../src/engine/agents/chat/chat-view';
 
 export async function imageOf(file: File): Promise<PromptImage> {
   const reader = new FileReader();

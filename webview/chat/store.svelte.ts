@@ -2,15 +2,13 @@ import { SvelteMap } from 'svelte/reactivity';
 import type {
   ChatAction,
   ChatControls,
-  StepDraft,
   ChatPart,
+  ChatUpdate,
+  Completion,
+  PromptImage,
   SessionView,
   TurnView,
-  ChatUpdate,
 } from '../../src/engine/agents/chat/chat-view';
-import type { PromptImage } from '../../src/engine/built-in/router/messages';
-import type { TurnStep } from '../../src/engine/built-in/sessions/step';
-import type { Completion } from '../../src/engine/built-in/toolbox';
 import { Signal } from '../../src/engine/system/signal';
 import { post, recall, remember } from '../ui/editor';
 
@@ -25,12 +23,8 @@ class Store {
   images = $state.raw<readonly PromptImage[]>([]);
   readonly sessions = new SvelteMap<string, SessionView>();
   readonly turns = new SvelteMap<number, TurnView>();
-  /** By turn. */
-  readonly steps = new SvelteMap<number, readonly TurnStep[]>();
-  readonly parts = new SvelteMap<number, readonly ChatPart[]>();
-  /** By session. */
-  readonly drafts = new SvelteMap<string, StepDraft | null>();
-
+  /** By turn, and then by index. */
+  private readonly parts = new SvelteMap<number, SvelteMap<number, ChatPart>>();
   /** The sub-loops that the user has unfolded, by session. */
   readonly unfolded = $state<Record<string, boolean>>({});
 
@@ -46,13 +40,18 @@ class Store {
       .sort((a, b) => a.id - b.id);
   }
 
-  /** The sub-loops that one step of a turn started. Without `step`, those of the step under way. */
-  childrenOf(turn: number, step?: number): SessionView[] {
-    const steps = this.steps.get(turn) ?? [];
-    const starter = ({ created }: SessionView): TurnStep | undefined =>
-      steps.find(({ blocks }) => blocks.some(({ envelope }) => created <= envelope.finished_at_ms));
+  partsOf(turn: number): [index: number, part: ChatPart][] {
+    return [...(this.parts.get(turn) ?? [])].sort(([a], [b]) => a - b);
+  }
+
+  /** The sub-loops that the tool call at `index` started, or else those of the running call. */
+  childrenOf(turn: number, index?: number): SessionView[] {
+    const starter = ({ created }: SessionView): number | undefined =>
+      this.partsOf(turn).find(
+        ([, part]) => part.is === 'tool' && created <= (part.endedAt ?? 0),
+      )?.[0];
     return [...this.sessions.values()].filter(
-      (each) => each.parentTurn === turn && starter(each)?.step === step,
+      (each) => each.parentTurn === turn && starter(each) === index,
     );
   }
 
@@ -73,19 +72,9 @@ class Store {
         return void this.sessions.set(update.session.id, update.session);
       case 'turn':
         return void this.turns.set(update.turn.id, update.turn);
-      case 'step': {
-        const earlier = (this.steps.get(update.turn) ?? []).filter(
-          ({ step }) => step !== update.step.step,
-        );
-        return void this.steps.set(update.turn, [...earlier, update.step]);
-      }
-      case 'part': {
-        const parts = [...(this.parts.get(update.turn) ?? [])];
-        parts[update.index] = update.part;
-        return void this.parts.set(update.turn, parts);
-      }
-      case 'draft':
-        return void this.drafts.set(update.session, update.draft);
+      case 'part':
+        if (!this.parts.has(update.turn)) this.parts.set(update.turn, new SvelteMap());
+        return void this.parts.get(update.turn)?.set(update.index, update.part);
       case 'completions':
         return void (this.completions = update.completions);
       case 'returned':

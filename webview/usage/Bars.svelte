@@ -1,7 +1,7 @@
 <!-- @component Who used what. Bars are by cost, or by tokens where nothing has a price. -->
 <script lang="ts">
-  import type { Spending } from '../../src/engine/built-in/sessions/usage';
   import { spent, tokenCount } from '../../src/engine/built-in/wording';
+  import type { Spending } from '../../src/engine/spending/usage';
   import { post } from '../ui/editor';
 
   type Row = Spending & { title: string; session?: string | null };

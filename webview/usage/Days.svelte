@@ -1,7 +1,7 @@
 <!-- @component A column for each day, those with no use included. -->
 <script lang="ts">
   import type { Metrics } from '../../src/engine/built-in/metrics';
-  import type { Spending } from '../../src/engine/built-in/sessions/usage';
+  import type { Spending } from '../../src/engine/spending/usage';
 
   interface Props {
     title: string;

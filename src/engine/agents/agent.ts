@@ -1,4 +1,4 @@
-import type { ModelUsage } from '../spending/ledger';
+import type { ModelUsage } from '../spending/usage';
 import type { Subscription } from '../system/signal';
 import type { Variables } from './launch/shell-environment';
 
@@ -36,7 +36,7 @@ export interface AgentStatus {
   readonly conversation: string | null;
   /**
    * The file in which it keeps that conversation, if it keeps one. For a seat with a chat,
-   * `chatMarkdown` in `chat/transcript.ts` reads it.
+   * `chatMarkdown` in `chat/markdown.ts` reads it.
    */
   readonly transcript?: string | null;
   readonly usage?: SeatUsage | null;

@@ -1,21 +1,27 @@
+import { checkPrompt } from '../agents/chat/check-prompt';
+import type { Config } from '../config/config';
 import { messageOf, Refusal } from '../system/errors';
 import { unknownName } from '../system/nearest';
-import type { Config } from '../config/config';
 import type { Router } from './router/router';
 import type { SessionStore } from './sessions/store';
 import type { Toolbox, ToolboxHost, ToolboxOptions } from './toolbox';
 import { withText } from './tools/edits/edits';
 import { AnswerSchema } from './turn/answer-schema';
-import { checkRequest } from './turn/check-request';
 import { iterate } from './turn/iterate';
 import { openTurn } from './turn/open-turn';
-import { TurnInterrupted } from './turn/request';
-import type { TurnOutcome, TurnEvent, TurnHost, TurnRequest, TurnResult } from './turn/request';
+import {
+  type TurnEvent,
+  type TurnHost,
+  TurnInterrupted,
+  type TurnOutcome,
+  type TurnRequest,
+  type TurnResult,
+} from './turn/request';
 import { outcomeOf, resultOf } from './turn/result';
 import { systemPrompt } from './turn/system-prompt';
-import { TurnUsage } from './turn/usage';
 import { toolboxHost } from './turn/toolbox-host';
 import type { ModelTurn, TurnScope } from './turn/turn';
+import { TurnUsage } from './turn/usage';
 
 /** Where a session works, and on which record. */
 export type SessionLocation = Pick<
@@ -97,7 +103,7 @@ export class LiveSession {
     settings: TurnSettings,
     parent?: TurnUsage,
   ): Promise<TurnResult> {
-    checkRequest(request);
+    checkPrompt(request);
     const stop = new AbortController();
     const scope = this.begin(request, host, settings, new TurnUsage(parent), stop);
     const result = this.finish((this.running = { scope, stop }));

@@ -1,10 +1,9 @@
-import { readdirSync, rmSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { usageSince } from '../spending/ledger';
-import { ifExists } from '../system/errors';
-import { readJsonOrSkip, writeJson } from '../system/files';
+import type { UsageReport } from '../spending/report';
+import { pathsIn, readJsonOrSkip, writeJson } from '../system/files';
 import { isRunning } from '../system/process';
-import { type AllAgents, withCharges } from './all-agents';
 import type { CacheMetrics } from './cache';
 import type { RouterMetrics } from './router/routers';
 import type { UsageTable } from './sessions/usage';
@@ -16,7 +15,8 @@ export interface ProcessMetrics extends RouterMetrics {
   readonly cache: CacheMetrics;
 }
 
-export interface Metrics extends AllAgents {
+export interface Metrics extends UsageReport {
+  readonly turns: Readonly<Record<string, number>>;
   readonly days: number;
   /** The first day counted, at its local midnight, in epoch milliseconds. */
   readonly since: number;
@@ -36,16 +36,13 @@ export function withdrawMetrics(home: string, pid: number): void {
 
 /** Over the last `days` calendar days, today included. */
 export function readMetrics(home: string, usage: UsageTable, days: number): Metrics {
-  const today = new Date();
-  const since = new Date(
-    today.getFullYear(),
-    today.getMonth(),
-    today.getDate() - days + 1,
-  ).getTime();
-  const published = (ifExists(() => readdirSync(folderOf(home))) ?? [])
-    .filter((name) => name.endsWith('.json'))
-    .flatMap((name) => readJsonOrSkip<ProcessMetrics>(join(folderOf(home), name)) ?? []);
+  const start = new Date();
+  start.setDate(start.getDate() - days + 1);
+  const since = start.setHours(0, 0, 0, 0);
+  const published = pathsIn(folderOf(home))
+    .filter((path) => path.endsWith('.json'))
+    .flatMap((path) => readJsonOrSkip<ProcessMetrics>(path) ?? []);
   const processes = published.filter(({ pid }) => isRunning(pid));
   for (const each of published) if (!processes.includes(each)) withdrawMetrics(home, each.pid);
-  return { days, since, ...withCharges(usage.report(since), usageSince(home, since)), processes };
+  return { days, since, ...usage.report(since, usageSince(home, since)), processes };
 }

@@ -1,22 +1,23 @@
 import { rmSync, unwatchFile, watchFile } from 'node:fs';
-import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { messageOf } from '../system/errors';
-import type { Installation } from '../system/installation';
-import type { Log } from '../system/log';
-import { keepPrivate } from '../system/home';
-import { Signal } from '../system/signal';
-import { Forks } from '../forks/forks';
-import { SYSTEM_PROBES, type CacheProbes, SessionCache } from './cache';
-import { commands } from './commands/commands';
+import type { Completion } from '../agents/chat/chat-view';
+import { transcriptFile } from '../agents/chat/transcript';
 import type { Config } from '../config/config';
 import { ConfigLoader, configPath } from '../config/loader';
-import { forkSettings, type ConfigVariables } from '../config/variables';
+import { type ConfigVariables, forkSettings } from '../config/variables';
+import { Forks } from '../forks/forks';
+import { messageOf } from '../system/errors';
+import { keepPrivate } from '../system/home';
+import type { Installation } from '../system/installation';
+import type { Log } from '../system/log';
+import { Signal } from '../system/signal';
+import { type CacheProbes, SessionCache, SYSTEM_PROBES } from './cache';
+import { commands } from './commands/commands';
 import {
   LiveSession,
+  type SessionLocation,
   type SessionServices,
   type TurnSettings,
-  type SessionLocation,
 } from './live-session';
 import { type Metrics, publishMetrics, readMetrics, withdrawMetrics } from './metrics';
 import type { RouterHost } from './router/host';
@@ -24,12 +25,11 @@ import { Routers } from './router/routers';
 import type { NewSession, Session } from './sessions/sessions';
 import { SessionStore } from './sessions/store';
 import { improveTitle, workingTitle } from './sessions/title';
-import { type TreePosition, subLoops } from './subloops/functions';
-import { withOverrides } from './turn/overrides';
-import type { Completion } from './toolbox';
+import { subLoops, type TreePosition } from './subloops/functions';
 import { openToolbox } from './tools/open-toolbox';
 import { turnFunctions } from './turn/functions';
-import { TurnInterrupted, type TurnHost, type TurnRequest, type TurnResult } from './turn/request';
+import { withOverrides } from './turn/overrides';
+import { type TurnHost, TurnInterrupted, type TurnRequest, type TurnResult } from './turn/request';
 
 export interface RuntimeOptions {
   /** `~/.vis`. */
@@ -171,7 +171,7 @@ export class Runtime {
 
   /** Where a seat keeps a session's transcript, for processes that do not open the database. */
   transcriptOf(id: string): string {
-    return join(this.options.home, 'transcripts', `${id}.jsonl`);
+    return transcriptFile(this.options.home, id);
   }
 
   async sweep(): Promise<void> {

@@ -1,8 +1,14 @@
+import type {
+  ApprovalRequest,
+  ApprovalVerdict,
+  Completion,
+  Denial,
+} from '../agents/chat/chat-view';
+import type { Config } from '../config/config';
+import type { ConfigVariables } from '../config/variables';
 import type { Installation } from '../system/installation';
 import type { Log } from '../system/log';
 import type { Subscription } from '../system/signal';
-import type { Config } from '../config/config';
-import type { ConfigVariables } from '../config/variables';
 import type { CodeBlock, Extension, ExtensionContext, ModelQuestion } from './extensions/api';
 
 /**
@@ -86,26 +92,6 @@ export interface ToolboxHost {
   notice(text: string): void;
 }
 
-export interface ApprovalRequest {
-  /**
-   * `shell`: run the command `subject`. `write`: change the protected files `subject`, where
-   * `detail` is the diff. `trust`: run the repository's extensions `subject`, whose source is
-   * `detail`. `undo`: take back the changes `detail` to the files `subject`, which may be the
-   * user's own. `--yes` should answer only `shell`.
-   */
-  readonly kind: 'shell' | 'write' | 'trust' | 'undo';
-  readonly subject: string;
-  readonly detail: string;
-}
-
-/** Except for `shell`, `always` counts as `once`. */
-export type ApprovalVerdict = 'once' | 'always' | 'deny';
-
-/** A `deny` with the user's reason, which the model is told. */
-export interface Denial {
-  readonly reason: string;
-}
-
 export interface ToolContext extends ExtensionContext {
   /** Stops the block's clock while `work` is under way, as when waiting for children. */
   readonly untimed: <T>(work: () => Promise<T>) => Promise<T>;
@@ -136,13 +122,6 @@ export type SlashCommandResult =
   | { readonly kind: 'template'; readonly name: string; readonly prompt: string }
   /** It looks like a command and is none. `message` offers the nearest. */
   | { readonly kind: 'unknown'; readonly message: string };
-
-export interface Completion {
-  readonly kind: 'command' | 'template';
-  /** Without the slash. */
-  readonly name: string;
-  readonly description: string;
-}
 
 export interface BlockFlags {
   /** The user denied something that it asked for. */

@@ -1,12 +1,13 @@
 // What the terminal and the editor say alike. A webview can import it.
 
+import type { ApprovalRequest } from '../agents/chat/chat-view';
 import { counted, dollars } from '../system/text';
 import type { ProcessMetrics } from './metrics';
-import type { CodeRun } from './sessions/step';
-import type { ApprovalRequest } from './toolbox';
 
 export const APPROVAL_QUESTIONS: Readonly<Record<ApprovalRequest['kind'], string>> = {
   shell: 'Run this command?',
+  edit: 'Allow this change?',
+  tool: 'Allow this?',
   write: 'Allow this change to a protected file?',
   trust: 'Trust these extensions? They run with all your rights.',
   undo: 'These files changed while a command ran, perhaps by your own hand. Undo them too?',
@@ -34,18 +35,4 @@ export function memoryText({ memoryBytes, cache }: ProcessMetrics): string {
   const megabytes = (bytes: number): string => `${Math.round(bytes / 2 ** 20)} MB`;
   const sessions = `${counted(cache.size, 'live session')} (${cache.busy} busy, ${cache.evicted} evicted)`;
   return `${megabytes(memoryBytes)}, and ${megabytes(cache.pythonBytes)} of Python in ${sessions}`;
-}
-
-/** What became of a block, where that is anything but plain success. */
-export function blockState({ envelope: { status }, denied, exit_code }: CodeRun): string | null {
-  if (status === 'cancelled') return 'stopped';
-  if (status === 'timeout') return 'timed out';
-  if (denied) return 'denied';
-  if (status === 'error') return 'error';
-  if (exit_code === undefined) return null;
-  return exit_code === null ? 'command stopped' : `exit code ${exit_code}`;
-}
-
-export function duration(ms: number): string {
-  return ms < 1000 ? `${ms} ms` : `${(ms / 1000).toFixed(1)} s`;
 }

@@ -1,9 +1,8 @@
-import { readdirSync, rmSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import type { Batch, Queue, QueuedEvent } from '../seats/queue/queue';
 import { type Seat, seatsFolder } from '../seats/seat-file';
-import { ifExists } from '../system/errors';
-import { readJsonOrSkip, writeJson } from '../system/files';
+import { pathsIn, readJsonOrSkip, writeJson } from '../system/files';
 import type { MigrationContext } from './migration';
 
 /** The queue as the first release kept it, in `post/`. */
@@ -52,8 +51,4 @@ function convertQueue({ log, cursor, letters, parcels }: OldQueue): Queue {
 function rewrite<Stored>(path: string, convert: (stored: Stored) => object): void {
   const stored = readJsonOrSkip<Stored>(path);
   if (stored) writeJson(path, convert(stored), { durable: true });
-}
-
-function pathsIn(folder: string): string[] {
-  return (ifExists(() => readdirSync(folder)) ?? []).map((name) => join(folder, name));
 }

@@ -1,17 +1,7 @@
-import { appendFileSync, mkdirSync, readdirSync, statSync } from 'node:fs';
+import { appendFileSync, mkdirSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { ifExists } from '../system/errors';
-import { parseJsonLines, readText } from '../system/files';
-
-/** What was used of one model. `input` includes the cache. `cost` is `null` where it has no price. */
-export interface ModelUsage {
-  readonly requests: number;
-  readonly input: number;
-  readonly output: number;
-  readonly cacheRead: number;
-  readonly cacheWrite: number;
-  readonly cost: number | null;
-}
+import { parseJsonLines, pathsIn, readText } from '../system/files';
+import type { ModelUsage } from './usage';
 
 /** Whom a charge is for. The to-do and the plan are named as the user is shown them. */
 export interface UsageOwner {
@@ -29,7 +19,7 @@ interface UsageSnapshot extends UsageOwner {
   readonly models: Readonly<Record<string, ModelUsage>>;
 }
 
-/** What a seat used of one model between two readings. */
+/** What a seat used of one model between two snapshots. */
 export interface UsageEntry extends UsageOwner, ModelUsage {
   readonly at: number;
   readonly model: string;
@@ -40,27 +30,25 @@ export function appendUsage(
   home: string,
   state: string,
   started: number,
-  reading: UsageSnapshot,
+  snapshot: UsageSnapshot,
 ): void {
-  mkdirSync(folderOf(home), { recursive: true });
-  appendFileSync(
-    join(folderOf(home), `${basename(state)}-${reading.seat}-${started}.jsonl`),
-    `\n${JSON.stringify(reading)}`,
-  );
+  const folder = join(home, 'spending');
+  mkdirSync(folder, { recursive: true });
+  const file = join(folder, `${basename(state)}-${snapshot.seat}-${started}.jsonl`);
+  appendFileSync(file, `\n${JSON.stringify(snapshot)}`);
 }
 
 /** Those of every workspace. */
 export function usageSince(home: string, since: number): UsageEntry[] {
-  return (ifExists(() => readdirSync(folderOf(home))) ?? [])
-    .map((name) => join(folderOf(home), name))
+  return pathsIn(join(home, 'spending'))
     .filter((path) => statSync(path).mtimeMs >= since)
     .flatMap((path) => entriesOf(parseJsonLines<UsageSnapshot>(readText(path) ?? '')))
     .filter(({ at }) => at >= since);
 }
 
-function entriesOf(readings: readonly UsageSnapshot[]): UsageEntry[] {
+function entriesOf(snapshots: readonly UsageSnapshot[]): UsageEntry[] {
   const counted = new Map<string, ModelUsage>();
-  return readings.flatMap(({ models, ...account }) =>
+  return snapshots.flatMap(({ models, ...owner }) =>
     Object.entries(models).flatMap(([model, now]): UsageEntry | [] => {
       const before = counted.get(model);
       if (before && now.input + now.output <= before.input + before.output) return [];
@@ -68,14 +56,10 @@ function entriesOf(readings: readonly UsageSnapshot[]): UsageEntry[] {
       const more = (key: Exclude<keyof ModelUsage, 'cost'>): number =>
         now[key] - (before?.[key] ?? 0);
       return {
-        ...{ ...account, model, cost: now.cost === null ? null : now.cost - (before?.cost ?? 0) },
+        ...{ ...owner, model, cost: now.cost === null ? null : now.cost - (before?.cost ?? 0) },
         ...{ requests: more('requests') || 1, input: more('input'), output: more('output') },
         ...{ cacheRead: more('cacheRead'), cacheWrite: more('cacheWrite') },
       };
     }),
   );
-}
-
-function folderOf(home: string): string {
-  return join(home, 'spending');
 }

@@ -1,26 +1,62 @@
-import { calcPrice } from '@pydantic/genai-prices';
-import type { PriceOverrides, TranscriptReply } from '../agents/terminal/transcript';
+import { calcPrice, type PriceOptions } from '@pydantic/genai-prices';
+import type { Tokens } from './usage';
 
-/** What a reply costs at list prices, or `null` where nobody has given one. `own` win over the table. */
-export function costOf(reply: TranscriptReply, own: PriceOverrides): number | null {
-  const { model, input, output, cacheRead, cacheWrite, cacheWriteHour = 0 } = reply;
-  const price = Object.hasOwn(own, model) ? own[model] : undefined;
-  if (!price) {
-    const cached = { cache_read_tokens: cacheRead, cache_write_tokens: cacheWrite };
-    const hour = cacheWriteHour > 0 && { cache_write_1h_tokens: cacheWriteHour };
-    return (
-      calcPrice({ input_tokens: input, output_tokens: output, ...cached, ...hour }, model)
-        ?.total_price ?? null
-    );
-  }
-  const { cache_read: read = price.input, cache_write: write = price.input } = price;
-  // Anthropic, which alone has a cache for an hour, charges twice the input's price for it.
-  const written = (cacheWrite - cacheWriteHour) * write + cacheWriteHour * 2 * price.input;
+/** US dollars. */
+export interface Cost {
+  readonly input: number;
+  readonly output: number;
+  readonly total: number;
+}
+
+/** US dollars per million tokens. */
+export interface Price {
+  readonly input: number;
+  readonly output: number;
+  readonly cacheRead: number;
+  readonly cacheWrite: number;
+}
+
+/** US dollars for a million tokens, by model. */
+export type PriceOverrides = Readonly<
+  Record<string, { input: number; output: number; cache_read?: number; cache_write?: number }>
+>;
+
+export interface BilledTokens extends Tokens {
+  /** The part of `cacheWrite` that is kept for an hour, which costs more. */
+  readonly cacheWriteHour?: number;
+}
+
+export function priceOf(given: PriceOverrides[string]): Price {
+  const { input, output, cache_read: cacheRead = input, cache_write: cacheWrite = input } = given;
+  return { input, output, cacheRead, cacheWrite };
+}
+
+export function costAt(price: Price, tokens: BilledTokens): Cost {
+  const { cacheRead, cacheWrite, cacheWriteHour = 0 } = tokens;
+  const fresh = (tokens.input - cacheRead - cacheWrite) * price.input;
+  // Only Anthropic has a one-hour cache, and it charges twice the input price for it.
+  const written =
+    (cacheWrite - cacheWriteHour) * price.cacheWrite + cacheWriteHour * 2 * price.input;
+  const input = (fresh + cacheRead * price.cacheRead + written) / 1e6;
+  const output = (tokens.output * price.output) / 1e6;
+  return { input, output, total: input + output };
+}
+
+/** The cost according to the price table, which knows tiers such as the rate for a very long prompt. */
+export function listedCost(
+  model: string,
+  tokens: BilledTokens,
+  listing?: PriceOptions,
+): Cost | null {
+  const usage = {
+    input_tokens: tokens.input,
+    output_tokens: tokens.output,
+    cache_read_tokens: tokens.cacheRead,
+    cache_write_tokens: tokens.cacheWrite,
+    ...(tokens.cacheWriteHour && { cache_write_1h_tokens: tokens.cacheWriteHour }),
+  };
+  const found = calcPrice(usage, model, listing);
   return (
-    ((input - cacheRead - cacheWrite) * price.input +
-      cacheRead * read +
-      written +
-      output * price.output) /
-    1e6
+    found && { input: found.input_price, output: found.output_price, total: found.total_price }
   );
 }

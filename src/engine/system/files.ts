@@ -1,8 +1,21 @@
 import { randomInt } from 'node:crypto';
-import { chmodSync, closeSync, fstatSync, fsyncSync, mkdirSync, openSync } from 'node:fs';
-import { readFileSync, readSync, realpathSync, rmSync, statSync, writeFileSync } from 'node:fs';
-import type { Stats } from 'node:fs';
-import { dirname } from 'node:path';
+import {
+  chmodSync,
+  closeSync,
+  fstatSync,
+  fsyncSync,
+  mkdirSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  readSync,
+  realpathSync,
+  rmSync,
+  type Stats,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
+import { dirname, join } from 'node:path';
 import { ifExists, Refusal, unless } from './errors';
 import { renameOver } from './open-files';
 
@@ -147,4 +160,9 @@ export function stampOf(stats: Stats | undefined): string {
 
 export function fileStamp(path: string): string {
   return stampOf(ifExists(() => statSync(path, { throwIfNoEntry: false })));
+}
+
+/** The paths of a folder's entries. A missing folder has none. */
+export function pathsIn(folder: string): string[] {
+  return (ifExists(() => readdirSync(folder)) ?? []).map((name) => join(folder, name));
 }

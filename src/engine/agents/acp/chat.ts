@@ -1,7 +1,8 @@
-import { BatchFiles, type BatchFile } from '../hook/batch-files';
 import { readJsonOrSkip } from '../../system/files';
-import type { ChatAction, ChatSource, ChatUpdate, ChatControls } from '../chat/chat-view';
+import { basicControls } from '../chat/chat-agent';
+import type { ChatAction, ChatSource, ChatUpdate } from '../chat/chat-view';
 import { pastTurns } from '../chat/transcript';
+import { type BatchFile, BatchFiles } from '../hook/batch-files';
 import { seatFolder } from '../hook/seat-folder';
 import type { AcpSupervisor } from './supervisor';
 
@@ -11,19 +12,19 @@ const FROM_RECORD = 'What you wrote in the record';
 export class AcpChat implements ChatSource {
   readonly updates: ChatSource['updates'];
   private readonly batches: BatchFiles;
-  private told = '';
+  private lastSent = '';
 
   constructor(private readonly supervisor: AcpSupervisor) {
     this.updates = supervisor.updates;
     this.batches = new BatchFiles(seatFolder(supervisor.config.launch.folder).batches);
-    supervisor.changes.on(() => this.look());
+    supervisor.changes.on(() => this.refresh());
   }
 
   /** Tells the viewers of whatever has changed around the transcript. */
-  look(): void {
+  refresh(): void {
     this.supervisor.batcher.soon('controls', () => {
-      const updates = this.surroundings();
-      const [before, now] = [this.told, (this.told = JSON.stringify(updates))];
+      const updates = this.controlUpdates();
+      const [before, now] = [this.lastSent, (this.lastSent = JSON.stringify(updates))];
       return before === now ? [] : updates;
     });
   }
@@ -31,40 +32,24 @@ export class AcpChat implements ChatSource {
   async act(action: ChatAction): Promise<ChatUpdate[]> {
     const { supervisor } = this;
     const { turn, config } = supervisor;
-    switch (action.do) {
-      case 'ready':
-        turn?.log.save();
-        return [...pastTurns(config.transcript, turn !== undefined), ...this.surroundings()];
-      case 'interrupt':
-        return supervisor.interrupt().map((prompt) => ({ type: 'returned', prompt }));
-      case 'send':
-        supervisor.send({ text: action.text, images: action.images });
-        break;
-      case 'send-now':
-        await supervisor.sendNow(this.isUserWaiting());
-        break;
-      case 'approve':
-        supervisor.approvals.take(action);
-        break;
-      case 'choose':
-        await supervisor.choose(action.id, action.value);
-        break;
-      default:
+    if (action.do === 'ready') {
+      turn?.log.save();
+      return [...pastTurns(config.transcript, turn !== undefined), ...this.controlUpdates()];
     }
-    return [];
+    if (action.do === 'send-now') await supervisor.sendNow(this.isUserWaiting());
+    if (action.do === 'choose') await supervisor.choose(action.id, action.value);
+    return supervisor.act(action);
   }
 
-  private surroundings(): ChatUpdate[] {
-    const { config, approvals, queued, session, commands } = this.supervisor;
-    const { state, why, contextPercent, usage = null } = this.supervisor.status();
-    const controls: ChatControls = {
-      ...{ session: config.conversation, state, contextPercent, approvals: approvals.pending },
-      ...{ question: null, model: null, routing: null },
-      queued: [...queued.map(({ text }) => text), ...(this.isUserWaiting() ? [FROM_RECORD] : [])],
-      guest: {
-        ...{ name: config.agent.name, usage, why: state === 'failed' ? why : null },
-        choices: session?.choices.all ?? [],
-      },
+  private controlUpdates(): ChatUpdate[] {
+    const { config, session, commands } = this.supervisor;
+    const { state, why, usage = null } = this.supervisor.status();
+    const basic = basicControls(config.conversation, this.supervisor);
+    const choices = session?.choices.all ?? [];
+    const controls = {
+      ...basic,
+      queued: this.isUserWaiting() ? [...basic.queued, FROM_RECORD] : basic.queued,
+      guest: { name: config.agent.name, usage, why: state === 'failed' ? why : null, choices },
     };
     return [
       { type: 'controls', controls },

@@ -24,7 +24,9 @@ runDaemon((config: AcpLaunchConfig) => {
   const engines = listenVia(driverAddressFile(folder), (engine) =>
     receive<SupervisorRequest>(engine, (request) => {
       if (request.ask === 'stop') return void end(null);
-      send(engine, { news: 'woke', result: supervisor.wake(request.line) } satisfies WakeReply);
+      void supervisor
+        .wake(request.line)
+        .then((result) => send(engine, { news: 'woke', result } satisfies WakeReply));
     }),
   );
   supervisor.changes.on(() => {
@@ -52,6 +54,6 @@ runDaemon((config: AcpLaunchConfig) => {
     const isWanted = engines.clients.size + viewers.clients.size > 0;
     if (isWanted || supervisor.status().state === 'working') wanted = steadyNow();
     if (steadyNow() > wanted + config.unattendedMs) void end('no window was open');
-    chat.look();
+    chat.refresh();
   }, LOOK_MS);
 });

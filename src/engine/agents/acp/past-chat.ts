@@ -1,6 +1,7 @@
 import { Signal } from '../../system/signal';
 import type { AgentStatus } from '../agent';
-import type { ChatSource, ChatUpdate, ChatControls } from '../chat/chat-view';
+import { basicControls } from '../chat/chat-agent';
+import type { ChatSource, ChatUpdate } from '../chat/chat-view';
 import { replyWithoutAgent } from '../chat/server';
 import { pastTurns } from '../chat/transcript';
 
@@ -8,10 +9,7 @@ import { pastTurns } from '../chat/transcript';
 export function pastChat(session: string, last: () => AgentStatus & { agent: string }): ChatSource {
   const snapshot = (): ChatUpdate[] => {
     const { agent: name, why, usage = null, transcript } = last();
-    const controls: ChatControls = {
-      ...{ session, state: 'stopped', approvals: [], queued: [], contextPercent: null },
-      ...{ question: null, model: null, routing: null, guest: { name, why, usage, choices: [] } },
-    };
+    const controls = { ...basicControls(session), guest: { name, why, usage, choices: [] } };
     return [{ type: 'controls', controls }, ...(transcript ? pastTurns(transcript, false) : [])];
   };
   return {

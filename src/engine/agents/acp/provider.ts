@@ -1,11 +1,11 @@
 import { randomUUID } from 'node:crypto';
-import { join } from 'node:path';
 import { startDaemon } from '../../system/daemon';
 import { Refusal } from '../../system/errors';
 import { readText } from '../../system/files';
 import type { Installation } from '../../system/installation';
 import { connectVia } from '../../system/sockets';
 import type { AgentProvider } from '../agent';
+import { transcriptFile } from '../chat/transcript';
 import { programOf, seatVariables } from '../launch/program';
 import { installShims, withShims } from '../launch/shims';
 import { supervisorLog } from '../supervisor-connection';
@@ -29,7 +29,7 @@ export function acpProvider(
       await startDaemon(installation, 'acp.js', log, {
         ...{ launch, agent, program, conversation, unattendedMs },
         env: { ...withShims(variables, home), ...seatVariables(launch) },
-        transcript: join(home, 'transcripts', `${conversation}.jsonl`),
+        transcript: transcriptFile(home, conversation),
         limits: { ...LIMITS, ...limits },
       } satisfies AcpLaunchConfig);
       const started = await this.attach(launch);

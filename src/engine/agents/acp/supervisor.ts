@@ -1,27 +1,19 @@
 import type { SessionUpdate, StopReason } from '@agentclientprotocol/sdk';
-import type { Completion } from '../../built-in/toolbox';
-import { checkRequest } from '../../built-in/turn/check-request';
 import { messageOf, Refusal } from '../../system/errors';
 import { readText, writeJson } from '../../system/files';
 import { Signal } from '../../system/signal';
-import { oneLine } from '../../system/text';
-import { type AgentStatus, WAKE_PREFIX, type WakeResult } from '../agent';
-import { ChatApprovals } from '../chat/approvals';
-import type { ChatUpdate, ChatPrompt } from '../chat/chat-view';
+import { WAKE_PREFIX, type WakeResult } from '../agent';
+import { type AgentState, ChatAgent, type ConversationStatus, IDLE } from '../chat/chat-agent';
+import type { ChatPrompt, ChatUpdate, Completion } from '../chat/chat-view';
 import { UpdateBatcher } from '../chat/update-batcher';
-import { SeatHook } from '../hook/seat-hook';
-import { Permissions } from '../permissions/permissions';
 import { seatFolder } from '../hook/seat-folder';
-import { UsageCounter } from './usage-counter';
 import { AcpError } from './process';
 import { type AcpLaunchConfig, statusFile } from './protocol';
 import { AcpSession } from './session';
-import { type AcpTurnContext, AcpTurn } from './turn';
+import { AcpTurn, type AcpTurnContext } from './turn';
 import { TurnLog } from './turn-log';
+import { UsageCounter } from './usage-counter';
 
-type Rest = Pick<AgentStatus, 'state' | 'why' | 'failure'>;
-
-const IDLE: Rest = { state: 'idle', why: null, failure: null };
 /** An idle seat would be nudged straight on. */
 const HALTS: Partial<Record<StopReason, string>> = {
   max_tokens: 'the turn reached its limit of tokens',
@@ -29,19 +21,15 @@ const HALTS: Partial<Record<StopReason, string>> = {
   refusal: 'the model refused to go on',
 };
 const RESUME_FAILED = 'The agent could not take up the earlier conversation, and starts afresh.';
-const MAX_QUEUED = 20;
-const PRINTED_KEPT = 2000;
 
 /**
  * Holds an agent in its seat: one turn at a time, and only to an idle agent. After a fault the seat
  * has failed, and its next turn starts the program again.
  */
-export class AcpSupervisor implements AcpTurnContext {
-  readonly changes = new Signal();
+export class AcpSupervisor extends ChatAgent implements AcpTurnContext {
   readonly updates = new Signal<ChatUpdate[]>();
   readonly batcher = new UpdateBatcher((updates) => this.updates.emit(updates));
-  readonly hook: SeatHook;
-  readonly approvals: ChatApprovals;
+
   readonly counter: UsageCounter;
   readonly pendingContext: AcpTurnContext['pendingContext'] = new Map();
   readonly queued: ChatPrompt[] = [];
@@ -49,17 +37,16 @@ export class AcpSupervisor implements AcpTurnContext {
   session: AcpSession | undefined;
   turn: AcpTurn | undefined;
   private opening: Promise<AcpSession> | undefined;
-  private rest: Rest = { ...IDLE, state: 'starting' };
+  protected rest: AgentState = { ...IDLE, state: 'starting' };
   private ended: Promise<void> = Promise.resolve();
   private resumeFailed = false;
-  private printed = '';
+
   /** What the user has chosen, by setting, which a program that is started again is told. */
   private readonly chosen = new Map<string, string>();
 
   constructor(readonly config: AcpLaunchConfig) {
     const { launch, conversation, transcript } = config;
-    this.hook = new SeatHook(launch.folder, { conversation, transcript });
-    this.approvals = new ChatApprovals(new Permissions(launch.folder), () => this.publish());
+    super(launch.folder, { conversation, transcript });
     this.counter = new UsageCounter(transcript);
     this.publish();
     this.opened().then(
@@ -68,39 +55,10 @@ export class AcpSupervisor implements AcpTurnContext {
     );
   }
 
-  status(): AgentStatus {
-    const [asked] = this.approvals.pending;
-    const busy: Rest = asked
-      ? { ...IDLE, state: 'waiting', why: `approval of ${oneLine(asked.subject, 80)}` }
-      : { ...IDLE, state: 'working' };
-    const { conversation, transcript } = this.config;
-    const { usage, contextPercent } = this.counter;
-    return {
-      ...(this.turn ? busy : this.rest),
-      ...{ conversation, transcript, usage, contextPercent, hearsBetweenTurns: true },
-      ...{ warning: null, pid: process.pid, lastPrinted: this.printed },
-    };
+  get isGone(): boolean {
+    return this.rest.state === 'stopped';
   }
 
-  wake(line: string): WakeResult {
-    if (this.turn) return { woken: false, why: 'a turn is under way' };
-    if (this.isStopped) return { woken: false, why: 'the agent has stopped' };
-    this.begin({ text: line }, 'vis');
-    return { woken: true };
-  }
-
-  send(prompt: ChatPrompt): void {
-    checkRequest(prompt);
-    if (this.isStopped) throw new Refusal('This agent has stopped. Start it again.');
-    if (prompt.images?.length && this.session?.id && !this.session.acceptsImages)
-      throw new Refusal(`${this.config.agent.name} takes no images.`);
-    if (this.queued.length >= MAX_QUEUED) throw new Refusal(`${MAX_QUEUED} messages already wait.`);
-    if (this.turn) this.queued.push(prompt);
-    else this.begin(prompt, 'user');
-    this.publish();
-  }
-
-  /** Ends the turn. Returns the messages that the model never heard. */
   interrupt(): ChatPrompt[] {
     const { turn } = this;
     const unsent = turn?.by === 'user' && !turn.session && !turn.stop.signal.aborted;
@@ -115,7 +73,7 @@ export class AcpSupervisor implements AcpTurnContext {
     if (!inRecord && this.queued.length === 0) return;
     this.turn?.stop.abort();
     await this.ended;
-    this.wake(`${WAKE_PREFIX}the user interrupted you to send this`);
+    await this.wake(`${WAKE_PREFIX}the user interrupted you to send this`);
   }
 
   async choose(id: string, value: string): Promise<void> {
@@ -137,17 +95,36 @@ export class AcpSupervisor implements AcpTurnContext {
     this.batcher.flush();
   }
 
-  private get isStopped(): boolean {
-    return this.rest.state === 'stopped';
+  protected get isInTurn(): boolean {
+    return this.turn !== undefined;
   }
 
-  private publish(): void {
+  protected conversationStatus(): ConversationStatus {
+    const { conversation, transcript } = this.config;
+    const { usage, contextPercent } = this.counter;
+    return { conversation, transcript, usage, contextPercent, hearsBetweenTurns: true };
+  }
+
+  protected startWakeTurn(text: string): WakeResult {
+    this.begin({ text }, 'vis');
+    return { woken: true };
+  }
+
+  protected enqueue(prompt: ChatPrompt): void {
+    if (prompt.images?.length && this.session?.id && !this.session.acceptsImages)
+      throw new Refusal(`${this.config.agent.name} takes no images.`);
+    if (this.turn) this.queued.push(prompt);
+    else this.begin(prompt, 'user');
+    this.publish();
+  }
+
+  protected override publish(): void {
     writeJson(statusFile(this.config.launch.folder), this.status());
-    this.changes.emit();
+    super.publish();
   }
 
-  private restIn(rest: Rest): void {
-    if (!this.isStopped) this.rest = rest;
+  private restIn(rest: AgentState): void {
+    if (!this.isGone) this.rest = rest;
     this.publish();
   }
 
@@ -192,14 +169,14 @@ export class AcpSupervisor implements AcpTurnContext {
     this.ended = this.run(turn).then((rest) => {
       turn.stop.abort();
       this.turn = undefined;
-      this.printed = [this.printed, log.lastText].filter(Boolean).join('\n').slice(-PRINTED_KEPT);
+      this.addPrinted(log.lastText);
       const next = this.queued.shift();
       if (next) this.begin(next, 'user');
       else this.restIn(rest);
     });
   }
 
-  private async run(turn: AcpTurn): Promise<Rest> {
+  private async run(turn: AcpTurn): Promise<AgentState> {
     const { log, request } = turn;
     let ended: StopReason;
     try {
@@ -209,16 +186,14 @@ export class AcpSupervisor implements AcpTurnContext {
       const isCommand = this.commands.some(({ name }) =>
         `${request.text.trim()} `.startsWith(`/${name} `),
       );
+      const { briefing } = seatFolder(this.config.launch.folder);
       if (this.pendingContext.has('briefing'))
-        this.pendingContext.set(
-          'briefing',
-          readText(seatFolder(this.config.launch.folder).briefing) ?? '',
-        );
+        this.pendingContext.set('briefing', readText(briefing) ?? '');
       ended = await turn.run(session, isCommand);
       // A command may clear or compact the conversation, and not say so.
       if (isCommand) this.pendingContext.set('briefing', '');
     } catch (error) {
-      const isAsked = this.isStopped || (turn.stop.signal.aborted && !this.session?.program.fault);
+      const isAsked = this.isGone || (turn.stop.signal.aborted && !this.session?.program.fault);
       if (!isAsked) return this.failTurn(turn, toAcpError(error));
       ended = 'cancelled';
     }
@@ -232,7 +207,7 @@ export class AcpSupervisor implements AcpTurnContext {
     return isHalted ? { ...IDLE, state: 'interrupted', why } : IDLE;
   }
 
-  private failTurn(turn: AcpTurn, { message, failure }: AcpError): Rest {
+  private failTurn(turn: AcpTurn, { message, failure }: AcpError): AgentState {
     turn.log.end('error', `The agent failed: ${message}`);
     turn.requeueBatches();
     this.hook.handle({ what: 'turn-failed', error: message });
@@ -241,7 +216,7 @@ export class AcpSupervisor implements AcpTurnContext {
 
   /** A turn that is under way meets the fault itself. */
   private failWhileIdle(error: unknown): void {
-    if (this.turn || this.isStopped) return;
+    if (this.turn || this.isGone) return;
     const { message, failure } = toAcpError(error);
     if (this.rest.why === message) return;
     this.hook.handle({ what: 'turn-failed', error: message });

@@ -3,7 +3,7 @@ import type { ContentBlock, Diff, ToolCallUpdate } from '@agentclientprotocol/sd
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
 import { isInside } from '../../system/paths';
 import { shellWrites } from '../../system/shell-writes';
-import type { ChatApprovalRequest, ToolPart } from '../chat/chat-view';
+import type { ApprovalRequest, ToolPart } from '../chat/chat-view';
 import { shQuoted } from '../launch/shims';
 
 const SHOWN = 50_000;
@@ -43,7 +43,7 @@ export function writesOf(call: ToolCallUpdate, cwd: string): string[] {
 }
 
 /** The whole of what the user is asked to allow. */
-export function approvalRequestOf(call: ToolCallUpdate, cwd: string): ChatApprovalRequest {
+export function approvalRequestOf(call: ToolCallUpdate, cwd: string): ApprovalRequest {
   const title = call.title ?? call.name ?? 'a tool';
   const command = commandOf(call) ?? (call.kind === 'execute' && !call.rawInput ? title : null);
   const folder = folderOf(call, cwd);

@@ -1,8 +1,6 @@
 import { randomInt } from 'node:crypto';
-import type { Denial, ApprovalVerdict } from '../../built-in/toolbox';
-import { Refusal } from '../../system/errors';
 import type { Permission, Permissions } from '../permissions/permissions';
-import type { ChatApprovalRequest, ChatAction, PendingApproval } from './chat-view';
+import type { ApprovalRequest, ApprovalVerdict, Denial, PendingApproval } from './chat-view';
 
 interface Waiting {
   settle(verdict: ApprovalVerdict | Denial): void;
@@ -27,7 +25,7 @@ export class ChatApprovals {
   }
 
   /** Resolves to the user's verdict, or to `deny` once the turn is stopped. */
-  ask(request: ChatApprovalRequest, signal: AbortSignal): Promise<ApprovalVerdict | Denial> {
+  ask(request: ApprovalRequest, signal: AbortSignal): Promise<ApprovalVerdict | Denial> {
     if (signal.aborted) return Promise.resolve('deny');
     return new Promise((resolve, reject) => {
       const approval = { ...request, id: randomInt(2 ** 47) };
@@ -57,21 +55,15 @@ export class ChatApprovals {
     const given = verdict === 'deny' && reason.trim() ? { reason: reason.trim() } : verdict;
     const answered = this.pending.find((each) => each.id === id);
     if (!answered || !this.waiting.get(answered)?.withdraw()) return false;
-    const covers = ({ kind, subject }: ChatApprovalRequest): boolean =>
+    const covers = ({ kind, subject }: ApprovalRequest): boolean =>
       verdict === 'always' && kind === 'shell' && subject === answered.subject;
     for (const [each, waiting] of [...this.waiting])
       if (each === answered || (covers(each) && waiting.withdraw())) waiting.settle(given);
     return true;
   }
-
-  /** The same for a click in a chat, which is refused if it comes too late. */
-  take({ id, verdict, reason }: ChatAction & { do: 'approve' }): void {
-    if (!this.answer(id, verdict, reason))
-      throw new Refusal('That no longer waits for your answer.');
-  }
 }
 
-function permissionOf({ kind, subject, detail }: ChatApprovalRequest): Permission {
+function permissionOf({ kind, subject, detail }: ApprovalRequest): Permission {
   if (kind === 'shell') return { kind: 'command', tool: kind, subject };
   if (kind === 'tool') return { kind, tool: subject, subject: detail };
   const whole = `${subject}\n${detail}`;

@@ -1,24 +1,79 @@
 // What a chat shows, as plain JSON. The webview imports these types.
 
-import type { ModelInfo } from '../../built-in/router/router';
-import type { CodeRun, TurnStep } from '../../built-in/sessions/step';
-import type { OpenQuestion, StoredTurn } from '../../built-in/sessions/turns';
-import type { Spending } from '../../built-in/sessions/usage';
-import type { ApprovalRequest, Completion, ApprovalVerdict } from '../../built-in/toolbox';
-import type { TurnRequest } from '../../built-in/turn/request';
+import type { Price } from '../../spending/prices';
+import type { Spending } from '../../spending/usage';
 import type { SeatState, SeatUsage } from '../agent';
 
-/** What the user sends from the chat. */
-export type ChatPrompt = Pick<TurnRequest, 'text' | 'images'>;
+export interface PromptImage {
+  readonly mediaType: string;
+  /** Base64. */
+  readonly data: string;
+}
 
-/** What an agent may do only if the user agrees. An `edit` has its diff as `detail`, and a `tool` its arguments. */
-export interface ChatApprovalRequest extends Omit<ApprovalRequest, 'kind'> {
-  readonly kind: ApprovalRequest['kind'] | 'edit' | 'tool';
-  /** The agent's own words for allowing the like from now on, or `null` if it offers no such thing. */
+/** Except for `shell`, `always` counts as `once`. */
+export type ApprovalVerdict = 'once' | 'always' | 'deny';
+
+/** A `deny` with the user's reason, which the model is told. */
+export interface Denial {
+  readonly reason: string;
+}
+
+export interface Completion {
+  readonly kind: 'command' | 'template';
+  /** Without the slash. */
+  readonly name: string;
+  readonly description: string;
+}
+
+export type TurnEndStatus = 'complete' | 'needs_input' | 'cancelled' | 'error';
+
+export interface StoredTurn {
+  readonly id: number;
+  /** A slash command never reaches the model. */
+  readonly kind: 'model' | 'command';
+  /** `interrupted` where its process died, or let go of it. */
+  readonly status: TurnEndStatus | 'running' | 'interrupted';
+  readonly started: number;
+  readonly durationMs: number;
+  /** As the user typed it. */
+  readonly request: string;
+  /** As the model read it: a template expanded, and whatever Vis had to tell it first. */
+  readonly prompt: string;
+  /** The answer, the question, or what went wrong, as `status` says. */
+  readonly answer: string;
+  readonly imageCount: number;
+  readonly editedFiles: number;
+  readonly undone: 0 | 1;
+}
+
+export interface OpenQuestion {
+  readonly turn: number;
+  readonly text: string;
+  readonly options: readonly string[];
+}
+
+export interface ChatPrompt {
+  readonly text: string;
+  readonly images?: readonly PromptImage[];
+}
+
+/** Something that an agent may only do if the user agrees. */
+export interface ApprovalRequest {
+  /**
+   * - `shell`: run the command `subject`. This is the only kind that `--yes` answers.
+   * - `edit`, `write`: change the files `subject`, by the diff `detail`. `write` is for protected files.
+   * - `tool`: call the tool `subject` with the arguments `detail`.
+   * - `trust`: run the repository's extensions `subject`, whose source is `detail`.
+   * - `undo`: revert the changes `detail` to the files `subject`, which the user may have made.
+   */
+  readonly kind: 'shell' | 'edit' | 'write' | 'tool' | 'trust' | 'undo';
+  readonly subject: string;
+  readonly detail: string;
+  /** An ACP agent's label for "always allow", or `null` if it has no such option. */
   readonly always?: string | null;
 }
 
-export interface PendingApproval extends ChatApprovalRequest {
+export interface PendingApproval extends ApprovalRequest {
   /** Never used again, in this process or the next, so that a late answer lands on nothing else. */
   readonly id: number;
 }
@@ -46,22 +101,45 @@ export interface ToolPart {
   readonly is: 'tool';
   readonly title: string;
   readonly status: PartProgress | 'failed' | 'denied' | 'cancelled';
-  /** The command, or else the arguments. */
+  /** The command, the code or the arguments. */
   readonly input: string;
   readonly output: string;
   readonly diffs: readonly { readonly path: string; readonly patch: string }[];
+  /** Set if `input` is source code. */
+  readonly language?: string;
+  /** Shown instead of the status, such as `exit code 1 · 20 ms`. */
+  readonly summary?: string;
+  /** In epoch milliseconds. A sub-loop is shown under the call during which it started. */
+  readonly endedAt?: number;
 }
 
-/** One piece of a guest's turn. A `note` is Vis's own, or the program's, and not the model's. */
+/** One piece of any agent's turn. A `note` comes from Vis or the agent's program, not the model. */
 export type ChatPart =
-  | { readonly is: 'text' | 'thinking' | 'note'; readonly text: string }
+  | { readonly is: 'text' | 'thinking' | 'note' | 'user'; readonly text: string }
   | {
       readonly is: 'plan';
       readonly entries: readonly { readonly text: string; readonly status: PartProgress }[];
     }
   | ToolPart;
 
-/** All that stands around the transcript. */
+/** A turn shows its parts in the order of `index`, which may have gaps. */
+export interface PartUpdate {
+  readonly type: 'part';
+  readonly turn: number;
+  readonly index: number;
+  readonly part: ChatPart;
+}
+
+export interface TurnView extends StoredTurn {
+  readonly session: string;
+  readonly files: readonly { readonly path: string; readonly undone: 0 | 1 }[];
+  readonly warnings: readonly string[];
+  readonly stepCount?: number;
+  /** What the built-in agent is doing. It is absent if another process runs the turn. */
+  readonly activity?: 'thinking' | 'writing' | 'running' | 'asking';
+}
+
+/** The state of everything in a chat except its transcript. */
 export interface ChatControls {
   readonly session: string;
   readonly state: SeatState;
@@ -69,7 +147,7 @@ export interface ChatControls {
   readonly question: OpenQuestion | null;
   readonly queued: readonly string[];
   /** `null` until a provider is set. */
-  readonly model: ModelInfo | null;
+  readonly model: { readonly id: string; readonly price: Price | null } | null;
   /** "X is overloaded, routing to Y". */
   readonly routing: string | null;
   readonly contextPercent: number | null;
@@ -86,39 +164,12 @@ export interface SessionView {
   readonly spending: Spending;
 }
 
-export interface TurnView extends StoredTurn {
-  readonly session: string;
-  readonly files: readonly { readonly path: string; readonly undone: 0 | 1 }[];
-  readonly warnings: readonly string[];
-}
-
-/** The iteration that is under way. */
-export interface StepDraft {
-  thinking: string;
-  response: string;
-  /** The model has begun to write a tool call. */
-  calling: boolean;
-  blocks: CodeRun[];
-  /** The code that runs now. */
-  running: string | null;
-  /** How many approvals it waits for. */
-  asking: number;
-  notice: string | null;
-}
-
 /** Each replaces what an earlier one said of the same thing. */
 export type ChatUpdate =
   | { readonly type: 'controls'; readonly controls: ChatControls }
   | { readonly type: 'session'; readonly session: SessionView }
   | { readonly type: 'turn'; readonly turn: TurnView }
-  | { readonly type: 'step'; readonly turn: number; readonly step: TurnStep }
-  | {
-      readonly type: 'part';
-      readonly turn: number;
-      readonly index: number;
-      readonly part: ChatPart;
-    }
-  | { readonly type: 'draft'; readonly session: string; readonly draft: StepDraft | null }
+  | PartUpdate
   | { readonly type: 'completions'; readonly completions: readonly Completion[] }
   /** What the user sent and the model never got, to go back into the box. */
   | { readonly type: 'returned'; readonly prompt: ChatPrompt }

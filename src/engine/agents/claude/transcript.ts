@@ -1,7 +1,8 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { ifExists } from '../../system/errors';
-import { type TranscriptEntry, textOf, type TranscriptReader } from '../terminal/transcript';
+import type { ChatPart } from '../chat/chat-view';
+import { textOf, toolPart, type TranscriptReader } from '../terminal/transcript';
 
 interface Part {
   readonly type?: string;
@@ -45,43 +46,28 @@ export const claudeTranscript: TranscriptReader<ClaudeRow> = {
   replyOf({ message: { id, model, usage } = {}, timestamp = '' }) {
     const { cache_read_input_tokens: cacheRead = 0, cache_creation_input_tokens: cacheWrite = 0 } =
       usage ?? {};
-    const [input, output] = [
-      (usage?.input_tokens ?? 0) + cacheRead + cacheWrite,
-      usage?.output_tokens ?? 0,
-    ];
+    const input = (usage?.input_tokens ?? 0) + cacheRead + cacheWrite;
+    const output = usage?.output_tokens ?? 0;
     if (!id || !model || input + output === 0) return null;
     const cacheWriteHour = usage?.cache_creation?.ephemeral_1h_input_tokens;
-    return {
-      id,
-      model,
-      at: Date.parse(timestamp),
-      input,
-      output,
-      cacheRead,
-      cacheWrite,
-      cacheWriteHour,
-    };
+    const at = Date.parse(timestamp);
+    return { id, model, at, input, output, cacheRead, cacheWrite, cacheWriteHour };
   },
 
-  entriesOf({ type, message, attachment, isMeta }) {
+  partsOf({ type, message, attachment, isMeta }) {
     if (attachment?.type === 'hook_additional_context' && attachment.hookEvent !== 'SessionStart') {
-      return [{ by: 'user', text: textOf(attachment.content) }];
+      return [{ is: 'user', text: textOf(attachment.content) }];
     }
     // Other rows hold whole requests, with all that Claude Code tells its model.
     if (!message?.content || isMeta || (type !== 'user' && type !== 'assistant')) return [];
-    const by = type === 'assistant' ? 'agent' : 'user';
-    if (typeof message.content === 'string') return [{ by, text: message.content }];
-    return message.content.map((part): TranscriptEntry => {
-      if (part.type === 'tool_result') return { by: 'result', text: textOf(part.content) };
-      if (part.type !== 'tool_use') return { by, text: textOf(part) };
+    const is = type === 'assistant' ? 'text' : 'user';
+    if (typeof message.content === 'string') return [{ is, text: message.content }];
+    return message.content.map((part): ChatPart => {
+      if (part.type === 'tool_result') return toolPart('output', textOf(part.content));
+      if (part.type !== 'tool_use') return { is, text: textOf(part) };
       const { command } = part.input ?? {};
-      return {
-        by: 'call',
-        text:
-          typeof command === 'string'
-            ? command
-            : `${part.name} ${JSON.stringify(part.input, null, 2)}`,
-      };
+      if (typeof command === 'string') return toolPart('title', command);
+      return toolPart('title', `${part.name} ${JSON.stringify(part.input, null, 2)}`);
     });
   },
 };

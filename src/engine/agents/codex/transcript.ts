@@ -1,8 +1,7 @@
-import { readdirSync, statSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { ifExists } from '../../system/errors';
-import { readFrom } from '../../system/files';
-import { textOf, type TranscriptReader } from '../terminal/transcript';
+import { pathsIn, readFrom } from '../../system/files';
+import { textOf, toolPart, type TranscriptReader } from '../terminal/transcript';
 
 /** A transcript's first row names its parent within this much, before its instructions. */
 const HEAD_BYTES = 4096;
@@ -31,20 +30,13 @@ export const codexTranscript: TranscriptReader<CodexRow> = {
   subagents(transcript, since) {
     const sessions = dirname(dirname(dirname(dirname(transcript))));
     const parents = new Map<string, string | undefined>();
-    for (
-      let day = Math.max(since, Date.now() - 30 * DAY_MS);
-      day < Date.now() + DAY_MS;
-      day += DAY_MS
-    ) {
+    const firstDay = Math.max(since, Date.now() - 30 * DAY_MS);
+    for (let day = firstDay; day < Date.now() + DAY_MS; day += DAY_MS) {
       const folder = join(sessions, ...new Date(day).toLocaleDateString('sv').split('-'));
-      for (const path of (ifExists(() => readdirSync(folder)) ?? []).map((name) =>
-        join(folder, name),
-      )) {
+      for (const path of pathsIn(folder)) {
         if ((statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0) < since) continue;
-        parents.set(
-          path,
-          /"parent_thread_id":"([\w-]+)"/.exec(readFrom(path, 0, HEAD_BYTES).toString())?.[1],
-        );
+        const head = readFrom(path, 0, HEAD_BYTES).toString();
+        parents.set(path, /"parent_thread_id":"([\w-]+)"/.exec(head)?.[1]);
       }
     }
     const family = new Set([transcript]);
@@ -63,16 +55,15 @@ export const codexTranscript: TranscriptReader<CodexRow> = {
     return { id, model, at: Date.parse(timestamp), input, output, cacheRead, cacheWrite };
   },
 
-  entriesOf({ type, payload }) {
+  partsOf({ type, payload }) {
     if (type !== 'response_item' || !payload?.type) return [];
-    if (payload.type.endsWith('_call_output'))
-      return [{ by: 'result', text: textOf(payload.output) }];
+    if (payload.type.endsWith('_call_output')) return [toolPart('output', textOf(payload.output))];
     if (payload.type.endsWith('_call'))
-      return [{ by: 'call', text: payload.input ?? `${payload.name} ${payload.arguments}` }];
+      return [toolPart('title', payload.input ?? `${payload.name} ${payload.arguments}`)];
     const text = textOf(payload.content);
-    if (payload.role === 'assistant') return [{ by: 'agent', text }];
+    if (payload.role === 'assistant') return [{ is: 'text', text }];
     // The rest is what Codex tells its model of the machine and of itself.
     const said = payload.role === 'user' ? !text.startsWith('<') : text.startsWith('From Vis');
-    return said ? [{ by: 'user', text }] : [];
+    return said ? [{ is: 'user', text }] : [];
   },
 };

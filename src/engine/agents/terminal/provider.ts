@@ -2,6 +2,7 @@ import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { whyNoSandbox } from '../../sandbox/availability';
 import { sandboxPolicy } from '../../sandbox/policy';
+import type { PriceOverrides } from '../../spending/prices';
 import { Refusal } from '../../system/errors';
 import type { Installation } from '../../system/installation';
 import type { AgentProvider, SeatLaunch } from '../agent';
@@ -13,7 +14,6 @@ import { vendorOf } from '../registry';
 import { ignorePlaceholders } from './placeholders';
 import { SupervisorClient } from './supervisor/client';
 import { TerminalAgent } from './terminal-agent';
-import type { PriceOverrides } from './transcript';
 import type { SeatSandbox } from './vendor';
 
 /** `kind` is a vendor of the registry, and `home` is `~/.vis`. */

@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import type { SupervisorClient } from './supervisor/client';
+import type { PriceOverrides } from '../../spending/prices';
 import { steadyNow } from '../../system/clock';
 import { unless } from '../../system/errors';
 import { fileStamp } from '../../system/files';
@@ -7,15 +7,15 @@ import { FolderWatcher } from '../../system/folder-watcher';
 import { Signal } from '../../system/signal';
 import { oneLine } from '../../system/text';
 import type { Agent, AgentStatus, SeatState, WakeResult } from '../agent';
+import { reportsAfter } from '../hook/reports';
+import { type AgentEvent, type HookReport, seatFolder } from '../hook/seat-folder';
 import { SeatHook } from '../hook/seat-hook';
 import { Permissions } from '../permissions/permissions';
-import { reportsAfter } from '../hook/reports';
-import { seatFolder, type AgentEvent, type HookReport } from '../hook/seat-folder';
 import { limitEndOf } from './limit-end';
-import { TranscriptUsageCounter } from './usage-counter';
 import { IN_TURN } from './screen-reader';
-import type { PriceOverrides } from './transcript';
-import { turnAfter, type ReportedTurn } from './turn';
+import type { SupervisorClient } from './supervisor/client';
+import { type ReportedTurn, turnAfter } from './turn';
+import { TranscriptUsageCounter } from './usage-counter';
 import { failureOf, type Vendor } from './vendor';
 
 /** The screen lags the hooks. A turn that it has not shown for this long was ended by a key… */

@@ -1,24 +1,15 @@
-import type { ModelUsage } from '../../spending/ledger';
+import type { BilledTokens } from '../../spending/prices';
+import { parseJsonLines, readFrom } from '../../system/files';
+import { clipBytes, printable } from '../../system/text';
+import type { ChatPart, ToolPart } from '../chat/chat-view';
+import { partsMarkdown } from '../chat/markdown';
 
 /** One reply of a model. `input` includes what was read from and written to the cache. */
-export interface TranscriptReply extends Omit<ModelUsage, 'requests' | 'cost'> {
+export interface TranscriptReply extends BilledTokens {
   /** The same for each row that tells of it, in whichever file. */
   readonly id: string;
   readonly at: number;
   readonly model: string;
-  /** The part of `cacheWrite` that is kept for an hour, which costs more. */
-  readonly cacheWriteHour?: number;
-}
-
-/** US dollars for a million tokens, by model. */
-export type PriceOverrides = Readonly<
-  Record<string, { input: number; output: number; cache_read?: number; cache_write?: number }>
->;
-
-/** One thing that was said or done in a conversation. */
-export interface TranscriptEntry {
-  readonly by: 'user' | 'agent' | 'call' | 'result';
-  readonly text: string;
 }
 
 /** What the rows of one vendor's transcripts mean. */
@@ -26,7 +17,7 @@ export interface TranscriptReader<Row extends object = object> {
   /** The transcripts of the subagents that a conversation has started since `since`. */
   subagents(transcript: string, since: number): string[];
   replyOf(row: Row): TranscriptReply | null;
-  entriesOf(row: Row): TranscriptEntry[];
+  partsOf(row: Row): ChatPart[];
 }
 
 /** The text in a vendor's content, which is a string or a list of parts. */
@@ -35,4 +26,21 @@ export function textOf(content: unknown): string {
   if (typeof content === 'string') return content;
   const { text } = (content ?? {}) as { text?: unknown };
   return typeof text === 'string' ? text : '';
+}
+
+/** Only the end of a longer transcript is read, and only the start of a longer call or result is shown. */
+const MAX_BYTES = 64 * 1024 * 1024;
+const TOOL_TEXT_BYTES = 4000;
+
+export function vendorMarkdown(reader: TranscriptReader, path: string): string {
+  const rows = parseJsonLines(readFrom(path, -MAX_BYTES).toString());
+  return partsMarkdown(rows.flatMap((row) => reader.partsOf(row)));
+}
+
+/** Vendors write a call (`title`) and its result (`output`) as separate rows. */
+export function toolPart(field: 'title' | 'output', text: string): ToolPart {
+  const start = clipBytes(text, TOOL_TEXT_BYTES);
+  const empty = { title: '', input: '', output: '', diffs: [] };
+  const shown = printable(start === text ? text : `${start}\n…`);
+  return { is: 'tool', status: 'completed', ...empty, [field]: shown };
 }

@@ -1,8 +1,8 @@
-import type { ModelUsage } from '../../spending/ledger';
+import { costAt, listedCost, priceOf, type PriceOverrides } from '../../spending/prices';
+import { type ModelUsage, sumBy, sumUsage } from '../../spending/usage';
 import { parseJsonLines, readFrom } from '../../system/files';
 import type { SeatUsage } from '../agent';
-import { costOf } from '../../spending/prices';
-import type { PriceOverrides, TranscriptReply, TranscriptReader } from './transcript';
+import type { TranscriptReader, TranscriptReply } from './transcript';
 
 /** As much as is read of one file at a time, so that a long conversation never holds the thread. */
 const STEP_BYTES = 8 * 1024 * 1024;
@@ -12,7 +12,7 @@ export class TranscriptUsageCounter {
   usage: SeatUsage | null = null;
   /** By file: how far it has been read. */
   private readonly offsets = new Map<string, number>();
-  private readonly replies = new Map<string, TranscriptReply & { cost: number | null }>();
+  private readonly replies = new Map<string, TranscriptReply & ModelUsage>();
 
   constructor(
     private readonly reader: TranscriptReader,
@@ -27,7 +27,7 @@ export class TranscriptUsageCounter {
       .flatMap((row) => this.reader.replyOf(row) ?? []);
     for (const reply of fresh) {
       if (!(reply.at < since))
-        this.replies.set(reply.id, { ...reply, cost: costOf(reply, this.prices()) });
+        this.replies.set(reply.id, { ...reply, requests: 1, cost: this.costOf(reply) });
     }
     if (fresh.length > 0 && this.replies.size > 0) this.usage = this.sum();
   }
@@ -41,35 +41,24 @@ export class TranscriptUsageCounter {
     return parseJsonLines(bytes.toString('utf8', 0, end));
   }
 
+  private costOf(reply: TranscriptReply): number | null {
+    const prices = this.prices();
+    const own = Object.hasOwn(prices, reply.model) && prices[reply.model];
+    return (own ? costAt(priceOf(own), reply) : listedCost(reply.model, reply))?.total ?? null;
+  }
+
   private sum(): SeatUsage {
-    const models: Record<string, ModelUsage> = {};
-    let [tokens, at] = [0, 0];
-    const plus = (a: number | null, b: number | null): number | null =>
-      a === null || b === null ? null : a + b;
-    for (const reply of this.replies.values()) {
-      const sum = models[reply.model] ?? {
-        requests: 0,
-        input: 0,
-        output: 0,
-        cacheRead: 0,
-        cacheWrite: 0,
-        cost: 0,
-      };
-      models[reply.model] = {
-        requests: sum.requests + 1,
-        input: sum.input + reply.input,
-        output: sum.output + reply.output,
-        cacheRead: sum.cacheRead + reply.cacheRead,
-        cacheWrite: sum.cacheWrite + reply.cacheWrite,
-        cost: plus(sum.cost, reply.cost),
-      };
-      [tokens, at] = [tokens + reply.input + reply.output, Math.max(at, reply.at || 0)];
-    }
+    const replies = [...this.replies.values()];
+    const models = sumBy(replies, ({ model }) => ({ model })).map(
+      ({ model, unpriced, ...usage }) =>
+        [model, { ...usage, cost: unpriced ? null : usage.cost }] as const,
+    );
+    const { input, output, cost, unpriced } = sumUsage(replies);
     return {
-      tokens,
-      cost: Object.values(models).reduce((all: number | null, { cost }) => plus(all, cost), 0),
-      models,
-      at,
+      tokens: input + output,
+      cost: unpriced ? null : cost,
+      models: Object.fromEntries(models),
+      at: replies.reduce((latest, { at }) => Math.max(latest, at || 0), 0),
     };
   }
 }

@@ -1,10 +1,11 @@
 import type { SandboxPolicy } from '../../sandbox/policy';
+import type { PriceOverrides } from '../../spending/prices';
 import type { Variables } from '../../system/programs';
 import type { AgentStatus, SeatLaunch } from '../agent';
 import type { HookReader } from '../hook/payload';
 import type { HookReport } from '../hook/seat-folder';
 import type { ScreenReader, TerminalStatus } from './screen-reader';
-import type { PriceOverrides, TranscriptReader } from './transcript';
+import type { TranscriptReader } from './transcript';
 
 /** How long a hook may wait for the user's answer to a permission request: a week. */
 export const PERMISSION_TIMEOUT_S = 604_800;

@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
-import { memoryText, spent, tokenCount } from '../wording';
+import type { Spending } from '../../spending/usage';
 import { counted } from '../../system/text';
 import type { Metrics, ProcessMetrics } from '../metrics';
-import type { Spending } from '../sessions/usage';
+import { memoryText, spent, tokenCount } from '../wording';
 import { type BuiltInCommandContext, table } from './context';
 import { positiveInteger } from './options';
 

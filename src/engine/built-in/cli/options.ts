@@ -1,8 +1,8 @@
 import { readFileSync, realpathSync, statSync } from 'node:fs';
 import { extname } from 'node:path';
 import { InvalidArgumentError } from 'commander';
-import type { PromptImage } from '../router/messages';
-import { IMAGE_TYPES, MAX_IMAGE_BYTES } from '../turn/check-request';
+import type { PromptImage } from '../../agents/chat/chat-view';
+import { IMAGE_TYPES, MAX_IMAGE_BYTES } from '../../agents/chat/check-prompt';
 import { ifExists, messageOf } from '../../system/errors';
 
 export function positiveInteger(text: string): number {

@@ -1,18 +1,18 @@
 import { realpathSync } from 'node:fs';
 import { type Command, Option } from 'commander';
-import { modelNamed } from '../commands/model';
+import type { PromptImage } from '../../agents/chat/chat-view';
+import { checkPrompt, MAX_CHARACTERS } from '../../agents/chat/check-prompt';
+import { invocationIn, warn } from '../../cli/invocation';
 import type { ReasoningLevel } from '../../config/config';
 import { REASONING_LEVELS } from '../../config/schema';
-import { tokenCount } from '../wording';
-import { counted, dollars } from '../../system/text';
-import type { PromptImage } from '../router/messages';
-import { AnswerSchema } from '../turn/answer-schema';
-import { checkRequest, MAX_CHARACTERS } from '../turn/check-request';
-import type { TurnRequest, TurnResult } from '../turn/request';
 import { ifExists, Refusal } from '../../system/errors';
-import { invocationIn, warn } from '../../cli/invocation';
-import { printToStderr, type BuiltInCommandContext } from './context';
-import { type GivenMessages, conversation } from './messages';
+import { counted, dollars } from '../../system/text';
+import { modelNamed } from '../commands/model';
+import { AnswerSchema } from '../turn/answer-schema';
+import type { TurnRequest, TurnResult } from '../turn/request';
+import { tokenCount } from '../wording';
+import { type BuiltInCommandContext, printToStderr } from './context';
+import { conversation, type GivenMessages } from './messages';
 import { folder, header, image, jsonObject, nonEmpty, positiveInteger, repeated } from './options';
 import { terminalHost } from './terminal-host';
 
@@ -99,7 +99,7 @@ async function run(
   const debug = options.debug ? printToStderr : undefined;
   const request = { ...requestOf(text, options), models, debug, signal: stopper.signal };
   // Before a session is made, which a refused request would leave empty.
-  for (const prompt of [request, ...(messages?.earlier ?? [])]) checkRequest(prompt);
+  for (const prompt of [request, ...(messages?.earlier ?? [])]) checkPrompt(prompt);
   if (request.schema) new AnswerSchema(request.schema);
   const runtime = context.runtime();
   const { router } = runtime.settings(root);

@@ -1,15 +1,15 @@
 import { createInterface } from 'node:readline/promises';
 import pLimit from 'p-limit';
-import { askInRecord, closeAnswered } from '../seat/question';
-import { rulesAndPins } from '../../workflow/rules-and-pins';
-import type { Turns } from '../sessions/turns';
-import { APPROVAL_QUESTIONS } from '../wording';
-import type { ApprovalRequest, ApprovalVerdict } from '../toolbox';
-import type { TurnEvent, TurnHost } from '../turn/request';
+import type { ApprovalRequest, ApprovalVerdict } from '../../agents/chat/chat-view';
+import { warn } from '../../cli/invocation';
 import type { Controller } from '../../resources/controller';
 import { messageOf, Refusal } from '../../system/errors';
-import { visible, oneLine } from '../../system/text';
-import { warn } from '../../cli/invocation';
+import { oneLine, visible } from '../../system/text';
+import { rulesAndPins } from '../../workflow/rules-and-pins';
+import { askInRecord, closeAnswered } from '../seat/question';
+import type { Turns } from '../sessions/turns';
+import type { TurnEvent, TurnHost } from '../turn/request';
+import { APPROVAL_QUESTIONS } from '../wording';
 import { printToStderr } from './context';
 
 export interface TerminalOptions {

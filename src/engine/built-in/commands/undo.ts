@@ -1,7 +1,7 @@
+import type { StoredTurn } from '../../agents/chat/chat-view';
 import { Refusal } from '../../system/errors';
 import type { LiveSession } from '../live-session';
 import { SEAL } from '../router/keys/redactor';
-import type { StoredTurn } from '../sessions/turns';
 import type { FileEdit } from '../toolbox';
 import { diffOf, withText } from '../tools/edits/edits';
 import { undoEdits } from '../tools/edits/undo-edits';

@@ -1,10 +1,11 @@
 import { join } from 'node:path';
 import pLimit from 'p-limit';
+import type { ApprovalRequest } from '../../agents/chat/chat-view';
 import { untilAborted } from '../../system/abort';
 import { Refusal } from '../../system/errors';
 import { readJsonOrSkip, writeJson } from '../../system/files';
-import type { ApprovalRequest, ToolboxHost } from '../toolbox';
 import type { CallScope } from '../python/block-run';
+import type { ToolboxHost } from '../toolbox';
 
 /** Asks the user one thing at a time, and remembers the commands that they allow for good. */
 export class ToolApprovals {

@@ -1,7 +1,9 @@
 import { calcPrice, type PriceCalculation, type PriceOptions } from '@pydantic/genai-prices';
 import type { ModelConfig, ProviderConfig } from '../../config/config';
+import { type Cost, costAt, listedCost, type Price, priceOf } from '../../spending/prices';
+import type { Tokens } from '../../spending/usage';
 import { isOllama, OLLAMA_WINDOW } from './api/ollama';
-import type { Cost, ModelInfo, Price, Tokens } from './router';
+import type { ModelInfo } from './router';
 
 /** A configured model, with what is known of it. */
 export interface ConfiguredModel {
@@ -18,7 +20,7 @@ const CLAUDE_WINDOW = 200_000;
 const GEMINI_WINDOW = 1_048_576;
 
 /** What a model with no known price counts as toward a limit: about as much as a large one costs. */
-const ASSUMED_PRICE = priceOf(5, 25, 0.5, 6.25);
+const ASSUMED_PRICE = { input: 5, output: 25, cacheRead: 0.5, cacheWrite: 6.25 };
 
 /** Models that only their vendor serves, so that its price holds behind a gateway too. */
 const CLOSED_MODEL = /^(claude-|gemini-|gpt-\d|o\d)/;
@@ -29,7 +31,7 @@ export function configuredModel(provider: ProviderConfig, model: ModelConfig): C
   const listed = found ? listedPrice(found.entry) : null;
   const id = `${provider.id}/${model.name}`;
   const contextWindow = model.context_window ?? windowOf(provider, model.name);
-  const price = own ? priceOf(own.input, own.output, own.cache_read, own.cache_write) : listed;
+  const price = own ? priceOf(own) : listed;
   const window = model.context_window
     ? ''
     : `, and its context is taken as ${contextWindow} tokens`;
@@ -49,26 +51,7 @@ export function budgetCostOf(candidate: ConfiguredModel, tokens: Tokens): number
 
 export function costOf({ model, info, listing }: ConfiguredModel, tokens: Tokens): Cost | null {
   if (!info.price) return null;
-  // The table knows tiers, such as the higher rate of a very long prompt.
-  const usage = {
-    input_tokens: tokens.input,
-    output_tokens: tokens.output,
-    cache_read_tokens: tokens.cacheRead,
-    cache_write_tokens: tokens.cacheWrite,
-  };
-  const listed = listing && calcPrice(usage, model.name, listing);
-  if (listed) {
-    return { input: listed.input_price, output: listed.output_price, total: listed.total_price };
-  }
-  return costAt(info.price, tokens);
-}
-
-function costAt(price: Price, tokens: Tokens): Cost {
-  const fresh = tokens.input - tokens.cacheRead - tokens.cacheWrite;
-  const cached = tokens.cacheRead * price.cacheRead + tokens.cacheWrite * price.cacheWrite;
-  const input = (fresh * price.input + cached) / 1e6;
-  const output = (tokens.output * price.output) / 1e6;
-  return { input, output, total: input + output };
+  return (listing && listedCost(model.name, tokens, listing)) ?? costAt(info.price, tokens);
 }
 
 function isMetered(provider: ProviderConfig): boolean {
@@ -103,15 +86,16 @@ function listings({ api, base_url }: ProviderConfig, name: string): PriceOptions
 }
 
 function listedPrice({ model_price }: PriceCalculation): Price | null {
-  const [input, output, read, write] = ['input', 'output', 'cache_read', 'cache_write'].map(
-    (key) => {
-      const rate = model_price[`${key}_mtok`];
-      return typeof rate === 'object' ? rate.base : rate;
-    },
-  );
-  return input === undefined ? null : priceOf(input, output ?? 0, read, write);
-}
-
-function priceOf(input: number, output: number, cacheRead = input, cacheWrite = input): Price {
-  return { input, output, cacheRead, cacheWrite };
+  const rate = (key: string): number | undefined => {
+    const listed = model_price[`${key}_mtok`];
+    return typeof listed === 'object' ? listed.base : listed;
+  };
+  const [input, output = 0] = [rate('input'), rate('output')];
+  if (input === undefined) return null;
+  return priceOf({
+    input,
+    output,
+    cache_read: rate('cache_read'),
+    cache_write: rate('cache_write'),
+  });
 }

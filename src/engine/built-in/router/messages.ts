@@ -1,10 +1,5 @@
 import type { SharedV3ProviderMetadata } from '@ai-sdk/provider';
-
-export interface PromptImage {
-  readonly mediaType: string;
-  /** Base64. */
-  readonly data: string;
-}
+import type { PromptImage } from '../../agents/chat/chat-view';
 
 export interface ToolCall {
   readonly id: string;

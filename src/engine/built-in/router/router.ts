@@ -1,4 +1,6 @@
 import type { ReasoningLevel } from '../../config/config';
+import type { Cost, Price } from '../../spending/prices';
+import type { Tokens } from '../../spending/usage';
 import type { AssistantMessage, ModelMessage, ToolDefinition } from './messages';
 
 /** Asks the configured models, in order, until one answers. */
@@ -44,21 +46,6 @@ export type RouterEvent =
   /** A retry or a fallback, in words for the user. All deltas so far are void. */
   | { readonly type: 'notice'; readonly text: string };
 
-export interface Tokens {
-  /** All of the prompt, cached or not, and so the size of the context. */
-  readonly input: number;
-  readonly output: number;
-  readonly cacheRead: number;
-  readonly cacheWrite: number;
-}
-
-/** US dollars. */
-export interface Cost {
-  readonly input: number;
-  readonly output: number;
-  readonly total: number;
-}
-
 export interface ModelReply {
   /** To be appended to the history as it is. With no text and no calls, the reply was empty. */
   readonly message: AssistantMessage;
@@ -70,14 +57,6 @@ export interface ModelReply {
   /** What it counts toward a limit in US dollars: its cost, or a stand-in where that is unknown. */
   readonly budgetCost: number;
   readonly durationMs: number;
-}
-
-/** US dollars per million tokens. */
-export interface Price {
-  readonly input: number;
-  readonly output: number;
-  readonly cacheRead: number;
-  readonly cacheWrite: number;
 }
 
 export interface ModelInfo {

@@ -10,22 +10,16 @@ export async function handleChatAction(
   const { runtime, session } = agent;
   const place = workplaceOf(agent.launch);
   switch (action.do) {
-    case 'interrupt':
-      return agent.interrupt().map((prompt) => ({ type: 'returned', prompt }));
     case 'complete':
       return [{ type: 'completions', completions: await runtime.completions(session, place) }];
     case 'typing':
       runtime.prewarm(session, place);
       break;
-    case 'send':
-      agent.send({ text: action.text, images: action.images });
-      break;
+
     case 'send-now':
       if (agent.queued.length > 0) for (const prompt of agent.interrupt()) agent.send(prompt);
       break;
-    case 'approve':
-      agent.approvals.take(action);
-      break;
+
     case 'answer':
       requireIdle(agent);
       if (runtime.store.turns.openQuestion(session)?.turn !== action.turn)
@@ -38,7 +32,7 @@ export async function handleChatAction(
       break;
     default:
   }
-  return [];
+  return agent.act(action);
 }
 
 /** For a click that must not wait in the queue, to land on what the user has not seen. */

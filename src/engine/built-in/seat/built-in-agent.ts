@@ -1,45 +1,36 @@
+import type { Agent, SeatLaunch, WakeResult } from '../../agents/agent';
+import {
+  type AgentState,
+  ChatAgent,
+  type ConversationStatus,
+  IDLE,
+} from '../../agents/chat/chat-agent';
+import type { ChatPrompt } from '../../agents/chat/chat-view';
+import type { Controller } from '../../resources/controller';
+import { messageOf } from '../../system/errors';
+import { Signal, type Subscription } from '../../system/signal';
 import type { SessionLocation } from '../live-session';
 import type { Runtime } from '../runtime';
-import { checkRequest } from '../turn/check-request';
-import { TurnInterrupted, type TurnEvent, type TurnHost } from '../turn/request';
-import type { Controller } from '../../resources/controller';
-import { messageOf, Refusal } from '../../system/errors';
-import { Signal, type Subscription } from '../../system/signal';
-import { oneLine } from '../../system/text';
-import type { Agent, AgentStatus, SeatLaunch, WakeResult } from '../../agents/agent';
-import { ChatApprovals } from '../../agents/chat/approvals';
-import type { ChatPrompt } from '../../agents/chat/chat-view';
-import { SeatHook } from '../../agents/hook/seat-hook';
-import { Permissions } from '../../agents/permissions/permissions';
-import { SeatRecorder } from './recorder';
+import { type TurnEvent, type TurnHost, TurnInterrupted } from '../turn/request';
 import { askInRecord, closeAnswered } from './question';
-import { CONTINUE_PROMPT, awaitHandover } from './resume';
-import { type TurnEnd, IDLE, type OpenTurn, type IdleStatus } from './saved-seat';
-import { statusAfter, type SavedSeat, saveSeat } from './saved-seat';
+import { SeatRecorder } from './recorder';
+import { awaitHandover, CONTINUE_PROMPT } from './resume';
+import { type OpenTurn, type SavedSeat, saveSeat, statusAfter, type TurnEnd } from './saved-seat';
 
-const NO_EDITOR: IdleStatus = {
+const NO_EDITOR: AgentState = {
   state: 'failed',
   why: "Its only models are VS Code's own, which answer only while a window is open. Open this folder in VS Code, and it goes on.",
   failure: 'lasting',
 };
 const COMMAND = /^\s*\//;
-const PRINTED_KEPT = 2000;
-const MAX_QUEUED = 20;
 
-export function workplaceOf({
-  root,
-  cwd,
-  env,
-  seat,
-  sandboxed,
-  forkVariables,
-}: SeatLaunch): SessionLocation {
+export function workplaceOf(launch: SeatLaunch): SessionLocation {
+  const { root, cwd, env, seat, sandboxed, forkVariables } = launch;
   return { root, cwd, sandboxed, forkVariables, record: { root, env, seat } };
 }
 
 /** A session of the built-in agent in a seat. It does in this process what a vendor's hook does. */
-export class BuiltInAgent implements Agent {
-  private readonly changes = new Signal();
+export class BuiltInAgent extends ChatAgent implements Agent {
   readonly onChange = this.changes.on;
   /** Those of its sub-loops too. */
   readonly events = new Signal<{ event: TurnEvent; session: string }>();
@@ -47,16 +38,16 @@ export class BuiltInAgent implements Agent {
   readonly returned = new Signal<ChatPrompt>();
   /** Fires once it has stopped, or been let go of. */
   readonly left = new Signal();
-  readonly approvals: ChatApprovals;
+
   readonly session: string;
   private readonly recorder: SeatRecorder;
-  private readonly hook: SeatHook;
+
   private readonly settings: Subscription;
   private running?: { readonly stop: AbortController; readonly ended: Promise<void> };
   private isDetached = false;
   private lacksEditor: boolean;
   private hasStarted: boolean;
-  private printed = '';
+
   private contextPercent: number | null = null;
 
   /** `controller` acts as this seat's agent. */
@@ -66,10 +57,10 @@ export class BuiltInAgent implements Agent {
     private readonly saved: SavedSeat,
     private readonly controller: Controller,
   ) {
+    super(launch.folder, { conversation: saved.session });
     this.session = saved.session;
-    this.approvals = new ChatApprovals(new Permissions(launch.folder), () => this.changes.emit());
     this.recorder = new SeatRecorder(runtime, saved);
-    this.hook = new SeatHook(launch.folder, { conversation: saved.session });
+
     this.hasStarted = saved.turn !== undefined && !saved.turn.request;
     this.lacksEditor = runtime.lacksEditor(launch.root);
     this.settings = runtime.changes.on(() => {
@@ -84,50 +75,10 @@ export class BuiltInAgent implements Agent {
     return this.saved.queued;
   }
 
-  /** It has stopped, or is another process's now. */
   get isGone(): boolean {
     return this.isDetached || this.isStopped;
   }
 
-  status(): AgentStatus {
-    const [approval] = this.approvals.pending;
-    const busy: IdleStatus = approval
-      ? {
-          ...IDLE,
-          state: 'waiting',
-          why: `approval of ${approval.kind === 'undo' ? 'undoing ' : ''}${oneLine(approval.subject, 80)}`,
-        }
-      : { ...IDLE, state: 'working' };
-    return {
-      ...(this.running || (this.isDetached && this.saved.turn) ? busy : this.rest),
-      warning: null,
-      pid: process.pid,
-      lastPrinted: this.printed,
-      contextPercent: this.contextPercent,
-      conversation: this.session,
-      transcript: this.recorder.transcript,
-      usage: this.recorder.usage,
-    };
-  }
-
-  wake(line: string): Promise<WakeResult> {
-    if (this.running) return Promise.resolve({ woken: false, why: 'a turn is under way' });
-    if (this.isGone) return Promise.resolve({ woken: false, why: 'the agent has stopped' });
-    if (this.lacksEditor) return Promise.resolve({ woken: false, why: 'no window is open' });
-    this.begin({ request: { text: line, literal: true }, resumes: 0 });
-    return Promise.resolve({ woken: true });
-  }
-
-  /** During a turn, plain text reaches the model between iterations, and the rest waits for the end. */
-  send(prompt: ChatPrompt): void {
-    checkRequest(prompt);
-    if (this.isGone) throw new Refusal('This agent has stopped. Start it again.');
-    if (this.queued.length >= MAX_QUEUED) throw new Refusal(`${MAX_QUEUED} messages already wait.`);
-    this.saved.queued.push(prompt);
-    this.advance();
-  }
-
-  /** Ends the turn and its sub-loops. Returns the messages that the model never heard. */
   interrupt(): ChatPrompt[] {
     this.running?.stop.abort();
     // Saved at once, or a crash before the turn has wound down would take it up again.
@@ -135,9 +86,9 @@ export class BuiltInAgent implements Agent {
     if (turn && !this.isStopped && !COMMAND.test(turn.request?.text ?? ''))
       this.saved.rest = { ...IDLE, state: 'interrupted' };
     this.saved.turn = undefined;
-    const unheard = this.saved.queued.splice(0);
+    const unsent = this.saved.queued.splice(0);
     this.save();
-    return unheard;
+    return unsent;
   }
 
   async stop(): Promise<void> {
@@ -164,11 +115,32 @@ export class BuiltInAgent implements Agent {
     this.left.emit();
   }
 
+  protected get isInTurn(): boolean {
+    return this.running !== undefined || (this.isDetached && this.saved.turn !== undefined);
+  }
+
+  protected conversationStatus(): ConversationStatus {
+    const { transcript, usage } = this.recorder;
+    return { conversation: this.session, contextPercent: this.contextPercent, transcript, usage };
+  }
+
+  protected startWakeTurn(text: string): WakeResult {
+    if (this.lacksEditor) return { woken: false, why: 'no window is open' };
+    this.begin({ request: { text, literal: true }, resumes: 0 });
+    return { woken: true };
+  }
+
+  /** During a turn, plain text reaches the model between iterations. Anything else waits for the end. */
+  protected enqueue(prompt: ChatPrompt): void {
+    this.saved.queued.push(prompt);
+    this.advance();
+  }
+
   private get isStopped(): boolean {
     return this.saved.rest.state === 'stopped';
   }
 
-  private get rest(): IdleStatus {
+  protected get rest(): AgentState {
     const { rest, turn, queued } = this.saved;
     const isHalted = this.isStopped || (rest.state === 'interrupted' && !turn && !queued[0]);
     return this.lacksEditor && !isHalted ? NO_EDITOR : rest;
@@ -218,14 +190,10 @@ export class BuiltInAgent implements Agent {
     let ended: TurnEnd;
     try {
       const host = { ...this.host(), prompted };
+      const prompt = { ...(request ?? CONTINUE_PROMPT), signal };
       ended =
         (await awaitHandover(runtime.store.turns, turn, signal)) ??
-        (await runtime.send(
-          session,
-          workplaceOf(launch),
-          { ...(request ?? CONTINUE_PROMPT), signal },
-          host,
-        ));
+        (await runtime.send(session, workplaceOf(launch), prompt, host));
     } catch (error) {
       counts = true;
       this.warn(messageOf(error));
@@ -246,13 +214,10 @@ export class BuiltInAgent implements Agent {
   private settle(ended: TurnEnd): void {
     const { status, error } = ended;
     if (!this.isStopped) this.saved.rest = statusAfter(ended);
+    const words = status === 'complete' ? ended.answer : undefined;
     if (status === 'error') this.hook.handle({ what: 'turn-failed', error: error ?? '' });
     else if (status === 'cancelled') this.hook.handle({ what: 'turn-interrupted' });
-    else
-      this.hook.handle({
-        what: 'turn-ended',
-        words: status === 'complete' ? ended.answer : undefined,
-      });
+    else this.hook.handle({ what: 'turn-ended', words });
   }
 
   private host(): TurnHost {
@@ -293,8 +258,7 @@ export class BuiltInAgent implements Agent {
       this.changes.emit();
     } else if (event.type === 'step') {
       const { response, blocks } = event.step;
-      const printed = [this.printed, response, ...blocks.map(({ result }) => result)];
-      this.printed = printed.filter(Boolean).join('\n').slice(-PRINTED_KEPT);
+      this.addPrinted(response, ...blocks.map(({ result }) => result));
     }
     // Words leave the seat's folder only once the store has them.
     if (['turn-started', 'prompted', 'step'].includes(event.type)) this.save();

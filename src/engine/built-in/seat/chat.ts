@@ -1,19 +1,16 @@
+import { basicControls } from '../../agents/chat/chat-agent';
+import type { ChatAction, ChatControls, ChatSource, ChatUpdate } from '../../agents/chat/chat-view';
+import { replyWithoutAgent } from '../../agents/chat/server';
+import { stepUpdates } from '../../agents/chat/steps';
+import { UpdateBatcher } from '../../agents/chat/update-batcher';
+import { Signal, type Subscription } from '../../system/signal';
 import type { ModelInfo, Router } from '../router/router';
 import type { Runtime } from '../runtime';
 import type { SessionStore } from '../sessions/store';
 import type { TurnEvent } from '../turn/request';
-import { Signal, type Subscription } from '../../system/signal';
-import type { BuiltInAgent } from './built-in-agent';
-import type {
-  ChatAction,
-  ChatSource,
-  ChatUpdate,
-  ChatControls,
-  StepDraft,
-} from '../../agents/chat/chat-view';
-import { UpdateBatcher } from '../../agents/chat/update-batcher';
-import { replyWithoutAgent } from '../../agents/chat/server';
 import { handleChatAction } from './actions';
+import type { BuiltInAgent } from './built-in-agent';
+import { LiveTurn } from './live-turn';
 
 const FOLDED = 'Older steps were folded to fit the context.';
 
@@ -24,7 +21,7 @@ export class BuiltInChat implements ChatSource {
   private readonly store: SessionStore;
   private readonly subscriptions: Subscription[];
   /** By session, while it is in a turn. */
-  private readonly live = new Map<string, { turn: number; draft: StepDraft }>();
+  private readonly live = new Map<string, LiveTurn>();
   private readonly warnings = new Map<number, string[]>();
   private readonly batcher = new UpdateBatcher((updates) => this.updates.emit(updates));
   private router: Router;
@@ -84,34 +81,37 @@ export class BuiltInChat implements ChatSource {
   }
 
   private follow(event: TurnEvent, session: string): void {
-    if (event.type === 'turn-started')
-      this.live.set(session, { turn: event.turn, draft: emptyDraft() });
     const live = this.live.get(session);
+    if (event.type === 'turn-started') this.live.set(session, new LiveTurn(event.turn));
+    if (event.type === 'turn-ended') this.live.delete(session);
     if (event.type === 'turn-started' || event.type === 'turn-ended') {
-      if (event.type === 'turn-ended') this.live.delete(session);
       this.sessionChanged(session);
-      this.turnChanged(session, event.turn);
-      // An undo changes how an earlier turn is shown, and so does taking up one that was cut off.
+      // An undo changes how an earlier turn is shown, and so does resuming an interrupted one.
       const turns = this.store.turns.of(session);
       const isCommand = turns.at(-1)?.kind === 'command';
       for (const { id, status, editedFiles } of turns)
-        if (status === 'interrupted' || (isCommand && editedFiles > 0))
+        if (id === event.turn || status === 'interrupted' || (isCommand && editedFiles > 0))
           this.turnChanged(session, id);
       this.controlsChanged();
     } else if (!live) {
       if (event.type === 'warning') this.soon('problem', () => [{ ...event, type: 'problem' }]);
     } else if (event.type === 'warning' || event.type === 'compacted') {
-      this.warn(session, live.turn, event.type === 'warning' ? event.text : FOLDED);
-    } else if (event.type === 'step') {
-      if (live.draft.notice) this.warn(session, live.turn, live.draft.notice);
-      live.draft = emptyDraft();
-      this.soon(`step ${live.turn} ${event.step.step}`, () => [{ ...event, turn: live.turn }]);
+      this.warn(session, live.id, event.type === 'warning' ? event.text : FOLDED);
     } else if (event.type === 'replied') {
       for (const id of new Set([this.session, ...this.live.keys()])) this.sessionChanged(id);
-      if (session === this.session) this.turnChanged(session, live.turn);
       this.controlsChanged();
-    } else applyToDraft(live.draft, event);
-    this.soon(`draft ${session}`, () => [this.draftOf(session)]);
+    } else this.followStep(event, session, live);
+  }
+
+  private followStep(event: TurnEvent, session: string, live: LiveTurn): void {
+    const { id, activity, notice, step } = live;
+    live.apply(event);
+    if (event.type === 'step' && notice) this.warn(session, id, notice);
+    if (live.step !== step || live.activity !== activity || event.type === 'prompted')
+      this.turnChanged(session, id);
+    this.soon(`step ${id} ${step.iteration}`, () =>
+      event.type === 'step' ? stepUpdates(id, event.step) : live.updates(),
+    );
   }
 
   private warn(session: string, turn: number, text: string): void {
@@ -125,10 +125,10 @@ export class BuiltInChat implements ChatSource {
       .of(session)
       .flatMap(({ id }) => [
         ...this.turnOf(session, id),
-        ...turns.steps(id).map((step): ChatUpdate => ({ type: 'step', turn: id, step })),
+        ...turns.steps(id).flatMap((step) => stepUpdates(id, step)),
         ...sessions.children(session, id).flatMap((child) => this.whole(child.id)),
       ]);
-    return [...this.sessionOf(session), ...history, this.draftOf(session)];
+    return [...this.sessionOf(session), ...history, ...(this.live.get(session)?.updates() ?? [])];
   }
 
   private get prefer(): string[] {
@@ -137,13 +137,9 @@ export class BuiltInChat implements ChatSource {
   }
 
   private controls(): ChatControls {
-    const { agent, session } = this;
-    const { state = 'stopped', contextPercent = null } = agent?.status() ?? {};
     return {
-      ...{ session, state, contextPercent },
-      approvals: agent?.approvals.pending ?? [],
-      question: this.store.turns.openQuestion(session) ?? null,
-      queued: agent?.queued.map(({ text }) => text) ?? [],
+      ...basicControls(this.session, this.agent),
+      question: this.store.turns.openQuestion(this.session) ?? null,
       model: this.models()[0] ?? null,
       routing: this.router.routing(this.prefer)?.text ?? null,
     };
@@ -153,25 +149,25 @@ export class BuiltInChat implements ChatSource {
     const found = this.store.sessions.byId(id);
     if (!found) return [];
     const { title, parentTurn, created } = found;
-    return [
-      {
-        type: 'session',
-        session: { id, title, parentTurn, created, spending: this.store.usage.of(id) },
-      },
-    ];
+    const spending = this.store.usage.of(id);
+    return [{ type: 'session', session: { id, title, parentTurn, created, spending } }];
   }
 
   private turnOf(session: string, id: number): ChatUpdate[] {
     const turn = this.store.turns.byId(id);
     if (!turn) return [];
-    const files = this.store.turns.editedFiles(id);
-    return [
-      { type: 'turn', turn: { ...turn, session, files, warnings: this.warnings.get(id) ?? [] } },
-    ];
-  }
-
-  private draftOf(session: string): ChatUpdate {
-    return { type: 'draft', session, draft: this.live.get(session)?.draft ?? null };
+    const live = turn.status === 'running' ? this.live.get(session) : undefined;
+    const view = {
+      ...turn,
+      session,
+      files: this.store.turns.editedFiles(id),
+      warnings: [
+        ...new Set([...(this.warnings.get(id) ?? []), ...(live?.notice ? [live.notice] : [])]),
+      ],
+      stepCount: this.store.turns.stepLines(id).length,
+      activity: live?.activity,
+    };
+    return [{ type: 'turn', turn: view }];
   }
 
   private controlsChanged(): void {
@@ -188,32 +184,5 @@ export class BuiltInChat implements ChatSource {
 
   private soon(key: string, make: () => ChatUpdate[]): void {
     this.batcher.soon(key, () => (this.runtime.isClosing ? [] : make()));
-  }
-}
-
-function emptyDraft(): StepDraft {
-  return {
-    thinking: '',
-    response: '',
-    calling: false,
-    blocks: [],
-    running: null,
-    asking: 0,
-    notice: null,
-  };
-}
-
-function applyToDraft(draft: StepDraft, event: TurnEvent): void {
-  if (event.type === 'text') draft.response += event.delta;
-  else if (event.type === 'thought') draft.thinking += event.delta;
-  else if (event.type === 'asking') draft.asking += 1;
-  else if (event.type === 'answered') draft.asking = Math.max(draft.asking - 1, 0);
-  else if (event.type === 'call') draft.calling = true;
-  else if (event.type === 'notice') Object.assign(draft, emptyDraft(), { notice: event.text });
-  else if (event.type === 'block-started')
-    Object.assign(draft, { calling: false, running: event.code });
-  else if (event.type === 'block-ended') {
-    draft.running = null;
-    draft.blocks.push(event.block);
   }
 }

@@ -1,11 +1,12 @@
-import type { Runtime } from '../runtime';
+import type { AgentProvider, SeatLaunch } from '../../agents/agent';
+import { IDLE } from '../../agents/chat/chat-agent';
+import { serveChat } from '../../agents/chat/server';
 import type { Controller } from '../../resources/controller';
 import { Signal } from '../../system/signal';
-import type { AgentProvider, SeatLaunch } from '../../agents/agent';
-import { serveChat } from '../../agents/chat/server';
+import type { Runtime } from '../runtime';
 import { BuiltInAgent, workplaceOf } from './built-in-agent';
 import { BuiltInChat } from './chat';
-import { IDLE, readSavedSeat, type SavedSeat } from './saved-seat';
+import { readSavedSeat, type SavedSeat } from './saved-seat';
 
 export class BuiltInProvider implements AgentProvider {
   /** Fires for an agent that is attached, too. */

@@ -1,13 +1,10 @@
 import { join } from 'node:path';
-import type { Spending } from '../sessions/usage';
-import type { TurnRequest, TurnResult } from '../turn/request';
+import { type AgentState, IDLE } from '../../agents/chat/chat-agent';
+import type { ChatPrompt } from '../../agents/chat/chat-view';
+import type { Spending } from '../../spending/usage';
 import { readJson, writeJson } from '../../system/files';
 import { oneLine } from '../../system/text';
-import type { AgentStatus } from '../../agents/agent';
-import type { ChatPrompt } from '../../agents/chat/chat-view';
-
-/** How the seat stands between turns. */
-export type IdleStatus = Pick<AgentStatus, 'state' | 'why' | 'failure'>;
+import type { TurnRequest, TurnResult } from '../turn/request';
 
 export type TurnEnd = Pick<TurnResult, 'status' | 'error' | 'failure'> &
   Partial<Pick<TurnResult, 'answer'>>;
@@ -24,15 +21,13 @@ export interface OpenTurn {
 /** What another process needs, beside the session store, to go on with a seat. */
 export interface SavedSeat {
   readonly session: string;
-  rest: IdleStatus;
+  rest: AgentState;
   /** What the session had used before this seat resumed it. */
   readonly before?: Spending;
   /** What the user sent during a turn, and the model has yet to hear. */
   readonly queued: ChatPrompt[];
   turn?: OpenTurn;
 }
-
-export const IDLE: IdleStatus = { state: 'idle', why: null, failure: null };
 
 const FILE = 'built-in.json';
 
@@ -44,7 +39,7 @@ export function saveSeat(folder: string, seat: SavedSeat): void {
   writeJson(join(folder, FILE), seat, { durable: true });
 }
 
-export function statusAfter({ status, error, failure }: TurnEnd): IdleStatus {
+export function statusAfter({ status, error, failure }: TurnEnd): AgentState {
   if (status === 'error') return { state: 'failed', why: oneLine(error ?? '', 300), failure };
   if (status === 'cancelled') return { ...IDLE, state: 'interrupted' };
   // An idle seat would be nudged straight past the limit.

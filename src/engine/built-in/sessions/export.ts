@@ -1,5 +1,6 @@
+import { partsMarkdown, statusSuffix } from '../../agents/chat/markdown';
+import { stepParts } from '../../agents/chat/steps';
 import type { Session } from './sessions';
-import type { TurnStep } from './step';
 import type { SessionStore } from './store';
 
 /** A whole session as Markdown, its sub-loops included. */
@@ -12,29 +13,12 @@ export function exportSession(store: SessionStore, session: Session, level = 1):
     return [
       heading(1, 'You'),
       turn.request,
-      heading(1, turn.status === 'complete' ? 'Vis' : `Vis (${turn.status.replace('_', ' ')})`),
-      ...(turn.status === 'complete' ? steps.slice(0, -1) : steps).flatMap(stepParts),
+      heading(1, `Vis${statusSuffix(turn.status)}`),
+      partsMarkdown((turn.status === 'complete' ? steps.slice(0, -1) : steps).flatMap(stepParts)),
       ...children.map((child) => exportSession(store, child, level + 2)),
       turn.answer,
     ];
   });
   const title = `${session.parent ? 'Sub-loop: ' : ''}${session.title ?? 'Untitled'}`;
   return [heading(0, title), ...turns].filter(Boolean).join('\n\n');
-}
-
-export function stepParts({ response, blocks, remark, heard }: TurnStep): string[] {
-  return [
-    response,
-    ...blocks.flatMap(({ code, result, error }) => [
-      fenced(code, 'python'),
-      fenced(result + (error ?? ''), 'text'),
-    ]),
-    ...[remark, heard].map((text) => text?.replace(/^/gm, '> ') ?? ''),
-  ];
-}
-
-export function fenced(text: string, language: string): string {
-  const runs = text.match(/`{3,}/g) ?? [];
-  const fence = `${runs.reduce((longest, run) => (run > longest ? run : longest), '``')}\``;
-  return text.trim() && `${fence}${language}\n${text.trimEnd()}\n${fence}`;
 }

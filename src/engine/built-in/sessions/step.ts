@@ -45,9 +45,6 @@ export const stepSchema = z.object({
   duration_ms: z.number(),
 });
 
-/** One piece of Python that the model wrote, and how it went. */
-export type CodeRun = z.output<typeof block>;
-
 /** One iteration of a turn: a reply of the model, and the blocks in it. */
 export type TurnStep = z.output<typeof stepSchema>;
 

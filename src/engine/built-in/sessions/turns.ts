@@ -1,37 +1,15 @@
 import { uptime } from 'node:os';
+import type {
+  OpenQuestion,
+  PromptImage,
+  StoredTurn,
+  TurnEndStatus,
+} from '../../agents/chat/chat-view';
 import { Refusal, unless } from '../../system/errors';
 import { isRunning } from '../../system/process';
-import type { PromptImage } from '../router/messages';
 import type { FileEdit } from '../toolbox';
 import type { Database } from './database';
-import { type TurnStep, stepSchema, summaryOf } from './step';
-
-export type TurnEndStatus = 'complete' | 'needs_input' | 'cancelled' | 'error';
-
-export interface StoredTurn {
-  readonly id: number;
-  /** A slash command never reaches the model. */
-  readonly kind: 'model' | 'command';
-  /** `interrupted` where its process died, or let go of it. */
-  readonly status: TurnEndStatus | 'running' | 'interrupted';
-  readonly started: number;
-  readonly durationMs: number;
-  /** As the user typed it. */
-  readonly request: string;
-  /** As the model read it: a template expanded, and whatever Vis had to tell it first. */
-  readonly prompt: string;
-  /** The answer, the question, or what went wrong, as `status` says. */
-  readonly answer: string;
-  readonly imageCount: number;
-  readonly editedFiles: number;
-  readonly undone: 0 | 1;
-}
-
-export interface OpenQuestion {
-  readonly turn: number;
-  readonly text: string;
-  readonly options: readonly string[];
-}
+import { stepSchema, summaryOf, type TurnStep } from './step';
 
 /** A step without its bulk. */
 export interface StepLine {

@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
-import { messageOf } from '../../system/errors';
+import type { Completion } from '../../agents/chat/chat-view';
 import type { Config } from '../../config/config';
+import { messageOf } from '../../system/errors';
 import { ActiveExtensions } from '../extensions/active-extensions';
 import { ExtensionRegistry } from '../extensions/registry';
 import { selfExtension } from '../extensions/self-extension';
@@ -9,12 +10,11 @@ import type { CallScope, PythonHost } from '../python/block-run';
 import { PythonSandbox } from '../python/sandbox';
 import type {
   BlockResult,
-  Completion,
-  SlashCommandResult,
   FileEdit,
-  ToolContext,
+  SlashCommandResult,
   Toolbox,
   ToolboxOptions,
+  ToolContext,
   TurnSetup,
 } from '../toolbox';
 import { changeOf } from './edits/edits';

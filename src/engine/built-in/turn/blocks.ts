@@ -1,6 +1,6 @@
+import type { CodeRun } from '../../agents/chat/steps';
 import { messageOf } from '../../system/errors';
-import type { ToolDefinition, ToolCall } from '../router/messages';
-import type { CodeRun } from '../sessions/step';
+import type { ToolCall, ToolDefinition } from '../router/messages';
 import type { BlockResult } from '../toolbox';
 import type { ModelTurn } from './turn';
 

@@ -1,5 +1,6 @@
+import type { StoredTurn } from '../../agents/chat/chat-view';
 import { oneLine } from '../../system/text';
-import type { StepLine, StoredTurn, Turns } from '../sessions/turns';
+import type { StepLine, Turns } from '../sessions/turns';
 import type { ContextSection } from './context';
 
 /** A session so far, as the next turn needs it. */

@@ -1,14 +1,12 @@
+import type { ChatPrompt, TurnEndStatus } from '../../agents/chat/chat-view';
+import type { CodeRun } from '../../agents/chat/steps';
 import type { ReasoningLevel, Root } from '../../config/config';
-import type { PromptImage } from '../router/messages';
 import type { RouterEvent } from '../router/router';
-import type { CodeRun, TurnStep } from '../sessions/step';
-import type { TurnEndStatus } from '../sessions/turns';
+import type { TurnStep } from '../sessions/step';
 import type { FileEdit, ToolboxHost } from '../toolbox';
 
 /** What a caller asks of one turn. Only `text` is required. */
-export interface TurnRequest {
-  readonly text: string;
-  readonly images?: readonly PromptImage[];
+export interface TurnRequest extends ChatPrompt {
   /** Vis or a parent loop wrote the text, so a leading slash in it is no command. */
   readonly literal?: boolean;
   /** For the model to read after the text. */

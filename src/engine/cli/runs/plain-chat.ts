@@ -1,12 +1,12 @@
 import { WAKE_PREFIX } from '../../agents/agent';
 import type {
   ChatAction,
-  ChatUpdate,
   ChatControls,
   ChatPart,
+  ChatUpdate,
+  Completion,
   TurnView,
 } from '../../agents/chat/chat-view';
-import type { Completion } from '../../built-in/toolbox';
 import { oneLine, visible } from '../../system/text';
 
 export const HELP =
@@ -33,16 +33,7 @@ export class PlainChat {
         return this.turn(update.turn);
       case 'part':
         return this.part(`${update.turn} ${update.index}`, update.part);
-      case 'step': {
-        const { step, response, blocks } = update.step;
-        const ran = blocks.map(
-          ({ code, envelope }) => `[${envelope.status}] ${oneLine(code, 200)}`,
-        );
-        return this.once(
-          `${update.turn} step ${step}`,
-          [response, ...ran].filter(Boolean).join('\n'),
-        );
-      }
+
       case 'completions':
         return void (this.commands = update.completions);
       case 'returned':
@@ -107,6 +98,7 @@ export class PlainChat {
   }
 
   private part(key: string, part: ChatPart): void {
+    if ('text' in part && part.text === '') return;
     if (part.is === 'text') {
       if (this.open?.key !== key) this.close();
       this.open = { key, text: part.text };
@@ -119,12 +111,14 @@ export class PlainChat {
       const state = part.status === 'in_progress' ? 'running' : part.status;
       if (state !== 'pending')
         this.once(key, [`[${state}] ${oneLine(part.title, 200)}`, ...patches].join('\n'));
-    } else this.once(key, part.is === 'note' ? part.text : '(thinking)');
+    } else this.once(key, part.is === 'thinking' ? '(thinking)' : part.text);
   }
 
   private grow(key: string, text: string): void {
-    const more = text.slice(this.printed.get(key)?.length);
-    if (!more) return;
+    const before = this.printed.get(key) ?? '';
+    if (before.startsWith(text)) return;
+    // After a retry the model starts its reply again.
+    const more = text.startsWith(before) ? text.slice(before.length) : text;
     this.printed.set(key, text);
     this.print(more.replace(/\n$/, ''));
   }

@@ -1,13 +1,7 @@
-import { chatMarkdown } from '../../agents/chat/transcript';
+import { chatMarkdown } from '../../agents/chat/markdown';
 import { VENDORS } from '../../agents/registry';
-import type { TranscriptEntry } from '../../agents/terminal/transcript';
-import { parseJsonLines, readFrom } from '../../system/files';
-import { clipBytes, codeBlock } from '../../system/text';
+import { vendorMarkdown } from '../../agents/terminal/transcript';
 import type { AgentSession } from '../model/attempt';
-
-/** Only the end of a longer transcript is read, and only the start of a longer result is shown. */
-const MAX_BYTES = 64 * 1024 * 1024;
-const RESULT_BYTES = 4000;
 
 /**
  * What was said and done in these sessions, as markdown. `builtInSession` gives a conversation of the built-in
@@ -25,29 +19,10 @@ export async function transcriptOf(
   );
   const parts = distinct.map(async ({ seat, kind, reviews, conversation, transcript }) => {
     const reader = VENDORS[kind]?.transcript;
-    const rows =
-      transcript === null || !reader
-        ? []
-        : parseJsonLines(readFrom(transcript, -MAX_BYTES).toString());
-    const body = reader
-      ? markdownOf(rows.flatMap((row) => reader.entriesOf(row)))
-      : transcript !== null
-        ? chatMarkdown(transcript)
-        : await builtInSession(conversation ?? '');
+    let body = '';
+    if (transcript) body = reader ? vendorMarkdown(reader, transcript) : chatMarkdown(transcript);
+    else if (!reader) body = await builtInSession(conversation ?? '');
     return `# ${seat}${reviews ? ', reviewing' : ''}\n\n${body || 'Its agent no longer has this transcript.'}`;
   });
   return (await Promise.all(parts)).join('\n\n');
-}
-
-function markdownOf(entries: readonly TranscriptEntry[]): string {
-  const shown = ({ by, text }: TranscriptEntry): string => {
-    if (by === 'agent') return text;
-    if (by === 'user') return text.replace(/^/gm, '> ');
-    const start = clipBytes(text, RESULT_BYTES);
-    return `${by === 'call' ? 'It ran:' : 'It got:'}\n\n${codeBlock(start.trimEnd() + (start === text ? '' : '\n…'))}`;
-  };
-  return entries
-    .filter(({ text }) => text.trim() !== '')
-    .map(shown)
-    .join('\n\n');
 }

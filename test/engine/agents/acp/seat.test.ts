@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
-import { chatMarkdown } from '../../../../src/engine/agents/chat/transcript';
+import { chatMarkdown } from '../../../../src/engine/agents/chat/markdown';
 import { answerPermission } from '../../../../src/engine/service/answer-permission';
 import { isRunning } from '../../../../src/engine/system/process';
 import { acpRig, type AcpRig, type AcpSeat } from './setup';

@@ -1,11 +1,12 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
+import { IDLE } from '../../../../src/engine/agents/chat/chat-agent';
+import { Runtime, type RuntimeOptions } from '../../../../src/engine/built-in/runtime';
 import { BuiltInChat } from '../../../../src/engine/built-in/seat/chat';
 import { BuiltInProvider } from '../../../../src/engine/built-in/seat/provider';
 import { MAX_RESUMES } from '../../../../src/engine/built-in/seat/resume';
-import { IDLE, saveSeat } from '../../../../src/engine/built-in/seat/saved-seat';
-import { Runtime, type RuntimeOptions } from '../../../../src/engine/built-in/runtime';
+import { saveSeat } from '../../../../src/engine/built-in/seat/saved-seat';
 import { BAD_CALL, builtIn, type BuiltInOptions } from '../../../support/built-in';
 import { installation } from '../../../support/scratch';
 

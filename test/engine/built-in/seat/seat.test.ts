@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
+import type { ChatUpdate } from '../../../../src/engine/agents/chat/chat-view';
+import { chatMarkdown } from '../../../../src/engine/agents/chat/markdown';
 import type { BuiltInAgent } from '../../../../src/engine/built-in/seat/built-in-agent';
 import { BuiltInChat } from '../../../../src/engine/built-in/seat/chat';
-import type { ChatUpdate } from '../../../../src/engine/agents/chat/chat-view';
 import { BuiltInProvider } from '../../../../src/engine/built-in/seat/provider';
-import { chatMarkdown } from '../../../../src/engine/agents/chat/transcript';
 import { type Engine, openEngine } from '../../../../src/engine/host/engine';
 import { BAD_CALL, builtIn, type BuiltIn } from '../../../support/built-in';
 import { QUICK } from '../../../support/rig';

@@ -1,7 +1,7 @@
-import { existsSync, realpathSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
-import { blockState } from '../../../../src/engine/built-in/wording';
+import { blockState } from '../../../../src/engine/agents/chat/steps';
 import { builtIn, type BuiltIn } from '../../../support/built-in';
 import { writeFiles } from '../../../support/scratch';
 import { descendants } from '../../../support/toolbox';

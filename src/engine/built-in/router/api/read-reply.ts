@@ -7,11 +7,12 @@ import type {
 } from '@ai-sdk/provider';
 import * as z from 'zod';
 import type { Config } from '../../../config/config';
+import type { Tokens } from '../../../spending/usage';
 import { untilAborted } from '../../../system/abort';
-import { CUT_OFF } from '../provider-error';
 import type { StreamingModel } from '../host';
 import type { AssistantMessage, ModelMessage, ToolCall } from '../messages';
-import type { ModelRequest, ModelReply, Tokens } from '../router';
+import { CUT_OFF } from '../provider-error';
+import type { ModelReply, ModelRequest } from '../router';
 
 export type RawReply = Pick<ModelReply, 'message' | 'finish' | 'tokens'>;
 

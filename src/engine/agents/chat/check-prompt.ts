@@ -1,5 +1,5 @@
 import { UsageError } from '../../system/errors';
-import type { TurnRequest } from './request';
+import type { ChatPrompt } from './chat-view';
 
 export const MAX_CHARACTERS = 2_000_000;
 const MAX_IMAGES = 20;
@@ -15,7 +15,7 @@ export const IMAGE_TYPES: Readonly<Record<string, string>> = {
 };
 
 /** Refuses what no model would take, before it becomes part of the session. */
-export function checkRequest({ text, images = [] }: TurnRequest): void {
+export function checkPrompt({ text, images = [] }: ChatPrompt): void {
   if (text.trim() === '' && images.length === 0) throw new UsageError('The prompt is empty.');
   if (text.length > MAX_CHARACTERS) {
     throw new UsageError(

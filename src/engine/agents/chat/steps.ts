@@ -1,0 +1,83 @@
+import type { ChatPart, PartUpdate, ToolPart } from './chat-view';
+
+// The built-in agent stores each reply of the model as one step. A chat shows it as several parts.
+
+/** One piece of Python that the model wrote, and its result. The spelling is that of `vis run --json`. */
+export interface CodeRun {
+  id: number;
+  code: string;
+  /** What it printed. */
+  result: string;
+  error: string | null;
+  envelope: {
+    started_at_ms: number;
+    finished_at_ms: number;
+    status: 'done' | 'error' | 'timeout' | 'cancelled';
+  };
+  denied?: true;
+  exit_code?: number | null;
+}
+
+export interface StepContent {
+  readonly iteration: number;
+  thinking: string;
+  response: string;
+  readonly blocks: CodeRun[];
+  readonly remark?: string | null;
+  readonly heard?: string | null;
+}
+
+/** Each step has its own range of indexes, so a finished step replaces what was streamed of it. */
+const INDEXES_PER_STEP = 10_000;
+
+/** `running` is the block that has not finished yet. */
+export function stepUpdates(turn: number, step: StepContent, running?: ToolPart): PartUpdate[] {
+  return [...stepParts(step), ...(running ? [running] : [])].map((part, at) => ({
+    type: 'part',
+    turn,
+    index: step.iteration * INDEXES_PER_STEP + at,
+    part,
+  }));
+}
+
+export function stepParts({ thinking, response, blocks, remark, heard }: StepContent): ChatPart[] {
+  const parts: ChatPart[] = [
+    { is: 'thinking', text: thinking },
+    { is: 'text', text: response },
+    ...blocks.map(finishedPart),
+  ];
+  if (remark) parts.push({ is: 'note', text: remark });
+  if (heard) parts.push({ is: 'user', text: heard });
+  return parts;
+}
+
+export function codePart(input: string, status: ToolPart['status']): ToolPart {
+  const lines = input.slice(0, 2000).split('\n');
+  const title =
+    lines.find((line) => line.trim() && !/^(import|from) /.test(line)) ?? lines[0] ?? '';
+  return { is: 'tool', title, status, input, output: '', diffs: [], language: 'python' };
+}
+
+function finishedPart(block: CodeRun): ToolPart {
+  const { code, result, error, envelope } = block;
+  const state = blockState(block);
+  const ms = envelope.finished_at_ms - envelope.started_at_ms;
+  const duration = ms < 1000 ? `${ms} ms` : `${(ms / 1000).toFixed(1)} s`;
+  const statuses: Record<string, ToolPart['status']> = { stopped: 'cancelled', denied: 'denied' };
+  return {
+    ...codePart(code, state === null ? 'completed' : (statuses[state] ?? 'failed')),
+    output: [result.trimEnd(), error].filter(Boolean).join('\n'),
+    summary: state ? `${state} · ${duration}` : duration,
+    endedAt: envelope.finished_at_ms,
+  };
+}
+
+/** What became of a block, where that is anything but plain success. */
+export function blockState({ envelope: { status }, denied, exit_code }: CodeRun): string | null {
+  if (status === 'cancelled') return 'stopped';
+  if (status === 'timeout') return 'timed out';
+  if (denied) return 'denied';
+  if (status === 'error') return 'error';
+  if (exit_code === undefined) return null;
+  return exit_code === null ? 'command stopped' : `exit code ${exit_code}`;
+}

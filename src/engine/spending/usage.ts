@@ -1,0 +1,47 @@
+export interface Tokens {
+  /** All of the prompt, cached or not, and so the size of the context. */
+  readonly input: number;
+  readonly output: number;
+  readonly cacheRead: number;
+  readonly cacheWrite: number;
+}
+
+/** What some requests used. `cost` is in US dollars, and `null` if the price is unknown. */
+export interface ModelUsage extends Tokens {
+  readonly requests: number;
+  readonly cost: number | null;
+}
+
+/** A total. Its `cost` covers the requests that have a price, and is `null` if none does. */
+export interface Spending extends ModelUsage {
+  /** The number of requests to models with no known price. */
+  readonly unpriced: number;
+}
+
+export function sumUsage(rows: readonly (ModelUsage & { unpriced?: number })[]): Spending {
+  const sum = (of: (row: (typeof rows)[number]) => number): number =>
+    rows.reduce((total, row) => total + of(row), 0);
+  return {
+    requests: sum((row) => row.requests),
+    input: sum((row) => row.input),
+    output: sum((row) => row.output),
+    cacheRead: sum((row) => row.cacheRead),
+    cacheWrite: sum((row) => row.cacheWrite),
+    cost: rows.some(({ cost }) => cost !== null) ? sum((row) => row.cost ?? 0) : null,
+    unpriced: sum((row) => row.unpriced ?? (row.cost === null ? row.requests : 0)),
+  };
+}
+
+/** The total for each distinct `key`, together with that key's fields. */
+export function sumBy<Row extends ModelUsage, Key extends object>(
+  rows: readonly Row[],
+  key: (row: Row) => Key,
+): (Key & Spending)[] {
+  const groups = new Map<string, Key & Spending>();
+  for (const row of rows) {
+    const id = JSON.stringify(key(row));
+    const before = groups.get(id);
+    groups.set(id, { ...key(row), ...sumUsage(before ? [before, row] : [row]) });
+  }
+  return [...groups.values()];
+}
