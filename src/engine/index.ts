@@ -7,7 +7,7 @@ export { pastChat } from './agents/acp/past-chat';
 export { type AgentProvider, type AgentSpec, lazyProvider, type SeatState } from './agents/agent';
 export { BuiltInChat } from './built-in/seat/chat';
 export type { BuiltInProvider } from './built-in/seat/provider';
-export { openBuiltIn } from './built-in/seat/open';
+export { openBuiltIn } from './built-in/seat/provider';
 export type { ChatAction, ChatSource, ChatUpdate, ChatPrompt } from './agents/chat/chat-view';
 export { ChatClient } from './agents/chat/client';
 export { rejectAction } from './agents/chat/server';
@@ -37,7 +37,7 @@ export { type ProviderEntry, savedProviders, saveProvider } from './config/save-
 export type { FileChange, Span } from './forks/fork';
 
 export { baseUrl, type HttpApi } from './built-in/router/api/endpoint';
-export type { RouterHost, StreamingModel } from './built-in/router/host';
+export type { RouterHost, StreamingModel } from './built-in/router/types';
 export { keyOf } from './built-in/router/keys/key';
 export { KeyCommand } from './built-in/router/keys/key-command';
 export { listModels } from './built-in/router/api/list-models';
@@ -45,7 +45,7 @@ export type { Runtime } from './built-in/runtime';
 export type { Project } from './built-in/sessions/projects';
 export type { Session } from './built-in/sessions/sessions';
 export type { Turns } from './built-in/sessions/turns';
-export type { FileEdit } from './built-in/toolbox';
+export type { FileEdit } from './built-in/tools/types';
 export { priceText, tokenCount } from './built-in/wording';
 
 export { untickedIn } from './overview/criteria';

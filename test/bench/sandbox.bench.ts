@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { configOf } from '../../src/engine/config/config';
-import { openToolbox } from '../../src/engine/built-in/tools/open-toolbox';
+import { Toolbox } from '../../src/engine/built-in/tools/toolbox';
 import { git, installation, makeScratch, writeFiles } from '../support/scratch';
 import { median, medianTime, ms, type Row } from './measure';
 
@@ -9,7 +9,7 @@ const { signal } = new AbortController();
 
 async function open(root: string, settings: object = {}) {
   const config = configOf(settings);
-  const toolbox = openToolbox({
+  const toolbox = new Toolbox({
     root,
     cwd: root,
     home: `${root}/.git/home/.vis`,

@@ -51,7 +51,14 @@ export async function builtIn(options: BuiltInOptions = {}) {
   }
 
   const agent = {
-    ...{ root, home, env, server, events, errors, place, configure },
+    root,
+    home,
+    env,
+    server,
+    events,
+    errors,
+    place,
+    configure,
     get runtime() {
       return (runtime ??= new Runtime({ home, env, installation, log, probes }));
     },

@@ -3,8 +3,8 @@ import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeEach, onTestFinished } from 'vitest';
 import type { ApprovalRequest, ApprovalVerdict } from '../../src/engine/agents/chat/chat-view';
-import type { ToolboxOptions } from '../../src/engine/built-in/toolbox';
-import { openToolbox } from '../../src/engine/built-in/tools/open-toolbox';
+import type { ToolboxOptions } from '../../src/engine/built-in/tools/types';
+import { Toolbox } from '../../src/engine/built-in/tools/toolbox';
 import { configOf } from '../../src/engine/config/config';
 import { installation, makeScratch, writeFiles } from './scratch';
 
@@ -62,7 +62,7 @@ function build({
       notice: (text) => void user.notices.push(text),
     },
   };
-  const toolbox = openToolbox(options);
+  const toolbox = new Toolbox(options);
   /** Ends the turn under way, and begins one with these settings. */
   const turn = (changed: object = settings) => {
     toolbox.endTurn();

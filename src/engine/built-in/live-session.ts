@@ -4,8 +4,9 @@ import { messageOf, Refusal } from '../system/errors';
 import { unknownName } from '../system/nearest';
 import type { Router } from './router/router';
 import type { SessionStore } from './sessions/store';
-import type { Toolbox, ToolboxHost, ToolboxOptions } from './toolbox';
 import { withText } from './tools/edits/edits';
+import type { Toolbox } from './tools/toolbox';
+import type { ToolboxHost, ToolboxOptions } from './tools/types';
 import { AnswerSchema } from './turn/answer-schema';
 import { iterate } from './turn/iterate';
 import { openTurn } from './turn/open-turn';
@@ -141,7 +142,12 @@ export class LiveSession {
     this.isReloading = false;
     this.settings = settings;
     return {
-      ...{ id, request, config, router, turnUsage, schema },
+      id,
+      request,
+      config,
+      router,
+      turnUsage,
+      schema,
       host: {
         ...host,
         approve: (approval, signal) => {

@@ -20,15 +20,14 @@ import {
   type TurnSettings,
 } from './live-session';
 import { type Metrics, publishMetrics, readMetrics, withdrawMetrics } from './metrics';
-import type { RouterHost } from './router/host';
 import { Routers } from './router/routers';
+import type { RouterHost } from './router/types';
 import type { NewSession, Session } from './sessions/sessions';
 import { SessionStore } from './sessions/store';
 import { improveTitle, workingTitle } from './sessions/title';
 import { subLoops, type TreePosition } from './subloops/functions';
-import { openToolbox } from './tools/open-toolbox';
+import { Toolbox } from './tools/toolbox';
 import { turnFunctions } from './turn/functions';
-import { withOverrides } from './turn/overrides';
 import { type TurnHost, TurnInterrupted, type TurnRequest, type TurnResult } from './turn/request';
 
 export interface RuntimeOptions {
@@ -70,11 +69,8 @@ export class Runtime {
       () => this.inBackground(this.sweep()),
       cache.sweep_seconds * 1000,
     ).unref();
-    watchFile(
-      configPath(home),
-      { interval: CONFIG_POLL_MS, persistent: false },
-      this.onConfigSaved,
-    );
+    const polling = { interval: CONFIG_POLL_MS, persistent: false };
+    watchFile(configPath(home), polling, this.onConfigSaved);
   }
 
   /** As the files stand now. */
@@ -223,7 +219,7 @@ export class Runtime {
           subLoops(session, position, (child) => this.services(child)),
           commands(session, { home, reload }),
         ];
-        return openToolbox({
+        return new Toolbox({
           ...session.place,
           home,
           env,
@@ -289,4 +285,20 @@ export class Runtime {
       .finally(() => this.backgroundTasks.delete(inBackground));
     this.backgroundTasks.add(inBackground);
   }
+}
+
+/** `settings`, with what `request` changes for its one turn. */
+function withOverrides(
+  settings: TurnSettings,
+  { extensions, roots = [] }: TurnRequest,
+): TurnSettings {
+  const { config } = settings;
+  return {
+    ...settings,
+    config: {
+      ...config,
+      extensions: { ...config.extensions, ...extensions },
+      policy: { ...config.policy, roots: [...roots, ...config.policy.roots] },
+    },
+  };
 }

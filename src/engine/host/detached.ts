@@ -3,7 +3,7 @@ import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type AgentProvider, lazyProvider } from '../agents/agent';
-import type { BuiltInService, openBuiltIn } from '../built-in/seat/open';
+import type { BuiltInService, openBuiltIn } from '../built-in/seat/provider';
 import { BUILT_IN } from '../agents/registry';
 import type { Variables } from '../agents/launch/shell-environment';
 import { newestInstallation, renewShims } from '../agents/launch/shims';

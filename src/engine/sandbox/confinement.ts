@@ -1,6 +1,7 @@
 import type { Confine } from '../forks/fork';
 import type { Installation } from '../system/installation';
 import type { Variables } from '../system/programs';
+import { shQuoted } from '../system/text';
 import { whyNoSandbox } from './availability';
 import { startSandboxed } from './jail';
 import { sandboxPolicy } from './policy';
@@ -19,7 +20,7 @@ export async function checkConfinement(
   return async (command, { cwd, env, agentless }) => {
     const policy = await sandboxPolicy({ root, cwd, home, variables, agentless });
     const words = typeof command === 'string' ? ['/bin/sh', '-c', command] : command;
-    const line = words.map((word) => `'${word.replaceAll("'", String.raw`'\''`)}'`).join(' ');
+    const line = words.map(shQuoted).join(' ');
     return startSandboxed(installation, policy, { command: line, cwd, env });
   };
 }

@@ -25,21 +25,14 @@ export function startSandboxed(
   policy: SandboxPolicy,
   { command, cwd, env }: { command: string; cwd: string; env: Variables },
 ): Tethered {
-  return startJailed(
-    installation,
-    { ...env, ...policy.variables },
-    {
-      command,
-      cwd,
-      domains: [...policy.domains],
-      filesystem: {
-        denyRead: [...policy.unreadable],
-        allowRead: [],
-        allowWrite: [...policy.writable],
-        denyWrite: [...policy.readOnly],
-      },
-    },
-  );
+  const filesystem = {
+    denyRead: [...policy.unreadable],
+    allowRead: [],
+    allowWrite: [...policy.writable],
+    denyWrite: [...policy.readOnly],
+  };
+  const request = { command, cwd, domains: [...policy.domains], filesystem };
+  return startJailed(installation, { ...env, ...policy.variables }, request);
 }
 
 /** Starts a command under the jailer. If there can be no jail, it ends with an error that says why. */

@@ -17,11 +17,8 @@ export function recordUsage(
   // A reply that closes a to-do is counted a moment after its work has ended.
   const work = environment
     .all('work')
-    .findLast(
-      (each) =>
-        textField(each, 'seat') === id &&
-        (each.completed === null || Date.parse(each.completed) + 1000 >= at),
-    );
+    .filter((each) => textField(each, 'seat') === id)
+    .findLast(({ completed }) => completed === null || Date.parse(completed) + 1000 >= at);
   const todo = environment.resolve(own ?? (work ? textField(work, 'todo') : null), 'todo');
   const named = (of: Summary | undefined): string | null =>
     of ? `${labelOf(of)}: ${oneLine(of.title, 80)}` : null;
@@ -34,8 +31,12 @@ export function recordUsage(
     cost: usage.cost,
   };
   appendUsage(record.options.home, state, started, {
-    ...{ root, seat: id, at, inStore: kind === BUILT_IN },
-    ...{ todo: named(todo), plan: named(todo && planOf(environment, todo)) },
+    root,
+    seat: id,
+    at,
+    inStore: kind === BUILT_IN,
+    todo: named(todo),
+    plan: named(todo && planOf(environment, todo)),
     models: usage.models ?? { [agent]: whole },
   });
 }

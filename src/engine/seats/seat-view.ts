@@ -1,6 +1,10 @@
-import type { SeatNotice, SeatView } from '../agents/feature-hooks';
-import { isAuto } from '../resources/settings/auto';
+import type { SeatLaunch } from '../agents/agent';
+import type { FeatureHooks, SeatNotice, SeatView } from '../agents/feature-hooks';
+import { forkBounds } from '../agents/hook/fork-bounds';
+import { seatFolder } from '../agents/hook/seat-folder';
 import type { Controller } from '../resources/controller';
+import { isAuto } from '../resources/settings/auto';
+import { readText, writeText } from '../system/files';
 import { liveSeats, type Seat } from './seat-file';
 
 /** `controller` may be anyone's, in the seat's environment. */
@@ -25,4 +29,18 @@ export function seatView(
     isLive: (other) => liveSeats(environment.state).some((seat) => seat.id === other),
     notify: tell,
   };
+}
+
+/** Keeps the briefing and the gate's terms current, so that the hook need not read the record. */
+export function writeHookFiles(
+  { folder, root, cwd }: SeatLaunch,
+  featureHooks: FeatureHooks,
+  seat: SeatView,
+): void {
+  const { briefing, gate } = seatFolder(folder);
+  const terms = { ...featureHooks.gate(seat), bounds: forkBounds(root, cwd) };
+  const texts = { [briefing]: featureHooks.briefing(seat), [gate]: JSON.stringify(terms) };
+  for (const [path, text] of Object.entries(texts)) {
+    if (readText(path) !== text) writeText(path, text);
+  }
 }

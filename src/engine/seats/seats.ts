@@ -9,13 +9,12 @@ import { messageOf, Refusal } from '../system/errors';
 import type { Log } from '../system/log';
 import { Signal } from '../system/signal';
 import { Driver } from './driver/driver';
-import { writeHookFiles } from './hook-files';
 import { newSeat, type SeatRequest } from './new-seat';
 import { Dispatcher } from './queue/dispatcher';
 import type { IsLocalEvent } from './queue/routing';
 import { recordUsage } from './record-usage';
 import { readSeat, readSeats, type Seat, writeSeat } from './seat-file';
-import { seatView } from './seat-view';
+import { seatView, writeHookFiles } from './seat-view';
 import type { EngineTiming } from './timing';
 
 export interface SeatsHost {
@@ -81,9 +80,8 @@ export class Seats {
     writeSeat(seat);
     this.live.set(seat.id, seat);
     await this.occupy(seat.id, this.launch(seat, request));
-    for (const { id, resumable, conversation } of request.resume
-      ? readSeats(this.host.state)
-      : []) {
+    if (!request.resume) return seat;
+    for (const { id, resumable, conversation } of readSeats(this.host.state)) {
       if (resumable && conversation === request.resume && id !== seat.id) this.dismiss(id);
     }
     return seat;

@@ -56,9 +56,14 @@ function entriesOf(snapshots: readonly UsageSnapshot[]): UsageEntry[] {
       const more = (key: Exclude<keyof ModelUsage, 'cost'>): number =>
         now[key] - (before?.[key] ?? 0);
       return {
-        ...{ ...owner, model, cost: now.cost === null ? null : now.cost - (before?.cost ?? 0) },
-        ...{ requests: more('requests') || 1, input: more('input'), output: more('output') },
-        ...{ cacheRead: more('cacheRead'), cacheWrite: more('cacheWrite') },
+        ...owner,
+        model,
+        cost: now.cost === null ? null : now.cost - (before?.cost ?? 0),
+        requests: more('requests') || 1,
+        input: more('input'),
+        output: more('output'),
+        cacheRead: more('cacheRead'),
+        cacheWrite: more('cacheWrite'),
       };
     }),
   );

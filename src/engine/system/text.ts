@@ -62,3 +62,7 @@ export function visible(text: string): string {
 export function codeBlock(text: string): string {
   return printable(text).replace(/^/gm, '    ');
 }
+
+export function shQuoted(word: string): string {
+  return `'${word.replaceAll("'", String.raw`'\''`)}'`;
+}

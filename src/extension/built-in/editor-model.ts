@@ -5,7 +5,8 @@ import type {
   LanguageModelV3StreamPart as Part,
 } from '@ai-sdk/provider';
 import * as vscode from 'vscode';
-import { Refusal, type StreamingModel } from '../../engine';
+import { Refusal, type RouterHost, type StreamingModel } from '../../engine';
+import { secretName } from './secrets';
 
 type ChatPart = vscode.LanguageModelTextPart;
 
@@ -130,4 +131,8 @@ function streamOf<T>(items: AsyncGenerator<T>): ReadableStream<T> {
       else controller.enqueue(next.value);
     },
   });
+}
+
+export function routerHost(secrets: vscode.SecretStorage): RouterHost {
+  return { secret: async (id) => secrets.get(secretName(id)), editorModel };
 }

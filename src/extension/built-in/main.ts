@@ -1,11 +1,10 @@
-import { delimiter } from 'node:path';
+import { existsSync, realpathSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
 import * as vscode from 'vscode';
-import { type BuiltInProvider, pathName, type Runtime, openBuiltIn } from '../../engine';
-import type { Host } from '../host';
+import { type BuiltInProvider, ifExists, openBuiltIn, pathName, type Runtime } from '../../engine';
 import { Chats } from '../chat/chats';
-import { ripgrepFolder } from './ripgrep-folder';
-import { routerHost } from './router-host';
-import { watchSaves } from './saves';
+import type { Host } from '../host';
+import { routerHost } from './editor-model';
 import { SessionActions } from './session-actions';
 import { SessionsTree } from './sessions-tree';
 import { setProvider } from './set-provider';
@@ -33,7 +32,10 @@ export class BuiltIn implements vscode.Disposable {
       [path]: [inherited[path], ripgrepFolder()].filter(Boolean).join(delimiter),
     };
     const { runtime, provider } = openBuiltIn({
-      ...{ home, installation, log, variables },
+      home,
+      installation,
+      log,
+      variables,
       host: routerHost(context.secrets),
       controllerFor: ({ root, env, seat, cwd }) =>
         folders.at(root).workspace.controller({ actor: 'agent', seat, cwd }, env),
@@ -62,4 +64,24 @@ export class BuiltIn implements vscode.Disposable {
     this.chats.dispose();
     void this.host.attempt(() => this.runtime.dispose());
   }
+}
+
+/** Tells the agent what the user saves, so that a command which runs meanwhile is not blamed for it. */
+function watchSaves(runtime: Runtime): vscode.Disposable {
+  const tell = ({ uri }: { uri: vscode.Uri }): void => {
+    const path = uri.scheme === 'file' && ifExists(() => realpathSync.native(uri.fsPath));
+    if (path) runtime.saves.emit(path);
+  };
+  return vscode.Disposable.from(
+    vscode.workspace.onDidSaveTextDocument(tell),
+    vscode.workspace.onDidSaveNotebookDocument(tell),
+  );
+}
+
+/** Where the editor keeps its own ripgrep, which has moved from version to version. */
+function ripgrepFolder(): string | undefined {
+  const folders = ['ripgrep/bin', `ripgrep-universal/bin/${process.platform}-${process.arch}`];
+  return ['node_modules', 'node_modules.asar.unpacked']
+    .flatMap((modules) => folders.map((each) => join(vscode.env.appRoot, modules, '@vscode', each)))
+    .find(existsSync);
 }

@@ -16,7 +16,7 @@ import {
   saveProvider,
 } from '../../engine';
 import { escapeLabel } from '../escape-label';
-import { routerHost } from './router-host';
+import { routerHost } from './editor-model';
 import { secretName } from './secrets';
 
 interface Kind extends vscode.QuickPickItem {

@@ -109,10 +109,8 @@ async function conversationFor(
 ): Promise<{ resume?: string } | undefined> {
   const ended = engine
     .seats()
-    .filter(
-      (seat) =>
-        seat.agent === name && seat.todo === null && seat.resumable && seat.conversation !== null,
-    )
+    .filter(({ agent, todo }) => agent === name && todo === null)
+    .filter(({ resumable, conversation }) => resumable && conversation !== null)
     .reverse();
   if (ended.length === 0) return {};
   const items = [

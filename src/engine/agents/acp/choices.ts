@@ -31,14 +31,20 @@ export class SessionChoices {
     if (configOptions?.length) return void (this.all = configOptions.flatMap(settingOf));
     if (modes) {
       this.all.push({
-        ...{ id: 'mode', name: 'Mode', category: 'mode', current: modes.currentModeId },
+        id: 'mode',
+        name: 'Mode',
+        category: 'mode',
+        current: modes.currentModeId,
         options: modes.availableModes.map(({ id, name }) => ({ value: id, name })),
         request: (modeId) => ['session/set_mode', { modeId }],
       });
     }
     if (models) {
       this.all.push({
-        ...{ id: 'model', name: 'Model', category: 'model', current: models.currentModelId },
+        id: 'model',
+        name: 'Model',
+        category: 'model',
+        current: models.currentModelId,
         options: models.availableModels.map(({ modelId, name }) => ({ value: modelId, name })),
         request: (modelId) => ['session/set_model', { modelId }],
       });

@@ -27,7 +27,11 @@ export function acpProvider(
       const conversation = launch.resume ?? randomUUID();
       const log = supervisorLog(launch.folder);
       await startDaemon(installation, 'acp.js', log, {
-        ...{ launch, agent, program, conversation, unattendedMs },
+        launch,
+        agent,
+        program,
+        conversation,
+        unattendedMs,
         env: { ...withShims(variables, home), ...seatVariables(launch) },
         transcript: transcriptFile(home, conversation),
         limits: { ...LIMITS, ...limits },

@@ -133,13 +133,9 @@ export class AcpSession {
       silent =
         heardAt !== program.lastMessageAt || allowedSilenceMs() === Infinity ? 0 : silent + beatMs;
       heardAt = program.lastMessageAt;
-      if (silent >= allowedSilenceMs())
-        program.fail(
-          new AcpError(
-            `it said nothing for ${timeSpan(allowedSilenceMs())}${program.outputSuffix}`,
-            'passing',
-          ),
-        );
+      if (silent < allowedSilenceMs()) return;
+      const message = `it said nothing for ${timeSpan(allowedSilenceMs())}${program.outputSuffix}`;
+      program.fail(new AcpError(message, 'passing'));
     }, beatMs);
     signal.addEventListener('abort', cancel);
     try {
@@ -177,13 +173,11 @@ export class AcpSession {
   private async requestInTime<Response>(method: string, params: object): Promise<Response> {
     const { program, config } = this;
     const { answerMs } = config.limits;
-    const late = (): void =>
-      program.fail(
-        new AcpError(
-          `it did not answer ${method} within ${timeSpan(answerMs)}${program.outputSuffix}`,
-        ),
-      );
-    const timer = setTimeout(late, answerMs);
+    const message = `it did not answer ${method} within ${timeSpan(answerMs)}`;
+    const timer = setTimeout(
+      () => program.fail(new AcpError(message + program.outputSuffix)),
+      answerMs,
+    );
     return this.request<Response>(method, params).finally(() => clearTimeout(timer));
   }
 

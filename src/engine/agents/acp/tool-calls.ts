@@ -1,13 +1,12 @@
 import { relative, resolve } from 'node:path';
 import type { ContentBlock, Diff, ToolCallUpdate } from '@agentclientprotocol/sdk';
-import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
+import { unifiedDiff } from '../../system/diff';
 import { isInside } from '../../system/paths';
 import { shellWrites } from '../../system/shell-writes';
+import { shQuoted } from '../../system/text';
 import type { ApprovalRequest, ToolPart } from '../chat/chat-view';
-import { shQuoted } from '../launch/shims';
 
 const SHOWN = 50_000;
-const DIFF_MS = 500;
 
 /** `call` with what `update` says of it. */
 export function mergeToolCall(
@@ -102,17 +101,8 @@ function outputOf({ content }: ToolCallUpdate): string {
 function patchOf({ path: given, oldText, newText }: Diff, cwd: string): ToolPart['diffs'][number] {
   const whole = resolve(cwd, given);
   const path = isInside(cwd, whole) ? relative(cwd, whole) : whole;
-  const options = { context: 3, timeout: DIFF_MS, headerOptions: FILE_HEADERS_ONLY };
-  const patch = createTwoFilesPatch(
-    path,
-    path,
-    oldText ?? '',
-    newText,
-    undefined,
-    undefined,
-    options,
-  );
-  return { path, patch: patch ?? `${path} is written anew:\n${newText.replace(/^/gm, '+')}` };
+  const patch = unifiedDiff(path, path, oldText ?? '', newText);
+  return { path, patch: patch ?? `${path} is rewritten:\n${newText.replace(/^/gm, '+')}` };
 }
 
 function clipped(text: string): string {

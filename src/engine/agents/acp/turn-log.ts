@@ -26,9 +26,20 @@ export class TurnLog {
     { text, images = [] }: ChatPrompt,
   ) {
     this.view = {
-      ...{ id, session: config.conversation, kind: 'model', status: 'running' },
-      ...{ started: Date.now(), durationMs: 0, request: text, prompt: text, answer: '' },
-      ...{ imageCount: images.length, editedFiles: 0, undone: 0, files: [], warnings: [] },
+      id,
+      session: config.conversation,
+      kind: 'model',
+      status: 'running',
+      started: Date.now(),
+      durationMs: 0,
+      request: text,
+      prompt: text,
+      answer: '',
+      imageCount: images.length,
+      editedFiles: 0,
+      undone: 0,
+      files: [],
+      warnings: [],
     };
     this.describe({});
   }
@@ -59,12 +70,10 @@ export class TurnLog {
 
   follow(update: SessionUpdate): void {
     const { sessionUpdate: kind } = update;
-    if (kind === 'agent_message_chunk' || kind === 'agent_thought_chunk') {
-      this.write(
-        kind === 'agent_message_chunk' ? 'text' : 'thinking',
-        textOf(update.content),
-        update.messageId,
-      );
+    if (kind === 'agent_message_chunk') {
+      this.write('text', textOf(update.content), update.messageId);
+    } else if (kind === 'agent_thought_chunk') {
+      this.write('thinking', textOf(update.content), update.messageId);
     } else if (kind === 'plan') {
       const entries = update.entries.map(({ content, status }) => ({ text: content, status }));
       const index = this.parts.findIndex(({ is }) => is === 'plan');

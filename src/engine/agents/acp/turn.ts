@@ -70,11 +70,8 @@ export class AcpTurn {
       ({ mediaType, data }) => ({ type: 'image', mimeType: mediaType, data }) as const,
     );
     let ended = await this.prompt(session, [{ type: 'text', text: whole }, ...pictures]);
-    for (
-      let count = 0;
-      this.reasons.size > 0 && !signal.aborted && count < MAX_FOLLOW_UPS;
-      count++
-    ) {
+    for (let count = 0; count < MAX_FOLLOW_UPS; count++) {
+      if (this.reasons.size === 0 || signal.aborted) break;
       const why = `${WAKE_PREFIX}${[...this.reasons].join('\n\n')}`;
       this.reasons.clear();
       ended = await this.prompt(session, [{ type: 'text', text: why }]);

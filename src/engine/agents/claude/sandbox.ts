@@ -13,19 +13,12 @@ const MANAGED_SETTINGS =
     : '/etc/claude-code/managed-settings.json';
 
 /** On Linux, Claude Code's sandbox holds each of these that is missing with a device file. */
-export const PLACEHOLDERS = [
-  ...['.bash_profile', '.bashrc', '.profile', '.zprofile', '.zshrc', '.ripgreprc'],
-  ...['.gitconfig', '.gitmodules', '.idea', '.vscode', '.mcp.json'],
-  ...['agents', 'commands', 'hooks', 'output-styles', 'routines', 'skills', 'workflows']
-    .concat(
-      'launch.json',
-      'loop.md',
-      'scheduled_tasks.json',
-      'settings.json',
-      'settings.local.json',
-    )
-    .map((name) => `.claude/${name}`),
-];
+export const PLACEHOLDERS = `.bash_profile .bashrc .profile .zprofile .zshrc .ripgreprc .gitconfig
+  .gitmodules .idea .vscode .mcp.json .claude/agents .claude/commands .claude/hooks
+  .claude/output-styles .claude/routines .claude/skills .claude/workflows .claude/launch.json
+  .claude/loop.md .claude/scheduled_tasks.json .claude/settings.json .claude/settings.local.json`.split(
+  /\s+/,
+);
 
 /** The part of Claude Code's settings that bears on its sandbox. */
 interface Settings {

@@ -72,11 +72,7 @@ export class BatchFiles {
   }
 }
 
-function succeeded(step: () => void): boolean {
-  return (
-    ifExists(() => {
-      step();
-      return true;
-    }) ?? false
-  );
+/** A step fails if another process has moved the file first. */
+function succeeded(step: () => unknown): boolean {
+  return ifExists(() => step() ?? true) !== undefined;
 }

@@ -4,8 +4,9 @@ import { Refusal, unless } from '../../system/errors';
 import { readText } from '../../system/files';
 import type { Installation } from '../../system/installation';
 import { findProgram, pathName } from '../../system/programs';
-import { cmdQuoted, installShims, shimFolder, shQuoted } from './shims';
+import { shQuoted } from '../../system/text';
 import type { Variables } from './shell-environment';
+import { cmdQuoted, installShims, shimFolder } from './shims';
 
 export interface PathInstall {
   readonly file: string;
@@ -51,10 +52,6 @@ export function putOnPath(
 }
 
 function isWritable(folder: string): boolean {
-  return (
-    unless(
-      ['ENOENT', 'EACCES', 'EPERM', 'EROFS'],
-      () => accessSync(folder, constants.W_OK) ?? true,
-    ) ?? false
-  );
+  const codes = ['ENOENT', 'EACCES', 'EPERM', 'EROFS'];
+  return unless(codes, () => accessSync(folder, constants.W_OK) ?? true) ?? false;
 }

@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { basename } from 'node:path';
 import type { Log } from '../../system/log';
-import { shQuoted } from './shims';
+import { shQuoted } from '../../system/text';
 
 export type Variables = Readonly<Record<string, string>>;
 

@@ -3,6 +3,7 @@ import { delimiter, dirname, join } from 'node:path';
 import { readJsonOrSkip, readText, writeText } from '../../system/files';
 import { type Installation, isInstalled, isNewer, releaseOf } from '../../system/installation';
 import { pathName, type Variables } from '../../system/programs';
+import { shQuoted } from '../../system/text';
 
 /** Where the shims lie. It names no version, so running agents and approved hooks outlast upgrades. */
 export function shimFolder(home: string): string {
@@ -84,8 +85,4 @@ export function cmdQuoted(path: string, profile: string): string {
   const inProfile = path.toLowerCase().startsWith(`${profile.toLowerCase()}\\`);
   const rest = path.slice(inProfile ? profile.length : 0).replaceAll('%', '%%');
   return `"${inProfile ? '%USERPROFILE%' : ''}${rest}"`;
-}
-
-export function shQuoted(word: string): string {
-  return `'${word.replaceAll("'", String.raw`'\''`)}'`;
 }

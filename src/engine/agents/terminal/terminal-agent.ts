@@ -166,13 +166,8 @@ export class TerminalAgent implements Agent {
   /** Some ends of a turn fire no hook. They are reported here, so that all readers agree. */
   private unreportedEnd(): AgentEvent | null {
     const { status } = this.terminal;
-    const by = [
-      status.busy,
-      status.quietSince,
-      status.lastInterrupt,
-      this.offset,
-      this.state(),
-    ].join();
+    const { busy, quietSince, lastInterrupt } = status;
+    const by = [busy, quietSince, lastInterrupt, this.offset, this.state()].join();
     if (by !== this.lastActivity.by) this.lastActivity = { by, at: steadyNow() };
     if (this.state() === 'waiting') return null;
     if (this.turn.is !== 'open' || !this.last || status.busy) return null;

@@ -49,4 +49,4 @@ export async function main(argv: string[], given: BundleContext): Promise<number
 }
 
 // The detached engine takes the agent from this bundle too, so that it ships once.
-export { openBuiltIn } from '../seat/open';
+export { openBuiltIn } from '../seat/provider';

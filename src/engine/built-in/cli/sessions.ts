@@ -25,7 +25,9 @@ export function addSessions(program: Command, context: BuiltInCommandContext): v
   function list({ channel, project, all, limit }: ListOptions, search?: string): void {
     const { sessions, projects } = runtime().store;
     const found = sessions.list({
-      ...{ channel, search, limit },
+      channel,
+      search,
+      limit,
       project: project === undefined ? undefined : projects.find(project).id,
       includeClosed: all ?? search !== undefined,
     });
@@ -39,16 +41,10 @@ export function addSessions(program: Command, context: BuiltInCommandContext): v
     work: (id: string, text: string) => unknown,
   ): void {
     const command = group.command(usage).description(summary);
-    command.action(async (name: string, ...rest: unknown[]) => {
+    command.action(async (name: string) => {
       userOnly(`sessions ${command.name()}`);
       const session = find(name);
-      await work(
-        session.id,
-        [rest[0]]
-          .flat()
-          .filter((word) => typeof word === 'string')
-          .join(' '),
-      );
+      await work(session.id, command.args.slice(1).join(' '));
       printOne(runtime().store.sessions.byId(session.id) ?? session);
     });
   }
@@ -88,12 +84,8 @@ export function addSessions(program: Command, context: BuiltInCommandContext): v
     .option('--external-id <name>', 'a name of your own to find it by', nonEmpty)
     .action((words: string[], { externalId }: { externalId?: string }) => {
       userOnly('sessions create');
-      printOne(
-        runtime().create(
-          { root, cwd: root },
-          { channel: 'cli', title: words.join(' '), externalId },
-        ),
-      );
+      const title = words.join(' ');
+      printOne(runtime().create({ root, cwd: root }, { channel: 'cli', title, externalId }));
     });
   change('rename <id> <title...>', 'Give a session a title.', (id, title) =>
     runtime().store.sessions.rename(id, title),

@@ -1,8 +1,9 @@
 import { Refusal } from '../../system/errors';
 import { unknownName } from '../../system/nearest';
-import { priceText } from '../wording';
 import type { LiveSession } from '../live-session';
-import type { ModelInfo, Router } from '../router/router';
+import type { Router } from '../router/router';
+import type { ModelInfo } from '../router/types';
+import { priceText } from '../wording';
 
 /** The model that a user means by `name`: `provider/name`, `name`, or part of either. */
 export function modelNamed(router: Router, name: string): ModelInfo {

@@ -2,9 +2,9 @@ import type { StoredTurn } from '../../agents/chat/chat-view';
 import { Refusal } from '../../system/errors';
 import type { LiveSession } from '../live-session';
 import { SEAL } from '../router/keys/redactor';
-import type { FileEdit } from '../toolbox';
 import { diffOf, withText } from '../tools/edits/edits';
 import { undoEdits } from '../tools/edits/undo-edits';
+import type { FileEdit } from '../tools/types';
 import type { TurnScope } from '../turn/turn';
 
 /**

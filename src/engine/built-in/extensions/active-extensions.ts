@@ -2,7 +2,7 @@ import type { Completion } from '../../agents/chat/chat-view';
 import { messageOf, Refusal } from '../../system/errors';
 import { unknownName } from '../../system/nearest';
 import { oneLine } from '../../system/text';
-import type { SlashCommandResult, ToolContext } from '../toolbox';
+import type { SlashCommandResult, ToolContext } from '../tools/types';
 import type { Answer, SandboxFunction, SlashCommand } from './api';
 import { COMMAND_NAME } from './manifest';
 import type { ActiveExtension } from './registry';

@@ -3,15 +3,15 @@ import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import * as z from 'zod';
 import { REASONING_LEVELS } from '../../config/schema';
+import type { ConfigVariables } from '../../config/variables';
 import { untilAborted } from '../../system/abort';
 import { messageOf, Refusal } from '../../system/errors';
 import type { Installation } from '../../system/installation';
 import type { Log } from '../../system/log';
-import type { ConfigVariables } from '../../config/variables';
-import { PausableTimeout } from '../python/pausable-timeout';
 import { spawnTethered, type Tethered } from '../../system/tether';
+import { PausableTimeout } from '../python/pausable-timeout';
+import type { ToolContext } from '../tools/types';
 import type { Extension } from './api';
-import type { ToolContext } from '../toolbox';
 import { type FromExtension, manifestSchema, type ToExtension } from './manifest';
 
 export interface ExtensionProcessOptions {

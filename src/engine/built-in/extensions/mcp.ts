@@ -3,22 +3,22 @@ import type { Readable } from 'node:stream';
 import { pathToFileURL } from 'node:url';
 import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import { version } from '../../../../package.json';
+import type { McpServerConfig } from '../../config/config';
+import { type ConfigVariables, expandEach, expandVariables } from '../../config/variables';
 import { untilAborted } from '../../system/abort';
 import { messageOf, Refusal } from '../../system/errors';
 import type { Log } from '../../system/log';
-import type { McpServerConfig } from '../../config/config';
-import { expandEach, expandVariables, type ConfigVariables } from '../../config/variables';
-import type { ToolContext } from '../toolbox';
+import type { ToolContext } from '../tools/types';
 import type { Extension, SandboxFunction } from './api';
+import { isPythonName } from './manifest';
 import {
+  type CallToolResult,
   Client,
+  ListRootsRequestSchema,
   StdioClientTransport,
   StreamableHTTPClientTransport,
-  type CallToolResult,
-  ListRootsRequestSchema,
   type Tool,
 } from './mcp-client';
-import { isPythonName } from './manifest';
 
 export interface McpServerOptions {
   /** Where the server starts. Not the workspace, whose files `npx` or `python -m` would run. */
@@ -51,11 +51,8 @@ export class McpServer {
     const client = await untilAborted(this.connected(), signal);
     const tools: Tool[] = [];
     const options = { signal: AbortSignal.any([signal]), timeout: this.options.seconds() * 1000 };
-    for (
-      let cursor: string | undefined, pages = 0;
-      client.getServerCapabilities()?.tools;
-      pages++
-    ) {
+    let cursor: string | undefined;
+    for (let pages = 0; client.getServerCapabilities()?.tools; pages++) {
       const page = await client.listTools({ cursor }, options);
       if (tools.push(...page.tools) > MAX_TOOLS || pages > MAX_TOOLS)
         throw new Refusal(`it has over ${MAX_TOOLS} tools`);
@@ -93,12 +90,8 @@ export class McpServer {
         const request = { name, arguments: { ...Object.fromEntries(given), ...(more as object) } };
         try {
           const client = await untilAborted(this.connected(), signal);
-          return valueOf(
-            (await client.callTool(request, undefined, {
-              signal,
-              timeout: CALL_MS,
-            })) as CallToolResult,
-          );
+          const result = await client.callTool(request, undefined, { signal, timeout: CALL_MS });
+          return valueOf(result as CallToolResult);
         } catch (error) {
           throw new Refusal(`The MCP server ${this.name}: ${messageOf(error)}`);
         }

@@ -1,10 +1,10 @@
 import { untilAborted } from '../../system/abort';
 import { messageOf } from '../../system/errors';
-import type { ToolContext } from '../toolbox';
 import type { ToolServices } from '../tools/tool-services';
+import type { ToolContext } from '../tools/types';
 import type { Extension } from './api';
 import { inOrder } from './order';
-import { mcpSources, moduleSources, type OpenedExtension, type ExtensionSource } from './sources';
+import { type ExtensionSource, mcpSources, moduleSources, type OpenedExtension } from './sources';
 
 export type LoadedExtension = Extension<ToolContext>;
 

@@ -1,11 +1,11 @@
 import { join } from 'node:path';
 import * as z from 'zod';
-import type { ToolContext } from '../toolbox';
+import { visible } from '../../system/text';
 import { checked } from '../tools/checked';
 import type { ToolServices } from '../tools/tool-services';
-import { visible } from '../../system/text';
-import type { Extension } from './api';
+import type { ToolContext } from '../tools/types';
 import type { ActiveExtensions } from './active-extensions';
+import type { Extension } from './api';
 import { repositoryExtensions } from './sources';
 import { revokeTrust } from './trust';
 

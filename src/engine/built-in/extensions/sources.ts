@@ -1,9 +1,9 @@
 import { readdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { ifExists, messageOf } from '../../system/errors';
 import { realPath } from '../../config/narrow';
-import type { ToolContext } from '../toolbox';
+import { ifExists, messageOf } from '../../system/errors';
 import type { ToolServices } from '../tools/tool-services';
+import type { ToolContext } from '../tools/types';
 import type { Extension } from './api';
 import { ExtensionProcess } from './extension-process';
 import { RepositoryExtensions } from './trust';

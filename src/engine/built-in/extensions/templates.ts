@@ -34,15 +34,13 @@ function filesIn(folder: string, within?: string): [string, TemplateSource][] {
   return files
     .sort()
     .slice(0, MAX_TEMPLATES)
-    .map((file): [string, TemplateSource] => [
-      file
-        .slice(0, -3)
-        .normalize()
-        .toLowerCase()
-        .replace(/[\s.]+/g, '-'),
-      () => read(join(folder, file), within),
-    ])
+    .map((file): [string, TemplateSource] => [nameOf(file), () => read(join(folder, file), within)])
     .filter(([name]) => COMMAND_NAME.test(name));
+}
+
+function nameOf(file: string): string {
+  const stem = file.slice(0, -'.md'.length).normalize();
+  return stem.toLowerCase().replace(/[\s.]+/g, '-');
 }
 
 function read(file: string, within: string | undefined): PromptTemplate {

@@ -5,7 +5,7 @@ import { untilAborted } from '../../system/abort';
 import { Refusal } from '../../system/errors';
 import { readJsonOrSkip, writeJson } from '../../system/files';
 import type { CallScope } from '../python/block-run';
-import type { ToolboxHost } from '../toolbox';
+import type { ToolboxHost } from '../tools/types';
 
 /** Asks the user one thing at a time, and remembers the commands that they allow for good. */
 export class ToolApprovals {

@@ -29,17 +29,14 @@ export function startInJail(jail: JailOptions, command: string): Tethered {
   const folder = createHash('sha256').update(policy.cwd).digest('hex').slice(0, 12);
   // The jail mounts a fork's files apart from its repository, which lies above them.
   const inFork = forkAround(policy.cwd, policy.home).length > 0;
-  return startJailed(
-    installation,
-    inFork ? { ...env, GIT_DISCOVERY_ACROSS_FILESYSTEM: '1' } : env,
-    {
-      command,
-      cwd: policy.cwd,
-      lock: join(state, 'jails', folder),
-      domains: [...jail.domains],
-      filesystem: filesystemOf(jail),
-    },
-  );
+  const variables = inFork ? { ...env, GIT_DISCOVERY_ACROSS_FILESYSTEM: '1' } : env;
+  return startJailed(installation, variables, {
+    command,
+    cwd: policy.cwd,
+    lock: join(state, 'jails', folder),
+    domains: [...jail.domains],
+    filesystem: filesystemOf(jail),
+  });
 }
 
 function filesystemOf({ installation, policy, root, env }: JailOptions): JailRequest['filesystem'] {

@@ -1,8 +1,8 @@
-import { messageOf } from '../../system/errors';
 import type { Config } from '../../config/config';
-import type { BlockResult, BlockFlags } from '../toolbox';
+import { messageOf } from '../../system/errors';
+import type { BlockFlags, BlockResult } from '../tools/types';
 import { PausableTimeout } from './pausable-timeout';
-import type { PythonMounts, FileResponse, FileRequest } from './protocol';
+import type { FileRequest, FileResponse, PythonMounts } from './protocol';
 import type { FromPython, PythonProcess } from './python-process';
 
 /** What work on Python's behalf is told. */

@@ -1,7 +1,7 @@
 import type { Installation } from '../../system/installation';
-import type { BlockResult } from '../toolbox';
+import type { BlockResult } from '../tools/types';
+import { BlockRun, type PythonHost, type PythonLimits } from './block-run';
 import { PythonProcess } from './python-process';
-import { type PythonLimits, BlockRun, type PythonHost } from './block-run';
 
 /** A Python whose variables last from block to block, and which is replaced if it has to be killed. */
 export class PythonSandbox {

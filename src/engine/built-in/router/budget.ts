@@ -1,8 +1,8 @@
 import { appendFileSync, mkdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { readText } from '../../system/files';
 import type { Config } from '../../config/config';
-import { type ModelReply, RouterFailure } from './router';
+import { readText } from '../../system/files';
+import { type ModelReply, RouterFailure } from './types';
 
 type Limits = Config['router']['budget'];
 

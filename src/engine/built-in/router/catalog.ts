@@ -3,7 +3,7 @@ import type { ModelConfig, ProviderConfig } from '../../config/config';
 import { type Cost, costAt, listedCost, type Price, priceOf } from '../../spending/prices';
 import type { Tokens } from '../../spending/usage';
 import { isOllama, OLLAMA_WINDOW } from './api/ollama';
-import type { ModelInfo } from './router';
+import type { ModelInfo } from './types';
 
 /** A configured model, with what is known of it. */
 export interface ConfiguredModel {
@@ -37,7 +37,11 @@ export function configuredModel(provider: ProviderConfig, model: ModelConfig): C
     : `, and its context is taken as ${contextWindow} tokens`;
   const caveat = `Vis knows no price for ${id}. Toward your limits it counts as $${ASSUMED_PRICE.input} in and $${ASSUMED_PRICE.output} out per 1M tokens${window}. Give it a price in ~/.vis/config.yml.`;
   const info = {
-    ...{ id, provider: provider.id, name: model.name, contextWindow, price },
+    id,
+    provider: provider.id,
+    name: model.name,
+    contextWindow,
+    price,
     ...(!price && isMetered(provider) && { caveat }),
   };
   return { provider, model, info, listing: own ? undefined : found?.listing };

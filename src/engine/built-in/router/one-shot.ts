@@ -1,5 +1,6 @@
 import type { ModelMessage } from './messages';
-import type { ModelRequest, ModelReply, Router } from './router';
+import type { Router } from './router';
+import type { ModelReply, ModelRequest } from './types';
 
 /** One question, outside any turn: whole `messages`, or a `prompt` with an optional `system`. */
 export interface OneShot extends Omit<ModelRequest, 'messages' | 'tool'> {

@@ -128,13 +128,8 @@ function messageIn(body: string): string | undefined {
 /** An error in a stream is the provider's own JSON, and no `Error`. */
 function describe(error: unknown): string {
   if (typeof error === 'string') return error;
-  const {
-    message,
-    error: inner,
-    detail,
-    cause,
-    metadata,
-  } = Object(error) as Record<string, unknown>;
+  const fields = Object(error) as Record<string, unknown>;
+  const { message, error: inner, detail, cause, metadata } = fields;
   if (typeof message !== 'string')
     return (inner ?? detail) ? describe(inner ?? detail) : JSON.stringify(error);
   // OpenRouter passes on what the provider behind it said.

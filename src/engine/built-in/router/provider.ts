@@ -1,20 +1,20 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Config, ProviderConfig } from '../../config/config';
+import { type ConfigVariables, expandEach, secretsOf } from '../../config/variables';
 import { untilAborted } from '../../system/abort';
 import { Refusal } from '../../system/errors';
-import type { Config, ProviderConfig } from '../../config/config';
-import { expandEach, secretsOf, type ConfigVariables } from '../../config/variables';
-import { CircuitBreaker, type BreakerState } from './breaker';
 import { callOptions } from './api/call-options';
-import { type ConfiguredModel, configuredModel } from './catalog';
-import { UnsupportedOptions } from './unsupported-options';
-import { ProviderError, toProviderError } from './provider-error';
-import type { RouterHost, StreamingModel } from './host';
-import { keyOf } from './keys/key';
-import { KeyCommand } from './keys/key-command';
+import { connect } from './api/connect';
 import { isOllama, withLoadedWindow } from './api/ollama';
 import { type RawReply, type RawRequest, readReply } from './api/read-reply';
+import { type BreakerState, CircuitBreaker } from './breaker';
+import { type ConfiguredModel, configuredModel } from './catalog';
+import { keyOf } from './keys/key';
+import { KeyCommand } from './keys/key-command';
 import type { Redactor } from './keys/redactor';
-import { connect } from './api/connect';
+import { ProviderError, toProviderError } from './provider-error';
+import type { RouterHost, StreamingModel } from './types';
+import { UnsupportedOptions } from './unsupported-options';
 
 export interface ProviderOptions {
   /** `~/.vis`. */

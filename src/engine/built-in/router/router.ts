@@ -1,96 +1,176 @@
-import type { ReasoningLevel } from '../../config/config';
-import type { Cost, Price } from '../../spending/prices';
-import type { Tokens } from '../../spending/usage';
-import type { AssistantMessage, ModelMessage, ToolDefinition } from './messages';
+import type { Config } from '../../config/config';
+import type { RawReply } from './api/read-reply';
+import { DailyBudget } from './budget';
+import { budgetCostOf, type ConfiguredModel, costOf } from './catalog';
+import { cheapestFirst, preferred } from './preference';
+import { isTransient, type ModelProvider, type ProviderOptions } from './provider';
+import { ProviderError, type ProviderErrorKind } from './provider-error';
+import {
+  type FailureKind,
+  type ModelInfo,
+  type ModelReply,
+  type ModelRequest,
+  type Rerouting,
+  RouterFailure,
+} from './types';
+
+interface Choice {
+  readonly candidate: ConfiguredModel;
+  readonly provider: ModelProvider;
+  /** Asked for by name, so worth a try even after another model of its provider has failed. */
+  readonly named: boolean;
+}
+
+/** A model that gave no answer, and why: a `ProviderError`, or the reason that it was not asked. */
+interface Miss extends Choice {
+  readonly why: ProviderError | string;
+}
+
+const NO_PROVIDER =
+  'No model provider is set up. Run "Vis: Set Provider" in VS Code, or add one under "providers" in ~/.vis/config.yml.';
+
+/** Faults that the user must see and mend. Falling back would hide them, at another's price. */
+const PERMANENT_ERRORS: Partial<Record<ProviderErrorKind, [FailureKind, string]>> = {
+  overflow: ['overflow', 'found the prompt too long'],
+  auth: ['auth', 'refused its key. Run "Vis: Set Provider", or mend ~/.vis/config.yml'],
+  billing: [
+    'billing',
+    "is out of credit. Check the provider's billing page, or pick another model",
+  ],
+  invalid: ['invalid', 'refused the request'],
+};
 
 /** Asks the configured models, in order, until one answers. */
-export interface Router {
-  /** Rejects with a `RouterFailure` or, once `signal` is aborted, with the signal's reason. */
-  ask(request: ModelRequest): Promise<ModelReply>;
-  /** Every configured model, in the order that they would be tried. */
-  models(prefer?: readonly string[]): ModelInfo[];
-  /** `null` while the first choice is healthy. */
-  routing(prefer?: readonly string[]): Rerouting | null;
-  /** `text` without any key that the router knows. */
-  redact(text: string): string;
-  /** As `redact`, but `unseal` puts back each key that the router then knows. */
-  seal(text: string): string;
-  unseal(text: string): string;
-}
+export class Router {
+  private readonly budget: DailyBudget;
 
-export interface ModelRequest {
-  readonly messages: readonly ModelMessage[];
-  readonly tool?: ToolDefinition;
-  /** Models to try first: `provider/name`, `name`, or part of a name. Unknown ones are skipped. */
-  readonly prefer?: readonly string[];
-  /** Try the cheapest model first, after those preferred. */
-  readonly cheapest?: boolean;
-  readonly reasoning?: ReasoningLevel;
-  /** The provider's own word, such as `max`, sent as it is in place of `reasoning`. */
-  readonly effort?: string;
-  readonly temperature?: number;
-  /** Merged into the request body, last. */
-  readonly extraBody?: Readonly<Record<string, unknown>>;
-  readonly headers?: Readonly<Record<string, string>>;
-  readonly signal?: AbortSignal;
-  readonly onEvent?: (event: RouterEvent) => void;
-  /** Gets what had come of each attempt that was stopped or cut off, as that is paid for too. */
-  readonly onCut?: (part: ModelReply) => void;
-}
-
-export type RouterEvent =
-  | { readonly type: 'text'; readonly delta: string }
-  | { readonly type: 'thought'; readonly delta: string }
-  /** Part of a tool call's JSON arguments. */
-  | { readonly type: 'call'; readonly delta: string }
-  /** A retry or a fallback, in words for the user. All deltas so far are void. */
-  | { readonly type: 'notice'; readonly text: string };
-
-export interface ModelReply {
-  /** To be appended to the history as it is. With no text and no calls, the reply was empty. */
-  readonly message: AssistantMessage;
-  readonly finish: 'stop' | 'length' | 'filtered' | 'cut';
-  readonly model: ModelInfo;
-  readonly tokens: Tokens;
-  /** `null` for a model with no known price. */
-  readonly cost: Cost | null;
-  /** What it counts toward a limit in US dollars: its cost, or a stand-in where that is unknown. */
-  readonly budgetCost: number;
-  readonly durationMs: number;
-}
-
-export interface ModelInfo {
-  /** `provider/name`. */
-  readonly id: string;
-  readonly provider: string;
-  readonly name: string;
-  readonly contextWindow: number;
-  readonly price: Price | null;
-  /** What the user should know before relying on it. */
-  readonly caveat?: string;
-}
-
-export interface Rerouting {
-  /** `null` when every provider is down. */
-  readonly serving: string | null;
-  readonly text: string;
-}
-
-/**
- * - `overflow`: the prompt is too long; fold it and ask again.
- * - `unavailable`: a passing fault at every provider; asking again after a pause may work.
- * - `exhausted`: every provider's breaker is open.
- * - `invalid`: the provider refused the request itself.
- */
-export type FailureKind =
-  'overflow' | 'unavailable' | 'exhausted' | 'auth' | 'billing' | 'budget' | 'invalid' | 'config';
-
-/** Its message is for the user, says what to do, and holds no key. */
-export class RouterFailure extends Error {
   constructor(
-    readonly kind: FailureKind,
-    message: string,
+    private readonly providers: readonly ModelProvider[],
+    private readonly config: Config,
+    private readonly options: ProviderOptions,
   ) {
-    super(message);
+    this.budget = new DailyBudget(options.home, config.router.budget, options.now);
   }
+
+  /** Rejects with a `RouterFailure` or, once `signal` is aborted, with the signal's reason. */
+  async ask(request: ModelRequest): Promise<ModelReply> {
+    request.signal?.throwIfAborted();
+    if (this.providers.length === 0) throw new RouterFailure('config', NO_PROVIDER);
+    this.budget.check();
+    const misses: Miss[] = [];
+    for (const choice of this.choices(request.prefer, request.cheapest)) {
+      if (!isWorthTrying(choice, misses)) continue;
+      const resting = choice.provider.skipReason(this.config.router);
+      const outcome = resting ?? (await this.try(choice, request, misses.at(-1)));
+      if (typeof outcome !== 'string' && !(outcome instanceof ProviderError)) return outcome;
+      misses.push({ ...choice, why: outcome });
+    }
+    throw allFailed(misses);
+  }
+
+  /** Every configured model, in the order in which they would be tried. */
+  models(prefer?: readonly string[]): ModelInfo[] {
+    return this.choices(prefer).map(({ candidate }) => candidate.info);
+  }
+
+  /** Returns `null` while the first choice is healthy. */
+  routing(prefer?: readonly string[]): Rerouting | null {
+    const choices = this.choices(prefer);
+    const resting = ({ provider }: Choice): string | undefined =>
+      provider.skipReason(this.config.router);
+    const [first] = choices;
+    const rest = first && resting(first);
+    if (!rest) return null;
+    const { breaker, lastFault = rest } = first.provider;
+    const why = breaker.state === 'open' ? lastFault : rest;
+    const serving = choices.find((choice) => !resting(choice))?.candidate.info.id ?? null;
+    const outlook = serving ? `routing to ${serving}` : 'and no other provider is available';
+    return { serving, text: `${describeMiss({ ...first, why })}, ${outlook}` };
+  }
+
+  redact(text: string): string {
+    return this.options.redactor.redact(text);
+  }
+
+  seal(text: string): string {
+    return this.options.redactor.seal(text);
+  }
+
+  unseal(text: string): string {
+    return this.options.redactor.unseal(text);
+  }
+
+  private async try(
+    choice: Choice,
+    request: ModelRequest,
+    last?: Miss,
+  ): Promise<ModelReply | ProviderError> {
+    const { candidate, provider } = choice;
+    const { info } = candidate;
+    if (last)
+      request.onEvent?.({ type: 'notice', text: `${describeMiss(last)}, routing to ${info.id}` });
+    const started = performance.now();
+    const booked = ({ message, finish, tokens }: RawReply): ModelReply => {
+      const reply = {
+        message: { ...message, by: info.id },
+        finish,
+        model: candidate.info,
+        tokens,
+        cost: costOf(candidate, tokens),
+        budgetCost: budgetCostOf(candidate, tokens),
+        durationMs: Math.round(performance.now() - started),
+      };
+      this.budget.spend(reply);
+      return reply;
+    };
+    const onCut = (part: RawReply): void => {
+      const reply = booked(part);
+      request.onCut?.(reply);
+    };
+    try {
+      return booked(await provider.ask(candidate, { ...request, onCut }, this.config.router));
+    } catch (error) {
+      if (!(error instanceof ProviderError)) throw error;
+      const lasting = PERMANENT_ERRORS[error.kind];
+      if (!lasting) return error;
+      throw new RouterFailure(lasting[0], `${info.id} ${lasting[1]}. It said: ${error.message}`);
+    }
+  }
+
+  private choices(prefer: readonly string[] = [], cheapest = false): Choice[] {
+    const all = this.providers.flatMap(({ candidates }) => candidates);
+    const named = preferred(all, cheapest ? prefer : [...prefer, ...this.config.models]);
+    const usual = [...new Set([...preferred(all, this.config.models), ...all])];
+    const order = new Set([...named, ...(cheapest ? cheapestFirst(usual) : usual)]);
+    return [...order].flatMap((candidate) =>
+      this.providers
+        .filter(({ config }) => config === candidate.provider)
+        .map((provider) => ({ candidate, provider, named: named.includes(candidate) })),
+    );
+  }
+}
+
+function isWorthTrying({ provider, named }: Choice, misses: readonly Miss[]): boolean {
+  return misses
+    .filter((miss) => miss.provider === provider)
+    .every(({ why }) => why instanceof ProviderError && (named || !isTransient(why)));
+}
+
+function describeMiss({ candidate, why }: Miss): string {
+  const { id } = candidate.info;
+  if (typeof why === 'string') return `${id} is skipped (${why})`;
+  if (why.kind === 'overloaded') return `${id} is overloaded`;
+  if (why.kind === 'rate-limit') return `${id} is rate-limited`;
+  return `${id} ${why.kind === 'unusable' ? 'cannot be used' : 'failed'} (${why.message})`;
+}
+
+function allFailed(misses: readonly Miss[]): RouterFailure {
+  const reasons = misses.map(
+    ({ candidate, why }) =>
+      `${candidate.info.id}: ${why instanceof ProviderError ? why.message : why}`,
+  );
+  const passing = misses.some(({ why }) => why instanceof ProviderError && isTransient(why));
+  const resting = misses.some(({ why }) => typeof why === 'string');
+  const kind = passing ? 'unavailable' : resting ? 'exhausted' : 'config';
+  return new RouterFailure(kind, ['No model could answer.', ...reasons].join('\n'));
 }

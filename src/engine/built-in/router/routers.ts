@@ -1,10 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Config, ProviderConfig } from '../../config/config';
 import { secretsOf, secretVariables } from '../../config/variables';
-import { FallbackRouter } from './fallback-router';
+import { Router } from './router';
 import { ModelProvider, type ProviderMetrics, type ProviderOptions } from './provider';
 import { Redactor } from './keys/redactor';
-import type { Router } from './router';
 
 export interface RouterMetrics {
   /** In fallback order. Empty until the first router is built. */
@@ -34,7 +33,7 @@ export class Routers {
       (each) => this.providers.find((old) => isDeepStrictEqual(old.config, each)) ?? this.add(each),
     );
     this.limits = config.router;
-    return new FallbackRouter(this.providers, config, this.options);
+    return new Router(this.providers, config, this.options);
   }
 
   metrics(): RouterMetrics {

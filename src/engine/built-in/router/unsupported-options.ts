@@ -1,6 +1,6 @@
-import type { ProviderError } from './provider-error';
 import type { ModelMessage } from './messages';
-import type { ModelRequest } from './router';
+import type { ProviderError } from './provider-error';
+import type { ModelRequest } from './types';
 
 /**
  * Signed thoughts go stale: Claude binds them to all that came before, which folding changes, and

@@ -9,12 +9,8 @@ export function followMovedFolders(database: Database, home: string): void {
       if (from === root || !database.get(`SELECT 1 ${earlier}`, from, at)) continue;
       database.transaction(() => {
         database.run('UPDATE OR IGNORE projects SET root = ? WHERE root = ?', root, from);
-        database.run(
-          `UPDATE sessions SET root = ? WHERE id IN (SELECT id ${earlier})`,
-          root,
-          from,
-          at,
-        );
+        const update = `UPDATE sessions SET root = ? WHERE id IN (SELECT id ${earlier})`;
+        database.run(update, root, from, at);
       });
     }
   }

@@ -81,7 +81,10 @@ export class Projects {
       for (const [position, id] of [...order].entries()) {
         this.database.run(
           'UPDATE sessions SET project = ?, position = ? WHERE id = ? AND coalesce(project = ?, 1)',
-          ...[project, position, id, project],
+          project,
+          position,
+          id,
+          project,
         );
       }
     });

@@ -66,8 +66,17 @@ export class Sessions {
       this.database.run(
         `INSERT INTO sessions (id, title, channel, external_id, root, parent, parent_turn, project, model, created, updated)
          VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-        ...[id, title ? cleanName(title) : null, channel, externalId, root, parent ?? null],
-        ...[parentTurn ?? null, project ?? null, model ?? null, this.now(), this.now()],
+        id,
+        title ? cleanName(title) : null,
+        channel,
+        externalId,
+        root,
+        parent ?? null,
+        parentTurn ?? null,
+        project ?? null,
+        model ?? null,
+        this.now(),
+        this.now(),
       );
       return this.find(id);
     });

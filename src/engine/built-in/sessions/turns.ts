@@ -7,7 +7,7 @@ import type {
 } from '../../agents/chat/chat-view';
 import { Refusal, unless } from '../../system/errors';
 import { isRunning } from '../../system/process';
-import type { FileEdit } from '../toolbox';
+import type { FileEdit } from '../tools/types';
 import type { Database } from './database';
 import { stepSchema, summaryOf, type TurnStep } from './step';
 
@@ -39,7 +39,12 @@ export class Turns {
       return this.database.run(
         `INSERT INTO turns (session, kind, status, started, pid, request, prompt, images)
          VALUES (?, 'model', 'running', ?, ?, ?, ?, ?)`,
-        ...[session, this.now(), process.pid, request, request, JSON.stringify(images)],
+        session,
+        this.now(),
+        process.pid,
+        request,
+        request,
+        JSON.stringify(images),
       );
     });
   }
@@ -75,8 +80,12 @@ export class Turns {
   ): void {
     this.database.run(
       'UPDATE turns SET status = ?, answer = ?, edits = ?, options = ?, duration_ms = ? - started WHERE id = ?',
-      ...[status, answer, edits.length > 0 ? JSON.stringify(edits) : null],
-      ...[JSON.stringify(options), this.now(), turn],
+      status,
+      answer,
+      edits.length > 0 ? JSON.stringify(edits) : null,
+      JSON.stringify(options),
+      this.now(),
+      turn,
     );
   }
 
@@ -154,12 +163,8 @@ export class Turns {
       taken.includes(at) ? { ...edit, undone: true } : edit,
     );
     const sql = 'UPDATE turns SET edits = ?, undone = ? WHERE id = ?';
-    this.database.run(
-      sql,
-      JSON.stringify(edits),
-      Number(edits.every(({ undone }) => undone)),
-      turn,
-    );
+    const isAllUndone = edits.every(({ undone }) => undone);
+    this.database.run(sql, JSON.stringify(edits), Number(isAllUndone), turn);
   }
 
   private jsonList<T>(column: 'images' | 'edits' | 'options', turn: number): T[] {

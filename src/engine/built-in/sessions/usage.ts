@@ -1,7 +1,7 @@
 import type { UsageEntry } from '../../spending/ledger';
 import { type SessionUsage, type UsageReport, usageReport } from '../../spending/report';
 import type { Spending } from '../../spending/usage';
-import type { ModelReply } from '../router/router';
+import type { ModelReply } from '../router/types';
 import type { Database } from './database';
 
 const SUMS = `count(*) AS requests, total(input) AS input, total(output) AS output,
@@ -26,8 +26,14 @@ export class UsageTable {
   ): void {
     this.database.run(
       'INSERT INTO usage VALUES ((SELECT id FROM sessions WHERE id = ?), ?, ?, ?, ?, ?, ?, ?)',
-      ...[session, this.now(), model.id, tokens.input, tokens.output],
-      ...[tokens.cacheRead, tokens.cacheWrite, cost?.total ?? null],
+      session,
+      this.now(),
+      model.id,
+      tokens.input,
+      tokens.output,
+      tokens.cacheRead,
+      tokens.cacheWrite,
+      cost?.total ?? null,
     );
   }
 

@@ -1,11 +1,11 @@
 import pLimit from 'p-limit';
 import * as z from 'zod';
-import type { Fork, Forkable } from '../../forks/fork';
 import { list } from '../../config/schema';
+import type { Fork, Forkable } from '../../forks/fork';
 import type { Extension, SandboxFunction } from '../extensions/api';
 import type { LiveSession, SessionServices } from '../live-session';
-import type { ToolContext } from '../toolbox';
 import { checked } from '../tools/checked';
+import type { ToolContext } from '../tools/types';
 import { runChild } from './child';
 import { parallel, retry, type RunChild, selector, sequence } from './composites';
 import { type SubLoopSlot, SubLoopTree } from './slots';
@@ -55,7 +55,10 @@ export function subLoops(
       if (top?.turn !== turn.id)
         top = { turn: turn.id, tree: new SubLoopTree(turn.config.sub_loops.concurrency) };
       const parent = {
-        ...{ session, turn, workspace, landings },
+        session,
+        turn,
+        workspace,
+        landings,
         tree: slot?.tree ?? top.tree,
         signal: AbortSignal.any([turn.signal, context.signal]),
         servicesFor: (fork: Fork, own: SubLoopSlot) =>

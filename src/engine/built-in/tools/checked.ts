@@ -1,7 +1,7 @@
 import type * as z from 'zod';
 import { Refusal } from '../../system/errors';
 import type { SandboxFunction } from '../extensions/api';
-import type { ToolContext } from '../toolbox';
+import type { ToolContext } from './types';
 
 /** A function's `run` that gets its arguments checked and typed. */
 export function checked<T>(

@@ -3,15 +3,15 @@ import * as z from 'zod';
 import { messageOf, Refusal } from '../../system/errors';
 import { inSlices } from '../../system/slices';
 import type { Extension, SandboxFunction } from '../extensions/api';
-import type { ToolContext } from '../toolbox';
-import { anchored } from './edits/anchors';
 import { checked } from './checked';
+import { anchored } from './edits/anchors';
 import type { BytesChange } from './edits/edits';
+import { type AnchoredEdit, applyEdits, editSchema } from './edits/patch';
 import { grep } from './search/grep';
-import { applyEdits, type AnchoredEdit, editSchema } from './edits/patch';
-import { inStyleOf, parseText, readBytes } from './text-file';
 import { walk } from './search/walk';
+import { inStyleOf, parseText, readBytes } from './text-file';
 import type { ToolServices } from './tool-services';
+import type { ToolContext } from './types';
 
 type Own = SandboxFunction<ToolContext>;
 

@@ -3,11 +3,11 @@ import { dirname, join } from 'node:path';
 import { parse } from 'shell-quote';
 import * as z from 'zod';
 import { Refusal } from '../../system/errors';
-import type { Extension } from '../extensions/api';
 import { spawnTethered } from '../../system/tether';
-import type { ToolContext } from '../toolbox';
+import type { Extension } from '../extensions/api';
 import { checked } from './checked';
 import type { ToolServices } from './tool-services';
+import type { ToolContext } from './types';
 
 /** Words of the command that are about something other than the record. */
 const NOT_THE_RECORD = ['run', 'sessions', 'projects', 'metrics', 'mcp'];
@@ -40,17 +40,8 @@ export function recordExtension(tools: ToolServices): Extension<ToolContext> {
           const sets = Object.entries(fields).map(
             ([name, value]) => `--set=${name}=${String(value ?? '')}`,
           );
-          return runVis(
-            tools,
-            [
-              first,
-              ...sets,
-              ...(brief === null ? [] : [brief.trim() === '' ? '--brief=' : '--brief=-']),
-              ...args.slice(1),
-            ],
-            brief,
-            signal,
-          );
+          const briefs = brief === null ? [] : [brief.trim() === '' ? '--brief=' : '--brief=-'];
+          return runVis(tools, [first, ...sets, ...briefs, ...args.slice(1)], brief, signal);
         }),
       },
     },

@@ -1,9 +1,9 @@
 import * as z from 'zod';
 import { shellWrites } from '../../system/shell-writes';
 import type { Extension } from '../extensions/api';
-import type { ToolContext } from '../toolbox';
 import { checked } from './checked';
 import type { ToolServices } from './tool-services';
+import type { ToolContext } from './types';
 
 const schema = z.object({
   command: z.string().trim().min(1).max(100_000),

@@ -1,21 +1,20 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import type { Config } from '../../config/config';
+import { type ConfigVariables, withoutSecrets } from '../../config/variables';
 import { startSandboxed } from '../../sandbox/jail';
 import { sandboxPolicy } from '../../sandbox/policy';
 import { stateFolder } from '../../system/home';
 import { resultOf } from '../../system/process-result';
 import { childEnvironment } from '../../system/programs';
-import type { Tethered } from '../../system/tether';
-import type { Config } from '../../config/config';
-import { type ConfigVariables, withoutSecrets } from '../../config/variables';
+import { spawnTethered, type Tethered } from '../../system/tether';
 import type { CommandResult } from '../extensions/api';
 import { ToolApprovals } from '../policy/approvals';
 import { FilePolicy } from '../policy/file-policy';
 import { startInJail } from '../policy/jail';
-import type { ToolboxHost, ToolboxOptions } from '../toolbox';
-import { startCommand } from './command';
 import { TurnEdits } from './edits/edits';
 import { FileWriter } from './edits/file-writer';
+import type { ToolboxHost, ToolboxOptions } from './types';
 
 /** What Vis's own functions work with, under one frozen policy. */
 export class ToolServices {
@@ -91,4 +90,17 @@ export class ToolServices {
     const readOnly = [...shared.readOnly, ...withAccess('read-only').filter(existsSync)];
     return startSandboxed(installation, { ...shared, readOnly }, { command, cwd, env });
   }
+}
+
+/** Models write bash, so it is used where there is one. */
+function startCommand(command: string, cwd: string, env: ConfigVariables): Tethered {
+  const shell = existsSync('/bin/bash') ? '/bin/bash' : true;
+  const merged = process.platform === 'win32' ? command : `exec 2>&1; ${command}`;
+  return spawnTethered(merged, [], {
+    cwd,
+    env,
+    shell,
+    daemons: true,
+    stdio: ['ignore', 'pipe', 'pipe'],
+  });
 }

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type ModelReply, RouterFailure } from '../router/router';
+import { type ModelReply, RouterFailure } from '../router/types';
 import { PYTHON } from './blocks';
 import type { ModelTurn } from './turn';
 
@@ -40,7 +40,12 @@ async function askOnce(turn: ModelTurn): Promise<ModelReply> {
       turn.spend(part);
       if (part.message.text || part.message.thoughts?.length) turn.cut = part;
     },
-    ...{ prefer, reasoning, effort, extraBody, headers, signal },
+    prefer,
+    reasoning,
+    effort,
+    extraBody,
+    headers,
+    signal,
   });
   context.calibrate(reply.tokens.input);
   turn.cut = undefined;

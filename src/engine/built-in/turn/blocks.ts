@@ -1,7 +1,7 @@
 import type { CodeRun } from '../../agents/chat/steps';
 import { messageOf } from '../../system/errors';
 import type { ToolCall, ToolDefinition } from '../router/messages';
-import type { BlockResult } from '../toolbox';
+import type { BlockResult } from '../tools/types';
 import type { ModelTurn } from './turn';
 
 export const PYTHON: ToolDefinition = {

@@ -1,10 +1,10 @@
 import * as z from 'zod';
-import { Refusal } from '../../system/errors';
 import { list } from '../../config/schema';
+import { Refusal } from '../../system/errors';
 import type { Extension } from '../extensions/api';
 import type { TurnStep } from '../sessions/step';
-import type { ToolContext } from '../toolbox';
 import { checked } from '../tools/checked';
+import type { ToolContext } from '../tools/types';
 import { resultText } from './blocks';
 import type { ModelTurn } from './turn';
 

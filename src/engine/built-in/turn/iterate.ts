@@ -1,6 +1,7 @@
 import type { ModelMessage } from '../router/messages';
-import type { ModelReply, Router } from '../router/router';
-import { type TurnStep, summaryOf } from '../sessions/step';
+import type { Router } from '../router/router';
+import type { ModelReply } from '../router/types';
+import { summaryOf, type TurnStep } from '../sessions/step';
 import { askModel } from './ask';
 import { resultText, runBlocks } from './blocks';
 import type { ContextSection } from './context';

@@ -1,5 +1,5 @@
 import type { CodeRun } from '../../agents/chat/steps';
-import type { ModelReply } from '../router/router';
+import type { ModelReply } from '../router/types';
 import type { TurnOutcome } from './request';
 import type { ModelTurn } from './turn';
 

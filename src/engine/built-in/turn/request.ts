@@ -1,9 +1,9 @@
 import type { ChatPrompt, TurnEndStatus } from '../../agents/chat/chat-view';
 import type { CodeRun } from '../../agents/chat/steps';
 import type { ReasoningLevel, Root } from '../../config/config';
-import type { RouterEvent } from '../router/router';
+import type { RouterEvent } from '../router/types';
 import type { TurnStep } from '../sessions/step';
-import type { FileEdit, ToolboxHost } from '../toolbox';
+import type { FileEdit, ToolboxHost } from '../tools/types';
 
 /** What a caller asks of one turn. Only `text` is required. */
 export interface TurnRequest extends ChatPrompt {
@@ -38,7 +38,7 @@ export interface TurnRequest extends ChatPrompt {
 export class TurnInterrupted extends Error {}
 
 /** Whoever runs a turn: a seat in the editor, `vis run`, or a parent loop. */
-export interface TurnHost extends Pick<ToolboxHost, 'approve' | 'gate' | 'wrote'> {
+export interface TurnHost extends Pick<ToolboxHost, 'approve' | 'gate'> {
   /** What the record has to say at the start of a conversation. */
   briefing?(): string;
   /** Asked once the request is known to be for the model: what else it is to read with it. */

@@ -1,6 +1,6 @@
 import { messageOf } from '../../system/errors';
-import { type FailureKind, RouterFailure } from '../router/router';
-import type { FileEdit } from '../toolbox';
+import { type FailureKind, RouterFailure } from '../router/types';
+import type { FileEdit } from '../tools/types';
 import type { Assessment, TurnFailure, TurnOutcome, TurnResult } from './request';
 import type { TurnScope } from './turn';
 

@@ -1,7 +1,7 @@
 import type { ModelQuestion } from '../extensions/api';
 import { askCode, askText, type OneShot, type TextAnswer } from '../router/one-shot';
 import type { Router } from '../router/router';
-import type { ToolboxHost } from '../toolbox';
+import type { ToolboxHost } from '../tools/types';
 import type { TurnScope } from './turn';
 
 /** A toolbox outlasts its turns, so each of its calls goes to whichever is running. */
@@ -27,7 +27,7 @@ export function toolboxHost(current: CurrentTurn): ToolboxHost {
   return {
     approve: (request, signal) => current.scope().host.approve(request, signal),
     gate: (paths) => current.scope().host.gate(paths),
-    wrote: (paths) => current.scope().host.wrote?.(paths),
+
     askText: async (question, signal) => (await oneShot(askText, question, signal)).text,
     askCode: async (question, signal) => (await oneShot(askCode, question, signal)).blocks,
     redact: (text) => current.redact(text),

@@ -1,10 +1,11 @@
 import type { Config, ReasoningLevel } from '../../config/config';
-import type { ModelInfo, ModelReply, Router } from '../router/router';
+import type { Router } from '../router/router';
+import type { ModelInfo, ModelReply } from '../router/types';
 import type { TurnStep } from '../sessions/step';
-import type { Toolbox } from '../toolbox';
+import type { Toolbox } from '../tools/toolbox';
 import type { AnswerSchema } from './answer-schema';
 import type { ModelContext } from './context';
-import type { Assessment, TurnQuestion, TurnEvent, TurnHost, TurnRequest } from './request';
+import type { Assessment, TurnEvent, TurnHost, TurnQuestion, TurnRequest } from './request';
 import type { TurnUsage } from './usage';
 
 /** What every turn has from its start, a slash command too. */

@@ -1,4 +1,4 @@
-import type { ModelReply } from '../router/router';
+import type { ModelReply } from '../router/types';
 import type { TurnResult } from './request';
 
 /** What a turn has used. A sub-loop's counts for its parents too, so a tree shares one budget. */

@@ -1,7 +1,7 @@
 import type { Agent, AgentStatus } from '../../agents/agent';
+import type { FeatureHooks, SeatNotice } from '../../agents/feature-hooks';
 import { reportsAfter } from '../../agents/hook/reports';
 import { seatFolder } from '../../agents/hook/seat-folder';
-import type { FeatureHooks, SeatNotice } from '../../agents/feature-hooks';
 import type { Controller } from '../../resources/controller';
 import { steadyNow } from '../../system/clock';
 import { fileStamp } from '../../system/files';
@@ -9,19 +9,18 @@ import type { Log } from '../../system/log';
 import { Scheduler } from '../../system/scheduler';
 import type { Subscription } from '../../system/signal';
 import { isRecordAway } from '../../workflow/away';
-import { recordUsage } from '../record-usage';
-import { wakeForBatches } from './wake';
 import type { Dispatcher } from '../queue/dispatcher';
+import { recordUsage } from '../record-usage';
+import { type Seat, writeSeat } from '../seat-file';
+import { seatView, writeHookFiles } from '../seat-view';
+import type { EngineTiming } from '../timing';
 import { catchUp, userActed, withOutsideWrites } from './catch-up';
 import { type Halt, haltOf } from './halt';
-import { writeHookFiles } from '../hook-files';
-import { DriverStateFile } from './state';
 import { nudge, retry } from './nudge';
-import type { EngineTiming } from '../timing';
-import { writeSeat, type Seat } from '../seat-file';
-import { seatView } from '../seat-view';
-import { statusOf, type DriverDecision, type Tick } from './tick';
+import { DriverStateFile } from './state';
+import { type DriverDecision, statusOf, type Tick } from './tick';
 import { fireTriggers } from './triggers';
+import { wakeForBatches } from './wake';
 
 const AWAY: DriverDecision = { text: 'waits for the record, which git has taken away' };
 
@@ -31,7 +30,7 @@ export interface DriverHost {
   readonly featureHooks: FeatureHooks;
   readonly timing: EngineTiming;
   readonly log: Log;
-  notify(notice: SeatNotice): void;
+  readonly notify: (notice: SeatNotice) => void;
   /** The seat's file has changed. */
   changed(before: Seat): void;
   /** Its agent is gone, and its last reports have been read. */
@@ -64,12 +63,7 @@ export class Driver {
     this.reportsPath = seatFolder(seat.launch.folder).reports;
     this.context = {
       agent,
-      seat: seatView(
-        seat,
-        controller,
-        () => memory.conversing,
-        (notice) => host.notify(notice),
-      ),
+      seat: seatView(seat, controller, () => memory.conversing, host.notify),
       cwd: seat.launch.cwd,
       offer: (receiver) => delivery.offer(seat, receiver),
       tickAt: (at) => this.scheduler.soon(Math.max(at - steadyNow(), 0)),

@@ -80,12 +80,8 @@ export function batchOf(
   events: readonly QueuedEvent[],
   missedAfter: number | null = null,
 ): Batch {
-  const { text, count } = renderBatch(
-    environment,
-    id,
-    events.map(({ event }) => event),
-    missedAfter,
-  );
+  const recordEvents = events.map(({ event }) => event);
+  const { text, count } = renderBatch(environment, id, recordEvents, missedAfter);
   const told = events.slice(0, count);
   const fromUser = told.some(({ event }) => isUserMessage(environment, event));
   return { id, seat, seen, text, fromUser, events: told };

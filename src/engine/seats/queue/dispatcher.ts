@@ -94,11 +94,8 @@ export class Dispatcher {
     this.settle(seat, () => false);
     for (const batch of this.of(seat)) {
       const shared = batch.seen && batch.events.some(({ personal }) => !personal);
-      this.save(
-        shared
-          ? replaceBatch(this.queue, batch, { ...batch, seat: null })
-          : withoutBatch(this.queue, batch),
-      );
+      if (shared) this.save(replaceBatch(this.queue, batch, { ...batch, seat: null }));
+      else this.save(withoutBatch(this.queue, batch));
     }
     this.choices.delete(seat.id);
   }

@@ -26,7 +26,11 @@ export async function acpRig(limits: Partial<AcpLimits> = {}) {
   const errors: string[] = [];
   const open = async (): Promise<Engine> => {
     const engine = openEngine({
-      ...{ root, installation, home: join(home, '.vis'), host: 'editor', timing: PACE },
+      root,
+      installation,
+      home: join(home, '.vis'),
+      host: 'editor',
+      timing: PACE,
       log: { info() {}, error: (line) => errors.push(line) },
       variables: async () => env,
       providers: { acp: acpProvider(join(home, '.vis'), installation, limits) },
@@ -50,7 +54,12 @@ export async function acpRig(limits: Partial<AcpLimits> = {}) {
     const last = <Type extends ChatUpdate['type']>(type: Type) =>
       updates.findLast((each): each is ChatUpdate & { type: Type } => each.type === type);
     return {
-      ...{ id, now, updates, link, wait, last },
+      id,
+      now,
+      updates,
+      link,
+      wait,
+      last,
       send: (text: string) => link.act({ do: 'send', text }),
       /** Does `act`, and waits until the agent has had `count` more prompts and is in `state`. */
       async after(act: () => unknown, count = 1, state = 'idle') {
@@ -69,7 +78,12 @@ export async function acpRig(limits: Partial<AcpLimits> = {}) {
   }
 
   const rig = {
-    ...{ root, home, env, guest, errors, isClosed: false },
+    root,
+    home,
+    env,
+    guest,
+    errors,
+    isClosed: false,
     engine: await open(),
     user: (type: string, action: string, text?: string, more = {}) =>
       rig.engine.controller.run({ type, action, text, ...more }),

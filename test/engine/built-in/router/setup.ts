@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
-import { configOf } from '../../../../src/engine/config/config';
 import type { ModelMessage } from '../../../../src/engine/built-in/router/messages';
-import type { ModelRequest, RouterEvent } from '../../../../src/engine/built-in/router/router';
 import { Routers, type RoutersOptions } from '../../../../src/engine/built-in/router/routers';
+import type { ModelRequest, RouterEvent } from '../../../../src/engine/built-in/router/types';
+import { configOf } from '../../../../src/engine/config/config';
 import { scratch } from '../../../support/fixtures';
 import { type Api, modelServer, type Script } from '../../../support/model-server';
 

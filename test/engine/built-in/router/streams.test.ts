@@ -1,7 +1,7 @@
 import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 import { describe, expect, it } from 'vitest';
-import type { ModelReply } from '../../../../src/engine/built-in/router/router';
+import type { ModelReply } from '../../../../src/engine/built-in/router/types';
 import { APIS, opening, route, serve } from './setup';
 
 setFlagsFromString('--expose-gc');

@@ -32,7 +32,10 @@ async function seated(options: BuiltInOptions = {}) {
   };
   const first = await engine().start(launch);
   return {
-    ...{ world, server, launch, first },
+    world,
+    server,
+    launch,
+    first,
     attach: (host?: RuntimeOptions['host']) => engine(host).attach(launch),
     asked: (count: number) => expect.poll(() => server.requests.length).toBe(count),
     turns: () => world.runtime.store.turns.of(first.session),

@@ -115,10 +115,10 @@ test('kill -9 of Vis leaves no Python, command or extension running', async () =
   });
   const script = join(top, 'host.js');
   const contents = `
-    import { openToolbox } from '../../../../src/engine/built-in/tools/open-toolbox';
+    import { Toolbox } from '../../../../src/engine/built-in/tools/toolbox';
     import { configOf } from '../../../../src/engine/config/config';
     const [top, config, { signal }] = [process.cwd(), configOf(), new AbortController()];
-    const toolbox = openToolbox({
+    const toolbox = new Toolbox({
       root: top, cwd: top, home: top + '/home/.vis', config, env: process.env, record: {}, log: console,
       installation: ${JSON.stringify(installation)},
       host: { approve: async () => 'once', gate: async () => null, redact: String },

@@ -2,8 +2,8 @@ import { getModelCapabilities } from '@ai-sdk/anthropic/internal';
 import type { JSONObject, LanguageModelV3CallOptions } from '@ai-sdk/provider';
 import type { ReasoningLevel } from '../../../config/config';
 import type { ConfiguredModel } from '../catalog';
+import type { ModelRequest } from '../types';
 import { toPrompt } from './prompt';
-import type { ModelRequest } from '../router';
 
 type Level = Exclude<ReasoningLevel, 'off'>;
 

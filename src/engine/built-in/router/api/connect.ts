@@ -3,10 +3,10 @@ import { createGoogleGenerativeAI } from '@ai-sdk/google';
 import { createOpenAI } from '@ai-sdk/openai';
 import { createOpenAICompatible } from '@ai-sdk/openai-compatible';
 import { Refusal } from '../../../system/errors';
+import { StreamedError } from '../provider-error';
+import type { StreamingModel } from '../types';
 import { strictChatStream } from './chat-stream';
 import { baseUrl, type HttpApi } from './endpoint';
-import { StreamedError } from '../provider-error';
-import type { StreamingModel } from '../host';
 import { fetchProvider, watched } from './transport';
 
 export interface Connection {

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { ProviderConfig } from '../../../config/config';
-import type { ModelInfo } from '../router';
+import type { ModelInfo } from '../types';
 import { fetchProvider } from './transport';
 
 /** What Ollama gives a model on most machines, whatever the model could take. */

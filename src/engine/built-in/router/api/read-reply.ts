@@ -9,10 +9,9 @@ import * as z from 'zod';
 import type { Config } from '../../../config/config';
 import type { Tokens } from '../../../spending/usage';
 import { untilAborted } from '../../../system/abort';
-import type { StreamingModel } from '../host';
 import type { AssistantMessage, ModelMessage, ToolCall } from '../messages';
 import { CUT_OFF } from '../provider-error';
-import type { ModelReply, ModelRequest } from '../router';
+import type { ModelReply, ModelRequest, StreamingModel } from '../types';
 
 export type RawReply = Pick<ModelReply, 'message' | 'finish' | 'tokens'>;
 

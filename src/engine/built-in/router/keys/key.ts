@@ -1,8 +1,8 @@
 import type { ProviderConfig } from '../../../config/config';
-import { expandVariables, type ConfigVariables } from '../../../config/variables';
+import { type ConfigVariables, expandVariables } from '../../../config/variables';
 import { Refusal } from '../../../system/errors';
 import { type HttpApi, VENDORS } from '../api/endpoint';
-import type { RouterHost } from '../host';
+import type { RouterHost } from '../types';
 import type { KeyCommand } from './key-command';
 
 /** A provider's key, from the first place that has one. Empty for a server that may want none. */

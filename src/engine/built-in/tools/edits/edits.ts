@@ -1,8 +1,8 @@
 import { chmodSync, rmSync } from 'node:fs';
-import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
+import { unifiedDiff } from '../../../system/diff';
 import { writeText } from '../../../system/files';
-import type { FileEdit } from '../../toolbox';
 import { isText } from '../text-file';
+import type { FileEdit } from '../types';
 
 /** One file's bytes before and after. `null` is no file. */
 export interface BytesChange {
@@ -14,8 +14,6 @@ export interface BytesChange {
   readonly mode?: number;
   readonly own?: true;
 }
-
-export const DIFF_MS = 1000;
 
 export function sameBytes(a: Buffer | null, b: Buffer | null): boolean {
   return a && b ? a.equals(b) : a === b;
@@ -96,16 +94,7 @@ export function diffOf(edits: readonly FileEdit[]): string {
       if (encoding === 'base64') return `Binary file ${path} changed\n`;
       const from = before === null ? '/dev/null' : `a/${path}`;
       const to = after === null ? '/dev/null' : `b/${path}`;
-      const options = { context: 3, timeout: DIFF_MS, headerOptions: FILE_HEADERS_ONLY };
-      const diff = createTwoFilesPatch(
-        from,
-        to,
-        before ?? '',
-        after ?? '',
-        undefined,
-        undefined,
-        options,
-      );
+      const diff = unifiedDiff(from, to, before ?? '', after ?? '');
       return diff ?? `${path} was rewritten: too much changed to show\n`;
     })
     .join('');

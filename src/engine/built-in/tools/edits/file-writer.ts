@@ -4,9 +4,9 @@ import { messageOf, Refusal } from '../../../system/errors';
 import type { ToolApprovals } from '../../policy/approvals';
 import type { FilePolicy } from '../../policy/file-policy';
 import type { CallScope } from '../../python/block-run';
-import type { ToolboxHost, ToolboxOptions } from '../../toolbox';
-import { type BytesChange, diffOf, editOf, putBytes, sameBytes, type TurnEdits } from './edits';
 import { MAX_FILE_BYTES, readBytes } from '../text-file';
+import type { ToolboxHost, ToolboxOptions } from '../types';
+import { type BytesChange, diffOf, editOf, putBytes, sameBytes, type TurnEdits } from './edits';
 import { watchChanges } from './watch-changes';
 
 const REDACTED = '[redacted]';
@@ -88,18 +88,15 @@ export class FileWriter {
 
   note(changes: readonly BytesChange[]): void {
     for (const change of changes) this.edits.add(change);
-    if (changes.length > 0) this.host.wrote?.(changes.map(({ path }) => path));
   }
 
   private async apply(planned: BytesChange[], scope: CallScope): Promise<void> {
     const changes = planned.filter(({ before, after }) => !sameBytes(before, after));
     for (const change of changes) this.check(change);
     const paths = changes.map(({ path }) => path);
-    await this.permit(
-      paths,
-      () => diffOf(changes.map((each) => editOf(each, this.policy.show(each.path)))),
-      scope,
-    );
+    const diff = (): string =>
+      diffOf(changes.map((each) => editOf(each, this.policy.show(each.path))));
+    await this.permit(paths, diff, scope);
     for (const { path, before } of changes) {
       if (this.policy.writable(path) === path && sameBytes(readBytes(path, path), before)) continue;
       throw new Refusal(`${this.policy.show(path)} changed meanwhile, so nothing was written.`);

@@ -1,10 +1,11 @@
 import { readdirSync, rmSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { diffLines } from 'diff';
+import { DIFF_TIMEOUT_MS } from '../../../system/diff';
 import { hasCode, ifExists, Refusal } from '../../../system/errors';
-import type { FileEdit } from '../../toolbox';
-import { changeOf, DIFF_MS, putBytes, sameBytes } from './edits';
 import { isText, readBytes } from '../text-file';
+import type { FileEdit } from '../types';
+import { changeOf, putBytes, sameBytes } from './edits';
 
 /** The lines from `from` up to `to` become `text`. */
 interface Hunk {
@@ -83,7 +84,7 @@ function clash(first: Hunk, next: Hunk): boolean {
 }
 
 function hunksOf(base: string, other: string): Hunk[] {
-  const parts = diffLines(base, other, { timeout: DIFF_MS }) ?? changedSince();
+  const parts = diffLines(base, other, { timeout: DIFF_TIMEOUT_MS }) ?? changedSince();
   const hunks: Hunk[] = [];
   let open: Hunk | undefined;
   let at = 0;

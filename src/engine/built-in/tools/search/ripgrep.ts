@@ -23,8 +23,13 @@ export async function likelyPaths(
     '<>/'.includes(next) ? next : whole,
   );
   const args = [
-    ...['--no-config', '--files-with-matches', '--null', '--hidden', '--glob=!.git'],
-    ...['--no-ignore-dot', '--no-ignore-global'],
+    '--no-config',
+    '--files-with-matches',
+    '--null',
+    '--hidden',
+    '--glob=!.git',
+    '--no-ignore-dot',
+    '--no-ignore-global',
     ...(isInRepository(folder) ? [] : ['--no-require-git']),
     ...(isIgnoredFolder(folder) ? ['--no-ignore-parent'] : []),
     ...(pattern.ignoreCase ? ['--ignore-case'] : []),

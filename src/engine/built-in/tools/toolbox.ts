@@ -8,25 +8,20 @@ import { selfExtension } from '../extensions/self-extension';
 import { templateFiles } from '../extensions/templates';
 import type { CallScope, PythonHost } from '../python/block-run';
 import { PythonSandbox } from '../python/sandbox';
-import type {
-  BlockResult,
-  FileEdit,
-  SlashCommandResult,
-  Toolbox,
-  ToolboxOptions,
-  ToolContext,
-  TurnSetup,
-} from '../toolbox';
 import { changeOf } from './edits/edits';
 import { filesExtension } from './files-extension';
 import { answerFile, diskOf } from './python-disk';
 import { recordExtension } from './record-extension';
 import { shellExtension } from './shell-extension';
 import { ToolServices } from './tool-services';
-
-export function openToolbox(options: ToolboxOptions): Toolbox {
-  return new SessionToolbox(options);
-}
+import type {
+  BlockResult,
+  FileEdit,
+  SlashCommandResult,
+  ToolboxOptions,
+  ToolContext,
+  TurnSetup,
+} from './types';
 
 /** What a reload replaces. */
 interface Parts {
@@ -34,7 +29,11 @@ interface Parts {
   readonly registry: ExtensionRegistry;
 }
 
-class SessionToolbox implements Toolbox {
+/**
+ * A session's Python, functions and extensions: everything it can do besides asking the model.
+ * It serves one turn, and one block, at a time.
+ */
+export class Toolbox {
   private readonly sandbox: PythonSandbox;
   private readonly closing = new AbortController();
   private config: Config;
@@ -51,6 +50,7 @@ class SessionToolbox implements Toolbox {
     this.parts = this.createParts();
   }
 
+  /** Decides which extensions are active for this turn. Call it before `dispatch` and `run`. */
   async beginTurn(config: Config, signal: AbortSignal): Promise<TurnSetup> {
     this.closing.signal.throwIfAborted();
     this.busy = true;
@@ -68,18 +68,21 @@ class SessionToolbox implements Toolbox {
     if (!this.closing.signal.aborted) this.sandbox.start(this.config.sandbox);
   }
 
+  /** Runs a slash command or expands a template. Resolves to `null` for any other text. */
   dispatch(text: string, signal: AbortSignal): Promise<SlashCommandResult | null> {
     return this.current().dispatch(text, this.contextOf({ signal }));
   }
 
+  /** Never rejects. Once `signal` is aborted it ends soon, with the status `cancelled`. */
   async run(code: string, signal: AbortSignal): Promise<BlockResult> {
     const { host } = this.options;
     try {
       this.closing.signal.throwIfAborted();
+      const limits = this.parts.tools.config.sandbox;
       const { output, error, ...rest } = await this.sandbox.run(
         code,
         this.pythonHost(),
-        this.parts.tools.config.sandbox,
+        limits,
         signal,
       );
       return { ...rest, output: host.redact(output), error: error && host.redact(error) };
@@ -88,6 +91,7 @@ class SessionToolbox implements Toolbox {
     }
   }
 
+  /** Resolves to the reason why an extension rejects the final answer, or to `null`. */
   async validate(text: string, signal: AbortSignal): Promise<string | null> {
     const { host } = this.options;
     const answer = { text, changedFiles: this.parts.tools.edits.paths() };
@@ -101,6 +105,7 @@ class SessionToolbox implements Toolbox {
     return this.parts.tools.writer.tracking(work, own);
   }
 
+  /** Adds a sub-loop's edits to this turn's. Their paths are absolute, or relative to this `cwd`. */
   adopt(edits: readonly FileEdit[]): void {
     const { policy, writer } = this.parts.tools;
     writer.note(edits.map((edit) => changeOf(edit, resolve(policy.cwd, edit.path))));
@@ -117,6 +122,7 @@ class SessionToolbox implements Toolbox {
     return activeExtensions.completions();
   }
 
+  /** Applies new settings now if idle, and otherwise at the next turn. Only `reload` changes the policy. */
   async configure(config: Config): Promise<void> {
     this.config = config;
     if (!this.busy && this.parts.registry.states.size > 0) await this.activate(this.closing.signal);

@@ -1,52 +1,10 @@
-import type {
-  ApprovalRequest,
-  ApprovalVerdict,
-  Completion,
-  Denial,
-} from '../agents/chat/chat-view';
-import type { Config } from '../config/config';
-import type { ConfigVariables } from '../config/variables';
-import type { Installation } from '../system/installation';
-import type { Log } from '../system/log';
-import type { Subscription } from '../system/signal';
-import type { CodeBlock, Extension, ExtensionContext, ModelQuestion } from './extensions/api';
-
-/**
- * All that one session can do besides asking the model: its Python, its functions and its
- * extensions. Opening one is free. It serves one turn, and one block, at a time.
- */
-export interface Toolbox {
-  /**
-   * Decides which extensions are active for this turn.
-   * Call it before `dispatch` and `run`.
-   */
-  beginTurn(config: Config, signal: AbortSignal): Promise<TurnSetup>;
-  /** Starts Python ahead of the first block, without waiting for it. */
-  prewarm(): void;
-  /** What `/name args` means. A command wins over a template. `null` for any other text. */
-  dispatch(text: string, signal: AbortSignal): Promise<SlashCommandResult | null>;
-  /** Never rejects. Once `signal` is aborted it ends soon, with the status `cancelled`. */
-  run(code: string, signal: AbortSignal): Promise<BlockResult>;
-  /** Why the final answer is refused, naming the extension, or `null`. */
-  validate(answer: string, signal: AbortSignal): Promise<string | null>;
-  /** Counts the files that `work` changes, as a merge does, among this turn's edits. `own` names those that it meant to. */
-  tracking<T>(work: () => Promise<T>, own?: (result: T) => readonly string[]): Promise<T>;
-  /** Counts a child's edits among this turn's. Their paths are from this `cwd`, or absolute. */
-  adopt(edits: readonly FileEdit[]): void;
-  /** What the turn changed, as plain JSON to keep for `diffOf` and `undoEdits`. */
-  endTurn(): FileEdit[];
-
-  /** The commands and templates that the chat box completes. */
-  completions(): Promise<Completion[]>;
-  /** Follows a settings change: at once if idle, else at the next turn. The policy stays frozen. */
-  configure(config: Config): Promise<void>;
-  /** The next turn gets the policy of its config, extensions read anew, and a new Python. */
-  reload(): void;
-  /** The Python process's resident memory, as of its last block. */
-  memoryBytes(): number;
-  /** Resolves once every process that it started is gone. */
-  dispose(): Promise<void>;
-}
+import type { ApprovalRequest, ApprovalVerdict, Denial } from '../../agents/chat/chat-view';
+import type { Config } from '../../config/config';
+import type { ConfigVariables } from '../../config/variables';
+import type { Installation } from '../../system/installation';
+import type { Log } from '../../system/log';
+import type { Subscription } from '../../system/signal';
+import type { CodeBlock, Extension, ExtensionContext, ModelQuestion } from '../extensions/api';
 
 export interface ToolboxOptions {
   /** The workspace, by which approvals, trust and the repository's extensions are found. */
@@ -81,8 +39,7 @@ export interface ToolboxHost {
   approve(request: ApprovalRequest, signal: AbortSignal): Promise<ApprovalVerdict | Denial>;
   /** Asked before each write, with absolute paths. Resolves to why it is refused, or `null`. */
   gate(paths: readonly string[]): Promise<string | null>;
-  /** Told of each file that was written, and of none for a command that changed none. */
-  wrote?(paths: readonly string[]): void;
+
   /** The one-shot model. */
   askText(question: ModelQuestion, signal: AbortSignal): Promise<string>;
   askCode(question: ModelQuestion, signal: AbortSignal): Promise<CodeBlock[]>;

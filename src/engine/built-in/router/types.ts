@@ -1,0 +1,93 @@
+import type { LanguageModelV3 } from '@ai-sdk/provider';
+import type { ReasoningLevel } from '../../config/config';
+import type { Cost, Price } from '../../spending/prices';
+import type { Tokens } from '../../spending/usage';
+import type { AssistantMessage, ModelMessage, ToolDefinition } from './messages';
+
+export interface ModelRequest {
+  readonly messages: readonly ModelMessage[];
+  readonly tool?: ToolDefinition;
+  /** Models to try first: `provider/name`, `name`, or part of a name. Unknown ones are skipped. */
+  readonly prefer?: readonly string[];
+  /** Try the cheapest model first, after those preferred. */
+  readonly cheapest?: boolean;
+  readonly reasoning?: ReasoningLevel;
+  /** The provider's own word, such as `max`, sent as it is in place of `reasoning`. */
+  readonly effort?: string;
+  readonly temperature?: number;
+  /** Merged into the request body, last. */
+  readonly extraBody?: Readonly<Record<string, unknown>>;
+  readonly headers?: Readonly<Record<string, string>>;
+  readonly signal?: AbortSignal;
+  readonly onEvent?: (event: RouterEvent) => void;
+  /** Gets what had come of each attempt that was stopped or cut off, as that is paid for too. */
+  readonly onCut?: (part: ModelReply) => void;
+}
+
+export type RouterEvent =
+  | { readonly type: 'text'; readonly delta: string }
+  | { readonly type: 'thought'; readonly delta: string }
+  /** Part of a tool call's JSON arguments. */
+  | { readonly type: 'call'; readonly delta: string }
+  /** A retry or a fallback, in words for the user. All deltas so far are void. */
+  | { readonly type: 'notice'; readonly text: string };
+
+export interface ModelReply {
+  /** To be appended to the history as it is. With no text and no calls, the reply was empty. */
+  readonly message: AssistantMessage;
+  readonly finish: 'stop' | 'length' | 'filtered' | 'cut';
+  readonly model: ModelInfo;
+  readonly tokens: Tokens;
+  /** `null` for a model with no known price. */
+  readonly cost: Cost | null;
+  /** What it counts toward a limit in US dollars: its cost, or a stand-in where that is unknown. */
+  readonly budgetCost: number;
+  readonly durationMs: number;
+}
+
+export interface ModelInfo {
+  /** `provider/name`. */
+  readonly id: string;
+  readonly provider: string;
+  readonly name: string;
+  readonly contextWindow: number;
+  readonly price: Price | null;
+  /** What the user should know before relying on it. */
+  readonly caveat?: string;
+}
+
+export interface Rerouting {
+  /** `null` when every provider is down. */
+  readonly serving: string | null;
+  readonly text: string;
+}
+
+/**
+ * - `overflow`: the prompt is too long; fold it and ask again.
+ * - `unavailable`: a passing fault at every provider; asking again after a pause may work.
+ * - `exhausted`: every provider's breaker is open.
+ * - `invalid`: the provider refused the request itself.
+ */
+export type FailureKind =
+  'overflow' | 'unavailable' | 'exhausted' | 'auth' | 'billing' | 'budget' | 'invalid' | 'config';
+
+/** Its message is for the user, says what to do, and holds no key. */
+export class RouterFailure extends Error {
+  constructor(
+    readonly kind: FailureKind,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+/** All that the router needs of a model. */
+export type StreamingModel = Pick<LanguageModelV3, 'doStream'>;
+
+/** What only the editor can give the router. The command line has none. */
+export interface RouterHost {
+  /** The key that "Vis: Set Provider" stored for this provider. */
+  secret(providerId: string): Promise<string | undefined>;
+  /** One of the editor's own language models. Absent in a process that only holds its keys. */
+  readonly editorModel?: (name: string) => StreamingModel;
+}
