@@ -9,7 +9,7 @@
   import Transcript from './Transcript.svelte';
 
   const { controls } = $derived(store);
-  /** A fault that came between turns, so that none of them tells of it. */
+  /** An error that happened between turns, so that no turn shows it. */
   const fault = $derived.by(() => {
     const [why, last] = [controls?.guest?.why, store.turnsOf(controls?.session ?? '').at(-1)];
     return why && last && !last.answer.includes(why) ? `The agent failed: ${why}` : null;

@@ -7,7 +7,7 @@
   import Code from './Code.svelte';
   import { act, store } from './store.svelte';
 
-  /** A click that comes sooner than this was meant for whatever stood here before. */
+  /** A click sooner than this was meant for the previous request. */
   const SEEN_MS = 500;
   const LOOKS = {
     shell: { yes: 'Run Once', no: 'Deny', language: '' },

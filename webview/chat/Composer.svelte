@@ -1,4 +1,4 @@
-<!-- @component Where the user writes. It completes slash commands, and takes pasted images. -->
+<!-- @component The input box. It completes slash commands, and accepts pasted images. -->
 <script lang="ts">
   import type { Completion } from '../../src/engine/agents/chat/chat-view';
   import Button from '../ui/Button.svelte';

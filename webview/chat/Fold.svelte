@@ -1,4 +1,4 @@
-<!-- @component One line that opens. What it holds is made only then, as there may be hundreds. -->
+<!-- @component A collapsible line. Its content is only rendered when open, as there may be hundreds. -->
 <script lang="ts">
   import type { Snippet } from 'svelte';
   import Icon from '../ui/Icon.svelte';
@@ -22,7 +22,7 @@
   }: Props = $props();
   let details: HTMLElement;
 
-  /** What it holds is there two frames after the click. */
+  /** The content is rendered two frames after the click. */
   function reveal(): void {
     requestAnimationFrame(() =>
       requestAnimationFrame(() => open && details.scrollIntoView({ block: 'nearest' })),

@@ -10,7 +10,7 @@
   const { model, contextPercent, session, guest } = $derived(controls);
   const spending = $derived(store.sessions.get(session)?.spending);
 
-  /** It shows the agent's word, which comes once the agent has agreed. */
+  /** The selection only changes once the agent has confirmed it. */
   function choose(id: string, select: HTMLSelectElement, current: string): void {
     act({ do: 'choose', id, value: select.value });
     select.value = current;

@@ -1,4 +1,4 @@
-<!-- @component What waits: an approval or a question for the user, and their messages for the model. -->
+<!-- @component The open approval or question, and the queued messages. -->
 <script lang="ts">
   import type { ChatControls } from '../../src/engine/agents/chat/chat-view';
   import Button from '../ui/Button.svelte';

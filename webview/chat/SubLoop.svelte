@@ -1,4 +1,4 @@
-<!-- @component One child in the tree: how far it is and what it has cost, and its turns inside. -->
+<!-- @component A sub-loop: its status and cost, and its turns. -->
 <script lang="ts">
   import type { Snippet } from 'svelte';
   import type { SessionView } from '../../src/engine/agents/chat/chat-view';

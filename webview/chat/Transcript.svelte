@@ -1,4 +1,4 @@
-<!-- @component A session's turns. It follows the end for as long as the user is there. -->
+<!-- @component A session's turns. It scrolls along while the user is at the end. -->
 <script lang="ts">
   import type { TurnView } from '../../src/engine/agents/chat/chat-view';
   import Button from '../ui/Button.svelte';
@@ -14,7 +14,7 @@
   let shown = $state(PAGE);
   let follows = true;
 
-  // What the user sends takes them back to the end.
+  // Sending a message scrolls back to the end.
   $effect(() => store.sent.on(() => (follows = true)).dispose);
 
   function followEnd(scroller: HTMLElement): () => void {
@@ -29,7 +29,7 @@
         scrollHeight - scrollTop - clientHeight < NEAR_END || (follows && scrollTop >= last);
       last = scrollTop;
     };
-    // What the user unfolds must stay where it is.
+    // Expanding a section must not scroll it away.
     scroller.onclick = ({ target }) => {
       follows &&= !(target as Element).closest('summary');
     };

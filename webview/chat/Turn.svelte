@@ -1,4 +1,4 @@
-<!-- @component A request and all that came of it. -->
+<!-- @component One request and its response. -->
 <script lang="ts">
   import type { Snippet } from 'svelte';
   import { WAKE_PREFIX } from '../../src/engine/agents/agent';

@@ -1,4 +1,4 @@
-<!-- @component Words that went to the model, exactly as they went. -->
+<!-- @component A message to the model, shown verbatim. -->
 <script lang="ts">
   let { text, note }: { text: string; note?: string } = $props();
 </script>

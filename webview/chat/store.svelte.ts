@@ -14,7 +14,7 @@ import { post, recall, remember } from '../ui/editor';
 
 export const act: (action: ChatAction) => void = post;
 
-/** What the extension has said of this chat, and what the user has yet to send. */
+/** The chat's state from the extension, and the user's unsent message. */
 class Store {
   controls = $state.raw<ChatControls>();
   completions = $state.raw<readonly Completion[]>([]);

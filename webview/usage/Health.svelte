@@ -1,4 +1,4 @@
-<!-- @component One running window or command: its memory, and how it finds each provider. -->
+<!-- @component One running window or command: its memory use and the health of each provider. -->
 <script lang="ts">
   import type { ProcessMetrics } from '../../src/engine/built-in/metrics';
   import { memoryText } from '../../src/engine/built-in/wording';

@@ -9,24 +9,24 @@ export type SeatState =
 export interface SeatUsage {
   readonly tokens: number;
   readonly cost: number | null;
-  /** The same by model, and the time of its last reply, where the agent tells. */
+  /** The usage by model, and the time of the last reply, if the agent reports them. */
   readonly models?: Readonly<Record<string, ModelUsage>>;
   readonly at?: number;
 }
 
 export interface AgentStatus {
   readonly state: SeatState;
-  /** What it waits for, or why it failed or stopped, in words for the user. */
+  /** What it is waiting for, or why it failed or stopped. This is shown to the user. */
   readonly why: string | null;
   /** While `waiting`: what the dialog asks, if it is one that Vis knows. */
   readonly dialog?: string;
-  /** While `failed`: a `passing` error may be retried, and nothing is sent after a `limit`. */
+  /** While `failed`: `passing` is temporary and may be retried, and `limit` is a usage limit. */
   readonly failure: 'passing' | 'limit' | 'lasting' | null;
   /** When a usage limit ends, in epoch milliseconds, if the vendor says. */
   readonly limitEnds?: number | null;
-  /** A fault that outlasts the state and that the user can mend, such as hooks not running. */
+  /** A lasting problem that the user can fix, such as hooks not running. */
   readonly warning: string | null;
-  /** What would keep it from being woken now, though it is idle: a draft, say. */
+  /** Why it cannot be woken although it is idle, such as a draft in the input box. */
   readonly obstacle?: string | null;
   readonly pid: number | null;
   /** The tail of what it printed, as plain text. */
@@ -34,13 +34,10 @@ export interface AgentStatus {
   readonly contextPercent: number | null;
   /** The agent's own id for its conversation, by which it can be resumed. */
   readonly conversation: string | null;
-  /**
-   * The file in which it keeps that conversation, if it keeps one. For a seat with a chat,
-   * `chatMarkdown` in `chat/markdown.ts` reads it.
-   */
+  /** The conversation's file, if it has one. `chatMarkdown` reads that of a seat with a chat. */
   readonly transcript?: string | null;
   readonly usage?: SeatUsage | null;
-  /** Nothing reaches it while a turn is under way. */
+  /** It can only receive messages between turns. */
   readonly hearsBetweenTurns?: boolean;
 }
 
@@ -53,7 +50,7 @@ export type WakeResult = { readonly woken: true } | { readonly woken: false; rea
 /** Every wake line starts with this, which is how a hook tells it from the user's own prompt. */
 export const WAKE_PREFIX = '[vis] ';
 
-/** Nothing else is ever typed: none of these characters means anything to an agent's input box. */
+/** Vis types nothing else. None of these characters is special in an agent's input box. */
 export function isWakeLine(line: string): boolean {
   return (
     line.startsWith(WAKE_PREFIX) && /^[a-z\d ,;-]{1,200}$/.test(line.slice(WAKE_PREFIX.length))
@@ -62,7 +59,7 @@ export function isWakeLine(line: string): boolean {
 
 /** A running agent, as its driver sees it. Content never passes through here: see `SeatFolder`. */
 export interface Agent {
-  /** Up to date with every report that its hook has written so far. */
+  /** Reflects every report that its hook has written so far. */
   status(): AgentStatus;
   /**
    * Starts a turn with `line`, but only if that is safe at this instant: no turn under way, no
@@ -73,11 +70,11 @@ export interface Agent {
   onChange(listener: () => void): Subscription;
   /** Ends the agent, and resolves once it is gone. */
   stop(): Promise<void>;
-  /** Lets go of the agent. One that has a supervisor runs on. */
+  /** Disconnects from the agent. If it has a supervisor, it keeps running. */
   detach(): void;
 }
 
-/** What an agent needs to take a seat. */
+/** What is needed to start an agent in a seat. */
 export interface SeatLaunch {
   readonly seat: string;
   /** The seat's private folder, which exists and already holds the briefing and the gate. */
@@ -87,33 +84,32 @@ export interface SeatLaunch {
   readonly env: string;
   /** Where it works: the root, or a fork of it. */
   readonly cwd: string;
-  /** The beginnings of the commands that it may run unasked, such as `vis todo`. */
+  /** The command prefixes that it may run without asking, such as `vis todo`. */
   readonly allowed: readonly string[];
-  /** A conversation to go on with. */
+  /** The conversation to resume. */
   readonly resume: string | null;
   /** What every process in its fork gets, such as `PORT`. These hold no keys. */
   readonly forkVariables?: Variables;
-  /** It runs in the mode `sandboxed`. */
   readonly sandboxed?: boolean;
 }
 
-/** Vis's own mode: any command runs unasked, inside a sandbox. */
+/** Vis's own permission mode: every command runs without asking, inside a sandbox. */
 export const SANDBOXED = 'sandboxed';
 
 /** An agent that the user can start, by name. It holds no key, so a run can keep it. */
 export interface AgentSpec {
   readonly name: string;
-  /** What it is, in the registry: a vendor's name, `acp` or `built-in`. */
+  /** A vendor's name in the registry, `acp` or `built-in`. */
   readonly kind: string;
   readonly command: string;
   readonly args: readonly string[];
-  /** For the kind `acp`, the mode that it is put in as it starts. For any other, only `sandboxed`. */
+  /** The mode to start in. Only the kind `acp` can have one other than `sandboxed`. */
   readonly mode?: string;
-  /** Vis knows of it and the user has not named it, so it is offered only where it is installed. */
+  /** A well-known agent that the user has not configured. It is only offered if it is installed. */
   readonly optional?: boolean;
 }
 
-/** How the user wants an agent run. It may hold keys, so it is never written down. */
+/** The user's settings for a launch. They may hold keys, so they are never saved. */
 export interface AgentSetup {
   readonly agent: AgentSpec;
   /** The user's environment. Asking for it may start their shell. */
@@ -122,9 +118,9 @@ export interface AgentSetup {
   readonly unattendedMs: number;
 }
 
-/** How the engine comes by agents of one kind. */
+/** Starts agents of one kind, and reconnects to them. */
 export interface AgentProvider {
-  /** Throws a `Refusal` that says what to do where the agent cannot start. */
+  /** If the agent cannot start, throws a `Refusal` that says what to do. */
   start(launch: SeatLaunch, setup: AgentSetup): Promise<Agent>;
   /** The agent that an earlier engine started, or `null` if it is gone. */
   attach(launch: SeatLaunch): Promise<Agent | null>;

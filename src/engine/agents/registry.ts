@@ -90,7 +90,7 @@ function refuse(name: string, why: string): never {
   throw new Refusal(`agents.${name} in ~/.vis/config.yml: ${why}`);
 }
 
-/** Those that are worth offering to a user with these variables. */
+/** Leaves out well-known agents that are not installed. */
 export function availableAgents(agents: readonly AgentSpec[], variables: Variables): AgentSpec[] {
   return agents.filter((agent) => !agent.optional || isInstalled(agent, variables));
 }
@@ -108,7 +108,7 @@ export function vendorOf(kind: string): Vendor {
   throw new Refusal(`This version of Vis cannot run "${kind}" in a terminal.`);
 }
 
-/** An agent's own permission modes. `current` is `null` where its own settings decide. */
+/** Lists an agent's permission modes. `current` is `null` if its own settings decide. */
 export function modesOf({ kind, command, args, mode }: AgentSpec): {
   all: string[];
   current: string | null;
@@ -130,7 +130,7 @@ export function withMode(agent: AgentSpec, mode: string): AgentSpec {
   const { name, kind } = agent;
   if (kind === ACP && mode === SANDBOXED)
     throw new Refusal(`Vis cannot sandbox ${name}, which speaks ACP. ${SANDBOXED_AGENTS}`);
-  // Users add modes of their own, so only the program knows them all. It is asked as it starts.
+  // Users can define ACP modes, so the mode is only validated when the agent starts.
   if (kind === ACP) return { ...agent, mode };
   const { all } = modesOf(agent);
   if (!all.includes(mode))
@@ -142,7 +142,7 @@ export function withMode(agent: AgentSpec, mode: string): AgentSpec {
   return { ...plain, args: withoutOptions(plain.args, sandbox, switches), mode };
 }
 
-/** `args` less the `options`, each with its value, and the `switches`, which have none. */
+/** Removes the `options` with their values, and the `switches`, which have no value. */
 function withoutOptions(
   args: readonly string[],
   options: readonly string[],
@@ -167,7 +167,7 @@ export function isSandboxed({ kind, mode }: AgentSpec): boolean {
 export interface RunAgent {
   readonly agent: AgentSpec;
   readonly sandboxed: boolean;
-  /** For the start of the run: what is not confined, and how to change that. */
+  /** Shown when the run starts: what is not sandboxed, and how to change that. */
   readonly notes: string[];
 }
 
@@ -211,7 +211,7 @@ export function testedVersion({ kind, command }: AgentSpec): string | null {
   return (kind === ACP ? findKnownAgent(command) : VENDORS[kind])?.tested ?? null;
 }
 
-/** The first whose program is there, or else the built-in agent. */
+/** Returns the first agent that is installed, or else the built-in agent. */
 export function firstInstalled(agents: readonly AgentSpec[], variables: Variables): AgentSpec {
   return (
     agents.find((agent) => agent.kind !== BUILT_IN && isInstalled(agent, variables)) ??

@@ -23,7 +23,7 @@ export const SYSTEM_PROBES: CacheProbes = {
     (100 * (process.platform === 'darwin' ? own : totalmem() - freemem())) / totalmem(),
 };
 
-/** The sessions that have a Python. An evicted one loses only its variables. */
+/** The sessions that have a Python process. An evicted session only loses its variables. */
 export class SessionCache {
   /** The least recently used first. */
   private readonly entries = new Map<string, { session: LiveSession; used: number }>();
@@ -51,7 +51,7 @@ export class SessionCache {
     await session?.dispose(reason);
   }
 
-  /** Evicts those idle for too long, all idle ones where memory is short, and any over the size. */
+  /** Evicts sessions that are idle too long or over the size limit, or all idle ones if memory is low. */
   sweep({ idle_seconds, memory_percent, max_environments }: Config['cache']): Promise<void> {
     const own = process.memoryUsage.rss() + this.metrics().pythonBytes;
     const isShort = this.probes.memoryPercent(own) > memory_percent;

@@ -30,7 +30,7 @@ export type SessionLocation = Pick<
   'root' | 'cwd' | 'record' | 'sandboxed' | 'forkVariables'
 >;
 
-/** What is in force for one turn. */
+/** The settings for one turn. */
 export interface TurnSettings {
   readonly config: Config;
   readonly router: Router;
@@ -52,10 +52,10 @@ interface Running {
 /** Python starts while the model thinks, but only once the request is on its way. */
 const HEAD_START_MS = 150;
 
-/** A session with its Python, ready for turns. The store holds all else, so it may go at any time. */
+/** A session with its Python process. The rest is in the store, so it can be evicted at any time. */
 export class LiveSession {
   readonly toolbox: Toolbox;
-  /** The one that its toolbox is frozen to. */
+  /** The policy that the toolbox was created with. Only a reload changes it. */
   policy: Config['policy'];
   private running?: Running;
   private ended: Promise<unknown> = Promise.resolve();
@@ -63,9 +63,9 @@ export class LiveSession {
   private hasVariables = false;
   /** Read again only after the context has shrunk, so that the system prompt stays the same. */
   private briefing?: string;
-  /** For the user, at the next turn. */
+  /** Shown to the user at the next turn. */
   private warnings: string[];
-  /** Those that the user has been told. */
+  /** The model caveats that have already been shown. */
   private readonly caveats = new Set<string>();
 
   constructor(
@@ -97,7 +97,7 @@ export class LiveSession {
     return this.running?.turn ?? noTurn();
   }
 
-  /** Runs one turn. Rejects only where it could not begin, in which case nothing is stored. */
+  /** Runs one turn. Rejects only if the turn could not begin, in which case nothing is stored. */
   async send(
     request: TurnRequest,
     host: TurnHost,
@@ -112,7 +112,7 @@ export class LiveSession {
     return result;
   }
 
-  /** The next turn gets the policy as it then stands, and a new Python. */
+  /** The next turn gets the current policy and a new Python process. */
   reload(): void {
     this.isReloading = true;
     this.toolbox.reload();

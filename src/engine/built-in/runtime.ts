@@ -42,12 +42,12 @@ export interface RuntimeOptions {
 
 const CONFIG_POLL_MS = 1000;
 
-/** The built-in agent in one process: its sessions, its providers' health and its live Pythons. */
+/** The built-in agent in one process: its sessions, providers and Python processes. */
 export class Runtime {
   readonly store: SessionStore;
   /** Fires when a session, a project or the settings may have changed. */
   readonly changes = new Signal();
-  /** An editor tells it here of each file that the user saves, by its real path. */
+  /** The editor emits the real path of each file that the user saves. */
   readonly saves = new Signal<string>();
   private readonly routers: Routers;
   private readonly cache: SessionCache;
@@ -58,7 +58,7 @@ export class Runtime {
   private readonly sweeper: NodeJS.Timeout;
   private readonly onConfigSaved = (): void => this.inBackground(this.followSettings());
 
-  /** Refuses where the user's config or database cannot be read. */
+  /** Throws if the user's config or database cannot be read. */
   constructor(private readonly options: RuntimeOptions) {
     const { home, probes = SYSTEM_PROBES } = options;
     const { database, cache } = this.config(home);
@@ -73,7 +73,7 @@ export class Runtime {
     watchFile(configPath(home), polling, this.onConfigSaved);
   }
 
-  /** As the files stand now. */
+  /** Reads the current settings from the config files. */
   settings(root: string): TurnSettings {
     const { config, problems } = this.loader(root).load();
     return { config, problems, router: this.routers.for(config) };
@@ -102,7 +102,7 @@ export class Runtime {
     return sessions.create({ ...session, root: cwd, project: project.id });
   }
 
-  /** Runs one turn. Rejects only where it could not begin. */
+  /** Runs one turn. Rejects only if the turn could not begin. */
   async send(
     id: string,
     place: SessionLocation,
@@ -234,7 +234,7 @@ export class Runtime {
     };
   }
 
-  /** The first use of a workspace clears away the forks that a crash left in it. */
+  /** The first use of a workspace removes the forks that a crash left behind. */
   private forksOf({ root, cwd }: SessionLocation): Forks {
     const known = this.forks.get(cwd);
     if (known) return known;
@@ -276,7 +276,6 @@ export class Runtime {
     return loader;
   }
 
-  /** Work that no turn waits for. */
   private inBackground(work: Promise<void>): void {
     const inBackground = work
       .catch((error: unknown) => {
@@ -287,7 +286,7 @@ export class Runtime {
   }
 }
 
-/** `settings`, with what `request` changes for its one turn. */
+/** Applies the settings that `request` overrides for its turn. */
 function withOverrides(
   settings: TurnSettings,
   { extensions, roots = [] }: TurnRequest,

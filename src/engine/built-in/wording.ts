@@ -1,4 +1,4 @@
-// What the terminal and the editor say alike. A webview can import it.
+// Text that the terminal and the editor share. A webview can import it.
 
 import type { ApprovalRequest } from '../agents/chat/chat-view';
 import { counted, dollars } from '../system/text';

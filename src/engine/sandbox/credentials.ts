@@ -2,7 +2,7 @@ import { existsSync, realpathSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Variables } from '../system/programs';
 
-/** `.npmrc` and its like are not here, since an install from a private registry needs them. */
+/** `.npmrc` and similar files are not listed, because private registries need them. */
 const IN_HOME = [
   '.ssh',
   '.gnupg',
@@ -51,7 +51,7 @@ const IN_CONFIG = [
   'chromium',
 ];
 
-/** Variables that move one of those, each with the secret's path below its value. */
+/** Variables that relocate a credential, each with the credential's path relative to its value. */
 const MOVED = {
   GNUPGHOME: '',
   GH_CONFIG_DIR: '',

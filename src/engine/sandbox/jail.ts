@@ -6,15 +6,15 @@ import type { Variables } from '../system/programs';
 import type { Tethered } from '../system/tether';
 import type { SandboxPolicy } from './policy';
 
-/** What the jailer is sent. It ends the command when that channel closes. */
+/** The request for the jail process, which kills the command when the IPC channel closes. */
 export interface JailRequest {
   readonly command: string;
   readonly cwd: string;
   readonly domains: string[];
   readonly filesystem: Record<'denyRead' | 'allowRead' | 'allowWrite' | 'denyWrite', string[]>;
   /**
-   * With a lock, the jail also guards the start-up and config files in `cwd`, and holds the missing
-   * ones with empty files. Only one command can then run there at a time.
+   * With a lock, the jail also protects the start-up and config files in `cwd`, and creates empty
+   * files for missing ones. Only one command can then run there at a time.
    */
   readonly lock?: string;
 }

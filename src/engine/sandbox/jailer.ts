@@ -1,5 +1,5 @@
-// Runs one command in the jail. The jail's library keeps one policy per process, and leaves empty
-// files in the workspace until it has cleaned up, so it gets a process that outlives a killed Vis.
+// Runs one command in the jail. The library allows one policy per process, and leaves empty files in
+// the workspace until it has cleaned up. So this is a separate process that survives a killed Vis.
 import { once } from 'node:events';
 import { existsSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -45,7 +45,7 @@ async function serve({ command, cwd, domains, filesystem, lock }: JailRequest): 
       },
       seccomp: { applyPath: join(__dirname, process.arch, 'apply-seccomp') },
     });
-    // The mark shows that the jail itself came up, which its exit code cannot.
+    // The marker file shows that the jail started, which the exit code cannot.
     const mark = join(scratch, '.started');
     const wrapped = await SandboxManager.wrapWithSandbox(
       `: > "$TMPDIR/.started"; exec 2>&1; ${forwardLocalPorts(domains)}${command}`,
@@ -91,7 +91,7 @@ function forwardLocalPorts(domains: readonly string[]): string {
 async function main(): Promise<void> {
   const [request] = (await once(process, 'message')) as [JailRequest];
   try {
-    // One command at a time in a folder: the clean-up after one would lift another's guards.
+    // One command at a time per folder, or one's clean-up would remove another's protection.
     const { lock } = request;
     process.exit(await (lock ? withLock(lock, () => serve(request), Infinity) : serve(request)));
   } catch (error) {

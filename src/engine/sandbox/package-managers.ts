@@ -7,7 +7,7 @@ import { gitLines } from '../system/git';
 import { findProgram, childEnvironment, type Variables } from '../system/programs';
 
 const ANSWER_TIMEOUT_MS = 15_000;
-/** A repository with many projects is asked about in only this many folders for each manager. */
+/** Each package manager is queried in at most this many folders of a repository. */
 const MAX_FOLDERS = 3;
 
 /** What installing the project's packages needs. */
@@ -23,14 +23,14 @@ interface Project {
   readonly profile: string;
   readonly cache: string;
   readonly variables: Variables;
-  /** The lines that a program prints there. None if it is missing or fails. */
+  /** Runs a program in the folder and returns its lines, or none if it is missing or fails. */
   readonly ask: (program: string, ...args: string[]) => Promise<string[]>;
 }
 
 interface Manager {
   /** The files that show that a project uses it. */
   readonly files: readonly string[];
-  /** Texts with its registries' addresses in them, and the paths of its caches. */
+  /** Returns texts that contain its registries' URLs, and the paths of its caches. */
   describe(project: Project): Promise<{ addresses: string[]; caches: string[] }>;
 }
 
@@ -81,7 +81,7 @@ const MANAGERS: readonly Manager[] = [
   {
     files: ['pyproject.toml', 'requirements.txt', 'setup.py', 'Pipfile'],
     async describe({ ask, cache }) {
-      // In isolated mode, Python does not take a folder of the project for pip.
+      // Isolated mode keeps Python from importing a `pip` folder from the project.
       const python = (...args: string[]): Promise<string[]> => ask('python3', '-I', ...args);
       const [config, defaults, own] = await Promise.all([
         python('-m', 'pip', 'config', 'list'),
@@ -148,8 +148,8 @@ const MANAGERS: readonly Manager[] = [
 ];
 
 /**
- * Asks the package managers that the project uses. They are asked in the user's own checkout, so
- * that what an agent writes in its fork widens nothing.
+ * Queries the project's package managers. They run in the user's own checkout, so that an agent
+ * cannot widen its access by editing its fork.
  */
 export async function packageAccess(
   root: string,

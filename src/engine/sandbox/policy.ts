@@ -83,8 +83,8 @@ export async function sandboxPolicy(place: SandboxRequest): Promise<SandboxPolic
 }
 
 /**
- * The files and the repository of the fork that `cwd` is in. They follow from its path, since an
- * agent can make git answer with any folder. A workspace that is no fork has only its files.
+ * Returns the folders and the repository of the fork that contains `cwd`. They are derived from the
+ * path, because an agent can make git report any folder.
  */
 function forkAt(cwd: string, forks: string): { folders: string[]; gitDir?: string } {
   const [id] = relative(forks, cwd).split(sep);

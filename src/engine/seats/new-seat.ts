@@ -14,19 +14,19 @@ const STOPPED_SEATS_KEPT = 10;
 
 export interface SeatRequest {
   readonly agent: AgentSpec;
-  /** Its environment; by default the one that the engine's host gives. */
+  /** The agent's environment variables. The default comes from the engine's host. */
   readonly variables?: Variables;
-  /** The environment; by default the current one. */
+  /** The record's environment. The default is the current one. */
   readonly env?: string;
   /** Where it works; by default the root. */
   readonly cwd?: string;
   /** `Fork.variables()` of the fork that it works in. Every kind of agent gets these. */
   readonly forkVariables?: Variables;
-  /** The one to-do that it is for, in a fork. */
+  /** The to-do that it is started for, if it works in a fork. */
   readonly todo?: string;
   readonly reviews?: boolean;
   readonly standalone?: boolean;
-  /** A conversation to go on with. */
+  /** The conversation to resume. */
   readonly resume?: string;
 }
 

@@ -6,7 +6,7 @@ import { oneLine } from '../system/text';
 import { planOf } from '../workflow/phases';
 import type { Seat } from './seat-file';
 
-/** Writes down what a seat has used so far. What is new in it goes to the to-do that it was at. */
+/** Records a seat's usage so far. The increase is attributed to the to-do that it was working on. */
 export function recordUsage(
   environment: Environment,
   { id, agent, kind, todo: own, usage, started }: Seat,

@@ -8,32 +8,32 @@ import { isRunning } from '../system/process';
 import { afterMoves } from '../system/state-folder';
 import type { Halt } from './driver/halt';
 
-/** A seat as its driver last left it. Every other process reads this. */
+/** A seat's status as its driver last saved it. Other processes read this. */
 export interface Seat extends AgentStatus {
   readonly id: string;
   /** Its agent's name in the registry, and the kind of agent that is. */
   readonly agent: string;
   readonly kind: string;
   readonly launch: SeatLaunch;
-  /** The one to-do that it was started for, in a fork. */
+  /** The to-do that it was started for, if it works in a fork. */
   readonly todo: string | null;
-  /** It is there to review that to-do, and not to do it. */
+  /** It reviews that to-do instead of doing it. */
   readonly reviews: boolean;
-  /** It was started from a terminal, and so is driven with no window open too. */
+  /** It was started from a terminal, so it is also driven while no window is open. */
   readonly standalone: boolean;
   /** In epoch milliseconds. */
   readonly started: number;
-  /** What its driver last decided, in words for the user. */
+  /** The driver's last decision, as shown to the user. */
   readonly decision: string;
-  /** Why what is waiting for it cannot be delivered, if that is so. */
+  /** Why its batch cannot be delivered, if it cannot. */
   readonly held: string | null;
-  /** Why it will not go on until the user acts, if that is so. */
+  /** Why it needs the user before it can continue, if it does. */
   readonly halt: Halt | null;
   /** The first 100 absolute paths outside its fork that an ACP agent's tool calls reported writing. */
   readonly outsideWrites: readonly string[];
-  /** Its claims and undelivered events have been given back. */
+  /** It has ended, and its claims and undelivered events have been released. */
   readonly vacated: boolean;
-  /** Nobody asked it to end, so its conversation is offered until it is taken or declined. */
+  /** It ended unexpectedly, so the user is offered to resume its conversation. */
   readonly resumable: boolean;
 }
 
@@ -81,12 +81,12 @@ export function inTerminal({ kind }: Seat): boolean {
   return Object.hasOwn(VENDORS, kind);
 }
 
-/** Its agent runs under a process of its own, which `pid` names, and not in the engine's. */
+/** Whether the agent runs in its own process, `pid`, and not inside the engine. */
 export function isSupervised(seat: Seat): boolean {
   return inTerminal(seat) || seat.kind === ACP;
 }
 
-/** An agent that lives in the engine's process is taken up again by the next engine. */
+/** The built-in agent is not gone with its process if the next engine will resume it. */
 function isGone(seat: Seat): boolean {
   return (
     seat.pid !== null &&

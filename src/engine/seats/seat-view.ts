@@ -31,7 +31,7 @@ export function seatView(
   };
 }
 
-/** Keeps the briefing and the gate's terms current, so that the hook need not read the record. */
+/** Keeps the briefing and the gate's config current, so that the hook need not read the record. */
 export function writeHookFiles(
   { folder, root, cwd }: SeatLaunch,
   featureHooks: FeatureHooks,

@@ -37,9 +37,9 @@ export class Seats {
   readonly changes = new Signal();
   readonly notices = new Signal<{ seat: Seat; notice: SeatNotice }>();
   private readonly drivers = new Map<string, Driver>();
-  /** The seats that have not been vacated, driven or not. */
+  /** The seats that have not been vacated, with or without a driver. */
   private readonly live = new Map<string, Seat>();
-  /** Those that are being started, taken over or ended. */
+  /** The seats that are being started, taken over or ended. */
   private readonly busy = new Map<string, Promise<unknown>>();
   private readonly dispatchers = new Map<string, Dispatcher>();
   private disposed = false;
@@ -48,7 +48,7 @@ export class Seats {
     for (const seat of readSeats(host.state)) if (!seat.vacated) this.live.set(seat.id, seat);
   }
 
-  /** A seat as it is in this instant. One that ended long ago is forgotten. */
+  /** Returns a seat's current status. Seats that ended long ago are not kept. */
   find(id: string): Seat | undefined {
     const driver = this.drivers.get(id);
     if (driver)
@@ -73,7 +73,7 @@ export class Seats {
   async start(request: SeatRequest, named?: (id: string) => void): Promise<Seat> {
     if (this.disposed) throw new Refusal('Vis is closing. Try again.');
     const { environment } = this.host.controller(request.env);
-    // What happened until now is in its briefing.
+    // Earlier events are covered by the new seat's briefing.
     this.dispatcher(environment.name).catchUp();
     const seat = newSeat(environment, request, [...this.live.keys()]);
     named?.(seat.id);
@@ -87,7 +87,7 @@ export class Seats {
     return seat;
   }
 
-  /** Resolves once its claims and its events have been given back. */
+  /** Resolves once the seat's claims and events have been released. */
   async stop(id: string): Promise<void> {
     await this.adopt((seat) => seat.id === id);
     await Promise.allSettled([this.busy.get(id)]);
@@ -95,14 +95,14 @@ export class Seats {
     if (driver) await this.end(driver, true);
   }
 
-  /** The user does not want the conversation of a seat that ended unasked, or has it again. */
+  /** Stops offering to resume a seat's conversation. */
   dismiss(id: string): void {
     const seat = readSeat(this.host.state, id);
     if (seat?.vacated) writeSeat({ ...seat, resumable: false });
     this.changes.emit();
   }
 
-  /** Takes over those of the running seats that are `wanted`, and clears up after the dead. */
+  /** Takes over the running seats that are `wanted`, and cleans up those whose agent has died. */
   async adopt(wanted: (seat: Seat) => boolean): Promise<void> {
     const taking = [...this.live.values()]
       .filter(({ id }) => !this.disposed && !this.drivers.has(id) && !this.busy.has(id))
@@ -141,7 +141,7 @@ export class Seats {
     return delivery;
   }
 
-  /** Lets go of every seat, for the next engine. Agents with a supervisor run on. */
+  /** Detaches from every seat, for the next engine. Agents with a supervisor keep running. */
   async dispose(): Promise<void> {
     this.disposed = true;
     await Promise.allSettled(this.busy.values());
@@ -185,7 +185,7 @@ export class Seats {
       dispatcher: this.dispatcher(seat.launch.env),
       notify: (notice) => this.notices.emit({ seat: driver.seat, notice }),
       changed: (before) => {
-        // Which seat takes an event that names none depends on which are free.
+        // An event for no particular seat goes to a free one, so the others must check again.
         if (isFree(before) !== isFree(driver.seat)) this.poke();
         this.changes.emit();
       },
@@ -206,7 +206,7 @@ export class Seats {
       if (asked) await driver.agent.stop();
       await driver.dispose();
       const { why, lastPrinted, usage } = driver.agent.status();
-      // An agent that ends with no word of a fault was ended by its user.
+      // An agent that exits without an error was ended by its user.
       const last = { why, lastPrinted, usage, outsideWrites: driver.outsideWrites() };
       await this.vacate({ ...driver.seat, ...last }, !asked && why !== null);
     };
@@ -243,7 +243,7 @@ export class Seats {
   }
 }
 
-/** The agent may have begun another while nobody drove it. One with no prompt cannot be resumed. */
+/** The agent may have started a new conversation while it had no driver. An empty one cannot be resumed. */
 function lastConversation({ launch, conversation }: Seat): string | null {
   const { reports } = reportsAfter(seatFolder(launch.folder).reports, 0);
   const last = reports.findLast((report) => report.what === 'prompted');

@@ -1,23 +1,23 @@
-/** The gaps and bounds of everything that the engine does by itself. Times are in milliseconds. */
+/** The delays and limits of the engine's automatic actions. Times are in milliseconds. */
 export interface EngineTiming {
-  /** Between two wake lines. */
+  /** The least time between two wake lines. */
   readonly wakeGap: number;
-  /** Before another for a batch that no hook has taken, and how many one batch gets. */
+  /** The delay before repeating a wake line that had no effect, and the most that one batch gets. */
   readonly rewakeGap: number;
   readonly wakesPerBatch: number;
   /** Idle time before each nudge that follows no progress. After the last, the driver pauses. */
   readonly nudgeGaps: readonly number[];
-  /** Nudges between two actions of the user. */
+  /** The most nudges between two actions of the user. */
   readonly nudgeLimit: number;
-  /** Before each retry of a passing error, under auto. */
+  /** The delay before each retry of a temporary error. */
   readonly retryGaps: readonly number[];
-  /** How long a seat of a run may show no sign of life, or be unable to hear what waits for it. */
+  /** How long a run's seat may be inactive, or be unable to receive its batch. */
   readonly silence: number;
   readonly unreachable: number;
-  /** How long news is gathered for the user's `notify:` command, and the least gap between two runs of it. */
+  /** How long notices are collected for the `notify:` command, and the least gap between its runs. */
   readonly noticeGather: number;
   readonly noticeGap: number;
-  /** The safety net, for what no watcher saw and for deadlines. */
+  /** The polling interval, for deadlines and for changes that no watcher saw. */
   readonly slowTick: number;
 }
 

@@ -3,17 +3,17 @@ import { basename, join } from 'node:path';
 import { parseJsonLines, pathsIn, readText } from '../system/files';
 import type { ModelUsage } from './usage';
 
-/** Whom a charge is for. The to-do and the plan are named as the user is shown them. */
+/** Who the usage is attributed to. The to-do and the plan are display names. */
 export interface UsageOwner {
   readonly root: string;
   readonly seat: string;
   readonly todo: string | null;
   readonly plan: string | null;
-  /** The built-in agent's own store has it too, by day and model. */
+  /** The built-in agent's database also has this usage, so totals must not count it twice. */
   readonly inStore: boolean;
 }
 
-/** A seat's sums at one time. Writing one twice adds nothing. */
+/** A seat's running totals. Writing the same snapshot twice does not count it twice. */
 interface UsageSnapshot extends UsageOwner {
   readonly at: number;
   readonly models: Readonly<Record<string, ModelUsage>>;
@@ -38,7 +38,7 @@ export function appendUsage(
   appendFileSync(file, `\n${JSON.stringify(snapshot)}`);
 }
 
-/** Those of every workspace. */
+/** Returns the entries of all workspaces. */
 export function usageSince(home: string, since: number): UsageEntry[] {
   return pathsIn(join(home, 'spending'))
     .filter((path) => statSync(path).mtimeMs >= since)

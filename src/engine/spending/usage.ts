@@ -1,5 +1,5 @@
 export interface Tokens {
-  /** All of the prompt, cached or not, and so the size of the context. */
+  /** The whole prompt, including cached tokens. This is also the size of the context. */
   readonly input: number;
   readonly output: number;
   readonly cacheRead: number;

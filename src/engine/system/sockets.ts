@@ -72,7 +72,7 @@ export function newAddress(platform = process.platform): string {
   return join(folder, `${name}.sock`);
 }
 
-/** Every user may read from a Windows pipe, but only its owner may write, so a client speaks first. */
+/** Any user may read a Windows pipe, but only its owner may write. So a client must write first. */
 export function sendHandshake(socket: Socket): Socket {
   socket.write('\n');
   return socket;

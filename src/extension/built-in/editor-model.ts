@@ -16,7 +16,7 @@ const UNCOUNTED = {
   outputTokens: { total: undefined, text: undefined, reasoning: undefined },
 };
 
-/** One of VS Code's own language models, such as Copilot's, in the shape that the router asks. */
+/** Adapts one of VS Code's language models, such as Copilot's, for the router. */
 export function editorModel(name: string): StreamingModel {
   return { doStream: (options) => Promise.resolve({ stream: streamOf(reply(name, options)) }) };
 }
@@ -46,7 +46,7 @@ async function* reply(name: string, options: LanguageModelV3CallOptions): AsyncG
     options.abortSignal?.throwIfAborted();
     yield { type: 'finish', finishReason: { unified: 'stop', raw: 'stop' }, usage: UNCOUNTED };
   } catch (error) {
-    // Consent withheld, a quota spent or a model gone: asking this model again would not help.
+    // Retrying does not help if consent was denied, the quota is spent or the model is gone.
     const lasting = error instanceof vscode.LanguageModelError && error.code !== 'Unknown';
     throw lasting ? new Refusal(error.message) : error;
   } finally {
@@ -75,7 +75,7 @@ function modelNamed(models: vscode.LanguageModelChat[], name: string): vscode.La
   );
 }
 
-/** The API has no system or tool role: both speak as the user. */
+/** The API has no system or tool role, so both are sent as the user. */
 function toMessage(message: LanguageModelV3Message): vscode.LanguageModelChatMessage {
   const chat = vscode.LanguageModelChatMessage;
   const text = (value: string): vscode.LanguageModelTextPart =>

@@ -16,7 +16,7 @@ export interface LazyBuiltIn {
 
 const WAS_EMPTY = 'sessions were empty';
 
-/** The built-in agent's commands and views. The first to be used loads the bundle behind them all. */
+/** Registers the built-in agent's commands and views. Its bundle is loaded on first use. */
 export function registerBuiltIn(host: Host): LazyBuiltIn {
   const sessions = new TreeData<SessionRow>(host, (row) =>
     host.attempt(() => load().tree.children(row)),
@@ -44,8 +44,8 @@ export function registerBuiltIn(host: Host): LazyBuiltIn {
     if (globalState.get(WAS_EMPTY, false) !== isEmpty) void globalState.update(WAS_EMPTY, isEmpty);
   }
 
-  // To count the sessions loads the bundle, so that is done only where there were none last time:
-  // any agent's chat makes the database.
+  // Counting sessions loads the bundle, so it is only done if there were none last time. The database
+  // alone proves nothing, because any agent's chat creates it.
   if (hasDatabase(host.home)) {
     if (globalState.get(WAS_EMPTY)) void host.folders.ready.then(load).catch(showAnyway);
     else showAnyway();
@@ -63,7 +63,7 @@ export function registerBuiltIn(host: Host): LazyBuiltIn {
     host.command(
       `vis.sessions.${name}`,
       (row?: SessionRow, selected?: (SessionRow | undefined)[]) => {
-        // While VS Code reads a tree anew, it gives a menu's command nothing in place of its rows.
+        // While VS Code refreshes a tree, it passes `undefined` to a menu command instead of the rows.
         if (!row || (selected && !selected.every((each) => !!each)))
           throw new Refusal('The list was being redrawn, so nothing was done. Choose it again.');
         return load().actions[name](row, selected);

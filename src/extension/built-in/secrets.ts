@@ -4,7 +4,7 @@ export function secretName(providerId: string): string {
   return `vis.provider.${providerId}`;
 }
 
-/** The keys that the editor keeps for these providers, for an engine that is to go on without it. */
+/** Reads these providers' keys from secret storage, for an engine that runs without the editor. */
 export async function providerKeys(
   secrets: vscode.SecretStorage,
   ids: readonly string[],

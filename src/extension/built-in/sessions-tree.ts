@@ -3,7 +3,7 @@ import type { Project, Runtime, Session } from '../../engine';
 import { setContext } from '../host';
 import { escapeLabel } from '../escape-label';
 
-/** A project, the sessions in none (with `project` null), or a session. */
+/** A project, a session, or the group of sessions in no project (`project` is `null`). */
 export interface SessionRow {
   readonly item: vscode.TreeItem;
   readonly project?: Project | null;

@@ -22,7 +22,7 @@ import { secretName } from './secrets';
 interface Kind extends vscode.QuickPickItem {
   readonly id?: string;
   readonly api: ProviderConfig['api'];
-  /** What to offer as its address, where that is the user's to say. */
+  /** The suggested URL, for a provider whose address the user enters. */
   readonly url?: string;
 }
 
@@ -85,14 +85,14 @@ export async function setProvider(
 
   const { entry, key } = answers;
   if (key) await secrets.store(secretName(entry.id), key);
-  // One that an earlier provider of this name left must not go to the new address.
+  // A key left by an earlier provider of this name must not be sent to the new address.
   else if (!saved.some(({ id }) => id === entry.id)) await secrets.delete(secretName(entry.id));
   saveProvider(home, { ...entry, hasNewKey: Boolean(key) });
   runtime.changes.emit();
   void announce(entry.id, home, runtime);
 }
 
-/** Says who is asked first from now on, as a preference or a picked model may come before it. */
+/** Tells the user which provider is now asked first, since other settings may override the new one. */
 async function announce(id: string, home: string, runtime: Runtime): Promise<void> {
   const { sessions } = runtime.store;
   const root = vscode.workspace.workspaceFolders?.[0]?.uri.fsPath ?? home;
@@ -197,7 +197,7 @@ async function askUrl(value: string): Promise<string | undefined> {
   return url?.trim();
 }
 
-/** Picks from the provider's own list or, where there is none to be had, says why and asks. */
+/** Lets the user pick from the provider's models or, if it lists none, type their names. */
 async function askModels(listing: Promise<string[]>): Promise<string[] | undefined> {
   const progress = {
     location: vscode.ProgressLocation.Notification,

@@ -9,7 +9,6 @@ const message = z.union([
   z.object({ session: z.string() }),
 ]);
 
-/** The one Usage page of the window. */
 export class UsagePage {
   private view?: vscode.WebviewPanel;
   private days?: number;

@@ -11,18 +11,18 @@ import {
 
 /** What a feed needs to know of one conversation. */
 export interface ChatConversation {
-  /** What shows it while it has no seat. */
+  /** The source of the chat while it has no seat. */
   readonly offline: ChatSource;
-  /** Its seat, in whichever process, until that is vacated. */
+  /** Its running seat, in any process. */
   seat(): Seat | undefined;
-  /** Gives it a seat. */
+  /** Starts a seat for it. */
   start(): Promise<Seat>;
 }
 
 /** Actions that are worth starting an agent for. */
 const NEED_A_SEAT: readonly ChatAction['do'][] = ['send', 'answer', 'undo', 'complete'];
 
-/** One conversation's updates and actions, through the seats that it has one after another. */
+/** Connects a chat panel to its conversation, across the seats that run it one after another. */
 export class ChatFeed {
   private client: ChatClient | undefined;
   /** Keeps actions in order, and two quick messages from each starting a seat. */
@@ -38,7 +38,7 @@ export class ChatFeed {
     this.connect();
   }
 
-  /** Follows its seat, if it has come by one. */
+  /** Connects to the conversation's seat, if it has one now. */
   connect(): void {
     const seat = this.client || !this.isOpen ? undefined : this.conversation.seat();
     if (!seat) return;

@@ -24,8 +24,8 @@ const restored = z.object({ session: z.string() });
 const NAMING = { tries: 200, gapMs: 25 };
 
 /**
- * The window's chats, by conversation. One may have a panel, a seat, or both: reading it starts no
- * agent, and its seat may be in any process.
+ * The window's chat panels, by conversation. Opening one starts no agent, and its seat may be in any
+ * process.
  */
 export class Chats {
   private readonly panels = new Map<string, ChatPanel>();
@@ -102,7 +102,7 @@ export class Chats {
     });
   }
 
-  /** Only the window that drives a seat ends it by closing its chat, and only with no work left. */
+  /** Closing a chat only ends a seat that this window drives and that has no work left. */
   private isDoneWith(session: string): boolean {
     const written = this.seatOf(session);
     const engine = written && this.host.folders.at(written.launch.root);
@@ -131,7 +131,7 @@ export class Chats {
     return this.seatsOf(session).findLast(({ vacated }) => !vacated);
   }
 
-  /** The latest seat of a conversation that is not the built-in agent's. */
+  /** The conversation's latest seat, if it is an ACP agent's. */
   private acpSeatOf(session: string): Seat | undefined {
     return this.seatsOf(session).findLast(({ kind }) => kind === ACP);
   }
@@ -143,7 +143,7 @@ export class Chats {
       .find((seat) => seat.id === id);
   }
 
-  /** The folders of a window may be reached by a link, where those of `vis run` never are. */
+  /** A window's folder may be a symbolic link, while `vis run` stores real paths. */
   private engineOf(cwd: string): Engine | undefined {
     const { folders } = this.host;
     return (
@@ -152,7 +152,6 @@ export class Chats {
     );
   }
 
-  /** Closes the panels of deleted sessions. */
   private closeDeleted(): void {
     for (const [session, { view, isBuiltIn }] of this.panels)
       if (isBuiltIn && !this.runtime.store.sessions.byId(session)) view.dispose();

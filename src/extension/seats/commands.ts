@@ -37,7 +37,7 @@ export function registerSeatCommands(host: Host, terminals: Terminals): void {
       variables,
       ...choice,
     });
-    // One that has exited at once has no terminal, and the user is told why.
+    // An agent that exited at once has no terminal, and `Terminals` reports why.
     if ([ACP, BUILT_IN].includes(agent.kind)) await show({ root: engine.root, id });
     else await terminals.show({ root: engine.root, id });
   }
@@ -102,7 +102,7 @@ async function offeredAgents(host: Host, engine: Engine): Promise<AgentSpec[]> {
   return availableAgents(await engine.agents(), await userEnvironment(host, cwd));
 }
 
-/** Each conversation whose seat ended unasked is offered, until it is resumed or a new one is chosen. */
+/** Offers to resume the conversations of seats that ended unexpectedly. */
 async function conversationFor(
   engine: Engine,
   name: string,

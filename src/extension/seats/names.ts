@@ -45,7 +45,7 @@ export function folderSeat(engine: Engine, seat: Seat): FolderSeat {
   return { root: engine.root, id: seat.id, engine, seat, name: seatName(seat.id) };
 }
 
-/** `brief` is what it is doing, its to-do, time and cost. `more` is what is amiss, and its work. */
+/** `brief` is its activity, to-do, time and cost. `more` has its problems and details. */
 export function describeSeat({ engine, seat }: FolderSeat): { brief: string; more: string[] } {
   const { id, state, reviews, started, usage, halt, held, why, contextPercent, launch } = seat;
   const environment = engine.workspace.environment(launch.env);
@@ -60,7 +60,7 @@ export function describeSeat({ engine, seat }: FolderSeat): { brief: string; mor
     usage && costText(usage),
   ];
   const more = [
-    // Its state says as much.
+    // The state already says that a dialog is open.
     halt?.kind === 'dialog' ? null : halt ? withoutVerb(halt.text) : why,
     held && `A message is held: ${held}`,
     (todo ?? work)?.title,

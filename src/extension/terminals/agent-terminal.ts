@@ -9,7 +9,7 @@ export class AgentTerminal implements vscode.Pseudoterminal {
   private readonly closes = new vscode.EventEmitter<number | void>();
   readonly onDidWrite = this.writes.event;
   readonly onDidClose = this.closes.event;
-  /** Whether the keyboard is in it. Agents ask their terminal to report that, and Vis listens in. */
+  /** Whether it has keyboard focus, according to the focus reports that agents turn on. */
   focused = false;
   readonly opens = new Signal();
   private watching: Subscription | undefined;

@@ -10,7 +10,7 @@ const SUFFIX = ' (Vis)';
 interface Tab extends SeatTarget {
   readonly terminal: vscode.Terminal;
   readonly pty: AgentTerminal;
-  /** Its tab is only for watching, so closing that leaves it at work. */
+  /** A run's tab is only for watching, so closing it does not stop the agent. */
   readonly inRun: boolean;
 }
 
@@ -21,7 +21,7 @@ interface Tab extends SeatTarget {
 export class Terminals {
   private readonly tabs = new Map<string, Promise<Tab | undefined>>();
   private readonly open = new Map<vscode.Terminal, Tab>();
-  /** By folder: the seats that were known at the last look, and whether each had ended. */
+  /** For each folder, the seats that were known at the last check, and whether each had ended. */
   private readonly known = new Map<string, Map<string, boolean>>();
 
   constructor(private readonly host: Host) {
@@ -63,14 +63,14 @@ export class Terminals {
     this.known.set(engine.root, new Map(seats.map(({ id, vacated }) => [id, vacated])));
     for (const seat of seats) {
       if (seat.state !== 'stopped' && !before?.has(seat.id)) {
-        // One that has just been started is shown, with the focus, by whoever started it.
+        // The command that starts a seat shows and focuses its tab.
         void this.tabOf(engine, seat).then((tab) => before ?? tab?.terminal.show(true));
       }
       if (before && seat.vacated && !before.get(seat.id)) this.tellOfExit(engine, seat);
     }
   }
 
-  /** Its tab has closed, and would take the reason with it. */
+  /** The tab closes when the agent exits, so the reason is shown in a notification. */
   private tellOfExit(engine: Engine, seat: Seat): void {
     const { id, why, resumable, lastPrinted } = seat;
     if (why === null || !resumable) return;

@@ -8,7 +8,7 @@ import type { AcpSupervisor } from './supervisor';
 
 const FROM_RECORD = 'What you wrote in the record';
 
-/** The chat of an agent that speaks the protocol. */
+/** The chat of an ACP agent. */
 export class AcpChat implements ChatSource {
   readonly updates: ChatSource['updates'];
   private readonly batches: BatchFiles;
@@ -20,7 +20,7 @@ export class AcpChat implements ChatSource {
     supervisor.changes.on(() => this.refresh());
   }
 
-  /** Tells the viewers of whatever has changed around the transcript. */
+  /** Sends the viewers the controls and commands, if they have changed. */
   refresh(): void {
     this.supervisor.batcher.soon('controls', () => {
       const updates = this.controlUpdates();
@@ -57,7 +57,7 @@ export class AcpChat implements ChatSource {
     ];
   }
 
-  /** Whether words of the user's in the record wait for the turn's end. */
+  /** Whether a message from the user in the record is waiting for the turn to end. */
   private isUserWaiting(): boolean {
     const { batches } = this;
     const ready = this.supervisor.turn ? batches.list('ready') : [];

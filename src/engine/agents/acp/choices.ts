@@ -15,7 +15,7 @@ export type SessionOptions = Omit<NewSessionResponse, 'sessionId'> & {
 
 interface Setting extends ChatSetting {
   readonly category: string | null;
-  /** The request that changes it, less the session. */
+  /** Returns the request that changes this setting, without the session id. */
   request(value: string): [method: string, params: object];
 }
 

@@ -1,19 +1,18 @@
 import { parse } from 'node:path';
 
-/** All that Vis knows of one program that speaks the protocol. Any other works without an entry. */
+/** What Vis knows about a well-known ACP agent. Other agents work without an entry. */
 export interface KnownAcpAgent {
   /** Its command and arguments. */
   readonly acp: readonly [string, ...string[]];
-  /** The name that it gives itself. */
+  /** The name that it reports in `initialize`. */
   readonly calls?: string;
   /** The newest version that Vis was tested with. */
   readonly tested?: string;
   readonly modes?: readonly string[];
-  /** How to log in. */
   readonly login: string;
-  /** It sends no arguments with a command, whose title is the whole of it. */
+  /** It sends shell commands only in the tool call's title, with no arguments. */
   readonly commandInTitle?: boolean;
-  /** What it asks for though it was not offered, and does well without. */
+  /** Methods that it calls although Vis does not offer them. It copes with the error. */
   readonly asksAnyway?: readonly string[];
 }
 
@@ -44,7 +43,7 @@ export const KNOWN_ACP_AGENTS: Readonly<Record<string, KnownAcpAgent>> = {
   },
 };
 
-/** By its program or, as that may be a wrapper, by the name that it gave itself. */
+/** Looks up an agent by its command or, since that may be a wrapper, by its reported name. */
 export function findKnownAgent(command: string, name?: string): KnownAcpAgent | undefined {
   return Object.values(KNOWN_ACP_AGENTS).find(
     ({ acp, calls }) => acp[0] === parse(command).name || (name !== undefined && calls === name),

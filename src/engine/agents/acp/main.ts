@@ -11,7 +11,7 @@ import { type AcpLaunchConfig, driverAddressFile, type StatusChanged } from './p
 import { AcpSupervisor } from './supervisor';
 
 const LOOK_MS = 500;
-/** The engine that started it must have the time to connect. */
+/** How long the engine that started this process has to connect. */
 const FIRST_ENGINE_MS = 10_000;
 const LAST_WORDS_MS = 50;
 

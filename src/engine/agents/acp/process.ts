@@ -12,7 +12,7 @@ import type { AcpLaunchConfig } from './protocol';
 
 const MINUTE_MS = 60_000;
 const OUTPUT_KEPT = 300;
-/** For what it printed last to arrive, and for it to end by itself. */
+/** How long to wait for the last output, and for the process to exit by itself. */
 const DRAIN_MS = 100;
 const GRACE_MS = 1000;
 
@@ -26,10 +26,10 @@ export class AcpError extends Error {
   }
 }
 
-/** An agent's process, which is ended once it breaks a limit. */
+/** An ACP agent's process. It is killed if it exceeds a limit. */
 export class AcpProcess {
   readonly stream: Stream;
-  /** Resolves once it is of no more use. */
+  /** Resolves once the process has failed or exited. */
   readonly failed: Promise<AcpError>;
   fault: AcpError | undefined;
   /** When it last sent a message, by `steadyNow`. */
@@ -37,7 +37,7 @@ export class AcpProcess {
   private readonly process: Tethered;
   private resolveFailed: (fault: AcpError) => void = () => undefined;
   private minute = { from: steadyNow(), bytes: 0, lines: 0, rubbishLines: 0 };
-  /** The end of what it printed besides its messages. */
+  /** The end of its output that was not protocol messages. */
   private otherOutput = '';
 
   constructor(private readonly config: AcpLaunchConfig) {
@@ -72,13 +72,13 @@ export class AcpProcess {
     });
   }
 
-  /** What it printed besides its messages, as the end of a sentence. */
+  /** That output, worded to be appended to an error message. */
   get outputSuffix(): string {
     const said = oneLine(stripVTControlCharacters(this.otherOutput), OUTPUT_KEPT);
     return said && `. It printed: ${said}`;
   }
 
-  /** Ends it at once. Only the first fault counts. */
+  /** Kills the process. Only the first error is kept. */
   fail(fault: AcpError): void {
     this.resolveFailed((this.fault ??= fault));
     this.process.kill();

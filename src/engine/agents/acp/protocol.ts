@@ -1,34 +1,33 @@
-// What an engine and the supervisor of an ACP agent say to each other. The two may be of different
-// releases, so these are only ever added to.
+// The config, limits and files of an ACP agent's supervisor.
 
 import { join } from 'node:path';
 import type { AgentSpec, SeatLaunch } from '../agent';
 import type { Variables } from '../launch/shell-environment';
 
-/** What an agent may do before its seat fails. Times are in milliseconds. */
+/** A seat fails if its agent exceeds one of these. Times are in milliseconds. */
 export const LIMITS = {
-  /** To answer anything but a prompt. */
+  /** The timeout for every request except a prompt. */
   answerMs: 60_000,
-  /** To end a turn that was interrupted. */
+  /** The timeout for ending a turn after an interrupt. */
   cancelMs: 10_000,
-  /** To say nothing in a turn, with no tool running and with one. */
+  /** How long a turn may be silent, without and with a running tool. */
   silenceMs: 10 * 60_000,
   toolSilenceMs: 60 * 60_000,
   messageBytes: 16e6,
-  /** In one minute. */
+  /** Per minute. */
   bytes: 128e6,
   lines: 100_000,
   rubbishLines: 20,
-  /** In one turn. */
+  /** Per turn. */
   parts: 10_000,
   characters: 8e6,
-  /** At one time. */
+  /** Permission requests that are open at the same time. */
   requests: 50,
 };
 
 export type AcpLimits = typeof LIMITS;
 
-/** What a supervisor is given, through a pipe, as the environment may hold keys. */
+/** The supervisor gets this through a pipe, because the environment may hold keys. */
 export interface AcpLaunchConfig {
   readonly launch: SeatLaunch;
   readonly agent: AgentSpec;
@@ -42,7 +41,7 @@ export interface AcpLaunchConfig {
   readonly limits: AcpLimits;
 }
 
-/** Holds an `AgentStatus`. A file, so that it is never behind the reports and batches beside it. */
+/** The `AgentStatus` is a file, so that it is never older than the reports and batches beside it. */
 export function statusFile(folder: string): string {
   return join(folder, 'acp.json');
 }

@@ -10,7 +10,7 @@ import { AcpError, AcpProcess } from './process';
 import type { AcpLaunchConfig } from './protocol';
 
 const AUTH_REQUIRED = acp.RequestError.authRequired().code;
-/** The protocol's own methods that Vis does not offer. An agent's additions are merely unknown. */
+/** Standard methods that Vis does not offer. An agent's custom methods just get "not found". */
 const NOT_OFFERED = /^(?:fs|terminal|elicitation)\//;
 /** An agent may replay a conversation after it has answered the request to load it. */
 const REPLAYED_MS = 300;
@@ -29,7 +29,7 @@ export type AcpPromptResponse = acp.PromptResponse & {
   readonly usage?: { readonly totalTokens?: unknown } | null;
 };
 
-/** One run of an agent's program, with one session in it. Whatever goes wrong is a `AcpError`. */
+/** One ACP session in one process of an agent. Every failure is an `AcpError`. */
 export class AcpSession {
   readonly program: AcpProcess;
   readonly choices = new SessionChoices();
@@ -74,7 +74,7 @@ export class AcpSession {
     return this.agentInfo?.agentCapabilities?.promptCapabilities?.image ?? false;
   }
 
-  /** Goes on with the agent's session `earlier` if it can, and resolves to whether it did. */
+  /** Resumes the agent's session `earlier` if possible, and resolves to whether it did. */
   async open(earlier: string | undefined): Promise<boolean> {
     this.agentInfo = await this.requestInTime<acp.InitializeResponse>('initialize', {
       protocolVersion: acp.PROTOCOL_VERSION,
@@ -110,7 +110,7 @@ export class AcpSession {
     this.choices.take({ configOptions });
   }
 
-  /** `patience` says how long the agent may now be silent. */
+  /** `allowedSilenceMs` returns how long the agent may currently be silent. */
   async prompt(
     prompt: acp.ContentBlock[],
     signal: AbortSignal,
@@ -126,7 +126,7 @@ export class AcpSession {
       );
       cancelling = setTimeout(() => program.fail(fault), cancelMs);
     };
-    // Counted in beats, as a timer stands still while the machine sleeps.
+    // Ticks are counted, so that time in which the machine sleeps is not taken for silence.
     const beatMs = silenceMs / 20;
     let [heardAt, silent] = [program.lastMessageAt, 0];
     const watch = setInterval(() => {
@@ -192,7 +192,7 @@ export class AcpSession {
       const data = error.data === undefined ? '' : ` ${JSON.stringify(error.data)}`;
       const said = oneLine(messageOf(error) + data, 300);
       if (error.code !== AUTH_REQUIRED) throw new AcpError(said, failureOf(said));
-      // Only a new process is sure to see the login.
+      // The agent may only notice a new login after a restart.
       const fault = new AcpError(
         `it needs a login. ${this.howToLogIn()} Then send it a message. It said: ${said}`,
       );

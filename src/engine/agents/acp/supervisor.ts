@@ -14,7 +14,7 @@ import { AcpTurn, type AcpTurnContext } from './turn';
 import { TurnLog } from './turn-log';
 import { UsageCounter } from './usage-counter';
 
-/** An idle seat would be nudged straight on. */
+/** These leave the seat interrupted, because an idle seat would be nudged to continue at once. */
 const HALTS: Partial<Record<StopReason, string>> = {
   max_tokens: 'the turn reached its limit of tokens',
   max_turn_requests: 'the turn reached its limit of requests',
@@ -23,8 +23,8 @@ const HALTS: Partial<Record<StopReason, string>> = {
 const RESUME_FAILED = 'The agent could not take up the earlier conversation, and starts afresh.';
 
 /**
- * Holds an agent in its seat: one turn at a time, and only to an idle agent. After a fault the seat
- * has failed, and its next turn starts the program again.
+ * Runs an ACP agent's turns, one at a time. After an error the seat is `failed`, and its next turn
+ * restarts the agent's process.
  */
 export class AcpSupervisor extends ChatAgent implements AcpTurnContext {
   readonly updates = new Signal<ChatUpdate[]>();
@@ -41,7 +41,7 @@ export class AcpSupervisor extends ChatAgent implements AcpTurnContext {
   private ended: Promise<void> = Promise.resolve();
   private resumeFailed = false;
 
-  /** What the user has chosen, by setting, which a program that is started again is told. */
+  /** The settings that the user chose, which are applied again after a restart. */
   private readonly chosen = new Map<string, string>();
 
   constructor(readonly config: AcpLaunchConfig) {
@@ -68,7 +68,7 @@ export class AcpSupervisor extends ChatAgent implements AcpTurnContext {
     return unsentPrompts;
   }
 
-  /** Ends the turn, and begins the next with what waits in the chat or, if `inRecord`, in the record. */
+  /** Interrupts the turn and sends what is queued in the chat or, with `inRecord`, in the record. */
   async sendNow(inRecord: boolean): Promise<void> {
     if (!inRecord && this.queued.length === 0) return;
     this.turn?.stop.abort();
@@ -85,7 +85,7 @@ export class AcpSupervisor extends ChatAgent implements AcpTurnContext {
     }
   }
 
-  /** `why` is `null` where the user asked for it. */
+  /** `why` is `null` if the user stopped it. */
   async stop(why: string | null): Promise<void> {
     this.rest = { ...IDLE, state: 'stopped', why };
     this.updates.emit(this.interrupt().map((prompt) => ({ type: 'returned', prompt })));
@@ -214,7 +214,7 @@ export class AcpSupervisor extends ChatAgent implements AcpTurnContext {
     return { state: 'failed', why: message, failure };
   }
 
-  /** A turn that is under way meets the fault itself. */
+  /** A running turn reports the error itself. */
   private failWhileIdle(error: unknown): void {
     if (this.turn || this.isGone) return;
     const { message, failure } = toAcpError(error);

@@ -8,7 +8,6 @@ import type { ApprovalRequest, ToolPart } from '../chat/chat-view';
 
 const SHOWN = 50_000;
 
-/** `call` with what `update` says of it. */
 export function mergeToolCall(
   call: ToolCallUpdate | undefined,
   update: ToolCallUpdate,
@@ -17,7 +16,7 @@ export function mergeToolCall(
   return { ...call, ...(Object.fromEntries(given) as ToolCallUpdate) };
 }
 
-/** The shell line of a call whose arguments hold one, and nothing that changes what it runs. */
+/** Returns a call's shell command, or `null` if other arguments could change what it runs. */
 export function commandOf({ kind, rawInput }: ToolCallUpdate): string | null {
   const { command, cmd, env, args, shell } = (rawInput ?? {}) as Record<string, unknown>;
   const given = command ?? cmd;
@@ -32,7 +31,7 @@ export function commandOf({ kind, rawInput }: ToolCallUpdate): string | null {
     .join(' ');
 }
 
-/** The absolute paths that a call says it writes, or that its command plainly does. */
+/** The absolute paths that a call reports writing, or that its command obviously writes. */
 export function writesOf(call: ToolCallUpdate, cwd: string): string[] {
   if (call.kind === 'execute')
     return shellWrites(commandOf(call) ?? call.title ?? '', folderOf(call, cwd));
@@ -41,7 +40,7 @@ export function writesOf(call: ToolCallUpdate, cwd: string): string[] {
   return [...new Set(named.map(({ path }) => resolve(cwd, path)))];
 }
 
-/** The whole of what the user is asked to allow. */
+/** Describes a call in full, for the user to approve. */
 export function approvalRequestOf(call: ToolCallUpdate, cwd: string): ApprovalRequest {
   const title = call.title ?? call.name ?? 'a tool';
   const command = commandOf(call) ?? (call.kind === 'execute' && !call.rawInput ? title : null);
@@ -55,7 +54,7 @@ export function approvalRequestOf(call: ToolCallUpdate, cwd: string): ApprovalRe
   return { kind: 'edit', subject: paths.join(', '), detail: patches.join('\n') };
 }
 
-/** `before` is how it was last shown, as an agent may drop a call's diffs once it is done. */
+/** `before` supplies the diffs, since an agent may drop them once a call is done. */
 export function partOf(call: ToolCallUpdate, cwd: string, before?: ToolPart): ToolPart {
   const diffs = diffsOf(call)
     .map((diff) => patchOf(diff, cwd))

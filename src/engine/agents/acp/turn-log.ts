@@ -6,7 +6,7 @@ import { appendTranscript } from '../chat/transcript';
 import type { AcpLaunchConfig } from './protocol';
 import { mergeToolCall, partOf, textOf } from './tool-calls';
 
-/** A part is sent whole whenever it grows, so a long text is several. */
+/** A part is sent again whenever it grows, so a long text is split into several. */
 const PART_LENGTH = 100_000;
 
 /** One turn as the chat shows it, and as the transcript keeps it. */
@@ -44,7 +44,7 @@ export class TurnLog {
     this.describe({});
   }
 
-  /** Why it holds more than any real turn does, if it does. */
+  /** Describes the size limit that the turn has exceeded, if any. */
   get exceededLimit(): string | null {
     const { parts, characters } = this.config.limits;
     if (this.parts.length > parts) return `its turn has more than ${parts} parts`;
@@ -82,13 +82,13 @@ export class TurnLog {
       this.note([update.title, update.description].filter(Boolean).join('\n'));
   }
 
-  /** Returns all that is known of the call, and how it stood before. */
+  /** Merges an update into its tool call. Returns the call, and its part before the update. */
   tool(update: ToolCallUpdate): { call: ToolCallUpdate; before?: ToolPart } {
     const known = this.calls.get(update.toolCallId);
     const [call, index] = [mergeToolCall(known?.call, update), known?.index ?? this.parts.length];
     const before = this.parts[index] as ToolPart | undefined;
     const part = partOf(call, this.config.launch.cwd, before);
-    // What it printed and wrote may be large, and the part has what is shown of it.
+    // A finished call's output may be large, and its part already has what is shown.
     const kept = isOpen(part)
       ? call
       : { toolCallId: call.toolCallId, title: call.title, status: call.status };

@@ -23,21 +23,21 @@ export interface AcpTurnContext {
   readonly hook: SeatHook;
   readonly approvals: ChatApprovals;
   readonly counter: UsageCounter;
-  /** What the model is to read with its next prompt, by subject. */
+  /** Text to send with the next prompt, by subject. */
   readonly pendingContext: Map<'briefing' | 'gate', string>;
 }
 
-/** One turn: its prompt with all that travels in it, its tool calls, and their permissions. */
+/** One turn of an ACP agent: its prompt, its tool calls and their permission requests. */
 export class AcpTurn {
   readonly stop = new AbortController();
-  /** Set while the agent has the prompt. */
+  /** Set once the prompt has been sent. */
   session: AcpSession | undefined;
   private readonly batches: BatchFiles;
-  /** A refusal carries no words, so these follow in a prompt of their own. */
+  /** ACP cannot attach a reason to a denial, so reasons are sent in a follow-up prompt. */
   private readonly reasons = new Set<string>();
   /** The calls that the gate has been asked about. */
   private readonly gated = new Set<string>();
-  /** What was owed, until the agent shows that it has read it. */
+  /** The pending context that was sent, until the agent shows that it has read it. */
   private sentContext: AcpTurnContext['pendingContext'] | undefined;
 
   constructor(
@@ -49,7 +49,7 @@ export class AcpTurn {
     this.batches = new BatchFiles(seatFolder(context.config.launch.folder).batches);
   }
 
-  /** A slash command is known to the agent only if it stands alone. */
+  /** The agent only recognises a slash command if nothing is added to the prompt. */
   async run(session: AcpSession, isCommand: boolean): Promise<acp.StopReason> {
     const { hook, pendingContext, counter } = this.context;
     const { text, images = [] } = this.request;
@@ -62,7 +62,7 @@ export class AcpTurn {
     this.sentContext = new Map(isCommand ? [] : pendingContext);
     const news = [this.sentContext.get('gate'), text, batch].filter(Boolean).join('\n\n');
     const whole = [this.sentContext.get('briefing'), news].filter(Boolean).join('\n\n');
-    // The briefing stands in for a system prompt, which no chat shows.
+    // The briefing takes the place of a system prompt, so the chat does not show it.
     this.log.describe({ prompt: news });
     counter.prompted(session.id);
     this.session = session;
@@ -79,7 +79,7 @@ export class AcpTurn {
     return signal.aborted ? 'cancelled' : ended;
   }
 
-  /** After a failure: what the model may never have read is offered again. */
+  /** After a failure, offers again the batches that the model may not have read. */
   requeueBatches(): void {
     for (const id of this.batches.list('handed')) this.batches.move(id, 'handed', 'ready');
   }
@@ -129,7 +129,7 @@ export class AcpTurn {
     const named = `"${oneLine(asked.subject, 200)}"`;
     const refusal = this.gate(call);
     if (refusal) return deny(`Vis, and not the user, refused ${named}: ${refusal}`);
-    // Where it offers no single leave, the user must know that theirs will stand.
+    // If the agent has no "allow once", the user must know that their approval is permanent.
     const alwaysOnly =
       !once &&
       always &&
@@ -175,7 +175,7 @@ export class AcpTurn {
     if ((before && !isOpen(before)) || (call.status !== 'completed' && call.status !== 'failed'))
       return call;
     if (call.status === 'completed') hook.noteWritten(writesOf(call, config.launch.cwd));
-    // It asked nobody, so the gate learns of the write only now.
+    // The agent did not ask for permission, so the gate only learns of the write now.
     const refusal =
       call.status === 'completed' && !this.gated.has(call.toolCallId) && this.gate(call);
     if (refusal)

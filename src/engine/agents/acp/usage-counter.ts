@@ -5,23 +5,23 @@ import type { SeatUsage } from '../agent';
 /** A context that has shrunk below this share of what it was has been compacted. */
 const SHRUNK = 0.8;
 
-/** What the next seat needs to go on with a conversation. */
+/** What the next seat needs to resume a conversation. */
 interface SavedConversation {
-  /** The agent's own id for it. */
+  /** The agent's own session id. */
   session?: string;
   turns: number;
-  /** As the agent last gave it: that of its whole session. */
+  /** The last total that the agent reported for its session. */
   cost: number;
 }
 
-/** Counts a conversation's turns, and what this seat has used of tokens, money and context. */
+/** Counts a conversation's turns, and this seat's tokens, cost and context use. */
 export class UsageCounter {
   contextPercent: number | null = null;
   private readonly path: string;
   private readonly saved: SavedConversation;
   private context = 0;
   private tokens = 0;
-  /** The contexts that it has reported for the prompt under way: each was read by a model. */
+  /** The sum of the context sizes reported during this prompt, as an estimate of its tokens. */
   private read = 0;
   private cost = 0;
 
@@ -30,12 +30,12 @@ export class UsageCounter {
     this.saved = readJsonOrSkip<SavedConversation>(this.path) ?? { turns: 0, cost: 0 };
   }
 
-  /** Until its first turn, an agent may not have kept the session. */
+  /** Unset until the first turn, because an agent may not save an empty session. */
   get session(): string | undefined {
     return this.saved.session;
   }
 
-  /** An agent that knows no price says 0. */
+  /** A cost of 0 means that the agent does not know the price. */
   get usage(): SeatUsage | null {
     const tokens = this.tokens + this.read;
     return tokens > 0 || this.cost > 0 ? { tokens, cost: this.cost || null } : null;
@@ -57,7 +57,7 @@ export class UsageCounter {
     this.context = used;
     this.contextPercent = size > 0 ? Math.min(Math.round((100 * used) / size), 100) : null;
     if (inTurn && cost?.currency === 'USD') {
-      // An agent that was started again may count from nothing.
+      // An agent that was restarted may count from zero again.
       this.cost += cost.amount - (cost.amount < this.saved.cost ? 0 : this.saved.cost);
       this.save({ cost: cost.amount });
     }

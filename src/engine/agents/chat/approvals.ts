@@ -4,13 +4,13 @@ import type { ApprovalRequest, ApprovalVerdict, Denial, PendingApproval } from '
 
 interface Waiting {
   settle(verdict: ApprovalVerdict | Denial): void;
-  /** Whether it was still open. */
+  /** Returns whether the request was still open. */
   withdraw(): boolean;
 }
 
 /**
- * The questions that wait for the user. Sub-loops may put several at once. Each also stands in the
- * seat's `permissions`, and the first answer, there or here, counts.
+ * A chat's open approval requests. Sub-loops may open several at once. Each is also in the seat's
+ * `permissions`, and the first answer in either place wins.
  */
 export class ChatApprovals {
   private readonly waiting = new Map<PendingApproval, Waiting>();
@@ -48,8 +48,8 @@ export class ChatApprovals {
   }
 
   /**
-   * Returns whether that approval still waited. `always` also settles the same command where other
-   * sub-loops wait for it, and the model is told the `reason` of a denial.
+   * Returns whether the request was still open. `always` also answers other sub-loops that wait for
+   * the same command. The model is told the `reason` for a denial.
    */
   answer(id: number, verdict: ApprovalVerdict, reason = ''): boolean {
     const given = verdict === 'deny' && reason.trim() ? { reason: reason.trim() } : verdict;

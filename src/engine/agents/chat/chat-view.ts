@@ -31,13 +31,13 @@ export interface StoredTurn {
   readonly id: number;
   /** A slash command never reaches the model. */
   readonly kind: 'model' | 'command';
-  /** `interrupted` where its process died, or let go of it. */
+  /** `interrupted` means that its process died or handed the seat over. */
   readonly status: TurnEndStatus | 'running' | 'interrupted';
   readonly started: number;
   readonly durationMs: number;
   /** As the user typed it. */
   readonly request: string;
-  /** As the model read it: a template expanded, and whatever Vis had to tell it first. */
+  /** As the model received it, with templates expanded and Vis's notes added. */
   readonly prompt: string;
   /** The answer, the question, or what went wrong, as `status` says. */
   readonly answer: string;
@@ -74,7 +74,7 @@ export interface ApprovalRequest {
 }
 
 export interface PendingApproval extends ApprovalRequest {
-  /** Never used again, in this process or the next, so that a late answer lands on nothing else. */
+  /** Random, so that a late answer cannot approve a different request. */
   readonly id: number;
 }
 
@@ -86,7 +86,7 @@ export interface ChatSetting {
   readonly options: readonly { readonly value: string; readonly name: string }[];
 }
 
-/** An agent that is a program of its own, with its own models and tools. */
+/** What a chat shows about an ACP agent, which has its own models and tools. */
 export interface AcpAgentInfo {
   readonly name: string;
   /** Why it has failed, if it has. */
@@ -148,7 +148,7 @@ export interface ChatControls {
   readonly queued: readonly string[];
   /** `null` until a provider is set. */
   readonly model: { readonly id: string; readonly price: Price | null } | null;
-  /** "X is overloaded, routing to Y". */
+  /** A notice such as "X is overloaded, routing to Y". */
   readonly routing: string | null;
   readonly contextPercent: number | null;
   readonly guest?: AcpAgentInfo;
@@ -164,14 +164,14 @@ export interface SessionView {
   readonly spending: Spending;
 }
 
-/** Each replaces what an earlier one said of the same thing. */
+/** Each update replaces any earlier one about the same thing. */
 export type ChatUpdate =
   | { readonly type: 'controls'; readonly controls: ChatControls }
   | { readonly type: 'session'; readonly session: SessionView }
   | { readonly type: 'turn'; readonly turn: TurnView }
   | PartUpdate
   | { readonly type: 'completions'; readonly completions: readonly Completion[] }
-  /** What the user sent and the model never got, to go back into the box. */
+  /** A message that never reached the model. It goes back into the input box. */
   | { readonly type: 'returned'; readonly prompt: ChatPrompt }
   /** A warning that belongs to no turn. */
   | { readonly type: 'problem'; readonly text: string };
@@ -182,7 +182,7 @@ export type ChatAction =
       readonly do:
         'ready' | 'typing' | 'interrupt' | 'complete' | 'pick-model' | 'set-provider' | 'usage';
     }
-  /** Ends the turn, so that what waits for the agent reaches it now. */
+  /** Interrupts the turn, so that queued messages reach the agent now. */
   | { readonly do: 'send-now' }
   | { readonly do: 'choose'; readonly id: string; readonly value: string }
   | ({ readonly do: 'send' } & ChatPrompt)
@@ -197,9 +197,9 @@ export type ChatAction =
   | { readonly do: 'diff' | 'undo'; readonly turn: number }
   | { readonly do: 'open'; readonly path: string; readonly line?: number };
 
-/** A chat as the process that holds its agent has it. */
+/** The agent's end of a chat. */
 export interface ChatSource {
   readonly updates: { on(listener: (updates: ChatUpdate[]) => void): { dispose(): void } };
-  /** Resolves to what is for the one who acted alone: for `ready`, the whole chat. */
+  /** Resolves to updates for the sender only. For `ready`, that is the whole chat. */
   act(action: ChatAction): Promise<ChatUpdate[]>;
 }

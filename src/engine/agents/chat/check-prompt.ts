@@ -5,7 +5,7 @@ export const MAX_CHARACTERS = 2_000_000;
 const MAX_IMAGES = 20;
 export const MAX_IMAGE_BYTES = 20_000_000;
 
-/** The kinds that providers take, by file extension. */
+/** The image types that providers accept, by file extension. */
 export const IMAGE_TYPES: Readonly<Record<string, string>> = {
   png: 'image/png',
   jpg: 'image/jpeg',
@@ -14,7 +14,7 @@ export const IMAGE_TYPES: Readonly<Record<string, string>> = {
   webp: 'image/webp',
 };
 
-/** Refuses what no model would take, before it becomes part of the session. */
+/** Rejects a prompt that no model would accept, before it becomes part of the session. */
 export function checkPrompt({ text, images = [] }: ChatPrompt): void {
   if (text.trim() === '' && images.length === 0) throw new UsageError('The prompt is empty.');
   if (text.length > MAX_CHARACTERS) {

@@ -7,15 +7,15 @@ import { chatAddressFile, rejectAction } from './server';
 const LOOK_MS = 100;
 
 /**
- * A viewer's end of a seat's chat, in any process. It follows the agent from one engine to the
- * next, and is given the whole chat each time that it reaches it.
+ * A viewer's connection to a seat's chat. It reconnects when another engine takes over the agent, and
+ * then receives the whole chat again.
  */
 export class ChatClient {
   /** Resolves once the seat has ended, or `close` was called. */
   readonly closed: Promise<void>;
   private socket: Socket | null = null;
   private isClosed = false;
-  /** What the user did while the agent was between engines. */
+  /** Actions that the user took while there was no connection. */
   private readonly waiting: ChatAction[] = [];
 
   constructor(

@@ -3,7 +3,7 @@ import { messageOf } from '../../system/errors';
 import { listenVia, receive, send, type SocketServer } from '../../system/sockets';
 import type { ChatAction, ChatSource, ChatUpdate } from './chat-view';
 
-/** Lets any process of the user's show a seat's chat, and act in it: see `ChatLink`. */
+/** Lets the user's other processes show a seat's chat and act in it, through `ChatClient`. */
 export function serveChat(folder: string, source: ChatSource): SocketServer {
   const server = listenVia(chatAddressFile(folder), (client) => {
     const post = (updates: ChatUpdate[]): void => {
@@ -29,7 +29,7 @@ export function chatAddressFile(folder: string): string {
   return join(folder, 'chat-address');
 }
 
-/** Says why an action was not done, and gives back the words that came with it. */
+/** Reports why an action failed, and returns its text to the input box. */
 export function rejectAction(action: ChatAction, text: string): ChatUpdate[] {
   const problem = { type: 'problem', text } as const;
   if (action.do === 'send') return [{ type: 'returned', prompt: action }, problem];
@@ -37,7 +37,6 @@ export function rejectAction(action: ChatAction, text: string): ChatUpdate[] {
   return reason ? [{ type: 'returned', prompt: { text: reason } }, problem] : [problem];
 }
 
-/** The answer of a chat that has no agent. */
 export function replyWithoutAgent(action: ChatAction): ChatUpdate[] {
   const isIdle = ['typing', 'interrupt', 'send-now'].includes(action.do);
   return isIdle ? [] : rejectAction(action, 'The agent has stopped.');

@@ -72,7 +72,7 @@ function finishedPart(block: CodeRun): ToolPart {
   };
 }
 
-/** What became of a block, where that is anything but plain success. */
+/** Describes how a block ended, or returns `null` for plain success. */
 export function blockState({ envelope: { status }, denied, exit_code }: CodeRun): string | null {
   if (status === 'cancelled') return 'stopped';
   if (status === 'timeout') return 'timed out';

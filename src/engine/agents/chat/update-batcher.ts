@@ -2,14 +2,14 @@ import type { ChatUpdate } from './chat-view';
 
 const BATCH_MS = 40;
 
-/** Gathers updates for a moment, so that a fast stream costs a view few renderings. */
+/** Collects updates briefly, so that a fast stream causes few renders. */
 export class UpdateBatcher {
   private readonly due = new Map<string, () => ChatUpdate[]>();
   private timer?: NodeJS.Timeout;
 
   constructor(private readonly emit: (updates: ChatUpdate[]) => void) {}
 
-  /** Of several with one `key`, only the last is made. */
+  /** Of several calls with the same `key`, only the last one's `make` runs. */
   soon(key: string, make: () => ChatUpdate[]): void {
     this.due.set(key, make);
     this.timer ??= setTimeout(() => this.flush(), BATCH_MS);

@@ -20,7 +20,7 @@ export const claudeHook: HookReader = {
   },
 
   inSandbox(payload, { writable, confinesEveryCommand }) {
-    // Its own rule for sandboxed commands still asks about those that it cannot parse.
+    // Claude Code would still ask about sandboxed commands that it cannot parse.
     if (payload.tool_name === 'Bash') {
       if (payload.tool_input?.dangerouslyDisableSandbox) return 'ask';
       return confinesEveryCommand ? 'allow' : undefined;
@@ -38,7 +38,7 @@ export const claudeHook: HookReader = {
       const error = [payload.error, payload.last_assistant_message].filter(Boolean).join(': ');
       return [{ what: 'turn-failed', error }];
     }
-    // A `/loop` or a schedule gives prompts too, and the payload then names its source.
+    // A `/loop` or a schedule also sends prompts, and the payload then names the source.
     const own = prompt?.startsWith('<task-notification>') || (payload.source ?? 'user') !== 'user';
     if (event === 'UserPromptSubmit' && own) return [{ what: 'prompted', by: 'agent' }];
     const plan = event === 'PreToolUse' && tool === 'ExitPlanMode' && inputText(payload, 'plan');

@@ -45,7 +45,7 @@ export function claudePermission(payload: HookPayload): Permission {
   return { kind: 'edit', tool, subject: [file, ...lines].join('\n') };
 }
 
-/** The tools that talk to the user go on only when their input comes back with the answer. */
+/** Tools that ask the user something need their input passed back with the answer. */
 export function claudeAllowDecision(payload: HookPayload, text: string | null): object {
   const { tool_name: tool, tool_input: input } = payload;
   if (tool === 'ExitPlanMode') return { updatedInput: input };

@@ -12,7 +12,7 @@ const MANAGED_SETTINGS =
     ? '/Library/Application Support/ClaudeCode/managed-settings.json'
     : '/etc/claude-code/managed-settings.json';
 
-/** On Linux, Claude Code's sandbox holds each of these that is missing with a device file. */
+/** On Linux, Claude Code's sandbox puts a device file at each of these paths that is missing. */
 export const PLACEHOLDERS = `.bash_profile .bashrc .profile .zprofile .zshrc .ripgreprc .gitconfig
   .gitmodules .idea .vscode .mcp.json .claude/agents .claude/commands .claude/hooks
   .claude/output-styles .claude/routines .claude/skills .claude/workflows .claude/launch.json
@@ -20,7 +20,7 @@ export const PLACEHOLDERS = `.bash_profile .bashrc .profile .zprofile .zshrc .ri
   /\s+/,
 );
 
-/** The part of Claude Code's settings that bears on its sandbox. */
+/** The part of Claude Code's settings that affects its sandbox. */
 interface Settings {
   readonly permissions?: { readonly defaultMode?: string };
   readonly sandbox?: {
@@ -53,7 +53,7 @@ export function sandboxGaps(variables: Variables): string[] {
   });
 }
 
-/** Tells the seat's hook of the sandbox, and returns the settings that turn it on. */
+/** Writes the hook's sandbox config, and returns the settings that enable the sandbox. */
 export function prepareSandbox(launch: SeatLaunch, sandbox: SeatSandbox): object {
   const { root, cwd, folder } = launch;
   const { writable, readOnly, unreadable, domains } = sandbox.policy;
@@ -84,7 +84,7 @@ export function prepareSandbox(launch: SeatLaunch, sandbox: SeatSandbox): object
       },
       network: {
         allowedDomains: domains,
-        // Or any tool that calls home would end the turn in a dialog that only its terminal shows.
+        // Otherwise a tool that sends telemetry would open a dialog that only the terminal shows.
         strictAllowlist: true,
         allowLocalBinding: true,
         allowAllUnixSockets: false,
@@ -98,7 +98,7 @@ export function prepareSandbox(launch: SeatLaunch, sandbox: SeatSandbox): object
   };
 }
 
-/** The arguments that leave out the project's settings, where they are not the user's own. */
+/** Returns arguments that ignore the project's settings if an agent may have changed them. */
 export function settingSources(launch: SeatLaunch): string[] {
   const files = ['.claude/settings.json', '.claude/settings.local.json', '.mcp.json'];
   return differsInFork(launch, files) ? ['--setting-sources', 'user'] : [];

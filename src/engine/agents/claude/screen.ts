@@ -9,10 +9,10 @@ import {
 const CHOICE = /^\s*❯ *\d+\. /;
 const DIALOG_HINT =
   /\b(?:Esc|Enter) to (?:cancel|confirm|close|continue|exit|go back|select|clear)/i;
-/** The title starts with a star at rest and in a dialog, and with a spinner during a turn. */
+/** The title starts with a spinner during a turn, and with a star otherwise. */
 const SPINNER = /^[◐-◓\u2800-\u28ff]/;
 
-/** The upper rule holds the session's name, and a long one leaves only its end. */
+/** The line above the box contains the session's name, which may take most of its width. */
 const NAMED_RULE = / ─+$/;
 
 export const claudeScreen: ScreenReader = {
@@ -31,7 +31,7 @@ export const claudeScreen: ScreenReader = {
   },
 };
 
-/** The input box is a prompt mark between the last two rules. In shell mode the mark is `!`. */
+/** The input box is a prompt mark between the last two horizontal lines. Shell mode uses `!`. */
 function boxOf(snapshot: ScreenSnapshot): { draft: string; end: number } | undefined {
   const { rows } = snapshot;
   const end = rows.findLastIndex((row) => RULE.test(row));
@@ -45,7 +45,7 @@ function boxOf(snapshot: ScreenSnapshot): { draft: string; end: number } | undef
   return { draft: text.trim() || (lines.length > 1 ? '\n' : ''), end };
 }
 
-/** In screen-reader mode there are no rules, and the box is the last row, marked `$`. */
+/** Screen-reader mode draws no lines. The box is the last row, marked `$`. */
 function plainBoxOf({ rows, title }: ScreenSnapshot): { draft: string; end: number } | undefined {
   const end = rows.findLastIndex(Boolean);
   const isMarked = (at: number): boolean => /^\$(\s|$)/.test(rows[at] ?? '');

@@ -26,7 +26,7 @@ const SHELLS = process.platform === 'win32' ? ['Bash', 'PowerShell'] : ['Bash'];
 const ACCEPT_EDITS = ['--permission-mode', 'acceptEdits'];
 const HOOK_TIMEOUT_S = 10;
 const DEFAULT_WINDOW = 200_000;
-/** Claude Code compacts here, and counts this as full, however large the model's window is. */
+/** Claude Code compacts at this size and reports it as 100%, whatever the model's window is. */
 const COMPACTS_AT = 400_000;
 const TRANSCRIPT_TAIL_BYTES = 256 * 1024;
 
@@ -65,7 +65,7 @@ export const claude: Vendor = {
         ...Object.fromEntries(EVENTS.map((event) => [event, hooks(HOOK_TIMEOUT_S)])),
         PermissionRequest: hooks(PERMISSION_TIMEOUT_S),
       },
-      // Or ← in the empty box would move the conversation out of its seat.
+      // Otherwise ← in the empty box would move the conversation out of its seat.
       disableAgentView: true,
       permissions: {
         allow: allowed.flatMap((start) =>
@@ -76,7 +76,7 @@ export const claude: Vendor = {
       // The title is how Vis tells a long turn from one that Esc has ended.
       env: { CLAUDE_CODE_DISABLE_TERMINAL_TITLE: '0' },
     });
-    // From a fork, the record lies outside what its sandbox lets it write.
+    // A fork's sandbox would not let the agent write to the record.
     const record = isInside(cwd, root) ? [] : ['--add-dir', join(root, '.vis')];
     return [
       ...record,
@@ -100,7 +100,7 @@ export const claude: Vendor = {
       ? 'Claude asks whether you trust this folder'
       : undefined,
 
-  // From the transcript, since a status line of Vis's own would replace the user's.
+  // This is read from the transcript, because a status line from Vis would replace the user's.
   contextPercent({ transcript, window = DEFAULT_WINDOW }) {
     const tail = transcript ? readFrom(transcript, -TRANSCRIPT_TAIL_BYTES).toString() : '';
     const last = parseJsonLines<ClaudeRow>(tail).findLast(

@@ -18,7 +18,7 @@ export function modeChosenIn(args: readonly string[], variables: Variables): str
   return MODE_SETTING.test(general) ? path : undefined;
 }
 
-/** Codex runs a command that one of the user's rules allows with no sandbox. */
+/** Codex runs a command outside the sandbox if one of the user's rules allows it. */
 export function sandboxGaps(variables: Variables): string[] {
   const folder = join(codexHome(variables), 'rules');
   return (ifExists(() => readdirSync(folder)) ?? [])

@@ -17,7 +17,7 @@ export const codexScreen: ScreenReader = {
     const state = STATE.exec(title)?.[1];
     const percent = CONTEXT.exec(title)?.[1];
     const at = rows.findLastIndex((row) => /^\s*[›!]/.test(row));
-    // What stands between the box's rules is a draft, whatever it looks like.
+    // Text between the box's two lines is a draft, even if it looks like a dialog.
     const boxed = RULE.test(rows[at - 1] ?? '');
     const end = boxed ? rows.findIndex((row, index) => index > at && RULE.test(row)) : -1;
     const below = rows.slice(Math.max(at, end, 0));

@@ -3,7 +3,7 @@ import { basename, dirname, join } from 'node:path';
 import { pathsIn, readFrom } from '../../system/files';
 import { textOf, toolPart, type TranscriptReader } from '../terminal/transcript';
 
-/** A transcript's first row names its parent within this much, before its instructions. */
+/** A transcript's first row names its parent within this many bytes. */
 const HEAD_BYTES = 4096;
 const DAY_MS = 86_400_000;
 
@@ -26,7 +26,7 @@ export interface CodexRow {
 }
 
 export const codexTranscript: TranscriptReader<CodexRow> = {
-  // Each has a file of its own, in the folder of the day on which it began.
+  // Each subagent has its own file, in the folder for the day on which it started.
   subagents(transcript, since) {
     const sessions = dirname(dirname(dirname(dirname(transcript))));
     const parents = new Map<string, string | undefined>();
@@ -47,7 +47,7 @@ export const codexTranscript: TranscriptReader<CodexRow> = {
     return [...family].slice(1);
   },
 
-  // A subagent's file repeats its parent's `token_count` rows, and none of these.
+  // `token_count` rows are not used, because a subagent's file repeats its parent's.
   replyOf({ type, timestamp = '', payload: { response_id: id, model, usage } = {} }) {
     if (type !== 'token_usage_record' || !id || !model || !usage) return null;
     const { input_tokens: input = 0, output_tokens: output = 0 } = usage;
@@ -62,7 +62,7 @@ export const codexTranscript: TranscriptReader<CodexRow> = {
       return [toolPart('title', payload.input ?? `${payload.name} ${payload.arguments}`)];
     const text = textOf(payload.content);
     if (payload.role === 'assistant') return [{ is: 'text', text }];
-    // The rest is what Codex tells its model of the machine and of itself.
+    // Other messages are Codex's own instructions to the model.
     const said = payload.role === 'user' ? !text.startsWith('<') : text.startsWith('From Vis');
     return said ? [{ is: 'user', text }] : [];
   },

@@ -7,7 +7,7 @@ import { modeChosenIn, sandboxArgs, sandboxGaps } from './sandbox';
 import { codexScreen } from './screen';
 import { codexTranscript, type CodexRow } from './transcript';
 
-/** The user reviews these definitions once. Any change to them, or to the command, asks again. */
+/** The user reviews these hooks once. Codex asks again if they or the command change. */
 const EVENTS = [
   'SessionStart',
   'UserPromptSubmit',
@@ -18,8 +18,8 @@ const EVENTS = [
 ];
 const TITLE = 'tui.terminal_title=["activity","run-state","context-used"]';
 /**
- * Its environment is a login shell's already. A second one would rebuild the PATH, which on macOS
- * puts the system's own `vis` first.
+ * The environment already comes from a login shell. A second one would rebuild the PATH, which on
+ * macOS puts the system's own `vis` first.
  */
 const NO_LOGIN = 'allow_login_shell=false';
 const TRANSCRIPT_TAIL_BYTES = 64 * 1024;
@@ -47,7 +47,7 @@ export const codex: Vendor = {
     const settings = [
       ...EVENTS.map((event) => `hooks.${event}=${hooks()}`),
       `hooks.PermissionRequest=${hooks(`,timeout=${PERMISSION_TIMEOUT_S}`)}`,
-      // The user's policy may pass on no variable, and its `vis` would then count as the user's.
+      // The user's policy may drop all variables, and the agent's `vis` would then act as the user.
       ...Object.entries(variables).map(
         ([name, value]) => `shell_environment_policy.set.${name}=${JSON.stringify(value)}`,
       ),
@@ -57,7 +57,7 @@ export const codex: Vendor = {
     return [
       ...(resume === null ? [] : ['resume', resume]),
       ...settings.flatMap((setting) => ['-c', setting]),
-      // From a fork, the record lies outside what the sandbox lets it write.
+      // A fork's sandbox would not let the agent write to the record.
       ...(sandbox || isInside(cwd, root) ? [] : ['--add-dir', join(root, '.vis')]),
       ...args,
       // Last, so that no setting among the user's arguments replaces one of these.
@@ -89,6 +89,6 @@ export const codex: Vendor = {
       ? 'Codex may not write in this repository. Start it there once and trust the folder, or take "--sandbox read-only" from its settings'
       : undefined,
 
-  // It is in the title.
+  // Codex shows it in the terminal's title instead.
   contextPercent: () => null,
 };

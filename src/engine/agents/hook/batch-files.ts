@@ -7,7 +7,7 @@ import { renameOver } from '../../system/open-files';
 export interface BatchFile {
   readonly id: string;
   readonly text: string;
-  /** It carries the user's own words, so the turn that it reaches is the user's. */
+  /** It contains a message from the user, so the turn that receives it counts as the user's. */
   readonly fromUser: boolean;
   /** The refs of the user's messages in it. */
   readonly messages?: readonly string[];
@@ -17,8 +17,8 @@ export interface BatchFile {
 const MAX_REPLY_LENGTH = 9500;
 
 /**
- * `ready` for the next hook; `claimed` by one; `handed` once that hook has written its reply; `taken`
- * once the turn is known to have gone on.
+ * A batch is `ready` for the next hook, `claimed` by a hook, `handed` once that hook has written its
+ * reply, and `taken` once the turn is known to have continued.
  */
 export const BATCH_STAGES = ['ready', 'claimed', 'handed', 'taken'] as const;
 export type BatchStage = (typeof BATCH_STAGES)[number];
@@ -42,17 +42,17 @@ export class BatchFiles {
       .sort();
   }
 
-  /** Whether this process was the one to move the batch. */
+  /** Returns false if another process moved the batch first. */
   move(id: string, from: BatchStage, to: BatchStage): boolean {
     return succeeded(() => renameOver(this.path(id, from), this.path(id, to)));
   }
 
-  /** Whether this process was the one to remove the batch. */
+  /** Returns false if another process moved the batch first. */
   remove(id: string, stage: BatchStage): boolean {
     return succeeded(() => unlinkSync(this.path(id, stage)));
   }
 
-  /** For the main agent's prompt and after-tool hooks: the oldest ready batches that fit a reply. */
+  /** Claims the oldest ready batches that fit in one hook reply. */
   claim(): BatchFile[] {
     const claimed: BatchFile[] = [];
     let room = MAX_REPLY_LENGTH;
@@ -66,7 +66,7 @@ export class BatchFiles {
     return claimed;
   }
 
-  /** For a hook that shows that the model has gone on since the last claim. */
+  /** Call this once the model has shown activity since the last claim. */
   confirm(): void {
     for (const id of this.list('handed')) this.move(id, 'handed', 'taken');
   }

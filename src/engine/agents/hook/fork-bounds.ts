@@ -9,7 +9,7 @@ import { resolveLinks } from './gate';
 const SHARED =
   /(?:^|\/)\.vis(?:\/|$)|^\.(?:claude|codex)\/(?:plans|projects|todos|memories|agent-memory[^/]*)\//;
 
-/** The tops of both, since the workspace may be a subfolder of its repository. None outside a fork. */
+/** Returns the repository roots, since the workspace may be a subfolder. Undefined outside a fork. */
 export function forkBounds(root: string, cwd: string): ForkBounds | undefined {
   const [workspace, folder] = [resolveLinks(root), resolveLinks(cwd)];
   if (workspace === folder) return undefined;
@@ -21,7 +21,7 @@ export function forkBounds(root: string, cwd: string): ForkBounds | undefined {
   return { checkout, fork: resolve(folder, relative(workspace, checkout)) };
 }
 
-/** Why a write to these absolute paths is refused, if one of them is in the user's own checkout. */
+/** Returns the error for a write to these absolute paths, if one is in the user's own checkout. */
 export function checkoutRefusal(bounds: ForkBounds, paths: readonly string[]): string | null {
   const path = outsideFork(bounds, paths).find((each) => isInside(bounds.checkout, each));
   if (path === undefined) return null;

@@ -7,7 +7,7 @@ import { isInside } from '../../system/paths';
 const UNGATED =
   /^\.vis\/|^\.(?:claude|codex)\/(?:plans|projects|todos|memories|agent-memory[^/]*)\/|(?:^|\/)(?:CLAUDE(?:\.local)?|AGENTS)\.md$/;
 
-/** Those of `paths` that the gate covers, from `workspace` and with forward slashes. */
+/** Returns the paths that the gate covers, relative to `workspace` and with forward slashes. */
 export function gatedFiles(workspace: string, paths: readonly string[]): string[] {
   const root = resolveLinks(workspace);
   return paths
@@ -17,7 +17,7 @@ export function gatedFiles(workspace: string, paths: readonly string[]): string[
     .filter((path) => !UNGATED.test(path));
 }
 
-/** With links followed, as far as the path exists. */
+/** Follows symbolic links in the part of the path that exists. */
 export function resolveLinks(path: string): string {
   const missing = ['ENOENT', 'ENOTDIR', 'ENAMETOOLONG', 'EACCES'];
   const found = unless(missing, () => realpathSync.native(path));

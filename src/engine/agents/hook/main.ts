@@ -16,7 +16,7 @@ async function answer(folder: string, reader: HookReader, payload: HookPayload):
     transcript: payload.transcript_path ?? undefined,
     window: payload.context_window?.context_window_size,
   });
-  // A subagent passes the gate like any other, but the user's words are for the main agent.
+  // The gate also applies to subagents, but messages only go to the main agent.
   for (const event of payload.agent_id ? [] : reader.events(payload)) {
     hook.handle(event, (additionalContext) => reply({ additionalContext }));
   }
@@ -32,7 +32,7 @@ async function answer(folder: string, reader: HookReader, payload: HookPayload):
   if (decision) reply({ decision });
 }
 
-/** A tool that has run was allowed in the terminal, though the next dialog may follow at once. */
+/** If a tool has run, the user allowed it in the terminal, so its request is closed. */
 function withdrawAnswered(folder: string, reader: HookReader, payload: HookPayload): void {
   const permissions = new Permissions(folder);
   const same = permissions
@@ -41,7 +41,7 @@ function withdrawAnswered(folder: string, reader: HookReader, payload: HookPaylo
   if (same) permissions.withdraw(same.id);
 }
 
-/** The user's own answer, given outside the terminal. With none, the agent's dialog decides. */
+/** Waits for an answer from outside the terminal. Without one, the agent's own dialog decides. */
 async function decide(
   folder: string,
   reader: HookReader,
@@ -49,7 +49,7 @@ async function decide(
 ): Promise<object | null> {
   const permission = reader.permission(payload);
   const { ppid } = process;
-  // Where the dialog waits for the hook, a user who is at the terminal must not.
+  // If the dialog only opens after the hook, do not keep a user at the terminal waiting.
   const wanted = (): boolean =>
     process.ppid === ppid && !(reader.blocksDialog && existsSync(seatFolder(folder).attended));
   const verdict = permission && wanted() && (await new Permissions(folder).ask(permission, wanted));
@@ -61,8 +61,8 @@ async function decide(
 }
 
 /**
- * A hook can outlive its agent, and then finds its payload cut off or its reply refused. That is no
- * fault. Only a write shows whether anyone still reads, and agents ignore a blank line.
+ * A hook can outlive its agent, and then fails to read or write. That is not worth reporting. Only a
+ * write shows whether the agent is still there, and agents ignore a blank line.
  */
 function agentListens(): boolean {
   return unless(['EPIPE', 'ECONNRESET', 'EOF'], () => writeSync(1, '\n')) !== undefined;
@@ -76,10 +76,10 @@ async function main(folder: string): Promise<void> {
     if (agentListens())
       new SeatHook(folder).report({ what: 'hook-failed', error: messageOf(error) });
   }
-  // An agent drops the reply of a hook that is killed, so no time is spent after handing over.
+  // An agent drops the reply of a hook that gets killed, so exit as early as possible.
   process.exit(0);
 }
 
-// Even a fault that cannot be reported, as when the seat's folder is gone, lets the call through.
+// Even an error that cannot be reported, such as a deleted seat folder, must not block the agent.
 process.on('uncaughtException', (error) => writeFileSync(2, `vis: ${messageOf(error)}\n`));
 if (process.env.VIS_SEAT_FOLDER) void main(process.env.VIS_SEAT_FOLDER);

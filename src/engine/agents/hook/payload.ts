@@ -20,24 +20,24 @@ export interface HookPayload {
   readonly context_window?: { readonly context_window_size?: number };
 }
 
-/** What one vendor's payloads mean, past what `happeningOf` makes of them. */
+/** Interprets one vendor's payloads, beyond what `commonEvents` covers. */
 export interface HookReader {
   /** The absolute paths that a tool call is about to write. */
   writes(payload: HookPayload): string[];
   events(payload: HookPayload): AgentEvent[];
   /** What a `PermissionRequest` asks for. */
   permission(payload: HookPayload): Permission;
-  /** More for the decision that allows it. `text` is the user's answer to a question. */
+  /** Extra fields for an "allow" decision. `text` is the user's answer to a question. */
   allowDecision?(payload: HookPayload, text: string | null): object;
-  /** In the mode `sandboxed`, whether a tool call needs the user, where its own rules cannot tell. */
+  /** In the mode `sandboxed`, decides the tool calls that the agent's own rules get wrong. */
   inSandbox?(payload: HookPayload, config: HookSandboxConfig): 'allow' | 'ask' | undefined;
-  /** Its own dialog shows only once the hook has ended. */
+  /** The agent only shows its permission dialog after the hook has exited. */
   readonly blocksDialog: boolean;
 }
 
 const SOURCES = ['startup', 'resume', 'clear', 'compact'] as const;
 
-/** For the events that both vendors have. */
+/** Translates the events that both vendors have. */
 export function commonEvents(payload: HookPayload): AgentEvent[] {
   const { hook_event_name: event, tool_name: tool = '', prompt = '', source } = payload;
   const happenings: Readonly<Record<string, AgentEvent>> = {

@@ -1,7 +1,7 @@
 import { parseJsonLines, readFrom } from '../../system/files';
 import type { HookReport } from './seat-folder';
 
-/** The whole reports past the byte `offset` of a seat's file, and the offset that follows them. */
+/** Reads the complete reports after byte `offset`, and returns the offset to continue from. */
 export function reportsAfter(
   path: string,
   offset: number,

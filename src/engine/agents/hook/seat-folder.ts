@@ -1,13 +1,13 @@
 import { join } from 'node:path';
 
-/** What happened in an agent, in words that belong to no vendor. */
+/** What happened in an agent, independent of its vendor. */
 export type AgentEvent =
   | { readonly what: 'started'; readonly source: 'startup' | 'resume' | 'clear' | 'compact' }
   /** `vis` for a wake line; `agent` for a prompt that the program gave itself. */
   | { readonly what: 'prompted'; readonly by: 'user' | 'vis' | 'agent' }
   | { readonly what: 'tool-started'; readonly tool: string }
   | { readonly what: 'tool-ended'; readonly tool: string }
-  /** The gate let a write through. With `opens`, no work was open, and Vis is to open it. */
+  /** The gate allowed a write. With `opens`, no work was open, so Vis should open some. */
   | { readonly what: 'wrote'; readonly files: readonly string[]; readonly opens: boolean }
   /** It wrote these absolute paths outside its fork, and could not be stopped. */
   | { readonly what: 'wrote-outside'; readonly files: readonly string[] }
@@ -15,7 +15,7 @@ export type AgentEvent =
   | { readonly what: 'gate-yielded' }
   /** The agent wrote a plan in its own plan mode. */
   | { readonly what: 'planned'; readonly plan: string }
-  /** With `background`, it has left something running, such as a subagent. `words` are its last. */
+  /** With `background`, something such as a subagent still runs. `words` is its last message. */
   | { readonly what: 'turn-ended'; readonly background?: boolean; readonly words?: string }
   /** The user's messages that came with a wake line, by ref. */
   | { readonly what: 'woken-for'; readonly messages: readonly string[] }
@@ -30,7 +30,7 @@ export type HookReport = AgentEvent & {
   readonly at: number;
   readonly conversation?: string;
   readonly transcript?: string;
-  /** How many tokens its context can hold. */
+  /** The size of its context window, in tokens. */
   readonly window?: number;
 };
 
@@ -42,7 +42,7 @@ export interface GateConfig {
   readonly workspace: string;
   /** A file that exists exactly while this seat has open work. */
   readonly openWork: string;
-  /** What to tell an agent that is refused. */
+  /** The message for an agent whose write is refused. */
   readonly refusal: string;
   /** For a seat in a fork. */
   readonly bounds?: ForkBounds;
@@ -57,11 +57,11 @@ export interface ForkBounds {
 /** What the hook needs to know of a seat's sandbox. */
 export interface HookSandboxConfig {
   readonly writable: readonly string[];
-  /** No setting lets a command out of the sandbox, unless the tool call itself asks for that. */
+  /** No setting exempts a command from the sandbox. A tool call can still ask to leave it. */
   readonly confinesEveryCommand: boolean;
 }
 
-/** The files through which a seat's driver and its hook talk, each working with the other gone. */
+/** The files that a seat's driver and hook share. Each side works while the other is not running. */
 export interface SeatFolder {
   /** JSON lines of `HookReport`, appended by the hook. */
   readonly reports: string;
@@ -69,15 +69,15 @@ export interface SeatFolder {
   readonly briefing: string;
   /** `GateConfig` as JSON, kept current by the driver. */
   readonly gate: string;
-  /** What the hook knows of the turn under way. */
+  /** The hook's state for the current turn. */
   readonly turn: string;
-  /** See `Batches`. */
+  /** See `BatchFiles`. */
   readonly batches: string;
   /** Exists while the user is at the agent's terminal. Its supervisor keeps it. */
   readonly attended: string;
   /** The temporary files of a sandboxed agent, which are removed when it ends. */
   readonly scratch: string;
-  /** `HookSandboxConfig` as JSON, for an agent whose hook has a part in its sandbox. */
+  /** `HookSandboxConfig` as JSON, if the agent's hook helps to enforce its sandbox. */
   readonly sandbox: string;
 }
 

@@ -10,7 +10,7 @@ const MAX_REFUSALS = 5;
 
 interface Turn {
   readonly open: boolean;
-  /** The user's own prompt, message or comment started it, or has reached it since. */
+  /** A prompt, message or comment from the user started the turn or has reached it. */
   readonly users: boolean;
   /** Writes refused in a row. */
   readonly refusals: number;
@@ -21,9 +21,8 @@ type Tell = (text: string) => void;
 const NO_TURN: Turn = { open: false, users: false, refusals: 0 };
 
 /**
- * An agent's side of its seat's folder. The order of steps matters: the driver offers a claimed
- * batch again when the reports show no turn, so a turn is reported before it claims, and confirms
- * before it reports its end.
+ * The agent's side of its seat folder. Order matters: the driver offers a claimed batch again when
+ * the reports show no turn. So report a turn before claiming, and confirm before reporting its end.
  */
 export class SeatHook {
   private readonly files: SeatFolder;
@@ -38,8 +37,8 @@ export class SeatHook {
   }
 
   /**
-   * Notes what happened in the main agent. Returns what the model is to be told, if anything. A
-   * caller that can die before it has passed that on does so in `tell`.
+   * Records an event of the main agent, and returns any text for the model. A caller that could be
+   * killed before it passes the text on should do so in `tell`.
    */
   handle(event: AgentEvent, tell: Tell = () => undefined): string | null {
     switch (event.what) {
@@ -58,7 +57,7 @@ export class SeatHook {
         break;
       case 'tool-ended':
         this.report(event);
-        // A command that ran in the background may end after its turn, when no model listens.
+        // A background command may finish after its turn, when the model would not see the batch.
         return this.turn().open ? this.claim(tell) : null;
       case 'turn-ended':
         this.batches.confirm();
@@ -74,7 +73,7 @@ export class SeatHook {
     return null;
   }
 
-  /** Opens a turn and claims nothing, for a prompt that can carry nothing more. */
+  /** Opens a turn without claiming batches, for a prompt that nothing can be added to. */
   begin(prompt: AgentEvent & { what: 'prompted' }): void {
     this.report(prompt);
     this.setTurn({ open: true, users: prompt.by === 'user', refusals: 0 });
@@ -101,7 +100,7 @@ export class SeatHook {
     return null;
   }
 
-  /** Notes those of these absolute paths, which it has already written, that are outside its fork. */
+  /** Reports any of these absolute paths, already written, that are outside the agent's fork. */
   noteWritten(paths: readonly string[]): void {
     const bounds = paths.length > 0 && this.config()?.bounds;
     const files = bounds ? outsideFork(bounds, paths) : [];
@@ -129,7 +128,7 @@ export class SeatHook {
     return JSON.parse(read(this.files.gate) ?? 'null') as GateConfig | null;
   }
 
-  /** Hooks run side by side, so the file may be caught while it is empty. */
+  /** Hooks run concurrently, so the file may still be empty. */
   private turn(): Turn {
     return JSON.parse(read(this.files.turn) || JSON.stringify(NO_TURN)) as Turn;
   }

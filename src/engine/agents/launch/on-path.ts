@@ -15,8 +15,8 @@ export interface PathInstall {
 }
 
 /**
- * Puts a `vis` that calls the shim into one of the folders that users keep for their own programs.
- * It edits no start-up file, and replaces nothing. `env` is that of the user's shell.
+ * Installs a `vis` script that calls the shim in a usual folder for the user's programs. It edits no
+ * start-up file and replaces nothing. `env` is the environment of the user's shell.
  */
 export function putOnPath(
   home: string,

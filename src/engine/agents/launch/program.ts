@@ -4,7 +4,7 @@ import type { AgentSpec, SeatLaunch } from '../agent';
 import { ACP } from '../registry';
 import type { Variables } from './shell-environment';
 
-/** How to start `file`. A batch file, as npm installs on Windows, runs only through `cmd.exe`. */
+/** Returns how to spawn `file`. A batch file, which npm installs on Windows, needs `cmd.exe`. */
 export function invocationOf(
   file: string,
   args: readonly string[],
@@ -18,7 +18,7 @@ export function invocationOf(
   return { file: systemProgram('cmd'), args: `/d /s /c "${line}"` };
 }
 
-/** The file that runs an agent. Refuses one that is not installed. */
+/** Returns the path of an agent's executable. Throws if it is not installed. */
 export function programOf({ name, kind, command }: AgentSpec, variables: Variables): string {
   const program = findProgram(command, variables);
   if (program !== undefined) return program;

@@ -8,7 +8,7 @@ export type Variables = Readonly<Record<string, string>>;
 
 const PATIENCE_MS = 10_000;
 const MARK = '__vis_environment__';
-/** What only the editor's own processes and the asking shell should have. */
+/** Variables of the editor and of the probing shell, which agents must not inherit. */
 const NOT_INHERITED = /^(?:ELECTRON_|VSCODE_(?!GIT_|IPC_HOOK_CLI))|^(?:SHLVL|PWD|OLDPWD|_)$/;
 
 interface Shell {

@@ -5,18 +5,18 @@ import { type Installation, isInstalled, isNewer, releaseOf } from '../../system
 import { pathName, type Variables } from '../../system/programs';
 import { shQuoted } from '../../system/text';
 
-/** Where the shims lie. It names no version, so running agents and approved hooks outlast upgrades. */
+/** The path has no version in it, so running agents and approved hooks survive upgrades. */
 export function shimFolder(home: string): string {
   return join(home, 'bin');
 }
 
-/** An environment in which `vis` is this one. */
+/** Puts the shims first on the PATH. */
 export function withShims<Given extends Variables>(variables: Given, home: string): Given {
   const path = pathName(variables);
   return {
     ...variables,
     [path]: [shimFolder(home), variables[path]].filter(Boolean).join(delimiter),
-    // Or `cmd` would take a `vis-hook.cmd` in the workspace for the shim.
+    // Otherwise `cmd` would prefer a `vis-hook.cmd` in the workspace to the shim.
     ...(process.platform === 'win32' && { NoDefaultCurrentDirectoryInExePath: '1' }),
   };
 }

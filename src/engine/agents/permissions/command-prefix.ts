@@ -25,11 +25,11 @@ const INTERPRETER = /^(?:node|tsx|ts-node|python[\d.]*|py|ruby|perl|php|lua|Rscr
 const NEEDS_SUBCOMMAND =
   /^(?:git|gh|npm|pnpm|yarn|bun|deno|cargo|go|dotnet|uv|poetry|pdm|pipenv|pip3?|bundle|composer|docker|podman|kubectl|make|just|mvnw?|gradlew?|vis)$/;
 
-/** Beginnings after which the next words are a command of their own. */
+/** Prefixes that run the rest of the line as another command. */
 const RUNS_A_COMMAND =
   /^(?:npx|pnpx|bunx|uvx|(?:npm|pnpm|yarn|bun) (?:exec|dlx|x)|(?:uv|poetry|pdm|pipenv) run|bundle exec)$/;
 
-/** Beginnings after which the next word names a script or a further subcommand. */
+/** Prefixes whose next word names a script or another subcommand. */
 const NEEDS_THIRD_WORD = /^(?:(?:npm|pnpm|yarn|bun|deno) (?:run|run-script|task)|(?:gh|vis) .+)$/;
 
 /** Subcommands whose arguments decide what runs, what is lost or what is published. */
@@ -40,8 +40,8 @@ const SUBCOMMAND = /^[a-z][\w:-]*$/i;
 const PLAIN_WORD = /^[\w@:./-]+$/;
 
 /**
- * The beginning of `command` that the user can be offered to allow, such as `pnpm vitest`.
- * It is `null` where only the exact command is safe to offer.
+ * Returns the prefix of `command` that the user can be offered to allow, such as `pnpm vitest`, or
+ * `null` if only the exact command is safe to offer.
  */
 export function prefixOf(command: string): string | null {
   const words = wordsOf(command);

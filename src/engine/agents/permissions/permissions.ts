@@ -8,9 +8,9 @@ import { isRunning } from '../../system/process';
 
 const POLL_MS = 100;
 
-/** What an agent asks the user's leave for. */
+/** What an agent asks permission for. */
 export interface Permission {
-  /** A `question` is answered in words, and a `plan` is one from the agent's own plan mode. */
+  /** A `question` is answered with text. A `plan` comes from the agent's own plan mode. */
   readonly kind: 'command' | 'edit' | 'tool' | 'question' | 'plan';
   readonly tool: string;
   /** The whole command, diff, arguments, question or plan. */
@@ -33,13 +33,13 @@ export interface PermissionVerdict {
 
 export interface OpenPermission {
   readonly verdict: Promise<PermissionVerdict | null>;
-  /** Whether it was still open. */
+  /** Returns whether the request was still open. */
   readonly withdraw: () => boolean;
 }
 
 /**
- * A seat's open permission requests, one file each, in the user's private state. Whoever asks waits
- * there for the answer, so it can come from any process of the user's, and at any time.
+ * A seat's open permission requests, one file each, in private state. The asking process polls for
+ * the answer, so any of the user's processes can give it at any time.
  */
 export class Permissions {
   readonly folder: string;
@@ -67,7 +67,7 @@ export class Permissions {
     return this.open(permission, wanted).verdict;
   }
 
-  /** The same, for an asker that takes answers of its own too. */
+  /** Like `ask`, for a caller that can also get the answer elsewhere. */
   open(permission: Permission, wanted = (): boolean => true): OpenPermission {
     const id = randomBytes(4).toString('hex');
     writeJson(this.path(id, 'asked'), { ...permission, id, pid: process.pid, at: Date.now() });
@@ -85,7 +85,7 @@ export class Permissions {
     return null;
   }
 
-  /** Good once: refuses a request that was answered or withdrawn meanwhile. */
+  /** Throws if the request has already been answered or withdrawn. */
   answer(id: string, verdict: PermissionVerdict): void {
     if (this.pending().some((each) => each.id === id) && this.settle(id, verdict)) return;
     throw new Refusal(`The request ${id} is no longer open. See: vis status`);
@@ -95,7 +95,7 @@ export class Permissions {
     this.settle(id, null);
   }
 
-  /** Whether this was the first word on the request. */
+  /** Returns false if the request already had an answer. */
   private settle(id: string, verdict: PermissionVerdict | null): boolean {
     const write = (): true => {
       writeFileSync(this.path(id, 'answer'), JSON.stringify(verdict), { flag: 'wx' });

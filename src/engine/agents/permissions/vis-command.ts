@@ -1,5 +1,5 @@
-// A list of what may stand in the line, and no parser of shells: whatever is not plainly `vis` with
-// literal words, in every shell that the agent may use, is put to the user.
+// This is an allowlist, not a shell parser. Anything but `vis` with arguments that are literal in
+// every shell the agent may use needs the user's approval.
 
 const POSIX = {
   word: String.raw`(?:[\p{L}\p{N}_.,:=+@/-]|\\'|'(?:[^'\\]|\\[^'\\])*'|"(?:[^"\\$${'`'}]|\\["\\$${'`'}\w])*")+`,

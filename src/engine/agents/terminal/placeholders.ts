@@ -9,8 +9,8 @@ import type { SeatLaunch } from '../agent';
 import { forkBounds } from '../hook/fork-bounds';
 
 /**
- * The variables that make an agent's git ignore the placeholders that its sandbox puts at these
- * `names`, since `git add -A` and `git stash -u` would fail on them.
+ * Returns variables that make the agent's git ignore the placeholder files that its sandbox creates
+ * at `names`. `git add -A` and `git stash -u` would fail on them.
  */
 export function ignorePlaceholders(
   { root, cwd, folder }: SeatLaunch,

@@ -6,19 +6,19 @@ export interface ScreenSnapshot {
   undimmedText(row: number): string;
 }
 
-/** What a vendor's screen means. */
+/** The state of an agent, as read from its screen. */
 export interface ScreenReading {
   /** `box` is the ordinary input box; a menu counts as a `dialog`. */
   readonly shows: 'box' | 'dialog' | 'unknown';
   readonly busy: boolean;
-  /** What stands in the box. */
+  /** The text in the input box. */
   readonly draft: string;
   readonly contextPercent: number | null;
 }
 
 export interface ScreenReader {
   read(snapshot: ScreenSnapshot): ScreenReading;
-  /** The one write that enters and sends `line`. */
+  /** Returns the keys that type and submit `line` in one write. */
   keysFor(line: string): string;
 }
 
@@ -37,7 +37,7 @@ export interface TerminalStatus extends Omit<ScreenReading, 'draft'> {
   readonly firstTurn: number | null;
 }
 
-/** The `obstacle` of a screen that is only busy. Supervisors of every release send this value. */
+/** The `obstacle` of an agent that is only busy. Supervisors send this exact text. */
 export const IN_TURN = 'a turn is under way';
 
 /** A row that is a horizontal line. */

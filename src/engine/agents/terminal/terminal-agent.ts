@@ -18,9 +18,9 @@ import { type ReportedTurn, turnAfter } from './turn';
 import { TranscriptUsageCounter } from './usage-counter';
 import { failureOf, type Vendor } from './vendor';
 
-/** The screen lags the hooks. A turn that it has not shown for this long was ended by a key… */
+/** The screen lags behind the hooks. After an interrupt key, this much quiet ends the turn. */
 const SETTLE_MS = 400;
-/** …and after this long by something else, such as a hook of the user's that blocked the prompt. */
+/** Without such a key, this much does, as when one of the user's hooks blocked the prompt. */
 const SILENT_MS = 10_000;
 const HOOK_TIMEOUT_MS = 5000;
 const COUNT_USAGE_MS = 3000;
@@ -34,7 +34,7 @@ export class TerminalAgent implements Agent {
   private readonly watcher: FolderWatcher;
   private readonly clock: NodeJS.Timeout;
   private readonly counter: TranscriptUsageCounter;
-  /** Those of all its conversations, and the time of its first report. */
+  /** The transcripts of all its conversations, and the time of its first report. */
   private readonly transcripts = new Set<string>();
   private since: number | undefined;
   private countedAt = 0;
@@ -43,7 +43,7 @@ export class TerminalAgent implements Agent {
   private turn: ReportedTurn = { is: 'none' };
   private percent: number | null = null;
   private transcriptStamp = '';
-  /** When this process last saw the screen or the hooks stir, and first saw that hooks were due. */
+  /** When the screen or the reports last changed, and when hooks were first expected. */
   private lastActivity = { by: '', at: steadyNow() };
   private dueSince: number | undefined;
   private readonly permissions: Permissions;
@@ -153,7 +153,7 @@ export class TerminalAgent implements Agent {
     const grown = stamp !== this.transcriptStamp;
     if (this.last && grown) this.percent = this.vendor.contextPercent(this.last);
     this.transcriptStamp = stamp;
-    // A subagent writes a transcript of its own, of which nothing tells.
+    // Subagents write their own transcripts, which have to be polled.
     if (grown || (this.terminal.status.busy && steadyNow() > this.countedAt + COUNT_USAGE_MS))
       this.countUsage();
   }
@@ -163,7 +163,7 @@ export class TerminalAgent implements Agent {
     this.counter.update(this.transcripts, this.since ?? 0);
   }
 
-  /** Some ends of a turn fire no hook. They are reported here, so that all readers agree. */
+  /** Some turns end without a hook. The end is reported here, so that all readers agree. */
   private unreportedEnd(): AgentEvent | null {
     const { status } = this.terminal;
     const { busy, quietSince, lastInterrupt } = status;

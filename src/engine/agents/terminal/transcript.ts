@@ -6,13 +6,13 @@ import { partsMarkdown } from '../chat/markdown';
 
 /** One reply of a model. `input` includes what was read from and written to the cache. */
 export interface TranscriptReply extends BilledTokens {
-  /** The same for each row that tells of it, in whichever file. */
+  /** All rows about one reply have the same id, in any file. */
   readonly id: string;
   readonly at: number;
   readonly model: string;
 }
 
-/** What the rows of one vendor's transcripts mean. */
+/** Interprets the rows of one vendor's transcripts. */
 export interface TranscriptReader<Row extends object = object> {
   /** The transcripts of the subagents that a conversation has started since `since`. */
   subagents(transcript: string, since: number): string[];

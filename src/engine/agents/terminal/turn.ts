@@ -1,6 +1,6 @@
 import type { HookReport } from '../hook/seat-folder';
 
-/** How the last turn stands, by the hook's reports alone. */
+/** The state of the last turn, according to the hook's reports. */
 export type ReportedTurn =
   | { readonly is: 'none' | 'interrupted' }
   /** With `background`, it has left something running that keeps its screen busy. */

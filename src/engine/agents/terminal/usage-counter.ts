@@ -4,13 +4,13 @@ import { parseJsonLines, readFrom } from '../../system/files';
 import type { SeatUsage } from '../agent';
 import type { TranscriptReader, TranscriptReply } from './transcript';
 
-/** As much as is read of one file at a time, so that a long conversation never holds the thread. */
+/** The most that is read of a file at once, so that a long transcript does not block the thread. */
 const STEP_BYTES = 8 * 1024 * 1024;
 
 /** Counts one seat's replies in its transcripts and its subagents', each once. */
 export class TranscriptUsageCounter {
   usage: SeatUsage | null = null;
-  /** By file: how far it has been read. */
+  /** How many bytes of each file have been read. */
   private readonly offsets = new Map<string, number>();
   private readonly replies = new Map<string, TranscriptReply & ModelUsage>();
 
@@ -19,7 +19,7 @@ export class TranscriptUsageCounter {
     private readonly prices: () => PriceOverrides,
   ) {}
 
-  /** What came before `since` is an earlier seat's, whose conversation this one has resumed. */
+  /** Replies before `since` belong to an earlier seat, whose conversation this one resumed. */
   update(transcripts: Iterable<string>, since: number): void {
     const files = [...transcripts].flatMap((path) => [path, ...this.reader.subagents(path, since)]);
     const fresh = files
@@ -35,7 +35,7 @@ export class TranscriptUsageCounter {
   private newRows(path: string): object[] {
     const offset = this.offsets.get(path) ?? 0;
     const bytes = readFrom(path, offset, STEP_BYTES);
-    // A row that fills a whole step is an image, and is passed over.
+    // A row of that size is an image, and is skipped.
     const end = bytes.lastIndexOf('\n') + 1 || (bytes.length === STEP_BYTES ? STEP_BYTES : 0);
     this.offsets.set(path, offset + end);
     return parseJsonLines(bytes.toString('utf8', 0, end));

@@ -16,7 +16,7 @@ export interface LaunchAdditions {
   readonly hook: string;
   /** What the agent's own commands must find in their environment. */
   readonly variables: Readonly<Record<string, string>>;
-  /** In the mode `sandboxed`. */
+  /** Set in the mode `sandboxed`. */
   readonly sandbox?: SeatSandbox;
 }
 
@@ -28,20 +28,20 @@ export interface SeatSandbox {
   readonly variables: Variables;
 }
 
-/** An agent's own permission modes, and the arguments that bear on them. */
+/** An agent's own permission modes, and the arguments that affect them. */
 export interface VendorModes {
   /** The options that choose one of the `values`. */
   readonly flags: readonly string[];
   readonly values: readonly string[];
   /** The options that choose its own sandbox. */
   readonly sandbox: readonly string[];
-  /** The arguments with no value that choose either. */
+  /** The flags without a value that choose a mode or a sandbox. */
   readonly switches: readonly string[];
-  /** The arguments with which it edits its fork unasked, and asks before it leaves it. */
+  /** The arguments that let it edit its fork freely, and make it ask for anything else. */
   readonly asking: readonly string[];
 }
 
-/** All that differs between the agents that run in a terminal. */
+/** Everything that differs between the agents that run in a terminal. */
 export interface Vendor {
   /** The newest version that Vis was tested with. */
   readonly tested: string;
@@ -51,21 +51,21 @@ export interface Vendor {
   /** The prices of its models that are newer than the price table. */
   readonly prices?: PriceOverrides;
   readonly modes: VendorModes;
-  /** Where the user has set a mode for it outside Vis, in words, if they have. */
+  /** Says where the user has set a mode for it outside Vis, if they have. */
   modeChosenIn(args: readonly string[], variables: Variables): string | undefined;
-  /** What the user's own settings let out of the mode `sandboxed`, and how to change that. */
+  /** Describes what the user's settings exempt from the sandbox, and how to change that. */
   sandboxGaps(variables: Variables): string[];
-  /** The names in a fork that its sandbox fills, if they are missing, while a command runs. */
+  /** The missing files in a fork that its sandbox creates while a command runs. */
   readonly placeholders: readonly string[];
-  /** Its whole command line, around the user's own `args`. */
+  /** Returns all its arguments, including the user's own `args`. */
   args(launch: SeatLaunch, additions: LaunchAdditions, args: readonly string[]): string[];
-  /** The time by which a working hook would have reported, if there has been one. */
+  /** The time from which a working hook should have reported, or `null` if not yet. */
   hooksDue(sight: TerminalStatus): number | null;
-  /** How to mend it when they have not. */
+  /** How to fix hooks that are not running. */
   readonly hooksAdvice: string;
-  /** The error that ended the last turn, where no hook reports it. */
+  /** The error that ended the last turn, for a vendor that has no hook for errors. */
   unreportedError(last: HookReport): string | null;
-  /** What the user can do about its having exited with these last words, if Vis knows. */
+  /** Advice for the user, if Vis recognises the output that the agent exited with. */
   exitAdvice?(lastPrinted: string): string | undefined;
   /** What the dialog on this screen asks, if it is one that a new user meets at the start. */
   describeDialog(lastPrinted: string): string | undefined;

@@ -34,7 +34,7 @@ export function declare([word]: readonly string[], given: BundleContext): Comman
   return open(given).program.commands.find((command) => command.name() === word);
 }
 
-/** The built-in agent's words. Resolves to the exit code. */
+/** Runs one of the built-in agent's commands. Resolves to the exit code. */
 export async function main(argv: string[], given: BundleContext): Promise<number> {
   const { program, close } = open(given);
   try {

@@ -3,7 +3,7 @@ import * as z from 'zod';
 import type { ChatPrompt } from '../../agents/chat/chat-view';
 import { json } from './options';
 
-/** A conversation that ends with the user's words. */
+/** A conversation that ends with a user message. */
 export interface GivenMessages {
   readonly system: string;
   readonly earlier: readonly (ChatPrompt & { readonly answer: string })[];

@@ -66,7 +66,7 @@ function processLines(process: ProcessMetrics): string {
   ].join('\n');
 }
 
-/** As all the command's JSON is spelled. */
+/** All of the command's JSON uses snake_case keys. */
 function snakeCased(value: unknown): unknown {
   if (Array.isArray(value)) return value.map(snakeCased);
   if (typeof value !== 'object' || value === null) return value;

@@ -20,7 +20,7 @@ export function repeated<T>(read: (text: string) => T): (text: string, earlier?:
   return (text, earlier = []) => [...earlier, read(text)];
 }
 
-/** JSON, given as it is or by the name of its file. */
+/** Parses inline JSON, or the JSON file of that name. */
 export function json(text: string): unknown {
   const source = /^\s*[{[]/.test(text) ? text : new TextDecoder().decode(readFile(text));
   try {

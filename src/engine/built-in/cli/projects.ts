@@ -13,7 +13,7 @@ export function addProjects(
     .description('List and manage the projects that group sessions.');
   const printOne = (project: Project): void => print(shown(project), () => lines([project]));
 
-  /** A word that changes one project, and prints it as it then is. */
+  /** Adds a command that changes one project and prints the result. */
   function change(
     usage: string,
     summary: string,

@@ -77,7 +77,7 @@ export function addRun(program: Command, context: BuiltInCommandContext): void {
     });
 }
 
-/** Reads no further than it takes to refuse a prompt that is too long. */
+/** Stops reading as soon as the prompt is too long. */
 async function readPrompt(): Promise<string> {
   let text = '';
   for await (const piece of process.stdin.setEncoding('utf8')) {
@@ -98,7 +98,7 @@ async function run(
   const stop = (): void => stopper.abort();
   const debug = options.debug ? printToStderr : undefined;
   const request = { ...requestOf(text, options), models, debug, signal: stopper.signal };
-  // Before a session is made, which a refused request would leave empty.
+  // Validate first, or a rejected request would leave an empty session behind.
   for (const prompt of [request, ...(messages?.earlier ?? [])]) checkPrompt(prompt);
   if (request.schema) new AnswerSchema(request.schema);
   const runtime = context.runtime();

@@ -34,7 +34,7 @@ export function addSessions(program: Command, context: BuiltInCommandContext): v
     print(found.map(shown), () => lines(found) || 'No sessions.');
   }
 
-  /** A word that changes one session, and prints it as it then is. */
+  /** Adds a command that changes one session and prints the result. */
   function change(
     usage: string,
     summary: string,

@@ -18,11 +18,11 @@ export interface TerminalOptions {
   /** Acts as the agent. */
   readonly controller: Controller;
   readonly yes: boolean;
-  /** Called at Ctrl+C in a question, which the terminal then delivers as a key. */
+  /** Called on Ctrl+C during a question, when the terminal sends a key instead of a signal. */
   readonly stop: () => void;
 }
 
-/** A turn at the command line. It has no seat, and so no gate: the user's own prompt started it. */
+/** Hosts a `vis run` turn. It has no gate, because the user's own prompt started it. */
 export function terminalHost({ session, turns, controller, yes, stop }: TerminalOptions): TurnHost {
   const oneAtATime = pLimit(1);
   return {

@@ -10,7 +10,6 @@ import { undo } from './undo';
 export interface CommandHost {
   /** `~/.vis`. */
   readonly home: string;
-  /** Reloads every live session. */
   reload(): void;
 }
 

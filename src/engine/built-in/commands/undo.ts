@@ -8,8 +8,8 @@ import type { FileEdit } from '../tools/types';
 import type { TurnScope } from '../turn/turn';
 
 /**
- * `[TURN] [FILE | all]`. Takes back the edits of that turn, or else of the latest not yet undone.
- * What changed while a command ran is taken back only if the user names it, or agrees.
+ * `[TURN] [FILE | all]`. Reverts that turn's edits, or the latest that are not yet undone. Files that
+ * changed while a command ran are only reverted if the user names them or agrees.
  */
 export async function undo({ id, services, scope }: LiveSession, words: string): Promise<string> {
   const { turns, sessions } = services.store;

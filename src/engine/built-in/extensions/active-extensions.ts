@@ -15,7 +15,7 @@ const PYTHON = `Your Python is CPython 3.14 with the standard library, and no pr
 It starts in the workspace, where open(), os, glob and pathlib work. Any other folder, /tmp too, is a scratch disk that only this Python sees.
 These functions are global and async: \`await\` each, at the top level, or several with asyncio.gather. They raise VisError.`;
 
-/** What the active extensions offer between them. Of two things with one name, the later counts. */
+/** The functions, commands and templates of the active extensions. For a duplicate name, the later wins. */
 export class ActiveExtensions {
   readonly functions = new Map<string, SandboxFunction<ToolContext>>();
   private readonly commands = new Map<string, SlashCommand<ToolContext>>();
@@ -87,7 +87,7 @@ export class ActiveExtensions {
     return { kind: 'unknown', message: unknownName('command', `/${word}`, known) };
   }
 
-  /** Every refusal, or `null`. A validator that fails refuses nothing, and `notice` is told. */
+  /** Returns all reasons for rejection, or `null`. A validator that throws is reported to `notice`. */
   async validate(
     answer: Answer,
     context: ToolContext,

@@ -28,7 +28,7 @@ interface Pending {
   requests: number;
 }
 
-/** A call's clock stops during its requests, so their number is what bounds it. */
+/** A call's timeout is paused during its requests, so their number has to be limited. */
 const MAX_REQUESTS = 50;
 
 const question = z
@@ -58,7 +58,7 @@ export class ExtensionProcess {
     private readonly options: ExtensionProcessOptions,
   ) {}
 
-  /** The extension, with each of its functions calling into the process. */
+  /** Returns a proxy for the extension, whose functions call into the process. */
   async load(context: ToolContext): Promise<Extension<ToolContext>> {
     const parsed = manifestSchema.safeParse(await this.call([], [], context));
     if (!parsed.success) {
@@ -178,7 +178,7 @@ async function serve(
   }
 }
 
-/** A process that has ended hears nothing, and its calls are failed by its `ended`. */
+/** If the process has exited, its `ended` handler fails the pending calls. */
 function send({ child }: Tethered, message: ToExtension): void {
   if (child.connected) child.send(message, () => undefined);
 }

@@ -53,7 +53,7 @@ export const manifestSchema = keys({
   validate: callable.optional(),
 });
 
-/** What the host and an extension's process say to each other. */
+/** The messages between Vis and an extension's process. */
 export type ToExtension =
   | {
       readonly type: 'call';

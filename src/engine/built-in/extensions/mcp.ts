@@ -31,7 +31,7 @@ export interface McpServerOptions {
 }
 
 const MAX_TOOLS = 500;
-/** The block's own clock is what limits a call. */
+/** The block's own timeout limits a call. */
 const CALL_MS = 86_400_000;
 /** Takes the arguments whose names Python does not allow. */
 const MORE = '_more';

@@ -5,7 +5,7 @@ interface Named {
   readonly requires?: readonly string[];
 }
 
-/** Each after those that it requires, and otherwise as given. Of two with one name, the later counts. */
+/** Sorts each extension after those that it requires. For a duplicate name, the later wins. */
 export function inOrder<T extends Named>(
   all: readonly T[],
 ): { ordered: T[]; errors: Map<string, string> } {

@@ -1,4 +1,4 @@
-// Holds one extension, so that whatever it does, Vis and the other extensions go on.
+// Runs one extension, so that it cannot crash Vis or other extensions.
 import { pathToFileURL } from 'node:url';
 import { messageOf } from '../../system/errors';
 import type { ExtensionContext } from './api';

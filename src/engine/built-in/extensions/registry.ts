@@ -22,11 +22,11 @@ const MAX_PROMPT = 100_000;
 
 /** A session's extensions: which are loaded, which are active, and what went wrong with the rest. */
 export class ExtensionRegistry {
-  /** How each one stood when last asked, in words for the user. */
+  /** The last known state of each extension, as shown to the user. */
   readonly states = new Map<string, string>();
   private modules?: ExtensionSource[];
   private readonly loads = new Map<string, Loading>();
-  /** Those that failed as a turn started, and are not asked again. */
+  /** Extensions that failed at the start of a turn, and are not tried again. */
   private readonly broken = new Set<LoadedExtension>();
   private readonly reported = new Set<string>();
   private readonly closing = new AbortController();
@@ -36,7 +36,7 @@ export class ExtensionRegistry {
     private readonly own: readonly LoadedExtension[],
   ) {}
 
-  /** The active extensions in order, under the bench's config as it is now. */
+  /** Returns the active extensions in order, under the current config. */
   async activate(context: ToolContext): Promise<ActiveExtension[]> {
     const loaded = await untilAborted(this.load(context), context.signal);
     const { ordered, errors } = inOrder([...this.own, ...loaded]);
@@ -96,7 +96,7 @@ export class ExtensionRegistry {
     );
   }
 
-  /** Loading outlasts the turn that asked for it, so that a Stop does not count as a fault. */
+  /** Loading continues if the turn is stopped, so that Stop does not count as a failure. */
   private start(source: ExtensionSource, context: ToolContext): Loading {
     const { signal } = this.closing;
     const opened = source.open();

@@ -8,9 +8,9 @@ import type { Extension } from './api';
 import { ExtensionProcess } from './extension-process';
 import { RepositoryExtensions } from './trust';
 
-/** Something outside Vis that gives one extension. */
+/** A module or an MCP server that provides one extension. */
 export interface ExtensionSource {
-  /** How a message names it. */
+  /** Its name in messages. */
   readonly label: string;
   /** Changes when its settings do, and it has to be loaded again. */
   readonly key: string;
@@ -42,7 +42,7 @@ export function moduleSources(tools: ToolServices): ExtensionSource[] {
   return [...modulesIn(tools, own, own), ...repositorySources(tools)];
 }
 
-/** `undefined` where there are none, or where the workspace's `.vis` is the user's own. */
+/** Undefined if there are none, or if the workspace is the user's home folder. */
 export function repositoryExtensions({
   options: { root, home },
   state,

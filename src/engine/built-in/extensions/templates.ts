@@ -11,7 +11,7 @@ import { COMMAND_NAME } from './manifest';
 
 const MAX_TEMPLATES = 500;
 
-/** Reads the template. Throws a `Refusal` that names the file where it cannot. */
+/** Reads the template, or throws a `Refusal` that names the file. */
 export type TemplateSource = () => PromptTemplate;
 
 /** The template files by name, with the repository's over the user's own. */
@@ -45,7 +45,7 @@ function nameOf(file: string): string {
 
 function read(file: string, within: string | undefined): PromptTemplate {
   try {
-    // A stranger's link could otherwise send any of the user's files to the model.
+    // A link in a cloned repository could otherwise send any of the user's files to the model.
     if (within && !isInside(realPath(within), realPath(file)))
       throw new Error('It is a link out of the workspace.');
     const { header, body } = splitFile(readSource(file).replace(/\r\n?/g, '\n'));

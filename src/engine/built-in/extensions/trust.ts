@@ -16,13 +16,13 @@ const MAX_FILES = 200;
 const MAX_BYTES = 2 * 2 ** 20;
 
 /**
- * A repository's `.vis/extensions/` as it stood at one instant. Trusting it keeps a copy in the
- * user's private state, and only that copy is ever run, so no later change to the repository can be.
+ * A snapshot of a repository's `.vis/extensions/`. Trusting it saves a copy in private state. Only
+ * that copy is run, so later changes to the repository have no effect.
  */
 export class RepositoryExtensions {
   /** Every file, by its path within the folder. */
   readonly files = new Map<string, Buffer>();
-  /** Where the trusted copy of exactly this content lies, or would. */
+  /** The path of the trusted copy of exactly this content, whether or not it exists. */
   readonly copy: string;
   private bytes = 0;
 

@@ -7,7 +7,7 @@ import { readJsonOrSkip, writeJson } from '../../system/files';
 import type { CallScope } from '../python/block-run';
 import type { ToolboxHost } from '../tools/types';
 
-/** Asks the user one thing at a time, and remembers the commands that they allow for good. */
+/** Asks the user one thing at a time, and remembers the commands that they always allow. */
 export class ToolApprovals {
   private readonly inTurn = pLimit(1);
   private readonly file: string;

@@ -21,7 +21,7 @@ export class OutsidePolicy extends Refusal {
   readonly code = 'EACCES';
 }
 
-/** Which files a session may touch. It judges where a path really leads, and is frozen when made. */
+/** Which files a session may access. It follows links, and does not change once it is created. */
 export class FilePolicy {
   readonly cwd: string;
   readonly home: string;
@@ -83,7 +83,7 @@ export class FilePolicy {
 
   /** Whether a change to this real path needs the user's approval. */
   isProtected(real: string): boolean {
-    // A fork lies inside ~/.vis, and is judged like any workspace.
+    // A fork is inside ~/.vis, but is treated like any workspace.
     const inFork = isInside(this.cwd, real) && isInside(join(this.home, 'forks'), this.cwd);
     if (isInside(this.home, real) && !inFork) return true;
     const names = (isInside(this.cwd, real) ? relative(this.cwd, real) : real)
@@ -94,13 +94,13 @@ export class FilePolicy {
     return this.protectedPlaces().some((place) => isInside(place, real));
   }
 
-  /** Where the workspace's protected names really lead, as any of them may be a link. */
+  /** The real paths of the workspace's protected names, any of which may be a link. */
   protectedPlaces(): string[] {
     const names = [...PROTECTED_NAMES, '.vis/extensions', '.git/hooks'];
     return names.map((name) => realPath(join(this.cwd, name)));
   }
 
-  /** As the model and the user should see it. */
+  /** Returns the path as it is shown to the model and the user. */
   show(real: string): string {
     return isInside(this.cwd, real) ? relative(this.cwd, real).replaceAll(sep, '/') || '.' : real;
   }

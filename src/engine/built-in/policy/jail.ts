@@ -27,7 +27,7 @@ const SYSTEM =
 export function startInJail(jail: JailOptions, command: string): Tethered {
   const { installation, policy, state, env } = jail;
   const folder = createHash('sha256').update(policy.cwd).digest('hex').slice(0, 12);
-  // The jail mounts a fork's files apart from its repository, which lies above them.
+  // The jail mounts a fork's files separately from its repository, which is in the parent folder.
   const inFork = forkAround(policy.cwd, policy.home).length > 0;
   const variables = inFork ? { ...env, GIT_DISCOVERY_ACROSS_FILESYSTEM: '1' } : env;
   return startJailed(installation, variables, {
@@ -57,7 +57,7 @@ function filesystemOf({ installation, policy, root, env }: JailOptions): JailReq
   const readOnly = paths.filter(
     (path) => !writable.includes(path) && writable.some((outer) => isInside(outer, path)),
   );
-  // The jail holds a missing path with an empty file, and a missing parent with an empty folder.
+  // The jail creates an empty file for a missing protected path, and a folder for its parent.
   const held = policy
     .protectedPlaces()
     .filter((place) => existsSync(place) || place !== join(cwd, '.vis'));
@@ -78,14 +78,14 @@ function filesystemOf({ installation, policy, root, env }: JailOptions): JailReq
   };
 }
 
-/** A fork's own repository lies above its files. */
+/** A fork's repository is in a folder above its files. */
 function forkAround(cwd: string, home: string): string[] {
   const forks = join(home, 'forks');
   const [id = ''] = relative(forks, cwd).split(sep);
   return id && isInside(forks, cwd) ? [join(forks, id)] : [];
 }
 
-/** `path`, less the `holes` below it: the jail would show those as it shows the folder above. */
+/** Lists `path` without the `holes` below it, which the jail would otherwise expose too. */
 function withoutSubfolders(path: string, holes: readonly string[]): string[] {
   if (holes.includes(path)) return [];
   if (!holes.some((hole) => isInside(path, hole))) return [path];

@@ -5,7 +5,7 @@ import { PausableTimeout } from './pausable-timeout';
 import type { FileRequest, FileResponse, PythonMounts } from './protocol';
 import type { FromPython, PythonProcess } from './python-process';
 
-/** What work on Python's behalf is told. */
+/** The context of a function that Python calls. */
 export interface CallScope {
   /** Aborted once Python no longer waits for the result. */
   readonly signal: AbortSignal;
@@ -15,7 +15,7 @@ export interface CallScope {
   readonly mark: (marks: BlockFlags) => void;
 }
 
-/** What a block can reach. */
+/** The functions and files that a block can use. */
 export interface PythonHost extends PythonMounts {
   readonly functions: Readonly<Record<string, string>>;
   call(name: string, args: Record<string, unknown>, scope: CallScope): Promise<unknown>;
@@ -25,20 +25,20 @@ export interface PythonHost extends PythonMounts {
 
 export type PythonLimits = Config['sandbox'];
 
-/** How long Python has to heed an interrupt, which a loop inside a built-in never does. */
+/** How long Python has to react to an interrupt. A loop inside a built-in function never does. */
 const GRACE_MS = 1500;
 const MAX_WAIT_MS = 60_000;
-/** A block has the time of this many commands at their limit, besides its own. */
+/** A block's overall limit is its own timeout plus that of this many commands. */
 const FULL_COMMANDS = 3;
 const LOST = 'Its variables are gone; the next block starts in a new Python.';
 
-/** One block, from its start to its end. */
+/** The execution of one block of Python. */
 export class BlockRun {
   private output = '';
   private stopped?: 'timeout' | 'cancelled';
   private marks: BlockFlags = {};
   private clock?: PausableTimeout;
-  /** Runs on through commands, which a block could otherwise start for ever. */
+  /** This timeout keeps running during commands, so that a block cannot start them forever. */
   private longClock?: PausableTimeout;
   private limitSeconds = 0;
   private tick?: NodeJS.Timeout;
@@ -147,7 +147,7 @@ export class BlockRun {
     }
   }
 
-  /** Python keeps to the cap by itself, unless the model's code has got round it. */
+  /** Python limits its own output, but the model's code could bypass that. */
   private print(text: string): void {
     this.output += text.slice(
       0,

@@ -1,4 +1,4 @@
-// The Python process. It keeps Node to itself, and gives Pyodide an empty realm and a few functions.
+// The Python process. Pyodide runs in an empty realm with a few functions, and cannot reach Node.
 import { randomBytes } from 'node:crypto';
 import { readFileSync, readSync, writeFileSync, writeSync } from 'node:fs';
 import { join } from 'node:path';

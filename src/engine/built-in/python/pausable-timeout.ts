@@ -1,4 +1,4 @@
-/** A time limit that stands still while any work is `untimed`. */
+/** A timeout that is paused while any `untimed` work runs. */
 export class PausableTimeout {
   private timer?: NodeJS.Timeout;
   private since = 0;

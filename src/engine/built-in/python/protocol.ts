@@ -42,7 +42,7 @@ export const FILE_OPERATIONS = [
   'utime',
 ] as const;
 
-/** A question from Python's own file functions. Bytes travel as Latin-1 text. */
+/** A request from Python's file functions. Bytes are sent as Latin-1 text. */
 export interface FileRequest {
   readonly operation: (typeof FILE_OPERATIONS)[number];
   readonly path: string;

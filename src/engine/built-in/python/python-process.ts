@@ -10,7 +10,7 @@ import { spawnTethered, type Tethered } from '../../system/tether';
 const bytes = z.number();
 const id = z.number();
 
-/** The model's code can send anything, so nothing from the process is taken on trust. */
+/** The model's code can send anything, so every message is validated. */
 const fromPython = z.discriminatedUnion('type', [
   z.object({ type: z.literal('ready'), bytes }),
   z.object({ type: z.literal('pulse'), bytes: bytes.optional() }),
@@ -36,12 +36,12 @@ export type FromPython = z.output<typeof fromPython>;
 
 const MB = 2 ** 20;
 const WASM_PAGES_PER_MB = 16;
-/** What V8 may take besides, as it compiles the busy parts of Python anew. */
+/** The extra memory that V8 may use to recompile Python's hot code. */
 const COMPILER_MB = 128;
 
 /** One Python process: its start, its memory cap and its end. */
 export class PythonProcess {
-  /** Resolves to why it ended, in words for the model. */
+  /** Resolves to a message for the model that says why the process ended. */
   readonly ended: Promise<string>;
   readonly ready: Promise<void>;
   alive = true;

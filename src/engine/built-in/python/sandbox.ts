@@ -3,13 +3,13 @@ import type { BlockResult } from '../tools/types';
 import { BlockRun, type PythonHost, type PythonLimits } from './block-run';
 import { PythonProcess } from './python-process';
 
-/** A Python whose variables last from block to block, and which is replaced if it has to be killed. */
+/** A Python whose variables persist between blocks. It is restarted if it has to be killed. */
 export class PythonSandbox {
   private python?: PythonProcess;
   /** The one that ran the last block. */
   private last?: PythonProcess;
   private running?: Promise<BlockResult>;
-  /** Whether the model believes that it has variables. */
+  /** Whether the model expects earlier variables to exist. */
   used = false;
 
   constructor(private readonly installation: Installation) {}

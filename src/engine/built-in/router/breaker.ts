@@ -3,7 +3,7 @@ import type { Config } from '../../config/config';
 export type BreakerState = 'closed' | 'open' | 'half-open';
 type Limits = Config['router']['breaker'];
 
-/** Stops asking a provider that keeps failing. Half-open, one failure opens it again. */
+/** Stops asking a provider that keeps failing. When it is half-open, one failure opens it again. */
 export class CircuitBreaker {
   failures = 0;
   private openUntil: number | null = null;

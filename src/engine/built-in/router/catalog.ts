@@ -9,7 +9,7 @@ import type { ModelInfo } from './types';
 export interface ConfiguredModel {
   readonly provider: ProviderConfig;
   readonly model: ModelConfig;
-  /** Replaced when the server tells more. */
+  /** Replaced when the server reports more details. */
   info: ModelInfo;
   /** Where the price table lists it, unless the user gave a price. */
   readonly listing?: PriceOptions;
@@ -19,7 +19,7 @@ const DEFAULT_WINDOW = 128_000;
 const CLAUDE_WINDOW = 200_000;
 const GEMINI_WINDOW = 1_048_576;
 
-/** What a model with no known price counts as toward a limit: about as much as a large one costs. */
+/** The price that limits assume for a model with no known price: about that of a large model. */
 const ASSUMED_PRICE = { input: 5, output: 25, cacheRead: 0.5, cacheWrite: 6.25 };
 
 /** Models that only their vendor serves, so that its price holds behind a gateway too. */

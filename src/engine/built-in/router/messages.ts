@@ -4,15 +4,15 @@ import type { PromptImage } from '../../agents/chat/chat-view';
 export interface ToolCall {
   readonly id: string;
   readonly name: string;
-  /** The arguments as the model wrote them, which may be no valid JSON. */
+  /** The arguments as the model wrote them. They may be invalid JSON. */
   readonly input: string;
-  /** The provider's own, to be sent back unchanged. */
+  /** Provider data that must be sent back unchanged. */
   readonly metadata?: SharedV3ProviderMetadata;
 }
 
 export interface Thought {
   readonly text: string;
-  /** The provider's own, such as a signature, to be sent back unchanged. */
+  /** Provider data, such as a signature, that must be sent back unchanged. */
   readonly metadata?: SharedV3ProviderMetadata;
 }
 
@@ -23,7 +23,7 @@ export interface AssistantMessage {
   readonly thoughts?: readonly Thought[];
   /** `text` in its parts, where OpenAI marked each as `commentary` or as its `final_answer`. */
   readonly phases?: readonly { readonly text: string; readonly phase?: string }[];
-  /** The `provider/model` that wrote it, which alone is shown its thoughts again. */
+  /** The `provider/model` that wrote it. Only that model is sent its thoughts again. */
   readonly by?: string;
 }
 

@@ -1,6 +1,6 @@
 import type { ConfiguredModel } from './catalog';
 
-/** The models that `names` ask for, in that order. An exact name shuts out partial matches. */
+/** The models that match `names`, in that order. An exact match excludes partial ones. */
 export function preferred(
   all: readonly ConfiguredModel[],
   names: readonly string[],

@@ -15,14 +15,14 @@ export class ProviderError extends Error {
   constructor(
     readonly kind: ProviderErrorKind,
     message: string,
-    /** How long the provider asked to be left alone. */
+    /** The delay that the provider asked for. */
     readonly retryAfterMs?: number,
   ) {
     super(message);
   }
 }
 
-/** An error that came under a 200, as the provider's own JSON. */
+/** An error that the provider sent as JSON with status 200. */
 export class StreamedError extends Error {
   constructor(readonly said: unknown) {
     super();
@@ -34,7 +34,7 @@ export const GARBLED = 'its reply was not in the format of its api';
 
 const MAX_MESSAGE_CHARS = 600;
 
-/** No provider has a code for this that the others share, so each is known by its own words. */
+/** Providers share no error code for this, so it is recognised by their messages. */
 const OVERFLOW = [
   /(prompt|input) (is )?too long|exceed context limit/i, // Anthropic, Bedrock, Ollama
   /context.(length|window|size).{0,30}exceed|maximum (context|prompt|allowed input) length/i, // OpenAI, vLLM, OpenRouter, xAI
@@ -44,7 +44,7 @@ const OVERFLOW = [
   /input token count.{0,20} exceeds/i, // Gemini
   /exceed(s|ed) (the |model )?(token limit|limit of \d+)/i, // Copilot, Kimi
 ];
-/** OpenAI's 429 for a request above what a whole minute allows, which no wait would mend. */
+/** OpenAI's 429 for a request larger than the per-minute limit. Waiting does not help. */
 const TOO_LARGE = /request too large/i;
 /** OpenRouter sends these as a 403, though the key is good. */
 const FLAGGED = /moderation|flagged|guardrail/i;
@@ -53,7 +53,7 @@ const BILLING = /insufficient_quota|billing_error|credit balance is too low|api 
 /** Gemini sends a bad key as a 400. */
 const BAD_KEY = /API_KEY_INVALID|API key not valid|API key expired/i;
 
-/** Sorts whatever an SDK threw or streamed. */
+/** Classifies an error that an SDK threw or streamed. */
 export function toProviderError(thrown: unknown, redact: (text: string) => string): ProviderError {
   const error = ownCause(thrown) ?? thrown;
   const clean = (text: string): string => redact(text).slice(0, MAX_MESSAGE_CHARS);
@@ -74,7 +74,7 @@ export function toProviderError(thrown: unknown, redact: (text: string) => strin
     return new ProviderError(kindOf(typeof code === 'number' ? code : undefined, details), message);
   }
   const { statusCode: status, responseBody = '' } = error;
-  // Anthropic's SDK hands over its own complaint about a first event as the server's answer.
+  // Anthropic's SDK reports a first event that it cannot parse as the server's response.
   if (/^{"name":"AI_\w+Error"/.test(responseBody)) return new ProviderError('down', GARBLED);
   const kind = kindOf(status, `${message} ${responseBody}`);
   const words = clean(messageIn(responseBody) ?? message);

@@ -22,7 +22,7 @@ export interface ProviderOptions {
   readonly env: ConfigVariables;
   readonly host?: RouterHost;
   readonly now: () => number;
-  /** For gaps, which setting the clock must not change. */
+  /** A monotonic clock, for measuring intervals. */
   readonly elapsed: () => number;
   readonly redactor: Redactor;
 }
@@ -62,7 +62,7 @@ export class ModelProvider {
     }
   }
 
-  /** Why it is not to be asked just now, if so. */
+  /** Why the provider should be skipped right now, if it should. */
   skipReason(limits: Limits): string | undefined {
     const { state, failures, secondsLeft } = this.breaker;
     if (state === 'open') {
@@ -173,7 +173,7 @@ export class ModelProvider {
   }
 }
 
-/** Whether the fault is the provider's, and may be gone in a while. */
+/** Whether the error is on the provider's side and may go away. */
 export function isTransient({ kind }: ProviderError): boolean {
   return kind === 'rate-limit' || kind === 'overloaded' || kind === 'down';
 }

@@ -29,7 +29,7 @@ interface Miss extends Choice {
 const NO_PROVIDER =
   'No model provider is set up. Run "Vis: Set Provider" in VS Code, or add one under "providers" in ~/.vis/config.yml.';
 
-/** Faults that the user must see and mend. Falling back would hide them, at another's price. */
+/** Errors that the user has to fix. Falling back would hide them, and spend money elsewhere. */
 const PERMANENT_ERRORS: Partial<Record<ProviderErrorKind, [FailureKind, string]>> = {
   overflow: ['overflow', 'found the prompt too long'],
   auth: ['auth', 'refused its key. Run "Vis: Set Provider", or mend ~/.vis/config.yml'],

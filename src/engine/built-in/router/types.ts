@@ -12,7 +12,7 @@ export interface ModelRequest {
   /** Try the cheapest model first, after those preferred. */
   readonly cheapest?: boolean;
   readonly reasoning?: ReasoningLevel;
-  /** The provider's own word, such as `max`, sent as it is in place of `reasoning`. */
+  /** A provider-specific level, such as `max`, that is sent instead of `reasoning`. */
   readonly effort?: string;
   readonly temperature?: number;
   /** Merged into the request body, last. */
@@ -20,7 +20,7 @@ export interface ModelRequest {
   readonly headers?: Readonly<Record<string, string>>;
   readonly signal?: AbortSignal;
   readonly onEvent?: (event: RouterEvent) => void;
-  /** Gets what had come of each attempt that was stopped or cut off, as that is paid for too. */
+  /** Receives the partial reply of each attempt that was stopped or cut off, which is billed too. */
   readonly onCut?: (part: ModelReply) => void;
 }
 
@@ -29,7 +29,7 @@ export type RouterEvent =
   | { readonly type: 'thought'; readonly delta: string }
   /** Part of a tool call's JSON arguments. */
   | { readonly type: 'call'; readonly delta: string }
-  /** A retry or a fallback, in words for the user. All deltas so far are void. */
+  /** Tells the user of a retry or a fallback. All deltas so far are discarded. */
   | { readonly type: 'notice'; readonly text: string };
 
 export interface ModelReply {
@@ -40,7 +40,7 @@ export interface ModelReply {
   readonly tokens: Tokens;
   /** `null` for a model with no known price. */
   readonly cost: Cost | null;
-  /** What it counts toward a limit in US dollars: its cost, or a stand-in where that is unknown. */
+  /** What it counts toward a limit, in US dollars. An unknown price is estimated. */
   readonly budgetCost: number;
   readonly durationMs: number;
 }
@@ -88,6 +88,6 @@ export type StreamingModel = Pick<LanguageModelV3, 'doStream'>;
 export interface RouterHost {
   /** The key that "Vis: Set Provider" stored for this provider. */
   secret(providerId: string): Promise<string | undefined>;
-  /** One of the editor's own language models. Absent in a process that only holds its keys. */
+  /** Returns one of the editor's own language models. It is absent outside the editor. */
   readonly editorModel?: (name: string) => StreamingModel;
 }

@@ -3,8 +3,8 @@ import type { ProviderError } from './provider-error';
 import type { ModelRequest } from './types';
 
 /**
- * Signed thoughts go stale: Claude binds them to all that came before, which folding changes, and
- * OpenAI to the account.
+ * Signed thoughts can become invalid. Claude ties them to the preceding context, which folding
+ * changes, and OpenAI ties them to the account.
  */
 const STALE_THOUGHTS =
   /invalid .?signature.? in .?thinking|encrypted content|(corrupted|invalid) thought.signature/i;
@@ -12,7 +12,7 @@ const STALE_THOUGHTS =
 const BAD_LEVEL =
   /thinking.level|reasoning[._]effort|not support thinking|is not supported with the .* model/i;
 
-/** What one provider has refused and a request can do without. It is left out from then on. */
+/** Remembers optional parts of a request that a provider rejected, and omits them from then on. */
 export class UnsupportedOptions {
   private readonly thoughts = new WeakSet<object>();
   private readonly levels = new Set<string>();
@@ -28,7 +28,7 @@ export class UnsupportedOptions {
     };
   }
 
-  /** Whether `fault` showed something more to leave out of the request that was `sent`. */
+  /** Returns whether the error revealed something more to omit from the request that was `sent`. */
   learn(model: string, sent: ModelRequest, { kind, message }: ProviderError): boolean {
     if (kind !== 'invalid') return false;
     if (STALE_THOUGHTS.test(message)) {
@@ -36,7 +36,7 @@ export class UnsupportedOptions {
       for (const each of signed) this.thoughts.add(identity(each));
       return signed.length > 0;
     }
-    // An exact effort is the user's own word, and they should hear that it is wrong.
+    // The user chose an exact effort themselves, so they should see the error.
     if (!BAD_LEVEL.test(message) || sent.effort || (sent.reasoning ?? 'off') === 'off')
       return false;
     this.levels.add(`${model} ${sent.reasoning}`);
@@ -44,7 +44,7 @@ export class UnsupportedOptions {
   }
 }
 
-/** What stays the same object when a message is copied. */
+/** Returns an object that stays the same when the message is copied. */
 function identity(message: ModelMessage): object {
   return (message.role === 'assistant' && message.thoughts) || message;
 }

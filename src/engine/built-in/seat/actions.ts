@@ -2,7 +2,7 @@ import { Refusal } from '../../system/errors';
 import type { ChatAction, ChatUpdate } from '../../agents/chat/chat-view';
 import { type BuiltInAgent, workplaceOf } from './built-in-agent';
 
-/** Does what the user asks in the agent's chat. Resolves to what is for their view alone. */
+/** Handles an action in the agent's chat. Resolves to updates for the sender only. */
 export async function handleChatAction(
   agent: BuiltInAgent,
   action: ChatAction,
@@ -35,7 +35,7 @@ export async function handleChatAction(
   return agent.act(action);
 }
 
-/** For a click that must not wait in the queue, to land on what the user has not seen. */
+/** These actions must not be queued, or they would apply to something the user has not seen. */
 function requireIdle(agent: BuiltInAgent): void {
   if (['working', 'waiting'].includes(agent.status().state))
     throw new Refusal('The agent is at work. Stop it, or wait for it.');

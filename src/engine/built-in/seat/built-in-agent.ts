@@ -29,14 +29,14 @@ export function workplaceOf(launch: SeatLaunch): SessionLocation {
   return { root, cwd, sandboxed, forkVariables, record: { root, env, seat } };
 }
 
-/** A session of the built-in agent in a seat. It does in this process what a vendor's hook does. */
+/** A session of the built-in agent in a seat. It calls the seat's hook in-process. */
 export class BuiltInAgent extends ChatAgent implements Agent {
   readonly onChange = this.changes.on;
-  /** Those of its sub-loops too. */
+  /** Includes the events of its sub-loops. */
   readonly events = new Signal<{ event: TurnEvent; session: string }>();
-  /** What the user sent, where no turn will ever begin with it. */
+  /** Fires with a message from the user that will never be sent to the model. */
   readonly returned = new Signal<ChatPrompt>();
-  /** Fires once it has stopped, or been let go of. */
+  /** Fires once it has stopped or been detached. */
   readonly left = new Signal();
 
   readonly session: string;
@@ -81,7 +81,7 @@ export class BuiltInAgent extends ChatAgent implements Agent {
 
   interrupt(): ChatPrompt[] {
     this.running?.stop.abort();
-    // Saved at once, or a crash before the turn has wound down would take it up again.
+    // This is saved at once, or a crash before the turn has ended would resume it.
     const { turn } = this.saved;
     if (turn && !this.isStopped && !COMMAND.test(turn.request?.text ?? ''))
       this.saved.rest = { ...IDLE, state: 'interrupted' };
@@ -105,7 +105,7 @@ export class BuiltInAgent extends ChatAgent implements Agent {
     this.left.emit();
   }
 
-  /** Cuts its turn short, and writes nothing more to the seat's folder, which `attach` goes on from. */
+  /** Interrupts the turn and stops writing to the seat's folder, so that `attach` can resume it. */
   detach(): void {
     if (this.isGone) return;
     this.isDetached = true;
@@ -175,7 +175,7 @@ export class BuiltInAgent extends ChatAgent implements Agent {
     if (this.isDetached) return;
     const { runtime, session, launch } = this;
     const { request } = turn;
-    // A slash command is no turn to the driver: it claims nothing and changes no state.
+    // A slash command does not count as a turn: it claims no batch and changes no state.
     let counts = !request || request.literal === true;
     const prompted = (): string | null => {
       counts = true;
@@ -260,7 +260,7 @@ export class BuiltInAgent extends ChatAgent implements Agent {
       const { response, blocks } = event.step;
       this.addPrinted(response, ...blocks.map(({ result }) => result));
     }
-    // Words leave the seat's folder only once the store has them.
+    // A message is only removed from the seat's folder once the store has it.
     if (['turn-started', 'prompted', 'step'].includes(event.type)) this.save();
   }
 

@@ -15,13 +15,13 @@ import { LiveTurn } from './live-turn';
 
 const FOLDED = 'Older steps were folded to fit the context.';
 
-/** One session as a view needs it: all of it once, and then what changes. It need not have a seat. */
+/** The chat of one session, with or without a seat. It sends a snapshot, and then the changes. */
 export class BuiltInChat implements ChatSource {
   readonly updates = new Signal<ChatUpdate[]>();
   agent?: BuiltInAgent;
   private readonly store: SessionStore;
   private readonly subscriptions: Subscription[];
-  /** By session, while it is in a turn. */
+  /** The running turn of each session. */
   private readonly live = new Map<string, LiveTurn>();
   private readonly warnings = new Map<number, string[]>();
   private readonly batcher = new UpdateBatcher((updates) => this.updates.emit(updates));

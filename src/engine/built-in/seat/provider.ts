@@ -17,7 +17,6 @@ export class BuiltInProvider implements AgentProvider {
   /** Fires for an agent that is attached, too. */
   readonly started = new Signal<BuiltInAgent>();
 
-  /** `controllerFor` gives the controller that acts as a seat's agent. */
   constructor(
     private readonly runtime: () => Runtime,
     private readonly controllerFor: (launch: SeatLaunch) => Controller,
@@ -31,7 +30,7 @@ export class BuiltInProvider implements AgentProvider {
     return Promise.resolve(this.seat(launch, { session: id, before, rest: IDLE, queued: [] }));
   }
 
-  /** Brings the seat back in this process, and takes up a turn that was cut off. */
+  /** Restores the seat in this process, and resumes an interrupted turn. */
   attach(launch: SeatLaunch): Promise<BuiltInAgent | null> {
     const saved = readSavedSeat(launch.folder);
     const isLive =
@@ -71,7 +70,7 @@ export interface BuiltInService {
   readonly provider: BuiltInProvider;
 }
 
-/** The built-in agent as an engine's owner runs it, with `vis` on the PATH of its commands. */
+/** Opens the built-in agent for an engine, with `vis` on the PATH of its commands. */
 export function openBuiltIn({
   variables,
   controllerFor,

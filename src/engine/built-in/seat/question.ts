@@ -23,8 +23,8 @@ export async function askInRecord(
 }
 
 /**
- * The prompt of the running turn answers the question that the turn before it ended with. Vis closes
- * that itself: an answer by the user would be delivered, and the model would hear it twice.
+ * The new prompt answers the question that ended the previous turn. Vis closes the question itself,
+ * because an answer in the user's name would be delivered to the model a second time.
  */
 export async function closeAnswered(
   controller: Controller,

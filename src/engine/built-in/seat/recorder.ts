@@ -4,12 +4,12 @@ import type { SeatUsage } from '../../agents/agent';
 import { appendTranscript } from '../../agents/chat/transcript';
 import type { SavedSeat } from './saved-seat';
 
-/** What a seat has used and said, its sub-loops included, for those who do not open the database. */
+/** Tracks a seat's usage and transcript, with its sub-loops, for processes without the database. */
 export class SeatRecorder {
-  /** `null` where the user keeps no history. */
+  /** `null` if the user has turned history off. */
   readonly transcript: string | null;
   usage: SeatUsage;
-  /** By session, the turn that it is in. */
+  /** The current turn of each session. */
   private readonly turns = new Map<string, number>();
 
   constructor(

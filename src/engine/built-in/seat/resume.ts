@@ -4,7 +4,7 @@ import { Refusal } from '../../system/errors';
 import { WAKE_PREFIX } from '../../agents/agent';
 import type { TurnEnd, OpenTurn } from './saved-seat';
 
-/** Closing a window and opening it again takes two. */
+/** Closing a window and opening it again counts as two. */
 export const MAX_RESUMES = 10;
 export const CONTINUE_PROMPT = {
   text: `${WAKE_PREFIX}go on with the turn that was cut off`,
@@ -15,8 +15,8 @@ const PATIENCE_MS = 15_000;
 const POLL_MS = 50;
 
 /**
- * Waits for the process that had `turn` to let go of it. Resolves to how it ended, if it did after
- * all, and refuses one that has been cut off too often.
+ * Waits for the previous process to release `turn`. Resolves to its result if it finished after all,
+ * and throws if it has been interrupted too often.
  */
 export async function awaitHandover(
   turns: Turns,

@@ -12,19 +12,19 @@ export type TurnEnd = Pick<TurnResult, 'status' | 'error' | 'failure'> &
 export interface OpenTurn {
   /** Its id in the session store, once it has begun. */
   id?: number;
-  /** Kept until the transcript holds it as the model reads it. */
+  /** Kept until the session store has the prompt. */
   request?: Pick<TurnRequest, 'text' | 'images' | 'literal'>;
-  /** How often another process has taken it up. */
+  /** How often another process has resumed it. */
   resumes: number;
 }
 
-/** What another process needs, beside the session store, to go on with a seat. */
+/** What another process needs, besides the session store, to resume a seat. */
 export interface SavedSeat {
   readonly session: string;
   rest: AgentState;
   /** What the session had used before this seat resumed it. */
   readonly before?: Spending;
-  /** What the user sent during a turn, and the model has yet to hear. */
+  /** Messages from the user that the model has not received yet. */
   readonly queued: ChatPrompt[];
   turn?: OpenTurn;
 }
@@ -42,7 +42,7 @@ export function saveSeat(folder: string, seat: SavedSeat): void {
 export function statusAfter({ status, error, failure }: TurnEnd): AgentState {
   if (status === 'error') return { state: 'failed', why: oneLine(error ?? '', 300), failure };
   if (status === 'cancelled') return { ...IDLE, state: 'interrupted' };
-  // An idle seat would be nudged straight past the limit.
+  // An idle seat would be nudged to continue past the limit.
   if (failure === 'limit')
     return { ...IDLE, state: 'interrupted', why: 'the turn reached a limit' };
   return IDLE;

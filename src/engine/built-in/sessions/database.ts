@@ -69,7 +69,7 @@ export class Database {
     return this.get<{ user_version: number }>('PRAGMA user_version')?.user_version ?? 0;
   }
 
-  /** SQLite does not wait for its lock on this one change, so processes that start together must. */
+  /** SQLite's busy timeout does not apply to this change, so concurrent processes must retry. */
   private useWriteAheadLog(): void {
     for (const deadline = performance.now() + BUSY_TIMEOUT_MS; ;) {
       try {
@@ -97,7 +97,7 @@ export class Database {
   }
 }
 
-/** Transcripts hold the user's code, so the file is theirs alone. */
+/** Transcripts contain the user's code, so only the user may read the file. */
 function createPrivately(path: string): void {
   if (existsSync(path)) return;
   mkdirSync(dirname(path), { recursive: true });

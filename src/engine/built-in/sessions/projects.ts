@@ -45,7 +45,7 @@ export class Projects {
     });
   }
 
-  /** The one project of this folder, however many processes ask at once. */
+  /** Finds or creates this folder's project, safely across processes. */
   ensure(root: string): Project {
     return this.database.transaction(
       () => this.byRoot(root) ?? this.create(basename(root).trim() || root, root),
@@ -70,7 +70,7 @@ export class Projects {
     this.database.run(sql, project, session);
   }
 
-  /** Puts `sessions` first, in that order. It adopts loose ones, and takes none from another project. */
+  /** Puts `sessions` first, in that order. It adds unassigned ones, but none from another project. */
   reorder(project: number, sessions: readonly string[]): void {
     this.database.transaction(() => {
       const members = this.database.all<{ id: string }>(
@@ -102,7 +102,6 @@ export class Projects {
   }
 }
 
-/** The same folder by whichever link it was reached. */
 function canonical(root: string): string {
   const real = ifExists(() => realpathSync.native(root));
   if (real === undefined || !statSync(real).isDirectory())

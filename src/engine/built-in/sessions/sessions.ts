@@ -42,7 +42,7 @@ export interface SessionFilter {
 
 const MAX_SEARCH_WORDS = 16;
 
-// One JSON text crosses into JavaScript several times faster than a dozen columns do.
+// One JSON column is several times faster to read from JavaScript than a dozen columns.
 const AS_JSON = `json_object('id', id, 'title', title, 'channel', channel, 'externalId', external_id,
   'root', root, 'parent', parent, 'parentTurn', parent_turn, 'project', project, 'model', model,
   'closed', json(iif(closed, 'true', 'false')), 'created', created, 'updated', updated)`;
@@ -137,7 +137,7 @@ export class Sessions {
     this.database.run('UPDATE sessions SET closed = 1 WHERE id = ?', id);
   }
 
-  /** Takes its turns and its sub-loops with it. */
+  /** Also deletes its turns and sub-loops. */
   delete(id: string): void {
     this.database.run('DELETE FROM sessions WHERE id = ?', id);
   }

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { oneLine } from '../../system/text';
 
-// These shapes are stored, and printed by `vis run --json`, hence their spelling.
+// These shapes are stored, and printed by `vis run --json`, so their keys are snake_case.
 
 const envelope = z
   .object({
@@ -48,7 +48,7 @@ export const stepSchema = z.object({
 /** One iteration of a turn: a reply of the model, and the blocks in it. */
 export type TurnStep = z.output<typeof stepSchema>;
 
-/** The line that stands for a step once it is folded. */
+/** The line that replaces a step once it is folded. */
 export function summaryOf({ blocks, response }: TurnStep): string {
   const parts = blocks.map(({ code, envelope: { status } }) => {
     return `${oneLine(code, 100)}${status === 'done' ? '' : ` (${status})`}`;

@@ -7,7 +7,7 @@ import { Sessions } from './sessions';
 import { Turns } from './turns';
 import { UsageTable } from './usage';
 
-/** All that the built-in agent keeps, over one connection. */
+/** The built-in agent's sessions, projects, turns and usage, over one connection. */
 export class SessionStore {
   readonly sessions: Sessions;
   readonly projects: Projects;

@@ -11,7 +11,7 @@ export function workingTitle(request: string): string {
   return oneLine(request, TITLE_LENGTH);
 }
 
-/** Has the cheapest model name a session whose request was too long to be its title. */
+/** Asks the cheapest model for a title, if the request was too long to be one. */
 export async function improveTitle(
   { sessions, usage }: SessionStore,
   router: Router,

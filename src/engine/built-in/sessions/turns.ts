@@ -11,7 +11,7 @@ import type { FileEdit } from '../tools/types';
 import type { Database } from './database';
 import { stepSchema, summaryOf, type TurnStep } from './step';
 
-/** A step without its bulk. */
+/** The summary of a step. */
 export interface StepLine {
   readonly step: number;
   readonly summary: string;
@@ -21,7 +21,7 @@ export interface StepLine {
 const COLUMNS = `id, kind, status, started, duration_ms AS durationMs, request, prompt, answer, undone,
   json_array_length(images) AS imageCount, coalesce(json_array_length(edits), 0) AS editedFiles`;
 
-/** A clock that was set since the boot moves the boot's apparent time. */
+/** Setting the clock shifts the apparent boot time. */
 const BOOT_SLACK_MS = 60_000;
 
 export class Turns {
@@ -59,7 +59,7 @@ export class Turns {
     );
   }
 
-  /** Says what the request turned out to be. */
+  /** Stores whether the request was a command, and the prompt that the model got. */
   describe(turn: number, kind: StoredTurn['kind'], prompt: string): void {
     this.database.run('UPDATE turns SET kind = ?, prompt = ? WHERE id = ?', kind, prompt, turn);
   }
@@ -99,7 +99,7 @@ export class Turns {
 
   /** Marks as interrupted each running turn whose process is gone, and returns how many. */
   sweep(): number {
-    // A sandbox on macOS refuses to tell.
+    // This fails inside a sandbox on macOS.
     const seconds = unless(['ERR_SYSTEM_ERROR', 'EPERM'], uptime) ?? Infinity;
     const booted = this.now() - seconds * 1000 - BOOT_SLACK_MS;
     // In a container, a process often gets the very id that the crashed one had.
@@ -150,14 +150,14 @@ export class Turns {
     return this.jsonList('edits', turn);
   }
 
-  /** Each file that the turn changed, and whether all of that has been taken back. */
+  /** Each file that the turn changed, and whether all those changes have been undone. */
   editedFiles(turn: number): { path: string; undone: 0 | 1 }[] {
     const sql = `SELECT value ->> 'path' AS path, min(coalesce(value ->> 'undone', undone)) AS undone
       FROM turns, json_each(edits) WHERE turns.id = ? GROUP BY 1 ORDER BY min(key)`;
     return this.database.all(sql, turn);
   }
 
-  /** `taken` are places in its edits. The turn is undone once all of them are. */
+  /** `taken` are indexes into the turn's edits. The turn is undone once all its edits are. */
   markUndone(turn: number, taken: readonly number[]): void {
     const edits = this.edits(turn).map((edit, at) =>
       taken.includes(at) ? { ...edit, undone: true } : edit,

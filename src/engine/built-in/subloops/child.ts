@@ -13,14 +13,14 @@ import { SubLoopSlot, type SubLoopTree } from './slots';
 
 export interface ChildSpec {
   readonly prompt: string;
-  /** The slice of its parent's knowledge that it is given. */
+  /** What its parent passes on to it. */
   readonly context?: unknown;
   readonly models?: readonly string[] | null;
   readonly system_prompt?: string | null;
   readonly task_id?: string | null;
 }
 
-/** Spelled as the model's Python gets it. Only a `complete` child has changed its parent's files. */
+/** The result as the model's Python gets it. Only a `complete` child has changed any files. */
 export interface ChildResult {
   readonly task_id: string;
   readonly status: 'complete' | 'conflict' | 'needs_input' | 'cancelled' | 'failed';
@@ -47,7 +47,7 @@ export interface ParentLoop {
 const ROLE = `Another agent has given you this task, and reads your final answer. Nobody can answer a question. Your edits are merged into its files when you finish, so do not commit.`;
 const SHARED = 'This is no git repository, so children share the folder and run one at a time.';
 
-/** Runs one child in a fork, lands its work and clears it away. Never rejects. */
+/** Runs one child in a fork, lands its work and removes the fork. Never rejects. */
 export async function runChild(parent: ParentLoop, spec: ChildSpec): Promise<ChildResult> {
   const base = { task_id: spec.task_id ?? `task-${parent.tree.started + 1}`, ...NOTHING };
   let slot: SubLoopSlot | undefined;
@@ -178,7 +178,7 @@ function contextText(context: unknown): string | undefined {
   return `Context:\n${typeof context === 'string' ? context : JSON.stringify(context, null, 1)}`;
 }
 
-/** A write in the fork is gated as the write in the parent's files that it will become. */
+/** A write in the fork is gated as if it were a write to the parent's files. */
 function hostFor({ session, turn }: ParentLoop, { folder, isolated }: Fork): TurnHost {
   const { host, toolbox } = turn;
   const landed = (path: string): string =>
@@ -186,7 +186,7 @@ function hostFor({ session, turn }: ParentLoop, { folder, isolated }: Fork): Tur
   return {
     approve: (request, signal) => host.approve(request, signal),
     gate: (paths) => host.gate(paths.map(landed)),
-    // What is written outside a worktree of its own is there at once, and never lands.
+    // Writes outside an isolated fork take effect at once, and are not part of the landing.
     edited: (edits) => toolbox.adopt(edits.filter(({ path }) => !isolated || isAbsolute(path))),
     onEvent: (event, id) => host.onEvent?.(event, id),
   };

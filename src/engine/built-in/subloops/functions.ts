@@ -10,7 +10,7 @@ import { runChild } from './child';
 import { parallel, retry, type RunChild, selector, sequence } from './composites';
 import { type SubLoopSlot, SubLoopTree } from './slots';
 
-/** Where a session stands in a tree of sub-loops. */
+/** A session's position in a tree of sub-loops. */
 export interface TreePosition {
   readonly workspace: Forkable;
   isolates(): Promise<boolean>;

@@ -10,13 +10,13 @@ export class SubLoopTree {
     this.limit = pLimit(concurrency);
   }
 
-  /** Waits for one of the places in which a child may work, and resolves to what gives it up. */
+  /** Waits for a free slot, and resolves to the function that releases it. */
   take(): Promise<() => void> {
     return new Promise((taken) => void this.limit(() => new Promise<void>((free) => taken(free))));
   }
 }
 
-/** One child's place. It is given up while the child waits for its own, so nesting cannot deadlock. */
+/** A child's slot. It is released while the child waits for its own children, to avoid deadlock. */
 export class SubLoopSlot {
   private held: Promise<() => void>;
   private waits = 0;

@@ -3,7 +3,7 @@ import { Refusal } from '../../system/errors';
 import type { SandboxFunction } from '../extensions/api';
 import type { ToolContext } from './types';
 
-/** A function's `run` that gets its arguments checked and typed. */
+/** Wraps a function's `run` to validate its arguments. */
 export function checked<T>(
   schema: z.ZodType<T>,
   run: (args: T, context: ToolContext) => unknown,

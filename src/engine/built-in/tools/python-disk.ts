@@ -15,7 +15,7 @@ const toPython = (path: string): string => (WINDOWS ? `/${path.replaceAll('\\', 
 const fromPython = (path: string): string => (WINDOWS ? path.slice(1) : path);
 
 export function diskOf({ policy }: ToolServices): PythonMounts {
-  // Python's own library lies under `/`, so that one root cannot be shown whole.
+  // Python's own library is under `/`, so that root cannot be mounted.
   const paths = [...new Set(policy.roots.map(({ path }) => path))].filter(
     (path) => path !== posix.sep,
   );

@@ -9,7 +9,7 @@ import { checked } from './checked';
 import type { ToolServices } from './tool-services';
 import type { ToolContext } from './types';
 
-/** Words of the command that are about something other than the record. */
+/** Commands that are not about the record. */
 const NOT_THE_RECORD = ['run', 'sessions', 'projects', 'metrics', 'mcp'];
 
 const word = z.union([z.string(), z.number()]).transform(String);
@@ -19,7 +19,7 @@ const schema = z.object({
   fields: z.record(z.string(), z.union([word, z.boolean(), z.array(word), z.null()])),
 });
 
-/** The record, through the very command that other agents use, so the same words and rules hold. */
+/** Exposes the record through the same `vis` command that other agents use. */
 export function recordExtension(tools: ToolServices): Extension<ToolContext> {
   return {
     name: 'record',
@@ -58,7 +58,7 @@ function split(line: string): string[] {
   });
 }
 
-/** The bundle of `cli/in-process.ts`, which lies above the loop and so is not imported. */
+/** The bundle of `cli/in-process.ts`. It is in a higher layer, so it is not imported. */
 interface InProcess {
   answerTo(argv: string[], input: string, context: object): Promise<{ value: unknown } | undefined>;
 }

@@ -16,7 +16,7 @@ import { TurnEdits } from './edits/edits';
 import { FileWriter } from './edits/file-writer';
 import type { ToolboxHost, ToolboxOptions } from './types';
 
-/** What Vis's own functions work with, under one frozen policy. */
+/** What the built-in tools share. Its policy never changes. */
 export class ToolServices {
   readonly host: ToolboxHost;
   /** The user's private folder for this workspace. */
@@ -61,7 +61,7 @@ export class ToolServices {
     };
   }
 
-  /** Runs a command with nobody asked. */
+  /** Runs a command without asking the user. */
   async exec(
     command: string,
     signal: AbortSignal,

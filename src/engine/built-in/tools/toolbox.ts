@@ -38,7 +38,7 @@ export class Toolbox {
   private readonly closing = new AbortController();
   private config: Config;
   private parts: Parts;
-  /** The turn's own, while one is under way. */
+  /** Set during a turn. */
   private activeExtensions?: ActiveExtensions;
   private busy = false;
   private stale = false;

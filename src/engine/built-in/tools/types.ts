@@ -18,14 +18,14 @@ export interface ToolboxOptions {
   /** `~/.vis`. */
   readonly home: string;
   readonly installation: Installation;
-  /** What commands inherit, less the providers' keys. */
+  /** The environment of commands. Provider keys are removed from it. */
   readonly env: ConfigVariables;
   readonly config: Config;
   /** `vis()` and `vis` in a command act on this record, as the agent in this seat. */
   readonly record: { readonly root: string; readonly env: string; readonly seat: string };
   readonly host: ToolboxHost;
   readonly log: Log;
-  /** Tells of each file that the user saves, by its real path, where an editor knows. */
+  /** Subscribes to the real paths of files that the user saves in the editor. */
   readonly onSaved?: (listener: (path: string) => void) => Subscription;
   /** The loop's own functions and commands. They run in this process, with no time limit. */
   readonly extensions?: readonly Extension<ToolContext>[];
@@ -33,14 +33,14 @@ export interface ToolboxOptions {
 
 export interface ToolboxHost {
   /**
-   * Asks the user, one question at a time; the block's clock stands still. The toolbox itself
-   * remembers `always`. Where nobody can be asked, reject with a `Refusal` that names `--yes`.
+   * Asks the user, one question at a time, with the block's timeout paused. The toolbox remembers
+   * `always`. If nobody can be asked, reject with a `Refusal` that mentions `--yes`.
    */
   approve(request: ApprovalRequest, signal: AbortSignal): Promise<ApprovalVerdict | Denial>;
   /** Asked before each write, with absolute paths. Resolves to why it is refused, or `null`. */
   gate(paths: readonly string[]): Promise<string | null>;
 
-  /** The one-shot model. */
+  /** Asks the model a single question. */
   askText(question: ModelQuestion, signal: AbortSignal): Promise<string>;
   askCode(question: ModelQuestion, signal: AbortSignal): Promise<CodeBlock[]>;
   /** Keeps keys out of whatever enters Python or leaves it. */
@@ -50,11 +50,11 @@ export interface ToolboxHost {
 }
 
 export interface ToolContext extends ExtensionContext {
-  /** Stops the block's clock while `work` is under way, as when waiting for children. */
+  /** Pauses the block's timeouts during `work`, such as waiting for children. */
   readonly untimed: <T>(work: () => Promise<T>) => Promise<T>;
-  /** As `untimed`, for a command or another call with a limit of its own. A longer clock runs on. */
+  /** Like `untimed`, for a call with its own timeout. The block's overall limit keeps running. */
   readonly slow: <T>(work: () => Promise<T>) => Promise<T>;
-  /** Tells the user what the block itself may pass over. */
+  /** Flags something for the user that the block's own output may hide. */
   readonly mark: (marks: BlockFlags) => void;
   /** Adds a line to what the block printed. */
   readonly note: (text: string) => void;
@@ -65,7 +65,7 @@ export interface TurnSetup {
   readonly prompt: string;
   /** The names of all extensions, active or not. */
   readonly extensions: readonly string[];
-  /** Whether a reload has just cost the model its variables, which it should be told. */
+  /** Whether a reload has just cleared the model's variables. */
   readonly variablesLost: boolean;
 }
 
@@ -83,7 +83,7 @@ export type SlashCommandResult =
 export interface BlockFlags {
   /** The user denied something that it asked for. */
   readonly denied?: true;
-  /** Of its last command that failed: `null` where that was stopped. */
+  /** The exit code of its last failed command, or `null` if that was stopped. */
   readonly exit_code?: number | null;
 }
 
@@ -102,7 +102,7 @@ export interface FileEdit {
   readonly before: string | null;
   readonly after: string | null;
   readonly encoding: 'utf8' | 'base64';
-  /** Vis itself made it. Any other was only seen while a command ran, and may be the user's. */
+  /** Vis made this edit. Others were only detected during a command, and may be the user's. */
   readonly own?: true;
   readonly undone?: true;
   /** The permissions of a file that was removed. */

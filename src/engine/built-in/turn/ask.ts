@@ -3,7 +3,7 @@ import { type ModelReply, RouterFailure } from '../router/types';
 import { PYTHON } from './blocks';
 import type { ModelTurn } from './turn';
 
-/** The model's next reply. It rides out a passing fault and a prompt that is too long, within bounds. */
+/** Gets the model's next reply, with limited retries for temporary errors and overlong prompts. */
 export async function askModel(turn: ModelTurn): Promise<ModelReply> {
   const { config, context } = turn;
   const ratios = [...config.context.overflow_ratios];

@@ -1,14 +1,14 @@
 import { Refusal } from '../../system/errors';
 import type { ModelMessage } from '../router/messages';
 
-/** An earlier turn, or a step of this one: what can be folded as a whole. */
+/** An earlier turn, or a step of this one. It can only be folded as a whole. */
 export interface ContextSection {
   /** Only the steps of this turn have one. */
   readonly step?: number;
   readonly messages: readonly ModelMessage[];
-  /** What stands for it once it is folded. */
+  /** The text that replaces it once it is folded. */
   readonly line: string;
-  /** The user's words in it, which no fold takes away. */
+  /** What the user said during it, which folding keeps. */
   readonly heard?: string | null;
 }
 
@@ -21,11 +21,11 @@ interface Slot {
 const CHARACTERS_PER_TOKEN = 4;
 const IMAGE_TOKENS = 1600;
 
-/** What the model is shown. It only grows, so that providers' caches hit, until a part is folded. */
+/** The messages sent to the model. They only grow until a fold, so that providers' caches hit. */
 export class ModelContext {
   private readonly earlier: Slot[];
   private readonly steps: Slot[] = [];
-  /** The provider's last count of tokens over our estimate of the same. */
+  /** The ratio of the provider's last token count to our estimate. */
   private scale = 1;
 
   constructor(
@@ -71,7 +71,7 @@ export class ModelContext {
     for (const slot of slots) show(slot, slot === slots[0] ? line : '');
   }
 
-  /** Folds the oldest parts until about `tokens` are left. Returns whether anything could go. */
+  /** Folds the oldest sections until about `tokens` are left. Returns whether it shrank. */
   shrinkTo(tokens: number): boolean {
     const before = this.tokens;
     for (const slot of [...this.earlier, ...this.steps]) {

@@ -8,7 +8,7 @@ export interface History {
   /** Each earlier turn as its request, an index of its steps, and its answer. */
   readonly sections: ContextSection[];
   readonly lastStep: number;
-  /** What has happened since the model last spoke that it would not guess. */
+  /** What the model must be told about events since its last reply. */
   readonly news: string[];
 }
 

@@ -10,8 +10,8 @@ import type { TurnOutcome } from './request';
 import type { ModelTurn } from './turn';
 
 /**
- * The agent's loop: ask the model, run its code, store the step, until the judge ends the turn.
- * The model's mistakes go back to it. Rejects only where no model can be had, or on a cancel.
+ * The agent's loop: ask the model, run its code and store the step, until `TurnLimits` ends the turn.
+ * The model's mistakes go back to it. Rejects only if no model answers, or on a cancel.
  */
 export async function iterate(turn: ModelTurn): Promise<TurnOutcome> {
   const limits = new TurnLimits(turn);

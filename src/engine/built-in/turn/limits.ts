@@ -3,16 +3,16 @@ import type { ModelReply } from '../router/types';
 import type { TurnOutcome } from './request';
 import type { ModelTurn } from './turn';
 
-/** After an iteration: the turn ends, or goes on, perhaps with a word to the model. */
+/** After a step, the turn either ends or continues, perhaps with a remark for the model. */
 export interface StepDecision {
   readonly outcome?: TurnOutcome;
   readonly remark?: string;
 }
 
-/** The share of a small context at which the hint to fold comes, ahead of `hint_tokens`. */
+/** In a small context, the hint to fold comes at this share instead of at `hint_tokens`. */
 const HINT_SHARE = 0.72;
 
-/** Decides after each iteration whether the turn goes on, and so holds every bound on it. */
+/** Decides after each step whether the turn continues, and enforces all its limits. */
 export class TurnLimits {
   private emptyReplies = 0;
   private rejectedAnswers = 0;

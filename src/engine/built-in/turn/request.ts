@@ -20,14 +20,14 @@ export interface TurnRequest extends ChatPrompt {
   readonly maxContextTokens?: number;
   /** The level to start at. It still rises after repeated failure. */
   readonly reasoning?: ReasoningLevel;
-  /** The provider's own word, such as `max`, sent unchanged with every request. */
+  /** A provider-specific level, such as `max`, sent unchanged with every request. */
   readonly effort?: string;
   readonly extraBody?: Readonly<Record<string, unknown>>;
   /** Sent with each of its requests, after a provider's own. */
   readonly headers?: Readonly<Record<string, string>>;
   /** Extensions to turn on or off for this turn, by name. */
   readonly extensions?: Readonly<Record<string, boolean>>;
-  /** Further folders for this turn, which then has a Python of its own. */
+  /** Extra folders for this turn, which then gets its own Python process. */
   readonly roots?: readonly Root[];
   /** Gets a line for each stage of each iteration, with no key in it. */
   readonly debug?: (line: string) => void;
@@ -39,17 +39,17 @@ export class TurnInterrupted extends Error {}
 
 /** Whoever runs a turn: a seat in the editor, `vis run`, or a parent loop. */
 export interface TurnHost extends Pick<ToolboxHost, 'approve' | 'gate'> {
-  /** What the record has to say at the start of a conversation. */
+  /** Returns the record's briefing for the start of a conversation. */
   briefing?(): string;
-  /** Asked once the request is known to be for the model: what else it is to read with it. */
+  /** Called once the request is known to go to the model. Returns text to add to it. */
   prompted?(): string | null;
-  /** Asked between iterations: what has arrived for the model meanwhile. */
+  /** Called between steps. Returns the messages that have arrived meanwhile. */
   takeNewInput?(): string | null;
-  /** Puts the question that ends a turn to the user. */
+  /** Asks the user the question that ends a turn. */
   ask?(question: TurnQuestion): Promise<void>;
-  /** Told what the turn has changed, as it ends. */
+  /** Called at the end of the turn with its edits. */
   edited?(edits: readonly FileEdit[]): void;
-  /** Hears the turn's own events and those of its sub-loops, as they happen. */
+  /** Receives the events of the turn and of its sub-loops. */
   onEvent?(event: TurnEvent, session: string): void;
 }
 
@@ -72,12 +72,12 @@ export type TurnEvent =
   | { readonly type: 'replied'; readonly contextTokens: number; readonly contextWindow: number }
   | { readonly type: 'block-started'; readonly code: string }
   | { readonly type: 'block-ended'; readonly block: CodeRun }
-  /** It has begun, or ceased, to wait for one approval. */
+  /** It has started or stopped waiting for one approval. */
   | { readonly type: 'asking' | 'answered' }
   /** The step is stored. */
   | { readonly type: 'step'; readonly step: TurnStep }
   | { readonly type: 'compacted' }
-  /** Something for the user to see that voids no delta. */
+  /** A message for the user. Unlike a `notice`, it discards no deltas. */
   | { readonly type: 'warning'; readonly text: string }
   | { readonly type: 'turn-ended'; readonly turn: number };
 
@@ -91,7 +91,7 @@ export type TurnOutcome =
   | { readonly status: 'cancelled'; readonly text: string }
   | { readonly status: 'error'; readonly text: string; readonly failure: TurnFailure };
 
-/** Spelled as `vis run --json` prints it. */
+/** The keys are those that `vis run --json` prints. */
 export interface TurnResult {
   readonly session: string;
   readonly status: TurnEndStatus;
@@ -100,15 +100,15 @@ export interface TurnResult {
   /** The answer as JSON, where a schema was given. */
   readonly value?: unknown;
   readonly error: string | null;
-  /** Also `limit` where the turn asks whether to go on past one. */
+  /** This is also `limit` if the turn asks whether to continue past one. */
   readonly failure: TurnFailure | null;
-  /** The model's own word, where it gave one through `assess`. */
+  /** Set if the model called `assess`. */
   readonly confidence: Assessment['confidence'] | null;
-  /** How it came to its answer: as it told `assess`, or else its last thinking. */
+  /** The reasoning given to `assess`, or else the model's last thinking. */
   readonly reasoning: string | null;
   readonly iteration_count: number;
   readonly duration_ms: number;
-  /** With those of its sub-loops, as is `cost`. */
+  /** Both `tokens` and `cost` include the sub-loops. */
   readonly tokens: Record<'input' | 'output' | 'total' | 'cache_read' | 'cache_write', number>;
   /** US dollars; `null` where a model with no known price took part. */
   readonly cost: Record<'input_cost' | 'output_cost' | 'total_cost', number> | null;

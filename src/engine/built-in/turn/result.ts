@@ -11,7 +11,7 @@ const FAILURES: Partial<Record<FailureKind, TurnFailure>> = {
   budget: 'limit',
 };
 
-/** How a turn ends that `error` was thrown in. */
+/** Converts an error into the outcome of its turn. */
 export function outcomeOf(error: unknown, { signal, router }: TurnScope): TurnOutcome {
   if (signal.aborted) return { status: 'cancelled', text: '' };
   const failure = error instanceof RouterFailure ? FAILURES[error.kind] : undefined;

@@ -4,7 +4,7 @@ import type { Router } from '../router/router';
 import type { ToolboxHost } from '../tools/types';
 import type { TurnScope } from './turn';
 
-/** A toolbox outlasts its turns, so each of its calls goes to whichever is running. */
+/** A toolbox outlives its turns, so each of its calls goes to the turn that is running. */
 export interface CurrentTurn {
   /** Throws between turns. */
   scope(): TurnScope;

@@ -22,10 +22,10 @@ export interface TurnScope {
   readonly prefer: readonly string[];
   readonly schema?: AnswerSchema;
   readonly trace: TurnStep[];
-  /** Its sub-loops. The turn is not over until each has been cleared away. */
+  /** Its sub-loops. The turn does not end until all have been cleaned up. */
   readonly children: Promise<unknown>[];
   readonly emit: (event: TurnEvent) => void;
-  /** Books a reply to the turn and to the session. */
+  /** Adds a reply's usage to the turn and to the session. */
   readonly spend: (reply: ModelReply) => void;
 }
 

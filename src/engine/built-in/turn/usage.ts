@@ -1,12 +1,12 @@
 import type { ModelReply } from '../router/types';
 import type { TurnResult } from './request';
 
-/** What a turn has used. A sub-loop's counts for its parents too, so a tree shares one budget. */
+/** What a turn has used. A sub-loop's usage also counts for its parents, so they share a budget. */
 export class TurnUsage {
   readonly tokens = { input: 0, output: 0, total: 0, cache_read: 0, cache_write: 0 };
   private readonly dollars = { input_cost: 0, output_cost: 0, total_cost: 0 };
   private isPriced = true;
-  /** US dollars, with a stand-in for each price that is not known. */
+  /** In US dollars, with an estimate for each unknown price. */
   spent = 0;
 
   constructor(private readonly parent?: TurnUsage) {}

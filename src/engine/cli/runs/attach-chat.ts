@@ -4,7 +4,7 @@ import { readSeat, type Seat } from '../../seats/seat-file';
 import { printable } from '../../system/text';
 import { HELP, PlainChat } from './plain-chat';
 
-/** For the answer to the last line, where the input was piped. */
+/** How long to wait for the reply to the last line of piped input. */
 const LINGER_MS = 200;
 
 /** `vis seats attach` for a seat that has a chat in place of a terminal. */

@@ -14,11 +14,11 @@ export const HELP =
 const ENDINGS = { cancelled: '(stopped)', interrupted: '(cut off)' };
 const MARKS = { pending: '[ ]', in_progress: '[>]', completed: '[x]' };
 
-/** A chat as plain lines, and typed lines as actions in it. */
+/** Prints a chat as plain text, and turns typed lines into chat actions. */
 export class PlainChat {
   controls: ChatControls | undefined;
   private commands: readonly Completion[] = [];
-  /** What has been printed, by what it was of. */
+  /** The text last printed for each key. */
   private readonly printed = new Map<string, string>();
   /** The text that is being written, which is printed a whole line at a time. */
   private open: { key: string; text: string } | undefined;
@@ -44,7 +44,7 @@ export class PlainChat {
     }
   }
 
-  /** `null` for a line that asks nothing of the agent. */
+  /** Returns `null` for a line that is handled locally. */
   actionOf(line: string): ChatAction | null {
     const [, word, rest = ''] = /^:(\w+)\s*(.*)$/.exec(line.trim()) ?? [];
     const id = this.controls?.approvals[0]?.id ?? 0;

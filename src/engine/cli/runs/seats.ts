@@ -110,7 +110,7 @@ async function answer(
   );
 }
 
-/** An agent that has dropped `VIS_SEAT` from its environment is an agent still. */
+/** Catches an agent that has removed `VIS_SEAT` from its environment. */
 function refuseUnderAgents({ environment }: RunCommandContext, words: string): void {
   const agents = liveSeats(environment.state)
     .filter(isSupervised)
@@ -119,7 +119,7 @@ function refuseUnderAgents({ environment }: RunCommandContext, words: string): v
     throw new Refusal(onlyTheUser(words));
 }
 
-/** By its id, or by its agent's name if it has no twin. */
+/** Finds a seat by its id, or by its agent's name if that is unambiguous. */
 function seatNamed(given: string, seats: readonly Seat[]): Seat {
   const [seat, twin] = seats.filter(({ id, agent }) => id === given || agent === given);
   if (seat && !twin) return seat;

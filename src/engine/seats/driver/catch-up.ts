@@ -14,7 +14,7 @@ export async function catchUp(tick: Tick, reportsPath: string): Promise<void> {
   const { state } = tick.agent.status();
   const { reports, offset } = reportsAfter(reportsPath, memory.reportsRead);
   const events = newEvents(tick);
-  // The two files share no order but their times, which is all that those are used for.
+  // Timestamps are the only way to interleave the events with the reports.
   const applyEventsUpTo = (time: number): void => {
     while (events[0] && Date.parse(events[0].at) <= time)
       applyEvent(tick, events.shift() as RecordEvent);
@@ -53,7 +53,7 @@ function newEvents({ memory, seat }: Tick): RecordEvent[] {
 function applyEvent({ memory, seat, featureHooks }: Tick, event: RecordEvent): void {
   if (event.seat === seat.id && featureHooks.isProgress(event)) memory.fruitless = 0;
   if (event.actor !== 'user' || isRetraction(seat.controller.environment, event)) return;
-  // What the user does elsewhere is no word on how a run's seat has fared.
+  // For a run's seat, only actions about that seat or its to-do count.
   if (seat.todo === null || event.to === seat.id || event.ref === seat.todo) userActed(memory);
 }
 

@@ -37,7 +37,7 @@ export interface DriverHost {
   ended(): void;
 }
 
-/** Drives one agent: delivers its events, nudges it when idle, and writes down how it stands. */
+/** Drives one agent: delivers its events, nudges it when it is idle, and saves its status. */
 export class Driver {
   private readonly scheduler: Scheduler;
   private readonly memoryFile: DriverStateFile;
@@ -77,12 +77,12 @@ export class Driver {
     this.scheduleTick();
   }
 
-  /** As it is in this instant, where `seat` is as of the last tick. */
+  /** The current status. `seat` is only as recent as the last tick. */
   status(): AgentStatus {
     return statusOf(this.context);
   }
 
-  /** Up to date with every report, so that whoever sees the turn's end also sees these. */
+  /** Includes unread reports, so that a caller that sees the turn's end also sees these. */
   outsideWrites(): string[] {
     const { memory } = this.context;
     const { reports } = reportsAfter(this.reportsPath, memory.reportsRead);
@@ -93,7 +93,7 @@ export class Driver {
     this.scheduler.soon();
   }
 
-  /** For an action of the user's that makes no event of this seat's, such as a retry. */
+  /** Call this for a user action that creates no event for this seat, such as a retry. */
   userActed(): void {
     userActed(this.context.memory);
     this.seat = { ...this.seat, halt: null };
@@ -152,7 +152,7 @@ export class Driver {
 
   private halt(status: AgentStatus, decision: DriverDecision | null): Halt | null {
     const { memory, timing, tickAt: again, isBehind } = this.context;
-    // Whether this failure is retried is for the next tick to decide.
+    // The next tick decides whether this failure is retried.
     if (status.state === 'failed' && isBehind()) return this.seat.halt;
     const facts = { status, decision, paused: memory.paused };
     if (this.seat.todo === null) return haltOf({ ...facts, unwatched: null });

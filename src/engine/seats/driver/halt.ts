@@ -1,6 +1,6 @@
 import type { AgentStatus } from '../../agents/agent';
 
-/** Why a seat will not go on by itself. `text` completes "claude-2 …". */
+/** Why a seat needs the user before it can continue. `text` completes "claude-2 …". */
 export interface Halt {
   readonly kind:
     'dialog' | 'limit' | 'failed' | 'warning' | 'paused' | 'interrupted' | 'unreachable' | 'silent';
@@ -15,9 +15,9 @@ export interface HaltFacts {
   readonly decision: { readonly held?: string; readonly retries?: boolean } | null;
   /** Why its driver has stopped nudging. */
   readonly paused: string | null;
-  /** For a seat that a run depends on, where nobody is watching. */
+  /** Set for a run's seat, which nobody is watching. */
   readonly unwatched: {
-    /** What waits for it has been held for a while. */
+    /** A batch for it has been undeliverable for a while. */
     readonly unreachable: boolean;
     readonly silentMinutes: number | null;
   } | null;

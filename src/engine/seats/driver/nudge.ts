@@ -5,7 +5,7 @@ import { workTreeStamp } from './work-tree';
 
 export const RETRY = 'retry';
 
-/** Tells an idle agent what it still owes, for as long as that gets it somewhere. */
+/** Reminds an idle agent of its remaining work, as long as that leads to progress. */
 export async function nudge(tick: Tick): Promise<DriverDecision | null> {
   const { seat, featureHooks, memory, timing, tickAt: again } = tick;
   if (statusOf(tick).state !== 'idle') return null;
@@ -40,7 +40,7 @@ export async function nudge(tick: Tick): Promise<DriverDecision | null> {
   return { text: `nudged: ${pending.line}` };
 }
 
-/** Under auto or in a run, tries again after an error that may pass, or when a limit has ended. */
+/** Under auto or in a run, retries after a temporary error or once a usage limit has ended. */
 export async function retry(tick: Tick): Promise<DriverDecision | null> {
   const { seat, memory, timing, tickAt: again } = tick;
   const { failure, limitEnds = null } = statusOf(tick);
@@ -50,7 +50,7 @@ export async function retry(tick: Tick): Promise<DriverDecision | null> {
   if (!mayPrompt(tick)) return null;
   const gap = timing.retryGaps[memory.retries];
   if (gap === undefined) return { text: `gave up after ${memory.retries} retries` };
-  // The vendor names a time of day, so that alone is the wall clock's.
+  // The vendor gives a time of day, so this is the one use of the wall clock.
   const due = Math.max(memory.turnAt + gap, steadyNow() + (limitEnds ?? 0) - Date.now());
   if (steadyNow() < due || tick.isBehind()) {
     again(due);

@@ -3,7 +3,7 @@ import type { SeatState } from '../../agents/agent';
 import { clampToNow, steadyNow } from '../../system/clock';
 import { readJsonOrSkip, writeText } from '../../system/files';
 
-/** What a driver must still know after another engine has taken over. Times are `steadyNow`'s. */
+/** The driver's state, saved for the next engine. Times come from `steadyNow`. */
 export interface DriverState {
   /** How far it has read the hook's reports, and the record's events. */
   reportsRead: number;
@@ -13,9 +13,9 @@ export interface DriverState {
   stateSince: number;
   /** When a turn last began or ended. */
   turnAt: number;
-  /** When the agent last showed a sign of life. */
+  /** When the agent was last active. */
   stirredAt: number;
-  /** The user has acted since then, which ends an interruption or a failure. */
+  /** The user has acted since the last turn, which clears an interruption or a failure. */
   released: boolean;
   /** The last turn was one that the user typed in the terminal. */
   conversing: boolean;
@@ -25,13 +25,13 @@ export interface DriverState {
   fruitless: number;
   unattended: number;
   retries: number;
-  /** The last retry has begun no turn yet, as when a draft holds it. */
+  /** The last retry has not started a turn yet, for example because of a draft. */
   retrying: boolean;
   /** Why it has stopped nudging. */
   paused: string | null;
   /** The work tree at the last nudge. */
   tree: string;
-  /** What triggers measure, and where each feature's stood when it last fired. */
+  /** The counters that triggers use, and their values when each trigger last fired. */
   counts: { uses: number; idle: number; start: number };
   fired: Record<string, number>;
   /** The user has been told that it ran out of work, since its last turn. */
@@ -40,7 +40,6 @@ export interface DriverState {
   outsideWrites: string[];
 }
 
-/** A seat's `DriverState`, and its file. */
 export class DriverStateFile {
   readonly memory: DriverState;
   private readonly path: string;
@@ -75,7 +74,7 @@ export class DriverStateFile {
       ...memory,
       stateSince: clampToNow(memory.stateSince),
       turnAt: clampToNow(memory.turnAt),
-      // Nobody was watching until now.
+      // Time without a driver does not count as silence.
       stirredAt: steadyNow(),
       woke: { ...memory.woke, at: clampToNow(memory.woke.at) },
     };

@@ -8,32 +8,32 @@ import type { Batch } from '../queue/queue';
 import type { DriverState } from './state';
 import type { EngineTiming } from '../timing';
 
-/** What each step of a driver's tick has to work with. */
+/** What the steps of a driver's tick share. */
 export interface Tick {
   readonly agent: Agent;
   readonly seat: SeatView;
   readonly cwd: string;
   readonly featureHooks: FeatureHooks;
-  /** Puts out what there is for the seat, and returns what waits for its hook. */
+  /** Writes the seat's batch files, and returns the batches that are waiting for its hook. */
   readonly offer: (receiver: ReceiverState) => Batch[];
   readonly memory: DriverState;
   /** The agent has reported since the tick began, so its status may be ahead of `memory`. */
   readonly isBehind: () => boolean;
   readonly timing: EngineTiming;
   readonly log: Log;
-  /** Asks for another tick at the latest at this time of `steadyNow`. */
+  /** Schedules another tick no later than this `steadyNow` time. */
   readonly tickAt: (at: number) => void;
 }
 
-/** What a step decided, in words for the user. `held` says why a batch cannot be delivered. */
+/** What a step decided. `text` is shown to the user, and `held` says why delivery is blocked. */
 export interface DriverDecision {
   readonly text: string;
   readonly held?: string;
-  /** It is a retry, so the failure before it needs nobody. */
+  /** The driver will retry, so the user need not be told of the failure. */
   readonly retries?: boolean;
 }
 
-/** The agent's status, in which an action of the user's has ended an interruption or a failure. */
+/** Returns the agent's status, with an interruption or failure cleared if the user has acted since. */
 export function statusOf({ agent, memory }: Pick<Tick, 'agent' | 'memory'>): AgentStatus {
   const status = agent.status();
   const halted = status.state === 'interrupted' || status.state === 'failed';
@@ -41,7 +41,7 @@ export function statusOf({ agent, memory }: Pick<Tick, 'agent' | 'memory'>): Age
   return released ? { ...status, state: 'idle', why: null, failure: null } : status;
 }
 
-/** Vis speaks to an agent as anyone does: through the record. */
+/** A nudge is created in the record, and is delivered like any other message. */
 export async function sendNudge(
   { seat, tickAt: again }: Tick,
   text: string,

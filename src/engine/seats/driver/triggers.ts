@@ -2,7 +2,7 @@ import type { Trigger } from '../../resources/settings/settings';
 import { steadyNow } from '../../system/clock';
 import { sendNudge, type Tick } from './tick';
 
-/** Lets each feature speak whose trigger has fired. What it says rides along. */
+/** Queues the text of each trigger that has fired. It does not wake the agent. */
 export async function fireTriggers(tick: Tick, started: number): Promise<void> {
   const { agent, featureHooks, memory, seat } = tick;
   const measures = {
@@ -15,7 +15,7 @@ export async function fireTriggers(tick: Tick, started: number): Promise<void> {
     const key = `${triggered.name} ${every} ${unit}`;
     const crossed = Math.floor(measures[unit] / every);
     const before = memory.fired[key] ?? 0;
-    // It also follows the measure down, so that a context which fills again fires again.
+    // The value can also go down, so that a context that fills up again fires again.
     memory.fired[key] = crossed;
     const text = crossed > before ? triggered.say() : null;
     if (text !== null) await sendNudge(tick, text, { subject: triggered.name, rides: true });

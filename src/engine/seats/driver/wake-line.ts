@@ -4,7 +4,7 @@ import { verbOf } from '../queue/describe-change';
 
 const NUMBERS_SHOWN = 5;
 
-/** As in `[vis] 2 new messages 5, 6; plan 2 approved`. Nothing that anyone wrote is in it. */
+/** Returns a line like `[vis] 2 new messages 5, 6; plan 2 approved`. It has no user-written text. */
 export function wakeLine(events: readonly RecordEvent[]): string {
   const groups = new Map<string, RecordEvent[]>();
   for (const event of events) {

@@ -16,7 +16,7 @@ const HELD = {
 /** Puts the seat's batches where its hook will find them, and wakes an idle agent for them. */
 export async function wakeForBatches(tick: Tick): Promise<DriverDecision | null> {
   const { woke } = tick.memory;
-  // Between its wake line and its hook, an agent looks busy, and must not lose the batch to another.
+  // Between its wake line and its hook an agent looks busy, but must keep its batch.
   const woken = steadyNow() < woke.at + tick.timing.rewakeGap;
   const ready = tick.offer({
     free: isFree(statusOf(tick)),

@@ -5,18 +5,18 @@ import { isUserMessage } from './routing';
 import type { Batch, Queue, QueuedEvent } from './queue';
 import { renderBatch } from './render';
 
-/** A seat that is driven, as the queue sees it. */
+/** A seat that can receive events. */
 export interface Recipient {
   readonly id: string;
   /** It could be woken now, or has just been. */
   readonly free: boolean;
-  /** It is in a run, and there for one to-do alone. */
+  /** It belongs to a run, and works on a single to-do. */
   readonly inRun: boolean;
 }
 
 /**
- * Which events are for `seat`. What names no running seat goes to one that is free. A run's seat
- * gets only the user's own words, and only where there is no other. `live` names every running seat.
+ * Returns a filter for the events that `seat` should get. An event for no running seat goes to a free
+ * one. A run's seat only gets such an event if the user wrote it and there is no ordinary seat.
  */
 export function eventsFor(
   environment: Environment,
@@ -36,7 +36,7 @@ export function eventsFor(
   };
 }
 
-/** The user's own words first, then whatever else asks for a turn, each group in its order. */
+/** Sorts the user's messages first, then other events that start a turn, then the rest. */
 export function byUrgency(environment: Environment, events: readonly QueuedEvent[]): QueuedEvent[] {
   const rank = ({ event, wakes }: QueuedEvent): number => {
     if (!wakes) return 2;
@@ -45,7 +45,7 @@ export function byUrgency(environment: Environment, events: readonly QueuedEvent
   return events.toSorted((a, b) => rank(a) - rank(b));
 }
 
-/** The queue with a new batch for `seat`. Those of `events` that do not fit go on waiting. */
+/** Adds a batch for `seat`. Events that do not fit stay queued. */
 export function withNewBatch(
   environment: Environment,
   queue: Queue,
@@ -61,7 +61,7 @@ export function withNewBatch(
   };
 }
 
-/** The queue without `batch`, whose events wait again. */
+/** Removes `batch`, and queues its events again. */
 export function withoutBatch(queue: Queue, batch: Batch): Queue {
   return { ...replaceBatch(queue, batch, null), events: [...batch.events, ...queue.events] };
 }

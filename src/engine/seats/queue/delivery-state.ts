@@ -5,12 +5,12 @@ import { type IsLocalEvent, withNewEvents } from './routing';
 import { type QueuedEvent, readQueue } from './queue';
 import { liveSeats, type Seat } from '../seat-file';
 
-/** How far something that the user wrote has come. */
+/** The delivery status of a message or comment from the user. */
 export type DeliveryState =
   | { readonly state: 'queued' | 'held'; readonly why: string }
   | { readonly state: 'delivered' | 'processed'; readonly why: null };
 
-/** A lookup over the queue as it stands now. It gives `null` for what was never on its way. */
+/** Returns a lookup in the current queue. It gives `null` for anything that was never queued. */
 export function deliveryStates(
   environment: Environment,
   isLocalEvent: IsLocalEvent,
@@ -24,7 +24,7 @@ export function deliveryStates(
     if (event.action === 'created') waiting.set(event.ref, seat);
   };
   for (const queued of events) note(queued, seatNamed(queued.to) ?? live[0]);
-  // One whose turn died waits again.
+  // A batch whose turn failed counts as waiting again.
   for (const batch of batches.filter(({ seen, seat }) => !seen || seatNamed(seat)?.held !== null)) {
     for (const queued of batch.events) note(queued, seatNamed(batch.seat));
   }

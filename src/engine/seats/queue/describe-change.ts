@@ -16,7 +16,7 @@ export function verbOf({ type, action }: Pick<RecordEvent, 'type' | 'action'>): 
   return { rewritten: 'rewrote', updated: 'changed', saved: 'edited' }[action] ?? action;
 }
 
-/** What happened to a resource that is no message, what changed in it, and what the agent does next. */
+/** Tells the agent what happened to a resource other than a message, and what to do next. */
 export function noticeOf(environment: Environment, event: RecordEvent, resource: Resource): string {
   const { comment } = event.data;
   const note = typeof comment === 'string' ? environment.resolve(comment) : undefined;

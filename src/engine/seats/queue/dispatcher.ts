@@ -23,32 +23,32 @@ import { type Batch, type Queue, type QueuedEvent, readQueue, writeQueue } from 
 import { repeated } from './render';
 import type { Seat } from '../seat-file';
 
-/** How a seat stands towards what is offered to it. */
+/** Whether the agent can receive a message right now. */
 export interface ReceiverState {
   readonly free: boolean;
   /** The batch for which it has just been woken. */
   readonly wokenFor: string | null;
-  /** Asked after the files have been looked at, as a hook reports its turn before it claims. */
+  /** Called after the batch files are read, because a hook reports its turn before it claims. */
   readonly inTurn: () => boolean;
 }
 
 /** The seats of one environment. */
 export interface Recipients {
-  /** The ids of all that run, driven or not. */
+  /** The ids of all running seats, with or without a driver. */
   live(): string[];
   driven(): Recipient[];
-  /** One of them has given events back, for another to take. */
+  /** Called when a seat has returned events to the queue, for another seat to take. */
   released(): void;
 }
 
 /**
  * Moves one environment's events from the log, through its queue, into the seats' batch files. The
- * queue is saved before the files show the same, so after a crash the next pass finishes the step.
+ * queue is saved before the files are written, so after a crash the next pass finishes the step.
  */
 export class Dispatcher {
   private queue: Queue;
   private saved: string;
-  /** By seat: the events from which its open batch was chosen. */
+  /** For each seat, the events from which its unclaimed batch was built. */
   private readonly choices = new Map<string, string>();
 
   constructor(
@@ -60,14 +60,14 @@ export class Dispatcher {
     this.saved = JSON.stringify(this.queue);
   }
 
-  /** Queues what the log has gained. */
+  /** Queues the log's new events. */
   catchUp(): void {
     this.save(
       withNewEvents(this.environment, this.queue, this.recipients.live(), this.isLocalEvent),
     );
   }
 
-  /** Puts out what there is for a seat, and returns the batches that wait for its hook. */
+  /** Writes the seat's batch files, and returns the batches that are waiting for its hook. */
   offer(seat: Seat, { free, wokenFor, inTurn }: ReceiverState): Batch[] {
     const files = filesOf(seat);
     this.catchUp();
@@ -89,7 +89,7 @@ export class Dispatcher {
     return this.of(seat).filter(({ id }) => stageOf(files, id) === 'ready');
   }
 
-  /** Once its agent is gone: leaves what it did not take for the next seat. */
+  /** Returns an ended seat's undelivered events to the queue. */
   vacate(seat: Seat): void {
     this.settle(seat, () => false);
     for (const batch of this.of(seat)) {
@@ -100,7 +100,7 @@ export class Dispatcher {
     this.choices.delete(seat.id);
   }
 
-  /** Forgets what was taken, and puts out again what a turn claimed and did not live to use. */
+  /** Removes delivered batches, and frees those whose turn ended before it used them. */
   private settle(seat: Seat, inTurn: () => boolean): void {
     const files = filesOf(seat);
     const claimed = [...files.list('claimed'), ...files.list('handed')];
@@ -119,7 +119,7 @@ export class Dispatcher {
     }
   }
 
-  /** A batch whose turn died goes out again under its id, less what has been withdrawn since. */
+  /** Offers a batch from a failed turn again under the same id, without its obsolete events. */
   private offerAgain(seat: Seat, isForSeat: (queued: QueuedEvent) => boolean): void {
     const files = filesOf(seat);
     for (const batch of this.queue.batches.filter(({ seen }) => seen)) {
@@ -137,7 +137,7 @@ export class Dispatcher {
     }
   }
 
-  /** Makes the one batch that no hook has seen hold the most urgent of the seat's events. */
+  /** Rebuilds the seat's unclaimed batch from its most urgent events. */
   private repack(seat: Seat, isForSeat: (queued: QueuedEvent) => boolean, awaited: boolean): void {
     const { environment } = this;
     const files = filesOf(seat);
@@ -176,7 +176,7 @@ function filesOf({ launch }: Seat): BatchFiles {
   return new BatchFiles(seatFolder(launch.folder).batches);
 }
 
-/** In the order in which a hook moves a batch, so that one is not missed between two stages. */
+/** Checks the stages in the order of a hook's renames, so that a moving batch is not missed. */
 function stageOf(files: BatchFiles, id: string): BatchStage | undefined {
   return BATCH_STAGES.find((stage) => existsSync(files.path(id, stage)));
 }

@@ -11,9 +11,9 @@ export interface QueuedEvent {
   readonly event: RecordEvent;
   /** The seat that it is for, or `null` for whichever takes it first. */
   readonly to: string | null;
-  /** Otherwise it rides along with the next delivery or prompt. */
+  /** Whether it starts a turn. If not, it goes with the next delivery or prompt. */
   readonly wakes: boolean;
-  /** It means nothing to any other seat, so it ends with its own. */
+  /** It only concerns that seat, and is dropped when the seat ends. */
   readonly personal: boolean;
 }
 
@@ -22,18 +22,18 @@ export interface Batch extends BatchFile {
   readonly events: readonly QueuedEvent[];
   /** `null` once its seat has ended, until another takes it. */
   readonly seat: string | null;
-  /** A hook has had it, so it keeps its id wherever it goes. */
+  /** A hook has claimed it, so it keeps its id from now on. */
   readonly seen: boolean;
 }
 
-/** All of one environment that is on its way. Each event waits, or is in exactly one batch. */
+/** An environment's undelivered events. Each is either in `events` or in exactly one batch. */
 export interface Queue {
   /** The event log that `cursor` counts in. */
   readonly log: string | null;
   readonly cursor: number;
   readonly events: readonly QueuedEvent[];
   readonly batches: readonly Batch[];
-  /** Past this id, events that wake nobody were left out, as there were too many. */
+  /** After this id, some events that wake no agent were dropped because there were too many. */
   readonly missedAfter: number | null;
 }
 
@@ -53,8 +53,8 @@ export function writeQueue(environment: Environment, queue: Queue): void {
 }
 
 /**
- * How far the log was queued under another private state. A copy of the folder has state of its
- * own, but takes this mark with it.
+ * Returns how far the log was queued under another private state. A copy of the folder gets new
+ * private state, but this cursor is copied with it.
  */
 export function queuedElsewhere(environment: Environment, log: string | null): number {
   const [mark] = parseJsonLines<Partial<Queue>>(readText(markPath(environment)) ?? '');

@@ -5,21 +5,21 @@ import { parentOf, threadOf, wordsOf } from '../../resources/comments/threads';
 import { clipBytes, oneLine, printable } from '../../system/text';
 import { noticeOf, verbOf, WHO } from './describe-change';
 
-/** Leaves room for the words that mark a repeat. */
+/** Leaves room for the `REPEATED` prefix. */
 const MAX_BATCH_BYTES = 7900;
 /** A text that no batch could hold is cut to this, which leaves room for a short one after it. */
 const CUT_BYTES = 6000;
 const QUOTE_BYTES = 1000;
 const REPEATED = 'This batch may have reached you before. If so, do not act on it twice.\n';
 
-/** For a batch whose turn died. */
+/** Marks a batch that is sent again after its turn failed. */
 export function repeated(text: string): string {
   return REPEATED + text;
 }
 
 /**
- * What an agent is told of `events`, and how many of them that covers: as many as fit, and at least
- * one. `missedAfter` is the id past which the queue had to leave some out.
+ * Renders as many of `events` as fit, and at least one. Returns the text and their count.
+ * `missedAfter` is the id after which the queue dropped some.
  */
 export function renderBatch(
   environment: Environment,
@@ -65,7 +65,7 @@ function describe(environment: Environment, event: RecordEvent): string {
   return noticeOf(environment, event, resource);
 }
 
-/** What a comment or a reaction is on: the resource, or the file with its lines and their text. */
+/** Describes what a comment or reaction is on: a resource, or lines of a file. */
 function placeOf(environment: Environment, resource: Resource): string {
   const thread = threadOf(environment, resource);
   const parent = parentOf(environment, thread);

@@ -6,10 +6,10 @@ import { isRecordAway } from '../../workflow/away';
 import { DELIVERED_TO, isDecision } from '../../workflow/delivery-marks';
 import { type Queue, type QueuedEvent, queuedElsewhere } from './queue';
 
-/** Of the events that wake nobody, only this many of the first and of the last are kept. */
+/** Of the events that wake no agent, only this many of the oldest and of the newest are kept. */
 const KEPT_AT_EACH_END = 250;
 
-/** Whether an event happened here, and did not come with a clone. `null` is not known yet. */
+/** Whether an event happened on this machine, and not in a clone. `null` means not known yet. */
 export type IsLocalEvent = (event: RecordEvent) => boolean | null;
 
 /** The queue with the log's newest events added. `live` are the ids of the running seats. */
@@ -45,7 +45,7 @@ export function withNewEvents(
   };
 }
 
-/** Without what was deleted or dealt with before an agent took it in, or has been said again. */
+/** Drops duplicates, and events about resources that were deleted or handled before delivery. */
 export function withoutObsolete(
   environment: Environment,
   events: readonly QueuedEvent[],
@@ -64,12 +64,12 @@ export function withoutObsolete(
   return [...new Map(kept.map((queued) => [subjectOf(queued), queued])).values()];
 }
 
-/** The user's own message or comment. */
+/** Whether the event is a message or comment from the user. */
 export function isUserMessage(environment: Environment, event: RecordEvent): boolean {
   return event.actor === 'user' && !!environment.findType(event.type)?.inbox;
 }
 
-/** The user takes back a message, a comment or auto, which asks for less and so starts nothing. */
+/** Whether the user deleted a message or comment, or turned auto off. That starts no work. */
 export function isRetraction(environment: Environment, event: RecordEvent): boolean {
   if (event.type === AUTO) return event.action === 'disabled';
   return isUserMessage(environment, event) && ['deleted', 'removed'].includes(event.action);
@@ -80,7 +80,7 @@ export function isShownToUser(environment: Environment, { actor, type }: RecordE
   return actor === 'user' || (environment.findType(type)?.notify.includes('user') ?? true);
 }
 
-/** Who is told of an event, and how. */
+/** Returns the queue entries for an event: which seats get it, and whether it wakes them. */
 function recipientsOf(
   environment: Environment,
   event: RecordEvent,
@@ -100,7 +100,7 @@ function recipientsOf(
   return forAnother ? [{ event, to: event.to, wakes, personal: true }] : [];
 }
 
-/** A message, a comment, an answer, a verdict, or a nudge. All else rides along with the next of those. */
+/** Messages, comments, answers, verdicts and nudges start a turn. Other events wait for one. */
 function needsTurn(type: ResourceType, event: RecordEvent): boolean {
   if (type.travels === 'ride') return false;
   if (event.actor === 'system') return type.spoken;
@@ -108,7 +108,7 @@ function needsTurn(type: ResourceType, event: RecordEvent): boolean {
   return (event.actor === 'user' && type.inbox && says) || isDecision(type, event);
 }
 
-/** Words of the user's that no agent is known to have had. */
+/** Whether this is a message or comment that no agent has received. */
 function isUndelivered(environment: Environment, { type, ref, action }: RecordEvent): boolean {
   if (action !== 'created' || !environment.findType(type)?.inbox) return false;
   return environment.marks(type).get(ref, DELIVERED_TO) === undefined;

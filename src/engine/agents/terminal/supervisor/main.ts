@@ -4,7 +4,7 @@ import { listenVia } from '../../../system/sockets';
 import { terminalAddressFile, type TerminalLaunchConfig } from './protocol';
 import { TerminalSupervisor } from './supervisor';
 
-/** The agent starts with the first window, so that even one which exits at once is seen to. */
+/** The agent starts when the first client connects, so that even an immediate exit is seen. */
 const FIRST_WINDOW_MS = 10_000;
 const LAST_WORDS_MS = 1000;
 

@@ -23,7 +23,7 @@ export interface TerminalLaunchConfig {
 
 export type TerminalRequest =
   | SupervisorRequest
-  /** Asks for the screen as it stands, and for all output from then on. */
+  /** Requests the current screen, and all later output. */
   | { readonly ask: 'watch' }
   | { readonly ask: 'input'; readonly data: string }
   | ({ readonly ask: 'resize' } & TerminalSize);

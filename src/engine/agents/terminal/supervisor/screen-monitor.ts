@@ -9,7 +9,7 @@ import {
 import { steadyNow } from '../../../system/clock';
 import { hasInterrupt, hasKeys } from './keys';
 
-/** A key pressed this lately may not be on the screen yet, or may be the start of a draft. */
+/** A key this recent may not be on the screen yet, or may be the start of a draft. */
 export const TYPING_MS = 1000;
 const PRINTED_ROWS = 12;
 
@@ -25,7 +25,7 @@ export class ScreenMonitor {
   private quietSince = Date.now();
   private lastKey = 0;
   private lastInterrupt = 0;
-  /** A key that interrupts nothing has been pressed since the last one that does. */
+  /** The user has typed something since their last interrupt key. */
   private typedSince = false;
   private firstBox: number | null = null;
   private firstTurn: number | null = null;
@@ -80,7 +80,7 @@ export class ScreenMonitor {
     return steadyNow() - this.lastKey < TYPING_MS ? 'you are typing' : null;
   }
 
-  /** Esc can put the last wake line back into the box. With any key since, it is the user's. */
+  /** Esc can put the last wake line back in the box. Once the user types, it counts as their draft. */
   private showsOwnLine(): boolean {
     const squeezed = (text: string): string => text.replace(/\s/g, '');
     return (

@@ -41,7 +41,7 @@ export class Screen {
     this.terminal.resize(columns, rows);
   }
 
-  /** What paints this screen in an empty terminal. */
+  /** Returns the output that reproduces this screen in an empty terminal. */
   repaint(): string {
     return this.serializer.serialize() + [...this.modes.values()].join('');
   }

@@ -87,7 +87,7 @@ export class TerminalSupervisor {
         return this.lookSoon();
       case 'resize':
         this.screen.resize(ask);
-        // ConPTY tells of an exit a second late, and throws if it is resized meanwhile.
+        // ConPTY reports an exit a second late, and throws if it is resized meanwhile.
         if (isRunning(this.pty.pid)) this.pty.resize(ask.columns, ask.rows);
         return;
       case 'wake':

@@ -6,12 +6,12 @@ import { hasKeys } from './keys';
 
 /** How long the user counts as present after they last came to the terminal or pressed a key. */
 const PRESENT_MS = 60_000;
-/** A dialog that is back within this time was only drawn anew. */
+/** A dialog that reappears within this time was only redrawn. */
 const REDRAW_MS = 200;
 const FOCUS_GAINED = '\x1b[I';
 const FOCUS_LOST = '\x1b[O';
 
-/** Tells a hook that waits for a permission what the user does at the agent's terminal. */
+/** Lets a hook that is waiting for a permission know what the user does in the terminal. */
 export class UserPresence {
   private readonly path: string;
   private readonly permissions: Permissions;
@@ -23,7 +23,7 @@ export class UserPresence {
     this.permissions = new Permissions(folder);
   }
 
-  /** A hook is not told when its dialog is answered in the terminal, and would wait on. */
+  /** A hook is not told when its dialog is answered in the terminal, and would wait forever. */
   noteDialog(shows: boolean): void {
     const ended = this.inDialog && !shows ? this.permissions.pending() : [];
     this.inDialog = shows;

@@ -28,8 +28,8 @@ const FOLDER = 0o40755;
 const WRITE_FLAGS = 0o3;
 
 /**
- * Shows the host's folders at `paths`, so that `os.walk`, `glob` and `import` work. The host
- * answers each question by the policy. They are read-only here: see python/vis_files.py.
+ * Mounts the host's folders at `paths`, so that `os.walk`, `glob` and `import` work. The host checks
+ * each request against the policy. They are read-only here: see modules/vis_files.py.
  */
 export function mountHostFolders(
   fs: FileSystem,

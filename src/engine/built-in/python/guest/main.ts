@@ -19,7 +19,7 @@ async function load(
   options: object,
 ): Promise<PyodideAPI> {
   installShellGlobals(bridge, files);
-  // Both modules look at their surroundings as they load.
+  // Both modules inspect the global object as they load.
   const { loadPyodide } = await import('pyodide');
   const { default: createPyodideModule } = await import('pyodide/pyodide.asm.mjs');
   return loadPyodide({
@@ -32,7 +32,7 @@ async function load(
   });
 }
 
-/** Python reads this between instructions: the moment to tell the host its size, and hear of a stop. */
+/** Python polls this between instructions, so it is used to report memory and check for Stop. */
 function interruptBuffer(bridge: Bridge): Int32Array {
   let due = 0;
   const get = (): number => {

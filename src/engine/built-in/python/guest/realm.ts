@@ -1,6 +1,6 @@
 import type { Bridge } from '../protocol';
 
-/** `outer` behind functions of this realm, so that no object of Node's can be reached through it. */
+/** Wraps `outer` in functions of this realm, so that no Node object can be reached through it. */
 export function seal(outer: Bridge): Bridge {
   const sealed = Object.entries(outer).map(
     ([name, call]: [string, (value: unknown) => unknown]) => [
@@ -17,7 +17,7 @@ export function seal(outer: Bridge): Bridge {
   return Object.fromEntries(sealed) as Bridge;
 }
 
-/** Makes the realm look like a bare JavaScript shell, which is a place that Pyodide knows. */
+/** Makes the realm look like a bare JavaScript shell, which Pyodide supports. */
 export function installShellGlobals(bridge: Bridge, files: Record<string, Uint8Array>): void {
   const absent = (): never => {
     throw new Error('This is not available in the sandbox.');
@@ -35,7 +35,7 @@ export function installShellGlobals(bridge: Bridge, files: Record<string, Uint8A
   });
 }
 
-/** A copy of a file that belongs to this realm. The original is let go. */
+/** Copies a file into this realm, and frees the original. */
 export function take(files: Record<string, Uint8Array>, name: string): Uint8Array {
   const copy = new Uint8Array(files[name] ?? []);
   delete files[name];

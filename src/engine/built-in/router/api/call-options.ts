@@ -11,14 +11,14 @@ const THINKING_TOKENS: Record<Level, number> = { low: 2048, medium: 8192, high: 
 
 /** The models known to take a reasoning level. Others would refuse the request. */
 const REASONS = /^(claude-(3-7|[a-z]+-([4-9]|\d\d))|o\d|gpt-[5-9](?!.*chat)|gemini-(2\.5|[3-9]))/;
-/** The Claude and Gemini models that take a number of tokens, where later ones take a word. */
+/** The Claude and Gemini models that take a token budget. Later ones take a level. */
 const TAKES_BUDGET = /^(claude-(3|[a-z]+-4(-[015]|-\d{8})?(-\d{8})?$)|gemini-2)/;
 
 /** Anthropic requires a limit, and counts all of it against the context window. */
 const CLAUDE_OUTPUT_TOKENS = 32_000;
 const UNKNOWN_OUTPUT_TOKENS = 8192;
 
-/** A request in the words of one model. */
+/** Translates a request into the options for one model. */
 export function callOptions(
   candidate: ConfiguredModel,
   request: ModelRequest,

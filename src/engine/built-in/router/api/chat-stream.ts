@@ -32,9 +32,9 @@ const chunk = z.object({
 });
 
 /**
- * Rewrites what a server sent as the Chat Completions stream that it stands for. Servers leave out
- * blank lines, `data:`, `choices` or the reason for finishing, send arguments as an object, put an
- * error in any shape under a 200, or do not stream at all.
+ * Normalises a server's reply into a valid Chat Completions stream. Some servers omit blank lines,
+ * `data:`, `choices` or the finish reason, send arguments as an object, return errors with status
+ * 200, or do not stream at all.
  */
 export function strictChatStream(): TransformStream<string, string> {
   let rest = '';
@@ -47,7 +47,7 @@ export function strictChatStream(): TransformStream<string, string> {
     if (pending && (data.trim() === '[DONE]' || line === ''))
       throw new ProviderError('down', GARBLED);
     if (data.trim() === '[DONE]' && !hasFinished) yield { choices: [{ finish_reason: 'stop' }] };
-    // What does not begin as JSON is a server's own kind of ping.
+    // A line that does not start as JSON is a keep-alive.
     if (!pending && !data.trimStart().startsWith('{')) return;
     pending += data;
     const value = data.trimEnd().endsWith('}') ? jsonIn(pending) : undefined;

@@ -21,7 +21,7 @@ export interface Connection {
   readonly alive: () => void;
 }
 
-/** The vendor's SDK for one model. It is told everything, so that it reads no variable itself. */
+/** Creates the vendor's SDK for one model. Every setting is passed, so it reads no variables. */
 export function connect(connection: Connection, name: string): StreamingModel {
   const settings = {
     baseURL: baseUrl(connection.api, connection.url),
@@ -65,7 +65,7 @@ interface ChatBody {
   readonly messages: { role: string; content: string | object[] | null }[];
 }
 
-/** Through OpenRouter and gateways that name models as it does, Claude caches only what is marked. */
+/** Through OpenRouter and similar gateways, Claude only caches messages that are marked. */
 function markForCache({ messages }: ChatBody): void {
   for (const message of new Set([
     messages.find(({ role }) => role === 'system'),

@@ -18,7 +18,7 @@ const listing = z.object({
 /** The lists also hold models for speech, pictures and embeddings. */
 const NO_CHAT = /embed|whisper|tts|dall-e|moderation|transcribe|realtime|audio|image|sora/;
 
-/** Asks a provider which models it serves, which also proves the key and costs nothing. */
+/** Lists a provider's models. This also tests the key, at no cost. */
 export async function listModels(
   api: HttpApi,
   url: string | undefined,

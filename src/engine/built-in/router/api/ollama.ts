@@ -18,8 +18,8 @@ export function isOllama({ id, base_url }: ProviderConfig): boolean {
 }
 
 /**
- * `info` with the window that Ollama has loaded the model with. It cuts a longer prompt without a
- * word, and tells the size only here. An older Ollama does not tell at all.
+ * Adds the context window that Ollama has loaded the model with. Ollama silently truncates longer
+ * prompts, and only reports the size here. Older versions do not report it.
  */
 export async function withLoadedWindow(url: string, info: ModelInfo): Promise<ModelInfo> {
   const address = `${url.replace(/(\/v1)?\/*$/, '')}/api/ps`;

@@ -74,7 +74,7 @@ function assistant(message: AssistantMessage, modelId: string): WireMessage {
   return { role: 'assistant', content: [...thoughts, ...texts, ...calls] };
 }
 
-/** Providers refuse blank text, and half of a surrogate pair, as output cut to a length can hold. */
+/** Providers reject blank text, and lone surrogates, which truncated output can contain. */
 function textPart(text: string): { type: 'text'; text: string }[] {
   return text.trim() ? [{ type: 'text', text: text.toWellFormed() }] : [];
 }

@@ -3,7 +3,7 @@ import { CUT_OFF, ProviderError } from '../provider-error';
 
 const WEB_PAGE = 'Its address leads to a web page, and not to an API. Check its base_url.';
 
-/** `fetch` for a provider: it follows no redirect, and says in plain words what went wrong. */
+/** `fetch` for a provider. It follows no redirect, and explains connection errors. */
 export async function fetchProvider(address: string, init: RequestInit): Promise<Response> {
   // A redirect would carry the key's header to another host. With `error` in place of `manual`,
   // Node forgets the abort signal at the next garbage collection.
@@ -24,7 +24,7 @@ export async function fetchProvider(address: string, init: RequestInit): Promise
   );
 }
 
-/** `body`, with `alive` called at each arrival, be it only a ping. */
+/** Wraps `body` to call `alive` for every chunk, including pings. */
 export function watched(
   body: ReadableStream<Uint8Array<ArrayBuffer>>,
   alive: () => void,

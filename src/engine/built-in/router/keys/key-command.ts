@@ -27,7 +27,7 @@ export class KeyCommand {
     return this.key;
   }
 
-  /** Forgets `refused`. Requests that were refused together share one refresh. */
+  /** Forgets the key `refused`. Requests that failed together share one refresh. */
   async discard(refused: string): Promise<void> {
     const held = this.key;
     // A refresh that has failed is reported by the request that started it.
@@ -49,7 +49,7 @@ export class KeyCommand {
     running.child.stdin?.end();
     const { stdout } = await running.catch(
       ({ code, killed }: { code: unknown; killed: boolean }) => {
-        // Its output, and its text, may hold a key.
+        // Neither the command nor its output is quoted, since both may contain a key.
         const how = killed ? `took over ${TIMEOUT_SECONDS} s` : `exited with ${String(code)}`;
         throw new Refusal(`Its api_key_command ${how}. Run it in a terminal to see why.`);
       },

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 
-/** Anything shorter is a placeholder, such as `ollama`, and would blot out ordinary words. */
+/** A shorter key is a placeholder such as `ollama`, and redacting it would hide ordinary words. */
 const MIN_KEY_CHARS = 8;
 /** The longer placeholders that the guides of local servers suggest. */
 const PLACEHOLDER = /^(lm-?studio|not-needed|placeholder|sk-no-key-required)$/i;

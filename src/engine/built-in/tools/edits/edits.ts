@@ -10,7 +10,7 @@ export interface BytesChange {
   readonly path: string;
   readonly before: Buffer | null;
   readonly after: Buffer | null;
-  /** Its permissions, where it is removed or is made from one that is. */
+  /** Its permissions, if it is deleted or is the target of a rename. */
   readonly mode?: number;
   readonly own?: true;
 }
@@ -32,7 +32,7 @@ export class TurnEdits {
 
   constructor(private readonly show: (real: string) => string) {}
 
-  /** Changes to one file merge, unless someone else changed it between them, or may have made one. */
+  /** Consecutive changes to a file are merged, unless someone else may have been involved. */
   add(change: BytesChange): void {
     const at = this.changes.findLastIndex(({ path }) => path === change.path);
     const last = this.changes[at];
@@ -79,7 +79,7 @@ export function changeOf(
   return { path, before: bytes(before), after: bytes(after), mode, own };
 }
 
-/** `edit` with both its sides put through `change`, which may touch only ASCII. */
+/** Applies `change`, which may only touch ASCII, to both sides of `edit`. */
 export function withText(edit: FileEdit, change: (text: string) => string): FileEdit {
   const { before, after } = changeOf(edit, edit.path);
   const side = (bytes: Buffer | null): string | null =>
@@ -87,7 +87,6 @@ export function withText(edit: FileEdit, change: (text: string) => string): File
   return { ...edit, before: side(before), after: side(after) };
 }
 
-/** A unified diff. */
 export function diffOf(edits: readonly FileEdit[]): string {
   return edits
     .map(({ path, before, after, encoding }) => {

@@ -11,7 +11,7 @@ import { watchChanges } from './watch-changes';
 
 const REDACTED = '[redacted]';
 
-/** The one way by which the model changes files: past the gate and the user, and onto the undo list. */
+/** Every file change by the model goes through this: the gate, approval, and the undo list. */
 export class FileWriter {
   private last: Promise<unknown> = Promise.resolve();
   /** Files as Python has read them without their keys, in Latin-1. */
@@ -55,7 +55,10 @@ export class FileWriter {
     return shown;
   }
 
-  /** Nothing tells who changed a file meanwhile, but for `own` and the editor's word of a save. */
+  /**
+   * Records the files that change during `work`. Only `own` and saves in the editor show who changed
+   * them.
+   */
   async tracking<T>(
     work: () => Promise<T>,
     own: (result: T) => readonly string[] = () => [],
@@ -123,7 +126,7 @@ export class FileWriter {
       throw new Refusal(`${name} would lose a key that you see as ${REDACTED}. Use shell().`);
     }
     if (!before) return;
-    // Replacing a file whole would get round its own read-only mark.
+    // Replacing the file would bypass its read-only permission.
     accessSync(path, constants.W_OK);
     const old = before.toString();
     const standIns = (text: string): number => text.split(REDACTED).length;

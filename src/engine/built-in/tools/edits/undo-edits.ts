@@ -14,14 +14,14 @@ interface Hunk {
   text: string;
 }
 
-/** Takes `edits` back. A file whose same lines have changed since is `kept` as it is. */
+/** Reverts `edits`. A file whose edited lines have changed since is `kept` as it is. */
 export function undoEdits(
   cwd: string,
   edits: readonly FileEdit[],
 ): { undone: string[]; kept: string[] } {
   const byPath = new Map<string, FileEdit[]>();
   for (const edit of edits) byPath.set(edit.path, [...(byPath.get(edit.path) ?? []), edit]);
-  // New files go first, as one may stand where an old file or its folder was.
+  // New files are removed first, since one may be in the way of an old file or folder.
   const existed = ([, own]: [string, FileEdit[]]): number => Number(own[0]?.before !== null);
   const kept: string[] = [];
   for (const [path, own] of [...byPath].sort((a, b) => existed(a) - existed(b))) {
@@ -62,7 +62,7 @@ function without(now: Buffer | null, edit: FileEdit): Buffer | null {
   return Buffer.from(merge(after.toString(), now.toString(), before.toString()));
 }
 
-/** Goes by line numbers in `base`: a patch would also fit a look-alike of the lines elsewhere. */
+/** Merges by line numbers in `base`, because a patch could match similar lines elsewhere. */
 function merge(base: string, ours: string, theirs: string): string {
   const hunks = [...hunksOf(base, ours), ...hunksOf(base, theirs)].sort((a, b) => a.from - b.from);
   const lines = base.split(/(?<=\n)/);

@@ -28,7 +28,7 @@ interface Content {
 
 /** Tells which files may differ from a base, and what the base holds. */
 interface Base {
-  /** Those that differed when it was made, and those of which it knows nothing. */
+  /** The files that differed from the base at the start, and those that it does not cover. */
   readonly differing: readonly string[];
   readonly unknown: readonly string[];
   differingNow(): Promise<string[]>;
@@ -36,8 +36,8 @@ interface Base {
 }
 
 /**
- * Notes how `cwd` stands, and returns what lists the changes since. In a repository git has every
- * clean file already, so only the others are read. Ignored files and the record are left out.
+ * Takes a snapshot of `cwd`, and returns a function that lists the changes since. Git already has
+ * every clean file, so only the others are read. Ignored files and the record are left out.
  */
 export async function watchChanges(cwd: string): Promise<() => Promise<BytesChange[]>> {
   const started = Date.now() - CLOCK_LAG_MS;
@@ -64,7 +64,7 @@ export async function watchChanges(cwd: string): Promise<() => Promise<BytesChan
   };
 }
 
-/** `undefined` for what is no ordinary file, or lies past a limit. */
+/** Yields `undefined` for special files and for those over a limit. */
 function* contents(paths: readonly string[]): Generator<[string, Content | undefined]> {
   let room = MAX_BYTES;
   const read = (path: string): Content | undefined => {

@@ -128,7 +128,7 @@ function collect(
   }
 }
 
-/** Takes Python's spellings too, which is what a model that writes Python will use. */
+/** Also accepts Python's syntax, which a model that writes Python will use. */
 function compile({ pattern, ignore_case, literal }: SearchQuery): RegExp {
   if (!literal && /\[:[a-z]+:\]/.test(pattern))
     throw new Refusal('POSIX classes such as [:alpha:] are not known. Use \\w, \\d, \\s or [a-z].');

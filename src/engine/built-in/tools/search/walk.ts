@@ -16,11 +16,11 @@ export interface WalkOptions {
   readonly ignored?: boolean;
   /** The only files and folders to look at. */
   readonly only?: ReadonlySet<string>;
-  /** Is given the paths that were left out. */
+  /** Collects the paths that were skipped. */
   readonly passedOver?: string[];
 }
 
-/** The patterns of one ignore file, which count from `folder`. */
+/** The patterns of one ignore file, which are relative to `folder`. */
 interface Rules {
   readonly folder: string;
   readonly patterns: Ignore;
@@ -28,7 +28,7 @@ interface Rules {
 
 const UNREADABLE = ['EACCES', 'EPERM', 'ENOENT', 'ENOTDIR', 'ELOOP'];
 
-/** What lies below `start`, by name, less what git would ignore. `start` itself may be ignored. */
+/** Walks below `start` in name order, skipping what git ignores. `start` itself may be ignored. */
 export function* walk(start: string, options: WalkOptions = {}): Generator<WalkEntry> {
   const { depth = Infinity, ignored = false, passedOver, only } = options;
   function* visit(folder: string, outer: Rules[], left: number): Generator<WalkEntry> {
@@ -49,7 +49,6 @@ export function* walk(start: string, options: WalkOptions = {}): Generator<WalkE
   yield* visit(start, isIgnoredFolder(start) ? [] : rulesAbove(start), depth);
 }
 
-/** Whether git would ignore this folder. */
 export function isIgnoredFolder(folder: string): boolean {
   return isIgnored(rulesAbove(folder), { path: folder, kind: 'folder' });
 }
