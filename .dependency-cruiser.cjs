@@ -69,12 +69,29 @@ module.exports = {
     layer('record'),
     layer('forks'),
     layer('inspection', 'forks'),
-    layer('spending', 'agents'),
+    layer('spending'),
     layer('config', 'forks'),
     layer('sandbox', 'config', 'forks'),
     layer('resources', 'record'),
     layer('workflow', 'record', 'resources'),
-    layer('agents', 'sandbox', 'spending', 'built-in', 'config', 'record', 'resources'),
+    layer('agents', 'sandbox', 'spending', 'config', 'record', 'resources'),
+    forbid(
+      'the-built-in-loop-knows-only-the-chat-types',
+      { path: '^src/engine/built-in/', pathNot: '^src/engine/built-in/(seat|cli)/' },
+      {
+        path: '^src/',
+        pathNot:
+          '^src/engine/(built-in/(?!seat/|cli/)|agents/chat/|(system|sandbox|spending|record|resources|forks|config)/)',
+      },
+    ),
+    forbid(
+      'the-built-in-seat-imports-downward',
+      { path: '^src/engine/built-in/seat/' },
+      {
+        path: '^src/',
+        pathNot: '^src/engine/(built-in/(?!cli/)|(agents|system|spending|record|resources)/)',
+      },
+    ),
     layer('features', 'record', 'resources', 'workflow', 'agents'),
     layer('seats', 'spending', 'record', 'resources', 'workflow', 'agents'),
     layer(

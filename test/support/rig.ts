@@ -100,7 +100,7 @@ export async function makeRig(options: RigOptions = {}) {
       },
       answer,
       /** Waits until nothing is under way, on its way or owed. */
-      settled: () => wait(() => now().state === 'idle' && now().decision === 'nothing owed'),
+      settled: () => wait(() => now().state === 'idle' && now().decision === 'idle'),
       /** Answers Codex's review of the hooks, if it asks, and waits for the input box. */
       async ready() {
         await wait(() => now().state !== 'starting');

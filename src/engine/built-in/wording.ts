@@ -10,7 +10,7 @@ export const APPROVAL_QUESTIONS: Readonly<Record<ApprovalRequest['kind'], string
   tool: 'Allow this?',
   write: 'Allow this change to a protected file?',
   trust: 'Trust these extensions? They run with all your rights.',
-  undo: 'These files changed while a command ran, perhaps by your own hand. Undo them too?',
+  undo: 'These files changed while a command ran, so you may have changed them yourself. Undo them too?',
 };
 
 const COMPACT = new Intl.NumberFormat('en', { notation: 'compact', maximumFractionDigits: 1 });

@@ -64,5 +64,7 @@ export function startJailed(
 }
 
 function noJail(why: string): Refusal {
-  return new Refusal(`The policy asks for a jail and there is none, so no command can run. ${why}`);
+  return new Refusal(
+    `The policy requires a jail, but none is available, so no command can run. ${why}`,
+  );
 }

@@ -98,7 +98,7 @@ export class SessionActions {
     const question = `Delete ${(names.length > 1 ? what.filter(Boolean) : names).join(' and ')}?`;
     const detail = [
       names.length > 1 && names.slice(0, MAX_NAMED).join(', ') + (names[MAX_NAMED] ? ', …' : '.'),
-      sessions.length > 0 && "A session's transcript is gone for good.",
+      sessions.length > 0 && "A session's transcript is deleted permanently.",
       projects.length > 0 && "A project's sessions stay, in no project.",
     ]
       .filter(Boolean)

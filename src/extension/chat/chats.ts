@@ -113,7 +113,7 @@ export class Chats {
 
   private async start(resume: string, cwd: string, acpSeat: Seat | undefined): Promise<Seat> {
     const engine = this.engineOf(cwd);
-    if (!engine) throw new Refusal(`This session works in ${cwd}. Open that folder to go on.`);
+    if (!engine) throw new Refusal(`This session works in ${cwd}. Open that folder to continue.`);
     const agent = agentNamed(await engine.agents(), acpSeat?.agent ?? BUILT_IN);
     const variables = acpSeat && (await userEnvironment(this.host, vscode.Uri.file(cwd)));
     return engine.ask('startSeat', { agent, env: engine.environment.name, cwd, resume, variables });

@@ -122,7 +122,7 @@ async function conversationFor(
     { label: 'Start a new conversation', resume: undefined },
   ];
   const item = await vscode.window.showQuickPick(items, {
-    placeHolder: `${capitalized(name)} was stopped, and not by you`,
+    placeHolder: `${capitalized(name)} ended unexpectedly`,
   });
   if (item && !item.resume) for (const { id } of ended) await engine.ask('dismissSeat', id);
   return item && { resume: item.resume };

@@ -48,7 +48,7 @@ describe.each(CLIS)('%s', (cli) => {
     expect(rig.engine.needsYou()).toEqual([]);
   });
 
-  test('a draft stays intact and unsent, and keys that leave none hold nothing', async () => {
+  test('a draft stays intact and unsent, and keys that leave no draft do not block delivery', async () => {
     const rig = await setup();
     const seat = await rig.start(cli);
     seat.type('\x1b[200~do not dele\x1b[201~');
@@ -106,7 +106,7 @@ describe.each(CLIS)('%s', (cli) => {
     for (let n = 1; n <= 50; n++) expect(rig.model.heard(`burst-${n}-end`)).toBe(1);
   });
 
-  test('a working agent hears after its next tool call, across a reload', async () => {
+  test('a working agent gets a message after its next tool call, across a reload', async () => {
     const rig = await setup();
     const seat = await rig.start(cli);
     let release: (command: string) => void;
@@ -180,7 +180,7 @@ test('a message is held behind a question of Claude’s, and is not taken for th
   await seat.until(() => rig.model.heard('"Which?"="Green"'));
 });
 
-test('a subagent in the background holds no message', async () => {
+test('a subagent in the background does not block messages', async () => {
   const input = {
     description: 'Think',
     prompt: 'THINK ON',
@@ -211,7 +211,7 @@ test.each([
   expect(rig.model.requests[0].news).toMatch(/^\[vis\] new message 1$/m);
 });
 
-test('vim mode neither holds nor garbles a wake line', async () => {
+test('vim mode neither blocks nor garbles a wake line', async () => {
   const rig = await setup({ claude: { editorMode: 'vim' } });
   const seat = await rig.start('claude');
   await seat.shows('INSERT');

@@ -32,7 +32,7 @@ describe.each(CLIS)('%s', (cli) => {
     await seat.settled();
   });
 
-  test('under auto a passing error is retried, and a usage limit never', async () => {
+  test('under auto a temporary error is retried, and a usage limit never', async () => {
     const rig = await setup();
     rig.vis('auto', 'on');
     const seat = await rig.start(cli);
@@ -87,7 +87,7 @@ describe.each(CLIS)('%s', (cli) => {
   });
 });
 
-test('Claude stays the user’s own, and is briefed again after /compact', async () => {
+test('Claude keeps the user’s own settings, and is briefed again after /compact', async () => {
   const settings = JSON.stringify({
     statusLine: { type: 'command', command: 'echo my-own-status' },
     hooks: { Stop: [{ hooks: [{ type: 'command', command: 'touch ~/my-own-hook' }] }] },

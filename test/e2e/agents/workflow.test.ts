@@ -135,7 +135,7 @@ test('a plan from Claude’s own plan mode is saved, and approved from the list'
   await seat.until(() => rig.model.heard('approved your plan'));
 });
 
-test('two Claudes in two environments each hear only of their own', async () => {
+test('two Claudes in two environments each get only their own events', async () => {
   const rig = await setup();
   rig.vis('env', 'create', 'docs');
   const seats = [await rig.start('claude'), await rig.start('claude', { env: 'docs' })];

@@ -184,7 +184,7 @@ test('the box completes commands, and the picker shows prices', async () => {
   await editor.pick('$3 in, $15 out per 1M');
 });
 
-test('an answer streams, and Stop gives back what was not heard', async () => {
+test('an answer streams, and Stop returns the queued message', async () => {
   steps.push(HANG);
   await chat.locator('input[type=file]').setInputFiles(join(project, 'media/icon.png'));
   await chat.getByAltText('Remove image 1').waitFor();

@@ -115,7 +115,7 @@ test('a comment on a line of a doc reaches the model, and is answered in its thr
   await editor.comment('Why only an hour?', 'Comment');
   await editor.page.locator('.review-widget .comment-body', { hasText: 'Noted, thanks' }).waitFor();
   await editor.screenshot('comment');
-  expect(editor.model.heard('> Tokens last an hour.\nTheir words:\nWhy only an hour?')).toBe(1);
+  expect(editor.model.heard('> Tokens last an hour.\nTheir comment:\nWhy only an hour?')).toBe(1);
   await editor.statusIs('Claude: idle');
 });
 

@@ -118,7 +118,7 @@ describe('limits', () => {
     }
   });
 
-  test('the clock stands still for the user and for children', async () => {
+  test('the timeout is paused while waiting for the user or for children', async () => {
     holdTime();
     user.answer = () => (passHour(), 'once');
     expect(await printed('await children()\nprint((await shell("echo hi"))["output"])')).toBe('hi');

@@ -117,7 +117,7 @@ describe('in a git repository', () => {
     });
   });
 
-  test("a child gets its own context, model and system prompt, and the wait is off the parent's clock", async () => {
+  test("a child gets its own context, model and system prompt, and waiting does not count toward the parent's timeout", async () => {
     const models = ['claude-sonnet-4-5', 'claude-haiku-4-5'];
     agent.configure({
       providers: [{ ...agent.server.provider, models }],

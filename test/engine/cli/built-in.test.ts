@@ -196,7 +196,7 @@ test('vis sessions, projects and metrics manage what the runs left', async () =>
   expect(await json('sessions', 'search', 'Last one')).toEqual([]);
 });
 
-test('a word that cannot do what it is asked says so, and leaves no session behind', async () => {
+test('a command that cannot do what it is asked says so, and leaves no session behind', async () => {
   const { vis, json } = await start();
   const refusal = async (...args: string[]) => (await vis(...args)).stderr;
   expect(await refusal('run', 'Go', '--schema', '{"type": "no"}')).toContain('cannot be used');

@@ -14,7 +14,7 @@ test('edits, new to-dos, rules and pins wake nobody, and ride along with what ch
   await rig.user('todo update 1', undefined, { labels: 'ui' });
   for (const type of ['rule', 'pin', 'doc']) await rig.user(`${type} create`, `A ${type}`);
   await rig.user('plan create', 'Cart');
-  await rig.wait(() => rig.engine.seats()[0].decision === 'nothing owed');
+  await rig.wait(() => rig.engine.seats()[0].decision === 'idle');
   await rig.user('message send', 'Hello');
   await rig.wait(() => rig.show('message/1').completed);
 

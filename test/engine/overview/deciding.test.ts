@@ -187,7 +187,7 @@ test('a seat is neither woken nor nudged for a plan that is approved to be run',
   const own = await rig.seat();
   const seat = () => rig.engine.seats().find(({ todo }) => todo === null)!;
   await rig.wait(() => own.woken.length > 0);
-  await rig.wait(() => seat().decision === 'nothing owed');
+  await rig.wait(() => seat().decision === 'idle');
 
   const { controller, environment } = rig.engine;
   const plan = await controller.run({ type: 'plan', action: 'create', text: 'Another' });

@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { SERVER_TEST } from '../../support/registry';
 import { session } from '../../support/toolbox';
 
-test('the sandboxed built-in agent runs commands unasked, and asks to run one outside', async () => {
+test('the sandboxed built-in agent runs commands without asking, and asks to run one outside', async () => {
   const cwd = 'home/.vis/forks/one';
   const { top, root, printed, failure, user } = await session({
     files: { [`${cwd}/server.js`]: SERVER_TEST, 'home/.ssh/id': 'id', 'work/.vis/a.md': '' },

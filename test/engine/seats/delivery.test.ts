@@ -13,7 +13,7 @@ const heard = ({ agents }: FakeRig) =>
     .filter((text) => !text.startsWith('refused'));
 const rests = (rig: FakeRig) =>
   rig.wait(() =>
-    rig.engine.seats().every(({ vacated, decision }) => vacated || decision === 'nothing owed'),
+    rig.engine.seats().every(({ vacated, decision }) => vacated || decision === 'idle'),
   );
 
 /** Closes every message that it hears of, in the same turn. */
@@ -59,7 +59,7 @@ test('of two idle seats, one is woken', async () => {
 test.each<[string, FakeScript]>([
   ['Esc', ({ agent }) => agent.interrupt()],
   ['an API error', async () => 'passing'],
-])('a message that is taken back after %s wakes nobody again', async (_, script) => {
+])('a message that is deleted after %s wakes nobody again', async (_, script) => {
   const rig = await fakeRig({ script });
   const agent = await rig.seat();
   await rig.user('message send', 'Delete everything');
@@ -86,7 +86,7 @@ test('an idle agent is woken after the clock has stepped back', async () => {
   expect(await rig.wait(() => rig.show('message/2').completed)).toBeTruthy();
 });
 
-test('an answer that the agent ignores is said again, until it has been read', async () => {
+test('an answer that the agent ignores is repeated, until it has been read', async () => {
   const rig = await fakeRig({
     script: async ({ agent, vis, tool }) => {
       if (agent.woken.length === 0) await vis('question ask', 'Colour?');

@@ -42,7 +42,7 @@ runDaemon((config: AcpLaunchConfig) => {
       await sleep(LAST_WORDS_MS);
       process.exit(0);
     }));
-  process.on('SIGTERM', () => void end('its supervisor was told to end'));
+  process.on('SIGTERM', () => void end('its supervisor was terminated'));
   process.on('uncaughtException', (error) => {
     process.stderr.write(`${error.stack}\n`);
     void end(`its supervisor failed: ${messageOf(error)}`);

@@ -36,7 +36,7 @@ export class AcpProcess {
   lastMessageAt = steadyNow();
   private readonly process: Tethered;
   private resolveFailed: (fault: AcpError) => void = () => undefined;
-  private minute = { from: steadyNow(), bytes: 0, lines: 0, rubbishLines: 0 };
+  private minute = { from: steadyNow(), bytes: 0, lines: 0, invalidLines: 0 };
   /** The end of its output that was not protocol messages. */
   private otherOutput = '';
 
@@ -97,7 +97,7 @@ export class AcpProcess {
     if (/^\s*\{.*"jsonrpc"/s.test(line)) this.lastMessageAt = steadyNow();
     else if (line.trim()) {
       this.note(`${line}\n`);
-      this.count('rubbishLines', 1);
+      this.count('invalidLines', 1);
     }
     this.count('lines', 1);
   }
@@ -106,15 +106,15 @@ export class AcpProcess {
     this.otherOutput = (this.otherOutput + text).slice(-OUTPUT_KEPT);
   }
 
-  private count(what: 'bytes' | 'lines' | 'rubbishLines', amount: number): void {
+  private count(what: 'bytes' | 'lines' | 'invalidLines', amount: number): void {
     const { limits } = this.config;
     if (steadyNow() > this.minute.from + MINUTE_MS)
-      this.minute = { from: steadyNow(), bytes: 0, lines: 0, rubbishLines: 0 };
+      this.minute = { from: steadyNow(), bytes: 0, lines: 0, invalidLines: 0 };
     if ((this.minute[what] += amount) <= limits[what] || this.fault) return;
     const causes = {
       bytes: `it sent more than ${limits.bytes / 1e6} MB in a minute`,
       lines: `it sent more than ${limits.lines} messages in a minute`,
-      rubbishLines: `its output is not the Agent Client Protocol${this.outputSuffix}`,
+      invalidLines: `its output is not the Agent Client Protocol${this.outputSuffix}`,
     };
     this.fail(new AcpError(causes[what]));
   }

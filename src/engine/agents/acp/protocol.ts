@@ -17,7 +17,7 @@ export const LIMITS = {
   /** Per minute. */
   bytes: 128e6,
   lines: 100_000,
-  rubbishLines: 20,
+  invalidLines: 20,
   /** Per turn. */
   parts: 10_000,
   characters: 8e6,

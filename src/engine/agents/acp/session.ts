@@ -134,7 +134,7 @@ export class AcpSession {
         heardAt !== program.lastMessageAt || allowedSilenceMs() === Infinity ? 0 : silent + beatMs;
       heardAt = program.lastMessageAt;
       if (silent < allowedSilenceMs()) return;
-      const message = `it said nothing for ${timeSpan(allowedSilenceMs())}${program.outputSuffix}`;
+      const message = `it sent nothing for ${timeSpan(allowedSilenceMs())}${program.outputSuffix}`;
       program.fail(new AcpError(message, 'passing'));
     }, beatMs);
     signal.addEventListener('abort', cancel);

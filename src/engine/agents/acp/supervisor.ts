@@ -18,9 +18,10 @@ import { UsageCounter } from './usage-counter';
 const HALTS: Partial<Record<StopReason, string>> = {
   max_tokens: 'the turn reached its limit of tokens',
   max_turn_requests: 'the turn reached its limit of requests',
-  refusal: 'the model refused to go on',
+  refusal: 'the model refused to continue',
 };
-const RESUME_FAILED = 'The agent could not take up the earlier conversation, and starts afresh.';
+const RESUME_FAILED =
+  'The agent could not resume the earlier conversation, so it starts a new one.';
 
 /**
  * Runs an ACP agent's turns, one at a time. After an error the seat is `failed`, and its next turn
@@ -112,7 +113,7 @@ export class AcpSupervisor extends ChatAgent implements AcpTurnContext {
 
   protected enqueue(prompt: ChatPrompt): void {
     if (prompt.images?.length && this.session?.id && !this.session.acceptsImages)
-      throw new Refusal(`${this.config.agent.name} takes no images.`);
+      throw new Refusal(`${this.config.agent.name} does not accept images.`);
     if (this.turn) this.queued.push(prompt);
     else this.begin(prompt, 'user');
     this.publish();

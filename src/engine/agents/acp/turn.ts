@@ -55,7 +55,8 @@ export class AcpTurn {
     const { text, images = [] } = this.request;
     const { signal } = this.stop;
     if (signal.aborted) return 'cancelled';
-    if (images.length > 0 && !session.acceptsImages) throw new AcpError('it takes no images');
+    if (images.length > 0 && !session.acceptsImages)
+      throw new AcpError('it does not accept images');
     const prompted = { what: 'prompted', by: this.by } as const;
     if (isCommand) hook.begin(prompted);
     const batch = isCommand ? null : hook.handle(prompted);

@@ -27,7 +27,7 @@ export function sandboxGaps(variables: Variables): string[] {
     .filter((path) => /decision\s*=\s*["']allow["']/.test(readText(path) ?? ''))
     .map(
       (path) =>
-        `the commands that ${path} allows run outside the sandbox, unasked. To confine them, remove those rules.`,
+        `the commands that ${path} allows run outside the sandbox without asking. To confine them, remove those rules.`,
     );
 }
 

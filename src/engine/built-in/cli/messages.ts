@@ -45,7 +45,7 @@ export function conversation(given: string): GivenMessages {
     else if (role === 'user') said.push(...content);
     else {
       if (said.length === 0)
-        throw new InvalidArgumentError("Each answer must follow the user's words.");
+        throw new InvalidArgumentError('Each assistant message must follow a user message.');
       earlier.push({ ...promptOf(said), answer: promptOf(content).text });
       said = [];
     }

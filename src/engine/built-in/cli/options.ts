@@ -32,7 +32,7 @@ export function json(text: string): unknown {
 
 export function jsonObject(text: string): Record<string, unknown> {
   const value = json(text);
-  if (value?.constructor !== Object) throw new InvalidArgumentError('It is no JSON object.');
+  if (value?.constructor !== Object) throw new InvalidArgumentError('It is not a JSON object.');
   return value as Record<string, unknown>;
 }
 
@@ -57,7 +57,7 @@ export function image(path: string): PromptImage {
 function readFile(path: string): Buffer {
   try {
     const stats = statSync(path);
-    if (stats.isCharacterDevice()) throw new Error('It is no file.');
+    if (stats.isCharacterDevice()) throw new Error('It is not a file.');
     if (stats.size <= MAX_IMAGE_BYTES) return readFileSync(path);
   } catch (error) {
     throw new InvalidArgumentError(messageOf(error));

@@ -46,15 +46,15 @@ export function addRun(program: Command, context: BuiltInCommandContext): void {
     .command('run')
     .description('Run one turn of the built-in agent.')
     .argument('[prompt...]', 'what to do, a /command, or - to read standard input')
-    .option('--session <id>', 'go on with this session')
+    .option('--session <id>', 'continue this session')
     .addOption(
-      new Option('--external-id <name>', 'go on with the session of this name, or begin it')
+      new Option('--external-id <name>', 'continue the session of this name, or create it')
         .argParser(nonEmpty)
         .conflicts('session'),
     )
     .option('--title <text>', "a new session's title")
     .option('--cwd <folder>', 'pin a new session to this folder, such as a git worktree', folder)
-    .option('--messages <json|file>', 'a conversation to go on from', conversation)
+    .option('--messages <json|file>', 'a conversation to continue', conversation)
     .option('-y, --yes', 'run shell commands without asking')
     .option('--model <name>', 'try this model first (repeatable)', repeated(String))
     .option('--image <file>', 'show the model an image (repeatable)', repeated(image))

@@ -95,7 +95,7 @@ export function addSessions(program: Command, context: BuiltInCommandContext): v
     projects.assign(id, project ? projects.find(project).id : null);
   });
   change('close <id>', 'Hide a session until its next turn.', (id) => runtime().close(id));
-  change('delete <id>', 'Delete a session for good.', (id) => runtime().delete(id));
+  change('delete <id>', 'Delete a session permanently.', (id) => runtime().delete(id));
 }
 
 function withFilters(command: Command): Command {

@@ -33,7 +33,7 @@ export function terminalHost({ session, turns, controller, yes, stop }: Terminal
       if (request.kind === 'undo') return 'deny';
       const refusal =
         request.kind === 'shell'
-          ? `Nobody is there to approve "${oneLine(request.subject, 80)}". To allow commands: vis run --yes`
+          ? `There is no terminal in which to approve "${oneLine(request.subject, 80)}". To allow commands: vis run --yes`
           : `${request.subject} needs the user's approval, which --yes does not give.`;
       warn(refusal);
       throw new Refusal(refusal);

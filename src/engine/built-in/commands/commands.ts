@@ -40,7 +40,7 @@ export function commands(session: LiveSession, host: CommandHost): Extension {
         },
       },
       undo: {
-        description: 'Take back the file edits of the last turn that made any',
+        description: 'Undo the file edits of the last turn that made any',
         run: (turn) => undo(session, turn.trim()),
       },
       export: {
@@ -48,7 +48,7 @@ export function commands(session: LiveSession, host: CommandHost): Extension {
         run: (path) => save(session, host.home, path.trim()),
       },
       reload: {
-        description: 'Read the policy and the extensions anew',
+        description: 'Reload the policy and the extensions',
         run() {
           host.reload();
           return 'The next turn gets the policy and the extensions as they are now, and a new Python.';

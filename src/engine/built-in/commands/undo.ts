@@ -39,9 +39,9 @@ export async function undo({ id, services, scope }: LiveSession, words: string):
   const report = [
     undone.length > 0 ? `Restored ${list(undone)}.` : 'Restored nothing.',
     kept.length > 0 &&
-      `Left alone, as the same lines have changed since: ${list(kept)}. Take that change back, and undo again.`,
+      `Left alone, as the same lines have changed since: ${list(kept)}. Revert that change, and undo again.`,
     spared.length > 0 &&
-      `Left alone, as it changed while a command ran and may be your own work: ${list(pathsOf(spared))}. To take one back: \`/undo ${turn.id} FILE\`, or \`/undo ${turn.id} all\`.`,
+      `Left alone, as it changed while a command ran and may be your own work: ${list(pathsOf(spared))}. To undo one anyway: \`/undo ${turn.id} FILE\`, or \`/undo ${turn.id} all\`.`,
     keyless.length > 0 && `Vis stores no key, so put yours back in ${list(pathsOf(keyless))}.`,
     !which &&
       earlier &&

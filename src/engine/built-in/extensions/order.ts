@@ -24,7 +24,7 @@ export function inOrder<T extends Named>(
     if (trail.includes(each.name)) {
       const circle = path.slice(trail.indexOf(each.name));
       for (const name of circle)
-        errors.set(name, `its requirements run in a circle: ${circle.join(' → ')}`);
+        errors.set(name, `its requirements form a cycle: ${circle.join(' → ')}`);
       return false;
     }
     for (const name of each.requires ?? []) {

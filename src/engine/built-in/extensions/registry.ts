@@ -67,7 +67,7 @@ export class ExtensionRegistry {
     const leave = (state: string): undefined => void this.states.set(name, state);
     if (this.tools.config.extensions[name] === false) return leave('turned off in the settings');
     if (this.broken.has(extension)) return undefined;
-    if (!supported) return leave('inactive, as is one that it requires');
+    if (!supported) return leave('inactive, because one that it requires is inactive');
     try {
       if (active && !(await active(context))) return leave('inactive');
       const text = typeof prompt === 'string' ? prompt : await prompt(context);

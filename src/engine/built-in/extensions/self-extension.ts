@@ -37,7 +37,7 @@ export function selfExtension(tools: ToolServices, session: Session): Extension<
         run: () => session.activeExtensions().summary(),
       },
       extensions: {
-        description: 'List the extensions and MCP servers, and how each stands.',
+        description: 'List the extensions and MCP servers, with their status.',
         run() {
           const { installation, home } = tools.options;
           const rows = [...session.states()]

@@ -31,7 +31,7 @@ export class ToolApprovals {
       if (typeof verdict === 'object')
         throw new Refusal(`The user denied this, and said: ${verdict.reason}`);
       if (verdict === 'deny')
-        throw new Refusal('The user denied this. Do not try to get round it.');
+        throw new Refusal('The user denied this. Do not try to work around it.');
       if (verdict === 'always' && isCommand)
         writeJson(this.file, [...this.allowed(), request.subject], { durable: true });
     };

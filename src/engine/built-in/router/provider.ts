@@ -66,7 +66,7 @@ export class ModelProvider {
   skipReason(limits: Limits): string | undefined {
     const { state, failures, secondsLeft } = this.breaker;
     if (state === 'open') {
-      return `it failed ${failures} times in a row (${this.lastFault?.message}), and rests for ${secondsLeft} s`;
+      return `it failed ${failures} times in a row (${this.lastFault?.message}), and is skipped for ${secondsLeft} s`;
     }
     const pressure = this.keyCommand?.pressure(limits.refresh);
     return pressure?.open

@@ -32,7 +32,7 @@ const NO_PROVIDER =
 /** Errors that the user has to fix. Falling back would hide them, and spend money elsewhere. */
 const PERMANENT_ERRORS: Partial<Record<ProviderErrorKind, [FailureKind, string]>> = {
   overflow: ['overflow', 'found the prompt too long'],
-  auth: ['auth', 'refused its key. Run "Vis: Set Provider", or mend ~/.vis/config.yml'],
+  auth: ['auth', 'refused its key. Run "Vis: Set Provider", or fix ~/.vis/config.yml'],
   billing: [
     'billing',
     "is out of credit. Check the provider's billing page, or pick another model",

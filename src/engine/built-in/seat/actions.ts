@@ -38,5 +38,5 @@ export async function handleChatAction(
 /** These actions must not be queued, or they would apply to something the user has not seen. */
 function requireIdle(agent: BuiltInAgent): void {
   if (['working', 'waiting'].includes(agent.status().state))
-    throw new Refusal('The agent is at work. Stop it, or wait for it.');
+    throw new Refusal('The agent is busy. Stop it, or wait for it to finish.');
 }

@@ -19,7 +19,7 @@ import { type OpenTurn, type SavedSeat, saveSeat, statusAfter, type TurnEnd } fr
 
 const NO_EDITOR: AgentState = {
   state: 'failed',
-  why: "Its only models are VS Code's own, which answer only while a window is open. Open this folder in VS Code, and it goes on.",
+  why: "Its only models are VS Code's own, which answer only while a window is open. Open this folder in VS Code to continue.",
   failure: 'lasting',
 };
 const COMMAND = /^\s*\//;

@@ -34,6 +34,6 @@ export async function awaitHandover(
   }
   if (turn.resumes <= MAX_RESUMES) return undefined;
   throw new Refusal(
-    `Vis has taken this turn up ${MAX_RESUMES} times, and it was cut off again. Send a message to go on.`,
+    `Vis has resumed this turn ${MAX_RESUMES} times, and it was interrupted again. Send a message to continue.`,
   );
 }

@@ -45,7 +45,7 @@ export interface ParentLoop {
 }
 
 const ROLE = `Another agent has given you this task, and reads your final answer. Nobody can answer a question. Your edits are merged into its files when you finish, so do not commit.`;
-const SHARED = 'This is no git repository, so children share the folder and run one at a time.';
+const SHARED = 'This is not a git repository, so children share the folder and run one at a time.';
 
 /** Runs one child in a fork, lands its work and removes the fork. Never rejects. */
 export async function runChild(parent: ParentLoop, spec: ChildSpec): Promise<ChildResult> {

@@ -27,14 +27,14 @@ export function recordExtension(tools: ToolServices): Extension<ToolContext> {
     functions: {
       vis: {
         params: '*words, brief=None, **fields',
-        doc: `Runs the \`vis\` command on the record, unasked, and returns its JSON: \`vis("todo", "start", 3)\`, \`vis("todo", "add", "Fix login", priority="high", brief="…")\`, or one line such as \`vis("todo next")\`. \`vis("todo --help")\` lists a type's words.`,
+        doc: `Runs the \`vis\` command on the record without asking the user, and returns its JSON: \`vis("todo", "start", 3)\`, \`vis("todo", "add", "Fix login", priority="high", brief="…")\`, or one line such as \`vis("todo next")\`. \`vis("todo --help")\` lists a type's commands.`,
         run: checked(schema, ({ words, brief, fields }, { signal }) => {
           const given = words.length === 1 ? split(words[0] ?? '') : words;
           const args = given[0] === 'vis' ? given.slice(1) : given;
           const [first = ''] = args;
           if (NOT_THE_RECORD.includes(first) || /^-(?!-help$)/.test(first)) {
             throw new Refusal(
-              `vis() is for the record, and starts with a type or a word such as "status".`,
+              `vis() is for the record, and starts with a type or a command such as "status".`,
             );
           }
           const sets = Object.entries(fields).map(

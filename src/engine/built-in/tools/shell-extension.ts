@@ -16,7 +16,7 @@ export function shellExtension(tools: ToolServices): Extension<ToolContext> {
   const terms = {
     jail: `It runs in a jail: only the allowed folders, .git read-only, and ${domains.length > 0 ? `no network but ${domains.join(', ')}` : 'no network'}.`,
     sandbox:
-      "It runs unasked in a sandbox: it writes only in the workspace and $TMPDIR, and reaches only the project's package registries and servers that the same command starts. If it must have more, pass `outside=True`, which asks the user.",
+      "It runs in a sandbox, without asking the user: it writes only in the workspace and $TMPDIR, and reaches only the project's package registries and servers that the same command starts. If it must have more, pass `outside=True`, which asks the user.",
     none: 'The user is asked first, so prefer the functions above for files.',
   }[confinement];
   return {
@@ -41,12 +41,13 @@ export function shellExtension(tools: ToolServices): Extension<ToolContext> {
     },
     commands: {
       allowed: {
-        description: 'List the commands that run unasked here; "/allowed clear" forgets them.',
+        description:
+          'List the commands that are always allowed here; "/allowed clear" forgets them.',
         run(args) {
           if (args === 'clear') approvals.forget();
           else if (args) return 'Use /allowed, or /allowed clear.';
           const commands = approvals.allowed();
-          if (commands.length === 0) return 'No command runs unasked here.';
+          if (commands.length === 0) return 'No command is always allowed here.';
           return commands.map((command) => command.replace(/^/gm, '    ')).join('\n\n');
         },
       },

@@ -25,7 +25,7 @@ export function readBytes(real: string, name: string): Buffer | null {
   const stats = ifExists(() => statSync(real));
   if (!stats) return null;
   if (stats.isDirectory()) throw new Refusal(`${name} is a folder. Use ls().`);
-  if (!stats.isFile()) throw new Refusal(`${name} is no ordinary file.`);
+  if (!stats.isFile()) throw new Refusal(`${name} is not a regular file.`);
   if (stats.size > MAX_FILE_BYTES) {
     throw new Refusal(`${name} is over the limit of ${MAX_FILE_BYTES / 2 ** 20} MB. Use shell().`);
   }

@@ -58,7 +58,7 @@ export class TurnLimits {
 
   private reject(answer: string, why: string): StepDecision {
     if (++this.rejectedAnswers < this.turn.config.turn.max_rejected_answers) {
-      return { remark: `Your answer was refused. ${why}\nMend that, then answer again.` };
+      return { remark: `Your answer was refused. ${why}\nFix that, then answer again.` };
     }
     const times = `The answer was refused ${this.rejectedAnswers} times (turn.max_rejected_answers).`;
     return fail(`${times} ${why}\n\nThe last answer was:\n${answer}`);

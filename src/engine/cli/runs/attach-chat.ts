@@ -44,5 +44,5 @@ export async function attachChat({ id, launch }: Seat, state: string): Promise<v
   await link.closed;
   isTyping = false;
   lines.off('close', leave).close();
-  print(`${id} ${isLive() ? 'runs on' : 'has ended'}.`);
+  print(`${id} ${isLive() ? 'is still running' : 'has ended'}.`);
 }

@@ -10,7 +10,7 @@ import type {
 import { oneLine, visible } from '../../system/text';
 
 export const HELP =
-  'Type a message, or a /command. :stop interrupts, :now sends what waits at once, :set lists its settings, :commands its commands. Ctrl+D leaves it running.';
+  'Type a message, or a /command. :stop interrupts, :now sends queued messages at once, :set lists its settings, :commands its commands. Ctrl+D leaves it running.';
 const ENDINGS = { cancelled: '(stopped)', interrupted: '(cut off)' };
 const MARKS = { pending: '[ ]', in_progress: '[>]', completed: '[x]' };
 
@@ -73,7 +73,7 @@ export class PlainChat {
       const whole = asked.kind === 'shell' ? asked.subject : `${asked.subject}\n${asked.detail}`;
       this.once(
         `approval ${asked.id}`,
-        `It asks you to allow:\n${visible(whole)}\nAnswer with :allow, or :deny and perhaps a reason.`,
+        `It asks you to allow:\n${visible(whole)}\nAnswer with :allow, or :deny with an optional reason.`,
       );
     }
     if (question)

@@ -81,7 +81,7 @@ export const attach: RunCommand = async (context, [given = '']) => {
   stdout.off('resize', resize);
   stdin.off('data', type).setRawMode(false).pause();
   stdout.write(
-    `${RESET}\n${seat.id} ${terminal.status.exitCode === null ? 'runs on' : 'has ended'}.\n`,
+    `${RESET}\n${seat.id} ${terminal.status.exitCode === null ? 'is still running' : 'has ended'}.\n`,
   );
 };
 
@@ -106,7 +106,7 @@ async function answer(
   print(
     context,
     { id, seat, allowed: given.allowed },
-    () => `${given.allowed ? 'Allowed' : 'Denied'}, and ${seat} is told.`,
+    () => `${given.allowed ? 'Allowed' : 'Denied'}, and ${seat} has been told.`,
   );
 }
 

@@ -134,7 +134,7 @@ export class Driver {
     const seat: Seat = {
       ...before,
       ...status,
-      decision: decision?.text ?? (idle ? 'nothing owed' : 'nothing to deliver'),
+      decision: decision?.text ?? (idle ? 'idle' : 'nothing to deliver'),
       held: decision?.held ?? null,
       halt: this.halt(status, decision),
       outsideWrites: this.outsideWrites(),

@@ -29,7 +29,7 @@ export function haltOf({ status, decision, paused, unwatched }: HaltFacts): Halt
   if (state === 'waiting') {
     return { kind: 'dialog', text: `is waiting for you in a dialog${dialog ? `: ${dialog}` : ''}` };
   }
-  if (warning !== null) return { kind: 'warning', text: `needs mending: ${warning}` };
+  if (warning !== null) return { kind: 'warning', text: `has a problem: ${warning}` };
   if (failure === 'limit')
     return {
       kind: 'limit',

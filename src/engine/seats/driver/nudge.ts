@@ -55,7 +55,8 @@ export async function retry(tick: Tick): Promise<DriverDecision | null> {
   if (steadyNow() < due || tick.isBehind()) {
     again(due);
     return {
-      text: failure === 'passing' ? 'will retry after the error' : 'will go on when the limit ends',
+      text:
+        failure === 'passing' ? 'will retry after the error' : 'will continue when the limit ends',
       retries: true,
     };
   }

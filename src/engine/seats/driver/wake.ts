@@ -8,8 +8,8 @@ import { wakeLine } from './wake-line';
 const HELD = {
   starting: 'the agent is starting',
   waiting: 'a dialog is open',
-  interrupted: 'you interrupted the agent; your next action will carry it',
-  failed: 'the last turn failed; your next action will carry it',
+  interrupted: 'you interrupted the agent; it will be delivered after your next action',
+  failed: 'the last turn failed; it will be delivered after your next action',
   stopped: 'the agent has stopped',
 };
 
@@ -41,7 +41,9 @@ async function wake(tick: Tick, { id }: Batch, ready: readonly Batch[]): Promise
     return { text: 'will wake the agent in a moment' };
   }
   if (count >= timing.wakesPerBatch) {
-    return held(`${count} wake lines did not deliver it; any prompt that you send will carry it`);
+    return held(
+      `${count} wake lines did not deliver it; it will be delivered with your next prompt`,
+    );
   }
   const waking = ready.flatMap(({ events }) => events.filter(({ wakes }) => wakes));
   const line = wakeLine(waking.map(({ event }) => event));

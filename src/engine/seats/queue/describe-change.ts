@@ -25,7 +25,7 @@ export function noticeOf(environment: Environment, event: RecordEvent, resource:
     headline(environment, event, resource),
     changesIn(environment, event, resource),
     outcome && `${resource.type === 'question' ? 'Answer' : 'Outcome'}: ${outcome}`,
-    note && `With the words:\n${wordsOf(environment.read(note.ref))}`,
+    note && `Comment:\n${wordsOf(environment.read(note.ref))}`,
     nextStep(environment, event, resource),
   ]
     .filter(Boolean)
@@ -41,7 +41,7 @@ function headline(environment: Environment, event: RecordEvent, resource: Resour
     advanced: `is now at phase ${phaseOf(resource)}`,
     paused: 'has reached a checkpoint',
     completed: 'is done',
-    reopened: 'goes on, as it has a new to-do',
+    reopened: 'is open again, because it has a new to-do',
   };
   const moved = event.actor === 'system' && event.type === 'plan' && byItself[event.action];
   return moved
@@ -99,7 +99,8 @@ function nextStep(
       return 'Stop any work on its to-dos.';
     case 'question.completed': {
       const todo = environment.resolve(textField(resource, 'todo'), 'todo');
-      if (!todo || todo.completed !== null) return 'Go on with what waited for it.';
+      if (!todo || todo.completed !== null)
+        return 'Continue the work that was waiting for this answer.';
       const readiness = new Readiness(environment);
       const [hold, handle] = [readiness.hold(todo), environment.handle(todo)];
       if (!hold)
@@ -119,9 +120,9 @@ function whatIsReady(environment: Environment, plan: Resource): string {
     return `It has no to-dos. Work from its text, or add them with \`vis plan write ${environment.handle(plan)}\`.`;
   const unheld = todos.filter((todo) => readiness.hold(todo) === null);
   if (unheld.some((todo) => readiness.runs.on(todo)))
-    return 'A run does its to-dos. Leave them to it.';
+    return 'A run is doing its to-dos. Do not start them yourself.';
   const [first] = unheld;
-  if (!first) return 'None of its to-dos waits to be started now.';
+  if (!first) return 'None of its to-dos is ready to start.';
   const more = unheld.length > READY_NAMED ? [`- and ${unheld.length - READY_NAMED} more`] : [];
   const lines = unheld.slice(0, READY_NAMED).map((todo) => `- ${mention(environment, todo)}`);
   return [

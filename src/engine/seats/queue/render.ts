@@ -59,7 +59,7 @@ function describe(environment: Environment, event: RecordEvent): string {
     const said = `${who} ${wrote} ${label}${placeOf(environment, resource)}:\n${wordsOf(resource)}`;
     const n = environment.handle(threadOf(environment, resource));
     if (type.name === 'message')
-      return `${said}\n(Answer with \`vis message reply ${n} "…"\`, or, if it started this turn, with your last words.)`;
+      return `${said}\n(Answer with \`vis message reply ${n} "…"\`, or, if it started this turn, with your final message.)`;
     return type.inbox ? `${said}\n(Answer with \`vis ${type.name} reply ${n} "…"\`.)` : said;
   }
   return noticeOf(environment, event, resource);
@@ -77,6 +77,8 @@ function placeOf(environment: Environment, resource: Resource): string {
     thread.ref === resource.ref ? '' : `, in reply to ${named(thread)}`,
     parent ? `, on ${named(parent)}` : '',
     file ? `, in ${file}${lines ? `, lines ${lines}` : ''}` : '',
-    quote ? `, which read\n${clipBytes(quote, QUOTE_BYTES).replace(/^/gm, '> ')}\nTheir words` : '',
+    quote
+      ? `, which read\n${clipBytes(quote, QUOTE_BYTES).replace(/^/gm, '> ')}\nTheir comment`
+      : '',
   ].join('');
 }

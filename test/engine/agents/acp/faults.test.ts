@@ -21,7 +21,7 @@ afterAll(() => rig.close());
 const failsWith = (why: string) =>
   seat.wait(() => seat.now().state === 'failed' && seat.now().why!.includes(why));
 
-test('an agent that needs a login says how, and hears the next message once it has one', async () => {
+test('an agent that needs a login says how, and gets the next message once it has one', async () => {
   expect(rig.engine.needsYou()).toMatchObject([
     { text: expect.stringMatching(/needs a login\. Run ".* --login" in a terminal/) },
   ]);
@@ -37,7 +37,7 @@ test.each([
     'it exited with code 3. It printed: Out of memory',
     'passing',
   ],
-  ['hangs', { hang: true }, 'it said nothing for 1 s', 'passing'],
+  ['hangs', { hang: true }, 'it sent nothing for 1 s', 'passing'],
   [
     'prints rubbish',
     { print: 'Segfault\n', times: 30 },

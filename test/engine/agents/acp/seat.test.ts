@@ -68,7 +68,7 @@ test('its chat has its thinking, plan, text, modes and commands', async () => {
   await seat.wait(() => mode() === 'ask');
 });
 
-test('it is briefed again after its context shrinks, and after a command, which goes alone', async () => {
+test('it is briefed again after its context shrinks, and after a slash command, which is sent unchanged', async () => {
   rig.guest.next([used(100, 0.5)]);
   await seat.after(() => seat.send('One'));
   expect(await seat.after(() => seat.send('Two'))).toEqual([
@@ -80,7 +80,7 @@ test('it is briefed again after its context shrinks, and after a command, which 
   ]);
 });
 
-test("a chained command is put to the user, whose reason reaches the model; the chat's buttons work too", async () => {
+test("a chained command needs approval from the user, whose reason reaches the model; the chat's buttons work too", async () => {
   const chained = 'vis todo list && echo $(touch chained)';
   rig.guest.next([{ run: chained }], [{ write: 'a.txt' }]);
   const prompts = await seat.after(async () => {
@@ -97,7 +97,7 @@ test("a chained command is put to the user, whose reason reaches the model; the 
   expect([exists('chained'), exists('a.txt'), rig.engine.needsYou()]).toEqual([false, true, []]);
 });
 
-test('where it offers only a standing leave, Vis gives none by itself, and says what one would be', async () => {
+test('if it only offers "always allow", Vis does not choose that itself, and warns the user', async () => {
   rig.guest.next([{ run: 'vis todo list', kinds: ['allow_always', 'reject_once'] }]);
   await seat.after(async () => {
     seat.send('Go');

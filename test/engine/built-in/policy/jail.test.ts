@@ -129,6 +129,6 @@ test('a read-only root around the workspace leaves it writable, and the keys hid
 
 test('where there can be no jail, shell is refused and says what to install', async () => {
   const { root, failure, user } = await session({ settings: { policy }, env: { PATH: scratch() } });
-  expect(await failure(shell(': > ran'))).toMatch(/asks for a jail.*Install .*ripgrep/);
+  expect(await failure(shell(': > ran'))).toMatch(/requires a jail.*Install .*ripgrep/);
   expect([readdirSync(root), user.asked]).toEqual([[], []]);
 });

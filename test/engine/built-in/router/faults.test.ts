@@ -42,7 +42,7 @@ describe.each(APIS)('%s', (api) => {
     expect(spare.requests).toEqual([]);
   });
 
-  it('stops in mid-stream when told to, and holds it against nobody', async () => {
+  it('stops in mid-stream when told to, and does not count it as a failure', async () => {
     const server = await serve(api, [{ text: LONG, hang: true }]);
     const { ask, routers } = route({ providers: [server.provider] });
     const stop = new AbortController();

@@ -21,7 +21,7 @@ it('goes on without the thinking that a fold made stale, and keeps what comes af
   expect(sent).toEqual([null, ['thought 0'], null, ['thought 1']]);
 });
 
-it('reports a refusal that leaving things out does not mend', async () => {
+it('reports an error that omitting options does not fix', async () => {
   const server = await serve('anthropic', () => ({ status: 400, text: STALE }));
   await expect(route({ providers: [server.provider] }).ask()).rejects.toMatchObject({
     kind: 'invalid',
@@ -54,7 +54,7 @@ it('names a base_url that is a web page, and a key that was mangled in pasting',
   ).rejects.toThrow('curly quote');
 });
 
-it("does not blot a local server's placeholder key out of ordinary text", async () => {
+it("does not redact a local server's placeholder key in ordinary text", async () => {
   const { provider } = await serve('openai-compatible');
   const { router } = route({ providers: [{ ...provider, api_key: 'lm-studio' }] });
   expect(router.redact('docs/lm-studio.md')).toBe('docs/lm-studio.md');

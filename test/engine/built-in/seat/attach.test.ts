@@ -42,7 +42,7 @@ async function seated(options: BuiltInOptions = {}) {
   };
 }
 
-test('a turn that was cut off goes on, and hears what was queued', async () => {
+test('a turn that was cut off resumes, and gets the queued message', async () => {
   const { first, attach, asked, server, turns } = await seated({
     script: [HANG, BAD_CALL, 'Done'],
   });
@@ -134,7 +134,7 @@ test("with only VS Code's models it waits for a window, and then goes on", async
   await expect.poll(() => turns()[0]?.answer).toBe('Hello to you');
 });
 
-test('a denial carries its reason to the model, and is good once', async () => {
+test('a denial carries its reason to the model, and can only be given once', async () => {
   const { first, server, asked } = await seated({ script: [{ code: 'await shell("ls")' }, 'OK'] });
   first.send({ text: 'List them' });
   await expect.poll(() => first.approvals.pending).toHaveLength(1);

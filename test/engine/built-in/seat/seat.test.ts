@@ -27,7 +27,7 @@ const processed = (n: number) => ({ code: `await vis("message", "processed", ${n
 
 async function settles(answer: string) {
   await expect.poll(() => lastTurn()?.answer).toBe(answer);
-  await expect.poll(seat).toMatchObject({ state: 'idle', decision: 'nothing owed' });
+  await expect.poll(seat).toMatchObject({ state: 'idle', decision: 'idle' });
 }
 
 async function openWindow() {
@@ -69,7 +69,7 @@ test('a message wakes an idle seat, which has been briefed', async () => {
   expect(sent().texts[0]).toMatch(/^\[vis\] .*message[^]*\/undo is not a command here/);
 });
 
-test('it waits for an approval, and hears the record and the chat between iterations', async () => {
+test('it waits for an approval, and gets messages from the record and the chat between iterations', async () => {
   world.server.queue({ code: 'print(await shell("echo ran"))' }, processed(2), 'Heard both');
   agent.send({ text: 'Run it' });
   await expect.poll(seat).toMatchObject({ state: 'waiting', why: 'approval of echo ran' });
@@ -84,7 +84,7 @@ test('it waits for an approval, and hears the record and the chat between iterat
   ]);
 });
 
-test('an approval is in the one list, where a denial with its reason ends it in the chat too', async () => {
+test('an approval is listed as a need, where a denial with its reason ends it in the chat too', async () => {
   const needs = async () => (await world.json('status')).needs_you;
   expect(await needs()).toEqual([]);
   world.server.queue({ code: 'await shell("make clean")' }, 'Left it');
@@ -190,7 +190,7 @@ test('its chat says which provider is overloaded, and where the request went', a
   chat.dispose();
 });
 
-test('its last words answer the message that woke it, and an empty brief empties one', async () => {
+test('its final message answers the message that woke it, and an empty brief clears the old one', async () => {
   world.configure();
   await user('todo', 'update', undefined, { n: 1, brief: 'Old words' });
   const code =

@@ -125,7 +125,7 @@ describe('projects', () => {
     expect(() => projects.create('Twin', join(home, 'link'))).toThrow('already has that folder');
   });
 
-  test('keep a manual order, adopt loose sessions and steal none', () => {
+  test('keep a manual order, add unassigned sessions, and take none from other projects', () => {
     const { add, titles, projects } = open();
     const [mine, theirs] = ['Mine', 'Theirs'].map((name) => projects.create(name).id);
     const [a, b] = ['a', 'b', 'c'].map((title) => add(title, { project: mine }));

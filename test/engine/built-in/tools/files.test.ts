@@ -119,7 +119,7 @@ describe('patch and write', () => {
 
   test.each([
     ['{"path": "two.txt", "start": "1:0000", "text": "x"}', 'no longer matches'],
-    ['{"path": "two.txt", "start": "1", "text": "x"}', 'is no anchor'],
+    ['{"path": "two.txt", "start": "1", "text": "x"}', 'is not an anchor'],
     ['{"path": "one.txt", "start": a[1], "text": "y"}', 'overlap'],
     ['{"path": "vendor/lib.txt", "start": a[1], "text": "y"}', 'read-only'],
     ['{"path": "two.txt", "text": "y"}', 'exactly one of'],
@@ -138,7 +138,7 @@ describe('patch and write', () => {
     expect(text('many.txt')).toBe('1\n-\n2\n-\n3\n-\n');
   });
 
-  test('a key in a file never enters Python, and is not overwritten by its stand-in', async () => {
+  test('a key in a file never enters Python, and is not overwritten by its placeholder', async () => {
     put({ '.env': `KEY=${KEY}\n` });
     expect(await printed('print(len(open(".env").read()), "sk-" in await cat(".env"))')).toBe(
       '15 False',

@@ -23,7 +23,7 @@ describe('shell', () => {
     expect(await printed(code)).toBe(`{'code': 3, 'output': '${root}\\né'}`);
   });
 
-  test('asks each time, until the user allows exactly that command for good', async () => {
+  test('asks each time, until the user allows exactly that command permanently', async () => {
     await output('echo a');
     user.answer = () => 'always';
     await printed('await asyncio.gather(shell("echo a"), shell("echo a"))');
@@ -42,7 +42,7 @@ describe('shell', () => {
     expect(await failure('await shell("echo a")')).toContain('The user denied');
   });
 
-  test('tells the model why where nobody can be asked', async () => {
+  test('tells the model why if nobody can be asked', async () => {
     user.answer = () => Promise.reject(new Refusal('Pass --yes.'));
     expect(await failure('await shell("true")')).toContain('Pass --yes.');
   });

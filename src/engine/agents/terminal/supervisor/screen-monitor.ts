@@ -61,7 +61,7 @@ export class ScreenMonitor {
 
   /** Passes the keys for `line` to `type`, in one piece, if that is safe now. */
   wake(line: string, background: boolean, type: (keys: string) => void): WakeResult {
-    const why = isWakeLine(line) ? this.obstacle(background) : 'that is no wake line';
+    const why = isWakeLine(line) ? this.obstacle(background) : 'that is not a wake line';
     if (why !== null) return { woken: false, why };
     const erase = this.showsOwnLine() ? '\x7f'.repeat(this.lastLine?.length ?? 0) : '';
     type(erase + this.reader.keysFor(line));
@@ -73,7 +73,7 @@ export class ScreenMonitor {
     const { shows, busy, draft } = this.reading;
     if (shows === 'dialog') return 'a dialog is open';
     if (shows === 'unknown') {
-      return 'Vis does not know this screen; any prompt that you send will carry it';
+      return 'Vis does not know this screen; it will be delivered with your next prompt';
     }
     if (busy && !background) return IN_TURN;
     if (draft !== '' && !this.showsOwnLine()) return 'there is a draft in the input box';

@@ -54,7 +54,9 @@ export function locate(
 function parse(anchor: string): { index: number; hash: string } {
   const [, line, hash] = /^\s*(\d+):([0-9a-f]{4})(?:\||\s*$)/.exec(anchor) ?? [];
   if (!hash)
-    throw new Refusal(`"${anchor}" is no anchor. Copy one such as 12:a3f0 from cat() or grep().`);
+    throw new Refusal(
+      `"${anchor}" is not an anchor. Copy one such as 12:a3f0 from cat() or grep().`,
+    );
   return { index: Number(line) - 1, hash };
 }
 
