@@ -22,7 +22,7 @@ export {
   availableAgents,
   VENDORS,
 } from './agents/registry';
-export { shellEnvironment, type Variables } from './agents/launch/shell-environment';
+export { shellEnvironment, type ShellVariables } from './agents/launch/shell-environment';
 export { renewShims } from './agents/launch/shims';
 
 export type { DoctorReport } from './cli/commands/doctor';

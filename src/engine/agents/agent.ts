@@ -1,6 +1,6 @@
 import type { ModelUsage } from '../spending/usage';
 import type { Subscription } from '../system/signal';
-import type { Variables } from './launch/shell-environment';
+import type { ShellVariables } from './launch/shell-environment';
 
 export type SeatState =
   'starting' | 'idle' | 'working' | 'waiting' | 'interrupted' | 'failed' | 'stopped';
@@ -89,7 +89,7 @@ export interface SeatLaunch {
   /** The conversation to resume. */
   readonly resume: string | null;
   /** What every process in its fork gets, such as `PORT`. These hold no keys. */
-  readonly forkVariables?: Variables;
+  readonly forkVariables?: ShellVariables;
   readonly sandboxed?: boolean;
 }
 
@@ -113,7 +113,7 @@ export interface AgentSpec {
 export interface AgentSetup {
   readonly agent: AgentSpec;
   /** The user's environment. Asking for it may start their shell. */
-  variables(): Promise<Variables>;
+  variables(): Promise<ShellVariables>;
   /** How long an agent that is not working outlives its engine. */
   readonly unattendedMs: number;
 }

@@ -2,7 +2,7 @@ import { whyNoSandbox } from '../sandbox/availability';
 import { Refusal } from '../system/errors';
 import { unknownName } from '../system/nearest';
 import { findProgram, type Variables } from '../system/programs';
-import { KNOWN_ACP_AGENTS, findKnownAgent } from './acp/known-agents';
+import { findKnownAgent, KNOWN_ACP_AGENTS } from './acp/known-agents';
 import { type AgentSpec, SANDBOXED } from './agent';
 import { claude } from './claude/vendor';
 import { codex } from './codex/vendor';

@@ -70,7 +70,7 @@ export class LiveSession {
 
   constructor(
     readonly id: string,
-    readonly place: SessionLocation,
+    readonly location: SessionLocation,
     private settings: TurnSettings,
     readonly services: SessionServices,
   ) {
@@ -231,7 +231,7 @@ export class LiveSession {
     running.turn = openTurn(scope, {
       session: this.id,
       turns,
-      system: systemPrompt(this.place.cwd, [setup.prompt, request.system, this.briefing]),
+      system: systemPrompt(this.location.cwd, [setup.prompt, request.system, this.briefing]),
       text: meaning?.prompt ?? request.text,
       variablesLost: !this.hasVariables,
     });

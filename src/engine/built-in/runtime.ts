@@ -194,7 +194,7 @@ export class Runtime {
 
   private live(id: string, place: SessionLocation, settings: TurnSettings): LiveSession {
     let session = this.cache.get(id);
-    if (!session || !(session.isBusy || isDeepStrictEqual(session.place, place))) {
+    if (!session || !(session.isBusy || isDeepStrictEqual(session.location, place))) {
       this.inBackground(this.release(id));
       const workspace = this.forksOf(place);
       const services = this.services({ workspace, isolates: () => workspace.isolates() });
@@ -220,7 +220,7 @@ export class Runtime {
           commands(session, { home, reload }),
         ];
         return new Toolbox({
-          ...session.place,
+          ...session.location,
           home,
           env,
           installation,
@@ -246,7 +246,7 @@ export class Runtime {
   }
 
   private async followSettings(): Promise<void> {
-    for (const { toolbox, place } of this.cache.all)
+    for (const { toolbox, location: place } of this.cache.all)
       await toolbox.configure(this.config(place.root));
     this.changes.emit();
   }

@@ -1,4 +1,4 @@
-import type { Variables } from '../agents/launch/shell-environment';
+import type { ShellVariables } from '../agents/launch/shell-environment';
 import { skippingDamagedFiles } from '../system/files';
 import { findProgram } from '../system/programs';
 import { writeProblem } from '../system/write-problem';
@@ -19,7 +19,7 @@ import { stalledPlans } from './stalled-plans';
 /** Where to look for the programs that Vis runs. */
 export interface Programs {
   readonly commands: Readonly<Record<string, string>>;
-  readonly env: Variables;
+  readonly env: ShellVariables;
 }
 
 /** Looks over every environment, the seats and the machine. It changes nothing. */

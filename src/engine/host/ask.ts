@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Variables } from '../agents/launch/shell-environment';
+import type { ShellVariables } from '../agents/launch/shell-environment';
 import { ifWritable } from '../record/index-file';
 import { steadyNow } from '../system/clock';
 import { messageOf, Refusal } from '../system/errors';
@@ -80,6 +80,6 @@ export function hasOutdatedEngine({ state, installation }: CommandPlace): boolea
 export function startDetached({ root, home, state, installation }: CommandPlace): void {
   const standby = new Standby(installation, state);
   const secrets = { variables: {}, keys: {} };
-  standby.keep({ root, home, variables: process.env as Variables, secrets, graceMs: 0 });
+  standby.keep({ root, home, variables: process.env as ShellVariables, secrets, graceMs: 0 });
   standby.release();
 }

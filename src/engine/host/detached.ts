@@ -5,7 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { type AgentProvider, lazyProvider } from '../agents/agent';
 import type { BuiltInService, openBuiltIn } from '../built-in/seat/provider';
 import { BUILT_IN } from '../agents/registry';
-import type { Variables } from '../agents/launch/shell-environment';
+import type { ShellVariables } from '../agents/launch/shell-environment';
 import { newestInstallation, renewShims } from '../agents/launch/shims';
 import { type Engine, type EngineOptions, openEngine } from './engine';
 import { hasOutdatedEngine, startDetached } from './ask';
@@ -79,7 +79,7 @@ async function serve(charge: EngineLaunchConfig, more: Partial<EngineOptions>): 
       home,
       installation,
       log,
-      variables: process.env as Variables,
+      variables: process.env as ShellVariables,
       host: { secret: (id) => Promise.resolve(engine.owner?.secrets.keys[id] ?? secrets.keys[id]) },
       controllerFor: ({ env, seat, cwd }) =>
         engine.workspace.controller({ actor: 'agent', seat, cwd }, env),

@@ -3,7 +3,7 @@ import { ACP } from '../agents/registry';
 import type { AgentProvider } from '../agents/agent';
 import type { AgentSpec } from '../agents/agent';
 import type { FeatureHooks } from '../agents/feature-hooks';
-import type { Variables } from '../agents/launch/shell-environment';
+import type { ShellVariables } from '../agents/launch/shell-environment';
 import { terminalProvider } from '../agents/terminal/provider';
 import type { Config } from '../config/config';
 import { forkSettings } from '../config/variables';
@@ -40,7 +40,7 @@ export interface OwnerHost {
   /** By kind, for the agents that run in no terminal. */
   readonly providers?: Readonly<Record<string, AgentProvider>>;
   /** The user's environment in `cwd`. By default this process's own. */
-  variables?(cwd: string): Promise<Variables>;
+  variables?(cwd: string): Promise<ShellVariables>;
   unattendedMs?(): number;
   /** The providers' keys that only this process can read. */
   keys?(ids: string[]): Promise<Secrets['keys']>;
@@ -80,9 +80,9 @@ export class Owner {
     const { workspace, featureHooks, isLocalEvent, config, agents } = parts;
     const { state, log } = workspace;
     const controller = (env?: string): Controller => workspace.controller(SYSTEM, env);
-    const forks = (variables: () => Variables | undefined, sandboxed = false): Forks => {
+    const forks = (variables: () => ShellVariables | undefined, sandboxed = false): Forks => {
       const confinement = async (): Promise<Confine> => {
-        const own = variables() ?? (process.env as Variables);
+        const own = variables() ?? (process.env as ShellVariables);
         const confine = await checkConfinement(root, home, installation, own);
         if (confine) return confine;
         throw new Refusal('The sandbox that this run started with is no longer available.', {
@@ -111,7 +111,7 @@ export class Owner {
         (kind === ACP
           ? acpProvider(home, installation)
           : terminalProvider(kind, home, installation, () => this.prices)),
-      variables: (cwd) => host.variables?.(cwd) ?? Promise.resolve(process.env as Variables),
+      variables: (cwd) => host.variables?.(cwd) ?? Promise.resolve(process.env as ShellVariables),
       unattendedMs: () => host.unattendedMs?.() ?? UNATTENDED_MS,
     });
     this.runs = new Runs({ state, seats: this.seats, log, controller, forks, config, agents });
@@ -222,7 +222,7 @@ export class Owner {
   private keepStandby(): void {
     if (this.disposed) return;
     const { root, home } = this.host;
-    const variables = process.env as Variables;
+    const variables = process.env as ShellVariables;
     this.standby.keep(
       this.isNeeded
         ? { root, home, variables, secrets: this.secrets, graceMs: STANDBY_GRACE_MS }

@@ -1,7 +1,7 @@
 import type { ChildProcess } from 'node:child_process';
 import type { Socket } from 'node:net';
 import { join } from 'node:path';
-import type { Variables } from '../agents/launch/shell-environment';
+import type { ShellVariables } from '../agents/launch/shell-environment';
 import { leaseFolder } from '../service/lease';
 import type { Secrets } from '../service/service';
 import { spawnDaemon } from '../system/daemon';
@@ -11,7 +11,7 @@ import type { Installation } from '../system/installation';
 export interface EngineLaunchConfig {
   readonly root: string;
   readonly home: string;
-  readonly variables: Variables;
+  readonly variables: ShellVariables;
   readonly secrets: Secrets;
   /** How long it leaves the lease to a window that may be about to take it. */
   readonly graceMs: number;

@@ -1,5 +1,5 @@
 import type { AgentSpec } from '../agents/agent';
-import type { Variables } from '../agents/launch/shell-environment';
+import type { ShellVariables } from '../agents/launch/shell-environment';
 import type { Config } from '../config/config';
 import type { Forks } from '../forks/forks';
 import type { Controller } from '../resources/controller';
@@ -34,7 +34,7 @@ export interface RunsHost {
   /** Acts as the system. */
   readonly controller: (env: string) => Controller;
   /** The forks of the workspace, whose commands get `variables` in place of the engine's own. */
-  readonly forks: (variables: () => Variables | undefined, sandboxed?: boolean) => Forks;
+  readonly forks: (variables: () => ShellVariables | undefined, sandboxed?: boolean) => Forks;
   config(): Promise<Config>;
   agents(): Promise<AgentSpec[]>;
 }
@@ -44,7 +44,7 @@ export class Runs {
   readonly changes = new Signal();
   readonly ends = new Signal<Run>();
   /** By run: the environment of whoever started it. It may hold keys, so it is never written down. */
-  readonly variables = new Map<string, Variables>();
+  readonly variables = new Map<string, ShellVariables>();
   private readonly drivers = new Map<string, { driver: RunDriver; host: RunDriverHost }>();
   /** Starting, sweeping and undoing each look at all the runs, so they go one at a time. */
   private last: Promise<unknown> = Promise.resolve();
@@ -59,7 +59,7 @@ export class Runs {
   }
 
   /** Starts a run. If one of that plan or those to-dos is under way, it gets the chosen options. */
-  start(request: RunRequest, variables: Variables): Promise<{ id: string; isNew: boolean }> {
+  start(request: RunRequest, variables: ShellVariables): Promise<{ id: string; isNew: boolean }> {
     return this.inOrder(async () => {
       const { state } = this.host;
       const { env, plan, todos, chosen, standalone } = request;
@@ -117,7 +117,7 @@ export class Runs {
   }
 
   /** Takes a to-do's change back out, and opens the to-do again. */
-  undo(env: string, todo: string, variables: Variables): Promise<Undone> {
+  undo(env: string, todo: string, variables: ShellVariables): Promise<Undone> {
     return this.inOrder(async () => {
       const { state, controller, forks } = this.host;
       const found = findJob(state, env, todo, (job) => !!job.landed || job.earlier.length > 0);
@@ -135,7 +135,7 @@ export class Runs {
     });
   }
 
-  async openPullRequest(id: string, variables: Variables): Promise<PullRequestResult> {
+  async openPullRequest(id: string, variables: ShellVariables): Promise<PullRequestResult> {
     const run = findRun(this.host.state, (each) => each.id === id);
     if (!run) throw new Refusal('There is no such run.');
     const [controller, forks] = [this.host.controller(run.env), this.host.forks(() => variables)];
@@ -215,7 +215,7 @@ export class Runs {
     if (known) return known;
     if (this.disposed) throw new Refusal('Vis is closing. Try again.');
     const { seats, log } = this.host;
-    const variables = (): Variables | undefined => this.variables.get(run.id);
+    const variables = (): ShellVariables | undefined => this.variables.get(run.id);
     const [unconfinedForks, confined] = [
       this.host.forks(variables),
       this.host.forks(variables, true),

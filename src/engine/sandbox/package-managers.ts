@@ -4,7 +4,7 @@ import { basename, dirname, isAbsolute, join } from 'node:path';
 import { ifExists } from '../system/errors';
 import { readText } from '../system/files';
 import { gitLines } from '../system/git';
-import { findProgram, childEnvironment, type Variables } from '../system/programs';
+import { childEnvironment, findProgram, type Variables } from '../system/programs';
 
 const ANSWER_TIMEOUT_MS = 15_000;
 /** Each package manager is queried in at most this many folders of a repository. */

@@ -1,27 +1,27 @@
 import { mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { AgentSpec } from '../agents/agent';
-import { isSandboxed } from '../agents/registry';
 import { seatFolder } from '../agents/hook/seat-folder';
-import type { Variables } from '../agents/launch/shell-environment';
-import { READING_WORDS } from '../resources/types/reserved-names';
+import type { ShellVariables } from '../agents/launch/shell-environment';
+import { isSandboxed } from '../agents/registry';
 import type { Environment } from '../resources/environment';
+import { READING_WORDS } from '../resources/types/reserved-names';
 import { readText, writeText } from '../system/files';
 import { keepPrivate } from '../system/home';
-import { readSeats, seatsFolder, type Seat } from './seat-file';
+import { readSeats, type Seat, seatsFolder } from './seat-file';
 
 const STOPPED_SEATS_KEPT = 10;
 
 export interface SeatRequest {
   readonly agent: AgentSpec;
   /** The agent's environment variables. The default comes from the engine's host. */
-  readonly variables?: Variables;
+  readonly variables?: ShellVariables;
   /** The record's environment. The default is the current one. */
   readonly env?: string;
   /** Where it works; by default the root. */
   readonly cwd?: string;
   /** `Fork.variables()` of the fork that it works in. Every kind of agent gets these. */
-  readonly forkVariables?: Variables;
+  readonly forkVariables?: ShellVariables;
   /** The to-do that it is started for, if it works in a fork. */
   readonly todo?: string;
   readonly reviews?: boolean;

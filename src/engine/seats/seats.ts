@@ -3,7 +3,7 @@ import { type Agent, type AgentProvider, isFree } from '../agents/agent';
 import type { FeatureHooks, SeatNotice, SeatView } from '../agents/feature-hooks';
 import { reportsAfter } from '../agents/hook/reports';
 import { seatFolder } from '../agents/hook/seat-folder';
-import type { Variables } from '../agents/launch/shell-environment';
+import type { ShellVariables } from '../agents/launch/shell-environment';
 import type { Controller } from '../resources/controller';
 import { messageOf, Refusal } from '../system/errors';
 import type { Log } from '../system/log';
@@ -27,7 +27,7 @@ export interface SeatsHost {
   controller(env?: string): Controller;
   provider(kind: string): AgentProvider;
   /** What an agent in `cwd` is started with, unless its request says otherwise. */
-  variables(cwd: string): Promise<Variables>;
+  variables(cwd: string): Promise<ShellVariables>;
   unattendedMs(): number;
 }
 
@@ -79,7 +79,7 @@ export class Seats {
     named?.(seat.id);
     writeSeat(seat);
     this.live.set(seat.id, seat);
-    await this.occupy(seat.id, this.launch(seat, request));
+    await this.markBusy(seat.id, this.launch(seat, request));
     if (!request.resume) return seat;
     for (const { id, resumable, conversation } of readSeats(this.host.state)) {
       if (resumable && conversation === request.resume && id !== seat.id) this.dismiss(id);
@@ -108,7 +108,7 @@ export class Seats {
       .filter(({ id }) => !this.disposed && !this.drivers.has(id) && !this.busy.has(id))
       .filter(wanted)
 
-      .map((seat) => this.occupy(seat.id, this.takeOver(seat)));
+      .map((seat) => this.markBusy(seat.id, this.takeOver(seat)));
     for (const taken of await Promise.allSettled(taking)) {
       if (taken.status === 'rejected')
         this.host.log.error(`Could not take over a seat: ${messageOf(taken.reason)}`);
@@ -149,7 +149,7 @@ export class Seats {
     await Promise.allSettled(this.busy.values());
   }
 
-  private occupy(id: string, work: Promise<void>): Promise<void> {
+  private markBusy(id: string, work: Promise<void>): Promise<void> {
     this.busy.set(id, work);
     return work.finally(() => this.busy.get(id) === work && this.busy.delete(id));
   }
@@ -161,7 +161,7 @@ export class Seats {
       writeHookFiles(launch, host.featureHooks, this.viewOf(seat));
       const setup = {
         agent,
-        variables: async (): Promise<Variables> => variables ?? host.variables(launch.cwd),
+        variables: async (): Promise<ShellVariables> => variables ?? host.variables(launch.cwd),
         unattendedMs: host.unattendedMs(),
       };
       this.drive(seat, await host.provider(seat.kind).start(launch, setup));
@@ -210,13 +210,13 @@ export class Seats {
       const last = { why, lastPrinted, usage, outsideWrites: driver.outsideWrites() };
       await this.vacate({ ...driver.seat, ...last }, !asked && why !== null);
     };
-    return this.occupy(
+    return this.markBusy(
       id,
       ending().catch((error: unknown) => this.host.log.error(messageOf(error))),
     );
   }
 
-  private async vacate(seat: Seat, unasked: boolean): Promise<void> {
+  private async vacate(seat: Seat, isUnexpected: boolean): Promise<void> {
     this.dispatcher(seat.launch.env).vacate(seat);
     await this.host.featureHooks.observe(this.viewOf(seat), { what: 'left' });
     const ended = {
@@ -227,7 +227,7 @@ export class Seats {
       vacated: true,
     } as const;
     recordUsage(this.host.controller(seat.launch.env).environment, seat);
-    writeSeat({ ...seat, ...ended, conversation: lastConversation(seat), resumable: unasked });
+    writeSeat({ ...seat, ...ended, conversation: lastConversation(seat), resumable: isUnexpected });
     this.live.delete(seat.id);
     await rm(seatFolder(seat.launch.folder).scratch, { recursive: true, force: true }).catch(
       (error: unknown) => this.host.log.error(messageOf(error)),

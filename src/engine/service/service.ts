@@ -1,4 +1,4 @@
-import type { Variables } from '../agents/launch/shell-environment';
+import type { ShellVariables } from '../agents/launch/shell-environment';
 import type { Span } from '../forks/fork';
 import type {
   AllowedCommand,
@@ -13,7 +13,7 @@ import type { Seat } from '../seats/seat-file';
 /** What must reach the next engine, and may never be written down. */
 export interface Secrets {
   /** By run: the environment of whoever started it. */
-  readonly variables: Readonly<Record<string, Variables>>;
+  readonly variables: Readonly<Record<string, ShellVariables>>;
   /** By provider: the keys from the editor's secret storage. */
   readonly keys: Readonly<Record<string, string>>;
 }
@@ -24,7 +24,7 @@ export interface Service {
   stopSeat(id: string): Promise<void>;
   /** The conversation of a seat that ended unasked is to be offered no more. */
   dismissSeat(id: string): void;
-  startRun(request: RunRequest, variables: Variables): Promise<{ id: string; isNew: boolean }>;
+  startRun(request: RunRequest, variables: ShellVariables): Promise<{ id: string; isNew: boolean }>;
   stopRun(id: string): void;
   judge(env: string, todo: string, decision: JobDecision): Promise<void>;
   /** Gives the answer of this id to the question that a run asks. */
@@ -32,8 +32,8 @@ export interface Service {
   /** What a fork would land as it is now, though its seat has not finished. */
   peek(fork: string): Promise<Span>;
   allowForRun(seat: string, command: AllowedCommand): void;
-  undo(env: string, todo: string, variables: Variables): Promise<Undone>;
-  openPullRequest(id: string, variables: Variables): Promise<PullRequestResult>;
+  undo(env: string, todo: string, variables: ShellVariables): Promise<Undone>;
+  openPullRequest(id: string, variables: ShellVariables): Promise<PullRequestResult>;
   /** A detached engine lets go, for a window. A window does not, and says `null`. */
   handOver(): Secrets | null;
   entrust(secrets: Secrets): void;

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { counted, messageOf, type Project, type Runtime, type Session } from '../../engine';
-import { escapeLabel } from '../escape-label';
 import type { Chats } from '../chat/chats';
+import { escapeLabel } from '../escape-label';
 import { detailsOf, type SessionRow } from './sessions-tree';
 
 const MAX_FOUND = 100;

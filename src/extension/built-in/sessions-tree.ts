@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import type { Project, Runtime, Session } from '../../engine';
-import { setContext } from '../host';
 import { escapeLabel } from '../escape-label';
+import { setContext } from '../host';
 
 /** A project, a session, or the group of sessions in no project (`project` is `null`). */
 export interface SessionRow {

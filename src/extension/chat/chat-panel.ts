@@ -15,12 +15,12 @@ import {
   seatName,
   tokenCount,
 } from '../../engine';
+import { showTurnDiff } from '../built-in/turn-diff';
+import { escapeLabel } from '../escape-label';
 import { showFile } from '../files';
 import type { Host } from '../host';
-import { escapeLabel } from '../escape-label';
 import { loadApp } from '../panels/html';
-import { ChatFeed, type ChatConversation } from './chat-feed';
-import { showTurnDiff } from '../built-in/turn-diff';
+import { type ChatConversation, ChatFeed } from './chat-feed';
 
 const action: z.ZodType<ChatAction> = z.discriminatedUnion('do', [
   z.object({
@@ -68,7 +68,7 @@ export class ChatPanel {
     this.feed = new ChatFeed(conversation, (updates) => this.post(updates));
     view.onDidDispose(() => this.dispose());
     view.webview.onDidReceiveMessage((message: unknown) =>
-      this.take(message).catch((error: unknown) =>
+      this.onMessage(message).catch((error: unknown) =>
         this.post([{ type: 'problem', text: messageOf(error) }]),
       ),
     );
@@ -95,7 +95,7 @@ export class ChatPanel {
     void this.view.webview.postMessage(updates);
   }
 
-  private async take(message: unknown): Promise<unknown> {
+  private async onMessage(message: unknown): Promise<unknown> {
     const { runtime, cwd } = this.options;
     const asked = action.parse(message);
     switch (asked.do) {

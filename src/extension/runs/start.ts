@@ -22,13 +22,13 @@ import {
   titled,
   todosOf,
   trustRepositorySettings,
-  type Variables,
+  type ShellVariables,
 } from '../../engine';
 import type { Host } from '../host';
 import { SCRIPTED, SCRIPTED_NOTE } from '../sample';
 import { userEnvironment } from '../terminals/settings';
 
-export function variablesFor(host: Host, { root }: Engine): Promise<Variables> {
+export function variablesFor(host: Host, { root }: Engine): Promise<ShellVariables> {
   return userEnvironment(host, vscode.Uri.file(root));
 }
 

@@ -3,15 +3,15 @@ import {
   ACP,
   agentNamed,
   type AgentSpec,
+  availableAgents,
   BUILT_IN,
   type Engine,
-  availableAgents,
   Refusal,
   seatName,
   VENDORS,
 } from '../../engine';
-import { setContext, type Host } from '../host';
 import { capitalized } from '../escape-label';
+import { type Host, setContext } from '../host';
 import { userEnvironment } from '../terminals/settings';
 import type { Terminals } from '../terminals/terminals';
 import { describeSeat, runningSeats, type SeatTarget } from './names';

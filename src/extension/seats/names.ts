@@ -1,10 +1,10 @@
 import {
   costText,
-  seatActivity,
   type Engine,
   nameOf,
   openWorkOf,
   type Seat,
+  seatActivity,
   seatName,
   type SeatState,
   timeSpan,

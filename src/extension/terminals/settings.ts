@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { type AgentSettings, shellEnvironment, type Variables, VENDORS } from '../../engine';
+import { type AgentSettings, shellEnvironment, type ShellVariables, VENDORS } from '../../engine';
 import type { Host } from '../host';
 
 const PLATFORMS: Readonly<Record<string, string>> = { win32: 'windows', darwin: 'osx' };
@@ -27,7 +27,10 @@ export function unattendedMs(): number {
 }
 
 /** The environment that the user has in a terminal of their own in `cwd`. */
-export function userEnvironment({ installation, log }: Host, cwd: vscode.Uri): Promise<Variables> {
+export function userEnvironment(
+  { installation, log }: Host,
+  cwd: vscode.Uri,
+): Promise<ShellVariables> {
   const base = {
     ...process.env,
     ...terminalVariables(cwd),

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { type Engine, inTerminal, oneLine, type Seat, SupervisorClient } from '../../engine';
-import { setContext, type Host } from '../host';
 import { escapeLabel } from '../escape-label';
+import { type Host, setContext } from '../host';
 import { folderSeat, type SeatTarget } from '../seats/names';
 import { AgentTerminal } from './agent-terminal';
 
@@ -25,7 +25,7 @@ export class Terminals {
   private readonly known = new Map<string, Map<string, boolean>>();
 
   constructor(private readonly host: Host) {
-    host.folders.onAnything(() => host.folders.all.forEach((engine) => this.follow(engine)));
+    host.folders.onAnything(() => host.folders.all.forEach((engine) => this.syncTabs(engine)));
     host.own(vscode.window.onDidCloseTerminal((terminal) => this.closed(terminal)));
     host.own(
       vscode.window.onDidChangeActiveTerminal((terminal) =>
@@ -52,7 +52,7 @@ export class Terminals {
     return tab?.root === root && tab.id === id && tab.pty.focused;
   }
 
-  private follow(engine: Engine): void {
+  private syncTabs(engine: Engine): void {
     if (engine.options.readOnly !== undefined) return;
     const before = this.known.get(engine.root);
     const seats = engine
@@ -66,12 +66,12 @@ export class Terminals {
         // The command that starts a seat shows and focuses its tab.
         void this.tabOf(engine, seat).then((tab) => before ?? tab?.terminal.show(true));
       }
-      if (before && seat.vacated && !before.get(seat.id)) this.tellOfExit(engine, seat);
+      if (before && seat.vacated && !before.get(seat.id)) this.reportExit(engine, seat);
     }
   }
 
   /** The tab closes when the agent exits, so the reason is shown in a notification. */
-  private tellOfExit(engine: Engine, seat: Seat): void {
+  private reportExit(engine: Engine, seat: Seat): void {
     const { id, why, resumable, lastPrinted } = seat;
     if (why === null || !resumable) return;
     this.host.log.error(`${id} ${why}:\n${lastPrinted}`);

@@ -191,7 +191,7 @@ test('a seat that a terminal started can be worked in and left, and outlives a w
   terminal.type('\x1d');
   expect([await terminal.exited, terminal.printed()]).toEqual([
     0,
-    expect.stringContaining('quick-1 runs on.'),
+    expect.stringContaining('quick-1 is still running.'),
   ]);
 
   const window = await rig.openWindow();

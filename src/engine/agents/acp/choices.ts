@@ -27,7 +27,7 @@ export class SessionChoices {
     return this.all.find(({ category, id }) => category === 'mode' || id === 'mode');
   }
 
-  take({ configOptions, modes, models }: SessionOptions): void {
+  load({ configOptions, modes, models }: SessionOptions): void {
     if (configOptions?.length) return void (this.all = configOptions.flatMap(settingOf));
     if (modes) {
       this.all.push({
@@ -51,8 +51,8 @@ export class SessionChoices {
     }
   }
 
-  follow(update: SessionUpdate): void {
-    if (update.sessionUpdate === 'config_option_update') this.take(update);
+  applyUpdate(update: SessionUpdate): void {
+    if (update.sessionUpdate === 'config_option_update') this.load(update);
     if (update.sessionUpdate === 'current_mode_update')
       this.set(this.mode?.id, update.currentModeId);
   }

@@ -5,7 +5,7 @@ export interface KnownAcpAgent {
   /** Its command and arguments. */
   readonly acp: readonly [string, ...string[]];
   /** The name that it reports in `initialize`. */
-  readonly calls?: string;
+  readonly reportedName?: string;
   /** The newest version that Vis was tested with. */
   readonly tested?: string;
   readonly modes?: readonly string[];
@@ -19,7 +19,7 @@ export interface KnownAcpAgent {
 export const KNOWN_ACP_AGENTS: Readonly<Record<string, KnownAcpAgent>> = {
   gemini: {
     acp: ['gemini', '--acp'],
-    calls: 'gemini-cli',
+    reportedName: 'gemini-cli',
     tested: '0.72.0',
     modes: ['default', 'autoEdit', 'yolo', 'plan'],
     login: 'Run "gemini" in a terminal and sign in.',
@@ -27,7 +27,7 @@ export const KNOWN_ACP_AGENTS: Readonly<Record<string, KnownAcpAgent>> = {
   },
   opencode: {
     acp: ['opencode', 'acp'],
-    calls: 'OpenCode',
+    reportedName: 'OpenCode',
     tested: '1.19.5',
     modes: ['build', 'plan'],
     login: 'Run "opencode auth login" in a terminal.',
@@ -46,6 +46,7 @@ export const KNOWN_ACP_AGENTS: Readonly<Record<string, KnownAcpAgent>> = {
 /** Looks up an agent by its command or, since that may be a wrapper, by its reported name. */
 export function findKnownAgent(command: string, name?: string): KnownAcpAgent | undefined {
   return Object.values(KNOWN_ACP_AGENTS).find(
-    ({ acp, calls }) => acp[0] === parse(command).name || (name !== undefined && calls === name),
+    ({ acp, reportedName: calls }) =>
+      acp[0] === parse(command).name || (name !== undefined && calls === name),
   );
 }

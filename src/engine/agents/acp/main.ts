@@ -10,10 +10,10 @@ import { AcpChat } from './chat';
 import { type AcpLaunchConfig, driverAddressFile, type StatusChanged } from './protocol';
 import { AcpSupervisor } from './supervisor';
 
-const LOOK_MS = 500;
+const POLL_MS = 500;
 /** How long the engine that started this process has to connect. */
 const FIRST_ENGINE_MS = 10_000;
-const LAST_WORDS_MS = 50;
+const FLUSH_MS = 50;
 
 // The entry of `dist/acp.js`: the process that keeps one ACP agent running when its engine ends.
 runDaemon((config: AcpLaunchConfig) => {
@@ -39,7 +39,7 @@ runDaemon((config: AcpLaunchConfig) => {
       viewers.close();
       engines.close();
       for (const client of engines.clients) client.end();
-      await sleep(LAST_WORDS_MS);
+      await sleep(FLUSH_MS);
       process.exit(0);
     }));
   process.on('SIGTERM', () => void end('its supervisor was terminated'));
@@ -55,5 +55,5 @@ runDaemon((config: AcpLaunchConfig) => {
     if (isWanted || supervisor.status().state === 'working') wanted = steadyNow();
     if (steadyNow() > wanted + config.unattendedMs) void end('no window was open');
     chat.refresh();
-  }, LOOK_MS);
+  }, POLL_MS);
 });

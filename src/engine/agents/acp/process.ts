@@ -31,7 +31,7 @@ export class AcpProcess {
   readonly stream: Stream;
   /** Resolves once the process has failed or exited. */
   readonly failed: Promise<AcpError>;
-  fault: AcpError | undefined;
+  error: AcpError | undefined;
   /** When it last sent a message, by `steadyNow`. */
   lastMessageAt = steadyNow();
   private readonly process: Tethered;
@@ -56,10 +56,10 @@ export class AcpProcess {
     );
     output.on('data', (bytes: Buffer) => this.count('bytes', bytes.length));
     createInterface({ input: output })
-      .on('line', (line) => this.read(line))
+      .on('line', (line) => this.onLine(line))
       .on('error', () => undefined);
     child.stderr?.setEncoding('utf8').on('data', (text: string) => {
-      this.note(text);
+      this.keepOutput(text);
       this.count('bytes', text.length);
     });
     void ended.then(async (error) => {
@@ -80,7 +80,7 @@ export class AcpProcess {
 
   /** Kills the process. Only the first error is kept. */
   fail(fault: AcpError): void {
-    this.resolveFailed((this.fault ??= fault));
+    this.resolveFailed((this.error ??= fault));
     this.process.kill();
     this.process.child.stdout?.destroy();
   }
@@ -93,16 +93,16 @@ export class AcpProcess {
     await ended;
   }
 
-  private read(line: string): void {
+  private onLine(line: string): void {
     if (/^\s*\{.*"jsonrpc"/s.test(line)) this.lastMessageAt = steadyNow();
     else if (line.trim()) {
-      this.note(`${line}\n`);
+      this.keepOutput(`${line}\n`);
       this.count('invalidLines', 1);
     }
     this.count('lines', 1);
   }
 
-  private note(text: string): void {
+  private keepOutput(text: string): void {
     this.otherOutput = (this.otherOutput + text).slice(-OUTPUT_KEPT);
   }
 
@@ -110,7 +110,7 @@ export class AcpProcess {
     const { limits } = this.config;
     if (steadyNow() > this.minute.from + MINUTE_MS)
       this.minute = { from: steadyNow(), bytes: 0, lines: 0, invalidLines: 0 };
-    if ((this.minute[what] += amount) <= limits[what] || this.fault) return;
+    if ((this.minute[what] += amount) <= limits[what] || this.error) return;
     const causes = {
       bytes: `it sent more than ${limits.bytes / 1e6} MB in a minute`,
       lines: `it sent more than ${limits.lines} messages in a minute`,

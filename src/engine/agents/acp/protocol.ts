@@ -2,7 +2,7 @@
 
 import { join } from 'node:path';
 import type { AgentSpec, SeatLaunch } from '../agent';
-import type { Variables } from '../launch/shell-environment';
+import type { ShellVariables } from '../launch/shell-environment';
 
 /** A seat fails if its agent exceeds one of these. Times are in milliseconds. */
 export const LIMITS = {
@@ -33,7 +33,7 @@ export interface AcpLaunchConfig {
   readonly agent: AgentSpec;
   /** The file that `agent.command` names. */
   readonly program: string;
-  readonly env: Variables;
+  readonly env: ShellVariables;
   /** Vis's own id for the conversation, which is known before the agent has given one. */
   readonly conversation: string;
   readonly transcript: string;

@@ -5,7 +5,7 @@ import { messageOf, Refusal } from '../../system/errors';
 import { oneLine, timeSpan } from '../../system/text';
 import { failureOf } from '../terminal/vendor';
 import { SessionChoices, type SessionOptions } from './choices';
-import { type KnownAcpAgent, findKnownAgent } from './known-agents';
+import { findKnownAgent, type KnownAcpAgent } from './known-agents';
 import { AcpError, AcpProcess } from './process';
 import type { AcpLaunchConfig } from './protocol';
 
@@ -31,7 +31,7 @@ export type AcpPromptResponse = acp.PromptResponse & {
 
 /** One ACP session in one process of an agent. Every failure is an `AcpError`. */
 export class AcpSession {
-  readonly program: AcpProcess;
+  readonly process: AcpProcess;
   readonly choices = new SessionChoices();
   id = '';
   private agentInfo: acp.InitializeResponse | undefined;
@@ -41,12 +41,12 @@ export class AcpSession {
     private readonly config: AcpLaunchConfig,
     listener: AcpSessionListener,
   ) {
-    const program = (this.program = new AcpProcess(config));
+    const program = (this.process = new AcpProcess(config));
     this.connection = acp
       .client({ name: 'vis' })
       .onNotification('session/update', ({ params: { update, sessionId } }) => {
-        if (program.fault || (this.id && sessionId !== this.id)) return;
-        this.choices.follow(update);
+        if (program.error || (this.id && sessionId !== this.id)) return;
+        this.choices.applyUpdate(update);
         listener.update(update);
       })
       .onRequest('session/request_permission', ({ params, signal }) =>
@@ -90,7 +90,7 @@ export class AcpSession {
     const made = await this.requestInTime<acp.NewSessionResponse>('session/new', place);
     if (typeof made.sessionId !== 'string') throw new AcpError('it gave its session no id');
     this.id = made.sessionId;
-    this.choices.take(made);
+    this.choices.load(made);
     return false;
   }
 
@@ -107,7 +107,7 @@ export class AcpSession {
       sessionId: this.id,
     });
     this.choices.set(id, value);
-    this.choices.take({ configOptions });
+    this.choices.load({ configOptions });
   }
 
   /** `allowedSilenceMs` returns how long the agent may currently be silent. */
@@ -116,7 +116,7 @@ export class AcpSession {
     signal: AbortSignal,
     allowedSilenceMs: () => number,
   ): Promise<AcpPromptResponse> {
-    const { program, config } = this;
+    const { process: program, config } = this;
     const { cancelMs, silenceMs } = config.limits;
     let cancelling: NodeJS.Timeout | undefined;
     const cancel = (): void => {
@@ -158,20 +158,20 @@ export class AcpSession {
     const offer =
       method &&
       (await this.requestInTime<SessionOptions>(method, params).catch((error: unknown) => {
-        if (this.program.fault) throw error;
+        if (this.process.error) throw error;
         return null;
       }));
     if (!offer) return false;
     this.id = params.sessionId;
-    this.choices.take(offer);
+    this.choices.load(offer);
     const until = steadyNow() + this.config.limits.answerMs;
-    while (steadyNow() < Math.min(this.program.lastMessageAt + REPLAYED_MS, until))
+    while (steadyNow() < Math.min(this.process.lastMessageAt + REPLAYED_MS, until))
       await sleep(REPLAYED_MS / 3);
     return true;
   }
 
   private async requestInTime<Response>(method: string, params: object): Promise<Response> {
-    const { program, config } = this;
+    const { process: program, config } = this;
     const { answerMs } = config.limits;
     const message = `it did not answer ${method} within ${timeSpan(answerMs)}`;
     const timer = setTimeout(
@@ -188,7 +188,7 @@ export class AcpSession {
       );
     } catch (error) {
       if (!(error instanceof acp.RequestError) || this.connection.signal.aborted)
-        throw await this.program.failed;
+        throw await this.process.failed;
       const data = error.data === undefined ? '' : ` ${JSON.stringify(error.data)}`;
       const said = oneLine(messageOf(error) + data, 300);
       if (error.code !== AUTH_REQUIRED) throw new AcpError(said, failureOf(said));
@@ -196,7 +196,7 @@ export class AcpSession {
       const fault = new AcpError(
         `it needs a login. ${this.howToLogIn()} Then send it a message. It said: ${said}`,
       );
-      this.program.fail(fault);
+      this.process.fail(fault);
       throw fault;
     }
   }
@@ -214,7 +214,7 @@ export class AcpSession {
 
   private refuse(method: string): never {
     if (NOT_OFFERED.test(method) && !this.known?.asksAnyway?.includes(method))
-      this.program.fail(
+      this.process.fail(
         new AcpError(`it asked for ${oneLine(method, 80)}, which Vis did not offer`),
       );
     throw acp.RequestError.methodNotFound(method);

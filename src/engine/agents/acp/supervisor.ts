@@ -50,8 +50,8 @@ export class AcpSupervisor extends ChatAgent implements AcpTurnContext {
     super(launch.folder, { conversation, transcript });
     this.counter = new UsageCounter(transcript);
     this.publish();
-    this.opened().then(
-      () => this.restIn(IDLE),
+    this.ensureSession().then(
+      () => this.setState(IDLE),
       (error: unknown) => this.failWhileIdle(error),
     );
   }
@@ -79,7 +79,7 @@ export class AcpSupervisor extends ChatAgent implements AcpTurnContext {
 
   async choose(id: string, value: string): Promise<void> {
     try {
-      await (await this.opened()).choose(id, value);
+      await (await this.ensureSession()).choose(id, value);
       this.chosen.set(id, value);
     } finally {
       this.publish();
@@ -90,7 +90,7 @@ export class AcpSupervisor extends ChatAgent implements AcpTurnContext {
   async stop(why: string | null): Promise<void> {
     this.rest = { ...IDLE, state: 'stopped', why };
     this.updates.emit(this.interrupt().map((prompt) => ({ type: 'returned', prompt })));
-    await this.session?.program.end();
+    await this.session?.process.end();
     await this.ended;
     this.hook.report({ what: 'ended' });
     this.batcher.flush();
@@ -124,15 +124,15 @@ export class AcpSupervisor extends ChatAgent implements AcpTurnContext {
     super.publish();
   }
 
-  private restIn(rest: AgentState): void {
+  private setState(rest: AgentState): void {
     if (!this.isGone) this.rest = rest;
     this.publish();
   }
 
-  private opened(): Promise<AcpSession> {
-    if (this.opening && !this.session?.program.fault) return this.opening;
+  private ensureSession(): Promise<AcpSession> {
+    if (this.opening && !this.session?.process.error) return this.opening;
     const session: AcpSession = new AcpSession(this.config, {
-      update: (update) => this.follow(update),
+      update: (update) => this.onUpdate(update),
       permission: (request, signal) =>
         this.turn?.session
           ? this.turn.permission(request, signal)
@@ -140,7 +140,7 @@ export class AcpSupervisor extends ChatAgent implements AcpTurnContext {
     });
     this.session = session;
     return (this.opening = this.open(session).catch((error: unknown) => {
-      session.program.fail(toAcpError(error));
+      session.process.fail(toAcpError(error));
       throw error;
     }));
   }
@@ -153,12 +153,12 @@ export class AcpSupervisor extends ChatAgent implements AcpTurnContext {
     for (const [id, value] of this.chosen)
       await session.choose(id, value).catch(() => this.chosen.delete(id));
     this.resumeFailed = earlier !== undefined && !isResumed;
-    this.brief(isResumed ? 'resume' : 'startup');
-    void session.program.failed.then((fault) => this.failWhileIdle(fault));
+    this.scheduleBriefing(isResumed ? 'resume' : 'startup');
+    void session.process.failed.then((fault) => this.failWhileIdle(fault));
     return session;
   }
 
-  private brief(source: 'startup' | 'resume' | 'compact'): void {
+  private scheduleBriefing(source: 'startup' | 'resume' | 'compact'): void {
     this.hook.report({ what: 'started', source });
     this.pendingContext.set('briefing', '');
   }
@@ -173,7 +173,7 @@ export class AcpSupervisor extends ChatAgent implements AcpTurnContext {
       this.addPrinted(log.lastText);
       const next = this.queued.shift();
       if (next) this.begin(next, 'user');
-      else this.restIn(rest);
+      else this.setState(rest);
     });
   }
 
@@ -181,7 +181,7 @@ export class AcpSupervisor extends ChatAgent implements AcpTurnContext {
     const { log, request } = turn;
     let ended: StopReason;
     try {
-      const session = await this.opened();
+      const session = await this.ensureSession();
       if (this.resumeFailed) log.note(RESUME_FAILED);
       this.resumeFailed = false;
       const isCommand = this.commands.some(({ name }) =>
@@ -194,7 +194,7 @@ export class AcpSupervisor extends ChatAgent implements AcpTurnContext {
       // A command may clear or compact the conversation, and not say so.
       if (isCommand) this.pendingContext.set('briefing', '');
     } catch (error) {
-      const isAsked = this.isGone || (turn.stop.signal.aborted && !this.session?.program.fault);
+      const isAsked = this.isGone || (turn.stop.signal.aborted && !this.session?.process.error);
       if (!isAsked) return this.failTurn(turn, toAcpError(error));
       ended = 'cancelled';
     }
@@ -221,12 +221,12 @@ export class AcpSupervisor extends ChatAgent implements AcpTurnContext {
     const { message, failure } = toAcpError(error);
     if (this.rest.why === message) return;
     this.hook.handle({ what: 'turn-failed', error: message });
-    this.restIn({ state: 'failed', why: message, failure });
+    this.setState({ state: 'failed', why: message, failure });
   }
 
-  private follow(update: SessionUpdate): void {
+  private onUpdate(update: SessionUpdate): void {
     const turn = this.turn?.session && this.turn;
-    turn?.follow(update);
+    turn?.onUpdate(update);
     switch (update.sessionUpdate) {
       case 'available_commands_update':
         this.commands = update.availableCommands.map(({ name, description }) => ({
@@ -236,7 +236,7 @@ export class AcpSupervisor extends ChatAgent implements AcpTurnContext {
         }));
         break;
       case 'usage_update':
-        if (this.counter.follow(update, !!turn)) this.compacted();
+        if (this.counter.onUpdate(update, !!turn)) this.compacted();
         break;
       case 'compaction_update':
         if (update.status === 'completed') this.compacted();
@@ -252,7 +252,7 @@ export class AcpSupervisor extends ChatAgent implements AcpTurnContext {
   }
 
   private compacted(): void {
-    if (!this.pendingContext.has('briefing')) this.brief('compact');
+    if (!this.pendingContext.has('briefing')) this.scheduleBriefing('compact');
   }
 }
 

@@ -1,8 +1,8 @@
 import type { SessionUpdate, ToolCallUpdate } from '@agentclientprotocol/sdk';
 import { steadyNow } from '../../system/clock';
-import type { ChatUpdate, ChatPart, ChatPrompt, ToolPart, TurnView } from '../chat/chat-view';
-import type { UpdateBatcher } from '../chat/update-batcher';
+import type { ChatPart, ChatPrompt, ChatUpdate, ToolPart, TurnView } from '../chat/chat-view';
 import { appendTranscript } from '../chat/transcript';
+import type { UpdateBatcher } from '../chat/update-batcher';
 import type { AcpLaunchConfig } from './protocol';
 import { mergeToolCall, partOf, textOf } from './tool-calls';
 
@@ -41,7 +41,7 @@ export class TurnLog {
       files: [],
       warnings: [],
     };
-    this.describe({});
+    this.updateTurn({});
   }
 
   /** Describes the size limit that the turn has exceeded, if any. */
@@ -62,13 +62,13 @@ export class TurnLog {
     return this.parts.some(isOpen);
   }
 
-  describe(change: Partial<TurnView>): void {
+  updateTurn(change: Partial<TurnView>): void {
     const update = { type: 'turn', turn: (this.view = { ...this.view, ...change }) } as const;
     appendTranscript(this.config.transcript, [update]);
     this.batcher.soon(`turn ${this.view.id}`, () => [update]);
   }
 
-  follow(update: SessionUpdate): void {
+  onUpdate(update: SessionUpdate): void {
     const { sessionUpdate: kind } = update;
     if (kind === 'agent_message_chunk') {
       this.write('text', textOf(update.content), update.messageId);
@@ -116,7 +116,7 @@ export class TurnLog {
     for (const [index, part] of this.parts.entries())
       if (isOpen(part)) this.put(index, { ...(part as ToolPart), status: 'cancelled' });
     this.save();
-    this.describe({ status, answer, durationMs: Math.round(steadyNow() - this.began) });
+    this.updateTurn({ status, answer, durationMs: Math.round(steadyNow() - this.began) });
   }
 
   save(): void {

@@ -1,18 +1,18 @@
 import type * as acp from '@agentclientprotocol/sdk';
 import { oneLine } from '../../system/text';
 import { WAKE_PREFIX } from '../agent';
-import { BatchFiles } from '../hook/batch-files';
 import type { ChatApprovals } from '../chat/approvals';
 import type { ChatPrompt } from '../chat/chat-view';
-import type { SeatHook } from '../hook/seat-hook';
+import { BatchFiles } from '../hook/batch-files';
 import { seatFolder } from '../hook/seat-folder';
-import type { UsageCounter } from './usage-counter';
+import type { SeatHook } from '../hook/seat-hook';
 import { isAllowedVisCommand } from '../permissions/vis-command';
 import { AcpError } from './process';
 import type { AcpLaunchConfig } from './protocol';
 import type { AcpSession } from './session';
 import { approvalRequestOf, commandOf, writesOf } from './tool-calls';
 import { isOpen, type TurnLog } from './turn-log';
+import type { UsageCounter } from './usage-counter';
 
 const MAX_FOLLOW_UPS = 10;
 const CANCELLED = { outcome: { outcome: 'cancelled' } } as const;
@@ -64,7 +64,7 @@ export class AcpTurn {
     const news = [this.sentContext.get('gate'), text, batch].filter(Boolean).join('\n\n');
     const whole = [this.sentContext.get('briefing'), news].filter(Boolean).join('\n\n');
     // The briefing takes the place of a system prompt, so the chat does not show it.
-    this.log.describe({ prompt: news });
+    this.log.updateTurn({ prompt: news });
     counter.prompted(session.id);
     this.session = session;
     const pictures = images.map(
@@ -85,13 +85,13 @@ export class AcpTurn {
     for (const id of this.batches.list('handed')) this.batches.move(id, 'handed', 'ready');
   }
 
-  follow(update: acp.SessionUpdate): void {
+  onUpdate(update: acp.SessionUpdate): void {
     if (/^(?:agent_|tool_call|plan$)/.test(update.sessionUpdate)) this.confirmPromptRead();
     if (update.sessionUpdate === 'tool_call' || update.sessionUpdate === 'tool_call_update')
-      this.tool(update);
-    else this.log.follow(update);
+      this.onToolCall(update);
+    else this.log.onUpdate(update);
     const { exceededLimit: excess } = this.log;
-    if (excess) this.session?.program.fail(new AcpError(excess));
+    if (excess) this.session?.process.fail(new AcpError(excess));
   }
 
   async permission(
@@ -103,13 +103,13 @@ export class AcpTurn {
     const signal = AbortSignal.any([withdrawn, this.stop.signal]);
     if (signal.aborted) return CANCELLED;
     if (approvals.pending.length >= config.limits.requests) {
-      this.session?.program.fail(
+      this.session?.process.fail(
         new AcpError(`it asked for more than ${config.limits.requests} permissions at once`),
       );
       return CANCELLED;
     }
     this.confirmPromptRead();
-    const call = this.tool(request.toolCall);
+    const call = this.onToolCall(request.toolCall);
     const option = (kind: acp.PermissionOptionKind): acp.PermissionOption | undefined =>
       request.options.find((each) => each.kind === kind);
     const answer = (chosen?: acp.PermissionOption): acp.RequestPermissionResponse =>
@@ -168,7 +168,7 @@ export class AcpTurn {
     this.batches.confirm();
   }
 
-  private tool(update: acp.ToolCallUpdate): acp.ToolCallUpdate {
+  private onToolCall(update: acp.ToolCallUpdate): acp.ToolCallUpdate {
     const { hook, pendingContext, config } = this.context;
     const { call, before } = this.log.tool(update);
     const tool = call.name ?? call.kind ?? 'other';

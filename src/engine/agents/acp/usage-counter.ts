@@ -22,7 +22,7 @@ export class UsageCounter {
   private context = 0;
   private tokens = 0;
   /** The sum of the context sizes reported during this prompt, as an estimate of its tokens. */
-  private read = 0;
+  private estimatedTokens = 0;
   private cost = 0;
 
   constructor(transcript: string) {
@@ -37,7 +37,7 @@ export class UsageCounter {
 
   /** A cost of 0 means that the agent does not know the price. */
   get usage(): SeatUsage | null {
-    const tokens = this.tokens + this.read;
+    const tokens = this.tokens + this.estimatedTokens;
     return tokens > 0 || this.cost > 0 ? { tokens, cost: this.cost || null } : null;
   }
 
@@ -51,9 +51,9 @@ export class UsageCounter {
   }
 
   /** Returns whether the context has shrunk. */
-  follow({ used, size, cost }: UsageUpdate, inTurn: boolean): boolean {
+  onUpdate({ used, size, cost }: UsageUpdate, inTurn: boolean): boolean {
     const shrunk = used < this.context * SHRUNK;
-    if (inTurn) this.read += used;
+    if (inTurn) this.estimatedTokens += used;
     this.context = used;
     this.contextPercent = size > 0 ? Math.min(Math.round((100 * used) / size), 100) : null;
     if (inTurn && cost?.currency === 'USD') {
@@ -66,8 +66,8 @@ export class UsageCounter {
 
   /** `total` is the agent's own count for the prompt, if it gave one. */
   answered(total: unknown): void {
-    this.tokens += typeof total === 'number' && total > 0 ? total : this.read;
-    this.read = 0;
+    this.tokens += typeof total === 'number' && total > 0 ? total : this.estimatedTokens;
+    this.estimatedTokens = 0;
   }
 
   private save(change: Partial<SavedConversation>): void {

@@ -4,7 +4,7 @@ import { connectVia, receive, send } from '../../system/sockets';
 import type { ChatAction, ChatUpdate } from './chat-view';
 import { chatAddressFile, rejectAction } from './server';
 
-const LOOK_MS = 100;
+const RETRY_MS = 100;
 
 /**
  * A viewer's connection to a seat's chat. It reconnects when another engine takes over the agent, and
@@ -21,9 +21,9 @@ export class ChatClient {
   constructor(
     private readonly folder: string,
     private readonly isLive: () => boolean,
-    private readonly take: (updates: ChatUpdate[]) => void,
+    private readonly onUpdates: (updates: ChatUpdate[]) => void,
   ) {
-    this.closed = this.follow();
+    this.closed = this.stayConnected();
   }
 
   act(action: ChatAction): void {
@@ -36,16 +36,16 @@ export class ChatClient {
     this.socket?.end();
   }
 
-  private async follow(): Promise<void> {
-    for (; !this.isClosed && this.isLive(); await sleep(LOOK_MS)) {
+  private async stayConnected(): Promise<void> {
+    for (; !this.isClosed && this.isLive(); await sleep(RETRY_MS)) {
       const socket = (this.socket = await connectVia(chatAddressFile(this.folder)));
       if (!socket) continue;
-      receive<{ updates: ChatUpdate[] }>(socket, ({ updates }) => this.take(updates));
+      receive<{ updates: ChatUpdate[] }>(socket, ({ updates }) => this.onUpdates(updates));
       for (const action of [{ do: 'ready' }, ...this.waiting.splice(0)]) send(socket, action);
       if (this.isClosed) socket.end();
       await new Promise((resolve) => socket.on('close', resolve));
     }
     const unsent = this.waiting.filter((action) => action.do === 'send');
-    this.take(unsent.flatMap((action) => rejectAction(action, 'The agent has stopped.')));
+    this.onUpdates(unsent.flatMap((action) => rejectAction(action, 'The agent has stopped.')));
   }
 }

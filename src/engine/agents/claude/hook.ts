@@ -1,8 +1,8 @@
 import { resolve } from 'node:path';
 import { isInside } from '../../system/paths';
-import { resolveLinks } from '../hook/gate';
-import { commonEvents, inputText, type HookReader } from '../hook/payload';
 import { shellWrites } from '../../system/shell-writes';
+import { resolveLinks } from '../hook/gate';
+import { commonEvents, type HookReader, inputText } from '../hook/payload';
 import { claudeAllowDecision, claudePermission } from './permission';
 
 const EDIT_TOOLS = ['Write', 'Edit', 'MultiEdit', 'NotebookEdit'];

@@ -1,4 +1,4 @@
-import { inputText, type HookPayload, toolPermission } from '../hook/payload';
+import { type HookPayload, inputText, toolPermission } from '../hook/payload';
 import type { Permission } from '../permissions/permissions';
 
 interface Question {

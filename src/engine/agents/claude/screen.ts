@@ -1,9 +1,9 @@
 import {
   pasted,
   RULE,
-  type ScreenSnapshot,
-  type ScreenReading,
   type ScreenReader,
+  type ScreenReading,
+  type ScreenSnapshot,
 } from '../terminal/screen-reader';
 
 const CHOICE = /^\s*❯ *\d+\. /;

@@ -11,7 +11,7 @@ import {
   settingSources,
 } from './sandbox';
 import { claudeScreen } from './screen';
-import { claudeTranscript, type ClaudeRow } from './transcript';
+import { type ClaudeRow, claudeTranscript } from './transcript';
 
 const EVENTS = [
   'SessionStart',
@@ -88,7 +88,7 @@ export const claude: Vendor = {
     ];
   },
 
-  hooksDue: ({ firstBox }) => firstBox,
+  hooksExpectedSince: ({ firstBox }) => firstBox,
   hooksAdvice:
     'Remove "disableAllHooks" from your Claude settings, and "--bare" or "--settings" from ' +
     'its arguments, and start Claude again.',

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
-import { commonEvents, inputText, type HookReader, toolPermission } from '../hook/payload';
 import { shellWrites } from '../../system/shell-writes';
+import { commonEvents, type HookReader, inputText, toolPermission } from '../hook/payload';
 
 const PATCHED_FILE = /^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$/gm;
 

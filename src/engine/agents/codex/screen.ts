@@ -1,4 +1,4 @@
-import { pasted, RULE, type ScreenReading, type ScreenReader } from '../terminal/screen-reader';
+import { pasted, RULE, type ScreenReader, type ScreenReading } from '../terminal/screen-reader';
 
 const CHOICE = /^\s*› *\d+\. /;
 const DIALOG_HINT =

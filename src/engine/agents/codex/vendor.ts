@@ -5,7 +5,7 @@ import { PERMISSION_TIMEOUT_S, type Vendor } from '../terminal/vendor';
 import { codexHook } from './hook';
 import { modeChosenIn, sandboxArgs, sandboxGaps } from './sandbox';
 import { codexScreen } from './screen';
-import { codexTranscript, type CodexRow } from './transcript';
+import { type CodexRow, codexTranscript } from './transcript';
 
 /** The user reviews these hooks once. Codex asks again if they or the command change. */
 const EVENTS = [
@@ -65,7 +65,7 @@ export const codex: Vendor = {
     ];
   },
 
-  hooksDue: ({ firstTurn }) => firstTurn,
+  hooksExpectedSince: ({ firstTurn }) => firstTurn,
   hooksAdvice: 'Start Codex again, and trust the hooks when it asks you to review them.',
 
   unreportedError({ transcript }) {

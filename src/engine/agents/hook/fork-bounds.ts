@@ -2,8 +2,8 @@ import { existsSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join, relative, resolve, sep } from 'node:path';
 import { isInside } from '../../system/paths';
-import type { ForkBounds } from './seat-folder';
 import { resolveLinks } from './gate';
+import type { ForkBounds } from './seat-folder';
 
 /** The record, and the folders in which agents keep their own plans and memory. */
 const SHARED =

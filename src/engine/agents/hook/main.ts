@@ -3,8 +3,8 @@ import { messageOf, unless } from '../../system/errors';
 import { readJson } from '../../system/files';
 import { Permissions } from '../permissions/permissions';
 import { vendorOf } from '../registry';
+import type { HookPayload, HookReader } from './payload';
 import { type HookSandboxConfig, seatFolder } from './seat-folder';
-import type { HookReader, HookPayload } from './payload';
 import { SeatHook } from './seat-hook';
 
 async function answer(folder: string, reader: HookReader, payload: HookPayload): Promise<void> {

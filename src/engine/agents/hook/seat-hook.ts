@@ -1,10 +1,15 @@
 import { appendFileSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { ifExists } from '../../system/errors';
 import { BatchFiles } from './batch-files';
-import { seatFolder } from './seat-folder';
-import type { GateConfig, AgentEvent, HookReport, SeatFolder } from './seat-folder';
 import { checkoutRefusal, outsideFork } from './fork-bounds';
 import { gatedFiles } from './gate';
+import {
+  type AgentEvent,
+  type GateConfig,
+  type HookReport,
+  seatFolder,
+  type SeatFolder,
+} from './seat-folder';
 
 const MAX_REFUSALS = 5;
 

@@ -5,7 +5,7 @@ import { readText } from '../../system/files';
 import type { Installation } from '../../system/installation';
 import { findProgram, pathName } from '../../system/programs';
 import { shQuoted } from '../../system/text';
-import type { Variables } from './shell-environment';
+import type { ShellVariables } from './shell-environment';
 import { cmdQuoted, installShims, shimFolder } from './shims';
 
 export interface PathInstall {
@@ -21,7 +21,7 @@ export interface PathInstall {
 export function putOnPath(
   home: string,
   installation: Installation,
-  env: Variables,
+  env: ShellVariables,
   platform = process.platform,
 ): PathInstall {
   installShims(home, installation, platform);

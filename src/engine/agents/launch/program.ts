@@ -2,7 +2,7 @@ import { Refusal } from '../../system/errors';
 import { findProgram, systemProgram } from '../../system/programs';
 import type { AgentSpec, SeatLaunch } from '../agent';
 import { ACP } from '../registry';
-import type { Variables } from './shell-environment';
+import type { ShellVariables } from './shell-environment';
 
 /** Returns how to spawn `file`. A batch file, which npm installs on Windows, needs `cmd.exe`. */
 export function invocationOf(
@@ -19,7 +19,7 @@ export function invocationOf(
 }
 
 /** Returns the path of an agent's executable. Throws if it is not installed. */
-export function programOf({ name, kind, command }: AgentSpec, variables: Variables): string {
+export function programOf({ name, kind, command }: AgentSpec, variables: ShellVariables): string {
   const program = findProgram(command, variables);
   if (program !== undefined) return program;
   if (kind === ACP)
@@ -32,7 +32,13 @@ export function programOf({ name, kind, command }: AgentSpec, variables: Variabl
   );
 }
 
-export function seatVariables({ seat, folder, root, env, forkVariables }: SeatLaunch): Variables {
+export function seatVariables({
+  seat,
+  folder,
+  root,
+  env,
+  forkVariables,
+}: SeatLaunch): ShellVariables {
   return {
     ...forkVariables,
     VIS_SEAT: seat,

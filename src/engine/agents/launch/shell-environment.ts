@@ -4,9 +4,9 @@ import { basename } from 'node:path';
 import type { Log } from '../../system/log';
 import { shQuoted } from '../../system/text';
 
-export type Variables = Readonly<Record<string, string>>;
+export type ShellVariables = Readonly<Record<string, string>>;
 
-const PATIENCE_MS = 10_000;
+const TIMEOUT_MS = 10_000;
 const MARK = '__vis_environment__';
 /** Variables of the editor and of the probing shell, which agents must not inherit. */
 const NOT_INHERITED = /^(?:ELECTRON_|VSCODE_(?!GIT_|IPC_HOOK_CLI))|^(?:SHLVL|PWD|OLDPWD|_)$/;
@@ -20,17 +20,20 @@ interface Shell {
 }
 
 /** The variables that the user has in a terminal of their own, once their start-up files have run. */
-export async function shellEnvironment(shell: Shell, log: Log): Promise<Variables> {
-  const printed = shell.shell === null ? null : await ask(shell.shell, shell);
+export async function shellEnvironment(shell: Shell, log: Log): Promise<ShellVariables> {
+  const printed = shell.shell === null ? null : await readFromShell(shell.shell, shell);
   if (printed === undefined) {
     log.error(`${shell.shell} did not give its environment, so the editor's own is used.`);
   }
   const all = printed ? (JSON.parse(printed) as NodeJS.ProcessEnv) : shell.base;
   const kept = Object.entries(all).filter(([name, value]) => value && !NOT_INHERITED.test(name));
-  return Object.fromEntries(kept) as Variables;
+  return Object.fromEntries(kept) as ShellVariables;
 }
 
-async function ask(shell: string, { node, cwd, base }: Shell): Promise<string | undefined> {
+async function readFromShell(
+  shell: string,
+  { node, cwd, base }: Shell,
+): Promise<string | undefined> {
   const script = `"${MARK}" + JSON.stringify(process.env) + "${MARK}"`;
   const command = `env ELECTRON_RUN_AS_NODE=1 ${shQuoted(node)} -p ${shQuoted(script)}`;
   // The C shells take `-l` only as their one flag.
@@ -40,7 +43,7 @@ async function ask(shell: string, { node, cwd, base }: Shell): Promise<string | 
     env: base,
     detached: true,
     stdio: ['ignore', 'pipe', 'ignore'],
-    timeout: PATIENCE_MS,
+    timeout: TIMEOUT_MS,
     killSignal: 'SIGKILL',
   });
   let output = '';

@@ -4,7 +4,7 @@ import { homedir } from 'node:os';
 import { join, relative, resolve } from 'node:path';
 import { gitSettings } from '../../sandbox/git-settings';
 import { readText, writeText } from '../../system/files';
-import { systemProgram, childEnvironment, type Variables } from '../../system/programs';
+import { childEnvironment, systemProgram, type Variables } from '../../system/programs';
 import type { SeatLaunch } from '../agent';
 import { forkBounds } from '../hook/fork-bounds';
 

@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
 import { readText } from '../../system/files';
-import { systemProgram, childEnvironment } from '../../system/programs';
+import { childEnvironment, systemProgram } from '../../system/programs';
 import type { SeatLaunch } from '../agent';
 
 /**

@@ -8,7 +8,7 @@ import type { Installation } from '../../system/installation';
 import type { AgentProvider, SeatLaunch } from '../agent';
 import { seatFolder } from '../hook/seat-folder';
 import { invocationOf, programOf, seatVariables } from '../launch/program';
-import type { Variables } from '../launch/shell-environment';
+import type { ShellVariables } from '../launch/shell-environment';
 import { hookCommand, installShims, withShims } from '../launch/shims';
 import { vendorOf } from '../registry';
 import { ignorePlaceholders } from './placeholders';
@@ -58,7 +58,7 @@ export function terminalProvider(
 async function seatSandbox(
   launch: SeatLaunch,
   home: string,
-  variables: Variables,
+  variables: ShellVariables,
 ): Promise<SeatSandbox> {
   const { root, cwd, folder } = launch;
   const missing = await whyNoSandbox(variables);

@@ -119,7 +119,9 @@ export class TerminalAgent implements Agent {
     if ((status.busy && !this.inBackground()) || this.turn.is === 'open') return 'working';
     if (this.turn.is === 'interrupted' || this.turn.is === 'failed') return this.turn.is;
     if (this.last || this.hooksAreSilent()) return 'idle';
-    return status.firstBox === null || this.vendor.hooksDue(status) !== null ? 'starting' : 'idle';
+    return status.firstBox === null || this.vendor.hooksExpectedSince(status) !== null
+      ? 'starting'
+      : 'idle';
   }
 
   private inBackground(): boolean {
@@ -135,7 +137,7 @@ export class TerminalAgent implements Agent {
   }
 
   private hooksAreSilent(): boolean {
-    if (this.last || this.vendor.hooksDue(this.terminal.status) === null) return false;
+    if (this.last || this.vendor.hooksExpectedSince(this.terminal.status) === null) return false;
     return steadyNow() > (this.dueSince ??= steadyNow()) + HOOK_TIMEOUT_MS;
   }
 

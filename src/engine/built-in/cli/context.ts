@@ -1,7 +1,7 @@
-import type { Runtime } from '../runtime';
-import { printable } from '../../system/text';
-import { aligned } from '../../cli/output/columns';
 import type { BundleContext } from '../../cli/other-bundles';
+import { aligned } from '../../cli/output/columns';
+import { printable } from '../../system/text';
+import type { Runtime } from '../runtime';
 
 /** What the built-in agent's commands share. */
 export interface BuiltInCommandContext extends BundleContext {

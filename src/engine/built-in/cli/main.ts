@@ -1,9 +1,9 @@
 import { realpathSync } from 'node:fs';
 import { Command, CommanderError } from 'commander';
-import { Runtime } from '../runtime';
-import { Refusal } from '../../system/errors';
 import { onlyTheUser, print, usageExitCode, warn } from '../../cli/invocation';
 import type { BundleContext } from '../../cli/other-bundles';
+import { Refusal } from '../../system/errors';
+import { Runtime } from '../runtime';
 import type { BuiltInCommandContext } from './context';
 import { addMetrics } from './metrics';
 import { addProjects } from './projects';

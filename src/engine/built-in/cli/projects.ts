@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
+import { Refusal } from '../../system/errors';
 import { counted } from '../../system/text';
 import type { Project } from '../sessions/projects';
-import { Refusal } from '../../system/errors';
 import { type BuiltInCommandContext, table } from './context';
 
 export function addProjects(

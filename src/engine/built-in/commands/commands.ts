@@ -58,7 +58,11 @@ export function commands(session: LiveSession, host: CommandHost): Extension {
   };
 }
 
-function save({ id, place, services: { store } }: LiveSession, home: string, name: string): string {
+function save(
+  { id, location: place, services: { store } }: LiveSession,
+  home: string,
+  name: string,
+): string {
   const typed = name.replace(/^(["'])(.*)\1$/, '$2').replace(/^~(?=[\\/])/, () => dirname(home));
   const path = name ? resolve(place.cwd, typed) : join(home, 'exports', `${id}.md`);
   mkdirSync(dirname(path), { recursive: true });

@@ -22,9 +22,9 @@ export async function undo({ id, services, scope }: LiveSession, words: string):
     .filter(({ undone, path }) => !undone && ['', 'all', path].includes(name));
   if (open.length === 0) throw new Refusal(`That turn has no edit of ${name} left to undo.`);
 
-  const doubtful = open.filter(({ own }) => !own && !name);
-  const spared = (await isAgreed(doubtful, scope)) ? [] : doubtful;
-  const edits = open.filter((edit) => !spared.includes(edit));
+  const uncertain = open.filter(({ own }) => !own && !name);
+  const skipped = (await isAgreed(uncertain, scope)) ? [] : uncertain;
+  const edits = open.filter((edit) => !skipped.includes(edit));
   const { undone, kept } = undoEdits(sessions.find(id).root, edits);
   const taken = edits.filter(({ path }) => undone.includes(path));
   turns.markUndone(
@@ -40,8 +40,8 @@ export async function undo({ id, services, scope }: LiveSession, words: string):
     undone.length > 0 ? `Restored ${list(undone)}.` : 'Restored nothing.',
     kept.length > 0 &&
       `Left alone, as the same lines have changed since: ${list(kept)}. Revert that change, and undo again.`,
-    spared.length > 0 &&
-      `Left alone, as it changed while a command ran and may be your own work: ${list(pathsOf(spared))}. To undo one anyway: \`/undo ${turn.id} FILE\`, or \`/undo ${turn.id} all\`.`,
+    skipped.length > 0 &&
+      `Left alone, as it changed while a command ran and may be your own work: ${list(pathsOf(skipped))}. To undo one anyway: \`/undo ${turn.id} FILE\`, or \`/undo ${turn.id} all\`.`,
     keyless.length > 0 && `Vis stores no key, so put yours back in ${list(pathsOf(keyless))}.`,
     !which &&
       earlier &&

@@ -2,7 +2,7 @@
 import { pathToFileURL } from 'node:url';
 import { messageOf } from '../../system/errors';
 import type { ExtensionContext } from './api';
-import type { FromExtension, ExtensionCallResult, ToExtension } from './manifest';
+import type { ExtensionCallResult, FromExtension, ToExtension } from './manifest';
 
 type Call = ToExtension & { type: 'call' };
 

@@ -1,11 +1,11 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { realPath } from '../../config/narrow';
+import { readSource } from '../../config/settings-file';
 import { splitFile } from '../../record/markdown/front-matter';
 import { ifExists, messageOf, Refusal } from '../../system/errors';
 import { isInside } from '../../system/paths';
 import { oneLine } from '../../system/text';
-import { realPath } from '../../config/narrow';
-import { readSource } from '../../config/settings-file';
 import type { PromptTemplate } from './api';
 import { COMMAND_NAME } from './manifest';
 

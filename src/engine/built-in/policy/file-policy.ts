@@ -1,10 +1,10 @@
 import { lstatSync } from 'node:fs';
 import { dirname, join, relative, resolve, sep } from 'node:path';
-import { ifExists, Refusal } from '../../system/errors';
-import { isInside } from '../../system/paths';
 import type { Root } from '../../config/config';
 import { configPath } from '../../config/loader';
 import { realPath } from '../../config/narrow';
+import { ifExists, Refusal } from '../../system/errors';
+import { isInside } from '../../system/paths';
 
 /** What git, the editor, Vis or another agent would run or obey. */
 export const PROTECTED_NAMES = [
@@ -91,11 +91,11 @@ export class FilePolicy {
       .split(sep);
     if (names.some((name) => PROTECTED_NAMES.includes(name) || name.endsWith('.code-workspace')))
       return true;
-    return this.protectedPlaces().some((place) => isInside(place, real));
+    return this.protectedPaths().some((place) => isInside(place, real));
   }
 
   /** The real paths of the workspace's protected names, any of which may be a link. */
-  protectedPlaces(): string[] {
+  protectedPaths(): string[] {
     const names = [...PROTECTED_NAMES, '.vis/extensions', '.git/hooks'];
     return names.map((name) => realPath(join(this.cwd, name)));
   }

@@ -2,11 +2,11 @@ import { createHash } from 'node:crypto';
 import { existsSync, readdirSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, delimiter, dirname, isAbsolute, join, relative, sep } from 'node:path';
+import { realPath } from '../../config/narrow';
+import type { ConfigVariables } from '../../config/variables';
 import { type JailRequest, startJailed } from '../../sandbox/jail';
 import type { Installation } from '../../system/installation';
 import { isInside } from '../../system/paths';
-import { realPath } from '../../config/narrow';
-import type { ConfigVariables } from '../../config/variables';
 import type { Tethered } from '../../system/tether';
 import type { FilePolicy } from './file-policy';
 
@@ -59,7 +59,7 @@ function filesystemOf({ installation, policy, root, env }: JailOptions): JailReq
   );
   // The jail creates an empty file for a missing protected path, and a folder for its parent.
   const held = policy
-    .protectedPlaces()
+    .protectedPaths()
     .filter((place) => existsSync(place) || place !== join(cwd, '.vis'));
   const guarded = held.filter(
     (place) => !held.some((outer) => outer !== place && isInside(outer, place)),

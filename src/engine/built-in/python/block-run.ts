@@ -43,7 +43,7 @@ export class BlockRun {
   private limitSeconds = 0;
   private tick?: NodeJS.Timeout;
   private grace?: NodeJS.Timeout;
-  private readonly over = new AbortController();
+  private readonly finished = new AbortController();
   private readonly calls = new Map<number, AbortController>();
   private readonly pending = new Set<Promise<void>>();
 
@@ -62,7 +62,7 @@ export class BlockRun {
       if (signal.aborted) cancel();
       const notBegun = (): void => (this.clock ? undefined : resolve(null));
       if (this.stopped) return notBegun();
-      this.over.signal.addEventListener('abort', notBegun);
+      this.finished.signal.addEventListener('abort', notBegun);
       void python.ready.then(() => this.stopped ?? this.begin(code, resolve));
     });
     signal.removeEventListener('abort', cancel);
@@ -71,7 +71,7 @@ export class BlockRun {
     this.longClock?.stop();
     clearTimeout(this.tick);
     clearTimeout(this.grace);
-    this.over.abort();
+    this.finished.abort();
     await Promise.all(this.pending);
     return this.resultOf(error);
   }
@@ -84,7 +84,7 @@ export class BlockRun {
       timeout_seconds + FULL_COMMANDS * shell_timeout_seconds,
     ));
     const scope: CallScope = {
-      signal: this.over.signal,
+      signal: this.finished.signal,
       untimed: (work) => long.untimed(() => clock.untimed(work)),
       slow: clock.untimed,
       note: (text) => this.print(`[${text}]\n`),
@@ -118,12 +118,12 @@ export class BlockRun {
         );
         return;
       case 'call':
-        return this.follow(this.call(message, scope));
+        return this.track(this.call(message, scope));
       case 'abandon':
         return this.calls.get(message.id)?.abort();
       case 'file': {
         const answer = this.pythonHost.file(message, scope);
-        return this.follow(answer.then((value) => python.answer(value)));
+        return this.track(answer.then((value) => python.answer(value)));
       }
       default:
     }
@@ -135,7 +135,7 @@ export class BlockRun {
   ): Promise<void> {
     const abandoned = new AbortController();
     this.calls.set(id, abandoned);
-    const signal = AbortSignal.any([this.over.signal, abandoned.signal]);
+    const signal = AbortSignal.any([this.finished.signal, abandoned.signal]);
     try {
       signal.throwIfAborted();
       const value = await this.pythonHost.call(name, args, { ...scope, signal });
@@ -155,7 +155,7 @@ export class BlockRun {
     );
   }
 
-  private follow(work: Promise<void>): void {
+  private track(work: Promise<void>): void {
     this.pending.add(work);
     void work.then(() => this.pending.delete(work));
   }
@@ -163,7 +163,7 @@ export class BlockRun {
   private stop(why: 'timeout' | 'cancelled'): void {
     if (this.stopped) return;
     this.stopped = why;
-    this.over.abort();
+    this.finished.abort();
     if (!this.clock) return;
     this.python.send({ type: 'interrupt' });
     this.grace = setTimeout(

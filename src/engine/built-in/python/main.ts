@@ -4,7 +4,7 @@ import { readFileSync, readSync, writeFileSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
 import { createContext, runInContext } from 'node:vm';
 import { gunzipSync, gzipSync } from 'node:zlib';
-import { ANSWER, type Bridge, type PythonGuest, IMAGE, RUNTIME_FILES } from './protocol';
+import { ANSWER, type Bridge, IMAGE, type PythonGuest, RUNTIME_FILES } from './protocol';
 
 /** Blocks until each line has come: Python runs synchronously, and Node's event loop stays still. */
 function* readLines(): Generator<string, never> {

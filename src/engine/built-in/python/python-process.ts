@@ -4,8 +4,8 @@ import { createInterface } from 'node:readline';
 import type { Readable } from 'node:stream';
 import * as z from 'zod';
 import type { Installation } from '../../system/installation';
-import { ANSWER, FILE_OPERATIONS, type ToPython } from './protocol';
 import { spawnTethered, type Tethered } from '../../system/tether';
+import { ANSWER, FILE_OPERATIONS, type ToPython } from './protocol';
 
 const bytes = z.number();
 const id = z.number();

@@ -24,7 +24,7 @@ export class ProviderError extends Error {
 
 /** An error that the provider sent as JSON with status 200. */
 export class StreamedError extends Error {
-  constructor(readonly said: unknown) {
+  constructor(readonly body: unknown) {
     super();
   }
 }
@@ -57,7 +57,7 @@ const BAD_KEY = /API_KEY_INVALID|API key not valid|API key expired/i;
 export function toProviderError(thrown: unknown, redact: (text: string) => string): ProviderError {
   const error = ownCause(thrown) ?? thrown;
   const clean = (text: string): string => redact(text).slice(0, MAX_MESSAGE_CHARS);
-  if (error instanceof StreamedError) return toProviderError(error.said, redact);
+  if (error instanceof StreamedError) return toProviderError(error.body, redact);
   const message = clean(describe(error));
   if (error instanceof ProviderError)
     return new ProviderError(error.kind, message, error.retryAfterMs);

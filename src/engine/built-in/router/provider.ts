@@ -45,7 +45,7 @@ export class ModelProvider {
   readonly candidates: readonly ConfiguredModel[];
   readonly breaker: CircuitBreaker;
   /** What last counted against its breaker. */
-  lastFault?: ProviderError;
+  lastError?: ProviderError;
   private readonly keyCommand?: KeyCommand;
   private readonly unsupported = new UnsupportedOptions();
   private requests = 0;
@@ -66,7 +66,7 @@ export class ModelProvider {
   skipReason(limits: Limits): string | undefined {
     const { state, failures, secondsLeft } = this.breaker;
     if (state === 'open') {
-      return `it failed ${failures} times in a row (${this.lastFault?.message}), and is skipped for ${secondsLeft} s`;
+      return `it failed ${failures} times in a row (${this.lastError?.message}), and is skipped for ${secondsLeft} s`;
     }
     const pressure = this.keyCommand?.pressure(limits.refresh);
     return pressure?.open
@@ -98,7 +98,7 @@ export class ModelProvider {
       if (waitMs > remainingWaitMs) {
         if (isTransient(outcome)) {
           this.breaker.fail(limits.breaker);
-          this.lastFault = outcome;
+          this.lastError = outcome;
         }
         throw outcome;
       }
@@ -147,9 +147,9 @@ export class ModelProvider {
     } catch (error) {
       request.signal?.throwIfAborted();
       this.failures += 1;
-      const fault = toProviderError(error, this.options.redactor.redact);
-      if (fault.kind === 'auth') await this.keyCommand?.discard(key);
-      return fault;
+      const providerError = toProviderError(error, this.options.redactor.redact);
+      if (providerError.kind === 'auth') await this.keyCommand?.discard(key);
+      return providerError;
     }
   }
 

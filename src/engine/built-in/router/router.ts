@@ -60,8 +60,8 @@ export class Router {
     const misses: Miss[] = [];
     for (const choice of this.choices(request.prefer, request.cheapest)) {
       if (!isWorthTrying(choice, misses)) continue;
-      const resting = choice.provider.skipReason(this.config.router);
-      const outcome = resting ?? (await this.try(choice, request, misses.at(-1)));
+      const skipReason = choice.provider.skipReason(this.config.router);
+      const outcome = skipReason ?? (await this.try(choice, request, misses.at(-1)));
       if (typeof outcome !== 'string' && !(outcome instanceof ProviderError)) return outcome;
       misses.push({ ...choice, why: outcome });
     }
@@ -76,14 +76,14 @@ export class Router {
   /** Returns `null` while the first choice is healthy. */
   routing(prefer?: readonly string[]): Rerouting | null {
     const choices = this.choices(prefer);
-    const resting = ({ provider }: Choice): string | undefined =>
+    const skipReason = ({ provider }: Choice): string | undefined =>
       provider.skipReason(this.config.router);
     const [first] = choices;
-    const rest = first && resting(first);
+    const rest = first && skipReason(first);
     if (!rest) return null;
-    const { breaker, lastFault = rest } = first.provider;
+    const { breaker, lastError: lastFault = rest } = first.provider;
     const why = breaker.state === 'open' ? lastFault : rest;
-    const serving = choices.find((choice) => !resting(choice))?.candidate.info.id ?? null;
+    const serving = choices.find((choice) => !skipReason(choice))?.candidate.info.id ?? null;
     const outlook = serving ? `routing to ${serving}` : 'and no other provider is available';
     return { serving, text: `${describeMiss({ ...first, why })}, ${outlook}` };
   }
@@ -110,7 +110,7 @@ export class Router {
     if (last)
       request.onEvent?.({ type: 'notice', text: `${describeMiss(last)}, routing to ${info.id}` });
     const started = performance.now();
-    const booked = ({ message, finish, tokens }: RawReply): ModelReply => {
+    const recorded = ({ message, finish, tokens }: RawReply): ModelReply => {
       const reply = {
         message: { ...message, by: info.id },
         finish,
@@ -124,11 +124,11 @@ export class Router {
       return reply;
     };
     const onCut = (part: RawReply): void => {
-      const reply = booked(part);
+      const reply = recorded(part);
       request.onCut?.(reply);
     };
     try {
-      return booked(await provider.ask(candidate, { ...request, onCut }, this.config.router));
+      return recorded(await provider.ask(candidate, { ...request, onCut }, this.config.router));
     } catch (error) {
       if (!(error instanceof ProviderError)) throw error;
       const lasting = PERMANENT_ERRORS[error.kind];
@@ -170,7 +170,7 @@ function allFailed(misses: readonly Miss[]): RouterFailure {
       `${candidate.info.id}: ${why instanceof ProviderError ? why.message : why}`,
   );
   const passing = misses.some(({ why }) => why instanceof ProviderError && isTransient(why));
-  const resting = misses.some(({ why }) => typeof why === 'string');
-  const kind = passing ? 'unavailable' : resting ? 'exhausted' : 'config';
+  const skipReason = misses.some(({ why }) => typeof why === 'string');
+  const kind = passing ? 'unavailable' : skipReason ? 'exhausted' : 'config';
   return new RouterFailure(kind, ['No model could answer.', ...reasons].join('\n'));
 }

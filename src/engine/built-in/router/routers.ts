@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Config, ProviderConfig } from '../../config/config';
 import { secretsOf, secretVariables } from '../../config/variables';
-import { Router } from './router';
-import { ModelProvider, type ProviderMetrics, type ProviderOptions } from './provider';
 import { Redactor } from './keys/redactor';
+import { ModelProvider, type ProviderMetrics, type ProviderOptions } from './provider';
+import { Router } from './router';
 
 export interface RouterMetrics {
   /** In fallback order. Empty until the first router is built. */

@@ -1,6 +1,6 @@
-import { Refusal } from '../../system/errors';
 import type { ChatAction, ChatUpdate } from '../../agents/chat/chat-view';
-import { type BuiltInAgent, workplaceOf } from './built-in-agent';
+import { Refusal } from '../../system/errors';
+import { type BuiltInAgent, locationOf } from './built-in-agent';
 
 /** Handles an action in the agent's chat. Resolves to updates for the sender only. */
 export async function handleChatAction(
@@ -8,7 +8,7 @@ export async function handleChatAction(
   action: ChatAction,
 ): Promise<ChatUpdate[]> {
   const { runtime, session } = agent;
-  const place = workplaceOf(agent.launch);
+  const place = locationOf(agent.launch);
   switch (action.do) {
     case 'complete':
       return [{ type: 'completions', completions: await runtime.completions(session, place) }];

@@ -24,7 +24,7 @@ const NO_EDITOR: AgentState = {
 };
 const COMMAND = /^\s*\//;
 
-export function workplaceOf(launch: SeatLaunch): SessionLocation {
+export function locationOf(launch: SeatLaunch): SessionLocation {
   const { root, cwd, env, seat, sandboxed, forkVariables } = launch;
   return { root, cwd, sandboxed, forkVariables, record: { root, env, seat } };
 }
@@ -66,9 +66,9 @@ export class BuiltInAgent extends ChatAgent implements Agent {
     this.settings = runtime.changes.on(() => {
       if (this.lacksEditor === runtime.lacksEditor(launch.root)) return;
       this.lacksEditor = !this.lacksEditor;
-      this.advance();
+      this.startNextTurn();
     });
-    this.advance();
+    this.startNextTurn();
   }
 
   get queued(): readonly ChatPrompt[] {
@@ -133,7 +133,7 @@ export class BuiltInAgent extends ChatAgent implements Agent {
   /** During a turn, plain text reaches the model between iterations. Anything else waits for the end. */
   protected enqueue(prompt: ChatPrompt): void {
     this.saved.queued.push(prompt);
-    this.advance();
+    this.startNextTurn();
   }
 
   private get isStopped(): boolean {
@@ -152,7 +152,7 @@ export class BuiltInAgent extends ChatAgent implements Agent {
   }
 
   /** Starts whatever comes next: a turn that was cut off, or else the oldest message. */
-  private advance(): void {
+  private startNextTurn(): void {
     if (this.running || this.isGone || this.lacksEditor) return this.save();
     const { turn, queued } = this.saved;
     if (turn) return this.begin({ ...turn, resumes: turn.resumes + 1 });
@@ -193,7 +193,7 @@ export class BuiltInAgent extends ChatAgent implements Agent {
       const prompt = { ...(request ?? CONTINUE_PROMPT), signal };
       ended =
         (await awaitHandover(runtime.store.turns, turn, signal)) ??
-        (await runtime.send(session, workplaceOf(launch), prompt, host));
+        (await runtime.send(session, locationOf(launch), prompt, host));
     } catch (error) {
       counts = true;
       this.warn(messageOf(error));
@@ -205,13 +205,13 @@ export class BuiltInAgent extends ChatAgent implements Agent {
     if (this.isDetached) return;
     this.saved.turn = undefined;
     try {
-      if (counts) this.settle(ended);
+      if (counts) this.reportEnd(ended);
     } finally {
-      this.advance();
+      this.startNextTurn();
     }
   }
 
-  private settle(ended: TurnEnd): void {
+  private reportEnd(ended: TurnEnd): void {
     const { status, error } = ended;
     if (!this.isStopped) this.saved.rest = statusAfter(ended);
     const words = status === 'complete' ? ended.answer : undefined;
@@ -232,8 +232,8 @@ export class BuiltInAgent extends ChatAgent implements Agent {
       takeNewInput: () => this.takeNewInput(),
       ask: (question) => askInRecord(this.controller, question),
       onEvent: (event, session) => {
-        if (!this.isDetached) this.recorder.follow(event, session);
-        if (session === this.session && !this.isDetached) this.follow(event);
+        if (!this.isDetached) this.recorder.onTurnEvent(event, session);
+        if (session === this.session && !this.isDetached) this.onTurnEvent(event);
         this.events.emit({ event, session });
       },
     };
@@ -246,7 +246,7 @@ export class BuiltInAgent extends ChatAgent implements Agent {
     return [batch, ...said].filter(Boolean).join('\n\n') || null;
   }
 
-  private follow(event: TurnEvent): void {
+  private onTurnEvent(event: TurnEvent): void {
     const { turn } = this.saved;
     if (turn && event.type === 'turn-started') turn.id = event.turn;
     else if (turn && event.type === 'prompted') turn.request = undefined;

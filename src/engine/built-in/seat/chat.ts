@@ -47,7 +47,7 @@ export class BuiltInChat implements ChatSource {
   seat(agent: BuiltInAgent): void {
     this.agent = agent;
     this.subscriptions.push(
-      agent.events.on(({ event, session }) => this.follow(event, session)),
+      agent.events.on(({ event, session }) => this.onTurnEvent(event, session)),
       agent.returned.on((prompt) => this.updates.emit([{ type: 'returned', prompt }])),
       agent.onChange(() => {
         if (this.agent === agent && agent.isGone) this.agent = undefined;
@@ -64,7 +64,7 @@ export class BuiltInChat implements ChatSource {
 
   snapshot(): ChatUpdate[] {
     this.store.turns.sweep();
-    return [{ type: 'controls', controls: this.controls() }, ...this.whole(this.session)];
+    return [{ type: 'controls', controls: this.controls() }, ...this.historyOf(this.session)];
   }
 
   async act(action: ChatAction): Promise<ChatUpdate[]> {
@@ -81,7 +81,7 @@ export class BuiltInChat implements ChatSource {
     for (const subscription of this.subscriptions) subscription.dispose();
   }
 
-  private follow(event: TurnEvent, session: string): void {
+  private onTurnEvent(event: TurnEvent, session: string): void {
     const live = this.live.get(session);
     if (event.type === 'turn-started') this.live.set(session, new LiveTurn(event.turn));
     if (event.type === 'turn-ended') this.live.delete(session);
@@ -101,10 +101,10 @@ export class BuiltInChat implements ChatSource {
     } else if (event.type === 'replied') {
       for (const id of new Set([this.session, ...this.live.keys()])) this.sessionChanged(id);
       this.controlsChanged();
-    } else this.followStep(event, session, live);
+    } else this.onStepEvent(event, session, live);
   }
 
-  private followStep(event: TurnEvent, session: string, live: LiveTurn): void {
+  private onStepEvent(event: TurnEvent, session: string, live: LiveTurn): void {
     const { id, activity, notice, step } = live;
     live.apply(event);
     if (event.type === 'step' && notice) this.warn(session, id, notice);
@@ -120,14 +120,14 @@ export class BuiltInChat implements ChatSource {
     this.turnChanged(session, turn);
   }
 
-  private whole(session: string): ChatUpdate[] {
+  private historyOf(session: string): ChatUpdate[] {
     const { turns, sessions } = this.store;
     const history = turns
       .of(session)
       .flatMap(({ id }) => [
         ...this.turnOf(session, id),
         ...turns.steps(id).flatMap((step) => stepUpdates(id, step)),
-        ...sessions.children(session, id).flatMap((child) => this.whole(child.id)),
+        ...sessions.children(session, id).flatMap((child) => this.historyOf(child.id)),
       ]);
     return [...this.sessionOf(session), ...history, ...(this.live.get(session)?.updates() ?? [])];
   }

@@ -1,7 +1,7 @@
-import type { Variables } from '../../agents/launch/shell-environment';
 import type { AgentProvider, SeatLaunch } from '../../agents/agent';
 import { IDLE } from '../../agents/chat/chat-agent';
 import { serveChat } from '../../agents/chat/server';
+import type { ShellVariables } from '../../agents/launch/shell-environment';
 import { installShims, withShims } from '../../agents/launch/shims';
 import type { Controller } from '../../resources/controller';
 import type { Installation } from '../../system/installation';
@@ -9,7 +9,7 @@ import type { Log } from '../../system/log';
 import { Signal } from '../../system/signal';
 import type { RouterHost } from '../router/types';
 import { Runtime } from '../runtime';
-import { BuiltInAgent, workplaceOf } from './built-in-agent';
+import { BuiltInAgent, locationOf } from './built-in-agent';
 import { BuiltInChat } from './chat';
 import { readSavedSeat, type SavedSeat } from './saved-seat';
 
@@ -25,7 +25,7 @@ export class BuiltInProvider implements AgentProvider {
   start(launch: SeatLaunch): Promise<BuiltInAgent> {
     const runtime = this.runtime();
     const resumed = launch.resume === null ? undefined : runtime.store.sessions.byId(launch.resume);
-    const { id } = resumed ?? runtime.create(workplaceOf(launch), { channel: 'editor' });
+    const { id } = resumed ?? runtime.create(locationOf(launch), { channel: 'editor' });
     const before = runtime.store.usage.of(id);
     return Promise.resolve(this.seat(launch, { session: id, before, rest: IDLE, queued: [] }));
   }
@@ -59,7 +59,7 @@ export interface BuiltInServiceOptions {
   readonly home: string;
   readonly installation: Installation;
   readonly log: Log;
-  readonly variables: Variables;
+  readonly variables: ShellVariables;
   readonly host: RouterHost;
   /** Gives the controller that acts as a seat's agent. */
   readonly controllerFor: (launch: SeatLaunch) => Controller;

@@ -1,8 +1,8 @@
-import type { Turns } from '../sessions/turns';
-import type { TurnQuestion } from '../turn/request';
 import type { Controller } from '../../resources/controller';
 import { SYSTEM } from '../../resources/writer';
 import { oneLine } from '../../system/text';
+import type { Turns } from '../sessions/turns';
+import type { TurnQuestion } from '../turn/request';
 
 const TITLE_LENGTH = 120;
 const ANSWER_LENGTH = 500;

@@ -1,7 +1,7 @@
-import type { Runtime } from '../runtime';
-import type { TurnEvent } from '../turn/request';
 import type { SeatUsage } from '../../agents/agent';
 import { appendTranscript } from '../../agents/chat/transcript';
+import type { Runtime } from '../runtime';
+import type { TurnEvent } from '../turn/request';
 import type { SavedSeat } from './saved-seat';
 
 /** Tracks a seat's usage and transcript, with its sub-loops, for processes without the database. */
@@ -20,7 +20,7 @@ export class SeatRecorder {
     this.usage = this.used();
   }
 
-  follow(event: TurnEvent, session: string): void {
+  onTurnEvent(event: TurnEvent, session: string): void {
     if (event.type === 'turn-started') this.turns.set(session, event.turn);
     if (event.type === 'replied' || event.type === 'turn-ended') this.usage = this.used();
     const id = this.turns.get(session);

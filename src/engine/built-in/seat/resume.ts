@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Turns } from '../sessions/turns';
-import { Refusal } from '../../system/errors';
 import { WAKE_PREFIX } from '../../agents/agent';
-import type { TurnEnd, OpenTurn } from './saved-seat';
+import { Refusal } from '../../system/errors';
+import type { Turns } from '../sessions/turns';
+import type { OpenTurn, TurnEnd } from './saved-seat';
 
 /** Closing a window and opening it again counts as two. */
 export const MAX_RESUMES = 10;
@@ -11,7 +11,7 @@ export const CONTINUE_PROMPT = {
   literal: true,
 };
 
-const PATIENCE_MS = 15_000;
+const TIMEOUT_MS = 15_000;
 const POLL_MS = 50;
 
 /**
@@ -23,7 +23,7 @@ export async function awaitHandover(
   turn: OpenTurn,
   signal: AbortSignal,
 ): Promise<TurnEnd | undefined> {
-  const deadline = performance.now() + PATIENCE_MS;
+  const deadline = performance.now() + TIMEOUT_MS;
   for (; turn.id !== undefined; await sleep(POLL_MS)) {
     turns.sweep();
     const { status = 'interrupted', answer = '' } = turns.byId(turn.id) ?? {};

@@ -1,10 +1,10 @@
 import { isAbsolute, join, relative } from 'node:path';
 import type { LimitFunction } from 'p-limit';
-import { messageOf, Refusal } from '../../system/errors';
-import { isInside } from '../../system/paths';
 import type { Fork, Forkable, LandResult } from '../../forks/fork';
 import { landNow } from '../../forks/landing/land-now';
 import { commandToShow } from '../../forks/storage/kept-work';
+import { messageOf, Refusal } from '../../system/errors';
+import { isInside } from '../../system/paths';
 import { LiveSession, type SessionServices } from '../live-session';
 import { workingTitle } from '../sessions/title';
 import type { TurnHost } from '../turn/request';
@@ -114,9 +114,9 @@ async function work(
   const config = { ...turn.config, policy: session.policy };
   const settings = { config, router: turn.router, problems: [] };
   const place = {
-    ...session.place,
+    ...session.location,
     cwd: fork.folder,
-    forkVariables: { ...session.place.forkVariables, ...fork.variables() },
+    forkVariables: { ...session.location.forkVariables, ...fork.variables() },
   };
   const child = new LiveSession(id, place, settings, parent.servicesFor(fork, slot));
   const request = {
@@ -182,7 +182,7 @@ function contextText(context: unknown): string | undefined {
 function hostFor({ session, turn }: ParentLoop, { folder, isolated }: Fork): TurnHost {
   const { host, toolbox } = turn;
   const landed = (path: string): string =>
-    isInside(folder, path) ? join(session.place.cwd, relative(folder, path)) : path;
+    isInside(folder, path) ? join(session.location.cwd, relative(folder, path)) : path;
   return {
     approve: (request, signal) => host.approve(request, signal),
     gate: (paths) => host.gate(paths.map(landed)),

@@ -9,7 +9,7 @@ export interface History {
   readonly sections: ContextSection[];
   readonly lastStep: number;
   /** What the model must be told about events since its last reply. */
-  readonly news: string[];
+  readonly notes: string[];
 }
 
 const INDEXED_STEPS = 40;
@@ -34,7 +34,7 @@ export function historyOf(turns: Turns, session: string): History {
   return {
     sections: spoken.map(({ turn, lines }) => sectionOf(turn, lines, turns)),
     lastStep: spoken.findLast(({ lines }) => lines.length > 0)?.lines.at(-1)?.step ?? 0,
-    news: [
+    notes: [
       ...(ending
         ? [`The last turn ${ending}. Its last step may be half done, so look first.`]
         : []),

@@ -19,7 +19,7 @@ const VARIABLES_LOST = 'Python has restarted, so the variables of earlier turns 
 export function openTurn(scope: TurnScope, opening: TurnStart): ModelTurn {
   const { id, request, host, router, config, trace, prefer } = scope;
   const { session, turns, system, text, variablesLost } = opening;
-  const { sections, lastStep, news } = historyOf(turns, session);
+  const { sections, lastStep, notes: news } = historyOf(turns, session);
   if (variablesLost && sections.length > 0) news.push(VARIABLES_LOST);
   const parts = [
     ...news.map((each) => `[vis] ${each}`),

@@ -1,4 +1,4 @@
-import type { Variables } from '../../agents/launch/shell-environment';
+import type { ShellVariables } from '../../agents/launch/shell-environment';
 import { BUILT_IN, availableAgents, VENDORS } from '../../agents/registry';
 import { askFromCommand } from '../../host/ask';
 import { diagnoseConfig } from '../../doctor/config';
@@ -34,7 +34,7 @@ export const { declare, main } = defineBundledCommand(
     const commands = Object.fromEntries(
       agents.map(({ name, command }) => [name, given[name] ?? command]),
     );
-    const programs = { commands, env: process.env as Variables };
+    const programs = { commands, env: process.env as ShellVariables };
     const ask = askFromCommand({ ...context, state: workspace.state });
     if (fix) refuseToAgents(invocation, 'doctor --fix');
     const versions = await agentVersions(

@@ -23,7 +23,7 @@ export async function attachChat({ id, launch }: Seat, state: string): Promise<v
   let reached = (): void => undefined;
   const shown = new Promise<void>((resolve) => (reached = resolve));
   const link = new ChatClient(launch.folder, isLive, (updates) => {
-    for (const update of updates) chat.take(update);
+    for (const update of updates) chat.show(update);
     if (chat.controls) reached();
   });
   const leave = (): void => {

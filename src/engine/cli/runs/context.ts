@@ -1,4 +1,4 @@
-import type { Variables } from '../../agents/launch/shell-environment';
+import type { ShellVariables } from '../../agents/launch/shell-environment';
 import { Forks } from '../../forks/forks';
 import type { CallService } from '../../service/service';
 import type { Environment } from '../../resources/environment';
@@ -9,7 +9,7 @@ export interface RunCommandContext extends Invocation {
   readonly environment: Environment;
   readonly ask: CallService;
   /** The caller's own environment, for the agents and checks that they start. */
-  readonly variables: Variables;
+  readonly variables: ShellVariables;
   /** The text itself, or standard input for `-`. */
   readonly text: (given: string) => Promise<string>;
 }

@@ -25,7 +25,7 @@ export class PlainChat {
 
   constructor(private readonly print: (text: string) => void) {}
 
-  take(update: ChatUpdate): void {
+  show(update: ChatUpdate): void {
     switch (update.type) {
       case 'controls':
         return this.control(update.controls);
@@ -71,50 +71,56 @@ export class PlainChat {
     const [asked] = approvals;
     if (asked) {
       const whole = asked.kind === 'shell' ? asked.subject : `${asked.subject}\n${asked.detail}`;
-      this.once(
+      this.printIfChanged(
         `approval ${asked.id}`,
         `It asks you to allow:\n${visible(whole)}\nAnswer with :allow, or :deny with an optional reason.`,
       );
     }
     if (question)
-      this.once(`options ${question.turn}`, question.options.map((each) => `- ${each}`).join('\n'));
-    this.once('queued', queued.map((text) => `Queued: ${oneLine(text, 80)}`).join('\n'));
-    this.once(
+      this.printIfChanged(
+        `options ${question.turn}`,
+        question.options.map((each) => `- ${each}`).join('\n'),
+      );
+    this.printIfChanged('queued', queued.map((text) => `Queued: ${oneLine(text, 80)}`).join('\n'));
+    this.printIfChanged(
       'choices',
       guest?.choices.map(({ id, current }) => `${id}: ${current}`).join(', ') ?? '',
     );
     if (!guest?.why || !this.printed.get('ending')?.includes(guest.why))
-      this.once('why', guest?.why ?? '');
+      this.printIfChanged('why', guest?.why ?? '');
   }
 
   private turn({ id, request, status, answer, kind }: TurnView): void {
-    this.once(`${id}`, `\n${request.startsWith(WAKE_PREFIX) ? '' : '> '}${request}`);
+    this.printIfChanged(`${id}`, `\n${request.startsWith(WAKE_PREFIX) ? '' : '> '}${request}`);
     const isAnswerNew = status === 'error' || status === 'needs_input' || kind === 'command';
     const ending =
       status === 'cancelled' || status === 'interrupted' ? ENDINGS[status] : isAnswerNew && answer;
-    if (status !== 'running') this.close();
-    if (ending) this.once(`${id} end`, ending);
+    if (status !== 'running') this.flushText();
+    if (ending) this.printIfChanged(`${id} end`, ending);
     if (ending) this.printed.set('ending', ending);
   }
 
   private part(key: string, part: ChatPart): void {
     if ('text' in part && part.text === '') return;
     if (part.is === 'text') {
-      if (this.open?.key !== key) this.close();
+      if (this.open?.key !== key) this.flushText();
       this.open = { key, text: part.text };
-      this.grow(key, part.text.slice(0, part.text.lastIndexOf('\n') + 1));
+      this.printNewLines(key, part.text.slice(0, part.text.lastIndexOf('\n') + 1));
     } else if (part.is === 'plan') {
-      this.once(key, part.entries.map(({ text, status }) => `${MARKS[status]} ${text}`).join('\n'));
+      this.printIfChanged(
+        key,
+        part.entries.map(({ text, status }) => `${MARKS[status]} ${text}`).join('\n'),
+      );
     } else if (part.is === 'tool') {
       const patches =
         part.status === 'completed' ? part.diffs.map(({ patch }) => patch.trimEnd()) : [];
       const state = part.status === 'in_progress' ? 'running' : part.status;
       if (state !== 'pending')
-        this.once(key, [`[${state}] ${oneLine(part.title, 200)}`, ...patches].join('\n'));
-    } else this.once(key, part.is === 'thinking' ? '(thinking)' : part.text);
+        this.printIfChanged(key, [`[${state}] ${oneLine(part.title, 200)}`, ...patches].join('\n'));
+    } else this.printIfChanged(key, part.is === 'thinking' ? '(thinking)' : part.text);
   }
 
-  private grow(key: string, text: string): void {
+  private printNewLines(key: string, text: string): void {
     const before = this.printed.get(key) ?? '';
     if (before.startsWith(text)) return;
     // After a retry the model starts its reply again.
@@ -123,16 +129,16 @@ export class PlainChat {
     this.print(more.replace(/\n$/, ''));
   }
 
-  private close(): void {
-    if (this.open) this.grow(this.open.key, this.open.text);
+  private flushText(): void {
+    if (this.open) this.printNewLines(this.open.key, this.open.text);
     this.open = undefined;
   }
 
-  private once(key: string, text: string): void {
+  private printIfChanged(key: string, text: string): void {
     if ((this.printed.get(key) ?? '') === text) return;
     this.printed.set(key, text);
     if (!text) return;
-    this.close();
+    this.flushText();
     this.print(text);
   }
 }

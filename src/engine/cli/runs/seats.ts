@@ -121,11 +121,11 @@ function refuseUnderAgents({ environment }: RunCommandContext, words: string): v
 
 /** Finds a seat by its id, or by its agent's name if that is unambiguous. */
 function seatNamed(given: string, seats: readonly Seat[]): Seat {
-  const [seat, twin] = seats.filter(({ id, agent }) => id === given || agent === given);
-  if (seat && !twin) return seat;
+  const [seat, another] = seats.filter(({ id, agent }) => id === given || agent === given);
+  if (seat && !another) return seat;
   const ids = seats.map(({ id }) => id);
   throw new Refusal(
-    twin
+    another
       ? `Which one? ${ids.join(', ')}`
       : `${unknownName('running seat', given, ids)} See: vis seats`,
   );

@@ -1,4 +1,4 @@
-import type { Variables } from '../../agents/launch/shell-environment';
+import type { ShellVariables } from '../../agents/launch/shell-environment';
 import type { Config } from '../../config/config';
 import type { Fork } from '../../forks/fork';
 import type { Forks } from '../../forks/forks';
@@ -20,7 +20,7 @@ export interface EffectContext {
   /** The same forks, with commands that run outside any sandbox. */
   readonly unconfinedForks: Forks;
   /** The environment of whoever started the run. */
-  readonly variables: Variables | undefined;
+  readonly variables: ShellVariables | undefined;
   readonly config: () => Promise<Config>;
   readonly signal: AbortSignal;
   /** The event is in the run's log when this returns. */

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import type { AgentSpec } from '../../agents/agent';
 import { agentForRun, isSandboxed } from '../../agents/registry';
-import type { Variables } from '../../agents/launch/shell-environment';
+import type { ShellVariables } from '../../agents/launch/shell-environment';
 import type { Config } from '../../config/config';
 import type { Forks } from '../../forks/forks';
 import { isKeptInGit } from '../../forks/storage/kept-work';
@@ -32,7 +32,7 @@ export interface StartContext {
   readonly config: Config;
   /** Every agent that the user can start. */
   readonly agents: readonly AgentSpec[];
-  readonly variables: Variables;
+  readonly variables: ShellVariables;
 }
 
 /** Checks the request, and only then makes the run's branch. */

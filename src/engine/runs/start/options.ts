@@ -1,6 +1,6 @@
 import type { AgentSpec } from '../../agents/agent';
 import { programOf } from '../../agents/launch/program';
-import type { Variables } from '../../agents/launch/shell-environment';
+import type { ShellVariables } from '../../agents/launch/shell-environment';
 import { ACP, firstInstalled, VENDORS } from '../../agents/registry';
 import { DEFAULT_AT_ONCE, MAX_AT_ONCE } from '../model/limits';
 import type { Run, RunOptions, RunScope } from '../model/run';
@@ -17,7 +17,7 @@ export interface OptionDefaults {
   /** From the user's config, a trusted `vis.yml` or the project's files. */
   readonly check: string | null;
   readonly agents: readonly AgentSpec[];
-  readonly variables: Variables;
+  readonly variables: ShellVariables;
   readonly hasCommit: boolean;
 }
 
@@ -61,7 +61,7 @@ export function problemWith(options: RunOptions, isolated: boolean): string | nu
 }
 
 /** Refuses an agent whose program is not installed, and says how to get it. */
-export function assertInstalled({ agents, reviewer }: RunOptions, variables: Variables): void {
+export function assertInstalled({ agents, reviewer }: RunOptions, variables: ShellVariables): void {
   for (const agent of reviewer ? [...agents, reviewer] : agents) {
     if (agent.kind === ACP || Object.hasOwn(VENDORS, agent.kind)) programOf(agent, variables);
   }

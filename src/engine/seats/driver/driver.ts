@@ -40,7 +40,7 @@ export interface DriverHost {
 /** Drives one agent: delivers its events, nudges it when it is idle, and saves its status. */
 export class Driver {
   private readonly scheduler: Scheduler;
-  private readonly memoryFile: DriverStateFile;
+  private readonly stateFile: DriverStateFile;
   private readonly reportsPath: string;
   private readonly context: Tick;
   private readonly subscription: Subscription;
@@ -55,11 +55,11 @@ export class Driver {
   ) {
     const { controller, dispatcher: delivery, featureHooks, timing, log } = host;
     this.scheduler = new Scheduler(() => this.tick(), log);
-    this.memoryFile = new DriverStateFile(
+    this.stateFile = new DriverStateFile(
       seat.launch.folder,
       controller.environment.record.log.lastId(),
     );
-    const { memory } = this.memoryFile;
+    const { memory } = this.stateFile;
     this.reportsPath = seatFolder(seat.launch.folder).reports;
     this.context = {
       agent,
@@ -139,7 +139,7 @@ export class Driver {
       halt: this.halt(status, decision),
       outsideWrites: this.outsideWrites(),
     };
-    this.memoryFile.save();
+    this.stateFile.save();
     if (JSON.stringify(seat) !== this.written) {
       if (seat.usage?.tokens !== before.usage?.tokens)
         recordUsage(view.controller.environment, seat);

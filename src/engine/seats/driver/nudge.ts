@@ -1,6 +1,6 @@
 import { steadyNow } from '../../system/clock';
 import { RunClaims } from '../../workflow/run-claims';
-import { sendNudge, statusOf, type DriverDecision, type Tick } from './tick';
+import { type DriverDecision, sendNudge, statusOf, type Tick } from './tick';
 import { workTreeStamp } from './work-tree';
 
 export const RETRY = 'retry';

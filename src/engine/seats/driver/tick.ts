@@ -5,8 +5,8 @@ import { SYSTEM } from '../../resources/writer';
 import type { Log } from '../../system/log';
 import type { ReceiverState } from '../queue/dispatcher';
 import type { Batch } from '../queue/queue';
-import type { DriverState } from './state';
 import type { EngineTiming } from '../timing';
+import type { DriverState } from './state';
 
 /** What the steps of a driver's tick share. */
 export interface Tick {

@@ -1,8 +1,8 @@
 import { isFree } from '../../agents/agent';
 import { steadyNow } from '../../system/clock';
-import { RETRY } from './nudge';
 import type { Batch } from '../queue/queue';
-import { statusOf, type DriverDecision, type Tick } from './tick';
+import { RETRY } from './nudge';
+import { type DriverDecision, statusOf, type Tick } from './tick';
 import { wakeLine } from './wake-line';
 
 const HELD = {

@@ -1,9 +1,9 @@
 import { randomBytes } from 'node:crypto';
 import type { Environment } from '../../resources/environment';
 import { isRecordAway } from '../../workflow/away';
-import { isUserMessage } from './routing';
 import type { Batch, Queue, QueuedEvent } from './queue';
 import { renderBatch } from './render';
+import { isUserMessage } from './routing';
 
 /** A seat that can receive events. */
 export interface Recipient {

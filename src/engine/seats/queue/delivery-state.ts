@@ -1,9 +1,9 @@
 import type { Summary } from '../../record/resource';
 import type { Environment } from '../../resources/environment';
 import { DELIVERED_TO } from '../../workflow/delivery-marks';
-import { type IsLocalEvent, withNewEvents } from './routing';
-import { type QueuedEvent, readQueue } from './queue';
 import { liveSeats, type Seat } from '../seat-file';
+import { type QueuedEvent, readQueue } from './queue';
+import { type IsLocalEvent, withNewEvents } from './routing';
 
 /** The delivery status of a message or comment from the user. */
 export type DeliveryState =

@@ -1,6 +1,6 @@
 import { type RecordEvent, type Resource, type Summary, textField } from '../../record/resource';
-import type { Environment } from '../../resources/environment';
 import { wordsOf } from '../../resources/comments/threads';
+import type { Environment } from '../../resources/environment';
 import { oneLine } from '../../system/text';
 import { mention } from '../../workflow/mention';
 import { byPlace, phaseOf, todosOf } from '../../workflow/phases';

@@ -1,27 +1,27 @@
 import { existsSync } from 'node:fs';
 import {
+  BATCH_STAGES,
   type BatchFile,
   BatchFiles,
   type BatchStage,
-  BATCH_STAGES,
 } from '../../agents/hook/batch-files';
 import { seatFolder } from '../../agents/hook/seat-folder';
 import type { Environment } from '../../resources/environment';
 import { writeJson } from '../../system/files';
 import { noteDelivered } from '../../workflow/delivery-marks';
-import { type IsLocalEvent, withoutObsolete, withNewEvents } from './routing';
+import type { Seat } from '../seat-file';
 import {
   batchOf,
   byUrgency,
   eventsFor,
-  withNewBatch,
-  replaceBatch,
   type Recipient,
+  replaceBatch,
+  withNewBatch,
   withoutBatch,
 } from './batching';
 import { type Batch, type Queue, type QueuedEvent, readQueue, writeQueue } from './queue';
 import { repeated } from './render';
-import type { Seat } from '../seat-file';
+import { type IsLocalEvent, withNewEvents, withoutObsolete } from './routing';
 
 /** Whether the agent can receive a message right now. */
 export interface ReceiverState {

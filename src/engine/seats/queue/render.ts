@@ -1,7 +1,7 @@
-import { textField, type RecordEvent, type Resource } from '../../record/resource';
-import type { Environment } from '../../resources/environment';
+import { type RecordEvent, type Resource, textField } from '../../record/resource';
 import { linesNow } from '../../resources/comments/location';
 import { parentOf, threadOf, wordsOf } from '../../resources/comments/threads';
+import type { Environment } from '../../resources/environment';
 import { clipBytes, oneLine, printable } from '../../system/text';
 import { noticeOf, verbOf, WHO } from './describe-change';
 
@@ -56,7 +56,7 @@ function describe(environment: Environment, event: RecordEvent): string {
   if (type.spoken && event.actor === 'system') return wordsOf(resource);
   if (type.spoken && resource.deleted === null && resource.completed === null) {
     const wrote = event.action === 'created' ? 'wrote' : event.action;
-    const said = `${who} ${wrote} ${label}${placeOf(environment, resource)}:\n${wordsOf(resource)}`;
+    const said = `${who} ${wrote} ${label}${describeTarget(environment, resource)}:\n${wordsOf(resource)}`;
     const n = environment.handle(threadOf(environment, resource));
     if (type.name === 'message')
       return `${said}\n(Answer with \`vis message reply ${n} "…"\`, or, if it started this turn, with your final message.)`;
@@ -66,7 +66,7 @@ function describe(environment: Environment, event: RecordEvent): string {
 }
 
 /** Describes what a comment or reaction is on: a resource, or lines of a file. */
-function placeOf(environment: Environment, resource: Resource): string {
+function describeTarget(environment: Environment, resource: Resource): string {
   const thread = threadOf(environment, resource);
   const parent = parentOf(environment, thread);
   const [file, then, quote] = ['file', 'lines', 'quote'].map((name) => textField(thread, name));

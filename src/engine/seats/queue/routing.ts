@@ -1,10 +1,10 @@
 import { isOpen, type RecordEvent } from '../../record/resource';
-import { AUTO } from '../../resources/settings/auto';
 import type { Environment } from '../../resources/environment';
+import { AUTO } from '../../resources/settings/auto';
 import type { ResourceType } from '../../resources/types/type';
 import { isRecordAway } from '../../workflow/away';
 import { DELIVERED_TO, isDecision } from '../../workflow/delivery-marks';
-import { type Queue, type QueuedEvent, queuedElsewhere } from './queue';
+import { type Queue, queuedElsewhere, type QueuedEvent } from './queue';
 
 /** Of the events that wake no agent, only this many of the oldest and of the newest are kept. */
 const KEPT_AT_EACH_END = 250;
@@ -24,17 +24,17 @@ export function withNewEvents(
   const known = log === queue.log ? cursor : queuedElsewhere(environment, log);
   const logged = environment.record.log.since(cursor);
   environment.record.catchUp();
-  const beliefs = logged.map((event) => event.env === environment.name && isLocalEvent(event));
-  if (beliefs.includes(null)) return queue;
+  const areLocal = logged.map((event) => event.env === environment.name && isLocalEvent(event));
+  if (areLocal.includes(null)) return queue;
   const fresh = logged
-    .filter((_, at) => beliefs[at])
+    .filter((_, at) => areLocal[at])
     .filter((event) => event.id > known || isUndelivered(environment, event))
     .flatMap((event) => recipientsOf(environment, event, live));
   const events = withoutObsolete(environment, [...queue.events, ...fresh]).filter(
     ({ personal, to }) => !personal || live.includes(to ?? ''),
   );
-  const riding = events.filter(({ wakes }) => !wakes);
-  const missed = new Set(riding.slice(KEPT_AT_EACH_END, -KEPT_AT_EACH_END));
+  const nonWaking = events.filter(({ wakes }) => !wakes);
+  const missed = new Set(nonWaking.slice(KEPT_AT_EACH_END, -KEPT_AT_EACH_END));
   const [firstMissed] = missed;
   return {
     log,

@@ -6,7 +6,7 @@ import { TerminalSupervisor } from './supervisor';
 
 /** The agent starts when the first client connects, so that even an immediate exit is seen. */
 const FIRST_WINDOW_MS = 10_000;
-const LAST_WORDS_MS = 1000;
+const FLUSH_MS = 1000;
 
 runDaemon((config: TerminalLaunchConfig) => {
   const { file, args, cwd, env } = config;
@@ -20,7 +20,7 @@ runDaemon((config: TerminalLaunchConfig) => {
     const exitIfAlone = (): boolean => server.clients.size === 0 && process.exit(0);
     exitIfAlone();
     for (const client of server.clients) client.on('close', exitIfAlone);
-    setTimeout(() => process.exit(0), LAST_WORDS_MS);
+    setTimeout(() => process.exit(0), FLUSH_MS);
   };
   const abandoned = setTimeout(ended, FIRST_WINDOW_MS);
   const begin = (): TerminalSupervisor => {

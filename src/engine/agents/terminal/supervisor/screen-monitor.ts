@@ -1,12 +1,12 @@
+import { steadyNow } from '../../../system/clock';
 import { isWakeLine, type WakeResult } from '../../agent';
 import {
   IN_TURN,
-  type ScreenSnapshot,
-  type ScreenReading,
   type ScreenReader,
+  type ScreenReading,
+  type ScreenSnapshot,
   type TerminalStatus,
 } from '../screen-reader';
-import { steadyNow } from '../../../system/clock';
 import { hasInterrupt, hasKeys } from './keys';
 
 /** A key this recent may not be on the screen yet, or may be the start of a draft. */

@@ -1,5 +1,5 @@
 import { SerializeAddon } from '@xterm/addon-serialize';
-import { Terminal, type IBufferLine } from '@xterm/headless';
+import { type IBufferLine, Terminal } from '@xterm/headless';
 import type { ScreenSnapshot } from '../screen-reader';
 import type { TerminalSize } from './protocol';
 

@@ -1,15 +1,15 @@
 import type { Socket } from 'node:net';
 import type { IPty } from 'node-pty';
-import { vendorOf } from '../../registry';
 import { unless } from '../../../system/errors';
 import { isRunning } from '../../../system/process';
 import { receive, send } from '../../../system/sockets';
-import { UserPresence } from './user-presence';
-import { ScreenMonitor, TYPING_MS } from './screen-monitor';
-import type { TerminalRequest, TerminalLaunchConfig, TerminalEvent } from './protocol';
+import { vendorOf } from '../../registry';
+import type { TerminalEvent, TerminalLaunchConfig, TerminalRequest } from './protocol';
 import { Screen } from './screen';
+import { ScreenMonitor, TYPING_MS } from './screen-monitor';
+import { UserPresence } from './user-presence';
 
-const LOOK_EVERY_MS = 20;
+const READ_SCREEN_MS = 20;
 const KILL_AFTER_MS = 3000;
 /** Past this much undrawn output the agent is made to wait, so that memory stays bounded. */
 const MAX_BACKLOG = 1024 * 1024;
@@ -25,7 +25,7 @@ export class TerminalSupervisor {
   private published = '';
   private backlog = 0;
   private exitCode: number | null = null;
-  private looking: NodeJS.Timeout | undefined;
+  private publishTimer: NodeJS.Timeout | undefined;
   private typing: NodeJS.Timeout | undefined;
   private readonly unattended: NodeJS.Timeout;
 
@@ -57,7 +57,7 @@ export class TerminalSupervisor {
       this.watchers.delete(client);
       this.unattended.refresh();
     });
-    receive<TerminalRequest>(client, (ask) => this.answer(client, ask));
+    receive<TerminalRequest>(client, (ask) => this.onRequest(client, ask));
     this.published = '';
     this.publish();
   }
@@ -71,7 +71,7 @@ export class TerminalSupervisor {
     setTimeout(() => signal('SIGKILL'), KILL_AFTER_MS);
   }
 
-  private answer(client: Socket, ask: TerminalRequest): void {
+  private onRequest(client: Socket, ask: TerminalRequest): void {
     if (this.exitCode !== null) return;
     switch (ask.ask) {
       case 'watch':
@@ -83,8 +83,8 @@ export class TerminalSupervisor {
         this.presence.noteInput(ask.data);
         this.pty.write(ask.data);
         clearTimeout(this.typing);
-        this.typing = setTimeout(() => this.publish(), TYPING_MS + LOOK_EVERY_MS);
-        return this.lookSoon();
+        this.typing = setTimeout(() => this.publish(), TYPING_MS + READ_SCREEN_MS);
+        return this.publishSoon();
       case 'resize':
         this.screen.resize(ask);
         // ConPTY reports an exit a second late, and throws if it is resized meanwhile.
@@ -109,15 +109,15 @@ export class TerminalSupervisor {
     this.screen.write(data, () => {
       if ((this.backlog -= data.length) === 0) this.pty.resume();
       this.broadcast(this.watchers, { news: 'output', data });
-      this.lookSoon();
+      this.publishSoon();
     });
   }
 
-  private lookSoon(): void {
-    this.looking ??= setTimeout(() => {
-      this.looking = undefined;
+  private publishSoon(): void {
+    this.publishTimer ??= setTimeout(() => {
+      this.publishTimer = undefined;
       this.publish();
-    }, LOOK_EVERY_MS);
+    }, READ_SCREEN_MS);
   }
 
   private publish(): void {

@@ -1,7 +1,7 @@
 import { rmSync, writeFileSync } from 'node:fs';
-import { Permissions } from '../../permissions/permissions';
-import { seatFolder } from '../../hook/seat-folder';
 import { unless } from '../../../system/errors';
+import { seatFolder } from '../../hook/seat-folder';
+import { Permissions } from '../../permissions/permissions';
 import { hasKeys } from './keys';
 
 /** How long the user counts as present after they last came to the terminal or pressed a key. */

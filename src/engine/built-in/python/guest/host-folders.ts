@@ -1,4 +1,4 @@
-import type { Bridge, FileResponse, FileRequest, FileStat } from '../protocol';
+import type { Bridge, FileRequest, FileResponse, FileStat } from '../protocol';
 
 interface Node {
   readonly mode: number;

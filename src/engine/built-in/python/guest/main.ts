@@ -1,9 +1,9 @@
 // Runs in the empty realm, with Pyodide and no Node.
 import type { PyodideAPI } from 'pyodide';
 import { info } from 'pyodide/pyodide-lock.json';
-import { type Bridge, type PythonGuest, IMAGE, type ToPython } from '../protocol';
+import { type Bridge, IMAGE, type PythonGuest, type ToPython } from '../protocol';
 import { type FileSystem, mountHostFolders } from './host-folders';
-import { installShellGlobals, installAsciiCoders, seal, take } from './realm';
+import { installAsciiCoders, installShellGlobals, seal, take } from './realm';
 
 interface Runner {
   connect(send: Bridge['send'], receive: Bridge['receive'], ask: Bridge['ask']): void;

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { ProviderError, GARBLED, StreamedError } from '../provider-error';
+import { GARBLED, ProviderError, StreamedError } from '../provider-error';
 
 const MAX_EVENT_CHARS = 8_000_000;
 

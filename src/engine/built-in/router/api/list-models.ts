@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { Refusal } from '../../../system/errors';
-import { baseUrl, type HttpApi } from './endpoint';
 import { ProviderError } from '../provider-error';
+import { baseUrl, type HttpApi } from './endpoint';
 import { fetchProvider } from './transport';
 
 const TIMEOUT_MS = 15_000;

@@ -1,9 +1,9 @@
 import { exec } from 'node:child_process';
 import { dirname } from 'node:path';
 import { promisify } from 'node:util';
-import { Refusal } from '../../../system/errors';
 import type { Config } from '../../../config/config';
 import type { ConfigVariables } from '../../../config/variables';
+import { Refusal } from '../../../system/errors';
 
 const TIMEOUT_SECONDS = 60;
 type Limits = Config['router']['refresh'];

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { Refusal } from '../../../system/errors';
+import { bytesOf, splitLines, type TextFile, type TextLine } from '../text-file';
 import { anchored, locate } from './anchors';
-import { bytesOf, type TextLine, splitLines, type TextFile } from '../text-file';
 
 const anchor = z.string('expected an anchor such as "12:a3f0"').nullish();
 

@@ -1,12 +1,12 @@
 import { lstatSync, realpathSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { ifExists, unless } from '../../../system/errors';
+import { gitBytes, gitList, tryGit } from '../../../system/git';
 import { isInside } from '../../../system/paths';
 import { inSlices } from '../../../system/slices';
-import { gitBytes, gitList, tryGit } from '../../../system/git';
-import { type BytesChange, sameBytes } from './edits';
-import { readBytes } from '../text-file';
 import { walk } from '../search/walk';
+import { readBytes } from '../text-file';
+import { type BytesChange, sameBytes } from './edits';
 
 /** How much is held in memory for one command. Changes beyond it cannot be undone. */
 const MAX_FILES = 2000;
@@ -119,7 +119,7 @@ async function gitBase(cwd: string): Promise<Base | undefined> {
 /** Outside git every file is read, if there are few enough. */
 async function emptyBase(cwd: string): Promise<Base> {
   const list = async (passedOver?: string[]): Promise<string[]> =>
-    (await inSlices(walk(cwd, { passedOver }), MAX_FILES)).map(({ path }) => path);
+    (await inSlices(walk(cwd, { skipped: passedOver }), MAX_FILES)).map(({ path }) => path);
   const ignored: string[] = [];
   const differing = await list(ignored);
   return {

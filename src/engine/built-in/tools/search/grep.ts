@@ -1,12 +1,12 @@
 import { statSync } from 'node:fs';
-import { setImmediate as breathe } from 'node:timers/promises';
+import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import { createContext, Script } from 'node:vm';
-import { hasCode, messageOf, Refusal, unless } from '../../../system/errors';
 import type { ConfigVariables } from '../../../config/variables';
+import { hasCode, messageOf, Refusal, unless } from '../../../system/errors';
 import type { FilePolicy } from '../../policy/file-policy';
 import { anchorOf, clipLine } from '../edits/anchors';
-import { likelyPaths } from './ripgrep';
 import { MAX_FILE_BYTES, readBytes } from '../text-file';
+import { likelyPaths } from './ripgrep';
 import { matcher, walk } from './walk';
 
 export interface SearchQuery {
@@ -33,7 +33,7 @@ export interface SearchResult {
 }
 
 const BATCH_CHARS = 500_000;
-const PATIENCE_MS = 2000;
+const TIMEOUT_MS = 2000;
 const SLICE_MS = 10;
 
 const PYTHON_SPELLINGS: Readonly<Record<string, string>> = {
@@ -68,7 +68,7 @@ export async function grep(
     guard.work = () =>
       batch.forEach(({ path, text }) => collect(found.hits, path, text, pattern, search.limit));
     try {
-      new Script('work()').runInContext(guard, { timeout: PATIENCE_MS });
+      new Script('work()').runInContext(guard, { timeout: TIMEOUT_MS });
     } catch (error) {
       if (!hasCode(error, 'ERR_SCRIPT_EXECUTION_TIMEOUT')) throw error;
       throw new Refusal('The pattern takes too long to match. Use a simpler one.');
@@ -85,7 +85,7 @@ export async function grep(
     if (size < BATCH_CHARS && performance.now() - since < SLICE_MS) continue;
     searchBatch();
     if (found.hits.length > search.limit) break;
-    await breathe(undefined, { signal });
+    await yieldToEventLoop(undefined, { signal });
     since = performance.now();
   }
   searchBatch();

@@ -1,8 +1,8 @@
 import { execFile } from 'node:child_process';
 import { dirname, join } from 'node:path';
-import { findProgram } from '../../../system/programs';
 import type { ConfigVariables } from '../../../config/variables';
-import { isInRepository, isIgnoredFolder } from './walk';
+import { findProgram } from '../../../system/programs';
+import { isIgnoredFolder, isInRepository } from './walk';
 
 const MAX_LIST_BYTES = 64 * 2 ** 20;
 

@@ -17,7 +17,7 @@ export interface WalkOptions {
   /** The only files and folders to look at. */
   readonly only?: ReadonlySet<string>;
   /** Collects the paths that were skipped. */
-  readonly passedOver?: string[];
+  readonly skipped?: string[];
 }
 
 /** The patterns of one ignore file, which are relative to `folder`. */
@@ -30,7 +30,7 @@ const UNREADABLE = ['EACCES', 'EPERM', 'ENOENT', 'ENOTDIR', 'ELOOP'];
 
 /** Walks below `start` in name order, skipping what git ignores. `start` itself may be ignored. */
 export function* walk(start: string, options: WalkOptions = {}): Generator<WalkEntry> {
-  const { depth = Infinity, ignored = false, passedOver, only } = options;
+  const { depth = Infinity, ignored = false, skipped: passedOver, only } = options;
   function* visit(folder: string, outer: Rules[], left: number): Generator<WalkEntry> {
     const rules = ignored ? [] : [...outer, ...rulesIn(folder)];
     const found = unless(UNREADABLE, () => readdirSync(folder, { withFileTypes: true })) ?? [];
