@@ -1,0 +1,82 @@
+import type { Frame } from 'playwright-core';
+import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
+import { barriersIn } from '../../support/accessibility';
+import { openEditor, type Editor } from '../../support/editor';
+import { git } from '../../support/scratch';
+import { worker } from '../agents/worker';
+
+// These are the steps of one sitting, in order.
+let editor: Editor;
+
+const TEAM_CHECK = 'cat missing.txt';
+
+const button = (frame: Frame, name: string) => frame.getByRole('button', { name, exact: true });
+const inbox = () => editor.webview('[data-shape="inbox"] h2');
+
+async function looksRight(frame: Frame, name: string) {
+  await editor.screenshot(name);
+  expect.soft(await barriersIn(frame), name).toEqual([]);
+}
+
+beforeAll(async () => {
+  editor = await openEditor({
+    files: { Makefile: 'test:\n\ttrue\n', 'vis.yml': `check: ${TEAM_CHECK}\n` },
+    home: { '.gitconfig': '[user]\nname = A User\nemail = user@example.com\n' },
+    settings: { 'vis.claude.args': [] },
+    script: worker(() => 'echo "Carts have totals." > NOTES.md'),
+    async prepare({ vis }) {
+      await vis('plan', 'create', 'Checkout');
+      await vis('todo', 'add', 'Write the notes', '--set', 'plan=1');
+      await vis('plan', 'propose', '1');
+    },
+  });
+});
+afterEach(({ task }) => (task.result?.state === 'fail' ? editor.screenshot(task.name) : undefined));
+afterAll(() => editor?.close());
+
+test('the form shows what vis.yml proposes, and uses it only once it is trusted', async () => {
+  await editor.showSidebar();
+  await button(await inbox(), 'Approve and Run…').click();
+  const form = await editor.webview('form');
+  const proposed = form.getByRole('group', { name: 'vis.yml' });
+  await proposed.getByText(`check: ${TEAM_CHECK}`).waitFor();
+  expect(await form.getByLabel('Check').inputValue()).toBe('make test');
+  await looksRight(form, 'run-untrusted');
+
+  await button(form, 'Trust These Settings').click();
+  await proposed.waitFor({ state: 'detached' });
+  await expect.poll(() => form.getByLabel('Check').inputValue()).toBe(TEAM_CHECK);
+  await button(form, 'Approve and Run').click();
+});
+
+test('a check that already fails is one question, which costs no turn and takes a new check', async () => {
+  const [page, news] = [await editor.webview('[aria-label="Run"]'), await inbox()];
+  for (const frame of [page, news])
+    await frame
+      .getByRole('group', { name: /already fails/ })
+      .getByText('No such file')
+      .waitFor();
+  await looksRight(page, 'run-preflight');
+  expect(editor.model.requests).toEqual([]);
+
+  await button(news, 'Change the Check…').click();
+  await news.getByRole('textbox', { name: 'The new check' }).fill('test -f Makefile');
+  await button(news, 'Change the Check').click();
+  await button(news, 'Review').waitFor();
+});
+
+test('Change… shows the options of the run under way, and applies them to finished work', async () => {
+  const turns = editor.model.requests.length;
+  await button(await editor.webview('[aria-label="Run"]'), 'Change…').click();
+  const form = await editor.webview('form');
+  expect(await form.getByLabel('Check').inputValue()).toBe('test -f Makefile');
+  await form.getByLabel('Check').fill('echo the new check ran');
+  await form.getByLabel('I see each diff').uncheck();
+  await looksRight(form, 'run-change');
+  await button(form, 'Apply').click();
+
+  await (await inbox()).getByText('1 of 1 landed').waitFor();
+  expect(git(editor.root, 'show', 'vis/checkout:NOTES.md')).toBe('Carts have totals.');
+  expect(JSON.stringify(await editor.vis('todo', 'log', '1'))).toContain('the new check ran');
+  expect(editor.model.requests).toHaveLength(turns);
+});
