@@ -18,6 +18,7 @@ export {
   type AgentSettings,
   BUILT_IN,
   isInstalled,
+  agentForRun,
   modesOf,
   availableAgents,
   VENDORS,

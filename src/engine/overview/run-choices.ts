@@ -15,7 +15,7 @@ export interface RunChoices extends Pick<RunOptions, 'atOnce' | 'review' | 'budg
   readonly standalone: boolean;
   readonly agents: readonly string[];
   readonly reviewer: string | null;
-  /** By agent. One that is not named keeps the mode of its own settings. */
+  /** By agent. One that is not named has the mode that a run gives it by default. */
   readonly modes: Readonly<Record<string, string>>;
   readonly check: string;
 }

@@ -13,6 +13,7 @@ import {
   MAX_AT_ONCE,
   modesOf,
   notesOf,
+  agentForRun,
   availableAgents,
   Refusal,
   requestOf,
@@ -46,8 +47,8 @@ export async function formFor(host: Host, engine: Engine, subject: RunSubject): 
     forks.isolates(),
     forks.hasCommit(),
   ]);
-  const agents = availableAgents(known, variables).map((agent) => {
-    const { all, current } = modesOf(agent);
+  const described = availableAgents(known, variables).map(async (agent) => {
+    const { all, current } = modesOf((await agentForRun(agent, variables)).agent);
     return {
       name: agent.name,
       installed: isInstalled(agent, variables),
@@ -56,6 +57,7 @@ export async function formFor(host: Host, engine: Engine, subject: RunSubject): 
       ...(agent.name === SCRIPTED && agent.optional && { note: SCRIPTED_NOTE }),
     };
   });
+  const agents = await Promise.all(described);
   const suggested = defaultCheck(root, config);
   const hasRemote = inGit && (await forks.hasRemote());
   const facts = { agents, suggested, inGit, hasCommit, hasRemote };

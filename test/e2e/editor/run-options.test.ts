@@ -41,6 +41,8 @@ test('the form shows what vis.yml proposes, and uses it only once it is trusted'
   const proposed = form.getByRole('group', { name: 'vis.yml' });
   await proposed.getByText(`check: ${TEAM_CHECK}`).waitFor();
   expect(await form.getByLabel('Check').inputValue()).toBe('make test');
+  const mode = form.getByLabel('Permission mode of Claude').locator('option:checked');
+  expect(await mode.textContent()).toBe('Permissions: sandboxed');
   await looksRight(form, 'run-untrusted');
 
   await button(form, 'Trust These Settings').click();

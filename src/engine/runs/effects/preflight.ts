@@ -112,8 +112,9 @@ async function explain(
   const hint =
     result.exitCode === COMMAND_NOT_FOUND
       ? "A program that it needs was not found. Install the project's dependencies in your own checkout, and try again."
-      : `If it passes in your own checkout, it needs a file that git does not have: commit that, or name it under forks.bring. The whole log is in ${checkLogOf(controller.environment.state, run)}`;
-  return { step: 'check', output, hint };
+      : 'If it passes in your checkout, commit the file that it lacks, or name that under forks.bring.';
+  const log = checkLogOf(controller.environment.state, run);
+  return { step: 'check', output: `${output}\n\nThe whole log is in ${log}`, hint };
 }
 
 export function setupFailure({ output }: CheckResult): PreflightFailure {
