@@ -38,9 +38,10 @@
 </script>
 
 {#snippet tree(turn: TurnView, nested: boolean)}
+  {const started = $derived(store.childrenOf(turn.id))}
   <Turn {turn} {nested}>
     {#snippet subLoops(index?: number)}
-      {#each store.childrenOf(turn.id, index) as child (child.id)}
+      {#each started.filter((each) => each.index === index) as { child } (child.id)}
         <SubLoop session={child}>
           {#each store.turnsOf(child.id) as each (each.id)}{@render tree(each, true)}{/each}
         </SubLoop>

@@ -44,15 +44,14 @@ class Store {
     return [...(this.parts.get(turn) ?? [])].sort(([a], [b]) => a - b);
   }
 
-  /** The sub-loops that the tool call at `index` started, or else those of the running call. */
-  childrenOf(turn: number, index?: number): SessionView[] {
+  /** A turn's sub-loops, each with the index of the tool call that started it, once that has ended. */
+  childrenOf(turn: number): { child: SessionView; index?: number }[] {
+    const parts = this.partsOf(turn);
     const starter = ({ created }: SessionView): number | undefined =>
-      this.partsOf(turn).find(
-        ([, part]) => part.is === 'tool' && created <= (part.endedAt ?? 0),
-      )?.[0];
-    return [...this.sessions.values()].filter(
-      (each) => each.parentTurn === turn && starter(each) === index,
-    );
+      parts.find(([, part]) => part.is === 'tool' && created <= (part.endedAt ?? 0))?.[0];
+    return [...this.sessions.values()]
+      .filter(({ parentTurn }) => parentTurn === turn)
+      .map((child) => ({ child, index: starter(child) }));
   }
 
   send(): void {

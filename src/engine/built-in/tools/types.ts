@@ -11,7 +11,7 @@ export interface ToolboxOptions {
   readonly root: string;
   /** Where the session works: `root`, or a fork of it. */
   readonly cwd: string;
-  /** Commands run unasked, under the same policy as those of any sandboxed agent. */
+  /** Commands run without asking, under the same policy as those of any sandboxed agent. */
   readonly sandboxed?: boolean;
   /** What every process in that fork gets, such as `PORT`. */
   readonly forkVariables?: ConfigVariables;

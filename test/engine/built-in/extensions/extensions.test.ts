@@ -133,7 +133,7 @@ describe('a bad extension', () => {
       /typo.mjs .*Did you mean "functions"/,
       /needy .*Did you mean "good"/,
       /ping .*ping → pong → ping/,
-      /pong .*circle/,
+      /pong .*cycle/,
       /throws .*no luck/,
       /typed.ts is not loaded/,
     ];
