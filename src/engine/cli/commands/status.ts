@@ -190,7 +190,7 @@ export function seatJson(seat: Seat): object {
 }
 
 function seatLine(seat: Seat): string {
-  return `${seat.id}  ${seat.state}  ${whyOf(seat)}`;
+  return [...new Set([seat.id, seat.state, whyOf(seat)])].join('  ');
 }
 
 function whyOf({ why, warning, decision }: Seat): string {
