@@ -175,7 +175,8 @@ test('a message is held behind a question of Claude’s, and is not taken for th
   rig.model.queue({ tool: { name: 'AskUserQuestion', input: { questions } } });
   await seat.prompt('ask again');
   const asked = await seat.until(() => rig.engine.needsYou().find(({ permission }) => permission));
-  expect(asked).toMatchObject({ text: `${seat.id} asks: Which?`, options: ['Red', 'Blue'] });
+  expect(asked!.text).toBe(`${seat.id} asks: Which?`);
+  expect(asked!.actions.flatMap(({ text }) => text ?? [])).toEqual(['Red', 'Blue']);
   rig.vis('seats', 'allow', asked!.id, 'Green');
   await seat.until(() => rig.model.heard('"Which?"="Green"'));
 });

@@ -181,7 +181,7 @@ it("takes Ollama's window as 4k until Ollama says otherwise", async () => {
   const { ask, router } = route({ providers: [{ ...server.provider, id: 'ollama' }] });
   expect(router.models()[0].contextWindow).toBe(4096);
   expect(await ask()).toMatchObject({
-    charge: 0,
+    budgetCost: 0,
     model: { contextWindow: 8192, caveat: expect.stringContaining('OLLAMA_CONTEXT_LENGTH') },
   });
 });
