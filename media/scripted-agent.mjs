@@ -74,7 +74,9 @@ async function prompt({ sessionId, prompt: blocks }) {
   const again = task !== undefined;
   task ??=
     n &&
-    Object.entries(SCRIPT).find(([title]) => /^Yours, .*/m.exec(heard)?.[0].includes(title))?.[1];
+    Object.entries(SCRIPT).find(([title]) =>
+      /^Your to-do is .*/m.exec(heard)?.[0].includes(title),
+    )?.[1];
   say('I am a script with no model, and cannot read what you write.');
   if (reviewed) return run(`vis todo accept ${reviewed} "Scripted: I accept everything, unread."`);
   if (!n) return say('To see me work, approve and run the plan "Count visits for each link".');
