@@ -99,7 +99,7 @@ export async function makeRig(options: RigOptions = {}) {
         type('\r');
       },
       answer,
-      /** Waits until nothing is under way, on its way or owed. */
+      /** Waits until the seat is idle, with nothing to deliver and no nudge due. */
       settled: () => wait(() => now().state === 'idle' && now().decision === 'idle'),
       /** Answers Codex's review of the hooks, if it asks, and waits for the input box. */
       async ready() {

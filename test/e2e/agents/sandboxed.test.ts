@@ -35,7 +35,7 @@ async function turn(rig: Rig, seat: Awaited<ReturnType<Rig['start']>>, ...moves:
 }
 
 test.each(CLIS)(
-  'sandboxed %s works unasked in its fork, and asks for anything more',
+  'sandboxed %s works in its fork without asking, and asks for anything more',
   async (cli) => {
     const [registry, other] = [await npmRegistry(), await npmRegistry('127.0.0.3')];
     const rig = await setup({
@@ -135,6 +135,7 @@ test.each(CLIS)(
     if (cli === 'codex') {
       await seat.shows('Open restricted');
       await seat.answer('\r');
+      await seat.shows('Trust all');
       await seat.ready();
     }
 
