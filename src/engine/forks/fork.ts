@@ -201,6 +201,8 @@ export interface Fork extends Forkable {
    * holds one of the `earlier` landings, which git could not bring back over this one.
    */
   propose(earlier?: readonly EarlierLanding[]): Promise<ProposeResult>;
+  /** The tree of the proposed work merged with another tree of the target's. `null` for a conflict. */
+  mergeOnto(proposal: Proposal, tree: string): Promise<string | null>;
   /** Runs a shell command on the merged result, and on nothing else. */
   check(proposal: Proposal, command: string, options?: CheckOptions): Promise<CheckResult>;
   /**

@@ -109,6 +109,11 @@ export class GitFork implements Fork {
     });
   }
 
+  async mergeOnto({ work }: Proposal, onto: string): Promise<string | null> {
+    const { tree, conflicts } = await this.merge(onto, { tree: work, conflicts: [] });
+    return conflicts.length > 0 ? null : tree;
+  }
+
   check(proposal: Proposal, command: string, options: CheckOptions = {}): Promise<CheckResult> {
     const { ofBranch } = this.found.checkout;
     const result = {

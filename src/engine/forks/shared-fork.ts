@@ -95,6 +95,11 @@ export class SharedFork implements Fork {
     return { status: 'proposed', proposal: { work, onto: hashOf(before), merged: work, changes } };
   }
 
+  /** Outside git there are no trees to merge. */
+  mergeOnto(): Promise<null> {
+    return Promise.resolve(null);
+  }
+
   async check({ work }: Proposal, command: string, options?: CheckOptions): Promise<CheckResult> {
     const settings = await this.options.settings();
     const env = { ...(settings.env ?? process.env), ...this.variables() };

@@ -100,6 +100,7 @@ export function runFromFormat2(old: Run2): Run {
     standalone: old.standalone,
     sandboxChecks: false,
     maxAdded: old.maxAdded ?? 5,
+    batches: true,
     target: old.target,
     isolated: old.isolated,
     from: old.from,

@@ -18,6 +18,7 @@ const CHECKS = {
   failed: '$(error) Failed',
   waived: '$(warning) Waived',
   outdated: '$(warning) Passed, on earlier files,',
+  unconfirmed: '$(warning) Passed, only with work that has not landed,',
 };
 const COMMANDS = [
   'vis.land',

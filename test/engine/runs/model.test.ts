@@ -5,7 +5,15 @@ import { warningsOf } from '../../../src/engine/runs/model/evidence';
 import { LIMITS, maxUnderWay } from '../../../src/engine/runs/model/limits';
 import { reduce } from '../../../src/engine/runs/model/reduce';
 import { isOver } from '../../../src/engine/runs/model/run';
-import { AGENT, type Setting, Simulation } from './simulation';
+import {
+  AGENT,
+  type Move,
+  play,
+  type Setting,
+  settle,
+  type Simulation,
+  started,
+} from './simulation';
 
 const SEEDED = { seed: 1, numRuns: 300 };
 
@@ -21,9 +29,9 @@ const settings: fc.Arbitrary<Setting> = fc.record({
     budget: fc.constantFrom(null, 4),
     preflight: fc.boolean(),
   }),
+  checkEach: fc.constantFrom(false, false, true),
 });
 
-type Move = [kind: string, pick: number, luck: number];
 const UNATTENDED = [...Array(12).fill('finish'), ...Array(6).fill('turn'), 'crash', 'disturb'];
 const BY_USER = ['accept', 'accept', 'retry', 'send-back', 'skip', 'answer', 'answer'];
 const movesOf = (kinds: string[], luck = fc.nat(9)): fc.Arbitrary<Move[]> =>
@@ -32,33 +40,6 @@ const movesOf = (kinds: string[], luck = fc.nat(9)): fc.Arbitrary<Move[]> =>
     maxLength: 600,
     size: 'max',
   });
-
-function play(world: Simulation, [kind, pick, luck]: Move) {
-  const [effects, seats] = [[...world.busy.values()], world.promptable];
-  if (kind === 'finish' && effects.length > 0) world.finish(effects[pick % effects.length], luck);
-  if (kind === 'turn' && seats.length > 0) world.turn(seats[pick % seats.length], luck);
-  if (kind === 'crash') for (const effect of effects) world.finish(effect, luck, true);
-  if (kind === 'disturb') world.disturb(pick);
-  if (kind === 'answer') world.answerRun(pick);
-  if (kind === 'accept' || kind === 'retry' || kind === 'send-back' || kind === 'skip')
-    world.decideJob(pick, kind);
-  world.tick();
-}
-
-/** Lets everything go as `luck` has it, with no user, until nothing moves. */
-function settle(world: Simulation, luck: { effect: number; turn: number }, check = () => {}) {
-  for (let step = 0; world.busy.size > 0 || world.promptable.length > 0; step++) {
-    if (step > 5000) throw new Error('The run never comes to rest.');
-    play(world, world.busy.size > 0 ? ['finish', step, luck.effect] : ['turn', step, luck.turn]);
-    check();
-  }
-}
-
-function started(setting: Setting) {
-  const world = new Simulation(setting);
-  world.tick();
-  return world;
-}
 
 function assertWithinLimits({ run, begun, busy, violations }: Simulation) {
   const most = {
@@ -72,9 +53,7 @@ function assertWithinLimits({ run, begun, busy, violations }: Simulation) {
     for (const [effect, limit] of Object.entries(most))
       if (effects.filter((each) => each === effect).length > limit)
         problems.push(`${todo}: ${effect}`);
-  const merging = [...busy.values()].filter((each) =>
-    ['propose', 'check', 'land'].includes(each.do),
-  );
+  const merging = [...busy.values()].filter((each) => ['check', 'land'].includes(each.do));
   if (merging.length > 1) problems.push('two jobs hold the merge lock');
   const open = run.jobs
     .filter(({ todo }) => !run.fixes.includes(todo))
@@ -100,7 +79,7 @@ test.each([
   ['does nothing', { effect: 0, turn: 7 }, `after ${LIMITS.prompts} prompts`],
   ['deletes its fork', { effect: 0, turn: 6 }, 'fork deleted'],
   ['fails the check', { effect: 6, turn: 0 }, 'failed its check, after 4 tries'],
-  ['weakens the tests', { effect: 5, turn: 0 }, 'weakens its tests'],
+  ['weakens the tests', { effect: 0, propose: 7, turn: 0 }, 'weakens its tests'],
 ])('an agent that always %s ends in one question', (_, luck, text) => {
   const world = started({ after: [null], options: {} });
   settle(world, luck, () => assertWithinLimits(world));
@@ -159,12 +138,20 @@ test('whenever a run is stopped, work has landed once or is kept, and the run sa
     SEEDED,
   ));
 
-test('with no user, only trees that passed the check land, and "passed" is said of no other', () =>
+test('with no user, only work that passed the check lands, and a run ends at a tree that passed', () =>
   fc.assert(
-    fc.property(settings, movesOf(UNATTENDED), ({ after, options }, moves) => {
-      const world = started({ after, options: { ...options, check: 'test', review: false } });
+    fc.property(settings, movesOf(UNATTENDED), ({ options, ...setting }, moves) => {
+      const world = started({ ...setting, options: { ...options, check: 'test', review: false } });
+      const hasPassed = (tree: string) =>
+        [...world.passedTrees].some(
+          (passed) => passed === tree || (!setting.checkEach && passed.startsWith(`${tree}+`)),
+        );
       for (const move of moves) play(world, move);
-      for (const { tree } of world.landings) expect(world.passedTrees).toContain(tree);
+      settle(world, { effect: 0, turn: 0 });
+      expect(world.landings.filter(({ tree }) => !hasPassed(tree))).toEqual([]);
+      const last = world.landings.at(-1)?.tree;
+      if (last === undefined || world.run.preflight.state.is === 'failed') return;
+      if (last === world.target) expect(world.passedTrees).toContain(last);
       for (const { landed } of world.run.jobs) if (landed) expect(landed.check).toBe('passed');
     }),
     SEEDED,
@@ -182,8 +169,7 @@ test('work with a secret or a weakened test lands only by the user, and with a w
           ({ kind }) => kind,
         );
         const hasSecret = world.unsound.has(`secret ${attempt.inspected}`);
-        const isWeakened =
-          !!attempt.check?.holds.length && attempt.check.work === attempt.inspected;
+        const isWeakened = world.unsound.has(`weakened ${attempt.inspected}`);
         expect([kinds.includes('secret'), kinds.includes('tests-removed')]).toEqual([
           hasSecret,
           isWeakened,
@@ -192,7 +178,7 @@ test('work with a secret or a weakened test lands only by the user, and with a w
           (event) =>
             event.type === 'JobDecided' && event.todo === todo && event.decision.is === 'accept',
         );
-        if (hasSecret || isWeakened) expect(wasAccepted).toBe(true);
+        if (hasSecret || (isWeakened && landed.check !== null)) expect(wasAccepted).toBe(true);
       }
     }),
     SEEDED,

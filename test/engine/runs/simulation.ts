@@ -7,7 +7,12 @@ import {
 import { claimsOf } from '../../../src/engine/runs/model/claims';
 import { decide, isSuperseded } from '../../../src/engine/runs/model/decide';
 import { objectionTo } from '../../../src/engine/runs/model/decisions';
-import { eventsBefore, laneOf, type RunEffect } from '../../../src/engine/runs/model/effect';
+import {
+  type BatchMember,
+  eventsBefore,
+  laneOf,
+  type RunEffect,
+} from '../../../src/engine/runs/model/effect';
 import type { AttemptEvent, RunEvent } from '../../../src/engine/runs/model/events';
 import type { RunFacts, SeatFacts } from '../../../src/engine/runs/model/facts';
 import { MAX_CHECK_RUNS } from '../../../src/engine/runs/model/limits';
@@ -18,12 +23,16 @@ import { progressOf } from '../../../src/engine/runs/model/status';
 import { budgetProblem } from '../../../src/engine/runs/model/usage';
 
 export const AGENT = { name: 'fake', kind: 'fake', command: '', args: [] };
+const SKIPS = { kind: 'tests-removed', text: 'Skips', paths: [] } as const;
 const RESTING: SeatFacts = { is: 'resting', halt: null };
 
 export interface Setting {
   /** For each to-do, the earlier one that it comes after. */
   after: (number | null)[];
   options: Partial<RunOptions>;
+  checkEach?: boolean;
+  /** Whether a tree fails the check, where that is not left to luck. */
+  fails?: (tree: string) => boolean;
 }
 
 export class Simulation {
@@ -43,7 +52,10 @@ export class Simulation {
   /** By to-do: the effects that were begun since the user last decided on it. */
   readonly begun = new Map<string, string[]>();
   readonly violations: string[] = [];
-  private target = 'base';
+  /** The trees that the check was run on, without its reruns. */
+  readonly checked: string[] = [];
+  /** The branch's tree, which also stands for its commit. */
+  target = 'base';
   private counter = 0;
 
   constructor(private readonly setting: Setting) {
@@ -60,13 +72,14 @@ export class Simulation {
       standalone: true,
       sandboxChecks: false,
       maxAdded: 5,
+      batches: !setting.checkEach,
       target: { to: 'branch', branch: 'vis/plan' },
       isolated: true,
       from: 'main',
       continues: false,
       notes: [],
       jobs: setting.after.map((_, n) => newJob({ todo: `todo/${n}`, n, title: '' })),
-      tip: null,
+      tip: this.target,
       read: { log: null, id: 0 },
       started: 0,
     });
@@ -80,7 +93,7 @@ export class Simulation {
     };
     return {
       recordPause: null,
-      tip: null,
+      tip: this.target,
       busy: new Map(this.busy),
       hold,
       ready: () => this.run.jobs.map(({ todo }) => todo).filter((todo) => !hold(todo)),
@@ -128,6 +141,7 @@ export class Simulation {
     const isPaid = ['start-agent', 'start-reviewer', 'prompt'].includes(effect.do);
     if (isPaid && budgetProblem(this.run)) this.violations.push(`${effect.do} past the budget`);
     if ('todo' in effect) this.count(effect.todo, effect.do);
+    if (effect.do === 'check') for (const { todo } of effect.others) this.count(todo, 'check');
     this.apply(...eventsBefore(effect));
     this.busy.set(laneOf(effect), effect);
   }
@@ -150,13 +164,18 @@ export class Simulation {
 
   private wholeOutcomeOf(effect: Exclude<RunEffect, { fork: string }>, luck: number): RunEvent[] {
     if (effect.do === 'end') return [{ type: 'Ended', at: 1, report: null, gone: [] }];
+    if (effect.do === 'audit-branch')
+      return [{ type: 'TargetMoved', tip: this.target, missing: [] }];
     if (!('round' in effect)) throw new Error(`Not simulated: ${effect.do}`);
     const { round } = effect;
     if (effect.do === 'add-fix')
       return [
         { type: 'FixAdded', round, job: { todo: `todo/${100 + round}`, n: null, title: '' } },
       ];
-    if (luck < 7) return [{ type: 'PreflightPassed', round, tree: this.target, checkMs: 1 }];
+    if (luck < 7 && !this.setting.fails?.(this.target)) {
+      this.passedTrees.add(this.target);
+      return [{ type: 'PreflightPassed', round, tree: this.target, checkMs: 1 }];
+    }
     return [
       { type: 'PreflightFailed', round, failure: { step: 'check', output: 'red', hint: null } },
     ];
@@ -170,10 +189,10 @@ export class Simulation {
       .flatMap(({ attempts }) => attempts)
       .find(({ fork }) => fork === id)!;
     const fork = this.forks.get(id);
-    const landed = (tree: string) =>
+    const landed = (tree: string, parent: string | null = null) =>
       on({
         type: 'Landed',
-        parent: null,
+        parent,
         change: {
           before: 'x',
           after: tree,
@@ -223,26 +242,27 @@ export class Simulation {
         if (luck === 9)
           return on({ type: 'Rejected', feedback: { by: 'conflict', summary: '', detail: '' } });
         const work = `${id}@${fork!.work}`;
-        const proposal = { work, onto: this.target, merged: `${this.target}+${work}`, changes: [] };
+        const { target: onto } = this;
+        const proposal = { work, onto, history: onto, merged: `${onto}+${work}`, changes: [] };
         // The same work is always found to be the same.
         if (luck === 8 && attempt.inspected !== work) this.unsound.add(`secret ${work}`);
         const secret = { kind: 'secret', text: 'A secret', paths: [], keys: [] } as const;
+        if (luck === 7 && attempt.inspected !== work) this.unsound.add(`weakened ${work}`);
+        const unjudged = this.unsound.has(`weakened ${work}`) ? [SKIPS] : [];
         const blockers = this.unsound.has(`secret ${work}`) ? [secret] : [];
         return on({
           type: 'Proposed',
           proposal,
-          inspection: { ...NOTHING_FOUND, blockers },
+          inspection: { ...NOTHING_FOUND, blockers, unjudged },
           warnings: [],
         });
       }
       case 'check': {
         const { work, merged } = effect.proposal;
-        if (luck < 6) this.passedTrees.add(merged);
-        if (luck === 5) this.unsound.add(`weakened ${work}`);
-        const isWeakened = luck < 6 && this.unsound.has(`weakened ${work}`);
-        const holds = isWeakened
-          ? [{ kind: 'tests-removed', text: 'Skips', paths: [] } as const]
-          : [];
+        if (effect.others.length > 0) return this.outcomeOfBatch([effect, ...effect.others], luck);
+        const passes = this.runCheck(merged, luck);
+        const isWeakened = passes && this.unsound.has(`weakened ${work}`);
+        const holds = isWeakened ? [SKIPS] : [];
         const extraRuns = isWeakened ? MAX_CHECK_RUNS - 1 : luck >= 4 ? 1 : 0;
         for (let extra = 0; extra < extraRuns; extra++) {
           this.count(todo, 'check');
@@ -250,7 +270,7 @@ export class Simulation {
             ...on({ type: 'Counted', what: 'checks' }, { type: 'CheckNoticed', text: 'again' }),
           );
         }
-        const failure = luck < 6 ? null : 'failed';
+        const failure = passes ? null : 'failed';
         return on({ type: 'Checked', ...CLEAN_PASS, failure, flaky: luck === 4, holds });
       }
       case 'land': {
@@ -259,7 +279,7 @@ export class Simulation {
         if (onto !== this.target) return on({ type: 'Outdated', by: 'target' });
         if (!fork!.landed) this.landings.push({ todo, tree: (this.target = merged) });
         fork!.landed = true;
-        return landed(merged);
+        return landed(merged, onto);
       }
       case 'confirm-landing':
         return landed(this.landings.find((each) => each.todo === todo)!.tree);
@@ -279,6 +299,30 @@ export class Simulation {
         });
       }
     }
+  }
+
+  private outcomeOfBatch(members: BatchMember[], luck: number): RunEvent[] {
+    let tree = members[0].proposal.onto;
+    const trees = members.map(({ proposal }) => (tree += `+${proposal.work}`));
+    if (!this.runCheck(tree, luck))
+      return [{ type: 'BatchFailed', forks: members.map(({ fork }) => fork) }];
+    const batch = { todos: members.map(({ todo }) => todo), tree };
+    return members.map(({ todo, fork, version }, at) => ({
+      type: 'Checked',
+      todo,
+      fork,
+      version,
+      ...CLEAN_PASS,
+      merged: trees[at],
+      batch,
+    }));
+  }
+
+  private runCheck(tree: string, luck: number) {
+    const passes = luck < 6 && !this.setting.fails?.(tree);
+    this.checked.push(tree);
+    if (passes) this.passedTrees.add(tree);
+    return passes;
   }
 
   /** The seats that may take a turn: those that the run lets their drivers prompt. */
@@ -336,4 +380,39 @@ export class Simulation {
     if (decision) this.apply({ type: 'RunDecided', decision });
     return !!decision;
   }
+}
+
+export type Move = [kind: string, pick: number, luck: number];
+
+export function play(world: Simulation, [kind, pick, luck]: Move) {
+  const [effects, seats] = [[...world.busy.values()], world.promptable];
+  if (kind === 'finish' && effects.length > 0) world.finish(effects[pick % effects.length], luck);
+  if (kind === 'turn' && seats.length > 0) world.turn(seats[pick % seats.length], luck);
+  if (kind === 'crash') for (const effect of effects) world.finish(effect, luck, true);
+  if (kind === 'disturb') world.disturb(pick);
+  if (kind === 'answer') world.answerRun(pick);
+  if (kind === 'accept' || kind === 'retry' || kind === 'send-back' || kind === 'skip')
+    world.decideJob(pick, kind);
+  world.tick();
+}
+
+/** Lets everything go as `luck` has it, with no user, until nothing moves. */
+export function settle(
+  world: Simulation,
+  luck: { effect: number; propose?: number; turn: number },
+  check = () => {},
+) {
+  for (let step = 0; world.busy.size > 0 || world.promptable.length > 0; step++) {
+    if (step > 5000) throw new Error('The run never comes to rest.');
+    const effect = [...world.busy.values()][step % world.busy.size];
+    const outcome = (effect?.do === 'propose' && luck.propose) || luck.effect;
+    play(world, effect ? ['finish', step, outcome] : ['turn', step, luck.turn]);
+    check();
+  }
+}
+
+export function started(setting: Setting) {
+  const world = new Simulation(setting);
+  world.tick();
+  return world;
 }

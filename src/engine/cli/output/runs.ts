@@ -29,6 +29,7 @@ export function runJson(run: RunView): object {
     cost: job.cost,
     agent: job.agent,
     check: job.check,
+    checked_with: job.checkedWith,
     kept: job.kept,
     unticked: job.unticked,
     warnings: job.warnings,

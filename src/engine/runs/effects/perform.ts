@@ -2,7 +2,7 @@ import { SetupFailed } from '../../forks/fork';
 import type { AttemptEffect, RunEffect, WholeRunEffect } from '../model/effect';
 import { makeFork, promptAgent, startAgent, startReviewer, stopSeat } from './agents';
 import { auditBranch, restoreMissing } from './branch';
-import { check } from './check';
+import { checkBatch } from './check-batch';
 import { closeAttempt } from './closing';
 import type { AttemptContext, EffectContext } from './context';
 import { endRun, openPullRequest } from './ending';
@@ -41,7 +41,7 @@ async function forAttempt(effect: AttemptEffect, outer: EffectContext): Promise<
     case 'propose':
       return propose(context);
     case 'check':
-      return check(context, effect.proposal);
+      return checkBatch(context, outer.report, effect, effect.others);
     case 'start-reviewer':
       return startReviewer(context, effect.proposal);
     case 'land':

@@ -4,7 +4,7 @@ import { codeBlock, counted, oneLine } from '../../system/text';
 import { criteriaOf } from '../../workflow/criteria';
 import { numberedCriteria, part, todoContext } from '../../workflow/hand-over';
 import { mention } from '../../workflow/mention';
-import type { Feedback } from '../model/attempt';
+import { type Attempt, type Feedback, hasPassed } from '../model/attempt';
 import { warningsOf } from '../model/evidence';
 import { PROBLEMS } from '../model/problems';
 import { checkLogOf, findJob } from '../store/run-files';
@@ -117,12 +117,15 @@ function explain(context: AttemptContext, { by, detail }: Feedback): string {
   }
 }
 
-export function reviewPrompt(context: AttemptContext, { changes }: Proposal): RunPrompt {
+export function reviewPrompt(context: AttemptContext, { changes, work }: Proposal): RunPrompt {
   const { run, job, attempt, controller } = context;
   const { environment } = controller;
-  const status = attempt.check?.failure === null ? 'passed' : 'waived';
   const hasCheck = run.options.check !== null;
-  const found = warningsOf(attempt, hasCheck ? status : null, hasCheck);
+  const found = warningsOf(
+    attempt,
+    hasCheck && hasFailed(attempt, work) ? 'waived' : null,
+    hasCheck,
+  );
   const warnings = [...found.map(({ text }) => text), ...found.flatMap(({ hunks }) => hunks ?? [])];
   const todo = environment.read(job.todo);
   const n = handleOf(context);
@@ -130,7 +133,7 @@ export function reviewPrompt(context: AttemptContext, { changes }: Proposal): Ru
   const parts = [
     `Review another agent's work on ${mention(environment, todo)}`,
     `If it does what was asked and is sound: \`vis todo accept ${n} "why"\`. To tell the user something that need not hold it up, add \`--note "text"\`. If it has to change: \`vis todo send-back ${n} "what to change"\`.`,
-    verified(context),
+    verified(context, work),
     'Judge also whether its tests would fail if the change were wrong, and whether it changes anything that was not asked for.',
     warnings.length > 0 &&
       `Vis has these warnings about it. Say whether the brief justifies each.\n\n${codeBlock(warnings.join('\n').slice(0, MAX_WARNING_CHARACTERS))}`,
@@ -145,14 +148,22 @@ export function reviewPrompt(context: AttemptContext, { changes }: Proposal): Ru
   return { line: `todo ${job.n} needs a verdict`, text: parts.filter(Boolean).join('\n\n') };
 }
 
-function verified({ run, attempt }: AttemptContext): string {
+function verified({ run, attempt }: AttemptContext, work: string): string {
   const { check } = run.options;
   const merges = 'Vis has verified that it merges cleanly';
   if (check === null) return `${merges}. This run has no check, so no test has been run on it.`;
   const command = `\`${oneLine(check, 300)}\``;
-  return attempt.check?.failure === null
+  if (hasFailed(attempt, work))
+    return `${merges}. The check, ${command}, does not pass, and the user has accepted that.`;
+  return hasPassed(attempt, work)
     ? `${merges}, and that ${command} passes on the result. You need not run that again.`
-    : `${merges}. The check, ${command}, does not pass, and the user has accepted that.`;
+    : `${merges}. It runs ${command} on the result while you review, and nothing lands unless that passes. You need not run it.`;
+}
+
+/** Work that gets to a reviewer with a failed check has been let through by the user. */
+function hasFailed({ approved, check, phase }: Attempt, work: string): boolean {
+  const isCurrent = phase.is === 'proposed' && check?.merged === phase.proposal.merged;
+  return approved.check === work || (isCurrent && check.failure !== null);
 }
 
 export function fileList(files: readonly string[]): string {

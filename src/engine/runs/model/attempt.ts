@@ -84,6 +84,13 @@ export interface CheckVerdict extends TestJudgement {
 export interface CheckRecord extends CheckVerdict {
   readonly work: string;
   readonly merged: string;
+  readonly batch?: CheckedBatch;
+}
+
+/** Jobs that passed one check together, in the order in which they were merged into `tree`. */
+export interface CheckedBatch {
+  readonly todos: readonly string[];
+  readonly tree: string;
 }
 
 export const NOTHING_FOUND: Inspection = { blockers: [], notes: [], unjudged: [] };
@@ -184,6 +191,16 @@ export function isLiveAttempt({ phase }: Attempt): boolean {
 /** Its seat has yet to be given its to-do, or the latest feedback. */
 export function hasPendingPrompt({ sent, feedback }: Attempt): boolean {
   return sent === null || sent < feedback.length;
+}
+
+/** This work has passed the check, though the target may have moved since. */
+export function hasPassed({ check }: Attempt, work: string): boolean {
+  return check?.work === work && check.failure === null;
+}
+
+/** The tree that its last check really ran on. */
+export function checkedTreeOf({ check }: Attempt): string | undefined {
+  return check?.batch?.tree ?? check?.merged;
 }
 
 export function reviewForkOf({ fork }: Attempt): string {

@@ -1,23 +1,23 @@
 import { createHash } from 'node:crypto';
 import { type Attempt, isOpenAttempt } from './attempt';
 import type { Decided, RunEffect, WholeRunEffect } from './effect';
-import type { RunEvent } from './events';
+import type { AttemptRef, RunEvent } from './events';
 import type { RunFacts, WaitReason } from './facts';
 import { MAX_PREFLIGHT_STARTS, maxUnderWay } from './limits';
-import { type AttemptStep, nextStep } from './next-step';
+import { needsTipCheck, shareMergeLock } from './merge-queue';
+import { nextStep, type ScheduledAttempt } from './next-step';
 import { isOver, isQueued, type Job, type Run } from './run';
-import { nextAgent, pauseOf, preflightHold, surplusJobs } from './scheduling';
+import {
+  hasMovedUnseen,
+  hasUnconfirmedTip,
+  nextAgent,
+  pauseOf,
+  preflightHold,
+  surplusJobs,
+} from './scheduling';
 import { budgetProblem } from './usage';
 
-/** An open attempt, with what it does next. */
-export interface ScheduledAttempt {
-  readonly job: Job;
-  readonly attempt: Attempt;
-  step: AttemptStep;
-}
-
 const NEEDS_SLOT: readonly string[] = ['fork', 'start-agent', 'prompt'];
-const NEEDS_MERGE_LOCK: readonly string[] = ['propose', 'check', 'land'];
 
 /**
  * What the run is to do now. Apply the events first: the effects that come with them were decided
@@ -35,6 +35,9 @@ export function decide(run: Run, facts: RunFacts): Decided[] {
     ...own,
     ...readyAgents(run, scheduled, facts).map(record),
     ...startNextJob(run, scheduled, facts).map(record),
+    ...(needsTipCheck(run, scheduled) && !pauseOf(run, facts)
+      ? [record({ type: 'TipUnchecked' })]
+      : []),
     ...(facts.busy.has('preflight') ? [] : preflightStep(run, facts)),
     ...(facts.busy.has('run') ? [] : wholeRunStep(run, facts)),
   ];
@@ -45,10 +48,12 @@ export function isSuperseded(effect: RunEffect, run: Run, facts: RunFacts): bool
   if ('round' in effect) return run.stopping || effect.round !== run.preflight.round;
   if (!('fork' in effect))
     return effect.do === 'publish' && (run.stopping || !run.jobs.every(isOver));
-  const attempt = run.jobs
-    .find(({ todo }) => todo === effect.todo)
-    ?.attempts.find(({ fork }) => fork === effect.fork);
-  if (attempt?.version !== effect.version) return true;
+  const current = ({ todo, fork, version }: AttemptRef): Attempt | undefined =>
+    run.jobs
+      .find((job) => job.todo === todo)
+      ?.attempts.find((each) => each.fork === fork && each.version === version);
+  const attempt = current(effect);
+  if (!attempt || (effect.do === 'check' && !effect.others.every(current))) return true;
   // A commit hook may take minutes, in which the user can pause the plan.
   return effect.do === 'land' && !facts.recordPause && !!facts.hold(effect.todo, attempt.seat);
 }
@@ -66,21 +71,14 @@ export function schedule(run: Run, facts: RunFacts): ScheduledAttempt[] {
       all.push({ job, attempt, step });
     }
   }
-  const waitingFor = (steps: readonly string[]): ScheduledAttempt[] =>
-    all.filter(({ attempt, step }) => steps.includes(step.do) && !facts.busy.has(attempt.fork));
-
-  const wantSlot = waitingFor(NEEDS_SLOT);
+  const wantSlot = all.filter(
+    ({ attempt, step }) => NEEDS_SLOT.includes(step.do) && !facts.busy.has(attempt.fork),
+  );
   const free = run.options.atOnce - (all.filter(holdsSlot).length - wantSlot.length);
   for (const each of wantSlot.slice(Math.max(free, 0)))
     each.step = { do: 'wait', stage: 'queued', why: { kind: 'slot', text: 'waits for a slot' } };
   startEachAgentOnceFirst(run, all, facts);
-
-  const wantLock = waitingFor(NEEDS_MERGE_LOCK).sort(byMergeOrder);
-  const holders = all.filter(({ step }) => NEEDS_MERGE_LOCK.includes(step.do));
-  const isTaken = holders.length > wantLock.length || hasMovedUnseen(run, facts);
-  const why: WaitReason = { kind: 'queue', text: 'waits for its turn to be checked' };
-  for (const each of wantLock.slice(isTaken ? 0 : 1))
-    each.step = { do: 'wait', stage: 'checking', why };
+  shareMergeLock(run, all, facts);
   return all;
 }
 
@@ -105,13 +103,6 @@ export function startHold(
 function holdsSlot({ step }: ScheduledAttempt): boolean {
   if (step.do !== 'wait') return NEEDS_SLOT.includes(step.do);
   return step.stage === 'working' || step.why?.kind === 'agents';
-}
-
-/** The newest proposal goes on, as another landing would waste its check. The rest take turns. */
-function byMergeOrder(a: ScheduledAttempt, b: ScheduledAttempt): number {
-  const proposedAt = ({ attempt: { phase } }: ScheduledAttempt): number =>
-    phase.is === 'proposed' ? phase.at : -1;
-  return proposedAt(b) - proposedAt(a) || a.attempt.queuedAt - b.attempt.queuedAt;
 }
 
 /** An agent that needs a login, or trust in the folder, should ask once and not in every seat. */
@@ -170,16 +161,12 @@ function preflightStep(run: Run, facts: RunFacts): Decided[] {
   const { state, round, starts } = run.preflight;
   if (run.stopping || pauseOf(run, facts)) return [];
   if (state.is === 'fixing' && state.todo === null) return [{ do: 'add-fix', round }];
-  if (state.is !== 'running' || run.jobs.every(({ end }) => end !== null)) return [];
+  const isNeeded = run.jobs.some(({ end }) => end === null) || hasUnconfirmedTip(run);
+  if (state.is !== 'running' || !isNeeded) return [];
   if (starts < MAX_PREFLIGHT_STARTS) return [{ do: 'preflight', round }];
   const output = `The engine ended ${starts} times in the middle of the preflight.`;
   const failure = { step: 'check', output, hint: null } as const;
   return [record({ type: 'PreflightFailed', round, failure })];
-}
-
-/** The branch is not where the run left it, and nobody has looked at what it still holds. */
-function hasMovedUnseen(run: Run, { tip }: RunFacts): boolean {
-  return tip !== null && tip !== run.tip;
 }
 
 function wholeRunStep(run: Run, facts: RunFacts): WholeRunEffect[] {
@@ -196,7 +183,11 @@ function wholeRunStep(run: Run, facts: RunFacts): WholeRunEffect[] {
 /** What keeps a run whose jobs are over from ending. */
 export function endHold(run: Run, facts: RunFacts): WaitReason | null {
   // The report is true of a branch even while the user has that branch checked out.
-  return pauseOf(run.target.to === 'files' ? run : { ...run, obstacle: null }, facts);
+  const pause = pauseOf(run.target.to === 'files' ? run : { ...run, obstacle: null }, facts);
+  if (pause || !hasUnconfirmedTip(run)) return pause;
+  return run.preflight.state.is === 'passed'
+    ? { kind: 'preflight', text: 'waits for a check of the branch', ends: true }
+    : (pauseOf(run, facts) ?? preflightHold(run, '', 'check'));
 }
 
 function record(event: RunEvent): Decided {

@@ -2,9 +2,15 @@ import type { Proposal } from '../../forks/fork';
 import type { AttemptRef, RunEvent } from './events';
 import type { Counted } from './limits';
 
+export interface BatchMember extends AttemptRef {
+  readonly proposal: Proposal;
+}
+
 export type AttemptAction =
   | { readonly do: 'fork' | 'start-agent' | 'prompt' | 'propose' | 'close' }
-  | { readonly do: 'check' | 'start-reviewer'; readonly proposal: Proposal }
+  | { readonly do: 'start-reviewer'; readonly proposal: Proposal }
+  /** The `others` are checked together with it. */
+  | { readonly do: 'check'; readonly proposal: Proposal; readonly others: readonly BatchMember[] }
   /** With `exact`, nothing lands but the very tree that was checked. */
   | { readonly do: 'land'; readonly proposal: Proposal; readonly exact: boolean }
   | { readonly do: 'stop-seat'; readonly seat: string }
@@ -42,12 +48,14 @@ export function laneOf(effect: RunEffect): string {
 export function eventsBefore(effect: RunEffect): RunEvent[] {
   if (effect.do === 'preflight') return [{ type: 'PreflightStarted', round: effect.round }];
   if (!('fork' in effect)) return [];
-  const { todo, fork, version } = effect;
-  return (COUNTS_AS[effect.do] ?? []).map((what) => ({
-    type: 'Counted',
-    what,
-    todo,
-    fork,
-    version,
-  }));
+  const attempts = [effect, ...(effect.do === 'check' ? effect.others : [])];
+  return attempts.flatMap(({ todo, fork, version }) =>
+    (COUNTS_AS[effect.do] ?? []).map((what): RunEvent => ({
+      type: 'Counted',
+      what,
+      todo,
+      fork,
+      version,
+    })),
+  );
 }

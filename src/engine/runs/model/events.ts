@@ -5,6 +5,7 @@ import type {
   AgentSession,
   Attempt,
   AttemptQuestion,
+  CheckedBatch,
   CheckVerdict,
   Feedback,
   WorkWarning,
@@ -72,7 +73,12 @@ export type AttemptEvent =
   /** The proposal no longer matches the fork or the target. */
   | { readonly type: 'Outdated'; readonly by: 'agent' | 'work' | 'target' }
   | { readonly type: 'CheckNoticed'; readonly text: string }
-  | ({ readonly type: 'Checked' } & CheckVerdict)
+  /** In a batch, `merged` is its work on top of that of the jobs before it. */
+  | ({
+      readonly type: 'Checked';
+      readonly merged?: string;
+      readonly batch?: CheckedBatch;
+    } & CheckVerdict)
   | { readonly type: 'Reviewed'; readonly review: NonNullable<Attempt['review']> }
   | { readonly type: 'Rejected'; readonly feedback: Feedback }
   | { readonly type: 'Asked'; readonly question: AttemptQuestion }
@@ -128,6 +134,9 @@ export type RunEvent =
   | { readonly type: 'RunDecided'; readonly decision: RunDecision }
   | { readonly type: 'JobsAdded'; readonly jobs: readonly Pick<Job, 'todo' | 'n' | 'title'>[] }
   | { readonly type: 'PlanWithdrawn' }
+  | { readonly type: 'BatchFailed'; readonly forks: readonly string[] }
+  /** The rest of a batch did not land, so the check is run on the branch as it stands. */
+  | { readonly type: 'TipUnchecked' }
   | { readonly type: 'AgentReady'; readonly agent: string }
   | { readonly type: 'MadeStandalone' }
   | { readonly type: 'ObstacleChanged'; readonly obstacle: string | null }

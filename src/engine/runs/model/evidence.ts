@@ -11,6 +11,11 @@ export type HeldBy = 'inspection' | 'tests';
 const FLAKY = 'The check failed, and then passed on the same files. Its log is of the failure.';
 const CHECK_WARNINGS: Partial<Record<CheckStatus, WorkWarning>> = {
   waived: { kind: 'check-waived', text: 'It did not pass the check.', paths: [] },
+  unconfirmed: {
+    kind: 'check-outdated',
+    text: 'It passed the check only together with work that has not landed.',
+    paths: [],
+  },
   outdated: {
     kind: 'check-outdated',
     text: 'It passed the check, but your files changed again before it landed.',

@@ -1,6 +1,12 @@
 import type { Proposal } from '../../forks/fork';
 import type { Halt } from '../../seats/driver/halt';
-import { type Attempt, type AttemptQuestion, hasPendingPrompt } from './attempt';
+import {
+  type Attempt,
+  type AttemptQuestion,
+  checkedTreeOf,
+  hasPassed,
+  hasPendingPrompt,
+} from './attempt';
 import { type AttemptAction, COUNTS_AS } from './effect';
 import type { AttemptEvent } from './events';
 import { holdEvent } from './evidence';
@@ -16,6 +22,13 @@ export type AttemptStep =
   | AttemptAction
   | { readonly do: 'wait'; readonly stage: Stage; readonly why: WaitReason | null }
   | { readonly do: 'record'; readonly event: AttemptEvent };
+
+/** An open attempt, with what it does next. */
+export interface ScheduledAttempt {
+  readonly job: Job;
+  readonly attempt: Attempt;
+  step: AttemptStep;
+}
 
 export interface StepInput {
   readonly run: Run;
@@ -103,18 +116,31 @@ function landStep(input: StepInput, proposal: Proposal): AttemptStep {
     attempt.outdated.target > MAX_RECHECKS &&
     check?.work === proposal.work &&
     check.failure === null;
-  if (needsCheck && !isRestless) {
-    if (check?.merged !== proposal.merged) return limited(input, { do: 'check', proposal });
-    if (check.failure !== null && !isExcused(run, job)) {
-      const feedback = { by: 'check', summary: 'the check failed', detail: check.failure } as const;
-      return record({ type: 'Rejected', feedback });
-    }
+  const exact = needsCheck && !isRestless;
+  const isCurrent = check?.merged === proposal.merged;
+  const failure = exact && isCurrent && !isExcused(run, job) ? check.failure : null;
+  if (failure !== null) {
+    const feedback = { by: 'check', summary: 'the check failed', detail: failure } as const;
+    return record({ type: 'Rejected', feedback });
+  }
+  const runCheck = (): AttemptStep => limited(input, { do: 'check', proposal, others: [] });
+  const needsReview = options.reviewer !== null && approved.reviewer !== proposal.work;
+  if (exact && !isCurrent && !hasPassed(attempt, proposal.work)) {
+    const review = needsReview && canReviewEarly(input) ? reviewStep(input, proposal) : null;
+    return review?.do === 'start-reviewer' ? review : runCheck();
   }
   const weakened = holdEvent(job, attempt, 'tests', proposal.work);
   if (weakened) return record(weakened);
-  if (options.reviewer && approved.reviewer !== proposal.work) return reviewStep(input, proposal);
+  if (needsReview) return reviewStep(input, proposal);
   if (options.review && approved.user !== proposal.work) return wait('review');
-  return { do: 'land', proposal, exact: needsCheck && !isRestless };
+  // Other work may have landed since its pass. That is checked only now that nothing else is missing.
+  if (exact && checkedTreeOf(attempt) !== proposal.merged) return runCheck();
+  return { do: 'land', proposal, exact };
+}
+
+/** The reviewer works beside the check, unless it needs to be told what the check has found. */
+function canReviewEarly({ run, attempt }: StepInput): boolean {
+  return run.preflight.state.is === 'passed' && attempt.inspection.unjudged.length === 0;
 }
 
 /** While a plan is fixing a check that failed before it, only its last job has to pass. */

@@ -2,7 +2,7 @@ import { counted, oneLine } from '../../system/text';
 import type { RunDecision } from './events';
 import type { WaitReason } from './facts';
 import { jobLabel, type PreflightFailure, type PreflightStep, type Run } from './run';
-import { surplusJobs } from './scheduling';
+import { hasUnconfirmedTip, surplusJobs } from './scheduling';
 import { budgetProblem, usageOf } from './usage';
 
 const NAMED_TODOS = 20;
@@ -71,6 +71,11 @@ export function runQuestionOf(
   const waitsFor = (kind: WaitReason['kind']): boolean =>
     waiting.some(({ why }) => why?.kind === kind);
   if (run.missing && !run.missing.restoring) return aboutMissingWork(run, run.missing.todos);
+  if (state.is === 'failed' && hasUnconfirmedTip(run))
+    return {
+      ...aboutPreflight(state.failure),
+      text: 'the check fails on the branch, which holds only part of a batch that passed',
+    };
   if (state.is === 'failed' && waiting.length > 0) return aboutPreflight(state.failure);
   if (waitsFor('budget')) return aboutBudget(run);
   if (waitsFor('additions')) return aboutAdditions(run);

@@ -2,6 +2,7 @@ import {
   type Attempt,
   type AttemptPhase,
   type AttemptResult,
+  checkedTreeOf,
   type Feedback,
   hasPendingPrompt,
   isLiveAttempt,
@@ -9,7 +10,7 @@ import {
 import type { AttemptEvent, AttemptRef, JobDecision } from './events';
 import { type Counted, LIMITS } from './limits';
 import { tooManyReturns } from './problems';
-import { restartPreflight, withPreflight } from './reduce-preflight';
+import { restartPreflight, withGreenTarget } from './reduce-preflight';
 import type { CheckStatus, Job, Run } from './run';
 import { updateAttempts, updateJob } from './update';
 
@@ -82,9 +83,11 @@ function advance(attempt: Attempt, event: AttemptEvent, run: Run, job: Job): Att
       const { blockers } = isLetThrough ? attempt.inspection : event.inspection;
       const inspection = { ...event.inspection, blockers };
       const reviewer = attempt.reviewer?.work === proposal.work ? attempt.reviewer : null;
+      // A batch does not show what a change to the tests is worth.
+      const check = attempt.check?.batch && inspection.unjudged.length > 0 ? null : attempt.check;
       const proposed = { is: 'proposed', proposal, at: run.sequence } as const;
       return inPhase(
-        { ...attempt, reviewer, inspected: proposal.work, inspection, warnings },
+        { ...attempt, reviewer, check, inspected: proposal.work, inspection, warnings },
         proposed,
       );
     }
@@ -94,9 +97,26 @@ function advance(attempt: Attempt, event: AttemptEvent, run: Run, job: Job): Att
       return phase.is === 'proposed' ? { ...attempt, checkNotice: event.text } : attempt;
     case 'Checked': {
       if (phase.is !== 'proposed') return attempt;
-      const { work, merged } = phase.proposal;
-      const { failure, flaky, baseFailure, warnings, holds } = event;
-      const check = { work, merged, failure, flaky, baseFailure, warnings, holds };
+      const { work } = phase.proposal;
+      const {
+        merged = phase.proposal.merged,
+        batch,
+        failure,
+        flaky,
+        baseFailure,
+        warnings,
+        holds,
+      } = event;
+      const check = {
+        work,
+        merged,
+        failure,
+        flaky,
+        baseFailure,
+        warnings,
+        holds,
+        ...(batch && { batch }),
+      };
       return { ...attempt, check, checkNotice: null };
     }
     case 'Reviewed': {
@@ -160,20 +180,24 @@ function runAfter(run: Run, attempt: Attempt, event: AttemptEvent & AttemptRef):
     case 'Outdated':
       return { ...run, sequence };
     case 'Checked': {
+      // One job that fails alone explains the failure of its batch.
+      const suspects =
+        event.failure === null ? run.suspects.filter((fork) => fork !== event.fork) : [];
+      const checked = { ...run, suspects };
       // Before an agent is blamed, the target without its work must be known to pass.
       const { phase } = attempt;
       const isUnproven = phase.is === 'proposed' && phase.proposal.onto !== greenTree;
       const isInDoubt = event.failure !== null && isUnproven && run.isolated;
       return isInDoubt && state.is === 'passed' && run.options.preflight
-        ? restartPreflight(run, true)
-        : run;
+        ? restartPreflight(checked, true)
+        : checked;
     }
     case 'Landed': {
       const { after, commit } = event.change;
       const tip = commit !== null && event.parent === run.tip ? commit : run.tip;
       const landed = { ...run, sequence, lastLanding: sequence, tip };
       if (checkStatusOf(attempt, after, run) === 'passed' && state.is !== 'failed')
-        return withPreflight(landed, { state: { is: 'passed' }, greenTree: after });
+        return withGreenTarget(landed, after);
       const wasTheFix = state.is === 'fixing' && state.todo === event.todo;
       return wasTheFix ? restartPreflight(landed) : landed;
     }
@@ -182,10 +206,12 @@ function runAfter(run: Run, attempt: Attempt, event: AttemptEvent & AttemptRef):
   }
 }
 
-function checkStatusOf({ check }: Attempt, tree: string, run: Run): CheckStatus | null {
+function checkStatusOf(attempt: Attempt, tree: string, run: Run): CheckStatus | null {
+  const { check } = attempt;
   if (run.options.check === null) return null;
   if (check?.failure !== null) return 'waived';
-  return check.merged === tree ? 'passed' : 'outdated';
+  if (checkedTreeOf(attempt) === tree) return 'passed';
+  return check.merged === tree ? 'unconfirmed' : 'outdated';
 }
 
 function submitted(

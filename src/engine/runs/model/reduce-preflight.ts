@@ -24,9 +24,7 @@ export function reducePreflight(run: Run, event: PreflightEvent): Run {
     case 'PreflightReleased':
       return withPreflight(run, { state: { is: 'running', released: true } });
     case 'PreflightPassed':
-      return withPreflight(run, {
-        state: { is: 'passed' },
-        greenTree: event.tree,
+      return withPreflight(withGreenTarget(run, event.tree), {
         checkMs: event.checkMs ?? run.preflight.checkMs,
       });
   }
@@ -37,10 +35,23 @@ export function withPreflight(run: Run, change: Partial<Preflight>): Run {
 }
 
 export function restartPreflight(run: Run, released = false): Run {
-  const state: PreflightState = run.options.preflight
-    ? { is: 'running', released }
-    : { is: 'passed' };
+  const restarted = checkTarget(run, released);
+  return run.options.preflight ? restarted : withPreflight(restarted, { state: { is: 'passed' } });
+}
+
+/** Has the check run on the target as it stands. With `released`, agents work on meanwhile. */
+export function checkTarget(run: Run, released: boolean): Run {
+  const state: PreflightState = { is: 'running', released };
   return withPreflight(run, { state, round: run.preflight.round + 1, starts: 0 });
+}
+
+/** The target passes the check at `tree`, with all the work that has landed. */
+export function withGreenTarget(run: Run, tree: string | null): Run {
+  return updateJobs(withPreflight(run, { state: { is: 'passed' }, greenTree: tree }), (job) =>
+    job.landed?.check === 'unconfirmed'
+      ? { ...job, landed: { ...job.landed, check: 'passed' } }
+      : job,
+  );
 }
 
 /** A failure on a base that fails too says nothing of the work, which is checked again later. */

@@ -2,7 +2,7 @@ import { type Attempt, isLiveAttempt, newAttempt } from './attempt';
 import type { JobEvent, RunDecision, RunEvent } from './events';
 import { NO_COUNTS } from './limits';
 import { closing, decideAttempt, reduceAttempt, resubmitted } from './reduce-attempt';
-import { reducePreflight, restartPreflight, withPreflight } from './reduce-preflight';
+import { checkTarget, reducePreflight, restartPreflight, withPreflight } from './reduce-preflight';
 import { isOver, isQueued, type Job, landingsOf, newJob, type Run, type RunOptions } from './run';
 import { surplusJobs } from './scheduling';
 import { updateAttempts, updateJob, updateJobs } from './update';
@@ -24,6 +24,10 @@ export function reduce(run: Run, event: RunEvent): Run {
     }
     case 'PlanWithdrawn':
       return stop(run);
+    case 'BatchFailed':
+      return { ...run, suspects: event.forks };
+    case 'TipUnchecked':
+      return checkTarget(run, true);
     case 'AgentReady':
       return { ...run, readyAgents: [...run.readyAgents, event.agent] };
     case 'MadeStandalone':

@@ -62,8 +62,11 @@ export interface Preflight {
   readonly checkMs: number | null;
 }
 
-/** `outdated`: it passed, but the user's files changed again before the work landed. */
-export type CheckStatus = 'passed' | 'failed' | 'waived' | 'outdated';
+/**
+ * `outdated`: it passed, but the user's files changed again before the work landed.
+ * `unconfirmed`: it passed in a batch, and the rest of that has not landed.
+ */
+export type CheckStatus = 'passed' | 'failed' | 'waived' | 'outdated' | 'unconfirmed';
 
 /** The change that a job has landed. */
 export interface LandedChange extends Span {
@@ -139,6 +142,10 @@ export interface Run extends RunScope {
   readonly sandboxChecks: boolean;
   /** How many to-dos agents may add before the user is asked. */
   readonly maxAdded: number;
+  /** Jobs that are ready together share one check. */
+  readonly batches: boolean;
+  /** The forks of the last batch that failed, less those that have passed since. */
+  readonly suspects: readonly string[];
   readonly allowed: readonly AllowedCommand[];
   readonly target: Target;
   /** Forks are apart from the workspace, which outside git they are not. */
@@ -181,6 +188,7 @@ type RunStart = Omit<Run, keyof typeof UNSTARTED | 'preflight'>;
 
 const UNSTARTED = {
   allowed: [],
+  suspects: [],
   fixes: [],
   readyAgents: [],
   sequence: 0,

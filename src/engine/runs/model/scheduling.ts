@@ -18,6 +18,16 @@ export function pauseOf(run: Run, facts: RunFacts): WaitReason | null {
   return { kind: 'missing-work', text, ends: run.missing.restoring };
 }
 
+/** The branch is not where the run left it, and nobody has looked at what it still holds. */
+export function hasMovedUnseen(run: Run, { tip }: RunFacts): boolean {
+  return tip !== null && tip !== run.tip;
+}
+
+/** The branch stands in the middle of a batch, at a tree that was not checked by itself. */
+export function hasUnconfirmedTip({ jobs }: Run): boolean {
+  return jobs.some(({ landed }) => landed?.check === 'unconfirmed');
+}
+
 /** What keeps a to-do from being started (`work`) or checked (`check`) until the base is sound. */
 export function preflightHold(run: Run, todo: string, step: 'work' | 'check'): WaitReason | null {
   const { state } = run.preflight;

@@ -1,8 +1,8 @@
 import type { Attempt } from './attempt';
-import { endHold, schedule, type ScheduledAttempt, startHold } from './decide';
+import { endHold, schedule, startHold } from './decide';
 import type { RunFacts, WaitReason } from './facts';
 import { maxUnderWay } from './limits';
-import type { Stage } from './next-step';
+import type { ScheduledAttempt, Stage } from './next-step';
 import { runQuestionOf, type RunQuestion } from './questions';
 import { isOver, type Job, type Run } from './run';
 import { pauseOf } from './scheduling';
@@ -67,8 +67,9 @@ function isMoving(
   pause: WaitReason | null,
   scheduled: readonly ScheduledAttempt[],
 ): boolean {
-  if (left.length === 0) return run.stopping || !pause || pause.ends === true;
   const { state } = run.preflight;
+  if (left.length === 0)
+    return run.stopping || !pause || pause.ends === true || state.is === 'fixing';
   const isPreparing = state.is === 'running' || (state.is === 'fixing' && state.todo === null);
   if (isPreparing && !pause && !run.stopping) return true;
   // A job that is ready starts at once, unless jobs that wait for the user fill the run.

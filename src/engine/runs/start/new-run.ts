@@ -68,6 +68,7 @@ export async function newRun(request: RunRequest, context: StartContext): Promis
     standalone: request.standalone,
     sandboxChecks,
     maxAdded: config.runs.max_added,
+    batches: !config.runs.check_each,
     isolated,
     checkFrom: suggested?.from,
     notes: [

@@ -169,6 +169,7 @@ function section(job: JobView, forUser: boolean): string {
         .slice(0, NAMED_FILES)
         .map((file) => `\`${file}\``)
         .join(', ')}${more}`,
+    job.checkedWith.length > 0 && `Checked together with: ${job.checkedWith.join(', ')}`,
     ...job.unticked.map((text) => `Left unticked: ${text}`),
     ...job.returns.map(
       ({ by, summary }) =>

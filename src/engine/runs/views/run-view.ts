@@ -1,7 +1,13 @@
 import type { Environment } from '../../resources/environment';
 import { criteriaOf } from '../../workflow/criteria';
 import { storedFacts } from '../facts';
-import type { AgentSession, Attempt, AttemptResult, WorkWarning } from '../model/attempt';
+import {
+  type AgentSession,
+  type Attempt,
+  type AttemptResult,
+  hasPassed,
+  type WorkWarning,
+} from '../model/attempt';
 import { warningsOf } from '../model/evidence';
 import type { Stage } from '../model/next-step';
 import {
@@ -35,6 +41,8 @@ export interface JobView extends Pick<
   readonly kept: string | null;
   /** What came of the check on the work as it now is. `null` before it has run, or with none. */
   readonly check: CheckStatus | null;
+  /** The labels of the other jobs in its last check. */
+  readonly checkedWith: readonly string[];
   readonly warnings: readonly WorkWarning[];
   readonly unticked: readonly string[];
   /** `result` is `null` for one that is under way. */
@@ -116,7 +124,7 @@ export function jobView(
   const sessions = sessionsOf(job);
   const isDone = (job.landed !== null && !job.undone) || attempt?.phase.is === 'proposed';
   const criteria = criteriaOf((isDone && environment.readIfThere(job.todo)?.body) || '');
-  const check = run.options.check === null && !job.landed ? null : checkOf(job, attempt);
+  const check = run.options.check === null && !job.landed ? null : checkOf(run, job, attempt);
   const { tokens, cost } = usageOf([job]);
   return {
     todo: job.todo,
@@ -136,6 +144,9 @@ export function jobView(
     returns: job.attempts.flatMap(({ returns }) => returns),
     kept: attempt?.kept ?? null,
     check,
+    checkedWith: run.jobs
+      .filter((other) => other !== job && attempt?.check?.batch?.todos.includes(other.todo))
+      .map(jobLabel),
     warnings: warningsOf(attempt, check, run.options.check !== null),
     unticked: criteria.filter(({ ticked }) => !ticked).map(({ text }) => text),
     attempts: job.attempts.map(({ agent, phase }) => ({
@@ -155,13 +166,16 @@ export function jobView(
   };
 }
 
-function checkOf({ landed }: Job, attempt: Attempt | undefined): CheckStatus | null {
+function checkOf(run: Run, { landed }: Job, attempt: Attempt | undefined): CheckStatus | null {
   if (attempt?.phase.is === 'proposed') {
     const { check, approved, phase } = attempt;
     if (approved.check === phase.proposal.work) return 'waived';
-    if (check?.merged !== phase.proposal.merged) return null;
-    return check.failure === null ? 'passed' : 'failed';
+    if (hasPassed(attempt, phase.proposal.work)) return 'passed';
+    return check?.merged === phase.proposal.merged ? 'failed' : null;
   }
+  // While a run is under way, the rest of a batch follows at once, or else the branch is checked.
+  if (landed?.check === 'unconfirmed' && run.ended === null && run.preflight.state.is === 'passed')
+    return 'passed';
   if (landed) return landed.check;
   return attempt?.returns.at(-1)?.by === 'check' ? 'failed' : null;
 }

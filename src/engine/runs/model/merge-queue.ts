@@ -1,0 +1,141 @@
+import type { Attempt } from './attempt';
+import type { BatchMember } from './effect';
+import type { RunFacts, WaitReason } from './facts';
+import type { AttemptStep, ScheduledAttempt } from './next-step';
+import type { Run } from './run';
+import { hasMovedUnseen, hasUnconfirmedTip } from './scheduling';
+
+// One attempt at a time checks or lands. On a branch, the jobs that are ready are checked as one
+// batch, and then land one after another. A batch that fails is halved until one job fails alone.
+
+/** The attempt that gets the merge lock, and what it does with it. */
+interface Turn {
+  readonly of: ScheduledAttempt;
+  readonly step: AttemptStep;
+}
+
+const QUEUED: WaitReason = { kind: 'queue', text: 'waits for its turn to be checked' };
+const OUTDATED: AttemptStep = { do: 'record', event: { type: 'Outdated', by: 'target' } };
+
+/** Short steps after which an attempt joins the queue. The next check waits for them. */
+const ARRIVING: readonly string[] = ['propose', 'start-reviewer'];
+
+/** Lets one of the attempts that want to check or land go on, and has the others wait. */
+export function shareMergeLock(run: Run, all: readonly ScheduledAttempt[], facts: RunFacts): void {
+  const isBranch = run.target.to === 'branch';
+  const steps = isBranch ? ['check', 'land'] : ['propose', 'check', 'land'];
+  const locking = all.filter(({ step }) => steps.includes(step.do));
+  const holder = locking.find(({ attempt }) => facts.busy.has(attempt.fork));
+  const waiting = locking
+    .filter((each) => each !== holder)
+    .sort((a, b) => a.attempt.queuedAt - b.attempt.queuedAt);
+  const isFree = !holder && !hasMovedUnseen(run, facts);
+  const turn = isFree ? (isBranch ? turnOnBranch(run, all, waiting) : turnInFiles(waiting)) : null;
+  const current = holder?.step ?? turn?.step;
+  const inBatch = current?.do === 'check' ? current.others.map(({ fork }) => fork) : [];
+  for (const each of waiting) {
+    const hasPassed = each.attempt.check?.failure === null;
+    const why = hasPassed || inBatch.includes(each.attempt.fork) ? null : QUEUED;
+    each.step = each === turn?.of ? turn.step : { do: 'wait', stage: 'checking', why };
+  }
+}
+
+/** Whether a batch has landed only in part, and no job is on its way to check what that left. */
+export function needsTipCheck(run: Run, all: readonly ScheduledAttempt[]): boolean {
+  if (run.preflight.state.is !== 'passed' || run.stopping || !hasUnconfirmedTip(run)) return false;
+  return !all.some(isOnItsWay);
+}
+
+/** The newest proposal goes on, as another landing would waste its check. The rest take turns. */
+function turnInFiles(waiting: readonly ScheduledAttempt[]): Turn | null {
+  const proposedAt = ({ attempt: { phase } }: ScheduledAttempt): number =>
+    phase.is === 'proposed' ? phase.at : -1;
+  const [first] = waiting.toSorted((a, b) => proposedAt(b) - proposedAt(a));
+  return first ? { of: first, step: first.step } : null;
+}
+
+function turnOnBranch(
+  run: Run,
+  all: readonly ScheduledAttempt[],
+  waiting: readonly ScheduledAttempt[],
+): Turn | null {
+  const batch = passedBatch(run, all);
+  const [next] = batch;
+  // The first may only land once all can follow, or the branch would stay at an unchecked tree.
+  if (next) return batch.every((each) => waiting.includes(each)) ? landing(run, next) : null;
+  const ready = waiting.find(({ step }) => step.do === 'land');
+  if (ready) return isStale(run, ready.attempt) ? outdated(ready) : { of: ready, step: ready.step };
+  if (all.some(({ step }) => ARRIVING.includes(step.do))) return null;
+
+  const [first, ...others] = nextBatch(run, waiting);
+  if (first?.step.do !== 'check') return null;
+  if (isStale(run, first.attempt)) return outdated(first);
+  return { of: first, step: { ...first.step, others: others.flatMap(asMember) } };
+}
+
+/** Who is checked next: half of a batch that failed, or else all who can be checked together. */
+function nextBatch(run: Run, waiting: readonly ScheduledAttempt[]): ScheduledAttempt[] {
+  // Work that changes tests is also run against the base's tests, which takes a check of its own.
+  const canShare = ({ attempt }: ScheduledAttempt): boolean =>
+    run.batches && run.preflight.state.is === 'passed' && attempt.inspection.unjudged.length === 0;
+  const sharing = waiting.filter(canShare);
+  const suspects = sharing.filter(({ attempt }) => run.suspects.includes(attempt.fork));
+  if (suspects.length > 0) return suspects.slice(0, Math.max(1, Math.floor(suspects.length / 2)));
+  return sharing[0] === waiting[0] ? sharing : waiting.slice(0, 1);
+}
+
+/** What is left to land of a batch that has passed, in order. Empty once any of it cannot follow. */
+function passedBatch(run: Run, all: readonly ScheduledAttempt[]): ScheduledAttempt[] {
+  for (const { attempt, job } of all) {
+    const batch = job.end === null && attempt.check?.batch;
+    if (!batch) continue;
+    const left = batch.todos.filter(
+      (todo) => !run.jobs.some((each) => each.todo === todo && each.end === 'landed'),
+    );
+    const members = left.flatMap(
+      (todo) => all.find((each) => each.job.todo === todo && isStillIn(batch.tree, each)) ?? [],
+    );
+    const [first] = members;
+    if (first && members.length === left.length && mayMatch(run, first.attempt)) return members;
+  }
+  return [];
+}
+
+function isStillIn(tree: string, each: ScheduledAttempt): boolean {
+  const { check, phase } = each.attempt;
+  const isSameWork =
+    phase.is === 'submitted' || (phase.is === 'proposed' && phase.proposal.work === check?.work);
+  return check?.batch?.tree === tree && isSameWork && isOnItsWay(each);
+}
+
+/** It will get to a check or a landing with no word from the user or from its own agent. */
+function isOnItsWay({ attempt: { phase }, step }: ScheduledAttempt): boolean {
+  if (phase.is !== 'submitted' && phase.is !== 'proposed') return false;
+  return step.do !== 'wait' || step.stage === 'checking';
+}
+
+/** Merged with the branch as it is now, it gives the tree that it had in its batch, or may yet. */
+function mayMatch(run: Run, attempt: Attempt): boolean {
+  const { phase, check } = attempt;
+  return (
+    phase.is !== 'proposed' || isStale(run, attempt) || phase.proposal.merged === check?.merged
+  );
+}
+
+function landing(run: Run, next: ScheduledAttempt): Turn {
+  const { phase } = next.attempt;
+  if (phase.is !== 'proposed' || isStale(run, next.attempt)) return outdated(next);
+  return { of: next, step: { do: 'land', proposal: phase.proposal, exact: true } };
+}
+
+function isStale({ tip }: Run, { phase }: Attempt): boolean {
+  return phase.is === 'proposed' && tip !== null && phase.proposal.history !== tip;
+}
+
+function outdated(of: ScheduledAttempt): Turn {
+  return { of, step: OUTDATED };
+}
+
+function asMember({ job, attempt: { fork, version }, step }: ScheduledAttempt): BatchMember[] {
+  return step.do === 'check' ? [{ todo: job.todo, fork, version, proposal: step.proposal }] : [];
+}

@@ -1,0 +1,90 @@
+import { expect, test } from 'vitest';
+import type { RunOptions } from '../../../src/engine/runs/model/run';
+import { AGENT, play, type Setting, settle, type Simulation, started } from './simulation';
+
+const HAPPY = { effect: 0, turn: 0 };
+
+/** Whether the tree holds the first submission of this to-do. */
+const holds = (tree: string, n: number) => new RegExp(`todo-${n}-\\w+@1\\b`).test(tree);
+
+/** A run whose agents all submit at the same moment. */
+function submitted(count: number, more: Partial<Setting> = {}, options: Partial<RunOptions> = {}) {
+  const after = Array(count).fill(null);
+  const world = started({ after, options: { atOnce: count, ...options }, ...more });
+  world.apply({ type: 'AgentReady', agent: AGENT.name });
+  while (world.busy.size > 0) play(world, ['finish', 0, 0]);
+  for (const seat of world.promptable) world.turn(seat, 0);
+  world.tick();
+  return world;
+}
+
+function finishUntil(world: Simulation, isThere: () => boolean) {
+  while (!isThere() && world.busy.size > 0) play(world, ['finish', 0, 0]);
+}
+
+const sentBack = ({ run }: Simulation) =>
+  run.jobs.filter(({ attempts }) => attempts[0].returns.length > 0).map(({ n }) => n);
+
+test.each([
+  ['with no reviewer', {}],
+  ['beside their reviews', { reviewer: AGENT }],
+])('jobs that are ready together are checked once %s, and land one by one', (_, options) => {
+  const world = submitted(6, {}, options);
+  settle(world, HAPPY);
+  expect([world.run.ended, world.landings.length]).toEqual([1, 6]);
+  expect(world.checked).toEqual([world.target]);
+});
+
+test('with check_each, every commit is a tree that was checked', () => {
+  const world = submitted(6, { checkEach: true });
+  settle(world, HAPPY);
+  expect(world.checked).toEqual(world.landings.map(({ tree }) => tree));
+});
+
+test.each([0, 1, 2, 3, 4, 5])(
+  'of six, only the bad job %i goes back, in no more checks than one at a time',
+  (bad) => {
+    const [batched, each] = [false, true].map((checkEach) => {
+      const world = submitted(6, { checkEach, fails: (tree) => holds(tree, bad) });
+      settle(world, HAPPY);
+      expect([world.run.ended, sentBack(world)]).toEqual([1, [bad]]);
+      expect(world.landings.filter(({ tree }) => holds(tree, bad))).toEqual([]);
+      return world.checked.length;
+    });
+    expect(batched).toBeLessThanOrEqual(each);
+  },
+);
+
+test('of two jobs that fail only together, the first lands and the second goes back', () => {
+  const world = submitted(6, { fails: (tree) => holds(tree, 1) && holds(tree, 4) });
+  settle(world, HAPPY);
+  expect([world.run.ended, sentBack(world)]).toEqual([1, [4]]);
+});
+
+test('nothing of a batch lands while a reviewer may still send part of it back', () => {
+  const world = submitted(2, {}, { reviewer: AGENT });
+  finishUntil(world, () => false);
+  play(world, ['turn', 0, 0]);
+  finishUntil(world, () => false);
+  expect([world.checked.length, world.landings]).toEqual([1, []]);
+
+  play(world, ['turn', 0, 5]);
+  finishUntil(world, () => world.landings.length > 0);
+  expect(world.passedTrees).toContain(world.landings[0].tree);
+});
+
+test.each([
+  ['passes', () => false, 'done', 'passed'],
+  ['fails', (tree: string) => holds(tree, 0) && !holds(tree, 1), 'waiting', 'unconfirmed'],
+])(
+  'a branch left with half of a batch is checked before the run ends, and %s',
+  (_, fails, status, check) => {
+    const world = submitted(2, { fails });
+    finishUntil(world, () => world.landings.length > 0);
+    world.decideJob(1, 'skip');
+    world.tick();
+    settle(world, HAPPY);
+    expect([world.progress.status, world.run.jobs[0].landed!.check]).toEqual([status, check]);
+    expect(world.progress.question?.kind).toBe(status === 'done' ? undefined : 'preflight');
+  },
+);
