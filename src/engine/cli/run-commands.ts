@@ -3,7 +3,7 @@ export const RUN_COMMANDS: Readonly<
   Record<string, Readonly<Record<string, readonly [usage: string, help: string]>>>
 > = {
   plan: {
-    run: ['<n>', 'Run its to-dos on several agents, or follow or change its run'],
+    run: ['<n>', 'Run a plan, or an outline file, on several agents; or follow its run'],
     stop: ['<n>', 'Stop its run, and keep the work that has not landed'],
     answer: ['<n> <choice> [value]', 'Answer the question that its run asks'],
     diff: ['<n>', 'Show what its runs have landed'],

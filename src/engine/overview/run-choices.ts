@@ -89,10 +89,13 @@ export function choicesOf({
   check,
   ...rest
 }: Partial<RunOptions>): Partial<RunChoices> {
-  const { preflight: _, ...plain } = rest;
+  const { atOnce, review, budget, land } = rest;
+  const plain = Object.entries({ atOnce, review, budget, land }).filter(
+    ([, value]) => value !== undefined,
+  );
   const modes = (agents ?? []).map((agent) => [agent.name, modesOf(agent).current ?? ''] as const);
   return {
-    ...plain,
+    ...Object.fromEntries(plain),
     ...(agents && { agents: agents.map(({ name }) => name), modes: Object.fromEntries(modes) }),
     ...(reviewer !== undefined && { reviewer: reviewer?.name ?? null }),
     ...(check !== undefined && { check: check ?? '' }),

@@ -1,4 +1,4 @@
-import { isOpen, labelOf, listField, type Summary } from '../record/resource';
+import { isOpen, labelOf, listField, type Summary, textField } from '../record/resource';
 import type { Environment } from '../resources/environment';
 import { readSeat, type Seat } from '../seats/seat-file';
 import { isRecordAway } from '../workflow/away';
@@ -19,7 +19,7 @@ const WAIT_KINDS: Readonly<Record<Hold['kind'], WaitReason['kind']>> = {
   plan: 'plan',
 };
 
-type RecordFacts = Pick<RunFacts, 'recordPause' | 'hold' | 'ready'>;
+type RecordFacts = Pick<RunFacts, 'recordPause' | 'hold' | 'ready' | 'agentOf'>;
 
 /** The facts that any process can read from files. They are enough to say how a run stands. */
 export function storedFacts(run: Run, environment: Environment): RunFacts {
@@ -48,6 +48,10 @@ export function recordFacts(run: Run, environment: Environment): RecordFacts {
   return {
     recordPause: recordPauseOf(run, environment),
     hold,
+    agentOf(ref) {
+      const todo = environment.resolve(ref);
+      return todo ? textField(todo, 'agent') : null;
+    },
     ready: () => (ready ??= byUrgency(run, environment).filter((ref) => !hold(ref, null))),
   };
 }

@@ -78,8 +78,7 @@ export class Runs {
       const forks = this.host.forks(() => variables);
       const context = { environment, forks, config, agents, variables };
       const run = known ?? (await newRun(request, context));
-      const isChanged = known && Object.keys(chosen).length > 0;
-      const decision = isChanged && (await optionsChange(run, chosen, context));
+      const decision = known && (await optionsChange(run, chosen, context));
       if (!known) saveRun(state, run);
       // The user may have fixed their PATH or their keys, and asks for the run again.
       this.variables.set(run.id, variables);

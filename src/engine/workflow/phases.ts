@@ -58,7 +58,8 @@ export function planAwaits(environment: Environment, plan: Summary): string | nu
   if (status !== 'approved' && status !== 'paused') return null;
   const approval = environment.approval(plan);
   if (approval === 'changed') return 'changed since approval';
-  if (approval === 'none') return 'approved elsewhere';
+  // Git may have taken its file away a moment ago, which the index does not know yet.
+  if (approval === 'none') return environment.readIfThere(plan.ref) ? 'approved elsewhere' : null;
   if (environment.approvals.changedParts(plan).length > 0) return 'changed since approval';
   return status === 'paused' ? status : null;
 }

@@ -123,6 +123,7 @@ async function askForField(
   const item = name
     ? items.find(({ label }) => label === name)
     : await vscode.window.showQuickPick(items, { title: `Change ${nameOf(resource)}` });
+  if (item?.field.namesAgent) return askForAgent(engine, item.label);
   if (item?.field.kind === 'refs' && item.field.of === 'todo') {
     const now = listField(resource, item.label).flatMap(
       (ref) => engine.environment.resolve(ref, 'todo') ?? [],
@@ -156,4 +157,16 @@ async function askForValue(
 /** It stays open when the focus moves, so that nothing typed is lost. */
 export async function input(options: vscode.InputBoxOptions): Promise<string | undefined> {
   return vscode.window.showInputBox({ ignoreFocusOut: true, ...options });
+}
+
+async function askForAgent(
+  engine: Engine,
+  field: string,
+): Promise<Answers | undefined> {
+  const agents = (await engine.agents()).map(({ name }) => ({ label: name, name }));
+  const picked = await vscode.window.showQuickPick(
+    [{ label: "Any of the run's agents", name: null }, ...agents],
+    { title: 'The agent that does it in a run' },
+  );
+  return picked && { set: { [field]: picked.name } };
 }

@@ -93,7 +93,7 @@ test('with no editor, a plan of five completes on four agents, reviewed by a fif
   expect(new Set(run.todos.map(({ agent }) => agent))).toEqual(
     new Set(['claude', 'codex', 'opencode', 'built-in']),
   );
-  expect(reviewed.sort().join('')).toBe('12345');
+  expect([...new Set(reviewed)].sort().join('')).toBe('12345');
   expect(run.todos[2].tokens).toBeGreaterThan(0);
   expect((await vis('todo', 'transcript', '3')).stdout).toMatch(
     /# opencode-[^]*3\.txt[^]*# gemini-[^]*It reads well/,

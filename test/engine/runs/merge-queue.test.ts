@@ -1,5 +1,8 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import type { RunOptions } from '../../../src/engine/runs/model/run';
+import { fakeRig, worker } from '../../support/fake-rig';
 import { AGENT, play, type Setting, settle, type Simulation, started } from './simulation';
 
 const HAPPY = { effect: 0, turn: 0 };
@@ -88,3 +91,29 @@ test.each([
     expect(world.progress.question?.kind).toBe(status === 'done' ? undefined : 'preflight');
   },
 );
+
+test('in git, a batch with one bad job lands a commit for each other, and only its agent hears', async () => {
+  const script = worker((n, { news }) => ({
+    [`${n}.txt`]: n === 3 && !news.includes('failed') ? 'bad' : 'good',
+  }));
+  const rig = await fakeRig({ script });
+  await rig.plan([[], [], [], [], []]);
+  // The first check waits for the gate, by when all the other jobs are ready.
+  const gate = join(rig.home, 'gate');
+  const check = `ls *.txt || exit 0; until test -f '${gate}'; do sleep 0.1; done; ! grep bad *.txt`;
+  await rig.start({ check, land: 'branch', atOnce: 5 });
+  await rig.wait(() =>
+    rig.latest().jobs.every(({ attempts }) => attempts[0]?.phase.is === 'proposed'),
+  );
+  writeFileSync(gate, '');
+
+  const { jobs, branch } = await rig.ended();
+  expect(jobs.map(({ check, returns }) => [check, returns.length])).toEqual(
+    [0, 0, 1, 0, 0].map((returns) => ['passed', returns]),
+  );
+  for (const { n, landed } of jobs)
+    expect(git(rig.root, 'show', '--format=', '--name-only', landed!.commit!)).toBe(`${n}.txt`);
+  expect(git(rig.root, 'log', '-p', branch!)).not.toContain('bad');
+  expect(jobs.some(({ checkedWith }) => checkedWith.length > 0)).toBe(true);
+  expect(rig.show('report/1').body).toContain('Checked together with: todo');
+});

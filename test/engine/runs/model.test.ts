@@ -13,6 +13,7 @@ import {
   settle,
   type Simulation,
   started,
+  STRONG,
 } from './simulation';
 
 const SEEDED = { seed: 1, numRuns: 300 };
@@ -25,6 +26,7 @@ const settings: fc.Arbitrary<Setting> = fc.record({
     atOnce: fc.integer({ min: 1, max: 3 }),
     check: fc.constantFrom('test', 'test', null),
     reviewer: fc.constantFrom(null, AGENT),
+    escalate: fc.constantFrom(null, null, STRONG),
     review: fc.boolean(),
     budget: fc.constantFrom(null, 4),
     preflight: fc.boolean(),

@@ -23,6 +23,7 @@ import { progressOf } from '../../../src/engine/runs/model/status';
 import { budgetProblem } from '../../../src/engine/runs/model/usage';
 
 export const AGENT = { name: 'fake', kind: 'fake', command: '', args: [] };
+export const STRONG = { ...AGENT, name: 'strong' };
 const SKIPS = { kind: 'tests-removed', text: 'Skips', paths: [] } as const;
 const RESTING: SeatFacts = { is: 'resting', halt: null };
 
@@ -31,6 +32,8 @@ export interface Setting {
   after: (number | null)[];
   options: Partial<RunOptions>;
   checkEach?: boolean;
+  /** For each to-do, the agent that it names. */
+  names?: (string | null)[];
   /** Whether a tree fails the check, where that is not left to luck. */
   fails?: (tree: string) => boolean;
 }
@@ -59,7 +62,15 @@ export class Simulation {
   private counter = 0;
 
   constructor(private readonly setting: Setting) {
-    const options = { agents: [AGENT], atOnce: 2, check: 'test', reviewer: null, review: false };
+    const options = {
+      agents: [AGENT],
+      named: [],
+      escalate: null,
+      atOnce: 2,
+      check: 'test',
+      reviewer: null,
+      review: false,
+    };
     this.first = this.run = initialRun({
       id: 'run',
       env: 'main',
@@ -96,6 +107,7 @@ export class Simulation {
       tip: this.target,
       busy: new Map(this.busy),
       hold,
+      agentOf: (todo) => this.setting.names?.[Number(todo.slice(5))] ?? null,
       ready: () => this.run.jobs.map(({ todo }) => todo).filter((todo) => !hold(todo)),
       seat: (id) => this.seats.get(id)!,
       fork: (id) =>

@@ -44,6 +44,16 @@ async function written(flags = '--propose') {
   return { ...record, outline, write };
 }
 
+test('a mark names the agent of a to-do, and leaving it out of a numbered line clears it', async () => {
+  const { typed, show } = scratchRecord();
+  await typed('plan write', '# Shop\n\n- [ ] Cart {high, Agent: codex}\n- [ ] Greet {agent}\n');
+  expect([show('todo/1').data.agent, show('todo/2').title]).toEqual(['codex', 'Greet {agent}']);
+  const outline = await typed('plan show 1 --outline');
+  expect(outline).toContain('- [ ] Cart {#1, high, agent codex}');
+  await typed('plan write 1', outline.replace(', agent codex', ''));
+  expect(show('todo/1').data.agent).toBeNull();
+});
+
 test('one call writes a plan with its phases and to-dos, and proposes it', async () => {
   const { show, outline } = await written();
   expect(show('plan/1')).toMatchObject({

@@ -88,7 +88,7 @@
             >
               {#each field.choices as choice (choice)}<option>{choice}</option>{/each}
             </select>
-          {:else if field?.kind.startsWith('ref')}
+          {:else if field?.kind.startsWith('ref') || field?.namesAgent}
             <button
               class="editable"
               title="Change {label}"

@@ -71,7 +71,7 @@ async function offers(
   const option = valued([command, program], before.at(-1));
   const usage = RUN_COMMANDS[first]?.[second ?? '']?.[0];
   const isAgent = option
-    ? /^--(agent|reviewer)$/.test(option.long ?? '')
+    ? /^--(agent|reviewer|escalate)$/.test(option.long ?? '')
     : usage === '<agent>' && !third;
   if (current.startsWith('-') && !option) {
     const shown = [...command.options, ...program.options].filter(({ hidden }) => !hidden);

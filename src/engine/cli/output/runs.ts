@@ -1,3 +1,4 @@
+import { RETURNED_BY } from '../../overview/labels';
 import type { Need } from '../../overview/needs-you';
 import type { Summary } from '../../record/resource';
 import type { Environment } from '../../resources/environment';
@@ -91,6 +92,14 @@ export function jobLine({
     ...(review?.notes ?? []).map((note) => `the reviewer notes: ${note}`),
   ].filter(Boolean);
   return `${label}  ${(undone ? 'undone' : stage).padEnd(8)}  ${oneLine(title, 60)}${notes.length > 0 ? `  (${oneLine(notes.join(', '), 300)})` : ''}`;
+}
+
+/** Why its work went back to its agent. */
+export function returnLine(
+  { label, title }: JobView,
+  { by, summary }: JobView['returns'][number],
+): string {
+  return `${label}  returned  ${oneLine(title, 60)}  (${RETURNED_BY[by]}: ${oneLine(summary, 300)})`;
 }
 
 /** The answers that an agent's question offers. */

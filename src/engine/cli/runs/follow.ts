@@ -8,7 +8,7 @@ import { type RunView, runView } from '../../runs/view';
 import { steadyNow } from '../../system/clock';
 import { printable, visible } from '../../system/text';
 import { print, warn } from '../invocation';
-import { jobLine, needLines, runJson, runLine } from '../output/runs';
+import { jobLine, needLines, returnLine, runJson, runLine } from '../output/runs';
 import { askInPlace } from './ask-in-place';
 import type { RunCommandContext } from './context';
 
@@ -85,7 +85,7 @@ export function printOutcome(context: RunCommandContext, run: Run): number {
         return `Warning, ${job.label}: ${visible(text)}${look}`;
       }),
       report && `Its report: vis ${labelOf(report).replace(' ', ' show ')}`,
-      hasCommits(view) && !pr && `To merge it: git merge ${branch}`,
+      ...(hasCommits(view) && !pr ? branchCommands(run, view) : []),
       pr && 'url' in pr && `Pull request: ${pr.url}`,
       unopened &&
         `${unopened.pushed ? `${branch} is pushed, but no pull request was opened.` : 'Nothing was pushed.'} ${unopened.why}`,
@@ -102,6 +102,14 @@ export function printOutcome(context: RunCommandContext, run: Run): number {
   return view.status === 'done' && !(unopened && !unopened.pushed && hasCommits(view)) ? 0 : 1;
 }
 
+function branchCommands(run: Run, { branch, status }: RunView): string[] {
+  return [
+    `To merge it: git merge ${branch}`,
+    ...(status === 'done' ? [`To open a pull request: ${commandFor(run, 'run')} --land pr`] : []),
+    `To discard it: git branch -D ${branch}`,
+  ];
+}
+
 interface Screen {
   show(run: RunView, needs: readonly Need[]): void;
   /** What it has drawn is to stay, as something else is written below. */
@@ -112,19 +120,27 @@ interface Screen {
 function plainLines(out: NodeJS.WriteStream): Screen {
   const said = new Map<string, string>();
   const say = (key: string, line: string): void => {
-    if (said.get(key) !== line) out.write(`${printable(line)}\n`);
+    if (said.get(key) !== line) out.write(`${timeOfDay()}  ${printable(line)}\n`);
     said.set(key, line);
   };
   return {
     show({ jobs, inPreflight, check }, needs) {
       if (inPreflight && check !== null) say('preflight', PREFLIGHT);
-      for (const job of jobs)
-        if (job.stage !== 'queued' || said.has(job.todo)) say(job.todo, jobLine(job));
+      for (const job of jobs) {
+        for (const [at, feedback] of job.returns.entries())
+          say(`${job.todo} ${at}`, returnLine(job, feedback));
+        if (job.stage === 'queued' && !said.has(job.todo)) continue;
+        say(job.todo, jobLine(job.isRoutineWait ? { ...job, why: null } : job));
+      }
       for (const { id, text, kind } of needs)
         if (kind !== 'parked' && kind !== 'review') say(id, `Needs you: ${visible(text)}`);
     },
     leave: () => undefined,
   };
+}
+
+function timeOfDay(): string {
+  return new Date().toTimeString().slice(0, 8);
 }
 
 /** A table that is drawn again in place. Jobs that do not fit are those that are over or have not begun. */

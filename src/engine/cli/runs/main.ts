@@ -105,6 +105,8 @@ function addRunOptions(command: Command): void {
   ];
   command
     .option('--agent <name>', 'an agent to use, as NAME or NAME:MODE; may be given again', more)
+    .option('--escalate <name>', 'the agent that takes a to-do over after two failed tries')
+    .option('--no-escalate', 'no agent takes over')
     .option('--at-once <n>', `how many to-dos at once (default: ${DEFAULT_AT_ONCE})`, atOnce)
     .option(
       '--check <command>',

@@ -12,6 +12,7 @@ import { print } from '../invocation';
 import { jobLine, runJson, runLine } from '../output/runs';
 import { approveForRun, offerRepositorySettings } from './before-run';
 import type { RunCommandContext, RunCommand } from './context';
+import { isOutlineFile, planFromFile } from './plan-file';
 import { printOutcome, follow } from './follow';
 
 const LOOK_MS = 100;
@@ -20,6 +21,7 @@ const LOOK_MS = 100;
 interface RunFlags extends Partial<Pick<RunOptions, 'atOnce' | 'review' | 'land' | 'preflight'>> {
   readonly agent?: string[];
   readonly reviewer?: string | false;
+  readonly escalate?: string | false;
   readonly check?: string | false;
   readonly budget?: number | false;
   readonly approve?: boolean;
@@ -28,7 +30,10 @@ interface RunFlags extends Partial<Pick<RunOptions, 'atOnce' | 'review' | 'land'
 
 /** `vis plan run` and `vis todo run`. */
 export function run(type: 'plan' | 'todo'): RunCommand {
-  return async (context, [given = ''], flags: RunFlags) => {
+  return async (context, [argument = ''], flags: RunFlags) => {
+    const chosen = await chosenBy(context, flags);
+    const isFile = type === 'plan' && isOutlineFile(context, argument);
+    const given = isFile ? await planFromFile(context, argument, flags.approve === true) : argument;
     const { environment, ask, variables } = context;
     const { name: env, state } = environment;
     const away = !environment.resolve(given, type) && activeRunOf(context, type, given);
@@ -41,11 +46,11 @@ export function run(type: 'plan' | 'todo'): RunCommand {
       .some(isOpen);
     if (last?.ended && !last.stopping && !isWorkLeft) {
       const isUnpushed = last.pullRequest && 'why' in last.pullRequest && !last.pullRequest.pushed;
-      if (isUnpushed) await ask('openPullRequest', last.id, variables);
+      if (isUnpushed || (flags.land === 'pr' && !last.pullRequest))
+        await ask('openPullRequest', last.id, variables);
       return printOutcome(context, runOf(context, last.id));
     }
 
-    const chosen = await chosenBy(context, flags);
     const plan = type === 'plan' ? named[0] : undefined;
     if (plan) await approveForRun(context, plan, flags.approve === true);
     if (last?.ended !== null) await offerRepositorySettings(context);
@@ -137,7 +142,7 @@ function runOf({ environment }: RunCommandContext, id: string): Run {
 /** Only the options whose flags were given. */
 async function chosenBy(
   { environment, home }: RunCommandContext,
-  { agent, atOnce, check, reviewer, review, land, budget, preflight }: RunFlags,
+  { agent, atOnce, check, escalate, reviewer, review, land, budget, preflight }: RunFlags,
 ): Promise<Partial<RunOptions>> {
   if (check !== false && check?.trim() === '')
     throw new UsageError('--check needs a command. To run with no check: --no-check');
@@ -148,11 +153,14 @@ async function chosenBy(
     const named = agentNamed(known, name);
     return mode.length > 0 ? withMode(named, mode.join(':')) : named;
   };
+  const optionalAgent = (given?: string | false): AgentSpec | null | undefined =>
+    given === false ? null : given === undefined ? undefined : agentOf(given);
   const all: Partial<RunOptions> = {
     agents: agent && [...new Set(agent)].map(agentOf),
     atOnce,
     check: check === false ? null : check?.trim(),
-    reviewer: reviewer === false ? null : reviewer === undefined ? undefined : agentOf(reviewer),
+    reviewer: optionalAgent(reviewer),
+    escalate: optionalAgent(escalate),
     review,
     land,
     budget: budget === false ? null : budget,

@@ -165,6 +165,7 @@ const todo = defineType({
     order: { kind: 'number', help: 'Its place in its phase, if not by number', managed: true },
     above: { kind: 'text', help: 'The line that follows it in the outline', managed: true },
     labels: { kind: 'texts', help: 'Words to find it by' },
+    agent: { kind: 'text', namesAgent: true, help: 'The agent that does it in a run' },
     blocked: { kind: 'text', reason: true, help: 'Why it cannot go on', managed: true },
     landing: {
       kind: 'choice',

@@ -8,6 +8,8 @@ export interface Field extends FieldShape {
   readonly of?: string;
   /** A repeatable flag of the command that fills this list, as `--option` does. */
   readonly flag?: string;
+  /** Its value is the name of an agent, which the editor offers to pick. */
+  readonly namesAgent?: boolean;
   /** Vis keeps it up: forms leave it out. */
   readonly managed?: boolean;
   /** An agent may not set it directly. */

@@ -2,7 +2,7 @@ import type { Fork, Proposal } from '../../forks/fork';
 import { listField } from '../../record/resource';
 import type { SeatRequest } from '../../seats/new-seat';
 import { type AgentSession, type Feedback, reviewForkOf } from '../model/attempt';
-import { jobLabel } from '../model/run';
+import { jobLabel, resumedWorkOf, workerNamed } from '../model/run';
 import { type AttemptContext, forkOf } from './context';
 import { inFiles } from './in-files';
 import { feedbackPrompt, reviewPrompt, workPrompt } from './prompts';
@@ -33,7 +33,7 @@ export async function makeFork(context: AttemptContext): Promise<void> {
       run,
       run.jobs.filter((each) => after.includes(each.todo)),
     ),
-    resume: job.resumes?.ref,
+    resume: resumedWorkOf(job)?.ref,
     signal,
   });
   context.report({ type: 'ForkReady', resumed: fork.resumed() });
@@ -48,7 +48,7 @@ export async function startAgent(context: AttemptContext): Promise<void> {
   const mayResume = before?.launch.resume === null || job.used.starts < 3;
   const resume = (mayResume && before?.conversation) || undefined;
   // The user may have given the same agent another mode since the attempt began.
-  const agent = run.options.agents.find(({ name }) => name === attempt.agent.name) ?? attempt.agent;
+  const agent = workerNamed(run.options, attempt.agent.name) ?? attempt.agent;
   await startSeat(context, { agent, ...placeIn(fork), resume });
 }
 

@@ -7,12 +7,14 @@ import { mention } from '../../workflow/mention';
 import { type Attempt, type Feedback, hasPassed } from '../model/attempt';
 import { warningsOf } from '../model/evidence';
 import { PROBLEMS } from '../model/problems';
+import { escalatedAttemptOf, resumedWorkOf } from '../model/run';
 import { checkLogOf, findJob } from '../store/run-files';
 import { type AttemptContext, handleOf } from './context';
 
 const NAMED_EARLIER_FILES = 12;
 const NAMED_FILES = 40;
 const MAX_WARNING_CHARACTERS = 1500;
+const MAX_FAILURE_CHARACTERS = 1500;
 const RECENT_SUBJECTS = 5;
 
 export interface RunPrompt {
@@ -31,15 +33,31 @@ export async function workPrompt(context: AttemptContext): Promise<RunPrompt> {
       ?.job.landed?.files.slice(0, NAMED_EARLIER_FILES)
       .join(', ');
   const subjects = run.target.to === 'branch' ? await forks.recentSubjects(RECENT_SUBJECTS) : [];
-  const hasEarlierWork = job.resumes !== null || attempt.sessions.length > 1;
+  const hasEarlierWork = resumedWorkOf(job) !== null || attempt.sessions.length > 1;
   const parts = [
     `Your to-do is ${mention(environment, todo)}`,
     hasEarlierWork && 'Your folder holds what has been done of it so far.',
+    earlierTries(context),
     howToFinish(context, criteriaOf(todo.body).length > 0, subjects),
     aboutCheck(context),
     ...todoContext(environment, todo, { filesOf }),
   ];
   return { line: `todo ${job.n} is yours`, text: parts.filter(Boolean).join('\n\n') };
+}
+
+/** What the agent that it takes over from did, and why that failed. */
+function earlierTries({ job }: AttemptContext): string | false {
+  const failed = escalatedAttemptOf(job);
+  if (!failed) return false;
+  const { returns, feedback, submission } = failed;
+  return [
+    `Another agent tried this to-do, and its work went back ${counted(returns.length, 'time')}. You start afresh, without its changes.`,
+    returns.map(({ by, summary }) => `- It ${PROBLEMS[by]}: ${oneLine(summary, 200)}`).join('\n'),
+    submission?.outcome && `It said of its last try: ${oneLine(submission.outcome, 600)}`,
+    `Why that failed:\n\n${codeBlock(feedback.at(-1)?.detail.slice(-MAX_FAILURE_CHARACTERS) ?? '')}`,
+  ]
+    .filter(Boolean)
+    .join('\n\n');
 }
 
 function howToFinish(context: AttemptContext, hasCriteria: boolean, subjects: string[]): string {

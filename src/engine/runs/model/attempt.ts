@@ -14,7 +14,7 @@ export type AttemptPhase =
   | { readonly is: 'closing'; readonly result: AttemptResult }
   | { readonly is: 'closed'; readonly result: AttemptResult };
 
-export type AttemptResult = 'landed' | 'skipped' | 'stopped' | 'fork-lost';
+export type AttemptResult = 'landed' | 'skipped' | 'stopped' | 'fork-lost' | 'escalated';
 
 /** Why work went back to its agent. */
 export interface Feedback {

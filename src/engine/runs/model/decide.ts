@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { oneLine } from '../../system/text';
 import { type Attempt, isOpenAttempt } from './attempt';
 import type { Decided, RunEffect, WholeRunEffect } from './effect';
 import type { AttemptRef, RunEvent } from './events';
@@ -6,13 +7,14 @@ import type { RunFacts, WaitReason } from './facts';
 import { MAX_PREFLIGHT_STARTS, maxUnderWay } from './limits';
 import { needsTipCheck, shareMergeLock } from './merge-queue';
 import { nextStep, type ScheduledAttempt } from './next-step';
-import { isOver, isQueued, type Job, type Run } from './run';
+import { commandFor, isOver, isQueued, type Job, type Run, workerNamed } from './run';
 import {
   hasMovedUnseen,
   hasUnconfirmedTip,
   nextAgent,
   pauseOf,
   preflightHold,
+  requiredAgent,
   surplusJobs,
 } from './scheduling';
 import { budgetProblem } from './usage';
@@ -87,15 +89,21 @@ export function startHold(
   run: Run,
   open: readonly Attempt[],
   facts: RunFacts,
-): (todo: string) => WaitReason | null {
+): (job: Job) => WaitReason | null {
   const [pause, overBudget, surplus] = [pauseOf(run, facts), budgetProblem(run), surplusJobs(run)];
   const hasAgent = nextAgent(run, open, facts) !== null;
-  return (todo) => {
+  return (job) => {
+    const { todo } = job;
     const held = pause ?? preflightHold(run, todo, 'work');
     if (held) return held;
     if (overBudget) return { kind: 'budget', text: overBudget };
     if (surplus.has(todo))
       return { kind: 'additions', text: `agents added more than ${run.maxAdded} to-dos` };
+    const required = requiredAgent(run, job, facts);
+    if (required !== null) {
+      const text = `names the agent "${oneLine(required, 40)}", which this run does not have. To add it: ${commandFor(run, 'run')}`;
+      return workerNamed(run.options, required) ? null : { kind: 'error', text };
+    }
     return hasAgent ? null : { kind: 'agents', text: 'every agent has reached a usage limit' };
   };
 }
@@ -107,7 +115,7 @@ function holdsSlot({ step }: ScheduledAttempt): boolean {
 
 /** An agent that needs a login, or trust in the folder, should ask once and not in every seat. */
 function startEachAgentOnceFirst(run: Run, all: ScheduledAttempt[], facts: RunFacts): void {
-  for (const { name } of run.options.agents) {
+  for (const name of new Set(all.map(({ attempt }) => attempt.agent.name))) {
     if (run.readyAgents.includes(name)) continue;
     const own = all.filter(({ attempt }) => attempt.agent.name === name);
     const first =
@@ -146,8 +154,12 @@ function startNextJob(run: Run, all: readonly ScheduledAttempt[], facts: RunFact
   const holdOf = startHold(run, open, facts);
   const queued = new Map(run.jobs.filter(isQueued).map((job) => [job.todo, job]));
   if (queued.size === 0) return [];
-  const job = queued.get(facts.ready().find((todo) => queued.has(todo) && !holdOf(todo)) ?? '');
-  const agent = nextAgent(run, open, facts);
+  const job = facts
+    .ready()
+    .flatMap((todo) => queued.get(todo) ?? [])
+    .find((each) => !holdOf(each));
+  const required = job && requiredAgent(run, job, facts);
+  const agent = required ? workerNamed(run.options, required) : nextAgent(run, open, facts);
   if (!job || !agent) return [];
   return [{ type: 'AttemptStarted', todo: job.todo, fork: forkIdOf(run, job), agent }];
 }

@@ -47,6 +47,8 @@ export interface RunFacts {
   hold(todo: string, seat: string | null): WaitReason | null;
   /** The run's to-dos that nothing in the record holds, the most urgent first. */
   ready(): readonly string[];
+  /** The agent that a to-do names, if it names one. */
+  agentOf(todo: string): string | null;
   seat(id: string): SeatFacts;
   fork(id: string): 'missing' | 'whole' | 'landed';
 }

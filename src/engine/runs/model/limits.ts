@@ -17,6 +17,9 @@ export const LIMITS = {
   lostForks: 2,
 } as const;
 
+/** After this many failed tries, a run with an agent to escalate to hands the job over. */
+export const ESCALATE_AFTER = 2;
+
 /** The most runs for one verdict: the work and a weakening twice each, and the base's tests once. */
 export const MAX_CHECK_RUNS = 5;
 

@@ -13,7 +13,7 @@ import { holdEvent } from './evidence';
 import type { RunFacts, SeatFacts, WaitReason } from './facts';
 import { LIMITS, MAX_CHECK_RUNS, MAX_RECHECKS } from './limits';
 import { agentEnded, limitReached } from './problems';
-import type { Job, Run } from './run';
+import { type Job, type Run, workerNamed } from './run';
 import { pauseOf, preflightHold } from './scheduling';
 
 export type Stage = 'queued' | 'working' | 'checking' | 'review' | 'parked' | 'landed' | 'skipped';
@@ -87,7 +87,7 @@ function isWanted({ phase, seat, reviewer }: Attempt, id: string): boolean {
 function workStep(input: StepInput, seat: SeatFacts | null): AttemptStep {
   const { run, attempt, job, overBudget } = input;
   const [other] = run.options.agents;
-  const isDropped = !run.options.agents.some(({ name }) => name === attempt.agent.name);
+  const isDropped = !workerNamed(run.options, attempt.agent.name);
   const isStuck = seat === null || !('halt' in seat) || seat.halt !== null;
   if (other && isDropped && isStuck) return record({ type: 'AgentReplaced', agent: other });
   if (seat === null) return limited(input, { do: 'start-agent' });

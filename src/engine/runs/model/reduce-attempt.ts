@@ -8,7 +8,7 @@ import {
   isLiveAttempt,
 } from './attempt';
 import type { AttemptEvent, AttemptRef, JobDecision } from './events';
-import { type Counted, LIMITS } from './limits';
+import { type Counted, ESCALATE_AFTER, LIMITS } from './limits';
 import { tooManyReturns } from './problems';
 import { restartPreflight, withGreenTarget } from './reduce-preflight';
 import type { CheckStatus, Job, Run } from './run';
@@ -128,6 +128,8 @@ function advance(attempt: Attempt, event: AttemptEvent, run: Run, job: Job): Att
       if (phase.is !== 'submitted' && phase.is !== 'proposed') return attempt;
       const work = phase.is === 'proposed' ? phase.proposal.work : (attempt.reviewer?.work ?? null);
       const tries = job.used.returns + 1;
+      if (isEscalated(run, job, attempt, event.feedback))
+        return closing(returned(attempt, event.feedback), 'escalated');
       const question = tries > LIMITS.returns ? tooManyReturns(event.feedback, tries, work) : null;
       return { ...returned(attempt, event.feedback), question };
     }
@@ -148,6 +150,20 @@ function advance(attempt: Attempt, event: AttemptEvent, run: Run, job: Job): Att
       if (phase.is !== 'closing') return attempt;
       return inPhase(attempt, { is: 'closed', result: phase.result });
   }
+}
+
+/** A conflict with other work is no failure of the agent's, and what the user says is for that agent. */
+function isEscalated(
+  { options, isolated }: Run,
+  job: Job,
+  attempt: Attempt,
+  feedback: Feedback,
+): boolean {
+  const hasTries = job.used.returns < LIMITS.returns;
+  if (!options.escalate || options.escalate.name === attempt.agent.name || !isolated || !hasTries)
+    return false;
+  const isFailure = ({ by }: Pick<Feedback, 'by'>): boolean => by !== 'conflict' && by !== 'user';
+  return isFailure(feedback) && attempt.returns.filter(isFailure).length + 1 >= ESCALATE_AFTER;
 }
 
 function jobAfter(job: Job, attempt: Attempt, event: AttemptEvent, run: Run): Job {

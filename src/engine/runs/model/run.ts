@@ -7,6 +7,10 @@ export const LAND_IN = ['branch', 'files', 'pr'] as const;
 
 export interface RunOptions {
   readonly agents: readonly AgentSpec[];
+  /** The other agents that its to-dos name. They get no other job. */
+  readonly named: readonly AgentSpec[];
+  /** Takes over a job whose work has gone back twice. */
+  readonly escalate: AgentSpec | null;
   readonly atOnce: number;
   /** A shell command that must pass on the merged result. */
   readonly check: string | null;
@@ -230,6 +234,16 @@ export function newJob({ todo, n, title }: Pick<Job, 'todo' | 'n' | 'title'>): J
   };
 }
 
+/** Every agent that may work on one of its jobs, by name. */
+export function workerNamed(
+  { agents, named, escalate }: RunOptions,
+  name: string,
+): AgentSpec | undefined {
+  return [...agents, ...named, ...(escalate ? [escalate] : [])].find(
+    (agent) => agent.name === name,
+  );
+}
+
 /** As `todo 4`. */
 export function jobLabel({ n, todo }: Pick<Job, 'n' | 'todo'>): string {
   return n === null ? todo : `todo ${n}`;
@@ -246,6 +260,16 @@ export function commandFor(
 
 export function openAttemptOf({ attempts }: Job): Attempt | undefined {
   return attempts.findLast(isOpenAttempt);
+}
+
+/** The attempt that failed so often that another agent took the job over. */
+export function escalatedAttemptOf({ attempts }: Job): Attempt | undefined {
+  return attempts.findLast(({ phase }) => 'result' in phase && phase.result === 'escalated');
+}
+
+/** What a new fork of the job starts with. An agent that takes over starts afresh. */
+export function resumedWorkOf(job: Job): ResumedWork | null {
+  return escalatedAttemptOf(job) ? null : job.resumes;
 }
 
 /** It waits for an attempt to start. */

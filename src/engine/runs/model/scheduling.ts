@@ -1,7 +1,7 @@
 import type { AgentSpec } from '../../agents/agent';
 import type { Attempt } from './attempt';
 import type { RunFacts, WaitReason } from './facts';
-import { isQueued, type Run } from './run';
+import { escalatedAttemptOf, isQueued, type Job, type Run } from './run';
 
 /** The queued to-dos that agents added beyond the run's limit. */
 export function surplusJobs({ jobs, maxAdded }: Run): Set<string> {
@@ -43,6 +43,11 @@ export function preflightHold(run: Run, todo: string, step: 'work' | 'check'): W
     default:
       return null;
   }
+}
+
+/** The agent that a queued job must go to, if it is not free to go to any of the run's. */
+export function requiredAgent({ options }: Run, job: Job, facts: RunFacts): string | null {
+  return (escalatedAttemptOf(job) && options.escalate?.name) || facts.agentOf(job.todo);
 }
 
 /**

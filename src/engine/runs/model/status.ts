@@ -46,7 +46,7 @@ export function progressOf(run: Run, facts: RunFacts): RunProgress {
     const own = open.get(job.todo);
     if (own) return attemptStatusOf(own);
     if (job.end !== null) return endStatusOf(job);
-    return queuedStatusOf(pauseOf(run, facts) ?? facts.hold(job.todo, null) ?? holdOf(job.todo));
+    return queuedStatusOf(pauseOf(run, facts) ?? facts.hold(job.todo, null) ?? holdOf(job));
   };
   const jobs = new Map(run.jobs.map((job) => [job.todo, statusOf(job)]));
   const left = run.jobs.filter((job) => !isOver(job)).flatMap(({ todo }) => jobs.get(todo) ?? []);

@@ -17,12 +17,13 @@ import {
   newJob,
   type Run,
   type RunOptions,
+  workerNamed,
 } from '../model/run';
 import { readProjectMemory } from '../store/project-memory';
 import { allRuns } from '../store/run-files';
 import { defaultCheck } from './detect-check';
 import { dropEmptyBranch, unmergedWork } from './earlier-work';
-import { assertInstalled, inheritedFrom, lastRunOf, problemWith } from './options';
+import { agentsNamedBy, assertInstalled, inheritedFrom, lastRunOf, problemWith } from './options';
 import { type RunRequest, withDefaults } from './options';
 import { type ResolvedScope, resolveScope } from './scope';
 
@@ -48,7 +49,8 @@ export async function newRun(request: RunRequest, context: StartContext): Promis
   const [isolated, hasCommit] = await Promise.all([forks.isolates(), forks.hasCommit()]);
   const chosen = { ...inheritedFrom(lastRunOf(environment.state, scope)), ...request.chosen };
   const suggested = defaultCheck(environment.root, config);
-  const wanted = withDefaults(chosen, { ...context, hasCommit, check: suggested?.check ?? null });
+  const given = withDefaults(chosen, { ...context, hasCommit, check: suggested?.check ?? null });
+  const wanted = { ...given, named: agentsNamedBy(subject.todos, given, context.agents) };
   await assertRunnable({ label, isolated, options: wanted }, context);
   const { options, sandboxChecks, notes: sandboxNotes } = await confine(wanted, context);
   if (options.land === 'files') await forks.assertForkable();
@@ -85,19 +87,27 @@ export async function newRun(request: RunRequest, context: StartContext): Promis
   });
 }
 
-/** The decision that gives a run under way these options. */
+/** The decision that gives a run under way these options and the agents that its to-dos name, if it lacks any. */
 export async function optionsChange(
   run: Run,
   chosen: Partial<RunOptions>,
   context: StartContext,
-): Promise<RunDecision> {
-  const options = { ...run.options, ...chosen };
+): Promise<RunDecision | null> {
+  const open = run.jobs.flatMap(
+    ({ todo, end }) => (end === null && context.environment.resolve(todo)) || [],
+  );
+  const given = { ...run.options, ...chosen };
+  const options = { ...given, named: agentsNamedBy(open, given, context.agents) };
+  const lacksAgent = options.named.some(({ name }) => !workerNamed(run.options, name));
+  if (!lacksAgent && Object.keys(chosen).length === 0) return null;
   if ((options.land === 'files') !== (run.options.land === 'files'))
     throw new Refusal(
       `A run cannot move between your files and a branch. Stop the run of ${run.label} first.`,
     );
   await assertRunnable({ ...run, options }, context);
-  if (chosen.agents === undefined && !chosen.reviewer) return { is: 'change', chosen };
+  const hasNewAgent =
+    lacksAgent || chosen.agents !== undefined || chosen.reviewer || chosen.escalate;
+  if (!hasNewAgent) return { is: 'change', chosen };
   return { is: 'change', chosen, confined: await confine(options, context) };
 }
 
@@ -106,18 +116,22 @@ async function confine(
   options: RunOptions,
   { environment, variables }: StartContext,
 ): Promise<Confinement> {
-  const workers = await Promise.all(options.agents.map((agent) => agentForRun(agent, variables)));
-  const reviewer = options.reviewer && (await agentForRun(options.reviewer, variables));
-  const agents = workers.map(({ agent }) => agent);
-  const hasSandbox = agents.some(isSandboxed);
+  const notes = new Set<string>();
+  const confined = async (wanted: AgentSpec): Promise<AgentSpec> => {
+    const { agent, notes: own } = await agentForRun(wanted, variables);
+    for (const note of own) notes.add(note);
+    return agent;
+  };
+  const agents = await Promise.all(options.agents.map(confined));
+  const named = await Promise.all(options.named.map(confined));
+  const escalate = options.escalate && (await confined(options.escalate));
+  const reviewer = options.reviewer && (await confined(options.reviewer));
+  const hasSandbox = [...agents, ...named, escalate].some((agent) => agent && isSandboxed(agent));
   const sandboxChecks = hasSandbox && !readProjectMemory(environment.state).checksOutsideSandbox;
-  const notes = new Set(
-    [...workers, ...(reviewer ? [reviewer] : [])].flatMap((each) => each.notes),
-  );
   if (hasSandbox && !sandboxChecks)
     notes.add('The check, the set-up and the hooks run outside the sandbox, as you chose earlier.');
   return {
-    options: { ...options, agents, reviewer: reviewer?.agent ?? null },
+    options: { ...options, agents, named, escalate, reviewer },
     sandboxChecks,
     notes: [...notes],
   };

@@ -2,6 +2,9 @@ import type { AgentSpec } from '../../agents/agent';
 import { programOf } from '../../agents/launch/program';
 import type { ShellVariables } from '../../agents/launch/shell-environment';
 import { ACP, firstInstalled, VENDORS } from '../../agents/registry';
+import { labelOf, type Summary, textField } from '../../record/resource';
+import { Refusal } from '../../system/errors';
+import { unknownName } from '../../system/nearest';
 import { DEFAULT_AT_ONCE, MAX_AT_ONCE } from '../model/limits';
 import type { Run, RunOptions, RunScope } from '../model/run';
 import { findRun } from '../store/run-files';
@@ -39,6 +42,8 @@ export function withDefaults(chosen: Partial<RunOptions>, defaults: OptionDefaul
   return {
     atOnce: DEFAULT_AT_ONCE,
     check: defaults.check,
+    named: [],
+    escalate: null,
     reviewer: null,
     review: false,
     land: defaults.hasCommit ? 'branch' : 'files',
@@ -51,18 +56,47 @@ export function withDefaults(chosen: Partial<RunOptions>, defaults: OptionDefaul
 
 /** What is wrong with these options, completing "Cannot run plan 2: …". */
 export function problemWith(options: RunOptions, isolated: boolean): string | null {
-  const { agents, atOnce, budget, review, reviewer } = options;
+  const { agents, atOnce, budget, escalate, review, reviewer } = options;
   if (agents.length === 0) return 'no agent was chosen';
   if (!Number.isInteger(atOnce) || atOnce < 1 || atOnce > MAX_AT_ONCE)
     return `from 1 to ${MAX_AT_ONCE} to-dos can run at once`;
   if (budget !== null && !(budget > 0)) return 'a budget is an amount above 0';
   if (!isolated && (review || reviewer)) return 'outside git there is no diff to review';
+  if (!isolated && escalate) return 'outside git no agent can start afresh';
   return null;
 }
 
 /** Refuses an agent whose program is not installed, and says how to get it. */
-export function assertInstalled({ agents, reviewer }: RunOptions, variables: ShellVariables): void {
-  for (const agent of reviewer ? [...agents, reviewer] : agents) {
+export function assertInstalled(options: RunOptions, variables: ShellVariables): void {
+  const { agents, named, escalate, reviewer } = options;
+  for (const agent of [...agents, ...named, escalate, reviewer].filter((each) => each !== null)) {
     if (agent.kind === ACP || Object.hasOwn(VENDORS, agent.kind)) programOf(agent, variables);
   }
+}
+
+/** The agents that these to-dos name, besides those that the run has anyway. Refuses an unknown name. */
+export function agentsNamedBy(
+  todos: readonly Summary[],
+  { agents, escalate }: RunOptions,
+  known: readonly AgentSpec[],
+): AgentSpec[] {
+  const named = new Map<string, AgentSpec>();
+  for (const todo of todos) {
+    const name = textField(todo, 'agent');
+    if (name === null || [...agents, escalate].some((agent) => agent?.name === name)) continue;
+    const agent = known.find((each) => each.name === name);
+    if (!agent) {
+      const unknown = unknownName(
+        'agent',
+        name,
+        known.map((each) => each.name),
+      );
+      throw new Refusal(`${labelOf(todo)} names its agent. ${unknown}`, {
+        hint: 'To clear it',
+        command: `vis todo update ${todo.n} --set agent=`,
+      });
+    }
+    named.set(name, agent);
+  }
+  return [...named.values()];
 }

@@ -3,6 +3,7 @@ import { type AgentSpec } from '../../agents/agent';
 import { commandToShow, isKeptInGit } from '../../forks/storage/kept-work';
 import type { Environment } from '../../resources/environment';
 import { codeBlock, counted, dollars, timeSpan, oneLine } from '../../system/text';
+import { ESCALATE_AFTER } from '../model/limits';
 import { withoutLocalPaths } from './local-paths';
 import type { WorkWarning } from '../model/attempt';
 import { currentNotes, type Run } from '../model/run';
@@ -26,7 +27,7 @@ const SHOWN_WARNINGS = 20;
 /** What the user should know of a run as it starts, or once its options have changed. */
 export function startNotes(run: Run): string[] {
   const { options, target, standalone } = run;
-  const { agents, reviewer, check, land } = options;
+  const { agents, escalate, reviewer, check, land } = options;
   const named = (agent: AgentSpec): string => {
     const { all, current } = modesOf(agent);
     return all.length === 0
@@ -37,6 +38,10 @@ export function startNotes(run: Run): string[] {
     target.to === 'branch' ? `on the branch ${target.branch}` : 'in your files, uncommitted';
   return [
     `It runs on ${agents.map(named).join(', ')}${reviewer ? `, reviewed by ${named(reviewer)}` : ''}.`,
+    ...options.named.map((agent) => `The to-dos that name it go to ${named(agent)}.`),
+    ...(escalate
+      ? [`After ${ESCALATE_AFTER} failed tries, a to-do goes to ${named(escalate)}.`]
+      : []),
     `Work lands ${where}, ${check === null ? 'with no check.' : `once this passes: ${oneLine(check, 200)}`}`,
     ...(land === 'pr'
       ? ['At the end the branch is pushed, and a draft pull request is opened.']
@@ -169,6 +174,9 @@ function section(job: JobView, forUser: boolean): string {
         .slice(0, NAMED_FILES)
         .map((file) => `\`${file}\``)
         .join(', ')}${more}`,
+    ...job.attempts
+      .filter(({ result }) => result === 'escalated')
+      .map(({ agent }) => `Taken over from ${agent}`),
     job.checkedWith.length > 0 && `Checked together with: ${job.checkedWith.join(', ')}`,
     ...job.unticked.map((text) => `Left unticked: ${text}`),
     ...job.returns.map(

@@ -30,6 +30,8 @@ export interface JobView extends Pick<
   readonly label: string;
   readonly stage: Stage;
   readonly why: string | null;
+  /** `why` is only that it waits for a slot, its turn or the removal of its fork. */
+  readonly isRoutineWait: boolean;
   readonly agent: string | null;
   /** Its reviewer's while that is at it, and otherwise its worker's. */
   readonly seat: string | null;
@@ -136,6 +138,7 @@ export function jobView(
     label: jobLabel(job),
     stage,
     why: why?.text ?? null,
+    isRoutineWait: why !== null && ['slot', 'queue', 'cleanup'].includes(why.kind),
     agent: attempt?.agent.name ?? null,
     seat: (stage !== 'working' && attempt?.reviewer?.seat) || (attempt?.seat ?? null),
     question: attempt?.question?.text ?? null,

@@ -30,6 +30,7 @@ export function outlineOf(environment: Environment, { ref }: Pick<Summary, 'ref'
     above: textField(todo, 'above'),
     name: name(todo),
     priority: textField(todo, 'priority'),
+    agent: textField(todo, 'agent'),
     after: listField(todo, 'after').flatMap((each) => {
       const earlier = environment.resolve(each, 'todo');
       return earlier?.deleted === null ? name(earlier) : [];

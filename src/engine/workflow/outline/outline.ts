@@ -16,11 +16,12 @@ export interface Phase {
 /** The heading of a phase whose to-dos stand right under the title. */
 export const TOP = '#';
 
-/** What the braces at the end of a to-do's line say, as in `{#4, high, after #2 #3}`. */
+/** What the braces at the end of a to-do's line say, as in `{#4, high, agent codex, after #2 #3}`. */
 export interface OutlineMarks {
   /** Its number, or a name by which others of the same outline come after it. */
   readonly name: string | null;
   readonly priority: string | null;
+  readonly agent: string | null;
   readonly after: readonly string[] | null;
 }
 

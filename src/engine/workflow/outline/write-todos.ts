@@ -61,8 +61,8 @@ export class TodoWriter {
 
   private add(item: ReadItem): void {
     const { plan, numbers } = this.terms;
-    const { title, body, priority, above } = item;
-    const set = { plan: plan.ref, phase: numbers[item.phase] ?? 1, priority, above };
+    const { title, body, priority, agent, above } = item;
+    const set = { plan: plan.ref, phase: numbers[item.phase] ?? 1, priority, agent, above };
     this.act(item, { action: 'create', text: title, brief: body, set, note: { quiet: true } });
   }
 
@@ -84,11 +84,13 @@ export class TodoWriter {
     const isReworded =
       !isBare && !same(trimmedLines(body), trimmedLines(keepingTicks(before?.body ?? todo.body)));
     const priority = item.priority ?? (this.isNumbered(item) ? 'normal' : todo.data.priority);
+    const agent = item.agent ?? (this.isNumbered(item) ? null : todo.data.agent);
     const phase = numbers[item.phase] ?? 1;
     const set: Record<string, Value> = {
       ...(!before && { plan: plan.ref }),
       ...(phase !== phaseOf(todo) && { phase }),
       ...(priority !== todo.data.priority && { priority }),
+      ...(agent !== todo.data.agent && { agent }),
     };
     const text = item.title === (before ?? todo).title ? undefined : item.title;
     if (text !== undefined || isReworded || Object.keys(set).length > 0)
