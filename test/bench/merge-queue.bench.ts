@@ -35,7 +35,10 @@ function measure({ reviewed = false, bad = false, checkEach = false }) {
 
 export async function run(): Promise<Row[]> {
   const [plain, reviewed] = [await measure({}), await measure({ reviewed: true })];
-  const [bad, badEach] = [await measure({ bad: true }), await measure({ bad: true, checkEach: true })];
+  const [bad, badEach] = [
+    await measure({ bad: true }),
+    await measure({ bad: true, checkEach: true }),
+  ];
   return [
     {
       what: 'The run, beside two rounds of work and one check',

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { askingOwner } from '../../src/engine/host/ask';
 import { Workspace } from '../../src/engine/host/workspace';
 import { allRuns, type Run, type RunOptions } from '../../src/engine/runs/view';
@@ -62,7 +63,7 @@ export async function withScriptedRun<T>(
     await askingOwner(state, () => undefined)('startRun', request, variables);
     const reaches: Started['reaches'] = (condition) =>
       until(
-        () => [...allRuns(state)].some(condition),
+        () => [...allRuns(state)].some(condition) || sleep(200),
         () => '',
         600_000,
       );

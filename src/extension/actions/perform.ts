@@ -159,10 +159,7 @@ export async function input(options: vscode.InputBoxOptions): Promise<string | u
   return vscode.window.showInputBox({ ignoreFocusOut: true, ...options });
 }
 
-async function askForAgent(
-  engine: Engine,
-  field: string,
-): Promise<Answers | undefined> {
+async function askForAgent(engine: Engine, field: string): Promise<Answers | undefined> {
   const agents = (await engine.agents()).map(({ name }) => ({ label: name, name }));
   const picked = await vscode.window.showQuickPick(
     [{ label: "Any of the run's agents", name: null }, ...agents],

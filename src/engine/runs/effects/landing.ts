@@ -6,6 +6,7 @@ import type { Feedback, WorkWarning } from '../model/attempt';
 import { MAX_RECHECKS } from '../model/limits';
 import { stepFailed } from '../model/problems';
 import type { LandedChange } from '../model/run';
+import { withoutLocalPaths } from '../views/local-paths';
 import { inspectProposal } from './check';
 import { commitMessage } from './commit-message';
 import { type AttemptContext, forkOf } from './context';
@@ -99,9 +100,10 @@ export function changeOf(landed: Landed): Omit<LandedChange, 'check'> {
 }
 
 async function messageFor(context: AttemptContext): Promise<string> {
-  const { job, attempt } = context;
+  const { job, attempt, controller } = context;
+  const given = attempt.submission?.message ?? (await forkOf(context).ownMessage());
   return commitMessage({
-    given: attempt.submission?.message ?? (await forkOf(context).ownMessage()),
+    given: given && withoutLocalPaths(given, controller.environment),
     title: job.title,
     outcome: attempt.submission?.outcome ?? null,
     trailers: { 'Vis-Todo': job.todo, 'Vis-Agent': attempt.agent.name },

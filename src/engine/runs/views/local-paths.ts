@@ -7,7 +7,9 @@ export function withoutLocalPaths(
   { root, state }: Pick<Environment, 'root' | 'state'>,
 ): string {
   const vis = dirname(dirname(state));
-  const workspace = `(?:${literal(vis)}[\\\\/]forks[\\\\/][\\w-]+|${literal(root)})`;
+  // A fork's files are in `forks/ID/git/ID`.
+  const fork = String.raw`${literal(vis)}[\\/]forks[\\/][\w-]+[\\/]git[\\/][\w-]+`;
+  const workspace = `(?:${fork}|${literal(root)})`;
   const whole = (path: string, end = '(?![\\w-])'): RegExp =>
     new RegExp(`(?<![\\w.~-])${path}${end}`, 'g');
   return text
