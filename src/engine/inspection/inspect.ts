@@ -97,3 +97,9 @@ function withoutSecrets(findings: Findings, files: readonly ChangedFile[]): Prom
   };
   return Promise.all(findings.map(clean));
 }
+
+/** For an agent's own words, which go into commits, reports and pull requests. */
+export async function maskSecrets(text: string): Promise<string> {
+  const found = await scanForSecrets('message.txt', text);
+  return found.reduce((masked, { value }) => masked.replaceAll(value, '[secret]'), text);
+}

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { pullRequestOf, unseenWarnings } from '../../../src/engine/runs/view';
 import { FAKE } from '../../support/fake-agent';
-import { type FakeRigOptions, fakeRig, worker } from '../../support/fake-rig';
+import { type FakeRigOptions, fakeRig, todoIn, worker } from '../../support/fake-rig';
 import { git, writeFiles } from '../../support/scratch';
 
 const TOKEN = `ghp_${'a1B2c3'.repeat(6)}`;
@@ -145,4 +145,34 @@ test('an untrusted vis.yml names more tests, and work that changes nothing says 
   const rig = await project({ script }, [[], []], files);
   await rig.start({ ...RUN, check: 'cmp out.txt golden/out.txt' });
   expect((await rig.ended()).jobs.map(kindsOf)).toEqual([['tests-changed'], ['no-change']]);
+});
+
+test('weakened tests are still held after other work has landed and the fork has caught up', async () => {
+  const script = worker(async (n) => {
+    if (n === 1) return { 'honest.txt': '' };
+    await rig.reaches(1, 'landed');
+    return SKIPPED;
+  });
+  const rig = await project({ script }, [[], []]);
+  await rig.start(RUN);
+  await rig.wait(() => rig.job(2).question || rig.job(2).landed);
+  expect([rig.job(2).stage, kindsOf(rig.job(2))]).toEqual(['parked', ['tests-removed']]);
+});
+
+test("a secret in an agent's own words reaches no commit and no report", async () => {
+  const rig = await project({
+    async script({ agent, news, tool, vis }) {
+      if (!todoIn(news)) return;
+      await tool(() => writeFiles(agent.launch.cwd, { 'a.txt': '' }));
+      await vis('todo done 1', `Tried it with ${TOKEN}`);
+    },
+  });
+  await rig.start(RUN);
+  const { branch } = await rig.ended();
+  const texts = [
+    git(rig.root, 'log', '-1', branch!),
+    rig.environment().read('report/1').body,
+    rig.show('todo/1').outcome,
+  ];
+  for (const text of texts) expect(text).toContain('Tried it with [secret]');
 });

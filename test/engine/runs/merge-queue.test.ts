@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import type { RunOptions } from '../../../src/engine/runs/model/run';
 import { fakeRig, worker } from '../../support/fake-rig';
+import { git } from '../../support/scratch';
 import { AGENT, play, type Setting, settle, type Simulation, started } from './simulation';
 
 const HAPPY = { effect: 0, turn: 0 };
@@ -115,5 +116,5 @@ test('in git, a batch with one bad job lands a commit for each other, and only i
     expect(git(rig.root, 'show', '--format=', '--name-only', landed!.commit!)).toBe(`${n}.txt`);
   expect(git(rig.root, 'log', '-p', branch!)).not.toContain('bad');
   expect(jobs.some(({ checkedWith }) => checkedWith.length > 0)).toBe(true);
-  expect(rig.show('report/1').body).toContain('Checked together with: todo');
+  expect(rig.environment().read('report/1').body).toContain('Checked together with: todo');
 });

@@ -6,11 +6,11 @@ import type { Controller } from '../../resources/controller';
 import type { Environment } from '../../resources/environment';
 import { listed, shown, type Shown } from '../../resources/present';
 import { inbox } from '../../resources/comments/threads';
-import { activeRuns, findRun, type JobView, runView } from '../../runs/view';
+import { activeRuns, findRun, type JobView, landedWarnings, runView } from '../../runs/view';
 import { readQueue } from '../../seats/queue/queue';
 import { readSeats, type Seat } from '../../seats/seat-file';
 import { readText, skippingDamagedFiles } from '../../system/files';
-import { visible } from '../../system/text';
+import { counted, visible } from '../../system/text';
 import { phaseOf } from '../../workflow/phases';
 import { nextFor } from '../../workflow/auto-next';
 import type { CommandOutput } from '../output/command-output';
@@ -125,9 +125,10 @@ function lastRunLines(environment: Environment): string[] {
   );
   const report = environment.resolve(run?.report ?? null);
   if (!run || !report || !isOpen(report)) return [];
-  return [
-    `${runLine(runView(run, environment))}. See: vis report show ${environment.handle(report)}`,
-  ];
+  const view = runView(run, environment);
+  const { length } = landedWarnings(view);
+  const warnings = length > 0 ? `, with ${counted(length, 'warning')}` : '';
+  return [`${runLine(view)}${warnings}. See: vis report show ${environment.handle(report)}`];
 }
 
 /** As in `on for plan 2`. */

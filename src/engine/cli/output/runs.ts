@@ -91,7 +91,7 @@ export function jobLine({
     ...warnings.map(({ text }) => text),
     ...(review?.notes ?? []).map((note) => `the reviewer notes: ${note}`),
   ].filter(Boolean);
-  return `${label}  ${(undone ? 'undone' : stage).padEnd(8)}  ${oneLine(title, 60)}${notes.length > 0 ? `  (${oneLine(notes.join(', '), 300)})` : ''}`;
+  return `${label}  ${(undone ? 'undone' : stage).padEnd(8)}  ${oneLine(title, 60)}${notes.length > 0 ? `  (${oneLine(notes.join('; '), 300)})` : ''}`;
 }
 
 /** Why its work went back to its agent. */

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { relative } from 'node:path';
 import type { Landed, Proposal, Refused } from '../../forks/fork';
+import { maskSecrets } from '../../inspection/inspect';
 import { isInside } from '../../system/paths';
 import type { Feedback, WorkWarning } from '../model/attempt';
 import { MAX_RECHECKS } from '../model/limits';
@@ -19,6 +20,7 @@ const KEPT_FILE_NAMES = 200;
 export async function propose(context: AttemptContext): Promise<void> {
   const { run, attempt, signal } = context;
   const fork = forkOf(context);
+  await maskSubmission(context);
   const strays = outsideWritesOf(context);
   if (strays.length > 0 && !attempt.returns.some(({ by }) => by === 'outside-write')) {
     const summary = strays.slice(0, 3).join(', ');
@@ -42,6 +44,12 @@ export async function propose(context: AttemptContext): Promise<void> {
     warnings.push({ kind: 'no-change', text: `It changes no file${claim}.`, paths: [] });
   }
   context.report({ type: 'Proposed', proposal, inspection, warnings });
+}
+
+async function maskSubmission({ attempt: { submission }, report }: AttemptContext): Promise<void> {
+  const outcome = submission?.outcome ? await maskSecrets(submission.outcome) : null;
+  if (outcome !== null && outcome !== submission?.outcome)
+    report({ type: 'Submitted', outcome, message: null });
 }
 
 /** The files in the user's checkout that the attempt's agents have reported writing. */
@@ -102,12 +110,13 @@ export function changeOf(landed: Landed): Omit<LandedChange, 'check'> {
 async function messageFor(context: AttemptContext): Promise<string> {
   const { job, attempt, controller } = context;
   const given = attempt.submission?.message ?? (await forkOf(context).ownMessage());
-  return commitMessage({
+  const message = commitMessage({
     given: given && withoutLocalPaths(given, controller.environment),
     title: job.title,
     outcome: attempt.submission?.outcome ?? null,
     trailers: { 'Vis-Todo': job.todo, 'Vis-Agent': attempt.agent.name },
   });
+  return maskSecrets(message);
 }
 
 /** An agent can fix its message and its files. A locked signing key is for the user. */

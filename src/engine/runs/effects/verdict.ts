@@ -36,21 +36,25 @@ export async function reachVerdict(
     request.onNotice(notice);
     return runOnce(fork, { ...proposal, merged }, `${log}.${suffix}`, request);
   };
-  const confirmed = async (tree: string, first: CheckResult): Promise<CheckResult> => {
+  const confirmed = async (
+    tree: string,
+    first: CheckResult,
+    what: string,
+  ): Promise<CheckResult> => {
     if (first.passed || !request.reruns) return first;
     const how = first.exitCode === null ? 'was stopped at its time limit' : 'failed';
-    const second = await runExtra(tree, 'again', `the check ${how}, and is being run once more`);
+    const second = await runExtra(tree, 'again', `${what} ${how}, and is being run once more`);
     return second.passed ? second : first;
   };
 
   const first = await runOnce(fork, proposal, log, request);
-  const result = await confirmed(proposal.merged, first);
+  const result = await confirmed(proposal.merged, first, 'the check');
   const flaky = result.passed && !first.passed;
   const failure = result.passed ? null : failureOf(result, request);
   let baseFailure: string | null = null;
   const passes: TreeCheck = async (tree, decisive) => {
     const ran = await runExtra(tree, 'base', "the base's tests are being run on its work");
-    const final = decisive ? await confirmed(tree, ran) : ran;
+    const final = decisive ? await confirmed(tree, ran, "the base's version of the check") : ran;
     baseFailure = decisive && !final.passed ? failureOf(final, request) : null;
     return final.passed;
   };

@@ -8,7 +8,8 @@ import type { CheckStatus, Job } from './run';
 /** `inspection` holds work for what it adds, and `tests` for a pass that proves nothing. */
 export type HeldBy = 'inspection' | 'tests';
 
-const FLAKY = 'The check failed, and then passed on the same files. Its log is of the failure.';
+const FLAKY =
+  'The check failed, and then passed on the same files. vis todo log shows the failure.';
 const CHECK_WARNINGS: Partial<Record<CheckStatus, WorkWarning>> = {
   waived: { kind: 'check-waived', text: 'It did not pass the check.', paths: [] },
   unconfirmed: {
@@ -42,8 +43,8 @@ export function holdEvent(
   if (findings.length === 0) return null;
   const texts = findings.map(({ text }) => text);
   const hasBeenBack = attempt.returns.some((each) => each.by === by);
+  const output = by === 'tests' ? attempt.check?.baseFailure : null;
   if (!hasBeenBack && job.used.returns < LIMITS.returns) {
-    const output = by === 'tests' ? attempt.check?.baseFailure : null;
     const detail = [...texts, output].filter(Boolean).join('\n\n');
     const feedback: Feedback = { by, summary: texts.join('. '), detail };
     return { type: 'Rejected', feedback };
@@ -53,7 +54,14 @@ export function holdEvent(
   const question: AttemptQuestion = {
     kind: 'held',
     text: PROBLEMS[by],
-    detail: [...texts, reason && `Its agent says: ${reason}`, ...hunks].filter(Boolean).join('\n'),
+    detail: [
+      ...texts,
+      reason && `Its agent says: ${reason}`,
+      ...hunks,
+      output && `The base's tests on its code:\n${output}`,
+    ]
+      .filter(Boolean)
+      .join('\n'),
     waives: { by, work },
   };
   return { type: 'Asked', question };

@@ -1,8 +1,11 @@
+import type { Proposal } from '../../forks/fork';
+import type { Inspection } from '../../inspection/inspect';
 import {
   type Attempt,
   type AttemptPhase,
   type AttemptResult,
   checkedTreeOf,
+  type CheckRecord,
   type Feedback,
   hasPendingPrompt,
   isLiveAttempt,
@@ -83,8 +86,7 @@ function advance(attempt: Attempt, event: AttemptEvent, run: Run, job: Job): Att
       const { blockers } = isLetThrough ? attempt.inspection : event.inspection;
       const inspection = { ...event.inspection, blockers };
       const reviewer = attempt.reviewer?.work === proposal.work ? attempt.reviewer : null;
-      // A batch does not show what a change to the tests is worth.
-      const check = attempt.check?.batch && inspection.unjudged.length > 0 ? null : attempt.check;
+      const check = carriedOver(attempt.check, proposal, inspection);
       const proposed = { is: 'proposed', proposal, at: run.sequence } as const;
       return inPhase(
         { ...attempt, reviewer, check, inspected: proposal.work, inspection, warnings },
@@ -105,8 +107,10 @@ function advance(attempt: Attempt, event: AttemptEvent, run: Run, job: Job): Att
         flaky,
         baseFailure,
         warnings,
-        holds,
       } = event;
+      // What the user has let through stays a warning, whatever a later base makes of it.
+      const accepted = attempt.approved.tests === work && attempt.check?.holds;
+      const holds = accepted || event.holds;
       const check = {
         work,
         merged,
@@ -129,7 +133,7 @@ function advance(attempt: Attempt, event: AttemptEvent, run: Run, job: Job): Att
       const work = phase.is === 'proposed' ? phase.proposal.work : (attempt.reviewer?.work ?? null);
       const tries = job.used.returns + 1;
       if (isEscalated(run, job, attempt, event.feedback))
-        return closing(returned(attempt, event.feedback), 'escalated');
+        return inPhase(returned(attempt, event.feedback), { is: 'closing', result: 'escalated' });
       const question = tries > LIMITS.returns ? tooManyReturns(event.feedback, tries, work) : null;
       return { ...returned(attempt, event.feedback), question };
     }
@@ -150,6 +154,18 @@ function advance(attempt: Attempt, event: AttemptEvent, run: Run, job: Job): Att
       if (phase.is !== 'closing') return attempt;
       return inPhase(attempt, { is: 'closed', result: phase.result });
   }
+}
+
+/** What still counts of the last verdict, now that the work has been proposed again. */
+function carriedOver(
+  check: CheckRecord | null,
+  { work, merged }: Proposal,
+  { unjudged }: Inspection,
+): CheckRecord | null {
+  // A batch does not show what a change to the tests is worth.
+  if (!check || (check.batch && unjudged.length > 0)) return null;
+  // A fork that has caught up with the target holds other work, which merges to the same tree.
+  return check.merged === merged ? { ...check, work } : check;
 }
 
 /** A conflict with other work is no failure of the agent's, and what the user says is for that agent. */
