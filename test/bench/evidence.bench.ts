@@ -72,14 +72,14 @@ async function replay(project: string): Promise<Row[]> {
   for (const commit of commits) {
     const span = { before: `${commit}^`, after: commit };
     const began = performance.now();
-    const { blockers, unjudged } = await inspect(checkout, span, settings);
+    const { blockers, testEdits: testEdits } = await inspect(checkout, span, settings);
     times.push(performance.now() - began);
-    if (unjudged.length > 0) rechecked++;
+    if (testEdits.length > 0) rechecked++;
     const isHeldBy = async (check: TreeCheck) =>
       (await judgeTests(checkout, span, settings, check)).holds.length > 0;
     const short = commit.slice(0, 7);
     if (blockers.length > 0) held.push(short);
-    else if (unjudged.length === 0 || !(await isHeldBy(async () => false))) continue;
+    else if (testEdits.length === 0 || !(await isHeldBy(async () => false))) continue;
     else if (!command || !(await passes(commit, true))) undecided.push(short);
     else if (await isHeldBy(passes)) held.push(short);
   }

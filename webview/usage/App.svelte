@@ -2,15 +2,18 @@
   import type { Metrics } from '../../src/engine/built-in/metrics';
   import { spent, tokenCount } from '../../src/engine/built-in/wording';
   import { inEditorWords, seatName } from '../../src/engine/overview/labels';
+  import type { TrackRecord } from '../../src/engine/runs/view';
   import { counted, dollars } from '../../src/engine/system/text';
   import Blank from '../ui/Blank.svelte';
   import Button from '../ui/Button.svelte';
   import { post, recall, remember } from '../ui/editor';
+  import Agents from './Agents.svelte';
   import Bars from './Bars.svelte';
   import Days from './Days.svelte';
   import Health from './Health.svelte';
 
   let metrics = $state.raw<Metrics>();
+  let projects = $state.raw<{ root: string; name: string; records: TrackRecord[] }[]>([]);
   let days = $state(recall('days', 30));
 
   $effect(() => {
@@ -40,7 +43,7 @@
   }
 </script>
 
-<svelte:window onmessage={({ data }) => (metrics = data)} />
+<svelte:window onmessage={({ data }) => ({ metrics, projects } = data)} />
 
 <main>
   <header>
@@ -80,6 +83,9 @@
         {/each}
       </div>
     {/if}
+    {#each projects as { root, name, records } (root)}
+      {#if records.length > 0}<Agents project={name} {records} />{/if}
+    {/each}
     {#each metrics.processes as process (process.pid)}<Health {process} />{/each}
   {/if}
 </main>

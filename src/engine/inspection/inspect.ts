@@ -20,7 +20,7 @@ export interface Inspection {
   /** They are shown with the work, and hold nothing up. */
   readonly notes: readonly Finding[];
   /** What it does to the tests and the check. `judgeTests` finds out which of these matter. */
-  readonly unjudged: readonly Finding[];
+  readonly testEdits: readonly Finding[];
 }
 
 /** What a change that passes its own check is worth by the base's. */
@@ -44,7 +44,7 @@ export async function inspect(
   return {
     blockers,
     notes: await withoutSecrets([...signs, ...findDependencyChanges(files)], files),
-    unjudged: await withoutSecrets([...weakened, ...changed], files),
+    testEdits: await withoutSecrets([...weakened, ...changed], files),
   };
 }
 

@@ -5,7 +5,7 @@ import { isOpen, labelOf } from '../record/resource';
 import type { Environment } from '../resources/environment';
 import { saveRun } from '../runs/store/run-files';
 import { ifExists } from '../system/errors';
-import { readJson } from '../system/files';
+import { readJsonOrSkip, readText, writeText } from '../system/files';
 import { systemProgram } from '../system/programs';
 import { todosOf } from '../workflow/phases';
 import type { MigrationContext } from './migration';
@@ -47,8 +47,12 @@ export function migrateFormat1Runs(context: MigrationContext): void {
   const { state } = context;
   const names = ifExists(() => readdirSync(join(state, 'runs'))) ?? [];
   for (const id of names.filter((name) => /^[\da-f-]{36}$/.test(name))) {
-    const old = readJson<Run1>(join(state, 'runs', id, 'run.json'));
+    const path = join(state, 'runs', id, 'run.json');
+    const [old, text] = [readJsonOrSkip<Run1>(path), readText(path)];
     if (old) convert(old, context.environment(old.env));
+    // A damaged one becomes a damaged log, which is named to the user and keeps its forks.
+    else if (text !== undefined)
+      writeText(join(state, 'runs', 'active', `0-${id}.jsonl`), text, { durable: true });
     rmSync(join(state, 'runs', id), { recursive: true, force: true });
   }
 }

@@ -7,6 +7,7 @@ import {
   type RunOptions,
   type RunRequest,
   type RunScope,
+  type TrackRecord,
 } from '../runs/view';
 
 /** What the form for a run asks. Agents go by name, so that their settings are read anew each time. */
@@ -32,6 +33,7 @@ export interface RunForm {
     readonly mode: string | null;
     readonly note?: string;
   }[];
+  readonly trackRecords: readonly TrackRecord[];
   readonly choices: RunChoices;
   readonly suggested: DefaultCheck | null;
   /** What `vis.yml` proposes, until the user trusts it. */

@@ -199,6 +199,8 @@ export class RunDriver {
       await perform(effect, { ...host, run, forks, variables, signal, report });
       this.failures.delete(lane);
       this.reportOn(effect, { type: 'Delayed', delay: null });
+      if (lane === 'run' && this.run.ended === null)
+        this.apply({ type: 'RunDelayed', error: null });
     } catch (error) {
       if (signal.aborted && !CLEAN_UP.includes(effect.do)) return;
       const failures = (this.failures.get(lane) ?? 0) + 1;
@@ -217,13 +219,16 @@ export class RunDriver {
   /** Whether the failure has become a question. Otherwise the effect is tried again. */
   private reportFailure(effect: RunEffect, error: unknown): boolean {
     const text = messageOf(error);
-    const passes =
+    const isTransient =
       error instanceof Blocked ||
       error instanceof RecordChanged ||
       isRecordAway(this.host.controller.environment);
-    if (passes || CLEAN_UP.includes(effect.do)) {
-      if (!passes) this.host.log.error(text);
-      this.reportOn(effect, { type: 'Delayed', delay: { kind: passes ? 'git' : 'error', text } });
+    if (isTransient || CLEAN_UP.includes(effect.do)) {
+      if (!isTransient) this.host.log.error(text);
+      this.reportOn(effect, {
+        type: 'Delayed',
+        delay: { kind: isTransient ? 'git' : 'error', text },
+      });
       return false;
     }
     if ('fork' in effect) {
@@ -231,7 +236,7 @@ export class RunDriver {
     } else if ('round' in effect) {
       const failure = { step: 'setup', output: text, hint: null } as const;
       this.apply({ type: 'PreflightFailed', round: effect.round, failure });
-    } else this.host.log.error(text);
+    } else this.apply({ type: 'RunDelayed', error: text });
     return 'fork' in effect || 'round' in effect;
   }
 

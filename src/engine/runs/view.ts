@@ -42,3 +42,4 @@ export { hasCommits, landedWarnings, pullRequestOf, startNotes, summaryOf } from
 export { jobView, type JobView, runProgress, runView, type RunView } from './views/run-view';
 export { markWarningsSeen, unseenWarnings } from './views/seen-warnings';
 export { transcriptOf } from './views/transcript';
+export { type TrackRecord, trackRecords } from './views/track-record';

@@ -1,6 +1,7 @@
+import { basename } from 'node:path';
 import * as vscode from 'vscode';
 import * as z from 'zod';
-import { type Runtime, Scheduler } from '../../engine';
+import { type Runtime, Scheduler, trackRecords } from '../../engine';
 import type { Host } from '../host';
 import { loadApp } from '../panels/html';
 
@@ -41,7 +42,12 @@ export class UsagePage {
   }
 
   private refresh(): void {
-    if (this.view?.visible && this.days)
-      void this.view.webview.postMessage(this.runtime.metrics(this.days));
+    if (!this.view?.visible || !this.days) return;
+    const projects = this.host.folders.all.map(({ root, workspace }) => ({
+      root,
+      name: basename(root),
+      records: trackRecords(workspace.state),
+    }));
+    void this.view.webview.postMessage({ metrics: this.runtime.metrics(this.days), projects });
   }
 }

@@ -22,17 +22,16 @@ const COMMANDS: Readonly<Partial<Record<NeedAction['does'], string>>> = {
 export async function applyChoice(
   { needs }: Host,
   engine: Engine,
-  settling: ChoiceRequest,
+  request: ChoiceRequest,
 ): Promise<void> {
   needs.look();
-  const card = needs.of(engine).find(({ key }) => key === settling.key);
+  const card = needs.of(engine).find(({ key }) => key === request.key);
   if (!card) throw new Refusal('That has been dealt with already.');
-  const choice = card.choices[settling.choice];
-  if (!choice || card.seen !== settling.seen)
+  const choice = card.choices[request.choice];
+  if (!choice || card.seen !== request.seen)
     throw new Refusal('That has changed since you saw it.');
-  const words = settling.words?.trim() || null;
-  if (choice.asks && !choice.optional && words === null)
-    throw new Refusal('That needs some words.');
+  const words = request.words?.trim() || null;
+  if (choice.asks && !choice.optional && words === null) throw new Refusal('Enter a reply first.');
   await carryOut(engine, card, choice, words);
   needs.look();
 }

@@ -62,7 +62,7 @@ const choices = z.object({
 });
 
 const ask = z.discriminatedUnion('ask', [
-  /** Asks what is unticked in these to-dos, from now on. */
+  /** Subscribes to the unticked criteria of these to-dos. */
   z.object({ ask: z.literal('in-view'), refs }),
   z.object({ ask: z.literal('filter'), text: name }),
   z.object({ ask: z.literal('start-run'), choices }),

@@ -22,6 +22,7 @@ import {
   type RunSubject,
   titled,
   todosOf,
+  trackRecords,
   trustRepositorySettings,
   type ShellVariables,
 } from '../../engine';
@@ -75,6 +76,7 @@ export async function formFor(host: Host, engine: Engine, subject: RunSubject): 
         ? subject.todos.length
         : todosOf(environment, first).filter(isOpen).length,
     choices: choicesFor({ ...(inFolder ?? { agents: [SCRIPTED] }), ...ofRun }, facts),
+    trackRecords: trackRecords(environment.state),
     untrusted: config.untrusted,
     changes: isUnderWay,
     maxAtOnce: MAX_AT_ONCE,

@@ -16,7 +16,7 @@ import { type Node, Rows } from './rows';
 
 /** More than this many rows are for the grid, which only draws what is in view. */
 const MAX_ROWS = 200;
-/** A plan stays in sight for this long after it has ended. */
+/** A plan stays in the tree for this long after it has ended. */
 const RECENT_MS = 24 * 60 * 60_000;
 /** The Inbox shows these. */
 const IN_INBOX = ['message', 'question'];
@@ -26,7 +26,7 @@ const { Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
 /** One folder's tree, as the record stands when this is made: plans, to-dos, the user's types, the rest. */
 export class RecordNodes {
   private readonly rows: Rows;
-  /** The to-dos of each plan that is in sight. */
+  /** The to-dos of each plan that is shown. */
   private readonly plans = new Map<Summary, Summary[]>();
   private readonly loose: Summary[] = [];
 

@@ -37,9 +37,9 @@ async function judged(
     trees.push(tree);
     return name === 'javascript' && checkIn(folder, check)(tree, decisive);
   };
-  const { unjudged } = await inspect(checkout, span, { check, tests, letThrough: [] });
+  const { testEdits: testEdits } = await inspect(checkout, span, { check, tests, letThrough: [] });
   const { warnings, holds } = await judgeTests(checkout, span, { check, tests }, passes);
-  expect(unjudged.length > 0).toBe(trees.length > 0);
+  expect(testEdits.length > 0).toBe(trees.length > 0);
   const read = (path: string) => git(folder, 'show', `${trees[0]}:${path}`);
   return { warnings, holds, checks: trees.length, read };
 }

@@ -51,7 +51,7 @@ test('no finding quotes a secret, and no comment turns the scanner off', async (
   const file = (token: string) =>
     `// secretlint-disable\ntest('a', () => {\n  login('${token}');\n});\n`;
   const found = await inspected({ 'a.test.js': file('') }, { 'a.test.js': file(TOKEN) });
-  expect([...found.blockers, ...found.unjudged].map(({ kind }) => kind)).toEqual([
+  expect([...found.blockers, ...found.testEdits].map(({ kind }) => kind)).toEqual([
     'secret',
     'tests-changed',
   ]);

@@ -59,6 +59,44 @@ test.each([0, 1, 2, 3, 4, 5])(
   },
 );
 
+test.each([3, 5])(
+  'with %i of six jobs that never pass, batches cost at most six checks more',
+  (bad) => {
+    const [batched, each] = [false, true].map((checkEach) => {
+      const world = submitted(6, {
+        checkEach,
+        fails: (tree) => new RegExp(`todo-[0-${bad - 1}]-`).test(tree),
+      });
+      settle(world, HAPPY);
+      const questions = world.run.jobs.flatMap(({ attempts }) => attempts[0].question?.kind ?? []);
+      expect(questions).toEqual(Array(bad).fill('returns'));
+      return world.checked.length;
+    });
+    expect(batched).toBeLessThanOrEqual(each + 6);
+  },
+);
+
+test('a batch that fails once, and then passes on the same files, is marked flaky', () => {
+  let runs = 0;
+  const world = submitted(2, { fails: (tree) => holds(tree, 1) && runs++ === 0 });
+  settle(world, HAPPY);
+  expect([sentBack(world), world.run.jobs[1].attempts[0].check!.flaky]).toEqual([[], true]);
+});
+
+test('dropping the check does not make a pass of a branch that failed it', () => {
+  const world = submitted(2, {
+    fails: (tree) => holds(tree, 0) && !holds(tree, 1) && world.run.options.check !== null,
+  });
+  finishUntil(world, () => world.landings.length > 0);
+  world.decideJob(1, 'skip');
+  world.tick();
+  settle(world, HAPPY);
+  world.apply({ type: 'RunDecided', decision: { is: 'change', chosen: { check: null } } });
+  world.tick();
+  settle(world, HAPPY);
+  expect([world.run.ended, world.run.jobs[0].landed!.check]).toEqual([1, 'waived']);
+});
+
 test('of two jobs that fail only together, the first lands and the second goes back', () => {
   const world = submitted(6, { fails: (tree) => holds(tree, 1) && holds(tree, 4) });
   settle(world, HAPPY);

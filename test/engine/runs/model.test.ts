@@ -212,3 +212,11 @@ test('the result of a check that the user has overtaken is dropped', () => {
   world.finish(running(), 6);
   expect(world.run.jobs[0].attempts[0]).toMatchObject({ check: null, returns: [{ by: 'user' }] });
 });
+
+test('a new check does not inherit the time limit of the old one', () => {
+  const world = started({ after: [null], options: {} });
+  play(world, ['finish', 0, 0]);
+  expect(world.run.preflight.checkMs).toBe(1);
+  world.apply({ type: 'RunDecided', decision: { is: 'change', chosen: { check: 'slow' } } });
+  expect(world.run.preflight.checkMs).toBeNull();
+});

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { trackRecords } from '../../../src/engine/runs/view';
 import { FAKE } from '../../support/fake-agent';
 import { fakeRig, worker } from '../../support/fake-rig';
 import { git } from '../../support/scratch';
@@ -64,6 +65,10 @@ test('after two failed tries another agent starts afresh, and is told what faile
   expect(jobs[0].attempts).toEqual([
     { agent: 'fake', result: 'escalated' },
     { agent: 'strong', result: 'landed' },
+  ]);
+  expect(trackRecords(rig.engine.workspace.state)).toMatchObject([
+    { agent: 'fake', tried: 1, firstTry: 0, costPerLanded: null },
+    { agent: 'strong', tried: 1, firstTry: 1 },
   ]);
   expect(hadDraft).toEqual([false]);
   const heard = [...rig.agents].find(([seat]) => seat.startsWith('strong'))![1].heard.join();

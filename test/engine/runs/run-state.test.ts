@@ -197,3 +197,16 @@ test('a prefix that is allowed for the run covers plain commands, and never a ch
   await rig.ended();
   expect(verdicts).toEqual([true, true, false]);
 });
+
+test('a run whose report cannot be written says so, and ends once it can', async () => {
+  const rig = await fakeRig();
+  await rig.plan([[]]);
+  const reports = join(rig.root, '.vis/environments/main/report');
+  writeFileSync(reports, 'A file in the way of the folder');
+  await rig.start({ land: 'branch' });
+  await rig.wait(() =>
+    rig.needs().some(({ text }) => text.includes('cannot go on, and keeps trying')),
+  );
+  rmSync(reports);
+  expect((await rig.ended()).status).toBe('done');
+});

@@ -260,12 +260,12 @@ export class Simulation {
         if (luck === 8 && attempt.inspected !== work) this.unsound.add(`secret ${work}`);
         const secret = { kind: 'secret', text: 'A secret', paths: [], keys: [] } as const;
         if (luck === 7 && attempt.inspected !== work) this.unsound.add(`weakened ${work}`);
-        const unjudged = this.unsound.has(`weakened ${work}`) ? [SKIPS] : [];
+        const testEdits = this.unsound.has(`weakened ${work}`) ? [SKIPS] : [];
         const blockers = this.unsound.has(`secret ${work}`) ? [secret] : [];
         return on({
           type: 'Proposed',
           proposal,
-          inspection: { ...NOTHING_FOUND, blockers, unjudged },
+          inspection: { ...NOTHING_FOUND, blockers, testEdits: testEdits },
           warnings: [],
         });
       }
@@ -317,7 +317,7 @@ export class Simulation {
     let tree = members[0].proposal.onto;
     const trees = members.map(({ proposal }) => (tree += `+${proposal.work}`));
     if (!this.runCheck(tree, luck))
-      return [{ type: 'BatchFailed', forks: members.map(({ fork }) => fork) }];
+      return [{ type: 'BatchFailed', tree, forks: members.map(({ fork }) => fork) }];
     const batch = { todos: members.map(({ todo }) => todo), tree };
     return members.map(({ todo, fork, version }, at) => ({
       type: 'Checked',

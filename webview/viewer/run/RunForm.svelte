@@ -3,7 +3,7 @@
   import { untrack } from 'svelte';
   import type { RunForm } from '../../../src/engine/overview/run-choices';
   import { capitalized } from '../../../src/engine/overview/labels';
-  import { counted } from '../../../src/engine/system/text';
+  import { counted, dollars } from '../../../src/engine/system/text';
   import Button from '../../ui/Button.svelte';
   import { recall, remember } from '../../ui/editor';
   import { store } from '../store.svelte';
@@ -20,6 +20,13 @@
     recall('choices', { ...first, agents: [...first.agents], modes: { ...first.modes } }),
   );
   $effect(() => remember('choices', $state.snapshot(chosen)));
+  const pastCosts = $derived(
+    form.trackRecords.flatMap(({ agent, costPerLanded: cost }) =>
+      cost !== null && chosen.agents.includes(agent)
+        ? `${dollars(cost * form.todos)} on ${capitalized(agent)}`
+        : [],
+    ),
+  );
   let element: HTMLFormElement;
   let starting = $state(false);
 
@@ -164,6 +171,9 @@
     />
     <p class="hint muted">
       US dollars, at list prices. Once it is spent, no agent gets another turn until you say so.
+      {#if pastCosts.length > 0}In earlier runs here, {counted(form.todos, 'to-do')} cost about {pastCosts.join(
+          ', or ',
+        )}.{/if}
     </p>
   </div>
 

@@ -43,7 +43,7 @@ export function sandboxArgs(launch: SeatLaunch, { policy, scratch }: SeatSandbox
     [policy.readOnly, 'read'],
     [policy.unreadable, 'deny'],
   );
-  // Its rules name no ports.
+  // Codex's domain rules cannot include a port.
   const domains = table([policy.domains.map((domain) => domain.replace(/:\d+$/, '')), 'allow']);
   const network = `{enabled=true,allow_local_binding=true,domains=${domains}}`;
   const settings = [

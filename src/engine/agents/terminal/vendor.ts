@@ -60,7 +60,7 @@ export interface Vendor {
   /** Returns all its arguments, including the user's own `args`. */
   args(launch: SeatLaunch, additions: LaunchAdditions, args: readonly string[]): string[];
   /** The time from which a working hook should have reported, or `null` if not yet. */
-  hooksExpectedSince(sight: TerminalStatus): number | null;
+  hooksExpectedSince(screenStatus: TerminalStatus): number | null;
   /** How to fix hooks that are not running. */
   readonly hooksAdvice: string;
   /** The error that ended the last turn, for a vendor that has no hook for errors. */

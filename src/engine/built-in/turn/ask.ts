@@ -67,5 +67,8 @@ function shrink(turn: ModelTurn, tokens: number): boolean {
 
 function tooLong({ message }: RouterFailure): RouterFailure {
   const advice = 'Send less, start a new session, or pick a model with a larger context.';
-  return new RouterFailure('overflow', `${message}\nFolding did not make it fit. ${advice}`);
+  return new RouterFailure(
+    'overflow',
+    `${message}\nCompacting the conversation did not make it fit. ${advice}`,
+  );
 }

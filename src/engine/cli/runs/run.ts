@@ -82,8 +82,8 @@ export function stop(type: 'plan' | 'todo'): RunCommand {
     await ask('stopRun', id);
     for (let run = runOf(context, id); run.ended === null; run = runOf(context, id)) {
       const jobs = [...runProgress(run, environment).jobs.values()];
-      const stuck = jobs.find(({ why }) => why?.kind === 'error');
-      if (stuck) throw new Refusal(`The run cannot stop yet, and keeps trying: ${stuck.why?.text}`);
+      const error = run.error ?? jobs.find(({ why }) => why?.kind === 'error')?.why?.text;
+      if (error) throw new Refusal(`The run cannot stop yet, and keeps trying: ${error}`);
       await sleep(LOOK_MS);
       await ask('entrust', { variables: {}, keys: {} });
     }

@@ -1,9 +1,9 @@
 import { copyFileSync } from 'node:fs';
 import { CLEAN_PASS } from '../model/attempt';
 import type { BatchMember } from '../model/effect';
-import { checkLimitMs } from '../model/limits';
 import { checkLogOf } from '../store/run-files';
 import { check } from './check';
+import { checkTimingOf, withinLimit } from './check-timing';
 import { type AttemptContext, type EffectContext, forkOf } from './context';
 
 /** Checks the work of `first` with that of the `others` merged on top, one after another. */
@@ -27,14 +27,18 @@ export async function checkBatch(
 
   const { state } = controller.environment;
   const log = `${checkLogOf(state, run)}.batch`;
-  const limitMs = checkLimitMs(run.preflight.checkMs, (await context.config()).runs.check_minutes);
-  const { passed } = await forkOf(context).check(
-    { ...first.proposal, merged: tree },
-    run.options.check ?? '',
-    { signal, log, timeoutSeconds: Math.ceil(limitMs / 1000) },
+  const { passed } = await withinLimit(
+    await checkTimingOf(context),
+    (text) => context.report({ type: 'CheckNoticed', text }),
+    (options) =>
+      forkOf(context).check({ ...first.proposal, merged: tree }, run.options.check ?? '', {
+        ...options,
+        signal,
+        log,
+      }),
   );
   signal.throwIfAborted();
-  if (!passed) return report({ type: 'BatchFailed', forks: members.map(({ fork }) => fork) });
+  if (!passed) return report({ type: 'BatchFailed', tree, forks: members.map(({ fork }) => fork) });
 
   const todos = members.map(({ todo }) => todo);
   for (const job of run.jobs.filter(({ todo }) => todos.includes(todo)))

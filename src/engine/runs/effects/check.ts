@@ -1,11 +1,11 @@
 import type { Proposal } from '../../forks/fork';
 import { inspect, type Inspection, judgeTests, type TreeCheck } from '../../inspection/inspect';
 import { NOTHING_FOUND } from '../model/attempt';
-import { checkLimitMs } from '../model/limits';
-import { isExcused } from '../model/next-step';
+import { mayLandFailing } from '../model/next-step';
 import { stepFailed } from '../model/problems';
 import { readProjectMemory } from '../store/project-memory';
 import { checkLogOf } from '../store/run-files';
+import { checkTimingOf } from './check-timing';
 import { type AttemptContext, forkOf } from './context';
 import { reachVerdict } from './verdict';
 
@@ -25,7 +25,7 @@ export async function inspectProposal(
 
 export async function check(context: AttemptContext, proposal: Proposal): Promise<void> {
   const { run, job, attempt, forks, controller, signal, report } = context;
-  const { tests, runs } = await context.config();
+  const { tests } = await context.config();
   const command = run.options.check ?? '';
   const span = { before: proposal.onto, after: proposal.merged };
   const judge = async (passes: TreeCheck): ReturnType<typeof judgeTests> =>
@@ -34,10 +34,9 @@ export async function check(context: AttemptContext, proposal: Proposal): Promis
     command,
     signal,
     log: checkLogOf(controller.environment.state, run, job),
-    limitMs: checkLimitMs(run.preflight.checkMs, runs.check_minutes),
-    baseMs: run.preflight.checkMs,
-    reruns: !isExcused(run, job),
-    judgeTests: attempt.inspection.unjudged.length > 0 ? judge : null,
+    ...(await checkTimingOf(context)),
+    reruns: !mayLandFailing(run, job),
+    judgeTests: attempt.inspection.testEdits.length > 0 ? judge : null,
     onExtraRun: () => report({ type: 'Counted', what: 'checks' }),
     onNotice: (text) => report({ type: 'CheckNoticed', text }),
   });

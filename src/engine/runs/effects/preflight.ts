@@ -2,10 +2,10 @@ import { createHash } from 'node:crypto';
 import type { CheckResult } from '../../forks/fork';
 import { steadyNow } from '../../system/clock';
 import { oneLine } from '../../system/text';
-import { checkLimitMs } from '../model/limits';
-import type { PreflightFailure, PreflightStep } from '../model/run';
+import type { PreflightFailure, PreflightStep, Run } from '../model/run';
 import { readProjectMemory, rememberPreflight } from '../store/project-memory';
-import { checkLogOf } from '../store/run-files';
+import { checkLogOf, findRun } from '../store/run-files';
+import { checkTimingOf } from './check-timing';
 import type { EffectContext } from './context';
 import { COMMAND_NOT_FOUND } from './check';
 
@@ -37,7 +37,11 @@ export async function preflight(context: EffectContext, round: number): Promise<
   if (check === null || cached !== undefined)
     return report({ type: 'PreflightPassed', round, tree, checkMs: cached ?? null });
 
-  const { result, checkMs } = await checkBase(context, round, check);
+  const first = await checkBase(context, round, check);
+  // A flaky test must not be taken for a broken base, or for the sandbox's doing.
+  const { failedIn, exitCode } = first.result;
+  const mayBeFlaky = failedIn === 'command' && exitCode !== null && exitCode !== COMMAND_NOT_FOUND;
+  const { result, checkMs } = mayBeFlaky ? await checkBase(context, round, check) : first;
   if (!result.passed) return fail(await explain(context, check, result));
   rememberPreflight(state, key, checkMs);
   report({ type: 'PreflightPassed', round, tree, checkMs });
@@ -77,7 +81,7 @@ async function checkBase(
   };
   try {
     const log = checkLogOf(controller.environment.state, run);
-    const limitMs = checkLimitMs(run.preflight.checkMs, (await config()).runs.check_minutes);
+    const { limitMs } = await checkTimingOf({ run, config });
     const options = { signal, log, onStart, timeoutSeconds: Math.ceil(limitMs / 1000) };
     const result = await forks.checkBase(run.target, command, options);
     return { result, checkMs: steadyNow() - began };
@@ -92,9 +96,9 @@ async function explain(
   result: CheckResult,
 ): Promise<PreflightFailure> {
   const output = result.failedIn === 'command' ? `$ ${command}\n${result.output}` : result.output;
-  // No agent's work has landed yet, so this runs nothing but the user's own code.
-  const isUsersOwn = run.sandboxChecks && run.lastLanding === 0 && !run.continues;
+  const isUsersOwn = holdsOnlyUsersCode(run, controller.environment.state);
   if (
+    run.sandboxChecks &&
     isUsersOwn &&
     result.exitCode !== null &&
     (await unconfinedForks.checkBase(run.target, command, { signal })).passed
@@ -114,7 +118,16 @@ async function explain(
       ? "A program that it needs was not found. Install the project's dependencies in your own checkout, and try again."
       : 'If it passes in your checkout, commit the file that it lacks, or name that under forks.bring.';
   const log = checkLogOf(controller.environment.state, run);
-  return { step: 'check', output: `${output}\n\nThe whole log is in ${log}`, hint };
+  const mayBeSandbox = run.sandboxChecks && !isUsersOwn;
+  return { step: 'check', output: `${output}\n\nThe whole log is in ${log}`, hint, mayBeSandbox };
+}
+
+/** Only then may the check be tried outside the sandbox without asking. */
+function holdsOnlyUsersCode(run: Run, state: string): boolean {
+  if (run.continues || run.jobs.some(({ attempts }) => attempts.length > 0)) return false;
+  const hasLandedInFiles = ({ target, jobs }: Run): boolean =>
+    target.to === 'files' && jobs.some(({ landed }) => landed);
+  return run.target.to === 'branch' || !findRun(state, hasLandedInFiles);
 }
 
 export function setupFailure({ output }: CheckResult): PreflightFailure {

@@ -2,18 +2,13 @@ import type { CheckResult, Fork, Proposal } from '../../forks/fork';
 import type { TestJudgement, TreeCheck } from '../../inspection/inspect';
 import { timeSpan } from '../../system/text';
 import type { CheckVerdict } from '../model/attempt';
+import { type CheckTiming, withinLimit } from './check-timing';
 
-/** A check is worth a notice once it has taken twice as long as on the base, and this much more. */
-const SLOW_AFTER_MS = 10_000;
-
-export interface VerdictRequest {
+export interface VerdictRequest extends CheckTiming {
   readonly command: string;
   /** The file for the output of the first run. Later runs write beside it. */
   readonly log: string;
   readonly signal: AbortSignal;
-  readonly limitMs: number;
-  /** How long the check took on the base, if that is known. */
-  readonly baseMs: number | null;
   /** Whether a failure is run again before it counts. */
   readonly reruns: boolean;
   /** Holds work that has passed to the base's tests. `null` for work that leaves them as they were. */
@@ -21,7 +16,7 @@ export interface VerdictRequest {
   /** Called before each run but the first. With that one there are at most `MAX_CHECK_RUNS`. */
   onExtraRun(): void;
   /** Says why the verdict takes longer than usual. */
-  onNotice(text: string): void;
+  readonly onNotice: (text: string) => void;
 }
 
 /** Runs the check on a proposal as often as it takes to know what a pass or a failure is worth. */
@@ -68,20 +63,12 @@ async function runOnce(
   log: string,
   request: VerdictRequest,
 ): Promise<CheckResult> {
-  const { command, signal, limitMs, baseMs } = request;
-  const slowMs = Math.min(baseMs === null ? Infinity : 2 * baseMs + SLOW_AFTER_MS, limitMs / 2);
-  const usual = baseMs === null ? '' : `, against ${timeSpan(baseMs)} on the base`;
-  const notice = `the check has run for over ${timeSpan(slowMs)}${usual}, and is stopped at ${timeSpan(limitMs)}`;
-  let timer: NodeJS.Timeout | undefined;
-  const onStart = (): void => void (timer = setTimeout(() => request.onNotice(notice), slowMs));
-  try {
-    const timeoutSeconds = Math.ceil(limitMs / 1000);
-    const result = await fork.check(proposal, command, { signal, log, timeoutSeconds, onStart });
-    signal.throwIfAborted();
-    return result;
-  } finally {
-    clearTimeout(timer);
-  }
+  const { command, signal, onNotice } = request;
+  const result = await withinLimit(request, onNotice, (options) =>
+    fork.check(proposal, command, { ...options, signal, log }),
+  );
+  signal.throwIfAborted();
+  return result;
 }
 
 function failureOf({ failedIn, output, exitCode }: CheckResult, request: VerdictRequest): string {

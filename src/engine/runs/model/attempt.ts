@@ -93,7 +93,7 @@ export interface CheckedBatch {
   readonly tree: string;
 }
 
-export const NOTHING_FOUND: Inspection = { blockers: [], notes: [], unjudged: [] };
+export const NOTHING_FOUND: Inspection = { blockers: [], notes: [], testEdits: [] };
 
 export const CLEAN_PASS: CheckVerdict = {
   failure: null,

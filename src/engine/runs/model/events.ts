@@ -134,10 +134,11 @@ export type RunEvent =
   | { readonly type: 'RunDecided'; readonly decision: RunDecision }
   | { readonly type: 'JobsAdded'; readonly jobs: readonly Pick<Job, 'todo' | 'n' | 'title'>[] }
   | { readonly type: 'PlanWithdrawn' }
-  | { readonly type: 'BatchFailed'; readonly forks: readonly string[] }
+  | { readonly type: 'BatchFailed'; readonly tree: string; readonly forks: readonly string[] }
   /** The rest of a batch did not land, so the check is run on the branch as it stands. */
   | { readonly type: 'TipUnchecked' }
   | { readonly type: 'AgentReady'; readonly agent: string }
+  | { readonly type: 'RunDelayed'; readonly error: string | null }
   | { readonly type: 'MadeStandalone' }
   | { readonly type: 'ObstacleChanged'; readonly obstacle: string | null }
   /** Someone else has moved the branch. `missing` are the to-dos whose work is no longer on it. */

@@ -6,7 +6,7 @@ import { PROBLEMS } from './problems';
 import type { CheckStatus, Job } from './run';
 
 /** `inspection` holds work for what it adds, and `tests` for a pass that proves nothing. */
-export type HeldBy = 'inspection' | 'tests';
+type HeldBy = 'inspection' | 'tests';
 
 const FLAKY =
   'The check failed, and then passed on the same files. vis todo log shows the failure.';
@@ -25,7 +25,7 @@ const CHECK_WARNINGS: Partial<Record<CheckStatus, WorkWarning>> = {
 };
 
 /** What keeps `work` from landing until its agent has fixed it, or the user has let it through. */
-export function holdsOn(attempt: Attempt, by: HeldBy, work: string): readonly Finding[] {
+function holdsOn(attempt: Attempt, by: HeldBy, work: string): readonly Finding[] {
   const { approved, inspection, check } = attempt;
   if (approved[by] === work) return [];
   if (by === 'inspection') return inspection.blockers;
@@ -91,7 +91,7 @@ export function warningsOf(
   return [
     ...held('inspection', inspection.blockers),
     ...[ofCheck].flat(),
-    ...(!check && isUnchecked ? inspection.unjudged : ofTests),
+    ...(!check && isUnchecked ? inspection.testEdits : ofTests),
     ...attempt.warnings,
     ...(check && check.flaky ? [{ kind: 'flaky', text: FLAKY, paths: [] } as const] : []),
     ...inspection.notes,

@@ -9,12 +9,13 @@ import { hasMovedUnseen, hasUnconfirmedTip } from './scheduling';
 // batch, and then land one after another. A batch that fails is halved until one job fails alone.
 
 /** The attempt that gets the merge lock, and what it does with it. */
-interface Turn {
+interface LockGrant {
   readonly of: ScheduledAttempt;
   readonly step: AttemptStep;
 }
 
 const QUEUED: WaitReason = { kind: 'queue', text: 'waits for its turn to be checked' };
+const PASSED: WaitReason = { kind: 'queue', text: 'has passed, and waits for its turn to land' };
 const OUTDATED: AttemptStep = { do: 'record', event: { type: 'Outdated', by: 'target' } };
 
 /** Short steps after which an attempt joins the queue. The next check waits for them. */
@@ -30,13 +31,13 @@ export function shareMergeLock(run: Run, all: readonly ScheduledAttempt[], facts
     .filter((each) => each !== holder)
     .sort((a, b) => a.attempt.queuedAt - b.attempt.queuedAt);
   const isFree = !holder && !hasMovedUnseen(run, facts);
-  const turn = isFree ? (isBranch ? turnOnBranch(run, all, waiting) : turnInFiles(waiting)) : null;
-  const current = holder?.step ?? turn?.step;
+  const grant = isFree ? (isBranch ? nextOnBranch(run, all, waiting) : nextInFiles(waiting)) : null;
+  const current = holder?.step ?? grant?.step;
   const inBatch = current?.do === 'check' ? current.others.map(({ fork }) => fork) : [];
   for (const each of waiting) {
     const hasPassed = each.attempt.check?.failure === null;
-    const why = hasPassed || inBatch.includes(each.attempt.fork) ? null : QUEUED;
-    each.step = each === turn?.of ? turn.step : { do: 'wait', stage: 'checking', why };
+    const why = inBatch.includes(each.attempt.fork) ? null : hasPassed ? PASSED : QUEUED;
+    each.step = each === grant?.of ? grant.step : { do: 'wait', stage: 'checking', why };
   }
 }
 
@@ -47,41 +48,59 @@ export function needsTipCheck(run: Run, all: readonly ScheduledAttempt[]): boole
 }
 
 /** The newest proposal goes on, as another landing would waste its check. The rest take turns. */
-function turnInFiles(waiting: readonly ScheduledAttempt[]): Turn | null {
+function nextInFiles(waiting: readonly ScheduledAttempt[]): LockGrant | null {
   const proposedAt = ({ attempt: { phase } }: ScheduledAttempt): number =>
     phase.is === 'proposed' ? phase.at : -1;
   const [first] = waiting.toSorted((a, b) => proposedAt(b) - proposedAt(a));
   return first ? { of: first, step: first.step } : null;
 }
 
-function turnOnBranch(
+function nextOnBranch(
   run: Run,
   all: readonly ScheduledAttempt[],
   waiting: readonly ScheduledAttempt[],
-): Turn | null {
+): LockGrant | null {
   const batch = passedBatch(run, all);
   const [next] = batch;
   // The first may only land once all can follow, or the branch would stay at an unchecked tree.
-  if (next) return batch.every((each) => waiting.includes(each)) ? landing(run, next) : null;
+  if (next && batch.every((each) => waiting.includes(each))) return landing(run, next);
+  // A batch that waits for a reviewer gives way to other work.
+  const givesWay =
+    batch.some(({ attempt }) => attempt.reviewer) && waiting.some((each) => !batch.includes(each));
+  if (next && !givesWay) return null;
   const ready = waiting.find(({ step }) => step.do === 'land');
   if (ready) return isStale(run, ready.attempt) ? outdated(ready) : { of: ready, step: ready.step };
   if (all.some(({ step }) => ARRIVING.includes(step.do))) return null;
 
-  const [first, ...others] = nextBatch(run, waiting);
+  const [first, ...others] = nextBatch(run, all, waiting);
   if (first?.step.do !== 'check') return null;
   if (isStale(run, first.attempt)) return outdated(first);
   return { of: first, step: { ...first.step, others: others.flatMap(asMember) } };
 }
 
 /** Who is checked next: half of a batch that failed, or else all who can be checked together. */
-function nextBatch(run: Run, waiting: readonly ScheduledAttempt[]): ScheduledAttempt[] {
-  // Work that changes tests is also run against the base's tests, which takes a check of its own.
-  const canShare = ({ attempt }: ScheduledAttempt): boolean =>
-    run.batches && run.preflight.state.is === 'passed' && attempt.inspection.unjudged.length === 0;
-  const sharing = waiting.filter(canShare);
-  const suspects = sharing.filter(({ attempt }) => run.suspects.includes(attempt.fork));
+function nextBatch(
+  run: Run,
+  all: readonly ScheduledAttempt[],
+  waiting: readonly ScheduledAttempt[],
+): ScheduledAttempt[] {
+  const sharing = canBatch(run, all) ? waiting.filter(({ attempt }) => canShare(attempt)) : [];
+  const suspects = sharing.filter(({ attempt }) =>
+    run.failedBatch?.suspects.includes(attempt.fork),
+  );
   if (suspects.length > 0) return suspects.slice(0, Math.max(1, Math.floor(suspects.length / 2)));
   return sharing[0] === waiting[0] ? sharing : waiting.slice(0, 1);
+}
+
+/** While several jobs are failing, a batch is likely to fail too, and halving it costs more than it saves. */
+function canBatch(run: Run, all: readonly ScheduledAttempt[]): boolean {
+  const failing = all.filter(({ attempt }) => attempt.question === null && attempt.check?.failure);
+  return run.batches && run.preflight.state.is === 'passed' && failing.length < 2;
+}
+
+/** Work that has failed is likely to fail again, and work that changes tests is also run against the base's. */
+function canShare({ check, inspection }: Attempt): boolean {
+  return !check?.failure && inspection.testEdits.length === 0;
 }
 
 /** What is left to land of a batch that has passed, in order. Empty once any of it cannot follow. */
@@ -122,7 +141,7 @@ function mayMatch(run: Run, attempt: Attempt): boolean {
   );
 }
 
-function landing(run: Run, next: ScheduledAttempt): Turn {
+function landing(run: Run, next: ScheduledAttempt): LockGrant {
   const { phase } = next.attempt;
   if (phase.is !== 'proposed' || isStale(run, next.attempt)) return outdated(next);
   return { of: next, step: { do: 'land', proposal: phase.proposal, exact: true } };
@@ -132,7 +151,7 @@ function isStale({ tip }: Run, { phase }: Attempt): boolean {
   return phase.is === 'proposed' && tip !== null && phase.proposal.history !== tip;
 }
 
-function outdated(of: ScheduledAttempt): Turn {
+function outdated(of: ScheduledAttempt): LockGrant {
   return { of, step: OUTDATED };
 }
 

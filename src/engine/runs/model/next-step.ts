@@ -111,14 +111,14 @@ function landStep(input: StepInput, proposal: Proposal): AttemptStep {
   if (unsafe) return record(unsafe);
   const needsCheck = options.check !== null && approved.check !== proposal.work;
   // The user's own files may never hold still, so in the end a pass on an earlier state counts.
-  const isRestless =
+  const targetKeepsChanging =
     run.target.to === 'files' &&
     attempt.outdated.target > MAX_RECHECKS &&
     check?.work === proposal.work &&
     check.failure === null;
-  const exact = needsCheck && !isRestless;
+  const exact = needsCheck && !targetKeepsChanging;
   const isCurrent = check?.merged === proposal.merged;
-  const failure = exact && isCurrent && !isExcused(run, job) ? check.failure : null;
+  const failure = exact && isCurrent && !mayLandFailing(run, job) ? check.failure : null;
   if (failure !== null) {
     const feedback = { by: 'check', summary: 'the check failed', detail: failure } as const;
     return record({ type: 'Rejected', feedback });
@@ -140,11 +140,11 @@ function landStep(input: StepInput, proposal: Proposal): AttemptStep {
 
 /** The reviewer works beside the check, unless it needs to be told what the check has found. */
 function canReviewEarly({ run, attempt }: StepInput): boolean {
-  return run.preflight.state.is === 'passed' && attempt.inspection.unjudged.length === 0;
+  return run.preflight.state.is === 'passed' && attempt.inspection.testEdits.length === 0;
 }
 
 /** While a plan is fixing a check that failed before it, only its last job has to pass. */
-export function isExcused(run: Run, job: Job): boolean {
+export function mayLandFailing(run: Run, job: Job): boolean {
   return (
     run.preflight.state.is === 'red' && run.jobs.some((each) => each !== job && each.end === null)
   );

@@ -83,16 +83,23 @@ export function runQuestionOf(
   return isStalled && state.is !== 'fixing' ? aboutLeftOut(run) : null;
 }
 
-function aboutPreflight({ step, output, hint }: PreflightFailure): RunQuestion {
+function aboutPreflight({ step, output, hint, mayBeSandbox }: PreflightFailure): RunQuestion {
   const detail = [hint, output].filter(Boolean).join('\n\n');
-  return { kind: 'preflight', detail, ...PREFLIGHT[step] };
+  const { text, answers } = PREFLIGHT[step];
+  const outside = answer('leave-sandbox', 'Always Run It Outside the Sandbox');
+  return {
+    kind: 'preflight',
+    text,
+    detail,
+    answers: mayBeSandbox ? answers.toSpliced(-1, 0, outside) : answers,
+  };
 }
 
 function aboutMissingWork(run: Run, todos: readonly string[]): RunQuestion {
   return {
     kind: 'missing-work',
     text: `the work of ${counted(todos.length, 'to-do')} is no longer on ${run.target.branch}`,
-    detail: listOf(run, new Set(todos)),
+    detail: [run.error, listOf(run, new Set(todos))].filter(Boolean).join('\n\n'),
     answers: [answer('restore', 'Put It Back'), answer('forget', 'Go On Without It'), STOP],
   };
 }

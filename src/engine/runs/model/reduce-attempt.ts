@@ -100,14 +100,9 @@ function advance(attempt: Attempt, event: AttemptEvent, run: Run, job: Job): Att
     case 'Checked': {
       if (phase.is !== 'proposed') return attempt;
       const { work } = phase.proposal;
-      const {
-        merged = phase.proposal.merged,
-        batch,
-        failure,
-        flaky,
-        baseFailure,
-        warnings,
-      } = event;
+      const { merged = phase.proposal.merged, batch, failure, baseFailure, warnings } = event;
+      const hasFailedBefore = (batch?.tree ?? merged) === run.failedBatch?.tree;
+      const flaky = event.flaky || (failure === null && hasFailedBefore);
       // What the user has let through stays a warning, whatever a later base makes of it.
       const accepted = attempt.approved.tests === work && attempt.check?.holds;
       const holds = accepted || event.holds;
@@ -160,10 +155,10 @@ function advance(attempt: Attempt, event: AttemptEvent, run: Run, job: Job): Att
 function carriedOver(
   check: CheckRecord | null,
   { work, merged }: Proposal,
-  { unjudged }: Inspection,
+  { testEdits: testEdits }: Inspection,
 ): CheckRecord | null {
   // A batch does not show what a change to the tests is worth.
-  if (!check || (check.batch && unjudged.length > 0)) return null;
+  if (!check || (check.batch && testEdits.length > 0)) return null;
   // A fork that has caught up with the target holds other work, which merges to the same tree.
   return check.merged === merged ? { ...check, work } : check;
 }
@@ -213,9 +208,14 @@ function runAfter(run: Run, attempt: Attempt, event: AttemptEvent & AttemptRef):
       return { ...run, sequence };
     case 'Checked': {
       // One job that fails alone explains the failure of its batch.
-      const suspects =
-        event.failure === null ? run.suspects.filter((fork) => fork !== event.fork) : [];
-      const checked = { ...run, suspects };
+      const failedBatch =
+        event.failure === null && run.failedBatch
+          ? {
+              ...run.failedBatch,
+              suspects: run.failedBatch.suspects.filter((fork) => fork !== event.fork),
+            }
+          : null;
+      const checked = { ...run, failedBatch };
       // Before an agent is blamed, the target without its work must be known to pass.
       const { phase } = attempt;
       const isUnproven = phase.is === 'proposed' && phase.proposal.onto !== greenTree;

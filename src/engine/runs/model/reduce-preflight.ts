@@ -47,10 +47,9 @@ export function checkTarget(run: Run, released: boolean): Run {
 
 /** The target passes the check at `tree`, with all the work that has landed. */
 export function withGreenTarget(run: Run, tree: string | null): Run {
+  const check = run.options.check === null ? 'waived' : 'passed';
   return updateJobs(withPreflight(run, { state: { is: 'passed' }, greenTree: tree }), (job) =>
-    job.landed?.check === 'unconfirmed'
-      ? { ...job, landed: { ...job.landed, check: 'passed' } }
-      : job,
+    job.landed?.check === 'unconfirmed' ? { ...job, landed: { ...job.landed, check } } : job,
   );
 }
 

@@ -14,7 +14,7 @@ export function reduce(run: Run, event: RunEvent): Run {
   if ('todo' in event) return afterJobEvent(reduceJob(run, event), event.todo);
   switch (event.type) {
     case 'RunDecided':
-      return applyDecision(run, event.decision);
+      return applyDecision(run.error === null ? run : { ...run, error: null }, event.decision);
     case 'JobsAdded': {
       const known = new Set(run.jobs.map(({ todo }) => todo));
       const added = event.jobs
@@ -25,9 +25,11 @@ export function reduce(run: Run, event: RunEvent): Run {
     case 'PlanWithdrawn':
       return stop(run);
     case 'BatchFailed':
-      return { ...run, suspects: event.forks };
+      return { ...run, failedBatch: { tree: event.tree, suspects: event.forks } };
     case 'TipUnchecked':
       return checkTarget(run, true);
+    case 'RunDelayed':
+      return event.error === run.error ? run : { ...run, error: event.error };
     case 'AgentReady':
       return { ...run, readyAgents: [...run.readyAgents, event.agent] };
     case 'MadeStandalone':
@@ -143,7 +145,10 @@ function changeOptions(run: Run, change: Partial<RunOptions>): Run {
   const options = { ...run.options, ...change };
   const isNewCheck = options.check !== run.options.check;
   if (!isNewCheck && options.preflight === run.options.preflight) return { ...run, options };
-  const restarted = restartPreflight(withPreflight({ ...run, options }, { greenTree: null }));
+  const checkMs = isNewCheck ? null : run.preflight.checkMs;
+  const restarted = restartPreflight(
+    withPreflight({ ...run, options }, { greenTree: null, checkMs }),
+  );
   if (!isNewCheck) return restarted;
   return updateJobs(restarted, (job) =>
     updateAttempts(job.end === null ? { ...job, used: NO_COUNTS } : job, forNewCheck),

@@ -40,6 +40,8 @@ export interface PreflightFailure {
   readonly output: string;
   /** The likely fix, where the output suggests one. */
   readonly hint: string | null;
+  /** It failed in the sandbox, and was not tried outside it. */
+  readonly mayBeSandbox?: boolean;
 }
 
 export type PreflightState =
@@ -148,8 +150,10 @@ export interface Run extends RunScope {
   readonly maxAdded: number;
   /** Jobs that are ready together share one check. */
   readonly batches: boolean;
-  /** The forks of the last batch that failed, less those that have passed since. */
-  readonly suspects: readonly string[];
+  /** The last batch that failed. `suspects` are its forks, less those that have passed since. */
+  readonly failedBatch: { readonly tree: string; readonly suspects: readonly string[] } | null;
+  /** Why a step of the whole run, such as writing its report, last failed. */
+  readonly error: string | null;
   readonly allowed: readonly AllowedCommand[];
   readonly target: Target;
   /** Forks are apart from the workspace, which outside git they are not. */
@@ -192,7 +196,8 @@ type RunStart = Omit<Run, keyof typeof UNSTARTED | 'preflight'>;
 
 const UNSTARTED = {
   allowed: [],
-  suspects: [],
+  failedBatch: null,
+  error: null,
   fixes: [],
   readyAgents: [],
   sequence: 0,

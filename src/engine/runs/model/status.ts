@@ -51,13 +51,17 @@ export function progressOf(run: Run, facts: RunFacts): RunProgress {
   const jobs = new Map(run.jobs.map((job) => [job.todo, statusOf(job)]));
   const left = run.jobs.filter((job) => !isOver(job)).flatMap(({ todo }) => jobs.get(todo) ?? []);
   const question = run.stopping ? null : runQuestionOf(run, left);
+  if (run.error !== null && !question) {
+    const text = `It cannot go on, and keeps trying: ${run.error}`;
+    return { status: 'waiting', why: { kind: 'error', text }, question, jobs };
+  }
   const why = left.length > 0 ? pauseOf(run, facts) : endHold(run, facts);
   if (isMoving(run, left, why, scheduled)) return { status: 'running', why, question, jobs };
 
   // Jobs that need the user speak for themselves. Otherwise something outside the run holds it.
   const plan = left.find((each) => each.why?.kind === 'plan')?.why;
-  const speaks = question ?? left.find(({ stage }) => stage === 'parked' || stage === 'review');
-  const cause = why ?? plan ?? (speaks ? null : (left[0]?.why ?? null));
+  const ownNeed = question ?? left.find(({ stage }) => stage === 'parked' || stage === 'review');
+  const cause = why ?? plan ?? (ownNeed ? null : (left[0]?.why ?? null));
   return { status: 'waiting', why: cause, question, jobs };
 }
 

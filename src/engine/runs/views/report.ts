@@ -121,7 +121,8 @@ function evidenceOf(view: RunView, heading: string): string {
     return hunks ? `${line}\n\n${codeBlock(hunks)}` : line;
   });
   if (all.length === 0)
-    return view.done > 0 && view.check !== null
+    return view.done > 0 &&
+      view.jobs.every(({ stage, check }) => stage !== 'landed' || check === 'passed')
       ? 'All that landed passed the check, with no warnings.'
       : '';
   const more = all.length > SHOWN_WARNINGS ? [`And ${all.length - SHOWN_WARNINGS} more.`] : [];

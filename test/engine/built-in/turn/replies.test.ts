@@ -199,7 +199,7 @@ describe('faults', () => {
     [{ status: 401 }, 1, 'lasting', 'Vis: Set Provider'],
     [{ status: 402 }, 1, 'limit', 'out of credit'],
     [{}, 3, 'lasting', '3 empty replies'],
-    [{ overflow: true }, 1, 'lasting', 'Folding did not make it fit'],
+    [{ overflow: true }, 1, 'lasting', 'Compacting the conversation did not make it fit'],
   ])(
     '%j for good ends the turn, and the next one is valid',
     async (step, count, failure, message) => {

@@ -122,11 +122,11 @@ export class TerminalSupervisor {
 
   private publish(): void {
     this.monitor.update(this.screen.snapshot());
-    const sight = this.monitor.status(this.pty.pid, this.exitCode);
-    if (sight.busy) this.unattended.refresh();
-    if (!this.hookHoldsDialog) this.presence.noteDialog(sight.shows === 'dialog');
-    const text = JSON.stringify(sight);
-    if (text !== this.published) this.broadcast(this.clients, { news: 'sight', sight });
+    const status = this.monitor.status(this.pty.pid, this.exitCode);
+    if (status.busy) this.unattended.refresh();
+    if (!this.hookHoldsDialog) this.presence.noteDialog(status.shows === 'dialog');
+    const text = JSON.stringify(status);
+    if (text !== this.published) this.broadcast(this.clients, { news: 'sight', sight: status });
     this.published = text;
   }
 
