@@ -8,7 +8,7 @@ export { type AgentProvider, type AgentSpec, lazyProvider, type SeatState } from
 export { BuiltInChat } from './built-in/seat/chat';
 export type { BuiltInProvider } from './built-in/seat/provider';
 export { openBuiltIn } from './built-in/seat/provider';
-export type { ChatAction, ChatSource, ChatUpdate, ChatPrompt } from './agents/chat/chat-view';
+export type { ChatAction, ChatSource, ChatUpdate } from './agents/chat/chat-view';
 export { ChatClient } from './agents/chat/client';
 export { rejectAction } from './agents/chat/server';
 export { putOnPath } from './agents/launch/on-path';
@@ -30,7 +30,6 @@ export type { DoctorReport } from './cli/commands/doctor';
 export type { ImportReport } from './cli/commands/import';
 
 export type { ProviderConfig } from './config/config';
-export { writeProblem } from './system/write-problem';
 export { configPath } from './config/loader';
 export { trustRepositorySettings } from './config/trust';
 export { type ProviderEntry, savedProviders, saveProvider } from './config/save-provider';

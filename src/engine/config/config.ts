@@ -10,7 +10,6 @@ export type Config = Omit<UserConfig, 'projects'> & {
 export type ProviderConfig = Config['providers'][number];
 export type ModelConfig = ProviderConfig['models'][number];
 export type McpServerConfig = Config['mcp_servers'][string];
-export type ForkConfig = Config['forks'];
 export type ReasoningLevel = (typeof REASONING_LEVELS)[number];
 
 /**

@@ -1,8 +1,8 @@
 // All that other folders may import of runs, besides the `Runs` that the engine's owner drives.
 
 export type { Undone } from './effects/undo';
-export { type Attempt, type Feedback, type WorkWarning } from './model/attempt';
-export { type Branch, branchOf } from './model/branch';
+export { type Attempt, type Feedback } from './model/attempt';
+export { branchOf } from './model/branch';
 export { objectionTo } from './model/decisions';
 export type { JobDecision } from './model/events';
 export { DEFAULT_AT_ONCE, MAX_AT_ONCE } from './model/limits';
@@ -23,7 +23,7 @@ export {
   type RunOptions,
   type RunScope,
 } from './model/run';
-export { type JobStatus, RUN_WIDE, type RunProgress } from './model/status';
+export { type JobStatus, RUN_WIDE } from './model/status';
 export { sessionsOf } from './model/usage';
 export { type DefaultCheck, defaultCheck } from './start/detect-check';
 export { lastRunOf, type RunRequest } from './start/options';

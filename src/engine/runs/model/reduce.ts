@@ -1,10 +1,11 @@
 import { type Attempt, isLiveAttempt, newAttempt } from './attempt';
 import type { JobEvent, RunDecision, RunEvent } from './events';
 import { NO_COUNTS } from './limits';
-import { closing, decideAttempt, reduceAttempt, resubmitted } from './reduce-attempt';
+import { reduceAttempt } from './reduce-attempt';
 import { checkTarget, reducePreflight, restartPreflight, withPreflight } from './reduce-preflight';
 import { isOver, isQueued, type Job, landingsOf, newJob, type Run, type RunOptions } from './run';
 import { surplusJobs } from './scheduling';
+import { closing, decideAttempt, resubmitted } from './transitions';
 import { updateAttempts, updateJob, updateJobs } from './update';
 
 /** The run after `event`. An event that no longer applies gives the same run back. */
