@@ -274,4 +274,3 @@ function outdated(
   const counts = { ...attempt.outdated, [by]: attempt.outdated[by] + 1 };
   return { ...again, outdated: counts, queuedAt: run.sequence };
 }
-

@@ -1,4 +1,10 @@
-import { type Attempt, type AttemptPhase, type AttemptResult, type Feedback, isLiveAttempt } from './attempt';
+import {
+  type Attempt,
+  type AttemptPhase,
+  type AttemptResult,
+  type Feedback,
+  isLiveAttempt,
+} from './attempt';
 import type { JobDecision } from './events';
 
 /** The attempt after a decision of the user's, other than to skip its job. */
