@@ -133,9 +133,9 @@ export class GitFork implements Fork {
     return this.log.once(
       proposal.work,
       () => this.work(),
-      async (ledger) => {
+      async (landingHooks) => {
         const made = await unblocked(destination, () =>
-          destination.land(proposal, ledger, options),
+          destination.land(proposal, landingHooks, options),
         );
         if (made.status === 'landed') await allEnded([this.dropKept(), this.dropResumed()]);
         return made.status === 'rewritten' ? this.takeRewrite(proposal, made.tree) : made;

@@ -10,7 +10,7 @@ export interface CheckWorktree {
   readonly run: (command: ShellCommand) => Promise<CheckResult>;
 }
 
-interface TrialRequest extends Pick<WorktreeRequest, 'ofBranch' | 'recurring' | 'staged'> {
+interface CheckWorktreeRequest extends Pick<WorktreeRequest, 'ofBranch' | 'recurring' | 'staged'> {
   readonly tree: string;
   readonly parent?: string;
 }
@@ -19,12 +19,12 @@ interface TrialRequest extends Pick<WorktreeRequest, 'ofBranch' | 'recurring' | 
 export async function withCheckWorktree<T>(
   worktrees: Worktrees,
   checkout: Checkout,
-  { tree, parent, ...request }: TrialRequest,
+  { tree, parent, ...request }: CheckWorktreeRequest,
   options: CheckOptions,
-  work: (trial: CheckWorktree) => Promise<T>,
+  work: (worktree: CheckWorktree) => Promise<T>,
 ): Promise<T | CheckResult> {
   const base = await baseOn(checkout, tree, parent);
-  const trial = await worktrees.add(checkout, base, {
+  const worktree = await worktrees.add(checkout, base, {
     name: 'check',
     history: parent,
     ...request,
@@ -33,16 +33,16 @@ export async function withCheckWorktree<T>(
   let intact = false;
   try {
     const quietly = { ...options, onStart: undefined, timeoutSeconds: undefined };
-    const installed = await worktrees.install(trial, quietly);
+    const installed = await worktrees.install(worktree, quietly);
     if (installed?.passed === false) return installed;
     intact = true;
-    const setUp = await worktrees.setUp(trial, quietly);
+    const setUp = await worktrees.setUp(worktree, quietly);
     if (setUp?.passed === false) return setUp;
     const run = (command: ShellCommand): Promise<CheckResult> =>
-      worktrees.run(command, trial, options);
-    return await work({ checkout: trial.checkout, run });
+      worktrees.run(command, worktree, options);
+    return await work({ checkout: worktree.checkout, run });
   } finally {
     // Half of an install is no start for the next check.
-    await worktrees.remove(intact ? trial : { ...trial, reuse: undefined });
+    await worktrees.remove(intact ? worktree : { ...worktree, reuse: undefined });
   }
 }

@@ -4,7 +4,7 @@ import { git } from '../../system/git';
 import { type Checkout, indexOf } from '../git/checkout';
 import { statOf } from '../worktrees/disk';
 import { withIndex } from '../git/snapshot';
-import { publish, withoutStorage } from '../storage/objects';
+import { copyToRepository, withoutStorage } from '../storage/objects';
 import type { Base } from '../git/trees';
 import type { WorkingTree } from '../worktrees/working-tree';
 import { replaceFile } from './own-repository';
@@ -17,7 +17,7 @@ export async function moveHead(
 ): Promise<void> {
   const fork: Checkout = files.checkout;
   if (fork.ownGitDir) replaceFile(join(fork.ownGitDir, 'HEAD'), `${base.commit}\n`);
-  else await publish(fork, base.commit, history ? [history] : []);
+  else await copyToRepository(fork, base.commit, history ? [history] : []);
   // The worktree's `HEAD` is what keeps the fork's history from the user's `git gc`.
   const head = fork.ownGitDir ? history : base.commit;
   if (head) await git(withoutStorage(fork), ['update-ref', '--no-deref', 'HEAD', head]);

@@ -20,7 +20,7 @@ export function applySpan(
   span: Span,
   options: LandOptions,
 ): Promise<UndoResult> {
-  const ledger: LandingHooks = {
+  const landingHooks: LandingHooks = {
     veto: () => Promise.resolve(null),
     begin: (landed) => preserveLanding(checkout, landed),
   };
@@ -31,7 +31,11 @@ export function applySpan(
       if (conflicts.length > 0) return conflictIn(checkout, conflicts);
       const land = async (merged: string): Promise<DestinationResult> => {
         const changes = await fileChanges(checkout, { before: onto, after: merged });
-        return destination.land({ work: merged, onto, merged, position, changes }, ledger, options);
+        return destination.land(
+          { work: merged, onto, merged, position, changes },
+          landingHooks,
+          options,
+        );
       };
       let outcome = await land(tree);
       // No check runs here, so what a formatter makes of it is as good.

@@ -10,7 +10,7 @@ import { assertClear, type Destination, type LandingHooks, MOVED } from './desti
 import type { DestinationResult, TargetState } from './destination';
 import type { LandOptions, Proposal, Refused } from '../fork';
 import type { Obstacle } from '../git/obstacle';
-import { publish, withoutStorage, withStorage } from '../storage/objects';
+import { copyToRepository, withoutStorage, withStorage } from '../storage/objects';
 import { differences, SUBMODULE, withoutRecord } from '../git/trees';
 import { commitAsUser, refusedBy } from './user-commit';
 import type { Worktrees } from '../worktrees/worktrees';
@@ -39,7 +39,7 @@ export class BranchDestination implements Destination {
       const last = readText(this.lastTip) ?? 'HEAD';
       // `git gc` may have taken its commits since.
       if (!(await commitOf(withoutStorage(this.checkout), last))) {
-        await publish(withStorage(this.checkout), last, ['HEAD']);
+        await copyToRepository(withStorage(this.checkout), last, ['HEAD']);
       }
       const text = `The branch ${branch} is gone. To go on, run: git branch ${branch} ${last}`;
       return { kind: 'deleted', branch, text };
@@ -63,13 +63,13 @@ export class BranchDestination implements Destination {
 
   async land(
     proposal: Proposal,
-    ledger: LandingHooks,
+    landingHooks: LandingHooks,
     options: LandOptions,
   ): Promise<DestinationResult> {
     const { onto: before, merged: after, changes } = proposal;
     const { commit: parent } = await this.tip();
     if (parent !== proposal.position) return MOVED;
-    const stopped = (await ledger.veto()) ?? (await this.submoduleEdit(proposal));
+    const stopped = (await landingHooks.veto()) ?? (await this.submoduleEdit(proposal));
     if (stopped) return stopped;
     const made =
       before === after
@@ -82,12 +82,14 @@ export class BranchDestination implements Destination {
           );
     if (made !== null && typeof made !== 'string') return made;
     // The hooks may have taken minutes.
-    const vetoed = made && (await ledger.veto());
+    const vetoed = made && (await landingHooks.veto());
     if (vetoed) return vetoed;
     const landed = { commit: made, before, after, changes };
-    await ledger.begin(landed);
+    await landingHooks.begin(landed);
     options.signal?.throwIfAborted();
-    return (made && (await this.advance(parent, made, ledger))) || { status: 'landed', landed };
+    return (
+      (made && (await this.advance(parent, made, landingHooks))) || { status: 'landed', landed }
+    );
   }
 
   /** Gives what kept the branch from moving, if anything did. */
@@ -99,7 +101,7 @@ export class BranchDestination implements Destination {
     await assertClear(this);
     const now = await this.tip();
     if (now.commit !== from) return MOVED;
-    await publish(this.checkout, to, [from]);
+    await copyToRepository(this.checkout, to, [from]);
     if (this.followed && now.folder) {
       const args = ['merge', '--ff-only', '--no-autostash', '--no-overwrite-ignore', to];
       const merged = await tryGit({ top: now.folder }, args);

@@ -26,7 +26,11 @@ export interface Destination {
   read(): Promise<TargetState>;
   /** One of its trees as a fork holds it, which is without the record. */
   forFork(tree: string): Promise<string>;
-  land(proposal: Proposal, ledger: LandingHooks, options: LandOptions): Promise<DestinationResult>;
+  land(
+    proposal: Proposal,
+    landingHooks: LandingHooks,
+    options: LandOptions,
+  ): Promise<DestinationResult>;
 }
 
 /** A commit hook made another tree of the merged one, and nothing has landed. */

@@ -39,13 +39,13 @@ export class FilesDestination implements Destination {
     return Promise.resolve(tree);
   }
 
-  land(proposal: Proposal, ledger: LandingHooks, options: LandOptions): Promise<LandResult> {
-    return this.files.locked(() => this.mergeIn(proposal, ledger, options, 1));
+  land(proposal: Proposal, landingHooks: LandingHooks, options: LandOptions): Promise<LandResult> {
+    return this.files.locked(() => this.mergeIn(proposal, landingHooks, options, 1));
   }
 
   private async mergeIn(
     proposal: Proposal,
-    ledger: LandingHooks,
+    landingHooks: LandingHooks,
     options: LandOptions,
     attempt: number,
   ): Promise<LandResult> {
@@ -54,7 +54,7 @@ export class FilesDestination implements Destination {
     const [before, vetoed] =
       options.atOnce && attempt === 1
         ? [onto, null]
-        : await allEnded([this.files.snapshot(), ledger.veto()]);
+        : await allEnded([this.files.snapshot(), landingHooks.veto()]);
     if (vetoed) return vetoed;
     if (options.exact && before !== onto) return MOVED;
     // A move that left the files as they were, such as a commit of them, changes no result.
@@ -66,13 +66,13 @@ export class FilesDestination implements Destination {
       differences(checkout, before, after),
     ]);
     const landed = { commit: null, before, after, changes };
-    await ledger.begin(landed);
+    await landingHooks.begin(landed);
     await assertClear(this);
     options.signal?.throwIfAborted();
-    const inTheWay = await this.files.apply(steps, ledger.receipt);
+    const inTheWay = await this.files.apply(steps, landingHooks.receipt);
     if (inTheWay.length === 0) return { status: 'landed', landed };
     if (attempt === MAX_MERGES) return conflictIn(checkout, inTheWay);
-    return this.mergeIn(proposal, ledger, options, attempt + 1);
+    return this.mergeIn(proposal, landingHooks, options, attempt + 1);
   }
 
   /** A reset and a switch may leave HEAD where it was, but they add to its reflog. */

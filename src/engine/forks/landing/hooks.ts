@@ -51,12 +51,12 @@ export async function runHooks(
     checkout,
     { tree, parent, staged: { branch, on: parent }, ofBranch: true, recurring: true },
     { signal: request.signal },
-    async (trial) => {
+    async (worktree) => {
       const run: RunHook = async (hook, ...args) =>
-        hooks.includes(hook) ? runHook(trial, folder, hook, args) : null;
-      const files = worktrees.files(trial.checkout);
+        hooks.includes(hook) ? runHook(worktree, folder, hook, args) : null;
+      const files = worktrees.files(worktree.checkout);
       const stopped = hooks.includes('pre-commit') ? await preCommit(files, draft, run) : null;
-      return stopped ?? messageAfterHooks(trial.checkout, message, run);
+      return stopped ?? messageAfterHooks(worktree.checkout, message, run);
     },
   );
   if (typeof result === 'string' || 'status' in result) return result;

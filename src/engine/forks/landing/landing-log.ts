@@ -28,7 +28,7 @@ export class LandingLog {
   once(
     work: string,
     workNow: () => Promise<string>,
-    land: (ledger: LandingHooks) => Promise<LandResult>,
+    land: (landingHooks: LandingHooks) => Promise<LandResult>,
   ): Promise<LandResult> {
     const veto = async (): Promise<LandResult | null> =>
       (await workNow()) === work ? null : NEWER_WORK;

@@ -8,7 +8,7 @@ import type { Worktrees } from '../worktrees/worktrees';
 const MESSAGE_HOOKS: readonly Hook[] = ['prepare-commit-msg', 'commit-msg'];
 /** Time to type a passphrase or touch a key. */
 const SIGNING_S = 5 * 60;
-const TRIAL_SIGNING_S = 30;
+const TEST_SIGNING_TIMEOUT_S = 30;
 const AS_USER = { asUser: true };
 
 /** A commit that no branch knows of yet, as `git commit` would make it for the user. */
@@ -46,7 +46,7 @@ export async function tryCommit(
   const hooks = ['pre-commit'] as const;
   return (
     refusalIn(await runHooks(worktrees, checkout, draft, { hooks, message, signal })) ??
-    refusalIn(await writeCommit(checkout, draft, message, TRIAL_SIGNING_S, signal))
+    refusalIn(await writeCommit(checkout, draft, message, TEST_SIGNING_TIMEOUT_S, signal))
   );
 }
 

@@ -9,7 +9,7 @@ import { isWithin, removeAll } from '../worktrees/disk';
 import type { Span } from '../fork';
 import { commit, type Difference, differences, reversed } from '../git/trees';
 import type { WorkingTree } from '../worktrees/working-tree';
-import { copyObjects, objectsOf, publish, storageOf, withoutStorage } from './objects';
+import { copyObjects, objectsOf, copyToRepository, storageOf, withoutStorage } from './objects';
 
 /** The command that brings what `Fork.keep` returned into the user's files, once those are staged. */
 export function commandToTake(kept: string): string {
@@ -88,7 +88,7 @@ export class KeptWorkStore {
       message,
       history,
     );
-    await publish(checkout, kept, [history]);
+    await copyToRepository(checkout, kept, [history]);
     await git(withoutStorage(checkout), ['update-ref', refOf(id), kept]);
     await removeAll(this.folderOf(id));
     return refOf(id);

@@ -19,7 +19,7 @@ export function storageOf({ commonDir }: Checkout): string {
 
 /**
  * The same checkout, with every object that git writes going to Vis's own storage. Snapshots hold
- * the user's untracked files, so only `publish` puts anything among the repository's objects.
+ * the user's untracked files, so only `copyToRepository` puts anything among the repository's objects.
  */
 export function withStorage(checkout: Checkout): Checkout {
   const objects = join(storageOf(checkout), 'objects');
@@ -31,13 +31,17 @@ export function withStorage(checkout: Checkout): Checkout {
   return { ...checkout, objects };
 }
 
-/** For changing refs: git then refuses to point one at an object that is not published. */
+/** For changing refs: git then refuses to point one at an object that is only in Vis's storage. */
 export function withoutStorage(checkout: Checkout): Checkout {
   return { ...checkout, objects: undefined };
 }
 
 /** Copies a commit, and what it has that the `known` ones do not, into the repository itself. */
-export async function publish(checkout: Checkout, commit: string, known: string[]): Promise<void> {
+export async function copyToRepository(
+  checkout: Checkout,
+  commit: string,
+  known: string[],
+): Promise<void> {
   const ids = await objectsOf(checkout, [commit], known);
   await copyObjects(checkout, withoutStorage(checkout), ids);
 }

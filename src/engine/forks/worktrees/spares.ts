@@ -46,7 +46,7 @@ export class Spares {
     if (!existsSync(index) || existsSync(join(checkout.top, '.gitmodules'))) return;
     await this.makeRoom();
     await makeAccessible(checkout.top, { but: keeps.map((path) => resolve(checkout.top, path)) });
-    if (young) await vouchFor({ ...checkout, index });
+    if (young) await refreshIndex({ ...checkout, index });
     const kept = keeps.map((path) => `--exclude=/${path.replace(/[*?[\\]/g, '\\$&')}`);
     await git({ ...checkout, index }, ['clean', '--quiet', '-ffdx', ...kept]);
     const draft = join(this.folder, randomUUID());
@@ -93,7 +93,7 @@ export class Spares {
  * Spares git reading every file again: the index loses those that were touched since the checkout,
  * by the file system's finer clock, and is then dated after the rest.
  */
-async function vouchFor(place: Checkout & { index: string }): Promise<void> {
+async function refreshIndex(place: Checkout & { index: string }): Promise<void> {
   const [checkedAt, ahead] = [new Date(), new Date(Date.now() + 60_000)];
   await utimes(place.index, ahead, ahead);
   const { modified, unwatched } = await listFiles(place, place.filledAt ?? 0);
