@@ -2,11 +2,11 @@ import { spawnSync } from 'node:child_process';
 import * as fs from 'node:fs';
 import { join, relative } from 'node:path';
 import fc from 'fast-check';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import type { Fork } from '../../../src/engine/forks/fork';
 import { scratch } from '../../support/fixtures';
 import { git, writeFiles } from '../../support/scratch';
-import { commitAll, jobsFor, land, lines, onBranch, read, repository } from './repository';
+import { check, commitAll, jobsFor, land, lines, onBranch, read, repository } from './repository';
 
 const FILES = { to: 'files', branch: 'main' } as const;
 
@@ -125,6 +125,60 @@ describe.each(['branch', 'files'] as const)('landing in the %s', (to) => {
       files: ['bystander.txt'],
     });
   }, 120_000);
+});
+
+test.each([
+  ['a pushurl', 'local', 'remote.origin.pushurl'],
+  ['a pushInsteadOf', 'local', 'url.ORIGIN.pushInsteadOf'],
+  ['a global pushInsteadOf', 'global', 'url.ORIGIN.pushInsteadOf'],
+  ["the machine's pushInsteadOf", 'system', 'url.ORIGIN.pushInsteadOf'],
+])('a fork can fetch and cannot push, despite %s', async (_, scope, key) => {
+  const { root, forks, child } = repository();
+  const [origin, configs] = [scratch(), scratch({ global: '', system: '' })];
+  git(root, 'clone', '--bare', '.', origin);
+  git(root, 'remote', 'add', 'origin', origin);
+  const file = scope === 'local' ? '.git/config' : join(configs, scope);
+  git(root, 'config', '--file', file, key.replace('ORIGIN', origin), origin);
+  onTestFinished(() => void vi.unstubAllEnvs());
+  vi.stubEnv('GIT_CONFIG_GLOBAL', join(configs, 'global'));
+  vi.stubEnv('GIT_CONFIG_SYSTEM', join(configs, 'system'));
+  vi.stubEnv('GIT_CONFIG_NOSYSTEM', '0');
+  for (const fork of [await jobsFor(forks)(), await child()]) {
+    const env = {
+      PATH: process.env.PATH,
+      GIT_CONFIG_SYSTEM: join(configs, 'system'),
+      ...fork.variables(),
+    };
+    const run = (...args: string[]) =>
+      spawnSync('git', args, { cwd: fork.folder, env, encoding: 'utf8' });
+    expect(run('fetch', 'origin').status).toBe(0);
+    for (const to of ['origin', origin]) {
+      expect(run('push', to, 'HEAD:refs/heads/leak').stderr).toContain('forks-do-not-push');
+    }
+    const checked = await check(fork, 'git push origin HEAD:refs/heads/leak');
+    expect(checked.output).toContain('forks-do-not-push');
+  }
+  expect(git(origin, 'branch', '--list', 'leak')).toBe('');
+});
+
+test("a push in a fork's submodule does not reach the user's copy of it", async () => {
+  const made = repository();
+  git(made.root, '-c', 'protocol.file.allow=always', 'submodule', 'add', repository().root, 'sub');
+  commitAll(made.root);
+  const fork = await (await onBranch(made)).job();
+  expect(() => git(join(fork.folder, 'sub'), 'push', 'origin', 'HEAD:refs/heads/leak')).toThrow(
+    'forks-do-not-push',
+  );
+});
+
+test("a fork has the user's settings as they are written, included files too", async () => {
+  const { root, child } = repository();
+  writeFiles(root, { '.git/more': '[own "a.\\"b"]\n\tflag\n\tempty =\n' });
+  git(root, 'config', 'include.path', 'more');
+  for (const value of [' two\nlines # "x" \\', 'second'])
+    git(root, 'config', '--add', 'own.text', value);
+  const settings = (folder: string) => git(folder, 'config', '-z', '--get-regexp', '^own');
+  expect(settings((await child()).folder)).toBe(settings(root));
 });
 
 test('an edit on another base that clashes with landed work is a conflict to resolve', async () => {

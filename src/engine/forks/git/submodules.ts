@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { askGit, git, gitList, type GitLocation, tryGit } from '../../system/git';
+import { blockPushes } from '../isolation/inherited-config';
 import { SUBMODULE } from './trees';
 
 /**
@@ -19,7 +20,9 @@ export async function checkOutSubmodules(source: string, fork: GitLocation): Pro
     if (!existsSync(join(from, '.git'))) continue;
     if (!existsSync(join(top, '.git'))) {
       if ((await askGit({ top: from }, ['cat-file', '-e', commit])) === undefined) continue;
-      await git({ top: fork.top }, ['clone', '--quiet', '--shared', '--no-checkout', from, top]);
+      const settings = blockPushes(['origin']).map(([key, value]) => `--config=${key}=${value}`);
+      const options = ['--quiet', '--shared', '--no-checkout', '--origin=origin', ...settings];
+      await git({ top: fork.top }, ['clone', ...options, from, top]);
     }
     const place = { top, gitDir: join(top, '.git') };
     await tryGit(place, ['checkout', '--quiet', '--detach', commit]);

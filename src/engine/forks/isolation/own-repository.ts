@@ -2,10 +2,11 @@ import { existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:f
 import { cp } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { readText } from '../../system/files';
-import { allEnded, askGit, git, gitList } from '../../system/git';
+import { allEnded, askGit, git } from '../../system/git';
 import type { Checkout } from '../git/checkout';
 import { storageOf } from '../storage/objects';
-import { shareFilterState } from './filter-state';
+import { bringFilterState } from './filter-state';
+import { formatConfig, type GitSetting, readInheritedConfig } from './inherited-config';
 
 /*
  * A fork's folder is laid out like this:
@@ -45,13 +46,11 @@ export async function createOwnRepository(
   { head, branch, forAgent }: OwnRepository,
 ): Promise<void> {
   const format = '--format=%(objectname) %(refname)';
-  const [listed, settings] = await allEnded([
+  const [listed, inherited] = await allEnded([
     git(parent, ['for-each-ref', format, 'refs/heads', 'refs/remotes', 'refs/tags']),
-    gitList(parent, ['config', '-z', '--list']),
+    readInheritedConfig(parent),
   ]);
-  const config = new Map(
-    settings.map((each) => each.split('\n', 2) as [string, string | undefined]),
-  );
+  const config = new Map([...inherited.global, ...inherited.local]);
   const refs = listed.split('\n').filter((line) => line && !line.endsWith(` refs/heads/${branch}`));
   const own = (...names: string[]): string => join(fork.ownGitDir, ...names);
   for (const folder of ['objects/info', 'refs', 'info', 'hooks'])
@@ -60,9 +59,10 @@ export async function createOwnRepository(
   const onBranch = branch === undefined ? [] : [`${head} refs/heads/${branch}`];
   writeFileSync(own('packed-refs'), [...refs, ...onBranch, ''].join('\n'));
   writeFileSync(own('HEAD'), branch === undefined ? `${head}\n` : `ref: refs/heads/${branch}\n`);
-  writeFileSync(own('config'), configOf(fork, config, forAgent));
+  writeFileSync(own('config'), formatConfig(ownSettings(fork, config)));
+  writeFileSync(join(folderOf(fork), 'inherited-config'), formatConfig(inherited.local));
   writeFileSync(own('info/exclude'), excludesOf(fork));
-  writeFileSync(globalConfigOf(fork), includes(globalConfigs()));
+  writeFileSync(globalConfigOf(fork), formatConfig(inherited.global));
   if (!forAgent) writeFileSync(join(fork.top, '.git'), 'gitdir: ..\n');
   linkToRepository(fork);
   for (const name of ['shallow', 'info/attributes', 'hooks']) {
@@ -70,8 +70,7 @@ export async function createOwnRepository(
   }
   await copyIfThere(join(fork.gitDir, 'info/sparse-checkout'), own('info/sparse-checkout'));
   if ([...config.keys()].some((key) => /^filter\.(?!lfs\.)/.test(key))) {
-    for (const gitDir of [fork.gitDir, fork.ownGitDir])
-      await shareFilterState(parent.gitDir, gitDir);
+    await bringFilterState(parent.gitDir, fork);
   }
 }
 
@@ -81,8 +80,6 @@ export function linkToRepository(fork: Checkout): void {
   if (!existsSync(ownGitDir ?? fork.top)) return;
   replaceFile(join(folderOf(fork), '.git'), `gitdir: ${gitDir}\n`);
   if (!ownGitDir) return;
-  const configs = [join(commonDir, 'config'), join(gitDir, 'config.worktree')];
-  replaceFile(join(folderOf(fork), 'inherited-config'), includes(configs));
   const stores = [join(commonDir, 'objects'), join(storageOf(fork), 'objects')];
   replaceFile(join(ownGitDir, 'objects/info/alternates'), `${stores.join('\n')}\n`);
 }
@@ -95,9 +92,10 @@ export async function ownRepositoryProblems(checkout: Checkout): Promise<string[
   ];
 }
 
-/** So that `git config --global` in a fork changes a file of the fork's. */
+/** Git then reads the fork's copy of the global and system settings, and `--global` changes that. */
 export function gitVariables(fork: Checkout): Record<string, string> {
-  return fork.ownGitDir ? { GIT_CONFIG_GLOBAL: globalConfigOf(fork) } : {};
+  if (!fork.ownGitDir) return {};
+  return { GIT_CONFIG_GLOBAL: globalConfigOf(fork), GIT_CONFIG_NOSYSTEM: '1' };
 }
 
 /** Never writes through a link that a child has put in the file's place. */
@@ -108,34 +106,20 @@ export function replaceFile(path: string, content: string | Buffer): void {
   renameSync(draft, path);
 }
 
-function configOf(
-  fork: Checkout,
-  inherited: Map<string, string | undefined>,
-  forAgent: boolean,
-): string {
-  const section = (name: string, values: Record<string, string | undefined>): string =>
-    Object.entries(values)
-      .map(([key, value]) =>
-        value === undefined ? '' : `[${name}]\n\t${key} = ${quoted(value)}\n`,
-      )
-      .join('');
+function ownSettings(fork: Checkout, inherited: Map<string, string | undefined>): GitSetting[] {
+  // Git reads the format from no included file, and the name may come from a conditional include.
+  const repeated = ['extensions.objectformat', 'user.name', 'user.email'];
   return [
-    includes(['../inherited-config']),
-    section('core', {
-      repositoryFormatVersion: '1',
-      bare: 'false',
-      worktree: basename(fork.top),
-      splitIndex: 'false',
-      fsmonitor: 'false',
-    }),
-    section('extensions', { objectFormat: inherited.get('extensions.objectformat') }),
-    section('gc', { auto: '0' }),
-    section('maintenance', { auto: 'false' }),
-    // They may come from a conditional include that only the user's own folder matches.
-    section('user', { name: inherited.get('user.name'), email: inherited.get('user.email') }),
-    // A fork's history can hold the user's untracked files, and work that nobody has checked.
-    section('url "agents-do-not-push://"', { pushInsteadOf: forAgent ? '' : undefined }),
-  ].join('');
+    ['include.path', '../inherited-config'],
+    ['core.repositoryFormatVersion', '1'],
+    ['core.bare', 'false'],
+    ['core.worktree', basename(fork.top)],
+    ['core.splitIndex', 'false'],
+    ['core.fsmonitor', 'false'],
+    ['gc.auto', '0'],
+    ['maintenance.auto', 'false'],
+    ...[...inherited].filter(([key]) => repeated.includes(key)),
+  ];
 }
 
 /** These only keep the child's own git tidy. What lands does not depend on them. */
@@ -146,22 +130,6 @@ function excludesOf({ commonDir, brought = [] }: Checkout): string {
 
 function globalConfigOf(fork: Checkout): string {
   return join(folderOf(fork), 'global-config');
-}
-
-function globalConfigs({ GIT_CONFIG_GLOBAL, XDG_CONFIG_HOME } = process.env): string[] {
-  if (GIT_CONFIG_GLOBAL) return [GIT_CONFIG_GLOBAL];
-  return [
-    XDG_CONFIG_HOME ? join(XDG_CONFIG_HOME, 'git/config') : '~/.config/git/config',
-    '~/.gitconfig',
-  ];
-}
-
-function includes(paths: string[]): string {
-  return paths.map((path) => `[include]\n\tpath = ${quoted(path)}\n`).join('');
-}
-
-function quoted(value: string): string {
-  return `"${value.replace(/["\\]/g, '\\$&').replaceAll('\n', '\\n')}"`;
 }
 
 /** Links are followed, so that nothing written to the copy reaches the user's files. */
