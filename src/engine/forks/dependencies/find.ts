@@ -7,6 +7,7 @@ import { allEnded, gitList } from '../../system/git';
 import { isInside } from '../../system/paths';
 import { type Checkout, workspaceOf } from '../git/checkout';
 import { isWithin } from '../worktrees/disk';
+import { instructionPlaceOf, INSTRUCTIONS, instructionsAt } from './instructions';
 import { packageFields } from './package-json';
 
 /** What package managers install inside a project, at any depth. */
@@ -24,23 +25,6 @@ const INSTALLED = [
   'vendor/bundle',
   'Pods',
   '.dart_tool',
-];
-
-const INSTRUCTIONS = [
-  'AGENTS.md',
-  'AGENTS.override.md',
-  'CLAUDE.md',
-  'CLAUDE.local.md',
-  'GEMINI.md',
-  '.agents/skills',
-  '.claude/CLAUDE.md',
-  '.claude/agents',
-  '.claude/commands',
-  '.claude/rules',
-  '.claude/skills',
-  '.cursor/rules',
-  '.cursorrules',
-  '.github/copilot-instructions.md',
 ];
 
 /** The fields of a `package.json` that name the files which others load. */
@@ -64,8 +48,11 @@ export async function findBrought(from: Checkout, bring: readonly string[]): Pro
     allEnded(entries.map((entry) => matchesOf(from, entry))),
   ]);
   const builds = ignored.filter((path) => isPackageBuild(from.top, path));
+  const candidates = ignored.flatMap((path) => [path, ...knownInside(from.top, path)]);
+  const instructions = await allEnded(candidates.map((path) => instructionsAt(from.top, path)));
   const found = [
-    ...ignored.flatMap((path) => knownAt(from.top, path)),
+    ...candidates.filter((path) => isDependency(from.top, path)),
+    ...instructions.flat(),
     // Before Python 3.13, a new environment does not ignore itself.
     ...unignored.filter((path) => isEnvironment(join(from.top, path))),
     ...builds,
@@ -90,7 +77,9 @@ export async function findBrought(from: Checkout, bring: readonly string[]): Pro
 export function describeBrought({ paths, builds, unmatched }: Brought): string[] {
   const groups = new Map<string, string[]>();
   for (const path of paths) {
-    const name = builds.includes(path) ? 'the builds of workspace packages' : posix.basename(path);
+    const name = builds.includes(path)
+      ? 'the builds of workspace packages'
+      : (instructionPlaceOf(path) ?? posix.basename(path));
     groups.set(name, [...(groups.get(name) ?? []), path]);
   }
   const names = [...groups].map(([name, all]) =>
@@ -102,14 +91,16 @@ export function describeBrought({ paths, builds, unmatched }: Brought): string[]
   ];
 }
 
-/** `path` if it is a dependency or an instruction, or else those that are directly in it. */
-function knownAt(top: string, path: string): string[] {
-  const isKnown =
+function isDependency(top: string, path: string): boolean {
+  return (
     INSTALLED.some((name) => `/${path}`.endsWith(`/${name}`)) ||
-    INSTRUCTIONS.some((name) => `/${path}/`.includes(`/${name}/`)) ||
     isEnvironment(join(top, path)) ||
-    (posix.basename(path) === 'deps' && existsSync(join(top, path, '../mix.exs')));
-  if (isKnown) return [path];
+    (posix.basename(path) === 'deps' && existsSync(join(top, path, '../mix.exs')))
+  );
+}
+
+/** The dependencies and instructions directly in an ignored folder, such as `.yarn` or `.claude`. */
+function knownInside(top: string, path: string): string[] {
   return [...INSTALLED, ...INSTRUCTIONS]
     .filter((name) => name.startsWith(`${posix.basename(path)}/`))
     .map((name) => posix.join(posix.dirname(path), name))
