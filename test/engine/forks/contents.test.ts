@@ -36,6 +36,7 @@ test("a filter that keeps its key in git's folder works in a fork, also for the 
   const { root, child } = repository();
   writeFiles(root, {
     '.git/crypt/key': '',
+    '.git/large/store': Buffer.alloc(11 * 2 ** 20),
     '.gitattributes': 'private filter=crypt',
     private: 'abc',
   });
@@ -46,6 +47,9 @@ test("a filter that keeps its key in git's folder works in a fork, also for the 
   const fork = await child();
   writeFiles(fork.folder, { private: `${read(fork.folder, 'private')}d` });
   commitAll(fork.folder);
+  const gitDir = git(fork.folder, 'rev-parse', '--absolute-git-dir');
+  expect(fs.existsSync(join(gitDir, 'large'))).toBe(false);
+  writeFiles(gitDir, { 'crypt/key': 'changed in the fork' });
   await land(fork);
   await fork.remove();
   expect([read(root, 'private'), read(root, '.git/crypt/key')]).toEqual(['abcd', '']);
@@ -88,15 +92,15 @@ test("a later job starts from an earlier one's files, with no trace of what that
   expect(fs.readdirSync(join(home, 'fork-state/spares'), { recursive: true })).toHaveLength(1);
 });
 
-test("a run's checks bring things along once, until the user's own change, and leave nothing else", async () => {
+test("a run's checks see what the user has now, and nothing that an earlier check left", async () => {
   const { root, forks } = repository({ '.gitignore': 'deps\n*.log' }, { bring: ['deps/'] });
   writeFiles(root, { 'deps/runs': '' });
   const fork = await jobsFor(forks)();
   const command = script(`fs.appendFileSync('deps/runs', 'x');
-    console.log(fs.readFileSync('deps/runs', 'utf8'), fs.existsSync('litter.log'));
+    console.log(fs.readFileSync('deps/runs', 'utf8'), fs.existsSync('litter.log'), fs.existsSync('deps/new'));
     fs.writeFileSync('litter.log', '')`);
   const said = async () => (await check(fork, command)).output.split('\n')[0];
-  expect([await said(), await said()]).toEqual(['x false', 'xx false']);
+  expect([await said(), await said()]).toEqual(['x false false', 'x false false']);
   writeFiles(root, { 'deps/new': '' });
-  expect(await said()).toBe('x false');
+  expect(await said()).toBe('x false true');
 });

@@ -4,7 +4,7 @@ import { delimiter, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { scratch } from '../../support/fixtures';
 import { writeFiles } from '../../support/scratch';
-import { check, hook, land, onBranch, read, repository } from './repository';
+import { check, hook, jobsFor, land, onBranch, read, repository } from './repository';
 
 const empty = (paths: string[]) => Object.fromEntries(paths.map((path) => [path, '']));
 const among = (folder: string, paths: string[]) =>
@@ -40,6 +40,59 @@ test('dependencies and instructions are brought with no configuration, and secre
   writeFiles(root, { 'tools/any-name/.gitignore': '*', '.husky/_/.gitignore': '*' });
   expect(among((await child()).folder, [...wanted, ...others])).toEqual(wanted);
   expect(await forks.notes()).toEqual([expect.stringContaining('node_modules (2 places)')]);
+});
+
+test.each(['.claude', '.env\n*.json\n*.pem\n*.md\n*.py\n*.sh'])(
+  'a secret among instructions is brought only when named, with %j ignored',
+  async (ignored) => {
+    const skill = (paths: string[]) => paths.map((path) => `.claude/skills/x/${path}`);
+    const { root, child } = repository({ '.gitignore': ignored }, { bring: skill(['named.json']) });
+    const wanted = skill(['SKILL.md', 'docs/more.md', 'scripts/run.py', 'named.json']);
+    const others = skill(['.env', 'token.json', 'keys.sh', 'scripts/.env', 'scripts/key.pem']);
+    writeFiles(root, empty([...wanted, ...others]));
+    expect(among((await child()).folder, [...wanted, ...others])).toEqual(wanted);
+  },
+);
+
+test('what a check does to the packages is undone, and the rest is not copied again', async () => {
+  const made = repository({ '.gitignore': 'node_modules' });
+  const names = ['edited', 'deleted', 'emptied', 'moved', 'replaced', 'locked', 'same', '.cache'];
+  writeFiles(
+    made.root,
+    Object.fromEntries(names.map((it) => [`node_modules/${it}/lib/index.js`, it])),
+  );
+  const job = jobsFor(made.forks);
+  const look = `cd node_modules; ls -i same/lib; stat -c %z same/lib/index.js 2>/dev/null
+    find . | sort; find . -type f | sort | xargs cat; ls -ld locked/lib | cut -c1-10`;
+  const before = await check(await job(), look);
+  const damage = `set -e; cd node_modules
+    printf EDITED > edited/lib/index.js; touch -r same/lib/index.js edited/lib/index.js
+    rm -r deleted emptied/lib/index.js replaced; mv moved replaced; chmod 500 locked/lib
+    mkdir .prisma; touch .prisma/client.js .cache/lib/new; ln -s same link`;
+  expect(await check(await job(), damage)).toMatchObject({ passed: true });
+  expect(before.output).toContain('.cachedeletededited');
+  expect((await check(await job(), look)).output).toBe(before.output);
+});
+
+test('a folder that a check replaced with a link is not cleaned through that link', async () => {
+  const made = repository({ '.gitignore': 'node_modules', 'app/a.txt': '' });
+  writeFiles(made.root, { 'app/node_modules/x': '' });
+  const fork = await jobsFor(made.forks)();
+  const elsewhere = scratch({ 'node_modules/mine': '' });
+  const link = `rm -r app && ln -s ${elsewhere} app && touch app/node_modules/mine`;
+  expect(await check(fork, link)).toMatchObject({ passed: true });
+  expect(fs.readdirSync(join(elsewhere, 'node_modules'))).toEqual(['mine']);
+  expect(await check(fork, 'test -f app/node_modules/x')).toMatchObject({ passed: true });
+});
+
+test("a removed fork's files are deleted by the next sweep at the latest, also after a crash", async () => {
+  const { root, home, forks, expectNoForks } = repository({ '.gitignore': 'node_modules' });
+  writeFiles(root, { 'node_modules/x/index.js': '' });
+  writeFiles(home, { 'fork-state/trash/left-by-a-crash/0/file': '' });
+  await (await jobsFor(forks)()).remove();
+  expectNoForks();
+  await forks.sweep();
+  expect(fs.readdirSync(join(home, 'fork-state/trash'))).toEqual([]);
 });
 
 test('a Python environment is brought even if nothing ignores it, and does not land', async () => {

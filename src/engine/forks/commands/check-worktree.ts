@@ -30,19 +30,16 @@ export async function withCheckWorktree<T>(
     ...request,
     signal: options.signal,
   });
-  let intact = false;
   try {
     const quietly = { ...options, onStart: undefined, timeoutSeconds: undefined };
     const installed = await worktrees.install(worktree, quietly);
     if (installed?.passed === false) return installed;
-    intact = true;
     const setUp = await worktrees.setUp(worktree, quietly);
     if (setUp?.passed === false) return setUp;
     const run = (command: ShellCommand): Promise<CheckResult> =>
       worktrees.run(command, worktree, options);
     return await work({ checkout: worktree.checkout, run });
   } finally {
-    // Half of an install is no start for the next check.
-    await worktrees.remove(intact ? worktree : { ...worktree, reuse: undefined });
+    await worktrees.remove(worktree);
   }
 }

@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { unless } from '../../system/errors';
@@ -74,25 +73,16 @@ export const ENVIRONMENTS = ['.venv', 'venv', 'env'];
 export const ENVIRONMENT_BIN = process.platform === 'win32' ? 'Scripts' : 'bin';
 
 /** The manifests and lockfiles of a tree that differ from those that the user installed from. */
-export interface ChangedManifests {
-  readonly paths: readonly string[];
-  /** The same for any tree that needs the same packages. */
-  readonly key: string;
-}
-
-export async function changedManifests(from: Checkout, tree: string): Promise<ChangedManifests> {
+export async function changedManifests(from: Checkout, tree: string): Promise<string[]> {
   const globs = ECOSYSTEMS.flatMap(namesOf).map((name) => `:(glob)**/${name}`);
   const asked = ['diff-index', '-z', '--name-only', '--diff-filter=a', tree, '--', ...globs];
-  const hash = createHash('sha256');
   const paths = [];
   for (const path of await gitList(from, ['--no-literal-pathspecs', ...asked])) {
     const wanted = needsOf(path, await askGit(from, ['cat-file', 'blob', `${tree}:${path}`]));
     const installed = unless(['EISDIR'], () => readText(join(from.top, path)));
-    if (wanted === needsOf(path, installed)) continue;
-    paths.push(path);
-    hash.update(`${path}\0${wanted}\0`);
+    if (wanted !== needsOf(path, installed)) paths.push(path);
   }
-  return { paths, key: hash.digest('hex') };
+  return paths;
 }
 
 /** What brings the packages in the fork at `top` up to date with these manifests. */

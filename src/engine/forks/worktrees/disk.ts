@@ -1,6 +1,6 @@
 import type { Dirent, Stats } from 'node:fs';
 import { chmod, lstat, readdir, rm } from 'node:fs/promises';
-import { join, posix } from 'node:path';
+import { dirname, join, posix } from 'node:path';
 import { hasCode } from '../../system/errors';
 
 /** Follows no link. `undefined` where nothing is there. */
@@ -15,6 +15,16 @@ export function statOf(path: string): Promise<Stats | undefined> {
 export function isWithin(path: string, paths: ReadonlySet<string>): boolean {
   if (path === '.') return false;
   return paths.has(path.replace(/\/$/, '')) || isWithin(posix.dirname(path), paths);
+}
+
+/** Whether every folder between `top` and `path` is a real one. Through a link, a write could leave `top`. */
+export async function isReachedDirectly(top: string, path: string): Promise<boolean> {
+  const folder = dirname(path);
+  if (folder === '.') return true;
+  return (
+    (await isReachedDirectly(top, folder)) &&
+    (await statOf(join(top, folder)))?.isDirectory() === true
+  );
 }
 
 /** None where there is no such folder. */

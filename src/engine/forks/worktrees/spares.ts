@@ -5,8 +5,10 @@ import { join, resolve } from 'node:path';
 import { hasCode } from '../../system/errors';
 import { git, gitEach } from '../../system/git';
 import { type Checkout, indexOf } from '../git/checkout';
-import { entriesOf, makeAccessible, removeAll, statOf } from './disk';
+import { entriesOf, isReachedDirectly, makeAccessible, removeAll, statOf } from './disk';
 import { listFiles } from '../git/listing';
+import { restoreBrought } from '../dependencies/restore';
+import type { Trash } from './trash';
 
 const MAX_SPARES = 8;
 
@@ -16,7 +18,9 @@ export interface Reuse {
   readonly key: string;
   /** Ignored paths that stay, from the top. All else that git does not track goes. */
   readonly keeps: readonly string[];
-  /** Its files were all just written, and so are as young as its index. */
+  /** When `keeps` had been copied, by the file system's clock. Later changes to them are undone. */
+  readonly broughtAt?: number;
+  /** All its files were just checked out, so git cannot tell by their times whether they changed. */
   readonly young?: boolean;
 }
 
@@ -25,7 +29,10 @@ export interface Reuse {
  * that differ. Each goes with the index of its checkout, by which git knows what was touched since.
  */
 export class Spares {
-  constructor(private readonly folder: string) {}
+  constructor(
+    private readonly folder: string,
+    private readonly trash: Trash,
+  ) {}
 
   /** Moves a spare into the empty `checkout`, and says whether there was one. */
   async take(checkout: Checkout, { key }: Reuse): Promise<boolean> {
@@ -40,11 +47,20 @@ export class Spares {
     return false;
   }
 
-  /** `index` is the one that `checkout` was filled with: its own is whatever a child made of it. */
-  async put(checkout: Checkout, index: string, { key, keeps, young }: Reuse): Promise<void> {
+  /**
+   * Keeps the files of `worktree` as a spare. `index` is the one that it was checked out with, since
+   * an agent may have changed the worktree's own.
+   */
+  async put(
+    { checkout, parent }: { checkout: Checkout; parent: Checkout },
+    index: string,
+    { key, keeps, young, broughtAt = 0 }: Reuse,
+  ): Promise<void> {
     // A submodule's files are not in the index.
     if (!existsSync(index) || existsSync(join(checkout.top, '.gitmodules'))) return;
     await this.makeRoom();
+    await this.discardBrought(checkout, keeps);
+    await restoreBrought(keeps, parent, checkout, broughtAt);
     await makeAccessible(checkout.top, { but: keeps.map((path) => resolve(checkout.top, path)) });
     if (young) await refreshIndex({ ...checkout, index });
     const kept = keeps.map((path) => `--exclude=/${path.replace(/[*?[\\]/g, '\\$&')}`);
@@ -63,6 +79,19 @@ export class Spares {
     }
   }
 
+  /** `git clean` would delete these too, but only by making the caller wait for it. */
+  private async discardBrought(
+    { top, brought = [] }: Checkout,
+    keeps: readonly string[],
+  ): Promise<void> {
+    const folders: string[] = [];
+    for (const path of brought) {
+      if (keeps.includes(path) || !(await isReachedDirectly(top, path))) continue;
+      if ((await statOf(join(top, path)))?.isDirectory()) folders.push(join(top, path));
+    }
+    await this.trash.discard(folders);
+  }
+
   /** The oldest goes, as its key may never be asked for again. */
   private async makeRoom(): Promise<void> {
     const spares = [];
@@ -72,7 +101,7 @@ export class Spares {
     }
     for (const { name } of spares.sort((a, b) => b.made - a.made).slice(MAX_SPARES - 1)) {
       const spare = await this.claim(name);
-      if (spare) await removeAll(spare);
+      if (spare) await this.trash.discard([spare]);
     }
   }
 

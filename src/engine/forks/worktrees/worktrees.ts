@@ -21,6 +21,7 @@ import { copyIndex, type Reuse, Spares } from './spares';
 import { checkOutSubmodules } from '../git/submodules';
 import { withoutStorage } from '../storage/objects';
 import { type Base, commit } from '../git/trees';
+import { Trash } from './trash';
 import { WorkingTree } from './working-tree';
 
 const TEARDOWN_S = 120;
@@ -38,10 +39,15 @@ export interface WorktreeRequest extends ForkRequest, Pick<Checkout, 'ofBranch'>
 export class Worktrees {
   readonly registry: WorktreeRegistry;
   private readonly spares: Spares;
+  private readonly trash: Trash;
 
   constructor(private readonly options: ForksOptions) {
     this.registry = new WorktreeRegistry(options.home);
-    this.spares = new Spares(join(forkState(options.home), 'spares', hashOf(options.root)));
+    this.trash = new Trash(join(forkState(options.home), 'trash'));
+    this.spares = new Spares(
+      join(forkState(options.home), 'spares', hashOf(options.root)),
+      this.trash,
+    );
   }
 
   files(checkout: Checkout): WorkingTree {
@@ -63,11 +69,11 @@ export class Worktrees {
     const gitDir = join(parent.commonDir, 'worktrees', id);
     const checkout = { ...parent, ...layout, gitDir, ofBranch, brought: brought.paths };
     const keptFor = request.durable ? this.options.root : null;
-    const fresh = { setUp: [], marked: [], unfinished: true, manifests: manifests.paths };
+    const fresh = { setUp: [], marked: [], unfinished: true, manifests };
     let worktree: Worktree = { id, checkout, parent, keptFor, base, target, ...fresh };
     try {
       worktree = await this.registry.add(worktree);
-      const reuse = await reuseOf(worktree, request, brought, manifests.key);
+      const reuse = await reuseOf(worktree, request, brought);
       await this.addEmptyWorktree(parent, folderOf(checkout), request.history);
       await createOwnRepository(parent, checkout, {
         head: request.staged?.on ?? base.commit,
@@ -83,10 +89,11 @@ export class Worktrees {
       await bringAlong(missing, parent, checkout, signal);
       signal?.throwIfAborted();
       const young = !reused && reuse?.keeps.length === 0;
+      const broughtAt = reuse?.keeps.length ? await fileSystemTime(top) : undefined;
       const filled = {
         ...worktree,
         teardown,
-        reuse: reuse && { ...reuse, young },
+        reuse: reuse && { ...reuse, young, broughtAt },
         checkout: { ...checkout, filledAt },
       };
       this.registry.save(filled);
@@ -133,8 +140,8 @@ export class Worktrees {
       await this.tearDown(worktree);
       const index = this.registry.pathOf(id, 'index');
       // A spare only saves time, and files that cannot become one are removed like any others.
-      if (reuse) await this.spares.put(checkout, index, reuse).catch(() => undefined);
-      await removeAll(folderOf(checkout));
+      if (reuse) await this.spares.put(worktree, index, reuse).catch(() => undefined);
+      await this.trash.discard([folderOf(checkout)]);
       // Git fails to add a worktree while it sees half of another.
       if (existsSync(parent.top)) await this.files(parent).locked(() => removeAll(checkout.gitDir));
       else await removeAll(checkout.gitDir);
@@ -157,6 +164,7 @@ export class Worktrees {
       await this.sweepOne(id, wanted).catch((error: unknown) => failures.push(error));
     }
     await this.spares.clear();
+    await this.trash.empty();
     if (failures.length > 0) throw failures[0];
   }
 
@@ -243,17 +251,16 @@ export class Worktrees {
   }
 }
 
-/** Checks share what is brought only with those that need the same packages. */
+/** Checks reuse one copy of what is brought, until the user's own files change. */
 async function reuseOf(
   { checkout, parent }: Worktree,
   { recurring, durable }: WorktreeRequest,
   { paths, builds }: Brought,
-  manifests: string,
 ): Promise<Reuse | undefined> {
   if (!recurring) return durable ? { key: 'plain', keeps: [] } : undefined;
   const keeps = paths.filter((path) => !builds.includes(path));
   const stamp = await stampOfBrought(keeps, parent);
-  return { key: hashOf(`${checkout.top} ${stamp} ${manifests}`), keeps };
+  return { key: hashOf(`${checkout.top} ${stamp}`), keeps };
 }
 
 function hashOf(text: string): string {
