@@ -28,7 +28,7 @@ import { tryMessage } from './landing/user-commit';
 import type { WorkingTree } from './worktrees/working-tree';
 import type { Worktrees } from './worktrees/worktrees';
 
-/** A fork of a git repository. Its state is in the register, so any number may stand for one. */
+/** A fork of a git repository. Its state is in the registry, so several instances can share a fork. */
 export class GitFork implements Fork {
   readonly id: string;
   readonly folder: string;
@@ -248,7 +248,7 @@ export class GitFork implements Fork {
     });
   }
 
-  /** Makes `tree` of the fork's `files`, whose `work` it replaces. Returns the paths in the way. */
+  /** Changes the fork's `files` so that `tree` replaces `work`. Returns the paths that block this. */
   private async replaceWork(files: string, work: string, tree: string): Promise<string[]> {
     const { parent, checkout, setUp } = this.state;
     const news = new Set((await differences(parent, work, tree)).map(({ path }) => path));

@@ -4,14 +4,14 @@ import { basename, dirname, isAbsolute, join, relative, resolve } from 'node:pat
 import { isInside } from '../../system/paths';
 import { entriesOf, statOf } from '../worktrees/disk';
 
-/** Where installers write down the place of the project: launchers, and editable installs. */
+/** Files in which installers record the project's path: launchers, and editable installs. */
 const LAUNCHERS = new Set(['bin', '.bin', 'Scripts']);
 const EDITABLE = /\.(pth|egg-link)$|^(__editable__|_editable_).*\.py$|_editable(_loader)?\.py$/;
-/** Where they do not match, pnpm installs everything again before it runs a script. */
+/** If the paths in these files are wrong, pnpm reinstalls everything before it runs a script. */
 const PNPM_STATE = /^\.(pnpm-workspace-state.*\.json|modules\.yaml)$/;
 const MAX_TEXT_BYTES = 256 * 1024;
 
-/** The links and files at or below `path` that may name a place. */
+/** The links and files at or below `path` that may contain the project's path. */
 export async function pointersIn(path: string, kind: Stats | Dirent): Promise<string[]> {
   if (!kind.isDirectory()) return mayPoint(dirname(path), basename(path), kind) ? [path] : [];
   const found: string[] = [];

@@ -44,7 +44,7 @@ export async function startBranch(checkout: Checkout, name: string): Promise<Sta
   }
 }
 
-/** Free here and on every remote, also on a disk that tells no case apart. */
+/** A name that is unused locally and on every remote, ignoring case. */
 async function freeName(checkout: Checkout, name: string): Promise<string> {
   const words = name
     .toLowerCase()

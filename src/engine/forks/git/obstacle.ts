@@ -40,7 +40,7 @@ const OPERATIONS: Record<string, Operation> = {
 const BUSY_LOOKS = 20;
 const BUSY_PAUSE_MS = 50;
 
-/** Files in the middle of a merge are nobody's finished work, and aborting it would discard ours. */
+/** During a merge the files are unfinished, and aborting it would discard what Vis had landed. */
 export function operationIn({ top, gitDir, ownGitDir = gitDir }: Checkout): Obstacle | null {
   const name = Object.entries(OPERATIONS).find(([file]) => existsSync(join(ownGitDir, file)))?.[1];
   return name ? inProgress(name, top) : null;

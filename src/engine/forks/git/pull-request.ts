@@ -129,7 +129,7 @@ async function remoteAmong(
   return [...named, 'origin', ...only].find((name) => name && remotes.includes(name));
 }
 
-/** Beside an upstream, `gh` would look for a bare name there and not in the user's own copy. */
+/** With an upstream remote, `gh` would look for an unqualified branch there, not in the user's fork. */
 async function ownedBy(checkout: Checkout, remote: string, branch: string): Promise<string> {
   const url = await git(checkout, ['remote', 'get-url', '--', remote]);
   const owner = /[:/]([\w-]+)\/[^/]+\/?$/.exec(url)?.[1];

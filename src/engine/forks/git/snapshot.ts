@@ -18,7 +18,7 @@ const MAX_NEW_BYTES = 1024 ** 3;
 
 const UPDATE = ['update-index', '--add', '--remove', '--replace', '-z', '--stdin'];
 
-/** Lends `work` a throwaway index in the folder `scratch`. */
+/** Runs `work` with a temporary index in the folder `scratch`. */
 export async function withIndex<T>(
   checkout: Checkout,
   scratch: string,

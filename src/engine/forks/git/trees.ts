@@ -83,7 +83,7 @@ export function conflictIn(checkout: Checkout, paths: readonly string[]): Confli
   return { status: 'conflict', conflicts };
 }
 
-/** A commit that no branch knows of. */
+/** Creates a commit that is on no branch. */
 export function commit(
   place: GitLocation,
   tree: string,

@@ -28,13 +28,13 @@ export interface OwnRepository {
   readonly forAgent: boolean;
 }
 
-/** The places within a fork's `folder`. */
+/** The paths within a fork's `folder`. */
 export function layoutOf(folder: string): Pick<Required<Checkout>, 'top' | 'ownGitDir' | 'index'> {
   const ownGitDir = join(folder, 'git');
   return { ownGitDir, top: join(ownGitDir, basename(folder)), index: join(ownGitDir, 'index') };
 }
 
-/** All of a fork. One that version 0.1 made is a plain worktree. */
+/** The folder that holds the whole fork. A fork that version 0.1 made is a plain worktree. */
 export function folderOf({ top, ownGitDir }: Checkout): string {
   return ownGitDir ? dirname(ownGitDir) : top;
 }

@@ -38,7 +38,7 @@ export function applySpan(
         );
       };
       let outcome = await land(tree);
-      // No check runs here, so what a formatter makes of it is as good.
+      // No check runs here, so a formatter's changes can land without being checked again.
       if (outcome.status === 'rewritten') outcome = await land(outcome.tree);
       if (outcome.status === 'rewritten') return REWRITING;
       if (outcome.status === 'landed') return { status: 'undone', landed: outcome.landed };

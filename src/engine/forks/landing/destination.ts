@@ -10,9 +10,9 @@ export interface TargetState {
   readonly history?: string;
 }
 
-/** How a landing is made to count once, wherever its process is killed. */
+/** Callbacks that make a landing happen exactly once, even if its process is killed. */
 export interface LandingHooks {
-  /** Asked as late as can be for a reason not to land after all. */
+  /** Called as late as possible. Returns a reason to cancel the landing, if there is one. */
   veto(): Promise<LandResult | null>;
   /** Called with what is about to land, before the target changes. */
   begin(landed: Landed): Promise<void>;
@@ -20,7 +20,7 @@ export interface LandingHooks {
   readonly receipt?: string;
 }
 
-/** What does the work of one kind of `Target`. */
+/** Reads one kind of `Target`, and lands work in it. */
 export interface Destination {
   obstacle(): Promise<Obstacle | null>;
   read(): Promise<TargetState>;

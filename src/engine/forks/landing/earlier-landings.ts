@@ -38,7 +38,7 @@ export async function readWith(
   const [missing] = await missingIn(checkout, reading.tree, needed);
   if (!missing) return reading;
   await assertUnstashed(checkout, reading.tree, [missing]);
-  // Git may have been bringing it back in that instant.
+  // Git may have been restoring the stash just then.
   if (looks > 1) return readWith(checkout, needed, read, looks - 1);
   throw new Refusal(missing.gone);
 }

@@ -1,7 +1,7 @@
 import { Refusal } from '../../system/errors';
 import type { Fork, LandResult } from '../fork';
 
-/** More than the siblings that can land at once. */
+/** More than the number of sibling forks that can land at the same time. */
 const MAX_PROPOSALS = 20;
 
 /** Proposes and lands, with no check between. */

@@ -24,7 +24,7 @@ export class LandingLog {
     return (readText(this.receipt) && this.register.find(this.id)?.landing?.landed) || null;
   }
 
-  /** Has `land` land `work`, unless the fork has landed, or `workNow` is other work by then. */
+  /** Calls `land`, unless the fork has already landed or `workNow` no longer returns `work`. */
   once(
     work: string,
     workNow: () => Promise<string>,

@@ -11,7 +11,7 @@ const SIGNING_S = 5 * 60;
 const TEST_SIGNING_TIMEOUT_S = 30;
 const AS_USER = { asUser: true };
 
-/** A commit that no branch knows of yet, as `git commit` would make it for the user. */
+/** A commit that is on no branch yet, as `git commit` would make it for the user. */
 export async function commitAsUser(
   worktrees: Worktrees,
   checkout: Checkout,
@@ -23,7 +23,7 @@ export async function commitAsUser(
   return typeof text === 'string' ? writeCommit(checkout, draft, text, SIGNING_S, signal) : text;
 }
 
-/** What the message hooks have against `message`, if anything. */
+/** Why the commit message hooks reject `message`, if they do. */
 export async function tryMessage(
   worktrees: Worktrees,
   checkout: Checkout,
@@ -87,7 +87,7 @@ export function refusedBy(
   return { status: 'refused', cause, output: `${stdout.toString()}${stderr}`.trim().slice(-6000) };
 }
 
-/** Nothing, unless git does not know who the user is. */
+/** Variables for a fallback author. Empty if git knows the user's identity. */
 export async function identityOf(checkout: Checkout): Promise<Record<string, string>> {
   return (await askGit(checkout, ['var', 'GIT_AUTHOR_IDENT'], AS_USER)) ? {} : VIS_IDENTITY;
 }

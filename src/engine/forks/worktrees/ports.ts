@@ -6,7 +6,7 @@ const FIRST_PORT = 21_000;
 const BLOCKS = 500;
 const PORTS_PER_FORK = 10;
 
-/** The first of ten ports that none of `taken` has. Ids spread the forks of different users out. */
+/** The first of ten ports that none of `taken` has. The id picks where to start, so that users rarely collide. */
 export function portFor(id: string, taken: ReadonlySet<number | undefined> = new Set()): number {
   const start = createHash('sha256').update(id).digest().readUInt32BE();
   for (let step = 0; step < BLOCKS; step++) {

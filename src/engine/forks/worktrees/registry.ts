@@ -25,7 +25,7 @@ export interface Worktree {
   readonly setUp: readonly Difference[];
   /** The files into which conflict markers were put. */
   readonly marked: readonly string[];
-  /** Work of it that has not landed has been kept. */
+  /** Its unlanded work has been saved. */
   readonly kept?: boolean;
   /** The name of the kept work that it started with. */
   readonly resumedFrom?: string;
@@ -51,12 +51,12 @@ export interface Worktree {
 
 const COPIES = ['fork.json', 'fork.backup.json'] as const;
 
-/** Beside the forks, where no child reaches it. */
+/** The folder for Vis's data about forks. It is outside them, so that no agent can write to it. */
 export function forkState(home: string): string {
   return join(home, 'fork-state');
 }
 
-/** One register serves all the user's workspaces, so that any start of Vis clears up after any crash. */
+/** One registry serves all the user's workspaces, so that any start of Vis clears up after any crash. */
 export class WorktreeRegistry {
   private readonly owned = new Map<string, () => void>();
   private readonly folder: string;
@@ -114,7 +114,7 @@ export class WorktreeRegistry {
     return join(this.folder, id, name);
   }
 
-  /** Makes this process the one that answers for a worktree, unless a live one does. */
+  /** Makes this process the worktree's owner, unless a running process already is. */
   own(id: string): boolean {
     // Its owner may be removing the folder just now.
     const release = ifExists(() => tryLock(this.pathOf(id, 'owner')));

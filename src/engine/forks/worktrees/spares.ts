@@ -16,7 +16,7 @@ const MAX_SPARES = 8;
 export interface Reuse {
   /** Only a worktree with the same key takes them. */
   readonly key: string;
-  /** Ignored paths that stay, from the top. All else that git does not track goes. */
+  /** Ignored paths to keep, relative to the repository's root. Other untracked files are deleted. */
   readonly keeps: readonly string[];
   /** When `keeps` had been copied, by the file system's clock. Later changes to them are undone. */
   readonly broughtAt?: number;
@@ -92,7 +92,7 @@ export class Spares {
     await this.trash.discard(folders);
   }
 
-  /** The oldest goes, as its key may never be asked for again. */
+  /** Deletes the oldest spares, whose keys may never be asked for again. */
   private async makeRoom(): Promise<void> {
     const spares = [];
     for (const { name } of await entriesOf(this.folder)) {
@@ -105,7 +105,7 @@ export class Spares {
     }
   }
 
-  /** By renaming it, so that only one gets it. */
+  /** Takes a spare by renaming it, so that only one process gets it. */
   private async claim(name: string): Promise<string | undefined> {
     const claimed = join(this.folder, randomUUID());
     try {
@@ -119,8 +119,8 @@ export class Spares {
 }
 
 /**
- * Spares git reading every file again: the index loses those that were touched since the checkout,
- * by the file system's finer clock, and is then dated after the rest.
+ * Saves git from reading every file again. Files changed since the checkout are dropped from the
+ * index, which then gets a newer time than the remaining files, so that git trusts their entries.
  */
 async function refreshIndex(place: Checkout & { index: string }): Promise<void> {
   const [checkedAt, ahead] = [new Date(), new Date(Date.now() + 60_000)];
@@ -131,12 +131,12 @@ async function refreshIndex(place: Checkout & { index: string }): Promise<void> 
   await utimes(place.index, checkedAt, checkedAt);
 }
 
-/** Git reads every file that is as young as its index, so the copy keeps its age. */
+/** Git rereads every file that is not older than its index, so the copy keeps the index's time. */
 export function copyIndex(from: string, to: string): Promise<void> {
   return cp(from, to, { preserveTimestamps: true });
 }
 
-/** Not the folder itself, in which a process of the last child may still be working. */
+/** Leaves the folder itself, which may still be the working directory of an agent's process. */
 async function moveContents(from: string, to: string): Promise<void> {
   for (const { name } of await entriesOf(from)) {
     if (name !== '.git') await rename(join(from, name), join(to, name));

@@ -78,7 +78,7 @@ export class Swap {
       if (!incoming) await this.pruneAbove(path);
       else if (!(await moveIn(join(this.incoming, path), target))) return [path];
     }
-    // Only once a file is aside is it sure that no later save reaches it.
+    // Compared after the move, since until then the user could still save the file.
     const saved = [];
     for (const [at, { path }] of steps.entries()) {
       const replaced = identity(await statOf(this.aside(at)));

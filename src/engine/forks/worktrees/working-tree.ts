@@ -81,7 +81,7 @@ export class WorkingTree {
     try {
       return await work();
     } catch (error) {
-      // Git's exit code does not tell, and it speaks English to Vis.
+      // The exit code does not show the cause. Vis runs git in English, so the message can be matched.
       const denied = hasCode(error, 'EACCES') || messageOf(error).includes('Permission denied');
       if (!denied || this.checkout.filledAt === undefined) throw error;
       await makeAccessible(this.checkout.top, { files: true });

@@ -27,7 +27,7 @@ import { WorkingTree } from './working-tree';
 const TEARDOWN_S = 120;
 
 export interface WorktreeRequest extends ForkRequest, Pick<Checkout, 'ofBranch'> {
-  /** It is one of a run's checks, which reuse their folders and bring things along once. */
+  /** It is one of a run's checks, which reuse their folders and their copy of the dependencies. */
   readonly recurring?: boolean;
   /** The commit of the user's that its base grows from. By default `HEAD`. */
   readonly history?: string;
@@ -131,11 +131,11 @@ export class Worktrees {
     ];
   }
 
-  /** Never `git worktree prune`, which would also forget the user's own on an unplugged disk. */
+  /** Avoids `git worktree prune`, which would also drop the user's worktrees on an unplugged disk. */
   async remove(worktree: Worktree): Promise<void> {
     const { id, checkout, parent, reuse } = worktree;
     try {
-      // Half of its files gone must never pass for its work.
+      // Marked first, so that after a crash the deleted files are not taken for the agent's work.
       this.registry.save({ ...worktree, unfinished: true });
       await this.tearDown(worktree);
       const index = this.registry.pathOf(id, 'index');
@@ -151,13 +151,13 @@ export class Worktrees {
     }
   }
 
-  /** Takes a worktree off the register. */
+  /** Deletes a worktree's entry in the registry, and leaves its files. */
   async forget({ id, checkout }: Worktree): Promise<void> {
     await removeAll(this.files(checkout).scratch);
     await this.registry.drop(id);
   }
 
-  /** One worktree that cannot be removed does not keep the others. */
+  /** If one worktree cannot be removed, the others still are. */
   async sweep(wanted: (id: string) => boolean): Promise<void> {
     const failures: unknown[] = [];
     for (const id of this.registry.ids()) {
@@ -210,7 +210,7 @@ export class Worktrees {
     return `${cause}, so its fork cannot be used. The work is still in ${folder}. Copy what you need, then delete that folder.`;
   }
 
-  /** A failure does not keep the fork. The next run tells of it. */
+  /** The fork is removed even if this fails. The next run reports the failure. */
   private async tearDown(worktree: Worktree): Promise<void> {
     const { teardown, checkout } = worktree;
     if (!teardown || !existsSync(workspaceOf(checkout))) return;
@@ -219,7 +219,7 @@ export class Worktrees {
     else writeText(this.teardownLog, `$ ${teardown}\n${output}\n`);
   }
 
-  /** Owns an id for a new worktree, with the remains of an earlier one of that id cleared away. */
+  /** Locks an id for a new worktree, and removes what an earlier one with that id left. */
   private async claim(request: WorktreeRequest, slot = 1): Promise<string> {
     const { name, recurring } = request;
     const id =
