@@ -63,10 +63,14 @@ test("a landing's diff outlives its branch, a gc and the expiry of snapshots", a
     fs
       .readdirSync(objects, { recursive: true, encoding: 'utf8' })
       .filter((name) => name.length > 40);
-  for (const name of files()) fs.utimesSync(join(objects, name), 0, 0);
+  const age = () => files().forEach((name) => fs.utimesSync(join(objects, name), 0, 0));
+  age();
   await forks.sweep();
   expect(files()).not.toEqual([]);
+  // Removing the forks takes a last snapshot of each, which renews its objects.
   await forks.sweep(() => false);
+  age();
+  await forks.sweep();
   expect(files()).toEqual([]);
   git(root, 'branch', '-D', branch);
   collectGarbage(root);
