@@ -38,6 +38,7 @@ export async function build() {
   const stamp = createHash('sha256')
     .update(modules)
     .update(readFileSync(`${OUT}/guest.js`))
+    .update(readFileSync(`${OUT}/main.js`))
     .digest('hex');
   if (existsSync(`${OUT}/stamp`) && readFileSync(`${OUT}/stamp`, 'utf8') === stamp) return;
 

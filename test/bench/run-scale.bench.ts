@@ -1,4 +1,6 @@
 // What one to-do costs the engine, in plans of very different sizes.
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import type { FakeScript } from '../support/fake-agent';
 import { writeFiles } from '../support/scratch';
 import type { Row } from './measure';
@@ -15,14 +17,16 @@ const script: FakeScript = async ({ news, agent, tool, vis }) => {
 
 function measure(size: number) {
   const options = () => ({ check: 'true' });
-  return withScriptedRun({ size, options, script }, async ({ engine, reaches }) => {
+  return withScriptedRun({ size, options, script }, async ({ home, engine, reaches }) => {
     const after = async (count: number) => {
       await reaches(({ jobs }) => jobs.filter(({ landed }) => landed).length >= count);
-      return engine.used();
+      const gits = readFileSync(join(home, 'git.log'), 'utf8').match(/^\S+ \S+ +start /gm)!.length;
+      return { ...(await engine.used()), gits };
     };
     const [from, to] = [await after(FROM), await after(TO)];
     return {
       cpuMs: (to.cpuMs - from.cpuMs) / (TO - FROM),
+      gits: (to.gits - from.gits) / (TO - FROM),
       bytes: (to.bytes - from.bytes) / (TO - FROM),
     };
   });
@@ -41,5 +45,10 @@ export async function run(): Promise<Row[]> {
   return [
     row('Bytes that the engine writes', 'bytes', (bytes) => `${(bytes / 1000).toFixed(0)} kB`),
     row('The engine’s own CPU', 'cpuMs', (ms) => `${ms.toFixed(0)} ms`),
+    {
+      what: 'Git processes per to-do',
+      measured: small.gits.toFixed(0),
+      goal: { text: 'at most 15', met: small.gits <= 15 },
+    },
   ];
 }

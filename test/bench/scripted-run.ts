@@ -31,7 +31,7 @@ export async function withScriptedRun<T>(
   const [root, home] = [join(scratch.path, 'shop'), join(scratch.path, 'home')];
   writeFiles(root, { 'README.md': '' });
   writeFiles(home, {
-    '.gitconfig': '[user]\nname = Test\nemail = test@example.com\n',
+    '.gitconfig': `[user]\nname = Test\nemail = test@example.com\n[trace2]\nnormalTarget = ${JSON.stringify(join(home, 'git.log'))}\n`,
     '.vis/config.yml': JSON.stringify(config),
   });
   for (const command of ['init -q', 'add -A', 'commit -qm Begin']) git(root, ...command.split(' '));
@@ -41,6 +41,8 @@ export async function withScriptedRun<T>(
     action: 'create',
     text: `Part ${at + 1}`,
     set: { plan: '1' },
+    // As from an outline, so that no agent has to be told of each.
+    note: { quiet: true },
   }));
   await workspace()
     .controller({ actor: 'user', seat: null })

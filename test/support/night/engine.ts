@@ -1,5 +1,5 @@
 // An engine in a process of its own, to be killed. Its fake agents live on in its parent.
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import type { Agent, AgentStatus, SeatLaunch } from '../../../src/engine/agents/agent';
 import { openEngine } from '../../../src/engine/host/engine';
 import { Signal } from '../../../src/engine/system/signal';
@@ -38,7 +38,10 @@ process.on('message', async (message: Json) => {
     process.send!({ heap: process.memoryUsage().heapUsed });
   } else if (message === 'count') {
     const { user, system } = process.cpuUsage();
-    const bytes = Number(/wchar: (\d+)/.exec(readFileSync('/proc/self/io', 'utf8'))![1]);
+    // By thread, as the process's own figure includes what its children wrote.
+    const bytes = readdirSync('/proc/self/task')
+      .map((task) => /wchar: (\d+)/.exec(readFileSync(`/proc/self/task/${task}/io`, 'utf8'))![1])
+      .reduce((sum, written) => sum + Number(written), 0);
     process.send!({ used: { cpuMs: (user + system) / 1000, bytes } });
   } else {
     await engine.dispose();

@@ -3,8 +3,13 @@ import { randomBytes } from 'node:crypto';
 import { readFileSync, readSync, writeFileSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
 import { createContext, runInContext } from 'node:vm';
-import { gunzipSync, gzipSync } from 'node:zlib';
+import { brotliCompressSync, brotliDecompressSync, constants } from 'node:zlib';
 import { ANSWER, type Bridge, IMAGE, type PythonGuest, RUNTIME_FILES } from './protocol';
+
+/** A higher quality would add seconds to every build. */
+const COMPRESSION = {
+  params: { [constants.BROTLI_PARAM_QUALITY]: 6, [constants.BROTLI_PARAM_LGWIN]: 24 },
+};
 
 /** Blocks until each line has come: Python runs synchronously, and Node's event loop stays still. */
 function* readLines(): Generator<string, never> {
@@ -55,9 +60,15 @@ async function main(modules: string | undefined): Promise<void> {
   const guest = runInContext(read('guest.js').toString(), realm) as PythonGuest;
   const files = Object.fromEntries(RUNTIME_FILES.map((name) => [name, read(name)]));
   if (!modules)
-    return guest.serve(bridge, Object.assign(files, { [IMAGE]: gunzipSync(read(IMAGE)) }));
+    return guest.serve(
+      bridge,
+      Object.assign(files, { [IMAGE]: brotliDecompressSync(read(IMAGE)) }),
+    );
   const sources = JSON.parse(readFileSync(modules, 'utf8')) as Record<string, string>;
-  writeFileSync(join(__dirname, IMAGE), gzipSync(await guest.makeImage(bridge, files, sources)));
+  writeFileSync(
+    join(__dirname, IMAGE),
+    brotliCompressSync(await guest.makeImage(bridge, files, sources), COMPRESSION),
+  );
 }
 
 main(process.argv[2]).catch((error: unknown) => {
