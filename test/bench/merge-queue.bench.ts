@@ -2,20 +2,20 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { FAKE, type FakeScript } from '../support/fake-agent';
+import { FAKE } from '../support/fake-agent';
 import { writeFiles } from '../support/scratch';
 import { type Row, time } from './measure';
-import { withScriptedRun } from './scripted-run';
+import { type ScriptedRun, withScriptedRun } from './scripted-run';
 
 const SECONDS = 8;
 
 function measure({ reviewed = false, bad = false, checkEach = false }) {
-  const script: FakeScript = async ({ news, agent, tool, vis }) => {
+  const script: ScriptedRun['script'] = async ({ news, agent, tool, vis }, accept) => {
     const review = /vis todo accept (\d+)/.exec(news)?.[1];
     const n = /vis todo done (\d+)/.exec(news)?.[1];
     if (!review && !n) return;
     await sleep(SECONDS * (review ? 500 : 1000));
-    if (review) return void (await vis(`todo accept ${review}`, 'Sound'));
+    if (review) return accept(review);
     const isBad = bad && Number(n) % 6 === 3 && !news.includes('The check failed');
     await tool(() => writeFiles(agent.launch.cwd, { [`${n}.txt`]: isBad ? 'bad' : 'good' }));
     await vis(`todo done ${n}`, 'did');

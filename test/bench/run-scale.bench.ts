@@ -1,15 +1,14 @@
 // What one to-do costs the engine, in plans of very different sizes.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { FakeScript } from '../support/fake-agent';
 import { writeFiles } from '../support/scratch';
 import type { Row } from './measure';
-import { withScriptedRun } from './scripted-run';
+import { type ScriptedRun, withScriptedRun } from './scripted-run';
 
 /** The first landings include the engine's start, and the last of a small plan its end. */
 const [FROM, TO] = [3, 16];
 
-const script: FakeScript = async ({ news, agent, tool, vis }) => {
+const script: ScriptedRun['script'] = async ({ news, agent, tool, vis }) => {
   const n = /vis todo done (\d+)/.exec(news)?.[1];
   await tool(() => writeFiles(agent.launch.cwd, { [`${n}.txt`]: '' }));
   await vis(`todo done ${n}`, 'did');

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { askingOwner } from '../../src/engine/host/ask';
 import { Workspace } from '../../src/engine/host/workspace';
 import { allRuns, type Run, type RunOptions } from '../../src/engine/runs/view';
-import { FAKE, type FakeScript } from '../support/fake-agent';
+import { FAKE, type FakeTurn } from '../support/fake-agent';
 import { engineProcess } from '../support/night/engine-process';
 import { git, makeScratch, writeFiles } from '../support/scratch';
 import { until } from '../support/until';
@@ -12,7 +12,8 @@ export interface ScriptedRun {
   /** How many to-dos the plan has. None waits for another. */
   size: number;
   options: (home: string) => Partial<RunOptions>;
-  script: FakeScript;
+  /** `accept` gives a reviewer's approval of a to-do. */
+  script: (turn: FakeTurn, accept: (n: string) => Promise<void>) => Promise<void>;
   config?: object;
 }
 
@@ -54,7 +55,18 @@ export async function withScriptedRun<T>(
 
   const controller = ({ seat, cwd }: { seat: string; cwd: string }) =>
     workspace().controller({ actor: 'agent', seat, cwd });
-  const world = { script, pause: async () => {}, controller, errors: [] };
+  const play = (turn: FakeTurn) =>
+    script(turn, async (n) => {
+      const note = { words: 'Sound', notes: [], quiet: true };
+      await controller(turn.agent.launch).run({
+        type: 'todo',
+        action: 'update',
+        n,
+        event: 'accepted',
+        note,
+      });
+    });
+  const world = { script: play, pause: async () => {}, controller, errors: [] };
   const engine = engineProcess(root, home, world, {});
   try {
     await engine.start();
@@ -67,7 +79,7 @@ export async function withScriptedRun<T>(
       until(
         () => [...allRuns(state)].some(condition) || sleep(200),
         () => '',
-        600_000,
+        240_000,
       );
     return await measure({ home, engine, reaches });
   } finally {

@@ -50,7 +50,7 @@ async function runner(check: string) {
 }
 
 test('the documented CI job ends in a draft pull request', async () => {
-  const { step, bare, created } = await runner('test -f 1.txt');
+  const { step, bare, created } = await runner('test ! -f 2.txt || test -f 1.txt');
   expect((await step(RUN)).stdout).toContain(`${ORIGIN}/pull/1`);
   expect(git(bare, 'log', '--format=%an: %s', 'main..vis/count')).toBe(
     'Plan run: Two\nPlan run: One',

@@ -4,6 +4,7 @@ import { existsSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { withoutLocalPaths } from '../../../src/engine/runs/views/local-paths';
+import { FAKE } from '../../support/fake-agent';
 import { type FakeRig, fakeRig, todoIn, worker } from '../../support/fake-rig';
 import { git, writeFiles } from '../../support/scratch';
 
@@ -232,4 +233,15 @@ test('nothing lands while a stash holds earlier work, so that git can bring it b
   git(rig.root, 'stash', 'pop');
   expect((await rig.ended()).jobs).toMatchObject([{ returns: [] }, { returns: [] }]);
   expect(git(rig.root, 'diff')).toContain('+By 2.');
+});
+
+test('vis status names a job once, and not again for its plan, its work or its seats', async () => {
+  const rig = await fakeRig({ timing: { nudgeGaps: [600_000] } });
+  await rig.plan([[]]);
+  await rig.start({ land: 'branch', reviewer: FAKE });
+  await rig.wait(() => rig.job(1).seat === 'fake-2');
+  expect(rig.vis(['status']).stdout.trim().split('\n').slice(2)).toEqual([
+    'Run of plan 1: running, 0 of 1 landed on vis/build-it',
+    '  todo 1  checking  Step 1  (fake-2 reviews it)',
+  ]);
 });

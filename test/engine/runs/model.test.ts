@@ -220,3 +220,13 @@ test('a new check does not inherit the time limit of the old one', () => {
   world.apply({ type: 'RunDecided', decision: { is: 'change', chosen: { check: 'slow' } } });
   expect(world.run.preflight.checkMs).toBeNull();
 });
+
+test('an agent that has used nothing yet does not make the cost unknown', () => {
+  const world = started({ after: [null], options: { budget: 5 } });
+  while (world.seats.size === 0) play(world, ['finish', 0, 0]);
+  const [{ fork, version, sessions }] = world.run.jobs[0].attempts;
+  const session = { ...sessions[0], usage: { tokens: 0, cost: null } };
+  world.apply({ type: 'SessionChanged', todo: 'todo/0', fork, version, session });
+  settle(world, { effect: 0, turn: 0 });
+  expect(world.progress.status).toBe('done');
+});

@@ -82,7 +82,9 @@ function readStatus({ environment, caller }: Controller): CommandOutput {
     ...runs.map(({ plan }) => plan),
   ]);
   const inRuns = new Set<unknown>(
-    runs.flatMap(({ jobs }) => jobs.filter(isUnderWay).map(({ seat }) => seat)),
+    runs.flatMap(({ jobs }) =>
+      jobs.filter(isUnderWay).flatMap(({ sessions }) => sessions.map(({ seat }) => seat)),
+    ),
   );
   const text = (): string =>
     [

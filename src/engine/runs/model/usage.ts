@@ -22,7 +22,8 @@ export function usageOf(jobs: readonly Job[]): JobsUsage {
     const workers = job.landed ? sessionsOf(job).filter(({ reviews }) => !reviews) : [];
     return workers.length > 0 && workers.every(({ usage }) => usage === null);
   };
-  const unpriced = jobs.some(isUnreported) || known.some(({ cost }) => cost === null);
+  const unpriced =
+    jobs.some(isUnreported) || known.some(({ cost, tokens }) => cost === null && tokens > 0);
   const atLeast = known.reduce((sum, { cost }) => sum + (cost ?? 0), 0);
   if (known.length === 0) return { tokens: null, cost: null, atLeast, unpriced };
   const tokens = known.reduce((sum, each) => sum + each.tokens, 0);
