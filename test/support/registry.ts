@@ -29,7 +29,11 @@ export async function npmRegistry(host = '127.0.0.2') {
   await once(server.listen(0, host), 'listening');
   const url = `http://${host}:${(server.address() as AddressInfo).port}`;
   onTestFinished(() => void server.close().closeAllConnections());
-  return { url, requests, npmrc: `registry=${url}\naudit=false\nfund=false\nupdate-notifier=false\n` };
+  return {
+    url,
+    requests,
+    npmrc: `registry=${url}\naudit=false\nfund=false\nupdate-notifier=false\n`,
+  };
 }
 
 /** A script that starts a server on loopback, and prints what that answers. */

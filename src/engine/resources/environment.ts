@@ -194,7 +194,8 @@ export class Environment {
       text === undefined
         ? this.read(ref)
         : resourceOf(readBack(text, { type, stem: stemOf(ref), path }, of.fields));
-    if (!Object.values(of.words).some(({ recordsApproval }) => recordsApproval)) return versionOf(of, whole);
+    if (!Object.values(of.words).some(({ recordsApproval }) => recordsApproval))
+      return versionOf(of, whole);
     const parts = partsOf(this, resource).flatMap((part) => this.readIfThere(part.ref) ?? []);
     return `${versionOf(of, whole)}.${versionOfParts(parts.map((part) => [this.type(part.type), part]))}`;
   }

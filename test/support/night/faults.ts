@@ -72,6 +72,12 @@ export function scheduleOf(world: Night, rounds: number) {
   const { below, todos } = world;
   return Object.entries(faultsOf(world))
     .flatMap((fault) => Array(rounds).fill(fault) as (typeof fault)[])
-    .map(([name, strike]) => ({ name, strike, landed: below(todos.length - 2), ms: 300 + below(1500), order: below(1e6) }))
+    .map(([name, strike]) => ({
+      name,
+      strike,
+      landed: below(todos.length - 2),
+      ms: 300 + below(1500),
+      order: below(1e6),
+    }))
     .sort((a, b) => a.landed - b.landed || a.order - b.order);
 }

@@ -27,7 +27,9 @@
       .find((card) => card.ref === ref && card.env === store.frame?.env)
       ?.choices.find(({ primary }) => primary)?.text,
   );
-  const approvable = $derived(Object.values(type.words).some(({ recordsApproval }) => recordsApproval));
+  const approvable = $derived(
+    Object.values(type.words).some(({ recordsApproval }) => recordsApproval),
+  );
   const job = $derived(run?.jobs.find(({ todo }) => todo === ref));
 
   /** The rest are under "More". What is approved ends by itself, and is proposed by its author. */
