@@ -37,15 +37,14 @@ export function writeVisTodos(root: string, count: number, more = {}) {
     const { title, body, priority, label, after, done, random } = todo(n);
     stems.push(makeStem(n, title, random));
     const set = {
-      ...{
-        n,
-        title,
-        type: 'todo',
-        priority,
-        labels: [label],
-        after: after ? [`todo/${stems[after]}`] : [],
-      },
-      ...{ created: '2026-01-05T10:15:00Z', completed: done ? '2026-02-01T09:00:00Z' : null },
+      n,
+      title,
+      type: 'todo',
+      priority,
+      labels: [label],
+      after: after ? [`todo/${stems[after]}`] : [],
+      created: '2026-01-05T10:15:00Z',
+      completed: done ? '2026-02-01T09:00:00Z' : null,
     };
     writeFileSync(join(folder, `${stems[n]}.md`), newFile({ set: { ...set, ...more }, body }));
   }
@@ -60,8 +59,13 @@ export function writePeerTasks(root: string, count: number) {
   for (let n = 1; n <= count; n++) {
     const { title, body, priority, label, after, done } = todo(n);
     const header = [
-      ...[`id: TASK-${n}`, `title: ${title}`, `status: ${done ? 'Done' : 'To Do'}`, 'assignee: []'],
-      ...["created_date: '2026-01-05 10:15'", `labels: [${label}]`, `priority: ${priority}`],
+      `id: TASK-${n}`,
+      `title: ${title}`,
+      `status: ${done ? 'Done' : 'To Do'}`,
+      'assignee: []',
+      "created_date: '2026-01-05 10:15'",
+      `labels: [${label}]`,
+      `priority: ${priority}`,
       `dependencies: [${after ? `TASK-${after}` : ''}]`,
     ];
     const name = `backlog/tasks/task-${n} - ${title.replaceAll(' ', '-')}.md`;

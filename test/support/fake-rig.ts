@@ -111,7 +111,14 @@ export async function fakeRig(options: FakeRigOptions = {}) {
 
   const rig = {
     ...record,
-    ...{ world, provider, agents, openWindow, closeWindow, run, job, wait },
+    world,
+    provider,
+    agents,
+    openWindow,
+    closeWindow,
+    run,
+    job,
+    wait,
     engine: await openWindow(),
     async reload() {
       await closeWindow();

@@ -46,8 +46,11 @@ export async function github() {
   const env = {
     PATH: gitTools() + delimiter + process.env.PATH,
     HOME: scratch(),
-    ...{ GH_HOST: 'github.localhost', GH_TOKEN: 'made-up', DO_NOT_TRACK: '1' },
-    ...{ HTTP_PROXY: proxy, HTTPS_PROXY: proxy },
+    GH_HOST: 'github.localhost',
+    GH_TOKEN: 'made-up',
+    DO_NOT_TRACK: '1',
+    HTTP_PROXY: proxy,
+    HTTPS_PROXY: proxy,
   };
   return { created, env };
 }

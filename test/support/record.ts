@@ -83,7 +83,9 @@ export async function typed(controller: Controller, line: string | string[], inp
   const program = new Command().exitOverride();
   let printed = '';
   addTypeCommand(program, controller.environment.type(argv[0]), {
-    ...{ controller, argv, input: () => Readable.from([Buffer.from(input)]) },
+    controller,
+    argv,
+    input: () => Readable.from([Buffer.from(input)]),
     print: ({ text }) => void (printed = text()),
   });
   await program.parseAsync(argv, { from: 'user' });

@@ -49,7 +49,10 @@ export async function makeRig(options: RigOptions = {}) {
   /** Another window on the same folder. */
   async function openWindow() {
     const engine = openEngine({
-      ...{ root, installation, home: join(home, '.vis'), host: 'editor' },
+      root,
+      installation,
+      home: join(home, '.vis'),
+      host: 'editor',
       log: { info: (line) => logged.push(line), error: (line) => errors.push(line) },
       timing: options.timing ?? QUICK,
       variables: async () => env,

@@ -39,8 +39,10 @@ async function runner(check: string) {
   chmodSync(join(bin, 'vis'), 0o755);
   const env = {
     ...host.env,
-    ...{ PATH: bin + delimiter + host.env.PATH, NO_PROXY: '127.0.0.1' },
-    ...{ ANTHROPIC_API_KEY: model.provider.api_key, npm_config_update_notifier: 'false' },
+    PATH: bin + delimiter + host.env.PATH,
+    NO_PROXY: '127.0.0.1',
+    ANTHROPIC_API_KEY: model.provider.api_key,
+    npm_config_update_notifier: 'false',
   };
   const step = ({ run }: { run: string }) => {
     const script = run.replace('api: anthropic', `$&, base_url: "${model.provider.base_url}"`);

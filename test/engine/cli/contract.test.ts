@@ -87,8 +87,14 @@ test('inbox consumes nothing, and events continue after an id', () => {
   expect(json(['inbox'], AGENT)).toHaveLength(1);
   expect(json(['question', 'list'])[0].data.options).toEqual(['A, B', 'C']);
   expect(json(['events'])[0]).toMatchObject({
-    ...{ id: 1, at: TIME, type: 'message', n: 1 },
-    ...{ action: 'created', actor: 'user', to: 'codex-2', data: {} },
+    id: 1,
+    at: TIME,
+    type: 'message',
+    n: 1,
+    action: 'created',
+    actor: 'user',
+    to: 'codex-2',
+    data: {},
   });
   expect(json(['events', '--since', '1'])).toMatchObject([{ id: 2, actor: 'agent' }]);
 });

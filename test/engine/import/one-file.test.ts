@@ -42,15 +42,15 @@ const TASKMASTER = {
     tasks: [
       { id: 4, title: 'Schema', status: 'done', priority: 'medium', dependencies: [] },
       {
-        ...{
-          id: '7',
-          title: 'API',
-          description: 'Routes.',
-          details: 'REST.',
-          testStrategy: 'By curl.',
-          status: 'pending',
-        },
-        ...{ priority: 'high', dependencies: [4, 99], complexity: 6 },
+        id: '7',
+        title: 'API',
+        description: 'Routes.',
+        details: 'REST.',
+        testStrategy: 'By curl.',
+        status: 'pending',
+        priority: 'high',
+        dependencies: [4, 99],
+        complexity: 6,
         subtasks: [
           { id: 1, title: 'Read', status: 'deferred' },
           { id: 2, title: 'Write', dependencies: [1] },

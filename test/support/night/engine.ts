@@ -50,7 +50,11 @@ process.on('message', async (message: Json) => {
 });
 
 const engine = openEngine({
-  ...{ root, home, installation, host: 'editor', timing: JSON.parse(timing) },
+  root,
+  home,
+  installation,
+  host: 'editor',
+  timing: JSON.parse(timing),
   log: { info() {}, error: (error) => void process.send!({ error }) },
   providers: {
     fake: {

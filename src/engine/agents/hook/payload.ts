@@ -40,7 +40,7 @@ const SOURCES = ['startup', 'resume', 'clear', 'compact'] as const;
 /** Translates the events that both vendors have. */
 export function commonEvents(payload: HookPayload): AgentEvent[] {
   const { hook_event_name: event, tool_name: tool = '', prompt = '', source } = payload;
-  const happenings: Readonly<Record<string, AgentEvent>> = {
+  const events: Readonly<Record<string, AgentEvent>> = {
     SessionStart: { what: 'started', source: SOURCES.find((one) => one === source) ?? 'startup' },
     UserPromptSubmit: { what: 'prompted', by: prompt.startsWith(WAKE_PREFIX) ? 'vis' : 'user' },
     PreToolUse: { what: 'tool-started', tool },
@@ -51,7 +51,7 @@ export function commonEvents(payload: HookPayload): AgentEvent[] {
       ...(payload.background_tasks?.length && { background: true }),
     },
   };
-  return happenings[event] ? [happenings[event]] : [];
+  return events[event] ? [events[event]] : [];
 }
 
 export function inputText({ tool_input: input }: HookPayload, field: string): string {
