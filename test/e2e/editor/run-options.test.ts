@@ -82,3 +82,26 @@ test('Change… shows the options of the run under way, and applies them to fini
   expect(JSON.stringify(await editor.vis('todo', 'log', '1'))).toContain('the new check ran');
   expect(editor.model.requests).toHaveLength(turns);
 });
+
+test("a to-do's page picks its agent, and the form and Usage say how that agent has done", async () => {
+  await editor.vis('plan', 'create', 'Rounding');
+  await editor.vis('todo', 'add', 'Round the totals', '--set', 'plan=2');
+  await editor.command('Vis: Search the Record');
+  await editor.enter('Search', 'Round the totals');
+  const page = await editor.webview('[data-shape="resource"] h1:has-text("Round the totals")');
+  await page.getByTitle('Change Agent').click();
+  await editor.pick('claude');
+  await page.getByTitle('Change Agent').getByText('claude').waitFor();
+  await looksRight(page, 'todo-agent');
+
+  await editor.vis('plan', 'propose', '2');
+  await button(await inbox(), 'Approve and Run…').click();
+  const form = await editor.webview('form:has(#budget)');
+  await form.getByText(/In earlier runs here, 1 to-do cost about .* on\s+Claude/).waitFor();
+  await looksRight(form, 'run-estimate');
+
+  await editor.command('Vis: Open Usage');
+  const usage = await editor.webview('table:has-text("first try")');
+  await usage.getByRole('row', { name: /Claude 1 of 1/ }).scrollIntoViewIfNeeded();
+  await looksRight(usage, 'usage-agents');
+});

@@ -1,0 +1,64 @@
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { fakeRig } from '../../support/fake-rig';
+import { scratch } from '../../support/fixtures';
+import { git, project, writeFiles } from '../../support/scratch';
+
+const OUTLINE = '# Greet\n\n- [ ] Say hello {agent guest}\n';
+const turn = (command: string) =>
+  JSON.stringify([{ run: `${command} && vis todo done 1 ok`, unasked: true }]);
+
+async function withGuest() {
+  const turns = scratch({
+    'turn-1.json': turn('echo bad > a.txt'),
+    'turn-2.json': turn('echo good > a.txt'),
+  });
+  const acp = [process.execPath, join(project, 'test/support/acp-agent.mjs'), turns];
+  const rig = await fakeRig({ config: { agents: { guest: { acp } } } });
+  const run = (...flags: string[]) =>
+    rig.visAsync(['plan', 'run', 'plan.md', '--agent', 'guest', ...flags]);
+  return { rig, run };
+}
+
+test('one file and one command make a branch, with a timed line for each change', async () => {
+  const { rig, run } = await withGuest();
+  writeFiles(rig.root, { 'plan.md': `\uFEFF${OUTLINE.replaceAll('\n', '\r\n')}` });
+  const { ok, stdout, stderr } = await run('--approve', '--check', '! grep -s bad a.txt');
+  expect(ok, stderr).toBe(true);
+  expect(stdout).toMatch(/^# Greet\n[^]*Say hello \{#1, agent guest\}[^]*It is now plan 1/);
+  expect(stdout).toMatch(
+    /^\d\d:\d\d:\d\d {2}todo 1 {2}returned {2}Say hello {2}\(Failed its check/m,
+  );
+  expect(stdout).toMatch(
+    /git merge vis\/greet\n.*vis plan run 1 --land pr\n.*git branch -D vis\/greet/,
+  );
+  expect(git(rig.root, 'show', 'vis/greet:a.txt')).toBe('good');
+});
+
+test.each([
+  ['is missing', {}, ['--approve'], 'There is no file plan.md'],
+  ['nobody can approve', { 'plan.md': OUTLINE }, [], 'needs --approve'],
+  ['has no to-do', { 'plan.md': '# Greet\n\nSome prose.\n' }, ['--approve'], 'has no open to-do'],
+  [
+    'is UTF-16',
+    { 'plan.md': Buffer.from(`\uFEFF${OUTLINE}`, 'utf16le') },
+    ['--approve'],
+    'not UTF-8',
+  ],
+])('a file that %s is refused, and makes no plan', async (_, files, flags, message) => {
+  const { rig, run } = await withGuest();
+  writeFiles(rig.root, files);
+  expect(await run(...flags)).toMatchObject({
+    ok: false,
+    stderr: expect.stringContaining(message),
+  });
+  expect(rig.environment().all('plan')).toEqual([]);
+});
+
+test('a file whose plan is still open is not run a second time', async () => {
+  const { rig, run } = await withGuest();
+  writeFiles(rig.root, { 'plan.md': OUTLINE });
+  await rig.typed('plan write', OUTLINE);
+  expect((await run('--approve')).stderr).toContain('To run it: vis plan run 1');
+  expect(rig.environment().all('plan')).toHaveLength(1);
+});
