@@ -230,3 +230,12 @@ test('an agent that has used nothing yet does not make the cost unknown', () => 
   settle(world, { effect: 0, turn: 0 });
   expect(world.progress.status).toBe('done');
 });
+
+test('a job that is tried again no longer asks to be, so its step is not cut short for ever', () => {
+  const world = started({ after: [null], options: {} });
+  play(world, ['finish', 0, 0]);
+  const [{ fork, version }] = world.run.jobs[0].attempts;
+  const delay = { kind: 'git', text: 'The workspace is on another branch.' } as const;
+  world.apply({ type: 'Delayed', todo: 'todo/0', fork, version, delay });
+  expect([world.decideJob(0, 'retry'), world.decideJob(0, 'retry')]).toEqual([true, false]);
+});

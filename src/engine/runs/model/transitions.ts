@@ -29,6 +29,7 @@ export function decideAttempt(
     ...attempt,
     version: attempt.version + 1,
     question: null,
+    delay: null,
     seat: dropsWorker ? null : attempt.seat,
     reviewer: replaceSeat || isEnded(attempt.reviewer?.seat) ? null : attempt.reviewer,
   };
