@@ -9,6 +9,7 @@ import { answerAllowedCommands } from './effects/permissions';
 import { perform } from './effects/perform';
 import { RecordChanged } from './effects/record';
 import { recordFacts, seatFactsOf } from './facts';
+import { LostClosings } from './lost-closings';
 import { isOpenAttempt } from './model/attempt';
 import { decide, isSuperseded } from './model/decide';
 import { eventsBefore, laneOf, type RunEffect } from './model/effect';
@@ -56,6 +57,7 @@ export class RunDriver {
   private git: { stamp: string; tip: string | null } = { stamp: '', tip: null };
   private record: { key: string; facts: ReturnType<typeof recordFacts> } | undefined;
   private seenTodos: unknown[] = [];
+  private readonly lostClosings = new LostClosings();
 
   constructor(
     public run: Run,
@@ -118,6 +120,7 @@ export class RunDriver {
       .flatMap(({ sessions }) => sessions.flatMap(({ seat, to }) => (to === null ? seat : [])));
     await seats.adopt(({ id }) => own.includes(id));
     await this.lookAtGit();
+    await this.lostClosings.repair(this.run, controller, this.host.forks(this.run));
     if (this.run.ended !== null) return;
     writeClaims(controller.environment.state, this.run);
     this.act(this.observe());

@@ -245,3 +245,29 @@ test('vis status names a job once, and not again for its plan, its work or its s
     '  todo 1  checking  Step 1  (fake-2 reviews it)',
   ]);
 });
+
+test('a closing that git wipes is made again, and one that a stash holds is left to come back', async () => {
+  const rig = await fakeRig();
+  await rig.plan([[], [], []]);
+  git(rig.root, 'add', '-A');
+  git(rig.root, 'commit', '-qm', 'Plan');
+  const isClosed = (n: number) => /^completed:/m.test(rig.file(pathOf(n)));
+  const pathOf = (n: number) => rig.environment().read(n, 'todo').path;
+  const land = async (n: number) => {
+    await rig.reaches(n, 'review');
+    await rig.judge(n, { is: 'accept' });
+    await rig.reaches(n, 'landed');
+  };
+  await rig.start({ land: 'branch', review: true });
+  await land(1);
+  git(rig.root, 'checkout', '--', pathOf(1));
+  await rig.wait(() => isClosed(1));
+
+  git(rig.root, 'stash');
+  await land(2);
+  expect(isClosed(1)).toBe(false);
+  git(rig.root, 'stash', 'pop');
+  await land(3);
+  await rig.ended();
+  expect([1, 2, 3].map(isClosed)).toEqual([true, true, true]);
+});

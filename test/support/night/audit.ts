@@ -15,6 +15,7 @@ export function audit({
   accepted,
   workspace,
   run,
+  suffered,
 }: Night) {
   const problems: string[] = [];
   const same = (what: string, found: unknown, wanted: unknown) => {
@@ -57,7 +58,10 @@ export function audit({
   const closings = record.log
     .since(0)
     .filter(({ type, action }) => type === 'todo' && action === 'completed');
-  same('closings', closings.length, todos.length);
+  // A stash or a checkout can wipe a closing in the instant that it is written, and it is made again.
+  const wipes = suffered.filter((name) => name === 'stash' || name === 'other branch').length;
+  same('closed to-dos', new Set(closings.map(({ ref }) => ref)).size, todos.length);
+  same('needless closings', Math.max(closings.length - todos.length - wipes, 0), 0);
   same('reports', workspace().environment().all('report').length, 1);
   if (target.to === 'branch') {
     same(
