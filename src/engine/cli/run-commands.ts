@@ -13,6 +13,7 @@ export const RUN_COMMANDS: Readonly<
     stop: ['<n>', 'Stop the run that it is in'],
     answer: ['<n> <choice> [value]', 'Answer the question that its run asks'],
     diff: ['<n>', 'Show what it would land, or has landed'],
+    attempts: ['<n>', 'Compare the attempts that agents made at it at once'],
     accept: ['<n> [text]', 'Let its work land'],
     'send-back': ['<n> <text>', 'Return its work to its agent, with words'],
     retry: ['<n>', 'Try a parked job again'],

@@ -36,7 +36,9 @@ export const runs: Feature = {
 
     before('todo.complete', ({ environment, order, resource, caller }) => {
       const claim =
-        resource && caller.actor !== 'system' && new RunClaims(environment).on(resource);
+        resource &&
+        caller.actor !== 'system' &&
+        new RunClaims(environment).on(resource, caller.seat);
       if (!claim) return order;
       const n = environment.handle(resource);
       if (caller.actor === 'user') {
@@ -48,7 +50,7 @@ export const runs: Feature = {
           : new Refusal(`${reason} It is done when its work lands.`, drop);
       }
       if (caller.seat === claim.reviewer)
-        throw new Refusal(askForVerdict(environment, resource).text);
+        throw new Refusal(askForVerdict(environment, resource, caller.seat).text);
       if (caller.seat !== claim.seat)
         throw new Refusal(
           `${labelOf(resource)} belongs to a run, which gives it a seat of its own.`,
@@ -66,16 +68,21 @@ export const runs: Feature = {
     return [{ heading, lines: [mention(environment, own)], more: 'vis status' }];
   },
 
-  pendingPrompt({ todo: ref, reviews, controller: { environment } }) {
+  pendingPrompt({ id, todo: ref, reviews, controller: { environment } }) {
     const todo = reviews && environment.resolve(ref);
-    return todo ? askForVerdict(environment, todo) : null;
+    return todo ? askForVerdict(environment, todo, id) : null;
   },
 };
 
-function askForVerdict(environment: Environment, todo: Summary): PendingPrompt {
+function askForVerdict(
+  environment: Environment,
+  todo: Summary,
+  seat: string | null,
+): PendingPrompt {
   const n = environment.handle(todo);
+  const which = new RunClaims(environment).on(todo, seat)?.compares ? ' --attempt NUMBER' : '';
   return {
     line: `todo ${todo.n} needs a verdict`,
-    text: `You review ${labelOf(todo)}. Read \`vis todo diff ${n}\`, then \`vis todo accept ${n} "why"\` or \`vis todo send-back ${n} "what to change"\`.`,
+    text: `You review ${labelOf(todo)}. Read \`vis todo diff ${n}\`, then \`vis todo accept ${n}${which} "why"\` or \`vis todo send-back ${n}${which} "what to change"\`.`,
   };
 }

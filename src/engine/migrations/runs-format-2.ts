@@ -60,7 +60,7 @@ type Unchanged = 'id' | 'label' | 'title' | 'standalone' | 'target' | 'isolated'
 interface Run2
   extends
     RunScope,
-    Omit<RunOptions, 'preflight' | 'named' | 'escalate'>,
+    Omit<RunOptions, 'preflight' | 'named' | 'escalate' | 'attempts'>,
     Pick<Run, Unchanged | 'stopping' | 'started' | 'ended'>,
     Partial<Pick<Run, 'notes' | 'maxAdded' | 'report' | 'gone' | 'pullRequest'>> {
   readonly jobs: readonly Job2[];
@@ -95,7 +95,7 @@ export function runFromFormat2(old: Run2): Run {
     label: old.label,
     title: old.title,
     // Its agents are at work already, so the base is tried only if a check fails.
-    options: { ...chosen, check, preflight: true, named: [], escalate: null },
+    options: { ...chosen, check, preflight: true, named: [], escalate: null, attempts: 1 },
     chosen: check === null ? chosen : { ...chosen, check },
     standalone: old.standalone,
     sandboxChecks: false,

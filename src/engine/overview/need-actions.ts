@@ -1,6 +1,13 @@
 import { prefixOf } from '../agents/permissions/command-prefix';
 import type { PendingPermission } from '../agents/permissions/permissions';
-import { commandFor, type Job, type JobStatus, objectionTo, openAttemptOf } from '../runs/view';
+import {
+  attemptBehind,
+  commandFor,
+  type Job,
+  type JobStatus,
+  objectionTo,
+  OFFERED_ATTEMPTS,
+} from '../runs/view';
 import type { Run, RunQuestion } from '../runs/view';
 import { visible } from '../system/text';
 
@@ -29,6 +36,11 @@ export interface NeedAction {
   readonly command: string;
   /** The answer that it gives, or for `answer-run` the id of that answer. */
   readonly text?: string;
+  /** Which of a job's attempts it is for, and the work that this has proposed. */
+  readonly attempt?: number;
+  readonly work?: string;
+  /** How many agents it has try the job afresh. */
+  readonly attempts?: number;
   /** It takes the user's own words, and asks for them so. */
   readonly asks?: string;
   /** It can do without them. */
@@ -124,19 +136,34 @@ export function planActions(n: string, isPaused: boolean, canRun: boolean): Need
 }
 
 /** Only the decisions that the job would take just now. */
-export function jobActions(job: Job, status: JobStatus, n: string): NeedAction[] {
+export function jobActions(
+  { isolated }: Run,
+  job: Job,
+  status: JobStatus,
+  n: string,
+): NeedAction[] {
   const todo = (word: string): string => `vis todo ${word} ${n}`;
+  if (status.stage === 'review' && status.rivals) return pickActions(status.rivals, n);
+  const shown = attemptBehind(job, status);
+  const attempt = status.rivals && shown?.rival?.number;
+  const which = attempt === undefined ? '' : ` --attempt ${attempt}`;
   const look: NeedAction = {
     does: 'review',
     label: 'Review',
-    command: todo('diff'),
+    command: todo('diff') + which,
+    attempt,
     primary: true,
   };
   if (status.stage === 'review') return [look];
-  const { waives, kind } = openAttemptOf(job)?.question ?? {};
+  const { waives, kind } = shown?.question ?? {};
   const actions: (NeedAction & { does: 'retry' | 'accept' | 'send-back' | 'skip' })[] = [
     { does: 'retry', label: 'Try Again', command: todo('retry'), primary: true },
-    { does: 'accept', label: waives ? WAIVERS[waives.by] : 'Land', command: todo('accept') },
+    {
+      does: 'accept',
+      label: waives ? WAIVERS[waives.by] : 'Land',
+      command: todo('accept') + which,
+      attempt,
+    },
     {
       does: 'send-back',
       label: 'Send Back…',
@@ -145,8 +172,34 @@ export function jobActions(job: Job, status: JobStatus, n: string): NeedAction[]
     },
     { does: 'skip', label: 'Take Out', command: todo('skip') },
   ];
-  const fitting = actions.filter(({ does }) => !objectionTo({ is: does, words: '' }, job, status));
+  if (isolated && shown) {
+    const attempts = OFFERED_ATTEMPTS;
+    const command = `${todo('retry')} --attempts ${attempts}`;
+    actions.push({ does: 'retry', label: `Try ${attempts} at Once`, command, attempts });
+  }
+  const fitting = actions.filter(
+    (each) => !objectionTo({ is: each.does, words: '', attempt: each.attempt }, job, status),
+  );
   return kind === 'held' ? [look, ...fitting.filter(({ does }) => does !== 'retry')] : fitting;
+}
+
+/** Vis cannot tell which attempt is best, so none of them leads. */
+function pickActions(rivals: NonNullable<JobStatus['rivals']>, n: string): NeedAction[] {
+  return rivals.flatMap(({ attempt: { rival, inspected }, isFinalist }): NeedAction[] => {
+    if (!isFinalist || !rival) return [];
+    const attempt = rival.number;
+    const command = (word: string): string => `vis todo ${word} ${n} --attempt ${attempt}`;
+    return [
+      { does: 'review', label: `Review Attempt ${attempt}`, command: command('diff'), attempt },
+      {
+        does: 'accept',
+        label: `Land Attempt ${attempt}`,
+        command: command('accept'),
+        attempt,
+        work: inspected ?? undefined,
+      },
+    ];
+  });
 }
 
 export function runActions(run: Run, { answers }: RunQuestion): NeedAction[] {

@@ -1,7 +1,15 @@
 import type { PendingPermission } from '../agents/permissions/permissions';
 import { labelOf } from '../record/resource';
 import type { Environment } from '../resources/environment';
-import { activeRuns, type Job, jobView, type JobView, proposalOf, type Run } from '../runs/view';
+import {
+  activeRuns,
+  awaitsPick,
+  type Job,
+  jobView,
+  type JobView,
+  proposalOf,
+  type Run,
+} from '../runs/view';
 import { liveSeats } from '../seats/seat-file';
 import { codeBlock, visible } from '../system/text';
 import type { NeedAction } from './need-actions';
@@ -68,7 +76,7 @@ function contentOf(
   const { kind, permission, cause, text } = need;
   if (permission) return ofPermission(permission);
   const job = run?.jobs.find(({ todo }) => todo === need.todo);
-  if (cause !== null) {
+  if (cause !== null && kind !== 'review') {
     const title = job ? text.replace(/^todo \S+ /, '') : text;
     const detail = cause.trim() ? ({ as: 'prose', text: codeBlock(cause) } as const) : null;
     return { title: capitalized(inEditorWords(title)), detail, seen: text + cause };
@@ -103,6 +111,10 @@ function ofPermission({ kind, tool, subject }: PendingPermission): CardContent {
 function ofJob(run: Run, job: Job, environment: Environment): CardContent {
   const view = jobView(run, job, environment);
   if (view.stage !== 'review') return { title: capitalized(whyOf(view) ?? view.stage) };
+  if (job.attempts.some(awaitsPick)) {
+    const seen = job.attempts.map(({ inspected }) => inspected).join();
+    return { title: 'Pick the attempt that lands', seen, job: view };
+  }
   const proposal = proposalOf(job);
   return {
     title: `Ready for your review${proposal?.changes.length === 0 ? ', with no file changed' : ''}`,

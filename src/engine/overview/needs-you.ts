@@ -5,7 +5,15 @@ import { labelOf, listField, type Summary, textField } from '../record/resource'
 import type { Environment } from '../resources/environment';
 import { lastSeatOf } from '../resources/last-seat';
 import { activeRuns, commandFor, damagedRuns, hasSeat, isOver, jobLabel } from '../runs/view';
-import { openAttemptOf, type Run, RUN_WIDE, runProgress } from '../runs/view';
+import {
+  attemptBehind,
+  comparisonText,
+  jobView,
+  openAttemptOf,
+  type Run,
+  RUN_WIDE,
+  runProgress,
+} from '../runs/view';
 import { liveSeats, type Seat } from '../seats/seat-file';
 import { oneLine } from '../system/text';
 import { writeProblem } from '../system/write-problem';
@@ -184,7 +192,8 @@ function waitingRun(run: Run, why: string): Need {
 
 /** What holds a run up, and is not among `listed` already. */
 function ofRun(run: Run, environment: Environment, listed: readonly Need[]): Need[] {
-  const { status, why, question, jobs } = runProgress(run, environment);
+  const progress = runProgress(run, environment);
+  const { status, why, question, jobs } = progress;
   const own = { ...NOTHING, env: run.env, run: run.id };
   const isListed = (ref: string | undefined): boolean =>
     listed.some((need) => need.env === run.env && need.ref === ref && need.kind !== 'permission');
@@ -215,26 +224,29 @@ function ofRun(run: Run, environment: Environment, listed: readonly Need[]): Nee
         (reason.kind === 'plan' && why !== null) ||
         isListed(reason.on));
     if (isSaidElsewhere) continue;
-    const attempt = openAttemptOf(job);
+    const attempt = attemptBehind(job, jobStatus);
+    const isPick = stage === 'review' && jobStatus.rivals !== undefined;
     const asked = attempt?.question;
     const seat = (stage === 'parked' && attempt?.reviewer?.seat) || (attempt?.seat ?? null);
     const n = environment.handle({ type: 'todo', n: job.n, ref: job.todo });
     const kind = asked ? 'question' : stage === 'review' ? stage : 'parked';
     const texts = {
       question: `${asked?.text}. What now?`,
-      review: `waits for your review: ${job.title}`,
+      review: `waits for ${isPick ? 'you to pick an attempt' : 'your review'}: ${job.title}`,
       parked: `is parked: ${reason?.text}`,
     };
-    const actions = jobActions(job, jobStatus, n);
+    const actions = jobActions(run, job, jobStatus, n);
     needs.push({
       ...own,
       id: `${stage}-${n}`,
       kind,
       text: `${jobLabel(job)} ${texts[kind]}`,
-      seat,
+      seat: isPick ? null : seat,
       ref: job.todo,
       todo: job.todo,
-      cause: asked?.detail ?? null,
+      cause: isPick
+        ? comparisonText(jobView(run, job, environment, progress).rivals)
+        : (asked?.detail ?? null),
       actions: seat && kind !== 'review' ? [...actions, showSeat(seat)] : actions,
     });
   }

@@ -11,11 +11,12 @@ import {
 } from '../runs/view';
 
 /** What the form for a run asks. Agents go by name, so that their settings are read anew each time. */
-export interface RunChoices extends Pick<RunOptions, 'atOnce' | 'review' | 'budget'> {
+export interface RunChoices extends Pick<RunOptions, 'atOnce' | 'attempts' | 'review' | 'budget'> {
   readonly land: RunOptions['land'] | null;
   readonly standalone: boolean;
   readonly agents: readonly string[];
   readonly reviewer: string | null;
+  readonly escalate: string | null;
   /** By agent. One that is not named has the mode that a run gives it by default. */
   readonly modes: Readonly<Record<string, string>>;
   readonly check: string;
@@ -41,6 +42,9 @@ export interface RunForm {
   /** Its run is under way, and the form changes that. */
   readonly changes: boolean;
   readonly maxAtOnce: number;
+  readonly maxAttempts: number;
+  /** Completes "Vis picks …". */
+  readonly pickRule: string;
   readonly inGit: boolean;
   readonly hasCommit: boolean;
   readonly hasRemote: boolean;
@@ -63,12 +67,16 @@ export function choicesFor(
   const kept = (last.agents ?? []).filter((name) => installed.includes(name));
   const all = {
     atOnce: DEFAULT_AT_ONCE,
+    attempts: 1,
+    escalate: null,
     review: true,
     reviewer: null,
     land: null,
     budget: null,
     ...last,
   };
+  const usable = (name: string | null): string | null =>
+    inGit && name !== null && installed.includes(name) ? name : null;
   const land = all.land === 'pr' && !hasRemote ? null : all.land;
   return {
     agents: kept.length > 0 ? kept : installed.slice(0, 1),
@@ -76,8 +84,9 @@ export function choicesFor(
     atOnce: inGit ? all.atOnce : 1,
     check: last.check === undefined ? (suggested?.check ?? '') : (last.check ?? ''),
     review: inGit && all.review,
-    reviewer:
-      inGit && all.reviewer !== null && installed.includes(all.reviewer) ? all.reviewer : null,
+    reviewer: usable(all.reviewer),
+    escalate: usable(all.escalate),
+    attempts: inGit ? all.attempts : 1,
     land: hasCommit ? (land ?? 'branch') : 'files',
     budget: all.budget,
     standalone: last.standalone !== false,
@@ -88,11 +97,12 @@ export function choicesFor(
 export function choicesOf({
   agents,
   reviewer,
+  escalate,
   check,
   ...rest
 }: Partial<RunOptions>): Partial<RunChoices> {
-  const { atOnce, review, budget, land } = rest;
-  const plain = Object.entries({ atOnce, review, budget, land }).filter(
+  const { atOnce, attempts, review, budget, land } = rest;
+  const plain = Object.entries({ atOnce, attempts, review, budget, land }).filter(
     ([, value]) => value !== undefined,
   );
   const modes = (agents ?? []).map((agent) => [agent.name, modesOf(agent).current ?? ''] as const);
@@ -100,6 +110,7 @@ export function choicesOf({
     ...Object.fromEntries(plain),
     ...(agents && { agents: agents.map(({ name }) => name), modes: Object.fromEntries(modes) }),
     ...(reviewer !== undefined && { reviewer: reviewer?.name ?? null }),
+    ...(escalate !== undefined && { escalate: escalate?.name ?? null }),
     ...(check !== undefined && { check: check ?? '' }),
   };
 }
@@ -118,6 +129,8 @@ export function requestOf(
     atOnce: choices.atOnce,
     check: choices.check.trim() || null,
     reviewer: choices.reviewer === null ? null : agentOf(choices.reviewer),
+    escalate: choices.escalate === null ? null : agentOf(choices.escalate),
+    attempts: choices.attempts,
     review: choices.review,
     budget: choices.budget,
     ...(choices.land && { land: choices.land }),

@@ -18,7 +18,7 @@ export interface ActionContext {
  */
 export async function takeAction(
   { id, env, ref, todo, run }: Pick<Need, 'id' | 'env' | 'ref' | 'todo' | 'run'>,
-  { does, text: given }: NeedAction,
+  { does, text: given, attempt, attempts, work }: NeedAction,
   words: string | null,
   { controller, ask, seen }: ActionContext,
 ): Promise<boolean> {
@@ -52,7 +52,9 @@ export async function takeAction(
         'judge',
         env,
         todo ?? '',
-        does === 'send-back' ? { is: does, words: text ?? '' } : { is: does },
+        does === 'send-back'
+          ? { is: does, words: text ?? '' }
+          : { is: does, attempt, attempts, work },
       );
       return true;
     default:

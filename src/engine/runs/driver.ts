@@ -18,7 +18,7 @@ import type { RunFacts } from './model/facts';
 import { stepFailed } from './model/problems';
 import { reduce } from './model/reduce';
 import type { LogCursor, Run } from './model/run';
-import { eventFor, readRecord, sessionEvents, todoEvents } from './observe';
+import { eventsFor, readRecord, sessionEvents, todoEvents } from './observe';
 import { saveEvents, writeClaims } from './store/run-files';
 
 /** Git tells nobody when it changes, so a run compares its files this often. That starts no process. */
@@ -97,7 +97,7 @@ export class RunDriver {
     // A to-do that an event has added must be a job before a later event can be about it.
     const todos = [environment.all('todo'), environment.all('plan'), isRecordAway(environment)];
     if (todos.some((each, at) => each !== this.seenTodos[at])) add(todoEvents(run, environment));
-    for (const event of events) add([eventFor(run, event, environment) ?? []].flat());
+    for (const event of events) add(eventsFor(run, event, environment));
     add(sessionEvents(run, this.host.seats, Date.now()));
     if (run !== this.run) this.apply(...observed, { type: 'RecordRead', read: cursor });
     [this.cursor, this.seenTodos] = [cursor, todos];

@@ -6,7 +6,8 @@ import { isRecordAway } from '../workflow/away';
 import { planOf, todosOf } from '../workflow/phases';
 import { type AgentSession, type Attempt, isOpenAttempt } from './model/attempt';
 import type { AttemptEvent, RunEvent } from './model/events';
-import { type Job, type LogCursor, openAttemptOf, type Run } from './model/run';
+import { rivalNumbered } from './model/rivals';
+import type { Job, LogCursor, Run } from './model/run';
 import { withoutLocalPaths } from './views/local-paths';
 
 // Each of these turns what has happened outside a run into events for it. None changes anything.
@@ -29,15 +30,36 @@ export function readRecord(
 }
 
 /** What one event of the record means to a run. */
-export function eventFor(run: Run, event: RecordEvent, environment: Environment): RunEvent | null {
-  const { action, actor, ref: todo } = event;
-  if (todo === run.plan) return action === 'removed' ? { type: 'PlanWithdrawn' } : null;
+export function eventsFor(run: Run, event: RecordEvent, environment: Environment): RunEvent[] {
+  if (event.ref === run.plan) return event.action === 'removed' ? [{ type: 'PlanWithdrawn' }] : [];
   const job = jobConcernedBy(run, event);
-  if (!job) return null;
-  const attempt = openAttemptOf(job);
+  if (!job) return [];
+  const attempt = attemptWith(job, event.type === 'nudge' ? event.to : event.seat);
   const own = attempt && attemptEventFor(attempt, event, environment);
-  if (attempt && own)
-    return { ...own, todo: job.todo, fork: attempt.fork, version: attempt.version };
+  if (!attempt || !own) return [jobEventFor(job, event) ?? []].flat();
+  const compares = attempt.reviewer?.compares;
+  if (!compares || (own.type !== 'Reviewed' && own.type !== 'Rejected'))
+    return [{ ...own, todo: job.todo, fork: attempt.fork, version: attempt.version }];
+
+  // The verdict of a reviewer that compares rivals is on the one that it names, and picks that.
+  const picked = rivalNumbered(job, Number(event.data.attempt));
+  const work = picked && compares[picked.fork];
+  if (!picked || work === undefined) return [];
+  const ref = { todo: job.todo, fork: picked.fork, version: picked.version };
+  const pick = { ...ref, type: 'Picked', by: 'reviewer' } as const;
+  return own.type === 'Reviewed'
+    ? [{ ...pick, approves: { work, review: own.review } }]
+    : [pick, { ...own, ...ref }];
+}
+
+function attemptWith({ attempts }: Job, seat: string | null): Attempt | undefined {
+  return attempts.find(
+    (attempt) => isOpenAttempt(attempt) && attempt.sessions.some((each) => each.seat === seat),
+  );
+}
+
+function jobEventFor(job: Job, event: RecordEvent): RunEvent | null {
+  const { action, actor, ref: todo } = event;
   if (event.type !== 'todo') return null;
   if (action === 'removed') return { type: 'TodoWithdrawn', todo };
   if (actor === 'agent')
@@ -53,7 +75,7 @@ export function eventFor(run: Run, event: RecordEvent, environment: Environment)
 function jobConcernedBy({ jobs }: Run, { type, ref, to }: RecordEvent): Job | undefined {
   if (type === 'todo') return jobs.find(({ todo }) => todo === ref);
   if (type !== 'nudge' || to === null) return undefined;
-  return jobs.find((job) => openAttemptOf(job)?.sessions.some(({ seat }) => seat === to));
+  return jobs.find((job) => attemptWith(job, to));
 }
 
 function attemptEventFor(

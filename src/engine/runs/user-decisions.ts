@@ -1,8 +1,10 @@
 import { Refusal, SEE_STATUS } from '../system/errors';
 import type { RunDriver, RunDriverHost } from './driver';
 import { reopenTodo, unblockTodo } from './effects/record';
+import { isLiveAttempt } from './model/attempt';
 import { needsNewSeat, objectionTo } from './model/decisions';
 import type { JobDecision } from './model/events';
+import { rivalNumbered } from './model/rivals';
 import { commandFor, type Job, jobLabel, openAttemptOf } from './model/run';
 import { type JobStatus, progressOf } from './model/status';
 import { rememberLetThrough, updateProjectMemory } from './store/project-memory';
@@ -26,7 +28,10 @@ export async function decideJob(
     return { job, status };
   };
   const { job, status } = validate();
-  const attempt = openAttemptOf(job);
+  if (decision.is === 'retry' && decision.attempts !== undefined && !driver.run.isolated)
+    throw new Refusal('Outside git, agents cannot try the same to-do at once.');
+  const named = 'attempt' in decision ? rivalNumbered(job, decision.attempt) : undefined;
+  const attempt = named ?? openAttemptOf(job);
 
   if (decision.is === 'accept' && attempt?.phase.is === 'proposed') {
     const { fork, version, phase } = attempt;
@@ -45,7 +50,10 @@ export async function decideJob(
   const replaceSeat = decision.is === 'retry' && needsNewSeat(status);
   driver.apply({ type: 'JobDecided', todo, decision, replaceSeat });
   if (decision.is !== 'retry' && decision.is !== 'send-back') return;
-  seats.userActed(({ id }) => id === attempt?.seat || id === attempt?.reviewer?.seat);
+  const live = job.attempts.filter(isLiveAttempt);
+  seats.userActed(({ id }) =>
+    live.some(({ seat, reviewer }) => id === seat || id === reviewer?.seat),
+  );
   // A decision on a blocked to-do says that the user has seen to the cause.
   await unblockTodo(controller, todo);
 }

@@ -5,8 +5,10 @@ export { type Attempt, type Feedback } from './model/attempt';
 export { branchOf } from './model/branch';
 export { objectionTo } from './model/decisions';
 export type { JobDecision } from './model/events';
-export { DEFAULT_AT_ONCE, MAX_AT_ONCE } from './model/limits';
+export { DEFAULT_AT_ONCE, MAX_AT_ONCE, MAX_ATTEMPTS, OFFERED_ATTEMPTS } from './model/limits';
 export type { Stage } from './model/next-step';
+export { PICK_RULE } from './model/pick';
+export { awaitsPick, jobWithOnly, rivalNumbered, rivalsOf } from './model/rivals';
 export type { RunQuestion } from './model/questions';
 export {
   type AllowedCommand,
@@ -23,7 +25,7 @@ export {
   type RunOptions,
   type RunScope,
 } from './model/run';
-export { type JobStatus, RUN_WIDE } from './model/status';
+export { attemptBehind, type JobStatus, RUN_WIDE } from './model/status';
 export { sessionsOf } from './model/usage';
 export { type DefaultCheck, defaultCheck } from './start/detect-check';
 export { lastRunOf, type RunRequest } from './start/options';
@@ -37,6 +39,8 @@ export {
   findJob,
   findRun,
 } from './store/run-files';
+export { comparisonText, type RivalView } from './views/comparison';
+export { withTicksOf } from './views/ticks';
 export { proposalOf, spanOf, spansOfPlan } from './views/diffs';
 export { hasCommits, landedWarnings, pullRequestOf, startNotes, summaryOf } from './views/report';
 export { jobView, type JobView, runProgress, runView, type RunView } from './views/run-view';

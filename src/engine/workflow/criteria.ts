@@ -2,6 +2,7 @@ import { labelOf } from '../record/resource';
 import type { Transaction } from '../resources/bus';
 import { UsageError } from '../system/errors';
 import { oneLine } from '../system/text';
+import { RunClaims } from './run-claims';
 
 /** A checkbox in a to-do's body. */
 export interface Criterion {
@@ -80,5 +81,9 @@ export function tick(
   if (body === todo.body) return;
   const before = ticksIn(todo.body);
   const note = { quiet: true, ticked: [...ticksIn(body).keys()].filter((it) => !before.has(it)) };
-  act({ type: 'todo', action: 'update', n: todo.ref, body, note }, caller);
+  // A rival's ticks stay in its run, and only those of the work that lands reach the to-do.
+  const change = new RunClaims(environment).isRival(todo, caller.seat)
+    ? { event: 'ticked' }
+    : { body };
+  act({ type: 'todo', action: 'update', n: todo.ref, ...change, note }, caller);
 }

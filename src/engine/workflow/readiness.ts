@@ -23,8 +23,8 @@ export function rankOf(todo: Summary): number {
 /** Which to-dos may start, as the record stands when this is made. Make one per question asked. */
 export class Readiness {
   readonly runs: RunClaims;
-  private readonly claims: Map<string, Summary>;
-  private readonly questions: Map<string, Summary>;
+  private readonly claims: Map<string, Summary[]>;
+  private readonly questions: Map<string, Summary[]>;
   /** By plan and phase. */
   private readonly plans = new Map<string, Record<number, Hold | null>>();
   /** By plan. */
@@ -36,14 +36,19 @@ export class Readiness {
     this.questions = this.byTodo('question');
   }
 
-  /** The open work that claims a to-do. */
-  claimOn(todo: Summary): Summary | undefined {
-    return this.claims.get(todo.ref);
+  /** The open work that claims a to-do. Of seats that try it at once, each has its own. */
+  claimOn(todo: Summary, seat?: string | null): Summary | undefined {
+    const isRival = this.runs.isRival(todo, seat);
+    return this.claimsOn(todo).findLast((work) => !isRival || textField(work, 'seat') === seat);
+  }
+
+  claimsOn(todo: Summary): readonly Summary[] {
+    return this.claims.get(todo.ref) ?? [];
   }
 
   /** `null` if it is ready for `seat`, which is `null` for the user. With no seat, any claim holds, and no run. */
   hold(todo: Summary, seat?: string | null): Hold | null {
-    const claim = isOpen(todo) && seat !== undefined && this.runs.on(todo);
+    const claim = isOpen(todo) && seat !== undefined && this.runs.on(todo, seat);
     if (!claim || (claim.is === 'working' && seat === claim.seat))
       return this.holdInRun(todo, seat);
     return {
@@ -55,7 +60,7 @@ export class Readiness {
   /** What holds it besides its run. */
   holdInRun(todo: Summary, seat?: string | null): Hold | null {
     if (!isOpen(todo)) return { kind: 'closed', why: 'is closed' };
-    const question = this.questions.get(todo.ref);
+    const question = this.questions.get(todo.ref)?.at(-1);
     if (question)
       return {
         kind: 'question',
@@ -93,6 +98,7 @@ export class Readiness {
     const claim = this.claimOn(todo);
     const holder = claim && textField(claim, 'seat');
     if (holder === undefined || holder === seat) return null;
+    if (seat !== undefined && this.runs.isRival(todo, holder)) return null;
     return { kind: 'claimed', why: `is claimed by ${holder ?? 'the user'}`, seat: holder };
   }
 
@@ -151,11 +157,12 @@ export class Readiness {
     return early ? held('phase', `is still at phase ${phaseOf(plan)}`) : null;
   }
 
-  private byTodo(type: string): Map<string, Summary> {
-    const pairs = this.environment.open(type).flatMap((resource) => {
+  private byTodo(type: string): Map<string, Summary[]> {
+    const found = new Map<string, Summary[]>();
+    for (const resource of this.environment.open(type)) {
       const todo = this.environment.resolve(textField(resource, 'todo'), 'todo');
-      return todo ? [[todo.ref, resource] as const] : [];
-    });
-    return new Map(pairs);
+      if (todo) found.set(todo.ref, [...(found.get(todo.ref) ?? []), resource]);
+    }
+    return found;
   }
 }

@@ -15,6 +15,11 @@ export interface RunClaim {
   readonly reviewer: string | null;
   /** The seat that may be reminded of its task, or have a failed turn retried. */
   readonly promptable: string | null;
+  /** Where several agents try it at once: each attempt's own claim, and every seat that they have had. */
+  readonly rivals?: readonly RunClaim[];
+  readonly rivalSeats?: readonly string[];
+  /** The numbers of the attempts that its reviewer picks from. */
+  readonly compares?: readonly number[];
 }
 
 /**
@@ -64,11 +69,19 @@ export class RunClaims {
     }
   }
 
-  on(todo: Summary): RunClaim | null {
+  /** With a `seat`, the claim of that seat's own attempt. */
+  on(todo: Summary, seat?: string | null): RunClaim | null {
     const known = this.claims.get(todo.ref);
+    const own = seat && known?.rivals?.find((each) => isFor(each, seat));
+    if (own) return own;
     if (known !== undefined || this.runs.length === 0 || !isOpen(todo)) return known ?? null;
     const plan = planOf(this.environment, todo);
     return plan && this.hasPlan(plan) ? QUEUED_CLAIM : null;
+  }
+
+  /** Whether `seat` is one of several that try the to-do at once. */
+  isRival({ ref }: Pick<Summary, 'ref'>, seat: string | null | undefined): boolean {
+    return !!seat && !!this.claims.get(ref)?.rivalSeats?.includes(seat);
   }
 
   hasPlan({ ref }: Summary): boolean {
@@ -78,13 +91,21 @@ export class RunClaims {
   /** The one to-do that a seat is there to do or to review. */
   todoOf(seat: string | null): string | undefined {
     if (seat === null) return undefined;
-    return [...this.claims].find(
-      ([, claim]) => claim?.seat === seat || claim?.reviewer === seat,
+    return [...this.claims].find(([, claim]) =>
+      attemptsIn(claim).some((each) => isFor(each, seat)),
     )?.[0];
   }
 
   /** Whether a run's limits and budget let its seat be given another turn. */
   mayPrompt(seat: string): boolean {
-    return [...this.claims.values()].some((claim) => claim?.promptable === seat);
+    return [...this.claims.values()].flatMap(attemptsIn).some((claim) => claim.promptable === seat);
   }
+}
+
+function attemptsIn(claim: RunClaim | null): readonly RunClaim[] {
+  return claim ? (claim.rivals ?? [claim]) : [];
+}
+
+function isFor(claim: RunClaim, seat: string): boolean {
+  return claim.seat === seat || claim.reviewer === seat;
 }

@@ -49,7 +49,13 @@ async function carryOut(
   const command = COMMANDS[action.does];
   if (command) {
     if (env !== engine.environment.name) await engine.switchEnvironment(env);
-    return executeCommand(command, { root, ref: card.ref ?? undefined, seen, run });
+    return executeCommand(command, {
+      root,
+      ref: card.ref ?? undefined,
+      seen,
+      run,
+      attempt: action.attempt,
+    });
   }
   if (options.readOnly !== undefined) throw new Refusal(options.readOnly);
   const controller = workspace.controller(engine.controller.caller, env);

@@ -53,7 +53,9 @@ const choices = z.object({
   agents: z.array(name),
   modes: z.record(name, name),
   reviewer: z.nullable(name),
+  escalate: z.nullable(name),
   atOnce: z.int(),
+  attempts: z.int(),
   check: text,
   review: z.boolean(),
   land: z.nullable(z.enum(['branch', 'files', 'pr'])),
@@ -119,6 +121,8 @@ const ask = z.discriminatedUnion('ask', [
     refs: z.optional(refs),
     /** The files to which a diff is narrowed. */
     paths: z.optional(refs),
+    /** Which of a job's attempts. */
+    attempt: z.optional(z.int()),
     seen,
   }),
   z.object({ ask: z.literal('file'), path: name, line: z.optional(z.int()) }),

@@ -4,7 +4,6 @@ import {
   checkLogOf,
   counted,
   type Engine,
-  findJob,
   findRun,
   headlineOf,
   inEditorWords,
@@ -26,6 +25,7 @@ import type { ToastAction } from '../toasts';
 import { registerRunDiffs } from './diffs';
 import { transcriptUri } from './documents';
 import { registerStarts } from './give';
+import { jobOf } from './header';
 import { allRuns, oneOf, type RunTarget } from './pick-run';
 import { variablesFor } from './start';
 
@@ -137,17 +137,19 @@ export function registerRuns(
   function onTodo(
     name: string,
     title: string,
-    act: (engine: Engine, ref: string) => unknown,
+    act: (engine: Engine, ref: string, attempt?: number) => unknown,
   ): void {
     host.command(name, async (given: CommandArgument) => {
       const chosen = await resourceOf(folders, given, title);
-      if (chosen) await act(chosen.engine, chosen.engine.environment.read(chosen.ref, 'todo').ref);
+      const attempt = (given as { attempt?: number } | undefined)?.attempt;
+      if (chosen)
+        await act(chosen.engine, chosen.engine.environment.read(chosen.ref, 'todo').ref, attempt);
     });
   }
 
-  onTodo('vis.showCheckLog', 'Show Check Log', ({ workspace: { state }, environment }, ref) => {
-    const found = findJob(state, environment.name, ref, ({ attempts }) => attempts.length > 0);
-    const path = found && checkLogOf(state, found.run, found.job);
+  onTodo('vis.showCheckLog', 'Show Check Log', (engine, ref, attempt) => {
+    const found = jobOf(engine, { env: engine.environment.name, ref, attempt });
+    const path = found && checkLogOf(engine.workspace.state, found.run, found.job);
     if (!path || !existsSync(path)) throw new Refusal('No check has run for that to-do.');
     return showFile(vscode.Uri.file(path), Number.MAX_SAFE_INTEGER);
   });

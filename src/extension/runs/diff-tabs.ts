@@ -22,7 +22,7 @@ export class DiffTabs {
 
   /** In place of any other diff of the same thing. */
   async open(title: string, of: DiffOf, entries: (vscode.Uri | undefined)[][]): Promise<void> {
-    await this.close(of);
+    await this.close(of, of.attempt);
     await tabGroups.close(tabsTitled(title));
     const others = this.known.filter(([each]) => tabsTitled(each).length > 0);
     await this.host.context.workspaceState.update(KEY, [...others, [title, of]]);
@@ -31,9 +31,14 @@ export class DiffTabs {
     this.changes.emit();
   }
 
-  async close({ root, env, ref }: DiffOf): Promise<void> {
+  /** With `attempt`, the diffs of the job's other attempts stay open beside it. */
+  async close({ root, env, ref }: DiffOf, attempt?: number): Promise<void> {
     const same = this.known.filter(
-      ([, of]) => of.root === root && of.env === env && of.ref === ref,
+      ([, of]) =>
+        of.root === root &&
+        of.env === env &&
+        of.ref === ref &&
+        (attempt === undefined || of.attempt === attempt),
     );
     await tabGroups.close(same.flatMap(([title]) => tabsTitled(title)));
   }

@@ -1,16 +1,19 @@
 import * as vscode from 'vscode';
 import {
+  awaitsPick,
   type Engine,
   type FileChange,
   findJob,
   findRun,
   jobView,
+  jobWithOnly,
   markWarningsSeen,
   nameOf,
   oneLine,
   openAttemptOf,
   proposalOf,
   Refusal,
+  rivalNumbered,
   type Span,
   spanOf,
   spansOfPlan,
@@ -29,6 +32,8 @@ interface DiffScope {
   readonly since?: boolean;
   /** Only the files that a warning is about. */
   readonly paths?: readonly string[];
+  /** Which of several attempts. */
+  readonly attempt?: number;
 }
 
 /** The diff of a to-do, a plan or a run, in VS Code's own editor. */
@@ -41,17 +46,25 @@ export function registerRunDiffs(host: Host): void {
   async function showTodo(
     engine: Engine,
     ref: string,
-    { since = false, paths }: DiffScope = {},
+    { since = false, paths, attempt }: DiffScope = {},
   ): Promise<void> {
     const { root, forks, workspace, environment } = engine;
     const env = environment.name;
-    const { run, job } =
+    const { run, job: whole } =
       findJob(
         workspace.state,
         env,
         ref,
         (each) => spanOf(each) !== null || !!openAttemptOf(each),
       ) ?? {};
+    const undecided = whole?.attempts.filter(awaitsPick) ?? [];
+    if (attempt === undefined && undecided.length > 0) {
+      for (const { rival, phase } of undecided)
+        if (phase.is !== 'forking') await showTodo(engine, ref, { attempt: rival?.number });
+      return;
+    }
+    const rival = whole && rivalNumbered(whole, attempt);
+    const job = rival ? jobWithOnly(whole, rival) : whole;
     const span = job && (spanOf(job) ?? (await engine.ask('peek', openAttemptOf(job)?.fork ?? '')));
     if (!run || !job || !span) throw new Refusal('No agent has changed anything for that to-do.');
     let changes = await forks.changes(span);
@@ -66,8 +79,8 @@ export function registerRunDiffs(host: Host): void {
     if (isNarrowed) changes = named;
     markWarningsSeen(workspace.state, jobView(run, job, environment));
     const work = proposalOf(job)?.work ?? null;
-    const of = { root, env, ref, work };
-    const label = nameOf(environment.read(ref));
+    const of = { root, env, ref, work, attempt };
+    const label = nameOf(environment.read(ref)) + (rival ? `, attempt ${attempt}` : '');
     const header = (is: 'asked' | 'header'): vscode.Uri =>
       uriFor(titled(label), {
         ...of,

@@ -14,6 +14,8 @@ export interface DiffOf {
   readonly ref: string;
   /** The work that is up for review. `null` for what has landed. */
   readonly work: string | null;
+  /** Which of the job's attempts, where it has several. */
+  readonly attempt?: number;
 }
 
 /** All that a document shows is in its address, so that it comes back after a reload. */

@@ -6,10 +6,13 @@ import {
   findJob,
   type Job,
   jobView,
+  jobWithOnly,
   proposalOf,
   RETURNED_BY,
+  rivalNumbered,
   type Run,
   seatName,
+  withTicksOf,
 } from '../../engine';
 import type { DiffOf } from './documents';
 
@@ -31,9 +34,11 @@ const COMMANDS = [
 
 export function jobOf(
   { workspace }: Engine,
-  { env, ref }: DiffOf,
+  { env, ref, attempt }: Pick<DiffOf, 'env' | 'ref' | 'attempt'>,
 ): { run: Run; job: Job } | undefined {
-  return findJob(workspace.state, env, ref, ({ attempts }) => attempts.length > 0);
+  const found = findJob(workspace.state, env, ref, ({ attempts }) => attempts.length > 0);
+  const rival = found && rivalNumbered(found.job, attempt);
+  return rival ? { run: found.run, job: jobWithOnly(found.job, rival) } : found;
 }
 
 /** Whether the very work that a diff shows waits for the user. */
@@ -56,9 +61,9 @@ export function headerOf(
   const job = jobView(found.run, found.job, environment);
   const body = new vscode.MarkdownString('', true);
   body.isTrusted = { enabledCommands: COMMANDS };
-  const { root, env, ref, work } = of;
+  const { root, env, ref, work, attempt } = of;
   const link = (label: string, command: string, more = {}): string => {
-    const given = encodeURIComponent(JSON.stringify([{ root, env, ref, work, ...more }]));
+    const given = encodeURIComponent(JSON.stringify([{ root, env, ref, work, attempt, ...more }]));
     return `[${label}](command:${command}?${given.replaceAll('(', '%28').replaceAll(')', '%29')})`;
   };
   const line = (markdown: string, text = '', end = '  \n'): void => {
@@ -84,7 +89,8 @@ export function headerOf(
     );
   }
   line('', job.outcome ?? 'It has not said what it did.', '\n\n');
-  for (const { text, ticked } of criteriaOf(environment.readIfThere(ref)?.body ?? '')) {
+  const brief = withTicksOf(found.job.attempts.at(-1), environment.readIfThere(ref)?.body ?? '');
+  for (const { text, ticked } of criteriaOf(brief)) {
     line(ticked ? '$(pass-filled) ' : '$(warning) **Not ticked:** ', text);
   }
   if (job.check)

@@ -37,8 +37,11 @@ interface Wanted {
 export function registerJobReview(host: Host, tabs: DiffTabs): void {
   const { folders, context } = host;
   const all = (): Pending[] => context.workspaceState.get(KEY, []);
-  const pendingOn = ({ root, env, ref }: DiffOf): Pending[] =>
-    all().filter((each) => each.root === root && each.env === env && each.ref === ref);
+  const pendingOn = ({ root, env, ref, attempt }: DiffOf): Pending[] =>
+    all().filter(
+      (each) =>
+        each.root === root && each.env === env && each.ref === ref && each.attempt === attempt,
+    );
   const save = async (pending: Pending[]): Promise<void> => {
     await context.workspaceState.update(KEY, pending);
     scheduler.soon();
@@ -189,15 +192,15 @@ export function registerJobReview(host: Host, tabs: DiffTabs): void {
     });
   }
 
-  decides('vis.land', async ({ root, env, ref, work }, _, { length }) => {
+  decides('vis.land', async ({ root, env, ref, work, attempt }, _, { length }) => {
     const question = `Land it, and discard ${counted(length, 'comment')} that its agent has not seen?`;
     if (length > 0 && !(await vscode.window.showWarningMessage(question, { modal: true }, 'Land')))
       return false;
-    await folders.at(root).ask('judge', env, ref, { is: 'accept', work: work ?? '' });
+    await folders.at(root).ask('judge', env, ref, { is: 'accept', work: work ?? '', attempt });
     return true;
   });
 
-  decides('vis.sendBack', async ({ root, env, ref }, fork, pending) => {
+  decides('vis.sendBack', async ({ root, env, ref, attempt }, fork, pending) => {
     const typed = await input({
       title: 'Send Back',
       prompt:
@@ -211,7 +214,10 @@ export function registerJobReview(host: Host, tabs: DiffTabs): void {
     const engine = folders.at(root);
     const folder = engine.forks.find(fork)?.folder;
     const words = reviewText(typed, pending, (file) => folder && readText(join(folder, file)));
-    await keepTextOnError(typed, engine.ask('judge', env, ref, { is: 'send-back', words }));
+    await keepTextOnError(
+      typed,
+      engine.ask('judge', env, ref, { is: 'send-back', words, attempt }),
+    );
     return true;
   });
 }

@@ -11,6 +11,8 @@ import {
   labelOf,
   lastRunOf,
   MAX_AT_ONCE,
+  MAX_ATTEMPTS,
+  PICK_RULE,
   modesOf,
   notesOf,
   agentForRun,
@@ -36,7 +38,9 @@ export function variablesFor(host: Host, { root }: Engine): Promise<ShellVariabl
 
 /** What the user last chose in the form, in this folder. */
 export function lastChoices({ context }: Host, { root }: Engine): RunChoices | undefined {
-  return context.workspaceState.get(`run form ${root}`);
+  const saved = context.workspaceState.get<RunChoices>(`run form ${root}`);
+  // An earlier version saved neither of these.
+  return saved && { ...saved, attempts: saved.attempts ?? 1, escalate: saved.escalate ?? null };
 }
 
 export async function formFor(host: Host, engine: Engine, subject: RunSubject): Promise<RunForm> {
@@ -80,6 +84,8 @@ export async function formFor(host: Host, engine: Engine, subject: RunSubject): 
     untrusted: config.untrusted,
     changes: isUnderWay,
     maxAtOnce: MAX_AT_ONCE,
+    maxAttempts: MAX_ATTEMPTS,
+    pickRule: PICK_RULE,
     approves: subject.approves !== null,
   };
 }

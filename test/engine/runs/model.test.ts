@@ -24,6 +24,7 @@ const settings: fc.Arbitrary<Setting> = fc.record({
     .map((all) => all.map((earlier, n) => (earlier === null || n === 0 ? null : earlier % n))),
   options: fc.record({
     atOnce: fc.integer({ min: 1, max: 3 }),
+    attempts: fc.constantFrom(1, 1, 2, 3),
     check: fc.constantFrom('test', 'test', null),
     reviewer: fc.constantFrom(null, AGENT),
     escalate: fc.constantFrom(null, null, STRONG),
@@ -35,7 +36,17 @@ const settings: fc.Arbitrary<Setting> = fc.record({
 });
 
 const UNATTENDED = [...Array(12).fill('finish'), ...Array(6).fill('turn'), 'crash', 'disturb'];
-const BY_USER = ['accept', 'accept', 'retry', 'send-back', 'skip', 'answer', 'answer'];
+const BY_USER = [
+  'accept',
+  'accept',
+  'retry',
+  'send-back',
+  'skip',
+  'answer',
+  'answer',
+  'pick',
+  'try-several',
+];
 const movesOf = (kinds: string[], luck = fc.nat(9)): fc.Arbitrary<Move[]> =>
   fc.array(fc.tuple(fc.constantFrom(...kinds), fc.nat(50), luck), {
     minLength: 50,
@@ -59,7 +70,7 @@ function assertWithinLimits({ run, begun, busy, violations }: Simulation) {
   if (merging.length > 1) problems.push('two jobs hold the merge lock');
   const open = run.jobs
     .filter(({ todo }) => !run.fixes.includes(todo))
-    .flatMap(({ attempts }) => attempts.filter(isOpenAttempt));
+    .filter(({ attempts }) => attempts.some(isOpenAttempt));
   if (open.length > maxUnderWay(run.options.atOnce, true)) problems.push('too many are under way');
   if (problems.length > 0) throw new Error(problems.join('; '));
 }
@@ -109,7 +120,9 @@ test('whatever is not moving needs the user, and goes on to its end with their a
         if (world.run.ended !== null) return;
         expect([world.progress.status, answers < 100]).toEqual(['waiting', true]);
         const decides = (_: unknown, at: number) =>
-          world.decideJob(at, 'accept') || world.decideJob(at, 'retry');
+          world.decideJob(at, 'accept') ||
+          [1, 2, 3].some((attempt) => world.decideJob(at, 'accept', { attempt })) ||
+          world.decideJob(at, 'retry');
         expect(world.answerRun(0) || world.run.jobs.some(decides)).toBe(true);
         world.tick();
       }

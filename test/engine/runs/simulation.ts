@@ -13,11 +13,11 @@ import {
   laneOf,
   type RunEffect,
 } from '../../../src/engine/runs/model/effect';
-import type { AttemptEvent, RunEvent } from '../../../src/engine/runs/model/events';
+import type { AttemptEvent, JobDecision, RunEvent } from '../../../src/engine/runs/model/events';
 import type { RunFacts, SeatFacts } from '../../../src/engine/runs/model/facts';
 import { MAX_CHECK_RUNS } from '../../../src/engine/runs/model/limits';
 import { reduce } from '../../../src/engine/runs/model/reduce';
-import { initialRun, newJob, openAttemptOf } from '../../../src/engine/runs/model/run';
+import { initialRun, newJob } from '../../../src/engine/runs/model/run';
 import type { Run, RunOptions } from '../../../src/engine/runs/model/run';
 import { progressOf } from '../../../src/engine/runs/model/status';
 import { budgetProblem } from '../../../src/engine/runs/model/usage';
@@ -52,7 +52,7 @@ export class Simulation {
   /** The work that has a secret, or passes only by a weakened test. */
   readonly unsound = new Set<string>();
   readonly closed = new Set<string>();
-  /** By to-do: the effects that were begun since the user last decided on it. */
+  /** By to-do, or for a rival by to-do and fork: the effects that were begun since the user last decided on it. */
   readonly begun = new Map<string, string[]>();
   readonly violations: string[] = [];
   /** The trees that the check was run on, without its reruns. */
@@ -67,6 +67,7 @@ export class Simulation {
       named: [],
       escalate: null,
       atOnce: 2,
+      attempts: 1,
       check: 'test',
       reviewer: null,
       review: false,
@@ -115,6 +116,10 @@ export class Simulation {
     };
   }
 
+  get attempts() {
+    return this.run.jobs.flatMap(({ attempts }) => attempts);
+  }
+
   get progress() {
     return progressOf(this.run, { ...this.facts, busy: new Map() });
   }
@@ -152,14 +157,15 @@ export class Simulation {
     if (this.busy.has(laneOf(effect))) this.violations.push(`two effects in ${laneOf(effect)}`);
     const isPaid = ['start-agent', 'start-reviewer', 'prompt'].includes(effect.do);
     if (isPaid && budgetProblem(this.run)) this.violations.push(`${effect.do} past the budget`);
-    if ('todo' in effect) this.count(effect.todo, effect.do);
-    if (effect.do === 'check') for (const { todo } of effect.others) this.count(todo, 'check');
+    if ('todo' in effect) this.count(effect, effect.do);
+    if (effect.do === 'check') for (const other of effect.others) this.count(other, 'check');
     this.apply(...eventsBefore(effect));
     this.busy.set(laneOf(effect), effect);
   }
 
-  private count(todo: string, what: string) {
-    this.begun.set(todo, [...(this.begun.get(todo) ?? []), what]);
+  private count({ todo, fork }: { todo: string; fork: string }, what: string) {
+    const key = this.attempts.find((each) => each.fork === fork)!.rival ? `${todo} ${fork}` : todo;
+    this.begun.set(key, [...(this.begun.get(key) ?? []), what]);
   }
 
   /** Ends an effect. `luck` 0 is the happy outcome. With `crash`, its result is never reported. */
@@ -197,9 +203,7 @@ export class Simulation {
     const { todo, fork: id, version } = effect;
     const on = (...events: AttemptEvent[]) =>
       events.map((each) => ({ ...each, todo, fork: id, version }));
-    const attempt = this.run.jobs
-      .flatMap(({ attempts }) => attempts)
-      .find(({ fork }) => fork === id)!;
+    const attempt = this.attempts.find(({ fork }) => fork === id)!;
     const fork = this.forks.get(id);
     const landed = (tree: string, parent: string | null = null) =>
       on({
@@ -243,7 +247,7 @@ export class Simulation {
         return on({
           type: 'AgentStarted',
           session,
-          work: reviews ? effect.proposal.work : undefined,
+          ...(reviews && { work: effect.proposal.work, compares: effect.compares }),
         });
       }
       case 'prompt':
@@ -277,7 +281,7 @@ export class Simulation {
         const holds = isWeakened ? [SKIPS] : [];
         const extraRuns = isWeakened ? MAX_CHECK_RUNS - 1 : luck >= 4 ? 1 : 0;
         for (let extra = 0; extra < extraRuns; extra++) {
-          this.count(todo, 'check');
+          this.count(effect, 'check');
           this.apply(
             ...on({ type: 'Counted', what: 'checks' }, { type: 'CheckNoticed', text: 'again' }),
           );
@@ -289,6 +293,7 @@ export class Simulation {
         const { work, onto, merged } = effect.proposal;
         if (work !== `${id}@${fork!.work}`) return on({ type: 'Outdated', by: 'work' });
         if (onto !== this.target) return on({ type: 'Outdated', by: 'target' });
+        if (attempt.rival?.pickedBy === null) this.violations.push(`${id} landed unpicked`);
         if (!fork!.landed) this.landings.push({ todo, tree: (this.target = merged) });
         fork!.landed = true;
         return landed(merged, onto);
@@ -341,15 +346,19 @@ export class Simulation {
   get promptable() {
     const claims = Object.entries(claimsOf(this.run).todos);
     return claims.flatMap(([todo, claim]) =>
-      claim?.promptable && this.seats.get(claim.promptable)?.is === 'resting'
-        ? { todo, seat: claim.promptable }
-        : [],
+      (claim?.rivals ?? [claim]).flatMap((each) =>
+        each?.promptable && this.seats.get(each.promptable)?.is === 'resting'
+          ? { todo, seat: each.promptable }
+          : [],
+      ),
     );
   }
 
   /** One turn of an agent. `luck` 0 does the job. */
   turn({ todo, seat }: { todo: string; seat: string }, luck: number) {
-    const attempt = openAttemptOf(this.run.jobs.find((job) => job.todo === todo)!)!;
+    const attempt = this.attempts.find(({ sessions }) =>
+      sessions.some((each) => each.seat === seat),
+    )!;
     const on = (event: AttemptEvent) =>
       this.apply({ ...event, todo, fork: attempt.fork, version: attempt.version });
     const session = attempt.sessions.find((each) => each.seat === seat)!;
@@ -357,7 +366,28 @@ export class Simulation {
     on({ type: 'SessionChanged', session: { ...session, usage } });
     if (luck === 9) return void this.seats.set(seat, { is: 'lost', why: 'It crashed.' });
     // It did nothing, and its driver reminds it.
-    if (luck >= 7) return (this.count(todo, 'prompt'), on({ type: 'Counted', what: 'prompts' }));
+    if (luck >= 7)
+      return (
+        this.count({ todo, fork: attempt.fork }, 'prompt'),
+        on({ type: 'Counted', what: 'prompts' })
+      );
+    const compared = Object.entries(attempt.reviewer?.compares ?? {});
+    if (seat !== attempt.seat && compared.length > 0) {
+      const [fork, work] = compared.at(-1 - (luck % compared.length))!;
+      const ref = {
+        todo,
+        fork,
+        version: this.attempts.find((each) => each.fork === fork)!.version,
+      };
+      const review = { words: 'The best', notes: [] };
+      const feedback = { by: 'reviewer', summary: '', detail: '' } as const;
+      if (luck < 5)
+        return this.apply({ ...ref, type: 'Picked', by: 'reviewer', approves: { work, review } });
+      return this.apply(
+        { ...ref, type: 'Picked', by: 'reviewer' },
+        { ...ref, type: 'Rejected', feedback },
+      );
+    }
     if (seat !== attempt.seat) {
       if (luck < 5) return on({ type: 'Reviewed', review: { words: null, notes: [] } });
       return on({ type: 'Rejected', feedback: { by: 'reviewer', summary: '', detail: '' } });
@@ -375,11 +405,15 @@ export class Simulation {
     else forks[pick % forks.length].work++;
   }
 
-  decideJob(pick: number, is: 'accept' | 'retry' | 'skip' | 'send-back') {
+  decideJob(
+    pick: number,
+    is: JobDecision['is'],
+    more: { attempt?: number; attempts?: number } = {},
+  ) {
     const job = this.run.jobs[pick % this.run.jobs.length];
-    const decision = { is, words: 'No' };
+    const decision = { is, words: 'No', ...more };
     if (objectionTo(decision, job, this.progress.jobs.get(job.todo)!)) return false;
-    this.begun.delete(job.todo);
+    for (const key of this.begun.keys()) if (key.split(' ')[0] === job.todo) this.begun.delete(key);
     this.apply({ type: 'JobDecided', todo: job.todo, decision, replaceSeat: false });
     return true;
   }
@@ -405,6 +439,9 @@ export function play(world: Simulation, [kind, pick, luck]: Move) {
   if (kind === 'answer') world.answerRun(pick);
   if (kind === 'accept' || kind === 'retry' || kind === 'send-back' || kind === 'skip')
     world.decideJob(pick, kind);
+  if (kind === 'pick')
+    world.decideJob(pick, luck < 7 ? 'accept' : 'send-back', { attempt: 1 + (luck % 3) });
+  if (kind === 'try-several') world.decideJob(pick, 'retry', { attempts: 2 });
   world.tick();
 }
 

@@ -3,10 +3,12 @@
   import type { JobView } from '../../../src/engine/runs/view';
   import Icon from '../../ui/Icon.svelte';
   import { store } from '../store.svelte';
+  import Attempts from './Attempts.svelte';
 
   let { job }: { job: JobView } = $props();
 </script>
 
+{#if job.rivals.length > 0}<Attempts todo={job.todo} rivals={job.rivals} />{/if}
 {#each job.warnings as { kind, text, paths }, at (at)}
   <p class="caution">
     <Icon name="warning" />

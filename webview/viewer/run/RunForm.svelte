@@ -16,14 +16,15 @@
     files: ['In my files', 'Uncommitted, beside your own changes.'],
   } as const;
   const first = untrack(() => form.choices);
-  const chosen = $state(
-    recall('choices', { ...first, agents: [...first.agents], modes: { ...first.modes } }),
-  );
+  const chosen = $state({
+    ...first,
+    ...recall('choices', { agents: [...first.agents], modes: { ...first.modes } }),
+  });
   $effect(() => remember('choices', $state.snapshot(chosen)));
   const pastCosts = $derived(
     form.trackRecords.flatMap(({ agent, costPerLanded: cost }) =>
       cost !== null && chosen.agents.includes(agent)
-        ? `${dollars(cost * form.todos)} on ${capitalized(agent)}`
+        ? `${dollars(cost * form.todos * chosen.attempts)} on ${capitalized(agent)}`
         : [],
     ),
   );
@@ -111,6 +112,37 @@
         max={form.maxAtOnce}
         bind:value={chosen.atOnce}
       />
+    </div>
+
+    <label for="attempts">Attempts</label>
+    <div>
+      <input
+        id="attempts"
+        type="number"
+        required
+        min="1"
+        max={form.maxAttempts}
+        bind:value={chosen.attempts}
+      />
+      {#if chosen.attempts > 1}
+        <p class="hint muted">
+          {chosen.attempts} agents try each to-do, for about {chosen.attempts} times the cost. Of those
+          that pass,
+          {chosen.review
+            ? 'you pick one'
+            : chosen.reviewer
+              ? 'the reviewer picks one'
+              : `Vis picks ${form.pickRule}`}.
+        </p>
+      {/if}
+      <select aria-label="After two failed tries" bind:value={chosen.escalate}>
+        <option value={null}>No other agent takes over</option>
+        {#each form.agents.filter(({ installed }) => installed) as { name } (name)}<option
+            value={name}
+          >
+            {capitalized(name)} takes over after two failed tries
+          </option>{/each}
+      </select>
     </div>
   {/if}
 

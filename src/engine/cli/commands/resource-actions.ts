@@ -18,6 +18,7 @@ import { collectionOf, type ListFilter } from '../output/listing';
 import { pageOf } from '../output/pages';
 import { changesSinceApproval } from '../output/approval-changes';
 import { refuseUnread } from './plan';
+import { RunClaims } from '../../workflow/run-claims';
 import { untickedLines, withTodoFacts } from '../output/todo-state';
 
 const MAX_MESSAGE_LENGTH = 20_000;
@@ -107,7 +108,10 @@ async function change(
           [
             `${resourceLine(resource)}  (${done})`,
             ...(reapproved[at] ?? []),
-            ...(closesTodo ? untickedLines(environment, resource) : []),
+            // A rival's ticks are not in the to-do.
+            ...(closesTodo && !new RunClaims(environment).isRival(resource, caller.seat)
+              ? untickedLines(environment, resource)
+              : []),
           ].join('\n'),
       };
     }),

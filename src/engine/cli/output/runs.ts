@@ -35,6 +35,7 @@ export function runJson(run: RunView): object {
     unticked: job.unticked,
     warnings: job.warnings,
     attempts: job.attempts,
+    ...(job.rivals.length > 0 && { compared: job.rivals }),
     review_notes: job.review?.notes ?? [],
   }));
   const url = pullRequest && 'url' in pullRequest ? pullRequest.url : null;
@@ -78,9 +79,11 @@ export function jobLine({
   warnings,
   review,
   sessions,
+  rivals,
 }: JobView): string {
   const notes = [
-    stage === 'working' && seat,
+    stage === 'working' && rivals.length === 0 && seat,
+    ...rivals.map(({ number, state }) => `attempt ${number}: ${state}`),
     stage === 'checking' &&
       sessions.some((each) => each.seat === seat && each.reviews) &&
       `${seat} reviews it`,
@@ -112,14 +115,14 @@ export function needLines(need: Need): string[] {
   const { kind, text, ref, permission, cause, actions } = need;
   const whole = permission && !text.endsWith(permission.subject) ? permission.subject : cause;
   const lines = (whole ?? '').split('\n').filter((line) => line.trim());
-  const shown = permission ? lines : lines.slice(0, CAUSE_LINES);
+  const shown = permission || kind === 'review' ? lines : lines.slice(0, CAUSE_LINES);
   const options = optionsOf(need);
   const distinct = actions.filter(({ text: answer, does }) => !answer || does === 'answer-run');
   const n = /\/0*(\d+)/.exec(ref ?? '')?.[1];
   const rows = [
     ...(kind === 'plan' ? [['Read', `vis plan show ${n}`]] : []),
     ...distinct.map(({ label, command }) => [label.replace(/…$/, ''), command]),
-    ...(kind === 'review'
+    ...(kind === 'review' && cause === null
       ? [
           ['Land', `vis todo accept ${n}`],
           ['Send Back', `vis todo send-back ${n} "…"`],

@@ -85,7 +85,7 @@ export async function askInPlace(
 
 function choicesFor(context: RunCommandContext, need: Need): Choices {
   const n = need.todo ?? '';
-  if (need.kind === 'review') {
+  if (need.kind === 'review' && need.cause === null) {
     return {
       options: {
         'Show the diff': () => todoDiff(context, [n], {}),
@@ -99,7 +99,7 @@ function choicesFor(context: RunCommandContext, need: Need): Choices {
     action.does === 'show-seat'
       ? Promise.resolve(attach(context, [need.seat ?? ''], {}))
       : action.does === 'review'
-        ? Promise.resolve(todoDiff(context, [n], {}))
+        ? Promise.resolve(todoDiff(context, [n], { attempt: action.attempt }))
         : takeAction(need, action, words, context);
   const actions = need.actions.filter(({ does }) => !NEED_A_PAGE.includes(does));
   const plain = actions.filter(({ asks, optional }) => !asks || optional);

@@ -6,6 +6,17 @@ import { commandToShow, isKeptInGit } from '../../forks/storage/kept-work';
 import { labelOf, stemOf, type Summary } from '../../record/resource';
 import { checkLogOf, findJob, openAttemptOf, proposalOf, sessionsOf } from '../../runs/view';
 import { jobView, markWarningsSeen, spanOf, spansOfPlan, transcriptOf } from '../../runs/view';
+import {
+  awaitsPick,
+  comparisonText,
+  type Job,
+  jobLabel,
+  jobWithOnly,
+  type RivalView,
+  rivalNumbered,
+  rivalsOf,
+  type Run,
+} from '../../runs/view';
 import { Refusal } from '../../system/errors';
 import { readText, writeText } from '../../system/files';
 import { visible } from '../../system/text';
@@ -13,21 +24,74 @@ import { print, warn } from '../invocation';
 import { type RunCommandContext, forksOf, type RunCommand } from './context';
 
 /** The file that names the work which the user was last shown of a to-do. */
-export function shownPath({ environment }: RunCommandContext, todo: Pick<Summary, 'ref'>): string {
-  return join(environment.state, 'runs', 'shown', environment.name, stemOf(todo.ref));
+export function shownPath(
+  { environment }: RunCommandContext,
+  todo: Pick<Summary, 'ref'>,
+  attempt?: number,
+): string {
+  const name = stemOf(todo.ref) + (attempt === undefined ? '' : `.${attempt}`);
+  return join(environment.state, 'runs', 'shown', environment.name, name);
 }
 
-export const todoDiff: RunCommand = async (context, [n = '']) => {
+/** The job with only the attempt that `--attempt` names, or else the one that the calling agent is in. */
+function narrowed({ controller }: RunCommandContext, job: Job, number: unknown): Job {
+  const named = typeof number === 'number' ? rivalNumbered(job, number) : undefined;
+  if (named) return jobWithOnly(job, named);
+  if (typeof number === 'number') throw new Refusal(`${jobLabel(job)} has no attempt ${number}.`);
+  const { seat } = controller.caller;
+  const own = rivalsOf(job).find(
+    (each) =>
+      seat !== null &&
+      (each.seat === seat || (each.reviewer?.seat === seat && !each.reviewer.compares)),
+  );
+  return own ? jobWithOnly(job, own) : job;
+}
+
+export const todoAttempts: RunCommand = (context, [n = '']) => {
+  const { environment } = context;
+  const todo = environment.read(n, 'todo');
+  const found = findJob(
+    environment.state,
+    environment.name,
+    todo.ref,
+    (job) => rivalsOf(job).length > 0,
+  );
+  if (!found) throw new Refusal(`${labelOf(todo)} has not been tried by several agents at once.`);
+  const { rivals } = jobView(found.run, found.job, environment);
+  print(context, { attempts: rivals }, () => visible(comparisonText(rivals)));
+};
+
+/** The comparison, and then the diff of each attempt that is proposed. */
+async function printRivalDiffs(context: RunCommandContext, run: Run, job: Job): Promise<void> {
+  const { rivals } = jobView(run, job, context.environment);
+  const attempts: (RivalView & { diff: string | null })[] = [];
+  for (const rival of rivals) {
+    const proposal = proposalOf(narrowed(context, job, rival.number));
+    if (proposal && context.controller.caller.actor === 'user')
+      writeText(shownPath(context, { ref: job.todo }, rival.number), proposal.work);
+    const diff =
+      proposal && (await forksOf(context).diff({ before: proposal.onto, after: proposal.merged }));
+    attempts.push({ ...rival, diff });
+  }
+  const diffs = attempts.flatMap(({ number, agent, diff }) =>
+    diff ? `=== Attempt ${number}, by ${agent} ===\n${diff.trimEnd()}` : [],
+  );
+  print(context, { attempts }, () => [visible(comparisonText(rivals)), ...diffs].join('\n\n'));
+}
+
+export const todoDiff: RunCommand = async (context, [n = ''], { attempt }) => {
   const { environment, controller, ask } = context;
   const todo = environment.read(n, 'todo');
-  const { run, job } =
+  const { run, job: whole } =
     findJob(
       environment.state,
       environment.name,
       todo.ref,
       (each) => spanOf(each) !== null || !!openAttemptOf(each) || !!each.attempts.at(-1)?.kept,
     ) ?? {};
-  if (!run || !job) throw new Refusal(`${labelOf(todo)} has no diff: no run has worked on it.`);
+  if (!run || !whole) throw new Refusal(`${labelOf(todo)} has no diff: no run has worked on it.`);
+  const job = narrowed(context, whole, attempt);
+  if (job === whole && job.attempts.some(awaitsPick)) return printRivalDiffs(context, run, job);
   const isUser = controller.caller.actor === 'user';
   const [fork, kept] = [openAttemptOf(job)?.fork, job.attempts.at(-1)?.kept];
   const span = spanOf(job) ?? (fork && isUser ? await ask('peek', fork) : null);
@@ -36,7 +100,8 @@ export const todoDiff: RunCommand = async (context, [n = '']) => {
       `Nothing of ${labelOf(todo)} has landed or is proposed.${kept ? ` Its work is kept: ${isKeptInGit(kept) ? commandToShow(kept) : kept}` : ''}`,
     );
   const proposal = proposalOf(job);
-  if (proposal && isUser) writeText(shownPath(context, todo), proposal.work);
+  if (proposal && isUser)
+    writeText(shownPath(context, todo, attempt as number | undefined), proposal.work);
   const view = jobView(run, job, environment);
   if (!context.json) {
     for (const { kind, text } of view.warnings)
@@ -55,7 +120,7 @@ export const planDiff: RunCommand = (context, [n = '']) => {
   return printDiff(context, spans);
 };
 
-export const todoLog: RunCommand = (context, [n = '']) => {
+export const todoLog: RunCommand = (context, [n = ''], { attempt }) => {
   const { environment } = context;
   const todo = environment.read(n, 'todo');
   const found = findJob(
@@ -64,13 +129,14 @@ export const todoLog: RunCommand = (context, [n = '']) => {
     todo.ref,
     ({ attempts }) => attempts.length > 0,
   );
-  const path = found && checkLogOf(environment.state, found.run, found.job);
+  const path =
+    found && checkLogOf(environment.state, found.run, narrowed(context, found.job, attempt));
   const log = path && readText(path);
   if (log === undefined) throw new Refusal(`No check has run for ${labelOf(todo)}.`);
   print(context, { path, log }, () => stripVTControlCharacters(log).trimEnd());
 };
 
-export const todoTranscript: RunCommand = async (context, [n = '']) => {
+export const todoTranscript: RunCommand = async (context, [n = ''], { attempt }) => {
   const { environment, installation } = context;
   const todo = environment.read(n, 'todo');
   const found = findJob(
@@ -89,7 +155,7 @@ export const todoTranscript: RunCommand = async (context, [n = '']) => {
       ({ stdout }) => stdout.replace(/^#/gm, '##'),
       () => '',
     );
-  const transcript = await transcriptOf(sessionsOf(found.job), session);
+  const transcript = await transcriptOf(sessionsOf(narrowed(context, found.job, attempt)), session);
   print(context, { transcript }, () => transcript);
 };
 

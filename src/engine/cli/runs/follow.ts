@@ -127,7 +127,12 @@ function plainLines(out: NodeJS.WriteStream): Screen {
     show({ jobs, inPreflight, check }, needs) {
       if (inPreflight && check !== null) say('preflight', PREFLIGHT);
       for (const job of jobs) {
-        for (const [at, feedback] of job.returns.entries())
+        for (const { number, returns } of job.rivals) {
+          const label = `${job.label}, attempt ${number}`;
+          for (const [at, feedback] of returns.entries())
+            say(`${label} ${at}`, returnLine({ ...job, label }, feedback));
+        }
+        for (const [at, feedback] of job.rivals.length > 0 ? [] : job.returns.entries())
           say(`${job.todo} ${at}`, returnLine(job, feedback));
         if (job.stage === 'queued' && !said.has(job.todo)) continue;
         say(job.todo, jobLine(job.isRoutineWait ? { ...job, why: null } : job));

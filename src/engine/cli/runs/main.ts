@@ -3,13 +3,13 @@ import { agentsOf } from '../../agents/registry';
 import { shellEnvironment } from '../../agents/launch/shell-environment';
 import { loadConfig } from '../../config/load';
 import { askFromCommand } from '../../host/ask';
-import { DEFAULT_AT_ONCE, LAND_IN, MAX_AT_ONCE } from '../../runs/view';
+import { DEFAULT_AT_ONCE, LAND_IN, MAX_AT_ONCE, MAX_ATTEMPTS } from '../../runs/view';
 import { invocationIn, refuseToAgents, usageExitCode } from '../invocation';
 import type { BundleContext } from '../other-bundles';
 import { RUN_COMMANDS } from '../run-commands';
 import { TextArguments } from '../text-arguments';
 import type { RunCommandContext, RunCommand } from './context';
-import { planDiff, todoDiff, todoLog, todoTranscript } from './diff';
+import { planDiff, todoAttempts, todoDiff, todoLog, todoTranscript } from './diff';
 import { answer, run, stop } from './run';
 import { allow, attach, deny, startSeat, stopSeat } from './seats';
 import { accept, retry, sendBack, skip, undo } from './verdicts';
@@ -23,6 +23,7 @@ const WORDS: Readonly<Record<string, RunCommand>> = {
   'todo stop': stop('todo'),
   'todo answer': answer('todo'),
   'todo diff': todoDiff,
+  'todo attempts': todoAttempts,
   'todo log': todoLog,
   'todo transcript': todoTranscript,
   'todo accept': accept,
@@ -38,7 +39,7 @@ const WORDS: Readonly<Record<string, RunCommand>> = {
 };
 
 /** An agent may read. Whether it may give a verdict depends on its seat. */
-const FOR_AGENTS = ['diff', 'log', 'transcript', 'accept', 'send-back'];
+const FOR_AGENTS = ['diff', 'attempts', 'log', 'transcript', 'accept', 'send-back'];
 
 /** The entry of `dist/runs.js`. `argv` starts at the two words. */
 export async function main(
@@ -82,6 +83,14 @@ export function declare([first = '', second = '']: readonly string[]): Command {
   if (name === 'plan run') command.option('--approve', 'approve the plan as it stands, first');
   if (name === 'todo accept')
     command.option('--note <text>', 'for a reviewing agent: a remark for the user', collect);
+  if (first === 'todo' && ['diff', 'log', 'transcript', 'accept', 'send-back'].includes(second))
+    command.option('--attempt <k>', 'which of several attempts', wholeNumber(1, MAX_ATTEMPTS));
+  if (name === 'todo retry')
+    command.option(
+      '--attempts <n>',
+      'have this many agents start afresh at once',
+      wholeNumber(2, MAX_ATTEMPTS),
+    );
   if (name === 'seats allow')
     command
       .option('--for-run', 'allow this very command for the rest of the run')
@@ -107,7 +116,16 @@ function addRunOptions(command: Command): void {
     .option('--agent <name>', 'an agent to use, as NAME or NAME:MODE; may be given again', more)
     .option('--escalate <name>', 'the agent that takes a to-do over after two failed tries')
     .option('--no-escalate', 'no agent takes over')
-    .option('--at-once <n>', `how many to-dos at once (default: ${DEFAULT_AT_ONCE})`, atOnce)
+    .option(
+      '--at-once <n>',
+      `how many to-dos at once (default: ${DEFAULT_AT_ONCE})`,
+      wholeNumber(1, MAX_AT_ONCE),
+    )
+    .option(
+      '--attempts <n>',
+      'how many agents try each to-do at once (default: 1)',
+      wholeNumber(1, MAX_ATTEMPTS),
+    )
     .option(
       '--check <command>',
       'what must pass before a to-do lands (default: the configured or detected check)',
@@ -129,10 +147,12 @@ function addRunOptions(command: Command): void {
     .option('--detach', 'start it, and do not follow it');
 }
 
-function atOnce(given: string): number {
-  if (/^\d+$/.test(given) && Number(given) >= 1 && Number(given) <= MAX_AT_ONCE)
-    return Number(given);
-  throw new InvalidArgumentError(`It is a whole number from 1 to ${MAX_AT_ONCE}.`);
+function wholeNumber(least: number, most: number): (given: string) => number {
+  return (given) => {
+    if (/^\d+$/.test(given) && Number(given) >= least && Number(given) <= most)
+      return Number(given);
+    throw new InvalidArgumentError(`It is a whole number from ${least} to ${most}.`);
+  };
 }
 
 function amount(given: string): number {

@@ -18,7 +18,9 @@ import { printOutcome, follow } from './follow';
 const LOOK_MS = 100;
 
 /** A flag that was not given is missing, and `--no-…` gives `false`. */
-interface RunFlags extends Partial<Pick<RunOptions, 'atOnce' | 'review' | 'land' | 'preflight'>> {
+interface RunFlags extends Partial<
+  Pick<RunOptions, 'atOnce' | 'attempts' | 'review' | 'land' | 'preflight'>
+> {
   readonly agent?: string[];
   readonly reviewer?: string | false;
   readonly escalate?: string | false;
@@ -142,7 +144,7 @@ function runOf({ environment }: RunCommandContext, id: string): Run {
 /** Only the options whose flags were given. */
 async function chosenBy(
   { environment, home }: RunCommandContext,
-  { agent, atOnce, check, escalate, reviewer, review, land, budget, preflight }: RunFlags,
+  { agent, atOnce, attempts, check, escalate, reviewer, review, land, budget, preflight }: RunFlags,
 ): Promise<Partial<RunOptions>> {
   if (check !== false && check?.trim() === '')
     throw new UsageError('--check needs a command. To run with no check: --no-check');
@@ -158,6 +160,7 @@ async function chosenBy(
   const all: Partial<RunOptions> = {
     agents: agent && [...new Set(agent)].map(agentOf),
     atOnce,
+    attempts,
     check: check === false ? null : check?.trim(),
     reviewer: optionalAgent(reviewer),
     escalate: optionalAgent(escalate),

@@ -10,7 +10,8 @@ import { shownPath } from './diff';
 
 type JobSubject = Pick<Summary, 'type' | 'n' | 'ref'>;
 
-export const accept: RunCommand = async (context, [n = '', given], { note }) => {
+export const accept: RunCommand = async (context, [n = '', given], { note, ...flags }) => {
+  const attempt = flags.attempt as number | undefined;
   const todo = context.environment.read(n, 'todo');
   const words = given && (await context.text(given));
   if (/^\d+$/.test(words ?? ''))
@@ -18,13 +19,13 @@ export const accept: RunCommand = async (context, [n = '', given], { note }) => 
       `"accept" takes one to-do at a time: vis todo accept ${n}, then vis todo accept ${words}.`,
     );
   if (context.controller.caller.actor === 'agent')
-    return review(context, todo, 'accepted', words, note as string[] | undefined);
+    return review(context, todo, 'accepted', words, attempt, note as string[] | undefined);
   if (note)
     throw new UsageError('--note is for a reviewing agent. Give your own words as the text.');
   await judge(
     context,
     todo,
-    { is: 'accept', work: readText(shownPath(context, todo)) },
+    { is: 'accept', work: readText(shownPath(context, todo, attempt)), attempt },
     'is accepted, and lands next',
   );
   if (words)
@@ -37,17 +38,24 @@ export const accept: RunCommand = async (context, [n = '', given], { note }) => 
     });
 };
 
-export const sendBack: RunCommand = async (context, [n = '', given = '']) => {
+export const sendBack: RunCommand = async (context, [n = '', given = ''], flags) => {
+  const attempt = flags.attempt as number | undefined;
   const todo = context.environment.read(n, 'todo');
   const words = await context.text(given);
   if (words.trim() === '')
     throw new UsageError(`Say what is to change: vis todo send-back ${n} "…"`);
-  if (context.controller.caller.actor === 'agent') return review(context, todo, 'sent-back', words);
-  return judge(context, todo, { is: 'send-back', words }, 'goes back to its agent');
+  if (context.controller.caller.actor === 'agent')
+    return review(context, todo, 'sent-back', words, attempt);
+  return judge(context, todo, { is: 'send-back', words, attempt }, 'goes back to its agent');
 };
 
-export const retry: RunCommand = (context, [n = '']) =>
-  judge(context, context.environment.read(n, 'todo'), { is: 'retry' }, 'is tried again');
+export const retry: RunCommand = (context, [n = ''], { attempts }) =>
+  judge(
+    context,
+    context.environment.read(n, 'todo'),
+    { is: 'retry', attempts: attempts as number | undefined },
+    'is tried again',
+  );
 
 export const skip: RunCommand = (context, [n = '']) =>
   judge(
@@ -94,7 +102,9 @@ async function judge(
   await ask('judge', environment.name, todo.ref, verdict);
   // What was read and sent back stays marked, so that new work is not accepted unread.
   if (verdict.is === 'accept' || verdict.is === 'skip')
-    rmSync(shownPath(context, todo), { force: true });
+    rmSync(shownPath(context, todo, verdict.is === 'accept' ? verdict.attempt : undefined), {
+      force: true,
+    });
   const found = jobOf();
   const stage = found && jobView(found.run, found.job, environment).stage;
   print(context, { n: todo.n, stage }, () => `${labelOf(todo)} ${result}.`);
@@ -106,18 +116,25 @@ async function review(
   todo: Summary,
   event: string,
   words: string | undefined,
+  attempt: number | undefined,
   notes: string[] = [],
 ): Promise<void> {
   const { environment, controller } = context;
-  if (new RunClaims(environment).on(todo)?.reviewer !== controller.caller.seat) {
+  const { seat } = controller.caller;
+  const claim = new RunClaims(environment).on(todo, seat);
+  if (claim?.reviewer !== seat) {
     throw new Refusal(onlyTheUser(event === 'accepted' ? 'todo accept' : 'todo send-back'));
   }
+  if (claim.compares && !claim.compares.includes(attempt ?? 0))
+    throw new UsageError(
+      `Say which attempt you pick, with --attempt ${claim.compares.join(' or ')}.`,
+    );
   await controller.run({
     type: 'todo',
     action: 'update',
     n: todo.ref,
     event,
-    note: { words: words ?? null, notes, quiet: true },
+    note: { words: words ?? null, notes, quiet: true, ...(attempt && { attempt }) },
   });
   print(
     context,

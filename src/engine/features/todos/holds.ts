@@ -11,7 +11,7 @@ export function keepAgentsToHolds({ before }: Pick<Hooks, 'before'>): void {
     if (!resource || caller.actor !== 'agent') return;
     const readiness = new Readiness(environment);
     // It was free to start, and what is done is done.
-    if (readiness.claimOn(resource)?.data.seat === caller.seat) return;
+    if (readiness.claimOn(resource, caller.seat)?.data.seat === caller.seat) return;
     const hold = readiness.hold(resource, caller.seat);
     if (!hold || !BINDING.includes(hold.kind)) return;
     throw new Refusal(`${labelOf(resource)} ${hold.why}, so it cannot be done yet.`, {

@@ -51,7 +51,7 @@ export const todos: Feature = {
     });
 
     on('todo.started', ({ environment, resource, caller, act }) => {
-      if (!isOpen(resource) || new Readiness(environment).claimOn(resource)) return;
+      if (!isOpen(resource) || new Readiness(environment).claimOn(resource, caller.seat)) return;
       const set = { todo: resource.ref, seat: caller.seat };
       act(
         { type: 'work', action: 'create', text: resource.title, set },
@@ -62,13 +62,12 @@ export const todos: Feature = {
     on(
       ['todo.completed', 'todo.blocked', 'todo.deleted'],
       ({ environment, resource, event, caller, act }) => {
-        const claim = new Readiness(environment).claimOn(resource);
-        if (!claim) return;
         const text = resource.outcome ?? `${labelOf(resource)} ${event.action}`;
-        act(
-          { type: 'work', action: 'complete', n: claim.ref, text },
-          { ...caller, actor: 'system' },
-        );
+        for (const claim of new Readiness(environment).claimsOn(resource))
+          act(
+            { type: 'work', action: 'complete', n: claim.ref, text },
+            { ...caller, actor: 'system' },
+          );
       },
     );
   },

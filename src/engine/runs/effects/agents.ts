@@ -1,8 +1,15 @@
 import type { Fork, Proposal } from '../../forks/fork';
 import { listField } from '../../record/resource';
 import type { SeatRequest } from '../../seats/new-seat';
-import { type AgentSession, type Feedback, reviewForkOf } from '../model/attempt';
+import {
+  type AgentSession,
+  type ComparedWork,
+  type Feedback,
+  reviewForkOf,
+} from '../model/attempt';
+import { usedBy } from '../model/rivals';
 import { jobLabel, resumedWorkOf, workerNamed } from '../model/run';
+import { comparisonPrompt } from './comparison-prompt';
 import { type AttemptContext, forkOf } from './context';
 import { inFiles } from './in-files';
 import { feedbackPrompt, reviewPrompt, workPrompt } from './prompts';
@@ -26,7 +33,7 @@ export async function makeFork(context: AttemptContext): Promise<void> {
   );
   const fork = await forks.create({
     id: attempt.fork,
-    name: jobLabel(job),
+    name: attempt.rival ? `${jobLabel(job)} attempt ${attempt.rival.number}` : jobLabel(job),
     target: run.target,
     durable: true,
     needed: inFiles(
@@ -45,7 +52,7 @@ export async function startAgent(context: AttemptContext): Promise<void> {
   const last = attempt.sessions.findLast(({ reviews }) => !reviews);
   const before = last?.agent === attempt.agent.name ? seats.find(last.seat) : undefined;
   // A conversation that has failed to resume twice is not tried again.
-  const mayResume = before?.launch.resume === null || job.used.starts < 3;
+  const mayResume = before?.launch.resume === null || usedBy(job, attempt).starts < 3;
   const resume = (mayResume && before?.conversation) || undefined;
   // The user may have given the same agent another mode since the attempt began.
   const agent = workerNamed(run.options, attempt.agent.name) ?? attempt.agent;
@@ -70,7 +77,11 @@ export async function promptAgent(context: AttemptContext): Promise<void> {
   context.report({ type: 'Prompted', seat, sent: feedback.length });
 }
 
-export async function startReviewer(context: AttemptContext, proposal: Proposal): Promise<void> {
+export async function startReviewer(
+  context: AttemptContext,
+  proposal: Proposal,
+  compares?: ComparedWork,
+): Promise<void> {
   const { run, job, attempt, forks, controller, signal } = context;
   const { reviewer: agent } = run.options;
   if (!agent) return;
@@ -78,8 +89,12 @@ export async function startReviewer(context: AttemptContext, proposal: Proposal)
   await forks.find(id)?.remove();
   const name = `review ${jobLabel(job)}`;
   const fork = await forks.createForReview(proposal, { id, name, signal });
-  const prompt = reviewPrompt(context, proposal);
-  const seat = await startSeat(context, { agent, ...placeIn(fork), reviews: true }, proposal.work);
+  const prompt = compares ? comparisonPrompt(context, compares) : reviewPrompt(context, proposal);
+  const seat = await startSeat(
+    context,
+    { agent, ...placeIn(fork), reviews: true },
+    { work: proposal.work, compares },
+  );
   await sendPrompt(controller, seat, prompt);
 }
 
@@ -98,7 +113,7 @@ function placeIn(fork: Fork): Pick<SeatRequest, 'cwd' | 'forkVariables'> {
 async function startSeat(
   context: AttemptContext,
   request: Pick<SeatRequest, 'agent' | 'cwd' | 'forkVariables' | 'resume' | 'reviews'>,
-  work?: string,
+  review: { readonly work?: string; readonly compares?: ComparedWork } = {},
 ): Promise<string> {
   const { run, job, seats, variables, signal } = context;
   signal.throwIfAborted();
@@ -114,7 +129,7 @@ async function startSeat(
       conversation: null,
       transcript: null,
     };
-    context.report({ type: 'AgentStarted', session, work });
+    context.report({ type: 'AgentStarted', session, ...review });
   };
   const { id } = await seats.start({ ...request, env: run.env, todo: job.todo, variables }, named);
   return id;

@@ -33,7 +33,7 @@ export async function check(context: AttemptContext, proposal: Proposal): Promis
   const { verdict, result } = await reachVerdict(forkOf(context), proposal, {
     command,
     signal,
-    log: checkLogOf(controller.environment.state, run, job),
+    log: checkLogOf(controller.environment.state, run, job, attempt),
     ...(await checkTimingOf(context)),
     reruns: !mayLandFailing(run, job),
     judgeTests: attempt.inspection.testEdits.length > 0 ? judge : null,

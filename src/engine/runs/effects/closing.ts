@@ -13,7 +13,7 @@ export async function closeAttempt(context: AttemptContext): Promise<void> {
   await forks.find(reviewForkOf(attempt))?.remove();
   // Outside git its edits stay, and a to-do that the user has closed is theirs.
   const isOpen = controller.environment.resolve(job.todo)?.completed === null;
-  if (job.end !== 'landed' && run.isolated && isOpen)
+  if (job.end !== 'landed' && run.isolated && isOpen && !attempt.rival)
     await reopenTodo(controller, job.todo, attempt.ticked);
   const fork = forks.find(attempt.fork);
   const kept = fork && existsSync(fork.folder) ? await keepWork(context, fork) : null;
@@ -34,6 +34,10 @@ async function keepWork(context: AttemptContext, fork: Fork): Promise<string | n
     kept = fork.folder;
     text = `Work that did not land is left in \`${kept}\`, for you to remove. It could not be kept in git:\n\n${codeBlock(messageOf(error))}`;
   }
-  if (kept !== null && kept !== attempt.kept) await addComment(controller, job.todo, text);
+  const { rival, agent } = attempt;
+  const lead = rival ? `Attempt ${rival.number}, by ${agent.name}: ` : '';
+  // The agent of the attempt that was picked may still be there, and must not be woken by this.
+  if (kept !== null && kept !== attempt.kept)
+    await addComment(controller, job.todo, lead + text, { quiet: !!rival });
   return kept;
 }

@@ -43,7 +43,7 @@ async function forAttempt(effect: AttemptEffect, outer: EffectContext): Promise<
     case 'check':
       return checkBatch(context, outer.report, effect, effect.others);
     case 'start-reviewer':
-      return startReviewer(context, effect.proposal);
+      return startReviewer(context, effect.proposal, effect.compares);
     case 'land':
       return land(context, effect.proposal, effect.exact);
     case 'confirm-landing':

@@ -7,8 +7,9 @@ import { mention } from '../../workflow/mention';
 import { type Attempt, type Feedback, hasPassed } from '../model/attempt';
 import { warningsOf } from '../model/evidence';
 import { PROBLEMS } from '../model/problems';
-import { escalatedAttemptOf, resumedWorkOf } from '../model/run';
+import { abandonedAttemptOf, resumedWorkOf } from '../model/run';
 import { checkLogOf, findJob } from '../store/run-files';
+import { withTicksOf } from '../views/ticks';
 import { type AttemptContext, handleOf } from './context';
 
 const NAMED_EARLIER_FILES = 12;
@@ -37,6 +38,8 @@ export async function workPrompt(context: AttemptContext): Promise<RunPrompt> {
   const parts = [
     `Your to-do is ${mention(environment, todo)}`,
     hasEarlierWork && 'Your folder holds what has been done of it so far.',
+    attempt.rival &&
+      'Other agents try the same to-do in folders of their own, and one result is picked. Do all of it yourself.',
     earlierTries(context),
     howToFinish(context, criteriaOf(todo.body).length > 0, subjects),
     aboutCheck(context),
@@ -46,15 +49,16 @@ export async function workPrompt(context: AttemptContext): Promise<RunPrompt> {
 }
 
 /** What the agent that it takes over from did, and why that failed. */
-function earlierTries({ job }: AttemptContext): string | false {
-  const failed = escalatedAttemptOf(job);
-  if (!failed) return false;
+function earlierTries({ job, attempt }: AttemptContext): string | false {
+  const failed = abandonedAttemptOf({ attempts: job.attempts.slice(0, attempt.rival?.round) });
+  if (!failed || failed.returns.length === 0) return false;
   const { returns, feedback, submission } = failed;
   return [
     `Another agent tried this to-do, and its work went back ${counted(returns.length, 'time')}. You start afresh, without its changes.`,
     returns.map(({ by, summary }) => `- It ${PROBLEMS[by]}: ${oneLine(summary, 200)}`).join('\n'),
     submission?.outcome && `It said of its last try: ${oneLine(submission.outcome, 600)}`,
-    `Why that failed:\n\n${codeBlock(feedback.at(-1)?.detail.slice(-MAX_FAILURE_CHARACTERS) ?? '')}`,
+    feedback.length > 0 &&
+      `Why that failed:\n\n${codeBlock(feedback.at(-1)?.detail.slice(-MAX_FAILURE_CHARACTERS) ?? '')}`,
   ]
     .filter(Boolean)
     .join('\n\n');
@@ -105,7 +109,7 @@ export function feedbackPrompt(
 }
 
 function explain(context: AttemptContext, { by, detail }: Feedback): string {
-  const { run, job, controller } = context;
+  const { run, job, attempt, controller } = context;
   const n = handleOf(context);
   const again = `then run \`vis todo done ${n} "outcome"\` again`;
   const object = `If you think that a test or the task itself is wrong, do not work around it. Say so, and end your turn: \`vis question ask "what is wrong, and what you propose" --set todo=${n}\`.`;
@@ -116,7 +120,7 @@ function explain(context: AttemptContext, { by, detail }: Feedback): string {
     case 'tests':
       return `Todo ${n} removes, skips or weakens tests or the check, so its pass does not count and nothing has landed. Put them back as they were and make the code pass them, ${again}. ${insist} ${object}\n\n${codeBlock(detail)}`;
     case 'check': {
-      const log = checkLogOf(controller.environment.state, run, job);
+      const log = checkLogOf(controller.environment.state, run, job, attempt);
       return `The check failed on todo ${n} merged with the other work, so nothing has landed. Your fork now holds that merged result. Fix it, ${again}. ${object} The whole log is in ${log}\n\n${codeBlock(detail)}`;
     }
     case 'conflict':
@@ -155,7 +159,12 @@ export function reviewPrompt(context: AttemptContext, { changes, work }: Proposa
     'Judge also whether its tests would fail if the change were wrong, and whether it changes anything that was not asked for.',
     warnings.length > 0 &&
       `Vis has these warnings about it. Say whether the brief justifies each.\n\n${codeBlock(warnings.join('\n').slice(0, MAX_WARNING_CHARACTERS))}`,
-    part('Its brief and criteria', numberedCriteria(todo.body), 2400, `vis todo show ${n}`),
+    part(
+      'Its brief and criteria',
+      numberedCriteria(withTicksOf(attempt, todo.body)),
+      2400,
+      `vis todo show ${n}`,
+    ),
     criteriaOf(todo.body).length > 0 &&
       "The ticks are the worker's claims. Nobody has verified them.",
     part('The worker says', attempt.submission?.outcome ?? '', 1000, `vis todo show ${n}`),

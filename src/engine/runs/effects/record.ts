@@ -37,7 +37,7 @@ export function handTodo(
     const found = environment.readIfThere(todo);
     if (!found || isRecordAway(environment) || readiness.holdInRun(found, to.seat))
       throw new RecordChanged('Its to-do is held, or is not in the record just now.');
-    if (!readiness.claimOn(found)) act({ type: 'todo', action: 'start', n: todo }, to);
+    if (!readiness.claimOn(found, to.seat)) act({ type: 'todo', action: 'start', n: todo }, to);
     act(nudge(to.seat, prompt));
   });
 }
@@ -65,11 +65,12 @@ export function closeTodo(controller: Controller, job: Job): Promise<boolean> {
     const { files, commit } = job.landed;
     const attempt = job.attempts.at(-1);
     const text = attempt?.submission?.outcome ?? undefined;
-    // A stop had opened the criteria again that were ticked for the work which this job resumed.
-    const body = attempt?.sessions.length ? todo.body : reticked(todo.body, attempt?.ticked ?? []);
+    // A rival's ticks are not in the to-do yet, and a stop had opened those of resumed work again.
+    const isTicked = !!attempt?.sessions.length && !attempt.rival;
+    const body = isTicked ? todo.body : reticked(todo.body, attempt?.ticked ?? []);
     if (body !== todo.body)
       act({ type: 'todo', action: 'update', n: todo.ref, body, note: { quiet: true } });
-    const work = new Readiness(environment).claimOn(todo);
+    const work = new Readiness(environment).claimOn(todo, attempt?.seat);
     const set = {
       files: files.filter((file) => file.length < MAX_PATH_LENGTH),
       commits: commit && [commit],
@@ -96,10 +97,21 @@ export function reopenTodo(
   });
 }
 
-export async function addComment(controller: Controller, ref: string, text: string): Promise<void> {
+export async function addComment(
+  controller: Controller,
+  ref: string,
+  text: string,
+  { quiet = false } = {},
+): Promise<void> {
   const { environment } = controller;
   if (environment.resolve(ref)?.deleted !== null || isRecordAway(environment)) return;
-  await controller.run({ type: 'todo', action: 'comment', n: ref, text });
+  await controller.run({
+    type: 'todo',
+    action: 'comment',
+    n: ref,
+    text,
+    ...(quiet && { note: { quiet } }),
+  });
 }
 
 export async function unblockTodo(controller: Controller, ref: string): Promise<void> {

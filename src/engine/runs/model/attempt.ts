@@ -2,6 +2,7 @@ import type { AgentSpec } from '../../agents/agent';
 import type { Proposal, Span } from '../../forks/fork';
 import type { Finding, FindingKind } from '../../inspection/finding';
 import type { Inspection, TestJudgement } from '../../inspection/inspect';
+import type { Counts } from './limits';
 
 export type AttemptPhase =
   | { readonly is: 'forking' }
@@ -14,7 +15,30 @@ export type AttemptPhase =
   | { readonly is: 'closing'; readonly result: AttemptResult }
   | { readonly is: 'closed'; readonly result: AttemptResult };
 
-export type AttemptResult = 'landed' | 'skipped' | 'stopped' | 'fork-lost' | 'escalated';
+/** `replaced`: the user had the job tried afresh by several agents. */
+export type AttemptResult =
+  'landed' | 'skipped' | 'stopped' | 'fork-lost' | 'escalated' | 'replaced' | 'not-picked';
+
+/** An attempt's place among those that are made at one job at the same time. */
+export interface Rival {
+  /** The same for all that began together. */
+  readonly round: number;
+  /** From 1. The user names it by this. */
+  readonly number: number;
+  /** Each has the limits to itself. */
+  readonly used: Counts;
+  /** Of its latest proposal. */
+  readonly size: {
+    readonly files: number;
+    readonly added: number;
+    readonly removed: number;
+  } | null;
+  /** `default`: no other passed. */
+  readonly pickedBy: 'user' | 'reviewer' | 'rule' | 'default' | null;
+}
+
+/** The work that a reviewer picks from, by fork. */
+export type ComparedWork = Readonly<Record<string, string>>;
 
 /** Why work went back to its agent. */
 export interface Feedback {
@@ -112,7 +136,12 @@ export interface Attempt {
   readonly version: number;
   /** The seat that does the work. `null` asks for a new one. */
   readonly seat: string | null;
-  readonly reviewer: { readonly seat: string; readonly work: string } | null;
+  readonly reviewer: {
+    readonly seat: string;
+    readonly work: string;
+    readonly compares?: ComparedWork;
+  } | null;
+  readonly rival?: Rival;
   readonly sessions: readonly AgentSession[];
   /** What its agent has to fix before it submits again. */
   readonly feedback: readonly Feedback[];

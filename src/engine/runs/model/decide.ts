@@ -7,11 +7,13 @@ import type { RunFacts, WaitReason } from './facts';
 import { MAX_PREFLIGHT_STARTS, maxUnderWay } from './limits';
 import { needsTipCheck, shareMergeLock } from './merge-queue';
 import { nextStep, type ScheduledAttempt } from './next-step';
+import { pickAmongRivals } from './pick';
 import { commandFor, isOver, isQueued, type Job, type Run, workerNamed } from './run';
 import {
+  attemptsFor,
+  availableAgents,
   hasMovedUnseen,
   hasUnconfirmedTip,
-  nextAgent,
   pauseOf,
   preflightHold,
   requiredAgent,
@@ -73,6 +75,7 @@ export function schedule(run: Run, facts: RunFacts): ScheduledAttempt[] {
       all.push({ job, attempt, step });
     }
   }
+  pickAmongRivals(run, all, facts);
   const wantSlot = all.filter(
     ({ attempt, step }) => NEEDS_SLOT.includes(step.do) && !facts.busy.has(attempt.fork),
   );
@@ -91,7 +94,7 @@ export function startHold(
   facts: RunFacts,
 ): (job: Job) => WaitReason | null {
   const [pause, overBudget, surplus] = [pauseOf(run, facts), budgetProblem(run), surplusJobs(run)];
-  const hasAgent = nextAgent(run, open, facts) !== null;
+  const hasAgent = availableAgents(run, open, facts).length > 0;
   return (job) => {
     const { todo } = job;
     const held = pause ?? preflightHold(run, todo, 'work');
@@ -148,7 +151,7 @@ function startNextJob(run: Run, all: readonly ScheduledAttempt[], facts: RunFact
   if (waitsForSlot || all.filter(holdsSlot).length >= options.atOnce) return [];
   // The to-do that fixes the check must get past the jobs that wait for it.
   const isFixing = preflight.state.is === 'fixing' && isolated;
-  if (all.length >= maxUnderWay(options.atOnce, isolated) && !isFixing) return [];
+  if (isFull(run, all) && !isFixing) return [];
   if (run.stopping || hasMovedUnseen(run, facts)) return [];
   const open = all.map(({ attempt }) => attempt);
   const holdOf = startHold(run, open, facts);
@@ -158,14 +161,25 @@ function startNextJob(run: Run, all: readonly ScheduledAttempt[], facts: RunFact
     .ready()
     .flatMap((todo) => queued.get(todo) ?? [])
     .find((each) => !holdOf(each));
-  const required = job && requiredAgent(run, job, facts);
-  const agent = required ? workerNamed(run.options, required) : nextAgent(run, open, facts);
-  if (!job || !agent) return [];
-  return [{ type: 'AttemptStarted', todo: job.todo, fork: forkIdOf(run, job), agent }];
+  if (!job) return [];
+  const required = requiredAgent(run, job, facts);
+  const agents = required ? [workerNamed(options, required)] : availableAgents(run, open, facts);
+  const rivals = Array.from({ length: attemptsFor(run, job) }).flatMap((_, at) => {
+    const agent = agents[at % agents.length];
+    return agent ? { agent, fork: forkIdOf(run, job, job.attempts.length + at) } : [];
+  });
+  const { todo } = job;
+  if (rivals.length > 1) return [{ type: 'RivalsStarted', todo, rivals }];
+  return rivals.map((only) => ({ type: 'AttemptStarted', todo, ...only }));
 }
 
-function forkIdOf(run: Run, { todo, n, attempts }: Job): string {
-  const hash = createHash('sha256').update(`${run.id} ${todo} ${attempts.length}`).digest('hex');
+/** So many jobs are under way that no other may start. */
+export function isFull({ options, isolated }: Run, all: readonly ScheduledAttempt[]): boolean {
+  return new Set(all.map(({ job }) => job)).size >= maxUnderWay(options.atOnce, isolated);
+}
+
+function forkIdOf(run: Run, { todo, n }: Job, index: number): string {
+  const hash = createHash('sha256').update(`${run.id} ${todo} ${index}`).digest('hex');
   return `todo-${n ?? 'x'}-${hash.slice(0, 8)}`;
 }
 

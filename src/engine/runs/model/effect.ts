@@ -1,4 +1,5 @@
 import type { Proposal } from '../../forks/fork';
+import type { ComparedWork } from './attempt';
 import type { AttemptRef, RunEvent } from './events';
 import type { Counted } from './limits';
 
@@ -8,7 +9,7 @@ export interface BatchMember extends AttemptRef {
 
 export type AttemptAction =
   | { readonly do: 'fork' | 'start-agent' | 'prompt' | 'propose' | 'close' }
-  | { readonly do: 'start-reviewer'; readonly proposal: Proposal }
+  | { readonly do: 'start-reviewer'; readonly proposal: Proposal; readonly compares?: ComparedWork }
   /** The `others` are checked together with it. */
   | { readonly do: 'check'; readonly proposal: Proposal; readonly others: readonly BatchMember[] }
   /** With `exact`, nothing lands but the very tree that was checked. */

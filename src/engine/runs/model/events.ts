@@ -7,6 +7,7 @@ import type {
   AttemptQuestion,
   CheckedBatch,
   CheckVerdict,
+  ComparedWork,
   Feedback,
   WorkWarning,
 } from './attempt';
@@ -23,11 +24,14 @@ import type {
 
 // These are stored in each run's log. A change to one needs a new format version and a migration.
 
-/** What the user can decide about a job. `work` is what they were shown, if they looked. */
+/**
+ * What the user can decide about a job. `work` is what they were shown, if they looked. `attempt`
+ * picks one of several by its number, and `attempts` has that many agents start afresh.
+ */
 export type JobDecision =
-  | { readonly is: 'accept'; readonly work?: string }
-  | { readonly is: 'send-back'; readonly words: string }
-  | { readonly is: 'retry' }
+  | { readonly is: 'accept'; readonly work?: string; readonly attempt?: number }
+  | { readonly is: 'send-back'; readonly words: string; readonly attempt?: number }
+  | { readonly is: 'retry'; readonly attempts?: number }
   | { readonly is: 'skip' };
 
 /** A run's options with its agents in the modes that they get on this machine. */
@@ -59,7 +63,12 @@ export type AttemptEvent =
   | { readonly type: 'Counted'; readonly what: Counted }
   | { readonly type: 'AgentReplaced'; readonly agent: AgentSpec }
   /** `work` is what a reviewer is to review. */
-  | { readonly type: 'AgentStarted'; readonly session: AgentSession; readonly work?: string }
+  | {
+      readonly type: 'AgentStarted';
+      readonly session: AgentSession;
+      readonly work?: string;
+      readonly compares?: ComparedWork;
+    }
   | { readonly type: 'SessionChanged'; readonly session: AgentSession }
   | { readonly type: 'Prompted'; readonly seat: string; readonly sent: number }
   | { readonly type: 'Ticked'; readonly criteria: readonly string[] }
@@ -80,6 +89,12 @@ export type AttemptEvent =
       readonly batch?: CheckedBatch;
     } & CheckVerdict)
   | { readonly type: 'Reviewed'; readonly review: NonNullable<Attempt['review']> }
+  /** `approves` is the reviewer's approval of the work that it compared. */
+  | {
+      readonly type: 'Picked';
+      readonly by: 'reviewer' | 'rule' | 'default';
+      readonly approves?: { readonly work: string; readonly review: Attempt['review'] };
+    }
   | { readonly type: 'Rejected'; readonly feedback: Feedback }
   | { readonly type: 'Asked'; readonly question: AttemptQuestion }
   | { readonly type: 'Delayed'; readonly delay: Attempt['delay'] }
@@ -101,6 +116,7 @@ export interface AttemptRef {
 
 export type JobEvent = { readonly todo: string } & (
   | { readonly type: 'AttemptStarted'; readonly fork: string; readonly agent: AgentSpec }
+  | { readonly type: 'RivalsStarted'; readonly rivals: readonly Pick<Attempt, 'fork' | 'agent'>[] }
   /** `replaceSeat` is for an agent that hangs. */
   | { readonly type: 'JobDecided'; readonly decision: JobDecision; readonly replaceSeat: boolean }
   | { readonly type: 'TodoRenamed'; readonly n: number | null; readonly title: string }

@@ -3,6 +3,7 @@ import type { Attempt, AttemptQuestion, Feedback, WorkWarning } from './attempt'
 import type { AttemptEvent } from './events';
 import { LIMITS } from './limits';
 import { PROBLEMS } from './problems';
+import { usedBy } from './rivals';
 import type { CheckStatus, Job } from './run';
 
 /** `inspection` holds work for what it adds, and `tests` for a pass that proves nothing. */
@@ -44,7 +45,7 @@ export function holdEvent(
   const texts = findings.map(({ text }) => text);
   const hasBeenBack = attempt.returns.some((each) => each.by === by);
   const output = by === 'tests' ? attempt.check?.baseFailure : null;
-  if (!hasBeenBack && job.used.returns < LIMITS.returns) {
+  if (!hasBeenBack && usedBy(job, attempt).returns < LIMITS.returns) {
     const detail = [...texts, output].filter(Boolean).join('\n\n');
     const feedback: Feedback = { by, summary: texts.join('. '), detail };
     return { type: 'Rejected', feedback };

@@ -7,6 +7,7 @@ export interface WaitReason {
     | Halt['kind']
     | 'slot'
     | 'queue'
+    | 'rivals'
     | 'check'
     | 'cleanup'
     | 'after'

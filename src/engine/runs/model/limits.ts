@@ -1,5 +1,8 @@
 export const MAX_AT_ONCE = 8;
 export const DEFAULT_AT_ONCE = 3;
+/** How many agents may try one job at the same time, and how many are offered for a parked job. */
+export const MAX_ATTEMPTS = 4;
+export const OFFERED_ATTEMPTS = 3;
 
 /** What one job may use between two decisions of the user. At any of these, Vis stops and asks. */
 export const LIMITS = {

@@ -1,7 +1,8 @@
-import type { Attempt } from './attempt';
+import { type Attempt, hasPassed } from './attempt';
 import type { BatchMember } from './effect';
 import type { RunFacts, WaitReason } from './facts';
 import type { AttemptStep, ScheduledAttempt } from './next-step';
+import { awaitsPick } from './rivals';
 import type { Run } from './run';
 import { hasMovedUnseen, hasUnconfirmedTip } from './scheduling';
 
@@ -35,8 +36,10 @@ export function shareMergeLock(run: Run, all: readonly ScheduledAttempt[], facts
   const current = holder?.step ?? grant?.step;
   const inBatch = current?.do === 'check' ? current.others.map(({ fork }) => fork) : [];
   for (const each of waiting) {
-    const hasPassed = each.attempt.check?.failure === null;
-    const why = inBatch.includes(each.attempt.fork) ? null : hasPassed ? PASSED : QUEUED;
+    const { attempt } = each;
+    const { phase } = attempt;
+    const isPassed = phase.is === 'proposed' && hasPassed(attempt, phase.proposal.work);
+    const why = inBatch.includes(attempt.fork) ? null : isPassed ? PASSED : QUEUED;
     each.step = each === grant?.of ? grant.step : { do: 'wait', stage: 'checking', why };
   }
 }
@@ -98,9 +101,13 @@ function canBatch(run: Run, all: readonly ScheduledAttempt[]): boolean {
   return run.batches && run.preflight.state.is === 'passed' && failing.length < 2;
 }
 
-/** Work that has failed is likely to fail again, and work that changes tests is also run against the base's. */
-function canShare({ check, inspection }: Attempt): boolean {
-  return !check?.failure && inspection.testEdits.length === 0;
+/**
+ * Work that has failed is likely to fail again, work that changes tests is also run against the
+ * base's, and a rival may never land.
+ */
+function canShare(attempt: Attempt): boolean {
+  const { check, inspection } = attempt;
+  return !check?.failure && inspection.testEdits.length === 0 && !awaitsPick(attempt);
 }
 
 /** What is left to land of a batch that has passed, in order. Empty once any of it cannot follow. */

@@ -4,6 +4,7 @@ import {
   type Attempt,
   type AttemptQuestion,
   checkedTreeOf,
+  type ComparedWork,
   hasPassed,
   hasPendingPrompt,
 } from './attempt';
@@ -13,6 +14,7 @@ import { holdEvent } from './evidence';
 import type { RunFacts, SeatFacts, WaitReason } from './facts';
 import { LIMITS, MAX_CHECK_RUNS, MAX_RECHECKS } from './limits';
 import { agentEnded, limitReached } from './problems';
+import { awaitsPick, usedBy } from './rivals';
 import { type Job, type Run, workerNamed } from './run';
 import { pauseOf, preflightHold } from './scheduling';
 
@@ -39,6 +41,8 @@ export interface StepInput {
   readonly overBudget: string | null;
 }
 
+const FINALIST: WaitReason = { kind: 'rivals', text: 'has passed, and waits to be picked' };
+
 /** What an open attempt is to do now, if it had a slot and the merge lock. */
 export function nextStep(input: StepInput): AttemptStep {
   const { run, job, attempt, facts } = input;
@@ -46,8 +50,9 @@ export function nextStep(input: StepInput): AttemptStep {
   const fork = phase.is === 'forking' ? null : facts.fork(attempt.fork);
   if (fork === 'landed' && job.end !== 'landed') return { do: 'confirm-landing' };
   const canRecord = !facts.recordPause && !(run.stopping && attempt.delay);
-  if (job.unrecorded && canRecord) return { do: 'close-todo' };
-  if (job.unrecorded && !run.stopping) return wait('parked', facts.recordPause);
+  const isUnrecorded = job.unrecorded && attempt === job.attempts.at(-1);
+  if (isUnrecorded && canRecord) return { do: 'close-todo' };
+  if (isUnrecorded && !run.stopping) return wait('parked', facts.recordPause);
   const unwanted = attempt.sessions.find(({ seat, to }) => to === null && !isWanted(attempt, seat));
   if (unwanted) return { do: 'stop-seat', seat: unwanted.seat };
   if (phase.is === 'closing' || phase.is === 'closed') return { do: 'close' };
@@ -92,14 +97,14 @@ function workStep(input: StepInput, seat: SeatFacts | null): AttemptStep {
   if (other && isDropped && isStuck) return record({ type: 'AgentReplaced', agent: other });
   if (seat === null) return limited(input, { do: 'start-agent' });
   if (!('halt' in seat)) {
-    return seat.is === 'lost' && job.used.starts < LIMITS.starts
+    return seat.is === 'lost' && usedBy(job, attempt).starts < LIMITS.starts
       ? limited(input, { do: 'start-agent' })
       : ask(agentEnded(attempt.seat ?? '', seat.why));
   }
   if (hasPendingPrompt(attempt)) return limited(input, { do: 'prompt' });
   // Its driver reminds it, and retries after errors, only while another prompt is allowed.
   if (overBudget) return waitFor({ kind: 'budget', text: overBudget });
-  if (job.used.prompts >= LIMITS.prompts) return ask(limitReached('prompts'));
+  if (usedBy(job, attempt).prompts >= LIMITS.prompts) return ask(limitReached('prompts'));
   return atWork(attempt.seat, seat.halt);
 }
 
@@ -124,7 +129,10 @@ function landStep(input: StepInput, proposal: Proposal): AttemptStep {
     return record({ type: 'Rejected', feedback });
   }
   const runCheck = (): AttemptStep => limited(input, { do: 'check', proposal, others: [] });
-  const needsReview = options.reviewer !== null && approved.reviewer !== proposal.work;
+  // A reviewer that is to pick reads the rivals together, once they have all been checked.
+  const reviewsAlone = !awaitsPick(attempt) || options.review || !!attempt.reviewer;
+  const needsReview =
+    options.reviewer !== null && approved.reviewer !== proposal.work && reviewsAlone;
   if (exact && !isCurrent && !hasPassed(attempt, proposal.work)) {
     const review = needsReview && canReviewEarly(input) ? reviewStep(input, proposal) : null;
     return review?.do === 'start-reviewer' ? review : runCheck();
@@ -132,6 +140,7 @@ function landStep(input: StepInput, proposal: Proposal): AttemptStep {
   const weakened = holdEvent(job, attempt, 'tests', proposal.work);
   if (weakened) return record(weakened);
   if (needsReview) return reviewStep(input, proposal);
+  if (awaitsPick(attempt)) return wait('queued', FINALIST);
   if (options.review && approved.user !== proposal.work) return wait('review');
   // Other work may have landed since its pass. That is checked only now that nothing else is missing.
   if (exact && checkedTreeOf(attempt) !== proposal.merged) return runCheck();
@@ -150,31 +159,44 @@ export function mayLandFailing(run: Run, job: Job): boolean {
   );
 }
 
-function reviewStep(input: StepInput, proposal: Proposal): AttemptStep {
+/** Starts the reviewer that picks among rivals. Its fork holds the work of this one. */
+export function startComparison(input: StepInput, compares: ComparedWork): AttemptStep {
+  const { phase } = input.attempt;
+  return phase.is === 'proposed' ? reviewStep(input, phase.proposal, compares) : wait('checking');
+}
+
+function reviewStep(
+  input: StepInput,
+  proposal: Proposal,
+  compares = input.attempt.reviewer?.compares,
+): AttemptStep {
   const { attempt, facts, job, overBudget } = input;
   const waives = { by: 'reviewer', work: proposal.work } as const;
-  const start = (): AttemptStep => limited(input, { do: 'start-reviewer', proposal }, waives);
+  const start = (): AttemptStep =>
+    limited(input, { do: 'start-reviewer', proposal, compares }, waives);
   if (attempt.reviewer === null) return start();
   const seat = facts.seat(attempt.reviewer.seat);
   if (!('halt' in seat)) {
-    return seat.is === 'lost' && job.used.reviews < LIMITS.reviews
+    return seat.is === 'lost' && usedBy(job, attempt).reviews < LIMITS.reviews
       ? start()
       : ask(agentEnded(attempt.reviewer.seat, seat.why, waives));
   }
   if (seat.is === 'resting' && overBudget) return waitFor({ kind: 'budget', text: overBudget });
-  if (seat.is === 'resting' && job.used.prompts >= LIMITS.prompts)
+  if (seat.is === 'resting' && usedBy(job, attempt).prompts >= LIMITS.prompts)
     return ask(limitReached('prompts', '', waives));
   return seat.halt ? atWork(attempt.reviewer.seat, seat.halt) : wait('checking');
 }
 
 /** Every agent start, prompt and check passes through here. */
 function limited(
-  { job, overBudget }: StepInput,
+  { job, attempt, overBudget }: StepInput,
   action: AttemptAction,
   waives: AttemptQuestion['waives'] = null,
 ): AttemptStep {
   const most = action.do === 'check' ? MAX_CHECK_RUNS : 1;
-  const reached = COUNTS_AS[action.do]?.find((what) => job.used[what] + most > LIMITS[what]);
+  const reached = COUNTS_AS[action.do]?.find(
+    (what) => usedBy(job, attempt)[what] + most > LIMITS[what],
+  );
   if (reached) return ask(limitReached(reached, '', waives));
   if (overBudget && action.do !== 'check') return waitFor({ kind: 'budget', text: overBudget });
   return action;

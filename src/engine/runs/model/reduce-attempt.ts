@@ -7,11 +7,13 @@ import {
   type Feedback,
   hasPendingPrompt,
   isLiveAttempt,
+  type Rival,
 } from './attempt';
 import type { AttemptEvent, AttemptRef } from './events';
-import { type Counted, ESCALATE_AFTER, LIMITS } from './limits';
+import { type Counted, type Counts, ESCALATE_AFTER, LIMITS } from './limits';
 import { tooManyReturns } from './problems';
 import { restartPreflight, withGreenTarget } from './reduce-preflight';
+import { awaitsPick, usedBy, withPick } from './rivals';
 import type { CheckStatus, Job, Run } from './run';
 import { closing, inPhase, resubmitted, returned } from './transitions';
 import { updateAttempts, updateJob } from './update';
@@ -34,9 +36,8 @@ export function reduceAttempt(run: Run, event: AttemptEvent & AttemptRef): Run {
 
   const next = advance(attempt, event, run, job);
   if (next === attempt && event.type !== 'Counted') return run;
-  const changed = updateAttempts(jobAfter(job, attempt, event, run), (each) =>
-    each === attempt ? next : each,
-  );
+  const advanced = updateAttempts(job, (each) => (each === attempt ? next : each));
+  const changed = jobAfter(advanced, attempt, event, run);
   return runAfter(
     updateJob(run, job.todo, () => changed),
     attempt,
@@ -60,11 +61,15 @@ function advance(attempt: Attempt, event: AttemptEvent, run: Run, job: Job): Att
     case 'AgentReplaced':
       return { ...attempt, agent: event.agent, seat: null, sent: null };
     case 'AgentStarted': {
-      const { session, work } = event;
+      const { session, work, compares } = event;
       const started = { ...attempt, sessions: [...sessions, session] };
       if (work === undefined) return { ...started, seat: session.seat, sent: null };
-      const isWanted = phase.is === 'proposed' && phase.proposal.work === work;
-      return isWanted ? { ...started, reviewer: { seat: session.seat, work } } : started;
+      const isWanted =
+        phase.is === 'proposed' &&
+        phase.proposal.work === work &&
+        (!compares || awaitsPick(attempt));
+      const reviewer = { seat: session.seat, work, ...(compares && { compares }) };
+      return isWanted ? { ...started, reviewer } : started;
     }
     case 'SessionChanged': {
       const { session } = event;
@@ -74,7 +79,7 @@ function advance(attempt: Attempt, event: AttemptEvent, run: Run, job: Job): Att
     case 'Prompted':
       return event.seat === attempt.seat ? { ...attempt, sent: event.sent } : attempt;
     case 'Ticked':
-      return { ...attempt, ticked: [...attempt.ticked, ...event.criteria] };
+      return { ...attempt, ticked: [...new Set([...attempt.ticked, ...event.criteria])] };
     case 'Submitted':
       return submitted(attempt, event, run);
     case 'Proposed': {
@@ -87,8 +92,9 @@ function advance(attempt: Attempt, event: AttemptEvent, run: Run, job: Job): Att
       const reviewer = attempt.reviewer?.work === proposal.work ? attempt.reviewer : null;
       const check = carriedOver(attempt.check, proposal, inspection);
       const proposed = { is: 'proposed', proposal, at: run.sequence } as const;
+      const rival = attempt.rival && { rival: { ...attempt.rival, size: sizeOf(proposal) } };
       return inPhase(
-        { ...attempt, reviewer, check, inspected: proposal.work, inspection, warnings },
+        { ...attempt, ...rival, reviewer, check, inspected: proposal.work, inspection, warnings },
         proposed,
       );
     }
@@ -122,10 +128,16 @@ function advance(attempt: Attempt, event: AttemptEvent, run: Run, job: Job): Att
       const approved = { ...attempt.approved, reviewer: attempt.reviewer.work };
       return { ...attempt, approved, review: event.review, reviewer: null };
     }
+    case 'Picked': {
+      if (!awaitsPick(attempt)) return attempt;
+      if (!event.approves) return { ...attempt };
+      const { work, review } = event.approves;
+      return { ...attempt, approved: { ...attempt.approved, reviewer: work }, review };
+    }
     case 'Rejected': {
       if (phase.is !== 'submitted' && phase.is !== 'proposed') return attempt;
       const work = phase.is === 'proposed' ? phase.proposal.work : (attempt.reviewer?.work ?? null);
-      const tries = job.used.returns + 1;
+      const tries = usedBy(job, attempt).returns + 1;
       if (isEscalated(run, job, attempt, event.feedback))
         return inPhase(returned(attempt, event.feedback), { is: 'closing', result: 'escalated' });
       const question = tries > LIMITS.returns ? tooManyReturns(event.feedback, tries, work) : null;
@@ -150,6 +162,12 @@ function advance(attempt: Attempt, event: AttemptEvent, run: Run, job: Job): Att
   }
 }
 
+function sizeOf({ changes }: Proposal): Rival['size'] {
+  const sum = (lines: 'added' | 'removed'): number =>
+    changes.reduce((all, each) => all + each[lines], 0);
+  return { files: changes.length, added: sum('added'), removed: sum('removed') };
+}
+
 /** What still counts of the last verdict, now that the work has been proposed again. */
 function carriedOver(
   check: CheckRecord | null,
@@ -169,7 +187,7 @@ function isEscalated(
   attempt: Attempt,
   feedback: Feedback,
 ): boolean {
-  const hasTries = job.used.returns < LIMITS.returns;
+  const hasTries = usedBy(job, attempt).returns < LIMITS.returns;
   if (!options.escalate || options.escalate.name === attempt.agent.name || !isolated || !hasTries)
     return false;
   const isFailure = ({ by }: Pick<Feedback, 'by'>): boolean => by !== 'conflict' && by !== 'user';
@@ -177,10 +195,16 @@ function isEscalated(
 }
 
 function jobAfter(job: Job, attempt: Attempt, event: AttemptEvent, run: Run): Job {
-  const count = (what: Counted): Job => ({
-    ...job,
-    used: { ...job.used, [what]: job.used[what] + 1 },
-  });
+  const count = (what: Counted): Job => {
+    const plusOne = (used: Counts): Counts => ({ ...used, [what]: used[what] + 1 });
+    // A lost fork ends its attempt, so only the job can keep that count.
+    if (!attempt.rival || what === 'lostForks') return { ...job, used: plusOne(job.used) };
+    return updateAttempts(job, (each) =>
+      each.rival && each.fork === attempt.fork
+        ? { ...each, rival: { ...each.rival, used: plusOne(each.rival.used) } }
+        : each,
+    );
+  };
   switch (event.type) {
     case 'Counted':
       return count(event.what);
@@ -188,6 +212,8 @@ function jobAfter(job: Job, attempt: Attempt, event: AttemptEvent, run: Run): Jo
       return count('returns');
     case 'ForkLost':
       return count('lostForks');
+    case 'Picked':
+      return withPick(job, attempt.fork, event.by);
     case 'Landed': {
       const landed = { ...event.change, check: checkStatusOf(attempt, event.change.after, run) };
       return { ...job, end: 'landed', landed, undone: false, unrecorded: true };

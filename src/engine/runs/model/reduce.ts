@@ -1,8 +1,9 @@
 import { type Attempt, isLiveAttempt, newAttempt } from './attempt';
-import type { JobEvent, RunDecision, RunEvent } from './events';
+import type { JobDecision, JobEvent, RunDecision, RunEvent } from './events';
 import { NO_COUNTS } from './limits';
 import { reduceAttempt } from './reduce-attempt';
 import { checkTarget, reducePreflight, restartPreflight, withPreflight } from './reduce-preflight';
+import { rivalNumbered, withLimitsReset, withPick } from './rivals';
 import { isOver, isQueued, type Job, landingsOf, newJob, type Run, type RunOptions } from './run';
 import { surplusJobs } from './scheduling';
 import { closing, decideAttempt, resubmitted } from './transitions';
@@ -57,14 +58,17 @@ function reduceJob(run: Run, event: JobEvent): Run {
         return isQueued(job)
           ? { ...job, attempts: [...job.attempts, newAttempt(event.fork, event.agent)] }
           : job;
-      case 'JobDecided': {
-        const { decision, replaceSeat } = event;
-        if (job.end !== null) return job;
-        if (decision.is === 'skip') return endJob(job, 'skipped');
-        return updateAttempts({ ...job, used: NO_COUNTS }, (attempt) =>
-          isLiveAttempt(attempt) ? decideAttempt(attempt, decision, replaceSeat) : attempt,
-        );
+      case 'RivalsStarted': {
+        if (!isQueued(job)) return job;
+        const start = { round: job.attempts.length, used: NO_COUNTS, size: null, pickedBy: null };
+        const rivals = event.rivals.map(({ fork, agent }, at) => ({
+          ...newAttempt(fork, agent),
+          rival: { ...start, number: at + 1 },
+        }));
+        return { ...job, attempts: [...job.attempts, ...rivals], nextAttempts: null };
       }
+      case 'JobDecided':
+        return job.end === null ? decided(job, event.decision, event.replaceSeat) : job;
       case 'TodoRenamed':
         return { ...job, n: event.n, title: event.title };
       case 'TodoEdited':
@@ -84,6 +88,19 @@ function reduceJob(run: Run, event: JobEvent): Run {
         return job.landed ? { ...job, landed: { ...job.landed, ...event.change } } : job;
     }
   });
+}
+
+function decided(job: Job, decision: JobDecision, replaceSeat: boolean): Job {
+  if (decision.is === 'skip') return endJob(job, 'skipped');
+  const reset = withLimitsReset(job);
+  if (decision.is === 'retry' && decision.attempts !== undefined) {
+    const afresh = { ...reset, nextAttempts: decision.attempts };
+    return updateAttempts(afresh, (attempt) => closing(attempt, 'replaced'));
+  }
+  const picked = decision.is === 'retry' ? undefined : rivalNumbered(job, decision.attempt);
+  return updateAttempts(picked ? withPick(reset, picked.fork, 'user') : reset, (attempt) =>
+    isLiveAttempt(attempt) ? decideAttempt(attempt, decision, replaceSeat) : attempt,
+  );
 }
 
 /** If the to-do that was to fix the check leaves the run, the check is tried on the base again. */
@@ -152,7 +169,7 @@ function changeOptions(run: Run, change: Partial<RunOptions>): Run {
   );
   if (!isNewCheck) return restarted;
   return updateJobs(restarted, (job) =>
-    updateAttempts(job.end === null ? { ...job, used: NO_COUNTS } : job, forNewCheck),
+    updateAttempts(job.end === null ? withLimitsReset(job) : job, forNewCheck),
   );
 }
 

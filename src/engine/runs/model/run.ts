@@ -12,6 +12,8 @@ export interface RunOptions {
   /** Takes over a job whose work has gone back twice. */
   readonly escalate: AgentSpec | null;
   readonly atOnce: number;
+  /** How many agents try each to-do at the same time. */
+  readonly attempts: number;
   /** A shell command that must pass on the merged result. */
   readonly check: string | null;
   readonly reviewer: AgentSpec | null;
@@ -104,6 +106,8 @@ export interface Job {
   /** How it ended. Its last attempt may still be closing. */
   readonly end: 'landed' | 'skipped' | 'stopped' | null;
   readonly attempts: readonly Attempt[];
+  /** How many agents the user has asked to try it next, in place of the run's number. */
+  readonly nextAttempts: number | null;
   /** What it has used of `LIMITS` since the user last decided on it. */
   readonly used: Counts;
   readonly resumes: ResumedWork | null;
@@ -229,6 +233,7 @@ export function newJob({ todo, n, title }: Pick<Job, 'todo' | 'n' | 'title'>): J
     title,
     end: null,
     attempts: [],
+    nextAttempts: null,
     used: NO_COUNTS,
     resumes: null,
     landed: null,
@@ -272,9 +277,16 @@ export function escalatedAttemptOf({ attempts }: Job): Attempt | undefined {
   return attempts.findLast(({ phase }) => 'result' in phase && phase.result === 'escalated');
 }
 
+/** The last attempt that was given up for a fresh start. */
+export function abandonedAttemptOf({ attempts }: Pick<Job, 'attempts'>): Attempt | undefined {
+  return attempts.findLast(
+    ({ phase }) => 'result' in phase && ['escalated', 'replaced'].includes(phase.result),
+  );
+}
+
 /** What a new fork of the job starts with. An agent that takes over starts afresh. */
 export function resumedWorkOf(job: Job): ResumedWork | null {
-  return escalatedAttemptOf(job) ? null : job.resumes;
+  return abandonedAttemptOf(job) ? null : job.resumes;
 }
 
 /** It waits for an attempt to start. */

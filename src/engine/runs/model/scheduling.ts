@@ -1,7 +1,7 @@
 import type { AgentSpec } from '../../agents/agent';
 import type { Attempt } from './attempt';
 import type { RunFacts, WaitReason } from './facts';
-import { escalatedAttemptOf, isQueued, type Job, type Run } from './run';
+import { escalatedAttemptOf, isQueued, type Job, resumedWorkOf, type Run } from './run';
 
 /** The queued to-dos that agents added beyond the run's limit. */
 export function surplusJobs({ jobs, maxAdded }: Run): Set<string> {
@@ -50,11 +50,17 @@ export function requiredAgent({ options }: Run, job: Job, facts: RunFacts): stri
   return (escalatedAttemptOf(job) && options.escalate?.name) || facts.agentOf(job.todo);
 }
 
+/** How many agents are to try a queued job. Work that is resumed or taken over gets one. */
+export function attemptsFor({ options, fixes }: Run, job: Job): number {
+  const isSingle = resumedWorkOf(job) || escalatedAttemptOf(job) || fixes.includes(job.todo);
+  return job.nextAttempts ?? (isSingle ? 1 : options.attempts);
+}
+
 /**
- * The least busy agent that can take a job, and among equals the one that has had the fewest. One
- * that has reached a usage limit gets none. `open` are the attempts that are under way.
+ * The agents that can take a job: the least busy first, and among equals the one that has had the
+ * fewest. One that has reached a usage limit gets none. `open` are the attempts that are under way.
  */
-export function nextAgent(run: Run, open: readonly Attempt[], facts: RunFacts): AgentSpec | null {
+export function availableAgents(run: Run, open: readonly Attempt[], facts: RunFacts): AgentSpec[] {
   const atWork = (name: string): Attempt[] =>
     open.filter(({ agent, phase }) => agent.name === name && /^(forking|working)$/.test(phase.is));
   const isLimited = ({ seat }: Attempt): boolean => {
@@ -64,10 +70,9 @@ export function nextAgent(run: Run, open: readonly Attempt[], facts: RunFacts): 
   const available = run.options.agents.filter(({ name }) => !atWork(name).some(isLimited));
   const total = (name: string): number =>
     run.jobs.filter(({ attempts }) => attempts.at(-1)?.agent.name === name).length;
-  const [first = null] = available.sort(
+  return available.sort(
     (a, b) => atWork(a.name).length - atWork(b.name).length || total(a.name) - total(b.name),
   );
-  return first;
 }
 
 /**

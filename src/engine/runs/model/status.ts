@@ -1,10 +1,10 @@
 import type { Attempt } from './attempt';
-import { endHold, schedule, startHold } from './decide';
+import { endHold, isFull, schedule, startHold } from './decide';
 import type { RunFacts, WaitReason } from './facts';
-import { maxUnderWay } from './limits';
 import type { ScheduledAttempt, Stage } from './next-step';
 import { runQuestionOf, type RunQuestion } from './questions';
-import { isOver, type Job, type Run } from './run';
+import { awaitsPick } from './rivals';
+import { isOver, type Job, openAttemptOf, type Run } from './run';
 import { pauseOf } from './scheduling';
 
 export type RunStatus = 'running' | 'waiting' | 'done' | 'stopped';
@@ -12,6 +12,19 @@ export type RunStatus = 'running' | 'waiting' | 'done' | 'stopped';
 export interface JobStatus {
   readonly stage: Stage;
   readonly why: WaitReason | null;
+  /** Until one of its attempts is picked: how each stands. The first speaks for the job. */
+  readonly rivals?: readonly RivalStatus[];
+}
+
+export interface RivalStatus extends Pick<JobStatus, 'stage' | 'why'> {
+  readonly attempt: Attempt;
+  /** It has passed, and can be picked. */
+  readonly isFinalist: boolean;
+}
+
+/** The open attempt that a job's status is about. */
+export function attemptBehind(job: Job, status: JobStatus | undefined): Attempt | undefined {
+  return status?.rivals?.[0]?.attempt ?? openAttemptOf(job);
 }
 
 /** How a run stands. It is derived from the same steps that the engine takes, and never stored. */
@@ -39,12 +52,18 @@ export function progressOf(run: Run, facts: RunFacts): RunProgress {
     return { status: run.stopping ? 'stopped' : 'done', why: null, question: null, jobs };
   }
   const scheduled = schedule(run, facts);
-  const open = new Map(scheduled.map((each) => [each.job.todo, each]));
+  const open = new Map<Job, ScheduledAttempt[]>();
+  for (const each of scheduled) open.set(each.job, [...(open.get(each.job) ?? []), each]);
   const attempts = scheduled.map(({ attempt }) => attempt);
   const holdOf = startHold(run, attempts, facts);
   const statusOf = (job: Job): JobStatus => {
-    const own = open.get(job.todo);
-    if (own) return attemptStatusOf(own);
+    const own = open.get(job) ?? [];
+    const rivals = own.filter(({ attempt }) => awaitsPick(attempt)).map(rivalStatusOf);
+    rivals.sort((a, b) => urgencyOf(a) - urgencyOf(b));
+    const [first, last] = [rivals[0], own.at(-1)];
+    if (first?.why?.kind === 'rivals') return { stage: 'checking', why: null, rivals };
+    if (first) return { stage: first.stage, why: first.why, rivals };
+    if (last) return attemptStatusOf(last);
     if (job.end !== null) return endStatusOf(job);
     return queuedStatusOf(pauseOf(run, facts) ?? facts.hold(job.todo, null) ?? holdOf(job));
   };
@@ -77,7 +96,7 @@ function isMoving(
   const isPreparing = state.is === 'running' || (state.is === 'fixing' && state.todo === null);
   if (isPreparing && !pause && !run.stopping) return true;
   // A job that is ready starts at once, unless jobs that wait for the user fill the run.
-  const canStart = scheduled.length < maxUnderWay(run.options.atOnce, run.isolated);
+  const canStart = !isFull(run, scheduled);
   return left.some(
     ({ stage, why }) =>
       stage === 'working' ||
@@ -87,13 +106,30 @@ function isMoving(
   );
 }
 
-function attemptStatusOf({ attempt, step }: ScheduledAttempt): JobStatus {
+function rivalStatusOf(scheduled: ScheduledAttempt): RivalStatus {
+  const { attempt, step } = scheduled;
+  const { stage, why } = attemptStatusOf(scheduled);
+  const isCompared = !!attempt.reviewer?.compares || ('compares' in step && !!step.compares);
+  const isFinalist = stage === 'review' || why?.kind === 'rivals' || isCompared;
+  return { stage: why?.kind === 'rivals' ? 'checking' : stage, why, attempt, isFinalist };
+}
+
+/** While any rival moves, so does the job. Otherwise it shows what the user can do something about. */
+function urgencyOf({ stage, why }: RivalStatus): number {
+  if (why?.kind === 'rivals') return Infinity;
+  const order: readonly Stage[] = ['working', 'checking', 'review', 'queued', 'parked'];
+  // The others may be parked for good, but they wait for this one.
+  const isAwaited = why?.kind === 'dialog' || why?.ends === true;
+  return order.indexOf(stage) - (isAwaited ? 0.5 : 0);
+}
+
+function attemptStatusOf({ job, attempt, step }: ScheduledAttempt): JobStatus {
   if (step.do === 'wait') return { stage: step.stage, why: step.why };
   if (attempt.delay) return { stage: 'parked', why: attempt.delay };
   if (step.do === 'check' && attempt.checkNotice !== null)
     return { stage: 'checking', why: { kind: 'check', text: attempt.checkNotice } };
   // Removing a fork with many packages can take a minute.
-  if (attempt.phase.is === 'closing' && attempt.phase.result === 'landed')
+  if (attempt.phase.is === 'closing' && job.end === 'landed')
     return {
       stage: 'checking',
       why: { kind: 'cleanup', text: 'passed; its fork is being removed' },

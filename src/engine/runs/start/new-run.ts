@@ -19,6 +19,7 @@ import {
   type RunOptions,
   workerNamed,
 } from '../model/run';
+import { rivalsOf } from '../model/rivals';
 import { readProjectMemory } from '../store/project-memory';
 import { allRuns } from '../store/run-files';
 import { defaultCheck } from './detect-check';
@@ -203,8 +204,13 @@ function jobsFor(todos: readonly Summary[], { state, name }: Environment): Job[]
   }));
 }
 
-function keptWorkOf({ attempts, resumes }: Job): ResumedWork | null {
-  const last = attempts.at(-1);
+/** Of rivals that were stopped before the pick, one that had finished goes first. */
+function keptWorkOf(job: Job): ResumedWork | null {
+  const { attempts, resumes } = job;
+  const stopped = rivalsOf(job).filter(
+    ({ phase, kept }) => kept && 'result' in phase && phase.result === 'stopped',
+  );
+  const last = stopped.find(({ submission }) => submission) ?? stopped[0] ?? attempts.at(-1);
   if (!last?.kept || !isKeptInGit(last.kept)) return resumes;
   return { ref: last.kept, submission: last.submission, ticked: last.ticked };
 }

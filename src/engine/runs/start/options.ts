@@ -5,7 +5,7 @@ import { ACP, firstInstalled, VENDORS } from '../../agents/registry';
 import { labelOf, type Summary, textField } from '../../record/resource';
 import { Refusal } from '../../system/errors';
 import { unknownName } from '../../system/nearest';
-import { DEFAULT_AT_ONCE, MAX_AT_ONCE } from '../model/limits';
+import { DEFAULT_AT_ONCE, MAX_AT_ONCE, MAX_ATTEMPTS } from '../model/limits';
 import type { Run, RunOptions, RunScope } from '../model/run';
 import { findRun } from '../store/run-files';
 
@@ -40,7 +40,8 @@ export function inheritedFrom(last: Run | undefined): Partial<RunOptions> {
 
 export function withDefaults(chosen: Partial<RunOptions>, defaults: OptionDefaults): RunOptions {
   return {
-    atOnce: DEFAULT_AT_ONCE,
+    atOnce: Math.max(DEFAULT_AT_ONCE, chosen.attempts ?? 1),
+    attempts: 1,
     check: defaults.check,
     named: [],
     escalate: null,
@@ -56,10 +57,13 @@ export function withDefaults(chosen: Partial<RunOptions>, defaults: OptionDefaul
 
 /** What is wrong with these options, completing "Cannot run plan 2: …". */
 export function problemWith(options: RunOptions, isolated: boolean): string | null {
-  const { agents, atOnce, budget, escalate, review, reviewer } = options;
+  const { agents, atOnce, attempts, budget, escalate, review, reviewer } = options;
   if (agents.length === 0) return 'no agent was chosen';
   if (!Number.isInteger(atOnce) || atOnce < 1 || atOnce > MAX_AT_ONCE)
     return `from 1 to ${MAX_AT_ONCE} to-dos can run at once`;
+  if (!Number.isInteger(attempts) || attempts < 1 || attempts > MAX_ATTEMPTS)
+    return `from 1 to ${MAX_ATTEMPTS} agents can try a to-do`;
+  if (!isolated && attempts > 1) return 'outside git, agents cannot try the same to-do at once';
   if (budget !== null && !(budget > 0)) return 'a budget is an amount above 0';
   if (!isolated && (review || reviewer)) return 'outside git there is no diff to review';
   if (!isolated && escalate) return 'outside git no agent can start afresh';

@@ -92,8 +92,14 @@ export function dropStaleClaims(state: string): void {
 }
 
 /** The whole output of a job's last check, or with no job that of the run's preflight. */
-export function checkLogOf(state: string, run: Pick<Run, 'id'>, job?: Pick<Job, 'todo'>): string {
-  return join(state, 'runs', 'logs', run.id, `${job ? stemOf(job.todo) : 'preflight'}.log`);
+export function checkLogOf(
+  state: string,
+  run: Pick<Run, 'id'>,
+  job?: Pick<Job, 'todo' | 'attempts'>,
+  attempt = job?.attempts.at(-1),
+): string {
+  const name = attempt?.rival ? attempt.fork : job ? stemOf(job.todo) : 'preflight';
+  return join(state, 'runs', 'logs', run.id, `${name}.log`);
 }
 
 function logOf(state: string, { id, ended }: Pick<Run, 'id' | 'ended'>): string {

@@ -4,9 +4,10 @@ import { commandToShow, isKeptInGit } from '../../forks/storage/kept-work';
 import type { Environment } from '../../resources/environment';
 import { codeBlock, counted, dollars, timeSpan, oneLine } from '../../system/text';
 import { ESCALATE_AFTER } from '../model/limits';
+import { PICK_RULE } from '../model/pick';
 import { withoutLocalPaths } from './local-paths';
 import type { WorkWarning } from '../model/attempt';
-import { currentNotes, type Run } from '../model/run';
+import { currentNotes, type Run, type RunOptions } from '../model/run';
 import { type JobView, type RunView, runView } from './run-view';
 
 const RETURNED_BY = {
@@ -42,6 +43,7 @@ export function startNotes(run: Run): string[] {
     ...(escalate
       ? [`After ${ESCALATE_AFTER} failed tries, a to-do goes to ${named(escalate)}.`]
       : []),
+    ...(options.attempts > 1 ? [aboutAttempts(options)] : []),
     `Work lands ${where}, ${check === null ? 'with no check.' : `once this passes: ${oneLine(check, 200)}`}`,
     ...(land === 'pr'
       ? ['At the end the branch is pushed, and a draft pull request is opened.']
@@ -51,6 +53,15 @@ export function startNotes(run: Run): string[] {
       ? 'It goes on if you close the editor or the terminal.'
       : 'It rests while no window is open.',
   ];
+}
+
+function aboutAttempts({ attempts, review, reviewer }: RunOptions): string {
+  const picks = review
+    ? 'you pick one'
+    : reviewer
+      ? 'the reviewer picks one'
+      : `Vis picks ${PICK_RULE}`;
+  return `Each to-do is tried ${attempts} times at once, for about ${attempts} times the cost. Of those that pass, ${picks}.`;
 }
 
 export function hasCommits({ jobs }: RunView): boolean {
@@ -176,8 +187,13 @@ function section(job: JobView, forUser: boolean): string {
         .map((file) => `\`${file}\``)
         .join(', ')}${more}`,
     ...job.attempts
-      .filter(({ result }) => result === 'escalated')
+      .slice(0, job.attempts.length - job.rivals.length)
+      .filter(({ result }) => result === 'escalated' || result === 'replaced')
       .map(({ agent }) => `Taken over from ${agent}`),
+    ...job.rivals.map(({ number, agent, state, summary, kept: work }) => {
+      const where = forUser && work && isKeptInGit(work) ? `. See \`${commandToShow(work)}\`` : '';
+      return `Attempt ${number}, by ${agent}: ${state} (${summary})${where}`;
+    }),
     job.checkedWith.length > 0 && `Checked together with: ${job.checkedWith.join(', ')}`,
     ...job.unticked.map((text) => `Left unticked: ${text}`),
     ...job.returns.map(

@@ -18,8 +18,17 @@ import {
   type Run,
   type RunOptions,
 } from '../model/run';
-import { type JobStatus, progressOf, type RunProgress, type RunStatus } from '../model/status';
+import { jobWithOnly, rivalsOf } from '../model/rivals';
+import {
+  type JobStatus,
+  progressOf,
+  type RivalStatus,
+  type RunProgress,
+  type RunStatus,
+} from '../model/status';
 import { sessionsOf, usageOf } from '../model/usage';
+import { type RivalView, rivalView } from './comparison';
+import { withTicksOf } from './ticks';
 
 /** A job as the user is shown it. Plain JSON. */
 export interface JobView extends Pick<
@@ -49,6 +58,8 @@ export interface JobView extends Pick<
   readonly unticked: readonly string[];
   /** `result` is `null` for one that is under way. */
   readonly attempts: readonly { readonly agent: string; readonly result: AttemptResult | null }[];
+  /** Its latest attempts side by side, if they were made at the same time. */
+  readonly rivals: readonly RivalView[];
   readonly sessions: readonly Pick<AgentSession, 'seat' | 'agent' | 'reviews' | 'from' | 'to'>[];
   /** From the start of its first agent to the end of its last. `to` is `null` while one is at it. */
   readonly time: { readonly from: number; readonly to: number | null } | null;
@@ -121,11 +132,35 @@ export function jobView(
   environment: Environment,
   progress = runProgress(run, environment),
 ): JobView {
-  const { stage, why }: JobStatus = progress.jobs.get(job.todo) ?? { stage: 'queued', why: null };
-  const attempt = job.attempts.at(-1);
+  const status: JobStatus = progress.jobs.get(job.todo) ?? { stage: 'queued', why: null };
+  const statusOf = ({ fork }: Attempt): RivalStatus | undefined =>
+    status.rivals?.find(({ attempt }) => attempt.fork === fork);
+  const [only] = job.attempts.length === 1 ? job.attempts : [];
+  if (only) return { ...viewOf(run, job, environment, statusOf(only) ?? status), rivals: [] };
+  const rivals = rivalsOf(job).map((attempt) => {
+    const own = statusOf(attempt);
+    const view = viewOf(run, jobWithOnly(job, attempt), environment, own ?? status);
+    return rivalView(attempt, view, own?.isFinalist ?? false);
+  });
+  const view = { ...viewOf(run, job, environment, status), rivals };
+  // No one attempt's evidence is the job's until that is picked.
+  return status.rivals
+    ? { ...view, outcome: null, review: null, check: null, warnings: [], unticked: [] }
+    : view;
+}
+
+function viewOf(
+  run: Run,
+  job: Job,
+  environment: Environment,
+  { stage, why, rivals }: JobStatus,
+): Omit<JobView, 'rivals'> {
+  const foremost = job.attempts.find(({ fork }) => fork === rivals?.[0]?.attempt.fork);
+  const attempt = foremost ?? job.attempts.at(-1);
   const sessions = sessionsOf(job);
   const isDone = (job.landed !== null && !job.undone) || attempt?.phase.is === 'proposed';
-  const criteria = criteriaOf((isDone && environment.readIfThere(job.todo)?.body) || '');
+  const body = (isDone && environment.readIfThere(job.todo)?.body) || '';
+  const criteria = criteriaOf(job.landed ? body : withTicksOf(attempt, body));
   const check = run.options.check === null && !job.landed ? null : checkOf(run, job, attempt);
   const { tokens, cost } = usageOf([job]);
   return {
@@ -144,11 +179,15 @@ export function jobView(
     question: attempt?.question?.text ?? null,
     outcome: attempt?.submission?.outcome ?? null,
     review: attempt?.review ?? null,
-    returns: job.attempts.flatMap(({ returns }) => returns),
+    returns: job.attempts.flatMap((each) =>
+      !each.rival || each.rival.pickedBy || job.attempts.length === 1 ? each.returns : [],
+    ),
     kept: attempt?.kept ?? null,
     check,
     checkedWith: run.jobs
-      .filter((other) => other !== job && attempt?.check?.batch?.todos.includes(other.todo))
+      .filter(
+        (other) => other.todo !== job.todo && attempt?.check?.batch?.todos.includes(other.todo),
+      )
       .map(jobLabel),
     warnings: warningsOf(attempt, check, run.options.check !== null),
     unticked: criteria.filter(({ ticked }) => !ticked).map(({ text }) => text),
@@ -184,9 +223,8 @@ function checkOf(run: Run, { landed }: Job, attempt: Attempt | undefined): Check
 }
 
 function timeOf(sessions: readonly AgentSession[]): JobView['time'] {
-  const [first] = sessions;
-  if (!first) return null;
+  if (sessions.length === 0) return null;
   const ends = sessions.map(({ to }) => to ?? Infinity);
   const to = Math.max(...ends);
-  return { from: first.from, to: to === Infinity ? null : to };
+  return { from: Math.min(...sessions.map(({ from }) => from)), to: to === Infinity ? null : to };
 }

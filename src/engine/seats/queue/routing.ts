@@ -4,6 +4,7 @@ import { AUTO } from '../../resources/settings/auto';
 import type { ResourceType } from '../../resources/types/type';
 import { isRecordAway } from '../../workflow/away';
 import { DELIVERED_TO, isDecision } from '../../workflow/delivery-marks';
+import { RunClaims } from '../../workflow/run-claims';
 import { type Queue, queuedElsewhere, type QueuedEvent } from './queue';
 
 /** Of the events that wake no agent, only this many of the oldest and of the newest are kept. */
@@ -97,7 +98,14 @@ function recipientsOf(
   }
   if (event.actor === 'user') return [{ event, to: event.to, wakes, personal: false }];
   const forAnother = event.to !== null && event.to !== event.seat;
-  return forAnother ? [{ event, to: event.to, wakes, personal: true }] : [];
+  return forAnother && !isBetweenRivals(environment, event)
+    ? [{ event, to: event.to, wakes, personal: true }]
+    : [];
+}
+
+/** Agents that try one to-do at once hear nothing of each other's progress on it. */
+function isBetweenRivals(environment: Environment, { type, ref, seat }: RecordEvent): boolean {
+  return type === 'todo' && new RunClaims(environment).isRival({ ref }, seat);
 }
 
 /** Messages, comments, answers, verdicts and nudges start a turn. Other events wait for one. */
