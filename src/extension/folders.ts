@@ -73,6 +73,13 @@ export class Folders {
     throw new Refusal(`The folder ${root} is no longer open.`);
   }
 
+  /** The same, but it also refuses a folder whose record could not be read. */
+  loadedAt(root: string): Engine {
+    const engine = this.at(root);
+    if (this.loaded.has(engine)) return engine;
+    throw new Refusal(`The record of ${root} could not be opened. "Vis: Show Log" says why.`);
+  }
+
   holding(uri: vscode.Uri): Engine | undefined {
     if (uri.scheme !== 'file') return undefined;
     const around = this.all.filter(({ root }) => isInside(root, uri.fsPath));

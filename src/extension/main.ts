@@ -19,6 +19,7 @@ import { registerReview } from './review/review';
 import { registerRuns } from './runs/commands';
 import { sampleAgents } from './sample';
 import { registerAttention } from './needs/attention';
+import { registerSigns } from './needs/signs';
 import { registerSeatCommands } from './seats/commands';
 import { registerStatusBar } from './status-bar';
 import { agentSettings, unattendedMs, userEnvironment } from './terminals/settings';
@@ -60,7 +61,7 @@ export function activate(context: vscode.ExtensionContext): void {
     seat: (seat) => terminals.hasFocus(seat) || builtIn.hasFocus(seat),
   });
   registerStatusBar(host);
-  registerRecordTree(host);
+  registerSigns(host, registerRecordTree(host));
   registerSeatsTree(host);
   registerActions(host);
   registerWorkspaceCommands(host);

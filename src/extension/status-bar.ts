@@ -16,31 +16,16 @@ const NAMED_SEATS = 2;
 
 type Look = Pick<vscode.StatusBarItem, 'text' | 'tooltip' | 'command'>;
 
-/** What needs the user, the runs, the seats and auto. Only the first is ever coloured. */
+/** The runs, the seats and auto. */
 export function registerStatusBar(host: Host): void {
-  const { folders, needs } = host;
-  const item = (id: string, name: string, priority: number): vscode.StatusBarItem => {
-    const made = vscode.window.createStatusBarItem(id, vscode.StatusBarAlignment.Left, priority);
-    return Object.assign(host.own(made), { name });
-  };
-  const needed = item('needs', 'Vis: Needs You', PRIORITY + 2);
-  const run = item('run', 'Vis: Run', PRIORITY + 1);
+  const { folders } = host;
+  const run = statusItem(host, 'run', 'Vis: Run', 1);
   const seatItems = [
-    item('seat', 'Vis: Agent', PRIORITY),
-    item('seat2', 'Vis: Agent 2', PRIORITY - 0.5),
+    statusItem(host, 'seat', 'Vis: Agent', 0),
+    statusItem(host, 'seat2', 'Vis: Agent 2', -0.5),
   ];
-  const auto = item('auto', 'Vis: Auto', PRIORITY - 1);
-  needed.backgroundColor = new vscode.ThemeColor('statusBarItem.warningBackground');
+  const auto = statusItem(host, 'auto', 'Vis: Auto', -1);
   let last: FolderSeat | undefined;
-
-  needs.onChange(() => {
-    const { all } = needs;
-    const lines = all
-      .slice(0, 10)
-      .map(({ card }) => [card.who, card.title].filter(Boolean).join(': '));
-    const text = `$(bell-dot) ${all.length} ${all.length === 1 ? 'needs' : 'need'} you`;
-    dress(needed, all.length > 0 && { text, tooltip: lines.join('\n'), command: 'vis.showInbox' });
-  });
 
   folders.onAnything(() => {
     const [all, runs] = [runningSeats(folders), allRuns(folders)];
@@ -72,8 +57,23 @@ export function registerStatusBar(host: Host): void {
   });
 }
 
+/** The higher its `rank`, the further left it stands among Vis's items. */
+export function statusItem(
+  host: Host,
+  id: string,
+  name: string,
+  rank: number,
+): vscode.StatusBarItem {
+  const made = vscode.window.createStatusBarItem(
+    id,
+    vscode.StatusBarAlignment.Left,
+    PRIORITY + rank,
+  );
+  return Object.assign(host.own(made), { name });
+}
+
 /** VS Code drops an item's command when it is set again, and a click in that instant finds none. */
-function dress(item: vscode.StatusBarItem, look: Look | false): void {
+export function dress(item: vscode.StatusBarItem, look: Look | false): void {
   if (!look) return item.hide();
   const { command, ...rest } = look;
   if (JSON.stringify(command) !== JSON.stringify(item.command)) item.command = command;

@@ -20,8 +20,9 @@
 
 <main data-shape={page?.shape}>
   {#if store.error}<Banner text={store.error} dismiss={() => (store.error = null)} />{/if}
+  {#if store.failure}<Banner text="This page may be incomplete. {store.failure}" />{/if}
   {#if !page || !store.loaded}
-    {#if !store.error}<Blank text="Reading the record…" />{/if}
+    {#if !store.error && !store.failure}<Blank text="Reading the record…" />{/if}
   {:else if page.shape === 'resource'}
     <ResourceView ref={page.ref} />
   {:else if page.shape === 'board'}
@@ -50,6 +51,8 @@
     height: 100%;
   }
   [data-shape='inbox'] {
+    --button-padding-horizontal: 7px;
+    --button-padding-vertical: 2px;
     background: var(--vscode-sideBar-background);
   }
 </style>

@@ -21,6 +21,8 @@ class Store {
   loaded = $state(false);
   /** Why the last thing that the user asked for was refused. */
   error = $state<string | null>(null);
+  /** Why some of the page could not be read at the last try. */
+  failure = $state<string | null>(null);
   private readonly waiting: Record<number, (error: string | null) => void> = {};
   private asked = 0;
   private readonly inView: string[] = [];
@@ -77,6 +79,7 @@ class Store {
       case 'answer':
         return this.waiting[update.id]?.(update.error);
       case 'loaded':
+        this.failure = update.failure;
         return void (this.loaded = true);
       case 'frame':
         this.frame = update.entries[0]?.[1] ?? undefined;

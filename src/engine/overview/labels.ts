@@ -96,7 +96,8 @@ export function headlineOf(run: {
   total: number;
 }): string {
   const isShort = run.status === 'done' && run.done < run.total;
-  return `${titled(run.label)} ${isShort ? 'has ended' : `is ${run.status}`}`;
+  const [is, has] = run.label.startsWith('todos ') ? ['are', 'have'] : ['is', 'has'];
+  return `${titled(run.label)} ${isShort ? `${has} ended` : `${is} ${run.status}`}`;
 }
 
 export const RETURNED_BY = {

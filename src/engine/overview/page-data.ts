@@ -70,8 +70,6 @@ export interface JobCard extends JobView {
 
 export interface RunCard extends RunView {
   readonly jobs: readonly JobCard[];
-  /** It has ended, or began before this window opened. */
-  readonly missed: boolean;
   readonly standing: BranchState;
   readonly offers: readonly RunOffer[];
 }
@@ -123,5 +121,6 @@ export type Update =
   | {
       [K in keyof PageData]: { readonly kind: K; readonly entries: [string, PageData[K] | null][] };
     }[keyof PageData]
-  | { readonly kind: 'loaded' }
+  /** The page has all that could be read. `failure` says why that is not everything. */
+  | { readonly kind: 'loaded'; readonly failure: string | null }
   | { readonly kind: 'answer'; readonly id: number; readonly error: string | null };

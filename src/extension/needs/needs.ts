@@ -1,4 +1,4 @@
-import { type Engine, type NeedCard, needCards, Scheduler, Signal } from '../../engine';
+import { type Engine, messageOf, type NeedCard, needCards, Scheduler, Signal } from '../../engine';
 import type { Folders } from '../folders';
 
 export interface FolderNeed {
@@ -11,12 +11,13 @@ export class Needs {
   private readonly changes = new Signal();
   /** Fires when the list has changed, or a folder has come or gone. */
   readonly onChange = this.changes.on;
-  private cards = new Map<Engine, NeedCard[]>();
+  private cards = new Map<Engine, readonly NeedCard[]>();
+  private readonly errors = new Map<Engine, unknown>();
   private seen = '';
 
   constructor(
     private readonly folders: Folders,
-    log: ConstructorParameters<typeof Scheduler>[1],
+    private readonly log: ConstructorParameters<typeof Scheduler>[1],
   ) {
     const scheduler = new Scheduler(() => this.look(), log);
     folders.onAnything(() => scheduler.soon());
@@ -31,12 +32,29 @@ export class Needs {
     return this.cards.get(engine) ?? [];
   }
 
-  /** Reads the list anew. */
+  /** The same, but it throws if the list could not be read, where it would look empty or current. */
+  read(engine: Engine): readonly NeedCard[] {
+    if (this.errors.has(engine)) throw this.errors.get(engine);
+    return this.of(engine);
+  }
+
+  /** Reads the list anew. A folder that cannot be read keeps its last list. */
   look(): void {
-    this.cards = new Map(
-      this.folders.all.map((engine) => [engine, needCards(engine.environment, engine.needsYou())]),
+    this.errors.clear();
+    this.cards = new Map(this.folders.all.map((engine) => [engine, this.cardsOf(engine)]));
+    const now = JSON.stringify(
+      [...this.cards].map(([engine, cards]) => [engine.root, cards, this.errors.has(engine)]),
     );
-    const now = JSON.stringify([...this.cards].map(([{ root }, cards]) => [root, cards]));
     if (this.seen !== (this.seen = now)) this.changes.emit();
+  }
+
+  private cardsOf(engine: Engine): readonly NeedCard[] {
+    try {
+      return needCards(engine.environment, engine.needsYou());
+    } catch (error) {
+      this.errors.set(engine, error);
+      this.log.error(messageOf(error));
+      return this.of(engine);
+    }
   }
 }

@@ -1,17 +1,36 @@
 import { setImmediate as breathe } from 'node:timers/promises';
-import type { PageData, PageRow, Update } from '../../engine';
+import { errorInEditorWords, type PageData, type PageRow, type Update } from '../../engine';
 import type { Entries } from './contents';
 
 /** Entries looked at between two pauses, so that a long list never holds the thread. */
 const CHUNK = 1000;
 
+/** How to read each kind of a page's data, in the order in which they are sent. */
+export type Sources = { readonly [K in keyof PageData]?: () => Entries<K> | Promise<Entries<K>> };
+
 /** Remembers what one page has been sent, and sends it only what differs. */
 export class Feed {
-  /** The page has been told that it has everything. */
-  loaded = false;
+  /** What the page was last told about failures. `undefined` until it has loaded. */
+  private failure: string | null | undefined;
   private readonly sent = new Map<keyof PageData, Map<string, unknown>>();
 
   constructor(private readonly post: (update: Update) => void) {}
+
+  /** A kind that cannot be read does not hold up the others. The page is told, and the error thrown. */
+  async sendAll(sources: Sources): Promise<void> {
+    const errors: unknown[] = [];
+    for (const kind of Object.keys(sources) as (keyof PageData)[]) {
+      try {
+        await this.send<keyof PageData>(kind, (await sources[kind]?.()) ?? []);
+      } catch (error) {
+        errors.push(error);
+      }
+    }
+    const failure = errors.length > 0 ? errorInEditorWords(errors[0]) : null;
+    if (failure !== this.failure) this.post({ kind: 'loaded', failure });
+    this.failure = failure;
+    if (errors.length > 0) throw errors[0];
+  }
 
   async send<K extends keyof PageData>(kind: K, now: Entries<K>): Promise<void> {
     const before = this.sent.get(kind) ?? new Map<string, unknown>();

@@ -104,10 +104,27 @@ export class PageView implements vscode.Disposable {
   }
 
   private async refresh(): Promise<void> {
-    const { feed, page, root } = this;
-    const engine = this.host.folders.all.find((each) => each.root === root);
-    if (!feed || !engine) return;
-    const frame: Frame = {
+    const { host, feed, page, root, inspected } = this;
+    if (!feed) return;
+    await host.folders.ready;
+    const engine = (): Engine => host.folders.loadedAt(root);
+    let known: ReturnType<Engine['states']> | undefined;
+    const states = (): ReturnType<Engine['states']> => (known ??= engine().states());
+    await feed.sendAll({
+      frame: () => [['frame', this.frameOf(engine())]],
+      needs: () => host.needs.read(engine()).map((card) => [card.key, card]),
+      runs: () => host.runs.on(engine(), page, page.shape === 'resource' ? page.ref : inspected),
+      unticked: () => untickedOf(engine(), this.inView),
+      details: () => detailsOf(engine(), page, inspected, states()),
+      pending: () => host.drafts.of(engine()).map((draft) => [draft.id, draft]),
+      rows: () => rowsOf(engine(), page, states()),
+      events: () => eventsOf(engine(), page),
+    });
+  }
+
+  private frameOf(engine: Engine): Frame {
+    const { host, page, root } = this;
+    return {
       page,
       root,
       env: engine.environment.name,
@@ -116,28 +133,8 @@ export class PageView implements vscode.Disposable {
       readOnly: engine.options.readOnly !== undefined,
       auto: engine.auto,
       hasSeat: page.shape === 'inbox' && engine.seats().some(({ state }) => state !== 'stopped'),
-      filter: this.host.context.workspaceState.get(this.filterKey, ''),
-      undo: this.host.undoable.get(root)?.did ?? null,
+      filter: host.context.workspaceState.get(this.filterKey, ''),
+      undo: host.undoable.get(root)?.did ?? null,
     };
-    const stateOf = engine.states();
-    await feed.send('frame', [['frame', frame]]);
-    await feed.send(
-      'needs',
-      this.host.needs.of(engine).map((card) => [card.key, card]),
-    );
-    await feed.send(
-      'runs',
-      await this.host.runs.on(engine, page, page.shape === 'resource' ? page.ref : this.inspected),
-    );
-    await feed.send('unticked', untickedOf(engine, this.inView));
-    await feed.send('details', detailsOf(engine, page, this.inspected, stateOf));
-    await feed.send(
-      'pending',
-      this.host.drafts.of(engine).map((draft) => [draft.id, draft]),
-    );
-    await feed.send('rows', rowsOf(engine, page, stateOf));
-    await feed.send('events', eventsOf(engine, page));
-    if (!feed.loaded) this.post({ kind: 'loaded' });
-    feed.loaded = true;
   }
 }

@@ -15,6 +15,7 @@ import {
   type RunCard,
   runView,
   Signal,
+  titled,
 } from '../../engine';
 
 /** The Inbox tells of this many runs that are not dismissed, and looks no further back for them. */
@@ -33,7 +34,6 @@ const UNASKED: GitFacts = { standing: 'empty', hasRemote: false };
 /** The runs that each page shows, and which of them the user has finished with. */
 export class ShownRuns {
   readonly changes = new Signal();
-  private readonly opened = Date.now();
   private readonly asked = new Map<string, { facts: Promise<GitFacts>; at: number }>();
 
   constructor(private readonly state: vscode.Memento) {}
@@ -41,6 +41,19 @@ export class ShownRuns {
   async on(engine: Engine, page: Page, ref: string | null): Promise<[string, RunCard][]> {
     const runs = page.shape === 'inbox' ? this.news(engine) : runOf(engine, ref);
     return Promise.all(runs.map(async (run) => [run.id, await this.card(engine, run)]));
+  }
+
+  /** A line for each ended run whose work the user has neither merged nor dismissed. */
+  async finished(engine: Engine): Promise<string[]> {
+    const ended = this.news(engine).filter((run) => run.ended !== null);
+    const lines = ended.map(async (run) => {
+      const waits =
+        run.target.to === 'branch'
+          ? (await this.gitFacts(engine, run)).standing === 'unmerged'
+          : run.jobs.some(({ landed, undone }) => landed && !undone);
+      return waits ? [`${titled(run.label)}: ${run.title}`] : [];
+    });
+    return (await Promise.all(lines)).flat();
   }
 
   async dismiss(id: string): Promise<void> {
@@ -87,7 +100,6 @@ export class ShownRuns {
     return {
       ...view,
       jobs: view.jobs.map((job) => ({ ...job, waiting: waitingOf(job) })),
-      missed: run.ended !== null || run.started < this.opened,
       standing,
       offers: offersFor(run, standing, hasRemote),
     };

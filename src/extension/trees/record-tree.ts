@@ -9,7 +9,7 @@ import { TreeData } from './tree-data';
 const GATHER_MS = 30;
 
 /** The record in the sidebar. */
-export function registerRecordTree(host: Host): void {
+export function registerRecordTree(host: Host): vscode.TreeView<Node> {
   const { folders } = host;
   const roots = (): Node[] => {
     const all = folders.all.map((engine) => new RecordNodes(engine));
@@ -28,11 +28,6 @@ export function registerRecordTree(host: Host): void {
   // Of all that seats and runs do, only deliveries and stages show here.
   let shown = '';
   folders.onChange(refresh);
-  host.needs.onChange(() => {
-    // A tree's badge shows before the sidebar has ever been opened, and a webview's does not.
-    const value = host.needs.all.length;
-    view.badge = value > 0 ? { value, tooltip: `${value} waiting for you` } : undefined;
-  });
   folders.onAnything(() => {
     const seats = folders.all.map((engine) => [
       engine.root,
@@ -41,4 +36,5 @@ export function registerRecordTree(host: Host): void {
     ]);
     if (shown !== (shown = JSON.stringify(seats))) refresh();
   });
+  return view;
 }

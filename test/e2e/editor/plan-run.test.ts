@@ -137,9 +137,10 @@ test('the run goes on with the editor closed, and the Inbox tells what happened 
 
   await editor.page.goto(address);
   await editor.status().waitFor();
-  await editor.showSidebar();
+  await editor.statusIs('1 finished', 'finished');
+  await editor.status('finished').click();
   const news = await inbox();
-  for (const text of ['While you were away', '2 of 2 landed', '1 to-do with criteria not ticked'])
+  for (const text of ['Branches · 1', '2 of 2 landed', '1 to-do with criteria not ticked'])
     await news.getByText(text).waitFor();
   expect(await news.locator('main').innerText()).not.toMatch(/\$0\.00\b/);
   await news.getByRole('button', { name: 'Plan 1 is done' }).click();
@@ -176,13 +177,13 @@ test('the work is merged, and one to-do is reverted and given to an agent in one
   await editor.status('run').waitFor({ state: 'hidden' });
 });
 
-test('what needs the user stands above the runs that have ended, of which only the last is unfolded', async () => {
+test('what needs the user stands above the runs that have ended', async () => {
   await editor.vis('--as', 'other', 'question', 'ask', 'Which currency?');
   const news = await inbox();
   for (const text of ['Which currency?', 'To-do 3 is stopped'])
     await news.getByText(text).waitFor();
   expect(await news.locator('h2').first().textContent()).toBe('Needs you · 1');
-  expect(await news.getByText(/ landed/).allInnerTexts()).toEqual(['0 of 1 landed']);
+  await news.getByText('0 of 1 landed').waitFor();
   expect(await news.getByRole('button', { name: /Merge|Pull Request/ }).count()).toBe(0);
   await looksRight(news, 'run-ended');
 });

@@ -136,6 +136,7 @@ test('the Inbox stays at its last message when a question arrives with it', asyn
   await asAgent('question', 'ask', 'Which one? '.repeat(12), '--env', 'spike');
   await editor.vis('env', 'switch', 'spike');
   await inbox.getByText('Which one?').waitFor();
+  await inbox.getByTitle('Show the Conversation').click();
   const log = inbox.getByRole('log');
   const below = () =>
     log.evaluate((each) => each.scrollHeight - each.scrollTop - each.clientHeight);

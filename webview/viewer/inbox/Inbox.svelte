@@ -1,127 +1,172 @@
-<!-- @component What needs the user now, the conversation, and a box to write in. -->
+<!--
+@component What waits for the user, over the conversation. They share the height where both fit.
+Otherwise one has it, and the other is one line.
+-->
 <script lang="ts">
   import { tick } from 'svelte';
   import Blank from '../../ui/Blank.svelte';
   import Button from '../../ui/Button.svelte';
-  import Composer from '../../ui/Composer.svelte';
   import { recall, remember } from '../../ui/editor';
   import Needs from '../needs/Needs.svelte';
   import { store } from '../store.svelte';
-  import Exchange from './Exchange.svelte';
-  import News from './News.svelte';
+  import Bar from './Bar.svelte';
+  import Branches from './Branches.svelte';
+  import Conversation from './Conversation.svelte';
+  import { unfoldedIn } from './room';
 
+  const MIN_CONVERSATION_HEIGHT = 170;
   const messages = $derived(
     [...store.details.values()]
       .filter((detail) => typeof detail === 'object')
       .sort((a, b) => (a.resource.n ?? 0) - (b.resource.n ?? 0)),
   );
-  let top = $state<HTMLElement>();
-  let known: string[] = [];
-  let log: HTMLElement;
-  let height = $state(0);
-  let placedIn = '';
-  const extent = (): string => `${log.clientHeight} of ${log.scrollHeight}`;
+  const latest = $derived(
+    messages
+      .flatMap((each) => [each, ...each.comments.flatMap((said) => [said, ...said.replies])])
+      .sort((a, b) => (a.resource.created ?? '').localeCompare(b.resource.created ?? ''))
+      .at(-1),
+  );
+  const counts = $derived({ needs: store.needs.size, branches: store.runs.size });
+  const isEmpty = $derived(counts.needs + counts.branches === 0);
 
-  // It follows the conversation's end, unless the user has scrolled away from it.
+  let height = $state(window.innerHeight);
+  let listHeight = $state(window.innerHeight);
+  /** The user has given the conversation the whole height. */
+  let talking = $state(recall('talking', false));
+  /** The user is in the conversation, so a new need must not take it away. */
+  let writing = $state(false);
+  let lastRead = $state(recall('last read', ''));
+  let conversation = $state<Conversation>();
+  let list = $state<HTMLElement>();
+  let known = [...store.needs.keys()];
+
+  const unfolded = $derived(unfoldedIn(height, counts));
+  const showsConversation = $derived(
+    isEmpty || talking || writing || height - listHeight >= MIN_CONVERSATION_HEIGHT,
+  );
+
+  $effect(() => remember('talking', talking));
   $effect(() => {
-    if (messages.length > 0 && height > 0) void tick().then(place);
+    if (showsConversation && latest) remember('last read', (lastRead = latest.resource.ref));
   });
 
-  // A new need must not arrive out of sight, above the runs that the user has scrolled down to.
+  // No notification is shown while the Inbox is in view, so a new need must come into sight.
   $effect(() => {
     const keys = [...store.needs.keys()];
-    const at = keys.findIndex((key) => !known.includes(key));
+    const isNew = keys.some((key) => !known.includes(key));
     known = keys;
-    const card = top?.querySelector('ul')?.children[at];
-    if (top && card && card.getBoundingClientRect().top < top.getBoundingClientRect().top)
-      card.scrollIntoView({ block: 'nearest' });
+    if (!isNew || document.hasFocus()) return;
+    talking = writing = false;
+    list?.scrollTo({ top: 0 });
   });
 
-  function place(): void {
-    log.scrollTop = recall('scrolled to', log.scrollHeight);
-    placedIn = extent();
+  async function talk(): Promise<void> {
+    talking = true;
+    await tick();
+    conversation?.focus();
   }
 
-  function onscroll(): void {
-    // A change of layout scrolls it too, and that is not the user's doing.
-    if (extent() !== placedIn) return place();
-    const atEnd = log.scrollHeight - log.scrollTop - log.clientHeight < 8;
-    remember('scrolled to', atEnd ? undefined : log.scrollTop);
-  }
-
-  function send(text: string): Promise<boolean> {
-    remember('scrolled to', undefined);
-    return store.ask({ ask: 'request', type: 'message', action: 'create', text });
+  async function showList(): Promise<void> {
+    talking = writing = false;
+    await tick();
+    list?.focus();
   }
 </script>
 
-{#if store.needs.size + store.runs.size > 0}
-  <section bind:this={top} class={{ alone: messages.length === 0 }}>
-    {#if store.needs.size > 0}
-      <h2 class="caption">Needs you · {store.needs.size}</h2>
-      <Needs cards={[...store.needs.values()]} />
-    {/if}
-    {#if store.runs.size > 0}<News />{/if}
+<svelte:window bind:innerHeight={height} onblur={() => (writing = false)} />
+
+{#if !isEmpty && talking}
+  <Bar
+    icon="bell-dot"
+    opens="down"
+    title="Show the List"
+    alerts={counts.needs > 0}
+    onclick={showList}
+  >
+    {Object.entries({ 'Needs you': counts.needs, Branches: counts.branches })
+      .flatMap(([name, count]) => (count > 0 ? `${name} ${count}` : []))
+      .join(' · ')}
+  </Bar>
+{:else if !isEmpty}
+  <section bind:this={list} tabindex="-1">
+    <div bind:offsetHeight={listHeight}>
+      {#if counts.needs > 0}
+        <h2 class="caption">Needs you · {counts.needs}</h2>
+        <Needs cards={[...store.needs.values()]} unfolded={unfolded.needs} />
+      {/if}
+      {#if counts.branches > 0}
+        <h2 class="caption branches">
+          <button onclick={() => list?.scrollTo({ top: list.scrollHeight })}>
+            Branches · {counts.branches}
+          </button>
+        </h2>
+        <Branches unfolded={unfolded.branches} />
+      {/if}
+    </div>
   </section>
 {/if}
-<!-- svelte-ignore a11y_no_noninteractive_tabindex -->
-<div
-  class="log"
-  role="log"
-  aria-label="Conversation"
-  tabindex="0"
-  bind:this={log}
-  bind:clientHeight={height}
-  {onscroll}
->
-  {#each messages as detail (detail.resource.ref)}
-    <Exchange {detail} />
-  {:else}
-    {#if store.needs.size + store.runs.size === 0}
-      <Blank icon="inbox" text="Nothing needs you. What agents ask or propose will show here.">
-        {#if !store.frame?.hasSeat && store.writable}
-          <Button primary label="Start an Agent" onclick={() => store.command('start')} />
+<div class={['conversation', { open: showsConversation }]}>
+  {#if !isEmpty && !talking}
+    <Bar
+      icon="comment-discussion"
+      opens="up"
+      title="Show the Conversation"
+      alerts={!!latest &&
+        latest.resource.data.author === 'agent' &&
+        latest.resource.ref !== lastRead}
+      onclick={talk}
+    >
+      {#if showsConversation}Conversation
+      {:else if latest}{latest.by}: {latest.resource.title}
+      {:else}Message the agent{/if}
+    </Bar>
+  {/if}
+  {#if showsConversation}
+    <div class="conversation open" onfocusin={() => (writing = true)}>
+      <Conversation bind:this={conversation} {messages}>
+        {#if isEmpty}
+          <Blank icon="inbox" text="Nothing needs you. What agents ask or propose will show here.">
+            {#if !store.frame?.hasSeat && store.writable}
+              <Button primary label="Start an Agent" onclick={() => store.command('start')} />
+            {/if}
+          </Blank>
         {/if}
-      </Blank>
-    {/if}
-  {/each}
+      </Conversation>
+    </div>
+  {/if}
 </div>
-{#if store.writable}
-  <footer><Composer key="message" label="Message the agent" verb="Send Message" {send} /></footer>
-{/if}
 
 <style>
   section {
-    display: grid;
     flex: 0 1 auto;
-    grid-template-columns: minmax(0, 1fr);
-    gap: 6px;
-    margin-bottom: 6px;
-    padding: 6px 12px 10px;
     overflow-y: auto;
-    border-bottom: 1px solid var(--line);
+    scroll-padding-bottom: 24px;
   }
-  /* What needs the user has all the room that it takes, until they turn to the conversation. */
-  section:not(.alone):has(~ :focus-within) {
-    max-height: 45%;
+  section > div {
+    padding: 0 10px 4px 12px;
   }
-  .alone {
-    margin: 0;
-    border: 0;
+  h2 {
+    line-height: 22px;
   }
-
-  .log {
+  /* It stays in sight, however long the list above it is. */
+  .branches {
+    position: sticky;
+    bottom: 0;
+    margin-top: 2px;
+    background: var(--vscode-sideBar-background);
+  }
+  .branches button {
+    width: 100%;
+    letter-spacing: inherit;
+    text-transform: inherit;
+  }
+  .conversation {
     display: flex;
-    flex: 1 1 0;
+    flex: 1 0 auto;
     flex-direction: column;
-    gap: 10px;
-    padding: 0 12px;
-    overflow-y: auto;
+    justify-content: end;
   }
-  .log > :global(:first-child) {
-    margin-top: auto;
-  }
-  footer {
-    padding: 8px 8px 8px 12px;
+  .open {
+    min-height: 140px;
   }
 </style>

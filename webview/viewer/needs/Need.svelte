@@ -7,17 +7,10 @@
   import Prose, { rendered } from '../Prose.svelte';
   import Outcome from '../run/Outcome.svelte';
   import { store } from '../store.svelte';
+  import { NEED_ICONS } from './icons';
 
   let { card, here }: { card: NeedCard; here?: string } = $props();
 
-  const ICONS = {
-    question: 'question',
-    plan: 'map',
-    permission: 'shield',
-    review: 'diff-multiple',
-    parked: 'debug-pause',
-    dialog: 'bell-dot',
-  };
   const TONES: Record<string, string> = { '+': 'added', '-': 'removed' };
   const { key, seen, kind, who, about, title, detail, job, choices, ref, todo } = $derived(card);
   const own = $derived(card.env === store.frame?.env);
@@ -48,7 +41,7 @@
     </p>
   {/if}
   <p class="title">
-    <Icon name={ICONS[kind]} />
+    <Icon name={NEED_ICONS[kind]} />
     {#if own && ref && ref !== todo && ref !== here}
       <button onclick={() => store.command('open', { ref })}>{title}</button>
     {:else}<span>{title}</span>{/if}
@@ -92,8 +85,8 @@
   .need {
     display: grid;
     grid-template-columns: minmax(0, 1fr);
-    gap: 5px;
-    padding: 6px 9px 9px;
+    gap: 4px;
+    padding: 5px 8px 7px;
     border: 1px solid var(--line);
     border-left: 3px solid var(--tone);
     border-radius: 4px;
@@ -124,8 +117,16 @@
     text-decoration: underline;
   }
   .prose {
-    max-height: 14em;
+    max-height: var(--detail-height, 14em);
     overflow: auto;
+  }
+  .prose :global(.markdown pre) {
+    margin-top: 0;
+    padding: 4px 7px;
+    border: 0;
+    background: var(--raised);
+    font-size: 12px;
+    line-height: 1.3;
   }
   /* It is never cut short or scrolled: the buttons come after the last of it. */
   pre {
@@ -148,6 +149,6 @@
   .choices {
     display: flex;
     flex-wrap: wrap;
-    gap: 5px;
+    gap: 4px;
   }
 </style>

@@ -14,8 +14,7 @@
   import { store } from '../store.svelte';
   import { STAGES } from '../../../src/engine/overview/stages';
 
-  /** `brief` is for the Inbox. */
-  let { run, brief = false }: { run: RunCard; brief?: boolean } = $props();
+  let { run }: { run: RunCard } = $props();
 
   const { id, jobs, done, total, branch, ended, standing, offers, budget } = $derived(run);
   const cost = $derived(costText(run));
@@ -30,13 +29,9 @@
         ? cost
         : `about ${cost}${budget ? ` of ${dollars(budget)}` : ''} at list prices`),
   ]);
-  const unticked = $derived(
-    jobs.filter((job) => job.stage === 'landed' && job.unticked.length > 0).length,
-  );
   const warned = $derived(
     jobs.filter((job) => job.stage === 'landed' && job.warnings.length > 0).length,
   );
-  const changed = $derived(jobs.filter((job) => job.changed).length);
 </script>
 
 <p class="bar" aria-hidden="true">
@@ -60,23 +55,11 @@
 {#if warned > 0}
   <p class="caution"><Icon name="warning" /> {counted(warned, 'to-do')} landed with warnings</p>
 {/if}
-{#if brief && unticked > 0}
-  <p class="caution">
-    <Icon name="warning" />
-    {counted(unticked, 'to-do')} with criteria not ticked
-  </p>
-{/if}
-{#if brief && changed > 0}
-  <p class="caution">
-    <Icon name="warning" />
-    {counted(changed, 'to-do')} added or rewritten by agents
-  </p>
-{/if}
-{#if !brief && ended === null}{#each notesOf(run) as note (note)}<p class="muted">
+{#if ended === null}{#each notesOf(run) as note (note)}<p class="muted">
       <Icon name="info" />
       {note}
     </p>{/each}{/if}
-{#if store.writable && (ended === null ? !brief : offers.length > 0)}
+{#if store.writable && (ended === null || offers.length > 0)}
   <p class="buttons">
     {#each offers as offer (offer)}
       {const { label, command } = $derived(RUN_OFFERS[offer])}

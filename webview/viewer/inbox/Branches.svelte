@@ -1,0 +1,78 @@
+<!-- @component The runs that are under way, and those that have ended until the user dismisses them. -->
+<script lang="ts">
+  import type { RunCard } from '../../../src/engine/overview/page-data';
+  import {
+    costText,
+    headlineOf,
+    inEditorWords,
+    RUN_OFFERS,
+  } from '../../../src/engine/overview/labels';
+  import { counted, timeSpan } from '../../../src/engine/system/text';
+  import { clock } from '../../ui/clock.svelte';
+  import { store } from '../store.svelte';
+  import BranchRow, { type BranchAction } from './BranchRow.svelte';
+
+  /** How many start unfolded. */
+  let { unfolded }: { unfolded: number } = $props();
+
+  const endOf = ({ ended }: RunCard): number => ended ?? Number.MAX_SAFE_INTEGER;
+  const runs = $derived(
+    [...store.runs.values()].sort((a, b) => endOf(b) - endOf(a) || b.started - a.started),
+  );
+  const toggled = $state<Record<string, boolean>>({});
+
+  function summaryOf({ done, total, standing, ended, jobs }: RunCard): string {
+    const working = jobs.filter(({ stage }) => stage === 'working' || stage === 'checking').length;
+    const landed = `${done} of ${total} landed`;
+    if (ended === null) return working > 0 ? `${landed} · ${working} at work` : landed;
+    if (standing === 'merged') return `${landed} and merged`;
+    return standing === 'deleted' ? `${landed} · branch deleted` : landed;
+  }
+
+  function warningsOf({ why, ended, jobs }: RunCard): string[] {
+    const landed = jobs.filter(({ stage }) => stage === 'landed');
+    const some = ({ length }: readonly unknown[], what: string): string[] =>
+      length > 0 ? [`${counted(length, 'to-do')} ${what}`] : [];
+    const warned = landed.filter(({ warnings }) => warnings.length > 0);
+    const unticked = landed.filter((job) => job.unticked.length > 0);
+    const changed = jobs.filter((job) => job.changed);
+    return [
+      ...(why && ended === null ? [inEditorWords(why)] : []),
+      ...some(warned, 'landed with warnings'),
+      ...some(unticked, 'with criteria not ticked'),
+      ...some(changed, 'added or rewritten by agents'),
+    ];
+  }
+
+  function factsOf(run: RunCard): string {
+    const time = timeSpan((run.ended ?? clock.now) - run.started);
+    return [time, costText(run)].filter(Boolean).join(' · ');
+  }
+
+  function actionsOf({ id, ended, offers }: RunCard): BranchAction[] {
+    if (!store.writable || ended === null) return [];
+    return offers.map((offer) => {
+      const { label, command } = RUN_OFFERS[offer];
+      return { label, take: () => store.command(command, { run: id }) };
+    });
+  }
+</script>
+
+{#each runs as run, at (run.id)}
+  {const isUnfolded = $derived(toggled[run.id] ?? at < unfolded)}
+  <BranchRow
+    name={headlineOf(run)}
+    note={run.title}
+    summary={summaryOf(run)}
+    lane={run.ended === null ? 'doing' : run.standing === 'unmerged' ? 'done' : 'ready'}
+    warnings={warningsOf(run)}
+    actions={actionsOf(run)}
+    unfolded={isUnfolded}
+    toggle={() => (toggled[run.id] = !isUnfolded)}
+    show={() => store.command('showRun', { run: run.id })}
+    dismiss={run.ended === null ? undefined : () => store.ask({ ask: 'dismiss-run', run: run.id })}
+  >
+    <p class="muted clipped" title={run.branch}>{run.branch ?? 'In your files'}</p>
+    <p class="muted" title="The cost is an estimate at list prices">{factsOf(run)}</p>
+  </BranchRow>
+{/each}
