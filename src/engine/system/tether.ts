@@ -1,6 +1,7 @@
 import { type ChildProcess, spawn, type SpawnOptions } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { systemProgram } from './programs';
+import { spawnKept } from './windows-keeper';
 
 const WINDOWS = process.platform === 'win32';
 
@@ -14,18 +15,27 @@ export interface Tethered {
 
 /**
  * Starts a process whose whole group ends with it, and with this process even after `kill -9`: a
- * small shell waits for its pipe to close, and then kills the group. Windows ends children by itself.
- * With `daemons`, so do those that left the group, on Linux: they are known by a variable.
+ * small shell waits for its pipe to close, and then kills the group. With `daemons`, so do those
+ * that left the group, on Linux: they are known by a variable. Windows ends the process by itself, and
+ * with `daemons` a keeper ends its descendants.
  */
 export function spawnTethered(
   file: string,
   args: readonly string[],
   { daemons = false, ...options }: SpawnOptions & { readonly daemons?: boolean },
 ): Tethered {
+  if (WINDOWS && daemons) {
+    const keeper = spawnKept(file, args, options);
+    return watched(keeper, () => void (keeper.connected && keeper.disconnect()));
+  }
   const mark = daemons ? `VIS_TETHER_${randomBytes(8).toString('hex')}` : undefined;
   const env = mark ? { ...(options.env ?? process.env), [mark]: '1' } : options.env;
   const child = spawn(file, args, { ...options, env, detached: !WINDOWS, windowsHide: true });
   const kill = child.pid === undefined ? () => undefined : killer(child.pid, mark);
+  return watched(child, kill);
+}
+
+function watched(child: ChildProcess, kill: () => void): Tethered {
   const ended = new Promise<Error | undefined>((resolve) => {
     child.on('error', resolve).once('exit', () => resolve(undefined));
   });
@@ -38,7 +48,7 @@ export function spawnTethered(
 function killer(pid: number, mark: string | undefined): () => void {
   if (WINDOWS)
     return () =>
-      void spawn(systemProgram('taskkill'), ['/pid', `${pid}`, '/t', '/f'], { windowsHide: true });
+      void spawn(systemProgram('taskkill'), ['/f', '/t', '/pid', `${pid}`], { windowsHide: true });
   const marked = `grep -lsF ${mark}=1 /proc/[0-9]*/environ | cut -d/ -f3`;
   // More than once, as one may start another before it is killed.
   const sweep = mark ? `for _ in 1 2 3; do kill -s KILL $(${marked}) || break; done` : '';

@@ -1,12 +1,13 @@
 // The choices that Vis makes for Windows, as far as any system can show them.
 import { once } from 'node:events';
-import { chmodSync } from 'node:fs';
+import { chmodSync, readFileSync, readlinkSync, symlinkSync } from 'node:fs';
 import { connect, createServer } from 'node:net';
 import { delimiter, join } from 'node:path';
 import fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
 import { invocationOf } from '../../../src/engine/agents/launch/program';
 import { hookCommand, shimTexts } from '../../../src/engine/agents/launch/shims';
+import { copyTree } from '../../../src/engine/system/copy-tree';
 import { retryWhileOpen, retryWhileOpenSync } from '../../../src/engine/system/open-files';
 import { findProgram, systemProgram } from '../../../src/engine/system/programs';
 import {
@@ -124,3 +125,11 @@ test.each([
     await expect(run(refused(1), 'linux')).rejects.toThrow('EPERM');
   },
 );
+
+test('a link to a folder is copied as a junction, whose target is absolute', async () => {
+  const folder = scratch({ 'modules/store/a/index.js': 'a' });
+  symlinkSync(join('store', 'a'), join(folder, 'modules/a'), 'junction');
+  await copyTree(join(folder, 'modules'), join(folder, 'copy'));
+  expect(readlinkSync(join(folder, 'copy/a'))).toContain(join(folder, 'modules/store/a'));
+  expect(readFileSync(join(folder, 'copy/store/a/index.js'), 'utf8')).toBe('a');
+});

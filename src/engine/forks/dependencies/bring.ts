@@ -1,7 +1,7 @@
-import { constants } from 'node:fs';
-import { cp, mkdir } from 'node:fs/promises';
+import { mkdir } from 'node:fs/promises';
 import { dirname, join, relative } from 'node:path';
 import pLimit from 'p-limit';
+import { copyTree } from '../../system/copy-tree';
 import { Refusal } from '../../system/errors';
 import { fileStamp } from '../../system/files';
 import { allEnded } from '../../system/git';
@@ -62,10 +62,7 @@ async function sitePackagesOf(venv: string): Promise<string[]> {
 
 async function clone(source: string, copy: string, signal?: AbortSignal): Promise<void> {
   const program = CLONE[process.platform];
-  if (!program) {
-    const kept = { verbatimSymlinks: true, preserveTimestamps: true };
-    return cp(source, copy, { recursive: true, mode: constants.COPYFILE_FICLONE, ...kept });
-  }
+  if (!program) return copyTree(source, copy);
   const result = await runCommand([...program, source, copy], dirname(copy), {}, { signal });
   if (!result.passed) throw new Refusal(`${source} could not be brought along.\n${result.output}`);
 }
