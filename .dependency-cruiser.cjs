@@ -11,7 +11,17 @@ const forbid = (name, from, to) => ({ name, severity: 'error', from, to });
 const FEATURE_FRAMEWORK = '^src/engine/features/(index|feature|feature-hooks)\\.ts$';
 
 /** What the folders above `runs/` may all import. */
-const CORE = ['record', 'resources', 'workflow', 'config', 'forks', 'agents', 'seats', 'runs'];
+const CORE = [
+  'record',
+  'resources',
+  'workflow',
+  'config',
+  'spending',
+  'forks',
+  'agents',
+  'seats',
+  'runs',
+];
 
 module.exports = {
   forbidden: [
@@ -61,7 +71,8 @@ module.exports = {
       'the-run-model-is-pure',
       { path: '^src/engine/runs/model/' },
       {
-        pathNot: '^src/engine/(runs/model/|system/text|workflow/run-claims)|^(node:)?crypto$',
+        pathNot:
+          '^src/engine/(runs/model/|system/text|spending/wording|workflow/run-claims)|^(node:)?crypto$',
         dependencyTypesNot: ['type-only'],
       },
     ),
@@ -98,6 +109,7 @@ module.exports = {
       'runs',
       'inspection',
       'sandbox',
+      'spending',
       'record',
       'resources',
       'workflow',

@@ -46,6 +46,7 @@ export type { Project } from './built-in/sessions/projects';
 export type { Session } from './built-in/sessions/sessions';
 export type { Turns } from './built-in/sessions/turns';
 export type { FileEdit } from './built-in/tools/types';
+export { deleteChat, type SavedChat, savedChats } from './agents/acp/saved-chats';
 export { priceText, tokenCount } from './built-in/wording';
 
 export { untickedIn } from './overview/criteria';
@@ -88,7 +89,6 @@ export {
   errorInEditorWords,
   inEditorWords,
   nameOf,
-  notesOf,
   phaseTitle,
   RETURNED_BY,
   RUN_OFFERS,

@@ -12,6 +12,7 @@ const heard = join(folder, 'heard.jsonl');
 const read = (name) =>
   existsSync(join(folder, name)) ? JSON.parse(readFileSync(join(folder, name), 'utf8')) : null;
 const start = read('start.json') ?? {};
+if (start.crash) throw new Error(start.crash);
 const answers = new Map();
 let [ids, sessionId, cancelled] = [0, 'session-1', false];
 
@@ -90,8 +91,15 @@ const METHODS = {
       : {
           protocolVersion: start.version ?? 1,
           agentCapabilities: { loadSession: !start.forgets },
-          authMethods: [{ type: 'terminal', id: 'login', name: 'Log in', args: ['--login'] }],
+          authMethods: start.methods ?? [
+            { type: 'terminal', id: 'login', name: 'Log in', args: ['--login'] },
+          ],
         },
+  authenticate({ methodId }) {
+    if (methodId !== start.accepts) throw new Error('No such key');
+    start.login = false;
+    return {};
+  },
   async 'session/new'() {
     if (start.until) await STEPS.until(start.until);
     if (start.login) return Promise.reject({ code: -32000, message: 'Authentication required' });
@@ -121,10 +129,10 @@ createInterface({ input: process.stdin })
   .on('close', () => process.exit(0))
   .on('line', async (line) => {
     appendFileSync(heard, `${line}\n`);
-    const { id, method, result } = JSON.parse(line);
+    const { id, method, params, result } = JSON.parse(line);
     if (!method) return answers.get(id)?.(result);
     try {
-      const answer = await METHODS[method]();
+      const answer = await METHODS[method](params);
       if (id !== undefined) send({ id, result: answer });
     } catch ({ code = -32603, message }) {
       send({ id, error: { code, message } });

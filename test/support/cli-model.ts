@@ -18,8 +18,12 @@ export type Move =
       write?: { path: string; text: string };
       /** Any tool of Claude's. */
       tool?: { name: string; input: Json };
-      /** Fails with this HTTP status. */
+      /** Fails with this HTTP status, and optionally with this body and these headers. */
       status?: number;
+      body?: Json;
+      headers?: Record<string, string>;
+      /** Claude's reply says that it was served in fast mode. */
+      fast?: boolean;
       /** Begins a reply and never ends it. */
       hang?: boolean;
       tokens?: number;
@@ -45,8 +49,10 @@ export async function cliModel(script: CliScript = () => 'ok') {
   const queued: (Move | CliScript)[] = [];
 
   async function serve(incoming: IncomingMessage, response: ServerResponse) {
-    const send = (status: number, body: Json) =>
-      response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(body));
+    const send = (status: number, body: Json, headers = {}) =>
+      response
+        .writeHead(status, { 'content-type': 'application/json', ...headers })
+        .end(JSON.stringify(body));
     const path = incoming.url?.split('?')[0];
     if (path?.endsWith('count_tokens')) return send(200, { input_tokens: 100 });
     const isGemini = google.route.test(incoming.url ?? '');
@@ -63,7 +69,10 @@ export async function cliModel(script: CliScript = () => 'ok') {
       if (typeof next === 'function') next = await next(request);
     }
     const move = typeof next === 'string' ? { text: next } : next;
-    if (move.status) return send(move.status, anthropic.error(move.status, 'scripted failure'));
+    if (move.status) {
+      const error = move.body ?? anthropic.error(move.status, 'scripted failure');
+      return send(move.status, error, move.headers);
+    }
     const events =
       cli === 'claude'
         ? claudeEvents(move, body.model)
@@ -117,7 +126,8 @@ function claudeEvents(move: Exclude<Move, string>, model: string) {
   const usage = { input: move.tokens ?? 1000, output: 10, cacheRead: 0, cacheWrite: 0 };
   return anthropic
     .events({ text: move.text, calls: made, usage }, model)
-    .map((event) => event.replace('"msg_1"', `"msg_${++calls}"`));
+    .map((event) => event.replace('"msg_1"', `"msg_${++calls}"`))
+    .map((event) => (move.fast ? event.replace('"usage":{', '"usage":{"speed":"fast",') : event));
 }
 
 function guestEvents(cli: 'opencode' | 'gemini', move: Exclude<Move, string>) {

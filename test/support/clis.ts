@@ -31,12 +31,16 @@ export function cliHome(home: string, trusted: string[], modelUrl: string, claud
     }),
     '.codex/config.toml': [
       'model_provider="mock"',
-      'check_for_update_on_startup=false',
       'analytics.enabled=false',
       `model_providers.mock={name="mock",base_url="${modelUrl}/v1",env_key="MOCK_KEY",wire_api="responses",request_max_retries=0,stream_max_retries=0}`,
       ...trusted.map((path) => `projects.${JSON.stringify(path)}.trust_level="trusted"`),
       '',
     ].join('\n'),
+    // Codex knows of an update, and has looked for one too recently to look again.
+    '.codex/version.json': JSON.stringify({
+      latest_version: '99.0.0',
+      last_checked_at: new Date().toISOString(),
+    }),
     '.config/opencode/opencode.json': JSON.stringify({
       model: 'mock/scripted',
       enabled_providers: ['mock'],
@@ -51,8 +55,11 @@ export function cliHome(home: string, trusted: string[], modelUrl: string, claud
         },
       },
     }),
+    '.gemini/trustedFolders.json': JSON.stringify(
+      Object.fromEntries(trusted.map((path) => [path, 'TRUST_FOLDER'])),
+    ),
     '.gemini/settings.json': JSON.stringify({
-      security: { auth: { selectedType: 'gemini-api-key' }, folderTrust: { enabled: false } },
+      security: { auth: { selectedType: 'gemini-api-key' } },
       model: { name: 'gemini-2.5-pro' },
       privacy: { usageStatisticsEnabled: false },
       general: { enableAutoUpdate: false, enableAutoUpdateNotification: false },

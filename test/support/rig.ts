@@ -12,7 +12,12 @@ import { git, installation, makeScratch, writeFiles } from './scratch';
 import { until } from './until';
 
 /** The product's bounds, with shorter gaps. */
-export const QUICK = { wakeGap: 300, nudgeGaps: [100, 200, 300], retryGaps: [100, 200, 300] };
+export const QUICK = {
+  wakeGap: 300,
+  nudgeGaps: [100, 200, 300],
+  retryGaps: [100, 200, 300],
+  outageGaps: [],
+};
 
 export interface RigOptions {
   script?: CliScript;

@@ -55,6 +55,7 @@
       <Button label="Deny with My Message" {disabled} onclick={() => answer('deny', store.text)} />
     {/if}
   </div>
+  {#if approval.alwaysScope}<p class="muted">{approval.alwaysScope}</p>{/if}
 </section>
 
 <style>

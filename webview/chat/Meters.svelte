@@ -1,7 +1,7 @@
 <!-- @component The model in use, how full its context is, and what the session has cost. -->
 <script lang="ts">
   import type { ChatControls } from '../../src/engine/agents/chat/chat-view';
-  import { priceText, spent, tokenCount } from '../../src/engine/built-in/wording';
+  import { priceText, spent, tokenCount, tokensUsed } from '../../src/engine/built-in/wording';
   import { dollars } from '../../src/engine/system/text';
   import Icon from '../ui/Icon.svelte';
   import { act, store } from './store.svelte';
@@ -50,7 +50,7 @@
     </label>
   {/if}
   {#if guest?.usage}
-    <span>{tokenCount(guest.usage.tokens)} tokens · {dollars(guest.usage.cost)}</span>
+    <span>{tokensUsed(guest.usage.tokens, guest.usage)} tokens · {dollars(guest.usage.cost)}</span>
   {:else if spending?.requests}
     <button title="Open Usage" onclick={() => act({ do: 'usage' })}>
       {tokenCount(spending.input + spending.output)} tokens · {spent(spending)}

@@ -12,6 +12,7 @@
     pending: { icon: 'question', aside: 'waiting' },
     in_progress: { icon: 'loading', aside: 'running' },
     completed: { icon: 'check', aside: '' },
+    ended: { icon: 'terminal', aside: 'ran' },
     failed: { icon: 'error', aside: 'error' },
     denied: { icon: 'circle-slash', aside: 'denied' },
     cancelled: { icon: 'circle-slash', aside: 'stopped' },

@@ -1,6 +1,6 @@
 <script lang="ts">
   import type { Metrics } from '../../src/engine/built-in/metrics';
-  import { spent, tokenCount } from '../../src/engine/built-in/wording';
+  import { spent, tokenCount, tokensUsed } from '../../src/engine/built-in/wording';
   import { inEditorWords, seatName } from '../../src/engine/overview/labels';
   import type { TrackRecord } from '../../src/engine/runs/view';
   import { counted, dollars } from '../../src/engine/system/text';
@@ -35,7 +35,7 @@
   function totals({ total, turns }: Metrics): [string, string][] {
     return [
       ['Cost, estimated at list prices', spent(total)],
-      ['Tokens', tokenCount(total.input + total.output)],
+      ['Tokens', tokensUsed(total.input + total.output, total)],
       ['Input from cache', `${Math.round((100 * total.cacheRead) / (total.input || 1))}%`],
       ['Built-in turns', `${Object.values(turns).reduce((sum, count) => sum + count, 0)}`],
       ['Failed or cut off', `${(turns.error ?? 0) + (turns.interrupted ?? 0)}`],

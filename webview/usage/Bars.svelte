@@ -1,6 +1,6 @@
 <!-- @component Who used what. Bars are by cost, or by tokens where nothing has a price. -->
 <script lang="ts">
-  import { spent, tokenCount } from '../../src/engine/built-in/wording';
+  import { spent, tokensUsed } from '../../src/engine/built-in/wording';
   import type { Spending } from '../../src/engine/spending/usage';
   import { post } from '../ui/editor';
 
@@ -24,7 +24,7 @@
         {:else}
           <span class="clipped">{row.title}</span>
         {/if}
-        <span class="muted">{tokenCount(row.input + row.output)} tokens · {spent(row)}</span>
+        <span class="muted">{tokensUsed(row.input + row.output, row)} tokens · {spent(row)}</span>
         <svg aria-hidden="true"><rect width="{(100 * size(row)) / most}%" height="100%" /></svg>
       </li>
     {/each}

@@ -1,18 +1,25 @@
-import type { ModelUsage } from '../spending/usage';
+import type { CostEstimate, ModelUsage } from '../spending/usage';
 import type { Subscription } from '../system/signal';
 import type { ShellVariables } from './launch/shell-environment';
 
 export type SeatState =
   'starting' | 'idle' | 'working' | 'waiting' | 'interrupted' | 'failed' | 'stopped';
 
-/** What a seat has used so far. `cost` is in US dollars, and `null` where it is not known. */
-export interface SeatUsage {
+/** What a seat has used so far. */
+export interface SeatUsage extends CostEstimate, Pick<ModelUsage, 'undercounted'> {
   readonly tokens: number;
-  readonly cost: number | null;
   /** The usage by model, and the time of the last reply, if the agent reports them. */
   readonly models?: Readonly<Record<string, ModelUsage>>;
   readonly at?: number;
 }
+
+/**
+ * - `passing`: the agent itself crashed or hung, which a few retries may get past.
+ * - `unavailable`: its provider is overloaded, throttling or unreachable, for an unknown time.
+ * - `limit`: a usage limit. It ends at `limitEnds`, or else only when the user pays or raises it.
+ * - `lasting`: only the user can fix it.
+ */
+export type FailureKind = 'passing' | 'unavailable' | 'limit' | 'lasting';
 
 export interface AgentStatus {
   readonly state: SeatState;
@@ -20,8 +27,10 @@ export interface AgentStatus {
   readonly why: string | null;
   /** While `waiting`: what the dialog asks, if it is one that Vis knows. */
   readonly dialog?: string;
-  /** While `failed`: `passing` is temporary and may be retried, and `limit` is a usage limit. */
-  readonly failure: 'passing' | 'limit' | 'lasting' | null;
+  /** While `waiting`: it waits for a permission request, which the user is shown as such. */
+  readonly asksPermission?: boolean;
+  /** Set while `failed`. */
+  readonly failure: FailureKind | null;
   /** When a usage limit ends, in epoch milliseconds, if the vendor says. */
   readonly limitEnds?: number | null;
   /** A lasting problem that the user can fix, such as hooks not running. */

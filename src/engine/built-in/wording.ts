@@ -19,6 +19,11 @@ export function tokenCount(tokens: number): string {
   return COMPACT.format(tokens);
 }
 
+/** A count of tokens, which is marked if it is a lower bound. */
+export function tokensUsed(tokens: number, { undercounted }: { undercounted?: boolean }): string {
+  return `${undercounted ? 'at least ' : ''}${tokenCount(tokens)}`;
+}
+
 export function spent(sum: { cost: number | null; requests: number; unpriced: number }): string {
   if (sum.requests === 0) return dollars(0);
   return sum.cost !== null && sum.unpriced > 0

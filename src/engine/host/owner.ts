@@ -13,13 +13,15 @@ import { needsYou } from '../overview/needs-you';
 import type { Controller } from '../resources/controller';
 import { SYSTEM } from '../resources/writer';
 import { Runs } from '../runs/runs';
-import { activeRuns, runView, summaryOf } from '../runs/view';
+import { activeRuns, runProgress, runView, summaryOf } from '../runs/view';
 import { checkConfinement } from '../sandbox/confinement';
 import type { IsLocalEvent } from '../seats/queue/routing';
 import { DEFAULT_TIMING, type EngineTiming } from '../seats/timing';
 import { Seats } from '../seats/seats';
 import { messageOf, Refusal } from '../system/errors';
 import type { Installation } from '../system/installation';
+import { KeepAwake } from '../system/keep-awake';
+import { Scheduler } from '../system/scheduler';
 import type { Workspace } from './workspace';
 import type { Holder, Lease } from '../service/lease';
 import { Notifier } from './notifier';
@@ -28,6 +30,7 @@ import { Standby } from './standby';
 
 /** Long enough for a second window to take the lease first. */
 const STANDBY_GRACE_MS = 1500;
+const AWAKE_CHECK_MS = 2000;
 const UNATTENDED_MS = 30 * 60_000;
 
 /** What differs between the processes that can own the engine. */
@@ -65,6 +68,8 @@ export class Owner {
   readonly service: Service;
   readonly notifier: Notifier;
   private readonly standby: Standby;
+  private readonly awake: KeepAwake;
+  private readonly awakeCheck: Scheduler;
   private prices: Config['prices'] = {};
   private keys: Secrets['keys'] = {};
   private readonly timing: EngineTiming;
@@ -99,6 +104,14 @@ export class Owner {
     };
     this.timing = { ...DEFAULT_TIMING, ...parts.timing };
     this.standby = new Standby(installation, state);
+    this.awake = new KeepAwake(log);
+    // A run that only waits for the user lets the machine sleep.
+    this.awakeCheck = new Scheduler(() => {
+      const statuses = this.runs.driven.map(
+        (run) => runProgress(run, workspace.environment(run.env)).status,
+      );
+      this.awake.set(statuses.includes('running'));
+    }, log);
     this.seats = new Seats({
       state,
       featureHooks,
@@ -207,6 +220,8 @@ export class Owner {
     this.keepStandby();
     this.disposed = true;
     this.lease.close();
+    await this.awakeCheck.stop();
+    this.awake.set(false);
     await this.runs.dispose();
     await this.seats.dispose();
     this.lease.release();
@@ -216,6 +231,7 @@ export class Owner {
 
   private changed(): void {
     this.notifier.poke();
+    this.awakeCheck.soon(AWAKE_CHECK_MS);
     this.keepStandby();
   }
 

@@ -1,6 +1,7 @@
 import { labelOf, listField, type Resource, type Summary } from '../record/resource';
+import type { CostEstimate } from '../spending/usage';
+import { estimateText } from '../spending/wording';
 import { partsOf } from '../system/errors';
-import { dollars } from '../system/text';
 import { linesOf, sectionFinder } from '../workflow/outline/lines';
 
 // The words that the editor and its pages share. Nothing here may need Node.
@@ -53,17 +54,13 @@ export function phaseTitle(plan: Resource, phase: number): string {
 }
 
 /** An estimate at list prices. Empty while nothing has been used. */
-export function costText({ cost, tokens }: { cost: number | null; tokens: number | null }): string {
-  if (!tokens) return '';
-  return cost === null ? 'cost unknown' : dollars(cost);
+export function costText(usage: CostEstimate & { tokens: number | null }): string {
+  return usage.tokens ? estimateText(usage) : '';
 }
 
 /** What to know of a run that is under way. */
-export function notesOf(run: { notes: readonly string[]; standalone: boolean }): string[] {
-  const life = run.standalone
-    ? 'It goes on if you close the editor.'
-    : 'It rests while no window is open.';
-  return [...run.notes, life];
+export function notesOf(run: { notes: readonly string[]; lifetime: string }): string[] {
+  return [...run.notes, run.lifetime];
 }
 
 /** What follows a name in a sentence, to stand by itself: `paused` for `is paused`. */

@@ -115,7 +115,8 @@ function ofSeat(seat: Seat, run: string | null, environment: Environment): Need[
     permission,
     actions: [...permissionActions(permission, run !== null), showSeat(id)],
   }));
-  if (asked.length > 0 || !halt) return asked;
+  // The seat's file may still say that it waits for a request which has just been answered.
+  if (asked.length > 0 || seat.asksPermission || !halt) return asked;
   // A run speaks for its own seats, unless one of them shows a dialog.
   if (halt.kind !== 'dialog' && (run !== null || halt.ends)) return [];
   const kind = halt.kind === 'dialog' ? 'dialog' : 'parked';

@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import type { SeatUsage } from '../agents/agent';
 import { isOpen, type RecordEvent, type Summary } from '../record/resource';
 import type { Environment } from '../resources/environment';
 import type { Seats } from '../seats/seats';
@@ -148,7 +149,7 @@ export function sessionEvents(run: Run, seats: Pick<Seats, 'find'>, now: number)
         const session: AgentSession = {
           ...known,
           to: seat?.vacated === false ? null : now,
-          usage: seat?.usage ? { tokens: seat.usage.tokens, cost: seat.usage.cost } : known.usage,
+          usage: seat?.usage ? sessionUsageOf(seat.usage) : known.usage,
           conversation: seat?.conversation ?? known.conversation,
           transcript: seat?.transcript ?? known.transcript,
         };
@@ -158,4 +159,9 @@ export function sessionEvents(run: Run, seats: Pick<Seats, 'find'>, now: number)
     }
   }
   return events;
+}
+
+function sessionUsageOf(usage: SeatUsage): AgentSession['usage'] {
+  const { tokens, cost, knownCost = 0, unpricedModels = [] } = usage;
+  return cost === null ? { tokens, cost, knownCost, unpricedModels } : { tokens, cost };
 }

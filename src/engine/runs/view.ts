@@ -47,3 +47,4 @@ export { jobView, type JobView, runProgress, runView, type RunView } from './vie
 export { markWarningsSeen, unseenWarnings } from './views/seen-warnings';
 export { transcriptOf } from './views/transcript';
 export { type TrackRecord, trackRecords } from './views/track-record';
+export { lifetimeOf } from './views/lifetime';

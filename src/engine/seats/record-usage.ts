@@ -29,6 +29,7 @@ export function recordUsage(
     cacheRead: 0,
     cacheWrite: 0,
     cost: usage.cost,
+    undercounted: usage.undercounted,
   };
   appendUsage(record.options.home, state, started, {
     root,

@@ -11,6 +11,8 @@ export interface EngineTiming {
   readonly nudgeLimit: number;
   /** The delay before each retry of a temporary error. */
   readonly retryGaps: readonly number[];
+  /** The delays of the further retries, while a provider is unavailable or at a limit. */
+  readonly outageGaps: readonly number[];
   /** How long a run's seat may be inactive, or be unable to receive its batch. */
   readonly silence: number;
   readonly unreachable: number;
@@ -28,6 +30,7 @@ export const DEFAULT_TIMING: EngineTiming = {
   nudgeGaps: [2000, 8000, 20_000],
   nudgeLimit: 100,
   retryGaps: [10_000, 60_000, 300_000],
+  outageGaps: [10, 15, 30, 30, 60, 60, 60, 60, 60].map((minutes) => minutes * 60_000),
   silence: 30 * 60_000,
   unreachable: 15_000,
   noticeGather: 2000,

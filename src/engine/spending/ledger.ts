@@ -53,12 +53,13 @@ function entriesOf(snapshots: readonly UsageSnapshot[]): UsageEntry[] {
       const before = counted.get(model);
       if (before && now.input + now.output <= before.input + before.output) return [];
       counted.set(model, now);
-      const more = (key: Exclude<keyof ModelUsage, 'cost'>): number =>
+      const more = (key: Exclude<keyof ModelUsage, 'cost' | 'undercounted'>): number =>
         now[key] - (before?.[key] ?? 0);
       return {
         ...owner,
         model,
         cost: now.cost === null ? null : now.cost - (before?.cost ?? 0),
+        undercounted: now.undercounted,
         requests: more('requests') || 1,
         input: more('input'),
         output: more('output'),

@@ -26,6 +26,16 @@ export interface BilledTokens extends Tokens {
   readonly cacheWriteHour?: number;
 }
 
+/** The standard list prices of models that are newer than the price table. */
+export const NEWER_PRICES: PriceOverrides = {
+  'claude-opus-5-6': { input: 4, output: 20, cache_read: 0.2, cache_write: 5 },
+  'claude-sonnet-5-6': { input: 2, output: 10, cache_read: 0.1, cache_write: 2.5 },
+  'claude-haiku-5-5': { input: 0.1, output: 0.5, cache_read: 0.01, cache_write: 0.125 },
+  'gpt-6.1-terra': { input: 1, output: 5, cache_read: 0.05, cache_write: 1.25 },
+  'gpt-6.2-sol': { input: 2, output: 10, cache_read: 0.1, cache_write: 2.5 },
+  'gpt-6.2-astra': { input: 8, output: 40, cache_read: 0.4, cache_write: 10 },
+};
+
 export function priceOf(given: PriceOverrides[string]): Price {
   const { input, output, cache_read: cacheRead = input, cache_write: cacheWrite = input } = given;
   return { input, output, cacheRead, cacheWrite };

@@ -10,6 +10,17 @@ export interface Tokens {
 export interface ModelUsage extends Tokens {
   readonly requests: number;
   readonly cost: number | null;
+  /** The agent did not report all its tokens, so their count is a lower bound. */
+  readonly undercounted?: boolean;
+}
+
+/** A cost in US dollars, of which only a part may be known. */
+export interface CostEstimate {
+  /** `null` unless all of it is known. */
+  readonly cost: number | null;
+  /** If `cost` is `null`: the part that is known, and the models that have no price. */
+  readonly knownCost?: number;
+  readonly unpricedModels?: readonly string[];
 }
 
 /** A total. Its `cost` covers the requests that have a price, and is `null` if none does. */
@@ -29,6 +40,7 @@ export function sumUsage(rows: readonly (ModelUsage & { unpriced?: number })[]):
     cacheWrite: sum((row) => row.cacheWrite),
     cost: rows.some(({ cost }) => cost !== null) ? sum((row) => row.cost ?? 0) : null,
     unpriced: sum((row) => row.unpriced ?? (row.cost === null ? row.requests : 0)),
+    ...(rows.some(({ undercounted }) => undercounted) && { undercounted: true }),
   };
 }
 

@@ -1,6 +1,7 @@
 import { mkdirSync, readdirSync, rmSync, statSync, utimes, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { steadyNow } from './clock';
 import { ifExists, Refusal } from './errors';
 import { BEAT_MS, isAbandoned, newTicket, pidOf } from './ticket';
 
@@ -55,10 +56,10 @@ export async function withLock<T>(
   work: () => T | Promise<T>,
   patienceMs = 60_000,
 ): Promise<T> {
-  const deadline = performance.now() + patienceMs;
+  const deadline = steadyNow() + patienceMs;
   let release = tryLock(folder);
   for (let attempt = 1; !release; attempt++) {
-    if (performance.now() > deadline) {
+    if (steadyNow() > deadline) {
       throw new Refusal(`Another Vis process has held ${folder} for ${patienceMs / 1000} s.`);
     }
     await sleep(1 + Math.random() * Math.min(attempt * 2, 40));

@@ -1,6 +1,7 @@
 import { finished } from 'node:stream/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { stripVTControlCharacters } from 'node:util';
+import { AwakeTimer } from './clock';
 import type { Tethered } from './tether';
 
 const HEAD_CHARS = 400_000;
@@ -29,14 +30,14 @@ export async function resultOf(
   }
   const drained = Promise.allSettled(streams.map((stream) => finished(stream)));
   let late = '';
-  const timer = setTimeout(() => {
+  const timer = new AwakeTimer(seconds * 1000, () => {
     late = `\n[Stopped after ${seconds} s.]`;
     kill();
-  }, seconds * 1000);
+  });
   if (signal.aborted) kill();
   signal.addEventListener('abort', kill);
   const failure = await ended;
-  clearTimeout(timer);
+  timer.cancel();
   signal.removeEventListener('abort', kill);
   const patience = new AbortController();
   await Promise.race([drained, sleep(DRAIN_MS, undefined, { signal: patience.signal })]);

@@ -42,8 +42,8 @@ export class BuiltIn implements vscode.Disposable {
     });
     [this.runtime, this.provider] = [runtime, provider];
     this.chats = new Chats(host, runtime);
-    this.tree = new SessionsTree(runtime);
-    this.actions = new SessionActions(runtime, this.chats);
+    this.tree = new SessionsTree(runtime, home);
+    this.actions = new SessionActions(runtime, this.chats, home);
     this.usage = new UsagePage(host, runtime);
 
     host.own(watchSaves(runtime));

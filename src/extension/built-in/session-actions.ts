@@ -1,5 +1,12 @@
 import * as vscode from 'vscode';
-import { counted, messageOf, type Project, type Runtime, type Session } from '../../engine';
+import {
+  counted,
+  deleteChat,
+  messageOf,
+  type Project,
+  type Runtime,
+  type Session,
+} from '../../engine';
 import type { Chats } from '../chat/chats';
 import { escapeLabel } from '../escape-label';
 import { detailsOf, type SessionRow } from './sessions-tree';
@@ -12,6 +19,7 @@ export class SessionActions {
   constructor(
     private readonly runtime: Runtime,
     private readonly chats: Chats,
+    private readonly home: string,
   ) {}
 
   async search(): Promise<void> {
@@ -86,7 +94,9 @@ export class SessionActions {
   }
 
   async delete(row: SessionRow, selected?: SessionRow[]): Promise<void> {
-    const { sessions, projects } = targets(row, selected);
+    const { sessions: builtIn, projects } = targets(row, selected);
+    const chats = (selected?.length ? selected : [row]).flatMap(({ chat }) => chat ?? []);
+    const sessions = [...builtIn, ...chats];
     const names = [
       ...projects.map(({ name }) => `"${name}"`),
       ...sessions.map(({ title }) => `"${title ?? 'Untitled'}"`),
@@ -112,9 +122,13 @@ export class SessionActions {
     )
       return;
     for (const { id } of projects) this.change((store) => store.projects.delete(id));
-    for (const { id } of sessions) {
+    for (const { id } of builtIn) {
       await this.chats.leave(id);
       await this.runtime.delete(id);
+    }
+    for (const { id } of chats) {
+      await this.chats.leave(id);
+      this.change(() => deleteChat(this.home, id));
     }
   }
 

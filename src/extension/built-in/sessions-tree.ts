@@ -1,13 +1,16 @@
 import * as vscode from 'vscode';
-import type { Project, Runtime, Session } from '../../engine';
+import { type Project, type Runtime, type SavedChat, savedChats, type Session } from '../../engine';
 import { escapeLabel } from '../escape-label';
 import { setContext } from '../host';
 
-/** A project, a session, or the group of sessions in no project (`project` is `null`). */
+/** A project, a session, an ACP agent's chat, or the group of sessions in no project (`project` is `null`). */
 export interface SessionRow {
   readonly item: vscode.TreeItem;
   readonly project?: Project | null;
   readonly session?: Session;
+  readonly chat?: SavedChat;
+  /** The chats in the group of ACP agents. */
+  readonly chats?: readonly SavedChat[];
 }
 
 const MAX_ROWS = 200;
@@ -28,14 +31,18 @@ export function detailsOf({ updated, channel, closed }: Session): string {
 export class SessionsTree {
   private showsAll = false;
 
-  constructor(private readonly runtime: Runtime) {}
+  constructor(
+    private readonly runtime: Runtime,
+    private readonly home: string,
+  ) {}
 
   /** Closed sessions and archived projects count, as the view is the way to them. */
   get isEmpty(): boolean {
     const { sessions, projects } = this.runtime.store;
     return (
       sessions.list({ includeClosed: true, limit: 1 }).length === 0 &&
-      projects.list({ includeArchived: true }).length === 0
+      projects.list({ includeArchived: true }).length === 0 &&
+      savedChats(this.home).length === 0
     );
   }
 
@@ -46,13 +53,19 @@ export class SessionsTree {
   }
 
   children(parent?: SessionRow): SessionRow[] {
+    if (parent?.chats) return parent.chats.slice(0, MAX_ROWS).map(chatRow);
     if (parent) {
       const sessions = this.sessionsOf(parent.project?.id ?? null, MAX_ROWS + 1);
       return sessions.map((session, at) => (at < MAX_ROWS ? sessionRow(session) : moreRow()));
     }
     const projects = this.runtime.store.projects.list({ includeArchived: this.showsAll });
     const loose = this.sessionsOf(null).length;
-    return [...projects.map(projectRow), ...(loose > 0 ? [looseRow(loose)] : [])];
+    const chats = savedChats(this.home);
+    return [
+      ...projects.map(projectRow),
+      ...(loose > 0 ? [looseRow(loose)] : []),
+      ...(chats.length > 0 ? [chatsRow(chats)] : []),
+    ];
   }
 
   /** Dropped on a project, sessions go to its top. Dropped on a session, they take its place. */
@@ -61,7 +74,7 @@ export class SessionsTree {
     const moved = rows.flatMap(({ session }) => session?.id ?? []);
     const onto = target?.session?.id ?? '';
     const project = target?.session ? target.session.project : target?.project?.id;
-    if (!target?.item.id || moved.includes(onto)) return;
+    if (!target?.item.id || target.chat || target.chats || moved.includes(onto)) return;
     store.transaction(() => {
       const before = project
         ? store.sessions.list({ project, includeClosed: true }).map(({ id }) => id)
@@ -116,6 +129,30 @@ function sessionRow(session: Session): SessionRow {
     command: { title: 'Open', command: 'vis.sessions.open', arguments: [session.id] },
   };
   return { item, session };
+}
+
+function chatsRow(chats: readonly SavedChat[]): SessionRow {
+  const item = {
+    id: 'chats',
+    label: 'Other agents',
+    description: `${chats.length}`,
+    iconPath: new vscode.ThemeIcon('comment-discussion'),
+    collapsibleState: vscode.TreeItemCollapsibleState.Expanded,
+  };
+  return { item, chats };
+}
+
+function chatRow(chat: SavedChat): SessionRow {
+  const item = {
+    id: chat.id,
+    label: escapeLabel(chat.title ?? 'Untitled'),
+    description: `${chat.agent} · ${WHEN.format(chat.updated)}`,
+    tooltip: chat.cwd,
+    iconPath: new vscode.ThemeIcon('comment'),
+    contextValue: 'chat',
+    command: { title: 'Open', command: 'vis.sessions.open', arguments: [chat.id] },
+  };
+  return { item, chat };
 }
 
 function moreRow(): SessionRow {

@@ -12,12 +12,17 @@ import {
   pastChat,
   Refusal,
   type Runtime,
+  type SavedChat,
+  savedChats,
   type Seat,
 } from '../../engine';
 import type { Host } from '../host';
 import type { SeatTarget } from '../seats/names';
 import { userEnvironment } from '../terminals/settings';
 import { ChatPanel } from './chat-panel';
+
+type AcpConversation = Pick<SavedChat, 'agent' | 'root' | 'cwd'> &
+  Partial<Pick<Seat, 'why' | 'usage' | 'transcript'>>;
 
 const restored = z.object({ session: z.string() });
 /** A seat names its conversation a moment after it has started. */
@@ -41,7 +46,7 @@ export class Chats {
   show(session: string): void {
     const panel = this.panels.get(session);
     if (panel) return panel.view.reveal();
-    if (!this.acpSeatOf(session)) this.runtime.store.sessions.find(session);
+    if (!this.acpOf(session)) this.runtime.store.sessions.find(session);
     const beside = [...this.panels.values()][0]?.view.viewColumn;
     const column =
       beside ??
@@ -68,7 +73,7 @@ export class Chats {
   async restore(view: vscode.WebviewPanel, state: unknown): Promise<void> {
     await this.host.folders.ready;
     const session = restored.safeParse(state).data?.session ?? '';
-    const exists = this.acpSeatOf(session) ?? this.runtime.store.sessions.byId(session);
+    const exists = this.acpOf(session) ?? this.runtime.store.sessions.byId(session);
     if (this.panels.has(session) || !exists) view.dispose();
     else this.adopt(session, view);
   }
@@ -86,18 +91,19 @@ export class Chats {
 
   private adopt(session: string, view: vscode.WebviewPanel): void {
     const { host, runtime } = this;
-    const acpSeat = this.acpSeatOf(session);
-    const cwd = acpSeat?.launch.cwd ?? runtime.store.sessions.find(session).root;
-    const engine = this.engineOf(acpSeat?.launch.root ?? cwd);
-    const chat = acpSeat ? undefined : new BuiltInChat(runtime, engine?.root ?? cwd, session);
+    const acp = this.acpOf(session);
+    const cwd = acp?.cwd ?? runtime.store.sessions.find(session).root;
+    const engine = this.engineOf(acp?.root ?? cwd);
+    const chat = acp ? undefined : new BuiltInChat(runtime, engine?.root ?? cwd, session);
     const conversation = {
-      offline: chat ?? pastChat(session, () => this.acpSeatOf(session) ?? (acpSeat as Seat)),
+      offline: chat ?? pastChat(session, () => this.acpOf(session) ?? (acp as AcpConversation)),
       seat: () => this.seatOf(session),
-      start: () => this.start(session, cwd, acpSeat),
+      start: () => this.start(session, cwd, acp),
     };
     this.panels.set(session, new ChatPanel({ host, runtime, view, cwd, chat, conversation }));
     view.onDidDispose(() => {
       this.panels.delete(session);
+      if (acp && !runtime.isClosing) runtime.changes.emit();
       if (this.isDoneWith(session)) void host.attempt(() => this.leave(session));
     });
   }
@@ -111,11 +117,15 @@ export class Chats {
     return !['working', 'waiting'].includes(seat.state);
   }
 
-  private async start(resume: string, cwd: string, acpSeat: Seat | undefined): Promise<Seat> {
+  private async start(
+    resume: string,
+    cwd: string,
+    acp: AcpConversation | undefined,
+  ): Promise<Seat> {
     const engine = this.engineOf(cwd);
     if (!engine) throw new Refusal(`This session works in ${cwd}. Open that folder to continue.`);
-    const agent = agentNamed(await engine.agents(), acpSeat?.agent ?? BUILT_IN);
-    const variables = acpSeat && (await userEnvironment(this.host, vscode.Uri.file(cwd)));
+    const agent = agentNamed(await engine.agents(), acp?.agent ?? BUILT_IN);
+    const variables = acp && (await userEnvironment(this.host, vscode.Uri.file(cwd)));
     return engine.ask('startSeat', { agent, env: engine.environment.name, cwd, resume, variables });
   }
 
@@ -131,9 +141,11 @@ export class Chats {
     return this.seatsOf(session).findLast(({ vacated }) => !vacated);
   }
 
-  /** The conversation's latest seat, if it is an ACP agent's. */
-  private acpSeatOf(session: string): Seat | undefined {
-    return this.seatsOf(session).findLast(({ kind }) => kind === ACP);
+  /** An ACP agent's conversation, as its latest seat has it or else as it was saved. */
+  private acpOf(session: string): AcpConversation | undefined {
+    const seat = this.seatsOf(session).findLast(({ kind }) => kind === ACP);
+    if (seat) return { ...seat, root: seat.launch.root, cwd: seat.launch.cwd };
+    return savedChats(this.host.home).find(({ id }) => id === session);
   }
 
   private seatAt({ root, id }: SeatTarget): Seat | undefined {

@@ -14,7 +14,7 @@ import {
   MAX_ATTEMPTS,
   PICK_RULE,
   modesOf,
-  notesOf,
+  lifetimeOf,
   agentForRun,
   availableAgents,
   Refusal,
@@ -122,6 +122,8 @@ export async function startRun(
   if (plan !== null) await take();
   else if (isNew) {
     const text = `${titled(run.label)} has gone to ${choices.agents.map(capitalized).join(', ')}.`;
-    host.toasts.show([text, ...notesOf(run)].join(' '), [{ label: 'Watch', take }]);
+    host.toasts.show([text, ...run.notes, lifetimeOf(run.standalone)].join(' '), [
+      { label: 'Watch', take },
+    ]);
   }
 }

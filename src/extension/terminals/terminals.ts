@@ -6,6 +6,7 @@ import { folderSeat, type SeatTarget } from '../seats/names';
 import { AgentTerminal } from './agent-terminal';
 
 const SUFFIX = ' (Vis)';
+const LOADED_AT = Date.now();
 
 interface Tab extends SeatTarget {
   readonly terminal: vscode.Terminal;
@@ -62,12 +63,20 @@ export class Terminals {
       );
     this.known.set(engine.root, new Map(seats.map(({ id, vacated }) => [id, vacated])));
     for (const seat of seats) {
-      if (seat.state !== 'stopped' && !before?.has(seat.id)) {
-        // The command that starts a seat shows and focuses its tab.
-        void this.tabOf(engine, seat).then((tab) => before ?? tab?.terminal.show(true));
-      }
+      if (seat.state !== 'stopped' && !before?.has(seat.id)) void this.addTab(engine, seat);
       if (before && seat.vacated && !before.get(seat.id)) this.reportExit(engine, seat);
     }
+  }
+
+  private async addTab(engine: Engine, seat: Seat): Promise<void> {
+    const tab = await this.tabOf(engine, seat);
+    // The next check tries again.
+    if (!tab) return void this.known.get(engine.root)?.delete(seat.id);
+    // The command that starts a seat shows and focuses its tab.
+    if (seat.started > LOADED_AT) return;
+    tab.terminal.show(true);
+    // Closing the dead tabs of a crashed extension host can hide the panel again.
+    tab.pty.opens.on(() => tab.terminal.show(true));
   }
 
   /** The tab closes when the agent exits, so the reason is shown in a notification. */

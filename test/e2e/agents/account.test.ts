@@ -19,7 +19,7 @@ test.each(CLIS)(
     const seat = await rig.start(cli);
     rig.model.queue(
       { text: 'I look.', shell: 'vis status', tokens: 3000 },
-      { text: 'Done.', tokens: 4000 },
+      { text: 'Done.', tokens: 4000, fast: true },
     );
     await seat.prompt('look');
     await seat.until(() => seat.now().usage?.tokens === 7020);

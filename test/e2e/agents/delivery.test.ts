@@ -264,7 +264,7 @@ test('under auto, a first request that keeps failing is retried three times', as
   // Each retry is due long before the driver may wake the agent for the one before.
   const rig = await setup({
     script: () => ({ status: 529 }),
-    timing: { wakeGap: 1500, retryGaps: [10, 10, 10] },
+    timing: { wakeGap: 1500, retryGaps: [10, 10], outageGaps: [10] },
   });
   rig.vis('auto', 'on');
   const seat = await rig.start('claude');

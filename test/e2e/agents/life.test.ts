@@ -6,6 +6,15 @@ import { isRunning } from '../../../src/engine/system/process';
 import { until } from '../../support/until';
 import { CLIS, setup } from './setup';
 
+const OVERLOADED = { error: { code: 'server_is_overloaded', message: 'Overloaded' } };
+const NO_CREDIT = {
+  claude: { status: 400, body: { error: { message: 'Your credit balance is too low' } } },
+  codex: {
+    status: 429,
+    body: { error: { type: 'insufficient_quota', code: 'insufficient_quota' } },
+  },
+};
+
 describe.each(CLIS)('%s', (cli) => {
   test('the state is right after a denied permission, /clear and API errors', async () => {
     const rig = await setup();
@@ -24,7 +33,7 @@ describe.each(CLIS)('%s', (cli) => {
     rig.model.queue({ status: 500 });
     await seat.prompt('second');
     await seat.is('failed');
-    expect(seat.now().failure).toBe('passing');
+    expect(seat.now().failure).toBe('unavailable');
     expect([rig.model.heard('before-clearing'), rig.model.heard('rule 1: Tabs')]).toEqual([0, 1]);
 
     await rig.send('Go on');
@@ -32,18 +41,18 @@ describe.each(CLIS)('%s', (cli) => {
     await seat.settled();
   });
 
-  test('under auto a temporary error is retried, and a usage limit never', async () => {
+  test('under auto a server error and a rate limit are retried, and an empty account never', async () => {
     const rig = await setup();
     rig.vis('auto', 'on');
     const seat = await rig.start(cli);
-    rig.model.queue({ status: 500 }, { status: 429 });
+    rig.model.queue({ status: 503, body: OVERLOADED }, { status: 429 }, NO_CREDIT[cli]);
     await seat.prompt('work');
     await seat.until(() => seat.now().failure === 'limit');
     expect(rig.model.requests[1].news).toContain('[vis] go on after the error');
     await seat.until(() => rig.engine.needsYou().some(({ text }) => text.includes('usage limit')));
     await rig.reload();
     await seat.until(() => seat.agent().terminal.status.obstacle === null);
-    expect([seat.now().state, rig.model.requests.length]).toEqual(['failed', 2]);
+    expect([seat.now().state, rig.model.requests.length]).toEqual(['failed', 3]);
   });
 
   test('with no window, an idle agent is stopped, and its conversation can be resumed', async () => {

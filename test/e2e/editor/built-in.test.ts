@@ -391,7 +391,7 @@ test('an agent that speaks ACP has the same chat, and its turn outlives a reload
   await shows('Queued: And one more thing');
   await editor.reload();
   chat = await editor.webview('select[aria-label="Mode"]');
-  await shows('4.2K tokens · $0.12');
+  await shows('at least 4.2K tokens · $0.12');
   await inspect('chat-guest');
   await button('Allow').click();
   await expect.poll(() => existsSync(join(editor.root, 'notes.md'))).toBe(true);
@@ -406,4 +406,10 @@ test('an agent that speaks ACP has the same chat, and its turn outlives a reload
   await shows('Back again.');
   await chat.getByText('Write notes.md').click();
   await inspect('chat-guest-resumed');
+
+  await editor.command('View: Close All Editors');
+  await editor.showSidebar();
+  await editor.row(/^Write the notes, please/).click();
+  chat = await editor.webview('textarea[aria-label="Message"]');
+  await shows('Back again.');
 });

@@ -104,3 +104,15 @@ function isOffered({ launch }: FakeAgent) {
     .list('ready')
     .some((id) => readText(batches.path(id, 'ready'))?.includes('Standing reminders'));
 }
+
+test('a seat is not reminded of its approved plan once that is abandoned', async () => {
+  const rig = await fakeRig({
+    git: false,
+    script: async () => void (await rig.user('plan abandon 1')),
+  });
+  const agent = await rig.seat();
+  await rig.plan([[]]);
+  await rig.wait(() => rig.show('plan/1').data.status === 'abandoned');
+  await rig.wait(() => rig.engine.seats()[0].decision === 'idle');
+  expect([agent.woken.length, rig.environment().all('nudge')]).toEqual([1, []]);
+});

@@ -75,6 +75,24 @@ test('at a limit the other agent takes the new to-dos, and the job goes on when 
   ]);
 });
 
+test('an outage is retried past the quick retries with no need, and its agent gets no new job', async () => {
+  const { script, fix } = firstIs(async () => 'unavailable');
+  const rig = await fakeRig({
+    script,
+    timing: { retryGaps: [], outageGaps: Array(25).fill(2000) },
+  });
+  await rig.plan([[], []]);
+  await rig.start({ atOnce: 1 });
+  await rig.wait(
+    () =>
+      rig.job(1).why?.includes('is waiting for its provider') &&
+      rig.job(2).why === 'every agent is at a limit',
+  );
+  expect(rig.needs()).toEqual([]);
+  fix();
+  expect(await rig.ended()).toMatchObject({ done: 2 });
+});
+
 test('an agent’s question parks its job, and the answer reaches that seat', async () => {
   const rig = await fakeRig({
     script: async (turn) => {

@@ -115,5 +115,18 @@ test('a sum that lacks a part is not given as the cost, and a budget asks', asyn
   await rig.wait(() => rig.needs().some(({ text }) => text.includes('is not known')));
   await rig.answer('no-budget');
   expect((await rig.ended()).cost).toBeNull();
-  expect(rig.show('report/1').brief).toContain('for more than $0.50');
+  expect(rig.show('report/1').brief).toContain('for at least $0.50');
+});
+
+test('a model with no price is named, with how to add one, and the rest is a lower bound', async () => {
+  const usage = { tokens: 1000, cost: null, knownCost: 0.5, unpricedModels: ['new-model'] };
+  const rig = await fakeRig({
+    script: worker((n, { agent }) => (agent.set({ usage }), { [`${n}.txt`]: '' })),
+  });
+  await rig.plan([[], [1]]);
+  await rig.start({ budget: 5 });
+  await rig.wait(() => rig.needs().some(({ cause }) => cause?.includes('no price for new-model')));
+  await rig.answer('no-budget');
+  await rig.ended();
+  expect(rig.show('report/1').brief).toMatch(/for at least \$1\.00[^]*no price for new-model/);
 });

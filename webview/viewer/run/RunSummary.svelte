@@ -7,6 +7,7 @@
     notesOf,
     RUN_OFFERS,
   } from '../../../src/engine/overview/labels';
+  import { priceAdvice } from '../../../src/engine/spending/wording';
   import { counted, dollars, timeSpan } from '../../../src/engine/system/text';
   import Button from '../../ui/Button.svelte';
   import { clock } from '../../ui/clock.svelte';
@@ -55,6 +56,7 @@
 {#if warned > 0}
   <p class="caution"><Icon name="warning" /> {counted(warned, 'to-do')} landed with warnings</p>
 {/if}
+{#if priceAdvice(run)}<p class="muted">{priceAdvice(run)}</p>{/if}
 {#if ended === null}{#each notesOf(run) as note (note)}<p class="muted">
       <Icon name="info" />
       {note}

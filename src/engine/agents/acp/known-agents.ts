@@ -10,6 +10,10 @@ export interface KnownAcpAgent {
   readonly tested?: string;
   readonly modes?: readonly string[];
   readonly login: string;
+  /** `authenticate` rewrites the user's settings for it, and may delete their stored login. */
+  readonly loginChangesSettings?: boolean;
+  /** The tokens that it reports for a turn are only those of the turn's last request. */
+  readonly countsLastRequest?: boolean;
   /** It sends shell commands only in the tool call's title, with no arguments. */
   readonly commandInTitle?: boolean;
   /** Methods that it calls although Vis does not offer them. It copes with the error. */
@@ -23,6 +27,7 @@ export const KNOWN_ACP_AGENTS: Readonly<Record<string, KnownAcpAgent>> = {
     tested: '0.72.0',
     modes: ['default', 'autoEdit', 'yolo', 'plan'],
     login: 'Run "gemini" in a terminal and sign in.',
+    loginChangesSettings: true,
     commandInTitle: true,
   },
   opencode: {
@@ -31,6 +36,7 @@ export const KNOWN_ACP_AGENTS: Readonly<Record<string, KnownAcpAgent>> = {
     tested: '1.19.5',
     modes: ['build', 'plan'],
     login: 'Run "opencode auth login" in a terminal.',
+    countsLastRequest: true,
     asksAnyway: ['fs/write_text_file'],
   },
   copilot: {

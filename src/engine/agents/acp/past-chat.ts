@@ -5,10 +5,13 @@ import type { ChatSource, ChatUpdate } from '../chat/chat-view';
 import { replyWithoutAgent } from '../chat/server';
 import { pastTurns } from '../chat/transcript';
 
-/** The chat of an ACP agent whose seat has ended. `last` gives that seat. */
-export function pastChat(session: string, last: () => AgentStatus & { agent: string }): ChatSource {
+/** The chat of an ACP agent whose seat has ended. `last` gives that seat, or its saved chat. */
+export function pastChat(
+  session: string,
+  last: () => Partial<Pick<AgentStatus, 'why' | 'usage' | 'transcript'>> & { agent: string },
+): ChatSource {
   const snapshot = (): ChatUpdate[] => {
-    const { agent: name, why, usage = null, transcript } = last();
+    const { agent: name, why = null, usage = null, transcript } = last();
     const controls = { ...basicControls(session), guest: { name, why, usage, choices: [] } };
     return [{ type: 'controls', controls }, ...(transcript ? pastTurns(transcript, false) : [])];
   };

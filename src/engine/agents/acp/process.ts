@@ -6,12 +6,15 @@ import { ndJsonStream, type Stream } from '@agentclientprotocol/sdk';
 import { steadyNow } from '../../system/clock';
 import { spawnTethered, type Tethered } from '../../system/tether';
 import { oneLine } from '../../system/text';
-import type { AgentStatus } from '../agent';
+import type { FailureKind } from '../agent';
 import { invocationOf } from '../launch/program';
 import type { AcpLaunchConfig } from './protocol';
 
 const MINUTE_MS = 60_000;
-const OUTPUT_KEPT = 300;
+const OUTPUT_KEPT = 20_000;
+const OUTPUT_SHOWN = 300;
+const STACK_FRAME = /^\s+at |^Node\.js v/;
+const ERROR_LINE = /^\W*\w*(?:error|exception|fatal|panic)\b/i;
 /** How long to wait for the last output, and for the process to exit by itself. */
 const DRAIN_MS = 100;
 const GRACE_MS = 1000;
@@ -20,7 +23,8 @@ const GRACE_MS = 1000;
 export class AcpError extends Error {
   constructor(
     message: string,
-    readonly failure: NonNullable<AgentStatus['failure']> = 'lasting',
+    readonly failure: FailureKind = 'lasting',
+    readonly limitEnds: number | null = null,
   ) {
     super(message);
   }
@@ -34,6 +38,7 @@ export class AcpProcess {
   error: AcpError | undefined;
   /** When it last sent a message, by `steadyNow`. */
   lastMessageAt = steadyNow();
+  private hasSpoken = false;
   private readonly process: Tethered;
   private resolveFailed: (fault: AcpError) => void = () => undefined;
   private minute = { from: steadyNow(), bytes: 0, lines: 0, invalidLines: 0 };
@@ -68,13 +73,15 @@ export class AcpProcess {
       const how = child.signalCode
         ? `was ended by ${child.signalCode}`
         : `exited with code ${child.exitCode}`;
-      this.fail(new AcpError(`it ${how}${this.outputSuffix}`, 'passing'));
+      // A program that cannot even start will not do better next time.
+      const failure = this.hasSpoken ? 'passing' : 'lasting';
+      this.fail(new AcpError(`it ${how}${this.outputSuffix}`, failure));
     });
   }
 
   /** That output, worded to be appended to an error message. */
   get outputSuffix(): string {
-    const said = oneLine(stripVTControlCharacters(this.otherOutput), OUTPUT_KEPT);
+    const said = causeIn(stripVTControlCharacters(this.otherOutput));
     return said && `. It printed: ${said}`;
   }
 
@@ -94,8 +101,10 @@ export class AcpProcess {
   }
 
   private onLine(line: string): void {
-    if (/^\s*\{.*"jsonrpc"/s.test(line)) this.lastMessageAt = steadyNow();
-    else if (line.trim()) {
+    if (/^\s*\{.*"jsonrpc"/s.test(line)) {
+      this.lastMessageAt = steadyNow();
+      this.hasSpoken = true;
+    } else if (line.trim()) {
       this.keepOutput(`${line}\n`);
       this.count('invalidLines', 1);
     }
@@ -118,4 +127,12 @@ export class AcpProcess {
     };
     this.fail(new AcpError(causes[what]));
   }
+}
+
+/** The last error that a program printed, without its stack. Otherwise the end of its output. */
+function causeIn(output: string): string {
+  const lines = output.split('\n').filter((line) => !STACK_FRAME.test(line));
+  const error = lines.findLastIndex((line) => ERROR_LINE.test(line));
+  const text = error < 0 ? lines.join('\n').slice(-OUTPUT_SHOWN) : lines.slice(error).join('\n');
+  return oneLine(text, OUTPUT_SHOWN);
 }

@@ -37,6 +37,10 @@ export interface AcpLaunchConfig {
   /** Vis's own id for the conversation, which is known before the agent has given one. */
   readonly conversation: string;
   readonly transcript: string;
+  /** Where the chat is listed for reopening. A fork's chat is not, as its folder will be removed. */
+  readonly savedChat?: string;
+  /** Shown in its first turn, and with a mode that it refuses. */
+  readonly notice?: string;
   readonly unattendedMs: number;
   readonly limits: AcpLimits;
 }

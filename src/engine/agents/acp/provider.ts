@@ -10,7 +10,10 @@ import { programOf, seatVariables } from '../launch/program';
 import { installShims, withShims } from '../launch/shims';
 import { supervisorLog } from '../supervisor-connection';
 import { AcpAgent } from './acp-agent';
+import { geminiTrust } from './gemini-trust';
+import { findKnownAgent, KNOWN_ACP_AGENTS } from './known-agents';
 import { type AcpLaunchConfig, type AcpLimits, driverAddressFile, LIMITS } from './protocol';
+import { savedChatFile } from './saved-chats';
 
 /** `home` is `~/.vis`. */
 export function acpProvider(
@@ -26,13 +29,17 @@ export function acpProvider(
       installShims(home, installation);
       const conversation = launch.resume ?? randomUUID();
       const log = supervisorLog(launch.folder);
+      const isGemini = findKnownAgent(agent.command) === KNOWN_ACP_AGENTS.gemini;
+      const trust = isGemini ? geminiTrust(launch, variables) : {};
       await startDaemon(installation, 'acp.js', log, {
         launch,
         agent,
         program,
         conversation,
         unattendedMs,
-        env: { ...withShims(variables, home), ...seatVariables(launch) },
+        env: { ...withShims(variables, home), ...seatVariables(launch), ...trust.variables },
+        notice: trust.notice,
+        savedChat: launch.forkVariables ? undefined : savedChatFile(home, conversation),
         transcript: transcriptFile(home, conversation),
         limits: { ...LIMITS, ...limits },
       } satisfies AcpLaunchConfig);

@@ -1,11 +1,12 @@
 import { setImmediate as nextTick, setTimeout as sleep } from 'node:timers/promises';
 import * as acp from '@agentclientprotocol/sdk';
-import { steadyNow } from '../../system/clock';
+import { AwakeTimer, steadyNow } from '../../system/clock';
 import { messageOf, Refusal } from '../../system/errors';
 import { oneLine, timeSpan } from '../../system/text';
-import { failureOf } from '../terminal/vendor';
+import { classifyFailure } from '../failure';
 import { SessionChoices, type SessionOptions } from './choices';
 import { findKnownAgent, type KnownAcpAgent } from './known-agents';
+import { automaticLogins, loginAdvice } from './login';
 import { AcpError, AcpProcess } from './process';
 import type { AcpLaunchConfig } from './protocol';
 
@@ -15,6 +16,8 @@ const NOT_OFFERED = /^(?:fs|terminal|elicitation)\//;
 /** An agent may replay a conversation after it has answered the request to load it. */
 const REPLAYED_MS = 300;
 const EXIT_MS = 1000;
+
+class LoginRequired extends AcpError {}
 
 export interface AcpSessionListener {
   update(update: acp.SessionUpdate): void;
@@ -85,6 +88,23 @@ export class AcpSession {
       throw new AcpError(
         `it speaks version ${version} of the protocol, and Vis version ${acp.PROTOCOL_VERSION}`,
       );
+    try {
+      return await this.begin(earlier);
+    } catch (error) {
+      if (error instanceof LoginRequired && (await this.logIn())) return this.begin(earlier);
+      throw error;
+    }
+  }
+
+  private async logIn(): Promise<boolean> {
+    for (const methodId of automaticLogins(this.agentInfo?.authMethods ?? [], this.known)) {
+      // The advice on how to log in is of more use than the reason why this attempt failed.
+      if (await this.requestInTime('authenticate', { methodId }).catch(() => null)) return true;
+    }
+    return false;
+  }
+
+  private async begin(earlier: string | undefined): Promise<boolean> {
     const place = { cwd: this.config.launch.cwd, mcpServers: [] };
     if (earlier !== undefined && (await this.resume({ ...place, sessionId: earlier }))) return true;
     const made = await this.requestInTime<acp.NewSessionResponse>('session/new', place);
@@ -118,13 +138,13 @@ export class AcpSession {
   ): Promise<AcpPromptResponse> {
     const { process: program, config } = this;
     const { cancelMs, silenceMs } = config.limits;
-    let cancelling: NodeJS.Timeout | undefined;
+    let cancelling: AwakeTimer | undefined;
     const cancel = (): void => {
       this.connection.agent.notify('session/cancel', { sessionId: this.id }).catch(() => undefined);
       const fault = new AcpError(
         `it did not stop within ${timeSpan(cancelMs)} of being interrupted`,
       );
-      cancelling = setTimeout(() => program.fail(fault), cancelMs);
+      cancelling = new AwakeTimer(cancelMs, () => program.fail(fault));
     };
     // Ticks are counted, so that time in which the machine sleeps is not taken for silence.
     const beatMs = silenceMs / 20;
@@ -143,9 +163,13 @@ export class AcpSession {
         sessionId: this.id,
         prompt,
       });
+    } catch (error) {
+      // The agent may only notice a new login after a restart.
+      if (error instanceof LoginRequired) program.fail(error);
+      throw error;
     } finally {
       signal.removeEventListener('abort', cancel);
-      clearTimeout(cancelling);
+      cancelling?.cancel();
       clearInterval(watch);
       // Updates that came just before the answer are still on their way to the listener.
       await nextTick();
@@ -158,7 +182,7 @@ export class AcpSession {
     const offer =
       method &&
       (await this.requestInTime<SessionOptions>(method, params).catch((error: unknown) => {
-        if (this.process.error) throw error;
+        if (this.process.error || error instanceof LoginRequired) throw error;
         return null;
       }));
     if (!offer) return false;
@@ -174,11 +198,10 @@ export class AcpSession {
     const { process: program, config } = this;
     const { answerMs } = config.limits;
     const message = `it did not answer ${method} within ${timeSpan(answerMs)}`;
-    const timer = setTimeout(
-      () => program.fail(new AcpError(message + program.outputSuffix)),
-      answerMs,
+    const timer = new AwakeTimer(answerMs, () =>
+      program.fail(new AcpError(message + program.outputSuffix)),
     );
-    return this.request<Response>(method, params).finally(() => clearTimeout(timer));
+    return this.request<Response>(method, params).finally(() => timer.cancel());
   }
 
   private async request<Response>(method: string, params: object): Promise<Response> {
@@ -190,26 +213,18 @@ export class AcpSession {
       if (!(error instanceof acp.RequestError) || this.connection.signal.aborted)
         throw await this.process.failed;
       const data = error.data === undefined ? '' : ` ${JSON.stringify(error.data)}`;
-      const said = oneLine(messageOf(error) + data, 300);
-      if (error.code !== AUTH_REQUIRED) throw new AcpError(said, failureOf(said));
-      // The agent may only notice a new login after a restart.
-      const fault = new AcpError(
-        `it needs a login. ${this.howToLogIn()} Then send it a message. It said: ${said}`,
-      );
-      this.process.fail(fault);
-      throw fault;
+      const whole = messageOf(error) + data;
+      const said = oneLine(whole, 300);
+      if (error.code === AUTH_REQUIRED) {
+        const how = loginAdvice(this.config.agent, this.agentInfo?.authMethods ?? [], this.known);
+        throw new LoginRequired(
+          `it needs a login. ${how} Then send it a message. It said: ${said}`,
+        );
+      }
+      // Some agents use their provider's HTTP status as the code.
+      const { failure, limitEnds } = classifyFailure(`${error.code} ${whole}`, Date.now());
+      throw new AcpError(said, failure, limitEnds);
     }
-  }
-
-  private howToLogIn(): string {
-    const { command, args } = this.config.agent;
-    const ways = (this.agentInfo?.authMethods ?? []).map((method) => {
-      if (!('type' in method)) return method.description ?? method.name;
-      const variables = Object.entries(method.env ?? {}).map((each) => each.join('='));
-      return `Run "${[...variables, command, ...args, ...(method.args ?? [])].join(' ')}" in a terminal`;
-    });
-    const told = ways.length > 0 && `${oneLine(ways.join('; or: '), 400).replace(/\.$/, '')}.`;
-    return this.known?.login ?? (told || `Run "${command}" in a terminal and log in.`);
   }
 
   private refuse(method: string): never {

@@ -9,6 +9,7 @@ import { UpdateBatcher } from '../chat/update-batcher';
 import { seatFolder } from '../hook/seat-folder';
 import { AcpError } from './process';
 import { type AcpLaunchConfig, statusFile } from './protocol';
+import { saveChat } from './saved-chats';
 import { AcpSession } from './session';
 import { AcpTurn, type AcpTurnContext } from './turn';
 import { TurnLog } from './turn-log';
@@ -33,6 +34,7 @@ export class AcpSupervisor extends ChatAgent implements AcpTurnContext {
 
   readonly counter: UsageCounter;
   readonly pendingContext: AcpTurnContext['pendingContext'] = new Map();
+  readonly allowedCommands = new Set<string>();
   readonly queued: ChatPrompt[] = [];
   commands: Completion[] = [];
   session: AcpSession | undefined;
@@ -40,7 +42,8 @@ export class AcpSupervisor extends ChatAgent implements AcpTurnContext {
   private opening: Promise<AcpSession> | undefined;
   protected rest: AgentState = { ...IDLE, state: 'starting' };
   private ended: Promise<void> = Promise.resolve();
-  private resumeFailed = false;
+  /** Notes for the chat, which the next turn shows. */
+  private notes: string[] = [];
 
   /** The settings that the user chose, which are applied again after a restart. */
   private readonly chosen = new Map<string, string>();
@@ -146,13 +149,20 @@ export class AcpSupervisor extends ChatAgent implements AcpTurnContext {
   }
 
   private async open(session: AcpSession): Promise<AcpSession> {
-    const { mode } = this.config.agent;
+    const { agent, notice } = this.config;
     const earlier = this.counter.session;
     const isResumed = await session.open(earlier);
-    if (mode !== undefined) await session.choose(session.choices.mode?.id ?? 'mode', mode);
+    if (agent.mode !== undefined)
+      await session
+        .choose(session.choices.mode?.id ?? 'mode', agent.mode)
+        .catch((error: unknown) => {
+          throw notice && error instanceof AcpError
+            ? new AcpError(`${notice} It said: ${error.message}`)
+            : error;
+        });
     for (const [id, value] of this.chosen)
       await session.choose(id, value).catch(() => this.chosen.delete(id));
-    this.resumeFailed = earlier !== undefined && !isResumed;
+    this.notes = [notice ?? [], earlier !== undefined && !isResumed ? RESUME_FAILED : []].flat();
     this.scheduleBriefing(isResumed ? 'resume' : 'startup');
     void session.process.failed.then((fault) => this.failWhileIdle(fault));
     return session;
@@ -165,6 +175,7 @@ export class AcpSupervisor extends ChatAgent implements AcpTurnContext {
 
   private begin(request: ChatPrompt, by: AcpTurn['by']): void {
     const log = new TurnLog(this.config, this.batcher, this.counter.nextTurn(), request);
+    saveChat(this.config, request.text);
     const turn = (this.turn = new AcpTurn(this, request, by, log));
     this.publish();
     this.ended = this.run(turn).then((rest) => {
@@ -182,8 +193,7 @@ export class AcpSupervisor extends ChatAgent implements AcpTurnContext {
     let ended: StopReason;
     try {
       const session = await this.ensureSession();
-      if (this.resumeFailed) log.note(RESUME_FAILED);
-      this.resumeFailed = false;
+      for (const note of this.notes.splice(0)) log.note(note);
       const isCommand = this.commands.some(({ name }) =>
         `${request.text.trim()} `.startsWith(`/${name} `),
       );
@@ -208,20 +218,20 @@ export class AcpSupervisor extends ChatAgent implements AcpTurnContext {
     return isHalted ? { ...IDLE, state: 'interrupted', why } : IDLE;
   }
 
-  private failTurn(turn: AcpTurn, { message, failure }: AcpError): AgentState {
+  private failTurn(turn: AcpTurn, { message, failure, limitEnds }: AcpError): AgentState {
     turn.log.end('error', `The agent failed: ${message}`);
     turn.requeueBatches();
     this.hook.handle({ what: 'turn-failed', error: message });
-    return { state: 'failed', why: message, failure };
+    return { state: 'failed', why: message, failure, limitEnds };
   }
 
   /** A running turn reports the error itself. */
   private failWhileIdle(error: unknown): void {
     if (this.turn || this.isGone) return;
-    const { message, failure } = toAcpError(error);
+    const { message, failure, limitEnds } = toAcpError(error);
     if (this.rest.why === message) return;
     this.hook.handle({ what: 'turn-failed', error: message });
-    this.setState({ state: 'failed', why: message, failure });
+    this.setState({ state: 'failed', why: message, failure, limitEnds });
   }
 
   private onUpdate(update: SessionUpdate): void {

@@ -55,7 +55,12 @@ export function approvalRequestOf(call: ToolCallUpdate, cwd: string): ApprovalRe
 }
 
 /** `before` supplies the diffs, since an agent may drop them once a call is done. */
-export function partOf(call: ToolCallUpdate, cwd: string, before?: ToolPart): ToolPart {
+export function partOf(
+  call: ToolCallUpdate,
+  cwd: string,
+  before: ToolPart | undefined,
+  isInterrupted: boolean,
+): ToolPart {
   const diffs = diffsOf(call)
     .map((diff) => patchOf(diff, cwd))
     .map(({ path, patch }) => ({ path, patch: clipped(patch) }));
@@ -63,11 +68,37 @@ export function partOf(call: ToolCallUpdate, cwd: string, before?: ToolPart): To
   return {
     is: 'tool',
     title: clipped(call.title ?? call.name ?? 'Tool'),
-    status: before?.status === 'denied' ? 'denied' : (call.status ?? 'pending'),
+    ...(before?.status === 'denied' ? { status: 'denied' } : outcomeOf(call, isInterrupted)),
     input: shown.length > 0 ? '' : clipped(commandOf(call) ?? inputOf(call)),
     output: clipped(outputOf(call)),
     diffs: shown,
   };
+}
+
+/** For a command, the protocol's `completed` only means that the agent's tool has returned. */
+function outcomeOf(
+  call: ToolCallUpdate,
+  isInterrupted: boolean,
+): Pick<ToolPart, 'status' | 'summary'> {
+  const status = call.status ?? 'pending';
+  if (status === 'pending' || status === 'in_progress') return { status };
+  const code = call.kind === 'execute' ? exitCodeOf(call) : undefined;
+  if (code === 0) return { status };
+  if (code === null) return { status: 'cancelled' };
+  if (code !== undefined && !isInterrupted)
+    return { status: 'failed', summary: `exit code ${code}` };
+  if (status === 'completed' && call.kind !== 'execute') return { status };
+  if (isInterrupted) return { status: 'cancelled' };
+  return { status: status === 'failed' ? status : 'ended' };
+}
+
+/** `null` if the command was killed, and `undefined` if the agent does not say. */
+function exitCodeOf({ rawOutput }: ToolCallUpdate): number | null | undefined {
+  const output = Object(rawOutput) as Record<string, unknown>;
+  const { exit } = Object(output.metadata) as Record<string, unknown>;
+  return [exit, output.exit_code, output.exitCode].find(
+    (code) => code === null || typeof code === 'number',
+  );
 }
 
 export function textOf(block: ContentBlock): string {

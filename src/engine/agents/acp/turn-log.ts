@@ -58,6 +58,10 @@ export class TurnLog {
     return last?.is === 'text' ? last.text : '';
   }
 
+  get hasToolCalls(): boolean {
+    return this.calls.size > 0;
+  }
+
   get hasToolRunning(): boolean {
     return this.parts.some(isOpen);
   }
@@ -83,20 +87,21 @@ export class TurnLog {
   }
 
   /** Merges an update into its tool call. Returns the call, and its part before the update. */
-  tool(update: ToolCallUpdate): { call: ToolCallUpdate; before?: ToolPart } {
+  tool(
+    update: ToolCallUpdate,
+    isInterrupted: boolean,
+  ): { call: ToolCallUpdate; before?: ToolPart } {
     const known = this.calls.get(update.toolCallId);
     const [call, index] = [mergeToolCall(known?.call, update), known?.index ?? this.parts.length];
     const before = this.parts[index] as ToolPart | undefined;
-    const part = partOf(call, this.config.launch.cwd, before);
+    const part = partOf(call, this.config.launch.cwd, before, isInterrupted);
     // A finished call's output may be large, and its part already has what is shown.
     const kept = isOpen(part)
       ? call
       : { toolCallId: call.toolCallId, title: call.title, status: call.status };
     this.calls.set(call.toolCallId, { call: kept, index });
-    this.put(
-      index,
-      before && !isOpen(before) && !update.content ? { ...before, status: part.status } : part,
-    );
+    const isOver = before && !isOpen(before);
+    this.put(index, isOver ? { ...before, ...(update.content && { output: part.output }) } : part);
     if (!isOpen(part)) this.save();
     return { call, before };
   }

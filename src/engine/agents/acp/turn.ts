@@ -2,7 +2,7 @@ import type * as acp from '@agentclientprotocol/sdk';
 import { oneLine } from '../../system/text';
 import { WAKE_PREFIX } from '../agent';
 import type { ChatApprovals } from '../chat/approvals';
-import type { ChatPrompt } from '../chat/chat-view';
+import type { ApprovalRequest, ChatPrompt } from '../chat/chat-view';
 import { BatchFiles } from '../hook/batch-files';
 import { seatFolder } from '../hook/seat-folder';
 import type { SeatHook } from '../hook/seat-hook';
@@ -15,6 +15,7 @@ import { isOpen, type TurnLog } from './turn-log';
 import type { UsageCounter } from './usage-counter';
 
 const MAX_FOLLOW_UPS = 10;
+const ALLOW_AGAIN = 'Allow This Command Until the Agent Stops';
 const CANCELLED = { outcome: { outcome: 'cancelled' } } as const;
 
 /** What a turn shares with the seat's other turns. */
@@ -23,6 +24,8 @@ export interface AcpTurnContext {
   readonly hook: SeatHook;
   readonly approvals: ChatApprovals;
   readonly counter: UsageCounter;
+  /** The exact commands that the user has allowed for as long as the seat lasts. */
+  readonly allowedCommands: Set<string>;
   /** Text to send with the next prompt, by subject. */
   readonly pendingContext: Map<'briefing' | 'gate', string>;
 }
@@ -98,7 +101,7 @@ export class AcpTurn {
     request: acp.RequestPermissionRequest,
     withdrawn: AbortSignal,
   ): Promise<acp.RequestPermissionResponse> {
-    const { config, approvals } = this.context;
+    const { config, approvals, allowedCommands } = this.context;
     const { cwd, allowed } = config.launch;
     const signal = AbortSignal.any([withdrawn, this.stop.signal]);
     if (signal.aborted) return CANCELLED;
@@ -130,24 +133,21 @@ export class AcpTurn {
     const named = `"${oneLine(asked.subject, 200)}"`;
     const refusal = this.gate(call);
     if (refusal) return deny(`Vis, and not the user, refused ${named}: ${refusal}`);
-    // If the agent has no "allow once", the user must know that their approval is permanent.
-    const alwaysOnly =
-      !once &&
-      always &&
-      ({
-        kind: 'tool',
-        detail: `${asked.subject}\n${asked.detail}\nThis can only be allowed as "${always.name}".`,
-      } as const);
+    // An agent's own "always" may cover far more than this command, so Vis remembers it itself.
+    const isExact = !!once && !!command;
+    if (isExact && allowedCommands.has(asked.subject)) return answer(once);
     const verdict = await approvals.ask(
-      { ...asked, ...alwaysOnly, always: always?.name ?? null },
+      isExact
+        ? { ...asked, always: ALLOW_AGAIN }
+        : withOwnAlways(asked, config.agent.name, always, !once),
       signal,
     );
     if (signal.aborted) return CANCELLED;
     if (typeof verdict === 'object')
       return deny(`The user denied ${named}, and said: ${verdict.reason}`);
-    return verdict === 'deny'
-      ? deny()
-      : answer(verdict === 'always' ? (always ?? once) : (once ?? always));
+    if (verdict === 'deny') return deny();
+    if (verdict === 'always' && isExact) allowedCommands.add(asked.subject);
+    return answer(verdict === 'always' && !isExact ? (always ?? once) : (once ?? always));
   }
 
   private async prompt(session: AcpSession, blocks: acp.ContentBlock[]): Promise<acp.StopReason> {
@@ -156,7 +156,10 @@ export class AcpTurn {
     const allowedSilenceMs = (): number =>
       approvals.pending.length > 0 ? Infinity : this.log.hasToolRunning ? toolSilenceMs : silenceMs;
     const { stopReason, usage } = await session.prompt(blocks, this.stop.signal, allowedSilenceMs);
-    counter.answered(usage?.totalTokens);
+    counter.answered(
+      usage?.totalTokens,
+      !!session.known?.countsLastRequest && this.log.hasToolCalls,
+    );
     if (stopReason !== 'cancelled') this.confirmPromptRead();
     return stopReason;
   }
@@ -170,7 +173,7 @@ export class AcpTurn {
 
   private onToolCall(update: acp.ToolCallUpdate): acp.ToolCallUpdate {
     const { hook, pendingContext, config } = this.context;
-    const { call, before } = this.log.tool(update);
+    const { call, before } = this.log.tool(update, this.stop.signal.aborted);
     const tool = call.name ?? call.kind ?? 'other';
     if (!before) hook.report({ what: 'tool-started', tool });
     if ((before && !isOpen(before)) || (call.status !== 'completed' && call.status !== 'failed'))
@@ -189,4 +192,19 @@ export class AcpTurn {
     this.gated.add(call.toolCallId);
     return this.context.hook.gate(writesOf(call, this.context.config.launch.cwd));
   }
+}
+
+/** Offers the agent's own "always" option, whose scope the protocol does not tell. */
+function withOwnAlways(
+  request: ApprovalRequest,
+  agent: string,
+  option: acp.PermissionOption | undefined,
+  isOnlyOption: boolean,
+): ApprovalRequest {
+  if (!option) return { ...request, always: null };
+  const scope = `${agent} decides what "${option.name}" covers. It may be all requests of this kind.`;
+  if (!isOnlyOption) return { ...request, always: option.name, alwaysScope: scope };
+  const only = `This can only be allowed as "${option.name}". ${scope}`;
+  const detail = `${request.subject}\n${request.detail}\n${only}`;
+  return { ...request, kind: 'tool', detail, always: null };
 }

@@ -14,6 +14,10 @@ interface SavedConversation {
   cost: number;
 }
 
+export function usageFile(transcript: string): string {
+  return transcript.replace(/l$/, '');
+}
+
 /** Counts a conversation's turns, and this seat's tokens, cost and context use. */
 export class UsageCounter {
   contextPercent: number | null = null;
@@ -24,9 +28,10 @@ export class UsageCounter {
   /** The sum of the context sizes reported during this prompt, as an estimate of its tokens. */
   private estimatedTokens = 0;
   private cost = 0;
+  private undercounted = false;
 
   constructor(transcript: string) {
-    this.path = transcript.replace(/l$/, '');
+    this.path = usageFile(transcript);
     this.saved = readJsonOrSkip<SavedConversation>(this.path) ?? { turns: 0, cost: 0 };
   }
 
@@ -38,7 +43,9 @@ export class UsageCounter {
   /** A cost of 0 means that the agent does not know the price. */
   get usage(): SeatUsage | null {
     const tokens = this.tokens + this.estimatedTokens;
-    return tokens > 0 || this.cost > 0 ? { tokens, cost: this.cost || null } : null;
+    if (tokens === 0 && this.cost === 0) return null;
+    const undercounted = this.undercounted || this.estimatedTokens > 0;
+    return { tokens, cost: this.cost || null, ...(undercounted && { undercounted }) };
   }
 
   nextTurn(): number {
@@ -64,9 +71,11 @@ export class UsageCounter {
     return shrunk;
   }
 
-  /** `total` is the agent's own count for the prompt, if it gave one. */
-  answered(total: unknown): void {
-    this.tokens += typeof total === 'number' && total > 0 ? total : this.estimatedTokens;
+  /** `total` is the agent's own count for the prompt, if it gave one. It may be `partial`. */
+  answered(total: unknown, partial: boolean): void {
+    const isGiven = typeof total === 'number' && total > 0;
+    this.tokens += isGiven ? total : this.estimatedTokens;
+    this.undercounted ||= partial || (!isGiven && this.estimatedTokens > 0);
     this.estimatedTokens = 0;
   }
 

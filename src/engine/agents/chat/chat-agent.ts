@@ -10,7 +10,7 @@ import { ChatApprovals } from './approvals';
 import type { ChatAction, ChatControls, ChatPrompt, ChatUpdate } from './chat-view';
 import { checkPrompt } from './check-prompt';
 
-export type AgentState = Pick<AgentStatus, 'state' | 'why' | 'failure'>;
+export type AgentState = Pick<AgentStatus, 'state' | 'why' | 'failure' | 'limitEnds'>;
 export type ConversationStatus = Omit<
   AgentStatus,
   keyof AgentState | 'warning' | 'pid' | 'lastPrinted'
@@ -42,6 +42,8 @@ export abstract class ChatAgent {
 
   status(): AgentStatus {
     return {
+      limitEnds: null,
+      asksPermission: this.approvals.pending.length > 0,
       ...(this.isInTurn ? this.busyState() : this.rest),
       ...this.conversationStatus(),
       warning: null,

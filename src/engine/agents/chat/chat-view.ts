@@ -10,7 +10,7 @@ export interface PromptImage {
   readonly data: string;
 }
 
-/** Except for `shell`, `always` counts as `once`. */
+/** `always` counts as `once` for a request that does not offer it. */
 export type ApprovalVerdict = 'once' | 'always' | 'deny';
 
 /** A `deny` with the user's reason, which the model is told. */
@@ -71,6 +71,8 @@ export interface ApprovalRequest {
   readonly detail: string;
   /** An ACP agent's label for "always allow", or `null` if it has no such option. */
   readonly always?: string | null;
+  /** A warning that `always` may allow more than this request. */
+  readonly alwaysScope?: string;
 }
 
 export interface PendingApproval extends ApprovalRequest {
@@ -100,7 +102,8 @@ export type PartProgress = 'pending' | 'in_progress' | 'completed';
 export interface ToolPart {
   readonly is: 'tool';
   readonly title: string;
-  readonly status: PartProgress | 'failed' | 'denied' | 'cancelled';
+  /** `ended` is for a command whose agent does not say whether it succeeded. */
+  readonly status: PartProgress | 'ended' | 'failed' | 'denied' | 'cancelled';
   /** The command, the code or the arguments. */
   readonly input: string;
   readonly output: string;

@@ -35,8 +35,8 @@ export const claudeHook: HookReader = {
     const { hook_event_name: event, tool_name: tool = '', prompt } = payload;
     if (event === 'PostToolUseFailure') return [{ what: 'tool-ended', tool }];
     if (event === 'StopFailure') {
-      const error = [payload.error, payload.last_assistant_message].filter(Boolean).join(': ');
-      return [{ what: 'turn-failed', error }];
+      const { error: code, last_assistant_message: message } = payload;
+      return [{ what: 'turn-failed', error: message || (code ?? ''), code }];
     }
     // A `/loop` or a schedule also sends prompts, and the payload then names the source.
     const own = prompt?.startsWith('<task-notification>') || (payload.source ?? 'user') !== 'user';

@@ -9,6 +9,8 @@ import {
 const CHOICE = /^\s*❯ *\d+\. /;
 const DIALOG_HINT =
   /\b(?:Esc|Enter) to (?:cancel|confirm|close|continue|exit|go back|select|clear)/i;
+/** The footer that counts down to the end of a limit names keys too, but the box stays usable. */
+const LIMIT_FOOTER = /usage limit|continuing (?:automatically|shortly)/i;
 /** The title starts with a spinner during a turn, and with a star otherwise. */
 const SPINNER = /^[◐-◓\u2800-\u28ff]/;
 
@@ -20,8 +22,9 @@ export const claudeScreen: ScreenReader = {
 
   read(snapshot): ScreenReading {
     const box = boxOf(snapshot) ?? plainBoxOf(snapshot);
-    const asks = (row: string): boolean => CHOICE.test(row) || DIALOG_HINT.test(row);
-    const dialog = snapshot.rows.slice(box?.end ?? 0).some(asks);
+    const below = snapshot.rows.slice(box?.end ?? 0);
+    const shows = (pattern: RegExp): boolean => below.some((row) => pattern.test(row));
+    const dialog = shows(CHOICE) || (shows(DIALOG_HINT) && !(box && shows(LIMIT_FOOTER)));
     return {
       shows: dialog ? 'dialog' : box ? 'box' : 'unknown',
       busy: SPINNER.test(snapshot.title),

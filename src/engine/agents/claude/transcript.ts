@@ -4,6 +4,9 @@ import { ifExists } from '../../system/errors';
 import type { ChatPart } from '../chat/chat-view';
 import { textOf, toolPart, type TranscriptReader } from '../terminal/transcript';
 
+const FAST_MODE_FACTOR = 2;
+const US_ONLY_FACTOR = 1.1;
+
 interface Part {
   readonly type?: string;
   readonly name?: string;
@@ -26,6 +29,8 @@ export interface ClaudeRow {
     readonly model?: string;
     readonly content?: string | readonly Part[];
     readonly usage?: {
+      readonly speed?: string | null;
+      readonly inference_geo?: string | null;
       readonly input_tokens?: number;
       readonly output_tokens?: number;
       readonly cache_read_input_tokens?: number;
@@ -51,7 +56,10 @@ export const claudeTranscript: TranscriptReader<ClaudeRow> = {
     if (!id || !model || input + output === 0) return null;
     const cacheWriteHour = usage?.cache_creation?.ephemeral_1h_input_tokens;
     const at = Date.parse(timestamp);
-    return { id, model, at, input, output, cacheRead, cacheWrite, cacheWriteHour };
+    const priceFactor =
+      (usage?.speed === 'fast' ? FAST_MODE_FACTOR : 1) *
+      (usage?.inference_geo === 'us' ? US_ONLY_FACTOR : 1);
+    return { id, model, at, input, output, cacheRead, cacheWrite, cacheWriteHour, priceFactor };
   },
 
   partsOf({ type, message, attachment, isMeta }) {

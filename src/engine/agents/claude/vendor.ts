@@ -35,11 +35,16 @@ export const claude: Vendor = {
   screen: claudeScreen,
   hook: claudeHook,
   transcript: claudeTranscript,
-  // As Claude Code itself counts them.
-  prices: {
-    'claude-opus-5-6': { input: 4, output: 20, cache_read: 0.2, cache_write: 5 },
-    'claude-sonnet-5-6': { input: 2, output: 10, cache_read: 0.1, cache_write: 2.5 },
-    'claude-haiku-5-5': { input: 0.1, output: 0.5, cache_read: 0.01, cache_write: 0.125 },
+  errorCodes: {
+    rate_limit: 'unavailable',
+    overloaded: 'unavailable',
+    server_error: 'unavailable',
+    max_output_tokens: 'passing',
+    billing_error: 'limit',
+    authentication_failed: 'lasting',
+    oauth_org_not_allowed: 'lasting',
+    invalid_request: 'lasting',
+    model_not_found: 'lasting',
   },
   modes: {
     flags: ['--permission-mode'],

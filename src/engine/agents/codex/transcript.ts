@@ -18,7 +18,10 @@ export interface CodexRow {
     readonly name?: string;
     readonly arguments?: string;
     readonly output?: unknown;
-    readonly error?: { readonly message?: string };
+    readonly error?: {
+      readonly message?: string;
+      readonly codex_error_info?: string | object | null;
+    };
     readonly response_id?: string;
     readonly model?: string;
     readonly usage?: Readonly<Record<string, number | undefined>>;

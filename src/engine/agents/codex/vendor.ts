@@ -22,6 +22,8 @@ const TITLE = 'tui.terminal_title=["activity","run-state","context-used"]';
  * macOS puts the system's own `vis` first.
  */
 const NO_LOGIN = 'allow_login_shell=false';
+/** Each of these offers is a dialog that would stop the agent until somebody answers it. */
+const NO_OFFERS = ['check_for_update_on_startup=false', 'notice.hide_rate_limit_model_nudge=true'];
 const TRANSCRIPT_TAIL_BYTES = 64 * 1024;
 
 export const codex: Vendor = {
@@ -29,6 +31,24 @@ export const codex: Vendor = {
   screen: codexScreen,
   hook: codexHook,
   transcript: codexTranscript,
+  errorCodes: {
+    usage_limit_exceeded: 'unavailable',
+    rate_limit_exceeded: 'unavailable',
+    server_overloaded: 'unavailable',
+    policy_capacity_unavailable: 'unavailable',
+    internal_server_error: 'unavailable',
+    response_stream_connection_failed: 'unavailable',
+    response_stream_disconnected: 'unavailable',
+    session_budget_exceeded: 'limit',
+    api_key_spend_limit_exceeded: 'limit',
+    project_spend_limit_exceeded: 'limit',
+    organization_spend_limit_exceeded: 'limit',
+    context_window_exceeded: 'lasting',
+    model_not_found: 'lasting',
+    unauthorized: 'lasting',
+    bad_request: 'lasting',
+    invalid_prompt: 'lasting',
+  },
   modes: {
     flags: ['--ask-for-approval', '-a'],
     values: ['on-request', 'never'],
@@ -53,6 +73,7 @@ export const codex: Vendor = {
       ),
       TITLE,
       NO_LOGIN,
+      ...NO_OFFERS,
     ];
     return [
       ...(resume === null ? [] : ['resume', resume]),
@@ -73,7 +94,10 @@ export const codex: Vendor = {
     const error = parseJsonLines<CodexRow>(tail).findLast(({ payload }) =>
       payload?.type?.startsWith('task_'),
     )?.payload?.error;
-    return error ? (error.message ?? 'an error ended the turn') : null;
+    if (!error) return null;
+    const { message = 'an error ended the turn', codex_error_info: info } = error;
+    // A code that carries details is the only key of an object.
+    return { error: message, code: typeof info === 'string' ? info : Object.keys(info ?? {})[0] };
   },
 
   describeDialog(lastPrinted) {

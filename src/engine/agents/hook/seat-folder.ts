@@ -1,5 +1,11 @@
 import { join } from 'node:path';
 
+/** The message of an error that ended a turn, and the vendor's code for it. */
+export interface TurnError {
+  readonly error: string;
+  readonly code?: string;
+}
+
 /** What happened in an agent, independent of its vendor. */
 export type AgentEvent =
   | { readonly what: 'started'; readonly source: 'startup' | 'resume' | 'clear' | 'compact' }
@@ -20,7 +26,7 @@ export type AgentEvent =
   /** The user's messages that came with a wake line, by ref. */
   | { readonly what: 'woken-for'; readonly messages: readonly string[] }
   | { readonly what: 'turn-interrupted' }
-  | { readonly what: 'turn-failed'; readonly error: string }
+  | ({ readonly what: 'turn-failed' } & TurnError)
   | { readonly what: 'compacting' }
   | { readonly what: 'ended' }
   | { readonly what: 'hook-failed'; readonly error: string };

@@ -91,6 +91,11 @@ export class Permissions {
     throw new Refusal(`The request ${id} is no longer open. See: vis status`);
   }
 
+  /** Whether the user gave a verdict on it through Vis. */
+  wasAnswered(id: string): boolean {
+    return !!readJsonOrSkip<PermissionVerdict | null>(this.path(id, 'answer'));
+  }
+
   withdraw(id: string): void {
     this.settle(id, null);
   }

@@ -7,22 +7,24 @@ import { FolderWatcher } from '../../system/folder-watcher';
 import { Signal } from '../../system/signal';
 import { oneLine } from '../../system/text';
 import type { Agent, AgentStatus, SeatState, WakeResult } from '../agent';
+import { classifyFailure, type Failure } from '../failure';
 import { reportsAfter } from '../hook/reports';
 import { type AgentEvent, type HookReport, seatFolder } from '../hook/seat-folder';
 import { SeatHook } from '../hook/seat-hook';
 import { Permissions } from '../permissions/permissions';
-import { limitEndOf } from './limit-end';
 import { IN_TURN } from './screen-reader';
 import type { SupervisorClient } from './supervisor/client';
 import { type ReportedTurn, turnAfter } from './turn';
 import { TranscriptUsageCounter } from './usage-counter';
-import { failureOf, type Vendor } from './vendor';
+import type { Vendor } from './vendor';
 
 /** The screen lags behind the hooks. After an interrupt key, this much quiet ends the turn. */
 const SETTLE_MS = 400;
 /** Without such a key, this much does, as when one of the user's hooks blocked the prompt. */
 const SILENT_MS = 10_000;
 const HOOK_TIMEOUT_MS = 5000;
+/** How long a dialog may stay on the screen after its permission was answered elsewhere. */
+const DIALOG_CLOSING_MS = 10_000;
 const COUNT_USAGE_MS = 3000;
 const PRINTED_EVERY_MS = 1000;
 
@@ -47,6 +49,8 @@ export class TerminalAgent implements Agent {
   private lastActivity = { by: '', at: steadyNow() };
   private dueSince: number | undefined;
   private readonly permissions: Permissions;
+  /** The request that it last waited for, and when Vis saw the user's answer to it. */
+  private asked: { readonly id: string; answeredAt?: number } | undefined;
   private lastEmitted = { facts: '', printed: '', at: 0 };
 
   constructor(
@@ -55,10 +59,7 @@ export class TerminalAgent implements Agent {
     private readonly folder: string,
     prices: () => PriceOverrides,
   ) {
-    this.counter = new TranscriptUsageCounter(vendor.transcript, () => ({
-      ...vendor.prices,
-      ...prices(),
-    }));
+    this.counter = new TranscriptUsageCounter(vendor.transcript, prices);
     this.reportsPath = seatFolder(folder).reports;
     this.permissions = new Permissions(folder);
     this.watcher = new FolderWatcher((_, name) => {
@@ -73,16 +74,18 @@ export class TerminalAgent implements Agent {
   status(): AgentStatus {
     this.readReports();
     const { pid, lastPrinted, contextPercent, obstacle } = this.terminal.status;
-    const state = this.state();
+    const asksPermission = this.asksPermission();
+    const state = this.state(asksPermission);
     const failed = state === 'failed' && this.turn.is === 'failed' ? this.turn : null;
-    const failure = failed && failureOf(failed.error);
+    const { failure = null, limitEnds = null } = (failed && this.failure()) ?? {};
     if (state === 'stopped') this.countUsage();
     return {
       state,
       why: failed ? oneLine(failed.error, 200) : this.why(state),
       dialog: state === 'waiting' ? this.vendor.describeDialog(lastPrinted) : undefined,
+      asksPermission,
       failure,
-      limitEnds: failed && failure === 'limit' ? limitEndOf(failed.error, failed.at) : null,
+      limitEnds,
       warning: this.hooksAreSilent() ? `hooks are not running. ${this.vendor.hooksAdvice}` : null,
       obstacle: this.inBackground() && obstacle === IN_TURN ? null : obstacle,
       pid,
@@ -112,16 +115,40 @@ export class TerminalAgent implements Agent {
     this.terminal.detach();
   }
 
-  private state(): SeatState {
+  private state(asksPermission = this.asksPermission()): SeatState {
     const { status, isClosed } = this.terminal;
     if (isClosed || status.exitCode !== null) return 'stopped';
-    if (status.shows === 'dialog' || this.permissions.pending().length > 0) return 'waiting';
+    if (asksPermission || this.showsOpenDialog()) return 'waiting';
     if ((status.busy && !this.inBackground()) || this.turn.is === 'open') return 'working';
     if (this.turn.is === 'interrupted' || this.turn.is === 'failed') return this.turn.is;
     if (this.last || this.hooksAreSilent()) return 'idle';
     return status.firstBox === null || this.vendor.hooksExpectedSince(status) !== null
       ? 'starting'
       : 'idle';
+  }
+
+  private failure(): Failure | null {
+    if (this.turn.is !== 'failed') return null;
+    const { error, at, code = '' } = this.turn;
+    return classifyFailure(error, at, this.vendor.errorCodes[code]);
+  }
+
+  private asksPermission(): boolean {
+    const [first] = this.permissions.pending();
+    const { asked } = this;
+    if (first) this.asked = { id: first.id };
+    else if (this.terminal.status.shows !== 'dialog') this.asked = undefined;
+    else if (asked && this.permissions.wasAnswered(asked.id)) asked.answeredAt ??= steadyNow();
+    return first !== undefined;
+  }
+
+  /** Whether the screen shows a dialog that is the reason why the agent does not go on. */
+  private showsOpenDialog(): boolean {
+    if (this.terminal.status.shows !== 'dialog') return false;
+    const isClosing = steadyNow() < (this.asked?.answeredAt ?? -Infinity) + DIALOG_CLOSING_MS;
+    // A vendor may open a menu of options at a limit. Until the limit ends, that is what holds it.
+    const { failure, limitEnds } = this.failure() ?? {};
+    return !isClosing && !(failure === 'limit' && Date.now() < (limitEnds ?? Infinity));
   }
 
   private inBackground(): boolean {
@@ -176,7 +203,7 @@ export class TerminalAgent implements Agent {
     const quiet = steadyNow() - this.lastActivity.at;
     if (quiet < SETTLE_MS || status.shows !== 'box') return null;
     const error = this.vendor.unreportedError(this.last);
-    if (error !== null) return { what: 'turn-failed', error };
+    if (error !== null) return { what: 'turn-failed', ...error };
     const keyed = status.lastInterrupt > this.turn.since - SETTLE_MS;
     return keyed || quiet > SILENT_MS ? { what: 'turn-interrupted' } : null;
   }

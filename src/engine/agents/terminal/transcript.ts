@@ -10,6 +10,8 @@ export interface TranscriptReply extends BilledTokens {
   readonly id: string;
   readonly at: number;
   readonly model: string;
+  /** What the model's standard price is multiplied by, as for a faster tier. */
+  readonly priceFactor?: number;
 }
 
 /** Interprets the rows of one vendor's transcripts. */

@@ -1,4 +1,4 @@
-import type { HookReport } from '../hook/seat-folder';
+import type { HookReport, TurnError } from '../hook/seat-folder';
 
 /** The state of the last turn, according to the hook's reports. */
 export type ReportedTurn =
@@ -7,7 +7,7 @@ export type ReportedTurn =
   | { readonly is: 'ended'; readonly background: boolean }
   /** `since` is the time of its prompt. */
   | { readonly is: 'open'; readonly since: number }
-  | { readonly is: 'failed'; readonly error: string; readonly at: number };
+  | ({ readonly is: 'failed'; readonly at: number } & TurnError);
 
 export function turnAfter(turn: ReportedTurn, report: HookReport): ReportedTurn {
   switch (report.what) {
@@ -23,7 +23,7 @@ export function turnAfter(turn: ReportedTurn, report: HookReport): ReportedTurn 
     case 'turn-interrupted':
       return { is: 'interrupted' };
     case 'turn-failed':
-      return { is: 'failed', error: report.error, at: report.at };
+      return { is: 'failed', error: report.error, code: report.code, at: report.at };
     default:
       return turn;
   }

@@ -1,4 +1,10 @@
-import { costAt, listedCost, priceOf, type PriceOverrides } from '../../spending/prices';
+import {
+  costAt,
+  listedCost,
+  NEWER_PRICES,
+  priceOf,
+  type PriceOverrides,
+} from '../../spending/prices';
 import { type ModelUsage, sumBy, sumUsage } from '../../spending/usage';
 import { parseJsonLines, readFrom } from '../../system/files';
 import type { SeatUsage } from '../agent';
@@ -42,9 +48,10 @@ export class TranscriptUsageCounter {
   }
 
   private costOf(reply: TranscriptReply): number | null {
-    const prices = this.prices();
+    const prices = { ...NEWER_PRICES, ...this.prices() };
     const own = Object.hasOwn(prices, reply.model) && prices[reply.model];
-    return (own ? costAt(priceOf(own), reply) : listedCost(reply.model, reply))?.total ?? null;
+    const cost = own ? costAt(priceOf(own), reply) : listedCost(reply.model, reply);
+    return cost && cost.total * (reply.priceFactor ?? 1);
   }
 
   private sum(): SeatUsage {
@@ -57,6 +64,10 @@ export class TranscriptUsageCounter {
     return {
       tokens: input + output,
       cost: unpriced ? null : cost,
+      ...(unpriced > 0 && {
+        knownCost: cost ?? 0,
+        unpricedModels: models.flatMap(([model, usage]) => (usage.cost === null ? model : [])),
+      }),
       models: Object.fromEntries(models),
       at: replies.reduce((latest, { at }) => Math.max(latest, at || 0), 0),
     };

@@ -1,9 +1,8 @@
 import type { SandboxPolicy } from '../../sandbox/policy';
-import type { PriceOverrides } from '../../spending/prices';
 import type { Variables } from '../../system/programs';
-import type { AgentStatus, SeatLaunch } from '../agent';
+import type { FailureKind, SeatLaunch } from '../agent';
 import type { HookReader } from '../hook/payload';
-import type { HookReport } from '../hook/seat-folder';
+import type { HookReport, TurnError } from '../hook/seat-folder';
 import type { ScreenReader, TerminalStatus } from './screen-reader';
 import type { TranscriptReader } from './transcript';
 
@@ -48,8 +47,8 @@ export interface Vendor {
   readonly screen: ScreenReader;
   readonly hook: HookReader;
   readonly transcript: TranscriptReader;
-  /** The prices of its models that are newer than the price table. */
-  readonly prices?: PriceOverrides;
+  /** What its documented error codes mean. Any other error is classified by its message. */
+  readonly errorCodes: Readonly<Record<string, FailureKind>>;
   readonly modes: VendorModes;
   /** Says where the user has set a mode for it outside Vis, if they have. */
   modeChosenIn(args: readonly string[], variables: Variables): string | undefined;
@@ -64,16 +63,10 @@ export interface Vendor {
   /** How to fix hooks that are not running. */
   readonly hooksAdvice: string;
   /** The error that ended the last turn, for a vendor that has no hook for errors. */
-  unreportedError(last: HookReport): string | null;
+  unreportedError(last: HookReport): TurnError | null;
   /** Advice for the user, if Vis recognises the output that the agent exited with. */
   exitAdvice?(lastPrinted: string): string | undefined;
   /** What the dialog on this screen asks, if it is one that a new user meets at the start. */
   describeDialog(lastPrinted: string): string | undefined;
   contextPercent(last: HookReport): number | null;
-}
-
-export function failureOf(error: string): NonNullable<AgentStatus['failure']> {
-  if (/limit|quota|billing|credit|\b(?:429|402)\b/i.test(error)) return 'limit';
-  const passing = /server.?error|overloaded|connect|timed? ?out|high demand|\b5\d\d\b/i;
-  return passing.test(error) ? 'passing' : 'lasting';
 }

@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import type { Spending } from '../../spending/usage';
 import { counted } from '../../system/text';
 import type { Metrics, ProcessMetrics } from '../metrics';
-import { memoryText, spent, tokenCount } from '../wording';
+import { memoryText, spent, tokenCount, tokensUsed } from '../wording';
 import { type BuiltInCommandContext, table } from './context';
 import { positiveInteger } from './options';
 
@@ -26,7 +26,7 @@ function page(metrics: Metrics): string {
     ([status, count]) => `${count} ${status.replace('_', ' ')}`,
   );
   return [
-    `Last ${counted(days, 'day')}: ${spent(total)}, ${tokenCount(total.input + total.output)} tokens, ${counted(total.requests, 'request')}\n` +
+    `Last ${counted(days, 'day')}: ${spent(total)}, ${tokensUsed(total.input + total.output, total)} tokens, ${counted(total.requests, 'request')}\n` +
       `Costs are estimates at list prices.\nTurns of the built-in agent: ${endings.join(', ') || 'none'}`,
     section('Day', byDay, ({ day }) => day),
     section('Model', byModel, ({ model }) => model),

@@ -1,6 +1,8 @@
+import { AwakeTimer, steadyNow } from '../../system/clock';
+
 /** A timeout that is paused while any `untimed` work runs. */
 export class PausableTimeout {
-  private timer?: NodeJS.Timeout;
+  private timer?: AwakeTimer;
   private since = 0;
   private pauses = 0;
   private stopped = false;
@@ -14,8 +16,8 @@ export class PausableTimeout {
 
   readonly untimed = async <T>(work: () => Promise<T>): Promise<T> => {
     if (this.pauses++ === 0) {
-      clearTimeout(this.timer);
-      this.leftMs -= performance.now() - this.since;
+      this.timer?.cancel();
+      this.leftMs -= steadyNow() - this.since;
     }
     try {
       return await work();
@@ -26,11 +28,11 @@ export class PausableTimeout {
 
   stop(): void {
     this.stopped = true;
-    clearTimeout(this.timer);
+    this.timer?.cancel();
   }
 
   private resume(): void {
-    this.since = performance.now();
-    if (!this.stopped) this.timer = setTimeout(this.onTimeout, Math.max(this.leftMs, 0));
+    this.since = steadyNow();
+    if (!this.stopped) this.timer = new AwakeTimer(Math.max(this.leftMs, 0), this.onTimeout);
   }
 }

@@ -1,6 +1,13 @@
 import { calcPrice, type PriceCalculation, type PriceOptions } from '@pydantic/genai-prices';
 import type { ModelConfig, ProviderConfig } from '../../config/config';
-import { type Cost, costAt, listedCost, type Price, priceOf } from '../../spending/prices';
+import {
+  type Cost,
+  costAt,
+  listedCost,
+  NEWER_PRICES,
+  type Price,
+  priceOf,
+} from '../../spending/prices';
 import type { Tokens } from '../../spending/usage';
 import { isOllama, OLLAMA_WINDOW } from './api/ollama';
 import type { ModelInfo } from './types';
@@ -27,7 +34,8 @@ const CLOSED_MODEL = /^(claude-|gemini-|gpt-\d|o\d)/;
 
 export function configuredModel(provider: ProviderConfig, model: ModelConfig): ConfiguredModel {
   const found = lookUp(provider, model.name);
-  const own = model.price;
+  const isNewer = !found && isMetered(provider) && Object.hasOwn(NEWER_PRICES, model.name);
+  const own = model.price ?? (isNewer ? NEWER_PRICES[model.name] : undefined);
   const listed = found ? listedPrice(found.entry) : null;
   const id = `${provider.id}/${model.name}`;
   const contextWindow = model.context_window ?? windowOf(provider, model.name);

@@ -23,7 +23,6 @@ export class BuiltInChat implements ChatSource {
   private readonly subscriptions: Subscription[];
   /** The running turn of each session. */
   private readonly live = new Map<string, LiveTurn>();
-  private readonly warnings = new Map<number, string[]>();
   private readonly batcher = new UpdateBatcher((updates) => this.updates.emit(updates));
   private router: Router;
 
@@ -116,7 +115,7 @@ export class BuiltInChat implements ChatSource {
   }
 
   private warn(session: string, turn: number, text: string): void {
-    this.warnings.set(turn, [...new Set([...(this.warnings.get(turn) ?? []), text])]);
+    this.store.turns.addWarning(turn, this.router.redact(text));
     this.turnChanged(session, turn);
   }
 
@@ -163,7 +162,7 @@ export class BuiltInChat implements ChatSource {
       session,
       files: this.store.turns.editedFiles(id),
       warnings: [
-        ...new Set([...(this.warnings.get(id) ?? []), ...(live?.notice ? [live.notice] : [])]),
+        ...new Set([...this.store.turns.warnings(id), ...(live?.notice ? [live.notice] : [])]),
       ],
       stepCount: this.store.turns.stepLines(id).length,
       activity: live?.activity,

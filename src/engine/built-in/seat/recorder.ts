@@ -38,6 +38,9 @@ export class SeatRecorder {
     const since = (key: 'input' | 'output' | 'cost' | 'unpriced'): number =>
       (now[key] ?? 0) - (before?.[key] ?? 0);
     const isKnown = now.cost !== null && since('unpriced') === 0;
-    return { tokens: since('input') + since('output'), cost: isKnown ? since('cost') : null };
+    const tokens = since('input') + since('output');
+    return isKnown
+      ? { tokens, cost: since('cost') }
+      : { tokens, cost: null, knownCost: since('cost') };
   }
 }

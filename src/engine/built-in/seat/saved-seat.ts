@@ -40,7 +40,11 @@ export function saveSeat(folder: string, seat: SavedSeat): void {
 }
 
 export function statusAfter({ status, error, failure }: TurnEnd): AgentState {
-  if (status === 'error') return { state: 'failed', why: oneLine(error ?? '', 300), failure };
+  if (status === 'error') {
+    // The built-in agent's only temporary errors are those of its providers.
+    const kind = failure === 'passing' ? 'unavailable' : failure;
+    return { state: 'failed', why: oneLine(error ?? '', 300), failure: kind };
+  }
   if (status === 'cancelled') return { ...IDLE, state: 'interrupted' };
   // An idle seat would be nudged to continue past the limit.
   if (failure === 'limit')

@@ -113,4 +113,18 @@ export const MIGRATIONS: readonly string[] = [
       VALUES ('delete', old.id, old.request, old.prompt, old.heard, old.answer);
   END;
   `,
+  `
+  -- The notices that the chat showed with a turn, such as a fallback to another model.
+  CREATE TABLE warnings (
+    turn INTEGER NOT NULL REFERENCES turns ON DELETE CASCADE,
+    text TEXT NOT NULL,
+    UNIQUE (turn, text)
+  ) STRICT;
+
+  -- Like its cost, a turn still counts once its session is deleted.
+  CREATE TABLE deleted_turns (started INTEGER NOT NULL, status TEXT NOT NULL) STRICT;
+  CREATE TRIGGER turn_counted AFTER DELETE ON turns WHEN old.kind = 'model' BEGIN
+    INSERT INTO deleted_turns VALUES (old.started, iif(old.status = 'running', 'cancelled', old.status));
+  END;
+  `,
 ];

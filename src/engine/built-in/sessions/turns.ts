@@ -70,6 +70,16 @@ export class Turns {
     this.database.run(sql, turn, step.step, summaryOf(step), step.heard, data);
   }
 
+  addWarning(turn: number, text: string): void {
+    const sql = 'INSERT OR IGNORE INTO warnings SELECT id, ? FROM turns WHERE id = ?';
+    this.database.run(sql, text, turn);
+  }
+
+  warnings(turn: number): string[] {
+    const sql = 'SELECT text FROM warnings WHERE turn = ? ORDER BY rowid';
+    return this.database.all<{ text: string }>(sql, turn).map(({ text }) => text);
+  }
+
   /** `options` are the answers that its question offers. */
   end(
     turn: number,

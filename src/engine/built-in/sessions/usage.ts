@@ -57,7 +57,10 @@ export class UsageTable {
       since,
     );
     const counts = this.database.all<{ status: string; count: number }>(
-      `SELECT status, count(*) AS count FROM turns WHERE started >= ? AND kind = 'model' GROUP BY 1`,
+      `SELECT status, count(*) AS count FROM (
+         SELECT started, status FROM turns WHERE kind = 'model'
+         UNION ALL SELECT started, status FROM deleted_turns)
+       WHERE started >= ? GROUP BY 1`,
       since,
     );
     const turns = Object.fromEntries(counts.map(({ status, count }) => [status, count]));

@@ -3,12 +3,16 @@ import { type ModelReply, RouterFailure } from '../router/types';
 import { PYTHON } from './blocks';
 import type { ModelTurn } from './turn';
 
+/** A prompt of this many tokens, or of half the context, may be why a provider refuses a request. */
+const LARGE_PROMPT_TOKENS = 8000;
+
 /** Gets the model's next reply, with limited retries for temporary errors and overlong prompts. */
 export async function askModel(turn: ModelTurn): Promise<ModelReply> {
   const { config, context } = turn;
   const ratios = [...config.context.overflow_ratios];
   if (context.tokens > turn.contextBudget) shrink(turn, turn.contextBudget * (ratios[0] ?? 1));
 
+  let hasGuessedOverflow = false;
   for (let errors = 0; ;) {
     try {
       return await askOnce(turn);
@@ -19,6 +23,11 @@ export async function askModel(turn: ModelTurn): Promise<ModelReply> {
         const window = Math.min(turn.contextBudget, context.tokens);
         if (!shrink(turn, window * ((ratios.length > 1 ? ratios.shift() : ratios[0]) ?? Infinity)))
           throw tooLong(error);
+      } else if (error.kind === 'invalid' && !hasGuessedOverflow) {
+        // Providers word "too long" in more ways than Vis can know.
+        hasGuessedOverflow = true;
+        const isLarge = context.tokens > Math.min(LARGE_PROMPT_TOKENS, turn.contextBudget / 2);
+        if (!isLarge || !shrink(turn, context.tokens / 2)) throw error;
       } else if (error.kind === 'unavailable' && ++errors < config.turn.max_provider_errors) {
         const seconds = config.router.rate_limit.delays_seconds.slice(0, errors).at(-1) ?? 0;
         turn.emit({ type: 'notice', text: `${error.message}\nTrying again in ${seconds} s.` });

@@ -4,7 +4,8 @@ import type { Summary } from '../../record/resource';
 import type { Environment } from '../../resources/environment';
 import { findRun } from '../../runs/view';
 import { type JobView, type RunView, runView } from '../../runs/view';
-import { dollars, oneLine } from '../../system/text';
+import { estimateText } from '../../spending/wording';
+import { oneLine } from '../../system/text';
 import { RunClaims } from '../../workflow/run-claims';
 
 const CAUSE_LINES = 20;
@@ -58,10 +59,10 @@ export function needJson(need: Need): object {
   };
 }
 
-export function runLine({ label, status, done, total, branch, cost }: RunView): string {
+export function runLine({ label, status, done, total, branch, cost, knownCost }: RunView): string {
   const facts = [
     `${done} of ${total} landed${branch ? ` on ${branch}` : ''}`,
-    cost !== null && dollars(cost),
+    (cost !== null || knownCost > 0) && estimateText({ cost, knownCost }),
   ];
   return `Run of ${label}: ${status}, ${facts.filter(Boolean).join(', ')}`;
 }

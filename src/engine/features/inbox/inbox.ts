@@ -13,6 +13,7 @@ import type { Feature } from '../feature';
 import { noteFinishedPlans, passOnLastWords } from './last-words';
 
 const NAMED = 10;
+const AT_REST: readonly unknown[] = ['done', 'abandoned', 'paused'];
 
 /** Delivered is not handled: what a seat was given stays pending until it answers or closes it. */
 export const inbox: Feature = {
@@ -52,9 +53,10 @@ export const inbox: Feature = {
 function unseen({ id, todo, controller: { environment } }: SeatView): PendingPrompt | null {
   // A hand-over is the way to act on a verdict, and takes no turn more.
   if (todo === null && nextUnderAuto(environment, id)) return null;
-  // An approval leaves nothing to act on once a run has the plan, or has finished it.
+  // A verdict leaves nothing to act on once a run has the plan, or nobody is to work on it.
   const all = unseenDecisions(environment, id)
-    .filter((each) => each.data.status !== 'done' && !new RunClaims(environment).hasPlan(each))
+    .filter((each) => !AT_REST.includes(each.data.status))
+    .filter((each) => !new RunClaims(environment).hasPlan(each))
     .slice(0, NAMED);
   const steps = all.map(
     (each) =>

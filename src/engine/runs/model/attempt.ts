@@ -2,6 +2,7 @@ import type { AgentSpec } from '../../agents/agent';
 import type { Proposal, Span } from '../../forks/fork';
 import type { Finding, FindingKind } from '../../inspection/finding';
 import type { Inspection, TestJudgement } from '../../inspection/inspect';
+import type { CostEstimate } from '../../spending/usage';
 import type { Counts } from './limits';
 
 export type AttemptPhase =
@@ -88,8 +89,7 @@ export interface AgentSession {
   readonly reviews: boolean;
   readonly from: number;
   readonly to: number | null;
-  /** `cost` is in US dollars, and `null` where it is not known. */
-  readonly usage: { readonly tokens: number; readonly cost: number | null } | null;
+  readonly usage: (CostEstimate & { readonly tokens: number }) | null;
   readonly conversation: string | null;
   readonly transcript: string | null;
 }

@@ -14,6 +14,7 @@ import {
   availableAgents,
   hasMovedUnseen,
   hasUnconfirmedTip,
+  isLimited,
   pauseOf,
   preflightHold,
   requiredAgent,
@@ -104,10 +105,12 @@ export function startHold(
       return { kind: 'additions', text: `agents added more than ${run.maxAdded} to-dos` };
     const required = requiredAgent(run, job, facts);
     if (required !== null) {
+      if (isLimited(required, open, facts))
+        return { kind: 'agents', text: `waits for ${required}, which is at a limit` };
       const text = `names the agent "${oneLine(required, 40)}", which this run does not have. To add it: ${commandFor(run, 'run')}`;
       return workerNamed(run.options, required) ? null : { kind: 'error', text };
     }
-    return hasAgent ? null : { kind: 'agents', text: 'every agent has reached a usage limit' };
+    return hasAgent ? null : { kind: 'agents', text: 'every agent is at a limit' };
   };
 }
 

@@ -1,3 +1,4 @@
+import { priceAdvice } from '../../spending/wording';
 import { counted, oneLine } from '../../system/text';
 import type { RunDecision } from './events';
 import type { WaitReason } from './facts';
@@ -105,9 +106,14 @@ function aboutMissingWork(run: Run, todos: readonly string[]): RunQuestion {
 }
 
 function aboutBudget(run: Run): RunQuestion {
-  const { atLeast, unpriced } = usageOf(run.jobs);
+  const usage = usageOf(run.jobs);
+  const { knownCost, unpriced } = usage;
   const setBudget = (budget: number | null): RunDecision => ({ is: 'change', chosen: { budget } });
-  const more = { id: 'more', label: 'Spend as Much Again', decision: () => setBudget(2 * atLeast) };
+  const more = {
+    id: 'more',
+    label: 'Spend as Much Again',
+    decision: () => setBudget(2 * knownCost),
+  };
   const amount: RunAnswer = {
     id: 'budget',
     label: 'Set a Budget…',
@@ -121,7 +127,7 @@ function aboutBudget(run: Run): RunQuestion {
   return {
     kind: 'budget',
     text: budgetProblem(run) ?? '',
-    detail: '',
+    detail: priceAdvice(usage),
     answers: unpriced ? [none, STOP] : [more, amount, STOP],
   };
 }

@@ -56,6 +56,16 @@ export function attemptsFor({ options, fixes }: Run, job: Job): number {
   return job.nextAttempts ?? (isSingle ? 1 : options.attempts);
 }
 
+/** Whether one of this agent's seats, as a worker or a reviewer, is held up by its provider. */
+export function isLimited(name: string, open: readonly Attempt[], facts: RunFacts): boolean {
+  return open.some(({ sessions }) =>
+    sessions.some(({ agent, seat, to }) => {
+      const status = agent === name && to === null ? facts.seat(seat) : null;
+      return status !== null && 'halt' in status && status.halt?.kind === 'limit';
+    }),
+  );
+}
+
 /**
  * The agents that can take a job: the least busy first, and among equals the one that has had the
  * fewest. One that has reached a usage limit gets none. `open` are the attempts that are under way.
@@ -63,11 +73,7 @@ export function attemptsFor({ options, fixes }: Run, job: Job): number {
 export function availableAgents(run: Run, open: readonly Attempt[], facts: RunFacts): AgentSpec[] {
   const atWork = (name: string): Attempt[] =>
     open.filter(({ agent, phase }) => agent.name === name && /^(forking|working)$/.test(phase.is));
-  const isLimited = ({ seat }: Attempt): boolean => {
-    const status = seat === null ? null : facts.seat(seat);
-    return status !== null && 'halt' in status && status.halt?.kind === 'limit';
-  };
-  const available = run.options.agents.filter(({ name }) => !atWork(name).some(isLimited));
+  const available = run.options.agents.filter(({ name }) => !isLimited(name, open, facts));
   const total = (name: string): number =>
     run.jobs.filter(({ attempts }) => attempts.at(-1)?.agent.name === name).length;
   return available.sort(

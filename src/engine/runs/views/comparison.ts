@@ -1,4 +1,5 @@
-import { counted, dollars, oneLine } from '../../system/text';
+import { estimateText } from '../../spending/wording';
+import { counted, oneLine } from '../../system/text';
 import type { Attempt, AttemptResult } from '../model/attempt';
 import type { Stage } from '../model/next-step';
 import type { RivalAttempt } from '../model/rivals';
@@ -33,6 +34,7 @@ interface Evidence extends Pick<Attempt, 'review' | 'returns' | 'kept'> {
   readonly warnings: readonly { readonly text: string }[];
   readonly unticked: readonly string[];
   readonly cost: number | null;
+  readonly knownCost: number;
   readonly tokens: number | null;
 }
 
@@ -67,7 +69,7 @@ export function rivalView(
   const change = size
     ? `${counted(size.files, 'file')}, +${size.added} −${size.removed}`
     : 'none yet';
-  const price = cost === null ? 'unknown' : dollars(cost);
+  const price = estimateText(evidence).replace(/^cost /, '');
   const lastCheck = attempt.check && (attempt.check.failure === null ? 'passed' : 'failed');
   const remarks = [
     evidence.outcome && `Its agent says: ${evidence.outcome}`,

@@ -2,9 +2,11 @@ import { modesOf } from '../../agents/registry';
 import { type AgentSpec } from '../../agents/agent';
 import { commandToShow, isKeptInGit } from '../../forks/storage/kept-work';
 import type { Environment } from '../../resources/environment';
+import { estimateText, priceAdvice } from '../../spending/wording';
 import { codeBlock, counted, dollars, timeSpan, oneLine } from '../../system/text';
 import { ESCALATE_AFTER } from '../model/limits';
 import { PICK_RULE } from '../model/pick';
+import { lifetimeOf } from './lifetime';
 import { withoutLocalPaths } from './local-paths';
 import type { WorkWarning } from '../model/attempt';
 import { currentNotes, type Run, type RunOptions } from '../model/run';
@@ -49,9 +51,7 @@ export function startNotes(run: Run): string[] {
       ? ['At the end the branch is pushed, and a draft pull request is opened.']
       : []),
     ...currentNotes(run),
-    standalone
-      ? 'It goes on if you close the editor or the terminal.'
-      : 'It rests while no window is open.',
+    lifetimeOf(standalone),
   ];
 }
 
@@ -71,8 +71,8 @@ export function hasCommits({ jobs }: RunView): boolean {
 /** One line on how a run stands, for a notice or the top of its report. */
 export function summaryOf({ done, total, branch, cost, started, ended, jobs }: RunView): string {
   const where = branch ? `on ${branch}` : 'in your files';
-  const least = jobs.reduce((sum, job) => sum + (job.cost ?? 0), 0);
-  const known = `${cost === null ? 'more than' : 'about'} ${dollars(least)} at list prices`;
+  const least = jobs.reduce((sum, job) => sum + job.knownCost, 0);
+  const known = `${cost === null ? 'at least' : 'about'} ${dollars(least)} at list prices`;
   const spent = cost === null && least === 0 ? 'an unknown cost' : known;
   const empty = jobs.filter(
     ({ stage, landed }) => stage === 'landed' && landed?.count === 0,
@@ -92,6 +92,7 @@ export function reportOf(run: Run, environment: Environment): { title: string; b
         ? `Pull request: ${pr.url}`
         : `No pull request was opened${pr.pushed ? ', though the branch is pushed' : ''}: ${oneLine(pr.why, 300)}`
       : next,
+    priceAdvice(view),
     ...run.gone,
     evidenceOf(view, '##'),
     table(view),
@@ -142,7 +143,7 @@ function evidenceOf(view: RunView, heading: string): string {
 
 function table({ jobs }: RunView): string {
   const rows = jobs.map((job) => {
-    const { landed, cost, time } = job;
+    const { landed, time } = job;
     return [
       `${job.label}: ${oneLine(job.title, 80)}`,
       [job.undone ? 'undone' : job.stage, ...cautionsOf(job)].join(', '),
@@ -150,7 +151,7 @@ function table({ jobs }: RunView): string {
       landed ? `${counted(landed.count, 'file')}, +${landed.added} −${landed.removed}` : '',
       job.check ?? '',
       time ? timeSpan((time.to ?? Date.now()) - time.from) : '',
-      cost === null ? (time ? 'unknown' : '') : dollars(cost),
+      time ? estimateText(job).replace(/^cost /, '') : '',
     ];
   });
   const heads = ['To-do', 'Result', 'Agent', 'Change', 'Check', 'Time', 'Cost'];

@@ -29,6 +29,7 @@ import {
 import { sessionsOf, usageOf } from '../model/usage';
 import { type RivalView, rivalView } from './comparison';
 import { withTicksOf } from './ticks';
+import { lifetimeOf } from './lifetime';
 
 /** A job as the user is shown it. Plain JSON. */
 export interface JobView extends Pick<
@@ -65,6 +66,8 @@ export interface JobView extends Pick<
   readonly time: { readonly from: number; readonly to: number | null } | null;
   readonly tokens: number | null;
   readonly cost: number | null;
+  readonly knownCost: number;
+  readonly unpricedModels: readonly string[];
 }
 
 type ShownOfRun = 'id' | 'env' | 'plan' | 'label' | 'title' | 'from' | 'standalone' | 'notes';
@@ -75,6 +78,8 @@ export interface RunView
     Pick<Run, ShownOfRun | ShownOfEnd>,
     Pick<RunOptions, 'land' | 'check' | 'review' | 'atOnce' | 'budget'> {
   readonly status: RunStatus;
+  /** What becomes of it when the editor is closed. */
+  readonly lifetime: string;
   readonly branch: string | null;
   readonly why: string | null;
   /** The check is being tried on the base, and no work is checked until it has passed. */
@@ -83,6 +88,8 @@ export interface RunView
   readonly total: number;
   readonly tokens: number | null;
   readonly cost: number | null;
+  readonly knownCost: number;
+  readonly unpricedModels: readonly string[];
   readonly jobs: readonly JobView[];
 }
 
@@ -95,7 +102,7 @@ export function runView(run: Run, environment: Environment): RunView {
   const { options, target } = run;
   const progress = runProgress(run, environment);
   const jobs = run.jobs.map((job) => jobView(run, job, environment, progress));
-  const { tokens, cost } = usageOf(run.jobs);
+  const { tokens, cost, knownCost, unpricedModels } = usageOf(run.jobs);
   return {
     id: run.id,
     env: run.env,
@@ -105,6 +112,7 @@ export function runView(run: Run, environment: Environment): RunView {
     from: run.from,
     standalone: run.standalone,
     notes: currentNotes(run),
+    lifetime: lifetimeOf(run.standalone),
     started: run.started,
     ended: run.ended,
     report: run.report,
@@ -122,6 +130,8 @@ export function runView(run: Run, environment: Environment): RunView {
     total: jobs.length,
     tokens,
     cost,
+    knownCost,
+    unpricedModels,
     jobs,
   };
 }
@@ -162,7 +172,7 @@ function viewOf(
   const body = (isDone && environment.readIfThere(job.todo)?.body) || '';
   const criteria = criteriaOf(job.landed ? body : withTicksOf(attempt, body));
   const check = run.options.check === null && !job.landed ? null : checkOf(run, job, attempt);
-  const { tokens, cost } = usageOf([job]);
+  const { tokens, cost, knownCost, unpricedModels } = usageOf([job]);
   return {
     todo: job.todo,
     n: job.n,
@@ -205,6 +215,8 @@ function viewOf(
     time: timeOf(sessions),
     tokens,
     cost,
+    knownCost,
+    unpricedModels,
   };
 }
 

@@ -5,14 +5,18 @@ export interface Halt {
   readonly kind:
     'dialog' | 'limit' | 'failed' | 'warning' | 'paused' | 'interrupted' | 'unreachable' | 'silent';
   readonly text: string;
-  /** It ends by itself, at a time that the vendor has named. */
+  /** It ends by itself, as the driver will retry. */
   readonly ends?: boolean;
 }
 
 export interface HaltFacts {
   readonly status: AgentStatus;
   /** Its driver's last decision. */
-  readonly decision: { readonly held?: string; readonly retries?: boolean } | null;
+  readonly decision: {
+    readonly held?: string;
+    readonly retries?: boolean;
+    readonly retried?: boolean;
+  } | null;
   /** Why its driver has stopped nudging. */
   readonly paused: string | null;
   /** Set for a run's seat, which nobody is watching. */
@@ -30,12 +34,13 @@ export function haltOf({ status, decision, paused, unwatched }: HaltFacts): Halt
     return { kind: 'dialog', text: `is waiting for you in a dialog${dialog ? `: ${dialog}` : ''}` };
   }
   if (warning !== null) return { kind: 'warning', text: `has a problem: ${warning}` };
+  // A retry that cannot be delivered, as behind a draft, does not end anything.
+  const ends = !!decision?.retries && !(decision.retried && unwatched?.unreachable);
   if (failure === 'limit')
-    return {
-      kind: 'limit',
-      text: `has reached a usage limit: ${why}`,
-      ends: decision?.retries ?? false,
-    };
+    return { kind: 'limit', text: `has reached a usage limit: ${why}`, ends };
+  if (failure === 'unavailable' && ends)
+    return { kind: 'limit', text: `is waiting for its provider: ${why}`, ends };
+  if (state === 'failed' && ends) return null;
   if (state === 'failed' && !decision?.retries) return { kind: 'failed', text: `failed: ${why}` };
   if (state === 'idle' && paused !== null) return { kind: 'paused', text: `is paused: ${paused}` };
   if (!unwatched) return null;

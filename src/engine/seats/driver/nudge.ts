@@ -44,11 +44,11 @@ export async function nudge(tick: Tick): Promise<DriverDecision | null> {
 export async function retry(tick: Tick): Promise<DriverDecision | null> {
   const { seat, memory, timing, tickAt: again } = tick;
   const { failure, limitEnds = null } = statusOf(tick);
-  const passes = failure === 'passing' || (failure === 'limit' && limitEnds !== null);
-  if (!passes || !(seat.auto || seat.todo !== null)) return null;
-  if (memory.retrying) return { text: 'retried after the error', retries: true };
+  const isOutage = failure === 'unavailable' || (failure === 'limit' && limitEnds !== null);
+  if (!(isOutage || failure === 'passing') || !(seat.auto || seat.todo !== null)) return null;
+  if (memory.retrying) return { text: 'retried after the error', retries: true, retried: true };
   if (!mayPrompt(tick)) return null;
-  const gap = timing.retryGaps[memory.retries];
+  const gap = [...timing.retryGaps, ...(isOutage ? timing.outageGaps : [])][memory.retries];
   if (gap === undefined) return { text: `gave up after ${memory.retries} retries` };
   // The vendor gives a time of day, so this is the one use of the wall clock.
   const due = Math.max(memory.turnAt + gap, steadyNow() + (limitEnds ?? 0) - Date.now());
@@ -56,7 +56,7 @@ export async function retry(tick: Tick): Promise<DriverDecision | null> {
     again(due);
     return {
       text:
-        failure === 'passing' ? 'will retry after the error' : 'will continue when the limit ends',
+        failure === 'limit' ? 'will continue when the limit ends' : 'will retry after the error',
       retries: true,
     };
   }

@@ -31,6 +31,8 @@ export interface DriverDecision {
   readonly held?: string;
   /** The driver will retry, so the user need not be told of the failure. */
   readonly retries?: boolean;
+  /** The retry is queued, and has not started a turn yet. */
+  readonly retried?: boolean;
 }
 
 /** Returns the agent's status, with an interruption or failure cleared if the user has acted since. */

@@ -52,7 +52,8 @@ test.each([
     'fs/read_text_file, which Vis did not offer',
     'lasting',
   ],
-  ['meets a limit', { error: { message: 'Quota used up' } }, 'Quota used up', 'limit'],
+  ['is throttled', { error: { code: 429, message: 'Not now' } }, 'Not now', 'unavailable'],
+  ['has no credit', { error: { message: 'Out of credits' } }, 'Out of credits', 'limit'],
 ])('an agent that %s fails its seat with the cause', async (_, step, why, failure) => {
   rig.guest.next([step, { hang: true }]);
   seat.send('Go');
@@ -183,4 +184,28 @@ test('a turn that is stopped while the agent starts never reaches it', async () 
   rig.guest.release('started');
   await seat.wait(() => seat.now().state === 'interrupted');
   expect(rig.guest.prompts().join()).not.toContain('Never mind');
+});
+
+test('a limit that names its end is waited for', async () => {
+  rig.guest.next([{ error: { message: 'Your quota will reset after 2h.' } }]);
+  seat.send('Go');
+  await failsWith('will reset');
+  expect(seat.now().limitEnds).toBeGreaterThan(Date.now() + 3_600_000);
+});
+
+test('one that crashes as it starts is not retried, and its error is shown without the stack', async () => {
+  rig.guest.starts({ crash: 'Its settings are broken' });
+  expect((await rig.start()).now()).toMatchObject({
+    failure: 'lasting',
+    why: 'it exited with code 1. It printed: Error: Its settings are broken',
+  });
+});
+
+test.each([
+  [['account'], 'account', 'idle'],
+  [['browser', 'one-api-key', 'other-api-key'], 'other-api-key', 'idle'],
+  [['work', 'private'], 'work', 'failed'],
+])('with the login methods %j, of which %s works, it is %s', async (ids, accepts, state) => {
+  rig.guest.starts({ login: true, methods: ids.map((id) => ({ id, name: id })), accepts });
+  expect((await rig.start()).now().state).toBe(state);
 });

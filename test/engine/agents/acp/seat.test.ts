@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
+import { savedChats } from '../../../../src/engine/agents/acp/saved-chats';
 import { chatMarkdown } from '../../../../src/engine/agents/chat/markdown';
 import { answerPermission } from '../../../../src/engine/service/answer-permission';
 import { isRunning } from '../../../../src/engine/system/process';
@@ -103,6 +104,7 @@ test('if it only offers "always allow", Vis does not choose that itself, and war
     seat.send('Go');
     expect(JSON.stringify((await asked())!.permission)).toContain('can only be allowed as');
     await answer(false);
+    expect(rig.engine.needsYou()).toEqual([]);
   });
   expect(rig.guest.heard().at(-1)).toMatchObject({
     result: { outcome: { optionId: 'reject_once' } },
@@ -186,6 +188,9 @@ test('once its supervisor is killed, the next seat resumes the conversation, bri
     params: { sessionId: 'session-1' },
   });
   expect(seat.now().usage).toEqual({ tokens: 7, cost: 0.25 });
+  expect(savedChats(join(rig.home, '.vis'))).toMatchObject([
+    { id: conversation, agent: 'guest', title: 'Hello', transcript },
+  ]);
   const text = chatMarkdown(transcript!);
   expect(text).toMatch(/How far are you[^]*Tool \(denied\)[^]*```diff[^]*\+new[^]*Again/);
   expect(text).not.toMatch(/A replay|Never use tabs/);

@@ -188,6 +188,11 @@ test('its chat says which provider is overloaded, and where the request went', a
   await expect.poll(last('turn')).toMatchObject({ turn: { status: 'complete', warnings: [text] } });
   await expect.poll(last('controls')).toMatchObject({ controls: { routing: text } });
   chat.dispose();
+  const reopened = new BuiltInChat(runtime, root, agent.session);
+  expect(reopened.snapshot().findLast(({ type }) => type === 'turn')).toMatchObject({
+    turn: { warnings: [text] },
+  });
+  reopened.dispose();
 });
 
 test('its final message answers the message that woke it, and an empty brief clears the old one', async () => {

@@ -174,6 +174,8 @@ describe('the database file', () => {
     expect(turn).toMatchObject({ request: 'Fix the login', status: 'complete', editedFiles: 1 });
     expect(turns.steps(turn.id)).toEqual([step]);
     expect(usage.of(session.id).cost).toBe(0.5);
+    sessions.delete(session.id);
+    expect(usage.report(0).turns).toEqual({ complete: 1 });
   });
 
   test('waits for another process that is creating it at the same moment', async () => {

@@ -32,7 +32,7 @@ describe('a turn', () => {
   test('on a model newer than the price table still has a limit, and says so once', async () => {
     const script = () => ({ ...BAD_CALL, usage: { input: 900_000 } });
     const { session, server, configure, events } = await start({ script });
-    configure({ providers: [{ ...server.provider, models: ['claude-opus-5-6'] }] });
+    configure({ providers: [{ ...server.provider, models: ['claude-opus-5-9'] }] });
     expect(await session()('Go')).toMatchObject({
       failure: 'limit',
       iteration_count: 3,
@@ -285,6 +285,17 @@ describe('the context', () => {
     expect(sent).toMatch(/\[step 1, folded\].*\nAlso mind the docs\./);
     expect(sent).not.toContain('one one');
     expect(sent).toContain('six six');
+  });
+
+  test('is folded once when the provider refuses a large prompt in words that Vis does not know', async () => {
+    const refusal = { status: 400, text: 'That is more than we take' };
+    const steps = ['one', 'two', 'six'].map(bulky);
+    const { session, server } = await start({
+      script: [...steps, refusal, 'Fits', ...steps, refusal, refusal],
+    });
+    expect((await session()('Go')).answer).toBe('Fits');
+    expect(server.requests.at(-1)!.texts.join()).toContain('[step 1, folded]');
+    expect((await session()('Go')).error).toContain(refusal.text);
   });
 
   test('stays under a budget, with a hint to fold first', async () => {

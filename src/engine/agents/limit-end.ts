@@ -1,8 +1,9 @@
 const MONTHS = ['jan', 'feb', 'mar', 'apr', 'may', 'jun', 'jul', 'aug', 'sep', 'oct', 'nov', 'dec'];
+const WEEKDAYS = ['sun', 'mon', 'tue', 'wed', 'thu', 'fri', 'sat'];
 const UNITS_MS = { d: 86_400_000, h: 3_600_000, m: 60_000, s: 1000 };
 const AT =
-  /(?:resets?|try again)(?: at| on)? (?:([a-z]{3})[a-z]* (\d{1,2})(?:st|nd|rd|th)?,?(?: \d{4})?(?: at)? )?(\d{1,2})(?::(\d\d))?\s?([ap])m\b/;
-const IN = /(?:resets?|try again) in ((?:[\d.]+ ?[dhms][a-z]*[ ,]*)+)/;
+  /(?:resets?|try again)(?: at| on)? (?:(sun|mon|tue|wed|thu|fri|sat)[a-z]*,? (?:at )?)?(?:([a-z]{3})[a-z]* (\d{1,2})(?:st|nd|rd|th)?,?(?: \d{4},?)?(?: at)? )?(\d{1,2})(?::(\d\d))?\s?([ap])m\b/;
+const IN = /(?:resets?|try again|retry) (?:in|after) ((?:[\d.]+ ?[dhms][a-z]*[ ,]*)+)/;
 /** Vendors round the time that they name. */
 const MARGIN_MS = 60_000;
 
@@ -19,14 +20,16 @@ export function limitEndOf(message: string, now: number): number | null {
       now,
     );
   }
-  const [, month, day, hour, minute = '0', half] = AT.exec(text) ?? [];
+  const [, weekday, month, day, hour, minute = '0', half] = AT.exec(text) ?? [];
   if (hour === undefined) return null;
   const end = new Date(now);
   if (month !== undefined && MONTHS.includes(month))
     end.setMonth(MONTHS.indexOf(month), Number(day));
+  else if (weekday !== undefined)
+    end.setDate(end.getDate() + ((WEEKDAYS.indexOf(weekday) - end.getDay() + 7) % 7));
   end.setHours((Number(hour) % 12) + (half === 'p' ? 12 : 0), Number(minute), 0, 0);
   if (end.getTime() + MARGIN_MS < now) {
-    if (month === undefined) end.setDate(end.getDate() + 1);
+    if (month === undefined) end.setDate(end.getDate() + (weekday === undefined ? 1 : 7));
     else end.setFullYear(end.getFullYear() + 1);
   }
   return end.getTime() + MARGIN_MS;

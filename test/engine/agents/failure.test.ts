@@ -1,0 +1,63 @@
+import { expect, test } from 'vitest';
+import { claudeScreen } from '../../../src/engine/agents/claude/screen';
+import { claude } from '../../../src/engine/agents/claude/vendor';
+import { codex } from '../../../src/engine/agents/codex/vendor';
+import { classifyFailure } from '../../../src/engine/agents/failure';
+
+const CODES = { ...claude.errorCodes, ...codex.errorCodes };
+
+test.each([
+  [
+    'rate_limit',
+    'API Error: Server is temporarily limiting requests (not your usage limit)',
+    'unavailable',
+  ],
+  ['rate_limit', 'API Error: Request rejected (429)', 'unavailable'],
+  ['rate_limit', "You've hit your weekly limit · resets Mon 12:00am", 'limit that ends'],
+  ['rate_limit', "You've hit your session limit · resets 3:45pm", 'limit that ends'],
+  ['server_error', 'API Error: Repeated 529 Overloaded errors', 'unavailable'],
+  ['unknown', 'API Error: Unable to connect to API', 'unavailable'],
+  ['billing_error', 'Credit balance is too low', 'limit'],
+  ['authentication_failed', 'Not logged in · Please run /login', 'lasting'],
+  ['invalid_request', 'Prompt is too long: 500 tokens over the limit', 'lasting'],
+  [
+    'server_overloaded',
+    'Selected model is at capacity. Please try a different model.',
+    'unavailable',
+  ],
+  [
+    'usage_limit_exceeded',
+    'You’ve hit your usage limit. Visit the settings to purchase more credits or try again at 1:52 PM.',
+    'limit that ends',
+  ],
+  ['usage_limit_exceeded', 'Quota exceeded. Check your plan and billing details.', 'limit'],
+  [
+    'response_too_many_failed_attempts',
+    'exceeded retry limit, last status: 429 Too Many Requests',
+    'unavailable',
+  ],
+  ['', '429 Rate limit exceeded. Try again later.', 'unavailable'],
+  ['', '503 The model is overloaded.', 'unavailable'],
+  ['', 'Resource has been exhausted (e.g. check quota).', 'unavailable'],
+  [
+    '',
+    'You have exhausted your capacity on this model. Your quota will reset after 2h5m.',
+    'limit that ends',
+  ],
+  ['', '500 API key not valid. Please pass a valid API key.', 'lasting'],
+  ['', 'Your input exceeds the context window of this model.', 'lasting'],
+  ['', '-32603 Internal error', 'lasting'],
+])('%s "%s" is %s', (code, message, expected) => {
+  const { failure, limitEnds } = classifyFailure(message, Date.now(), CODES[code]);
+  expect(limitEnds ? `${failure} that ends` : failure).toBe(expected);
+});
+
+test.each([
+  ['box', ['⚠ Usage limit reached', 'Continuing automatically at 8:05am ·', 'esc to cancel']],
+  ['box', ['Your usage limit has reset · press enter to continue']],
+  ['dialog', ['Esc to cancel']],
+  ['dialog', ['Usage limit reached', '❯ 1. Stop and wait']],
+])("Claude's screen shows a %s with %j under its input box", (shows, footer) => {
+  const rows = ['─'.repeat(40), '❯', '─'.repeat(40), ...footer];
+  expect(claudeScreen.read({ title: '', rows, undimmedText: (at) => rows[at] }).shows).toBe(shows);
+});
