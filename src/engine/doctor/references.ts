@@ -1,5 +1,5 @@
-import { cycleThrough } from '../workflow/cycles';
-import { labelOf, listField, type Summary } from '../record/resource';
+import { cycleProblems } from '../workflow/deadlocks';
+import type { Summary } from '../record/resource';
 import type { Environment } from '../resources/environment';
 import type { DoctorFinding } from './finding';
 
@@ -44,39 +44,11 @@ export function danglingReferences(environment: Environment): DoctorFinding[] {
   });
 }
 
-/** Each clone refuses a cycle, but a merge can make one. */
 export function cycles(environment: Environment): DoctorFinding[] {
-  const named = new Set<string>();
-  return waitingForEver(environment).flatMap((todo): DoctorFinding | [] => {
-    const cycle = !named.has(todo.ref) && cycleThrough(environment, todo, listField(todo, 'after'));
-    if (!cycle) return [];
-    for (const { ref } of cycle) named.add(ref);
-    const message =
-      `None of these can start: ${cycle.map(labelOf).join(' after ')}. ` +
-      `Break the cycle with: vis todo update ${environment.handle(todo)} --set after=`;
-    return { kind: 'cycle', severity: 'problem', path: todo.path, message };
-  });
-}
-
-/** The open to-dos that are left once all that can be done in some order are taken away. */
-function waitingForEver(environment: Environment): Summary[] {
-  const open = environment.open('todo');
-  const followers = new Map(open.map(({ ref }) => [ref, new Array<string>()]));
-  const waits = new Map<string, number>();
-  for (const todo of open) {
-    for (const text of listField(todo, 'after')) {
-      const list = followers.get(environment.resolve(text, 'todo')?.ref ?? '');
-      list?.push(todo.ref);
-      if (list) waits.set(todo.ref, (waits.get(todo.ref) ?? 0) + 1);
-    }
-  }
-  const free = [...followers.keys()].filter((ref) => !waits.has(ref));
-  for (const ref of free) {
-    for (const follower of followers.get(ref) ?? []) {
-      const left = (waits.get(follower) ?? 0) - 1;
-      waits.set(follower, left);
-      if (left === 0) free.push(follower);
-    }
-  }
-  return open.filter(({ ref }) => waits.get(ref));
+  return cycleProblems(environment).map(({ path, cause: message }) => ({
+    kind: 'cycle',
+    severity: 'problem',
+    path,
+    message,
+  }));
 }

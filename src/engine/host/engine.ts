@@ -7,6 +7,7 @@ import { loadConfig } from '../config/load';
 import { FEATURES } from '../features';
 import { CombinedFeatureHooks } from '../features/feature-hooks';
 import { Forks } from '../forks/forks';
+import { cycleProblems } from '../workflow/deadlocks';
 import { LiveRecord, type RecordChange } from './live-record';
 import { type Need, needsYou } from '../overview/needs-you';
 import { states, type ResourceState } from '../overview/states';
@@ -188,7 +189,11 @@ export class Engine {
   }
 
   problems(): Problem[] {
-    return [...this.repository.problems(), ...this.environment.problems()];
+    return [
+      ...this.repository.problems(),
+      ...this.environment.problems(),
+      ...cycleProblems(this.environment),
+    ];
   }
 
   /** Says how each resource stands, as of now. */

@@ -41,6 +41,8 @@ export interface Transaction {
   readonly environment: Environment;
   readonly caller: Caller;
   readonly lookups: Pick<Lookups, 'get'>;
+  /** By ref, how each resource that it has written stood before it. `null` for a new one. */
+  readonly replaced: ReadonlyMap<string, Resource | null>;
   /** Makes a further change, as `system` unless another caller is named. */
   readonly act: (order: InternalRequest, caller?: Caller) => Resource;
   readonly place: (placement: Placement) => Resource;
@@ -62,6 +64,9 @@ export type Guard = (
   context: Transaction & { order: InternalRequest; resource: Resource | null },
 ) => InternalRequest | void;
 
+/** Runs once after all the steps of a change, whoever made it. It throws a `Refusal` to stop the whole. */
+export type Verifier = (transaction: Transaction) => void;
+
 export type Query = (environment: Environment, caller: Caller) => Summary | null;
 
 /** What one feature may attach to. */
@@ -70,6 +75,8 @@ export interface Hooks {
   readonly on: (events: string | string[], handler: Handler) => void;
   /** For actions by their shared name, as `todo.complete`. */
   readonly before: (actions: string | string[], guard: Guard) => void;
+  /** For a rule about the record as a whole, which single steps may break on their way. */
+  readonly verify: (verifier: Verifier) => void;
   /** For a word that only looks, as `todo.next`. */
   readonly answer: (word: string, query: Query) => void;
 }
@@ -85,6 +92,7 @@ export class Bus {
   private readonly handlers: Attached<Handler>[] = [];
   private readonly guards: Attached<Guard>[] = [];
   private readonly queries: Attached<Query>[] = [];
+  private readonly verifiers: { feature: string; run: Verifier }[] = [];
 
   constructor(private readonly log: Log) {}
 
@@ -93,7 +101,17 @@ export class Bus {
       <T>(to: Attached<T>[]) =>
       (names: string | string[], run: T): void =>
         void to.push({ feature, names: [names].flat(), run });
-    return { on: attach(this.handlers), before: attach(this.guards), answer: attach(this.queries) };
+    return {
+      on: attach(this.handlers),
+      before: attach(this.guards),
+      answer: attach(this.queries),
+      verify: (run) => void this.verifiers.push({ feature, run }),
+    };
+  }
+
+  verify(transaction: Transaction): void {
+    for (const { feature, run } of this.verifiers)
+      if (transaction.environment.isOn(feature)) run(transaction);
   }
 
   guard(

@@ -38,6 +38,7 @@ export class Controller {
     const passed = new Error('The rehearsal passed.');
     await this.write((writer) => {
       work(writer);
+      this.bus.verify(writer);
       throw passed;
     }).catch((error: unknown) => {
       if (error !== passed) throw error;
@@ -71,8 +72,10 @@ export class Controller {
     return lookups.untilAnswered(() =>
       this.environment.record.locked(() => {
         this.environment.reloadSettings();
-        const result = work(new Writer(this.environment, this.bus, this.caller, lookups));
+        const writer = new Writer(this.environment, this.bus, this.caller, lookups);
+        const result = work(writer);
         lookups.assertAnswered();
+        this.bus.verify(writer);
         return result;
       }),
     );

@@ -34,12 +34,20 @@ export class Writer implements Transaction {
     private readonly bus: Bus,
     readonly caller: Caller,
     readonly lookups: Lookups,
+    readonly replaced = new Map<string, Resource | null>(),
     private readonly depth = 0,
   ) {}
 
   readonly act = (order: InternalRequest, caller = SYSTEM): Resource => {
     if (this.depth >= MAX_CHAIN) throw new Error(`features have chained ${MAX_CHAIN} changes`);
-    const writer = new Writer(this.environment, this.bus, caller, this.lookups, this.depth + 1);
+    const writer = new Writer(
+      this.environment,
+      this.bus,
+      caller,
+      this.lookups,
+      this.replaced,
+      this.depth + 1,
+    );
     return this.environment.record.attempt(() => writer.apply(order));
   };
 
@@ -179,6 +187,7 @@ export class Writer implements Transaction {
       this.environment.record.stage(collection, stem, text);
       if (was && was.path !== collection.pathOf(stem)) this.drop(was);
       const resource = resourceOf(collection.read(stem));
+      if (!this.replaced.has(resource.ref)) this.replaced.set(resource.ref, before);
       this.environment.approvals.followEdit(before, resource, this.caller.actor);
       return resource;
     } catch (error) {

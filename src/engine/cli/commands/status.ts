@@ -11,6 +11,7 @@ import { readQueue } from '../../seats/queue/queue';
 import { readSeats, type Seat } from '../../seats/seat-file';
 import { readText, skippingDamagedFiles } from '../../system/files';
 import { counted, visible } from '../../system/text';
+import { cycleProblems } from '../../workflow/deadlocks';
 import { phaseOf } from '../../workflow/phases';
 import { nextFor } from '../../workflow/auto-next';
 import type { CommandOutput } from '../output/command-output';
@@ -58,7 +59,7 @@ function readStatus({ environment, caller }: Controller): CommandOutput {
     next: next && listed(environment, [next])[0],
     runs: runs.map((run) => ({ ...runJson(run), plan: run.plan, environment: run.env })),
     seats: seats.map(seatJson),
-    problems: environment.problems(),
+    problems: [...environment.problems(), ...cycleProblems(environment)],
   };
   const planLine = (plan: Summary): string => {
     const isChanged =

@@ -10,7 +10,7 @@ import { lastSeatOf } from '../../resources/last-seat';
 import { nextFor, nextUnderAuto, takeNext } from '../../workflow/auto-next';
 import { handOver } from '../../workflow/hand-over';
 import { planOf } from '../../workflow/phases';
-import { cycleThrough } from '../../workflow/cycles';
+import { newCycle, whyRefused } from '../../workflow/deadlocks';
 import { Readiness } from '../../workflow/readiness';
 
 /** Readiness, claims and auto. A claim is the open work that names the to-do. */
@@ -25,20 +25,19 @@ export const todos: Feature = {
     'todo.finished',
   ],
 
-  setup({ on, before, answer }) {
+  setup({ on, before, answer, verify }) {
     answer('todo.next', (environment, { seat }) => nextFor(environment, seat));
     before('nudge.create', handOverWithNudge);
 
     keepAgentsToHolds({ before });
 
-    before('todo.*', ({ environment, order: { set = {} }, resource }) => {
-      if (set.phase === 0) throw new UsageError('Phases count from 1.');
-      const cycle =
-        resource &&
-        Array.isArray(set.after) &&
-        cycleThrough(environment, resource, set.after as string[]);
-      if (cycle)
-        throw new Refusal(`That would make a cycle: ${cycle.map(labelOf).join(' after ')}.`);
+    before('todo.*', ({ order }) => {
+      if (order.set?.phase === 0) throw new UsageError('Phases count from 1.');
+    });
+
+    verify((transaction) => {
+      const cycle = newCycle(transaction);
+      if (cycle) throw new Refusal(whyRefused(cycle));
     });
 
     before('todo.start', ({ environment, resource, caller }) => {

@@ -4,6 +4,7 @@ import type { InternalRequest, Transaction } from '../../resources/bus';
 import { SYSTEM } from '../../resources/writer';
 import { Refusal } from '../../system/errors';
 import { criteriaOf, ticked } from '../criteria';
+import { newCycle, whyRefused } from '../deadlocks';
 import { byPlace, phaseOf } from '../phases';
 import { BadOutline, trimmedLines } from './lines';
 import { nameOf } from './marks';
@@ -50,6 +51,7 @@ export class TodoWriter {
     const { act, caller } = this.transaction;
     for (const { ref } of dropped)
       act({ type: 'todo', action: 'delete', n: ref, note: { outline: true, quiet: true } }, caller);
+    this.refuseCycle(items);
     const todosOf = (which: (item: ReadItem) => boolean): Summary[] =>
       items.filter(which).map((item) => this.todoOf(item));
     return {
@@ -57,6 +59,13 @@ export class TodoWriter {
       changed: todosOf((item) => matches.has(item) && this.changed.has(item)),
       dropped,
     };
+  }
+
+  /** The controller would refuse it too, but could not name a line. */
+  private refuseCycle(items: readonly ReadItem[]): void {
+    const cycle = newCycle(this.transaction);
+    const item = cycle && items.find((each) => this.todoOf(each).ref === cycle.todos[0]?.ref);
+    if (item) throw new BadOutline(item.line, whyRefused(cycle));
   }
 
   private add(item: ReadItem): void {
@@ -99,7 +108,6 @@ export class TodoWriter {
       this.act(item, { action: 'update', set: { above: item.above }, note: { quiet: true } });
   }
 
-  /** What goes is taken away first, so that two to-dos can change places with no cycle between. */
   private link(items: readonly ReadItem[]): void {
     const { environment } = this.transaction;
     const named = new Map(items.map((item) => [item.name, this.todoOf(item)]));
@@ -118,15 +126,11 @@ export class TodoWriter {
       const had = listField(this.todoOf(item), 'after').map(
         (each) => environment.resolve(each, 'todo')?.ref ?? each,
       );
-      return same(after, had)
-        ? []
-        : { item, after, kept: had.filter((each) => after.includes(each)), had };
+      return same(after, had) ? [] : { item, after };
     });
-    for (const { item, kept, had } of links)
-      if (kept.length < had.length) this.act(item, { action: 'update', set: { after: kept } });
-    for (const { item, after, kept } of links) {
+    for (const { item, after } of links) {
       const note = { quiet: !this.terms.matches.has(item) };
-      if (!same(after, kept)) this.act(item, { action: 'update', set: { after }, note });
+      this.act(item, { action: 'update', set: { after }, note });
     }
   }
 
