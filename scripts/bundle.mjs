@@ -33,6 +33,8 @@ export function bundle(name, entry, options = {}) {
     mainFields: ['module', 'main'],
     minifyWhitespace: true,
     minifySyntax: true,
+    // Libraries look for a browser by this global, and VS Code logs an error when an extension reads it.
+    define: { navigator: 'undefined', 'globalThis.navigator': 'undefined' },
     logLevel: 'warning',
     ...options,
     plugins: [leanFrontMatter, oneVsCode, noteLicenses, ...(options.plugins ?? [])],

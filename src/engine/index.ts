@@ -53,7 +53,8 @@ export { untickedIn } from './overview/criteria';
 export { authorOf, detailOf, headerOf } from './overview/detail';
 export { seatActivity } from './overview/seat-activity';
 export { type LineComment, reviewText } from './overview/line-comments';
-export { checkMove, moveTodo } from './overview/moves';
+export { followRename } from './overview/moved-comments';
+export { checkMove, moveTodos } from './overview/moves';
 export type { NeedAction } from './overview/need-actions';
 export { type NeedCard, needCards } from './overview/need-cards';
 export type {
@@ -111,9 +112,9 @@ export {
   textField,
 } from './record/resource';
 
-export { contextOf, locate } from './resources/comments/anchor';
+export { contextOf, holdsPlace, linesAt, locate } from './resources/comments/anchor';
 export { type Action, actionsFor, whyNot } from './resources/types/manifest';
-export { withContext } from './resources/comments/location';
+export { afterRename, fileNow, withContext } from './resources/comments/location';
 export type { Request } from './resources/request';
 export { parentOf, threadOf, wordsOf } from './resources/comments/threads';
 export type { Field, ResourceType } from './resources/types/type';
@@ -143,5 +144,5 @@ export { BadOutline } from './workflow/outline/lines';
 export { outlineText, reviewedOutline, todoOnLine } from './workflow/outline/of-plan';
 export { readOutline } from './workflow/outline/read';
 export { writeOutline } from './workflow/outline/write';
-export { phaseOf, planOf, todosOf } from './workflow/phases';
+export { byPlace, phaseOf, planOf, todosOf } from './workflow/phases';
 export { isShownToUser } from './seats/queue/routing';

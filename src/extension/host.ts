@@ -1,12 +1,6 @@
 import * as vscode from 'vscode';
-import {
-  type Installation,
-  partsOf,
-  Refusal,
-  Signal,
-  type Triaged,
-  errorInEditorWords,
-} from '../engine';
+import { type Installation, partsOf, Refusal, errorInEditorWords } from '../engine';
+import { UndoHistory } from './actions/undo-history';
 import { Drafts } from './comments/drafts';
 import type { Folders } from './folders';
 import { escapeLabel } from './escape-label';
@@ -36,10 +30,7 @@ export class Host {
   readonly needs: Needs;
   readonly runs: ShownRuns;
   readonly toasts: Toasts;
-  /** By folder, the last change to several to-dos. */
-  readonly undoable = new Map<string, Triaged>();
-  /** Fires when that has changed. */
-  readonly triaged = new Signal();
+  readonly undo = new UndoHistory();
 
   constructor(
     readonly context: vscode.ExtensionContext,

@@ -6,14 +6,16 @@ import type { AgentSettings } from '../engine';
 export const SCRIPTED = 'scripted';
 export const SCRIPTED_NOTE = 'a script with no model, for this sample';
 
+export function isSample(): boolean {
+  const folders = vscode.workspace.workspaceFolders ?? [];
+  return folders.some(({ uri }) => existsSync(join(uri.fsPath, '.vis-sample')));
+}
+
 /** In the sample workspace, an agent that needs no account. Its program is Vis's own, never the folder's. */
 export function sampleAgents({
   extensionPath,
 }: vscode.ExtensionContext): Record<string, AgentSettings> {
-  const isSample = vscode.workspace.workspaceFolders?.some(({ uri }) =>
-    existsSync(join(uri.fsPath, '.vis-sample')),
-  );
-  return isSample
+  return isSample()
     ? { [SCRIPTED]: { acp: ['node', join(extensionPath, 'media', 'scripted-agent.mjs')] } }
     : {};
 }

@@ -9,6 +9,7 @@ import {
   tourStepsDone,
 } from '../engine';
 import { setContext, type Host } from './host';
+import { isSample } from './sample';
 
 const EVENTS_READ = 200;
 const TICKED = 'tour steps';
@@ -42,13 +43,19 @@ export function registerWalkthrough(host: Host): void {
 
   function look(engine: Engine, events: () => readonly RecordEvent[]): void {
     if (ticked.size === TOUR_STEPS.length) return;
-    const hadRun = findRun(engine.workspace.state, () => true) !== undefined;
-    const done = tourStepsDone({ hadSeat: engine.seats().length > 0, hadRun, events: events() });
+    const hasRunEnded = !!findRun(engine.workspace.state, ({ ended }) => ended !== null);
+    const done = tourStepsDone({
+      hadSeat: engine.seats().length > 0,
+      hasRunEnded,
+      events: events(),
+    });
     done.filter((step) => !ticked.has(step)).forEach(tick);
   }
 
   folders.onChange(({ engine, change }) => {
-    if (change.reset) look(engine, () => engine.workspace.record.log.recent(EVENTS_READ));
+    // The sample comes with a history, which is not the user's.
+    const { log: events } = engine.workspace.record;
+    if (change.reset) look(engine, () => (isSample() ? [] : events.recent(EVENTS_READ)));
   });
   folders.onEngine((engine) => {
     engine.onEvents((events) => look(engine, () => events));

@@ -41,6 +41,12 @@
   const at = $derived(current === null ? -1 : items.findIndex((item) => keyOf(item) === current));
   const drawn = $derived(at >= first && at < first + visible.length);
 
+  /** Where the keyboard's row last was, so that the arrows go on from there once it has left. */
+  let lastAt = 0;
+  $effect(() => {
+    if (at >= 0) lastAt = at;
+  });
+
   /** Puts the keyboard on the row at `index`, or the nearest that there is. */
   export function go(index: number): void {
     const to = Math.min(Math.max(index, 0), items.length - 1);
@@ -66,7 +72,7 @@
       Home: -items.length,
     };
     const [step, item] = [steps[event.key], items[at]];
-    if (step !== undefined) go(at + step);
+    if (step !== undefined) go(at >= 0 ? at + step : lastAt + (step > 0 ? step - 1 : step));
     else if (event.key === 'Enter' && item !== undefined) activate(item);
     else return;
     event.preventDefault();

@@ -6,7 +6,7 @@ import { folded } from '../../src/engine/system/text';
 /**
  * Whether a row holds every word of `filter`, in its title, its state or a field. A type or a field
  * with a number after it, as in `plan 1` or `phase 2`, is one word that means that number alone.
- * `is:ready` asks for a state, and `label:bug` or `plan:1` for the whole value of a field.
+ * `#12` is the resource of that number. `is:ready` asks for a state, and `label:bug` or `plan:1` for the whole value of a field.
  */
 export function matching(
   filter: string,
@@ -17,6 +17,7 @@ export function matching(
     Object.keys(fields).filter((name) => fields[name]?.kind === 'number'),
   );
   const numbered: string[] = [];
+  const numbers: number[] = [];
   const tests: ((row: PageRow) => boolean)[] = [];
   const fieldNames = types.flatMap(({ fields }) => Object.keys(fields));
   const words = folded(filter)
@@ -32,13 +33,15 @@ export function matching(
       if (name) numbered.push(`${name} ${Number(n)}`);
       return name ? '' : all;
     })
+    .replace(/(?<!\S)#(\d+)(?!\S)/g, (_, n: string) => (numbers.push(Number(n)), ''))
     .split(/\s+/)
     .filter(Boolean);
   return (row) => {
     const { resource, state } = row;
     if (!tests.every((test) => test(row))) return false;
+    if (numbers.length > 0 && !numbers.includes(resource.n ?? 0)) return false;
     if (words.length + numbered.length === 0) return true;
-    const parts = [labelOf(resource), resource.title, state.name, state.seat];
+    const parts = [labelOf(resource), resource.title, state.name, state.why, state.seat];
     const text = folded([...parts, ...Object.values(resource.data)].join(' '));
     if (!words.every((word) => text.includes(word))) return false;
     const { fields = {} } = types.find(({ name }) => name === resource.type) ?? {};
@@ -54,13 +57,22 @@ export function matching(
   };
 }
 
+/** Whether a filter names what is closed, which a list then shows without being told to. */
+export function asksForClosed(filter: string): boolean {
+  return /(?<!\S)(#\d+(?!\S)|is:\S*(done|closed))/i.test(filter);
+}
+
 /** What `name:` can be followed by to find this row. */
 function valuesOf(
   { resource, state }: PageRow,
   name: string,
   types: readonly ResourceType[],
 ): string[] {
-  if (name === 'is') return [state.lane, state.name, isOpen(resource) ? 'open' : 'closed'];
+  if (name === 'is') {
+    const names = [state.lane, state.name, state.stage ?? [], isOpen(resource) ? 'open' : 'closed'];
+    const blocked = isOpen(resource) && resource.data.blocked ? 'blocked' : [];
+    return [...names, blocked].flat().flatMap((each) => [each, each.replaceAll(' ', '-')]);
+  }
   const field = types.find((type) => type.name === resource.type)?.fields[name];
   const values = [resource.data[name] ?? []].flat();
   if (values.length === 0) return ['none'];

@@ -1,4 +1,5 @@
 import type { PageRow } from '../../src/engine/overview/page-data';
+import { type Marks, nextCurrent, type Placed, standingMarks } from './marks';
 import { store } from './store.svelte';
 
 /** What can be done to several to-dos at once, each with its key. */
@@ -16,31 +17,40 @@ export function menuFor(refs: readonly string[]): string {
     webviewSection: 'todos',
     preventDefaultContextMenuItems: true,
     root: store.frame?.root,
+    view: store.frame?.view,
     refs,
   });
 }
 
-const NONE: ReadonlySet<string> = new Set();
-
-/** The to-dos that the user has marked in a list. With none marked, the current one is acted on. */
+/**
+ * The to-dos that the user has marked in a page's lists. With none marked, the current one is acted on.
+ * Make it while a component starts.
+ */
 export class Selection {
-  private marked = $state.raw(NONE);
-  /** What a filter hides is not acted on. */
-  readonly refs = $derived.by(() =>
-    this.marked.size === 0
-      ? []
-      : this.shown()
-          .map(refOf)
-          .filter((ref) => this.marked.has(ref)),
+  private marks = $state.raw<Marks>(new Map());
+  private readonly standing = $derived.by(() =>
+    this.marks.size === 0 ? this.marks : standingMarks(this.marks, this.placed()),
   );
+  readonly refs = $derived([...this.standing.keys()]);
 
   constructor(
-    private readonly shown: () => readonly PageRow[],
-    private readonly current: () => string | null,
-  ) {}
+    private readonly lists: () => Readonly<Record<string, readonly PageRow[]>>,
+    /** `current` is the row that the keyboard is on. */
+    private readonly view: { current: string | null },
+  ) {
+    // A mark that has ended does not come back with its row.
+    $effect(() => {
+      if (this.standing.size < this.marks.size) this.marks = this.standing;
+    });
+  }
 
   has(ref: string): boolean {
-    return this.marked.has(ref);
+    return this.standing.has(ref);
+  }
+
+  /** What an action on this row is for: all the marked rows if it is one of them. */
+  around(ref: string): string[] {
+    return this.has(ref) ? this.refs : [ref];
   }
 
   clear(): void {
@@ -48,7 +58,7 @@ export class Selection {
   }
 
   menu(ref: string): string {
-    return menuFor(this.has(ref) ? this.refs : [ref]);
+    return menuFor(this.around(ref));
   }
 
   /** Whether the click was one that marks. */
@@ -58,9 +68,9 @@ export class Selection {
     list: readonly PageRow[],
   ): boolean {
     const refs = list.map(refOf);
-    const ends = [refs.indexOf(this.current() ?? ''), refs.indexOf(ref)];
+    const ends = [refs.indexOf(this.view.current ?? ''), refs.indexOf(ref)];
     if (shiftKey && !ends.includes(-1)) {
-      this.mark([...this.marked, ...refs.slice(Math.min(...ends), Math.max(...ends) + 1)]);
+      this.mark([...this.refs, ...refs.slice(Math.min(...ends), Math.max(...ends) + 1)]);
     } else if (shiftKey || ctrlKey || metaKey) this.toggle(ref);
     else this.clear();
     return shiftKey || ctrlKey || metaKey;
@@ -68,7 +78,7 @@ export class Selection {
 
   key(event: KeyboardEvent, list: readonly PageRow[]): void {
     const { key, altKey, ctrlKey, metaKey } = event;
-    const current = list.map(refOf).find((ref) => ref === this.current());
+    const current = list.map(refOf).find((ref) => ref === this.view.current);
     const refs = this.refs.length > 0 ? this.refs : current ? [current] : [];
     const action = TRIAGE.find((each) => each.key === key);
     if (altKey || !store.writable) return;
@@ -76,7 +86,7 @@ export class Selection {
     else if (key === 'a' && (ctrlKey || metaKey)) this.mark(list.map(refOf));
     else if (ctrlKey || metaKey) return;
     else if ((key === 'x' || key === ' ') && current) this.toggle(current);
-    else if (key === 'Escape' && this.marked.size > 0) this.clear();
+    else if (key === 'Escape' && this.refs.length > 0) this.clear();
     else if (action && refs.length > 0) void this.run(action.command, refs);
     else return;
     event.preventDefault();
@@ -86,19 +96,37 @@ export class Selection {
   /** The editor's prompt takes the focus, which then comes back. */
   async run(command: (typeof TRIAGE)[number]['command'], refs = this.refs): Promise<void> {
     const focused = document.activeElement;
+    if (command === 'closeTodos') this.leave(refs);
     await store.ask({ ask: 'command', command, refs });
     if (focused instanceof HTMLElement && command !== 'giveToAgent') focused.focus();
   }
 
-  private toggle(ref: string): void {
-    this.mark(
-      this.has(ref) ? [...this.marked].filter((each) => each !== ref) : [...this.marked, ref],
+  /** At once, because the next key may come before these rows have gone. */
+  private leave(refs: readonly string[]): void {
+    const { current } = this.view;
+    const list = Object.values(this.lists())
+      .map((rows) => rows.map(refOf))
+      .find((each) => each.includes(current ?? ''));
+    if (list && current) this.view.current = nextCurrent(list, current, refs);
+    this.clear();
+  }
+
+  private placed(): Placed[] {
+    return Object.entries(this.lists()).flatMap(([list, rows]) =>
+      rows.map((row) => ({ ref: refOf(row), list })),
     );
   }
 
+  private toggle(ref: string): void {
+    this.mark(this.has(ref) ? this.refs.filter((each) => each !== ref) : [...this.refs, ref]);
+  }
+
   private mark(refs: readonly string[]): void {
-    // eslint-disable-next-line svelte/prefer-svelte-reactivity -- it is replaced, never changed
-    this.marked = new Set(refs);
+    /* eslint-disable svelte/prefer-svelte-reactivity -- they are replaced, never changed */
+    const wanted = new Set(refs);
+    const rows = this.placed().filter(({ ref }) => wanted.has(ref));
+    this.marks = new Map(rows.map(({ ref, list }) => [ref, list]));
+    /* eslint-enable svelte/prefer-svelte-reactivity */
   }
 }
 

@@ -11,8 +11,9 @@ import type { Environment } from '../resources/environment';
 import { commentsOn, reactionsOn, wordsOf } from '../resources/comments/threads';
 import { comment, reaction } from '../resources/types/built-in-types';
 import { lastSeatOf } from '../resources/last-seat';
-import { todosOf } from '../workflow/phases';
+import { byPlace, todosOf } from '../workflow/phases';
 import { criteriaIn } from './criteria';
+import { outdatedIn } from './outdated';
 import type { Detail, Member, PageRow, CommentRow } from './page-data';
 import { seatName } from './labels';
 import type { ResourceState } from './states';
@@ -30,10 +31,12 @@ export function detailOf(
 ): Detail {
   const resource = environment.read(ref);
   const row = (each: Summary): PageRow => ({ resource: each, state: stateOf(each) });
+  const isOutdated = outdatedIn(environment);
   const said = (each: Summary, depth: number): CommentRow => ({
     ...row(each),
     by: authorOf(environment, each),
     words: wordsOf(environment.read(each.ref)),
+    isOutdated: isOutdated(each),
     replies: depth > 0 ? [] : commentsOn(environment, each).map((reply) => said(reply, 1)),
   });
   const member = (todo: Summary): Member => ({
@@ -42,8 +45,10 @@ export function detailOf(
     after: listField(todo, 'after').flatMap(
       (earlier) => environment.resolve(earlier, 'todo') ?? [],
     ),
+    comments: commentsOn(environment, todo).map((each) => said(each, 0)),
   });
-  const todos = linked && resource.type === 'plan' ? todosOf(environment, resource) : [];
+  const todos =
+    linked && resource.type === 'plan' ? todosOf(environment, resource).sort(byPlace) : [];
   const history = linked && resource.type === 'todo' ? historyOf(environment, resource) : [];
   const shown = new Set([...todos, ...history]);
   const header = linked ? headerOf(environment, resource) : '';

@@ -1,9 +1,13 @@
 import { Readiness } from '../workflow/readiness';
-import { isOpen, labelOf } from '../record/resource';
+import { isOpen, labelOf, type Summary, textField } from '../record/resource';
 import type { Transaction } from '../resources/bus';
 import type { Controller } from '../resources/controller';
+import type { Environment } from '../resources/environment';
+import type { Request } from '../resources/request';
 import { Refusal } from '../system/errors';
+import { counted } from '../system/text';
 import type { Lane } from './stages';
+import { type Triaged, undoable } from './triage';
 
 export interface Move {
   readonly ref: string;
@@ -12,14 +16,63 @@ export interface Move {
   readonly lane: Lane;
 }
 
-/** Does to a to-do what puts it into a lane of the board. `why` is what holds it, for `held`. */
-export function moveTodo(controller: Controller, move: Move, why: string): Promise<void> {
-  return controller.transact((transaction) => carryOut(transaction, move, why));
+/** Does to each to-do what puts it into a lane of the board. `why` is what holds them, for `held`. */
+export function moveTodos(
+  controller: Controller,
+  moves: readonly Move[],
+  why: string,
+): Promise<Triaged> {
+  return controller.transact((transaction) => {
+    const { environment } = transaction;
+    const undoings = moves.map((move) => {
+      const before = standingOf(environment, move.ref);
+      carryOut(transaction, move, why);
+      return undoingOf(before, standingOf(environment, move.ref));
+    });
+    const requests = undoings.includes(null) ? [] : undoings.flatMap((each) => each ?? []);
+    return undoable(environment, `Moved ${counted(moves.length, 'to-do')}`, requests);
+  });
 }
 
-/** Refuses a move that would be refused, so that the user is not asked for a reason in vain. */
-export function checkMove(controller: Controller, move: Move): Promise<void> {
-  return controller.dryRun((transaction) => carryOut(transaction, move, 'On hold'));
+/** Refuses moves that would be refused, so that the user is not asked for a reason in vain. */
+export function checkMove(controller: Controller, moves: readonly Move[]): Promise<void> {
+  return controller.dryRun((transaction) => {
+    for (const move of moves) carryOut(transaction, move, 'On hold');
+  });
+}
+
+/** All that a move can change. */
+interface Standing {
+  readonly todo: Summary;
+  readonly claim: Summary | undefined;
+}
+
+function standingOf(environment: Environment, ref: string): Standing {
+  const todo = environment.read(ref, 'todo');
+  return { todo, claim: new Readiness(environment).claimOn(todo) };
+}
+
+/** `null` if the move took the to-do from an agent, to which Vis cannot give it back. */
+function undoingOf(before: Standing, after: Standing): Request[] | null {
+  const lostClaim = before.claim && !after.claim;
+  if (lostClaim && before.claim.data.seat) return null;
+  const [was, is] = [before.todo, after.todo];
+  const blocked = textField(was, 'blocked');
+  const on = (action: string, text?: string | null): Request => ({
+    type: 'todo',
+    action,
+    n: was.ref,
+    text: text ?? undefined,
+  });
+  const requests: (Request | false | undefined)[] = [
+    isOpen(was) && !isOpen(is) && on('reopen'),
+    !before.claim &&
+      after.claim && { type: 'work', action: 'complete', n: after.claim.ref, text: 'Put back.' },
+    blocked !== textField(is, 'blocked') && on(blocked === null ? 'unblock' : 'block', blocked),
+    lostClaim && on('start'),
+    !isOpen(was) && isOpen(is) && on('complete', was.outcome),
+  ];
+  return requests.filter((request) => !!request);
 }
 
 function carryOut({ environment, act, caller }: Transaction, move: Move, why: string): void {

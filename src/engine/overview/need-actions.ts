@@ -29,6 +29,7 @@ export interface NeedAction {
     | 'retry'
     | 'send-back'
     | 'skip'
+    | 'delete-todos'
     | 'show-seat'
     | 'open';
   readonly label: string;
@@ -41,6 +42,8 @@ export interface NeedAction {
   readonly work?: string;
   /** How many agents it has try the job afresh. */
   readonly attempts?: number;
+  /** For `delete-todos`, their refs. */
+  readonly todos?: readonly string[];
   /** It takes the user's own words, and asks for them so. */
   readonly asks?: string;
   /** It can do without them. */
@@ -202,8 +205,8 @@ function pickActions(rivals: NonNullable<JobStatus['rivals']>, n: string): NeedA
   });
 }
 
-export function runActions(run: Run, { answers }: RunQuestion): NeedAction[] {
-  return answers.map(({ id, label, asks }, at) => ({
+export function runActions(run: Run, { kind, answers }: RunQuestion): NeedAction[] {
+  const actions = answers.map(({ id, label, asks }, at): NeedAction => ({
     does: 'answer-run',
     label,
     command: `${commandFor(run, 'answer')} ${id}${asks ? ' "…"' : ''}`,
@@ -211,4 +214,16 @@ export function runActions(run: Run, { answers }: RunQuestion): NeedAction[] {
     asks,
     primary: at === 0,
   }));
+  return kind === 'left-out' ? actions.toSpliced(1, 0, goOnWithout(run)) : actions;
+}
+
+/** Deleted to-dos hold nothing up, and can be restored. */
+function goOnWithout({ jobs }: Run): NeedAction {
+  const out = jobs.filter(({ end, undone }) => end === 'skipped' || undone);
+  return {
+    does: 'delete-todos',
+    label: 'Go On Without It',
+    command: `vis todo delete ${out.map(({ n, todo }) => n ?? todo).join(',')}`,
+    todos: out.map(({ todo }) => todo),
+  };
 }

@@ -33,6 +33,8 @@ export interface CommentRow extends PageRow {
   /** The name of whoever said it. */
   readonly by: string;
   readonly words: string;
+  /** The text that it quotes is gone. */
+  readonly isOutdated: boolean;
   readonly replies: readonly CommentRow[];
 }
 
@@ -40,7 +42,7 @@ export interface CommentRow extends PageRow {
 export interface Detail extends PageRow {
   readonly resource: Resource;
   readonly by: string;
-  /** For a plan, its to-dos. */
+  /** For a plan, its to-dos, in the order of its outline. */
   readonly members: readonly Member[];
   /** For a to-do, the work and the nudges on it, oldest first. */
   readonly history: readonly Summary[];
@@ -61,6 +63,7 @@ export interface Member extends PageRow {
   readonly criteria: readonly Criterion[];
   /** The to-dos that must be done first. */
   readonly after: readonly Summary[];
+  readonly comments: readonly CommentRow[];
 }
 
 export interface JobCard extends JobView {
@@ -97,7 +100,9 @@ export interface Frame {
   readonly hasSeat: boolean;
   /** What the user last typed into this page's filter. */
   readonly filter: string;
-  /** The last change to several to-dos, while it can be undone. */
+  /** Tells this page from others, so that each undoes only what was done on it. */
+  readonly view: string;
+  /** The last change that was made on this page, while it can be undone. */
   readonly undo: string | null;
 }
 

@@ -1,5 +1,6 @@
 import { answerPermission } from '../service/answer-permission';
 import type { CallService } from '../service/service';
+import { isOpen } from '../record/resource';
 import type { Controller } from '../resources/controller';
 import type { NeedAction } from './need-actions';
 import type { Need } from './needs-you';
@@ -18,7 +19,7 @@ export interface ActionContext {
  */
 export async function takeAction(
   { id, env, ref, todo, run }: Pick<Need, 'id' | 'env' | 'ref' | 'todo' | 'run'>,
-  { does, text: given, attempt, attempts, work }: NeedAction,
+  { does, text: given, todos = [], attempt, attempts, work }: NeedAction,
   words: string | null,
   { controller, ask, seen }: ActionContext,
 ): Promise<boolean> {
@@ -40,6 +41,12 @@ export async function takeAction(
       return true;
     case 'continue':
       await controller.run({ type: 'plan', action: does, n, seen });
+      return true;
+    case 'delete-todos':
+      await controller.transact(({ environment, act, caller }) => {
+        const open = todos.flatMap((each) => environment.resolve(each) ?? []).filter(isOpen);
+        for (const each of open) act({ type: 'todo', action: 'delete', n: each.ref }, caller);
+      });
       return true;
     case 'answer-run':
       await ask('answerRun', run ?? '', given ?? '', words ?? '');

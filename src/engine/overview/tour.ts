@@ -3,22 +3,24 @@ import type { RecordEvent } from '../record/resource';
 export const TOUR_STEPS = ['agent', 'ask', 'approve', 'run'] as const;
 export type TourStep = (typeof TOUR_STEPS)[number];
 
-/** What has ever happened in a workspace on this machine. */
+/** What the user has done in a workspace on this machine. */
 export interface TourFacts {
   readonly hadSeat: boolean;
-  readonly hadRun: boolean;
+  readonly hasRunEnded: boolean;
   readonly events: readonly Pick<RecordEvent, 'type' | 'action' | 'actor'>[];
 }
 
-/** The walkthrough's steps that are behind the user. One who has run something is past them all. */
-export function tourStepsDone({ hadSeat, hadRun, events }: TourFacts): TourStep[] {
+/** The walkthrough's steps that the user has taken. One that they skipped stays open. */
+export function tourStepsDone({ hadSeat, hasRunEnded, events }: TourFacts): TourStep[] {
+  const happened = (name: string, by?: string): boolean =>
+    events.some(
+      ({ type, action, actor }) => `${type}.${action}` === name && actor === (by ?? actor),
+    );
   const done = {
     agent: hadSeat,
-    ask: events.some(
-      ({ type, actor }) => type === 'plan' || (type === 'message' && actor === 'user'),
-    ),
-    approve: events.some(({ type, action }) => type === 'plan' && action === 'approved'),
-    run: hadRun,
+    ask: happened('message.created', 'user') || happened('plan.proposed'),
+    approve: happened('plan.approved'),
+    run: hasRunEnded,
   };
-  return TOUR_STEPS.filter((step) => hadRun || done[step]);
+  return TOUR_STEPS.filter((step) => done[step]);
 }

@@ -23,27 +23,37 @@ export interface Triaged {
   readonly steps: readonly { readonly undo: Request; readonly left: string }[];
 }
 
-/** Changes all of these to-dos, or none. */
+/** Changes all of these resources, or none. Only to-dos have the fields. */
 export function triage(
   controller: Controller,
   refs: readonly string[],
   change: Triage,
 ): Promise<Triaged> {
   return controller.transact(({ environment, act, caller }) => {
-    const steps = refs.flatMap((ref) => {
+    const requests = refs.flatMap((ref) => {
       const pair = requestsFor(environment.read(ref, 'todo'), change);
-      if (!pair) return [];
-      act(pair[0], caller);
-      return { undo: pair[1], left: touched(environment, pair[1]) };
+      if (pair) act(pair[0], caller);
+      return pair?.[1] ?? [];
     });
-    const verb =
-      'close' in change
-        ? 'Closed'
-        : 'remove' in change
-          ? 'Removed'
-          : `Set the ${Object.keys(change).join().replace('after', 'order')} of`;
-    return { did: `${verb} ${counted(steps.length, 'to-do')}`, env: environment.name, steps };
+    const noun = requests.every(({ type }) => type === 'todo') ? 'to-do' : 'item';
+    return undoable(environment, `${verbOf(change)} ${counted(requests.length, noun)}`, requests);
   });
+}
+
+/** A change that has just been made, which these requests take back. */
+export function undoable(
+  environment: Environment,
+  did: string,
+  requests: readonly Request[],
+): Triaged {
+  const steps = requests.map((undo) => ({ undo, left: touched(environment, undo) }));
+  return { did, env: environment.name, steps };
+}
+
+function verbOf(change: Triage): string {
+  if ('close' in change) return 'Closed';
+  if ('remove' in change) return 'Removed';
+  return `Set the ${Object.keys(change).join().replace('after', 'order')} of`;
 }
 
 /** Refuses if that would also take back what someone has done since. */
@@ -63,7 +73,7 @@ export function undoTriage(controller: Controller, { steps }: Triaged): Promise<
 /** The request that makes a change to one to-do, and the one that takes it back. */
 function requestsFor(todo: Summary, change: Triage): [Request, Request] | null {
   const request = (action: string, set?: Request['set']): Request => ({
-    type: 'todo',
+    type: todo.type,
     action,
     n: todo.ref,
     set,
@@ -89,5 +99,7 @@ function requestsFor(todo: Summary, change: Triage): [Request, Request] | null {
 
 function touched(environment: Environment, { n = '', set }: Request): string {
   const { data, completed, deleted } = environment.read(n, 'todo');
-  return JSON.stringify(set ? Object.keys(set).map((name) => data[name]) : [completed, deleted]);
+  return JSON.stringify(
+    set ? Object.keys(set).map((name) => data[name]) : [completed, deleted, data.blocked],
+  );
 }

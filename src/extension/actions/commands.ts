@@ -3,9 +3,12 @@ import { actionsFor, headerOf, labelOf, titled } from '../../engine';
 import { showFile, uriOf } from '../files';
 import type { Host } from '../host';
 import { capitalized, escapeLabel } from '../escape-label';
-import { create, perform } from './perform';
+import { create, perform, performOnAll } from './perform';
+import { type MultiSelection, selectionOf } from './selection';
 import { sendMessage, sendSelection } from './send';
 import { resourceOf, typeOf, type CommandArgument } from './targets';
+import { carryOut } from './triage';
+import { SIDEBAR } from './undo-history';
 
 /** Menus cannot pass arguments, so the actions that stand in one have a command each. */
 const IN_MENUS = ['complete', 'reopen', 'delete', 'restore', 'comment', 'continue'];
@@ -25,9 +28,15 @@ export function registerActions(host: Host): void {
   }
 
   for (const action of IN_MENUS) {
-    host.command(`vis.${action}`, async (given: CommandArgument) => {
-      const chosen = await resourceOf(folders, given, capitalized(action));
-      if (chosen) await perform(chosen.engine, chosen.ref, action);
+    host.command(`vis.${action}`, async (given: CommandArgument, selected?: MultiSelection[]) => {
+      const named = given instanceof vscode.Uri ? undefined : selectionOf(given, selected);
+      const one = named ? undefined : await resourceOf(folders, given, capitalized(action));
+      const engine = named ? folders.at(named.root) : one?.engine;
+      const refs = named?.refs ?? (one ? [one.ref] : []);
+      if (!engine) return;
+      if (action === 'delete') return carryOut(host, engine, refs, { remove: true });
+      await performOnAll(engine, refs, action);
+      host.undo.forget(SIDEBAR);
     });
   }
 

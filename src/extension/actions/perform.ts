@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import {
   type Action,
   actionNamed,
+  actionsFor,
   type Engine,
   type Field,
   isOpen,
@@ -41,6 +42,28 @@ export async function perform(
     answers.text ?? Object.values(answers.set ?? {}).find((value) => typeof value === 'string'),
     controller.run({ type: resource.type, action: action.name, n: ref, seen, ...answers }),
   );
+}
+
+/** The same for those of several resources that can take the action. What it asks, it asks for each. */
+export async function performOnAll(
+  engine: Engine,
+  refs: readonly string[],
+  word: string,
+): Promise<void> {
+  const { environment, controller } = engine;
+  if (refs.length === 1 && refs[0]) return perform(engine, refs[0], word);
+  const requests: Request[] = [];
+  for (const resource of refs.map((ref) => environment.read(ref))) {
+    const { type, ref } = resource;
+    const action = actionsFor(environment.type(type), resource).find(({ name }) => name === word);
+    if (!action) continue;
+    const seen = action.by === 'user' ? environment.version(resource) : undefined;
+    const answers = await ask(engine, resource, action);
+    if (!answers) break;
+    requests.push({ type, action: action.name, n: ref, seen, ...answers });
+  }
+  const typed = requests.flatMap(({ text }) => text ?? []).join('\n\n');
+  await keepTextOnError(typed, controller.runAll(requests));
 }
 
 /** Makes a resource of any type. One that is mostly prose opens in the text editor. */

@@ -1,8 +1,9 @@
 import * as vscode from 'vscode';
-import type { Engine } from '../../engine';
+import { type Engine, Refusal } from '../../engine';
 import { resourceAt } from '../files';
 import type { Folders, ResourceTarget } from '../folders';
 import { pickResource, pickTodos, pickType } from './pick';
+import { type MultiSelection, selectionOf } from './selection';
 
 /** What a command is given: by a tree or a page, by an editor's menu, or by the palette. */
 export type CommandArgument =
@@ -41,10 +42,6 @@ export async function typeOf(
   return engine && type ? { engine, type } : undefined;
 }
 
-/** A page names its whole selection in `refs`. A tree gives it as a command's second argument. */
-export type MultiSelection =
-  (Partial<ResourceTarget> & { readonly refs?: readonly string[] }) | undefined;
-
 /** The to-dos that a command was invoked on, or else those that the user picks. */
 export async function todosGiven(
   folders: Folders,
@@ -52,14 +49,11 @@ export async function todosGiven(
   selected: readonly MultiSelection[] | undefined,
   title: string,
 ): Promise<{ engine: Engine; refs: string[] } | undefined> {
-  const engine = given?.root ? folders.at(given.root) : await folders.pick();
+  const named = selectionOf(given, selected);
+  const engine = named ? folders.at(named.root) : await folders.pick();
   if (!engine) return undefined;
-  const named =
-    given?.refs ??
-    (selected ?? [given]).flatMap((each) => (each?.root === engine.root && each.ref) || []);
   const refs =
-    named.length > 0
-      ? named.filter((ref) => ref.startsWith('todo/'))
-      : await pickTodos(engine, title);
+    named?.refs.filter((ref) => ref.startsWith('todo/')) ?? (await pickTodos(engine, title));
+  if (named && refs?.length === 0) throw new Refusal(`"${title}" is only for to-dos.`);
   return refs?.length ? { engine, refs } : undefined;
 }

@@ -14,27 +14,27 @@ import {
 import { type Host, setContext } from '../host';
 import { capitalized, escapeLabel } from '../escape-label';
 import { pickTodos } from './pick';
-import { type MultiSelection, todosGiven } from './targets';
+import type { MultiSelection } from './selection';
+import { todosGiven } from './targets';
+import { SIDEBAR } from './undo-history';
 
 type Asker = (engine: Engine, todos: Summary[], title: string) => Promise<Triage | undefined>;
 
-/** Makes the change, and keeps it as the one that Undo takes back. */
+/** Makes the change, and keeps it as the one that Undo takes back in that view. */
 export async function carryOut(
   host: Host,
-  engine: Engine,
+  { root, controller }: Engine,
   refs: readonly string[],
   change: Triage,
+  view = SIDEBAR,
 ): Promise<void> {
-  const done = await triage(engine.controller, refs, change);
-  if (done.steps.length === 0) return;
-  host.undoable.set(engine.root, done);
-  host.triaged.emit();
+  host.undo.record(view, root, await triage(controller, refs, change));
 }
 
 /** The commands that change one to-do or many, from a tree, a page or the palette. */
 export function registerTriage(host: Host): void {
-  const { folders, undoable } = host;
-  host.triaged.on(() => setContext('vis.canUndo', undoable.size > 0));
+  const { folders, undo } = host;
+  undo.changes.on(() => setContext('vis.canUndo', !!undo.of(SIDEBAR)));
 
   function changes(name: string, what: string, ask: Asker): void {
     host.command(name, async (given: MultiSelection, selected?: MultiSelection[]) => {
@@ -45,7 +45,7 @@ export function registerTriage(host: Host): void {
       const which =
         todos.length === 1 && todos[0] ? nameOf(todos[0]) : counted(todos.length, 'to-do');
       const change = await ask(engine, todos, `${what}: ${which}`);
-      if (change) await carryOut(host, engine, refs, change);
+      if (change) await carryOut(host, engine, refs, change, given?.view);
     });
   }
   changes('vis.setPriority', 'Priority', askPriority);
@@ -55,13 +55,12 @@ export function registerTriage(host: Host): void {
   changes('vis.closeTodos', 'Close', () => Promise.resolve({ close: true }));
 
   host.command('vis.undo', async (given?: MultiSelection) => {
-    const root = given?.root ?? [...undoable.keys()].at(-1) ?? '';
-    const done = undoable.get(root);
-    if (!done) throw new Refusal('There is nothing to undo.');
-    const { workspace, controller } = folders.at(root);
-    undoable.delete(root);
-    host.triaged.emit();
-    await undoTriage(workspace.controller(controller.caller, done.env), done);
+    const view = given?.view ?? SIDEBAR;
+    const last = undo.of(view);
+    if (!last) throw new Refusal('There is nothing to undo here.');
+    const { workspace, controller } = folders.at(last.root);
+    undo.forget(view);
+    await undoTriage(workspace.controller(controller.caller, last.change.env), last.change);
   });
 }
 

@@ -2,10 +2,11 @@ import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import * as vscode from 'vscode';
-import { type AgentProvider, configPath, readText, Refusal } from '../../engine';
+import { type AgentProvider, configPath, readText } from '../../engine';
+import { refuseLostRows } from '../actions/selection';
 import { type Host, setContext } from '../host';
 import type { SeatTarget } from '../seats/names';
-import { TreeData } from '../trees/tree-data';
+import { Tree } from '../trees/tree';
 import type { BuiltIn } from './main';
 import type { SessionRow } from './sessions-tree';
 
@@ -14,13 +15,23 @@ export interface LazyBuiltIn {
   hasFocus(seat: SeatTarget): boolean;
 }
 
+const DRAGGED = 'application/vnd.code.tree.vis.sessions';
 const WAS_EMPTY = 'sessions were empty';
 
 /** Registers the built-in agent's commands and views. Its bundle is loaded on first use. */
 export function registerBuiltIn(host: Host): LazyBuiltIn {
-  const sessions = new TreeData<SessionRow>(host, (row) =>
-    host.attempt(() => load().tree.children(row)),
-  );
+  const sessions = new Tree<SessionRow>(host, 'vis.sessions', (row) => load().tree.children(row), {
+    canSelectMany: true,
+    dragAndDropController: {
+      dragMimeTypes: [DRAGGED],
+      dropMimeTypes: [DRAGGED],
+      handleDrag: (rows, data) => data.set(DRAGGED, new vscode.DataTransferItem(rows)),
+      handleDrop: (target, data) =>
+        host.attempt(() =>
+          load().tree.drop((data.get(DRAGGED)?.value ?? []) as SessionRow[], target),
+        ),
+    },
+  });
   const { globalState } = host.context;
   let loaded: BuiltIn | undefined;
   const load = (): BuiltIn => {
@@ -60,37 +71,16 @@ export function registerBuiltIn(host: Host): LazyBuiltIn {
   host.command('vis.sessions.search', () => load().actions.search());
   host.command('vis.sessions.newProject', () => load().actions.newProject());
   for (const name of ['rename', 'assign', 'close', 'archive', 'restore', 'delete'] as const) {
-    host.command(
-      `vis.sessions.${name}`,
-      (row?: SessionRow, selected?: (SessionRow | undefined)[]) => {
-        // While VS Code refreshes a tree, it passes `undefined` to a menu command instead of the rows.
-        if (!row || (selected && !selected.every((each) => !!each)))
-          throw new Refusal('The list was being redrawn, so nothing was done. Choose it again.');
-        return load().actions[name](row, selected);
-      },
-    );
+    host.command(`vis.sessions.${name}`, (row: SessionRow, selected?: SessionRow[]) => {
+      refuseLostRows([row, ...(selected ?? [])]);
+      return load().actions[name](row, selected);
+    });
   }
 
   host.own(
     vscode.window.registerWebviewPanelSerializer('vis.chat', {
       deserializeWebviewPanel: (panel, state) =>
         host.attempt(() => load().chats.restore(panel, state)),
-    }),
-  );
-  const type = 'application/vnd.code.tree.vis.sessions';
-  host.own(
-    vscode.window.createTreeView<SessionRow>('vis.sessions', {
-      canSelectMany: true,
-      treeDataProvider: sessions,
-      dragAndDropController: {
-        dragMimeTypes: [type],
-        dropMimeTypes: [type],
-        handleDrag: (rows, data) => data.set(type, new vscode.DataTransferItem(rows)),
-        handleDrop: (target, data) =>
-          host.attempt(() =>
-            load().tree.drop((data.get(type)?.value ?? []) as SessionRow[], target),
-          ),
-      },
     }),
   );
 

@@ -1,10 +1,11 @@
 import * as vscode from 'vscode';
-import { contextOf, type Engine, type CommentLocation, Refusal } from '../../engine';
+import { contextOf, type Engine, type CommentLocation, followRename, Refusal } from '../../engine';
 import { linesOf } from '../actions/send';
 import { pathOf, resourceAt } from '../files';
 import type { Host } from '../host';
 import { outlineAt, placeInOutline } from '../outline/document';
 import { keepTextOnError } from '../unsent-text';
+import { oncePerText } from './once';
 import { commentOf, Threads, type ShownComment } from './threads';
 
 /** What the buttons of VS Code's comment widget do. */
@@ -12,28 +13,42 @@ export function registerComments(host: Host): void {
   const { folders, drafts } = host;
   const threads = new Threads(host);
 
+  async function followRenames({ files }: vscode.FileRenameEvent): Promise<void> {
+    for (const { oldUri, newUri } of files) {
+      const engine = folders.holding(oldUri);
+      if (!engine || engine !== folders.holding(newUri) || !vscode.workspace.isTrusted) continue;
+      const [from, to] = [pathOf(engine, oldUri), pathOf(engine, newUri)];
+      await drafts.followRename(engine, from, to);
+      await followRename(engine.controller, from, to);
+    }
+  }
+  host.own(vscode.workspace.onDidRenameFiles((event) => host.attempt(() => followRenames(event))));
+
   function submitsWith(
     command: string,
     keep: (engine: Engine, text: string, place: CommentLocation) => Promise<unknown>,
   ): void {
-    host.command(command, async ({ thread, text }: vscode.CommentReply) => {
-      const outline = outlineAt(folders, thread.uri);
-      const engine = outline?.engine ?? folders.holding(thread.uri);
-      if (!engine) throw new Refusal('That file lies outside the workspace.');
-      const parent = threads.discussionIn(thread)?.ref;
-      const place = async (): Promise<CommentLocation> =>
-        outline
-          ? placeInOutline(
-              engine,
-              outline.plan,
-              await vscode.workspace.openTextDocument(thread.uri),
-              thread.range,
-            )
-          : placeOf(engine, thread);
-      await keepTextOnError(text, keep(engine, text, parent ? { parent } : await place()));
-      // The record's own thread takes the place of the one that VS Code began.
-      if (!parent) thread.dispose();
-    });
+    host.command(
+      command,
+      oncePerText(async ({ thread, text }: vscode.CommentReply) => {
+        const outline = outlineAt(folders, thread.uri);
+        const engine = outline?.engine ?? folders.holding(thread.uri);
+        if (!engine) throw new Refusal('That file lies outside the workspace.');
+        const parent = threads.discussionIn(thread)?.ref;
+        const place = async (): Promise<CommentLocation> =>
+          outline
+            ? placeInOutline(
+                engine,
+                outline.plan,
+                await vscode.workspace.openTextDocument(thread.uri),
+                thread.range,
+              )
+            : placeOf(engine, thread);
+        await keepTextOnError(text, keep(engine, text, parent ? { parent } : await place()));
+        // The record's own thread takes the place of the one that VS Code began.
+        if (!parent) thread.dispose();
+      }),
+    );
   }
   for (const command of ['vis.comments.add', 'vis.comments.reply']) {
     submitsWith(command, ({ controller }, text, set) =>

@@ -1,6 +1,7 @@
 import {
   comment,
   type Engine,
+  fileNow,
   parentOf,
   type CommentLocation,
   planOf,
@@ -49,8 +50,7 @@ export function discussionsOf(
   const begin = (key: string, place: CommentLocation, more: Partial<Discussion>): void => {
     const parent = environment.resolve(place.parent ?? null);
     const long = parent && environment.type(parent.type).view === 'document';
-    // A resource's file may have been renamed since.
-    const file = parent && (place.file || long || plan) ? parent.path : place.file;
+    const file = place.file ? fileNow(place.file, parent) : (long || plan) && parent?.path;
     if (!file || parent?.deleted) return;
     const isTodo = parent?.type === 'todo';
     if (plan && (isTodo ? planOf(environment, parent) : parent)?.ref !== plan.ref) return;
@@ -62,7 +62,8 @@ export function discussionsOf(
       file,
       line,
       quote,
-      context: place.context,
+      // The lines around a quote in a file are not those around it in an outline.
+      context: !plan === !place.file ? undefined : place.context,
       resolved: false,
       remarks: [],
       ...more,

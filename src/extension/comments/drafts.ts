@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type * as vscode from 'vscode';
 import {
+  afterRename,
   type Engine,
   type PendingComment,
   type CommentLocation,
@@ -40,6 +41,16 @@ export class Drafts {
   async reword(id: string, text: string): Promise<void> {
     await this.save(
       this.all.map((each) => (each.id === id ? { ...each, text: said(text) } : each)),
+    );
+  }
+
+  followRename({ root }: Engine, from: string, to: string): Promise<void> {
+    return this.save(
+      this.all.map((each) => {
+        const { file } = each.place;
+        if (each.root !== root || !file) return each;
+        return { ...each, place: { ...each.place, file: afterRename(file, from, to) } };
+      }),
     );
   }
 

@@ -1,5 +1,6 @@
+import { existsSync } from 'node:fs';
 import * as vscode from 'vscode';
-import { locate, Scheduler } from '../../engine';
+import { type Engine, holdsPlace, locate, Scheduler } from '../../engine';
 import { uriOf } from '../files';
 import type { Host } from '../host';
 import { openOutlines, OUTLINE, outlineAt } from '../outline/document';
@@ -39,7 +40,7 @@ export class Threads {
         // A document that is opened again counts its versions from 1 again.
         for (const shown of this.shown.values()) shown.placedIn = undefined;
         this.place(document);
-        if (document.uri.scheme === OUTLINE) scheduler.soon();
+        if (SCHEMES.includes(document.uri.scheme)) scheduler.soon(30);
       }),
     );
     let typing: NodeJS.Timeout | undefined;
@@ -82,7 +83,7 @@ export class Threads {
     for (const engine of this.host.folders.all) {
       for (const discussion of discussionsOf(engine, this.host.drafts.of(engine))) {
         keys.add(discussion.key);
-        this.show(uriOf(engine, discussion.file), discussion);
+        this.show(this.uriOf(engine, discussion), discussion);
       }
     }
     for (const { uri } of openOutlines()) {
@@ -102,12 +103,27 @@ export class Threads {
     this.placeAll();
   }
 
+  /** A file that git or an agent has moved is recognised by its text, once the user opens it. */
+  private uriOf(engine: Engine, { key, file, quote, context }: Discussion): vscode.Uri {
+    const named = uriOf(engine, file);
+    if (!quote || !context || existsSync(named.fsPath)) return named;
+    const found = this.shown.get(key)?.thread.uri;
+    if (found && existsSync(found.fsPath)) return found;
+    const moved = vscode.workspace.textDocuments.find(
+      (document) =>
+        this.host.folders.holding(document.uri) === engine &&
+        existsSync(document.uri.fsPath) &&
+        holdsPlace(document.getText(), quote, context),
+    );
+    return moved?.uri ?? named;
+  }
+
   private show(uri: vscode.Uri, discussion: Discussion): void {
     const { key, line, resolved, remarks, ref } = discussion;
     let before = this.shown.get(key);
-    if (JSON.stringify(before?.discussion) === JSON.stringify(discussion)) return;
     if (before && before.thread.uri.toString() !== uri.toString())
       before = void before.thread.dispose();
+    if (JSON.stringify(before?.discussion) === JSON.stringify(discussion)) return;
     const range = new vscode.Range((line ?? 1) - 1, 0, (line ?? 1) - 1, 0);
     // One that the user is editing stays as it is, with what they have typed.
     const editing = ((before?.thread.comments ?? []) as ShownComment[]).filter(

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import * as vscode from 'vscode';
-import { messageOf, outlineText, writeOutline } from '../../engine';
+import { errorInEditorWords, outlineText, writeOutline } from '../../engine';
 import type { Folders } from '../folders';
 import { openOutlines, outlineAt } from './document';
 
@@ -8,7 +8,10 @@ const refused = (): never => {
   throw vscode.FileSystemError.NoPermissions('An outline is a view of its plan.');
 };
 
-/** Outlines as files, so that saving, undoing and a conflict with an agent's edit work as for any. */
+/**
+ * Outlines as files, so that saving, undoing and a conflict with an agent's edit work as for any. Their
+ * language turns Auto Save off, because a save numbers new lines and hands them to agents.
+ */
 export class OutlineFiles implements vscode.FileSystemProvider {
   private readonly changes = new vscode.EventEmitter<vscode.FileChangeEvent[]>();
   readonly onDidChangeFile = this.changes.event;
@@ -47,7 +50,7 @@ export class OutlineFiles implements vscode.FileSystemProvider {
         return writeOutline(transaction, { text, n: plan.ref, isCurrent });
       })
       .catch((error: unknown) => {
-        throw new vscode.FileSystemError(messageOf(error));
+        throw new vscode.FileSystemError(errorInEditorWords(error));
       });
   }
 

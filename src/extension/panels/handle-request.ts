@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import * as vscode from 'vscode';
-import { checkMove, type Engine, isInside, moveTodo, Refusal } from '../../engine';
+import { checkMove, type Engine, isInside, moveTodos, Refusal } from '../../engine';
 import { changeField, input, perform } from '../actions/perform';
 import { carryOut } from '../actions/triage';
 import type { Host } from '../host';
@@ -9,10 +9,11 @@ import { resourceAt, showFile, uriOf } from '../files';
 import { keepTextOnError } from '../unsent-text';
 import type { PageRequest } from './page-requests';
 
-/** Does what a page asks of the record or the editor. */
+/** Does what the page `view` asks of the record or the editor. */
 export async function handleRequest(
   host: Host,
   engine: Engine,
+  view: string,
   ask: Exclude<
     PageRequest,
     { ask: 'ready' | 'inspect' | 'in-view' | 'filter' | 'start-run' | 'trust-settings' }
@@ -20,13 +21,15 @@ export async function handleRequest(
 ): Promise<unknown> {
   const { root } = engine;
   const { drafts } = host;
+  // These cannot be undone, and Undo must not reach past them.
+  if (['request', 'field', 'perform', 'settle'].includes(ask.ask)) host.undo.forget(view);
   switch (ask.ask) {
     case 'settle':
       return applyChoice(host, engine, ask);
     case 'dismiss-run':
       return host.runs.dismiss(ask.run);
     case 'triage':
-      return carryOut(host, engine, ask.refs, ask.change);
+      return carryOut(host, engine, ask.refs, ask.change, view);
     case 'request': {
       const { ask: _, ...request } = ask;
       return engine.controller.run(request);
@@ -40,15 +43,17 @@ export async function handleRequest(
     case 'perform':
       return perform(engine, ask.ref, ask.action, ask.seen);
     case 'move': {
-      if (ask.lane !== 'held') return moveTodo(engine.controller, ask, '');
-      await checkMove(engine.controller, ask);
-      const why = await input({ title: 'What holds it?' });
+      const { moves } = ask;
+      const holds = moves.some(({ lane }) => lane === 'held');
+      if (holds) await checkMove(engine.controller, moves);
+      const why = holds ? await input({ title: 'What holds it?' }) : '';
       if (why === undefined) return undefined;
-      return keepTextOnError(why, moveTodo(engine.controller, ask, why.trim() || 'On hold'));
+      const moving = moveTodos(engine.controller, moves, why.trim() || 'On hold');
+      return host.undo.record(view, root, await keepTextOnError(why, moving));
     }
     case 'command': {
       const { ask: _, command, seat: id, ...given } = ask;
-      return vscode.commands.executeCommand(`vis.${command}`, { root, id, ...given });
+      return vscode.commands.executeCommand(`vis.${command}`, { root, id, view, ...given });
     }
     case 'file': {
       const uri = uriOf(engine, ask.path);

@@ -11,6 +11,7 @@ const seen = z.optional(name);
 const COMMANDS = [
   'open',
   'edit',
+  'editOutline',
   'create',
   'act',
   'approve',
@@ -83,7 +84,11 @@ const ask = z.discriminatedUnion('ask', [
   z.object({
     ask: z.literal('triage'),
     refs,
-    change: z.union([z.object({ phase: z.int() }), z.object({ remove: z.literal(true) })]),
+    change: z.union([
+      z.object({ phase: z.int() }),
+      z.object({ priority: name }),
+      z.object({ remove: z.literal(true) }),
+    ]),
   }),
   z.object({ ask: z.literal('ready') }),
   /** Asks for the detail of one resource, from now on. */
@@ -100,16 +105,16 @@ const ask = z.discriminatedUnion('ask', [
   z.object({
     ask: z.literal('add-pending'),
     text,
-    place: z.partial(z.object({ file: name, lines: name, quote: text, parent: name })),
+    place: z.partial(
+      z.object({ file: name, lines: name, quote: text, context: name, parent: name }),
+    ),
   }),
   z.object({ ask: z.literal('drop-pending'), id: name }),
   /** An action for which the editor asks the user whatever more it needs. */
   z.object({ ask: z.literal('perform'), ref: name, action: name, seen }),
   z.object({
     ask: z.literal('move'),
-    ref: name,
-    from: lane,
-    lane,
+    moves: z.array(z.object({ ref: name, from: lane, lane })).check(z.maxLength(10_000)),
   }),
   z.object({
     ask: z.literal('command'),

@@ -38,9 +38,12 @@ export class PageView implements vscode.Disposable {
     this.subscriptions = [
       host.folders.onAnything(() => this.scheduler.soon()),
       host.folders.onEvent(() => this.scheduler.soon(20)),
-      ...[host.drafts.changes.on, host.needs.onChange, host.runs.changes.on, host.triaged.on].map(
-        (on) => on(() => this.scheduler.soon()),
-      ),
+      ...[
+        host.drafts.changes.on,
+        host.needs.onChange,
+        host.runs.changes.on,
+        host.undo.changes.on,
+      ].map((on) => on(() => this.scheduler.soon())),
       webview.onDidReceiveMessage((message: unknown) => this.receive(message)),
     ];
     loadApp(webview, host.installation.dist, 'viewer', [root]);
@@ -49,6 +52,7 @@ export class PageView implements vscode.Disposable {
   dispose(): void {
     for (const subscription of this.subscriptions) subscription.dispose();
     this.feed = undefined;
+    this.host.undo.forget(this.view);
     void this.scheduler.stop();
   }
 
@@ -69,8 +73,12 @@ export class PageView implements vscode.Disposable {
     this.post({ kind: 'answer', id: data.id, error });
   }
 
+  private get view(): string {
+    return `${this.root} ${JSON.stringify(this.page)}`;
+  }
+
   private get filterKey(): string {
-    return `filter ${this.root} ${JSON.stringify(this.page)}`;
+    return `filter ${this.view}`;
   }
 
   private async take(ask: PageRequest): Promise<unknown> {
@@ -98,7 +106,7 @@ export class PageView implements vscode.Disposable {
         if (page.shape === 'run') await startRun(host, engine, page, ask.choices);
         return this.close?.();
       default:
-        return handleRequest(host, engine, ask);
+        return handleRequest(host, engine, this.view, ask);
     }
     return this.scheduler.soon();
   }
@@ -134,7 +142,8 @@ export class PageView implements vscode.Disposable {
       auto: engine.auto,
       hasSeat: page.shape === 'inbox' && engine.seats().some(({ state }) => state !== 'stopped'),
       filter: host.context.workspaceState.get(this.filterKey, ''),
-      undo: host.undoable.get(root)?.did ?? null,
+      view: this.view,
+      undo: host.undo.of(this.view)?.change.did ?? null,
     };
   }
 }

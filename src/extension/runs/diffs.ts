@@ -89,7 +89,8 @@ export function registerRunDiffs(host: Host): void {
         since: since || isNarrowed,
       });
     const title = `${work ? `Review ${label}` : titled(label)}: ${oneLine(job.title, 40)}`;
-    await tabs.open(title, of, [
+    // VS Code adds a count of files to the title, in which the summary counts as one.
+    await tabs.open(`${title} · summary + ${changes.length}`, of, [
       [header('header'), header('asked'), header('header')],
       ...entriesOf(of, changes),
     ]);

@@ -5,6 +5,9 @@ import {
   contextOf,
   counted,
   type LineComment,
+  linesAt,
+  locate,
+  openAttemptOf,
   readText,
   Refusal,
   reviewText,
@@ -12,6 +15,7 @@ import {
 } from '../../engine';
 import { input } from '../actions/perform';
 import { linesOf } from '../actions/send';
+import { oncePerText } from '../comments/once';
 import { type Host, setContext } from '../host';
 import { DOUBLE_CLICK_MS } from '../toasts';
 import { keepTextOnError } from '../unsent-text';
@@ -21,9 +25,11 @@ import { headerOf, isUpForReview, jobOf } from './header';
 
 const KEY = 'line comments';
 
-/** It waits, through reloads and new versions of the work, until the job is sent back or lands. */
+/** It waits, through reloads and new versions of the work, for as long as its agent has the job. */
 interface Pending extends LineComment, Omit<DiffOf, 'work'> {
   readonly id: string;
+  /** See `authorOf`. Comments from earlier versions of Vis have none. */
+  readonly author?: string;
 }
 
 interface Wanted {
@@ -36,7 +42,19 @@ interface Wanted {
 /** The header of a job's diff, its comment gutter, and Land and Send Back. */
 export function registerJobReview(host: Host, tabs: DiffTabs): void {
   const { folders, context } = host;
-  const all = (): Pending[] => context.workspaceState.get(KEY, []);
+  /** Stands for the attempt whose work a diff shows, while that is open. */
+  const authorOf = (of: Omit<DiffOf, 'work'>): string | undefined => {
+    const engine = folders.all.find(({ root }) => root === of.root);
+    const found = engine && jobOf(engine, of);
+    const attempt = found?.run.ended === null && openAttemptOf(found.job);
+    return attempt ? `${found.run.id} ${attempt.fork}` : undefined;
+  };
+  const isStale = (each: Pending): boolean =>
+    folders.all.some(({ root }) => root === each.root) &&
+    each.author !== undefined &&
+    each.author !== authorOf(each);
+  const all = (): Pending[] =>
+    context.workspaceState.get<Pending[]>(KEY, []).filter((each) => !isStale(each));
   const pendingOn = ({ root, env, ref, attempt }: DiffOf): Pending[] =>
     all().filter(
       (each) =>
@@ -56,7 +74,8 @@ export function registerJobReview(host: Host, tabs: DiffTabs): void {
       sourceOf(uri)?.is === 'after' ? [new vscode.Range(0, 0, lineCount - 1, 0)] : [],
   };
 
-  function wantedIn({ uri, lineCount }: vscode.TextDocument): Wanted[] {
+  function wantedIn(document: vscode.TextDocument): Wanted[] {
+    const { uri } = document;
     const source = sourceOf(uri);
     const engine = folders.all.find(({ root }) => root === source?.root);
     if (engine && source?.is === 'header') {
@@ -81,10 +100,9 @@ export function registerJobReview(host: Host, tabs: DiffTabs): void {
     if (source?.is !== 'after') return [];
     return pendingOn(source)
       .filter(({ file }) => file === source.file)
-      .map(({ id, text, lines }) => ({
+      .map(({ id, text, ...place }) => ({
         uri,
-        label: 'Pending',
-        line: Math.min(Number(lines.split('-').at(-1)), lineCount) - 1,
+        ...placeIn(document, place),
         comment: {
           id,
           body: text,
@@ -136,37 +154,43 @@ export function registerJobReview(host: Host, tabs: DiffTabs): void {
     vscode.workspace.onDidOpenTextDocument(({ uri }) => uri.scheme === SCHEME && scheduler.soon()),
   );
 
-  host.command('vis.jobComments.add', async ({ thread, text }: vscode.CommentReply) => {
-    const source = sourceOf(thread.uri);
-    if (source?.is !== 'after' || !thread.range) return;
-    const { root, env, ref, file } = source;
-    const document = await vscode.workspace.openTextDocument(thread.uri);
-    const whole = document
-      .lineAt(thread.range.start)
-      .range.union(document.lineAt(thread.range.end).range);
-    const span = { start: document.offsetAt(whole.start), end: document.offsetAt(whole.end) };
-    const place = {
-      file,
-      lines: linesOf(whole),
-      quote: document.getText(whole),
-      context: contextOf(document.getText(), span),
-    };
-    const engine = folders.at(root);
-    if (source.work !== null)
-      await save([...all(), { id: randomUUID(), root, env, ref, ...place, text }]);
-    else {
-      // There is nothing to send back, so it is a comment like any other.
-      const set = { ...place, parent: ref };
-      await keepTextOnError(
-        text,
-        engine.workspace
-          .controller(engine.controller.caller, env)
-          .run({ type: 'comment', action: 'create', text, set }),
-      );
-      await vscode.commands.executeCommand('vis.open', { root, ref });
-    }
-    thread.dispose();
-  });
+  host.command(
+    'vis.jobComments.add',
+    oncePerText(async ({ thread, text }: vscode.CommentReply) => {
+      const source = sourceOf(thread.uri);
+      if (source?.is !== 'after' || !thread.range) return;
+      const { root, env, ref, file } = source;
+      const document = await vscode.workspace.openTextDocument(thread.uri);
+      const whole = document
+        .lineAt(thread.range.start)
+        .range.union(document.lineAt(thread.range.end).range);
+      const span = { start: document.offsetAt(whole.start), end: document.offsetAt(whole.end) };
+      const place = {
+        file,
+        lines: linesOf(whole),
+        quote: document.getText(whole),
+        context: contextOf(document.getText(), span),
+      };
+      const engine = folders.at(root);
+      if (source.work !== null && authorOf(source) !== undefined)
+        await save([
+          ...all(),
+          { id: randomUUID(), author: authorOf(source), root, env, ref, ...place, text },
+        ]);
+      else {
+        // There is nothing to send back, so it is a comment like any other.
+        const set = { ...place, parent: ref };
+        await keepTextOnError(
+          text,
+          engine.workspace
+            .controller(engine.controller.caller, env)
+            .run({ type: 'comment', action: 'create', text, set }),
+        );
+        await vscode.commands.executeCommand('vis.open', { root, ref });
+      }
+      thread.dispose();
+    }),
+  );
   host.command('vis.jobComments.delete', (comment: Wanted['comment']) => drop([comment]));
 
   let decidedAt = -Infinity;
@@ -220,6 +244,20 @@ export function registerJobReview(host: Host, tabs: DiffTabs): void {
     );
     return true;
   });
+}
+
+/** A pending comment follows its lines into a newer version of the work. */
+function placeIn(
+  document: vscode.TextDocument,
+  { lines, quote, context }: Pick<LineComment, 'lines' | 'quote' | 'context'>,
+): Pick<Wanted, 'line' | 'label'> {
+  const text = document.getText();
+  const span = locate(text, quote, Number.parseInt(lines), context);
+  const last = Number((span ? linesAt(text, span) : lines).split('-').at(-1));
+  return {
+    line: Math.min(last, document.lineCount) - 1,
+    label: span || !quote.trim() ? 'Pending' : 'Pending, and outdated',
+  };
 }
 
 function textOf(comment: vscode.Comment | undefined): string {

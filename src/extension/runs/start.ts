@@ -62,7 +62,9 @@ export async function formFor(host: Host, engine: Engine, subject: RunSubject): 
       ...(agent.name === SCRIPTED && agent.optional && { note: SCRIPTED_NOTE }),
     };
   });
-  const agents = await Promise.all(described);
+  const agents = (await Promise.all(described)).sort(
+    (a, b) => Number(b.installed) - Number(a.installed),
+  );
   const suggested = defaultCheck(root, config);
   const hasRemote = inGit && (await forks.hasRemote());
   const facts = { agents, suggested, inGit, hasCommit, hasRemote };

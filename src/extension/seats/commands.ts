@@ -6,12 +6,14 @@ import {
   availableAgents,
   BUILT_IN,
   type Engine,
+  isInstalled,
   Refusal,
   seatName,
   VENDORS,
 } from '../../engine';
 import { capitalized } from '../escape-label';
 import { type Host, setContext } from '../host';
+import { isSample, SCRIPTED, SCRIPTED_NOTE } from '../sample';
 import { userEnvironment } from '../terminals/settings';
 import type { Terminals } from '../terminals/terminals';
 import { describeSeat, runningSeats, type SeatTarget } from './names';
@@ -74,13 +76,10 @@ export function registerSeatCommands(host: Host, terminals: Terminals): void {
     const engine = await folders.pick();
     if (!engine) return;
     const items = offeredAgents(host, engine).then((agents) =>
-      agents.map((agent) => ({
+      agents.map(({ agent, installed }) => ({
         agent,
         label: capitalized(agent.name),
-        description:
-          agent.kind === BUILT_IN
-            ? 'With your own key or model'
-            : [agent.command, ...agent.args].join(' '),
+        description: installed ? descriptionOf(agent) : 'Not installed',
       })),
     );
     const item = await vscode.window.showQuickPick(items, { placeHolder: 'Start which agent?' });
@@ -96,10 +95,22 @@ export function registerSeatCommands(host: Host, terminals: Terminals): void {
   });
 }
 
-/** The user's agents, and the well-known ones that their shell finds. */
-async function offeredAgents(host: Host, engine: Engine): Promise<AgentSpec[]> {
-  const cwd = vscode.Uri.file(host.folders.cwdOf(engine));
-  return availableAgents(await engine.agents(), await userEnvironment(host, cwd));
+/** The user's agents, and the well-known ones that their shell finds. Those that can start come first. */
+async function offeredAgents(
+  host: Host,
+  engine: Engine,
+): Promise<{ agent: AgentSpec; installed: boolean }[]> {
+  const variables = await userEnvironment(host, vscode.Uri.file(host.folders.cwdOf(engine)));
+  return availableAgents(await engine.agents(), variables)
+    .map((agent) => ({ agent, installed: isInstalled(agent, variables) }))
+    .sort((a, b) => Number(b.installed) - Number(a.installed));
+}
+
+function descriptionOf({ kind, name, command, args }: AgentSpec): string {
+  if (kind === BUILT_IN) return 'With your own key or model';
+  return name === SCRIPTED && isSample()
+    ? capitalized(SCRIPTED_NOTE)
+    : [command, ...args].join(' ');
 }
 
 /** Offers to resume the conversations of seats that ended unexpectedly. */

@@ -2,6 +2,7 @@ import { basename } from 'node:path';
 import * as vscode from 'vscode';
 import {
   BUILT_IN_TYPES,
+  byPlace,
   type Engine,
   isOpen,
   oneLine,
@@ -90,6 +91,7 @@ export class RecordNodes {
   private plan(plan: Summary, todos: Summary[]): Node {
     const node = this.rows.resource(plan, todos.length > 0 ? progressOf(todos) : '');
     if (todos.length === 0) return node;
+    todos.sort(byPlace);
     const phases = [...new Set(todos.map(phaseOf))].sort((a, b) => a - b);
     const listed = (some: Summary[]): Node[] =>
       this.list(this.engine.environment.type('todo'), some);

@@ -4,7 +4,7 @@ import type { Host } from '../host';
 
 import { RecordNodes } from './record-nodes';
 import type { Node } from './rows';
-import { TreeData } from './tree-data';
+import { Tree } from './tree';
 
 const GATHER_MS = 30;
 
@@ -15,14 +15,20 @@ export function registerRecordTree(host: Host): vscode.TreeView<Node> {
     const all = folders.all.map((engine) => new RecordNodes(engine));
     return all.length > 1 ? all.map((nodes) => nodes.folder()) : (all[0]?.roots() ?? []);
   };
-  const treeDataProvider = new TreeData<Node>(host, (node) => (node ? node.children?.() : roots()));
-  const view = host.own(
-    vscode.window.createTreeView('vis.record', { treeDataProvider, canSelectMany: true }),
-  );
+  const childrenOf = (node?: Node): Node[] => (node ? (node.children?.() ?? []) : roots());
+  const tree = new Tree(host, 'vis.record', childrenOf, { canSelectMany: true });
+  const { view } = tree;
+
+  // A key acts on the selection if the keyboard is on a row of it, and otherwise on that row alone.
+  host.command('vis.record.key', async ([command, focused]: [string, Node | undefined]) => {
+    const isSelected = !focused?.item || view.selection.includes(focused);
+    const rows = (isSelected ? view.selection : [focused]).filter(({ ref }) => ref);
+    if (rows.length > 0) await vscode.commands.executeCommand(command, rows[0], rows);
+  });
   const refresh = (): void => {
     const [only, another] = folders.all.map(({ environment }) => environment.name);
     view.description = another || only === DEFAULT_ENVIRONMENT ? undefined : only;
-    treeDataProvider.refresh(GATHER_MS);
+    tree.refresh(GATHER_MS);
   };
 
   // Of all that seats and runs do, only deliveries and stages show here.

@@ -2,7 +2,7 @@ import { basename } from 'node:path';
 import * as vscode from 'vscode';
 import type { Host } from '../host';
 import { describeSeat, runningSeats, STATE_ICONS, type SeatTarget } from '../seats/names';
-import { TreeData } from './tree-data';
+import { Tree } from './tree';
 
 /** No event tells of a tool that starts, or of time that passes. */
 const CLOCK_MS = 3000;
@@ -13,17 +13,9 @@ interface Row extends SeatTarget {
 
 /** One line for each running agent. */
 export function registerSeatsTree(host: Host): void {
-  let rows: Row[] = [];
-  const treeDataProvider = new TreeData<Row>(host, (row) => (row ? [] : rows));
-  const view = host.own(vscode.window.createTreeView('vis.seats', { treeDataProvider }));
-  const refresh = (): void => {
-    const now = seatRows(host);
-    if (JSON.stringify(now) === JSON.stringify(rows)) return;
-    rows = now;
-    treeDataProvider.refresh();
-  };
-  host.folders.onAnything(refresh);
-  const clock = setInterval(() => view.visible && refresh(), CLOCK_MS);
+  const tree = new Tree<Row>(host, 'vis.seats', (row) => (row ? [] : seatRows(host)));
+  host.folders.onAnything(() => tree.refresh());
+  const clock = setInterval(() => tree.view.visible && tree.refresh(), CLOCK_MS);
   host.own({ dispose: () => clearInterval(clock) });
 }
 

@@ -295,6 +295,11 @@ test('the Sessions view groups, reorders and finds sessions', async () => {
     .waitFor();
   await editor.row(/Sums/).dragTo(editor.row(/From the terminal/));
   await expect.poll(order).toEqual(['Sums', 'From the terminal']);
+  // The rows swap a moment after the drop, and a drag that began before would pick up the wrong one.
+  await editor
+    .row(/From the terminal/)
+    .and(editor.page.locator('[aria-posinset="2"]'))
+    .waitFor();
   await editor.row(/From the terminal/).dragTo(editor.row(/Later/));
   await editor.row(/Later/).filter({ hasText: '1' }).waitFor();
 

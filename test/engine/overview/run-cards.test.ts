@@ -3,6 +3,7 @@ import { Permissions } from '../../../src/engine/agents/permissions/permissions'
 import { needCards } from '../../../src/engine/overview/need-cards';
 import { branchState, offersFor } from '../../../src/engine/overview/run-offers';
 import { states } from '../../../src/engine/overview/states';
+import { takeAction } from '../../../src/engine/overview/take-action';
 import { allRuns } from '../../../src/engine/runs/view';
 import { FAKE } from '../../support/fake-agent';
 import { fakeRig, worker } from '../../support/fake-rig';
@@ -73,6 +74,17 @@ test('a review says that nothing changed, and a wait names what was taken out', 
   await rig.wait(() => cards(rig)[0]?.title.includes('taken out of the run'));
   await rig.answer('put-back');
   await rig.reaches(1, 'review');
+
+  await rig.judge(1, { is: 'skip' });
+  await rig.wait(() => cards(rig)[0]?.title.includes('taken out of the run'));
+  const [card] = cards(rig);
+  expect(card.choices.map(({ label }) => label)).toEqual([
+    'Put It Back',
+    'Go On Without It',
+    'Stop the Run',
+  ]);
+  await takeAction(card, card.choices[1], null, rig.engine);
+  await rig.reaches(2, 'review');
 });
 
 test('a run that adds nothing to an earlier one’s branch still offers to merge it', async () => {

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { detailOf } from '../../../src/engine/overview/detail';
-import { checkMove, moveTodo } from '../../../src/engine/overview/moves';
+import { checkMove, moveTodos } from '../../../src/engine/overview/moves';
 import { awaitingVerdict, submitReview } from '../../../src/engine/overview/review';
 import { states } from '../../../src/engine/overview/states';
 import { locate } from '../../../src/engine/resources/comments/anchor';
@@ -24,9 +24,9 @@ test.each([
   });
   const [before, controller] = [files(), open().controller(USER)];
   const move = { ref: `todo/00${n}`, from, lane };
-  await expect(checkMove(controller, move)).rejects.toThrow(why);
-  await expect(moveTodo(controller, move, 'Why')).rejects.toThrow(why);
-  await checkMove(controller, { ref: 'todo/003', from: 'held', lane: 'done' });
+  await expect(checkMove(controller, [move])).rejects.toThrow(why);
+  await expect(moveTodos(controller, [move], 'Why')).rejects.toThrow(why);
+  await checkMove(controller, [{ ref: 'todo/003', from: 'held', lane: 'done' }]);
   expect(files()).toEqual(before);
 });
 

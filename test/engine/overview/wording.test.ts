@@ -1,6 +1,12 @@
 import { expect, test } from 'vitest';
 import { tourStepsDone } from '../../../src/engine/overview/tour';
-import { costText, inEditorWords, nameOf, titled } from '../../../src/engine/overview/labels';
+import {
+  costText,
+  headlineOf,
+  inEditorWords,
+  nameOf,
+  titled,
+} from '../../../src/engine/overview/labels';
 
 test('a to-do has one name in the editor', () => {
   const name = nameOf({ type: 'todo', n: 8, ref: 'todo/008' });
@@ -29,13 +35,22 @@ test.each([
   expect(costText({ cost, tokens: 1 })).toBe(shown);
 });
 
-test('the tour ticks the steps that lead up to what the user has done', () => {
-  const none = { hadSeat: false, hadRun: false, events: [] };
-  const approved = { type: 'plan', action: 'approved', actor: 'user' } as const;
-  const all = [none, { ...none, events: [approved] }, { ...none, hadRun: true }];
-  expect(all.map(tourStepsDone)).toEqual([
-    [],
-    ['ask', 'approve'],
-    ['agent', 'ask', 'approve', 'run'],
-  ]);
+test('the tour ticks only the steps that the user has taken', () => {
+  const none = { hadSeat: false, hasRunEnded: false, events: [] };
+  const after = (type: string, action: string, actor: 'user' | 'agent') =>
+    tourStepsDone({ ...none, events: [{ type, action, actor }] });
+  expect(after('plan', 'approved', 'user')).toEqual(['approve']);
+  expect(after('plan', 'proposed', 'agent')).toEqual(['ask']);
+  expect(after('message', 'created', 'user')).toEqual(['ask']);
+  expect(after('message', 'created', 'agent')).toEqual([]);
+  expect(tourStepsDone({ ...none, hadSeat: true })).toEqual(['agent']);
+  expect(tourStepsDone({ ...none, hasRunEnded: true })).toEqual(['run']);
+});
+
+test.each([
+  ['todo 12', 'running', 'To-do 12 is running'],
+  ['todos 12, 13', 'running', 'To-dos 12, 13 are running'],
+  ['todos 12, 13', 'done', 'To-dos 12, 13 have ended'],
+])('the headline of a run of %s that is %s is grammatical', (label, status, shown) => {
+  expect(headlineOf({ label, status, done: 0, total: 2 })).toBe(shown);
 });

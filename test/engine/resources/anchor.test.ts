@@ -1,5 +1,10 @@
 import { expect, test } from 'vitest';
-import { locate } from '../../../src/engine/resources/comments/anchor';
+import {
+  contextOf,
+  holdsPlace,
+  linesAt,
+  locate,
+} from '../../../src/engine/resources/comments/anchor';
 
 function found(text: string, quote: string, line = 1) {
   const span = locate(text, quote, line);
@@ -27,4 +32,28 @@ test('of several places, the nearest to where it was is taken', () => {
 
 test('a quote whose text has changed is not found', () => {
   expect(found('total = a - b', 'total = a + b')).toBeNull();
+});
+
+const TWINS = 'a\nb\nc\nreturn;\nd\ne\nf\ng\nh\ni\nreturn;\nj\nk\nl\n';
+const ON_FIRST = contextOf(TWINS, locate(TWINS, 'return;', 4)!);
+
+test.each([
+  ['it is rewritten', TWINS.replace('return;', 'throw error;'), null],
+  ['it is deleted', TWINS.replace('return;\n', ''), null],
+  ['its twin is rewritten', TWINS.replace('i\nreturn;', 'i\nthrow error;'), '4'],
+  ['lines push it to where its twin was', `${'new\n'.repeat(7)}${TWINS}`, '11'],
+  ['its neighbours all change', TWINS.replace(/[a-f]\n/g, 'new\n'), '4'],
+])('a comment never goes to the twin of its line when %s', (_, text, lines) => {
+  const span = locate(text, 'return;', 4, ON_FIRST);
+  expect(span && linesAt(text, span)).toBe(lines);
+});
+
+test('a line with no twin is followed wherever it moves', () => {
+  const context = contextOf(TWINS, locate(TWINS, 'g', 8)!);
+  expect(locate('x\ng\ny', 'g', 8, context)).toEqual({ start: 2, end: 3 });
+});
+
+test('a moved file is known by the lines around the quote, and not by the quote alone', () => {
+  expect(holdsPlace(`new\n${TWINS}`, 'return;', ON_FIRST)).toBe(true);
+  expect(holdsPlace('x\nreturn;\ny\nreturn;\n', 'return;', ON_FIRST)).toBe(false);
 });

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { callTool } from '../../../src/engine/cli/mcp/tools';
-import { moveTodo } from '../../../src/engine/overview/moves';
+import { moveTodos } from '../../../src/engine/overview/moves';
 import { states } from '../../../src/engine/overview/states';
 import type { Lane } from '../../../src/engine/overview/stages';
 import { actionsOf } from '../../../src/engine/resources/types/manifest';
@@ -172,7 +172,7 @@ async function world(seed: number) {
         : ['held', 'needs-you'].includes(from)
           ? ['blocked']
           : [];
-    const run = () => moveTodo(user, { ref: todo.ref, from, lane }, why).then(() => true);
+    const run = () => moveTodos(user, [{ ref: todo.ref, from, lane }], why).then(() => true);
     return {
       name: `move ${todo.n} from ${from} to ${lane}`,
       type: 'todo',

@@ -2,7 +2,7 @@
 <script lang="ts">
   import type { RecordEvent } from '../../../src/engine/record/resource';
   import { nameOf, seatName } from '../../../src/engine/overview/labels';
-  import { activityEntries } from './activity-entries';
+  import { activityEntries, verbOf } from './activity-entries';
   import Blank from '../../ui/Blank.svelte';
   import { recall, remember } from '../../ui/editor';
   import Icon from '../../ui/Icon.svelte';
@@ -18,9 +18,7 @@
 
   const who = ({ actor, seat }: RecordEvent): string =>
     (actor === 'agent' && seat && seatName(seat)) || (AUTHORS[actor] ?? actor);
-  const PHRASES: Record<string, string> = { replied: 'replied to', logged: 'added to the log of' };
-  const did = (event: RecordEvent): string =>
-    `${PHRASES[event.action] ?? event.action} ${nameOf(event)}`;
+  const did = (event: RecordEvent): string => `${verbOf(event.action)} ${nameOf(event)}`;
   const sentence = (event: RecordEvent): string =>
     `${who(event)} ${did(event)} ${event.type} ${event.data.title}`.toLowerCase();
   const events = $derived(

@@ -21,3 +21,17 @@ export function activityEntries(events: readonly RecordEvent[]): RecordEvent[] {
     );
   });
 }
+
+/** Events are named by past participles. These do not also serve between "You" and "plan 3". */
+const VERBS: Readonly<Record<string, string>> = {
+  rewritten: 'rewrote',
+  replied: 'replied to',
+  logged: 'added to the log of',
+  awaited: 'noted a wait in',
+  referenced: 'added a reference to',
+  unreferenced: 'took a reference from',
+};
+
+export function verbOf(action: string): string {
+  return Object.hasOwn(VERBS, action) ? (VERBS[action] ?? action) : action;
+}

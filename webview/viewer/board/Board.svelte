@@ -3,6 +3,7 @@
   import { tick } from 'svelte';
   import type { PageRow } from '../../../src/engine/overview/page-data';
   import type { Lane } from '../../../src/engine/overview/stages';
+  import { folded } from '../../../src/engine/system/text';
   import Blank from '../../ui/Blank.svelte';
   import Button from '../../ui/Button.svelte';
   import { recall, remember } from '../../ui/editor';
@@ -24,18 +25,17 @@
 
   let filter = $state(store.frame?.filter ?? '');
   const priorities = $derived(store.typeNamed('todo')?.fields.priority?.choices ?? []);
-  const lanes = $derived(
-    inLanes(
-      [...store.rows.values()].filter(matching(filter, store.frame?.manifest.types ?? [])),
-      priorities,
-    ),
-  );
+  const matches = $derived(matching(filter, store.frame?.manifest.types ?? []));
+  const lanes = $derived(inLanes([...store.rows.values()].filter(matches), priorities));
   const current = $derived(store.rows.get(view.current ?? ''));
-  const selection = new Selection(
-    () => LANES.flatMap(({ lane }) => (lane === 'needs-you' ? [] : lanes[lane])),
-    () => view.current,
+  const selection = new Selection(() => ({ ...lanes, 'needs-you': [] }), view);
+  // A need goes by its to-do, and one that has none by its own words.
+  const needs = $derived(
+    [...store.needs.values()].filter(({ todo, title }) => {
+      const row = store.rows.get(todo ?? '');
+      return (row && matches(row)) || folded(title).includes(folded(filter.trim()));
+    }),
   );
-  const needs = $derived([...store.needs.values()]);
   const lists: Partial<Record<Lane, ReturnType<typeof VirtualList<PageRow>>>> = $state({});
   let dragged: PageRow | undefined;
   let over = $state<Lane>();
@@ -55,22 +55,24 @@
     );
   }
 
-  async function move(
-    { resource: { ref }, state }: PageRow,
-    lane: Lane | undefined,
-  ): Promise<void> {
-    if (!lane || lane === state.lane) return;
+  /** A marked card takes the other marked ones with it. */
+  async function move({ resource }: PageRow, lane: Lane | undefined): Promise<void> {
+    const moves = selection.around(resource.ref).flatMap((ref) => {
+      const from = store.rows.get(ref)?.state.lane;
+      return lane && from && from !== lane ? { ref, from, lane } : [];
+    });
+    if (moves.length === 0) return;
     const byKeyboard = following;
-    await store.ask({ ask: 'move', ref, from: state.lane, lane });
+    await store.ask({ ask: 'move', moves });
     // The editor's prompt for a reason has taken the focus.
     if (!byKeyboard || lane !== 'held') return;
     following = true;
     focusCurrent();
   }
 
-  function prioritise({ resource: { type, ref, data } }: PageRow, priority: unknown): void {
+  function prioritise({ resource: { ref, data } }: PageRow, priority: unknown): void {
     if (typeof priority !== 'string' || priority === data.priority) return;
-    void store.ask({ ask: 'request', type, action: 'update', n: ref, set: { priority } });
+    void store.ask({ ask: 'triage', refs: selection.around(ref), change: { priority } });
   }
 
   /** Within its own lane, a card takes the priority of the one that it is dropped on. */
@@ -145,7 +147,7 @@
   />
 </Toolbar>
 <div class="body">
-  {#if store.rows.size + needs.length === 0}
+  {#if store.rows.size + store.needs.size === 0}
     <Blank icon="checklist" text="No to-dos yet. Add one, or ask your agent for a plan." />
   {:else}
     <div class="lanes">

@@ -1,5 +1,6 @@
 import type { PageRow } from '../../../src/engine/overview/page-data';
 import type { Lane } from '../../../src/engine/overview/stages';
+import { byPlace } from '../../../src/engine/workflow/phases';
 
 export const LANES: readonly { lane: Lane; title: string; empty: string }[] = [
   { lane: 'ready', title: 'Ready', empty: 'Nothing is ready.' },
@@ -24,8 +25,15 @@ export function inLanes(
   for (const row of rows) if (row.resource.deleted === null) lanes[row.state.lane].push(row);
   const rank = ({ resource }: PageRow): number =>
     priorities.indexOf(resource.data.priority as string);
+  // The to-dos of a plan stand together, where the oldest of them would, in the order of its outline.
+  const oldest = new Map<unknown, number>();
+  for (const { resource } of rows) {
+    const { plan } = resource.data;
+    if (plan) oldest.set(plan, Math.min(oldest.get(plan) ?? Infinity, resource.n ?? 0));
+  }
+  const age = ({ resource }: PageRow): number => oldest.get(resource.data.plan) ?? resource.n ?? 0;
   const urgent = (a: PageRow, b: PageRow): number =>
-    rank(b) - rank(a) || (a.resource.n ?? 0) - (b.resource.n ?? 0);
+    rank(b) - rank(a) || age(a) - age(b) || byPlace(a.resource, b.resource);
   const latest = (a: PageRow, b: PageRow): number =>
     (a.resource.completed ?? '') < (b.resource.completed ?? '') ? 1 : -1;
   for (const { lane } of LANES) lanes[lane].sort(lane === 'done' ? latest : urgent);

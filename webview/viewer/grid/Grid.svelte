@@ -9,7 +9,7 @@
   import Icon from '../../ui/Icon.svelte';
 
   import VirtualList from '../../ui/VirtualList.svelte';
-  import { matching } from '../filter';
+  import { asksForClosed, matching } from '../filter';
   import Filter from '../Filter.svelte';
   import { Selection } from '../selection.svelte';
   import TriageBar from '../TriageBar.svelte';
@@ -31,18 +31,13 @@
   const columns = $derived(columnsOf(type).filter(({ name }) => stateful || name !== 'state'));
   const rows = $derived.by(() => {
     const wanted = [...store.rows.values()]
-      .filter(
-        ({ resource }) => view.closed || /\bis:(done|closed)/.test(filter) || isOpen(resource),
-      )
+      .filter(({ resource }) => view.closed || asksForClosed(filter) || isOpen(resource))
       .filter(matching(filter, store.frame?.manifest.types ?? []));
     const by = columns.find(({ name }) => name === view.by);
     return by ? sorted(wanted, by, view.ascending) : wanted;
   });
 
-  const marks = new Selection(
-    () => rows,
-    () => view.current,
-  );
+  const marks = new Selection(() => ({ rows }), view);
   const selection = $derived(type.name === 'todo' ? marks : undefined);
 
   function activate({ resource: { ref } }: PageRow): void {

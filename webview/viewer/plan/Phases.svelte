@@ -3,10 +3,10 @@
   import type { Detail } from '../../../src/engine/overview/page-data';
   import { phaseTitle } from '../../../src/engine/overview/labels';
   import { isOpen, listField } from '../../../src/engine/record/resource';
+  import { phaseOf } from '../../../src/engine/workflow/phases';
   import Icon from '../../ui/Icon.svelte';
   import InPlace from '../../ui/InPlace.svelte';
   import { store } from '../store.svelte';
-  import { phaseOf } from './graph';
   import PlanTodo from './PlanTodo.svelte';
 
   let { detail, acting }: { detail: Detail; acting: boolean } = $props();
@@ -14,7 +14,9 @@
   const { members, resource: plan } = $derived(detail);
   const editing = $derived(acting && isOpen(plan));
   const phases = $derived(
-    members.length > 0 ? [...new Set(members.map(phaseOf))].sort((a, b) => a - b) : [1],
+    members.length > 0
+      ? [...new Set(members.map(({ resource }) => phaseOf(resource)))].sort((a, b) => a - b)
+      : [1],
   );
 
   function add(text: string, phase: number): Promise<boolean> {
@@ -29,7 +31,7 @@
 </script>
 
 {#each phases as phase, at (phase)}
-  {const own = $derived(members.filter((member) => phaseOf(member) === phase))}
+  {const own = $derived(members.filter((member) => phaseOf(member.resource) === phase))}
   <div role="group" aria-label="Phase {phase}">
     <h2>
       {phaseTitle(plan, phase)}

@@ -4,6 +4,8 @@
   import { isOpen } from '../../../src/engine/record/resource';
   import Button from '../../ui/Button.svelte';
   import Icon from '../../ui/Icon.svelte';
+  import PendingComments from '../resource/PendingComments.svelte';
+  import Thread from '../resource/Thread.svelte';
   import { menuFor } from '../selection.svelte';
   import State from '../State.svelte';
   import { store } from '../store.svelte';
@@ -18,7 +20,7 @@
 
   let { member, editing, earlier, later }: Props = $props();
 
-  const { resource, state, criteria, after } = $derived(member);
+  const { resource, state, criteria, after, comments } = $derived(member);
   const { ref } = $derived(resource);
   const move = (phase = 1): unknown => store.ask({ ask: 'triage', refs: [ref], change: { phase } });
 </script>
@@ -37,6 +39,10 @@
     {#each after as first (first.ref)}
       <p class="fact muted"><Icon name="indent" /> After {nameOf(first)}: {first.title}</p>
     {/each}
+    <div class="threads">
+      {#each comments as said (said.resource.ref)}<Thread {said} />{/each}
+      <PendingComments on={ref} />
+    </div>
   </div>
   <p class="end">
     {#if editing && isOpen(resource)}
@@ -79,6 +85,13 @@
     padding: 6px 0;
     border-top: 1px solid var(--line);
     overflow-wrap: anywhere;
+  }
+  .threads {
+    display: grid;
+    gap: 6px;
+  }
+  .threads:has(:global(*)) {
+    margin-top: 6px;
   }
   .title:hover {
     text-decoration: underline;

@@ -31,7 +31,7 @@
     <Undo />
   </div>
   {#if view === 'Run' && run}<RunAccount {run} />
-  {:else if view === 'Graph'}<Graph members={detail.members} />
+  {:else if view === 'Graph'}<Graph {detail} />
   {:else}<Phases {detail} {acting} />{/if}
 </section>
 

@@ -78,6 +78,7 @@
       landed && command('Show Diff', 'showDiff', true),
       landed && command('Revert', 'revert'),
       ...actionsFor(type, resource, state.isApproved).filter(stands).map(offerOf),
+      type.name === 'plan' && isOpen(resource) && command('Edit Outline', 'editOutline'),
       listField(resource, 'files').length > 0 && command('Show Changes', 'showChanges'),
     ].filter((offer) => !!offer);
     return all.toSorted((a, b) => Number(!!b.leads) - Number(!!a.leads));

@@ -1,23 +1,21 @@
 <!-- @component The frame of a thread or a pending comment, under what it quotes. -->
 <script lang="ts">
   import type { Snippet } from 'svelte';
-  import { locate } from '../../../src/engine/resources/comments/anchor';
 
   interface Props {
     kind: 'thread' | 'pending';
     quote?: string | null;
-    /** What the quote should be found in. */
-    text: string;
+    isOutdated: boolean;
     children: Snippet;
   }
 
-  let { kind, quote, text, children }: Props = $props();
+  let { kind, quote, isOutdated, children }: Props = $props();
 </script>
 
 <div class={kind}>
   {#if quote}
     <blockquote class="muted">
-      {#if !locate(text, quote, 1)}<b>Outdated: </b>{/if}{quote}
+      {#if isOutdated}<b>Outdated: </b>{/if}{quote}
     </blockquote>
   {/if}
   {@render children()}

@@ -11,8 +11,7 @@
 
   let { detail }: { detail: Detail } = $props();
 
-  const { ref, title, body } = $derived(detail.resource);
-  const text = $derived(`${detail.header}${body}\n${title}`);
+  const { ref, body } = $derived(detail.resource);
   let place = $derived(recall<Quoted | undefined>(`quoted ${ref}`, undefined));
   let box = $state<CommentBox>();
 
@@ -26,8 +25,8 @@
 <section>
   <h2 class="caption">Comments</h2>
   <Reactions reactions={detail.reactions} />
-  {#each detail.comments as said (said.resource.ref)}<Thread {said} {text} />{/each}
-  <PendingComments on={ref} {text} />
+  {#each detail.comments as said (said.resource.ref)}<Thread {said} />{/each}
+  <PendingComments on={ref} file={detail.header + body} />
   {#if place}
     <p class="place">
       <q class="clipped muted">{place.quote}</q>

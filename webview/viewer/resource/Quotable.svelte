@@ -1,12 +1,12 @@
 <!-- @component Offers to comment on whatever the user selects in a resource's rendered body. -->
 <script lang="ts" module>
-  /** The fields that anchor a comment. */
-  export type Quoted = Record<'file' | 'lines' | 'quote', string>;
+  import { type Anchor, anchorOf } from './quote-selection';
+
+  export type Quoted = Anchor & { file: string };
 </script>
 
 <script lang="ts">
   import type { Snippet } from 'svelte';
-  import { locate } from '../../../src/engine/resources/comments/anchor';
   import type { Detail } from '../../../src/engine/overview/page-data';
   import Button from '../../ui/Button.svelte';
   import { store } from '../store.svelte';
@@ -28,19 +28,25 @@
       (block) => range?.intersectsNode(block) && !block.querySelector('[data-line]'),
     );
     const text = selection?.toString().trim();
-    if (!range || !text || blocks.length === 0) return void (offer = undefined);
-    const [from, to] = [Number(blocks[0]?.dataset.line), Number(blocks.at(-1)?.dataset.end)];
-    const { resource, bodyLine } = detail;
-    const source = resource.body.split('\n').slice(from, to).join('\n').trimEnd();
-    const last = from + source.split('\n').length - 1;
+    const [first, last] = [blocks[0], blocks.at(-1)];
+    if (!range || !text || !first || !last) return void (offer = undefined);
+    const before = new Range();
+    before.setStartBefore(first);
+    before.setEnd(range.startContainer, range.startOffset);
+    const after = new Range();
+    after.setEndAfter(last);
+    after.setStart(range.endContainer, range.endOffset);
+    const { resource, header, bodyLine } = detail;
+    const anchor = anchorOf(header + resource.body, {
+      text,
+      from: Number(first.dataset.line) + bodyLine - 1,
+      to: Number(last.dataset.end) + bodyLine - 1,
+      before: before.toString(),
+      after: after.toString(),
+    });
     offer = {
       top: range.getBoundingClientRect().bottom - element.getBoundingClientRect().top + 4,
-      place: {
-        file: resource.path,
-        lines: [...new Set([from, last])].map((line) => line + bodyLine).join('-'),
-        // Across markup, the selection differs from its source, which is what can be found again.
-        quote: locate(source, text, 1) ? text : source,
-      },
+      place: { file: resource.path, ...anchor },
     };
   }
 </script>

@@ -5,6 +5,7 @@
   import Blank from '../../ui/Blank.svelte';
   import { keepScroll } from '../../ui/editor';
   import Needs from '../needs/Needs.svelte';
+  import { withoutEmptySections } from '../plan/empty-sections';
   import PlanWork from '../plan/PlanWork.svelte';
   import RunAccount from '../run/RunAccount.svelte';
   import Prose, { rendered } from '../Prose.svelte';
@@ -26,7 +27,8 @@
     return last;
   });
   const type = $derived(store.typeNamed(detail?.resource.type ?? ''));
-  const body = $derived(detail?.resource.body ?? '');
+  const whole = $derived(detail?.resource.body ?? '');
+  const body = $derived(detail?.members.length ? withoutEmptySections(whole) : whole);
   const path = $derived(detail?.resource.path ?? '');
   const { html, headings } = $derived(rendered(body, path));
   const acting = $derived(store.writable && detail === given);

@@ -11,7 +11,8 @@
   import { store } from '../store.svelte';
 
   /** `children` are its buttons. */
-  let { said, children }: { said: Omit<CommentRow, 'replies'>; children?: Snippet } = $props();
+  let { said, children }: { said: Omit<CommentRow, 'replies' | 'isOutdated'>; children?: Snippet } =
+    $props();
 
   const { resource, state, words, by } = $derived(said);
   const author = $derived(textField(resource, 'author') ?? 'user');

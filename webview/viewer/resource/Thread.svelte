@@ -9,8 +9,7 @@
   import PendingComments from './PendingComments.svelte';
   import Saying from './Saying.svelte';
 
-  /** `text` is what its quote should be found in. */
-  let { said, text }: { said: CommentRow; text: string } = $props();
+  let { said }: { said: CommentRow } = $props();
 
   const { type, ref, completed } = $derived(said.resource);
   const quote = $derived(textField(said.resource, 'quote'));
@@ -25,7 +24,7 @@
   }
 </script>
 
-<CommentCard kind="thread" {quote} {text}>
+<CommentCard kind="thread" {quote} isOutdated={said.isOutdated}>
   <Saying {said}>
     {#if store.writable}
       <Button
@@ -43,7 +42,7 @@
     {/if}
   </Saying>
   {#each said.replies as reply (reply.resource.ref)}<Saying said={reply} />{/each}
-  <PendingComments on={ref} {text} />
+  <PendingComments on={ref} />
   {#if replying}
     <CommentBox
       bind:this={box}

@@ -1,5 +1,6 @@
 import { readFileSync, realpathSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { ENVIRONMENTS } from '../../record/layout';
 import { MAX_FILE_BYTES } from '../../record/limits';
 import { textField, type Summary } from '../../record/resource';
 import { unless } from '../../system/errors';
@@ -27,10 +28,23 @@ export function linesNow(environment: Environment, thread: Summary): string | nu
     textField(thread, name),
   );
   if (!file || !quote) return null;
-  // A resource's file may have been renamed since.
-  const text = textOf(environment.root, parentOf(environment, thread)?.path ?? file);
+  const text = textOf(environment.root, fileNow(file, parentOf(environment, thread)));
   const span = locate(text, quote, Number.parseInt(lines ?? '') || 1, context);
   return span && linesAt(text, span);
+}
+
+/** The file that a comment on `parent` is in. A resource's own file may have been renamed since. */
+export function fileNow(file: string, parent: Summary | undefined): string {
+  return parent && isRecordFile(file) ? parent.path : file;
+}
+
+export function isRecordFile(file: string): boolean {
+  return file.startsWith(`${ENVIRONMENTS}/`);
+}
+
+/** Where `file` is once the file or folder `from` has become `to`. All are from the root. */
+export function afterRename(file: string, from: string, to: string): string {
+  return file === from || file.startsWith(`${from}/`) ? to + file.slice(from.length) : file;
 }
 
 /** A pulled comment may name any path. */

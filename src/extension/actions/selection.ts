@@ -1,0 +1,33 @@
+import { Refusal } from '../../engine';
+
+/**
+ * A page names its whole selection in `refs`, and itself in `view`. A tree gives the row that was
+ * clicked, and all the selected ones as a command's second argument.
+ */
+export type MultiSelection =
+  | {
+      readonly root?: string;
+      readonly ref?: string;
+      readonly refs?: readonly string[];
+      readonly view?: string;
+    }
+  | undefined;
+
+/** Every resource that a command was invoked on. It refuses where it could name only some of them. */
+export function selectionOf(
+  given: MultiSelection,
+  selected?: readonly MultiSelection[],
+): { root: string; refs: string[] } | undefined {
+  if (selected) refuseLostRows(selected);
+  const named = (selected ?? [given]).filter((each) => each?.ref ?? each?.refs);
+  const [root, another] = new Set(named.map((each) => each?.root));
+  if (another) throw new Refusal('The selection is in several folders. Select in one at a time.');
+  const refs = named.flatMap((each) => each?.refs ?? each?.ref ?? []);
+  return root && refs.length > 0 ? { root, refs: [...new Set(refs)] } : undefined;
+}
+
+/** For an instant after rows have come or gone, VS Code gives `undefined` for them and their siblings. */
+export function refuseLostRows(rows: readonly unknown[]): void {
+  if (rows.some((row) => !row))
+    throw new Refusal('The list changed in that instant, so nothing was done. Choose it again.');
+}
