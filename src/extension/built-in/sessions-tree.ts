@@ -147,7 +147,6 @@ function chatRow(chat: SavedChat): SessionRow {
     id: chat.id,
     label: escapeLabel(chat.title ?? 'Untitled'),
     description: `${chat.agent} · ${WHEN.format(chat.updated)}`,
-    tooltip: chat.cwd,
     iconPath: new vscode.ThemeIcon('comment'),
     contextValue: 'chat',
     command: { title: 'Open', command: 'vis.sessions.open', arguments: [chat.id] },

@@ -40,6 +40,9 @@ describe.each(CLIS)('%s', (cli) => {
     expect(await seat.agent().terminal.wake('[vis] 1')).toMatchObject({ woken: false });
     expect([seat.now().state, existsSync(file)]).toEqual(['waiting', false]);
 
+    // Codex only draws its choices once the user has come to the terminal and the hook has let go.
+    seat.type('\x1b[I');
+    await seat.shows('1. Yes');
     await seat.answer('\r');
     await seat.until(() => rig.model.heard('message 1:\n1 yes'));
     await seat.settled();
