@@ -21,6 +21,8 @@ const CORE = [
   'agents',
   'seats',
   'runs',
+  'github',
+  'branches',
 ];
 
 module.exports = {
@@ -80,6 +82,7 @@ module.exports = {
     layer('record'),
     layer('forks'),
     layer('inspection', 'forks'),
+    layer('github', 'forks'),
     layer('spending'),
     layer('config', 'forks'),
     layer('sandbox', 'config', 'forks'),
@@ -107,6 +110,7 @@ module.exports = {
     layer('seats', 'spending', 'record', 'resources', 'workflow', 'agents'),
     layer(
       'runs',
+      'github',
       'inspection',
       'sandbox',
       'spending',
@@ -118,6 +122,7 @@ module.exports = {
       'forks',
       'config',
     ),
+    layer('branches', ...CORE, 'inspection'),
     layer('service', ...CORE),
     layer('migrations', ...CORE, 'service'),
     layer('overview', ...CORE, 'service'),

@@ -70,7 +70,12 @@ export type {
   Update,
 } from './overview/page-data';
 export { awaitingVerdict, subjectOf, submitReview, type ReviewVerdict } from './overview/review';
-export { type BranchState, branchState, offersFor } from './overview/run-offers';
+export { offersFor } from './overview/run-offers';
+export { assertIdle, mergeIntoBase, mergeTargetOf } from './branches/merge';
+export { statusOfBranch, unmergedBranches } from './branches/status';
+export { watchStamp } from './branches/watch-file';
+export type { BranchStatus } from './branches/wording';
+export { plainBody } from './github/body';
 export {
   choicesFor,
   type RunChoices,

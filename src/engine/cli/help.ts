@@ -13,7 +13,15 @@ const GROUPS: Readonly<Record<string, readonly string[]>> = {
 };
 
 /** The commands for runs that the first page names. `vis plan --help` and `vis todo --help` have all. */
-const MAIN_RUN_COMMANDS = ['plan run', 'plan stop', 'plan diff', 'todo run'];
+const MAIN_RUN_COMMANDS = [
+  'plan run',
+  'plan stop',
+  'plan diff',
+  'plan merge',
+  'plan pr',
+  'plan sync',
+  'todo run',
+];
 
 const EXAMPLE = `
 Example:

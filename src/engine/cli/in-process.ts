@@ -26,7 +26,7 @@ export async function answerTo(
   const program = new Command()
     .exitOverride()
     .configureOutput({ writeOut: silent, writeErr: silent });
-  program.command('status').action(() => print(statusOf(controller)));
+  program.command('status').action(async () => print(await statusOf(controller)));
   program.command('inbox').action(() => print(inboxOf(controller)));
   const type = environment.settings.types.find(({ name }) => name === argv[0]);
   const call = { controller, argv, print, input: () => Readable.from([Buffer.from(input)]) };

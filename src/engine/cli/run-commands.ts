@@ -1,3 +1,10 @@
+const BRANCH_COMMANDS = {
+  sync: ['<n>', 'Bring its branch up to date with the base, and with what others pushed'],
+  merge: ['<n>', 'Merge its branch into the base, and delete the branch'],
+  pr: ['<n>', 'Push its branch, and open or update a pull request'],
+  discard: ['<n>', 'Delete its branch, and open the to-dos again'],
+} as const;
+
 /** The words for runs and seats, with their usage and help. Their code lies in `dist/runs.js`. */
 export const RUN_COMMANDS: Readonly<
   Record<string, Readonly<Record<string, readonly [usage: string, help: string]>>>
@@ -7,6 +14,7 @@ export const RUN_COMMANDS: Readonly<
     stop: ['<n>', 'Stop its run, and keep the work that has not landed'],
     answer: ['<n> <choice> [value]', 'Answer the question that its run asks'],
     diff: ['<n>', 'Show what its runs have landed'],
+    ...BRANCH_COMMANDS,
   },
   todo: {
     run: ['<n>', 'Give one to-do, or several as 3,4, to an agent in a fork'],
@@ -21,6 +29,7 @@ export const RUN_COMMANDS: Readonly<
     undo: ['<n>', 'Take its change back out, and open it again'],
     transcript: ['<n>', 'Show what its agents said and did'],
     log: ['<n>', 'Show the whole output of its last check'],
+    ...BRANCH_COMMANDS,
   },
   seats: {
     start: ['<agent>', 'Start an agent'],

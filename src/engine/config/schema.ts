@@ -105,6 +105,8 @@ const runs = keys({
   check_each: z.boolean().optional(),
   /** How long the check may run. Unset, that follows from how long it takes on the base. */
   check_minutes: z.number().positive().max(1440).optional(),
+  /** How often GitHub is asked about a pull request that is watched. */
+  watch_seconds: z.number().min(1).max(3600).default(60),
 });
 
 /** Its seats are named after it, as in `quick-3`. */

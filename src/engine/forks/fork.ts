@@ -45,7 +45,8 @@ export interface ForksOptions {
 export type Target =
   /** `branch` must stay checked out. `null` for a detached HEAD, or no git. */
   | { readonly to: 'files'; readonly branch: string | null }
-  | { readonly to: 'branch'; readonly branch: string };
+  /** With `merge`, work starts from the branch merged with that commit, and lands as the merge commit. */
+  | { readonly to: 'branch'; readonly branch: string; readonly merge?: string };
 
 export interface ForkRequest {
   /** A few words for its folder, such as `todo 4`. */
@@ -104,6 +105,8 @@ export interface Proposal {
   readonly position?: string;
   /** For a branch, the commit at its tip. */
   readonly history?: string;
+  /** It lands as a merge with this commit, and `onto` is that merge as git made it. */
+  readonly merges?: string;
   readonly changes: readonly FileChange[];
 }
 

@@ -6,6 +6,7 @@ import { fileStamp } from '../system/files';
 import { askGit, git, gitBytes, tryGit } from '../system/git';
 import {
   commitOf,
+  isAncestor,
   mergeBranch,
   type MergeResult,
   startBranch,
@@ -25,12 +26,8 @@ import { gitStampOf } from './git/git-stamp';
 import { ownRepositoryProblems } from './isolation/own-repository';
 import { currentBranch, type Obstacle } from './git/obstacle';
 import { type LandedSpan, type Presence, presenceIn } from './git/presence';
-import {
-  type OpenedPullRequest,
-  openPullRequest,
-  type PullRequest,
-  whyNoPush,
-} from './git/pull-request';
+import { pushBranch } from './remote/push';
+import type { NetworkAccess, RemoteBranch } from './remote/remotes';
 import { SharedFork } from './shared-fork';
 import { migrateRefs } from './storage/migrate-refs';
 import { expireSnapshots, withStorage } from './storage/objects';
@@ -148,11 +145,6 @@ export class Forks implements Forkable {
     return subjects?.split('\n').filter(Boolean) ?? [];
   }
 
-  /** `null` if a dry run of pushing the branch works, and otherwise git's reason. */
-  async canPush(branch: string, env?: NodeJS.ProcessEnv): Promise<string | null> {
-    return whyNoPush(await this.repository(), branch, env);
-  }
-
   /** `null` for a detached HEAD, or no git. */
   async currentBranch(): Promise<string | null> {
     const checkout = await this.findCheckout();
@@ -213,13 +205,8 @@ export class Forks implements Forkable {
 
   /** Whether a commit is in the history of a branch, or with `null` of `HEAD`. */
   async contains(branch: string | null, commit: string): Promise<boolean> {
-    const args = [
-      'merge-base',
-      '--is-ancestor',
-      commit,
-      branch === null ? 'HEAD' : `refs/heads/${branch}`,
-    ];
-    return (await tryGit(await this.repository(), args)).code === 0;
+    const ref = branch === null ? 'HEAD' : `refs/heads/${branch}`;
+    return isAncestor(await this.repository(), commit, ref);
   }
 
   /** Whether `commit` has a change, by whatever commit, as after a squash. A conflict can leave that unknown. */
@@ -277,14 +264,14 @@ export class Forks implements Forkable {
   }
 
   /** Into the branch that is checked out. May throw `Blocked`. */
-  async mergeBranch(branch: string): Promise<MergeResult> {
+  async mergeBranch(branch: string, { stash = false } = {}): Promise<MergeResult> {
     const checkout = await this.repository();
     await assertClear(destinationOf(this.worktrees, checkout, undefined));
-    return this.worktrees.files(checkout).locked(() => mergeBranch(checkout, branch));
+    return this.worktrees.files(checkout).locked(() => mergeBranch(checkout, branch, stash));
   }
 
-  async openPullRequest(request: PullRequest): Promise<OpenedPullRequest> {
-    return openPullRequest(await this.repository(), request);
+  async push(target: RemoteBranch, access: NetworkAccess): Promise<void> {
+    return pushBranch(this.worktrees, await this.repository(), target, access);
   }
 
   /** A durable fork, unless its files have been deleted. */

@@ -12,7 +12,8 @@ import { SetupFailed } from './fork';
 import { moveHead } from './isolation/head';
 import { ownCommits } from './isolation/own-commits';
 import { gitVariables } from './isolation/own-repository';
-import { ownWork } from './isolation/own-work';
+import { foreignMerge } from './isolation/own-merge';
+import { ownWork, type OwnWork } from './isolation/own-work';
 import { LandingLog, NEWER_WORK } from './landing/landing-log';
 import { assertUnstashed, readWith } from './landing/earlier-landings';
 import { unfinishedIn } from './git/obstacle';
@@ -21,7 +22,7 @@ import type { Worktree } from './worktrees/registry';
 import { KeptWorkStore } from './storage/kept-work';
 import { preserve, withStorage } from './storage/objects';
 import { checkOutSubmodules } from './git/submodules';
-import { baseOn, commit, conflictIn, differences, fileChanges } from './git/trees';
+import { baseOn, commit, conflictIn, differences, fileChanges, mergeCommits } from './git/trees';
 import { isOfSubmodule, merge, type Merged, withMarkers, withoutRecord } from './git/trees';
 import { withCheckWorktree } from './commands/check-worktree';
 import { tryMessage } from './landing/user-commit';
@@ -35,7 +36,6 @@ export class GitFork implements Fork {
   readonly isolated = true;
   private readonly files: WorkingTree;
   private readonly parent: Checkout;
-  private readonly destination: Destination;
   private readonly log: LandingLog;
   private readonly keptWork: KeptWorkStore;
   private readonly found: Worktree;
@@ -49,7 +49,6 @@ export class GitFork implements Fork {
     this.parent = withStorage(found.parent);
     this.found = { ...found, parent: this.parent, checkout: withStorage(found.checkout) };
     this.files = worktrees.files(this.found.checkout);
-    this.destination = destinationOf(worktrees, this.parent, found.target);
     this.log = new LandingLog(worktrees.registry, found.id);
     this.keptWork = new KeptWorkStore(worktrees.files(this.parent));
   }
@@ -96,12 +95,16 @@ export class GitFork implements Fork {
 
   propose(earlier: readonly EarlierLanding[] = []): Promise<ProposeResult> {
     return unblocked(this.destination, async () => {
-      const [{ tree: onto, ...reading }, own] = await allEnded([
+      const [{ tree: onto, conflicts: open = [], ...reading }, own] = await allEnded([
         this.destination.read(),
         this.ownWork(),
       ]);
       await assertUnstashed(this.parent, onto, earlier);
-      const { tree: merged, conflicts } = await this.merge(onto, own);
+      if (await this.adoptMerge(own.merged)) return this.propose(earlier);
+      const { tree: merged, conflicts: clashes } = await this.merge(onto, own);
+      const conflicts = [
+        ...new Set([...clashes, ...(await withMarkers(this.parent, merged, open))]),
+      ];
       if (conflicts.length > 0) return conflictIn(this.parent, conflicts);
       const changes = await fileChanges(this.parent, { before: onto, after: merged });
       const work = own.tree;
@@ -148,7 +151,7 @@ export class GitFork implements Fork {
     message: string,
     { signal }: Pick<LandOptions, 'signal'> = {},
   ): Promise<Refused | null> {
-    const { target } = this.found;
+    const { target } = this.state;
     if (target?.to !== 'branch' || parent === undefined || onto === tree) return null;
     const draft = { branch: target.branch, parent, tree };
     return tryMessage(this.worktrees, this.parent, draft, message, signal);
@@ -171,6 +174,7 @@ export class GitFork implements Fork {
   }
 
   async catchUp(): Promise<string[]> {
+    await this.adoptMerge((await ownCommits(this.state)).merged);
     const reading = await unblocked(this.destination, () => this.destination.read());
     return this.rebase(reading, (theirs, work) => this.merge(theirs, work));
   }
@@ -208,6 +212,24 @@ export class GitFork implements Fork {
     return { ...(this.worktrees.registry.find(this.id) ?? this.found), parent, checkout };
   }
 
+  private get destination(): Destination {
+    return destinationOf(this.worktrees, this.parent, this.state.target);
+  }
+
+  /** If the child has merged one of the user's branches, its work lands as that merge, with both parents. */
+  private async adoptMerge(merged: readonly string[] = []): Promise<boolean> {
+    const { target, base } = this.state;
+    if (target?.to !== 'branch' || target.merge !== undefined || merged.length === 0) return false;
+    const history = (await commitOf(this.parent, `${base.commit}^`)) ?? base.commit;
+    const merge = await foreignMerge(this.parent, merged, history);
+    if (merge === undefined) return false;
+    const { tree } = await mergeCommits(this.parent, [history, merge]);
+    await this.rebase({ tree, history }, (_, work) => Promise.resolve(work), {
+      target: { ...target, merge },
+    });
+    return true;
+  }
+
   private get isDurable(): boolean {
     return this.found.keptFor !== null;
   }
@@ -227,6 +249,7 @@ export class GitFork implements Fork {
   private async rebase(
     onto: Omit<TargetState, 'position'>,
     combine: (theirs: string, work: Merged) => Promise<Merged>,
+    also: Partial<Worktree> = {},
   ): Promise<string[]> {
     const { parent, checkout } = this.found;
     const theirs = await this.destination.forFork(onto.tree);
@@ -241,7 +264,7 @@ export class GitFork implements Fork {
       const earlierBases = [...(this.state.earlierBases ?? []), this.state.base.commit];
       const marked = await withMarkers(parent, tree, conflicts);
       // In this order, a crash between the two leaves `HEAD` at a base that the fork knows.
-      this.update({ base, earlierBases, message, marked });
+      this.update({ ...also, base, earlierBases, message, marked });
       await moveHead(this.files, base, await commitOf(parent, `${base.commit}^`));
       if (checkout.ofBranch) await checkOutSubmodules(parent.top, checkout);
       return conflictIn(parent, conflicts).conflicts;
@@ -293,7 +316,7 @@ export class GitFork implements Fork {
     return this;
   }
 
-  private ownWork(): Promise<Merged> {
+  private ownWork(): Promise<OwnWork> {
     return this.files.locked(async () =>
       ownWork(this.state, this.files, await this.files.snapshot()),
     );

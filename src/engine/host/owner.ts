@@ -5,6 +5,8 @@ import type { AgentSpec } from '../agents/agent';
 import type { FeatureHooks } from '../agents/feature-hooks';
 import type { ShellVariables } from '../agents/launch/shell-environment';
 import { terminalProvider } from '../agents/terminal/provider';
+import { Branches } from '../branches/branches';
+import { watchedIds } from '../branches/watch-file';
 import type { Config } from '../config/config';
 import { forkSettings } from '../config/variables';
 import type { Confine, ForkSettings } from '../forks/fork';
@@ -65,6 +67,7 @@ export interface OwnerParts {
 export class Owner {
   readonly seats: Seats;
   readonly runs: Runs;
+  readonly branches: Branches;
   readonly service: Service;
   readonly notifier: Notifier;
   private readonly standby: Standby;
@@ -137,7 +140,19 @@ export class Owner {
       command: async () => (await config()).notify,
       needs: () => needsYou(workspace.environment()),
     });
+    this.branches = new Branches({
+      state,
+      log,
+      controller,
+      config,
+      runs: this.runs,
+      forks: forks(() => undefined),
+      prepare: () => this.readSettings(),
+      tell: (text) => this.notifier.tell(text),
+    });
     this.runs.ends.on((run) => {
+      // The watch tells of what it cannot deal with.
+      if (run.purpose === 'review') return;
       const view = runView(run, workspace.environment(run.env));
       const { pullRequest: pr } = run;
       const opened = pr === null ? '' : 'url' in pr ? ` ${pr.url}` : ` No pull request: ${pr.why}`;
@@ -145,7 +160,8 @@ export class Owner {
     });
     // Whether a run's seat may be given another turn follows from the run.
     this.runs.changes.on(() => this.seats.poke());
-    for (const { changes } of [this.seats, this.runs]) changes.on(() => this.changed());
+    for (const { changes } of [this.seats, this.runs, this.branches])
+      changes.on(() => this.changed());
 
     this.service = {
       startSeat: async (request) => {
@@ -156,6 +172,7 @@ export class Owner {
       dismissSeat: (id) => this.seats.dismiss(id),
       startRun: async (request, variables) => {
         await this.readSettings();
+        await this.branches.cleanUp();
         return this.runs.start(request, variables);
       },
       stopRun: (id) => this.runs.stop(id),
@@ -175,7 +192,11 @@ export class Owner {
       },
       allowForRun: (seat, command) => this.runs.allow(seat, command),
       undo: (env, todo, variables) => this.runs.undo(env, todo, variables),
-      openPullRequest: (id, variables) => this.runs.openPullRequest(id, variables),
+      syncBranch: (run, local, variables) => this.branches.sync(run, local, variables),
+      publishBranch: (run, withUnpushed, variables) =>
+        this.branches.publish(run, withUnpushed, variables),
+      watchBranch: (run, isOn, variables) => this.branches.watch(run, isOn, variables),
+      discardBranch: (run) => this.branches.discard(run),
       handOver: () => {
         if (host.host === 'editor') return null;
         parts.handOver();
@@ -186,6 +207,10 @@ export class Owner {
           if (variables[id] && !this.runs.variables.has(id))
             this.runs.variables.set(id, variables[id]);
         }
+        for (const id of watchedIds(state)) {
+          if (variables[id] && !this.branches.variables.has(id))
+            this.branches.variables.set(id, variables[id]);
+        }
         this.keys = { ...keys, ...this.keys };
         this.changed();
       },
@@ -193,12 +218,19 @@ export class Owner {
   }
 
   get secrets(): Secrets {
-    return { variables: Object.fromEntries(this.runs.variables), keys: this.keys };
+    return {
+      variables: Object.fromEntries([...this.runs.variables, ...this.branches.variables]),
+      keys: this.keys,
+    };
   }
 
   /** Whether anything has to go on with no window open. */
   get isNeeded(): boolean {
-    return this.seats.standalone || this.runs.driven.some((run) => run.standalone || run.stopping);
+    return (
+      this.seats.standalone ||
+      this.branches.isWatching ||
+      this.runs.driven.some((run) => run.standalone || run.stopping)
+    );
   }
 
   /** Takes over what the last owner left. A detached engine leaves the editor's own seats and runs be. */
@@ -212,6 +244,7 @@ export class Owner {
     // Runs come first, so that no seat is nudged for what it said while nobody listened.
     await this.runs.adopt((run) => all || run.standalone || run.stopping);
     await this.seats.adopt((seat) => all || seat.standalone);
+    this.branches.adopt();
     this.keepStandby();
   }
 
@@ -222,6 +255,7 @@ export class Owner {
     this.lease.close();
     await this.awakeCheck.stop();
     this.awake.set(false);
+    await this.branches.dispose();
     await this.runs.dispose();
     await this.seats.dispose();
     this.lease.release();

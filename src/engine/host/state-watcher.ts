@@ -1,6 +1,7 @@
 import { statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { Permissions } from '../agents/permissions/permissions';
+import { watchFolder, watchStamp } from '../branches/watch-file';
 import { leaseFolder, leaseHolder, stuckEngine } from '../service/lease';
 import { reflogStamp } from './repository';
 import { autoPath } from '../resources/settings/auto';
@@ -43,6 +44,7 @@ export class StateWatcher {
       seatsFolder(state),
       dirname(runs),
       runs,
+      watchFolder(state),
       leaseFolder(state),
       ...live.map(({ launch }) => launch.folder),
       ...permissions.map(({ folder }) => folder),
@@ -53,6 +55,7 @@ export class StateWatcher {
       seats,
       permissions.map((each) => each.pending()),
       activeRunFiles(state).map(fileStamp),
+      watchStamp(state),
       leaseHolder(state),
       stuckEngine(state),
       writeProblem(state),

@@ -115,5 +115,10 @@ export const RUN_OFFERS = {
   review: { label: 'Review All', command: 'reviewRun' },
   merge: { label: 'Merge', command: 'mergeRun' },
   'open-pull-request': { label: 'Open Pull Request', command: 'openPullRequest' },
-  'show-pull-request': { label: 'Show Pull Request', command: 'openPullRequest' },
+  'show-pull-request': { label: 'Show Pull Request', command: 'showPullRequest' },
+  sync: { label: 'Sync', command: 'syncBranch' },
+  push: { label: 'Push', command: 'pushBranch' },
+  watch: { label: 'Watch…', command: 'watchPullRequest' },
+  unwatch: { label: 'Stop Watching', command: 'unwatchPullRequest' },
+  discard: { label: 'Discard…', command: 'discardBranch' },
 } as const;

@@ -1,3 +1,4 @@
+import type { BranchStatus } from '../branches/wording';
 import type { RecordEvent, Resource, Summary } from '../record/resource';
 import type { Manifest } from '../resources/types/manifest';
 import type { CommentLocation } from '../resources/comments/location';
@@ -5,7 +6,7 @@ import type { JobView, RunScope, RunView } from '../runs/view';
 import type { Criterion } from '../workflow/criteria';
 import type { NeedCard } from './need-cards';
 import type { RunForm } from './run-choices';
-import type { BranchState, RunOffer } from './run-offers';
+import type { RunOffer } from './run-offers';
 import type { ResourceState } from './states';
 
 /** What is to be run. */
@@ -71,9 +72,11 @@ export interface JobCard extends JobView {
   readonly waiting: ResourceState | null;
 }
 
+/** A run, together with the others on its branch. */
 export interface RunCard extends RunView {
   readonly jobs: readonly JobCard[];
-  readonly standing: BranchState;
+  /** `null` for a run that lands in the user's files. */
+  readonly branchStatus: BranchStatus | null;
   readonly offers: readonly RunOffer[];
 }
 

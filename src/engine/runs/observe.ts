@@ -119,8 +119,8 @@ export function todoEvents(run: Run, environment: Environment): RunEvent[] {
     if (todo.title !== job.title || todo.n !== job.n)
       events.push({ type: 'TodoRenamed', todo: job.todo, n: todo.n, title: todo.title });
     if (job.end !== null) continue;
-    if (belongs(todo, run, environment)) isWorkLeft = true;
-    else events.push({ type: 'TodoWithdrawn', todo: job.todo });
+    if (!belongs(todo, run, environment)) events.push({ type: 'TodoWithdrawn', todo: job.todo });
+    else if (!job.merges) isWorkLeft = true;
   }
   const plan = environment.resolve(run.plan);
   if (!plan) return events;

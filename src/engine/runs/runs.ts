@@ -9,7 +9,7 @@ import { messageOf, Refusal } from '../system/errors';
 import type { Log } from '../system/log';
 import { Signal } from '../system/signal';
 import { RunDriver, type RunDriverHost } from './driver';
-import { openPullRequest } from './effects/ending';
+import { publish } from './effects/publish';
 import { closeTodo, reopenTodo } from './effects/record';
 import { undo, type Undone } from './effects/undo';
 import { isOpenAttempt, reviewForkOf } from './model/attempt';
@@ -63,7 +63,8 @@ export class Runs {
     return this.inOrder(async () => {
       const { state } = this.host;
       const { env, plan, todos, chosen, standalone } = request;
-      const { environment } = this.host.controller(env);
+      const controller = this.host.controller(env);
+      const { environment } = controller;
       // Git may have changed the files a moment ago, which no watcher has told of yet.
       for (const type of ['plan', 'todo']) Array.from(environment.collection(type).scan());
       const refs = (plan === null ? todos : [plan]).map(
@@ -76,7 +77,7 @@ export class Runs {
       await this.recordLandings(env);
       const [config, agents] = await Promise.all([this.host.config(), this.host.agents()]);
       const forks = this.host.forks(() => variables);
-      const context = { environment, forks, config, agents, variables };
+      const context = { environment, controller, forks, config, agents, variables };
       const run = known ?? (await newRun(request, context));
       const decision = known && (await optionsChange(run, chosen, context));
       if (!known) saveRun(state, run);
@@ -134,11 +135,28 @@ export class Runs {
     });
   }
 
-  async openPullRequest(id: string, variables: ShellVariables): Promise<PullRequestResult> {
+  /** Opens the to-dos of a run whose branch has been discarded. Those that Vis wrote itself stay closed. */
+  async takeBack({ id, env, jobs, purpose }: Run): Promise<void> {
+    for (const { todo, attempts, merges } of jobs.filter(
+      ({ landed, undone }) => landed && !undone,
+    )) {
+      this.apply(id, { type: 'Undone', todo });
+      if (!purpose && !merges)
+        await reopenTodo(this.host.controller(env), todo, attempts.at(-1)?.ticked ?? []);
+    }
+  }
+
+  /** Pushes the branch of a run that has ended, and opens or updates its pull request. */
+  async publish(
+    id: string,
+    withUnpushed: boolean,
+    variables: ShellVariables,
+  ): Promise<PullRequestResult> {
     const run = findRun(this.host.state, (each) => each.id === id);
     if (!run) throw new Refusal('There is no such run.');
-    const [controller, forks] = [this.host.controller(run.env), this.host.forks(() => variables)];
-    const pullRequest = await openPullRequest({ run, controller, forks, variables });
+    const controller = this.host.controller(run.env);
+    const forks = this.host.forks(() => variables, run.sandboxChecks);
+    const pullRequest = await publish({ run, controller, forks, variables }, withUnpushed);
     this.apply(id, { type: 'Published', pullRequest });
     return pullRequest;
   }

@@ -1,8 +1,9 @@
 // All that other folders may import of runs, besides the `Runs` that the engine's owner drives.
 
+export { addMergeTodo } from './effects/merge-jobs';
 export type { Undone } from './effects/undo';
 export { type Attempt, type Feedback } from './model/attempt';
-export { branchOf } from './model/branch';
+export { type Branch, branchesOf, branchOf, leadingRunOf, runUnderWayOn } from './model/branch';
 export { objectionTo } from './model/decisions';
 export type { JobDecision } from './model/events';
 export { DEFAULT_AT_ONCE, MAX_AT_ONCE, MAX_ATTEMPTS, OFFERED_ATTEMPTS } from './model/limits';
@@ -19,6 +20,7 @@ export {
   jobLabel,
   LAND_IN,
   landingsOf,
+  type NewJob,
   openAttemptOf,
   type PullRequestResult,
   type Run,
@@ -26,7 +28,7 @@ export {
   type RunScope,
 } from './model/run';
 export { attemptBehind, type JobStatus, RUN_WIDE } from './model/status';
-export { sessionsOf } from './model/usage';
+export { sessionsOf, usageOf } from './model/usage';
 export { type DefaultCheck, defaultCheck } from './start/detect-check';
 export { lastRunOf, type RunRequest } from './start/options';
 export {
@@ -41,8 +43,10 @@ export {
 } from './store/run-files';
 export { comparisonText, type RivalView } from './views/comparison';
 export { withTicksOf } from './views/ticks';
-export { proposalOf, spanOf, spansOfPlan } from './views/diffs';
-export { hasCommits, landedWarnings, pullRequestOf, startNotes, summaryOf } from './views/report';
+export { proposalOf, spanOf, spansOf, spansOfPlan } from './views/diffs';
+export { accountOf } from './views/account';
+export { pullRequestOf } from './views/pull-request-text';
+export { hasCommits, landedWarnings, markdownText, startNotes, summaryOf } from './views/report';
 export { jobView, type JobView, runProgress, runView, type RunView } from './views/run-view';
 export { markWarningsSeen, unseenWarnings } from './views/seen-warnings';
 export { transcriptOf } from './views/transcript';

@@ -41,7 +41,7 @@ export const CALL_LIMITS: CallLimits = {
   slowAnswerMs: 60 * 60_000,
 };
 
-const SLOW_METHODS: readonly string[] = ['judge', 'openPullRequest', 'peek', 'undo'];
+const SLOW_METHODS: readonly string[] = ['judge', 'peek', 'publishBranch', 'syncBranch', 'undo'];
 
 /** What the holder answers, or `undefined` if it did not take the call. Rejects with its refusal, or if it is stuck. */
 export function callHolder(

@@ -12,7 +12,7 @@ import type { Seat } from '../seats/seat-file';
 
 /** What must reach the next engine, and may never be written down. */
 export interface Secrets {
-  /** By run: the environment of whoever started it. */
+  /** By run, or by watched branch: the environment of whoever asked for it. */
   readonly variables: Readonly<Record<string, ShellVariables>>;
   /** By provider: the keys from the editor's secret storage. */
   readonly keys: Readonly<Record<string, string>>;
@@ -33,7 +33,15 @@ export interface Service {
   peek(fork: string): Promise<Span>;
   allowForRun(seat: string, command: AllowedCommand): void;
   undo(env: string, todo: string, variables: ShellVariables): Promise<Undone>;
-  openPullRequest(id: string, variables: ShellVariables): Promise<PullRequestResult>;
+  /** These name a branch by one of its runs. `syncBranch` gives the run that it starts, if one is needed. */
+  syncBranch(run: string, local: boolean, variables: ShellVariables): Promise<string | null>;
+  publishBranch(
+    run: string,
+    withUnpushed: boolean,
+    variables: ShellVariables,
+  ): Promise<PullRequestResult>;
+  watchBranch(run: string, isOn: boolean, variables: ShellVariables): void;
+  discardBranch(run: string): Promise<string>;
   /** A detached engine lets go, for a window. A window does not, and says `null`. */
   handOver(): Secrets | null;
   entrust(secrets: Secrets): void;

@@ -16,7 +16,10 @@ import {
   rivalNumbered,
   type Span,
   spanOf,
+  spansOf,
   spansOfPlan,
+  allRuns,
+  branchOf,
   titled,
 } from '../../engine';
 import { type CommandArgument, resourceOf } from '../actions/targets';
@@ -126,16 +129,10 @@ export function registerRunDiffs(host: Host): void {
     const { state } = engine.workspace;
     const run = findRun(state, (each) => each.id === id);
     if (!run) throw new Refusal('That run is no longer known.');
-    const spans = run.plan
-      ? spansOfPlan(state, run.env, run.plan)
-      : run.jobs.flatMap((job) => (job.landed && !job.undone && spanOf(job)) || []);
-    await showSpans(
-      engine,
-      run.env,
-      run.plan ?? run.todos[0] ?? '',
-      `${titled(run.label)}: ${run.title}`,
-      spans,
-    );
+    const branch = branchOf(run, allRuns(state));
+    const { env, plan, todos, label, title } = branch?.first ?? run;
+    const spans = plan && !branch ? spansOfPlan(state, env, plan) : spansOf((branch ?? run).jobs);
+    await showSpans(engine, env, plan ?? todos[0] ?? '', `${titled(label)}: ${title}`, spans);
   });
 
   host.command(

@@ -1,8 +1,9 @@
 import type * as vscode from 'vscode';
 import {
+  accountOf,
+  activeRunFiles,
   allRuns,
-  type BranchState,
-  branchState,
+  type BranchStatus,
   type Engine,
   findJob,
   findRun,
@@ -13,47 +14,51 @@ import {
   type ResourceState,
   type Run,
   type RunCard,
-  runView,
   Signal,
+  statusOfBranch,
   titled,
+  unmergedBranches,
+  watchStamp,
 } from '../../engine';
 
-/** The Inbox tells of this many runs that are not dismissed, and looks no further back for them. */
+/** Besides every unmerged branch, the Inbox tells of this many runs, and looks no further back for them. */
 const MAX_NEWS = 5;
 const MAX_LOOKED_AT = 20;
 const MAX_DISMISSED = 50;
-const ASK_GIT_MS = 5000;
+/** A fetch or a push tells nobody, so git is asked again after this long. */
+const ASK_GIT_MS = 10_000;
 
-interface GitFacts {
-  readonly standing: BranchState;
-  readonly hasRemote: boolean;
+interface GitAnswer {
+  readonly value: Promise<unknown>;
+  readonly stamp: string;
+  readonly at: number;
 }
 
-const UNASKED: GitFacts = { standing: 'empty', hasRemote: false };
-
-/** The runs that each page shows, and which of them the user has finished with. */
+/** The runs and branches that each page shows, and which of them the user has finished with. */
 export class ShownRuns {
   readonly changes = new Signal();
-  private readonly asked = new Map<string, { facts: Promise<GitFacts>; at: number }>();
+  private readonly answers = new Map<string, GitAnswer>();
 
   constructor(private readonly state: vscode.Memento) {}
 
   async on(engine: Engine, page: Page, ref: string | null): Promise<[string, RunCard][]> {
-    const runs = page.shape === 'inbox' ? this.news(engine) : runOf(engine, ref);
+    const runs = page.shape === 'inbox' ? await this.news(engine) : runOf(engine, ref);
     return Promise.all(runs.map(async (run) => [run.id, await this.card(engine, run)]));
   }
 
-  /** A line for each ended run whose work the user has neither merged nor dismissed. */
+  /** A line for each piece of finished work that the user has not merged, discarded or dismissed. */
   async finished(engine: Engine): Promise<string[]> {
-    const ended = this.news(engine).filter((run) => run.ended !== null);
-    const lines = ended.map(async (run) => {
-      const waits =
-        run.target.to === 'branch'
-          ? (await this.gitFacts(engine, run)).standing === 'unmerged'
-          : run.jobs.some(({ landed, undone }) => landed && !undone);
-      return waits ? [`${titled(run.label)}: ${run.title}`] : [];
-    });
-    return (await Promise.all(lines)).flat();
+    const branches = (await this.unmerged(engine)).filter(({ isRunning }) => !isRunning);
+    const inFiles = (await this.news(engine)).filter(
+      ({ ended, target, jobs }) =>
+        ended !== null &&
+        target.to === 'files' &&
+        jobs.some(({ landed, undone }) => landed && !undone),
+    );
+    return [
+      ...branches.map(({ subject, title }) => `${titled(subject)}: ${title}`),
+      ...inFiles.map(({ label, title }) => `${titled(label)}: ${title}`),
+    ];
   }
 
   async dismiss(id: string): Promise<void> {
@@ -61,68 +66,84 @@ export class ShownRuns {
     this.changes.emit();
   }
 
-  /** Its branch may have been merged just now. */
-  forget(id: string): void {
-    this.asked.delete(id);
+  /** A commit, a merge or a checkout may have changed how every branch stands. */
+  forgetAll(): void {
+    this.answers.clear();
     this.changes.emit();
   }
 
-  /** A commit, a merge or a checkout may have changed how every branch stands. */
-  forgetAll(): void {
-    this.asked.clear();
-    this.changes.emit();
+  async card(engine: Engine, run: Run): Promise<RunCard> {
+    const environment = engine.workspace.environment(run.env);
+    const view = accountOf(run, environment);
+    const stateOf = engine.states();
+    const waitingOf = ({ stage, todo }: JobView): ResourceState | null => {
+      const resource = (stage === 'queued' || stage === 'parked') && environment.resolve(todo);
+      const state = resource && view.ended === null && stateOf(resource);
+      return state && (state.lane === 'held' || state.lane === 'needs-you') ? state : null;
+    };
+    const branchStatus =
+      (await this.unmerged(engine)).find((branch) => branch.run === view.id) ??
+      (await this.askGit(engine, view.id, null, () =>
+        statusOfBranch(run, environment, engine.forks),
+      ));
+    return {
+      ...view,
+      jobs: view.jobs.map((job) => ({ ...job, waiting: waitingOf(job) })),
+      branchStatus,
+      offers: offersFor(view, branchStatus),
+    };
   }
 
   private get dismissed(): string[] {
     return this.state.get('dismissed runs', []);
   }
 
-  private news({ workspace, environment }: Engine): Run[] {
-    const latest: Run[] = [];
-    let looked = 0;
+  /** The last run of each branch stands for all of them. */
+  private async news(engine: Engine): Promise<Run[]> {
+    const { workspace, environment } = engine;
+    const unmerged = new Set((await this.unmerged(engine)).map(({ run }) => run));
+    const [shown, continued] = [[] as Run[], new Set<string | null>()];
+    let [looked, recent] = [0, 0];
     for (const run of allRuns(workspace.state)) {
-      if (run.ended !== null && (latest.length >= MAX_NEWS || ++looked > MAX_LOOKED_AT)) break;
-      if (run.env === environment.name && !this.dismissed.includes(run.id)) latest.push(run);
+      const isRecent = ++looked <= MAX_LOOKED_AT && recent < MAX_NEWS;
+      const isUnmerged = unmerged.delete(run.id);
+      if (run.ended !== null && !isRecent && !isUnmerged && unmerged.size === 0) break;
+      const branch = run.target.to === 'branch' ? run.target.branch : undefined;
+      const isCovered = branch !== undefined && continued.delete(branch);
+      if (branch !== undefined && run.continues) continued.add(branch);
+      if (run.env !== environment.name || isCovered) continue;
+      if (isUnmerged || run.ended === null) shown.push(run);
+      else if (isRecent && !this.dismissed.includes(run.id)) {
+        recent++;
+        shown.push(run);
+      }
     }
-    return latest;
+    return shown;
   }
 
-  async card(engine: Engine, run: Run): Promise<RunCard> {
-    const environment = engine.workspace.environment(run.env);
-    const view = runView(run, environment);
-    const stateOf = engine.states();
-    const waitingOf = ({ stage, todo }: JobView): ResourceState | null => {
-      const resource = (stage === 'queued' || stage === 'parked') && environment.resolve(todo);
-      const state = resource && run.ended === null && stateOf(resource);
-      return state && (state.lane === 'held' || state.lane === 'needs-you') ? state : null;
-    };
-    const { standing, hasRemote } = await this.gitFacts(engine, run);
-    return {
-      ...view,
-      jobs: view.jobs.map((job) => ({ ...job, waiting: waitingOf(job) })),
-      standing,
-      offers: offersFor(run, standing, hasRemote),
-    };
+  private unmerged(engine: Engine): Promise<BranchStatus[]> {
+    return this.askGit(engine, engine.root, [], () => unmergedBranches(engine.environment));
   }
 
-  private async gitFacts({ forks, options, workspace }: Engine, run: Run): Promise<GitFacts> {
-    if (run.ended === null || run.target.to !== 'branch' || options.readOnly !== undefined)
-      return UNASKED;
-    const known = this.asked.get(run.id);
-    if (known && performance.now() < known.at + ASK_GIT_MS) return known.facts;
-    const facts = Promise.all([
-      branchState(run, allRuns(workspace.state), forks),
-      forks.hasRemote(),
-    ]).then(
-      ([standing, hasRemote]) => ({ standing, hasRemote }),
-      (error: unknown) => {
-        // The page has more to show than this, also where the repository has gone.
-        options.log.error(messageOf(error));
-        return UNASKED;
-      },
-    );
-    this.asked.set(run.id, { facts, at: performance.now() });
-    return facts;
+  /** The last answer, while no run has begun or ended and no pull request has changed. */
+  private askGit<T>(
+    { options, workspace }: Engine,
+    key: string,
+    otherwise: T,
+    ask: () => Promise<T>,
+  ): Promise<T> {
+    if (options.readOnly !== undefined) return Promise.resolve(otherwise);
+    const stamp = activeRunFiles(workspace.state).join() + watchStamp(workspace.state);
+    const known = this.answers.get(key);
+    if (known?.stamp === stamp && performance.now() < known.at + ASK_GIT_MS)
+      return known.value as Promise<T>;
+    const value = ask().catch((error: unknown) => {
+      // The page has more to show than this, also where the repository has gone.
+      options.log.error(messageOf(error));
+      return otherwise;
+    });
+    this.answers.set(key, { value, stamp, at: performance.now() });
+    return value;
   }
 }
 

@@ -39,6 +39,7 @@ async function runner(check: string) {
   chmodSync(join(bin, 'vis'), 0o755);
   const env = {
     ...host.env,
+    HOME: scratch(),
     PATH: bin + delimiter + host.env.PATH,
     NO_PROXY: '127.0.0.1',
     ANTHROPIC_API_KEY: model.provider.api_key,

@@ -197,7 +197,7 @@ test('a merge that cannot be made says why, and leaves nothing begun', async () 
   });
   expect(await forks.mergeBranch('other')).toEqual(refused('no branch other'));
   writeFiles(root, { 'a.txt': lines({ 1: 'user' }) });
-  expect(await forks.mergeBranch(branch)).toEqual(refused('a.txt'));
+  expect(await forks.mergeBranch(branch)).toEqual({ status: 'in-the-way', paths: ['a.txt'] });
   commitAll(root);
   expect(await forks.mergeBranch(branch)).toEqual({ status: 'conflict', conflicts: ['a.txt'] });
   writeFiles(root, { 'a.txt': lines({ 20: 'user' }) });

@@ -1,20 +1,21 @@
 import { expect, test } from 'vitest';
 import { Permissions } from '../../../src/engine/agents/permissions/permissions';
 import { needCards } from '../../../src/engine/overview/need-cards';
-import { branchState, offersFor } from '../../../src/engine/overview/run-offers';
+import { statusOfBranch } from '../../../src/engine/branches/status';
+import { offersFor } from '../../../src/engine/overview/run-offers';
 import { states } from '../../../src/engine/overview/states';
 import { takeAction } from '../../../src/engine/overview/take-action';
-import { allRuns } from '../../../src/engine/runs/view';
+import { accountOf, allRuns } from '../../../src/engine/runs/view';
 import { FAKE } from '../../support/fake-agent';
 import { fakeRig, worker } from '../../support/fake-rig';
 import { git, writeFiles } from '../../support/scratch';
 
 type Rig = Awaited<ReturnType<typeof fakeRig>>;
 
-async function offers({ engine }: Rig, hasRemote: boolean) {
+async function offers({ engine }: Rig) {
   const [run] = allRuns(engine.workspace.state);
-  const standing = await branchState(run, allRuns(engine.workspace.state), engine.forks);
-  return [standing, ...offersFor(run, standing, hasRemote)].join(' ');
+  const status = await statusOfBranch(run, engine.environment, engine.forks);
+  return [status!.standing, ...offersFor(accountOf(run, engine.environment), status)].join(' ');
 }
 
 const cards = (rig: Rig) => needCards(rig.engine.environment, rig.needs());
@@ -24,16 +25,17 @@ test('an ended run offers only what can work, whatever the user has done with it
   await rig.plan([[], []]);
   await rig.start({ land: 'branch' });
   const branch = (await rig.ended()).branch!;
-  const after = (...args: string[]) => (git(rig.root, ...args), offers(rig, true));
-  expect(await offers(rig, false)).toBe('unmerged review merge');
-  expect(await offers(rig, true)).toBe('unmerged review merge open-pull-request');
-  expect(await after('checkout', '-q', branch)).toBe('checked-out review open-pull-request');
-  expect(await after('checkout', '-q', '--detach')).toBe('merged review');
-  git(rig.root, 'checkout', '-q', 'HEAD~2');
+  const after = (...args: string[]) => (git(rig.root, ...args), offers(rig));
+  expect(await offers(rig)).toBe('unmerged review merge discard');
+  expect(await after('remote', 'add', 'origin', rig.home)).toBe(
+    'unmerged review merge open-pull-request sync discard',
+  );
+  expect(await after('checkout', '-qb', 'trial', branch)).toMatch(/^unmerged/);
+  git(rig.root, 'checkout', '-q', '-');
   git(rig.root, 'merge', '--squash', branch);
   expect(await after('commit', '-qm', 'Squash')).toBe('merged review');
-  git(rig.root, 'checkout', '-q', 'HEAD~1');
-  expect(await after('branch', '-D', branch)).toBe('deleted review');
+  expect(await after('branch', '-D', branch)).toBe('merged review');
+  expect(await after('reset', '-q', '--hard', 'HEAD~1')).toBe('deleted review');
 });
 
 test('a squashed branch stays merged after a revert, and asking again leaves nothing in git', async () => {
@@ -43,10 +45,10 @@ test('a squashed branch stays merged after a revert, and asking again leaves not
   git(rig.root, 'merge', '--squash', (await rig.ended()).branch!);
   git(rig.root, 'commit', '-qm', 'Squash');
   expect((await rig.visAsync(['todo', 'undo', '2'])).ok).toBe(true);
-  expect(await offers(rig, true)).toBe('merged review');
+  expect(await offers(rig)).toBe('merged review');
   git(rig.root, 'prune');
   const objects = git(rig.root, 'count-objects');
-  await offers(rig, true);
+  await offers(rig);
   expect(git(rig.root, 'count-objects')).toBe(objects);
 });
 
@@ -58,7 +60,7 @@ test('a squashed change stays merged when its lines are edited, and is not rever
   git(rig.root, 'commit', '-qm', 'Squash');
   writeFiles(rig.root, { '1.txt': 'Edited\n' });
   git(rig.root, 'commit', '-qm', 'Edit', '1.txt');
-  expect(await offers(rig, true)).toBe('merged review');
+  expect(await offers(rig)).toBe('merged review');
   expect((await rig.visAsync(['todo', 'undo', '1'])).stderr).toContain('1.txt changed since');
 });
 
@@ -98,7 +100,7 @@ test('a run that adds nothing to an earlier one’s branch still offers to merge
   await rig.ended();
   await rig.start({ land: 'branch' });
   await rig.ended();
-  expect(await offers(rig, false)).toBe('unmerged merge');
+  expect(await offers(rig)).toBe('unmerged review merge discard');
 });
 
 test('the card of a job whose reviewer is stuck names the reviewer', async () => {
@@ -117,7 +119,7 @@ test('a run whose to-dos changed nothing has nothing to merge', async () => {
   await rig.plan([[]]);
   await rig.start({ land: 'branch' });
   expect((await rig.ended()).done).toBe(1);
-  expect(await offers(rig, true)).toBe('empty');
+  expect(await offers(rig)).toBe('empty');
 });
 
 test('after a failed check only Try again leads, and an agent’s own options are equals', async () => {

@@ -72,7 +72,7 @@ test('a changed expectation lands, and its hunks reach the reviewer, the pull re
   expect([jobs[0].returns, kindsOf(jobs[0])]).toEqual([[], ['tests-changed']]);
   const hunk = /It changes existing tests[^]*\+ .*\(2, 3\), 6\)/;
   expect(rig.agents.get('fake-2')!.heard.join()).toMatch(hunk);
-  expect(pullRequestOf(rig.latest(), rig.environment()).body).toMatch(hunk);
+  expect(pullRequestOf(rig.latest(), rig.environment()).evidence).toMatch(hunk);
   expect(unseenWarnings(rig.latest(), rig.environment())).toHaveLength(1);
   expect(rig.vis(['todo', 'diff', '1']).stderr).toContain('Warning: It changes existing tests');
   expect(unseenWarnings(rig.latest(), rig.environment())).toEqual([]);

@@ -29,9 +29,7 @@ test('one file and one command make a branch, with a timed line for each change'
   expect(stdout).toMatch(
     /^\d\d:\d\d:\d\d {2}todo 1 {2}returned {2}Say hello {2}\(Failed its check/m,
   );
-  expect(stdout).toMatch(
-    /git merge vis\/greet\n.*vis plan run 1 --land pr\n.*git branch -D vis\/greet/,
-  );
+  expect(stdout).toMatch(/To merge it: vis plan merge 1\n.*vis plan discard 1/);
   expect(git(rig.root, 'show', 'vis/greet:a.txt')).toBe('good');
 });
 

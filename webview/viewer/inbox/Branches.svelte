@@ -1,4 +1,4 @@
-<!-- @component The runs that are under way, and those that have ended until the user dismisses them. -->
+<!-- @component Each branch until it is merged or discarded, and recent runs until the user dismisses them. -->
 <script lang="ts">
   import type { RunCard } from '../../../src/engine/overview/page-data';
   import {
@@ -7,6 +7,7 @@
     inEditorWords,
     RUN_OFFERS,
   } from '../../../src/engine/overview/labels';
+  import { branchFacts, branchProblems } from '../../../src/engine/branches/wording';
   import { counted, timeSpan } from '../../../src/engine/system/text';
   import { clock } from '../../ui/clock.svelte';
   import { store } from '../store.svelte';
@@ -21,15 +22,16 @@
   );
   const toggled = $state<Record<string, boolean>>({});
 
-  function summaryOf({ done, total, standing, ended, jobs }: RunCard): string {
+  function summaryOf({ done, total, branchStatus, ended, jobs }: RunCard): string {
     const working = jobs.filter(({ stage }) => stage === 'working' || stage === 'checking').length;
     const landed = `${done} of ${total} landed`;
     if (ended === null) return working > 0 ? `${landed} · ${working} at work` : landed;
-    if (standing === 'merged') return `${landed} and merged`;
-    return standing === 'deleted' ? `${landed} · branch deleted` : landed;
+    if (branchStatus?.standing === 'merged') return `${landed} and merged`;
+    if (branchStatus?.standing === 'deleted') return `${landed} · branch deleted`;
+    return [landed, ...(branchStatus ? branchFacts(branchStatus) : [])].join(' · ');
   }
 
-  function warningsOf({ why, ended, jobs }: RunCard): string[] {
+  function warningsOf({ why, ended, jobs, branchStatus }: RunCard): string[] {
     const landed = jobs.filter(({ stage }) => stage === 'landed');
     const some = ({ length }: readonly unknown[], what: string): string[] =>
       length > 0 ? [`${counted(length, 'to-do')} ${what}`] : [];
@@ -38,6 +40,7 @@
     const changed = jobs.filter((job) => job.changed);
     return [
       ...(why && ended === null ? [inEditorWords(why)] : []),
+      ...(branchStatus ? branchProblems(branchStatus) : []),
       ...some(warned, 'landed with warnings'),
       ...some(unticked, 'with criteria not ticked'),
       ...some(changed, 'added or rewritten by agents'),
@@ -45,7 +48,7 @@
   }
 
   function factsOf(run: RunCard): string {
-    const time = timeSpan((run.ended ?? clock.now) - run.started);
+    const time = timeSpan((run.ended ?? clock.now) - run.started + run.earlierMs);
     return [time, costText(run)].filter(Boolean).join(' · ');
   }
 
@@ -59,18 +62,21 @@
 </script>
 
 {#each runs as run, at (run.id)}
+  {const isUnmerged = $derived(run.branchStatus?.standing === 'unmerged')}
   {const isUnfolded = $derived(toggled[run.id] ?? at < unfolded)}
   <BranchRow
     name={headlineOf(run)}
     note={run.title}
     summary={summaryOf(run)}
-    lane={run.ended === null ? 'doing' : run.standing === 'unmerged' ? 'done' : 'ready'}
+    lane={run.ended === null ? 'doing' : isUnmerged ? 'done' : 'ready'}
     warnings={warningsOf(run)}
     actions={actionsOf(run)}
     unfolded={isUnfolded}
     toggle={() => (toggled[run.id] = !isUnfolded)}
     show={() => store.command('showRun', { run: run.id })}
-    dismiss={run.ended === null ? undefined : () => store.ask({ ask: 'dismiss-run', run: run.id })}
+    dismiss={run.ended === null || isUnmerged
+      ? undefined
+      : () => store.ask({ ask: 'dismiss-run', run: run.id })}
   >
     <p class="muted clipped" title={run.branch}>{run.branch ?? 'In your files'}</p>
     <p class="muted" title="The cost is an estimate at list prices">{factsOf(run)}</p>

@@ -8,6 +8,7 @@
     RUN_OFFERS,
   } from '../../../src/engine/overview/labels';
   import { priceAdvice } from '../../../src/engine/spending/wording';
+  import { branchFacts, branchProblems } from '../../../src/engine/branches/wording';
   import { counted, dollars, timeSpan } from '../../../src/engine/system/text';
   import Button from '../../ui/Button.svelte';
   import { clock } from '../../ui/clock.svelte';
@@ -17,14 +18,15 @@
 
   let { run }: { run: RunCard } = $props();
 
-  const { id, jobs, done, total, branch, ended, standing, offers, budget } = $derived(run);
+  const { id, jobs, done, total, branch, ended, branchStatus, offers, budget } = $derived(run);
+  const standing = $derived(branchStatus?.standing);
   const cost = $derived(costText(run));
   const working = $derived(
     jobs.filter(({ stage }) => stage === 'working' || stage === 'checking').length,
   );
   const facts = $derived([
     working > 0 && `${working} at work`,
-    timeSpan((ended ?? clock.now) - run.started),
+    timeSpan((ended ?? clock.now) - run.started + run.earlierMs),
     cost &&
       (run.cost === null
         ? cost
@@ -46,6 +48,12 @@
   {:else if done > 0 || ended === null}in your files{/if}
 </p>
 <p class="muted">{facts.filter(Boolean).join(' · ')}</p>
+{#if branchStatus?.standing === 'unmerged'}
+  <p class="muted">{branchFacts(branchStatus).join(' · ')}</p>
+  {#each branchProblems(branchStatus) as problem, at (at)}
+    <p class="caution"><Icon name="warning" /> {problem}</p>
+  {/each}
+{/if}
 {#if run.why && ended === null}<p class="caution">
     <Icon name="debug-pause" />
     {inEditorWords(run.why)}
@@ -66,7 +74,7 @@
     {#each offers as offer (offer)}
       {const { label, command } = $derived(RUN_OFFERS[offer])}
       <Button
-        primary={offer === 'review' && ended !== null && standing !== 'merged'}
+        primary={offer === offers[0] && ended !== null && standing !== 'merged'}
         {label}
         onclick={() => store.command(command, { run: id })}
       />

@@ -7,7 +7,8 @@
 
   let { run }: { run: RunCard } = $props();
 
-  const jobs = $derived(run.jobs.filter(({ sessions }) => sessions.length > 0));
+  /** Those of the branch's latest run. */
+  const jobs = $derived(run.jobs.filter(({ time }) => time !== null && time.from >= run.started));
   const end = $derived(
     run.ended ??
       jobs

@@ -15,8 +15,8 @@ export function addRecordCommands(program: Command, invocation: Invocation): voi
   const word = (usage: string, summary: string): Command =>
     program.command(usage).description(summary);
 
-  word('status', 'Sum up what is open, what is next and who is working.').action(() =>
-    printAnswer(invocation, statusOf(controller)),
+  word('status', 'Sum up what is open, what is next and who is working.').action(async () =>
+    printAnswer(invocation, await statusOf(controller)),
   );
   word('seats', 'List the agents and their states; start, attach to or stop one.')
     .addHelpText('after', runCommandsHelp('seats'))

@@ -1,3 +1,5 @@
+import { unmergedBranches } from '../../branches/status';
+import { branchProblems, type BranchStatus } from '../../branches/wording';
 import { needsYou } from '../../overview/needs-you';
 import { leaseHolder, notifyFailureFile } from '../../service/lease';
 import { isOpen, labelOf, type Summary } from '../../record/resource';
@@ -6,34 +8,52 @@ import type { Controller } from '../../resources/controller';
 import type { Environment } from '../../resources/environment';
 import { listed, shown, type Shown } from '../../resources/present';
 import { inbox } from '../../resources/comments/threads';
-import { activeRuns, findRun, type JobView, landedWarnings, runView } from '../../runs/view';
+import {
+  activeRuns,
+  findRun,
+  hasCommits,
+  type JobView,
+  landedWarnings,
+  runView,
+} from '../../runs/view';
 import { readQueue } from '../../seats/queue/queue';
 import { readSeats, type Seat } from '../../seats/seat-file';
+import { messageOf } from '../../system/errors';
 import { readText, skippingDamagedFiles } from '../../system/files';
 import { counted, visible } from '../../system/text';
 import { cycleProblems } from '../../workflow/deadlocks';
 import { phaseOf } from '../../workflow/phases';
 import { nextFor } from '../../workflow/auto-next';
+import { branchJson, branchLine, branchSteps } from '../output/branches';
 import type { CommandOutput } from '../output/command-output';
 import { problemLine, resourceLine, resourcePage } from '../output/format';
 import { jobLine, needJson, needLines, runJson, runLine } from '../output/runs';
 
 /** Damaged private state is named, and the rest is shown in spite of it. */
-export function statusOf(controller: Controller): CommandOutput {
-  const { environment } = controller;
+export async function statusOf(controller: Controller): Promise<CommandOutput> {
+  const { environment, caller } = controller;
+  const failures: string[] = [];
+  // Comparing branches writes to git's folder, which an agent's sandbox does not allow.
+  const branches = await unmergedBranches(environment).catch((error: unknown) => {
+    if (caller.actor === 'user') failures.push(`The branches cannot be shown: ${messageOf(error)}`);
+    return [];
+  });
   const { value: answer, damaged } = skippingDamagedFiles(() => {
     // Nothing below shows the queue, but a damaged one stops every delivery.
     readQueue(environment);
-    const { value, text } = readStatus(controller);
+    const { value, text } = readStatus(controller, branches);
     return { value: value() as object, text: text() };
   });
   return {
-    value: () => ({ ...answer.value, damaged }),
-    text: () => [answer.text, ...damaged].join('\n'),
+    value: () => ({ ...answer.value, damaged: [...damaged, ...failures] }),
+    text: () => [answer.text, ...damaged, ...failures].join('\n'),
   };
 }
 
-function readStatus({ environment, caller }: Controller): CommandOutput {
+function readStatus(
+  { environment, caller }: Controller,
+  branches: readonly BranchStatus[],
+): CommandOutput {
   const { state } = environment;
   const counts = environment.types
     .filter(({ nav }) => nav)
@@ -58,6 +78,7 @@ function readStatus({ environment, caller }: Controller): CommandOutput {
     questions: listed(environment, environment.open('question')),
     next: next && listed(environment, [next])[0],
     runs: runs.map((run) => ({ ...runJson(run), plan: run.plan, environment: run.env })),
+    branches: branches.map(branchJson),
     seats: seats.map(seatJson),
     problems: [...environment.problems(), ...cycleProblems(environment)],
   };
@@ -106,6 +127,15 @@ function readStatus({ environment, caller }: Controller): CommandOutput {
           .filter(({ todo }) => !named.has(todo))
           .map((job) => `  ${jobLine(job)}`),
       ]),
+      ...branches
+        .filter(({ isRunning }) => !isRunning)
+        .flatMap((branch) => {
+          const steps =
+            caller.actor === 'user'
+              ? [...branchProblems(branch), ...branchSteps(branch).slice(0, 1)]
+              : [];
+          return [branchLine(branch), ...steps.map((line) => `  ${line}`)];
+        }),
       ...lastRunLines(environment),
       ...status.work.filter(({ data }) => !inRuns.has(data.seat)).map(resourceLine),
       ...(next ? [`Next: ${resourceLine(next)}`] : []),
@@ -120,7 +150,7 @@ function isUnderWay({ stage, seat }: JobView): boolean {
   return seat !== null && stage !== 'landed' && stage !== 'skipped';
 }
 
-/** The run that ended last, until its report is archived. */
+/** The run that ended last, until its report is archived. Work on a branch has the branch's line. */
 function lastRunLines(environment: Environment): string[] {
   const run = findRun(
     environment.state,
@@ -129,6 +159,7 @@ function lastRunLines(environment: Environment): string[] {
   const report = environment.resolve(run?.report ?? null);
   if (!run || !report || !isOpen(report)) return [];
   const view = runView(run, environment);
+  if (view.branch !== null && hasCommits(view)) return [];
   const { length } = landedWarnings(view);
   const warnings = length > 0 ? `, with ${counted(length, 'warning')}` : '';
   return [`${runLine(view)}${warnings}. See: vis report show ${environment.handle(report)}`];

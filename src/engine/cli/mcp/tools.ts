@@ -101,10 +101,10 @@ const CALLS: Record<
   string,
   (controller: Controller, args: Arguments) => () => Said[] | Promise<Said[]>
 > = {
-  status: (controller) => () => {
+  status: (controller) => async () => {
     const standing = rulesAndPins(controller.environment).flatMap(({ lines }) => lines);
     const orders = { text: () => standing.join('\n') };
-    return [statusOf(controller), orders, inboxOf(controller)];
+    return [await statusOf(controller), orders, inboxOf(controller)];
   },
   list(controller, args) {
     const [type, typed = 'open'] = [args.required('type'), args.text('which')];

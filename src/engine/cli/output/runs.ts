@@ -20,7 +20,7 @@ export function runOfPlan(environment: Environment, plan: Summary): RunView | nu
 }
 
 export function runJson(run: RunView): object {
-  const { id, status, why, branch, tokens, cost, report, pullRequest, jobs } = run;
+  const { id, status, why, branch, tokens, cost, report, url, jobs } = run;
   const todos = jobs.map((job) => ({
     n: job.n,
     stage: job.stage,
@@ -39,7 +39,6 @@ export function runJson(run: RunView): object {
     ...(job.rivals.length > 0 && { compared: job.rivals }),
     review_notes: job.review?.notes ?? [],
   }));
-  const url = pullRequest && 'url' in pullRequest ? pullRequest.url : null;
   return { id, status, why, branch, tokens, cost, report, pull_request: url, todos };
 }
 

@@ -2,6 +2,8 @@ import type { ShellVariables } from '../../agents/launch/shell-environment';
 import { Forks } from '../../forks/forks';
 import type { CallService } from '../../service/service';
 import type { Environment } from '../../resources/environment';
+import { findRun, type Run } from '../../runs/view';
+import { Refusal, SEE_STATUS } from '../../system/errors';
 import type { Invocation } from '../invocation';
 
 /** One run of a word for runs or seats. */
@@ -24,4 +26,10 @@ export type RunCommand = (
 /** For reading diffs. */
 export function forksOf({ environment, home }: RunCommandContext): Forks {
   return new Forks({ root: environment.root, home, settings: () => ({ bring: [] }) });
+}
+
+export function runOf({ environment }: RunCommandContext, id: string): Run {
+  const found = findRun(environment.state, (each) => each.id === id);
+  if (found) return found;
+  throw new Refusal('The state of the run has been deleted or damaged.', SEE_STATUS);
 }

@@ -1,8 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isMachineNeed, type Need, needsYou } from '../../overview/needs-you';
 import { leaseHolder } from '../../service/lease';
-import { labelOf } from '../../record/resource';
-import { hasCommits, landedWarnings, pullRequestOf, summaryOf } from '../../runs/view';
 import { commandFor, type Run } from '../../runs/view';
 import { type RunView, runView } from '../../runs/view';
 import { steadyNow } from '../../system/clock';
@@ -11,6 +9,7 @@ import { print, warn } from '../invocation';
 import { jobLine, needLines, returnLine, runJson, runLine } from '../output/runs';
 import { askInPlace } from './ask-in-place';
 import type { RunCommandContext } from './context';
+import { printOutcome } from './outcome';
 
 const PREFLIGHT = 'Preflight: the check runs without any of the work first.';
 const LOOK_MS = 200;
@@ -19,9 +18,17 @@ const SETTLE_MS = 2500;
 
 /** Shows a run until it ends or, where nobody can be asked, until it waits. Resolves to the exit code. */
 export async function follow(context: RunCommandContext, current: () => Run): Promise<number> {
+  return (await followToEnd(context, current)) ? printOutcome(context, current()) : 1;
+}
+
+/** Resolves to false if the run waits for a user who cannot be asked. */
+export async function followToEnd(
+  context: RunCommandContext,
+  current: () => Run,
+): Promise<boolean> {
   const { environment, json } = context;
   const live = process.stdout.isTTY && process.stdin.isTTY && !json;
-  const screen = live ? liveScreen() : plainLines(json ? process.stderr : process.stdout);
+  const screen = live ? liveScreen() : plainLines(context);
   const passed = new Set<string>();
   const leave = (): never => {
     process.stderr.write(`\nThe run goes on. To stop it: ${commandFor(current(), 'stop')}\n`);
@@ -38,7 +45,10 @@ export async function follow(context: RunCommandContext, current: () => Run): Pr
     const owned = leaseHolder(environment.state) !== undefined;
     const view = runView(run, environment);
     screen.show(view, owned ? needs : []);
-    if (run.ended !== null) return printOutcome(context, run);
+    if (run.ended !== null) {
+      process.off('SIGINT', leave);
+      return true;
+    }
     const isStalled = view.status === 'waiting' || needs.some(({ id }) => id === 'unwritable');
     if (!isStalled || !owned) moved = steadyNow();
     if (owned) driven = steadyNow();
@@ -63,51 +73,13 @@ export async function follow(context: RunCommandContext, current: () => Run): Pr
         ...needs.flatMap(needLines).map(visible),
       ].join('\n'),
     );
-    return 1;
+    return false;
   }
 }
 
-/** Says how a run ended, and what to do next. */
-export function printOutcome(context: RunCommandContext, run: Run): number {
-  const { environment } = context;
-  environment.record.catchUp();
-  const view = runView(run, environment);
-  const { pullRequest: pr, branch } = view;
-  const report = environment.resolve(run.report);
-  const unopened = pr && 'why' in pr && pr;
-  const text = (): string => {
-    const { title, body } = pullRequestOf(run, environment);
-    return [
-      `The run of ${run.label} is ${view.status}: ${summaryOf(view)}`,
-      ...run.gone,
-      ...landedWarnings(view).map(({ job, warning: { text, paths } }) => {
-        const look = paths.length > 0 ? ` (vis todo diff ${job.n})` : '';
-        return `Warning, ${job.label}: ${visible(text)}${look}`;
-      }),
-      report && `Its report: vis ${labelOf(report).replace(' ', ' show ')}`,
-      ...(hasCommits(view) && !pr ? branchCommands(run, view) : []),
-      pr && 'url' in pr && `Pull request: ${pr.url}`,
-      unopened &&
-        `${unopened.pushed ? `${branch} is pushed, but no pull request was opened.` : 'Nothing was pushed.'} ${unopened.why}`,
-      unopened &&
-        !unopened.pushed &&
-        hasCommits(view) &&
-        `To push again: ${commandFor(run, 'run')}`,
-      unopened && unopened.pushed && `Its text, to paste:\n\n# ${title}\n\n${body}`,
-    ]
-      .filter(Boolean)
-      .join('\n');
-  };
-  print(context, runJson(view), text);
-  return view.status === 'done' && !(unopened && !unopened.pushed && hasCommits(view)) ? 0 : 1;
-}
-
-function branchCommands(run: Run, { branch, status }: RunView): string[] {
-  return [
-    `To merge it: git merge ${branch}`,
-    ...(status === 'done' ? [`To open a pull request: ${commandFor(run, 'run')} --land pr`] : []),
-    `To discard it: git branch -D ${branch}`,
-  ];
+/** Writes one line with the time, beside any JSON. */
+export function logLine({ json }: Pick<RunCommandContext, 'json'>, line: string): void {
+  (json ? process.stderr : process.stdout).write(`${timeOfDay()}  ${printable(line)}\n`);
 }
 
 interface Screen {
@@ -117,10 +89,10 @@ interface Screen {
 }
 
 /** One line for each change, for a log. */
-function plainLines(out: NodeJS.WriteStream): Screen {
+function plainLines(context: RunCommandContext): Screen {
   const said = new Map<string, string>();
   const say = (key: string, line: string): void => {
-    if (said.get(key) !== line) out.write(`${timeOfDay()}  ${printable(line)}\n`);
+    if (said.get(key) !== line) logLine(context, line);
     said.set(key, line);
   };
   return {

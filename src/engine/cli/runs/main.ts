@@ -8,6 +8,7 @@ import { invocationIn, refuseToAgents, usageExitCode } from '../invocation';
 import type { BundleContext } from '../other-bundles';
 import { RUN_COMMANDS } from '../run-commands';
 import { TextArguments } from '../text-arguments';
+import { discard, merge, pullRequest, sync } from './branch';
 import type { RunCommandContext, RunCommand } from './context';
 import { planDiff, todoAttempts, todoDiff, todoLog, todoTranscript } from './diff';
 import { answer, run, stop } from './run';
@@ -19,6 +20,14 @@ const WORDS: Readonly<Record<string, RunCommand>> = {
   'plan stop': stop('plan'),
   'plan answer': answer('plan'),
   'plan diff': planDiff,
+  'plan sync': sync('plan'),
+  'plan merge': merge('plan'),
+  'plan pr': pullRequest('plan'),
+  'plan discard': discard('plan'),
+  'todo sync': sync('todo'),
+  'todo merge': merge('todo'),
+  'todo pr': pullRequest('todo'),
+  'todo discard': discard('todo'),
   'todo run': run('todo'),
   'todo stop': stop('todo'),
   'todo answer': answer('todo'),
@@ -37,6 +46,8 @@ const WORDS: Readonly<Record<string, RunCommand>> = {
   'seats allow': allow,
   'seats deny': deny,
 };
+
+const WATCH_HELP = 'have agents answer failed CI and review comments, until it is merged';
 
 /** An agent may read. Whether it may give a verdict depends on its seat. */
 const FOR_AGENTS = ['diff', 'attempts', 'log', 'transcript', 'accept', 'send-back'];
@@ -81,6 +92,20 @@ export function declare([first = '', second = '']: readonly string[]): Command {
     .option('--json', 'print JSON');
   if (second === 'run') addRunOptions(command);
   if (name === 'plan run') command.option('--approve', 'approve the plan as it stands, first');
+  if (second === 'sync')
+    command
+      .option(
+        '--local',
+        'merge your own base branch, though it has commits that you have not pushed',
+      )
+      .option('--detach', 'start it, and do not follow it');
+  if (second === 'merge') command.option('--stash', 'first stash your changes that are in the way');
+  if (second === 'pr')
+    command
+      .option('--watch', WATCH_HELP)
+      .option('--no-watch', 'stop watching')
+      .option('--with-unpushed', 'also publish the commits of your own that the branch holds')
+      .option('--detach', 'start watching, and do not follow it');
   if (name === 'todo accept')
     command.option('--note <text>', 'for a reviewing agent: a remark for the user', collect);
   if (first === 'todo' && ['diff', 'log', 'transcript', 'accept', 'send-back'].includes(second))
@@ -142,6 +167,7 @@ function addRunOptions(command: Command): void {
         'where work lands (default: branch, if git has a commit)',
       ).choices(LAND_IN),
     )
+    .option('--watch', `with --land pr: ${WATCH_HELP}`)
     .option('--budget <usd>', 'give no agent another turn once this much is spent', amount)
     .option('--no-budget', 'spend without limit')
     .option('--detach', 'start it, and do not follow it');

@@ -11,9 +11,11 @@ import { todosOf } from '../../workflow/phases';
 import { print } from '../invocation';
 import { jobLine, runJson, runLine } from '../output/runs';
 import { approveForRun, offerRepositorySettings } from './before-run';
-import type { RunCommandContext, RunCommand } from './context';
+import { followWatch } from './branch';
+import { type RunCommandContext, type RunCommand, runOf } from './context';
 import { isOutlineFile, planFromFile } from './plan-file';
-import { printOutcome, follow } from './follow';
+import { follow } from './follow';
+import { printOutcome } from './outcome';
 
 const LOOK_MS = 100;
 
@@ -28,11 +30,13 @@ interface RunFlags extends Partial<
   readonly budget?: number | false;
   readonly approve?: boolean;
   readonly detach?: boolean;
+  readonly watch?: boolean;
 }
 
 /** `vis plan run` and `vis todo run`. */
 export function run(type: 'plan' | 'todo'): RunCommand {
   return async (context, [argument = ''], flags: RunFlags) => {
+    if (flags.watch && flags.land !== 'pr') throw new UsageError('--watch needs --land pr.');
     const chosen = await chosenBy(context, flags);
     const isFile = type === 'plan' && isOutlineFile(context, argument);
     const given = isFile ? await planFromFile(context, argument, flags.approve === true) : argument;
@@ -49,8 +53,12 @@ export function run(type: 'plan' | 'todo'): RunCommand {
     if (last?.ended && !last.stopping && !isWorkLeft) {
       const isUnpushed = last.pullRequest && 'why' in last.pullRequest && !last.pullRequest.pushed;
       if (isUnpushed || (flags.land === 'pr' && !last.pullRequest))
-        await ask('openPullRequest', last.id, variables);
-      return printOutcome(context, runOf(context, last.id));
+        await ask('publishBranch', last.id, false, variables);
+      if (!flags.watch) return printOutcome(context, runOf(context, last.id));
+      await ask('watchBranch', last.id, true, variables);
+      return flags.detach
+        ? printOutcome(context, runOf(context, last.id))
+        : followWatch(context, last.id);
     }
 
     const plan = type === 'plan' ? named[0] : undefined;
@@ -65,6 +73,7 @@ export function run(type: 'plan' | 'todo'): RunCommand {
       variables,
     );
 
+    if (flags.watch) await ask('watchBranch', id, true, variables);
     const started = runOf(context, id);
     const view = runView(started, environment);
     const notes = isNew || Object.keys(chosen).length > 0 ? startNotes(started) : [];
@@ -72,7 +81,7 @@ export function run(type: 'plan' | 'todo'): RunCommand {
       return print(context, runJson(view), () => [runLine(view), ...notes].join('\n'));
     for (const note of notes)
       (context.json ? process.stderr : process.stdout).write(`${printable(note)}\n`);
-    return follow(context, () => runOf(context, id));
+    return flags.watch ? followWatch(context, id) : follow(context, () => runOf(context, id));
   };
 }
 
@@ -133,12 +142,6 @@ function covers(run: Run, env: string, { type, ref }: Summary): boolean {
     run.env === env &&
     (type === 'plan' ? run.plan === ref : run.jobs.some(({ todo }) => todo === ref))
   );
-}
-
-function runOf({ environment }: RunCommandContext, id: string): Run {
-  const found = findRun(environment.state, (each) => each.id === id);
-  if (found) return found;
-  throw new Refusal('The state of the run has been deleted or damaged. See: vis status');
 }
 
 /** Only the options whose flags were given. */

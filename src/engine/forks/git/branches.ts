@@ -1,11 +1,12 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { Refusal } from '../../system/errors';
-import { askGit, git, gitFailure, gitList, tryGit } from '../../system/git';
+import { askGit, git, gitFailure, gitList, type GitLocation, tryGit } from '../../system/git';
 import type { Checkout } from './checkout';
 import type { Conflict, Refused } from '../fork';
 import { currentBranch } from './obstacle';
-import { conflictIn, mergeCommits } from './trees';
+import { conflictIn, differences, mergeCommits } from './trees';
+import { preserve, withoutStorage } from '../storage/objects';
 import { identityOf, refusedBy } from '../landing/user-commit';
 
 export interface StartedBranch {
@@ -18,13 +19,34 @@ export interface StartedBranch {
 }
 
 export type MergeResult =
-  { readonly status: 'merged'; readonly commit: string } | Conflict | Refused;
+  | { readonly status: 'merged'; readonly commit: string; readonly stashed: boolean }
+  /** The user has uncommitted changes that git would not merge over. */
+  | { readonly status: 'in-the-way'; readonly paths: string[] }
+  | Conflict
+  | Refused;
 
 const MAX_NAME_LETTERS = 40;
 const MAX_RACES = 10;
 
 export function commitOf(checkout: Checkout, name: string): Promise<string | undefined> {
   return askGit(checkout, ['rev-parse', '--quiet', '--verify', `${name}^{commit}`]);
+}
+
+/** False also where git does not have one of the two. */
+export async function isAncestor(
+  place: GitLocation,
+  older: string,
+  newer: string,
+): Promise<boolean> {
+  const args = ['merge-base', '--is-ancestor', '--end-of-options', older, newer];
+  return (await tryGit(place, args)).code === 0;
+}
+
+/** Its commits are kept in Vis's storage. False if git refuses, as for one that is checked out. */
+export async function deleteBranch(checkout: Checkout, branch: string): Promise<boolean> {
+  const tip = await commitOf(checkout, `refs/heads/${branch}`);
+  if (tip) await preserve(checkout, [tip]);
+  return (await tryGit(withoutStorage(checkout), ['branch', '-D', '--', branch])).code === 0;
 }
 
 export async function startBranch(checkout: Checkout, name: string): Promise<StartedBranch> {
@@ -72,7 +94,11 @@ async function freeName(checkout: Checkout, name: string): Promise<string> {
 }
 
 /** The user's own `git merge`, except that a conflict or a failing hook leaves nothing begun. */
-export async function mergeBranch(checkout: Checkout, branch: string): Promise<MergeResult> {
+export async function mergeBranch(
+  checkout: Checkout,
+  branch: string,
+  stash: boolean,
+): Promise<MergeResult> {
   const tip = await commitOf(checkout, `refs/heads/${branch}`);
   if (!tip) return { status: 'refused', cause: 'other', output: `There is no branch ${branch}.` };
   const current = await currentBranch(checkout);
@@ -80,13 +106,45 @@ export async function mergeBranch(checkout: Checkout, branch: string): Promise<M
     const output = `The workspace is on ${current ?? 'no branch'}. Switch to the branch that is to get the work.`;
     return { status: 'refused', cause: 'other', output };
   }
-  const { conflicts } = await mergeCommits(checkout, ['HEAD', tip]);
+  const { tree, conflicts } = await mergeCommits(checkout, ['HEAD', tip]);
   if (conflicts.length > 0) return conflictIn(checkout, conflicts);
-  const args = ['merge', '--no-edit', '--no-overwrite-ignore', '--end-of-options', branch];
   const env = await identityOf(checkout);
+  const inTheWay = await changesInTheWay(checkout, tree, await isAncestor(checkout, 'HEAD', tip));
+  const stashed = inTheWay.length > 0;
+  if (stashed && !stash)
+    return { status: 'in-the-way', paths: conflictIn(checkout, inTheWay).conflicts };
+  if (stashed) {
+    const push = ['stash', 'push', '--include-untracked', `--message=Before merging ${branch}`];
+    const options = {
+      asUser: true,
+      env: { ...env, GIT_LITERAL_PATHSPECS: '0' },
+      input: inTheWay.map((path) => `:(literal)${path}`).join('\0'),
+    };
+    const result = await tryGit(
+      { top: checkout.top },
+      [...push, '--pathspec-from-file=-', '--pathspec-file-nul'],
+      options,
+    );
+    if (result.code !== 0) return refusedBy(result);
+  }
+  const args = ['merge', '--no-edit', '--no-overwrite-ignore', '--end-of-options', branch];
   const merged = await tryGit({ top: checkout.top }, args, { asUser: true, env });
   if (merged.code === 0)
-    return { status: 'merged', commit: await git(checkout, ['rev-parse', 'HEAD']) };
+    return { status: 'merged', commit: await git(checkout, ['rev-parse', 'HEAD']), stashed };
   if (existsSync(join(checkout.gitDir, 'MERGE_HEAD'))) await git(checkout, ['merge', '--abort']);
+  if (stashed) await tryGit({ top: checkout.top }, ['stash', 'pop', '--index'], { asUser: true });
   return refusedBy(merged);
+}
+
+/** Changes to the files that the merge changes. Unless it fast-forwards, git also refuses whatever is staged. */
+async function changesInTheWay(
+  checkout: Checkout,
+  tree: string,
+  isFastForward: boolean,
+): Promise<string[]> {
+  const changed = new Set((await differences(checkout, 'HEAD', tree)).map(({ path }) => path));
+  const asked = ['status', '--porcelain', '-z', '--no-renames', '--untracked-files=all'];
+  return (await gitList(checkout, asked))
+    .filter((line) => changed.has(line.slice(3)) || (!isFastForward && /^[^ ?]/.test(line)))
+    .map((line) => line.slice(3));
 }

@@ -10,6 +10,8 @@ export interface OwnCommits {
   readonly start: string | undefined;
   /** Oldest first, and without merges. */
   readonly messages: string[];
+  /** The commits that it has merged in, the latest first. */
+  readonly merged: string[];
 }
 
 /** A fork's checkout, from which the child's own objects can be read as well. */
@@ -26,7 +28,7 @@ export async function ownCommits({
   const asked = ['ls-remote', checkout.ownGitDir ?? checkout.gitDir, 'HEAD', 'refs/remotes/*'];
   const listed = await askGit(checkout, asked, { env: { GIT_ALLOW_PROTOCOL: 'file' } });
   const head = /^(\w+)\tHEAD$/m.exec(listed ?? '')?.[1];
-  if (!head || head === base.commit) return { start: head, messages: [] };
+  if (!head || head === base.commit) return { start: head, messages: [], merged: [] };
   const known = [base.commit, ...earlierBases, ...(listed?.match(/^\w+(?=\trefs)/gm) ?? [])];
   // In a plain worktree, the repository's branches may be the child's.
   const users = checkout.ownGitDir ? ['--not', '--branches', '--tags', '--remotes'] : [];
@@ -37,7 +39,7 @@ export async function ownCommits({
     [...args, '--ignore-missing', '--stdin', ...users],
     { input },
   );
-  if (log === undefined) return { start: undefined, messages: [] };
+  if (log === undefined) return { start: undefined, messages: [], merged: [] };
   const commits = log
     .split('\0')
     .filter(Boolean)
@@ -52,5 +54,9 @@ export async function ownCommits({
   return {
     start: commits[0] ? commits[0].parents[0] || undefined : head,
     messages: own.map(({ message }) => message),
+    merged: commits
+      .slice(copies)
+      .flatMap(({ parents }) => parents.slice(1))
+      .reverse(),
   };
 }

@@ -8,6 +8,11 @@ import { type Merged, reversed, withoutRecord } from '../git/trees';
 import type { WorkingTree } from '../worktrees/working-tree';
 import { ownCommits, withOwnObjects } from './own-commits';
 
+export interface OwnWork extends Merged {
+  /** The commits that the child has merged into its base, the latest first. */
+  readonly merged?: readonly string[];
+}
+
 /**
  * The fork's base with the child's own change, and nothing else that its `snapshot` holds: not what
  * was brought or set up, nor what came with a checkout, rebase or reset. Call it while locked.
@@ -16,13 +21,14 @@ export async function ownWork(
   worktree: Worktree,
   files: WorkingTree,
   snapshot: string,
-): Promise<Merged> {
+): Promise<OwnWork> {
   const { checkout, base } = worktree;
-  const [tree, start] = await allEnded([
+  const [tree, commits] = await allEnded([
     withoutExtras(worktree, files, snapshot),
-    checkout.ownGitDir && ownCommits(worktree).then(({ start }) => start),
+    checkout.ownGitDir ? ownCommits(worktree) : undefined,
   ]);
-  if (!start || start === base.commit) return { tree, conflicts: [] };
+  const { start, merged = [] } = commits ?? {};
+  if (!start || start === base.commit) return { tree, conflicts: [], merged };
   const origins = await originsAfterMove(worktree, start);
   const foreign = await foreignChanges(checkout, base.tree, origins, tree);
   return merge(checkout, { tree: await files.treeWith(base.tree, foreign) }, base.tree, tree);

@@ -4,14 +4,14 @@ import { dirname, join } from 'node:path';
 import { ifExists } from '../../system/errors';
 import { readText, writeText } from '../../system/files';
 import { git, gitFailure, type GitResult, tryGit } from '../../system/git';
-import { commitOf } from '../git/branches';
+import { commitOf, isAncestor } from '../git/branches';
 import type { Checkout } from '../git/checkout';
 import { assertClear, type Destination, type LandingHooks, MOVED } from './destination';
-import type { DestinationResult, TargetState } from './destination';
+import type { DestinationResult, Rewritten, TargetState } from './destination';
 import type { LandOptions, Proposal, Refused } from '../fork';
 import type { Obstacle } from '../git/obstacle';
 import { copyToRepository, withoutStorage, withStorage } from '../storage/objects';
-import { differences, SUBMODULE, withoutRecord } from '../git/trees';
+import { commit, differences, mergeCommits, SUBMODULE, withoutRecord } from '../git/trees';
 import { commitAsUser, refusedBy } from './user-commit';
 import type { Worktrees } from '../worktrees/worktrees';
 
@@ -20,16 +20,18 @@ const RETURNS = ['rebase-merge/head-name', 'rebase-apply/head-name', 'BISECT_STA
 
 /** Lands work as one commit on a branch, and touches no checkout. */
 export class BranchDestination implements Destination {
+  private readonly branch: string;
   private readonly ref: string;
+  private readonly merge: string | undefined;
 
   /** With `followed`, a checkout of the branch is no obstacle, and is moved along with it. */
   constructor(
     private readonly worktrees: Worktrees,
     private readonly checkout: Checkout,
-    private readonly branch: string,
+    { branch, merge }: { readonly branch: string; readonly merge?: string },
     private readonly followed = false,
   ) {
-    this.ref = `refs/heads/${branch}`;
+    [this.branch, this.ref, this.merge] = [branch, `refs/heads/${branch}`, merge];
   }
 
   async obstacle(): Promise<Obstacle | null> {
@@ -54,7 +56,13 @@ export class BranchDestination implements Destination {
     const { commit, tree } = await this.tip();
     if (!commit) await assertClear(this);
     if (readText(this.lastTip) !== commit) writeText(this.lastTip, commit);
-    return { tree, position: commit, history: commit };
+    const merged = this.merge && (await mergeCommits(this.checkout, [commit, this.merge]));
+    return {
+      tree,
+      ...(merged && { ...merged, merges: this.merge }),
+      position: commit,
+      history: commit,
+    };
   }
 
   forFork(tree: string): Promise<string> {
@@ -71,15 +79,7 @@ export class BranchDestination implements Destination {
     if (parent !== proposal.position) return MOVED;
     const stopped = (await landingHooks.veto()) ?? (await this.submoduleEdit(proposal));
     if (stopped) return stopped;
-    const made =
-      before === after
-        ? null
-        : await commitAsUser(
-            this.worktrees,
-            this.checkout,
-            { branch: this.branch, parent, tree: after },
-            options,
-          );
+    const made = await this.commit(parent, proposal, options);
     if (made !== null && typeof made !== 'string') return made;
     // The hooks may have taken minutes.
     const vetoed = made && (await landingHooks.veto());
@@ -92,6 +92,26 @@ export class BranchDestination implements Destination {
     );
   }
 
+  /** The commit that the branch is to move to, or `null` if the work changes nothing. */
+  private async commit(
+    parent: string,
+    { onto, merged: tree }: Proposal,
+    options: LandOptions,
+  ): Promise<string | Refused | Rewritten | null> {
+    const { worktrees, checkout, branch, merge } = this;
+    const draft = { branch, parent, tree };
+    if (merge === undefined || (await isAncestor(checkout, merge, parent)))
+      return onto === tree ? null : commitAsUser(worktrees, checkout, draft, options);
+    if (onto === tree && (await isAncestor(checkout, parent, merge))) return merge;
+    const automatic = await commit(checkout, onto, 'The merge as git made it', parent, merge);
+    return commitAsUser(
+      worktrees,
+      checkout,
+      { ...draft, merge: { commit: merge, automatic } },
+      options,
+    );
+  }
+
   /** Gives what kept the branch from moving, if anything did. */
   private async advance(
     from: string,
@@ -101,7 +121,7 @@ export class BranchDestination implements Destination {
     await assertClear(this);
     const now = await this.tip();
     if (now.commit !== from) return MOVED;
-    await copyToRepository(this.checkout, to, [from]);
+    await copyToRepository(this.checkout, to, [from, this.merge ?? from]);
     if (this.followed && now.folder) {
       const args = ['merge', '--ff-only', '--no-autostash', '--no-overwrite-ignore', to];
       const merged = await tryGit({ top: now.folder }, args);

@@ -13,6 +13,6 @@ export function destinationOf(
   { followed = false } = {},
 ): Destination {
   return target?.to === 'branch'
-    ? new BranchDestination(worktrees, checkout, target.branch, followed)
+    ? new BranchDestination(worktrees, checkout, target, followed)
     : new FilesDestination(worktrees.files(checkout), target?.branch);
 }

@@ -8,6 +8,10 @@ export interface TargetState {
   readonly position: string;
   /** For a branch, the commit at its tip. */
   readonly history?: string;
+  /** For a merge, the other commit. */
+  readonly merges?: string;
+  /** For a merge, the files in which git could not combine the two sides. */
+  readonly conflicts?: readonly string[];
 }
 
 /** Callbacks that make a landing happen exactly once, even if its process is killed. */

@@ -21,6 +21,8 @@ export interface DraftCommit {
   readonly branch: string;
   readonly parent: string;
   readonly tree: string;
+  /** Its second parent, and a commit of what git made of the two. Hooks see only what differs from that. */
+  readonly merge?: { readonly commit: string; readonly automatic: string };
 }
 
 interface HookRequest {
@@ -46,16 +48,19 @@ export async function runHooks(
   const message = `${request.message.trim()}\n`;
   if (hooks.length === 0) return message;
   const { tree, parent, branch } = draft;
+  const on = draft.merge?.automatic ?? parent;
   const result = await withCheckWorktree(
     worktrees,
     checkout,
-    { tree, parent, staged: { branch, on: parent }, ofBranch: true, recurring: true },
+    { tree, parent, staged: { branch, on }, ofBranch: true, recurring: true },
     { signal: request.signal },
     async (worktree) => {
       const run: RunHook = async (hook, ...args) =>
         hooks.includes(hook) ? runHook(worktree, folder, hook, args) : null;
       const files = worktrees.files(worktree.checkout);
-      const stopped = hooks.includes('pre-commit') ? await preCommit(files, draft, run) : null;
+      const stopped = hooks.includes('pre-commit')
+        ? await preCommit(files, { ...draft, parent: on }, run)
+        : null;
       return stopped ?? messageAfterHooks(worktree.checkout, message, run);
     },
   );
@@ -67,7 +72,7 @@ export async function runHooks(
  * A relative `core.hooksPath` is taken from the user's own checkout: it may be ignored, as Husky's
  * is, and a fork must not supply it.
  */
-async function hooksFolder(checkout: Checkout): Promise<string> {
+export async function hooksFolder(checkout: Checkout): Promise<string> {
   const found = await tryGit(checkout, ['rev-parse', '--git-path', 'hooks'], { asUser: true });
   if (found.code !== 0) throw gitFailure('rev-parse', found);
   return resolve(checkout.top, found.stdout.toString().replace(/\n$/, ''));

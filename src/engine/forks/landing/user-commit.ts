@@ -56,7 +56,7 @@ function refusalIn(result: string | Refused | Rewritten): Refused | null {
 
 async function writeCommit(
   checkout: Checkout,
-  { parent, tree }: DraftCommit,
+  { parent, tree, merge }: DraftCommit,
   input: string,
   seconds: number,
   signal?: AbortSignal,
@@ -66,7 +66,8 @@ async function writeCommit(
     identityOf(checkout),
   ]);
   const signs = setting === 'true';
-  const args = ['commit-tree', ...(signs ? ['-S'] : []), '-p', parent, tree];
+  const parents = ['-p', parent, ...(merge ? ['-p', merge.commit] : [])];
+  const args = ['commit-tree', ...(signs ? ['-S'] : []), ...parents, tree];
   const late = AbortSignal.timeout(seconds * 1000);
   try {
     const either = AbortSignal.any(signal ? [signal, late] : [late]);

@@ -8,10 +8,11 @@ import {
   reviewForkOf,
 } from '../model/attempt';
 import { usedBy } from '../model/rivals';
-import { jobLabel, resumedWorkOf, workerNamed } from '../model/run';
+import { jobLabel, resumedWorkOf, targetOf, workerNamed } from '../model/run';
 import { comparisonPrompt } from './comparison-prompt';
 import { type AttemptContext, forkOf } from './context';
 import { inFiles } from './in-files';
+import { mergeConflicts } from './merge-jobs';
 import { feedbackPrompt, reviewPrompt, workPrompt } from './prompts';
 import { handTodo, sendPrompt } from './record';
 
@@ -34,7 +35,7 @@ export async function makeFork(context: AttemptContext): Promise<void> {
   const fork = await forks.create({
     id: attempt.fork,
     name: attempt.rival ? `${jobLabel(job)} attempt ${attempt.rival.number}` : jobLabel(job),
-    target: run.target,
+    target: targetOf(run, job),
     durable: true,
     needed: inFiles(
       run,
@@ -43,7 +44,8 @@ export async function makeFork(context: AttemptContext): Promise<void> {
     resume: resumedWorkOf(job)?.ref,
     signal,
   });
-  context.report({ type: 'ForkReady', resumed: fork.resumed() });
+  const isMerged = job.merges && (await mergeConflicts(context)).length === 0;
+  context.report({ type: 'ForkReady', resumed: fork.resumed(), isMerged });
 }
 
 export async function startAgent(context: AttemptContext): Promise<void> {

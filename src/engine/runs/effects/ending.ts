@@ -1,8 +1,8 @@
-import { messageOf } from '../../system/errors';
 import { isRecordAway } from '../../workflow/away';
-import type { PullRequestResult, Run } from '../model/run';
+import { branchOf } from '../model/branch';
+import type { Run } from '../model/run';
 import { allRuns } from '../store/run-files';
-import { pullRequestOf, reportOf } from '../views/report';
+import { reportOf } from '../views/report';
 import type { EffectContext } from './context';
 import { inFiles } from './in-files';
 
@@ -15,14 +15,23 @@ export async function endRun(context: EffectContext): Promise<void> {
   const at = Date.now();
   const isRecordThere = !isRecordAway(controller.environment);
   const report = isRecordThere ? await writeReport(context, { ...run, gone, ended: at }) : null;
+  const branch = branchOf(run, allRuns(controller.environment.state));
+  if (branch?.runs.length === 1 && !branch.jobs.some(({ landed }) => landed?.commit))
+    await forks.dropBranch(branch.name);
   context.report({ type: 'Ended', at, report, gone });
 }
 
+/** A branch has one report, which each of its runs brings up to date. */
 async function writeReport({ controller }: EffectContext, run: Run): Promise<string> {
   const { environment } = controller;
   const { title, body } = reportOf(run, environment);
-  const taken = [...allRuns(environment.state)].map((each) => each.env === run.env && each.report);
+  const runs = [...allRuns(environment.state)];
+  const earlier =
+    branchOf(run, runs)?.runs.findLast((each) => each.report !== null)?.report ?? null;
+  const taken = runs.map((each) => each.env === run.env && each.report);
   const report = await controller.transact(({ act }) => {
+    if (earlier !== null && environment.readIfThere(earlier)?.deleted === null)
+      return act({ type: 'report', action: 'update', n: earlier, body });
     // An engine that died just now may have written it already.
     const written = environment
       .all('report')
@@ -38,21 +47,4 @@ async function writeReport({ controller }: EffectContext, run: Run): Promise<str
     );
   });
   return report.ref;
-}
-
-/** Pushes the run's branch, and opens a draft pull request for it. */
-export async function openPullRequest(
-  context: Pick<EffectContext, 'run' | 'forks' | 'controller' | 'variables'> & {
-    readonly signal?: AbortSignal;
-  },
-): Promise<PullRequestResult> {
-  const { run, forks, controller, variables, signal } = context;
-  if (run.target.to !== 'branch')
-    return { pushed: false, why: 'The run landed in your files, and has no branch.' };
-  if (!run.continues && !run.jobs.some(({ landed }) => landed?.commit))
-    return { pushed: false, why: 'Nothing has landed on the branch.' };
-  const text = pullRequestOf(run, controller.environment);
-  return forks
-    .openPullRequest({ branch: run.target.branch, base: run.from, ...text, signal, env: variables })
-    .catch((error: unknown) => ({ pushed: false, why: messageOf(error) }));
 }

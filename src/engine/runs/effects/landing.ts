@@ -39,7 +39,7 @@ export async function propose(context: AttemptContext): Promise<void> {
     const text = `Its agent wrote in your own checkout: ${strays.slice(0, 5).join(', ')}`;
     warnings.push({ kind: 'outside-write', text, paths: strays });
   }
-  if (proposal.changes.length === 0) {
+  if (proposal.changes.length === 0 && !proposal.merges) {
     const claim = attempt.ticked.length > 0 ? ', though its agent ticked criteria' : '';
     warnings.push({ kind: 'no-change', text: `It changes no file${claim}.`, paths: [] });
   }
@@ -110,11 +110,12 @@ export function changeOf(landed: Landed): Omit<LandedChange, 'check'> {
 async function messageFor(context: AttemptContext): Promise<string> {
   const { job, attempt, controller } = context;
   const given = attempt.submission?.message ?? (await forkOf(context).ownMessage());
+  const hasAgent = !job.merges || attempt.sessions.length > 0;
   const message = commitMessage({
     given: given && withoutLocalPaths(given, controller.environment),
     title: job.title,
     outcome: attempt.submission?.outcome ?? null,
-    trailers: { 'Vis-Todo': job.todo, 'Vis-Agent': attempt.agent.name },
+    trailers: { 'Vis-Todo': job.todo, ...(hasAgent && { 'Vis-Agent': attempt.agent.name }) },
   });
   return maskSecrets(message);
 }

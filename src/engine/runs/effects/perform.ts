@@ -5,9 +5,10 @@ import { auditBranch, restoreMissing } from './branch';
 import { checkBatch } from './check-batch';
 import { closeAttempt } from './closing';
 import type { AttemptContext, EffectContext } from './context';
-import { endRun, openPullRequest } from './ending';
+import { endRun } from './ending';
 import { confirmLanding, land, propose } from './landing';
 import { addFix, preflight, setupFailure } from './preflight';
+import { publishRun } from './publish';
 import { closeTodo, RecordChanged } from './record';
 
 /** Carries out one effect. Each can be made twice, so a crash needs no code of its own. */
@@ -68,11 +69,8 @@ async function forRun(effect: WholeRunEffect, context: EffectContext): Promise<v
       return auditBranch(context);
     case 'restore':
       return restoreMissing(context);
-    case 'publish': {
-      const pullRequest = await openPullRequest(context);
-      context.signal.throwIfAborted();
-      return context.report({ type: 'Published', pullRequest });
-    }
+    case 'publish':
+      return publishRun(context);
     case 'end':
       return endRun(context);
   }

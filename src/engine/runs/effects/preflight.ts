@@ -1,6 +1,8 @@
 import { createHash } from 'node:crypto';
 import type { CheckResult } from '../../forks/fork';
+import { requirePushTarget, whyNoPush } from '../../forks/remote/push';
 import { steadyNow } from '../../system/clock';
+import { messageOf } from '../../system/errors';
 import { oneLine } from '../../system/text';
 import type { PreflightFailure, PreflightStep, Run } from '../model/run';
 import { readProjectMemory, rememberPreflight } from '../store/project-memory';
@@ -8,6 +10,7 @@ import { checkLogOf, findRun } from '../store/run-files';
 import { checkTimingOf } from './check-timing';
 import type { EffectContext } from './context';
 import { COMMAND_NOT_FOUND } from './check';
+import { unpushedNotice } from './publish';
 
 /** Most broken set-ups fail at once, so agents need not wait for the whole of a long check. */
 const RELEASE_AFTER_MS = 30_000;
@@ -48,15 +51,12 @@ export async function preflight(context: EffectContext, round: number): Promise<
 }
 
 async function tryGit(context: EffectContext): Promise<PreflightFailure | null> {
-  const { run, forks, variables, signal } = context;
+  const { run, forks, signal } = context;
   const { target, options } = run;
   const isWanted = (step: PreflightStep): boolean => !run.preflight.ignored.includes(step);
   if (target.to !== 'branch' || run.lastLanding > 0) return null;
-  if (options.land === 'pr' && isWanted('push')) {
-    const output = await forks.canPush(target.branch, variables);
-    const hint = 'Check that you are signed in, and may push to the remote.';
-    if (output !== null) return { step: 'push', output, hint };
-  }
+  const unpublishable = options.land === 'pr' && (await tryPush(context, isWanted));
+  if (unpublishable) return unpublishable;
   const refused = isWanted('commit') ? await forks.tryCommit(target.branch, { signal }) : null;
   if (!refused) return null;
   const hint =
@@ -64,6 +64,31 @@ async function tryGit(context: EffectContext): Promise<PreflightFailure | null> 
       ? 'Unlock your signing key, for instance by making a commit in a terminal.'
       : 'This fails with nothing staged, so it would fail for every to-do.';
   return { step: 'commit', output: refused.output, hint };
+}
+
+async function tryPush(
+  { run, forks, variables: env, signal }: EffectContext,
+  isWanted: (step: PreflightStep) => boolean,
+): Promise<PreflightFailure | null> {
+  const checkout = await forks.repository();
+  const branch = { name: run.target.branch ?? '', base: run.from };
+  const failure = isWanted('push')
+    ? await requirePushTarget(checkout, branch).then(
+        (target) => whyNoPush(checkout, target, { env, signal }),
+        messageOf,
+      )
+    : null;
+  if (failure !== null)
+    return {
+      step: 'push',
+      output: failure,
+      hint: 'Check that you are signed in, and may push to the remote.',
+    };
+  const output = isWanted('unpushed')
+    ? await unpushedNotice(checkout, branch, { env, signal })
+    : null;
+  const hint = 'Push them first, or stop, and start the run from a branch without them.';
+  return output === null ? null : { step: 'unpushed', output, hint };
 }
 
 async function checkBase(

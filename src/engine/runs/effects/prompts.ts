@@ -11,6 +11,7 @@ import { abandonedAttemptOf, resumedWorkOf } from '../model/run';
 import { checkLogOf, findJob } from '../store/run-files';
 import { withTicksOf } from '../views/ticks';
 import { type AttemptContext, handleOf } from './context';
+import { mergeConflicts } from './merge-jobs';
 
 const NAMED_EARLIER_FILES = 12;
 const NAMED_FILES = 40;
@@ -33,7 +34,8 @@ export async function workPrompt(context: AttemptContext): Promise<RunPrompt> {
     findJob(environment.state, environment.name, ref, (each) => each.landed !== null)
       ?.job.landed?.files.slice(0, NAMED_EARLIER_FILES)
       .join(', ');
-  const subjects = run.target.to === 'branch' ? await forks.recentSubjects(RECENT_SUBJECTS) : [];
+  const subjects =
+    run.target.to === 'branch' && !job.merges ? await forks.recentSubjects(RECENT_SUBJECTS) : [];
   const hasEarlierWork = resumedWorkOf(job) !== null || attempt.sessions.length > 1;
   const parts = [
     `Your to-do is ${mention(environment, todo)}`,
@@ -41,11 +43,22 @@ export async function workPrompt(context: AttemptContext): Promise<RunPrompt> {
     attempt.rival &&
       'Other agents try the same to-do in folders of their own, and one result is picked. Do all of it yourself.',
     earlierTries(context),
+    await aboutMerge(context),
     howToFinish(context, criteriaOf(todo.body).length > 0, subjects),
     aboutCheck(context),
     ...todoContext(environment, todo, { filesOf }),
+    job.context,
   ];
   return { line: `todo ${job.n} is yours`, text: parts.filter(Boolean).join('\n\n') };
+}
+
+async function aboutMerge(context: AttemptContext): Promise<string | false> {
+  const { merges } = context.job;
+  if (!merges) return false;
+  const conflicts = await mergeConflicts(context);
+  const merged = `Your folder holds the branch already merged with ${merges.name}, which is commit ${merges.commit.slice(0, 12)}. Only edit the files: Vis makes the merge commit.`;
+  if (conflicts.length === 0) return merged;
+  return `${merged} Resolve the conflicts in these files. Markers show the branch's lines first. A file without markers is binary, or was deleted or renamed on one side.\n\n${codeBlock(fileList(conflicts))}`;
 }
 
 /** What the agent that it takes over from did, and why that failed. */
@@ -66,7 +79,7 @@ function earlierTries({ job, attempt }: AttemptContext): string | false {
 
 function howToFinish(context: AttemptContext, hasCriteria: boolean, subjects: string[]): string {
   const { options, target } = context.run;
-  const commits = target.to === 'branch';
+  const commits = target.to === 'branch' && !context.job.merges;
   const flags = [commits && ' --message "commit message"', hasCriteria && ' --tick 1,2'];
   const readers = options.reviewer ? 'A reviewing agent and the user read' : 'The user reads';
   const style = subjects.map((subject) => `- ${oneLine(subject, 100)}`).join('\n');

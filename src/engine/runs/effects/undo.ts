@@ -1,5 +1,6 @@
 import type { Target } from '../../forks/fork';
 import type { Forks } from '../../forks/forks';
+import { commitOf } from '../../forks/git/branches';
 import type { Environment } from '../../resources/environment';
 import { Refusal } from '../../system/errors';
 import { oneLine } from '../../system/text';
@@ -32,9 +33,17 @@ export async function undo(
     );
   if (!isOver(job))
     throw new Refusal(`${label} is under way in a run. Try again when it has landed.`);
+  if (landed.commit && (await commitOf(await forks.repository(), `${landed.commit}^2`)))
+    throw new Refusal(
+      `${label} landed as a merge, and Vis cannot tell which side you would keep.`,
+      {
+        hint: 'To revert it by hand',
+        command: `git revert --mainline 1 ${landed.commit.slice(0, 12)}`,
+      },
+    );
   const reverts = landed.commit ? `This reverts commit ${landed.commit}.\n\n` : '';
   const message = `Revert "${oneLine(job.title, 200)}"\n\n${reverts}Vis-Todo: ${job.todo}`;
-  const target = await targetOf(run, landed, forks);
+  const target = await undoTargetOf(run, landed, forks);
   const result = await forks.undo(landed, target, { message });
   if (result.status === 'refused')
     throw new Refusal(`Git refused the revert, so nothing has changed:\n${result.output}`);
@@ -54,16 +63,36 @@ export async function undo(
 }
 
 /** Once the user has merged or squashed the run's branch, the change is taken out of theirs. */
-async function targetOf({ target }: Run, landed: LandedChange, forks: Forks): Promise<Target> {
-  const branch = await forks.currentBranch();
-  if (target.to === 'files' || branch === null || landed.commit === null) return target;
-  const presence = (await forks.contains(branch, landed.commit))
-    ? 'in'
-    : await forks.presenceOf(landed);
-  const merged =
-    presence === 'in' ||
-    (presence === 'unknown' && !(await forks.contains(target.branch, landed.commit)));
-  return merged ? { to: 'branch', branch } : target;
+async function undoTargetOf(
+  { target, from }: Run,
+  landed: LandedChange,
+  forks: Forks,
+): Promise<Target> {
+  const { commit } = landed;
+  if (target.to === 'files' || commit === null) return target;
+  const isMergedIn = async (branch: string | null): Promise<boolean> => {
+    const tip = branch === null || branch === target.branch ? null : await forks.tip(branch);
+    if (tip === null) return false;
+    const presence = (await forks.contains(branch, commit))
+      ? 'in'
+      : await forks.presenceOf(landed, tip);
+    return (
+      presence === 'in' ||
+      (presence === 'unknown' && !(await forks.contains(target.branch, commit)))
+    );
+  };
+  const current = await forks.currentBranch();
+  if (from !== current && (await isMergedIn(from)))
+    throw new Refusal(
+      `The change has been merged into ${from}, and you are on ${current ?? 'no branch'}.`,
+      {
+        hint: 'Switch to it first',
+        command: `git switch ${from}`,
+      },
+    );
+  return current !== null && (await isMergedIn(current))
+    ? { to: 'branch', branch: current }
+    : target;
 }
 
 function laterWork(state: string, own: LandedChange, conflicts: readonly string[]): string[] {

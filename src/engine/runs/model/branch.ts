@@ -2,32 +2,74 @@ import { allLandings, type Job, type LandedChange, type PullRequestResult, type 
 
 /** What the user reviews and merges, however many runs added to it. */
 export interface Branch {
+  /** That of its first run. A later branch may have the same name. */
+  readonly id: string;
   readonly name: string;
   /** The branch that it started from. */
   readonly base: string | null;
   /** Oldest first. */
   readonly runs: readonly Run[];
+  readonly first: Run;
+  readonly last: Run;
   readonly jobs: readonly Job[];
   /** The changes that stand on it, oldest first. */
   readonly landings: readonly LandedChange[];
-  readonly pullRequest: PullRequestResult | null;
+  /** The address of its pull request. */
+  readonly url: string | null;
+  /** What came of the last try to push it. */
+  readonly published: PullRequestResult | null;
 }
 
-/** The branch of `run` as that run left it, with the work of the `runs` that it went on from. */
+/** Every branch that these runs have made, the newest first. */
+export function branchesOf(runs: Iterable<Run>): Branch[] {
+  const chains: [Run, ...Run[]][] = [];
+  const latest = new Map<string, Run[]>();
+  for (const run of [...runs].sort((a, b) => a.started - b.started)) {
+    if (run.target.to !== 'branch') continue;
+    const chain = run.continues ? latest.get(run.target.branch) : undefined;
+    if (chain) chain.push(run);
+    else {
+      const started: [Run] = [run];
+      chains.push(started);
+      latest.set(run.target.branch, started);
+    }
+  }
+  return chains.map(branchFrom).reverse();
+}
+
+/** The branch that `run` adds to. `run` counts in place of its version among `runs`. */
 export function branchOf(run: Run, runs: Iterable<Run>): Branch | null {
   if (run.target.to !== 'branch') return null;
-  const name = run.target.branch;
-  const own = [...runs]
-    .filter(({ target, id }) => target.to === 'branch' && target.branch === name && id < run.id)
-    .sort((a, b) => a.started - b.started)
-    .concat(run);
-  const jobs = own.flatMap((each) => each.jobs);
+  const others = [...runs].filter(
+    ({ id, target }) => id !== run.id && target.branch === run.target.branch,
+  );
+  return branchesOf([...others, run]).find((each) => each.runs.includes(run)) ?? null;
+}
+
+/** The run on it that has not ended, if there is one. */
+export function runUnderWayOn({ runs }: Branch): Run | undefined {
+  return runs.findLast(({ ended }) => ended === null);
+}
+
+/** The last run that the user started for to-dos of their own. Its options hold for the branch. */
+export function leadingRunOf({ runs, first }: Branch): Run {
+  return runs.findLast(({ purpose }) => purpose === undefined) ?? first;
+}
+
+function branchFrom(runs: [Run, ...Run[]]): Branch {
+  const [first] = runs;
+  const jobs = runs.flatMap((run) => run.jobs);
+  const results = runs.flatMap(({ pullRequest }) => pullRequest ?? []);
   return {
-    name,
-    base: run.from,
-    runs: own,
+    id: first.id,
+    name: first.target.branch ?? '',
+    base: first.from,
+    runs,
+    first,
+    last: runs.at(-1) ?? first,
     jobs,
     landings: allLandings(jobs),
-    pullRequest: own.findLast(({ pullRequest }) => pullRequest !== null)?.pullRequest ?? null,
+    url: results.findLast((result) => 'url' in result)?.url ?? null,
+    published: results.at(-1) ?? null,
   };
 }

@@ -8,7 +8,7 @@ import { MAX_PREFLIGHT_STARTS, maxUnderWay } from './limits';
 import { needsTipCheck, shareMergeLock } from './merge-queue';
 import { nextStep, type ScheduledAttempt } from './next-step';
 import { pickAmongRivals } from './pick';
-import { commandFor, isOver, isQueued, type Job, type Run, workerNamed } from './run';
+import { commandFor, isOver, isQueued, type Job, jobLabel, type Run, workerNamed } from './run';
 import {
   attemptsFor,
   availableAgents,
@@ -95,12 +95,15 @@ export function startHold(
   facts: RunFacts,
 ): (job: Job) => WaitReason | null {
   const [pause, overBudget, surplus] = [pauseOf(run, facts), budgetProblem(run), surplusJobs(run)];
+  const merging = run.jobs.find(({ merges, end }) => merges && end === null);
   const hasAgent = availableAgents(run, open, facts).length > 0;
   return (job) => {
     const { todo } = job;
     const held = pause ?? preflightHold(run, todo, 'work');
     if (held) return held;
-    if (overBudget) return { kind: 'budget', text: overBudget };
+    if (merging && merging !== job)
+      return { kind: 'after', text: `waits for ${jobLabel(merging)}` };
+    if (overBudget && !job.merges) return { kind: 'budget', text: overBudget };
     if (surplus.has(todo))
       return { kind: 'additions', text: `agents added more than ${run.maxAdded} to-dos` };
     const required = requiredAgent(run, job, facts);

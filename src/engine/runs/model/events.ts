@@ -17,6 +17,7 @@ import type {
   Job,
   LandedChange,
   LogCursor,
+  NewJob,
   PreflightFailure,
   PullRequestResult,
   RunOptions,
@@ -57,7 +58,8 @@ export type RunDecision =
   | { readonly is: 'put-back' };
 
 export type AttemptEvent =
-  | { readonly type: 'ForkReady'; readonly resumed: boolean }
+  /** `isMerged` is for a merge that git has made with no conflict. */
+  | { readonly type: 'ForkReady'; readonly resumed: boolean; readonly isMerged?: boolean }
   | { readonly type: 'ForkLost' }
   /** Written before the start, prompt or check itself, so that a crash cannot hide it. */
   | { readonly type: 'Counted'; readonly what: Counted }
@@ -149,6 +151,7 @@ export type RunEvent =
   | PreflightEvent
   | { readonly type: 'RunDecided'; readonly decision: RunDecision }
   | { readonly type: 'JobsAdded'; readonly jobs: readonly Pick<Job, 'todo' | 'n' | 'title'>[] }
+  | { readonly type: 'MergeAdded'; readonly job: NewJob }
   | { readonly type: 'PlanWithdrawn' }
   | { readonly type: 'BatchFailed'; readonly tree: string; readonly forks: readonly string[] }
   /** The rest of a batch did not land, so the check is run on the branch as it stands. */

@@ -131,8 +131,10 @@ function landStep(input: StepInput, proposal: Proposal): AttemptStep {
   const runCheck = (): AttemptStep => limited(input, { do: 'check', proposal, others: [] });
   // A reviewer that is to pick reads the rivals together, once they have all been checked.
   const reviewsAlone = !awaitsPick(attempt) || options.review || !!attempt.reviewer;
+  // Nobody has written anything in a merge that git made by itself.
+  const isWritten = !job.merges || attempt.sessions.length > 0;
   const needsReview =
-    options.reviewer !== null && approved.reviewer !== proposal.work && reviewsAlone;
+    isWritten && options.reviewer !== null && approved.reviewer !== proposal.work && reviewsAlone;
   if (exact && !isCurrent && !hasPassed(attempt, proposal.work)) {
     const review = needsReview && canReviewEarly(input) ? reviewStep(input, proposal) : null;
     return review?.do === 'start-reviewer' ? review : runCheck();
@@ -141,7 +143,7 @@ function landStep(input: StepInput, proposal: Proposal): AttemptStep {
   if (weakened) return record(weakened);
   if (needsReview) return reviewStep(input, proposal);
   if (awaitsPick(attempt)) return wait('queued', FINALIST);
-  if (options.review && approved.user !== proposal.work) return wait('review');
+  if (isWritten && options.review && approved.user !== proposal.work) return wait('review');
   // Other work may have landed since its pass. That is checked only now that nothing else is missing.
   if (exact && checkedTreeOf(attempt) !== proposal.merged) return runCheck();
   return { do: 'land', proposal, exact };

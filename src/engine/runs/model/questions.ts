@@ -60,6 +60,10 @@ const PREFLIGHT: Readonly<Record<PreflightStep, Pick<RunQuestion, 'text' | 'answ
   },
   setup: { text: 'a fork cannot be set up', answers: [RETRY, STOP] },
   commit: { text: 'git cannot make a commit', answers: [RETRY, answer('go-on', 'Go On'), STOP] },
+  unpushed: {
+    text: 'its pull request would publish commits that you have not pushed',
+    answers: [RETRY, answer('go-on', 'Publish Them Too'), STOP],
+  },
   push: { text: 'git cannot push the branch', answers: [RETRY, answer('go-on', 'Go On'), STOP] },
 };
 

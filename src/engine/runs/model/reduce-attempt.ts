@@ -50,7 +50,8 @@ function advance(attempt: Attempt, event: AttemptEvent, run: Run, job: Job): Att
   switch (event.type) {
     case 'ForkReady': {
       if (phase.is !== 'forking') return attempt;
-      const { submission = null, ticked = [] } = (event.resumed && job.resumes) || {};
+      const merged = event.isMerged ? { outcome: null, message: null } : null;
+      const { submission = merged, ticked = [] } = (event.resumed && job.resumes) || {};
       const is = submission ? 'submitted' : 'working';
       return inPhase({ ...attempt, submission, ticked }, { is });
     }

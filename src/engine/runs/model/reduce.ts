@@ -24,6 +24,11 @@ export function reduce(run: Run, event: RunEvent): Run {
         .map((job): Job => ({ ...newJob(job), changed: 'added' }));
       return { ...run, jobs: [...run.jobs, ...added] };
     }
+    case 'MergeAdded': {
+      const { todo } = event.job;
+      if (run.stopping || run.jobs.some((job) => job.todo === todo)) return run;
+      return { ...run, jobs: [...run.jobs, newJob(event.job)], fixes: [...run.fixes, todo] };
+    }
     case 'PlanWithdrawn':
       return stop(run);
     case 'BatchFailed':

@@ -34,8 +34,8 @@ export interface RunScope {
   readonly todos: readonly string[];
 }
 
-/** `sandbox` is a check that passes only outside the sandbox. */
-export type PreflightStep = 'push' | 'setup' | 'commit' | 'check' | 'sandbox';
+/** `unpushed` is commits of the user's that a push would publish. `sandbox` is a check that passes only outside the sandbox. */
+export type PreflightStep = 'push' | 'unpushed' | 'setup' | 'commit' | 'check' | 'sandbox';
 
 export interface PreflightFailure {
   readonly step: PreflightStep;
@@ -103,6 +103,10 @@ export interface Job {
   /** As last seen, for while git has the record away. */
   readonly n: number | null;
   readonly title: string;
+  /** It merges this commit into the branch, and needs an agent only for a conflict or a failed check. */
+  readonly merges?: { readonly commit: string; readonly name: string };
+  /** What its agent is told besides its to-do, and what must stay out of the record. */
+  readonly context?: string;
   /** How it ended. Its last attempt may still be closing. */
   readonly end: 'landed' | 'skipped' | 'stopped' | null;
   readonly attempts: readonly Attempt[];
@@ -121,6 +125,8 @@ export interface Job {
   readonly changed: 'added' | 'rewritten' | null;
 }
 
+export type NewJob = Pick<Job, 'todo' | 'n' | 'title' | 'merges' | 'context'>;
+
 /** A command that the user has allowed for a whole run: exactly this one, or any that starts so. */
 export interface AllowedCommand {
   readonly text: string;
@@ -128,7 +134,9 @@ export interface AllowedCommand {
 }
 
 export type PullRequestResult =
-  { readonly url: string } | { readonly pushed: boolean; readonly why: string };
+  | { readonly url: string }
+  /** With `unpushed`, the user has yet to agree to publish commits of their own. */
+  | { readonly pushed: boolean; readonly why: string; readonly unpushed?: true };
 
 /** A position in the record's event log. */
 export interface LogCursor {
@@ -166,12 +174,14 @@ export interface Run extends RunScope {
   readonly from: string | null;
   /** Its branch holds the work of an earlier run. */
   readonly continues: boolean;
+  /** Vis made it to keep its branch mergeable: to sync that, or to answer its pull request. */
+  readonly purpose?: 'sync' | 'review';
   /** What the user should know at its start. */
   readonly notes: readonly string[];
   /** Where Vis found the check that it suggested, such as `package.json`. */
   readonly checkFrom?: string;
   readonly preflight: Preflight;
-  /** The to-dos that it has added to make the check pass. They belong to no plan. */
+  /** The to-dos that it has added itself, for a merge or to make the check pass. They belong to no plan. */
   readonly fixes: readonly string[];
   /** The agents that have started once without asking for a login or for trust. */
   readonly readyAgents: readonly string[];
@@ -196,13 +206,13 @@ export interface Run extends RunScope {
   readonly pullRequest: PullRequestResult | null;
 }
 
-type RunStart = Omit<Run, keyof typeof UNSTARTED | 'preflight'>;
+type RunStart = Omit<Run, keyof typeof UNSTARTED | 'preflight' | 'fixes'> &
+  Partial<Pick<Run, 'fixes'>>;
 
 const UNSTARTED = {
   allowed: [],
   failedBatch: null,
   error: null,
-  fixes: [],
   readyAgents: [],
   sequence: 0,
   lastLanding: 0,
@@ -220,17 +230,20 @@ export function initialRun(start: RunStart): Run {
     ? { is: 'running', released: false }
     : { is: 'passed' };
   return {
+    fixes: [],
     ...start,
     ...UNSTARTED,
     preflight: { state, round: 0, starts: 0, ignored: [], greenTree: null, checkMs: null },
   };
 }
 
-export function newJob({ todo, n, title }: Pick<Job, 'todo' | 'n' | 'title'>): Job {
+export function newJob({ todo, n, title, merges, context }: NewJob): Job {
   return {
     todo,
     n,
     title,
+    ...(merges && { merges }),
+    ...(context !== undefined && { context }),
     end: null,
     attempts: [],
     nextAttempts: null,
@@ -287,6 +300,11 @@ export function abandonedAttemptOf({ attempts }: Pick<Job, 'attempts'>): Attempt
 /** What a new fork of the job starts with. An agent that takes over starts afresh. */
 export function resumedWorkOf(job: Job): ResumedWork | null {
   return abandonedAttemptOf(job) ? null : job.resumes;
+}
+
+/** Where a job's work starts from and lands. */
+export function targetOf({ target }: Run, { merges }: Job): Target {
+  return merges && target.to === 'branch' ? { ...target, merge: merges.commit } : target;
 }
 
 /** It waits for an attempt to start. */

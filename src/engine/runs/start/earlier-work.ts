@@ -38,27 +38,17 @@ export async function unmergedWork(
     const { branch } = target;
     if ((await forks.contains(null, last.commit)) || (await forks.presenceOf(last)) === 'in')
       continue;
-    if (await forks.contains(branch, last.commit)) found.set(branch, { branch, from });
+    const tip = await forks.tip(branch);
+    const isOnBranch =
+      tip !== null &&
+      ((await forks.contains(branch, last.commit)) || (await forks.presenceOf(last, tip)) === 'in');
+    if (isOnBranch) found.set(branch, { branch, from });
     else if (found.size === 0 && (await forks.presenceOf(first)) === 'out') {
       throw new Refusal(
-        `${jobLabel(first.job)} is done, but its work is not here, nor on ${branch}. To go on from it: git branch -f ${branch} ${last.commit.slice(0, 12)}.`,
+        `${jobLabel(first.job)} is done, but its work is not here, nor on ${branch}. If that was merged elsewhere, pull first. To go on from it: git branch -f ${branch} ${last.commit.slice(0, 12)}.`,
         { hint: 'To do it again', command: `vis todo reopen ${first.job.n}` },
       );
     }
   }
   return [...found.values()];
-}
-
-/** Frees the name of a branch on which the last run of the same thing landed nothing. */
-export async function dropEmptyBranch(
-  environment: Environment,
-  label: string,
-  forks: Forks,
-): Promise<void> {
-  for (const { env, label: its, target, jobs, ended } of allRuns(environment.state)) {
-    if (env !== environment.name || its !== label) continue;
-    const isEmpty = ended !== null && !jobs.some(({ landed }) => landed?.commit);
-    if (isEmpty && target.to === 'branch') await forks.dropBranch(target.branch);
-    return;
-  }
 }

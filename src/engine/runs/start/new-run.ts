@@ -6,6 +6,7 @@ import type { Config } from '../../config/config';
 import type { Forks } from '../../forks/forks';
 import { isKeptInGit } from '../../forks/storage/kept-work';
 import type { Summary } from '../../record/resource';
+import type { Controller } from '../../resources/controller';
 import type { Environment } from '../../resources/environment';
 import { Refusal } from '../../system/errors';
 import { counted } from '../../system/text';
@@ -23,13 +24,15 @@ import { rivalsOf } from '../model/rivals';
 import { readProjectMemory } from '../store/project-memory';
 import { allRuns } from '../store/run-files';
 import { defaultCheck } from './detect-check';
-import { dropEmptyBranch, unmergedWork } from './earlier-work';
 import { agentsNamedBy, assertInstalled, inheritedFrom, lastRunOf, problemWith } from './options';
 import { type RunRequest, withDefaults } from './options';
-import { type ResolvedScope, resolveScope } from './scope';
+import { resolveScope } from './scope';
+import { chooseTarget, givenTarget, incomingJobs } from './target';
 
 export interface StartContext {
   readonly environment: Environment;
+  /** Acts as the system. */
+  readonly controller: Controller;
   readonly forks: Forks;
   readonly config: Config;
   /** Every agent that the user can start. */
@@ -56,13 +59,19 @@ export async function newRun(request: RunRequest, context: StartContext): Promis
   const { options, sandboxChecks, notes: sandboxNotes } = await confine(wanted, context);
   if (options.land === 'files') await forks.assertForkable();
 
-  const { notes, ...place } = await chooseTarget(subject, options, context);
-  const jobs = jobsFor(subject.todos, environment);
+  const { onBranch } = request;
+  const { notes, ...place } = onBranch
+    ? await givenTarget(onBranch, forks)
+    : await chooseTarget(subject, options, context);
+  const merges = place.continues && !onBranch?.purpose ? await incomingJobs(place, context) : [];
+  const jobs = [...merges, ...(onBranch?.jobs.map(newJob) ?? jobsFor(subject.todos, environment))];
   const resumed = jobs.filter(({ resumes }) => resumes).length;
   const { log } = environment.record;
   return initialRun({
     ...scope,
     ...place,
+    purpose: onBranch?.purpose,
+    fixes: merges.map(({ todo }) => todo),
     id: `${Date.now().toString(36)}-${randomBytes(3).toString('hex')}`,
     label,
     title,
@@ -152,42 +161,6 @@ async function assertRunnable(
   if (options.land === 'pr' && !(await forks.hasRemote()))
     refuse('the repository has no remote to push to');
   assertInstalled(options, variables);
-}
-
-type TargetChoice = Pick<Run, 'target' | 'from' | 'tip' | 'continues'> & {
-  readonly notes: (string | false | undefined)[];
-};
-
-/** A run goes on from the unmerged branch of the work that it builds on, if there is one. */
-async function chooseTarget(
-  subject: ResolvedScope,
-  { land }: RunOptions,
-  { environment, forks }: StartContext,
-): Promise<TargetChoice> {
-  const unmerged = (await forks.hasCommit()) ? await unmergedWork(environment, subject, forks) : [];
-  const continued = land === 'files' ? undefined : unmerged.shift();
-  const unseen = unmerged.map(
-    (each) => `Earlier work on ${each.branch} is not merged, so its agents do not see it.`,
-  );
-  if (land === 'files') {
-    const from = await forks.currentBranch();
-    const target = { to: 'files', branch: from } as const;
-    return { target, from, tip: null, continues: false, notes: unseen };
-  }
-  if (!continued) await dropEmptyBranch(environment, subject.label, forks);
-  const started = continued ? undefined : await forks.startBranch(subject.title);
-  const { branch = '', from = null } = continued ?? started ?? {};
-  const notes = [
-    continued &&
-      `It goes on from the earlier work on ${branch}, and its agents see only that branch.`,
-    ...unseen,
-    started?.uncommitted &&
-      `Your uncommitted changes are not on ${branch}, so its agents do not see them.`,
-    !(await forks.hasGitIdentity()) &&
-      'Git has no user.name and user.email here, so the commits are in the name of Vis.',
-  ];
-  const tip = await forks.tip(branch);
-  return { target: { to: 'branch', branch }, from, tip, continues: !started, notes };
 }
 
 /** A job that the to-do's last run was stopped in the middle of goes on from its kept work. */

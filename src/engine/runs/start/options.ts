@@ -6,7 +6,7 @@ import { labelOf, type Summary, textField } from '../../record/resource';
 import { Refusal } from '../../system/errors';
 import { unknownName } from '../../system/nearest';
 import { DEFAULT_AT_ONCE, MAX_AT_ONCE, MAX_ATTEMPTS } from '../model/limits';
-import type { Run, RunOptions, RunScope } from '../model/run';
+import type { NewJob, Run, RunOptions, RunScope } from '../model/run';
 import { findRun } from '../store/run-files';
 
 /** What the user asks for. An option that is not in `chosen` is inherited, configured or detected. */
@@ -14,6 +14,13 @@ export interface RunRequest extends RunScope {
   readonly chosen: Partial<RunOptions>;
   /** It goes on with no window open. */
   readonly standalone: boolean;
+  /** It adds to this branch, and these are the jobs for its to-dos. */
+  readonly onBranch?: {
+    readonly name: string;
+    readonly base: string | null;
+    readonly purpose?: Run['purpose'];
+    readonly jobs: readonly NewJob[];
+  };
 }
 
 export interface OptionDefaults {

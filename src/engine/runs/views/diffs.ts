@@ -15,14 +15,16 @@ export function spanOf(job: Job): Span | null {
   return landed?.before ? { before: landed.before, after: landed.after } : null;
 }
 
-/**
- * All that the runs of a plan have landed, oldest first. Landings with nothing between them are one
- * span, so that the user's own changes are in none.
- */
+/** All that the runs of a plan have landed. */
 export function spansOfPlan(state: string, env: string, plan: string): Span[] {
   const jobs = [...allRuns(state)]
     .filter((run) => run.env === env && run.plan === plan)
     .flatMap((run) => run.jobs);
+  return spansOf(jobs);
+}
+
+/** Oldest first. Landings with nothing between them are one span, so that the user's own changes are in none. */
+export function spansOf(jobs: readonly Job[]): Span[] {
   return allLandings(jobs).reduce<Span[]>((spans, { before, after }) => {
     const last = spans.at(-1);
     return last?.after === before

@@ -7,10 +7,11 @@ import { codeBlock, counted, dollars, timeSpan, oneLine } from '../../system/tex
 import { ESCALATE_AFTER } from '../model/limits';
 import { PICK_RULE } from '../model/pick';
 import { lifetimeOf } from './lifetime';
+import { accountOf } from './account';
 import { withoutLocalPaths } from './local-paths';
 import type { WorkWarning } from '../model/attempt';
 import { currentNotes, type Run, type RunOptions } from '../model/run';
-import { type JobView, type RunView, runView } from './run-view';
+import type { JobView, RunView } from './run-view';
 
 const RETURNED_BY = {
   check: 'Check',
@@ -69,20 +70,21 @@ export function hasCommits({ jobs }: RunView): boolean {
 }
 
 /** One line on how a run stands, for a notice or the top of its report. */
-export function summaryOf({ done, total, branch, cost, started, ended, jobs }: RunView): string {
+export function summaryOf(view: RunView): string {
+  const { done, total, branch, cost, started, ended, earlierMs, jobs } = view;
   const where = branch ? `on ${branch}` : 'in your files';
   const least = jobs.reduce((sum, job) => sum + job.knownCost, 0);
   const known = `${cost === null ? 'at least' : 'about'} ${dollars(least)} at list prices`;
   const spent = cost === null && least === 0 ? 'an unknown cost' : known;
   const empty = jobs.filter(
-    ({ stage, landed }) => stage === 'landed' && landed?.count === 0,
+    ({ stage, landed }) => stage === 'landed' && landed?.count === 0 && !landed.commit,
   ).length;
-  return `${done} of ${counted(total, 'to-do')} landed ${where}${empty > 0 ? ` (${empty} changed nothing)` : ''}, in ${timeSpan((ended ?? Date.now()) - started)}, for ${spent}.`;
+  return `${done} of ${counted(total, 'to-do')} landed ${where}${empty > 0 ? ` (${empty} changed nothing)` : ''}, in ${timeSpan((ended ?? Date.now()) - started + earlierMs)}, for ${spent}.`;
 }
 
 /** What became of each to-do. It names commands in place of paths, as the record is shared. */
 export function reportOf(run: Run, environment: Environment): { title: string; body: string } {
-  const view = runView(run, environment);
+  const view = accountOf(run, environment);
   const { pullRequest: pr } = view;
   const next = hasCommits(view) ? `To merge it: \`git merge ${view.branch}\`` : '';
   const parts = [
@@ -90,32 +92,18 @@ export function reportOf(run: Run, environment: Environment): { title: string; b
     pr
       ? 'url' in pr
         ? `Pull request: ${pr.url}`
-        : `No pull request was opened${pr.pushed ? ', though the branch is pushed' : ''}: ${oneLine(pr.why, 300)}`
+        : `${pr.pushed ? 'The branch is pushed, with no pull request' : 'The branch was not pushed'}: ${withoutLocalPaths(oneLine(pr.why.split('\n', 1)[0] ?? '', 300), environment)}`
       : next,
     priceAdvice(view),
     ...run.gone,
     evidenceOf(view, '##'),
-    table(view),
-    ...view.jobs.filter(({ attempts }) => attempts.length > 0).map((job) => section(job, true)),
+    jobTable(view.jobs),
+    ...view.jobs.filter(({ attempts }) => attempts.length > 0).map((job) => jobSection(job, true)),
   ];
   return {
     title: oneLine(`Run of ${view.label}: ${view.title}`, 200),
     body: parts.filter(Boolean).join('\n\n'),
   };
-}
-
-/** The plan and the report, for readers who have only the branch. */
-export function pullRequestOf(run: Run, environment: Environment): { title: string; body: string } {
-  const view = runView(run, environment);
-  const parts = [
-    environment.readIfThere(run.plan)?.body.trim(),
-    `## What was done\n\n${summaryOf(view)}${view.check ? ` The check was \`${oneLine(view.check, 200)}\`.` : ''}`,
-    evidenceOf(view, '###'),
-    table(view),
-    ...view.jobs.filter(({ stage }) => stage === 'landed').map((job) => section(job, false)),
-  ];
-  const body = parts.filter(Boolean).join('\n\n');
-  return { title: oneLine(view.title, 200), body: withoutLocalPaths(body, environment) };
 }
 
 /** The warnings on the work that has landed. */
@@ -126,10 +114,9 @@ export function landedWarnings({ jobs }: RunView): { job: JobView; warning: Work
 }
 
 /** What deserves a look, with its hunks. Clean work gets one line. */
-function evidenceOf(view: RunView, heading: string): string {
+export function evidenceOf(view: RunView, heading: string): string {
   const all = landedWarnings(view).map(({ job, warning: { text, hunks } }) => {
-    // Names of files and tests are the agent's words, and must not become links or mentions.
-    const line = `**${job.label}:** ${text.replace(/[\\`*_[\]<>@#&]/g, '\\$&')}`;
+    const line = `**${job.label}:** ${markdownText(text)}`;
     return hunks ? `${line}\n\n${codeBlock(hunks)}` : line;
   });
   if (all.length === 0)
@@ -141,7 +128,12 @@ function evidenceOf(view: RunView, heading: string): string {
   return [`${heading} Worth a look`, ...all.slice(0, SHOWN_WARNINGS), ...more].join('\n\n');
 }
 
-function table({ jobs }: RunView): string {
+/** An agent's words, such as names of files and tests, must not become links or mentions. */
+export function markdownText(text: string): string {
+  return text.replace(/[\\`*_[\]<>#&]/g, '\\$&').replaceAll('@', '@\u200B');
+}
+
+export function jobTable(jobs: readonly JobView[]): string {
   const rows = jobs.map((job) => {
     const { landed, time } = job;
     return [
@@ -171,7 +163,7 @@ export function cautionsOf({ changed, unticked, returns, warnings, review }: Job
   ].filter((caution) => typeof caution === 'string');
 }
 
-function section(job: JobView, forUser: boolean): string {
+export function jobSection(job: JobView, forUser: boolean): string {
   const { n, landed, kept } = job;
   const more =
     landed && landed.count > NAMED_FILES ? ` and ${landed.count - NAMED_FILES} more` : '';

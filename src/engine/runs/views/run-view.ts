@@ -42,6 +42,8 @@ export interface JobView extends Pick<
   readonly why: string | null;
   /** `why` is only that it waits for a slot, its turn or the removal of its fork. */
   readonly isRoutineWait: boolean;
+  /** The name of the branch that it merges in, if that is its task. */
+  readonly merges: string | null;
   readonly agent: string | null;
   /** Its reviewer's while that is at it, and otherwise its worker's. */
   readonly seat: string | null;
@@ -84,6 +86,11 @@ export interface RunView
   readonly why: string | null;
   /** The check is being tried on the base, and no work is checked until it has passed. */
   readonly inPreflight: boolean;
+  /** The address of its branch's pull request. */
+  readonly url: string | null;
+  /** How long the earlier runs took, in an account of a whole branch. */
+  readonly earlierMs: number;
+  /** These leave out the merges that a run has added to the user's to-dos. */
   readonly done: number;
   readonly total: number;
   readonly tokens: number | null;
@@ -103,6 +110,7 @@ export function runView(run: Run, environment: Environment): RunView {
   const progress = runProgress(run, environment);
   const jobs = run.jobs.map((job) => jobView(run, job, environment, progress));
   const { tokens, cost, knownCost, unpricedModels } = usageOf(run.jobs);
+  const todos = run.purpose ? jobs : jobs.filter(({ merges }) => merges === null);
   return {
     id: run.id,
     env: run.env,
@@ -126,8 +134,10 @@ export function runView(run: Run, environment: Environment): RunView {
     branch: target.to === 'branch' ? target.branch : null,
     why: progress.why?.text ?? null,
     inPreflight: run.ended === null && !run.stopping && run.preflight.state.is === 'running',
-    done: jobs.filter(({ stage }) => stage === 'landed').length,
-    total: jobs.length,
+    url: run.pullRequest && 'url' in run.pullRequest ? run.pullRequest.url : null,
+    earlierMs: 0,
+    done: todos.filter(({ stage }) => stage === 'landed').length,
+    total: todos.length,
     tokens,
     cost,
     knownCost,
@@ -181,10 +191,11 @@ function viewOf(
     undone: job.undone,
     changed: job.changed,
     label: jobLabel(job),
+    merges: job.merges?.name ?? null,
     stage,
     why: why?.text ?? null,
     isRoutineWait: why !== null && ['slot', 'queue', 'cleanup'].includes(why.kind),
-    agent: attempt?.agent.name ?? null,
+    agent: job.merges && sessions.length === 0 ? null : (attempt?.agent.name ?? null),
     seat: (stage !== 'working' && attempt?.reviewer?.seat) || (attempt?.seat ?? null),
     question: attempt?.question?.text ?? null,
     outcome: attempt?.submission?.outcome ?? null,

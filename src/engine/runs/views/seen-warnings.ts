@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import type { Environment } from '../../resources/environment';
 import { readJsonOrSkip, writeJson } from '../../system/files';
 import type { WorkWarning } from '../model/attempt';
+import { branchOf } from '../model/branch';
 import type { Run } from '../model/run';
 import { allRuns } from '../store/run-files';
 import { landedWarnings } from './report';
@@ -19,19 +20,12 @@ export function markWarningsSeen(state: string, job: JobView, warnings = job.war
 
 /** The warnings on a run's branch, from every run that added to it, that the user has not looked at. */
 export function unseenWarnings(
-  { target }: Run,
+  run: Run,
   environment: Environment,
 ): ReturnType<typeof landedWarnings> {
   const seen = new Set(readSeen(environment.state));
-  const runs: Run[] = [];
-  for (const run of allRuns(environment.state)) {
-    if (run.target.to !== 'branch' || run.target.branch !== target.branch) continue;
-    runs.unshift(run);
-    // Earlier runs had another branch of the same name.
-    if (!run.continues) break;
-  }
-  return runs
-    .flatMap((run) => landedWarnings(runView(run, environment.sibling(run.env))))
+  return (branchOf(run, allRuns(environment.state))?.runs ?? [])
+    .flatMap((each) => landedWarnings(runView(each, environment.sibling(each.env))))
     .filter(({ job, warning }) => !warning.accepted && !seen.has(keyOf(job, warning)));
 }
 

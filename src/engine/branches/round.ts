@@ -1,0 +1,102 @@
+import type { GitHubApi } from '../github/api';
+import { reply } from '../github/reviews';
+import type { Controller } from '../resources/controller';
+import { type Branch, type Job, leadingRunOf, type NewJob } from '../runs/view';
+import { markdownText, type Run, sessionsOf, usageOf } from '../runs/view';
+import { dollars, oneLine } from '../system/text';
+import { type MissingCommits, startUpkeep, type UpkeepContext } from './upkeep';
+import type { Round, RoundItem, WatchNotice } from './watch-file';
+
+export const MAX_ROUNDS = 3;
+const REPLY_CHARACTERS = 500;
+
+/** Why agents may not be given another round, if they may not. A clean merge needs none, and does not count. */
+export function roundLimit(branch: Branch, since: number): string | null {
+  const rounds = branch.runs.filter(
+    ({ purpose, started, jobs }) =>
+      purpose === 'review' && started >= since && jobs.some((job) => sessionsOf(job).length > 0),
+  );
+  if (rounds.length >= MAX_ROUNDS) return `it has made ${MAX_ROUNDS} rounds of fixes`;
+  const { budget } = leadingRunOf(branch).options;
+  return budget !== null && budgetLeft(branch) === 0
+    ? `the budget of ${dollars(budget)} is spent`
+    : null;
+}
+
+/** The budget of the user's last run also covers all that has followed it. */
+function budgetLeft(branch: Branch): number | null {
+  const { options, started } = leadingRunOf(branch);
+  const jobs = branch.runs.flatMap((run) => (run.started >= started ? run.jobs : []));
+  return options.budget === null ? null : Math.max(options.budget - usageOf(jobs).knownCost, 0);
+}
+
+export function runOfRound({ runs }: Branch, { at }: Round): Run | undefined {
+  return runs.find(({ purpose, started }) => purpose === 'review' && started >= at);
+}
+
+/** Writes the round's to-dos and starts their run. After a crash it can be called again. */
+export async function startRound(
+  branch: Branch,
+  { items, mergesBase }: Round,
+  { incoming, base }: MissingCommits,
+  context: UpkeepContext,
+): Promise<string | null> {
+  const jobs: NewJob[] = [];
+  for (const item of items) {
+    // While CI fails the check may too, and other work would be blamed for that.
+    const fixesCi = jobs.filter((job) => job.context !== undefined).map(({ todo }) => todo);
+    jobs.push({ ...(await addTodo(context.controller, item, fixesCi)), context: item.context });
+  }
+  const merges = [incoming, mergesBase ? base : undefined];
+  const options = { land: 'pr', budget: budgetLeft(branch) } as const;
+  return startUpkeep(branch, { purpose: 'review', merges, jobs, options }, context);
+}
+
+async function addTodo(
+  controller: Controller,
+  { title: text, brief, concerns }: RoundItem,
+  first: readonly string[],
+): Promise<NewJob> {
+  const { ref, n, title } = await controller.transact(({ act, environment }) => {
+    const written = environment
+      .open('todo')
+      .find(
+        (todo) => todo.title === text && environment.read(todo.ref).body.trim() === brief.trim(),
+      );
+    // Coming after it gives the agent that to-do's outcome and files.
+    const earlier = environment.resolve(concerns);
+    const after = [...first, ...(earlier?.completed && !earlier.deleted ? [earlier.ref] : [])];
+    const set = { after, refs: earlier ? [earlier.ref] : [] };
+    return written ?? act({ type: 'todo', action: 'create', text, brief, set });
+  });
+  return { todo: ref, n, title };
+}
+
+/** Replies once to each item of a round whose work is pushed. Gives what is left for the user. */
+export async function answerRound(
+  api: GitHubApi,
+  { items }: Round,
+  run: Run,
+  answered: ReadonlySet<string>,
+): Promise<WatchNotice[]> {
+  const jobs = run.jobs.filter(({ todo, merges }) => !merges && run.todos.includes(todo));
+  const notices: WatchNotice[] = [];
+  for (const [at, item] of items.entries()) {
+    const job = jobs[at];
+    const commit = job && !job.undone ? job.landed?.commit : undefined;
+    if (!commit) notices.push({ text: `Nothing was changed for: ${item.title}`, url: api.url });
+    const isWorthSaying = commit || (commit === null && item.context === undefined);
+    if (job && isWorthSaying && !answered.has(item.key))
+      await reply(api, item, replyFor(job, item));
+  }
+  return notices;
+}
+
+function replyFor(job: Job, { context }: RoundItem): string {
+  const outcome = markdownText(
+    oneLine(job.attempts.at(-1)?.submission?.outcome ?? '', REPLY_CHARACTERS),
+  );
+  const commit = job.landed?.commit;
+  const done = context === undefined ? 'Addressed in' : 'A fix for the failing checks is in';
+  return `${commit ? `${done} ${commit}.` : 'No change was made.'} ${outcome}\n\n<sub>Written by a coding agent, through Vis.</sub>`;
+}

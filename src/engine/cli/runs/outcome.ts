@@ -1,0 +1,65 @@
+import { statusOfBranch } from '../../branches/status';
+import { branchCommand, type BranchStatus } from '../../branches/wording';
+import { plainBody } from '../../github/body';
+import { labelOf } from '../../record/resource';
+import { accountOf, hasCommits, landedWarnings } from '../../runs/view';
+import { pullRequestOf, type PullRequestResult, type Run, runView } from '../../runs/view';
+import { summaryOf } from '../../runs/view';
+import { visible } from '../../system/text';
+import { print } from '../invocation';
+import { branchSteps } from '../output/branches';
+import { runJson } from '../output/runs';
+import { forksOf, type RunCommandContext } from './context';
+
+/** Says how a run ended, and what to do next. Resolves to the exit code. */
+export async function printOutcome(context: RunCommandContext, run: Run): Promise<number> {
+  const { environment } = context;
+  environment.record.catchUp();
+  const view = runView(run, environment);
+  const account = accountOf(run, environment);
+  const status = await statusOfBranch(run, environment, forksOf(context));
+  const report = environment.resolve(run.report);
+  const { pullRequest } = run;
+  const isUnpushed =
+    !!pullRequest && 'why' in pullRequest && !pullRequest.pushed && hasCommits(account);
+  const isUnsynced = run.purpose === 'sync' && run.jobs.some(({ end }) => end !== 'landed');
+  const headline =
+    run.purpose === 'sync'
+      ? `${view.branch} is ${isUnsynced ? 'not up to date' : `up to date${view.check === null ? '' : ' and checked'}`}`
+      : `The run of ${run.label} is ${view.status}`;
+  const lines = [
+    `${headline}: ${summaryOf(account)}`,
+    ...run.gone,
+    ...landedWarnings(account).map(({ job, warning: { text, paths } }) => {
+      const look = paths.length > 0 ? ` (vis todo diff ${job.n})` : '';
+      return `Warning, ${job.label}: ${visible(text)}${look}`;
+    }),
+    ...(report ? [`Its report: vis ${labelOf(report).replace(' ', ' show ')}`] : []),
+    ...(status && pullRequest ? pullRequestLines(context, run, pullRequest, status) : []),
+    ...(status && !isUnpushed ? branchSteps(status) : []),
+  ];
+  print(context, runJson(view), () => lines.join('\n'));
+  return view.status === 'done' && !isUnpushed && !isUnsynced ? 0 : 1;
+}
+
+/** What came of pushing a branch. Where no pull request could be opened, its text is given. */
+export function pullRequestLines(
+  { environment }: RunCommandContext,
+  run: Run,
+  result: PullRequestResult,
+  status: BranchStatus,
+): string[] {
+  if ('url' in result) return [`Pull request: ${result.url}`];
+  const again = branchCommand(status, 'pr');
+  if (!result.pushed) {
+    const next = result.unpushed
+      ? `To publish them too: ${again} --with-unpushed`
+      : `To push again: ${again}`;
+    return [`Nothing was pushed. ${result.why}`, ...(status.standing === 'unmerged' ? [next] : [])];
+  }
+  const text = pullRequestOf(run, environment);
+  return [
+    `${status.name} is pushed, but no pull request was ${status.url === null ? 'opened' : 'updated'}. ${result.why}`,
+    `Its text, to paste:\n\n# ${text.title}\n\n${plainBody(text)}\n`,
+  ];
+}

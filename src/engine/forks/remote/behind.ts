@@ -1,0 +1,125 @@
+import { Refusal } from '../../system/errors';
+import { askGit, git, tryGit } from '../../system/git';
+import { commitOf, isAncestor } from '../git/branches';
+import type { Checkout } from '../git/checkout';
+import { withoutStorage } from '../storage/objects';
+import {
+  type BranchNames,
+  defaultBranchOf,
+  fetchBranch,
+  type NetworkAccess,
+  pushTargetOf,
+  type RemoteBranch,
+  trackingRef,
+  upstreamOf,
+} from './remotes';
+
+// What a branch lacks: the newer commits of its base, and those that others have pushed to it.
+
+/** A commit to merge into a branch. */
+export interface MergeSource {
+  readonly commit: string;
+  /** As `main` or `origin/main`. */
+  readonly name: string;
+  readonly isRemote: boolean;
+}
+
+export function remoteSource(
+  checkout: Checkout,
+  branch: RemoteBranch | undefined,
+): Promise<MergeSource | undefined> {
+  if (!branch) return Promise.resolve(undefined);
+  return sourceAt(checkout, trackingRef(branch), `${branch.remote}/${branch.name}`, true);
+}
+
+export function localSource(
+  checkout: Checkout,
+  branch: string | null,
+): Promise<MergeSource | undefined> {
+  if (branch === null) return Promise.resolve(undefined);
+  return sourceAt(checkout, `refs/heads/${branch}`, branch, false);
+}
+
+async function sourceAt(
+  checkout: Checkout,
+  ref: string,
+  name: string,
+  isRemote: boolean,
+): Promise<MergeSource | undefined> {
+  const commit = await commitOf(checkout, ref);
+  return commit === undefined ? undefined : { commit, name, isRemote };
+}
+
+/** The branch's counterparts on the remotes, as they were last fetched. */
+export interface Counterparts {
+  readonly target: RemoteBranch | undefined;
+  /** The branch itself, if it has been pushed. */
+  readonly pushed: MergeSource | undefined;
+  readonly base: RemoteBranch | undefined;
+}
+
+export async function counterpartsOf(
+  checkout: Checkout,
+  branch: BranchNames,
+): Promise<Counterparts> {
+  const target = await pushTargetOf(checkout, branch);
+  const pushed = await remoteSource(checkout, target);
+  const upstream =
+    branch.base === null ? undefined : await upstreamOf(checkout, branch.base, target?.remote);
+  const base = upstream ?? (target && pushed && (await defaultBranchOf(checkout, target.remote)));
+  return { target, pushed, base };
+}
+
+/**
+ * What the branch is measured against. Once it is pushed, that is the remote's base, as the user's
+ * unpushed commits must not get into it. Before that, it is the user's own, unless that is merely older.
+ */
+export async function baseSource(
+  checkout: Checkout,
+  branch: BranchNames,
+  { pushed, base }: Counterparts,
+): Promise<MergeSource | undefined> {
+  const [local, remote] = await Promise.all([
+    localSource(checkout, branch.base),
+    remoteSource(checkout, base),
+  ]);
+  if (!local || !remote) return local ?? remote;
+  if (pushed) return remote;
+  const isOlder =
+    local.commit !== remote.commit && (await isAncestor(checkout, local.commit, remote.commit));
+  return isOlder ? remote : local;
+}
+
+/** Fetches the branch, and gives what others have pushed to it, if they have. */
+export async function fetchIncoming(
+  checkout: Checkout,
+  target: RemoteBranch,
+  access: NetworkAccess,
+): Promise<MergeSource | undefined> {
+  await fetchBranch(checkout, target, 'push', access);
+  const pushed = await remoteSource(checkout, target);
+  const ref = `refs/heads/${target.name}`;
+  if (!pushed || (await isAncestor(checkout, pushed.commit, ref))) return undefined;
+  // By the reflog, this is the last commit of ours that the remote ever had.
+  const shared = await askGit(checkout, ['merge-base', '--fork-point', trackingRef(target), ref]);
+  if (!shared || (await isAncestor(checkout, shared, pushed.commit))) return pushed;
+  await followRewrite(checkout, target.name, shared, pushed);
+  return undefined;
+}
+
+/** A merge would bring back what the rebase or the force-push took out. */
+async function followRewrite(
+  checkout: Checkout,
+  branch: string,
+  shared: string,
+  { commit, name }: MergeSource,
+): Promise<void> {
+  const hasNothingUnpushed =
+    (await git(checkout, ['rev-parse', `refs/heads/${branch}`])) === shared;
+  const args = ['branch', '--force', '--no-track', '--', branch, commit];
+  if (hasNothingUnpushed && (await tryGit(withoutStorage(checkout), args)).code === 0) return;
+  throw new Refusal(`Someone has rewritten ${name}, and Vis cannot move ${branch} there safely.`, {
+    hint: 'To put its newer commits on top',
+    command: `git rebase --onto ${name} ${shared.slice(0, 12)} ${branch}`,
+  });
+}

@@ -1,0 +1,110 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { Refusal } from '../../system/errors';
+import { readText } from '../../system/files';
+import { git } from '../../system/git';
+import { systemProgram } from '../../system/programs';
+import { withCheckWorktree } from '../commands/check-worktree';
+import { commitOf } from '../git/branches';
+import type { Checkout } from '../git/checkout';
+import { hooksFolder } from '../landing/hooks';
+import type { Worktrees } from '../worktrees/worktrees';
+import {
+  type BranchNames,
+  type NetworkAccess,
+  pushTargetOf,
+  type RemoteBranch,
+  remoteGit,
+  remotesOf,
+  trackingRef,
+} from './remotes';
+
+const PUSH_S = 30 * 60;
+const DRY_RUN_S = 30;
+
+/** `git hook run` can give a hook its input only from git 2.40 on. An alias runs in git's own shell. */
+const RUN_HOOK =
+  'alias.vis-pre-push=!f() { test -x "$1" || return 0; echo "$2" | GIT_LFS_SKIP_PUSH=1 "$1" "$3" "$4"; }; f';
+
+/** Refuses where it is not clear which remote is meant. */
+export async function requirePushTarget(
+  checkout: Checkout,
+  branch: BranchNames,
+): Promise<RemoteBranch> {
+  const target = await pushTargetOf(checkout, branch);
+  if (target) return target;
+  if ((await remotesOf(checkout)).length === 0)
+    throw new Refusal('The repository has no remote to push to.');
+  throw new Refusal('The repository has several remotes.', {
+    hint: 'Say which one to push to',
+    command: 'git config remote.pushDefault NAME',
+  });
+}
+
+/** Why the user may not push there, or `null`. It sends nothing, and runs no hook. */
+export function whyNoPush(
+  checkout: Checkout,
+  { remote, name }: RemoteBranch,
+  access: NetworkAccess,
+): Promise<string | null> {
+  // With `+`, commits that others have pushed do not count as a lack of rights.
+  const refspec = `+refs/heads/${name}:refs/heads/${name}`;
+  const args = ['push', '--dry-run', '--no-verify', '--', remote, refspec];
+  return remoteGit(checkout, args, DRY_RUN_S, access);
+}
+
+/** The commits on the branch that Vis did not make and that no remote has, each as one line. */
+export async function unpushedOwnCommits(checkout: Checkout, branch: string): Promise<string[]> {
+  // The first push to a new remote is meant to publish the history.
+  if ((await git(checkout, ['for-each-ref', '--count=1', 'refs/remotes'])) === '') return [];
+  const args = ['log', '--no-show-signature', '--format=%h %s', '--invert-grep'];
+  const range = [`refs/heads/${branch}`, '--not', '--remotes', '--'];
+  return (await git(checkout, [...args, '--grep=^Vis-Todo: ', ...range]))
+    .split('\n')
+    .filter(Boolean);
+}
+
+/** Pushes the branch, never by force. Its `pre-push` hook judges the branch, and not the user's files. */
+export async function pushBranch(
+  worktrees: Worktrees,
+  checkout: Checkout,
+  target: RemoteBranch,
+  access: NetworkAccess,
+): Promise<void> {
+  const { remote, name } = target;
+  const ref = `refs/heads/${name}`;
+  const tip = await commitOf(checkout, ref);
+  if (!tip) throw new Refusal(`There is no branch ${name}.`);
+  const pushed = await commitOf(checkout, trackingRef(target));
+  const hook = join(await hooksFolder(checkout), 'pre-push');
+  const run = async (...args: string[]): Promise<void> => {
+    const failure = await remoteGit(checkout, args, PUSH_S, access);
+    if (failure !== null) throw new Refusal(`git push failed: ${failure}`);
+  };
+  if (existsSync(hook) && pushed !== tip) {
+    const update = `${ref} ${tip} ${ref} ${pushed ?? '0'.repeat(tip.length)}`;
+    const url = await git(checkout, ['remote', 'get-url', '--push', '--', remote]);
+    const command = [
+      systemProgram('git'),
+      '-c',
+      RUN_HOOK,
+      'vis-pre-push',
+      hook,
+      update,
+      remote,
+      url,
+    ] as const;
+    const tree = await git(checkout, ['rev-parse', `${tip}^{tree}`]);
+    const { passed, output } = await withCheckWorktree(
+      worktrees,
+      checkout,
+      { tree, parent: tip, staged: { branch: name, on: tip }, ofBranch: true, recurring: true },
+      { signal: access.signal },
+      (worktree) => worktree.run(command),
+    );
+    if (!passed) throw new Refusal(`The pre-push hook failed.\n${output}`);
+    // The hook ran without the user's credentials, so its upload is made here.
+    if (/\bgit[ -]lfs\b/.test(readText(hook) ?? '')) await run('lfs', 'push', remote, ref);
+  }
+  await run('push', '--no-verify', '--set-upstream', '--', remote, `${ref}:${ref}`);
+}

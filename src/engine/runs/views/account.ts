@@ -1,0 +1,52 @@
+import type { Environment } from '../../resources/environment';
+import { branchOf } from '../model/branch';
+import type { Run } from '../model/run';
+import { usageOf } from '../model/usage';
+import { allRuns } from '../store/run-files';
+import { type JobView, type RunView, runView } from './run-view';
+
+/**
+ * One view of all the runs on a run's branch. It has the name of the first, the status of the last,
+ * and each to-do once. A run that lands in the user's files is its own account.
+ */
+export function accountOf(run: Run, environment: Environment): RunView {
+  const branch = branchOf(run, allRuns(environment.state));
+  if (!branch || branch.runs.length === 1) return runView(run, environment);
+  const { runs, first, url, published } = branch;
+  const current = runs.findLast(({ ended }) => ended === null) ?? branch.last;
+  const view = runView(current, environment);
+  const jobs = new Map<string, JobView>();
+  for (const each of runs) {
+    for (const job of (each === current ? view : runView(each, environment)).jobs)
+      jobs.set(job.todo, combined(jobs.get(job.todo), job));
+  }
+  const todos = [...jobs.values()].filter(({ merges }) => merges === null);
+  const { tokens, cost, knownCost, unpricedModels } = usageOf(branch.jobs);
+  return {
+    ...view,
+    plan: first.plan,
+    label: first.label,
+    title: first.title,
+    report: runs.findLast(({ report }) => report !== null)?.report ?? null,
+    pullRequest: published,
+    url,
+    earlierMs: runs.reduce(
+      (sum, each) => sum + (each === current ? 0 : (each.ended ?? each.started) - each.started),
+      0,
+    ),
+    done: todos.filter(({ stage }) => stage === 'landed').length,
+    total: todos.length,
+    tokens,
+    cost,
+    knownCost,
+    unpricedModels,
+    jobs: [...jobs.values()],
+  };
+}
+
+/** Work that an earlier run landed is still on the branch, and so are its warnings. */
+function combined(earlier: JobView | undefined, later: JobView): JobView {
+  if (earlier?.stage !== 'landed') return later;
+  if (later.stage === 'skipped') return earlier;
+  return { ...later, warnings: [...earlier.warnings, ...later.warnings] };
+}
