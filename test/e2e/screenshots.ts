@@ -30,8 +30,8 @@ async function main() {
     await editor.webview('[data-shape="board"] [role="option"]');
     await take('board');
 
-    await button(inbox, '30 days').click();
     await button(inbox, 'Allow').click();
+    await editor.vis('question', 'answer', '1', '30 days');
     await editor.vis('todo', 'accept', '9');
     await inbox.getByText('Scripted: Added visit()').waitFor();
     await inbox.getByText('1 of 3 landed').waitFor();

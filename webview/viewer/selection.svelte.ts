@@ -1,3 +1,4 @@
+/* eslint-disable svelte/prefer-svelte-reactivity -- the marks are replaced, never changed */
 import type { PageRow } from '../../src/engine/overview/page-data';
 import { type Marks, nextCurrent, type Placed, standingMarks } from './marks';
 import { store } from './store.svelte';
@@ -122,11 +123,9 @@ export class Selection {
   }
 
   private mark(refs: readonly string[]): void {
-    /* eslint-disable svelte/prefer-svelte-reactivity -- they are replaced, never changed */
     const wanted = new Set(refs);
     const rows = this.placed().filter(({ ref }) => wanted.has(ref));
     this.marks = new Map(rows.map(({ ref, list }) => [ref, list]));
-    /* eslint-enable svelte/prefer-svelte-reactivity */
   }
 }
 

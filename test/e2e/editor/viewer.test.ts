@@ -357,7 +357,7 @@ test('an outline is edited as one document, takes comments, and is compared as a
 
   await line('Not before a year').click();
   await editor.comment('Make it two.', 'Comment');
-  await widget('Make it two.').waitFor();
+  await editor.page.locator('.comment-body', { hasText: 'Make it two.' }).waitFor();
   await editor.page.locator('.codelens-decoration a', { hasText: 'Approve' }).waitFor();
   await editor.screenshot('outline');
   expect((await shown('todo', todos[0].n)).comments).toMatchObject([
