@@ -18,6 +18,10 @@ afterAll(() => editor?.close());
 test('the sample runs with no account, on an agent that says it is a script', async () => {
   await editor.showSidebar();
   inbox = await editor.webview('[data-shape="inbox"] h2');
+  // The sample's own history ticks no step of the tour.
+  await editor.command('Vis: Take the Tour');
+  await editor.page.locator('.getting-started-step', { hasText: 'Ask for a plan' }).waitFor();
+  expect(await editor.page.locator('.getting-started-step .complete').count()).toBe(0);
   await button(inbox, 'Approve and Run…').click();
   const form = await editor.webview('form');
   await form.getByText('a script with no model').waitFor();

@@ -58,7 +58,7 @@
         <span class="muted">{note}</span>
       </button>
       <p
-        class={['muted caution', { clipped: !unfolded }]}
+        class={['muted', { clipped: !unfolded, caution: warnings.length > 0 }]}
         title={[summary, ...warnings].join('\n')}
       >
         {#if !unfolded && warnings.length > 0}<Icon name="warning" />{/if}
