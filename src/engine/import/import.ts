@@ -106,6 +106,10 @@ async function read(
     throw new Refusal(`${path} is no folder.${await rightImporter(path, format)}`);
   const found =
     format === 'backlog' ? readBacklog(path, environment()) : readJournal(path, environment);
+  breakCycles(
+    found.source,
+    found.items.filter(({ type, links }) => type === 'todo' && links.after),
+  );
   const advice = found.items.length === 0 && (await rightImporter(path, format));
   if (advice) found.source.warn(path, `It is in another format.${advice}`);
   return found;

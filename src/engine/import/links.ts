@@ -35,7 +35,7 @@ export function breakCycles(source: ImportSource, items: readonly ImportItem[]):
       const earlier = after[at.next];
       state.set(at.item, earlier ? 'open' : 'done');
       if (!earlier) way.pop();
-      else if (state.get(earlier) === 'open') {
+      else if (state.get(earlier) === 'open' || isInLaterPhase(earlier, at.item)) {
         after.splice(at.next, 1);
         link(at.item, 'refs', earlier);
         source.warn(
@@ -48,4 +48,9 @@ export function breakCycles(source: ImportSource, items: readonly ImportItem[]):
       }
     }
   }
+}
+
+/** A later phase waits for all of the earlier ones, so to come after a to-do in it closes a circle too. */
+function isInLaterPhase(other: ImportItem, item: ImportItem): boolean {
+  return other.links.plan === item.links.plan && Number(other.set.phase) > Number(item.set.phase);
 }

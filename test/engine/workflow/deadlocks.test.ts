@@ -2,6 +2,7 @@ import { expect, test } from 'vitest';
 import { triage } from '../../../src/engine/overview/triage';
 import { cycleProblems } from '../../../src/engine/workflow/deadlocks';
 import { scratchRecord } from '../../support/record';
+import { writeFiles } from '../../support/scratch';
 
 const USER = { actor: 'user', seat: null } as const;
 const file = (fields: object) => `---\n${JSON.stringify(fields)}\n---\n`;
@@ -85,3 +86,28 @@ test('a deadlock from a merge is named by status and doctor, and holds up no oth
   await user('todo update 3', undefined, { phase: 1 });
   expect(cycleProblems(environment())).toEqual([]);
 });
+
+const task = (n: number, after: number) =>
+  `---\nid: task-${n}\ntitle: Task ${n}\nstatus: To Do\ndependencies: [task-${after}]\n---\n`;
+
+test.each([
+  [
+    'tasks',
+    'tasks.md',
+    { 'tasks.md': '# P\n\n## One\n\n- [ ] T001 A (depends on T002)\n\n## Two\n\n- [ ] T002 B\n' },
+  ],
+  [
+    'backlog',
+    '.',
+    { 'backlog/tasks/task-1 - A.md': task(1, 2), 'backlog/tasks/task-2 - B.md': task(2, 1) },
+  ],
+])(
+  'an import of %s leaves out the link that would deadlock, and says so',
+  (format, path, files) => {
+    const { root, vis, environment } = scratchRecord();
+    writeFiles(root, files);
+    const { status, stdout, stderr } = vis(['import', format, path]);
+    expect([status, stdout + stderr]).toEqual([0, expect.stringContaining('It only refers to it')]);
+    expect([environment().all('todo').length, cycleProblems(environment())]).toEqual([2, []]);
+  },
+);
