@@ -101,6 +101,8 @@ const runs = keys({
   silent_minutes: z.number().positive().max(1440).default(30),
   /** How many to-dos agents may add to a run before the user is asked. */
   max_added: z.int().nonnegative().default(5),
+  /** How many agents may work at once in all the runs of a workspace together. */
+  max_agents: z.int().min(1).max(64).optional(),
   /** Every commit gets a check of its own, and no jobs are checked together. */
   check_each: z.boolean().optional(),
   /** How long the check may run. Unset, that follows from how long it takes on the base. */

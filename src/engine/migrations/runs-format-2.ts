@@ -9,7 +9,7 @@ import { now } from '../record/times';
 import type { Environment } from '../resources/environment';
 import { type AgentSession, type Attempt, type AttemptPhase } from '../runs/model/attempt';
 import { type Feedback, newAttempt } from '../runs/model/attempt';
-import { NO_COUNTS } from '../runs/model/limits';
+import { DEFAULT_MAX_AGENTS, NO_COUNTS } from '../runs/model/limits';
 import { initialRun, type Job, type LandedChange, newJob } from '../runs/model/run';
 import type { Run, RunOptions, RunScope } from '../runs/model/run';
 import { saveRun } from '../runs/store/run-files';
@@ -100,6 +100,7 @@ export function runFromFormat2(old: Run2): Run {
     standalone: old.standalone,
     sandboxChecks: false,
     maxAdded: old.maxAdded ?? 5,
+    maxAgents: DEFAULT_MAX_AGENTS,
     batches: true,
     target: old.target,
     isolated: old.isolated,

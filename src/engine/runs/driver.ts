@@ -11,13 +11,14 @@ import { RecordChanged } from './effects/record';
 import { recordFacts, seatFactsOf } from './facts';
 import { LostClosings } from './lost-closings';
 import { isOpenAttempt } from './model/attempt';
-import { decide, isSuperseded } from './model/decide';
+import { decide, isSuperseded, NEEDS_SLOT, slotDemandOf } from './model/decide';
 import { eventsBefore, laneOf, type RunEffect } from './model/effect';
 import type { AttemptEvent, RunEvent } from './model/events';
 import type { RunFacts } from './model/facts';
 import { stepFailed } from './model/problems';
 import { reduce } from './model/reduce';
 import type { LogCursor, Run } from './model/run';
+import type { SlotDemand } from './model/shares';
 import { eventsFor, readRecord, sessionEvents, todoEvents } from './observe';
 import { saveEvents, writeClaims } from './store/run-files';
 
@@ -30,7 +31,7 @@ const CLEAN_UP: readonly string[] = ['close', 'close-todo', 'stop-seat', 'confir
 
 export interface RunDriverHost extends Pick<
   EffectContext,
-  'controller' | 'seats' | 'unconfinedForks' | 'config'
+  'controller' | 'seats' | 'unconfinedForks' | 'config' | 'machine'
 > {
   readonly log: Log;
   forks(run: Run): EffectContext['forks'];
@@ -65,7 +66,12 @@ export class RunDriver {
   ) {
     this.cursor = run.read;
     this.scheduler = new Scheduler(() => this.tick(), host.log);
+    host.machine.join(this);
     this.poke();
+  }
+
+  slotDemand(): SlotDemand {
+    return slotDemandOf(this.run, this.facts());
   }
 
   poke(): void {
@@ -78,7 +84,7 @@ export class RunDriver {
     if (events.reduce(reduce, this.run) === this.run) return;
     this.run = saveEvents(state, this.run, events);
     if (this.run.ended === null) writeClaims(state, this.run);
-    else void this.scheduler.stop();
+    else void this.stopTicking();
     this.host.changed(this.run);
     this.poke();
   }
@@ -106,10 +112,15 @@ export class RunDriver {
 
   /** Ends the effects under way, and leaves seats and forks for the next engine. */
   async dispose(): Promise<void> {
-    await this.scheduler.stop();
+    await this.stopTicking();
     const tasks = [...this.tasks.values()];
     for (const { stop } of tasks) stop.abort();
     await Promise.all(tasks.map(({ done }) => done));
+  }
+
+  private stopTicking(): Promise<void> {
+    this.host.machine.leave(this);
+    return this.scheduler.stop();
   }
 
   private async tick(): Promise<void> {
@@ -128,6 +139,7 @@ export class RunDriver {
   }
 
   private act(first: RunFacts): void {
+    this.apply({ type: 'SlotsShared', slots: this.host.machine.slotsFor(this) });
     let [facts, decided] = [first, decide(this.run, first)];
     for (;;) {
       const events = decided.flatMap((each) => (each.do === 'record' ? each.event : []));
@@ -181,6 +193,7 @@ export class RunDriver {
 
   private begin(effect: RunEffect): void {
     this.apply(...eventsBefore(effect));
+    if (NEEDS_SLOT.includes(effect.do)) this.host.machine.noteSlotTaken(this);
     const lane = laneOf(effect);
     const stop = new AbortController();
     const done = this.carryOut(effect, stop.signal)

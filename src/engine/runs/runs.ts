@@ -12,6 +12,7 @@ import { RunDriver, type RunDriverHost } from './driver';
 import { publish } from './effects/publish';
 import { closeTodo, reopenTodo } from './effects/record';
 import { undo, type Undone } from './effects/undo';
+import { Machine } from './machine';
 import { isOpenAttempt, reviewForkOf } from './model/attempt';
 import type { JobDecision, RunEvent } from './model/events';
 import {
@@ -48,6 +49,7 @@ export class Runs {
   private readonly drivers = new Map<string, { driver: RunDriver; host: RunDriverHost }>();
   /** Starting, sweeping and undoing each look at all the runs, so they go one at a time. */
   private last: Promise<unknown> = Promise.resolve();
+  private readonly machine = new Machine();
   private disposed = false;
 
   constructor(private readonly host: RunsHost) {
@@ -242,6 +244,7 @@ export class Runs {
       log,
       variables,
       unconfinedForks,
+      machine: this.machine,
       config: () => this.host.config(),
       controller: this.host.controller(run.env),
       forks: ({ sandboxChecks }) => (sandboxChecks ? confined : unconfinedForks),

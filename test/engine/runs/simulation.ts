@@ -84,6 +84,7 @@ export class Simulation {
       standalone: true,
       sandboxChecks: false,
       maxAdded: 5,
+      maxAgents: 8,
       batches: !setting.checkEach,
       target: { to: 'branch', branch: 'vis/plan' },
       isolated: true,

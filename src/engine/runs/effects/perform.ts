@@ -42,7 +42,15 @@ async function forAttempt(effect: AttemptEffect, outer: EffectContext): Promise<
     case 'propose':
       return propose(context);
     case 'check':
-      return checkBatch(context, outer.report, effect, effect.others);
+      return outer.machine.inTurn(
+        () => checkBatch(context, outer.report, effect, effect.others),
+        outer.signal,
+        (isWaiting) =>
+          context.report({
+            type: 'CheckNoticed',
+            text: isWaiting ? "waits for another run's check" : null,
+          }),
+      );
     case 'start-reviewer':
       return startReviewer(context, effect.proposal, effect.compares);
     case 'land':

@@ -92,7 +92,7 @@ async function tryPush(
 }
 
 async function checkBase(
-  { run, forks, controller, config, signal, report }: EffectContext,
+  { run, forks, controller, config, machine, signal, report }: EffectContext,
   round: number,
   command: string,
 ): Promise<{ result: CheckResult; checkMs: number }> {
@@ -108,7 +108,10 @@ async function checkBase(
     const log = checkLogOf(controller.environment.state, run);
     const { limitMs } = await checkTimingOf({ run, config });
     const options = { signal, log, onStart, timeoutSeconds: Math.ceil(limitMs / 1000) };
-    const result = await forks.checkBase(run.target, command, options);
+    const result = await machine.inTurn(
+      () => forks.checkBase(run.target, command, options),
+      signal,
+    );
     return { result, checkMs: steadyNow() - began };
   } finally {
     clearTimeout(timer);
@@ -116,7 +119,7 @@ async function checkBase(
 }
 
 async function explain(
-  { run, unconfinedForks, controller, signal }: EffectContext,
+  { run, unconfinedForks, controller, machine, signal }: EffectContext,
   command: string,
   result: CheckResult,
 ): Promise<PreflightFailure> {
@@ -126,7 +129,8 @@ async function explain(
     run.sandboxChecks &&
     isUsersOwn &&
     result.exitCode !== null &&
-    (await unconfinedForks.checkBase(run.target, command, { signal })).passed
+    (await machine.inTurn(() => unconfinedForks.checkBase(run.target, command, { signal }), signal))
+      .passed
   ) {
     const hint =
       'It may need Docker, a database or the network. Outside the sandbox it runs what agents wrote with all of your rights.';

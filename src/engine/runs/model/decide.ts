@@ -20,9 +20,16 @@ import {
   requiredAgent,
   surplusJobs,
 } from './scheduling';
+import type { SlotDemand } from './shares';
 import { budgetProblem } from './usage';
 
-const NEEDS_SLOT: readonly string[] = ['fork', 'start-agent', 'prompt'];
+export const NEEDS_SLOT: readonly string[] = ['fork', 'start-agent', 'prompt'];
+const OWN_SLOT: WaitReason = { kind: 'slot', text: 'waits for a slot' };
+const SHARED_SLOT: WaitReason = {
+  kind: 'slot',
+  text: 'waits for a slot under runs.max_agents',
+  ends: true,
+};
 
 /**
  * What the run is to do now. Apply the events first: the effects that come with them were decided
@@ -80,9 +87,9 @@ export function schedule(run: Run, facts: RunFacts): ScheduledAttempt[] {
   const wantSlot = all.filter(
     ({ attempt, step }) => NEEDS_SLOT.includes(step.do) && !facts.busy.has(attempt.fork),
   );
-  const free = run.options.atOnce - (all.filter(holdsSlot).length - wantSlot.length);
+  const free = slotsOf(run) - (all.filter(holdsSlot).length - wantSlot.length);
   for (const each of wantSlot.slice(Math.max(free, 0)))
-    each.step = { do: 'wait', stage: 'queued', why: { kind: 'slot', text: 'waits for a slot' } };
+    each.step = { do: 'wait', stage: 'queued', why: run.slots === null ? OWN_SLOT : SHARED_SLOT };
   startEachAgentOnceFirst(run, all, facts);
   shareMergeLock(run, all, facts);
   return all;
@@ -115,6 +122,21 @@ export function startHold(
     }
     return hasAgent ? null : { kind: 'agents', text: 'every agent is at a limit' };
   };
+}
+
+/** What the run would use of the slots that all runs share, if it were the only one. */
+export function slotDemandOf(run: Run, facts: RunFacts): SlotDemand {
+  const alone = { ...run, slots: null };
+  const all = schedule(alone, facts);
+  const holding = all.filter(holdsSlot);
+  const atWork = holding.filter(({ attempt, step }) =>
+    step.do === 'wait' ? step.stage === 'working' : facts.busy.has(attempt.fork),
+  );
+  return { held: atWork.length, wanted: holding.length + startNextJob(alone, all, facts).length };
+}
+
+function slotsOf({ slots, options }: Run): number {
+  return Math.min(slots ?? Infinity, options.atOnce);
 }
 
 function holdsSlot({ step }: ScheduledAttempt): boolean {
@@ -154,7 +176,7 @@ function readyAgents(run: Run, all: readonly ScheduledAttempt[], facts: RunFacts
 function startNextJob(run: Run, all: readonly ScheduledAttempt[], facts: RunFacts): RunEvent[] {
   const { options, isolated, preflight } = run;
   const waitsForSlot = all.some(({ step }) => step.do === 'wait' && step.why?.kind === 'slot');
-  if (waitsForSlot || all.filter(holdsSlot).length >= options.atOnce) return [];
+  if (waitsForSlot || all.filter(holdsSlot).length >= slotsOf(run)) return [];
   // The to-do that fixes the check must get past the jobs that wait for it.
   const isFixing = preflight.state.is === 'fixing' && isolated;
   if (isFull(run, all) && !isFixing) return [];

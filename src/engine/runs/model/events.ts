@@ -83,7 +83,7 @@ export type AttemptEvent =
     }
   /** The proposal no longer matches the fork or the target. */
   | { readonly type: 'Outdated'; readonly by: 'agent' | 'work' | 'target' }
-  | { readonly type: 'CheckNoticed'; readonly text: string }
+  | { readonly type: 'CheckNoticed'; readonly text: string | null }
   /** In a batch, `merged` is its work on top of that of the jobs before it. */
   | ({
       readonly type: 'Checked';
@@ -158,6 +158,7 @@ export type RunEvent =
   | { readonly type: 'TipUnchecked' }
   | { readonly type: 'AgentReady'; readonly agent: string }
   | { readonly type: 'RunDelayed'; readonly error: string | null }
+  | { readonly type: 'SlotsShared'; readonly slots: number | null }
   | { readonly type: 'MadeStandalone' }
   | { readonly type: 'ObstacleChanged'; readonly obstacle: string | null }
   /** Someone else has moved the branch. `missing` are the to-dos whose work is no longer on it. */

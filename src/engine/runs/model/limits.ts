@@ -1,5 +1,7 @@
 export const MAX_AT_ONCE = 8;
 export const DEFAULT_AT_ONCE = 3;
+/** For all the runs of a workspace together. */
+export const DEFAULT_MAX_AGENTS = 8;
 /** How many agents may try one job at the same time, and how many are offered for a parked job. */
 export const MAX_ATTEMPTS = 4;
 export const OFFERED_ATTEMPTS = 3;

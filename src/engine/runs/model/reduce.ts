@@ -39,6 +39,8 @@ export function reduce(run: Run, event: RunEvent): Run {
       return event.error === run.error ? run : { ...run, error: event.error };
     case 'AgentReady':
       return { ...run, readyAgents: [...run.readyAgents, event.agent] };
+    case 'SlotsShared':
+      return event.slots === run.slots ? run : { ...run, slots: event.slots };
     case 'MadeStandalone':
       return { ...run, standalone: true };
     case 'ObstacleChanged':

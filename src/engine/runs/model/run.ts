@@ -160,6 +160,10 @@ export interface Run extends RunScope {
   readonly sandboxChecks: boolean;
   /** How many to-dos agents may add before the user is asked. */
   readonly maxAdded: number;
+  /** How many agents may work at once in all the workspace's runs together. */
+  readonly maxAgents: number;
+  /** Its share of those, while that is less than `options.atOnce`. */
+  readonly slots: number | null;
   /** Jobs that are ready together share one check. */
   readonly batches: boolean;
   /** The last batch that failed. `suspects` are its forks, less those that have passed since. */
@@ -211,6 +215,7 @@ type RunStart = Omit<Run, keyof typeof UNSTARTED | 'preflight' | 'fixes'> &
 
 const UNSTARTED = {
   allowed: [],
+  slots: null,
   failedBatch: null,
   error: null,
   readyAgents: [],

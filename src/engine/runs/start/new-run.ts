@@ -11,6 +11,7 @@ import type { Environment } from '../../resources/environment';
 import { Refusal } from '../../system/errors';
 import { counted } from '../../system/text';
 import type { Confinement, RunDecision } from '../model/events';
+import { DEFAULT_MAX_AGENTS } from '../model/limits';
 import {
   initialRun,
   type Job,
@@ -80,6 +81,7 @@ export async function newRun(request: RunRequest, context: StartContext): Promis
     standalone: request.standalone,
     sandboxChecks,
     maxAdded: config.runs.max_added,
+    maxAgents: config.runs.max_agents ?? DEFAULT_MAX_AGENTS,
     batches: !config.runs.check_each,
     isolated,
     checkFrom: suggested?.from,
