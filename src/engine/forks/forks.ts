@@ -12,6 +12,7 @@ import {
   startBranch,
   type StartedBranch,
 } from './git/branches';
+import { branchTip } from './git/branch-tip';
 import { type Checkout, findCheckout } from './git/checkout';
 import { NOTHING_TO_RUN, runCommand } from './commands/command';
 import { stampOfBrought } from './dependencies/bring';
@@ -76,7 +77,7 @@ export class Forks implements Forkable {
   /** The commit at the tip of a branch, if there is one. */
   async tip(branch: string): Promise<string | null> {
     const checkout = await this.findCheckout();
-    return (checkout && (await commitOf(checkout, `refs/heads/${branch}`))) ?? null;
+    return (checkout && (await branchTip(checkout, branch)).commit) || null;
   }
 
   /** The tree that `checkBase` would check. `null` outside git. May throw `Blocked`. */

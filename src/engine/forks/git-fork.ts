@@ -16,6 +16,7 @@ import { foreignMerge } from './isolation/own-merge';
 import { ownWork, type OwnWork } from './isolation/own-work';
 import { LandingLog, NEWER_WORK } from './landing/landing-log';
 import { assertUnstashed, readWith } from './landing/earlier-landings';
+import { forgetSnapshot } from './git/known-snapshots';
 import { unfinishedIn } from './git/obstacle';
 import { portVariables } from './worktrees/ports';
 import type { Worktree } from './worktrees/registry';
@@ -133,6 +134,7 @@ export class GitFork implements Fork {
   async land(proposal: Proposal, options: LandOptions = {}): Promise<LandResult> {
     if (this.state.throwaway) throw new Refusal(`The fork ${this.id} is only to be looked at.`);
     const { destination } = this;
+    forgetSnapshot(this.found.checkout);
     return this.log.once(
       proposal.work,
       () => this.work(),
@@ -185,6 +187,7 @@ export class GitFork implements Fork {
     await this.log.settle();
     const { base, landing, resumedFrom } = this.state;
     const landed = this.landed();
+    if (!landed) forgetSnapshot(this.found.checkout);
     const span = { before: (landed && landing?.work) || base.tree, after: await this.work() };
     if (span.before === span.after) {
       await this.dropKept();
@@ -305,7 +308,7 @@ export class GitFork implements Fork {
       if (result?.passed === false) throw new SetupFailed(result);
       const tree =
         installed || result ? await this.files.locked(() => this.files.snapshot()) : base.tree;
-      this.update({ setUp: await differences(checkout, base.tree, tree) });
+      if (tree !== base.tree) this.update({ setUp: await differences(checkout, base.tree, tree) });
       if (resume !== undefined) await this.resume(resume, tree);
       this.update({ unfinished: false });
     } catch (error) {

@@ -1,12 +1,17 @@
 import { type Checkout, fromWorkspace } from '../forks/git/checkout';
 import type { Span } from '../forks/fork';
 import { type Difference, differences, type TreeEntry, SUBMODULE } from '../forks/git/trees';
-import { git, gitBytes } from '../system/git';
+import { gitBytes } from '../system/git';
+import { RecentMap } from '../system/recent';
 
 /** A file past this size is too large to land unasked, and is not read. */
 export const LARGE_FILE_BYTES = 5 * 2 ** 20;
 /** The most that is read of one change, both sides together. */
 export const MAX_READ_BYTES = 128 * 2 ** 20;
+
+/** Work is inspected again after each landing before it, mostly with the same blobs. */
+const knownOutputs = new RecentMap<Buffer>(32);
+const MAX_KNOWN_BYTES = 256 * 1024;
 
 export interface FileVersion extends TreeEntry {
   readonly bytes: number;
@@ -68,7 +73,7 @@ export async function readTexts(
 ): Promise<Map<string, string>> {
   const texts = new Map<string, string>();
   if (blobs.length === 0) return texts;
-  const output = await gitBytes(checkout, ['cat-file', '--batch'], `${blobs.join('\n')}\n`);
+  const output = await catFiles(checkout, '--batch', blobs);
   let at = 0;
   for (const blob of blobs) {
     const start = output.indexOf('\n', at) + 1;
@@ -83,7 +88,21 @@ export async function readTexts(
 
 async function sizesOf(checkout: Checkout, blobs: string[]): Promise<Map<string, number>> {
   if (blobs.length === 0) return new Map();
-  const args = ['cat-file', '--batch-check=%(objectsize)'];
-  const sizes = (await git(checkout, args, `${blobs.join('\n')}\n`)).split('\n');
+  const sizes = (await catFiles(checkout, '--batch-check=%(objectsize)', blobs))
+    .toString()
+    .split('\n');
   return new Map(blobs.map((blob, at) => [blob, Number(sizes[at])]));
+}
+
+async function catFiles(
+  checkout: Checkout,
+  mode: string,
+  blobs: readonly string[],
+): Promise<Buffer> {
+  const input = `${blobs.join('\n')}\n`;
+  const key = `${mode} ${input}`;
+  const output = knownOutputs.get(key) ?? (await gitBytes(checkout, ['cat-file', mode], input));
+  if (key.length + output.length <= MAX_KNOWN_BYTES && !output.includes(' missing\n'))
+    knownOutputs.set(key, output);
+  return output;
 }

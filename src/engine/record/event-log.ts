@@ -13,6 +13,9 @@ const TAIL_BYTES = 8 * 1024;
 
 /** What happened in this copy of the record: append-only JSON lines, of which the oldest go. */
 export class EventLog {
+  /** The end of the log as it was last read. Most reads find it unchanged. */
+  private tail = { text: '', events: [] as RecordEvent[] };
+
   constructor(private readonly layout: Layout) {}
 
   /** Changes when the log starts again from 1, which voids every cursor into it. */
@@ -50,8 +53,9 @@ export class EventLog {
   }
 
   private readBack(enough: (found: RecordEvent[]) => boolean): RecordEvent[] {
-    const tail = parseLines(readEnd(this.path(CURRENT), TAIL_BYTES));
-    if (enough(tail)) return tail;
+    const text = readEnd(this.path(CURRENT), TAIL_BYTES);
+    if (text !== this.tail.text) this.tail = { text, events: parseLines(text) };
+    if (enough(this.tail.events)) return this.tail.events;
     let found = parseLines(readText(this.path(CURRENT)) ?? '');
     for (const segment of this.segments()) {
       if (enough(found)) break;

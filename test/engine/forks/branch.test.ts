@@ -244,3 +244,25 @@ test('hooks run on the branch, and what they do to git stays in their fork', asy
   expect(git(root, 'log', '-1', '--format=%b', branch)).toBe(`On: ${branch}`);
   expect(git(root, 'tag')).toBe('');
 });
+
+test('what was read before is never taken for the present, whatever its size and time', async () => {
+  const { root, forks, branch, job } = await onBranch(repository());
+  const fork = await job({ 'b.txt': 'one' });
+  const path = join(fork.folder, 'b.txt');
+  const works = new Set<string>();
+  for (const text of ['one', 'two', 'six']) {
+    fs.writeFileSync(path, text);
+    fs.utimesSync(path, 1000, 1000);
+    works.add(await fork.work()).add(await fork.work());
+  }
+  expect(works.size).toBe(3);
+
+  const start = await forks.tip(branch);
+  await landAs(fork);
+  expect(await forks.tip(branch)).toBe(git(root, 'rev-parse', branch));
+  git(root, 'pack-refs', '--all');
+  await forks.tip(branch);
+  git(root, 'branch', '-f', branch, start!);
+  git(root, 'pack-refs', '--all');
+  expect(await forks.tip(branch)).toBe(start);
+});

@@ -27,6 +27,8 @@ export const work: Feature = {
 
     before('work.complete', (context) => {
       const { environment, order, resource, caller } = context;
+      // A run knows what landed, and git need not be asked.
+      if (order.set && 'files' in order.set && 'commits' in order.set) return order;
       const changes = resource && changesSince(context, caller.cwd ?? environment.root, resource);
       return { ...order, set: { ...changes, ...order.set } };
     });

@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
 import { ifExists, Refusal } from '../../system/errors';
@@ -13,6 +14,8 @@ export interface Listing {
   /** Tracked files that may have changed without git noticing. */
   readonly unwatched: string[];
   readonly others: string[];
+  /** Of all that git printed. */
+  readonly digest: string;
 }
 
 /** Any file that the file system shows to have changed `since` is listed, whatever git thinks. */
@@ -23,7 +26,14 @@ export async function listFiles(place: GitLocation, since?: number): Promise<Lis
   const blind = since !== undefined && /open directory.*Permission denied/.test(listed.stderr);
   if (listed.code !== 0 || blind) throw gitFailure('ls-files', listed);
   const lines = listed.stdout.toString().split('\0').filter(Boolean);
-  const listing: Listing = { tracked: new Map(), modified: new Set(), unwatched: [], others: [] };
+  const digest = createHash('sha256').update(listed.stdout).digest('hex');
+  const listing: Listing = {
+    tracked: new Map(),
+    modified: new Set(),
+    unwatched: [],
+    others: [],
+    digest,
+  };
   await inSlices(sort(lines, listing, place.top, since));
   return { ...listing, unwatched: listing.unwatched.filter((path) => !listing.modified.has(path)) };
 }

@@ -7,6 +7,7 @@ import { readText } from '../../system/files';
 import { git, gitEach, type GitLocation } from '../../system/git';
 import { type Checkout, indexOf } from './checkout';
 import { isWithin, statOf } from '../worktrees/disk';
+import { unlessKnown } from './known-snapshots';
 import { listFiles, type Listing } from './listing';
 import { operationIn } from './obstacle';
 import { isUntouched } from './submodules';
@@ -41,7 +42,10 @@ export function snapshot(checkout: Checkout, scratch: string): Promise<string> {
   if (operation) throw new Refusal(operation.text);
   return withIndex(checkout, scratch, async (place) => {
     const setClock = await copyIndex(checkout, place.index);
-    const { tracked, modified, unwatched, others } = await listFiles(place, checkout.filledAt);
+    const { tracked, modified, unwatched, others, digest } = await listFiles(
+      place,
+      checkout.filledAt,
+    );
     const isRecord = (path: string): boolean => `${path}/`.startsWith(`${checkout.prefix}.vis/`);
     const submodules = await unfolded(checkout, tracked);
     const brought = new Set(checkout.brought);
@@ -55,15 +59,22 @@ export function snapshot(checkout: Checkout, scratch: string): Promise<string> {
     const dropped = [...[...tracked.keys()].filter(isRecord), ...submodules].map(
       (path) => `${tracked.get(path)?.replace(/^\d+/, '0')}\t${path}`,
     );
-    await gitEach(place, ['update-index', '-z', '--index-info'], [...renewed, ...dropped]);
-    await setClock();
     const isFile = new Set(added);
     const stale = [...modified, ...unwatched].filter(
       (path) => !isRecord(path) && !isWithin(posix.dirname(path), isFile),
     );
-    await gitEach(place, UPDATE, [...stale, ...added]);
-    await setClock();
-    return git(place, ['write-tree']);
+    const changed = [...stale, ...added];
+    const write = async (): Promise<string> => {
+      await gitEach(place, ['update-index', '-z', '--index-info'], [...renewed, ...dropped]);
+      await setClock();
+      await gitEach(place, UPDATE, changed);
+      await setClock();
+      return git(place, ['write-tree']);
+    };
+    // The listing does not show which commit a submodule is at.
+    const hasSubmodules = [...tracked.values()].some((entry) => entry.startsWith(SUBMODULE));
+    if (hasSubmodules) return write();
+    return unlessKnown(checkout, { digest, changed, clockFile: place.index }, write);
   });
 }
 

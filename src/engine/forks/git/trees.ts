@@ -1,4 +1,5 @@
 import { git, gitBytes, gitFailure, gitList, type GitLocation, tryGit } from '../../system/git';
+import { RecentMap } from '../../system/recent';
 import { type Checkout, fromWorkspace } from './checkout';
 import type { Conflict, FileChange, Span } from '../fork';
 
@@ -31,15 +32,34 @@ export interface Merged {
   readonly conflicts: string[];
 }
 
+/** One change is read by the merge, the inspection and the landing. */
+const knownDifferences = new RecentMap<readonly Difference[]>(32);
+const MAX_KNOWN_PATHS = 1000;
+
+export function isObjectId(name: string): boolean {
+  return /^([\da-f]{40}|[\da-f]{64})$/.test(name);
+}
+
 export async function differences(
   place: GitLocation,
   from: string,
   to: string,
 ): Promise<Difference[]> {
   if (from === to) return [];
-  return parseDifferences(
-    await gitList(place, ['diff-tree', '-r', '-z', '--no-renames', from, to]),
-  );
+  const known = knownDifferences.get(`${place.top} ${from} ${to}`);
+  if (known) return [...known];
+  const fields = await gitList(place, ['diff-tree', '-r', '-z', '--no-renames', from, to]);
+  return remembered(place, { before: from, after: to }, parseDifferences(fields));
+}
+
+function remembered(
+  { top }: GitLocation,
+  { before, after }: Span,
+  found: Difference[],
+): Difference[] {
+  if (isObjectId(before) && isObjectId(after) && found.length <= MAX_KNOWN_PATHS)
+    knownDifferences.set(`${top} ${before} ${after}`, [...found]);
+  return found;
 }
 
 export function reversed({ path, before, after }: Difference): Difference {
@@ -66,7 +86,7 @@ export async function fileChanges(checkout: Checkout, span: Span): Promise<FileC
   const asked = ['-r', '-z', '--no-renames', '--raw', '--numstat', '--end-of-options'];
   const fields = await gitList(checkout, ['diff-tree', ...asked, before, after]);
   const counts = fields.splice((fields.length / 3) * 2);
-  return parseDifferences(fields).map((difference, at) => {
+  return remembered(checkout, span, parseDifferences(fields)).map((difference, at) => {
     const [added, removed] = counts[at]?.split('\t') ?? [];
     return {
       path: fromWorkspace(checkout, difference.path),

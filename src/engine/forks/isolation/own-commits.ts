@@ -1,4 +1,6 @@
+import { lstatSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { unless } from '../../system/errors';
 import { askGit } from '../../system/git';
 import type { Checkout } from '../git/checkout';
 import type { Worktree } from '../worktrees/registry';
@@ -14,16 +16,16 @@ export interface OwnCommits {
   readonly merged: string[];
 }
 
+const MAX_REF_FILE_BYTES = 2 ** 20;
+
 /** A fork's checkout, from which the child's own objects can be read as well. */
 export function withOwnObjects(fork: Checkout): Checkout {
   return { ...fork, alternate: fork.ownGitDir && join(fork.ownGitDir, 'objects') };
 }
 
-export async function ownCommits({
-  checkout,
-  base,
-  earlierBases = [],
-}: Worktree): Promise<OwnCommits> {
+export async function ownCommits(worktree: Worktree): Promise<OwnCommits> {
+  const { checkout, base, earlierBases = [] } = worktree;
+  if (isPlainlyAtBase(worktree)) return { start: base.commit, messages: [] };
   // Unlike other commands, this one runs nothing that the repository's config names.
   const asked = ['ls-remote', checkout.ownGitDir ?? checkout.gitDir, 'HEAD', 'refs/remotes/*'];
   const listed = await askGit(checkout, asked, { env: { GIT_ALLOW_PROTOCOL: 'file' } });
@@ -59,4 +61,20 @@ export async function ownCommits({
       .flatMap(({ parents }) => parents.slice(1))
       .reverse(),
   };
+}
+
+/** Most agents never commit, which shows in the files that Vis wrote for the fork's `HEAD`. */
+function isPlainlyAtBase({ checkout: { ownGitDir }, base, target }: Worktree): boolean {
+  if (!ownGitDir) return false;
+  // A child can put anything in their place, so only small plain files are read.
+  const read = (name: string): string | undefined =>
+    unless(['ENOENT', 'ENOTDIR', 'EACCES'], () => {
+      const path = join(ownGitDir, name);
+      const stats = lstatSync(path);
+      return stats.isFile() && stats.size <= MAX_REF_FILE_BYTES ? readFileSync(path, 'utf8') : '';
+    });
+  const [head, ref] = [read('HEAD'), `refs/heads/${target?.branch}`];
+  if (head !== `ref: ${ref}\n`) return head === `${base.commit}\n`;
+  const isPacked = read('packed-refs')?.includes(`${base.commit} ${ref}\n`) ?? false;
+  return isPacked && read(ref) === undefined;
 }

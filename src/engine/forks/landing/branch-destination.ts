@@ -3,7 +3,8 @@ import { open } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { ifExists } from '../../system/errors';
 import { readText, writeText } from '../../system/files';
-import { git, gitFailure, type GitResult, tryGit } from '../../system/git';
+import { gitFailure, type GitResult, tryGit } from '../../system/git';
+import { type BranchTip, branchTip } from '../git/branch-tip';
 import { commitOf, isAncestor } from '../git/branches';
 import type { Checkout } from '../git/checkout';
 import { assertClear, type Destination, type LandingHooks, MOVED } from './destination';
@@ -159,14 +160,8 @@ export class BranchDestination implements Destination {
     return { status: 'refused', cause: 'other', output };
   }
 
-  /** All empty for a branch that is gone. */
-  private async tip(): Promise<{ commit: string; tree: string; folder: string }> {
-    const format = '--format=%(refname)%00%(objectname)%00%(tree)%00%(worktreepath)';
-    const [ref, ...fields] = (await git(this.checkout, ['for-each-ref', format, this.ref])).split(
-      '\0',
-    );
-    const [commit = '', tree = '', folder = ''] = ref === this.ref ? fields : [];
-    return { commit, tree, folder };
+  private tip(): Promise<BranchTip> {
+    return branchTip(this.checkout, this.branch);
   }
 
   /** A checkout that has left the branch only for a rebase or a bisect. */

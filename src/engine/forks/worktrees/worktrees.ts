@@ -20,7 +20,7 @@ import { forkState, WorktreeRegistry, type Worktree } from './registry';
 import { copyIndex, type Reuse, Spares } from './spares';
 import { checkOutSubmodules } from '../git/submodules';
 import { withoutStorage } from '../storage/objects';
-import { type Base, commit } from '../git/trees';
+import { type Base, commit, isObjectId } from '../git/trees';
 import { Trash } from './trash';
 import { WorkingTree } from './working-tree';
 
@@ -192,7 +192,9 @@ export class Worktrees {
     const place = withoutStorage(parent);
     // Git makes no worktree without a commit.
     const head =
-      (await askGit(place, ['rev-parse', '--quiet', '--verify', history])) ??
+      (isObjectId(history)
+        ? history
+        : await askGit(place, ['rev-parse', '--quiet', '--verify', history])) ??
       (await commit(place, await git(place, ['mktree']), 'An empty start for a fork'));
     const args = ['worktree', 'add', '--quiet', '--detach', '--no-checkout', folder, head];
     await this.files(parent).locked(() => git({ ...place, index: undefined }, args));

@@ -20,21 +20,31 @@ export async function reachOf(
   command: string,
   read: (path: string) => Promise<string>,
 ): Promise<CheckReach> {
-  const [manifest, makefile] = await Promise.all([read('package.json'), read('Makefile')]);
+  const files = new Map<string, Promise<string>>();
+  const readOnce = (path: string): Promise<string> => {
+    const file = files.get(path) ?? read(path);
+    files.set(path, file);
+    return file;
+  };
   let text = command;
   for (let round = 0; round < MAX_ROUNDS; round++) {
     const words = new Set(shellWords(text));
     const scripts = [...executedIn(text)].filter((path) => /(^|\/)[^.]+$|\.(ba)?sh$/.test(path));
+    const manifest = runsScripts(words) ? await readOnce('package.json') : '{}';
     const next = [
       command,
       ...Object.values(reachedScripts(manifest, words)),
-      words.has('make') ? reachedRules(makefile, words) : '',
-      ...(await Promise.all(scripts.map(read))),
+      words.has('make') ? reachedRules(await readOnce('Makefile'), words) : '',
+      ...(await Promise.all(scripts.map(readOnce))),
     ].join('\n');
     if (next === text) break;
     text = next;
   }
   return { words: new Set(shellWords(text)), files: executedIn(text) };
+}
+
+function runsScripts(words: ReadonlySet<string>): boolean {
+  return ['npm', 'pnpm', 'yarn', 'bun', '--run'].some((tool) => words.has(tool));
 }
 
 /** The scripts of a `package.json` that `words` name, with those that they run in turn. */
@@ -49,7 +59,7 @@ export function reachedScripts(
     named.has(name) ||
     named.has(name.replace(/^(pre|post)/, '')) ||
     named.has(name.replace(/:[^:]*$/, ':*'));
-  if (!['npm', 'pnpm', 'yarn', 'bun', '--run'].some((tool) => words.has(tool))) return {};
+  if (!runsScripts(words)) return {};
   for (let size = -1; size !== reached.size;) {
     size = reached.size;
     for (const [name, script] of scripts.filter(([name]) => isNamed(name))) {

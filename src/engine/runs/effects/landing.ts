@@ -3,7 +3,7 @@ import { relative } from 'node:path';
 import type { Landed, Proposal, Refused } from '../../forks/fork';
 import { maskSecrets } from '../../inspection/inspect';
 import { isInside } from '../../system/paths';
-import type { Feedback, WorkWarning } from '../model/attempt';
+import { type Feedback, hasPassed, type WorkWarning } from '../model/attempt';
 import { MAX_RECHECKS } from '../model/limits';
 import { stepFailed } from '../model/problems';
 import type { LandedChange } from '../model/run';
@@ -29,7 +29,9 @@ export async function propose(context: AttemptContext): Promise<void> {
   const proposing = await fork.propose(landedInFiles(run, run.jobs));
   if (proposing.status === 'conflict') return reject(context, conflictIn(proposing.conflicts));
   const { proposal } = proposing;
-  if (run.target.to === 'branch' && proposal.changes.length > 0) {
+  // The message is tried early only to save a check. The landing runs the hooks anyway.
+  const isUnchecked = !hasPassed(attempt, proposal.work);
+  if (run.target.to === 'branch' && proposal.changes.length > 0 && isUnchecked) {
     const refused = await fork.tryMessage(proposal, await messageFor(context), { signal });
     if (refused) return reportRefusal(context, refused);
   }
