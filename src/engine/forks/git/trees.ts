@@ -35,6 +35,7 @@ export interface Merged {
 /** One change is read by the merge, the inspection and the landing. */
 const knownDifferences = new RecentMap<readonly Difference[]>(32);
 const MAX_KNOWN_PATHS = 1000;
+const knownSides = new RecentMap<string>(64);
 
 export function isObjectId(name: string): boolean {
   return /^([\da-f]{40}|[\da-f]{64})$/.test(name);
@@ -132,10 +133,16 @@ export async function merge(
   if (ours === base.tree) return { tree: theirs, conflicts: [] };
   if (theirs === base.tree || theirs === ours) return { tree: ours, conflicts: [] };
   const root = 'commit' in base ? base.commit : await commit(place, base.tree, 'A merge base');
-  const sides = await Promise.all(
-    [ours, theirs].map((tree) => commit(place, tree, 'One side of a merge', root)),
-  );
+  const sides = await Promise.all([ours, theirs].map((tree) => sideOf(place, tree, root)));
   return mergeCommits(place, sides);
+}
+
+/** A job in a batch is merged again as each before it lands, with the same sides. */
+async function sideOf(place: GitLocation, tree: string, root: string): Promise<string> {
+  const key = `${place.objects ?? place.top} ${tree} ${root}`;
+  const side = knownSides.get(key) ?? (await commit(place, tree, 'One side of a merge', root));
+  if (isObjectId(tree)) knownSides.set(key, side);
+  return side;
 }
 
 export async function mergeCommits(place: GitLocation, sides: readonly string[]): Promise<Merged> {
