@@ -23,7 +23,7 @@ beforeAll(async () => {
     files: { Makefile: 'test:\n\ttrue\n', 'vis.yml': `check: ${TEAM_CHECK}\n` },
     home: { '.gitconfig': '[user]\nname = A User\nemail = user@example.com\n' },
     settings: { 'vis.claude.args': [] },
-    script: worker(() => 'echo "Carts have totals." > NOTES.md'),
+    script: worker((n) => `echo "Carts have totals." > ${n === 1 ? 'NOTES' : 'ROUNDING'}.md`),
     async prepare({ vis }) {
       await vis('plan', 'create', 'Checkout');
       await vis('todo', 'add', 'Write the notes', '--set', 'plan=1');
@@ -104,4 +104,27 @@ test("a to-do's page picks its agent, and the form and Usage say how that agent 
   const usage = await editor.webview('table:has-text("first try")');
   await usage.getByRole('row', { name: /Claude 1 of 1/ }).scrollIntoViewIfNeeded();
   await looksRight(usage, 'usage-agents');
+});
+
+test('two attempts are shown side by side, and the one that is picked from its diff lands', async () => {
+  const news = await inbox();
+  await button(news, 'Approve and Run…').click();
+  const form = await editor.webview('form:has(#attempts)');
+  await form.getByLabel('Attempts').fill('2');
+  await form.getByLabel('After two failed tries').selectOption('claude');
+  await form.getByLabel('I see each diff').check();
+  await form.getByText(/2 agents try each to-do.*you pick one/s).waitFor();
+  await looksRight(form, 'run-attempts-form');
+  await button(form, 'Approve and Run').click();
+
+  const card = news.getByRole('group', { name: 'Pick the attempt that lands' });
+  await card.getByRole('row', { name: 'Check passed passed' }).waitFor();
+  await looksRight(news, 'run-attempts');
+  await button(news, 'Review Attempt 2').click();
+  await editor.page.getByRole('tab', { name: /Review to-do 2, attempt 2/ }).waitFor();
+  await editor.page.getByRole('link', { name: 'Land', exact: true }).click();
+  await card.waitFor({ state: 'detached' });
+  expect(await editor.vis('todo', 'attempts', '2')).toMatchObject({
+    attempts: [{ state: 'not picked' }, { state: 'picked by the user' }],
+  });
 });
