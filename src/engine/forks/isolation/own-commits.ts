@@ -25,7 +25,7 @@ export function withOwnObjects(fork: Checkout): Checkout {
 
 export async function ownCommits(worktree: Worktree): Promise<OwnCommits> {
   const { checkout, base, earlierBases = [] } = worktree;
-  if (isPlainlyAtBase(worktree)) return { start: base.commit, messages: [] };
+  if (isPlainlyAtBase(worktree)) return { start: base.commit, messages: [], merged: [] };
   // Unlike other commands, this one runs nothing that the repository's config names.
   const asked = ['ls-remote', checkout.ownGitDir ?? checkout.gitDir, 'HEAD', 'refs/remotes/*'];
   const listed = await askGit(checkout, asked, { env: { GIT_ALLOW_PROTOCOL: 'file' } });
