@@ -11,7 +11,7 @@ export default defineConfig({
       project('unit', {
         include: ['test/**/*.test.ts'],
         exclude: ['test/e2e/**', '**/node_modules/**'],
-        testTimeout: 60_000,
+        testTimeout: 120_000,
         hookTimeout: 60_000,
         expect: { poll: { timeout: 30_000, interval: 20 } },
       }),

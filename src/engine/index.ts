@@ -75,6 +75,7 @@ export { assertIdle, mergeIntoBase, mergeTargetOf } from './branches/merge';
 export { statusOfBranch, unmergedBranches } from './branches/status';
 export { watchStamp } from './branches/watch-file';
 export type { BranchStatus } from './branches/wording';
+export { commitRecord, hasUncommittedRecord } from './host/commit-record';
 export { plainBody } from './github/body';
 export {
   choicesFor,

@@ -61,7 +61,11 @@ export async function branchStatus(
   const isCurrent = currentBranches(environment.state).some(({ id }) => id === branch.id);
   const tip = isCurrent ? await commitOf(checkout, `refs/heads/${branch.name}`) : undefined;
   const { pushedCommit, ...inGit } = await standingInGit(branch, checkout, tip, mergedHead);
-  const hasFailed = published && 'why' in published && (published.pushed || inGit.push !== 'done');
+  const hasFailed =
+    published &&
+    'why' in published &&
+    !published.byHand &&
+    (published.pushed || inGit.push !== 'done');
   return {
     ...inGit,
     name: branch.name,

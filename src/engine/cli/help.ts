@@ -3,7 +3,7 @@ import { RUN_COMMANDS } from './run-commands';
 
 /** The groups of `vis --help`, in order. A project's own types go with the record's. */
 const GROUPS: Readonly<Record<string, readonly string[]>> = {
-  'Plans and to-dos:': ['plan', 'todo', 'import'],
+  'Plans and to-dos:': ['plan', 'todo', 'import', 'commit'],
   'Runs:': [],
   'What is going on:': ['status', 'inbox', 'seats', 'metrics'],
   'Talking with agents:': ['message', 'question', 'comment', 'rule', 'pin', 'reminder', 'auto'],

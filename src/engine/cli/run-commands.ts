@@ -14,6 +14,7 @@ export const RUN_COMMANDS: Readonly<
     stop: ['<n>', 'Stop its run, and keep the work that has not landed'],
     answer: ['<n> <choice> [value]', 'Answer the question that its run asks'],
     diff: ['<n>', 'Show what its runs have landed'],
+    try: ['<n> [command...]', 'Open a shell, or run a command, in a throwaway copy of its branch'],
     ...BRANCH_COMMANDS,
   },
   todo: {
@@ -29,6 +30,8 @@ export const RUN_COMMANDS: Readonly<
     undo: ['<n>', 'Take its change back out, and open it again'],
     transcript: ['<n>', 'Show what its agents said and did'],
     log: ['<n>', 'Show the whole output of its last check'],
+    try: ['<n> [command...]', 'Open a shell, or run a command, in a throwaway copy of its work'],
+    'follow-up': ['<n> [text]', 'Have an agent act on your words or comments, where it has landed'],
     ...BRANCH_COMMANDS,
   },
   seats: {

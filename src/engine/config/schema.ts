@@ -94,6 +94,8 @@ const forks = keys({
   install: z.union([text, z.literal(false)], 'expected a command or false').optional(),
   setup: text.optional(),
   teardown: text.optional(),
+  /** What `vis todo try` runs in its copy, such as a development server. */
+  try: text.optional(),
 });
 
 const runs = keys({

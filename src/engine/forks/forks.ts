@@ -32,9 +32,10 @@ import type { NetworkAccess, RemoteBranch } from './remote/remotes';
 import { SharedFork } from './shared-fork';
 import { migrateRefs } from './storage/migrate-refs';
 import { expireSnapshots, withStorage } from './storage/objects';
+import { spansByTrailer } from './git/trailers';
 import { fileChanges } from './git/trees';
 import { missingIn } from './landing/earlier-landings';
-import { withCheckWorktree } from './commands/check-worktree';
+import { type CheckWorktree, withCheckWorktree } from './commands/check-worktree';
 import { identityOf, tryCommit } from './landing/user-commit';
 import { applySpan } from './landing/apply-span';
 import { Worktrees } from './worktrees/worktrees';
@@ -106,6 +107,15 @@ export class Forks implements Forkable {
       options,
       async ({ run }) => (command === null ? NOTHING_TO_RUN : run(command)),
     );
+  }
+
+  /** Has `work` use a copy of a tree, with the project's dependencies. Gives the result of a set-up that fails. */
+  async withCopy<T>(
+    { tree, parent }: { readonly tree: string; readonly parent?: string },
+    work: (copy: CheckWorktree) => Promise<T>,
+  ): Promise<T | CheckResult> {
+    const request = { tree, parent, ofBranch: true, name: 'try' };
+    return withCheckWorktree(this.worktrees, await this.repository(), request, {}, work);
   }
 
   /** Whether the `pre-commit` hook, with nothing staged, and signing work at the branch's tip. */
@@ -185,6 +195,11 @@ export class Forks implements Forkable {
       span.after,
     ];
     return (await gitBytes(await this.repository(), args)).toString();
+  }
+
+  /** The changes of the commits whose trailers name these to-dos. */
+  async committedWork(todos: readonly string[]): Promise<Span[]> {
+    return (await this.hasCommit()) ? spansByTrailer(await this.repository(), todos) : [];
   }
 
   async changes(span: Span): Promise<FileChange[]> {

@@ -15,7 +15,7 @@ import { needsYou } from '../overview/needs-you';
 import type { Controller } from '../resources/controller';
 import { SYSTEM } from '../resources/writer';
 import { Runs } from '../runs/runs';
-import { activeRuns, runProgress, runView, summaryOf } from '../runs/view';
+import { activeRuns, addFollowUp, runProgress, runView, summaryOf } from '../runs/view';
 import { checkConfinement } from '../sandbox/confinement';
 import type { IsLocalEvent } from '../seats/queue/routing';
 import { DEFAULT_TIMING, type EngineTiming } from '../seats/timing';
@@ -105,6 +105,8 @@ export class Owner {
       });
       return new Forks({ root, home, settings });
     };
+    const variables = (cwd: string): Promise<ShellVariables> =>
+      host.variables?.(cwd) ?? Promise.resolve(process.env as ShellVariables);
     this.timing = { ...DEFAULT_TIMING, ...parts.timing };
     this.standby = new Standby(installation, state);
     this.awake = new KeepAwake(log);
@@ -127,7 +129,7 @@ export class Owner {
         (kind === ACP
           ? acpProvider(home, installation)
           : terminalProvider(kind, home, installation, () => this.prices)),
-      variables: (cwd) => host.variables?.(cwd) ?? Promise.resolve(process.env as ShellVariables),
+      variables,
       unattendedMs: () => host.unattendedMs?.() ?? UNATTENDED_MS,
     });
     this.runs = new Runs({ state, seats: this.seats, log, controller, forks, config, agents });
@@ -196,6 +198,10 @@ export class Owner {
       publishBranch: (run, withUnpushed, variables) =>
         this.branches.publish(run, withUnpushed, variables),
       watchBranch: (run, isOn, variables) => this.branches.watch(run, isOn, variables),
+      followUp: async (env, todo, text, given) => {
+        const request = await addFollowUp(controller(env), todo, text);
+        return (await this.service.startRun(request, given ?? (await variables(root)))).id;
+      },
       discardBranch: (run) => this.branches.discard(run),
       handOver: () => {
         if (host.host === 'editor') return null;

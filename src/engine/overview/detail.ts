@@ -8,7 +8,7 @@ import {
   type Value,
 } from '../record/resource';
 import type { Environment } from '../resources/environment';
-import { commentsOn, reactionsOn, wordsOf } from '../resources/comments/threads';
+import { commentsOn, reactionsOn, wordsOf, WRITTEN_HERE } from '../resources/comments/threads';
 import { comment, reaction } from '../resources/types/built-in-types';
 import { lastSeatOf } from '../resources/last-seat';
 import { byPlace, todosOf } from '../workflow/phases';
@@ -78,7 +78,11 @@ export function detailOf(
 /** Who wrote a message or a comment. */
 export function authorOf(environment: Environment, said: Summary): string {
   const author = textField(said, 'author');
-  if (author !== 'agent') return author === 'system' ? 'Vis' : 'You';
+  if (author === 'system') return 'Vis';
+  if (author !== 'agent') {
+    const isOwn = environment.marks(said.type).get(said.ref, WRITTEN_HERE) !== undefined;
+    return (!isOwn && textField(said, 'by')) || 'You';
+  }
   const seat = lastSeatOf(environment, said);
   return seat ? seatName(seat) : 'Agent';
 }

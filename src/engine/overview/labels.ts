@@ -116,6 +116,7 @@ export const RUN_OFFERS = {
   merge: { label: 'Merge', command: 'mergeRun' },
   'open-pull-request': { label: 'Open Pull Request', command: 'openPullRequest' },
   'show-pull-request': { label: 'Show Pull Request', command: 'showPullRequest' },
+  try: { label: 'Try', command: 'tryBranch' },
   sync: { label: 'Sync', command: 'syncBranch' },
   push: { label: 'Push', command: 'pushBranch' },
   watch: { label: 'Watch…', command: 'watchPullRequest' },

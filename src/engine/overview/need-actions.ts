@@ -24,6 +24,8 @@ export interface NeedAction {
     | 'approve-and-run'
     | 'reject'
     | 'continue'
+    | 'follow-up'
+    | 'resolve'
     | 'review'
     | 'accept'
     | 'retry'

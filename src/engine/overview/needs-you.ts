@@ -3,6 +3,7 @@ import { type PendingPermission, Permissions } from '../agents/permissions/permi
 import { leaseHolder, stuckEngine } from '../service/lease';
 import { labelOf, listField, type Summary, textField } from '../record/resource';
 import type { Environment } from '../resources/environment';
+import { threadOf } from '../resources/comments/threads';
 import { lastSeatOf } from '../resources/last-seat';
 import { activeRuns, commandFor, damagedRuns, hasSeat, isOver, jobLabel } from '../runs/view';
 import {
@@ -14,6 +15,7 @@ import {
   RUN_WIDE,
   runProgress,
 } from '../runs/view';
+import { commentsOnLandedWork } from '../runs/view';
 import { liveSeats, type Seat } from '../seats/seat-file';
 import { oneLine } from '../system/text';
 import { writeProblem } from '../system/write-problem';
@@ -73,6 +75,7 @@ export function needsYou(current: Environment): Need[] {
   const direct = [
     ...seats.flatMap((seat) => ofSeat(seat, runOf(seat), sibling(seat.launch.env))),
     ...[...names].flatMap((name) => ofRecord(sibling(name), runs)),
+    ...ofComments(current, seats),
   ];
   const isDriven = runs.length > 0 && leaseHolder(state) !== undefined;
   return [
@@ -171,6 +174,36 @@ function ofRecord(environment: Environment, runs: readonly Run[]): Need[] {
     };
   });
   return [...questions, ...plans];
+}
+
+/** The user's own agent gets every comment. With none, one on landed work would wait unseen. */
+function ofComments(environment: Environment, seats: readonly Seat[]): Need[] {
+  const { name: env } = environment;
+  if (seats.some(({ todo, launch }) => todo === null && launch.env === env)) return [];
+  return [...commentsOnLandedWork(environment)].flatMap(([todo, [first, ...more]]): Need | [] => {
+    const subject = environment.resolve(todo);
+    if (!first || !subject) return [];
+    const thread = threadOf(environment, first);
+    const command = `vis todo follow-up ${environment.handle(subject)}`;
+    return {
+      ...NOTHING,
+      id: `follow-up-${environment.handle(subject)}`,
+      kind: 'question',
+      text: `${labelOf(subject)} has landed, so no agent has your comment. Start a follow-up?`,
+      cause: [first, ...more].map(({ title }) => title).join('\n'),
+      ref: thread.ref,
+      todo,
+      env,
+      actions: [
+        { does: 'follow-up', label: 'Start a Follow-up', command, primary: true },
+        {
+          does: 'resolve',
+          label: 'Resolve',
+          command: `vis comment resolve ${environment.handle(thread)}`,
+        },
+      ],
+    };
+  });
 }
 
 function undriven(run: Run): Need {

@@ -9,12 +9,13 @@ export function offersFor({ jobs }: RunView, branch: BranchStatus | null): RunOf
   const hasDiff = jobs.some(({ stage, landed }) => stage === 'landed' && !!landed?.count);
   const review: RunOffer[] = hasDiff ? ['review'] : [];
   if (!branch) return review;
-  const actions = branchActions(branch).flatMap((action) =>
+  const actions: RunOffer[] = branchActions(branch).flatMap((action) =>
     action === 'pr' ? pullRequestOffers(branch) : action,
   );
   const show: RunOffer[] = branch.url === null ? [] : ['show-pull-request'];
   const stop: RunOffer[] = branch.isWatched ? ['unwatch'] : [];
   const urgent = actions.splice(0, actions[0] === 'sync' ? 1 : 0);
+  if (actions.length > 0) actions.splice(-1, 0, 'try');
   return [...urgent, ...show, ...review, ...stop, ...actions];
 }
 

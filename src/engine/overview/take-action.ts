@@ -48,6 +48,12 @@ export async function takeAction(
         for (const each of open) act({ type: 'todo', action: 'delete', n: each.ref }, caller);
       });
       return true;
+    case 'follow-up':
+      await ask('followUp', env, todo ?? '', '', null);
+      return true;
+    case 'resolve':
+      await controller.run({ type: 'comment', action: 'complete', n });
+      return true;
     case 'answer-run':
       await ask('answerRun', run ?? '', given ?? '', words ?? '');
       return true;

@@ -5,6 +5,7 @@ import { labelOf, stemOf, textField } from '../record/resource';
 import type { Resource, Summary, Value } from '../record/resource';
 import { now } from '../record/times';
 import { Refusal, UsageError } from '../system/errors';
+import { gitLines } from '../system/git';
 import { oneLine } from '../system/text';
 import type { Bus, Caller, InternalRequest, Placement, Transaction } from './bus';
 import { changedIn, effectOf, storedFields, wording } from './edits';
@@ -93,7 +94,15 @@ export class Writer implements Transaction {
     const fields = this.threaded(type, storedFields(type, order));
     const author = type.fields.author?.managed && { author: this.caller.actor };
     const text = newFile({
-      set: { n, title, type: type.name, ...author, ...fields, created: now() },
+      set: {
+        n,
+        title,
+        type: type.name,
+        ...author,
+        ...this.signature(type),
+        ...fields,
+        created: now(),
+      },
       body,
     });
     const stem = collection.stems.unused(n, this.subjectOf(type, fields) ?? title);
@@ -106,6 +115,15 @@ export class Writer implements Transaction {
     }
     this.environment.record.afterwards(() => collection.marks.compact(collection.stems.all()));
     return this.finish(order, order.event ?? 'created', resource);
+  }
+
+  /** In a teammate's clone, "user" would not say who wrote a comment. */
+  private signature(type: ResourceType): { by?: string } {
+    if (type.name !== comment.name || this.caller.actor !== 'user') return {};
+    const find = (): Promise<string[]> =>
+      gitLines(this.environment.root, ['config', '-z', 'user.name']);
+    const [by] = this.lookups.get('user name', find) ?? [];
+    return by ? { by: oneLine(by, 100) } : {};
   }
 
   private change(type: ResourceType, order: InternalRequest, target: Resource): Resource {

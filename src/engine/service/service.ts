@@ -41,6 +41,13 @@ export interface Service {
     variables: ShellVariables,
   ): Promise<PullRequestResult>;
   watchBranch(run: string, isOn: boolean, variables: ShellVariables): void;
+  /** Gives the run that it starts. With no `variables`, the engine's own apply. */
+  followUp(
+    env: string,
+    todo: string,
+    text: string,
+    variables: ShellVariables | null,
+  ): Promise<string>;
   discardBranch(run: string): Promise<string>;
   /** A detached engine lets go, for a window. A window does not, and says `null`. */
   handOver(): Secrets | null;

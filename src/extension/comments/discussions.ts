@@ -1,4 +1,5 @@
 import {
+  authorOf,
   comment,
   type Engine,
   fileNow,
@@ -80,7 +81,7 @@ export function discussionsOf(
       root,
       ref: each.ref,
       text: wordsIn(engine, each),
-      by: textField(each, 'author') ?? 'user',
+      by: authorOf(environment, each),
       created: each.created,
       state: each.completed === null ? [state, why].filter(Boolean).join(': ') : '',
     });
@@ -90,7 +91,7 @@ export function discussionsOf(
     if (key === id) begin(id, place, {});
     found
       .get(key)
-      ?.remarks.push({ root, draft: id, text, by: 'user', created: null, state: 'pending' });
+      ?.remarks.push({ root, draft: id, text, by: 'You', created: null, state: 'pending' });
   }
   return [...found.values()];
 }

@@ -6,7 +6,6 @@ import type { Host } from '../host';
 import { openOutlines, OUTLINE, outlineAt } from '../outline/document';
 import { discussionsOf, type Discussion, type DiscussionComment } from './discussions';
 
-const AUTHORS: Readonly<Record<string, string>> = { user: 'You', agent: 'Agent', system: 'Vis' };
 const AFTER_TYPING_MS = 300;
 const SCHEMES = ['file', OUTLINE];
 
@@ -183,11 +182,11 @@ export function commentOf(remark: DiscussionComment): ShownComment {
   return {
     // An image would be fetched unasked, so it shows as a link. Untrusted markdown runs nothing.
     body: new vscode.MarkdownString(text.replaceAll('![', '!\u200b[')),
-    author: { name: AUTHORS[by] ?? by },
+    author: { name: by },
     mode: vscode.CommentMode.Preview,
     label: state || undefined,
     timestamp: created ? new Date(created) : undefined,
-    contextValue: by === 'user' ? 'own' : 'other',
+    contextValue: by === 'You' ? 'own' : 'other',
     remark,
   };
 }

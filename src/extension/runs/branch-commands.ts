@@ -2,7 +2,9 @@ import * as vscode from 'vscode';
 import {
   assertIdle,
   type BranchStatus,
+  commitRecord,
   counted,
+  hasUncommittedRecord,
   type Engine,
   mergeIntoBase,
   mergeTargetOf,
@@ -82,7 +84,9 @@ async function merge(target: BranchTarget): Promise<void> {
     outcome = await mergeIntoBase(branch, forks, { stash: true });
   }
   if (outcome.status === 'blocked') throw new Refusal(outcome.reason);
-  if (outcome.note) host.toasts.show(`Merged. ${outcome.note}`, []);
+  const commit = { label: 'Commit the Record', take: () => commitRecord(root) };
+  const offers = (await hasUncommittedRecord(root)) ? [commit] : [];
+  host.toasts.show(`Merged ${branch.name}. ${outcome.note}`.trim(), offers);
 }
 
 async function sync({ host, engine, run, branch }: BranchTarget, local: boolean): Promise<void> {

@@ -27,6 +27,7 @@ import { registerStarts } from './give';
 import { jobOf } from './header';
 import { allRuns, onRunCommand } from './pick-run';
 import { variablesFor } from './start';
+import { registerTrials } from './try';
 
 const { showWarningMessage: warn } = vscode.window;
 const { executeCommand } = vscode.commands;
@@ -42,6 +43,7 @@ export function registerRuns(
   registerStarts(host, open);
   registerRunDiffs(host);
   registerBranchCommands(host);
+  registerTrials(host);
   notifyOfEnds(host, inboxInView);
   folders.onEngine((engine) => engine.onCommit(() => host.runs.forgetAll()));
 
@@ -59,7 +61,7 @@ export function registerRuns(
 
   onRun('vis.stopRun', async (engine, { id, label }) => {
     const detail =
-      'Its agents end. Work that has not landed is kept in git, and named on its to-do.';
+      'Its agents end. Work that has not landed is kept in git, and the next run goes on from it.';
     if (await warn(`Stop running ${spelled(label)}?`, { modal: true, detail }, 'Stop'))
       await engine.ask('stopRun', id);
   });

@@ -60,16 +60,25 @@ export function registerRunDiffs(host: Host): void {
         ref,
         (each) => spanOf(each) !== null || !!openAttemptOf(each),
       ) ?? {};
-    const undecided = whole?.attempts.filter(awaitsPick) ?? [];
+    if (!run || !whole) {
+      const todo = environment.read(ref);
+      return showSpans(
+        engine,
+        env,
+        ref,
+        `${titled(nameOf(todo))}: ${todo.title}`,
+        await forks.committedWork([ref]),
+      );
+    }
+    const undecided = whole.attempts.filter(awaitsPick);
     if (attempt === undefined && undecided.length > 0) {
       for (const { rival, phase } of undecided)
         if (phase.is !== 'forking') await showTodo(engine, ref, { attempt: rival?.number });
       return;
     }
-    const rival = whole && rivalNumbered(whole, attempt);
+    const rival = rivalNumbered(whole, attempt);
     const job = rival ? jobWithOnly(whole, rival) : whole;
-    const span = job && (spanOf(job) ?? (await engine.ask('peek', openAttemptOf(job)?.fork ?? '')));
-    if (!run || !job || !span) throw new Refusal('No agent has changed anything for that to-do.');
+    const span = spanOf(job) ?? (await engine.ask('peek', openAttemptOf(job)?.fork ?? ''));
     let changes = await forks.changes(span);
     const sentBack = job.attempts.at(-1)?.sentBack;
     if (since && sentBack) {
@@ -107,7 +116,8 @@ export function registerRunDiffs(host: Host): void {
     spans: Span[],
   ): Promise<void> {
     const changes = (await Promise.all(spans.map((span) => forks.changes(span)))).flat();
-    if (changes.length === 0) throw new Refusal('No change has landed yet.');
+    if (changes.length === 0)
+      throw new Refusal('No run has landed a change for it, and no commit names it.');
     const of = { root, env, ref, work: null };
     await tabs.open(oneLine(title, 60), of, entriesOf(of, changes));
   }

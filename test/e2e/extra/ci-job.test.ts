@@ -14,7 +14,7 @@ import { scratchRecord, VIS } from '../../support/record';
 import { git, project, writeFiles } from '../../support/scratch';
 
 const doc = readFileSync(join(project, 'docs/parallel.md'), 'utf8');
-const [, , RUN, SAVE] = parse(/## In CI[^]*?```yaml\n([^]*?)```/.exec(doc)![1]);
+const [, , RUN, SAVE] = parse(/## In CI[^]*?```yaml\n([^]*?)```/.exec(doc)![1]).steps;
 
 /** A shallow clone of a repository whose plan 2 writes `1.txt` and then `2.txt`, on a new machine. */
 async function runner(check: string) {
@@ -49,16 +49,16 @@ async function runner(check: string) {
     const script = run.replace('api: anthropic', `$&, base_url: "${model.provider.base_url}"`);
     return promisify(execFile)('bash', ['-e', '-c', script], { cwd, env });
   };
-  return { step, bare, created: host.created };
+  return { step, bare, host };
 }
 
 test('the documented CI job ends in a draft pull request', async () => {
-  const { step, bare, created } = await runner('test ! -f 2.txt || test -f 1.txt');
+  const { step, bare, host } = await runner('test ! -f 2.txt || test -f 1.txt');
   expect((await step(RUN)).stdout).toContain(`${ORIGIN}/pull/1`);
   expect(git(bare, 'log', '--format=%an: %s', 'main..vis/count')).toBe(
     'Plan run: Two\nPlan run: One',
   );
-  expect(created).toMatchObject([{ title: 'Count', draft: true, baseRefName: 'main' }]);
+  expect(host.created).toMatchObject([{ title: 'Count', draft: true, baseRefName: 'main' }]);
 });
 
 test('where it needs a person it fails with the reason, and its last step saves all the work', async () => {
@@ -71,4 +71,14 @@ test('where it needs a person it fails with the reason, and its last step saves 
   expect(git(bare, 'show', 'vis/count:1.txt')).toBe('1');
   const kept = git(bare, 'for-each-ref', '--format=%(refname)', 'refs/vis');
   expect(git(bare, 'show', `${kept}:2.txt`)).toBe('2');
+});
+
+test('it fails if GitHub refuses the pull request, and its last step still works', async () => {
+  const { step, host } = await runner('true');
+  host.intercept = () => ({ status: 403, body: { message: 'GitHub Actions is not permitted' } });
+  await expect(step(RUN)).rejects.toMatchObject({
+    code: 1,
+    stdout: expect.stringContaining('not permitted'),
+  });
+  await step(SAVE);
 });

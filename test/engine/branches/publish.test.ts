@@ -88,6 +88,7 @@ test('with no gh it pushes and says so, and it never pushes over others', async 
   symlinkSync(join(gitTools(), 'git'), join(onlyGit, 'git'));
   expect(await rig.publish(false, { PATH: onlyGit })).toEqual({
     pushed: true,
+    byHand: true,
     why: expect.stringContaining('gh, is not installed'),
   });
   const theirs = rig.hub.push(BRANCH, { 'theirs.txt': '' }, 'Theirs');

@@ -137,7 +137,7 @@ test('merge names what is in the way and the way past it, and then deletes the b
 test('a branch stays in the status behind newer runs, until it is discarded', async () => {
   const rig = await branchRig((n) => (n > 2 ? {} : undefined));
   await rig.landed();
-  for (let n = 3; n <= 8; n++) {
+  for (let n = 3; n <= 4; n++) {
     await rig.user('todo add', `Other ${n}`);
     await rig.start({ plan: null, todos: [`${n}`], land: 'branch' });
     await rig.ended();

@@ -56,7 +56,7 @@ test('CI that keeps failing gets three rounds, and a check that fails on the bas
   await rig.wait(() => !rig.watched().isOn);
   expect(rig.prompts.at(-1)).toMatch(/Run npm run lint\s+2.txt: too short\n/);
   expect(rig.prompts.join()).not.toMatch(/Syncing|cleanup|broken/);
-  expect(rig.show('todo/2').body).not.toContain('too short');
+  expect(rig.show('todo/2').brief).not.toContain('too short');
   expect(hub.conversation.map(({ body }) => /is in (\w+)/.exec(body)![1])).toEqual(
     rig.log('%H', '-3', '--reverse', BRANCH).split('\n'),
   );

@@ -26,9 +26,9 @@ test('an ended run offers only what can work, whatever the user has done with it
   await rig.start({ land: 'branch' });
   const branch = (await rig.ended()).branch!;
   const after = (...args: string[]) => (git(rig.root, ...args), offers(rig));
-  expect(await offers(rig)).toBe('unmerged review merge discard');
+  expect(await offers(rig)).toBe('unmerged review merge try discard');
   expect(await after('remote', 'add', 'origin', rig.home)).toBe(
-    'unmerged review merge open-pull-request sync discard',
+    'unmerged review merge open-pull-request sync try discard',
   );
   expect(await after('checkout', '-qb', 'trial', branch)).toMatch(/^unmerged/);
   git(rig.root, 'checkout', '-q', '-');
@@ -100,7 +100,7 @@ test('a run that adds nothing to an earlier one’s branch still offers to merge
   await rig.ended();
   await rig.start({ land: 'branch' });
   await rig.ended();
-  expect(await offers(rig)).toBe('unmerged review merge discard');
+  expect(await offers(rig)).toBe('unmerged review merge try discard');
 });
 
 test('the card of a job whose reviewer is stuck names the reviewer', async () => {

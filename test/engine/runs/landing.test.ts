@@ -163,7 +163,8 @@ test('a plan that is abandoned in mid-check stops its run, and the work is kept 
   await rig.user('plan abandon 1');
   const { status, jobs } = await rig.ended();
   expect([status, jobs[0].stage, rig.status()]).toEqual(['stopped', 'skipped', '']);
-  expect(JSON.stringify(rig.show('todo/1').comments)).toContain(
+  expect(JSON.stringify([rig.show('todo/1'), rig.show('report/1')])).not.toContain('refs/vis');
+  expect((await rig.visAsync(['todo', 'diff', '1'])).stderr).toContain(
     `git cherry-pick -n ${jobs[0].kept}`,
   );
   expect(git(rig.root, 'show', `${jobs[0].kept}:1.txt`)).toBe('1');

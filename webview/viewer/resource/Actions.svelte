@@ -76,7 +76,13 @@
         !state.stage &&
         command('Give to Agent', 'giveToAgent', true),
       landed && command('Show Diff', 'showDiff', true),
+      landed && command('Follow Up…', 'followUp'),
       landed && command('Revert', 'revert'),
+      // It may have been run in a teammate's clone.
+      type.name === 'todo' &&
+        !!resource.completed &&
+        !job &&
+        command('Find Its Commit', 'showDiff'),
       ...actionsFor(type, resource, state.isApproved).filter(stands).map(offerOf),
       type.name === 'plan' && isOpen(resource) && command('Edit Outline', 'editOutline'),
       listField(resource, 'files').length > 0 && command('Show Changes', 'showChanges'),

@@ -25,7 +25,7 @@
     <b>{by}</b>
     <span class="muted clipped when">{ago(resource.created)}</span>
     <span class="tools">
-      {#if store.writable && author === 'user' && resource.type === 'comment'}
+      {#if store.writable && by === 'You' && resource.type === 'comment'}
         <Button
           icon="edit"
           label="Edit Comment"

@@ -71,6 +71,12 @@
                   ? `: ${counted(landed.count, 'file')}, +${landed.added} −${landed.removed}`
                   : ''}
               </button>
+              {#if store.writable}<button
+                  class="link"
+                  onclick={() => store.command('tryTodo', { ref })}
+                >
+                  Try
+                </button>{/if}
             {/if}
             {#if check}<button class="link" onclick={() => store.command('showCheckLog', { ref })}>
                 Check {check}

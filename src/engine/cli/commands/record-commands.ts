@@ -6,6 +6,7 @@ import { eventLine } from '../output/format';
 import { listOf } from '../output/listing';
 import { print, printAnswer, refuseToAgents, type Invocation } from '../invocation';
 import { runCommandsHelp } from '../run-commands';
+import { addCommitCommand } from './commit';
 import { autoText, inboxOf, seatsOf, statusOf } from './status';
 
 /** The words that span the whole record. */
@@ -18,6 +19,7 @@ export function addRecordCommands(program: Command, invocation: Invocation): voi
   word('status', 'Sum up what is open, what is next and who is working.').action(async () =>
     printAnswer(invocation, await statusOf(controller)),
   );
+  addCommitCommand(program, invocation);
   word('seats', 'List the agents and their states; start, attach to or stop one.')
     .addHelpText('after', runCommandsHelp('seats'))
     .action(() => printAnswer(invocation, seatsOf(controller)));

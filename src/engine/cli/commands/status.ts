@@ -8,14 +8,7 @@ import type { Controller } from '../../resources/controller';
 import type { Environment } from '../../resources/environment';
 import { listed, shown, type Shown } from '../../resources/present';
 import { inbox } from '../../resources/comments/threads';
-import {
-  activeRuns,
-  findRun,
-  hasCommits,
-  type JobView,
-  landedWarnings,
-  runView,
-} from '../../runs/view';
+import { activeRuns, findRun, type JobView, landedWarnings, runView } from '../../runs/view';
 import { readQueue } from '../../seats/queue/queue';
 import { readSeats, type Seat } from '../../seats/seat-file';
 import { messageOf } from '../../system/errors';
@@ -136,7 +129,7 @@ function readStatus(
               : [];
           return [branchLine(branch), ...steps.map((line) => `  ${line}`)];
         }),
-      ...lastRunLines(environment),
+      ...lastRunLines(environment, branches),
       ...status.work.filter(({ data }) => !inRuns.has(data.seat)).map(resourceLine),
       ...(next ? [`Next: ${resourceLine(next)}`] : []),
       ...seats.filter(({ id }) => !inRuns.has(id)).map(seatLine),
@@ -151,15 +144,14 @@ function isUnderWay({ stage, seat }: JobView): boolean {
 }
 
 /** The run that ended last, until its report is archived. Work on a branch has the branch's line. */
-function lastRunLines(environment: Environment): string[] {
+function lastRunLines(environment: Environment, branches: readonly BranchStatus[]): string[] {
   const run = findRun(
     environment.state,
     ({ env, ended }) => env === environment.name && ended !== null,
   );
   const report = environment.resolve(run?.report ?? null);
-  if (!run || !report || !isOpen(report)) return [];
+  if (!run || !report || !isOpen(report) || branches.some((each) => each.run === run.id)) return [];
   const view = runView(run, environment);
-  if (view.branch !== null && hasCommits(view)) return [];
   const { length } = landedWarnings(view);
   const warnings = length > 0 ? `, with ${counted(length, 'warning')}` : '';
   return [`${runLine(view)}${warnings}. See: vis report show ${environment.handle(report)}`];

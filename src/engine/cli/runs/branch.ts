@@ -3,6 +3,7 @@ import { assertIdle, mergeIntoBase, mergeTargetOf } from '../../branches/merge';
 import { statusOfBranch } from '../../branches/status';
 import { readWatch } from '../../branches/watch-file';
 import { branchCommand, branchProblems, type BranchStatus } from '../../branches/wording';
+import { hasUncommittedRecord } from '../../host/commit-record';
 import { labelOf } from '../../record/resource';
 import { allRuns, type Branch, branchesOf, branchOf, runUnderWayOn } from '../../runs/view';
 import { unseenWarnings } from '../../runs/view';
@@ -58,9 +59,13 @@ export function merge(type: Subject): RunCommand {
       throw new Refusal(`Nothing was merged. ${outcome.reason}`, { hint, command });
     }
     const { into, note } = outcome;
-    print(context, { branch: branch.name, into }, () =>
-      `Merged ${branch.name} into ${into}, and deleted the branch. ${note}`.trim(),
-    );
+    const lines = [
+      `Merged ${branch.name} into ${into}, and deleted the branch.`,
+      note,
+      (await hasUncommittedRecord(context.environment.root)) &&
+        'To commit its plan and report too: vis commit',
+    ];
+    print(context, { branch: branch.name, into }, () => lines.filter(Boolean).join('\n'));
     return 0;
   };
 }
@@ -103,7 +108,7 @@ export function pullRequest(type: Subject): RunCommand {
       if (!watch || detach || !('url' in result))
         print(context, branchJson(status), () => lines.join('\n'));
       else logLine(context, lines.join('\n'));
-      if (!('url' in result)) return 1;
+      if (!('url' in result)) return result.byHand && !watch ? 0 : 1;
     }
     if (!watch) return 0;
     await ask('watchBranch', id, true, variables);
@@ -146,7 +151,11 @@ export async function followWatch(context: RunCommandContext, run: string): Prom
 }
 
 /** The newest branch with work of that plan or to-do. */
-function branchNamedBy({ environment }: RunCommandContext, type: Subject, n: string): Branch {
+export function branchNamedBy(
+  { environment }: RunCommandContext,
+  type: Subject,
+  n: string,
+): Branch {
   const subject = environment.read(n, type);
   const own = branchesOf(allRuns(environment.state)).filter(({ runs }) =>
     runs.some(

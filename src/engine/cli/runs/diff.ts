@@ -2,7 +2,7 @@ import { execFile } from 'node:child_process';
 import { join } from 'node:path';
 import { promisify, stripVTControlCharacters } from 'node:util';
 import type { Span } from '../../forks/fork';
-import { commandToShow, isKeptInGit } from '../../forks/storage/kept-work';
+import { commandToShow, commandToTake, isKeptInGit } from '../../forks/storage/kept-work';
 import { labelOf, stemOf, type Summary } from '../../record/resource';
 import { checkLogOf, findJob, openAttemptOf, proposalOf, sessionsOf } from '../../runs/view';
 import { jobView, markWarningsSeen, spanOf, spansOfPlan, transcriptOf } from '../../runs/view';
@@ -20,6 +20,7 @@ import {
 import { Refusal } from '../../system/errors';
 import { readText, writeText } from '../../system/files';
 import { visible } from '../../system/text';
+import { todosOf } from '../../workflow/phases';
 import { print, warn } from '../invocation';
 import { type RunCommandContext, forksOf, type RunCommand } from './context';
 
@@ -89,7 +90,7 @@ export const todoDiff: RunCommand = async (context, [n = ''], { attempt }) => {
       todo.ref,
       (each) => spanOf(each) !== null || !!openAttemptOf(each) || !!each.attempts.at(-1)?.kept,
     ) ?? {};
-  if (!run || !whole) throw new Refusal(`${labelOf(todo)} has no diff: no run has worked on it.`);
+  if (!run || !whole) return printCommitted(context, todo, [todo]);
   const job = narrowed(context, whole, attempt);
   if (job === whole && job.attempts.some(awaitsPick)) return printRivalDiffs(context, run, job);
   const isUser = controller.caller.actor === 'user';
@@ -97,7 +98,7 @@ export const todoDiff: RunCommand = async (context, [n = ''], { attempt }) => {
   const span = spanOf(job) ?? (fork && isUser ? await ask('peek', fork) : null);
   if (!span)
     throw new Refusal(
-      `Nothing of ${labelOf(todo)} has landed or is proposed.${kept ? ` Its work is kept: ${isKeptInGit(kept) ? commandToShow(kept) : kept}` : ''}`,
+      `Nothing of ${labelOf(todo)} has landed or is proposed.${kept ? ` Its work is kept: ${isKeptInGit(kept) ? `${commandToShow(kept)}\nTo take it, stage or commit your own changes, then: ${commandToTake(kept)}` : kept}` : ''}`,
     );
   const proposal = proposalOf(job);
   if (proposal && isUser)
@@ -115,10 +116,22 @@ export const planDiff: RunCommand = (context, [n = '']) => {
   const { environment } = context;
   const plan = environment.read(n, 'plan');
   const spans = spansOfPlan(environment.state, environment.name, plan.ref);
-  if (spans.length === 0)
-    throw new Refusal(`${labelOf(plan)} has no diff: no run has landed any of it.`);
-  return printDiff(context, spans);
+  if (spans.length > 0) return printDiff(context, spans);
+  return printCommitted(context, plan, todosOf(environment, plan));
 };
+
+/** For work that was run in another clone. */
+async function printCommitted(
+  context: RunCommandContext,
+  subject: Summary,
+  todos: readonly Summary[],
+): Promise<void> {
+  const spans = await forksOf(context).committedWork(todos.map(({ ref }) => ref));
+  if (spans.length > 0) return printDiff(context, spans);
+  throw new Refusal(
+    `${labelOf(subject)} has no diff: no run has worked on it here, and no commit names it.`,
+  );
+}
 
 export const todoLog: RunCommand = (context, [n = ''], { attempt }) => {
   const { environment } = context;

@@ -11,8 +11,9 @@ import { TextArguments } from '../text-arguments';
 import { discard, merge, pullRequest, sync } from './branch';
 import type { RunCommandContext, RunCommand } from './context';
 import { planDiff, todoAttempts, todoDiff, todoLog, todoTranscript } from './diff';
-import { answer, run, stop } from './run';
+import { answer, followUp, run, stop } from './run';
 import { allow, attach, deny, startSeat, stopSeat } from './seats';
+import { tryOut } from './try';
 import { accept, retry, sendBack, skip, undo } from './verdicts';
 
 const WORDS: Readonly<Record<string, RunCommand>> = {
@@ -20,6 +21,9 @@ const WORDS: Readonly<Record<string, RunCommand>> = {
   'plan stop': stop('plan'),
   'plan answer': answer('plan'),
   'plan diff': planDiff,
+  'plan try': tryOut('plan'),
+  'todo try': tryOut('todo'),
+  'todo follow-up': followUp,
   'plan sync': sync('plan'),
   'plan merge': merge('plan'),
   'plan pr': pullRequest('plan'),
@@ -99,6 +103,8 @@ export function declare([first = '', second = '']: readonly string[]): Command {
         'merge your own base branch, though it has commits that you have not pushed',
       )
       .option('--detach', 'start it, and do not follow it');
+  if (name === 'todo try') command.option('--branch', 'the whole branch that it is on');
+  if (second === 'follow-up') command.option('--detach', 'start it, and do not follow it');
   if (second === 'merge') command.option('--stash', 'first stash your changes that are in the way');
   if (second === 'pr')
     command
@@ -108,7 +114,10 @@ export function declare([first = '', second = '']: readonly string[]): Command {
       .option('--detach', 'start watching, and do not follow it');
   if (name === 'todo accept')
     command.option('--note <text>', 'for a reviewing agent: a remark for the user', collect);
-  if (first === 'todo' && ['diff', 'log', 'transcript', 'accept', 'send-back'].includes(second))
+  if (
+    first === 'todo' &&
+    ['diff', 'log', 'transcript', 'accept', 'send-back', 'try'].includes(second)
+  )
     command.option('--attempt <k>', 'which of several attempts', wholeNumber(1, MAX_ATTEMPTS));
   if (name === 'todo retry')
     command.option(

@@ -20,8 +20,8 @@ export async function printOutcome(context: RunCommandContext, run: Run): Promis
   const status = await statusOfBranch(run, environment, forksOf(context));
   const report = environment.resolve(run.report);
   const { pullRequest } = run;
-  const isUnpushed =
-    !!pullRequest && 'why' in pullRequest && !pullRequest.pushed && hasCommits(account);
+  const hasFailed =
+    !!pullRequest && 'why' in pullRequest && !pullRequest.byHand && hasCommits(account);
   const isUnsynced = run.purpose === 'sync' && run.jobs.some(({ end }) => end !== 'landed');
   const headline =
     run.purpose === 'sync'
@@ -36,10 +36,10 @@ export async function printOutcome(context: RunCommandContext, run: Run): Promis
     }),
     ...(report ? [`Its report: vis ${labelOf(report).replace(' ', ' show ')}`] : []),
     ...(status && pullRequest ? pullRequestLines(context, run, pullRequest, status) : []),
-    ...(status && !isUnpushed ? branchSteps(status) : []),
+    ...(status && !hasFailed ? branchSteps(status) : []),
   ];
   print(context, runJson(view), () => lines.join('\n'));
-  return view.status === 'done' && !isUnpushed && !isUnsynced ? 0 : 1;
+  return view.status === 'done' && !hasFailed && !isUnsynced ? 0 : 1;
 }
 
 /** What came of pushing a branch. Where no pull request could be opened, its text is given. */

@@ -51,8 +51,8 @@ export function run(type: 'plan' | 'todo'): RunCommand {
       .flatMap((one) => (type === 'plan' ? todosOf(environment, one) : [one]))
       .some(isOpen);
     if (last?.ended && !last.stopping && !isWorkLeft) {
-      const isUnpushed = last.pullRequest && 'why' in last.pullRequest && !last.pullRequest.pushed;
-      if (isUnpushed || (flags.land === 'pr' && !last.pullRequest))
+      const hasFailed = last.pullRequest && 'why' in last.pullRequest && !last.pullRequest.byHand;
+      if (hasFailed || (flags.land === 'pr' && !last.pullRequest))
         await ask('publishBranch', last.id, false, variables);
       if (!flags.watch) return printOutcome(context, runOf(context, last.id));
       await ask('watchBranch', last.id, true, variables);
@@ -84,6 +84,16 @@ export function run(type: 'plan' | 'todo'): RunCommand {
     return flags.watch ? followWatch(context, id) : follow(context, () => runOf(context, id));
   };
 }
+
+export const followUp: RunCommand = async (context, [n = '', text = ''], { detach }) => {
+  const { environment, ask, variables } = context;
+  const { ref } = environment.read(n, 'todo');
+  const id = await ask('followUp', environment.name, ref, await context.text(text), variables);
+  if (!detach) return follow(context, () => runOf(context, id));
+  const view = runView(runOf(context, id), environment);
+  print(context, runJson(view), () => runLine(view));
+  return 0;
+};
 
 /** `vis plan stop` and `vis todo stop`. They return once the run has ended. */
 export function stop(type: 'plan' | 'todo'): RunCommand {

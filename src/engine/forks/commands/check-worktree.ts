@@ -1,4 +1,4 @@
-import type { Checkout } from '../git/checkout';
+import { type Checkout, workspaceOf } from '../git/checkout';
 import type { ShellCommand } from './command';
 import { type CheckOptions, type CheckResult } from '../fork';
 import { baseOn } from '../git/trees';
@@ -7,10 +7,14 @@ import type { WorktreeRequest, Worktrees } from '../worktrees/worktrees';
 /** A worktree that holds one tree and nothing of any fork, for a check or for commit hooks. */
 export interface CheckWorktree {
   readonly checkout: Checkout;
+  readonly folder: string;
+  /** The environment of its commands, with its ports. */
+  readonly variables: () => Promise<NodeJS.ProcessEnv>;
   readonly run: (command: ShellCommand) => Promise<CheckResult>;
 }
 
 interface CheckWorktreeRequest extends Pick<WorktreeRequest, 'ofBranch' | 'recurring' | 'staged'> {
+  readonly name?: string;
   readonly tree: string;
   readonly parent?: string;
 }
@@ -38,7 +42,13 @@ export async function withCheckWorktree<T>(
     if (setUp?.passed === false) return setUp;
     const run = (command: ShellCommand): Promise<CheckResult> =>
       worktrees.run(command, worktree, options);
-    return await work({ checkout: worktree.checkout, run });
+    const variables = (): Promise<NodeJS.ProcessEnv> => worktrees.variablesOf(worktree);
+    return await work({
+      checkout: worktree.checkout,
+      folder: workspaceOf(worktree.checkout),
+      variables,
+      run,
+    });
   } finally {
     await worktrees.remove(worktree);
   }

@@ -56,7 +56,7 @@ export function asStep(
 }
 
 /** The user's own Python environment would run the user's code, and take the fork's packages. */
-function environmentOf(worktree: Worktree, given: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+export function environmentOf(worktree: Worktree, given: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   const { checkout, parent } = worktree;
   const inFork = (path: string): string => {
     if (!isAbsolute(path) || !isInside(parent.top, path)) return path;

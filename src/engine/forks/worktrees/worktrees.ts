@@ -14,8 +14,8 @@ import { removeAll } from './disk';
 import { fileSystemTime, fill } from './fill';
 import { type CheckOptions, type CheckResult, type ForkRequest, type ForksOptions } from '../fork';
 import { newForkId } from '../fork';
-import { asStep, installIn, runInFork } from '../commands/fork-commands';
-import { createOwnRepository, folderOf, layoutOf } from '../isolation/own-repository';
+import { asStep, environmentOf, installIn, runInFork } from '../commands/fork-commands';
+import { createOwnRepository, folderOf, gitVariables, layoutOf } from '../isolation/own-repository';
 import { forkState, WorktreeRegistry, type Worktree } from './registry';
 import { copyIndex, type Reuse, Spares } from './spares';
 import { checkOutSubmodules } from '../git/submodules';
@@ -120,6 +120,11 @@ export class Worktrees {
     options: CheckOptions,
   ): Promise<CheckResult> {
     return runInFork(command, worktree, await this.options.settings(), options);
+  }
+
+  async variablesOf(worktree: Worktree): Promise<NodeJS.ProcessEnv> {
+    const { env = process.env } = await this.options.settings();
+    return { ...environmentOf(worktree, env), ...gitVariables(worktree.checkout) };
   }
 
   /** What went wrong with earlier forks, and is left for the user. */

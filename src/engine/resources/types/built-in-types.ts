@@ -48,6 +48,12 @@ export const comment = defineType({
     quote: { kind: 'text', help: 'The text that it is on', managed: true },
     context: { kind: 'text', help: 'Tells its lines from equal ones', managed: true },
     author,
+    by: {
+      kind: 'text',
+      help: 'The name in git of the user who wrote it',
+      managed: true,
+      userOnly: true,
+    },
   },
   spoken: true,
   inbox: true,

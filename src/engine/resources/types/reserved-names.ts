@@ -8,6 +8,7 @@ export const COMMAND_WORDS = [
   'events',
   'doctor',
   'trust',
+  'commit',
   'auto',
   'env',
   'run',

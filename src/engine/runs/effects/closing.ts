@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import type { Fork } from '../../forks/fork';
-import { commandToTake } from '../../forks/storage/kept-work';
 import { messageOf } from '../../system/errors';
 import { codeBlock } from '../../system/text';
 import { reviewForkOf } from '../model/attempt';
-import type { AttemptContext } from './context';
+import { withoutLocalPaths } from '../views/local-paths';
+import { type AttemptContext, handleOf } from './context';
 import { addComment, reopenTodo } from './record';
 
 /** Removes an attempt's forks, once any work in them that has not landed is safe elsewhere. */
@@ -22,22 +22,15 @@ export async function closeAttempt(context: AttemptContext): Promise<void> {
   context.report({ type: 'Closed' });
 }
 
-/** Gives the ref that holds the work, or else its folder. The to-do is told where the work is. */
+/** Gives the ref that holds the work, or else its folder. Neither is named in the record, which is shared. */
 async function keepWork(context: AttemptContext, fork: Fork): Promise<string | null> {
   const { controller, job, attempt } = context;
-  let kept: string | null;
-  let text: string;
   try {
-    kept = await fork.keep();
-    text = `Work that did not land is kept. To have it, stage or commit your own changes, then: \`${commandToTake(kept ?? '')}\``;
+    return await fork.keep();
   } catch (error) {
-    kept = fork.folder;
-    text = `Work that did not land is left in \`${kept}\`, for you to remove. It could not be kept in git:\n\n${codeBlock(messageOf(error))}`;
+    const why = codeBlock(withoutLocalPaths(messageOf(error), controller.environment));
+    const text = `Work that did not land is left in its fork, for you to remove. \`vis todo diff ${handleOf(context)}\` says where. It could not be kept in git:\n\n${why}`;
+    if (attempt.kept !== fork.folder) await addComment(controller, job.todo, text);
+    return fork.folder;
   }
-  const { rival, agent } = attempt;
-  const lead = rival ? `Attempt ${rival.number}, by ${agent.name}: ` : '';
-  // The agent of the attempt that was picked may still be there, and must not be woken by this.
-  if (kept !== null && kept !== attempt.kept)
-    await addComment(controller, job.todo, lead + text, { quiet: !!rival });
-  return kept;
 }

@@ -7,6 +7,7 @@ import { openOrUpdate } from '../../github/pull-request';
 import { findTemplate } from '../../github/template';
 import { messageOf } from '../../system/errors';
 import { git } from '../../system/git';
+import { findProgram } from '../../system/programs';
 import { counted, oneLine } from '../../system/text';
 import { type Branch, branchOf } from '../model/branch';
 import type { PullRequestResult } from '../model/run';
@@ -52,16 +53,21 @@ export async function publish(
   if (!branch.jobs.some(({ landed }) => landed?.commit))
     return { pushed: false, why: 'Nothing has landed on the branch.' };
   const checkout = await forks.repository();
-  let pushed = false;
+  let target: RemoteBranch;
   try {
-    const target = await requirePushTarget(checkout, branch);
+    target = await requirePushTarget(checkout, branch);
     const unpushed = withUnpushed ? null : await unpushedNotice(checkout, branch, { env, signal });
-    if (unpushed !== null) return { pushed, why: unpushed, unpushed: true };
+    if (unpushed !== null) return { pushed: false, why: unpushed, unpushed: true };
     await forks.push(target, { env, signal });
-    pushed = true;
+  } catch (error) {
+    return { pushed: false, why: messageOf(error) };
+  }
+  try {
     return { url: await openPullRequest(context, branch, target) };
   } catch (error) {
-    return { pushed, why: messageOf(error) };
+    const address = await git(checkout, ['remote', 'get-url', '--', target.remote]);
+    const byHand = !/github/i.test(address) || !findProgram('gh', env ?? process.env);
+    return { pushed: true, why: messageOf(error), ...(byHand && { byHand }) };
   }
 }
 

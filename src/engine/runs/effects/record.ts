@@ -97,21 +97,10 @@ export function reopenTodo(
   });
 }
 
-export async function addComment(
-  controller: Controller,
-  ref: string,
-  text: string,
-  { quiet = false } = {},
-): Promise<void> {
+export async function addComment(controller: Controller, ref: string, text: string): Promise<void> {
   const { environment } = controller;
   if (environment.resolve(ref)?.deleted !== null || isRecordAway(environment)) return;
-  await controller.run({
-    type: 'todo',
-    action: 'comment',
-    n: ref,
-    text,
-    ...(quiet && { note: { quiet } }),
-  });
+  await controller.run({ type: 'todo', action: 'comment', n: ref, text, note: { quiet: true } });
 }
 
 export async function unblockTodo(controller: Controller, ref: string): Promise<void> {

@@ -135,8 +135,16 @@ export interface AllowedCommand {
 
 export type PullRequestResult =
   | { readonly url: string }
-  /** With `unpushed`, the user has yet to agree to publish commits of their own. */
-  | { readonly pushed: boolean; readonly why: string; readonly unpushed?: true };
+  /**
+   * With `unpushed`, the user has yet to agree to publish commits of their own. `byHand` is no
+   * failure: without `gh`, or on another host, the user opens the pull request.
+   */
+  | {
+      readonly pushed: boolean;
+      readonly why: string;
+      readonly unpushed?: true;
+      readonly byHand?: true;
+    };
 
 /** A position in the record's event log. */
 export interface LogCursor {

@@ -1,6 +1,5 @@
 import { modesOf } from '../../agents/registry';
 import { type AgentSpec } from '../../agents/agent';
-import { commandToShow, isKeptInGit } from '../../forks/storage/kept-work';
 import type { Environment } from '../../resources/environment';
 import { estimateText, priceAdvice } from '../../spending/wording';
 import { codeBlock, counted, dollars, timeSpan, oneLine } from '../../system/text';
@@ -86,14 +85,13 @@ export function summaryOf(view: RunView): string {
 export function reportOf(run: Run, environment: Environment): { title: string; body: string } {
   const view = accountOf(run, environment);
   const { pullRequest: pr } = view;
-  const next = hasCommits(view) ? `To merge it: \`git merge ${view.branch}\`` : '';
   const parts = [
     `${view.status === 'stopped' ? 'The run was stopped. ' : ''}${summaryOf(view)}`,
     pr
       ? 'url' in pr
         ? `Pull request: ${pr.url}`
         : `${pr.pushed ? 'The branch is pushed, with no pull request' : 'The branch was not pushed'}: ${withoutLocalPaths(oneLine(pr.why.split('\n', 1)[0] ?? '', 300), environment)}`
-      : next,
+      : '',
     priceAdvice(view),
     ...run.gone,
     evidenceOf(view, '##'),
@@ -183,10 +181,10 @@ export function jobSection(job: JobView, forUser: boolean): string {
       .slice(0, job.attempts.length - job.rivals.length)
       .filter(({ result }) => result === 'escalated' || result === 'replaced')
       .map(({ agent }) => `Taken over from ${agent}`),
-    ...job.rivals.map(({ number, agent, state, summary, kept: work }) => {
-      const where = forUser && work && isKeptInGit(work) ? `. See \`${commandToShow(work)}\`` : '';
-      return `Attempt ${number}, by ${agent}: ${state} (${summary})${where}`;
-    }),
+    ...job.rivals.map(
+      ({ number, agent, state, summary }) =>
+        `Attempt ${number}, by ${agent}: ${state} (${summary})`,
+    ),
     job.checkedWith.length > 0 && `Checked together with: ${job.checkedWith.join(', ')}`,
     ...job.unticked.map((text) => `Left unticked: ${text}`),
     ...job.returns.map(
@@ -195,7 +193,7 @@ export function jobSection(job: JobView, forUser: boolean): string {
     ),
     job.review?.words && `The reviewer: ${oneLine(job.review.words, 600)}`,
     ...(job.review?.notes ?? []).map((note) => `Note from the reviewer: ${oneLine(note, 600)}`),
-    forUser && kept && isKeptInGit(kept) && `Work that did not land: \`${commandToShow(kept)}\``,
+    forUser && kept && `Work that did not land is kept: \`vis todo diff ${n}\` says where`,
     forUser && `See ${looks.filter(Boolean).join(', ')}`,
   ];
   const list = facts

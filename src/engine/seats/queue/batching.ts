@@ -1,6 +1,9 @@
 import { randomBytes } from 'node:crypto';
+import type { RecordEvent } from '../../record/resource';
+import { parentOf, threadOf } from '../../resources/comments/threads';
 import type { Environment } from '../../resources/environment';
 import { isRecordAway } from '../../workflow/away';
+import { RunClaims } from '../../workflow/run-claims';
 import type { Batch, Queue, QueuedEvent } from './queue';
 import { renderBatch } from './render';
 import { isUserMessage } from './routing';
@@ -32,8 +35,19 @@ export function eventsFor(
   return ({ event, to }) => {
     if (away && !environment.resolve(event.ref)) return false;
     if (to === seat.id || live.includes(to ?? '')) return to === seat.id;
-    return mayTake && (!seat.inRun || isUserMessage(environment, event));
+    if (!mayTake || !seat.inRun) return mayTake;
+    return isUserMessage(environment, event) && !isAboutOtherWork(environment, event, seat.id);
   };
+}
+
+/** A comment on another to-do, or on lines that other jobs wrote, is nothing for this seat's fork. */
+function isAboutOtherWork(environment: Environment, { ref }: RecordEvent, seat: string): boolean {
+  const said = environment.resolve(ref);
+  const thread = said && threadOf(environment, said);
+  const subject = thread && parentOf(environment, thread);
+  if (!subject || (subject.type !== 'todo' && !(subject.type === 'plan' && thread.data.file)))
+    return false;
+  return new RunClaims(environment).todoOf(seat) !== subject.ref;
 }
 
 /** Sorts the user's messages first, then other events that start a turn, then the rest. */

@@ -1,0 +1,102 @@
+import { labelOf, type Summary, textField } from '../record/resource';
+import { inbox, parentOf, threadOf, wordsOf } from '../resources/comments/threads';
+import type { Controller } from '../resources/controller';
+import type { Environment } from '../resources/environment';
+import { Refusal } from '../system/errors';
+import { codeBlock, oneLine } from '../system/text';
+import { branchOf, leadingRunOf } from './model/branch';
+import type { Job } from './model/run';
+import { inheritedFrom, type RunRequest } from './start/options';
+import { allRuns, findJob } from './store/run-files';
+
+/** The user's unanswered comments on work that has landed, by the ref of its to-do. */
+export function commentsOnLandedWork(environment: Environment): Map<string, Summary[]> {
+  const found = new Map<string, Summary[]>();
+  for (const comment of inbox(environment).filter(({ type }) => type === 'comment')) {
+    const todo = landedJobOf(environment, threadOf(environment, comment))?.todo;
+    if (todo !== undefined) found.set(todo, [...(found.get(todo) ?? []), comment]);
+  }
+  return found;
+}
+
+/** A comment on a line of a whole plan's diff is about the last to-do that changed that file. */
+function landedJobOf(environment: Environment, thread: Summary): Job | undefined {
+  const [subject, file] = [parentOf(environment, thread), textField(thread, 'file')];
+  if (subject?.type !== 'todo' && (subject?.type !== 'plan' || file === null)) return undefined;
+  for (const { env, plan, jobs } of allRuns(environment.state)) {
+    if (env !== environment.name) continue;
+    const job = jobs.findLast(
+      ({ todo, landed }) =>
+        todo === subject.ref || (plan === subject.ref && landed?.files.includes(file ?? '')),
+    );
+    if (job) return hasLanded(job) && environment.resolve(job.todo)?.completed ? job : undefined;
+  }
+  return undefined;
+}
+
+function hasLanded({ landed, undone }: Job): boolean {
+  return landed !== null && !undone;
+}
+
+/**
+ * Writes a to-do from `text` and the comments that wait on a landed one, and gives the request that
+ * runs it. It comes after the landed one, so it gets that one's branch, outcome and files.
+ */
+export async function addFollowUp(
+  controller: Controller,
+  ref: string,
+  text: string,
+): Promise<RunRequest> {
+  const { environment } = controller;
+  const earlier = environment.read(ref, 'todo');
+  const found = findJob(environment.state, environment.name, earlier.ref, hasLanded);
+  if (!found || earlier.completed === null)
+    throw new Refusal(`${labelOf(earlier)} has no landed work to follow up on.`);
+  const todo = await controller.transact(({ act }) => {
+    const comments = commentsOnLandedWork(environment).get(earlier.ref) ?? [];
+    const requests = [text.trim(), ...comments.map((each) => quoted(environment, each))].filter(
+      Boolean,
+    );
+    if (requests.length === 0)
+      throw new Refusal(`No comment waits on ${labelOf(earlier)}.`, {
+        hint: 'Say what should change',
+        command: `vis todo follow-up ${environment.handle(earlier)} "…"`,
+      });
+    const n = environment.handle(earlier);
+    const intro = `The work of ${labelOf(earlier)} has landed (\`vis todo show ${n}\`, \`vis todo diff ${n}\`). The user asks:`;
+    const created = act({
+      type: 'todo',
+      action: 'create',
+      text: oneLine(`Follow up: ${text.trim() || comments[0]?.title}`, 100),
+      brief: [intro, ...requests].join('\n\n'),
+      set: { after: [earlier.ref], refs: [earlier.ref] },
+    });
+    for (const thread of new Set(comments.map((each) => threadOf(environment, each).ref)))
+      act({
+        type: 'comment',
+        action: 'complete',
+        n: thread,
+        text: `Followed up in ${labelOf(created)}.`,
+      });
+    return created;
+  });
+  const branch = branchOf(found.run, allRuns(environment.state));
+  const run = branch ? leadingRunOf(branch) : found.run;
+  const land = branch?.url ? 'pr' : run.options.land;
+  const chosen = { ...inheritedFrom(run), land };
+  return {
+    env: environment.name,
+    plan: null,
+    todos: [todo.ref],
+    chosen,
+    standalone: run.standalone,
+  };
+}
+
+function quoted(environment: Environment, comment: Summary): string {
+  const thread = threadOf(environment, comment);
+  const [file, lines, quote] = ['file', 'lines', 'quote'].map((name) => textField(thread, name));
+  const place = file && `On ${file}${lines ? `:${lines}` : ''}`;
+  const said = [...new Set([thread.ref, comment.ref])].map((ref) => wordsOf(environment.read(ref)));
+  return [place, quote && codeBlock(quote), ...said].filter(Boolean).join('\n\n');
+}
