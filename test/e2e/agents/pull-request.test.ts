@@ -26,7 +26,7 @@ test('with no editor, a watched pull request ends green and mergeable, and the u
     'run',
     'plan.md',
     '--approve',
-    '--agent=claude',
+    '--agent=claude:sandboxed',
     '--land=pr',
     '--watch',
   );

@@ -9,6 +9,7 @@ test('a pull request that is opened and watched from the Inbox ends green and me
   const editor = await openEditor({
     files: STORY_FILES,
     script: model.script,
+    settings: { 'vis.claude.args': [] },
     home: {
       '.bash_profile': 'export PATH="$HOME/bin:$PATH"\n',
       '.gitconfig': '[user]\nname = A User\nemail = user@example.com\n',
@@ -21,14 +22,19 @@ test('a pull request that is opened and watched from the Inbox ends green and me
       await vis('plan', 'propose', '1');
     },
   });
-  onTestFinished(() => editor.close());
+  onTestFinished(async () => {
+    await editor.screenshot('pull-request').finally(() => editor.close());
+  });
   const inbox = () => editor.webview('[data-shape="inbox"] h2');
   const click = async (name: string) =>
     (await inbox()).getByRole('button', { name, exact: true }).click();
 
   await editor.status('needs').click();
   await click('Approve and Run…');
-  await (await editor.webview('form')).getByRole('button', { name: 'Approve and Run' }).click();
+  const form = await editor.webview('form');
+  await form.getByLabel('I see each diff').uncheck();
+  await form.getByRole('button', { name: 'Approve and Run' }).click();
+  await editor.statusIs('1 finished', 'finished');
   await click('Open Pull Request');
   await editor.page
     .locator('.monaco-dialog-box')
@@ -45,6 +51,5 @@ test('a pull request that is opened and watched from the Inbox ends green and me
   await editor.status('finished').click();
   await (await inbox()).getByText(/3 of 3 landed · pull request #1 · CI passed/).waitFor();
   await (await inbox()).getByText('Branches · 1').waitFor();
-  await editor.screenshot('pull-request');
   expect((await editor.vis('status')).needs_you).toEqual([]);
 }, 300_000);

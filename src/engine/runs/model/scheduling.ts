@@ -52,7 +52,8 @@ export function requiredAgent({ options }: Run, job: Job, facts: RunFacts): stri
 
 /** How many agents are to try a queued job. Work that is resumed or taken over gets one. */
 export function attemptsFor({ options, fixes }: Run, job: Job): number {
-  const isSingle = resumedWorkOf(job) || escalatedAttemptOf(job) || fixes.includes(job.todo);
+  const isSingle =
+    resumedWorkOf(job) || escalatedAttemptOf(job) || job.merges || fixes.includes(job.todo);
   return job.nextAttempts ?? (isSingle ? 1 : options.attempts);
 }
 
