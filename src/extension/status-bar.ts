@@ -33,8 +33,8 @@ export function registerStatusBar(host: Host): void {
     last = seats.at(-1) ?? (last && stopped(last));
     const looks = seats.length > NAMED_SEATS ? [sharedLook(seats)] : seats.map(lookOf);
     if (looks.length === 0 && folders.all.length > 0) looks.push(vacantLook(last));
-    for (const [at, each] of seatItems.entries()) dress(each, looks[at] ?? false);
-    dress(
+    for (const [at, each] of seatItems.entries()) showItem(each, looks[at] ?? false);
+    showItem(
       run,
       runs.length > 0 &&
         runLook(
@@ -46,7 +46,7 @@ export function registerStatusBar(host: Host): void {
     const on = folders.all.some((engine) => engine.auto);
     setContext('vis.auto', on);
     setContext('vis.running', runs.length > 0);
-    dress(
+    showItem(
       auto,
       (on || seats.length > 0) && {
         text: on ? '$(play-circle) Auto: on' : 'Auto: off',
@@ -73,7 +73,7 @@ export function statusItem(
 }
 
 /** VS Code drops an item's command when it is set again, and a click in that instant finds none. */
-export function dress(item: vscode.StatusBarItem, look: Look | false): void {
+export function showItem(item: vscode.StatusBarItem, look: Look | false): void {
   if (!look) return item.hide();
   const { command, ...rest } = look;
   if (JSON.stringify(command) !== JSON.stringify(item.command)) item.command = command;

@@ -41,7 +41,7 @@ export function registerWalkthrough(host: Host): void {
       .then(undefined, (error: unknown) => log.debug(messageOf(error)));
   }
 
-  function look(engine: Engine, events: () => readonly RecordEvent[]): void {
+  function markSteps(engine: Engine, events: () => readonly RecordEvent[]): void {
     if (ticked.size === TOUR_STEPS.length) return;
     const hasRunEnded = !!findRun(engine.workspace.state, ({ ended }) => ended !== null);
     const done = tourStepsDone({
@@ -55,10 +55,10 @@ export function registerWalkthrough(host: Host): void {
   folders.onChange(({ engine, change }) => {
     // The sample comes with a history, which is not the user's.
     const { log: events } = engine.workspace.record;
-    if (change.reset) look(engine, () => (isSample() ? [] : events.recent(EVENTS_READ)));
+    if (change.reset) markSteps(engine, () => (isSample() ? [] : events.recent(EVENTS_READ)));
   });
   folders.onEngine((engine) => {
-    engine.onEvents((events) => look(engine, () => events));
-    engine.onState(() => look(engine, () => []));
+    engine.onEvents((events) => markSteps(engine, () => events));
+    engine.onState(() => markSteps(engine, () => []));
   });
 }

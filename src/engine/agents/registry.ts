@@ -202,7 +202,7 @@ export async function agentForRun(agent: AgentSpec, variables: Variables): Promi
   if (!isSandboxed(agent)) return unconfined(agent, missing);
   // Its own settings may skip permissions, and a user who asked for a sandbox does not want that.
   const { command, args } = agent;
-  const asking = { name, kind, command, args: [...args, ...(vendor?.modes.asking ?? [])] };
+  const asking = { name, kind, command, args: [...args, ...(vendor?.modes.argsThatAsk ?? [])] };
   return unconfined(asking, missing);
 }
 

@@ -6,8 +6,14 @@ import { counterpartsOf, fetchIncoming } from '../forks/remote/behind';
 import { GitHubApi } from '../github/api';
 import type { Controller } from '../resources/controller';
 import type { Runs } from '../runs/runs';
-import { allRuns, type Branch, branchOf, findRun, type PullRequestResult } from '../runs/view';
-import { runUnderWayOn } from '../runs/view';
+import {
+  allRuns,
+  type Branch,
+  branchOf,
+  findRun,
+  type PullRequestResult,
+  runUnderWayOn,
+} from '../runs/view';
 import { messageOf, Refusal } from '../system/errors';
 import type { Log } from '../system/log';
 import { Signal } from '../system/signal';

@@ -1,5 +1,4 @@
-import type { Checkout } from '../forks/git/checkout';
-import { fromWorkspace } from '../forks/git/checkout';
+import { type Checkout, fromWorkspace } from '../forks/git/checkout';
 import type { GitHubApi } from '../github/api';
 import { type CiResult, failureOf, readCi } from '../github/checks';
 import type { PullRequestData } from '../github/pull-request';

@@ -1,8 +1,16 @@
 import type { GitHubApi } from '../github/api';
 import { reply } from '../github/reviews';
 import type { Controller } from '../resources/controller';
-import { type Branch, type Job, leadingRunOf, type NewJob } from '../runs/view';
-import { markdownText, type Run, sessionsOf, usageOf } from '../runs/view';
+import {
+  type Branch,
+  type Job,
+  leadingRunOf,
+  markdownText,
+  type NewJob,
+  type Run,
+  sessionsOf,
+  usageOf,
+} from '../runs/view';
 import { dollars, oneLine } from '../system/text';
 import { type MissingCommits, startUpkeep, type UpkeepContext } from './upkeep';
 import type { Round, RoundItem, WatchNotice } from './watch-file';

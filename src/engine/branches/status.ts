@@ -7,8 +7,16 @@ import { conflictIn, mergeCommits } from '../forks/git/trees';
 import { baseSource, counterpartsOf, localSource, remoteSource } from '../forks/remote/behind';
 import { withStorage } from '../forks/storage/objects';
 import type { Environment } from '../resources/environment';
-import { accountOf, allRuns, type Branch, branchesOf, landedWarnings } from '../runs/view';
-import { branchOf, type Run, runUnderWayOn } from '../runs/view';
+import {
+  accountOf,
+  allRuns,
+  type Branch,
+  branchesOf,
+  branchOf,
+  landedWarnings,
+  type Run,
+  runUnderWayOn,
+} from '../runs/view';
 import { git } from '../system/git';
 import { readWatch } from './watch-file';
 import type { BranchStatus, GitStanding } from './wording';

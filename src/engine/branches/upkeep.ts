@@ -1,13 +1,24 @@
 import type { ShellVariables } from '../agents/launch/shell-environment';
 import type { Forks } from '../forks/forks';
 import { isAncestor } from '../forks/git/branches';
-import { baseSource, counterpartsOf, fetchIncoming } from '../forks/remote/behind';
-import { localSource, type MergeSource } from '../forks/remote/behind';
+import {
+  baseSource,
+  counterpartsOf,
+  fetchIncoming,
+  localSource,
+  type MergeSource,
+} from '../forks/remote/behind';
 import { fetchBranch } from '../forks/remote/remotes';
 import type { Controller } from '../resources/controller';
 import type { Runs } from '../runs/runs';
-import { addMergeTodo, type Branch, leadingRunOf, type NewJob, type Run } from '../runs/view';
-import type { RunOptions } from '../runs/view';
+import {
+  addMergeTodo,
+  type Branch,
+  leadingRunOf,
+  type NewJob,
+  type Run,
+  type RunOptions,
+} from '../runs/view';
 
 // The runs that Vis starts to keep a branch mergeable: to sync it, or to answer its pull request.
 

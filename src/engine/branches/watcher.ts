@@ -14,8 +14,14 @@ import { fromCi, fromRemarks } from './feedback';
 import { answerRound, roundLimit, runOfRound, startRound } from './round';
 import { currentBranches } from './status';
 import { fetchMissing, type UpkeepContext } from './upkeep';
-import { type PullRequestState, readWatch, type Round, updateWatch } from './watch-file';
-import type { Watch, WatchNotice } from './watch-file';
+import {
+  type PullRequestState,
+  readWatch,
+  type Round,
+  updateWatch,
+  type Watch,
+  type WatchNotice,
+} from './watch-file';
 
 const MAX_NOTICES = 20;
 const MAX_ITEMS = 20;

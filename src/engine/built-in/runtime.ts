@@ -76,7 +76,7 @@ export class Runtime {
   /** Reads the current settings from the config files. */
   settings(root: string): TurnSettings {
     const { config, problems } = this.loader(root).load();
-    return { config, problems, router: this.routers.for(config) };
+    return { config, problems, router: this.routers.routerFor(config) };
   }
 
   get isClosing(): boolean {

@@ -19,7 +19,7 @@ export async function answerTo(
   if (isRunCommand(argv[0], argv[1])) return undefined;
   const { controller } = invocationIn(context, true);
   const { environment } = controller;
-  await environment.record.settle();
+  await environment.record.finishPendingChange();
   let answer: CommandOutput | undefined;
   const print = (given: CommandOutput): void => void (answer = given);
   const silent = (): void => undefined;

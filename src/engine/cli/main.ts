@@ -77,7 +77,7 @@ async function main(given: string[]): Promise<void> {
   const { name, record, settings } = invocation.controller.environment;
   const { types, problems } = settings;
   if (!complete) await takeOverFromOlderVis(invocation);
-  await record.settle();
+  await record.finishPendingChange();
   if (!record.environments().includes(name)) {
     const unknown = unknownName('environment', name, record.environments());
     if (record.namesake(name)) throw new UsageError(unknown);

@@ -4,9 +4,9 @@ import { invocationOf } from '../agents/launch/program';
 import { testedVersion } from '../agents/registry';
 import { resultOf } from '../system/process-result';
 import { childEnvironment, findProgram, type Variables } from '../system/programs';
-import { spawnTethered } from '../system/tether';
+import { spawnManaged } from '../system/managed-process';
 
-const PATIENCE_S = 15;
+const TIMEOUT_S = 15;
 /** The version of these is not that of the agent which they start. */
 const LAUNCHER = /[\\/](node|npx|bunx?|deno|python[\d.]*|uvx?|docker|(ba)?sh)(\.\w+)?$/;
 
@@ -49,13 +49,13 @@ async function versionOf(program: string, env: Variables): Promise<string | null
   const { file, args } = invocationOf(program, ['--version']);
   const isLine = typeof args === 'string';
   // Outside the workspace, so that none of a repository's settings or plugins is loaded.
-  const started = spawnTethered(file, isLine ? [args] : args, {
+  const started = spawnManaged(file, isLine ? [args] : args, {
     cwd: homedir(),
     env: childEnvironment(env),
     windowsVerbatimArguments: isLine,
     stdio: ['ignore', 'pipe', 'ignore'],
   });
-  const result = resultOf(started, PATIENCE_S, new AbortController().signal);
+  const result = resultOf(started, TIMEOUT_S, new AbortController().signal);
   const [ended] = await Promise.allSettled([result]);
   const output = ended.status === 'fulfilled' && ended.value.code === 0 ? ended.value.output : '';
   return /\d+\.\d+(?:\.\d+)?(?:-[\w.]*\w)?/.exec(output)?.[0] ?? null;

@@ -1,5 +1,5 @@
 import type { Variables } from '../system/programs';
-import type { Tethered } from '../system/tether';
+import type { ManagedProcess } from '../system/managed-process';
 import { randomBytes } from 'node:crypto';
 import { Refusal } from '../system/errors';
 
@@ -30,7 +30,7 @@ export type Confine = (
     /** No agent's program ever runs in this fork, as in that of a check. */
     readonly agentless?: boolean;
   },
-) => Promise<Tethered>;
+) => Promise<ManagedProcess>;
 
 export interface ForksOptions {
   /** The user's workspace. */

@@ -19,9 +19,22 @@ import { stampOfBrought } from './dependencies/bring';
 import { describeBrought, findBrought } from './dependencies/find';
 import { assertClear, type TargetState, unblocked } from './landing/destination';
 import { destinationOf } from './landing/choose-destination';
-import type { Fork, Forkable, ForkRequest, ForksOptions, Proposal, Target } from './fork';
-import type { FileChange, LandOptions, EarlierLanding, Span, UndoResult } from './fork';
-import type { CheckOptions, CheckResult, Refused } from './fork';
+import type {
+  CheckOptions,
+  CheckResult,
+  EarlierLanding,
+  FileChange,
+  Fork,
+  Forkable,
+  ForkRequest,
+  ForksOptions,
+  LandOptions,
+  Proposal,
+  Refused,
+  Span,
+  Target,
+  UndoResult,
+} from './fork';
 import { GitFork } from './git-fork';
 import { gitStampOf } from './git/git-stamp';
 import { ownRepositoryProblems } from './isolation/own-repository';

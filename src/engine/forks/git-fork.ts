@@ -6,9 +6,20 @@ import { type Checkout, workspaceOf } from './git/checkout';
 import { type Destination, type TargetState, REWRITING, unblocked } from './landing/destination';
 import { destinationOf } from './landing/choose-destination';
 import { isWithin } from './worktrees/disk';
-import type { CheckOptions, CheckResult, Fork, ForkRequest, Landed, LandResult } from './fork';
-import type { LandOptions, EarlierLanding, Proposal, ProposeResult, Refused } from './fork';
-import { SetupFailed } from './fork';
+import {
+  type CheckOptions,
+  type CheckResult,
+  type EarlierLanding,
+  type Fork,
+  type ForkRequest,
+  type Landed,
+  type LandOptions,
+  type LandResult,
+  type Proposal,
+  type ProposeResult,
+  type Refused,
+  SetupFailed,
+} from './fork';
 import { moveHead } from './isolation/head';
 import { ownCommits } from './isolation/own-commits';
 import { gitVariables } from './isolation/own-repository';
@@ -23,8 +34,19 @@ import type { Worktree } from './worktrees/registry';
 import { KeptWorkStore } from './storage/kept-work';
 import { preserve, withStorage } from './storage/objects';
 import { checkOutSubmodules } from './git/submodules';
-import { baseOn, commit, conflictIn, differences, fileChanges, mergeCommits } from './git/trees';
-import { isOfSubmodule, merge, type Merged, withMarkers, withoutRecord } from './git/trees';
+import {
+  baseOn,
+  commit,
+  conflictIn,
+  differences,
+  fileChanges,
+  isOfSubmodule,
+  merge,
+  mergeCommits,
+  type Merged,
+  withMarkers,
+  withoutRecord,
+} from './git/trees';
 import { withCheckWorktree } from './commands/check-worktree';
 import { tryMessage } from './landing/user-commit';
 import type { WorkingTree } from './worktrees/working-tree';
@@ -184,7 +206,7 @@ export class GitFork implements Fork {
   async keep(): Promise<string | null> {
     if (this.state.throwaway) return null;
     await this.abortOperations();
-    await this.log.settle();
+    await this.log.recover();
     const { base, landing, resumedFrom } = this.state;
     const landed = this.landed();
     if (!landed) forgetSnapshot(this.found.checkout);

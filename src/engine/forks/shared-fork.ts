@@ -8,8 +8,18 @@ import { stateFolder } from '../system/home';
 import { tryLock } from '../system/lock';
 import { runCommand } from './commands/command';
 import { removeAll, statOf } from './worktrees/disk';
-import type { CheckOptions, CheckResult, Fork, ForkRequest, ForksOptions } from './fork';
-import { type Landed, type LandResult, newForkId, type Proposal, type ProposeResult } from './fork';
+import {
+  type CheckOptions,
+  type CheckResult,
+  type Fork,
+  type ForkRequest,
+  type ForksOptions,
+  type Landed,
+  type LandResult,
+  newForkId,
+  type Proposal,
+  type ProposeResult,
+} from './fork';
 import { portVariables } from './worktrees/ports';
 import { forkState } from './worktrees/registry';
 import { waitForLock } from './wait-for-lock';

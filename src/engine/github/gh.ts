@@ -1,7 +1,7 @@
 import { Refusal } from '../system/errors';
 import { resultOf } from '../system/process-result';
 import { childEnvironment, findProgram, type Variables } from '../system/programs';
-import { spawnTethered } from '../system/tether';
+import { spawnManaged } from '../system/managed-process';
 
 const COMMAND_S = 120;
 const MAX_OUTPUT_CHARACTERS = 64 * 2 ** 20;
@@ -38,7 +38,7 @@ export async function gh(
   const env = { ...childEnvironment(given), ...UNATTENDED };
   const program = findProgram('gh', env);
   if (!program) throw new Refusal('The GitHub CLI, gh, is not installed.');
-  const started = spawnTethered(program, args, { cwd, env });
+  const started = spawnManaged(program, args, { cwd, env });
   started.child.stdin?.end(input);
   let [stdout, stderr] = ['', ''];
   const { code } = await resultOf(started, COMMAND_S, signal, (text, stream) => {

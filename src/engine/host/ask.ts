@@ -11,9 +11,9 @@ import { type Holder, leaseHolder, leasePid, outranks } from '../service/lease';
 import type { CallService, Service } from '../service/service';
 import { type EngineLaunchConfig, engineLog, Standby } from './standby';
 
-const PATIENCE_MS = 30_000;
+const TIMEOUT_MS = 30_000;
 const START_AGAIN_MS = 5000;
-const LOOK_MS = 25;
+const POLL_MS = 25;
 
 /** Where a command runs, and from which copy of Vis. */
 export interface CommandPlace extends Pick<EngineLaunchConfig, 'root' | 'home'> {
@@ -29,11 +29,11 @@ export function askingOwner(
   state: string,
   provide: () => Promise<Service | undefined> | undefined,
   findHolder = (): Holder | undefined => leaseHolder(state),
-  patienceMs = PATIENCE_MS,
+  timeoutMs = TIMEOUT_MS,
 ): CallService {
   const ask = async (method: keyof Service, ...args: unknown[]): Promise<unknown> => {
     const started = steadyNow();
-    for (; steadyNow() < started + patienceMs; await sleep(LOOK_MS)) {
+    for (; steadyNow() < started + timeoutMs; await sleep(POLL_MS)) {
       const own = await provide();
       if (own) return (own[method] as (...args: unknown[]) => unknown).apply(own, args);
       const holder = findHolder();
@@ -46,7 +46,7 @@ export function askingOwner(
     const pid = leasePid(state);
     if (pid === undefined)
       throw new Refusal(`No engine answers for this folder. See ${engineLog(state)}`);
-    const problem = `has taken no request for ${timeSpan(patienceMs)}. Nothing was done.`;
+    const problem = `has taken no request for ${timeSpan(timeoutMs)}. Nothing was done.`;
     throw new Refusal(stuckMessage(leaseHolder(state) ?? { pid }, problem));
   };
   const explain = (error: unknown): never => {

@@ -18,14 +18,14 @@ import { messageOf } from '../system/errors';
 import { stateFolder } from '../system/home';
 import type { Log } from '../system/log';
 
-const LOOK_MS = 100;
+const POLL_MS = 100;
 /** How long it outlives the last thing that needed it, for the next command of a script. */
 const LINGER_MS = 1500;
 /** How long it waits for a lease whose holder answers nobody. */
-const PATIENCE_MS = 30_000;
+const TIMEOUT_MS = 30_000;
 /** Every step can be made twice, so exiting in the middle of one is better than keeping the lease. */
 const SHUTDOWN_MS = 20_000;
-const UPDATE_LOOK_MS = 2000;
+const UPDATE_POLL_MS = 2000;
 /** How long a newer engine has to take over before another is started. */
 const SUCCESSOR_MS = 60_000;
 
@@ -37,7 +37,7 @@ const log: Log = { info: write, error: (message) => write(`error: ${message}`) }
 
 /** The entry of `dist/detached.js`: the engine with no window, for as long as a seat or a run needs it. */
 export async function main(
-  charge: EngineLaunchConfig,
+  config: EngineLaunchConfig,
   more: Partial<EngineOptions> = {},
 ): Promise<void> {
   // The log is on the disk that may be full.
@@ -45,8 +45,8 @@ export async function main(
   // As in the extension host, a fault in one part must not end the others.
   process.on('uncaughtException', (error) => log.error(error.stack ?? messageOf(error)));
   try {
-    if (existsSync(charge.root) && !(await entrust(charge, charge.graceMs)))
-      await serve(charge, more);
+    if (existsSync(config.root) && !(await entrust(config, config.graceMs)))
+      await serve(config, more);
   } catch (error) {
     log.error(messageOf(error));
   }
@@ -56,7 +56,7 @@ export async function main(
 /** Gives the secrets to an engine that has the lease, or takes it within `ms`. */
 async function entrust({ root, home, secrets }: EngineLaunchConfig, ms: number): Promise<boolean> {
   const state = stateFolder(home, root);
-  for (const until = steadyNow() + ms; ; await sleep(LOOK_MS)) {
+  for (const until = steadyNow() + ms; ; await sleep(POLL_MS)) {
     const holder = leaseHolder(state);
     const stays =
       holder &&
@@ -67,8 +67,8 @@ async function entrust({ root, home, secrets }: EngineLaunchConfig, ms: number):
   }
 }
 
-async function serve(charge: EngineLaunchConfig, more: Partial<EngineOptions>): Promise<void> {
-  const { root, home, secrets } = charge;
+async function serve(config: EngineLaunchConfig, more: Partial<EngineOptions>): Promise<void> {
+  const { root, home, secrets } = config;
   ifWritable(() => renewShims(home, installation));
   let builtIn: BuiltInService | undefined;
   const load = (): AgentProvider => {
@@ -101,19 +101,19 @@ async function serve(charge: EngineLaunchConfig, more: Partial<EngineOptions>): 
   await engine.ready;
   const { state, privateState } = engine.workspace;
   const started = steadyNow();
-  let nextUpdateLook = started;
+  let nextUpdatePoll = started;
   for (
     let needed = started;
     !leaving && !privateState.isFolderGone && existsSync(state);
-    await sleep(LOOK_MS)
+    await sleep(POLL_MS)
   ) {
     const { owner } = engine;
-    if (!owner && ((await entrust(charge, 0)) || steadyNow() > started + PATIENCE_MS)) break;
+    if (!owner && ((await entrust(config, 0)) || steadyNow() > started + TIMEOUT_MS)) break;
     if (!owner || owner.isNeeded || owner.lease.calls > 0) needed = steadyNow();
     if (steadyNow() > needed + LINGER_MS) break;
-    if (owner && steadyNow() > nextUpdateLook)
-      nextUpdateLook =
-        steadyNow() + (startSuccessor(charge, state) ? SUCCESSOR_MS : UPDATE_LOOK_MS);
+    if (owner && steadyNow() > nextUpdatePoll)
+      nextUpdatePoll =
+        steadyNow() + (startSuccessor(config, state) ? SUCCESSOR_MS : UPDATE_POLL_MS);
   }
   const disposed = engine.dispose().then(() => builtIn?.runtime.dispose());
   await withinTime(disposed, SHUTDOWN_MS, () => log.error('Shutting down took too long.'));

@@ -22,8 +22,7 @@ import { isAuto, setAuto } from '../resources/settings/auto';
 import type { Controller } from '../resources/controller';
 import type { Environment } from '../resources/environment';
 import { searching } from '../resources/search';
-import { activeRuns } from '../runs/view';
-import { type RunView, runView } from '../runs/view';
+import { activeRuns, type RunView, runView } from '../runs/view';
 import { deliveryStates, type DeliveryState } from '../seats/queue/delivery-state';
 import { DEFAULT_TIMING, type EngineTiming } from '../seats/timing';
 import { readSeats, type Seat } from '../seats/seat-file';
@@ -38,7 +37,7 @@ import { Workspace, type WorkspaceOptions } from './workspace';
 const QUEUE_AFTER_MS = 1000;
 const GATHER_MS = 20;
 /** Nothing tells a second window that the first has died, so it looks this often. */
-const LEASE_LOOK_MS = 1000;
+const LEASE_POLL_MS = 1000;
 const CLAIM_WAIT_MS = 3000;
 
 export interface EngineOptions extends WorkspaceOptions, OwnerHost {
@@ -238,7 +237,7 @@ export class Engine {
       if (messageOf(error) !== this.lastClaimError) this.options.log.error(messageOf(error));
       this.lastClaimError = messageOf(error);
     });
-    if (!this.owner) this.scheduler.soon(LEASE_LOOK_MS);
+    if (!this.owner) this.scheduler.soon(LEASE_POLL_MS);
   }
 
   private createOwner(lease: Lease, host: OwnerHost): Owner {
@@ -283,13 +282,13 @@ export class Engine {
     // The engine at the folder's new place needs the lease.
     if (this.workspace.privateState.isFolderGone) return this.candidate.resign();
     this.live.poke();
-    if (await this.repository.look()) this.wakeOwner();
+    if (await this.repository.refresh()) this.wakeOwner();
     await this.followEnvironment();
     // A stuck holder must not keep this window's views from following the files.
     await withinTime(this.claimIfUsed(), CLAIM_WAIT_MS, () => undefined);
     this.candidate.keepShimsCurrent();
     const { environment, owner } = this;
-    const found = this.stateWatcher.look(environment, this.repository.logs);
+    const found = this.stateWatcher.poll(environment, this.repository.logs);
     if (found.state) {
       await this.followActivity();
       this.stateChanges.emit();

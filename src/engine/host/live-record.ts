@@ -56,7 +56,7 @@ export class LiveRecord {
   async use(environment: Environment): Promise<void> {
     if (this.settings.has(environment)) return;
     this.settings.set(environment, null);
-    await this.workspace.record.settle();
+    await this.workspace.record.finishPendingChange();
     await this.read();
     this.publish();
   }
@@ -81,7 +81,7 @@ export class LiveRecord {
   }
 
   private async refresh(): Promise<void> {
-    await this.workspace.record.settle();
+    await this.workspace.record.finishPendingChange();
     this.emitEvents();
     const wait = (): number =>
       this.storm.files > STORM_FILES ? this.storm.at + STORM_QUIET_MS - performance.now() : 0;

@@ -8,7 +8,7 @@ import type { Log } from '../system/log';
 import { resultOf } from '../system/process-result';
 import { childEnvironment } from '../system/programs';
 import { Scheduler } from '../system/scheduler';
-import { spawnTethered } from '../system/tether';
+import { spawnManaged } from '../system/managed-process';
 import { oneLine, printable } from '../system/text';
 import { notifyFailureFile } from '../service/lease';
 
@@ -75,7 +75,7 @@ export class Notifier {
     if (lines.length === 0) return mark();
     const more = lines.length > MAX_LINES ? [`and ${lines.length - MAX_LINES} more`] : [];
     this.sentAt = steadyNow();
-    const started = spawnTethered(command, [], {
+    const started = spawnManaged(command, [], {
       cwd: root,
       env: childEnvironment(process.env),
       shell: true,

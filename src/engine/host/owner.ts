@@ -1,7 +1,6 @@
 import { acpProvider } from '../agents/acp/provider';
 import { ACP } from '../agents/registry';
-import type { AgentProvider } from '../agents/agent';
-import type { AgentSpec } from '../agents/agent';
+import type { AgentProvider, AgentSpec } from '../agents/agent';
 import type { FeatureHooks } from '../agents/feature-hooks';
 import type { ShellVariables } from '../agents/launch/shell-environment';
 import { terminalProvider } from '../agents/terminal/provider';
@@ -112,7 +111,7 @@ export class Owner {
     this.awake = new KeepAwake(log);
     // A run that only waits for the user lets the machine sleep.
     this.awakeCheck = new Scheduler(() => {
-      const statuses = this.runs.driven.map(
+      const statuses = this.runs.underWay.map(
         (run) => runProgress(run, workspace.environment(run.env)).status,
       );
       this.awake.set(statuses.includes('running'));
@@ -235,7 +234,7 @@ export class Owner {
     return (
       this.seats.standalone ||
       this.branches.isWatching ||
-      this.runs.driven.some((run) => run.standalone || run.stopping)
+      this.runs.underWay.some((run) => run.standalone || run.stopping)
     );
   }
 

@@ -32,7 +32,7 @@ export class Repository {
     if (!this.gitFolder) return;
     const reftable = join(this.gitFolder, 'reftable');
     this.logs = existsSync(reftable) ? reftable : join(this.gitFolder, 'logs');
-    await this.look();
+    await this.refresh();
   }
 
   /**
@@ -50,7 +50,7 @@ export class Repository {
   }
 
   /** Asks git what it holds of the event log, if its index has changed. True if events waited for that. */
-  look(): Promise<boolean> {
+  refresh(): Promise<boolean> {
     return (this.looking ??= this.ask().finally(() => (this.looking = undefined)));
   }
 

@@ -5,18 +5,18 @@ import type { EngineLaunchConfig } from './standby';
 
 // The entry of `dist/engine.js`. Until the pipe closes it has loaded nothing, and so costs little.
 
-let charge: EngineLaunchConfig | null = null;
+let config: EngineLaunchConfig | null = null;
 
 createInterface({ input: process.stdin })
   .on('line', (line) => {
-    // An owner that was killed in mid-write leaves its last charge standing.
-    charge = line === 'null' ? null : (parseJsonLines<EngineLaunchConfig>(line)[0] ?? charge);
+    // An owner that was killed in mid-write leaves its last config in force.
+    config = line === 'null' ? null : (parseJsonLines<EngineLaunchConfig>(line)[0] ?? config);
   })
   .on('close', () => {
-    if (!charge) return;
-    Object.assign(process.env, charge.variables);
+    if (!config) return;
+    Object.assign(process.env, config.variables);
     const { main } = createRequire(__filename)('./detached.js') as {
-      main: (charge: EngineLaunchConfig) => Promise<void>;
+      main: (config: EngineLaunchConfig) => Promise<void>;
     };
-    void main(charge);
+    void main(config);
   });

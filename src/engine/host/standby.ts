@@ -27,23 +27,23 @@ export function engineLog(state: string): string {
  */
 export class Standby {
   private child: ChildProcess | undefined;
-  private charged = '';
+  private lastConfig = '';
 
   constructor(
     private readonly installation: Installation,
     private readonly state: string,
   ) {}
 
-  /** Has one waiting with this charge, or none. */
-  keep(charge: EngineLaunchConfig | null): void {
-    const text = JSON.stringify(charge);
-    if (charge === null) {
+  /** Keeps a standby process waiting with this config. `null` ends it. */
+  keep(config: EngineLaunchConfig | null): void {
+    const text = JSON.stringify(config);
+    if (config === null) {
       this.child?.stdin?.end(`${text}\n`);
       this.child = undefined;
-    } else if (!this.child || text !== this.charged) {
+    } else if (!this.child || text !== this.lastConfig) {
       (this.child ??= this.start()).stdin?.write(`${text}\n`);
     }
-    this.charged = text;
+    this.lastConfig = text;
   }
 
   /** Lets it take over now. */

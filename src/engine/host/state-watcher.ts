@@ -30,7 +30,7 @@ export class StateWatcher {
   }
 
   /** `logs` is the folder of git's reflog. */
-  look(environment: Environment, logs: string | null): StateChanges {
+  poll(environment: Environment, logs: string | null): StateChanges {
     const { state } = environment;
     const seats = readSeats(state).filter(({ vacated, resumable }) => !vacated || resumable);
     const live = seats.filter(({ vacated }) => !vacated);

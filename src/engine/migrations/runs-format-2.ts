@@ -7,11 +7,23 @@ import { ENVIRONMENTS } from '../record/layout';
 import { isOpen, type Value } from '../record/resource';
 import { now } from '../record/times';
 import type { Environment } from '../resources/environment';
-import { type AgentSession, type Attempt, type AttemptPhase } from '../runs/model/attempt';
-import { type Feedback, newAttempt } from '../runs/model/attempt';
+import {
+  type AgentSession,
+  type Attempt,
+  type AttemptPhase,
+  type Feedback,
+  newAttempt,
+} from '../runs/model/attempt';
 import { DEFAULT_MAX_AGENTS, NO_COUNTS } from '../runs/model/limits';
-import { initialRun, type Job, type LandedChange, newJob } from '../runs/model/run';
-import type { Run, RunOptions, RunScope } from '../runs/model/run';
+import {
+  initialRun,
+  type Job,
+  type LandedChange,
+  newJob,
+  type Run,
+  type RunOptions,
+  type RunScope,
+} from '../runs/model/run';
 import { saveRun } from '../runs/store/run-files';
 import { readJsonOrSkip, readText, writeText } from '../system/files';
 import { filesIn } from '../workflow/run-claims';

@@ -7,8 +7,9 @@ import {
   type JobStatus,
   objectionTo,
   OFFERED_ATTEMPTS,
+  type Run,
+  type RunQuestion,
 } from '../runs/view';
-import type { Run, RunQuestion } from '../runs/view';
 import { visible } from '../system/text';
 
 /** One way to deal with a need. The editor shows it as a button, and the command as `command`. */

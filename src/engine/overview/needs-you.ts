@@ -5,23 +5,35 @@ import { labelOf, listField, type Summary, textField } from '../record/resource'
 import type { Environment } from '../resources/environment';
 import { threadOf } from '../resources/comments/threads';
 import { lastSeatOf } from '../resources/last-seat';
-import { activeRuns, commandFor, damagedRuns, hasSeat, isOver, jobLabel } from '../runs/view';
 import {
+  activeRuns,
   attemptBehind,
+  commandFor,
+  commentsOnLandedWork,
   comparisonText,
+  damagedRuns,
+  hasSeat,
+  isOver,
+  jobLabel,
   jobView,
   openAttemptOf,
   type Run,
   RUN_WIDE,
   runProgress,
 } from '../runs/view';
-import { commentsOnLandedWork } from '../runs/view';
 import { liveSeats, type Seat } from '../seats/seat-file';
 import { oneLine } from '../system/text';
 import { writeProblem } from '../system/write-problem';
 import { planAwaits, todosOf } from '../workflow/phases';
-import { answerActions, jobActions, type NeedAction, permissionActions } from './need-actions';
-import { planActions, runActions, showSeat } from './need-actions';
+import {
+  answerActions,
+  jobActions,
+  type NeedAction,
+  permissionActions,
+  planActions,
+  runActions,
+  showSeat,
+} from './need-actions';
 
 /** One thing that only the user can move on. */
 export interface Need {

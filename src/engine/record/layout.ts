@@ -1,6 +1,16 @@
 import { isUtf8 } from 'node:buffer';
-import { closeSync, constants, existsSync, lstatSync, openSync, readdirSync } from 'node:fs';
-import { readFileSync, readSync, realpathSync, statSync } from 'node:fs';
+import {
+  closeSync,
+  constants,
+  existsSync,
+  lstatSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  readSync,
+  realpathSync,
+  statSync,
+} from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { ifExists, Refusal, unless } from '../system/errors';
 import { isInside } from '../system/paths';

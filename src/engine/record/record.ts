@@ -112,7 +112,7 @@ export class VisRecord {
   }
 
   /** Finishes the change of a writer that died, so that a reader sees no part of one. */
-  async settle(): Promise<void> {
+  async finishPendingChange(): Promise<void> {
     if (this.options.readOnly !== undefined || !this.journal.isOpen()) return;
     await this.locked(() => undefined).catch((error: unknown) => {
       // Who may not write can still read.

@@ -1,8 +1,14 @@
 import { resourceOf } from '../record/markdown/decode';
 import { editedFile, newFile } from '../record/markdown/encode';
 import { BrokenFile } from '../record/limits';
-import { labelOf, stemOf, textField } from '../record/resource';
-import type { Resource, Summary, Value } from '../record/resource';
+import {
+  labelOf,
+  type Resource,
+  stemOf,
+  type Summary,
+  textField,
+  type Value,
+} from '../record/resource';
 import { now } from '../record/times';
 import { Refusal, UsageError } from '../system/errors';
 import { gitLines } from '../system/git';

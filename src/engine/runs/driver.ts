@@ -23,7 +23,7 @@ import { eventsFor, readRecord, sessionEvents, todoEvents } from './observe';
 import { saveEvents, writeClaims } from './store/run-files';
 
 /** Git tells nobody when it changes, so a run compares its files this often. That starts no process. */
-const LOOK_MS = 1000;
+const POLL_MS = 1000;
 /** The longest wait before an effect that keeps failing is tried again. */
 const MAX_BACKOFF_MS = 15_000;
 /** A failure of these cannot be put to the user as a question about the work. */
@@ -125,7 +125,7 @@ export class RunDriver {
 
   private async tick(): Promise<void> {
     const { seats, controller } = this.host;
-    this.scheduler.soon(LOOK_MS);
+    this.scheduler.soon(POLL_MS);
     const own = this.run.jobs
       .flatMap(({ attempts }) => attempts.filter(isOpenAttempt))
       .flatMap(({ sessions }) => sessions.flatMap(({ seat, to }) => (to === null ? seat : [])));

@@ -24,8 +24,16 @@ import {
 } from './model/run';
 import { newRun, optionsChange } from './start/new-run';
 import type { RunRequest } from './start/options';
-import { activeRuns, allRuns, damagedRuns, dropStaleClaims } from './store/run-files';
-import { findJob, findRun, saveEvents, saveRun } from './store/run-files';
+import {
+  activeRuns,
+  allRuns,
+  damagedRuns,
+  dropStaleClaims,
+  findJob,
+  findRun,
+  saveEvents,
+  saveRun,
+} from './store/run-files';
 import { answerRun, decideJob } from './user-decisions';
 
 export interface RunsHost {
@@ -56,7 +64,7 @@ export class Runs {
     host.seats.changes.on(() => this.poke());
   }
 
-  get driven(): Run[] {
+  get underWay(): Run[] {
     return [...this.drivers.values()].map(({ driver }) => driver.run);
   }
 

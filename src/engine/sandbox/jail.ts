@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { Refusal } from '../system/errors';
 import type { Installation } from '../system/installation';
 import type { Variables } from '../system/programs';
-import type { Tethered } from '../system/tether';
+import type { ManagedProcess } from '../system/managed-process';
 import type { SandboxPolicy } from './policy';
 
 /** The request for the jail process, which kills the command when the IPC channel closes. */
@@ -24,7 +24,7 @@ export function startSandboxed(
   installation: Installation,
   policy: SandboxPolicy,
   { command, cwd, env }: { command: string; cwd: string; env: Variables },
-): Tethered {
+): ManagedProcess {
   const filesystem = {
     denyRead: [...policy.unreadable],
     allowRead: [],
@@ -40,7 +40,7 @@ export function startJailed(
   installation: Installation,
   env: Variables,
   request: JailRequest,
-): Tethered {
+): ManagedProcess {
   if (process.platform === 'win32') throw noJail('Windows has none. Open the folder in WSL.');
   const { denyWrite, denyRead } = request.filesystem;
   const pattern = [...denyWrite, ...denyRead].find((path) => /[*?[\]]/.test(path));

@@ -7,7 +7,7 @@ import { join } from 'node:path';
 import { SandboxManager } from '@anthropic-ai/sandbox-runtime';
 import { messageOf } from '../system/errors';
 import { withLock } from '../system/lock';
-import { spawnTethered } from '../system/tether';
+import { spawnManaged } from '../system/managed-process';
 import type { JailRequest } from './jail';
 
 const INSTALL =
@@ -51,7 +51,7 @@ async function serve({ command, cwd, domains, filesystem, lock }: JailRequest): 
       `: > "$TMPDIR/.started"; exec 2>&1; ${forwardLocalPorts(domains)}${command}`,
     );
     if (!process.connected) return 1;
-    const { child, ended, kill } = spawnTethered(wrapped, [], {
+    const { child, ended, kill } = spawnManaged(wrapped, [], {
       cwd,
       shell: true,
       stdio: ['ignore', 'inherit', 'pipe'],

@@ -130,7 +130,7 @@ export class Seats {
       this.dispatchers.get(env) ??
       new Dispatcher(this.host.controller(env).environment, this.host.isLocalEvent, {
         live: () => [...this.live.values()].filter(here).map(({ id }) => id),
-        driven: () =>
+        withDrivers: () =>
           [...this.drivers.values()]
             .map(({ seat }) => seat)
             .filter(here)

@@ -54,13 +54,13 @@ export function lastBeatOf(folder: string): number | undefined {
 export async function withLock<T>(
   folder: string,
   work: () => T | Promise<T>,
-  patienceMs = 60_000,
+  timeoutMs = 60_000,
 ): Promise<T> {
-  const deadline = steadyNow() + patienceMs;
+  const deadline = steadyNow() + timeoutMs;
   let release = tryLock(folder);
   for (let attempt = 1; !release; attempt++) {
     if (steadyNow() > deadline) {
-      throw new Refusal(`Another Vis process has held ${folder} for ${patienceMs / 1000} s.`);
+      throw new Refusal(`Another Vis process has held ${folder} for ${timeoutMs / 1000} s.`);
     }
     await sleep(1 + Math.random() * Math.min(attempt * 2, 40));
     release = tryLock(folder);

@@ -2,7 +2,7 @@ import { finished } from 'node:stream/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { stripVTControlCharacters } from 'node:util';
 import { AwakeTimer } from './clock';
-import type { Tethered } from './tether';
+import type { ManagedProcess } from './managed-process';
 
 const HEAD_CHARS = 400_000;
 const TAIL_CHARS = 100_000;
@@ -11,7 +11,7 @@ const DRAIN_MS = 1000;
 
 /** Waits for a process, and kills it once `seconds` have passed or `signal` is aborted. */
 export async function resultOf(
-  { child, ended, kill }: Tethered,
+  { child, ended, kill }: ManagedProcess,
   seconds: number,
   signal: AbortSignal,
   /** Gets all of the output as it comes, with the number of its stream. */
@@ -39,9 +39,9 @@ export async function resultOf(
   const failure = await ended;
   timer.cancel();
   signal.removeEventListener('abort', kill);
-  const patience = new AbortController();
-  await Promise.race([drained, sleep(DRAIN_MS, undefined, { signal: patience.signal })]);
-  patience.abort();
+  const draining = new AbortController();
+  await Promise.race([drained, sleep(DRAIN_MS, undefined, { signal: draining.signal })]);
+  draining.abort();
   for (const stream of streams) stream.destroy();
   if (failure) throw failure;
   signal.throwIfAborted();

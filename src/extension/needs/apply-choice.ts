@@ -24,7 +24,7 @@ export async function applyChoice(
   engine: Engine,
   request: ChoiceRequest,
 ): Promise<void> {
-  needs.look();
+  needs.refresh();
   const card = needs.of(engine).find(({ key }) => key === request.key);
   if (!card) throw new Refusal('That has been dealt with already.');
   const choice = card.choices[request.choice];
@@ -33,7 +33,7 @@ export async function applyChoice(
   const words = request.words?.trim() || null;
   if (choice.asks && !choice.optional && words === null) throw new Refusal('Enter a reply first.');
   await carryOut(engine, card, choice, words);
-  needs.look();
+  needs.refresh();
 }
 
 async function carryOut(

@@ -19,7 +19,7 @@ export class Needs {
     private readonly folders: Folders,
     private readonly log: ConstructorParameters<typeof Scheduler>[1],
   ) {
-    const scheduler = new Scheduler(() => this.look(), log);
+    const scheduler = new Scheduler(() => this.refresh(), log);
     folders.onAnything(() => scheduler.soon());
     folders.onEvent(() => scheduler.soon(20));
   }
@@ -39,7 +39,7 @@ export class Needs {
   }
 
   /** Reads the list anew. A folder that cannot be read keeps its last list. */
-  look(): void {
+  refresh(): void {
     this.errors.clear();
     this.cards = new Map(this.folders.all.map((engine) => [engine, this.cardsOf(engine)]));
     const now = JSON.stringify(

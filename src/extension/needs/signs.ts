@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { Scheduler } from '../../engine';
 import type { Host } from '../host';
-import { dress, statusItem } from '../status-bar';
+import { showItem, statusItem } from '../status-bar';
 
 const MAX_TOOLTIP_LINES = 10;
 /** Finished work is looked up in git, and is in no hurry. */
@@ -39,5 +39,5 @@ export function registerSigns(host: Host, tree: Pick<vscode.TreeView<unknown>, '
 
 function showCount(item: vscode.StatusBarItem, lines: readonly string[], text: string): void {
   const tooltip = lines.slice(0, MAX_TOOLTIP_LINES).join('\n');
-  dress(item, lines.length > 0 && { text, tooltip, command: 'vis.showInbox' });
+  showItem(item, lines.length > 0 && { text, tooltip, command: 'vis.showInbox' });
 }

@@ -30,14 +30,14 @@ export class OutlineFiles implements vscode.FileSystemProvider {
 
   async stat(uri: vscode.Uri): Promise<vscode.FileStat> {
     if (uri.path === '/') return { type: vscode.FileType.Directory, ctime: 0, mtime: 0, size: 0 };
-    const { text, mtime } = await this.look(uri);
+    const { text, mtime } = await this.load(uri);
     // VS Code sees a conflict only where the size differs, and a tick leaves the length as it was.
     const size = createHash('sha256').update(text).digest().readUInt16BE();
     return { type: vscode.FileType.File, ctime: 0, mtime, size };
   }
 
   async readFile(uri: vscode.Uri): Promise<Uint8Array> {
-    return Buffer.from((await this.look(uri)).text);
+    return Buffer.from((await this.load(uri)).text);
   }
 
   async writeFile(uri: vscode.Uri, content: Uint8Array): Promise<void> {
@@ -59,7 +59,7 @@ export class OutlineFiles implements vscode.FileSystemProvider {
     for (const document of openOutlines()) {
       const { uri } = document;
       if (document.isDirty || !outlineAt(this.folders, uri)) continue;
-      const now = await this.look(uri);
+      const now = await this.load(uri);
       if (document.isDirty) continue;
       this.bases.set(uri.toString(), now.text);
       if (now.text === document.getText()) continue;
@@ -68,7 +68,7 @@ export class OutlineFiles implements vscode.FileSystemProvider {
     }
   }
 
-  private async look(uri: vscode.Uri): Promise<{ text: string; mtime: number }> {
+  private async load(uri: vscode.Uri): Promise<{ text: string; mtime: number }> {
     await this.folders.ready;
     const found = outlineAt(this.folders, uri);
     if (!found) throw vscode.FileSystemError.FileNotFound(uri);

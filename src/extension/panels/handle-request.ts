@@ -22,9 +22,9 @@ export async function handleRequest(
   const { root } = engine;
   const { drafts } = host;
   // These cannot be undone, and Undo must not reach past them.
-  if (['request', 'field', 'perform', 'settle'].includes(ask.ask)) host.undo.forget(view);
+  if (['request', 'field', 'perform', 'choose'].includes(ask.ask)) host.undo.forget(view);
   switch (ask.ask) {
-    case 'settle':
+    case 'choose':
       return applyChoice(host, engine, ask);
     case 'dismiss-run':
       return host.runs.dismiss(ask.run);

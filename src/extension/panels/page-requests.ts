@@ -84,7 +84,7 @@ const ask = z.discriminatedUnion('ask', [
   z.object({ ask: z.literal('field'), ref: name, name }),
   z.object({ ask: z.literal('dismiss-run'), run: name }),
   z.object({
-    ask: z.literal('settle'),
+    ask: z.literal('choose'),
     key: name,
     seen: text,
     choice: z.int(),

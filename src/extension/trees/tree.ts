@@ -6,8 +6,8 @@ import { DrawnRows } from './drawn-rows';
 
 /** VS Code has read a tree to its end once it has asked for no rows for this long. */
 const READ_MS = 400;
-const LOOK_AGAIN_MS = 50;
-const MAX_LOOKS = 100;
+const POLL_AGAIN_MS = 50;
+const MAX_POLLS = 100;
 
 type TreeOptions<Row> = Omit<vscode.TreeViewOptions<Row>, 'treeDataProvider'>;
 
@@ -51,8 +51,8 @@ export class Tree<Row extends { item: vscode.TreeItem }> {
 
   /** The selected rows. During a redraw VS Code has none, so this waits for them. */
   private async selection(): Promise<readonly Row[]> {
-    for (let looks = 0; this.view.selection.length === 0 && looks < MAX_LOOKS; looks++)
-      await sleep(LOOK_AGAIN_MS);
+    for (let looks = 0; this.view.selection.length === 0 && looks < MAX_POLLS; looks++)
+      await sleep(POLL_AGAIN_MS);
     return this.view.selection;
   }
 }

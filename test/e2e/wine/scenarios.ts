@@ -10,7 +10,7 @@ import { isInside } from '../../../src/engine/system/paths';
 import { isRunning } from '../../../src/engine/system/process';
 import { resultOf } from '../../../src/engine/system/process-result';
 import { connectVia, listenVia, receive, send } from '../../../src/engine/system/sockets';
-import { spawnTethered } from '../../../src/engine/system/tether';
+import { spawnManaged } from '../../../src/engine/system/managed-process';
 
 const [node, script, name, folder, dist] = process.argv;
 const forever = () => new Promise(() => setInterval(() => undefined, 1000));
@@ -23,7 +23,7 @@ async function startOther(other: string) {
 
 async function startEndlessCheck() {
   const code = 'console.log(String(process.pid)); setInterval(() => {}, 1000)';
-  const check = spawnTethered(node, ['-e', code], { daemons: true });
+  const check = spawnManaged(node, ['-e', code], { daemons: true });
   return { kill: check.kill, pid: Number(String(await once(check.child.stdout!, 'data'))) };
 }
 
@@ -78,7 +78,7 @@ export const SCENARIOS = {
   async check() {
     const env = { ...process.env, COLOUR: 'blue' };
     const options = { cwd: folder, env, shell: true, daemons: true };
-    const check = spawnTethered('echo %COLOUR%&& exit 3', [], options);
+    const check = spawnManaged('echo %COLOUR%&& exit 3', [], options);
     const { code, output } = await resultOf(check, 60, new AbortController().signal);
     return { code, output: output.trim() };
   },

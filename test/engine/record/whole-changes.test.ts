@@ -91,7 +91,7 @@ test('a writer that dies before any one write leaves all of its change or none',
   let outcomes = '';
   for (const restore of instants) {
     restore();
-    await record.open().record.settle();
+    await record.open().record.finishPendingChange();
     outcomes += { [none]: 'n', [all]: 'a' }[state()] ?? '?';
   }
   expect(outcomes).toMatch(/^n{5,}a{8,}$/);
@@ -103,7 +103,7 @@ test("what the user saves during a change, or after its writer's death, stays", 
   for (const restore of await instantsOf(record)) {
     restore();
     record.write({ [`${ref}.md`]: 'Saved by hand' });
-    await record.open().record.settle();
+    await record.open().record.finishPendingChange();
     expect(record.text(ref)).toBe('Saved by hand');
   }
   const racing = record

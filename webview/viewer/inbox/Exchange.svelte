@@ -3,7 +3,7 @@
   import type { Detail } from '../../../src/engine/overview/page-data';
   import Button from '../../ui/Button.svelte';
   import Reactions from '../resource/Reactions.svelte';
-  import Saying from '../resource/Saying.svelte';
+  import Remark from '../resource/Remark.svelte';
   import { store } from '../store.svelte';
 
   let { detail }: { detail: Detail } = $props();
@@ -14,7 +14,7 @@
 </script>
 
 <div class="exchange">
-  <Saying said={detail}>
+  <Remark said={detail}>
     {#if store.writable && unsent}
       <Button
         icon="trash"
@@ -28,9 +28,9 @@
         onclick={() => store.ask({ ask: 'perform', ref, action: 'react' })}
       />
     {/if}
-  </Saying>
+  </Remark>
   {#each answers as said (said.resource.ref)}
-    <div class="answer"><Saying {said} /></div>
+    <div class="answer"><Remark {said} /></div>
   {/each}
   <Reactions reactions={detail.reactions} />
 </div>

@@ -22,7 +22,7 @@
 
   async function settle(choice: number, words?: string): Promise<boolean> {
     busy = true;
-    const done = await store.ask({ ask: 'settle', key, seen, choice, words });
+    const done = await store.ask({ ask: 'choose', key, seen, choice, words });
     busy = false;
     if (done) typing = undefined;
     return done;

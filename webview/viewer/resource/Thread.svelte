@@ -7,7 +7,7 @@
   import CommentBox from './CommentBox.svelte';
   import CommentCard from './CommentCard.svelte';
   import PendingComments from './PendingComments.svelte';
-  import Saying from './Saying.svelte';
+  import Remark from './Remark.svelte';
 
   let { said }: { said: CommentRow } = $props();
 
@@ -25,7 +25,7 @@
 </script>
 
 <CommentCard kind="thread" {quote} isOutdated={said.isOutdated}>
-  <Saying {said}>
+  <Remark {said}>
     {#if store.writable}
       <Button
         bind:this={replyButton}
@@ -40,8 +40,8 @@
           store.ask({ ask: 'request', type, action: completed ? 'reopen' : 'complete', n: ref })}
       />
     {/if}
-  </Saying>
-  {#each said.replies as reply (reply.resource.ref)}<Saying said={reply} />{/each}
+  </Remark>
+  {#each said.replies as reply (reply.resource.ref)}<Remark said={reply} />{/each}
   <PendingComments on={ref} />
   {#if replying}
     <CommentBox

@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { stripVTControlCharacters } from 'node:util';
 import { ndJsonStream, type Stream } from '@agentclientprotocol/sdk';
 import { steadyNow } from '../../system/clock';
-import { spawnTethered, type Tethered } from '../../system/tether';
+import { spawnManaged, type ManagedProcess } from '../../system/managed-process';
 import { oneLine } from '../../system/text';
 import type { FailureKind } from '../agent';
 import { invocationOf } from '../launch/program';
@@ -39,7 +39,7 @@ export class AcpProcess {
   /** When it last sent a message, by `steadyNow`. */
   lastMessageAt = steadyNow();
   private hasSpoken = false;
-  private readonly process: Tethered;
+  private readonly process: ManagedProcess;
   private resolveFailed: (fault: AcpError) => void = () => undefined;
   private minute = { from: steadyNow(), bytes: 0, lines: 0, invalidLines: 0 };
   /** The end of its output that was not protocol messages. */
@@ -50,7 +50,7 @@ export class AcpProcess {
     const { file, args } = invocationOf(program, agent.args);
     const isLine = typeof args === 'string';
     const options = { cwd: launch.cwd, env, daemons: true, windowsVerbatimArguments: isLine };
-    this.process = spawnTethered(file, isLine ? [args] : args, options);
+    this.process = spawnManaged(file, isLine ? [args] : args, options);
     this.failed = new Promise((resolve) => (this.resolveFailed = resolve));
     const { child, ended } = this.process;
     const [input, output] = [child.stdin as Writable, child.stdout as Readable];

@@ -51,7 +51,7 @@ export const claude: Vendor = {
     values: ['manual', 'acceptEdits', 'auto', 'dontAsk', 'bypassPermissions'],
     sandbox: [],
     switches: ['--dangerously-skip-permissions'],
-    asking: ACCEPT_EDITS,
+    argsThatAsk: ACCEPT_EDITS,
   },
   modeChosenIn: (_, variables) => defaultModeFile(variables),
   sandboxGaps,

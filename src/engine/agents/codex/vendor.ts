@@ -54,7 +54,7 @@ export const codex: Vendor = {
     values: ['on-request', 'never'],
     sandbox: ['--sandbox', '-s'],
     switches: ['--full-auto', '--yolo', '--dangerously-bypass-approvals-and-sandbox'],
-    asking: ['--ask-for-approval', 'on-request', '--sandbox', 'workspace-write'],
+    argsThatAsk: ['--ask-for-approval', 'on-request', '--sandbox', 'workspace-write'],
   },
   modeChosenIn,
   sandboxGaps,

@@ -71,7 +71,7 @@ export class Permissions {
   open(permission: Permission, wanted = (): boolean => true): OpenPermission {
     const id = randomBytes(4).toString('hex');
     writeJson(this.path(id, 'asked'), { ...permission, id, pid: process.pid, at: Date.now() });
-    return { verdict: this.verdictOn(id, wanted), withdraw: () => this.settle(id, null) };
+    return { verdict: this.verdictOn(id, wanted), withdraw: () => this.close(id, null) };
   }
 
   private async verdictOn(id: string, wanted: () => boolean): Promise<PermissionVerdict | null> {
@@ -87,7 +87,7 @@ export class Permissions {
 
   /** Throws if the request has already been answered or withdrawn. */
   answer(id: string, verdict: PermissionVerdict): void {
-    if (this.pending().some((each) => each.id === id) && this.settle(id, verdict)) return;
+    if (this.pending().some((each) => each.id === id) && this.close(id, verdict)) return;
     throw new Refusal(`The request ${id} is no longer open. See: vis status`);
   }
 
@@ -97,11 +97,11 @@ export class Permissions {
   }
 
   withdraw(id: string): void {
-    this.settle(id, null);
+    this.close(id, null);
   }
 
   /** Returns false if the request already had an answer. */
-  private settle(id: string, verdict: PermissionVerdict | null): boolean {
+  private close(id: string, verdict: PermissionVerdict | null): boolean {
     const write = (): true => {
       writeFileSync(this.path(id, 'answer'), JSON.stringify(verdict), { flag: 'wx' });
       return true;

@@ -37,7 +37,7 @@ export interface VendorModes {
   /** The flags without a value that choose a mode or a sandbox. */
   readonly switches: readonly string[];
   /** The arguments that let it edit its fork freely, and make it ask for anything else. */
-  readonly asking: readonly string[];
+  readonly argsThatAsk: readonly string[];
 }
 
 /** Everything that differs between the agents that run in a terminal. */

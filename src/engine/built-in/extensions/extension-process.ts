@@ -8,7 +8,7 @@ import { untilAborted } from '../../system/abort';
 import { messageOf, Refusal } from '../../system/errors';
 import type { Installation } from '../../system/installation';
 import type { Log } from '../../system/log';
-import { spawnTethered, type Tethered } from '../../system/tether';
+import { spawnManaged, type ManagedProcess } from '../../system/managed-process';
 import { PausableTimeout } from '../python/pausable-timeout';
 import type { ToolContext } from '../tools/types';
 import type { Extension } from './api';
@@ -50,7 +50,7 @@ const question = z
 
 /** One extension's module in a process of its own, which is killed if it hangs and started again on demand. */
 export class ExtensionProcess {
-  private running?: { process: Tethered; pending: Map<number, Pending> };
+  private running?: { process: ManagedProcess; pending: Map<number, Pending> };
   private ids = 0;
 
   constructor(
@@ -131,7 +131,7 @@ export class ExtensionProcess {
   private start(): NonNullable<ExtensionProcess['running']> {
     const { installation, env, log } = this.options;
     const script = join(installation.dist, 'extension-process.js');
-    const process = spawnTethered(installation.node, ['--no-warnings', script, this.file], {
+    const process = spawnManaged(installation.node, ['--no-warnings', script, this.file], {
       cwd: installation.dist,
       env: { ...env, ELECTRON_RUN_AS_NODE: '1' },
       stdio: ['ignore', 'pipe', 'pipe', 'ipc'],
@@ -156,7 +156,7 @@ export class ExtensionProcess {
 }
 
 async function serve(
-  process: Tethered,
+  process: ManagedProcess,
   { id, name, arg }: FromExtension & { type: 'request' },
   call?: Pending,
 ): Promise<void> {
@@ -179,7 +179,7 @@ async function serve(
 }
 
 /** If the process has exited, its `ended` handler fails the pending calls. */
-function send({ child }: Tethered, message: ToExtension): void {
+function send({ child }: ManagedProcess, message: ToExtension): void {
   if (child.connected) child.send(message, () => undefined);
 }
 

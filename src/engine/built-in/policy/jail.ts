@@ -7,7 +7,7 @@ import type { ConfigVariables } from '../../config/variables';
 import { type JailRequest, startJailed } from '../../sandbox/jail';
 import type { Installation } from '../../system/installation';
 import { isInside } from '../../system/paths';
-import type { Tethered } from '../../system/tether';
+import type { ManagedProcess } from '../../system/managed-process';
 import type { FilePolicy } from './file-policy';
 
 export interface JailOptions {
@@ -24,7 +24,7 @@ const SYSTEM =
   /^(s?bin|lib.*|usr|etc|opt|var|run|dev|proc|sys|nix|snap|System|Library|Applications|private)$/;
 
 /** Starts `command` in the jail that `policy.jail` asks for, which shows only the roots. */
-export function startInJail(jail: JailOptions, command: string): Tethered {
+export function startInJail(jail: JailOptions, command: string): ManagedProcess {
   const { installation, policy, state, env } = jail;
   const folder = createHash('sha256').update(policy.cwd).digest('hex').slice(0, 12);
   // The jail mounts a fork's files separately from its repository, which is in the parent folder.

@@ -4,7 +4,7 @@ import { createInterface } from 'node:readline';
 import type { Readable } from 'node:stream';
 import * as z from 'zod';
 import type { Installation } from '../../system/installation';
-import { spawnTethered, type Tethered } from '../../system/tether';
+import { spawnManaged, type ManagedProcess } from '../../system/managed-process';
 import { ANSWER, FILE_OPERATIONS, type ToPython } from './protocol';
 
 const bytes = z.number();
@@ -47,7 +47,7 @@ export class PythonProcess {
   alive = true;
   residentBytes = 0;
   listener?: (message: FromPython) => void;
-  private readonly process: Tethered;
+  private readonly process: ManagedProcess;
   private cause?: string;
   private maxBytes = Infinity;
 
@@ -64,7 +64,7 @@ export class PythonProcess {
       `--wasm-max-mem-pages=${memoryMb * WASM_PAGES_PER_MB}`,
       '--no-warnings',
     ];
-    this.process = spawnTethered(node, [...flags, join(folder, 'main.js')], {
+    this.process = spawnManaged(node, [...flags, join(folder, 'main.js')], {
       cwd: folder,
       env: { ELECTRON_RUN_AS_NODE: '1' },
     });

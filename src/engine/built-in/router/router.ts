@@ -123,12 +123,14 @@ export class Router {
       this.budget.spend(reply);
       return reply;
     };
-    const onCut = (part: RawReply): void => {
+    const onPartialReply = (part: RawReply): void => {
       const reply = recorded(part);
-      request.onCut?.(reply);
+      request.onPartialReply?.(reply);
     };
     try {
-      return recorded(await provider.ask(candidate, { ...request, onCut }, this.config.router));
+      return recorded(
+        await provider.ask(candidate, { ...request, onPartialReply }, this.config.router),
+      );
     } catch (error) {
       if (!(error instanceof ProviderError)) throw error;
       const lasting = PERMANENT_ERRORS[error.kind];

@@ -27,7 +27,7 @@ export class Routers {
   }
 
   /** Cheap, and reaches no provider, so a turn can start with a router for the latest config. */
-  for(config: Config): Router {
+  routerFor(config: Config): Router {
     for (const name of secretVariables(config)) this.options.redactor.learn(this.options.env[name]);
     this.providers = config.providers.map(
       (each) => this.providers.find((old) => isDeepStrictEqual(old.config, each)) ?? this.add(each),

@@ -21,7 +21,7 @@ export interface ModelRequest {
   readonly signal?: AbortSignal;
   readonly onEvent?: (event: RouterEvent) => void;
   /** Receives the partial reply of each attempt that was stopped or cut off, which is billed too. */
-  readonly onCut?: (part: ModelReply) => void;
+  readonly onPartialReply?: (part: ModelReply) => void;
 }
 
 export type RouterEvent =

@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import { parse } from 'shell-quote';
 import * as z from 'zod';
 import { Refusal } from '../../system/errors';
-import { spawnTethered } from '../../system/tether';
+import { spawnManaged } from '../../system/managed-process';
 import type { Extension } from '../extensions/api';
 import { checked } from './checked';
 import type { ToolServices } from './tool-services';
@@ -86,7 +86,7 @@ async function runProcess(
   const user = { HOME: dirname(home), USERPROFILE: dirname(home) };
   const env = { ...tools.variables(), ...user, ELECTRON_RUN_AS_NODE: '1', NODE_OPTIONS: '' };
   const script = join(installation.dist, 'vis.js');
-  const { child, ended } = spawnTethered(installation.node, [script, '--json', ...args], {
+  const { child, ended } = spawnManaged(installation.node, [script, '--json', ...args], {
     cwd: tools.policy.cwd,
     env,
     signal,

@@ -7,7 +7,7 @@ import { sandboxPolicy } from '../../sandbox/policy';
 import { stateFolder } from '../../system/home';
 import { resultOf } from '../../system/process-result';
 import { childEnvironment } from '../../system/programs';
-import { spawnTethered, type Tethered } from '../../system/tether';
+import { spawnManaged, type ManagedProcess } from '../../system/managed-process';
 import type { CommandResult } from '../extensions/api';
 import { ToolApprovals } from '../policy/approvals';
 import { FilePolicy } from '../policy/file-policy';
@@ -75,7 +75,7 @@ export class ToolServices {
   private async start(
     command: string,
     confinement: ToolServices['confinement'],
-  ): Promise<Tethered> {
+  ): Promise<ManagedProcess> {
     const { policy, domains, state } = this;
     const { installation, root, home, record } = this.options;
     const { cwd, roots } = policy;
@@ -93,10 +93,10 @@ export class ToolServices {
 }
 
 /** Models write bash, so it is used where there is one. */
-function startCommand(command: string, cwd: string, env: ConfigVariables): Tethered {
+function startCommand(command: string, cwd: string, env: ConfigVariables): ManagedProcess {
   const shell = existsSync('/bin/bash') ? '/bin/bash' : true;
   const merged = process.platform === 'win32' ? command : `exec 2>&1; ${command}`;
-  return spawnTethered(merged, [], {
+  return spawnManaged(merged, [], {
     cwd,
     env,
     shell,

@@ -45,7 +45,7 @@ async function askOnce(turn: ModelTurn): Promise<ModelReply> {
     messages: context.messages,
     tool: PYTHON,
     onEvent: turn.emit,
-    onCut(part) {
+    onPartialReply(part) {
       turn.spend(part);
       if (part.message.text || part.message.thoughts?.length) turn.cut = part;
     },

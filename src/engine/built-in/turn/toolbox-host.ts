@@ -19,7 +19,7 @@ export function toolboxHost(current: CurrentTurn): ToolboxHost {
     signal: AbortSignal,
   ): Promise<Answer> {
     const { router, spend } = current.scope();
-    const answer = await ask(router, { ...question, signal, onCut: spend });
+    const answer = await ask(router, { ...question, signal, onPartialReply: spend });
     spend(answer.reply);
     return answer;
   }

@@ -22,7 +22,7 @@ const PAGE_BYTES = 20_000;
 const WRITE =
   'plan write [N] makes or revises a whole plan from the outline in brief: "# Title", prose, and "## Phase" sections of "- [ ] to-do" lines with indented briefs and criteria.';
 
-const LOOKS = { readOnlyHint: true, openWorldHint: false };
+const POLLS = { readOnlyHint: true, openWorldHint: false };
 /** An agent's delete can be undone, and it is refused `force-delete`. */
 const CHANGES = { readOnlyHint: false, destructiveHint: false, openWorldHint: false };
 
@@ -60,7 +60,7 @@ export function toolsOf(manifest: Manifest): Tool[] {
     name,
     description,
     inputSchema: { type: 'object', properties, ...(required.length > 0 && { required }) },
-    annotations: name === 'act' ? CHANGES : LOOKS,
+    annotations: name === 'act' ? CHANGES : POLLS,
   });
   const status = 'What is open and next, the rules and pins, and what the user wrote to you.';
   return [
@@ -94,12 +94,12 @@ export function toolsOf(manifest: Manifest): Tool[] {
   ];
 }
 
-type Said = Omit<CommandOutput, 'value'>;
+type ToolOutput = Omit<CommandOutput, 'value'>;
 
 /** Each takes its arguments, and returns what then answers the call. */
 const CALLS: Record<
   string,
-  (controller: Controller, args: Arguments) => () => Said[] | Promise<Said[]>
+  (controller: Controller, args: Arguments) => () => ToolOutput[] | Promise<ToolOutput[]>
 > = {
   status: (controller) => async () => {
     const standing = rulesAndPins(controller.environment).flatMap(({ lines }) => lines);
@@ -154,7 +154,7 @@ export async function callTool(
     const call = Object.hasOwn(CALLS, name) ? CALLS[name] : undefined;
     if (!call) throw new UsageError(unknownName('tool', name, Object.keys(CALLS)));
     const controller = open();
-    await controller.environment.record.settle();
+    await controller.environment.record.finishPendingChange();
     const args = new Arguments(given as Record<string, Value>);
     const from = name === 'act' ? 0 : Number(args.text('from') ?? 0);
     if (!(from >= 0)) throw new UsageError('"from" takes the number that the last page gave.');
@@ -190,7 +190,7 @@ function actionsText({ types, actions: shared }: Manifest): string {
   ].join('\n');
 }
 
-function reply(answers: readonly Said[], from: number): CallToolResult {
+function reply(answers: readonly ToolOutput[], from: number): CallToolResult {
   const parts = answers.flatMap(({ text, problems = [], warning }) => [
     text(),
     warning,

@@ -1,5 +1,10 @@
-import { type BranchAction, branchActions, branchCommand } from '../../branches/wording';
-import { branchFacts, type BranchStatus } from '../../branches/wording';
+import {
+  type BranchAction,
+  branchActions,
+  branchCommand,
+  branchFacts,
+  type BranchStatus,
+} from '../../branches/wording';
 import { counted } from '../../system/text';
 
 const PURPOSES: Readonly<Record<BranchAction, string>> = {

@@ -1,5 +1,11 @@
-import { labelOf, textField } from '../../record/resource';
-import type { Problem, RecordEvent, Summary, Value } from '../../record/resource';
+import {
+  labelOf,
+  type Problem,
+  type RecordEvent,
+  type Summary,
+  textField,
+  type Value,
+} from '../../record/resource';
 import type { Action } from '../../resources/types/manifest';
 import type { Shown } from '../../resources/present';
 import { oneLine } from '../../system/text';

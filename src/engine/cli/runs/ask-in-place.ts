@@ -10,7 +10,7 @@ import { todoDiff } from './diff';
 import { attach } from './seats';
 import { accept, sendBack } from './verdicts';
 
-const LOOK_MS = 300;
+const POLL_MS = 300;
 /** A plan is read before it is judged, which takes more than one line of a terminal. */
 const NEED_A_PAGE: readonly NeedAction['does'][] = ['approve', 'approve-and-run', 'reject', 'open'];
 
@@ -49,13 +49,13 @@ export async function askInPlace(
   ];
   process.stdout.write(`\n${printable(visible(parts.filter(Boolean).join('\n')))}\n`);
   const gone = new AbortController();
-  const looking = setInterval(() => isOpen() || gone.abort(), LOOK_MS);
+  const looking = setInterval(() => isOpen() || gone.abort(), POLL_MS);
   const terminal = createInterface({ input: process.stdin, output: process.stdout }).on(
     'SIGINT',
     leave,
   );
   // Keys that were pressed before the question showed answer nothing.
-  await new Promise((resolve) => setTimeout(resolve, LOOK_MS));
+  await new Promise((resolve) => setTimeout(resolve, POLL_MS));
   terminal.write(null, { ctrl: true, name: 'u' });
   const prompt = `${[labels.length > 0 && 'A number', words?.means].filter(Boolean).join(', or ')} (Enter passes): `;
   const typed = await terminal.question(prompt, { signal: gone.signal }).then(

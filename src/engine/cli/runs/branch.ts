@@ -5,8 +5,14 @@ import { readWatch } from '../../branches/watch-file';
 import { branchCommand, branchProblems, type BranchStatus } from '../../branches/wording';
 import { hasUncommittedRecord } from '../../host/commit-record';
 import { labelOf } from '../../record/resource';
-import { allRuns, type Branch, branchesOf, branchOf, runUnderWayOn } from '../../runs/view';
-import { unseenWarnings } from '../../runs/view';
+import {
+  allRuns,
+  type Branch,
+  branchesOf,
+  branchOf,
+  runUnderWayOn,
+  unseenWarnings,
+} from '../../runs/view';
 import { leaseHolder } from '../../service/lease';
 import { Refusal } from '../../system/errors';
 import { counted, visible } from '../../system/text';
@@ -19,7 +25,7 @@ import { pullRequestLines } from './outcome';
 
 type Subject = 'plan' | 'todo';
 
-const LOOK_MS = 300;
+const POLL_MS = 300;
 const REMEDIES = {
   sync: ['To have an agent resolve that', 'sync', ''],
   'sync-local': ['To merge your own, unpushed base into it', 'sync', ' --local'],
@@ -121,7 +127,7 @@ export async function followWatch(context: RunCommandContext, run: string): Prom
   const { state } = context.environment;
   const said = new Set<string>();
   let last = { watch: '', line: '' };
-  for (let isFirst = true; ; isFirst = false, await sleep(LOOK_MS)) {
+  for (let isFirst = true; ; isFirst = false, await sleep(POLL_MS)) {
     const branch = branchOf(runOf(context, run), allRuns(state));
     if (!branch) return 1;
     const underWay = runUnderWayOn(branch);

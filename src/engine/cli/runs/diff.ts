@@ -4,18 +4,26 @@ import { promisify, stripVTControlCharacters } from 'node:util';
 import type { Span } from '../../forks/fork';
 import { commandToShow, commandToTake, isKeptInGit } from '../../forks/storage/kept-work';
 import { labelOf, stemOf, type Summary } from '../../record/resource';
-import { checkLogOf, findJob, openAttemptOf, proposalOf, sessionsOf } from '../../runs/view';
-import { jobView, markWarningsSeen, spanOf, spansOfPlan, transcriptOf } from '../../runs/view';
 import {
   awaitsPick,
+  checkLogOf,
   comparisonText,
+  findJob,
   type Job,
   jobLabel,
+  jobView,
   jobWithOnly,
-  type RivalView,
+  markWarningsSeen,
+  openAttemptOf,
+  proposalOf,
   rivalNumbered,
   rivalsOf,
+  type RivalView,
   type Run,
+  sessionsOf,
+  spanOf,
+  spansOfPlan,
+  transcriptOf,
 } from '../../runs/view';
 import { Refusal } from '../../system/errors';
 import { readText, writeText } from '../../system/files';

@@ -1,8 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isMachineNeed, type Need, needsYou } from '../../overview/needs-you';
 import { leaseHolder } from '../../service/lease';
-import { commandFor, type Run } from '../../runs/view';
-import { type RunView, runView } from '../../runs/view';
+import { commandFor, type Run, type RunView, runView } from '../../runs/view';
 import { steadyNow } from '../../system/clock';
 import { printable, visible } from '../../system/text';
 import { print, warn } from '../invocation';
@@ -12,7 +11,7 @@ import type { RunCommandContext } from './context';
 import { printOutcome } from './outcome';
 
 const PREFLIGHT = 'Preflight: the check runs without any of the work first.';
-const LOOK_MS = 200;
+const POLL_MS = 200;
 /** A run that waits for less than this, as behind a git command, has not stalled. */
 const SETTLE_MS = 2500;
 
@@ -35,7 +34,7 @@ export async function followToEnd(
     process.exit(130);
   };
   process.on('SIGINT', leave);
-  for (let [moved, driven] = [steadyNow(), steadyNow()]; ; await sleep(LOOK_MS)) {
+  for (let [moved, driven] = [steadyNow(), steadyNow()]; ; await sleep(POLL_MS)) {
     const run = current();
     environment.record.catchUp();
     const needs =

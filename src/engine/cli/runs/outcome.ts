@@ -2,9 +2,16 @@ import { statusOfBranch } from '../../branches/status';
 import { branchCommand, type BranchStatus } from '../../branches/wording';
 import { plainBody } from '../../github/body';
 import { labelOf } from '../../record/resource';
-import { accountOf, hasCommits, landedWarnings } from '../../runs/view';
-import { pullRequestOf, type PullRequestResult, type Run, runView } from '../../runs/view';
-import { summaryOf } from '../../runs/view';
+import {
+  accountOf,
+  hasCommits,
+  landedWarnings,
+  pullRequestOf,
+  type PullRequestResult,
+  type Run,
+  runView,
+  summaryOf,
+} from '../../runs/view';
 import { visible } from '../../system/text';
 import { print } from '../invocation';
 import { branchSteps } from '../output/branches';

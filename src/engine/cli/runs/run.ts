@@ -3,8 +3,15 @@ import type { AgentSpec } from '../../agents/agent';
 import { agentNamed, agentsOf, withMode } from '../../agents/registry';
 import { loadConfig } from '../../config/load';
 import { isOpen, labelOf, type Summary } from '../../record/resource';
-import { activeRuns, findRun, type Run, type RunOptions, runProgress } from '../../runs/view';
-import { runView, startNotes } from '../../runs/view';
+import {
+  activeRuns,
+  findRun,
+  type Run,
+  type RunOptions,
+  runProgress,
+  runView,
+  startNotes,
+} from '../../runs/view';
 import { Refusal, UsageError } from '../../system/errors';
 import { printable } from '../../system/text';
 import { todosOf } from '../../workflow/phases';
@@ -17,7 +24,7 @@ import { isOutlineFile, planFromFile } from './plan-file';
 import { follow } from './follow';
 import { printOutcome } from './outcome';
 
-const LOOK_MS = 100;
+const POLL_MS = 100;
 
 /** A flag that was not given is missing, and `--no-…` gives `false`. */
 interface RunFlags extends Partial<
@@ -105,7 +112,7 @@ export function stop(type: 'plan' | 'todo'): RunCommand {
       const jobs = [...runProgress(run, environment).jobs.values()];
       const error = run.error ?? jobs.find(({ why }) => why?.kind === 'error')?.why?.text;
       if (error) throw new Refusal(`The run cannot stop yet, and keeps trying: ${error}`);
-      await sleep(LOOK_MS);
+      await sleep(POLL_MS);
       await ask('entrust', { variables: {}, keys: {} });
     }
     const view = runView(runOf(context, id), environment);

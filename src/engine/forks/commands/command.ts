@@ -4,7 +4,7 @@ import { dirname } from 'node:path';
 import { finished } from 'node:stream/promises';
 import { resultOf } from '../../system/process-result';
 import { childEnvironment } from '../../system/programs';
-import { spawnTethered } from '../../system/tether';
+import { spawnManaged } from '../../system/managed-process';
 import { FailureSummary } from './failure-summary';
 import type { CheckOptions, CheckResult, ForkSettings } from '../fork';
 
@@ -44,7 +44,7 @@ export async function runCommand(
   return logging(log, async (write) => {
     const child = confine
       ? await confine(command, { cwd, env })
-      : spawnTethered(program, args, {
+      : spawnManaged(program, args, {
           cwd,
           env,
           shell,

@@ -37,7 +37,7 @@ const OPERATIONS: Record<string, Operation> = {
 };
 
 /** An editor's `git status` holds the index for a moment, many times a minute. */
-const BUSY_LOOKS = 20;
+const BUSY_POLLS = 20;
 const BUSY_PAUSE_MS = 50;
 
 /** During a merge the files are unfinished, and aborting it would discard what Vis had landed. */
@@ -90,7 +90,7 @@ async function unresolvedIn(checkout: Checkout): Promise<Obstacle | null> {
 
 export async function busyIn({ top, gitDir }: Checkout): Promise<Obstacle | null> {
   const lock = join(gitDir, 'index.lock');
-  for (let look = 0; look < BUSY_LOOKS; look++) {
+  for (let look = 0; look < BUSY_POLLS; look++) {
     if (!existsSync(lock)) return null;
     await sleep(BUSY_PAUSE_MS);
   }

@@ -3,8 +3,16 @@ import { type Checkout, fromWorkspace } from '../git/checkout';
 import { isWithin } from '../worktrees/disk';
 import type { Worktree } from '../worktrees/registry';
 import { copyObjects, objectsOf } from '../storage/objects';
-import { type Difference, differences, fileChanges, merge, mergeCommits } from '../git/trees';
-import { type Merged, reversed, withoutRecord } from '../git/trees';
+import {
+  type Difference,
+  differences,
+  fileChanges,
+  merge,
+  mergeCommits,
+  type Merged,
+  reversed,
+  withoutRecord,
+} from '../git/trees';
 import type { WorkingTree } from '../worktrees/working-tree';
 import { ownCommits, withOwnObjects } from './own-commits';
 

@@ -7,8 +7,15 @@ import { gitFailure, type GitResult, tryGit } from '../../system/git';
 import { type BranchTip, branchTip } from '../git/branch-tip';
 import { commitOf, isAncestor } from '../git/branches';
 import type { Checkout } from '../git/checkout';
-import { assertClear, type Destination, type LandingHooks, MOVED } from './destination';
-import type { DestinationResult, Rewritten, TargetState } from './destination';
+import {
+  assertClear,
+  type Destination,
+  type DestinationResult,
+  type LandingHooks,
+  MOVED,
+  type Rewritten,
+  type TargetState,
+} from './destination';
 import type { LandOptions, Proposal, Refused } from '../fork';
 import type { Obstacle } from '../git/obstacle';
 import { copyToRepository, withoutStorage, withStorage } from '../storage/objects';

@@ -1,9 +1,13 @@
 import { allEnded, tryGit } from '../../system/git';
-import { assertClear, type Destination, type LandingHooks, MOVED } from './destination';
-import type { TargetState } from './destination';
+import {
+  assertClear,
+  type Destination,
+  type LandingHooks,
+  MOVED,
+  type TargetState,
+} from './destination';
 import type { LandResult, LandOptions, Proposal } from '../fork';
-import { bisectIn, busyIn, type Obstacle } from '../git/obstacle';
-import { otherBranchIn, unfinishedIn } from '../git/obstacle';
+import { bisectIn, busyIn, type Obstacle, otherBranchIn, unfinishedIn } from '../git/obstacle';
 import { conflictIn, differences, fileChanges, merge } from '../git/trees';
 import type { WorkingTree } from '../worktrees/working-tree';
 

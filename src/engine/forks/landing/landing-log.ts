@@ -34,7 +34,7 @@ export class LandingLog {
       (await workNow()) === work ? null : NEWER_WORK;
     const begin = (landed: Landed): Promise<void> => this.begin(work, landed);
     const exclusively = async (): Promise<LandResult> => {
-      await this.settle();
+      await this.recover();
       const landed = this.landed();
       if (landed) return { status: 'landed', landed };
       const outcome = await land({ veto, begin, receipt: this.receipt });
@@ -46,7 +46,7 @@ export class LandingLog {
   }
 
   /** Asks the branch, as a power cut can come between its move and the receipt. */
-  async settle(): Promise<void> {
+  async recover(): Promise<void> {
     const worktree = this.register.find(this.id);
     const begun = worktree?.landing?.landed.commit;
     if (!begun || worktree.target?.to !== 'branch' || this.landed()) return;

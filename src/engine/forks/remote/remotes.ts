@@ -2,7 +2,7 @@ import { Refusal } from '../../system/errors';
 import { askGit, git } from '../../system/git';
 import { resultOf } from '../../system/process-result';
 import { childEnvironment, systemProgram, type Variables } from '../../system/programs';
-import { spawnTethered } from '../../system/tether';
+import { spawnManaged } from '../../system/managed-process';
 import { commitOf } from '../git/branches';
 import type { Checkout } from '../git/checkout';
 
@@ -105,7 +105,7 @@ export async function remoteGit(
   seconds: number,
   { env = process.env, signal = new AbortController().signal }: NetworkAccess,
 ): Promise<string | null> {
-  const started = spawnTethered(systemProgram('git'), args, {
+  const started = spawnManaged(systemProgram('git'), args, {
     cwd: top,
     env: { ...childEnvironment(env), GIT_TERMINAL_PROMPT: '0' },
   });

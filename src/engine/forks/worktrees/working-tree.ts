@@ -13,7 +13,7 @@ import { Swap } from './swap';
 import { type Difference, EXECUTABLE, isOfSubmodule } from '../git/trees';
 
 /** Long enough for a snapshot of a very large tree on a slow disk. */
-const PATIENCE_MS = 10 * 60_000;
+const TIMEOUT_MS = 10 * 60_000;
 
 /** The files of one checkout, which Vis reads and changes under one lock. */
 export class WorkingTree {
@@ -37,7 +37,7 @@ export class WorkingTree {
       for (const name of this.leftOvers()) await removeAll(join(this.scratch, name));
       return work();
     };
-    return withLock(join(this.scratch, 'files'), withRecovery, PATIENCE_MS);
+    return withLock(join(this.scratch, 'files'), withRecovery, TIMEOUT_MS);
   }
 
   /** Undoes a landing that a crash cut short, and clears away what else it left. */

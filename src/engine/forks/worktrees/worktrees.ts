@@ -12,8 +12,13 @@ import { type Brought, findBrought } from '../dependencies/find';
 import { changedManifests } from '../dependencies/install';
 import { removeAll } from './disk';
 import { fileSystemTime, fill } from './fill';
-import { type CheckOptions, type CheckResult, type ForkRequest, type ForksOptions } from '../fork';
-import { newForkId } from '../fork';
+import {
+  type CheckOptions,
+  type CheckResult,
+  type ForkRequest,
+  type ForksOptions,
+  newForkId,
+} from '../fork';
 import { asStep, environmentOf, installIn, runInFork } from '../commands/fork-commands';
 import { createOwnRepository, folderOf, gitVariables, layoutOf } from '../isolation/own-repository';
 import { forkState, WorktreeRegistry, type Worktree } from './registry';

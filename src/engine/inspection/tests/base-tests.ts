@@ -1,7 +1,6 @@
 import { tmpdir } from 'node:os';
 import { posix } from 'node:path';
-import type { Checkout } from '../../forks/git/checkout';
-import { fromWorkspace } from '../../forks/git/checkout';
+import { type Checkout, fromWorkspace } from '../../forks/git/checkout';
 import type { Span } from '../../forks/fork';
 import { withIndex } from '../../forks/git/snapshot';
 import { askGit, git, gitEach, gitList } from '../../system/git';

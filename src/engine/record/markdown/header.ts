@@ -1,5 +1,14 @@
-import { isMap, isNode, isScalar, isSeq, parseDocument } from 'yaml';
-import type { Document, Pair, ParsedNode, YAMLMap } from 'yaml';
+import {
+  type Document,
+  isMap,
+  isNode,
+  isScalar,
+  isSeq,
+  type Pair,
+  type ParsedNode,
+  parseDocument,
+  type YAMLMap,
+} from 'yaml';
 import { messageOf } from '../../system/errors';
 import { anchorBelow } from './key-order';
 import { BrokenFile, lineAt, MAX_HEADER_DEPTH } from '../limits';

@@ -1,5 +1,10 @@
-import { findNodeAtLocation, parse, parseTree, printParseErrorCode } from 'jsonc-parser';
-import type { ParseError } from 'jsonc-parser';
+import {
+  findNodeAtLocation,
+  parse,
+  type ParseError,
+  parseTree,
+  printParseErrorCode,
+} from 'jsonc-parser';
 import { problemOf } from '../../record/collection';
 import type { Layout } from '../../record/layout';
 import { BrokenFile, lineAt } from '../../record/limits';

@@ -1,8 +1,14 @@
 import type { Checkout } from '../../forks/git/checkout';
 import { counterpartsOf, fetchIncoming } from '../../forks/remote/behind';
 import { requirePushTarget, unpushedOwnCommits } from '../../forks/remote/push';
-import { type BranchNames, fetchBranch, type NetworkAccess } from '../../forks/remote/remotes';
-import { type RemoteBranch, remotesOf, upstreamOf } from '../../forks/remote/remotes';
+import {
+  type BranchNames,
+  fetchBranch,
+  type NetworkAccess,
+  type RemoteBranch,
+  remotesOf,
+  upstreamOf,
+} from '../../forks/remote/remotes';
 import { openOrUpdate } from '../../github/pull-request';
 import { findTemplate } from '../../github/template';
 import { messageOf } from '../../system/errors';

@@ -25,8 +25,15 @@ import { rivalsOf } from '../model/rivals';
 import { readProjectMemory } from '../store/project-memory';
 import { allRuns } from '../store/run-files';
 import { defaultCheck } from './detect-check';
-import { agentsNamedBy, assertInstalled, inheritedFrom, lastRunOf, problemWith } from './options';
-import { type RunRequest, withDefaults } from './options';
+import {
+  agentsNamedBy,
+  assertInstalled,
+  inheritedFrom,
+  lastRunOf,
+  problemWith,
+  type RunRequest,
+  withDefaults,
+} from './options';
 import { resolveScope } from './scope';
 import { chooseTarget, givenTarget, incomingJobs } from './target';
 

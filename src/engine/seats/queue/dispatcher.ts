@@ -36,7 +36,7 @@ export interface ReceiverState {
 export interface Recipients {
   /** The ids of all running seats, with or without a driver. */
   live(): string[];
-  driven(): Recipient[];
+  withDrivers(): Recipient[];
   /** Called when a seat has returned events to the queue, for another seat to take. */
   released(): void;
 }
@@ -71,8 +71,8 @@ export class Dispatcher {
   offer(seat: Seat, { free, wokenFor, inTurn }: ReceiverState): Batch[] {
     const files = filesOf(seat);
     this.catchUp();
-    this.settle(seat, inTurn);
-    const others = this.recipients.driven().filter(({ id }) => id !== seat.id);
+    this.collectDelivered(seat, inTurn);
+    const others = this.recipients.withDrivers().filter(({ id }) => id !== seat.id);
     const awaited = this.of(seat).some(({ id, seen }) => id === wokenFor && !seen);
     const recipient = { id: seat.id, free: free || awaited, inRun: seat.todo !== null };
     const isForSeat = eventsFor(this.environment, recipient, others, this.recipients.live());
@@ -91,7 +91,7 @@ export class Dispatcher {
 
   /** Returns an ended seat's undelivered events to the queue. */
   vacate(seat: Seat): void {
-    this.settle(seat, () => false);
+    this.collectDelivered(seat, () => false);
     for (const batch of this.of(seat)) {
       const shared = batch.seen && batch.events.some(({ personal }) => !personal);
       if (shared) this.save(replaceBatch(this.queue, batch, { ...batch, seat: null }));
@@ -101,7 +101,7 @@ export class Dispatcher {
   }
 
   /** Removes delivered batches, and frees those whose turn ended before it used them. */
-  private settle(seat: Seat, inTurn: () => boolean): void {
+  private collectDelivered(seat: Seat, inTurn: () => boolean): void {
     const files = filesOf(seat);
     const claimed = [...files.list('claimed'), ...files.list('handed')];
     const orphaned = inTurn() ? [] : claimed;

@@ -163,9 +163,9 @@ describe('the breaker', () => {
 
     await expect(ask()).rejects.toMatchObject({ kind: 'unavailable' });
     await expect(ask()).rejects.toMatchObject({ kind: 'exhausted' });
-    expect(routers.for(configOf(settings)).routing()?.serving).toBeNull();
+    expect(routers.routerFor(configOf(settings)).routing()?.serving).toBeNull();
     const mended = { providers: [{ ...server.provider, api_key: 'another-key' }] };
-    expect(routers.for(configOf(mended)).routing()).toBeNull();
+    expect(routers.routerFor(configOf(mended)).routing()).toBeNull();
   });
 });
 

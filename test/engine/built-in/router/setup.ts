@@ -31,7 +31,7 @@ export function route(settings: object, options: Partial<RoutersOptions> = {}) {
   const clock = { now: Date.parse('2026-03-10T12:00:00') };
   const home = options.home ?? join(scratch(), '.vis');
   const routers = new Routers({ home, env: {}, now: () => clock.now, ...options });
-  const router = routers.for(configOf(settings));
+  const router = routers.routerFor(configOf(settings));
   const events: RouterEvent[] = [];
   return {
     home,

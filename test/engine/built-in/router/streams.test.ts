@@ -81,7 +81,7 @@ it('counts a reply that was cut off, toward the budget too', async () => {
   const server = await serve('anthropic', [{ text: LONG, cut: true, usage }]);
   const { ask } = route({ providers: [server.provider], router: { budget: { daily_cost: 0.05 } } });
   const parts: ModelReply[] = [];
-  await expect(ask({ onCut: (part) => parts.push(part) })).rejects.toThrow('cut off');
+  await expect(ask({ onPartialReply: (part) => parts.push(part) })).rejects.toThrow('cut off');
   expect(parts).toMatchObject([{ tokens: usage, cost: { input: expect.closeTo(0.096) } }]);
   await expect(ask()).rejects.toMatchObject({ kind: 'budget' });
 });

@@ -15,8 +15,8 @@ import type { ModelReply, ModelRequest, StreamingModel } from '../types';
 
 export type RawReply = Pick<ModelReply, 'message' | 'finish' | 'tokens'>;
 
-export interface RawRequest extends Omit<ModelRequest, 'onCut'> {
-  readonly onCut?: (part: RawReply) => void;
+export interface RawRequest extends Omit<ModelRequest, 'onPartialReply'> {
+  readonly onPartialReply?: (part: RawReply) => void;
 }
 
 /** Far above any model's output limit; a server that streams for ever stops here. */
@@ -67,7 +67,7 @@ export async function readReply(
     await untilAborted(read(), signal);
     return draft.reply();
   } catch (error) {
-    if (draft.hasBegun) request.onCut?.(draft.soFar());
+    if (draft.hasBegun) request.onPartialReply?.(draft.soFar());
     throw error;
   } finally {
     clearTimeout(idle);

@@ -5,7 +5,7 @@ import { spawnKept } from './windows-keeper';
 
 const WINDOWS = process.platform === 'win32';
 
-export interface Tethered {
+export interface ManagedProcess {
   readonly child: ChildProcess;
   /** Resolves once it has ended, to the error that kept it from starting if there was one. */
   readonly ended: Promise<Error | undefined>;
@@ -19,11 +19,11 @@ export interface Tethered {
  * that left the group, on Linux: they are known by a variable. Windows ends the process by itself, and
  * with `daemons` a keeper ends its descendants.
  */
-export function spawnTethered(
+export function spawnManaged(
   file: string,
   args: readonly string[],
   { daemons = false, ...options }: SpawnOptions & { readonly daemons?: boolean },
-): Tethered {
+): ManagedProcess {
   if (WINDOWS && daemons) {
     const keeper = spawnKept(file, args, options);
     return watched(keeper, () => void (keeper.connected && keeper.disconnect()));
@@ -35,7 +35,7 @@ export function spawnTethered(
   return watched(child, kill);
 }
 
-function watched(child: ChildProcess, kill: () => void): Tethered {
+function watched(child: ChildProcess, kill: () => void): ManagedProcess {
   const ended = new Promise<Error | undefined>((resolve) => {
     child.on('error', resolve).once('exit', () => resolve(undefined));
   });
@@ -52,10 +52,10 @@ function killer(pid: number, mark: string | undefined): () => void {
   const marked = `grep -lsF ${mark}=1 /proc/[0-9]*/environ | cut -d/ -f3`;
   // More than once, as one may start another before it is killed.
   const sweep = mark ? `for _ in 1 2 3; do kill -s KILL $(${marked}) || break; done` : '';
-  const tether = spawn('/bin/sh', ['-c', `read _; kill -s KILL -- -${pid}; ${sweep}`], {
+  const guard = spawn('/bin/sh', ['-c', `read _; kill -s KILL -- -${pid}; ${sweep}`], {
     stdio: ['pipe', 'ignore', 'ignore'],
     detached: true,
     env: {},
   });
-  return () => void tether.stdin.destroy();
+  return () => void guard.stdin.destroy();
 }
