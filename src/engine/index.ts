@@ -142,7 +142,7 @@ export { isInside } from './system/paths';
 export { pathName } from './system/programs';
 export { Scheduler } from './system/scheduler';
 export { Signal, type Subscription } from './system/signal';
-export { counted, oneLine, timeSpan } from './system/text';
+export { counted, firstLines, oneLine, timeSpan } from './system/text';
 
 export { criteriaOf } from './workflow/criteria';
 export { openWorkOf } from './workflow/open-work';

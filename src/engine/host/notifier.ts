@@ -9,7 +9,7 @@ import { resultOf } from '../system/process-result';
 import { childEnvironment } from '../system/programs';
 import { Scheduler } from '../system/scheduler';
 import { spawnManaged } from '../system/managed-process';
-import { oneLine, printable } from '../system/text';
+import { oneLine, printable, firstLines } from '../system/text';
 import { notifyFailureFile } from '../service/lease';
 
 const MAX_LINES = 10;
@@ -73,14 +73,13 @@ export class Notifier {
     const fresh = needs.filter((_, at) => !told.includes(ids[at] ?? '')).map(({ text }) => text);
     const lines = [...ended, ...fresh].map((line) => oneLine(line, 300));
     if (lines.length === 0) return mark();
-    const more = lines.length > MAX_LINES ? [`and ${lines.length - MAX_LINES} more`] : [];
     this.sentAt = steadyNow();
     const started = spawnManaged(command, [], {
       cwd: root,
       env: childEnvironment(process.env),
       shell: true,
     });
-    started.child.stdin?.end(`${printable([...lines.slice(0, MAX_LINES), ...more].join('\n'))}\n`);
+    started.child.stdin?.end(`${printable(firstLines(lines, MAX_LINES).join('\n'))}\n`);
     const { code, output } = await resultOf(started, COMMAND_S, new AbortController().signal);
     if (code === 0) rmSync(notifyFailureFile(state), { force: true });
     else

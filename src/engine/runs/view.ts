@@ -20,7 +20,6 @@ export {
   type Job,
   jobLabel,
   LAND_IN,
-  landingsOf,
   type NewJob,
   openAttemptOf,
   type PullRequestResult,

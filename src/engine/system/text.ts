@@ -66,3 +66,10 @@ export function codeBlock(text: string): string {
 export function shQuoted(word: string): string {
   return `'${word.replaceAll("'", String.raw`'\''`)}'`;
 }
+
+/** The first `most` lines, and then one that counts the rest. */
+export function firstLines(lines: readonly string[], most: number): string[] {
+  return lines.length > most
+    ? [...lines.slice(0, most), `and ${lines.length - most} more`]
+    : [...lines];
+}

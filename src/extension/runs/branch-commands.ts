@@ -16,6 +16,7 @@ import {
   type Run,
   statusOfBranch,
   unseenWarnings,
+  firstLines,
 } from '../../engine';
 import type { Host } from '../host';
 import { onRunCommand } from './pick-run';
@@ -158,7 +159,6 @@ function withProgress<T>(title: string, work: () => Promise<T>): Thenable<T> {
 
 function listOfWarnings(unseen: ReturnType<typeof unseenWarnings>): string {
   const lines = unseen.map(({ job, warning }) => `#${job.n}: ${oneLine(warning.text, 200)}`);
-  const more = lines.length > NAMED_WARNINGS ? [`and ${lines.length - NAMED_WARNINGS} more`] : [];
   const lead = `You have not looked at ${counted(unseen.length, 'warning')}:`;
-  return [lead, ...lines.slice(0, NAMED_WARNINGS), ...more].join('\n');
+  return [lead, ...firstLines(lines, NAMED_WARNINGS)].join('\n');
 }

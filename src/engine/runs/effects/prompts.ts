@@ -1,6 +1,6 @@
 import type { Proposal } from '../../forks/fork';
 import type { Summary } from '../../record/resource';
-import { codeBlock, counted, oneLine } from '../../system/text';
+import { codeBlock, counted, oneLine, firstLines } from '../../system/text';
 import { criteriaOf } from '../../workflow/criteria';
 import { numberedCriteria, part, todoContext } from '../../workflow/hand-over';
 import { mention } from '../../workflow/mention';
@@ -207,6 +207,7 @@ function hasFailed({ approved, check, phase }: Attempt, work: string): boolean {
 }
 
 export function fileList(files: readonly string[]): string {
-  const more = files.length > NAMED_FILES ? [`and ${files.length - NAMED_FILES} more`] : [];
-  return [...files.slice(0, NAMED_FILES).map((file) => oneLine(file, 200)), ...more].join('\n');
+  return firstLines(files, NAMED_FILES)
+    .map((file) => oneLine(file, 200))
+    .join('\n');
 }

@@ -1,5 +1,5 @@
 import { priceAdvice } from '../../spending/wording';
-import { counted, oneLine } from '../../system/text';
+import { counted, oneLine, firstLines } from '../../system/text';
 import type { RunDecision } from './events';
 import type { WaitReason } from './facts';
 import { jobLabel, type PreflightFailure, type PreflightStep, type Run } from './run';
@@ -160,6 +160,5 @@ function listOf({ jobs }: Run, todos: ReadonlySet<string>): string {
   const lines = jobs
     .filter(({ todo }) => todos.has(todo))
     .map((job) => `${jobLabel(job)}: ${oneLine(job.title, 100)}`);
-  const more = lines.length > NAMED_TODOS ? [`and ${lines.length - NAMED_TODOS} more`] : [];
-  return [...lines.slice(0, NAMED_TODOS), ...more].join('\n');
+  return firstLines(lines, NAMED_TODOS).join('\n');
 }
