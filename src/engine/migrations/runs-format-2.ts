@@ -15,15 +15,8 @@ import {
   newAttempt,
 } from '../runs/model/attempt';
 import { DEFAULT_MAX_AGENTS, NO_COUNTS } from '../runs/model/limits';
-import {
-  initialRun,
-  type Job,
-  type LandedChange,
-  newJob,
-  type Run,
-  type RunOptions,
-  type RunScope,
-} from '../runs/model/run';
+import { type Job, type LandedChange, newJob } from '../runs/model/job';
+import { initialRun, type Run, type RunOptions, type RunScope } from '../runs/model/run';
 import { saveRun } from '../runs/store/run-files';
 import { readJsonOrSkip, readText, writeText } from '../system/files';
 import { filesIn } from '../workflow/run-claims';

@@ -4,7 +4,8 @@ import { readSeat, type Seat } from '../seats/seat-file';
 import { isRecordAway } from '../workflow/away';
 import { type Hold, rankOf, Readiness } from '../workflow/readiness';
 import type { RunFacts, SeatFacts, WaitReason } from './model/facts';
-import { jobLabel, type Run } from './model/run';
+import { jobLabel } from './model/job';
+import type { Run } from './model/run';
 import { chainLengths } from './model/scheduling';
 
 const WAIT_KINDS: Readonly<Record<Hold['kind'], WaitReason['kind']>> = {

@@ -5,7 +5,7 @@ import type { Environment } from '../resources/environment';
 import { Refusal } from '../system/errors';
 import { codeBlock, oneLine } from '../system/text';
 import { branchOf, leadingRunOf } from './model/branch';
-import type { Job } from './model/run';
+import type { Job } from './model/job';
 import { inheritedFrom, type RunRequest } from './start/options';
 import { allRuns, findJob } from './store/run-files';
 

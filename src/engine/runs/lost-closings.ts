@@ -5,7 +5,8 @@ import { steadyNow } from '../system/clock';
 import { askGit, git } from '../system/git';
 import { isRecordAway } from '../workflow/away';
 import { closeTodo } from './effects/record';
-import type { Job, LandedChange, Run } from './model/run';
+import type { Job, LandedChange } from './model/job';
+import type { Run } from './model/run';
 
 /** A to-do that has stayed closed for this long is out of reach of any git command. */
 const SAFE_AFTER_MS = 10_000;

@@ -8,7 +8,8 @@ import { planOf, todosOf } from '../workflow/phases';
 import { type AgentSession, type Attempt, isOpenAttempt } from './model/attempt';
 import type { AttemptEvent, RunEvent } from './model/events';
 import { rivalNumbered } from './model/rivals';
-import type { Job, LogCursor, Run } from './model/run';
+import type { Job } from './model/job';
+import type { LogCursor, Run } from './model/run';
 import { withoutLocalPaths } from './views/local-paths';
 
 // Each of these turns what has happened outside a run into events for it. None changes anything.

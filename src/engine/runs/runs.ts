@@ -15,13 +15,8 @@ import { undo, type Undone } from './effects/undo';
 import { Machine } from './machine';
 import { isOpenAttempt, reviewForkOf } from './model/attempt';
 import type { JobDecision, RunEvent } from './model/events';
-import {
-  type AllowedCommand,
-  hasSeat,
-  isOver,
-  type PullRequestResult,
-  type Run,
-} from './model/run';
+import { isOver } from './model/job';
+import { type AllowedCommand, hasSeat, type PullRequestResult, type Run } from './model/run';
 import { newRun, optionsChange } from './start/new-run';
 import type { RunRequest } from './start/options';
 import {

@@ -5,7 +5,8 @@ import { isLiveAttempt } from './model/attempt';
 import { needsNewSeat, objectionTo } from './model/decisions';
 import type { JobDecision } from './model/events';
 import { rivalNumbered } from './model/rivals';
-import { commandFor, type Job, jobLabel, openAttemptOf } from './model/run';
+import { type Job, jobLabel, openAttemptOf } from './model/job';
+import { commandFor } from './model/run';
 import { type JobStatus, progressOf } from './model/status';
 import { rememberLetThrough, updateProjectMemory } from './store/project-memory';
 

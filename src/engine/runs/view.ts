@@ -12,16 +12,12 @@ export type { Stage } from './model/next-step';
 export { PICK_RULE } from './model/pick';
 export { awaitsPick, jobWithOnly, rivalNumbered, rivalsOf } from './model/rivals';
 export type { RunQuestion } from './model/questions';
+export { isOver, type Job, jobLabel, type NewJob, openAttemptOf } from './model/job';
 export {
   type AllowedCommand,
   commandFor,
   hasSeat,
-  isOver,
-  type Job,
-  jobLabel,
   LAND_IN,
-  type NewJob,
-  openAttemptOf,
   type PullRequestResult,
   type Run,
   type RunOptions,

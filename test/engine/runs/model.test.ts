@@ -4,7 +4,7 @@ import { isOpenAttempt } from '../../../src/engine/runs/model/attempt';
 import { warningsOf } from '../../../src/engine/runs/model/evidence';
 import { LIMITS, maxUnderWay } from '../../../src/engine/runs/model/limits';
 import { reduce } from '../../../src/engine/runs/model/reduce';
-import { isOver } from '../../../src/engine/runs/model/run';
+import { isOver } from '../../../src/engine/runs/model/job';
 import {
   AGENT,
   type Move,

@@ -17,7 +17,8 @@ import type { AttemptEvent, JobDecision, RunEvent } from '../../../src/engine/ru
 import type { RunFacts, SeatFacts } from '../../../src/engine/runs/model/facts';
 import { MAX_CHECK_RUNS } from '../../../src/engine/runs/model/limits';
 import { reduce } from '../../../src/engine/runs/model/reduce';
-import { initialRun, newJob } from '../../../src/engine/runs/model/run';
+import { newJob } from '../../../src/engine/runs/model/job';
+import { initialRun } from '../../../src/engine/runs/model/run';
 import type { Run, RunOptions } from '../../../src/engine/runs/model/run';
 import { progressOf } from '../../../src/engine/runs/model/status';
 import { budgetProblem } from '../../../src/engine/runs/model/usage';

@@ -8,7 +8,8 @@ import {
   reviewForkOf,
 } from '../model/attempt';
 import { usedBy } from '../model/rivals';
-import { jobLabel, resumedWorkOf, targetOf, workerNamed } from '../model/run';
+import { jobLabel, resumedWorkOf } from '../model/job';
+import { targetOf, workerNamed } from '../model/run';
 import { comparisonPrompt } from './comparison-prompt';
 import { type AttemptContext, forkOf } from './context';
 import { inFiles } from './in-files';

@@ -1,5 +1,6 @@
 import { Refusal } from '../../system/errors';
-import { type Job, jobLabel, type LandedChange, type Run } from '../model/run';
+import { type Job, jobLabel, type LandedChange } from '../model/job';
+import type { Run } from '../model/run';
 import type { EffectContext } from './context';
 import { changeOf } from './landing';
 

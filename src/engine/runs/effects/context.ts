@@ -8,7 +8,8 @@ import { Refusal } from '../../system/errors';
 import type { Machine } from '../machine';
 import type { Attempt } from '../model/attempt';
 import type { AttemptEvent, RunEvent } from '../model/events';
-import type { Job, Run } from '../model/run';
+import type { Job } from '../model/job';
+import type { Run } from '../model/run';
 
 /** What an effect works with. Effects report what happened, and never save anything of the run. */
 export interface EffectContext {

@@ -1,12 +1,6 @@
 import type { EarlierLanding } from '../../forks/fork';
-import {
-  allLandings,
-  type Job,
-  jobLabel,
-  landingsOf,
-  type LandedChange,
-  type Run,
-} from '../model/run';
+import { allLandings, type Job, jobLabel, landingsOf, type LandedChange } from '../model/job';
+import type { Run } from '../model/run';
 
 /** What these jobs have landed in the user's files. */
 export function landedInFiles(

@@ -6,7 +6,7 @@ import { isInside } from '../../system/paths';
 import { type Feedback, hasPassed, type WorkWarning } from '../model/attempt';
 import { MAX_RECHECKS } from '../model/limits';
 import { stepFailed } from '../model/problems';
-import type { LandedChange } from '../model/run';
+import type { LandedChange } from '../model/job';
 import { withoutLocalPaths } from '../views/local-paths';
 import { inspectProposal } from './check';
 import { commitMessage } from './commit-message';

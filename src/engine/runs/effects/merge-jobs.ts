@@ -3,7 +3,7 @@ import type { MergeSource } from '../../forks/remote/behind';
 import type { Controller } from '../../resources/controller';
 import { oneLine } from '../../system/text';
 import { RunClaims } from '../../workflow/run-claims';
-import type { NewJob } from '../model/run';
+import type { NewJob } from '../model/job';
 import type { AttemptContext } from './context';
 
 /** Writes the to-do of a job that merges `source` into `branch`. One that was left open is used again. */

@@ -7,7 +7,7 @@ import { mention } from '../../workflow/mention';
 import { type Attempt, type Feedback, hasPassed } from '../model/attempt';
 import { warningsOf } from '../model/evidence';
 import { PROBLEMS } from '../model/problems';
-import { abandonedAttemptOf, resumedWorkOf } from '../model/run';
+import { abandonedAttemptOf, resumedWorkOf } from '../model/job';
 import { checkLogOf, findJob } from '../store/run-files';
 import { withTicksOf } from '../views/ticks';
 import { type AttemptContext, handleOf } from './context';

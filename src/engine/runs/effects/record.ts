@@ -6,7 +6,7 @@ import { Refusal } from '../../system/errors';
 import { isRecordAway } from '../../workflow/away';
 import { reticked, unticked } from '../../workflow/criteria';
 import { Readiness } from '../../workflow/readiness';
-import type { Job } from '../model/run';
+import type { Job } from '../model/job';
 import type { RunPrompt } from './prompts';
 
 // What a run writes to the record. Each can be made twice, and `controller` acts as the system.

@@ -4,7 +4,8 @@ import { commitOf } from '../../forks/git/branches';
 import type { Environment } from '../../resources/environment';
 import { Refusal } from '../../system/errors';
 import { oneLine } from '../../system/text';
-import { isOver, type Job, jobLabel, landingsOf, type LandedChange, type Run } from '../model/run';
+import { isOver, type Job, jobLabel, landingsOf, type LandedChange } from '../model/job';
+import type { Run } from '../model/run';
 import { allRuns } from '../store/run-files';
 
 const NAMED = 5;

@@ -1,4 +1,5 @@
-import { allLandings, type Job, type LandedChange, type PullRequestResult, type Run } from './run';
+import { allLandings, type Job, type LandedChange } from './job';
+import type { PullRequestResult, Run } from './run';
 
 /** What the user reviews and merges, however many runs added to it. */
 export interface Branch {

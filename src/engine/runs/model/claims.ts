@@ -2,7 +2,8 @@ import { type ClaimsFile, QUEUED_CLAIM, type RunClaim } from '../../workflow/run
 import { type Attempt, hasPendingPrompt, isOpenAttempt } from './attempt';
 import { LIMITS } from './limits';
 import { awaitsPick, rivalsOf, usedBy } from './rivals';
-import { type Job, openAttemptOf, type Run } from './run';
+import { type Job, openAttemptOf } from './job';
+import type { Run } from './run';
 import { budgetProblem } from './usage';
 
 /** It leaves out what follows from the plan, so its size does not grow with the plan's. */

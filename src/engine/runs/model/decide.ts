@@ -8,7 +8,8 @@ import { MAX_PREFLIGHT_STARTS, maxUnderWay } from './limits';
 import { needsTipCheck, shareMergeLock } from './merge-queue';
 import { nextStep, type ScheduledAttempt } from './next-step';
 import { pickAmongRivals } from './pick';
-import { commandFor, isOver, isQueued, type Job, jobLabel, type Run, workerNamed } from './run';
+import { isOver, isQueued, type Job, jobLabel } from './job';
+import { commandFor, type Run, workerNamed } from './run';
 import {
   attemptsFor,
   availableAgents,

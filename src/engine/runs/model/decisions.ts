@@ -3,7 +3,7 @@ import type { JobDecision } from './events';
 import type { WaitReason } from './facts';
 import { MAX_ATTEMPTS } from './limits';
 import { rivalNumbered } from './rivals';
-import { type Job, jobLabel, openAttemptOf } from './run';
+import { type Job, jobLabel, openAttemptOf } from './job';
 import type { JobStatus } from './status';
 
 /** These end when the user sees to their cause, and trying again would change nothing. */

@@ -12,12 +12,10 @@ import type {
   WorkWarning,
 } from './attempt';
 import type { Counted } from './limits';
+import type { Job, LandedChange, NewJob } from './job';
 import type {
   AllowedCommand,
-  Job,
-  LandedChange,
   LogCursor,
-  NewJob,
   PreflightFailure,
   PullRequestResult,
   RunOptions,

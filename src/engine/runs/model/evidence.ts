@@ -4,7 +4,7 @@ import type { AttemptEvent } from './events';
 import { LIMITS } from './limits';
 import { PROBLEMS } from './problems';
 import { usedBy } from './rivals';
-import type { CheckStatus, Job } from './run';
+import type { CheckStatus, Job } from './job';
 
 /** `inspection` holds work for what it adds, and `tests` for a pass that proves nothing. */
 type HeldBy = 'inspection' | 'tests';

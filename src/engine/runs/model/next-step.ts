@@ -15,7 +15,8 @@ import type { RunFacts, SeatFacts, WaitReason } from './facts';
 import { LIMITS, MAX_CHECK_RUNS, MAX_RECHECKS } from './limits';
 import { agentEnded, limitReached } from './problems';
 import { awaitsPick, usedBy } from './rivals';
-import { type Job, type Run, workerNamed } from './run';
+import type { Job } from './job';
+import { type Run, workerNamed } from './run';
 import { pauseOf, preflightHold } from './scheduling';
 
 export type Stage = 'queued' | 'working' | 'checking' | 'review' | 'parked' | 'landed' | 'skipped';

@@ -2,7 +2,8 @@ import { priceAdvice } from '../../spending/wording';
 import { counted, oneLine, firstLines } from '../../system/text';
 import type { RunDecision } from './events';
 import type { WaitReason } from './facts';
-import { jobLabel, type PreflightFailure, type PreflightStep, type Run } from './run';
+import { jobLabel } from './job';
+import type { PreflightFailure, PreflightStep, Run } from './run';
 import { hasUnconfirmedTip, surplusJobs } from './scheduling';
 import { budgetProblem, usageOf } from './usage';
 

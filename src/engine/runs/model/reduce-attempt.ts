@@ -14,7 +14,8 @@ import { type Counted, type Counts, ESCALATE_AFTER, LIMITS } from './limits';
 import { tooManyReturns } from './problems';
 import { restartPreflight, withGreenTarget } from './reduce-preflight';
 import { awaitsPick, usedBy, withPick } from './rivals';
-import type { CheckStatus, Job, Run } from './run';
+import type { CheckStatus, Job } from './job';
+import type { Run } from './run';
 import { closing, inPhase, resubmitted, returned } from './transitions';
 import { updateAttempts, updateJob } from './update';
 

@@ -1,5 +1,6 @@
 import type { PreflightEvent } from './events';
-import { newJob, type Preflight, type PreflightState, type Run } from './run';
+import { newJob } from './job';
+import type { Preflight, PreflightState, Run } from './run';
 import { updateAttempts, updateJobs } from './update';
 
 export function reducePreflight(run: Run, event: PreflightEvent): Run {

@@ -1,6 +1,6 @@
 import { type Attempt, isLiveAttempt, type Rival } from './attempt';
 import { type Counts, NO_COUNTS } from './limits';
-import type { Job } from './run';
+import type { Job } from './job';
 import { closing } from './transitions';
 import { updateAttempts } from './update';
 

@@ -1,7 +1,8 @@
 import type { AgentSpec } from '../../agents/agent';
 import type { Attempt } from './attempt';
 import type { RunFacts, WaitReason } from './facts';
-import { escalatedAttemptOf, isQueued, type Job, resumedWorkOf, type Run } from './run';
+import { escalatedAttemptOf, isQueued, type Job, resumedWorkOf } from './job';
+import type { Run } from './run';
 
 /** The queued to-dos that agents added beyond the run's limit. */
 export function surplusJobs({ jobs, maxAdded }: Run): Set<string> {

@@ -4,7 +4,8 @@ import type { RunFacts, WaitReason } from './facts';
 import type { ScheduledAttempt, Stage } from './next-step';
 import { runQuestionOf, type RunQuestion } from './questions';
 import { awaitsPick } from './rivals';
-import { isOver, type Job, openAttemptOf, type Run } from './run';
+import { isOver, type Job, openAttemptOf } from './job';
+import type { Run } from './run';
 import { pauseOf } from './scheduling';
 
 export type RunStatus = 'running' | 'waiting' | 'done' | 'stopped';

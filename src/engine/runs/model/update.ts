@@ -1,5 +1,6 @@
 import type { Attempt } from './attempt';
-import type { Job, Run } from './run';
+import type { Job } from './job';
+import type { Run } from './run';
 
 // Each of these gives back the very same object where nothing changes.
 

@@ -1,6 +1,7 @@
 import { dollars } from '../../system/text';
 import type { AgentSession } from './attempt';
-import type { Job, Run } from './run';
+import type { Job } from './job';
+import type { Run } from './run';
 
 export interface JobsUsage {
   readonly tokens: number | null;

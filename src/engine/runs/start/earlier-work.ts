@@ -2,7 +2,7 @@ import type { Forks } from '../../forks/forks';
 import { isOpen, listField, type Summary } from '../../record/resource';
 import type { Environment } from '../../resources/environment';
 import { Refusal } from '../../system/errors';
-import { jobLabel, landingsOf } from '../model/run';
+import { jobLabel, landingsOf } from '../model/job';
 import { allRuns } from '../store/run-files';
 
 export interface Unmerged {

@@ -12,15 +12,8 @@ import { Refusal } from '../../system/errors';
 import { counted } from '../../system/text';
 import type { Confinement, RunDecision } from '../model/events';
 import { DEFAULT_MAX_AGENTS } from '../model/limits';
-import {
-  initialRun,
-  type Job,
-  type ResumedWork,
-  newJob,
-  type Run,
-  type RunOptions,
-  workerNamed,
-} from '../model/run';
+import { type Job, type ResumedWork, newJob } from '../model/job';
+import { initialRun, type Run, type RunOptions, workerNamed } from '../model/run';
 import { rivalsOf } from '../model/rivals';
 import { readProjectMemory } from '../store/project-memory';
 import { allRuns } from '../store/run-files';

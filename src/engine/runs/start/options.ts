@@ -6,7 +6,8 @@ import { labelOf, type Summary, textField } from '../../record/resource';
 import { Refusal } from '../../system/errors';
 import { unknownName } from '../../system/nearest';
 import { DEFAULT_AT_ONCE, MAX_AT_ONCE, MAX_ATTEMPTS } from '../model/limits';
-import type { NewJob, Run, RunOptions, RunScope } from '../model/run';
+import type { NewJob } from '../model/job';
+import type { Run, RunOptions, RunScope } from '../model/run';
 import { findRun } from '../store/run-files';
 
 /** What the user asks for. An option that is not in `chosen` is inherited, configured or detected. */

@@ -6,7 +6,8 @@ import type { Environment } from '../../resources/environment';
 import { Refusal } from '../../system/errors';
 import type { Variables } from '../../system/programs';
 import { addMergeTodo } from '../effects/merge-jobs';
-import { type Job, newJob, type Run, type RunOptions } from '../model/run';
+import { type Job, newJob } from '../model/job';
+import type { Run, RunOptions } from '../model/run';
 import { unmergedWork } from './earlier-work';
 import type { ResolvedScope } from './scope';
 

@@ -6,7 +6,8 @@ import { claimsFolder, filesIn } from '../../workflow/run-claims';
 import { claimsOf } from '../model/claims';
 import type { RunEvent } from '../model/events';
 import { reduce } from '../model/reduce';
-import type { Job, Run } from '../model/run';
+import type { Job } from '../model/job';
+import type { Run } from '../model/run';
 import { appendToRunLog, DamagedLog, readRunLog, writeRunLog } from './run-log';
 
 export function activeRunsFolder(state: string): string {

@@ -1,5 +1,5 @@
 import type { Proposal, Span } from '../../forks/fork';
-import { allLandings, type Job, landingsOf } from '../model/run';
+import { allLandings, type Job, landingsOf } from '../model/job';
 import { allRuns } from '../store/run-files';
 
 export function proposalOf({ attempts }: Job): Proposal | null {

@@ -10,14 +10,8 @@ import {
 } from '../model/attempt';
 import { warningsOf } from '../model/evidence';
 import type { Stage } from '../model/next-step';
-import {
-  currentNotes,
-  type CheckStatus,
-  type Job,
-  jobLabel,
-  type Run,
-  type RunOptions,
-} from '../model/run';
+import { type CheckStatus, type Job, jobLabel } from '../model/job';
+import { currentNotes, type Run, type RunOptions } from '../model/run';
 import { jobWithOnly, rivalsOf } from '../model/rivals';
 import {
   type JobStatus,

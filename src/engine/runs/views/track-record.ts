@@ -1,4 +1,4 @@
-import type { Job } from '../model/run';
+import type { Job } from '../model/job';
 import { usageOf } from '../model/usage';
 import { allRuns } from '../store/run-files';
 
