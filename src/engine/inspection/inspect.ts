@@ -78,7 +78,7 @@ export async function judgeTests(
     (!onlyWeakens && (await passes(await restoredTree(checkout, span.after, suspect), true)));
   const explained = changed.map((each) => ({
     ...each,
-    text: `${each.text}. Their old versions fail on its code`,
+    text: `${each.text}. The old tests fail on the new code`,
   }));
   return judgement(explained, isHonest ? disabled : weakened);
 }

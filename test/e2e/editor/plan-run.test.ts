@@ -75,7 +75,7 @@ test('Approve and Run is one form, which shows the check before it runs', async 
   await looksRight(form, 'run-form');
   [own] = await editor.vis('seats');
   await button(form, 'Approve and Run').click();
-  await (await editor.webview('[aria-label="Run"]')).getByText('It goes on if you close').waitFor();
+  await (await editor.webview('[aria-label="Run"]')).getByText('goes on if you close').waitFor();
   await editor.statusIs('Plan 1: 0/2', 'run');
 });
 

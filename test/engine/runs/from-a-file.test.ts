@@ -25,7 +25,7 @@ test('one file and one command make a branch, with a timed line for each change'
   writeFiles(rig.root, { 'plan.md': `\uFEFF${OUTLINE.replaceAll('\n', '\r\n')}` });
   const { ok, stdout, stderr } = await run('--approve', '--check', '! grep -s bad a.txt');
   expect(ok, stderr).toBe(true);
-  expect(stdout).toMatch(/^# Greet\n[^]*Say hello \{#1, agent guest\}[^]*It is now plan 1/);
+  expect(stdout).toMatch(/^# Greet\n[^]*Say hello \{#1, agent guest\}[^]*Created plan 1 from/);
   expect(stdout).toMatch(
     /^\d\d:\d\d:\d\d {2}todo 1 {2}returned {2}Say hello {2}\(Failed its check/m,
   );

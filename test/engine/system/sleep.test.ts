@@ -50,9 +50,9 @@ test.runIf(process.platform === 'linux')(
 );
 
 test.each([
-  [{}, false, /^It goes on if you close the editor or the terminal\.$/],
-  [{ REMOTE_CONTAINERS: 'true' }, false, /^It runs only while this container does/],
-  [{ CODESPACES: 'true' }, false, /^It runs only while this codespace does/],
+  [{}, false, /^The run goes on if you close the editor or the terminal\.$/],
+  [{ REMOTE_CONTAINERS: 'true' }, false, /^The run goes on only while this container does/],
+  [{ CODESPACES: 'true' }, false, /^The run goes on only while this codespace does/],
   [{}, true, /an update of the editor stops it/],
 ])('a run with %j promises only what is true there', (variables, isWindowsEditor, text) => {
   expect(lifetimeOf(true, variables, isWindowsEditor)).toMatch(text);

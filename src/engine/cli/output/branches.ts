@@ -47,6 +47,8 @@ export function branchSteps(branch: BranchStatus): string[] {
   return branchActions(branch).flatMap((action) => {
     const command = branchCommand(branch, action);
     if (action === 'sync' && branch.behind + branch.incoming === 0) return [];
+    if (action === 'merge' && branch.url !== null)
+      return `Merge its pull request at ${branch.url}, or merge it here: ${command}`;
     if (action !== 'pr' || branch.url === null) return `${PURPOSES[action]}: ${command}`;
     if (branch.push === 'partly') return `To push it: ${command}`;
     return branch.isWatched ? [] : `To have its CI and reviews handled: ${command} --watch`;

@@ -128,7 +128,8 @@ function liveScreen(): Screen {
       const foot = [
         ...(run.inPreflight && run.check !== null ? [PREFLIGHT] : []),
         ...needs.slice(0, 3).map(({ text }) => `Needs you: ${visible(text)}`),
-        runLine(run),
+        // Once the run has ended, its outcome is printed in this line's place.
+        ...(run.ended === null ? [runLine(run)] : []),
       ];
       const idle = ({ stage }: RunView['jobs'][number]): number =>
         ['queued', 'landed', 'skipped'].indexOf(stage) + 1;

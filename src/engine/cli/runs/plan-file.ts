@@ -42,6 +42,6 @@ export async function planFromFile(
   const out = context.json ? process.stderr : process.stdout;
   // Without --approve, the question that follows shows it.
   if (isApproved) out.write(`${printable(outlineText(environment, plan))}\n`);
-  out.write(`It is now ${labelOf(plan)}.\n`);
+  out.write(`Created ${labelOf(plan)} from ${file}.\n`);
   return plan.ref;
 }

@@ -12,9 +12,9 @@ export function lifetimeOf(
     (variables.REMOTE_CONTAINERS && 'this container') ||
     (variables.WSL_DISTRO_NAME && 'WSL');
   if (host)
-    return `It runs only while ${host} does, which may stop when you close the editor. It resumes when you open the folder again.`;
+    return `The run goes on only while ${host} does, which may stop when you close the editor. It resumes when you open the folder again.`;
   // The engine runs on the editor's own executable, which the installer has to replace.
   if (isWindowsEditor)
-    return 'It goes on if you close the editor, but an update of the editor stops it until you open the folder again.';
-  return 'It goes on if you close the editor or the terminal.';
+    return 'The run goes on if you close the editor, but an update of the editor stops it until you open the folder again.';
+  return 'The run goes on if you close the editor or the terminal.';
 }

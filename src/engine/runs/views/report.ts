@@ -40,7 +40,7 @@ export function startNotes(run: Run): string[] {
   const where =
     target.to === 'branch' ? `on the branch ${target.branch}` : 'in your files, uncommitted';
   return [
-    `It runs on ${agents.map(named).join(', ')}${reviewer ? `, reviewed by ${named(reviewer)}` : ''}.`,
+    `The run uses ${agents.map(named).join(', ')}${reviewer ? `, reviewed by ${named(reviewer)}` : ''}.`,
     ...options.named.map((agent) => `The to-dos that name it go to ${named(agent)}.`),
     ...(escalate
       ? [`After ${ESCALATE_AFTER} failed tries, a to-do goes to ${named(escalate)}.`]
