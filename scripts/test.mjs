@@ -33,16 +33,12 @@ await main(() => {
   const runs = (...projects) => named.length === 0 || projects.some((it) => named.includes(it));
   installPrograms({ ...PROGRAMS, ...(process.platform === 'linux' && ON_LINUX) });
   install('.');
-  if (runs('unit', 'extra')) gitTools({ fetch: true });
-  if (runs('editor', 'install', 'extra')) {
+  gitTools({ fetch: true });
+  if (runs('editor', 'install')) {
     chromium({ fetch: true });
     codeServer({ fetch: true });
   }
   install('test/clis');
   const env = { ...process.env, ...otherVersions() };
-  // The extra tests would take two cores past a quarter of an hour, so they run only when named.
-  const usual = named.length === 0 ? ['--project=!extra'] : [];
-  run(process.execPath, ['node_modules/vitest/vitest.mjs', 'run', ...usual, ...args], {
-    env,
-  });
+  run(process.execPath, ['node_modules/vitest/vitest.mjs', 'run', ...args], { env });
 });

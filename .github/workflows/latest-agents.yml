@@ -24,6 +24,9 @@ jobs:
         with:
           node-version: 22
           cache: npm
+      - uses: mamba-org/setup-micromamba@v2
+        with:
+          init-shell: none
       - name: Allow the user namespaces that the sandboxes need
         run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - run: npm test -- --project agents

@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Frame } from 'playwright-core';
-import { afterAll, afterEach, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { afterAll, afterEach, beforeAll, expect, onTestFinished } from 'vitest';
 import { barriersIn } from '../../support/accessibility';
 import { scriptedAcp } from '../../support/acp';
 import { openEditor, type Editor } from '../../support/editor';
@@ -14,8 +14,8 @@ import {
   TEST_KEY,
 } from '../../support/model-server';
 import { project, writeFiles } from '../../support/scratch';
+import { sitting } from '../../support/sitting';
 
-// These are the steps of one sitting, in order.
 let editor: Editor;
 let server: ModelServer;
 let chat: Frame;
@@ -74,7 +74,11 @@ afterEach(async ({ task }) => {
 });
 afterAll(() => Promise.all([editor?.close(), server.close()]));
 
-test('nothing of it loads until it is started, and then it asks for a provider', async () => {
+const test = sitting(
+  'a user chats with the built-in agent, manages its sessions, and then uses an ACP agent',
+);
+
+test.step('nothing of it loads until it is started, and then it asks for a provider', async () => {
   await editor.showSidebar();
   await editor.page.getByRole('button', { name: 'Work Section' }).waitFor();
   expect(existsSync(join(editor.home, '.vis/sessions.db'))).toBe(false);
@@ -97,7 +101,7 @@ test('nothing of it loads until it is started, and then it asks for a provider',
   expect(readFileSync(join(editor.home, '.vis/config.yml'), 'utf8')).not.toContain(TEST_KEY);
 });
 
-test('it fixes a failing test, asking before it runs a command', async () => {
+test.step('it fixes a failing test, asking before it runs a command', async () => {
   const runTest = 'print((await shell("node sum.test.js && echo passed"))["output"])';
   steps.push(
     {
@@ -133,7 +137,7 @@ test('it fixes a failing test, asking before it runs a command', async () => {
   await inspect('chat');
 });
 
-test('its edits open as a diff, and can be undone', async () => {
+test.step('its edits open as a diff, and can be undone', async () => {
   await button('Show Diff').click();
   await editor.page.locator('.editor.original .view-line', { hasText: /a\s-\sb/ }).waitFor();
   await editor.screenshot('chat-diff');
@@ -144,7 +148,7 @@ test('its edits open as a diff, and can be undone', async () => {
   expect(await chat.getByText(/^\s*\/undo \d/).count()).toBe(1);
 });
 
-test('a double click approves one command, a denial has a reason, and Esc stops from anywhere', async () => {
+test.step('a double click approves one command, a denial has a reason, and Esc stops from anywhere', async () => {
   const code =
     'import asyncio; await asyncio.gather(shell("touch one; exit 1"), shell("touch two"))';
   steps.push({ code }, { code: 'await shell("touch one")' }, { code: 'await shell("sleep 99")' });
@@ -171,7 +175,7 @@ test('a double click approves one command, a denial has a reason, and Esc stops 
   await shows(/Restored one/);
 });
 
-test('the box completes commands, and the picker shows prices', async () => {
+test.step('the box completes commands, and the picker shows prices', async () => {
   await box().fill('/re');
   await chat.getByRole('option', { name: /reload/ }).waitFor();
   await inspect('chat-completions');
@@ -184,7 +188,7 @@ test('the box completes commands, and the picker shows prices', async () => {
   await editor.pick('$3 in, $15 out per 1M');
 });
 
-test('an answer streams, and Stop returns the queued message', async () => {
+test.step('an answer streams, and Stop returns the queued message', async () => {
   steps.push(HANG);
   await chat.locator('input[type=file]').setInputFiles(join(project, 'media/icon.png'));
   await chat.getByAltText('Remove image 1').waitFor();
@@ -209,7 +213,7 @@ test('an answer streams, and Stop returns the queued message', async () => {
   await expect.poll(() => box().inputValue()).toBe('One more thing');
 });
 
-test('sub-loops show as a live tree, and a question offers its answers', async () => {
+test.step('sub-loops show as a live tree, and a question offers its answers', async () => {
   let finish!: (step: Step) => void;
   const held = new Promise<Step>((resolve) => (finish = resolve));
   child = ({ texts, results }) =>
@@ -236,7 +240,7 @@ test('sub-loops show as a live tree, and a question offers its answers', async (
   expect(read('NOTES.md')).toBe('Sums');
 });
 
-test('a repository gets no provider or root, and its extension runs only once the user has read it', async () => {
+test.step('a repository gets no provider or root, and its extension runs only once the user has read it', async () => {
   const theirs = await modelServer('anthropic');
   onTestFinished(theirs.close);
   const ran = join(editor.home, 'ran');
@@ -270,7 +274,7 @@ test('a repository gets no provider or root, and its extension runs only once th
   rmSync(join(editor.root, 'vis.yml'));
 });
 
-test('after a reload the transcript is back, and the turn goes on with what was queued', async () => {
+test.step('after a reload the transcript is back, and the turn goes on with what was queued', async () => {
   steps.push(HANG, 'Going on.', ({ texts }) => `I remember: ${texts[0].split('\n')[0]}`);
   await say('Take your time');
   await expect.poll(() => steps.length).toBe(2);
@@ -282,7 +286,7 @@ test('after a reload the transcript is back, and the turn goes on with what was 
   await shows('I remember: Fix the failing test');
 });
 
-test('the Sessions view groups, reorders and finds sessions', async () => {
+test.step('the Sessions view groups, reorders and finds sessions', async () => {
   await editor.vis('sessions', 'create', 'From the terminal');
   await editor.vis('projects', 'create', 'Later');
   for (const name of ['Inbox', 'Work', 'Sessions'])
@@ -315,7 +319,7 @@ test('the Sessions view groups, reorders and finds sessions', async () => {
   await shows('I remember');
 });
 
-test("the editor's own model serves the live session from its next turn", async () => {
+test.step("the editor's own model serves the live session from its next turn", async () => {
   await editor.command('Vis: Set Provider');
   await editor.pick('Copilot, or another');
   await editor.pick('Scripted Model');
@@ -327,7 +331,7 @@ test("the editor's own model serves the live session from its next turn", async 
   await shows(/at least \$/);
 });
 
-test('deleting a session ends its seat and closes its chat', async () => {
+test.step('deleting a session ends its seat and closes its chat', async () => {
   await choose(/Sums/, 'Delete…');
   await editor.page.locator('.monaco-dialog-box').getByRole('button', { name: 'Delete' }).click();
   await editor.page.getByRole('tab', { name: 'Sums' }).waitFor({ state: 'detached' });
@@ -337,7 +341,7 @@ test('deleting a session ends its seat and closes its chat', async () => {
   expect(await editor.vis('seats')).not.toContainEqual(expect.objectContaining({ state: 'idle' }));
 });
 
-test('the menus of the Sessions view rename, move, close, archive and restore', async () => {
+test.step('the menus of the Sessions view rename, move, close, archive and restore', async () => {
   await choose(/Later/, 'Rename…');
   await editor.enter('Rename', 'Some day');
   await choose(/Some day/, 'Archive');
@@ -364,7 +368,7 @@ test('the menus of the Sessions view rename, move, close, archive and restore', 
   await expect.poll(() => editor.vis('sessions', 'list')).toEqual([]);
 });
 
-test('an agent that speaks ACP has the same chat, and its turn outlives a reload', async () => {
+test.step('an agent that speaks ACP has the same chat, and its turn outlives a reload', async () => {
   const guest = scriptedAcp(join(editor.home, 'script'));
   writeFiles(editor.home, {
     '.vis/config.yml': JSON.stringify({ agents: { guest: guest.settings } }),

@@ -1,14 +1,14 @@
 import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
+import { afterAll, afterEach, beforeAll, expect } from 'vitest';
 import { isRunning } from '../../../src/engine/system/process';
 import type { CliRequest, Move } from '../../support/cli-model';
 import { openEditor, type Editor } from '../../support/editor';
 import { writeFiles } from '../../support/scratch';
+import { sitting } from '../../support/sitting';
 import { until } from '../../support/until';
 
-// These are the steps of one sitting, in order.
 let editor: Editor;
 
 function answering({ news }: CliRequest): Move {
@@ -44,7 +44,9 @@ beforeAll(async () => {
 afterEach(({ task }) => (task.result?.state === 'fail' ? editor.screenshot(task.name) : undefined));
 afterAll(() => editor?.close());
 
-test('the welcome view opens the tour, which does not ask for a folder that is open', async () => {
+const test = sitting('a user works with Claude in its terminal, through a reload and a crash');
+
+test.step('the welcome view opens the tour, which does not ask for a folder that is open', async () => {
   await editor.showSidebar();
   await editor.screenshot('welcome');
   await editor.page.getByText('Take the tour').click();
@@ -52,7 +54,7 @@ test('the welcome view opens the tour, which does not ask for a folder that is o
   expect(await step('folder').count()).toBe(0);
 });
 
-test('Start Claude opens the user’s own Claude, and a message is answered in the sidebar', async () => {
+test.step('Start Claude opens the user’s own Claude, and a message is answered in the sidebar', async () => {
   await editor.command('Vis: Start Claude');
   await editor.statusIs('Claude: idle');
   await editor.terminalShows('Claude Code');
@@ -74,7 +76,7 @@ test('Start Claude opens the user’s own Claude, and a message is answered in t
   expect(editor.model.heard('line one\nline two')).toBe(1);
 });
 
-test('a dialog stands out and holds a message, and a click shows it', async () => {
+test.step('a dialog stands out and holds a message, and a click shows it', async () => {
   await editor.command('View: Toggle Panel Visibility');
   await send('1 yes');
   await said(/held.*1 yes.*a dialog is open/s);
@@ -92,7 +94,7 @@ test('a dialog stands out and holds a message, and a click shows it', async () =
   expect(editor.model.heard('message 2:\n1 yes')).toBe(1);
 });
 
-test('the tour ticks its steps, however a plan was asked for and approved', async () => {
+test.step('the tour ticks its steps, however a plan was asked for and approved', async () => {
   await editor.vis('--as', 'other', 'plan', 'create', 'A first plan');
   await editor.vis('plan', 'approve', '1');
   for (const id of ['agent', 'ask', 'approve']) await step(id).locator('.complete').waitFor();
@@ -100,7 +102,7 @@ test('the tour ticks its steps, however a plan was asked for and approved', asyn
   await editor.statusIs('Claude: idle');
 });
 
-test('a comment on a line of a doc reaches the model, and is answered in its thread', async () => {
+test.step('a comment on a line of a doc reaches the model, and is answered in its thread', async () => {
   const { path } = await editor.vis(
     '--as',
     'other',
@@ -119,7 +121,7 @@ test('a comment on a line of a doc reaches the model, and is answered in its thr
   await editor.statusIs('Claude: idle');
 });
 
-test('a reload in mid-turn keeps the process and its screen, and loses nothing', async () => {
+test.step('a reload in mid-turn keeps the process and its screen, and loses nothing', async () => {
   const { pid } = await seat();
   const release = holdReply();
   await send('before the reload');
@@ -139,7 +141,7 @@ test('a reload in mid-turn keeps the process and its screen, and loses nothing',
   ]).toEqual([1, 1]);
 });
 
-test('killing the extension host during delivery loses nothing and repeats nothing', async () => {
+test.step('killing the extension host during delivery loses nothing and repeats nothing', async () => {
   const release = holdReply();
   const requests = editor.model.requests.length;
   await editor.vis('message', 'send', 'before the kill');
@@ -159,7 +161,7 @@ test('killing the extension host during delivery loses nothing and repeats nothi
     .toBeLessThan(2);
 });
 
-test('closing the terminal ends the agent and its supervisor', async () => {
+test.step('closing the terminal ends the agent and its supervisor', async () => {
   const { pid } = await seat();
   const supervisor = parentOf(pid);
   await editor.command('Terminal: Kill the Active Terminal Instance');
@@ -167,7 +169,7 @@ test('closing the terminal ends the agent and its supervisor', async () => {
   await until(() => !isRunning(pid) && !isRunning(supervisor));
 });
 
-test('the tree creates, completes, deletes and restores, and shows a broken file', async () => {
+test.step('the tree creates, completes, deletes and restores, and shows a broken file', async () => {
   const act = (row: RegExp, title: string) => editor.menu(editor.row(row), title);
   await editor.toggle('Inbox');
   await editor.command('Vis: New To-do');

@@ -2,15 +2,15 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Frame } from 'playwright-core';
-import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
+import { afterAll, afterEach, beforeAll, expect } from 'vitest';
 import { isRunning } from '../../../src/engine/system/process';
 import { barriersIn } from '../../support/accessibility';
 import { openEditor, type Editor } from '../../support/editor';
 import { git } from '../../support/scratch';
+import { sitting } from '../../support/sitting';
 import { until } from '../../support/until';
 import { worker } from '../agents/worker';
 
-// These are the steps of one sitting, in order.
 let editor: Editor;
 let own: { pid: number };
 
@@ -64,7 +64,11 @@ beforeAll(async () => {
 afterEach(({ task }) => (task.result?.state === 'fail' ? editor.screenshot(task.name) : undefined));
 afterAll(() => editor?.close());
 
-test('Approve and Run is one form, which shows the check before it runs', async () => {
+const test = sitting(
+  'a user runs a plan, reviews its work, closes the editor and comes back to merge',
+);
+
+test.step('Approve and Run is one form, which shows the check before it runs', async () => {
   await editor.command('Vis: Start Claude');
   await editor.statusIs('1 needs you', 'needs');
   await editor.status('needs').click();
@@ -79,7 +83,7 @@ test('Approve and Run is one form, which shows the check before it runs', async 
   await editor.statusIs('Plan 1: 0/2', 'run');
 });
 
-test('a permission shows whole in every place, outlasts a closed terminal, and leaves them all at once', async () => {
+test.step('a permission shows whole in every place, outlasts a closed terminal, and leaves them all at once', async () => {
   const page = await editor.webview('[aria-label="Run"]');
   const asked = (frame: Frame) => frame.getByRole('group', { name: 'Claude 2: Asks to run' });
   for (const frame of [page, await inbox()])
@@ -94,7 +98,7 @@ test('a permission shows whole in every place, outlasts a closed terminal, and l
   await asked(page).waitFor({ state: 'detached' });
 });
 
-test('the diff has a header and a gutter, outlasts a reload, and its comments go back as one', async () => {
+test.step('the diff has a header and a gutter, outlasts a reload, and its comments go back as one', async () => {
   await button(await inbox(), 'Review').click();
   await diff().getByText('Not ticked: It has a test').waitFor();
   await diff().locator('.modified .view-line', { hasText: 'price' }).last().click();
@@ -123,7 +127,7 @@ test('the diff has a header and a gutter, outlasts a reload, and its comments go
   expect(await editor.page.locator('.notification-toast .codicon-error').count()).toBe(0);
 });
 
-test('the run goes on with the editor closed, and the Inbox tells what happened meanwhile', async () => {
+test.step('the run goes on with the editor closed, and the Inbox tells what happened meanwhile', async () => {
   const { pid } = (await editor.vis('status')).engine;
   await until(async () => (await needs())[0]?.kind === 'permission');
   expect(isRunning(own.pid), 'the user’s own Claude').toBe(true);
@@ -152,7 +156,7 @@ test('the run goes on with the editor closed, and the Inbox tells what happened 
   expect([isRunning(own.pid), read('cart.js')]).toEqual([true, 'export const total = 0;\n']);
 });
 
-test('the work is merged, and one to-do is reverted and given to an agent in one click', async () => {
+test.step('the work is merged, and one to-do is reverted and given to an agent in one click', async () => {
   await button(await inbox(), 'Review All').click();
   await diff().getByText('NOTES.md').waitFor();
   await button(await inbox(), 'Merge').dblclick();
@@ -177,7 +181,7 @@ test('the work is merged, and one to-do is reverted and given to an agent in one
   await editor.status('run').waitFor({ state: 'hidden' });
 });
 
-test('what needs the user stands above the runs that have ended', async () => {
+test.step('what needs the user stands above the runs that have ended', async () => {
   await editor.vis('--as', 'other', 'question', 'ask', 'Which currency?');
   const news = await inbox();
   for (const text of ['Which currency?', 'To-do 3 is stopped'])
@@ -188,12 +192,12 @@ test('what needs the user stands above the runs that have ended', async () => {
   await looksRight(news, 'run-ended');
 });
 
-test('a tour that is first opened after all that has every step ticked', async () => {
+test.step('a tour that is first opened after all that has every step ticked', async () => {
   await editor.command('Vis: Take the Tour');
   await editor.page.locator('.getting-started-step .complete').nth(3).waitFor();
 });
 
-test('a command puts vis on the PATH, where it needs no Node', async () => {
+test.step('a command puts vis on the PATH, where it needs no Node', async () => {
   await editor.command('Vis: Put the vis Command on the PATH');
   await editor.notification(`The vis command is at ${editor.home}/bin/vis.`).waitFor();
   const env = { HOME: editor.home, PATH: join(editor.home, 'bin') };

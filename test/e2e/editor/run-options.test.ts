@@ -1,11 +1,11 @@
 import type { Frame } from 'playwright-core';
-import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
+import { afterAll, afterEach, beforeAll, expect } from 'vitest';
 import { barriersIn } from '../../support/accessibility';
 import { openEditor, type Editor } from '../../support/editor';
 import { git } from '../../support/scratch';
+import { sitting } from '../../support/sitting';
 import { worker } from '../agents/worker';
 
-// These are the steps of one sitting, in order.
 let editor: Editor;
 
 const TEAM_CHECK = 'cat missing.txt';
@@ -34,7 +34,9 @@ beforeAll(async () => {
 afterEach(({ task }) => (task.result?.state === 'fail' ? editor.screenshot(task.name) : undefined));
 afterAll(() => editor?.close());
 
-test('the form shows what vis.yml proposes, and uses it only once it is trusted', async () => {
+const test = sitting('a user sets and changes the options of runs');
+
+test.step('the form shows what vis.yml proposes, and uses it only once it is trusted', async () => {
   await editor.showSidebar();
   await button(await inbox(), 'Approve and Run…').click();
   const form = await editor.webview('form');
@@ -51,7 +53,7 @@ test('the form shows what vis.yml proposes, and uses it only once it is trusted'
   await button(form, 'Approve and Run').click();
 });
 
-test('a check that already fails is one question, which costs no turn and takes a new check', async () => {
+test.step('a check that already fails is one question, which costs no turn and takes a new check', async () => {
   const [page, news] = [await editor.webview('[aria-label="Run"]'), await inbox()];
   for (const frame of [page, news])
     await frame
@@ -67,7 +69,7 @@ test('a check that already fails is one question, which costs no turn and takes 
   await button(news, 'Review').waitFor();
 });
 
-test('Change… shows the options of the run under way, and applies them to finished work', async () => {
+test.step('Change… shows the options of the run under way, and applies them to finished work', async () => {
   const turns = editor.model.requests.length;
   await button(await editor.webview('[aria-label="Run"]'), 'Change…').click();
   const form = await editor.webview('form');
@@ -83,7 +85,7 @@ test('Change… shows the options of the run under way, and applies them to fini
   expect(editor.model.requests).toHaveLength(turns);
 });
 
-test("a to-do's page picks its agent, and the form and Usage say how that agent has done", async () => {
+test.step("a to-do's page picks its agent, and the form and Usage say how that agent has done", async () => {
   await editor.vis('plan', 'create', 'Rounding');
   await editor.vis('todo', 'add', 'Round the totals', '--set', 'plan=2');
   await editor.command('Vis: Search the Record');
@@ -106,7 +108,7 @@ test("a to-do's page picks its agent, and the form and Usage say how that agent 
   await looksRight(usage, 'usage-agents');
 });
 
-test('two attempts are shown side by side, and the one that is picked from its diff lands', async () => {
+test.step('two attempts are shown side by side, and the one that is picked from its diff lands', async () => {
   const news = await inbox();
   await button(news, 'Approve and Run…').click();
   const form = await editor.webview('form:has(#attempts)');

@@ -1,11 +1,11 @@
 import type { Frame } from 'playwright-core';
-import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
+import { afterAll, afterEach, beforeAll, expect } from 'vitest';
 import { openSample } from '../../support/sample';
 import type { Editor } from '../../support/editor';
 import { git } from '../../support/scratch';
+import { sitting } from '../../support/sitting';
 import { workbench } from '../../support/workbench';
 
-// These are the steps of one sitting, in order.
 let editor: Editor;
 let inbox: Frame;
 
@@ -15,7 +15,9 @@ beforeAll(async () => void (editor = await openSample()));
 afterEach(({ task }) => (task.result?.state === 'fail' ? editor.screenshot(task.name) : undefined));
 afterAll(() => editor?.close());
 
-test('the sample runs with no account, on an agent that says it is a script', async () => {
+const test = sitting('a user runs the sample, from two windows');
+
+test.step('the sample runs with no account, on an agent that says it is a script', async () => {
   await editor.showSidebar();
   inbox = await editor.webview('[data-shape="inbox"] h2');
   // The sample's own history ticks no step of the tour.
@@ -33,7 +35,7 @@ test('the sample runs with no account, on an agent that says it is a script', as
   await editor.page.getByRole('tab', { name: /^Scripted \d/ }).waitFor();
 });
 
-test('a second window answers for the first, and both tell how the run ended', async () => {
+test.step('a second window answers for the first, and both tell how the run ended', async () => {
   const page = await editor.page.context().newPage();
   await page.goto(editor.page.url());
   const second = workbench(page);

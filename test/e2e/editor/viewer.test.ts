@@ -1,14 +1,14 @@
 import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Frame, Locator } from 'playwright-core';
-import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
+import { afterAll, afterEach, beforeAll, expect } from 'vitest';
 import { barriersIn } from '../../support/accessibility';
 import type { Editor } from '../../support/editor';
 import { openSample } from '../../support/sample';
 import { writeFiles } from '../../support/scratch';
+import { sitting } from '../../support/sitting';
 import { until } from '../../support/until';
 
-// These are the steps of one sitting, in order, on the sample workspace.
 let editor: Editor;
 
 const shown = (type: string, n: number) => editor.vis(type, 'show', `${n}`);
@@ -31,12 +31,14 @@ beforeAll(async () => void (editor = await openSample()));
 afterEach(({ task }) => (task.result?.state === 'fail' ? editor.screenshot(task.name) : undefined));
 afterAll(() => editor?.close());
 
-test('the tree fills its branches, though the record changes as the sidebar first opens', async () => {
+const test = sitting('a user reads, edits and reviews the sample’s record in every view');
+
+test.step('the tree fills its branches, though the record changes as the sidebar first opens', async () => {
   await Promise.all([editor.vis('pin', 'create', 'Codes are short'), editor.showSidebar()]);
   await editor.row(/Expire links/).waitFor();
 });
 
-test('every view is sound in the dark, light and high-contrast themes', async () => {
+test.step('every view is sound in the dark, light and high-contrast themes', async () => {
   const themes = Object.entries({
     dark: 'Dark Modern',
     light: 'Light Modern',
@@ -67,7 +69,7 @@ test('every view is sound in the dark, light and high-contrast themes', async ()
   await inEachTheme({ activity: await editor.webview(':text("replied to message 1")') });
 });
 
-test('the grid sorts, filters and opens by keyboard, for a type of the user’s own too', async () => {
+test.step('the grid sorts, filters and opens by keyboard, for a type of the user’s own too', async () => {
   const types = { bug: { title: 'Bug', names: { complete: 'fix' }, fields: { state: {} } } };
   writeFiles(editor.root, { '.vis/environments/main/settings.json': JSON.stringify({ types }) });
   for (const title of ['Zebra crash', 'Apple crash', 'Slow start'])
@@ -89,7 +91,7 @@ test('the grid sorts, filters and opens by keyboard, for a type of the user’s 
   await grid.getByRole('gridcell', { name: 'closed' }).waitFor();
 });
 
-test('the board moves and reprioritises by keyboard and by drag, and follows the command', async () => {
+test.step('the board moves and reprioritises by keyboard and by drag, and follows the command', async () => {
   await editor.command('Vis: Open Board');
   const board = await editor.webview('[data-shape="board"] [role="option"]');
   const lane = (name: string) => board.getByRole('listbox', { name });
@@ -122,7 +124,7 @@ test('the board moves and reprioritises by keyboard and by drag, and follows the
   await card('Ready', 'Hold me').waitFor();
 });
 
-test('several to-dos are triaged from the keyboard and the menu, with one undo, and the filter is kept', async () => {
+test.step('several to-dos are triaged from the keyboard and the menu, with one undo, and the filter is kept', async () => {
   await editor.vis('todo', 'add', 'Me too');
   let board = await editor.webview('[data-shape="board"]');
   const ready = board.getByRole('listbox', { name: 'Ready' });
@@ -145,7 +147,7 @@ test('several to-dos are triaged from the keyboard and the menu, with one undo, 
   await board.getByRole('textbox', { name: 'Filter' }).fill('');
 });
 
-test('a plan’s page adds, moves and removes to-dos, and a to-do’s page edits its fields', async () => {
+test.step('a plan’s page adds, moves and removes to-dos, and a to-do’s page edits its fields', async () => {
   const page = await open('plan 1', 'Expire links');
   const todo = (phase: number) =>
     page.getByRole('group', { name: `Phase ${phase}` }).locator('li', { hasText: 'Log refusals' });
@@ -176,7 +178,7 @@ test('a plan’s page adds, moves and removes to-dos, and a to-do’s page edits
   });
 });
 
-test('one click answers a question, in the Inbox or in its notification', async () => {
+test.step('one click answers a question, in the Inbox or in its notification', async () => {
   const inbox = await editor.webview('[data-shape="inbox"]');
   const page = await open('question 1', 'How long');
   expect(await page.getByText('A year').count()).toBe(1);
@@ -202,7 +204,7 @@ test('one click answers a question, in the Inbox or in its notification', async 
   await editor.toggle('Inbox');
 });
 
-test('what people write stays inert, and nothing remote loads', async () => {
+test.step('what people write stays inert, and nothing remote loads', async () => {
   const fetched: string[] = [];
   editor.page.on(
     'request',
@@ -238,7 +240,7 @@ test('what people write stays inert, and nothing remote loads', async () => {
   await editor.page.locator('.statusbar-item', { hasText: 'Ln 9,' }).waitFor();
 });
 
-test('a comment on selected text is anchored, and unsent text outlasts updates, a reload and removal', async () => {
+test.step('a comment on selected text is anchored, and unsent text outlasts updates, a reload and removal', async () => {
   let page = await open('doc 1', 'How codes are made');
   await page.locator('.quotable p').click({ position: { x: 2, y: 8 } });
   await page
@@ -280,7 +282,7 @@ test('a comment on selected text is anchored, and unsent text outlasts updates, 
   expect(await box().inputValue()).toBe('half a thought');
 });
 
-test('a review goes as one delivery, its comments follow their text, and a diff shows what changed', async () => {
+test.step('a review goes as one delivery, its comments follow their text, and a diff shows what changed', async () => {
   await editor.command('View: Close All Editors');
   await editor.command('Vis: Start Claude');
   await editor.statusIs('Claude: idle');
@@ -342,7 +344,7 @@ test('a review goes as one delivery, its comments follow their text, and a diff 
   await until(async () => (await shown('plan', 2)).approval === 'approved');
 });
 
-test('an outline is edited as one document, takes comments, and is compared as a whole', async () => {
+test.step('an outline is edited as one document, takes comments, and is compared as a whole', async () => {
   await editor.command('View: Close All Editors');
   const outline = '# Expiry\n\n- [ ] Expire links\n  - [ ] Not before a year\n';
   const { n, todos } = await asAgent('plan', 'write', '--propose', '--brief', outline);
@@ -380,7 +382,7 @@ test('an outline is edited as one document, takes comments, and is compared as a
   await editor.screenshot('outline-changes');
 });
 
-test('an approved to-do stays so when the user saves it, and a pulled change is shown for approval', async () => {
+test.step('an approved to-do stays so when the user saves it, and a pulled change is shown for approval', async () => {
   await editor.command('View: Close All Editors');
   const outline = '# Quotas\n\n- [ ] Count links\n  Per owner.\n';
   const { n, todos, path } = await editor.vis('plan', 'write', '--brief', outline);
@@ -410,7 +412,7 @@ test('an approved to-do stays so when the user saves it, and a pulled change is 
   await editor.vis('plan', 'abandon', `${n}`);
 });
 
-test('a review is written on a page too, and is discarded or submitted there', async () => {
+test.step('a review is written on a page too, and is discarded or submitted there', async () => {
   await editor.command('View: Close All Editors');
   const { n } = await editor.vis('doc', 'create', 'Limits', '--brief', 'Ten links a minute.');
   await asAgent('doc', 'comment', `${n}`, 'Is ten enough?');
@@ -449,7 +451,7 @@ test('a review is written on a page too, and is discarded or submitted there', a
   expect(await stored()).not.toMatch(/Never mind|A slip/);
 });
 
-test('a review of two plans approves the one that it names, and only as it was read', async () => {
+test.step('a review of two plans approves the one that it names, and only as it was read', async () => {
   const plans = [];
   for (const title of ['Cache links', 'Drop tables']) {
     const { n } = await asAgent('plan', 'create', title, '--brief', 'As agreed.');
@@ -477,7 +479,7 @@ test('a review of two plans approves the one that it names, and only as it was r
   ]);
 });
 
-test('finished work opens as a diff, on which one can comment and send a selection', async () => {
+test.step('finished work opens as a diff, on which one can comment and send a selection', async () => {
   const { n } = await asAgent('work', 'start', 'Throw on unknown codes');
   const file = 'src/links.js';
   writeFiles(editor.root, {

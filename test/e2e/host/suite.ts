@@ -16,9 +16,9 @@ function vis(...args: string[]) {
   return JSON.parse(execFileSync(process.execPath, command, { cwd: root.fsPath, env }).toString());
 }
 
+/** Each makes what it needs, so they pass in any order. */
 const TESTS: Record<string, () => Promise<unknown>> = {
   async 'every command that it contributes is registered'() {
-    await extension.activate();
     const known = await vscode.commands.getCommands();
     const contributed: { command: string }[] = extension.packageJSON.contributes.commands;
     assert.deepEqual(
@@ -43,15 +43,17 @@ const TESTS: Record<string, () => Promise<unknown>> = {
     const editor = await vscode.window.showTextDocument(document);
     await editor.edit((edit) => edit.insert(new vscode.Position(document.lineCount, 0), 'More.\n'));
     await document.save();
-    await until(() => vis('events').at(-1).action === 'saved');
+    await until(() => vis('events').some(({ action }: { action: string }) => action === 'saved'));
   },
 
   async 'Approve stands above a proposed plan, and approves it'() {
-    const uri = vscode.Uri.joinPath(root, vis('plan', 'propose', '1').path);
+    const { n } = vis('plan', 'create', 'Another plan');
+    const uri = vscode.Uri.joinPath(root, vis('plan', 'propose', `${n}`).path);
+    await vscode.window.showTextDocument(uri);
     const lenses = () => executeCommand<vscode.CodeLens[]>('vscode.executeCodeLensProvider', uri);
     const { command } = await until(async () => (await lenses())[0]);
     await executeCommand(command!.command, ...command!.arguments!);
-    assert.equal(vis('plan', 'show', '1').approval, 'approved');
+    assert.equal(vis('plan', 'show', `${n}`).approval, 'approved');
   },
 
   async 'Start Claude opens a terminal, a message is answered, and closing it ends the agent'() {
@@ -63,7 +65,8 @@ const TESTS: Record<string, () => Promise<unknown>> = {
   },
 };
 
-export function run() {
+export async function run() {
+  await extension.activate();
   const mocha = new Mocha({ timeout: 120_000, color: false });
   for (const [name, body] of Object.entries(TESTS)) mocha.suite.addTest(new Mocha.Test(name, body));
   return new Promise<void>((resolve, reject) =>

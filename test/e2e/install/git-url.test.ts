@@ -1,8 +1,8 @@
 import { rmSync } from 'node:fs';
 import { test } from 'vitest';
 import { scratch } from '../../support/fixtures';
-import { expectWorking, install } from '../install/global';
-import { publish } from '../install/source';
+import { expectWorking, install } from './global';
+import { publish } from './source';
 
 test('the command installed from a git URL runs a plan, with the repository gone', async () => {
   const [source, prefix] = [scratch(), scratch()];

@@ -1,12 +1,12 @@
 import { appendFileSync, existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
+import { afterAll, afterEach, beforeAll, expect } from 'vitest';
 import { isRunning } from '../../../src/engine/system/process';
 import { openEditor, type Editor } from '../../support/editor';
 import { writeFiles } from '../../support/scratch';
+import { sitting } from '../../support/sitting';
 import { until } from '../../support/until';
 
-// These are the steps of one sitting, in order.
 let editor: Editor;
 
 beforeAll(async () => {
@@ -19,7 +19,9 @@ beforeAll(async () => {
 afterEach(({ task }) => (task.result?.state === 'fail' ? editor.screenshot(task.name) : undefined));
 afterAll(() => editor?.close());
 
-test('in an untrusted workspace Vis shows the record, and writes and starts nothing', async () => {
+const test = sitting('a user goes from an untrusted folder to no folder and to several');
+
+test.step('in an untrusted workspace Vis shows the record, and writes and starts nothing', async () => {
   await editor.page.getByRole('button', { name: /No, I don't trust/ }).click();
   await editor.status().waitFor();
   await editor.showSidebar();
@@ -39,12 +41,12 @@ test('in an untrusted workspace Vis shows the record, and writes and starts noth
   await editor.page.locator('.monaco-modal-editor-block .codicon-close').first().click();
 });
 
-test('a missing Claude gets a message that names the setting', async () => {
+test.step('a missing Claude gets a message that names the setting', async () => {
   await editor.command('Vis: Start Claude');
   await editor.notification('vis.claude.command').waitFor();
 });
 
-test('Codex starts, and with the window gone it is stopped and can be resumed', async () => {
+test.step('Codex starts, and with the window gone it is stopped and can be resumed', async () => {
   await editor.command('Vis: Start Codex');
   await editor.statusIs('Codex: waiting');
   await editor.terminalShows('Trust all');
@@ -64,14 +66,14 @@ test('Codex starts, and with the window gone it is stopped and can be resumed', 
   await until(() => !isRunning(pid));
 });
 
-test('with no folder open, Vis says what to do', async () => {
+test.step('with no folder open, Vis says what to do', async () => {
   await editor.showSidebar();
   await editor.page.getByText('Vis keeps its record in your project').waitFor();
   await editor.command('Vis: Start Claude');
   await editor.notification('Open a folder first').waitFor();
 });
 
-test('in a multi-root workspace each folder has its own record, and a start offers to resume', async () => {
+test.step('in a multi-root workspace each folder has its own record, and a start offers to resume', async () => {
   const other = join(editor.root, 'api');
   const file = join(editor.root, 'both.code-workspace');
   writeFiles(editor.root, {

@@ -1,10 +1,10 @@
 import { cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
+import { afterAll, afterEach, beforeAll, expect } from 'vitest';
 import { openEditor, type Editor } from '../../support/editor';
 import { project, writeFiles } from '../../support/scratch';
+import { sitting } from '../../support/sitting';
 
-// These are the steps of one sitting, in order.
 let editor: Editor;
 let plan: string;
 
@@ -36,7 +36,9 @@ async function search(words: string) {
   await editor.enter('Search the Record', words);
 }
 
-test('Doctor fixes a duplicate, and opens a file that it cannot fix, which has a schema', async () => {
+const test = sitting('a user repairs, imports and searches a record, in two environments');
+
+test.step('Doctor fixes a duplicate, and opens a file that it cannot fix, which has a schema', async () => {
   await editor.command('Vis: Doctor');
   await editor.choice('"/no/codex" was not found').waitFor();
   await editor.pick('Fix What Is Safe');
@@ -51,7 +53,7 @@ test('Doctor fixes a duplicate, and opens a file that it cannot fix, which has a
   expect(await problems.innerText()).not.toContain('Comments are not permitted');
 });
 
-test('Import asks first, brings the folder in, and names what it left out', async () => {
+test.step('Import asks first, brings the folder in, and names what it left out', async () => {
   await editor.command('Vis: Import…');
   await editor.pick('Backlog.md');
   await editor
@@ -68,7 +70,7 @@ test('Import asks first, brings the folder in, and names what it left out', asyn
   expect(await editor.vis('todo', 'list')).toHaveLength(5);
 });
 
-test('a pending comment stays in its environment, and the Inbox names the current one', async () => {
+test.step('a pending comment stays in its environment, and the Inbox names the current one', async () => {
   await editor.showSidebar();
   const { path, ref } = await asAgent('plan', 'create', 'Cache', '--brief', 'Keep it in memory.');
   await asAgent('plan', 'propose', (plan = ref));
@@ -87,7 +89,7 @@ test('a pending comment stays in its environment, and the Inbox names the curren
   await editor.statusIs('1 pending', 'review');
 });
 
-test('Approve takes the unsaved edits of a plan along', async () => {
+test.step('Approve takes the unsaved edits of a plan along', async () => {
   await editor.page.locator('.view-line', { hasText: 'Keep it' }).click();
   await editor.page.keyboard.press('End');
   await editor.page.keyboard.insertText(' Never on disk.');
@@ -101,13 +103,13 @@ test('Approve takes the unsaved edits of a plan along', async () => {
     });
 });
 
-test('Search says that nothing matches, and stays open for other words', async () => {
+test.step('Search says that nothing matches, and stays open for other words', async () => {
   await search('walrus');
   await editor.enter('nothing matches', 'never on disk');
   await editor.webview('h1:has-text("Cache")');
 });
 
-test('the page of a file that breaks offers no action, and Edit Text opens the file', async () => {
+test.step('the page of a file that breaks offers no action, and Edit Text opens the file', async () => {
   const page = await editor.webview('h1:has-text("Cache")');
   const { path } = await editor.vis('plan', 'show', plan);
   const text = readFileSync(join(editor.root, path), 'utf8');
@@ -119,7 +121,7 @@ test('the page of a file that breaks offers no action, and Edit Text opens the f
   writeFiles(editor.root, { [path]: text });
 });
 
-test('a comment’s page says that it is resolved, and leads to the line that it is on', async () => {
+test.step('a comment’s page says that it is resolved, and leads to the line that it is on', async () => {
   writeFiles(editor.root, { 'notes.txt': 'one\ntwo\nthree\n' });
   await editor.vis('comment', 'create', 'Odd one', '--set', 'file=notes.txt', '--set', 'lines=3');
   await search('Odd one');
@@ -130,7 +132,7 @@ test('a comment’s page says that it is resolved, and leads to the line that it
   await editor.page.locator('.statusbar-item', { hasText: 'Ln 3,' }).waitFor();
 });
 
-test('the Inbox stays at its last message when a question arrives with it', async () => {
+test.step('the Inbox stays at its last message when a question arrives with it', async () => {
   const inbox = await editor.webview('[data-shape="inbox"]');
   await editor.vis('message', 'send', 'A line.\n\n'.repeat(30), '--env', 'spike');
   await asAgent('question', 'ask', 'Which one? '.repeat(12), '--env', 'spike');
@@ -149,7 +151,7 @@ test('the Inbox stays at its last message when a question arrives with it', asyn
   await editor.vis('env', 'switch', 'main');
 });
 
-test('VS Code lists the record among its MCP servers, starts it and finds its tools', async () => {
+test.step('VS Code lists the record among its MCP servers, starts it and finds its tools', async () => {
   await editor.command('MCP: List Servers');
   await editor.pick('Vis');
   await editor.pick('Start Server');

@@ -1,0 +1,30 @@
+import { test } from 'vitest';
+
+/** Every wait in a step has a shorter limit of its own. */
+const TIMEOUT_MS = 900_000;
+
+export interface Sitting {
+  step(name: string, run: () => unknown): void;
+}
+
+/**
+ * Declares one test whose steps build on each other. They run in the order in which they are
+ * added, and a failure names its step.
+ */
+export function sitting(title: string): Sitting {
+  const steps: Parameters<Sitting['step']>[] = [];
+  test(title, { timeout: TIMEOUT_MS }, async () => {
+    for (const [name, run] of steps) {
+      try {
+        await run();
+      } catch (error) {
+        if (error instanceof Error) {
+          error.message = `In the step "${name}": ${error.message}`;
+          error.stack = `In the step "${name}": ${error.stack}`;
+        }
+        throw error;
+      }
+    }
+  });
+  return { step: (name, run) => void steps.push([name, run]) };
+}
