@@ -15,6 +15,8 @@ export interface CodeRun {
     status: 'done' | 'error' | 'timeout' | 'cancelled';
   };
   denied?: true;
+  /** The model's call could not be read, so nothing ran. */
+  malformed?: true;
   exit_code?: number | null;
 }
 
@@ -46,7 +48,7 @@ export function stepParts({ thinking, response, blocks, remark, heard }: StepCon
     { is: 'text', text: response },
     ...blocks.map(finishedPart),
   ];
-  if (remark) parts.push({ is: 'note', text: remark });
+  if (remark) parts.push({ is: 'note', text: `Vis told the model: ${remark}` });
   if (heard) parts.push({ is: 'user', text: heard });
   return parts;
 }
@@ -59,17 +61,23 @@ export function codePart(input: string, status: ToolPart['status']): ToolPart {
 }
 
 function finishedPart(block: CodeRun): ToolPart {
-  const { code, result, error, envelope } = block;
+  const { code, result, envelope } = block;
   const state = blockState(block);
   const ms = envelope.finished_at_ms - envelope.started_at_ms;
   const duration = ms < 1000 ? `${ms} ms` : `${(ms / 1000).toFixed(1)} s`;
   const statuses: Record<string, ToolPart['status']> = { stopped: 'cancelled', denied: 'denied' };
   return {
     ...codePart(code, state === null ? 'completed' : (statuses[state] ?? 'failed')),
-    output: [result.trimEnd(), error].filter(Boolean).join('\n'),
+    output: [result.trimEnd(), errorForUser(block)].filter(Boolean).join('\n'),
     summary: state ? `${state} · ${duration}` : duration,
     endedAt: envelope.finished_at_ms,
   };
+}
+
+/** A block's `error` is written for the model. Where it only instructs, the block's state says enough. */
+export function errorForUser({ error, envelope, denied, malformed }: CodeRun): string | null {
+  if (malformed) return 'The model made a call that could not be read.';
+  return denied || envelope.status === 'cancelled' ? null : error;
 }
 
 /** Describes how a block ended, or returns `null` for plain success. */

@@ -1,6 +1,7 @@
 import { createInterface } from 'node:readline/promises';
 import pLimit from 'p-limit';
 import type { ApprovalRequest, ApprovalVerdict } from '../../agents/chat/chat-view';
+import { blockState, errorForUser } from '../../agents/chat/steps';
 import { warn } from '../../cli/invocation';
 import type { Controller } from '../../resources/controller';
 import { messageOf, Refusal } from '../../system/errors';
@@ -81,9 +82,8 @@ function show(event: TurnEvent, indent: string): void {
   if (event.type === 'notice' || event.type === 'warning') warn(event.text);
   if (!process.stderr.isTTY) return;
   if (event.type === 'block-started') printToStderr(`${indent}> ${oneLine(event.code, 76)}`);
-  if (event.type === 'block-ended' && event.block.error) {
-    printToStderr(
-      `${indent}  ${oneLine(event.block.error.trimEnd().split('\n').at(-1) ?? '', 76)}`,
-    );
-  }
+  if (event.type !== 'block-ended') return;
+  const cause = errorForUser(event.block)?.trimEnd().split('\n').at(-1);
+  const ending = [blockState(event.block), cause].filter(Boolean).join(': ');
+  if (ending) printToStderr(`${indent}  ${oneLine(ending, 76)}`);
 }

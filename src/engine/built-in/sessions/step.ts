@@ -19,6 +19,7 @@ const block = z
     result: z.string(),
     error: z.string().nullable(),
     envelope,
+    malformed: z.literal(true).optional(),
     denied: z.literal(true).optional(),
     exit_code: z.int().nullable().optional(),
   })

@@ -31,6 +31,7 @@ export async function runBlocks(turn: ModelTurn, calls: readonly ToolCall[]): Pr
       error: status === 'done' ? null : (error ?? status),
       envelope: { started_at_ms: started, finished_at_ms: finished, status },
       ...marks,
+      ...(problem && { malformed: true as const }),
     };
     turn.emit({ type: 'block-ended', block });
     blocks.push(block);
