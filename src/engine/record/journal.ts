@@ -6,7 +6,7 @@ import { parseJsonLines, readJson, readText, writeText } from '../system/files';
 import { renameOver } from '../system/open-files';
 import type { EventLog } from './event-log';
 import { ifWritable } from './index-file';
-import { GITIGNORE, RUNTIME, type Layout } from './layout';
+import { GITIGNORE, PRETTIERRC, RUNTIME, type Layout } from './layout';
 import { appendMarks } from './marks';
 import type { PendingChange, PendingFile } from './pending';
 import type { RecordEvent } from './resource';
@@ -166,7 +166,9 @@ function isNote(note: Note | undefined): note is Note {
   return (
     Number.isInteger(note?.draft) &&
     [note?.files, note?.marks, note?.events].every(Array.isArray) &&
-    !!note?.files.every(({ path }) => path === GITIGNORE || RESOURCE_PATH.test(path)) &&
+    !!note?.files.every(
+      ({ path }) => [GITIGNORE, PRETTIERRC].includes(path) || RESOURCE_PATH.test(path),
+    ) &&
     note.marks.every(([name]) => /^[\w-]+\.[\w-]+$/.test(name))
   );
 }

@@ -19,6 +19,7 @@ import { BrokenFile, lineAt, MAX_FILE_BYTES } from './limits';
 export const DEFAULT_ENVIRONMENT = 'main';
 export const ENVIRONMENTS = '.vis/environments';
 export const GITIGNORE = '.vis/.gitignore';
+export const PRETTIERRC = '.vis/.prettierrc.yaml';
 export const RUNTIME = '.vis/runtime';
 
 /**

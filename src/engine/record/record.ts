@@ -11,9 +11,29 @@ import { EventLog } from './event-log';
 import type { Shapes } from './fields';
 import { ifWritable, prepareRuntime, UNWRITABLE } from './index-file';
 import { Journal } from './journal';
-import { DEFAULT_ENVIRONMENT, ENVIRONMENTS, GITIGNORE, Layout, RUNTIME } from './layout';
+import {
+  DEFAULT_ENVIRONMENT,
+  ENVIRONMENTS,
+  GITIGNORE,
+  Layout,
+  PRETTIERRC,
+  RUNTIME,
+} from './layout';
 import { PendingChange } from './pending';
 import { stemOf, type RecordEvent, type Summary } from './resource';
+
+/**
+ * Bodies are their authors' own bytes, and projects differ in style, so no way of writing the files
+ * would satisfy a formatter. Prettier takes the nearest settings, and these make it skip each file.
+ * Its JSON parser has no such option.
+ */
+const PRETTIER_SETTINGS = `# Prettier leaves the files in this folder as they are.
+requirePragma: true
+overrides:
+  - files: '*.json'
+    options:
+      parser: yaml
+`;
 
 /** A file that differs from when this process last looked. `summary` is null if gone or broken. */
 export interface RecordFileChange {
@@ -214,12 +234,15 @@ export class VisRecord {
   }
 
   /**
-   * Gives the record its `.gitignore`, if it has none. Past the first write, this is only for a
+   * Gives the record its `.gitignore` and Prettier's settings, if it has none. Past the first write, this is only for a
    * caller who adds to what git carries: git will not bring its own copy back over this one. Only
    * inside `locked`.
    */
   prepare(): void {
-    if (!this.isPresent()) this.stageFile(GITIGNORE, this.options.gitignore, Date.now());
+    if (this.isPresent()) return;
+    this.stageFile(GITIGNORE, this.options.gitignore, Date.now());
+    if (!existsSync(join(this.layout.root, PRETTIERRC)))
+      this.stageFile(PRETTIERRC, PRETTIER_SETTINGS, Date.now());
   }
 }
 

@@ -74,7 +74,12 @@ test('git carries the shared types, and neither the conversation nor a read', as
     git(root, 'ls-files')
       .replace(/-\w{4}\.md/g, '')
       .split('\n'),
-  ).toEqual(['.vis/.gitignore', `${MAIN}/comment/003-on-todo-1`, `${MAIN}/todo/001-shared`]);
+  ).toEqual([
+    '.vis/.gitignore',
+    '.vis/.prettierrc.yaml',
+    `${MAIN}/comment/003-on-todo-1`,
+    `${MAIN}/todo/001-shared`,
+  ]);
   json(['todo', 'show', '1'], AGENT);
   expect(git(root, 'status', '--porcelain')).toBe('');
 });
