@@ -24,6 +24,8 @@ export interface ImportRequest {
   /** Where it goes, unless the folder has environments of its own. */
   readonly env: string;
   readonly dryRun: boolean;
+  /** Takes the likeliest reading of an ambiguous file. */
+  readonly anyway?: boolean;
   readonly progress: (done: number, total: number) => void;
 }
 
@@ -41,6 +43,8 @@ export interface ImportResult {
   readonly present: readonly Imported[];
   readonly leftOut: readonly ImportNote[];
   readonly warnings: readonly ImportNote[];
+  /** Why nothing was imported from an ambiguous file, and how many to-dos `anyway` would give. */
+  readonly ambiguous?: { readonly doubts: readonly string[]; readonly todos: number };
 }
 
 /** The lock is let go after this many files, for long enough that a waiting writer gets it. */
@@ -54,6 +58,11 @@ export async function importFrom(
 ): Promise<ImportResult> {
   const environment = (name = request.env): Environment => workspace.environment(name);
   const { source, items } = await read(request, environment);
+  if (source.doubts.length > 0 && !request.anyway) {
+    const { doubts, leftOut } = source;
+    const todos = items.filter(({ type }) => type === 'todo').length;
+    return { imported: [], present: [], leftOut, warnings: [], ambiguous: { doubts, todos } };
+  }
   const cautions = request.format === 'tasks' ? fitToEarlierPlan(items, environment()) : undefined;
   const arrivals = matchExisting(items, source, environment).sort((a, b) => a.n - b.n);
   for (const { item, text } of arrivals) {

@@ -29,13 +29,7 @@ export async function openFile(
   root: string,
   env: string,
 ): Promise<OneFile> {
-  const path = isFolder(given)
-    ? USUAL_FILES[format].map((each) => join(given, each)).find(existsSync)
-    : given;
-  if (!path)
-    throw new Refusal(
-      `${given} holds no ${USUAL_FILES[format][0]}. Name the file.${await rightImporter(given, format)}`,
-    );
+  const path = await fileIn(format, given);
   const name = path === '-' ? 'standard input' : basename(path);
   const text = await textOf(path);
   const meant = formatOfText(text);
@@ -45,6 +39,17 @@ export async function openFile(
     isInside(root, path) ? relative(root, path).split(sep) : path.split(sep).slice(-2)
   ).join('/');
   return { source: new ImportSource(path), name, origin: path === '-' ? PIPED : origin, text, env };
+}
+
+/** The file that `given` means, which exists, or `-`. */
+export async function fileIn(format: FileFormat, given: string): Promise<string> {
+  if (given !== '-' && !existsSync(given)) throw new Refusal(`There is no file ${given}.`);
+  if (!isFolder(given)) return given;
+  const path = USUAL_FILES[format].map((each) => join(given, each)).find(existsSync);
+  if (path) return path;
+  throw new Refusal(
+    `${given} holds no ${USUAL_FILES[format][0]}. Name the file.${await rightImporter(given, format)}`,
+  );
 }
 
 /** A sentence that names the importer for a path which `tried` could not read, if there is one. */
@@ -92,8 +97,7 @@ function formatOfText(text: string): Format | undefined {
 }
 
 async function textOf(path: string): Promise<string> {
-  if (path === '-' ? process.stdin.isTTY : !existsSync(path))
-    throw new Refusal(path === '-' ? 'Name a file, or pipe one in.' : `There is no file ${path}.`);
+  if (path === '-' && process.stdin.isTTY) throw new Refusal('Name a file, or pipe one in.');
   const chunks: Buffer[] = [];
   let size = 0;
   for await (const chunk of (path === '-'

@@ -36,6 +36,8 @@ export class ImportSource {
   readonly leftOut: ImportNote[] = [];
   /** What did not carry over exactly, in files that are imported. */
   readonly warnings: ImportNote[] = [];
+  /** Why the items may not be the ones that the author meant. */
+  readonly doubts: string[] = [];
 
   constructor(readonly folder: string) {}
 

@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
-import type { ImportReport } from '../../engine';
+import type { Engine, ImportReport } from '../../engine';
 import type { Host } from '../host';
+import { runningSeats } from '../seats/names';
 import { runVis } from './run-vis';
 
 const FORMATS = [
@@ -16,8 +17,8 @@ const FORMATS = [
   },
   {
     format: 'tasks',
-    label: 'tasks.md or TODO.md',
-    detail: 'From spec-kit, Kiro, OpenSpec or your own hand',
+    label: 'A plan, tasks.md or TODO.md',
+    detail: 'From Claude Code, superpowers, spec-kit, Kiro, OpenSpec or your own hand',
     isFile: true,
   },
   {
@@ -34,6 +35,8 @@ const FORMATS = [
     isFile: true,
   },
 ];
+
+const ASK_AGENT = 'Ask an Agent';
 
 /** Asks for a file or a folder, says what a dry run found, and then imports it. */
 export function registerImport(host: Host): void {
@@ -59,6 +62,15 @@ export function registerImport(host: Host): void {
           }),
       );
     const planned = await run('Reading', '--dry-run');
+    if (planned.ambiguous) {
+      const choice = await askAboutAmbiguous(planned.ambiguous);
+      if (choice === ASK_AGENT) await askAgent(host, engine, folder);
+      else if (choice) {
+        const done = await run('Importing', '--anyway');
+        void tell(`Imported ${done.imported.length}.`, done);
+      }
+      return;
+    }
     const { length } = planned.imported;
     if (length === 0) return void tell('There is nothing new to import.', planned);
     const question = `Import ${length} ${chosen.isFile ? 'item' : 'file'}${length === 1 ? '' : 's'}?`;
@@ -70,6 +82,29 @@ export function registerImport(host: Host): void {
     const done = await run('Importing');
     void tell(`Imported ${done.imported.length}.`, done);
   });
+}
+
+function askAboutAmbiguous({
+  doubts,
+  todos,
+}: NonNullable<ImportReport['ambiguous']>): Thenable<string | undefined> {
+  const anyway = todos > 0 ? [`Import ${todos} To-do${todos === 1 ? '' : 's'} Anyway`] : [];
+  const detail = `${doubts.join(' ')} An agent can turn it into an outline for you to approve.`;
+  return vscode.window.showWarningMessage(
+    'Vis cannot tell which tasks this file means.',
+    { modal: true, detail },
+    ASK_AGENT,
+    ...anyway,
+  );
+}
+
+async function askAgent(host: Host, engine: Engine, file: vscode.Uri): Promise<void> {
+  await runVis(host, engine, ['import', 'tasks', file.fsPath, '--ask-agent']);
+  void vscode.window.showInformationMessage('The next free agent will propose the plan to you.');
+  const isAnyRunning = runningSeats(host.folders).some(
+    ({ root, seat }) => root === engine.root && seat.launch.env === engine.environment.name,
+  );
+  if (!isAnyRunning) await vscode.commands.executeCommand('vis.start');
 }
 
 function remainder({ present, left_out: leftOut, warnings }: ImportReport): string {

@@ -292,3 +292,41 @@ test('a status that is not known arrives open, with a warning', () => {
   ]);
   expect([show('todo/1').completed, show('todo/2').completed]).toEqual([expect.any(String), null]);
 });
+
+test('Beads holds what its own list of ready work leaves out, and nothing else', async () => {
+  const { run, todos, typed } = importer();
+  const issues = {
+    Later: { defer_until: '2999-01-01T00:00:00Z' },
+    UnderLater: { dependencies: [depends('Later', 'parent-child')] },
+    Due: { status: 'deferred', defer_until: '2020-01-01T00:00:00Z' },
+    Note: { pinned: true },
+    AfterNote: { dependencies: [depends('Note')] },
+    Gate: { issue_type: 'gate' },
+    AfterGate: { dependencies: [depends('Gate')] },
+    Failed: { status: 'closed', close_reason: 'Failed twice' },
+    Passed: { status: 'closed', close_reason: 'Shipped' },
+    Rescue: { dependencies: [depends('Failed', 'conditional-blocks')] },
+    NoRescue: { dependencies: [depends('Passed', 'conditional-blocks')] },
+    Child: { dependencies: [depends('Passed', 'parent-child')] },
+    Gather: { dependencies: [depends('Passed', 'waits-for')] },
+    AfterLost: { dependencies: [depends('Lost')] },
+  };
+  const lines = Object.entries(issues).map(([id, rest]) =>
+    JSON.stringify({ id, title: id, ...rest }),
+  );
+  await run('beads', `${lines.join('\n')}\n{"id": "Lost", "ti`);
+  const ready = (await typed('todo list --ready')).match(/(?<=^todo \d+ +)\w+/gm);
+  expect(ready).toEqual(['Due', 'AfterNote', 'Rescue', 'Child']);
+  expect(todos()).toMatchObject({
+    Later: { blocked: 'Deferred in Beads until 2999-01-01' },
+    Gather: { after: ['Child'] },
+  });
+});
+
+test('an export that lies beside Beads’ database may be out of date', () => {
+  const { root, json } = scratchRecord();
+  writeFiles(root, { '.beads/issues.jsonl': '{"id":"a-1","title":"A"}', '.beads/dolt/data': '' });
+  expect(json(['import', 'beads', '.']).warnings).toMatchObject([
+    { why: expect.stringContaining('bd export | vis import beads') },
+  ]);
+});

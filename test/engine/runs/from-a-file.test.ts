@@ -38,6 +38,12 @@ test.each([
   ['nobody can approve', { 'plan.md': OUTLINE }, [], 'needs --approve'],
   ['has no to-do', { 'plan.md': '# Greet\n\nSome prose.\n' }, ['--approve'], 'has no open to-do'],
   [
+    'is ambiguous',
+    { 'plan.md': '# Greet\n\n## Context\n\n- Rude\n' },
+    ['--approve'],
+    '--ask-agent',
+  ],
+  [
     'is UTF-16',
     { 'plan.md': Buffer.from(`\uFEFF${OUTLINE}`, 'utf16le') },
     ['--approve'],
@@ -59,4 +65,16 @@ test('a file whose plan is still open is not run a second time', async () => {
   await rig.typed('plan write', OUTLINE);
   expect((await run('--approve')).stderr).toContain('To run it: vis plan run 1');
   expect(rig.environment().all('plan')).toHaveLength(1);
+});
+
+test('a plan with a heading for each task is read as an import reads it', async () => {
+  const { rig, run } = await withGuest();
+  const text = '# Greet\n\n## Task 1: Wave [US1]\n\n- With a hand\n\n## Task 2: Bow\n';
+  writeFiles(rig.root, { 'plan.md': text });
+  // The repository has no remote for a pull request, so no run starts.
+  await run('--approve', '--land', 'pr', '--no-check', '--detach');
+  const environment = rig.environment();
+  const [wave, bow] = environment.all('todo').map(({ ref }) => environment.read(ref));
+  expect(wave).toMatchObject({ body: '- With a hand', data: { labels: ['US1'] } });
+  expect(bow).toMatchObject({ title: 'Task 2: Bow', data: { after: [wave.ref] } });
 });

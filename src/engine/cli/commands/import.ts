@@ -1,7 +1,10 @@
-import { Argument } from 'commander';
+import { Argument, Option } from 'commander';
 import { FORMATS, OTHER_NAMES } from '../../import/formats';
 import { importFrom, type ImportRequest, type ImportResult } from '../../import/import';
 import type { Workspace } from '../../host/workspace';
+import { fileIn } from '../../import/one-file';
+import { UsageError } from '../../system/errors';
+import { askedText, askForOutline, offerOutline } from '../ambiguous-plan';
 import { defineBundledCommand } from '../bundled-command';
 import { print } from '../invocation';
 
@@ -18,13 +21,32 @@ export const { declare, main } = defineBundledCommand(
       .description("Bring in another tool's tasks. A second run adds only what is new.")
       .addArgument(formatArgument())
       .argument('[path]', 'the file or folder; "-", or none, is standard input', '-')
-      .option('--dry-run', 'say what would be imported, and write nothing'),
+      .option('--dry-run', 'say what would be imported, and write nothing')
+      .option('--anyway', 'take the likeliest reading of an ambiguous plan')
+      .addOption(
+        new Option('--ask-agent', 'have an agent turn the plan into an outline').conflicts([
+          'dryRun',
+          'anyway',
+        ]),
+      ),
   async (invocation, command) => {
     const [format, path] = command.processedArgs as [ImportRequest['format'], string];
-    const dryRun = command.opts().dryRun === true;
+    const { dryRun = false, anyway, askAgent } = command.opts<Record<string, boolean>>();
     const { workspace, controller } = invocation;
+    if (askAgent) {
+      if (format !== 'tasks' || path === '-')
+        throw new UsageError('An agent needs a file to read: vis import tasks FILE --ask-agent');
+      const message = await askForOutline(controller, await fileIn(format, path));
+      print(invocation, { message: message.ref }, () => askedText(message));
+      return 0;
+    }
     const env = controller.environment.name;
-    const result = await importFrom(workspace, { format, path, env, dryRun, progress });
+    const result = await importFrom(workspace, { format, path, env, dryRun, anyway, progress });
+    if (result.ambiguous && !invocation.json) {
+      const file = await fileIn('tasks', path);
+      await offerOutline(invocation, { file, ...result.ambiguous }, !dryRun);
+      return 0;
+    }
     const { leftOut, ...rest } = result;
     print(invocation, { dry_run: dryRun, ...rest, left_out: leftOut } satisfies ImportReport, () =>
       report(result, dryRun ? undefined : workspace),

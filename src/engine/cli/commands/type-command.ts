@@ -6,6 +6,7 @@ import type { Request } from '../../resources/request';
 import type { ResourceType } from '../../resources/types/type';
 import { actionNamed } from '../../resources/validate';
 import { UsageError } from '../../system/errors';
+import { isPlanFileName } from '../../workflow/outline/outline';
 import type { OutlineRequest } from '../../workflow/outline/write';
 import type { CommandOutput } from '../output/command-output';
 import { SORTS } from '../output/listing';
@@ -168,7 +169,7 @@ async function outlineRequestOf(
   const isText = (word: string): boolean => word === '-' || word.includes('\n');
   const [n, another] = words.filter((word) => !isText(word));
   const [given = '-', second] = [...brief, ...words.filter(isText)];
-  const file = [n, another].find((word) => /^(?!plan\/).*\.(md|markdown|txt)$/i.test(word ?? ''));
+  const file = [n, another].find((word) => isPlanFileName(word ?? ''));
   if (file)
     throw new UsageError(`The outline comes on standard input: vis plan write [N] < ${file}`);
   const isWrong =

@@ -47,6 +47,7 @@ export function run(type: 'plan' | 'todo'): RunCommand {
     const chosen = await chosenBy(context, flags);
     const isFile = type === 'plan' && isOutlineFile(context, argument);
     const given = isFile ? await planFromFile(context, argument, flags.approve === true) : argument;
+    if (given === null) return 1;
     const { environment, ask, variables } = context;
     const { name: env, state } = environment;
     const away = !environment.resolve(given, type) && activeRunOf(context, type, given);

@@ -51,6 +51,11 @@ export interface ReadOutline extends Outline {
 
 export const PRIORITIES = ['low', 'normal', 'high', 'critical'];
 
+/** Whether a command's argument names a file with a plan in it, and not a plan in the record. */
+export function isPlanFileName(argument: string): boolean {
+  return /^(?!plan\/\d).*\.(md|markdown|txt)$/i.test(argument);
+}
+
 /** As in a plan's `phases`, which lists them by number. */
 export function plainHeading(phase: number): string {
   return `## Phase ${phase}`;

@@ -20,7 +20,7 @@ const NEW_BLOCK = /^\s*([#>|<]|[-*+]\s|\d+[.)]\s|[-*_]{3}|```|~~~|\*\*)/;
 
 /** Throws `BadOutline`. `untitled` is for a text that may not have been written as an outline: it needs no title, and braces that are no marks are words. */
 export function readOutline(given: string, untitled?: string): ReadOutline {
-  const lines = prepared(given.replace(/^\uFEFF/, ''));
+  const lines = preparedLines(given.replace(/^\uFEFF/, ''));
   const head = lines.find((line) => boxOf(line) ?? headingLevel(line) === 1);
   const titleLine = head && !boxOf(head) ? head : undefined;
   const title = titleLine?.text.replace(/^\s*#\s+|\s#+\s*$/g, '').trim() ?? untitled;
@@ -71,7 +71,7 @@ export function readOutline(given: string, untitled?: string): ReadOutline {
 }
 
 /** With underlined headings written the other way, and without the indentation of a pasted text. */
-function prepared(text: string): OutlineLine[] {
+export function preparedLines(text: string): OutlineLine[] {
   const conflict = conflictStart(text);
   if (conflict !== undefined)
     throw new BadOutline(lineAt(text, conflict), 'A merge conflict starts here.');

@@ -6,7 +6,7 @@ import { phaseOf } from '../phases';
 import { BadOutline, trimmedLines } from './lines';
 import { matchItems, refuseToDrop } from './match';
 import { outlineOf } from './of-plan';
-import { type Outline, type Phase, phaseName, plainHeading } from './outline';
+import { type Outline, type Phase, phaseName, plainHeading, type ReadOutline } from './outline';
 import { printOutline } from './print';
 import { readOutline } from './read';
 import { noteRead, refuseStale } from './unread';
@@ -15,7 +15,8 @@ import { TodoWriter, type TodoChanges } from './write-todos';
 const MAX_TODOS = 2000;
 
 export interface OutlineRequest {
-  readonly text: string;
+  /** The outline's text, or one that has been read already. */
+  readonly text: string | ReadOutline;
   /** The plan to write again. Without it, a new one is made. */
   readonly n?: number | string;
   readonly propose?: boolean;
@@ -34,7 +35,7 @@ export interface Written extends TodoChanges {
  */
 export function writeOutline(transaction: Transaction, request: OutlineRequest): Written {
   const { environment, act, caller } = transaction;
-  const given = readOutline(request.text);
+  const given = typeof request.text === 'string' ? readOutline(request.text) : request.text;
   const existing = request.n === undefined ? undefined : environment.read(request.n, 'plan');
   if (
     existing &&

@@ -1,0 +1,104 @@
+import { BOX, headingLevel, linesOf, type OutlineLine } from '../../workflow/outline/lines';
+import { preparedLines } from '../../workflow/outline/read';
+import { CHECKS, isInSeries, PHASE_CHECKLIST } from './headings';
+
+/** A heading with all that is under it. */
+export interface PlanSection {
+  /** The index of the heading's line, and of the first line that is no longer under it. */
+  readonly at: number;
+  end: number;
+  readonly level: number;
+  readonly title: string;
+  /** The title without emphasis, a checkbox or a leading emoji. */
+  readonly words: string;
+  readonly parent?: PlanSection;
+}
+
+export interface PlanLine extends OutlineLine {
+  /** The innermost section that it is in, or that it starts. */
+  readonly section?: PlanSection;
+  /** The text after its checkbox, if it has one. */
+  readonly box?: string;
+  /** It stands under a heading or a label such as "Acceptance criteria". */
+  readonly isCheck: boolean;
+}
+
+/** A plan as its author laid it out. The heading that is its title is no section. */
+export interface PlanDocument {
+  readonly title: string;
+  readonly lines: readonly PlanLine[];
+  readonly sections: readonly PlanSection[];
+}
+
+const LABEL = /^(?:\*\*[^*]{1,40}\*\*:?|\p{L}[^:]{0,40}:)\s*$/u;
+const FENCE = /^(\s*)(`{3,})([^`]*)$/;
+
+/** Throws `BadOutline`. */
+export function readDocument(text: string): PlanDocument {
+  const given = preparedLines(withNestedFences(text));
+  const tops = given.filter((line) => headingLevel(line) === 1);
+  const isSeries = tops.length > 1 && tops.every(({ text }) => isInSeries(wordsOf(text)));
+  const titleLine = isSeries ? undefined : tops[0];
+  const sections: PlanSection[] = [];
+  let section: PlanSection | undefined;
+  let isCheck = false;
+  const lines = given.map((line, at): PlanLine => {
+    const level = headingLevel(line);
+    for (; level > 0 && section && section.level >= level; section = section.parent)
+      section.end = at;
+    if (level > 0 && line !== titleLine) {
+      const title = line.text.replace(/^\s*#+\s*|\s#+\s*$/g, '').trim();
+      section = { at, end: given.length, level, title, words: wordsOf(title), parent: section };
+      sections.push(section);
+    }
+    const label = !line.literal && LABEL.test(line.text) ? line.text : '';
+    if (level > 0 || label) isCheck = CHECKS.test(label) || isInChecks(section);
+    const box = line.literal ? null : BOX.exec(line.text);
+    return { ...line, section, isCheck, box: box && !box[3] ? box[6] : undefined };
+  });
+  return { title: wordsOf(titleLine?.text ?? ''), lines, sections };
+}
+
+/** The section and those around it, from the inside out. */
+export function enclosing(section: PlanSection | undefined): PlanSection[] {
+  return section ? [section, ...enclosing(section.parent)] : [];
+}
+
+export function isInChecks(section: PlanSection | undefined): boolean {
+  return enclosing(section).some(
+    ({ words }) => PHASE_CHECKLIST.test(words) || (CHECKS.test(words) && !isInSeries(words)),
+  );
+}
+
+export function opensFence({ text, literal }: OutlineLine): boolean {
+  return !literal && /^(```|~~~)/.test(text);
+}
+
+function wordsOf(text: string): string {
+  return text
+    .replace(/^[#\s]*\[[ xX]\]|[*_~`]/g, '')
+    .replace(/^[^\p{L}\d]+/u, '')
+    .trim();
+}
+
+/**
+ * Plans often quote a Markdown file, with its code blocks, in a fence of the same length. That
+ * would end the quote early and hide the tasks after it, so the outer fence is made longer.
+ */
+function withNestedFences(text: string): string {
+  const lines = text.split(/\r\n?|\n/);
+  const open: { at: number; length: number; isNesting: boolean }[] = [];
+  for (const [at, line] of lines.entries()) {
+    const [, , marks, language = ''] = FENCE.exec(line) ?? [];
+    const [outer] = open;
+    if (!marks || (outer && marks.length < outer.length)) continue;
+    if (!outer || language.trim() !== '') {
+      if (outer) outer.isNesting = true;
+      open.push({ at, length: marks.length, isNesting: false });
+    } else if (open.pop()?.isNesting) {
+      for (const each of [outer.at, at]) lines[each] = lines[each]?.replace('`', '``') ?? '';
+    }
+  }
+  const repaired = lines.join('\n');
+  return open.length > 0 || linesOf(repaired).unclosed ? text : repaired;
+}
