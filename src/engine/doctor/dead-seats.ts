@@ -24,7 +24,7 @@ export function deadSeats(workspace: Workspace, ask: CallService): DoctorFinding
         const seat = textField(work, 'seat');
         if (seat === null || seats.some(({ id }) => id === seat)) return [];
         const message =
-          `${labelOf(work)} is held by ${seat}, which is no running seat. ` +
+          `${labelOf(work)} is claimed by ${seat}, which is not running. ` +
           `If it has ended: vis work end ${work.n} --env ${name}`;
         return { kind: 'seat', severity: 'note', path: work.path, message };
       }),

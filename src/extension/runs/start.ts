@@ -125,7 +125,7 @@ export async function startRun(
   else if (isNew) {
     const text = `${titled(run.label)} has gone to ${choices.agents.map(capitalized).join(', ')}.`;
     host.toasts.show([text, ...run.notes, lifetimeOf(run.standalone)].join(' '), [
-      { label: 'Watch', take },
+      { label: 'Show Run', take },
     ]);
   }
 }
