@@ -42,8 +42,8 @@ export async function branchStatuses(environment: Environment): Promise<BranchSt
 
 /** Of branches with the same name, only the newest can still be in git. */
 export function currentBranches(state: string): Branch[] {
-  const all = branchesOf(allRuns(state));
-  return all.filter((branch) => all.find(({ name }) => name === branch.name) === branch);
+  const oldestFirst = branchesOf(allRuns(state)).reverse();
+  return [...new Map(oldestFirst.map((branch) => [branch.name, branch])).values()].reverse();
 }
 
 /** How the branch of a run stands. `null` for a run that lands in the user's files. */
@@ -65,9 +65,9 @@ export async function branchStatus(
   const view = accountOf(last, environment.sibling(last.env));
   const { isOn, notices, problem, seen } = readWatch(environment.state, branch.id);
   const mergedHead = seen?.state === 'merged' ? seen.head : undefined;
-  // A later branch may have taken its name.
-  const isCurrent = currentBranches(environment.state).some(({ id }) => id === branch.id);
-  const tip = isCurrent ? await commitOf(checkout, `refs/heads/${branch.name}`) : undefined;
+  const tip = isNameTaken(branch, environment.state)
+    ? undefined
+    : await commitOf(checkout, `refs/heads/${branch.name}`);
   const { pushedCommit, ...inGit } = await standingInGit(branch, checkout, tip, mergedHead);
   const hasFailed =
     published &&
@@ -95,6 +95,16 @@ export async function branchStatus(
     problem: hasFailed ? [published.why, problem].filter(Boolean).join(' ') : problem,
     notices,
   };
+}
+
+/** Whether a later branch has its name. */
+function isNameTaken({ name, first }: Branch, state: string): boolean {
+  for (const { target, continues, started, ended } of allRuns(state)) {
+    if (started <= first.started && ended !== null) break;
+    if (started > first.started && target.to === 'branch' && target.branch === name && !continues)
+      return true;
+  }
+  return false;
 }
 
 async function standingInGit(

@@ -65,6 +65,8 @@ export class PullRequestWatcher {
   private readonly scheduler: Scheduler;
   private readonly stopping = new AbortController();
   private api: GitHubApi | undefined;
+  /** As last read. It holds while the config has an error. */
+  private intervalMs = 60_000;
   private notBefore = 0;
   private failures = 0;
   private quietPolls = 0;
@@ -91,6 +93,7 @@ export class PullRequestWatcher {
     if (!this.watch.isOn) return;
     if (Date.now() < this.notBefore) return this.poke();
     try {
+      this.intervalMs = await this.host.intervalMs();
       await this.poll();
       this.failures = 0;
       if (this.watch.isOn) this.save({ problem: null });
@@ -102,7 +105,7 @@ export class PullRequestWatcher {
       1 + this.failures + Math.floor(this.quietPolls / QUIET_POLLS),
       MAX_SLOWDOWN,
     );
-    const wait = (await this.host.intervalMs()) * slowdown;
+    const wait = this.intervalMs * slowdown;
     this.scheduler.soon(Math.max(wait, this.notBefore - Date.now()));
   }
 

@@ -1,5 +1,5 @@
 import { unmergedBranches } from '../../branches/status';
-import { branchProblems, type BranchStatus } from '../../branches/wording';
+import { branchCommand, branchProblems, type BranchStatus } from '../../branches/wording';
 import { needsYou } from '../../overview/needs-you';
 import { leaseHolder, notifyFailureFile } from '../../service/lease';
 import { isOpen, labelOf, type Summary } from '../../record/resource';
@@ -129,6 +129,12 @@ function readStatus(
               : [];
           return [branchLine(branch), ...steps.map((line) => `  ${line}`)];
         }),
+      ...branches
+        .filter(({ isWatched }) => isWatched && !holder)
+        .map(
+          (branch) =>
+            `No engine is running, so ${branch.name} is not being watched. To go on: ${branchCommand(branch, 'pr')} --watch`,
+        ),
       ...lastRunLines(environment, branches),
       ...status.work.filter(({ data }) => !inRuns.has(data.seat)).map(resourceLine),
       ...(next ? [`Next: ${resourceLine(next)}`] : []),

@@ -38,13 +38,21 @@ export function branchesOf(runs: Iterable<Run>): Branch[] {
   return chains.map(branchFrom).reverse();
 }
 
-/** The branch that `run` adds to. `run` counts in place of its version among `runs`. */
+/**
+ * The branch that `run` adds to. `runs` come as `allRuns` gives them, and are read no further back
+ * than the branch's start. `run` counts in place of its version among them.
+ */
 export function branchOf(run: Run, runs: Iterable<Run>): Branch | null {
   if (run.target.to !== 'branch') return null;
-  const others = [...runs].filter(
-    ({ id, target }) => id !== run.id && target.branch === run.target.branch,
-  );
-  return branchesOf([...others, run]).find((each) => each.runs.includes(run)) ?? null;
+  const own = [run];
+  let began = run.continues ? -Infinity : run.started;
+  for (const other of runs) {
+    if (other.ended !== null && other.started < began) break;
+    if (other.id === run.id || other.target.branch !== run.target.branch) continue;
+    own.push(other);
+    if (!other.continues && other.started < run.started) began = Math.max(began, other.started);
+  }
+  return branchesOf(own).find((each) => each.runs.includes(run)) ?? null;
 }
 
 /** The run on it that has not ended, if there is one. */
