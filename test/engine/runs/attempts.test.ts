@@ -143,8 +143,9 @@ test('the user sees the attempts side by side and picks one, whose ticks alone r
   });
   expect(environment.open('work')).toEqual([]);
   expect(environment.read(report!).body).toMatch(
-    /Attempt 1, by fake: not picked.*git show refs\/vis\/.*\n- Attempt 2, by other: picked by the user/,
+    /Attempt 1, by fake: not picked.*\n- Attempt 2, by other: picked by the user/,
   );
+  expect((await rig.visAsync(['todo', 'attempts', '1'])).stdout).toContain('refs/vis/');
 });
 
 test('a parked job is tried by several agents, who hear what failed, and the smallest change lands', async () => {

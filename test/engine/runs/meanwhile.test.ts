@@ -49,7 +49,7 @@ test('after a squash, a plan goes on from HEAD, and an undo is made there', asyn
   await rig.start({ land: 'branch' });
   expect(await rig.ended()).toMatchObject({ branch: 'vis/build-it', notes: [] });
   expect(rig.vis(['status']).stdout).toContain(
-    'done, 1 of 1 landed on vis/build-it. See: vis report show 2',
+    'Branch vis/build-it (plan 1): 1 of 1 to-do landed\n  To merge it: vis plan merge 1',
   );
   expect((await rig.visAsync(['todo', 'undo', '1'])).stdout).toMatch(/by commit \w+ on main/);
   expect(existsSync(join(rig.root, '1.txt'))).toBe(false);
