@@ -2,7 +2,8 @@ import { bundle } from '../bundle.mjs';
 import { onFirstUse, PARSERS, parsersOnFirstUse } from '../first-use.mjs';
 
 export function build() {
-  const plugins = [...parsersOnFirstUse, onFirstUse('node:child_process', 'node:child_process')];
+  const seldomUsed = ['node:child_process', 'node:net', 'node:readline/promises'];
+  const plugins = [...parsersOnFirstUse, ...seldomUsed.map((name) => onFirstUse(name, name))];
   return Promise.all([
     bundle('vis', 'src/engine/cli/launch.ts', { banner: { js: '#!/usr/bin/env node' } }),
     bundle('command', 'src/engine/cli/main.ts', { plugins }),

@@ -46,7 +46,7 @@ export class Collection {
   private confined = false;
   private scanned = false;
   private readonly inOrder = new SortedList(() =>
-    Array.from(this.entries.values(), ({ summary }) => summary).filter((each) => each !== null),
+    [...this.entries.values()].map(({ summary }) => summary).filter((each) => each !== null),
   );
 
   constructor(
@@ -70,14 +70,15 @@ export class Collection {
 
   /** Every readable resource, deleted ones too, by number. The same array until one changes. */
   all(): readonly Summary[] {
-    if (!this.scanned) Array.from(this.scan());
+    if (!this.scanned) Array.from(this.scan(Infinity));
     return this.inOrder.get();
   }
 
   problems(): Problem[] {
     this.all();
-    const faulty = [...this.entries.values()].filter(({ problems }) => problems.length > 0);
-    return [...this.folderProblems, ...faulty.flatMap(({ problems }) => problems)];
+    const found = [...this.folderProblems];
+    this.entries.forEach(({ problems }) => problems.length > 0 && found.push(...problems));
+    return found;
   }
 
   get(stem: string): Indexed | undefined {
@@ -118,16 +119,15 @@ export class Collection {
     this.enter(stem, summary && problems && { summary, problems, stamp: NaN, fresh: true });
   }
 
-  /** Looks at every file again, pausing after each so that a caller can share its thread. */
-  *scan(): Generator<undefined> {
+  /** Looks at every file again, pausing after each `step` files so that a caller can share its thread. */
+  *scan(step = 1): Generator<undefined> {
     const cache = this.scanned ? undefined : this.index.load();
     const present = this.relist().all();
     const gone = [...this.entries.keys()].filter((stem) => !present.has(stem));
+    const stems = [...present].concat(gone);
     let parsed = 0;
-    for (const stem of [...present, ...gone]) {
-      const cached = cache?.get(stem);
-      const entry = this.refresh(stem, cached);
-      if (entry !== cached && entry?.problems.length === 0) parsed++;
+    for (let at = 0; at < stems.length; at += step) {
+      parsed += this.refreshAll(stems.slice(at, at + step), cache);
       yield;
     }
     this.scanned = true;
@@ -165,6 +165,24 @@ export class Collection {
     this.listed = new Stems(names.map(stemOfFile).filter((stem) => stem !== undefined));
     for (const [stem, read] of this.staged) this.listed.setPresent(stem, read !== null);
     return this.listed;
+  }
+
+  /** Gives how many sound files had to be parsed. */
+  private refreshAll(stems: readonly string[], cache?: Map<string, Indexed>): number {
+    const isFirstLook = this.entries.size === 0 && this.staged.size === 0;
+    let parsed = 0;
+    for (let at = 0; at < stems.length; at++) {
+      const stem = stems[at] as string;
+      const cached = cache?.get(stem);
+      // Nearly every command takes this way for nearly every file, so it skips the bookkeeping.
+      const stats = isFirstLook && cached && this.statsOf(stem);
+      if (stats && stampOf(stats) === cached.stamp) this.entries.set(stem, cached);
+      else {
+        const entry = this.refresh(stem, cached);
+        if (entry !== cached && entry?.problems.length === 0) parsed++;
+      }
+    }
+    return parsed;
   }
 
   private enter(stem: string, entry: Indexed | undefined): void {

@@ -1,6 +1,6 @@
-import { existsSync, type Stats } from 'node:fs';
-import { unless } from '../system/errors';
-import { parseJsonLines, readText, writeText } from '../system/files';
+import { existsSync, readFileSync, type Stats } from 'node:fs';
+import { ifExists, unless } from '../system/errors';
+import { parseJsonLines, writeText } from '../system/files';
 import type { Shapes } from './fields';
 import { RUNTIME, type Layout } from './layout';
 import { numberOf } from './names';
@@ -29,23 +29,19 @@ export function isFresh({ ctimeMs }: Stats): boolean {
 /** What many resources have alike, and so share one copy of. */
 type Traits = Pick<Summary, 'abstract' | 'refs' | 'data' | 'deleted' | 'outcome'>;
 
-type Row = [
-  stem: string,
-  stamp: number,
-  title: string,
-  created: string | null,
-  updated: string | null,
-  completed: string | null,
-  traits: number,
-];
-
+/** By column, as a few long arrays parse much faster than many short ones. */
 interface Saved {
   readonly version: string;
+  readonly stems: string[];
+  readonly stamps: number[];
+  readonly titles: string[];
+  /** Four for each stem: the places in `times` of created, updated and completed, and that in `traits`. */
+  readonly places: number[];
+  readonly times: (string | null)[];
   readonly traits: Traits[];
-  readonly rows: Row[];
 }
 
-const FORMAT = 2;
+const FORMAT = 3;
 const NO_PROBLEMS: readonly Problem[] = [];
 
 /** One type's sound headers, saved so that the next process need not parse them. Only a cache. */
@@ -60,59 +56,71 @@ export class IndexFile {
   }
 
   load(): Map<string, Indexed> {
-    const [saved] = parseJsonLines<Saved>(readText(this.path()) ?? '');
+    const bytes = ifExists(() => readFileSync(this.path()));
+    const [saved] = parseJsonLines<Saved>(bytes?.toString() ?? '');
     const entries = new Map<string, Indexed>();
     if (saved?.version !== this.version) return entries;
-    for (const row of saved.rows) {
-      const traits = saved.traits[row[6]];
-      if (traits) entries.set(row[0], this.entryOf(row, traits));
-    }
+    const { type, folder } = this.of;
+    const { stems, stamps, titles, places, times } = saved;
+    stems.forEach((stem, row) => {
+      const traits = saved.traits[places[4 * row + 3] ?? -1];
+      if (!traits) return;
+      const summary: Summary = {
+        type,
+        n: numberOf(stem),
+        ref: `${type}/${stem}`,
+        title: titles[row] ?? stem,
+        abstract: traits.abstract,
+        refs: traits.refs,
+        data: traits.data,
+        created: times[places[4 * row] ?? -1] ?? null,
+        updated: times[places[4 * row + 1] ?? -1] ?? null,
+        deleted: traits.deleted,
+        completed: times[places[4 * row + 2] ?? -1] ?? null,
+        outcome: traits.outcome,
+        path: `${folder}/${stem}.md`,
+      };
+      entries.set(stem, { stamp: stamps[row] ?? NaN, summary, problems: NO_PROBLEMS });
+    });
     return entries;
   }
 
   save(entries: ReadonlyMap<string, Indexed>): void {
-    const traits = new Map<string, number>();
-    const rows: Row[] = [];
+    const [traits, times] = [new Map<string, number>(), new Map<string | null, number>()];
+    const columns: Omit<Saved, 'times' | 'traits'> = {
+      version: this.version,
+      stems: [],
+      stamps: [],
+      titles: [],
+      places: [],
+    };
     for (const [stem, { stamp, summary, problems, fresh }] of entries) {
       if (!summary || problems.length > 0 || fresh) continue;
       const { title, created, updated, completed, abstract, refs, data, deleted, outcome } =
         summary;
       const text = JSON.stringify({ abstract, refs, data, deleted, outcome } satisfies Traits);
-      const place = traits.get(text) ?? traits.size;
-      traits.set(text, place);
-      rows.push([stem, stamp, title, created, updated, completed, place]);
+      columns.stems.push(stem);
+      columns.stamps.push(stamp);
+      columns.titles.push(title);
+      for (const time of [created, updated, completed]) columns.places.push(placeIn(times, time));
+      columns.places.push(placeIn(traits, text));
     }
-    const start = JSON.stringify({ version: this.version, rows }).slice(0, -1);
+    const start = JSON.stringify({ ...columns, times: [...times.keys()] }).slice(0, -1);
     ifWritable(() => {
       prepareRuntime(this.layout);
       writeText(this.path(), `${start},"traits":[${[...traits.keys()].join()}]}`);
     });
   }
 
-  /** By index, as taking 10,000 rows apart by iteration costs more than parsing them. */
-  private entryOf(row: Row, traits: Traits): Indexed {
-    const { type, folder } = this.of;
-    const summary: Summary = {
-      type,
-      n: numberOf(row[0]),
-      ref: `${type}/${row[0]}`,
-      title: row[2],
-      abstract: traits.abstract,
-      refs: traits.refs,
-      data: traits.data,
-      created: row[3],
-      updated: row[4],
-      deleted: traits.deleted,
-      completed: row[5],
-      outcome: traits.outcome,
-      path: `${folder}/${row[0]}.md`,
-    };
-    return { stamp: row[1], summary, problems: NO_PROBLEMS };
-  }
-
   private path(): string {
     return this.layout.confined(`${RUNTIME}/index/${this.of.env}.${this.of.type}.json`);
   }
+}
+
+function placeIn<T>(places: Map<T, number>, value: T): number {
+  const place = places.get(value) ?? places.size;
+  places.set(value, place);
+  return place;
 }
 
 /** Makes `runtime/`, which ignores itself, so that even a read leaves `git status` clean. */

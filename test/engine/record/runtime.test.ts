@@ -18,7 +18,7 @@ async function indexed(count = 30) {
   const last = statSync(join(record.root, MAIN, `todo/${count}.md`)).ctimeMs;
   await expect.poll(() => Date.now() - last).toBeGreaterThan(last % 1000 === 0 ? 2000 : 20);
   const parsed = record.environment().all('todo');
-  expect(statSync(index).size).toBeGreaterThan(count * 50);
+  expect(statSync(index).size).toBeGreaterThan(count * 30);
   return { ...record, index, parsed, all: () => record.environment().all('todo') };
 }
 

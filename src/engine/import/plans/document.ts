@@ -78,6 +78,7 @@ function wordsOf(text: string): string {
   return text
     .replace(/^[#\s]*\[[ xX]\]|[*_~`]/g, '')
     .replace(/^[^\p{L}\d]+/u, '')
+    .replace(/\s+/g, ' ')
     .trim();
 }
 

@@ -3,7 +3,7 @@ import type { PlanDocument } from './document';
 
 /** What a task's title starts with: spec-kit's `T001`, Kiro's `2.` and `2.1`, or `Task 3:`. */
 export const TASK_ID =
-  /^\**(?:(?:Task|Step|Phase) (?=\d))?(T\d+[a-z]?|\d+(?:\.\d+)*[a-z]?)\b\.?\**:?\s+/;
+  /^\**(?:(?:Task|Step|Phase)\s(?=\d))?(T\d+[a-z]?|\d+(?:\.\d+)*[a-z]?)\b\.?\**:?\s+/;
 
 const IN_TITLE = /\bdepends on:? ((?:T\d+[a-z]?(?:, and |, | and )?)+)/i;
 const IN_BODY = /^\W*(?:depends on|dependencies|blocked by)[*_]*:(.*)/im;
