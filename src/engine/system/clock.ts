@@ -25,9 +25,10 @@ export class AwakeTimer {
 
   constructor(ms: number, onTimeout: () => void) {
     const deadline = steadyNow() + ms;
+    const asleepBefore = asleepMs;
     const check = (): void => {
       const left = deadline - steadyNow();
-      if (left > 0) this.timer = setTimeout(check, left);
+      if (left > 0 && asleepMs > asleepBefore) this.timer = setTimeout(check, left);
       else onTimeout();
     };
     this.timer = setTimeout(check, ms);

@@ -17,7 +17,7 @@ function project() {
 }
 
 test.each([
-  ['todo s', 'start show stop send-back skip'],
+  ['todo s', 'start show stop send-back skip sync'],
   ['todo done 1,', '1,20'],
   ['plan run 1 --re', '--reviewer --review'],
   ['plan run --at-once 2 1 --land f', 'files'],

@@ -83,7 +83,7 @@ test('the help leads with plans, to-dos, runs and status, and lists each command
   });
   const help = vis(['--help']).stdout;
   const commands = [...help.matchAll(/^ {2}([a-z]+(?: [a-z]+ N)?) {2}/gm)].map((row) => row[1]);
-  expect(commands.slice(0, 4)).toEqual(['plan', 'todo', 'import', 'plan run N']);
+  expect(commands.slice(0, 5)).toEqual(['plan', 'todo', 'import', 'commit', 'plan run N']);
   expect(commands).toEqual([...new Set(commands)]);
   expect(commands).toEqual(expect.arrayContaining(['status', 'search', 'doctor', 'risk']));
   expect(help).toContain('vis plan run 1 --approve');
