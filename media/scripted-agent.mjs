@@ -1,14 +1,14 @@
 // A stand-in for an agent, so that the sample can be run with no account. It has no model: it writes
 // the files that stand in SCRIPT. Everything around it is real: forks, permissions, checks and commits.
 import { execSync } from 'node:child_process';
-import { appendFileSync, writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
 
 const PAUSE_MS = 1500;
 
-/** By the title of a to-do. A file whose name starts with `+` is added to. */
+/** By the title of a to-do. Each file has its text, or a function that edits it. */
 const SCRIPT = {
   'Count the visits of each code': {
     did: 'Added visit() and visitsOf(), with a test.',
@@ -38,21 +38,32 @@ test('each code has its own count, from 0', () => {
   'Say in the README what is counted': {
     did: 'Added a section on visits.',
     files: {
-      '+README.md': '\n## Visits\n\nEach redirect is counted. Nothing is kept of who made it.\n',
+      'README.md': (text) =>
+        `${text}\n## Visits\n\nEach redirect is counted. Nothing is kept of who made it.\n`,
     },
   },
   'Count a visit on each redirect': {
-    did: 'Added redirect(), which counts only codes that exist.',
+    did: 'resolve() now counts each code that exists, and returns the count with the address.',
+    // This changes what an existing test expects, so the work comes with a warning.
     files: {
-      'src/redirect.js': `import { resolve } from './links.js';
-import { visit } from './visits.js';
-
-export function redirect(code) {
-  const url = resolve(code);
-  if (url !== null) visit(code);
-  return url;
-}
-`,
+      'src/links.js': (text) =>
+        `import { visit, visitsOf } from './visits.js';\n\n${text}`
+          .replace(
+            'The address behind `code`',
+            'Counts a visit, and gives the address behind `code`',
+          )
+          .replace(
+            'return links.get(code)?.url ?? null;',
+            `if (!links.has(code)) return null;
+  visit(code);
+  return { url: links.get(code).url, visits: visitsOf(code) };`,
+          ),
+      'test/links.js': (text) =>
+        text.replace(
+          /assert\.equal\(.*/,
+          `const url = 'https://example.com/';
+  assert.deepEqual(resolve(shorten(url)), { url, visits: 1 });`,
+        ),
     },
   },
 };
@@ -84,10 +95,13 @@ async function prompt({ sessionId, prompt: blocks }) {
   if (again)
     return run(`vis todo done ${n} "Scripted: I cannot follow advice, so nothing has changed."`);
 
-  for (const [name, text] of Object.entries(task.files)) {
+  for (const [path, content] of Object.entries(task.files)) {
     await sleep(PAUSE_MS);
-    const path = name.replace(/^\+/, '');
-    (path === name ? writeFileSync : appendFileSync)(join(cwd, path), text);
+    const file = join(cwd, path);
+    writeFileSync(
+      file,
+      typeof content === 'string' ? content : content(readFileSync(file, 'utf8')),
+    );
     say(`I wrote ${path}.`);
   }
   if (task.asks) {

@@ -29,7 +29,7 @@ jobs:
       - name: Allow the user namespaces that the sandboxes need
         run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - run: .ci/run
-      - run: npm run package
+      - run: npm run package -- --target all --repository "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY"
       # Packed on Linux, as a VSIX packed on Windows would lose the modes of its programs.
       - uses: actions/upload-artifact@v4
         with:
@@ -62,4 +62,4 @@ jobs:
       - run: npm ci
       # The reftable test takes its git from conda-forge, which only the job above has.
       - run: npx vitest run --project unit test/engine/system test/engine/record test/engine/forks/landing -t '^(?!.*reftable)'
-      - run: npx vitest run --project install test/e2e/install/command test/e2e/install/git-url
+      - run: npx vitest run --project install test/e2e/install/command -t 'built-in agent'

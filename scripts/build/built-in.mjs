@@ -4,7 +4,7 @@ import { onFirstUse, parsersOnFirstUse } from '../first-use.mjs';
 
 const SQLITE = '@photostructure/sqlite';
 
-/** node-pty has no build for musl either, and these two would take the VSIX past 25 MB. */
+/** node-pty has no build for musl, so these two would be of no use. */
 const filter = (path) => !path.endsWith('.musl.node');
 
 /** The providers' SDKs take all of zod, and so its messages in forty languages. */

@@ -20,6 +20,14 @@ export function registerWalkthrough(host: Host): void {
   const open = (): Thenable<unknown> =>
     vscode.commands.executeCommand('workbench.action.openWalkthrough', id);
 
+  host.command('vis.openManual', () => {
+    const { extensionUri, extensionMode } = host.context;
+    // Packaging copies the README to manual.md, and rewrites the original for the extension's page.
+    const name = extensionMode === vscode.ExtensionMode.Production ? 'manual.md' : 'README.md';
+    const page = vscode.Uri.joinPath(extensionUri, name);
+    return vscode.commands.executeCommand('markdown.showPreview', page);
+  });
+
   host.command('vis.openTour', async () => {
     // VS Code reads the walkthroughs of extensions only once its welcome page is first opened, and
     // in a new profile shows its own instead.

@@ -35,13 +35,13 @@ async function main() {
     await editor.vis('todo', 'accept', '9');
     await inbox.getByText('Scripted: Added visit()').waitFor();
     await inbox.getByText('1 of 3 landed').waitFor();
+    await editor.vis('todo', 'accept', '8');
+    await inbox.getByText('Scripted: resolve() now counts').waitFor();
     await button(inbox, 'Review').click();
-    await page.locator('.multiDiffEditor').getByText('What was done').waitFor();
+    await page.locator('.multiDiffEditor').getByText('It changes existing tests').waitFor();
     await take('review');
 
     await page.locator('.editor-actions').getByRole('button', { name: 'Land' }).click();
-    await inbox.getByText('Scripted: Added redirect()').waitFor();
-    await editor.vis('todo', 'accept', '10');
     await inbox.getByRole('button', { name: 'Plan 2 is done' }).click();
     await editor.webview('[aria-label="Timeline"]');
     await take('plan');

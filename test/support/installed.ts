@@ -12,7 +12,8 @@ const cache = join(project, '.cache', 'installed');
 function pack(folder: string) {
   const vsix = join(folder, 'vis.vsix');
   mkdirSync(folder, { recursive: true });
-  execFileSync(process.execPath, [join(project, 'scripts/package.mjs'), vsix]);
+  const target = `--target=${process.platform}-${process.arch}`;
+  execFileSync(process.execPath, [join(project, 'scripts/package.mjs'), vsix, target]);
   return vsix;
 }
 

@@ -19,8 +19,8 @@ export function sitting(title: string): Sitting {
         await run();
       } catch (error) {
         if (error instanceof Error) {
-          error.message = `In the step "${name}": ${error.message}`;
           error.stack = `In the step "${name}": ${error.stack}`;
+          error.message = `In the step "${name}": ${error.message}`;
         }
         throw error;
       }

@@ -35,7 +35,7 @@ test.step('the sample runs with no account, on an agent that says it is a script
   await editor.page.getByRole('tab', { name: /^Scripted \d/ }).waitFor();
 });
 
-test.step('a second window answers for the first, and both tell how the run ended', async () => {
+test.step('a second window answers for the first, and both show the branch with its warning', async () => {
   const page = await editor.page.context().newPage();
   await page.goto(editor.page.url());
   const second = workbench(page);
@@ -44,7 +44,8 @@ test.step('a second window answers for the first, and both tell how the run ende
   await button(other, 'Allow').click();
   for (const each of [other, inbox]) await each.getByText('3 of 3 landed').waitFor();
   expect(await page.getByRole('button', { name: 'Sessions Section' }).count()).toBe(0);
-  expect(await inbox.locator('.caution').allInnerTexts()).toEqual([]);
+  await inbox.getByText('Branches · 1').waitFor();
+  await inbox.getByTitle('1 to-do landed with warnings').waitFor();
   const log = git(editor.root, 'log', '--format=%s', 'HEAD..vis/count-visits-for-each-link');
   expect(log.trim().split('\n').sort()).toEqual([
     'Count a visit on each redirect',

@@ -1,17 +1,37 @@
-import { readdirSync, readFileSync, renameSync, rmSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, renameSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, afterEach, beforeAll, expect } from 'vitest';
+import { TARGETS } from '../../../scripts/vsix.mjs';
 import { openEditor, type Editor } from '../../support/editor';
 import { makeScratch } from '../../support/scratch';
+import { sitting } from '../../support/sitting';
+import { playTutorial } from '../../support/tutorial';
 import { answering } from '../agents/setup';
 import { clone, npm, onlyFile } from './source';
 
-// These are the steps of one sitting, in order.
-const TARGETS = ['linux', 'darwin', 'win32'].flatMap((os) => [`${os}-x64`, `${os}-arm64`]);
+const HERE = `${process.platform}-${process.arch}`;
+const NATIVE = ['node-pty', '@photostructure/sqlite'];
+/** Made up, and never fetched. */
+const REPOSITORY = 'https://github.com/example/vis';
+
 const scratch = makeScratch();
 const [vsix, upgrade] = ['first.vsix', 'next.vsix'].map((name) => join(scratch.path, name));
 let editor: Editor;
-let installed: string;
+let first: string;
+let next: string;
+
+const read = (...path: string[]) => readFileSync(join(...path), 'utf8');
+const prebuilds = (folder: string, name: string) =>
+  join(folder, 'dist/node_modules', name, 'prebuilds');
+const links = (markdown: string) => [...markdown.matchAll(/\]\(([^)#]+)/g)].map(([, to]) => to);
+
+function installed(prefix: string) {
+  const extensions = join(editor.home, 'extensions');
+  return join(
+    extensions,
+    readdirSync(extensions).find((name) => name.startsWith(prefix))!,
+  );
+}
 
 async function converse(text: string, n: string) {
   await editor.command('Vis: Send Message');
@@ -26,48 +46,98 @@ beforeAll(async () => {
   await npm(checkout, 'run', 'package');
   renameSync(onlyFile(checkout, '.vsix'), vsix);
   await npm(checkout, 'pkg', 'set', 'version=99.0.0');
-  await npm(checkout, 'run', 'package', '--', upgrade);
-  rmSync(checkout, { recursive: true });
-  editor = await openEditor({ vsix, script: answering });
-  const extensions = join(editor.home, 'extensions');
-  installed = join(
-    extensions,
-    readdirSync(extensions).find((name) => name.startsWith('vis.'))!,
+  await npm(
+    checkout,
+    'run',
+    'package',
+    '--',
+    upgrade,
+    '--target',
+    HERE,
+    '--repository',
+    REPOSITORY,
   );
+  rmSync(checkout, { recursive: true });
+  editor = await openEditor({
+    vsix,
+    stock: true,
+    script: answering,
+    home: { '.bash_profile': 'export PATH="$HOME/bin:$PATH"\n', 'bin/.keep': '' },
+  });
+  first = installed('vis.');
 });
+afterEach(({ task }) => (task.result?.state === 'fail' ? editor.screenshot(task.name) : undefined));
 afterAll(async () => {
   await editor?.close();
   scratch.remove();
 });
 
-test('the VSIX is at most 25 MB, and holds licences and prebuilds for six targets', () => {
+const test = sitting(
+  'a VSIX from a fresh clone is installed, upgraded, and completes the tutorial',
+);
+
+test.step('the VSIX for all platforms is at most 25 MB, with licences and prebuilds', () => {
   expect(statSync(vsix).size).toBeLessThanOrEqual(25_000_000);
-  const packages = join(installed, 'dist/node_modules');
   for (const target of TARGETS) {
-    for (const name of ['node-pty', '@photostructure/sqlite']) {
-      expect(readdirSync(join(packages, name, 'prebuilds', target)).join()).toContain('.node');
-    }
+    for (const name of NATIVE)
+      expect(readdirSync(join(prebuilds(first, name), target)).join()).toContain('.node');
     if (!target.startsWith('darwin')) continue;
-    const helper = statSync(join(packages, 'node-pty/prebuilds', target, 'spawn-helper'));
+    const helper = statSync(join(prebuilds(first, 'node-pty'), target, 'spawn-helper'));
     expect(helper.mode & 0o100).toBe(0o100);
   }
-  expect(readFileSync(join(installed, 'dist/licenses.txt'), 'utf8')).toMatch(
-    /^svelte .*\n\nCopyright/m,
-  );
+  expect(read(first, 'dist/licenses.txt')).toMatch(/^svelte .*\n\nCopyright/m);
 });
 
-test('built from a fresh clone that is then removed, it carries a message to Claude and back', async () => {
+test.step('with no repository, its page has no local link, and leads to the manual', async () => {
+  const isLocal = (link: string) => !/^https?:/.test(link);
+  for (const page of ['readme.md', 'changelog.md'])
+    expect(links(read(first, page)).filter(isLocal), page).toEqual([]);
+  expect(read(first, 'readme.md')).toContain('Vis: Open the Manual');
+  for (const page of ['manual.md', 'docs/tutorial.md']) {
+    const isMissing = (link: string) => !existsSync(join(first, page, '..', link));
+    expect(links(read(first, page)).filter(isLocal).filter(isMissing), page).toEqual([]);
+  }
+
+  await editor.command('Vis: Open the Manual');
+  const manual = await editor.webview('img[src*="screenshots"]');
+  const picture = manual.locator('img').first();
+  await expect
+    .poll(() => picture.evaluate((image: HTMLImageElement) => image.naturalWidth))
+    .toBeGreaterThan(0);
+  await editor.screenshot('manual');
+  await editor.command('View: Close All Editors');
+});
+
+test.step('it carries a message to Claude and back', async () => {
   await editor.command('Vis: Start Claude');
   await editor.statusIs('Claude: idle');
   await converse('Before the upgrade', '1');
 });
 
-test('an upgrade under a live agent leaves it working, with the old version deleted', async () => {
+test.step('an upgrade under a live agent leaves it working, with the old version deleted', async () => {
   const [{ pid }] = await editor.vis('seats');
   await editor.install(upgrade);
+  next = installed('vis.vis-99');
   await editor.reload();
   await editor.statusIs('Claude: idle');
-  rmSync(installed, { recursive: true, force: true });
+  rmSync(first, { recursive: true, force: true });
   await converse('After the upgrade', '2');
   expect(await editor.vis('seats')).toMatchObject([{ pid }]);
+});
+
+test.step('the VSIX for one platform is at most 20 MB, and its page links to the repository', () => {
+  expect(statSync(upgrade).size).toBeLessThanOrEqual(20_000_000);
+  for (const name of NATIVE) expect(readdirSync(prebuilds(next, name))).toEqual([HERE]);
+  expect(links(read(next, 'readme.md'))).toEqual(
+    expect.arrayContaining([
+      `${REPOSITORY}/raw/HEAD/media/screenshots/board.png`,
+      `${REPOSITORY}/blob/HEAD/docs/tutorial.md`,
+    ]),
+  );
+});
+
+test.step('the command that it puts on the PATH completes the tutorial', async () => {
+  await editor.command('Vis: Put the vis Command on the PATH');
+  await editor.notification('The vis command is at').waitFor();
+  await playTutorial(join(editor.home, 'bin/vis'));
 });

@@ -16,8 +16,8 @@ const worker = pythonWorker((n) => `await write("${n}.txt", str(6 * 7))`);
 export const install = (prefix: string, what: string) =>
   npm(prefix, 'install', '--global', '--prefix', prefix, ...QUIET, what);
 
-/** Runs a plan through the user's shell, which takes the record, the engine, Python and SQLite. */
-export async function expectWorking(prefix: string) {
+/** Unlike the tutorial, this needs the packaged Python and SQLite, and works on every system. */
+export async function expectBuiltInAgentWorks(prefix: string) {
   const server = await modelServer('anthropic', worker);
   onTestFinished(server.close);
   const home = scratch({ '.vis/config.yml': JSON.stringify({ providers: [server.provider] }) });
