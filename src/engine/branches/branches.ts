@@ -1,7 +1,7 @@
 import type { ShellVariables } from '../agents/launch/shell-environment';
 import type { Config } from '../config/config';
 import type { Forks } from '../forks/forks';
-import { deleteBranch } from '../forks/git/branches';
+import { deleteBranch, isAncestor } from '../forks/git/branches';
 import { counterpartsOf, fetchIncoming } from '../forks/remote/behind';
 import { GitHubApi } from '../github/api';
 import type { Controller } from '../resources/controller';
@@ -20,7 +20,7 @@ import { Signal } from '../system/signal';
 import { assertIdle, deleteMergedBranches } from './merge';
 import { branchStatus } from './status';
 import { fetchMissing, startUpkeep, type UpkeepContext } from './upkeep';
-import { readWatch, updateWatch, watchedIds } from './watch-file';
+import { lastSeen, readWatch, updateWatch, watchedIds } from './watch-file';
 import { PullRequestWatcher, readSnapshot } from './watcher';
 import { branchCommand, type BranchStatus } from './wording';
 
@@ -57,13 +57,16 @@ export class Branches {
   async sync(run: string, local: boolean, variables: ShellVariables): Promise<string | null> {
     const branch = this.find(run);
     const underWay = runUnderWayOn(branch);
-    if (underWay?.purpose) return underWay.id;
+    if (underWay?.purpose === 'sync') return underWay.id;
     const context = this.context(branch, variables);
     assertIdle(await this.statusOf(branch));
-    const { incoming, base } = await fetchMissing(branch, context, local);
     await this.refresh(branch, variables);
-    assertIdle(await this.statusOf(branch));
-    const options = { land: branch.url === null || local ? 'branch' : 'pr' } as const;
+    const { incoming, base } = await fetchMissing(branch, context, local);
+    const status = await this.statusOf(branch);
+    assertIdle(status);
+    const options = {
+      land: branch.url === null || status.isClosed || local ? 'branch' : 'pr',
+    } as const;
     const merges = [incoming, base];
     return startUpkeep(branch, { purpose: 'sync', merges, jobs: [], options }, context);
   }
@@ -78,9 +81,7 @@ export class Branches {
     await this.refresh(branch, variables);
     const checkout = await this.host.forks.repository();
     const { target, pushed } = await counterpartsOf(checkout, branch);
-    // If this fails, so does the push, which then says why.
-    if (target && pushed)
-      await fetchIncoming(checkout, target, { env: variables }).catch(() => undefined);
+    if (target && pushed) await fetchIncoming(checkout, target, { env: variables, mayFail: true });
     const status = await this.statusOf(branch);
     assertIdle(status);
     // With nothing to push, what others have pushed is not in the way.
@@ -114,14 +115,25 @@ export class Branches {
   async discard(run: string): Promise<string> {
     const { forks, runs, state } = this.host;
     const branch = this.find(run);
-    assertIdle(await this.statusOf(branch));
-    const tip = (await forks.tip(branch.name)) ?? '';
-    if (!(await deleteBranch(await forks.repository(), branch.name)))
+    const status = await this.statusOf(branch);
+    // A branch that was deleted by hand, or by a discard that was cut short, still has to-dos to open.
+    if (status.standing !== 'deleted') assertIdle(status);
+    const checkout = await forks.repository();
+    const tip = status.standing === 'deleted' ? null : await forks.tip(branch.name);
+    if (tip !== null && !(await deleteBranch(checkout, branch.name)))
       throw new Refusal(`${branch.name} is checked out. Switch to another branch first.`);
     updateWatch(state, branch.id, { isOn: false, round: null, problem: null });
-    for (const each of branch.runs) await runs.takeBack(each);
+    const seen = lastSeen(state, branch);
+    for (const each of branch.runs) {
+      for (const job of each.jobs.filter(({ landed, undone }) => landed && !undone)) {
+        const isMerged =
+          seen?.state === 'merged' &&
+          (await isAncestor(checkout, job.landed?.commit ?? seen.head, seen.head));
+        if (!isMerged) await runs.reopenDiscarded(each, job);
+      }
+    }
     this.changes.emit();
-    return tip;
+    return tip ?? branch.landings.at(-1)?.commit ?? '';
   }
 
   /** A failure here must not keep a run from starting. */

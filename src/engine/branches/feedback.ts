@@ -2,7 +2,7 @@ import { type Checkout, fromWorkspace } from '../forks/git/checkout';
 import type { GitHubApi } from '../github/api';
 import { type CiResult, failureOf, readCi } from '../github/checks';
 import type { PullRequestData } from '../github/pull-request';
-import { hasWriteAccess, type Remark, resolvedThreads } from '../github/reviews';
+import { hasWriteAccess, type PullRequestComment, resolvedThreads } from '../github/reviews';
 import { maskSecrets } from '../inspection/inspect';
 import type { Branch } from '../runs/view';
 import { askGit } from '../system/git';
@@ -37,27 +37,27 @@ export interface FeedbackSource {
 /** One to-do for each thread or review with a new remark by someone who has write access. */
 export async function fromRemarks(
   source: FeedbackSource,
-  remarks: readonly Remark[],
+  remarks: readonly PullRequestComment[],
 ): Promise<Feedback> {
   const { api, handled } = source;
   const fresh = remarks.filter(({ key }) => !handled.has(key));
   const resolved = fresh.some(({ place }) => place) ? await resolvedThreads(api) : new Set();
   const writers = new Map<string, boolean>();
-  const isByWriter = async (remark: Remark): Promise<boolean> => {
+  const isByWriter = async (remark: PullRequestComment): Promise<boolean> => {
     if (!writers.has(remark.author)) writers.set(remark.author, await hasWriteAccess(api, remark));
     return writers.get(remark.author) === true;
   };
-  const threads = new Map<string | number, Remark>();
+  const threads = new Map<string | number, PullRequestComment>();
   const notices: WatchNotice[] = [];
   for (const remark of fresh) {
     const { kind, place, author, body, url } = remark;
     // Bots post reports on every push.
     if (resolved.has(place?.thread) || (remark.isBot && kind !== 'line')) continue;
-    if (kind !== 'conversation' && (await isByWriter(remark)))
+    const asksForChange = kind === 'line' || kind === 'review';
+    if (asksForChange && (await isByWriter(remark)))
       threads.set(place?.thread ?? remark.key, remark);
     else {
-      const who =
-        kind === 'conversation' ? author : `${author}, who is not known to have write access,`;
+      const who = asksForChange ? `${author}, who is not known to have write access,` : author;
       notices.push({ text: `${who} wrote: ${oneLine(body, 200)}`, url });
     }
   }
@@ -66,7 +66,7 @@ export async function fromRemarks(
     const thread = remarks.filter(
       (each) => each === last || (last.place && each.place?.thread === last.place.thread),
     );
-    const quoted: Remark[] = [];
+    const quoted: PullRequestComment[] = [];
     for (const remark of thread) if (await isByWriter(remark)) quoted.push(remark);
     items.push(await remarkItem(source, quoted, last));
   }
@@ -75,8 +75,8 @@ export async function fromRemarks(
 
 async function remarkItem(
   source: FeedbackSource,
-  thread: readonly Remark[],
-  { key, author, url, place }: Remark,
+  thread: readonly PullRequestComment[],
+  { key, author, url, place }: PullRequestComment,
 ): Promise<RoundItem> {
   const where = place && `${place.path}${place.line === null ? '' : `:${place.line}`}`;
   const parts = [
@@ -91,6 +91,7 @@ async function remarkItem(
   ];
   return {
     key,
+    kind: 'comment',
     title: oneLine(`Address ${author}'s ${where ? `comment on ${where}` : 'review'}`, 120),
     brief: await maskSecrets(parts.filter(Boolean).join('\n\n')),
     concerns: place ? await authorOfLine(source, place) : null,
@@ -101,7 +102,7 @@ async function remarkItem(
 /** The to-do whose commit last changed the line, or else the last that changed the file. */
 async function authorOfLine(
   { branch, checkout }: FeedbackSource,
-  { path, line, commit }: NonNullable<Remark['place']>,
+  { path, line, commit }: NonNullable<PullRequestComment['place']>,
 ): Promise<string | null> {
   const args = ['blame', '--porcelain', `-L${Number(line)},+1`, commit, '--', path];
   const isKnown = line !== null && /^[0-9a-f]{40,64}$/.test(commit);
@@ -147,6 +148,7 @@ export async function fromCi(
   const names = fixable.map(({ name }) => name);
   const item: RoundItem = {
     key,
+    kind: 'ci',
     title: oneLine(`Fix the failing CI: ${names.join(', ')}`, 120),
     brief: `These checks of the pull request failed on ${head.sha.slice(0, 7)}: ${url}\n\n${codeBlock(names.join('\n'))}\n\nFix the cause, and do not weaken a test or the workflow. If this branch is not the cause, change nothing and say so.`,
     context: await maskSecrets(context),

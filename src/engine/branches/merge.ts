@@ -68,8 +68,9 @@ export async function mergeIntoBase(
       return { status: 'blocked', reason, remedy: 'stash' };
     }
     case 'merged': {
-      await deleteBranch(await forks.repository(), name);
+      const isDeleted = await deleteBranch(await forks.repository(), name);
       const notes = [
+        !isDeleted && `${name} is checked out elsewhere, and was not deleted.`,
         behind > 0 && `${into} had moved on, so the check has not run on this very result.`,
         result.stashed &&
           'Your changes that were in the way are stashed. To get them back: git stash pop',

@@ -1,4 +1,4 @@
-import type { GitHubApi } from '../github/api';
+import { type GitHubApi, isRefusedForGood } from '../github/api';
 import { reply } from '../github/reviews';
 import type { Controller } from '../resources/controller';
 import {
@@ -11,20 +11,25 @@ import {
   sessionsOf,
   usageOf,
 } from '../runs/view';
+import { Refusal } from '../system/errors';
 import { dollars, oneLine } from '../system/text';
-import { type MissingCommits, startUpkeep, type UpkeepContext } from './upkeep';
+import { fetchMissing, type MissingCommits, startUpkeep, type UpkeepContext } from './upkeep';
 import type { Round, RoundItem, WatchNotice } from './watch-file';
 
-export const MAX_ROUNDS = 3;
+const MAX_ROUNDS = 3;
+/** These need no agent, but each costs a check, a push and a run of CI. */
+const MAX_CLEAN_SYNCS = 10;
 const REPLY_CHARACTERS = 500;
 
-/** Why agents may not be given another round, if they may not. A clean merge needs none, and does not count. */
+/** Why no further round may start, if none may. */
 export function roundLimit(branch: Branch, since: number): string | null {
   const rounds = branch.runs.filter(
-    ({ purpose, started, jobs }) =>
-      purpose === 'review' && started >= since && jobs.some((job) => sessionsOf(job).length > 0),
+    ({ purpose, started }) => purpose === 'review' && started >= since,
   );
-  if (rounds.length >= MAX_ROUNDS) return `it has made ${MAX_ROUNDS} rounds of fixes`;
+  const paid = rounds.filter(({ jobs }) => jobs.some((job) => sessionsOf(job).length > 0));
+  if (paid.length >= MAX_ROUNDS) return `it has made ${MAX_ROUNDS} rounds of fixes`;
+  if (rounds.length - paid.length >= MAX_CLEAN_SYNCS)
+    return `it has synced the branch ${MAX_CLEAN_SYNCS} times`;
   const { budget } = leadingRunOf(branch).options;
   return budget !== null && budgetLeft(branch) === 0
     ? `the budget of ${dollars(budget)} is spent`
@@ -50,14 +55,26 @@ export async function startRound(
   context: UpkeepContext,
 ): Promise<string | null> {
   const jobs: NewJob[] = [];
+  // While CI fails the check may too, and other work would be blamed for that.
+  const first: string[] = [];
   for (const item of items) {
-    // While CI fails the check may too, and other work would be blamed for that.
-    const fixesCi = jobs.filter((job) => job.context !== undefined).map(({ todo }) => todo);
-    jobs.push({ ...(await addTodo(context.controller, item, fixesCi)), context: item.context });
+    const job = await addTodo(context.controller, item, first);
+    if (item.kind === 'ci') first.push(job.todo);
+    jobs.push({ ...job, context: item.context });
   }
   const merges = [incoming, mergesBase ? base : undefined];
   const options = { land: 'pr', budget: budgetLeft(branch) } as const;
   return startUpkeep(branch, { purpose: 'review', merges, jobs, options }, context);
+}
+
+/** For a round whose push failed. Resolves to false if a run has to merge what others pushed first. */
+export async function pushAgain(branch: Branch, context: UpkeepContext): Promise<boolean> {
+  const { incoming } = await fetchMissing(branch, context);
+  const merge = { at: Date.now(), items: [], mergesBase: false };
+  if (await startRound(branch, merge, { incoming }, context)) return false;
+  const result = await context.runs.publish(branch.last.id, false, context.variables);
+  if ('why' in result) throw new Refusal(result.why);
+  return true;
 }
 
 async function addTodo(
@@ -93,18 +110,22 @@ export async function answerRound(
     const job = jobs[at];
     const commit = job && !job.undone ? job.landed?.commit : undefined;
     if (!commit) notices.push({ text: `Nothing was changed for: ${item.title}`, url: api.url });
-    const isWorthSaying = commit || (commit === null && item.context === undefined);
-    if (job && isWorthSaying && !answered.has(item.key))
-      await reply(api, item, replyFor(job, item));
+    const isWorthSaying = commit || (commit === null && item.kind === 'comment');
+    if (!job || !isWorthSaying || answered.has(item.key)) continue;
+    await reply(api, item, replyFor(job, item)).catch((error: unknown) => {
+      // The comment may have been deleted, or the conversation locked.
+      if (!isRefusedForGood(error)) throw error;
+      notices.push({ text: `GitHub took no reply for: ${item.title}`, url: api.url });
+    });
   }
   return notices;
 }
 
-function replyFor(job: Job, { context }: RoundItem): string {
+function replyFor(job: Job, { kind }: RoundItem): string {
   const outcome = markdownText(
     oneLine(job.attempts.at(-1)?.submission?.outcome ?? '', REPLY_CHARACTERS),
   );
   const commit = job.landed?.commit;
-  const done = context === undefined ? 'Addressed in' : 'A fix for the failing checks is in';
+  const done = kind === 'comment' ? 'Addressed in' : 'A fix for the failing checks is in';
   return `${commit ? `${done} ${commit}.` : 'No change was made.'} ${outcome}\n\n<sub>Written by a coding agent, through Vis.</sub>`;
 }

@@ -4,11 +4,17 @@ import { type Checkout, findCheckout } from '../forks/git/checkout';
 import { currentBranch } from '../forks/git/obstacle';
 import { presenceIn } from '../forks/git/presence';
 import { conflictIn, mergeCommits } from '../forks/git/trees';
-import { baseSource, counterpartsOf, localSource, remoteSource } from '../forks/remote/behind';
+import {
+  baseSource,
+  counterpartsOf,
+  localSource,
+  remoteSource,
+  wasTipOf,
+} from '../forks/remote/behind';
 import { withStorage } from '../forks/storage/objects';
 import type { Environment } from '../resources/environment';
 import {
-  accountOf,
+  branchView,
   allRuns,
   type Branch,
   branchesOf,
@@ -18,7 +24,7 @@ import {
   runUnderWayOn,
 } from '../runs/view';
 import { git } from '../system/git';
-import { readWatch } from './watch-file';
+import { lastSeen, type PullRequestState, readWatch } from './watch-file';
 import type { BranchStatus, GitStanding } from './wording';
 
 /** The branches with work that is neither merged nor discarded, the newest first. It fetches nothing. */
@@ -62,13 +68,13 @@ export async function branchStatus(
   checkout: Checkout,
 ): Promise<BranchStatus> {
   const { first, last, published } = branch;
-  const view = accountOf(last, environment.sibling(last.env));
-  const { isOn, notices, problem, seen } = readWatch(environment.state, branch.id);
-  const mergedHead = seen?.state === 'merged' ? seen.head : undefined;
+  const view = branchView(last, environment.sibling(last.env));
+  const { isOn, notices, problem } = readWatch(environment.state, branch.id);
+  const seen = lastSeen(environment.state, branch);
   const tip = isNameTaken(branch, environment.state)
     ? undefined
     : await commitOf(checkout, `refs/heads/${branch.name}`);
-  const { pushedCommit, ...inGit } = await standingInGit(branch, checkout, tip, mergedHead);
+  const { pushedCommit, ...inGit } = await standingInGit(branch, checkout, tip, seen);
   const hasFailed =
     published &&
     'why' in published &&
@@ -87,7 +93,7 @@ export async function branchStatus(
     warnings: landedWarnings(view).length,
     isRunning: runUnderWayOn(branch) !== undefined,
     url: branch.url,
-    isClosed: seen?.state === 'closed',
+    isClosed: !!seen && seen.state !== 'open',
     ci: seen && seen.head === pushedCommit ? seen.ci : 'none',
     review: seen?.review ?? 'none',
     isWatched: isOn,
@@ -111,10 +117,10 @@ async function standingInGit(
   branch: Branch,
   checkout: Checkout,
   tip: string | undefined,
-  mergedHead: string | undefined,
+  seen: PullRequestState | undefined,
 ): Promise<GitStanding & { pushedCommit?: string }> {
   const current = await currentBranch(checkout);
-  const counterparts = await counterpartsOf(checkout, branch);
+  const counterparts = await counterpartsOf(checkout, { ...branch, pullRequestBase: seen?.base });
   const { target, pushed } = counterparts;
   const bases = [
     await localSource(checkout, branch.base),
@@ -136,7 +142,7 @@ async function standingInGit(
   for (const commit of new Set(candidates.map((source) => source.commit))) {
     if (await isMergedInto(checkout, branch, tip, commit)) return { ...facts, standing: 'merged' };
   }
-  if (mergedHead && (!tip || (await isAncestor(checkout, tip, mergedHead))))
+  if (seen?.state === 'merged' && (!tip || (await isAncestor(checkout, tip, seen.head))))
     return { ...facts, standing: 'merged' };
   if (!tip) return { ...facts, standing: 'deleted' };
 
@@ -150,7 +156,10 @@ async function standingInGit(
     conflicts: conflictIn(checkout, merged?.conflicts ?? []).conflicts,
     ...(pushed && {
       pushedCommit: pushed.commit,
-      incoming: await count(`${tip}..${pushed.commit}`),
+      // After the user's own rebase, the remote only has older versions of their commits.
+      incoming: (await wasTipOf(checkout, branch.name, pushed.commit))
+        ? 0
+        : await count(`${tip}..${pushed.commit}`),
       push: (await isAncestor(checkout, tip, pushed.commit)) ? 'done' : 'partly',
     }),
   };

@@ -19,6 +19,7 @@ import {
   type Run,
   type RunOptions,
 } from '../runs/view';
+import { lastSeen } from './watch-file';
 
 // The runs that Vis starts to keep a branch mergeable: to sync it, or to answer its pull request.
 
@@ -35,19 +36,20 @@ export interface UpkeepContext {
 
 export interface MissingCommits {
   /** What others have pushed to the branch. */
-  readonly incoming: MergeSource | undefined;
+  readonly incoming?: MergeSource;
   /** Its base, if that has moved on. */
-  readonly base: MergeSource | undefined;
+  readonly base?: MergeSource;
 }
 
 /** Fetches, and says what the branch lacks. With `local`, the user's own base counts in place of the remote's. */
 export async function fetchMissing(
   branch: Branch,
-  { forks, variables: env, signal }: UpkeepContext,
+  { forks, controller, variables: env, signal }: UpkeepContext,
   local = false,
 ): Promise<MissingCommits> {
   const checkout = await forks.repository();
-  const known = await counterpartsOf(checkout, branch);
+  const pullRequestBase = lastSeen(controller.environment.state, branch)?.base;
+  const known = await counterpartsOf(checkout, { ...branch, pullRequestBase });
   if (known.base && !local) await fetchBranch(checkout, known.base, 'fetch', { env, signal });
   const incoming =
     known.target && known.pushed && (await fetchIncoming(checkout, known.target, { env, signal }));

@@ -1,12 +1,16 @@
 import { basename, join } from 'node:path';
 import type { CiState } from '../github/checks';
 import type { ReviewState } from '../github/reviews';
+import type { Branch } from '../runs/view';
 import { fileStamp, readJson, writeJson } from '../system/files';
 import { filesIn } from '../workflow/run-claims';
 
 /** How a pull request stood when GitHub was last asked. */
 export interface PullRequestState {
+  readonly url: string;
   readonly state: 'open' | 'closed' | 'merged';
+  /** The branch that it goes into. */
+  readonly base: string;
   /** The commit that `ci` is about. */
   readonly head: string;
   readonly ci: CiState;
@@ -17,6 +21,7 @@ export interface PullRequestState {
 export interface RoundItem {
   /** The remark that the reply answers, or the commit that failed. */
   readonly key: string;
+  readonly kind: 'comment' | 'ci';
   readonly title: string;
   readonly brief: string;
   /** The to-do whose lines it concerns. */
@@ -76,6 +81,15 @@ export function watchStamp(state: string): string {
 /** `id` is the branch's. */
 export function readWatch(state: string, id: string): Watch {
   return readJson<Watch>(join(watchFolder(state), `${id}.json`)) ?? UNWATCHED;
+}
+
+/** How the branch's pull request stood. What is known of an earlier one does not count. */
+export function lastSeen(
+  state: string,
+  { id, url }: Pick<Branch, 'id' | 'url'>,
+): PullRequestState | undefined {
+  const { seen } = readWatch(state, id);
+  return seen?.url === url ? seen : undefined;
 }
 
 /** Only the engine's owner may call it. */

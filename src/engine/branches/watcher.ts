@@ -5,15 +5,15 @@ import { type CiResult, readCi } from '../github/checks';
 import { type PullRequestData, readPullRequest } from '../github/pull-request';
 import { readReviews, type Reviews } from '../github/reviews';
 import { type Branch, runUnderWayOn } from '../runs/view';
-import { messageOf, Refusal } from '../system/errors';
+import { messageOf } from '../system/errors';
 import type { Log } from '../system/log';
 import { Scheduler } from '../system/scheduler';
 import { counted, oneLine } from '../system/text';
 import { isRecordAway } from '../workflow/away';
 import { fromCi, fromRemarks } from './feedback';
-import { answerRound, roundLimit, runOfRound, startRound } from './round';
+import { answerRound, pushAgain, roundLimit, runOfRound, startRound } from './round';
 import { currentBranches } from './status';
-import { fetchMissing, type UpkeepContext } from './upkeep';
+import { fetchMissing, type MissingCommits, type UpkeepContext } from './upkeep';
 import {
   type PullRequestState,
   readWatch,
@@ -50,13 +50,21 @@ interface Snapshot {
 
 export async function readSnapshot(api: GitHubApi): Promise<Snapshot> {
   const pull = await readPullRequest(api);
-  const [ci, reviews] = [await readCi(api, pull.head.sha), await readReviews(api)];
+  const ci = await readCi(api, pull.head.sha);
+  const reviews = await readReviews(api, pull.user?.login);
   const state = pull.merged ? 'merged' : pull.state;
   return {
     pull,
     ci,
     reviews,
-    seen: { state, head: pull.head.sha, ci: ci.state, review: reviews.state },
+    seen: {
+      url: api.url,
+      state,
+      base: pull.base.ref,
+      head: pull.head.sha,
+      ci: ci.state,
+      review: reviews.state,
+    },
   };
 }
 
@@ -95,16 +103,14 @@ export class PullRequestWatcher {
     try {
       this.intervalMs = await this.host.intervalMs();
       await this.poll();
+      if (this.watch.problem !== null) this.quietPolls = 0;
       this.failures = 0;
       if (this.watch.isOn) this.save({ problem: null });
     } catch (error) {
       if (this.stopping.signal.aborted) return;
       this.fail(error);
     }
-    const slowdown = Math.min(
-      1 + this.failures + Math.floor(this.quietPolls / QUIET_POLLS),
-      MAX_SLOWDOWN,
-    );
+    const slowdown = Math.min(1 + Math.floor(this.quietPolls / QUIET_POLLS), MAX_SLOWDOWN);
     const wait = this.intervalMs * slowdown;
     this.scheduler.soon(Math.max(wait, this.notBefore - Date.now()));
   }
@@ -113,7 +119,8 @@ export class PullRequestWatcher {
     const { status = null, waitMs = null } = error instanceof GitHubError ? error : {};
     const willPass = waitMs !== null || status === 0 || (status !== null && status >= 500);
     this.notBefore = Date.now() + (waitMs ?? 0);
-    if (++this.failures >= MAX_FAILURES && !willPass)
+    this.quietPolls += QUIET_POLLS;
+    if (!willPass && ++this.failures >= MAX_FAILURES)
       return this.stop(oneLine(messageOf(error), 600));
     const cause =
       waitMs === null ? oneLine(messageOf(error), 300) : 'GitHub’s rate limit is reached.';
@@ -136,15 +143,13 @@ export class PullRequestWatcher {
     if (seen.state !== 'open') return this.close(branch, seen, context);
     if (!round) return this.takeFeedback(branch, api, snapshot, context);
     const run = runOfRound(branch, round);
-    if (!run) return this.begin(branch, round, context);
-    if (run.stopping) {
+    if (!run) return this.begin(branch, round, await fetchMissing(branch, context), context);
+    if (run.stopping || branch.last.stopping) {
       this.save({ round: null });
       return this.stop('you stopped its run.');
     }
-    if (branch.published && 'why' in branch.published) {
-      const result = await context.runs.publish(branch.last.id, false, context.variables);
-      if ('why' in result) throw new Refusal(result.why);
-    }
+    const isUnpushed = branch.published && 'why' in branch.published;
+    if (isUnpushed && !(await pushAgain(branch, context))) return;
     this.notify(branch, await answerRound(api, round, run, snapshot.reviews.answered));
     this.save({ round: null });
     this.poke();
@@ -158,18 +163,27 @@ export class PullRequestWatcher {
   ): Promise<void> {
     const checkout = await context.forks.repository();
     const ref = `refs/heads/${branch.name}`;
-    const tip = await context.forks.tip(branch.name);
-    const hasHead = await isAncestor(checkout, pull.head.sha, ref);
-    // GitHub can still show the commit before a push, whose failure says nothing of the branch now.
-    const isCurrent = tip === pull.head.sha || !hasHead;
+    const isAtHead = (await context.forks.tip(branch.name)) === pull.head.sha;
+    const hasUnpushed = !isAtHead && (await isAncestor(checkout, pull.head.sha, ref));
     const source = { api, branch, checkout, handled: new Set(this.watch.handled) };
+    // Just after a push GitHub can still show the commit before it, whose failure says nothing now.
     const found = [
-      ...(isCurrent ? [await fromCi(source, pull, ci)] : []),
+      ...(hasUnpushed ? [] : [await fromCi(source, pull, ci)]),
       await fromRemarks(source, reviews.remarks),
     ];
     const items = found.flatMap((each) => each.items);
+    const notices = found.flatMap((each) => each.notices);
+    if (hasUnpushed && ci.state === 'failed' && this.quietPolls > 0)
+      notices.push({
+        text: 'CI has failed, and the branch has commits that are not pushed.',
+        url: api.url,
+      });
+    this.notify(branch, notices);
+
     const mayBeStale = pull.mergeable === false || pull.mergeable_state === 'behind';
-    const { incoming, base } = !hasHead || mayBeStale ? await fetchMissing(branch, context) : {};
+    const missing =
+      !isAtHead || mayBeStale || items.length > 0 ? await fetchMissing(branch, context) : {};
+    const { incoming, base } = missing;
     const conflicts =
       base && (await mergeCommits(checkout, [incoming?.commit ?? ref, base.commit])).conflicts;
     const mergesBase = !!base && (!!conflicts?.length || pull.mergeable_state === 'behind');
@@ -184,16 +198,16 @@ export class PullRequestWatcher {
     const surplus = items.slice(MAX_ITEMS).map(({ key }) => key);
     const keys = found.flatMap((each) => each.keys).filter((key) => !surplus.includes(key));
     const round = hasWork ? { at: Date.now(), items: items.slice(0, MAX_ITEMS), mergesBase } : null;
-    this.notify(
-      branch,
-      found.flatMap((each) => each.notices),
-    );
     this.save({ round, handled: [...this.watch.handled, ...keys] });
-    if (round) await this.begin(branch, round, context);
+    if (round) await this.begin(branch, round, missing, context);
   }
 
-  private async begin(branch: Branch, round: Round, context: UpkeepContext): Promise<void> {
-    const missing = await fetchMissing(branch, context);
+  private async begin(
+    branch: Branch,
+    round: Round,
+    missing: MissingCommits,
+    context: UpkeepContext,
+  ): Promise<void> {
     if ((await startRound(branch, round, missing, context)) === null) this.save({ round: null });
     this.quietPolls = 0;
   }

@@ -33,7 +33,7 @@ export interface BranchStatus extends GitStanding {
   readonly isRunning: boolean;
   /** The address of its pull request. */
   readonly url: string | null;
-  /** That has been closed without a merge. */
+  /** That is no longer open, though the branch has work that its base lacks. */
   readonly isClosed: boolean;
   readonly ci: CiState;
   readonly review: ReviewState;

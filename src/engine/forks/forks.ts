@@ -126,9 +126,10 @@ export class Forks implements Forkable {
   async withCopy<T>(
     { tree, parent }: { readonly tree: string; readonly parent?: string },
     work: (copy: CheckWorktree) => Promise<T>,
+    options: CheckOptions = {},
   ): Promise<T | CheckResult> {
     const request = { tree, parent, ofBranch: true, name: 'try' };
-    return withCheckWorktree(this.worktrees, await this.repository(), request, {}, work);
+    return withCheckWorktree(this.worktrees, await this.repository(), request, options, work);
   }
 
   /** Whether the `pre-commit` hook, with nothing staged, and signing work at the branch's tip. */

@@ -20,6 +20,15 @@ export class GitHubError extends Refusal {
   }
 }
 
+/** The thing is gone, or the user may not do that to it. Asking again would not help. */
+export function isRefusedForGood(error: unknown): boolean {
+  return (
+    error instanceof GitHubError &&
+    error.waitMs === null &&
+    [403, 404, 410, 422].includes(error.status)
+  );
+}
+
 interface Response {
   readonly status: number;
   readonly headers: ReadonlyMap<string, string>;
@@ -98,14 +107,18 @@ export class GitHubApi {
 
   private async request(endpoint: string, options: string[], body?: object): Promise<Response> {
     const args = ['api', '--include', `--hostname=${this.host}`, ...options, endpoint];
-    const { ok, stdout, stderr } = await gh(this.access(), args, body && JSON.stringify(body));
+    const { ok, needsLogin, stdout, stderr } = await gh(
+      this.access(),
+      args,
+      body && JSON.stringify(body),
+    );
     // A new gh withholds a coloured log without this flag, which an old one does not know.
     if (!ok && stderr.includes(ALLOW_COLOURS) && !options.includes(ALLOW_COLOURS) && !body)
       return this.request(endpoint, [...options, ALLOW_COLOURS]);
     const response = parseResponse(stdout);
     if (ok || response.status === 304) return response;
     // An answer can break off after its status.
-    const status = response.status < 400 ? 0 : response.status;
+    const status = needsLogin ? 401 : response.status < 400 ? 0 : response.status;
     throw new GitHubError(status, `gh api ${endpoint} failed: ${stderr}`, waitAskedBy(response));
   }
 }

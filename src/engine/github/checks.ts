@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
 import { FailureSummary } from '../forks/commands/failure-summary';
-import { type GitHubApi, GitHubError } from './api';
+import { type GitHubApi, isRefusedForGood } from './api';
 
 export type CiState = 'none' | 'running' | 'passed' | 'failed';
 
@@ -53,8 +53,9 @@ export async function readCi(api: GitHubApi, commit: string): Promise<CiResult> 
       .filter(({ state }) => state === 'error' || state === 'failure')
       .map(({ context }) => ({ name: context, job: null, summary: '' })),
   ];
-  if (runs.some(({ status }) => status !== 'completed')) return { state: 'running', failed };
-  // A status can stay pending for good, as one that waits for an approval does.
+  if (runs.some(({ status }) => status !== 'completed' && status !== 'waiting'))
+    return { state: 'running', failed };
+  // What waits for someone's approval can stay pending for good.
   if (failed.length > 0) return { state: 'failed', failed };
   if (statuses.some(({ state }) => state === 'pending')) return { state: 'running', failed };
   const hasVerdict =
@@ -70,7 +71,7 @@ export async function failureOf(api: GitHubApi, { job, summary }: FailedCheck): 
     return failingPart(await api.text(`actions/jobs/${job}/logs`)) || summary;
   } catch (error) {
     // Logs expire, and a job that never started has none.
-    if (error instanceof GitHubError && [404, 410].includes(error.status)) return summary;
+    if (isRefusedForGood(error)) return summary;
     throw error;
   }
 }

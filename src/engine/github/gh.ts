@@ -4,6 +4,8 @@ import { childEnvironment, findProgram, type Variables } from '../system/program
 import { spawnManaged } from '../system/managed-process';
 
 const COMMAND_S = 120;
+/** An exit code, from `gh help exit-codes`. */
+const NEEDS_LOGIN = 4;
 const MAX_OUTPUT_CHARACTERS = 64 * 2 ** 20;
 const ERROR_CHARACTERS = 2000;
 const UNATTENDED = {
@@ -24,6 +26,7 @@ export interface GhAccess {
 
 export interface GhResult {
   readonly ok: boolean;
+  readonly needsLogin: boolean;
   readonly stdout: string;
   /** The end of what it printed as an error. */
   readonly stderr: string;
@@ -46,5 +49,10 @@ export async function gh(
     else if (stdout.length < MAX_OUTPUT_CHARACTERS) stdout += text;
   });
   const late = code === null ? `It did not answer within ${COMMAND_S} seconds.` : '';
-  return { ok: code === 0, stdout, stderr: stderr.trim() || late };
+  return {
+    ok: code === 0,
+    needsLogin: code === NEEDS_LOGIN,
+    stdout,
+    stderr: stderr.trim() || late,
+  };
 }

@@ -16,6 +16,7 @@ export interface PullRequestData {
   readonly mergeable: boolean | null;
   /** `behind` means that the project requires an up-to-date branch. */
   readonly mergeable_state: string;
+  readonly user: { readonly login: string } | null;
   readonly head: { readonly sha: string };
   readonly base: { readonly ref: string; readonly sha: string };
 }
@@ -30,8 +31,6 @@ export interface PullRequestRequest {
   readonly template: string | undefined;
   /** The pull request that the branch was last known to have. */
   readonly known: string | undefined;
-  /** Whether to open another if that one is closed. */
-  readonly replacesClosed: boolean;
 }
 
 export function readPullRequest(api: GitHubApi): Promise<PullRequestData> {
@@ -40,9 +39,8 @@ export function readPullRequest(api: GitHubApi): Promise<PullRequestData> {
 
 /** Opens a draft, or updates the text of the one that is open. Resolves to its address. */
 export async function openOrUpdate(access: GhAccess, request: PullRequestRequest): Promise<string> {
-  const { head, base, text, template, known, replacesClosed } = request;
-  if (known !== undefined && ((await updateIfOpen(access, known, text)) || !replacesClosed))
-    return known;
+  const { head, base, text, template, known } = request;
+  if (known !== undefined && (await updateIfOpen(access, known, text))) return known;
   const options = [
     `--head=${head}`,
     ...(base === undefined ? [] : [`--base=${base}`]),

@@ -1,15 +1,16 @@
-import { type GitHubApi, GitHubError } from './api';
+import { type GitHubApi, isRefusedForGood } from './api';
 
 export type ReviewState = 'none' | 'commented' | 'approved' | 'changes-requested';
 
 /** Something that a person or a bot has written on a pull request. */
-export interface Remark {
+export interface PullRequestComment {
   /** Unique within the pull request, as `line-12`. */
   readonly key: string;
-  readonly kind: 'line' | 'review' | 'conversation';
+  readonly kind: 'line' | 'review' | 'approval' | 'conversation';
   readonly author: string;
   readonly isBot: boolean;
-  readonly isOwner: boolean;
+  /** GitHub's word for the author's tie to the repository, such as `OWNER` or `NONE`. */
+  readonly association: string;
   readonly body: string;
   readonly url: string;
   /** For a comment on code: the id of the first in its thread, and the lines as `commit` had them. */
@@ -25,7 +26,7 @@ export interface Remark {
 export interface Reviews {
   readonly state: ReviewState;
   /** Without Vis's own replies. */
-  readonly remarks: readonly Remark[];
+  readonly remarks: readonly PullRequestComment[];
   /** The keys that Vis has replied to. */
   readonly answered: ReadonlySet<string>;
 }
@@ -70,7 +71,8 @@ interface ThreadPage {
   }[];
 }
 
-export async function readReviews(api: GitHubApi): Promise<Reviews> {
+/** `opener` is the login of whoever opened the pull request. */
+export async function readReviews(api: GitHubApi, opener: string | undefined): Promise<Reviews> {
   const lines = await api.list<LineCommentData>(`pulls/${api.number}/comments`);
   const reviews = await api.list<ReviewData>(`pulls/${api.number}/reviews`);
   const conversation = await api.list<CommentData>(`issues/${api.number}/comments`);
@@ -80,15 +82,19 @@ export async function readReviews(api: GitHubApi): Promise<Reviews> {
   const all = [
     ...lines.filter((each) => !drafts.has(each.pull_request_review_id)).map(lineRemark),
     ...reviews
-      .filter(({ state }) => state === 'CHANGES_REQUESTED' || state === 'COMMENTED')
-      .map((review) => remarkOf('review', review)),
+      .filter(({ state }) => state !== 'PENDING' && state !== 'DISMISSED')
+      .map((review) => remarkOf(review.state === 'APPROVED' ? 'approval' : 'review', review)),
     ...conversation.map((comment) => remarkOf('conversation', comment)),
   ].filter(({ body }) => body !== '');
+  const mayBeOurs = ({ author, association }: PullRequestComment): boolean =>
+    author === opener || ['OWNER', 'MEMBER', 'COLLABORATOR'].includes(association);
   const remarks = all.filter(({ body }) => !REPLY_MARK.test(body));
   return {
     state: stateOf(reviews, remarks),
     remarks,
-    answered: new Set(all.flatMap(({ body }) => REPLY_MARK.exec(body)?.[1] ?? [])),
+    answered: new Set(
+      all.filter(mayBeOurs).flatMap(({ body }) => REPLY_MARK.exec(body)?.[1] ?? []),
+    ),
   };
 }
 
@@ -110,15 +116,14 @@ export async function resolvedThreads(api: GitHubApi): Promise<Set<number>> {
 }
 
 /** False also where GitHub does not say, as it tells only those who may push themselves. */
-export async function hasWriteAccess(api: GitHubApi, remark: Remark): Promise<boolean> {
-  if (remark.isBot || remark.isOwner) return !remark.isBot;
+export async function hasWriteAccess(api: GitHubApi, remark: PullRequestComment): Promise<boolean> {
+  if (remark.isBot || remark.association === 'OWNER') return !remark.isBot;
   try {
     const path = `collaborators/${encodeURIComponent(remark.author)}/permission`;
     const { permission } = await api.get<{ permission: string }>(path);
     return permission === 'admin' || permission === 'write';
   } catch (error) {
-    if (error instanceof GitHubError && error.waitMs === null && [403, 404].includes(error.status))
-      return false;
+    if (isRefusedForGood(error)) return false;
     throw error;
   }
 }
@@ -136,19 +141,19 @@ export function reply(
   return api.send('POST', path, { body: `${text}\n\n<!-- vis:reply ${key} -->` });
 }
 
-function remarkOf(kind: Remark['kind'], data: CommentData): Remark {
+function remarkOf(kind: PullRequestComment['kind'], data: CommentData): PullRequestComment {
   return {
     key: `${kind}-${data.id}`,
     kind,
     author: data.user?.login ?? 'ghost',
     isBot: data.user?.type === 'Bot',
-    isOwner: data.author_association === 'OWNER',
+    association: data.author_association,
     body: data.body?.replaceAll('\r\n', '\n').trim() ?? '',
     url: data.html_url,
   };
 }
 
-function lineRemark(data: LineCommentData): Remark {
+function lineRemark(data: LineCommentData): PullRequestComment {
   const place = {
     thread: data.in_reply_to_id ?? data.id,
     path: data.path,
@@ -160,7 +165,10 @@ function lineRemark(data: LineCommentData): Remark {
 }
 
 /** Each reviewer's last verdict counts. */
-function stateOf(reviews: readonly ReviewData[], remarks: readonly Remark[]): ReviewState {
+function stateOf(
+  reviews: readonly ReviewData[],
+  remarks: readonly PullRequestComment[],
+): ReviewState {
   const verdicts = reviews.filter(({ state }) => state !== 'COMMENTED' && state !== 'PENDING');
   const last = [...new Map(verdicts.map(({ user, state }) => [user?.login, state])).values()];
   if (last.includes('CHANGES_REQUESTED')) return 'changes-requested';

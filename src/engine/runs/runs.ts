@@ -12,10 +12,10 @@ import { RunDriver, type RunDriverHost } from './driver';
 import { publish } from './effects/publish';
 import { closeTodo, reopenTodo } from './effects/record';
 import { undo, type Undone } from './effects/undo';
-import { Machine } from './machine';
+import { SharedLimits } from './shared-limits';
 import { isOpenAttempt, reviewForkOf } from './model/attempt';
 import type { JobDecision, RunEvent } from './model/events';
-import { isOver } from './model/job';
+import { isOver, type Job } from './model/job';
 import { type AllowedCommand, hasSeat, type PullRequestResult, type Run } from './model/run';
 import { newRun, optionsChange } from './start/new-run';
 import type { RunRequest } from './start/options';
@@ -52,7 +52,7 @@ export class Runs {
   private readonly drivers = new Map<string, { driver: RunDriver; host: RunDriverHost }>();
   /** Starting, sweeping and undoing each look at all the runs, so they go one at a time. */
   private last: Promise<unknown> = Promise.resolve();
-  private readonly machine = new Machine();
+  private readonly machine = new SharedLimits();
   private disposed = false;
 
   constructor(private readonly host: RunsHost) {
@@ -140,15 +140,11 @@ export class Runs {
     });
   }
 
-  /** Opens the to-dos of a run whose branch has been discarded. Those that Vis wrote itself stay closed. */
-  async takeBack({ id, env, jobs, purpose }: Run): Promise<void> {
-    for (const { todo, attempts, merges } of jobs.filter(
-      ({ landed, undone }) => landed && !undone,
-    )) {
-      this.apply(id, { type: 'Undone', todo });
-      if (!purpose && !merges)
-        await reopenTodo(this.host.controller(env), todo, attempts.at(-1)?.ticked ?? []);
-    }
+  /** Opens the to-do of a job whose branch has been discarded. One that Vis wrote itself stays closed. */
+  async reopenDiscarded({ id, env, purpose }: Run, { todo, attempts, merges }: Job): Promise<void> {
+    if (!purpose && !merges)
+      await reopenTodo(this.host.controller(env), todo, attempts.at(-1)?.ticked ?? []);
+    this.apply(id, { type: 'Undone', todo });
   }
 
   /** Pushes the branch of a run that has ended, and opens or updates its pull request. */

@@ -40,7 +40,7 @@ export {
 export { comparisonText, type RivalView } from './views/comparison';
 export { withTicksOf } from './views/ticks';
 export { proposalOf, spanOf, spansOf, spansOfPlan } from './views/diffs';
-export { accountOf } from './views/account';
+export { branchView } from './views/branch-view';
 export { pullRequestOf } from './views/pull-request-text';
 export { hasCommits, landedWarnings, markdownText, startNotes, summaryOf } from './views/report';
 export { jobView, type JobView, runProgress, runView, type RunView } from './views/run-view';

@@ -129,7 +129,7 @@ async function publish(target: BranchTarget): Promise<string | undefined> {
   await vscode.window.showTextDocument(document);
   const why = oneLine(result.why, 400);
   host.toasts.show(
-    `The branch is pushed, but has no pull request. Here is its text, to paste. ${why}`,
+    `The branch is pushed, but no pull request was ${branch.url === null ? 'opened' : 'updated'}. Here is its text, to paste. ${why}`,
     [],
   );
   return undefined;

@@ -1,6 +1,6 @@
 import type * as vscode from 'vscode';
 import {
-  accountOf,
+  branchView,
   activeRunFiles,
   allRuns,
   type BranchStatus,
@@ -74,7 +74,7 @@ export class ShownRuns {
 
   async card(engine: Engine, run: Run): Promise<RunCard> {
     const environment = engine.workspace.environment(run.env);
-    const view = accountOf(run, environment);
+    const view = branchView(run, environment);
     const stateOf = engine.states();
     const waitingOf = ({ stage, todo }: JobView): ResourceState | null => {
       const resource = (stage === 'queued' || stage === 'parked') && environment.resolve(todo);

@@ -16,7 +16,7 @@ export function registerTrials(host: Host): void {
     const terminal = vscode.window.createTerminal({
       name: `Try ${oneLine(name, 40)}`,
       shellPath: command,
-      shellArgs: [...args, ...words],
+      shellArgs: [...args, ...words, '--keep-open'],
       env: { ...(await variablesFor(host, engine)), ...env },
       isTransient: true,
     });

@@ -42,7 +42,7 @@ test('one draft fills the template, closes its issues, and is updated around wha
 test('commits of the user’s own are published only once they agree', async () => {
   const rig = await branchRig();
   git(rig.root, 'checkout', '-qb', 'sketch');
-  rig.commit({ 'sketch.txt': 'x\n' }, 'Rough sketch');
+  rig.commit({ 'sketch.txt': 'x\n' }, 'Rough sketch\n\nVis-Todo: todo/of-an-earlier-plan');
   await rig.plan([[]]);
   await rig.startWith({ land: 'pr' });
   await rig.wait(() => rig.needs().find(({ cause }) => cause?.includes('Rough sketch')));

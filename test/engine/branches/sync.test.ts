@@ -50,7 +50,7 @@ test('conflicts go to an agent, whose git habits lose nothing, and both sides ke
 test('markers that are left go back, and so does a clean merge that fails the check', async () => {
   const turns = [{}, { 'shared.txt': 'both\n' }, { 'new.txt': 'fixed\n' }];
   const rig = await branchRig((n) => (n === 3 ? turns.shift() : undefined));
-  await rig.landed();
+  await rig.landed({ check: '! (test -e 2.txt && grep -s BUG new.txt)' });
   rig.commit({ 'shared.txt': 'theirs\n', 'new.txt': 'BUG\n' }, 'Theirs');
   expect(await rig.branch()).toMatchObject({ conflicts: ['shared.txt'] });
   const [job] = (await rig.sync())!.jobs;
@@ -108,8 +108,48 @@ test('a pushed branch takes the remote’s base, and follows a rebase that someo
   const { bare } = rig.hub;
   const squashed = git(bare, 'commit-tree', '-p', 'main', '-m', 'Squashed', `${BRANCH}^{tree}`);
   git(bare, 'update-ref', `refs/heads/${BRANCH}`, squashed);
-  expect(await rig.sync()).toBeNull();
+  expect((await rig.sync())!.jobs).toMatchObject([{ check: 'passed', agent: null }]);
   expect(git(rig.root, 'rev-parse', BRANCH)).toBe(squashed);
+});
+
+test('what someone took off the pushed branch is not pushed back, nor the user’s own rewrite merged', async () => {
+  const rig = await branchRig();
+  await rig.landed({ land: 'pr' });
+  const shorter = git(rig.hub.bare, 'rev-parse', `${BRANCH}^`);
+  git(rig.hub.bare, 'update-ref', `refs/heads/${BRANCH}`, shorter);
+  await rig.publish();
+  expect([rig.hub.tip(BRANCH), git(rig.root, 'rev-parse', BRANCH)]).toEqual([shorter, shorter]);
+  git(
+    rig.root,
+    'branch',
+    '-f',
+    BRANCH,
+    git(rig.root, 'commit-tree', '-p', 'main', '-m', 'Mine', `${BRANCH}^{tree}`),
+  );
+  expect(await rig.branch()).toMatchObject({ incoming: 0, push: 'partly' });
+  await expect(rig.sync()).rejects.toThrow('--force-with-lease');
+});
+
+test('a base that fails by itself is put to the user, and costs no agent turn', async () => {
+  const rig = await branchRig();
+  await rig.landed({}, [[]]);
+  rig.commit({ 'new.txt': 'BUG\n' }, 'Break it');
+  const synced = rig.sync();
+  await rig.wait(() => rig.needs().find(({ text }) => text.includes('as main does by itself')));
+  await rig.judge(2, { is: 'skip' });
+  await synced;
+  expect(rig.prompts).toHaveLength(1);
+});
+
+test('a sync takes the base that the pull request has been given', async () => {
+  const rig = await branchRig();
+  await rig.landed({ land: 'pr' }, [[]]);
+  git(rig.hub.bare, 'branch', 'release', 'main');
+  rig.hub.created[0].baseRefName = 'release';
+  rig.hub.push('main', { 'main.txt': '' }, 'For main');
+  const wanted = rig.hub.push('release', { 'release.txt': '' }, 'For the release');
+  await rig.sync();
+  expect(git(rig.hub.bare, 'rev-parse', `${BRANCH}^2`)).toBe(wanted);
 });
 
 test('merge names what is in the way and the way past it, and then deletes the branch', async () => {

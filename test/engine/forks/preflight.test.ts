@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { SetupFailed } from '../../../src/engine/forks/fork';
+import { requirePushTarget, whyNoPush } from '../../../src/engine/forks/remote/push';
 import { scratch } from '../../support/fixtures';
 import { git, writeFiles } from '../../support/scratch';
 import { commitAll, forksOf, hook, onBranch, proposalOf, repository } from './repository';
@@ -51,13 +52,16 @@ test('hooks, signing and a message can each be tried without a commit', async ()
 
 test('a push is tried without sending anything or running a hook', async () => {
   const { root, forks, branch } = await onBranch(repository());
-  expect(await forks.canPush(branch)).toContain('no remote');
+  const checkout = await forks.repository();
+  const canPush = async () =>
+    whyNoPush(checkout, await requirePushTarget(checkout, { name: branch, base: 'main' }), {});
+  await expect(canPush()).rejects.toThrow('no remote');
   const remote = scratch();
   git(root, 'remote', 'add', 'origin', remote);
-  expect(await forks.canPush(branch)).toContain('does not appear to be a git repository');
+  expect(await canPush()).toContain('does not appear to be a git repository');
   git(remote, 'init', '--bare');
   hook(join(root, '.git/hooks'), 'pre-push', 'exit 1');
-  expect([await forks.canPush(branch), git(remote, 'for-each-ref')]).toEqual([null, '']);
+  expect([await canPush(), git(remote, 'for-each-ref')]).toEqual([null, '']);
 });
 
 test('the stamp of a target changes with its tip and its obstacles, and not at rest', async () => {

@@ -5,7 +5,7 @@ import { statusOfBranch } from '../../../src/engine/branches/status';
 import { offersFor } from '../../../src/engine/overview/run-offers';
 import { states } from '../../../src/engine/overview/states';
 import { takeAction } from '../../../src/engine/overview/take-action';
-import { accountOf, allRuns } from '../../../src/engine/runs/view';
+import { branchView, allRuns } from '../../../src/engine/runs/view';
 import { FAKE } from '../../support/fake-agent';
 import { fakeRig, worker } from '../../support/fake-rig';
 import { git, writeFiles } from '../../support/scratch';
@@ -15,7 +15,7 @@ type Rig = Awaited<ReturnType<typeof fakeRig>>;
 async function offers({ engine }: Rig) {
   const [run] = allRuns(engine.workspace.state);
   const status = await statusOfBranch(run, engine.environment, engine.forks);
-  return [status!.standing, ...offersFor(accountOf(run, engine.environment), status)].join(' ');
+  return [status!.standing, ...offersFor(branchView(run, engine.environment), status)].join(' ');
 }
 
 const cards = (rig: Rig) => needCards(rig.engine.environment, rig.needs());

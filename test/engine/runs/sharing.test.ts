@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { Machine } from '../../../src/engine/runs/machine';
+import { SharedLimits } from '../../../src/engine/runs/shared-limits';
 import { shareSlots } from '../../../src/engine/runs/model/shares';
 import { allRuns } from '../../../src/engine/runs/view';
 import { fakeRig, worker } from '../../support/fake-rig';
@@ -72,15 +72,18 @@ test.each([
 
 test('a check that is cancelled while it waits lets no other start early', async () => {
   const [machine, cancel, { signal }] = [
-    new Machine(),
+    new SharedLimits(),
     new AbortController(),
     new AbortController(),
   ];
   const ran: string[] = [];
   let finish = () => {};
-  const first = machine.inTurn(() => new Promise<void>((resolve) => (finish = resolve)), signal);
-  const second = machine.inTurn(async () => ran.push('second'), cancel.signal);
-  const third = machine.inTurn(async () => ran.push('third'), signal);
+  const first = machine.queueCheck(
+    () => new Promise<void>((resolve) => (finish = resolve)),
+    signal,
+  );
+  const second = machine.queueCheck(async () => ran.push('second'), cancel.signal);
+  const third = machine.queueCheck(async () => ran.push('third'), signal);
   cancel.abort();
   await expect(second).rejects.toThrow();
   await new Promise(setImmediate);

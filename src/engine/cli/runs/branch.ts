@@ -66,7 +66,7 @@ export function merge(type: Subject): RunCommand {
     }
     const { into, note } = outcome;
     const lines = [
-      `Merged ${branch.name} into ${into}, and deleted the branch.`,
+      `Merged ${branch.name} into ${into}.`,
       note,
       (await hasUncommittedRecord(context.environment.root)) &&
         'To commit its plan and report too: vis commit',

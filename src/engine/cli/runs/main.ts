@@ -103,7 +103,10 @@ export function declare([first = '', second = '']: readonly string[]): Command {
         'merge your own base branch, though it has commits that you have not pushed',
       )
       .option('--detach', 'start it, and do not follow it');
-  if (name === 'todo try') command.option('--branch', 'the whole branch that it is on');
+  if (name === 'todo try')
+    command
+      .option('--branch', 'the whole branch that it is on')
+      .option('--keep-open', 'wait for Enter after an error');
   if (second === 'follow-up') command.option('--detach', 'start it, and do not follow it');
   if (second === 'merge') command.option('--stash', 'first stash your changes that are in the way');
   if (second === 'pr')

@@ -3,7 +3,7 @@ import { branchCommand, type BranchStatus } from '../../branches/wording';
 import { plainBody } from '../../github/body';
 import { labelOf } from '../../record/resource';
 import {
-  accountOf,
+  branchView,
   hasCommits,
   landedWarnings,
   pullRequestOf,
@@ -23,21 +23,21 @@ export async function printOutcome(context: RunCommandContext, run: Run): Promis
   const { environment } = context;
   environment.record.catchUp();
   const view = runView(run, environment);
-  const account = accountOf(run, environment);
+  const whole = branchView(run, environment);
   const status = await statusOfBranch(run, environment, forksOf(context));
   const report = environment.resolve(run.report);
   const { pullRequest } = run;
   const hasFailed =
-    !!pullRequest && 'why' in pullRequest && !pullRequest.byHand && hasCommits(account);
+    !!pullRequest && 'why' in pullRequest && !pullRequest.byHand && hasCommits(whole);
   const isUnsynced = run.purpose === 'sync' && run.jobs.some(({ end }) => end !== 'landed');
   const headline =
     run.purpose === 'sync'
       ? `${view.branch} is ${isUnsynced ? 'not up to date' : `up to date${view.check === null ? '' : ' and checked'}`}`
       : `The run of ${run.label} is ${view.status}`;
   const lines = [
-    `${headline}: ${summaryOf(account)}`,
+    `${headline}: ${summaryOf(whole)}`,
     ...run.gone,
-    ...landedWarnings(account).map(({ job, warning: { text, paths } }) => {
+    ...landedWarnings(whole).map(({ job, warning: { text, paths } }) => {
       const look = paths.length > 0 ? ` (vis todo diff ${job.n})` : '';
       return `Warning, ${job.label}: ${visible(text)}${look}`;
     }),

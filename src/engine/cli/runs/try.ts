@@ -11,8 +11,9 @@ import {
   rivalNumbered,
   spanOf,
 } from '../../runs/view';
-import { Refusal, UsageError } from '../../system/errors';
+import { messageOf, Refusal, UsageError } from '../../system/errors';
 import { oneLine } from '../../system/text';
+import { canConfirm, confirm } from '../confirm';
 import { warn } from '../invocation';
 import { branchNamedBy } from './branch';
 import { forksOf, type RunCommand, type RunCommandContext } from './context';
@@ -26,6 +27,19 @@ interface Trial {
 
 /** `vis plan try` and `vis todo try`: a throwaway copy of the work, with a command or a shell in it. */
 export function tryOut(type: 'plan' | 'todo'): RunCommand {
+  return async (context, args, options) => {
+    try {
+      return await openCopy(type)(context, args, options);
+    } catch (error) {
+      if (!options.keepOpen || !canConfirm(context)) throw error;
+      warn(messageOf(error));
+      await confirm('Close this terminal?');
+      return 1;
+    }
+  };
+}
+
+function openCopy(type: 'plan' | 'todo'): RunCommand {
   return async (context, [n = '', ...words], { attempt, branch }) => {
     const { environment, home, variables: env } = context;
     const config = await loadConfig(home, environment.root);

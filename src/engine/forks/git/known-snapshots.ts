@@ -14,7 +14,7 @@ const known = new RecentMap<{ state: string; tree: string }>(64);
  * lists the same, and the `changed` files have not been touched. Otherwise it calls `write`.
  * `clockFile` was written before the listing.
  */
-export async function unlessKnown(
+export async function cachedSnapshot(
   { top, filledAt }: Checkout,
   { digest, changed, clockFile }: { digest: string; changed: readonly string[]; clockFile: string },
   write: () => Promise<string>,

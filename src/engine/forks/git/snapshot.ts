@@ -7,7 +7,7 @@ import { readText } from '../../system/files';
 import { git, gitEach, type GitLocation } from '../../system/git';
 import { type Checkout, indexOf } from './checkout';
 import { isWithin, statOf } from '../worktrees/disk';
-import { unlessKnown } from './known-snapshots';
+import { cachedSnapshot } from './known-snapshots';
 import { listFiles, type Listing } from './listing';
 import { operationIn } from './obstacle';
 import { isUntouched } from './submodules';
@@ -74,7 +74,7 @@ export function snapshot(checkout: Checkout, scratch: string): Promise<string> {
     // The listing does not show which commit a submodule is at.
     const hasSubmodules = [...tracked.values()].some((entry) => entry.startsWith(SUBMODULE));
     if (hasSubmodules) return write();
-    return unlessKnown(checkout, { digest, changed, clockFile: place.index }, write);
+    return cachedSnapshot(checkout, { digest, changed, clockFile: place.index }, write);
   });
 }
 

@@ -1,8 +1,8 @@
 import { Refusal } from '../../system/errors';
-import { askGit, git, tryGit } from '../../system/git';
+import { askGit, tryGit } from '../../system/git';
 import { commitOf, isAncestor } from '../git/branches';
 import type { Checkout } from '../git/checkout';
-import { withoutStorage } from '../storage/objects';
+import { preserve, withoutStorage } from '../storage/objects';
 import {
   type BranchNames,
   defaultBranchOf,
@@ -67,7 +67,9 @@ export async function counterpartsOf(
   const upstream =
     branch.base === null ? undefined : await upstreamOf(checkout, branch.base, target?.remote);
   const base = upstream ?? (target && pushed && (await defaultBranchOf(checkout, target.remote)));
-  return { target, pushed, base };
+  const { pullRequestBase: name } = branch;
+  const remote = base?.remote ?? target?.remote;
+  return { target, pushed, base: name && remote ? { remote, name } : base };
 }
 
 /**
@@ -90,34 +92,61 @@ export async function baseSource(
   return isOlder ? remote : local;
 }
 
-/** Fetches the branch, and gives what others have pushed to it, if they have. */
+/**
+ * Fetches the branch, and gives what others have pushed to it, if they have. A caller that is about
+ * to push can give `mayFail`: the push then says why the remote cannot be reached.
+ */
 export async function fetchIncoming(
   checkout: Checkout,
   target: RemoteBranch,
-  access: NetworkAccess,
+  { mayFail = false, ...access }: NetworkAccess & { readonly mayFail?: boolean },
 ): Promise<MergeSource | undefined> {
-  await fetchBranch(checkout, target, 'push', access);
+  await fetchBranch(checkout, target, 'push', access).catch((error: unknown) => {
+    if (!mayFail) throw error;
+  });
   const pushed = await remoteSource(checkout, target);
+  if (!pushed) return undefined;
   const ref = `refs/heads/${target.name}`;
-  if (!pushed || (await isAncestor(checkout, pushed.commit, ref))) return undefined;
   // By the reflog, this is the last commit of ours that the remote ever had.
   const shared = await askGit(checkout, ['merge-base', '--fork-point', trackingRef(target), ref]);
-  if (!shared || (await isAncestor(checkout, shared, pushed.commit))) return pushed;
-  await followRewrite(checkout, target.name, shared, pushed);
-  return undefined;
+  if (shared && !(await isAncestor(checkout, shared, pushed.commit))) {
+    await followRewrite(checkout, target.name, shared, pushed);
+    // The branch has this commit now, so its job only runs the check.
+    return pushed;
+  }
+  if (await isAncestor(checkout, pushed.commit, ref)) return undefined;
+  if (!(await wasTipOf(checkout, target.name, pushed.commit))) return pushed;
+  throw new Refusal(
+    `You have rewritten ${target.name} since it was pushed, and Vis never pushes by force.`,
+    {
+      hint: 'To push it',
+      command: `git push --force-with-lease ${target.remote} ${target.name}`,
+    },
+  );
 }
 
-/** A merge would bring back what the rebase or the force-push took out. */
+/** Whether the local branch has ever stood at `commit`. */
+export async function wasTipOf(
+  checkout: Checkout,
+  branch: string,
+  commit: string,
+): Promise<boolean> {
+  const tips = await askGit(checkout, ['rev-list', '--walk-reflogs', `refs/heads/${branch}`]);
+  return tips?.split('\n').includes(commit) ?? false;
+}
+
+/** A merge, or a push, would bring back what the rebase or the force-push took out. */
 async function followRewrite(
   checkout: Checkout,
   branch: string,
   shared: string,
   { commit, name }: MergeSource,
 ): Promise<void> {
-  const hasNothingUnpushed =
-    (await git(checkout, ['rev-parse', `refs/heads/${branch}`])) === shared;
-  const args = ['branch', '--force', '--no-track', '--', branch, commit];
-  if (hasNothingUnpushed && (await tryGit(withoutStorage(checkout), args)).code === 0) return;
+  if ((await commitOf(checkout, `refs/heads/${branch}`)) === shared) {
+    await preserve(checkout, [shared]);
+    const args = ['branch', '--force', '--no-track', '--', branch, commit];
+    if ((await tryGit(withoutStorage(checkout), args)).code === 0) return;
+  }
   throw new Refusal(`Someone has rewritten ${name}, and Vis cannot move ${branch} there safely.`, {
     hint: 'To put its newer commits on top',
     command: `git rebase --onto ${name} ${shared.slice(0, 12)} ${branch}`,

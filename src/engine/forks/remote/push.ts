@@ -2,12 +2,13 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { Refusal } from '../../system/errors';
 import { readText } from '../../system/files';
-import { git } from '../../system/git';
+import { askGit, git } from '../../system/git';
 import { systemProgram } from '../../system/programs';
 import { withCheckWorktree } from '../commands/check-worktree';
 import { commitOf } from '../git/branches';
 import type { Checkout } from '../git/checkout';
 import { hooksFolder } from '../landing/hooks';
+import { withoutStorage } from '../storage/objects';
 import type { Worktrees } from '../worktrees/worktrees';
 import {
   type BranchNames,
@@ -53,15 +54,30 @@ export function whyNoPush(
   return remoteGit(checkout, args, DRY_RUN_S, access);
 }
 
-/** The commits on the branch that Vis did not make and that no remote has, each as one line. */
-export async function unpushedOwnCommits(checkout: Checkout, branch: string): Promise<string[]> {
+/** The commits that no remote has, and that are not the branch's own work by Vis. Each is one line. */
+export async function unpushedOwnCommits(
+  checkout: Checkout,
+  { name, base }: BranchNames,
+): Promise<string[]> {
   // The first push to a new remote is meant to publish the history.
   if ((await git(checkout, ['for-each-ref', '--count=1', 'refs/remotes'])) === '') return [];
-  const args = ['log', '--no-show-signature', '--format=%h %s', '--invert-grep'];
-  const range = [`refs/heads/${branch}`, '--not', '--remotes', '--'];
-  return (await git(checkout, [...args, '--grep=^Vis-Todo: ', ...range]))
-    .split('\n')
-    .filter(Boolean);
+  const unpushed = async (...args: string[]): Promise<string[]> => {
+    const log = [
+      'log',
+      '--no-show-signature',
+      '--format=%h %s',
+      ...args,
+      '--not',
+      '--remotes',
+      '--',
+    ];
+    return (await git(checkout, log)).split('\n').filter(Boolean);
+  };
+  const ref = `refs/heads/${name}`;
+  const start =
+    base === null ? undefined : await askGit(checkout, ['merge-base', ref, `refs/heads/${base}`]);
+  const byHand = await unpushed('--invert-grep', '--grep=^Vis-Todo: ', ref);
+  return [...new Set([...byHand, ...(start ? await unpushed(start) : [])])];
 }
 
 /** Pushes the branch, never by force. Its `pre-push` hook judges the branch, and not the user's files. */
@@ -107,4 +123,7 @@ export async function pushBranch(
     if (/\bgit[ -]lfs\b/.test(readText(hook) ?? '')) await run('lfs', 'push', remote, ref);
   }
   await run('push', '--no-verify', '--set-upstream', '--', remote, `${ref}:${ref}`);
+  // In a clone of a single branch, git makes no such ref by itself.
+  if (!(await commitOf(checkout, trackingRef(target))))
+    await git(withoutStorage(checkout), ['update-ref', trackingRef(target), tip]);
 }

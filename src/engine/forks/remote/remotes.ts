@@ -26,6 +26,8 @@ export interface NetworkAccess {
 export interface BranchNames {
   readonly name: string;
   readonly base: string | null;
+  /** What its pull request goes into, which a maintainer can change. */
+  readonly pullRequestBase?: string;
 }
 
 export function trackingRef({ remote, name }: RemoteBranch): string {

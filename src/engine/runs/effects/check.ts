@@ -1,5 +1,6 @@
 import type { Proposal } from '../../forks/fork';
 import { inspect, type Inspection, judgeTests, type TreeCheck } from '../../inspection/inspect';
+import { git } from '../../system/git';
 import { NOTHING_FOUND } from '../model/attempt';
 import { mayLandFailing } from '../model/next-step';
 import { stepFailed } from '../model/problems';
@@ -47,5 +48,25 @@ export async function check(context: AttemptContext, proposal: Proposal): Promis
     const question = { ...stepFailed('cannot be checked', verdict.failure ?? ''), waives };
     return report({ type: 'Asked', question });
   }
+  if (verdict.failure !== null && (await failsByItself(context, command))) {
+    const waives = { by: 'check', work: proposal.work } as const;
+    const text = `fails the check, as ${job.merges?.name} does by itself`;
+    return report({ type: 'Asked', question: { ...stepFailed(text, verdict.failure), waives } });
+  }
   report({ type: 'Checked', ...verdict });
+}
+
+/** Whether the base that a job merges in is broken. That is not for its agent to fix, unless the user says so. */
+async function failsByItself(
+  { job, attempt, forks, signal }: AttemptContext,
+  command: string,
+): Promise<boolean> {
+  const isSettled = attempt.returns.some(({ by }) => by === 'check' || by === 'user');
+  if (!job.merges?.isBase || isSettled) return false;
+  const { commit } = job.merges;
+  const tree = await git(await forks.repository(), ['rev-parse', `${commit}^{tree}`]);
+  const { passed } = await forks.withCopy({ tree, parent: commit }, ({ run }) => run(command), {
+    signal,
+  });
+  return !passed;
 }

@@ -5,7 +5,7 @@ import type { Forks } from '../../forks/forks';
 import type { Controller } from '../../resources/controller';
 import type { Seats } from '../../seats/seats';
 import { Refusal } from '../../system/errors';
-import type { Machine } from '../machine';
+import type { SharedLimits } from '../shared-limits';
 import type { Attempt } from '../model/attempt';
 import type { AttemptEvent, RunEvent } from '../model/events';
 import type { Job } from '../model/job';
@@ -23,7 +23,7 @@ export interface EffectContext {
   readonly unconfinedForks: Forks;
   /** The environment of whoever started the run. */
   readonly variables: ShellVariables | undefined;
-  readonly machine: Machine;
+  readonly machine: SharedLimits;
   readonly config: () => Promise<Config>;
   readonly signal: AbortSignal;
   /** The event is in the run's log when this returns. */

@@ -25,7 +25,7 @@ export async function addMergeTodo(
       .find((todo) => todo.title === text && !claims.on(todo));
     return written ?? act({ type: 'todo', action: 'create', text, brief });
   });
-  return { todo: ref, n, title, merges: { commit, name } };
+  return { todo: ref, n, title, merges: { commit, name, isBase: !name.endsWith(`/${branch}`) } };
 }
 
 /** The files in which git cannot merge a job's commit into the branch. */

@@ -42,7 +42,7 @@ async function forAttempt(effect: AttemptEffect, outer: EffectContext): Promise<
     case 'propose':
       return propose(context);
     case 'check':
-      return outer.machine.inTurn(
+      return outer.machine.queueCheck(
         () => checkBatch(context, outer.report, effect, effect.others),
         outer.signal,
         (isWaiting) =>

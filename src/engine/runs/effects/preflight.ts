@@ -108,7 +108,7 @@ async function checkBase(
     const log = checkLogOf(controller.environment.state, run);
     const { limitMs } = await checkTimingOf({ run, config });
     const options = { signal, log, onStart, timeoutSeconds: Math.ceil(limitMs / 1000) };
-    const result = await machine.inTurn(
+    const result = await machine.queueCheck(
       () => forks.checkBase(run.target, command, options),
       signal,
     );
@@ -129,8 +129,12 @@ async function explain(
     run.sandboxChecks &&
     isUsersOwn &&
     result.exitCode !== null &&
-    (await machine.inTurn(() => unconfinedForks.checkBase(run.target, command, { signal }), signal))
-      .passed
+    (
+      await machine.queueCheck(
+        () => unconfinedForks.checkBase(run.target, command, { signal }),
+        signal,
+      )
+    ).passed
   ) {
     const hint =
       'It may need Docker, a database or the network. Outside the sandbox it runs what agents wrote with all of your rights.';

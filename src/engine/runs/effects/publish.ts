@@ -1,5 +1,5 @@
 import type { Checkout } from '../../forks/git/checkout';
-import { counterpartsOf, fetchIncoming } from '../../forks/remote/behind';
+import { counterpartsOf, fetchIncoming, type MergeSource } from '../../forks/remote/behind';
 import { requirePushTarget, unpushedOwnCommits } from '../../forks/remote/push';
 import {
   type BranchNames,
@@ -9,9 +9,10 @@ import {
   remotesOf,
   upstreamOf,
 } from '../../forks/remote/remotes';
-import { openOrUpdate } from '../../github/pull-request';
+import { GitHubApi } from '../../github/api';
+import { openOrUpdate, readPullRequest } from '../../github/pull-request';
 import { findTemplate } from '../../github/template';
-import { messageOf } from '../../system/errors';
+import { messageOf, Refusal } from '../../system/errors';
 import { git } from '../../system/git';
 import { findProgram } from '../../system/programs';
 import { counted, oneLine } from '../../system/text';
@@ -32,20 +33,40 @@ type PublishContext = Pick<EffectContext, 'run' | 'forks' | 'controller' | 'vari
 
 /** The end of a run that lands in a pull request. What others have pushed is merged in first. */
 export async function publishRun(context: EffectContext): Promise<void> {
-  const { run, forks, controller, variables, signal, report } = context;
-  const name = run.target.branch ?? '';
+  const { run, controller, signal, report } = context;
   const merges = run.jobs.filter((job) => job.merges);
   const mayMerge = merges.length < MAX_MERGES && merges.every(({ end }) => end === 'landed');
-  const checkout = await forks.repository();
-  // If this fails, so does the push, which then says why.
-  const incoming = await requirePushTarget(checkout, { name, base: run.from })
-    .then((target) => fetchIncoming(checkout, target, { env: variables, signal }))
-    .catch(() => undefined);
-  if (incoming && mayMerge)
-    return report({ type: 'MergeAdded', job: await addMergeTodo(controller, name, incoming) });
-  const pullRequest = await publish(context, run.preflight.ignored.includes('unpushed'));
+  let pullRequest: PullRequestResult;
+  try {
+    const incoming = await incomingFor(context);
+    if (incoming && mayMerge) {
+      const job = await addMergeTodo(controller, run.target.branch ?? '', incoming);
+      return report({ type: 'MergeAdded', job });
+    }
+    pullRequest = await publish(context, run.preflight.ignored.includes('unpushed'));
+  } catch (error) {
+    pullRequest = { pushed: false, why: messageOf(error) };
+  }
   signal.throwIfAborted();
   report({ type: 'Published', pullRequest });
+}
+
+/** Refuses if the run was only for a pull request that has been merged or closed meanwhile. */
+async function incomingFor(context: PublishContext): Promise<MergeSource | undefined> {
+  const { run, forks, controller, variables: env, signal } = context;
+  const checkout = await forks.repository();
+  const url = run.purpose && branchOf(run, allRuns(controller.environment.state))?.url;
+  const pull =
+    url && (await readPullRequest(new GitHubApi(url, () => ({ cwd: checkout.top, env, signal }))));
+  if (pull && pull.state !== 'open')
+    throw new Refusal(
+      `Its pull request was ${pull.merged ? 'merged' : 'closed'} before the last of this work had landed.`,
+    );
+  const target = await requirePushTarget(checkout, {
+    name: run.target.branch ?? '',
+    base: run.from,
+  });
+  return fetchIncoming(checkout, target, { env, signal, mayFail: true });
 }
 
 /** Pushes the run's branch, and opens a draft pull request for it or updates the one that it has. */
@@ -83,11 +104,11 @@ export async function unpushedNotice(
   branch: BranchNames,
   access: NetworkAccess,
 ): Promise<string | null> {
-  if ((await unpushedOwnCommits(checkout, branch.name)).length === 0) return null;
+  if ((await unpushedOwnCommits(checkout, branch)).length === 0) return null;
   // They may have been pushed from elsewhere. If that cannot be found out, the user is asked.
   const { base } = await counterpartsOf(checkout, branch);
   if (base) await fetchBranch(checkout, base, 'fetch', access).catch(() => undefined);
-  const commits = await unpushedOwnCommits(checkout, branch.name);
+  const commits = await unpushedOwnCommits(checkout, branch);
   if (commits.length === 0) return null;
   return [
     `${branch.name} holds ${counted(commits.length, 'commit')} of your own that you have not pushed:`,
@@ -111,8 +132,6 @@ async function openPullRequest(
       text: pullRequestOf(run, controller.environment),
       template: await findTemplate(checkout, `refs/heads/${branch.name}`),
       known: branch.url ?? undefined,
-      // Keeping a branch up to date is no reason to replace a pull request that someone has closed.
-      replacesClosed: run.purpose === undefined || run.ended !== null,
     },
   );
 }

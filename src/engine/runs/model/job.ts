@@ -36,7 +36,7 @@ export interface Job {
   readonly n: number | null;
   readonly title: string;
   /** It merges this commit into the branch, and needs an agent only for a conflict or a failed check. */
-  readonly merges?: { readonly commit: string; readonly name: string };
+  readonly merges?: { readonly commit: string; readonly name: string; readonly isBase: boolean };
   /** What its agent is told besides its to-do, and what must stay out of the record. */
   readonly context?: string;
   /** How it ended. Its last attempt may still be closing. */

@@ -74,7 +74,7 @@ export async function incomingJobs(
   const checkout = await forks.repository();
   const { target: remote, pushed } = await counterpartsOf(checkout, { name, base: from });
   if (!remote || !pushed) return [];
-  const access = { env, signal: AbortSignal.timeout(FETCH_MS) };
-  const incoming = await fetchIncoming(checkout, remote, access).catch(() => undefined);
+  const access = { env, signal: AbortSignal.timeout(FETCH_MS), mayFail: true };
+  const incoming = await fetchIncoming(checkout, remote, access);
   return incoming ? [newJob(await addMergeTodo(controller, name, incoming))] : [];
 }

@@ -3,14 +3,14 @@ import { textField } from '../../record/resource';
 import type { Environment } from '../../resources/environment';
 import { counted, oneLine } from '../../system/text';
 import type { Run } from '../model/run';
-import { accountOf } from './account';
+import { branchView } from './branch-view';
 import { withoutLocalPaths } from './local-paths';
 import { evidenceOf, jobSection, jobTable, markdownText } from './report';
 import type { JobView, RunView } from './run-view';
 
 /** What a maintainer needs to know of a run's branch, over all its runs. */
 export function pullRequestOf(run: Run, environment: Environment): PullRequestText {
-  const view = accountOf(run, environment);
+  const view = branchView(run, environment);
   const landed = view.jobs.filter(({ stage }) => stage === 'landed');
   const todos = landed.filter(({ merges }) => merges === null);
   const worked = landed.filter(({ merges, sessions }) => merges === null || sessions.length > 0);
@@ -36,7 +36,7 @@ export function pullRequestOf(run: Run, environment: Environment): PullRequestTe
     testing: text(
       view.check === null
         ? 'No automated check was run.'
-        : `Each change was merged with the others, and \`${oneLine(view.check, 200)}\` was run on the result.`,
+        : `The check, \`${oneLine(view.check, 200)}\`, is run on a change merged with the others. The table below has each result.`,
     ),
     details: text(
       '<details>\n<summary>Each to-do, with its agent and its files</summary>',

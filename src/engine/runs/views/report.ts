@@ -6,7 +6,7 @@ import { codeBlock, counted, dollars, timeSpan, oneLine } from '../../system/tex
 import { ESCALATE_AFTER } from '../model/limits';
 import { PICK_RULE } from '../model/pick';
 import { lifetimeOf } from './lifetime';
-import { accountOf } from './account';
+import { branchView } from './branch-view';
 import { withoutLocalPaths } from './local-paths';
 import type { WorkWarning } from '../model/attempt';
 import { currentNotes, type Run, type RunOptions } from '../model/run';
@@ -83,7 +83,7 @@ export function summaryOf(view: RunView): string {
 
 /** What became of each to-do. It names commands in place of paths, as the record is shared. */
 export function reportOf(run: Run, environment: Environment): { title: string; body: string } {
-  const view = accountOf(run, environment);
+  const view = branchView(run, environment);
   const { pullRequest: pr } = view;
   const parts = [
     `${view.status === 'stopped' ? 'The run was stopped. ' : ''}${summaryOf(view)}`,

@@ -82,7 +82,7 @@ export interface RunView
   readonly inPreflight: boolean;
   /** The address of its branch's pull request. */
   readonly url: string | null;
-  /** How long the earlier runs took, in an account of a whole branch. */
+  /** How long the earlier runs took, in a view of a whole branch. */
   readonly earlierMs: number;
   /** These leave out the merges that a run has added to the user's to-dos. */
   readonly done: number;

@@ -7,9 +7,9 @@ import { type JobView, type RunView, runView } from './run-view';
 
 /**
  * One view of all the runs on a run's branch. It has the name of the first, the status of the last,
- * and each to-do once. A run that lands in the user's files is its own account.
+ * and each to-do once. A run that lands in the user's files has no others.
  */
-export function accountOf(run: Run, environment: Environment): RunView {
+export function branchView(run: Run, environment: Environment): RunView {
   const branch = branchOf(run, allRuns(environment.state));
   if (!branch || branch.runs.length === 1) return runView(run, environment);
   const { runs, first, url, published } = branch;

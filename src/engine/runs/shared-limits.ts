@@ -7,7 +7,7 @@ export interface MachineUser {
 }
 
 /** What the runs of one workspace share: a number of agents at work, and one check at a time. */
-export class Machine {
+export class SharedLimits {
   /** The one that has waited longest for a slot comes first. */
   private readonly users = new Set<MachineUser>();
   private checks = 0;
@@ -41,7 +41,7 @@ export class Machine {
   }
 
   /** Runs `check` once those that were asked for before it have ended. Most suites use every core. */
-  async inTurn<T>(
+  async queueCheck<T>(
     check: () => Promise<T>,
     signal: AbortSignal,
     onWaiting: (isWaiting: boolean) => void = () => undefined,
