@@ -1,4 +1,4 @@
-// Runs the steps that docs/parallel.md gives for CI, as they stand there.
+// Runs the steps that docs/runs.md gives for CI, as they stand there.
 import { execFile } from 'node:child_process';
 import { chmodSync, readFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
@@ -13,7 +13,7 @@ import { modelServer } from '../../support/model-server';
 import { scratchRecord, VIS } from '../../support/record';
 import { git, project, writeFiles } from '../../support/scratch';
 
-const doc = readFileSync(join(project, 'docs/parallel.md'), 'utf8');
+const doc = readFileSync(join(project, 'docs/runs.md'), 'utf8');
 const [, , RUN, SAVE] = parse(/## In CI[^]*?```yaml\n([^]*?)```/.exec(doc)![1]).steps;
 
 /** A shallow clone of a repository whose plan 2 writes `1.txt` and then `2.txt`, on a new machine. */
