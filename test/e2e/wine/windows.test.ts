@@ -48,9 +48,7 @@ beforeAll(() => {
   if (!findProgram('wine', env))
     throw new Error('Wine is missing. Install it: apt-get install wine');
   if (!existsSync(node))
-    throw new Error(
-      'Set VIS_TEST_WINDOWS_NODE to the path of a node.exe. See CONTRIBUTING.md.',
-    );
+    throw new Error('Set VIS_TEST_WINDOWS_NODE to the path of a node.exe. See CONTRIBUTING.md.');
   const entryPoints = [join(import.meta.dirname, 'scenarios.ts')];
   buildSync({ entryPoints, bundle: true, platform: 'node', outdir: path, logLevel: 'error' });
   wine('winecfg', '-v', 'win10');

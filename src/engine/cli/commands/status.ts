@@ -8,7 +8,14 @@ import type { Controller } from '../../resources/controller';
 import type { Environment } from '../../resources/environment';
 import { listed, shown, type Shown } from '../../resources/present';
 import { inbox } from '../../resources/comments/threads';
-import { activeRuns, findRun, type JobView, landedWarnings, runView } from '../../runs/view';
+import {
+  activeRuns,
+  branchView,
+  findRun,
+  type JobView,
+  landedWarnings,
+  runView,
+} from '../../runs/view';
 import { readQueue } from '../../seats/queue/queue';
 import { readSeats, type Seat } from '../../seats/seat-file';
 import { messageOf } from '../../system/errors';
@@ -111,7 +118,8 @@ function readStatus(
           ]
         : []),
       `${status.root}, environment ${status.environment}, auto ${autoText(environment)}`,
-      `Open: ${open.join(', ') || 'nothing'}. In the inbox: ${status.inbox}.`,
+      `Open: ${open.join(', ') || 'nothing'}.`,
+      ...(status.inbox > 0 ? [`Waiting for an agent: ${status.inbox}. See: vis inbox`] : []),
       ...status.plans.filter(({ ref }) => !named.has(ref)).map(planLine),
       ...runs.flatMap((run) => [
         runLine(run),
@@ -157,7 +165,7 @@ function lastRunLines(environment: Environment, branches: readonly BranchStatus[
   );
   const report = environment.resolve(run?.report ?? null);
   if (!run || !report || !isOpen(report) || branches.some((each) => each.run === run.id)) return [];
-  const view = runView(run, environment);
+  const view = branchView(run, environment);
   const { length } = landedWarnings(view);
   const warnings = length > 0 ? `, with ${counted(length, 'warning')}` : '';
   return [`${runLine(view)}${warnings}. See: vis report show ${environment.handle(report)}`];
