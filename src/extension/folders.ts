@@ -37,7 +37,7 @@ export class Folders {
   readonly onChange = this.changes.on;
   readonly onEvent = this.events.on;
   /** Fires when any file, seat or folder has changed. */
-  readonly onAnything = this.anything.on;
+  readonly onAnyChange = this.anything.on;
   private readonly engines = new Map<string, Engine>();
   private readonly loaded = new Set<Engine>();
   private syncing = Promise.resolve();

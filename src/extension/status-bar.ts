@@ -27,7 +27,7 @@ export function registerStatusBar(host: Host): void {
   const auto = statusItem(host, 'auto', 'Vis: Auto', -1);
   let last: FolderSeat | undefined;
 
-  folders.onAnything(() => {
+  folders.onAnyChange(() => {
     const [all, runs] = [runningSeats(folders), allRuns(folders)];
     const seats = all.filter(({ seat }) => seat.todo === null);
     last = seats.at(-1) ?? (last && stopped(last));

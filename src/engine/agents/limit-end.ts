@@ -3,7 +3,11 @@ const WEEKDAYS = ['sun', 'mon', 'tue', 'wed', 'thu', 'fri', 'sat'];
 const UNITS_MS = { d: 86_400_000, h: 3_600_000, m: 60_000, s: 1000 };
 const AT =
   /(?:resets?|try again)(?: at| on)? (?:(sun|mon|tue|wed|thu|fri|sat)[a-z]*,? (?:at )?)?(?:([a-z]{3})[a-z]* (\d{1,2})(?:st|nd|rd|th)?,?(?: \d{4},?)?(?: at)? )?(\d{1,2})(?::(\d\d))?\s?([ap])m\b/;
-const IN = /(?:resets?|try again|retry) (?:in|after) ((?:[\d.]+ ?[dhms][a-z]*[ ,]*)+)/;
+const SPAN =
+  /(\d+(?:\.\d+)?) ?(ms|d|h|m|s)(?:ays?|(?:ou)?rs?|in(?:ute)?s?|ec(?:ond)?s?)?(?![a-z])/g;
+const IN = new RegExp(
+  `(?:resets?|try again|retry) (?:in|after) ((?:${SPAN.source}(?:[ ,]|and)*)+)`,
+);
 /** Vendors round the time that they name. */
 const MARGIN_MS = 60_000;
 
@@ -13,7 +17,7 @@ const MARGIN_MS = 60_000;
  */
 export function limitEndOf(message: string, now: number): number | null {
   const text = message.toLowerCase();
-  const spans = [...(IN.exec(text)?.[1] ?? '').matchAll(/([\d.]+) ?(ms|[dhms])/g)];
+  const spans = [...(IN.exec(text)?.[1] ?? '').matchAll(SPAN)];
   if (spans.length > 0) {
     return spans.reduce(
       (end, [, count, unit]) => end + Number(count) * (UNITS_MS[unit as 'd'] ?? 1),

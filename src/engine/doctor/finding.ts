@@ -11,7 +11,7 @@ export interface DoctorFinding {
     | 'folder'
     | 'config'
     | 'state';
-  /** A note is worth knowing, and the record works in spite of it. */
+  /** A note is only information: nothing is broken. */
   readonly severity: 'problem' | 'note';
   /** What is wrong and, where there is no `fix`, what would fix it. */
   readonly message: string;

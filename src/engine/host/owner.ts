@@ -18,6 +18,7 @@ import { activeRuns, addFollowUp, runProgress, runView, summaryOf } from '../run
 import { checkConfinement } from '../sandbox/confinement';
 import type { IsLocalEvent } from '../seats/queue/routing';
 import { DEFAULT_TIMING, type EngineTiming } from '../seats/timing';
+import { liveSeats } from '../seats/seat-file';
 import { Seats } from '../seats/seats';
 import { messageOf, Refusal } from '../system/errors';
 import type { Installation } from '../system/installation';
@@ -32,6 +33,8 @@ import { Standby } from './standby';
 /** Long enough for a second window to take the lease first. */
 const STANDBY_GRACE_MS = 1500;
 const AWAKE_CHECK_MS = 2000;
+/** Enough for a subscription's five-hour limit. */
+const LONGEST_AWAKE_WAIT_MS = 6 * 3_600_000;
 const UNATTENDED_MS = 30 * 60_000;
 
 /** What differs between the processes that can own the engine. */
@@ -109,12 +112,16 @@ export class Owner {
     this.timing = { ...DEFAULT_TIMING, ...parts.timing };
     this.standby = new Standby(installation, state);
     this.awake = new KeepAwake(log);
-    // A run that only waits for the user lets the machine sleep.
+    // A run that only waits for the user, or for a weekly limit to end, lets the machine sleep.
     this.awakeCheck = new Scheduler(() => {
       const statuses = this.runs.underWay.map(
         (run) => runProgress(run, workspace.environment(run.env)).status,
       );
-      this.awake.set(statuses.includes('running'));
+      const seats = liveSeats(state).filter(({ todo }) => todo !== null);
+      const soon = Date.now() + LONGEST_AWAKE_WAIT_MS;
+      const isLimitedForLong =
+        seats.length > 0 && seats.every(({ limitEnds }) => (limitEnds ?? 0) > soon);
+      this.awake.set(statuses.includes('running') && !isLimitedForLong);
     }, log);
     this.seats = new Seats({
       state,

@@ -1,4 +1,4 @@
-import { coverTodoTexts } from './approved-texts';
+import { addTodoTextsToApprovals } from './approved-texts';
 import type { Migration } from './migration';
 import { migrateFormat1Runs } from './runs-format-1';
 import { migrateFormat2Runs } from './runs-format-2';
@@ -9,7 +9,7 @@ import { migrateFormat1Seats } from './seats-format-1';
  * entry never changes or moves, so add another at the end.
  */
 export const MIGRATIONS: readonly Migration[] = [
-  coverTodoTexts,
+  addTodoTextsToApprovals,
   migrateFormat1Runs,
   migrateFormat2Runs,
   migrateFormat1Seats,

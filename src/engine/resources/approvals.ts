@@ -113,7 +113,7 @@ export class Approvals {
   }
 
   /** Has an approval from before parts' texts were kept cover them as they are now. Needs no lock. */
-  adoptTexts(whole: Summary): void {
+  recordCurrentTexts(whole: Summary): void {
     const approval = this.read(whole);
     if (!approval || approval.texts) return;
     const file = join(this.environment.record.state, this.path(whole));

@@ -128,6 +128,9 @@ export class Runs {
       const found = findJob(state, env, todo, (job) => !!job.landed || job.earlier.length > 0);
       if (!found) throw new Refusal('No run has landed that to-do, so there is nothing to undo.');
       const { run, job } = found;
+      // If the record would refuse to reopen it, nothing must be reverted.
+      if (controller(env).environment.resolve(todo)?.completed)
+        await controller(env).dryRun(({ act }) => act({ type: 'todo', action: 'reopen', n: todo }));
       const undone = await undo(
         run,
         job,

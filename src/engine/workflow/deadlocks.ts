@@ -19,7 +19,11 @@ export function newCycle({ environment, replaced }: Transaction): WaitCycle | nu
     !(earlier ??= new WaitGraph(environment, replaced)).cycleThrough(ref);
   for (const ref of moved) {
     const cycle = now.cycleThrough(ref);
-    if (cycle?.todos.some(isNew)) return cycle;
+    // By its phase alone, a to-do can only join a cycle that was there before.
+    const [before, todo] = [replaced.get(ref), environment.resolve(ref)];
+    const hasSameAfter =
+      before && todo && listField(before, 'after').join() === listField(todo, 'after').join();
+    if (hasSameAfter ? cycle?.todos.every(isNew) : cycle?.todos.some(isNew)) return cycle;
   }
   return null;
 }

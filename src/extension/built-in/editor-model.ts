@@ -11,7 +11,7 @@ import { secretName } from './secrets';
 type ChatPart = vscode.LanguageModelTextPart;
 
 /** The editor's models report no usage, so the router estimates it. */
-const UNCOUNTED = {
+const UNKNOWN_USAGE = {
   inputTokens: { total: undefined, noCache: undefined, cacheRead: 0, cacheWrite: 0 },
   outputTokens: { total: undefined, text: undefined, reasoning: undefined },
 };
@@ -44,7 +44,7 @@ async function* reply(name: string, options: LanguageModelV3CallOptions): AsyncG
       } else yield { type: 'raw', rawValue: null };
     }
     options.abortSignal?.throwIfAborted();
-    yield { type: 'finish', finishReason: { unified: 'stop', raw: 'stop' }, usage: UNCOUNTED };
+    yield { type: 'finish', finishReason: { unified: 'stop', raw: 'stop' }, usage: UNKNOWN_USAGE };
   } catch (error) {
     // Retrying does not help if consent was denied, the quota is spent or the model is gone.
     const lasting = error instanceof vscode.LanguageModelError && error.code !== 'Unknown';
@@ -58,15 +58,15 @@ async function* reply(name: string, options: LanguageModelV3CallOptions): AsyncG
 function modelNamed(models: vscode.LanguageModelChat[], name: string): vscode.LanguageModelChat {
   const named = (nameOf: (model: vscode.LanguageModelChat) => string): typeof models =>
     models.filter((model) => nameOf(model) === name);
-  const fitting =
+  const matches =
     [
       named(({ vendor, id }) => `${vendor}/${id}`),
       named(({ id }) => id),
       named(({ family }) => family),
     ].find(({ length }) => length > 0) ?? [];
-  const vendors = [...new Set(fitting.map(({ vendor }) => vendor))];
+  const vendors = [...new Set(matches.map(({ vendor }) => vendor))];
   const model =
-    vendors.length > 1 ? fitting.find(({ vendor }) => vendor === 'copilot') : fitting[0];
+    vendors.length > 1 ? matches.find(({ vendor }) => vendor === 'copilot') : matches[0];
   if (model) return model;
   throw new Refusal(
     vendors.length > 1

@@ -20,7 +20,7 @@ export class UsagePage {
   ) {
     const later = new Scheduler(() => this.refresh(), host.log);
     runtime.changes.on(() => this.refresh());
-    host.folders.onAnything(() => this.view?.visible && later.soon(2000));
+    host.folders.onAnyChange(() => this.view?.visible && later.soon(2000));
   }
 
   show(): void {

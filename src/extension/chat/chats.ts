@@ -40,7 +40,7 @@ export class Chats {
     private readonly runtime: Runtime,
   ) {
     runtime.changes.on(() => this.closeDeleted());
-    host.own(host.folders.onAnything(() => this.panels.forEach(({ feed }) => feed.connect())));
+    host.own(host.folders.onAnyChange(() => this.panels.forEach(({ feed }) => feed.connect())));
   }
 
   show(session: string): void {

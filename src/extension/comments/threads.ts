@@ -32,7 +32,7 @@ export class Threads {
     this.controller.options = { prompt: 'Reply…', placeHolder: 'Write to the agent' };
     const scheduler = new Scheduler(() => this.refresh(), host.log);
     folders.onChange(({ change }) => change.reset && this.offerRanges());
-    folders.onAnything(() => scheduler.soon(30));
+    folders.onAnyChange(() => scheduler.soon(30));
     drafts.changes.on(() => scheduler.soon());
     host.own(
       vscode.workspace.onDidOpenTextDocument((document) => {

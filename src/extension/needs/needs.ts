@@ -20,7 +20,7 @@ export class Needs {
     private readonly log: ConstructorParameters<typeof Scheduler>[1],
   ) {
     const scheduler = new Scheduler(() => this.refresh(), log);
-    folders.onAnything(() => scheduler.soon());
+    folders.onAnyChange(() => scheduler.soon());
     folders.onEvent(() => scheduler.soon(20));
   }
 

@@ -34,7 +34,7 @@ export function registerSigns(host: Host, tree: Pick<vscode.TreeView<unknown>, '
   host.own({ dispose: () => void scheduler.stop() });
   needs.onChange(show);
   runs.changes.on(() => scheduler.soon());
-  folders.onAnything(() => scheduler.soon(GATHER_MS));
+  folders.onAnyChange(() => scheduler.soon(GATHER_MS));
 }
 
 function showCount(item: vscode.StatusBarItem, lines: readonly string[], text: string): void {

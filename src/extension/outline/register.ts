@@ -12,7 +12,7 @@ export function registerOutlines(host: Host): void {
   const files = new OutlineFiles(folders);
   host.own(vscode.workspace.registerFileSystemProvider(OUTLINE, files, { isCaseSensitive: true }));
   const scheduler = new Scheduler(() => files.refresh(), host.log);
-  folders.onAnything(() => scheduler.soon(50));
+  folders.onAnyChange(() => scheduler.soon(50));
 
   const problems = host.own(vscode.languages.createDiagnosticCollection(OUTLINE));
   const check = (document: vscode.TextDocument): void => {

@@ -30,7 +30,7 @@ export function registerInbox(host: Host): (root: string) => boolean {
     };
   }
 
-  folders.onAnything(refresh);
+  folders.onAnyChange(refresh);
   host.command('vis.switchInbox', async () => {
     chosen = (await folders.pick())?.root ?? chosen;
     refresh();

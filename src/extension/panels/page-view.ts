@@ -36,7 +36,7 @@ export class PageView implements vscode.Disposable {
   ) {
     this.scheduler = new Scheduler(() => this.refresh(), host.log);
     this.subscriptions = [
-      host.folders.onAnything(() => this.scheduler.soon()),
+      host.folders.onAnyChange(() => this.scheduler.soon()),
       host.folders.onEvent(() => this.scheduler.soon(20)),
       ...[
         host.drafts.changes.on,

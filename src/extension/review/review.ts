@@ -47,7 +47,7 @@ export function registerReview(host: Host): void {
     else item.hide();
   };
   drafts.changes.on(refresh);
-  folders.onAnything(refresh);
+  folders.onAnyChange(refresh);
 
   /** One at a time, so that a double click finds no comment left to send again. */
   let sending: Promise<unknown> = Promise.resolve();

@@ -109,7 +109,7 @@ export function registerRuns(
 function notifyOfEnds(host: Host, inboxInView: (root: string) => boolean): void {
   const { folders } = host;
   let before = allRuns(folders);
-  folders.onAnything(() => {
+  folders.onAnyChange(() => {
     const now = allRuns(folders);
     const gone = before.filter(({ run }) => !now.some((each) => each.run.id === run.id));
     before = now;

@@ -148,7 +148,7 @@ export function registerJobReview(host: Host, tabs: DiffTabs): void {
       );
     }
   }, host.log);
-  for (const on of [folders.onAnything, host.needs.onChange, tabs.changes.on])
+  for (const on of [folders.onAnyChange, host.needs.onChange, tabs.changes.on])
     on(() => scheduler.soon());
   host.own(
     vscode.workspace.onDidOpenTextDocument(({ uri }) => uri.scheme === SCHEME && scheduler.soon()),

@@ -20,7 +20,7 @@ import { describeSeat, runningSeats, type SeatTarget } from './names';
 
 export function registerSeatCommands(host: Host, terminals: Terminals): void {
   const { folders } = host;
-  folders.onAnything(() => {
+  folders.onAnyChange(() => {
     const seats = runningSeats(folders);
     setContext('vis.hasSeat', seats.length > 0);
     if (seats.some(({ seat }) => seat.kind === BUILT_IN)) setContext('vis.hasSessions', true);

@@ -26,7 +26,7 @@ export class Terminals {
   private readonly known = new Map<string, Map<string, boolean>>();
 
   constructor(private readonly host: Host) {
-    host.folders.onAnything(() => host.folders.all.forEach((engine) => this.syncTabs(engine)));
+    host.folders.onAnyChange(() => host.folders.all.forEach((engine) => this.syncTabs(engine)));
     host.own(vscode.window.onDidCloseTerminal((terminal) => this.closed(terminal)));
     host.own(
       vscode.window.onDidChangeActiveTerminal((terminal) =>

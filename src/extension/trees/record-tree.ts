@@ -34,7 +34,7 @@ export function registerRecordTree(host: Host): vscode.TreeView<Node> {
   // Of all that seats and runs do, only deliveries and stages show here.
   let shown = '';
   folders.onChange(refresh);
-  folders.onAnything(() => {
+  folders.onAnyChange(() => {
     const seats = folders.all.map((engine) => [
       engine.root,
       ...engine.seats().map(({ decision }) => decision),

@@ -4,7 +4,7 @@ import type { Host } from '../host';
 import { describeSeat, runningSeats, STATE_ICONS, type SeatTarget } from '../seats/names';
 import { Tree } from './tree';
 
-/** No event tells of a tool that starts, or of time that passes. */
+/** It is refreshed on a timer, as a tool's start and elapsed time emit no event. */
 const CLOCK_MS = 3000;
 
 interface Row extends SeatTarget {
@@ -14,7 +14,7 @@ interface Row extends SeatTarget {
 /** One line for each running agent. */
 export function registerSeatsTree(host: Host): void {
   const tree = new Tree<Row>(host, 'vis.seats', (row) => (row ? [] : seatRows(host)));
-  host.folders.onAnything(() => tree.refresh());
+  host.folders.onAnyChange(() => tree.refresh());
   const clock = setInterval(() => tree.view.visible && tree.refresh(), CLOCK_MS);
   host.own({ dispose: () => clearInterval(clock) });
 }

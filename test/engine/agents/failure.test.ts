@@ -3,6 +3,7 @@ import { claudeScreen } from '../../../src/engine/agents/claude/screen';
 import { claude } from '../../../src/engine/agents/claude/vendor';
 import { codex } from '../../../src/engine/agents/codex/vendor';
 import { classifyFailure } from '../../../src/engine/agents/failure';
+import { limitEndOf } from '../../../src/engine/agents/limit-end';
 
 const CODES = { ...claude.errorCodes, ...codex.errorCodes };
 
@@ -47,6 +48,10 @@ test.each([
   ['', '500 API key not valid. Please pass a valid API key.', 'lasting'],
   ['', 'Your input exceeds the context window of this model.', 'lasting'],
   ['', '-32603 Internal error', 'lasting'],
+  ['', '429 Check your plan and billing details. RESOURCE_EXHAUSTED', 'unavailable'],
+  ['', 'max_tokens must be at most 512', 'lasting'],
+  ['', 'TypeError at foo.js:512:3', 'lasting'],
+  ['', 'The model is unavailable for your account', 'lasting'],
 ])('%s "%s" is %s', (code, message, expected) => {
   const { failure, limitEnds } = classifyFailure(message, Date.now(), CODES[code]);
   expect(limitEnds ? `${failure} that ends` : failure).toBe(expected);
@@ -60,4 +65,13 @@ test.each([
 ])("Claude's screen shows a %s with %j under its input box", (shows, footer) => {
   const rows = ['─'.repeat(40), '❯', '─'.repeat(40), ...footer];
   expect(claudeScreen.read({ title: '', rows, undimmedText: (at) => rows[at] }).shows).toBe(shows);
+});
+
+test.each([
+  ['Try again in 5 minutes. More at the help page', 5],
+  ['Try again in 2 hours and 30 minutes', 150],
+  ['It will reset after 1h1m30s.', 61.5],
+  ['Try again in 1 month', null],
+])('"%s" ends after %s minutes', (message, minutes) => {
+  expect(limitEndOf(message, 0)).toBe(minutes && minutes * 60_000);
 });

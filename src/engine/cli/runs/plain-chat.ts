@@ -11,7 +11,7 @@ import { oneLine, visible } from '../../system/text';
 
 export const HELP =
   'Type a message, or a /command. :stop interrupts, :now sends queued messages at once, :set lists its settings, :commands its commands. Ctrl+D leaves it running.';
-const ENDINGS = { cancelled: '(stopped)', interrupted: '(cut off)' };
+const ENDINGS = { cancelled: '(stopped)', interrupted: '(interrupted)' };
 const MARKS = { pending: '[ ]', in_progress: '[>]', completed: '[x]' };
 
 /** Prints a chat as plain text, and turns typed lines into chat actions. */
@@ -73,7 +73,7 @@ export class PlainChat {
       const whole = asked.kind === 'shell' ? asked.subject : `${asked.subject}\n${asked.detail}`;
       this.printIfChanged(
         `approval ${asked.id}`,
-        `It asks you to allow:\n${visible(whole)}\nAnswer with :allow, or :deny with an optional reason.`,
+        `The agent asks permission for:\n${visible(whole)}\nAnswer with :allow, or :deny with an optional reason.`,
       );
     }
     if (question)

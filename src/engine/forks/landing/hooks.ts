@@ -21,7 +21,7 @@ export interface DraftCommit {
   readonly branch: string;
   readonly parent: string;
   readonly tree: string;
-  /** Its second parent, and a commit of what git made of the two. Hooks see only what differs from that. */
+  /** Its second parent, and git's automatic merge of the two parents. Hooks see only what differs from that. */
   readonly merge?: { readonly commit: string; readonly automatic: string };
 }
 
@@ -36,7 +36,7 @@ type RunHook = (hook: Hook, ...args: string[]) => Promise<Refused | null>;
 /** One fixer's changes can give another something to fix. */
 const MAX_PASSES = 3;
 
-/** Runs those of `hooks` that the user has, on the branch with the work staged. Gives the message. */
+/** Runs those of `hooks` that the user has, on the branch with the work staged. Returns the final message, a refusal, or a rewritten tree. */
 export async function runHooks(
   worktrees: Worktrees,
   checkout: Checkout,
@@ -48,20 +48,20 @@ export async function runHooks(
   const message = `${request.message.trim()}\n`;
   if (hooks.length === 0) return message;
   const { tree, parent, branch } = draft;
-  const on = draft.merge?.automatic ?? parent;
+  const stagedBase = draft.merge?.automatic ?? parent;
   const result = await withCheckWorktree(
     worktrees,
     checkout,
-    { tree, parent, staged: { branch, on }, ofBranch: true, recurring: true },
+    { tree, parent, staged: { branch, on: stagedBase }, ofBranch: true, recurring: true },
     { signal: request.signal },
     async (worktree) => {
       const run: RunHook = async (hook, ...args) =>
         hooks.includes(hook) ? runHook(worktree, folder, hook, args) : null;
       const files = worktrees.files(worktree.checkout);
-      const stopped = hooks.includes('pre-commit')
-        ? await preCommit(files, { ...draft, parent: on }, run)
+      const preCommitResult = hooks.includes('pre-commit')
+        ? await preCommit(files, { ...draft, parent: stagedBase }, run)
         : null;
-      return stopped ?? messageAfterHooks(worktree.checkout, message, run);
+      return preCommitResult ?? messageAfterHooks(worktree.checkout, message, run);
     },
   );
   if (typeof result === 'string' || 'status' in result) return result;
@@ -82,10 +82,10 @@ async function runHook(
   { run }: CheckWorktree,
   folder: string,
   hook: Hook,
-  given: string[],
+  hookArgs: string[],
 ): Promise<Refused | null> {
   const args = ['-c', `core.hooksPath=${folder}`, 'hook', 'run', '--ignore-missing', hook, '--'];
-  const { passed, output } = await run([systemProgram('git'), ...args, ...given]);
+  const { passed, output } = await run([systemProgram('git'), ...args, ...hookArgs]);
   const cause = hook === 'pre-commit' ? 'hook' : 'message';
   return passed
     ? null

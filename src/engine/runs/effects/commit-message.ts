@@ -13,7 +13,7 @@ interface MessageParts {
 export function commitMessage({ given, title, outcome, trailers }: MessageParts): string {
   const text = given?.trim() || [title, wrap(outcome?.trim() ?? '')].filter(Boolean).join('\n\n');
   const lines = text.split(/\r?\n/).filter((line) => !/^Vis-(Todo|Agent):/i.test(line));
-  const own = Object.entries(trailers).map(([key, value]) => `${key}: ${value}`);
+  const ownTrailers = Object.entries(trailers).map(([key, value]) => `${key}: ${value}`);
   const paragraphs = lines
     .join('\n')
     .trim()
@@ -21,7 +21,7 @@ export function commitMessage({ given, title, outcome, trailers }: MessageParts)
   // Git reads trailers only from the last paragraph, so ours join the agent's own.
   const endsInTrailers =
     paragraphs.length > 1 && /^([\w-]+: .+(\n|$))+$/.test(paragraphs.at(-1) ?? '');
-  return paragraphs.join('\n\n') + (endsInTrailers ? '\n' : '\n\n') + own.join('\n');
+  return paragraphs.join('\n\n') + (endsInTrailers ? '\n' : '\n\n') + ownTrailers.join('\n');
 }
 
 /** Indented lines are code, and stay whole. A list item's later lines are indented under it. */

@@ -13,8 +13,8 @@ import { commandFor, type Run, workerNamed } from './run';
 import {
   attemptsFor,
   availableAgents,
-  hasMovedUnseen,
-  hasUnconfirmedTip,
+  hasBranchMovedExternally,
+  hasUncheckedTip,
   isLimited,
   pauseOf,
   preflightHold,
@@ -181,7 +181,7 @@ function startNextJob(run: Run, all: readonly ScheduledAttempt[], facts: RunFact
   // The to-do that fixes the check must get past the jobs that wait for it.
   const isFixing = preflight.state.is === 'fixing' && isolated;
   if (isFull(run, all) && !isFixing) return [];
-  if (run.stopping || hasMovedUnseen(run, facts)) return [];
+  if (run.stopping || hasBranchMovedExternally(run, facts)) return [];
   const open = all.map(({ attempt }) => attempt);
   const holdOf = startHold(run, open, facts);
   const queued = new Map(run.jobs.filter(isQueued).map((job) => [job.todo, job]));
@@ -216,7 +216,7 @@ function preflightStep(run: Run, facts: RunFacts): Decided[] {
   const { state, round, starts } = run.preflight;
   if (run.stopping || pauseOf(run, facts)) return [];
   if (state.is === 'fixing' && state.todo === null) return [{ do: 'add-fix', round }];
-  const isNeeded = run.jobs.some(({ end }) => end === null) || hasUnconfirmedTip(run);
+  const isNeeded = run.jobs.some(({ end }) => end === null) || hasUncheckedTip(run);
   if (state.is !== 'running' || !isNeeded) return [];
   if (starts < MAX_PREFLIGHT_STARTS) return [{ do: 'preflight', round }];
   const output = `The engine ended ${starts} times in the middle of the preflight.`;
@@ -228,7 +228,7 @@ function wholeRunStep(run: Run, facts: RunFacts): WholeRunEffect[] {
   const isLanding = [...facts.busy.values()].some((effect) => effect.do === 'land');
   if (isLanding) return [];
   if (run.missing?.restoring && run.obstacle === null && !run.stopping) return [{ do: 'restore' }];
-  if (hasMovedUnseen(run, facts)) return [{ do: 'audit-branch' }];
+  if (hasBranchMovedExternally(run, facts)) return [{ do: 'audit-branch' }];
   if (facts.busy.size > 0 || !run.jobs.every(isOver)) return [];
   if (run.stopping) return [{ do: 'end' }];
   if (endHold(run, facts)) return [];
@@ -239,7 +239,7 @@ function wholeRunStep(run: Run, facts: RunFacts): WholeRunEffect[] {
 export function endHold(run: Run, facts: RunFacts): WaitReason | null {
   // The report is true of a branch even while the user has that branch checked out.
   const pause = pauseOf(run.target.to === 'files' ? run : { ...run, obstacle: null }, facts);
-  if (pause || !hasUnconfirmedTip(run)) return pause;
+  if (pause || !hasUncheckedTip(run)) return pause;
   return run.preflight.state.is === 'passed'
     ? { kind: 'preflight', text: 'waits for a check of the branch', ends: true }
     : (pauseOf(run, facts) ?? preflightHold(run, '', 'check'));

@@ -4,7 +4,7 @@ import type { RunFacts, WaitReason } from './facts';
 import type { AttemptStep, ScheduledAttempt } from './next-step';
 import { awaitsPick } from './rivals';
 import type { Run } from './run';
-import { hasMovedUnseen, hasUnconfirmedTip } from './scheduling';
+import { hasBranchMovedExternally, hasUncheckedTip } from './scheduling';
 
 // One attempt at a time checks or lands. On a branch, the jobs that are ready are checked as one
 // batch, and then land one after another. A batch that fails is halved until one job fails alone.
@@ -20,7 +20,7 @@ const PASSED: WaitReason = { kind: 'queue', text: 'has passed, and waits for its
 const OUTDATED: AttemptStep = { do: 'record', event: { type: 'Outdated', by: 'target' } };
 
 /** Short steps after which an attempt joins the queue. The next check waits for them. */
-const ARRIVING: readonly string[] = ['propose', 'start-reviewer'];
+const STEPS_BEFORE_QUEUE: readonly string[] = ['propose', 'start-reviewer'];
 
 /** Lets one of the attempts that want to check or land go on, and has the others wait. */
 export function shareMergeLock(run: Run, all: readonly ScheduledAttempt[], facts: RunFacts): void {
@@ -31,7 +31,7 @@ export function shareMergeLock(run: Run, all: readonly ScheduledAttempt[], facts
   const waiting = locking
     .filter((each) => each !== holder)
     .sort((a, b) => a.attempt.queuedAt - b.attempt.queuedAt);
-  const isFree = !holder && !hasMovedUnseen(run, facts);
+  const isFree = !holder && !hasBranchMovedExternally(run, facts);
   const grant = isFree ? (isBranch ? nextOnBranch(run, all, waiting) : nextInFiles(waiting)) : null;
   const current = holder?.step ?? grant?.step;
   const inBatch = current?.do === 'check' ? current.others.map(({ fork }) => fork) : [];
@@ -44,9 +44,9 @@ export function shareMergeLock(run: Run, all: readonly ScheduledAttempt[], facts
   }
 }
 
-/** Whether a batch has landed only in part, and no job is on its way to check what that left. */
+/** Whether a batch has landed only in part, and no pending job will check the branch's new tip. */
 export function needsTipCheck(run: Run, all: readonly ScheduledAttempt[]): boolean {
-  if (run.preflight.state.is !== 'passed' || run.stopping || !hasUnconfirmedTip(run)) return false;
+  if (run.preflight.state.is !== 'passed' || run.stopping || !hasUncheckedTip(run)) return false;
   return !all.some(isOnItsWay);
 }
 
@@ -68,12 +68,12 @@ function nextOnBranch(
   // The first may only land once all can follow, or the branch would stay at an unchecked tree.
   if (next && batch.every((each) => waiting.includes(each))) return landing(run, next);
   // A batch that waits for a reviewer gives way to other work.
-  const givesWay =
+  const yieldsLock =
     batch.some(({ attempt }) => attempt.reviewer) && waiting.some((each) => !batch.includes(each));
-  if (next && !givesWay) return null;
+  if (next && !yieldsLock) return null;
   const ready = waiting.find(({ step }) => step.do === 'land');
   if (ready) return isStale(run, ready.attempt) ? outdated(ready) : { of: ready, step: ready.step };
-  if (all.some(({ step }) => ARRIVING.includes(step.do))) return null;
+  if (all.some(({ step }) => STEPS_BEFORE_QUEUE.includes(step.do))) return null;
 
   const [first, ...others] = nextBatch(run, all, waiting);
   if (first?.step.do !== 'check') return null;
@@ -87,12 +87,12 @@ function nextBatch(
   all: readonly ScheduledAttempt[],
   waiting: readonly ScheduledAttempt[],
 ): ScheduledAttempt[] {
-  const sharing = canBatch(run, all) ? waiting.filter(({ attempt }) => canShare(attempt)) : [];
-  const suspects = sharing.filter(({ attempt }) =>
+  const batchable = canBatch(run, all) ? waiting.filter(({ attempt }) => isBatchable(attempt)) : [];
+  const suspects = batchable.filter(({ attempt }) =>
     run.failedBatch?.suspects.includes(attempt.fork),
   );
   if (suspects.length > 0) return suspects.slice(0, Math.max(1, Math.floor(suspects.length / 2)));
-  return sharing[0] === waiting[0] ? sharing : waiting.slice(0, 1);
+  return batchable[0] === waiting[0] ? batchable : waiting.slice(0, 1);
 }
 
 /** While several jobs are failing, a batch is likely to fail too, and halving it costs more than it saves. */
@@ -105,12 +105,12 @@ function canBatch(run: Run, all: readonly ScheduledAttempt[]): boolean {
  * Work that has failed is likely to fail again, work that changes tests is also run against the
  * base's, and a rival may never land.
  */
-function canShare(attempt: Attempt): boolean {
+function isBatchable(attempt: Attempt): boolean {
   const { check, inspection } = attempt;
   return !check?.failure && inspection.testEdits.length === 0 && !awaitsPick(attempt);
 }
 
-/** What is left to land of a batch that has passed, in order. Empty once any of it cannot follow. */
+/** What is left to land of a batch that has passed, in order. Empty if any remaining job can no longer land. */
 function passedBatch(run: Run, all: readonly ScheduledAttempt[]): ScheduledAttempt[] {
   for (const { attempt, job } of all) {
     const batch = job.end === null && attempt.check?.batch;

@@ -4,7 +4,7 @@ import type { RunDecision } from './events';
 import type { WaitReason } from './facts';
 import { jobLabel } from './job';
 import type { PreflightFailure, PreflightStep, Run } from './run';
-import { hasUnconfirmedTip, surplusJobs } from './scheduling';
+import { hasUncheckedTip, surplusJobs } from './scheduling';
 import { budgetProblem, usageOf } from './usage';
 
 const NAMED_TODOS = 20;
@@ -77,7 +77,7 @@ export function runQuestionOf(
   const waitsFor = (kind: WaitReason['kind']): boolean =>
     waiting.some(({ why }) => why?.kind === kind);
   if (run.missing && !run.missing.restoring) return aboutMissingWork(run, run.missing.todos);
-  if (state.is === 'failed' && hasUnconfirmedTip(run))
+  if (state.is === 'failed' && hasUncheckedTip(run))
     return {
       ...aboutPreflight(state.failure),
       text: 'the check fails on the branch, which holds only part of a batch that passed',

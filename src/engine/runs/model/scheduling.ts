@@ -20,12 +20,12 @@ export function pauseOf(run: Run, facts: RunFacts): WaitReason | null {
 }
 
 /** The branch is not where the run left it, and nobody has looked at what it still holds. */
-export function hasMovedUnseen(run: Run, { tip }: RunFacts): boolean {
+export function hasBranchMovedExternally(run: Run, { tip }: RunFacts): boolean {
   return tip !== null && tip !== run.tip;
 }
 
 /** The branch stands in the middle of a batch, at a tree that was not checked by itself. */
-export function hasUnconfirmedTip({ jobs }: Run): boolean {
+export function hasUncheckedTip({ jobs }: Run): boolean {
   return jobs.some(({ landed }) => landed?.check === 'unconfirmed');
 }
 

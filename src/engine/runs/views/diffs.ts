@@ -23,7 +23,7 @@ export function spansOfPlan(state: string, env: string, plan: string): Span[] {
   return spansOf(jobs);
 }
 
-/** Oldest first. Landings with nothing between them are one span, so that the user's own changes are in none. */
+/** Oldest first. Adjacent landings are joined, so that no span includes the user's own edits. */
 export function spansOf(jobs: readonly Job[]): Span[] {
   return allLandings(jobs).reduce<Span[]>((spans, { before, after }) => {
     const last = spans.at(-1);

@@ -40,11 +40,11 @@ export function undoEdits(
 }
 
 function restore(path: string, edits: readonly FileEdit[]): void {
-  const isHollow = isFolderWithoutFiles(path);
-  const now = isHollow ? null : readBytes(path, path);
+  const isEmptyFolder = isFolderWithoutFiles(path);
+  const now = isEmptyFolder ? null : readBytes(path, path);
   const old = edits.reduceRight(without, now);
   if (sameBytes(old, now)) return;
-  if (isHollow) rmSync(path, { recursive: true });
+  if (isEmptyFolder) rmSync(path, { recursive: true });
   putBytes(path, old, now ? undefined : edits.at(-1)?.mode);
 }
 
