@@ -111,6 +111,47 @@ test.each([
     '## Phase 1\n### Tests\n- [ ] T001 [P] A\n- [ ] T002 [P] B\n### Code\n- [ ] T003 [P] C\n## Validation Checklist\n- [ ] Each has a path',
     ['T001 [P] A', 'T002 [P] B', 'T003 [P] C < 1 < 2'],
   ],
+  [
+    'steps that are not split, beside one that is',
+    '## Step 1: Schema\n## Step 2: API\n### Task 2.1: A\n### Task 2.2: B\n## Step 3: UI',
+    ['Step 1: Schema', 'Task 2.1: A', 'Task 2.2: B < 2', 'Step 3: UI < 3'],
+  ],
+  [
+    'numbered headings beside one that is split, but not a chapter',
+    '## 1. Overview\n## 2. API\n### Task 1: A\n## 3. Design the page\n## 4. Risks and mitigations',
+    ['Task 1: A', '3. Design the page < 1'],
+  ],
+  [
+    'tasks in a numbered chapter',
+    '## 1. Why\n## 2. Tasks\n### Task 1: A\n## 3. Team',
+    ['Task 1: A'],
+  ],
+  [
+    'numbering that restarts in each phase',
+    '## Phase 1\n### Task 1: A\n### Task 2: B\nDepends on: Task 1\n## Phase 2\n### Task 1: C\n### Task 2: D\nDepends on: Task 1',
+    ['Task 1: A', 'Task 2: B < 1', 'Task 1: C', 'Task 2: D < 3'],
+  ],
+  [
+    'dependencies on a phase, and on a task of another phase',
+    '## Phase 1\n### Task 1: A\n### Task 2: B\n## Phase 2\n### Task 1: C\nDepends on: Phase 1 Task 2\n### Task 2: D\nDepends on: Phase 1',
+    ['Task 1: A', 'Task 2: B < 1', 'Task 1: C < 2', 'Task 2: D < 1 < 2'],
+  ],
+  [
+    'a dependency on the next task',
+    '## Task 1: A\n## Task 2: B\nDepends on: Task 3\n## Task 3: C\n## Task 4: D',
+    ['Task 1: A', 'Task 2: B < 3 < 1', 'Task 3: C < 1', 'Task 4: D < 3 < 2'],
+  ],
+  [
+    'a dependency on a task further on',
+    '- [ ] T001 A (depends on T003)\n- [ ] T002 B\n- [ ] T003 C',
+    ['T001 A (depends on T003) < 3', 'T002 B < 1', 'T003 C'],
+  ],
+  [
+    'headings in terminal colours',
+    '\x1b[1;34m## Task 1: Moor\x1b[0m\n## \x1b[1mTask 2: Sail\x1b[0m',
+    ['Task 1: Moor', 'Task 2: Sail < 1'],
+  ],
+  ['a task about scope', '## Task 1: Out of scope errors', ['Task 1: Out of scope errors']],
 ])('it reads %s', (_, text, tasks) => {
   expect(tasksOf(`# Ferry\n\n${text}\n`)).toEqual(tasks);
   expect(tasksOf(`\uFEFF# Ferry\n\n${text}`.replaceAll('\n', '\r\n'))).toEqual(tasks);
@@ -131,9 +172,71 @@ test.each([
   [DESIGN, 'reads like a design'],
   ['## Task 1: Moor\n## Extras\n- [ ] Paint\n', '1 open item outside them, from line 3'],
   [`## Task 1: Moor\n${code('## Task 2: Sail')}\n`, 'Line 3 looks like'],
+  ['## Overview\n## Testing\n- [ ] Write tests\n## Next steps\n- Ask\n', '1 open item outside'],
+  ['## Phase 1 ✅\n### Task 1: Moor\n- [ ] Tie\n', 'line 2 looks open'],
+  ['## ✅ Port\n### Task 1: Moor\n', 'line 2 looks open'],
+  ['## Phase 1\n### Task 1: A\nDepends on: Task 2\n## Phase 2\n### Task 2: B', 'a later phase'],
+  [
+    '## A\n### Task 1: A\n## B\n### Task 1: B\n## C\n### Task 2: C\nDepends on: Task 1',
+    'several tasks',
+  ],
+  ['## Migration checklist\n- [ ] Copy\n## Next steps\n- Ask\n', '1 open item outside'],
+  ['## Future work\n### Task 1: Fly\n', 'outside "Future work"'],
   ['Only words.\n', 'no task heading'],
 ])('an ambiguous file is named as such: %j', (text, doubt) => {
   expect(readPlan(text, 'plan.md').doubts).toEqual([expect.stringContaining(doubt)]);
+});
+
+test.each([
+  '### Task 1: Show a ✓ next to saved rows',
+  '### Task 1: Show a ✓',
+  '### Task 1: Rename the status to DONE',
+  '### Task 1: Migrate (NOT DONE)',
+  '### Task 1: Show (done) beside a row',
+  '### Task 1: Pay\nPrerequisites:\n- [x] Stripe account exists',
+  '### Task 1: Pay\n- **Prerequisites:**\n  - [x] Stripe account exists',
+  '### Task 1: Pay\n#### Prerequisites\n- [x] Stripe account exists',
+  '## ✅ Tasks\n### Task 1: Pay',
+  '## Phase 1 ✅\n### [ ] Task 1: Pay',
+])('this task is open: %j', (text) => {
+  expect(readPlan(text, 'plan.md')).toMatchObject({ items: [{ done: false }], doubts: [] });
+});
+
+test.each([
+  '### ✅ Task 1: Pay',
+  '### Task 1: ✔️ Pay',
+  '### Task 1: Pay — **DONE**',
+  '### Task 1: Pay [done]',
+  '### Task 1: Pay ✅ COMPLETE (2026-01-02)',
+  '### Task 1: Pay\nPrerequisites:\n- [x] Account\n\nSteps:\n- [x] Charge',
+  '### Task 1: Pay\nDepends on: none\n- [x] Charge',
+  '## Prerequisites\n### Task 1: Pay\n- [x] Charge',
+  '## Phase 1: A ✅\n### Task 1: Pay',
+  '## Completed\n### Port\n#### Task 1: Pay',
+  '## Phase 1: A (done)\n- Pay',
+])('this task is done: %j', (text) => {
+  expect(readPlan(text, 'plan.md')).toMatchObject({ items: [{ done: true }], doubts: [] });
+});
+
+test.each([
+  ['## Task 1: A\n## Out of scope\n### Task 3: Drop old tables', 'Task 1: A', 3, 'Out of scope'],
+  ['## Task 1: A\n## 5. Future work\n- [ ] Fly', 'Task 1: A', 2, '5. Future work'],
+  ['## Port\n- [ ] A\n## Non-goals\n- [ ] Fly', 'A', 4, 'Non-goals'],
+  ['## Task 1: A\n## Acceptance criteria\n- [ ] Dry', 'Task 1: A', 3, 'Acceptance criteria'],
+  ['## Task 1: A\n## Goals\n- [ ] Dry', 'Task 1: A', 3, 'Goals'],
+  ['## Overview\n## Input validation\n- [ ] A\n## Next steps\n- Ask design', 'A', 5, 'Next steps'],
+])('what becomes no to-do is named, and stays in the brief: %j', (text, title, line, heading) => {
+  expect(readPlan(text, 'plan.md')).toMatchObject({
+    items: [{ title }],
+    doubts: [],
+    warnings: [{ line, why: expect.stringContaining(`under "${heading}"`) }],
+    body: expect.stringContaining(text.split('\n').at(-1) ?? ''),
+  });
+});
+
+test('colour codes in a code block are kept', () => {
+  const body = code('\x1b[31mred');
+  expect(readPlan(`## Task 1: Paint\n${body}`, 'plan.md').items).toMatchObject([{ body }]);
 });
 
 test('mistyped marks stay in the title, with a warning', () => {

@@ -1,6 +1,7 @@
+import { stripVTControlCharacters } from 'node:util';
 import { BOX, headingLevel, linesOf, type OutlineLine } from '../../workflow/outline/lines';
 import { preparedLines } from '../../workflow/outline/read';
-import { CHECKS, isInSeries, PHASE_CHECKLIST } from './headings';
+import { CHECKS, isInSeries, OUT_OF_SCOPE, PHASE_CHECKLIST, subjectOf } from './headings';
 
 /** A heading with all that is under it. */
 export interface PlanSection {
@@ -12,6 +13,8 @@ export interface PlanSection {
   /** The title without emphasis, a checkbox or a leading emoji. */
   readonly words: string;
   readonly parent?: PlanSection;
+  /** It is, or is under, a heading such as "Out of scope" or "Future work". */
+  readonly isOutOfScope: boolean;
 }
 
 export interface PlanLine extends OutlineLine {
@@ -19,6 +22,8 @@ export interface PlanLine extends OutlineLine {
   readonly section?: PlanSection;
   /** The text after its checkbox, if it has one. */
   readonly box?: string;
+  /** The words of the last label in its section, such as `**Prerequisites:**`, or ''. */
+  readonly label: string;
   /** It stands under a heading or a label such as "Acceptance criteria". */
   readonly isCheck: boolean;
 }
@@ -35,26 +40,32 @@ const FENCE = /^(\s*)(`{3,})([^`]*)$/;
 
 /** Throws `BadOutline`. */
 export function readDocument(text: string): PlanDocument {
-  const given = preparedLines(withNestedFences(text));
+  const given = preparedLines(withNestedFences(withoutColours(text)));
   const tops = given.filter((line) => headingLevel(line) === 1);
   const isSeries = tops.length > 1 && tops.every(({ text }) => isInSeries(wordsOf(text)));
   const titleLine = isSeries ? undefined : tops[0];
   const sections: PlanSection[] = [];
   let section: PlanSection | undefined;
   let isCheck = false;
+  let label = '';
   const lines = given.map((line, at): PlanLine => {
     const level = headingLevel(line);
     for (; level > 0 && section && section.level >= level; section = section.parent)
       section.end = at;
     if (level > 0 && line !== titleLine) {
       const title = line.text.replace(/^\s*#+\s*|\s#+\s*$/g, '').trim();
-      section = { at, end: given.length, level, title, words: wordsOf(title), parent: section };
+      const words = wordsOf(title);
+      const isOutOfScope = section?.isOutOfScope === true || OUT_OF_SCOPE.test(subjectOf(words));
+      section = { at, end: given.length, level, title, words, parent: section, isOutOfScope };
       sections.push(section);
     }
-    const label = !line.literal && LABEL.test(line.text) ? line.text : '';
-    if (level > 0 || label) isCheck = CHECKS.test(label) || isInChecks(section);
+    const isLabel = !line.literal && LABEL.test(line.text);
+    if (level > 0 || isLabel) {
+      label = isLabel ? wordsOf(line.text) : '';
+      isCheck = CHECKS.test(subjectOf(label)) || isInChecks(section);
+    }
     const box = line.literal ? null : BOX.exec(line.text);
-    return { ...line, section, isCheck, box: box && !box[3] ? box[6] : undefined };
+    return { ...line, section, label, isCheck, box: box && !box[3] ? box[6] : undefined };
   });
   return { title: wordsOf(titleLine?.text ?? ''), lines, sections };
 }
@@ -74,12 +85,25 @@ export function opensFence({ text, literal }: OutlineLine): boolean {
   return !literal && /^(```|~~~)/.test(text);
 }
 
-function wordsOf(text: string): string {
+export function hasOpenBox({ box, text }: PlanLine): boolean {
+  return !!box && !/[xX✓✔]/.test(BOX.exec(text)?.[4] ?? '');
+}
+
+export function wordsOf(text: string): string {
   return text
     .replace(/^[#\s]*\[[ xX]\]|[*_~`]/g, '')
     .replace(/^[^\p{L}\d]+/u, '')
     .replace(/\s+/g, ' ')
     .trim();
+}
+
+/** A plan that was saved from a terminal has its colour codes. Those in a code block are content. */
+function withoutColours(text: string): string {
+  const given = text.split(/\r\n?|\n/);
+  const { lines } = linesOf(given.map(stripVTControlCharacters).join('\n'));
+  return lines
+    .map(({ text, literal }, at) => (literal && !/```|~~~|-->/.test(text) ? given[at] : text))
+    .join('\n');
 }
 
 /**

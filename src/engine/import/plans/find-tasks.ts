@@ -1,6 +1,6 @@
 import { enclosing, isInChecks, opensFence } from './document';
 import type { PlanDocument, PlanLine, PlanSection } from './document';
-import { NOTES, NUMBERED, PHASE, STEP, TASK, WORK } from './headings';
+import { CHAPTER, NOTES, NUMBERED, PHASE, seriesOf, STEP, subjectOf, TASK, WORK } from './headings';
 
 /** A task that is no checkbox: its first line, and the index at which its text ends. */
 export interface TaskSpan {
@@ -17,13 +17,15 @@ export const LIST_ITEM = /^([-*+]|\d+[.)]) +(?=[^\s*-]|\*\*\S)/;
 
 /** The headings that are tasks, by the clearest sign that the document has. It may have none. */
 export function taskHeadings(document: PlanDocument): TaskSpan[] {
-  const { title, lines, sections } = document;
-  if (lines.some(({ box }) => box && SURE_TASK.test(box))) return [];
+  const { title, lines } = document;
+  const sections = document.sections.filter(({ isOutOfScope }) => !isOutOfScope);
+  if (lines.some(({ box, section }) => box && !section?.isOutOfScope && SURE_TASK.test(box)))
+    return [];
   const withSteps = new Set(
     lines.flatMap(({ box, section }) => (/^\**step 1\b/i.test(box ?? '') && section) || []),
   );
   const named = outermost(sections.filter((each) => TASK.test(each.words) || withSteps.has(each)));
-  if (named.length > 0) return withBarePhases(named, sections);
+  if (named.length > 0) return withBareSiblings(named, sections);
 
   const series = (pattern: RegExp): PlanSection[] =>
     sections.filter(({ words, parent }) => pattern.test(words) && !isAside(parent));
@@ -38,13 +40,15 @@ export function taskHeadings(document: PlanDocument): TaskSpan[] {
   const isChecklist = hasTaskBoxes(document);
   const hasCode = ({ at, end }: PlanSection): boolean => lines.slice(at, end).some(opensFence);
   const found = candidates.find((all) => all.length > 1 && (!isChecklist || all.every(hasCode)));
-  return found ? withBarePhases(found, sections) : [];
+  return found ? withBareSiblings(found, sections) : [];
 }
 
 /** The items of lists that stand under a heading such as "Implementation steps". */
 export function listedSteps({ lines, sections }: PlanDocument): TaskSpan[] {
   return sections
-    .filter((section) => WORK.test(section.words) && !isAside(section.parent))
+    .filter(
+      (section) => WORK.test(section.words) && !section.isOutOfScope && !isAside(section.parent),
+    )
     .flatMap((section) => {
       const own = lines.slice(section.at, section.end).filter((line) => line.section === section);
       const items = own.filter(({ text, literal }) => !literal && LIST_ITEM.test(text));
@@ -60,7 +64,7 @@ export function listedSteps({ lines, sections }: PlanDocument): TaskSpan[] {
 }
 
 export function hasTaskBoxes({ lines }: PlanDocument): boolean {
-  return lines.some(({ box, isCheck }) => box && !isCheck);
+  return lines.some(({ box, isCheck, section }) => box && !isCheck && !section?.isOutOfScope);
 }
 
 /** Whether it explains a design, so that a list in it need not be a list of tasks. */
@@ -85,18 +89,21 @@ function outermost(sections: readonly PlanSection[]): PlanSection[] {
   return sections.filter(({ parent }) => !enclosing(parent).some((each) => all.has(each)));
 }
 
-/** Where some phases are split into tasks, one that is not is a task itself. */
-function withBarePhases(tasks: PlanSection[], sections: readonly PlanSection[]): PlanSection[] {
+/** Where some phases or steps hold tasks, one that holds none is a task itself. */
+function withBareSiblings(tasks: PlanSection[], sections: readonly PlanSection[]): PlanSection[] {
   const taken = new Set(tasks.flatMap(enclosing));
-  const split = [...taken].find((each) => PHASE.test(each.words) && !tasks.includes(each));
-  const bare = sections.filter(
-    (each) =>
-      split &&
-      each.level === split.level &&
-      each.parent === split.parent &&
-      PHASE.test(each.words) &&
-      !taken.has(each) &&
-      !isInChecks(each),
-  );
+  const seriesUnder = new Map<PlanSection | undefined, Set<RegExp>>();
+  for (const { words, parent } of taken) {
+    const series = seriesOf(words);
+    // Beside "3. Tasks", the other numbers are the chapters of a document.
+    if (!series || (series === NUMBERED && WORK.test(subjectOf(words)))) continue;
+    seriesUnder.set(parent, (seriesUnder.get(parent) ?? new Set<RegExp>()).add(series));
+  }
+  const bare = sections.filter((each) => {
+    const series = seriesOf(each.words);
+    const isChapter = series === NUMBERED && CHAPTER.test(subjectOf(each.words));
+    const isSibling = series && seriesUnder.get(each.parent)?.has(series);
+    return isSibling && !isChapter && !taken.has(each) && !isInChecks(each);
+  });
   return [...tasks, ...bare].sort((a, b) => a.at - b.at);
 }

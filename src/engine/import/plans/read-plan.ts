@@ -3,9 +3,11 @@ import { counted } from '../../system/text';
 import { BadOutline } from '../../workflow/outline/lines';
 import type { ReadItem, ReadOutline } from '../../workflow/outline/outline';
 import { readOutline } from '../../workflow/outline/read';
-import { enclosing, type PlanDocument, readDocument } from './document';
+import { enclosing, hasOpenBox, type PlanDocument, type PlanLine, readDocument } from './document';
+import { progressOf } from './done';
 import { hasTaskBoxes, isProse, listedSteps, taskHeadings, type TaskSpan } from './find-tasks';
-import { stateOf, TASK } from './headings';
+import { CHECKS_OR_WORK, stateOf, TASK } from './headings';
+import { leftOut, type PlanWarning } from './left-out';
 import { orderOf } from './order';
 import { listsAsOutline, type RewrittenLine, spansAsOutline } from './to-outline';
 
@@ -22,7 +24,7 @@ export interface PlanReading extends ReadOutline {
   readonly items: readonly PlanTask[];
   /** Why its author may have meant other tasks. Each is a sentence. */
   readonly doubts: readonly string[];
-  readonly warnings: readonly { line: number; why: string }[];
+  readonly warnings: readonly PlanWarning[];
   readonly emptyBoxes: readonly number[];
 }
 
@@ -58,16 +60,25 @@ export function readPlan(text: string, name: string): PlanReading {
       blocked: held ? `Listed under "${held.words}"` : null,
     };
   });
+  const excluded = document.sections.find(({ isOutOfScope }) => isOutOfScope);
   return {
     ...outline,
     items,
-    doubts: items.length > 0 ? doubts : ['It has no task heading, checkbox or list.'],
-    warnings: read
-      .filter(({ title }) => /\s\{(?:#|after #)[^{}]*\}$/.test(title))
-      .map(({ line }) => ({
-        line,
-        why: 'Its braces are not valid marks, so they stay in its title.',
-      })),
+    doubts:
+      items.length > 0
+        ? [...doubts, ...order.flatMap((each) => each.doubts)]
+        : [
+            `It has no task heading, checkbox or list${excluded ? ` outside "${excluded.words}"` : ''}.`,
+          ],
+    warnings: [
+      ...read
+        .filter(({ title }) => /\s\{(?:#|after #)[^{}]*\}$/.test(title))
+        .map(({ line }) => ({
+          line,
+          why: 'Its braces are not valid marks, so they stay in its title.',
+        })),
+      ...leftOut(document, read),
+    ],
     emptyBoxes: document.lines.filter(({ box }) => box === '').map(({ n }) => n),
   };
 }
@@ -78,7 +89,7 @@ function asOutline(
 ): { rewritten: RewrittenLine[]; doubts: string[] } {
   const headings = taskHeadings(document);
   const isNamedList = /(?:^|[\\/])(?:to-?dos?|tasks)\.\w+$/i.test(name);
-  const hasBoxes = document.lines.some(({ box }) => box);
+  const hasBoxes = document.lines.some(({ box, section }) => box && !section?.isOutOfScope);
   const mayHaveSteps = !isNamedList && !hasTaskBoxes(document);
   const isDesign = mayHaveSteps && isProse(document);
   const isListed = headings.length === 0 && (isDesign || (mayHaveSteps && hasBoxes));
@@ -91,14 +102,15 @@ function asOutline(
   return { rewritten: listsAsOutline(document), doubts: isDesign ? [doubt] : [] };
 }
 
-/** Looks for work that the spans leave out. */
+/** Looks for work that the spans leave out, or that may be done already. */
 function doubtsAbout({ lines }: PlanDocument, spans: readonly TaskSpan[]): string[] {
   const outside = [...spans, { at: lines.length }].flatMap(({ at }, index) =>
     lines.slice(spans[index - 1]?.end ?? 0, at),
   );
-  const stray = outside.filter(
-    ({ text, box, isCheck, section }) =>
-      box && !isCheck && /\[\s*\]/.test(text) && !/requirements|goals/i.test(section?.words ?? ''),
+  const stray = outside.filter((line) => hasOpenBox(line) && mayBeTask(line));
+  const unclear = spans.find(
+    ({ at, end, title, parent }) =>
+      progressOf(title, lines.slice(at + 1, end), parent) === 'unclear',
   );
   const numbers = new Set(spans.map(({ title }) => Number(/\d+/.exec(title)?.[0])));
   const hidden = lines.find(({ text, literal }) => {
@@ -109,8 +121,16 @@ function doubtsAbout({ lines }: PlanDocument, spans: readonly TaskSpan[]): strin
   return [
     stray[0] &&
       `Its tasks are headings or steps, but it also has ${counted(stray.length, 'open item')} outside them, from line ${stray[0].n}.`,
+    unclear &&
+      `The task on line ${unclear.at + 1} looks open, but a heading above it is marked as done.`,
     hidden && `Line ${hidden.n} looks like a task's heading, but is inside a code block.`,
   ].filter((doubt) => doubt !== undefined);
+}
+
+function mayBeTask({ isCheck, label, section }: PlanLine): boolean {
+  const words = section?.words ?? '';
+  if (section?.isOutOfScope || /requirements|goals/i.test(words)) return false;
+  return !isCheck || CHECKS_OR_WORK.test(words) || CHECKS_OR_WORK.test(label);
 }
 
 function naming<T>(name: string, read: () => T, lineOf = (line: number): number => line): T {

@@ -1,5 +1,6 @@
-import { BOX, headingLevel, indentOf, type OutlineLine } from '../../workflow/outline/lines';
+import { headingLevel, indentOf, type OutlineLine } from '../../workflow/outline/lines';
 import { enclosing, type PlanDocument, type PlanLine, type PlanSection } from './document';
+import { progressOf } from './done';
 import { LIST_ITEM, type TaskSpan } from './find-tasks';
 import { isInSeries, NOTES, stateOf } from './headings';
 
@@ -8,9 +9,6 @@ export type RewrittenLine = Pick<OutlineLine, 'text' | 'n'>;
 
 /** The phase of tasks that have no heading of their own above them. */
 const TASKS_HEADING = '## Tasks';
-const DONE_TITLE =
-  /^\[[xX]\]|^~~.*~~$|[✅✓✔]|[([](?:[Dd]one|[Cc]ompleted?)[)\]]|\b(?:DONE|COMPLETED?)\W*$/u;
-const DONE_STATUS = /^\W*status\W+(?:done|completed?)\W*$/i;
 const BLANK_OR_RULE = /^(?:\s*|-{3,}\s*|\*{3,}\s*)$/;
 
 /** Each span becomes a checkbox with its text under it. Checkboxes outside the spans become prose. */
@@ -28,7 +26,8 @@ export function spansAsOutline(
     while (body.length > 0 && BLANK_OR_RULE.test(body.at(-1)?.text ?? '')) body.pop();
     next = end;
     const n = at + 1;
-    const box = `- [${isDone(title, body) ? 'x' : ' '}] ${title.replace(/^\[[ xX]\]\s*/, '')}`;
+    const isDone = progressOf(title, body, parent) === 'done';
+    const box = `- [${isDone ? 'x' : ' '}] ${title.replace(/^\[[ xX]\]\s*/, '')}`;
     return [
       ...before.map(asProse),
       ...(isOtherSubject && heading.level <= 2 ? [{ text: TASKS_HEADING, n }] : []),
@@ -43,25 +42,17 @@ export function spansAsOutline(
 
 /** The checkboxes are the tasks, or else the items of every list. */
 export function listsAsOutline({ lines }: PlanDocument): RewrittenLine[] {
-  const hasBoxes = lines.some(({ box }) => box !== undefined);
+  const hasBoxes = lines.some(({ box, section }) => box !== undefined && !section?.isOutOfScope);
   const hasIds = lines.some(({ box }) => /^\**T\d{3}/.test(box ?? ''));
   const boxed = lines.map((line): PlanLine => {
     if (line.box === '') return { ...line, text: '', box: undefined };
     // A spec-kit file ends with a checklist about the file itself.
     const isAboutFile = hasIds && line.isCheck && /^[-*+] \[.\] (?!\**T\d)/.test(line.text);
-    if (isAboutFile) return { ...line, ...asProse(line), box: undefined };
+    if (isAboutFile || line.section?.isOutOfScope)
+      return { ...line, ...asProse(line), box: undefined };
     return hasBoxes || line.literal ? line : withBox(line);
   });
   return asOnePhaseIfBoard(withSubtasksNested(boxed));
-}
-
-function isDone(title: string, body: readonly PlanLine[]): boolean {
-  const boxes = body.filter(({ box }) => box);
-  return (
-    DONE_TITLE.test(title) ||
-    body.some(({ text, literal }) => !literal && DONE_STATUS.test(text)) ||
-    (boxes.length > 0 && boxes.every(({ text }) => /[xX✓✔]/.test(BOX.exec(text)?.[4] ?? '')))
-  );
 }
 
 function asProse({ text, n, box }: PlanLine): RewrittenLine {
@@ -72,8 +63,7 @@ function withBox(line: PlanLine): PlanLine {
   const [start, bullet] = LIST_ITEM.exec(line.text) ?? [];
   if (!start) return line;
   const box = line.text.slice(start.length);
-  const isOver =
-    box.startsWith('~~') || enclosing(line.section).some(({ words }) => stateOf(words) === 'done');
+  const isOver = box.startsWith('~~') || progressOf(box, [], line.section) === 'done';
   return { ...line, box, text: `${bullet} [${isOver ? 'x' : ' '}] ${box}` };
 }
 
