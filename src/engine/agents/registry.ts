@@ -99,7 +99,9 @@ export function agentNamed(agents: readonly AgentSpec[], name: string): AgentSpe
   const names = agents.map((agent) => agent.name);
   const found = agents.find((agent) => agent.name === name.toLowerCase());
   if (found) return found;
-  throw new Refusal(`${unknownName('agent', name, names)} There are: ${names.join(', ')}.`);
+  const unknown = unknownName('agent', name, names);
+  const all = names.join(', ');
+  throw new Refusal(unknown.includes(all) ? unknown : `${unknown} There are: ${all}.`);
 }
 
 export function vendorOf(kind: string): Vendor {

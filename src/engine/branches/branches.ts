@@ -117,7 +117,8 @@ export class Branches {
     const branch = this.find(run);
     const status = await this.statusOf(branch);
     // A branch that was deleted by hand, or by a discard that was cut short, still has to-dos to open.
-    if (status.standing !== 'deleted') assertIdle(status);
+    const hasLanded = branch.jobs.some(({ landed, undone }) => landed && !undone);
+    if (status.standing !== 'deleted' || !hasLanded) assertIdle(status);
     const checkout = await forks.repository();
     const tip = status.standing === 'deleted' ? null : await forks.tip(branch.name);
     if (tip !== null && !(await deleteBranch(checkout, branch.name)))

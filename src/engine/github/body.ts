@@ -19,12 +19,14 @@ const MAX_LENGTH: Readonly<Record<PartName | 'template', number>> = {
   template: 10_000,
 };
 
-/** The headings of a template under which a part belongs. */
+/** The headings of a template under which a part belongs, the most fitting first. */
 const HEADINGS: readonly (readonly [PartName, RegExp])[] = [
   ['issues', /\b(issues?|tickets?|related|closes|fixes)\b/i],
   ['testing', /\b(test(s|ing|ed)?|verif\w+|validat\w+|qa)\b/i],
-  ['summary', /\b(summary|descri\w+|overview|what|changes|purpose|motivation|why|problem)\b/i],
+  ['summary', /\b(summary|descri\w+|overview|what|changes|solution)\b/i],
+  ['summary', /\b(purpose|motivation|why|problem)\b/i],
 ];
+const FOR_THE_USER = /check\s?list|\btypes? of\b|\bbreaking\b/i;
 
 const BLOCK = /<!-- vis:(\w+) (\w+) -->([^]*?)<!-- \/vis:\1 -->/g;
 /** A heading, with the comments that tell authors what to write under it. */
@@ -32,18 +34,30 @@ const HEADING = /<!--[^]*?-->|^```[^]*?^```|^(#{1,6} .*|\*\*[^*\n]+\*\*:?)$(?:\s
 
 /** The evidence comes first. The other parts fill the template, whose checklists are left to the user. */
 export function newBody(text: PullRequestText, template = ''): string {
+  const blank = normalized(template).slice(0, MAX_LENGTH.template);
+  const headings = [...blank.matchAll(HEADING)].filter(
+    ([, title]) => title && !FOR_THE_USER.test(title),
+  );
   const unplaced = new Set<PartName>(PARTS);
-  const filled = normalized(template)
-    .slice(0, MAX_LENGTH.template)
-    .replace(HEADING, (whole, heading: string | undefined) => {
-      if (heading === undefined || /check\s?list|\btypes? of\b|\bbreaking\b/i.test(heading))
-        return whole;
-      const [name] = HEADINGS.find(([, words]) => words.test(heading)) ?? [];
-      return name && unplaced.delete(name) ? `${whole}\n\n${block(name, text)}` : whole;
-    });
+  const placed = new Map<number, PartName>();
+  for (const [name, words] of HEADINGS) {
+    const heading = headings.find(
+      ({ 1: title = '', index }) => words.test(title) && !placed.has(index),
+    );
+    if (heading && unplaced.delete(name)) placed.set(heading.index, name);
+  }
+  const filled = blank.replace(HEADING, (whole, _, index: number) => {
+    const name = placed.get(index);
+    return name ? `${whole}\n\n${block(name, text)}` : whole;
+  });
   const rest = (...names: PartName[]): string[] =>
     names.filter((name) => unplaced.has(name)).map((name) => block(name, text));
-  return [...rest('evidence', 'summary', 'issues'), filled, ...rest('testing', 'details')]
+  // The rule keeps what follows out of the template's last section.
+  return [
+    ...rest('evidence', 'summary', 'issues'),
+    filled && `${filled}\n\n---`,
+    ...rest('testing', 'details'),
+  ]
     .filter(Boolean)
     .join('\n\n');
 }

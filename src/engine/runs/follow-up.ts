@@ -50,8 +50,8 @@ export async function addFollowUp(
   const { environment } = controller;
   const earlier = environment.read(ref, 'todo');
   const found = findJob(environment.state, environment.name, earlier.ref, hasLanded);
-  if (!found || earlier.completed === null)
-    throw new Refusal(`${labelOf(earlier)} has no landed work to follow up on.`);
+  if (earlier.completed === null)
+    throw new Refusal(`${labelOf(earlier)} is still open. Comment on it, or send it back.`);
   const todo = await controller.transact(({ act }) => {
     const comments = commentsOnLandedWork(environment).get(earlier.ref) ?? [];
     const requests = [text.trim(), ...comments.map((each) => quoted(environment, each))].filter(
@@ -80,17 +80,13 @@ export async function addFollowUp(
       });
     return created;
   });
+  const scope = { env: environment.name, plan: null, todos: [todo.ref] };
+  // It may have been run in another clone.
+  if (!found) return { ...scope, chosen: {}, standalone: true };
   const branch = branchOf(found.run, allRuns(environment.state));
   const run = branch ? leadingRunOf(branch) : found.run;
   const land = branch?.url ? 'pr' : run.options.land;
-  const chosen = { ...inheritedFrom(run), land };
-  return {
-    env: environment.name,
-    plan: null,
-    todos: [todo.ref],
-    chosen,
-    standalone: run.standalone,
-  };
+  return { ...scope, chosen: { ...inheritedFrom(run), land }, standalone: run.standalone };
 }
 
 function quoted(environment: Environment, comment: Summary): string {

@@ -126,7 +126,10 @@ export class Runs {
     return this.inOrder(async () => {
       const { state, controller, forks } = this.host;
       const found = findJob(state, env, todo, (job) => !!job.landed || job.earlier.length > 0);
-      if (!found) throw new Refusal('No run has landed that to-do, so there is nothing to undo.');
+      if (!found)
+        throw new Refusal(
+          'No run has landed that to-do in this clone. If a teammate’s did, use git revert.',
+        );
       const { run, job } = found;
       // If the record would refuse to reopen it, nothing must be reverted.
       if (controller(env).environment.resolve(todo)?.completed)

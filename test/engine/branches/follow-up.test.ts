@@ -76,6 +76,7 @@ test('a teammate’s clone finds a to-do’s diff, and sees who wrote a comment'
   const teammate = recordAt(clone, scratch());
   expect(teammate.json(['todo', 'diff', '2']).files).toMatchObject([{ path: '2.txt' }]);
   expect(teammate.json(['plan', 'diff', '1']).files).toHaveLength(2);
+  expect(teammate.vis(['todo', 'try', '2', '--', 'cat', '2.txt']).stdout).toBe('2\n');
   const writers = [rig, teammate].map((each) =>
     authorOf(each.environment(), each.show('comment/1')),
   );

@@ -21,7 +21,7 @@ test('a base that has moved is merged in and checked, with no agent, no review a
   );
   expect(await rig.branch()).toMatchObject({ behind: 0, todos: [1, 2], total: 2 });
   expect([rig.prompts.length, await rig.sync()]).toEqual([prompts, null]);
-  expect(rig.environment().all('report')).toHaveLength(1);
+  expect(['report', 'todo'].map((type) => rig.environment().all(type).length)).toEqual([1, 2]);
 });
 
 test('conflicts go to an agent, whose git habits lose nothing, and both sides keep their authors', async () => {
@@ -163,7 +163,7 @@ test('merge names what is in the way and the way past it, and then deletes the b
   expect((await vis('merge', '1')).stderr).toMatch(
     /conflicts with main in shared.txt.*vis plan sync 1/,
   );
-  expect((await vis('sync', '1')).stdout).toContain('is up to date and checked: 2 of 2 to-dos');
+  expect((await vis('sync', '1')).stdout).toContain('is up to date and checked.');
   writeFiles(rig.root, { '2.txt': 'mine\n', 'README.md': 'Edited\n' });
   expect((await vis('merge', '1')).stderr).toMatch(/changes to 2.txt are in the way.*--stash/);
   expect((await vis('merge', '1', '--stash')).stdout).toContain('git stash pop');
@@ -196,7 +196,8 @@ test('a branch stays in the status behind newer runs, until it is discarded', as
       .map(({ n }) => n),
   ).toEqual([1, 2]);
   git(rig.root, .../git (branch .*)/.exec(stdout)![1].split(' '));
-  expect(git(rig.root, 'show', `${BRANCH}:2.txt`)).toBe('2');
+  expect(git(rig.root, 'show', 'discarded:2.txt')).toBe('2');
+  expect((await rig.visAsync(['todo', 'discard', '2'])).stderr).toContain('has been deleted');
 });
 
 test('the next run deletes a branch that was squashed by hand, unless it has more on it', async () => {

@@ -29,12 +29,17 @@ test.each([
       'Ran it',
       '## Checklist for tests',
       '- [ ] Yes',
+      '---',
       'D',
     ],
   ],
   [
     '<!--\n# Summary\n-->\n**Description:**\n',
-    ['E', 'Closes #1', '**Description:**', 'S', 'Ran it', 'D'],
+    ['E', 'Closes #1', '**Description:**', 'S', '---', 'Ran it', 'D'],
+  ],
+  [
+    '## Problem\n## Solution\n## ChangeLog',
+    ['E', 'Closes #1', '## Problem', '## Solution', 'S', '## ChangeLog', '---', 'Ran it', 'D'],
   ],
 ])('the parts go under the template’s own headings: %j', (template, lines) => {
   expect(shown(newBody(TEXT, template))).toEqual(lines);

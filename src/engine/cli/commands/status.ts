@@ -129,7 +129,7 @@ function readStatus(
           .map((job) => `  ${jobLine(job)}`),
       ]),
       ...branches
-        .filter(({ isRunning }) => !isRunning)
+        .filter(({ isRunning, url }) => !isRunning || url !== null)
         .flatMap((branch) => {
           const steps =
             caller.actor === 'user'
@@ -166,6 +166,7 @@ function lastRunLines(environment: Environment, branches: readonly BranchStatus[
   const report = environment.resolve(run?.report ?? null);
   if (!run || !report || !isOpen(report) || branches.some((each) => each.run === run.id)) return [];
   const view = branchView(run, environment);
+  if (view.ended === null) return [];
   const { length } = landedWarnings(view);
   const warnings = length > 0 ? `, with ${counted(length, 'warning')}` : '';
   return [`${runLine(view)}${warnings}. See: vis report show ${environment.handle(report)}`];

@@ -98,10 +98,11 @@ export function jobLine({
 
 /** Why its work went back to its agent. */
 export function returnLine(
-  { label, title }: JobView,
+  { label, title, n }: JobView,
   { by, summary }: JobView['returns'][number],
 ): string {
-  return `${label}  returned  ${oneLine(title, 60)}  (${RETURNED_BY[by]}: ${oneLine(summary, 300)})`;
+  const why = by === 'check' ? `vis todo log ${n}` : oneLine(summary, 300);
+  return `${label}  returned  ${oneLine(title, 60)}  (${RETURNED_BY[by]}: ${why})`;
 }
 
 /** The answers that an agent's question offers. */

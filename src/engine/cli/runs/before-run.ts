@@ -1,6 +1,7 @@
 import { loadConfig } from '../../config/load';
 import { trustRepositorySettings } from '../../config/trust';
 import { isOpen, type Resource } from '../../record/resource';
+import { defaultCheck, lastRunOf, type RunOptions } from '../../runs/view';
 import { printable } from '../../system/text';
 import { outlineText } from '../../workflow/outline/of-plan';
 import { planAwaits } from '../../workflow/phases';
@@ -11,21 +12,25 @@ import type { RunCommandContext } from './context';
 /**
  * Approves a plan that is about to be run, with `--approve` or after showing it in a terminal.
  * Unlike `vis plan approve`, this wakes no agent to start on it in the user's own checkout.
+ * Resolves to false if the user says no.
  */
 export async function approveForRun(
   context: RunCommandContext,
   plan: Resource,
   isAsked: boolean,
-): Promise<void> {
+  chosen: Partial<RunOptions>,
+): Promise<boolean> {
   const { environment, controller } = context;
   const awaits = plan.data.status === 'draft' ? 'draft' : planAwaits(environment, plan);
-  if (!isOpen(plan) || awaits === null || awaits === 'paused') return;
+  if (!isOpen(plan) || awaits === null || awaits === 'paused') return true;
   const seen = environment.version(plan);
   if (isAsked) refuseUnread(environment, plan.ref);
   else {
-    if (!canConfirm(context)) return;
-    process.stdout.write(`${printable(outlineText(environment, plan))}\n`);
-    if (!(await confirm('Approve this plan and run it?'))) return;
+    if (!canConfirm(context)) return true;
+    const check = await checkFor(context, plan, chosen);
+    const terms = check === null ? 'No check will be run.' : `Each to-do must pass: ${check}`;
+    process.stdout.write(printable(`${outlineText(environment, plan)}\n${terms}\n`));
+    if (!(await confirm('Approve this plan and run it?'))) return false;
   }
   await controller.run({
     type: 'plan',
@@ -34,6 +39,18 @@ export async function approveForRun(
     seen,
     note: { rides: true },
   });
+  return true;
+}
+
+async function checkFor(
+  { environment, home }: RunCommandContext,
+  plan: Resource,
+  chosen: Partial<RunOptions>,
+): Promise<string | null> {
+  const { state, name: env, root } = environment;
+  const { check } = { ...lastRunOf(state, { env, plan: plan.ref, todos: [] })?.chosen, ...chosen };
+  if (check !== undefined) return check;
+  return defaultCheck(root, await loadConfig(home, root))?.check ?? null;
 }
 
 /** In a terminal, shows what `vis.yml` proposes and has not been trusted, and asks. */

@@ -83,7 +83,7 @@ export function discard(type: Subject): RunCommand {
     const commit = await context.ask('discardBranch', last.id);
     print(context, { branch: name, commit }, () =>
       [
-        `Deleted ${name}, and opened its to-dos again. To get it back: git branch ${name} ${commit.slice(0, 12)}`,
+        `Deleted ${name}, and opened its to-dos again. To see its commits again: git branch discarded ${commit.slice(0, 12)}`,
         ...(url === null ? [] : [`Its pull request is left as it is: ${url}`]),
       ].join('\n'),
     );

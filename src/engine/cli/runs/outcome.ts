@@ -35,7 +35,7 @@ export async function printOutcome(context: RunCommandContext, run: Run): Promis
       ? `${view.branch} is ${isUnsynced ? 'not up to date' : `up to date${view.check === null ? '' : ' and checked'}`}`
       : `The run of ${run.label} is ${view.status}`;
   const lines = [
-    `${headline}: ${summaryOf(whole)}`,
+    run.purpose === 'sync' ? `${headline}.` : `${headline}: ${summaryOf(view)}`,
     ...run.gone,
     ...landedWarnings(whole).map(({ job, warning: { text, paths } }) => {
       const look = paths.length > 0 ? ` (vis todo diff ${job.n})` : '';
@@ -62,7 +62,10 @@ export function pullRequestLines(
     const next = result.unpushed
       ? `To publish them too: ${again} --with-unpushed`
       : `To push again: ${again}`;
-    return [`Nothing was pushed. ${result.why}`, ...(status.standing === 'unmerged' ? [next] : [])];
+    return [
+      `Nothing was pushed. ${result.why}`,
+      ...(status.standing === 'unmerged' && status.push !== 'no-remote' ? [next] : []),
+    ];
   }
   const text = pullRequestOf(run, environment);
   return [

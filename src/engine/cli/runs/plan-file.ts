@@ -7,6 +7,7 @@ import { printable } from '../../system/text';
 import { outlineText } from '../../workflow/outline/of-plan';
 import { isPlanFileName } from '../../workflow/outline/outline';
 import { writeOutline } from '../../workflow/outline/write';
+import { todosOf } from '../../workflow/phases';
 import { offerOutline } from '../ambiguous-plan';
 import { canConfirm } from '../confirm';
 import { warn } from '../invocation';
@@ -59,6 +60,14 @@ export async function planFromFile(
   if (isApproved) out.write(`${printable(outlineText(environment, plan))}\n`);
   out.write(`Created ${labelOf(plan)} from ${file}.\n`);
   return plan.ref;
+}
+
+/** Takes back a plan that the user has declined, so that they can edit its file and run that again. */
+export function removePlan({ controller }: RunCommandContext, plan: Resource): Promise<void> {
+  return controller.transact(({ act, environment }) => {
+    for (const { type, ref } of [...todosOf(environment, plan), plan])
+      act({ type, action: 'force-delete', n: ref, note: { quiet: true } });
+  });
 }
 
 function writePlan(transaction: Transaction, reading: PlanReading): Resource {

@@ -15,12 +15,12 @@ import {
 import { Refusal, UsageError } from '../../system/errors';
 import { printable } from '../../system/text';
 import { todosOf } from '../../workflow/phases';
-import { print } from '../invocation';
+import { print, warn } from '../invocation';
 import { jobLine, runJson, runLine } from '../output/runs';
 import { approveForRun, offerRepositorySettings } from './before-run';
 import { followWatch } from './branch';
 import { type RunCommandContext, type RunCommand, runOf } from './context';
-import { isOutlineFile, planFromFile } from './plan-file';
+import { isOutlineFile, planFromFile, removePlan } from './plan-file';
 import { follow } from './follow';
 import { printOutcome } from './outcome';
 
@@ -70,8 +70,13 @@ export function run(type: 'plan' | 'todo'): RunCommand {
     }
 
     const plan = type === 'plan' ? named[0] : undefined;
-    if (plan) await approveForRun(context, plan, flags.approve === true);
+    // Trusted settings can change the check, which the next question shows.
     if (last?.ended !== null) await offerRepositorySettings(context);
+    if (plan && !(await approveForRun(context, plan, flags.approve === true, chosen))) {
+      if (isFile) await removePlan(context, plan);
+      warn(`Nothing was run${isFile ? ', and the plan was not kept' : ''}.`);
+      return 1;
+    }
     const scope = away
       ? { plan: away.plan, todos: away.todos }
       : { plan: plan?.ref ?? null, todos: plan ? [] : named.map(({ ref }) => ref) };

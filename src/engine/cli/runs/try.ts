@@ -4,6 +4,7 @@ import { runInTerminal } from '../../forks/commands/in-terminal';
 import { Forks } from '../../forks/forks';
 import { labelOf } from '../../record/resource';
 import {
+  awaitsPick,
   findJob,
   jobWithOnly,
   openAttemptOf,
@@ -12,6 +13,7 @@ import {
   spanOf,
 } from '../../runs/view';
 import { messageOf, Refusal, UsageError } from '../../system/errors';
+import { git } from '../../system/git';
 import { oneLine } from '../../system/text';
 import { canConfirm, confirm } from '../confirm';
 import { warn } from '../invocation';
@@ -83,11 +85,8 @@ async function ofBranch(
 }
 
 /** What it would land, merged with the other work, or else what it has landed. */
-async function ofTodo(
-  { environment, ask }: RunCommandContext,
-  n: string,
-  attempt: unknown,
-): Promise<Trial> {
+async function ofTodo(context: RunCommandContext, n: string, attempt: unknown): Promise<Trial> {
+  const { environment, ask } = context;
   const todo = environment.read(n, 'todo');
   const { run, job: whole } =
     findJob(
@@ -96,12 +95,20 @@ async function ofTodo(
       todo.ref,
       (each) => spanOf(each) !== null || !!openAttemptOf(each),
     ) ?? {};
-  if (!run?.isolated || !whole)
-    throw new Refusal(`No run has a copy of the work of ${labelOf(todo)}.`);
+  const name = `the work of ${labelOf(todo)}`;
+  if (!run?.isolated || !whole) {
+    const forks = forksOf(context);
+    const [span] = await forks.committedWork([todo.ref]);
+    if (!span) throw new Refusal(`No run or commit has ${name}.`);
+    const tree = await git(await forks.repository(), ['rev-parse', `${span.after}^{tree}`]);
+    return { tree, parent: span.after, name };
+  }
+  if (attempt === undefined && whole.attempts.filter(awaitsPick).length > 1)
+    throw new UsageError(`${labelOf(todo)} has several attempts. Name one with --attempt.`);
   const rival = typeof attempt === 'number' ? rivalNumbered(whole, attempt) : undefined;
   if (attempt !== undefined && !rival)
     throw new Refusal(`${labelOf(todo)} has no attempt ${Number(attempt)}.`);
   const job = rival ? jobWithOnly(whole, rival) : whole;
   const { after } = spanOf(job) ?? (await ask('peek', openAttemptOf(job)?.fork ?? ''));
-  return { tree: after, parent: proposalOf(job)?.history, name: `the work of ${labelOf(todo)}` };
+  return { tree: after, parent: proposalOf(job)?.history, name };
 }

@@ -7,6 +7,7 @@ import { isRecordAway } from '../../workflow/away';
 import { reticked, unticked } from '../../workflow/criteria';
 import { Readiness } from '../../workflow/readiness';
 import type { Job } from '../model/job';
+import { sessionsOf } from '../model/usage';
 import type { RunPrompt } from './prompts';
 
 // What a run writes to the record. Each can be made twice, and `controller` acts as the system.
@@ -62,6 +63,11 @@ export function closeTodo(controller: Controller, job: Job): Promise<boolean> {
     const todo = environment.readIfThere(job.todo);
     if (!todo || isRecordAway(environment)) return false;
     if (!isOpen(todo) || !job.landed) return true;
+    // A merge that git made by itself is nothing for a team to read.
+    if (job.merges && sessionsOf(job).length === 0) {
+      act({ type: 'todo', action: 'force-delete', n: todo.ref, note: { quiet: true } });
+      return true;
+    }
     const { files, commit } = job.landed;
     const attempt = job.attempts.at(-1);
     const text = attempt?.submission?.outcome ?? undefined;

@@ -74,6 +74,8 @@ export function problemWith(options: RunOptions, isolated: boolean): string | nu
   if (!isolated && attempts > 1) return 'outside git, agents cannot try the same to-do at once';
   if (budget !== null && !(budget > 0)) return 'a budget is an amount above 0';
   if (!isolated && (review || reviewer)) return 'outside git there is no diff to review';
+  if (escalate && agents.every(({ name }) => name === escalate.name))
+    return `${escalate.name} cannot take over from itself. Name another agent to escalate to`;
   if (!isolated && escalate) return 'outside git no agent can start afresh';
   return null;
 }

@@ -7,7 +7,7 @@ import { type JobView, type RunView, runView } from './run-view';
 
 /**
  * One view of all the runs on a run's branch. It has the name of the first, the status of the last,
- * and each to-do once. A run that lands in the user's files has no others.
+ * and each to-do once, without the merges that git made by itself. A run that lands in the user's files has no others.
  */
 export function branchView(run: Run, environment: Environment): RunView {
   const branch = branchOf(run, allRuns(environment.state));
@@ -40,7 +40,9 @@ export function branchView(run: Run, environment: Environment): RunView {
     cost,
     knownCost,
     unpricedModels,
-    jobs: [...jobs.values()],
+    jobs: [...jobs.values()].filter(
+      (job) => !job.merges || job.stage !== 'landed' || job.sessions.length > 0,
+    ),
   };
 }
 

@@ -13,7 +13,6 @@ export function pullRequestOf(run: Run, environment: Environment): PullRequestTe
   const view = branchView(run, environment);
   const landed = view.jobs.filter(({ stage }) => stage === 'landed');
   const todos = landed.filter(({ merges }) => merges === null);
-  const worked = landed.filter(({ merges, sessions }) => merges === null || sessions.length > 0);
   const missing = view.jobs.filter(({ stage, merges }) => stage !== 'landed' && merges === null);
   const text = (...parts: (string | false | undefined)[]): string =>
     withoutLocalPaths(parts.filter(Boolean).join('\n\n'), environment);
@@ -40,8 +39,8 @@ export function pullRequestOf(run: Run, environment: Environment): PullRequestTe
     ),
     details: text(
       '<details>\n<summary>Each to-do, with its agent and its files</summary>',
-      jobTable(worked),
-      ...worked.map((job) => jobSection(job, false)),
+      jobTable(landed),
+      ...landed.map((job) => jobSection(job, false)),
       '</details>',
     ),
   };
