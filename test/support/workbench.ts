@@ -95,7 +95,7 @@ export function workbench(page: Page) {
       status(id)
         .filter({ hasText: new RegExp(text.replace(':', '( \\d+)?:')) })
         .waitFor(),
-    terminalShows: (text: string) => terminal().filter({ hasText: text }).waitFor(),
+    terminalShows: (text: string | RegExp) => terminal().filter({ hasText: text }).waitFor(),
     row: (name: string | RegExp) => page.locator('.sidebar').getByRole('treeitem', { name }),
     notification: (text: string) => page.locator('.notification-toast', { hasText: text }),
     async showSidebar() {

@@ -155,7 +155,8 @@ test.step('killing the extension host during delivery loses nothing and repeats 
   expect([editor.model.heard(':\nbefore the kill'), editor.model.heard(':\nat the kill')]).toEqual([
     1, 1,
   ]);
-  await editor.terminalShows('new message 5');
+  // Message 6 joins the turn of 5 or gets its own, which scrolls 5 off the screen.
+  await editor.terminalShows(/new message [56]/);
   await expect
     .poll(() => editor.page.locator('.terminal-tabs-entry', { hasText: '(Vis)' }).count())
     .toBeLessThan(2);
