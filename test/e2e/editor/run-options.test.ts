@@ -113,7 +113,9 @@ test.step('two attempts are shown side by side, and the one that is picked from 
   await button(news, 'Approve and Run…').click();
   const form = await editor.webview('form:has(#attempts)');
   await form.getByLabel('Attempts').fill('2');
-  await form.getByLabel('After two failed tries').selectOption('claude');
+  const successor = form.getByLabel('After two failed tries');
+  await successor.selectOption('codex');
+  expect(await successor.textContent()).not.toContain('Claude');
   await form.getByLabel('I see each diff').check();
   await form.getByText(/2 agents try each to-do.*you pick one/s).waitFor();
   await looksRight(form, 'run-attempts-form');

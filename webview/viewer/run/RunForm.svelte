@@ -28,6 +28,15 @@
         : [],
     ),
   );
+  /** An agent cannot take over from itself. */
+  const successors = $derived(
+    form.agents.filter(
+      ({ name, installed }) => installed && chosen.agents.some((other) => other !== name),
+    ),
+  );
+  $effect(() => {
+    if (!successors.some(({ name }) => name === chosen.escalate)) chosen.escalate = null;
+  });
   let element: HTMLFormElement;
   let starting = $state(false);
 
@@ -137,9 +146,7 @@
       {/if}
       <select aria-label="After two failed tries" bind:value={chosen.escalate}>
         <option value={null}>No other agent takes over</option>
-        {#each form.agents.filter(({ installed }) => installed) as { name } (name)}<option
-            value={name}
-          >
+        {#each successors as { name } (name)}<option value={name}>
             {capitalized(name)} takes over after two failed tries
           </option>{/each}
       </select>
