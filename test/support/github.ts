@@ -196,7 +196,7 @@ export async function github() {
     };
     for (const [pattern, answer] of Object.entries(routes)) {
       const match = new RegExp(`^${pattern}$`).exec(request);
-      if (match) return answer(match[1]);
+      if (match && (pull || !request.includes(' pulls/'))) return answer(match[1]);
     }
     return { status: 404, body: { message: 'Not Found' } };
   }

@@ -93,20 +93,20 @@ const task = (n: number, after: number) =>
 test.each([
   [
     'tasks',
-    'tasks.md',
+    ['tasks.md', '--anyway'],
     { 'tasks.md': '# P\n\n## One\n\n- [ ] T001 A (depends on T002)\n\n## Two\n\n- [ ] T002 B\n' },
   ],
   [
     'backlog',
-    '.',
+    ['.'],
     { 'backlog/tasks/task-1 - A.md': task(1, 2), 'backlog/tasks/task-2 - B.md': task(2, 1) },
   ],
 ])(
   'an import of %s leaves out the link that would deadlock, and says so',
-  (format, path, files) => {
+  (format, args, files) => {
     const { root, vis, environment } = scratchRecord();
     writeFiles(root, files);
-    const { status, stdout, stderr } = vis(['import', format, path]);
+    const { status, stdout, stderr } = vis(['import', format, ...args]);
     expect([status, stdout + stderr]).toEqual([0, expect.stringContaining('It only refers to it')]);
     expect([environment().all('todo').length, cycleProblems(environment())]).toEqual([2, []]);
   },
