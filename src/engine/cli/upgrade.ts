@@ -1,8 +1,7 @@
 import { renewShims } from '../agents/launch/shims';
 import { askFromCommand, hasOutdatedEngine, startDetached } from '../host/ask';
 import { leaseHolder, stuckEngine } from '../service/lease';
-import { ifWritable } from '../record/index-file';
-import { Refusal } from '../system/errors';
+import { ifWritable, Refusal } from '../system/errors';
 import { type Invocation, warn } from './invocation';
 
 /** After an update, any command of the user's puts this version in charge of the shims and the engine. */

@@ -1,7 +1,7 @@
-import { createHash } from 'node:crypto';
 import { join } from 'node:path';
 import { stringify } from 'yaml';
 import { readJsonOrSkip, writeJson } from '../system/files';
+import { sha256 } from '../system/hash';
 import { stateFolder } from '../system/home';
 import { visible } from '../system/text';
 import type { UserConfig } from './schema';
@@ -43,7 +43,7 @@ export function proposalOf(settings: TeamSettings): SettingsProposal | null {
       : value,
   );
   return {
-    digest: createHash('sha256').update(canonical).digest('hex'),
+    digest: sha256(canonical),
     text: visible(stringify(JSON.parse(canonical), { lineWidth: 0 }).trimEnd()),
   };
 }

@@ -55,8 +55,7 @@ async function versionOf(program: string, env: Variables): Promise<string | null
     windowsVerbatimArguments: isLine,
     stdio: ['ignore', 'pipe', 'ignore'],
   });
-  const result = resultOf(started, TIMEOUT_S, new AbortController().signal);
-  const [ended] = await Promise.allSettled([result]);
+  const [ended] = await Promise.allSettled([resultOf(started, TIMEOUT_S)]);
   const output = ended.status === 'fulfilled' && ended.value.code === 0 ? ended.value.output : '';
   return /\d+\.\d+(?:\.\d+)?(?:-[\w.]*\w)?/.exec(output)?.[0] ?? null;
 }

@@ -1,8 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ShellVariables } from '../agents/launch/shell-environment';
-import { ifWritable } from '../record/index-file';
 import { steadyNow } from '../system/clock';
-import { messageOf, Refusal } from '../system/errors';
+import { ifWritable, messageOf, Refusal } from '../system/errors';
 import { type Installation, releaseOf } from '../system/installation';
 import { timeSpan } from '../system/text';
 import { writeProblem } from '../system/write-problem';

@@ -1,8 +1,7 @@
 import { renewShims } from '../agents/launch/shims';
 import { reattachForks } from '../migrations/moved-forks';
-import { ifWritable } from '../record/index-file';
 import { steadyNow, withinTime } from '../system/clock';
-import { messageOf, Refusal } from '../system/errors';
+import { ifWritable, messageOf, Refusal } from '../system/errors';
 import { isInstalled, isNewer, type Release, releaseOf } from '../system/installation';
 import type { Workspace } from './workspace';
 import { callHolder } from '../service/calls';

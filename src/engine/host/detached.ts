@@ -12,9 +12,8 @@ import { hasOutdatedEngine, startDetached } from './ask';
 import { callHolder } from '../service/calls';
 import { leaseHolder } from '../service/lease';
 import type { EngineLaunchConfig } from './standby';
-import { ifWritable } from '../record/index-file';
 import { steadyNow, withinTime } from '../system/clock';
-import { messageOf } from '../system/errors';
+import { ifWritable, messageOf } from '../system/errors';
 import { stateFolder } from '../system/home';
 import type { Log } from '../system/log';
 

@@ -1,7 +1,6 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Need } from '../overview/needs-you';
-import { ifWritable } from '../record/index-file';
 import { steadyNow } from '../system/clock';
 import { readJsonOrSkip, writeJson, writeText } from '../system/files';
 import type { Log } from '../system/log';
@@ -11,6 +10,7 @@ import { Scheduler } from '../system/scheduler';
 import { spawnManaged } from '../system/managed-process';
 import { oneLine, printable, firstLines } from '../system/text';
 import { notifyFailureFile } from '../service/lease';
+import { ifWritable } from '../system/errors';
 
 const MAX_LINES = 10;
 const COMMAND_S = 30;
@@ -80,7 +80,7 @@ export class Notifier {
       shell: true,
     });
     started.child.stdin?.end(`${printable(firstLines(lines, MAX_LINES).join('\n'))}\n`);
-    const { code, output } = await resultOf(started, COMMAND_S, new AbortController().signal);
+    const { code, output } = await resultOf(started, COMMAND_S);
     if (code === 0) rmSync(notifyFailureFile(state), { force: true });
     else
       ifWritable(() =>

@@ -20,7 +20,7 @@ import type { IsLocalEvent } from '../seats/queue/routing';
 import { DEFAULT_TIMING, type EngineTiming } from '../seats/timing';
 import { liveSeats } from '../seats/seat-file';
 import { Seats } from '../seats/seats';
-import { messageOf, Refusal } from '../system/errors';
+import { messageOf, Refusal, see } from '../system/errors';
 import type { Installation } from '../system/installation';
 import { KeepAwake } from '../system/keep-awake';
 import { Scheduler } from '../system/scheduler';
@@ -95,10 +95,10 @@ export class Owner {
         const own = variables() ?? (process.env as ShellVariables);
         const confine = await checkConfinement(root, home, installation, own);
         if (confine) return confine;
-        throw new Refusal('The sandbox that this run started with is no longer available.', {
-          hint: 'See',
-          command: 'vis doctor',
-        });
+        throw new Refusal(
+          'The sandbox that this run started with is no longer available.',
+          see('vis doctor'),
+        );
       };
       const settings = async (): Promise<ForkSettings> => ({
         ...forkSettings(await config()),

@@ -4,6 +4,7 @@ import type { Environment } from '../resources/environment';
 import { SYSTEM } from '../resources/writer';
 import { Refusal } from '../system/errors';
 import type { Workspace } from '../host/workspace';
+import { groupBy } from '../system/group-by';
 import { matchExisting, type MatchedItem } from './match-existing';
 import { readBacklog } from './backlog';
 import type { Format } from './formats';
@@ -134,8 +135,7 @@ async function write(
     .flatMap(({ text, ...rest }) => (text === null ? [] : { ...rest, text }))
     .reverse();
   let done = 0;
-  for (const env of new Set(files.map(({ item }) => item.env))) {
-    const here = files.filter(({ item }) => item.env === env);
+  for (const [env, here] of groupBy(files, ({ item }) => item.env)) {
     while (here.length > 0) {
       if (done > 0) await sleep(PAUSE_MS);
       const batch = here.splice(0, BATCH);

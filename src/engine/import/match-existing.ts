@@ -5,6 +5,7 @@ import { BrokenFile } from '../record/limits';
 import { makeStem } from '../record/names';
 import { stemOf, textField, type Summary } from '../record/resource';
 import type { Environment } from '../resources/environment';
+import { groupBy } from '../system/group-by';
 import type { ImportItem, ImportSource } from './source';
 
 /** An item with its place in the record. */
@@ -28,10 +29,9 @@ export function matchExisting(
   environment: (name: string) => Environment,
 ): MatchedItem[] {
   const places = new Map<ImportItem, Place>();
-  const folderOf = ({ env, type }: ImportItem): string => `${env}/${type}`;
-  for (const first of new Map(items.map((item) => [folderOf(item), item])).values()) {
-    const together = items.filter((item) => folderOf(item) === folderOf(first));
-    place(together, environment(first.env), first.type, places);
+  for (const [env, inEnvironment] of groupBy(items, (item) => item.env)) {
+    for (const [type, together] of groupBy(inEnvironment, (item) => item.type))
+      place(together, environment(env), type, places);
   }
   const refOf = (item: ImportItem): string => `${item.type}/${places.get(item)?.stem}`;
   return [...places].flatMap(([item, { n, stem, known }]): MatchedItem | [] => {
@@ -94,11 +94,7 @@ function importedBefore(
   items: readonly ImportItem[],
   present: readonly Summary[],
 ): Map<ImportItem, Summary> {
-  const byOrigin = new Map<string, Summary[]>();
-  for (const resource of present) {
-    const origin = textField(resource, 'imported');
-    if (origin) byOrigin.set(origin, [...(byOrigin.get(origin) ?? []), resource]);
-  }
+  const byOrigin = groupBy(present, (resource) => textField(resource, 'imported') ?? undefined);
   const drafts = [...byOrigin].flatMap(([origin, all]) => (DRAFT.test(origin) ? all : []));
   const matches = new Map<ImportItem, Summary>();
   const unmatched = new Set(present);

@@ -1,5 +1,5 @@
-import { createHash } from 'node:crypto';
 import { now } from '../record/times';
+import { sha256 } from '../system/hash';
 import { folded } from '../system/text';
 import { phaseFields } from '../workflow/outline/write';
 import { keepUnresolved, link } from './links';
@@ -39,10 +39,7 @@ export function readTasks(from: OneFile): ImportItem[] {
   const todos = outline.items.map((item): ImportItem => {
     const { title, body, line, phase, priority, agent, above, done, box, labels, blocked } = item;
     // Tasks are numbered anew when one is put between them, so only its words tell which it is.
-    const key = createHash('sha256')
-      .update(folded(title.replace(TASK_ID, '')))
-      .digest('hex')
-      .slice(0, 12);
+    const key = sha256(folded(title.replace(TASK_ID, ''))).slice(0, 12);
     counts.set(key, (counts.get(key) ?? 0) + 1);
     return {
       file: `${name}:${line}`,

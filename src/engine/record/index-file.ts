@@ -1,5 +1,5 @@
 import { existsSync, readFileSync, type Stats } from 'node:fs';
-import { ifExists, unless } from '../system/errors';
+import { ifExists, ifWritable } from '../system/errors';
 import { parseJsonLines, writeText } from '../system/files';
 import type { Shapes } from './fields';
 import { RUNTIME, type Layout } from './layout';
@@ -129,10 +129,4 @@ export function prepareRuntime(layout: Layout): void {
   if (!existsSync(ignore)) writeText(ignore, '*\n');
 }
 
-/** How a read-only folder or a full disk shows. */
-export const UNWRITABLE = ['EACCES', 'EPERM', 'EROFS', 'ENOSPC', 'EDQUOT', 'EFBIG'];
-
-/** For what a read would like to save: a read-only folder or a full disk must not fail the read. */
-export function ifWritable(save: () => void): void {
-  unless(UNWRITABLE, save);
-}
+export { ifWritable };

@@ -1,11 +1,11 @@
-import { createHash, randomInt } from 'node:crypto';
+import { randomInt } from 'node:crypto';
 import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
-import { ifExists, messageOf, Refusal } from '../system/errors';
+import { ifExists, ifWritable, messageOf, Refusal } from '../system/errors';
 import { parseJsonLines, readJson, readText, writeText } from '../system/files';
+import { sha256 } from '../system/hash';
 import { renameOver } from '../system/open-files';
 import type { EventLog } from './event-log';
-import { ifWritable } from './index-file';
 import { GITIGNORE, PRETTIERRC, RUNTIME, type Layout } from './layout';
 import { appendMarks } from './marks';
 import type { PendingChange, PendingFile } from './pending';
@@ -174,5 +174,5 @@ function isNote(note: Note | undefined): note is Note {
 }
 
 function hashOf(text: string | null): string {
-  return text === null ? 'none' : createHash('sha256').update(text).digest('hex');
+  return text === null ? 'none' : sha256(text);
 }

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { hasCode, messageOf, Refusal } from '../system/errors';
+import { hasCode, ifWritable, messageOf, Refusal, UNWRITABLE } from '../system/errors';
 import { readText, writeText } from '../system/files';
 import { stateFolder } from '../system/home';
 import { withLock } from '../system/lock';
@@ -9,7 +9,7 @@ import { Collection } from './collection';
 import { readBack } from './markdown/decode';
 import { EventLog } from './event-log';
 import type { Shapes } from './fields';
-import { ifWritable, prepareRuntime, UNWRITABLE } from './index-file';
+import { prepareRuntime } from './index-file';
 import { Journal } from './journal';
 import {
   DEFAULT_ENVIRONMENT,

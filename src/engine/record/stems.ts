@@ -1,3 +1,4 @@
+import { groupBy } from '../system/group-by';
 import { identityOf, isMadeKey, keyOf, makeStem, numberOf, slugIn, slugOf } from './names';
 
 const ASKS_TO_SORT = 4;
@@ -17,10 +18,7 @@ class Groups<K> {
       const text = String(part);
       return [...this.stems].filter((stem) => stem.includes(text) && this.partOf(stem) === part);
     }
-    if (!this.groups) {
-      this.groups = new Map();
-      for (const stem of this.stems) this.add(stem);
-    }
+    this.groups ??= groupBy(this.stems, this.partOf);
     return this.groups.get(part) ?? [];
   }
 

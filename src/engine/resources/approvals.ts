@@ -1,9 +1,9 @@
-import { createHash } from 'node:crypto';
 import { join } from 'node:path';
 import { identityOf } from '../record/names';
 import type { VisRecord } from '../record/record';
 import { type Actor, isOpen, stemOf, type Resource, type Summary } from '../record/resource';
 import { parseJsonOrSkip, writeJson } from '../system/files';
+import { sha256 } from '../system/hash';
 import { type PartsIndex, partsOf, wholeOf } from './parts';
 import type { ResourceType } from './types/type';
 import { wordingOf } from './version';
@@ -180,14 +180,10 @@ function keepsAll(approved: ApprovedText, { title, body }: Resource): boolean {
 }
 
 function hashOfWording({ title, body }: Resource): string {
-  return sha256([title, wordingOf(body)]);
+  return sha256(JSON.stringify([title, wordingOf(body)]));
 }
 
 function hashOf(type: ResourceType, { body, data }: Resource): string {
   const fields = Object.keys(type.fields).filter((name) => type.fields[name]?.approved);
-  return sha256([wordingOf(body), fields.map((name) => data[name])]);
-}
-
-function sha256(value: unknown): string {
-  return createHash('sha256').update(JSON.stringify(value)).digest('hex');
+  return sha256(JSON.stringify([wordingOf(body), fields.map((name) => data[name])]));
 }

@@ -120,12 +120,7 @@ export class Bus {
     resource: Resource | null,
   ): InternalRequest {
     let order = asked;
-    for (const { feature, run } of active(
-      this.guards,
-      transaction.environment,
-      asked.type,
-      asked.action,
-    )) {
+    for (const { feature, run } of active(this.guards, transaction.environment, asked)) {
       try {
         order = run({ ...transaction, order, resource }) ?? order;
       } catch (error) {
@@ -139,12 +134,7 @@ export class Bus {
   }
 
   emit(transaction: Transaction, event: RecordEvent, resource: Resource): void {
-    for (const { feature, run } of active(
-      this.handlers,
-      transaction.environment,
-      event.type,
-      event.action,
-    )) {
+    for (const { feature, run } of active(this.handlers, transaction.environment, event)) {
       try {
         transaction.environment.record.attempt(() => run({ ...transaction, event, resource }));
       } catch (error) {
@@ -154,7 +144,7 @@ export class Bus {
   }
 
   ask(environment: Environment, caller: Caller, type: string, word: string): Summary | null {
-    const [query] = active(this.queries, environment, type, word);
+    const [query] = active(this.queries, environment, { type, action: word });
     if (query) return query.run(environment, caller);
     throw new Refusal(`"${type} ${word}" is switched off in ${environment.settingsPath}.`);
   }
@@ -167,12 +157,11 @@ export class Bus {
 function active<T>(
   all: Attached<T>[],
   environment: Environment,
-  type: string,
-  name: string,
+  { type, action }: Pick<Request, 'type' | 'action'>,
 ): Attached<T>[] {
   return all.filter(
     ({ feature, names }) =>
       environment.isOn(feature) &&
-      (names.includes(`${type}.${name}`) || names.includes(`${type}.*`)),
+      (names.includes(`${type}.${action}`) || names.includes(`${type}.*`)),
   );
 }

@@ -1,5 +1,6 @@
-import { ifWritable, prepareRuntime } from '../record/index-file';
+import { prepareRuntime } from '../record/index-file';
 import type { Resource, Summary } from '../record/resource';
+import { ifWritable } from '../system/errors';
 import type { Bus, Caller, InternalRequest, Transaction } from './bus';
 import type { Environment } from './environment';
 import { Lookups } from './lookups';

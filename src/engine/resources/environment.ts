@@ -12,7 +12,7 @@ import {
   type Resource,
   type Summary,
 } from '../record/resource';
-import { Refusal, UsageError } from '../system/errors';
+import { Refusal, see, UsageError } from '../system/errors';
 import { fileStamp } from '../system/files';
 import { unknownName } from '../system/nearest';
 import { Approvals } from './approvals';
@@ -216,10 +216,7 @@ export class Environment {
     const stems = present.length > 0 ? present : collection.relist().matching(handle, whole);
     const [stem, another] = stems;
     if (stem === undefined) {
-      throw new Refusal(`There is no ${type} ${handle}.`, {
-        hint: 'See',
-        command: `vis ${type} list --all`,
-      });
+      throw new Refusal(`There is no ${type} ${handle}.`, see(`vis ${type} list --all`));
     }
     if (another === undefined) return stem;
     throw new Refusal(

@@ -1,5 +1,5 @@
 import { labelOf, type Resource } from '../record/resource';
-import { Refusal, UsageError, ASK_THE_USER } from '../system/errors';
+import { ASK_THE_USER, Refusal, see, UsageError } from '../system/errors';
 import { nearest, unknownName } from '../system/nearest';
 import type { Caller, InternalRequest } from './bus';
 import type { Environment } from './environment';
@@ -14,10 +14,10 @@ export function actionNamed(type: ResourceType, word: string): Action {
   if (action) return action;
   const known = actionsOf(type).flatMap((each) => [each.word, each.name]);
   const meant = findAction(type, synonymOf(word, known) ?? nearest(word, known) ?? '')?.word;
-  throw new UsageError(unknownName(`${type.name} action`, word, [], meant), {
-    hint: 'See',
-    command: `vis ${type.name} --help`,
-  });
+  throw new UsageError(
+    unknownName(`${type.name} action`, word, [], meant),
+    see(`vis ${type.name} --help`),
+  );
 }
 
 /**
@@ -68,7 +68,7 @@ export function checkTarget(
   const cannot = (why: string, word: string): Refusal =>
     new Refusal(
       `"${actionNamed(type, action).word}" does not apply to ${labelOf(resource)}: ${why}.`,
-      { hint: 'See', command: `vis ${type.name} ${word} ${environment.handle(resource)}` },
+      see(`vis ${type.name} ${word} ${environment.handle(resource)}`),
     );
   const state = whyNot(type, action, resource);
   if (state !== null)

@@ -1,5 +1,6 @@
-import { createHash } from 'node:crypto';
 import type { Resource } from '../record/resource';
+import { sha256 } from '../system/hash';
+import { trimmedLines } from '../system/text';
 import type { ResourceType } from './types/type';
 
 /** Stands for what a person reads in a resource. What Vis keeps up, such as a status, is no part. */
@@ -7,13 +8,8 @@ export function versionOf(type: ResourceType, { title, body, data }: Resource): 
   const fields = Object.entries(type.fields).flatMap(([name, { managed }]) =>
     managed ? [] : [data[name]],
   );
-  // An editor may trim blanks as it saves.
-  const lines = body
-    .trim()
-    .split('\n')
-    .map((line) => line.trimEnd());
-  const read = JSON.stringify([title, lines, fields]);
-  return createHash('sha256').update(read).digest('hex').slice(0, 16);
+  const lines = trimmedLines(body.trim());
+  return sha256(JSON.stringify([title, lines, fields])).slice(0, 16);
 }
 
 /** Stands for what a person reads in a resource's parts. Their ticks are no part of that. */
@@ -21,13 +17,12 @@ export function versionOfParts(parts: readonly (readonly [ResourceType, Resource
   const versions = parts.map(([type, part]) =>
     versionOf(type, { ...part, body: wordingOf(part.body).join('\n') }),
   );
-  return createHash('sha256').update(versions.join()).digest('hex').slice(0, 16);
+  return sha256(versions.join()).slice(0, 16);
 }
 
 /** A body's lines, for comparing: ticking a checkbox is no rewrite, and nor is a trimming of blanks. */
 export function wordingOf(body: string): string[] {
-  return body
-    .trim()
-    .split('\n')
-    .map((line) => line.trimEnd().replace(/^([\s>]*(?:[-*+]|\d+[.)]) +)\[[xX]\]/, '$1[ ]'));
+  return trimmedLines(body.trim()).map((line) =>
+    line.replace(/^([\s>]*(?:[-*+]|\d+[.)]) +)\[[xX]\]/, '$1[ ]'),
+  );
 }

@@ -1,7 +1,7 @@
 import { accessSync, constants, readFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { Script } from 'node:vm';
-import { unless } from './errors';
+import { unless, UNWRITABLE } from './errors';
 import { fileStamp, writeText } from './files';
 
 /** The first line of a cache. V8's own bytes follow it. */
@@ -14,17 +14,7 @@ interface Header {
 
 const MAX_USES = 32;
 /** An installation that cannot be written to does without a cache. */
-const UNUSABLE = [
-  'ENOENT',
-  'ENOTDIR',
-  'EEXIST',
-  'EACCES',
-  'EPERM',
-  'EROFS',
-  'ENOSPC',
-  'EDQUOT',
-  'EFBIG',
-];
+const UNUSABLE = ['ENOENT', 'ENOTDIR', 'EEXIST', ...UNWRITABLE];
 
 /**
  * Requires a bundle without compiling again what earlier processes have compiled. The first process

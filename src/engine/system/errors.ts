@@ -27,7 +27,11 @@ export function partsOf(error: unknown): ErrorParts {
 }
 
 export const ASK_THE_USER: NextStep = { hint: 'Ask them', command: 'vis question ask "…"' };
-export const SEE_STATUS: NextStep = { hint: 'See', command: 'vis status' };
+export const SEE_STATUS = see('vis status');
+
+export function see(command: string): NextStep {
+  return { hint: 'See', command };
+}
 
 /** The request itself is malformed: an unknown word, a missing argument. */
 export class UsageError extends Refusal {
@@ -61,4 +65,12 @@ export function unless<T>(codes: string[], work: () => T): T | undefined {
 /** The result of `work`, or `undefined` where the file that it needs does not exist. */
 export function ifExists<T>(work: () => T): T | undefined {
   return unless(['ENOENT', 'ENOTDIR'], work);
+}
+
+/** How a read-only folder or a full disk shows. */
+export const UNWRITABLE = ['EACCES', 'EPERM', 'EROFS', 'ENOSPC', 'EDQUOT', 'EFBIG'];
+
+/** For what a read would like to save: a read-only folder or a full disk must not fail the read. */
+export function ifWritable(save: () => void): void {
+  unless(UNWRITABLE, save);
 }

@@ -18,6 +18,7 @@ import {
 import { dirname, join } from 'node:path';
 import { ifExists, Refusal, unless } from './errors';
 import { renameOver } from './open-files';
+import { RecentMap } from './recent';
 
 export function readText(path: string): string | undefined {
   return ifExists(() => readFileSync(path, 'utf8'));
@@ -89,8 +90,7 @@ export function parseJsonOrSkip<T>(path: string, text: string): T | undefined {
   }
 }
 
-const cache = new Map<string, { stamp: string; value: unknown }>();
-const MAX_CACHED = 64;
+const cache = new RecentMap<{ stamp: string; value: unknown }>(64);
 
 /** Like `readJson`, but parsed again only when the file has changed. Callers must not change what they get. */
 export function readJsonCached<T>(path: string): T | undefined {
@@ -100,7 +100,6 @@ export function readJsonCached<T>(path: string): T | undefined {
   cache.delete(path);
   // A damaged file that was skipped must fail for the next reader.
   if (entry.value !== undefined) cache.set(path, entry);
-  for (const [oldest] of cache) if (cache.size > MAX_CACHED) cache.delete(oldest);
   return entry.value as T | undefined;
 }
 

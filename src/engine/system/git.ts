@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { hasCode, Refusal } from './errors';
-import { systemProgram, childEnvironment } from './programs';
+import { childEnvironment, systemProgram, type Variables } from './programs';
 
 /** Where git works. With `gitDir` it never reads the folder's `.git`, which a child can rewrite. */
 export interface GitLocation {
@@ -30,8 +30,6 @@ export interface GitOptions {
   readonly stdin?: number;
   readonly signal?: AbortSignal;
 }
-
-type Variables = Readonly<Record<string, string | undefined>>;
 
 const MAX_OUTPUT_BYTES = 256 * 2 ** 20;
 

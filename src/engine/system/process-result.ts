@@ -13,7 +13,7 @@ const DRAIN_MS = 1000;
 export async function resultOf(
   { child, ended, kill }: ManagedProcess,
   seconds: number,
-  signal: AbortSignal,
+  signal = new AbortController().signal,
   /** Gets all of the output as it comes, with the number of its stream. */
   listener?: (text: string, stream: number) => void,
 ): Promise<{ code: number | null; output: string }> {

@@ -33,9 +33,14 @@ export function startOf(pid: Pid): string | undefined {
   return ours ? listedStart(pid) : undefined;
 }
 
-function listedStart(pid: Pid): string | undefined {
+/** The fields after the program's name, which may itself hold blanks and brackets. */
+function statFields(pid: Pid): string[] | undefined {
   const stat = fromProc(() => readFileSync(`/proc/${pid}/stat`, 'utf8'));
-  const fields = stat?.slice(stat.lastIndexOf(')') + 2).split(' ');
+  return stat?.slice(stat.lastIndexOf(')') + 2).split(' ');
+}
+
+function listedStart(pid: Pid): string | undefined {
+  const fields = statFields(pid);
   return fields?.[0] === 'Z' ? '' : fields?.[19];
 }
 
@@ -54,9 +59,8 @@ export function startedBefore(pid: number, time: number): boolean {
 
 /** The processes above `pid`, the nearest first. None where there is no `ps` and no `/proc` to ask. */
 export function ancestorsOf(pid: number): number[] {
-  const stat = fromProc(() => readFileSync(`/proc/${pid}/stat`, 'utf8'));
   const parent = Number(
-    stat?.slice(stat.lastIndexOf(')') + 2).split(' ')[1] ??
+    statFields(pid)?.[1] ??
       spawnSync('/bin/ps', ['-o', 'ppid=', '-p', `${pid}`], { encoding: 'utf8' }).stdout,
   );
   return parent > 1 ? [parent, ...ancestorsOf(parent)] : [];

@@ -1,8 +1,8 @@
-import { createHash } from 'node:crypto';
-import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
+import { existsSync, realpathSync, statSync } from 'node:fs';
 import { basename, join, relative } from 'node:path';
-import { ifExists, unless } from './errors';
-import { readJsonOrSkip, writeJson } from './files';
+import { unless } from './errors';
+import { pathsIn, readJsonOrSkip, writeJson } from './files';
+import { sha256 } from './hash';
 import { isInside } from './paths';
 
 /**
@@ -33,7 +33,7 @@ export function stateFolder(home: string, root: string): string {
   const name = basename(folder.root)
     .replace(/[^\w-]+/g, '-')
     .slice(0, 24);
-  const hash = createHash('sha256').update(folder.root).digest('hex').slice(0, 12);
+  const hash = sha256(folder.root).slice(0, 12);
   const byPath = join(home, 'state', `${name}-${hash}`);
   const usual = readStateInfo(byPath);
   if (usual && isInPlace(usual, folder)) return byPath;
@@ -67,9 +67,7 @@ export function writeStateInfo(state: string, info: StateInfo): void {
 
 /** Every workspace that has private state. */
 export function allStates(home: string): { state: string; info: StateInfo }[] {
-  const folder = join(home, 'state');
-  return (ifExists(() => readdirSync(folder)) ?? []).flatMap((name) => {
-    const state = join(folder, name);
+  return pathsIn(join(home, 'state')).flatMap((state) => {
     const info = unless(['EACCES', 'EPERM'], () => readStateInfo(state));
     return info ? [{ state, info }] : [];
   });

@@ -73,3 +73,8 @@ export function firstLines(lines: readonly string[], most: number): string[] {
     ? [...lines.slice(0, most), `and ${lines.length - most} more`]
     : [...lines];
 }
+
+/** For comparing, as an editor may trim blanks when it saves. */
+export function trimmedLines(text: string): string[] {
+  return text.split('\n').map((line) => line.trimEnd());
+}

@@ -1,9 +1,11 @@
-import { createHash, randomInt } from 'node:crypto';
+import { randomInt } from 'node:crypto';
 import { statSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { unless } from './errors';
+import { sha256 } from './hash';
 import { bootId, isRunning, isVisible, pidNamespace, startedBefore, startOf } from './process';
+import { RecentMap } from './recent';
 
 /** How often a holder touches its ticket, for contenders that cannot see its process. */
 export const BEAT_MS = 2000;
@@ -11,7 +13,6 @@ export const BEAT_MS = 2000;
 const SILENCE_MS = 15_000;
 /** A longer pause between two looks may be a sleep of the machine, and so of the holder too. */
 const LONGEST_PAUSE_MS = 5000;
-const MAX_WATCHED = 100;
 
 /** A Mac takes a new host name from each network that it joins. */
 const HOST = process.platform === 'darwin' ? '' : hostname();
@@ -19,10 +20,7 @@ const NAMESPACE = pidNamespace('self') ?? '';
 
 /** Where and since when this process runs. Only Linux tells more than the first. */
 const OWN = {
-  space: createHash('sha256')
-    .update(HOST + NAMESPACE)
-    .digest('hex')
-    .slice(0, 8),
+  space: sha256(HOST + NAMESPACE).slice(0, 8),
   boot: bootId() ?? '',
   namespace: NAMESPACE.replace(/\D/g, ''),
   start: startOf('self') ?? '',
@@ -35,7 +33,7 @@ interface Watch {
   abandoned: boolean;
 }
 
-const watched = new Map<string, Watch>();
+const watched = new RecentMap<Watch>(100);
 
 export function newTicket(): string {
   return [process.pid, OWN.space, randomInt(1e9), OWN.boot, OWN.namespace, OWN.start].join('.');
@@ -79,8 +77,6 @@ function watchOf(path: string, touched: number): Watch {
     last?.touched === touched ? last : { touched, lookedAt, silentMs: 0, abandoned: false };
   watch.silentMs += Math.min(lookedAt - watch.lookedAt, LONGEST_PAUSE_MS);
   watch.lookedAt = lookedAt;
-  watched.delete(path);
   watched.set(path, watch);
-  for (const old of [...watched.keys()].slice(0, -MAX_WATCHED)) watched.delete(old);
   return watch;
 }

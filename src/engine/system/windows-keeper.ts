@@ -33,7 +33,7 @@ export function spawnKept(
     detached: true,
     windowsHide: true,
   });
-  const own = { env: env, shell, windowsVerbatimArguments };
+  const own = { env, shell, windowsVerbatimArguments };
   // A keeper that could not start has no channel, and reports that as its `error`.
   if (keeper.connected)
     keeper.send({ file, args, options: own, taskkill: systemProgram('taskkill') });

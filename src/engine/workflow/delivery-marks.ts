@@ -1,8 +1,8 @@
-import { ifWritable } from '../record/index-file';
 import type { RecordEvent, Summary } from '../record/resource';
 import type { Environment } from '../resources/environment';
 import { seenMark } from '../resources/present';
 import type { ResourceType } from '../resources/types/type';
+import { ifWritable } from '../system/errors';
 
 /** The mark that names the seat to which the user's words were delivered. */
 export const DELIVERED_TO = 'delivered-to';

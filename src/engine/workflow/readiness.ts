@@ -1,5 +1,6 @@
 import { isOpen, labelOf, listField, textField, type Summary } from '../record/resource';
 import type { Environment } from '../resources/environment';
+import { groupBy } from '../system/group-by';
 import { byPlace, phaseOf, planOf } from './phases';
 import { RunClaims } from './run-claims';
 
@@ -158,11 +159,9 @@ export class Readiness {
   }
 
   private byTodo(type: string): Map<string, Summary[]> {
-    const found = new Map<string, Summary[]>();
-    for (const resource of this.environment.open(type)) {
-      const todo = this.environment.resolve(textField(resource, 'todo'), 'todo');
-      if (todo) found.set(todo.ref, [...(found.get(todo.ref) ?? []), resource]);
-    }
-    return found;
+    return groupBy(
+      this.environment.open(type),
+      (each) => this.environment.resolve(textField(each, 'todo'), 'todo')?.ref,
+    );
   }
 }

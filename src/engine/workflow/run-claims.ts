@@ -1,9 +1,7 @@
-import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { isOpen, type Summary } from '../record/resource';
 import type { Environment } from '../resources/environment';
-import { ifExists } from '../system/errors';
-import { readJsonCached } from '../system/files';
+import { pathsIn, readJsonCached } from '../system/files';
 import { planOf } from './phases';
 
 /** A run's hold on one of its to-dos. */
@@ -48,11 +46,9 @@ export function claimsFolder(state: string): string {
 
 /** The paths of the files in `folder` whose names end so, in the order of their names. */
 export function filesIn(folder: string, ending: string): string[] {
-  const names = ifExists(() => readdirSync(folder)) ?? [];
-  return names
-    .filter((name) => name.endsWith(ending))
-    .sort()
-    .map((name) => join(folder, name));
+  return pathsIn(folder)
+    .filter((path) => path.endsWith(ending))
+    .sort();
 }
 
 /** What the runs under way have taken for their own, by the user's private state alone. */

@@ -1,5 +1,6 @@
 import { isOpen, labelOf, listField, type Summary } from '../record/resource';
 import type { Environment } from '../resources/environment';
+import { groupBy } from '../system/group-by';
 import { phaseOf, planOf } from './phases';
 
 /** The start of one phase of a plan. It stands between the to-dos of that phase and those before it. */
@@ -74,16 +75,9 @@ export class WaitGraph {
   }
 
   private addPhases(environment: Environment): void {
-    const plans = new Map<Summary, Map<number, Summary[]>>();
-    for (const todo of this.todos.values()) {
-      const plan = todo.data.plan ? planOf(environment, todo) : undefined;
-      if (!plan) continue;
-      const phases = plans.get(plan) ?? new Map<number, Summary[]>();
-      const members = phases.get(phaseOf(todo)) ?? [];
-      members.push(todo);
-      plans.set(plan, phases.set(phaseOf(todo), members));
-    }
-    for (const [plan, phases] of plans) {
+    const plans = groupBy(this.todos.values(), (todo) => planOf(environment, todo));
+    for (const [plan, todos] of plans) {
+      const phases = groupBy(todos, phaseOf);
       let before: WaitNode[] = [];
       for (const [phase, members] of [...phases].sort(([a], [b]) => a - b)) {
         const start = { phase };

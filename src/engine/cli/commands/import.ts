@@ -4,6 +4,7 @@ import { importFrom, type ImportRequest, type ImportResult } from '../../import/
 import type { Workspace } from '../../host/workspace';
 import { fileIn } from '../../import/one-file';
 import { UsageError } from '../../system/errors';
+import { groupBy } from '../../system/group-by';
 import { askedText, askForOutline, offerOutline } from '../ambiguous-plan';
 import { defineBundledCommand } from '../bundled-command';
 import { print } from '../invocation';
@@ -75,12 +76,9 @@ function report({ imported, present, leftOut, warnings }: ImportResult, into?: W
     ({ type, env, ref }) =>
       type === 'plan' && into?.environment(env).resolve(ref)?.completed === null,
   );
-  const counts = new Map<string, number>();
-  for (const { env, type } of imported) {
-    const what = `${type} in ${env}`;
-    counts.set(what, (counts.get(what) ?? 0) + 1);
-  }
-  const kinds = [...counts].map(([what, count]) => `${count} ${what}`).join(', ');
+  const kinds = [...groupBy(imported, ({ type, env }) => `${type} in ${env}`)]
+    .map(([what, { length }]) => `${length} ${what}`)
+    .join(', ');
   return [
     ...(dryRun ? imported.map(({ file, type, n }) => `${file} -> ${type} ${n}`) : []),
     ...warnings.map(({ file, why }) => `warning: ${file}: ${why}`),

@@ -1,9 +1,8 @@
-import { ifWritable } from '../../record/index-file';
 import { labelOf, type Summary } from '../../record/resource';
 import type { Controller } from '../../resources/controller';
 import type { Environment } from '../../resources/environment';
 import { listed, shown, type Shown } from '../../resources/present';
-import { Refusal } from '../../system/errors';
+import { ifWritable, Refusal } from '../../system/errors';
 import { oneLine } from '../../system/text';
 import { outlineOf, outlineText } from '../../workflow/outline/of-plan';
 import { printOutline } from '../../workflow/outline/print';

@@ -1,6 +1,6 @@
 import { isList, parseField } from '../../record/fields';
 import type { Value } from '../../record/resource';
-import { Refusal, UsageError } from '../../system/errors';
+import { Refusal, see, UsageError } from '../../system/errors';
 import { unknownName } from '../../system/nearest';
 import type { Caller } from '../bus';
 import type { Environment } from '../environment';
@@ -51,10 +51,7 @@ export function fieldValue(
   const field = fieldNamed(type, name);
   const isAnswer = name === 'outcome' && type.userOnly.includes('complete');
   if (caller.actor === 'agent' && (isAnswer || (field?.userOnly ?? name === 'status'))) {
-    throw new Refusal(`An agent may not set "${name}".`, {
-      hint: 'See',
-      command: `vis ${type.name} --help`,
-    });
+    throw new Refusal(`An agent may not set "${name}".`, see(`vis ${type.name} --help`));
   }
   if (!field) throw new UsageError(unknownField(type, name));
   const value = given === null ? null : parsed(name, field, given);

@@ -90,8 +90,3 @@ export function trimmed(lines: readonly string[]): string {
   const isText = (line: string): boolean => line.trim() !== '';
   return lines.slice(lines.findIndex(isText), lines.findLastIndex(isText) + 1).join('\n');
 }
-
-/** For comparing, as an editor may trim blanks when it saves. */
-export function trimmedLines(text: string): string[] {
-  return text.split('\n').map((line) => line.trimEnd());
-}

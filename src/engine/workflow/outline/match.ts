@@ -1,6 +1,7 @@
 import { isOpen, labelOf, type Resource, type Summary } from '../../record/resource';
 import type { Environment } from '../../resources/environment';
 import { Refusal } from '../../system/errors';
+import { groupBy } from '../../system/group-by';
 import { folded } from '../../system/text';
 import { planOf } from '../phases';
 import { Readiness } from '../readiness';
@@ -37,11 +38,9 @@ export function matchItems(
     if (todo) matches.set(item, todo);
     left.delete(item.name);
   }
-  const byTitle = new Map<string, Resource[]>();
-  for (const { title, todo } of left.values())
-    byTitle.set(folded(title), [...(byTitle.get(folded(title)) ?? []), todo]);
+  const byTitle = groupBy(left.values(), ({ title }) => folded(title));
   for (const item of items) {
-    const todo = matches.has(item) ? undefined : byTitle.get(folded(item.title))?.shift();
+    const todo = matches.has(item) ? undefined : byTitle.get(folded(item.title))?.shift()?.todo;
     if (todo) matches.set(item, todo);
   }
   return matches;

@@ -1,8 +1,7 @@
-import { ifWritable } from '../../record/index-file';
 import { labelOf, type Summary } from '../../record/resource';
 import type { Caller } from '../../resources/bus';
 import type { Environment } from '../../resources/environment';
-import { Refusal } from '../../system/errors';
+import { ifWritable, Refusal } from '../../system/errors';
 
 /** What changes a resource's text, or its place in an outline. */
 const WRITING = ['created', 'updated', 'saved', 'rewritten', 'deleted', 'restored'];

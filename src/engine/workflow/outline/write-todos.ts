@@ -3,10 +3,11 @@ import { listField, type Resource, type Summary, type Value } from '../../record
 import type { InternalRequest, Transaction } from '../../resources/bus';
 import { SYSTEM } from '../../resources/writer';
 import { Refusal } from '../../system/errors';
+import { trimmedLines } from '../../system/text';
 import { criteriaOf, ticked } from '../criteria';
 import { newCycle, whyRefused } from '../deadlocks';
 import { byPlace, phaseOf } from '../phases';
-import { BadOutline, trimmedLines } from './lines';
+import { BadOutline } from './lines';
 import { nameOf } from './marks';
 import type { ReadItem } from './outline';
 
