@@ -92,6 +92,7 @@ export { triage, type Triage, type Triaged, undoTriage } from './overview/triage
 export {
   capitalized,
   costText,
+  fullTitle,
   headlineOf,
   errorInEditorWords,
   inEditorWords,
@@ -121,6 +122,7 @@ export {
 export { contextOf, holdsPlace, linesAt, locate } from './resources/comments/anchor';
 export { type Action, actionsFor, whyNot } from './resources/types/manifest';
 export { afterRename, fileNow, withContext } from './resources/comments/location';
+export type { Controller } from './resources/controller';
 export type { Request } from './resources/request';
 export { parentOf, threadOf, wordsOf } from './resources/comments/threads';
 export type { Field, ResourceType } from './resources/types/type';
@@ -133,7 +135,7 @@ export { inTerminal, type Seat } from './seats/seat-file';
 
 export { SupervisorClient } from './agents/terminal/supervisor/client';
 
-export { ifExists, messageOf, partsOf, Refusal } from './system/errors';
+export { ifExists, messageOf, type NextStep, partsOf, Refusal } from './system/errors';
 export { readText, writeText } from './system/files';
 export { gitLines } from './system/git';
 export { visHome } from './system/home';

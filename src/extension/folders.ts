@@ -3,6 +3,7 @@ import { basename, join } from 'node:path';
 import { homedir } from 'node:os';
 import * as vscode from 'vscode';
 import {
+  type Controller,
   type RecordChange,
   type Engine,
   type EngineOptions,
@@ -16,14 +17,10 @@ import {
   Signal,
   type Subscription,
 } from '../engine';
+import { pickOne } from './dialogs';
+import { escapeLabel } from './escape-label';
 
 const UNTRUSTED = 'Vis only reads in a workspace that you have not trusted.';
-
-/** One resource of one folder's record. Trees and pages pass these to commands. */
-export interface ResourceTarget {
-  readonly root: string;
-  readonly ref: string;
-}
 
 type Shared = Omit<EngineOptions, 'root' | 'readOnly'>;
 
@@ -63,7 +60,7 @@ export class Folders {
         this.shared.log.error(messageOf(error));
         // Such as private state from a newer Vis. The folder would otherwise just look unused.
         if (error instanceof Refusal)
-          void vscode.window.showErrorMessage(error.message.replaceAll('](', '] ('));
+          void vscode.window.showErrorMessage(escapeLabel(error.message));
       }));
   }
 
@@ -91,18 +88,17 @@ export class Folders {
     return folderPaths().find((path) => rootOf(path) === root) ?? root;
   }
 
-  /** The only engine, or the one that the user chooses. */
-  async pick(): Promise<Engine | undefined> {
+  /** The engine at `root`, or else the only one, or the one that the user chooses. */
+  async pick(root?: string): Promise<Engine | undefined> {
+    if (root) return this.at(root);
     await this.syncing;
-    const { all } = this;
-    if (all.length === 0) throw new Refusal('Open a folder first: Vis keeps its record in one.');
-    if (all.length === 1) return all[0];
-    const items = all.map((engine) => ({
+    const items = this.all.map((engine) => ({
       label: basename(engine.root),
       detail: engine.root,
       engine,
     }));
-    return (await vscode.window.showQuickPick(items, { placeHolder: 'In which folder?' }))?.engine;
+    const none = 'Open a folder first: Vis keeps its record in one.';
+    return (await pickOne(items, none, { placeHolder: 'In which folder?' }))?.engine;
   }
 
   /** Settles once every folder's record has been read. */
@@ -143,6 +139,19 @@ export class Folders {
     engine.onEvents((events) => events.forEach((event) => this.events.emit({ engine, event })));
     changed({ env: engine.environment.name, changed: [], removed: [], reset: true });
   }
+}
+
+export function assertWritable({ options }: Engine): void {
+  if (options.readOnly !== undefined) throw new Refusal(options.readOnly);
+}
+
+/** Acts as the user in an environment that need not be the current one. */
+export function controllerIn({ workspace, controller }: Engine, env: string): Controller {
+  return workspace.controller(controller.caller, env);
+}
+
+export async function showEnvironment(engine: Engine, env: string): Promise<void> {
+  if (env !== engine.environment.name) await engine.switchEnvironment(env);
 }
 
 function folderPaths(): string[] {

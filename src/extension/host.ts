@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { type Installation, partsOf, Refusal, errorInEditorWords } from '../engine';
+import { type Installation, type NextStep, partsOf, Refusal, errorInEditorWords } from '../engine';
 import { UndoHistory } from './actions/undo-history';
 import { Drafts } from './comments/drafts';
 import type { Folders } from './folders';
@@ -19,10 +19,11 @@ const BUTTONS = new Map<string, ErrorButton>([
   ['vis status', { title: 'Open Inbox', command: 'vis.inbox.focus' }],
   ['vis doctor', { title: 'Run Doctor', command: 'vis.doctor' }],
 ]);
-const OPEN_SETTING: ErrorButton = {
-  title: 'Open Setting',
-  command: 'workbench.action.openSettings',
-};
+
+function buttonFor({ command, isSetting }: NextStep): ErrorButton | undefined {
+  if (!isSetting) return BUTTONS.get(command);
+  return { title: 'Open Setting', command: 'workbench.action.openSettings', argument: command };
+}
 
 /** What every part of the extension is given. All that it registers ends with the extension. */
 export class Host {
@@ -74,11 +75,7 @@ export class Host {
       const copy = await vscode.window.showErrorMessage(escapeLabel(message), 'Copy What I Typed');
       return copy && vscode.env.clipboard.writeText(error.typed);
     }
-    const setting = /setting (vis(?:\.\w+)+)/.exec(message)?.[1];
-    const buttons = [
-      ...partsOf(error).next.flatMap(({ command }) => BUTTONS.get(command) ?? []),
-      ...(setting ? [{ ...OPEN_SETTING, argument: setting }] : []),
-    ];
+    const buttons = partsOf(error).next.flatMap((step) => buttonFor(step) ?? []);
     const chosen = await vscode.window.showErrorMessage(escapeLabel(message), ...buttons);
     if (chosen) await vscode.commands.executeCommand(chosen.command, chosen.argument);
   }

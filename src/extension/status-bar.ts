@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { costText, inEditorWords, titled } from '../engine';
 import { setContext, type Host } from './host';
-import { allRuns, type FolderRun } from './runs/pick-run';
+import { runsUnderWay, type FolderRun } from './runs/pick-run';
 import {
   describeSeat,
   folderSeat,
@@ -28,7 +28,7 @@ export function registerStatusBar(host: Host): void {
   let last: FolderSeat | undefined;
 
   folders.onAnyChange(() => {
-    const [all, runs] = [runningSeats(folders), allRuns(folders)];
+    const [all, runs] = [runningSeats(folders), runsUnderWay(folders)];
     const seats = all.filter(({ seat }) => seat.todo === null);
     last = seats.at(-1) ?? (last && stopped(last));
     const looks = seats.length > NAMED_SEATS ? [sharedLook(seats)] : seats.map(lookOf);

@@ -31,7 +31,7 @@ export class Toasts implements vscode.Disposable {
   }
 
   /** Returns what takes it away. */
-  show(text: string, offers: readonly ToastAction[]): () => void {
+  show(text: string, offers: readonly ToastAction[] = []): () => void {
     const id = ++this.count;
     const closing = new AbortController();
     const close = (): void => {

@@ -30,6 +30,11 @@ export function titled(label: string): string {
   return capitalized(spelled(label));
 }
 
+/** A resource's name and title: `To-do 4: Its title`. */
+export function fullTitle(resource: Summary): string {
+  return `${titled(labelOf(resource))}: ${resource.title}`;
+}
+
 /**
  * A sentence that the engine also gives to the command and to agents, as the editor spells it.
  * What follows a colon or a quotation mark may be somebody's own words, and stays as it is.

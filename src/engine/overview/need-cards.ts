@@ -1,5 +1,4 @@
 import type { PendingPermission } from '../agents/permissions/permissions';
-import { labelOf } from '../record/resource';
 import type { Environment } from '../resources/environment';
 import {
   activeRuns,
@@ -14,7 +13,7 @@ import { liveSeats } from '../seats/seat-file';
 import { codeBlock, visible } from '../system/text';
 import type { NeedAction } from './need-actions';
 import type { Need } from './needs-you';
-import { capitalized, inEditorWords, seatName, titled, whyOf, withoutVerb } from './labels';
+import { capitalized, fullTitle, inEditorWords, seatName, whyOf, withoutVerb } from './labels';
 
 /** A need with all that it takes to deal with it in place. Plain JSON. */
 export interface NeedCard extends Pick<
@@ -58,7 +57,7 @@ export function needCards(current: Environment, needs: readonly Need[]): NeedCar
       key: `${env} ${id}`,
       seen: need.text,
       who: seat && seatName(seat),
-      about: subject ? `${titled(labelOf(subject))}: ${subject.title}` : null,
+      about: subject ? fullTitle(subject) : null,
       detail: null,
       job: null,
       ...contentOf(need, environment, run, live?.halt?.text),

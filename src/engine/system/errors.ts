@@ -2,6 +2,8 @@
 export interface NextStep {
   readonly hint: string;
   readonly command: string;
+  /** `command` is the name of a setting in the editor. */
+  readonly isSetting?: boolean;
 }
 
 /** An error in parts. A terminal prints the steps after the reason, and the editor has buttons instead. */

@@ -1,13 +1,22 @@
 import * as vscode from 'vscode';
-import { actionsFor, headerOf, labelOf, titled } from '../../engine';
+import { actionsFor, capitalized, fullTitle, headerOf } from '../../engine';
 import { showFile, uriOf } from '../files';
 import type { Host } from '../host';
-import { capitalized, escapeLabel } from '../escape-label';
+import { escapeLabel } from '../escape-label';
 import { create, perform, performOnAll } from './perform';
-import { type MultiSelection, selectionOf } from './selection';
+import { pickResource } from './pick';
+import { selectionOf } from './selection';
 import { sendMessage, sendSelection } from './send';
-import { resourceOf, typeOf, type CommandArgument } from './targets';
-import { carryOut } from './triage';
+import {
+  type CommandArgument,
+  onFolder,
+  onResource,
+  onType,
+  resourceOf,
+  type Target,
+  targetOf,
+} from './targets';
+import { applyTriage } from './triage';
 import { SIDEBAR } from './undo-history';
 
 /** Menus cannot pass arguments, so the actions that stand in one have a command each. */
@@ -18,32 +27,26 @@ const NEW_IN_PALETTE = { newTodo: 'todo', newPlan: 'plan', newDoc: 'doc' };
 export function registerActions(host: Host): void {
   const { folders } = host;
 
-  async function createOf(given: CommandArgument): Promise<void> {
-    const chosen = await typeOf(folders, given, 'New');
-    if (chosen) await create(chosen.engine, chosen.type);
-  }
-  host.command('vis.create', createOf);
+  onType(host, 'vis.create', 'New', create);
   for (const [name, type] of Object.entries(NEW_IN_PALETTE)) {
-    host.command(`vis.${name}`, () => createOf({ type }));
+    onFolder(host, `vis.${name}`, (engine) => create(engine, type));
   }
 
   for (const action of IN_MENUS) {
-    host.command(`vis.${action}`, async (given: CommandArgument, selected?: MultiSelection[]) => {
-      const named = given instanceof vscode.Uri ? undefined : selectionOf(given, selected);
-      const one = named ? undefined : await resourceOf(folders, given, capitalized(action));
+    host.command(`vis.${action}`, async (given: CommandArgument, selected?: Target[]) => {
+      const target = await targetOf(folders, given);
+      const named = selectionOf(target, given instanceof vscode.Uri ? undefined : selected);
+      const one = named ? undefined : await resourceOf(folders, target, capitalized(action));
       const engine = named ? folders.at(named.root) : one?.engine;
       const refs = named?.refs ?? (one ? [one.ref] : []);
       if (!engine) return;
-      if (action === 'delete') return carryOut(host, engine, refs, { remove: true });
+      if (action === 'delete') return applyTriage(host, engine, refs, { remove: true });
       await performOnAll(engine, refs, action);
       host.undo.forget(SIDEBAR);
     });
   }
 
-  host.command('vis.act', async (given: CommandArgument) => {
-    const chosen = await resourceOf(folders, given, 'Act On');
-    if (!chosen) return;
-    const { engine, ref } = chosen;
+  onResource(host, 'vis.act', 'Act On', async (engine, ref) => {
     const resource = engine.environment.read(ref);
     const type = engine.environment.type(resource.type);
     const items = actionsFor(type, resource, engine.states()(resource).isApproved).map(
@@ -53,15 +56,12 @@ export function registerActions(host: Host): void {
         description: escapeLabel(help),
       }),
     );
-    const title = escapeLabel(`${titled(labelOf(resource))}: ${resource.title}`);
+    const title = escapeLabel(fullTitle(resource));
     const item = await vscode.window.showQuickPick(items, { title });
     if (item) await perform(engine, ref, item.name);
   });
 
-  host.command('vis.edit', async (given: CommandArgument) => {
-    const chosen = await resourceOf(folders, given, 'Edit');
-    if (!chosen) return;
-    const { engine, ref } = chosen;
+  onResource(host, 'vis.edit', 'Edit', async (engine, ref) => {
     // A broken file cannot be read, and is the one most in need of editing.
     const broken = engine
       .problems()
@@ -73,13 +73,9 @@ export function registerActions(host: Host): void {
     await showFile(uriOf(engine, resource.path), bodyLine);
   });
 
-  host.command('vis.search', async () => {
-    const chosen = await resourceOf(folders, undefined, 'Search the Record');
-    if (chosen)
-      await vscode.commands.executeCommand('vis.open', {
-        root: chosen.engine.root,
-        ref: chosen.ref,
-      });
+  onFolder(host, 'vis.search', async (engine) => {
+    const ref = (await pickResource(engine, 'Search the Record'))?.ref;
+    if (ref) await vscode.commands.executeCommand('vis.open', { root: engine.root, ref });
   });
 
   host.command('vis.sendMessage', (to?: { root?: string; id?: string }) =>

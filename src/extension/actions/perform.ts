@@ -3,9 +3,9 @@ import {
   type Action,
   actionNamed,
   actionsFor,
+  capitalized,
   type Engine,
   type Field,
-  isOpen,
   nameOf,
   listField,
   type Request,
@@ -13,9 +13,10 @@ import {
   type Summary,
 } from '../../engine';
 import { showFile, uriOf } from '../files';
-import { capitalized, escapeLabel } from '../escape-label';
+import { input, resourceItem, warnModal } from '../dialogs';
+import { escapeLabel } from '../escape-label';
 import { keepTextOnError } from '../unsent-text';
-import { pickResource, pickTodos } from './pick';
+import { pickRelatedTodos, pickResource } from './pick';
 
 type Answers = Pick<Request, 'text' | 'set'>;
 
@@ -97,7 +98,7 @@ async function ask(
       return words(await vscode.window.showQuickPick(resource.refs, { title }));
     case 'force-delete': {
       const question = `Remove the file of ${nameOf(resource)} for good, and delete its comments?`;
-      return (await vscode.window.showWarningMessage(question, { modal: true }, 'Remove')) && {};
+      return (await warnModal(question, undefined, 'Remove')) ? {} : undefined;
     }
     default:
       if (!action.text?.required) return {};
@@ -148,10 +149,7 @@ async function askForField(
     : await vscode.window.showQuickPick(items, { title: `Change ${nameOf(resource)}` });
   if (item?.field.namesAgent) return askForAgent(engine, item.label);
   if (item?.field.kind === 'refs' && item.field.of === 'todo') {
-    const now = listField(resource, item.label).flatMap(
-      (ref) => engine.environment.resolve(ref, 'todo') ?? [],
-    );
-    const refs = await pickTodos(engine, item.field.help, now, resource.ref);
+    const refs = await pickRelatedTodos(engine, item.field.help, resource, item.label);
     return refs && { set: { [item.label]: refs } };
   }
   const value = item && (await askForValue(engine, item.label, item.field, item.value));
@@ -169,17 +167,8 @@ async function askForValue(
 ): Promise<string | undefined> {
   if (choices) return vscode.window.showQuickPick(choices, { title });
   if (kind !== 'ref' || of === undefined) return input({ title, value, prompt: escapeLabel(help) });
-  const items = engine.environment
-    .all(of)
-    .filter(isOpen)
-    .map((each) => ({ label: escapeLabel(each.title), description: nameOf(each), ref: each.ref }));
-  return (await vscode.window.showQuickPick([{ label: 'None', ref: '' }, ...items], { title }))
-    ?.ref;
-}
-
-/** It stays open when the focus moves, so that nothing typed is lost. */
-export async function input(options: vscode.InputBoxOptions): Promise<string | undefined> {
-  return vscode.window.showInputBox({ ignoreFocusOut: true, ...options });
+  const items = [{ label: 'None', ref: '' }, ...engine.environment.open(of).map(resourceItem)];
+  return (await vscode.window.showQuickPick(items, { title }))?.ref;
 }
 
 async function askForAgent(engine: Engine, field: string): Promise<Answers | undefined> {

@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
-import { type Engine, isOpen, nameOf, oneLine, type Summary } from '../../engine';
+import { type Engine, isOpen, listField, nameOf, oneLine, type Summary } from '../../engine';
 import { escapeLabel } from '../escape-label';
+import { resourceItem } from '../dialogs';
 
 const MAX_ITEMS = 100;
 
@@ -65,13 +66,11 @@ export async function pickType(
 ): Promise<string | undefined> {
   const items = environment.types
     .filter(({ nav }) => nav)
-    .map(({ name, icon, title, abstract }) => {
-      return {
-        name,
-        label: `$(${icon}) ${escapeLabel(title)}`,
-        description: escapeLabel(abstract),
-      };
-    });
+    .map(({ name, icon, title, abstract }) => ({
+      name,
+      label: `$(${icon}) ${escapeLabel(title)}`,
+      description: escapeLabel(abstract),
+    }));
   return (await vscode.window.showQuickPick(items, { title }))?.name;
 }
 
@@ -84,16 +83,24 @@ export async function pickTodos(
 ): Promise<string[] | undefined> {
   const items = [...new Set([...picked, ...environment.open('todo')])]
     .filter(({ ref }) => ref !== but)
-    .map((todo) => ({
-      label: escapeLabel(oneLine(todo.title, 200)),
-      description: nameOf(todo),
-      picked: picked.includes(todo),
-      ref: todo.ref,
-    }));
+    .map((todo) => ({ ...resourceItem(todo), picked: picked.includes(todo) }));
   const chosen = await vscode.window.showQuickPick(items, {
     title,
     canPickMany: true,
     matchOnDescription: true,
   });
   return chosen?.map(({ ref }) => ref);
+}
+
+/** The to-dos for a field of `resource` that lists some, such as `after`. */
+export function pickRelatedTodos(
+  engine: Engine,
+  title: string,
+  resource: Summary,
+  field: string,
+): Promise<string[] | undefined> {
+  const now = listField(resource, field).flatMap(
+    (ref) => engine.environment.resolve(ref, 'todo') ?? [],
+  );
+  return pickTodos(engine, title, now, resource.ref);
 }

@@ -1,22 +1,11 @@
 import { Refusal } from '../../engine';
 
-/**
- * A page names its whole selection in `refs`, and itself in `view`. A tree gives the row that was
- * clicked, and all the selected ones as a command's second argument.
- */
-export type MultiSelection =
-  | {
-      readonly root?: string;
-      readonly ref?: string;
-      readonly refs?: readonly string[];
-      readonly view?: string;
-    }
-  | undefined;
+type Row = { readonly root?: string; readonly ref?: string; readonly refs?: readonly string[] };
 
 /** Every resource that a command was invoked on. It refuses where it could name only some of them. */
 export function selectionOf(
-  given: MultiSelection,
-  selected?: readonly MultiSelection[],
+  given: Row | undefined,
+  selected?: readonly (Row | undefined)[],
 ): { root: string; refs: string[] } | undefined {
   if (selected) refuseLostRows(selected);
   const named = (selected ?? [given]).filter((each) => each?.ref ?? each?.refs);

@@ -1,23 +1,21 @@
 import * as vscode from 'vscode';
 import { type Engine, Refusal } from '../../engine';
 import { pathOf } from '../files';
-import type { Folders } from '../folders';
+import { linesOf } from '../comments/quote';
+import { input } from '../dialogs';
+import { controllerIn, type Folders } from '../folders';
 import { runningSeats, type SeatTarget } from '../seats/names';
 import { keepTextOnError } from '../unsent-text';
-import { input } from './perform';
 
 export async function sendMessage(folders: Folders, to?: Partial<SeatTarget>): Promise<void> {
-  const engine = to?.root ? folders.at(to.root) : await folders.pick();
+  const engine = await folders.pick(to?.root);
   const set = engine && (to?.id ? { to: to.id } : await recipient(folders, engine));
   const text =
     set && (await input({ title: 'Send Message', prompt: 'It reaches the agent once.' }));
   if (!engine || !text) return;
   // A seat hears only of its own environment, which need not be the current one.
   const env = engine.seats().find(({ id }) => id === to?.id)?.launch.env;
-  const controller = engine.workspace.controller(
-    engine.controller.caller,
-    env ?? engine.environment.name,
-  );
+  const controller = env ? controllerIn(engine, env) : engine.controller;
   await keepTextOnError(text, controller.run({ type: 'message', action: 'create', text, set }));
 }
 
@@ -56,12 +54,6 @@ export async function sendSelection(folders: Folders): Promise<void> {
     words,
     engine.controller.run({ type: 'message', action: 'create', text, brief, set }),
   );
-}
-
-/** As `3` or `3-5`, from 1. A selection that ends at the start of a line does not include it. */
-export function linesOf({ start, end }: vscode.Range): string {
-  const last = end.character === 0 && end.line > start.line ? end.line : end.line + 1;
-  return last === start.line + 1 ? `${last}` : `${start.line + 1}-${last}`;
 }
 
 /** Asks only where there is a choice. */

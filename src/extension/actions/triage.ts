@@ -1,10 +1,10 @@
 import * as vscode from 'vscode';
 import {
+  capitalized,
   counted,
   type Engine,
   nameOf,
   listField,
-  oneLine,
   Refusal,
   type Summary,
   triage,
@@ -12,16 +12,17 @@ import {
   undoTriage,
 } from '../../engine';
 import { type Host, setContext } from '../host';
-import { capitalized, escapeLabel } from '../escape-label';
-import { pickTodos } from './pick';
-import type { MultiSelection } from './selection';
-import { todosGiven } from './targets';
+import { resourceItem } from '../dialogs';
+import { escapeLabel } from '../escape-label';
+import { controllerIn } from '../folders';
+import { pickRelatedTodos } from './pick';
+import { onTodos, type Target } from './targets';
 import { SIDEBAR } from './undo-history';
 
 type Asker = (engine: Engine, todos: Summary[], title: string) => Promise<Triage | undefined>;
 
 /** Makes the change, and keeps it as the one that Undo takes back in that view. */
-export async function carryOut(
+export async function applyTriage(
   host: Host,
   { root, controller }: Engine,
   refs: readonly string[],
@@ -37,15 +38,12 @@ export function registerTriage(host: Host): void {
   undo.changes.on(() => setContext('vis.canUndo', !!undo.of(SIDEBAR)));
 
   function changes(name: string, what: string, ask: Asker): void {
-    host.command(name, async (given: MultiSelection, selected?: MultiSelection[]) => {
-      const chosen = await todosGiven(folders, given, selected, what);
-      if (!chosen) return;
-      const { engine, refs } = chosen;
+    onTodos(host, name, what, async (engine, refs, view) => {
       const todos = refs.flatMap((ref) => engine.environment.resolve(ref) ?? []);
       const which =
         todos.length === 1 && todos[0] ? nameOf(todos[0]) : counted(todos.length, 'to-do');
       const change = await ask(engine, todos, `${what}: ${which}`);
-      if (change) await carryOut(host, engine, refs, change, given?.view);
+      if (change) await applyTriage(host, engine, refs, change, view);
     });
   }
   changes('vis.setPriority', 'Priority', askPriority);
@@ -54,13 +52,13 @@ export function registerTriage(host: Host): void {
   changes('vis.setAfter', 'To Be Done First', askAfter);
   changes('vis.closeTodos', 'Close', () => Promise.resolve({ close: true }));
 
-  host.command('vis.undo', async (given?: MultiSelection) => {
+  host.command('vis.undo', async (given?: Target) => {
     const view = given?.view ?? SIDEBAR;
     const last = undo.of(view);
     if (!last) throw new Refusal('There is nothing to undo here.');
-    const { workspace, controller } = folders.at(last.root);
+    const controller = controllerIn(folders.at(last.root), last.change.env);
     undo.forget(view);
-    await undoTriage(workspace.controller(controller.caller, last.change.env), last.change);
+    await undoTriage(controller, last.change);
   });
 }
 
@@ -73,23 +71,13 @@ const askPriority: Asker = async ({ environment }, _, title) => {
 };
 
 const askPlan: Asker = async ({ environment }, _, title) => {
-  const plans = environment.open('plan').map((plan) => ({
-    label: escapeLabel(oneLine(plan.title, 200)),
-    description: nameOf(plan),
-    plan: plan.ref,
-  }));
-  const item = await vscode.window.showQuickPick([...plans, { label: 'No plan', plan: null }], {
-    title,
-    matchOnDescription: true,
-  });
-  return item && { plan: item.plan };
+  const items = [...environment.open('plan').map(resourceItem), { label: 'No plan', ref: null }];
+  const item = await vscode.window.showQuickPick(items, { title, matchOnDescription: true });
+  return item && { plan: item.ref };
 };
 
 const askAfter: Asker = async (engine, [todo], title) => {
-  const now = (todo ? listField(todo, 'after') : []).flatMap(
-    (ref) => engine.environment.resolve(ref, 'todo') ?? [],
-  );
-  const after = await pickTodos(engine, title, now, todo?.ref);
+  const after = todo && (await pickRelatedTodos(engine, title, todo, 'after'));
   return after && { after };
 };
 

@@ -2,20 +2,21 @@ import * as vscode from 'vscode';
 import { readText, writeText } from '../../engine';
 import { showFile, uriOf } from '../files';
 import type { Host } from '../host';
-import { input } from './perform';
+import { onFolder, type Target } from './targets';
+import { input } from '../dialogs';
 
 /** The commands that act on a folder as a whole. */
 export function registerWorkspaceCommands(host: Host): void {
   const { folders } = host;
-  host.command('vis.autoOn', async () => (await folders.pick())?.setAuto(true));
+  host.command('vis.autoOn', async (given?: Target) =>
+    (await folders.pick(given?.root))?.setAuto(true),
+  );
   host.command('vis.autoOff', () =>
     Promise.all(folders.all.map((engine) => engine.setAuto(false))),
   );
   host.command('vis.showLog', () => host.log.show());
 
-  host.command('vis.switchEnvironment', async () => {
-    const engine = await folders.pick();
-    if (!engine) return;
+  onFolder(host, 'vis.switchEnvironment', async (engine) => {
     const { record } = engine.workspace;
     const items = record.environments().map((name) => {
       return { name, label: name, description: name === engine.environment.name ? 'current' : '' };
@@ -30,9 +31,7 @@ export function registerWorkspaceCommands(host: Host): void {
     await engine.switchEnvironment(name);
   });
 
-  host.command('vis.openSettings', async () => {
-    const engine = await folders.pick();
-    if (!engine) return;
+  onFolder(host, 'vis.openSettings', async (engine) => {
     const { record, settingsPath } = engine.environment;
     const path = record.layout.confined(settingsPath);
     if (readText(path) === undefined) await record.locked(() => writeText(path, '{}\n'));

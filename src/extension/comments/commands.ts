@@ -1,12 +1,12 @@
 import * as vscode from 'vscode';
-import { contextOf, type Engine, type CommentLocation, followRename, Refusal } from '../../engine';
-import { linesOf } from '../actions/send';
+import { type Engine, type CommentLocation, followRename, Refusal } from '../../engine';
 import { pathOf, resourceAt } from '../files';
 import type { Host } from '../host';
 import { outlineAt, placeInOutline } from '../outline/document';
 import { keepTextOnError } from '../unsent-text';
 import { oncePerText } from './once';
 import { commentOf, Threads, type ShownComment } from './threads';
+import { linesOf, quoteOf, wholeLines } from './quote';
 
 /** What the buttons of VS Code's comment widget do. */
 export function registerComments(host: Host): void {
@@ -97,9 +97,6 @@ async function placeOf(
   };
   if (!range) return place;
   const document = await vscode.workspace.openTextDocument(uri);
-  const whole = document.lineAt(range.start).range.union(document.lineAt(range.end).range);
-  const quoted = document.getText(range).trim() ? range : whole;
-  const span = { start: document.offsetAt(quoted.start), end: document.offsetAt(quoted.end) };
-  const context = contextOf(document.getText(), span);
-  return { ...place, lines: linesOf(range), quote: document.getText(quoted), context };
+  const quoted = document.getText(range).trim() ? range : wholeLines(document, range);
+  return { ...place, lines: linesOf(range), ...quoteOf(document, quoted) };
 }

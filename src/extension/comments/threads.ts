@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import * as vscode from 'vscode';
-import { type Engine, holdsPlace, locate, Scheduler } from '../../engine';
+import { type Engine, holdsPlace, locate, Scheduler, type Summary } from '../../engine';
 import { uriOf } from '../files';
 import type { Host } from '../host';
 import { openOutlines, OUTLINE, outlineAt } from '../outline/document';
@@ -78,21 +78,18 @@ export class Threads {
   }
 
   private refresh(): void {
+    const { folders, drafts } = this.host;
     const keys = new Set<string>();
-    for (const engine of this.host.folders.all) {
-      for (const discussion of discussionsOf(engine, this.host.drafts.of(engine))) {
+    const showAll = (engine: Engine, plan?: Summary, outline?: vscode.Uri): void => {
+      for (const discussion of discussionsOf(engine, drafts.of(engine), plan)) {
         keys.add(discussion.key);
-        this.show(this.uriOf(engine, discussion), discussion);
+        this.show(outline ?? this.uriOf(engine, discussion), discussion);
       }
-    }
+    };
+    for (const engine of folders.all) showAll(engine);
     for (const { uri } of openOutlines()) {
-      const { engine, plan } = outlineAt(this.host.folders, uri) ?? {};
-      for (const discussion of engine
-        ? discussionsOf(engine, this.host.drafts.of(engine), plan)
-        : []) {
-        keys.add(discussion.key);
-        this.show(uri, discussion);
-      }
+      const outline = outlineAt(folders, uri);
+      if (outline) showAll(outline.engine, outline.plan, uri);
     }
     for (const [key, { thread }] of this.shown) {
       if (keys.has(key)) continue;
@@ -177,11 +174,15 @@ function isSame(a: DiscussionComment, b: DiscussionComment): boolean {
   return a.root === b.root && a.ref === b.ref && a.draft === b.draft;
 }
 
+/** It runs nothing. An image would be fetched unasked, so it shows as a link. */
+export function untrustedMarkdown(text: string): vscode.MarkdownString {
+  return new vscode.MarkdownString(text.replaceAll('![', '!\u200b['));
+}
+
 export function commentOf(remark: DiscussionComment): ShownComment {
   const { text, by, created, state } = remark;
   return {
-    // An image would be fetched unasked, so it shows as a link. Untrusted markdown runs nothing.
-    body: new vscode.MarkdownString(text.replaceAll('![', '!\u200b[')),
+    body: untrustedMarkdown(text),
     author: { name: by },
     mode: vscode.CommentMode.Preview,
     label: state || undefined,

@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { type Engine, type NeedAction, type NeedCard, Refusal, takeAction } from '../../engine';
 import type { Host } from '../host';
+import { assertWritable, controllerIn, showEnvironment } from '../folders';
 
 /** A choice, and the card on which the user made it. */
 export interface ChoiceRequest extends Pick<NeedCard, 'key' | 'seen'> {
@@ -32,32 +33,26 @@ export async function applyChoice(
     throw new Refusal('That has changed since you saw it.');
   const words = request.words?.trim() || null;
   if (choice.asks && !choice.optional && words === null) throw new Refusal('Enter a reply first.');
-  await carryOut(engine, card, choice, words);
+  await applyAction(engine, card, choice, words);
   needs.refresh();
 }
 
-async function carryOut(
+async function applyAction(
   engine: Engine,
   card: NeedCard,
   action: NeedAction,
   words: string | null,
 ): Promise<unknown> {
-  const { root, workspace, ask, options } = engine;
+  const { root, ask } = engine;
   const { env, seen, run } = card;
   const { executeCommand } = vscode.commands;
   if (action.does === 'show-seat') return executeCommand('vis.showSeat', { root, id: card.seat });
   const command = COMMANDS[action.does];
   if (command) {
-    if (env !== engine.environment.name) await engine.switchEnvironment(env);
-    return executeCommand(command, {
-      root,
-      ref: card.ref ?? undefined,
-      seen,
-      run,
-      attempt: action.attempt,
-    });
+    await showEnvironment(engine, env);
+    const ref = card.ref ?? undefined;
+    return executeCommand(command, { root, ref, seen, run, attempt: action.attempt });
   }
-  if (options.readOnly !== undefined) throw new Refusal(options.readOnly);
-  const controller = workspace.controller(engine.controller.caller, env);
-  return takeAction(card, action, words, { controller, ask, seen });
+  assertWritable(engine);
+  return takeAction(card, action, words, { controller: controllerIn(engine, env), ask, seen });
 }

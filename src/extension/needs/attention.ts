@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { type Engine, type NeedAction, type NeedCard, oneLine, seatName } from '../../engine';
-import { input } from '../actions/perform';
+import { input } from '../dialogs';
 import type { Host } from '../host';
 import type { SeatTarget } from '../seats/names';
 import type { ToastAction } from '../toasts';

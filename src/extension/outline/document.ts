@@ -8,6 +8,7 @@ import {
   todoOnLine,
 } from '../../engine';
 import type { Folders } from '../folders';
+import { wholeLines } from '../comments/quote';
 
 export const OUTLINE = 'vis-outline';
 
@@ -52,7 +53,7 @@ export function placeInOutline(
 ): CommentLocation {
   if (!range) return { parent: plan.ref };
   const text = document.getText();
-  const lines = document.lineAt(range.start).range.union(document.lineAt(range.end).range);
+  const lines = wholeLines(document, range);
   // Without its box and its marks, so that the comment still finds a line that is ticked.
   const quote =
     document.getText(range).trim() ||

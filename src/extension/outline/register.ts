@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
-import { BadOutline, nameOf, readOutline, Refusal, Scheduler } from '../../engine';
-import { type CommandArgument, resourceOf } from '../actions/targets';
+import { BadOutline, type Engine, readOutline, Refusal, Scheduler } from '../../engine';
+import { type CommandArgument, targetOf } from '../actions/targets';
 import type { Host } from '../host';
-import { escapeLabel } from '../escape-label';
+import { pickOne, resourceItem } from '../dialogs';
 import { OUTLINE, outlineUri } from './document';
 import { OutlineFiles } from './files';
 
@@ -26,33 +26,20 @@ export function registerOutlines(host: Host): void {
   host.own(vscode.workspace.onDidCloseTextDocument(({ uri }) => problems.delete(uri)));
 
   host.command('vis.editOutline', async (given: CommandArgument) => {
-    const uri = given ? await outlineOfGiven(host, given) : await pickOutline(host);
-    if (uri) await vscode.window.showTextDocument(uri, { preview: false });
+    const target = await targetOf(folders, given);
+    const engine = await folders.pick(target.root);
+    const ref = engine && (target.ref ?? (await pickPlan(engine)));
+    if (!engine || !ref) return;
+    const plan = engine.environment.read(ref);
+    if (plan.type !== 'plan') throw new Refusal('Only a plan has an outline.');
+    await vscode.window.showTextDocument(outlineUri(engine, plan), { preview: false });
   });
 }
 
-async function outlineOfGiven(
-  { folders }: Host,
-  given: CommandArgument,
-): Promise<vscode.Uri | undefined> {
-  const chosen = await resourceOf(folders, given, 'Edit Outline');
-  const plan = chosen?.engine.environment.read(chosen.ref);
-  if (plan && plan.type !== 'plan') throw new Refusal('Only a plan has an outline.');
-  return chosen && plan && outlineUri(chosen.engine, plan);
-}
-
-async function pickOutline({ folders }: Host): Promise<vscode.Uri | undefined> {
-  const engine = await folders.pick();
-  if (!engine) return undefined;
-  const items = engine.environment
-    .open('plan')
-    .map((plan) => ({ label: escapeLabel(plan.title), description: nameOf(plan), plan }));
-  if (items.length === 0) throw new Refusal('There is no open plan. Make one first.');
-  const item =
-    items.length === 1
-      ? items[0]
-      : await vscode.window.showQuickPick(items.reverse(), { title: 'Edit Outline' });
-  return item && outlineUri(engine, item.plan);
+async function pickPlan({ environment }: Engine): Promise<string | undefined> {
+  const items = environment.open('plan').map(resourceItem).reverse();
+  const none = 'There is no open plan. Make one first.';
+  return (await pickOne(items, none, { title: 'Edit Outline' }))?.ref;
 }
 
 function problemsIn(document: vscode.TextDocument): vscode.Diagnostic[] {

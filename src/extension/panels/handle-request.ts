@@ -1,13 +1,14 @@
 import { existsSync } from 'node:fs';
 import * as vscode from 'vscode';
 import { checkMove, type Engine, isInside, moveTodos, Refusal } from '../../engine';
-import { changeField, input, perform } from '../actions/perform';
-import { carryOut } from '../actions/triage';
+import { changeField, perform } from '../actions/perform';
+import { applyTriage } from '../actions/triage';
 import type { Host } from '../host';
 import { applyChoice } from '../needs/apply-choice';
 import { resourceAt, showFile, uriOf } from '../files';
 import { keepTextOnError } from '../unsent-text';
 import type { PageRequest } from './page-requests';
+import { input } from '../dialogs';
 
 /** Does what the page `view` asks of the record or the editor. */
 export async function handleRequest(
@@ -29,7 +30,7 @@ export async function handleRequest(
     case 'dismiss-run':
       return host.runs.dismiss(ask.run);
     case 'triage':
-      return carryOut(host, engine, ask.refs, ask.change, view);
+      return applyTriage(host, engine, ask.refs, ask.change, view);
     case 'request': {
       const { ask: _, ...request } = ask;
       return engine.controller.run(request);

@@ -1,13 +1,13 @@
 import * as vscode from 'vscode';
 import { type Engine, labelOf, oneLine, type Page, titled } from '../../engine';
-import { resourceOf, typeOf, type CommandArgument } from '../actions/targets';
+import { onFolder, onResource, onType } from '../actions/targets';
 import type { Host } from '../host';
 import { savedPage } from './page-requests';
 import { PageView } from './page-view';
 
 const VIEW_TYPE = 'vis.page';
 
-export type OpenPage = (engine: Engine | undefined, page: Page) => void;
+export type OpenPage = (engine: Engine, page: Page) => void;
 
 /** The pages that open as editors. Each is open at most once, and comes back after a reload. */
 export function registerPages(host: Host): OpenPage {
@@ -29,8 +29,7 @@ export function registerPages(host: Host): OpenPage {
     });
   }
 
-  function open(engine: Engine | undefined, page: Page): void {
-    if (!engine) return;
+  function open(engine: Engine, page: Page): void {
     const known = panels.get(keyOf(engine.root, page));
     if (known) return known.reveal();
     const title = titleOf(engine, page) ?? 'Vis';
@@ -66,20 +65,14 @@ export function registerPages(host: Host): OpenPage {
     }),
   );
 
-  host.command('vis.openBoard', async () => open(await folders.pick(), { shape: 'board' }));
-  host.command('vis.openActivity', async () => open(await folders.pick(), { shape: 'activity' }));
-  host.command('vis.openGrid', async (given: CommandArgument) => {
-    const chosen = await typeOf(folders, given, 'Open List');
-    if (chosen) open(chosen.engine, { shape: 'grid', type: chosen.type });
-  });
-  host.command('vis.open', async (given: CommandArgument) => {
-    const chosen = await resourceOf(folders, given, 'Open');
-    if (chosen)
-      open(chosen.engine, {
-        shape: 'resource',
-        ref: chosen.engine.environment.read(chosen.ref).ref,
-      });
-  });
+  onFolder(host, 'vis.openBoard', (engine) => open(engine, { shape: 'board' }));
+  onFolder(host, 'vis.openActivity', (engine) => open(engine, { shape: 'activity' }));
+  onType(host, 'vis.openGrid', 'Open List', (engine, type) =>
+    open(engine, { shape: 'grid', type }),
+  );
+  onResource(host, 'vis.open', 'Open', (engine, ref) =>
+    open(engine, { shape: 'resource', ref: engine.environment.read(ref).ref }),
+  );
   return open;
 }
 

@@ -6,16 +6,16 @@ import {
   gitLines,
   isInside,
   nameOf,
-  titled,
+  fullTitle,
   listField,
   Refusal,
   reviewedOutline,
   textField,
 } from '../../engine';
-import { resourceOf, type CommandArgument } from '../actions/targets';
+import { type CommandArgument, onResource, resourceOf, targetOf } from '../actions/targets';
 import { pathOf, resourceAt, uriOf } from '../files';
 import type { Host } from '../host';
-import { outlineAt, outlineUri } from '../outline/document';
+import { outlineUri } from '../outline/document';
 import { keepSnapshot, readSnapshot } from './snapshots';
 
 const SCHEME = 'vis-earlier';
@@ -50,63 +50,42 @@ export function registerDiffs(host: Host): void {
   );
 
   host.command('vis.changesSinceReview', async (given: CommandArgument) => {
-    const uri =
-      given instanceof vscode.Uri || !given
-        ? (given ?? vscode.window.activeTextEditor?.document.uri)
-        : undefined;
-    const holder = uri && folders.holding(uri);
-    const outline = uri && outlineAt(folders, uri);
-    const named = outline ? { root: outline.engine.root, ref: outline.plan.ref } : given;
-    const chosen = holder ? undefined : await resourceOf(folders, named, 'Changes Since My Review');
-    const engine = holder ?? chosen?.engine;
-    const file =
-      holder && uri ? pathOf(holder, uri) : chosen?.engine.environment.read(chosen.ref).path;
-    if (!engine || !file) return;
-    const plan = resourceAt(engine, uriOf(engine, file));
-    if (plan?.type === 'plan' && reviewedOutline(engine.environment, plan) !== undefined) {
-      const sides = [earlier(engine, file, undefined, plan.ref), outlineUri(engine, plan)];
-      return void (await vscode.commands.executeCommand(
-        'vscode.diff',
-        ...sides,
-        `Outline of ${nameOf(plan)} (since your review)`,
-      ));
-    }
-    if (reviewedText(engine, file) === undefined) {
-      throw new Refusal(`You have not yet commented on, approved or sent back ${basename(file)}.`);
-    }
-    const title = `${basename(file)} (since your review)`;
-    await vscode.commands.executeCommand(
-      'vscode.diff',
-      earlier(engine, file),
-      uriOf(engine, file),
-      title,
-    );
+    const shown = given ?? vscode.window.activeTextEditor?.document.uri;
+    const holder = shown instanceof vscode.Uri && folders.holding(shown);
+    if (holder) return showSinceReview(holder, pathOf(holder, shown));
+    const target = await targetOf(folders, shown);
+    const chosen = await resourceOf(folders, target, 'Changes Since My Review');
+    if (chosen)
+      await showSinceReview(chosen.engine, chosen.engine.environment.read(chosen.ref).path);
   });
 
-  host.command('vis.showChanges', async (given: CommandArgument) => {
-    const chosen = await resourceOf(folders, given, 'Show Changes');
-    if (!chosen) return;
-    const { engine } = chosen;
-    const work = engine.environment.read(chosen.ref);
+  onResource(host, 'vis.showChanges', 'Show Changes', async (engine, ref) => {
+    const work = engine.environment.read(ref);
     const files = listField(work, 'files').filter((file) =>
       isInside(engine.root, uriOf(engine, file).fsPath),
     );
     if (files.length === 0 || !vscode.workspace.isTrusted)
       throw new Refusal(`${nameOf(work)} has no changes to show.`);
+    const base = textField(work, 'base') ?? '';
     const changes = files.map((file) => {
       const uri = uriOf(engine, file);
-      return [
-        uri,
-        earlier(engine, file, textField(work, 'base') ?? ''),
-        existsSync(uri.fsPath) ? uri : undefined,
-      ];
+      return [uri, earlier(engine, file, base), existsSync(uri.fsPath) ? uri : undefined];
     });
-    await vscode.commands.executeCommand(
-      'vscode.changes',
-      `${titled(nameOf(work))}: ${work.title}`,
-      changes,
-    );
+    await vscode.commands.executeCommand('vscode.changes', fullTitle(work), changes);
   });
+}
+
+function showSinceReview(engine: Engine, file: string): Thenable<void> {
+  const diff = (before: vscode.Uri, now: vscode.Uri, name: string): Thenable<void> =>
+    vscode.commands.executeCommand('vscode.diff', before, now, `${name} (since your review)`);
+  const plan = resourceAt(engine, uriOf(engine, file));
+  if (plan?.type === 'plan' && reviewedOutline(engine.environment, plan) !== undefined) {
+    const before = earlier(engine, file, undefined, plan.ref);
+    return diff(before, outlineUri(engine, plan), `Outline of ${nameOf(plan)}`);
+  }
+  if (reviewedText(engine, file) === undefined)
+    throw new Refusal(`You have not yet commented on, approved or sent back ${basename(file)}.`);
+  return diff(earlier(engine, file), uriOf(engine, file), basename(file));
 }
 
 function earlier(engine: Engine, file: string, commit?: string, plan?: string): vscode.Uri {

@@ -8,14 +8,15 @@ import {
   type Summary,
   type ReviewVerdict,
 } from '../../engine';
-import { input } from '../actions/perform';
-import { resourceOf, type CommandArgument } from '../actions/targets';
+import { type CommandArgument, onResource, type Target, targetOf } from '../actions/targets';
 import type { DraftComment } from '../comments/drafts';
 import { setContext, type Host } from '../host';
 import { escapeLabel } from '../escape-label';
 import { keepTextOnError } from '../unsent-text';
 import { saveEdits } from '../files';
 import { versionShown } from './shown';
+import { input, warnModal } from '../dialogs';
+import { showItem, statusItem } from '../status-bar';
 
 const LABELS = { approve: 'Approve', reject: 'Request Changes', comment: 'Comment' };
 
@@ -30,21 +31,16 @@ interface Subject {
 /** A review gathers comments, and sends them with a verdict as one delivery. */
 export function registerReview(host: Host): void {
   const { folders, drafts } = host;
-  const item = host.own(
-    vscode.window.createStatusBarItem('review', vscode.StatusBarAlignment.Left, 18),
-  );
-  Object.assign(item, {
-    name: 'Vis: Review',
-    command: 'vis.submitReview',
-    tooltip: 'Submit the review',
-  });
+  const item = statusItem(host, 'review', 'Vis: Review', -2);
   const inView = (): DraftComment[] => folders.all.flatMap((engine) => drafts.of(engine));
   const refresh = (): void => {
     const count = inView().length;
     setContext('vis.reviewing', count > 0);
-    item.text = `$(comment-draft) Review: ${count} pending`;
-    if (count > 0) item.show();
-    else item.hide();
+    const text = `$(comment-draft) Review: ${count} pending`;
+    showItem(
+      item,
+      count > 0 && { text, tooltip: 'Submit the review', command: 'vis.submitReview' },
+    );
   };
   drafts.changes.on(refresh);
   folders.onAnyChange(refresh);
@@ -82,7 +78,7 @@ export function registerReview(host: Host): void {
 
   /** A verdict is offered once for each plan that it could be on, by name. */
   function choices(
-    given: CommandArgument,
+    given: Target,
   ): (vscode.QuickPickItem & { verdict: ReviewVerdict; on?: Subject })[] {
     return (['approve', 'reject', 'comment'] as const).flatMap((verdict) => {
       const named = folders.all.flatMap((engine) =>
@@ -108,7 +104,7 @@ export function registerReview(host: Host): void {
 
   host.command('vis.submitReview', async (given: CommandArgument) => {
     const ids = inView().map(({ id }) => id);
-    const chosen = await vscode.window.showQuickPick(choices(given), {
+    const chosen = await vscode.window.showQuickPick(choices(await targetOf(folders, given)), {
       title: `Submit ${ids.length} pending`,
     });
     const words = chosen && (await askForWords(chosen.label, false));
@@ -122,22 +118,18 @@ export function registerReview(host: Host): void {
 
   host.command('vis.discardReview', async () => {
     const ids = inView().map(({ id }) => id);
-    const question = `Discard ${ids.length} pending?`;
-    const sure = await vscode.window.showWarningMessage(question, { modal: true }, 'Discard');
-    if (sure) await drafts.remove(ids);
+    if (await warnModal(`Discard ${ids.length} pending?`, undefined, 'Discard'))
+      await drafts.remove(ids);
   });
 
   for (const verdict of ['approve', 'reject'] as const) {
-    host.command(`vis.${verdict}`, async (given: CommandArgument, then?: unknown) => {
-      const chosen = await resourceOf(folders, given, LABELS[verdict]);
-      if (!chosen) return;
-      const { engine } = chosen;
-      const resource = engine.environment.read(chosen.ref);
+    onResource(host, `vis.${verdict}`, LABELS[verdict], async (engine, ref, given) => {
+      const resource = engine.environment.read(ref);
       const seen = versionShown(engine, resource, given);
       const ids = draftsOn(engine, resource).map(({ id }) => id);
       const title = `${LABELS[verdict]}: ${nameOf(resource)}`;
       const words = verdict === 'approve' ? '' : await askForWords(title, ids.length === 0);
-      const on = { engine, resource, seen, toRun: then === 'run' };
+      const on = { engine, resource, seen, toRun: given.toRun };
       if (words !== undefined) await send(engine, verdict, words, ids, on);
     });
   }

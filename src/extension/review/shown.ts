@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { type Engine, outlineText, Refusal, type Summary } from '../../engine';
-import type { CommandArgument } from '../actions/targets';
+import type { Target } from '../actions/targets';
 import { uriOf } from '../files';
 import { outlineUri } from '../outline/document';
 
@@ -11,11 +11,10 @@ import { outlineUri } from '../outline/document';
 export function versionShown(
   engine: Engine,
   resource: Summary,
-  given: CommandArgument,
+  page: Target,
   earlier?: string,
 ): string {
-  const page = given instanceof vscode.Uri ? undefined : given;
-  if (page?.seen && page.root === engine.root && page.ref === resource.ref) return page.seen;
+  if (page.seen && page.root === engine.root && page.ref === resource.ref) return page.seen;
   const { fsPath } = uriOf(engine, resource.path);
   const editor = vscode.window.visibleTextEditors.find(
     ({ document: { uri } }) => uri.scheme === 'file' && uri.fsPath === fsPath,

@@ -21,8 +21,8 @@ import {
 import type { Host } from '../host';
 import { onRunCommand } from './pick-run';
 import { variablesFor } from './start';
+import { askModal, showText, warnModal, withProgress } from '../dialogs';
 
-const { showInformationMessage: inform, showWarningMessage: warn } = vscode.window;
 const NAMED_WARNINGS = 8;
 const WATCHING =
   'Agents then fix failed CI and answer the review comments of people with write access. Vis pushes their work, and replies in your name. It stops after three rounds.';
@@ -54,8 +54,7 @@ export function registerBranchCommands(host: Host): void {
   onBranch('vis.discardBranch', discard);
   onBranch('vis.watchPullRequest', async (target) => {
     const question = `Watch the pull request of ${target.branch.name}?`;
-    if (await inform(question, { modal: true, detail: WATCHING }, 'Watch'))
-      await watch(target, true);
+    if (await askModal(question, WATCHING, 'Watch')) await watch(target, true);
   });
   onBranch('vis.unwatchPullRequest', (target) => watch(target, false));
 }
@@ -68,8 +67,8 @@ async function merge(target: BranchTarget): Promise<void> {
   const unseen = unseenWarnings(run, environment);
   const [first] = unseen;
   const answer = await (first
-    ? warn(question, { modal: true, detail: listOfWarnings(unseen) }, 'Review', 'Merge')
-    : inform(question, { modal: true }, 'Merge'));
+    ? warnModal(question, listOfWarnings(unseen), 'Review', 'Merge')
+    : askModal(question, undefined, 'Merge'));
   if (answer === 'Review' && first) {
     const { job, warning } = first;
     const todo = { root, env: run.env, ref: job.todo, paths: warning.paths };
@@ -80,7 +79,7 @@ async function merge(target: BranchTarget): Promise<void> {
   if (outcome.status === 'blocked') {
     const { remedy, reason: detail } = outcome;
     const button = remedy === 'stash' ? 'Stash and Merge' : 'Sync';
-    if (!(await warn('Nothing was merged.', { modal: true, detail }, button))) return;
+    if (!(await warnModal('Nothing was merged.', detail, button))) return;
     if (remedy !== 'stash') return sync(target, remedy === 'sync-local');
     outcome = await mergeIntoBase(branch, forks, { stash: true });
   }
@@ -95,13 +94,13 @@ async function sync({ host, engine, run, branch }: BranchTarget, local: boolean)
   const started = await withProgress(`Fetching for ${branch.name}`, () =>
     engine.ask('syncBranch', run.id, local, variables),
   );
-  if (started === null) host.toasts.show(`${branch.name} is up to date.`, []);
+  if (started === null) host.toasts.show(`${branch.name} is up to date.`);
 }
 
 async function openPullRequest(target: BranchTarget): Promise<void> {
   const question = `Push ${target.branch.name}, and open a draft pull request?`;
   const detail = `Vis can also watch it. ${WATCHING}`;
-  const answer = await inform(question, { modal: true, detail }, 'Push and Open', 'Open and Watch');
+  const answer = await askModal(question, detail, 'Push and Open', 'Open and Watch');
   const url = answer && (await publish(target));
   if (url && answer === 'Open and Watch') await watch(target, true);
   else if (url) openAddress(url);
@@ -111,26 +110,23 @@ async function openPullRequest(target: BranchTarget): Promise<void> {
 async function publish(target: BranchTarget): Promise<string | undefined> {
   const { host, engine, run, branch } = target;
   const variables = await variablesFor(host, engine);
-  const push = (withUnpushed: boolean): Thenable<PullRequestResult> =>
+  const push = (withUnpushed: boolean): Promise<PullRequestResult> =>
     withProgress(`Pushing ${branch.name}`, () =>
       engine.ask('publishBranch', run.id, withUnpushed, variables),
     );
   let result = await push(false);
   if ('unpushed' in result) {
-    const options = { modal: true, detail: result.why };
-    if (!(await warn('Publish commits of your own too?', options, 'Publish'))) return undefined;
+    if (!(await warnModal('Publish commits of your own too?', result.why, 'Publish')))
+      return undefined;
     result = await push(true);
   }
   if ('url' in result) return result.url;
   if (!result.pushed) throw new Refusal(`Nothing was pushed. ${oneLine(result.why, 600)}`);
   const text = pullRequestOf(run, engine.workspace.environment(run.env));
-  const content = `# ${text.title}\n\n${plainBody(text)}\n`;
-  const document = await vscode.workspace.openTextDocument({ language: 'markdown', content });
-  await vscode.window.showTextDocument(document);
+  await showText('markdown', `# ${text.title}\n\n${plainBody(text)}\n`);
   const why = oneLine(result.why, 400);
   host.toasts.show(
     `The branch is pushed, but no pull request was ${branch.url === null ? 'opened' : 'updated'}. Here is its text, to paste. ${why}`,
-    [],
   );
   return undefined;
 }
@@ -141,20 +137,13 @@ async function watch({ host, engine, run }: BranchTarget, isOn: boolean): Promis
 
 async function discard({ host, engine, run, branch }: BranchTarget): Promise<void> {
   const detail = `The local branch is deleted, and its ${counted(branch.todos.length, 'to-do')} opened again.`;
-  if (!(await warn(`Discard ${branch.name}?`, { modal: true, detail }, 'Discard'))) return;
+  if (!(await warnModal(`Discard ${branch.name}?`, detail, 'Discard'))) return;
   const commit = await engine.ask('discardBranch', run.id);
-  host.toasts.show(`Discarded ${branch.name}, which was at ${commit.slice(0, 12)}.`, []);
+  host.toasts.show(`Discarded ${branch.name}, which was at ${commit.slice(0, 12)}.`);
 }
 
 function openAddress(url: string | null): void {
   if (url !== null) void vscode.env.openExternal(vscode.Uri.parse(url));
-}
-
-function withProgress<T>(title: string, work: () => Promise<T>): Thenable<T> {
-  return vscode.window.withProgress(
-    { location: vscode.ProgressLocation.Notification, title },
-    work,
-  );
 }
 
 function listOfWarnings(unseen: ReturnType<typeof unseenWarnings>): string {

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import * as vscode from 'vscode';
 import {
-  allRuns as storedRuns,
+  allRuns,
   branchOf,
   checkLogOf,
   type Engine,
@@ -15,7 +15,7 @@ import {
   spelled,
   summaryOf,
 } from '../../engine';
-import { type CommandArgument, resourceOf } from '../actions/targets';
+import { onResource } from '../actions/targets';
 import { showFile } from '../files';
 import type { Host } from '../host';
 import type { OpenPage } from '../panels/pages';
@@ -25,11 +25,12 @@ import { registerRunDiffs } from './diffs';
 import { transcriptUri } from './documents';
 import { registerStarts } from './give';
 import { jobOf } from './header';
-import { allRuns, onRunCommand } from './pick-run';
+import { onRunCommand, runsUnderWay } from './pick-run';
 import { variablesFor } from './start';
 import { registerTrials } from './try';
+import { warnModal } from '../dialogs';
+import { showEnvironment } from '../folders';
 
-const { showWarningMessage: warn } = vscode.window;
 const { executeCommand } = vscode.commands;
 const OFFERS_IN_TOAST = 3;
 
@@ -50,8 +51,8 @@ export function registerRuns(
   const onRun = onRunCommand.bind(null, host);
 
   onRun('vis.showRun', async (engine, run) => {
-    const { env, plan, jobs } = branchOf(run, storedRuns(engine.workspace.state))?.first ?? run;
-    if (env !== engine.environment.name) await engine.switchEnvironment(env);
+    const { env, plan, jobs } = branchOf(run, allRuns(engine.workspace.state))?.first ?? run;
+    await showEnvironment(engine, env);
     await executeCommand('vis.open', { root: engine.root, ref: plan ?? jobs[0]?.todo });
   });
 
@@ -62,70 +63,48 @@ export function registerRuns(
   onRun('vis.stopRun', async (engine, { id, label }) => {
     const detail =
       'Its agents end. Work that has not landed is kept in git, and the next run goes on from it.';
-    if (await warn(`Stop running ${spelled(label)}?`, { modal: true, detail }, 'Stop'))
+    if (await warnModal(`Stop running ${spelled(label)}?`, detail, 'Stop'))
       await engine.ask('stopRun', id);
   });
 
-  function onTodo(
-    name: string,
-    title: string,
-    act: (engine: Engine, ref: string, attempt?: number) => unknown,
-  ): void {
-    host.command(name, async (given: CommandArgument) => {
-      const chosen = await resourceOf(folders, given, title);
-      const attempt = (given as { attempt?: number } | undefined)?.attempt;
-      if (chosen)
-        await act(chosen.engine, chosen.engine.environment.read(chosen.ref, 'todo').ref, attempt);
-    });
-  }
-
-  onTodo('vis.showCheckLog', 'Show Check Log', (engine, ref, attempt) => {
+  onResource(host, 'vis.showCheckLog', 'Show Check Log', (engine, given, { attempt }) => {
+    const { ref } = engine.environment.read(given, 'todo');
     const found = jobOf(engine, { env: engine.environment.name, ref, attempt });
     const path = found && checkLogOf(engine.workspace.state, found.run, found.job);
     if (!path || !existsSync(path)) throw new Refusal('No check has run for that to-do.');
     return showFile(vscode.Uri.file(path), Number.MAX_SAFE_INTEGER);
   });
 
-  onTodo('vis.showTranscript', 'Show Transcript', async (engine, ref) =>
+  onResource(host, 'vis.showTranscript', 'Show Transcript', async (engine, ref) =>
     vscode.window.showTextDocument(await transcriptUri(host, engine, ref)),
   );
 
-  onTodo('vis.revert', 'Revert', async (engine, ref) => {
+  onResource(host, 'vis.revert', 'Revert', async (engine, ref) => {
     const { environment } = engine;
     const detail = 'Its change is taken back out, and the to-do is opened again.';
-    const name = nameOf(environment.read(ref));
-    if (!(await warn(`Revert ${name}?`, { modal: true, detail }, 'Revert'))) return;
+    const todo = environment.read(ref, 'todo');
+    const name = nameOf(todo);
+    if (!(await warnModal(`Revert ${name}?`, detail, 'Revert'))) return;
     const variables = await variablesFor(host, engine);
-    const { branch, changed } = await engine.ask('undo', environment.name, ref, variables);
+    const { branch, changed } = await engine.ask('undo', environment.name, todo.ref, variables);
     host.runs.forgetAll();
     const where = branch === null ? 'your files' : branch;
-    host.toasts.show(
-      `The change of ${name} ${changed ? 'is' : 'was already'} out of ${where}.`,
-      [],
-    );
+    host.toasts.show(`The change of ${name} ${changed ? 'is' : 'was already'} out of ${where}.`);
   });
 }
 
 function notifyOfEnds(host: Host, inboxInView: (root: string) => boolean): void {
   const { folders } = host;
-  let before = allRuns(folders);
+  let before = runsUnderWay(folders);
   folders.onAnyChange(() => {
-    const now = allRuns(folders);
+    const now = runsUnderWay(folders);
     const gone = before.filter(({ run }) => !now.some((each) => each.run.id === run.id));
     before = now;
-    for (const {
-      engine,
-      run: { id },
-    } of gone) {
-      const { root, workspace } = engine;
-      const run = findRun(workspace.state, (each) => each.id === id);
-      if (
-        !run?.ended ||
-        run.purpose === 'review' ||
-        (vscode.window.state.focused && inboxInView(root))
-      )
-        continue;
-      void host.attempt(() => notifyOfEnd(host, engine, run));
+    for (const { engine, run: last } of gone) {
+      if (vscode.window.state.focused && inboxInView(engine.root)) continue;
+      const run = findRun(engine.workspace.state, ({ id }) => id === last.id);
+      if (run?.ended && run.purpose !== 'review')
+        void host.attempt(() => notifyOfEnd(host, engine, run));
     }
   });
 }

@@ -5,6 +5,7 @@ import {
   type FileChange,
   findJob,
   findRun,
+  fullTitle,
   jobView,
   jobWithOnly,
   markWarningsSeen,
@@ -22,22 +23,15 @@ import {
   branchOf,
   titled,
 } from '../../engine';
-import { type CommandArgument, resourceOf } from '../actions/targets';
-import type { ResourceTarget } from '../folders';
+import { onResource, type Target } from '../actions/targets';
+import { pickOne } from '../dialogs';
+import { escapeLabel } from '../escape-label';
+import { showEnvironment } from '../folders';
+import type { Needs } from '../needs/needs';
 import type { Host } from '../host';
 import { DiffTabs } from './diff-tabs';
 import { type DiffOf, registerDocuments, uriFor } from './documents';
-import { oneOf, type RunTarget } from './pick-run';
 import { registerJobReview } from './review';
-
-interface DiffScope {
-  /** Only what its agent has changed since the user sent it back. */
-  readonly since?: boolean;
-  /** Only the files that a warning is about. */
-  readonly paths?: readonly string[];
-  /** Which of several attempts. */
-  readonly attempt?: number;
-}
 
 /** The diff of a to-do, a plan or a run, in VS Code's own editor. */
 export function registerRunDiffs(host: Host): void {
@@ -49,7 +43,7 @@ export function registerRunDiffs(host: Host): void {
   async function showTodo(
     engine: Engine,
     ref: string,
-    { since = false, paths, attempt }: DiffScope = {},
+    { since = false, paths, attempt }: Target,
   ): Promise<void> {
     const { root, forks, workspace, environment } = engine;
     const env = environment.name;
@@ -61,14 +55,8 @@ export function registerRunDiffs(host: Host): void {
         (each) => spanOf(each) !== null || !!openAttemptOf(each),
       ) ?? {};
     if (!run || !whole) {
-      const todo = environment.read(ref);
-      return showSpans(
-        engine,
-        env,
-        ref,
-        `${titled(nameOf(todo))}: ${todo.title}`,
-        await forks.committedWork([ref]),
-      );
+      const title = fullTitle(environment.read(ref));
+      return showSpans(engine, env, ref, title, await forks.committedWork([ref]));
     }
     const undecided = whole.attempts.filter(awaitsPick);
     if (attempt === undefined && undecided.length > 0) {
@@ -122,19 +110,15 @@ export function registerRunDiffs(host: Host): void {
     await tabs.open(oneLine(title, 60), of, entriesOf(of, changes));
   }
 
-  host.command('vis.showDiff', async (given: CommandArgument) => {
-    const chosen = await resourceOf(folders, given, 'Show Diff');
-    if (!chosen) return;
-    const { engine } = chosen;
+  onResource(host, 'vis.showDiff', 'Show Diff', (engine, ref, target) => {
     const { name, state } = engine.environment;
-    const resource = engine.environment.read(chosen.ref);
-    if (resource.type !== 'plan')
-      return showTodo(engine, resource.ref, given as DiffScope | undefined);
-    const title = `${titled(nameOf(resource))}: ${resource.title}`;
-    await showSpans(engine, name, resource.ref, title, spansOfPlan(state, name, resource.ref));
+    const resource = engine.environment.read(ref);
+    if (resource.type !== 'plan') return showTodo(engine, resource.ref, target);
+    const spans = spansOfPlan(state, name, resource.ref);
+    return showSpans(engine, name, resource.ref, fullTitle(resource), spans);
   });
 
-  host.command('vis.reviewRun', async ({ root = '', run: id }: RunTarget) => {
+  host.command('vis.reviewRun', async ({ root = '', run: id }: Target) => {
     const engine = folders.at(root);
     const { state } = engine.workspace;
     const run = findRun(state, (each) => each.id === id);
@@ -145,24 +129,26 @@ export function registerRunDiffs(host: Host): void {
     await showSpans(engine, env, plan ?? todos[0] ?? '', `${titled(label)}: ${title}`, spans);
   });
 
-  host.command(
-    'vis.reviewLanding',
-    async (given?: ResourceTarget & DiffScope & { env?: string }) => {
-      const waiting = needs.all.filter(({ card }) => card.kind === 'review');
-      const chosen = given
-        ? { engine: folders.at(given.root), card: { todo: given.ref, env: given.env } }
-        : await oneOf(
-            waiting,
-            ({ card }) => ({ label: card.who ?? '', title: card.about ?? '' }),
-            'No work waits for your review.',
-          );
-      if (!chosen) return;
-      const { engine, card } = chosen;
-      if (card.env && card.env !== engine.environment.name)
-        await engine.switchEnvironment(card.env);
-      await showTodo(engine, card.todo ?? '', given);
-    },
-  );
+  host.command('vis.reviewLanding', async (given?: Target) => {
+    const target = given ?? (await pickWorkToReview(needs));
+    if (!target) return;
+    const engine = folders.at(target.root ?? '');
+    if (target.env) await showEnvironment(engine, target.env);
+    await showTodo(engine, target.ref ?? '', target);
+  });
+}
+
+function pickWorkToReview(needs: Needs): Promise<Target | undefined> {
+  const items = needs.all
+    .filter(({ card }) => card.kind === 'review')
+    .map(({ engine, card }) => ({
+      label: escapeLabel(oneLine(card.about ?? '', 200)),
+      description: card.who ?? '',
+      root: engine.root,
+      env: card.env,
+      ref: card.todo ?? '',
+    }));
+  return pickOne(items, 'No work waits for your review.');
 }
 
 function entriesOf(of: DiffOf, changes: readonly FileChange[]): (vscode.Uri | undefined)[][] {

@@ -1,8 +1,9 @@
 import { join } from 'node:path';
 import * as vscode from 'vscode';
-import { type Engine, labelOf, Refusal, titled } from '../../engine';
+import { type Engine, labelOf, titled } from '../../engine';
 import type { Host } from '../host';
 import { runVis } from '../tools/run-vis';
+import { assertWritable } from '../folders';
 
 export const SCHEME = 'vis-landing';
 
@@ -48,7 +49,7 @@ export async function transcriptUri(
   { root, environment }: Engine,
   ref: string,
 ): Promise<vscode.Uri> {
-  const todo = environment.read(ref);
+  const todo = environment.read(ref, 'todo');
   const source = {
     is: 'transcript',
     root,
@@ -65,7 +66,7 @@ async function bytesOf(host: Host, source: DocumentSource): Promise<Uint8Array> 
   if ('text' in source) return Buffer.from(source.text);
   await host.folders.ready;
   const engine = host.folders.at(source.root);
-  if (engine.options.readOnly !== undefined) throw new Refusal(engine.options.readOnly);
+  assertWritable(engine);
   if (source.is === 'transcript') {
     const words = ['todo', 'transcript', source.n, '--env', source.env];
     return Buffer.from((await runVis<{ transcript: string }>(host, engine, words)).transcript);

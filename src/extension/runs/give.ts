@@ -1,23 +1,20 @@
-import * as vscode from 'vscode';
-import { type Engine, isOpen, nameOf, Refusal, type RunSubject, todosOf } from '../../engine';
-import { input } from '../actions/perform';
+import { type Engine, isOpen, nameOf, type RunSubject, todosOf } from '../../engine';
 import { selectionBrief } from '../actions/send';
-import type { MultiSelection } from '../actions/selection';
-import { type CommandArgument, todosGiven } from '../actions/targets';
+import { onTodos, type Target } from '../actions/targets';
+import { input, pickOne, resourceItem } from '../dialogs';
 import type { Host } from '../host';
 import type { OpenPage } from '../panels/pages';
 import { versionShown } from '../review/shown';
 import { keepTextOnError } from '../unsent-text';
-import { oneOf } from './pick-run';
 import { lastChoices, startRun } from './start';
 
 /** The ways into a run: a plan, some to-dos, a sentence or a selection. */
 export function registerStarts(host: Host, open: OpenPage): void {
   const { folders } = host;
 
-  async function runPlan(given: Exclude<CommandArgument, vscode.Uri>): Promise<void> {
-    const engine = given?.root ? folders.at(given.root) : await folders.pick();
-    const ref = engine && (given?.ref ?? (await pickPlan(engine)));
+  async function runPlan(given: Target = {}): Promise<void> {
+    const engine = await folders.pick(given.root);
+    const ref = engine && (given.ref ?? (await pickPlan(engine)));
     if (!engine || !ref) return;
     const plan = engine.environment.read(ref, 'plan');
     const approves = engine.states()(plan).isApproved ? null : versionShown(engine, plan, given);
@@ -39,15 +36,8 @@ export function registerStarts(host: Host, open: OpenPage): void {
     if (choices) await startRun(host, engine, subject, choices);
     else open(engine, { shape: 'run', ...subject });
   }
-  for (const [name, asking] of [
-    ['vis.giveToAgent', false],
-    ['vis.giveToAgentWith', true],
-  ] as const) {
-    host.command(name, async (given: MultiSelection, selected?: MultiSelection[]) => {
-      const chosen = await todosGiven(folders, given, selected, 'Give to Agent');
-      if (chosen) await give(chosen.engine, chosen.refs, asking);
-    });
-  }
+  onTodos(host, 'vis.giveToAgent', 'Give to Agent', (engine, refs) => give(engine, refs));
+  onTodos(host, 'vis.giveToAgentWith', 'Give to Agent', (engine, refs) => give(engine, refs, true));
 
   async function giveNew(engine: Engine | undefined, title: string, brief?: string): Promise<void> {
     const prompt =
@@ -71,15 +61,12 @@ export function registerStarts(host: Host, open: OpenPage): void {
 async function pickPlan(engine: Engine): Promise<string | undefined> {
   const { environment } = engine;
   const stateOf = engine.states();
-  const plans = environment
+  const items = environment
     .open('plan')
-    .filter((plan) => !stateOf(plan).running && todosOf(environment, plan).some(isOpen));
-  if (plans.length === 0)
-    throw new Refusal('No plan has to-dos left to run. Ask an agent for one.');
-  const named = await oneOf(
-    plans,
-    (plan) => ({ label: `${nameOf(plan)} · ${stateOf(plan).name}`, title: plan.title }),
-    '',
-  );
-  return named?.ref;
+    .filter((plan) => !stateOf(plan).running && todosOf(environment, plan).some(isOpen))
+    .map((plan) => ({
+      ...resourceItem(plan),
+      description: `${nameOf(plan)} · ${stateOf(plan).name}`,
+    }));
+  return (await pickOne(items, 'No plan has to-dos left to run. Ask an agent for one.'))?.ref;
 }

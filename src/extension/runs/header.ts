@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import {
   costText,
+  counted,
   criteriaOf,
   type Engine,
   findJob,
@@ -106,10 +107,7 @@ export function headerOf(
   const scope = since
     ? link('Show all changes', 'vis.reviewLanding')
     : link('Only what changed since I sent it back', 'vis.reviewLanding', { since: true });
-  const back =
-    pending > 0
-      ? `Send Back with ${pending} ${pending === 1 ? 'comment' : 'comments'}…`
-      : 'Send Back…';
+  const back = pending > 0 ? `Send Back with ${counted(pending, 'comment')}…` : 'Send Back…';
   const links = [
     open && `**${link('Land', 'vis.land')}**`,
     open && `**${link(back, 'vis.sendBack')}**`,

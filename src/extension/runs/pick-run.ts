@@ -1,4 +1,3 @@
-import * as vscode from 'vscode';
 import {
   type Engine,
   findRun,
@@ -8,7 +7,9 @@ import {
   type RunView,
   spelled,
 } from '../../engine';
-import type { Folders, ResourceTarget } from '../folders';
+import type { Target } from '../actions/targets';
+import { pickOne } from '../dialogs';
+import type { Folders } from '../folders';
 import type { Host } from '../host';
 import { escapeLabel } from '../escape-label';
 
@@ -17,29 +18,17 @@ export interface FolderRun {
   readonly run: RunView;
 }
 
-/** A run by its id, or by its plan or one of its to-dos. */
-export interface RunTarget extends Partial<ResourceTarget> {
-  readonly run?: string | null;
-}
-
-/** Those that are under way. */
-export function allRuns(folders: Folders): FolderRun[] {
+export function runsUnderWay(folders: Folders): FolderRun[] {
   return folders.all.flatMap((engine) => engine.runs().map((run) => ({ engine, run })));
 }
 
-/** The only one of `choices`, or the one that the user picks. */
-export async function oneOf<T>(
-  choices: readonly T[],
-  nameOf: (choice: T) => { label: string; title: string },
-  none: string,
-): Promise<T | undefined> {
-  if (choices.length === 0) throw new Refusal(none);
-  if (choices.length === 1) return choices[0];
-  const items = choices.map((choice) => {
-    const { label, title } = nameOf(choice);
-    return { label: escapeLabel(oneLine(title, 200)), description: spelled(label), choice };
-  });
-  return (await vscode.window.showQuickPick(items))?.choice;
+function pickRun(folders: Folders): Promise<FolderRun | undefined> {
+  const items = runsUnderWay(folders).map((each) => ({
+    ...each,
+    label: escapeLabel(oneLine(each.run.title, 200)),
+    description: spelled(each.run.label),
+  }));
+  return pickOne(items, 'Nothing is running.');
 }
 
 /** Registers a command that acts on the run that it is given, or else on one that is under way. */
@@ -49,10 +38,8 @@ export function onRunCommand(
   act: (engine: Engine, run: Run) => unknown,
 ): void {
   const { folders } = host;
-  host.command(name, async (given?: RunTarget) => {
-    const chosen = given?.root
-      ? undefined
-      : await oneOf(allRuns(folders), ({ run }) => run, 'Nothing is running.');
+  host.command(name, async (given?: Target) => {
+    const chosen = given?.root ? undefined : await pickRun(folders);
     const engine = given?.root ? folders.at(given.root) : chosen?.engine;
     if (!engine) return;
     const id = given?.run ?? chosen?.run.id;

@@ -8,7 +8,7 @@ import {
   findRun,
   isInstalled,
   isOpen,
-  labelOf,
+  fullTitle,
   lastRunOf,
   MAX_AT_ONCE,
   MAX_ATTEMPTS,
@@ -31,6 +31,7 @@ import {
 import type { Host } from '../host';
 import { SCRIPTED, SCRIPTED_NOTE } from '../sample';
 import { userEnvironment } from '../terminals/settings';
+import { assertWritable } from '../folders';
 
 export function variablesFor(host: Host, { root }: Engine): Promise<ShellVariables> {
   return userEnvironment(host, vscode.Uri.file(root));
@@ -76,7 +77,7 @@ export async function formFor(host: Host, engine: Engine, subject: RunSubject): 
   const more = subject.todos.length > 1 ? `, and ${subject.todos.length - 1} more` : '';
   return {
     ...facts,
-    subject: `${titled(labelOf(first))}: ${first.title}${more}`,
+    subject: fullTitle(first) + more,
     todos:
       subject.plan === null
         ? subject.todos.length
@@ -92,9 +93,9 @@ export async function formFor(host: Host, engine: Engine, subject: RunSubject): 
   };
 }
 
-export function trustSettings({ root, options }: Engine, digest: string): void {
-  if (options.readOnly !== undefined) throw new Refusal(options.readOnly);
-  trustRepositorySettings(options.home, root, digest);
+export function trustSettings(engine: Engine, digest: string): void {
+  assertWritable(engine);
+  trustRepositorySettings(engine.options.home, engine.root, digest);
 }
 
 /** Starts a run, or changes the one under way. A plan's page then opens on it, and to-dos get a notification. */
@@ -115,7 +116,7 @@ export async function startRun(
     if (environment.version(environment.read(plan)) !== seen) {
       throw new Refusal('The plan has changed since you saw it. Look at it again.');
     }
-    await vscode.commands.executeCommand('vis.approve', { root, ref: plan, seen }, 'run');
+    await vscode.commands.executeCommand('vis.approve', { root, ref: plan, seen, toRun: true });
   }
   const { id, isNew } = await engine.ask('startRun', request, variables);
   const run = findRun(engine.workspace.state, (each) => each.id === id);

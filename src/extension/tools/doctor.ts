@@ -5,6 +5,7 @@ import type { Host } from '../host';
 import { escapeLabel } from '../escape-label';
 import { userEnvironment } from '../terminals/settings';
 import { runVis } from './run-vis';
+import { onFolder } from '../actions/targets';
 
 interface Item extends vscode.QuickPickItem {
   readonly finding?: DoctorReport['findings'][number];
@@ -12,9 +13,7 @@ interface Item extends vscode.QuickPickItem {
 
 /** Lists what `vis doctor` finds. Choosing a finding opens its file, and the first item fixes. */
 export function registerDoctor(host: Host): void {
-  host.command('vis.doctor', async () => {
-    const engine = await host.folders.pick();
-    if (!engine) return;
+  onFolder(host, 'vis.doctor', async (engine) => {
     if (!vscode.workspace.isTrusted)
       throw new Refusal('The doctor runs only in a trusted workspace.');
     for (let fix = false; ; fix = true) {

@@ -1,5 +1,7 @@
 import * as vscode from 'vscode';
-import type { Engine, ImportReport } from '../../engine';
+import { counted, type Engine, type ImportReport } from '../../engine';
+import { onFolder } from '../actions/targets';
+import { askModal, showText, warnModal, withProgress } from '../dialogs';
 import type { Host } from '../host';
 import { runningSeats } from '../seats/names';
 import { runVis } from './run-vis';
@@ -40,10 +42,9 @@ const ASK_AGENT = 'Ask an Agent';
 
 /** Asks for a file or a folder, says what a dry run found, and then imports it. */
 export function registerImport(host: Host): void {
-  host.command('vis.import', async () => {
-    const engine = await host.folders.pick();
-    const chosen = engine && (await vscode.window.showQuickPick(FORMATS, { title: 'Import From' }));
-    if (!engine || !chosen) return;
+  onFolder(host, 'vis.import', async (engine) => {
+    const chosen = await vscode.window.showQuickPick(FORMATS, { title: 'Import From' });
+    if (!chosen) return;
     const [folder] =
       (await vscode.window.showOpenDialog({
         title: `Import from ${chosen.label}`,
@@ -53,49 +54,39 @@ export function registerImport(host: Host): void {
       })) ?? [];
     if (!folder) return;
 
-    const run = (title: string, ...flags: string[]): Thenable<ImportReport> =>
-      vscode.window.withProgress(
-        { location: vscode.ProgressLocation.Notification, title },
-        (progress) =>
-          runVis<ImportReport>(host, engine, ['import', chosen.format, folder.fsPath, ...flags], {
-            onProgress: (line) => progress.report({ message: /\d+ of \d+$/.exec(line)?.[0] }),
-          }),
+    const run = (title: string, ...flags: string[]): Promise<ImportReport> =>
+      withProgress(title, (progress) =>
+        runVis<ImportReport>(host, engine, ['import', chosen.format, folder.fsPath, ...flags], {
+          onProgress: (line) => progress.report({ message: /\d+ of \d+$/.exec(line)?.[0] }),
+        }),
       );
     const planned = await run('Reading', '--dry-run');
-    if (planned.ambiguous) {
-      const choice = await askAboutAmbiguous(planned.ambiguous);
-      if (choice === ASK_AGENT) await askAgent(host, engine, folder);
-      else if (choice) {
-        const done = await run('Importing', '--anyway');
-        void tell(`Imported ${done.imported.length}.`, done);
-      }
-      return;
-    }
-    const { length } = planned.imported;
-    if (length === 0) return void tell('There is nothing new to import.', planned);
-    const question = `Import ${length} ${chosen.isFile ? 'item' : 'file'}${length === 1 ? '' : 's'}?`;
-    const options = {
-      modal: true,
-      detail: `${remainder(planned)} The ${chosen.isFile ? 'file' : 'folder'} is only read.`.trim(),
-    };
-    if (!(await vscode.window.showInformationMessage(question, options, 'Import'))) return;
-    const done = await run('Importing');
+    const { ambiguous, imported } = planned;
+    if (!ambiguous && imported.length === 0)
+      return void tell('There is nothing new to import.', planned);
+    const choice = await (ambiguous
+      ? askAboutAmbiguous(ambiguous)
+      : confirm(planned, chosen.isFile));
+    if (choice === ASK_AGENT) return askAgent(host, engine, folder);
+    if (!choice) return;
+    const done = await run('Importing', ...(ambiguous ? ['--anyway'] : []));
     void tell(`Imported ${done.imported.length}.`, done);
   });
+}
+
+function confirm(planned: ImportReport, isFile = false): Promise<string | undefined> {
+  const question = `Import ${counted(planned.imported.length, isFile ? 'item' : 'file')}?`;
+  const detail = `${remainder(planned)} The ${isFile ? 'file' : 'folder'} is only read.`;
+  return askModal(question, detail.trim(), 'Import');
 }
 
 function askAboutAmbiguous({
   doubts,
   todos,
-}: NonNullable<ImportReport['ambiguous']>): Thenable<string | undefined> {
-  const anyway = todos > 0 ? [`Import ${todos} To-do${todos === 1 ? '' : 's'} Anyway`] : [];
+}: NonNullable<ImportReport['ambiguous']>): Promise<string | undefined> {
+  const anyway = todos > 0 ? [`Import ${counted(todos, 'To-do')} Anyway`] : [];
   const detail = `${doubts.join(' ')} An agent can turn it into an outline for you to approve.`;
-  return vscode.window.showWarningMessage(
-    'Vis cannot tell which tasks this file means.',
-    { modal: true, detail },
-    ASK_AGENT,
-    ...anyway,
-  );
+  return warnModal('Vis cannot tell which tasks this file means.', detail, ASK_AGENT, ...anyway);
 }
 
 async function askAgent(host: Host, engine: Engine, file: vscode.Uri): Promise<void> {
@@ -124,13 +115,7 @@ async function tell(news: string, report: ImportReport): Promise<void> {
     ...report.warnings.map(({ file, why }) => `warning: ${file}: ${why}\n`),
   ];
   const offers = lines.length > 0 ? ['Show Which'] : [];
-  if (
-    !(await vscode.window.showInformationMessage(`${news} ${remainder(report)}`.trim(), ...offers))
-  )
-    return;
-  const document = await vscode.workspace.openTextDocument({
-    language: 'plaintext',
-    content: lines.join(''),
-  });
-  await vscode.window.showTextDocument(document);
+  const message = `${news} ${remainder(report)}`.trim();
+  if (await vscode.window.showInformationMessage(message, ...offers))
+    await showText('plaintext', lines.join(''));
 }

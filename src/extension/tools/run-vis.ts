@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { type Engine, Refusal } from '../../engine';
 import type { Host } from '../host';
+import { assertWritable } from '../folders';
 
 /** How to start this copy's `vis` command as the user, on one folder's record. */
 export function visCommand(
@@ -26,7 +27,7 @@ export async function runVis<T>(
   words: string[],
   options: RunVisOptions = {},
 ): Promise<T> {
-  if (engine.options.readOnly !== undefined) throw new Refusal(engine.options.readOnly);
+  assertWritable(engine);
   const { command, args, env } = visCommand(host, engine);
   const child = spawn(command, [...args, '--json', ...words], {
     env: { ...(options.env ?? process.env), ...env },

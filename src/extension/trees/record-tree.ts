@@ -1,7 +1,6 @@
 import * as vscode from 'vscode';
 import { DEFAULT_ENVIRONMENT } from '../../engine';
 import type { Host } from '../host';
-
 import { RecordNodes } from './record-nodes';
 import type { Node } from './rows';
 import { Tree } from './tree';

@@ -6,7 +6,7 @@ import {
   comment,
   type Engine,
   isOpen,
-  labelOf,
+  fullTitle,
   type Lane,
   oneLine,
   parentOf,
@@ -14,7 +14,6 @@ import {
   type ResourceState,
   type Summary,
   textField,
-  titled,
   untickedIn,
 } from '../../engine';
 import { uriOf } from '../files';
@@ -77,12 +76,7 @@ export class Rows {
     ];
     const description = facts.filter(Boolean).join(' · ');
     const actions = actionsFor(type, resource, isApproved).map((action) => action.name);
-    const lines = [
-      `${titled(labelOf(resource))}: ${title}`,
-      description,
-      resource.abstract,
-      resource.outcome,
-    ];
+    const lines = [fullTitle(resource), description, resource.abstract, resource.outcome];
     const item: vscode.TreeItem = {
       id: `${root} ${under} ${ref} ${replies.length > 0}`,
       label: oneLine(title, 200),

@@ -43,7 +43,7 @@ test.step('in an untrusted workspace Vis shows the record, and writes and starts
 
 test.step('a missing Claude gets a message that names the setting', async () => {
   await editor.command('Vis: Start Claude');
-  await editor.notification('vis.claude.command').waitFor();
+  await editor.notification('was not found').getByText('Open Setting').waitFor();
 });
 
 test.step('Codex starts, and with the window gone it is stopped and can be resumed', async () => {

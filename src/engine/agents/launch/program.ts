@@ -22,14 +22,14 @@ export function invocationOf(
 export function programOf({ name, kind, command }: AgentSpec, variables: ShellVariables): string {
   const program = findProgram(command, variables);
   if (program !== undefined) return program;
-  if (kind === ACP)
-    throw new Refusal(
-      `"${command}" was not found. Install it, or give its full path in agents.${name}.acp in ~/.vis/config.yml.`,
-    );
-  const setting = name === kind ? `, or in the editor's setting vis.${kind}.command` : '';
-  throw new Refusal(
-    `"${command}" was not found. Install it, or give its full path as agents.${name}.command in ~/.vis/config.yml${setting}.`,
-  );
+  const key = `agents.${name}.${kind === ACP ? 'acp' : 'command'}`;
+  const reason = `"${command}" was not found. Install it, or give its full path as ${key} in ~/.vis/config.yml.`;
+  const setting = {
+    hint: 'The editor also has a setting',
+    command: `vis.${kind}.command`,
+    isSetting: true,
+  };
+  throw name === kind && kind !== ACP ? new Refusal(reason, setting) : new Refusal(reason);
 }
 
 export function seatVariables({
