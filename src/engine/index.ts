@@ -63,7 +63,6 @@ export type {
   PageData,
   Page,
   PendingComment,
-  CommentLocation,
   PageRow,
   RunCard,
   RunSubject,
@@ -121,7 +120,12 @@ export {
 
 export { contextOf, holdsPlace, linesAt, locate } from './resources/comments/anchor';
 export { type Action, actionsFor, whyNot } from './resources/types/manifest';
-export { afterRename, fileNow, withContext } from './resources/comments/location';
+export {
+  afterRename,
+  type CommentLocation,
+  fileNow,
+  withContext,
+} from './resources/comments/location';
 export type { Controller } from './resources/controller';
 export type { Request } from './resources/request';
 export { parentOf, threadOf, wordsOf } from './resources/comments/threads';

@@ -5,7 +5,7 @@
   let { text, dismiss }: { text: string; dismiss?: () => void } = $props();
 </script>
 
-<div role="alert">
+<div class="inline" role="alert">
   <Icon name="warning" />
   <p>{text}</p>
   {#if dismiss}<Button label="Dismiss" icon="close" onclick={dismiss} />{/if}
@@ -13,9 +13,7 @@
 
 <style>
   div {
-    display: flex;
     gap: 8px;
-    align-items: center;
     padding: 6px 10px;
     border: 1px solid var(--vscode-inputValidation-warningBorder);
     background: var(--vscode-inputValidation-warningBackground);

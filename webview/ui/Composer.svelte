@@ -49,7 +49,7 @@
   }
 </script>
 
-<div>
+<div class="inline wrap">
   <!-- svelte-ignore a11y_no_static_element_interactions -->
   <vscode-text-area
     bind:this={area}
@@ -74,8 +74,6 @@
 
 <style>
   div {
-    display: flex;
-    flex-wrap: wrap;
     gap: 4px;
     align-items: end;
   }

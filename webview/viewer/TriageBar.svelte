@@ -8,7 +8,7 @@
   let { selection, keys = '' }: { selection: Selection; keys?: string } = $props();
 </script>
 
-<footer>
+<footer class="inline wrap">
   {#if selection.refs.length > 0 && store.writable}
     <b>{selection.refs.length} selected</b>
     {#each TRIAGE as { command, label } (command)}<Button
@@ -27,17 +27,12 @@
 
 <style>
   footer {
-    display: flex;
     flex: none;
-    flex-wrap: wrap;
-    gap: 6px;
-    align-items: center;
     min-height: 38px;
     padding: 4px 16px;
   }
   b {
     margin-right: 4px;
-    font-weight: 600;
   }
   p {
     flex: 1 1 0;

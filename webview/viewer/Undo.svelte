@@ -1,17 +1,17 @@
 <script lang="ts">
   import { store } from './store.svelte';
+  import CommandLink from './CommandLink.svelte';
 </script>
 
-<p role="status">
+<p class="small" role="status">
   {#if store.frame?.undo}
     <span class="muted">{store.frame.undo}.</span>
-    <button class="link" title="Z" onclick={() => store.command('undo')}>Undo</button>
+    <CommandLink label="Undo" title="Z" command="undo" />
   {/if}
 </p>
 
 <style>
   p {
     margin-left: auto;
-    font-size: 12px;
   }
 </style>

@@ -12,7 +12,7 @@
 </script>
 
 {#if unticked.length > 0}
-  <span class="caution" title={unticked.join('\n')}>
+  <span class="caution small-icons" title={unticked.join('\n')}>
     <Icon name="warning" />
     {unticked.length} unticked
   </span>
@@ -22,9 +22,5 @@
   span {
     font-size: 11px;
     white-space: nowrap;
-  }
-  span :global(span.codicon) {
-    font-size: 12px;
-    vertical-align: -2px;
   }
 </style>

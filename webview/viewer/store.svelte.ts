@@ -3,21 +3,21 @@ import type { Manifest } from '../../src/engine/resources/types/manifest';
 import type { PageRequest } from '../../src/extension/panels/page-requests';
 import { post, remember } from '../ui/editor';
 
-type Held = { readonly [K in keyof PageData]: ReadonlyMap<string, PageData[K]> };
+type Received = { readonly [K in keyof PageData]: ReadonlyMap<string, PageData[K]> };
 export type Command = Extract<PageRequest, { ask: 'command' }>;
 export type ShownType = Manifest['types'][number];
 
 /** The page's copy of what the extension has sent, and its way to ask for things. */
 class Store {
   frame = $state.raw<Frame>();
-  rows = $state.raw<Held['rows']>(new Map());
-  details = $state.raw<Held['details']>(new Map());
-  pending = $state.raw<Held['pending']>(new Map());
-  needs = $state.raw<Held['needs']>(new Map());
-  runs = $state.raw<Held['runs']>(new Map());
-  forms = $state.raw<Held['forms']>(new Map());
-  unticked = $state.raw<Held['unticked']>(new Map());
-  events = $state.raw<Held['events']>(new Map());
+  rows = $state.raw<Received['rows']>(new Map());
+  details = $state.raw<Received['details']>(new Map());
+  pending = $state.raw<Received['pending']>(new Map());
+  needs = $state.raw<Received['needs']>(new Map());
+  runs = $state.raw<Received['runs']>(new Map());
+  forms = $state.raw<Received['forms']>(new Map());
+  unticked = $state.raw<Received['unticked']>(new Map());
+  events = $state.raw<Received['events']>(new Map());
   loaded = $state(false);
   /** Why the last thing that the user asked for was refused. */
   error = $state<string | null>(null);
@@ -98,9 +98,9 @@ function unpacked(bytes: Uint8Array<ArrayBuffer>): Promise<Update> {
   ).json();
 }
 
-function patched<T>(held: ReadonlyMap<string, T>, entries: [string, T | null][]): Map<string, T> {
+function patched<T>(before: ReadonlyMap<string, T>, entries: [string, T | null][]): Map<string, T> {
   // eslint-disable-next-line svelte/prefer-svelte-reactivity -- it is replaced, never changed
-  const next = new Map(held);
+  const next = new Map(before);
   for (const [key, value] of entries) {
     if (value === null) next.delete(key);
     else next.set(key, value);

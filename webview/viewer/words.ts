@@ -1,15 +1,15 @@
 import { capitalized, spelled } from '../../src/engine/overview/labels';
+import type { RunCard } from '../../src/engine/overview/page-data';
+import { timeSpan } from '../../src/engine/system/text';
 import { stemOf, type Value } from '../../src/engine/record/resource';
 import type { Field } from '../../src/engine/resources/types/type';
-import { ago } from '../ui/clock.svelte';
+import { ago, clock } from '../ui/clock.svelte';
 
 export const AUTHORS: Readonly<Record<string, string>> = {
   user: 'You',
   agent: 'Agent',
   system: 'Vis',
 };
-
-export { capitalized };
 
 /** A field's name as a heading: `Backlog status` for `backlog_status`. */
 export function fieldTitle(name: string): string {
@@ -25,4 +25,13 @@ export function shown(value: Value | undefined, { kind, of }: Pick<Field, 'kind'
   if (!kind.startsWith('ref')) return /^[\da-f]{40,64}$/.test(value) ? value.slice(0, 7) : value;
   const type = value.includes('/') ? value.slice(0, value.indexOf('/')) : of;
   return spelled(`${type} ${Number.parseInt(stemOf(value)) || stemOf(value)}`);
+}
+
+export function jobsAtWork({ jobs }: RunCard): number {
+  return jobs.filter(({ stage }) => stage === 'working' || stage === 'checking').length;
+}
+
+/** How long a run has taken, with the earlier runs of its branch. */
+export function runTime({ started, ended, earlierMs }: RunCard): string {
+  return timeSpan((ended ?? clock.now) - started + earlierMs);
 }

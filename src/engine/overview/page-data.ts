@@ -80,8 +80,6 @@ export interface RunCard extends RunView {
   readonly offers: readonly RunOffer[];
 }
 
-export type { CommentLocation };
-
 /** A comment of a review that has not been submitted. No agent can see it yet. */
 export interface PendingComment {
   readonly id: string;

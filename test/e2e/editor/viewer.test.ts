@@ -445,7 +445,7 @@ test.step('a review is written on a page too, and is discarded or submitted ther
   await button(page, 'Submit Review').click();
   await editor.pick('Comment');
   await editor.enter('Comment', '');
-  await page.locator('.thread:has-text("Is ten") .saying', { hasText: 'twenty' }).waitFor();
+  await page.locator('.thread:has-text("Is ten") .remark', { hasText: 'twenty' }).waitFor();
   await page.locator('.thread', { hasText: 'Per user?' }).waitFor();
   await expect.poll(pending).toEqual([]);
   expect(await stored()).not.toMatch(/Never mind|A slip/);

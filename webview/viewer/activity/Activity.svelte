@@ -11,6 +11,7 @@
   import { store } from '../store.svelte';
   import Toolbar from '../Toolbar.svelte';
   import { AUTHORS } from '../words';
+  import { timeOfDay } from '../../ui/clock.svelte';
 
   let filter = $state(recall('filter', ''));
   let current = $state<string | null>(null);
@@ -36,8 +37,6 @@
     event
       ? new Date(event.at).toLocaleDateString(undefined, { month: 'short', day: 'numeric' })
       : '';
-  const timeOf = ({ at }: RecordEvent): string =>
-    new Date(at).toLocaleTimeString(undefined, { timeStyle: 'short' });
 
   function activate({ id, ref }: RecordEvent): void {
     current = `${id}`;
@@ -54,8 +53,8 @@
     aria-selected={current === `${event.id}`}
     onclick={() => activate(event)}
   >
-    <b class="day">{dayOf(event) === dayOf(events[index - 1]) ? '' : dayOf(event)}</b>
-    <time class="muted" datetime={event.at}>{timeOf(event)}</time>
+    <b class="small">{dayOf(event) === dayOf(events[index - 1]) ? '' : dayOf(event)}</b>
+    <time class="muted small" datetime={event.at}>{timeOfDay(event.at)}</time>
     <span class="mark {event.actor}">
       <Icon name={store.typeNamed(event.type)?.icon ?? 'note'} />
     </span>
@@ -107,13 +106,6 @@
   :global(:focus-visible) [aria-selected='true'] {
     outline: 1px solid var(--vscode-focusBorder);
     outline-offset: -1px;
-  }
-  b {
-    font-weight: 600;
-  }
-  time,
-  .day {
-    font-size: 12px;
   }
   .user {
     color: var(--vscode-charts-green);

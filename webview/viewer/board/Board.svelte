@@ -157,8 +157,8 @@
           aria-label={title}
         >
           {const count = $derived(lane === 'needs-you' ? needs.length : lanes[lane].length)}
-          <h2 class="caption">{title} <span>{count}</span></h2>
-          {#if count === 0}<p class="empty muted">{empty}</p>{/if}
+          <h2 class="caption inline">{title} <span>{count}</span></h2>
+          {#if count === 0}<p class="empty muted small">{empty}</p>{/if}
           {#if lane === 'needs-you'}<div class="needs"><Needs cards={needs} /></div>{:else}
             <VirtualList
               bind:this={lists[lane]}
@@ -212,9 +212,6 @@
     background: var(--vscode-list-dropBackground);
   }
   h2 {
-    display: flex;
-    gap: 7px;
-    align-items: center;
     padding: 9px 10px 6px;
   }
   h2::before {
@@ -231,7 +228,6 @@
     position: absolute;
     top: 40px;
     padding: 0 10px;
-    font-size: 12px;
     pointer-events: none;
   }
   .wide {

@@ -33,18 +33,18 @@
 
 <div class="slot" {...attributes}>
   <div
-    class={['card', state.lane, { current, marked }]}
+    class={['card tile stack hoverable', state.lane, { current, marked }]}
     title={[resource.title, state.why, labels.join(', ')].filter(Boolean).join('\n')}
   >
-    <p class={['title', { alone: !note && !state.seat }]}>{resource.title}</p>
+    <p class={['title clamped', { alone: !note && !state.seat }]}>{resource.title}</p>
     <div class="muted">
-      {#if note || state.seat}<p class="facts">
+      {#if note || state.seat}<p class="facts inline small-icons">
           {#if state.seat}<span class="seat">
               <Icon name={state.seat === 'you' ? 'account' : 'hubot'} />{state.seat}
             </span>{/if}
-          <span class="note">{note}</span>
+          <span class="note clamped">{note}</span>
         </p>{/if}
-      <p class="facts">
+      <p class="facts inline small-icons">
         <span>#{resource.n}</span>
         {#if icon}<span class={priority} role="img" aria-label={priority} title={priority}>
             <Icon name={icon} />
@@ -65,18 +65,10 @@
     cursor: pointer;
   }
   .card {
-    display: grid;
-    grid-template-columns: minmax(0, 1fr);
+    gap: 0;
     align-content: space-between;
     height: 100%;
     padding: 6px 8px;
-    border: 1px solid var(--line);
-    border-left: 3px solid var(--tone);
-    border-radius: 4px;
-    background: var(--vscode-editor-background);
-  }
-  .card:hover {
-    background: var(--vscode-list-hoverBackground);
   }
   .card.marked {
     background: var(--vscode-list-inactiveSelectionBackground);
@@ -94,38 +86,24 @@
   .current {
     outline: 1px solid var(--vscode-focusBorder);
   }
-  .title,
-  .note {
-    display: -webkit-box;
-    overflow: hidden;
-    overflow-wrap: anywhere;
-    -webkit-box-orient: vertical;
-    -webkit-line-clamp: 2;
-    line-clamp: 2;
-  }
   .title {
     line-height: 17px;
   }
   .alone {
-    -webkit-line-clamp: 3;
-    line-clamp: 3;
+    --lines: 3;
   }
   .note {
     line-height: 14px;
     white-space: normal;
   }
   .facts {
-    display: flex;
     gap: 5px;
-    align-items: center;
     overflow: hidden;
     font-size: 11px;
     white-space: nowrap;
   }
   .facts :global(span.codicon) {
     margin-right: 2px;
-    font-size: 12px;
-    vertical-align: -2px;
   }
   :is(.critical, .high) :global(.codicon) {
     color: var(--vscode-charts-red);

@@ -79,7 +79,7 @@
   <!-- svelte-ignore a11y_click_events_have_key_events, a11y_interactive_supports_focus -->
   <div
     {id}
-    class={['row', { current: item.resource.ref === view.current }]}
+    class={['row hoverable', { current: item.resource.ref === view.current }]}
     role="row"
     aria-rowindex={index + 2}
     aria-selected={selection?.refs.length
@@ -152,9 +152,6 @@
     height: 28px;
     padding: 0 16px;
     cursor: pointer;
-  }
-  .row:not(.head):hover {
-    background: var(--vscode-list-hoverBackground);
   }
   .row.row[aria-selected='true'] {
     background: var(--vscode-list-inactiveSelectionBackground);

@@ -17,27 +17,18 @@
   let { icon, opens, title, alerts = false, onclick, children }: Props = $props();
 </script>
 
-<button class={{ alerts }} {title} {onclick}>
+<button class={['inline hoverable', { alerts }]} {title} {onclick}>
   <Icon name={icon} />
-  <span class="clipped">{@render children()}</span>
+  <span class="clipped grow">{@render children()}</span>
   <Icon name="chevron-{opens}" />
 </button>
 
 <style>
   button {
-    display: flex;
     flex: none;
-    gap: 6px;
-    align-items: center;
     height: 30px;
     padding: 0 15px 0 12px;
     border-block: 1px solid var(--line);
-  }
-  button:hover {
-    background: var(--vscode-list-hoverBackground);
-  }
-  span {
-    flex: 1;
   }
   .alerts {
     font-weight: 600;

@@ -11,6 +11,7 @@
   import type { Lane } from '../../../src/engine/overview/stages';
   import Button from '../../ui/Button.svelte';
   import Icon from '../../ui/Icon.svelte';
+  import Note from '../../ui/Note.svelte';
 
   interface Props {
     name: string;
@@ -49,16 +50,16 @@
   const first = $derived(actions[0]);
 </script>
 
-<div class={['branch', lane, { unfolded }]} role="group" aria-label={name}>
-  <div class="head">
+<div class={['branch small', lane, { unfolded }]} role="group" aria-label={name}>
+  <div class="head inline">
     <span class="icon"><Icon name="git-branch" /></span>
-    <div class="text">
+    <div class="text stack grow">
       <button class="clipped" title="{name} {note}" onclick={show}>
         <b>{name}</b>
         <span class="muted">{note}</span>
       </button>
       <p
-        class={['muted', { clipped: !unfolded, caution: warnings.length > 0 }]}
+        class={['muted small-icons', { clipped: !unfolded, caution: warnings.length > 0 }]}
         title={[summary, ...warnings].join('\n')}
       >
         {#if !unfolded && warnings.length > 0}<Icon name="warning" />{/if}
@@ -76,11 +77,11 @@
     />
   </div>
   {#if unfolded}
-    <div class="details">
+    <div class="details small-icons">
       {@render children?.()}
-      {#each warnings as text, at (at)}<p class="caution"><Icon name="warning" /> {text}</p>{/each}
+      {#each warnings as text, at (at)}<Note>{text}</Note>{/each}
       {#if actions.length > 0}
-        <p class="actions">
+        <p class="actions inline wrap">
           {#each actions as { label, take }, at (label)}
             <Button primary={at === 0} {label} onclick={take} />
           {/each}
@@ -94,12 +95,9 @@
   .branch {
     padding: 2px 0;
     border-top: 1px solid var(--line);
-    font-size: 12px;
   }
   .head {
-    display: flex;
     gap: 2px;
-    align-items: center;
     line-height: 17px;
   }
   .unfolded .head {
@@ -111,31 +109,20 @@
     color: var(--tone);
   }
   .text {
-    display: grid;
-    flex: 1;
-    grid-template-columns: minmax(0, 1fr);
+    gap: 0;
     overflow-wrap: anywhere;
   }
   button {
     font-size: 13px;
   }
-  b {
-    font-weight: 600;
-  }
   button:hover b {
     text-decoration: underline;
-  }
-  .caution :global(span.codicon) {
-    font-size: 12px;
-    vertical-align: -2px;
   }
   .details {
     padding: 0 0 5px 22px;
     overflow-wrap: anywhere;
   }
   .actions {
-    display: flex;
-    flex-wrap: wrap;
     gap: 4px;
     margin-top: 4px;
   }

@@ -8,10 +8,10 @@
     RUN_OFFERS,
   } from '../../../src/engine/overview/labels';
   import { branchFacts, branchProblems } from '../../../src/engine/branches/wording';
-  import { counted, timeSpan } from '../../../src/engine/system/text';
-  import { clock } from '../../ui/clock.svelte';
+  import { counted } from '../../../src/engine/system/text';
   import { store } from '../store.svelte';
   import BranchRow, { type BranchAction } from './BranchRow.svelte';
+  import { jobsAtWork, runTime } from '../words';
 
   /** How many start unfolded. */
   let { unfolded }: { unfolded: number } = $props();
@@ -22,8 +22,9 @@
   );
   const toggled = $state<Record<string, boolean>>({});
 
-  function summaryOf({ done, total, branchStatus, ended, jobs }: RunCard): string {
-    const working = jobs.filter(({ stage }) => stage === 'working' || stage === 'checking').length;
+  function summaryOf(run: RunCard): string {
+    const { done, total, branchStatus, ended } = run;
+    const working = jobsAtWork(run);
     const landed = `${done} of ${total} landed`;
     if (ended === null) return working > 0 ? `${landed} · ${working} at work` : landed;
     if (branchStatus?.standing === 'merged') return `${landed} and merged`;
@@ -45,11 +46,6 @@
       ...some(unticked, 'with criteria not ticked'),
       ...some(changed, 'added or rewritten by agents'),
     ];
-  }
-
-  function factsOf(run: RunCard): string {
-    const time = timeSpan((run.ended ?? clock.now) - run.started + run.earlierMs);
-    return [time, costText(run)].filter(Boolean).join(' · ');
   }
 
   function actionsOf({ id, ended, offers }: RunCard): BranchAction[] {
@@ -79,6 +75,8 @@
       : () => store.ask({ ask: 'dismiss-run', run: run.id })}
   >
     <p class="muted clipped" title={run.branch}>{run.branch ?? 'In your files'}</p>
-    <p class="muted" title="The cost is an estimate at list prices">{factsOf(run)}</p>
+    <p class="muted" title="The cost is an estimate at list prices">
+      {[runTime(run), costText(run)].filter(Boolean).join(' · ')}
+    </p>
   </BranchRow>
 {/each}

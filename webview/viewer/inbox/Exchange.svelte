@@ -13,19 +13,13 @@
   const answers = $derived(detail.comments.flatMap((said) => [said, ...said.replies]));
 </script>
 
-<div class="exchange">
+<div class="exchange stack">
   <Remark said={detail}>
-    {#if store.writable && unsent}
+    {#if store.writable}
       <Button
-        icon="trash"
-        label="Take Back"
-        onclick={() => store.ask({ ask: 'perform', ref, action: 'delete' })}
-      />
-    {:else if store.writable}
-      <Button
-        icon="reactions"
-        label="React"
-        onclick={() => store.ask({ ask: 'perform', ref, action: 'react' })}
+        icon={unsent ? 'trash' : 'reactions'}
+        label={unsent ? 'Take Back' : 'React'}
+        onclick={() => store.ask({ ask: 'perform', ref, action: unsent ? 'delete' : 'react' })}
       />
     {/if}
   </Remark>
@@ -37,8 +31,6 @@
 
 <style>
   .exchange {
-    display: grid;
-    grid-template-columns: minmax(0, 1fr);
     gap: 6px;
   }
   .answer {

@@ -11,7 +11,7 @@
 </script>
 
 <button
-  class="needs-you"
+  class="needs-you inline"
   aria-expanded="false"
   title={[who, title, subject].filter(Boolean).join('\n')}
   onclick={unfold}
@@ -22,9 +22,6 @@
 
 <style>
   button {
-    display: flex;
-    gap: 6px;
-    align-items: center;
     width: 100%;
     height: 23px;
     padding: 0 9px;

@@ -29,9 +29,13 @@
   }
 </script>
 
-<div class="need needs-you" role="group" aria-label={[who, title].filter(Boolean).join(': ')}>
+<div
+  class="need needs-you tile stack"
+  role="group"
+  aria-label={[who, title].filter(Boolean).join(': ')}
+>
   {#if who || about || !own}
-    <p class="from muted">
+    <p class="from muted small">
       {#if who}<b>{who}</b>{/if}
       {#if !own}<span>in {card.env}</span>{:else if about && todo && todo !== here}
         <button class="clipped" title={about} onclick={() => store.command('open', { ref: todo })}>
@@ -68,7 +72,7 @@
     />
     <p><button class="link" onclick={() => (typing = undefined)}>Back</button></p>
   {:else if store.writable}
-    <p class="choices">
+    <p class="choices inline wrap">
       {#each choices as { label, primary, asks }, at (at)}
         <Button
           {label}
@@ -83,14 +87,8 @@
 
 <style>
   .need {
-    display: grid;
-    grid-template-columns: minmax(0, 1fr);
     gap: 4px;
     padding: 5px 8px 7px;
-    border: 1px solid var(--line);
-    border-left: 3px solid var(--tone);
-    border-radius: 4px;
-    background: var(--vscode-editor-background);
     font-size: 13px;
     overflow-wrap: anywhere;
   }
@@ -100,14 +98,10 @@
     gap: 6px;
   }
   .from {
-    font-size: 12px;
     white-space: nowrap;
   }
-  .title,
-  b {
-    font-weight: 600;
-  }
   .title {
+    font-weight: 600;
     white-space: pre-line;
   }
   .title > :global(.codicon) {
@@ -147,8 +141,6 @@
     background: var(--vscode-diffEditor-removedLineBackground);
   }
   .choices {
-    display: flex;
-    flex-wrap: wrap;
     gap: 4px;
   }
 </style>

@@ -46,7 +46,7 @@
 
 <ul
   bind:this={list}
-  class={{ moving: settled !== layout, folding: unfolded < Infinity }}
+  class={['stack', { moving: settled !== layout, folding: unfolded < Infinity }]}
   onclickcapture={(event) => event.detail > 1 && event.stopPropagation()}
 >
   {#each shown as card (card.key)}
@@ -61,8 +61,6 @@
 
 <style>
   ul {
-    display: grid;
-    grid-template-columns: minmax(0, 1fr);
     gap: 6px;
   }
   .folding {

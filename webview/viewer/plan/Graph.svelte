@@ -32,7 +32,7 @@
   {#each nodes as { member, x, y } (member.resource.ref)}
     {const { resource, state, after } = $derived(member)}
     <button
-      class={state.lane}
+      class="tile stack small {state.lane}"
       title={[resource.title, ...after.map((each) => `After ${nameOf(each)}`)].join('\n')}
       style:left="{x}px"
       style:top="{y}px"
@@ -43,7 +43,7 @@
       onfocus={() => (pointed = resource.ref)}
       onclick={() => store.command('open', { ref: resource.ref })}
     >
-      <span class="title">{resource.title}</span>
+      <span class="clamped">{resource.title}</span>
       <span class="clipped muted">#{resource.n} · {state.name} <Unticked of={resource} /></span>
     </button>
   {/each}
@@ -66,7 +66,6 @@
     max-width: 100%;
     padding: 7px 18px;
     font-size: 13px;
-    font-weight: 600;
   }
   svg {
     position: relative;
@@ -80,27 +79,13 @@
   }
   button {
     position: absolute;
-    display: grid;
-    grid-template-columns: minmax(0, 1fr);
+    gap: 0;
     align-content: space-between;
     padding: 5px 9px;
-    border: 1px solid var(--line);
-    border-left: 3px solid var(--tone);
-    border-radius: 4px;
-    background: var(--vscode-editor-background);
-    font-size: 12px;
     line-height: 15px;
   }
   button:hover {
     border-color: var(--tone);
-  }
-  .title {
-    display: -webkit-box;
-    overflow: hidden;
-    overflow-wrap: anywhere;
-    -webkit-box-orient: vertical;
-    -webkit-line-clamp: 2;
-    line-clamp: 2;
   }
   .muted {
     font-size: 11px;

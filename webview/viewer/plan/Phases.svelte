@@ -68,7 +68,6 @@
   h2 {
     margin-bottom: 4px;
     font-size: 13px;
-    font-weight: 600;
   }
   h2 span {
     margin-left: 6px;

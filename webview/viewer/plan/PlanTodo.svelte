@@ -3,12 +3,12 @@
   import { nameOf } from '../../../src/engine/overview/labels';
   import { isOpen } from '../../../src/engine/record/resource';
   import Button from '../../ui/Button.svelte';
-  import Icon from '../../ui/Icon.svelte';
   import PendingComments from '../resource/PendingComments.svelte';
   import Thread from '../resource/Thread.svelte';
   import { menuFor } from '../selection.svelte';
   import State from '../State.svelte';
   import { store } from '../store.svelte';
+  import Note from '../../ui/Note.svelte';
 
   interface Props {
     member: Member;
@@ -28,23 +28,24 @@
 <li data-vscode-context={menuFor([ref])}>
   <span class="muted">#{resource.n}</span>
   <div>
-    <button class="title" onclick={() => store.command('open', { ref })}>{resource.title}</button>
-    {#each criteria as { text, ticked }, at (at)}
-      {const missed = $derived(!ticked && resource.completed !== null)}
-      <p class={['fact', missed ? 'caution' : 'muted']}>
-        <Icon name={ticked ? 'pass-filled' : missed ? 'warning' : 'circle-large-outline'} />
-        {missed ? 'Not ticked: ' : ''}{text}
-      </p>
-    {/each}
-    {#each after as first (first.ref)}
-      <p class="fact muted"><Icon name="indent" /> After {nameOf(first)}: {first.title}</p>
-    {/each}
+    <button class="title opens" onclick={() => store.command('open', { ref })}>
+      {resource.title}
+    </button>
+    <div class="small small-icons">
+      {#each criteria as { text, ticked }, at (at)}
+        {#if !ticked && resource.completed !== null}<Note>Not ticked: {text}</Note>
+        {:else}<Note icon={ticked ? 'pass-filled' : 'circle-large-outline'}>{text}</Note>{/if}
+      {/each}
+      {#each after as first (first.ref)}
+        <Note icon="indent">After {nameOf(first)}: {first.title}</Note>
+      {/each}
+    </div>
     <div class="threads">
       {#each comments as said (said.resource.ref)}<Thread {said} />{/each}
       <PendingComments on={ref} />
     </div>
   </div>
-  <p class="end">
+  <p class="end inline small">
     {#if editing && isOpen(resource)}
       <span class="tools">
         <Button
@@ -93,21 +94,8 @@
   .threads:has(:global(*)) {
     margin-top: 6px;
   }
-  .title:hover {
-    text-decoration: underline;
-  }
-  .fact,
   .end {
-    font-size: 12px;
-  }
-  .fact :global(span.codicon) {
-    font-size: 12px;
-    vertical-align: -2px;
-  }
-  .end {
-    display: flex;
     gap: 8px;
-    align-items: center;
     height: 19px;
   }
   .tools {

@@ -21,8 +21,8 @@
   const view = $derived(views.includes(chosen) ? chosen : views[0]);
 </script>
 
-<section>
-  <div class="views">
+<section class="stack">
+  <div class="views inline">
     {#each views as name (name)}
       <button aria-pressed={name === view} onclick={() => remember(key, (chosen = name))}>
         {name}
@@ -37,15 +37,11 @@
 
 <style>
   section {
-    display: grid;
-    grid-template-columns: minmax(0, 1fr);
     gap: 12px;
     font-size: 13px;
   }
   .views {
-    display: flex;
     gap: 18px;
-    align-items: center;
     border-bottom: 1px solid var(--line);
   }
   button {

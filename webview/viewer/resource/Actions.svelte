@@ -5,7 +5,7 @@
   import { actionsFor, type Action } from '../../../src/engine/resources/types/manifest';
   import Button from '../../ui/Button.svelte';
   import { type Command, store, type ShownType } from '../store.svelte';
-  import { capitalized } from '../words';
+  import { capitalized } from '../../../src/engine/overview/labels';
 
   let { detail, type, run }: { detail: Detail; type: ShownType; run: RunCard | undefined } =
     $props();
@@ -91,7 +91,7 @@
   });
 </script>
 
-<div role="group" aria-label="Actions">
+<div class="inline wrap" role="group" aria-label="Actions">
   {#each options as text, at (at)}
     <Button
       primary={text === likely}
@@ -114,12 +114,3 @@
   {/if}
   <Button icon="ellipsis" label="More Actions" onclick={() => store.command('act', { ref })} />
 </div>
-
-<style>
-  div {
-    display: flex;
-    flex-wrap: wrap;
-    gap: 6px;
-    align-items: center;
-  }
-</style>

@@ -1,6 +1,6 @@
 <!-- @component A box for a comment, which goes at once unless a review is under way. -->
 <script lang="ts">
-  import type { CommentLocation } from '../../../src/engine/overview/page-data';
+  import type { CommentLocation } from '../../../src/engine/resources/comments/location';
   import type { PageRequest } from '../../../src/extension/panels/page-requests';
   import Composer from '../../ui/Composer.svelte';
   import { store } from '../store.svelte';

@@ -12,7 +12,7 @@
   let { kind, quote, isOutdated, children }: Props = $props();
 </script>
 
-<div class={kind}>
+<div class="stack {kind}">
   {#if quote}
     <blockquote class="muted">
       {#if isOutdated}<b>Outdated: </b>{/if}{quote}
@@ -23,9 +23,6 @@
 
 <style>
   div {
-    display: grid;
-    grid-template-columns: minmax(0, 1fr);
-    gap: 8px;
     padding: 8px 12px 10px;
     border: 1px solid var(--line);
     border-radius: 6px;

@@ -22,14 +22,14 @@
   }
 </script>
 
-<section>
+<section class="stack">
   <h2 class="caption">Comments</h2>
   <Reactions reactions={detail.reactions} />
   {#each detail.comments as said (said.resource.ref)}<Thread {said} />{/each}
   <PendingComments on={ref} file={detail.header + body} />
   {#if place}
-    <p class="place">
-      <q class="clipped muted">{place.quote}</q>
+    <p class="inline">
+      <q class="clipped muted grow">{place.quote}</q>
       <Button icon="close" label="Drop the Quote" onclick={() => quote()} />
     </p>
   {/if}
@@ -43,7 +43,7 @@
       sent={() => quote()}
     />
     {#if store.pending.size > 0}
-      <p class="review">
+      <p class="review inline wrap">
         <span class="muted">Review: {store.pending.size} pending</span>
         <Button
           primary
@@ -58,21 +58,9 @@
 
 <style>
   section {
-    display: grid;
-    grid-template-columns: minmax(0, 1fr);
-    gap: 8px;
     font-size: 13px;
   }
-  .place {
-    display: flex;
-    align-items: center;
-    justify-content: space-between;
-  }
   .review {
-    display: flex;
-    flex-wrap: wrap;
-    gap: 6px;
-    align-items: center;
     justify-content: end;
   }
 </style>

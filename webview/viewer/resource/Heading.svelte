@@ -1,6 +1,5 @@
 <script lang="ts">
   import type { Detail, RunCard } from '../../../src/engine/overview/page-data';
-
   import { ago } from '../../ui/clock.svelte';
   import Button from '../../ui/Button.svelte';
   import Icon from '../../ui/Icon.svelte';
@@ -27,13 +26,13 @@
     store.ask({ ask: 'request', type: type.name, action: 'update', n: resource.ref, text });
 </script>
 
-<header>
-  <p class="line">
+<header class="stack">
+  <p class="line inline">
     <Icon name={type.icon} />
     <span class="label">{type.title} {resource.n}</span>
     <State {state} />
     <Unticked of={resource} />
-    <span class="note muted clipped">
+    <span class="grow muted clipped">
       {[state.seat, state.why, ago(resource.updated)].filter(Boolean).join(' · ')}
     </span>
     <Button
@@ -59,27 +58,18 @@
 
 <style>
   header {
-    display: grid;
-    grid-template-columns: minmax(0, 1fr);
-    gap: 8px;
     padding-bottom: 16px;
     border-bottom: 1px solid var(--line);
   }
   .line {
-    display: flex;
     gap: 8px;
-    align-items: center;
     font-size: 13px;
   }
   .label {
     white-space: nowrap;
   }
-  .note {
-    flex: 1;
-  }
   h1 {
     font-size: 1.6em;
-    font-weight: 600;
     line-height: 1.25;
     overflow-wrap: anywhere;
   }

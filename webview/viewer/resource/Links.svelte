@@ -1,48 +1,35 @@
+<!-- @component What a resource is linked with, and for a to-do who has worked on it. -->
 <script lang="ts">
-  import type { PageRow } from '../../../src/engine/overview/page-data';
-  import { nameOf } from '../../../src/engine/overview/labels';
-  import Icon from '../../ui/Icon.svelte';
+  import type { Detail, PageRow } from '../../../src/engine/overview/page-data';
+  import { inEditorWords, nameOf, seatName } from '../../../src/engine/overview/labels';
+  import { type Summary, textField } from '../../../src/engine/record/resource';
+  import { ago } from '../../ui/clock.svelte';
   import State from '../State.svelte';
-  import { store } from '../store.svelte';
   import Unticked from '../Unticked.svelte';
+  import ResourceList from './ResourceList.svelte';
 
-  let { title, rows }: { title: string; rows: readonly PageRow[] } = $props();
+  let { detail }: { detail: Detail } = $props();
+
+  function historyText(each: Summary): string {
+    if (each.type !== 'work') return `Vis said: ${inEditorWords(each.title)}`;
+    const seat = textField(each, 'seat');
+    const did = `${seat ? seatName(seat) : 'You'} ${each.completed ? 'worked' : 'started'} on it`;
+    return each.outcome ? `${did}: ${each.outcome}` : did;
+  }
 </script>
 
-{#if rows.length > 0}
-  <section>
-    <h2 class="caption">{title}</h2>
-    {#each rows as { resource, state } (resource.ref)}
-      <button onclick={() => store.command('open', { ref: resource.ref })}>
-        <Icon name={store.typeNamed(resource.type)?.icon ?? 'note'} />
-        <span class="muted label">{nameOf(resource)}</span>
-        <span class="clipped title">{resource.title}</span>
-        <Unticked of={resource} />
-        <State {state} />
-      </button>
-    {/each}
-  </section>
-{/if}
+{#snippet link({ resource, state }: PageRow)}
+  <span class="muted">{nameOf(resource)}</span>
+  <span class="clipped grow">{resource.title}</span>
+  <Unticked of={resource} />
+  <State {state} />
+{/snippet}
 
-<style>
-  h2 {
-    margin-bottom: 4px;
-  }
-  button {
-    display: flex;
-    gap: 8px;
-    align-items: center;
-    width: 100%;
-    padding: 3px 4px;
-    font-size: 13px;
-  }
-  button:hover {
-    background: var(--vscode-list-hoverBackground);
-  }
-  .label {
-    white-space: nowrap;
-  }
-  .title {
-    flex: 1;
-  }
-</style>
+<ResourceList title="Refers to" rows={detail.refersTo} line={link} />
+<ResourceList title="Referred to by" rows={detail.referredBy} line={link} />
+<ResourceList title="History" rows={detail.history.map((resource) => ({ resource }))}>
+  {#snippet line({ resource })}
+    <span class="clipped grow">{historyText(resource)}</span>
+    <span class="muted">{ago(resource.created)}</span>
+  {/snippet}
+</ResourceList>

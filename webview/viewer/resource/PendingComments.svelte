@@ -1,6 +1,6 @@
 <!-- @component What the review under way holds on one resource or thread. -->
 <script lang="ts">
-  import type { CommentLocation } from '../../../src/engine/overview/page-data';
+  import type { CommentLocation } from '../../../src/engine/resources/comments/location';
   import { locate } from '../../../src/engine/resources/comments/anchor';
   import Button from '../../ui/Button.svelte';
   import Icon from '../../ui/Icon.svelte';
@@ -20,9 +20,9 @@
 
 {#each own as { id, text: words, place } (id)}
   <CommentCard kind="pending" quote={place.quote} isOutdated={isOutdated(place)}>
-    <p>
+    <p class="inline small">
       <Icon name="comment-draft" />
-      <b>Pending</b>
+      <b class="grow">Pending</b>
       <Button
         icon="trash"
         label="Delete Pending Comment"
@@ -32,16 +32,3 @@
     <Prose html={rendered(words, place.file ?? '').html} />
   </CommentCard>
 {/each}
-
-<style>
-  p {
-    display: flex;
-    gap: 6px;
-    align-items: center;
-    font-size: 12px;
-  }
-  b {
-    flex: 1;
-    font-weight: 600;
-  }
-</style>

@@ -7,7 +7,7 @@
 </script>
 
 {#if reactions.length > 0}
-  <p>
+  <p class="inline wrap">
     {#each reactions as { type, ref, title, data } (ref)}
       {#if data.author === 'user' && store.writable}
         <button
@@ -26,11 +26,6 @@
 {/if}
 
 <style>
-  p {
-    display: flex;
-    flex-wrap: wrap;
-    gap: 4px;
-  }
   span,
   button {
     padding: 0 7px;

@@ -19,11 +19,11 @@
   const { html } = $derived(rendered(words, resource.path));
 </script>
 
-<div class="saying">
-  <p class="by">
+<div class="remark stack">
+  <p class="by inline small">
     <Icon name={author === 'user' ? 'account' : 'hubot'} />
     <b>{by}</b>
-    <span class="muted clipped when">{ago(resource.created)}</span>
+    <span class="muted clipped grow">{ago(resource.created)}</span>
     <span class="tools">
       {#if store.writable && by === 'You' && resource.type === 'comment'}
         <Button
@@ -37,37 +37,24 @@
     <State {state} />
   </p>
   <Prose {html} />
-  {#if state.why}<p class="muted why">{state.why}</p>{/if}
+  {#if state.why}<p class="muted small why">{state.why}</p>{/if}
 </div>
 
 <style>
-  .saying {
-    display: grid;
-    grid-template-columns: minmax(0, 1fr);
+  .remark {
     gap: 2px;
   }
   .by {
-    display: flex;
-    gap: 6px;
-    align-items: center;
     min-height: 22px;
-    font-size: 12px;
-  }
-  b {
-    font-weight: 600;
-  }
-  .when {
-    flex: 1;
   }
   .tools {
     display: flex;
     opacity: 0;
   }
-  .saying:is(:hover, :focus-within) .tools {
+  .remark:is(:hover, :focus-within) .tools {
     opacity: 1;
   }
   .why {
-    font-size: 12px;
     font-style: italic;
   }
 </style>

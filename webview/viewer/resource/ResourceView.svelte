@@ -14,7 +14,6 @@
   import Heading from './Heading.svelte';
   import Links from './Links.svelte';
   import Outline from './Outline.svelte';
-  import History from './History.svelte';
   import Quotable from './Quotable.svelte';
 
   let { ref, close }: { ref: string; close?: () => void } = $props();
@@ -52,7 +51,7 @@
 {#if typeof given === 'string'}<Banner text={given} />{/if}
 {#if detail && type}
   <div class={['scroller', { page: !close }]} {@attach keepScroll(ref)}>
-    <article>
+    <article class="stack">
       <Heading {detail} {type} {run} {acting} {close} />
       {#if cards.length > 0}<Needs {cards} here={ref} />{/if}
       {#if run && type.name === 'plan'}<PlanWork {detail} {run} {acting} />{/if}
@@ -62,9 +61,7 @@
       {/if}
       {#if run && type.name === 'todo'}<RunAccount {run} todo={ref} />{/if}
       {#if !run && type.name === 'plan'}<PlanWork {detail} {run} {acting} />{/if}
-      <Links title="Refers to" rows={detail.refersTo} />
-      <Links title="Referred to by" rows={detail.referredBy} />
-      <History history={detail.history} />
+      <Links {detail} />
       <Discussion bind:this={discussion} {detail} />
     </article>
     {#if !close && headings.length > 1 && !run && detail.members.length === 0}<Outline
@@ -90,9 +87,7 @@
     font-size: 14px;
   }
   article {
-    display: grid;
     flex: 0 1 860px;
-    grid-template-columns: minmax(0, 1fr);
     gap: 22px;
     min-width: 0;
   }

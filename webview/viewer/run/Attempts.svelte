@@ -1,13 +1,13 @@
 <!-- @component The attempts that agents made at one to-do, side by side. -->
 <script lang="ts">
   import type { RivalView } from '../../../src/engine/runs/view';
-  import { store } from '../store.svelte';
+  import CommandLink from '../CommandLink.svelte';
 
   let { todo: ref, rivals }: { todo: string; rivals: readonly RivalView[] } = $props();
 </script>
 
 <div class="attempts">
-  <table aria-label="Attempts">
+  <table class="small" aria-label="Attempts">
     <thead>
       <tr>
         <td></td>
@@ -25,16 +25,15 @@
         <td></td>
         {#each rivals as { number: attempt, hasDiff, hasLog, remarks } (attempt)}
           <td>
-            {#if hasDiff}
-              <button class="link" onclick={() => store.command('showDiff', { ref, attempt })}>
-                Diff
-              </button>
-            {/if}
-            {#if hasLog}
-              <button class="link" onclick={() => store.command('showCheckLog', { ref, attempt })}>
-                Check Log
-              </button>
-            {/if}
+            <span class="inline">
+              {#if hasDiff}<CommandLink label="Diff" command="showDiff" {ref} {attempt} />{/if}
+              {#if hasLog}<CommandLink
+                  label="Check Log"
+                  command="showCheckLog"
+                  {ref}
+                  {attempt}
+                />{/if}
+            </span>
             {#each remarks as remark, at (at)}<p>{remark}</p>{/each}
           </td>
         {/each}
@@ -49,7 +48,6 @@
   }
   table {
     border-collapse: collapse;
-    font-size: 12px;
   }
   th,
   td {
@@ -69,8 +67,5 @@
   }
   p {
     margin-top: 4px;
-  }
-  .link {
-    margin-inline-end: 6px;
   }
 </style>

@@ -2,7 +2,8 @@
 <script lang="ts">
   import type { JobView } from '../../../src/engine/runs/view';
   import Icon from '../../ui/Icon.svelte';
-  import { store } from '../store.svelte';
+  import Note from '../../ui/Note.svelte';
+  import CommandLink from '../CommandLink.svelte';
   import Attempts from './Attempts.svelte';
 
   let { job }: { job: JobView } = $props();
@@ -10,43 +11,26 @@
 
 {#if job.rivals.length > 0}<Attempts todo={job.todo} rivals={job.rivals} />{/if}
 {#each job.warnings as { kind, text, paths }, at (at)}
-  <p class="caution">
-    <Icon name="warning" />
+  <Note>
     {text}
     {#if kind === 'flaky'}
-      <button class="link" onclick={() => store.command('showCheckLog', { ref: job.todo })}>
-        Show
-      </button>
+      <CommandLink label="Show" command="showCheckLog" ref={job.todo} />
     {:else if paths.length > 0 && kind !== 'outside-write'}
-      <button
-        class="link"
-        onclick={() => store.command('showDiff', { ref: job.todo, paths: [...paths] })}
-      >
-        Show
-      </button>
+      <CommandLink label="Show" command="showDiff" ref={job.todo} paths={[...paths]} />
     {/if}
-  </p>
+  </Note>
 {/each}
-{#if job.outcome}<p class="words">{job.outcome}</p>{/if}
-{#each job.unticked as text, at (at)}<p class="caution">
-    <Icon name="warning" /> Not ticked: {text}
-  </p>{/each}
-{#if job.review?.words}<p class="words muted">
-    <Icon name="feedback" /> The reviewer: {job.review.words}
-  </p>{/if}
-{#each job.review?.notes ?? [] as note, at (at)}<p class="words">
-    <Icon name="note" /> The reviewer notes: {note}
-  </p>{/each}
+{#if job.outcome}<p class="clamped">{job.outcome}</p>{/if}
+{#each job.unticked as text, at (at)}<Note>Not ticked: {text}</Note>{/each}
+{#if job.review?.words}
+  <p class="clamped muted"><Icon name="feedback" /> The reviewer: {job.review.words}</p>
+{/if}
+{#each job.review?.notes ?? [] as note, at (at)}
+  <p class="clamped"><Icon name="note" /> The reviewer notes: {note}</p>
+{/each}
 
 <style>
-  .link {
-    margin-inline-start: 6px;
-  }
-  .words {
-    display: -webkit-box;
-    overflow: hidden;
-    -webkit-box-orient: vertical;
-    -webkit-line-clamp: 5;
-    line-clamp: 5;
+  .clamped {
+    --lines: 5;
   }
 </style>

@@ -70,7 +70,7 @@
     <span id="settings">vis.yml</span>
     <div role="group" aria-labelledby="settings">
       <pre>{text}</pre>
-      <p class="hint muted">
+      <p class="hint muted small">
         This repository proposes these settings. They apply once you trust them, and their commands
         then run as you.
       </p>
@@ -103,7 +103,7 @@
         {/if}
       </p>
     {/each}
-    <p class="hint muted">
+    <p class="hint muted small">
       {chosen.agents.length === 0
         ? 'Tick at least one.'
         : 'What an agent asks permission for comes to your Inbox.'}
@@ -134,7 +134,7 @@
         bind:value={chosen.attempts}
       />
       {#if chosen.attempts > 1}
-        <p class="hint muted">
+        <p class="hint muted small">
           {chosen.attempts} agents try each to-do, for about {chosen.attempts} times the cost. Of those
           that pass,
           {chosen.review
@@ -156,7 +156,7 @@
   <label for="check">Check</label>
   <div>
     <input id="check" type="text" spellcheck="false" placeholder="None" bind:value={chosen.check} />
-    <p class="hint muted">
+    <p class="hint muted small">
       This command must pass before a to-do lands.
       {#if form.suggested?.check === chosen.check}Suggested by {form.suggested
           .from}.{:else if form.suggested}
@@ -194,7 +194,7 @@
           <option {value} disabled={lacks}>{label}{lacks ? ' (needs a remote)' : ''}</option>
         {/each}
       </select>
-      <p class="hint muted">{LANDS[chosen.land ?? 'branch'][1]}</p>
+      <p class="hint muted small">{LANDS[chosen.land ?? 'branch'][1]}</p>
     </div>
   {/if}
 
@@ -208,7 +208,7 @@
       placeholder="None"
       bind:value={chosen.budget}
     />
-    <p class="hint muted">
+    <p class="hint muted small">
       US dollars, at list prices. Once it is spent, no agent gets another turn until you say so.
       {#if pastCosts.length > 0}In earlier runs here, {counted(form.todos, 'to-do')} cost about {pastCosts.join(
           ', or ',
@@ -247,7 +247,6 @@
   }
   h1 {
     font-size: 20px;
-    font-weight: 600;
   }
   form > :is(label, span) {
     padding-top: 3px;
@@ -286,9 +285,6 @@
     font: 12px/1.4 var(--vscode-editor-font-family);
     white-space: pre-wrap;
     overflow-wrap: anywhere;
-  }
-  .hint {
-    font-size: 12px;
   }
   footer {
     position: sticky;

@@ -9,24 +9,22 @@
   } from '../../../src/engine/overview/labels';
   import { priceAdvice } from '../../../src/engine/spending/wording';
   import { branchFacts, branchProblems } from '../../../src/engine/branches/wording';
-  import { counted, dollars, timeSpan } from '../../../src/engine/system/text';
+  import { counted, dollars } from '../../../src/engine/system/text';
   import Button from '../../ui/Button.svelte';
-  import { clock } from '../../ui/clock.svelte';
-  import Icon from '../../ui/Icon.svelte';
   import { store } from '../store.svelte';
   import { STAGES } from '../../../src/engine/overview/stages';
+  import Note from '../../ui/Note.svelte';
+  import { jobsAtWork, runTime } from '../words';
 
   let { run }: { run: RunCard } = $props();
 
   const { id, jobs, done, total, branch, ended, branchStatus, offers, budget } = $derived(run);
   const standing = $derived(branchStatus?.standing);
   const cost = $derived(costText(run));
-  const working = $derived(
-    jobs.filter(({ stage }) => stage === 'working' || stage === 'checking').length,
-  );
+  const working = $derived(jobsAtWork(run));
   const facts = $derived([
     working > 0 && `${working} at work`,
-    timeSpan((ended ?? clock.now) - run.started + run.earlierMs),
+    runTime(run),
     cost &&
       (run.cost === null
         ? cost
@@ -50,27 +48,19 @@
 <p class="muted">{facts.filter(Boolean).join(' · ')}</p>
 {#if branchStatus?.standing === 'unmerged'}
   <p class="muted">{branchFacts(branchStatus).join(' · ')}</p>
-  {#each branchProblems(branchStatus) as problem, at (at)}
-    <p class="caution"><Icon name="warning" /> {problem}</p>
-  {/each}
+  {#each branchProblems(branchStatus) as problem, at (at)}<Note>{problem}</Note>{/each}
 {/if}
-{#if run.why && ended === null}<p class="caution">
-    <Icon name="debug-pause" />
-    {inEditorWords(run.why)}
-  </p>{/if}
+{#if run.why && ended === null}<Note>{inEditorWords(run.why)}</Note>{/if}
 {#if run.inPreflight && run.check !== null}
-  <p class="muted"><Icon name="beaker" /> Preflight: running {run.check} without any of the work</p>
+  <Note icon="beaker">Preflight: running {run.check} without any of the work</Note>
 {/if}
-{#if warned > 0}
-  <p class="caution"><Icon name="warning" /> {counted(warned, 'to-do')} landed with warnings</p>
-{/if}
+{#if warned > 0}<Note>{counted(warned, 'to-do')} landed with warnings</Note>{/if}
 {#if priceAdvice(run)}<p class="muted">{priceAdvice(run)}</p>{/if}
-{#if ended === null}{#each notesOf(run) as note (note)}<p class="muted">
-      <Icon name="info" />
-      {note}
-    </p>{/each}{/if}
+{#if ended === null}
+  {#each notesOf(run) as note (note)}<Note icon="info">{note}</Note>{/each}
+{/if}
 {#if store.writable && (ended === null || offers.length > 0)}
-  <p class="buttons">
+  <p class="buttons inline wrap">
     {#each offers as offer (offer)}
       {const { label, command } = $derived(RUN_OFFERS[offer])}
       <Button
@@ -101,17 +91,11 @@
   .bar :is(.ready, .held) {
     background: var(--line);
   }
-  b {
-    font-weight: 600;
-  }
   .branch {
     font: 12px var(--vscode-editor-font-family);
     overflow-wrap: anywhere;
   }
   .buttons {
-    display: flex;
-    flex-wrap: wrap;
-    gap: 5px;
     margin-top: 3px;
   }
 </style>

@@ -10,14 +10,18 @@
   } from '../../../src/engine/overview/labels';
   import { counted, oneLine, timeSpan } from '../../../src/engine/system/text';
   import { clock } from '../../ui/clock.svelte';
-  import Icon from '../../ui/Icon.svelte';
   import State from '../State.svelte';
   import { store } from '../store.svelte';
   import Outcome from './Outcome.svelte';
   import { STAGES } from '../../../src/engine/overview/stages';
+  import Note from '../../ui/Note.svelte';
+  import CommandLink from '../CommandLink.svelte';
 
   let { jobs, alone = false }: { jobs: readonly JobCard[]; alone?: boolean } = $props();
 
+  const SUMMARY_IS_OUTPUT = ['check', 'hook', 'message', 'inspection', 'tests'];
+  const diffLabel = ({ landed }: JobCard): string =>
+    landed ? `Diff: ${counted(landed.count, 'file')}, +${landed.added} −${landed.removed}` : 'Diff';
   const timeOf = ({ time }: JobCard): string =>
     time ? timeSpan((time.to ?? clock.now) - time.from) : '';
   /** A job may be parked by its reviewer. */
@@ -41,63 +45,37 @@
       </span>
       <div class="job">
         {#if !alone}
-          <button class="title" onclick={() => store.command('open', { ref })}>
+          <button class="title opens" onclick={() => store.command('open', { ref })}>
             {job.title} <span class="muted">#{job.n}</span>
           </button>
         {/if}
         {#if why}<p class="muted">{capitalized(why)}</p>{/if}
         <Outcome {job} />
-        {#if job.changed}<p class="caution">
-            <Icon name="warning" /> An agent has {job.changed} this to-do since the run began
-          </p>{/if}
+        {#if job.changed}<Note>An agent has {job.changed} this to-do since the run began</Note>{/if}
         {#each job.returns as { by, summary }, at (at)}
-          <p class="muted">
-            <Icon name="history" />
-            {RETURNED_BY[by]}{['check', 'hook', 'message', 'inspection', 'tests'].includes(by)
-              ? ''
-              : `: ${oneLine(summary, 200)}`}
-          </p>
+          <Note icon="history">
+            {RETURNED_BY[by]}{SUMMARY_IS_OUTPUT.includes(by) ? '' : `: ${oneLine(summary, 200)}`}
+          </Note>
         {/each}
         {#if job.kept}<p class="muted">Its work is kept in {job.kept}</p>{/if}
         {#if job.attempts.length > 0}
-          <p class="links">
+          <p class="links inline wrap small">
             {#if stage !== 'skipped' || landed}
-              <button
-                class="link"
-                title={landed?.files.join('\n')}
-                onclick={() => store.command('showDiff', { ref })}
-              >
-                Diff{landed
-                  ? `: ${counted(landed.count, 'file')}, +${landed.added} −${landed.removed}`
-                  : ''}
-              </button>
-              {#if store.writable}<button
-                  class="link"
-                  onclick={() => store.command('tryTodo', { ref })}
-                >
-                  Try
-                </button>{/if}
+              {const title = $derived(landed?.files.join('\n'))}
+              <CommandLink label={diffLabel(job)} {title} command="showDiff" {ref} />
+              {#if store.writable}<CommandLink label="Try" command="tryTodo" {ref} />{/if}
             {/if}
-            {#if check}<button class="link" onclick={() => store.command('showCheckLog', { ref })}>
-                Check {check}
-              </button>{/if}
-            <button class="link" onclick={() => store.command('showTranscript', { ref })}>
-              Transcript
-            </button>
+            {#if check}<CommandLink label="Check {check}" command="showCheckLog" {ref} />{/if}
+            <CommandLink label="Transcript" command="showTranscript" {ref} />
             {#if job.seat && (stage === 'working' || stage === 'parked')}
-              <button
-                class="link"
-                onclick={() => store.command('showSeat', { seat: job.seat ?? '' })}
-              >
-                Watch
-              </button>
+              <CommandLink label="Show Agent" command="showSeat" seat={job.seat} />
             {/if}
             {#if landed?.commit}<span class="muted">{landed.commit.slice(0, 7)}</span>{/if}
           </p>
         {/if}
       </div>
       <p
-        class="spent muted"
+        class="spent muted small"
         title={job.tokens ? `${job.tokens.toLocaleString()} tokens` : undefined}
       >
         {seatOf(job)}<br />{[timeOf(job), costText(job)].filter(Boolean).join(' · ')}
@@ -126,17 +104,10 @@
   .title span {
     font-weight: 400;
   }
-  .title:hover {
-    text-decoration: underline;
-  }
   .links {
-    display: flex;
-    flex-wrap: wrap;
     gap: 0 14px;
-    font-size: 12px;
   }
   .spent {
-    font-size: 12px;
     text-align: end;
   }
 </style>

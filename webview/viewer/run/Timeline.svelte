@@ -3,7 +3,7 @@
   import type { RunCard } from '../../../src/engine/overview/page-data';
   import { seatName } from '../../../src/engine/overview/labels';
   import { timeSpan } from '../../../src/engine/system/text';
-  import { clock } from '../../ui/clock.svelte';
+  import { clock, timeOfDay } from '../../ui/clock.svelte';
 
   let { run }: { run: RunCard } = $props();
 
@@ -17,8 +17,6 @@
   );
   const share = (ms: number): string =>
     `${(100 * Math.max(ms, 0)) / Math.max(end - run.started, 1)}%`;
-  const timeOf = (at: number): string =>
-    new Date(at).toLocaleTimeString(undefined, { timeStyle: 'short' });
 </script>
 
 {#if jobs.length > 0}
@@ -30,7 +28,7 @@
           {const name = $derived(seatName(seat) + (reviews ? ', reviewing' : ''))}
           <span
             class={['session clipped', reviews ? 'held' : 'doing']}
-            title="{name}: {timeOf(from)}, {timeSpan((to ?? end) - from)}"
+            title="{name}: {timeOfDay(from)}, {timeSpan((to ?? end) - from)}"
             style:left={share(from - run.started)}
             style:width={share((to ?? end) - from)}
           >
@@ -41,7 +39,7 @@
     {/each}
     <span></span>
     <p class="axis muted">
-      <span>{timeOf(run.started)}</span><span>{run.ended ? timeOf(end) : 'now'}</span>
+      <span>{timeOfDay(run.started)}</span><span>{run.ended ? timeOfDay(end) : 'now'}</span>
     </p>
   </div>
 {/if}
