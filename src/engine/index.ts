@@ -49,7 +49,7 @@ export type { FileEdit } from './built-in/tools/types';
 export { deleteChat, type SavedChat, savedChats } from './agents/acp/saved-chats';
 export { priceText, tokenCount } from './built-in/wording';
 
-export { untickedIn } from './overview/criteria';
+export { missedCriteria } from './overview/criteria';
 export { authorOf, detailOf, headerOf } from './overview/detail';
 export { seatActivity } from './overview/seat-activity';
 export { type LineComment, reviewText } from './overview/line-comments';
@@ -87,7 +87,7 @@ export type { ResourceState } from './overview/states';
 export type { Lane } from './overview/stages';
 export { takeAction } from './overview/take-action';
 export { TOUR_STEPS, type TourStep, tourStepsDone } from './overview/tour';
-export { triage, type Triage, type Triaged, undoTriage } from './overview/triage';
+export { triage, type Triage, type UndoableChange, undoTriage } from './overview/triage';
 export {
   capitalized,
   costText,

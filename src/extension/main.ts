@@ -18,8 +18,8 @@ import { registerPlanLenses } from './review/lenses';
 import { registerReview } from './review/review';
 import { registerRuns } from './runs/commands';
 import { sampleAgents } from './sample';
-import { registerAttention } from './needs/attention';
-import { registerSigns } from './needs/signs';
+import { registerNotifications } from './needs/notifications';
+import { registerIndicators } from './needs/indicators';
 import { registerSeatCommands } from './seats/commands';
 import { registerStatusBar } from './status-bar';
 import { agentSettings, unattendedMs, userEnvironment } from './terminals/settings';
@@ -56,12 +56,12 @@ export function activate(context: vscode.ExtensionContext): void {
 
   registerSeatCommands(host, terminals);
   const inbox = registerInbox(host);
-  registerAttention(host, {
+  registerNotifications(host, {
     inbox,
     seat: (seat) => terminals.hasFocus(seat) || builtIn.hasFocus(seat),
   });
   registerStatusBar(host);
-  registerSigns(host, registerRecordTree(host));
+  registerIndicators(host, registerRecordTree(host));
   registerSeatsTree(host);
   registerActions(host);
   registerWorkspaceCommands(host);

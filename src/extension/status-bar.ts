@@ -14,7 +14,7 @@ const PRIORITY = 20;
 /** More of the user's own seats than this share one item. Those of a run are in the run's. */
 const NAMED_SEATS = 2;
 
-type Look = Pick<vscode.StatusBarItem, 'text' | 'tooltip' | 'command'>;
+type StatusContent = Pick<vscode.StatusBarItem, 'text' | 'tooltip' | 'command'>;
 
 /** The runs, the seats and auto. */
 export function registerStatusBar(host: Host): void {
@@ -31,13 +31,13 @@ export function registerStatusBar(host: Host): void {
     const [all, runs] = [runningSeats(folders), runsUnderWay(folders)];
     const seats = all.filter(({ seat }) => seat.todo === null);
     last = seats.at(-1) ?? (last && stopped(last));
-    const looks = seats.length > NAMED_SEATS ? [sharedLook(seats)] : seats.map(lookOf);
-    if (looks.length === 0 && folders.all.length > 0) looks.push(vacantLook(last));
-    for (const [at, each] of seatItems.entries()) showItem(each, looks[at] ?? false);
+    const contents = seats.length > NAMED_SEATS ? [sharedContent(seats)] : seats.map(seatContent);
+    if (contents.length === 0 && folders.all.length > 0) contents.push(noSeatContent(last));
+    for (const [at, each] of seatItems.entries()) showItem(each, contents[at] ?? false);
     showItem(
       run,
       runs.length > 0 &&
-        runLook(
+        runContent(
           runs,
           all.filter(({ seat }) => seat.todo !== null),
         ),
@@ -73,14 +73,14 @@ export function statusItem(
 }
 
 /** VS Code drops an item's command when it is set again, and a click in that instant finds none. */
-export function showItem(item: vscode.StatusBarItem, look: Look | false): void {
-  if (!look) return item.hide();
-  const { command, ...rest } = look;
+export function showItem(item: vscode.StatusBarItem, content: StatusContent | false): void {
+  if (!content) return item.hide();
+  const { command, ...rest } = content;
   if (JSON.stringify(command) !== JSON.stringify(item.command)) item.command = command;
   Object.assign(item, rest).show();
 }
 
-function lookOf(each: FolderSeat): Look {
+function seatContent(each: FolderSeat): StatusContent {
   const { root, id, name, seat } = each;
   const { brief, more } = describeSeat(each);
   const note = seat.held
@@ -104,13 +104,13 @@ function listed(seats: FolderSeat[]): string[] {
   return seats.map((each) => `${each.name}: ${describeSeat(each).brief}`);
 }
 
-function sharedLook(seats: FolderSeat[]): Look {
+function sharedContent(seats: FolderSeat[]): StatusContent {
   const text = `$(hubot) ${seats.length} agents${atWork(seats)}`;
   return { text, tooltip: listed(seats).join('\n'), command: 'vis.showSeat' };
 }
 
-function runLook(placedRuns: FolderRun[], seats: FolderSeat[]): Look {
-  const runs = placedRuns.map(({ run }) => run);
+function runContent(folderRuns: FolderRun[], seats: FolderSeat[]): StatusContent {
+  const runs = folderRuns.map(({ run }) => run);
   const sum = (key: 'done' | 'total'): number => runs.reduce((all, run) => all + run[key], 0);
   const name = runs.length === 1 && runs[0] ? titled(runs[0].label) : `${runs.length} runs`;
   const lines = runs.map((run) =>
@@ -123,7 +123,7 @@ function runLook(placedRuns: FolderRun[], seats: FolderSeat[]): Look {
   };
 }
 
-function vacantLook(last: FolderSeat | undefined): Look {
+function noSeatContent(last: FolderSeat | undefined): StatusContent {
   return {
     text: last ? `$(${STATE_ICONS.stopped}) ${last.name}: stopped` : '$(eye) Vis',
     tooltip: [last?.seat.why, 'Start an agent'].filter(Boolean).join('\n'),

@@ -4,7 +4,7 @@ import { BUILT_IN_TYPES } from '../../src/engine/resources/types/built-in-types'
 import { verbOf } from '../../webview/viewer/activity/activity-entries';
 import { inLanes } from '../../webview/viewer/board/lanes';
 import { asksForClosed, matching } from '../../webview/viewer/filter';
-import { nextCurrent, standingMarks } from '../../webview/viewer/marks';
+import { nextCurrent, visibleMarks } from '../../webview/viewer/marks';
 import { withoutEmptySections } from '../../webview/viewer/plan/empty-sections';
 import { layOut } from '../../webview/viewer/plan/graph';
 import { anchorOf } from '../../webview/viewer/resource/quote-selection';
@@ -50,7 +50,7 @@ test('a mark ends when its card goes to another lane or out of sight', () => {
     { ref: 'a', list: 'ready' },
     { ref: 'b', list: 'done' },
   ];
-  expect([...standingMarks(marks, shown).keys()]).toEqual(['a']);
+  expect([...visibleMarks(marks, shown).keys()]).toEqual(['a']);
 });
 
 test.each([

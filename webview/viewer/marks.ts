@@ -1,5 +1,5 @@
 /** A row as a selection knows it: by its ref, and by the list that it is in. */
-export interface Placed {
+export interface ListedRow {
   readonly ref: string;
   readonly list: string;
 }
@@ -8,9 +8,9 @@ export interface Placed {
 export type Marks = ReadonlyMap<string, string>;
 
 /** A mark ends when its row is hidden or goes to another list, where the user is no longer looking. */
-export function standingMarks(marks: Marks, shown: readonly Placed[]): Map<string, string> {
-  const standing = shown.filter(({ ref, list }) => marks.get(ref) === list);
-  return new Map(standing.map(({ ref, list }) => [ref, list]));
+export function visibleMarks(marks: Marks, shown: readonly ListedRow[]): Map<string, string> {
+  const visible = shown.filter(({ ref, list }) => marks.get(ref) === list);
+  return new Map(visible.map(({ ref, list }) => [ref, list]));
 }
 
 /** Where the keyboard goes when the rows `gone` leave a list: the next that stays, or else the one before. */

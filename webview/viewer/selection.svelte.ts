@@ -1,6 +1,6 @@
 /* eslint-disable svelte/prefer-svelte-reactivity -- the marks are replaced, never changed */
 import type { PageRow } from '../../src/engine/overview/page-data';
-import { type Marks, nextCurrent, type Placed, standingMarks } from './marks';
+import { type Marks, nextCurrent, type ListedRow, visibleMarks } from './marks';
 import { store } from './store.svelte';
 
 /** What can be done to several to-dos at once, each with its key. */
@@ -29,10 +29,10 @@ export function menuFor(refs: readonly string[]): string {
  */
 export class Selection {
   private marks = $state.raw<Marks>(new Map());
-  private readonly standing = $derived.by(() =>
-    this.marks.size === 0 ? this.marks : standingMarks(this.marks, this.placed()),
+  private readonly visible = $derived.by(() =>
+    this.marks.size === 0 ? this.marks : visibleMarks(this.marks, this.listedRows()),
   );
-  readonly refs = $derived([...this.standing.keys()]);
+  readonly refs = $derived([...this.visible.keys()]);
 
   constructor(
     private readonly lists: () => Readonly<Record<string, readonly PageRow[]>>,
@@ -41,12 +41,12 @@ export class Selection {
   ) {
     // A mark that has ended does not come back with its row.
     $effect(() => {
-      if (this.standing.size < this.marks.size) this.marks = this.standing;
+      if (this.visible.size < this.marks.size) this.marks = this.visible;
     });
   }
 
   has(ref: string): boolean {
-    return this.standing.has(ref);
+    return this.visible.has(ref);
   }
 
   /** What an action on this row is for: all the marked rows if it is one of them. */
@@ -112,7 +112,7 @@ export class Selection {
     this.clear();
   }
 
-  private placed(): Placed[] {
+  private listedRows(): ListedRow[] {
     return Object.entries(this.lists()).flatMap(([list, rows]) =>
       rows.map((row) => ({ ref: refOf(row), list })),
     );
@@ -124,7 +124,7 @@ export class Selection {
 
   private mark(refs: readonly string[]): void {
     const wanted = new Set(refs);
-    const rows = this.placed().filter(({ ref }) => wanted.has(ref));
+    const rows = this.listedRows().filter(({ ref }) => wanted.has(ref));
     this.marks = new Map(rows.map(({ ref, list }) => [ref, list]));
   }
 }

@@ -12,7 +12,7 @@ export function criteriaIn(environment: Environment, todo: Summary): Criterion[]
 }
 
 /** The criteria that a to-do was closed without. */
-export function untickedIn(environment: Environment, todo: Summary): string[] {
+export function missedCriteria(environment: Environment, todo: Summary): string[] {
   if (todo.type !== 'todo' || todo.completed === null) return [];
   return criteriaIn(environment, todo).flatMap(({ text, ticked }) => (ticked ? [] : text));
 }

@@ -32,12 +32,12 @@ export function detailOf(
   const resource = environment.read(ref);
   const row = (each: Summary): PageRow => ({ resource: each, state: stateOf(each) });
   const isOutdated = outdatedIn(environment);
-  const said = (each: Summary, depth: number): CommentRow => ({
+  const commentRow = (each: Summary, depth: number): CommentRow => ({
     ...row(each),
     by: authorOf(environment, each),
     words: wordsOf(environment.read(each.ref)),
     isOutdated: isOutdated(each),
-    replies: depth > 0 ? [] : commentsOn(environment, each).map((reply) => said(reply, 1)),
+    replies: depth > 0 ? [] : commentsOn(environment, each).map((reply) => commentRow(reply, 1)),
   });
   const member = (todo: Summary): Member => ({
     ...row(todo),
@@ -45,7 +45,7 @@ export function detailOf(
     after: listField(todo, 'after').flatMap(
       (earlier) => environment.resolve(earlier, 'todo') ?? [],
     ),
-    comments: commentsOn(environment, todo).map((each) => said(each, 0)),
+    comments: commentsOn(environment, todo).map((each) => commentRow(each, 0)),
   });
   const todos =
     linked && resource.type === 'plan' ? todosOf(environment, resource).sort(byPlace) : [];
@@ -62,7 +62,7 @@ export function detailOf(
     version: environment.version(resource),
     header,
     bodyLine: header.split('\n').length,
-    comments: commentsOn(environment, resource).map((each) => said(each, 0)),
+    comments: commentsOn(environment, resource).map((each) => commentRow(each, 0)),
     reactions: reactionsOn(environment, resource),
     refersTo: linked
       ? [...new Set(linksOf(environment, resource).map(({ to }) => to))].map(row)
@@ -76,14 +76,14 @@ export function detailOf(
 }
 
 /** Who wrote a message or a comment. */
-export function authorOf(environment: Environment, said: Summary): string {
-  const author = textField(said, 'author');
+export function authorOf(environment: Environment, message: Summary): string {
+  const author = textField(message, 'author');
   if (author === 'system') return 'Vis';
   if (author !== 'agent') {
-    const isOwn = environment.marks(said.type).get(said.ref, WRITTEN_HERE) !== undefined;
-    return (!isOwn && textField(said, 'by')) || 'You';
+    const isOwn = environment.marks(message.type).get(message.ref, WRITTEN_HERE) !== undefined;
+    return (!isOwn && textField(message, 'by')) || 'You';
   }
-  const seat = lastSeatOf(environment, said);
+  const seat = lastSeatOf(environment, message);
   return seat ? seatName(seat) : 'Agent';
 }
 

@@ -7,7 +7,7 @@ import type { Request } from '../resources/request';
 import { Refusal } from '../system/errors';
 import { counted } from '../system/text';
 import type { Lane } from './stages';
-import { type Triaged, undoable } from './triage';
+import { type UndoableChange, undoable } from './triage';
 
 export interface Move {
   readonly ref: string;
@@ -21,15 +21,15 @@ export function moveTodos(
   controller: Controller,
   moves: readonly Move[],
   why: string,
-): Promise<Triaged> {
+): Promise<UndoableChange> {
   return controller.transact((transaction) => {
     const { environment } = transaction;
-    const undoings = moves.map((move) => {
-      const before = standingOf(environment, move.ref);
-      carryOut(transaction, move, why);
-      return undoingOf(before, standingOf(environment, move.ref));
+    const reversals = moves.map((move) => {
+      const before = snapshotOf(environment, move.ref);
+      applyMove(transaction, move, why);
+      return reversalOf(before, snapshotOf(environment, move.ref));
     });
-    const requests = undoings.includes(null) ? [] : undoings.flatMap((each) => each ?? []);
+    const requests = reversals.includes(null) ? [] : reversals.flatMap((each) => each ?? []);
     return undoable(environment, `Moved ${counted(moves.length, 'to-do')}`, requests);
   });
 }
@@ -37,23 +37,23 @@ export function moveTodos(
 /** Refuses moves that would be refused, so that the user is not asked for a reason in vain. */
 export function checkMove(controller: Controller, moves: readonly Move[]): Promise<void> {
   return controller.dryRun((transaction) => {
-    for (const move of moves) carryOut(transaction, move, 'On hold');
+    for (const move of moves) applyMove(transaction, move, 'On hold');
   });
 }
 
 /** All that a move can change. */
-interface Standing {
+interface TodoSnapshot {
   readonly todo: Summary;
   readonly claim: Summary | undefined;
 }
 
-function standingOf(environment: Environment, ref: string): Standing {
+function snapshotOf(environment: Environment, ref: string): TodoSnapshot {
   const todo = environment.read(ref, 'todo');
   return { todo, claim: new Readiness(environment).claimOn(todo) };
 }
 
 /** `null` if the move took the to-do from an agent, to which Vis cannot give it back. */
-function undoingOf(before: Standing, after: Standing): Request[] | null {
+function reversalOf(before: TodoSnapshot, after: TodoSnapshot): Request[] | null {
   const lostClaim = before.claim && !after.claim;
   if (lostClaim && before.claim.data.seat) return null;
   const [was, is] = [before.todo, after.todo];
@@ -75,7 +75,7 @@ function undoingOf(before: Standing, after: Standing): Request[] | null {
   return requests.filter((request) => !!request);
 }
 
-function carryOut({ environment, act, caller }: Transaction, move: Move, why: string): void {
+function applyMove({ environment, act, caller }: Transaction, move: Move, why: string): void {
   const { ref, from, lane } = move;
   const todo = environment.read(ref, 'todo');
   const run = (action: string, text?: string): void =>

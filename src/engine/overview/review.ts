@@ -20,7 +20,11 @@ export interface Review {
   readonly words: string;
 }
 
-const SAYS = { approve: 'Approved', reject: 'Please make the changes in my comments', comment: '' };
+const VERDICT_TEXT = {
+  approve: 'Approved',
+  reject: 'Please make the changes in my comments',
+  comment: '',
+};
 
 /** Sends comments and a verdict as one change, and so as one delivery. */
 export function submitReview(controller: Controller, review: Review): Promise<void> {
@@ -31,7 +35,7 @@ export function submitReview(controller: Controller, review: Review): Promise<vo
       const set = { ...place, parent: gone ? null : (place.parent ?? null) };
       act({ type: 'comment', action: 'create', text, set }, caller);
     }
-    for (const order of verdictOrders(environment, review)) act(order, caller);
+    for (const request of verdictRequests(environment, review)) act(request, caller);
   });
 }
 
@@ -63,7 +67,7 @@ export function awaitingVerdict(
 }
 
 /** What can be approved gets the verdict itself. For anything else it goes as a message. */
-function verdictOrders(
+function verdictRequests(
   environment: Environment,
   { verdict, on, words }: Review,
 ): InternalRequest[] {
@@ -71,10 +75,12 @@ function verdictOrders(
     text.trim() ? [{ type: 'message', action: 'create', text: `Review: ${text.trim()}` }] : [];
   const subject = on && environment.read(on.ref);
   if (!subject || !(verdict in environment.type(subject.type).words)) {
-    const says = SAYS[verdict] && `${SAYS[verdict]}${subject ? ` (${labelOf(subject)})` : ''}.`;
-    return message(`${says} ${words}`);
+    const prefix =
+      VERDICT_TEXT[verdict] &&
+      `${VERDICT_TEXT[verdict]}${subject ? ` (${labelOf(subject)})` : ''}.`;
+    return message(`${prefix} ${words}`);
   }
-  const order = {
+  const request = {
     type: subject.type,
     action: verdict,
     n: subject.ref,
@@ -82,6 +88,6 @@ function verdictOrders(
     ...(on.toRun && { note: { rides: true } }),
   };
   return verdict === 'reject'
-    ? [{ ...order, text: words.trim() || `${SAYS.reject}.` }]
-    : [order, ...message(words)];
+    ? [{ ...request, text: words.trim() || `${VERDICT_TEXT.reject}.` }]
+    : [request, ...message(words)];
 }

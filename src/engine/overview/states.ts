@@ -57,10 +57,10 @@ export function states(
     if (resource.type === 'comment' && !isOpen(resource)) return { lane: 'done', name: 'resolved' };
     if (environment.findType(resource.type)?.inbox) {
       const known = (delivery ??= deliveries())(resource);
-      const isHeard = known?.state === 'delivered' && resource.type === 'comment';
-      if (isHeard && !isOpen(threadOf(environment, resource)))
+      const isDelivered = known?.state === 'delivered' && resource.type === 'comment';
+      if (isDelivered && !isOpen(threadOf(environment, resource)))
         return { lane: 'done', name: 'resolved' };
-      if (isHeard && (isAnswered ??= answeredIn(environment))(resource))
+      if (isDelivered && (isAnswered ??= answeredIn(environment))(resource))
         return { lane: 'done', name: 'answered' };
       if (known) return ofDelivery(known);
     }

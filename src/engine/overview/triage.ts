@@ -15,7 +15,7 @@ export type Triage =
   | { readonly remove: true };
 
 /** A change that was made, with what takes it back. */
-export interface Triaged {
+export interface UndoableChange {
   /** As `Closed 3 to-dos`. */
   readonly did: string;
   readonly env: string;
@@ -28,7 +28,7 @@ export function triage(
   controller: Controller,
   refs: readonly string[],
   change: Triage,
-): Promise<Triaged> {
+): Promise<UndoableChange> {
   return controller.transact(({ environment, act, caller }) => {
     const requests = refs.flatMap((ref) => {
       const pair = requestsFor(environment.read(ref, 'todo'), change);
@@ -45,7 +45,7 @@ export function undoable(
   environment: Environment,
   did: string,
   requests: readonly Request[],
-): Triaged {
+): UndoableChange {
   const steps = requests.map((undo) => ({ undo, left: touched(environment, undo) }));
   return { did, env: environment.name, steps };
 }
@@ -57,7 +57,7 @@ function verbOf(change: Triage): string {
 }
 
 /** Refuses if that would also take back what someone has done since. */
-export function undoTriage(controller: Controller, { steps }: Triaged): Promise<void> {
+export function undoTriage(controller: Controller, { steps }: UndoableChange): Promise<void> {
   return controller.transact(({ environment, act, caller }) => {
     for (const { undo, left } of steps) {
       if (touched(environment, undo) !== left) {

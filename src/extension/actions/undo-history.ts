@@ -1,11 +1,11 @@
-import { Signal, type Triaged } from '../../engine';
+import { Signal, type UndoableChange } from '../../engine';
 
 /** The view of changes that are made in the sidebar or from the palette. A page has its own. */
 export const SIDEBAR = 'sidebar';
 
 export interface Undoable {
   readonly root: string;
-  readonly change: Triaged;
+  readonly change: UndoableChange;
 }
 
 /** The last change that was made in each view. Undo takes back that one, and never an earlier one. */
@@ -18,7 +18,7 @@ export class UndoHistory {
   }
 
   /** One with no steps cannot be undone, but still stands in the way of the one before it. */
-  record(view: string, root: string, change: Triaged): void {
+  record(view: string, root: string, change: UndoableChange): void {
     if (change.steps.length === 0) return this.forget(view);
     this.last.set(view, { root, change });
     this.changes.emit();

@@ -34,13 +34,20 @@ export class Drafts {
     const place = withContext(environment, given);
     const subject = subjectOf(environment, { place });
     const seen = subject && environment.version(subject);
-    const draft = { id: randomUUID(), root, env: environment.name, text: said(text), place, seen };
+    const draft = {
+      id: randomUUID(),
+      root,
+      env: environment.name,
+      text: nonBlank(text),
+      place,
+      seen,
+    };
     await this.save([...this.all, draft]);
   }
 
   async reword(id: string, text: string): Promise<void> {
     await this.save(
-      this.all.map((each) => (each.id === id ? { ...each, text: said(text) } : each)),
+      this.all.map((each) => (each.id === id ? { ...each, text: nonBlank(text) } : each)),
     );
   }
 
@@ -68,7 +75,7 @@ export class Drafts {
   }
 }
 
-function said(text: string): string {
+function nonBlank(text: string): string {
   if (text.trim() === '') throw new Refusal('A comment cannot be blank.');
   return text;
 }

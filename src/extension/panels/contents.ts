@@ -8,7 +8,7 @@ import {
   type ResourceState,
   type Summary,
   isShownToUser,
-  untickedIn,
+  missedCriteria,
 } from '../../engine';
 
 const CONVERSATION_LENGTH = 50;
@@ -49,7 +49,7 @@ export function* detailsOf(
 export function* untickedOf({ environment }: Engine, refs: readonly string[]): Entries<'unticked'> {
   for (const ref of refs) {
     const todo = environment.resolve(ref);
-    if (todo) yield [ref, untickedIn(environment, todo)];
+    if (todo) yield [ref, missedCriteria(environment, todo)];
   }
 }
 

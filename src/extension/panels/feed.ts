@@ -1,4 +1,4 @@
-import { setImmediate as breathe } from 'node:timers/promises';
+import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import { errorInEditorWords, type PageData, type PageRow, type Update } from '../../engine';
 import type { Entries } from './contents';
 
@@ -43,7 +43,7 @@ export class Feed {
       if (!same(kind, before.get(key), value)) entries.push([key, value]);
       if (after.set(key, value).size % CHUNK > 0) continue;
       flush();
-      await breathe();
+      await yieldToEventLoop();
     }
     for (const key of before.keys()) if (!after.has(key)) entries.push([key, null]);
     flush();

@@ -69,7 +69,7 @@ export class PageView implements vscode.Disposable {
   private async receive(message: unknown): Promise<void> {
     const { data } = pageMessage.safeParse(message);
     if (!data) return this.host.log.error('A page sent a message that Vis does not know.');
-    const error = await this.take(data.ask).then(() => null, errorInEditorWords);
+    const error = await this.handle(data.ask).then(() => null, errorInEditorWords);
     this.post({ kind: 'answer', id: data.id, error });
   }
 
@@ -81,7 +81,7 @@ export class PageView implements vscode.Disposable {
     return `filter ${this.view}`;
   }
 
-  private async take(ask: PageRequest): Promise<unknown> {
+  private async handle(ask: PageRequest): Promise<unknown> {
     const { host, page } = this;
     await host.folders.ready;
     if (ask.ask === 'ready') this.feed = new Feed((update) => this.post(update));

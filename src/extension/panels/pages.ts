@@ -34,7 +34,7 @@ export function registerPages(host: Host): OpenPage {
     if (known) return known.reveal();
     const title = titleOf(engine, page) ?? 'Vis';
     // A tab that a reload brought back has no panel until it is first shown.
-    const asleep = vscode.window.tabGroups.activeTabGroup.tabs.findIndex(
+    const restoredTab = vscode.window.tabGroups.activeTabGroup.tabs.findIndex(
       ({ input, label }) =>
         input instanceof vscode.TabInputWebview &&
         input.viewType.endsWith(VIEW_TYPE) &&
@@ -44,8 +44,8 @@ export function registerPages(host: Host): OpenPage {
       folders.all.length === 1 &&
       page.shape !== 'run' &&
       ![...panels.values()].some((panel) => panel.title === title);
-    if (asleep >= 0 && isOnlyOne)
-      return void vscode.commands.executeCommand('workbench.action.openEditorAtIndex', asleep);
+    if (restoredTab >= 0 && isOnlyOne)
+      return void vscode.commands.executeCommand('workbench.action.openEditorAtIndex', restoredTab);
     const options = { enableFindWidget: page.shape === 'resource' };
     serve(
       vscode.window.createWebviewPanel(VIEW_TYPE, title, vscode.ViewColumn.Active, options),

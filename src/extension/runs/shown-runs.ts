@@ -22,7 +22,7 @@ import {
 } from '../../engine';
 
 /** Besides every unmerged branch, the Inbox tells of this many runs, and looks no further back for them. */
-const MAX_NEWS = 5;
+const MAX_RECENT = 5;
 const MAX_LOOKED_AT = 20;
 const MAX_DISMISSED = 50;
 /** A fetch or a push tells nobody, so git is asked again after this long. */
@@ -42,14 +42,14 @@ export class ShownRuns {
   constructor(private readonly state: vscode.Memento) {}
 
   async on(engine: Engine, page: Page, ref: string | null): Promise<[string, RunCard][]> {
-    const runs = page.shape === 'inbox' ? await this.news(engine) : runOf(engine, ref);
+    const runs = page.shape === 'inbox' ? await this.inboxRuns(engine) : runOf(engine, ref);
     return Promise.all(runs.map(async (run) => [run.id, await this.card(engine, run)]));
   }
 
   /** A line for each piece of finished work that the user has not merged, discarded or dismissed. */
   async finished(engine: Engine): Promise<string[]> {
     const branches = (await this.unmerged(engine)).filter(({ isRunning }) => !isRunning);
-    const inFiles = (await this.news(engine)).filter(
+    const inFiles = (await this.inboxRuns(engine)).filter(
       ({ ended, target, jobs }) =>
         ended !== null &&
         target.to === 'files' &&
@@ -99,13 +99,13 @@ export class ShownRuns {
   }
 
   /** The last run of each branch stands for all of them. */
-  private async news(engine: Engine): Promise<Run[]> {
+  private async inboxRuns(engine: Engine): Promise<Run[]> {
     const { workspace, environment } = engine;
     const unmerged = new Set((await this.unmerged(engine)).map(({ run }) => run));
     const [shown, continued] = [[] as Run[], new Set<string | null>()];
     let [looked, recent] = [0, 0];
     for (const run of allRuns(workspace.state)) {
-      const isRecent = ++looked <= MAX_LOOKED_AT && recent < MAX_NEWS;
+      const isRecent = ++looked <= MAX_LOOKED_AT && recent < MAX_RECENT;
       const isUnmerged = unmerged.delete(run.id);
       if (run.ended !== null && !isRecent && !isUnmerged && unmerged.size === 0) break;
       const branch = run.target.to === 'branch' ? run.target.branch : undefined;

@@ -17,7 +17,7 @@ export function registerDoctor(host: Host): void {
     if (!vscode.workspace.isTrusted)
       throw new Refusal('The doctor runs only in a trusted workspace.');
     for (let fix = false; ; fix = true) {
-      const { fixed, findings } = await consult(host, engine, fix);
+      const { fixed, findings } = await runDoctor(host, engine, fix);
       for (const line of fixed) host.log.info(line);
       const summary = fix ? `Fixed ${fixed.length}. ` : '';
       if (findings.length === 0) {
@@ -34,7 +34,7 @@ export function registerDoctor(host: Host): void {
   });
 }
 
-async function consult(host: Host, engine: Engine, fix: boolean): Promise<DoctorReport> {
+async function runDoctor(host: Host, engine: Engine, fix: boolean): Promise<DoctorReport> {
   const examine = async (): Promise<DoctorReport> => {
     // What is wrong with the config is among the command's findings.
     const all = await engine.agents().catch(() => []);

@@ -63,20 +63,20 @@ export function registerImport(host: Host): void {
     const planned = await run('Reading', '--dry-run');
     const { ambiguous, imported } = planned;
     if (!ambiguous && imported.length === 0)
-      return void tell('There is nothing new to import.', planned);
+      return void showResult('There is nothing new to import.', planned);
     const choice = await (ambiguous
       ? askAboutAmbiguous(ambiguous)
       : confirm(planned, chosen.isFile));
     if (choice === ASK_AGENT) return askAgent(host, engine, folder);
     if (!choice) return;
     const done = await run('Importing', ...(ambiguous ? ['--anyway'] : []));
-    void tell(`Imported ${done.imported.length}.`, done);
+    void showResult(`Imported ${done.imported.length}.`, done);
   });
 }
 
 function confirm(planned: ImportReport, isFile = false): Promise<string | undefined> {
   const question = `Import ${counted(planned.imported.length, isFile ? 'item' : 'file')}?`;
-  const detail = `${remainder(planned)} The ${isFile ? 'file' : 'folder'} is only read.`;
+  const detail = `${skippedText(planned)} The ${isFile ? 'file' : 'folder'} is only read.`;
   return askModal(question, detail.trim(), 'Import');
 }
 
@@ -86,7 +86,12 @@ function askAboutAmbiguous({
 }: NonNullable<ImportReport['ambiguous']>): Promise<string | undefined> {
   const anyway = todos > 0 ? [`Import ${counted(todos, 'To-do')} Anyway`] : [];
   const detail = `${doubts.join(' ')} An agent can turn it into an outline for you to approve.`;
-  return warnModal('Vis cannot tell which tasks this file means.', detail, ASK_AGENT, ...anyway);
+  return warnModal(
+    'Vis cannot showResult which tasks this file means.',
+    detail,
+    ASK_AGENT,
+    ...anyway,
+  );
 }
 
 async function askAgent(host: Host, engine: Engine, file: vscode.Uri): Promise<void> {
@@ -98,7 +103,7 @@ async function askAgent(host: Host, engine: Engine, file: vscode.Uri): Promise<v
   if (!isAnyRunning) await vscode.commands.executeCommand('vis.start');
 }
 
-function remainder({ present, left_out: leftOut, warnings }: ImportReport): string {
+function skippedText({ present, left_out: leftOut, warnings }: ImportReport): string {
   const counts = Object.entries({
     'imported before': present,
     'left out': leftOut,
@@ -109,13 +114,13 @@ function remainder({ present, left_out: leftOut, warnings }: ImportReport): stri
   return counts.length > 0 ? `${counts.join(', ')}.` : '';
 }
 
-async function tell(news: string, report: ImportReport): Promise<void> {
+async function showResult(news: string, report: ImportReport): Promise<void> {
   const lines = [
     ...report.left_out.map(({ file, why }) => `left out: ${file}: ${why}\n`),
     ...report.warnings.map(({ file, why }) => `warning: ${file}: ${why}\n`),
   ];
   const offers = lines.length > 0 ? ['Show Which'] : [];
-  const message = `${news} ${remainder(report)}`.trim();
+  const message = `${news} ${skippedText(report)}`.trim();
   if (await vscode.window.showInformationMessage(message, ...offers))
     await showText('plaintext', lines.join(''));
 }

@@ -35,8 +35,8 @@ export async function runVis<T>(
     windowsHide: true,
   });
   let lastLine = '';
-  child.stderr.setEncoding('utf8').on('data', (said: string) => {
-    lastLine = said.trimEnd().split('\n').at(-1) ?? '';
+  child.stderr.setEncoding('utf8').on('data', (chunk: string) => {
+    lastLine = chunk.trimEnd().split('\n').at(-1) ?? '';
     options.onProgress?.(lastLine);
   });
   const [printed] = await Promise.all([text(child.stdout), once(child, 'close')]);

@@ -14,7 +14,7 @@ import {
   type ResourceState,
   type Summary,
   textField,
-  untickedIn,
+  missedCriteria,
 } from '../../engine';
 import { uriOf } from '../files';
 
@@ -65,7 +65,7 @@ export class Rows {
     const type = environment.type(resource.type);
     const { lane, name, why, seat, isApproved } = this.stateOf(resource);
     const replies = under || !type.inbox ? [] : this.repliesTo(resource);
-    const unticked = untickedIn(environment, resource);
+    const unticked = missedCriteria(environment, resource);
     const look = unticked.length > 0 ? { ...LANES['needs-you'], icon: 'warning' } : LANES[lane];
     const facts = [
       under && authorOf(environment, resource),

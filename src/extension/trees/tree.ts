@@ -51,7 +51,7 @@ export class Tree<Row extends { item: vscode.TreeItem }> {
 
   /** The selected rows. During a redraw VS Code has none, so this waits for them. */
   private async selection(): Promise<readonly Row[]> {
-    for (let looks = 0; this.view.selection.length === 0 && looks < MAX_POLLS; looks++)
+    for (let polls = 0; this.view.selection.length === 0 && polls < MAX_POLLS; polls++)
       await sleep(POLL_AGAIN_MS);
     return this.view.selection;
   }

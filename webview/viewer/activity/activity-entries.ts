@@ -3,7 +3,7 @@ import type { RecordEvent } from '../../../src/engine/record/resource';
 /** The events of one change are logged together, within this. */
 const TOGETHER_MS = 250;
 /** These go with a change to something else, which says it better. */
-const ATTENDANT = ['work', 'comment', 'nudge'];
+const SIDE_EFFECTS = ['work', 'comment', 'nudge'];
 
 /** One event for each thing that happened. `events` are oldest first. */
 export function activityEntries(events: readonly RecordEvent[]): RecordEvent[] {
@@ -12,8 +12,8 @@ export function activityEntries(events: readonly RecordEvent[]): RecordEvent[] {
       (other): other is RecordEvent =>
         !!other && Math.abs(Date.parse(other.at) - Date.parse(event.at)) < TOGETHER_MS,
     );
-    if (ATTENDANT.includes(event.type))
-      return !beside.some(({ type }) => !ATTENDANT.includes(type));
+    if (SIDE_EFFECTS.includes(event.type))
+      return !beside.some(({ type }) => !SIDE_EFFECTS.includes(type));
     // A reply also closes what it answers.
     return !(
       event.action === 'completed' &&

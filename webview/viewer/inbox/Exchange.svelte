@@ -10,11 +10,11 @@
 
   const { ref } = $derived(detail.resource);
   const unsent = $derived(['queued', 'held'].includes(detail.state.name));
-  const answers = $derived(detail.comments.flatMap((said) => [said, ...said.replies]));
+  const answers = $derived(detail.comments.flatMap((comment) => [comment, ...comment.replies]));
 </script>
 
 <div class="exchange stack">
-  <Remark said={detail}>
+  <Remark comment={detail}>
     {#if store.writable}
       <Button
         icon={unsent ? 'trash' : 'reactions'}
@@ -23,8 +23,8 @@
       />
     {/if}
   </Remark>
-  {#each answers as said (said.resource.ref)}
-    <div class="answer"><Remark {said} /></div>
+  {#each answers as comment (comment.resource.ref)}
+    <div class="answer"><Remark {comment} /></div>
   {/each}
   <Reactions reactions={detail.reactions} />
 </div>

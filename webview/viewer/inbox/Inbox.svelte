@@ -22,7 +22,10 @@ Otherwise one has it, and the other is one line.
   );
   const latest = $derived(
     messages
-      .flatMap((each) => [each, ...each.comments.flatMap((said) => [said, ...said.replies])])
+      .flatMap((each) => [
+        each,
+        ...each.comments.flatMap((comment) => [comment, ...comment.replies]),
+      ])
       .sort((a, b) => (a.resource.created ?? '').localeCompare(b.resource.created ?? ''))
       .at(-1),
   );

@@ -9,10 +9,10 @@
   import { store } from '../store.svelte';
   import PlanTodo from './PlanTodo.svelte';
 
-  let { detail, acting }: { detail: Detail; acting: boolean } = $props();
+  let { detail, canEdit }: { detail: Detail; canEdit: boolean } = $props();
 
   const { members, resource: plan } = $derived(detail);
-  const editing = $derived(acting && isOpen(plan));
+  const editing = $derived(canEdit && isOpen(plan));
   const phases = $derived(
     members.length > 0
       ? [...new Set(members.map(({ resource }) => phaseOf(resource)))].sort((a, b) => a - b)

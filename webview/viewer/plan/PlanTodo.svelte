@@ -41,7 +41,7 @@
       {/each}
     </div>
     <div class="threads">
-      {#each comments as said (said.resource.ref)}<Thread {said} />{/each}
+      {#each comments as comment (comment.resource.ref)}<Thread {comment} />{/each}
       <PendingComments on={ref} />
     </div>
   </div>

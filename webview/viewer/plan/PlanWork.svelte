@@ -2,12 +2,12 @@
 <script lang="ts">
   import type { Detail, RunCard } from '../../../src/engine/overview/page-data';
   import { recall, remember } from '../../ui/editor';
-  import RunAccount from '../run/RunAccount.svelte';
+  import RunDetails from '../run/RunDetails.svelte';
   import Undo from '../Undo.svelte';
   import Graph from './Graph.svelte';
   import Phases from './Phases.svelte';
 
-  let { detail, run, acting }: { detail: Detail; run: RunCard | undefined; acting: boolean } =
+  let { detail, run, canEdit }: { detail: Detail; run: RunCard | undefined; canEdit: boolean } =
     $props();
 
   const views = $derived([
@@ -30,9 +30,9 @@
     {/each}
     <Undo />
   </div>
-  {#if view === 'Run' && run}<RunAccount {run} />
+  {#if view === 'Run' && run}<RunDetails {run} />
   {:else if view === 'Graph'}<Graph {detail} />
-  {:else}<Phases {detail} {acting} />{/if}
+  {:else}<Phases {detail} {canEdit} />{/if}
 </section>
 
 <style>

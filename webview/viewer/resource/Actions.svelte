@@ -14,7 +14,7 @@
     label: string;
     take: () => unknown;
     /** It may be the main button. */
-    leads?: boolean;
+    isPrimary?: boolean;
   }
 
   const { resource, state, version: seen, members } = $derived(detail);
@@ -33,7 +33,7 @@
   const job = $derived(run?.jobs.find(({ todo }) => todo === ref));
 
   /** The rest are under "More". What is approved ends by itself, and is proposed by its author. */
-  function stands({ name, by }: Action): boolean {
+  function isShown({ name, by }: Action): boolean {
     if (name === 'reopen' || name === 'restore') return true;
     // Closing it by hand would leave its work in the fork.
     if (state.stage && state.stage !== 'queued') return false;
@@ -50,7 +50,7 @@
       (type.name === 'todo' ? state.lane === 'doing' : !run);
     return {
       label: name === 'reject' ? 'Request Changes' : other,
-      leads: finishes || ['approve', 'continue', 'unblock'].includes(name),
+      isPrimary: finishes || ['approve', 'continue', 'unblock'].includes(name),
       // A verdict takes the pending comments of a review with it.
       take: () =>
         name === 'approve' || name === 'reject'
@@ -60,9 +60,9 @@
   }
 
   const offers = $derived.by(() => {
-    const command = (label: string, name: Command['command'], leads = false): Offer => ({
+    const command = (label: string, name: Command['command'], isPrimary = false): Offer => ({
       label,
-      leads,
+      isPrimary,
       take: () => store.command(name, { ref, seen }),
     });
     const runnable =
@@ -83,11 +83,11 @@
         !!resource.completed &&
         !job &&
         command('Find Its Commit', 'showDiff'),
-      ...actionsFor(type, resource, state.isApproved).filter(stands).map(offerOf),
+      ...actionsFor(type, resource, state.isApproved).filter(isShown).map(offerOf),
       type.name === 'plan' && isOpen(resource) && command('Edit Outline', 'editOutline'),
       listField(resource, 'files').length > 0 && command('Show Changes', 'showChanges'),
     ].filter((offer) => !!offer);
-    return all.toSorted((a, b) => Number(!!b.leads) - Number(!!a.leads));
+    return all.toSorted((a, b) => Number(!!b.isPrimary) - Number(!!a.isPrimary));
   });
 </script>
 
@@ -100,8 +100,8 @@
         store.ask({ ask: 'request', type: type.name, action: 'complete', n: ref, text, seen })}
     />
   {/each}
-  {#each offers as { label, leads, take }, at (label)}<Button
-      primary={at === 0 && leads}
+  {#each offers as { label, isPrimary, take }, at (label)}<Button
+      primary={at === 0 && isPrimary}
       {label}
       onclick={take}
     />{/each}

@@ -25,7 +25,7 @@
 <section class="stack">
   <h2 class="caption">Comments</h2>
   <Reactions reactions={detail.reactions} />
-  {#each detail.comments as said (said.resource.ref)}<Thread {said} />{/each}
+  {#each detail.comments as comment (comment.resource.ref)}<Thread {comment} />{/each}
   <PendingComments on={ref} file={detail.header + body} />
   {#if place}
     <p class="inline">

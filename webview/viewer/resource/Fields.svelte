@@ -7,7 +7,7 @@
   import { store, type ShownType } from '../store.svelte';
   import { fieldTitle, shown } from '../words';
 
-  let { detail, type, acting }: { detail: Detail; type: ShownType; acting: boolean } = $props();
+  let { detail, type, canEdit }: { detail: Detail; type: ShownType; canEdit: boolean } = $props();
 
   /** What the page shows in another way, or what only Vis reads. */
   const ELSEWHERE = [
@@ -25,7 +25,7 @@
   ];
   const { resource, refersTo } = $derived(detail);
   const { ref } = $derived(resource);
-  const editing = $derived(acting && isOpen(resource));
+  const editing = $derived(canEdit && isOpen(resource));
   const facts = $derived(
     [...new Set([...Object.keys(type.fields), ...Object.keys(resource.data)])].flatMap((name) => {
       const field = Object.hasOwn(type.fields, name) ? type.fields[name] : undefined;

@@ -14,11 +14,11 @@
     detail: Detail;
     type: ShownType;
     run: RunCard | undefined;
-    acting: boolean;
+    canEdit: boolean;
     close?: () => void;
   }
 
-  let { detail, type, run, acting, close }: Props = $props();
+  let { detail, type, run, canEdit, close }: Props = $props();
 
   const { resource, state } = $derived(detail);
 
@@ -43,7 +43,7 @@
     {#if close}<Button icon="close" label="Close" onclick={close} />{/if}
   </p>
   <h1>
-    {#if acting && !type.spoken}<InPlace
+    {#if canEdit && !type.spoken}<InPlace
         label="Change the Title"
         value={resource.title}
         save={rename}
@@ -52,8 +52,8 @@
       </InPlace>{:else}{resource.title}{/if}
   </h1>
   {#if resource.abstract}<p class="muted">{resource.abstract}</p>{/if}
-  <Fields {detail} {type} {acting} />
-  {#if acting}<Actions {detail} {type} {run} />{/if}
+  <Fields {detail} {type} {canEdit} />
+  {#if canEdit}<Actions {detail} {type} {run} />{/if}
 </header>
 
 <style>

@@ -11,10 +11,12 @@
   import { store } from '../store.svelte';
 
   /** `children` are its buttons. */
-  let { said, children }: { said: Omit<CommentRow, 'replies' | 'isOutdated'>; children?: Snippet } =
-    $props();
+  let {
+    comment,
+    children,
+  }: { comment: Omit<CommentRow, 'replies' | 'isOutdated'>; children?: Snippet } = $props();
 
-  const { resource, state, words, by } = $derived(said);
+  const { resource, state, words, by } = $derived(comment);
   const author = $derived(textField(resource, 'author') ?? 'user');
   const { html } = $derived(rendered(words, resource.path));
 </script>

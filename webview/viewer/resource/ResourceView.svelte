@@ -7,7 +7,7 @@
   import Needs from '../needs/Needs.svelte';
   import { withoutEmptySections } from '../plan/empty-sections';
   import PlanWork from '../plan/PlanWork.svelte';
-  import RunAccount from '../run/RunAccount.svelte';
+  import RunDetails from '../run/RunDetails.svelte';
   import Prose, { rendered } from '../Prose.svelte';
   import { store } from '../store.svelte';
   import Discussion from './Discussion.svelte';
@@ -30,7 +30,7 @@
   const body = $derived(detail?.members.length ? withoutEmptySections(whole) : whole);
   const path = $derived(detail?.resource.path ?? '');
   const { html, headings } = $derived(rendered(body, path));
-  const acting = $derived(store.writable && detail === given);
+  const canEdit = $derived(store.writable && detail === given);
   const run = $derived(
     [...store.runs.values()].find(
       ({ plan, report, jobs }) =>
@@ -52,15 +52,15 @@
 {#if detail && type}
   <div class={['scroller', { page: !close }]} {@attach keepScroll(ref)}>
     <article class="stack">
-      <Heading {detail} {type} {run} {acting} {close} />
+      <Heading {detail} {type} {run} {canEdit} {close} />
       {#if cards.length > 0}<Needs {cards} here={ref} />{/if}
-      {#if run && type.name === 'plan'}<PlanWork {detail} {run} {acting} />{/if}
-      {#if run && type.name === 'report'}<RunAccount {run} />
+      {#if run && type.name === 'plan'}<PlanWork {detail} {run} {canEdit} />{/if}
+      {#if run && type.name === 'report'}<RunDetails {run} />
       {:else if body.trim()}
         <Quotable {detail} quote={(place) => discussion?.quote(place)}><Prose {html} /></Quotable>
       {/if}
-      {#if run && type.name === 'todo'}<RunAccount {run} todo={ref} />{/if}
-      {#if !run && type.name === 'plan'}<PlanWork {detail} {run} {acting} />{/if}
+      {#if run && type.name === 'todo'}<RunDetails {run} todo={ref} />{/if}
+      {#if !run && type.name === 'plan'}<PlanWork {detail} {run} {canEdit} />{/if}
       <Links {detail} />
       <Discussion bind:this={discussion} {detail} />
     </article>

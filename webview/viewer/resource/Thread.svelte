@@ -9,10 +9,10 @@
   import PendingComments from './PendingComments.svelte';
   import Remark from './Remark.svelte';
 
-  let { said }: { said: CommentRow } = $props();
+  let { comment }: { comment: CommentRow } = $props();
 
-  const { type, ref, completed } = $derived(said.resource);
-  const quote = $derived(textField(said.resource, 'quote'));
+  const { type, ref, completed } = $derived(comment.resource);
+  const quote = $derived(textField(comment.resource, 'quote'));
   let replying = $derived(recall(`unsent ${ref}`, '') !== '');
   let box = $state<CommentBox>();
   let replyButton = $state<Button>();
@@ -24,8 +24,8 @@
   }
 </script>
 
-<CommentCard kind="thread" {quote} isOutdated={said.isOutdated}>
-  <Remark {said}>
+<CommentCard kind="thread" {quote} isOutdated={comment.isOutdated}>
+  <Remark {comment}>
     {#if store.writable}
       <Button
         bind:this={replyButton}
@@ -41,7 +41,7 @@
       />
     {/if}
   </Remark>
-  {#each said.replies as reply (reply.resource.ref)}<Remark said={reply} />{/each}
+  {#each comment.replies as reply (reply.resource.ref)}<Remark comment={reply} />{/each}
   <PendingComments on={ref} />
   {#if replying}
     <CommentBox

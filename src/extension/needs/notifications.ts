@@ -19,7 +19,7 @@ export interface InView {
 }
 
 /** A notification for each new item of the list, which goes when the item does. */
-export function registerAttention(host: Host, inView: InView): void {
+export function registerNotifications(host: Host, inView: InView): void {
   const { folders, needs, toasts } = host;
   const watched = (root: string, id: string | null): boolean =>
     vscode.window.state.focused && id !== null && inView.seat({ root, id });

@@ -8,10 +8,13 @@ const MAX_TOOLTIP_LINES = 10;
 const GATHER_MS = 1000;
 
 /**
- * The signs that something waits in the Inbox: a badge, and status items for needs and for finished
+ * The indicators that something waits in the Inbox: a badge, and status items for needs and for finished
  * work. The badge is on a tree, because a webview's does not show until the sidebar has been opened.
  */
-export function registerSigns(host: Host, tree: Pick<vscode.TreeView<unknown>, 'badge'>): void {
+export function registerIndicators(
+  host: Host,
+  tree: Pick<vscode.TreeView<unknown>, 'badge'>,
+): void {
   const { folders, needs, runs } = host;
   const needsItem = statusItem(host, 'needs', 'Vis: Needs You', 2);
   const finishedItem = statusItem(host, 'finished', 'Vis: Finished Work', 1.5);
