@@ -17,7 +17,3 @@ export function ago(time: string | null): string {
   const unit = UNITS.find(([, length]) => Math.abs(seconds) >= length);
   return unit ? format.format(Math.trunc(seconds / unit[1]), unit[0]) : 'just now';
 }
-
-export function timeOfDay(time: string | number): string {
-  return new Date(time).toLocaleTimeString(undefined, { timeStyle: 'short' });
-}

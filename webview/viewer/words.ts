@@ -35,3 +35,7 @@ export function jobsAtWork({ jobs }: RunCard): number {
 export function runTime({ started, ended, earlierMs }: RunCard): string {
   return timeSpan((ended ?? clock.now) - started + earlierMs);
 }
+
+export function timeOfDay(time: string | number): string {
+  return new Date(time).toLocaleTimeString(undefined, { timeStyle: 'short' });
+}

@@ -10,8 +10,7 @@
   import VirtualList from '../../ui/VirtualList.svelte';
   import { store } from '../store.svelte';
   import Toolbar from '../Toolbar.svelte';
-  import { AUTHORS } from '../words';
-  import { timeOfDay } from '../../ui/clock.svelte';
+  import { AUTHORS, timeOfDay } from '../words';
 
   let filter = $state(recall('filter', ''));
   let current = $state<string | null>(null);

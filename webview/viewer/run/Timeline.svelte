@@ -3,7 +3,8 @@
   import type { RunCard } from '../../../src/engine/overview/page-data';
   import { seatName } from '../../../src/engine/overview/labels';
   import { timeSpan } from '../../../src/engine/system/text';
-  import { clock, timeOfDay } from '../../ui/clock.svelte';
+  import { clock } from '../../ui/clock.svelte';
+  import { timeOfDay } from '../words';
 
   let { run }: { run: RunCard } = $props();
 
