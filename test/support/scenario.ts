@@ -3,7 +3,7 @@ import { test } from 'vitest';
 /** Every wait in a step has a shorter limit of its own. */
 const TIMEOUT_MS = 900_000;
 
-export interface Sitting {
+export interface Scenario {
   step(name: string, run: () => unknown): void;
 }
 
@@ -11,8 +11,8 @@ export interface Sitting {
  * Declares one test whose steps build on each other. They run in the order in which they are
  * added, and a failure names its step.
  */
-export function sitting(title: string): Sitting {
-  const steps: Parameters<Sitting['step']>[] = [];
+export function scenario(title: string): Scenario {
+  const steps: Parameters<Scenario['step']>[] = [];
   test(title, { timeout: TIMEOUT_MS }, async () => {
     for (const [name, run] of steps) {
       try {

@@ -14,7 +14,7 @@ import {
   TEST_KEY,
 } from '../../support/model-server';
 import { project, writeFiles } from '../../support/scratch';
-import { sitting } from '../../support/sitting';
+import { scenario } from '../../support/scenario';
 
 let editor: Editor;
 let server: ModelServer;
@@ -74,7 +74,7 @@ afterEach(async ({ task }) => {
 });
 afterAll(() => Promise.all([editor?.close(), server.close()]));
 
-const test = sitting(
+const test = scenario(
   'a user chats with the built-in agent, manages its sessions, and then uses an ACP agent',
 );
 

@@ -6,7 +6,7 @@ import { isRunning } from '../../../src/engine/system/process';
 import type { CliRequest, Move } from '../../support/cli-model';
 import { openEditor, type Editor } from '../../support/editor';
 import { writeFiles } from '../../support/scratch';
-import { sitting } from '../../support/sitting';
+import { scenario } from '../../support/scenario';
 import { until } from '../../support/until';
 
 let editor: Editor;
@@ -44,7 +44,7 @@ beforeAll(async () => {
 afterEach(({ task }) => (task.result?.state === 'fail' ? editor.screenshot(task.name) : undefined));
 afterAll(() => editor?.close());
 
-const test = sitting('a user works with Claude in its terminal, through a reload and a crash');
+const test = scenario('a user works with Claude in its terminal, through a reload and a crash');
 
 test.step('the welcome view opens the tour, which does not ask for a folder that is open', async () => {
   await editor.showSidebar();

@@ -7,7 +7,7 @@ import { isRunning } from '../../../src/engine/system/process';
 import { barriersIn } from '../../support/accessibility';
 import { openEditor, type Editor } from '../../support/editor';
 import { git } from '../../support/scratch';
-import { sitting } from '../../support/sitting';
+import { scenario } from '../../support/scenario';
 import { until } from '../../support/until';
 import { worker } from '../agents/worker';
 
@@ -64,7 +64,7 @@ beforeAll(async () => {
 afterEach(({ task }) => (task.result?.state === 'fail' ? editor.screenshot(task.name) : undefined));
 afterAll(() => editor?.close());
 
-const test = sitting(
+const test = scenario(
   'a user runs a plan, reviews its work, closes the editor and comes back to merge',
 );
 

@@ -3,7 +3,7 @@ import { afterAll, afterEach, beforeAll, expect } from 'vitest';
 import { barriersIn } from '../../support/accessibility';
 import { openEditor, type Editor } from '../../support/editor';
 import { git } from '../../support/scratch';
-import { sitting } from '../../support/sitting';
+import { scenario } from '../../support/scenario';
 import { worker } from '../agents/worker';
 
 let editor: Editor;
@@ -34,7 +34,7 @@ beforeAll(async () => {
 afterEach(({ task }) => (task.result?.state === 'fail' ? editor.screenshot(task.name) : undefined));
 afterAll(() => editor?.close());
 
-const test = sitting('a user sets and changes the options of runs');
+const test = scenario('a user sets and changes the options of runs');
 
 test.step('the form shows what vis.yml proposes, and uses it only once it is trusted', async () => {
   await editor.showSidebar();

@@ -3,7 +3,7 @@ import { afterAll, afterEach, beforeAll, expect } from 'vitest';
 import { openSample } from '../../support/sample';
 import type { Editor } from '../../support/editor';
 import { git } from '../../support/scratch';
-import { sitting } from '../../support/sitting';
+import { scenario } from '../../support/scenario';
 import { workbench } from '../../support/workbench';
 
 let editor: Editor;
@@ -15,7 +15,7 @@ beforeAll(async () => void (editor = await openSample()));
 afterEach(({ task }) => (task.result?.state === 'fail' ? editor.screenshot(task.name) : undefined));
 afterAll(() => editor?.close());
 
-const test = sitting('a user runs the sample, from two windows');
+const test = scenario('a user runs the sample, from two windows');
 
 test.step('the sample runs with no account, on an agent that says it is a script', async () => {
   await editor.showSidebar();

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { afterAll, afterEach, beforeAll, expect } from 'vitest';
 import { openEditor, type Editor } from '../../support/editor';
 import { project, writeFiles } from '../../support/scratch';
-import { sitting } from '../../support/sitting';
+import { scenario } from '../../support/scenario';
 
 let editor: Editor;
 let plan: string;
@@ -36,7 +36,7 @@ async function search(words: string) {
   await editor.enter('Search the Record', words);
 }
 
-const test = sitting('a user repairs, imports and searches a record, in two environments');
+const test = scenario('a user repairs, imports and searches a record, in two environments');
 
 test.step('Doctor fixes a duplicate, and opens a file that it cannot fix, which has a schema', async () => {
   await editor.command('Vis: Doctor');

@@ -6,7 +6,7 @@ import { barriersIn } from '../../support/accessibility';
 import type { Editor } from '../../support/editor';
 import { openSample } from '../../support/sample';
 import { writeFiles } from '../../support/scratch';
-import { sitting } from '../../support/sitting';
+import { scenario } from '../../support/scenario';
 import { until } from '../../support/until';
 
 let editor: Editor;
@@ -31,7 +31,7 @@ beforeAll(async () => void (editor = await openSample()));
 afterEach(({ task }) => (task.result?.state === 'fail' ? editor.screenshot(task.name) : undefined));
 afterAll(() => editor?.close());
 
-const test = sitting('a user reads, edits and reviews the sample’s record in every view');
+const test = scenario('a user reads, edits and reviews the sample’s record in every view');
 
 test.step('the tree fills its branches, though the record changes as the sidebar first opens', async () => {
   await Promise.all([editor.vis('pin', 'create', 'Codes are short'), editor.showSidebar()]);

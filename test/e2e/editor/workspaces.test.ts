@@ -4,7 +4,7 @@ import { afterAll, afterEach, beforeAll, expect } from 'vitest';
 import { isRunning } from '../../../src/engine/system/process';
 import { openEditor, type Editor } from '../../support/editor';
 import { writeFiles } from '../../support/scratch';
-import { sitting } from '../../support/sitting';
+import { scenario } from '../../support/scenario';
 import { until } from '../../support/until';
 
 let editor: Editor;
@@ -19,7 +19,7 @@ beforeAll(async () => {
 afterEach(({ task }) => (task.result?.state === 'fail' ? editor.screenshot(task.name) : undefined));
 afterAll(() => editor?.close());
 
-const test = sitting('a user goes from an untrusted folder to no folder and to several');
+const test = scenario('a user goes from an untrusted folder to no folder and to several');
 
 test.step('in an untrusted workspace Vis shows the record, and writes and starts nothing', async () => {
   await editor.page.getByRole('button', { name: /No, I don't trust/ }).click();

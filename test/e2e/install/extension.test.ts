@@ -4,7 +4,7 @@ import { afterAll, afterEach, beforeAll, expect } from 'vitest';
 import { TARGETS } from '../../../scripts/vsix.mjs';
 import { openEditor, type Editor } from '../../support/editor';
 import { makeScratch } from '../../support/scratch';
-import { sitting } from '../../support/sitting';
+import { scenario } from '../../support/scenario';
 import { playTutorial } from '../../support/tutorial';
 import { answering } from '../agents/setup';
 import { clone, npm, onlyFile } from './source';
@@ -72,7 +72,7 @@ afterAll(async () => {
   scratch.remove();
 });
 
-const test = sitting(
+const test = scenario(
   'a VSIX from a fresh clone is installed, upgraded, and completes the tutorial',
 );
 
