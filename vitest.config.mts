@@ -1,3 +1,4 @@
+import { resolve } from 'node:path';
 import { defineConfig } from 'vitest/config';
 import { BaseSequencer, type TestSpecification } from 'vitest/node';
 
@@ -23,6 +24,7 @@ export default defineConfig({
       project('unit', {
         include: ['test/**/*.test.ts'],
         exclude: ['test/e2e/**', '**/node_modules/**'],
+        alias: { vscode: resolve('test/support/fake-vscode.ts') },
         testTimeout: 120_000,
         hookTimeout: 60_000,
         expect: { poll: { timeout: 30_000, interval: 20 } },
