@@ -2,16 +2,15 @@ import { checkPrompt } from '../agents/chat/check-prompt';
 import type { Config } from '../config/config';
 import { messageOf, Refusal } from '../system/errors';
 import { unknownName } from '../system/nearest';
+import { askCode, askText } from './router/one-shot';
 import type { Router } from './router/router';
 import type { SessionStore } from './sessions/store';
+import type { TreePosition } from './subloops/slots';
 import { withText } from './tools/edits/edits';
-import type { Toolbox } from './tools/toolbox';
+import { Toolbox } from './tools/toolbox';
 import type { ToolboxHost, ToolboxOptions } from './tools/types';
-import { AnswerSchema } from './turn/answer-schema';
 import { iterate } from './turn/iterate';
-import { openTurn } from './turn/open-turn';
 import {
-  type TurnEvent,
   type TurnHost,
   TurnInterrupted,
   type TurnOutcome,
@@ -20,8 +19,7 @@ import {
 } from './turn/request';
 import { outcomeOf, resultOf } from './turn/result';
 import { systemPrompt } from './turn/system-prompt';
-import { toolboxHost } from './turn/toolbox-host';
-import type { ModelTurn, TurnScope } from './turn/turn';
+import { Turn, type TurnSession } from './turn/turn';
 import { TurnUsage } from './turn/usage';
 
 /** Where a session works, and on which record. */
@@ -38,63 +36,63 @@ export interface TurnSettings {
   readonly problems: readonly string[];
 }
 
+/** What all the sessions of a process share. */
 export interface SessionServices {
   readonly store: SessionStore;
-  openToolbox(session: LiveSession, config: Config, host: ToolboxHost): Toolbox;
-}
-
-interface Running {
-  readonly scope: TurnScope;
-  readonly stop: AbortController;
-  turn?: ModelTurn;
+  readonly options: Pick<ToolboxOptions, 'home' | 'env' | 'installation' | 'log' | 'onSaved'>;
+  extensionsOf(session: LiveSession): ToolboxOptions['extensions'];
 }
 
 /** Python starts while the model thinks, but only once the request is on its way. */
 const HEAD_START_MS = 150;
 
 /** A session with its Python process. The rest is in the store, so it can be evicted at any time. */
-export class LiveSession {
+export class LiveSession implements TurnSession {
+  readonly store: SessionStore;
+  readonly caveats = new Set<string>();
+  briefing?: string;
   readonly toolbox: Toolbox;
   /** The policy that the toolbox was created with. Only a reload changes it. */
   policy: Config['policy'];
-  private running?: Running;
+  private running?: Turn;
   private ended: Promise<unknown> = Promise.resolve();
   private isReloading = false;
   private hasVariables = false;
-  /** Read again only after the context has shrunk, so that the system prompt stays the same. */
-  private briefing?: string;
   /** Shown to the user at the next turn. */
   private warnings: string[];
-  /** The model caveats that have already been shown. */
-  private readonly caveats = new Set<string>();
 
   constructor(
     readonly id: string,
     readonly location: SessionLocation,
     private settings: TurnSettings,
     readonly services: SessionServices,
+    readonly position: TreePosition,
   ) {
-    this.policy = settings.config.policy;
-    this.warnings = [...settings.problems];
-    const host = toolboxHost({
-      scope: () => this.scope,
+    const { config, problems } = settings;
+    this.store = services.store;
+    this.policy = config.policy;
+    this.warnings = [...problems];
+    // The toolbox outlives its turns, so each of its calls goes to the turn that is running.
+    const host: ToolboxHost = {
+      approve: (request, signal) => this.turn.approve(request, signal),
+      gate: (paths) => this.turn.host.gate(paths),
+      askText: (question, signal) => askText(this.turn.router, question, signal, this.turn.spend),
+      askCode: (question, signal) => askCode(this.turn.router, question, signal, this.turn.spend),
       redact: (text) => this.settings.router.redact(text),
-      warn: (text) =>
-        this.running ? this.scope.emit({ type: 'warning', text }) : this.warnings.push(text),
-    });
-    this.toolbox = services.openToolbox(this, settings.config, host);
+      notice: (text) =>
+        this.running ? this.running.emit({ type: 'warning', text }) : this.warnings.push(text),
+    };
+    const extensions = services.extensionsOf(this);
+    this.toolbox = new Toolbox({ ...services.options, ...location, config, host, extensions });
   }
 
   get isBusy(): boolean {
     return this.running !== undefined;
   }
 
-  get scope(): TurnScope {
-    return this.running?.scope ?? noTurn();
-  }
-
-  get turn(): ModelTurn {
-    return this.running?.turn ?? noTurn();
+  get turn(): Turn {
+    if (this.running) return this.running;
+    throw new Refusal('That can be done only during a turn.');
   }
 
   /** Runs one turn. Rejects only if the turn could not begin, in which case nothing is stored. */
@@ -105,9 +103,14 @@ export class LiveSession {
     parent?: TurnUsage,
   ): Promise<TurnResult> {
     checkPrompt(request);
-    const stop = new AbortController();
-    const scope = this.begin(request, host, settings, new TurnUsage(parent), stop);
-    const result = this.finish((this.running = { scope, stop }));
+    const { config, router, problems } = settings;
+    const turn = new Turn(this, request, host, config, router, new TurnUsage(parent));
+    if (problems.join() !== this.settings.problems.join()) this.warnings.push(...problems);
+    if (this.isReloading) this.policy = config.policy;
+    this.isReloading = false;
+    this.settings = settings;
+    this.running = turn;
+    const result = this.run(turn);
     this.ended = Promise.allSettled([result]);
     return result;
   }
@@ -125,91 +128,29 @@ export class LiveSession {
     await this.toolbox.dispose();
   }
 
-  private begin(
-    request: TurnRequest,
-    host: TurnHost,
-    settings: TurnSettings,
-    turnUsage: TurnUsage,
-    stop: AbortController,
-  ): TurnScope {
-    const { sessions, turns, usage } = this.services.store;
-    const { config, router, problems } = settings;
-    const { model } = sessions.find(this.id);
-    const schema = request.schema && new AnswerSchema(request.schema);
-    const id = turns.begin(this.id, router.redact(request.text), request.images);
-    if (problems.join() !== this.settings.problems.join()) this.warnings.push(...problems);
-    if (this.isReloading) this.policy = config.policy;
-    this.isReloading = false;
-    this.settings = settings;
-    return {
-      id,
-      request,
-      config,
-      router,
-      turnUsage,
-      schema,
-      host: {
-        ...host,
-        approve: (approval, signal) => {
-          host.onEvent?.({ type: 'asking' }, this.id);
-          return host
-            .approve(approval, signal)
-            .finally(() => host.onEvent?.({ type: 'answered' }, this.id));
-        },
-      },
-      toolbox: this.toolbox,
-      signal: AbortSignal.any([stop.signal, ...(request.signal ? [request.signal] : [])]),
-      prefer: [...(request.models ?? []), ...(model ? [model] : [])],
-      trace: [],
-      children: [],
-      emit: (event: TurnEvent) => {
-        if (event.type === 'compacted') this.briefing = undefined;
-        host.onEvent?.(event, this.id);
-      },
-      spend: (reply) => {
-        turnUsage.add(reply);
-        usage.add(this.id, reply);
-        const { caveat } = reply.model;
-        if (!caveat || this.caveats.has(caveat) || turnUsage.depth > 0) return;
-        this.caveats.add(caveat);
-        host.onEvent?.({ type: 'warning', text: caveat }, this.id);
-      },
-    };
-  }
-
-  private async finish(running: Running): Promise<TurnResult> {
-    const { scope, stop } = running;
-    const started = performance.now();
+  private async run(turn: Turn): Promise<TurnResult> {
     try {
-      const outcome = await this.respond(running).catch((error) => outcomeOf(error, scope));
-      stop.abort();
-      await Promise.allSettled(scope.children);
+      const outcome = await this.respond(turn).catch((error) => outcomeOf(error, turn));
+      turn.stop.abort();
+      await Promise.allSettled(turn.children);
       const edits = this.toolbox.endTurn();
-      scope.host.edited?.(edits);
-      const sealed = edits.map((edit) => withText(edit, (text) => scope.router.seal(text)));
-      const isCut =
-        outcome.status === 'cancelled' && scope.signal.reason instanceof TurnInterrupted;
+      turn.host.edited?.(edits);
+      const sealed = edits.map((edit) => withText(edit, (text) => turn.router.redactor.seal(text)));
+      const isCut = outcome.status === 'cancelled' && turn.signal.reason instanceof TurnInterrupted;
       const status = isCut ? 'interrupted' : outcome.status;
       const options = outcome.status === 'needs_input' ? outcome.options : [];
-      this.services.store.turns.end(scope.id, status, outcome.text, sealed, options);
-      const durationMs = performance.now() - started;
-      return resultOf(scope, outcome, {
-        session: this.id,
-        durationMs,
-        edits,
-        assessment: running.turn?.assessment,
-      });
+      this.store.turns.end(turn.id, status, outcome.text, sealed, options);
+      return resultOf(turn, outcome, edits);
     } finally {
       this.running = undefined;
-      scope.emit({ type: 'turn-ended', turn: scope.id });
+      turn.emit({ type: 'turn-ended', turn: turn.id });
     }
   }
 
   /** A registered command, else a prompt template, else a turn of the model. */
-  private async respond(running: Running): Promise<TurnOutcome> {
-    const { scope } = running;
-    const { id, request, host, config, router, signal, emit } = scope;
-    const { turns } = this.services.store;
+  private async respond(turn: Turn): Promise<TurnOutcome> {
+    const { id, request, host, config, router, signal, emit } = turn;
+    const { turns } = this.store;
     emit({ type: 'turn-started', turn: id });
     for (const text of this.warnings.splice(0)) emit({ type: 'warning', text });
     const setup = await this.toolbox.beginTurn(config, signal);
@@ -228,16 +169,11 @@ export class LiveSession {
 
     signal.throwIfAborted();
     this.briefing ??= host.briefing?.();
-    running.turn = openTurn(scope, {
-      session: this.id,
-      turns,
-      system: systemPrompt(this.location.cwd, [setup.prompt, request.system, this.briefing]),
-      text: meaning?.prompt ?? request.text,
-      variablesLost: !this.hasVariables,
-    });
+    const system = systemPrompt(this.location.cwd, [setup.prompt, request.system, this.briefing]);
+    turn.open(system, meaning?.prompt ?? request.text, !this.hasVariables);
     this.hasVariables = true;
     const warming = setTimeout(() => this.toolbox.prewarm(), HEAD_START_MS);
-    const outcome = await iterate(running.turn).finally(() => clearTimeout(warming));
+    const outcome = await iterate(turn).finally(() => clearTimeout(warming));
     if (outcome.status === 'needs_input') {
       await host.ask?.(outcome).catch((error: unknown) => {
         emit({ type: 'warning', text: `The question is not in the record: ${messageOf(error)}` });
@@ -245,8 +181,4 @@ export class LiveSession {
     }
     return outcome;
   }
-}
-
-function noTurn(): never {
-  throw new Refusal('That can be done only during a turn.');
 }

@@ -25,8 +25,7 @@ import type { RouterHost } from './router/types';
 import type { NewSession, Session } from './sessions/sessions';
 import { SessionStore } from './sessions/store';
 import { improveTitle, workingTitle } from './sessions/title';
-import { subLoops, type TreePosition } from './subloops/functions';
-import { Toolbox } from './tools/toolbox';
+import { subLoops } from './subloops/functions';
 import { turnFunctions } from './turn/functions';
 import { type TurnHost, TurnInterrupted, type TurnRequest, type TurnResult } from './turn/request';
 
@@ -51,6 +50,7 @@ export class Runtime {
   readonly saves = new Signal<string>();
   private readonly routers: Routers;
   private readonly cache: SessionCache;
+  private readonly services: SessionServices;
   private readonly loaders = new Map<string, ConfigLoader>();
   private readonly forks = new Map<string, Forks>();
   private readonly backgroundTasks = new Set<Promise<void>>();
@@ -60,11 +60,21 @@ export class Runtime {
 
   /** Throws if the user's config or database cannot be read. */
   constructor(private readonly options: RuntimeOptions) {
-    const { home, probes = SYSTEM_PROBES } = options;
+    const { home, env, installation, log, probes = SYSTEM_PROBES } = options;
     const { database, cache } = this.config(home);
     this.store = new SessionStore(home, database);
     this.routers = new Routers(options);
     this.cache = new SessionCache(probes);
+    const reload = (): void => this.cache.all.forEach((session) => session.reload());
+    this.services = {
+      store: this.store,
+      options: { home, env, installation, log, onSaved: this.saves.on },
+      extensionsOf: (session) => [
+        turnFunctions(() => session.turn),
+        subLoops(session),
+        commands(session, home, reload),
+      ],
+    };
     this.sweeper = setInterval(
       () => this.inBackground(this.sweep()),
       cache.sweep_seconds * 1000,
@@ -114,18 +124,18 @@ export class Runtime {
     const { config, router } = settings;
     const { title, channel } = sessions.find(id);
     const text = router.redact(request.text);
-    const names = title === null && !/^\s*\//.test(text) && workingTitle(text) !== '';
+    const needsTitle = title === null && !/^\s*\//.test(text) && workingTitle(text) !== '';
     if (request.roots?.length && !this.cache.get(id)?.isBusy) await this.release(id);
     const session = this.live(id, place, settings);
     const turn = session.send(request, host, settings);
-    if (names && session.isBusy) sessions.rename(id, workingTitle(text));
+    if (needsTitle && session.isBusy) sessions.rename(id, workingTitle(text));
     this.inBackground(this.trim(config));
 
     const result = await turn;
     if (request.roots?.length) await this.release(id);
     if (this.cache.get(id) === session) this.cache.use(session);
     this.inBackground(this.trim(config));
-    if (names && channel === 'editor' && !request.literal && result.status === 'complete') {
+    if (needsTitle && channel === 'editor' && !request.literal && result.status === 'complete') {
       const { signal } = this.disposal;
       const titled = improveTitle(this.store, router, { id, request: text, signal });
       this.inBackground(titled.then(() => this.changes.emit()));
@@ -197,41 +207,11 @@ export class Runtime {
     if (!session || !(session.isBusy || isDeepStrictEqual(session.location, place))) {
       this.inBackground(this.release(id));
       const workspace = this.forksOf(place);
-      const services = this.services({ workspace, isolates: () => workspace.isolates() });
-      session = new LiveSession(id, place, settings, services);
+      const position = { workspace, isolates: () => workspace.isolates() };
+      session = new LiveSession(id, place, settings, this.services, position);
     }
     this.cache.use(session);
     return session;
-  }
-
-  private services(position: TreePosition): SessionServices {
-    const { store } = this;
-    const { home, env, installation, log } = this.options;
-    const reload = (): void => this.cache.all.forEach((session) => session.reload());
-    return {
-      store,
-      openToolbox: (session, config, host) => {
-        const extensions = [
-          turnFunctions(
-            () => session.turn,
-            (step) => store.turns.step(session.id, step),
-          ),
-          subLoops(session, position, (child) => this.services(child)),
-          commands(session, { home, reload }),
-        ];
-        return new Toolbox({
-          ...session.location,
-          home,
-          env,
-          installation,
-          log,
-          config,
-          host,
-          extensions,
-          onSaved: this.saves.on,
-        });
-      },
-    };
   }
 
   /** The first use of a workspace removes the forks that a crash left behind. */
@@ -246,8 +226,8 @@ export class Runtime {
   }
 
   private async followSettings(): Promise<void> {
-    for (const { toolbox, location: place } of this.cache.all)
-      await toolbox.configure(this.config(place.root));
+    for (const { toolbox, location } of this.cache.all)
+      await toolbox.configure(this.config(location.root));
     this.changes.emit();
   }
 
@@ -277,12 +257,12 @@ export class Runtime {
   }
 
   private inBackground(work: Promise<void>): void {
-    const inBackground = work
+    const task = work
       .catch((error: unknown) => {
-        if (!this.disposal.signal.aborted) this.options.log.error(messageOf(error));
+        if (!this.isClosing) this.options.log.error(messageOf(error));
       })
-      .finally(() => this.backgroundTasks.delete(inBackground));
-    this.backgroundTasks.add(inBackground);
+      .finally(() => this.backgroundTasks.delete(task));
+    this.backgroundTasks.add(task);
   }
 }
 

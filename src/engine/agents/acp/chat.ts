@@ -22,7 +22,7 @@ export class AcpChat implements ChatSource {
 
   /** Sends the viewers the controls and commands, if they have changed. */
   refresh(): void {
-    this.supervisor.batcher.soon('controls', () => {
+    this.supervisor.updates.soon('controls', () => {
       const updates = this.controlUpdates();
       const [before, now] = [this.lastSent, (this.lastSent = JSON.stringify(updates))];
       return before === now ? [] : updates;

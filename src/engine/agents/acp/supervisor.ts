@@ -1,10 +1,9 @@
 import type { SessionUpdate, StopReason } from '@agentclientprotocol/sdk';
 import { messageOf, Refusal } from '../../system/errors';
 import { readText, writeJson } from '../../system/files';
-import { Signal } from '../../system/signal';
 import { WAKE_PREFIX, type WakeResult } from '../agent';
 import { type AgentState, ChatAgent, type ConversationStatus, IDLE } from '../chat/chat-agent';
-import type { ChatPrompt, ChatUpdate, Completion } from '../chat/chat-view';
+import type { ChatPrompt, Completion } from '../chat/chat-view';
 import { UpdateBatcher } from '../chat/update-batcher';
 import { seatFolder } from '../hook/seat-folder';
 import { AcpError } from './process';
@@ -29,9 +28,7 @@ const RESUME_FAILED =
  * restarts the agent's process.
  */
 export class AcpSupervisor extends ChatAgent implements AcpTurnContext {
-  readonly updates = new Signal<ChatUpdate[]>();
-  readonly batcher = new UpdateBatcher((updates) => this.updates.emit(updates));
-
+  readonly updates = new UpdateBatcher();
   readonly counter: UsageCounter;
   readonly pendingContext: AcpTurnContext['pendingContext'] = new Map();
   readonly allowedCommands = new Set<string>();
@@ -96,7 +93,7 @@ export class AcpSupervisor extends ChatAgent implements AcpTurnContext {
     await this.session?.process.end();
     await this.ended;
     this.hook.report({ what: 'ended' });
-    this.batcher.flush();
+    this.updates.flush();
   }
 
   protected get isInTurn(): boolean {
@@ -174,7 +171,7 @@ export class AcpSupervisor extends ChatAgent implements AcpTurnContext {
   }
 
   private begin(request: ChatPrompt, by: AcpTurn['by']): void {
-    const log = new TurnLog(this.config, this.batcher, this.counter.nextTurn(), request);
+    const log = new TurnLog(this.config, this.updates, this.counter.nextTurn(), request);
     saveChat(this.config, request.text);
     const turn = (this.turn = new AcpTurn(this, request, by, log));
     this.publish();

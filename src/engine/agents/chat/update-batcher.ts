@@ -1,13 +1,12 @@
+import { Signal } from '../../system/signal';
 import type { ChatUpdate } from './chat-view';
 
 const BATCH_MS = 40;
 
-/** Collects updates briefly, so that a fast stream causes few renders. */
-export class UpdateBatcher {
+/** A chat's updates. `soon` collects them briefly, so that a fast stream causes few renders. */
+export class UpdateBatcher extends Signal<ChatUpdate[]> {
   private readonly due = new Map<string, () => ChatUpdate[]>();
   private timer?: NodeJS.Timeout;
-
-  constructor(private readonly emit: (updates: ChatUpdate[]) => void) {}
 
   /** Of several calls with the same `key`, only the last one's `make` runs. */
   soon(key: string, make: () => ChatUpdate[]): void {

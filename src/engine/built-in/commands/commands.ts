@@ -7,15 +7,9 @@ import { exportSession } from '../sessions/export';
 import { chooseModel } from './model';
 import { undo } from './undo';
 
-export interface CommandHost {
-  /** `~/.vis`. */
-  readonly home: string;
-  reload(): void;
-}
-
-/** Vis's own slash commands. None calls the model. */
-export function commands(session: LiveSession, host: CommandHost): Extension {
-  const { sessions } = session.services.store;
+/** Vis's own slash commands. None calls the model. `home` is `~/.vis`. */
+export function commands(session: LiveSession, home: string, reload: () => void): Extension {
+  const { sessions } = session.store;
   return {
     name: 'commands',
     description: "Vis's own slash commands.",
@@ -35,7 +29,7 @@ export function commands(session: LiveSession, host: CommandHost): Extension {
         description: 'Give this session a title',
         run(title) {
           if (title.trim() === '') throw new Refusal('Give the title too: /rename Fix the login');
-          sessions.rename(session.id, session.scope.router.redact(title));
+          sessions.rename(session.id, session.turn.router.redact(title));
           return `Renamed to "${sessions.find(session.id).title}".`;
         },
       },
@@ -45,12 +39,12 @@ export function commands(session: LiveSession, host: CommandHost): Extension {
       },
       export: {
         description: 'Save this session as Markdown',
-        run: (path) => save(session, host.home, path.trim()),
+        run: (path) => save(session, home, path.trim()),
       },
       reload: {
         description: 'Reload the policy and the extensions',
         run() {
-          host.reload();
+          reload();
           return 'The next turn gets the policy and the extensions as they are now, and a new Python.';
         },
       },
@@ -58,13 +52,9 @@ export function commands(session: LiveSession, host: CommandHost): Extension {
   };
 }
 
-function save(
-  { id, location: place, services: { store } }: LiveSession,
-  home: string,
-  name: string,
-): string {
+function save({ id, location, store }: LiveSession, home: string, name: string): string {
   const typed = name.replace(/^(["'])(.*)\1$/, '$2').replace(/^~(?=[\\/])/, () => dirname(home));
-  const path = name ? resolve(place.cwd, typed) : join(home, 'exports', `${id}.md`);
+  const path = name ? resolve(location.cwd, typed) : join(home, 'exports', `${id}.md`);
   mkdirSync(dirname(path), { recursive: true });
   try {
     const text = `${exportSession(store, store.sessions.find(id))}\n`;

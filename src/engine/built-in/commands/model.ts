@@ -13,11 +13,11 @@ export function modelNamed(router: Router, name: string): ModelInfo {
   throw new Refusal(`${unknownName('model', name, known)} Models are set in ~/.vis/config.yml.`);
 }
 
-export function chooseModel({ id, scope, services }: LiveSession, name: string): string {
-  const { router, prefer } = scope;
+export function chooseModel({ id, turn, store }: LiveSession, name: string): string {
+  const { router, prefer } = turn;
   if (name !== '') {
     const model = name === 'default' ? null : modelNamed(router, name).id;
-    services.store.sessions.setModel(id, model);
+    store.sessions.setModel(id, model);
     return `This session now uses ${model ?? 'the default model'}.`;
   }
   const lines = router

@@ -5,25 +5,28 @@ import { SEAL } from '../router/keys/redactor';
 import { diffOf, withText } from '../tools/edits/edits';
 import { undoEdits } from '../tools/edits/undo-edits';
 import type { FileEdit } from '../tools/types';
-import type { TurnScope } from '../turn/turn';
+import type { Turn } from '../turn/turn';
 
 /**
  * `[TURN] [FILE | all]`. Reverts that turn's edits, or the latest that are not yet undone. Files that
  * changed while a command ran are only reverted if the user names them or agrees.
  */
-export async function undo({ id, services, scope }: LiveSession, words: string): Promise<string> {
-  const { turns, sessions } = services.store;
+export async function undo(
+  { id, store, turn: current }: LiveSession,
+  words: string,
+): Promise<string> {
+  const { turns, sessions } = store;
   const [, which, name = ''] = /^(?:(\d+)(?:\s+|$))?(.*)$/s.exec(words) ?? [];
   const editing = turns.of(id).filter(({ editedFiles }) => editedFiles > 0);
   const turn = pick(editing, which);
   const open = turns
     .edits(turn.id)
-    .map((edit, at) => ({ ...withText(edit, (text) => scope.router.unseal(text)), at }))
+    .map((edit, at) => ({ ...withText(edit, (text) => current.router.redactor.unseal(text)), at }))
     .filter(({ undone, path }) => !undone && ['', 'all', path].includes(name));
   if (open.length === 0) throw new Refusal(`That turn has no edit of ${name} left to undo.`);
 
   const uncertain = open.filter(({ own }) => !own && !name);
-  const skipped = (await isAgreed(uncertain, scope)) ? [] : uncertain;
+  const skipped = (await isAgreed(uncertain, current)) ? [] : uncertain;
   const edits = open.filter((edit) => !skipped.includes(edit));
   const { undone, kept } = undoEdits(sessions.find(id).root, edits);
   const taken = edits.filter(({ path }) => undone.includes(path));
@@ -61,11 +64,11 @@ function pick(editing: readonly StoredTurn[], which?: string): StoredTurn {
   return turn;
 }
 
-async function isAgreed(edits: readonly FileEdit[], scope: TurnScope): Promise<boolean> {
+async function isAgreed(edits: readonly FileEdit[], turn: Turn): Promise<boolean> {
   if (edits.length === 0) return true;
-  const { host, router, signal } = scope;
+  const { approve, router, signal } = turn;
   const [subject, detail] = [pathsOf(edits).join('\n'), router.redact(diffOf(edits))];
-  const verdict = await host.approve({ kind: 'undo', subject, detail }, signal);
+  const verdict = await approve({ kind: 'undo', subject, detail }, signal);
   signal.throwIfAborted();
   return verdict === 'once' || verdict === 'always';
 }

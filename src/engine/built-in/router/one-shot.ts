@@ -1,45 +1,40 @@
-import type { ModelMessage } from './messages';
+import type { CodeBlock, ModelQuestion } from '../extensions/api';
 import type { Router } from './router';
-import type { ModelReply, ModelRequest } from './types';
+import type { ModelReply } from './types';
 
-/** One question, outside any turn: whole `messages`, or a `prompt` with an optional `system`. */
-export interface OneShot extends Omit<ModelRequest, 'messages' | 'tool'> {
-  readonly messages?: readonly ModelMessage[];
-  readonly system?: string;
-  readonly prompt?: string;
-}
-
-export interface TextAnswer {
-  readonly text: string;
-  readonly reply: ModelReply;
-}
-
-export interface CodeAnswer extends TextAnswer {
-  readonly blocks: { readonly lang: string; readonly source: string }[];
-}
-
-/** Plain text, from the cheapest model unless `prefer` names one. */
-export async function askText(router: Router, question: OneShot): Promise<TextAnswer> {
-  const { messages = [], system, prompt, ...options } = question;
+/** Asks one question outside any conversation. `spend` gets every reply that is billed. */
+export async function askText(
+  router: Router,
+  { messages = [], system, prompt, ...options }: ModelQuestion,
+  signal: AbortSignal,
+  spend: (reply: ModelReply) => void,
+): Promise<string> {
   const reply = await router.ask({
     cheapest: true,
     ...options,
+    signal,
+    onPartialReply: spend,
     messages: [
       ...(system ? [{ role: 'system', text: system } as const] : []),
       ...messages,
       ...(prompt ? [{ role: 'user', text: prompt } as const] : []),
     ],
   });
-  return { text: reply.message.text.trim(), reply };
+  spend(reply);
+  return reply.message.text.trim();
 }
 
-/** The fenced code blocks of an answer from the usual model. */
-export async function askCode(router: Router, question: OneShot): Promise<CodeAnswer> {
-  const answer = await askText(router, { cheapest: false, ...question });
+/** Like `askText`, but asks the usual model, and returns the fenced code blocks of its answer. */
+export async function askCode(
+  router: Router,
+  question: ModelQuestion,
+  signal: AbortSignal,
+  spend: (reply: ModelReply) => void,
+): Promise<CodeBlock[]> {
+  const text = await askText(router, { cheapest: false, ...question }, signal, spend);
   const { default: MarkdownIt } = await import('markdown-it');
-  const blocks = new MarkdownIt()
-    .parse(answer.text, {})
+  return new MarkdownIt()
+    .parse(text, {})
     .filter(({ type }) => type === 'fence')
     .map(({ info, content }) => ({ lang: info.trim().split(/\s/)[0] ?? '', source: content }));
-  return { ...answer, blocks };
 }

@@ -2,6 +2,7 @@ import type { Config } from '../../config/config';
 import type { RawReply } from './api/read-reply';
 import { DailyBudget } from './budget';
 import { budgetCostOf, type ConfiguredModel, costOf } from './catalog';
+import type { Redactor } from './keys/redactor';
 import { cheapestFirst, preferred } from './preference';
 import { isTransient, type ModelProvider, type ProviderOptions } from './provider';
 import { ProviderError, type ProviderErrorKind } from './provider-error';
@@ -10,7 +11,6 @@ import {
   type ModelInfo,
   type ModelReply,
   type ModelRequest,
-  type Rerouting,
   RouterFailure,
 } from './types';
 
@@ -42,13 +42,15 @@ const PERMANENT_ERRORS: Partial<Record<ProviderErrorKind, [FailureKind, string]>
 
 /** Asks the configured models, in order, until one answers. */
 export class Router {
+  readonly redactor: Redactor;
   private readonly budget: DailyBudget;
 
   constructor(
     private readonly providers: readonly ModelProvider[],
     private readonly config: Config,
-    private readonly options: ProviderOptions,
+    options: ProviderOptions,
   ) {
+    this.redactor = options.redactor;
     this.budget = new DailyBudget(options.home, config.router.budget, options.now);
   }
 
@@ -73,31 +75,23 @@ export class Router {
     return this.choices(prefer).map(({ candidate }) => candidate.info);
   }
 
-  /** Returns `null` while the first choice is healthy. */
-  routing(prefer?: readonly string[]): Rerouting | null {
+  /** Says which model answers in place of the first choice, or `null` while that is healthy. */
+  routingNotice(prefer?: readonly string[]): string | null {
     const choices = this.choices(prefer);
     const skipReason = ({ provider }: Choice): string | undefined =>
       provider.skipReason(this.config.router);
     const [first] = choices;
-    const rest = first && skipReason(first);
-    if (!rest) return null;
-    const { breaker, lastError: lastFault = rest } = first.provider;
-    const why = breaker.state === 'open' ? lastFault : rest;
-    const serving = choices.find((choice) => !skipReason(choice))?.candidate.info.id ?? null;
+    const reason = first && skipReason(first);
+    if (!reason) return null;
+    const { breaker, lastError = reason } = first.provider;
+    const why = breaker.state === 'open' ? lastError : reason;
+    const serving = choices.find((choice) => !skipReason(choice))?.candidate.info.id;
     const outlook = serving ? `routing to ${serving}` : 'and no other provider is available';
-    return { serving, text: `${describeMiss({ ...first, why })}, ${outlook}` };
+    return `${describeMiss({ ...first, why })}, ${outlook}`;
   }
 
   redact(text: string): string {
-    return this.options.redactor.redact(text);
-  }
-
-  seal(text: string): string {
-    return this.options.redactor.seal(text);
-  }
-
-  unseal(text: string): string {
-    return this.options.redactor.unseal(text);
+    return this.redactor.redact(text);
   }
 
   private async try(

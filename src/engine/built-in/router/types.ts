@@ -56,12 +56,6 @@ export interface ModelInfo {
   readonly caveat?: string;
 }
 
-export interface Rerouting {
-  /** `null` when every provider is down. */
-  readonly serving: string | null;
-  readonly text: string;
-}
-
 /**
  * - `overflow`: the prompt is too long; fold it and ask again.
  * - `unavailable`: a passing fault at every provider; asking again after a pause may work.

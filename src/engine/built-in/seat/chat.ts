@@ -3,7 +3,7 @@ import type { ChatAction, ChatControls, ChatSource, ChatUpdate } from '../../age
 import { replyWithoutAgent } from '../../agents/chat/server';
 import { stepUpdates } from '../../agents/chat/steps';
 import { UpdateBatcher } from '../../agents/chat/update-batcher';
-import { Signal, type Subscription } from '../../system/signal';
+import type { Subscription } from '../../system/signal';
 import type { Router } from '../router/router';
 import type { ModelInfo } from '../router/types';
 import type { Runtime } from '../runtime';
@@ -17,13 +17,11 @@ const FOLDED = 'Older steps were folded to fit the context.';
 
 /** The chat of one session, with or without a seat. It sends a snapshot, and then the changes. */
 export class BuiltInChat implements ChatSource {
-  readonly updates = new Signal<ChatUpdate[]>();
-  agent?: BuiltInAgent;
+  readonly updates = new UpdateBatcher();
   private readonly store: SessionStore;
   private readonly subscriptions: Subscription[];
   /** The running turn of each session. */
   private readonly live = new Map<string, LiveTurn>();
-  private readonly batcher = new UpdateBatcher((updates) => this.updates.emit(updates));
   private router: Router;
 
   /** `root` is the workspace whose settings apply. */
@@ -31,6 +29,7 @@ export class BuiltInChat implements ChatSource {
     private readonly runtime: Runtime,
     root: string,
     readonly session: string,
+    private agent?: BuiltInAgent,
   ) {
     this.store = runtime.store;
     this.router = runtime.settings(root).router;
@@ -41,19 +40,15 @@ export class BuiltInChat implements ChatSource {
         this.controlsChanged();
       }),
     ];
-  }
-
-  seat(agent: BuiltInAgent): void {
-    this.agent = agent;
+    if (!agent) return;
     this.subscriptions.push(
       agent.events.on(({ event, session }) => this.onTurnEvent(event, session)),
       agent.returned.on((prompt) => this.updates.emit([{ type: 'returned', prompt }])),
       agent.onChange(() => {
-        if (this.agent === agent && agent.isGone) this.agent = undefined;
+        if (agent.isGone) this.agent = undefined;
         this.controlsChanged();
       }),
     );
-    this.controlsChanged();
   }
 
   /** The first is the one in use. */
@@ -76,7 +71,7 @@ export class BuiltInChat implements ChatSource {
   }
 
   dispose(): void {
-    this.batcher.dispose();
+    this.updates.dispose();
     for (const subscription of this.subscriptions) subscription.dispose();
   }
 
@@ -141,7 +136,7 @@ export class BuiltInChat implements ChatSource {
       ...basicControls(this.session, this.agent),
       question: this.store.turns.openQuestion(this.session) ?? null,
       model: this.models()[0] ?? null,
-      routing: this.router.routing(this.prefer)?.text ?? null,
+      routing: this.router.routingNotice(this.prefer),
     };
   }
 
@@ -183,6 +178,6 @@ export class BuiltInChat implements ChatSource {
   }
 
   private soon(key: string, make: () => ChatUpdate[]): void {
-    this.batcher.soon(key, () => (this.runtime.isClosing ? [] : make()));
+    this.updates.soon(key, () => (this.runtime.isClosing ? [] : make()));
   }
 }

@@ -4,11 +4,8 @@ import { serveChat } from '../../agents/chat/server';
 import type { ShellVariables } from '../../agents/launch/shell-environment';
 import { installShims, withShims } from '../../agents/launch/shims';
 import type { Controller } from '../../resources/controller';
-import type { Installation } from '../../system/installation';
-import type { Log } from '../../system/log';
 import { Signal } from '../../system/signal';
-import type { RouterHost } from '../router/types';
-import { Runtime } from '../runtime';
+import { Runtime, type RuntimeOptions } from '../runtime';
 import { BuiltInAgent, locationOf } from './built-in-agent';
 import { BuiltInChat } from './chat';
 import { readSavedSeat, type SavedSeat } from './saved-seat';
@@ -18,12 +15,12 @@ export class BuiltInProvider implements AgentProvider {
   readonly started = new Signal<BuiltInAgent>();
 
   constructor(
-    private readonly runtime: () => Runtime,
+    private readonly runtime: Runtime,
     private readonly controllerFor: (launch: SeatLaunch) => Controller,
   ) {}
 
   start(launch: SeatLaunch): Promise<BuiltInAgent> {
-    const runtime = this.runtime();
+    const { runtime } = this;
     const resumed = launch.resume === null ? undefined : runtime.store.sessions.byId(launch.resume);
     const { id } = resumed ?? runtime.create(locationOf(launch), { channel: 'editor' });
     const before = runtime.store.usage.of(id);
@@ -34,15 +31,14 @@ export class BuiltInProvider implements AgentProvider {
   attach(launch: SeatLaunch): Promise<BuiltInAgent | null> {
     const saved = readSavedSeat(launch.folder);
     const isLive =
-      saved && saved.rest.state !== 'stopped' && this.runtime().store.sessions.byId(saved.session);
+      saved && saved.rest.state !== 'stopped' && this.runtime.store.sessions.byId(saved.session);
     return Promise.resolve(isLive ? this.seat(launch, saved) : null);
   }
 
   private seat(launch: SeatLaunch, saved: SavedSeat): BuiltInAgent {
-    const runtime = this.runtime();
+    const { runtime } = this;
     const agent = new BuiltInAgent(runtime, launch, saved, this.controllerFor(launch));
-    const chat = new BuiltInChat(runtime, launch.root, agent.session);
-    chat.seat(agent);
+    const chat = new BuiltInChat(runtime, launch.root, agent.session, agent);
     const server = serveChat(launch.folder, chat);
     agent.left.on(() => {
       server.close();
@@ -54,13 +50,8 @@ export class BuiltInProvider implements AgentProvider {
   }
 }
 
-export interface BuiltInServiceOptions {
-  /** `~/.vis`. */
-  readonly home: string;
-  readonly installation: Installation;
-  readonly log: Log;
+export interface BuiltInServiceOptions extends Omit<RuntimeOptions, 'env'> {
   readonly variables: ShellVariables;
-  readonly host: RouterHost;
   /** Gives the controller that acts as a seat's agent. */
   readonly controllerFor: (launch: SeatLaunch) => Controller;
 }
@@ -77,7 +68,7 @@ export function openBuiltIn({
   ...options
 }: BuiltInServiceOptions): BuiltInService {
   const runtime = new Runtime({ ...options, env: withShims(variables, options.home) });
-  const provider = new BuiltInProvider(() => runtime, controllerFor);
+  const provider = new BuiltInProvider(runtime, controllerFor);
   provider.started.on(() => installShims(options.home, options.installation));
   return { runtime, provider };
 }

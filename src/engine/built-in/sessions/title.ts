@@ -21,8 +21,7 @@ export async function improveTitle(
   const isUnnamed = (): boolean => sessions.byId(id)?.title === workingTitle(request);
   if (prompt === workingTitle(request) || !isUnnamed()) return;
   const system = 'Write a title of at most six words for this request. Reply with only the title.';
-  const { text, reply } = await askText(router, { system, prompt, signal });
-  usage.add(id, reply);
+  const text = await askText(router, { system, prompt }, signal, (reply) => usage.add(id, reply));
   const title = workingTitle(router.redact(text).replace(/^["#*\s]+|["*.\s]+$/g, ''));
   if (title && isUnnamed()) sessions.rename(id, title);
 }

@@ -1,24 +1,28 @@
 import { isAbsolute, join, relative } from 'node:path';
 import type { LimitFunction } from 'p-limit';
-import type { Fork, Forkable, LandResult } from '../../forks/fork';
+import * as z from 'zod';
+import { list } from '../../config/schema';
+import type { Fork, LandResult } from '../../forks/fork';
 import { landNow } from '../../forks/landing/land-now';
 import { commandToShow } from '../../forks/storage/kept-work';
 import { messageOf, Refusal } from '../../system/errors';
 import { isInside } from '../../system/paths';
-import { LiveSession, type SessionServices } from '../live-session';
+import { LiveSession } from '../live-session';
 import { workingTitle } from '../sessions/title';
 import type { TurnHost } from '../turn/request';
-import type { ModelTurn } from '../turn/turn';
+import type { Turn } from '../turn/turn';
 import { SubLoopSlot, type SubLoopTree } from './slots';
 
-export interface ChildSpec {
-  readonly prompt: string;
+export const specSchema = z.strictObject({
+  prompt: z.string().trim().min(1),
   /** What its parent passes on to it. */
-  readonly context?: unknown;
-  readonly models?: readonly string[] | null;
-  readonly system_prompt?: string | null;
-  readonly task_id?: string | null;
-}
+  context: z.unknown().optional(),
+  models: list(z.string()).nullish(),
+  system_prompt: z.string().nullish(),
+  task_id: z.coerce.string().max(100).optional(),
+});
+
+export type ChildSpec = z.output<typeof specSchema>;
 
 /** The result as the model's Python gets it. Only a `complete` child has changed any files. */
 export interface ChildResult {
@@ -34,14 +38,11 @@ export interface ChildResult {
 /** A session in one of its turns, as its children see it. */
 export interface ParentLoop {
   readonly session: LiveSession;
-  readonly turn: ModelTurn;
+  readonly turn: Turn;
   readonly tree: SubLoopTree;
-  readonly workspace: Forkable;
   /** One at a time, or each would count the others' changes among its own. */
   readonly landings: LimitFunction;
   readonly signal: AbortSignal;
-  /** For a child that works in `fork` and holds `slot`. */
-  servicesFor(fork: Fork, slot: SubLoopSlot): SessionServices;
 }
 
 const ROLE = `Another agent has given you this task, and reads your final answer. Nobody can answer a question. Your edits are merged into its files when you finish, so do not commit.`;
@@ -49,7 +50,8 @@ const SHARED = 'This is not a git repository, so children share the folder and r
 
 /** Runs one child in a fork, lands its work and removes the fork. Never rejects. */
 export async function runChild(parent: ParentLoop, spec: ChildSpec): Promise<ChildResult> {
-  const base = { task_id: spec.task_id ?? `task-${parent.tree.started + 1}`, ...NOTHING };
+  const name = spec.task_id ?? `task-${parent.tree.started + 1}`;
+  const base = { task_id: name, ...NOTHING };
   let slot: SubLoopSlot | undefined;
   let fork: Fork | undefined;
   try {
@@ -57,7 +59,7 @@ export async function runChild(parent: ParentLoop, spec: ChildSpec): Promise<Chi
     await (slot = new SubLoopSlot(parent.tree)).ready();
     parent.signal.throwIfAborted();
     requireBudget(parent.turn);
-    fork = await parent.workspace.create({ name: base.task_id, signal: parent.signal });
+    fork = await parent.session.position.workspace.create({ name, signal: parent.signal });
     const result = await work(parent, spec, fork, slot);
     return { ...base, ...result, ...(!fork.isolated && { note: SHARED }) };
   } catch (error) {
@@ -84,15 +86,15 @@ function admit({ tree, turn }: ParentLoop): void {
   const refuse = (why: string): never => {
     throw new Refusal(`${why} Do this task yourself.`);
   };
-  if (turn.turnUsage.depth >= max_depth)
+  if (turn.usage.depth >= max_depth)
     refuse(`Sub-loops nest at most ${max_depth} deep (sub_loops.max_depth).`);
   if (tree.started >= max_children)
     refuse(`A turn starts at most ${max_children} sub-loops (sub_loops.max_children).`);
   tree.started++;
 }
 
-function requireBudget({ turnUsage, config }: ModelTurn): void {
-  if (turnUsage.top.spent <= config.turn.max_cost) return;
+function requireBudget({ usage, config }: Turn): void {
+  if (usage.top.spent <= config.turn.max_cost) return;
   throw new Refusal(`The turn's budget of $${config.turn.max_cost} is spent (turn.max_cost).`);
 }
 
@@ -103,7 +105,7 @@ async function work(
   slot: SubLoopSlot,
 ): Promise<Partial<ChildResult>> {
   const { session, turn, signal } = parent;
-  const { sessions, turns } = session.services.store;
+  const { sessions, turns } = session.store;
   const { id } = sessions.create({
     channel: sessions.find(session.id).channel,
     root: fork.folder,
@@ -118,7 +120,8 @@ async function work(
     cwd: fork.folder,
     forkVariables: { ...session.location.forkVariables, ...fork.variables() },
   };
-  const child = new LiveSession(id, place, settings, parent.servicesFor(fork, slot));
+  const position = { workspace: fork, slot, isolates: () => Promise.resolve(fork.isolated) };
+  const child = new LiveSession(id, place, settings, session.services, position);
   const request = {
     text: spec.prompt,
     literal: true,
@@ -129,7 +132,7 @@ async function work(
     signal,
   };
   const { status, answer, error } = await child
-    .send(request, hostFor(parent, fork), settings, turn.turnUsage)
+    .send(request, hostFor(parent, fork), settings, turn.usage)
     .finally(() => child.dispose());
   if (status !== 'complete')
     return { status: status === 'error' ? 'failed' : status, answer, error };
@@ -143,13 +146,12 @@ async function work(
   return { answer, ...landed };
 }
 
-async function land(
-  { turn, landings, signal }: ParentLoop,
-  fork: Fork,
-): Promise<Partial<ChildResult>> {
+async function land(parent: ParentLoop, fork: Fork): Promise<Partial<ChildResult>> {
+  const { session, landings, signal } = parent;
+  const { toolbox } = session;
   let landing: Exclude<LandResult, { status: 'stale' }>;
   try {
-    landing = await landings(() => turn.toolbox.tracking(() => landNow(fork, signal), landedPaths));
+    landing = await landings(() => toolbox.tracking(() => landNow(fork, signal), landedPaths));
   } catch (error) {
     const kept = signal.aborted ? null : await fork.keep();
     if (!kept) throw error;
@@ -180,11 +182,12 @@ function contextText(context: unknown): string | undefined {
 
 /** A write in the fork is gated as if it were a write to the parent's files. */
 function hostFor({ session, turn }: ParentLoop, { folder, isolated }: Fork): TurnHost {
-  const { host, toolbox } = turn;
+  const { host, approve } = turn;
+  const { toolbox, location } = session;
   const landed = (path: string): string =>
-    isInside(folder, path) ? join(session.location.cwd, relative(folder, path)) : path;
+    isInside(folder, path) ? join(location.cwd, relative(folder, path)) : path;
   return {
-    approve: (request, signal) => host.approve(request, signal),
+    approve,
     gate: (paths) => host.gate(paths.map(landed)),
     // Writes outside an isolated fork take effect at once, and are not part of the landing.
     edited: (edits) => toolbox.adopt(edits.filter(({ path }) => !isolated || isAbsolute(path))),

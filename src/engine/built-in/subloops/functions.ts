@@ -1,46 +1,29 @@
 import pLimit from 'p-limit';
 import * as z from 'zod';
-import { list } from '../../config/schema';
-import type { Fork, Forkable } from '../../forks/fork';
 import type { Extension, SandboxFunction } from '../extensions/api';
-import type { LiveSession, SessionServices } from '../live-session';
+import type { LiveSession } from '../live-session';
 import { checked } from '../tools/checked';
 import type { ToolContext } from '../tools/types';
-import { runChild } from './child';
-import { parallel, retry, type RunChild, selector, sequence } from './composites';
-import { type SubLoopSlot, SubLoopTree } from './slots';
+import { type ChildResult, type ChildSpec, runChild, specSchema } from './child';
+import { SubLoopTree } from './slots';
 
-/** A session's position in a tree of sub-loops. */
-export interface TreePosition {
-  readonly workspace: Forkable;
-  isolates(): Promise<boolean>;
-  /** Only a child has one. */
-  readonly slot?: SubLoopSlot;
-}
+type RunChild = (spec: ChildSpec) => Promise<ChildResult>;
+type Combine = (run: RunChild, specs: readonly ChildSpec[]) => Promise<ChildResult[]>;
 
 const MAX_SPECS = 100;
 
-const fields = {
-  prompt: z.string().trim().min(1),
-  context: z.unknown().optional(),
-  models: list(z.string()).nullish(),
-  system_prompt: z.string().nullish(),
-  task_id: z.coerce.string().max(100).optional(),
-};
 const spec = z.preprocess(
   (value) => (typeof value === 'string' ? { prompt: value } : value),
-  z.strictObject(fields),
+  specSchema,
 );
 const attempts = z.int().min(1).max(MAX_SPECS).nullish();
 const specs = z.array(spec).max(MAX_SPECS);
+const untilSuccess = until(({ status }) => status === 'complete');
 
 /** The functions by which the model starts children. */
-export function subLoops(
-  session: LiveSession,
-  position: TreePosition,
-  servicesFor: (position: TreePosition) => SessionServices,
-): Extension<ToolContext> {
-  const { workspace, slot } = position;
+export function subLoops(session: LiveSession): Extension<ToolContext> {
+  const { position } = session;
+  const { slot } = position;
   // Outside git, a sibling that waited for the folder while holding a slot could starve the tree.
   const oneAtATime = pLimit(1);
   const landings = pLimit(1);
@@ -54,20 +37,8 @@ export function subLoops(
       const { turn } = session;
       if (top?.turn !== turn.id)
         top = { turn: turn.id, tree: new SubLoopTree(turn.config.sub_loops.concurrency) };
-      const parent = {
-        session,
-        turn,
-        workspace,
-        landings,
-        tree: slot?.tree ?? top.tree,
-        signal: AbortSignal.any([turn.signal, context.signal]),
-        servicesFor: (fork: Fork, own: SubLoopSlot) =>
-          servicesFor({
-            workspace: fork,
-            slot: own,
-            isolates: () => Promise.resolve(fork.isolated),
-          }),
-      };
+      const signal = AbortSignal.any([turn.signal, context.signal]);
+      const parent = { session, turn, landings, tree: slot?.tree ?? top.tree, signal };
       const run = async (): Promise<unknown> => {
         const isolates = await position.isolates();
         return work(
@@ -81,7 +52,7 @@ export function subLoops(
     });
   }
 
-  const composite = (combine: typeof parallel, doc: string): SandboxFunction<ToolContext> => ({
+  const composite = (combine: Combine, doc: string): SandboxFunction<ToolContext> => ({
     params: 'specs',
     doc,
     run: starting(z.object({ specs }), (run, args) => combine(run, args.specs)),
@@ -97,24 +68,39 @@ export function subLoops(
         run: starting(spec, (run, args) => run(args)),
       },
       parallel: composite(
-        parallel,
+        (run, all) => Promise.all(all.map(run)),
         "Runs several children at once. Each spec is a dict of sub_loop's arguments. Returns their results in order.",
       ),
       sequence: composite(
-        sequence,
+        until(({ status }) => status !== 'complete'),
         'Runs children one after another, and stops at the first that fails.',
       ),
       selector: composite(
-        selector,
+        untilSuccess,
         'Tries children one after another, and stops at the first that succeeds.',
       ),
       retry: {
         params: 'spec, n=None',
         doc: 'Runs the same child up to `n` times until it succeeds. Returns the last result, with `attempts`.',
-        run: starting(z.object({ spec, n: attempts }), (run, args) =>
-          retry(run, args.spec, args.n ?? session.turn.config.sub_loops.attempts),
-        ),
+        run: starting(z.object({ spec, n: attempts }), async (run, args) => {
+          const most = args.n ?? session.turn.config.sub_loops.attempts;
+          const results = await untilSuccess(run, Array<ChildSpec>(most).fill(args.spec));
+          return { ...results.at(-1), attempts: results.length };
+        }),
       },
     },
+  };
+}
+
+/** Runs children in order, up to and including the first that `isLast` or is cancelled. */
+function until(isLast: (result: ChildResult) => boolean): Combine {
+  return async (run, all) => {
+    const results: ChildResult[] = [];
+    for (const each of all) {
+      const result = await run(each);
+      results.push(result);
+      if (isLast(result) || result.status === 'cancelled') break;
+    }
+    return results;
   };
 }

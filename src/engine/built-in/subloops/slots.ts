@@ -1,4 +1,13 @@
 import pLimit, { type LimitFunction } from 'p-limit';
+import type { Forkable } from '../../forks/fork';
+
+/** A session's position in a tree of sub-loops. */
+export interface TreePosition {
+  readonly workspace: Forkable;
+  isolates(): Promise<boolean>;
+  /** Only a child has one. */
+  readonly slot?: SubLoopSlot;
+}
 
 /** What the sub-loops under one top-level turn share. */
 export class SubLoopTree {

@@ -1,13 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type ModelReply, RouterFailure } from '../router/types';
 import { PYTHON } from './blocks';
-import type { ModelTurn } from './turn';
+import type { Turn } from './turn';
 
 /** A prompt of this many tokens, or of half the context, may be why a provider refuses a request. */
 const LARGE_PROMPT_TOKENS = 8000;
 
 /** Gets the model's next reply, with limited retries for temporary errors and overlong prompts. */
-export async function askModel(turn: ModelTurn): Promise<ModelReply> {
+export async function askModel(turn: Turn): Promise<ModelReply> {
   const { config, context } = turn;
   const ratios = [...config.context.overflow_ratios];
   if (context.tokens > turn.contextBudget) shrink(turn, turn.contextBudget * (ratios[0] ?? 1));
@@ -37,7 +37,7 @@ export async function askModel(turn: ModelTurn): Promise<ModelReply> {
   }
 }
 
-async function askOnce(turn: ModelTurn): Promise<ModelReply> {
+async function askOnce(turn: Turn): Promise<ModelReply> {
   const { context, request, signal, prefer, reasoning } = turn;
   const { effort, extraBody, headers } = request;
   turn.debug('ask', { tokens: context.tokens, reasoning, prefer });
@@ -68,7 +68,7 @@ async function askOnce(turn: ModelTurn): Promise<ModelReply> {
   return reply;
 }
 
-function shrink(turn: ModelTurn, tokens: number): boolean {
+function shrink(turn: Turn, tokens: number): boolean {
   const shrank = turn.context.shrinkTo(tokens);
   if (shrank) turn.emit({ type: 'compacted' });
   return shrank;

@@ -2,7 +2,7 @@ import type { CodeRun } from '../../agents/chat/steps';
 import { messageOf } from '../../system/errors';
 import type { ToolCall, ToolDefinition } from '../router/messages';
 import type { BlockResult } from '../tools/types';
-import type { ModelTurn } from './turn';
+import type { Turn } from './turn';
 
 export const PYTHON: ToolDefinition = {
   name: 'python',
@@ -16,7 +16,7 @@ export const PYTHON: ToolDefinition = {
 };
 
 /** Every call gets a block, even one that is not run, so that the next request is well formed. */
-export async function runBlocks(turn: ModelTurn, calls: readonly ToolCall[]): Promise<CodeRun[]> {
+export async function runBlocks(turn: Turn, calls: readonly ToolCall[]): Promise<CodeRun[]> {
   const blocks: CodeRun[] = [];
   for (const [id, call] of calls.entries()) {
     const { code, problem } = readCall(call);
@@ -44,12 +44,12 @@ export function resultText({ result, error }: CodeRun): string {
   return [result.trimEnd(), error].filter(Boolean).join('\n') || '(it printed nothing)';
 }
 
-async function run(turn: ModelTurn, code: string, problem?: string): Promise<BlockResult> {
+async function run(turn: Turn, code: string, problem?: string): Promise<BlockResult> {
   if (turn.signal.aborted || turn.question) {
     return { status: 'cancelled', output: '', error: 'Not run, as the turn had ended.' };
   }
   if (problem) return { status: 'error', output: '', error: problem };
-  return turn.toolbox.run(code, turn.signal);
+  return turn.session.toolbox.run(code, turn.signal);
 }
 
 function readCall({ name, input }: ToolCall): { code: string; problem?: string } {

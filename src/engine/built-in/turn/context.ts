@@ -1,3 +1,4 @@
+import type { ChatPrompt } from '../../agents/chat/chat-view';
 import { Refusal } from '../../system/errors';
 import type { ModelMessage } from '../router/messages';
 
@@ -23,17 +24,17 @@ const IMAGE_TOKENS = 1600;
 
 /** The messages sent to the model. They only grow until a fold, so that providers' caches hit. */
 export class ModelContext {
-  private readonly earlier: Slot[];
+  private system: ModelMessage = { role: 'system', text: '' };
+  private earlier: Slot[] = [];
+  private request: ModelMessage = { role: 'user', text: '' };
   private readonly steps: Slot[] = [];
   /** The ratio of the provider's last token count to our estimate. */
   private scale = 1;
 
-  constructor(
-    private readonly system: ModelMessage,
-    earlier: readonly ContextSection[],
-    private readonly request: ModelMessage,
-  ) {
+  open(system: string, earlier: readonly ContextSection[], request: ChatPrompt): void {
+    this.system = { role: 'system', text: system };
     this.earlier = earlier.map(slotOf);
+    this.request = { role: 'user', ...request };
   }
 
   get messages(): ModelMessage[] {

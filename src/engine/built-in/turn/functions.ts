@@ -2,19 +2,15 @@ import * as z from 'zod';
 import { list } from '../../config/schema';
 import { Refusal } from '../../system/errors';
 import type { Extension } from '../extensions/api';
-import type { TurnStep } from '../sessions/step';
 import { checked } from '../tools/checked';
 import type { ToolContext } from '../tools/types';
 import { resultText } from './blocks';
-import type { ModelTurn } from './turn';
+import type { Turn } from './turn';
 
 const words = z.string().trim().min(1).max(4000);
 
 /** The functions by which the model steers its own turn. */
-export function turnFunctions(
-  turn: () => ModelTurn,
-  stored: (step: number) => TurnStep | undefined,
-): Extension<ToolContext> {
+export function turnFunctions(turn: () => Turn): Extension<ToolContext> {
   return {
     name: 'turn',
     description: 'Folds steps, fetches them again, and asks the user.',
@@ -30,7 +26,8 @@ export function turnFunctions(
         params: 'step',
         doc: 'Returns the code and output of a folded step, or of a step of an earlier turn.',
         run: checked(z.object({ step: z.int() }), ({ step }) => {
-          const found = stored(step);
+          const { id, store } = turn().session;
+          const found = store.turns.step(id, step);
           if (!found) throw new Refusal(`There is no finished step ${step}.`);
           const blocks = found.blocks.map(
             (block) => `${block.code}\n# Output:\n${resultText(block)}`,

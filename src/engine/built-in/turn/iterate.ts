@@ -1,5 +1,4 @@
 import type { ModelMessage } from '../router/messages';
-import type { Router } from '../router/router';
 import type { ModelReply } from '../router/types';
 import { summaryOf, type TurnStep } from '../sessions/step';
 import { askModel } from './ask';
@@ -7,26 +6,19 @@ import { resultText, runBlocks } from './blocks';
 import type { ContextSection } from './context';
 import { TurnLimits } from './limits';
 import type { TurnOutcome } from './request';
-import type { ModelTurn } from './turn';
+import type { Turn } from './turn';
 
 /**
  * The agent's loop: ask the model, run its code and store the step, until `TurnLimits` ends the turn.
  * The model's mistakes go back to it. Rejects only if no model answers, or on a cancel.
  */
-export async function iterate(turn: ModelTurn): Promise<TurnOutcome> {
+export async function iterate(turn: Turn): Promise<TurnOutcome> {
   const limits = new TurnLimits(turn);
 
-  for (let iteration = 1; ; iteration++) {
+  for (;;) {
     const started = performance.now();
-    const stepOf = (reply: ModelReply, effects: ReplyEffects): TurnStep => ({
-      step: turn.firstStep + iteration - 1,
-      iteration,
-      ...recordOf(reply, effects, turn.router),
-      duration_ms: Math.round(performance.now() - started),
-    });
-
     const reply = await askModel(turn).catch((error: unknown) => {
-      if (turn.cut) turn.persist(stepOf(turn.cut, { blocks: [] }));
+      if (turn.cut) turn.persist(stepOf(turn, turn.cut, started));
       throw error;
     });
     const { text, calls = [] } = reply.message;
@@ -37,7 +29,7 @@ export async function iterate(turn: ModelTurn): Promise<TurnOutcome> {
     const heard = outcome ? null : turn.host.takeNewInput?.();
     turn.debug('ruling', { blocks, remark, outcome });
 
-    const step = stepOf(reply, { blocks, remark, heard });
+    const step = stepOf(turn, reply, started, { blocks, remark, heard });
     turn.persist(step);
     if (outcome) return outcome;
     turn.context.add(sectionOf(reply, step));
@@ -45,14 +37,17 @@ export async function iterate(turn: ModelTurn): Promise<TurnOutcome> {
 }
 
 /** What followed a reply. */
-type ReplyEffects = Pick<TurnStep, 'blocks'> & Partial<Pick<TurnStep, 'remark' | 'heard'>>;
+type ReplyEffects = Partial<Pick<TurnStep, 'blocks' | 'remark' | 'heard'>>;
 
-function recordOf(
+function stepOf(
+  { router, trace, firstStep }: Turn,
   { model, message, tokens, cost }: ModelReply,
-  { blocks, remark, heard }: ReplyEffects,
-  router: Router,
-): Omit<TurnStep, 'step' | 'iteration' | 'duration_ms'> {
+  started: number,
+  { blocks = [], remark, heard }: ReplyEffects = {},
+): TurnStep {
   return {
+    step: firstStep + trace.length,
+    iteration: trace.length + 1,
     model: model.id,
     thinking: router.redact((message.thoughts ?? []).map(({ text }) => text).join('\n\n')),
     response: router.redact(message.text),
@@ -61,6 +56,7 @@ function recordOf(
     heard: heard ? router.redact(heard) : null,
     tokens: { input: tokens.input, output: tokens.output },
     cost: cost?.total ?? null,
+    duration_ms: Math.round(performance.now() - started),
   };
 }
 

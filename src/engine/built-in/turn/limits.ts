@@ -1,7 +1,7 @@
 import type { CodeRun } from '../../agents/chat/steps';
 import type { ModelReply } from '../router/types';
 import type { TurnOutcome } from './request';
-import type { ModelTurn } from './turn';
+import type { Turn } from './turn';
 
 /** After a step, the turn either ends or continues, perhaps with a remark for the model. */
 export interface StepDecision {
@@ -19,7 +19,7 @@ export class TurnLimits {
   private failedSteps = 0;
   private hasHinted = false;
 
-  constructor(private readonly turn: ModelTurn) {}
+  constructor(private readonly turn: Turn) {}
 
   async decide(reply: ModelReply, blocks: readonly CodeRun[]): Promise<StepDecision> {
     const text = this.turn.router.redact(reply.message.text).trim();
@@ -41,7 +41,7 @@ export class TurnLimits {
     { model, finish, message }: ModelReply,
     text: string,
   ): Promise<StepDecision> {
-    const { config, schema, toolbox, signal } = this.turn;
+    const { config, schema, session, signal } = this.turn;
     if (finish === 'filtered') return fail(`${model.id} declined to answer. ${text}`);
     if (text === '') {
       return ++this.emptyReplies < config.turn.max_empty_replies
@@ -51,7 +51,7 @@ export class TurnLimits {
     if (finish === 'length') return this.reject(text, 'It was cut off at the output limit.');
     if (message.phases?.at(-1)?.phase === 'commentary') return { remark: 'Go on.' };
     const { problem: mismatch, ...read } = schema?.read(text) ?? {};
-    const problem = mismatch ?? (await toolbox.validate(text, signal));
+    const problem = mismatch ?? (await session.toolbox.validate(text, signal));
     if (problem) return this.reject(text, problem);
     return { outcome: { status: 'complete', text, ...read } };
   }
@@ -83,15 +83,15 @@ export class TurnLimits {
   }
 
   private limitReached(): TurnOutcome | undefined {
-    const { trace, turnUsage, config } = this.turn;
+    const { trace, usage, config } = this.turn;
     const { max_iterations, max_cost } = config.turn;
     const limit =
       (trace.length + 1 >= max_iterations &&
         `${max_iterations} iterations (turn.max_iterations)`) ||
-      (turnUsage.top.spent > max_cost && `$${max_cost} (turn.max_cost)`);
+      (usage.top.spent > max_cost && `$${max_cost} (turn.max_cost)`);
     if (!limit) return undefined;
     const text = `The turn has reached its limit of ${limit}.`;
-    if (turnUsage.depth > 0) return { status: 'error', text, failure: 'limit' };
+    if (usage.depth > 0) return { status: 'error', text, failure: 'limit' };
     return {
       status: 'needs_input',
       text: `${text} Go on?`,

@@ -141,7 +141,7 @@ describe('the breaker', () => {
 
     for (let turn = 0; turn < 7; turn++) await ask();
     expect([main.requests.length, state()]).toEqual([5, 'open']);
-    expect(router.routing()?.text).toBe(
+    expect(router.routingNotice()).toBe(
       'anthropic/claude-sonnet-4-5 is overloaded, routing to openai/gpt-5',
     );
 
@@ -153,7 +153,7 @@ describe('the breaker', () => {
     clock.now += 60_000;
     healthy = true;
     expect((await ask()).message.text).toBe('Back');
-    expect([state(), router.routing()]).toEqual(['closed', null]);
+    expect([state(), router.routingNotice()]).toEqual(['closed', null]);
   });
 
   it("outlasts a reload, but not a change to the provider's settings", async () => {
@@ -163,9 +163,11 @@ describe('the breaker', () => {
 
     await expect(ask()).rejects.toMatchObject({ kind: 'unavailable' });
     await expect(ask()).rejects.toMatchObject({ kind: 'exhausted' });
-    expect(routers.routerFor(configOf(settings)).routing()?.serving).toBeNull();
+    expect(routers.routerFor(configOf(settings)).routingNotice()).toMatch(
+      /no other provider is available$/,
+    );
     const mended = { providers: [{ ...server.provider, api_key: 'another-key' }] };
-    expect(routers.routerFor(configOf(mended)).routing()).toBeNull();
+    expect(routers.routerFor(configOf(mended)).routingNotice()).toBeNull();
   });
 });
 

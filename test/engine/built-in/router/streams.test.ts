@@ -73,7 +73,7 @@ it('does not call a server that is off overloaded', async () => {
   });
   await expect(ask()).rejects.toThrow('is its server running?');
   await expect(ask()).rejects.toThrow('is its server running?');
-  expect(router.routing()?.text).toMatch(/failed \(nothing answers at http/);
+  expect(router.routingNotice()).toMatch(/failed \(nothing answers at http/);
 });
 
 it('counts a reply that was cut off, toward the budget too', async () => {

@@ -186,8 +186,11 @@ it('asks the cheapest model for text, and the usual one for code blocks', async 
   const models = ['claude-sonnet-4-5', 'unpriced', 'claude-haiku-4-5'];
   const { router } = route({ providers: [{ ...server.provider, models }] });
 
-  const { text } = await askText(router, { system: 'Name it.', prompt: 'A chat' });
-  const { blocks } = await askCode(router, { prompt: 'Write it' });
+  const { signal } = new AbortController();
+  const billed: string[] = [];
+  const spend = ({ model }: { model: { name: string } }) => void billed.push(model.name);
+  const text = await askText(router, { system: 'Name it.', prompt: 'A chat' }, signal, spend);
+  const blocks = await askCode(router, { prompt: 'Write it' }, signal, spend);
 
   expect(text).toBe('A title');
   expect(blocks).toEqual([
@@ -195,4 +198,5 @@ it('asks the cheapest model for text, and the usual one for code blocks', async 
     { lang: 'md', source: '```\nnested\n```\n' },
   ]);
   expect(server.requests.map(({ model }) => model)).toEqual([models[2], models[0]]);
+  expect(billed).toEqual([models[2], models[0]]);
 });

@@ -25,10 +25,7 @@ async function seated(options: BuiltInOptions = {}) {
     const log = { info() {}, error() {} };
     const runtime = new Runtime({ home, env, installation, log, host });
     onTestFinished(() => runtime.dispose());
-    return new BuiltInProvider(
-      () => runtime,
-      () => record as never,
-    );
+    return new BuiltInProvider(runtime, () => record as never);
   };
   const first = await engine().start(launch);
   return {

@@ -31,9 +31,8 @@ async function settles(answer: string) {
 }
 
 async function openWindow() {
-  const provider = new BuiltInProvider(
-    () => world.runtime,
-    ({ seat, env }) => engine.workspace.controller({ actor: 'agent', seat }, env),
+  const provider = new BuiltInProvider(world.runtime, ({ seat, env }) =>
+    engine.workspace.controller({ actor: 'agent', seat }, env),
   );
   provider.started.on((started) => (agent = started));
   const log = { info() {}, error: (line: string) => world.errors.push(line) };
@@ -177,9 +176,8 @@ test('its chat says which provider is overloaded, and where the request went', a
   const { server, runtime, root, configure } = world;
   const providers = ['first', 'second'].map((id) => ({ ...server.provider, id }));
   configure({ providers, router: { breaker: { failures: 1 } } });
-  const chat = new BuiltInChat(runtime, root, agent.session);
+  const chat = new BuiltInChat(runtime, root, agent.session, agent);
   const updates: ChatUpdate[] = [];
-  chat.seat(agent);
   chat.updates.on((more) => updates.push(...more));
   server.queue({ status: 529 }, 'From the second');
   agent.send({ text: 'Who answers?' });
