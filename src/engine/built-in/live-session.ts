@@ -160,11 +160,11 @@ export class LiveSession implements TurnSession {
         throw new Refusal(unknownName('extension', name, setup.extensions));
 
     const meaning = request.literal ? null : await this.toolbox.dispatch(request.text, signal);
-    if (meaning && meaning.kind !== 'template') {
+    if (meaning?.kind === 'command') {
       turns.describe(id, 'command', '');
-      const text = router.redact(meaning.kind === 'command' ? meaning.output : meaning.message);
-      const failed = meaning.kind === 'unknown' || meaning.failed;
-      return failed ? { status: 'error', text, failure: 'lasting' } : { status: 'complete', text };
+      const text = router.redact(meaning.output);
+      if (meaning.failed) return { status: 'error', text, failure: 'lasting' };
+      return { status: 'complete', text };
     }
 
     signal.throwIfAborted();

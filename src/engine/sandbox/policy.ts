@@ -15,7 +15,7 @@ import { type PackageAccess, packageAccess } from './package-managers';
 const ANSWERS_KEPT_MS = 5 * 60_000;
 
 /** What git, the editor, Vis or an agent would run or obey in the user's own checkout. */
-const GUARDED_IN_CHECKOUT = ['.git', '.vscode', 'vis.yml', '.claude', '.codex', '.mcp.json'];
+export const GUARDED_IN_CHECKOUT = ['.git', '.vscode', 'vis.yml', '.claude', '.codex', '.mcp.json'];
 
 /** What a sandboxed command may do, whichever sandbox enforces it. All paths are real and exist. */
 export interface SandboxPolicy {

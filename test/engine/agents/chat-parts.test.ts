@@ -1,7 +1,8 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { chatMarkdown } from '../../../src/engine/agents/chat/markdown';
-import { type CodeRun, stepUpdates } from '../../../src/engine/agents/chat/steps';
+import type { CodeRun } from '../../../src/engine/agents/chat/code-run';
+import { stepUpdates } from '../../../src/engine/agents/chat/steps';
 import { LiveTurn } from '../../../src/engine/built-in/seat/live-turn';
 import { PlainChat } from '../../../src/engine/cli/runs/plain-chat';
 import { scratch } from '../../support/fixtures';

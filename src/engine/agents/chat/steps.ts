@@ -1,24 +1,7 @@
 import type { ChatPart, PartUpdate, ToolPart } from './chat-view';
+import type { CodeRun } from './code-run';
 
 // The built-in agent stores each reply of the model as one step. A chat shows it as several parts.
-
-/** One piece of Python that the model wrote, and its result. The spelling is that of `vis run --json`. */
-export interface CodeRun {
-  id: number;
-  code: string;
-  /** What it printed. */
-  result: string;
-  error: string | null;
-  envelope: {
-    started_at_ms: number;
-    finished_at_ms: number;
-    status: 'done' | 'error' | 'timeout' | 'cancelled';
-  };
-  denied?: true;
-  /** The model's call could not be read, so nothing ran. */
-  malformed?: true;
-  exit_code?: number | null;
-}
 
 export interface StepContent {
   readonly iteration: number;

@@ -2,11 +2,11 @@ import type { Completion } from '../../agents/chat/chat-view';
 import { messageOf, Refusal } from '../../system/errors';
 import { unknownName } from '../../system/nearest';
 import { oneLine } from '../../system/text';
-import type { SlashCommandResult, ToolContext } from '../tools/types';
+import type { SlashCommandResult, ToolboxOptions, ToolContext } from '../tools/types';
 import type { Answer, SandboxFunction, SlashCommand } from './api';
 import { COMMAND_NAME } from './manifest';
 import type { ActiveExtension } from './registry';
-import { expand, type TemplateSource } from './templates';
+import { expand, templateFiles, type TemplateSource } from './templates';
 
 const SUMMARY_CHARS = 600;
 const REFUSAL_CHARS = 20_000;
@@ -23,11 +23,10 @@ export class ActiveExtensions {
 
   constructor(
     private readonly active: readonly ActiveExtension[],
-    private readonly files: () => Map<string, TemplateSource>,
+    private readonly options: ToolboxOptions,
   ) {
-    for (const { functions = {}, commands = {}, templates = {} } of active.map(
-      (each) => each.extension,
-    )) {
+    for (const { extension } of active) {
+      const { functions = {}, commands = {}, templates = {} } = extension;
       for (const [name, each] of Object.entries(functions)) this.functions.set(name, each);
       for (const [name, command] of Object.entries(commands))
         this.commands.set(name.toLowerCase(), command);
@@ -76,23 +75,19 @@ export class ActiveExtensions {
     const templates = this.allTemplates();
     const template = templates.get(name);
     try {
-      if (found)
-        return { kind: 'command', name, output: await found.run(args, context), failed: false };
-      if (template) return { kind: 'template', name, prompt: expand(template(), args) };
+      if (found) return { kind: 'command', output: await found.run(args, context), failed: false };
+      if (template) return { kind: 'template', prompt: expand(template(), args) };
     } catch (error) {
       context.signal.throwIfAborted();
-      return { kind: 'command', name, output: messageOf(error), failed: true };
+      return { kind: 'command', output: messageOf(error), failed: true };
     }
     const known = [...this.commands.keys(), ...templates.keys()].map((each) => `/${each}`);
-    return { kind: 'unknown', message: unknownName('command', `/${word}`, known) };
+    return { kind: 'command', output: unknownName('command', `/${word}`, known), failed: true };
   }
 
-  /** Returns all reasons for rejection, or `null`. A validator that throws is reported to `notice`. */
-  async validate(
-    answer: Answer,
-    context: ToolContext,
-    notice: (text: string) => void,
-  ): Promise<string | null> {
+  /** Returns all reasons for rejection, or `null`. A validator that throws is only reported. */
+  async validate(answer: Answer, context: ToolContext): Promise<string | null> {
+    const { host } = this.options;
     const refusals: string[] = [];
     for (const { extension } of this.active) {
       try {
@@ -103,14 +98,16 @@ export class ActiveExtensions {
           );
       } catch (error) {
         context.signal.throwIfAborted();
-        notice(`The extension ${extension.name} could not check the answer: ${messageOf(error)}`);
+        const why = `could not check the answer: ${messageOf(error)}`;
+        host.notice(host.redact(`The extension ${extension.name} ${why}`));
       }
     }
     return refusals.join('\n\n') || null;
   }
 
   private allTemplates(): Map<string, TemplateSource> {
-    return new Map([...this.templates, ...this.files()]);
+    const { home, root } = this.options;
+    return new Map([...this.templates, ...templateFiles(home, root)]);
   }
 }
 

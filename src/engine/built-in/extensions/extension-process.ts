@@ -3,21 +3,20 @@ import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import * as z from 'zod';
 import { REASONING_LEVELS } from '../../config/schema';
-import type { ConfigVariables } from '../../config/variables';
 import { untilAborted } from '../../system/abort';
 import { messageOf, Refusal } from '../../system/errors';
-import type { Installation } from '../../system/installation';
-import type { Log } from '../../system/log';
 import { spawnManaged, type ManagedProcess } from '../../system/managed-process';
 import { PausableTimeout } from '../python/pausable-timeout';
-import type { ToolContext } from '../tools/types';
+import type { ToolboxOptions, ToolContext } from '../tools/types';
 import type { Extension } from './api';
 import { type FromExtension, manifestSchema, type ToExtension } from './manifest';
 
-export interface ExtensionProcessOptions {
-  readonly installation: Installation;
-  readonly env: ConfigVariables;
-  readonly log: Log;
+/** What a module or an MCP server is run with. */
+export interface RunnerOptions extends Pick<
+  ToolboxOptions,
+  'installation' | 'home' | 'cwd' | 'env' | 'log'
+> {
+  /** How long it has to answer. */
   readonly seconds: () => number;
 }
 
@@ -55,7 +54,7 @@ export class ExtensionProcess {
 
   constructor(
     private readonly file: string,
-    private readonly options: ExtensionProcessOptions,
+    private readonly options: RunnerOptions,
   ) {}
 
   /** Returns a proxy for the extension, whose functions call into the process. */
@@ -170,11 +169,8 @@ async function serve(
     );
     send(process, { type: 'outcome', id, value });
   } catch (error) {
-    send(process, {
-      type: 'outcome',
-      id,
-      error: error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error),
-    });
+    const why = error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error);
+    send(process, { type: 'outcome', id, error: why });
   }
 }
 

@@ -1,15 +1,16 @@
+import { dirname } from 'node:path';
 import { createInterface } from 'node:readline';
 import type { Readable } from 'node:stream';
 import { pathToFileURL } from 'node:url';
 import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import { version } from '../../../../package.json';
 import type { McpServerConfig } from '../../config/config';
-import { type ConfigVariables, expandEach, expandVariables } from '../../config/variables';
+import { expandEach, expandVariables } from '../../config/variables';
 import { untilAborted } from '../../system/abort';
 import { messageOf, Refusal } from '../../system/errors';
-import type { Log } from '../../system/log';
 import type { ToolContext } from '../tools/types';
 import type { Extension, SandboxFunction } from './api';
+import type { RunnerOptions } from './extension-process';
 import { isPythonName } from './manifest';
 import {
   type CallToolResult,
@@ -19,16 +20,6 @@ import {
   StreamableHTTPClientTransport,
   type Tool,
 } from './mcp-client';
-
-export interface McpServerOptions {
-  /** Where the server starts. Not the workspace, whose files `npx` or `python -m` would run. */
-  readonly startIn: string;
-  readonly workspace: string;
-  /** Only for `${NAME}` in its settings: a server inherits little more than `PATH` and `HOME`. */
-  readonly env: ConfigVariables;
-  readonly log: Log;
-  readonly seconds: () => number;
-}
 
 const MAX_TOOLS = 500;
 /** The block's own timeout limits a call. */
@@ -44,7 +35,7 @@ export class McpServer {
   constructor(
     private readonly name: string,
     private readonly config: McpServerConfig,
-    private readonly options: McpServerOptions,
+    private readonly options: RunnerOptions,
   ) {}
 
   async load({ signal }: ToolContext): Promise<Extension<ToolContext>> {
@@ -109,26 +100,28 @@ export class McpServer {
       { capabilities: { roots: {} } },
     ));
     client.setRequestHandler(ListRootsRequestSchema, () => ({
-      roots: [{ uri: pathToFileURL(this.options.workspace).href }],
+      roots: [{ uri: pathToFileURL(this.options.cwd).href }],
     }));
     client.onclose = () => (this.connecting = undefined);
     await client.connect(this.transport(), { timeout: this.options.seconds() * 1000 });
     return client;
   }
 
+  /** Vis's variables only fill in `${NAME}`: a server inherits little more than `PATH` and `HOME`. */
   private transport(): Transport {
     const { command = '', args, env, url, headers } = this.config;
-    const { env: variables, startIn, workspace, log } = this.options;
+    const { env: variables, home, cwd, log } = this.options;
     if (url)
       return new StreamableHTTPClientTransport(new URL(url), {
         requestInit: { headers: expandEach(headers, variables) },
       });
-    const known = { ...variables, workspaceFolder: workspace };
+    const known = { ...variables, workspaceFolder: cwd };
     const transport = new StdioClientTransport({
       command,
       args: args.map((arg) => expandVariables(arg, known)),
       env: expandEach(env, known),
-      cwd: startIn,
+      // Not the workspace, whose files `npx` or `python -m` would run.
+      cwd: dirname(home),
       stderr: 'pipe',
     });
     createInterface(transport.stderr as Readable).on('line', (line) =>

@@ -4,7 +4,7 @@ import type { ToolServices } from '../tools/tool-services';
 import type { ToolContext } from '../tools/types';
 import type { Extension } from './api';
 import { inOrder } from './order';
-import { type ExtensionSource, mcpSources, moduleSources, type OpenedExtension } from './sources';
+import { type ExtensionSource, mcpSources, moduleSources } from './sources';
 
 export type LoadedExtension = Extension<ToolContext>;
 
@@ -14,7 +14,7 @@ export interface ActiveExtension {
 }
 
 interface Loading {
-  readonly opened: Promise<OpenedExtension>;
+  readonly source: ExtensionSource;
   readonly extension: Promise<LoadedExtension | undefined>;
 }
 
@@ -32,7 +32,7 @@ export class ExtensionRegistry {
   private readonly closing = new AbortController();
 
   constructor(
-    private readonly tools: ToolServices,
+    readonly tools: ToolServices,
     private readonly own: readonly LoadedExtension[],
   ) {}
 
@@ -40,7 +40,7 @@ export class ExtensionRegistry {
   async activate(context: ToolContext): Promise<ActiveExtension[]> {
     const loaded = await untilAborted(this.load(context), context.signal);
     const { ordered, errors } = inOrder([...this.own, ...loaded]);
-    for (const [name, why] of errors) this.fail(`The extension ${name}`, why, name);
+    for (const [name, why] of errors) this.fail('extension', name, why);
     // All are asked at once, so that slow ones do not add up.
     const asked = new Map<string, Promise<ActiveExtension | undefined>>();
     for (const extension of ordered) {
@@ -77,7 +77,7 @@ export class ExtensionRegistry {
     } catch (error) {
       context.signal.throwIfAborted();
       this.broken.add(extension);
-      return this.fail(`The extension ${name}`, messageOf(error), name);
+      return this.fail('extension', name, messageOf(error));
     }
   }
 
@@ -87,46 +87,42 @@ export class ExtensionRegistry {
     const stale = [...this.loads.keys()].filter(
       (key) => !sources.some((source) => source.key === key),
     );
-    const loads = sources.map(
-      (source) => this.loads.get(source.key) ?? this.start(source, context),
-    );
+    const loads = sources.map((source) => {
+      const loading = this.loads.get(source.key) ?? {
+        source,
+        extension: this.start(source, context),
+      };
+      this.loads.set(source.key, loading);
+      return loading.extension;
+    });
     await Promise.all(stale.map((key) => this.unload(key)));
-    return (await Promise.all(loads.map(({ extension }) => extension))).filter(
-      (each) => each !== undefined,
-    );
+    return (await Promise.all(loads)).filter((each) => each !== undefined);
   }
 
   /** Loading continues if the turn is stopped, so that Stop does not count as a failure. */
-  private start(source: ExtensionSource, context: ToolContext): Loading {
+  private async start(
+    { kind, name, runner }: ExtensionSource,
+    context: ToolContext,
+  ): Loading['extension'] {
     const { signal } = this.closing;
-    const opened = source.open();
-    const extension = opened.then(async (each) => {
-      try {
-        signal.throwIfAborted();
-        return await each.load({ ...context, signal });
-      } catch (error) {
-        await each.stop();
-        return signal.aborted ? undefined : this.fail(source.label, messageOf(error));
-      }
-    });
-    this.loads.set(source.key, { opened, extension });
-    return { opened, extension };
+    try {
+      return await runner.load({ ...context, signal });
+    } catch (error) {
+      await runner.stop();
+      return signal.aborted ? undefined : this.fail(kind, name, messageOf(error));
+    }
   }
 
   private async unload(key: string): Promise<void> {
     const loading = this.loads.get(key);
     this.loads.delete(key);
-    await (await loading?.opened)?.stop();
+    await loading?.source.runner.stop();
     this.states.delete((await loading?.extension)?.name ?? '');
   }
 
-  private fail(
-    label: string,
-    why: string,
-    name = label.replace(/^The (extension )?/, ''),
-  ): undefined {
-    const text = `${label} is off until /reload: ${why}`;
-    this.states.set(name, `failed: ${why}`);
+  private fail(kind: ExtensionSource['kind'], name: string, why: string): undefined {
+    const text = `The ${kind} ${name} is off until /reload: ${why}`;
+    this.states.set(kind === 'extension' ? name : `${kind} ${name}`, `failed: ${why}`);
     if (!this.reported.has(text)) this.tools.host.notice(this.tools.host.redact(text));
     this.reported.add(text);
   }

@@ -3,36 +3,32 @@ import { dirname, join } from 'node:path';
 import { realPath } from '../../config/narrow';
 import { ifExists, messageOf } from '../../system/errors';
 import type { ToolServices } from '../tools/tool-services';
-import type { ToolContext } from '../tools/types';
-import type { Extension } from './api';
-import { ExtensionProcess } from './extension-process';
+import { ExtensionProcess, type RunnerOptions } from './extension-process';
+import { McpServer } from './mcp';
 import { RepositoryExtensions } from './trust';
 
 /** A module or an MCP server that provides one extension. */
 export interface ExtensionSource {
-  /** Its name in messages. */
-  readonly label: string;
+  readonly kind: 'extension' | 'MCP server';
+  /** The module's path, or the server's name. */
+  readonly name: string;
   /** Changes when its settings do, and it has to be loaded again. */
   readonly key: string;
-  open(): Promise<OpenedExtension>;
-}
-
-export interface OpenedExtension {
-  load(context: ToolContext): Promise<Extension<ToolContext>>;
-  stop(): Promise<void>;
+  /** It starts nothing until it is loaded. */
+  readonly runner: ExtensionProcess | McpServer;
 }
 
 const MAX_MODULES = 32;
 
 export function mcpSources(tools: ToolServices): ExtensionSource[] {
-  const { home, cwd, env } = tools.options;
-  const options = { ...common(tools), startIn: dirname(home), workspace: cwd, env };
+  const options = { ...runnerOptions(tools), env: tools.options.env };
   return Object.entries(tools.config.mcp_servers)
     .filter(([name]) => tools.config.extensions[`mcp-${name}`] !== false)
     .map(([name, config]) => ({
-      label: `The MCP server ${name}`,
+      kind: 'MCP server',
+      name,
       key: JSON.stringify([name, config]),
-      open: async () => new (await import('./mcp')).McpServer(name, config, options),
+      runner: new McpServer(name, config, options),
     }));
 }
 
@@ -78,24 +74,21 @@ function modulesIn(tools: ToolServices, folder: string, shownAs: string): Extens
   }
   if (modules.length > MAX_MODULES)
     tools.host.notice(`Only the first ${MAX_MODULES} extensions in ${shownAs} are loaded.`);
-  const options = {
-    ...common(tools),
-    installation: tools.options.installation,
-    env: tools.variables(),
-  };
+  const options = { ...runnerOptions(tools), env: tools.variables() };
   return modules.slice(0, MAX_MODULES).map((file) => ({
-    label: `The extension ${join(shownAs, file)}`,
+    kind: 'extension',
+    name: join(shownAs, file),
     key: join(folder, file),
-    open: () => Promise.resolve(new ExtensionProcess(join(folder, file), options)),
+    runner: new ExtensionProcess(join(folder, file), options),
   }));
 }
 
-function common(tools: ToolServices): {
-  log: ToolServices['options']['log'];
-  seconds: () => number;
-} {
-  const { log } = tools.options;
+function runnerOptions(tools: ToolServices): Omit<RunnerOptions, 'env'> {
+  const { installation, home, cwd, log } = tools.options;
   return {
+    installation,
+    home,
+    cwd,
     log: {
       info: (text) => log.info(tools.host.redact(text)),
       error: (text) => log.error(tools.host.redact(text)),

@@ -4,8 +4,7 @@ import type { ApprovalRequest } from '../../agents/chat/chat-view';
 import { untilAborted } from '../../system/abort';
 import { Refusal } from '../../system/errors';
 import { readJsonOrSkip, writeJson } from '../../system/files';
-import type { CallScope } from '../python/block-run';
-import type { ToolboxHost } from '../tools/types';
+import type { CallScope, ToolboxHost } from '../tools/types';
 
 /** Asks the user one thing at a time, and remembers the commands that they always allow. */
 export class ToolApprovals {

@@ -3,19 +3,11 @@ import { dirname, join, relative, resolve, sep } from 'node:path';
 import type { Root } from '../../config/config';
 import { configPath } from '../../config/loader';
 import { realPath } from '../../config/narrow';
+import { GUARDED_IN_CHECKOUT } from '../../sandbox/policy';
 import { ifExists, Refusal } from '../../system/errors';
 import { isInside } from '../../system/paths';
 
-/** What git, the editor, Vis or another agent would run or obey. */
-export const PROTECTED_NAMES = [
-  '.git',
-  '.vscode',
-  '.vis',
-  'vis.yml',
-  '.claude',
-  '.codex',
-  '.mcp.json',
-];
+const PROTECTED_NAMES = [...GUARDED_IN_CHECKOUT, '.vis'];
 
 export class OutsidePolicy extends Refusal {
   readonly code = 'EACCES';

@@ -1,19 +1,9 @@
 import type { Config } from '../../config/config';
 import { messageOf } from '../../system/errors';
-import type { BlockFlags, BlockResult } from '../tools/types';
+import type { BlockFlags, BlockResult, CallScope } from '../tools/types';
 import { PausableTimeout } from './pausable-timeout';
 import type { FileRequest, FileResponse, PythonMounts } from './protocol';
 import type { FromPython, PythonProcess } from './python-process';
-
-/** The context of a function that Python calls. */
-export interface CallScope {
-  /** Aborted once Python no longer waits for the result. */
-  readonly signal: AbortSignal;
-  readonly untimed: PausableTimeout['untimed'];
-  readonly slow: PausableTimeout['untimed'];
-  readonly note: (text: string) => void;
-  readonly mark: (marks: BlockFlags) => void;
-}
 
 /** The functions and files that a block can use. */
 export interface PythonHost extends PythonMounts {

@@ -6,6 +6,7 @@ import {
   TypeValidationError,
 } from '@ai-sdk/provider';
 import { Refusal } from '../../system/errors';
+import { jsonIn } from './api/json';
 
 /** Why one attempt failed. `unusable` is a model that cannot be asked from here at all. */
 export type ProviderErrorKind =
@@ -118,11 +119,9 @@ function retryAfterMs({
 
 /** The message in an error's body, which an SDK finds only in its own vendor's shape. */
 function messageIn(body: string): string | undefined {
-  try {
-    return describe(JSON.parse(body));
-  } catch {
-    return body.trimStart().startsWith('<') ? undefined : body.trim() || undefined;
-  }
+  const value = jsonIn(body);
+  if (value !== undefined) return describe(value);
+  return body.trimStart().startsWith('<') ? undefined : body.trim() || undefined;
 }
 
 /** An error in a stream is the provider's own JSON, and no `Error`. */

@@ -1,33 +1,8 @@
 import * as z from 'zod';
+import { codeRunSchema } from '../../agents/chat/code-run';
 import { oneLine } from '../../system/text';
 
-// These shapes are stored, and printed by `vis run --json`, so their keys are snake_case.
-
-const envelope = z
-  .object({
-    started_at_ms: z.number(),
-    finished_at_ms: z.number(),
-    status: z.enum(['done', 'error', 'timeout', 'cancelled']),
-  })
-  .refine((each) => each.finished_at_ms >= each.started_at_ms, 'a block ends after it starts');
-
-const block = z
-  .object({
-    id: z.int(),
-    code: z.string(),
-    /** What it printed. */
-    result: z.string(),
-    error: z.string().nullable(),
-    envelope,
-    malformed: z.literal(true).optional(),
-    denied: z.literal(true).optional(),
-    exit_code: z.int().nullable().optional(),
-  })
-  .refine(
-    (each) => (each.envelope.status === 'done') === (each.error === null),
-    'a block has an error unless it is done',
-  );
-
+/** Steps are stored, and printed by `vis run --json`, so their keys are snake_case. */
 export const stepSchema = z.object({
   /** Counts through the session: the number by which the model folds and recalls it. */
   step: z.int(),
@@ -36,7 +11,7 @@ export const stepSchema = z.object({
   model: z.string(),
   thinking: z.string(),
   response: z.string(),
-  blocks: z.array(block),
+  blocks: z.array(codeRunSchema),
   /** What Vis told the model afterwards, such as why its answer was refused. */
   remark: z.string().nullable(),
   /** What reached the model from the user afterwards. */

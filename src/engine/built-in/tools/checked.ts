@@ -1,4 +1,4 @@
-import type * as z from 'zod';
+import * as z from 'zod';
 import { Refusal } from '../../system/errors';
 import type { SandboxFunction } from '../extensions/api';
 import type { ToolContext } from './types';
@@ -16,4 +16,8 @@ export function checked<T>(
       .map(({ path, message }) => `${path.join('.')}: ${message}`);
     throw new Refusal(`Bad arguments. ${errors.join('; ')}`);
   };
+}
+
+export function oneOrMore<T>(item: z.ZodType<T>): z.ZodType<T[]> {
+  return z.preprocess((value) => [value ?? []].flat(), z.array(item));
 }

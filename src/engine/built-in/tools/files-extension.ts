@@ -3,11 +3,11 @@ import * as z from 'zod';
 import { messageOf, Refusal } from '../../system/errors';
 import { inSlices } from '../../system/slices';
 import type { Extension, SandboxFunction } from '../extensions/api';
-import { checked } from './checked';
+import { checked, oneOrMore } from './checked';
 import { anchored } from './edits/anchors';
 import type { BytesChange } from './edits/edits';
 import { type AnchoredEdit, applyEdits, editSchema } from './edits/patch';
-import { grep } from './search/grep';
+import { grep, searchSchema } from './search/grep';
 import { walk } from './search/walk';
 import { inStyleOf, parseText, readBytes } from './text-file';
 import type { ToolServices } from './tool-services';
@@ -20,8 +20,6 @@ const MAX_ENTRIES = 5000;
 
 const path = z.string().min(1);
 const count = z.int().positive();
-const oneOrMore = <T>(item: z.ZodType<T>): z.ZodType<T[]> =>
-  z.preprocess((value) => [value ?? []].flat(), z.array(item));
 
 export function filesExtension(tools: ToolServices): Extension<ToolContext> {
   return {
@@ -67,15 +65,6 @@ const ls = ({ policy }: ToolServices): Own => ({
       .slice(0, MAX_ENTRIES)
       .map((each) => policy.show(each.path) + (each.kind === 'folder' ? '/' : ''));
   }),
-});
-
-const searchSchema = z.object({
-  pattern: z.string().max(10_000),
-  path,
-  glob: oneOrMore(z.string()),
-  ignore_case: z.boolean(),
-  literal: z.boolean(),
-  limit: count.max(50_000),
 });
 
 const search = ({ policy, options }: ToolServices): Own => ({

@@ -2,11 +2,11 @@ import { chmodSync, mkdirSync, readdirSync, rmdirSync, statSync, utimesSync } fr
 import { posix } from 'node:path';
 import { messageOf, Refusal } from '../../system/errors';
 import { isInside } from '../../system/paths';
-import type { CallScope } from '../python/block-run';
 import type { FileRequest, FileResponse, FileStat, PythonMounts } from '../python/protocol';
 import type { BytesChange } from './edits/edits';
 import { readBytes } from './text-file';
 import type { ToolServices } from './tool-services';
+import type { CallScope } from './types';
 
 const WINDOWS = process.platform === 'win32';
 

@@ -63,6 +63,7 @@ interface InProcess {
   answerTo(argv: string[], input: string, context: object): Promise<{ value: unknown } | undefined>;
 }
 
+/** Runs the command in this process if it can, and otherwise starts it. */
 async function runVis(
   tools: ToolServices,
   args: string[],
@@ -73,16 +74,8 @@ async function runVis(
   const path = join(installation.dist, 'in-process.js');
   const command = createRequire(path)(path) as InProcess;
   const answer = await command.answerTo(args, input ?? '', { ...record, home, installation });
-  return answer ? answer.value : runProcess(tools, args, input, signal);
-}
+  if (answer) return answer.value;
 
-async function runProcess(
-  tools: ToolServices,
-  args: string[],
-  input: string | null,
-  signal: AbortSignal,
-): Promise<unknown> {
-  const { installation, home } = tools.options;
   const user = { HOME: dirname(home), USERPROFILE: dirname(home) };
   const env = { ...tools.variables(), ...user, ELECTRON_RUN_AS_NODE: '1', NODE_OPTIONS: '' };
   const script = join(installation.dist, 'vis.js');

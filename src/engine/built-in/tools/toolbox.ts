@@ -5,8 +5,7 @@ import { messageOf } from '../../system/errors';
 import { ActiveExtensions } from '../extensions/active-extensions';
 import { ExtensionRegistry } from '../extensions/registry';
 import { selfExtension } from '../extensions/self-extension';
-import { templateFiles } from '../extensions/templates';
-import type { CallScope, PythonHost } from '../python/block-run';
+import type { PythonHost } from '../python/block-run';
 import { PythonSandbox } from '../python/sandbox';
 import { changeOf } from './edits/edits';
 import { filesExtension } from './files-extension';
@@ -16,18 +15,13 @@ import { shellExtension } from './shell-extension';
 import { ToolServices } from './tool-services';
 import type {
   BlockResult,
+  CallScope,
   FileEdit,
   SlashCommandResult,
   ToolboxOptions,
   ToolContext,
   TurnSetup,
 } from './types';
-
-/** What a reload replaces. */
-interface Parts {
-  readonly tools: ToolServices;
-  readonly registry: ExtensionRegistry;
-}
 
 /**
  * A session's Python, functions and extensions: everything it can do besides asking the model.
@@ -37,7 +31,8 @@ export class Toolbox {
   private readonly sandbox: PythonSandbox;
   private readonly closing = new AbortController();
   private config: Config;
-  private parts: Parts;
+  /** A reload replaces this. */
+  private registry: ExtensionRegistry;
   /** Set during a turn. */
   private activeExtensions?: ActiveExtensions;
   private busy = false;
@@ -47,7 +42,7 @@ export class Toolbox {
   constructor(private readonly options: ToolboxOptions) {
     this.sandbox = new PythonSandbox(options.installation);
     this.config = options.config;
-    this.parts = this.createParts();
+    this.registry = this.createRegistry();
   }
 
   /** Decides which extensions are active for this turn. Call it before `dispatch` and `run`. */
@@ -55,12 +50,12 @@ export class Toolbox {
     this.closing.signal.throwIfAborted();
     this.busy = true;
     this.config = config;
-    if (this.stale) await this.recreateParts();
+    if (this.stale) await this.restart();
     this.activeExtensions = await this.activate(signal);
     const { variablesLost } = this;
     this.variablesLost = false;
     const servers = Object.keys(config.mcp_servers).map((name) => `mcp-${name}`);
-    const extensions = [...this.parts.registry.states.keys(), ...servers];
+    const extensions = [...this.registry.states.keys(), ...servers];
     return { prompt: this.activeExtensions.prompt(), extensions, variablesLost };
   }
 
@@ -78,14 +73,10 @@ export class Toolbox {
     const { host } = this.options;
     try {
       this.closing.signal.throwIfAborted();
-      const limits = this.parts.tools.config.sandbox;
-      const { output, error, ...rest } = await this.sandbox.run(
-        code,
-        this.pythonHost(),
-        limits,
-        signal,
-      );
-      return { ...rest, output: host.redact(output), error: error && host.redact(error) };
+      const limits = this.registry.tools.config.sandbox;
+      const result = await this.sandbox.run(code, this.pythonHost(), limits, signal);
+      const { output, error } = result;
+      return { ...result, output: host.redact(output), error: error && host.redact(error) };
     } catch (error) {
       return { status: 'error', output: '', error: `Python could not start: ${messageOf(error)}` };
     }
@@ -94,27 +85,25 @@ export class Toolbox {
   /** Resolves to the reason why an extension rejects the final answer, or to `null`. */
   async validate(text: string, signal: AbortSignal): Promise<string | null> {
     const { host } = this.options;
-    const answer = { text, changedFiles: this.parts.tools.edits.paths() };
-    const refusal = await this.current().validate(answer, this.contextOf({ signal }), (why) =>
-      host.notice(host.redact(why)),
-    );
+    const answer = { text, changedFiles: this.registry.tools.edits.paths() };
+    const refusal = await this.current().validate(answer, this.contextOf({ signal }));
     return refusal && host.redact(refusal);
   }
 
   tracking<T>(work: () => Promise<T>, own?: (result: T) => readonly string[]): Promise<T> {
-    return this.parts.tools.writer.tracking(work, own);
+    return this.registry.tools.writer.tracking(work, own);
   }
 
   /** Adds a sub-loop's edits to this turn's. Their paths are absolute, or relative to this `cwd`. */
   adopt(edits: readonly FileEdit[]): void {
-    const { policy, writer } = this.parts.tools;
-    writer.note(edits.map((edit) => changeOf(edit, resolve(policy.cwd, edit.path))));
+    const { tools } = this.registry;
+    tools.edits.add(edits.map((edit) => changeOf(edit, resolve(tools.policy.cwd, edit.path))));
   }
 
   endTurn(): FileEdit[] {
     this.busy = false;
     this.activeExtensions = undefined;
-    return this.parts.tools.edits.take();
+    return this.registry.tools.edits.take();
   }
 
   async completions(): Promise<Completion[]> {
@@ -125,7 +114,7 @@ export class Toolbox {
   /** Applies new settings now if idle, and otherwise at the next turn. Only `reload` changes the policy. */
   async configure(config: Config): Promise<void> {
     this.config = config;
-    if (!this.busy && this.parts.registry.states.size > 0) await this.activate(this.closing.signal);
+    if (!this.busy && this.registry.states.size > 0) await this.activate(this.closing.signal);
   }
 
   reload(): void {
@@ -138,37 +127,32 @@ export class Toolbox {
 
   async dispose(): Promise<void> {
     this.closing.abort();
-    await Promise.all([this.sandbox.stop(), this.parts.registry.dispose()]);
+    await Promise.all([this.sandbox.stop(), this.registry.dispose()]);
   }
 
-  private createParts(): Parts {
+  private createRegistry(): ExtensionRegistry {
     const tools = new ToolServices(this.options, this.config);
     const self = selfExtension(tools, {
       activeExtensions: () => this.current(),
-      states: () => registry.states,
+      states: () => this.registry.states,
       reload: () => this.reload(),
     });
     const own = [filesExtension(tools), shellExtension(tools), recordExtension(tools), self];
-    const registry: ExtensionRegistry = new ExtensionRegistry(tools, [
-      ...own,
-      ...(this.options.extensions ?? []),
-    ]);
-    return { tools, registry };
+    return new ExtensionRegistry(tools, [...own, ...(this.options.extensions ?? [])]);
   }
 
-  private async recreateParts(): Promise<void> {
-    const old = this.parts;
-    this.parts = this.createParts();
+  private async restart(): Promise<void> {
+    const old = this.registry;
+    this.registry = this.createRegistry();
     this.stale = false;
     this.variablesLost ||= this.sandbox.used;
-    await Promise.all([this.sandbox.stop(), old.registry.dispose()]);
+    await Promise.all([this.sandbox.stop(), old.dispose()]);
   }
 
   private async activate(signal: AbortSignal): Promise<ActiveExtensions> {
-    const { home, root } = this.options;
-    this.parts.tools.config = this.config;
-    const active = await this.parts.registry.activate(this.contextOf({ signal }));
-    return new ActiveExtensions(active, () => templateFiles(home, root));
+    this.registry.tools.config = this.config;
+    const active = await this.registry.activate(this.contextOf({ signal }));
+    return new ActiveExtensions(active, this.options);
   }
 
   private current(): ActiveExtensions {
@@ -177,7 +161,7 @@ export class Toolbox {
   }
 
   private pythonHost(): PythonHost {
-    const { tools } = this.parts;
+    const { tools } = this.registry;
     const activeExtensions = this.current();
     const redacted = (_: string, value: unknown): unknown =>
       typeof value === 'string' ? tools.host.redact(value) : value;
@@ -195,7 +179,7 @@ export class Toolbox {
   }
 
   private contextOf(scope: Partial<CallScope> & Pick<CallScope, 'signal'>): ToolContext {
-    const { tools } = this.parts;
+    const { tools } = this.registry;
     return {
       cwd: tools.policy.cwd,
       check: tools.config.check ?? null,

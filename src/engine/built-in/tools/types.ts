@@ -1,4 +1,5 @@
 import type { ApprovalRequest, ApprovalVerdict, Denial } from '../../agents/chat/chat-view';
+import type { CodeRun } from '../../agents/chat/code-run';
 import type { Config } from '../../config/config';
 import type { ConfigVariables } from '../../config/variables';
 import type { Installation } from '../../system/installation';
@@ -49,7 +50,10 @@ export interface ToolboxHost {
   notice(text: string): void;
 }
 
-export interface ToolContext extends ExtensionContext {
+/** The context of a function that Python calls. */
+export interface CallScope {
+  /** Aborted once Python no longer waits for the result. */
+  readonly signal: AbortSignal;
   /** Pauses the block's timeouts during `work`, such as waiting for children. */
   readonly untimed: <T>(work: () => Promise<T>) => Promise<T>;
   /** Like `untimed`, for a call with its own timeout. The block's overall limit keeps running. */
@@ -59,6 +63,8 @@ export interface ToolContext extends ExtensionContext {
   /** Adds a line to what the block printed. */
   readonly note: (text: string) => void;
 }
+
+export type ToolContext = ExtensionContext & CallScope;
 
 export interface TurnSetup {
   /** For the system prompt: how Python works here, each function, and the extensions' own text. */
@@ -70,25 +76,13 @@ export interface TurnSetup {
 }
 
 export type SlashCommandResult =
-  | {
-      readonly kind: 'command';
-      readonly name: string;
-      readonly output: string;
-      readonly failed: boolean;
-    }
-  | { readonly kind: 'template'; readonly name: string; readonly prompt: string }
-  /** It looks like a command and is none. `message` offers the nearest. */
-  | { readonly kind: 'unknown'; readonly message: string };
+  | { readonly kind: 'command'; readonly output: string; readonly failed: boolean }
+  | { readonly kind: 'template'; readonly prompt: string };
 
-export interface BlockFlags {
-  /** The user denied something that it asked for. */
-  readonly denied?: true;
-  /** The exit code of its last failed command, or `null` if that was stopped. */
-  readonly exit_code?: number | null;
-}
+export type BlockFlags = Pick<CodeRun, 'denied' | 'exit_code'>;
 
 export interface BlockResult extends BlockFlags {
-  readonly status: 'done' | 'error' | 'timeout' | 'cancelled';
+  readonly status: CodeRun['envelope']['status'];
   /** What it printed, within the cap. */
   readonly output: string;
   /** For the model: the traceback, or what ended the block and whether its variables are gone. */

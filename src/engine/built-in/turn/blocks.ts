@@ -1,4 +1,4 @@
-import type { CodeRun } from '../../agents/chat/steps';
+import type { CodeRun } from '../../agents/chat/code-run';
 import { messageOf } from '../../system/errors';
 import type { ToolCall, ToolDefinition } from '../router/messages';
 import type { BlockResult } from '../tools/types';

@@ -1,4 +1,4 @@
-import type { CodeRun } from '../../agents/chat/steps';
+import type { CodeRun } from '../../agents/chat/code-run';
 import type { ModelReply } from '../router/types';
 import type { TurnOutcome } from './request';
 import type { Turn } from './turn';

@@ -1,5 +1,5 @@
 import type { ChatPrompt, TurnEndStatus } from '../../agents/chat/chat-view';
-import type { CodeRun } from '../../agents/chat/steps';
+import type { CodeRun } from '../../agents/chat/code-run';
 import type { ReasoningLevel, Root } from '../../config/config';
 import type { RouterEvent } from '../router/types';
 import type { TurnStep } from '../sessions/step';

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { type CodeRun, stepParts } from '../../../../src/engine/agents/chat/steps';
+import type { CodeRun } from '../../../../src/engine/agents/chat/code-run';
+import { stepParts } from '../../../../src/engine/agents/chat/steps';
 
 function shown(status: CodeRun['envelope']['status'], more: Partial<CodeRun>) {
   const envelope = { started_at_ms: 0, finished_at_ms: 1, status };

@@ -30,7 +30,7 @@ test.each([
   ['/review $& a.ts', { kind: 'template', prompt: 'Review $& a.ts, then $& a.ts again.' }],
   [' /Fix-Bug two\nlines\n', { kind: 'template', prompt: 'Fix this:\n\ntwo\nlines' }],
   ['/ping you', { kind: 'command', output: 'pong you', failed: false }],
-  ['/reviw', { kind: 'unknown', message: 'Unknown command "/reviw". Did you mean "/review"?' }],
+  ['/reviw', { failed: true, output: 'Unknown command "/reviw". Did you mean "/review"?' }],
 ])('%j is dispatched', async (text, expected) => {
   expect(await dispatch(text)).toMatchObject(expected);
 });

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { GARBLED, ProviderError, StreamedError } from '../provider-error';
+import { jsonIn } from './json';
 
 const MAX_EVENT_CHARS = 8_000_000;
 
@@ -51,6 +52,7 @@ export function strictChatStream(): TransformStream<string, string> {
     if (!pending && !data.trimStart().startsWith('{')) return;
     pending += data;
     const value = data.trimEnd().endsWith('}') ? jsonIn(pending) : undefined;
+    // More lines may complete it.
     if (value === undefined) return;
     pending = '';
     const isError = field === 'error' || (value as { object?: unknown }).object === 'error';
@@ -80,13 +82,4 @@ export function strictChatStream(): TransformStream<string, string> {
     },
     flush: (out) => pass(rest ? [rest] : [], out),
   });
-}
-
-function jsonIn(source: string): unknown {
-  try {
-    return JSON.parse(source);
-  } catch {
-    // More lines may complete it.
-    return undefined;
-  }
 }

@@ -7,6 +7,7 @@ import { StreamedError } from '../provider-error';
 import type { StreamingModel } from '../types';
 import { strictChatStream } from './chat-stream';
 import { baseUrl, type HttpApi } from './endpoint';
+import { isMapping } from './json';
 import { fetchProvider, watched } from './transport';
 
 export interface Connection {
@@ -82,8 +83,4 @@ function merge(base: unknown, extra: unknown): unknown {
   if (!isMapping(base) || !isMapping(extra)) return extra;
   const merged = Object.entries(extra).map(([key, value]) => [key, merge(base[key], value)]);
   return { ...base, ...Object.fromEntries(merged) };
-}
-
-function isMapping(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
 }

@@ -4,6 +4,7 @@ import type {
   LanguageModelV3Prompt,
 } from '@ai-sdk/provider';
 import type { AssistantMessage, ModelMessage } from '../messages';
+import { isMapping, jsonIn } from './json';
 
 const CACHE_MARK = { anthropic: { cacheControl: { type: 'ephemeral' } } };
 
@@ -81,11 +82,6 @@ function textPart(text: string): { type: 'text'; text: string }[] {
 
 /** Providers take only an object here, even where their own model wrote something else. */
 function argumentsOf(input: string): object {
-  try {
-    const value: unknown = JSON.parse(input);
-    if (typeof value === 'object' && value !== null && !Array.isArray(value)) return value;
-  } catch {
-    // The model is told of its bad JSON in the call's result.
-  }
-  return { invalid_json: input };
+  const value = jsonIn(input);
+  return isMapping(value) ? value : { invalid_json: input };
 }

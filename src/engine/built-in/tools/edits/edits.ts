@@ -33,13 +33,15 @@ export class TurnEdits {
   constructor(private readonly show: (real: string) => string) {}
 
   /** Consecutive changes to a file are merged, unless someone else may have been involved. */
-  add(change: BytesChange): void {
-    const at = this.changes.findLastIndex(({ path }) => path === change.path);
-    const last = this.changes[at];
-    if (last && sameBytes(last.after, change.after)) return;
-    if (!last || last.own !== change.own || !sameBytes(last.after, change.before))
-      this.changes.push(change);
-    else this.changes[at] = { mode: change.mode, ...last, after: change.after };
+  add(changes: readonly BytesChange[]): void {
+    for (const change of changes) {
+      const at = this.changes.findLastIndex(({ path }) => path === change.path);
+      const last = this.changes[at];
+      if (last && sameBytes(last.after, change.after)) continue;
+      if (!last || last.own !== change.own || !sameBytes(last.after, change.before))
+        this.changes.push(change);
+      else this.changes[at] = { mode: change.mode, ...last, after: change.after };
+    }
   }
 
   paths(): string[] {

@@ -1,11 +1,11 @@
 import { accessSync, constants } from 'node:fs';
 import { join, sep } from 'node:path';
+import pLimit from 'p-limit';
 import { messageOf, Refusal } from '../../../system/errors';
 import type { ToolApprovals } from '../../policy/approvals';
 import type { FilePolicy } from '../../policy/file-policy';
-import type { CallScope } from '../../python/block-run';
 import { MAX_FILE_BYTES, readBytes } from '../text-file';
-import type { ToolboxHost, ToolboxOptions } from '../types';
+import type { CallScope, ToolboxHost, ToolboxOptions } from '../types';
 import { type BytesChange, diffOf, editOf, putBytes, sameBytes, type TurnEdits } from './edits';
 import { watchChanges } from './watch-changes';
 
@@ -13,7 +13,7 @@ const REDACTED = '[redacted]';
 
 /** Every file change by the model goes through this: the gate, approval, and the undo list. */
 export class FileWriter {
-  private last: Promise<unknown> = Promise.resolve();
+  private readonly oneAtATime = pLimit(1);
   /** Files as Python has read them without their keys, in Latin-1. */
   private readonly blanked = new Set<string>();
 
@@ -27,9 +27,7 @@ export class FileWriter {
 
   /** Makes all the changes that `plan` gives, or none. Plans run one at a time, on the latest files. */
   commit(plan: () => BytesChange[], scope: CallScope): Promise<void> {
-    const work = this.last.then(() => this.apply(plan(), scope));
-    this.last = work.catch(() => undefined);
-    return work;
+    return this.oneAtATime(() => this.apply(plan(), scope));
   }
 
   /** Resolves once these real paths may be changed. `detail` tells the user how. */
@@ -79,7 +77,7 @@ export class FileWriter {
         return result;
       } finally {
         await changesSince().then(
-          (changes) => this.note(changes.flatMap(sort)),
+          (changes) => this.edits.add(changes.flatMap(sort)),
           (error: unknown) =>
             this.host.notice(`What that command changed cannot be undone: ${messageOf(error)}`),
         );
@@ -87,10 +85,6 @@ export class FileWriter {
     } finally {
       saves?.dispose();
     }
-  }
-
-  note(changes: readonly BytesChange[]): void {
-    for (const change of changes) this.edits.add(change);
   }
 
   private async apply(planned: BytesChange[], scope: CallScope): Promise<void> {
@@ -114,7 +108,7 @@ export class FileWriter {
       for (const { path, before, mode } of done) putBytes(path, before, mode);
       throw error;
     }
-    this.note(changes.map((change) => ({ ...change, own: true })));
+    this.edits.add(changes.map((change) => ({ ...change, own: true })));
   }
 
   private check({ path, before, after }: BytesChange): void {

@@ -1,22 +1,26 @@
 import { statSync } from 'node:fs';
 import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import { createContext, Script } from 'node:vm';
+import * as z from 'zod';
 import type { ConfigVariables } from '../../../config/variables';
 import { hasCode, messageOf, Refusal, unless } from '../../../system/errors';
 import type { FilePolicy } from '../../policy/file-policy';
+import { oneOrMore } from '../checked';
 import { anchorOf, clipLine } from '../edits/anchors';
 import { MAX_FILE_BYTES, readBytes } from '../text-file';
 import { likelyPaths } from './ripgrep';
 import { matcher, walk } from './walk';
 
-export interface SearchQuery {
-  readonly pattern: string;
-  readonly path: string;
-  readonly glob: readonly string[];
-  readonly ignore_case: boolean;
-  readonly literal: boolean;
-  readonly limit: number;
-}
+export const searchSchema = z.object({
+  pattern: z.string().max(10_000),
+  path: z.string().min(1),
+  glob: oneOrMore(z.string()),
+  ignore_case: z.boolean(),
+  literal: z.boolean(),
+  limit: z.int().positive().max(50_000),
+});
+
+type SearchQuery = z.output<typeof searchSchema>;
 
 export interface SearchHit {
   readonly path: string;
