@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import { MAX_FILE_BYTES } from '../../engine';
+import { MAX_FILE_BYTES, RUN_OFFERS } from '../../engine';
 
 const name = z.string().check(z.maxLength(1000));
 const text = z.string().check(z.maxLength(MAX_FILE_BYTES));
@@ -9,6 +9,7 @@ const seen = z.optional(name);
 
 /** The commands that a page may run. Each gets the page's own root, and what the ask names. */
 const COMMANDS = [
+  ...Object.values(RUN_OFFERS).map(({ command }) => command),
   'open',
   'edit',
   'editOutline',
@@ -27,18 +28,8 @@ const COMMANDS = [
   'approveAndRun',
   'changeRun',
   'stopRun',
-  'reviewRun',
-  'mergeRun',
-  'openPullRequest',
-  'showPullRequest',
-  'syncBranch',
-  'tryBranch',
   'tryTodo',
   'followUp',
-  'pushBranch',
-  'watchPullRequest',
-  'unwatchPullRequest',
-  'discardBranch',
   'showDiff',
   'showCheckLog',
   'showTranscript',
