@@ -2,7 +2,7 @@ import { Readable } from 'node:stream';
 import { Command, CommanderError } from 'commander';
 import { isUsageError } from '../system/errors';
 import type { CommandOutput } from './output/command-output';
-import { type CallerContext, invocationIn } from './invocation';
+import { type CallerContext, invocationIn, isIterable } from './invocation';
 import { isRunCommand } from './run-commands';
 import { inboxOf, statusOf } from './commands/status';
 import { addTypeCommand } from './commands/type-command';
@@ -38,6 +38,5 @@ export async function answerTo(
   }
   if (!answer) return undefined;
   const value = answer.value();
-  const isList = typeof value === 'object' && value !== null && Symbol.iterator in value;
-  return { value: isList ? [...(value as Iterable<unknown>)] : value };
+  return { value: isIterable(value) ? [...value] : value };
 }

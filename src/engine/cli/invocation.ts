@@ -45,12 +45,15 @@ export function usageExitCode({ exitCode }: CommanderError): number {
 export function print(
   { json }: Pick<Invocation, 'json'>,
   value: unknown,
-  text: () => string,
+  text: string | (() => string) = '',
 ): void {
-  const isList = typeof value === 'object' && value !== null && Symbol.iterator in value;
-  if (json && isList) return printArray(value as Iterable<unknown>);
-  const output = json ? JSON.stringify(value) : printable(text());
+  if (json && isIterable(value)) return printArray(value);
+  const output = json ? JSON.stringify(value) : printable(typeof text === 'string' ? text : text());
   if (output !== '') process.stdout.write(`${output}\n`);
+}
+
+export function isIterable(value: unknown): value is Iterable<unknown> {
+  return typeof value === 'object' && value !== null && Symbol.iterator in value;
 }
 
 /** In parts, so that a long list is never held as one text. */

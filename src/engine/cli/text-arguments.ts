@@ -3,6 +3,7 @@ import { MAX_FILE_BYTES } from '../record/limits';
 import type { Action } from '../resources/types/manifest';
 import type { ResourceType } from '../resources/types/type';
 import { Refusal, UsageError } from '../system/errors';
+import { readAtMost } from '../system/streams';
 
 /** Reads the one text of a command that is given as `-`: the only way past a shell that cuts lines. */
 export class TextArguments {
@@ -20,23 +21,22 @@ export class TextArguments {
     if (given !== '-') return given;
     if (this.isRead) throw new UsageError('Only one text can be "-": there is one standard input.');
     this.isRead = true;
-    const text = await this.read();
+    const text = await readAll(this.input());
     if (text.trim() !== '' || mayBeEmpty) return text;
     throw new Refusal('Nothing was written: "-" reads standard input, which was empty.');
   }
+}
 
-  private async read(): Promise<string> {
-    const chunks: Buffer[] = [];
-    let size = 0;
-    for await (const chunk of this.input()) {
-      size += chunk.length;
-      if (size > MAX_FILE_BYTES) throw new Refusal('Nothing was written: the text is over 5 MB.');
-      chunks.push(chunk);
-    }
-    const bytes = Buffer.concat(chunks);
-    if (!isUtf8(bytes)) throw new Refusal('Nothing was written: the text is not UTF-8.');
-    return new TextDecoder().decode(bytes);
-  }
+export async function readAll(input: AsyncIterable<Buffer>): Promise<string> {
+  const bytes = await readAtMost(input, MAX_FILE_BYTES);
+  if (!bytes) throw new Refusal('Nothing was written: the text is over 5 MB.');
+  if (!isUtf8(bytes)) throw new Refusal('Nothing was written: the text is not UTF-8.');
+  return new TextDecoder().decode(bytes);
+}
+
+/** For an option that may be given several times. */
+export function collect(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
 }
 
 /** In `done 1 2`, the 2 is another to-do. Only an answer, a remark or a link is often a number. */

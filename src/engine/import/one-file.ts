@@ -3,6 +3,7 @@ import { createReadStream, existsSync, statSync } from 'node:fs';
 import { basename, join, relative, sep } from 'node:path';
 import { ifExists, Refusal } from '../system/errors';
 import { isInside } from '../system/paths';
+import { readAtMost } from '../system/streams';
 import { type FileFormat, type Format, USUAL_FILES } from './formats';
 import { ImportSource } from './source';
 
@@ -98,16 +99,8 @@ function formatOfText(text: string): Format | undefined {
 
 async function textOf(path: string): Promise<string> {
   if (path === '-' && process.stdin.isTTY) throw new Refusal('Name a file, or pipe one in.');
-  const chunks: Buffer[] = [];
-  let size = 0;
-  for await (const chunk of (path === '-'
-    ? process.stdin
-    : createReadStream(path)) as AsyncIterable<Buffer>) {
-    if ((size += chunk.length) > MAX_BYTES)
-      throw new Refusal(`${path} is over 100 MB. Import it in parts.`);
-    chunks.push(chunk);
-  }
-  const bytes = Buffer.concat(chunks);
+  const bytes = await readAtMost(path === '-' ? process.stdin : createReadStream(path), MAX_BYTES);
+  if (!bytes) throw new Refusal(`${path} is over 100 MB. Import it in parts.`);
   if (!isUtf8(bytes) || bytes.includes(0))
     throw new Refusal(`${path} is not UTF-8. Save it as UTF-8.`);
   return new TextDecoder().decode(bytes);

@@ -78,3 +78,13 @@ export function firstLines(lines: readonly string[], most: number): string[] {
 export function trimmedLines(text: string): string[] {
   return text.split('\n').map((line) => line.trimEnd());
 }
+
+type OptionalLine = string | false | null | undefined;
+
+/** Joins lines and lists of lines. One that is written as `condition && line` may be absent. */
+export function joinLines(...lines: (OptionalLine | readonly OptionalLine[])[]): string {
+  return lines
+    .flat()
+    .filter((line) => typeof line === 'string')
+    .join('\n');
+}

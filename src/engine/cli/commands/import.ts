@@ -5,6 +5,7 @@ import type { Workspace } from '../../host/workspace';
 import { fileIn } from '../../import/one-file';
 import { UsageError } from '../../system/errors';
 import { groupBy } from '../../system/group-by';
+import { joinLines } from '../../system/text';
 import { askedText, askForOutline, offerOutline } from '../ambiguous-plan';
 import { defineBundledCommand } from '../bundled-command';
 import { print } from '../invocation';
@@ -38,7 +39,7 @@ export const { declare, main } = defineBundledCommand(
       if (format !== 'tasks' || path === '-')
         throw new UsageError('An agent needs a file to read: vis import tasks FILE --ask-agent');
       const message = await askForOutline(controller, await fileIn(format, path));
-      print(invocation, { message: message.ref }, () => askedText(message));
+      print(invocation, { message: message.ref }, askedText(message));
       return 0;
     }
     const env = controller.environment.name;
@@ -79,16 +80,13 @@ function report({ imported, present, leftOut, warnings }: ImportResult, into?: W
   const kinds = [...groupBy(imported, ({ type, env }) => `${type} in ${env}`)]
     .map(([what, { length }]) => `${length} ${what}`)
     .join(', ');
-  return [
-    ...(dryRun ? imported.map(({ file, type, n }) => `${file} -> ${type} ${n}`) : []),
-    ...warnings.map(({ file, why }) => `warning: ${file}: ${why}`),
-    ...leftOut.map(({ file, why }) => `left out: ${file}: ${why}`),
+  const approve = `vis plan approve ${waiting.map(({ n }) => n).join()}`;
+  return joinLines(
+    dryRun && imported.map(({ file, type, n }) => `${file} -> ${type} ${n}`),
+    warnings.map(({ file, why }) => `warning: ${file}: ${why}`),
+    leftOut.map(({ file, why }) => `left out: ${file}: ${why}`),
     `${dryRun ? 'Would import' : 'Imported'} ${imported.length}${kinds && ` (${kinds})`}; ` +
       `${present.length} imported before, ${leftOut.length} left out.`,
-    ...(waiting.length > 0
-      ? [
-          `A plan's to-dos are ready once you approve it here: vis plan approve ${waiting.map(({ n }) => n).join()}`,
-        ]
-      : []),
-  ].join('\n');
+    waiting.length > 0 && `A plan's to-dos are ready once you approve it here: ${approve}`,
+  );
 }

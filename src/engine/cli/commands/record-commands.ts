@@ -1,15 +1,16 @@
 import { Argument, type Command } from 'commander';
+import { commitRecord } from '../../host/commit-record';
 import { autoPlan, isAuto, setAuto } from '../../resources/settings/auto';
 import { search } from '../../resources/search';
 import { UsageError } from '../../system/errors';
 import { eventLine } from '../output/format';
 import { listOf } from '../output/listing';
 import { print, printAnswer, refuseToAgents, type Invocation } from '../invocation';
+import { seatsOf } from '../output/seats';
 import { runCommandsHelp } from '../run-commands';
-import { addCommitCommand } from './commit';
-import { autoText, inboxOf, seatsOf, statusOf } from './status';
+import { autoText, inboxOf, statusOf } from './status';
 
-/** The words that span the whole record. */
+/** The commands that span the whole record. */
 export function addRecordCommands(program: Command, invocation: Invocation): void {
   const { controller } = invocation;
   const { environment } = controller;
@@ -19,7 +20,14 @@ export function addRecordCommands(program: Command, invocation: Invocation): voi
   word('status', 'Sum up what is open, what is next and who is working.').action(async () =>
     printAnswer(invocation, await statusOf(controller)),
   );
-  addCommitCommand(program, invocation);
+  word('commit [message]', 'Commit the changes in .vis/, and nothing else.').action(
+    async (message?: string) => {
+      refuseToAgents(invocation, 'commit');
+      const commit = await commitRecord(environment.root, message);
+      const done = commit && `Committed the record as ${commit.slice(0, 7)}.`;
+      print(invocation, { commit }, done ?? 'The record has no changes to commit.');
+    },
+  );
   word('seats', 'List the agents and their states; start, attach to or stop one.')
     .addHelpText('after', runCommandsHelp('seats'))
     .action(() => printAnswer(invocation, seatsOf(controller)));
@@ -36,7 +44,7 @@ export function addRecordCommands(program: Command, invocation: Invocation): voi
     const lines = manifest.types.map(
       ({ name, actions }) => `${name}: ${actions.map((each) => each.word).join(' ')}`,
     );
-    print(invocation, manifest, () => lines.join('\n'));
+    print(invocation, manifest, lines.join('\n'));
   });
 
   word('events', 'Print the event log.')
@@ -63,7 +71,7 @@ export function addRecordCommands(program: Command, invocation: Invocation): voi
         auto: isAuto(environment),
         ...(autoPlan(environment) && { plan: autoPlan(environment) }),
       };
-      print(invocation, auto, () => `Auto is ${autoText(environment)} in ${environment.name}.`);
+      print(invocation, auto, `Auto is ${autoText(environment)} in ${environment.name}.`);
     });
 
   word('env', 'List, create or switch environments, which are separate records in one folder.')
@@ -85,7 +93,5 @@ async function environments(invocation: Invocation, action: string, name?: strin
   const all = workspace.record
     .environments()
     .map((each) => ({ name: each, current: each === current }));
-  print(invocation, all, () =>
-    all.map((each) => `${each.current ? '*' : ' '} ${each.name}`).join('\n'),
-  );
+  print(invocation, all, all.map((each) => `${each.current ? '*' : ' '} ${each.name}`).join('\n'));
 }

@@ -7,17 +7,17 @@ import { shown } from '../../resources/present';
 import type { Request } from '../../resources/request';
 import { actionNamed } from '../../resources/validate';
 import { UsageError } from '../../system/errors';
+import { joinLines } from '../../system/text';
 import { nextFor, takeNext } from '../../workflow/auto-next';
 import { tick } from '../../workflow/criteria';
 import { handOver } from '../../workflow/hand-over';
 import { mention } from '../../workflow/mention';
-import { Readiness } from '../../workflow/readiness';
+import { refuseUnread } from '../../workflow/outline/unread';
 import type { CommandOutput } from '../output/command-output';
 import { resourceLine, resourcePage, usageOf } from '../output/format';
 import { collectionOf, type ListFilter } from '../output/listing';
 import { pageOf } from '../output/pages';
 import { changesSinceApproval } from '../output/approval-changes';
-import { refuseUnread } from './plan';
 import { RunClaims } from '../../workflow/run-claims';
 import { untickedLines, withTodoFacts } from '../output/todo-state';
 
@@ -49,12 +49,8 @@ export async function resultOf(
   if (!['list', 'show', ...Object.keys(type.queries)].includes(name)) {
     if (isSeveral && name === 'update' && (text ?? brief) !== undefined)
       throw new UsageError('A title or a brief is for one at a time. Several take only --set.');
-    return change(
-      controller,
-      action,
-      numbers.map((each) => ({ ...request, n: each })),
-      joined,
-    );
+    const requests = numbers.map((each) => ({ ...request, n: each }));
+    return change(controller, action, requests, joined);
   }
   if (!isBare || action.targeted !== (n !== undefined)) {
     throw new UsageError(
@@ -98,21 +94,19 @@ async function change(
         name === 'complete' && isOpen(resource)
           ? 'is done here. End your turn: Vis then checks it and merges it'
           : `${word}: ok`;
-      const started = (): object => ({ next: next && shown(environment, next) });
+      // A rival's ticks are not in the to-do.
+      const hasTicks = (): boolean => !new RunClaims(environment).isRival(resource, caller.seat);
       return {
         value: () => ({
           ...withTodoFacts(environment, shown(environment, resource)),
-          ...(closesTodo && started()),
+          ...(closesTodo && { next: next && shown(environment, next) }),
         }),
         text: () =>
-          [
+          joinLines(
             `${resourceLine(resource)}  (${done})`,
-            ...(reapproved[at] ?? []),
-            // A rival's ticks are not in the to-do.
-            ...(closesTodo && !new RunClaims(environment).isRival(resource, caller.seat)
-              ? untickedLines(environment, resource)
-              : []),
-          ].join('\n'),
+            reapproved[at],
+            closesTodo && hasTicks() && untickedLines(environment, resource),
+          ),
       };
     }),
   );
@@ -157,7 +151,7 @@ function whatFollows(
   if (caller.actor !== 'agent' || closed.some(isOpen)) return '';
   if (started)
     return `\n${handOver(environment, started, { knowsPlan: closed.some(({ data }) => data.plan === started.data.plan) })}`;
-  const ready = new Readiness(environment).runs.todoOf(caller.seat)
+  const ready = new RunClaims(environment).todoOf(caller.seat)
     ? null
     : nextFor(environment, caller.seat);
   return ready ? `Ready, and not started: ${mention(environment, ready)}` : '';

@@ -15,12 +15,13 @@ import {
   type JobView,
   landedWarnings,
   runView,
+  type RunView,
 } from '../../runs/view';
 import { readQueue } from '../../seats/queue/queue';
-import { readSeats, type Seat } from '../../seats/seat-file';
+import { readSeats } from '../../seats/seat-file';
 import { messageOf } from '../../system/errors';
 import { readText, skippingDamagedFiles } from '../../system/files';
-import { counted, visible } from '../../system/text';
+import { counted, joinLines, visible } from '../../system/text';
 import { cycleProblems } from '../../workflow/deadlocks';
 import { phaseOf } from '../../workflow/phases';
 import { nextFor } from '../../workflow/auto-next';
@@ -28,6 +29,7 @@ import { branchJson, branchLine, branchSteps } from '../output/branches';
 import type { CommandOutput } from '../output/command-output';
 import { problemLine, resourceLine, resourcePage } from '../output/format';
 import { jobLine, needJson, needLines, runJson, runLine } from '../output/runs';
+import { seatJson, seatLine } from '../output/seats';
 
 /** Damaged private state is named, and the rest is shown in spite of it. */
 export async function statusOf(controller: Controller): Promise<CommandOutput> {
@@ -55,6 +57,7 @@ function readStatus(
   branches: readonly BranchStatus[],
 ): CommandOutput {
   const { state } = environment;
+  const isUser = caller.actor === 'user';
   const counts = environment.types
     .filter(({ nav }) => nav)
     .map(({ name }) => [name, environment.open(name).length] as const);
@@ -63,7 +66,7 @@ function readStatus(
   const needs = needsYou(environment);
   const runs = activeRuns(state).map((run) => runView(run, environment.sibling(run.env)));
   const holder = leaseHolder(state);
-  const unheard = caller.actor === 'user' && readText(notifyFailureFile(state));
+  const notifyFailure = isUser && readText(notifyFailureFile(state));
   const status = {
     root: environment.root,
     environment: environment.name,
@@ -90,10 +93,7 @@ function readStatus(
     return `${resourceLine(plan)}  phase ${phaseOf(plan)}${changed}`;
   };
   // An agent is told what waits for the user, and not how they answer it.
-  const waiting =
-    caller.actor === 'user'
-      ? needs.flatMap(needLines)
-      : needs.map(({ id, text }) => `${id}: ${text}`);
+  const waiting = isUser ? needs.flatMap(needLines) : needs.map(({ id, text }) => `${id}: ${text}`);
   const open = counts.flatMap(([name, count]) => {
     const { title, plural } = environment.type(name);
     return count > 0 ? `${count} ${(count === 1 ? title : plural).toLowerCase()}` : [];
@@ -108,49 +108,36 @@ function readStatus(
       jobs.filter(isUnderWay).flatMap(({ sessions }) => sessions.map(({ seat }) => seat)),
     ),
   );
+  const runLines = (run: RunView): string[] => {
+    const jobs = run.jobs.filter((job) => isUnderWay(job) && !named.has(job.todo));
+    return [runLine(run), ...jobs.map((job) => `  ${jobLine(job)}`)];
+  };
+  const branchLines = (branch: BranchStatus): string[] => {
+    const steps = isUser ? [...branchProblems(branch), ...branchSteps(branch).slice(0, 1)] : [];
+    return [branchLine(branch), ...steps.map((line) => `  ${line}`)];
+  };
   const text = (): string =>
-    [
-      ...(needs.length > 0
-        ? [
-            caller.actor === 'user' ? 'Needs you:' : 'Waits for the user:',
-            ...waiting.map((line) => `  ${visible(line)}`),
-            '',
-          ]
-        : []),
+    joinLines(
+      needs.length > 0 && [isUser ? 'Needs you:' : 'Waits for the user:', ...indented(waiting), ''],
       `${status.root}, environment ${status.environment}, auto ${autoText(environment)}`,
       `Open: ${open.join(', ') || 'nothing'}.`,
-      ...(status.inbox > 0 ? [`Waiting for an agent: ${status.inbox}. See: vis inbox`] : []),
-      ...status.plans.filter(({ ref }) => !named.has(ref)).map(planLine),
-      ...runs.flatMap((run) => [
-        runLine(run),
-        ...run.jobs
-          .filter(isUnderWay)
-          .filter(({ todo }) => !named.has(todo))
-          .map((job) => `  ${jobLine(job)}`),
-      ]),
-      ...branches
-        .filter(({ isRunning, url }) => !isRunning || url !== null)
-        .flatMap((branch) => {
-          const steps =
-            caller.actor === 'user'
-              ? [...branchProblems(branch), ...branchSteps(branch).slice(0, 1)]
-              : [];
-          return [branchLine(branch), ...steps.map((line) => `  ${line}`)];
-        }),
-      ...branches
-        .filter(({ isWatched }) => isWatched && !holder)
-        .map(
-          (branch) =>
-            `No engine is running, so ${branch.name} is not being watched. To go on: ${branchCommand(branch, 'pr')} --watch`,
-        ),
-      ...lastRunLines(environment, branches),
-      ...status.work.filter(({ data }) => !inRuns.has(data.seat)).map(resourceLine),
-      ...(next ? [`Next: ${resourceLine(next)}`] : []),
-      ...seats.filter(({ id }) => !inRuns.has(id)).map(seatLine),
-      ...status.problems.map(problemLine),
-      ...(unheard ? [`Your notify command failed when it last ran: ${visible(unheard)}`] : []),
-    ].join('\n');
+      status.inbox > 0 && `Waiting for an agent: ${status.inbox}. See: vis inbox`,
+      status.plans.filter(({ ref }) => !named.has(ref)).map(planLine),
+      runs.flatMap(runLines),
+      branches.filter(({ isRunning, url }) => !isRunning || url !== null).flatMap(branchLines),
+      !holder && branches.filter(({ isWatched }) => isWatched).map(unwatchedLine),
+      lastRunLines(environment, branches),
+      status.work.filter(({ data }) => !inRuns.has(data.seat)).map(resourceLine),
+      next && `Next: ${resourceLine(next)}`,
+      seats.filter(({ id }) => !inRuns.has(id)).map(seatLine),
+      status.problems.map(problemLine),
+      !!notifyFailure && `Your notify command failed when it last ran: ${visible(notifyFailure)}`,
+    );
   return { value: () => status, text };
+}
+
+function unwatchedLine(branch: BranchStatus): string {
+  return `No engine is running, so ${branch.name} is not being watched. To go on: ${branchCommand(branch, 'pr')} --watch`;
 }
 
 function isUnderWay({ stage, seat }: JobView): boolean {
@@ -185,56 +172,23 @@ export function inboxOf({ environment, caller }: Controller): CommandOutput {
   const pages = inbox(environment).map(pageOf);
   const text = (): string => {
     const waiting = pages.map(resourcePage).join('\n\n');
-    if (caller.actor !== 'user') return waiting || 'The inbox is empty.';
+    if (caller.actor !== 'user') return waiting;
     const said = environment.open('message').filter(({ data }) => data.author === 'agent');
     const parts = {
-      'Needs you:': needsYou(environment)
-        .flatMap(needLines)
-        .map((line) => `  ${visible(line)}`)
-        .join('\n'),
+      'Needs you:': indented(needsYou(environment).flatMap(needLines)).join('\n'),
       'From agents (to put one away: vis message processed N):': said
-        .map((each) => resourcePage(pageOf(each)))
+        .map(pageOf)
+        .map(resourcePage)
         .join('\n\n'),
       'Waits for an agent:': waiting,
     };
-    return (
-      Object.entries(parts)
-        .flatMap(([heading, part]) => (part ? `${heading}\n${part}` : []))
-        .join('\n\n') || 'The inbox is empty.'
-    );
+    return Object.entries(parts)
+      .flatMap(([heading, part]) => (part ? `${heading}\n${part}` : []))
+      .join('\n\n');
   };
-  return { value: () => pages, text };
+  return { value: () => pages, text: () => text() || 'The inbox is empty.' };
 }
 
-export function seatsOf({ environment }: Controller): CommandOutput {
-  const seats = readSeats(environment.state);
-  return { value: () => seats.map(seatJson), text: () => seats.map(seatLine).join('\n') };
-}
-
-export function seatJson(seat: Seat): object {
-  const { id, agent, state, pid, held, decision, warning, launch, todo, usage } = seat;
-  return {
-    id,
-    agent,
-    state,
-    pid,
-    why: whyOf(seat),
-    last_printed: seat.lastPrinted,
-    decision,
-    held,
-    warning,
-    context_percent: seat.contextPercent,
-    environment: launch.env,
-    todo,
-    tokens: usage?.tokens ?? null,
-    cost: usage?.cost ?? null,
-  };
-}
-
-function seatLine(seat: Seat): string {
-  return [...new Set([seat.id, seat.state, whyOf(seat)])].join('  ');
-}
-
-function whyOf({ why, warning, decision }: Seat): string {
-  return why ?? warning ?? decision;
+function indented(lines: readonly string[]): string[] {
+  return lines.map((line) => `  ${visible(line)}`);
 }

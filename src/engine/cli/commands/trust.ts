@@ -17,7 +17,7 @@ export const { declare, main } = defineBundledCommand(
     refuseToAgents(invocation, 'trust');
     const proposal = currentProposal(root);
     const report = (trusted: boolean, text: string): number => {
-      print(invocation, { settings: proposal?.text ?? null, trusted }, () => text);
+      print(invocation, { settings: proposal?.text ?? null, trusted }, text);
       return trusted ? 0 : 1;
     };
     if (!proposal) return report(true, 'No vis.yml proposes settings that need your trust.');

@@ -14,8 +14,9 @@ import { WRITE_HELP, writePlan } from './plan';
 import { type ActionOptions, resultOf } from './resource-actions';
 import { usageOf } from '../output/format';
 import type { Controller } from '../../resources/controller';
+import { joinLines } from '../../system/text';
 import { runCommandsHelp } from '../run-commands';
-import { refuseSecondNumber, TextArguments } from '../text-arguments';
+import { collect, refuseSecondNumber, TextArguments } from '../text-arguments';
 
 interface Flags extends ActionOptions {
   readonly propose?: boolean;
@@ -70,7 +71,6 @@ class TypeCommand extends Command {
 
 /** `vis <type> <action> …`, generated from the type. */
 export function addTypeCommand(program: Command, type: ResourceType, call: CommandCall): void {
-  const more = (value: string, earlier: string[] = []): string[] => [...earlier, value];
   const command = new TypeCommand(type.name)
     .copyInheritedSettings(program)
     .showHelpAfterError(`See: vis ${type.name} --help`)
@@ -82,23 +82,23 @@ export function addTypeCommand(program: Command, type: ResourceType, call: Comma
     .option(
       '--brief <text>',
       'the body, as markdown; "-" reads standard input, as for any text',
-      more,
+      collect,
     )
-    .option('--set <key=value>', 'set a field; lists are comma-separated', more)
+    .option('--set <key=value>', 'set a field; lists are comma-separated', collect)
     .option('--all', 'list the completed ones too')
     .option('--deleted', 'list the deleted ones')
     .option('--sort <by>', `list by ${Object.keys(SORTS).join(', ')}`)
     .addHelpText('after', () => helpFor(type) + runCommandsHelp(type.name).replace(/^\n/, '\n\n'));
   for (const { flag, help } of Object.values(type.fields)) {
-    if (flag) command.option(`--${flag} <text>`, help, more);
+    if (flag) command.option(`--${flag} <text>`, help, collect);
   }
   if (type.name === 'todo') {
     command
-      .option('--tick <which>', 'with done or update: tick criteria, as all or 1,3', more)
-      .option('-m, --message <text>', 'with done, in a run: the message of its commit', more)
+      .option('--tick <which>', 'with done or update: tick criteria, as all or 1,3', collect)
+      .option('-m, --message <text>', 'with done, in a run: the message of its commit', collect)
       .option('--plan <n>', 'list those of this plan')
-      .option('--label <label>', 'list those with this label', more)
-      .option('--priority <priority>', 'list those of this priority', more)
+      .option('--label <label>', 'list those with this label', collect)
+      .option('--priority <priority>', 'list those of this priority', collect)
       .option('--ready', 'list those that can be started');
   }
   if (type.name === 'plan') {
@@ -199,12 +199,12 @@ function helpFor(type: ResourceType): string {
     .map(([name, { help, choices }]) =>
       row(name, choices ? `${help}: ${choices.join(', ')}` : help),
     );
-  return [
-    '',
-    'Actions:',
-    ...(type.name === 'plan' ? [row('write [N] [--propose]', WRITE_HELP)] : []),
-    ...actions,
-    ...(fields.length > 0 ? ['', 'Fields:', ...fields] : []),
-    ...(type.name === 'plan' ? ['', OUTLINE_HELP] : []),
-  ].join('\n');
+  const isPlan = type.name === 'plan';
+  return joinLines(
+    ['', 'Actions:'],
+    isPlan && row('write [N] [--propose]', WRITE_HELP),
+    actions,
+    fields.length > 0 && ['', 'Fields:', ...fields],
+    isPlan && ['', OUTLINE_HELP],
+  );
 }

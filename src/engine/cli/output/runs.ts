@@ -65,35 +65,22 @@ export function runLine({ label, status, done, total, branch, cost, knownCost }:
   return `Run of ${label}: ${status}, ${facts.filter(Boolean).join(', ')}`;
 }
 
-export function jobLine({
-  label,
-  title,
-  stage,
-  undone,
-  seat,
-  why,
-  landed,
-  kept,
-  unticked,
-  warnings,
-  review,
-  sessions,
-  rivals,
-}: JobView): string {
+export function jobLine(job: JobView): string {
+  const { label, title, stage, seat, why, kept, unticked, rivals } = job;
   const notes = [
     stage === 'working' && rivals.length === 0 && seat,
     ...rivals.map(({ number, state }) => `attempt ${number}: ${state}`),
     stage === 'checking' &&
-      sessions.some((each) => each.seat === seat && each.reviews) &&
+      job.sessions.some((each) => each.seat === seat && each.reviews) &&
       `${seat} reviews it`,
-    stage === 'landed' && landed?.commit?.slice(0, 7),
+    stage === 'landed' && job.landed?.commit?.slice(0, 7),
     why,
     kept && `its work is kept in ${kept}`,
     stage === 'landed' && unticked.length > 0 && `${unticked.length} unticked`,
-    ...warnings.map(({ text }) => text),
-    ...(review?.notes ?? []).map((note) => `the reviewer notes: ${note}`),
+    ...job.warnings.map(({ text }) => text),
+    ...(job.review?.notes ?? []).map((note) => `the reviewer notes: ${note}`),
   ].filter(Boolean);
-  return `${label}  ${(undone ? 'undone' : stage).padEnd(8)}  ${oneLine(title, 60)}${notes.length > 0 ? `  (${oneLine(notes.join('; '), 300)})` : ''}`;
+  return `${label}  ${(job.undone ? 'undone' : stage).padEnd(8)}  ${oneLine(title, 60)}${notes.length > 0 ? `  (${oneLine(notes.join('; '), 300)})` : ''}`;
 }
 
 /** Why its work went back to its agent. */

@@ -1,4 +1,5 @@
 import { createInterface } from 'node:readline/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { NeedAction } from '../../overview/need-actions';
 import type { Need } from '../../overview/needs-you';
 import { takeAction } from '../../overview/take-action';
@@ -55,7 +56,7 @@ export async function askInPlace(
     leave,
   );
   // Keys that were pressed before the question showed answer nothing.
-  await new Promise((resolve) => setTimeout(resolve, POLL_MS));
+  await sleep(POLL_MS);
   terminal.write(null, { ctrl: true, name: 'u' });
   const prompt = `${[labels.length > 0 && 'A number', words?.means].filter(Boolean).join(', or ')} (Enter passes): `;
   const typed = await terminal.question(prompt, { signal: gone.signal }).then(
@@ -95,12 +96,11 @@ function choicesFor(context: RunCommandContext, need: Need): Choices {
       words: { means: 'words for its agent', take: (words) => sendBack(context, [n, words], {}) },
     };
   }
-  const take = (action: NeedAction, words: string | null = null): Promise<unknown> =>
-    action.does === 'show-seat'
-      ? Promise.resolve(attach(context, [need.seat ?? ''], {}))
-      : action.does === 'review'
-        ? Promise.resolve(todoDiff(context, [n], { attempt: action.attempt }))
-        : takeAction(need, action, words, context);
+  const take = (action: NeedAction, words: string | null = null): unknown => {
+    if (action.does === 'show-seat') return attach(context, [need.seat ?? ''], {});
+    if (action.does === 'review') return todoDiff(context, [n], { attempt: action.attempt });
+    return takeAction(need, action, words, context);
+  };
   const actions = need.actions.filter(({ does }) => !NEED_A_PAGE.includes(does));
   const plain = actions.filter(({ asks, optional }) => !asks || optional);
   const typed = actions.find(({ asks }) => asks);

@@ -1,12 +1,11 @@
-import { loadConfig } from '../../config/load';
 import { trustRepositorySettings } from '../../config/trust';
 import { isOpen, type Resource } from '../../record/resource';
 import { defaultCheck, lastRunOf, type RunOptions } from '../../runs/view';
 import { printable } from '../../system/text';
 import { outlineText } from '../../workflow/outline/of-plan';
+import { refuseUnread } from '../../workflow/outline/unread';
 import { planAwaits } from '../../workflow/phases';
 import { canConfirm, confirm } from '../confirm';
-import { refuseUnread } from '../commands/plan';
 import type { RunCommandContext } from './context';
 
 /**
@@ -43,20 +42,20 @@ export async function approveForRun(
 }
 
 async function checkFor(
-  { environment, home }: RunCommandContext,
+  { environment, config }: RunCommandContext,
   plan: Resource,
   chosen: Partial<RunOptions>,
 ): Promise<string | null> {
   const { state, name: env, root } = environment;
   const { check } = { ...lastRunOf(state, { env, plan: plan.ref, todos: [] })?.chosen, ...chosen };
   if (check !== undefined) return check;
-  return defaultCheck(root, await loadConfig(home, root))?.check ?? null;
+  return defaultCheck(root, await config())?.check ?? null;
 }
 
 /** In a terminal, shows what `vis.yml` proposes and has not been trusted, and asks. */
 export async function offerRepositorySettings(context: RunCommandContext): Promise<void> {
   const { home, environment } = context;
-  const { untrusted } = await loadConfig(home, environment.root);
+  const { untrusted } = await context.config();
   if (!untrusted || !canConfirm(context)) return;
   process.stdout.write(`vis.yml proposes:\n\n${untrusted.text.replace(/^/gm, '  ')}\n\n`);
   if (await confirm('Its commands will run as you. Trust these settings?'))

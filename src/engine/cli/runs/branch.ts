@@ -15,15 +15,13 @@ import {
 } from '../../runs/view';
 import { leaseHolder } from '../../service/lease';
 import { Refusal } from '../../system/errors';
-import { counted, visible } from '../../system/text';
+import { counted, joinLines, visible } from '../../system/text';
 import { canConfirm, confirm } from '../confirm';
 import { print, warn } from '../invocation';
 import { branchJson, branchLine } from '../output/branches';
-import { forksOf, type RunCommand, type RunCommandContext, runOf } from './context';
+import { type RunCommand, type RunCommandContext, runOf } from './context';
 import { follow, followToEnd, logLine } from './follow';
 import { pullRequestLines } from './outcome';
-
-type Subject = 'plan' | 'todo';
 
 const POLL_MS = 300;
 const REMEDIES = {
@@ -33,94 +31,89 @@ const REMEDIES = {
 } as const;
 
 /** `vis plan sync` and `vis todo sync`. */
-export function sync(type: Subject): RunCommand {
-  return async (context, [n = ''], { local, detach }) => {
-    const branch = branchNamedBy(context, type, n);
-    const id = await context.ask('syncBranch', branch.last.id, local === true, context.variables);
-    if (id !== null && !detach) return follow(context, () => runOf(context, id));
-    const status = await statusOf(context, branch);
-    print(context, branchJson(status), () =>
-      id === null ? `${branch.name} is up to date.` : `${branch.name} is being synced.`,
-    );
-    return 0;
-  };
-}
+export const sync: RunCommand = async (context, [n = ''], { local, detach }) => {
+  const branch = branchNamedBy(context, n);
+  const id = await context.ask('syncBranch', branch.last.id, local === true, context.variables);
+  if (id !== null && !detach) return follow(context, id);
+  const status = await statusOf(context, branch);
+  print(
+    context,
+    branchJson(status),
+    `${branch.name} is ${id === null ? 'up to date' : 'being synced'}.`,
+  );
+  return 0;
+};
 
 /** `vis plan merge` and `vis todo merge`. */
-export function merge(type: Subject): RunCommand {
-  return async (context, [n = ''], { stash }) => {
-    const branch = branchNamedBy(context, type, n);
-    const [status, forks] = [await statusOf(context, branch), forksOf(context)];
-    assertIdle(status);
-    await mergeTargetOf(status, forks);
-    const unseen = unseenWarnings(branch.last, context.environment);
-    for (const { job, warning } of unseen)
-      warn(`Warning, ${job.label}: ${visible(warning.text)} (vis todo diff ${job.n})`);
-    const question = `You have not looked at ${counted(unseen.length, 'warning')}. Merge anyway?`;
-    if (unseen.length > 0 && canConfirm(context) && !(await confirm(question))) return 1;
-    const outcome = await mergeIntoBase(status, forks, { stash: stash === true });
-    if (outcome.status === 'blocked') {
-      const [hint, action, option] = REMEDIES[outcome.remedy];
-      const command = branchCommand(status, action) + option;
-      throw new Refusal(`Nothing was merged. ${outcome.reason}`, { hint, command });
-    }
-    const { into, note } = outcome;
-    const lines = [
-      `Merged ${branch.name} into ${into}.`,
-      note,
-      (await hasUncommittedRecord(context.environment.root)) &&
-        'To commit its plan and report too: vis commit',
-    ];
-    print(context, { branch: branch.name, into }, () => lines.filter(Boolean).join('\n'));
-    return 0;
-  };
-}
+export const merge: RunCommand = async (context, [n = ''], { stash }) => {
+  const branch = branchNamedBy(context, n);
+  const status = await statusOf(context, branch);
+  assertIdle(status);
+  await mergeTargetOf(status, context.forks);
+  const unseen = unseenWarnings(branch.last, context.environment);
+  for (const { job, warning } of unseen)
+    warn(`Warning, ${job.label}: ${visible(warning.text)} (vis todo diff ${job.n})`);
+  const question = `You have not looked at ${counted(unseen.length, 'warning')}. Merge anyway?`;
+  if (unseen.length > 0 && canConfirm(context) && !(await confirm(question))) return 1;
+  const outcome = await mergeIntoBase(status, context.forks, { stash: stash === true });
+  if (outcome.status === 'blocked') {
+    const [hint, action, option] = REMEDIES[outcome.remedy];
+    const command = branchCommand(status, action) + option;
+    throw new Refusal(`Nothing was merged. ${outcome.reason}`, { hint, command });
+  }
+  const { into, note } = outcome;
+  const lines = [
+    `Merged ${branch.name} into ${into}.`,
+    note,
+    (await hasUncommittedRecord(context.environment.root)) &&
+      'To commit its plan and report too: vis commit',
+  ];
+  print(context, { branch: branch.name, into }, lines.filter(Boolean).join('\n'));
+  return 0;
+};
 
 /** `vis plan discard` and `vis todo discard`. */
-export function discard(type: Subject): RunCommand {
-  return async (context, [n = '']) => {
-    const { name, last, url } = branchNamedBy(context, type, n);
-    const commit = await context.ask('discardBranch', last.id);
-    print(context, { branch: name, commit }, () =>
-      [
-        `Deleted ${name}, and opened its to-dos again. To see its commits again: git branch discarded ${commit.slice(0, 12)}`,
-        ...(url === null ? [] : [`Its pull request is left as it is: ${url}`]),
-      ].join('\n'),
-    );
-  };
-}
+export const discard: RunCommand = async (context, [n = '']) => {
+  const { name, last, url } = branchNamedBy(context, n);
+  const commit = await context.ask('discardBranch', last.id);
+  const deleted = `Deleted ${name}, and opened its to-dos again. To see its commits again: git branch discarded ${commit.slice(0, 12)}`;
+  const left = url !== null && `Its pull request is left as it is: ${url}`;
+  print(context, { branch: name, commit }, joinLines(deleted, left));
+};
 
 /** `vis plan pr` and `vis todo pr`. */
-export function pullRequest(type: Subject): RunCommand {
-  return async (context, [n = ''], { watch, detach, withUnpushed }) => {
-    const { ask, variables } = context;
-    const branch = branchNamedBy(context, type, n);
-    const { id } = branch.last;
-    if (watch === false) {
-      await ask('watchBranch', id, false, variables);
-      const status = await statusOf(context, branch);
-      return print(context, branchJson(status), () => `${branch.name} is no longer watched.`);
+export const pullRequest: RunCommand = async (
+  context,
+  [n = ''],
+  { watch, detach, withUnpushed },
+) => {
+  const { ask, variables } = context;
+  const branch = branchNamedBy(context, n);
+  const { id } = branch.last;
+  if (watch === false) {
+    await ask('watchBranch', id, false, variables);
+    const status = await statusOf(context, branch);
+    return print(context, branchJson(status), `${branch.name} is no longer watched.`);
+  }
+  // A run that is under way on a pull request pushes by itself.
+  if (!(watch && branch.url !== null && runUnderWayOn(branch))) {
+    let result = await ask('publishBranch', id, withUnpushed === true, variables);
+    if ('unpushed' in result && canConfirm(context)) {
+      warn(result.why);
+      if (!(await confirm('Publish them too?'))) return 1;
+      result = await ask('publishBranch', id, true, variables);
     }
-    // A run that is under way on a pull request pushes by itself.
-    if (!(watch && branch.url !== null && runUnderWayOn(branch))) {
-      let result = await ask('publishBranch', id, withUnpushed === true, variables);
-      if ('unpushed' in result && canConfirm(context)) {
-        warn(result.why);
-        if (!(await confirm('Publish them too?'))) return 1;
-        result = await ask('publishBranch', id, true, variables);
-      }
-      const status = await statusOf(context, branch);
-      const lines = pullRequestLines(context, runOf(context, id), result, status);
-      if (!watch || detach || !('url' in result))
-        print(context, branchJson(status), () => lines.join('\n'));
-      else logLine(context, lines.join('\n'));
-      if (!('url' in result)) return result.byHand && !watch ? 0 : 1;
-    }
-    if (!watch) return 0;
-    await ask('watchBranch', id, true, variables);
-    return detach ? 0 : followWatch(context, id);
-  };
-}
+    const status = await statusOf(context, branch);
+    const lines = pullRequestLines(context, runOf(context, id), result, status);
+    if (!watch || detach || !('url' in result))
+      print(context, branchJson(status), lines.join('\n'));
+    else logLine(context, lines.join('\n'));
+    if (!('url' in result)) return result.byHand && !watch ? 0 : 1;
+  }
+  if (!watch) return 0;
+  await ask('watchBranch', id, true, variables);
+  return detach ? 0 : followWatch(context, id);
+};
 
 /** Shows a watch, and the runs that it starts, until it ends. The exit code is 0 if the pull request was merged or closed. */
 export async function followWatch(context: RunCommandContext, run: string): Promise<number> {
@@ -131,7 +124,7 @@ export async function followWatch(context: RunCommandContext, run: string): Prom
     const branch = branchOf(runOf(context, run), allRuns(state));
     if (!branch) return 1;
     const underWay = runUnderWayOn(branch);
-    if (underWay && !(await followToEnd(context, () => runOf(context, underWay.id)))) return 1;
+    if (underWay && !(await followToEnd(context, underWay.id))) return 1;
     const watch = readWatch(state, branch.id);
     if (watch.isOn && !leaseHolder(state))
       await context.ask('entrust', { variables: { [branch.id]: context.variables }, keys: {} });
@@ -151,17 +144,13 @@ export async function followWatch(context: RunCommandContext, run: string): Prom
     }
     last = { watch: JSON.stringify(watch), line };
     if (watch.isOn) continue;
-    print(context, branchJson(status), () => '');
+    print(context, branchJson(status));
     return watch.problem === null ? 0 : 1;
   }
 }
 
 /** The newest branch with work of that plan or to-do. */
-export function branchNamedBy(
-  { environment }: RunCommandContext,
-  type: Subject,
-  n: string,
-): Branch {
+export function branchNamedBy({ environment, type }: RunCommandContext, n: string): Branch {
   const subject = environment.read(n, type);
   const own = branchesOf(allRuns(environment.state)).filter(({ runs }) =>
     runs.some(
@@ -179,11 +168,7 @@ export function branchNamedBy(
 }
 
 async function statusOf(context: RunCommandContext, { last }: Branch): Promise<BranchStatus> {
-  const status = await statusOfBranch(
-    runOf(context, last.id),
-    context.environment,
-    forksOf(context),
-  );
+  const status = await statusOfBranch(runOf(context, last.id), context.environment, context.forks);
   if (status) return status;
   throw new Refusal('That run landed in your files, and has no branch.');
 }

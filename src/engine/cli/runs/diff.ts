@@ -8,7 +8,6 @@ import {
   awaitsPick,
   checkLogOf,
   comparisonText,
-  findJob,
   type Job,
   jobLabel,
   jobView,
@@ -30,7 +29,7 @@ import { readText, writeText } from '../../system/files';
 import { visible } from '../../system/text';
 import { todosOf } from '../../workflow/phases';
 import { print, warn } from '../invocation';
-import { type RunCommandContext, forksOf, type RunCommand } from './context';
+import { jobOf, type RunCommand, type RunCommandContext } from './context';
 
 /** The file that names the work which the user was last shown of a to-do. */
 export function shownPath(
@@ -43,10 +42,12 @@ export function shownPath(
 }
 
 /** The job with only the attempt that `--attempt` names, or else the one that the calling agent is in. */
-function narrowed({ controller }: RunCommandContext, job: Job, number: unknown): Job {
-  const named = typeof number === 'number' ? rivalNumbered(job, number) : undefined;
-  if (named) return jobWithOnly(job, named);
-  if (typeof number === 'number') throw new Refusal(`${jobLabel(job)} has no attempt ${number}.`);
+export function narrowed({ controller }: RunCommandContext, job: Job, number?: number): Job {
+  if (number !== undefined) {
+    const named = rivalNumbered(job, number);
+    if (!named) throw new Refusal(`${jobLabel(job)} has no attempt ${number}.`);
+    return jobWithOnly(job, named);
+  }
   const { seat } = controller.caller;
   const own = rivalsOf(job).find(
     (each) =>
@@ -56,18 +57,17 @@ function narrowed({ controller }: RunCommandContext, job: Job, number: unknown):
   return own ? jobWithOnly(job, own) : job;
 }
 
+export function hasWork(job: Job): boolean {
+  return spanOf(job) !== null || !!openAttemptOf(job);
+}
+
 export const todoAttempts: RunCommand = (context, [n = '']) => {
   const { environment } = context;
   const todo = environment.read(n, 'todo');
-  const found = findJob(
-    environment.state,
-    environment.name,
-    todo.ref,
-    (job) => rivalsOf(job).length > 0,
-  );
+  const found = jobOf(context, todo, (job) => rivalsOf(job).length > 0);
   if (!found) throw new Refusal(`${labelOf(todo)} has not been tried by several agents at once.`);
   const { rivals } = jobView(found.run, found.job, environment);
-  print(context, { attempts: rivals }, () => visible(comparisonText(rivals)));
+  print(context, { attempts: rivals }, visible(comparisonText(rivals)));
 };
 
 /** The comparison, and then the diff of each attempt that is proposed. */
@@ -79,26 +79,21 @@ async function printRivalDiffs(context: RunCommandContext, run: Run, job: Job): 
     if (proposal && context.controller.caller.actor === 'user')
       writeText(shownPath(context, { ref: job.todo }, rival.number), proposal.work);
     const diff =
-      proposal && (await forksOf(context).diff({ before: proposal.onto, after: proposal.merged }));
+      proposal && (await context.forks.diff({ before: proposal.onto, after: proposal.merged }));
     attempts.push({ ...rival, diff });
   }
   const diffs = attempts.flatMap(({ number, agent, diff }) =>
     diff ? `=== Attempt ${number}, by ${agent} ===\n${diff.trimEnd()}` : [],
   );
-  print(context, { attempts }, () => [visible(comparisonText(rivals)), ...diffs].join('\n\n'));
+  print(context, { attempts }, [visible(comparisonText(rivals)), ...diffs].join('\n\n'));
 }
 
 export const todoDiff: RunCommand = async (context, [n = ''], { attempt }) => {
   const { environment, controller, ask } = context;
   const todo = environment.read(n, 'todo');
-  const { run, job: whole } =
-    findJob(
-      environment.state,
-      environment.name,
-      todo.ref,
-      (each) => spanOf(each) !== null || !!openAttemptOf(each) || !!each.attempts.at(-1)?.kept,
-    ) ?? {};
-  if (!run || !whole) return printCommitted(context, todo, [todo]);
+  const found = jobOf(context, todo, (each) => hasWork(each) || !!each.attempts.at(-1)?.kept);
+  if (!found) return printCommitted(context, todo, [todo]);
+  const { run, job: whole } = found;
   const job = narrowed(context, whole, attempt);
   if (job === whole && job.attempts.some(awaitsPick)) return printRivalDiffs(context, run, job);
   const isUser = controller.caller.actor === 'user';
@@ -109,8 +104,7 @@ export const todoDiff: RunCommand = async (context, [n = ''], { attempt }) => {
       `Nothing of ${labelOf(todo)} has landed or is proposed.${kept ? ` Its work is kept: ${isKeptInGit(kept) ? `${commandToShow(kept)}\nTo take it, stage or commit your own changes, then: ${commandToTake(kept)}` : kept}` : ''}`,
     );
   const proposal = proposalOf(job);
-  if (proposal && isUser)
-    writeText(shownPath(context, todo, attempt as number | undefined), proposal.work);
+  if (proposal && isUser) writeText(shownPath(context, todo, attempt), proposal.work);
   const view = jobView(run, job, environment);
   if (!context.json) {
     for (const { kind, text } of view.warnings)
@@ -120,9 +114,10 @@ export const todoDiff: RunCommand = async (context, [n = ''], { attempt }) => {
   await printDiff(context, [span]);
 };
 
-export const planDiff: RunCommand = (context, [n = '']) => {
-  const { environment } = context;
-  const plan = environment.read(n, 'plan');
+export const showDiff: RunCommand = (context, [n = ''], options) => {
+  const { environment, type } = context;
+  if (type === 'todo') return todoDiff(context, [n], options);
+  const plan = environment.read(n, type);
   const spans = spansOfPlan(environment.state, environment.name, plan.ref);
   if (spans.length > 0) return printDiff(context, spans);
   return printCommitted(context, plan, todosOf(environment, plan));
@@ -134,7 +129,7 @@ async function printCommitted(
   subject: Summary,
   todos: readonly Summary[],
 ): Promise<void> {
-  const spans = await forksOf(context).committedWork(todos.map(({ ref }) => ref));
+  const spans = await context.forks.committedWork(todos.map(({ ref }) => ref));
   if (spans.length > 0) return printDiff(context, spans);
   throw new Refusal(
     `${labelOf(subject)} has no diff: no run has worked on it here, and no commit names it.`,
@@ -144,28 +139,18 @@ async function printCommitted(
 export const todoLog: RunCommand = (context, [n = ''], { attempt }) => {
   const { environment } = context;
   const todo = environment.read(n, 'todo');
-  const found = findJob(
-    environment.state,
-    environment.name,
-    todo.ref,
-    ({ attempts }) => attempts.length > 0,
-  );
+  const found = jobOf(context, todo, ({ attempts }) => attempts.length > 0);
   const path =
     found && checkLogOf(environment.state, found.run, narrowed(context, found.job, attempt));
   const log = path && readText(path);
   if (log === undefined) throw new Refusal(`No check has run for ${labelOf(todo)}.`);
-  print(context, { path, log }, () => stripVTControlCharacters(log).trimEnd());
+  print(context, { path, log }, stripVTControlCharacters(log).trimEnd());
 };
 
 export const todoTranscript: RunCommand = async (context, [n = ''], { attempt }) => {
   const { environment, installation } = context;
   const todo = environment.read(n, 'todo');
-  const found = findJob(
-    environment.state,
-    environment.name,
-    todo.ref,
-    ({ attempts }) => attempts.length > 0,
-  );
+  const found = jobOf(context, todo, ({ attempts }) => attempts.length > 0);
   if (!found) throw new Refusal(`${labelOf(todo)} has no transcript: no run has worked on it.`);
   const session = (id: string): Promise<string> =>
     promisify(execFile)(
@@ -177,11 +162,11 @@ export const todoTranscript: RunCommand = async (context, [n = ''], { attempt })
       () => '',
     );
   const transcript = await transcriptOf(sessionsOf(narrowed(context, found.job, attempt)), session);
-  print(context, { transcript }, () => transcript);
+  print(context, { transcript }, transcript);
 };
 
 async function printDiff(context: RunCommandContext, spans: readonly Span[]): Promise<void> {
-  const forks = forksOf(context);
+  const { forks } = context;
   if (!(await forks.isolates())) throw new Refusal('Outside git there is no diff.');
   const diff = (await Promise.all(spans.map((span) => forks.diff(span)))).join('');
   if (diff === '' && !context.json) return warn('It changes no file.');
@@ -189,5 +174,5 @@ async function printDiff(context: RunCommandContext, spans: readonly Span[]): Pr
   if (!context.json && !process.stdout.isTTY) return void process.stdout.write(diff);
   const changes = context.json ? await Promise.all(spans.map((span) => forks.changes(span))) : [];
   const files = changes.flat().map(({ path, added, removed }) => ({ path, added, removed }));
-  print(context, { diff, files }, () => diff.trimEnd());
+  print(context, { diff, files }, diff.trimEnd());
 }

@@ -1,13 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isMachineNeed, type Need, needsYou } from '../../overview/needs-you';
 import { leaseHolder } from '../../service/lease';
-import { commandFor, type Run, type RunView, runView } from '../../runs/view';
+import { commandFor, type RunView, runView } from '../../runs/view';
 import { steadyNow } from '../../system/clock';
-import { printable, visible } from '../../system/text';
+import { joinLines, printable, visible } from '../../system/text';
 import { print, warn } from '../invocation';
 import { jobLine, needLines, returnLine, runJson, runLine } from '../output/runs';
 import { askInPlace } from './ask-in-place';
-import type { RunCommandContext } from './context';
+import { type RunCommandContext, runOf } from './context';
 import { printOutcome } from './outcome';
 
 const PREFLIGHT = 'Preflight: the check runs without any of the work first.';
@@ -16,26 +16,25 @@ const POLL_MS = 200;
 const SETTLE_MS = 2500;
 
 /** Shows a run until it ends or, where nobody can be asked, until it waits. Resolves to the exit code. */
-export async function follow(context: RunCommandContext, current: () => Run): Promise<number> {
-  return (await followToEnd(context, current)) ? printOutcome(context, current()) : 1;
+export async function follow(context: RunCommandContext, runId: string): Promise<number> {
+  return (await followToEnd(context, runId)) ? printOutcome(context, runId) : 1;
 }
 
 /** Resolves to false if the run waits for a user who cannot be asked. */
-export async function followToEnd(
-  context: RunCommandContext,
-  current: () => Run,
-): Promise<boolean> {
+export async function followToEnd(context: RunCommandContext, runId: string): Promise<boolean> {
   const { environment, json } = context;
   const live = process.stdout.isTTY && process.stdin.isTTY && !json;
   const screen = live ? liveScreen() : plainLines(context);
   const passed = new Set<string>();
   const leave = (): never => {
-    process.stderr.write(`\nThe run goes on. To stop it: ${commandFor(current(), 'stop')}\n`);
+    process.stderr.write(
+      `\nThe run goes on. To stop it: ${commandFor(runOf(context, runId), 'stop')}\n`,
+    );
     process.exit(130);
   };
   process.on('SIGINT', leave);
   for (let [moved, driven] = [steadyNow(), steadyNow()]; ; await sleep(POLL_MS)) {
-    const run = current();
+    const run = runOf(context, runId);
     environment.record.catchUp();
     const needs =
       run.ended === null
@@ -57,28 +56,25 @@ export async function followToEnd(
     const next = live && owned && needs.find(({ id }) => !passed.has(id));
     if (next) {
       screen.leave();
-      const isOpen = (): boolean => (
-        environment.record.catchUp(),
-        needsYou(environment).some(({ id }) => id === next.id)
-      );
+      const isOpen = (): boolean => {
+        environment.record.catchUp();
+        return needsYou(environment).some(({ id }) => id === next.id);
+      };
       if (!(await askInPlace(context, next, isOpen, leave))) passed.add(next.id);
     }
     for (const id of passed) if (!needs.some((need) => need.id === id)) passed.delete(id);
     if (live || steadyNow() < moved + SETTLE_MS) continue;
-    if (json) print(context, runJson(view), () => '');
-    warn(
-      [
-        `The run of ${run.label} waits for you, and is left as it is.`,
-        ...needs.flatMap(needLines).map(visible),
-      ].join('\n'),
-    );
+    if (json) print(context, runJson(view));
+    const waits = `The run of ${run.label} waits for you, and is left as it is.`;
+    warn(joinLines(waits, needs.flatMap(needLines).map(visible)));
     return false;
   }
 }
 
 /** Writes one line with the time, beside any JSON. */
 export function logLine({ json }: Pick<RunCommandContext, 'json'>, line: string): void {
-  (json ? process.stderr : process.stdout).write(`${timeOfDay()}  ${printable(line)}\n`);
+  const time = new Date().toTimeString().slice(0, 8);
+  (json ? process.stderr : process.stdout).write(`${time}  ${printable(line)}\n`);
 }
 
 interface Screen {
@@ -113,10 +109,6 @@ function plainLines(context: RunCommandContext): Screen {
     },
     leave: () => undefined,
   };
-}
-
-function timeOfDay(): string {
-  return new Date().toTimeString().slice(0, 8);
 }
 
 /** A table that is drawn again in place. Jobs that do not fit are those that are over or have not begun. */

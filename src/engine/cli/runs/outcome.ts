@@ -1,7 +1,6 @@
 import { statusOfBranch } from '../../branches/status';
 import { branchCommand, type BranchStatus } from '../../branches/wording';
 import { plainBody } from '../../github/body';
-import { labelOf } from '../../record/resource';
 import {
   branchView,
   hasCommits,
@@ -16,36 +15,38 @@ import { visible } from '../../system/text';
 import { print } from '../invocation';
 import { branchSteps } from '../output/branches';
 import { runJson } from '../output/runs';
-import { forksOf, type RunCommandContext } from './context';
+import { type RunCommandContext, runOf } from './context';
 
 /** Says how a run ended, and what to do next. Resolves to the exit code. */
-export async function printOutcome(context: RunCommandContext, run: Run): Promise<number> {
-  const { environment } = context;
+export async function printOutcome(context: RunCommandContext, id: string): Promise<number> {
+  const { environment, forks } = context;
+  const run = runOf(context, id);
   environment.record.catchUp();
   const view = runView(run, environment);
   const whole = branchView(run, environment);
-  const status = await statusOfBranch(run, environment, forksOf(context));
+  const status = await statusOfBranch(run, environment, forks);
   const report = environment.resolve(run.report);
   const { pullRequest } = run;
   const hasFailed =
     !!pullRequest && 'why' in pullRequest && !pullRequest.byHand && hasCommits(whole);
   const isUnsynced = run.purpose === 'sync' && run.jobs.some(({ end }) => end !== 'landed');
-  const headline =
-    run.purpose === 'sync'
-      ? `${view.branch} is ${isUnsynced ? 'not up to date' : `up to date${view.check === null ? '' : ' and checked'}`}`
-      : `The run of ${run.label} is ${view.status}`;
+  const synced = isUnsynced
+    ? 'not up to date'
+    : `up to date${view.check === null ? '' : ' and checked'}`;
   const lines = [
-    run.purpose === 'sync' ? `${headline}.` : `${headline}: ${summaryOf(view)}`,
+    run.purpose === 'sync'
+      ? `${view.branch} is ${synced}.`
+      : `The run of ${run.label} is ${view.status}: ${summaryOf(view)}`,
     ...run.gone,
     ...landedWarnings(whole).map(({ job, warning: { text, paths } }) => {
       const look = paths.length > 0 ? ` (vis todo diff ${job.n})` : '';
       return `Warning, ${job.label}: ${visible(text)}${look}`;
     }),
-    ...(report ? [`Its report: vis ${labelOf(report).replace(' ', ' show ')}`] : []),
+    ...(report ? [`Its report: vis report show ${environment.handle(report)}`] : []),
     ...(status && pullRequest ? pullRequestLines(context, run, pullRequest, status) : []),
     ...(status && !hasFailed ? branchSteps(status) : []),
   ];
-  print(context, runJson(view), () => lines.join('\n'));
+  print(context, runJson(view), lines.join('\n'));
   return view.status === 'done' && !hasFailed && !isUnsynced ? 0 : 1;
 }
 

@@ -11,7 +11,7 @@ import { todosOf } from '../../workflow/phases';
 import { offerOutline } from '../ambiguous-plan';
 import { canConfirm } from '../confirm';
 import { warn } from '../invocation';
-import { TextArguments } from '../text-arguments';
+import { readAll } from '../text-arguments';
 import type { RunCommandContext } from './context';
 
 /** Whether the argument of `vis plan run` is meant as a file, and not as a plan in the record. */
@@ -32,8 +32,7 @@ export async function planFromFile(
   if (!ifExists(() => statSync(file))?.isFile()) throw new Refusal(`There is no file ${file}.`);
   if (!isApproved && !canConfirm(context))
     throw new UsageError('With no terminal to ask in, a plan from a file needs --approve.');
-  const text = await new TextArguments(() => createReadStream(file)).brief('-', true);
-  const reading = readPlan(text, file);
+  const reading = readPlan(await readAll(createReadStream(file)), file);
   const { title, items, doubts } = reading;
   if (doubts.length > 0) {
     await offerOutline(context, { file, doubts, todos: items.length });

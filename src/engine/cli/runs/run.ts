@@ -1,7 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { AgentSpec } from '../../agents/agent';
 import { agentNamed, agentsOf, withMode } from '../../agents/registry';
-import { loadConfig } from '../../config/load';
 import { isOpen, labelOf, type Summary } from '../../record/resource';
 import {
   activeRuns,
@@ -13,7 +12,7 @@ import {
   startNotes,
 } from '../../runs/view';
 import { Refusal, UsageError } from '../../system/errors';
-import { printable } from '../../system/text';
+import { joinLines, printable } from '../../system/text';
 import { todosOf } from '../../workflow/phases';
 import { print, warn } from '../invocation';
 import { jobLine, runJson, runLine } from '../output/runs';
@@ -41,117 +40,101 @@ interface RunFlags extends Partial<
 }
 
 /** `vis plan run` and `vis todo run`. */
-export function run(type: 'plan' | 'todo'): RunCommand {
-  return async (context, [argument = ''], flags: RunFlags) => {
-    if (flags.watch && flags.land !== 'pr') throw new UsageError('--watch needs --land pr.');
-    const chosen = await chosenBy(context, flags);
-    const isFile = type === 'plan' && isOutlineFile(context, argument);
-    const given = isFile ? await planFromFile(context, argument, flags.approve === true) : argument;
-    if (given === null) return 1;
-    const { environment, ask, variables } = context;
-    const { name: env, state } = environment;
-    const away = !environment.resolve(given, type) && activeRunOf(context, type, given);
-    const named = away
-      ? []
-      : (type === 'plan' ? [given] : given.split(',')).map((n) => environment.read(n, type));
-    const last = away || findRun(state, (each) => named.every((one) => covers(each, env, one)));
-    const isWorkLeft = named
-      .flatMap((one) => (type === 'plan' ? todosOf(environment, one) : [one]))
-      .some(isOpen);
-    if (last?.ended && !last.stopping && !isWorkLeft) {
-      const hasFailed = last.pullRequest && 'why' in last.pullRequest && !last.pullRequest.byHand;
-      if (hasFailed || (flags.land === 'pr' && !last.pullRequest))
-        await ask('publishBranch', last.id, false, variables);
-      if (!flags.watch) return printOutcome(context, runOf(context, last.id));
-      await ask('watchBranch', last.id, true, variables);
-      return flags.detach
-        ? printOutcome(context, runOf(context, last.id))
-        : followWatch(context, last.id);
-    }
+export const run: RunCommand = async (context, [argument = ''], flags: RunFlags) => {
+  const { environment, type, ask, variables } = context;
+  if (flags.watch && flags.land !== 'pr') throw new UsageError('--watch needs --land pr.');
+  const chosen = await chosenBy(context, flags);
+  const isFile = type === 'plan' && isOutlineFile(context, argument);
+  const given = isFile ? await planFromFile(context, argument, flags.approve === true) : argument;
+  if (given === null) return 1;
+  const { name: env, state } = environment;
+  const away = !environment.resolve(given, type) && activeRunOf(context, given);
+  const named = away
+    ? []
+    : (type === 'plan' ? [given] : given.split(',')).map((n) => environment.read(n, type));
+  const last = away || findRun(state, (each) => named.every((one) => covers(each, env, one)));
+  const isWorkLeft = named
+    .flatMap((one) => (type === 'plan' ? todosOf(environment, one) : [one]))
+    .some(isOpen);
+  if (last?.ended && !last.stopping && !isWorkLeft) {
+    const hasFailed = last.pullRequest && 'why' in last.pullRequest && !last.pullRequest.byHand;
+    if (hasFailed || (flags.land === 'pr' && !last.pullRequest))
+      await ask('publishBranch', last.id, false, variables);
+    if (flags.watch) await ask('watchBranch', last.id, true, variables);
+    return flags.watch && !flags.detach
+      ? followWatch(context, last.id)
+      : printOutcome(context, last.id);
+  }
 
-    const plan = type === 'plan' ? named[0] : undefined;
-    // Trusted settings can change the check, which the next question shows.
-    if (last?.ended !== null) await offerRepositorySettings(context);
-    if (plan && !(await approveForRun(context, plan, flags.approve === true, chosen))) {
-      if (isFile) await removePlan(context, plan);
-      warn(`Nothing was run${isFile ? ', and the plan was not kept' : ''}.`);
-      return 1;
-    }
-    const scope = away
-      ? { plan: away.plan, todos: away.todos }
-      : { plan: plan?.ref ?? null, todos: plan ? [] : named.map(({ ref }) => ref) };
-    const { id, isNew } = await ask(
-      'startRun',
-      { ...scope, env, chosen, standalone: true },
-      variables,
-    );
+  const plan = type === 'plan' ? named[0] : undefined;
+  // Trusted settings can change the check, which the next question shows.
+  if (last?.ended !== null) await offerRepositorySettings(context);
+  if (plan && !(await approveForRun(context, plan, flags.approve === true, chosen))) {
+    if (isFile) await removePlan(context, plan);
+    warn(`Nothing was run${isFile ? ', and the plan was not kept' : ''}.`);
+    return 1;
+  }
+  const scope = away
+    ? { plan: away.plan, todos: away.todos }
+    : { plan: plan?.ref ?? null, todos: plan ? [] : named.map(({ ref }) => ref) };
+  const { id, isNew } = await ask(
+    'startRun',
+    { ...scope, env, chosen, standalone: true },
+    variables,
+  );
 
-    if (flags.watch) await ask('watchBranch', id, true, variables);
-    const started = runOf(context, id);
-    const view = runView(started, environment);
-    const notes = isNew || Object.keys(chosen).length > 0 ? startNotes(started) : [];
-    if (flags.detach)
-      return print(context, runJson(view), () => [runLine(view), ...notes].join('\n'));
-    for (const note of notes)
-      (context.json ? process.stderr : process.stdout).write(`${printable(note)}\n`);
-    return flags.watch ? followWatch(context, id) : follow(context, () => runOf(context, id));
-  };
-}
+  if (flags.watch) await ask('watchBranch', id, true, variables);
+  const notes = isNew || Object.keys(chosen).length > 0 ? startNotes(runOf(context, id)) : [];
+  if (flags.detach) return printRun(context, id, notes);
+  for (const note of notes)
+    (context.json ? process.stderr : process.stdout).write(`${printable(note)}\n`);
+  return flags.watch ? followWatch(context, id) : follow(context, id);
+};
 
 export const followUp: RunCommand = async (context, [n = '', text = ''], { detach }) => {
   const { environment, ask, variables } = context;
   const { ref } = environment.read(n, 'todo');
   const id = await ask('followUp', environment.name, ref, await context.text(text), variables);
-  if (!detach) return follow(context, () => runOf(context, id));
-  const view = runView(runOf(context, id), environment);
-  print(context, runJson(view), () => runLine(view));
-  return 0;
+  return detach ? printRun(context, id) : follow(context, id);
 };
 
 /** `vis plan stop` and `vis todo stop`. They return once the run has ended. */
-export function stop(type: 'plan' | 'todo'): RunCommand {
-  return async (context, [n = '']) => {
-    const { environment, ask } = context;
-    const { id } = runUnderWay(context, type, n);
-    await ask('stopRun', id);
-    for (let run = runOf(context, id); run.ended === null; run = runOf(context, id)) {
-      const jobs = [...runProgress(run, environment).jobs.values()];
-      const error = run.error ?? jobs.find(({ why }) => why?.kind === 'error')?.why?.text;
-      if (error) throw new Refusal(`The run cannot stop yet, and keeps trying: ${error}`);
-      await sleep(POLL_MS);
-      await ask('entrust', { variables: {}, keys: {} });
-    }
-    const view = runView(runOf(context, id), environment);
-    print(context, runJson(view), () =>
-      [runLine(view), ...view.jobs.filter(({ kept }) => kept).map(jobLine)].join('\n'),
-    );
-  };
-}
+export const stop: RunCommand = async (context, [n = '']) => {
+  const { environment, ask } = context;
+  const { id } = runUnderWay(context, n);
+  await ask('stopRun', id);
+  for (let run = runOf(context, id); run.ended === null; run = runOf(context, id)) {
+    const jobs = [...runProgress(run, environment).jobs.values()];
+    const error = run.error ?? jobs.find(({ why }) => why?.kind === 'error')?.why?.text;
+    if (error) throw new Refusal(`The run cannot stop yet, and keeps trying: ${error}`);
+    await sleep(POLL_MS);
+    await ask('entrust', { variables: {}, keys: {} });
+  }
+  const { jobs } = runView(runOf(context, id), environment);
+  printRun(context, id, jobs.filter(({ kept }) => kept).map(jobLine));
+};
 
 /** `vis plan answer` and `vis todo answer`. */
-export function answer(type: 'plan' | 'todo'): RunCommand {
-  return async (context, [n = '', choice = '', value = '']) => {
-    const { id } = runUnderWay(context, type, n);
-    await context.ask('answerRun', id, choice, await context.text(value));
-    const view = runView(runOf(context, id), context.environment);
-    print(context, runJson(view), () => runLine(view));
-  };
+export const answer: RunCommand = async (context, [n = '', choice = '', value = '']) => {
+  const { id } = runUnderWay(context, n);
+  await context.ask('answerRun', id, choice, await context.text(value));
+  printRun(context, id);
+};
+
+function printRun(context: RunCommandContext, id: string, notes: readonly string[] = []): void {
+  const view = runView(runOf(context, id), context.environment);
+  print(context, runJson(view), joinLines(runLine(view), notes));
 }
 
-function runUnderWay(context: RunCommandContext, type: 'plan' | 'todo', n: string): Run {
-  const found = activeRunOf(context, type, n);
+function runUnderWay(context: RunCommandContext, n: string): Run {
+  const found = activeRunOf(context, n);
   if (found) return found;
-  throw new Refusal(
-    `${labelOf(context.environment.read(n, type))} is in no run that is under way.`,
-  );
+  const subject = context.environment.read(n, context.type);
+  throw new Refusal(`${labelOf(subject)} is in no run that is under way.`);
 }
 
 /** While git has the record away, a run is still known by its number. */
-function activeRunOf(
-  { environment }: RunCommandContext,
-  type: 'plan' | 'todo',
-  n: string,
-): Run | undefined {
+function activeRunOf({ environment, type }: RunCommandContext, n: string): Run | undefined {
   const subject = environment.resolve(n, type);
   return activeRuns(environment.state).find((each) =>
     subject
@@ -169,12 +152,12 @@ function covers(run: Run, env: string, { type, ref }: Summary): boolean {
 
 /** Only the options whose flags were given. */
 async function chosenBy(
-  { environment, home }: RunCommandContext,
+  { config }: RunCommandContext,
   { agent, atOnce, attempts, check, escalate, reviewer, review, land, budget, preflight }: RunFlags,
 ): Promise<Partial<RunOptions>> {
   if (check !== false && check?.trim() === '')
     throw new UsageError('--check needs a command. To run with no check: --no-check');
-  const known = agentsOf((await loadConfig(home, environment.root)).agents);
+  const known = agentsOf((await config()).agents);
   const agentOf = (given: string): AgentSpec => {
     // A mode may have colons of its own, as a URL does.
     const [name = '', ...mode] = given.split(':');
@@ -184,7 +167,7 @@ async function chosenBy(
   const optionalAgent = (given?: string | false): AgentSpec | null | undefined =>
     given === false ? null : given === undefined ? undefined : agentOf(given);
   const all: Partial<RunOptions> = {
-    agents: agent && [...new Set(agent)].map(agentOf),
+    agents: agent && [...new Set(agent.flatMap((list) => list.split(',')))].map(agentOf),
     atOnce,
     attempts,
     check: check === false ? null : check?.trim(),

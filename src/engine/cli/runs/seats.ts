@@ -1,5 +1,4 @@
 import { agentNamed, agentsOf } from '../../agents/registry';
-import { loadConfig } from '../../config/load';
 import { answerPermission, type PermissionAnswer } from '../../service/answer-permission';
 import {
   inTerminal,
@@ -15,7 +14,7 @@ import { unknownName } from '../../system/nearest';
 import { isInside } from '../../system/paths';
 import { ancestorsOf } from '../../system/process';
 import { onlyTheUser, print } from '../invocation';
-import { seatJson } from '../commands/status';
+import { seatJson } from '../output/seats';
 import { attachChat } from './attach-chat';
 import type { RunCommandContext, RunCommand } from './context';
 
@@ -27,8 +26,8 @@ const RESET =
   '\x1b[?1049l\x1b[?1000l\x1b[?1002l\x1b[?1003l\x1b[?1006l\x1b[?1004l\x1b[?2004l\x1b[<u\x1b[>4m\x1b[?25h\x1b[0m';
 
 export const startSeat: RunCommand = async (context, [name = '']) => {
-  const { environment, home, ask, variables } = context;
-  const agent = agentNamed(agentsOf((await loadConfig(home, environment.root)).agents), name);
+  const { environment, config, ask, variables } = context;
+  const agent = agentNamed(agentsOf((await config()).agents), name);
   const cwd = isInside(environment.root, process.cwd()) ? process.cwd() : environment.root;
   const seat = await ask('startSeat', {
     agent,
@@ -41,7 +40,7 @@ export const startSeat: RunCommand = async (context, [name = '']) => {
   print(
     context,
     seatJson(now),
-    () => `${seat.id} has started. To work in it: vis seats attach ${seat.id}`,
+    `${seat.id} has started. To work in it: vis seats attach ${seat.id}`,
   );
 };
 
@@ -53,7 +52,7 @@ export const stopSeat: RunCommand = async (context, [given = '']) => {
   await context.ask('stopSeat', id);
   const seat = readSeat(context.environment.state, id);
 
-  print(context, seat && seatJson(seat), () => `${id} has stopped.`);
+  print(context, seat && seatJson(seat), `${id} has stopped.`);
 };
 
 export const attach: RunCommand = async (context, [given = '']) => {
@@ -101,13 +100,10 @@ async function answer(
   given: PermissionAnswer,
 ): Promise<void> {
   const { state } = context.environment;
-  refuseUnderAgents(context, 'seats allow');
+  refuseUnderAgents(context, given.allowed ? 'seats allow' : 'seats deny');
   const seat = await answerPermission(state, context.ask, id, given);
-  print(
-    context,
-    { id, seat, allowed: given.allowed },
-    () => `${given.allowed ? 'Allowed' : 'Denied'}, and ${seat} has been told.`,
-  );
+  const verdict = given.allowed ? 'Allowed' : 'Denied';
+  print(context, { id, seat, allowed: given.allowed }, `${verdict}, and ${seat} has been told.`);
 }
 
 /** Catches an agent that has removed `VIS_SEAT` from its environment. */

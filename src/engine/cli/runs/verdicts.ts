@@ -1,17 +1,16 @@
 import { rmSync } from 'node:fs';
 import { labelOf, type Summary } from '../../record/resource';
-import { activeRuns, findJob, isOver, type JobDecision, jobView } from '../../runs/view';
+import { activeRuns, isOver, type JobDecision, jobView } from '../../runs/view';
 import { Refusal, UsageError } from '../../system/errors';
 import { readText } from '../../system/files';
 import { RunClaims } from '../../workflow/run-claims';
 import { onlyTheUser, print } from '../invocation';
-import type { RunCommandContext, RunCommand } from './context';
+import { jobOf, type RunCommand, type RunCommandContext } from './context';
 import { shownPath } from './diff';
 
 type JobSubject = Pick<Summary, 'type' | 'n' | 'ref'>;
 
-export const accept: RunCommand = async (context, [n = '', given], { note, ...flags }) => {
-  const attempt = flags.attempt as number | undefined;
+export const accept: RunCommand = async (context, [n = '', given], { note, attempt }) => {
   const todo = context.environment.read(n, 'todo');
   const words = given && (await context.text(given));
   if (/^\d+$/.test(words ?? ''))
@@ -38,8 +37,7 @@ export const accept: RunCommand = async (context, [n = '', given], { note, ...fl
     });
 };
 
-export const sendBack: RunCommand = async (context, [n = '', given = ''], flags) => {
-  const attempt = flags.attempt as number | undefined;
+export const sendBack: RunCommand = async (context, [n = '', given = ''], { attempt }) => {
   const todo = context.environment.read(n, 'todo');
   const words = await context.text(given);
   if (words.trim() === '')
@@ -50,12 +48,7 @@ export const sendBack: RunCommand = async (context, [n = '', given = ''], flags)
 };
 
 export const retry: RunCommand = (context, [n = ''], { attempts }) =>
-  judge(
-    context,
-    context.environment.read(n, 'todo'),
-    { is: 'retry', attempts: attempts as number | undefined },
-    'is tried again',
-  );
+  judge(context, context.environment.read(n, 'todo'), { is: 'retry', attempts }, 'is tried again');
 
 export const skip: RunCommand = (context, [n = '']) =>
   judge(
@@ -70,12 +63,8 @@ export const undo: RunCommand = async (context, [n = '']) => {
   const todo = environment.read(n, 'todo');
   const { commit, branch, changed } = await ask('undo', environment.name, todo.ref, variables);
   const how = commit ? `by commit ${commit.slice(0, 7)} on ${branch}` : 'in your files';
-  print(
-    context,
-    { n: todo.n, commit },
-    () =>
-      `${labelOf(todo)} ${changed ? `is taken back ${how}` : 'had been taken out already'}, and is open again.`,
-  );
+  const result = changed ? `is taken back ${how}` : 'had been taken out already';
+  print(context, { n: todo.n, commit }, `${labelOf(todo)} ${result}, and is open again.`);
 };
 
 /** A job can be taken out of its run even though the file of its to-do is gone. */
@@ -95,19 +84,15 @@ async function judge(
   result: string,
 ): Promise<void> {
   const { environment, ask } = context;
-  const jobOf = (): ReturnType<typeof findJob> =>
-    findJob(environment.state, environment.name, todo.ref);
-  if (jobOf()?.run.ended !== null)
+  if (jobOf(context, todo)?.run.ended !== null)
     throw new Refusal(`${labelOf(todo)} is in no run that is under way.`);
   await ask('judge', environment.name, todo.ref, verdict);
   // What was read and sent back stays marked, so that new work is not accepted unread.
-  if (verdict.is === 'accept' || verdict.is === 'skip')
-    rmSync(shownPath(context, todo, verdict.is === 'accept' ? verdict.attempt : undefined), {
-      force: true,
-    });
-  const found = jobOf();
+  if (verdict.is === 'accept') rmSync(shownPath(context, todo, verdict.attempt), { force: true });
+  if (verdict.is === 'skip') rmSync(shownPath(context, todo), { force: true });
+  const found = jobOf(context, todo);
   const stage = found && jobView(found.run, found.job, environment).stage;
-  print(context, { n: todo.n, stage }, () => `${labelOf(todo)} ${result}.`);
+  print(context, { n: todo.n, stage }, `${labelOf(todo)} ${result}.`);
 }
 
 /** A reviewing agent may be in a sandbox, so its verdict goes through the record's log. */
@@ -139,6 +124,6 @@ async function review(
   print(
     context,
     { n: todo.n, verdict: event },
-    () => `Your verdict on ${labelOf(todo)} is given. End your turn.`,
+    `Your verdict on ${labelOf(todo)} is given. End your turn.`,
   );
 }
