@@ -1,6 +1,5 @@
-import type { ShellVariables } from '../agents/launch/shell-environment';
 import { skippingDamagedFiles } from '../system/files';
-import { findProgram } from '../system/programs';
+import { findProgram, type Variables } from '../system/programs';
 import { writeProblem } from '../system/write-problem';
 import { stuckEngine } from '../service/lease';
 import type { Problem } from '../record/resource';
@@ -19,7 +18,7 @@ import { stalledPlans } from './stalled-plans';
 /** Where to look for the programs that Vis runs. */
 export interface Programs {
   readonly commands: Readonly<Record<string, string>>;
-  readonly env: ShellVariables;
+  readonly env: Variables;
 }
 
 /** Looks over every environment, the seats and the machine. It changes nothing. */

@@ -259,12 +259,9 @@ export class Engine {
   /** Keeps current each environment in which something is under way. */
   private async followActivity(): Promise<void> {
     const seated = this.seats().flatMap(({ vacated, launch }) => (vacated ? [] : launch.env));
-    for (const name of new Set([
-      ...seated,
-      ...activeRuns(this.workspace.state).map(({ env }) => env),
-    ])) {
+    const running = activeRuns(this.workspace.state).map(({ env }) => env);
+    for (const name of new Set([...seated, ...running]))
       await this.live.use(this.workspace.environment(name));
-    }
   }
 
   private async followEnvironment(): Promise<void> {

@@ -1,6 +1,7 @@
 import { createRequire } from 'node:module';
 import { createInterface } from 'node:readline';
 import { parseJsonLines } from '../system/files';
+import type * as Detached from './detached';
 import type { EngineLaunchConfig } from './standby';
 
 // The entry of `dist/engine.js`. Until the pipe closes it has loaded nothing, and so costs little.
@@ -15,8 +16,6 @@ createInterface({ input: process.stdin })
   .on('close', () => {
     if (!config) return;
     Object.assign(process.env, config.variables);
-    const { main } = createRequire(__filename)('./detached.js') as {
-      main: (config: EngineLaunchConfig) => Promise<void>;
-    };
+    const { main } = createRequire(__filename)('./detached.js') as typeof Detached;
     void main(config);
   });

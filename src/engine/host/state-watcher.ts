@@ -1,10 +1,9 @@
-import { statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { Permissions } from '../agents/permissions/permissions';
 import { watchFolder, watchStamp } from '../branches/watch-file';
 import { leaseFolder, leaseHolder, stuckEngine } from '../service/lease';
 import { reflogStamp } from './repository';
-import { autoPath } from '../resources/settings/auto';
+import { autoPath, isAuto } from '../resources/settings/auto';
 import type { Environment } from '../resources/environment';
 import { activeRunFiles, activeRunsFolder } from '../runs/view';
 import { readSeats, seatsFolder } from '../seats/seat-file';
@@ -23,7 +22,7 @@ export interface StateChanges {
 /** Watches what the command, git and the engine's owner change outside the record. */
 export class StateWatcher {
   private readonly watcher: FolderWatcher;
-  private seen = { auto: false, head: '', state: '' };
+  private seen = { head: '', state: '' };
 
   constructor(notify: () => void) {
     this.watcher = new FolderWatcher(notify);
@@ -50,8 +49,8 @@ export class StateWatcher {
       ...permissions.map(({ folder }) => folder),
       ...(logs ? [logs] : []),
     ]);
-    const auto = statSync(autoPath(environment), { throwIfNoEntry: false }) !== undefined;
     const parts = [
+      isAuto(environment),
       seats,
       permissions.map((each) => each.pending()),
       activeRunFiles(state).map(fileStamp),
@@ -64,11 +63,8 @@ export class StateWatcher {
     const busy = live.some((seat) => seat.state === 'working' && seat.todo === null);
     // A commit that is not looked at now is still new when the agent has come to rest.
     const head = logs && !busy ? reflogStamp(logs) : before.head;
-    this.seen = { auto, head, state: JSON.stringify(parts) };
-    return {
-      state: auto !== before.auto || this.seen.state !== before.state,
-      committed: head !== before.head,
-    };
+    this.seen = { head, state: JSON.stringify(parts) };
+    return { state: this.seen.state !== before.state, committed: head !== before.head };
   }
 
   dispose(): void {

@@ -1,5 +1,5 @@
-import type { Value } from '../record/resource';
-import { isObject, type Json } from './json-task';
+import { isObject, type Value } from '../record/resource';
+import { type Json } from './json-task';
 import { keepUnresolved, link, linkParent, linksOf } from './links';
 import type { ImportItem, ImportSource } from './source';
 

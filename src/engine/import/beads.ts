@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import type { Value } from '../record/resource';
+import { isObject, type Value } from '../record/resource';
 import { now } from '../record/times';
 import { messageOf, Refusal } from '../system/errors';
 import { type BeadsIssue, linkIssues } from './beads-links';
-import { commentsText, isObject, type Json, JsonTask, parsed } from './json-task';
+import { commentsText, type Json, JsonTask, parsed } from './json-task';
 import type { OneFile } from './one-file';
 import type { ImportItem } from './source';
 

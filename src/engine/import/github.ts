@@ -1,9 +1,8 @@
-import type { Value } from '../record/resource';
+import { isObject, type Value } from '../record/resource';
 import { now } from '../record/times';
-import { synonymOf } from '../resources/types/synonyms';
 import { Refusal } from '../system/errors';
-import { PRIORITIES } from '../workflow/outline/outline';
-import { commentsText, isObject, JsonTask, parsed } from './json-task';
+import { priorityNamed } from '../workflow/outline/outline';
+import { commentsText, JsonTask, parsed } from './json-task';
 import type { OneFile } from './one-file';
 import type { ImportItem } from './source';
 
@@ -82,7 +81,5 @@ function nameOf(label: Value): string | undefined {
 
 /** As in `priority: high` or `P1`. */
 function priorityIn(label: string): string | undefined {
-  const word =
-    /^(?:priority\W+(\w+)|(p[0-4]))$/i.exec(label)?.slice(1).join('').toLowerCase() ?? '';
-  return PRIORITIES.find((each) => each === word) ?? synonymOf(word, PRIORITIES);
+  return priorityNamed(/^(?:priority\W+(\w+)|(p[0-4]))$/i.exec(label)?.slice(1).join('') ?? '');
 }

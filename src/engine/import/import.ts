@@ -65,14 +65,14 @@ export async function importFrom(
     return { imported: [], present: [], leftOut, warnings: [], ambiguous: { doubts, todos } };
   }
   const cautions = request.format === 'tasks' ? fitToEarlierPlan(items, environment()) : undefined;
-  const arrivals = matchExisting(items, source, environment).sort((a, b) => a.n - b.n);
-  for (const { item, text } of arrivals) {
+  const matched = matchExisting(items, source, environment).sort((a, b) => a.n - b.n);
+  for (const { item, text } of matched) {
     const caution = text !== null && cautions?.get(item);
     if (caution) source.warn(item.file, caution);
   }
-  if (!request.dryRun) await write(workspace, arrivals, request.progress);
+  if (!request.dryRun) await write(workspace, matched, request.progress);
   const listed = (isNew: boolean): Imported[] =>
-    arrivals
+    matched
       .filter(({ text }) => (text !== null) === isNew)
       .map(({ item: { file, env, type }, n, stem }) => ({
         file,
@@ -127,11 +127,11 @@ async function read(
 
 async function write(
   workspace: Workspace,
-  arrivals: readonly MatchedItem[],
+  matched: readonly MatchedItem[],
   progress: ImportRequest['progress'],
 ): Promise<void> {
   // Highest first, so that what someone creates meanwhile gets a number above them all.
-  const files = arrivals
+  const files = matched
     .flatMap(({ text, ...rest }) => (text === null ? [] : { ...rest, text }))
     .reverse();
   let done = 0;

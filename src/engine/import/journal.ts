@@ -48,7 +48,7 @@ function itemOf(
   }
   const stem = basename(file).replace(/\.\w+$/, '');
   const place = { type: name, stem, path: file, modified: Date.now() };
-  const { summary, problems } = decode(text, place, type.fields);
+  const { summary, problems, badKeys } = decode(text, place, type.fields);
   const { title, abstract, refs, data, created, updated, deleted, completed, outcome } = summary;
   const given = Object.entries(data).filter(
     ([key]) => stated(key) !== undefined || !(key in type.fields),
@@ -63,10 +63,10 @@ function itemOf(
     completed,
     outcome,
   };
-  for (const { cause } of problems) {
-    const key = cause.slice(0, cause.indexOf(':'));
-    set[`journal_${key}`] = stated(key) ?? null;
-    source.warn(file, `${cause}. It is kept as journal_${key}.`);
+  for (const problem of problems) {
+    const key = badKeys.get(problem);
+    if (key) set[`journal_${key}`] = stated(key) ?? null;
+    source.warn(file, `${problem.cause}.${key ? ` It is kept as journal_${key}.` : ''}`);
   }
   const n = numberOf(stated('n') ?? stem);
   const origin = `${name}/${n ?? stem}`;

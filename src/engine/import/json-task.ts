@@ -1,5 +1,5 @@
 import { lineAt } from '../record/limits';
-import type { Value } from '../record/resource';
+import { isEmpty, isObject, type Value } from '../record/resource';
 import { parseTime } from '../record/times';
 import { messageOf, Refusal } from '../system/errors';
 import { oneLine } from '../system/text';
@@ -10,10 +10,6 @@ export type Json = Readonly<Record<string, Value>>;
 
 /** A longer value goes into the body, as a header is small. */
 const MAX_KEPT_LENGTH = 500;
-
-export function isObject(value: Value | undefined): value is Json {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
 
 export function parsed({ name, text }: OneFile, advice = ''): Value {
   try {
@@ -37,10 +33,6 @@ export class JsonTask {
     readonly file: string,
     json: Json,
   ) {
-    const isEmpty = (value: Value): boolean =>
-      value === null ||
-      value === '' ||
-      (typeof value === 'object' && Object.keys(value).length === 0);
     this.left = new Map(Object.entries(json).filter(([, value]) => !isEmpty(value)));
   }
 

@@ -1,3 +1,4 @@
+import { now } from '../record/times';
 import type { ImportItem, ImportSource } from './source';
 
 export function linksOf(item: ImportItem, field: 'after' | 'refs'): ImportItem[] {
@@ -12,6 +13,22 @@ export function link(item: ImportItem, field: 'after' | 'refs', to: ImportItem):
 export function linkParent(child: ImportItem, parent: ImportItem): void {
   link(child, 'refs', parent);
   if (!linksOf(child, 'after').includes(parent)) link(parent, 'after', child);
+}
+
+/** The to-dos after a plan that holds them. It is proposed, unless all of them are done. */
+export function withPlan(
+  given: Omit<ImportItem, 'type' | 'n' | 'links'>,
+  todos: readonly ImportItem[],
+): ImportItem[] {
+  const isDone = todos.every(({ set }) => set.completed);
+  const set = {
+    ...given.set,
+    status: isDone ? 'done' : 'proposed',
+    completed: isDone ? now() : null,
+  };
+  const plan = { ...given, type: 'plan', n: null, set, links: {} };
+  for (const todo of todos) todo.links.plan = plan;
+  return [plan, ...todos];
 }
 
 /** One that finds nothing holds nothing, and stays in the header under `key`. */

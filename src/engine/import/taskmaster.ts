@@ -1,10 +1,9 @@
-import type { Value } from '../record/resource';
+import { isObject, type Value } from '../record/resource';
 import { now } from '../record/times';
-import { synonymOf } from '../resources/types/synonyms';
 import { Refusal } from '../system/errors';
-import { PRIORITIES } from '../workflow/outline/outline';
-import { isObject, type Json, JsonTask, parsed } from './json-task';
-import { keepUnresolved, link, linkParent, linksOf } from './links';
+import { priorityNamed } from '../workflow/outline/outline';
+import { type Json, JsonTask, parsed } from './json-task';
+import { keepUnresolved, link, linkParent, linksOf, withPlan } from './links';
 import type { OneFile } from './one-file';
 import type { ImportItem } from './source';
 
@@ -56,22 +55,10 @@ function readTag(from: OneFile, tag: string, { metadata }: Json, given: Value[])
   const todos = tasks.map(({ item }) => item);
   if (tag === MAIN_TAG || todos.length === 0) return todos;
 
-  const isDone = todos.every(({ set }) => set.completed);
   const body =
     isObject(metadata) && typeof metadata.description === 'string' ? metadata.description : '';
-  const plan: ImportItem = {
-    file: `${from.name}: ${tag}`,
-    origin: `taskmaster/${from.origin}/${tag}`,
-    env: from.env,
-    type: 'plan',
-    n: null,
-    title: tag,
-    body,
-    set: { status: isDone ? 'done' : 'proposed', completed: isDone ? now() : null },
-    links: {},
-  };
-  for (const todo of todos) todo.links.plan = plan;
-  return [plan, ...todos];
+  const [file, origin] = [`${from.name}: ${tag}`, `taskmaster/${from.origin}/${tag}`];
+  return withPlan({ file, origin, env: from.env, title: tag, body, set: {} }, todos);
 }
 
 function readTask(
@@ -90,19 +77,16 @@ function readTask(
   const read = new JsonTask(from, 'taskmaster', `${from.name}: ${tag} ${id}`, json);
   read.text('id');
   const status = read.status([...OVER, ...HELD, 'pending', 'todo', 'in-progress', 'review']);
-  const typed = read.peek('priority')?.trim().toLowerCase() ?? '';
-  const priority = PRIORITIES.find((each) => each === typed) ?? synonymOf(typed, PRIORITIES);
+  const priority = priorityNamed(read.peek('priority')?.trim() ?? '');
   if (priority) read.text('priority');
   const isOver = OVER.includes(status);
   const held = HELD.includes(status)
     ? `Marked "${status}" in Task Master`
     : parent?.item.set.blocked;
-  const [subtasks, dependencies] = [
-    read.list('subtasks'),
-    read
-      .list('dependencies')
-      .map((each) => (typeof each === 'string' ? each : JSON.stringify(each))),
-  ];
+  const subtasks = read.list('subtasks');
+  const dependencies = read
+    .list('dependencies')
+    .map((each) => (typeof each === 'string' ? each : JSON.stringify(each)));
   const updated = read.time('updatedAt');
   const set = {
     updated,
@@ -112,19 +96,12 @@ function readTask(
     ...(status === 'cancelled' && { outcome: 'Cancelled in Task Master' }),
   };
   const n = !parent && tag === MAIN_TAG && /^[1-9]\d{0,5}$/.test(id) ? Number(id) : null;
-  const item = read.todo(
-    {
-      origin: `taskmaster/${from.origin}/${tag}/${id}`,
-      n,
-      title: read.text('title') ?? `Task ${id}`,
-      set,
-    },
-    [
-      ['', read.text('description')],
-      ['Details', read.text('details')],
-      ['Test strategy', read.text('testStrategy')],
-    ],
-  );
+  const origin = `taskmaster/${from.origin}/${tag}/${id}`;
+  const item = read.todo({ origin, n, title: read.text('title') ?? `Task ${id}`, set }, [
+    ['', read.text('description')],
+    ['Details', read.text('details')],
+    ['Test strategy', read.text('testStrategy')],
+  ]);
   const task = { id, item, parent, dependencies };
   return [
     task,

@@ -2,7 +2,7 @@ import { now } from '../record/times';
 import { sha256 } from '../system/hash';
 import { folded } from '../system/text';
 import { phaseFields } from '../workflow/outline/write';
-import { keepUnresolved, link } from './links';
+import { keepUnresolved, link, withPlan } from './links';
 import { type OneFile, PIPED } from './one-file';
 import { TASK_ID } from './plans/order';
 import { readPlan } from './plans/read-plan';
@@ -19,22 +19,6 @@ export function readTasks(from: OneFile): ImportItem[] {
   // What is piped in has no name, so its title tells one list from another.
   const origin = from.origin === PIPED ? `${PIPED}/${outline.title}` : from.origin;
   if (outline.items.length === 0) return source.leave(name, 'it has no checkbox and no list');
-  const isDone = outline.items.every(({ done }) => done);
-  const plan: ImportItem = {
-    file: name,
-    origin,
-    env,
-    type: 'plan',
-    n: null,
-    title: outline.title,
-    body: outline.body,
-    links: {},
-    set: {
-      ...phaseFields(outline),
-      status: isDone ? 'done' : 'proposed',
-      completed: isDone ? now() : null,
-    },
-  };
   const counts = new Map<string, number>();
   const todos = outline.items.map((item): ImportItem => {
     const { title, body, line, phase, priority, agent, above, done, box, labels, blocked } = item;
@@ -60,9 +44,14 @@ export function readTasks(from: OneFile): ImportItem[] {
         tasks_name: item.name,
         tasks_mark: done || !box ? null : box,
       },
-      links: { plan },
+      links: {},
     };
   });
+  const { title, body } = outline;
+  const items = withPlan(
+    { file: name, origin, env, title, body, set: phaseFields(outline) },
+    todos,
+  );
   const byKey = new Map(outline.items.map(({ key }, at) => [key, todos[at]]));
   for (const [at, { after, missing }] of outline.items.entries()) {
     const todo = todos[at] as ImportItem;
@@ -72,5 +61,5 @@ export function readTasks(from: OneFile): ImportItem[] {
       else keepUnresolved(source, todo, 'tasks_after', key);
     }
   }
-  return [plan, ...todos];
+  return items;
 }

@@ -63,6 +63,16 @@ export interface RecordEvent {
   readonly data: Readonly<Record<string, Value>>;
 }
 
+export function isObject(value: unknown): value is Record<string, Value> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+/** Whether it is `null`, or a text, a list or an object with nothing in it. */
+export function isEmpty(value: Value): boolean {
+  if (typeof value === 'object') return value === null || Object.keys(value).length === 0;
+  return value === '';
+}
+
 /** Those with no number come last. */
 export function byNumber(a: Summary, b: Summary): number {
   return (a.n ?? Infinity) - (b.n ?? Infinity) || (a.ref < b.ref ? -1 : 1);

@@ -8,6 +8,8 @@ import { type PartsIndex, partsOf, wholeOf } from './parts';
 import type { ResourceType } from './types/type';
 import { wordingOf } from './version';
 
+export type ApprovalStatus = 'approved' | 'changed' | 'none';
+
 interface Approval {
   readonly hash: string;
   /** Kept so that the user can see what has changed since. */
@@ -64,7 +66,7 @@ export class Approvals {
   }
 
   /** Of its own text. Each part stands by itself: see `changedParts`. */
-  statusOf(type: ResourceType, resource: Resource): 'approved' | 'changed' | 'none' {
+  statusOf(type: ResourceType, resource: Resource): ApprovalStatus {
     const approval = this.read(resource);
     if (!approval) return 'none';
     return approval.hash === hashOf(type, resource) ? 'approved' : 'changed';

@@ -5,7 +5,8 @@ import { Refusal, UsageError } from '../system/errors';
 import type { InternalRequest } from './bus';
 import type { Environment } from './environment';
 import { titleAndBody, wordsOf } from './comments/threads';
-import type { ResourceType, SharedAction, TypeAction } from './types/type';
+import type { SharedAction } from './types/actions';
+import type { ResourceType, TypeAction } from './types/type';
 
 /** What an action does to its resource's file, and what the event is called. */
 export interface Effect {
@@ -61,14 +62,10 @@ export function effectOf(
 
 /** The names of what differs: `title`, `body`, or a field. */
 export function changedIn(before: Resource, after: Resource): string[] {
-  const flat = ({
-    title,
-    body,
-    abstract,
-    outcome,
-    refs,
-    data,
-  }: Resource): Record<string, unknown> => ({ ...data, title, body, abstract, outcome, refs });
+  const flat = (resource: Resource): Record<string, unknown> => {
+    const { title, body, abstract, outcome, refs, data } = resource;
+    return { ...data, title, body, abstract, outcome, refs };
+  };
   const [was, is] = [flat(before), flat(after)];
   return Object.keys(is).filter((name) => JSON.stringify(was[name]) !== JSON.stringify(is[name]));
 }
@@ -105,11 +102,8 @@ function sharedEffect(
       return setting('referenced', { refs: [...refsBut(environment, resource, ref), ref] });
     }
     case 'unreference': {
-      const refs = refsBut(
-        environment,
-        resource,
-        environment.resolve(text, order.type)?.ref ?? text,
-      );
+      const ref = environment.resolve(text, order.type)?.ref ?? text;
+      const refs = refsBut(environment, resource, ref);
       if (refs.length === resource.refs.length)
         throw new Refusal(`${resource.ref} has no reference to ${text}.`);
       return setting('unreferenced', { refs });

@@ -15,13 +15,15 @@ import {
 import { Refusal, see, UsageError } from '../system/errors';
 import { fileStamp } from '../system/files';
 import { unknownName } from '../system/nearest';
-import { Approvals } from './approvals';
+import { Approvals, type ApprovalStatus } from './approvals';
 import { manifestOf, type Manifest } from './types/manifest';
 import { partsOf } from './parts';
 import { readSettings, type FeatureNames, type RecordSettings } from './settings/settings';
 import { synonymOf } from './types/synonyms';
-import type { ResourceType } from './types/type';
+import { isApprovable, type ResourceType } from './types/type';
 import { versionOf, versionOfParts } from './version';
+
+const REFERENCE = /^(?:([a-z][a-z\d-]*)\/|([a-z][a-z\d-]*) (?=#?\d+$))?#?(.*?)(?:\.md)?$/is;
 
 /** One environment of the record, for reading. Every change goes through a `Controller`. */
 export class Environment {
@@ -82,7 +84,7 @@ export class Environment {
   type(name: string): ResourceType {
     const type = this.findType(name);
     if (type) return type;
-    const known = this.types.map((each) => each.name);
+    const known = this.typeNames();
     throw new UsageError(unknownName('type', name, known, synonymOf(name, known)));
   }
 
@@ -122,11 +124,10 @@ export class Environment {
   private resolved(of?: string): Map<string, Summary> {
     const { revision } = this.record;
     if (this.memory.revision !== revision) this.memory = { revision, byType: new Map() };
-    const { byType } = this.memory;
-    const known = byType.get(of);
+    const known = this.memory.byType.get(of);
     if (known) return known;
     const fresh = new Map<string, Summary>();
-    byType.set(of, fresh);
+    this.memory.byType.set(of, fresh);
     return fresh;
   }
 
@@ -178,7 +179,7 @@ export class Environment {
   }
 
   /** Whether this user has approved the resource, and in the words that it now has. */
-  approval(resource: Summary): 'approved' | 'changed' | 'none' {
+  approval(resource: Summary): ApprovalStatus {
     const whole = this.readIfThere(resource.ref);
     return whole ? this.approvals.statusOf(this.type(resource.type), whole) : 'none';
   }
@@ -194,18 +195,21 @@ export class Environment {
       text === undefined
         ? this.read(ref)
         : resourceOf(readBack(text, { type, stem: stemOf(ref), path }, of.fields));
-    if (!Object.values(of.words).some(({ recordsApproval }) => recordsApproval))
-      return versionOf(of, whole);
+    if (!isApprovable(of)) return versionOf(of, whole);
     const parts = partsOf(this, resource).flatMap((part) => this.readIfThere(part.ref) ?? []);
     return `${versionOf(of, whole)}.${versionOfParts(parts.map((part) => [this.type(part.type), part]))}`;
   }
 
-  private parse(text: string, of?: string): Reference {
-    const reference = parseReference(text, of);
-    const { type } = reference;
-    if (!type?.includes('-')) return reference;
-    const names = this.types.map(({ name }) => name);
-    return { ...reference, type: typeCalled(type, names) ?? type };
+  /** Takes `todo/003-slug-k3f9`, `todo/3`, `todo 3`, `#3` and `3`. `whole` means the form `type/stem`. */
+  private parse(text: string, of?: string): { type?: string; handle: string; whole: boolean } {
+    const [, slashed, spaced, handle = ''] = REFERENCE.exec(text.trim()) ?? [];
+    const typed = (slashed ?? spaced)?.toLowerCase() ?? of;
+    const known = typed?.includes('-') ? typeCalled(typed, this.typeNames()) : undefined;
+    return { type: known ?? typed, handle, whole: slashed !== undefined };
+  }
+
+  private typeNames(): string[] {
+    return this.types.map(({ name }) => name);
   }
 
   private locate(collection: Collection, handle: string, whole: boolean): string {
@@ -224,19 +228,4 @@ export class Environment {
         'Name one of those, or renumber the younger with: vis doctor --fix',
     );
   }
-}
-
-interface Reference {
-  readonly type: string | undefined;
-  readonly handle: string;
-  /** It has the form `type/stem`. */
-  readonly whole: boolean;
-}
-
-/** Takes `todo/003-slug-k3f9`, `todo/3`, `todo 3`, `#3` and `3`. */
-function parseReference(text: string, of?: string): Reference {
-  const [, slashed, spaced, handle = ''] =
-    /^(?:([a-z][a-z\d-]*)\/|([a-z][a-z\d-]*) (?=#?\d+$))?#?(.*?)(?:\.md)?$/is.exec(text.trim()) ??
-    [];
-  return { type: (slashed ?? spaced)?.toLowerCase() ?? of, handle, whole: slashed !== undefined };
 }

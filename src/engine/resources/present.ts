@@ -1,8 +1,10 @@
 import { type Resource, type Summary, type Value } from '../record/resource';
+import type { ApprovalStatus } from './approvals';
 import type { Environment } from './environment';
 import { linesNow } from './comments/location';
 import { commentsOn, reactionsOn } from './comments/threads';
 import { comment } from './types/built-in-types';
+import { isApprovable } from './types/type';
 
 /** A resource as `--json` lists it: references resolved, and with who has seen it. */
 export interface Listed extends Summary {
@@ -14,7 +16,7 @@ export interface Shown extends Listed, Pick<Resource, 'brief' | 'sections'> {
   readonly comments: readonly Shown[];
   readonly reactions: readonly Listed[];
   /** For a type that the user approves: whether they approved this very text, here. */
-  readonly approval?: 'approved' | 'changed' | 'none';
+  readonly approval?: ApprovalStatus;
   /** For a comment on lines: where its quote stands now, or `null` if that text is gone. */
   readonly lines_now?: string | null;
 }
@@ -48,9 +50,7 @@ export function* listing(
 export function shown(environment: Environment, resource: Resource, depth = 0): Shown {
   const { body, brief, sections, ...summary } = resource;
   const comments = depth < THREAD_DEPTH ? commentsOn(environment, summary) : [];
-  const approvable = Object.values(environment.type(resource.type).words).some(
-    (word) => word.recordsApproval,
-  );
+  const approvable = isApprovable(environment.type(resource.type));
   return {
     ...presenter(environment, resource.type)(summary),
     brief,
@@ -63,7 +63,7 @@ export function shown(environment: Environment, resource: Resource, depth = 0): 
   };
 }
 
-function approvalWithParts(environment: Environment, resource: Summary): Shown['approval'] {
+function approvalWithParts(environment: Environment, resource: Summary): ApprovalStatus {
   const own = environment.approval(resource);
   return own === 'approved' && environment.approvals.changedParts(resource).length > 0
     ? 'changed'

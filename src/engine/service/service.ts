@@ -54,9 +54,7 @@ export interface Service {
   entrust(secrets: Secrets): void;
 }
 
-export type ServiceResult<Method extends keyof Service> = Awaited<ReturnType<Service[Method]>>;
-
 export type CallService = <Method extends keyof Service>(
   method: Method,
   ...args: Parameters<Service[Method]>
-) => Promise<ServiceResult<Method>>;
+) => Promise<Awaited<ReturnType<Service[Method]>>>;

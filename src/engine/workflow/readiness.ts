@@ -15,6 +15,9 @@ export type Hold =
       readonly on: string;
     };
 
+/** Where a to-do stands, in one word. */
+export type TodoState = 'ready' | 'doing' | 'queued' | 'blocked' | 'held' | 'done' | 'deleted';
+
 const RANKS: Readonly<Record<string, number>> = { low: 0, normal: 1, high: 2, critical: 3 };
 
 export function rankOf(todo: Summary): number {
@@ -76,6 +79,18 @@ export class Readiness {
       this.changeHold(todo) ??
       this.afterHold(todo)
     );
+  }
+
+  /** What a to-do is now, and why it is not ready. */
+  stateOf(todo: Summary): { state: TodoState; why?: string } {
+    if (!isOpen(todo)) return { state: todo.deleted === null ? 'done' : 'deleted' };
+    const claim = this.runs.on(todo);
+    const hold = this.hold(todo) ?? (claim && this.hold(todo, null));
+    if (!hold) return { state: 'ready' };
+    const { kind, why } = hold;
+    if (kind === 'run') return { state: claim?.is === 'queued' ? 'queued' : 'doing', why };
+    if (kind === 'claimed') return { state: 'doing', why };
+    return { state: kind === 'blocked' ? 'blocked' : 'held', why };
   }
 
   /** The most urgent ready to-do, and of those the oldest, or the first in its plan's outline. */

@@ -72,6 +72,17 @@ test('a journal arrives in its environments, with its references following new n
   expect(json(['import', 'journal', `${folder}/environments`]).imported).toEqual([]);
 });
 
+test('a bad value is kept under its key as typed, and a repeated key is only warned of', () => {
+  const { json, show } = scratchRecord();
+  const header = 'title: One\nTitle: Two\nPriority: someday';
+  const folder = scratch({ 'todo/001.md': `---\n${header}\n---\n` });
+  expect(json(['import', 'journal', folder]).warnings).toMatchObject([
+    { why: 'title is given twice, and only the first counts.' },
+    { why: expect.stringContaining('It is kept as journal_Priority.') },
+  ]);
+  expect(show('todo/1')).toMatchObject({ title: 'One', data: { journal_Priority: 'someday' } });
+});
+
 test('a loose file with its header on one line arrives too, and an empty folder fails', () => {
   const { json, vis } = scratchRecord();
   const folder = scratch({ 'saved.txt': entry('doc', 10).replace(/\s+/g, ' ') });

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import schema from '../../../media/settings.schema.json';
 import { FEATURES } from '../../../src/engine/features';
 import { KINDS, READERS } from '../../../src/engine/resources/types/custom-type';
-import { SHARED_ACTIONS } from '../../../src/engine/resources/types/manifest';
+import { SHARED_ACTIONS } from '../../../src/engine/resources/types/actions';
 import { BUILT_IN_TYPES } from '../../../src/engine/resources/types/built-in-types';
 import { MAIN, scratchRecord } from '../../support/record';
 

@@ -1,7 +1,10 @@
 import { join } from 'node:path';
+import { spawn } from 'node-pty';
 import { expect, test } from 'vitest';
+import { allRuns } from '../../../src/engine/runs/view';
 import { fakeRig } from '../../support/fake-rig';
 import { scratch } from '../../support/fixtures';
+import { scratchRecord, VIS } from '../../support/record';
 import { git, project, writeFiles } from '../../support/scratch';
 
 const OUTLINE = '# Greet\n\n- [ ] Say hello {agent guest}\n';
@@ -57,6 +60,28 @@ test.each([
     stderr: expect.stringContaining(message),
   });
   expect(rig.environment().all('plan')).toEqual([]);
+});
+
+test.each([
+  ['no', 'n\r'],
+  ['Enter', '\r'],
+  ['Ctrl+C', '\x03'],
+])('a plan that is declined with %s is not kept, so its file can be run again', async (_, keys) => {
+  const { root, home, environment, open } = scratchRecord();
+  writeFiles(root, { 'plan.md': '# Greet\n\n- [ ] Say hello\n' });
+  const env = { PATH: process.env.PATH, HOME: home, USERPROFILE: home };
+  const args = [VIS, 'plan', 'run', 'plan.md', '--check', 'make test'];
+  const terminal = spawn(process.execPath, args, { cwd: root, env });
+  const exited = new Promise((resolve) => terminal.onExit(({ exitCode }) => resolve(exitCode)));
+  let screen = '';
+  terminal.onData((text) => (screen += text));
+  await expect.poll(() => screen).toContain('Approve this plan and run it?');
+  expect(screen).toMatch(/Say hello[^]*Each to-do must pass: make test/);
+  terminal.write(keys);
+  expect(await exited).toBe(1);
+  await expect.poll(() => screen).toContain('Nothing was run, and the plan was not kept.');
+  expect([...environment().all('plan'), ...environment().all('todo')]).toEqual([]);
+  expect([...allRuns(open().state)]).toEqual([]);
 });
 
 test('a file whose plan is still open is not run a second time', async () => {

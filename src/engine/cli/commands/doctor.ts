@@ -1,10 +1,10 @@
-import type { ShellVariables } from '../../agents/launch/shell-environment';
 import { BUILT_IN, availableAgents, VENDORS } from '../../agents/registry';
 import { askFromCommand } from '../../host/ask';
 import { diagnoseConfig } from '../../doctor/config';
 import { diagnose, fixFindings } from '../../doctor/doctor';
 import type { DoctorFinding } from '../../doctor/finding';
 import { type AgentVersion, agentVersions, versionLine } from '../../doctor/versions';
+import { joinLines } from '../../system/text';
 import { defineBundledCommand } from '../bundled-command';
 import { print, refuseToAgents } from '../invocation';
 
@@ -28,33 +28,27 @@ export const { declare, main } = defineBundledCommand(
     const { workspace } = invocation;
     const { fix, ...given } = command.opts<Record<string, string | undefined>>();
     const config = diagnoseConfig(context.home, context.root);
-    const agents = availableAgents(config.agents, process.env).filter(
-      ({ kind }) => kind !== BUILT_IN,
-    );
-    const commands = Object.fromEntries(
-      agents.map(({ name, command }) => [name, given[name] ?? command]),
-    );
-    const programs = { commands, env: process.env as ShellVariables };
+    const agents = availableAgents(config.agents, process.env)
+      .filter(({ kind }) => kind !== BUILT_IN)
+      .map((agent) => ({ ...agent, command: given[agent.name] ?? agent.command }));
+    const commands = Object.fromEntries(agents.map(({ name, command }) => [name, command]));
+    const programs = { commands, env: process.env };
     const ask = askFromCommand({ ...context, state: workspace.state });
     if (fix) refuseToAgents(invocation, 'doctor --fix');
-    const versions = await agentVersions(
-      agents.map((agent) => ({ ...agent, command: given[agent.name] ?? agent.command })),
-      programs.env,
-    );
+    const versions = await agentVersions(agents, process.env);
     const fixed = fix ? await fixFindings(await diagnose(workspace, programs, ask)) : [];
     const findings = [...config.findings, ...(await diagnose(workspace, programs, ask))];
     const problems = findings.filter(({ severity }) => severity === 'problem');
     const fixable = findings.filter((finding) => finding.fix).length;
     const plain = findings.map(({ fix, ...finding }) => ({ ...finding, fixable: !!fix }));
-    print(invocation, { fixed, findings: plain, agents: versions } satisfies DoctorReport, () =>
-      [
-        ...versions.map(versionLine),
-        ...fixed.map((done) => `fixed: ${done}`),
-        ...findings.map(findingLine),
-        ...(problems.length === 0 ? ['The record is sound.'] : []),
-        ...(fixable > 0 ? [`To fix ${fixable} of these: vis doctor --fix`] : []),
-      ].join('\n'),
+    const text = joinLines(
+      versions.map(versionLine),
+      fixed.map((done) => `fixed: ${done}`),
+      findings.map(findingLine),
+      problems.length === 0 && 'The record is sound.',
+      fixable > 0 && `To fix ${fixable} of these: vis doctor --fix`,
     );
+    print(invocation, { fixed, findings: plain, agents: versions } satisfies DoctorReport, text);
     return problems.length === 0 ? 0 : 1;
   },
 );

@@ -13,7 +13,7 @@ import type { CommandOutput } from '../output/command-output';
 import { changesSinceApproval } from '../output/approval-changes';
 import { resourceLine, resourcePage } from '../output/format';
 import { jobLine, runJson, runLine, runOfPlan } from '../output/runs';
-import { todoState, untickedNote } from '../output/todo-state';
+import { untickedNote } from '../output/todo-facts';
 
 export const WRITE_HELP = 'Write a plan and its to-dos from an outline on standard input';
 
@@ -76,11 +76,11 @@ function planJson(environment: Environment, page: Shown): object {
 function planText(environment: Environment, page: Shown): string {
   const readiness = new Readiness(environment);
   const outline = printOutline(outlineOf(environment, page), ({ todo }) => {
-    const { state, hold } = todoState(readiness, todo);
+    const { state, why } = readiness.stateOf(todo);
     const held = readiness.hold(todo);
     // What the plan's own status says need not stand on each line.
     if (held && 'on' in held && held.on === page.ref) return '';
-    return `  (${[state, hold ?? untickedNote(environment, todo)].filter(Boolean).join(': ')})`;
+    return `  (${[state, why ?? untickedNote(environment, todo)].filter(Boolean).join(': ')})`;
   });
   const brief = outline.slice(outline.indexOf('\n')).replace(/^\n+/, '').trimEnd();
   const run = runOfPlan(environment, page);

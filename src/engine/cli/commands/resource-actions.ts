@@ -19,7 +19,7 @@ import { collectionOf, type ListFilter } from '../output/listing';
 import { pageOf } from '../output/pages';
 import { changesSinceApproval } from '../output/approval-changes';
 import { RunClaims } from '../../workflow/run-claims';
-import { untickedLines, withTodoFacts } from '../output/todo-state';
+import { untickedLines, withTodoFacts } from '../output/todo-facts';
 
 const MAX_MESSAGE_LENGTH = 20_000;
 

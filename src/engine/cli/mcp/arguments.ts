@@ -1,5 +1,5 @@
 // Models and clients bend a schema in known ways. Each is taken, or the argument is refused by name.
-import type { Value } from '../../record/resource';
+import { isEmpty, isObject, type Value } from '../../record/resource';
 import { BRIEF_NAMES, fieldNamed, joinedFields, jsonIn } from '../../resources/types/field-values';
 import type { Request } from '../../resources/request';
 import type { ResourceType } from '../../resources/types/type';
@@ -17,8 +17,7 @@ const ALSO_CALLED: Readonly<Record<string, readonly string[]>> = {
 
 /** What stands in an argument that its sender has no use for. Some clients spell `null` as text. */
 function isFiller(value: Value): boolean {
-  if (typeof value === 'object') return value === null || Object.keys(value).length === 0;
-  return value === '' || value === 'null';
+  return isEmpty(value) || value === 'null';
 }
 
 /** One call's arguments. Each is taken once, and `end` refuses any that is left. */
@@ -111,6 +110,6 @@ export function outlineRequestOf(args: Arguments): OutlineRequest {
 
 function objectOf(set: Value = {}): Record<string, Value> {
   const value = typeof set === 'string' ? jsonIn(set, '{') : set;
-  if (typeof value === 'object' && value !== null && !Array.isArray(value)) return value;
+  if (isObject(value)) return value;
   throw new UsageError('"set" takes an object, such as {"priority": "high"}.');
 }

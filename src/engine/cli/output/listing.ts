@@ -19,7 +19,7 @@ import type { CommandOutput } from './command-output';
 import { aligned, type Colour, type TextColumn, fitted } from './columns';
 import { tagsOf } from './format';
 import { withLanding } from './runs';
-import { todoState, untickedNote } from './todo-state';
+import { untickedNote } from './todo-facts';
 
 export const WHICH = {
   open: isOpen,
@@ -35,7 +35,15 @@ export const SORTS: Readonly<Record<string, (a: Summary, b: Summary) => number>>
   updated: (a, b) => Date.parse(b.updated ?? '') - Date.parse(a.updated ?? '') || 0,
 };
 
-const PRIORITY_COLOURS: Readonly<Record<string, Colour>> = {
+/** By state or priority. */
+const COLOURS: Readonly<Record<string, Colour>> = {
+  ready: 'green',
+  doing: 'cyan',
+  queued: 'yellow',
+  held: 'yellow',
+  blocked: 'red',
+  done: 'dim',
+  deleted: 'dim',
   low: 'dim',
   high: 'yellow',
   critical: 'red',
@@ -75,7 +83,7 @@ function columnsOf(
 ): TextColumn[] {
   let readiness: Readiness | undefined;
   const states = resources.map((each) =>
-    each.type === 'todo' ? todoState((readiness ??= new Readiness(environment)), each) : undefined,
+    each.type === 'todo' ? (readiness ??= new Readiness(environment)).stateOf(each) : undefined,
   );
   const ofTodos = (text: (todo: Summary, row: number) => string): string[] =>
     resources.map((each, row) => (states[row] ? text(each, row) : ''));
@@ -92,15 +100,15 @@ function columnsOf(
     },
     {
       texts: resources.map((each, row) => states[row]?.state ?? oneLine(tagsOf(each), 120)),
-      colour: (row) => states[row]?.colour,
+      colour: (row) => COLOURS[states[row]?.state ?? ''],
     },
-    { texts: priorities, colour: (row) => PRIORITY_COLOURS[priorities[row] ?? ''] },
+    { texts: priorities, colour: (row) => COLOURS[priorities[row] ?? ''] },
     {
       texts: ofTodos((todo) => oneLine(listField(todo, 'labels').join(', '), 60)),
       colour: () => 'cyan',
     },
     {
-      texts: ofTodos((todo, row) => oneLine(states[row]?.hold ?? note(todo), 120)),
+      texts: ofTodos((todo, row) => oneLine(states[row]?.why ?? note(todo), 120)),
       colour: () => 'dim',
       yields: true,
     },
@@ -149,6 +157,6 @@ function todoTests(
     labels.length > 0 &&
       ((todo: Summary) =>
         labels.every((label) => listField(todo, 'labels').map(folded).includes(label))),
-    readiness && ((todo: Summary) => todoState(readiness, todo).state === 'ready'),
+    readiness && ((todo: Summary) => readiness.stateOf(todo).state === 'ready'),
   ].filter((test) => typeof test === 'function');
 }

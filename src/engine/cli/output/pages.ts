@@ -4,7 +4,7 @@ import { shown } from '../../resources/present';
 import type { CommandOutput } from './command-output';
 import { resourcePage } from './format';
 import { planPage } from '../commands/plan';
-import { untickedLines, withTodoFacts } from './todo-state';
+import { untickedLines, withTodoFacts } from './todo-facts';
 
 /** With `outline`, a plan is shown as the text that `plan write` takes. */
 export function pageOf(

@@ -52,16 +52,9 @@ export async function passOnLastWords(
     if (last) act({ type: 'message', action: 'reply', n: last.ref, text }, caller);
     else if (refs.length > 0)
       act({ type: 'message', action: 'create', text, set: { refs } }, caller);
+    const outcome = `Answered with ${last && labelOf(last)}.`;
     for (const { ref } of unanswered)
-      act(
-        {
-          type: 'message',
-          action: 'complete',
-          n: ref,
-          text: `Answered with ${last && labelOf(last)}.`,
-        },
-        caller,
-      );
+      act({ type: 'message', action: 'complete', n: ref, text: outcome }, caller);
   });
 }
 

@@ -63,15 +63,8 @@ function takeIn(context: Transaction & { resource: Summary }): void {
   const plan = planOf(environment, resource);
   if (!plan || !isOpen(resource) || plan.deleted !== null) return;
   if (plan.data.status === 'done' && plan.completed !== null) {
-    advance(
-      context,
-      act({
-        type: 'plan',
-        action: 'reopen',
-        n: plan.ref,
-        set: { status: 'approved', outcome: plan.outcome },
-      }),
-    );
+    const set = { status: 'approved', outcome: plan.outcome };
+    advance(context, act({ type: 'plan', action: 'reopen', n: plan.ref, set }));
   } else if (phaseOf(resource) > phaseOf(plan)) {
     advance(context, plan);
   }

@@ -75,13 +75,9 @@ export const todos: Feature = {
     const { environment } = seat.controller;
     if (seat.todo === null) {
       const next = nextUnderAuto(environment, seat.id);
-      return (
-        next && {
-          line: `todo ${next.n} is ready`,
-          text: `Next is ${mention(environment, next)}`,
-          note: { handsOver: true },
-        }
-      );
+      if (!next) return null;
+      const text = `Next is ${mention(environment, next)}`;
+      return { line: `todo ${next.n} is ready`, text, note: { handsOver: true } };
     }
     const todo = seat.reviews ? undefined : environment.resolve(seat.todo);
     return todo && new Readiness(environment).hold(todo, seat.id) === null

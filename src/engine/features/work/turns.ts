@@ -20,11 +20,7 @@ export async function followTurn(seat: SeatView, event: SeatEvent): Promise<void
     case 'turn-failed':
     case 'turn-interrupted': {
       const marks = controller.environment.marks('work');
-      return end(
-        seat,
-        'The turn ended.',
-        (work) => marks.get(work.ref, FOR_ONE_TURN) !== undefined,
-      );
+      return end(seat, 'The turn ended.', ({ ref }) => marks.get(ref, FOR_ONE_TURN) !== undefined);
     }
     case 'left':
       return end(seat, 'Its seat ended.', () => true);

@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
 import { BOX, headingLevel, linesOf, type OutlineLine } from '../../workflow/outline/lines';
-import { preparedLines } from '../../workflow/outline/read';
+import { boxOf, preparedLines } from '../../workflow/outline/read';
 import { CHECKS, isInSeries, OUT_OF_SCOPE, PHASE_CHECKLIST, subjectOf } from './headings';
 
 /** A heading with all that is under it. */
@@ -64,8 +64,7 @@ export function readDocument(text: string): PlanDocument {
       label = isLabel ? wordsOf(line.text) : '';
       isCheck = CHECKS.test(subjectOf(label)) || isInChecks(section);
     }
-    const box = line.literal ? null : BOX.exec(line.text);
-    return { ...line, section, label, isCheck, box: box && !box[3] ? box[6] : undefined };
+    return { ...line, section, label, isCheck, box: boxOf(line)?.[6] };
   });
   return { title: wordsOf(titleLine?.text ?? ''), lines, sections };
 }

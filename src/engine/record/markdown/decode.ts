@@ -22,6 +22,8 @@ export interface Decoded {
   /** With LF line ends and no final one, however the file was saved. */
   readonly body: string;
   readonly problems: Problem[];
+  /** For each problem with a value, its key as the file spells it. */
+  readonly badKeys: ReadonlyMap<Problem, string>;
 }
 
 /** Set by Vis on a body that was given with merge markers in it, which are then only text. */
@@ -51,12 +53,15 @@ export function decode(text: string, place: FileLocation, shapes: Shapes): Decod
   }
   const modified = isoTime(Math.floor(place.modified));
   const problems: Problem[] = [];
+  const badKeys = new Map<Problem, string>();
   const common: Record<string, Value> = {};
   const data = new Map(Object.entries(shapes).map(([name, shape]) => [name, unsetValue(shape)]));
 
-  const report = ({ offset }: HeaderEntry, cause: string): void => {
+  const report = ({ offset }: HeaderEntry, cause: string): Problem => {
     const line = lineAt(text, pieces.opening.length + offset);
-    problems.push({ path: place.path, line, cause, broken: false });
+    const problem = { path: place.path, line, cause, broken: false };
+    problems.push(problem);
+    return problem;
   };
   const read = (name: string, shape: FieldShape, entry: HeaderEntry): Value => {
     const ends = name === 'completed' || name === 'deleted';
@@ -69,7 +74,7 @@ export function decode(text: string, place: FileLocation, shapes: Shapes): Decod
       return parseField(name, shape, entry.typed);
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
-      report(entry, `${name}: ${error.message}`);
+      badKeys.set(report(entry, `${name}: ${error.message}`), entry.key);
       // An unreadable date still says that the resource has ended.
       return ends ? modified : null;
     }
@@ -104,7 +109,7 @@ export function decode(text: string, place: FileLocation, shapes: Shapes): Decod
     outcome: given.outcome ?? null,
     path: place.path,
   };
-  return { summary, body, problems };
+  return { summary, body, problems, badKeys };
 }
 
 /** Decodes what is about to be written, so that Vis never writes a file that it would refuse. */

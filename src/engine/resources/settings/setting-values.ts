@@ -1,13 +1,12 @@
 // Checks for the values of `settings.json`. By hand, as a schema library would slow every command.
+import { isObject } from '../../record/resource';
 import { Refusal } from '../../system/errors';
 import { unknownName } from '../../system/nearest';
 
 export class SettingError extends Refusal {}
 
 export function entries(what: string, value: unknown): [string, unknown][] {
-  if (typeof value === 'object' && value !== null && !Array.isArray(value)) {
-    return Object.entries(value);
-  }
+  if (isObject(value)) return Object.entries(value);
   throw new SettingError(`Expected an object, as {…}, for ${what}.`);
 }
 

@@ -1,6 +1,6 @@
 import { COMMON } from '../../record/markdown/decode';
 import { COMMAND_WORDS } from './reserved-names';
-import { SHARED_ACTIONS } from './manifest';
+import { SHARED_ACTIONS } from './actions';
 import * as setting from '../settings/setting-values';
 import { defineType, type Field, type ResourceType } from './type';
 import { BUILT_IN_TYPES } from './built-in-types';

@@ -1,5 +1,6 @@
 import type { FieldShape } from '../../record/fields';
 import type { Actor, Value } from '../../record/resource';
+import type { SharedAction } from './actions';
 
 /** One of a type's own fields. */
 export interface Field extends FieldShape {
@@ -40,21 +41,6 @@ export interface TypeAction {
   readonly rides?: boolean;
 }
 
-export type SharedAction =
-  | 'create'
-  | 'update'
-  | 'delete'
-  | 'restore'
-  | 'force-delete'
-  | 'reference'
-  | 'unreference'
-  | 'comment'
-  | 'react'
-  | 'complete'
-  | 'reopen'
-  | 'show'
-  | 'list';
-
 /** A kind of resource. It is plain data, so it travels to the webviews as it is. */
 export interface ResourceType {
   readonly name: string;
@@ -93,9 +79,7 @@ export interface ResourceType {
   readonly keep: number | null;
 }
 
-type Essentials = Pick<ResourceType, 'name'> & Partial<ResourceType>;
-
-export function defineType(type: Essentials): ResourceType {
+export function defineType(type: Pick<ResourceType, 'name'> & Partial<ResourceType>): ResourceType {
   const title = type.title ?? type.name.charAt(0).toUpperCase() + type.name.slice(1);
   return {
     title,
@@ -120,4 +104,9 @@ export function defineType(type: Essentials): ResourceType {
     keep: null,
     ...type,
   };
+}
+
+/** Whether the user approves resources of this type, as they do plans. */
+export function isApprovable({ words }: ResourceType): boolean {
+  return Object.values(words).some(({ recordsApproval }) => recordsApproval);
 }

@@ -1,6 +1,5 @@
-import { synonymOf } from '../../resources/types/synonyms';
 import { BadOutline } from './lines';
-import { type OutlineMarks, PRIORITIES } from './outline';
+import { type OutlineMarks, priorityNamed } from './outline';
 
 const NONE: OutlineMarks = { name: null, priority: null, agent: null, after: null };
 const FORM = 'Write its marks as in {#4, high, after #2 #3}.';
@@ -56,9 +55,7 @@ export function nameOf(handle: string): string {
   return handle.replace(/[\s,;:={}%]/g, encodeURIComponent).replace(/^0+(?=.)/, '');
 }
 
+/** Other trackers' words, such as `default` or `major`, are too common in titles to be marks. */
 function priorityOf(word: string): string | undefined {
-  return (
-    PRIORITIES.find((each) => each === word.toLowerCase()) ??
-    (/^(medium|urgent)$/i.test(word) ? synonymOf(word, PRIORITIES) : undefined)
-  );
+  return /^(low|normal|medium|high|critical|urgent)$/i.test(word) ? priorityNamed(word) : undefined;
 }

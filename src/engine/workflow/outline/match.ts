@@ -10,20 +10,15 @@ import type { PlanOutline } from './of-plan';
 import type { ReadItem } from './outline';
 import { itemText } from './print';
 
-/** A plan as it stands before it is written again. */
-export interface Present {
-  readonly plan: Summary;
-  readonly items: PlanOutline['items'];
-}
-
-/** The to-do that each item is: the one of its number, or else the one of its title. */
+/** The to-do that each item is: the one of its number, or else the one of its title. `present` is what `plan` holds now. */
 export function matchItems(
   environment: Environment,
   items: readonly ReadItem[],
-  present?: Present,
+  plan?: Summary,
+  present: PlanOutline['items'] = [],
 ): Map<ReadItem, Resource> {
   const matches = new Map<ReadItem, Resource>();
-  const left = new Map(present?.items.map((each) => [each.name, each]));
+  const left = new Map(present.map((each) => [each.name, each]));
   const lines = new Map<string, number>();
   for (const item of items) {
     if (item.name === null) continue;
@@ -34,7 +29,7 @@ export function matchItems(
         `#${item.name} is the to-do on line ${first} already. A new one takes no number.`,
       );
     lines.set(item.name, item.line);
-    const todo = left.get(item.name)?.todo ?? fromOutside(environment, item, present?.plan);
+    const todo = left.get(item.name)?.todo ?? fromOutside(environment, item, plan);
     if (todo) matches.set(item, todo);
     left.delete(item.name);
   }
@@ -66,7 +61,7 @@ function fromOutside(
   return undefined;
 }
 
-export function refuseToDrop(environment: Environment, dropped: Present['items']): void {
+export function refuseToDrop(environment: Environment, dropped: PlanOutline['items']): void {
   const readiness = new Readiness(environment);
   const isStarted = (todo: Summary): boolean =>
     !!readiness.claimOn(todo) || (readiness.runs.on(todo)?.is ?? 'queued') !== 'queued';

@@ -1,3 +1,5 @@
+import { synonymOf } from '../../resources/types/synonyms';
+
 /** A plan with its to-dos, as one text says it. */
 export interface Outline {
   readonly title: string;
@@ -50,6 +52,11 @@ export interface ReadOutline extends Outline {
 }
 
 export const PRIORITIES = ['low', 'normal', 'high', 'critical'];
+
+/** The priority that a word names, in Vis or in another tracker. */
+export function priorityNamed(word: string): string | undefined {
+  return PRIORITIES.find((each) => each === word.toLowerCase()) ?? synonymOf(word, PRIORITIES);
+}
 
 /** Whether a command's argument names a file with a plan in it, and not a plan in the record. */
 export function isPlanFileName(argument: string): boolean {

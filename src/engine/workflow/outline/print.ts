@@ -53,9 +53,8 @@ function escaped({ text, literal }: OutlineLine): string {
 
 /** A comment or a fence that is left open would swallow what follows. */
 function closed(text: string): string {
-  const isInComment =
-    linesOf(`${text}\n-->`).lines.at(-1)?.literal && !linesOf(`${text}\n-->`).unclosed;
-  if (isInComment) return `${text}\n-->`;
+  const ended = linesOf(`${text}\n-->`);
+  if (ended.lines.at(-1)?.literal && !ended.unclosed) return `${text}\n-->`;
   const { unclosed } = linesOf(text);
   return unclosed ? `${text}\n${unclosed.marks}` : text;
 }

@@ -90,7 +90,7 @@ export function preparedLines(text: string): OutlineLine[] {
   return lines;
 }
 
-function boxOf({ text, literal }: OutlineLine): RegExpExecArray | undefined {
+export function boxOf({ text, literal }: OutlineLine): RegExpExecArray | undefined {
   const box = literal ? null : BOX.exec(text);
   return box && !box[3] ? box : undefined;
 }

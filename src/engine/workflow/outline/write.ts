@@ -51,11 +51,7 @@ export function writeOutline(transaction: Transaction, request: OutlineRequest):
   const outline = { ...given, phases: withCheckpoints(given, base) };
   const tooMany = outline.items[Math.max(MAX_TODOS, present?.items.length ?? 0)];
   if (tooMany) throw new BadOutline(tooMany.line, `An outline holds at most ${MAX_TODOS} to-dos.`);
-  const matches = matchItems(
-    environment,
-    outline.items,
-    existing && present && { plan: existing, items: present.items },
-  );
+  const matches = matchItems(environment, outline.items, existing, present?.items);
   const named = new Set([...matches.values()].map(({ ref }) => ref));
   const shown = new Map(base?.items.map((item) => [item.name, item]));
   const dropped =
@@ -81,17 +77,9 @@ export function writeOutline(transaction: Transaction, request: OutlineRequest):
   const wasDropped = new Set(
     [...matches.values()].flatMap(({ ref, deleted }) => (deleted ? ref : [])),
   );
-  const todos = new TodoWriter(transaction, {
-    plan,
-    numbers,
-    matches,
-    before,
-    isCurrent: !!request.isCurrent,
-  });
-  const changes = todos.write(
-    outline.items,
-    dropped.map(({ todo }) => todo),
-  );
+  const terms = { plan, numbers, matches, before, isCurrent: !!request.isCurrent };
+  const droppedTodos = dropped.map(({ todo }) => todo);
+  const changes = new TodoWriter(transaction, terms).write(outline.items, droppedTodos);
   const words = [
     ...(change.text !== undefined ? ['its title'] : []),
     ...(change.body !== undefined ? ['its brief'] : []),
@@ -103,13 +91,8 @@ export function writeOutline(transaction: Transaction, request: OutlineRequest):
   const isChanged = !existing || words.length > 0;
   const rewords = change.text !== undefined || change.body !== undefined || change.set?.checkpoints;
   const own = changes.changed.filter(({ ref }) => before.has(ref) || wasDropped.has(ref));
-  if (existing)
-    refuseStale(
-      environment,
-      plan,
-      [...(rewords ? [plan] : []), ...own, ...changes.dropped],
-      caller,
-    );
+  const overwritten = [...(rewords ? [plan] : []), ...own, ...changes.dropped];
+  if (existing) refuseStale(environment, plan, overwritten, caller);
   noteRead(environment, plan, caller);
   if (existing && isChanged) {
     const opens = [...changes.added, ...changes.changed].some(isOpen);

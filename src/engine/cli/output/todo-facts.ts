@@ -2,25 +2,7 @@ import type { Summary } from '../../record/resource';
 import type { Environment } from '../../resources/environment';
 import { oneLine } from '../../system/text';
 import { untickedIn } from '../../workflow/criteria';
-import type { Readiness } from '../../workflow/readiness';
-import type { Colour } from './columns';
 import { withLanding } from './runs';
-
-/** What a to-do is now, and why it is not ready. */
-export function todoState(
-  readiness: Readiness,
-  todo: Summary,
-): { state: string; hold?: string; colour: Colour } {
-  if (todo.deleted !== null) return { state: 'deleted', colour: 'dim' };
-  if (todo.completed !== null) return { state: 'done', colour: 'dim' };
-  const hold = readiness.hold(todo) ?? (readiness.runs.on(todo) && readiness.hold(todo, null));
-  if (!hold) return { state: 'ready', colour: 'green' };
-  const isBegun =
-    hold.kind === 'claimed' || (hold.kind === 'run' && readiness.runs.on(todo)?.is !== 'queued');
-  if (isBegun) return { state: 'doing', hold: hold.why, colour: 'cyan' };
-  if (hold.kind === 'blocked') return { state: 'blocked', hold: hold.why, colour: 'red' };
-  return { state: hold.kind === 'run' ? 'queued' : 'held', hold: hold.why, colour: 'yellow' };
-}
 
 /** A resource as `--json` shows it whole. */
 export function withTodoFacts(environment: Environment, page: Summary): object {
