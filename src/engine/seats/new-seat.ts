@@ -56,23 +56,13 @@ export function newSeat(environment: Environment, request: SeatRequest, running:
     (word) => `vis ${word}`,
   );
   const { cwd = root, resume = null, todo = null, reviews = false, standalone = false } = request;
-  const { forkVariables } = request;
-  const sandboxed = isSandboxed(request.agent);
+  const { agent, forkVariables } = request;
+  const launch = { seat: id, folder, root, env: name, cwd, allowed, resume, forkVariables };
   return {
     id,
-    agent: request.agent.name,
-    kind: request.agent.kind,
-    launch: {
-      seat: id,
-      folder,
-      root,
-      env: name,
-      cwd,
-      allowed,
-      resume,
-      forkVariables,
-      ...(sandboxed && { sandboxed }),
-    },
+    agent: agent.name,
+    kind: agent.kind,
+    launch: isSandboxed(agent) ? { ...launch, sandboxed: true } : launch,
     todo,
     reviews,
     standalone,

@@ -107,7 +107,6 @@ export class Seats {
     const taking = [...this.live.values()]
       .filter(({ id }) => !this.disposed && !this.drivers.has(id) && !this.busy.has(id))
       .filter(wanted)
-
       .map((seat) => this.markBusy(seat.id, this.takeOver(seat)));
     for (const taken of await Promise.allSettled(taking)) {
       if (taken.status === 'rejected')
@@ -126,7 +125,7 @@ export class Seats {
 
   dispatcher(env: string): Dispatcher {
     const here = (seat: Seat): boolean => seat.launch.env === env;
-    const delivery =
+    const dispatcher =
       this.dispatchers.get(env) ??
       new Dispatcher(this.host.controller(env).environment, this.host.isLocalEvent, {
         live: () => [...this.live.values()].filter(here).map(({ id }) => id),
@@ -137,8 +136,8 @@ export class Seats {
             .map((seat) => ({ id: seat.id, free: isFree(seat), inRun: seat.todo !== null })),
         released: () => this.poke(),
       });
-    this.dispatchers.set(env, delivery);
-    return delivery;
+    this.dispatchers.set(env, dispatcher);
+    return dispatcher;
   }
 
   /** Detaches from every seat, for the next engine. Agents with a supervisor keep running. */

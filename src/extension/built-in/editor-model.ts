@@ -1,3 +1,4 @@
+import { ReadableStream } from 'node:stream/web';
 import type {
   LanguageModelV3CallOptions,
   LanguageModelV3FilePart,
@@ -18,7 +19,9 @@ const UNKNOWN_USAGE = {
 
 /** Adapts one of VS Code's language models, such as Copilot's, for the router. */
 export function editorModel(name: string): StreamingModel {
-  return { doStream: (options) => Promise.resolve({ stream: streamOf(reply(name, options)) }) };
+  return {
+    doStream: (options) => Promise.resolve({ stream: ReadableStream.from(reply(name, options)) }),
+  };
 }
 
 async function* reply(name: string, options: LanguageModelV3CallOptions): AsyncGenerator<Part> {
@@ -121,16 +124,6 @@ function image({ data, mediaType }: LanguageModelV3FilePart): ChatPart {
   };
   if (!DataPart) throw new Refusal('This version of VS Code cannot show its models an image.');
   return DataPart.image(Buffer.from(data as string, 'base64'), mediaType);
-}
-
-function streamOf<T>(items: AsyncGenerator<T>): ReadableStream<T> {
-  return new ReadableStream({
-    async pull(controller): Promise<void> {
-      const next = await items.next();
-      if (next.done) controller.close();
-      else controller.enqueue(next.value);
-    },
-  });
 }
 
 export function routerHost(secrets: vscode.SecretStorage): RouterHost {

@@ -2,8 +2,7 @@ import { readJsonOrSkip } from '../../system/files';
 import { basicControls } from '../chat/chat-agent';
 import type { ChatAction, ChatSource, ChatUpdate } from '../chat/chat-view';
 import { pastTurns } from '../chat/transcript';
-import { type BatchFile, BatchFiles } from '../hook/batch-files';
-import { seatFolder } from '../hook/seat-folder';
+import type { BatchFile } from '../hook/batch-files';
 import type { AcpSupervisor } from './supervisor';
 
 const FROM_RECORD = 'What you wrote in the record';
@@ -11,12 +10,10 @@ const FROM_RECORD = 'What you wrote in the record';
 /** The chat of an ACP agent. */
 export class AcpChat implements ChatSource {
   readonly updates: ChatSource['updates'];
-  private readonly batches: BatchFiles;
   private lastSent = '';
 
   constructor(private readonly supervisor: AcpSupervisor) {
     this.updates = supervisor.updates;
-    this.batches = new BatchFiles(seatFolder(supervisor.config.launch.folder).batches);
     supervisor.changes.on(() => this.refresh());
   }
 
@@ -59,7 +56,7 @@ export class AcpChat implements ChatSource {
 
   /** Whether a message from the user in the record is waiting for the turn to end. */
   private isUserWaiting(): boolean {
-    const { batches } = this;
+    const { batches } = this.supervisor.hook;
     const ready = this.supervisor.turn ? batches.list('ready') : [];
     return ready.some((id) => readJsonOrSkip<BatchFile>(batches.path(id, 'ready'))?.fromUser);
   }

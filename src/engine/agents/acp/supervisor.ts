@@ -5,7 +5,6 @@ import { WAKE_PREFIX, type WakeResult } from '../agent';
 import { type AgentState, ChatAgent, type ConversationStatus, IDLE } from '../chat/chat-agent';
 import type { ChatPrompt, Completion } from '../chat/chat-view';
 import { UpdateBatcher } from '../chat/update-batcher';
-import { seatFolder } from '../hook/seat-folder';
 import { AcpError } from './process';
 import { type AcpLaunchConfig, statusFile } from './protocol';
 import { saveChat } from './saved-chats';
@@ -52,7 +51,7 @@ export class AcpSupervisor extends ChatAgent implements AcpTurnContext {
     this.publish();
     this.ensureSession().then(
       () => this.setState(IDLE),
-      (error: unknown) => this.failWhileIdle(error),
+      (error: unknown) => this.failWhileIdle(toAcpError(error)),
     );
   }
 
@@ -92,7 +91,6 @@ export class AcpSupervisor extends ChatAgent implements AcpTurnContext {
     this.updates.emit(this.interrupt().map((prompt) => ({ type: 'returned', prompt })));
     await this.session?.process.end();
     await this.ended;
-    this.hook.report({ what: 'ended' });
     this.updates.flush();
   }
 
@@ -194,9 +192,8 @@ export class AcpSupervisor extends ChatAgent implements AcpTurnContext {
       const isCommand = this.commands.some(({ name }) =>
         `${request.text.trim()} `.startsWith(`/${name} `),
       );
-      const { briefing } = seatFolder(this.config.launch.folder);
       if (this.pendingContext.has('briefing'))
-        this.pendingContext.set('briefing', readText(briefing) ?? '');
+        this.pendingContext.set('briefing', readText(this.hook.files.briefing) ?? '');
       ended = await turn.run(session, isCommand);
       // A command may clear or compact the conversation, and not say so.
       if (isCommand) this.pendingContext.set('briefing', '');
@@ -215,20 +212,23 @@ export class AcpSupervisor extends ChatAgent implements AcpTurnContext {
     return isHalted ? { ...IDLE, state: 'interrupted', why } : IDLE;
   }
 
-  private failTurn(turn: AcpTurn, { message, failure, limitEnds }: AcpError): AgentState {
-    turn.log.end('error', `The agent failed: ${message}`);
-    turn.requeueBatches();
-    this.hook.handle({ what: 'turn-failed', error: message });
-    return { state: 'failed', why: message, failure, limitEnds };
+  private failTurn(turn: AcpTurn, error: AcpError): AgentState {
+    const { batches } = this.hook;
+    turn.log.end('error', `The agent failed: ${error.message}`);
+    // The model may not have read these, so they are offered again.
+    for (const id of batches.list('handed')) batches.move(id, 'handed', 'ready');
+    return this.reportFailure(error);
   }
 
   /** A running turn reports the error itself. */
-  private failWhileIdle(error: unknown): void {
-    if (this.turn || this.isGone) return;
-    const { message, failure, limitEnds } = toAcpError(error);
-    if (this.rest.why === message) return;
+  private failWhileIdle(error: AcpError): void {
+    if (this.turn || this.isGone || this.rest.why === error.message) return;
+    this.setState(this.reportFailure(error));
+  }
+
+  private reportFailure({ message, failure, limitEnds }: AcpError): AgentState {
     this.hook.handle({ what: 'turn-failed', error: message });
-    this.setState({ state: 'failed', why: message, failure, limitEnds });
+    return { state: 'failed', why: message, failure, limitEnds };
   }
 
   private onUpdate(update: SessionUpdate): void {

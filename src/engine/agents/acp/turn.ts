@@ -3,8 +3,6 @@ import { oneLine } from '../../system/text';
 import { WAKE_PREFIX } from '../agent';
 import type { ChatApprovals } from '../chat/approvals';
 import type { ApprovalRequest, ChatPrompt } from '../chat/chat-view';
-import { BatchFiles } from '../hook/batch-files';
-import { seatFolder } from '../hook/seat-folder';
 import type { SeatHook } from '../hook/seat-hook';
 import { isAllowedVisCommand } from '../permissions/vis-command';
 import { AcpError } from './process';
@@ -35,7 +33,6 @@ export class AcpTurn {
   readonly stop = new AbortController();
   /** Set once the prompt has been sent. */
   session: AcpSession | undefined;
-  private readonly batches: BatchFiles;
   /** ACP cannot attach a reason to a denial, so reasons are sent in a follow-up prompt. */
   private readonly reasons = new Set<string>();
   /** The calls that the gate has been asked about. */
@@ -48,9 +45,7 @@ export class AcpTurn {
     readonly request: ChatPrompt,
     readonly by: 'user' | 'vis',
     readonly log: TurnLog,
-  ) {
-    this.batches = new BatchFiles(seatFolder(context.config.launch.folder).batches);
-  }
+  ) {}
 
   /** The agent only recognises a slash command if nothing is added to the prompt. */
   async run(session: AcpSession, isCommand: boolean): Promise<acp.StopReason> {
@@ -83,18 +78,13 @@ export class AcpTurn {
     return signal.aborted ? 'cancelled' : ended;
   }
 
-  /** After a failure, offers again the batches that the model may not have read. */
-  requeueBatches(): void {
-    for (const id of this.batches.list('handed')) this.batches.move(id, 'handed', 'ready');
-  }
-
   onUpdate(update: acp.SessionUpdate): void {
     if (/^(?:agent_|tool_call|plan$)/.test(update.sessionUpdate)) this.confirmPromptRead();
     if (update.sessionUpdate === 'tool_call' || update.sessionUpdate === 'tool_call_update')
       this.onToolCall(update);
     else this.log.onUpdate(update);
-    const { exceededLimit: excess } = this.log;
-    if (excess) this.session?.process.fail(new AcpError(excess));
+    const { exceededLimit } = this.log;
+    if (exceededLimit) this.session?.process.fail(new AcpError(exceededLimit));
   }
 
   async permission(
@@ -168,7 +158,7 @@ export class AcpTurn {
     if (!this.sentContext) return;
     for (const subject of this.sentContext.keys()) this.context.pendingContext.delete(subject);
     this.sentContext = undefined;
-    this.batches.confirm();
+    this.context.hook.batches.confirm();
   }
 
   private onToolCall(update: acp.ToolCallUpdate): acp.ToolCallUpdate {

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
-import { parseJsonLines, readFrom, writeJson } from '../../system/files';
+import { writeJson } from '../../system/files';
 import { isInside } from '../../system/paths';
+import { lastRows } from '../terminal/transcript';
 import { PERMISSION_TIMEOUT_S, type Vendor } from '../terminal/vendor';
 import { claudeHook } from './hook';
 import {
@@ -93,22 +94,16 @@ export const claude: Vendor = {
     ];
   },
 
-  hooksExpectedSince: ({ firstBox }) => firstBox,
+  hooksStartAt: 'firstBox',
   hooksAdvice:
     'Remove "disableAllHooks" from your Claude settings, and "--bare" or "--settings" from ' +
     'its arguments, and start Claude again.',
 
-  unreportedError: () => null,
-
-  describeDialog: (lastPrinted) =>
-    /trust this folder/i.test(lastPrinted)
-      ? 'Claude asks whether you trust this folder'
-      : undefined,
+  dialogs: [[/trust this folder/i, 'Claude asks whether you trust this folder']],
 
   // This is read from the transcript, because a status line from Vis would replace the user's.
   contextPercent({ transcript, window = DEFAULT_WINDOW }) {
-    const tail = transcript ? readFrom(transcript, -TRANSCRIPT_TAIL_BYTES).toString() : '';
-    const last = parseJsonLines<ClaudeRow>(tail).findLast(
+    const last = lastRows<ClaudeRow>(transcript, TRANSCRIPT_TAIL_BYTES).findLast(
       ({ subtype, message }) => subtype === 'compact_boundary' || message?.usage?.output_tokens,
     );
     const tokens = (last && claudeTranscript.replyOf(last)?.input) ?? 0;

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import { parseJsonLines, readFrom } from '../../system/files';
 import { isInside } from '../../system/paths';
+import { lastRows } from '../terminal/transcript';
 import { PERMISSION_TIMEOUT_S, type Vendor } from '../terminal/vendor';
 import { codexHook } from './hook';
 import { modeChosenIn, sandboxArgs, sandboxGaps } from './sandbox';
@@ -86,33 +86,26 @@ export const codex: Vendor = {
     ];
   },
 
-  hooksExpectedSince: ({ firstTurn }) => firstTurn,
+  hooksStartAt: 'firstTurn',
   hooksAdvice: 'Start Codex again, and trust the hooks when it asks you to review them.',
 
   unreportedError({ transcript }) {
-    const tail = transcript ? readFrom(transcript, -TRANSCRIPT_TAIL_BYTES).toString() : '';
-    const error = parseJsonLines<CodexRow>(tail).findLast(({ payload }) =>
-      payload?.type?.startsWith('task_'),
-    )?.payload?.error;
+    const rows = lastRows<CodexRow>(transcript, TRANSCRIPT_TAIL_BYTES);
+    const error = rows.findLast(({ payload }) => payload?.type?.startsWith('task_'))?.payload
+      ?.error;
     if (!error) return null;
     const { message = 'an error ended the turn', codex_error_info: info } = error;
     // A code that carries details is the only key of an object.
     return { error: message, code: typeof info === 'string' ? info : Object.keys(info ?? {})[0] };
   },
 
-  describeDialog(lastPrinted) {
-    if (lastPrinted.includes('Hooks need review'))
-      return "Codex asks you once to trust Vis's hooks, which bring it its work";
-    return /trust this folder/i.test(lastPrinted)
-      ? 'Codex asks whether you trust this folder'
-      : undefined;
-  },
+  dialogs: [
+    [/Hooks need review/, "Codex asks you once to trust Vis's hooks, which bring it its work"],
+    [/trust this folder/i, 'Codex asks whether you trust this folder'],
+  ],
 
   exitAdvice: (lastPrinted) =>
     lastPrinted.includes('--add-dir')
       ? 'Codex may not write in this repository. Start it there once and trust the folder, or take "--sandbox read-only" from its settings'
       : undefined,
-
-  // Codex shows it in the terminal's title instead.
-  contextPercent: () => null,
 };

@@ -1,6 +1,7 @@
-import { readdirSync, readFileSync, unlinkSync } from 'node:fs';
+import { readdirSync, unlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { ifExists } from '../../system/errors';
+import { readJson } from '../../system/files';
 import { renameOver } from '../../system/open-files';
 
 /** What a hook needs of a batch. */
@@ -57,9 +58,8 @@ export class BatchFiles {
     const claimed: BatchFile[] = [];
     let room = MAX_REPLY_LENGTH;
     for (const id of this.list('ready')) {
-      const text = ifExists(() => readFileSync(this.path(id, 'ready'), 'utf8'));
-      if (text === undefined) continue;
-      const batch = JSON.parse(text) as BatchFile;
+      const batch = readJson<BatchFile>(this.path(id, 'ready'));
+      if (!batch) continue;
       if ((room -= batch.text.length) < 0) break;
       if (this.move(id, 'ready', 'claimed')) claimed.push(batch);
     }

@@ -22,7 +22,7 @@ async function answer(folder: string, reader: HookReader, payload: HookPayload):
   }
   if (hookEventName === 'PreToolUse') {
     const refusal = hook.gate(reader.writes(payload));
-    const sandbox = readJson<HookSandboxConfig>(seatFolder(folder).sandbox);
+    const sandbox = readJson<HookSandboxConfig>(hook.files.sandbox);
     const permissionDecision = sandbox && reader.inSandbox?.(payload, sandbox);
     if (refusal) reply({ permissionDecision: 'deny', permissionDecisionReason: refusal });
     else if (permissionDecision) reply({ permissionDecision });

@@ -27,8 +27,6 @@ export type AgentEvent =
   | { readonly what: 'woken-for'; readonly messages: readonly string[] }
   | { readonly what: 'turn-interrupted' }
   | ({ readonly what: 'turn-failed' } & TurnError)
-  | { readonly what: 'compacting' }
-  | { readonly what: 'ended' }
   | { readonly what: 'hook-failed'; readonly error: string };
 
 /** One line of a seat's reports. `at` is in epoch milliseconds. */
@@ -68,35 +66,28 @@ export interface HookSandboxConfig {
 }
 
 /** The files that a seat's driver and hook share. Each side works while the other is not running. */
-export interface SeatFolder {
+const NAMES = {
   /** JSON lines of `HookReport`, appended by the hook. */
-  readonly reports: string;
+  reports: 'reports.jsonl',
   /** Text for the start of each conversation, kept current by the driver. */
-  readonly briefing: string;
+  briefing: 'briefing.md',
   /** `GateConfig` as JSON, kept current by the driver. */
-  readonly gate: string;
+  gate: 'gate.json',
   /** The hook's state for the current turn. */
-  readonly turn: string;
+  turn: 'turn.json',
   /** See `BatchFiles`. */
-  readonly batches: string;
+  batches: 'outbox',
   /** Exists while the user is at the agent's terminal. Its supervisor keeps it. */
-  readonly attended: string;
+  attended: 'attended',
   /** The temporary files of a sandboxed agent, which are removed when it ends. */
-  readonly scratch: string;
+  scratch: 'scratch',
   /** `HookSandboxConfig` as JSON, if the agent's hook helps to enforce its sandbox. */
-  readonly sandbox: string;
-}
+  sandbox: 'sandbox.json',
+};
+
+export type SeatFolder = Readonly<typeof NAMES>;
 
 export function seatFolder(folder: string): SeatFolder {
-  return {
-    reports: join(folder, 'reports.jsonl'),
-    briefing: join(folder, 'briefing.md'),
-    gate: join(folder, 'gate.json'),
-    turn: join(folder, 'turn.json'),
-
-    batches: join(folder, 'outbox'),
-    attended: join(folder, 'attended'),
-    scratch: join(folder, 'scratch'),
-    sandbox: join(folder, 'sandbox.json'),
-  };
+  const paths = Object.entries(NAMES).map(([key, name]) => [key, join(folder, name)]);
+  return Object.fromEntries(paths) as SeatFolder;
 }

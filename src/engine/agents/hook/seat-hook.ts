@@ -1,5 +1,5 @@
-import { appendFileSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
-import { ifExists } from '../../system/errors';
+import { appendFileSync, existsSync, writeFileSync } from 'node:fs';
+import { readText } from '../../system/files';
 import { BatchFiles } from './batch-files';
 import { checkoutRefusal, outsideFork } from './fork-bounds';
 import { gatedFiles } from './gate';
@@ -30,8 +30,8 @@ const NO_TURN: Turn = { open: false, users: false, refusals: 0 };
  * the reports show no turn. So report a turn before claiming, and confirm before reporting its end.
  */
 export class SeatHook {
-  private readonly files: SeatFolder;
-  private readonly batches: BatchFiles;
+  readonly files: SeatFolder;
+  readonly batches: BatchFiles;
 
   constructor(
     folder: string,
@@ -49,7 +49,7 @@ export class SeatHook {
     switch (event.what) {
       case 'started': {
         this.report(event);
-        const briefing = read(this.files.briefing) || null;
+        const briefing = readText(this.files.briefing) || null;
         if (briefing) tell(briefing);
         return briefing;
       }
@@ -130,12 +130,12 @@ export class SeatHook {
   }
 
   private config(): GateConfig | null {
-    return JSON.parse(read(this.files.gate) ?? 'null') as GateConfig | null;
+    return JSON.parse(readText(this.files.gate) ?? 'null') as GateConfig | null;
   }
 
   /** Hooks run concurrently, so the file may still be empty. */
   private turn(): Turn {
-    return JSON.parse(read(this.files.turn) || JSON.stringify(NO_TURN)) as Turn;
+    return JSON.parse(readText(this.files.turn) || JSON.stringify(NO_TURN)) as Turn;
   }
 
   /** Padded and written in place, so that it is never seen half-written. */
@@ -143,8 +143,4 @@ export class SeatHook {
     const flag = existsSync(this.files.turn) ? 'r+' : 'w';
     writeFileSync(this.files.turn, JSON.stringify(turn).padEnd(64), { flag });
   }
-}
-
-function read(path: string): string | undefined {
-  return ifExists(() => readFileSync(path, 'utf8'));
 }

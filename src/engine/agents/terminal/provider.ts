@@ -31,13 +31,10 @@ export function terminalProvider(
       const program = programOf(agent, variables);
       installShims(home, installation);
       const sandbox = launch.sandboxed ? await seatSandbox(launch, home, variables) : undefined;
-      const own = { ...seatVariables(launch), ...sandbox?.policy.variables };
-      if (sandbox)
-        Object.assign(
-          own,
-          ignorePlaceholders(launch, vendor.placeholders, { ...variables, ...own }),
-        );
-      const additions = { hook: hookCommand(home, kind), variables: own, sandbox };
+      const base = { ...seatVariables(launch), ...sandbox?.policy.variables };
+      const git =
+        sandbox && ignorePlaceholders(launch, vendor.placeholders, { ...variables, ...base });
+      const additions = { hook: hookCommand(home, kind), variables: { ...base, ...git }, sandbox };
       const terminal = await SupervisorClient.start(installation, launch.folder, {
         kind,
         ...invocationOf(program, vendor.args(launch, additions, agent.args)),

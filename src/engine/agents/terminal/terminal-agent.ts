@@ -78,11 +78,12 @@ export class TerminalAgent implements Agent {
     const state = this.state(asksPermission);
     const failed = state === 'failed' && this.turn.is === 'failed' ? this.turn : null;
     const { failure = null, limitEnds = null } = (failed && this.failure()) ?? {};
+    const [, dialog] = this.vendor.dialogs.find(([look]) => look.test(lastPrinted)) ?? [];
     if (state === 'stopped') this.countUsage();
     return {
       state,
       why: failed ? oneLine(failed.error, 200) : this.why(state),
-      dialog: state === 'waiting' ? this.vendor.describeDialog(lastPrinted) : undefined,
+      dialog: state === 'waiting' ? dialog : undefined,
       asksPermission,
       failure,
       limitEnds,
@@ -122,9 +123,7 @@ export class TerminalAgent implements Agent {
     if ((status.busy && !this.inBackground()) || this.turn.is === 'open') return 'working';
     if (this.turn.is === 'interrupted' || this.turn.is === 'failed') return this.turn.is;
     if (this.last || this.hooksAreSilent()) return 'idle';
-    return status.firstBox === null || this.vendor.hooksExpectedSince(status) !== null
-      ? 'starting'
-      : 'idle';
+    return status.firstBox === null || this.expectsHooks() ? 'starting' : 'idle';
   }
 
   private failure(): Failure | null {
@@ -163,8 +162,12 @@ export class TerminalAgent implements Agent {
     return state === 'waiting' ? 'a dialog is open' : null;
   }
 
+  private expectsHooks(): boolean {
+    return this.terminal.status[this.vendor.hooksStartAt] !== null;
+  }
+
   private hooksAreSilent(): boolean {
-    if (this.last || this.vendor.hooksExpectedSince(this.terminal.status) === null) return false;
+    if (this.last || !this.expectsHooks()) return false;
     return steadyNow() > (this.dueSince ??= steadyNow()) + HOOK_TIMEOUT_MS;
   }
 
@@ -180,7 +183,7 @@ export class TerminalAgent implements Agent {
     // The transcript is written some time after the hook has run.
     const stamp = this.last?.transcript ? fileStamp(this.last.transcript) : '';
     const grown = stamp !== this.transcriptStamp;
-    if (this.last && grown) this.percent = this.vendor.contextPercent(this.last);
+    if (this.last && grown) this.percent = this.vendor.contextPercent?.(this.last) ?? null;
     this.transcriptStamp = stamp;
     // Subagents write their own transcripts, which have to be polled.
     if (grown || (this.terminal.status.busy && steadyNow() > this.countedAt + COUNT_USAGE_MS))
@@ -202,8 +205,8 @@ export class TerminalAgent implements Agent {
     if (this.turn.is !== 'open' || !this.last || status.busy) return null;
     const quiet = steadyNow() - this.lastActivity.at;
     if (quiet < SETTLE_MS || status.shows !== 'box') return null;
-    const error = this.vendor.unreportedError(this.last);
-    if (error !== null) return { what: 'turn-failed', ...error };
+    const error = this.vendor.unreportedError?.(this.last);
+    if (error) return { what: 'turn-failed', ...error };
     const keyed = status.lastInterrupt > this.turn.since - SETTLE_MS;
     return keyed || quiet > SILENT_MS ? { what: 'turn-interrupted' } : null;
   }

@@ -35,8 +35,11 @@ const MAX_BYTES = 64 * 1024 * 1024;
 const TOOL_TEXT_BYTES = 4000;
 
 export function vendorMarkdown(reader: TranscriptReader, path: string): string {
-  const rows = parseJsonLines(readFrom(path, -MAX_BYTES).toString());
-  return partsMarkdown(rows.flatMap((row) => reader.partsOf(row)));
+  return partsMarkdown(lastRows(path, MAX_BYTES).flatMap((row) => reader.partsOf(row)));
+}
+
+export function lastRows<Row extends object>(path: string | undefined, bytes: number): Row[] {
+  return path ? parseJsonLines(readFrom(path, -bytes).toString()) : [];
 }
 
 /** Vendors write a call (`title`) and its result (`output`) as separate rows. */

@@ -58,15 +58,16 @@ export interface Vendor {
   readonly placeholders: readonly string[];
   /** Returns all its arguments, including the user's own `args`. */
   args(launch: SeatLaunch, additions: LaunchAdditions, args: readonly string[]): string[];
-  /** The time from which a working hook should have reported, or `null` if not yet. */
-  hooksExpectedSince(screenStatus: TerminalStatus): number | null;
+  /** The moment from which a working hook should have reported. */
+  readonly hooksStartAt: keyof Pick<TerminalStatus, 'firstBox' | 'firstTurn'>;
   /** How to fix hooks that are not running. */
   readonly hooksAdvice: string;
   /** The error that ended the last turn, for a vendor that has no hook for errors. */
-  unreportedError(last: HookReport): TurnError | null;
+  unreportedError?(last: HookReport): TurnError | null;
   /** Advice for the user, if Vis recognises the output that the agent exited with. */
   exitAdvice?(lastPrinted: string): string | undefined;
-  /** What the dialog on this screen asks, if it is one that a new user meets at the start. */
-  describeDialog(lastPrinted: string): string | undefined;
-  contextPercent(last: HookReport): number | null;
+  /** The dialogs that a new user meets at the start: how each looks, and what it asks. */
+  readonly dialogs: readonly (readonly [RegExp, string])[];
+  /** For a vendor whose screen does not show it. */
+  contextPercent?(last: HookReport): number;
 }

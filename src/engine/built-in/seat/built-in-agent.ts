@@ -100,7 +100,6 @@ export class BuiltInAgent extends ChatAgent implements Agent {
     const { runtime, session } = this;
     const isKept = runtime.store.keepsHistory && runtime.store.turns.of(session).length > 0;
     await (isKept ? runtime.release(session) : runtime.delete(session));
-    this.hook.handle({ what: 'ended' });
     this.changes.emit();
     this.left.emit();
   }
@@ -252,7 +251,6 @@ export class BuiltInAgent extends ChatAgent implements Agent {
     else if (turn && event.type === 'prompted') turn.request = undefined;
     else if (event.type === 'block-started')
       this.hook.handle({ what: 'tool-started', tool: 'python' });
-    else if (event.type === 'compacted') this.hook.handle({ what: 'compacting' });
     else if (event.type === 'replied') {
       this.contextPercent = Math.round((100 * event.contextTokens) / event.contextWindow);
       this.changes.emit();

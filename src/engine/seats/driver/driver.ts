@@ -1,11 +1,10 @@
 import type { Agent, AgentStatus } from '../../agents/agent';
-import type { FeatureHooks, SeatNotice } from '../../agents/feature-hooks';
+import type { SeatNotice } from '../../agents/feature-hooks';
 import { reportsAfter } from '../../agents/hook/reports';
 import { seatFolder } from '../../agents/hook/seat-folder';
 import type { Controller } from '../../resources/controller';
 import { steadyNow } from '../../system/clock';
 import { fileStamp } from '../../system/files';
-import type { Log } from '../../system/log';
 import { Scheduler } from '../../system/scheduler';
 import type { Subscription } from '../../system/signal';
 import { isRecordAway } from '../../workflow/away';
@@ -13,23 +12,19 @@ import type { Dispatcher } from '../queue/dispatcher';
 import { recordUsage } from '../record-usage';
 import { type Seat, writeSeat } from '../seat-file';
 import { seatView, writeHookFiles } from '../seat-view';
-import type { EngineTiming } from '../timing';
 import { catchUp, userActed, withOutsideWrites } from './catch-up';
-import { type Halt, haltOf } from './halt';
+import { type DriverDecision, type Halt, haltOf } from './halt';
 import { nudge, retry } from './nudge';
-import { DriverStateFile } from './state';
-import { type DriverDecision, statusOf, type Tick } from './tick';
+import { DriverState } from './state';
+import { statusOf, type Tick } from './tick';
 import { fireTriggers } from './triggers';
 import { wakeForBatches } from './wake';
 
 const AWAY: DriverDecision = { text: 'waits for the record, which git has taken away' };
 
-export interface DriverHost {
+export interface DriverHost extends Pick<Tick, 'featureHooks' | 'timing' | 'log'> {
   readonly controller: Controller;
   readonly dispatcher: Dispatcher;
-  readonly featureHooks: FeatureHooks;
-  readonly timing: EngineTiming;
-  readonly log: Log;
   readonly notify: (notice: SeatNotice) => void;
   /** The seat's file has changed. */
   changed(before: Seat): void;
@@ -40,7 +35,6 @@ export interface DriverHost {
 /** Drives one agent: delivers its events, nudges it when it is idle, and saves its status. */
 export class Driver {
   private readonly scheduler: Scheduler;
-  private readonly stateFile: DriverStateFile;
   private readonly reportsPath: string;
   private readonly context: Tick;
   private readonly subscription: Subscription;
@@ -53,19 +47,15 @@ export class Driver {
     readonly agent: Agent,
     private readonly host: DriverHost,
   ) {
-    const { controller, dispatcher: delivery, featureHooks, timing, log } = host;
+    const { controller, dispatcher, featureHooks, timing, log } = host;
     this.scheduler = new Scheduler(() => this.tick(), log);
-    this.stateFile = new DriverStateFile(
-      seat.launch.folder,
-      controller.environment.record.log.lastId(),
-    );
-    const { memory } = this.stateFile;
+    const memory = new DriverState(seat.launch.folder, controller.environment.record.log.lastId());
     this.reportsPath = seatFolder(seat.launch.folder).reports;
     this.context = {
       agent,
       seat: seatView(seat, controller, () => memory.conversing, host.notify),
       cwd: seat.launch.cwd,
-      offer: (receiver) => delivery.offer(seat, receiver),
+      offer: (receiver) => dispatcher.offer(seat, receiver),
       tickAt: (at) => this.scheduler.soon(Math.max(at - steadyNow(), 0)),
       featureHooks,
       memory,
@@ -139,7 +129,7 @@ export class Driver {
       halt: this.halt(status, decision),
       outsideWrites: this.outsideWrites(),
     };
-    this.stateFile.save();
+    memory.save();
     if (JSON.stringify(seat) !== this.written) {
       if (seat.usage?.tokens !== before.usage?.tokens)
         recordUsage(view.controller.environment, seat);

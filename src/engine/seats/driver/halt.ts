@@ -9,14 +9,19 @@ export interface Halt {
   readonly ends?: boolean;
 }
 
+/** What a driver decided. `text` is shown to the user, and `held` says why delivery is blocked. */
+export interface DriverDecision {
+  readonly text: string;
+  readonly held?: string;
+  /** The driver will retry, so the user need not be told of the failure. */
+  readonly retries?: boolean;
+  /** The retry is queued, and has not started a turn yet. */
+  readonly retried?: boolean;
+}
+
 export interface HaltFacts {
   readonly status: AgentStatus;
-  /** Its driver's last decision. */
-  readonly decision: {
-    readonly held?: string;
-    readonly retries?: boolean;
-    readonly retried?: boolean;
-  } | null;
+  readonly decision: DriverDecision | null;
   /** Why its driver has stopped nudging. */
   readonly paused: string | null;
   /** Set for a run's seat, which nobody is watching. */

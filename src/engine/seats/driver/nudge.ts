@@ -1,6 +1,7 @@
 import { steadyNow } from '../../system/clock';
 import { RunClaims } from '../../workflow/run-claims';
-import { type DriverDecision, sendNudge, statusOf, type Tick } from './tick';
+import type { DriverDecision } from './halt';
+import { sendNudge, statusOf, type Tick } from './tick';
 import { workTreeStamp } from './work-tree';
 
 export const RETRY = 'retry';

@@ -25,16 +25,6 @@ export interface Tick {
   readonly tickAt: (at: number) => void;
 }
 
-/** What a step decided. `text` is shown to the user, and `held` says why delivery is blocked. */
-export interface DriverDecision {
-  readonly text: string;
-  readonly held?: string;
-  /** The driver will retry, so the user need not be told of the failure. */
-  readonly retries?: boolean;
-  /** The retry is queued, and has not started a turn yet. */
-  readonly retried?: boolean;
-}
-
 /** Returns the agent's status, with an interruption or failure cleared if the user has acted since. */
 export function statusOf({ agent, memory }: Pick<Tick, 'agent' | 'memory'>): AgentStatus {
   const status = agent.status();

@@ -1,8 +1,9 @@
 import { isFree } from '../../agents/agent';
 import { steadyNow } from '../../system/clock';
 import type { Batch } from '../queue/queue';
+import type { DriverDecision } from './halt';
 import { RETRY } from './nudge';
-import { type DriverDecision, statusOf, type Tick } from './tick';
+import { statusOf, type Tick } from './tick';
 import { wakeLine } from './wake-line';
 
 const HELD = {
