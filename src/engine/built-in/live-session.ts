@@ -52,11 +52,8 @@ export class LiveSession implements TurnSession {
   readonly caveats = new Set<string>();
   briefing?: string;
   readonly toolbox: Toolbox;
-  /** The policy that the toolbox was created with. Only a reload changes it. */
-  policy: Config['policy'];
   private running?: Turn;
   private ended: Promise<unknown> = Promise.resolve();
-  private isReloading = false;
   private hasVariables = false;
   /** Shown to the user at the next turn. */
   private warnings: string[];
@@ -70,7 +67,6 @@ export class LiveSession implements TurnSession {
   ) {
     const { config, problems } = settings;
     this.store = services.store;
-    this.policy = config.policy;
     this.warnings = [...problems];
     // The toolbox outlives its turns, so each of its calls goes to the turn that is running.
     const host: ToolboxHost = {
@@ -106,19 +102,11 @@ export class LiveSession implements TurnSession {
     const { config, router, problems } = settings;
     const turn = new Turn(this, request, host, config, router, new TurnUsage(parent));
     if (problems.join() !== this.settings.problems.join()) this.warnings.push(...problems);
-    if (this.isReloading) this.policy = config.policy;
-    this.isReloading = false;
     this.settings = settings;
     this.running = turn;
     const result = this.run(turn);
     this.ended = Promise.allSettled([result]);
     return result;
-  }
-
-  /** The next turn gets the current policy and a new Python process. */
-  reload(): void {
-    this.isReloading = true;
-    this.toolbox.reload();
   }
 
   /** Stops its turn, and resolves once all its processes are gone. */

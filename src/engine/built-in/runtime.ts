@@ -65,7 +65,7 @@ export class Runtime {
     this.store = new SessionStore(home, database);
     this.routers = new Routers(options);
     this.cache = new SessionCache(probes);
-    const reload = (): void => this.cache.all.forEach((session) => session.reload());
+    const reload = (): void => this.cache.all.forEach(({ toolbox }) => toolbox.reload());
     this.services = {
       store: this.store,
       options: { home, env, installation, log, onSaved: this.saves.on },

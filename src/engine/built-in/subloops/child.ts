@@ -113,7 +113,7 @@ async function work(
     parent: session.id,
     parentTurn: turn.id,
   });
-  const config = { ...turn.config, policy: session.policy };
+  const config = { ...turn.config, policy: session.toolbox.policy };
   const settings = { config, router: turn.router, problems: [] };
   const place = {
     ...session.location,

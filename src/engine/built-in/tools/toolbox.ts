@@ -35,6 +35,8 @@ export class Toolbox {
   private registry: ExtensionRegistry;
   /** Set during a turn. */
   private activeExtensions?: ActiveExtensions;
+  /** The policy in force. Only a reload changes it. */
+  policy: Config['policy'];
   private busy = false;
   private stale = false;
   private variablesLost = false;
@@ -42,6 +44,7 @@ export class Toolbox {
   constructor(private readonly options: ToolboxOptions) {
     this.sandbox = new PythonSandbox(options.installation);
     this.config = options.config;
+    this.policy = options.config.policy;
     this.registry = this.createRegistry();
   }
 
@@ -117,6 +120,7 @@ export class Toolbox {
     if (!this.busy && this.registry.states.size > 0) await this.activate(this.closing.signal);
   }
 
+  /** The next turn gets the current policy and extensions, and a new Python process. */
   reload(): void {
     this.stale = true;
   }
@@ -144,6 +148,7 @@ export class Toolbox {
   private async restart(): Promise<void> {
     const old = this.registry;
     this.registry = this.createRegistry();
+    this.policy = this.config.policy;
     this.stale = false;
     this.variablesLost ||= this.sandbox.used;
     await Promise.all([this.sandbox.stop(), old.dispose()]);

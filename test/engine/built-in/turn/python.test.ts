@@ -184,6 +184,18 @@ test("the policy is frozen until /reload, a child's too, and then the variables 
   expect(agent.read('a.txt')).toBe('before');
 });
 
+test('whatever reloads the policy of a session, its children get the same one', async () => {
+  const fresh = agent.session();
+  agent.configure();
+  await fresh('/help');
+  agent.configure({ policy: { roots: [{ path: '.', access: 'read-only' }] } });
+  await fresh('/trust revoke');
+  const write = { code: 'await write("b.txt", "from the child")' };
+  agent.server.queue({ code: 'await sub_loop("Write")' }, write, 'Tried', 'Done');
+  await fresh('Delegate');
+  expect(agent.server.requests.at(-2)!.last).toContain('read-only');
+});
+
 test('a session can be warmed before its turn, and lists its functions', async () => {
   const fresh = agent.session();
   const before = descendants(process.pid).length;
