@@ -50,7 +50,7 @@
         <Button label="Set Provider" primary onclick={() => act({ do: 'set-provider' })} />
       </Blank>
     {/if}
-    <footer>
+    <footer class="stack">
       {#if store.problem}<Banner text={store.problem} dismiss={() => (store.problem = null)} />{/if}
       {#if controls.routing}<Banner text={controls.routing} />{/if}
       {#if fault}<Banner text={fault} />{/if}
@@ -69,8 +69,6 @@
     height: 100%;
   }
   footer {
-    display: grid;
-    grid-template-columns: minmax(0, 1fr);
     gap: 6px;
     padding: 6px var(--column) 8px;
   }

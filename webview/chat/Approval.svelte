@@ -38,14 +38,14 @@
   }
 </script>
 
-<section role="alert">
+<section class="stack" role="alert">
   <p>
     <strong>{APPROVAL_QUESTIONS[kind]}</strong>
     {#if more > 0}<span class="muted">{more} more waiting</span>{/if}
   </p>
   <Code text={visible(subject)} language={kind === 'shell' ? 'bash' : ''} />
   {#if language && detail}<Code text={visible(detail)} {language} />{/if}
-  <div>
+  <div class="inline wrap">
     <Button label={yes} primary {disabled} onclick={() => answer('once')} />
     {#if always}
       <Button label={always} {disabled} onclick={() => answer('always')} />
@@ -60,15 +60,9 @@
 
 <style>
   section {
-    display: grid;
     gap: 6px;
     padding: 8px 10px 10px;
     border: 1px solid var(--vscode-inputValidation-warningBorder);
     border-radius: 6px;
-  }
-  div {
-    display: flex;
-    flex-wrap: wrap;
-    gap: 6px;
   }
 </style>

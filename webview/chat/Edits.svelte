@@ -11,9 +11,9 @@
   const verb = $derived(turn.undone ? 'Undid' : undone > 0 ? `Undid ${undone} of` : 'Changed');
 </script>
 
-<div>
+<div class="inline">
   <Icon name={turn.undone ? 'discard' : 'diff'} />
-  <p class="clipped" title={paths.join('\n')}>
+  <p class="clipped grow" title={paths.join('\n')}>
     {verb}
     {counted(turn.files.length, 'file')}
     <span class="muted">{paths.slice(0, 20).join(', ')}</span>
@@ -30,15 +30,9 @@
 
 <style>
   div {
-    display: flex;
-    gap: 6px;
-    align-items: center;
     padding: 5px 6px 5px 10px;
     border: 1px solid var(--line);
     border-radius: 6px;
-  }
-  p {
-    flex: 1;
   }
   span {
     margin-left: 6px;

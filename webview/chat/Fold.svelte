@@ -31,20 +31,18 @@
 </script>
 
 <details bind:open bind:this={details}>
-  <summary onclick={reveal} class={['muted', { failed: icon === 'error' }]}>
+  <summary onclick={reveal} class={['inline muted', { failed: icon === 'error' }]}>
     <Icon name={open ? 'chevron-down' : 'chevron-right'} />
     <Icon name={icon === 'loading' ? 'loading codicon-modifier-spin' : icon} />
-    <span class={['clipped', { code }]}>{label}</span>
+    <span class={['clipped grow', { code }]}>{label}</span>
     <small>{aside}</small>
   </summary>
-  {#if open}<div>{@render children()}</div>{/if}
+  {#if open}<div class="stack">{@render children()}</div>{/if}
 </details>
 
 <style>
   summary {
-    display: flex;
     gap: 5px;
-    align-items: center;
     padding: 2px 4px 2px 0;
     border-radius: 4px;
     cursor: pointer;
@@ -55,15 +53,10 @@
   .failed > :global(.codicon:nth-child(2)) {
     color: var(--vscode-errorForeground);
   }
-  .clipped {
-    flex: 1;
-  }
   .code {
     font: 12px var(--vscode-editor-font-family);
   }
   div {
-    display: grid;
-    grid-template-columns: minmax(0, 1fr);
     gap: 4px;
     margin: 2px 0 6px 7px;
     padding-left: 13px;

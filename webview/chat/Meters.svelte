@@ -17,7 +17,7 @@
   }
 </script>
 
-<div class="muted">
+<div class="inline wrap small muted">
   {#if guest}
     <span class="model">
       {#each guest.choices as { id, name, current, options } (id)}
@@ -60,11 +60,7 @@
 
 <style>
   div {
-    display: flex;
-    flex-wrap: wrap;
     gap: 0 14px;
-    align-items: center;
-    font-size: 12px;
   }
   .model {
     margin-right: auto;

@@ -13,7 +13,7 @@
   <Approval {approval} more={approvals.length - 1} />
 {/each}
 {#if question && !store.isBusy}
-  <div>
+  <div class="inline wrap">
     {#each question.options as text, at (at)}
       <Button label={text} onclick={() => act({ do: 'answer', turn: question.turn, text })} />
     {/each}
@@ -21,13 +21,7 @@
 {/if}
 {#each queued as text, at (at)}<p class="muted clipped">Queued: {text}</p>{/each}
 {#if queued.length > 0 && store.isBusy}
-  <div><Button label="Interrupt and Send Now" onclick={() => act({ do: 'send-now' })} /></div>
+  <div class="inline wrap">
+    <Button label="Interrupt and Send Now" onclick={() => act({ do: 'send-now' })} />
+  </div>
 {/if}
-
-<style>
-  div {
-    display: flex;
-    flex-wrap: wrap;
-    gap: 6px;
-  }
-</style>

@@ -51,7 +51,7 @@
 {/snippet}
 
 <section aria-label="Transcript" {@attach followEnd}>
-  <div>
+  <div class="stack">
     {#if turns.length > shown}
       <Button label="Show earlier turns" onclick={() => (shown += PAGE)} />
     {/if}
@@ -65,8 +65,6 @@
     overflow-y: auto;
   }
   div {
-    display: grid;
-    grid-template-columns: minmax(0, 1fr);
     gap: 20px;
     padding: 16px var(--column);
   }

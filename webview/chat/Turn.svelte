@@ -7,7 +7,6 @@
   import Code from './Code.svelte';
   import Edits from './Edits.svelte';
   import Fold from './Fold.svelte';
-
   import Note from './Note.svelte';
   import Part from './Part.svelte';
   import Prose from './Prose.svelte';
@@ -24,7 +23,7 @@
   let { turn, nested, subLoops }: Props = $props();
 </script>
 
-<article>
+<article class="stack">
   {#if turn.request.startsWith(WAKE_PREFIX)}
     <Fold icon="mail" label={turn.request.slice(WAKE_PREFIX.length)}>
       <Code text={turn.prompt} />
@@ -65,8 +64,6 @@
 
 <style>
   article {
-    display: grid;
-    grid-template-columns: minmax(0, 1fr);
     gap: 6px;
   }
 </style>

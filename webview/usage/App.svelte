@@ -46,8 +46,8 @@
 <svelte:window onmessage={({ data }) => ({ metrics, projects } = data)} />
 
 <main>
-  <header>
-    <h1>Usage</h1>
+  <header class="inline">
+    <h1 class="grow">Usage</h1>
     {#each [7, 30, 90] as span (span)}
       <Button label={counted(span, 'day')} primary={span === days} onclick={() => (days = span)} />
     {/each}
@@ -99,13 +99,7 @@
     padding: 20px max(24px, 50% - 520px);
     overflow-y: auto;
   }
-  header {
-    display: flex;
-    gap: 6px;
-    align-items: center;
-  }
   h1 {
-    flex: 1;
     font-size: 20px;
   }
   dl {

@@ -1,11 +1,9 @@
 import { randomInt } from 'node:crypto';
-import type { Permission, Permissions } from '../permissions/permissions';
+import type { OpenPermission, Permission, Permissions } from '../permissions/permissions';
 import type { ApprovalRequest, ApprovalVerdict, Denial, PendingApproval } from './chat-view';
 
-interface Waiting {
+interface Waiting extends Pick<OpenPermission, 'withdraw'> {
   settle(verdict: ApprovalVerdict | Denial): void;
-  /** Returns whether the request was still open. */
-  withdraw(): boolean;
 }
 
 /**

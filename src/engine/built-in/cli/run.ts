@@ -3,7 +3,6 @@ import { type Command, Option } from 'commander';
 import type { PromptImage } from '../../agents/chat/chat-view';
 import { checkPrompt, MAX_CHARACTERS } from '../../agents/chat/check-prompt';
 import { invocationIn, warn } from '../../cli/invocation';
-import type { ReasoningLevel } from '../../config/config';
 import { REASONING_LEVELS } from '../../config/schema';
 import { ifExists, Refusal } from '../../system/errors';
 import { counted, dollars } from '../../system/text';
@@ -18,7 +17,7 @@ import { terminalHost } from './terminal-host';
 
 interface RunOptions extends Pick<
   TurnRequest,
-  'schema' | 'maxContextTokens' | 'effort' | 'extraBody' | 'system'
+  'schema' | 'maxContextTokens' | 'effort' | 'extraBody' | 'system' | 'reasoning'
 > {
   readonly session?: string;
   readonly externalId?: string;
@@ -26,7 +25,6 @@ interface RunOptions extends Pick<
   readonly yes?: boolean;
   readonly model?: string[];
   readonly image?: PromptImage[];
-  readonly reasoning?: ReasoningLevel;
   readonly debug?: boolean;
   readonly messages?: GivenMessages;
   readonly cwd?: string;

@@ -103,7 +103,6 @@ export class Router {
     const { info } = candidate;
     if (last)
       request.onEvent?.({ type: 'notice', text: `${describeMiss(last)}, routing to ${info.id}` });
-    const started = performance.now();
     const recorded = ({ message, finish, tokens }: RawReply): ModelReply => {
       const reply = {
         message: { ...message, by: info.id },
@@ -112,7 +111,6 @@ export class Router {
         tokens,
         cost: costOf(candidate, tokens),
         budgetCost: budgetCostOf(candidate, tokens),
-        durationMs: Math.round(performance.now() - started),
       };
       this.budget.spend(reply);
       return reply;

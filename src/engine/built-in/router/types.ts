@@ -17,6 +17,7 @@ export interface ModelRequest {
   readonly temperature?: number;
   /** Merged into the request body, last. */
   readonly extraBody?: Readonly<Record<string, unknown>>;
+  /** Sent after the provider's own. */
   readonly headers?: Readonly<Record<string, string>>;
   readonly signal?: AbortSignal;
   readonly onEvent?: (event: RouterEvent) => void;
@@ -42,7 +43,6 @@ export interface ModelReply {
   readonly cost: Cost | null;
   /** What it counts toward a limit, in US dollars. An unknown price is estimated. */
   readonly budgetCost: number;
-  readonly durationMs: number;
 }
 
 export interface ModelInfo {

@@ -1,12 +1,14 @@
 import type { ChatPrompt, TurnEndStatus } from '../../agents/chat/chat-view';
 import type { CodeRun } from '../../agents/chat/code-run';
 import type { ReasoningLevel, Root } from '../../config/config';
-import type { RouterEvent } from '../router/types';
+import type { ModelRequest, RouterEvent } from '../router/types';
 import type { TurnStep } from '../sessions/step';
 import type { FileEdit, ToolboxHost } from '../tools/types';
 
+type SentWithEachRequest = Pick<ModelRequest, 'effort' | 'extraBody' | 'headers'>;
+
 /** What a caller asks of one turn. Only `text` is required. */
-export interface TurnRequest extends ChatPrompt {
+export interface TurnRequest extends ChatPrompt, SentWithEachRequest {
   /** Vis or a parent loop wrote the text, so a leading slash in it is no command. */
   readonly literal?: boolean;
   /** For the model to read after the text. */
@@ -20,11 +22,6 @@ export interface TurnRequest extends ChatPrompt {
   readonly maxContextTokens?: number;
   /** The level to start at. It still rises after repeated failure. */
   readonly reasoning?: ReasoningLevel;
-  /** A provider-specific level, such as `max`, sent unchanged with every request. */
-  readonly effort?: string;
-  readonly extraBody?: Readonly<Record<string, unknown>>;
-  /** Sent with each of its requests, after a provider's own. */
-  readonly headers?: Readonly<Record<string, string>>;
   /** Extensions to turn on or off for this turn, by name. */
   readonly extensions?: Readonly<Record<string, boolean>>;
   /** Extra folders for this turn, which then gets its own Python process. */

@@ -106,7 +106,9 @@ describe('rate limits', () => {
     const server = await serve(api, [{ status: 429, ...asks }, 'Now']);
     const { ask, notices } = route({ providers: [server.provider], router: quickRetries });
 
-    expect((await ask()).durationMs).toBeGreaterThanOrEqual(195);
+    const started = performance.now();
+    await ask();
+    expect(performance.now() - started).toBeGreaterThanOrEqual(195);
     expect(notices()).toEqual([expect.stringContaining('is rate-limited, retrying in 1 s')]);
   });
 
