@@ -10,7 +10,7 @@
 
   const { controls } = $derived(store);
   /** An error that happened between turns, so that no turn shows it. */
-  const fault = $derived.by(() => {
+  const idleError = $derived.by(() => {
     const [why, last] = [controls?.guest?.why, store.turnsOf(controls?.session ?? '').at(-1)];
     return why && last && !last.answer.includes(why) ? `The agent failed: ${why}` : null;
   });
@@ -53,7 +53,7 @@
     <footer class="stack">
       {#if store.problem}<Banner text={store.problem} dismiss={() => (store.problem = null)} />{/if}
       {#if controls.routing}<Banner text={controls.routing} />{/if}
-      {#if fault}<Banner text={fault} />{/if}
+      {#if idleError}<Banner text={idleError} />{/if}
       <Pending {controls} />
       <Composer />
       <Meters {controls} />

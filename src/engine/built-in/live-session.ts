@@ -124,8 +124,9 @@ export class LiveSession implements TurnSession {
       const edits = this.toolbox.endTurn();
       turn.host.edited?.(edits);
       const sealed = edits.map((edit) => withText(edit, (text) => turn.router.redactor.seal(text)));
-      const isCut = outcome.status === 'cancelled' && turn.signal.reason instanceof TurnInterrupted;
-      const status = isCut ? 'interrupted' : outcome.status;
+      const isInterrupted =
+        outcome.status === 'cancelled' && turn.signal.reason instanceof TurnInterrupted;
+      const status = isInterrupted ? 'interrupted' : outcome.status;
       const options = outcome.status === 'needs_input' ? outcome.options : [];
       this.store.turns.end(turn.id, status, outcome.text, sealed, options);
       return resultOf(turn, outcome, edits);
@@ -147,18 +148,18 @@ export class LiveSession implements TurnSession {
       if (!setup.extensions.includes(name))
         throw new Refusal(unknownName('extension', name, setup.extensions));
 
-    const meaning = request.literal ? null : await this.toolbox.dispatch(request.text, signal);
-    if (meaning?.kind === 'command') {
+    const slash = request.literal ? null : await this.toolbox.dispatch(request.text, signal);
+    if (slash?.kind === 'command') {
       turns.describe(id, 'command', '');
-      const text = router.redact(meaning.output);
-      if (meaning.failed) return { status: 'error', text, failure: 'lasting' };
+      const text = router.redact(slash.output);
+      if (slash.failed) return { status: 'error', text, failure: 'lasting' };
       return { status: 'complete', text };
     }
 
     signal.throwIfAborted();
     this.briefing ??= host.briefing?.();
     const system = systemPrompt(this.location.cwd, [setup.prompt, request.system, this.briefing]);
-    turn.open(system, meaning?.prompt ?? request.text, !this.hasVariables);
+    turn.open(system, slash?.prompt ?? request.text, !this.hasVariables);
     this.hasVariables = true;
     const warming = setTimeout(() => this.toolbox.prewarm(), HEAD_START_MS);
     const outcome = await iterate(turn).finally(() => clearTimeout(warming));

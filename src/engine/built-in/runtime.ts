@@ -115,18 +115,18 @@ export class Runtime {
   /** Runs one turn. Rejects only if the turn could not begin. */
   async send(
     id: string,
-    place: SessionLocation,
+    location: SessionLocation,
     request: TurnRequest,
     host: TurnHost,
   ): Promise<TurnResult> {
     const { sessions } = this.store;
-    const settings = withOverrides(this.settings(place.root), request);
+    const settings = withOverrides(this.settings(location.root), request);
     const { config, router } = settings;
     const { title, channel } = sessions.find(id);
     const text = router.redact(request.text);
     const needsTitle = title === null && !/^\s*\//.test(text) && workingTitle(text) !== '';
     if (request.roots?.length && !this.cache.get(id)?.isBusy) await this.release(id);
-    const session = this.live(id, place, settings);
+    const session = this.live(id, location, settings);
     const turn = session.send(request, host, settings);
     if (needsTitle && session.isBusy) sessions.rename(id, workingTitle(text));
     this.inBackground(this.trim(config));
@@ -144,14 +144,14 @@ export class Runtime {
   }
 
   /** Starts its Python ahead of a turn. */
-  prewarm(id: string, place: SessionLocation): void {
-    const settings = this.settings(place.root);
-    this.live(id, place, settings).toolbox.prewarm();
+  prewarm(id: string, location: SessionLocation): void {
+    const settings = this.settings(location.root);
+    this.live(id, location, settings).toolbox.prewarm();
     this.inBackground(this.trim(settings.config));
   }
 
-  completions(id: string, place: SessionLocation): Promise<Completion[]> {
-    return this.live(id, place, this.settings(place.root)).toolbox.completions();
+  completions(id: string, location: SessionLocation): Promise<Completion[]> {
+    return this.live(id, location, this.settings(location.root)).toolbox.completions();
   }
 
   /** Stops its turn and frees its Python. The session stays. */
@@ -202,13 +202,13 @@ export class Runtime {
     this.store.close();
   }
 
-  private live(id: string, place: SessionLocation, settings: TurnSettings): LiveSession {
+  private live(id: string, location: SessionLocation, settings: TurnSettings): LiveSession {
     let session = this.cache.get(id);
-    if (!session || !(session.isBusy || isDeepStrictEqual(session.location, place))) {
+    if (!session || !(session.isBusy || isDeepStrictEqual(session.location, location))) {
       this.inBackground(this.release(id));
-      const workspace = this.forksOf(place);
+      const workspace = this.forksOf(location);
       const position = { workspace, isolates: () => workspace.isolates() };
-      session = new LiveSession(id, place, settings, this.services, position);
+      session = new LiveSession(id, location, settings, this.services, position);
     }
     this.cache.use(session);
     return session;

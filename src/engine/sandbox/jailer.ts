@@ -57,9 +57,9 @@ async function serve({ command, cwd, domains, filesystem, lock }: JailRequest): 
       stdio: ['ignore', 'inherit', 'pipe'],
     });
     stop = kill;
-    const complaints = child.stderr?.setEncoding('utf8').toArray();
+    const stderr = child.stderr?.setEncoding('utf8').toArray();
     await ended;
-    const text = (await complaints)?.join('') ?? '';
+    const text = (await stderr)?.join('') ?? '';
     if (!existsSync(mark) && /^(bwrap|sandbox-exec|apply-seccomp):/m.test(text))
       throw new Error(text.trim());
     process.stderr.write(text);

@@ -47,9 +47,9 @@ export interface SandboxRequest {
 const answers = new Map<string, { at: number; access: Promise<PackageAccess> }>();
 
 /** The one policy for agents, checks, set-up commands and hooks. */
-export async function sandboxPolicy(place: SandboxRequest): Promise<SandboxPolicy> {
-  const { home, variables } = place;
-  const [root, cwd] = [realPath(place.root), realPath(place.cwd)];
+export async function sandboxPolicy(request: SandboxRequest): Promise<SandboxPolicy> {
+  const { home, variables } = request;
+  const [root, cwd] = [realPath(request.root), realPath(request.cwd)];
   const { registries, caches } = await recentAccess(root, dirname(home), variables);
   const { domains } = new ConfigLoader(home, root).load().config.policy;
   const { folders, gitDir } = forkAt(cwd, realPath(join(home, 'forks')));
@@ -63,7 +63,7 @@ export async function sandboxPolicy(place: SandboxRequest): Promise<SandboxPolic
   const existing = (paths: readonly string[]): string[] => [
     ...new Set(paths.filter(existsSync).map(realPath)),
   ];
-  const writable = existing([...folders, ...(place.writable ?? []), ...ownCaches]);
+  const writable = existing([...folders, ...(request.writable ?? []), ...ownCaches]);
   const guarded = existing([home, ...GUARDED_IN_CHECKOUT.map((name) => join(root, name))]);
   const [repository = ''] = await gitLines(root, ['rev-parse', '--git-common-dir']);
   return {
@@ -71,7 +71,7 @@ export async function sandboxPolicy(place: SandboxRequest): Promise<SandboxPolic
     readOnly: existing([
       ...guarded.filter((path) => writable.some((folder) => isInside(folder, path))),
       // An agent's own program runs git in the fork, outside the sandbox.
-      ...(gitDir && !place.agentless ? [join(gitDir, 'config'), join(gitDir, 'hooks')] : []),
+      ...(gitDir && !request.agentless ? [join(gitDir, 'config'), join(gitDir, 'hooks')] : []),
       // Claude Code would open the repository of a linked worktree by itself.
       ...(repository ? [resolve(root, repository.trim())] : []),
     ]),

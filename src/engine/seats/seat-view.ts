@@ -12,7 +12,7 @@ export function seatView(
   { id, todo, reviews, launch }: Seat,
   controller: Controller,
   conversing: () => boolean,
-  tell: (notice: SeatNotice) => void,
+  notify: (notice: SeatNotice) => void,
 ): SeatView {
   const { environment } = controller;
   return {
@@ -27,7 +27,7 @@ export function seatView(
       return conversing();
     },
     isLive: (other) => liveSeats(environment.state).some((seat) => seat.id === other),
-    notify: tell,
+    notify,
   };
 }
 
@@ -38,8 +38,8 @@ export function writeHookFiles(
   seat: SeatView,
 ): void {
   const { briefing, gate } = seatFolder(folder);
-  const terms = { ...featureHooks.gate(seat), bounds: forkBounds(root, cwd) };
-  const texts = { [briefing]: featureHooks.briefing(seat), [gate]: JSON.stringify(terms) };
+  const config = { ...featureHooks.gate(seat), bounds: forkBounds(root, cwd) };
+  const texts = { [briefing]: featureHooks.briefing(seat), [gate]: JSON.stringify(config) };
   for (const [path, text] of Object.entries(texts)) {
     if (readText(path) !== text) writeText(path, text);
   }

@@ -165,7 +165,7 @@ export class Seats {
       };
       this.drive(seat, await host.provider(seat.kind).start(launch, setup));
     } catch (error) {
-      await this.vacate({ ...seat, why: messageOf(error) }, false);
+      await this.release({ ...seat, why: messageOf(error) }, false);
       throw error;
     }
   }
@@ -173,7 +173,7 @@ export class Seats {
   private async takeOver(seat: Seat): Promise<void> {
     const agent = await this.host.provider(seat.kind).attach(seat.launch);
     if (agent) this.drive(seat, agent);
-    else await this.vacate(seat, true);
+    else await this.release(seat, true);
   }
 
   private drive(seat: Seat, agent: Agent): void {
@@ -207,7 +207,7 @@ export class Seats {
       const { why, lastPrinted, usage } = driver.agent.status();
       // An agent that exits without an error was ended by its user.
       const last = { why, lastPrinted, usage, outsideWrites: driver.outsideWrites() };
-      await this.vacate({ ...driver.seat, ...last }, !asked && why !== null);
+      await this.release({ ...driver.seat, ...last }, !asked && why !== null);
     };
     return this.markBusy(
       id,
@@ -215,8 +215,8 @@ export class Seats {
     );
   }
 
-  private async vacate(seat: Seat, isUnexpected: boolean): Promise<void> {
-    this.dispatcher(seat.launch.env).vacate(seat);
+  private async release(seat: Seat, isUnexpected: boolean): Promise<void> {
+    this.dispatcher(seat.launch.env).release(seat);
     await this.host.featureHooks.observe(this.viewOf(seat), { what: 'left' });
     const ended = {
       state: 'stopped',
@@ -237,8 +237,8 @@ export class Seats {
   }
 
   private viewOf(seat: Seat): SeatView {
-    const tell = (notice: SeatNotice): void => this.notices.emit({ seat, notice });
-    return seatView(seat, this.host.controller(seat.launch.env), () => false, tell);
+    const notify = (notice: SeatNotice): void => this.notices.emit({ seat, notice });
+    return seatView(seat, this.host.controller(seat.launch.env), () => false, notify);
   }
 }
 

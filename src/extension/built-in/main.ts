@@ -68,13 +68,13 @@ export class BuiltIn implements vscode.Disposable {
 
 /** Tells the agent what the user saves, so that a command which runs meanwhile is not blamed for it. */
 function watchSaves(runtime: Runtime): vscode.Disposable {
-  const tell = ({ uri }: { uri: vscode.Uri }): void => {
+  const onSaved = ({ uri }: { uri: vscode.Uri }): void => {
     const path = uri.scheme === 'file' && ifExists(() => realpathSync.native(uri.fsPath));
     if (path) runtime.saves.emit(path);
   };
   return vscode.Disposable.from(
-    vscode.workspace.onDidSaveTextDocument(tell),
-    vscode.workspace.onDidSaveNotebookDocument(tell),
+    vscode.workspace.onDidSaveTextDocument(onSaved),
+    vscode.workspace.onDidSaveNotebookDocument(onSaved),
   );
 }
 

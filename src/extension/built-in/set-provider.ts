@@ -172,11 +172,11 @@ async function askServer(
   if (typed === undefined) return undefined;
   const key = typed.trim();
 
-  const place = { home, env: process.env };
-  const command = same?.api_key_command && new KeyCommand(same.api_key_command, place, Date.now);
+  const options = { home, env: process.env };
+  const command = same?.api_key_command && new KeyCommand(same.api_key_command, options, Date.now);
   const inUse = async (): Promise<string> =>
     key ||
-    (same ? keyOf(same, api, { ...place, host: routerHost(secrets) }, command || undefined) : '');
+    (same ? keyOf(same, api, { ...options, host: routerHost(secrets) }, command || undefined) : '');
   const names = await askModels(inUse().then((given) => listModels(api, url, given)));
   if (!names) return undefined;
   const models = [...new Set([...names, ...(same?.models.map(({ name }) => name) ?? [])])];

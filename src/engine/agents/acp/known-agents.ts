@@ -52,7 +52,7 @@ export const KNOWN_ACP_AGENTS: Readonly<Record<string, KnownAcpAgent>> = {
 /** Looks up an agent by its command or, since that may be a wrapper, by its reported name. */
 export function findKnownAgent(command: string, name?: string): KnownAcpAgent | undefined {
   return Object.values(KNOWN_ACP_AGENTS).find(
-    ({ acp, reportedName: calls }) =>
-      acp[0] === parse(command).name || (name !== undefined && calls === name),
+    ({ acp, reportedName }) =>
+      acp[0] === parse(command).name || (name !== undefined && reportedName === name),
   );
 }

@@ -21,13 +21,14 @@ export function loginAdvice(
   methods: readonly AuthMethod[],
   known?: KnownAcpAgent,
 ): string {
-  const ways = methods.map((method) => {
+  const instructions = methods.map((method) => {
     if (!isInTerminal(method)) return method.description ?? method.name;
     const variables = Object.entries(method.env ?? {}).map((each) => each.join('='));
     return `Run "${[...variables, command, ...args, ...(method.args ?? [])].join(' ')}" in a terminal`;
   });
-  const told = ways.length > 0 && `${oneLine(ways.join('; or: '), 400).replace(/\.$/, '')}.`;
-  return known?.login ?? (told || `Run "${command}" in a terminal and log in.`);
+  const advice =
+    instructions.length > 0 && `${oneLine(instructions.join('; or: '), 400).replace(/\.$/, '')}.`;
+  return known?.login ?? (advice || `Run "${command}" in a terminal and log in.`);
 }
 
 function isInTerminal(method: AuthMethod): method is Extract<AuthMethod, { type: 'terminal' }> {

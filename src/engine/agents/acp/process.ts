@@ -40,7 +40,7 @@ export class AcpProcess {
   lastMessageAt = steadyNow();
   private hasSpoken = false;
   private readonly process: ManagedProcess;
-  private resolveFailed: (fault: AcpError) => void = () => undefined;
+  private resolveFailed: (error: AcpError) => void = () => undefined;
   private minute = { from: steadyNow(), bytes: 0, lines: 0, invalidLines: 0 };
   /** The end of its output that was not protocol messages. */
   private otherOutput = '';
@@ -81,13 +81,13 @@ export class AcpProcess {
 
   /** That output, worded to be appended to an error message. */
   get outputSuffix(): string {
-    const said = causeIn(stripVTControlCharacters(this.otherOutput));
-    return said && `. It printed: ${said}`;
+    const cause = causeIn(stripVTControlCharacters(this.otherOutput));
+    return cause && `. It printed: ${cause}`;
   }
 
   /** Kills the process. Only the first error is kept. */
-  fail(fault: AcpError): void {
-    this.resolveFailed((this.error ??= fault));
+  fail(error: AcpError): void {
+    this.resolveFailed((this.error ??= error));
     this.process.kill();
     this.process.child.stdout?.destroy();
   }

@@ -105,12 +105,13 @@ export class AcpSession {
   }
 
   private async begin(earlier: string | undefined): Promise<boolean> {
-    const place = { cwd: this.config.launch.cwd, mcpServers: [] };
-    if (earlier !== undefined && (await this.resume({ ...place, sessionId: earlier }))) return true;
-    const made = await this.requestInTime<acp.NewSessionResponse>('session/new', place);
-    if (typeof made.sessionId !== 'string') throw new AcpError('it gave its session no id');
-    this.id = made.sessionId;
-    this.choices.load(made);
+    const params = { cwd: this.config.launch.cwd, mcpServers: [] };
+    if (earlier !== undefined && (await this.resume({ ...params, sessionId: earlier })))
+      return true;
+    const created = await this.requestInTime<acp.NewSessionResponse>('session/new', params);
+    if (typeof created.sessionId !== 'string') throw new AcpError('it gave its session no id');
+    this.id = created.sessionId;
+    this.choices.load(created);
     return false;
   }
 
@@ -118,8 +119,8 @@ export class AcpSession {
     const choice = this.choices.all.find((each) => each.id === id);
     const values = choice?.options.map((option) => option.value) ?? [];
     if (!choice || !values.includes(value)) {
-      const has = choice ? `It has: ${oneLine(values.join(', '), 200)}.` : 'It offers none.';
-      throw new Refusal(`${this.config.agent.name} has no ${id} "${value}". ${has}`);
+      const offered = choice ? `It has: ${oneLine(values.join(', '), 200)}.` : 'It offers none.';
+      throw new Refusal(`${this.config.agent.name} has no ${id} "${value}". ${offered}`);
     }
     const [method, params] = choice.request(value);
     const { configOptions } = await this.requestInTime<SessionOptions>(method, {
@@ -141,22 +142,24 @@ export class AcpSession {
     let cancelling: AwakeTimer | undefined;
     const cancel = (): void => {
       this.connection.agent.notify('session/cancel', { sessionId: this.id }).catch(() => undefined);
-      const fault = new AcpError(
+      const error = new AcpError(
         `it did not stop within ${timeSpan(cancelMs)} of being interrupted`,
       );
-      cancelling = new AwakeTimer(cancelMs, () => program.fail(fault));
+      cancelling = new AwakeTimer(cancelMs, () => program.fail(error));
     };
     // Ticks are counted, so that time in which the machine sleeps is not taken for silence.
-    const beatMs = silenceMs / 20;
-    let [heardAt, silent] = [program.lastMessageAt, 0];
-    const watch = setInterval(() => {
+    const tickMs = silenceMs / 20;
+    let [lastSeenAt, silent] = [program.lastMessageAt, 0];
+    const watchdog = setInterval(() => {
       silent =
-        heardAt !== program.lastMessageAt || allowedSilenceMs() === Infinity ? 0 : silent + beatMs;
-      heardAt = program.lastMessageAt;
+        lastSeenAt !== program.lastMessageAt || allowedSilenceMs() === Infinity
+          ? 0
+          : silent + tickMs;
+      lastSeenAt = program.lastMessageAt;
       if (silent < allowedSilenceMs()) return;
       const message = `it sent nothing for ${timeSpan(allowedSilenceMs())}${program.outputSuffix}`;
       program.fail(new AcpError(message, 'passing'));
-    }, beatMs);
+    }, tickMs);
     signal.addEventListener('abort', cancel);
     try {
       return await this.request<AcpPromptResponse>('session/prompt', {
@@ -170,7 +173,7 @@ export class AcpSession {
     } finally {
       signal.removeEventListener('abort', cancel);
       cancelling?.cancel();
-      clearInterval(watch);
+      clearInterval(watchdog);
       // Updates that came just before the answer are still on their way to the listener.
       await nextTick();
     }
@@ -179,15 +182,15 @@ export class AcpSession {
   private async resume(params: acp.LoadSessionRequest): Promise<boolean> {
     const { loadSession, sessionCapabilities } = this.agentInfo?.agentCapabilities ?? {};
     const method = sessionCapabilities?.resume ? 'session/resume' : loadSession && 'session/load';
-    const offer =
+    const resumed =
       method &&
       (await this.requestInTime<SessionOptions>(method, params).catch((error: unknown) => {
         if (this.process.error || error instanceof LoginRequired) throw error;
         return null;
       }));
-    if (!offer) return false;
+    if (!resumed) return false;
     this.id = params.sessionId;
-    this.choices.load(offer);
+    this.choices.load(resumed);
     const until = steadyNow() + this.config.limits.answerMs;
     while (steadyNow() < Math.min(this.process.lastMessageAt + REPLAYED_MS, until))
       await sleep(REPLAYED_MS / 3);
@@ -214,16 +217,16 @@ export class AcpSession {
         throw await this.process.failed;
       const data = error.data === undefined ? '' : ` ${JSON.stringify(error.data)}`;
       const whole = messageOf(error) + data;
-      const said = oneLine(whole, 300);
+      const summary = oneLine(whole, 300);
       if (error.code === AUTH_REQUIRED) {
         const how = loginAdvice(this.config.agent, this.agentInfo?.authMethods ?? [], this.known);
         throw new LoginRequired(
-          `it needs a login. ${how} Then send it a message. It said: ${said}`,
+          `it needs a login. ${how} Then send it a message. It said: ${summary}`,
         );
       }
       // Some agents use their provider's HTTP status as the code.
       const { failure, limitEnds } = classifyFailure(`${error.code} ${whole}`, Date.now());
-      throw new AcpError(said, failure, limitEnds);
+      throw new AcpError(summary, failure, limitEnds);
     }
   }
 

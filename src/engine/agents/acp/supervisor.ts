@@ -159,7 +159,7 @@ export class AcpSupervisor extends ChatAgent implements AcpTurnContext {
       await session.choose(id, value).catch(() => this.chosen.delete(id));
     this.notes = [notice ?? [], earlier !== undefined && !isResumed ? RESUME_FAILED : []].flat();
     this.scheduleBriefing(isResumed ? 'resume' : 'startup');
-    void session.process.failed.then((fault) => this.failWhileIdle(fault));
+    void session.process.failed.then((error) => this.failWhileIdle(error));
     return session;
   }
 
@@ -198,8 +198,9 @@ export class AcpSupervisor extends ChatAgent implements AcpTurnContext {
       // A command may clear or compact the conversation, and not say so.
       if (isCommand) this.pendingContext.set('briefing', '');
     } catch (error) {
-      const isAsked = this.isGone || (turn.stop.signal.aborted && !this.session?.process.error);
-      if (!isAsked) return this.failTurn(turn, toAcpError(error));
+      const wasRequested =
+        this.isGone || (turn.stop.signal.aborted && !this.session?.process.error);
+      if (!wasRequested) return this.failTurn(turn, toAcpError(error));
       ended = 'cancelled';
     }
     const why = HALTS[ended] ?? null;

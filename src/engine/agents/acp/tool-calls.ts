@@ -45,8 +45,8 @@ export function approvalRequestOf(call: ToolCallUpdate, cwd: string): ApprovalRe
   const title = call.title ?? call.name ?? 'a tool';
   const command = commandOf(call) ?? (call.kind === 'execute' && !call.rawInput ? title : null);
   const folder = folderOf(call, cwd);
-  const moving = folder === cwd ? '' : `cd ${shQuoted(folder)} && `;
-  if (command !== null) return { kind: 'shell', subject: moving + command, detail: cwd };
+  const cdPrefix = folder === cwd ? '' : `cd ${shQuoted(folder)} && `;
+  if (command !== null) return { kind: 'shell', subject: cdPrefix + command, detail: cwd };
   const diffs = diffsOf(call).map((diff) => patchOf(diff, cwd));
   if (diffs.length === 0)
     return { kind: 'tool', subject: title, detail: inputOf(call) || outputOf(call) };

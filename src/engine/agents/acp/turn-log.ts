@@ -100,8 +100,11 @@ export class TurnLog {
       ? call
       : { toolCallId: call.toolCallId, title: call.title, status: call.status };
     this.calls.set(call.toolCallId, { call: kept, index });
-    const isOver = before && !isOpen(before);
-    this.put(index, isOver ? { ...before, ...(update.content && { output: part.output }) } : part);
+    const hadEnded = before && !isOpen(before);
+    this.put(
+      index,
+      hadEnded ? { ...before, ...(update.content && { output: part.output }) } : part,
+    );
     if (!isOpen(part)) this.save();
     return { call, before };
   }
@@ -134,10 +137,10 @@ export class TurnLog {
 
   private write(is: 'text' | 'thinking', text: string, message?: string | null): void {
     const last = this.parts.at(-1);
-    const goesOn = last?.is === is && message === this.message && last.text.length < PART_LENGTH;
+    const continues = last?.is === is && message === this.message && last.text.length < PART_LENGTH;
     this.message = message;
     this.characters += text.length;
-    if (goesOn) this.put(this.parts.length - 1, { is, text: last.text + text });
+    if (continues) this.put(this.parts.length - 1, { is, text: last.text + text });
     else this.put(this.parts.length, { is, text });
   }
 

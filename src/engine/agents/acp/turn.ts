@@ -59,16 +59,16 @@ export class AcpTurn {
     if (isCommand) hook.begin(prompted);
     const batch = isCommand ? null : hook.handle(prompted);
     this.sentContext = new Map(isCommand ? [] : pendingContext);
-    const news = [this.sentContext.get('gate'), text, batch].filter(Boolean).join('\n\n');
-    const whole = [this.sentContext.get('briefing'), news].filter(Boolean).join('\n\n');
+    const shown = [this.sentContext.get('gate'), text, batch].filter(Boolean).join('\n\n');
+    const whole = [this.sentContext.get('briefing'), shown].filter(Boolean).join('\n\n');
     // The briefing takes the place of a system prompt, so the chat does not show it.
-    this.log.updateTurn({ prompt: news });
+    this.log.updateTurn({ prompt: shown });
     counter.prompted(session.id);
     this.session = session;
-    const pictures = images.map(
+    const imageBlocks = images.map(
       ({ mediaType, data }) => ({ type: 'image', mimeType: mediaType, data }) as const,
     );
-    let ended = await this.prompt(session, [{ type: 'text', text: whole }, ...pictures]);
+    let ended = await this.prompt(session, [{ type: 'text', text: whole }, ...imageBlocks]);
     for (let count = 0; count < MAX_FOLLOW_UPS; count++) {
       if (this.reasons.size === 0 || signal.aborted) break;
       const why = `${WAKE_PREFIX}${[...this.reasons].join('\n\n')}`;

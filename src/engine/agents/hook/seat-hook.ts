@@ -21,7 +21,7 @@ interface Turn {
   readonly refusals: number;
 }
 
-type Tell = (text: string) => void;
+type Reply = (text: string) => void;
 
 const NO_TURN: Turn = { open: false, users: false, refusals: 0 };
 
@@ -43,19 +43,19 @@ export class SeatHook {
 
   /**
    * Records an event of the main agent, and returns any text for the model. A caller that could be
-   * killed before it passes the text on should do so in `tell`.
+   * killed before it passes the text on should do so in `reply`.
    */
-  handle(event: AgentEvent, tell: Tell = () => undefined): string | null {
+  handle(event: AgentEvent, reply: Reply = () => undefined): string | null {
     switch (event.what) {
       case 'started': {
         this.report(event);
         const briefing = readText(this.files.briefing) || null;
-        if (briefing) tell(briefing);
+        if (briefing) reply(briefing);
         return briefing;
       }
       case 'prompted':
         this.begin(event);
-        return this.claim(tell, event.by === 'vis');
+        return this.claim(reply, event.by === 'vis');
       case 'tool-started':
         this.batches.confirm();
         if (!this.turn().open) this.setTurn({ ...this.turn(), open: true });
@@ -63,7 +63,7 @@ export class SeatHook {
       case 'tool-ended':
         this.report(event);
         // A background command may finish after its turn, when the model would not see the batch.
-        return this.turn().open ? this.claim(tell) : null;
+        return this.turn().open ? this.claim(reply) : null;
       case 'turn-ended':
         this.batches.confirm();
         this.setTurn({ ...this.turn(), open: false });
@@ -118,13 +118,13 @@ export class SeatHook {
     appendFileSync(this.files.reports, `\n${JSON.stringify(report)}\n`);
   }
 
-  private claim(tell: Tell, startsTurn = false): string | null {
+  private claim(reply: Reply, startsTurn = false): string | null {
     const claimed = this.batches.claim();
     const messages = startsTurn ? claimed.flatMap((batch) => batch.messages ?? []) : [];
     if (messages.length > 0) this.report({ what: 'woken-for', messages });
     if (claimed.some(({ fromUser }) => fromUser)) this.setTurn({ ...this.turn(), users: true });
     const text = claimed.map((batch) => batch.text).join('\n\n') || null;
-    if (text) tell(text);
+    if (text) reply(text);
     for (const { id } of claimed) this.batches.move(id, 'claimed', 'handed');
     return text;
   }

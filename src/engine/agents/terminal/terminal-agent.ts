@@ -47,7 +47,7 @@ export class TerminalAgent implements Agent {
   private transcriptStamp = '';
   /** When the screen or the reports last changed, and when hooks were first expected. */
   private lastActivity = { by: '', at: steadyNow() };
-  private dueSince: number | undefined;
+  private hooksDueSince: number | undefined;
   private readonly permissions: Permissions;
   /** The request that it last waited for, and when Vis saw the user's answer to it. */
   private asked: { readonly id: string; answeredAt?: number } | undefined;
@@ -100,8 +100,8 @@ export class TerminalAgent implements Agent {
 
   wake(line: string): Promise<WakeResult> {
     const { state, warning } = this.status();
-    const resting = ['idle', 'interrupted', 'failed'].includes(state);
-    const why = warning ?? (resting ? null : `the agent is ${state}`);
+    const isBetweenTurns = ['idle', 'interrupted', 'failed'].includes(state);
+    const why = warning ?? (isBetweenTurns ? null : `the agent is ${state}`);
     return why === null
       ? this.terminal.wake(line, this.inBackground())
       : Promise.resolve({ woken: false, why });
@@ -168,7 +168,7 @@ export class TerminalAgent implements Agent {
 
   private hooksAreSilent(): boolean {
     if (this.last || !this.expectsHooks()) return false;
-    return steadyNow() > (this.dueSince ??= steadyNow()) + HOOK_TIMEOUT_MS;
+    return steadyNow() > (this.hooksDueSince ??= steadyNow()) + HOOK_TIMEOUT_MS;
   }
 
   private readReports(): void {
@@ -207,8 +207,8 @@ export class TerminalAgent implements Agent {
     if (quiet < SETTLE_MS || status.shows !== 'box') return null;
     const error = this.vendor.unreportedError?.(this.last);
     if (error) return { what: 'turn-failed', ...error };
-    const keyed = status.lastInterrupt > this.turn.since - SETTLE_MS;
-    return keyed || quiet > SILENT_MS ? { what: 'turn-interrupted' } : null;
+    const wasInterruptPressed = status.lastInterrupt > this.turn.since - SETTLE_MS;
+    return wasInterruptPressed || quiet > SILENT_MS ? { what: 'turn-interrupted' } : null;
   }
 
   private refresh(): void {

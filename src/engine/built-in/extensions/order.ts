@@ -13,7 +13,7 @@ export function inOrder<T extends Named>(
   const ordered = new Set<T>();
   const errors = new Map<string, string>();
 
-  function place(each: T, trail: readonly string[]): boolean {
+  function visit(each: T, trail: readonly string[]): boolean {
     if (ordered.has(each)) return true;
     if (errors.has(each.name)) return false;
     const path = [...trail, each.name];
@@ -22,9 +22,9 @@ export function inOrder<T extends Named>(
       return false;
     };
     if (trail.includes(each.name)) {
-      const circle = path.slice(trail.indexOf(each.name));
-      for (const name of circle)
-        errors.set(name, `its requirements form a cycle: ${circle.join(' → ')}`);
+      const cycle = path.slice(trail.indexOf(each.name));
+      for (const name of cycle)
+        errors.set(name, `its requirements form a cycle: ${cycle.join(' → ')}`);
       return false;
     }
     for (const name of each.requires ?? []) {
@@ -33,12 +33,12 @@ export function inOrder<T extends Named>(
         return fail(
           `it requires one that is missing. ${unknownName('extension', name, [...byName.keys()])}`,
         );
-      if (!place(needed, path)) return fail(`it requires ${name}, which did not load`);
+      if (!visit(needed, path)) return fail(`it requires ${name}, which did not load`);
     }
     ordered.add(each);
     return true;
   }
 
-  for (const each of byName.values()) place(each, []);
+  for (const each of byName.values()) visit(each, []);
   return { ordered: [...ordered], errors };
 }

@@ -28,12 +28,12 @@ export class FilePolicy {
     this.home = realPath(home);
     const workspace = realPath(root);
     // In a fork, a root within the workspace means the fork's own copy of it.
-    const place = (path: string): string => {
+    const resolveRoot = (path: string): string => {
       const real = realPath(resolve(workspace, path));
       return isInside(workspace, real) ? join(this.cwd, relative(workspace, real)) : real;
     };
     this.roots = roots
-      .map(({ path, access }) => ({ path: place(path), access }))
+      .map(({ path, access }) => ({ path: resolveRoot(path), access }))
       .sort((a, b) => b.path.length - a.path.length);
   }
 
@@ -83,7 +83,7 @@ export class FilePolicy {
       .split(sep);
     if (names.some((name) => PROTECTED_NAMES.includes(name) || name.endsWith('.code-workspace')))
       return true;
-    return this.protectedPaths().some((place) => isInside(place, real));
+    return this.protectedPaths().some((path) => isInside(path, real));
   }
 
   /** The real paths of the workspace's protected names, any of which may be a link. */

@@ -58,11 +58,11 @@ function filesystemOf({ installation, policy, root, env }: JailOptions): JailReq
     (path) => !writable.includes(path) && writable.some((outer) => isInside(outer, path)),
   );
   // The jail creates an empty file for a missing protected path, and a folder for its parent.
-  const held = policy
+  const protectedPaths = policy
     .protectedPaths()
-    .filter((place) => existsSync(place) || place !== join(cwd, '.vis'));
-  const guarded = held.filter(
-    (place) => !held.some((outer) => outer !== place && isInside(outer, place)),
+    .filter((path) => existsSync(path) || path !== join(cwd, '.vis'));
+  const guarded = protectedPaths.filter(
+    (path) => !protectedPaths.some((outer) => outer !== path && isInside(outer, path)),
   );
   const repositories = [join(root, '.git'), ...forkAround(cwd, home)];
   const readable = [...paths, ...programs, join(installation.dist, 'jail'), ...repositories];

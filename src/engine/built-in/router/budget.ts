@@ -32,10 +32,10 @@ export class DailyBudget {
     }
   }
 
-  spend({ budgetCost: charge, tokens }: ModelReply): void {
+  spend({ budgetCost, tokens }: ModelReply): void {
     if (!this.isSet) return;
     mkdirSync(dirname(this.file), { recursive: true });
-    appendFileSync(this.file, `${charge} ${tokens.input + tokens.output}\n`);
+    appendFileSync(this.file, `${budgetCost} ${tokens.input + tokens.output}\n`);
   }
 
   private get isSet(): boolean {

@@ -7,7 +7,7 @@ import { cheapestFirst, preferred } from './preference';
 import { isTransient, type ModelProvider, type ProviderOptions } from './provider';
 import { ProviderError, type ProviderErrorKind } from './provider-error';
 import {
-  type FailureKind,
+  type RouterFailureKind,
   type ModelInfo,
   type ModelReply,
   type ModelRequest,
@@ -22,7 +22,7 @@ interface Choice {
 }
 
 /** A model that gave no answer, and why: a `ProviderError`, or the reason that it was not asked. */
-interface Miss extends Choice {
+interface FailedChoice extends Choice {
   readonly why: ProviderError | string;
 }
 
@@ -30,7 +30,7 @@ const NO_PROVIDER =
   'No model provider is set up. Run "Vis: Set Provider" in VS Code, or add one under "providers" in ~/.vis/config.yml.';
 
 /** Errors that the user has to fix. Falling back would hide them, and spend money elsewhere. */
-const PERMANENT_ERRORS: Partial<Record<ProviderErrorKind, [FailureKind, string]>> = {
+const PERMANENT_ERRORS: Partial<Record<ProviderErrorKind, [RouterFailureKind, string]>> = {
   overflow: ['overflow', 'found the prompt too long'],
   auth: ['auth', 'refused its key. Run "Vis: Set Provider", or fix ~/.vis/config.yml'],
   billing: [
@@ -59,15 +59,15 @@ export class Router {
     request.signal?.throwIfAborted();
     if (this.providers.length === 0) throw new RouterFailure('config', NO_PROVIDER);
     this.budget.check();
-    const misses: Miss[] = [];
+    const failed: FailedChoice[] = [];
     for (const choice of this.choices(request.prefer, request.cheapest)) {
-      if (!isWorthTrying(choice, misses)) continue;
+      if (!isWorthTrying(choice, failed)) continue;
       const skipReason = choice.provider.skipReason(this.config.router);
-      const outcome = skipReason ?? (await this.try(choice, request, misses.at(-1)));
+      const outcome = skipReason ?? (await this.try(choice, request, failed.at(-1)));
       if (typeof outcome !== 'string' && !(outcome instanceof ProviderError)) return outcome;
-      misses.push({ ...choice, why: outcome });
+      failed.push({ ...choice, why: outcome });
     }
-    throw allFailed(misses);
+    throw allFailed(failed);
   }
 
   /** Every configured model, in the order in which they would be tried. */
@@ -87,7 +87,7 @@ export class Router {
     const why = breaker.state === 'open' ? lastError : reason;
     const serving = choices.find((choice) => !skipReason(choice))?.candidate.info.id;
     const outlook = serving ? `routing to ${serving}` : 'and no other provider is available';
-    return `${describeMiss({ ...first, why })}, ${outlook}`;
+    return `${describeFailure({ ...first, why })}, ${outlook}`;
   }
 
   redact(text: string): string {
@@ -97,12 +97,15 @@ export class Router {
   private async try(
     choice: Choice,
     request: ModelRequest,
-    last?: Miss,
+    last?: FailedChoice,
   ): Promise<ModelReply | ProviderError> {
     const { candidate, provider } = choice;
     const { info } = candidate;
     if (last)
-      request.onEvent?.({ type: 'notice', text: `${describeMiss(last)}, routing to ${info.id}` });
+      request.onEvent?.({
+        type: 'notice',
+        text: `${describeFailure(last)}, routing to ${info.id}`,
+      });
     const recorded = ({ message, finish, tokens }: RawReply): ModelReply => {
       const reply = {
         message: { ...message, by: info.id },
@@ -144,13 +147,13 @@ export class Router {
   }
 }
 
-function isWorthTrying({ provider, named }: Choice, misses: readonly Miss[]): boolean {
-  return misses
-    .filter((miss) => miss.provider === provider)
+function isWorthTrying({ provider, named }: Choice, failed: readonly FailedChoice[]): boolean {
+  return failed
+    .filter((choice) => choice.provider === provider)
     .every(({ why }) => why instanceof ProviderError && (named || !isTransient(why)));
 }
 
-function describeMiss({ candidate, why }: Miss): string {
+function describeFailure({ candidate, why }: FailedChoice): string {
   const { id } = candidate.info;
   if (typeof why === 'string') return `${id} is skipped (${why})`;
   if (why.kind === 'overloaded') return `${id} is overloaded`;
@@ -158,13 +161,13 @@ function describeMiss({ candidate, why }: Miss): string {
   return `${id} ${why.kind === 'unusable' ? 'cannot be used' : 'failed'} (${why.message})`;
 }
 
-function allFailed(misses: readonly Miss[]): RouterFailure {
-  const reasons = misses.map(
+function allFailed(failed: readonly FailedChoice[]): RouterFailure {
+  const reasons = failed.map(
     ({ candidate, why }) =>
       `${candidate.info.id}: ${why instanceof ProviderError ? why.message : why}`,
   );
-  const passing = misses.some(({ why }) => why instanceof ProviderError && isTransient(why));
-  const skipReason = misses.some(({ why }) => typeof why === 'string');
-  const kind = passing ? 'unavailable' : skipReason ? 'exhausted' : 'config';
+  const isTemporary = failed.some(({ why }) => why instanceof ProviderError && isTransient(why));
+  const wasSkipped = failed.some(({ why }) => typeof why === 'string');
+  const kind = isTemporary ? 'unavailable' : wasSkipped ? 'exhausted' : 'config';
   return new RouterFailure(kind, ['No model could answer.', ...reasons].join('\n'));
 }

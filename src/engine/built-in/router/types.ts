@@ -58,17 +58,17 @@ export interface ModelInfo {
 
 /**
  * - `overflow`: the prompt is too long; fold it and ask again.
- * - `unavailable`: a passing fault at every provider; asking again after a pause may work.
+ * - `unavailable`: a temporary error at every provider; asking again after a pause may work.
  * - `exhausted`: every provider's breaker is open.
  * - `invalid`: the provider refused the request itself.
  */
-export type FailureKind =
+export type RouterFailureKind =
   'overflow' | 'unavailable' | 'exhausted' | 'auth' | 'billing' | 'budget' | 'invalid' | 'config';
 
 /** Its message is for the user, says what to do, and holds no key. */
 export class RouterFailure extends Error {
   constructor(
-    readonly kind: FailureKind,
+    readonly kind: RouterFailureKind,
     message: string,
   ) {
     super(message);

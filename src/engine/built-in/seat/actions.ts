@@ -8,12 +8,12 @@ export async function handleChatAction(
   action: ChatAction,
 ): Promise<ChatUpdate[]> {
   const { runtime, session } = agent;
-  const place = locationOf(agent.launch);
+  const location = locationOf(agent.launch);
   switch (action.do) {
     case 'complete':
-      return [{ type: 'completions', completions: await runtime.completions(session, place) }];
+      return [{ type: 'completions', completions: await runtime.completions(session, location) }];
     case 'typing':
-      runtime.prewarm(session, place);
+      runtime.prewarm(session, location);
       break;
 
     case 'send-now':

@@ -37,7 +37,7 @@ export class BuiltInAgent extends ChatAgent implements Agent {
   /** Fires with a message from the user that will never be sent to the model. */
   readonly returned = new Signal<ChatPrompt>();
   /** Fires once it has stopped or been detached. */
-  readonly left = new Signal();
+  readonly closed = new Signal();
 
   readonly session: string;
   private readonly recorder: SeatRecorder;
@@ -101,7 +101,7 @@ export class BuiltInAgent extends ChatAgent implements Agent {
     const isKept = runtime.store.keepsHistory && runtime.store.turns.of(session).length > 0;
     await (isKept ? runtime.release(session) : runtime.delete(session));
     this.changes.emit();
-    this.left.emit();
+    this.closed.emit();
   }
 
   /** Interrupts the turn and stops writing to the seat's folder, so that `attach` can resume it. */
@@ -111,7 +111,7 @@ export class BuiltInAgent extends ChatAgent implements Agent {
     this.settings.dispose();
     this.running?.stop.abort(new TurnInterrupted());
     this.changes.emit();
-    this.left.emit();
+    this.closed.emit();
   }
 
   protected get isInTurn(): boolean {
@@ -175,9 +175,9 @@ export class BuiltInAgent extends ChatAgent implements Agent {
     const { runtime, session, launch } = this;
     const { request } = turn;
     // A slash command does not count as a turn: it claims no batch and changes no state.
-    let counts = !request || request.literal === true;
+    let countsAsTurn = !request || request.literal === true;
     const prompted = (): string | null => {
-      counts = true;
+      countsAsTurn = true;
       if (!request) return this.hook.handle({ what: 'tool-ended', tool: 'python' });
       if (!request.literal) {
         closeAnswered(this.controller, runtime.store.turns, session).catch((error) =>
@@ -194,7 +194,7 @@ export class BuiltInAgent extends ChatAgent implements Agent {
         (await awaitHandover(runtime.store.turns, turn, signal)) ??
         (await runtime.send(session, locationOf(launch), prompt, host));
     } catch (error) {
-      counts = true;
+      countsAsTurn = true;
       this.warn(messageOf(error));
       if (request && !request.literal) this.returned.emit(request);
       ended = { status: 'error', error: messageOf(error), failure: 'lasting' };
@@ -204,7 +204,7 @@ export class BuiltInAgent extends ChatAgent implements Agent {
     if (this.isDetached) return;
     this.saved.turn = undefined;
     try {
-      if (counts) this.reportEnd(ended);
+      if (countsAsTurn) this.reportEnd(ended);
     } finally {
       this.startNextTurn();
     }
@@ -240,9 +240,13 @@ export class BuiltInAgent extends ChatAgent implements Agent {
 
   private takeNewInput(): string | null {
     const batch = this.hook.handle({ what: 'tool-ended', tool: 'python' });
-    const waits = this.queued.findIndex(({ text, images }) => images?.length || COMMAND.test(text));
-    const said = this.saved.queued.splice(0, waits < 0 ? Infinity : waits).map(({ text }) => text);
-    return [batch, ...said].filter(Boolean).join('\n\n') || null;
+    const firstDeferred = this.queued.findIndex(
+      ({ text, images }) => images?.length || COMMAND.test(text),
+    );
+    const texts = this.saved.queued
+      .splice(0, firstDeferred < 0 ? Infinity : firstDeferred)
+      .map(({ text }) => text);
+    return [batch, ...texts].filter(Boolean).join('\n\n') || null;
   }
 
   private onTurnEvent(event: TurnEvent): void {

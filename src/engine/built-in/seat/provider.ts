@@ -40,7 +40,7 @@ export class BuiltInProvider implements AgentProvider {
     const agent = new BuiltInAgent(runtime, launch, saved, this.controllerFor(launch));
     const chat = new BuiltInChat(runtime, launch.root, agent.session, agent);
     const server = serveChat(launch.folder, chat);
-    agent.left.on(() => {
+    agent.closed.on(() => {
       server.close();
       chat.dispose();
     });

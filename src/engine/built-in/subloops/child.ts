@@ -55,7 +55,7 @@ export async function runChild(parent: ParentLoop, spec: ChildSpec): Promise<Chi
   let slot: SubLoopSlot | undefined;
   let fork: Fork | undefined;
   try {
-    admit(parent);
+    countChild(parent);
     await (slot = new SubLoopSlot(parent.tree)).ready();
     parent.signal.throwIfAborted();
     requireBudget(parent.turn);
@@ -81,7 +81,7 @@ const NOTHING = {
   error: null,
 } as const;
 
-function admit({ tree, turn }: ParentLoop): void {
+function countChild({ tree, turn }: ParentLoop): void {
   const { max_depth, max_children } = turn.config.sub_loops;
   const refuse = (why: string): never => {
     throw new Refusal(`${why} Do this task yourself.`);
@@ -115,13 +115,13 @@ async function work(
   });
   const config = { ...turn.config, policy: session.toolbox.policy };
   const settings = { config, router: turn.router, problems: [] };
-  const place = {
+  const childLocation = {
     ...session.location,
     cwd: fork.folder,
     forkVariables: { ...session.location.forkVariables, ...fork.variables() },
   };
   const position = { workspace: fork, slot, isolates: () => Promise.resolve(fork.isolated) };
-  const child = new LiveSession(id, place, settings, session.services, position);
+  const child = new LiveSession(id, childLocation, settings, session.services, position);
   const request = {
     text: spec.prompt,
     literal: true,

@@ -29,7 +29,7 @@ export function subLoops(session: LiveSession): Extension<ToolContext> {
   const landings = pLimit(1);
   let top: { turn: number; tree: SubLoopTree } | undefined;
 
-  function starting<Args>(
+  function withChildren<Args>(
     schema: z.ZodType<Args>,
     work: (run: RunChild, args: Args) => Promise<unknown>,
   ): SandboxFunction<ToolContext>['run'] {
@@ -55,7 +55,7 @@ export function subLoops(session: LiveSession): Extension<ToolContext> {
   const composite = (combine: Combine, doc: string): SandboxFunction<ToolContext> => ({
     params: 'specs',
     doc,
-    run: starting(z.object({ specs }), (run, args) => combine(run, args.specs)),
+    run: withChildren(z.object({ specs }), (run, args) => combine(run, args.specs)),
   });
 
   return {
@@ -65,7 +65,7 @@ export function subLoops(session: LiveSession): Extension<ToolContext> {
       sub_loop: {
         params: 'prompt, context=None, models=None, system_prompt=None',
         doc: 'Gives a large, self-contained task to a child agent in its own copy of the files, and merges its edits back. The child knows only `prompt` and `context`. Returns {task_id, status, answer, changed_files, conflicts, error}; only the status "complete" has landed anything.',
-        run: starting(spec, (run, args) => run(args)),
+        run: withChildren(spec, (run, args) => run(args)),
       },
       parallel: composite(
         (run, all) => Promise.all(all.map(run)),
@@ -82,7 +82,7 @@ export function subLoops(session: LiveSession): Extension<ToolContext> {
       retry: {
         params: 'spec, n=None',
         doc: 'Runs the same child up to `n` times until it succeeds. Returns the last result, with `attempts`.',
-        run: starting(z.object({ spec, n: attempts }), async (run, args) => {
+        run: withChildren(z.object({ spec, n: attempts }), async (run, args) => {
           const most = args.n ?? session.turn.config.sub_loops.attempts;
           const results = await untilSuccess(run, Array<ChildSpec>(most).fill(args.spec));
           return { ...results.at(-1), attempts: results.length };

@@ -13,7 +13,7 @@ const schema = z.object({
 
 export function shellExtension(tools: ToolServices): Extension<ToolContext> {
   const { policy, approvals, writer, confinement, domains } = tools;
-  const terms = {
+  const restrictions = {
     jail: `It runs in a jail: only the allowed folders, .git read-only, and ${domains.length > 0 ? `no network but ${domains.join(', ')}` : 'no network'}.`,
     sandbox:
       "It runs in a sandbox, without asking the user: it writes only in the workspace and $TMPDIR, and reaches only the project's package registries and servers that the same command starts. If it must have more, pass `outside=True`, which asks the user.",
@@ -25,7 +25,7 @@ export function shellExtension(tools: ToolServices): Extension<ToolContext> {
     functions: {
       shell: {
         params: `command, timeout=None${confinement === 'sandbox' ? ', outside=False' : ''}`,
-        doc: `Runs a shell command in the workspace, and returns \`{code, output}\`. ${terms} It gets no input, and what it leaves running is ended with it. \`timeout\` is in seconds.`,
+        doc: `Runs a shell command in the workspace, and returns \`{code, output}\`. ${restrictions} It gets no input, and what it leaves running is ended with it. \`timeout\` is in seconds.`,
         run: checked(schema, async ({ command, timeout, outside }, scope) => {
           await writer.gate(shellWrites(command, policy.cwd));
           const within = outside && confinement === 'sandbox' ? 'none' : confinement;

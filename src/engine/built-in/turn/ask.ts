@@ -47,7 +47,7 @@ async function askOnce(turn: Turn): Promise<ModelReply> {
     onEvent: turn.emit,
     onPartialReply(part) {
       turn.spend(part);
-      if (part.message.text || part.message.thoughts?.length) turn.cut = part;
+      if (part.message.text || part.message.thoughts?.length) turn.partialReply = part;
     },
     prefer,
     reasoning,
@@ -57,7 +57,7 @@ async function askOnce(turn: Turn): Promise<ModelReply> {
     signal,
   });
   context.calibrate(reply.tokens.input);
-  turn.cut = undefined;
+  turn.partialReply = undefined;
   turn.model = reply.model;
   turn.spend(reply);
   turn.emit({

@@ -22,18 +22,18 @@ const UNANSWERED: Partial<Record<StoredTurn['status'], string>> = {
 
 export function historyOf(turns: Turns, session: string): History {
   const all = turns.of(session).filter(({ status }) => status !== 'running');
-  const spoken = all
+  const modelTurns = all
     .filter(({ kind }) => kind === 'model')
     .map((turn) => ({ turn, lines: turns.stepLines(turn.id) }));
-  const last = spoken.at(-1)?.turn;
+  const last = modelTurns.at(-1)?.turn;
   const ending = last && UNANSWERED[last.status];
   const undos = all.filter(
     ({ id, status, request }) =>
       id > (last?.id ?? 0) && status === 'complete' && /^\/undo\b/i.test(request),
   );
   return {
-    sections: spoken.map(({ turn, lines }) => sectionOf(turn, lines, turns)),
-    lastStep: spoken.findLast(({ lines }) => lines.length > 0)?.lines.at(-1)?.step ?? 0,
+    sections: modelTurns.map(({ turn, lines }) => sectionOf(turn, lines, turns)),
+    lastStep: modelTurns.findLast(({ lines }) => lines.length > 0)?.lines.at(-1)?.step ?? 0,
     notes: [
       ...(ending
         ? [`The last turn ${ending}. Its last step may be half done, so look first.`]

@@ -18,7 +18,7 @@ export async function iterate(turn: Turn): Promise<TurnOutcome> {
   for (;;) {
     const started = performance.now();
     const reply = await askModel(turn).catch((error: unknown) => {
-      if (turn.cut) turn.persist(stepOf(turn, turn.cut, started));
+      if (turn.partialReply) turn.persist(stepOf(turn, turn.partialReply, started));
       throw error;
     });
     const { text, calls = [] } = reply.message;

@@ -1,10 +1,10 @@
 import { messageOf } from '../../system/errors';
-import { type FailureKind, RouterFailure } from '../router/types';
+import { type RouterFailureKind, RouterFailure } from '../router/types';
 import type { FileEdit } from '../tools/types';
 import type { TurnFailure, TurnOutcome, TurnResult } from './request';
 import type { Turn } from './turn';
 
-const FAILURES: Partial<Record<FailureKind, TurnFailure>> = {
+const FAILURES: Partial<Record<RouterFailureKind, TurnFailure>> = {
   unavailable: 'passing',
   exhausted: 'passing',
   billing: 'limit',

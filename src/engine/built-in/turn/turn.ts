@@ -43,7 +43,7 @@ export class Turn {
   model?: ModelInfo;
   reasoning: ReasoningLevel;
   /** The last reply of this iteration that was stopped or cut off, as far as it came. */
-  cut?: ModelReply;
+  partialReply?: ModelReply;
   /** Set by `assess`. */
   assessment?: Assessment;
   /** Set by `needs_input`. */

@@ -32,7 +32,7 @@ export async function catchUp(tick: Tick, reportsPath: string): Promise<void> {
 
 export function userActed(memory: DriverState): void {
   const reset = { fruitless: 0, unattended: 0, retries: 0, paused: null };
-  Object.assign(memory, reset, { released: true, stirredAt: steadyNow() });
+  Object.assign(memory, reset, { released: true, lastActiveAt: steadyNow() });
   memory.woke.count = 0;
 }
 
@@ -59,8 +59,8 @@ function applyEvent({ memory, seat, featureHooks }: Tick, event: RecordEvent): v
 
 function applyReport(memory: DriverState, report: HookReport): void {
   const { counts } = memory;
-  const turned = { turnAt: steadyNow(), released: false, retrying: false, ranOut: false };
-  memory.stirredAt = steadyNow();
+  const atTurnBoundary = { turnAt: steadyNow(), released: false, retrying: false, ranOut: false };
+  memory.lastActiveAt = steadyNow();
   memory.outsideWrites = withOutsideWrites(memory.outsideWrites, report);
   switch (report.what) {
     case 'started':
@@ -70,13 +70,13 @@ function applyReport(memory: DriverState, report: HookReport): void {
     case 'prompted':
       if (report.by !== 'agent') memory.conversing = report.by === 'user';
       if (report.by === 'user') userActed(memory);
-      return void Object.assign(memory, turned);
+      return void Object.assign(memory, atTurnBoundary);
     case 'turn-ended':
       counts.idle++;
-      return void Object.assign(memory, turned, { retries: 0 });
+      return void Object.assign(memory, atTurnBoundary, { retries: 0 });
     case 'turn-failed':
     case 'turn-interrupted':
-      return void Object.assign(memory, turned);
+      return void Object.assign(memory, atTurnBoundary);
     default:
   }
 }

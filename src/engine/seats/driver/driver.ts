@@ -110,8 +110,8 @@ export class Driver {
     if (isRecordAway(tick.seat.controller.environment)) return (await wakeForBatches(tick)) ?? AWAY;
     writeHookFiles(seat.launch, tick.featureHooks, tick.seat);
     await fireTriggers(tick, seat.started);
-    const [delivery, again] = [await wakeForBatches(tick), await retry(tick)];
-    return again ? { ...delivery, ...again } : (delivery ?? (await nudge(tick)));
+    const [delivery, retried] = [await wakeForBatches(tick), await retry(tick)];
+    return retried ? { ...delivery, ...retried } : (delivery ?? (await nudge(tick)));
   }
 
   private async write(decision: DriverDecision | null): Promise<void> {
@@ -141,18 +141,18 @@ export class Driver {
   }
 
   private halt(status: AgentStatus, decision: DriverDecision | null): Halt | null {
-    const { memory, timing, tickAt: again, isBehind } = this.context;
+    const { memory, timing, tickAt, isBehind } = this.context;
     // The next tick decides whether this failure is retried.
     if (status.state === 'failed' && isBehind()) return this.seat.halt;
     const facts = { status, decision, paused: memory.paused };
     if (this.seat.todo === null) return haltOf({ ...facts, unwatched: null });
     const now = steadyNow();
     const transcript = status.transcript ? fileStamp(status.transcript) : '';
-    if (transcript !== this.transcript) [this.transcript, memory.stirredAt] = [transcript, now];
+    if (transcript !== this.transcript) [this.transcript, memory.lastActiveAt] = [transcript, now];
     this.heldSince = decision?.held === undefined ? undefined : (this.heldSince ?? now);
     const unreachableAt = (this.heldSince ?? Infinity) + timing.unreachable;
-    if (now < unreachableAt && unreachableAt < Infinity) again(unreachableAt);
-    const silent = now >= Math.max(memory.stirredAt, memory.stateSince) + timing.silence;
+    if (now < unreachableAt && unreachableAt < Infinity) tickAt(unreachableAt);
+    const silent = now >= Math.max(memory.lastActiveAt, memory.stateSince) + timing.silence;
     const silentMinutes = silent ? Math.ceil(timing.silence / 60_000) : null;
     return haltOf({ ...facts, unwatched: { unreachable: now >= unreachableAt, silentMinutes } });
   }

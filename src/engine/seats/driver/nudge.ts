@@ -8,7 +8,7 @@ export const RETRY = 'retry';
 
 /** Reminds an idle agent of its remaining work, as long as that leads to progress. */
 export async function nudge(tick: Tick): Promise<DriverDecision | null> {
-  const { seat, featureHooks, memory, timing, tickAt: again } = tick;
+  const { seat, featureHooks, memory, timing, tickAt } = tick;
   if (statusOf(tick).state !== 'idle') return null;
   const pending = mayPrompt(tick) && featureHooks.pendingPrompt(seat);
   if (!pending) return null;
@@ -17,7 +17,7 @@ export async function nudge(tick: Tick): Promise<DriverDecision | null> {
   const gap = timing.nudgeGaps[memory.fruitless] ?? timing.nudgeGaps[0] ?? 0;
   const due = Math.max(memory.stateSince, memory.turnAt, memory.woke.at) + gap;
   if (steadyNow() < due || tick.isBehind()) {
-    again(due);
+    tickAt(due);
     return { text: `will nudge: ${pending.line}` };
   }
 
@@ -43,7 +43,7 @@ export async function nudge(tick: Tick): Promise<DriverDecision | null> {
 
 /** Under auto or in a run, retries after a temporary error or once a usage limit has ended. */
 export async function retry(tick: Tick): Promise<DriverDecision | null> {
-  const { seat, memory, timing, tickAt: again } = tick;
+  const { seat, memory, timing, tickAt } = tick;
   const { failure, limitEnds = null } = statusOf(tick);
   const isOutage = failure === 'unavailable' || (failure === 'limit' && limitEnds !== null);
   if (!(isOutage || failure === 'passing') || !(seat.auto || seat.todo !== null)) return null;
@@ -54,7 +54,7 @@ export async function retry(tick: Tick): Promise<DriverDecision | null> {
   // The vendor gives a time of day, so this is the one use of the wall clock.
   const due = Math.max(memory.turnAt + gap, steadyNow() + (limitEnds ?? 0) - Date.now());
   if (steadyNow() < due || tick.isBehind()) {
-    again(due);
+    tickAt(due);
     return {
       text:
         failure === 'limit' ? 'will continue when the limit ends' : 'will retry after the error',

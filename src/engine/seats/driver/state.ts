@@ -14,7 +14,7 @@ export class DriverState {
   /** When a turn last began or ended. */
   turnAt = 0;
   /** When the agent was last active. */
-  stirredAt: number;
+  lastActiveAt: number;
   /** The user has acted since the last turn, which clears an interruption or a failure. */
   released = false;
   /** The last turn was one that the user typed in the terminal. */
@@ -49,7 +49,7 @@ export class DriverState {
     this.turnAt = clampToNow(this.turnAt);
     this.woke.at = clampToNow(this.woke.at);
     // Time without a driver does not count as silence.
-    this.stirredAt = steadyNow();
+    this.lastActiveAt = steadyNow();
   }
 
   save(): void {

@@ -35,11 +35,11 @@ export function statusOf({ agent, memory }: Pick<Tick, 'agent' | 'memory'>): Age
 
 /** A nudge is created in the record, and is delivered like any other message. */
 export async function sendNudge(
-  { seat, tickAt: again }: Tick,
+  { seat, tickAt }: Tick,
   text: string,
   note: Record<string, Value>,
 ): Promise<void> {
   const order = { type: 'nudge', action: 'create', text, set: { to: seat.id }, note };
   await seat.controller.as(SYSTEM).run(order);
-  again(0);
+  tickAt(0);
 }

@@ -34,11 +34,11 @@ export async function wakeForBatches(tick: Tick): Promise<DriverDecision | null>
 }
 
 async function wake(tick: Tick, { id }: Batch, ready: readonly Batch[]): Promise<DriverDecision> {
-  const { agent, memory, timing, tickAt: again, log, seat } = tick;
+  const { agent, memory, timing, tickAt, log, seat } = tick;
   const count = memory.woke.batch === id ? memory.woke.count : 0;
   const due = memory.woke.at + (count > 0 ? timing.rewakeGap : timing.wakeGap);
   if (steadyNow() < due) {
-    again(due);
+    tickAt(due);
     return { text: 'will wake the agent in a moment' };
   }
   if (count >= timing.wakesPerBatch) {
@@ -51,7 +51,7 @@ async function wake(tick: Tick, { id }: Batch, ready: readonly Batch[]): Promise
   const result = await agent.wake(line);
   if (!result.woken) return held(result.why);
   memory.woke = { at: steadyNow(), batch: id, count: count + 1 };
-  again(steadyNow() + timing.wakeGap);
+  tickAt(steadyNow() + timing.wakeGap);
   log.info(`${seat.id}: ${line}`);
   return { text: `woke the agent: ${line}` };
 }

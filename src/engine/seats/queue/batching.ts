@@ -96,7 +96,7 @@ export function batchOf(
 ): Batch {
   const recordEvents = events.map(({ event }) => event);
   const { text, count } = renderBatch(environment, id, recordEvents, missedAfter);
-  const told = events.slice(0, count);
-  const fromUser = told.some(({ event }) => isUserMessage(environment, event));
-  return { id, seat, seen, text, fromUser, events: told };
+  const included = events.slice(0, count);
+  const fromUser = included.some(({ event }) => isUserMessage(environment, event));
+  return { id, seat, seen, text, fromUser, events: included };
 }

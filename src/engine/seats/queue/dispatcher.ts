@@ -90,7 +90,7 @@ export class Dispatcher {
   }
 
   /** Returns an ended seat's undelivered events to the queue. */
-  vacate(seat: Seat): void {
+  release(seat: Seat): void {
     this.collectDelivered(seat, () => false);
     for (const batch of this.of(seat)) {
       const shared = batch.seen && batch.events.some(({ personal }) => !personal);
@@ -148,9 +148,10 @@ export class Dispatcher {
     const choice = idsOf(events);
     if (open) {
       const same = choice === (this.choices.get(seat.id) ?? idsOf(open.events));
-      const stands = awaited && open.events.every((queued) => events.includes(queued));
+      const isStillValid = awaited && open.events.every((queued) => events.includes(queued));
       // A hook that claims it in this instant wins, and the next pass sees that.
-      if (same || stands || (stageOf(files, open.id) && !files.remove(open.id, 'ready'))) return;
+      if (same || isStillValid || (stageOf(files, open.id) && !files.remove(open.id, 'ready')))
+        return;
     }
     if (open?.events.some((queued) => !isForSeat(queued))) this.recipients.released();
     this.choices.set(seat.id, choice);

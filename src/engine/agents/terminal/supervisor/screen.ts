@@ -54,7 +54,7 @@ export class Screen {
     return {
       title: this.title,
       rows: lines.map((line) => line?.translateToString(true).trimEnd() ?? ''),
-      undimmedText: (row) => solidText(lines[row]),
+      undimmedText: (row) => undimmedText(lines[row]),
     };
   }
 
@@ -66,7 +66,7 @@ export class Screen {
   }
 }
 
-function solidText(line: IBufferLine | undefined): string {
+function undimmedText(line: IBufferLine | undefined): string {
   const cells = Array.from({ length: line?.length ?? 0 }, (_, column) => line?.getCell(column));
   return cells
     .map((cell, column) => {

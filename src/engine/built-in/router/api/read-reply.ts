@@ -45,13 +45,13 @@ export async function readReply(
 ): Promise<RawReply> {
   const connection = new AbortController();
   const { signal } = connection;
-  const hangUp = (): void => connection.abort();
-  const giveUp = (seconds: number, what: string): NodeJS.Timeout =>
+  const disconnect = (): void => connection.abort();
+  const timeout = (seconds: number, what: string): NodeJS.Timeout =>
     setTimeout(() => connection.abort(new Error(`${what} ${seconds} s`)), seconds * 1000);
-  const idle = giveUp(limits.idle_timeout_seconds, 'it sent nothing for');
-  const whole = giveUp(limits.reply_timeout_seconds, 'its reply had not ended after');
+  const idle = timeout(limits.idle_timeout_seconds, 'it sent nothing for');
+  const whole = timeout(limits.reply_timeout_seconds, 'its reply had not ended after');
   const draft = new Draft(request);
-  request.signal?.addEventListener('abort', hangUp);
+  request.signal?.addEventListener('abort', disconnect);
   try {
     request.signal?.throwIfAborted();
     const model = open(() => idle.refresh());
@@ -72,8 +72,8 @@ export async function readReply(
   } finally {
     clearTimeout(idle);
     clearTimeout(whole);
-    request.signal?.removeEventListener('abort', hangUp);
-    hangUp();
+    request.signal?.removeEventListener('abort', disconnect);
+    disconnect();
   }
 }
 
@@ -100,14 +100,14 @@ class Draft {
         return this.countPrompt(part.rawValue);
       case 'text-start':
       case 'text-end':
-        return this.say(part.id, '', part.providerMetadata);
+        return this.addText(part.id, '', part.providerMetadata);
       case 'text-delta':
-        return this.say(part.id, part.delta);
+        return this.addText(part.id, part.delta);
       case 'reasoning-start':
       case 'reasoning-end':
-        return this.think(part.id, '', part.providerMetadata);
+        return this.addThought(part.id, '', part.providerMetadata);
       case 'reasoning-delta':
-        return this.think(part.id, part.delta, part.providerMetadata);
+        return this.addThought(part.id, part.delta, part.providerMetadata);
       case 'tool-input-delta':
         return this.emit('call', part.delta);
       case 'tool-call':
@@ -157,14 +157,14 @@ class Draft {
     this.prompt = { input: usage.input_tokens + cacheRead + cacheWrite, cacheRead, cacheWrite };
   }
 
-  private say(id: string, delta: string, metadata?: SharedV3ProviderMetadata): void {
+  private addText(id: string, delta: string, metadata?: SharedV3ProviderMetadata): void {
     const said = this.texts.get(id);
     const phase = (metadata?.openai?.phase as string | undefined) ?? said?.phase;
     this.texts.set(id, { text: (said?.text ?? '') + delta, phase });
     this.emit('text', delta);
   }
 
-  private think(id: string, delta: string, metadata?: SharedV3ProviderMetadata): void {
+  private addThought(id: string, delta: string, metadata?: SharedV3ProviderMetadata): void {
     const thought = this.thoughts.get(id);
     this.thoughts.set(id, {
       text: (thought?.text ?? '') + delta,

@@ -15,7 +15,7 @@ export class KeyCommand {
 
   constructor(
     private readonly command: string,
-    private readonly place: { readonly home: string; readonly env: ConfigVariables },
+    private readonly options: { readonly home: string; readonly env: ConfigVariables },
     private readonly now: () => number,
   ) {}
 
@@ -44,7 +44,7 @@ export class KeyCommand {
 
   private async run(): Promise<string> {
     // Never in the workspace, where a relative command would run the repository's own file.
-    const options = { cwd: dirname(this.place.home), env: this.place.env };
+    const options = { cwd: dirname(this.options.home), env: this.options.env };
     const running = promisify(exec)(this.command, { ...options, timeout: TIMEOUT_SECONDS * 1000 });
     running.child.stdin?.end();
     const { stdout } = await running.catch(

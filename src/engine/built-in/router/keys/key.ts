@@ -1,7 +1,7 @@
 import type { ProviderConfig } from '../../../config/config';
 import { type ConfigVariables, expandVariables } from '../../../config/variables';
 import { Refusal } from '../../../system/errors';
-import { type HttpApi, VENDORS } from '../api/endpoint';
+import { type HttpApi, API_VENDORS } from '../api/endpoint';
 import type { RouterHost } from '../types';
 import type { KeyCommand } from './key-command';
 
@@ -18,7 +18,7 @@ export async function keyOf(
   if (stored) return stored;
   // A vendor's usual variable goes to that vendor's own address, and to no other.
   if (base_url || api === 'openai-compatible') return '';
-  const { variable } = VENDORS[api];
+  const { variable } = API_VENDORS[api];
   if (env[variable]) return env[variable].trim();
   throw new Refusal(
     host?.editorModel

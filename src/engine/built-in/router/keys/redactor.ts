@@ -27,10 +27,10 @@ export class Redactor {
     return text.replace(SEAL, (seal) => [...this.keys].find((key) => sealOf(key) === seal) ?? seal);
   }
 
-  private replace(text: string, standIn: (key: string) => string): string {
+  private replace(text: string, placeholder: (key: string) => string): string {
     return [...this.keys]
       .sort((a, b) => b.length - a.length)
-      .reduce((clean, key) => clean.replaceAll(key, standIn), text);
+      .reduce((clean, key) => clean.replaceAll(key, placeholder), text);
   }
 }
 

@@ -15,7 +15,7 @@ const REDACTED = '[redacted]';
 export class FileWriter {
   private readonly oneAtATime = pLimit(1);
   /** Files as Python has read them without their keys, in Latin-1. */
-  private readonly blanked = new Set<string>();
+  private readonly redactedFiles = new Set<string>();
 
   constructor(
     private readonly policy: FilePolicy,
@@ -49,7 +49,7 @@ export class FileWriter {
   /** A file's bytes, in Latin-1, as Python may see them. */
   withoutKeys(content: string): string {
     const shown = this.host.redact(content);
-    if (shown !== content) this.blanked.add(shown);
+    if (shown !== content) this.redactedFiles.add(shown);
     return shown;
   }
 
@@ -65,19 +65,19 @@ export class FileWriter {
     const saves = this.onSaved?.((path) => saved.add(path));
     try {
       const changesSince = await watchChanges(this.policy.cwd);
-      let meant: readonly string[] = [];
-      const sort = (change: BytesChange): BytesChange[] => {
+      let ownPaths: readonly string[] = [];
+      const attribute = (change: BytesChange): BytesChange[] => {
         if (saved.has(change.path)) return [];
-        const isOwn = meant.some((name) => change.path.endsWith(join(sep, name)));
+        const isOwn = ownPaths.some((name) => change.path.endsWith(join(sep, name)));
         return [isOwn ? { ...change, own: true } : change];
       };
       try {
         const result = await work();
-        meant = own(result);
+        ownPaths = own(result);
         return result;
       } finally {
         await changesSince().then(
-          (changes) => this.edits.add(changes.flatMap(sort)),
+          (changes) => this.edits.add(changes.flatMap(attribute)),
           (error: unknown) =>
             this.host.notice(`What that command changed cannot be undone: ${messageOf(error)}`),
         );
@@ -116,15 +116,15 @@ export class FileWriter {
     if (!after) return;
     if (after.length > MAX_FILE_BYTES)
       throw new Refusal(`${name} would be over ${MAX_FILE_BYTES / 2 ** 20} MB.`);
-    if (this.blanked.size > 0 && this.blanked.has(after.toString('latin1'))) {
+    if (this.redactedFiles.size > 0 && this.redactedFiles.has(after.toString('latin1'))) {
       throw new Refusal(`${name} would lose a key that you see as ${REDACTED}. Use shell().`);
     }
     if (!before) return;
     // Replacing the file would bypass its read-only permission.
     accessSync(path, constants.W_OK);
     const old = before.toString();
-    const standIns = (text: string): number => text.split(REDACTED).length;
-    if (this.host.redact(old) !== old && standIns(after.toString()) > standIns(old)) {
+    const countRedacted = (text: string): number => text.split(REDACTED).length;
+    if (this.host.redact(old) !== old && countRedacted(after.toString()) > countRedacted(old)) {
       throw new Refusal(
         `${name} holds a key that you see as ${REDACTED}. Use patch() on its other lines.`,
       );

@@ -85,11 +85,19 @@ async function gitBase(cwd: string): Promise<Base | undefined> {
   );
   const [named, head] = found?.code === 0 ? found.stdout.toString().split('\n') : [];
   if (!named || !head) return undefined;
-  const place = { top: realpathSync.native(named) };
-  const full = (name: string): string => resolve(place.top, name);
+  const repository = { top: realpathSync.native(named) };
+  const full = (name: string): string => resolve(repository.top, name);
   const flags = ['-z', '--no-renames', '--ignore-submodules'];
   const status = (): Promise<string[]> =>
-    gitList(place, ['status', '--porcelain', '-uall', '--ignored=matching', ...flags, '--', cwd]);
+    gitList(repository, [
+      'status',
+      '--porcelain',
+      '-uall',
+      '--ignored=matching',
+      ...flags,
+      '--',
+      cwd,
+    ]);
   const listed = (lines: string[], ignored: boolean): string[] =>
     lines.filter((line) => line.startsWith('!!') === ignored).map((line) => full(line.slice(3)));
   const first = await status();
@@ -99,17 +107,17 @@ async function gitBase(cwd: string): Promise<Base | undefined> {
     async differingNow() {
       const [now, committed] = await Promise.all([
         status(),
-        gitList(place, ['diff', '--name-only', '--cached', ...flags, head, '--', cwd]),
+        gitList(repository, ['diff', '--name-only', '--cached', ...flags, head, '--', cwd]),
       ]);
       return [...listed(now, false), ...committed.map(full)];
     },
     async content(path) {
-      const [entry] = await gitList(place, ['ls-tree', '-z', '--long', head, '--', path]);
+      const [entry] = await gitList(repository, ['ls-tree', '-z', '--long', head, '--', path]);
       if (!entry || entry.startsWith(FOLDER_MODE)) return { bytes: null };
       const [, mode, size, name] = /^100(\d+) blob \w+ +(\d+)\t(.*)$/s.exec(entry) ?? [];
       if (!mode || Number(size) > MAX_FILE_BYTES) return undefined;
       return {
-        bytes: await gitBytes(place, ['cat-file', '--filters', `${head}:${name}`]),
+        bytes: await gitBytes(repository, ['cat-file', '--filters', `${head}:${name}`]),
         mode: parseInt(mode, 8),
       };
     },
@@ -118,8 +126,8 @@ async function gitBase(cwd: string): Promise<Base | undefined> {
 
 /** Outside git every file is read, if there are few enough. */
 async function emptyBase(cwd: string): Promise<Base> {
-  const list = async (passedOver?: string[]): Promise<string[]> =>
-    (await inSlices(walk(cwd, { skipped: passedOver }), MAX_FILES)).map(({ path }) => path);
+  const list = async (skipped?: string[]): Promise<string[]> =>
+    (await inSlices(walk(cwd, { skipped }), MAX_FILES)).map(({ path }) => path);
   const ignored: string[] = [];
   const differing = await list(ignored);
   return {

@@ -30,7 +30,7 @@ const UNREADABLE = ['EACCES', 'EPERM', 'ENOENT', 'ENOTDIR', 'ELOOP'];
 
 /** Walks below `start` in name order, skipping what git ignores. `start` itself may be ignored. */
 export function* walk(start: string, options: WalkOptions = {}): Generator<WalkEntry> {
-  const { depth = Infinity, ignored = false, skipped: passedOver, only } = options;
+  const { depth = Infinity, ignored = false, skipped, only } = options;
   function* visit(folder: string, outer: Rules[], left: number): Generator<WalkEntry> {
     const rules = ignored ? [] : [...outer, ...rulesIn(folder)];
     const found = unless(UNREADABLE, () => readdirSync(folder, { withFileTypes: true })) ?? [];
@@ -39,7 +39,7 @@ export function* walk(start: string, options: WalkOptions = {}): Generator<WalkE
       if (only && !only.has(path)) continue;
       const kind = each.isDirectory() ? 'folder' : each.isFile() ? 'file' : 'other';
       if (each.name === '.git' || isIgnored(rules, { path, kind })) {
-        passedOver?.push(path);
+        skipped?.push(path);
         continue;
       }
       yield { path, kind };
