@@ -6,7 +6,7 @@ import type { PolicyConfig, Root } from './config';
 import type { RepositoryConfig } from './schema';
 import type { KeyPath } from './settings-file';
 
-/** Told of each wish that would have widened the policy. */
+/** Told of each setting that would have widened the policy. */
 type Refuse = (path: KeyPath, why: string) => void;
 
 /** What both the user and the repository allow. */

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { stringify } from 'yaml';
 import { readJsonOrSkip, writeJson } from '../system/files';
 import { sha256 } from '../system/hash';
-import { stateFolder } from '../system/home';
+import { stateFolder } from '../system/state-folder';
 import { visible } from '../system/text';
 import type { UserConfig } from './schema';
 

@@ -14,8 +14,8 @@ import { leaseHolder } from '../service/lease';
 import type { EngineLaunchConfig } from './standby';
 import { steadyNow, withinTime } from '../system/clock';
 import { ifWritable, messageOf } from '../system/errors';
-import { stateFolder } from '../system/home';
 import type { Log } from '../system/log';
+import { stateFolder } from '../system/state-folder';
 
 const POLL_MS = 100;
 /** How long it outlives the last thing that needed it, for the next command of a script. */

@@ -7,20 +7,17 @@ import { terminalProvider } from '../agents/terminal/provider';
 import { Branches } from '../branches/branches';
 import { watchedIds } from '../branches/watch-file';
 import type { Config } from '../config/config';
-import { forkSettings } from '../config/variables';
-import type { Confine, ForkSettings } from '../forks/fork';
-import { Forks } from '../forks/forks';
+import type { Forks } from '../forks/forks';
 import { needsYou } from '../overview/needs-you';
 import type { Controller } from '../resources/controller';
 import { SYSTEM } from '../resources/writer';
 import { Runs } from '../runs/runs';
 import { activeRuns, addFollowUp, runProgress, runView, summaryOf } from '../runs/view';
-import { checkConfinement } from '../sandbox/confinement';
 import type { IsLocalEvent } from '../seats/queue/routing';
 import { DEFAULT_TIMING, type EngineTiming } from '../seats/timing';
 import { liveSeats } from '../seats/seat-file';
 import { Seats } from '../seats/seats';
-import { messageOf, Refusal, see } from '../system/errors';
+import { messageOf } from '../system/errors';
 import type { Installation } from '../system/installation';
 import { KeepAwake } from '../system/keep-awake';
 import { Scheduler } from '../system/scheduler';
@@ -28,6 +25,7 @@ import type { Workspace } from './workspace';
 import type { Holder, Lease } from '../service/lease';
 import { Notifier } from './notifier';
 import type { Secrets, Service } from '../service/service';
+import { configuredForks, peek } from './owner-forks';
 import { Standby } from './standby';
 
 /** Long enough for a second window to take the lease first. */
@@ -90,39 +88,14 @@ export class Owner {
     const { workspace, featureHooks, isLocalEvent, config, agents } = parts;
     const { state, log } = workspace;
     const controller = (env?: string): Controller => workspace.controller(SYSTEM, env);
-    const forks = (variables: () => ShellVariables | undefined, sandboxed = false): Forks => {
-      const confinement = async (): Promise<Confine> => {
-        const own = variables() ?? (process.env as ShellVariables);
-        const confine = await checkConfinement(root, home, installation, own);
-        if (confine) return confine;
-        throw new Refusal(
-          'The sandbox that this run started with is no longer available.',
-          see('vis doctor'),
-        );
-      };
-      const settings = async (): Promise<ForkSettings> => ({
-        ...forkSettings(await config()),
-        env: variables(),
-        confine: sandboxed ? await confinement() : undefined,
-      });
-      return new Forks({ root, home, settings });
-    };
+    const forks = (variables?: () => ShellVariables | undefined, sandboxed?: boolean): Forks =>
+      configuredForks(host, config, variables, sandboxed);
     const variables = (cwd: string): Promise<ShellVariables> =>
       host.variables?.(cwd) ?? Promise.resolve(process.env as ShellVariables);
     this.timing = { ...DEFAULT_TIMING, ...parts.timing };
     this.standby = new Standby(installation, state);
     this.awake = new KeepAwake(log);
-    // A run that only waits for the user, or for a weekly limit to end, lets the machine sleep.
-    this.awakeCheck = new Scheduler(() => {
-      const statuses = this.runs.underWay.map(
-        (run) => runProgress(run, workspace.environment(run.env)).status,
-      );
-      const seats = liveSeats(state).filter(({ todo }) => todo !== null);
-      const soon = Date.now() + LONGEST_AWAKE_WAIT_MS;
-      const isLimitedForLong =
-        seats.length > 0 && seats.every(({ limitEnds }) => (limitEnds ?? 0) > soon);
-      this.awake.set(statuses.includes('running') && !isLimitedForLong);
-    }, log);
+    this.awakeCheck = new Scheduler(() => this.awake.set(this.mustStayAwake()), log);
     this.seats = new Seats({
       state,
       featureHooks,
@@ -154,7 +127,7 @@ export class Owner {
       controller,
       config,
       runs: this.runs,
-      forks: forks(() => undefined),
+      forks: forks(),
       prepare: () => this.readSettings(),
       tell: (text) => this.notifier.tell(text),
     });
@@ -186,18 +159,7 @@ export class Owner {
       stopRun: (id) => this.runs.stop(id),
       judge: (env, todo, decision) => this.runs.judge(env, todo, decision),
       answerRun: (id, answer, value) => this.runs.answer(id, answer, value),
-      peek: async (id) => {
-        const proposing = await forks(() => undefined)
-          .find(id)
-          ?.propose();
-        if (proposing?.status === 'proposed')
-          return { before: proposing.proposal.onto, after: proposing.proposal.merged };
-        throw new Refusal(
-          proposing
-            ? `Its work conflicts with other work, in ${proposing.conflicts.join(', ')}.`
-            : 'It has no fork yet.',
-        );
-      },
+      peek: (id) => peek(forks(), id),
       allowForRun: (seat, command) => this.runs.allow(seat, command),
       undo: (env, todo, variables) => this.runs.undo(env, todo, variables),
       syncBranch: (run, local, variables) => this.branches.sync(run, local, variables),
@@ -273,6 +235,19 @@ export class Owner {
     this.lease.release();
     this.standby.release();
     await this.notifier.dispose();
+  }
+
+  /** A run that only waits for the user, or for a weekly limit to end, lets the machine sleep. */
+  private mustStayAwake(): boolean {
+    const { workspace } = this.parts;
+    const isMoving = this.runs.underWay.some(
+      (run) => runProgress(run, workspace.environment(run.env)).status === 'running',
+    );
+    const seats = liveSeats(workspace.state).filter(({ todo }) => todo !== null);
+    const soon = Date.now() + LONGEST_AWAKE_WAIT_MS;
+    return (
+      isMoving && (seats.length === 0 || seats.some(({ limitEnds }) => (limitEnds ?? 0) <= soon))
+    );
   }
 
   private changed(): void {

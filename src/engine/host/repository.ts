@@ -37,7 +37,7 @@ export class Repository {
 
   /**
    * An event that git holds came with a clone, and is not this user's wish. Git replaces a file and
-   * never adds to it, so the answer is `null`, until the next `look`, only for a log that is new.
+   * never adds to it, so the answer is `null`, until the next `refresh`, only for a log that is new.
    */
   readonly isLocalEvent = (event: RecordEvent): boolean | null => {
     const { index, log } = this.stamps();
