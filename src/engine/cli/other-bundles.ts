@@ -8,14 +8,16 @@ import { isRunCommand } from './run-commands';
 export type BundleContext = Required<CallerContext>;
 
 export interface Bundle {
-  /** `argv` starts at the word. Resolves to the exit code. */
+  /** `argv` starts at the command's name. Resolves to the exit code. */
   readonly main: (argv: string[], context: BundleContext) => Promise<number>;
-  /** The word's arguments and options, for completing them. */
+  /** The command's arguments and options, for completing them. */
   readonly declare: (words: readonly string[], context: BundleContext) => Command | undefined;
 }
 
-/** Words whose code is large, and so lies in a bundle that no other word loads. */
-const WORDS: Readonly<Record<string, { bundle: string; summary: string; userOnly?: boolean }>> = {
+/** Commands whose code is large, and so lies in a bundle that no other command loads. */
+const BUNDLED_COMMANDS: Readonly<
+  Record<string, { bundle: string; summary: string; userOnly?: boolean }>
+> = {
   doctor: { bundle: 'doctor', summary: 'Find what is wrong in the record, and fix what is safe.' },
   import: {
     bundle: 'import',
@@ -39,7 +41,7 @@ const WORDS: Readonly<Record<string, { bundle: string; summary: string; userOnly
   },
 };
 
-/** Runs a word of another bundle. `words` name it, and `rest` are its arguments. */
+/** Runs a command of another bundle. `words` name it, and `rest` are its arguments. */
 export async function runBundled(
   invocation: Invocation,
   bundle: string,
@@ -58,7 +60,7 @@ export function bundledCommand(
   words: readonly string[],
 ): Command | undefined {
   const [first = '', second] = words;
-  const bundle = isRunCommand(first, second) ? 'runs' : WORDS[first]?.bundle;
+  const bundle = isRunCommand(first, second) ? 'runs' : BUNDLED_COMMANDS[first]?.bundle;
   if (bundle === undefined) return undefined;
   return load<Bundle>(invocation, bundle, 'complete').declare(words, contextOf(invocation));
 }
@@ -78,7 +80,7 @@ function contextOf({ home, installation, controller }: Invocation): BundleContex
 }
 
 export function addBundledCommands(program: Command, invocation: Invocation): void {
-  for (const [word, { bundle, summary, userOnly }] of Object.entries(WORDS)) {
+  for (const [word, { bundle, summary, userOnly }] of Object.entries(BUNDLED_COMMANDS)) {
     program
       .command(word)
       .description(summary)

@@ -5,7 +5,7 @@ const BRANCH_COMMANDS = {
   discard: ['<n>', 'Delete its branch, and open the to-dos again'],
 } as const;
 
-/** The words for runs and seats, with their usage and help. Their code lies in `dist/runs.js`. */
+/** The commands for runs and seats, with their usage and help. Their code lies in `dist/runs.js`. */
 export const RUN_COMMANDS: Readonly<
   Record<string, Readonly<Record<string, readonly [usage: string, help: string]>>>
 > = {

@@ -12,15 +12,15 @@ type Refuse = (path: KeyPath, why: string) => void;
 /** What both the user and the repository allow. */
 export function narrow(
   user: PolicyConfig,
-  wish: RepositoryConfig['policy'],
+  wanted: RepositoryConfig['policy'],
   workspace: string,
   refuse: Refuse,
 ): PolicyConfig {
-  if (user.jail && wish.jail === false) refuse(['jail'], 'it cannot turn the jail off');
+  if (user.jail && wanted.jail === false) refuse(['jail'], 'it cannot turn the jail off');
   return {
-    roots: narrowRoots(user.roots, wish.roots, workspace, refuse),
-    domains: narrowDomains(user.domains, wish.domains ?? user.domains, refuse),
-    jail: user.jail || wish.jail === true,
+    roots: narrowRoots(user.roots, wanted.roots, workspace, refuse),
+    domains: narrowDomains(user.domains, wanted.domains ?? user.domains, refuse),
+    jail: user.jail || wanted.jail === true,
   };
 }
 

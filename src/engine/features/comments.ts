@@ -12,10 +12,10 @@ const MAX_QUOTE_LENGTH = 4000;
 export const comments: Feature = {
   name: 'comments',
   setup({ before }) {
-    before('comment.create', ({ environment, order }) => {
+    before('comment.create', ({ environment, request }) => {
       const { root } = environment;
-      const { file, lines, quote, context } = order.set ?? {};
-      if (typeof file !== 'string') return order;
+      const { file, lines, quote, context } = request.set ?? {};
+      if (typeof file !== 'string') return request;
       const path = resolve(root, file);
       if (!isInside(root, path)) throw new Refusal(`${file} lies outside the workspace.`);
       const range = typeof lines === 'string' ? rangeOf(lines) : undefined;
@@ -26,7 +26,7 @@ export const comments: Feature = {
         ...(typeof lines === 'string' && { lines }),
         ...(typeof context === 'string' && { context }),
       });
-      return { ...order, set: { ...order.set, ...place, quote: place.quote || null } };
+      return { ...request, set: { ...request.set, ...place, quote: place.quote || null } };
     });
   },
 };

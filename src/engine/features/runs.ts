@@ -34,15 +34,15 @@ export const runs: Feature = {
       );
     });
 
-    before('todo.complete', ({ environment, order, resource, caller }) => {
+    before('todo.complete', ({ environment, request, resource, caller }) => {
       const claim =
         resource &&
         caller.actor !== 'system' &&
         new RunClaims(environment).on(resource, caller.seat);
-      if (!claim) return order;
+      if (!claim) return request;
       const n = environment.handle(resource);
       if (caller.actor === 'user') {
-        if (claim.is === 'queued') return order;
+        if (claim.is === 'queued') return request;
         const reason = `${labelOf(resource)} is in a run, and its work has not landed.`;
         const drop = { hint: 'To drop that work', command: `vis todo skip ${n}` };
         throw claim.inReview
@@ -55,8 +55,8 @@ export const runs: Feature = {
         throw new Refusal(
           `${labelOf(resource)} belongs to a run, which gives it a seat of its own.`,
         );
-      const { text, ...rest } = order;
-      const note = { ...order.note, words: text ?? null };
+      const { text, ...rest } = request;
+      const note = { ...request.note, words: text ?? null };
       return { ...rest, action: 'update', event: 'finished', note };
     });
   },

@@ -10,7 +10,7 @@ import type { Owner, OwnerHost } from './owner';
 import type { Secrets } from '../service/service';
 
 /** How long a window that has given up the lease leaves it to the engine that asked. */
-const STAND_BACK_MS = 5000;
+const BACK_OFF_MS = 5000;
 /** The editor's secret storage is in its browser tab, and never answers once that is closed. */
 const KEYS_MS = 5000;
 
@@ -27,7 +27,7 @@ export class LeaseCandidate {
   private readonly release: Release | undefined;
   private claiming: Promise<void> | undefined;
   private resigning = Promise.resolve();
-  private standsBackUntil = 0;
+  private backsOffUntil = 0;
   private disposed = false;
 
   /** `entrusted` is from the engine that it follows. */
@@ -66,7 +66,7 @@ export class LeaseCandidate {
   }
 
   private async attempt(): Promise<void> {
-    if (this.owner || this.disposed || steadyNow() < this.standsBackUntil) return;
+    if (this.owner || this.disposed || steadyNow() < this.backsOffUntil) return;
     const { host, root, home, installation } = this.host;
     const { state, privateState } = this.workspace;
     if (privateState.isFolderGone) throw new Refusal(`${root} has been moved or deleted.`);
@@ -118,10 +118,10 @@ export class LeaseCandidate {
     const givesWay = host === 'editor' && (isNewer(to, this.release) || !isInstalled(installation));
     if (!givesWay) return owner.service.handOver();
     const { secrets } = owner;
-    this.standsBackUntil = Infinity;
+    this.backsOffUntil = Infinity;
     void this.resign()
       .catch((error: unknown) => this.workspace.log.error(messageOf(error)))
-      .finally(() => (this.standsBackUntil = steadyNow() + STAND_BACK_MS));
+      .finally(() => (this.backsOffUntil = steadyNow() + BACK_OFF_MS));
     return secrets;
   }
 

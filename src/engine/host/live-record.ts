@@ -20,9 +20,9 @@ export interface RecordChange {
   readonly reset: boolean;
 }
 
-/** Past this many files at once, as in a checkout, nothing is shown until the storm has passed. */
-const STORM_FILES = 20;
-const STORM_QUIET_MS = 150;
+/** Past this many files at once, as in a checkout, nothing is shown until the burst has passed. */
+const BURST_FILES = 20;
+const BURST_QUIET_MS = 150;
 const GATHER_MS = 10;
 
 /** Keeps the environments in use the same as their files, whoever changes those. */
@@ -34,7 +34,7 @@ export class LiveRecord {
   private readonly watcher = new FolderWatcher((folder, name) => this.touch(folder, name));
   private readonly settings = new Map<Environment, RecordSettings | null>();
   private touched = new Map<string, Set<string | null>>();
-  private storm = { files: 0, at: 0 };
+  private burst = { files: 0, at: 0 };
   private readonly found = new Map<string, Map<string, Summary | null>>();
   private lastEvent: number | undefined;
 
@@ -76,7 +76,7 @@ export class LiveRecord {
     if (folder === root && name !== '.vis') return;
     if (basename(folder) === 'runtime' && !name?.startsWith('events')) return;
     this.touched.set(folder, (this.touched.get(folder) ?? new Set<string | null>()).add(name));
-    this.storm = { files: this.storm.files + 1, at: performance.now() };
+    this.burst = { files: this.burst.files + 1, at: performance.now() };
     this.scheduler.soon(GATHER_MS);
   }
 
@@ -84,10 +84,10 @@ export class LiveRecord {
     await this.workspace.record.finishPendingChange();
     this.emitEvents();
     const wait = (): number =>
-      this.storm.files > STORM_FILES ? this.storm.at + STORM_QUIET_MS - performance.now() : 0;
+      this.burst.files > BURST_FILES ? this.burst.at + BURST_QUIET_MS - performance.now() : 0;
     if (wait() <= 0) await this.read();
     if (wait() > 0) return this.scheduler.soon(wait());
-    this.storm.files = 0;
+    this.burst.files = 0;
     this.publish();
   }
 
@@ -123,8 +123,8 @@ export class LiveRecord {
     for (const collection of collections) {
       const folder = join(root, collection.folder);
       const names = touched.get(folder) ?? new Set();
-      // The system drops changes when there are too many, so a storm reads everything.
-      const whole = renewed.includes(folder) || names.has(null) || names.size > STORM_FILES;
+      // The system drops changes when there are too many, so a burst reads everything.
+      const whole = renewed.includes(folder) || names.has(null) || names.size > BURST_FILES;
       await inSlices(whole ? collection.scan() : refreshing(collection, names));
     }
   }

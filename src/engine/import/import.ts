@@ -64,11 +64,12 @@ export async function importFrom(
     const todos = items.filter(({ type }) => type === 'todo').length;
     return { imported: [], present: [], leftOut, warnings: [], ambiguous: { doubts, todos } };
   }
-  const cautions = request.format === 'tasks' ? fitToEarlierPlan(items, environment()) : undefined;
+  const phaseWarnings =
+    request.format === 'tasks' ? fitToEarlierPlan(items, environment()) : undefined;
   const matched = matchExisting(items, source, environment).sort((a, b) => a.n - b.n);
   for (const { item, text } of matched) {
-    const caution = text !== null && cautions?.get(item);
-    if (caution) source.warn(item.file, caution);
+    const warning = text !== null && phaseWarnings?.get(item);
+    if (warning) source.warn(item.file, warning);
   }
   if (!request.dryRun) await write(workspace, matched, request.progress);
   const listed = (isNew: boolean): Imported[] =>

@@ -12,11 +12,11 @@ export function fitToEarlierPlan(
   [read, ...todos]: readonly ImportItem[],
   environment: Environment,
 ): Map<ImportItem, string> {
-  const cautions = new Map<ImportItem, string>();
+  const warnings = new Map<ImportItem, string>();
   const plan = environment
     .all('plan')
     .find((each) => textField(each, 'imported') === read?.origin && each.title === read.title);
-  if (!read || !plan) return cautions;
+  if (!read || !plan) return warnings;
   const last = todosOf(environment, plan).reduce((most, todo) => Math.max(most, phaseOf(todo)), 0);
   const own = listField(plan, 'phases');
   const names = Array.from({ length: Math.max(last, own.length) }, (_, at) =>
@@ -30,16 +30,16 @@ export function fitToEarlierPlan(
     const isInPlace = names[phase - 1] === phaseName(heading);
     const now = (todo.set.phase = isInPlace ? phase : names.indexOf(phaseName(heading)) + 1);
     if (!isOpen(plan) && !todo.set.completed) {
-      cautions.set(
+      warnings.set(
         todo,
         `It is held, as ${labelOf(plan)} is closed. To go on: vis plan reopen ${plan.n}`,
       );
     } else if (now > known) {
-      cautions.set(
+      warnings.set(
         todo,
         `${labelOf(plan)} has no section "${heading}". It is in a new last phase, ${now}, without that heading, its prose or a checkpoint.`,
       );
     }
   }
-  return cautions;
+  return warnings;
 }

@@ -4,7 +4,7 @@ import { hasCode, ifExists, messageOf, Refusal } from '../system/errors';
 import { decode, type Decoded } from './markdown/decode';
 import type { Shapes } from './fields';
 import { SortedList } from './sorted-list';
-import { IndexFile, isFresh, stampOf, type Indexed } from './index-file';
+import { IndexFile, isFresh, stampOf, type IndexEntry } from './index-file';
 import { ENVIRONMENTS, peek, readAuthored, type Layout } from './layout';
 import { BrokenFile } from './limits';
 import { Marks } from './marks';
@@ -25,7 +25,7 @@ export interface CollectionOptions {
   readonly pending: () => PendingChange | undefined;
 }
 
-export type Read = Decoded & { readonly text: string };
+export type DecodedFile = Decoded & { readonly text: string };
 
 /** A few stale entries cost less to parse again than the index does to rewrite. */
 const RESAVE_AFTER = 20;
@@ -36,9 +36,9 @@ export class Collection {
   readonly marks: Marks;
   private readonly absolute: string;
   private readonly index: IndexFile;
-  private readonly entries = new Map<string, Indexed>();
+  private readonly entries = new Map<string, IndexEntry>();
   /** What the pending change makes of files. `null` for one that it removes. */
-  private readonly staged = new Map<string, Read | null>();
+  private readonly staged = new Map<string, DecodedFile | null>();
   private listed: Stems | undefined;
   private folderProblems: Problem[] = [];
   private listedSinceLock = false;
@@ -81,12 +81,12 @@ export class Collection {
     return found;
   }
 
-  get(stem: string): Indexed | undefined {
+  get(stem: string): IndexEntry | undefined {
     return this.entries.get(stem) ?? this.refresh(stem);
   }
 
   /** The file as it is on disk now. Refuses a broken one, by line and cause. */
-  read(stem: string): Read {
+  read(stem: string): DecodedFile {
     try {
       return this.staged.get(stem) ?? this.readFile(stem, lstatSync(this.fileOf(stem)));
     } catch (error) {
@@ -98,7 +98,7 @@ export class Collection {
   }
 
   /** Looks at one file again. */
-  refresh(stem: string, cached?: Indexed): Indexed | undefined {
+  refresh(stem: string, cached?: IndexEntry): IndexEntry | undefined {
     const known = this.entries.get(stem);
     if (this.staged.has(stem)) return known;
     const stats = this.statsOf(stem);
@@ -111,7 +111,7 @@ export class Collection {
   }
 
   /** Has every read see a file as `pending` will leave it. Nobody is told until it is on disk. */
-  stage(pending: PendingChange, stem: string, read: Read | null): void {
+  stage(pending: PendingChange, stem: string, read: DecodedFile | null): void {
     const known = this.refresh(stem);
     pending.put(this.staged, stem, read);
     pending.onUndo(() => this.enter(stem, known));
@@ -168,7 +168,7 @@ export class Collection {
   }
 
   /** Gives how many sound files had to be parsed. */
-  private refreshAll(stems: readonly string[], cache?: Map<string, Indexed>): number {
+  private refreshAll(stems: readonly string[], cache?: Map<string, IndexEntry>): number {
     const isFirstLook = this.entries.size === 0 && this.staged.size === 0;
     let parsed = 0;
     for (let at = 0; at < stems.length; at++) {
@@ -185,7 +185,7 @@ export class Collection {
     return parsed;
   }
 
-  private enter(stem: string, entry: Indexed | undefined): void {
+  private enter(stem: string, entry: IndexEntry | undefined): void {
     this.inOrder.changed(this.entries.get(stem)?.summary, entry?.summary);
     if (entry) this.entries.set(stem, entry);
     else this.entries.delete(stem);
@@ -201,7 +201,7 @@ export class Collection {
     return ifExists(() => lstatSync(this.fileOf(stem)));
   }
 
-  private indexed(stem: string, stats: Stats): Indexed | undefined {
+  private indexed(stem: string, stats: Stats): IndexEntry | undefined {
     const [stamp, fresh] = [stampOf(stats), isFresh(stats)];
     try {
       const { summary, problems } = this.readFile(stem, stats);
@@ -212,7 +212,7 @@ export class Collection {
     }
   }
 
-  private readFile(stem: string, stats: Stats): Read {
+  private readFile(stem: string, stats: Stats): DecodedFile {
     const { type, shapes } = this.options;
     const path = this.pathOf(stem);
     const isDirect = this.confined && !stats.isSymbolicLink();

@@ -7,7 +7,7 @@ import { numberOf } from './names';
 import type { Problem, Summary } from './resource';
 
 /** What one file held when it had this stamp. */
-export interface Indexed {
+export interface IndexEntry {
   readonly stamp: number;
   /** `null` for a broken file. */
   readonly summary: Summary | null;
@@ -27,10 +27,10 @@ export function isFresh({ ctimeMs }: Stats): boolean {
 }
 
 /** What many resources have alike, and so share one copy of. */
-type Traits = Pick<Summary, 'abstract' | 'refs' | 'data' | 'deleted' | 'outcome'>;
+type SharedFields = Pick<Summary, 'abstract' | 'refs' | 'data' | 'deleted' | 'outcome'>;
 
 /** By column, as a few long arrays parse much faster than many short ones. */
-interface Saved {
+interface SavedIndex {
   readonly version: string;
   readonly stems: string[];
   readonly stamps: number[];
@@ -38,7 +38,7 @@ interface Saved {
   /** Four for each stem: the places in `times` of created, updated and completed, and that in `traits`. */
   readonly places: number[];
   readonly times: (string | null)[];
-  readonly traits: Traits[];
+  readonly traits: SharedFields[];
 }
 
 const FORMAT = 3;
@@ -55,10 +55,10 @@ export class IndexFile {
     this.version = JSON.stringify([FORMAT, of.shapes]);
   }
 
-  load(): Map<string, Indexed> {
+  load(): Map<string, IndexEntry> {
     const bytes = ifExists(() => readFileSync(this.path()));
-    const [saved] = parseJsonLines<Saved>(bytes?.toString() ?? '');
-    const entries = new Map<string, Indexed>();
+    const [saved] = parseJsonLines<SavedIndex>(bytes?.toString() ?? '');
+    const entries = new Map<string, IndexEntry>();
     if (saved?.version !== this.version) return entries;
     const { type, folder } = this.of;
     const { stems, stamps, titles, places, times } = saved;
@@ -85,9 +85,9 @@ export class IndexFile {
     return entries;
   }
 
-  save(entries: ReadonlyMap<string, Indexed>): void {
+  save(entries: ReadonlyMap<string, IndexEntry>): void {
     const [traits, times] = [new Map<string, number>(), new Map<string | null, number>()];
-    const columns: Omit<Saved, 'times' | 'traits'> = {
+    const columns: Omit<SavedIndex, 'times' | 'traits'> = {
       version: this.version,
       stems: [],
       stamps: [],
@@ -98,7 +98,13 @@ export class IndexFile {
       if (!summary || problems.length > 0 || fresh) continue;
       const { title, created, updated, completed, abstract, refs, data, deleted, outcome } =
         summary;
-      const text = JSON.stringify({ abstract, refs, data, deleted, outcome } satisfies Traits);
+      const text = JSON.stringify({
+        abstract,
+        refs,
+        data,
+        deleted,
+        outcome,
+      } satisfies SharedFields);
       columns.stems.push(stem);
       columns.stamps.push(stamp);
       columns.titles.push(title);

@@ -19,7 +19,7 @@ interface FileStep {
 }
 
 /** All that is left to do once this is on disk. Each step can be taken twice. */
-interface Note {
+interface JournalEntry {
   /** Ends the name of each file's draft, which lies beside it. */
   readonly draft: number;
   readonly files: readonly FileStep[];
@@ -27,8 +27,8 @@ interface Note {
   readonly events: readonly RecordEvent[];
 }
 
-/** It lies in the user's state, as whoever can write to the repository could forge a `Note`. */
-interface PrivateNote {
+/** It lies in the user's state, as whoever can write to the repository could forge a `JournalEntry`. */
+interface PrivateEntry {
   /** It counts once the log has this. */
   readonly event: Pick<RecordEvent, 'id' | 'at'> | undefined;
   readonly files: readonly [path: string, text: string | null][];
@@ -36,7 +36,7 @@ interface PrivateNote {
 
 /**
  * Makes a change of any size whole or not at all. Every new text is first written beside its file,
- * where it changes nothing. One note then decides the change, and whoever finds a note finishes it.
+ * where it changes nothing. One entry then decides the change, and whoever finds an entry finishes it.
  */
 export class Journal {
   private readonly privatePath: string;
@@ -51,12 +51,12 @@ export class Journal {
 
   /** Whether a writer is in the middle of a change, or died there. */
   isOpen(): boolean {
-    return fs.existsSync(join(this.layout.root, NOTE)) || fs.existsSync(this.privatePath);
+    return fs.existsSync(join(this.layout.root, ENTRY_FILE)) || fs.existsSync(this.privatePath);
   }
 
   commit({ files, marks, events, privateFiles }: PendingChange): void {
     if (files.size + marks.size + events.length + privateFiles.size === 0) return;
-    const note: Note = {
+    const entry: JournalEntry = {
       draft: randomInt(1e8, 1e9),
       files: [...files].map(([path, { text, before }]) => {
         return { path, removes: text === null, before: hashOf(before) };
@@ -64,11 +64,11 @@ export class Journal {
       marks: [...marks].map(([name, lines]) => [name, [...lines]]),
       events,
     };
-    const [first, ...others] = note.files;
+    const [first, ...others] = entry.files;
     try {
-      for (const [path, file] of files) this.writeDraft(path, file, note.draft);
+      for (const [path, file] of files) this.writeDraft(path, file, entry.draft);
       if (privateFiles.size > 0) {
-        const own: PrivateNote = { event: events.at(-1), files: [...privateFiles] };
+        const own: PrivateEntry = { event: events.at(-1), files: [...privateFiles] };
         writeText(this.privatePath, JSON.stringify(own), { durable: true });
       }
       for (const [path, { before }] of files) {
@@ -77,37 +77,37 @@ export class Journal {
       }
       // One rename is whole by itself, even if the power fails.
       const flush = others.length > 0 || privateFiles.size > 0;
-      fs.writeFileSync(this.layout.confined(NOTE), JSON.stringify(note), { flush });
-      if (first) this.take(first, note.draft);
+      fs.writeFileSync(this.layout.confined(ENTRY_FILE), JSON.stringify(entry), { flush });
+      if (first) this.applyStep(first, entry.draft);
     } catch (error) {
-      fs.rmSync(this.layout.confined(NOTE), { force: true });
+      fs.rmSync(this.layout.confined(ENTRY_FILE), { force: true });
       if (privateFiles.size > 0) ifExists(() => fs.rmSync(this.privatePath));
-      for (const { path } of note.files) {
-        ifExists(() => fs.rmSync(`${this.fileOf(path)}.${note.draft}`));
+      for (const { path } of entry.files) {
+        ifExists(() => fs.rmSync(`${this.fileOf(path)}.${entry.draft}`));
       }
       throw error;
     }
     try {
-      for (const step of others) this.take(step, note.draft);
+      for (const step of others) this.applyStep(step, entry.draft);
     } catch (error) {
       const message = `The change is noted, and the next one will finish it: ${messageOf(error)}`;
       throw new Error(message, { cause: error });
     }
     // The change is made, so a full disk must not be reported as its failure.
-    ifWritable(() => this.close(note));
+    ifWritable(() => this.close(entry));
   }
 
   /** Finishes the change of a writer that died. A file that someone has saved since stays. */
   recover(): void {
     if (!this.isOpen()) return;
-    const [note] = parseJsonLines<Note>(readText(this.layout.confined(NOTE)) ?? '');
-    if (!isNote(note)) return this.close({ draft: 0, files: [], marks: [], events: [] });
-    for (const step of note.files) {
+    const [entry] = parseJsonLines<JournalEntry>(readText(this.layout.confined(ENTRY_FILE)) ?? '');
+    if (!isEntry(entry)) return this.close({ draft: 0, files: [], marks: [], events: [] });
+    for (const step of entry.files) {
       const isUntouched = hashOf(readText(this.fileOf(step.path)) ?? null) === step.before;
-      if (isUntouched) ifExists(() => this.take(step, note.draft));
+      if (isUntouched) ifExists(() => this.applyStep(step, entry.draft));
     }
     const last = this.log.lastId();
-    this.close({ ...note, events: note.events.filter(({ id }) => id > last) });
+    this.close({ ...entry, events: entry.events.filter(({ id }) => id > last) });
   }
 
   private writeDraft(path: string, { text, modified }: PendingFile, draft: number): void {
@@ -121,23 +121,23 @@ export class Journal {
     fs.utimesSync(`${file}.${draft}`, modified / 1000, (modified + 0.5) / 1000);
   }
 
-  private take({ path, removes }: FileStep, draft: number): void {
+  private applyStep({ path, removes }: FileStep, draft: number): void {
     if (removes) return fs.rmSync(this.layout.confined(path), { force: true });
     const file = this.fileOf(path);
     renameOver(`${file}.${draft}`, file);
   }
 
   /** Whoever hears of an event looks at its marks and approvals, so those cannot come later. */
-  private close({ marks, events }: Note): void {
+  private close({ marks, events }: JournalEntry): void {
     for (const [name, lines] of marks) appendMarks(this.layout, name, lines);
     // A sandboxed agent cannot write there, and leaves it to the next writer who can.
     ifWritable(() => this.closePrivate(events));
     this.log.append(events);
-    fs.rmSync(this.layout.confined(NOTE), { force: true });
+    fs.rmSync(this.layout.confined(ENTRY_FILE), { force: true });
   }
 
   private closePrivate(coming: readonly RecordEvent[]): void {
-    const own = fs.existsSync(this.privatePath) && readJson<PrivateNote>(this.privatePath);
+    const own = fs.existsSync(this.privatePath) && readJson<PrivateEntry>(this.privatePath);
     if (!own) return;
     const { id = 0, at } = own.event ?? {};
     const isDecided = [...coming, ...(at ? this.log.since(id - 1) : [])].some(
@@ -158,18 +158,18 @@ export class Journal {
   }
 }
 
-const NOTE = `${RUNTIME}/change.json`;
+const ENTRY_FILE = `${RUNTIME}/change.json`;
 const RESOURCE_PATH = /^\.vis\/environments\/[\w-]+\/[\w-]+\/[^\\/]+\.md$/;
 
-/** A note may have come with a clone, and must then touch nothing in `.git/` or beyond. */
-function isNote(note: Note | undefined): note is Note {
+/** An entry may have come with a clone, and must then touch nothing in `.git/` or beyond. */
+function isEntry(entry: JournalEntry | undefined): entry is JournalEntry {
   return (
-    Number.isInteger(note?.draft) &&
-    [note?.files, note?.marks, note?.events].every(Array.isArray) &&
-    !!note?.files.every(
+    Number.isInteger(entry?.draft) &&
+    [entry?.files, entry?.marks, entry?.events].every(Array.isArray) &&
+    !!entry?.files.every(
       ({ path }) => [GITIGNORE, PRETTIERRC].includes(path) || RESOURCE_PATH.test(path),
     ) &&
-    note.marks.every(([name]) => /^[\w-]+\.[\w-]+$/.test(name))
+    entry.marks.every(([name]) => /^[\w-]+\.[\w-]+$/.test(name))
   );
 }
 

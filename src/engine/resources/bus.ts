@@ -24,7 +24,7 @@ export interface InternalRequest extends Request {
 }
 
 /** A whole file, for what no action can say: an import, a new number. No agent is told of it. */
-export interface Placement {
+export interface FileWrite {
   readonly type: string;
   readonly stem: string;
   readonly text: string;
@@ -44,8 +44,8 @@ export interface Transaction {
   /** By ref, how each resource that it has written stood before it. `null` for a new one. */
   readonly replaced: ReadonlyMap<string, Resource | null>;
   /** Makes a further change, as `system` unless another caller is named. */
-  readonly act: (order: InternalRequest, caller?: Caller) => Resource;
-  readonly place: (placement: Placement) => Resource;
+  readonly act: (request: InternalRequest, caller?: Caller) => Resource;
+  readonly place: (file: FileWrite) => Resource;
 }
 
 /**
@@ -61,7 +61,7 @@ export type Handler = (context: Transaction & { event: RecordEvent; resource: Re
  * stops the change too.
  */
 export type Guard = (
-  context: Transaction & { order: InternalRequest; resource: Resource | null },
+  context: Transaction & { request: InternalRequest; resource: Resource | null },
 ) => InternalRequest | void;
 
 /** Runs once after all the steps of a change, whoever made it. It throws a `Refusal` to stop the whole. */
@@ -119,10 +119,10 @@ export class Bus {
     asked: InternalRequest,
     resource: Resource | null,
   ): InternalRequest {
-    let order = asked;
+    let request = asked;
     for (const { feature, run } of active(this.guards, transaction.environment, asked)) {
       try {
-        order = run({ ...transaction, order, resource }) ?? order;
+        request = run({ ...transaction, request, resource }) ?? request;
       } catch (error) {
         if (error instanceof Refusal) throw error;
         throw new Refusal(
@@ -130,7 +130,7 @@ export class Bus {
         );
       }
     }
-    return order;
+    return request;
   }
 
   emit(transaction: Transaction, event: RecordEvent, resource: Resource): void {

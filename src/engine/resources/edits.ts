@@ -34,30 +34,30 @@ export function wording(
   );
 }
 
-/** The order's fields that belong in the file. */
-export function storedFields(type: ResourceType, order: InternalRequest): Record<string, Value> {
-  const { to, ...fields } = order.set ?? {};
+/** The request's fields that belong in the file. */
+export function storedFields(type: ResourceType, request: InternalRequest): Record<string, Value> {
+  const { to, ...fields } = request.set ?? {};
   return to !== undefined && 'to' in type.fields ? { ...fields, to } : fields;
 }
 
 export function effectOf(
   environment: Environment,
-  order: InternalRequest,
+  request: InternalRequest,
   resource: Resource,
 ): Effect {
-  const type = environment.type(order.type);
-  const word = type.words[order.action];
+  const type = environment.type(request.type);
+  const word = type.words[request.action];
   const { edit, event } = word
-    ? wordEffect(word, order, resource)
-    : sharedEffect(environment, order, resource);
+    ? wordEffect(word, request, resource)
+    : sharedEffect(environment, request, resource);
   const set = {
-    ...type.sets[order.action as SharedAction],
+    ...type.sets[request.action as SharedAction],
     ...edit.set,
-    ...storedFields(type, order),
+    ...storedFields(type, request),
   };
   const { brief, body = edit.body } =
-    order.action === 'update' ? order : ({} as Partial<InternalRequest>);
-  return { edit: { brief, ...edit, body, set }, event: order.event ?? event };
+    request.action === 'update' ? request : ({} as Partial<InternalRequest>);
+  return { edit: { brief, ...edit, body, set }, event: request.event ?? event };
 }
 
 /** The names of what differs: `title`, `body`, or a field. */
@@ -83,12 +83,12 @@ function wordEffect(word: TypeAction, { text = '' }: InternalRequest, resource: 
 
 function sharedEffect(
   environment: Environment,
-  order: InternalRequest,
+  request: InternalRequest,
   resource: Resource,
 ): Effect {
   const setting = (event: string, set: Record<string, Value>): Effect => ({ edit: { set }, event });
-  const { text = '' } = order;
-  switch (order.action) {
+  const { text = '' } = request;
+  switch (request.action) {
     case 'complete':
       return setting('completed', { completed: now(), ...(text && { outcome: text }) });
     case 'reopen':
@@ -98,28 +98,31 @@ function sharedEffect(
     case 'restore':
       return setting('restored', { deleted: null });
     case 'reference': {
-      const { ref } = environment.read(text, order.type);
+      const { ref } = environment.read(text, request.type);
       return setting('referenced', { refs: [...refsBut(environment, resource, ref), ref] });
     }
     case 'unreference': {
-      const ref = environment.resolve(text, order.type)?.ref ?? text;
+      const ref = environment.resolve(text, request.type)?.ref ?? text;
       const refs = refsBut(environment, resource, ref);
       if (refs.length === resource.refs.length)
         throw new Refusal(`${resource.ref} has no reference to ${text}.`);
       return setting('unreferenced', { refs });
     }
     default:
-      return { edit: rewording(environment.type(order.type), order, resource), event: 'updated' };
+      return {
+        edit: rewording(environment.type(request.type), request, resource),
+        event: 'updated',
+      };
   }
 }
 
 /** A body stays, unless it is the old text in full. A message or a comment is one text. */
-function rewording(type: ResourceType, order: InternalRequest, resource: Resource): ResourceEdit {
+function rewording(type: ResourceType, request: InternalRequest, resource: Resource): ResourceEdit {
   const stays = !type.inbox && wordsOf(resource) !== resource.body;
-  const brief = order.brief ?? (stays ? resource.body : undefined);
-  const { title, body } = wording(type, { ...order, brief });
+  const brief = request.brief ?? (stays ? resource.body : undefined);
+  const { title, body } = wording(type, { ...request, brief });
   if (title === undefined) return {};
-  return { set: { title }, body: stays && title === order.text ? undefined : body };
+  return { set: { title }, body: stays && title === request.text ? undefined : body };
 }
 
 function refsBut(environment: Environment, resource: Resource, ref: string): string[] {

@@ -21,27 +21,27 @@ export function actionNamed(type: ResourceType, word: string): Action {
 }
 
 /**
- * The order with its action's shared name and its fields as values, if `caller` may give it. Each
+ * The request with its action's shared name and its fields as values, if `caller` may give it. Each
  * of its parts is used or refused by name, and only `create` and `update` keep a `brief`.
  */
 export function validated(
   environment: Environment,
-  order: InternalRequest,
+  request: InternalRequest,
   caller: Caller,
 ): InternalRequest {
-  const type = environment.type(order.type);
-  const action = actionNamed(type, order.action);
+  const type = environment.type(request.type);
+  const action = actionNamed(type, request.action);
   const usage = `vis ${type.name} ${action.word}${action.targeted ? ' N' : ''}`;
   if (action.by === 'user' && caller.actor === 'agent') {
     throw new Refusal(`Only the user may "${type.name} ${action.word}".`, ASK_THE_USER);
   }
-  if (action.targeted && order.n === undefined)
+  if (action.targeted && request.n === undefined)
     throw new UsageError(`Which ${type.name}? Use: ${usage}`);
-  const fields = Object.entries(joinedFields(type, Object.entries(order.set ?? {})));
+  const fields = Object.entries(joinedFields(type, Object.entries(request.set ?? {})));
   const set = Object.fromEntries(
     fields.map((field) => [field[0], fieldValue(environment, type, field, caller)]),
   );
-  const { text, brief } = wordsFor(type, action, order);
+  const { text, brief } = wordsFor(type, action, request);
   if (action.text?.required && !text?.trim()) {
     throw new UsageError(
       `The ${action.text.means} is missing. Use: ${usage} "${action.text.means}"`,
@@ -50,14 +50,14 @@ export function validated(
   const filled = fieldFilledBy(type, action);
   if (text && filled !== undefined && filled in set && set[filled] !== text)
     throw new UsageError(`"${filled}" is given twice: as the text, and as a field.`);
-  if (!action.targeted && order.n !== undefined)
+  if (!action.targeted && request.n !== undefined)
     throw new UsageError(`"${action.word}" takes no n: Vis gives the number.`);
   if (action.name === 'force-delete' && fields.length > 0)
     throw new UsageError('"force-delete" sets no field.');
-  return { ...order, action: action.name, text, brief, set };
+  return { ...request, action: action.name, text, brief, set };
 }
 
-/** Refuses a validated order that does not fit its resource as that now stands. */
+/** Refuses a validated request that does not fit its resource as that now stands. */
 export function checkTarget(
   environment: Environment,
   { action, text, brief, set, seen }: InternalRequest,

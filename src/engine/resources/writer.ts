@@ -13,7 +13,7 @@ import { now } from '../record/times';
 import { Refusal, UsageError } from '../system/errors';
 import { gitLines } from '../system/git';
 import { oneLine } from '../system/text';
-import type { Bus, Caller, InternalRequest, Placement, Transaction } from './bus';
+import type { Bus, Caller, InternalRequest, FileWrite, Transaction } from './bus';
 import { changedIn, effectOf, storedFields, wording } from './edits';
 import type { Environment } from './environment';
 import type { Lookups } from './lookups';
@@ -34,7 +34,7 @@ export const SYSTEM: Caller = { actor: 'system', seat: null };
 
 const MAX_CHAIN = 16;
 
-/** Carries out one caller's orders while the record's lock is held. */
+/** Carries out one caller's requests while the record's lock is held. */
 export class Writer implements Transaction {
   constructor(
     readonly environment: Environment,
@@ -45,7 +45,7 @@ export class Writer implements Transaction {
     private readonly depth = 0,
   ) {}
 
-  readonly act = (order: InternalRequest, caller = SYSTEM): Resource => {
+  readonly act = (request: InternalRequest, caller = SYSTEM): Resource => {
     if (this.depth >= MAX_CHAIN) throw new Error(`features have chained ${MAX_CHAIN} changes`);
     const writer = new Writer(
       this.environment,
@@ -55,49 +55,49 @@ export class Writer implements Transaction {
       this.replaced,
       this.depth + 1,
     );
-    return this.environment.record.attempt(() => writer.apply(order));
+    return this.environment.record.attempt(() => writer.apply(request));
   };
 
-  readonly place = ({ type, stem, text, event, was }: Placement): Resource =>
+  readonly place = ({ type, stem, text, event, was }: FileWrite): Resource =>
     this.environment.record.attempt(() => {
       const note = { quiet: true, ...(was && { was: was.ref }) };
       return this.finish({ type, action: 'update', note }, event, this.put(type, stem, text, was));
     });
 
-  /** Returns the resource that the order names or creates, once the features have had their say. */
+  /** Returns the resource that the request names or creates, once the features have had their say. */
   apply(asked: InternalRequest): Resource {
     const checked = validated(this.environment, asked, this.caller);
     const type = this.environment.type(checked.type);
     const target = checked.action === 'create' ? null : this.target(type, checked);
-    const order = this.bus.guard(this, checked, target);
-    if (target === null) return this.create(type, order);
-    if (order.action === 'force-delete') return this.remove(order, target);
-    if (order.action === 'comment') return this.attach(comment, order, target);
-    if (order.action === 'react') return this.react(order, target);
-    return this.change(type, order, target);
+    const request = this.bus.guard(this, checked, target);
+    if (target === null) return this.create(type, request);
+    if (request.action === 'force-delete') return this.remove(request, target);
+    if (request.action === 'comment') return this.attach(comment, request, target);
+    if (request.action === 'react') return this.react(request, target);
+    return this.change(type, request, target);
   }
 
   /** Logs that the user saved the file themselves, over `before` if that is known. */
   saved(resource: Resource, before?: Resource): Resource {
     if (before) this.environment.approvals.followEdit(before, resource, this.caller.actor);
-    const order = { type: resource.type, action: 'update', note: { rides: true } };
-    return this.finish(order, 'saved', resource);
+    const request = { type: resource.type, action: 'update', note: { rides: true } };
+    return this.finish(request, 'saved', resource);
   }
 
-  private target(type: ResourceType, order: InternalRequest): Resource {
-    const { n, action } = order;
+  private target(type: ResourceType, request: InternalRequest): Resource {
+    const { n, action } = request;
     if (n === undefined || action === 'show') throw new UsageError(`"${action}" changes nothing.`);
     const resource = this.environment.read(n, type.name);
     if (resource.type !== type.name) throw new UsageError(`${resource.ref} is no ${type.name}.`);
-    checkTarget(this.environment, order, resource, this.caller);
+    checkTarget(this.environment, request, resource, this.caller);
     return resource;
   }
 
-  private create(type: ResourceType, order: InternalRequest): Resource {
+  private create(type: ResourceType, request: InternalRequest): Resource {
     const collection = this.environment.collection(type.name);
     const n = collection.nextNumber();
-    const { title = '', body = order.brief } = wording(type, order);
-    const fields = this.threaded(type, storedFields(type, order));
+    const { title = '', body = request.brief } = wording(type, request);
+    const fields = this.threaded(type, storedFields(type, request));
     const author = type.fields.author?.managed && { author: this.caller.actor };
     const text = newFile({
       set: {
@@ -113,14 +113,14 @@ export class Writer implements Transaction {
     });
     const stem = collection.stems.unused(n, this.subjectOf(type, fields) ?? title);
     const resource = this.put(type.name, stem, text);
-    if (type.inbox && this.caller.actor === 'user' && !order.note?.quiet) {
+    if (type.inbox && this.caller.actor === 'user' && !request.note?.quiet) {
       collection.marks.set(resource.ref, WRITTEN_HERE);
     }
     for (const old of type.keep === null ? [] : collection.all()) {
       if (old.n !== null && old.n <= n - (type.keep ?? n)) this.drop(old);
     }
     this.environment.record.afterwards(() => collection.marks.compact(collection.stems.all()));
-    return this.finish(order, order.event ?? 'created', resource);
+    return this.finish(request, request.event ?? 'created', resource);
   }
 
   /** In a teammate's clone, "user" would not say who wrote a comment. */
@@ -132,10 +132,10 @@ export class Writer implements Transaction {
     return by ? { by: oneLine(by, 100) } : {};
   }
 
-  private change(type: ResourceType, order: InternalRequest, target: Resource): Resource {
+  private change(type: ResourceType, request: InternalRequest, target: Resource): Resource {
     const collection = this.environment.collection(type.name);
-    const word = type.words[order.action];
-    const { edit, event } = effectOf(this.environment, order, target);
+    const word = type.words[request.action];
+    const { edit, event } = effectOf(this.environment, request, target);
     const n = target.n ?? collection.nextNumber();
     const moves = target.n === null;
     const stem = moves ? collection.stems.unused(n, stemOf(target.ref)) : stemOf(target.ref);
@@ -143,10 +143,15 @@ export class Writer implements Transaction {
     const before = collection.read(stemOf(target.ref)).text;
     const text = editedFile(before, { ...edit, set: { ...numbering, ...edit.set } });
     const resource = text === before && !moves ? target : this.put(type.name, stem, text, target);
-    const note: Record<string, Value> = { ...order.note, ...(moves && { was: target.ref }) };
+    const note: Record<string, Value> = { ...request.note, ...(moves && { was: target.ref }) };
     if (event === 'updated') note.changed = changedIn(target, resource);
     if (word?.text === 'comment') {
-      const words = { type: comment.name, action: 'create', text: order.text, brief: order.brief };
+      const words = {
+        type: comment.name,
+        action: 'create',
+        text: request.text,
+        brief: request.brief,
+      };
       note.comment = this.create(comment, {
         ...words,
         set: { parent: resource.ref },
@@ -157,34 +162,34 @@ export class Writer implements Transaction {
       if (word?.recordsApproval) this.environment.approvals.give(type, resource);
       if (word?.withdraws) this.environment.approvals.withdraw(resource);
     }
-    return this.finish({ ...order, note }, event, resource);
+    return this.finish({ ...request, note }, event, resource);
   }
 
-  private remove(order: InternalRequest, target: Resource): Resource {
+  private remove(request: InternalRequest, target: Resource): Resource {
     for (const { type, ref } of attachedTo(this.environment, target)) {
       this.act({ type, action: 'delete', n: ref, note: { quiet: true } });
     }
     this.drop(target);
-    return this.finish(order, 'removed', target);
+    return this.finish(request, 'removed', target);
   }
 
   /** Makes a comment or a reaction, which is a resource of its own that refers to `target`. */
-  private attach(type: ResourceType, order: InternalRequest, target: Resource): Resource {
+  private attach(type: ResourceType, request: InternalRequest, target: Resource): Resource {
     this.apply({
-      ...order,
+      ...request,
       type: type.name,
       action: 'create',
       n: undefined,
-      set: { ...order.set, parent: target.ref },
+      set: { ...request.set, parent: target.ref },
     });
     return target;
   }
 
-  private react(order: InternalRequest, target: Resource): Resource {
+  private react(request: InternalRequest, target: Resource): Resource {
     const given = reactionsOn(this.environment, target).some(
-      ({ title, data }) => title === order.text && data.author === this.caller.actor,
+      ({ title, data }) => title === request.text && data.author === this.caller.actor,
     );
-    return given ? target : this.attach(reaction, order, target);
+    return given ? target : this.attach(reaction, request, target);
   }
 
   /** Threads are flat: an answer to a reply joins that reply's thread. */
@@ -226,12 +231,17 @@ export class Writer implements Transaction {
     this.environment.record.stage(this.environment.collection(type), stemOf(ref), null);
   }
 
-  private finish(order: InternalRequest, action: string, resource: Resource): Resource {
+  private finish(request: InternalRequest, action: string, resource: Resource): Resource {
     const { environment, caller } = this;
     const { type, n, ref } = resource;
     const parent = textField(resource, 'parent');
-    const data = { title: oneLine(resource.title, 120), ...(parent && { parent }), ...order.note };
-    const to = typeof order.set?.to === 'string' ? order.set.to : lastSeatOf(environment, resource);
+    const data = {
+      title: oneLine(resource.title, 120),
+      ...(parent && { parent }),
+      ...request.note,
+    };
+    const to =
+      typeof request.set?.to === 'string' ? request.set.to : lastSeatOf(environment, resource);
     const { actor, seat } = caller;
     if (
       actor !== 'system' &&

@@ -1,4 +1,4 @@
-import { setImmediate as breathe } from 'node:timers/promises';
+import { setImmediate } from 'node:timers/promises';
 
 const SLICE_MS = 10;
 
@@ -13,7 +13,7 @@ export async function inSlices<T>(
   for (const step of steps) {
     if (step !== undefined && found.push(step) >= limit) break;
     if (performance.now() - started < SLICE_MS) continue;
-    await breathe();
+    await setImmediate();
     if (signal?.aborted) break;
     started = performance.now();
   }

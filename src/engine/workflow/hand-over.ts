@@ -13,7 +13,7 @@ import { criteriaOf } from './criteria';
 import { mention } from './mention';
 import { planOf } from './phases';
 
-interface Known {
+interface HandOverOptions {
   /** The seat has read the to-do's plan already. */
   readonly knowsPlan?: boolean;
   /** The files that an earlier to-do changed. */
@@ -21,7 +21,11 @@ interface Known {
 }
 
 /** All that a seat needs in order to begin a to-do, in parts that together fit one batch. */
-export function handOver(environment: Environment, todo: Resource, known: Known = {}): string {
+export function handOver(
+  environment: Environment,
+  todo: Resource,
+  options: HandOverOptions = {},
+): string {
   const ticks =
     criteriaOf(todo.body).length > 0
       ? ' Add `--tick all`, or `--tick 1,3`, for the criteria that you have met.'
@@ -29,14 +33,14 @@ export function handOver(environment: Environment, todo: Resource, known: Known 
   const start =
     `Yours, and started already, is ${mention(environment, todo)}\n` +
     `When it is finished: \`vis todo done ${environment.handle(todo)} "what you did"\`.${ticks}`;
-  return [start, ...todoContext(environment, todo, known)].join('\n\n');
+  return [start, ...todoContext(environment, todo, options)].join('\n\n');
 }
 
 /** A to-do's brief, what was said of it, what it comes after, and its plan. */
 export function todoContext(
   environment: Environment,
   todo: Resource,
-  { knowsPlan, filesOf }: Known,
+  { knowsPlan, filesOf }: HandOverOptions,
 ): string[] {
   const show = `vis todo show ${environment.handle(todo)}`;
   const plan = !knowsPlan && planOf(environment, todo);
@@ -81,7 +85,11 @@ function saidOf(environment: Environment, todo: Resource): string {
   return [...answers, ...comments].join('\n');
 }
 
-function earlierOf(environment: Environment, todo: Resource, filesOf: Known['filesOf']): string {
+function earlierOf(
+  environment: Environment,
+  todo: Resource,
+  filesOf: HandOverOptions['filesOf'],
+): string {
   const earlier = listField(todo, 'after').flatMap((ref) => environment.resolve(ref, 'todo') ?? []);
   const lines = earlier.map((each) => {
     const files = filesOf?.(each);

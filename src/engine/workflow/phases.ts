@@ -67,17 +67,17 @@ export function planAwaits(environment: Environment, plan: Summary): string | nu
 /** Makes a plan's next step, if it has one. */
 export function advance({ environment, act }: Transaction, plan: Summary): void {
   const step = nextStep(environment, plan);
-  const order = { type: 'plan', action: 'update', n: plan.ref };
+  const request = { type: 'plan', action: 'update', n: plan.ref };
   switch (step.to) {
     case 'stay':
       return;
     case 'finish':
-      return void act({ ...order, action: 'complete' });
+      return void act({ ...request, action: 'complete' });
     case 'phase':
-      return void act({ ...order, event: 'advanced', set: { phase: step.phase } });
+      return void act({ ...request, event: 'advanced', set: { phase: step.phase } });
     case 'checkpoint': {
       const set = { status: 'paused', phase: step.phase };
-      return void act({ ...order, event: 'paused', set, note: { checkpoint: true } });
+      return void act({ ...request, event: 'paused', set, note: { checkpoint: true } });
     }
   }
 }

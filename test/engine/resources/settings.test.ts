@@ -144,7 +144,7 @@ test('a handler that throws is logged, and fails neither the write nor the other
     act({ type: 'doc', action: 'create', text: 'Half done' });
     throw new Error('in its handler');
   });
-  sound.before('todo.*', ({ order }) => ({ ...order, text: 'Guarded' }));
+  sound.before('todo.*', ({ request }) => ({ ...request, text: 'Guarded' }));
   sound.on('todo.*', ({ act, event }) => {
     act({ type: 'doc', action: 'create', text: `Heard ${event.action}` });
   });

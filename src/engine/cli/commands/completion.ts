@@ -11,9 +11,9 @@ import { agentNames, bundledCommand } from '../other-bundles';
 import { WRITE_HELP } from './plan';
 import { RUN_COMMANDS } from '../run-commands';
 
-type Offer = readonly [word: string, help?: string];
+type Suggestion = readonly [word: string, help?: string];
 
-const MAX_OFFERS = 200;
+const MAX_SUGGESTIONS = 200;
 
 /** What the last of `typed` can become, each on a line with a tab and its help. */
 export async function completions(
@@ -25,10 +25,10 @@ export async function completions(
   const [, flag, listed = '', current = ''] =
     /^(?:(--[\w-]+)=)?([\w,-]*,)?(.*)$/s.exec(typed.at(-1) ?? '') ?? [];
   const before = [...typed.slice(0, -1), ...(flag ? [flag] : [])];
-  return (await offers(program, invocation, before, current))
+  return (await suggestions(program, invocation, before, current))
     .filter(([word]) => word.startsWith(current) && /^[\w.=-]+$/.test(word))
     .filter(([word]) => !listed.split(',').includes(word))
-    .slice(0, MAX_OFFERS)
+    .slice(0, MAX_SUGGESTIONS)
     .map(([word, help = '']) => `${flag ? `${flag}=` : ''}${listed}${word}\t${oneLine(help, 70)}`);
 }
 
@@ -41,7 +41,7 @@ function commandOf(
   let command = program;
   const words: string[] = [];
   for (const [at, word] of before.entries()) {
-    if (word.startsWith('-') || valued([command, program], before[at - 1])) continue;
+    if (word.startsWith('-') || optionWithValue([command, program], before[at - 1])) continue;
     if (word === 'help' && words.length === 0) continue;
     words.push(word);
     const below = command.commands.find((each) => each.name() === word);
@@ -52,23 +52,23 @@ function commandOf(
 }
 
 /** The option of this name, if it takes a value. */
-function valued(commands: readonly Command[], flag?: string): Option | undefined {
+function optionWithValue(commands: readonly Command[], flag?: string): Option | undefined {
   return commands
     .flatMap(({ options }) => options)
     .find(({ long, required }) => required && long === flag);
 }
 
-async function offers(
+async function suggestions(
   program: Command,
   invocation: Invocation,
   before: readonly string[],
   current: string,
-): Promise<Offer[]> {
+): Promise<Suggestion[]> {
   const { environment } = invocation.controller;
   const { command, words } = commandOf(program, invocation, before);
   const [first = '', second, third] = words;
   const type = environment.findType(first);
-  const option = valued([command, program], before.at(-1));
+  const option = optionWithValue([command, program], before.at(-1));
   const usage = RUN_COMMANDS[first]?.[second ?? '']?.[0];
   const isAgent = option
     ? /^--(agent|reviewer|escalate)$/.test(option.long ?? '')
@@ -86,9 +86,12 @@ async function offers(
     return command.commands.map((each) => [each.name(), each.summary() || each.description()]);
   if (second === undefined) {
     return [
-      ...(type ? actionsOf(type) : []).map(({ word, help }): Offer => [word, help]),
+      ...(type ? actionsOf(type) : []).map(({ word, help }): Suggestion => [word, help]),
       ...(first === 'plan' ? [['write', WRITE_HELP] as const] : []),
-      ...Object.entries(RUN_COMMANDS[first] ?? {}).map(([word, [, help]]): Offer => [word, help]),
+      ...Object.entries(RUN_COMMANDS[first] ?? {}).map(([word, [, help]]): Suggestion => [
+        word,
+        help,
+      ]),
       ...plain(command.registeredArguments[0]?.argChoices ?? []),
     ];
   }
@@ -104,10 +107,10 @@ function valuesOf(
   flag: string,
   type: ResourceType | undefined,
   current: string,
-): Offer[] {
+): Suggestion[] {
   const todo = environment.type('todo');
   const fields = Object.entries(type?.fields ?? {}).filter(([, { managed }]) => !managed);
-  const values: Record<string, () => Offer[]> = {
+  const values: Record<string, () => Suggestion[]> = {
     '--env': () => plain(environment.record.environments()),
     '--sort': () => plain(Object.keys(SORTS)),
     '--tick': () => plain(['all']),
@@ -116,7 +119,7 @@ function valuesOf(
     '--label': () =>
       plain([...new Set(environment.open('todo').flatMap(({ data }) => data.labels as string[]))]),
     '--set': () =>
-      fields.flatMap(([name, { help, choices = [] }]): Offer[] =>
+      fields.flatMap(([name, { help, choices = [] }]): Suggestion[] =>
         current.includes('=')
           ? plain(choices.map((choice) => `${name}=${choice}`))
           : [[`${name}=`, help]],
@@ -126,7 +129,7 @@ function valuesOf(
 }
 
 /** Those that the action fits. */
-function numbersOf(environment: Environment, type: ResourceType, action?: string): Offer[] {
+function numbersOf(environment: Environment, type: ResourceType, action?: string): Suggestion[] {
   return environment
     .all(type.name)
     .filter((each) => (action ? whyNot(type, action, each) === null : each.deleted === null))
@@ -134,6 +137,6 @@ function numbersOf(environment: Environment, type: ResourceType, action?: string
     .map((each) => [environment.handle(each), each.title]);
 }
 
-function plain(words: readonly string[]): Offer[] {
+function plain(words: readonly string[]): Suggestion[] {
   return words.map((word) => [word]);
 }

@@ -15,7 +15,7 @@ export interface TextColumn {
   readonly texts: readonly string[];
   readonly colour?: (row: number) => Colour | undefined;
   /** Its texts may be cut so that a line fits the terminal. */
-  readonly yields?: boolean;
+  readonly shrinks?: boolean;
 }
 
 let segmenter: Intl.Segmenter | undefined;
@@ -38,7 +38,7 @@ export function aligned(columns: readonly TextColumn[], isColoured = false): str
   return lines.join('\n');
 }
 
-/** The columns that yield, cut to one width at which all fit, where that leaves them readable. */
+/** The columns that may shrink, cut to one width at which all fit, where that leaves them readable. */
 export function fitted(columns: readonly TextColumn[], room: number): readonly TextColumn[] {
   const widths = columns.map(({ texts }) =>
     texts.reduce((most, text) => Math.max(most, widthOf(text)), 0),
@@ -46,7 +46,7 @@ export function fitted(columns: readonly TextColumn[], room: number): readonly T
   const totalAt = (most: number): number =>
     widths.reduce(
       (sum, width, at) =>
-        sum + (width && GAP + (columns[at]?.yields ? Math.min(width, most) : width)),
+        sum + (width && GAP + (columns[at]?.shrinks ? Math.min(width, most) : width)),
       -GAP,
     );
   let most = Math.max(...widths);
@@ -54,7 +54,7 @@ export function fitted(columns: readonly TextColumn[], room: number): readonly T
   const cut = (text: string, length = most): string =>
     widthOf(text) > most ? cut(oneLine(text, length), length - 1) : text;
   return columns.map((column) =>
-    column.yields ? { ...column, texts: column.texts.map((text) => cut(text)) } : column,
+    column.shrinks ? { ...column, texts: column.texts.map((text) => cut(text)) } : column,
   );
 }
 

@@ -1,6 +1,6 @@
 import type { Problem } from '../../record/resource';
 
-/** What a word has to say, as data and as text. Only the one that is asked for is worked out. */
+/** What a command prints, as data and as text. Only the one that is asked for is worked out. */
 export interface CommandOutput {
   readonly value: () => unknown;
   readonly text: () => string;

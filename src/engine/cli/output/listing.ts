@@ -96,7 +96,7 @@ function columnsOf(
     },
     {
       texts: resources.map(({ type, title }) => oneLine(title, type === 'todo' ? 80 : 120)),
-      yields: true,
+      shrinks: true,
     },
     {
       texts: resources.map((each, row) => states[row]?.state ?? oneLine(tagsOf(each), 120)),
@@ -110,7 +110,7 @@ function columnsOf(
     {
       texts: ofTodos((todo, row) => oneLine(states[row]?.why ?? note(todo), 120)),
       colour: () => 'dim',
-      yields: true,
+      shrinks: true,
     },
   ];
 }

@@ -29,9 +29,9 @@ export const plans: Feature = {
       if (plan) advance(context, plan);
     });
 
-    before('todo.update', ({ order, resource }) => {
-      const joins = order.set?.plan && order.set.plan !== resource?.data.plan;
-      return joins ? { ...order, note: { ...order.note, joined: true } } : order;
+    before('todo.update', ({ request, resource }) => {
+      const joins = request.set?.plan && request.set.plan !== resource?.data.plan;
+      return joins ? { ...request, note: { ...request.note, joined: true } } : request;
     });
 
     follow(['todo.created', 'todo.reopened', 'todo.restored'], takeIn);

@@ -18,7 +18,7 @@ export function reviewOutlines({ on, before }: Pick<Hooks, 'on' | 'before'>): vo
   });
 
   // A rewording holds only that to-do. Taking one away changes the plan as a whole.
-  before('todo.*', ({ environment, order: { action, set = {} }, resource, caller }) => {
+  before('todo.*', ({ environment, request: { action, set = {} }, resource, caller }) => {
     const plan = resource && caller.actor === 'agent' && planOf(environment, resource);
     const leaves = 'plan' in set && set.plan !== resource?.data.plan;
     if (!plan || !(leaves || action === 'delete')) return;

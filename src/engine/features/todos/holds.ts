@@ -6,7 +6,7 @@ import { Readiness } from '../../workflow/readiness';
 const BINDING = ['after', 'approval', 'plan', 'phase', 'question', 'blocked', 'claimed'];
 
 /** What keeps an agent from starting a to-do cannot be passed by closing it, or by moving it. */
-export function keepAgentsToHolds({ before }: Pick<Hooks, 'before'>): void {
+export function enforceHolds({ before }: Pick<Hooks, 'before'>): void {
   before('todo.complete', ({ environment, resource, caller }) => {
     if (!resource || caller.actor !== 'agent') return;
     const readiness = new Readiness(environment);
@@ -20,7 +20,7 @@ export function keepAgentsToHolds({ before }: Pick<Hooks, 'before'>): void {
     });
   });
 
-  before('todo.*', ({ environment, order: { set = {} }, resource, caller }) => {
+  before('todo.*', ({ environment, request: { set = {} }, resource, caller }) => {
     if (!resource || caller.actor !== 'agent' || !('plan' in set || 'phase' in set)) return;
     const readiness = new Readiness(environment);
     const hold = readiness.hold(inPlanAlone(resource, resource.data));

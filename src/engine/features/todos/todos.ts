@@ -2,7 +2,7 @@ import type { PendingPrompt } from '../../agents/feature-hooks';
 import { isOpen, labelOf, type Summary } from '../../record/resource';
 import type { Environment } from '../../resources/environment';
 import { Refusal, UsageError } from '../../system/errors';
-import { keepAgentsToHolds } from './holds';
+import { enforceHolds } from './holds';
 import type { Feature } from '../feature';
 import { mention } from '../../workflow/mention';
 import type { InternalRequest, Transaction } from '../../resources/bus';
@@ -29,10 +29,10 @@ export const todos: Feature = {
     answer('todo.next', (environment, { seat }) => nextFor(environment, seat));
     before('nudge.create', handOverWithNudge);
 
-    keepAgentsToHolds({ before });
+    enforceHolds({ before });
 
-    before('todo.*', ({ order }) => {
-      if (order.set?.phase === 0) throw new UsageError('Phases count from 1.');
+    before('todo.*', ({ request }) => {
+      if (request.set?.phase === 0) throw new UsageError('Phases count from 1.');
     });
 
     verify((transaction) => {
@@ -96,15 +96,15 @@ function stillOpen(environment: Environment, todo: Summary): PendingPrompt {
 }
 
 /** The to-do is chosen and started with the nudge that names it, so no two seats get the same. */
-function handOverWithNudge(context: Transaction & { order: InternalRequest }): InternalRequest {
-  const { environment, order } = context;
-  const seat = order.set?.to;
-  if (!order.note?.handsOver || typeof seat !== 'string') return order;
+function handOverWithNudge(context: Transaction & { request: InternalRequest }): InternalRequest {
+  const { environment, request } = context;
+  const seat = request.set?.to;
+  if (!request.note?.handsOver || typeof seat !== 'string') return request;
   const todo = takeNext(context, seat);
-  if (!todo) return { ...order, note: { quiet: true } };
+  if (!todo) return { ...request, note: { quiet: true } };
   const plan = planOf(environment, todo);
   const text = handOver(environment, todo, {
     knowsPlan: plan && lastSeatOf(environment, plan) === seat,
   });
-  return { ...order, text, note: { ...order.note, line: `todo ${todo.n} is ready` } };
+  return { ...request, text, note: { ...request.note, line: `todo ${todo.n} is ready` } };
 }

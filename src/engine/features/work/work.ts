@@ -16,21 +16,21 @@ export const work: Feature = {
   name: 'work',
   setup({ on, before }) {
     before('work.create', (context) => {
-      const { environment, order, caller } = context;
+      const { environment, request, caller } = context;
       const base = baseIn(context, caller.cwd ?? environment.root);
-      return { ...order, set: { seat: caller.seat, base, ...order.set } };
+      return { ...request, set: { seat: caller.seat, base, ...request.set } };
     });
 
-    before('work.await', ({ order }) => {
-      return { ...order, set: { until: isoTime(Date.now() + DEFAULT_WAIT_MS), ...order.set } };
+    before('work.await', ({ request }) => {
+      return { ...request, set: { until: isoTime(Date.now() + DEFAULT_WAIT_MS), ...request.set } };
     });
 
     before('work.complete', (context) => {
-      const { environment, order, resource, caller } = context;
+      const { environment, request, resource, caller } = context;
       // A run knows what landed, and git need not be asked.
-      if (order.set && 'files' in order.set && 'commits' in order.set) return order;
+      if (request.set && 'files' in request.set && 'commits' in request.set) return request;
       const changes = resource && changesSince(context, caller.cwd ?? environment.root, resource);
-      return { ...order, set: { ...changes, ...order.set } };
+      return { ...request, set: { ...changes, ...request.set } };
     });
 
     on('work.*', ({ environment, resource }) => {

@@ -46,7 +46,7 @@ function onOneLine(text: string): FileParts | undefined {
 }
 
 /** Read as a text with no header, it would lose all its fields unseen, and a held to-do its hold. */
-function hasSpoiltOpening(text: string): boolean {
+function hasMalformedOpening(text: string): boolean {
   const start = text.slice(0, MAX_HEADER_BYTES).replace(/^\s*\n/, '');
   const lines = start.split(/\r?\n/);
   const fence = lines.slice(0, 3).findIndex((line) => /^.{0,80}(--|-.-).?[ \t]*$/.test(line));
@@ -62,7 +62,7 @@ function hasSpoiltOpening(text: string): boolean {
 }
 
 function headerless(text: string): FileParts {
-  if (hasSpoiltOpening(text))
+  if (hasMalformedOpening(text))
     throw new BrokenFile(
       'a header must open with a line that holds "---" alone, and nothing before it',
     );

@@ -12,7 +12,7 @@ const NEIGHBOURS = 3;
 const MAX_PLACES = 2000;
 
 /** What a comment keeps of its surroundings. Comments from before it kept `copies` have one. */
-interface Surroundings {
+interface QuoteContext {
   readonly neighbours: readonly string[];
   /** How often the quote stood in the text. */
   readonly copies: number;
@@ -61,7 +61,7 @@ export function contextOf(text: string, span: TextRange): string {
   return [...neighbours, ...twins].join('.');
 }
 
-function parseContext(context: string): Surroundings {
+function parseContext(context: string): QuoteContext {
   const parts = context.split('.');
   const [copies = 1, rivalFit = 0] = parts.splice(2 * NEIGHBOURS).map(Number);
   return { neighbours: parts, copies, rivalFit };

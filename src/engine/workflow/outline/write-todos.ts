@@ -17,7 +17,7 @@ export interface TodoChanges {
   readonly dropped: readonly Summary[];
 }
 
-interface Terms {
+interface TodoWriteOptions {
   readonly plan: Summary;
   /** Of the outline's phases. */
   readonly numbers: readonly number[];
@@ -36,11 +36,11 @@ export class TodoWriter {
 
   constructor(
     private readonly transaction: Transaction,
-    private readonly terms: Terms,
+    private readonly options: TodoWriteOptions,
   ) {}
 
   write(items: readonly ReadItem[], dropped: readonly Summary[]): TodoChanges {
-    const { matches, numbers } = this.terms;
+    const { matches, numbers } = this.options;
     for (const item of items) {
       const todo = matches.get(item);
       if (todo) this.reword(item, todo);
@@ -70,17 +70,17 @@ export class TodoWriter {
   }
 
   private add(item: ReadItem): void {
-    const { plan, numbers } = this.terms;
+    const { plan, numbers } = this.options;
     const { title, body, priority, agent, above } = item;
     const set = { plan: plan.ref, phase: numbers[item.phase] ?? 1, priority, agent, above };
     this.act(item, { action: 'create', text: title, brief: body, set, note: { quiet: true } });
   }
 
   private reword(item: ReadItem, todo: Resource): void {
-    const { plan, numbers, isCurrent } = this.terms;
+    const { plan, numbers, isCurrent } = this.options;
     this.todos.set(item, todo);
     if (todo.deleted !== null) this.act(item, { action: 'restore' });
-    const before = this.terms.before.get(todo.ref);
+    const before = this.options.before.get(todo.ref);
     const met = new Set(
       isCurrent ? [] : criteriaOf(todo.body).flatMap((each) => (each.ticked ? each.text : [])),
     );
@@ -114,7 +114,7 @@ export class TodoWriter {
     const named = new Map(items.map((item) => [item.name, this.todoOf(item)]));
     const links = items.flatMap((item) => {
       const names = item.after ?? (this.isNumbered(item) ? [] : null);
-      if (!names || same(names, this.terms.before.get(this.todoOf(item).ref)?.after ?? []))
+      if (!names || same(names, this.options.before.get(this.todoOf(item).ref)?.after ?? []))
         return [];
       const after = names.map((name) => {
         const earlier = named.get(name) ?? this.existing(name);
@@ -130,7 +130,7 @@ export class TodoWriter {
       return same(after, had) ? [] : { item, after };
     });
     for (const { item, after } of links) {
-      const note = { quiet: !this.terms.matches.has(item) };
+      const note = { quiet: !this.options.matches.has(item) };
       this.act(item, { action: 'update', set: { after }, note });
     }
   }
@@ -139,7 +139,7 @@ export class TodoWriter {
   private existing(name: string): Summary | undefined {
     const todo = /^\d/.test(name) ? this.transaction.environment.resolve(name, 'todo') : undefined;
     const isNew = [...this.todos].some(
-      ([item, { ref }]) => ref === todo?.ref && !this.terms.matches.has(item),
+      ([item, { ref }]) => ref === todo?.ref && !this.options.matches.has(item),
     );
     return isNew ? undefined : todo;
   }
@@ -157,17 +157,17 @@ export class TodoWriter {
   private close(item: ReadItem): void {
     const isDone = this.todoOf(item).completed !== null;
     // What was done before it was written down waits for no approval.
-    const caller = this.terms.matches.has(item) ? this.transaction.caller : SYSTEM;
+    const caller = this.options.matches.has(item) ? this.transaction.caller : SYSTEM;
     if (item.done && !isDone) this.act(item, { action: 'complete' }, caller);
-    if (!item.done && isDone && this.terms.isCurrent) this.act(item, { action: 'reopen' });
+    if (!item.done && isDone && this.options.isCurrent) this.act(item, { action: 'reopen' });
   }
 
   /** A line with its number says all its marks. One that is known by its title keeps those it leaves out. */
   private isNumbered(item: ReadItem): boolean {
-    const todo = this.terms.matches.get(item);
+    const todo = this.options.matches.get(item);
     return (
       !!todo &&
-      this.terms.before.has(todo.ref) &&
+      this.options.before.has(todo.ref) &&
       item.name === nameOf(this.transaction.environment.handle(todo))
     );
   }
@@ -177,14 +177,14 @@ export class TodoWriter {
   }
 
   private act(item: ReadItem, change: Change, caller = this.transaction.caller): void {
-    const order = {
+    const request = {
       ...change,
       type: 'todo',
       n: this.todos.get(item)?.ref,
       note: { ...change.note, outline: true },
     };
     try {
-      this.todos.set(item, this.transaction.act(order, caller));
+      this.todos.set(item, this.transaction.act(request, caller));
     } catch (error) {
       throw error instanceof Refusal ? new BadOutline(item.line, error.message) : error;
     }

@@ -25,7 +25,7 @@ export interface OutlineRequest {
   readonly isCurrent?: boolean;
 }
 
-export interface Written extends TodoChanges {
+export interface OutlineWriteResult extends TodoChanges {
   readonly plan: Resource;
   readonly isChanged: boolean;
 }
@@ -34,7 +34,10 @@ export interface Written extends TodoChanges {
  * Makes the record say what an outline says. The text is compared with the present outline as that
  * reads back, so what an outline cannot show is never touched, and writing it back changes nothing.
  */
-export function writeOutline(transaction: Transaction, request: OutlineRequest): Written {
+export function writeOutline(
+  transaction: Transaction,
+  request: OutlineRequest,
+): OutlineWriteResult {
   const { environment, act, caller } = transaction;
   const given = typeof request.text === 'string' ? readOutline(request.text) : request.text;
   const existing = request.n === undefined ? undefined : environment.read(request.n, 'plan');
@@ -77,9 +80,9 @@ export function writeOutline(transaction: Transaction, request: OutlineRequest):
   const wasDropped = new Set(
     [...matches.values()].flatMap(({ ref, deleted }) => (deleted ? ref : [])),
   );
-  const terms = { plan, numbers, matches, before, isCurrent: !!request.isCurrent };
+  const options = { plan, numbers, matches, before, isCurrent: !!request.isCurrent };
   const droppedTodos = dropped.map(({ todo }) => todo);
-  const changes = new TodoWriter(transaction, terms).write(outline.items, droppedTodos);
+  const changes = new TodoWriter(transaction, options).write(outline.items, droppedTodos);
   const words = [
     ...(change.text !== undefined ? ['its title'] : []),
     ...(change.body !== undefined ? ['its brief'] : []),
