@@ -1,7 +1,8 @@
 import type { ShellVariables } from '../agents/launch/shell-environment';
 import type { Config } from '../config/config';
 import type { Forks } from '../forks/forks';
-import { deleteBranch, isAncestor } from '../forks/git/branches';
+import { deleteBranch } from '../forks/git/branches';
+import { isAncestor } from '../forks/git/history';
 import { counterpartsOf, fetchIncoming } from '../forks/remote/behind';
 import { GitHubApi } from '../github/api';
 import type { Controller } from '../resources/controller';

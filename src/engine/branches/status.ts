@@ -1,9 +1,9 @@
 import type { Forks } from '../forks/forks';
-import { commitOf, isAncestor } from '../forks/git/branches';
-import { type Checkout, findCheckout } from '../forks/git/checkout';
+import { type Checkout, findCheckout, workspacePaths } from '../forks/git/checkout';
+import { commitOf, isAncestor, listRefs } from '../forks/git/history';
 import { currentBranch } from '../forks/git/obstacle';
 import { presenceIn } from '../forks/git/presence';
-import { conflictIn, mergeCommits } from '../forks/git/trees';
+import { mergeCommits } from '../forks/git/trees';
 import {
   baseSource,
   counterpartsOf,
@@ -14,11 +14,11 @@ import {
 import { withStorage } from '../forks/storage/objects';
 import type { Environment } from '../resources/environment';
 import {
-  branchView,
   allRuns,
   type Branch,
   branchesOf,
   branchOf,
+  branchView,
   landedWarnings,
   type Run,
   runUnderWayOn,
@@ -38,8 +38,7 @@ export async function branchStatuses(environment: Environment): Promise<BranchSt
   const branches = currentBranches(environment.state);
   const found = branches.length > 0 ? await findCheckout(environment.root) : null;
   if (!found) return [];
-  const refs = await git(found, ['for-each-ref', '--format=%(refname:lstrip=2)', 'refs/heads']);
-  const names = new Set(refs.split('\n'));
+  const names = new Set(await listRefs(found, '%(refname:lstrip=2)', 'refs/heads'));
   const statuses: BranchStatus[] = [];
   for (const branch of branches.filter(({ name }) => names.has(name)))
     statuses.push(await branchStatus(branch, environment, withStorage(found)));
@@ -153,7 +152,7 @@ async function standingInGit(
   return {
     ...facts,
     behind,
-    conflicts: conflictIn(checkout, merged?.conflicts ?? []).conflicts,
+    conflicts: workspacePaths(checkout, merged?.conflicts ?? []),
     ...(pushed && {
       pushedCommit: pushed.commit,
       // After the user's own rebase, the remote only has older versions of their commits.

@@ -1,6 +1,6 @@
 import type { ShellVariables } from '../agents/launch/shell-environment';
 import type { Forks } from '../forks/forks';
-import { isAncestor } from '../forks/git/branches';
+import { isAncestor } from '../forks/git/history';
 import {
   baseSource,
   counterpartsOf,

@@ -1,5 +1,6 @@
+import { deleteBranch } from '../forks/git/branches';
+import { isAncestor } from '../forks/git/history';
 import { mergeCommits } from '../forks/git/trees';
-import { deleteBranch, isAncestor } from '../forks/git/branches';
 import { GitHubApi, GitHubError } from '../github/api';
 import { type CiResult, readCi } from '../github/checks';
 import { type PullRequestData, readPullRequest } from '../github/pull-request';

@@ -1,7 +1,7 @@
-import type { Variables } from '../system/programs';
-import type { ManagedProcess } from '../system/managed-process';
 import { randomBytes } from 'node:crypto';
 import { Refusal } from '../system/errors';
+import type { ManagedProcess } from '../system/managed-process';
+import type { Variables } from '../system/programs';
 
 /** The user's own settings for every fork of a workspace. */
 export interface ForkSettings {
@@ -135,6 +135,10 @@ export interface Refused {
   readonly output: string;
 }
 
+export function refused(cause: Refused['cause'], output: string): Refused {
+  return { status: 'refused', cause, output };
+}
+
 export type ProposeResult = { readonly status: 'proposed'; readonly proposal: Proposal } | Conflict;
 
 /** Only `landed` has changed the target. */
@@ -145,8 +149,8 @@ export type LandResult =
   | Conflict
   | Refused;
 
-export type UndoResult =
-  { readonly status: 'undone'; readonly landed: Landed } | Conflict | Refused;
+/** The result of a landing that is proposed again for as long as it is stale. */
+export type FinalLandResult = Exclude<LandResult, { status: 'stale' }>;
 
 export interface CheckOptions {
   readonly signal?: AbortSignal;
@@ -163,7 +167,7 @@ export interface CheckResult {
   /** The parts of what it printed that tell of a failure, the end of it, and how it ended. */
   readonly output: string;
   readonly failedIn: 'setup' | 'install' | 'command' | null;
-  /** `null` if it was stopped, or if there was nothing to run. */
+  /** `null` if it was stopped. */
   readonly exitCode: number | null;
 }
 
@@ -213,12 +217,6 @@ export interface Fork extends Forkable {
    * A fork lands once: asked again, it gives the same answer. May throw `Blocked`.
    */
   land(proposal: Proposal, options?: LandOptions): Promise<LandResult>;
-  /** Runs only the hooks that judge a commit's message. `null` if they accept it, or there are none. */
-  tryMessage(
-    proposal: Proposal,
-    message: string,
-    options?: Pick<LandOptions, 'signal'>,
-  ): Promise<Refused | null>;
   /** The message of the first commit that the child itself made in the fork. */
   ownMessage(): Promise<string | null>;
   /** Whether it started with the kept work that `ForkRequest.resume` named. */

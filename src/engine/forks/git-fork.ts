@@ -1,11 +1,7 @@
 import { Refusal } from '../system/errors';
 import { allEnded } from '../system/git';
 import { systemProgram } from '../system/programs';
-import { commitOf } from './git/branches';
-import { type Checkout, workspaceOf } from './git/checkout';
-import { type Destination, type TargetState, REWRITING, unblocked } from './landing/destination';
-import { destinationOf } from './landing/choose-destination';
-import { isWithin } from './worktrees/disk';
+import { withCheckWorktree } from './commands/check-worktree';
 import {
   type CheckOptions,
   type CheckResult,
@@ -17,22 +13,12 @@ import {
   type LandResult,
   type Proposal,
   type ProposeResult,
-  type Refused,
   SetupFailed,
 } from './fork';
-import { moveHead } from './isolation/head';
-import { ownCommits } from './isolation/own-commits';
-import { gitVariables } from './isolation/own-repository';
-import { foreignMerge } from './isolation/own-merge';
-import { ownWork, type OwnWork } from './isolation/own-work';
-import { LandingLog, NEWER_WORK } from './landing/landing-log';
-import { assertUnstashed, readWith } from './landing/earlier-landings';
+import { type Checkout, workspaceOf, workspacePaths } from './git/checkout';
+import { commitOf } from './git/history';
 import { forgetSnapshot } from './git/known-snapshots';
 import { unfinishedIn } from './git/obstacle';
-import { portVariables } from './worktrees/ports';
-import type { Worktree } from './worktrees/registry';
-import { KeptWorkStore } from './storage/kept-work';
-import { preserve, withStorage } from './storage/objects';
 import { checkOutSubmodules } from './git/submodules';
 import {
   baseOn,
@@ -47,8 +33,26 @@ import {
   withMarkers,
   withoutRecord,
 } from './git/trees';
-import { withCheckWorktree } from './commands/check-worktree';
-import { tryMessage } from './landing/user-commit';
+import { moveHead } from './isolation/head';
+import { foreignMerge, ownCommits } from './isolation/own-commits';
+import { gitVariables } from './isolation/own-repository';
+import { ownWork, type OwnWork } from './isolation/own-work';
+import { destinationOf } from './landing/choose-destination';
+import {
+  type Destination,
+  type LandingCallbacks,
+  readTarget,
+  REWRITING,
+  type TargetState,
+  unblocked,
+} from './landing/destination';
+import { assertUnstashed, readWith } from './landing/earlier-landings';
+import { LandingLog, NEWER_WORK } from './landing/landing-log';
+import { KeptWorkStore } from './storage/kept-work';
+import { preserve, withStorage } from './storage/objects';
+import { isWithin } from './worktrees/disk';
+import { portFor, portVariables } from './worktrees/ports';
+import type { Worktree } from './worktrees/registry';
 import type { WorkingTree } from './worktrees/working-tree';
 import type { Worktrees } from './worktrees/worktrees';
 
@@ -79,9 +83,7 @@ export class GitFork implements Fork {
   static async of(parent: Checkout, worktrees: Worktrees, request: ForkRequest): Promise<GitFork> {
     request.signal?.throwIfAborted();
     const destination = destinationOf(worktrees, parent, request.target);
-    const { tree, history } = await readWith(parent, request.needed ?? [], () =>
-      unblocked(destination, () => destination.read()),
-    );
+    const { tree, history } = await readWith(parent, request.needed ?? [], destination);
     const base = await baseOn(parent, await destination.forFork(tree), history);
     // What the user has only staged is among git's objects, where `git gc` may take it.
     if (request.durable && history === undefined) await preserve(parent, [tree]);
@@ -141,14 +143,10 @@ export class GitFork implements Fork {
   }
 
   check(proposal: Proposal, command: string, options: CheckOptions = {}): Promise<CheckResult> {
-    const { ofBranch } = this.found.checkout;
-    const result = {
-      tree: proposal.merged,
-      parent: proposal.history,
-      ofBranch,
-      recurring: this.isDurable,
-    };
-    return withCheckWorktree(this.worktrees, this.parent, result, options, ({ run }) =>
+    const { merged: tree, history: parent } = proposal;
+    const { checkout, keptFor } = this.found;
+    const request = { tree, parent, ofBranch: checkout.ofBranch, recurring: keptFor !== null };
+    return withCheckWorktree(this.worktrees, this.parent, request, options, ({ run }) =>
       run(command),
     );
   }
@@ -157,28 +155,14 @@ export class GitFork implements Fork {
     if (this.state.throwaway) throw new Refusal(`The fork ${this.id} is only to be looked at.`);
     const { destination } = this;
     forgetSnapshot(this.found.checkout);
-    return this.log.once(
-      proposal.work,
-      () => this.work(),
-      async (landingHooks) => {
-        const made = await unblocked(destination, () =>
-          destination.land(proposal, landingHooks, options),
-        );
-        if (made.status === 'landed') await allEnded([this.dropKept(), this.dropResumed()]);
-        return made.status === 'rewritten' ? this.takeRewrite(proposal, made.tree) : made;
-      },
-    );
-  }
-
-  async tryMessage(
-    { history: parent, onto, merged: tree }: Proposal,
-    message: string,
-    { signal }: Pick<LandOptions, 'signal'> = {},
-  ): Promise<Refused | null> {
-    const { target } = this.state;
-    if (target?.to !== 'branch' || parent === undefined || onto === tree) return null;
-    const draft = { branch: target.branch, parent, tree };
-    return tryMessage(this.worktrees, this.parent, draft, message, signal);
+    const land = async (callbacks: LandingCallbacks): Promise<LandResult> => {
+      const made = await unblocked(destination, () =>
+        destination.land(proposal, callbacks, options),
+      );
+      if (made.status === 'landed') await allEnded([this.dropKept(), this.dropResumed()]);
+      return made.status === 'rewritten' ? this.takeRewrite(proposal, made.tree) : made;
+    };
+    return this.log.once(proposal.work, () => this.work(), land);
   }
 
   async ownMessage(): Promise<string | null> {
@@ -186,7 +170,10 @@ export class GitFork implements Fork {
   }
 
   variables(): Record<string, string> {
-    return { ...portVariables(this.found), ...gitVariables(this.found.checkout) };
+    return {
+      ...portVariables(this.found.port ?? portFor(this.id)),
+      ...gitVariables(this.found.checkout),
+    };
   }
 
   resumed(): boolean {
@@ -199,7 +186,7 @@ export class GitFork implements Fork {
 
   async catchUp(): Promise<string[]> {
     await this.adoptMerge((await ownCommits(this.state)).merged);
-    const reading = await unblocked(this.destination, () => this.destination.read());
+    const reading = await readTarget(this.destination);
     return this.rebase(reading, (theirs, work) => this.merge(theirs, work));
   }
 
@@ -255,10 +242,6 @@ export class GitFork implements Fork {
     return true;
   }
 
-  private get isDurable(): boolean {
-    return this.found.keptFor !== null;
-  }
-
   /** What a hook made of the work becomes the work, and so is proposed and checked like any other. */
   private async takeRewrite({ work, onto, history }: Proposal, tree: string): Promise<LandResult> {
     if (this.state.rewritten === work) return REWRITING;
@@ -283,7 +266,7 @@ export class GitFork implements Fork {
       const work = await ownWork(this.state, this.files, files);
       const { tree, conflicts } = await combine(theirs, work);
       const inTheWay = await this.replaceWork(files, work.tree, tree);
-      if (inTheWay.length > 0) return conflictIn(parent, inTheWay).conflicts;
+      if (inTheWay.length > 0) return workspacePaths(parent, inTheWay);
       const base = await baseOn(parent, theirs, onto.history);
       const message = (await this.ownMessage()) ?? undefined;
       const earlierBases = [...(this.state.earlierBases ?? []), this.state.base.commit];
@@ -292,7 +275,7 @@ export class GitFork implements Fork {
       this.update({ ...also, base, earlierBases, message, marked });
       await moveHead(this.files, base, await commitOf(parent, `${base.commit}^`));
       if (checkout.ofBranch) await checkOutSubmodules(parent.top, checkout);
-      return conflictIn(parent, conflicts).conflicts;
+      return workspacePaths(parent, conflicts);
     });
   }
 
@@ -323,13 +306,13 @@ export class GitFork implements Fork {
 
   private async setUp({ signal, resume }: Pick<ForkRequest, 'signal' | 'resume'>): Promise<this> {
     const { checkout, base, keptFor } = this.found;
+    const commands = this.worktrees.commands(this.found);
     try {
       // The child can fix a failed install, and its check reports one.
-      const installed = await this.worktrees.install(this.found, { signal });
-      const result = await this.worktrees.setUp(this.found, { signal });
+      const installed = await commands.install({ signal });
+      const result = await commands.setUp({ signal });
       if (result?.passed === false) throw new SetupFailed(result);
-      const tree =
-        installed || result ? await this.files.locked(() => this.files.snapshot()) : base.tree;
+      const tree = installed || result ? await this.files.read() : base.tree;
       if (tree !== base.tree) this.update({ setUp: await differences(checkout, base.tree, tree) });
       if (resume !== undefined) await this.resume(resume, tree);
       this.update({ unfinished: false });
@@ -359,17 +342,16 @@ export class GitFork implements Fork {
   private async abortOperations(): Promise<void> {
     const { checkout } = this.found;
     if (!(await unfinishedIn(checkout))) return;
-    const place = [
-      `--git-dir=${checkout.ownGitDir ?? checkout.gitDir}`,
+    const gitDir = checkout.ownGitDir ?? checkout.gitDir;
+    const git = [
+      systemProgram('git'),
+      `--git-dir=${gitDir}`,
       `--work-tree=${checkout.top}`,
-    ];
+    ] as const;
     // They obey the child's config, and so are run like its other code.
-    for (const args of [
-      ['rebase', '--abort'],
-      ['reset', '--quiet'],
-    ]) {
-      await this.worktrees.run([systemProgram('git'), ...place, ...args], this.state, {});
-    }
+    const commands = this.worktrees.commands(this.state);
+    await commands.run([...git, 'rebase', '--abort']);
+    await commands.run([...git, 'reset', '--quiet']);
   }
 
   private async dropKept(): Promise<void> {

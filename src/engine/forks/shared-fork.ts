@@ -2,12 +2,12 @@ import { createHash } from 'node:crypto';
 import { readdirSync } from 'node:fs';
 import { readdir } from 'node:fs/promises';
 import { basename, join, posix } from 'node:path';
-import { hasCode, ifExists } from '../system/errors';
-import { readJson, stampOf, writeText } from '../system/files';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { ifExists } from '../system/errors';
+import { readJson, stampOf, writeJson } from '../system/files';
 import { stateFolder } from '../system/home';
 import { tryLock } from '../system/lock';
 import { runCommand } from './commands/command';
-import { removeAll, statOf } from './worktrees/disk';
 import {
   type CheckOptions,
   type CheckResult,
@@ -20,9 +20,9 @@ import {
   type Proposal,
   type ProposeResult,
 } from './fork';
-import { portVariables } from './worktrees/ports';
+import { orElse, removeAll, statOf } from './worktrees/disk';
+import { portFor, portVariables } from './worktrees/ports';
 import { forkState } from './worktrees/registry';
-import { waitForLock } from './wait-for-lock';
 
 const UNLISTED = new Set(['.vis', '.git', 'node_modules']);
 /** Past this many files, the list of changed ones is incomplete. */
@@ -38,8 +38,8 @@ interface State {
   readonly landed?: Landed;
 }
 
-/** The turns that this process holds, by the id of their fork. */
-const turns = new Map<string, () => void>();
+/** What releases each lock that this process holds, by the id of their fork. */
+const locks = new Map<string, () => void>();
 
 /** What stands in for a fork outside git: the folder itself, lent to one child at a time. */
 export class SharedFork implements Fork {
@@ -64,7 +64,7 @@ export class SharedFork implements Fork {
     try {
       const fork = new SharedFork(options, id, { durable, before: [] });
       fork.update({ before: [...(await stampsOf(options.root))] });
-      turns.set(id, release);
+      locks.set(id, release);
       return fork;
     } catch (error) {
       release();
@@ -72,17 +72,17 @@ export class SharedFork implements Fork {
     }
   }
 
-  /** After a restart it takes its turn again, unless another child has the folder by then. */
+  /** After a restart it takes its lock again, unless another child has the folder by then. */
   static find(options: ForksOptions, id: string): SharedFork | undefined {
-    const state = readJson<State>(join(registerOf(options), id));
+    const state = readJson<State>(join(registryFolder(options), id));
     if (!state) return undefined;
-    const release = turns.get(id) ?? tryLock(queueOf(options, null));
-    if (release) turns.set(id, release);
+    const release = locks.get(id) ?? tryLock(queueOf(options, null));
+    if (release) locks.set(id, release);
     return new SharedFork(options, id, state);
   }
 
   static async sweep(options: ForksOptions, wanted: (id: string) => boolean): Promise<void> {
-    for (const id of ifExists(() => readdirSync(registerOf(options))) ?? []) {
+    for (const id of ifExists(() => readdirSync(registryFolder(options))) ?? []) {
       if (!wanted(id)) await new SharedFork(options, id, { durable: true, before: [] }).remove();
     }
   }
@@ -125,16 +125,12 @@ export class SharedFork implements Fork {
     return Promise.resolve({ status: 'landed', landed });
   }
 
-  tryMessage(): Promise<null> {
-    return Promise.resolve(null);
-  }
-
   ownMessage(): Promise<null> {
     return Promise.resolve(null);
   }
 
   variables(): Record<string, string> {
-    return portVariables(this);
+    return portVariables(portFor(this.id));
   }
 
   resumed(): boolean {
@@ -158,10 +154,10 @@ export class SharedFork implements Fork {
   }
 
   async remove(): Promise<void> {
-    // First, as `find` would take its turn again.
-    if (this.state.durable) await removeAll(join(registerOf(this.options), this.id));
-    turns.get(this.id)?.();
-    turns.delete(this.id);
+    // First, as `find` would take its lock again.
+    if (this.state.durable) await removeAll(join(registryFolder(this.options), this.id));
+    locks.get(this.id)?.();
+    locks.delete(this.id);
     await removeAll(queueOf(this.options, this.id));
   }
 
@@ -172,10 +168,18 @@ export class SharedFork implements Fork {
 
   private update(changes: Partial<State>): void {
     this.state = { ...this.state, ...changes };
-    if (this.state.durable)
-      writeText(join(registerOf(this.options), this.id), JSON.stringify(this.state), {
-        durable: true,
-      });
+    const path = join(registryFolder(this.options), this.id);
+    if (this.state.durable) writeJson(path, this.state, { durable: true });
+  }
+}
+
+/** Takes the lock `folder`, however long its holder needs, and returns what releases it. */
+async function waitForLock(folder: string, signal?: AbortSignal): Promise<() => void> {
+  for (;;) {
+    signal?.throwIfAborted();
+    const release = tryLock(folder);
+    if (release) return release;
+    await sleep(10 + Math.random() * 30);
   }
 }
 
@@ -183,7 +187,7 @@ function queueOf({ home, root }: ForksOptions, parent: string | null): string {
   return join(forkState(home), 'queues', parent ?? basename(stateFolder(home, root)));
 }
 
-function registerOf({ home, root }: ForksOptions): string {
+function registryFolder({ home, root }: ForksOptions): string {
   return join(stateFolder(home, root), 'shared-forks');
 }
 
@@ -194,10 +198,7 @@ function hashOf(stamps: Stamps): string {
 }
 
 async function stampsOf(top: string, folder = '', stamps: Stamps = new Map()): Promise<Stamps> {
-  const names = await readdir(join(top, folder)).catch((error: unknown) => {
-    if (hasCode(error, 'ENOENT', 'EACCES', 'EPERM')) return [];
-    throw error;
-  });
+  const names = await readdir(join(top, folder)).catch(orElse([], 'ENOENT', 'EACCES', 'EPERM'));
   for (const name of names) {
     if (UNLISTED.has(name) || stamps.size >= MAX_STAMPS) continue;
     const path = posix.join(folder, name);

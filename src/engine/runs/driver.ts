@@ -5,8 +5,8 @@ import type { Log } from '../system/log';
 import { Scheduler } from '../system/scheduler';
 import { isRecordAway } from '../workflow/away';
 import type { EffectContext } from './effects/context';
-import { answerAllowedCommands } from './effects/permissions';
 import { perform } from './effects/perform';
+import { answerAllowedCommands } from './effects/permissions';
 import { RecordChanged } from './effects/record';
 import { recordFacts, seatFactsOf } from './facts';
 import { LostClosings } from './lost-closings';
@@ -163,8 +163,7 @@ export class RunDriver {
       forks.obstacle(target),
       target.to === 'branch' ? forks.tip(target.branch) : null,
     ]);
-    const text = obstacle?.text ?? null;
-    if (text !== this.run.obstacle) this.apply({ type: 'ObstacleChanged', obstacle: text });
+    if (obstacle !== this.run.obstacle) this.apply({ type: 'ObstacleChanged', obstacle });
     this.git = { stamp, tip };
   }
 

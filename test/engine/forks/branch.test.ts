@@ -1,6 +1,7 @@
 import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { Blocked } from '../../../src/engine/forks/git/obstacle';
 import type { Fork } from '../../../src/engine/forks/fork';
 import { scratch } from '../../support/fixtures';
 import { git, writeFiles } from '../../support/scratch';
@@ -60,14 +61,13 @@ test('the user may check the branch out, add to it, rewrite it and delete it', a
   const fork = await job({ 'b.txt': 'b' });
   const proposal = await proposalOf(fork);
   git(root, 'switch', branch);
-  await expect(fork.land(proposal)).rejects.toMatchObject({
-    obstacle: { kind: 'checked-out', folder: root },
-  });
+  const inUse = `The branch ${branch} is in use in ${root}. Switch to another there to go on.`;
+  await expect(fork.land(proposal)).rejects.toEqual(new Blocked(inUse));
   git(root, 'reset', '--hard', 'HEAD~');
   writeFiles(root, { 'user.txt': '' });
   commitAll(root);
   git(root, '-c', 'sequence.editor=echo break >>', 'rebase', '--interactive', 'main');
-  expect(await forks.obstacle(target)).toMatchObject({ kind: 'checked-out', folder: root });
+  expect(await forks.obstacle(target)).toBe(inUse);
   git(root, 'rebase', '--continue');
   git(root, 'switch', 'main');
   expect(await fork.land(proposal)).toEqual({ status: 'stale', because: 'target' });
@@ -76,8 +76,9 @@ test('the user may check the branch out, add to it, rewrite it and delete it', a
   git(root, 'branch', '-D', branch);
   git(root, 'reflog', 'expire', '--expire=now', '--all');
   git(root, 'gc', '--prune=now');
-  await expect(job()).rejects.toMatchObject({ obstacle: { kind: 'deleted' } });
-  git(root, ...(await forks.obstacle(target))!.text.split('run: git ')[1].split(' '));
+  await expect(job()).rejects.toBeInstanceOf(Blocked);
+  await expect(job()).rejects.toThrow(`The branch ${branch} is gone.`);
+  git(root, ...(await forks.obstacle(target))!.split('run: git ')[1].split(' '));
   expect(await forks.obstacle(target)).toBeNull();
   expect(git(root, 'ls-tree', '--name-only', branch)).toBe('a.txt\nb.txt\nuser.txt');
 });
@@ -174,7 +175,7 @@ test('an undo is a revert commit, also where the branch is checked out, and a co
   expect(await forks.undo(first, target)).toEqual({ status: 'conflict', conflicts: ['a.txt'] });
   expect(git(root, 'rev-parse', branch)).toBe(second.commit);
   expect(await forks.undo(second, target, { message: 'Revert 2' })).toMatchObject({
-    status: 'undone',
+    status: 'landed',
   });
   expect(await forks.undo(second, target)).toMatchObject({ landed: { commit: null } });
 

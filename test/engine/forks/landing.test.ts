@@ -54,23 +54,19 @@ test('another branch, a detached HEAD, a bisect or a busy git is a reason to wai
   const fork = await job({ 'b.txt': 'b' });
   const proposal = await proposalOf(fork);
   git(root, 'switch', '--create', 'other');
-  expect(await forks.obstacle(MAIN)).toMatchObject({
-    kind: 'branch',
-    wanted: 'main',
-    now: 'other',
-  });
+  expect(await forks.obstacle(MAIN)).toContain('is on other, and this work is for main');
   for (const step of [job, () => fork.propose(), () => forks.find(fork.id)!.land(proposal)]) {
     await expect(step()).rejects.toBeInstanceOf(Blocked);
   }
   git(root, 'switch', '--detach');
-  expect(await forks.obstacle(MAIN)).toMatchObject({ now: null });
+  expect(await forks.obstacle(MAIN)).toContain('is on a detached HEAD');
   expect(await forks.obstacle({ to: 'files', branch: null })).toBeNull();
   git(root, 'switch', 'main');
   git(root, 'bisect', 'start');
-  expect(await forks.obstacle(MAIN)).toMatchObject({ kind: 'operation', name: 'bisect' });
+  expect(await forks.obstacle(MAIN)).toContain('A bisect is in progress');
   git(root, 'bisect', 'reset');
   writeFiles(root, { '.git/index.lock': '' });
-  expect(await forks.obstacle(MAIN)).toMatchObject({ kind: 'busy' });
+  expect(await forks.obstacle(MAIN)).toContain('Git is at work');
   fs.rmSync(join(root, '.git/index.lock'));
   expect(await fork.land(proposal)).toMatchObject({ status: 'landed' });
 });
@@ -93,7 +89,7 @@ test('a proposal outlives a gc, and what landed can be read and undone when its 
   writeFiles(root, { 'a.txt': lines({ 1: 'built on it' }) });
   expect(await forks.undo(landed, MAIN)).toEqual({ status: 'conflict', conflicts: ['a.txt'] });
   writeFiles(root, { 'a.txt': lines({ 1: 'child', 20: 'later' }) });
-  expect(await forks.undo(landed, MAIN)).toMatchObject({ status: 'undone' });
+  expect(await forks.undo(landed, MAIN)).toMatchObject({ status: 'landed' });
   expect(read(root, 'a.txt')).toBe(lines({ 20: 'later' }));
 });
 
@@ -140,9 +136,9 @@ test('a repository that keeps its refs in a reftable is seen to commit, switch a
   expect(await forks.obstacle(MAIN)).toBeNull();
   expect(() => git(root, 'cherry-pick', branch)).toThrow();
   git(root, 'add', '--all');
-  expect(await forks.obstacle(MAIN)).toMatchObject({ name: 'cherry-pick' });
+  expect(await forks.obstacle(MAIN)).toContain('A cherry-pick is in progress');
   git(root, 'cherry-pick', '--abort');
   git(root, 'switch', branch);
-  expect(await forks.obstacle(MAIN)).toMatchObject({ now: branch });
-  expect(await forks.obstacle(target)).toMatchObject({ kind: 'checked-out' });
+  expect(await forks.obstacle(MAIN)).toContain(`is on ${branch},`);
+  expect(await forks.obstacle(target)).toContain(`${branch} is in use in`);
 });

@@ -23,7 +23,7 @@ test('the base is checked after its set-up, and a failure says which of the two 
   expect(await forks.baseTree(target)).toBe(git(root, 'rev-parse', 'HEAD^{tree}'));
 
   const broken = forksOf(root, { setup: 'exit 4' });
-  expect(await broken.forks.checkBase(target, null)).toMatchObject({
+  expect(await broken.forks.checkBase(target, 'exit 0')).toMatchObject({
     failedIn: 'setup',
     exitCode: 4,
   });
@@ -45,8 +45,13 @@ test('hooks, signing and a message can each be tried without a commit', async ()
   expect(await forks.tryCommit(branch)).toMatchObject({ cause: 'signing' });
   hook(hooks, 'pre-commit', 'exit 1');
   expect(await forks.tryCommit(branch)).toMatchObject({ cause: 'hook' });
-  expect(await fork.tryMessage(proposal, 'Add b')).toMatchObject({ cause: 'message' });
-  expect(await fork.tryMessage(proposal, 'feat: b')).toBeNull();
+  const commit = await forks.userCommit({
+    branch,
+    parent: proposal.history!,
+    tree: proposal.merged,
+  });
+  expect(await commit.tryMessage('Add b')).toMatchObject({ cause: 'message' });
+  expect(await commit.tryMessage('feat: b')).toBeNull();
   expect(await forks.tip(branch)).toBe(git(root, 'rev-parse', 'main'));
 });
 

@@ -52,7 +52,7 @@ test('a landing that was reset away is restored', async () => {
   const { root, forks, branch, job } = await onBranch(repository());
   const landed = await landedOf(await job({ 'b.txt': 'b' }));
   git(root, 'branch', '--force', branch, 'main');
-  await forks.restore(landed, branch, { message: 'Again' });
+  await forks.apply(landed, { to: 'branch', branch }, { message: 'Again' });
   expect(git(root, 'show', '--format=%s', '--name-only', branch)).toBe('Again\n\nb.txt');
 });
 

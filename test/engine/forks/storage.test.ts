@@ -99,7 +99,7 @@ test('the refs of version 0.1 move to private storage, and their diffs and kept 
   git(root, 'cherry-pick', '-n', 'refs/vis/todo-1');
   expect(await forks.diff({ before, after })).toContain('+b');
   expect(await forks.undo({ before, after }, { to: 'files', branch: 'main' })).toMatchObject({
-    status: 'undone',
+    status: 'landed',
   });
   expect(fs.readdirSync(root).sort()).toEqual(['.git', 'a.txt', 'diary.txt']);
 });

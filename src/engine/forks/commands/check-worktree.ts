@@ -1,8 +1,8 @@
+import type { CheckOptions, CheckResult } from '../fork';
 import { type Checkout, workspaceOf } from '../git/checkout';
-import type { ShellCommand } from './command';
-import { type CheckOptions, type CheckResult } from '../fork';
 import { baseOn } from '../git/trees';
 import type { WorktreeRequest, Worktrees } from '../worktrees/worktrees';
+import type { ShellCommand } from './command';
 
 /** A worktree that holds one tree and nothing of any fork, for a check or for commit hooks. */
 export interface CheckWorktree {
@@ -23,31 +23,24 @@ interface CheckWorktreeRequest extends Pick<WorktreeRequest, 'ofBranch' | 'recur
 export async function withCheckWorktree<T>(
   worktrees: Worktrees,
   checkout: Checkout,
-  { tree, parent, ...request }: CheckWorktreeRequest,
+  { tree, parent: history, ...rest }: CheckWorktreeRequest,
   options: CheckOptions,
   work: (worktree: CheckWorktree) => Promise<T>,
 ): Promise<T | CheckResult> {
-  const base = await baseOn(checkout, tree, parent);
-  const worktree = await worktrees.add(checkout, base, {
-    name: 'check',
-    history: parent,
-    ...request,
-    signal: options.signal,
-  });
+  const request = { name: 'check', history, ...rest, signal: options.signal };
+  const worktree = await worktrees.add(checkout, await baseOn(checkout, tree, history), request);
   try {
+    const commands = worktrees.commands(worktree);
     const quietly = { ...options, onStart: undefined, timeoutSeconds: undefined };
-    const installed = await worktrees.install(worktree, quietly);
+    const installed = await commands.install(quietly);
     if (installed?.passed === false) return installed;
-    const setUp = await worktrees.setUp(worktree, quietly);
+    const setUp = await commands.setUp(quietly);
     if (setUp?.passed === false) return setUp;
-    const run = (command: ShellCommand): Promise<CheckResult> =>
-      worktrees.run(command, worktree, options);
-    const variables = (): Promise<NodeJS.ProcessEnv> => worktrees.variablesOf(worktree);
     return await work({
       checkout: worktree.checkout,
       folder: workspaceOf(worktree.checkout),
-      variables,
-      run,
+      variables: () => commands.variables(),
+      run: (command) => commands.run(command, options),
     });
   } finally {
     await worktrees.remove(worktree);

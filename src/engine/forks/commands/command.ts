@@ -2,21 +2,14 @@ import { createWriteStream } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { finished } from 'node:stream/promises';
+import { spawnManaged } from '../../system/managed-process';
 import { resultOf } from '../../system/process-result';
 import { childEnvironment } from '../../system/programs';
-import { spawnManaged } from '../../system/managed-process';
-import { FailureSummary } from './failure-summary';
 import type { CheckOptions, CheckResult, ForkSettings } from '../fork';
+import { FailureSummary } from './failure-summary';
 
 const TIME_LIMIT_S = 30 * 60;
 const MAX_LOG_CHARACTERS = 100 * 2 ** 20;
-
-export const NOTHING_TO_RUN: CheckResult = {
-  passed: true,
-  output: '',
-  failedIn: null,
-  exitCode: null,
-};
 
 /** A line for the shell, or a program and its arguments. */
 export type ShellCommand = string | readonly [program: string, ...args: string[]];
@@ -25,13 +18,10 @@ export type ShellCommand = string | readonly [program: string, ...args: string[]
 export async function runCommand(
   command: ShellCommand,
   cwd: string,
-  {
-    secrets = [],
-    env: given = process.env,
-    confine,
-  }: Pick<ForkSettings, 'secrets' | 'env' | 'confine'>,
+  settings: Pick<ForkSettings, 'secrets' | 'env' | 'confine'>,
   options: CheckOptions = {},
 ): Promise<CheckResult> {
+  const { secrets = [], env: given = process.env, confine } = settings;
   const { signal = new AbortController().signal, log, timeoutSeconds = TIME_LIMIT_S } = options;
   signal.throwIfAborted();
   const inherited = Object.entries(childEnvironment(given)).filter(

@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import { unless } from '../../system/errors';
-import { fileStamp, pathsIn, readText } from '../../system/files';
+import { fileStamp, readText } from '../../system/files';
 import { git } from '../../system/git';
 import { RecentMap } from '../../system/recent';
-import type { Checkout } from './checkout';
+import { type Checkout, gitDirsOf } from './checkout';
 
 /** All empty for a branch that is gone. `folder` is where it is checked out. */
 export interface BranchTip {
@@ -29,10 +29,11 @@ export async function branchTip(checkout: Checkout, branch: string): Promise<Bra
 }
 
 /** By content, as two changes can share a timestamp. A fork's worktree is on no branch, and so does not count. */
-function stateOf({ commonDir }: Checkout, ref: string): string {
+function stateOf(checkout: Checkout, ref: string): string {
+  const { commonDir } = checkout;
   const read = (folder: string, name: string): string | undefined =>
     unless(['EISDIR', 'ENOTDIR'], () => readText(join(folder, name)));
-  const heads = [commonDir, ...pathsIn(join(commonDir, 'worktrees'))].flatMap((folder) => {
+  const heads = gitDirsOf(checkout).flatMap((folder) => {
     const head = read(folder, 'HEAD');
     if (head === undefined || /^[\da-f]+\s*$/.test(head)) return [];
     return [folder, head, read(folder, 'gitdir'), read(folder, 'reftable/tables.list')];

@@ -1,13 +1,21 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { Refusal } from '../../system/errors';
-import { askGit, git, gitFailure, gitList, type GitLocation, tryGit } from '../../system/git';
-import type { Checkout } from './checkout';
-import type { Conflict, Refused } from '../fork';
+import {
+  git,
+  gitFailure,
+  gitList,
+  type GitOptions,
+  type GitResult,
+  tryGit,
+} from '../../system/git';
+import { type Conflict, refused, type Refused } from '../fork';
+import { identityOf, refusedBy } from '../landing/user-commit';
+import { preserve, withoutStorage } from '../storage/objects';
+import { type Checkout, workspacePaths } from './checkout';
+import { commitOf, isAncestor, listRefs } from './history';
 import { currentBranch } from './obstacle';
 import { conflictIn, differences, mergeCommits } from './trees';
-import { preserve, withoutStorage } from '../storage/objects';
-import { identityOf, refusedBy } from '../landing/user-commit';
 
 export interface StartedBranch {
   readonly branch: string;
@@ -28,20 +36,6 @@ export type MergeResult =
 const MAX_NAME_LETTERS = 40;
 const MAX_RACES = 10;
 
-export function commitOf(checkout: Checkout, name: string): Promise<string | undefined> {
-  return askGit(checkout, ['rev-parse', '--quiet', '--verify', `${name}^{commit}`]);
-}
-
-/** False also where git does not have one of the two. */
-export async function isAncestor(
-  place: GitLocation,
-  older: string,
-  newer: string,
-): Promise<boolean> {
-  const args = ['merge-base', '--is-ancestor', '--end-of-options', older, newer];
-  return (await tryGit(place, args)).code === 0;
-}
-
 /** Its commits are kept in Vis's storage. False if git refuses, as for one that is checked out. */
 export async function deleteBranch(checkout: Checkout, branch: string): Promise<boolean> {
   const tip = await commitOf(checkout, `refs/heads/${branch}`);
@@ -52,8 +46,7 @@ export async function deleteBranch(checkout: Checkout, branch: string): Promise<
 export async function startBranch(checkout: Checkout, name: string): Promise<StartedBranch> {
   const base = await commitOf(checkout, 'HEAD');
   if (!base) throw new Refusal(`${checkout.top} has no commit to start a branch from.`);
-  const asked = ['status', '--porcelain', '-z', '--no-renames', '--untracked-files=normal'];
-  const uncommitted = (await gitList(checkout, asked)).some(
+  const uncommitted = (await statusOf(checkout, 'normal')).some(
     (line) => !line.slice(3).startsWith(`${checkout.prefix}.vis/`),
   );
   const from = await currentBranch(checkout);
@@ -75,16 +68,8 @@ async function freeName(checkout: Checkout, name: string): Promise<string> {
   const letters = [...words.join('-')];
   const start = letters.slice(0, MAX_NAME_LETTERS + 1).join('');
   const slug = letters.length > MAX_NAME_LETTERS ? start.replace(/-[^-]*$|.$/u, '') : start;
-  const refs = await git(checkout, [
-    'for-each-ref',
-    '--format=%(refname)',
-    'refs/heads',
-    'refs/remotes',
-  ]);
-  const taken = refs
-    .toLowerCase()
-    .replace(/^refs\/(heads|remotes\/[^/]+)\//gm, '')
-    .split('\n');
+  const refs = await listRefs(checkout, '%(refname)', 'refs/heads', 'refs/remotes');
+  const taken = refs.map((ref) => ref.toLowerCase().replace(/^refs\/(heads|remotes\/[^/]+)\//, ''));
   // A branch cannot also be a folder of branches.
   const stem = taken.includes('vis') ? `vis-${slug}` : `vis/${slug}`;
   for (let n = 1; ; n++) {
@@ -100,39 +85,34 @@ export async function mergeBranch(
   stash: boolean,
 ): Promise<MergeResult> {
   const tip = await commitOf(checkout, `refs/heads/${branch}`);
-  if (!tip) return { status: 'refused', cause: 'other', output: `There is no branch ${branch}.` };
+  if (!tip) return refused('other', `There is no branch ${branch}.`);
   const current = await currentBranch(checkout);
   if (current === null || current === branch) {
     const output = `The workspace is on ${current ?? 'no branch'}. Switch to the branch that is to get the work.`;
-    return { status: 'refused', cause: 'other', output };
+    return refused('other', output);
   }
   const { tree, conflicts } = await mergeCommits(checkout, ['HEAD', tip]);
   if (conflicts.length > 0) return conflictIn(checkout, conflicts);
   const env = await identityOf(checkout);
   const inTheWay = await changesInTheWay(checkout, tree, await isAncestor(checkout, 'HEAD', tip));
   const stashed = inTheWay.length > 0;
-  if (stashed && !stash)
-    return { status: 'in-the-way', paths: conflictIn(checkout, inTheWay).conflicts };
+  if (stashed && !stash) return { status: 'in-the-way', paths: workspacePaths(checkout, inTheWay) };
+  const asUser = (args: string[], options: GitOptions = {}): Promise<GitResult> =>
+    tryGit({ top: checkout.top }, args, { asUser: true, env, ...options });
   if (stashed) {
     const push = ['stash', 'push', '--include-untracked', `--message=Before merging ${branch}`];
-    const options = {
-      asUser: true,
+    const result = await asUser([...push, '--pathspec-from-file=-', '--pathspec-file-nul'], {
       env: { ...env, GIT_LITERAL_PATHSPECS: '0' },
       input: inTheWay.map((path) => `:(literal)${path}`).join('\0'),
-    };
-    const result = await tryGit(
-      { top: checkout.top },
-      [...push, '--pathspec-from-file=-', '--pathspec-file-nul'],
-      options,
-    );
+    });
     if (result.code !== 0) return refusedBy(result);
   }
   const args = ['merge', '--no-edit', '--no-overwrite-ignore', '--end-of-options', branch];
-  const merged = await tryGit({ top: checkout.top }, args, { asUser: true, env });
+  const merged = await asUser(args);
   if (merged.code === 0)
     return { status: 'merged', commit: await git(checkout, ['rev-parse', 'HEAD']), stashed };
   if (existsSync(join(checkout.gitDir, 'MERGE_HEAD'))) await git(checkout, ['merge', '--abort']);
-  if (stashed) await tryGit({ top: checkout.top }, ['stash', 'pop', '--index'], { asUser: true });
+  if (stashed) await asUser(['stash', 'pop', '--index']);
   return refusedBy(merged);
 }
 
@@ -143,8 +123,12 @@ async function changesInTheWay(
   isFastForward: boolean,
 ): Promise<string[]> {
   const changed = new Set((await differences(checkout, 'HEAD', tree)).map(({ path }) => path));
-  const asked = ['status', '--porcelain', '-z', '--no-renames', '--untracked-files=all'];
-  return (await gitList(checkout, asked))
+  return (await statusOf(checkout, 'all'))
     .filter((line) => changed.has(line.slice(3)) || (!isFastForward && /^[^ ?]/.test(line)))
     .map((line) => line.slice(3));
+}
+
+function statusOf(checkout: Checkout, untracked: 'normal' | 'all'): Promise<string[]> {
+  const args = ['status', '--porcelain', '-z', '--no-renames', `--untracked-files=${untracked}`];
+  return gitList(checkout, args);
 }

@@ -1,6 +1,8 @@
 import { join, posix, resolve } from 'node:path';
-import { hasCode, Refusal } from '../../system/errors';
+import { Refusal } from '../../system/errors';
+import { pathsIn } from '../../system/files';
 import { git, gitFailure, type GitLocation, tryGit } from '../../system/git';
+import { orElse } from '../worktrees/disk';
 
 /** A git working tree, and the workspace's place in it. */
 export interface Checkout extends GitLocation {
@@ -26,10 +28,9 @@ const OLDEST_GIT = { major: 2, minor: 38 };
 /** `null` where git does not keep the folder's files, or is not installed. */
 export async function findCheckout(folder: string): Promise<Checkout | null> {
   const asked = ['--show-toplevel', '--absolute-git-dir', '--git-common-dir', '--show-prefix'];
-  const found = await tryGit({ top: folder }, ['rev-parse', ...asked]).catch((error: unknown) => {
-    if (hasCode(error, 'ENOENT')) return null;
-    throw error;
-  });
+  const found = await tryGit({ top: folder }, ['rev-parse', ...asked]).catch(
+    orElse(null, 'ENOENT'),
+  );
   if (!found || found.stderr.includes('not a git repository')) return null;
   if (found.code !== 0) throw gitFailure('rev-parse', found);
   const [top = '', gitDir = '', common = '', prefix = ''] = found.stdout.toString().split('\n');
@@ -62,4 +63,14 @@ export function workspaceOf({ top, prefix }: Checkout): string {
 /** A path that git gave, as seen from the workspace. */
 export function fromWorkspace({ prefix }: Checkout, path: string): string {
   return posix.relative(`/${prefix}`, `/${path}`);
+}
+
+/** Paths that git gave, as the user is shown them. */
+export function workspacePaths(checkout: Checkout, paths: readonly string[]): string[] {
+  return paths.map((path) => fromWorkspace(checkout, path) || '.');
+}
+
+/** The git folder of each of the repository's worktrees. */
+export function gitDirsOf({ commonDir }: Checkout): string[] {
+  return [commonDir, ...pathsIn(join(commonDir, 'worktrees'))];
 }

@@ -1,16 +1,15 @@
-import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { ifExists } from '../../system/errors';
 import { fileStamp, readText } from '../../system/files';
-import type { Checkout } from './checkout';
 import type { Target } from '../fork';
+import { type Checkout, gitDirsOf } from './checkout';
 
 /** What tells which branch a worktree is on, or will return to. */
 const HEAD_FILES = ['HEAD', 'reftable/tables.list', 'rebase-merge', 'rebase-apply', 'BISECT_START'];
 const OPERATION_FILES = ['MERGE_HEAD', 'MERGE_MSG', 'CHERRY_PICK_HEAD', 'REVERT_HEAD'];
 
 /** Changes whenever the target's tip or its obstacle may have. It starts no process. */
-export function gitStampOf({ gitDir, commonDir }: Checkout, target: Target): string {
+export function gitStampOf(checkout: Checkout, target: Target): string {
+  const { gitDir, commonDir } = checkout;
   const within = (folder: string, names: string[]): string[] =>
     names.map((name) => join(folder, name));
   const refs = ['packed-refs', 'reftable/tables.list'];
@@ -21,11 +20,9 @@ export function gitStampOf({ gitDir, commonDir }: Checkout, target: Target): str
       ...within(gitDir, [...HEAD_FILES, ...OPERATION_FILES, 'index', 'index.lock']),
     ]);
   }
-  const linked = ifExists(() => readdirSync(join(commonDir, 'worktrees'))) ?? [];
-  const gitDirs = [commonDir, ...within(join(commonDir, 'worktrees'), linked)];
   return stampOfAll([
     ...within(commonDir, [...refs, `refs/heads/${target.branch}`]),
-    ...gitDirs.flatMap((folder) => within(folder, HEAD_FILES)),
+    ...gitDirsOf(checkout).flatMap((folder) => within(folder, HEAD_FILES)),
   ]);
 }
 

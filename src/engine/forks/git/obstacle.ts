@@ -6,29 +6,13 @@ import { fileStamp, readText } from '../../system/files';
 import { askGit, gitList } from '../../system/git';
 import { type Checkout, indexOf } from './checkout';
 
-type Operation = 'merge' | 'rebase' | 'cherry-pick' | 'revert' | 'bisect' | 'conflict';
+/** A reason to wait, and not to fail. It tells the user what would end it. */
+export type Obstacle = string;
 
-/** A reason to wait, and not to fail. `text` tells the user what would end it. */
-export type Obstacle = { readonly text: string } & (
-  | { readonly kind: 'operation'; readonly name: Operation }
-  /** The files are on another branch. */
-  | { readonly kind: 'branch'; readonly wanted: string | null; readonly now: string | null }
-  /** A git command holds the index, and may be changing the files. */
-  | { readonly kind: 'busy' }
-  /** Work that has landed is in a stash. */
-  | { readonly kind: 'stashed' }
-  /** The branch to land on is in use in `folder`, or is gone. */
-  | { readonly kind: 'checked-out'; readonly branch: string; readonly folder: string }
-  | { readonly kind: 'deleted'; readonly branch: string }
-);
+/** Thrown for an `Obstacle`. */
+export class Blocked extends Refusal {}
 
-export class Blocked extends Refusal {
-  constructor(readonly obstacle: Obstacle) {
-    super(obstacle.text);
-  }
-}
-
-const OPERATIONS: Record<string, Operation> = {
+const OPERATIONS = {
   'rebase-merge': 'rebase',
   'rebase-apply': 'rebase',
   MERGE_HEAD: 'merge',
@@ -46,9 +30,8 @@ export function operationIn({ top, gitDir, ownGitDir = gitDir }: Checkout): Obst
   return name ? inProgress(name, top) : null;
 }
 
-function inProgress(name: Operation, top: string): Obstacle {
-  const text = `A ${name} is in progress in ${top}. Finish it, or run: git ${name} --abort`;
-  return { kind: 'operation', name, text };
+function inProgress(operation: string, top: string): Obstacle {
+  return `A ${operation} is in progress in ${top}. Finish it, or run: git ${operation} --abort`;
 }
 
 /** An operation, or a conflict that one has left behind. */
@@ -68,8 +51,7 @@ async function pickInReftable(checkout: Checkout): Promise<Obstacle | null> {
 
 export function bisectIn({ top, gitDir }: Checkout): Obstacle | null {
   if (!existsSync(join(gitDir, 'BISECT_START'))) return null;
-  const text = `A bisect is in progress in ${top}. To end it, run: git bisect reset`;
-  return { kind: 'operation', name: 'bisect', text };
+  return `A bisect is in progress in ${top}. To end it, run: git bisect reset`;
 }
 
 /** The last index that was seen to have no conflict. */
@@ -84,8 +66,7 @@ async function unresolvedIn(checkout: Checkout): Promise<Obstacle | null> {
     return null;
   }
   const path = join(checkout.top, entry.slice(entry.indexOf('\t') + 1));
-  const text = `${path} has an unresolved conflict. Resolve it first.`;
-  return { kind: 'operation', name: 'conflict', text };
+  return `${path} has an unresolved conflict. Resolve it first.`;
 }
 
 export async function busyIn({ top, gitDir }: Checkout): Promise<Obstacle | null> {
@@ -94,7 +75,7 @@ export async function busyIn({ top, gitDir }: Checkout): Promise<Obstacle | null
     if (!existsSync(lock)) return null;
     await sleep(BUSY_PAUSE_MS);
   }
-  return { kind: 'busy', text: `Git is at work in ${top}. If it is not, delete ${lock}` };
+  return `Git is at work in ${top}. If it is not, delete ${lock}`;
 }
 
 export async function otherBranchIn(
@@ -104,8 +85,7 @@ export async function otherBranchIn(
   const now = await currentBranch(checkout);
   if (now === wanted) return null;
   const [is, was] = [now, wanted].map((branch) => branch ?? 'a detached HEAD');
-  const text = `The workspace is on ${is}, and this work is for ${was}. Switch back to go on.`;
-  return { kind: 'branch', wanted, now, text };
+  return `The workspace is on ${is}, and this work is for ${was}. Switch back to go on.`;
 }
 
 export async function currentBranch(checkout: Checkout): Promise<string | null> {

@@ -1,5 +1,6 @@
 import { git, type GitLocation } from '../../system/git';
 import type { Landed, Span } from '../fork';
+import { treeOf } from './history';
 import { differences, merge } from './trees';
 
 export type Presence = 'in' | 'out' | 'unknown';
@@ -15,7 +16,7 @@ export async function presenceIn(
   change: LandedSpan,
 ): Promise<Presence> {
   const { before, after, commit } = change;
-  const tree = await git(place, ['rev-parse', `${head}^{tree}`]);
+  const tree = await treeOf(place, head);
   if (await has(place, tree, change)) return 'in';
   if (await has(place, tree, { before: after, after: before })) return 'out';
   if (commit === null) return 'unknown';

@@ -5,8 +5,8 @@ import { join, posix, resolve } from 'node:path';
 import { ifExists, Refusal, unless } from '../../system/errors';
 import { readText } from '../../system/files';
 import { git, gitEach, type GitLocation } from '../../system/git';
-import { type Checkout, indexOf } from './checkout';
 import { isWithin, statOf } from '../worktrees/disk';
+import { type Checkout, indexOf } from './checkout';
 import { cachedSnapshot } from './known-snapshots';
 import { listFiles, type Listing } from './listing';
 import { operationIn } from './obstacle';
@@ -39,13 +39,11 @@ export async function withIndex<T>(
  */
 export function snapshot(checkout: Checkout, scratch: string): Promise<string> {
   const operation = operationIn(checkout);
-  if (operation) throw new Refusal(operation.text);
+  if (operation) throw new Refusal(operation);
   return withIndex(checkout, scratch, async (place) => {
     const setClock = await copyIndex(checkout, place.index);
-    const { tracked, modified, unwatched, others, digest } = await listFiles(
-      place,
-      checkout.filledAt,
-    );
+    const listing = await listFiles(place, checkout.filledAt);
+    const { tracked, modified, unwatched, others, digest } = listing;
     const isRecord = (path: string): boolean => `${path}/`.startsWith(`${checkout.prefix}.vis/`);
     const submodules = await unfolded(checkout, tracked);
     const brought = new Set(checkout.brought);

@@ -1,6 +1,6 @@
-import { git } from '../../system/git';
 import type { Span } from '../fork';
 import type { Checkout } from './checkout';
+import { readLog } from './history';
 
 /**
  * The change of the latest commit whose `Vis-Todo` trailer names each to-do, oldest first. This is
@@ -12,16 +12,9 @@ export async function spansByTrailer(
 ): Promise<Span[]> {
   const keyOf = (ref: string): string => /-([a-z\d]{4})$/.exec(ref)?.[1] ?? ref;
   const wanted = new Set(todos.map(keyOf));
-  const args = ['log', '-z', '--no-show-signature', '--no-merges', '--format=%H%n%B'];
-  const log = await git(checkout, [
-    ...args,
-    '--grep=Vis-Todo: ',
-    'HEAD',
-    '--branches',
-    '--remotes',
-  ]);
+  const search = ['--no-merges', '--grep=Vis-Todo: ', 'HEAD', '--branches', '--remotes'];
   const spans: Span[] = [];
-  for (const entry of log.split('\0')) {
+  for (const entry of await readLog(checkout, '%H%n%B', ...search)) {
     const [commit = '', subject = ''] = entry.split('\n', 2);
     // A squash keeps the trailers of all its commits, and may indent them.
     const named = [...entry.matchAll(/^\s*Vis-Todo: (\S+)/gm)].map(([, ref = '']) => keyOf(ref));

@@ -1,7 +1,7 @@
 import { git, gitBytes, gitFailure, gitList, type GitLocation, tryGit } from '../../system/git';
 import { RecentMap } from '../../system/recent';
-import { type Checkout, fromWorkspace } from './checkout';
 import type { Conflict, FileChange, Span } from '../fork';
+import { type Checkout, fromWorkspace, workspacePaths } from './checkout';
 
 export const SUBMODULE = '160000';
 export const EXECUTABLE = '100755';
@@ -100,8 +100,7 @@ export async function fileChanges(checkout: Checkout, span: Span): Promise<FileC
 }
 
 export function conflictIn(checkout: Checkout, paths: readonly string[]): Conflict {
-  const conflicts = paths.map((path) => fromWorkspace(checkout, path) || '.');
-  return { status: 'conflict', conflicts };
+  return { status: 'conflict', conflicts: workspacePaths(checkout, paths) };
 }
 
 /** Creates a commit that is on no branch. */

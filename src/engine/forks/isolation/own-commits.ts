@@ -3,8 +3,10 @@ import { join } from 'node:path';
 import { unless } from '../../system/errors';
 import { askGit } from '../../system/git';
 import type { Checkout } from '../git/checkout';
-import type { Worktree } from '../worktrees/registry';
+import { isAncestor } from '../git/history';
 import { BASE_MESSAGE } from '../git/trees';
+import { withoutStorage } from '../storage/objects';
+import type { Worktree } from '../worktrees/registry';
 
 /** What a child has made of its fork's history. */
 export interface OwnCommits {
@@ -77,4 +79,22 @@ function isPlainlyAtBase({ checkout: { ownGitDir }, base, target }: Worktree): b
   if (head !== `ref: ${ref}\n`) return head === `${base.commit}\n`;
   const isPacked = read('packed-refs')?.includes(`${base.commit} ${ref}\n`) ?? false;
   return isPacked && read(ref) === undefined;
+}
+
+/**
+ * The latest of the commits that a child has `merged` which is on one of the user's branches, and
+ * not yet in `history`. A merge of the child's own side branch is only a part of its work.
+ */
+export async function foreignMerge(
+  repository: Checkout,
+  merged: readonly string[],
+  history: string,
+): Promise<string | undefined> {
+  const place = withoutStorage(repository);
+  for (const commit of merged) {
+    const args = ['for-each-ref', '--count=1', `--contains=${commit}`];
+    const holder = await askGit(place, [...args, 'refs/heads', 'refs/remotes', 'refs/tags']);
+    if (holder && !(await isAncestor(place, commit, history))) return commit;
+  }
+  return undefined;
 }

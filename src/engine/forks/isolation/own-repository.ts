@@ -2,8 +2,9 @@ import { existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:f
 import { cp } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { readText } from '../../system/files';
-import { allEnded, askGit, git } from '../../system/git';
+import { allEnded, askGit } from '../../system/git';
 import type { Checkout } from '../git/checkout';
+import { listRefs } from '../git/history';
 import { storageOf } from '../storage/objects';
 import { bringFilterState } from './filter-state';
 import { formatConfig, type GitSetting, readInheritedConfig } from './inherited-config';
@@ -45,13 +46,12 @@ export async function createOwnRepository(
   fork: Checkout & { ownGitDir: string },
   { head, branch, forAgent }: OwnRepository,
 ): Promise<void> {
-  const format = '--format=%(objectname) %(refname)';
   const [listed, inherited] = await allEnded([
-    git(parent, ['for-each-ref', format, 'refs/heads', 'refs/remotes', 'refs/tags']),
+    listRefs(parent, '%(objectname) %(refname)', 'refs/heads', 'refs/remotes', 'refs/tags'),
     readInheritedConfig(parent),
   ]);
   const config = new Map([...inherited.global, ...inherited.local]);
-  const refs = listed.split('\n').filter((line) => line && !line.endsWith(` refs/heads/${branch}`));
+  const refs = listed.filter((line) => !line.endsWith(` refs/heads/${branch}`));
   const own = (...names: string[]): string => join(fork.ownGitDir, ...names);
   for (const folder of ['objects/info', 'refs', 'info', 'hooks'])
     mkdirSync(own(folder), { recursive: true });

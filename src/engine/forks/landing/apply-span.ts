@@ -1,15 +1,15 @@
 import { Refusal } from '../../system/errors';
+import type { FinalLandResult, LandOptions, Span } from '../fork';
 import type { Checkout } from '../git/checkout';
+import { conflictIn, fileChanges, merge } from '../git/trees';
+import { preserveLanding } from '../storage/objects';
 import {
   type Destination,
-  type LandingHooks,
   type DestinationResult,
+  type LandingCallbacks,
   REWRITING,
   unblocked,
 } from './destination';
-import type { LandOptions, Span, UndoResult } from '../fork';
-import { preserveLanding } from '../storage/objects';
-import { conflictIn, fileChanges, merge } from '../git/trees';
 
 const MAX_ATTEMPTS = 5;
 
@@ -19,8 +19,8 @@ export function applySpan(
   checkout: Checkout,
   span: Span,
   options: LandOptions,
-): Promise<UndoResult> {
-  const landingHooks: LandingHooks = {
+): Promise<FinalLandResult> {
+  const callbacks: LandingCallbacks = {
     veto: () => Promise.resolve(null),
     begin: (landed) => preserveLanding(checkout, landed),
   };
@@ -33,7 +33,7 @@ export function applySpan(
         const changes = await fileChanges(checkout, { before: onto, after: merged });
         return destination.land(
           { work: merged, onto, merged, position, changes },
-          landingHooks,
+          callbacks,
           options,
         );
       };
@@ -41,7 +41,6 @@ export function applySpan(
       // No check runs here, so a formatter's changes can land without being checked again.
       if (outcome.status === 'rewritten') outcome = await land(outcome.tree);
       if (outcome.status === 'rewritten') return REWRITING;
-      if (outcome.status === 'landed') return { status: 'undone', landed: outcome.landed };
       if (outcome.status !== 'stale') return outcome;
     }
     throw new Refusal('The change cannot be made while its target keeps changing. Try again.');

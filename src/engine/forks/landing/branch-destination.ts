@@ -1,27 +1,26 @@
-import { readdirSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { ifExists } from '../../system/errors';
 import { readText, writeText } from '../../system/files';
 import { gitFailure, type GitResult, tryGit } from '../../system/git';
+import { type LandOptions, type Proposal, refused, type Refused } from '../fork';
 import { type BranchTip, branchTip } from '../git/branch-tip';
-import { commitOf, isAncestor } from '../git/branches';
-import type { Checkout } from '../git/checkout';
+import { type Checkout, gitDirsOf } from '../git/checkout';
+import { commitOf, isAncestor } from '../git/history';
+import type { Obstacle } from '../git/obstacle';
+import { commit, differences, mergeCommits, SUBMODULE, withoutRecord } from '../git/trees';
+import { copyToRepository, withoutStorage, withStorage } from '../storage/objects';
+import type { Worktrees } from '../worktrees/worktrees';
 import {
   assertClear,
   type Destination,
   type DestinationResult,
-  type LandingHooks,
+  type LandingCallbacks,
   MOVED,
   type Rewritten,
   type TargetState,
 } from './destination';
-import type { LandOptions, Proposal, Refused } from '../fork';
-import type { Obstacle } from '../git/obstacle';
-import { copyToRepository, withoutStorage, withStorage } from '../storage/objects';
-import { commit, differences, mergeCommits, SUBMODULE, withoutRecord } from '../git/trees';
-import { commitAsUser, refusedBy } from './user-commit';
-import type { Worktrees } from '../worktrees/worktrees';
+import type { DraftCommit } from './hooks';
+import { refusedBy, UserCommit } from './user-commit';
 
 /** Where git notes the branch that a rebase or a bisect will return to. */
 const RETURNS = ['rebase-merge/head-name', 'rebase-apply/head-name', 'BISECT_START'];
@@ -51,13 +50,11 @@ export class BranchDestination implements Destination {
       if (!(await commitOf(withoutStorage(this.checkout), last))) {
         await copyToRepository(withStorage(this.checkout), last, ['HEAD']);
       }
-      const text = `The branch ${branch} is gone. To go on, run: git branch ${branch} ${last}`;
-      return { kind: 'deleted', branch, text };
+      return `The branch ${branch} is gone. To go on, run: git branch ${branch} ${last}`;
     }
     const folder = (!this.followed && checkedOut) || this.returningFolder();
     if (!folder) return null;
-    const text = `The branch ${branch} is in use in ${folder}. Switch to another there to go on.`;
-    return { kind: 'checked-out', branch, folder, text };
+    return `The branch ${branch} is in use in ${folder}. Switch to another there to go on.`;
   }
 
   async read(): Promise<TargetState> {
@@ -79,52 +76,48 @@ export class BranchDestination implements Destination {
 
   async land(
     proposal: Proposal,
-    landingHooks: LandingHooks,
+    callbacks: LandingCallbacks,
     options: LandOptions,
   ): Promise<DestinationResult> {
     const { onto: before, merged: after, changes } = proposal;
     const { commit: parent } = await this.tip();
     if (parent !== proposal.position) return MOVED;
-    const stopped = (await landingHooks.veto()) ?? (await this.submoduleEdit(proposal));
+    const stopped = (await callbacks.veto()) ?? (await this.submoduleEdit(proposal));
     if (stopped) return stopped;
     const made = await this.commit(parent, proposal, options);
     if (made !== null && typeof made !== 'string') return made;
     // The hooks may have taken minutes.
-    const vetoed = made && (await landingHooks.veto());
+    const vetoed = made && (await callbacks.veto());
     if (vetoed) return vetoed;
     const landed = { commit: made, before, after, changes };
-    await landingHooks.begin(landed);
+    await callbacks.begin(landed);
     options.signal?.throwIfAborted();
-    return (
-      (made && (await this.advance(parent, made, landingHooks))) || { status: 'landed', landed }
-    );
+    return (made && (await this.advance(parent, made, callbacks))) || { status: 'landed', landed };
   }
 
   /** The commit that the branch is to move to, or `null` if the work changes nothing. */
   private async commit(
     parent: string,
     { onto, merged: tree }: Proposal,
-    options: LandOptions,
+    { message, signal }: LandOptions,
   ): Promise<string | Refused | Rewritten | null> {
     const { worktrees, checkout, branch, merge } = this;
-    const draft = { branch, parent, tree };
+    const make = (parents?: DraftCommit['merge']): Promise<string | Refused | Rewritten> =>
+      new UserCommit(worktrees, checkout, { branch, parent, tree, merge: parents }, signal).make(
+        message,
+      );
     if (merge === undefined || (await isAncestor(checkout, merge, parent)))
-      return onto === tree ? null : commitAsUser(worktrees, checkout, draft, options);
+      return onto === tree ? null : make();
     if (onto === tree && (await isAncestor(checkout, parent, merge))) return merge;
     const automatic = await commit(checkout, onto, 'The merge as git made it', parent, merge);
-    return commitAsUser(
-      worktrees,
-      checkout,
-      { ...draft, merge: { commit: merge, automatic } },
-      options,
-    );
+    return make({ commit: merge, automatic });
   }
 
   /** Gives what kept the branch from moving, if anything did. */
   private async advance(
     from: string,
     to: string,
-    { receipt }: LandingHooks,
+    { receipt }: LandingCallbacks,
   ): Promise<DestinationResult | null> {
     await assertClear(this);
     const now = await this.tip();
@@ -164,7 +157,7 @@ export class BranchDestination implements Destination {
     );
     if (!edited) return null;
     const output = `${edited.path} is a submodule, and changes in it cannot land on a branch of this repository. Take them back, or land the work in the files.`;
-    return { status: 'refused', cause: 'other', output };
+    return refused('other', output);
   }
 
   private tip(): Promise<BranchTip> {
@@ -173,14 +166,9 @@ export class BranchDestination implements Destination {
 
   /** A checkout that has left the branch only for a rebase or a bisect. */
   private returningFolder(): string | undefined {
-    const { commonDir } = this.checkout;
-    const linked = ifExists(() => readdirSync(join(commonDir, 'worktrees'))) ?? [];
-    const gitDir = [commonDir, ...linked.map((name) => join(commonDir, 'worktrees', name))].find(
-      (each) =>
-        RETURNS.some((file) => {
-          const name = readText(join(each, file))?.trim();
-          return name === this.ref || name === this.branch;
-        }),
+    const names = [this.ref, this.branch];
+    const gitDir = gitDirsOf(this.checkout).find((each) =>
+      RETURNS.some((file) => names.includes(readText(join(each, file))?.trim() ?? '')),
     );
     return gitDir && dirname(readText(join(gitDir, 'gitdir'))?.trim() ?? gitDir);
   }

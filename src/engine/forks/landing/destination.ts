@@ -1,4 +1,4 @@
-import type { Landed, LandResult, LandOptions, Proposal, Refused } from '../fork';
+import type { Landed, LandOptions, LandResult, Proposal, Refused } from '../fork';
 import { Blocked, type Obstacle } from '../git/obstacle';
 
 /** A target as it is at one moment. */
@@ -14,8 +14,8 @@ export interface TargetState {
   readonly conflicts?: readonly string[];
 }
 
-/** Callbacks that make a landing happen exactly once, even if its process is killed. */
-export interface LandingHooks {
+/** These make a landing happen exactly once, even if its process is killed. */
+export interface LandingCallbacks {
   /** Called as late as possible. Returns a reason to cancel the landing, if there is one. */
   veto(): Promise<LandResult | null>;
   /** Called with what is about to land, before the target changes. */
@@ -32,7 +32,7 @@ export interface Destination {
   forFork(tree: string): Promise<string>;
   land(
     proposal: Proposal,
-    landingHooks: LandingHooks,
+    callbacks: LandingCallbacks,
     options: LandOptions,
   ): Promise<DestinationResult>;
 }
@@ -67,4 +67,8 @@ export async function unblocked<T>(destination: Destination, work: () => Promise
 export async function assertClear(destination: Destination): Promise<void> {
   const obstacle = await destination.obstacle();
   if (obstacle) throw new Blocked(obstacle);
+}
+
+export function readTarget(destination: Destination): Promise<TargetState> {
+  return unblocked(destination, () => destination.read());
 }

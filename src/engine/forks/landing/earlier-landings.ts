@@ -1,9 +1,9 @@
 import { Refusal } from '../../system/errors';
 import { askGit, tryGit } from '../../system/git';
-import type { Checkout } from '../git/checkout';
-import type { TargetState } from './destination';
 import type { EarlierLanding } from '../fork';
+import type { Checkout } from '../git/checkout';
 import { Blocked } from '../git/obstacle';
+import { type Destination, readTarget, type TargetState } from './destination';
 
 /** Those whose files are all, in `tree`, as they were before the landing. */
 export async function missingIn(
@@ -13,15 +13,8 @@ export async function missingIn(
 ): Promise<EarlierLanding[]> {
   const missing: EarlierLanding[] = [];
   for (const each of needed) {
-    const args = [
-      'diff-tree',
-      '--quiet',
-      '-r',
-      each.before,
-      tree,
-      '--',
-      ...pathsOf(checkout, each),
-    ];
+    const paths = each.files.map((file) => checkout.prefix + file);
+    const args = ['diff-tree', '--quiet', '-r', each.before, tree, '--', ...paths];
     if ((await tryGit(checkout, args)).code === 0) missing.push(each);
   }
   return missing;
@@ -31,15 +24,15 @@ export async function missingIn(
 export async function readWith(
   checkout: Checkout,
   needed: readonly EarlierLanding[],
-  read: () => Promise<TargetState>,
+  destination: Destination,
   looks = 3,
 ): Promise<TargetState> {
-  const reading = await read();
+  const reading = await readTarget(destination);
   const [missing] = await missingIn(checkout, reading.tree, needed);
   if (!missing) return reading;
   await assertUnstashed(checkout, reading.tree, [missing]);
   // Git may have been restoring the stash just then.
-  if (looks > 1) return readWith(checkout, needed, read, looks - 1);
+  if (looks > 1) return readWith(checkout, needed, destination, looks - 1);
   throw new Refusal(missing.gone);
 }
 
@@ -52,16 +45,11 @@ export async function assertUnstashed(
   if (landings.length === 0) return;
   const listed = await askGit(checkout, ['stash', 'show', '--include-untracked', '--name-only']);
   const stashed = new Set(listed?.split('\n'));
-  const held = landings.flatMap((landing) => {
+  const inStash = landings.flatMap((landing) => {
     const files = landing.files.filter((file) => stashed.has(checkout.prefix + file));
     return files.length > 0 ? { ...landing, files } : [];
   });
-  const [missing] = await missingIn(checkout, tree, held);
+  const [missing] = await missingIn(checkout, tree, inStash);
   if (!missing) return;
-  const text = `The work of ${missing.name} is in a stash. To go on: git stash pop`;
-  throw new Blocked({ kind: 'stashed', text });
-}
-
-function pathsOf({ prefix }: Checkout, { files }: EarlierLanding): string[] {
-  return files.map((file) => prefix + file);
+  throw new Blocked(`The work of ${missing.name} is in a stash. To go on: git stash pop`);
 }

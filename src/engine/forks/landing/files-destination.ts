@@ -1,15 +1,15 @@
 import { allEnded, tryGit } from '../../system/git';
-import {
-  assertClear,
-  type Destination,
-  type LandingHooks,
-  MOVED,
-  type TargetState,
-} from './destination';
-import type { LandResult, LandOptions, Proposal } from '../fork';
+import type { LandOptions, LandResult, Proposal } from '../fork';
 import { bisectIn, busyIn, type Obstacle, otherBranchIn, unfinishedIn } from '../git/obstacle';
 import { conflictIn, differences, fileChanges, merge } from '../git/trees';
 import type { WorkingTree } from '../worktrees/working-tree';
+import {
+  assertClear,
+  type Destination,
+  type LandingCallbacks,
+  MOVED,
+  type TargetState,
+} from './destination';
 
 /** How often a merge is made again because the user saved one of its files meanwhile. */
 const MAX_MERGES = 3;
@@ -43,13 +43,13 @@ export class FilesDestination implements Destination {
     return Promise.resolve(tree);
   }
 
-  land(proposal: Proposal, landingHooks: LandingHooks, options: LandOptions): Promise<LandResult> {
-    return this.files.locked(() => this.mergeIn(proposal, landingHooks, options, 1));
+  land(proposal: Proposal, callbacks: LandingCallbacks, options: LandOptions): Promise<LandResult> {
+    return this.files.locked(() => this.mergeIn(proposal, callbacks, options, 1));
   }
 
   private async mergeIn(
     proposal: Proposal,
-    landingHooks: LandingHooks,
+    callbacks: LandingCallbacks,
     options: LandOptions,
     attempt: number,
   ): Promise<LandResult> {
@@ -58,7 +58,7 @@ export class FilesDestination implements Destination {
     const [before, vetoed] =
       options.atOnce && attempt === 1
         ? [onto, null]
-        : await allEnded([this.files.snapshot(), landingHooks.veto()]);
+        : await allEnded([this.files.snapshot(), callbacks.veto()]);
     if (vetoed) return vetoed;
     if (options.exact && before !== onto) return MOVED;
     // A move that left the files as they were, such as a commit of them, changes no result.
@@ -70,13 +70,13 @@ export class FilesDestination implements Destination {
       differences(checkout, before, after),
     ]);
     const landed = { commit: null, before, after, changes };
-    await landingHooks.begin(landed);
+    await callbacks.begin(landed);
     await assertClear(this);
     options.signal?.throwIfAborted();
-    const inTheWay = await this.files.apply(steps, landingHooks.receipt);
+    const inTheWay = await this.files.apply(steps, callbacks.receipt);
     if (inTheWay.length === 0) return { status: 'landed', landed };
     if (attempt === MAX_MERGES) return conflictIn(checkout, inTheWay);
-    return this.mergeIn(proposal, landingHooks, options, attempt + 1);
+    return this.mergeIn(proposal, callbacks, options, attempt + 1);
   }
 
   /** A reset and a switch may leave HEAD where it was, but they add to its reflog. */

@@ -3,16 +3,16 @@ import { join, resolve } from 'node:path';
 import { readText } from '../../system/files';
 import { allEnded, git, gitFailure, gitList, tryGit } from '../../system/git';
 import { systemProgram } from '../../system/programs';
+import { type CheckWorktree, withCheckWorktree } from '../commands/check-worktree';
+import { type CheckResult, refused, type Refused } from '../fork';
 import type { Checkout } from '../git/checkout';
-import type { Rewritten } from './destination';
-import { isWithin, statOf } from '../worktrees/disk';
-import type { Refused } from '../fork';
+import { differences } from '../git/trees';
 import { stage } from '../isolation/head';
 import { replaceFile } from '../isolation/own-repository';
-import { differences } from '../git/trees';
-import { withCheckWorktree, type CheckWorktree } from '../commands/check-worktree';
+import { isWithin, statOf } from '../worktrees/disk';
 import type { WorkingTree } from '../worktrees/working-tree';
 import type { Worktrees } from '../worktrees/worktrees';
+import type { Rewritten } from './destination';
 
 export type Hook = 'pre-commit' | 'prepare-commit-msg' | 'commit-msg';
 
@@ -47,25 +47,41 @@ export async function runHooks(
   const hooks = request.hooks.filter((hook) => existsSync(join(folder, hook)));
   const message = `${request.message.trim()}\n`;
   if (hooks.length === 0) return message;
-  const { tree, parent, branch } = draft;
-  const stagedBase = draft.merge?.automatic ?? parent;
-  const result = await withCheckWorktree(
+  const result = await withStagedCommit(
     worktrees,
     checkout,
-    { tree, parent, staged: { branch, on: stagedBase }, ofBranch: true, recurring: true },
-    { signal: request.signal },
-    async (worktree) => {
+    draft,
+    request.signal,
+    async (copy) => {
       const run: RunHook = async (hook, ...args) =>
-        hooks.includes(hook) ? runHook(worktree, folder, hook, args) : null;
-      const files = worktrees.files(worktree.checkout);
-      const preCommitResult = hooks.includes('pre-commit')
-        ? await preCommit(files, { ...draft, parent: stagedBase }, run)
-        : null;
-      return preCommitResult ?? messageAfterHooks(worktree.checkout, message, run);
+        hooks.includes(hook) ? runHook(copy, folder, hook, args) : null;
+      const staged = { ...draft, parent: stagedOn(draft) };
+      const files = worktrees.files(copy.checkout);
+      const stopped = hooks.includes('pre-commit') ? await preCommit(files, staged, run) : null;
+      return stopped ?? messageAfterHooks(copy.checkout, message, run);
     },
   );
-  if (typeof result === 'string' || 'status' in result) return result;
-  return { status: 'refused', cause: 'other', output: result.output };
+  return typeof result === 'string' || 'status' in result
+    ? result
+    : refused('other', result.output);
+}
+
+/** Has `work` use a worktree that is on the draft's branch, with its changes staged. */
+export function withStagedCommit<T>(
+  worktrees: Worktrees,
+  checkout: Checkout,
+  draft: DraftCommit,
+  signal: AbortSignal | undefined,
+  work: (copy: CheckWorktree) => Promise<T>,
+): Promise<T | CheckResult> {
+  const { tree, parent, branch } = draft;
+  const staged = { branch, on: stagedOn(draft) };
+  const request = { tree, parent, staged, ofBranch: true, recurring: true };
+  return withCheckWorktree(worktrees, checkout, request, { signal }, work);
+}
+
+function stagedOn({ merge, parent }: DraftCommit): string {
+  return merge?.automatic ?? parent;
 }
 
 /**
@@ -87,9 +103,7 @@ async function runHook(
   const args = ['-c', `core.hooksPath=${folder}`, 'hook', 'run', '--ignore-missing', hook, '--'];
   const { passed, output } = await run([systemProgram('git'), ...args, ...hookArgs]);
   const cause = hook === 'pre-commit' ? 'hook' : 'message';
-  return passed
-    ? null
-    : { status: 'refused', cause, output: `The ${hook} hook failed.\n${output}` };
+  return passed ? null : refused(cause, `The ${hook} hook failed.\n${output}`);
 }
 
 /** A hook that fixes files and then fails is run again with its fixes staged, as a person would. */
@@ -100,11 +114,11 @@ async function preCommit(
 ): Promise<Refused | Rewritten | null> {
   let { tree } = draft;
   for (let pass = 1; ; pass++) {
-    const before = await files.locked(() => files.snapshot());
-    const refused = await run('pre-commit');
+    const before = await files.read();
+    const refusal = await run('pre-commit');
     const fixed = await files.locked(() => withFixes(files, { ...draft, tree }, before));
-    if (!refused) return fixed === draft.tree ? null : { status: 'rewritten', tree: fixed };
-    if (fixed === tree || pass === MAX_PASSES) return refused;
+    if (!refusal) return fixed === draft.tree ? null : { status: 'rewritten', tree: fixed };
+    if (fixed === tree || pass === MAX_PASSES) return refusal;
     await files.locked(() => stage(files, fixed));
     tree = fixed;
   }
@@ -137,11 +151,10 @@ async function messageAfterHooks(
 ): Promise<string | Refused> {
   const file = join(checkout.ownGitDir ?? checkout.gitDir, 'COMMIT_EDITMSG');
   replaceFile(file, message);
-  const refused =
+  const refusal =
     (await run('prepare-commit-msg', file, 'message')) ?? (await run('commit-msg', file));
-  if (refused) return refused;
+  if (refusal) return refusal;
   const left =
     (await statOf(file))?.isFile() && (await git(checkout, ['stripspace'], readText(file)));
-  if (left) return `${left}\n`;
-  return { status: 'refused', cause: 'message', output: 'A hook left the message empty.' };
+  return left ? `${left}\n` : refused('message', 'A hook left the message empty.');
 }

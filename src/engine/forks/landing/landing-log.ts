@@ -1,11 +1,11 @@
 import { Refusal } from '../../system/errors';
 import { readText, writeText } from '../../system/files';
-import { tryGit } from '../../system/git';
 import { withLock } from '../../system/lock';
-import type { LandingHooks } from './destination';
 import type { Landed, LandResult } from '../fork';
-import type { WorktreeRegistry } from '../worktrees/registry';
+import { isAncestor } from '../git/history';
 import { preserveLanding, withStorage } from '../storage/objects';
+import type { WorktreeRegistry } from '../worktrees/registry';
+import type { LandingCallbacks } from './destination';
 
 export const NEWER_WORK = { status: 'stale', because: 'work' } as const;
 
@@ -14,21 +14,21 @@ export class LandingLog {
   private readonly receipt: string;
 
   constructor(
-    private readonly register: WorktreeRegistry,
+    private readonly registry: WorktreeRegistry,
     private readonly id: string,
   ) {
-    this.receipt = register.pathOf(id, 'receipt');
+    this.receipt = registry.pathOf(id, 'receipt');
   }
 
   landed(): Landed | null {
-    return (readText(this.receipt) && this.register.find(this.id)?.landing?.landed) || null;
+    return (readText(this.receipt) && this.registry.find(this.id)?.landing?.landed) || null;
   }
 
   /** Calls `land`, unless the fork has already landed or `workNow` no longer returns `work`. */
   once(
     work: string,
     workNow: () => Promise<string>,
-    land: (landingHooks: LandingHooks) => Promise<LandResult>,
+    land: (callbacks: LandingCallbacks) => Promise<LandResult>,
   ): Promise<LandResult> {
     const veto = async (): Promise<LandResult | null> =>
       (await workNow()) === work ? null : NEWER_WORK;
@@ -42,22 +42,22 @@ export class LandingLog {
       if (outcome.status === 'landed' && !this.landed()) writeText(this.receipt, 'landed');
       return outcome;
     };
-    return withLock(this.register.pathOf(this.id, 'landing'), exclusively, Infinity);
+    return withLock(this.registry.pathOf(this.id, 'landing'), exclusively, Infinity);
   }
 
   /** Asks the branch, as a power cut can come between its move and the receipt. */
   async recover(): Promise<void> {
-    const worktree = this.register.find(this.id);
+    const worktree = this.registry.find(this.id);
     const begun = worktree?.landing?.landed.commit;
     if (!begun || worktree.target?.to !== 'branch' || this.landed()) return;
-    const args = ['merge-base', '--is-ancestor', begun, `refs/heads/${worktree.target.branch}`];
-    if ((await tryGit(worktree.parent, args)).code === 0) writeText(this.receipt, 'landed');
+    const ref = `refs/heads/${worktree.target.branch}`;
+    if (await isAncestor(worktree.parent, begun, ref)) writeText(this.receipt, 'landed');
   }
 
   private async begin(work: string, landed: Landed): Promise<void> {
-    const worktree = this.register.find(this.id);
+    const worktree = this.registry.find(this.id);
     if (!worktree) throw new Refusal(`The fork ${this.id} has been removed.`);
-    this.register.save({ ...worktree, landing: { work, landed } });
+    this.registry.save({ ...worktree, landing: { work, landed } });
     if (worktree.keptFor !== null) await preserveLanding(withStorage(worktree.parent), landed);
   }
 }

@@ -1,7 +1,7 @@
 import { Refusal } from '../../system/errors';
 import { askGit, tryGit } from '../../system/git';
-import { commitOf, isAncestor } from '../git/branches';
 import type { Checkout } from '../git/checkout';
+import { commitOf, isAncestor } from '../git/history';
 import { preserve, withoutStorage } from '../storage/objects';
 import {
   type BranchNames,
@@ -24,30 +24,20 @@ export interface MergeSource {
   readonly isRemote: boolean;
 }
 
-export function remoteSource(
+export async function remoteSource(
   checkout: Checkout,
   branch: RemoteBranch | undefined,
 ): Promise<MergeSource | undefined> {
-  if (!branch) return Promise.resolve(undefined);
-  return sourceAt(checkout, trackingRef(branch), `${branch.remote}/${branch.name}`, true);
+  const commit = branch && (await commitOf(checkout, trackingRef(branch)));
+  return commit ? { commit, name: `${branch.remote}/${branch.name}`, isRemote: true } : undefined;
 }
 
-export function localSource(
+export async function localSource(
   checkout: Checkout,
   branch: string | null,
 ): Promise<MergeSource | undefined> {
-  if (branch === null) return Promise.resolve(undefined);
-  return sourceAt(checkout, `refs/heads/${branch}`, branch, false);
-}
-
-async function sourceAt(
-  checkout: Checkout,
-  ref: string,
-  name: string,
-  isRemote: boolean,
-): Promise<MergeSource | undefined> {
-  const commit = await commitOf(checkout, ref);
-  return commit === undefined ? undefined : { commit, name, isRemote };
+  const commit = branch && (await commitOf(checkout, `refs/heads/${branch}`));
+  return commit ? { commit, name: branch, isRemote: false } : undefined;
 }
 
 /** The branch's counterparts on the remotes, as they were last fetched. */

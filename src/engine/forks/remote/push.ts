@@ -4,10 +4,9 @@ import { Refusal } from '../../system/errors';
 import { readText } from '../../system/files';
 import { askGit, git } from '../../system/git';
 import { systemProgram } from '../../system/programs';
-import { withCheckWorktree } from '../commands/check-worktree';
-import { commitOf } from '../git/branches';
 import type { Checkout } from '../git/checkout';
-import { hooksFolder } from '../landing/hooks';
+import { commitOf, readLog, treeOf } from '../git/history';
+import { hooksFolder, withStagedCommit } from '../landing/hooks';
 import { withoutStorage } from '../storage/objects';
 import type { Worktrees } from '../worktrees/worktrees';
 import {
@@ -61,18 +60,8 @@ export async function unpushedOwnCommits(
 ): Promise<string[]> {
   // The first push to a new remote is meant to publish the history.
   if ((await git(checkout, ['for-each-ref', '--count=1', 'refs/remotes'])) === '') return [];
-  const unpushed = async (...args: string[]): Promise<string[]> => {
-    const log = [
-      'log',
-      '--no-show-signature',
-      '--format=%h %s',
-      ...args,
-      '--not',
-      '--remotes',
-      '--',
-    ];
-    return (await git(checkout, log)).split('\n').filter(Boolean);
-  };
+  const unpushed = (...args: string[]): Promise<string[]> =>
+    readLog(checkout, '%h %s', ...args, '--not', '--remotes', '--');
   const ref = `refs/heads/${name}`;
   const start =
     base === null ? undefined : await askGit(checkout, ['merge-base', ref, `refs/heads/${base}`]);
@@ -100,23 +89,14 @@ export async function pushBranch(
   if (existsSync(hook) && pushed !== tip) {
     const update = `${ref} ${tip} ${ref} ${pushed ?? '0'.repeat(tip.length)}`;
     const url = await git(checkout, ['remote', 'get-url', '--push', '--', remote]);
-    const command = [
-      systemProgram('git'),
-      '-c',
-      RUN_HOOK,
-      'vis-pre-push',
-      hook,
-      update,
-      remote,
-      url,
-    ] as const;
-    const tree = await git(checkout, ['rev-parse', `${tip}^{tree}`]);
-    const { passed, output } = await withCheckWorktree(
+    const runHook = [systemProgram('git'), '-c', RUN_HOOK, 'vis-pre-push'] as const;
+    const draft = { branch: name, parent: tip, tree: await treeOf(checkout, tip) };
+    const { passed, output } = await withStagedCommit(
       worktrees,
       checkout,
-      { tree, parent: tip, staged: { branch: name, on: tip }, ofBranch: true, recurring: true },
-      { signal: access.signal },
-      (worktree) => worktree.run(command),
+      draft,
+      access.signal,
+      ({ run }) => run([...runHook, hook, update, remote, url]),
     );
     if (!passed) throw new Refusal(`The pre-push hook failed.\n${output}`);
     // The hook ran without the user's credentials, so its upload is made here.

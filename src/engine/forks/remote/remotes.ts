@@ -1,10 +1,10 @@
 import { Refusal } from '../../system/errors';
 import { askGit, git } from '../../system/git';
+import { spawnManaged } from '../../system/managed-process';
 import { resultOf } from '../../system/process-result';
 import { childEnvironment, systemProgram, type Variables } from '../../system/programs';
-import { spawnManaged } from '../../system/managed-process';
-import { commitOf } from '../git/branches';
 import type { Checkout } from '../git/checkout';
+import { commitOf } from '../git/history';
 
 const FETCH_S = 5 * 60;
 const OUTPUT_CHARACTERS = 2000;

@@ -4,12 +4,12 @@ import { join, relative, sep } from 'node:path';
 import { quote } from 'shell-quote';
 import { Refusal } from '../../system/errors';
 import { askGit, git, type GitLocation } from '../../system/git';
-import type { Checkout } from '../git/checkout';
-import { isWithin, removeAll } from '../worktrees/disk';
 import type { Span } from '../fork';
+import type { Checkout } from '../git/checkout';
 import { commit, type Difference, differences, reversed } from '../git/trees';
+import { isWithin, removeAll } from '../worktrees/disk';
 import type { WorkingTree } from '../worktrees/working-tree';
-import { copyObjects, objectsOf, copyToRepository, storageOf, withoutStorage } from './objects';
+import { copyObjects, copyToRepository, objectsOf, storageOf, withoutStorage } from './objects';
 
 /** The command that brings what `Fork.keep` returned into the user's files, once those are staged. */
 export function commandToTake(kept: string): string {
@@ -82,12 +82,8 @@ export class KeptWorkStore {
     if (history === undefined || (await this.touchesUncommitted(changes, history, before))) {
       return this.savePrivately(id, changes, message);
     }
-    const kept = await commit(
-      checkout,
-      await this.files.treeWith(history, changes),
-      message,
-      history,
-    );
+    const tree = await this.files.treeWith(history, changes);
+    const kept = await commit(checkout, tree, message, history);
     await copyToRepository(checkout, kept, [history]);
     await git(withoutStorage(checkout), ['update-ref', refOf(id), kept]);
     await removeAll(this.folderOf(id));
@@ -113,13 +109,8 @@ export class KeptWorkStore {
     const folder = this.folderOf(id);
     const format = await git(checkout, ['rev-parse', '--show-object-format']);
     await mkdir(folder, { recursive: true });
-    await git({ top: folder }, [
-      'init',
-      '--quiet',
-      '--bare',
-      '--template=',
-      `--object-format=${format}`,
-    ]);
+    const init = ['init', '--quiet', '--bare', '--template=', `--object-format=${format}`];
+    await git({ top: folder }, init);
     await copyObjects(checkout, bare(folder), await objectsOf(checkout, [kept], []));
     await git(bare(folder), ['update-ref', 'HEAD', kept]);
     await git(checkout, ['update-ref', '-d', refOf(id)]);

@@ -1,5 +1,6 @@
-import { git, gitList } from '../../system/git';
+import { git } from '../../system/git';
 import type { Checkout } from '../git/checkout';
+import { listRefs, readLog } from '../git/history';
 import { BASE_MESSAGE } from '../git/trees';
 import type { Worktrees } from '../worktrees/worktrees';
 import { KeptWorkStore } from './kept-work';
@@ -12,9 +13,8 @@ const OLD_KEPT_MESSAGE = 'The work of fork ';
 
 /** Moves those snapshots to Vis's storage. A crash at any point leaves it to be done again. */
 export async function migrateRefs(worktrees: Worktrees, found: Checkout): Promise<void> {
-  const format = '--format=%(refname) %(objectname) %(subject)';
-  const listed = await git(found, ['for-each-ref', format, ...PINS, 'refs/vis']);
-  for (const line of listed.split('\n').filter(Boolean)) {
+  const format = '%(refname) %(objectname) %(subject)';
+  for (const line of await listRefs(found, format, ...PINS, 'refs/vis')) {
     const [ref = '', commit = '', ...subject] = line.split(' ');
     if (!ref.startsWith('refs/vis/')) {
       await preserve(withStorage(found), [commit]);
@@ -29,8 +29,7 @@ export async function migrateRefs(worktrees: Worktrees, found: Checkout): Promis
 
 /** The newest commit below kept work that is the user's. */
 async function historyBelow(checkout: Checkout, kept: string): Promise<string | undefined> {
-  const args = ['log', '-z', '--first-parent', '--no-show-signature', '-9', '--format=%H %s'];
-  const commits = await gitList(checkout, [...args, `${kept}^`]);
+  const commits = await readLog(checkout, '%H %s', '--first-parent', '-9', `${kept}^`);
   return commits
     .find((each) => !each.endsWith(BASE_MESSAGE) && !each.endsWith(OLD_LANDED_MESSAGE))
     ?.split(' ')[0];

@@ -3,12 +3,17 @@ import { chmod, lstat, readdir, rm } from 'node:fs/promises';
 import { dirname, join, posix } from 'node:path';
 import { hasCode } from '../../system/errors';
 
+/** For a promise's `catch`: gives `value` for an error with one of these codes, and throws any other. */
+export function orElse<T>(value: T, ...codes: string[]): (error: unknown) => T {
+  return (error) => {
+    if (hasCode(error, ...codes)) return value;
+    throw error;
+  };
+}
+
 /** Follows no link. `undefined` where nothing is there. */
 export function statOf(path: string): Promise<Stats | undefined> {
-  return lstat(path).catch((error: unknown) => {
-    if (hasCode(error, 'ENOENT', 'ENOTDIR')) return undefined;
-    throw error;
-  });
+  return lstat(path).catch(orElse(undefined, 'ENOENT', 'ENOTDIR'));
 }
 
 /** Whether a path that git gave is one of `paths`, or lies below one. */
@@ -29,10 +34,7 @@ export async function isReachedDirectly(top: string, path: string): Promise<bool
 
 /** None where there is no such folder. */
 export function entriesOf(folder: string): Promise<Dirent[]> {
-  return readdir(folder, { withFileTypes: true }).catch((error: unknown) => {
-    if (hasCode(error, 'ENOENT', 'ENOTDIR')) return [];
-    throw error;
-  });
+  return readdir(folder, { withFileTypes: true }).catch(orElse([], 'ENOENT', 'ENOTDIR'));
 }
 
 /** Removes read-only folders too, as Go's module cache and some tests leave them. */

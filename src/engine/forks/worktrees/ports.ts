@@ -16,12 +16,6 @@ export function portFor(id: string, taken: ReadonlySet<number | undefined> = new
   throw new Refusal(`There are ${BLOCKS} forks already, and no ports are left for another.`);
 }
 
-export function portVariables({
-  id,
-  port = portFor(id),
-}: {
-  id: string;
-  port?: number;
-}): Record<string, string> {
+export function portVariables(port: number): Record<string, string> {
   return { VIS_PORT: String(port), PORT: String(port) };
 }

@@ -3,12 +3,12 @@ import { join } from 'node:path';
 import { ifExists } from '../../system/errors';
 import { parseJsonLines, readText, writeText } from '../../system/files';
 import { tryLock, withLock } from '../../system/lock';
-import type { Checkout } from '../git/checkout';
-import { removeAll } from './disk';
 import type { Landed, Target } from '../fork';
+import type { Checkout } from '../git/checkout';
+import type { Base, Difference } from '../git/trees';
+import { removeAll } from './disk';
 import { portFor } from './ports';
 import type { Reuse } from './spares';
-import type { Base, Difference } from '../git/trees';
 
 /** All that is known of one worktree. It is on disk before the worktree is, and until it is gone. */
 export interface Worktree {
@@ -102,7 +102,7 @@ export class WorktreeRegistry {
       const taken = new Set(this.ids().map((id) => this.find(id)?.port));
       const added = { ...worktree, port: portFor(worktree.id, taken) };
       this.save(added);
-      return Promise.resolve(added);
+      return added;
     });
   }
 

@@ -2,12 +2,11 @@ import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { cp, mkdir, rename, utimes } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
-import { hasCode } from '../../system/errors';
 import { git, gitEach } from '../../system/git';
-import { type Checkout, indexOf } from '../git/checkout';
-import { entriesOf, isReachedDirectly, makeAccessible, removeAll, statOf } from './disk';
-import { listFiles } from '../git/listing';
 import { restoreBrought } from '../dependencies/restore';
+import { type Checkout, indexOf } from '../git/checkout';
+import { listFiles } from '../git/listing';
+import { entriesOf, isReachedDirectly, makeAccessible, orElse, removeAll, statOf } from './disk';
 import type { Trash } from './trash';
 
 const MAX_SPARES = 8;
@@ -106,15 +105,12 @@ export class Spares {
   }
 
   /** Takes a spare by renaming it, so that only one process gets it. */
-  private async claim(name: string): Promise<string | undefined> {
+  private claim(name: string): Promise<string | undefined> {
     const claimed = join(this.folder, randomUUID());
-    try {
-      await rename(join(this.folder, name), claimed);
-      return claimed;
-    } catch (error) {
-      if (hasCode(error, 'ENOENT')) return undefined;
-      throw error;
-    }
+    return rename(join(this.folder, name), claimed).then(
+      () => claimed,
+      orElse(undefined, 'ENOENT'),
+    );
   }
 }
 

@@ -1,8 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { mkdir, rename } from 'node:fs/promises';
 import { join } from 'node:path';
-import { hasCode } from '../../system/errors';
-import { entriesOf, removeAll } from './disk';
+import { entriesOf, orElse, removeAll } from './disk';
 
 /** Beyond this many, callers wait, so that a fast run cannot fill the disk with removed forks. */
 const MAX_WAITING = 4;
@@ -37,10 +36,8 @@ export class Trash {
   async empty(): Promise<void> {
     await this.deleting;
     for (const { name } of await entriesOf(this.folder)) {
-      await removeAll(join(this.folder, name)).catch((error: unknown) => {
-        // Another process is deleting it, or adding to it.
-        if (!hasCode(error, 'ENOENT', 'ENOTEMPTY')) throw error;
-      });
+      // Another process may be deleting it, or adding to it.
+      await removeAll(join(this.folder, name)).catch(orElse(undefined, 'ENOENT', 'ENOTEMPTY'));
     }
   }
 }

@@ -7,10 +7,10 @@ import { readText, writeText } from '../../system/files';
 import { allEnded, git, gitEach, gitList, type GitLocation } from '../../system/git';
 import { withLock } from '../../system/lock';
 import type { Checkout } from '../git/checkout';
-import { makeAccessible, removeAll, statOf } from './disk';
 import { snapshot, withIndex } from '../git/snapshot';
-import { Swap } from './swap';
 import { type Difference, EXECUTABLE, isOfSubmodule } from '../git/trees';
+import { makeAccessible, removeAll, statOf } from './disk';
+import { Swap } from './swap';
 
 /** Long enough for a snapshot of a very large tree on a slow disk. */
 const TIMEOUT_MS = 10 * 60_000;
@@ -46,7 +46,12 @@ export class WorkingTree {
       await this.locked(() => Promise.resolve());
   }
 
-  /** Call it while `locked`. */
+  /** The files as a git tree. */
+  read(): Promise<string> {
+    return this.locked(() => this.snapshot());
+  }
+
+  /** The same, for a caller that is `locked` already. */
   snapshot(): Promise<string> {
     return this.retryWithAccess(() => snapshot(this.checkout, this.scratch));
   }

@@ -4,28 +4,22 @@ import { mkdir, realpath } from 'node:fs/promises';
 import { join } from 'node:path';
 import { Refusal } from '../../system/errors';
 import { readText, writeText } from '../../system/files';
-import { allEnded, askGit, git } from '../../system/git';
-import { type Checkout, workspaceOf } from '../git/checkout';
-import type { ShellCommand } from '../commands/command';
+import { allEnded, git } from '../../system/git';
+import { ForkCommands } from '../commands/fork-commands';
 import { bringAlong, stampOfBrought } from '../dependencies/bring';
 import { type Brought, findBrought } from '../dependencies/find';
 import { changedManifests } from '../dependencies/install';
+import { type ForkRequest, type ForksOptions, newForkId } from '../fork';
+import { type Checkout, workspaceOf } from '../git/checkout';
+import { commitOf } from '../git/history';
+import { checkOutSubmodules } from '../git/submodules';
+import { type Base, commit, isObjectId } from '../git/trees';
+import { createOwnRepository, folderOf, layoutOf } from '../isolation/own-repository';
+import { withoutStorage } from '../storage/objects';
 import { removeAll } from './disk';
 import { fileSystemTime, fill } from './fill';
-import {
-  type CheckOptions,
-  type CheckResult,
-  type ForkRequest,
-  type ForksOptions,
-  newForkId,
-} from '../fork';
-import { asStep, environmentOf, installIn, runInFork } from '../commands/fork-commands';
-import { createOwnRepository, folderOf, gitVariables, layoutOf } from '../isolation/own-repository';
-import { forkState, WorktreeRegistry, type Worktree } from './registry';
+import { forkState, type Worktree, WorktreeRegistry } from './registry';
 import { copyIndex, type Reuse, Spares } from './spares';
-import { checkOutSubmodules } from '../git/submodules';
-import { withoutStorage } from '../storage/objects';
-import { type Base, commit, isObjectId } from '../git/trees';
 import { Trash } from './trash';
 import { WorkingTree } from './working-tree';
 
@@ -47,12 +41,10 @@ export class Worktrees {
   private readonly trash: Trash;
 
   constructor(private readonly options: ForksOptions) {
+    const state = forkState(options.home);
     this.registry = new WorktreeRegistry(options.home);
-    this.trash = new Trash(join(forkState(options.home), 'trash'));
-    this.spares = new Spares(
-      join(forkState(options.home), 'spares', hashOf(options.root)),
-      this.trash,
-    );
+    this.trash = new Trash(join(state, 'trash'));
+    this.spares = new Spares(join(state, 'spares', hashOf(options.root)), this.trash);
   }
 
   files(checkout: Checkout): WorkingTree {
@@ -109,27 +101,8 @@ export class Worktrees {
     }
   }
 
-  async install(worktree: Worktree, options: CheckOptions): Promise<CheckResult | null> {
-    return installIn(worktree, await this.options.settings(), options);
-  }
-
-  /** Runs the user's set-up command, if there is one. */
-  async setUp(worktree: Worktree, options: CheckOptions): Promise<CheckResult | null> {
-    const { setup } = await this.options.settings();
-    return setup ? asStep('setup', setup, await this.run(setup, worktree, options)) : null;
-  }
-
-  async run(
-    command: ShellCommand,
-    worktree: Worktree,
-    options: CheckOptions,
-  ): Promise<CheckResult> {
-    return runInFork(command, worktree, await this.options.settings(), options);
-  }
-
-  async variablesOf(worktree: Worktree): Promise<NodeJS.ProcessEnv> {
-    const { env = process.env } = await this.options.settings();
-    return { ...environmentOf(worktree, env), ...gitVariables(worktree.checkout) };
+  commands(worktree: Worktree): ForkCommands {
+    return new ForkCommands(worktree, this.options.settings);
   }
 
   /** What went wrong with earlier forks, and is left for the user. */
@@ -201,11 +174,9 @@ export class Worktrees {
   ): Promise<void> {
     const place = withoutStorage(parent);
     // Git makes no worktree without a commit.
+    const start = isObjectId(history) ? history : await commitOf(place, history);
     const head =
-      (isObjectId(history)
-        ? history
-        : await askGit(place, ['rev-parse', '--quiet', '--verify', history])) ??
-      (await commit(place, await git(place, ['mktree']), 'An empty start for a fork'));
+      start ?? (await commit(place, await git(place, ['mktree']), 'An empty start for a fork'));
     const args = ['worktree', 'add', '--quiet', '--detach', '--no-checkout', folder, head];
     await this.files(parent).locked(() => git({ ...place, index: undefined }, args));
   }
@@ -226,7 +197,8 @@ export class Worktrees {
   private async tearDown(worktree: Worktree): Promise<void> {
     const { teardown, checkout } = worktree;
     if (!teardown || !existsSync(workspaceOf(checkout))) return;
-    const { passed, output } = await this.run(teardown, worktree, { timeoutSeconds: TEARDOWN_S });
+    const options = { timeoutSeconds: TEARDOWN_S };
+    const { passed, output } = await this.commands(worktree).run(teardown, options);
     if (passed) rmSync(this.teardownLog, { force: true });
     else writeText(this.teardownLog, `$ ${teardown}\n${output}\n`);
   }

@@ -1,3 +1,4 @@
+import { readLog } from '../../forks/git/history';
 import { Refusal } from '../../system/errors';
 import { type Job, jobLabel, type LandedChange } from '../model/job';
 import type { Run } from '../model/run';
@@ -24,9 +25,9 @@ export async function restoreMissing(context: EffectContext): Promise<void> {
   const branch = run.target.branch ?? '';
   for (const { job, landed } of commitsOf(run)) {
     if (!run.missing?.todos.includes(job.todo)) continue;
-    const message = await forks.messageOf(landed.commit ?? '');
-    const result = await forks.restore(landed, branch, { message, signal });
-    if (result.status !== 'undone') {
+    const [message] = await readLog(await forks.repository(), '%B', '-1', landed.commit ?? '');
+    const result = await forks.apply(landed, { to: 'branch', branch }, { message, signal });
+    if (result.status !== 'landed') {
       await auditBranch(context);
       const why =
         'output' in result ? result.output : `it conflicts in ${result.conflicts.join(', ')}`;

@@ -1,6 +1,6 @@
 import type { Proposal } from '../../forks/fork';
+import { treeOf } from '../../forks/git/history';
 import { inspect, type Inspection, judgeTests, type TreeCheck } from '../../inspection/inspect';
-import { git } from '../../system/git';
 import { NOTHING_FOUND } from '../model/attempt';
 import { mayLandFailing } from '../model/next-step';
 import { stepFailed } from '../model/problems';
@@ -64,7 +64,7 @@ async function failsByItself(
   const isSettled = attempt.returns.some(({ by }) => by === 'check' || by === 'user');
   if (!job.merges?.isBase || isSettled) return false;
   const { commit } = job.merges;
-  const tree = await git(await forks.repository(), ['rev-parse', `${commit}^{tree}`]);
+  const tree = await treeOf(await forks.repository(), commit);
   const { passed } = await forks.withCopy({ tree, parent: commit }, ({ run }) => run(command), {
     signal,
   });

@@ -4,9 +4,9 @@ import type { Landed, Proposal, Refused } from '../../forks/fork';
 import { maskSecrets } from '../../inspection/inspect';
 import { isInside } from '../../system/paths';
 import { type Feedback, hasPassed, type WorkWarning } from '../model/attempt';
+import type { LandedChange } from '../model/job';
 import { MAX_RECHECKS } from '../model/limits';
 import { stepFailed } from '../model/problems';
-import type { LandedChange } from '../model/job';
 import { withoutLocalPaths } from '../views/local-paths';
 import { inspectProposal } from './check';
 import { commitMessage } from './commit-message';
@@ -18,7 +18,7 @@ const KEPT_FILE_NAMES = 200;
 
 /** Merges the work with its target, and tries what is cheap before the check. */
 export async function propose(context: AttemptContext): Promise<void> {
-  const { run, attempt, signal } = context;
+  const { run, attempt, forks, signal } = context;
   const fork = forkOf(context);
   await maskSubmission(context);
   const strays = outsideWritesOf(context);
@@ -31,8 +31,10 @@ export async function propose(context: AttemptContext): Promise<void> {
   const { proposal } = proposing;
   // The message is tried early only to save a check. The landing runs the hooks anyway.
   const isUnchecked = !hasPassed(attempt, proposal.work);
-  if (run.target.to === 'branch' && proposal.changes.length > 0 && isUnchecked) {
-    const refused = await fork.tryMessage(proposal, await messageFor(context), { signal });
+  const { history: parent, merged: tree, changes } = proposal;
+  if (run.target.to === 'branch' && parent && changes.length > 0 && isUnchecked) {
+    const commit = await forks.userCommit({ branch: run.target.branch, parent, tree }, signal);
+    const refused = await commit.tryMessage(await messageFor(context));
     if (refused) return reportRefusal(context, refused);
   }
   const inspection = await inspectProposal(context, proposal);
@@ -41,7 +43,7 @@ export async function propose(context: AttemptContext): Promise<void> {
     const text = `Its agent wrote in your own checkout: ${strays.slice(0, 5).join(', ')}`;
     warnings.push({ kind: 'outside-write', text, paths: strays });
   }
-  if (proposal.changes.length === 0 && !proposal.merges) {
+  if (changes.length === 0 && !proposal.merges) {
     const claim = attempt.ticked.length > 0 ? ', though its agent ticked criteria' : '';
     warnings.push({ kind: 'no-change', text: `It changes no file${claim}.`, paths: [] });
   }

@@ -1,4 +1,5 @@
-import { conflictIn, mergeCommits } from '../../forks/git/trees';
+import { workspacePaths } from '../../forks/git/checkout';
+import { mergeCommits } from '../../forks/git/trees';
 import type { MergeSource } from '../../forks/remote/behind';
 import type { Controller } from '../../resources/controller';
 import { oneLine } from '../../system/text';
@@ -33,5 +34,5 @@ export async function mergeConflicts({ run, job, forks }: AttemptContext): Promi
   if (!job.merges) return [];
   const checkout = await forks.repository();
   const sides = [`refs/heads/${run.target.branch}`, job.merges.commit];
-  return conflictIn(checkout, (await mergeCommits(checkout, sides)).conflicts).conflicts;
+  return workspacePaths(checkout, (await mergeCommits(checkout, sides)).conflicts);
 }

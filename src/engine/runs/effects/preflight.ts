@@ -7,9 +7,9 @@ import { oneLine } from '../../system/text';
 import type { PreflightFailure, PreflightStep, Run } from '../model/run';
 import { readProjectMemory, rememberPreflight } from '../store/project-memory';
 import { checkLogOf, findRun } from '../store/run-files';
+import { COMMAND_NOT_FOUND } from './check';
 import { checkTimingOf } from './check-timing';
 import type { EffectContext } from './context';
-import { COMMAND_NOT_FOUND } from './check';
 import { unpushedNotice } from './publish';
 
 /** Most broken set-ups fail at once, so agents need not wait for the whole of a long check. */
@@ -57,7 +57,7 @@ async function tryGit(context: EffectContext): Promise<PreflightFailure | null> 
   if (target.to !== 'branch' || run.lastLanding > 0) return null;
   const unpublishable = options.land === 'pr' && (await tryPush(context, isWanted));
   if (unpublishable) return unpublishable;
-  const refused = isWanted('commit') ? await forks.tryCommit(target.branch, { signal }) : null;
+  const refused = isWanted('commit') ? await forks.tryCommit(target.branch, signal) : null;
   if (!refused) return null;
   const hint =
     refused.cause === 'signing'

@@ -1,10 +1,10 @@
 import type { Target } from '../../forks/fork';
 import type { Forks } from '../../forks/forks';
-import { commitOf } from '../../forks/git/branches';
+import { commitOf } from '../../forks/git/history';
 import type { Environment } from '../../resources/environment';
 import { Refusal } from '../../system/errors';
 import { oneLine } from '../../system/text';
-import { isOver, type Job, jobLabel, landingsOf, type LandedChange } from '../model/job';
+import { isOver, type Job, jobLabel, type LandedChange, landingsOf } from '../model/job';
 import type { Run } from '../model/run';
 import { allRuns } from '../store/run-files';
 

@@ -1,4 +1,5 @@
 import type { Forks } from '../../forks/forks';
+import { hasIdentity } from '../../forks/landing/user-commit';
 import { counterpartsOf, fetchIncoming } from '../../forks/remote/behind';
 import type { BranchNames } from '../../forks/remote/remotes';
 import type { Controller } from '../../resources/controller';
@@ -49,7 +50,7 @@ export async function chooseTarget(
     ...unseen,
     started?.uncommitted &&
       `Your uncommitted changes are not on ${branch}, so its agents do not see them.`,
-    !(await forks.hasGitIdentity()) &&
+    !(await hasIdentity(await forks.repository())) &&
       'Git has no user.name and user.email here, so the commits are in the name of Vis.',
   ];
   const tip = await forks.tip(branch);
