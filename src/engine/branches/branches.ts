@@ -8,9 +8,9 @@ import { GitHubApi } from '../github/api';
 import type { Controller } from '../resources/controller';
 import type { Runs } from '../runs/runs';
 import {
-  allRuns,
   type Branch,
-  branchOf,
+  currentLandingOf,
+  findBranch,
   findRun,
   type PullRequestResult,
   runUnderWayOn,
@@ -65,11 +65,9 @@ export class Branches {
     const { incoming, base } = await fetchMissing(branch, context, local);
     const status = await this.statusOf(branch);
     assertIdle(status);
-    const options = {
-      land: branch.url === null || status.isClosed || local ? 'branch' : 'pr',
-    } as const;
+    const land = branch.url === null || status.isClosed || local ? 'branch' : 'pr';
     const merges = [incoming, base];
-    return startUpkeep(branch, { purpose: 'sync', merges, jobs: [], options }, context);
+    return startUpkeep(branch, { purpose: 'sync', merges, jobs: [], options: { land } }, context);
   }
 
   /** Pushes the branch, and opens or updates its pull request. */
@@ -118,7 +116,7 @@ export class Branches {
     const branch = this.find(run);
     const status = await this.statusOf(branch);
     // A branch that was deleted by hand, or by a discard that was cut short, still has to-dos to open.
-    const hasLanded = branch.jobs.some(({ landed, undone }) => landed && !undone);
+    const hasLanded = branch.jobs.some(currentLandingOf);
     if (status.standing !== 'deleted' || !hasLanded) assertIdle(status);
     const checkout = await forks.repository();
     const tip = status.standing === 'deleted' ? null : await forks.tip(branch.name);
@@ -127,7 +125,7 @@ export class Branches {
     updateWatch(state, branch.id, { isOn: false, round: null, problem: null });
     const seen = lastSeen(state, branch);
     for (const each of branch.runs) {
-      for (const job of each.jobs.filter(({ landed, undone }) => landed && !undone)) {
+      for (const job of each.jobs.filter(currentLandingOf)) {
         const isMerged =
           seen?.state === 'merged' &&
           (await isAncestor(checkout, job.landed?.commit ?? seen.head, seen.head));
@@ -192,7 +190,7 @@ export class Branches {
   private find(id: string): Branch {
     const { state } = this.host;
     const run = findRun(state, (each) => each.id === id);
-    const branch = run && branchOf(run, allRuns(state));
+    const branch = run && findBranch(state, run);
     if (branch) return branch;
     throw new Refusal(
       run ? 'That run landed in your files, and has no branch.' : 'There is no such run.',

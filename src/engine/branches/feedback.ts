@@ -4,7 +4,7 @@ import { type CiResult, failureOf, readCi } from '../github/checks';
 import type { PullRequestData } from '../github/pull-request';
 import { hasWriteAccess, type PullRequestComment, resolvedThreads } from '../github/reviews';
 import { maskSecrets } from '../inspection/inspect';
-import type { Branch } from '../runs/view';
+import { type Branch, currentLandingOf } from '../runs/view';
 import { askGit } from '../system/git';
 import { codeBlock, oneLine } from '../system/text';
 import type { RoundItem, WatchNotice } from './watch-file';
@@ -107,7 +107,7 @@ async function authorOfLine(
   const args = ['blame', '--porcelain', `-L${Number(line)},+1`, commit, '--', path];
   const isKnown = line !== null && /^[0-9a-f]{40,64}$/.test(commit);
   const blamed = isKnown ? (await askGit(checkout, args))?.split(' ', 1)[0] : undefined;
-  const jobs = branch.jobs.filter(({ landed, undone, merges }) => landed && !undone && !merges);
+  const jobs = branch.jobs.filter((job) => currentLandingOf(job) && !job.merges);
   const job =
     jobs.find(({ landed }) => landed?.commit === blamed) ??
     jobs.findLast(({ landed }) => landed?.files.includes(fromWorkspace(checkout, path)));

@@ -1,8 +1,11 @@
-import { type GitHubApi, isRefusedForGood } from '../github/api';
+import { type GitHubApi, unlessRefused } from '../github/api';
 import { reply } from '../github/reviews';
+import type { Summary } from '../record/resource';
 import type { Controller } from '../resources/controller';
 import {
   type Branch,
+  currentLandingOf,
+  ensureTodo,
   type Job,
   leadingRunOf,
   markdownText,
@@ -77,24 +80,18 @@ export async function pushAgain(branch: Branch, context: UpkeepContext): Promise
   return true;
 }
 
-async function addTodo(
+function addTodo(
   controller: Controller,
   { title: text, brief, concerns }: RoundItem,
   first: readonly string[],
 ): Promise<NewJob> {
-  const { ref, n, title } = await controller.transact(({ act, environment }) => {
-    const written = environment
-      .open('todo')
-      .find(
-        (todo) => todo.title === text && environment.read(todo.ref).body.trim() === brief.trim(),
-      );
-    // Coming after it gives the agent that to-do's outcome and files.
-    const earlier = environment.resolve(concerns);
-    const after = [...first, ...(earlier?.completed && !earlier.deleted ? [earlier.ref] : [])];
-    const set = { after, refs: earlier ? [earlier.ref] : [] };
-    return written ?? act({ type: 'todo', action: 'create', text, brief, set });
-  });
-  return { todo: ref, n, title };
+  const { environment } = controller;
+  // Coming after it gives the agent that to-do's outcome and files.
+  const earlier = environment.resolve(concerns);
+  const after = [...first, ...(earlier?.completed && !earlier.deleted ? [earlier.ref] : [])];
+  const set = { after, refs: earlier ? [earlier.ref] : [] };
+  const isSame = ({ ref }: Summary): boolean => environment.read(ref).body.trim() === brief.trim();
+  return ensureTodo(controller, { text, brief, set }, isSame);
 }
 
 /** Replies once to each item of a round whose work is pushed. Gives what is left for the user. */
@@ -108,15 +105,13 @@ export async function answerRound(
   const notices: WatchNotice[] = [];
   for (const [at, item] of items.entries()) {
     const job = jobs[at];
-    const commit = job && !job.undone ? job.landed?.commit : undefined;
+    const commit = job && currentLandingOf(job)?.commit;
     if (!commit) notices.push({ text: `Nothing was changed for: ${item.title}`, url: api.url });
     const isWorthSaying = commit || (commit === null && item.kind === 'comment');
     if (!job || !isWorthSaying || answered.has(item.key)) continue;
-    await reply(api, item, replyFor(job, item)).catch((error: unknown) => {
-      // The comment may have been deleted, or the conversation locked.
-      if (!isRefusedForGood(error)) throw error;
+    // The comment may have been deleted, or the conversation locked.
+    if ((await unlessRefused(reply(api, item, replyFor(job, item)))) === null)
       notices.push({ text: `GitHub took no reply for: ${item.title}`, url: api.url });
-    });
   }
   return notices;
 }

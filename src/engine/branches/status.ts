@@ -17,8 +17,8 @@ import {
   allRuns,
   type Branch,
   branchesOf,
-  branchOf,
   branchView,
+  findBranch,
   landedWarnings,
   type Run,
   runUnderWayOn,
@@ -57,7 +57,7 @@ export async function statusOfBranch(
   environment: Environment,
   forks: Pick<Forks, 'repository'>,
 ): Promise<BranchStatus | null> {
-  const branch = branchOf(run, allRuns(environment.state));
+  const branch = findBranch(environment.state, run);
   return branch && branchStatus(branch, environment, await forks.repository());
 }
 
@@ -135,7 +135,7 @@ async function standingInGit(
     incoming: 0,
     push: target ? 'never' : 'no-remote',
   };
-  if (!branch.jobs.some(({ landed }) => landed?.commit)) return { ...facts, standing: 'empty' };
+  if (!branch.hasCommits) return { ...facts, standing: 'empty' };
 
   const candidates = bases.length > 0 ? bases : [fallback ?? []].flat();
   for (const commit of new Set(candidates.map((source) => source.commit))) {

@@ -53,20 +53,15 @@ export async function readSnapshot(api: GitHubApi): Promise<Snapshot> {
   const pull = await readPullRequest(api);
   const ci = await readCi(api, pull.head.sha);
   const reviews = await readReviews(api, pull.user?.login);
-  const state = pull.merged ? 'merged' : pull.state;
-  return {
-    pull,
-    ci,
-    reviews,
-    seen: {
-      url: api.url,
-      state,
-      base: pull.base.ref,
-      head: pull.head.sha,
-      ci: ci.state,
-      review: reviews.state,
-    },
+  const seen: PullRequestState = {
+    url: api.url,
+    state: pull.merged ? 'merged' : pull.state,
+    base: pull.base.ref,
+    head: pull.head.sha,
+    ci: ci.state,
+    review: reviews.state,
   };
+  return { pull, ci, reviews, seen };
 }
 
 /** Follows the pull request of one branch. All that it has done is on disk, so any engine can go on. */

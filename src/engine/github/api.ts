@@ -1,9 +1,9 @@
 import { Refusal } from '../system/errors';
+import { RecentMap } from '../system/recent';
 import { gh, type GhAccess } from './gh';
 
 const PAGE_SIZE = 100;
 const MAX_PAGES = 30;
-const MAX_CACHED = 200;
 const ALLOW_COLOURS = '--allow-escape-sequences';
 /** GitHub's advice for a secondary limit that names no time. */
 const DEFAULT_WAIT_MS = 60_000;
@@ -20,13 +20,16 @@ export class GitHubError extends Refusal {
   }
 }
 
-/** The thing is gone, or the user may not do that to it. Asking again would not help. */
-export function isRefusedForGood(error: unknown): boolean {
-  return (
-    error instanceof GitHubError &&
-    error.waitMs === null &&
-    [403, 404, 410, 422].includes(error.status)
-  );
+/**
+ * What `request` gives, or `null` if the thing is gone or the user may not do that to it, so that
+ * asking again would not help.
+ */
+export function unlessRefused<T>(request: Promise<T>): Promise<T | null> {
+  return request.catch((error: unknown) => {
+    const isFinal = error instanceof GitHubError && error.waitMs === null;
+    if (isFinal && [403, 404, 410, 422].includes(error.status)) return null;
+    throw error;
+  });
 }
 
 interface Response {
@@ -42,7 +45,7 @@ export class GitHubApi {
   readonly number: number;
   private readonly host: string;
   /** An answer that has not changed does not count against the rate limit. */
-  private readonly cache = new Map<string, Response>();
+  private readonly cache = new RecentMap<Response>(200);
 
   constructor(
     readonly url: string,
@@ -99,19 +102,14 @@ export class GitHubApi {
     const headers = etag ? [`--header=If-None-Match: ${etag}`] : [];
     const fresh = await this.request(this.endpoint(path), headers);
     const response = fresh.status === 304 && known ? known : fresh;
-    this.cache.delete(path);
     this.cache.set(path, response);
-    for (const [oldest] of this.cache) if (this.cache.size > MAX_CACHED) this.cache.delete(oldest);
     return response;
   }
 
   private async request(endpoint: string, options: string[], body?: object): Promise<Response> {
     const args = ['api', '--include', `--hostname=${this.host}`, ...options, endpoint];
-    const { ok, needsLogin, stdout, stderr } = await gh(
-      this.access(),
-      args,
-      body && JSON.stringify(body),
-    );
+    const input = body && JSON.stringify(body);
+    const { ok, needsLogin, stdout, stderr } = await gh(this.access(), args, input);
     // A new gh withholds a coloured log without this flag, which an old one does not know.
     if (!ok && stderr.includes(ALLOW_COLOURS) && !options.includes(ALLOW_COLOURS) && !body)
       return this.request(endpoint, [...options, ALLOW_COLOURS]);

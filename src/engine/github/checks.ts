@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
 import { FailureSummary } from '../forks/commands/failure-summary';
-import { type GitHubApi, isRefusedForGood } from './api';
+import { type GitHubApi, unlessRefused } from './api';
 
 export type CiState = 'none' | 'running' | 'passed' | 'failed';
 
@@ -66,18 +66,13 @@ export async function readCi(api: GitHubApi, commit: string): Promise<CiResult> 
 
 /** The failing part of a check's log, or else its own summary. */
 export async function failureOf(api: GitHubApi, { job, summary }: FailedCheck): Promise<string> {
-  if (job === null) return summary;
-  try {
-    return failingPart(await api.text(`actions/jobs/${job}/logs`)) || summary;
-  } catch (error) {
-    // Logs expire, and a job that never started has none.
-    if (isRefusedForGood(error)) return summary;
-    throw error;
-  }
+  // Logs expire, and a job that never started has none.
+  const log = job === null ? null : await unlessRefused(api.text(`actions/jobs/${job}/logs`));
+  return (log && failingPart(log)) || summary;
 }
 
 /** A job's log holds every step. The one that failed runs from its `Run` group to its error. */
-export function failingPart(log: string): string {
+function failingPart(log: string): string {
   const text = stripVTControlCharacters(log).replace(TIMESTAMP, '').replaceAll('\r\n', '\n');
   const error = text.lastIndexOf('##[error]');
   const end = error < 0 ? -1 : text.indexOf('\n', error);

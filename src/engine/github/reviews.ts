@@ -1,4 +1,4 @@
-import { type GitHubApi, isRefusedForGood } from './api';
+import { type GitHubApi, unlessRefused } from './api';
 
 export type ReviewState = 'none' | 'commented' | 'approved' | 'changes-requested';
 
@@ -118,14 +118,9 @@ export async function resolvedThreads(api: GitHubApi): Promise<Set<number>> {
 /** False also where GitHub does not say, as it tells only those who may push themselves. */
 export async function hasWriteAccess(api: GitHubApi, remark: PullRequestComment): Promise<boolean> {
   if (remark.isBot || remark.association === 'OWNER') return !remark.isBot;
-  try {
-    const path = `collaborators/${encodeURIComponent(remark.author)}/permission`;
-    const { permission } = await api.get<{ permission: string }>(path);
-    return permission === 'admin' || permission === 'write';
-  } catch (error) {
-    if (isRefusedForGood(error)) return false;
-    throw error;
-  }
+  const path = `collaborators/${encodeURIComponent(remark.author)}/permission`;
+  const answer = await unlessRefused(api.get<{ permission: string }>(path));
+  return answer?.permission === 'admin' || answer?.permission === 'write';
 }
 
 /** Replies in a thread on code, or with none in the conversation. The reply is marked with `key`. */

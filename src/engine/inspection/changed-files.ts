@@ -1,13 +1,13 @@
-import { type Checkout, fromWorkspace } from '../forks/git/checkout';
 import type { Span } from '../forks/fork';
-import { type Difference, differences, type TreeEntry, SUBMODULE } from '../forks/git/trees';
+import { type Checkout, fromWorkspace } from '../forks/git/checkout';
+import { type Difference, differences, SUBMODULE, type TreeEntry } from '../forks/git/trees';
 import { gitBytes } from '../system/git';
 import { RecentMap } from '../system/recent';
 
 /** A file past this size is too large to land unasked, and is not read. */
 export const LARGE_FILE_BYTES = 5 * 2 ** 20;
 /** The most that is read of one change, both sides together. */
-export const MAX_READ_BYTES = 128 * 2 ** 20;
+const MAX_READ_BYTES = 128 * 2 ** 20;
 
 /** Work is inspected again after each landing before it, mostly with the same blobs. */
 const knownOutputs = new RecentMap<Buffer>(32);
@@ -67,7 +67,7 @@ export function linesOf(text: string): string[] {
 }
 
 /** The texts of those blobs that are not binary. */
-export async function readTexts(
+async function readTexts(
   checkout: Checkout,
   blobs: readonly string[],
 ): Promise<Map<string, string>> {

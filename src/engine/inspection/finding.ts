@@ -49,10 +49,10 @@ export function findingOf(
   return [{ kind, text, paths, ...(hunks && { hunks }) }];
 }
 
-/** As `a, b, c and 2 more`. */
-export function someOf(items: readonly string[], most = NAMED): string {
+/** As `a, b, c and 2 more`. `total` is for `items` that are only the first of a longer list. */
+export function someOf(items: readonly string[], most = NAMED, total = items.length): string {
   const named = items.slice(0, most).map((item) => oneLine(item, 200));
-  return named.join(', ') + (items.length > most ? ` and ${items.length - most} more` : '');
+  return named.join(', ') + (total > most ? ` and ${total - most} more` : '');
 }
 
 function shortened(hunks: string, most = 60): string {

@@ -38,3 +38,7 @@ export function blockEnd(lines: readonly string[], start: number): number {
 export function indentOf(line: string): number {
   return line.length - line.trimStart().length;
 }
+
+export function anyOf(...patterns: RegExp[]): RegExp {
+  return new RegExp(patterns.map(({ source }) => source).join('|'));
+}

@@ -1,5 +1,5 @@
-import type { Checkout } from '../forks/git/checkout';
 import type { Span } from '../forks/fork';
+import type { Checkout } from '../forks/git/checkout';
 import { findBlockers } from './blockers';
 import { type ChangedFile, readChangedFiles, textOf } from './changed-files';
 import { findDependencyChanges } from './dependencies';
@@ -30,7 +30,7 @@ export interface TestJudgement {
   readonly holds: readonly Finding[];
 }
 
-/** Whether the check passes on a tree. A failure that is `decisive` will hold the work. */
+/** Whether the check passes on a tree. A failure that is `decisive` will block the work. */
 export type TreeCheck = (tree: string, decisive: boolean) => Promise<boolean>;
 
 export async function inspect(
@@ -59,12 +59,8 @@ export async function judgeTests(
   passes: TreeCheck,
 ): Promise<TestJudgement> {
   const files = await readChangedFiles(checkout, span);
-  const { all, suspect, changed, weakened, disabled } = await compareTests(
-    checkout,
-    span,
-    files,
-    settings,
-  );
+  const comparison = await compareTests(checkout, span, files, settings);
+  const { all, suspect, changed, weakened, disabled } = comparison;
   const judgement = async (warnings: Findings, holds: Findings): Promise<TestJudgement> => ({
     warnings: await withoutSecrets(warnings, files),
     holds: await withoutSecrets(holds, files),
@@ -87,9 +83,8 @@ export async function judgeTests(
 function withoutSecrets(findings: Findings, files: readonly ChangedFile[]): Promise<Finding[]> {
   const clean = async ({ hunks, ...finding }: Finding): Promise<Finding> => {
     if (hunks === undefined) return finding;
-    for (const { path, before, after } of files.filter(({ path }) =>
-      finding.paths.includes(path),
-    )) {
+    for (const { path, before, after } of files) {
+      if (!finding.paths.includes(path)) continue;
       const found = await scanForSecrets(path, `${textOf(before)}\n${textOf(after)}`);
       if (found.length > 0) return finding;
     }

@@ -2,7 +2,7 @@ import { existsSync, statSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { type Checkout, findCheckout, workspaceOf } from '../forks/git/checkout';
 import { linkToRepository } from '../forks/isolation/own-repository';
-import { WorktreeRegistry, type Worktree } from '../forks/worktrees/registry';
+import { type Worktree, WorktreeRegistry } from '../forks/worktrees/registry';
 import { isInside } from '../system/paths';
 import { readStateInfo } from '../system/state-folder';
 
@@ -10,28 +10,23 @@ import { readStateInfo } from '../system/state-folder';
 export async function reattachForks(home: string, state: string, root: string): Promise<void> {
   const info = readStateInfo(state);
   if (!info) return;
-  const register = new WorktreeRegistry(home);
-  for (const id of register.ids()) {
-    const file = register.pathOf(id, 'fork.json');
-    const fork = register.find(id);
-    if (!fork?.keptFor) continue;
+  const registry = new WorktreeRegistry(home);
+  for (const id of registry.ids()) {
+    const fork = registry.find(id);
+    if (!fork?.keptFor || existsSync(fork.checkout.gitDir)) continue;
     const wasAt = workspaceOf(fork.parent);
-    if (info.moves.some(({ from }) => from === wasAt) && !existsSync(fork.checkout.gitDir)) {
+    if (info.moves.some(({ from }) => from === wasAt)) {
       const parent = await findCheckout(root);
-      if (parent) reattach(register, fork, parent, root);
-    } else if (
-      fork.keptFor === root &&
-      isOlder(file, info.created) &&
-      !existsSync(fork.checkout.gitDir)
-    ) {
+      if (parent) reattach(registry, fork, parent, root);
+    } else if (fork.keptFor === root && isOlder(registry.pathOf(id, 'fork.json'), info.created)) {
       // It belongs to an earlier folder at this path, so this one must not clear it away.
-      register.save({ ...fork, keptFor: `${root} (moved)` });
+      registry.save({ ...fork, keptFor: `${root} (moved)` });
     }
   }
 }
 
 function reattach(
-  register: WorktreeRegistry,
+  registry: WorktreeRegistry,
   fork: Worktree,
   parent: Checkout,
   root: string,
@@ -44,12 +39,7 @@ function reattach(
   if (!existsSync(gitDir)) return;
   const checkout = { ...fork.checkout, gitDir, commonDir: moved(fork.checkout.commonDir) };
   linkToRepository(checkout);
-  register.save({
-    ...fork,
-    keptFor: root,
-    parent: { ...fork.parent, ...parent },
-    checkout,
-  });
+  registry.save({ ...fork, keptFor: root, parent: { ...fork.parent, ...parent }, checkout });
 }
 
 function isOlder(file: string, created: string | null): boolean {

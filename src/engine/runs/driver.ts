@@ -31,7 +31,7 @@ const CLEAN_UP: readonly string[] = ['close', 'close-todo', 'stop-seat', 'confir
 
 export interface RunDriverHost extends Pick<
   EffectContext,
-  'controller' | 'seats' | 'unconfinedForks' | 'config' | 'machine'
+  'controller' | 'seats' | 'unconfinedForks' | 'config' | 'limits'
 > {
   readonly log: Log;
   forks(run: Run): EffectContext['forks'];
@@ -62,11 +62,11 @@ export class RunDriver {
 
   constructor(
     public run: Run,
-    private readonly host: RunDriverHost,
+    readonly host: RunDriverHost,
   ) {
     this.cursor = run.read;
     this.scheduler = new Scheduler(() => this.tick(), host.log);
-    host.machine.join(this);
+    host.limits.join(this);
     this.poke();
   }
 
@@ -119,7 +119,7 @@ export class RunDriver {
   }
 
   private stopTicking(): Promise<void> {
-    this.host.machine.leave(this);
+    this.host.limits.leave(this);
     return this.scheduler.stop();
   }
 
@@ -139,7 +139,7 @@ export class RunDriver {
   }
 
   private act(first: RunFacts): void {
-    this.apply({ type: 'SlotsShared', slots: this.host.machine.slotsFor(this) });
+    this.apply({ type: 'SlotsShared', slots: this.host.limits.slotsFor(this) });
     let [facts, decided] = [first, decide(this.run, first)];
     for (;;) {
       const events = decided.flatMap((each) => (each.do === 'record' ? each.event : []));
@@ -192,7 +192,7 @@ export class RunDriver {
 
   private begin(effect: RunEffect): void {
     this.apply(...eventsBefore(effect));
-    if (NEEDS_SLOT.includes(effect.do)) this.host.machine.noteSlotTaken(this);
+    if (NEEDS_SLOT.includes(effect.do)) this.host.limits.noteSlotTaken(this);
     const lane = laneOf(effect);
     const stop = new AbortController();
     const done = this.carryOut(effect, stop.signal)
@@ -240,10 +240,8 @@ export class RunDriver {
       isRecordAway(this.host.controller.environment);
     if (isTransient || CLEAN_UP.includes(effect.do)) {
       if (!isTransient) this.host.log.error(text);
-      this.reportOn(effect, {
-        type: 'Delayed',
-        delay: { kind: isTransient ? 'git' : 'error', text },
-      });
+      const kind = isTransient ? 'git' : 'error';
+      this.reportOn(effect, { type: 'Delayed', delay: { kind, text } });
       return false;
     }
     if ('fork' in effect) {

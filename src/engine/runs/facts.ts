@@ -5,7 +5,7 @@ import { isRecordAway } from '../workflow/away';
 import { type Hold, rankOf, Readiness } from '../workflow/readiness';
 import type { RunFacts, SeatFacts, WaitReason } from './model/facts';
 import { jobLabel } from './model/job';
-import type { Run } from './model/run';
+import { jobOf, type Run } from './model/run';
 import { chainLengths } from './model/scheduling';
 
 const WAIT_KINDS: Readonly<Record<Hold['kind'], WaitReason['kind']>> = {
@@ -40,7 +40,7 @@ export function recordFacts(run: Run, environment: Environment): RecordFacts {
   const hold = (ref: string, seat: string | null): WaitReason | null => {
     const todo = environment.resolve(ref);
     if (!todo) {
-      const label = jobLabel(run.jobs.find((job) => job.todo === ref) ?? { n: null, todo: ref });
+      const label = jobLabel(jobOf(run, ref) ?? { n: null, todo: ref });
       return { kind: 'error', text: `The file of ${label} is missing or broken.` };
     }
     const found = (readiness ??= new Readiness(environment)).holdInRun(todo, seat);

@@ -4,10 +4,11 @@ import type { Controller } from '../resources/controller';
 import type { Environment } from '../resources/environment';
 import { Refusal } from '../system/errors';
 import { codeBlock, oneLine } from '../system/text';
-import { branchOf, leadingRunOf } from './model/branch';
-import type { Job } from './model/job';
+import { leadingRunOf } from './model/branch';
+import { currentLandingOf, type Job } from './model/job';
+import { paragraphs } from './model/paragraphs';
 import { inheritedFrom, type RunRequest } from './start/options';
-import { allRuns, findJob } from './store/run-files';
+import { allRuns, findBranch, findJob } from './store/run-files';
 
 /** The user's unanswered comments on work that has landed, by the ref of its to-do. */
 export function commentsOnLandedWork(environment: Environment): Map<string, Summary[]> {
@@ -29,13 +30,10 @@ function landedJobOf(environment: Environment, thread: Summary): Job | undefined
       ({ todo, landed }) =>
         todo === subject.ref || (plan === subject.ref && landed?.files.includes(file ?? '')),
     );
-    if (job) return hasLanded(job) && environment.resolve(job.todo)?.completed ? job : undefined;
+    if (job)
+      return currentLandingOf(job) && environment.resolve(job.todo)?.completed ? job : undefined;
   }
   return undefined;
-}
-
-function hasLanded({ landed, undone }: Job): boolean {
-  return landed !== null && !undone;
 }
 
 /**
@@ -49,15 +47,18 @@ export async function addFollowUp(
 ): Promise<RunRequest> {
   const { environment } = controller;
   const earlier = environment.read(ref, 'todo');
-  const found = findJob(environment.state, environment.name, earlier.ref, hasLanded);
+  const found = findJob(
+    environment.state,
+    environment.name,
+    earlier.ref,
+    (job) => !!currentLandingOf(job),
+  );
   if (earlier.completed === null)
     throw new Refusal(`${labelOf(earlier)} is still open. Comment on it, or send it back.`);
   const todo = await controller.transact(({ act }) => {
     const comments = commentsOnLandedWork(environment).get(earlier.ref) ?? [];
-    const requests = [text.trim(), ...comments.map((each) => quoted(environment, each))].filter(
-      Boolean,
-    );
-    if (requests.length === 0)
+    const requests = paragraphs(text.trim(), ...comments.map((each) => quoted(environment, each)));
+    if (requests === '')
       throw new Refusal(`No comment waits on ${labelOf(earlier)}.`, {
         hint: 'Say what should change',
         command: `vis todo follow-up ${environment.handle(earlier)} "…"`,
@@ -68,22 +69,18 @@ export async function addFollowUp(
       type: 'todo',
       action: 'create',
       text: oneLine(`Follow up: ${text.trim() || comments[0]?.title}`, 100),
-      brief: [intro, ...requests].join('\n\n'),
+      brief: paragraphs(intro, requests),
       set: { after: [earlier.ref], refs: [earlier.ref] },
     });
+    const reply = `Followed up in ${labelOf(created)}.`;
     for (const thread of new Set(comments.map((each) => threadOf(environment, each).ref)))
-      act({
-        type: 'comment',
-        action: 'complete',
-        n: thread,
-        text: `Followed up in ${labelOf(created)}.`,
-      });
+      act({ type: 'comment', action: 'complete', n: thread, text: reply });
     return created;
   });
   const scope = { env: environment.name, plan: null, todos: [todo.ref] };
   // It may have been run in another clone.
   if (!found) return { ...scope, chosen: {}, standalone: true };
-  const branch = branchOf(found.run, allRuns(environment.state));
+  const branch = findBranch(environment.state, found.run);
   const run = branch ? leadingRunOf(branch) : found.run;
   const land = branch?.url ? 'pr' : run.options.land;
   return { ...scope, chosen: { ...inheritedFrom(run), land }, standalone: run.standalone };
@@ -94,5 +91,5 @@ function quoted(environment: Environment, comment: Summary): string {
   const [file, lines, quote] = ['file', 'lines', 'quote'].map((name) => textField(thread, name));
   const place = file && `On ${file}${lines ? `:${lines}` : ''}`;
   const said = [...new Set([thread.ref, comment.ref])].map((ref) => wordsOf(environment.read(ref)));
-  return [place, quote && codeBlock(quote), ...said].filter(Boolean).join('\n\n');
+  return paragraphs(place, quote && codeBlock(quote), ...said);
 }

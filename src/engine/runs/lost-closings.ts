@@ -5,7 +5,7 @@ import { steadyNow } from '../system/clock';
 import { askGit, git } from '../system/git';
 import { isRecordAway } from '../workflow/away';
 import { closeTodo } from './effects/record';
-import type { Job, LandedChange } from './model/job';
+import { currentLandingOf, type Job, type LandedChange } from './model/job';
 import type { Run } from './model/run';
 
 /** A to-do that has stayed closed for this long is out of reach of any git command. */
@@ -27,9 +27,9 @@ export class LostClosings {
     if (!run.isolated || isRecordAway(environment)) return;
     const todos = environment.all('todo');
     for (const job of run.jobs) {
-      const { landed, unrecorded, undone } = job;
+      const landed = currentLandingOf(job);
       const key = `${job.todo} ${landed?.at}`;
-      if (!landed || unrecorded || undone || this.closedAt.get(key) === null) continue;
+      if (!landed || job.unrecorded || this.closedAt.get(key) === null) continue;
       const todo = environment.resolve(job.todo);
       if (todo && !isOpen(todo)) {
         const since = this.closedAt.get(key) ?? steadyNow();

@@ -1,3 +1,4 @@
+import pLimit from 'p-limit';
 import type { AgentSpec } from '../agents/agent';
 import type { ShellVariables } from '../agents/launch/shell-environment';
 import type { Config } from '../config/config';
@@ -8,15 +9,15 @@ import type { Seats } from '../seats/seats';
 import { messageOf, Refusal } from '../system/errors';
 import type { Log } from '../system/log';
 import { Signal } from '../system/signal';
-import { RunDriver, type RunDriverHost } from './driver';
+import { RunDriver } from './driver';
 import { publish } from './effects/publish';
 import { closeTodo, reopenTodo } from './effects/record';
 import { undo, type Undone } from './effects/undo';
-import { SharedLimits } from './shared-limits';
 import { isOpenAttempt, reviewForkOf } from './model/attempt';
 import type { JobDecision, RunEvent } from './model/events';
 import { isOver, type Job } from './model/job';
 import { type AllowedCommand, hasSeat, type PullRequestResult, type Run } from './model/run';
+import { SharedLimits } from './shared-limits';
 import { newRun, optionsChange } from './start/new-run';
 import type { RunRequest } from './start/options';
 import {
@@ -49,10 +50,10 @@ export class Runs {
   readonly ends = new Signal<Run>();
   /** By run: the environment of whoever started it. It may hold keys, so it is never written down. */
   readonly variables = new Map<string, ShellVariables>();
-  private readonly drivers = new Map<string, { driver: RunDriver; host: RunDriverHost }>();
+  private readonly drivers = new Map<string, RunDriver>();
   /** Starting, sweeping and undoing each look at all the runs, so they go one at a time. */
-  private last: Promise<unknown> = Promise.resolve();
-  private readonly machine = new SharedLimits();
+  private readonly inOrder = pLimit(1);
+  private readonly limits = new SharedLimits();
   private disposed = false;
 
   constructor(private readonly host: RunsHost) {
@@ -60,7 +61,7 @@ export class Runs {
   }
 
   get underWay(): Run[] {
-    return [...this.drivers.values()].map(({ driver }) => driver.run);
+    return [...this.drivers.values()].map((driver) => driver.run);
   }
 
   /** Starts a run. If one of that plan or those to-dos is under way, it gets the chosen options. */
@@ -88,7 +89,7 @@ export class Runs {
       if (!known) saveRun(state, run);
       // The user may have fixed their PATH or their keys, and asks for the run again.
       this.variables.set(run.id, variables);
-      const { driver } = this.drive(run);
+      const driver = this.drive(run);
       if (decision) driver.apply({ type: 'RunDecided', decision });
       if (standalone && !run.standalone) driver.apply({ type: 'MadeStandalone' });
       this.changes.emit();
@@ -98,7 +99,7 @@ export class Runs {
 
   /** Ends its seats and removes its forks. Work that has not landed is kept under git refs. */
   stop(id: string): void {
-    const { driver } = this.active((run) => run.id === id, 'That run has ended.');
+    const driver = this.active((run) => run.id === id, 'That run has ended.');
     driver.observe();
     driver.apply({ type: 'RunDecided', decision: { is: 'stop' } });
   }
@@ -106,51 +107,51 @@ export class Runs {
   judge(env: string, todo: string, decision: JobDecision): Promise<void> {
     const has = (run: Run): boolean =>
       run.env === env && run.jobs.some((job) => job.todo === todo && !isOver(job));
-    const { driver, host } = this.active(has, 'That to-do is in no run that is under way.');
-    return decideJob(driver, host, todo, decision);
+    const driver = this.active(has, 'That to-do is in no run that is under way.');
+    return decideJob(driver, todo, decision);
   }
 
   answer(id: string, answer: string, value: string): Promise<void> {
-    const { driver, host } = this.active((run) => run.id === id, 'That run has ended.');
-    return answerRun(driver, host, answer, value);
+    const driver = this.active((run) => run.id === id, 'That run has ended.');
+    return answerRun(driver, answer, value);
   }
 
   /** From now on, the run of `seat` is allowed this command. */
   allow(seat: string, command: AllowedCommand): void {
-    const { driver } = this.active((run) => hasSeat(run, seat), `${seat} is in no run.`);
+    const driver = this.active((run) => hasSeat(run, seat), `${seat} is in no run.`);
     driver.apply({ type: 'RunDecided', decision: { is: 'allow', command } });
   }
 
   /** Takes a to-do's change back out, and opens the to-do again. */
   undo(env: string, todo: string, variables: ShellVariables): Promise<Undone> {
     return this.inOrder(async () => {
-      const { state, controller, forks } = this.host;
-      const found = findJob(state, env, todo, (job) => !!job.landed || job.earlier.length > 0);
+      const [controller, forks] = [this.host.controller(env), this.host.forks(() => variables)];
+      const { environment } = controller;
+      const found = findJob(
+        this.host.state,
+        env,
+        todo,
+        (job) => !!job.landed || job.earlier.length > 0,
+      );
       if (!found)
         throw new Refusal(
           'No run has landed that to-do in this clone. If a teammate’s did, use git revert.',
         );
       const { run, job } = found;
       // If the record would refuse to reopen it, nothing must be reverted.
-      if (controller(env).environment.resolve(todo)?.completed)
-        await controller(env).dryRun(({ act }) => act({ type: 'todo', action: 'reopen', n: todo }));
-      const undone = await undo(
-        run,
-        job,
-        controller(env).environment,
-        forks(() => variables),
-      );
+      if (environment.resolve(todo)?.completed)
+        await controller.dryRun(({ act }) => act({ type: 'todo', action: 'reopen', n: todo }));
+      const undone = await undo(run, job, environment, forks);
       this.apply(run.id, { type: 'Undone', todo });
-      await reopenTodo(controller(env), todo, job.attempts.at(-1)?.ticked ?? []);
+      await reopenTodo(controller, job);
       return undone;
     });
   }
 
   /** Opens the to-do of a job whose branch has been discarded. One that Vis wrote itself stays closed. */
-  async reopenDiscarded({ id, env, purpose }: Run, { todo, attempts, merges }: Job): Promise<void> {
-    if (!purpose && !merges)
-      await reopenTodo(this.host.controller(env), todo, attempts.at(-1)?.ticked ?? []);
-    this.apply(id, { type: 'Undone', todo });
+  async reopenDiscarded({ id, env, purpose }: Run, job: Job): Promise<void> {
+    if (!purpose && !job.merges) await reopenTodo(this.host.controller(env), job);
+    this.apply(id, { type: 'Undone', todo: job.todo });
   }
 
   /** Pushes the branch of a run that has ended, and opens or updates its pull request. */
@@ -198,20 +199,20 @@ export class Runs {
   }
 
   poke(): void {
-    for (const { driver } of this.drivers.values()) driver.poke();
+    for (const driver of this.drivers.values()) driver.poke();
   }
 
   async dispose(): Promise<void> {
     this.disposed = true;
-    await this.last;
-    await Promise.all([...this.drivers.values()].map(({ driver }) => driver.dispose()));
-    await this.last;
+    await this.inOrder(() => undefined);
+    await Promise.all([...this.drivers.values()].map((driver) => driver.dispose()));
+    await this.inOrder(() => undefined);
   }
 
   /** Changes a run, whether it is under way or has ended. */
   private apply(id: string, event: RunEvent): void {
-    const driven = this.drivers.get(id);
-    if (driven) return driven.driver.apply(event);
+    const driver = this.drivers.get(id);
+    if (driver) return driver.apply(event);
     const run = findRun(this.host.state, (each) => each.id === id);
     if (run) saveEvents(this.host.state, run, [event]);
     this.changes.emit();
@@ -228,28 +229,20 @@ export class Runs {
     }
   }
 
-  private inOrder<T>(work: () => T | Promise<T>): Promise<T> {
-    const result = this.last.then(work);
-    this.last = Promise.allSettled([result]);
-    return result;
-  }
-
-  private drive(run: Run): { driver: RunDriver; host: RunDriverHost } {
+  private drive(run: Run): RunDriver {
     const known = this.drivers.get(run.id);
     if (known) return known;
     if (this.disposed) throw new Refusal('Vis is closing. Try again.');
     const { seats, log } = this.host;
     const variables = (): ShellVariables | undefined => this.variables.get(run.id);
-    const [unconfinedForks, confined] = [
-      this.host.forks(variables),
-      this.host.forks(variables, true),
-    ];
-    const host: RunDriverHost = {
+    const unconfinedForks = this.host.forks(variables);
+    const confined = this.host.forks(variables, true);
+    const driver = new RunDriver(run, {
       seats,
       log,
       variables,
       unconfinedForks,
-      machine: this.machine,
+      limits: this.limits,
       config: () => this.host.config(),
       controller: this.host.controller(run.env),
       forks: ({ sandboxChecks }) => (sandboxChecks ? confined : unconfinedForks),
@@ -261,14 +254,13 @@ export class Runs {
         }
         this.changes.emit();
       },
-    };
-    const driven = { driver: new RunDriver(run, host), host };
-    this.drivers.set(run.id, driven);
-    return driven;
+    });
+    this.drivers.set(run.id, driver);
+    return driver;
   }
 
   /** A run that is for the editor alone is taken up when something is asked of it. */
-  private active(test: (run: Run) => boolean, none: string): ReturnType<Runs['drive']> {
+  private active(test: (run: Run) => boolean, none: string): RunDriver {
     const run = activeRuns(this.host.state).find(test);
     if (!run) throw new Refusal(none);
     return this.drive(run);

@@ -1,7 +1,8 @@
+import { untilAborted } from '../system/abort';
 import type { Run } from './model/run';
 import { shareSlots, type SlotDemand } from './model/shares';
 
-export interface MachineUser {
+export interface SlotUser {
   readonly run: Run;
   slotDemand(): SlotDemand;
 }
@@ -9,34 +10,31 @@ export interface MachineUser {
 /** What the runs of one workspace share: a number of agents at work, and one check at a time. */
 export class SharedLimits {
   /** The one that has waited longest for a slot comes first. */
-  private readonly users = new Set<MachineUser>();
+  private readonly users = new Set<SlotUser>();
   private checks = 0;
   private lastCheck: Promise<unknown> = Promise.resolve();
 
-  join(user: MachineUser): void {
+  join(user: SlotUser): void {
     this.users.add(user);
   }
 
-  leave(user: MachineUser): void {
+  leave(user: SlotUser): void {
     this.users.delete(user);
   }
 
-  noteSlotTaken(user: MachineUser): void {
+  noteSlotTaken(user: SlotUser): void {
     if (this.users.delete(user)) this.users.add(user);
   }
 
   /** How many agents a run may have at work just now. `null` if only its own option limits that. */
-  slotsFor(user: MachineUser): number | null {
+  slotsFor(user: SlotUser): number | null {
     const users = [...this.users];
     const runs = users.map(({ run }) => run);
     // The newest run has read the setting last.
     const limit = runs.reduce((a, b) => (a.started > b.started ? a : b), user.run).maxAgents;
     if (runs.reduce((sum, { options }) => sum + options.atOnce, 0) <= limit) return null;
-    const shares = shareSlots(
-      limit,
-      users.map((each) => each.slotDemand()),
-    );
-    const slots = shares[users.indexOf(user)] ?? 0;
+    const demands = users.map((each) => each.slotDemand());
+    const slots = shareSlots(limit, demands)[users.indexOf(user)] ?? 0;
     return slots < user.run.options.atOnce ? slots : null;
   }
 
@@ -54,9 +52,7 @@ export class SharedLimits {
     try {
       if (this.checks++ > 0) {
         onWaiting(true);
-        const aborted = new Promise((resolve) => signal.addEventListener('abort', resolve));
-        await Promise.race([before, aborted]);
-        signal.throwIfAborted();
+        await untilAborted(before, signal);
         onWaiting(false);
       }
       return await check();

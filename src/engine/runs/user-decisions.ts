@@ -1,27 +1,25 @@
 import { Refusal, SEE_STATUS } from '../system/errors';
-import type { RunDriver, RunDriverHost } from './driver';
+import type { RunDriver } from './driver';
 import { reopenTodo, unblockTodo } from './effects/record';
 import { isLiveAttempt } from './model/attempt';
 import { needsNewSeat, objectionTo } from './model/decisions';
 import type { JobDecision } from './model/events';
-import { rivalNumbered } from './model/rivals';
 import { type Job, jobLabel, openAttemptOf } from './model/job';
-import { commandFor } from './model/run';
+import { rivalNumbered } from './model/rivals';
+import { commandFor, jobOf } from './model/run';
 import { type JobStatus, progressOf } from './model/status';
 import { rememberLetThrough, updateProjectMemory } from './store/project-memory';
-
-type DecisionHost = Pick<RunDriverHost, 'controller' | 'seats' | 'forks'>;
 
 /** Records the user's decision about a job, or refuses one that does not fit it. */
 export async function decideJob(
   driver: RunDriver,
-  { controller, seats, forks }: DecisionHost,
   todo: string,
   decision: JobDecision,
 ): Promise<void> {
+  const { controller, seats } = driver.host;
   const validate = (): { job: Job; status: JobStatus } => {
     const facts = driver.observe();
-    const job = driver.run.jobs.find((each) => each.todo === todo);
+    const job = jobOf(driver.run, todo);
     const status = progressOf(driver.run, facts).jobs.get(todo);
     if (!job || !status) throw new Refusal(`${todo} is not in this run.`);
     const objection = objectionTo(decision, job, status);
@@ -36,7 +34,7 @@ export async function decideJob(
 
   if (decision.is === 'accept' && attempt?.phase.is === 'proposed') {
     const { fork, version, phase } = attempt;
-    if ((await forks(driver.run).find(fork)?.work()) !== phase.proposal.work) {
+    if ((await driver.host.forks(driver.run).find(fork)?.work()) !== phase.proposal.work) {
       driver.apply({ type: 'Outdated', by: 'agent', todo, fork, version });
       throw new Refusal(
         `${jobLabel(job)} has changed since it was checked. It comes up for review again.`,
@@ -60,12 +58,8 @@ export async function decideJob(
 }
 
 /** Records the user's answer to the question that a run asks now. */
-export async function answerRun(
-  driver: RunDriver,
-  { controller }: DecisionHost,
-  id: string,
-  value: string,
-): Promise<void> {
+export async function answerRun(driver: RunDriver, id: string, value: string): Promise<void> {
+  const { controller } = driver.host;
   const facts = driver.observe();
   const { run } = driver;
   const { question } = progressOf(run, facts);
@@ -85,5 +79,5 @@ export async function answerRun(
   driver.apply({ type: 'RunDecided', decision });
   if (decision.is !== 'forget') return;
   for (const job of run.jobs.filter(({ todo }) => run.missing?.todos.includes(todo)))
-    await reopenTodo(controller, job.todo, job.attempts.at(-1)?.ticked ?? []);
+    await reopenTodo(controller, job);
 }

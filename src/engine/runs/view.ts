@@ -2,6 +2,7 @@
 
 export { addFollowUp, commentsOnLandedWork } from './follow-up';
 export { addMergeTodo } from './effects/merge-jobs';
+export { ensureTodo } from './effects/record';
 export type { Undone } from './effects/undo';
 export { type Attempt, type Feedback } from './model/attempt';
 export { type Branch, branchesOf, branchOf, leadingRunOf, runUnderWayOn } from './model/branch';
@@ -12,7 +13,15 @@ export type { Stage } from './model/next-step';
 export { PICK_RULE } from './model/pick';
 export { awaitsPick, jobWithOnly, rivalNumbered, rivalsOf } from './model/rivals';
 export type { RunQuestion } from './model/questions';
-export { isOver, type Job, jobLabel, type NewJob, openAttemptOf } from './model/job';
+export {
+  currentLandingOf,
+  isOver,
+  type Job,
+  jobLabel,
+  type NewJob,
+  openAttemptOf,
+  sessionsOf,
+} from './model/job';
 export {
   type AllowedCommand,
   commandFor,
@@ -24,7 +33,7 @@ export {
   type RunScope,
 } from './model/run';
 export { attemptBehind, type JobStatus, RUN_WIDE } from './model/status';
-export { sessionsOf, usageOf } from './model/usage';
+export { usageOf } from './model/usage';
 export { type DefaultCheck, defaultCheck } from './start/detect-check';
 export { lastRunOf, type RunRequest } from './start/options';
 export {
@@ -34,11 +43,11 @@ export {
   allRuns,
   checkLogOf,
   damagedRuns,
+  findBranch,
   findJob,
   findRun,
 } from './store/run-files';
-export { comparisonText, type RivalView } from './views/comparison';
-export { withTicksOf } from './views/ticks';
+export { comparisonText, type RivalView, withTicksOf } from './views/comparison';
 export { proposalOf, spanOf, spansOf, spansOfPlan } from './views/diffs';
 export { branchView } from './views/branch-view';
 export { pullRequestOf } from './views/pull-request-text';

@@ -65,7 +65,7 @@ test.each([
   expect(
     shareSlots(
       limit,
-      demands.map(([held, wanted]) => ({ held, wanted })),
+      demands.map(([inUse, wanted]) => ({ inUse, wanted })),
     ),
   ).toEqual(shares),
 );

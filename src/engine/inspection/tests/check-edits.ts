@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { type ChangedFile, linesOf, textOf } from '../changed-files';
-import { blockEnd, objectIn, parseObject, sectionsOf } from '../formats';
+import { anyOf, blockEnd, objectIn, parseObject, sectionsOf } from '../formats';
 import { hunksOf } from '../hunks';
 import { cannotFail, type CheckReach, reachedRules, reachedScripts } from './check-command';
 import { type SplitFile, withBasePart } from './layout';
@@ -16,17 +16,13 @@ export interface CheckEdit {
 }
 
 /** Files that do nothing but tell a test runner what to do. */
-const RUNNER_CONFIG = new RegExp(
-  [
-    /(jest|vitest|playwright|cypress|ava|karma)\.(\w+\.)?(conf|config|workspace)\.\w+/,
-    /\.(mocharc|taprc|nycrc|c8rc)(\.\w+)?|mocha\.opts|jasmine\.json|bunfig\.toml/,
-    /\.?pytest\.(ini|toml)|tox\.ini|noxfile\.py|\.coveragerc/,
-    // Python would load these in place of the runner, or before it.
-    /(pytest|unittest|sitecustomize|usercustomize)\.py/,
-    /nextest\.toml|junit-platform\.properties|testng\.xml|maven\.config|\.rspec/,
-  ]
-    .map(({ source }) => `^(${source})$`)
-    .join('|'),
+const RUNNER_CONFIG = anyOf(
+  /^((jest|vitest|playwright|cypress|ava|karma)\.(\w+\.)?(conf|config|workspace)\.\w+)$/,
+  /^(\.(mocharc|taprc|nycrc|c8rc)(\.\w+)?|mocha\.opts|jasmine\.json|bunfig\.toml)$/,
+  /^(\.?pytest\.(ini|toml)|tox\.ini|noxfile\.py|\.coveragerc)$/,
+  // Python would load these in place of the runner, or before it.
+  /^((pytest|unittest|sitecustomize|usercustomize)\.py)$/,
+  /^(nextest\.toml|junit-platform\.properties|testng\.xml|maven\.config|\.rspec)$/,
 );
 
 /** The settings of other tools, which count if the check runs that tool. */

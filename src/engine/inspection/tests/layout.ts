@@ -1,19 +1,15 @@
 import picomatch from 'picomatch';
 import { linesOf } from '../changed-files';
-import { blockEnd } from '../formats';
+import { anyOf, blockEnd } from '../formats';
 
 /** The names by which runners find a file of tests. */
-const TEST_NAME = new RegExp(
-  [
-    /[._-](test|spec|cy)(-d)?\.[cm]?[jt]sx?$/,
-    /(^|\/)(test(-[^/]*)?|tests)\.[cm]?[jt]s$/,
-    /(^|\/)(test_[^/]*|[^/]*_test|tests?)\.py$/,
-    /_test\.(go|exs|rb|sh)$|_spec\.rb$|\.bats$/,
-    /(^|\/)(tests?|[^/]*_tests?)\.rs$/,
-    /(^|\/)(Test[A-Z]\w*|\w+(Tests?|IT|TestCase))\.(java|kt)$/,
-  ]
-    .map(({ source }) => source)
-    .join('|'),
+const TEST_NAME = anyOf(
+  /[._-](test|spec|cy)(-d)?\.[cm]?[jt]sx?$/,
+  /(^|\/)(test(-[^/]*)?|tests)\.[cm]?[jt]s$/,
+  /(^|\/)(test_[^/]*|[^/]*_test|tests?)\.py$/,
+  /_test\.(go|exs|rb|sh)$|_spec\.rb$|\.bats$/,
+  /(^|\/)(tests?|[^/]*_tests?)\.rs$/,
+  /(^|\/)(Test[A-Z]\w*|\w+(Tests?|IT|TestCase))\.(java|kt)$/,
 );
 
 const TEST_FOLDER =

@@ -1,6 +1,7 @@
 import { counted } from '../../system/text';
 import { linesOf } from '../changed-files';
 import { someOf } from '../finding';
+import { anyOf } from '../formats';
 import { hunksOf } from '../hunks';
 import { casesIn, type TestCase, withoutComments } from './cases';
 import { hasTestName, isLoadedByRunner } from './layout';
@@ -21,9 +22,6 @@ export interface TestEdit {
   readonly disablesOthers: boolean;
   readonly hunks: string;
 }
-
-const anyOf = (...patterns: RegExp[]): RegExp =>
-  new RegExp(patterns.map(({ source }) => source).join('|'));
 
 /** Lines that keep a test from running, or from failing. */
 const SKIP = anyOf(

@@ -7,15 +7,16 @@ import {
   type Feedback,
   reviewForkOf,
 } from '../model/attempt';
-import { usedBy } from '../model/rivals';
 import { jobLabel, resumedWorkOf } from '../model/job';
+import { paragraphs } from '../model/paragraphs';
+import { usedBy } from '../model/rivals';
 import { targetOf, workerNamed } from '../model/run';
-import { comparisonPrompt } from './comparison-prompt';
 import { type AttemptContext, forkOf } from './context';
 import { inFiles } from './in-files';
 import { mergeConflicts } from './merge-jobs';
-import { feedbackPrompt, reviewPrompt, workPrompt } from './prompts';
-import { handTodo, sendPrompt } from './record';
+import { feedbackPrompt, workPrompt } from './prompts';
+import { handTodo, promptRequest } from './record';
+import { comparisonPrompt, reviewPrompt } from './review-prompts';
 
 /** These are about the work merged with its target, which the agent then has to see. */
 const ABOUT_MERGED_WORK: readonly Feedback['by'][] = [
@@ -33,15 +34,13 @@ export async function makeFork(context: AttemptContext): Promise<void> {
   const after = (todo ? listField(todo, 'after') : []).map(
     (ref) => environment.resolve(ref, 'todo')?.ref,
   );
+  const earlier = run.jobs.filter((each) => after.includes(each.todo));
   const fork = await forks.create({
     id: attempt.fork,
     name: attempt.rival ? `${jobLabel(job)} attempt ${attempt.rival.number}` : jobLabel(job),
     target: targetOf(run, job),
     durable: true,
-    needed: inFiles(
-      run,
-      run.jobs.filter((each) => after.includes(each.todo)),
-    ),
+    needed: inFiles(run, earlier),
     resume: resumedWorkOf(job)?.ref,
     signal,
   });
@@ -59,7 +58,7 @@ export async function startAgent(context: AttemptContext): Promise<void> {
   const resume = (mayResume && before?.conversation) || undefined;
   // The user may have given the same agent another mode since the attempt began.
   const agent = workerNamed(run.options, attempt.agent.name) ?? attempt.agent;
-  await startSeat(context, { agent, ...placeIn(fork), resume });
+  await startSeat(context, fork, { agent, resume });
 }
 
 /** Gives the seat its to-do if it is new, and the feedback that it has not had. */
@@ -74,7 +73,7 @@ export async function promptAgent(context: AttemptContext): Promise<void> {
   const back = feedbackPrompt(context, unsent, conflicts);
   const work = sent === null ? await workPrompt(context) : null;
   const line = (work ?? back)?.line ?? '';
-  const text = [back?.text, work?.text].filter(Boolean).join('\n\n');
+  const text = paragraphs(back?.text, work?.text);
   const caller = { actor: 'agent', seat, cwd: fork.folder } as const;
   await handTodo(controller, job.todo, caller, { line, text });
   context.report({ type: 'Prompted', seat, sent: feedback.length });
@@ -93,12 +92,9 @@ export async function startReviewer(
   const name = `review ${jobLabel(job)}`;
   const fork = await forks.createForReview(proposal, { id, name, signal });
   const prompt = compares ? comparisonPrompt(context, compares) : reviewPrompt(context, proposal);
-  const seat = await startSeat(
-    context,
-    { agent, ...placeIn(fork), reviews: true },
-    { work: proposal.work, compares },
-  );
-  await sendPrompt(controller, seat, prompt);
+  const review = { work: proposal.work, compares };
+  const seat = await startSeat(context, fork, { agent, reviews: true }, review);
+  await controller.run(promptRequest(seat, prompt));
 }
 
 export async function stopSeat(context: AttemptContext, seat: string): Promise<void> {
@@ -108,14 +104,11 @@ export async function stopSeat(context: AttemptContext, seat: string): Promise<v
   if (isReviewer && attempt.reviewer === null) await forks.find(reviewForkOf(attempt))?.remove();
 }
 
-function placeIn(fork: Fork): Pick<SeatRequest, 'cwd' | 'forkVariables'> {
-  return { cwd: fork.folder, forkVariables: fork.variables() };
-}
-
 /** The seat is in the run's log before anything of it runs, so a crash leaves no agent behind. */
 async function startSeat(
   context: AttemptContext,
-  request: Pick<SeatRequest, 'agent' | 'cwd' | 'forkVariables' | 'resume' | 'reviews'>,
+  fork: Fork,
+  request: Pick<SeatRequest, 'agent' | 'resume' | 'reviews'>,
   review: { readonly work?: string; readonly compares?: ComparedWork } = {},
 ): Promise<string> {
   const { run, job, seats, variables, signal } = context;
@@ -134,6 +127,6 @@ async function startSeat(
     };
     context.report({ type: 'AgentStarted', session, ...review });
   };
-  const { id } = await seats.start({ ...request, env: run.env, todo: job.todo, variables }, named);
-  return id;
+  const place = { cwd: fork.folder, forkVariables: fork.variables(), env: run.env };
+  return (await seats.start({ ...request, ...place, todo: job.todo, variables }, named)).id;
 }

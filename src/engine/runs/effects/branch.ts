@@ -1,6 +1,6 @@
 import { readLog } from '../../forks/git/history';
 import { Refusal } from '../../system/errors';
-import { type Job, jobLabel, type LandedChange } from '../model/job';
+import { currentLandingOf, type Job, jobLabel, type LandedChange } from '../model/job';
 import type { Run } from '../model/run';
 import type { EffectContext } from './context';
 import { changeOf } from './landing';
@@ -11,8 +11,8 @@ export async function auditBranch({ run, forks, report }: EffectContext): Promis
   const tip = branch === null ? null : await forks.tip(branch);
   if (branch === null || tip === null) return;
   const missing: string[] = [];
-  for (const { job, landed } of commitsOf(run)) {
-    if (await forks.contains(branch, landed.commit ?? '')) continue;
+  for (const { job, landed, commit } of commitsOf(run)) {
+    if (await forks.contains(branch, commit)) continue;
     // A rebase or a squash leaves the change there, in another commit.
     if ((await forks.presenceOf(landed, tip)) === 'out') missing.push(job.todo);
   }
@@ -23,9 +23,9 @@ export async function auditBranch({ run, forks, report }: EffectContext): Promis
 export async function restoreMissing(context: EffectContext): Promise<void> {
   const { run, forks, signal, report } = context;
   const branch = run.target.branch ?? '';
-  for (const { job, landed } of commitsOf(run)) {
+  for (const { job, landed, commit } of commitsOf(run)) {
     if (!run.missing?.todos.includes(job.todo)) continue;
-    const [message] = await readLog(await forks.repository(), '%B', '-1', landed.commit ?? '');
+    const [message] = await readLog(await forks.repository(), '%B', '-1', commit);
     const result = await forks.apply(landed, { to: 'branch', branch }, { message, signal });
     if (result.status !== 'landed') {
       await auditBranch(context);
@@ -39,8 +39,11 @@ export async function restoreMissing(context: EffectContext): Promise<void> {
   await auditBranch(context);
 }
 
-function commitsOf({ jobs }: Run): { job: Job; landed: LandedChange }[] {
+function commitsOf({ jobs }: Run): { job: Job; landed: LandedChange; commit: string }[] {
   return jobs
-    .flatMap((job) => (job.landed?.commit && !job.undone ? { job, landed: job.landed } : []))
+    .flatMap((job) => {
+      const landed = currentLandingOf(job);
+      return landed?.commit ? { job, landed, commit: landed.commit } : [];
+    })
     .sort((a, b) => a.landed.at - b.landed.at);
 }

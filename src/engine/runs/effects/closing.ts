@@ -14,7 +14,7 @@ export async function closeAttempt(context: AttemptContext): Promise<void> {
   // Outside git its edits stay, and a to-do that the user has closed is theirs.
   const isOpen = controller.environment.resolve(job.todo)?.completed === null;
   if (job.end !== 'landed' && run.isolated && isOpen && !attempt.rival)
-    await reopenTodo(controller, job.todo, attempt.ticked);
+    await reopenTodo(controller, job, attempt);
   const fork = forks.find(attempt.fork);
   const kept = fork && existsSync(fork.folder) ? await keepWork(context, fork) : null;
   if (kept !== null && kept !== attempt.kept) context.report({ type: 'Kept', kept });

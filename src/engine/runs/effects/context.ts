@@ -5,11 +5,11 @@ import type { Forks } from '../../forks/forks';
 import type { Controller } from '../../resources/controller';
 import type { Seats } from '../../seats/seats';
 import { Refusal } from '../../system/errors';
-import type { SharedLimits } from '../shared-limits';
 import type { Attempt } from '../model/attempt';
 import type { AttemptEvent, RunEvent } from '../model/events';
 import type { Job } from '../model/job';
 import type { Run } from '../model/run';
+import type { SharedLimits } from '../shared-limits';
 
 /** What an effect works with. Effects report what happened, and never save anything of the run. */
 export interface EffectContext {
@@ -23,7 +23,7 @@ export interface EffectContext {
   readonly unconfinedForks: Forks;
   /** The environment of whoever started the run. */
   readonly variables: ShellVariables | undefined;
-  readonly machine: SharedLimits;
+  readonly limits: SharedLimits;
   readonly config: () => Promise<Config>;
   readonly signal: AbortSignal;
   /** The event is in the run's log when this returns. */

@@ -1,7 +1,7 @@
 import { isRecordAway } from '../../workflow/away';
 import { branchOf } from '../model/branch';
 import type { Run } from '../model/run';
-import { allRuns } from '../store/run-files';
+import { allRuns, findBranch } from '../store/run-files';
 import { reportOf } from '../views/report';
 import type { EffectContext } from './context';
 import { inFiles } from './in-files';
@@ -15,9 +15,8 @@ export async function endRun(context: EffectContext): Promise<void> {
   const at = Date.now();
   const isRecordThere = !isRecordAway(controller.environment);
   const report = isRecordThere ? await writeReport(context, { ...run, gone, ended: at }) : null;
-  const branch = branchOf(run, allRuns(controller.environment.state));
-  if (branch?.runs.length === 1 && !branch.jobs.some(({ landed }) => landed?.commit))
-    await forks.dropBranch(branch.name);
+  const branch = findBranch(controller.environment.state, run);
+  if (branch?.runs.length === 1 && !branch.hasCommits) await forks.dropBranch(branch.name);
   context.report({ type: 'Ended', at, report, gone });
 }
 

@@ -1,14 +1,21 @@
 import { existsSync } from 'node:fs';
 import { relative } from 'node:path';
 import type { Landed, Proposal, Refused } from '../../forks/fork';
-import { maskSecrets } from '../../inspection/inspect';
+import { someOf } from '../../inspection/finding';
+import { inspect, type Inspection, maskSecrets } from '../../inspection/inspect';
 import { isInside } from '../../system/paths';
-import { type Feedback, hasPassed, type WorkWarning } from '../model/attempt';
+import {
+  type Feedback,
+  hasPassed,
+  NOTHING_FOUND,
+  sizeOf,
+  type WorkWarning,
+} from '../model/attempt';
 import type { LandedChange } from '../model/job';
 import { MAX_RECHECKS } from '../model/limits';
 import { stepFailed } from '../model/problems';
+import { readProjectMemory } from '../store/project-memory';
 import { withoutLocalPaths } from '../views/local-paths';
-import { inspectProposal } from './check';
 import { commitMessage } from './commit-message';
 import { type AttemptContext, forkOf } from './context';
 import { landedInFiles } from './in-files';
@@ -22,12 +29,10 @@ export async function propose(context: AttemptContext): Promise<void> {
   const fork = forkOf(context);
   await maskSubmission(context);
   const strays = outsideWritesOf(context);
-  if (strays.length > 0 && !attempt.returns.some(({ by }) => by === 'outside-write')) {
-    const summary = strays.slice(0, 3).join(', ');
-    return reject(context, { by: 'outside-write', summary, detail: fileList(strays) });
-  }
+  if (strays.length > 0 && !attempt.returns.some(({ by }) => by === 'outside-write'))
+    return reject(context, aboutFiles('outside-write', strays));
   const proposing = await fork.propose(landedInFiles(run, run.jobs));
-  if (proposing.status === 'conflict') return reject(context, conflictIn(proposing.conflicts));
+  if (proposing.status === 'conflict') return reject(context, aboutConflicts(proposing.conflicts));
   const { proposal } = proposing;
   // The message is tried early only to save a check. The landing runs the hooks anyway.
   const isUnchecked = !hasPassed(attempt, proposal.work);
@@ -40,7 +45,7 @@ export async function propose(context: AttemptContext): Promise<void> {
   const inspection = await inspectProposal(context, proposal);
   const warnings: WorkWarning[] = [];
   if (strays.length > 0) {
-    const text = `Its agent wrote in your own checkout: ${strays.slice(0, 5).join(', ')}`;
+    const text = `Its agent wrote in your own checkout: ${someOf(strays, 5)}`;
     warnings.push({ kind: 'outside-write', text, paths: strays });
   }
   if (changes.length === 0 && !proposal.merges) {
@@ -48,6 +53,17 @@ export async function propose(context: AttemptContext): Promise<void> {
     warnings.push({ kind: 'no-change', text: `It changes no file${claim}.`, paths: [] });
   }
   context.report({ type: 'Proposed', proposal, inspection, warnings });
+}
+
+/** Looks at the job's own change. Outside git there is no earlier version to compare with. */
+async function inspectProposal(
+  { run, forks, controller, config }: AttemptContext,
+  { onto: before, merged: after }: Proposal,
+): Promise<Inspection> {
+  if (!run.isolated || before === after) return NOTHING_FOUND;
+  const { letThrough } = readProjectMemory(controller.environment.state);
+  const settings = { check: run.options.check, tests: (await config()).tests, letThrough };
+  return inspect(await forks.repository(), { before, after }, settings);
 }
 
 async function maskSubmission({ attempt: { submission }, report }: AttemptContext): Promise<void> {
@@ -84,7 +100,7 @@ export async function land(
         return reject(context, await keepsChanging(context, proposal));
       return context.report({ type: 'Outdated', by: landing.because });
     case 'conflict':
-      return reject(context, conflictIn(landing.conflicts));
+      return reject(context, aboutConflicts(landing.conflicts));
     case 'refused':
       return reportRefusal(context, landing);
   }
@@ -97,18 +113,9 @@ export function confirmLanding(context: AttemptContext): void {
 
 export function changeOf(landed: Landed): Omit<LandedChange, 'check'> {
   const { before, after, commit, changes } = landed;
-  const sum = (lines: 'added' | 'removed'): number =>
-    changes.reduce((all, each) => all + each[lines], 0);
-  return {
-    before,
-    after,
-    commit,
-    files: changes.slice(0, KEPT_FILE_NAMES).map(({ path }) => path),
-    count: changes.length,
-    added: sum('added'),
-    removed: sum('removed'),
-    at: Date.now(),
-  };
+  const { files: count, added, removed } = sizeOf(changes);
+  const files = changes.slice(0, KEPT_FILE_NAMES).map(({ path }) => path);
+  return { before, after, commit, files, count, added, removed, at: Date.now() };
 }
 
 async function messageFor(context: AttemptContext): Promise<string> {
@@ -135,17 +142,17 @@ function reportRefusal(context: AttemptContext, { cause, output: detail }: Refus
 }
 
 async function keepsChanging(context: AttemptContext, { work }: Proposal): Promise<Feedback> {
-  const changes = await context.forks.changes({
-    before: work,
-    after: await forkOf(context).work(),
-  });
-  const files = changes.map(({ path }) => path);
-  return { by: 'process', summary: files.slice(0, 3).join(', '), detail: fileList(files) };
+  const span = { before: work, after: await forkOf(context).work() };
+  const files = (await context.forks.changes(span)).map(({ path }) => path);
+  return aboutFiles('process', files);
 }
 
-function conflictIn(files: readonly string[]): Feedback {
-  const more = files.length > 1 ? ` and ${files.length - 1} more` : '';
-  return { by: 'conflict', summary: `a conflict in ${files[0]}${more}`, detail: fileList(files) };
+function aboutConflicts(files: readonly string[]): Feedback {
+  return { ...aboutFiles('conflict', files), summary: `a conflict in ${someOf(files, 1)}` };
+}
+
+function aboutFiles(by: Feedback['by'], files: readonly string[]): Feedback {
+  return { by, summary: someOf(files), detail: fileList(files) };
 }
 
 function reject(context: AttemptContext, feedback: Feedback): void {

@@ -1,8 +1,9 @@
 import { SetupFailed } from '../../forks/fork';
 import type { AttemptEffect, RunEffect, WholeRunEffect } from '../model/effect';
+import { jobOf } from '../model/run';
 import { makeFork, promptAgent, startAgent, startReviewer, stopSeat } from './agents';
 import { auditBranch, restoreMissing } from './branch';
-import { checkBatch } from './check-batch';
+import { checkBatch } from './check';
 import { closeAttempt } from './closing';
 import type { AttemptContext, EffectContext } from './context';
 import { endRun } from './ending';
@@ -18,7 +19,7 @@ export function perform(effect: RunEffect, context: EffectContext): Promise<void
 
 async function forAttempt(effect: AttemptEffect, outer: EffectContext): Promise<void> {
   const { todo, fork, version } = effect;
-  const job = outer.run.jobs.find((each) => each.todo === todo);
+  const job = jobOf(outer.run, todo);
   const attempt = job?.attempts.find((each) => each.fork === fork);
   if (!job || !attempt) throw new Error(`The run has no attempt ${fork}.`);
   const context: AttemptContext = {
@@ -42,7 +43,7 @@ async function forAttempt(effect: AttemptEffect, outer: EffectContext): Promise<
     case 'propose':
       return propose(context);
     case 'check':
-      return outer.machine.queueCheck(
+      return outer.limits.queueCheck(
         () => checkBatch(context, outer.report, effect, effect.others),
         outer.signal,
         (isWaiting) =>

@@ -1,16 +1,18 @@
 import { createHash } from 'node:crypto';
 import type { CheckResult } from '../../forks/fork';
 import { requirePushTarget, whyNoPush } from '../../forks/remote/push';
+import type { Summary } from '../../record/resource';
 import { steadyNow } from '../../system/clock';
 import { messageOf } from '../../system/errors';
 import { oneLine } from '../../system/text';
-import type { PreflightFailure, PreflightStep, Run } from '../model/run';
+import { branchNamesOf } from '../model/branch';
+import { jobOf, type PreflightFailure, type PreflightStep, type Run } from '../model/run';
 import { readProjectMemory, rememberPreflight } from '../store/project-memory';
 import { checkLogOf, findRun } from '../store/run-files';
-import { COMMAND_NOT_FOUND } from './check';
-import { checkTimingOf } from './check-timing';
 import type { EffectContext } from './context';
 import { unpushedNotice } from './publish';
+import { ensureTodo } from './record';
+import { checkTimeoutOf, COMMAND_NOT_FOUND } from './verdict';
 
 /** Most broken set-ups fail at once, so agents need not wait for the whole of a long check. */
 const RELEASE_AFTER_MS = 30_000;
@@ -71,19 +73,17 @@ async function tryPush(
   isWanted: (step: PreflightStep) => boolean,
 ): Promise<PreflightFailure | null> {
   const checkout = await forks.repository();
-  const branch = { name: run.target.branch ?? '', base: run.from };
+  const branch = branchNamesOf(run);
   const failure = isWanted('push')
     ? await requirePushTarget(checkout, branch).then(
         (target) => whyNoPush(checkout, target, { env, signal }),
         messageOf,
       )
     : null;
-  if (failure !== null)
-    return {
-      step: 'push',
-      output: failure,
-      hint: 'Check that you are signed in, and may push to the remote.',
-    };
+  if (failure !== null) {
+    const hint = 'Check that you are signed in, and may push to the remote.';
+    return { step: 'push', output: failure, hint };
+  }
   const output = isWanted('unpushed')
     ? await unpushedNotice(checkout, branch, { env, signal })
     : null;
@@ -92,7 +92,7 @@ async function tryPush(
 }
 
 async function checkBase(
-  { run, forks, controller, config, machine, signal, report }: EffectContext,
+  { run, forks, controller, config, limits, signal, report }: EffectContext,
   round: number,
   command: string,
 ): Promise<{ result: CheckResult; checkMs: number }> {
@@ -106,9 +106,9 @@ async function checkBase(
   };
   try {
     const log = checkLogOf(controller.environment.state, run);
-    const { limitMs } = await checkTimingOf({ run, config });
+    const limitMs = await checkTimeoutOf({ run, config });
     const options = { signal, log, onStart, timeoutSeconds: Math.ceil(limitMs / 1000) };
-    const result = await machine.queueCheck(
+    const result = await limits.queueCheck(
       () => forks.checkBase(run.target, command, options),
       signal,
     );
@@ -119,23 +119,16 @@ async function checkBase(
 }
 
 async function explain(
-  { run, unconfinedForks, controller, machine, signal }: EffectContext,
+  { run, unconfinedForks, controller, limits, signal }: EffectContext,
   command: string,
   result: CheckResult,
 ): Promise<PreflightFailure> {
   const output = result.failedIn === 'command' ? `$ ${command}\n${result.output}` : result.output;
   const isUsersOwn = holdsOnlyUsersCode(run, controller.environment.state);
-  if (
-    run.sandboxChecks &&
-    isUsersOwn &&
-    result.exitCode !== null &&
-    (
-      await machine.queueCheck(
-        () => unconfinedForks.checkBase(run.target, command, { signal }),
-        signal,
-      )
-    ).passed
-  ) {
+  const checkOutside = (): Promise<CheckResult> =>
+    unconfinedForks.checkBase(run.target, command, { signal });
+  const mayTryOutside = run.sandboxChecks && isUsersOwn && result.exitCode !== null;
+  if (mayTryOutside && (await limits.queueCheck(checkOutside, signal)).passed) {
     const hint =
       'It may need Docker, a database or the network. Outside the sandbox it runs what agents wrote with all of your rights.';
     return { step: 'sandbox', output, hint };
@@ -173,12 +166,7 @@ export async function addFix(
   round: number,
 ): Promise<void> {
   const brief = `The check fails before any work of ${run.label}: \`${oneLine(run.options.check ?? '', 300)}\`. Fix the cause, and do not weaken the check or its tests.`;
-  const { ref, n, title } = await controller.transact(({ act, environment }) => {
-    const isUnused = (ref: string): boolean => !run.jobs.some(({ todo }) => todo === ref);
-    const written = environment
-      .open('todo')
-      .find((todo) => todo.title === FIX_TITLE && !todo.data.plan && isUnused(todo.ref));
-    return written ?? act({ type: 'todo', action: 'create', text: FIX_TITLE, brief });
-  });
-  report({ type: 'FixAdded', round, job: { todo: ref, n, title } });
+  const isUnused = ({ ref, data }: Summary): boolean => !data.plan && !jobOf(run, ref);
+  const job = await ensureTodo(controller, { text: FIX_TITLE, brief }, isUnused);
+  report({ type: 'FixAdded', round, job });
 }

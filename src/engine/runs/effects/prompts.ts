@@ -1,21 +1,18 @@
-import type { Proposal } from '../../forks/fork';
 import type { Summary } from '../../record/resource';
-import { codeBlock, counted, oneLine, firstLines } from '../../system/text';
+import { codeBlock, counted, firstLines, oneLine } from '../../system/text';
 import { criteriaOf } from '../../workflow/criteria';
-import { numberedCriteria, part, todoContext } from '../../workflow/hand-over';
+import { todoContext } from '../../workflow/hand-over';
 import { mention } from '../../workflow/mention';
-import { type Attempt, type Feedback, hasPassed } from '../model/attempt';
-import { warningsOf } from '../model/evidence';
-import { PROBLEMS } from '../model/problems';
+import type { Feedback } from '../model/attempt';
 import { abandonedAttemptOf, resumedWorkOf } from '../model/job';
+import { paragraphs } from '../model/paragraphs';
+import { PROBLEMS } from '../model/problems';
 import { checkLogOf, findJob } from '../store/run-files';
-import { withTicksOf } from '../views/ticks';
 import { type AttemptContext, handleOf } from './context';
 import { mergeConflicts } from './merge-jobs';
 
 const NAMED_EARLIER_FILES = 12;
 const NAMED_FILES = 40;
-const MAX_WARNING_CHARACTERS = 1500;
 const MAX_FAILURE_CHARACTERS = 1500;
 const RECENT_SUBJECTS = 5;
 
@@ -37,7 +34,7 @@ export async function workPrompt(context: AttemptContext): Promise<RunPrompt> {
   const subjects =
     run.target.to === 'branch' && !job.merges ? await forks.recentSubjects(RECENT_SUBJECTS) : [];
   const hasEarlierWork = resumedWorkOf(job) !== null || attempt.sessions.length > 1;
-  const parts = [
+  const text = paragraphs(
     `Your to-do is ${mention(environment, todo)}`,
     hasEarlierWork && 'Your folder holds what has been done of it so far.',
     attempt.rival &&
@@ -48,8 +45,8 @@ export async function workPrompt(context: AttemptContext): Promise<RunPrompt> {
     aboutCheck(context),
     ...todoContext(environment, todo, { filesOf }),
     job.context,
-  ];
-  return { line: `todo ${job.n} is yours`, text: parts.filter(Boolean).join('\n\n') };
+  );
+  return { line: `todo ${job.n} is yours`, text };
 }
 
 async function aboutMerge(context: AttemptContext): Promise<string | false> {
@@ -66,15 +63,13 @@ function earlierTries({ job, attempt }: AttemptContext): string | false {
   const failed = abandonedAttemptOf({ attempts: job.attempts.slice(0, attempt.rival?.round) });
   if (!failed || failed.returns.length === 0) return false;
   const { returns, feedback, submission } = failed;
-  return [
+  return paragraphs(
     `Another agent tried this to-do, and its work went back ${counted(returns.length, 'time')}. You start afresh, without its changes.`,
     returns.map(({ by, summary }) => `- It ${PROBLEMS[by]}: ${oneLine(summary, 200)}`).join('\n'),
     submission?.outcome && `It said of its last try: ${oneLine(submission.outcome, 600)}`,
     feedback.length > 0 &&
       `Why that failed:\n\n${codeBlock(feedback.at(-1)?.detail.slice(-MAX_FAILURE_CHARACTERS) ?? '')}`,
-  ]
-    .filter(Boolean)
-    .join('\n\n');
+  );
 }
 
 function howToFinish(context: AttemptContext, hasCriteria: boolean, subjects: string[]): string {
@@ -150,60 +145,6 @@ function explain(context: AttemptContext, { by, detail }: Feedback): string {
     case 'user':
       return `The ${by} has sent todo ${n} back to you. Make the changes, ${again}. They say:\n\n${detail}`;
   }
-}
-
-export function reviewPrompt(context: AttemptContext, { changes, work }: Proposal): RunPrompt {
-  const { run, job, attempt, controller } = context;
-  const { environment } = controller;
-  const hasCheck = run.options.check !== null;
-  const found = warningsOf(
-    attempt,
-    hasCheck && hasFailed(attempt, work) ? 'waived' : null,
-    hasCheck,
-  );
-  const warnings = [...found.map(({ text }) => text), ...found.flatMap(({ hunks }) => hunks ?? [])];
-  const todo = environment.read(job.todo);
-  const n = handleOf(context);
-  const files = changes.map(({ path, added, removed }) => `${path} +${added} -${removed}`);
-  const parts = [
-    `Review another agent's work on ${mention(environment, todo)}`,
-    `If it does what was asked and is sound: \`vis todo accept ${n} "why"\`. To tell the user something that need not hold it up, add \`--note "text"\`. If it has to change: \`vis todo send-back ${n} "what to change"\`.`,
-    verified(context, work),
-    'Judge also whether its tests would fail if the change were wrong, and whether it changes anything that was not asked for.',
-    warnings.length > 0 &&
-      `Vis has these warnings about it. Say whether the brief justifies each.\n\n${codeBlock(warnings.join('\n').slice(0, MAX_WARNING_CHARACTERS))}`,
-    part(
-      'Its brief and criteria',
-      numberedCriteria(withTicksOf(attempt, todo.body)),
-      2400,
-      `vis todo show ${n}`,
-    ),
-    criteriaOf(todo.body).length > 0 &&
-      "The ticks are the worker's claims. Nobody has verified them.",
-    part('The worker says', attempt.submission?.outcome ?? '', 1000, `vis todo show ${n}`),
-    files.length === 0
-      ? 'It changes no file.'
-      : `It changes ${counted(files.length, 'file')}. Your folder holds the result, and \`vis todo diff ${n}\` prints the diff.\n\n${codeBlock(fileList(files))}`,
-  ];
-  return { line: `todo ${job.n} needs a verdict`, text: parts.filter(Boolean).join('\n\n') };
-}
-
-function verified({ run, attempt }: AttemptContext, work: string): string {
-  const { check } = run.options;
-  const merges = 'Vis has verified that it merges cleanly';
-  if (check === null) return `${merges}. This run has no check, so no test has been run on it.`;
-  const command = `\`${oneLine(check, 300)}\``;
-  if (hasFailed(attempt, work))
-    return `${merges}. The check, ${command}, does not pass, and the user has accepted that.`;
-  return hasPassed(attempt, work)
-    ? `${merges}, and that ${command} passes on the result. You need not run that again.`
-    : `${merges}. It runs ${command} on the result while you review, and nothing lands unless that passes. You need not run it.`;
-}
-
-/** Work that gets to a reviewer with a failed check has been let through by the user. */
-function hasFailed({ approved, check, phase }: Attempt, work: string): boolean {
-  const isCurrent = phase.is === 'proposed' && check?.merged === phase.proposal.merged;
-  return approved.check === work || (isCurrent && check.failure !== null);
 }
 
 export function fileList(files: readonly string[]): string {

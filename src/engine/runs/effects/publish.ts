@@ -15,10 +15,10 @@ import { findTemplate } from '../../github/template';
 import { messageOf, Refusal } from '../../system/errors';
 import { git } from '../../system/git';
 import { findProgram } from '../../system/programs';
-import { counted, oneLine } from '../../system/text';
-import { type Branch, branchOf } from '../model/branch';
+import { counted, firstLines, oneLine } from '../../system/text';
+import { type Branch, branchNamesOf } from '../model/branch';
 import type { PullRequestResult } from '../model/run';
-import { allRuns } from '../store/run-files';
+import { findBranch } from '../store/run-files';
 import { pullRequestOf } from '../views/pull-request-text';
 import type { EffectContext } from './context';
 import { addMergeTodo } from './merge-jobs';
@@ -55,17 +55,14 @@ export async function publishRun(context: EffectContext): Promise<void> {
 async function incomingFor(context: PublishContext): Promise<MergeSource | undefined> {
   const { run, forks, controller, variables: env, signal } = context;
   const checkout = await forks.repository();
-  const url = run.purpose && branchOf(run, allRuns(controller.environment.state))?.url;
+  const url = run.purpose && findBranch(controller.environment.state, run)?.url;
   const pull =
     url && (await readPullRequest(new GitHubApi(url, () => ({ cwd: checkout.top, env, signal }))));
   if (pull && pull.state !== 'open')
     throw new Refusal(
       `Its pull request was ${pull.merged ? 'merged' : 'closed'} before the last of this work had landed.`,
     );
-  const target = await requirePushTarget(checkout, {
-    name: run.target.branch ?? '',
-    base: run.from,
-  });
+  const target = await requirePushTarget(checkout, branchNamesOf(run));
   return fetchIncoming(checkout, target, { env, signal, mayFail: true });
 }
 
@@ -75,10 +72,9 @@ export async function publish(
   withUnpushed: boolean,
 ): Promise<PullRequestResult> {
   const { run, forks, controller, variables: env, signal } = context;
-  const branch = branchOf(run, allRuns(controller.environment.state));
+  const branch = findBranch(controller.environment.state, run);
   if (!branch) return { pushed: false, why: 'The run landed in your files, and has no branch.' };
-  if (!branch.jobs.some(({ landed }) => landed?.commit))
-    return { pushed: false, why: 'Nothing has landed on the branch.' };
+  if (!branch.hasCommits) return { pushed: false, why: 'Nothing has landed on the branch.' };
   const checkout = await forks.repository();
   let target: RemoteBranch;
   try {
@@ -112,7 +108,7 @@ export async function unpushedNotice(
   if (commits.length === 0) return null;
   return [
     `${branch.name} holds ${counted(commits.length, 'commit')} of your own that you have not pushed:`,
-    ...commits.slice(0, NAMED_COMMITS).map((line) => oneLine(line, 100)),
+    ...firstLines(commits, NAMED_COMMITS).map((line) => oneLine(line, 100)),
   ].join('\n');
 }
 

@@ -1,13 +1,12 @@
 import { createHash } from 'node:crypto';
-import { isOpen } from '../../record/resource';
+import { isOpen, type Summary } from '../../record/resource';
 import type { Caller, InternalRequest } from '../../resources/bus';
 import type { Controller } from '../../resources/controller';
 import { Refusal } from '../../system/errors';
 import { isRecordAway } from '../../workflow/away';
 import { reticked, unticked } from '../../workflow/criteria';
 import { Readiness } from '../../workflow/readiness';
-import type { Job } from '../model/job';
-import { sessionsOf } from '../model/usage';
+import { type Job, type NewJob, sessionsOf } from '../model/job';
 import type { RunPrompt } from './prompts';
 
 // What a run writes to the record. Each can be made twice, and `controller` acts as the system.
@@ -16,14 +15,6 @@ const MAX_PATH_LENGTH = 250;
 
 /** Git or the user changed the record in that very instant. The effect is tried again later. */
 export class RecordChanged extends Refusal {}
-
-export async function sendPrompt(
-  controller: Controller,
-  seat: string,
-  prompt: RunPrompt,
-): Promise<void> {
-  await controller.run(nudge(seat, prompt));
-}
 
 /** Starts the to-do for its seat, and prompts that in the same change. */
 export function handTodo(
@@ -39,11 +30,29 @@ export function handTodo(
     if (!found || isRecordAway(environment) || readiness.holdInRun(found, to.seat))
       throw new RecordChanged('Its to-do is held, or is not in the record just now.');
     if (!readiness.claimOn(found, to.seat)) act({ type: 'todo', action: 'start', n: todo }, to);
-    act(nudge(to.seat, prompt));
+    act(promptRequest(to.seat, prompt));
   });
 }
 
-function nudge(seat: string, { line, text }: RunPrompt): InternalRequest {
+/**
+ * Writes the to-do of a job that Vis adds itself. An open one with the same title that `isReusable`
+ * is taken in its place, so that a crash leaves no second.
+ */
+export async function ensureTodo(
+  controller: Controller,
+  fields: Pick<InternalRequest, 'text' | 'brief' | 'set'>,
+  isReusable: (todo: Summary) => boolean,
+): Promise<NewJob> {
+  const { ref, n, title } = await controller.transact(({ act, environment }) => {
+    const written = environment
+      .open('todo')
+      .find((todo) => todo.title === fields.text && isReusable(todo));
+    return written ?? act({ type: 'todo', action: 'create', ...fields });
+  });
+  return { todo: ref, n, title };
+}
+
+export function promptRequest(seat: string, { line, text }: RunPrompt): InternalRequest {
   return {
     type: 'nudge',
     action: 'create',
@@ -90,13 +99,13 @@ export function closeTodo(controller: Controller, job: Job): Promise<boolean> {
 /** Leaves a to-do as a job found it, for when its work has not landed or has been taken back. */
 export function reopenTodo(
   controller: Controller,
-  ref: string,
-  ticked: readonly string[],
+  { todo: ref, attempts }: Job,
+  attempt = attempts.at(-1),
 ): Promise<void> {
   return controller.transact(({ act, environment, caller }) => {
     const todo = environment.readIfThere(ref);
     if (todo?.deleted !== null || isRecordAway(environment)) return;
-    const body = unticked(todo.body, ticked);
+    const body = unticked(todo.body, attempt?.ticked ?? []);
     if (body !== todo.body)
       act({ type: 'todo', action: 'update', n: ref, body, note: { quiet: true } }, caller);
     if (todo.completed !== null) act({ type: 'todo', action: 'reopen', n: ref }, caller);

@@ -1,10 +1,18 @@
 import type { Target } from '../../forks/fork';
 import type { Forks } from '../../forks/forks';
 import { commitOf } from '../../forks/git/history';
+import { someOf } from '../../inspection/finding';
 import type { Environment } from '../../resources/environment';
 import { Refusal } from '../../system/errors';
 import { oneLine } from '../../system/text';
-import { isOver, type Job, jobLabel, type LandedChange, landingsOf } from '../model/job';
+import {
+  currentLandingOf,
+  isOver,
+  type Job,
+  jobLabel,
+  type LandedChange,
+  landingsOf,
+} from '../model/job';
 import type { Run } from '../model/run';
 import { allRuns } from '../store/run-files';
 
@@ -49,18 +57,15 @@ export async function undo(
   if (result.status === 'refused')
     throw new Refusal(`Git refused the revert, so nothing has changed:\n${result.output}`);
   if (result.status === 'conflict') {
-    const files = result.conflicts.slice(0, NAMED).join(', ');
-    const later = laterWork(environment.state, landed, result.conflicts).slice(0, NAMED);
-    const by = later.length > 0 ? `by ${later.join(', ')}` : 'outside any run';
+    const files = someOf(result.conflicts, NAMED);
+    const later = laterWork(environment.state, landed, result.conflicts);
+    const by = later.length > 0 ? `by ${someOf(later, NAMED)}` : 'outside any run';
     throw new Refusal(
       `Nothing has changed: ${label} cannot be taken back, as ${files} changed since, ${by}.`,
     );
   }
-  return {
-    commit: result.landed.commit,
-    branch: target.branch,
-    changed: result.landed.changes.length > 0,
-  };
+  const { commit, changes } = result.landed;
+  return { commit, branch: target.branch, changed: changes.length > 0 };
 }
 
 /** Once the user has merged or squashed the run's branch, the change is taken out of theirs. */
@@ -99,12 +104,9 @@ async function undoTargetOf(
 function laterWork(state: string, own: LandedChange, conflicts: readonly string[]): string[] {
   return [...allRuns(state)]
     .flatMap(({ jobs }) => jobs)
-    .filter(
-      ({ landed, undone }) =>
-        landed &&
-        !undone &&
-        landed.at > own.at &&
-        landed.files.some((file) => conflicts.includes(file)),
-    )
+    .filter((job) => {
+      const { at = 0, files = [] } = currentLandingOf(job) ?? {};
+      return at > own.at && files.some((file) => conflicts.includes(file));
+    })
     .map((job) => `${jobLabel(job)} (${oneLine(job.title, 60)})`);
 }

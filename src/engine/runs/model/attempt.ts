@@ -1,5 +1,5 @@
 import type { AgentSpec } from '../../agents/agent';
-import type { Proposal, Span } from '../../forks/fork';
+import type { FileChange, Proposal, Span } from '../../forks/fork';
 import type { Finding, FindingKind } from '../../inspection/finding';
 import type { Inspection, TestJudgement } from '../../inspection/inspect';
 import type { CostEstimate } from '../../spending/usage';
@@ -20,6 +20,8 @@ export type AttemptPhase =
 export type AttemptResult =
   'landed' | 'skipped' | 'stopped' | 'fork-lost' | 'escalated' | 'replaced' | 'not-picked';
 
+export type ChangeSize = Readonly<Record<'files' | 'added' | 'removed', number>>;
+
 /** An attempt's place among those that are made at one job at the same time. */
 export interface Rival {
   /** The same for all that began together. */
@@ -29,11 +31,7 @@ export interface Rival {
   /** Each has the limits to itself. */
   readonly used: Counts;
   /** Of its latest proposal. */
-  readonly size: {
-    readonly files: number;
-    readonly added: number;
-    readonly removed: number;
-  } | null;
+  readonly size: ChangeSize | null;
   /** `default`: no other passed. */
   readonly pickedBy: 'user' | 'reviewer' | 'rule' | 'default' | null;
 }
@@ -65,6 +63,7 @@ export type Waivable = 'check' | 'reviewer' | 'inspection' | 'tests';
 
 /** Something that only the user can get an attempt past. */
 export interface AttemptQuestion {
+  /** `held` is the stored name for work that a finding blocks, such as a secret or a weakened test. */
   readonly kind: 'returns' | 'held' | 'limit' | 'agent-ended' | 'error';
   /** Completes "todo 4 …". */
   readonly text: string;
@@ -77,7 +76,7 @@ export interface AttemptQuestion {
 export interface WorkWarning extends Omit<Finding, 'kind'> {
   readonly kind:
     FindingKind | 'outside-write' | 'no-change' | 'flaky' | 'check-waived' | 'check-outdated';
-  /** It held the work, and the user let that through. */
+  /** It blocked the work, and the user let that through. */
   readonly accepted?: true;
 }
 
@@ -100,7 +99,7 @@ export interface CheckVerdict extends TestJudgement {
   readonly failure: string | null;
   /** It passed only when it was run again. */
   readonly flaky: boolean;
-  /** How the base's tests failed, where that is why the work is held. */
+  /** How the base's tests failed, where that is why the work is blocked. */
   readonly baseFailure: string | null;
 }
 
@@ -217,6 +216,11 @@ export function isLiveAttempt({ phase }: Attempt): boolean {
   return phase.is !== 'closed' && phase.is !== 'closing';
 }
 
+/** `null` while it is live. */
+export function attemptResultOf({ phase }: Attempt): AttemptResult | null {
+  return 'result' in phase ? phase.result : null;
+}
+
 /** Its seat has yet to be given its to-do, or the latest feedback. */
 export function hasPendingPrompt({ sent, feedback }: Attempt): boolean {
   return sent === null || sent < feedback.length;
@@ -234,4 +238,10 @@ export function checkedTreeOf({ check }: Attempt): string | undefined {
 
 export function reviewForkOf({ fork }: Attempt): string {
   return `review-${fork}`;
+}
+
+export function sizeOf(changes: readonly FileChange[]): ChangeSize {
+  const sum = (lines: 'added' | 'removed'): number =>
+    changes.reduce((all, each) => all + each[lines], 0);
+  return { files: changes.length, added: sum('added'), removed: sum('removed') };
 }

@@ -1,3 +1,4 @@
+import type { BranchNames } from '../../forks/remote/remotes';
 import { allLandings, type Job, type LandedChange } from './job';
 import type { PullRequestResult, Run } from './run';
 
@@ -15,6 +16,8 @@ export interface Branch {
   readonly jobs: readonly Job[];
   /** The changes that stand on it, oldest first. */
   readonly landings: readonly LandedChange[];
+  /** Any of its jobs has made a commit, even one that has been reverted since. */
+  readonly hasCommits: boolean;
   /** The address of its pull request. */
   readonly url: string | null;
   /** What came of the last try to push it. */
@@ -55,6 +58,11 @@ export function branchOf(run: Run, runs: Iterable<Run>): Branch | null {
   return branchesOf(own).find((each) => each.runs.includes(run)) ?? null;
 }
 
+/** The name of a run's branch, and that of its base. */
+export function branchNamesOf({ target, from }: Pick<Run, 'target' | 'from'>): BranchNames {
+  return { name: target.branch ?? '', base: from };
+}
+
 /** The run on it that has not ended, if there is one. */
 export function runUnderWayOn({ runs }: Branch): Run | undefined {
   return runs.findLast(({ ended }) => ended === null);
@@ -78,6 +86,7 @@ function branchFrom(runs: [Run, ...Run[]]): Branch {
     last: runs.at(-1) ?? first,
     jobs,
     landings: allLandings(jobs),
+    hasCommits: jobs.some(({ landed }) => landed?.commit),
     url: results.findLast((result) => 'url' in result)?.url ?? null,
     published: results.at(-1) ?? null,
   };

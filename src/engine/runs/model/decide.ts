@@ -1,15 +1,15 @@
 import { createHash } from 'node:crypto';
-import { oneLine } from '../../system/text';
+import { counted, oneLine } from '../../system/text';
 import { type Attempt, isOpenAttempt } from './attempt';
 import type { Decided, RunEffect, WholeRunEffect } from './effect';
 import type { AttemptRef, RunEvent } from './events';
 import type { RunFacts, WaitReason } from './facts';
+import { isOver, isQueued, type Job, jobLabel } from './job';
 import { MAX_PREFLIGHT_STARTS, maxUnderWay } from './limits';
 import { needsTipCheck, shareMergeLock } from './merge-queue';
 import { nextStep, type ScheduledAttempt } from './next-step';
 import { pickAmongRivals } from './pick';
-import { isOver, isQueued, type Job, jobLabel } from './job';
-import { commandFor, type Run, workerNamed } from './run';
+import { commandFor, jobOf, type Run, workerNamed } from './run';
 import {
   attemptsFor,
   availableAgents,
@@ -62,9 +62,7 @@ export function isSuperseded(effect: RunEffect, run: Run, facts: RunFacts): bool
   if (!('fork' in effect))
     return effect.do === 'publish' && (run.stopping || !run.jobs.every(isOver));
   const current = ({ todo, fork, version }: AttemptRef): Attempt | undefined =>
-    run.jobs
-      .find((job) => job.todo === todo)
-      ?.attempts.find((each) => each.fork === fork && each.version === version);
+    jobOf(run, todo)?.attempts.find((each) => each.fork === fork && each.version === version);
   const attempt = current(effect);
   if (!attempt || (effect.do === 'check' && !effect.others.every(current))) return true;
   // A commit hook may take minutes, in which the user can pause the plan.
@@ -113,7 +111,10 @@ export function startHold(
       return { kind: 'after', text: `waits for ${jobLabel(merging)}` };
     if (overBudget && !job.merges) return { kind: 'budget', text: overBudget };
     if (surplus.has(todo))
-      return { kind: 'additions', text: `agents added more than ${run.maxAdded} to-dos` };
+      return {
+        kind: 'additions',
+        text: `agents added more than ${counted(run.maxAdded, 'to-do')}`,
+      };
     const required = requiredAgent(run, job, facts);
     if (required !== null) {
       if (isLimited(required, open, facts))
@@ -133,7 +134,7 @@ export function slotDemandOf(run: Run, facts: RunFacts): SlotDemand {
   const atWork = holding.filter(({ attempt, step }) =>
     step.do === 'wait' ? step.stage === 'working' : facts.busy.has(attempt.fork),
   );
-  return { held: atWork.length, wanted: holding.length + startNextJob(alone, all, facts).length };
+  return { inUse: atWork.length, wanted: holding.length + startNextJob(alone, all, facts).length };
 }
 
 function slotsOf({ slots, options }: Run): number {

@@ -50,13 +50,8 @@ export function eventsBefore(effect: RunEffect): RunEvent[] {
   if (effect.do === 'preflight') return [{ type: 'PreflightStarted', round: effect.round }];
   if (!('fork' in effect)) return [];
   const attempts = [effect, ...(effect.do === 'check' ? effect.others : [])];
+  const counted = COUNTS_AS[effect.do] ?? [];
   return attempts.flatMap(({ todo, fork, version }) =>
-    (COUNTS_AS[effect.do] ?? []).map((what): RunEvent => ({
-      type: 'Counted',
-      what,
-      todo,
-      fork,
-      version,
-    })),
+    counted.map((what): RunEvent => ({ type: 'Counted', what, todo, fork, version })),
   );
 }

@@ -11,8 +11,8 @@ import type {
   Feedback,
   WorkWarning,
 } from './attempt';
+import type { LandedChange, NewJob } from './job';
 import type { Counted } from './limits';
-import type { Job, LandedChange, NewJob } from './job';
 import type {
   AllowedCommand,
   LogCursor,
@@ -140,7 +140,7 @@ export type PreflightEvent = { readonly round: number } & (
       readonly checkMs: number | null;
     }
   | { readonly type: 'PreflightFailed'; readonly failure: PreflightFailure }
-  | { readonly type: 'FixAdded'; readonly job: Pick<Job, 'todo' | 'n' | 'title'> }
+  | { readonly type: 'FixAdded'; readonly job: NewJob }
 );
 
 export type RunEvent =
@@ -148,7 +148,7 @@ export type RunEvent =
   | JobEvent
   | PreflightEvent
   | { readonly type: 'RunDecided'; readonly decision: RunDecision }
-  | { readonly type: 'JobsAdded'; readonly jobs: readonly Pick<Job, 'todo' | 'n' | 'title'>[] }
+  | { readonly type: 'JobsAdded'; readonly jobs: readonly NewJob[] }
   | { readonly type: 'MergeAdded'; readonly job: NewJob }
   | { readonly type: 'PlanWithdrawn' }
   | { readonly type: 'BatchFailed'; readonly tree: string; readonly forks: readonly string[] }

@@ -1,13 +1,14 @@
 import type { Finding } from '../../inspection/finding';
 import type { Attempt, AttemptQuestion, Feedback, WorkWarning } from './attempt';
 import type { AttemptEvent } from './events';
+import type { CheckStatus, Job } from './job';
 import { LIMITS } from './limits';
+import { paragraphs } from './paragraphs';
 import { PROBLEMS } from './problems';
 import { usedBy } from './rivals';
-import type { CheckStatus, Job } from './job';
 
-/** `inspection` holds work for what it adds, and `tests` for a pass that proves nothing. */
-type HeldBy = 'inspection' | 'tests';
+/** `inspection` blocks work for what it adds, and `tests` for a pass that proves nothing. */
+type BlockedBy = 'inspection' | 'tests';
 
 const FLAKY =
   'The check failed, and then passed on the same files. vis todo log shows the failure.';
@@ -26,27 +27,27 @@ const CHECK_WARNINGS: Partial<Record<CheckStatus, WorkWarning>> = {
 };
 
 /** What keeps `work` from landing until its agent has fixed it, or the user has let it through. */
-function holdsOn(attempt: Attempt, by: HeldBy, work: string): readonly Finding[] {
+function blockersOf(attempt: Attempt, by: BlockedBy, work: string): readonly Finding[] {
   const { approved, inspection, check } = attempt;
   if (approved[by] === work) return [];
   if (by === 'inspection') return inspection.blockers;
   return check?.work === work ? check.holds : [];
 }
 
-/** Held work goes back to its agent once, and after that to the user, with the agent's reason. */
-export function holdEvent(
+/** Blocked work goes back to its agent once, and after that to the user, with the agent's reason. */
+export function blockingEvent(
   job: Job,
   attempt: Attempt,
-  by: HeldBy,
+  by: BlockedBy,
   work: string,
 ): AttemptEvent | null {
-  const findings = holdsOn(attempt, by, work);
+  const findings = blockersOf(attempt, by, work);
   if (findings.length === 0) return null;
   const texts = findings.map(({ text }) => text);
   const hasBeenBack = attempt.returns.some((each) => each.by === by);
   const output = by === 'tests' ? attempt.check?.baseFailure : null;
   if (!hasBeenBack && usedBy(job, attempt).returns < LIMITS.returns) {
-    const detail = [...texts, output].filter(Boolean).join('\n\n');
+    const detail = paragraphs(...texts, output);
     const feedback: Feedback = { by, summary: texts.join('. '), detail };
     return { type: 'Rejected', feedback };
   }
@@ -78,7 +79,7 @@ export function warningsOf(
   if (!attempt) return [ofCheck].flat();
   const { inspection, inspected: work, approved } = attempt;
   const check = attempt.check?.work === work && attempt.check.failure === null && attempt.check;
-  const held = (by: HeldBy, findings: readonly Finding[]): WorkWarning[] =>
+  const blocking = (by: BlockedBy, findings: readonly Finding[]): WorkWarning[] =>
     findings.map(({ kind, text, paths, hunks }) => ({
       kind,
       text: approved[by] === work ? `${text} (let through)` : text,
@@ -88,9 +89,9 @@ export function warningsOf(
     }));
   // With no pass, nothing has shown which of its edits to tests are harmless.
   const isUnchecked = status === 'waived' || !hasCheck;
-  const ofTests = check ? [...held('tests', check.holds), ...check.warnings] : [];
+  const ofTests = check ? [...blocking('tests', check.holds), ...check.warnings] : [];
   return [
-    ...held('inspection', inspection.blockers),
+    ...blocking('inspection', inspection.blockers),
     ...[ofCheck].flat(),
     ...(!check && isUnchecked ? inspection.testEdits : ofTests),
     ...attempt.warnings,

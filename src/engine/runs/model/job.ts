@@ -1,5 +1,5 @@
 import type { Span } from '../../forks/fork';
-import { type Attempt, isOpenAttempt } from './attempt';
+import { type AgentSession, type Attempt, attemptResultOf, isOpenAttempt } from './attempt';
 import { type Counts, NO_COUNTS } from './limits';
 
 /**
@@ -84,13 +84,17 @@ export function jobLabel({ n, todo }: Pick<Job, 'n' | 'todo'>): string {
   return n === null ? todo : `todo ${n}`;
 }
 
+export function sessionsOf({ attempts }: Job): AgentSession[] {
+  return attempts.flatMap(({ sessions }) => sessions);
+}
+
 export function openAttemptOf({ attempts }: Job): Attempt | undefined {
   return attempts.findLast(isOpenAttempt);
 }
 
 /** The attempt that failed so often that another agent took the job over. */
 export function escalatedAttemptOf({ attempts }: Job): Attempt | undefined {
-  return attempts.findLast(({ phase }) => 'result' in phase && phase.result === 'escalated');
+  return attempts.findLast((attempt) => attemptResultOf(attempt) === 'escalated');
 }
 
 /** The last attempt that was given up for a fresh start. */
@@ -114,11 +118,16 @@ export function isOver(job: Job): boolean {
   return job.end !== null && openAttemptOf(job) === undefined;
 }
 
+/** What it has landed, unless that has been undone. */
+export function currentLandingOf({ landed, undone }: Job): LandedChange | null {
+  return undone ? null : landed;
+}
+
 /** The changes of a job that stand, oldest first. */
-export function landingsOf({ earlier, landed, undone }: Job): LandedChange[] {
-  return [...earlier, ...(landed && !undone ? [landed] : [])].filter(
-    ({ before, count }) => before && count > 0,
-  );
+export function landingsOf(job: Job): LandedChange[] {
+  return job.earlier
+    .concat(currentLandingOf(job) ?? [])
+    .filter(({ before, count }) => before && count > 0);
 }
 
 /** Those of all these jobs, oldest first. */

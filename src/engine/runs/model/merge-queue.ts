@@ -3,7 +3,7 @@ import type { BatchMember } from './effect';
 import type { RunFacts, WaitReason } from './facts';
 import type { AttemptStep, ScheduledAttempt } from './next-step';
 import { awaitsPick } from './rivals';
-import type { Run } from './run';
+import { jobOf, type Run } from './run';
 import { hasBranchMovedExternally, hasUncheckedTip } from './scheduling';
 
 // One attempt at a time checks or lands. On a branch, the jobs that are ready are checked as one
@@ -72,12 +72,12 @@ function nextOnBranch(
     batch.some(({ attempt }) => attempt.reviewer) && waiting.some((each) => !batch.includes(each));
   if (next && !yieldsLock) return null;
   const ready = waiting.find(({ step }) => step.do === 'land');
-  if (ready) return isStale(run, ready.attempt) ? outdated(ready) : { of: ready, step: ready.step };
+  if (ready) return { of: ready, step: isStale(run, ready.attempt) ? OUTDATED : ready.step };
   if (all.some(({ step }) => STEPS_BEFORE_QUEUE.includes(step.do))) return null;
 
   const [first, ...others] = nextBatch(run, all, waiting);
   if (first?.step.do !== 'check') return null;
-  if (isStale(run, first.attempt)) return outdated(first);
+  if (isStale(run, first.attempt)) return { of: first, step: OUTDATED };
   return { of: first, step: { ...first.step, others: others.flatMap(asMember) } };
 }
 
@@ -115,9 +115,7 @@ function passedBatch(run: Run, all: readonly ScheduledAttempt[]): ScheduledAttem
   for (const { attempt, job } of all) {
     const batch = job.end === null && attempt.check?.batch;
     if (!batch) continue;
-    const left = batch.todos.filter(
-      (todo) => !run.jobs.some((each) => each.todo === todo && each.end === 'landed'),
-    );
+    const left = batch.todos.filter((todo) => jobOf(run, todo)?.end !== 'landed');
     const members = left.flatMap(
       (todo) => all.find((each) => each.job.todo === todo && isStillIn(batch.tree, each)) ?? [],
     );
@@ -150,16 +148,12 @@ function mayMatch(run: Run, attempt: Attempt): boolean {
 
 function landing(run: Run, next: ScheduledAttempt): LockGrant {
   const { phase } = next.attempt;
-  if (phase.is !== 'proposed' || isStale(run, next.attempt)) return outdated(next);
+  if (phase.is !== 'proposed' || isStale(run, next.attempt)) return { of: next, step: OUTDATED };
   return { of: next, step: { do: 'land', proposal: phase.proposal, exact: true } };
 }
 
 function isStale({ tip }: Run, { phase }: Attempt): boolean {
   return phase.is === 'proposed' && tip !== null && phase.proposal.history !== tip;
-}
-
-function outdated(of: ScheduledAttempt): LockGrant {
-  return { of, step: OUTDATED };
 }
 
 function asMember({ job, attempt: { fork, version }, step }: ScheduledAttempt): BatchMember[] {

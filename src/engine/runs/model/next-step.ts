@@ -10,12 +10,12 @@ import {
 } from './attempt';
 import { type AttemptAction, COUNTS_AS } from './effect';
 import type { AttemptEvent } from './events';
-import { holdEvent } from './evidence';
+import { blockingEvent } from './evidence';
 import type { RunFacts, SeatFacts, WaitReason } from './facts';
+import type { Job } from './job';
 import { LIMITS, MAX_CHECK_RUNS, MAX_RECHECKS } from './limits';
 import { agentEnded, limitReached } from './problems';
 import { awaitsPick, usedBy } from './rivals';
-import type { Job } from './job';
 import { type Run, workerNamed } from './run';
 import { pauseOf, preflightHold } from './scheduling';
 
@@ -113,15 +113,13 @@ function landStep(input: StepInput, proposal: Proposal): AttemptStep {
   const { run, job, attempt } = input;
   const { options } = run;
   const { approved, check } = attempt;
-  const unsafe = holdEvent(job, attempt, 'inspection', proposal.work);
+  const unsafe = blockingEvent(job, attempt, 'inspection', proposal.work);
   if (unsafe) return record(unsafe);
+  const isPassed = hasPassed(attempt, proposal.work);
   const needsCheck = options.check !== null && approved.check !== proposal.work;
   // The user's own files may never hold still, so in the end a pass on an earlier state counts.
   const targetKeepsChanging =
-    run.target.to === 'files' &&
-    attempt.outdated.target > MAX_RECHECKS &&
-    check?.work === proposal.work &&
-    check.failure === null;
+    run.target.to === 'files' && attempt.outdated.target > MAX_RECHECKS && isPassed;
   const exact = needsCheck && !targetKeepsChanging;
   const isCurrent = check?.merged === proposal.merged;
   const failure = exact && isCurrent && !mayLandFailing(run, job) ? check.failure : null;
@@ -136,11 +134,11 @@ function landStep(input: StepInput, proposal: Proposal): AttemptStep {
   const isWritten = !job.merges || attempt.sessions.length > 0;
   const needsReview =
     isWritten && options.reviewer !== null && approved.reviewer !== proposal.work && reviewsAlone;
-  if (exact && !isCurrent && !hasPassed(attempt, proposal.work)) {
+  if (exact && !isCurrent && !isPassed) {
     const review = needsReview && canReviewEarly(input) ? reviewStep(input, proposal) : null;
     return review?.do === 'start-reviewer' ? review : runCheck();
   }
-  const weakened = holdEvent(job, attempt, 'tests', proposal.work);
+  const weakened = blockingEvent(job, attempt, 'tests', proposal.work);
   if (weakened) return record(weakened);
   if (needsReview) return reviewStep(input, proposal);
   if (awaitsPick(attempt)) return wait('queued', FINALIST);

@@ -1,11 +1,12 @@
 import { priceAdvice } from '../../spending/wording';
-import { counted, oneLine, firstLines } from '../../system/text';
+import { counted, firstLines, oneLine } from '../../system/text';
 import type { RunDecision } from './events';
 import type { WaitReason } from './facts';
 import { jobLabel } from './job';
+import { paragraphs } from './paragraphs';
 import type { PreflightFailure, PreflightStep, Run } from './run';
 import { hasUncheckedTip, surplusJobs } from './scheduling';
-import { budgetProblem, usageOf } from './usage';
+import { budgetProblem, hasUnpriced, usageOf } from './usage';
 
 const NAMED_TODOS = 20;
 
@@ -90,7 +91,7 @@ export function runQuestionOf(
 }
 
 function aboutPreflight({ step, output, hint, mayBeSandbox }: PreflightFailure): RunQuestion {
-  const detail = [hint, output].filter(Boolean).join('\n\n');
+  const detail = paragraphs(hint, output);
   const { text, answers } = PREFLIGHT[step];
   const outside = answer('leave-sandbox', 'Always Run It Outside the Sandbox');
   return {
@@ -105,20 +106,16 @@ function aboutMissingWork(run: Run, todos: readonly string[]): RunQuestion {
   return {
     kind: 'missing-work',
     text: `the work of ${counted(todos.length, 'to-do')} is no longer on ${run.target.branch}`,
-    detail: [run.error, listOf(run, new Set(todos))].filter(Boolean).join('\n\n'),
+    detail: paragraphs(run.error, listOf(run, new Set(todos))),
     answers: [answer('restore', 'Put It Back'), answer('forget', 'Go On Without It'), STOP],
   };
 }
 
 function aboutBudget(run: Run): RunQuestion {
   const usage = usageOf(run.jobs);
-  const { knownCost, unpriced } = usage;
   const setBudget = (budget: number | null): RunDecision => ({ is: 'change', chosen: { budget } });
-  const more = {
-    id: 'more',
-    label: 'Spend as Much Again',
-    decision: () => setBudget(2 * knownCost),
-  };
+  const double = (): RunDecision => setBudget(2 * usage.knownCost);
+  const more = { id: 'more', label: 'Spend as Much Again', decision: double };
   const amount: RunAnswer = {
     id: 'budget',
     label: 'Set a Budget…',
@@ -133,7 +130,7 @@ function aboutBudget(run: Run): RunQuestion {
     kind: 'budget',
     text: budgetProblem(run) ?? '',
     detail: priceAdvice(usage),
-    answers: unpriced ? [none, STOP] : [more, amount, STOP],
+    answers: hasUnpriced(run.jobs) ? [none, STOP] : [more, amount, STOP],
   };
 }
 

@@ -7,15 +7,15 @@ import {
   type Feedback,
   hasPendingPrompt,
   isLiveAttempt,
-  type Rival,
+  sizeOf,
 } from './attempt';
 import type { AttemptEvent, AttemptRef } from './events';
+import type { CheckStatus, Job } from './job';
 import { type Counted, type Counts, ESCALATE_AFTER, LIMITS } from './limits';
 import { tooManyReturns } from './problems';
 import { restartPreflight, withGreenTarget } from './reduce-preflight';
 import { awaitsPick, usedBy, withPick } from './rivals';
-import type { CheckStatus, Job } from './job';
-import type { Run } from './run';
+import { jobOf, type Run } from './run';
 import { closing, inPhase, resubmitted, returned } from './transitions';
 import { updateAttempts, updateJob } from './update';
 
@@ -30,7 +30,7 @@ const IRREVERSIBLE: readonly AttemptEvent['type'][] = [
 ];
 
 export function reduceAttempt(run: Run, event: AttemptEvent & AttemptRef): Run {
-  const job = run.jobs.find(({ todo }) => todo === event.todo);
+  const job = jobOf(run, event.todo);
   const attempt = job?.attempts.find(({ fork }) => fork === event.fork);
   if (!job || !attempt || attempt.phase.is === 'closed') return run;
   if (event.version !== attempt.version && !IRREVERSIBLE.includes(event.type)) return run;
@@ -38,12 +38,8 @@ export function reduceAttempt(run: Run, event: AttemptEvent & AttemptRef): Run {
   const next = advance(attempt, event, run, job);
   if (next === attempt && event.type !== 'Counted') return run;
   const advanced = updateAttempts(job, (each) => (each === attempt ? next : each));
-  const changed = jobAfter(advanced, attempt, event, run);
-  return runAfter(
-    updateJob(run, job.todo, () => changed),
-    attempt,
-    event,
-  );
+  const changed = updateJob(run, job.todo, () => jobAfter(advanced, attempt, event, run));
+  return runAfter(changed, attempt, event);
 }
 
 function advance(attempt: Attempt, event: AttemptEvent, run: Run, job: Job): Attempt {
@@ -94,7 +90,9 @@ function advance(attempt: Attempt, event: AttemptEvent, run: Run, job: Job): Att
       const reviewer = attempt.reviewer?.work === proposal.work ? attempt.reviewer : null;
       const check = carriedOver(attempt.check, proposal, inspection);
       const proposed = { is: 'proposed', proposal, at: run.sequence } as const;
-      const rival = attempt.rival && { rival: { ...attempt.rival, size: sizeOf(proposal) } };
+      const rival = attempt.rival && {
+        rival: { ...attempt.rival, size: sizeOf(proposal.changes) },
+      };
       return inPhase(
         { ...attempt, ...rival, reviewer, check, inspected: proposal.work, inspection, warnings },
         proposed,
@@ -113,16 +111,8 @@ function advance(attempt: Attempt, event: AttemptEvent, run: Run, job: Job): Att
       // What the user has let through stays a warning, whatever a later base makes of it.
       const accepted = attempt.approved.tests === work && attempt.check?.holds;
       const holds = accepted || event.holds;
-      const check = {
-        work,
-        merged,
-        failure,
-        flaky,
-        baseFailure,
-        warnings,
-        holds,
-        ...(batch && { batch }),
-      };
+      const verdict = { failure, flaky, baseFailure, warnings, holds };
+      const check = { work, merged, ...verdict, ...(batch && { batch }) };
       return { ...attempt, check, checkNotice: null };
     }
     case 'Reviewed': {
@@ -164,17 +154,11 @@ function advance(attempt: Attempt, event: AttemptEvent, run: Run, job: Job): Att
   }
 }
 
-function sizeOf({ changes }: Proposal): Rival['size'] {
-  const sum = (lines: 'added' | 'removed'): number =>
-    changes.reduce((all, each) => all + each[lines], 0);
-  return { files: changes.length, added: sum('added'), removed: sum('removed') };
-}
-
 /** What still counts of the last verdict, now that the work has been proposed again. */
 function carriedOver(
   check: CheckRecord | null,
   { work, merged }: Proposal,
-  { testEdits: testEdits }: Inspection,
+  { testEdits }: Inspection,
 ): CheckRecord | null {
   // A batch does not show what a change to the tests is worth.
   if (!check || (check.batch && testEdits.length > 0)) return null;
@@ -235,14 +219,9 @@ function runAfter(run: Run, attempt: Attempt, event: AttemptEvent & AttemptRef):
       return { ...run, sequence };
     case 'Checked': {
       // One job that fails alone explains the failure of its batch.
-      const failedBatch =
-        event.failure === null && run.failedBatch
-          ? {
-              ...run.failedBatch,
-              suspects: run.failedBatch.suspects.filter((fork) => fork !== event.fork),
-            }
-          : null;
-      const checked = { ...run, failedBatch };
+      const batch = event.failure === null ? run.failedBatch : null;
+      const suspects = batch?.suspects.filter((fork) => fork !== event.fork) ?? [];
+      const checked = { ...run, failedBatch: batch && { ...batch, suspects } };
       // Before an agent is blamed, the target without its work must be known to pass.
       const { phase } = attempt;
       const isUnproven = phase.is === 'proposed' && phase.proposal.onto !== greenTree;

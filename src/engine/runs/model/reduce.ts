@@ -1,11 +1,11 @@
 import { type Attempt, isLiveAttempt, newAttempt } from './attempt';
 import type { JobDecision, JobEvent, RunDecision, RunEvent } from './events';
+import { isOver, isQueued, type Job, landingsOf, newJob } from './job';
 import { NO_COUNTS } from './limits';
 import { reduceAttempt } from './reduce-attempt';
 import { checkTarget, reducePreflight, restartPreflight, withPreflight } from './reduce-preflight';
 import { rivalNumbered, withLimitsReset, withPick } from './rivals';
-import { isOver, isQueued, type Job, landingsOf, newJob } from './job';
-import type { Run, RunOptions } from './run';
+import { jobOf, type Run, type RunOptions } from './run';
 import { surplusJobs } from './scheduling';
 import { closing, decideAttempt, resubmitted } from './transitions';
 import { updateAttempts, updateJob, updateJobs } from './update';
@@ -27,7 +27,7 @@ export function reduce(run: Run, event: RunEvent): Run {
     }
     case 'MergeAdded': {
       const { todo } = event.job;
-      if (run.stopping || run.jobs.some((job) => job.todo === todo)) return run;
+      if (run.stopping || jobOf(run, todo)) return run;
       return { ...run, jobs: [...run.jobs, newJob(event.job)], fixes: [...run.fixes, todo] };
     }
     case 'PlanWithdrawn':
@@ -114,10 +114,7 @@ function decided(job: Job, decision: JobDecision, replaceSeat: boolean): Job {
 /** If the to-do that was to fix the check leaves the run, the check is tried on the base again. */
 function afterJobEvent(run: Run, todo: string): Run {
   const { state } = run.preflight;
-  const isAbandoned =
-    state.is === 'fixing' &&
-    state.todo === todo &&
-    run.jobs.some((job) => job.todo === todo && job.end !== null);
+  const isAbandoned = state.is === 'fixing' && state.todo === todo && !!jobOf(run, todo)?.end;
   return isAbandoned ? restartPreflight(run) : run;
 }
 

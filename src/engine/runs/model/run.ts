@@ -1,6 +1,6 @@
 import type { AgentSpec } from '../../agents/agent';
 import type { Target } from '../../forks/fork';
-import type { Job } from './job';
+import { type Job, sessionsOf } from './job';
 
 export const LAND_IN = ['branch', 'files', 'pr'] as const;
 
@@ -192,14 +192,13 @@ export function initialRun(start: RunStart): Run {
   };
 }
 
-/** Every agent that may work on one of its jobs, by name. */
-export function workerNamed(
-  { agents, named, escalate }: RunOptions,
-  name: string,
-): AgentSpec | undefined {
-  return [...agents, ...named, ...(escalate ? [escalate] : [])].find(
-    (agent) => agent.name === name,
-  );
+/** Every agent that may work on one of its jobs. */
+export function workersOf({ agents, named, escalate }: RunOptions): AgentSpec[] {
+  return agents.concat(named, escalate ?? []);
+}
+
+export function workerNamed(options: RunOptions, name: string): AgentSpec | undefined {
+  return workersOf(options).find((agent) => agent.name === name);
 }
 
 /** As `vis plan stop 2`. */
@@ -223,7 +222,9 @@ export function currentNotes({ notes, checkFrom, chosen }: Run): readonly string
 }
 
 export function hasSeat({ jobs }: Run, seat: string): boolean {
-  return jobs.some(({ attempts }) =>
-    attempts.some(({ sessions }) => sessions.some((session) => session.seat === seat)),
-  );
+  return jobs.flatMap(sessionsOf).some((session) => session.seat === seat);
+}
+
+export function jobOf({ jobs }: Run, todo: string): Job | undefined {
+  return jobs.find((job) => job.todo === todo);
 }

@@ -1,7 +1,7 @@
 /** What one run asks of the slots that all runs share. */
 export interface SlotDemand {
   /** Its agents that are at work. None is ever interrupted. */
-  readonly held: number;
+  readonly inUse: number;
   /** Those, and the ones that it would start now. */
   readonly wanted: number;
 }
@@ -11,8 +11,8 @@ export interface SlotDemand {
  * to the first. What nobody wants is open to any of them.
  */
 export function shareSlots(limit: number, demands: readonly SlotDemand[]): number[] {
-  const shares = demands.map(({ held, wanted }) => ({ slots: held, wanted }));
-  let free = limit - demands.reduce((sum, { held }) => sum + held, 0);
+  const shares = demands.map(({ inUse, wanted }) => ({ slots: inUse, wanted }));
+  let free = limit - demands.reduce((sum, { inUse }) => sum + inUse, 0);
   for (; free > 0; free--) {
     const [next] = shares
       .filter((each) => each.slots < each.wanted)

@@ -33,7 +33,7 @@ export function decideAttempt(
     seat: dropsWorker ? null : attempt.seat,
     reviewer: replaceSeat || isEnded(attempt.reviewer?.seat) ? null : attempt.reviewer,
   };
-  // The user may have put held work right in its fork.
+  // The user may have fixed blocked work in its fork.
   if (decision.is === 'retry')
     return question?.kind === 'held' ? { ...resubmitted(fresh), check: null } : fresh;
   const { words } = decision;

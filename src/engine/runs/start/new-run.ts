@@ -1,20 +1,17 @@
 import { randomBytes } from 'node:crypto';
 import type { AgentSpec } from '../../agents/agent';
 import { agentForRun, isSandboxed } from '../../agents/registry';
-import type { ShellVariables } from '../../agents/launch/shell-environment';
-import type { Config } from '../../config/config';
-import type { Forks } from '../../forks/forks';
 import { isKeptInGit } from '../../forks/storage/kept-work';
 import type { Summary } from '../../record/resource';
-import type { Controller } from '../../resources/controller';
 import type { Environment } from '../../resources/environment';
 import { Refusal } from '../../system/errors';
 import { counted } from '../../system/text';
+import { attemptResultOf } from '../model/attempt';
 import type { Confinement, RunDecision } from '../model/events';
+import { type Job, newJob, type ResumedWork } from '../model/job';
 import { DEFAULT_MAX_AGENTS } from '../model/limits';
-import { type Job, type ResumedWork, newJob } from '../model/job';
-import { initialRun, type Run, type RunOptions, workerNamed } from '../model/run';
 import { rivalsOf } from '../model/rivals';
+import { initialRun, type Run, type RunOptions, workerNamed, workersOf } from '../model/run';
 import { readProjectMemory } from '../store/project-memory';
 import { allRuns } from '../store/run-files';
 import { defaultCheck } from './detect-check';
@@ -25,21 +22,11 @@ import {
   lastRunOf,
   problemWith,
   type RunRequest,
+  type StartContext,
   withDefaults,
 } from './options';
 import { resolveScope } from './scope';
 import { chooseTarget, givenTarget, incomingJobs } from './target';
-
-export interface StartContext {
-  readonly environment: Environment;
-  /** Acts as the system. */
-  readonly controller: Controller;
-  readonly forks: Forks;
-  readonly config: Config;
-  /** Every agent that the user can start. */
-  readonly agents: readonly AgentSpec[];
-  readonly variables: ShellVariables;
-}
 
 /** Checks the request, and only then makes the run's branch. */
 export async function newRun(request: RunRequest, context: StartContext): Promise<Run> {
@@ -54,7 +41,7 @@ export async function newRun(request: RunRequest, context: StartContext): Promis
   const [isolated, hasCommit] = await Promise.all([forks.isolates(), forks.hasCommit()]);
   const chosen = { ...inheritedFrom(lastRunOf(environment.state, scope)), ...request.chosen };
   const suggested = defaultCheck(environment.root, config);
-  const given = withDefaults(chosen, { ...context, hasCommit, check: suggested?.check ?? null });
+  const given = withDefaults(chosen, suggested?.check ?? null, hasCommit, context);
   const wanted = { ...given, named: agentsNamedBy(subject.todos, given, context.agents) };
   await assertRunnable({ label, isolated, options: wanted }, context);
   const { options, sandboxChecks, notes: sandboxNotes } = await confine(wanted, context);
@@ -138,15 +125,12 @@ async function confine(
   const named = await Promise.all(options.named.map(confined));
   const escalate = options.escalate && (await confined(options.escalate));
   const reviewer = options.reviewer && (await confined(options.reviewer));
-  const hasSandbox = [...agents, ...named, escalate].some((agent) => agent && isSandboxed(agent));
+  const confinedOptions = { ...options, agents, named, escalate, reviewer };
+  const hasSandbox = workersOf(confinedOptions).some(isSandboxed);
   const sandboxChecks = hasSandbox && !readProjectMemory(environment.state).checksOutsideSandbox;
   if (hasSandbox && !sandboxChecks)
     notes.add('The check, the set-up and the hooks run outside the sandbox, as you chose earlier.');
-  return {
-    options: { ...options, agents, named, escalate, reviewer },
-    sandboxChecks,
-    notes: [...notes],
-  };
+  return { options: confinedOptions, sandboxChecks, notes: [...notes] };
 }
 
 async function assertRunnable(
@@ -182,9 +166,7 @@ function jobsFor(todos: readonly Summary[], { state, name }: Environment): Job[]
 /** Of rivals that were stopped before the pick, one that had finished goes first. */
 function keptWorkOf(job: Job): ResumedWork | null {
   const { attempts, resumes } = job;
-  const stopped = rivalsOf(job).filter(
-    ({ phase, kept }) => kept && 'result' in phase && phase.result === 'stopped',
-  );
+  const stopped = rivalsOf(job).filter((each) => each.kept && attemptResultOf(each) === 'stopped');
   const last = stopped.find(({ submission }) => submission) ?? stopped[0] ?? attempts.at(-1);
   if (!last?.kept || !isKeptInGit(last.kept)) return resumes;
   return { ref: last.kept, submission: last.submission, ticked: last.ticked };

@@ -2,12 +2,16 @@ import type { AgentSpec } from '../../agents/agent';
 import { programOf } from '../../agents/launch/program';
 import type { ShellVariables } from '../../agents/launch/shell-environment';
 import { ACP, firstInstalled, VENDORS } from '../../agents/registry';
+import type { Config } from '../../config/config';
+import { Forks } from '../../forks/forks';
 import { labelOf, type Summary, textField } from '../../record/resource';
+import { Controller } from '../../resources/controller';
+import { Environment } from '../../resources/environment';
 import { Refusal } from '../../system/errors';
 import { unknownName } from '../../system/nearest';
-import { DEFAULT_AT_ONCE, MAX_AT_ONCE, MAX_ATTEMPTS } from '../model/limits';
 import type { NewJob } from '../model/job';
-import type { Run, RunOptions, RunScope } from '../model/run';
+import { DEFAULT_AT_ONCE, MAX_AT_ONCE, MAX_ATTEMPTS } from '../model/limits';
+import { type Run, type RunOptions, type RunScope, workersOf } from '../model/run';
 import { findRun } from '../store/run-files';
 
 /** What the user asks for. An option that is not in `chosen` is inherited, configured or detected. */
@@ -24,12 +28,15 @@ export interface RunRequest extends RunScope {
   };
 }
 
-export interface OptionDefaults {
-  /** From the user's config, a trusted `vis.yml` or the project's files. */
-  readonly check: string | null;
+export interface StartContext {
+  readonly environment: Environment;
+  /** Acts as the system. */
+  readonly controller: Controller;
+  readonly forks: Forks;
+  readonly config: Config;
+  /** Every agent that the user can start. */
   readonly agents: readonly AgentSpec[];
   readonly variables: ShellVariables;
-  readonly hasCommit: boolean;
 }
 
 /** The latest run of the same plan, or of these to-dos with no plan. */
@@ -46,20 +53,26 @@ export function inheritedFrom(last: Run | undefined): Partial<RunOptions> {
   return inherited;
 }
 
-export function withDefaults(chosen: Partial<RunOptions>, defaults: OptionDefaults): RunOptions {
+/** `check` is from the user's config, a trusted `vis.yml` or the project's files. */
+export function withDefaults(
+  chosen: Partial<RunOptions>,
+  check: string | null,
+  hasCommit: boolean,
+  { agents, variables }: StartContext,
+): RunOptions {
   return {
     atOnce: Math.max(DEFAULT_AT_ONCE, chosen.attempts ?? 1),
     attempts: 1,
-    check: defaults.check,
+    check,
     named: [],
     escalate: null,
     reviewer: null,
     review: false,
-    land: defaults.hasCommit ? 'branch' : 'files',
+    land: hasCommit ? 'branch' : 'files',
     budget: null,
     preflight: true,
     ...chosen,
-    agents: chosen.agents ?? [firstInstalled(defaults.agents, defaults.variables)],
+    agents: chosen.agents ?? [firstInstalled(agents, variables)],
   };
 }
 
@@ -82,8 +95,7 @@ export function problemWith(options: RunOptions, isolated: boolean): string | nu
 
 /** Refuses an agent whose program is not installed, and says how to get it. */
 export function assertInstalled(options: RunOptions, variables: ShellVariables): void {
-  const { agents, named, escalate, reviewer } = options;
-  for (const agent of [...agents, ...named, escalate, reviewer].filter((each) => each !== null)) {
+  for (const agent of workersOf(options).concat(options.reviewer ?? [])) {
     if (agent.kind === ACP || Object.hasOwn(VENDORS, agent.kind)) programOf(agent, variables);
   }
 }
@@ -100,12 +112,8 @@ export function agentsNamedBy(
     if (name === null || [...agents, escalate].some((agent) => agent?.name === name)) continue;
     const agent = known.find((each) => each.name === name);
     if (!agent) {
-      const unknown = unknownName(
-        'agent',
-        name,
-        known.map((each) => each.name),
-      );
-      throw new Refusal(`${labelOf(todo)} names its agent. ${unknown}`, {
+      const names = known.map((each) => each.name);
+      throw new Refusal(`${labelOf(todo)} names its agent. ${unknownName('agent', name, names)}`, {
         hint: 'To clear it',
         command: `vis todo update ${todo.n} --set agent=`,
       });

@@ -2,25 +2,17 @@ import type { Forks } from '../../forks/forks';
 import { hasIdentity } from '../../forks/landing/user-commit';
 import { counterpartsOf, fetchIncoming } from '../../forks/remote/behind';
 import type { BranchNames } from '../../forks/remote/remotes';
-import type { Controller } from '../../resources/controller';
-import type { Environment } from '../../resources/environment';
 import { Refusal } from '../../system/errors';
-import type { Variables } from '../../system/programs';
 import { addMergeTodo } from '../effects/merge-jobs';
+import { branchNamesOf } from '../model/branch';
 import { type Job, newJob } from '../model/job';
 import type { Run, RunOptions } from '../model/run';
 import { unmergedWork } from './earlier-work';
+import type { StartContext } from './options';
 import type { ResolvedScope } from './scope';
 
 /** A run starts without a remote that does not answer. Its push then merges what is missing. */
 const FETCH_MS = 20_000;
-
-interface TargetContext {
-  readonly environment: Environment;
-  readonly controller: Controller;
-  readonly forks: Forks;
-  readonly variables: Variables;
-}
 
 type TargetChoice = Pick<Run, 'target' | 'from' | 'tip' | 'continues'> & {
   readonly notes: (string | false | undefined)[];
@@ -30,7 +22,7 @@ type TargetChoice = Pick<Run, 'target' | 'from' | 'tip' | 'continues'> & {
 export async function chooseTarget(
   subject: ResolvedScope,
   { land }: RunOptions,
-  { environment, forks }: TargetContext,
+  { environment, forks }: StartContext,
 ): Promise<TargetChoice> {
   const unmerged = (await forks.hasCommit()) ? await unmergedWork(environment, subject, forks) : [];
   const continued = land === 'files' ? undefined : unmerged.shift();
@@ -68,14 +60,14 @@ export async function givenTarget(
 
 /** The job that merges in what others have pushed to the branch, so that the run builds on it. */
 export async function incomingJobs(
-  { target, from }: Pick<Run, 'target' | 'from'>,
-  { forks, controller, variables: env }: TargetContext,
+  run: Pick<Run, 'target' | 'from'>,
+  { forks, controller, variables: env }: StartContext,
 ): Promise<Job[]> {
-  const name = target.branch ?? '';
+  const branch = branchNamesOf(run);
   const checkout = await forks.repository();
-  const { target: remote, pushed } = await counterpartsOf(checkout, { name, base: from });
+  const { target: remote, pushed } = await counterpartsOf(checkout, branch);
   if (!remote || !pushed) return [];
   const access = { env, signal: AbortSignal.timeout(FETCH_MS), mayFail: true };
   const incoming = await fetchIncoming(checkout, remote, access);
-  return incoming ? [newJob(await addMergeTodo(controller, name, incoming))] : [];
+  return incoming ? [newJob(await addMergeTodo(controller, branch.name, incoming))] : [];
 }

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { readJson, writeText } from '../../system/files';
+import { readJson, writeJson } from '../../system/files';
 
 const MAX_PREFLIGHTS = 20;
 
@@ -23,8 +23,7 @@ export function readProjectMemory(state: string): ProjectMemory {
 }
 
 export function updateProjectMemory(state: string, change: Partial<ProjectMemory>): void {
-  const memory = { ...readProjectMemory(state), ...change };
-  writeText(pathOf(state), JSON.stringify(memory), { durable: true });
+  writeJson(pathOf(state), { ...readProjectMemory(state), ...change }, { durable: true });
 }
 
 export function rememberPreflight(state: string, key: string, checkMs: number | null): void {

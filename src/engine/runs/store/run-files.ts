@@ -3,10 +3,11 @@ import { basename, join } from 'node:path';
 import { stemOf } from '../../record/resource';
 import { readText, writeText } from '../../system/files';
 import { claimsFolder, filesIn } from '../../workflow/run-claims';
+import { type Branch, branchOf } from '../model/branch';
 import { claimsOf } from '../model/claims';
 import type { RunEvent } from '../model/events';
-import { reduce } from '../model/reduce';
 import type { Job } from '../model/job';
+import { reduce } from '../model/reduce';
 import type { Run } from '../model/run';
 import { appendToRunLog, DamagedLog, readRunLog, writeRunLog } from './run-log';
 
@@ -44,6 +45,11 @@ export function* allRuns(state: string): Generator<Run> {
 export function findRun(state: string, test: (run: Run) => boolean): Run | undefined {
   for (const run of allRuns(state)) if (test(run)) return run;
   return undefined;
+}
+
+/** `null` for a run that lands in the user's files. */
+export function findBranch(state: string, run: Run): Branch | null {
+  return branchOf(run, allRuns(state));
 }
 
 /** The latest job of a to-do that passes `test`. */

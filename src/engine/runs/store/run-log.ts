@@ -1,6 +1,7 @@
 import { closeSync, fsyncSync, ftruncateSync, openSync, statSync, writeFileSync } from 'node:fs';
 import { Refusal } from '../../system/errors';
 import { readFrom, writeText } from '../../system/files';
+import { RecentMap } from '../../system/recent';
 import type { RunEvent } from '../model/events';
 import { reduce } from '../model/reduce';
 import type { Run } from '../model/run';
@@ -9,7 +10,6 @@ import type { Run } from '../model/run';
 
 /** Formats 1 and 2 kept a run as one JSON object. `migrations/` converts them. */
 const FORMAT = 3;
-const MAX_CACHED_LOGS = 64;
 
 interface Header {
   readonly format: number;
@@ -32,7 +32,7 @@ export class DamagedLog extends Refusal {
   }
 }
 
-const cache = new Map<string, Replayed>();
+const cache = new RecentMap<Replayed>(64);
 
 /** Reads only what was appended since the last call. `undefined` if there is no such file. */
 export function readRunLog(path: string): Run | undefined {
@@ -79,9 +79,7 @@ function replay(path: string): Replayed | undefined {
   for (const line of lines) run = parse<RunEvent[]>(line, path).reduce(reduce, run);
 
   const replayed = { run, file, bytes: (known?.bytes ?? 0) + whole.length };
-  cache.delete(path);
   cache.set(path, replayed);
-  for (const [oldest] of cache) if (cache.size > MAX_CACHED_LOGS) cache.delete(oldest);
   return replayed;
 }
 

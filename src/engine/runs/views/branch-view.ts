@@ -1,8 +1,8 @@
 import type { Environment } from '../../resources/environment';
-import { branchOf } from '../model/branch';
+import { runUnderWayOn } from '../model/branch';
 import type { Run } from '../model/run';
 import { usageOf } from '../model/usage';
-import { allRuns } from '../store/run-files';
+import { findBranch } from '../store/run-files';
 import { type JobView, type RunView, runView } from './run-view';
 
 /**
@@ -10,10 +10,10 @@ import { type JobView, type RunView, runView } from './run-view';
  * and each to-do once, without the merges that git made by itself. A run that lands in the user's files has no others.
  */
 export function branchView(run: Run, environment: Environment): RunView {
-  const branch = branchOf(run, allRuns(environment.state));
+  const branch = findBranch(environment.state, run);
   if (!branch || branch.runs.length === 1) return runView(run, environment);
   const { runs, first, url, published } = branch;
-  const current = runs.findLast(({ ended }) => ended === null) ?? branch.last;
+  const current = runUnderWayOn(branch) ?? branch.last;
   const view = runView(current, environment);
   const jobs = new Map<string, JobView>();
   for (const each of runs) {
@@ -21,7 +21,6 @@ export function branchView(run: Run, environment: Environment): RunView {
       jobs.set(job.todo, combined(jobs.get(job.todo), job));
   }
   const todos = [...jobs.values()].filter(({ merges }) => merges === null);
-  const { tokens, cost, knownCost, unpricedModels } = usageOf(branch.jobs);
   return {
     ...view,
     plan: first.plan,
@@ -36,10 +35,7 @@ export function branchView(run: Run, environment: Environment): RunView {
     ),
     done: todos.filter(({ stage }) => stage === 'landed').length,
     total: todos.length,
-    tokens,
-    cost,
-    knownCost,
-    unpricedModels,
+    ...usageOf(branch.jobs),
     jobs: [...jobs.values()].filter(
       (job) => !job.merges || job.stage !== 'landed' || job.sessions.length > 0,
     ),

@@ -1,8 +1,10 @@
 import { estimateText } from '../../spending/wording';
 import { counted, oneLine } from '../../system/text';
-import type { Attempt, AttemptResult } from '../model/attempt';
+import { reticked } from '../../workflow/criteria';
+import { type Attempt, type AttemptResult, attemptResultOf } from '../model/attempt';
 import type { Stage } from '../model/next-step';
 import type { RivalAttempt } from '../model/rivals';
+import type { JobsUsage } from '../model/usage';
 
 const MAX_CELL = 30;
 const MAX_REMARK = 300;
@@ -26,16 +28,13 @@ const RESULTS: Readonly<Record<AttemptResult, string>> = {
 };
 
 /** What a job's view says when it has only one of its attempts. */
-interface Evidence extends Pick<Attempt, 'review' | 'returns' | 'kept'> {
+interface Evidence extends Pick<Attempt, 'review' | 'returns' | 'kept'>, JobsUsage {
   readonly stage: Stage;
   readonly why: string | null;
   readonly outcome: string | null;
   readonly check: string | null;
   readonly warnings: readonly { readonly text: string }[];
   readonly unticked: readonly string[];
-  readonly cost: number | null;
-  readonly knownCost: number;
-  readonly tokens: number | null;
 }
 
 /** One of the attempts that were made at a job at the same time. Plain JSON. */
@@ -62,14 +61,14 @@ export function rivalView(
 ): RivalView {
   const { rival, phase, agent } = attempt;
   const { warnings, returns, review, cost, tokens, kept, stage, why } = evidence;
-  const result = 'result' in phase ? phase.result : null;
+  const result = attemptResultOf(attempt);
   const unpicked = result ? RESULTS[result] : isFinalist ? 'passed' : stage;
   const state = rival.pickedBy ? PICKED_BY[rival.pickedBy] : unpicked;
   const { size } = rival;
   const change = size
     ? `${counted(size.files, 'file')}, +${size.added} −${size.removed}`
     : 'none yet';
-  const price = estimateText(evidence).replace(/^cost /, '');
+  const price = costCell(evidence);
   const lastCheck = attempt.check && (attempt.check.failure === null ? 'passed' : 'failed');
   const remarks = [
     evidence.outcome && `Its agent says: ${evidence.outcome}`,
@@ -106,6 +105,11 @@ export function rivalView(
   };
 }
 
+/** For a column that is headed "Cost". */
+export function costCell(usage: JobsUsage): string {
+  return usage.cost === null && usage.knownCost === 0 ? 'unknown' : estimateText(usage);
+}
+
 /** A column for each attempt, and below that the remarks on each. */
 export function comparisonText(rivals: readonly RivalView[]): string {
   const labels = ['', ...(rivals[0]?.cells ?? []).map(([label]) => label)];
@@ -129,4 +133,9 @@ export function comparisonText(rivals: readonly RivalView[]): string {
     .filter((rival) => rival.remarks.length > 0)
     .map((rival) => [`Attempt ${rival.number}:`, ...rival.remarks].join('\n  '));
   return [rows.join('\n'), ...remarks].join('\n\n');
+}
+
+/** A to-do's body with the ticks of this attempt. Those of a rival reach the file only when it lands. */
+export function withTicksOf(attempt: Attempt | undefined, body: string): string {
+  return attempt?.rival ? reticked(body, attempt.ticked) : body;
 }

@@ -2,6 +2,7 @@ import type { PullRequestText } from '../../github/body';
 import { textField } from '../../record/resource';
 import type { Environment } from '../../resources/environment';
 import { counted, oneLine } from '../../system/text';
+import { paragraphs } from '../model/paragraphs';
 import type { Run } from '../model/run';
 import { branchView } from './branch-view';
 import { withoutLocalPaths } from './local-paths';
@@ -15,7 +16,7 @@ export function pullRequestOf(run: Run, environment: Environment): PullRequestTe
   const todos = landed.filter(({ merges }) => merges === null);
   const missing = view.jobs.filter(({ stage, merges }) => stage !== 'landed' && merges === null);
   const text = (...parts: (string | false | undefined)[]): string =>
-    withoutLocalPaths(parts.filter(Boolean).join('\n\n'), environment);
+    withoutLocalPaths(paragraphs(...parts), environment);
   return {
     title: oneLine(view.title, 200),
     evidence: text(

@@ -1,15 +1,18 @@
+import type { AgentSpec } from '../../agents/agent';
 import { modesOf } from '../../agents/registry';
-import { type AgentSpec } from '../../agents/agent';
+import { someOf } from '../../inspection/finding';
 import type { Environment } from '../../resources/environment';
-import { estimateText, priceAdvice } from '../../spending/wording';
-import { codeBlock, counted, dollars, timeSpan, oneLine } from '../../system/text';
-import { ESCALATE_AFTER } from '../model/limits';
-import { PICK_RULE } from '../model/pick';
-import { lifetimeOf } from './lifetime';
-import { branchView } from './branch-view';
-import { withoutLocalPaths } from './local-paths';
+import { priceAdvice } from '../../spending/wording';
+import { codeBlock, counted, dollars, firstLines, oneLine, timeSpan } from '../../system/text';
 import type { WorkWarning } from '../model/attempt';
-import { currentNotes, type Run, type RunOptions } from '../model/run';
+import { ESCALATE_AFTER } from '../model/limits';
+import { paragraphs } from '../model/paragraphs';
+import { PICK_RULE } from '../model/pick';
+import { currentNotes, type PullRequestResult, type Run, type RunOptions } from '../model/run';
+import { branchView } from './branch-view';
+import { costCell } from './comparison';
+import { lifetimeOf } from './lifetime';
+import { withoutLocalPaths } from './local-paths';
 import type { JobView, RunView } from './run-view';
 
 const RETURNED_BY = {
@@ -42,25 +45,18 @@ export function startNotes(run: Run): string[] {
   return [
     `The run uses ${agents.map(named).join(', ')}${reviewer ? `, reviewed by ${named(reviewer)}` : ''}.`,
     ...options.named.map((agent) => `The to-dos that name it go to ${named(agent)}.`),
-    ...(escalate
-      ? [`After ${ESCALATE_AFTER} failed tries, a to-do goes to ${named(escalate)}.`]
-      : []),
-    ...(options.attempts > 1 ? [aboutAttempts(options)] : []),
+    escalate && `After ${ESCALATE_AFTER} failed tries, a to-do goes to ${named(escalate)}.`,
+    options.attempts > 1 && aboutAttempts(options),
     `Work lands ${where}, ${check === null ? 'with no check.' : `once this passes: ${oneLine(check, 200)}`}`,
-    ...(land === 'pr'
-      ? ['At the end the branch is pushed, and a draft pull request is opened.']
-      : []),
+    land === 'pr' && 'At the end the branch is pushed, and a draft pull request is opened.',
     ...currentNotes(run),
     lifetimeOf(standalone),
-  ];
+  ].filter((note) => typeof note === 'string');
 }
 
 function aboutAttempts({ attempts, review, reviewer }: RunOptions): string {
-  const picks = review
-    ? 'you pick one'
-    : reviewer
-      ? 'the reviewer picks one'
-      : `Vis picks ${PICK_RULE}`;
+  const unattended = reviewer ? 'the reviewer picks one' : `Vis picks ${PICK_RULE}`;
+  const picks = review ? 'you pick one' : unattended;
   return `Each to-do is tried ${attempts} times at once, for about ${attempts} times the cost. Of those that pass, ${picks}.`;
 }
 
@@ -84,24 +80,23 @@ export function summaryOf(view: RunView): string {
 /** What became of each to-do. It names commands in place of paths, as the record is shared. */
 export function reportOf(run: Run, environment: Environment): { title: string; body: string } {
   const view = branchView(run, environment);
-  const { pullRequest: pr } = view;
-  const parts = [
+  const body = paragraphs(
     `${view.status === 'stopped' ? 'The run was stopped. ' : ''}${summaryOf(view)}`,
-    pr
-      ? 'url' in pr
-        ? `Pull request: ${pr.url}`
-        : `${pr.pushed ? 'The branch is pushed, with no pull request' : 'The branch was not pushed'}: ${withoutLocalPaths(oneLine(pr.why.split('\n', 1)[0] ?? '', 300), environment)}`
-      : '',
+    view.pullRequest && aboutPullRequest(view.pullRequest, environment),
     priceAdvice(view),
     ...run.gone,
     evidenceOf(view, '##'),
     jobTable(view.jobs),
     ...view.jobs.filter(({ attempts }) => attempts.length > 0).map((job) => jobSection(job, true)),
-  ];
-  return {
-    title: oneLine(`Run of ${view.label}: ${view.title}`, 200),
-    body: parts.filter(Boolean).join('\n\n'),
-  };
+  );
+  return { title: oneLine(`Run of ${view.label}: ${view.title}`, 200), body };
+}
+
+function aboutPullRequest(result: PullRequestResult, environment: Environment): string {
+  if ('url' in result) return `Pull request: ${result.url}`;
+  const what = result.pushed ? 'is pushed, with no pull request' : 'was not pushed';
+  const why = oneLine(result.why.split('\n', 1)[0] ?? '', 300);
+  return `The branch ${what}: ${withoutLocalPaths(why, environment)}`;
 }
 
 /** The warnings on the work that has landed. */
@@ -117,13 +112,10 @@ export function evidenceOf(view: RunView, heading: string): string {
     const line = `**${job.label}:** ${markdownText(text)}`;
     return hunks ? `${line}\n\n${codeBlock(hunks)}` : line;
   });
-  if (all.length === 0)
-    return view.done > 0 &&
-      view.jobs.every(({ stage, check }) => stage !== 'landed' || check === 'passed')
-      ? 'All that landed passed the check, with no warnings.'
-      : '';
-  const more = all.length > SHOWN_WARNINGS ? [`And ${all.length - SHOWN_WARNINGS} more.`] : [];
-  return [`${heading} Worth a look`, ...all.slice(0, SHOWN_WARNINGS), ...more].join('\n\n');
+  if (all.length > 0)
+    return paragraphs(`${heading} Worth a look`, ...firstLines(all, SHOWN_WARNINGS));
+  const isClean = view.jobs.every(({ stage, check }) => stage !== 'landed' || check === 'passed');
+  return view.done > 0 && isClean ? 'All that landed passed the check, with no warnings.' : '';
 }
 
 /** An agent's words, such as names of files and tests, must not become links or mentions. */
@@ -141,7 +133,7 @@ export function jobTable(jobs: readonly JobView[]): string {
       landed ? `${counted(landed.count, 'file')}, +${landed.added} −${landed.removed}` : '',
       job.check ?? '',
       time ? timeSpan((time.to ?? Date.now()) - time.from) : '',
-      time ? estimateText(job).replace(/^cost /, '') : '',
+      time ? costCell(job) : '',
     ];
   });
   const heads = ['To-do', 'Result', 'Agent', 'Change', 'Check', 'Time', 'Cost'];
@@ -151,7 +143,7 @@ export function jobTable(jobs: readonly JobView[]): string {
 }
 
 /** What the user should not miss about a job. */
-export function cautionsOf({ changed, unticked, returns, warnings, review }: JobView): string[] {
+function cautionsOf({ changed, unticked, returns, warnings, review }: JobView): string[] {
   return [
     warnings.length > 0 && counted(warnings.length, 'warning'),
     !!review?.notes.length && counted(review.notes.length, 'review note'),
@@ -163,8 +155,7 @@ export function cautionsOf({ changed, unticked, returns, warnings, review }: Job
 
 export function jobSection(job: JobView, forUser: boolean): string {
   const { n, landed, kept } = job;
-  const more =
-    landed && landed.count > NAMED_FILES ? ` and ${landed.count - NAMED_FILES} more` : '';
+  const files = landed?.files.map((file) => `\`${oneLine(file, 190)}\``) ?? [];
   const looks = [
     landed && `\`vis todo diff ${n}\``,
     job.check && `\`vis todo log ${n}\``,
@@ -172,11 +163,7 @@ export function jobSection(job: JobView, forUser: boolean): string {
   ];
   const facts = [
     landed?.commit && `Commit: ${landed.commit.slice(0, 7)}`,
-    landed?.count &&
-      `Files: ${landed.files
-        .slice(0, NAMED_FILES)
-        .map((file) => `\`${file}\``)
-        .join(', ')}${more}`,
+    landed?.count && `Files: ${someOf(files, NAMED_FILES, landed.count)}`,
     ...job.attempts
       .slice(0, job.attempts.length - job.rivals.length)
       .filter(({ result }) => result === 'escalated' || result === 'replaced')
@@ -196,11 +183,6 @@ export function jobSection(job: JobView, forUser: boolean): string {
     forUser && kept && `Work that did not land is kept: \`vis todo diff ${n}\` says where`,
     forUser && `See ${looks.filter(Boolean).join(', ')}`,
   ];
-  const list = facts
-    .filter(Boolean)
-    .map((fact) => `- ${fact}`)
-    .join('\n');
-  return [`### ${job.label}: ${oneLine(job.title, 120)}`, job.outcome, list]
-    .filter(Boolean)
-    .join('\n\n');
+  const list = facts.flatMap((fact) => (fact ? `- ${fact}` : [])).join('\n');
+  return paragraphs(`### ${job.label}: ${oneLine(job.title, 120)}`, job.outcome, list);
 }

@@ -5,14 +5,15 @@ import {
   type AgentSession,
   type Attempt,
   type AttemptResult,
+  attemptResultOf,
   hasPassed,
   type WorkWarning,
 } from '../model/attempt';
 import { warningsOf } from '../model/evidence';
+import { type CheckStatus, currentLandingOf, type Job, jobLabel, sessionsOf } from '../model/job';
 import type { Stage } from '../model/next-step';
-import { type CheckStatus, type Job, jobLabel } from '../model/job';
-import { currentNotes, type Run, type RunOptions } from '../model/run';
 import { jobWithOnly, rivalsOf } from '../model/rivals';
+import { currentNotes, type Run, type RunOptions } from '../model/run';
 import {
   type JobStatus,
   progressOf,
@@ -20,16 +21,25 @@ import {
   type RunProgress,
   type RunStatus,
 } from '../model/status';
-import { sessionsOf, usageOf } from '../model/usage';
-import { type RivalView, rivalView } from './comparison';
-import { withTicksOf } from './ticks';
+import { type JobsUsage, usageOf } from '../model/usage';
+import { type RivalView, rivalView, withTicksOf } from './comparison';
 import { lifetimeOf } from './lifetime';
 
+// The fields that views show as they are.
+const OF_JOB = ['todo', 'n', 'title', 'landed', 'undone', 'changed'] as const;
+const OF_SESSION = ['seat', 'agent', 'reviews', 'from', 'to'] as const;
+const OF_RUN = ['id', 'env', 'plan', 'label', 'title', 'from', 'standalone'] as const;
+const OF_END = ['started', 'ended', 'report', 'pullRequest'] as const;
+const OF_OPTIONS = ['land', 'check', 'review', 'atOnce', 'budget'] as const;
+
+type Picked<T, Keys extends readonly (keyof T)[]> = Pick<T, Keys[number]>;
+
+function pick<T, Key extends keyof T>(from: T, keys: readonly Key[]): Pick<T, Key> {
+  return Object.fromEntries(keys.map((key) => [key, from[key]])) as Pick<T, Key>;
+}
+
 /** A job as the user is shown it. Plain JSON. */
-export interface JobView extends Pick<
-  Job,
-  'todo' | 'n' | 'title' | 'landed' | 'undone' | 'changed'
-> {
+export interface JobView extends Picked<Job, typeof OF_JOB>, JobsUsage {
   /** As `todo 4`. */
   readonly label: string;
   readonly stage: Stage;
@@ -57,22 +67,17 @@ export interface JobView extends Pick<
   readonly attempts: readonly { readonly agent: string; readonly result: AttemptResult | null }[];
   /** Its latest attempts side by side, if they were made at the same time. */
   readonly rivals: readonly RivalView[];
-  readonly sessions: readonly Pick<AgentSession, 'seat' | 'agent' | 'reviews' | 'from' | 'to'>[];
+  readonly sessions: readonly Picked<AgentSession, typeof OF_SESSION>[];
   /** From the start of its first agent to the end of its last. `to` is `null` while one is at it. */
   readonly time: { readonly from: number; readonly to: number | null } | null;
-  readonly tokens: number | null;
-  readonly cost: number | null;
-  readonly knownCost: number;
-  readonly unpricedModels: readonly string[];
 }
-
-type ShownOfRun = 'id' | 'env' | 'plan' | 'label' | 'title' | 'from' | 'standalone' | 'notes';
-type ShownOfEnd = 'started' | 'ended' | 'report' | 'pullRequest';
 
 export interface RunView
   extends
-    Pick<Run, ShownOfRun | ShownOfEnd>,
-    Pick<RunOptions, 'land' | 'check' | 'review' | 'atOnce' | 'budget'> {
+    Picked<Run, typeof OF_RUN | typeof OF_END>,
+    Picked<RunOptions, typeof OF_OPTIONS>,
+    JobsUsage {
+  readonly notes: readonly string[];
   readonly status: RunStatus;
   /** What becomes of it when the editor is closed. */
   readonly lifetime: string;
@@ -87,10 +92,6 @@ export interface RunView
   /** These leave out the merges that a run has added to the user's to-dos. */
   readonly done: number;
   readonly total: number;
-  readonly tokens: number | null;
-  readonly cost: number | null;
-  readonly knownCost: number;
-  readonly unpricedModels: readonly string[];
   readonly jobs: readonly JobView[];
 }
 
@@ -103,27 +104,13 @@ export function runView(run: Run, environment: Environment): RunView {
   const { options, target } = run;
   const progress = runProgress(run, environment);
   const jobs = run.jobs.map((job) => jobView(run, job, environment, progress));
-  const { tokens, cost, knownCost, unpricedModels } = usageOf(run.jobs);
   const todos = run.purpose ? jobs : jobs.filter(({ merges }) => merges === null);
   return {
-    id: run.id,
-    env: run.env,
-    plan: run.plan,
-    label: run.label,
-    title: run.title,
-    from: run.from,
-    standalone: run.standalone,
+    ...pick(run, OF_RUN),
     notes: currentNotes(run),
     lifetime: lifetimeOf(run.standalone),
-    started: run.started,
-    ended: run.ended,
-    report: run.report,
-    pullRequest: run.pullRequest,
-    land: options.land,
-    check: options.check,
-    review: options.review,
-    atOnce: options.atOnce,
-    budget: options.budget,
+    ...pick(run, OF_END),
+    ...pick(options, OF_OPTIONS),
     status: progress.status,
     branch: target.to === 'branch' ? target.branch : null,
     why: progress.why?.text ?? null,
@@ -132,10 +119,7 @@ export function runView(run: Run, environment: Environment): RunView {
     earlierMs: 0,
     done: todos.filter(({ stage }) => stage === 'landed').length,
     total: todos.length,
-    tokens,
-    cost,
-    knownCost,
-    unpricedModels,
+    ...usageOf(run.jobs),
     jobs,
   };
 }
@@ -172,18 +156,12 @@ function viewOf(
   const foremost = job.attempts.find(({ fork }) => fork === rivals?.[0]?.attempt.fork);
   const attempt = foremost ?? job.attempts.at(-1);
   const sessions = sessionsOf(job);
-  const isDone = (job.landed !== null && !job.undone) || attempt?.phase.is === 'proposed';
+  const isDone = currentLandingOf(job) !== null || attempt?.phase.is === 'proposed';
   const body = (isDone && environment.readIfThere(job.todo)?.body) || '';
   const criteria = criteriaOf(job.landed ? body : withTicksOf(attempt, body));
   const check = run.options.check === null && !job.landed ? null : checkOf(run, job, attempt);
-  const { tokens, cost, knownCost, unpricedModels } = usageOf([job]);
   return {
-    todo: job.todo,
-    n: job.n,
-    title: job.title,
-    landed: job.landed,
-    undone: job.undone,
-    changed: job.changed,
+    ...pick(job, OF_JOB),
     label: jobLabel(job),
     merges: job.merges?.name ?? null,
     stage,
@@ -206,22 +184,13 @@ function viewOf(
       .map(jobLabel),
     warnings: warningsOf(attempt, check, run.options.check !== null),
     unticked: criteria.filter(({ ticked }) => !ticked).map(({ text }) => text),
-    attempts: job.attempts.map(({ agent, phase }) => ({
-      agent: agent.name,
-      result: 'result' in phase ? phase.result : null,
+    attempts: job.attempts.map((each) => ({
+      agent: each.agent.name,
+      result: attemptResultOf(each),
     })),
-    sessions: sessions.map(({ seat, agent, reviews, from, to }) => ({
-      seat,
-      agent,
-      reviews,
-      from,
-      to,
-    })),
+    sessions: sessions.map((session) => pick(session, OF_SESSION)),
     time: timeOf(sessions),
-    tokens,
-    cost,
-    knownCost,
-    unpricedModels,
+    ...usageOf([job]),
   };
 }
 

@@ -3,9 +3,8 @@ import { join } from 'node:path';
 import type { Environment } from '../../resources/environment';
 import { readJsonOrSkip, writeJson } from '../../system/files';
 import type { WorkWarning } from '../model/attempt';
-import { branchOf } from '../model/branch';
 import type { Run } from '../model/run';
-import { allRuns } from '../store/run-files';
+import { findBranch } from '../store/run-files';
 import { landedWarnings } from './report';
 import { type JobView, runView } from './run-view';
 
@@ -24,7 +23,7 @@ export function unseenWarnings(
   environment: Environment,
 ): ReturnType<typeof landedWarnings> {
   const seen = new Set(readSeen(environment.state));
-  return (branchOf(run, allRuns(environment.state))?.runs ?? [])
+  return (findBranch(environment.state, run)?.runs ?? [])
     .flatMap((each) => landedWarnings(runView(each, environment.sibling(each.env))))
     .filter(({ job, warning }) => !warning.accepted && !seen.has(keyOf(job, warning)));
 }
