@@ -1,11 +1,14 @@
 import type { Forks } from '../forks/forks';
 import { deleteBranch } from '../forks/git/branches';
 import { localSource } from '../forks/remote/behind';
+import { someOf } from '../inspection/finding';
 import type { Environment } from '../resources/environment';
 import { Refusal } from '../system/errors';
-import { counted, oneLine } from '../system/text';
+import { counted } from '../system/text';
 import { branchStatuses } from './status';
-import { type BranchStatus } from './wording';
+import type { BranchStatus } from './wording';
+
+const NAMED_FILES = 10;
 
 export type MergeOutcome =
   | { readonly status: 'merged'; readonly into: string; readonly note: string }
@@ -32,13 +35,12 @@ export async function mergeTargetOf({ name, base }: BranchStatus, forks: Forks):
   const current = await forks.currentBranch();
   const into = (await localSource(await forks.repository(), base))?.name ?? current;
   if (into !== null && into === current && into !== name) return into;
-  throw new Refusal(
-    `${name} belongs in ${into === name || !into ? 'another branch' : into}, and you are on ${current ?? 'no branch'}.`,
-    {
-      hint: 'Switch to it first',
-      command: `git switch ${into === name || !into ? 'BRANCH' : into}`,
-    },
-  );
+  const wanted = into === name ? null : into;
+  const reason = `${name} belongs in ${wanted ?? 'another branch'}, and you are on ${current ?? 'no branch'}.`;
+  throw new Refusal(reason, {
+    hint: 'Switch to it first',
+    command: `git switch ${wanted ?? 'BRANCH'}`,
+  });
 }
 
 /** Merges the branch in the user's checkout, and deletes it. `stash` first sets aside the edits that are in the way. */
@@ -59,12 +61,12 @@ export async function mergeIntoBase(
     case 'refused':
       throw new Refusal(`Git refused the merge, so nothing has changed:\n${result.output}`);
     case 'conflict': {
-      const reason = `${name} conflicts with ${into} in ${listOf(result.conflicts)}.`;
+      const reason = `${name} conflicts with ${into} in ${someOf(result.conflicts, NAMED_FILES)}.`;
       const isLocalOnly = against !== into && conflicts.length === 0;
       return { status: 'blocked', reason, remedy: isLocalOnly ? 'sync-local' : 'sync' };
     }
     case 'in-the-way': {
-      const reason = `Your uncommitted changes to ${listOf(result.paths)} are in the way.`;
+      const reason = `Your uncommitted changes to ${someOf(result.paths, NAMED_FILES)} are in the way.`;
       return { status: 'blocked', reason, remedy: 'stash' };
     }
     case 'merged': {
@@ -87,8 +89,4 @@ export async function deleteMergedBranches(environment: Environment, forks: Fork
     const checkout = await forks.repository();
     if (await localSource(checkout, base)) await deleteBranch(checkout, name);
   }
-}
-
-function listOf(paths: readonly string[]): string {
-  return oneLine(paths.join(', '), 300);
 }

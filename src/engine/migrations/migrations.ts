@@ -1,5 +1,4 @@
-import { addTodoTextsToApprovals } from './approved-texts';
-import type { Migration } from './migration';
+import type { Migration, MigrationContext } from './migration';
 import { migrateFormat1Runs } from './runs-format-1';
 import { migrateFormat2Runs } from './runs-format-2';
 import { migrateFormat1Seats } from './seats-format-1';
@@ -14,3 +13,11 @@ export const MIGRATIONS: readonly Migration[] = [
   migrateFormat2Runs,
   migrateFormat1Seats,
 ];
+
+/** Approvals stay valid, and from now on cover their to-dos in the words that those have today. */
+export function addTodoTextsToApprovals(context: MigrationContext): void {
+  for (const name of context.record.environments()) {
+    const environment = context.environment(name);
+    for (const plan of environment.open('plan')) environment.approvals.recordCurrentTexts(plan);
+  }
+}

@@ -73,6 +73,12 @@ export function seatFactsOf(seat: Seat | undefined): SeatFacts {
   };
 }
 
+/** The refs of the to-dos that `todo` comes after. */
+export function prerequisitesOf(environment: Environment, todo: Summary | undefined): string[] {
+  const named = todo ? listField(todo, 'after') : [];
+  return named.flatMap((each) => environment.resolve(each, 'todo')?.ref ?? []);
+}
+
 function recordPauseOf({ plan, label }: Run, environment: Environment): WaitReason | null {
   const pause = (text: string): WaitReason => ({ kind: 'record', text });
   if (isRecordAway(environment))
@@ -94,11 +100,7 @@ function byUrgency({ jobs }: Run, environment: Environment): string[] {
     const todo = environment.resolve(ref);
     if (todo && isOpen(todo)) todos.set(ref, todo);
   }
-  const after = (ref: string): string[] => {
-    const todo = todos.get(ref);
-    const named = todo ? listField(todo, 'after') : [];
-    return named.flatMap((each) => environment.resolve(each, 'todo')?.ref ?? []);
-  };
+  const after = (ref: string): string[] => prerequisitesOf(environment, todos.get(ref));
   const chains = chainLengths([...todos.keys()], after);
   return [...todos]
     .map(([ref, todo]) => ({ ref, rank: rankOf(todo), chain: chains.get(ref) ?? 0 }))

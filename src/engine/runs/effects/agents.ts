@@ -1,6 +1,6 @@
 import type { Fork, Proposal } from '../../forks/fork';
-import { listField } from '../../record/resource';
 import type { SeatRequest } from '../../seats/new-seat';
+import { prerequisitesOf } from '../facts';
 import {
   type AgentSession,
   type ComparedWork,
@@ -30,10 +30,7 @@ const ABOUT_MERGED_WORK: readonly Feedback['by'][] = [
 export async function makeFork(context: AttemptContext): Promise<void> {
   const { run, job, attempt, forks, controller, signal } = context;
   const { environment } = controller;
-  const todo = environment.resolve(job.todo);
-  const after = (todo ? listField(todo, 'after') : []).map(
-    (ref) => environment.resolve(ref, 'todo')?.ref,
-  );
+  const after = prerequisitesOf(environment, environment.resolve(job.todo));
   const earlier = run.jobs.filter((each) => after.includes(each.todo));
   const fork = await forks.create({
     id: attempt.fork,

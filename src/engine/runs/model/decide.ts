@@ -44,13 +44,12 @@ export function decide(run: Run, facts: RunFacts): Decided[] {
     const ref = { todo: job.todo, fork: attempt.fork, version: attempt.version };
     return step.do === 'record' ? record({ ...step.event, ...ref }) : { ...step, ...ref };
   });
+  const checksTip = needsTipCheck(run, scheduled) && !pauseOf(run, facts);
   return [
     ...own,
     ...readyAgents(run, scheduled, facts).map(record),
     ...startNextJob(run, scheduled, facts).map(record),
-    ...(needsTipCheck(run, scheduled) && !pauseOf(run, facts)
-      ? [record({ type: 'TipUnchecked' })]
-      : []),
+    ...(checksTip ? [record({ type: 'TipUnchecked' })] : []),
     ...(facts.busy.has('preflight') ? [] : preflightStep(run, facts)),
     ...(facts.busy.has('run') ? [] : wholeRunStep(run, facts)),
   ];

@@ -1,6 +1,6 @@
 import { type Attempt, isLiveAttempt, type Rival } from './attempt';
-import { type Counts, NO_COUNTS } from './limits';
 import type { Job } from './job';
+import { type Counts, NO_COUNTS } from './limits';
 import { closing } from './transitions';
 import { updateAttempts } from './update';
 
@@ -52,8 +52,8 @@ export function withPick(job: Job, fork: string, pickedBy: NonNullable<Rival['pi
   };
 }
 
-/** The job as if this attempt were its only one. */
-export function jobWithOnly(job: Job, attempt: Attempt): Job {
-  const landed = attempt === job.attempts.at(-1) ? job.landed : null;
-  return { ...job, attempts: [attempt], landed, earlier: [] };
+/** The job as if these attempts were its only ones. */
+export function jobWithOnly(job: Job, ...attempts: Attempt[]): Job {
+  const landed = attempts.at(-1) === job.attempts.at(-1) ? job.landed : null;
+  return { ...job, attempts, landed, earlier: [] };
 }

@@ -1,7 +1,8 @@
 import type { Forks } from '../../forks/forks';
-import { isOpen, listField, type Summary } from '../../record/resource';
+import { isOpen, type Summary } from '../../record/resource';
 import type { Environment } from '../../resources/environment';
 import { Refusal } from '../../system/errors';
+import { prerequisitesOf } from '../facts';
 import { jobLabel, landingsOf } from '../model/job';
 import { allRuns } from '../store/run-files';
 
@@ -19,8 +20,7 @@ export async function unmergedWork(
   { plan, todos }: { plan: string | null; todos: readonly Summary[] },
   forks: Forks,
 ): Promise<Unmerged[]> {
-  const after = todos.flatMap((todo) => listField(todo, 'after'));
-  const needed = new Set(after.map((ref) => environment.resolve(ref, 'todo')?.ref));
+  const needed = new Set(todos.flatMap((todo) => prerequisitesOf(environment, todo)));
   const found = new Map<string, Unmerged>();
   const counted = new Set<string>();
   for (const { env, target, jobs, from, plan: its } of allRuns(environment.state)) {

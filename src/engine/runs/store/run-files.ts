@@ -22,13 +22,13 @@ export function activeRunFiles(state: string): string[] {
 /** Oldest first. Those that cannot be read are left out, and `damagedRuns` names them. */
 export function activeRuns(state: string): Run[] {
   return activeRunFiles(state)
-    .map(tryReading)
+    .map(readRunLog)
     .filter((run): run is Run => run !== undefined && !(run instanceof DamagedLog));
 }
 
 export function damagedRuns(state: string): DamagedLog[] {
   return activeRunFiles(state)
-    .map(tryReading)
+    .map(readRunLog)
     .filter((each) => each instanceof DamagedLog);
 }
 
@@ -37,7 +37,7 @@ export function* allRuns(state: string): Generator<Run> {
   const active = activeRuns(state).reverse();
   yield* active;
   for (const path of filesIn(join(state, 'runs', 'ended'), '.jsonl').reverse()) {
-    const run = tryReading(path);
+    const run = readRunLog(path);
     if (run && !(run instanceof DamagedLog) && !active.some(({ id }) => id === run.id)) yield run;
   }
 }
@@ -111,13 +111,4 @@ export function checkLogOf(
 
 function logOf(state: string, { id, ended }: Pick<Run, 'id' | 'ended'>): string {
   return join(state, 'runs', ended === null ? 'active' : 'ended', `${id}.jsonl`);
-}
-
-function tryReading(path: string): Run | DamagedLog | undefined {
-  try {
-    return readRunLog(path);
-  } catch (error) {
-    if (error instanceof DamagedLog) return error;
-    throw error;
-  }
 }

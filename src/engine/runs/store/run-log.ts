@@ -35,8 +35,13 @@ export class DamagedLog extends Refusal {
 const cache = new RecentMap<Replayed>(64);
 
 /** Reads only what was appended since the last call. `undefined` if there is no such file. */
-export function readRunLog(path: string): Run | undefined {
-  return replay(path)?.run;
+export function readRunLog(path: string): Run | DamagedLog | undefined {
+  try {
+    return replay(path)?.run;
+  } catch (error) {
+    if (error instanceof DamagedLog) return error;
+    throw error;
+  }
 }
 
 /** Replaces the log with one line that holds `run`. */

@@ -1,4 +1,5 @@
 import type { Job } from '../model/job';
+import { jobWithOnly } from '../model/rivals';
 import { usageOf } from '../model/usage';
 import { allRuns } from '../store/run-files';
 
@@ -23,7 +24,7 @@ export function trackRecords(state: string): TrackRecord[] {
     if (++runs > LATEST_RUNS) break;
     for (const job of jobs) {
       for (const agent of new Set(job.attempts.map(({ agent }) => agent.name))) {
-        const own = shareOf(job, agent);
+        const own = jobWithOnly(job, ...job.attempts.filter((each) => each.agent.name === agent));
         if (own.landed || failures(own) > 0)
           byAgent.set(agent, [...(byAgent.get(agent) ?? []), own]);
       }
@@ -40,12 +41,6 @@ export function trackRecords(state: string): TrackRecord[] {
       costPerLanded: cost === null || landed.length === 0 ? null : cost / landed.length,
     };
   });
-}
-
-/** The job as if only this agent had worked on it. */
-function shareOf(job: Job, agent: string): Job {
-  const attempts = job.attempts.filter((attempt) => attempt.agent.name === agent);
-  return { ...job, attempts, landed: attempts.at(-1) === job.attempts.at(-1) ? job.landed : null };
 }
 
 function failures({ attempts }: Job): number {
