@@ -1,6 +1,6 @@
-import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { Refusal } from '../system/errors';
+import { sha256 } from '../system/hash';
 import { type CheckWorktree, withCheckWorktree } from './commands/check-worktree';
 import { runCommand } from './commands/command';
 import { stampOfBrought } from './dependencies/bring';
@@ -104,9 +104,7 @@ export class Forks extends WorkspaceGit implements Forkable {
     const { bring, install, setup } = await this.options.settings();
     const brought =
       checkout && (await stampOfBrought((await findBrought(checkout, bring)).paths, checkout));
-    return createHash('sha256')
-      .update(JSON.stringify([brought, install, setup]))
-      .digest('hex');
+    return sha256(JSON.stringify([brought, install, setup]));
   }
 
   /** What the user should hear at the start of a run about what its forks get. */

@@ -1,10 +1,10 @@
-import { createHash } from 'node:crypto';
 import { readdirSync } from 'node:fs';
 import { readdir } from 'node:fs/promises';
 import { basename, join, posix } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ifExists } from '../system/errors';
 import { readJson, stampOf, writeJson } from '../system/files';
+import { sha256 } from '../system/hash';
 import { stateFolder } from '../system/home';
 import { tryLock } from '../system/lock';
 import { runCommand } from './commands/command';
@@ -192,9 +192,7 @@ function registryFolder({ home, root }: ForksOptions): string {
 }
 
 function hashOf(stamps: Stamps): string {
-  return createHash('sha256')
-    .update(JSON.stringify([...stamps]))
-    .digest('hex');
+  return sha256(JSON.stringify([...stamps]));
 }
 
 async function stampsOf(top: string, folder = '', stamps: Stamps = new Map()): Promise<Stamps> {

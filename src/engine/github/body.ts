@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { sha256 } from '../system/hash';
 
 // Vis's parts of a pull request's text stand between comments that hold a hash of what it wrote. So
 // any clone can update a part, and can tell that a person has edited it.
@@ -100,5 +100,5 @@ function normalized(text: string): string {
 }
 
 function hashOf(content: string): string {
-  return createHash('sha256').update(normalized(content)).digest('hex').slice(0, 12);
+  return sha256(normalized(content)).slice(0, 12);
 }

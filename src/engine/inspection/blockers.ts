@@ -1,7 +1,7 @@
-import { createHash } from 'node:crypto';
+import { sha256 } from '../system/hash';
 import { counted } from '../system/text';
 import { type ChangedFile, LARGE_FILE_BYTES, linesOf, textOf } from './changed-files';
-import { type Blocker, findingOf, type FindingKind, type Occurrence } from './finding';
+import { type Blocker, type FindingKind, findingOf, type Occurrence } from './finding';
 import { scanForSecrets } from './secret-scanner';
 
 /** A line of `=======` alone is also how Markdown and reStructuredText underline a heading. */
@@ -56,7 +56,7 @@ async function secretsIn(
     if (!after?.text) continue;
     for (const { value, line, what } of await scanForSecrets(path, after.text)) {
       if (all.some(({ before }) => textOf(before).includes(value))) continue;
-      const key = createHash('sha256').update(value).digest('hex');
+      const key = sha256(value);
       found.push({ path, label: `${path}:${line} (${what})`, key });
     }
   }

@@ -3,6 +3,7 @@ import { inbox, parentOf, threadOf, wordsOf } from '../resources/comments/thread
 import type { Controller } from '../resources/controller';
 import type { Environment } from '../resources/environment';
 import { Refusal } from '../system/errors';
+import { groupBy } from '../system/group-by';
 import { codeBlock, oneLine } from '../system/text';
 import { leadingRunOf } from './model/branch';
 import { currentLandingOf, type Job } from './model/job';
@@ -12,12 +13,8 @@ import { allRuns, findBranch, findJob } from './store/run-files';
 
 /** The user's unanswered comments on work that has landed, by the ref of its to-do. */
 export function commentsOnLandedWork(environment: Environment): Map<string, Summary[]> {
-  const found = new Map<string, Summary[]>();
-  for (const comment of inbox(environment).filter(({ type }) => type === 'comment')) {
-    const todo = landedJobOf(environment, threadOf(environment, comment))?.todo;
-    if (todo !== undefined) found.set(todo, [...(found.get(todo) ?? []), comment]);
-  }
-  return found;
+  const comments = inbox(environment).filter(({ type }) => type === 'comment');
+  return groupBy(comments, (each) => landedJobOf(environment, threadOf(environment, each))?.todo);
 }
 
 /** A comment on a line of a whole plan's diff is about the last to-do that changed that file. */

@@ -4,6 +4,7 @@ import ignore from 'ignore';
 import { Refusal } from '../../system/errors';
 import { readText } from '../../system/files';
 import { allEnded, gitList } from '../../system/git';
+import { groupBy } from '../../system/group-by';
 import { isInside } from '../../system/paths';
 import { type Checkout, workspaceOf } from '../git/checkout';
 import { isWithin } from '../worktrees/disk';
@@ -75,13 +76,11 @@ export async function findBrought(from: Checkout, bring: readonly string[]): Pro
 
 /** One line for what is brought, and one for each entry that matches nothing. */
 export function describeBrought({ paths, builds, unmatched }: Brought): string[] {
-  const groups = new Map<string, string[]>();
-  for (const path of paths) {
-    const name = builds.includes(path)
+  const groups = groupBy(paths, (path) =>
+    builds.includes(path)
       ? 'the builds of workspace packages'
-      : (instructionPlaceOf(path) ?? posix.basename(path));
-    groups.set(name, [...(groups.get(name) ?? []), path]);
-  }
+      : (instructionPlaceOf(path) ?? posix.basename(path)),
+  );
   const names = [...groups].map(([name, all]) =>
     all.length === 1 ? all[0] : `${name} (${all.length} places)`,
   );

@@ -1,8 +1,8 @@
-import { createHash } from 'node:crypto';
 import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
 import { ifExists, Refusal } from '../../system/errors';
 import { gitFailure, type GitLocation, tryGit } from '../../system/git';
+import { sha256 } from '../../system/hash';
 import { inSlices } from '../../system/slices';
 import { SUBMODULE } from './trees';
 
@@ -26,7 +26,7 @@ export async function listFiles(place: GitLocation, since?: number): Promise<Lis
   const blind = since !== undefined && /open directory.*Permission denied/.test(listed.stderr);
   if (listed.code !== 0 || blind) throw gitFailure('ls-files', listed);
   const lines = listed.stdout.toString().split('\0').filter(Boolean);
-  const digest = createHash('sha256').update(listed.stdout).digest('hex');
+  const digest = sha256(listed.stdout);
   const listing: Listing = {
     tracked: new Map(),
     modified: new Set(),

@@ -1,10 +1,11 @@
-import { createHash, randomUUID } from 'node:crypto';
+import { randomUUID } from 'node:crypto';
 import { readdirSync } from 'node:fs';
 import { chmod, readdir } from 'node:fs/promises';
 import { join, posix } from 'node:path';
 import { hasCode, ifExists, messageOf, Refusal } from '../../system/errors';
 import { readText, writeText } from '../../system/files';
 import { allEnded, git, gitEach, gitList, type GitLocation } from '../../system/git';
+import { sha256 } from '../../system/hash';
 import { withLock } from '../../system/lock';
 import type { Checkout } from '../git/checkout';
 import { snapshot, withIndex } from '../git/snapshot';
@@ -25,7 +26,7 @@ export class WorkingTree {
     readonly checkout: Checkout,
     state: string,
   ) {
-    const key = createHash('sha256').update(checkout.top).digest('hex').slice(0, 16);
+    const key = sha256(checkout.top).slice(0, 16);
     this.scratch = join(state, 'trees', key);
     this.swap = new Swap(checkout.top, join(this.scratch, 'journal.json'));
   }

@@ -1,10 +1,10 @@
-import { createHash } from 'node:crypto';
 import { existsSync, rmSync } from 'node:fs';
 import { mkdir, realpath } from 'node:fs/promises';
 import { join } from 'node:path';
 import { Refusal } from '../../system/errors';
 import { readText, writeText } from '../../system/files';
 import { allEnded, git } from '../../system/git';
+import { sha256 } from '../../system/hash';
 import { ForkCommands } from '../commands/fork-commands';
 import { bringAlong, stampOfBrought } from '../dependencies/bring';
 import { type Brought, findBrought } from '../dependencies/find';
@@ -248,5 +248,5 @@ async function reuseOf(
 }
 
 function hashOf(text: string): string {
-  return createHash('sha256').update(text).digest('hex').slice(0, 12);
+  return sha256(text).slice(0, 12);
 }

@@ -1,3 +1,4 @@
+import { groupBy } from '../../system/group-by';
 import { counted } from '../../system/text';
 import { linesOf } from '../changed-files';
 import { someOf } from '../finding';
@@ -132,13 +133,13 @@ function pairUp(before: readonly Located[], after: readonly Located[]): Map<Loca
   };
   const unpaired = (): Located[] => before.filter((old) => !pairs.has(old));
   for (const keyOf of keys) {
-    const byKey = new Map<string, Located[]>();
-    for (const now of free) byKey.set(keyOf(now), [...(byKey.get(keyOf(now)) ?? []), now]);
-    for (const old of unpaired())
-      take(
-        old,
-        byKey.get(keyOf(old))?.find((now) => free.has(now) && isStillFound(old, now)),
-      );
+    const byKey = groupBy(free, keyOf);
+    for (const old of unpaired()) {
+      const successor = byKey
+        .get(keyOf(old))
+        ?.find((now) => free.has(now) && isStillFound(old, now));
+      take(old, successor);
+    }
   }
   const words = new Map([...free].map((now) => [now, new Set(wordsOf(now.code.join(' ')))]));
   for (const old of unpaired()) {

@@ -1,9 +1,9 @@
-import { createHash } from 'node:crypto';
 import type { CheckResult } from '../../forks/fork';
 import { requirePushTarget, whyNoPush } from '../../forks/remote/push';
 import type { Summary } from '../../record/resource';
 import { steadyNow } from '../../system/clock';
 import { messageOf } from '../../system/errors';
+import { sha256 } from '../../system/hash';
 import { oneLine } from '../../system/text';
 import { branchNamesOf } from '../model/branch';
 import { jobOf, type PreflightFailure, type PreflightStep, type Run } from '../model/run';
@@ -34,9 +34,7 @@ export async function preflight(context: EffectContext, round: number): Promise<
     forks.baseTree(run.target),
     forks.dependencyStamp(),
   ]);
-  const key = createHash('sha256')
-    .update(JSON.stringify([tree, check, dependencies, run.sandboxChecks]))
-    .digest('hex');
+  const key = sha256(JSON.stringify([tree, check, dependencies, run.sandboxChecks]));
   // A round that follows a job's failed check is there to find out whether the base still passes.
   const cached = tree === null || round > 0 ? undefined : readProjectMemory(state).preflights[key];
   if (check === null || cached !== undefined)

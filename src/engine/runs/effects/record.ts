@@ -1,8 +1,8 @@
-import { createHash } from 'node:crypto';
 import { isOpen, type Summary } from '../../record/resource';
 import type { Caller, InternalRequest } from '../../resources/bus';
 import type { Controller } from '../../resources/controller';
 import { Refusal } from '../../system/errors';
+import { sha256 } from '../../system/hash';
 import { isRecordAway } from '../../workflow/away';
 import { reticked, unticked } from '../../workflow/criteria';
 import { Readiness } from '../../workflow/readiness';
@@ -59,7 +59,7 @@ export function promptRequest(seat: string, { line, text }: RunPrompt): Internal
     text,
     set: { to: seat },
     // Sent twice, as after a crash, it is delivered once.
-    note: { line, subject: createHash('sha256').update(text).digest('hex') },
+    note: { line, subject: sha256(text) },
   };
 }
 

@@ -1,7 +1,7 @@
-import { createHash } from 'node:crypto';
 import { join } from 'node:path';
 import type { Environment } from '../../resources/environment';
 import { readJsonOrSkip, writeJson } from '../../system/files';
+import { sha256 } from '../../system/hash';
 import type { WorkWarning } from '../model/attempt';
 import type { Run } from '../model/run';
 import { findBranch } from '../store/run-files';
@@ -29,8 +29,7 @@ export function unseenWarnings(
 }
 
 function keyOf({ todo }: JobView, warning: WorkWarning): string {
-  const hash = createHash('sha256').update(JSON.stringify([todo, warning]));
-  return hash.digest('hex').slice(0, 16);
+  return sha256(JSON.stringify([todo, warning])).slice(0, 16);
 }
 
 function readSeen(state: string): string[] {
