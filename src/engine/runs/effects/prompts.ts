@@ -10,17 +10,12 @@ import { PROBLEMS } from '../model/problems';
 import { checkLogOf, findJob } from '../store/run-files';
 import { type AttemptContext, handleOf } from './context';
 import { mergeConflicts } from './merge-jobs';
+import type { RunPrompt } from './record';
 
 const NAMED_EARLIER_FILES = 12;
 const NAMED_FILES = 40;
 const MAX_FAILURE_CHARACTERS = 1500;
 const RECENT_SUBJECTS = 5;
-
-export interface RunPrompt {
-  /** The wake line, which may hold only fixed words and numbers. */
-  readonly line: string;
-  readonly text: string;
-}
 
 /** All that a worker needs in order to begin. */
 export async function workPrompt(context: AttemptContext): Promise<RunPrompt> {

@@ -7,11 +7,16 @@ import { isRecordAway } from '../../workflow/away';
 import { reticked, unticked } from '../../workflow/criteria';
 import { Readiness } from '../../workflow/readiness';
 import { type Job, type NewJob, sessionsOf } from '../model/job';
-import type { RunPrompt } from './prompts';
 
 // What a run writes to the record. Each can be made twice, and `controller` acts as the system.
 
 const MAX_PATH_LENGTH = 250;
+
+export interface RunPrompt {
+  /** The wake line, which may hold only fixed words and numbers. */
+  readonly line: string;
+  readonly text: string;
+}
 
 /** Git or the user changed the record in that very instant. The effect is tried again later. */
 export class RecordChanged extends Refusal {}

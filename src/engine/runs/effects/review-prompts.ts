@@ -10,7 +10,8 @@ import { rivalsOf } from '../model/rivals';
 import { comparisonText, withTicksOf } from '../views/comparison';
 import { jobView } from '../views/run-view';
 import { type AttemptContext, handleOf } from './context';
-import { fileList, type RunPrompt } from './prompts';
+import { fileList } from './prompts';
+import type { RunPrompt } from './record';
 
 const MAX_WARNING_CHARACTERS = 1500;
 const MAX_COMPARISON_CHARACTERS = 3000;
