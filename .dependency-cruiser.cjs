@@ -45,9 +45,18 @@ module.exports = {
       { path: 'gray-matter' },
     ),
     forbid(
-      'the-extension-imports-one-index',
+      'the-extension-runs-the-command-in-a-process',
       { path: '^src/extension/' },
-      { path: '^src/engine/', pathNot: '^src/engine/index\\.ts$' },
+      { path: '^src/engine/(cli|doctor|import)/', dependencyTypesNot: ['type-only'] },
+    ),
+    forbid(
+      'the-extension-drives-through-the-engine',
+      { path: '^src/extension/' },
+      {
+        path: '^src/engine/(service|migrations|host)/',
+        pathNot: '^src/engine/host/(engine|commit-record)\\.ts$',
+        dependencyTypesNot: ['type-only'],
+      },
     ),
     forbid(
       'nothing-imports-a-feature',

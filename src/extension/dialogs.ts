@@ -1,5 +1,8 @@
 import * as vscode from 'vscode';
-import { nameOf, oneLine, Refusal, type Summary } from '../engine';
+import { nameOf } from '../engine/overview/labels';
+import type { Summary } from '../engine/record/resource';
+import { Refusal } from '../engine/system/errors';
+import { oneLine } from '../engine/system/text';
 import { escapeLabel } from './escape-label';
 
 /** It stays open when the focus moves, so that nothing typed is lost. */

@@ -1,4 +1,4 @@
-import { capitalized } from '../engine';
+import { capitalized } from '../engine/overview/labels';
 
 /** `text` with nothing that a notification would take for a link, or a label for an icon. */
 export function escapeLabel(text: string): string {

@@ -1,6 +1,8 @@
 import { join, relative, sep } from 'node:path';
 import * as vscode from 'vscode';
-import { type Engine, Refusal, type Summary } from '../engine';
+import type { Engine } from '../engine/host/engine';
+import type { Summary } from '../engine/record/resource';
+import { Refusal } from '../engine/system/errors';
 
 /** `path` is from the root. */
 export function uriOf({ root }: Engine, path: string): vscode.Uri {

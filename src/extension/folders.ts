@@ -2,21 +2,14 @@ import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { homedir } from 'node:os';
 import * as vscode from 'vscode';
-import {
-  type Controller,
-  type RecordChange,
-  type Engine,
-  type EngineOptions,
-  ENVIRONMENTS,
-  findRoot,
-  isInside,
-  messageOf,
-  openEngine,
-  type RecordEvent,
-  Refusal,
-  Signal,
-  type Subscription,
-} from '../engine';
+import { type Engine, type EngineOptions, openEngine } from '../engine/host/engine';
+import type { RecordChange } from '../engine/host/live-record';
+import { ENVIRONMENTS, findRoot } from '../engine/record/layout';
+import type { RecordEvent } from '../engine/record/resource';
+import type { Controller } from '../engine/resources/controller';
+import { messageOf, Refusal } from '../engine/system/errors';
+import { isInside } from '../engine/system/paths';
+import { Signal, type Subscription } from '../engine/system/signal';
 import { pickOne } from './dialogs';
 import { escapeLabel } from './escape-label';
 

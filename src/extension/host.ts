@@ -1,5 +1,7 @@
 import * as vscode from 'vscode';
-import { type Installation, type NextStep, partsOf, Refusal, errorInEditorWords } from '../engine';
+import { errorInEditorWords } from '../engine/overview/labels';
+import { type NextStep, partsOf, Refusal } from '../engine/system/errors';
+import type { Installation } from '../engine/system/installation';
 import { UndoHistory } from './actions/undo-history';
 import { Drafts } from './comments/drafts';
 import type { Folders } from './folders';

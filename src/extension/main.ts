@@ -1,5 +1,8 @@
 import * as vscode from 'vscode';
-import { BUILT_IN, lazyProvider, renewShims, visHome } from '../engine';
+import { lazyProvider } from '../engine/agents/agent';
+import { renewShims } from '../engine/agents/launch/shims';
+import { BUILT_IN } from '../engine/agents/registry';
+import { visHome } from '../engine/system/home';
 import { registerActions } from './actions/commands';
 import { registerTriage } from './actions/triage';
 import { registerWorkspaceCommands } from './actions/workspace-commands';

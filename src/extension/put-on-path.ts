@@ -1,6 +1,6 @@
 import { dirname } from 'node:path';
 import * as vscode from 'vscode';
-import { putOnPath } from '../engine';
+import { putOnPath } from '../engine/agents/launch/on-path';
 import type { Host } from './host';
 import { escapeLabel } from './escape-label';
 import { userEnvironment } from './terminals/settings';

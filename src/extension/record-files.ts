@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
-import type { Engine, Resource } from '../engine';
+import type { Engine } from '../engine/host/engine';
+import type { Resource } from '../engine/record/resource';
 import { resourceAt, uriOf } from './files';
 import { setContext, type Host } from './host';
 

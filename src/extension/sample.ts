@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import * as vscode from 'vscode';
-import type { AgentSettings } from '../engine';
+import type { AgentSettings } from '../engine/agents/registry';
 
 export const SCRIPTED = 'scripted';
 export const SCRIPTED_NOTE = 'a script with no model, for this sample';

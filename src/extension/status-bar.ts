@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { costText, inEditorWords, titled } from '../engine';
+import { costText, inEditorWords, titled } from '../engine/overview/labels';
 import { setContext, type Host } from './host';
 import { runsUnderWay, type FolderRun } from './runs/pick-run';
 import {

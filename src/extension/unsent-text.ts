@@ -1,4 +1,4 @@
-import { partsOf, Refusal } from '../engine';
+import { partsOf, Refusal } from '../engine/system/errors';
 
 /** A refusal of something that the user typed into a box which has closed since. */
 export class Unsent extends Refusal {

@@ -1,13 +1,9 @@
 import * as vscode from 'vscode';
-import {
-  type Engine,
-  findRun,
-  messageOf,
-  type RecordEvent,
-  TOUR_STEPS,
-  type TourStep,
-  tourStepsDone,
-} from '../engine';
+import type { Engine } from '../engine/host/engine';
+import { TOUR_STEPS, type TourStep, tourStepsDone } from '../engine/overview/tour';
+import type { RecordEvent } from '../engine/record/resource';
+import { findRun } from '../engine/runs/view';
+import { messageOf } from '../engine/system/errors';
 import { setContext, type Host } from './host';
 import { isSample } from './sample';
 

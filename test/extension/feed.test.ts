@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import type { Update } from '../../src/engine';
+import type { Update } from '../../src/engine/overview/page-data';
 import { Feed } from '../../src/extension/panels/feed';
 
 test('a page gets what can be read and why the rest cannot, and is told when that is over', async () => {

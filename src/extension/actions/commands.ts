@@ -1,5 +1,7 @@
 import * as vscode from 'vscode';
-import { actionsFor, capitalized, fullTitle, headerOf } from '../../engine';
+import { headerOf } from '../../engine/overview/detail';
+import { capitalized, fullTitle } from '../../engine/overview/labels';
+import { actionsFor } from '../../engine/resources/types/manifest';
 import { showFile, uriOf } from '../files';
 import type { Host } from '../host';
 import { escapeLabel } from '../escape-label';

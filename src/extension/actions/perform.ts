@@ -1,17 +1,11 @@
 import * as vscode from 'vscode';
-import {
-  type Action,
-  actionNamed,
-  actionsFor,
-  capitalized,
-  type Engine,
-  type Field,
-  nameOf,
-  listField,
-  type Request,
-  type Resource,
-  type Summary,
-} from '../../engine';
+import type { Engine } from '../../engine/host/engine';
+import { capitalized, nameOf } from '../../engine/overview/labels';
+import { listField, type Resource, type Summary } from '../../engine/record/resource';
+import type { Request } from '../../engine/resources/request';
+import { type Action, actionsFor } from '../../engine/resources/types/manifest';
+import type { Field } from '../../engine/resources/types/type';
+import { actionNamed } from '../../engine/resources/validate';
 import { showFile, uriOf } from '../files';
 import { input, resourceItem, warnModal } from '../dialogs';
 import { escapeLabel } from '../escape-label';

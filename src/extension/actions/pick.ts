@@ -1,5 +1,8 @@
 import * as vscode from 'vscode';
-import { type Engine, isOpen, listField, nameOf, oneLine, type Summary } from '../../engine';
+import type { Engine } from '../../engine/host/engine';
+import { nameOf } from '../../engine/overview/labels';
+import { isOpen, listField, type Summary } from '../../engine/record/resource';
+import { oneLine } from '../../engine/system/text';
 import { escapeLabel } from '../escape-label';
 import { resourceItem } from '../dialogs';
 

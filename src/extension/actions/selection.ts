@@ -1,4 +1,4 @@
-import { Refusal } from '../../engine';
+import { Refusal } from '../../engine/system/errors';
 
 type Row = { readonly root?: string; readonly ref?: string; readonly refs?: readonly string[] };
 

@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
-import { type Engine, Refusal } from '../../engine';
+import type { Engine } from '../../engine/host/engine';
+import { Refusal } from '../../engine/system/errors';
 import { pathOf } from '../files';
 import { linesOf } from '../comments/quote';
 import { input } from '../dialogs';

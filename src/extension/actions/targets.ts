@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
-import { type Engine, Refusal } from '../../engine';
+import type { Engine } from '../../engine/host/engine';
+import { Refusal } from '../../engine/system/errors';
 import { resourceAt } from '../files';
 import type { Folders } from '../folders';
 import type { Host } from '../host';

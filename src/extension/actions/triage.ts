@@ -1,16 +1,10 @@
 import * as vscode from 'vscode';
-import {
-  capitalized,
-  counted,
-  type Engine,
-  nameOf,
-  listField,
-  Refusal,
-  type Summary,
-  triage,
-  type Triage,
-  undoTriage,
-} from '../../engine';
+import type { Engine } from '../../engine/host/engine';
+import { capitalized, nameOf } from '../../engine/overview/labels';
+import { triage, type Triage, undoTriage } from '../../engine/overview/triage';
+import { listField, type Summary } from '../../engine/record/resource';
+import { Refusal } from '../../engine/system/errors';
+import { counted } from '../../engine/system/text';
 import { type Host, setContext } from '../host';
 import { resourceItem } from '../dialogs';
 import { escapeLabel } from '../escape-label';

@@ -1,4 +1,5 @@
-import { Signal, type UndoableChange } from '../../engine';
+import type { UndoableChange } from '../../engine/overview/triage';
+import { Signal } from '../../engine/system/signal';
 
 /** The view of changes that are made in the sidebar or from the palette. A page has its own. */
 export const SIDEBAR = 'sidebar';

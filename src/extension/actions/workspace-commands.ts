@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { readText, writeText } from '../../engine';
+import { readText, writeText } from '../../engine/system/files';
 import { showFile, uriOf } from '../files';
 import type { Host } from '../host';
 import { onFolder, type Target } from './targets';

@@ -6,7 +6,8 @@ import type {
   LanguageModelV3StreamPart as Part,
 } from '@ai-sdk/provider';
 import * as vscode from 'vscode';
-import { Refusal, type RouterHost, type StreamingModel } from '../../engine';
+import type { RouterHost, StreamingModel } from '../../engine/built-in/router/types';
+import { Refusal } from '../../engine/system/errors';
 import { secretName } from './secrets';
 
 type ChatPart = vscode.LanguageModelTextPart;

@@ -1,7 +1,10 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import * as vscode from 'vscode';
-import { type BuiltInProvider, ifExists, openBuiltIn, pathName, type Runtime } from '../../engine';
+import type { Runtime } from '../../engine/built-in/runtime';
+import { type BuiltInProvider, openBuiltIn } from '../../engine/built-in/seat/provider';
+import { ifExists } from '../../engine/system/errors';
+import { pathName } from '../../engine/system/programs';
 import { Chats } from '../chat/chats';
 import type { Host } from '../host';
 import { routerHost } from './editor-model';

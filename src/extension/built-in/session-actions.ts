@@ -1,12 +1,10 @@
 import * as vscode from 'vscode';
-import {
-  counted,
-  deleteChat,
-  messageOf,
-  type Project,
-  type Runtime,
-  type Session,
-} from '../../engine';
+import { deleteChat } from '../../engine/agents/acp/saved-chats';
+import type { Runtime } from '../../engine/built-in/runtime';
+import type { Project } from '../../engine/built-in/sessions/projects';
+import type { Session } from '../../engine/built-in/sessions/sessions';
+import { messageOf } from '../../engine/system/errors';
+import { counted } from '../../engine/system/text';
 import type { Chats } from '../chat/chats';
 import { escapeLabel } from '../escape-label';
 import { detailsOf, type SessionRow } from './sessions-tree';

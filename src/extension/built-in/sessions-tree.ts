@@ -1,5 +1,8 @@
 import * as vscode from 'vscode';
-import { type Project, type Runtime, type SavedChat, savedChats, type Session } from '../../engine';
+import { type SavedChat, savedChats } from '../../engine/agents/acp/saved-chats';
+import type { Runtime } from '../../engine/built-in/runtime';
+import type { Project } from '../../engine/built-in/sessions/projects';
+import type { Session } from '../../engine/built-in/sessions/sessions';
 import { escapeLabel } from '../escape-label';
 import { setContext } from '../host';
 

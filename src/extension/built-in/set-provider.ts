@@ -1,20 +1,18 @@
 import * as vscode from 'vscode';
+import { baseUrl, type HttpApi } from '../../engine/built-in/router/api/endpoint';
+import { listModels } from '../../engine/built-in/router/api/list-models';
+import { keyOf } from '../../engine/built-in/router/keys/key';
+import { KeyCommand } from '../../engine/built-in/router/keys/key-command';
+import type { Runtime } from '../../engine/built-in/runtime';
+import type { ProviderConfig } from '../../engine/config/config';
+import { configPath } from '../../engine/config/loader';
 import {
-  baseUrl,
-  configPath,
-  counted,
-  type HttpApi,
-  KeyCommand,
-  keyOf,
-  listModels,
-  messageOf,
-  type ProviderConfig,
   type ProviderEntry,
-  Refusal,
-  type Runtime,
   savedProviders,
   saveProvider,
-} from '../../engine';
+} from '../../engine/config/save-provider';
+import { messageOf, Refusal } from '../../engine/system/errors';
+import { counted } from '../../engine/system/text';
 import { escapeLabel } from '../escape-label';
 import { routerHost } from './editor-model';
 import { secretName } from './secrets';

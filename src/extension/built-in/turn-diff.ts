@@ -1,6 +1,8 @@
 import { resolve } from 'node:path';
 import * as vscode from 'vscode';
-import { type FileEdit, oneLine, type Turns } from '../../engine';
+import type { Turns } from '../../engine/built-in/sessions/turns';
+import type { FileEdit } from '../../engine/built-in/tools/types';
+import { oneLine } from '../../engine/system/text';
 import type { Host } from '../host';
 
 const SCHEME = 'vis-turn';

@@ -1,7 +1,9 @@
 import { basename } from 'node:path';
 import * as vscode from 'vscode';
 import * as z from 'zod';
-import { type Runtime, Scheduler, trackRecords } from '../../engine';
+import type { Runtime } from '../../engine/built-in/runtime';
+import { trackRecords } from '../../engine/runs/view';
+import { Scheduler } from '../../engine/system/scheduler';
 import type { Host } from '../host';
 import { loadApp } from '../panels/html';
 

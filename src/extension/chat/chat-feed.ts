@@ -1,13 +1,9 @@
-import {
-  type ChatAction,
-  ChatClient,
-  type ChatSource,
-  type ChatUpdate,
-  messageOf,
-  rejectAction,
-  type Seat,
-  type Subscription,
-} from '../../engine';
+import type { ChatAction, ChatSource, ChatUpdate } from '../../engine/agents/chat/chat-view';
+import { ChatClient } from '../../engine/agents/chat/client';
+import { rejectAction } from '../../engine/agents/chat/server';
+import type { Seat } from '../../engine/seats/seat-file';
+import { messageOf } from '../../engine/system/errors';
+import type { Subscription } from '../../engine/system/signal';
 
 /** What a feed needs to know of one conversation. */
 export interface ChatConversation {

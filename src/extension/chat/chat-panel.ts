@@ -2,19 +2,14 @@ import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import * as vscode from 'vscode';
 import * as z from 'zod';
-import {
-  type BuiltInChat,
-  type ChatAction,
-  type ChatUpdate,
-  isInside,
-  messageOf,
-  oneLine,
-  priceText,
-  Refusal,
-  type Runtime,
-  seatName,
-  tokenCount,
-} from '../../engine';
+import type { ChatAction, ChatUpdate } from '../../engine/agents/chat/chat-view';
+import type { Runtime } from '../../engine/built-in/runtime';
+import type { BuiltInChat } from '../../engine/built-in/seat/chat';
+import { priceText, tokenCount } from '../../engine/built-in/wording';
+import { seatName } from '../../engine/overview/labels';
+import { messageOf, Refusal } from '../../engine/system/errors';
+import { isInside } from '../../engine/system/paths';
+import { oneLine } from '../../engine/system/text';
 import { showTurnDiff } from '../built-in/turn-diff';
 import { escapeLabel } from '../escape-label';
 import { showFile } from '../files';

@@ -2,20 +2,15 @@ import { realpathSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import * as z from 'zod';
-import {
-  ACP,
-  agentNamed,
-  BUILT_IN,
-  BuiltInChat,
-  type Engine,
-  isInside,
-  pastChat,
-  Refusal,
-  type Runtime,
-  type SavedChat,
-  savedChats,
-  type Seat,
-} from '../../engine';
+import { pastChat } from '../../engine/agents/acp/past-chat';
+import { type SavedChat, savedChats } from '../../engine/agents/acp/saved-chats';
+import { ACP, agentNamed, BUILT_IN } from '../../engine/agents/registry';
+import type { Runtime } from '../../engine/built-in/runtime';
+import { BuiltInChat } from '../../engine/built-in/seat/chat';
+import type { Engine } from '../../engine/host/engine';
+import type { Seat } from '../../engine/seats/seat-file';
+import { Refusal } from '../../engine/system/errors';
+import { isInside } from '../../engine/system/paths';
 import type { Host } from '../host';
 import type { SeatTarget } from '../seats/names';
 import { userEnvironment } from '../terminals/settings';

@@ -1,5 +1,8 @@
 import * as vscode from 'vscode';
-import { type Engine, type CommentLocation, followRename, Refusal } from '../../engine';
+import type { Engine } from '../../engine/host/engine';
+import { followRename } from '../../engine/overview/moved-comments';
+import type { CommentLocation } from '../../engine/resources/comments/location';
+import { Refusal } from '../../engine/system/errors';
 import { pathOf, resourceAt } from '../files';
 import type { Host } from '../host';
 import { outlineAt, placeInOutline } from '../outline/document';

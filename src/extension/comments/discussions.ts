@@ -1,16 +1,10 @@
-import {
-  authorOf,
-  comment,
-  type Engine,
-  fileNow,
-  parentOf,
-  type CommentLocation,
-  planOf,
-  type Summary,
-  textField,
-  threadOf,
-  wordsOf,
-} from '../../engine';
+import type { Engine } from '../../engine/host/engine';
+import { authorOf } from '../../engine/overview/detail';
+import { type Summary, textField } from '../../engine/record/resource';
+import { type CommentLocation, fileNow } from '../../engine/resources/comments/location';
+import { parentOf, threadOf, wordsOf } from '../../engine/resources/comments/threads';
+import { comment } from '../../engine/resources/types/built-in-types';
+import { planOf } from '../../engine/workflow/phases';
 import type { DraftComment } from './drafts';
 
 /** One comment, stored (`ref`) or still a draft (`draft`). */

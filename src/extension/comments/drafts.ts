@@ -1,15 +1,15 @@
 import { randomUUID } from 'node:crypto';
 import type * as vscode from 'vscode';
+import type { Engine } from '../../engine/host/engine';
+import type { PendingComment } from '../../engine/overview/page-data';
+import { subjectOf } from '../../engine/overview/review';
 import {
   afterRename,
-  type Engine,
-  type PendingComment,
   type CommentLocation,
-  Refusal,
-  Signal,
-  subjectOf,
   withContext,
-} from '../../engine';
+} from '../../engine/resources/comments/location';
+import { Refusal } from '../../engine/system/errors';
+import { Signal } from '../../engine/system/signal';
 
 const KEY = 'vis.review';
 

@@ -1,5 +1,5 @@
 import type * as vscode from 'vscode';
-import { contextOf } from '../../engine';
+import { contextOf } from '../../engine/resources/comments/anchor';
 
 /** As `3` or `3-5`, from 1. A selection that ends at the start of a line does not include it. */
 export function linesOf({ start, end }: vscode.Range): string {

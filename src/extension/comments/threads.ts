@@ -1,6 +1,9 @@
 import { existsSync } from 'node:fs';
 import * as vscode from 'vscode';
-import { type Engine, holdsPlace, locate, Scheduler, type Summary } from '../../engine';
+import type { Engine } from '../../engine/host/engine';
+import type { Summary } from '../../engine/record/resource';
+import { holdsPlace, locate } from '../../engine/resources/comments/anchor';
+import { Scheduler } from '../../engine/system/scheduler';
 import { uriOf } from '../files';
 import type { Host } from '../host';
 import { openOutlines, OUTLINE, outlineAt } from '../outline/document';

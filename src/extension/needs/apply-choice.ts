@@ -1,5 +1,9 @@
 import * as vscode from 'vscode';
-import { type Engine, type NeedAction, type NeedCard, Refusal, takeAction } from '../../engine';
+import type { Engine } from '../../engine/host/engine';
+import type { NeedAction } from '../../engine/overview/need-actions';
+import type { NeedCard } from '../../engine/overview/need-cards';
+import { takeAction } from '../../engine/overview/take-action';
+import { Refusal } from '../../engine/system/errors';
 import type { Host } from '../host';
 import { assertWritable, controllerIn, showEnvironment } from '../folders';
 

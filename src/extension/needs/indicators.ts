@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { Scheduler } from '../../engine';
+import { Scheduler } from '../../engine/system/scheduler';
 import type { Host } from '../host';
 import { showItem, statusItem } from '../status-bar';
 

@@ -1,4 +1,8 @@
-import { type Engine, messageOf, type NeedCard, needCards, Scheduler, Signal } from '../../engine';
+import type { Engine } from '../../engine/host/engine';
+import { type NeedCard, needCards } from '../../engine/overview/need-cards';
+import { messageOf } from '../../engine/system/errors';
+import { Scheduler } from '../../engine/system/scheduler';
+import { Signal } from '../../engine/system/signal';
 import type { Folders } from '../folders';
 
 export interface FolderNeed {

@@ -1,5 +1,9 @@
 import * as vscode from 'vscode';
-import { type Engine, type NeedAction, type NeedCard, oneLine, seatName } from '../../engine';
+import type { Engine } from '../../engine/host/engine';
+import { seatName } from '../../engine/overview/labels';
+import type { NeedAction } from '../../engine/overview/need-actions';
+import type { NeedCard } from '../../engine/overview/need-cards';
+import { oneLine } from '../../engine/system/text';
 import { input } from '../dialogs';
 import type { Host } from '../host';
 import type { SeatTarget } from '../seats/names';

@@ -1,12 +1,10 @@
 import * as vscode from 'vscode';
-import {
-  BadOutline,
-  contextOf,
-  type Engine,
-  type CommentLocation,
-  type Summary,
-  todoOnLine,
-} from '../../engine';
+import type { Engine } from '../../engine/host/engine';
+import type { Summary } from '../../engine/record/resource';
+import { contextOf } from '../../engine/resources/comments/anchor';
+import type { CommentLocation } from '../../engine/resources/comments/location';
+import { BadOutline } from '../../engine/workflow/outline/lines';
+import { todoOnLine } from '../../engine/workflow/outline/of-plan';
 import type { Folders } from '../folders';
 import { wholeLines } from '../comments/quote';
 

@@ -1,6 +1,8 @@
 import { createHash } from 'node:crypto';
 import * as vscode from 'vscode';
-import { errorInEditorWords, outlineText, writeOutline } from '../../engine';
+import { errorInEditorWords } from '../../engine/overview/labels';
+import { outlineText } from '../../engine/workflow/outline/of-plan';
+import { writeOutline } from '../../engine/workflow/outline/write';
 import type { Folders } from '../folders';
 import { openOutlines, outlineAt } from './document';
 

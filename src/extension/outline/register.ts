@@ -1,5 +1,9 @@
 import * as vscode from 'vscode';
-import { BadOutline, type Engine, readOutline, Refusal, Scheduler } from '../../engine';
+import type { Engine } from '../../engine/host/engine';
+import { Refusal } from '../../engine/system/errors';
+import { Scheduler } from '../../engine/system/scheduler';
+import { BadOutline } from '../../engine/workflow/outline/lines';
+import { readOutline } from '../../engine/workflow/outline/read';
 import { type CommandArgument, targetOf } from '../actions/targets';
 import type { Host } from '../host';
 import { pickOne, resourceItem } from '../dialogs';

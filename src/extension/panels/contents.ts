@@ -1,15 +1,11 @@
-import {
-  type Detail,
-  detailOf,
-  type Engine,
-  type PageData,
-  messageOf,
-  type Page,
-  type ResourceState,
-  type Summary,
-  isShownToUser,
-  missedCriteria,
-} from '../../engine';
+import type { Engine } from '../../engine/host/engine';
+import { missedCriteria } from '../../engine/overview/criteria';
+import { detailOf } from '../../engine/overview/detail';
+import type { Detail, Page, PageData } from '../../engine/overview/page-data';
+import type { ResourceState } from '../../engine/overview/states';
+import type { Summary } from '../../engine/record/resource';
+import { isShownToUser } from '../../engine/seats/queue/routing';
+import { messageOf } from '../../engine/system/errors';
 
 const CONVERSATION_LENGTH = 50;
 const EVENTS_SHOWN = 1000;

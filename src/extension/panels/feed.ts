@@ -1,5 +1,6 @@
 import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
-import { errorInEditorWords, type PageData, type PageRow, type Update } from '../../engine';
+import { errorInEditorWords } from '../../engine/overview/labels';
+import type { PageData, PageRow, Update } from '../../engine/overview/page-data';
 import type { Entries } from './contents';
 
 /** Entries looked at between two pauses, so that a long list never holds the thread. */

@@ -1,6 +1,9 @@
 import { existsSync } from 'node:fs';
 import * as vscode from 'vscode';
-import { checkMove, type Engine, isInside, moveTodos, Refusal } from '../../engine';
+import type { Engine } from '../../engine/host/engine';
+import { checkMove, moveTodos } from '../../engine/overview/moves';
+import { Refusal } from '../../engine/system/errors';
+import { isInside } from '../../engine/system/paths';
 import { changeField, perform } from '../actions/perform';
 import { applyTriage } from '../actions/triage';
 import type { Host } from '../host';

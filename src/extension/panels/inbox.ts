@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import * as vscode from 'vscode';
-import { DEFAULT_ENVIRONMENT } from '../../engine';
+import { DEFAULT_ENVIRONMENT } from '../../engine/record/layout';
 import { setContext, type Host } from '../host';
 import { PageView } from './page-view';
 

@@ -1,5 +1,6 @@
 import * as z from 'zod/mini';
-import { MAX_FILE_BYTES, RUN_OFFERS } from '../../engine';
+import { RUN_OFFERS } from '../../engine/overview/labels';
+import { MAX_FILE_BYTES } from '../../engine/record/limits';
 
 const name = z.string().check(z.maxLength(1000));
 const text = z.string().check(z.maxLength(MAX_FILE_BYTES));

@@ -1,14 +1,10 @@
 import { gzipSync } from 'node:zlib';
 import * as vscode from 'vscode';
-import {
-  type Engine,
-  type Frame,
-  type Page,
-  Scheduler,
-  type Subscription,
-  type Update,
-  errorInEditorWords,
-} from '../../engine';
+import type { Engine } from '../../engine/host/engine';
+import { errorInEditorWords } from '../../engine/overview/labels';
+import type { Frame, Page, Update } from '../../engine/overview/page-data';
+import { Scheduler } from '../../engine/system/scheduler';
+import type { Subscription } from '../../engine/system/signal';
 import type { Host } from '../host';
 import { formFor, startRun, trustSettings } from '../runs/start';
 import { handleRequest } from './handle-request';

@@ -1,5 +1,9 @@
 import * as vscode from 'vscode';
-import { type Engine, labelOf, oneLine, type Page, titled } from '../../engine';
+import type { Engine } from '../../engine/host/engine';
+import { titled } from '../../engine/overview/labels';
+import type { Page } from '../../engine/overview/page-data';
+import { labelOf } from '../../engine/record/resource';
+import { oneLine } from '../../engine/system/text';
 import { onFolder, onResource, onType } from '../actions/targets';
 import type { Host } from '../host';
 import { savedPage } from './page-requests';

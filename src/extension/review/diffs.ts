@@ -1,17 +1,13 @@
 import { existsSync } from 'node:fs';
 import { basename } from 'node:path';
 import * as vscode from 'vscode';
-import {
-  type Engine,
-  gitLines,
-  isInside,
-  nameOf,
-  fullTitle,
-  listField,
-  Refusal,
-  reviewedOutline,
-  textField,
-} from '../../engine';
+import type { Engine } from '../../engine/host/engine';
+import { fullTitle, nameOf } from '../../engine/overview/labels';
+import { listField, textField } from '../../engine/record/resource';
+import { Refusal } from '../../engine/system/errors';
+import { gitLines } from '../../engine/system/git';
+import { isInside } from '../../engine/system/paths';
+import { reviewedOutline } from '../../engine/workflow/outline/of-plan';
 import { type CommandArgument, onResource, resourceOf, targetOf } from '../actions/targets';
 import { pathOf, resourceAt, uriOf } from '../files';
 import type { Host } from '../host';

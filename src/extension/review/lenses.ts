@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { whyNot } from '../../engine';
+import { whyNot } from '../../engine/resources/types/manifest';
 import { resourceAt } from '../files';
 import type { Host } from '../host';
 import { OUTLINE, outlineAt } from '../outline/document';

@@ -1,13 +1,13 @@
 import * as vscode from 'vscode';
+import type { Engine } from '../../engine/host/engine';
+import { nameOf } from '../../engine/overview/labels';
 import {
   awaitingVerdict,
-  type Engine,
-  nameOf,
+  type ReviewVerdict,
   subjectOf,
   submitReview,
-  type Summary,
-  type ReviewVerdict,
-} from '../../engine';
+} from '../../engine/overview/review';
+import type { Summary } from '../../engine/record/resource';
 import { type CommandArgument, onResource, type Target, targetOf } from '../actions/targets';
 import type { DraftComment } from '../comments/drafts';
 import { setContext, type Host } from '../host';

@@ -1,5 +1,8 @@
 import * as vscode from 'vscode';
-import { type Engine, outlineText, Refusal, type Summary } from '../../engine';
+import type { Engine } from '../../engine/host/engine';
+import type { Summary } from '../../engine/record/resource';
+import { Refusal } from '../../engine/system/errors';
+import { outlineText } from '../../engine/workflow/outline/of-plan';
 import type { Target } from '../actions/targets';
 import { uriOf } from '../files';
 import { outlineUri } from '../outline/document';

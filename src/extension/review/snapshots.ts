@@ -1,18 +1,13 @@
 import { createHash } from 'node:crypto';
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
-import {
-  type Engine,
-  ifExists,
-  isInside,
-  MAX_FILE_BYTES,
-  parentOf,
-  readText,
-  type RecordEvent,
-  textField,
-  threadOf,
-  writeText,
-} from '../../engine';
+import type { Engine } from '../../engine/host/engine';
+import { MAX_FILE_BYTES } from '../../engine/record/limits';
+import { type RecordEvent, textField } from '../../engine/record/resource';
+import { parentOf, threadOf } from '../../engine/resources/comments/threads';
+import { ifExists } from '../../engine/system/errors';
+import { readText, writeText } from '../../engine/system/files';
+import { isInside } from '../../engine/system/paths';
 
 /** Keeps a file as it stood when the user last commented on it, approved it or sent it back. */
 export function keepSnapshot(engine: Engine, event: RecordEvent): void {

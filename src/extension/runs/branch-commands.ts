@@ -1,23 +1,18 @@
 import * as vscode from 'vscode';
+import { assertIdle, mergeIntoBase, mergeTargetOf } from '../../engine/branches/merge';
+import { statusOfBranch } from '../../engine/branches/status';
+import type { BranchStatus } from '../../engine/branches/wording';
+import { plainBody } from '../../engine/github/body';
+import { commitRecord, hasUncommittedRecord } from '../../engine/host/commit-record';
+import type { Engine } from '../../engine/host/engine';
 import {
-  assertIdle,
-  type BranchStatus,
-  commitRecord,
-  counted,
-  hasUncommittedRecord,
-  type Engine,
-  mergeIntoBase,
-  mergeTargetOf,
-  oneLine,
-  plainBody,
   pullRequestOf,
   type PullRequestResult,
-  Refusal,
   type Run,
-  statusOfBranch,
   unseenWarnings,
-  firstLines,
-} from '../../engine';
+} from '../../engine/runs/view';
+import { Refusal } from '../../engine/system/errors';
+import { counted, firstLines, oneLine } from '../../engine/system/text';
 import type { Host } from '../host';
 import { onRunCommand } from './pick-run';
 import { variablesFor } from './start';

@@ -1,20 +1,22 @@
 import { existsSync } from 'node:fs';
 import * as vscode from 'vscode';
+import type { Engine } from '../../engine/host/engine';
+import {
+  headlineOf,
+  inEditorWords,
+  nameOf,
+  RUN_OFFERS,
+  spelled,
+} from '../../engine/overview/labels';
 import {
   allRuns,
   branchOf,
   checkLogOf,
-  type Engine,
   findRun,
-  headlineOf,
-  inEditorWords,
-  nameOf,
-  Refusal,
   type Run,
-  RUN_OFFERS,
-  spelled,
   summaryOf,
-} from '../../engine';
+} from '../../engine/runs/view';
+import { Refusal } from '../../engine/system/errors';
 import { onResource } from '../actions/targets';
 import { showFile } from '../files';
 import type { Host } from '../host';

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { Signal } from '../../engine';
+import { Signal } from '../../engine/system/signal';
 import type { Host } from '../host';
 import type { DiffOf } from './documents';
 

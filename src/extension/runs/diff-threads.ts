@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
-import { linesAt, locate, Scheduler } from '../../engine';
+import { linesAt, locate } from '../../engine/resources/comments/anchor';
+import { Scheduler } from '../../engine/system/scheduler';
 import { untrustedMarkdown } from '../comments/threads';
 import type { Host } from '../host';
 import { SCHEME, sourceOf } from './documents';

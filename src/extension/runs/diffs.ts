@@ -1,28 +1,25 @@
 import * as vscode from 'vscode';
+import type { FileChange, Span } from '../../engine/forks/fork';
+import type { Engine } from '../../engine/host/engine';
+import { fullTitle, nameOf, titled } from '../../engine/overview/labels';
 import {
+  allRuns,
   awaitsPick,
-  type Engine,
-  type FileChange,
+  branchOf,
   findJob,
   findRun,
-  fullTitle,
   jobView,
   jobWithOnly,
   markWarningsSeen,
-  nameOf,
-  oneLine,
   openAttemptOf,
   proposalOf,
-  Refusal,
   rivalNumbered,
-  type Span,
   spanOf,
   spansOf,
   spansOfPlan,
-  allRuns,
-  branchOf,
-  titled,
-} from '../../engine';
+} from '../../engine/runs/view';
+import { Refusal } from '../../engine/system/errors';
+import { oneLine } from '../../engine/system/text';
 import { onResource, type Target } from '../actions/targets';
 import { pickOne } from '../dialogs';
 import { escapeLabel } from '../escape-label';

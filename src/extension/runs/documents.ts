@@ -1,6 +1,8 @@
 import { join } from 'node:path';
 import * as vscode from 'vscode';
-import { type Engine, labelOf, titled } from '../../engine';
+import type { Engine } from '../../engine/host/engine';
+import { titled } from '../../engine/overview/labels';
+import { labelOf } from '../../engine/record/resource';
 import type { Host } from '../host';
 import { runVis } from '../tools/run-vis';
 import { assertWritable } from '../folders';

@@ -1,4 +1,8 @@
-import { type Engine, isOpen, nameOf, type RunSubject, todosOf } from '../../engine';
+import type { Engine } from '../../engine/host/engine';
+import { nameOf } from '../../engine/overview/labels';
+import type { RunSubject } from '../../engine/overview/page-data';
+import { isOpen } from '../../engine/record/resource';
+import { todosOf } from '../../engine/workflow/phases';
 import { selectionBrief } from '../actions/send';
 import { onTodos, type Target } from '../actions/targets';
 import { input, pickOne, resourceItem } from '../dialogs';

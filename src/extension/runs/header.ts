@@ -1,20 +1,18 @@
 import * as vscode from 'vscode';
+import type { Engine } from '../../engine/host/engine';
+import { costText, RETURNED_BY, seatName } from '../../engine/overview/labels';
 import {
-  costText,
-  counted,
-  criteriaOf,
-  type Engine,
   findJob,
   type Job,
   jobView,
   jobWithOnly,
   proposalOf,
-  RETURNED_BY,
   rivalNumbered,
   type Run,
-  seatName,
   withTicksOf,
-} from '../../engine';
+} from '../../engine/runs/view';
+import { counted } from '../../engine/system/text';
+import { criteriaOf } from '../../engine/workflow/criteria';
 import type { DiffOf } from './documents';
 
 const CHECKS = {

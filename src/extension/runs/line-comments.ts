@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type * as vscode from 'vscode';
-import { type LineComment, Signal } from '../../engine';
+import type { LineComment } from '../../engine/overview/line-comments';
+import { Signal } from '../../engine/system/signal';
 import type { DiffOf } from './documents';
 
 const KEY = 'line comments';

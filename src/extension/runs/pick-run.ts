@@ -1,12 +1,8 @@
-import {
-  type Engine,
-  findRun,
-  oneLine,
-  Refusal,
-  type Run,
-  type RunView,
-  spelled,
-} from '../../engine';
+import type { Engine } from '../../engine/host/engine';
+import { spelled } from '../../engine/overview/labels';
+import { findRun, type Run, type RunView } from '../../engine/runs/view';
+import { Refusal } from '../../engine/system/errors';
+import { oneLine } from '../../engine/system/text';
 import type { Target } from '../actions/targets';
 import { pickOne } from '../dialogs';
 import type { Folders } from '../folders';

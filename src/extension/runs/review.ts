@@ -1,6 +1,11 @@
 import { join } from 'node:path';
 import * as vscode from 'vscode';
-import { counted, openAttemptOf, readText, Refusal, reviewText, Scheduler } from '../../engine';
+import { reviewText } from '../../engine/overview/line-comments';
+import { openAttemptOf } from '../../engine/runs/view';
+import { Refusal } from '../../engine/system/errors';
+import { readText } from '../../engine/system/files';
+import { Scheduler } from '../../engine/system/scheduler';
+import { counted } from '../../engine/system/text';
 import { oncePerText } from '../comments/once';
 import { linesOf, quoteOf, wholeLines } from '../comments/quote';
 import { input, warnModal } from '../dialogs';

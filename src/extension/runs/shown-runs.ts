@@ -1,25 +1,23 @@
 import type * as vscode from 'vscode';
+import { statusOfBranch, unmergedBranches } from '../../engine/branches/status';
+import { watchStamp } from '../../engine/branches/watch-file';
+import type { BranchStatus } from '../../engine/branches/wording';
+import type { Engine } from '../../engine/host/engine';
+import { titled } from '../../engine/overview/labels';
+import type { Page, RunCard } from '../../engine/overview/page-data';
+import { offersFor } from '../../engine/overview/run-offers';
+import type { ResourceState } from '../../engine/overview/states';
 import {
-  branchView,
   activeRunFiles,
   allRuns,
-  type BranchStatus,
-  type Engine,
+  branchView,
   findJob,
   findRun,
   type JobView,
-  messageOf,
-  offersFor,
-  type Page,
-  type ResourceState,
   type Run,
-  type RunCard,
-  Signal,
-  statusOfBranch,
-  titled,
-  unmergedBranches,
-  watchStamp,
-} from '../../engine';
+} from '../../engine/runs/view';
+import { messageOf } from '../../engine/system/errors';
+import { Signal } from '../../engine/system/signal';
 
 /** Besides every unmerged branch, the Inbox tells of this many runs, and looks no further back for them. */
 const MAX_RECENT = 5;

@@ -1,33 +1,30 @@
 import * as vscode from 'vscode';
+import type { ShellVariables } from '../../engine/agents/launch/shell-environment';
+import { agentForRun, availableAgents, isInstalled, modesOf } from '../../engine/agents/registry';
+import { trustRepositorySettings } from '../../engine/config/trust';
+import type { Engine } from '../../engine/host/engine';
+import { capitalized, fullTitle, titled } from '../../engine/overview/labels';
+import type { RunSubject } from '../../engine/overview/page-data';
 import {
-  capitalized,
   choicesFor,
   choicesOf,
-  defaultCheck,
-  type Engine,
-  findRun,
-  isInstalled,
-  isOpen,
-  fullTitle,
-  lastRunOf,
-  MAX_AT_ONCE,
-  MAX_ATTEMPTS,
-  PICK_RULE,
-  modesOf,
-  lifetimeOf,
-  agentForRun,
-  availableAgents,
-  Refusal,
   requestOf,
   type RunChoices,
   type RunForm,
-  type RunSubject,
-  titled,
-  todosOf,
+} from '../../engine/overview/run-choices';
+import { isOpen } from '../../engine/record/resource';
+import {
+  defaultCheck,
+  findRun,
+  lastRunOf,
+  lifetimeOf,
+  MAX_AT_ONCE,
+  MAX_ATTEMPTS,
+  PICK_RULE,
   trackRecords,
-  trustRepositorySettings,
-  type ShellVariables,
-} from '../../engine';
+} from '../../engine/runs/view';
+import { Refusal } from '../../engine/system/errors';
+import { todosOf } from '../../engine/workflow/phases';
 import type { Host } from '../host';
 import { SCRIPTED, SCRIPTED_NOTE } from '../sample';
 import { userEnvironment } from '../terminals/settings';

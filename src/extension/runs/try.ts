@@ -1,5 +1,9 @@
 import * as vscode from 'vscode';
-import { branchOf, allRuns, type Engine, nameOf, oneLine, Refusal } from '../../engine';
+import type { Engine } from '../../engine/host/engine';
+import { nameOf } from '../../engine/overview/labels';
+import { allRuns, branchOf } from '../../engine/runs/view';
+import { Refusal } from '../../engine/system/errors';
+import { oneLine } from '../../engine/system/text';
 import { onResource } from '../actions/targets';
 import { input } from '../dialogs';
 import type { Host } from '../host';

@@ -1,16 +1,16 @@
 import * as vscode from 'vscode';
+import type { AgentSpec } from '../../engine/agents/agent';
 import {
   ACP,
   agentNamed,
-  type AgentSpec,
   availableAgents,
   BUILT_IN,
-  type Engine,
   isInstalled,
-  Refusal,
-  seatName,
   VENDORS,
-} from '../../engine';
+} from '../../engine/agents/registry';
+import type { Engine } from '../../engine/host/engine';
+import { seatName } from '../../engine/overview/labels';
+import { Refusal } from '../../engine/system/errors';
 import { capitalized } from '../escape-label';
 import { type Host, setContext } from '../host';
 import { isSample, SCRIPTED, SCRIPTED_NOTE } from '../sample';

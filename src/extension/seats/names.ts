@@ -1,15 +1,10 @@
-import {
-  costText,
-  type Engine,
-  nameOf,
-  openWorkOf,
-  type Seat,
-  seatActivity,
-  seatName,
-  type SeatState,
-  timeSpan,
-  withoutVerb,
-} from '../../engine';
+import type { SeatState } from '../../engine/agents/agent';
+import type { Engine } from '../../engine/host/engine';
+import { costText, nameOf, seatName, withoutVerb } from '../../engine/overview/labels';
+import { seatActivity } from '../../engine/overview/seat-activity';
+import type { Seat } from '../../engine/seats/seat-file';
+import { timeSpan } from '../../engine/system/text';
+import { openWorkOf } from '../../engine/workflow/open-work';
 import type { Folders } from '../folders';
 
 export const STATE_ICONS: Readonly<Record<SeatState, string>> = {

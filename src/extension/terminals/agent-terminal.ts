@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
-import { Signal, type Subscription, type SupervisorClient } from '../../engine';
+import type { SupervisorClient } from '../../engine/agents/terminal/supervisor/client';
+import { Signal, type Subscription } from '../../engine/system/signal';
 
 const FOCUS_LOST = '\x1b[O';
 

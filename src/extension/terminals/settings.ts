@@ -1,5 +1,9 @@
 import * as vscode from 'vscode';
-import { type AgentSettings, shellEnvironment, type ShellVariables, VENDORS } from '../../engine';
+import {
+  shellEnvironment,
+  type ShellVariables,
+} from '../../engine/agents/launch/shell-environment';
+import { type AgentSettings, VENDORS } from '../../engine/agents/registry';
 import type { Host } from '../host';
 
 const PLATFORMS: Readonly<Record<string, string>> = { win32: 'windows', darwin: 'osx' };

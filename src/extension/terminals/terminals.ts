@@ -1,5 +1,8 @@
 import * as vscode from 'vscode';
-import { type Engine, inTerminal, oneLine, type Seat, SupervisorClient } from '../../engine';
+import { SupervisorClient } from '../../engine/agents/terminal/supervisor/client';
+import type { Engine } from '../../engine/host/engine';
+import { inTerminal, type Seat } from '../../engine/seats/seat-file';
+import { oneLine } from '../../engine/system/text';
 import { escapeLabel } from '../escape-label';
 import { type Host, setContext } from '../host';
 import { folderSeat, type SeatTarget } from '../seats/names';

@@ -1,5 +1,8 @@
 import * as vscode from 'vscode';
-import { type DoctorReport, type Engine, Refusal, VENDORS } from '../../engine';
+import { VENDORS } from '../../engine/agents/registry';
+import type { DoctorReport } from '../../engine/cli/commands/doctor';
+import type { Engine } from '../../engine/host/engine';
+import { Refusal } from '../../engine/system/errors';
 import { showFile, uriOf } from '../files';
 import type { Host } from '../host';
 import { escapeLabel } from '../escape-label';

@@ -1,5 +1,7 @@
 import * as vscode from 'vscode';
-import { counted, type Engine, type ImportReport } from '../../engine';
+import type { ImportReport } from '../../engine/cli/commands/import';
+import type { Engine } from '../../engine/host/engine';
+import { counted } from '../../engine/system/text';
 import { onFolder } from '../actions/targets';
 import { askModal, showText, warnModal, withProgress } from '../dialogs';
 import type { Host } from '../host';

@@ -2,7 +2,8 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { type Engine, Refusal } from '../../engine';
+import type { Engine } from '../../engine/host/engine';
+import { Refusal } from '../../engine/system/errors';
 import type { Host } from '../host';
 import { assertWritable } from '../folders';
 

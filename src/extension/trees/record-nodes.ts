@@ -1,18 +1,12 @@
 import { basename } from 'node:path';
 import * as vscode from 'vscode';
-import {
-  BUILT_IN_TYPES,
-  byPlace,
-  type Engine,
-  isOpen,
-  oneLine,
-  phaseOf,
-  phaseTitle,
-  planOf,
-  type Resource,
-  type ResourceType,
-  type Summary,
-} from '../../engine';
+import type { Engine } from '../../engine/host/engine';
+import { phaseTitle } from '../../engine/overview/labels';
+import { isOpen, type Resource, type Summary } from '../../engine/record/resource';
+import { BUILT_IN_TYPES } from '../../engine/resources/types/built-in-types';
+import type { ResourceType } from '../../engine/resources/types/type';
+import { oneLine } from '../../engine/system/text';
+import { byPlace, phaseOf, planOf } from '../../engine/workflow/phases';
 import { type Node, Rows } from './rows';
 
 /** More than this many rows are for the grid, which only draws what is in view. */

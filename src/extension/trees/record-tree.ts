@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { DEFAULT_ENVIRONMENT } from '../../engine';
+import { DEFAULT_ENVIRONMENT } from '../../engine/record/layout';
 import type { Host } from '../host';
 import { RecordNodes } from './record-nodes';
 import type { Node } from './rows';

@@ -1,21 +1,16 @@
 import { basename } from 'node:path';
 import * as vscode from 'vscode';
-import {
-  actionsFor,
-  authorOf,
-  comment,
-  type Engine,
-  isOpen,
-  fullTitle,
-  type Lane,
-  oneLine,
-  parentOf,
-  type Problem,
-  type ResourceState,
-  type Summary,
-  textField,
-  missedCriteria,
-} from '../../engine';
+import type { Engine } from '../../engine/host/engine';
+import { missedCriteria } from '../../engine/overview/criteria';
+import { authorOf } from '../../engine/overview/detail';
+import { fullTitle } from '../../engine/overview/labels';
+import type { Lane } from '../../engine/overview/stages';
+import type { ResourceState } from '../../engine/overview/states';
+import { isOpen, type Problem, type Summary, textField } from '../../engine/record/resource';
+import { parentOf } from '../../engine/resources/comments/threads';
+import { comment } from '../../engine/resources/types/built-in-types';
+import { actionsFor } from '../../engine/resources/types/manifest';
+import { oneLine } from '../../engine/system/text';
 import { uriOf } from '../files';
 
 const { None, Collapsed, Expanded } = vscode.TreeItemCollapsibleState;

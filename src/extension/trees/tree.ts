@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
-import { Scheduler } from '../../engine';
+import { Scheduler } from '../../engine/system/scheduler';
 import type { Host } from '../host';
 import { DrawnRows } from './drawn-rows';
 
