@@ -5,7 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { ifExists } from '../system/errors';
 import { readJson, stampOf, writeJson } from '../system/files';
 import { sha256 } from '../system/hash';
-import { stateFolder } from '../system/home';
+import { stateFolder } from '../system/state-folder';
 import { tryLock } from '../system/lock';
 import { runCommand } from './commands/command';
 import {

@@ -1,7 +1,6 @@
 import { existsSync } from 'node:fs';
 import { Lease } from '../service/lease';
-import { ifWritable } from '../record/index-file';
-import { ifExists, Refusal } from '../system/errors';
+import { ifWritable, ifExists, Refusal } from '../system/errors';
 import {
   type FolderIdentity,
   identifyFolder,

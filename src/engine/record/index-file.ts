@@ -134,5 +134,3 @@ export function prepareRuntime(layout: Layout): void {
   const ignore = layout.confined(`${RUNTIME}/.gitignore`);
   if (!existsSync(ignore)) writeText(ignore, '*\n');
 }
-
-export { ifWritable };

@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Engine } from '../../engine/host/engine';
@@ -8,6 +7,7 @@ import { parentOf, threadOf } from '../../engine/resources/comments/threads';
 import { ifExists } from '../../engine/system/errors';
 import { readText, writeText } from '../../engine/system/files';
 import { isInside } from '../../engine/system/paths';
+import { sha256 } from '../../engine/system/hash';
 
 /** Keeps a file as it stood when the user last commented on it, approved it or sent it back. */
 export function keepSnapshot(engine: Engine, event: RecordEvent): void {
@@ -35,5 +35,5 @@ function reviewedFile(
 }
 
 function snapshotPath({ workspace }: Engine, file: string): string {
-  return join(workspace.state, 'reviewed', createHash('sha256').update(file).digest('hex'));
+  return join(workspace.state, 'reviewed', sha256(file));
 }

@@ -8,14 +8,7 @@ import {
   RUN_OFFERS,
   spelled,
 } from '../../engine/overview/labels';
-import {
-  allRuns,
-  branchOf,
-  checkLogOf,
-  findRun,
-  type Run,
-  summaryOf,
-} from '../../engine/runs/view';
+import { findBranch, checkLogOf, findRun, type Run, summaryOf } from '../../engine/runs/view';
 import { Refusal } from '../../engine/system/errors';
 import { onResource } from '../actions/targets';
 import { showFile } from '../files';
@@ -53,7 +46,7 @@ export function registerRuns(
   const onRun = onRunCommand.bind(null, host);
 
   onRun('vis.showRun', async (engine, run) => {
-    const { env, plan, jobs } = branchOf(run, allRuns(engine.workspace.state))?.first ?? run;
+    const { env, plan, jobs } = findBranch(engine.workspace.state, run)?.first ?? run;
     await showEnvironment(engine, env);
     await executeCommand('vis.open', { root: engine.root, ref: plan ?? jobs[0]?.todo });
   });

@@ -3,9 +3,8 @@ import type { FileChange, Span } from '../../engine/forks/fork';
 import type { Engine } from '../../engine/host/engine';
 import { fullTitle, nameOf, titled } from '../../engine/overview/labels';
 import {
-  allRuns,
   awaitsPick,
-  branchOf,
+  findBranch,
   findJob,
   findRun,
   jobView,
@@ -120,7 +119,7 @@ export function registerRunDiffs(host: Host): void {
     const { state } = engine.workspace;
     const run = findRun(state, (each) => each.id === id);
     if (!run) throw new Refusal('That run is no longer known.');
-    const branch = branchOf(run, allRuns(state));
+    const branch = findBranch(state, run);
     const { env, plan, todos, label, title } = branch?.first ?? run;
     const spans = plan && !branch ? spansOfPlan(state, env, plan) : spansOf((branch ?? run).jobs);
     await showSpans(engine, env, plan ?? todos[0] ?? '', `${titled(label)}: ${title}`, spans);

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import type { Engine } from '../../engine/host/engine';
 import { nameOf } from '../../engine/overview/labels';
-import { allRuns, branchOf } from '../../engine/runs/view';
+import { findBranch } from '../../engine/runs/view';
 import { Refusal } from '../../engine/system/errors';
 import { oneLine } from '../../engine/system/text';
 import { onResource } from '../actions/targets';
@@ -36,7 +36,7 @@ export function registerTrials(host: Host): void {
   });
 
   onRunCommand(host, 'vis.tryBranch', (engine, run) => {
-    const branch = branchOf(run, allRuns(engine.workspace.state));
+    const branch = findBranch(engine.workspace.state, run);
     const todo = branch?.jobs.find(({ landed }) => landed?.commit)?.todo;
     if (!branch || !todo) throw new Refusal('Nothing has landed on a branch yet.');
     return openTerminal(engine, branch.name, ['todo', 'try', todo, '--branch', '--env', run.env]);

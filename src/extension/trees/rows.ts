@@ -12,6 +12,7 @@ import { comment } from '../../engine/resources/types/built-in-types';
 import { actionsFor } from '../../engine/resources/types/manifest';
 import { oneLine } from '../../engine/system/text';
 import { uriOf } from '../files';
+import { groupBy } from '../../engine/system/group-by';
 
 const { None, Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
 
@@ -114,13 +115,10 @@ export class Rows {
 
   private repliesTo({ ref }: Summary): Summary[] {
     const { environment } = this.engine;
-    if (!this.replies) {
-      this.replies = new Map();
-      for (const each of environment.all(comment.name).filter(({ deleted }) => deleted === null)) {
-        const parent = parentOf(environment, each)?.ref;
-        if (parent) this.replies.set(parent, [...(this.replies.get(parent) ?? []), each]);
-      }
-    }
+    this.replies ??= groupBy(
+      environment.all(comment.name).filter(({ deleted }) => deleted === null),
+      (each) => parentOf(environment, each)?.ref,
+    );
     return this.replies.get(ref) ?? [];
   }
 }

@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import { existsSync, readdirSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, delimiter, dirname, isAbsolute, join, relative, sep } from 'node:path';
@@ -9,6 +8,7 @@ import type { Installation } from '../../system/installation';
 import { isInside } from '../../system/paths';
 import type { ManagedProcess } from '../../system/managed-process';
 import type { FilePolicy } from './file-policy';
+import { sha256 } from '../../system/hash';
 
 export interface JailOptions {
   readonly installation: Installation;
@@ -26,7 +26,7 @@ const SYSTEM =
 /** Starts `command` in the jail that `policy.jail` asks for, which shows only the roots. */
 export function startInJail(jail: JailOptions, command: string): ManagedProcess {
   const { installation, policy, state, env } = jail;
-  const folder = createHash('sha256').update(policy.cwd).digest('hex').slice(0, 12);
+  const folder = sha256(policy.cwd).slice(0, 12);
   // The jail mounts a fork's files separately from its repository, which is in the parent folder.
   const inFork = forkAround(policy.cwd, policy.home).length > 0;
   const variables = inFork ? { ...env, GIT_DISCOVERY_ACROSS_FILESYSTEM: '1' } : env;

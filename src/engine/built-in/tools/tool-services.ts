@@ -4,7 +4,7 @@ import type { Config } from '../../config/config';
 import { type ConfigVariables, withoutSecrets } from '../../config/variables';
 import { startSandboxed } from '../../sandbox/jail';
 import { sandboxPolicy } from '../../sandbox/policy';
-import { stateFolder } from '../../system/home';
+import { stateFolder } from '../../system/state-folder';
 import { resultOf } from '../../system/process-result';
 import { childEnvironment } from '../../system/programs';
 import { spawnManaged, type ManagedProcess } from '../../system/managed-process';

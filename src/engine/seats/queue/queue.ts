@@ -1,10 +1,10 @@
 import { join } from 'node:path';
 import type { BatchFile } from '../../agents/hook/batch-files';
-import { ifWritable } from '../../record/index-file';
 import { RUNTIME } from '../../record/layout';
 import type { RecordEvent } from '../../record/resource';
 import type { Environment } from '../../resources/environment';
 import { parseJsonLines, readJson, readText, writeJson } from '../../system/files';
+import { ifWritable } from '../../system/errors';
 
 /** An event that waits for a seat. */
 export interface QueuedEvent {

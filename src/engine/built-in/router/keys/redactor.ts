@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { sha256 } from '../../../system/hash';
 
 /** A shorter key is a placeholder such as `ollama`, and redacting it would hide ordinary words. */
 const MIN_KEY_CHARS = 8;
@@ -35,5 +35,5 @@ export class Redactor {
 }
 
 function sealOf(key: string): string {
-  return `[redacted:${createHash('sha256').update(key).digest('hex').slice(0, 8)}]`;
+  return `[redacted:${sha256(key).slice(0, 8)}]`;
 }
