@@ -88,12 +88,7 @@ function askAboutAmbiguous({
 }: NonNullable<ImportReport['ambiguous']>): Promise<string | undefined> {
   const anyway = todos > 0 ? [`Import ${counted(todos, 'To-do')} Anyway`] : [];
   const detail = `${doubts.join(' ')} An agent can turn it into an outline for you to approve.`;
-  return warnModal(
-    'Vis cannot showResult which tasks this file means.',
-    detail,
-    ASK_AGENT,
-    ...anyway,
-  );
+  return warnModal('Vis cannot tell which tasks this file means.', detail, ASK_AGENT, ...anyway);
 }
 
 async function askAgent(host: Host, engine: Engine, file: vscode.Uri): Promise<void> {

@@ -1,14 +1,14 @@
 import { join } from 'node:path';
 import { Refusal } from '../../system/errors';
 import { fileStamp } from '../../system/files';
-import { git, gitBytes, tryGit } from '../../system/git';
+import { askGit, git, gitBytes, tryGit } from '../../system/git';
 import type { FileChange, Span, Target } from '../fork';
 import { withStorage } from '../storage/objects';
 import { branchTip } from './branch-tip';
 import { startBranch, type StartedBranch } from './branches';
 import { type Checkout, findCheckout } from './checkout';
 import { gitStampOf } from './git-stamp';
-import { commitOf, isAncestor, readLog } from './history';
+import { commitOf, isAncestor } from './history';
 import { currentBranch } from './obstacle';
 import { type LandedSpan, type Presence, presenceIn } from './presence';
 import { spansByTrailer } from './trailers';
@@ -56,8 +56,10 @@ export class WorkspaceGit {
 
   /** The subjects of the latest commits of `HEAD`, newest first and without merges. */
   async recentSubjects(count: number): Promise<string[]> {
-    if (!(await this.hasCommit())) return [];
-    return readLog(await this.repository(), '%s', '--no-merges', `-${count}`);
+    const checkout = await this.findCheckout();
+    const args = ['log', '--no-merges', '--no-show-signature', '--format=%s', `-${count}`];
+    const subjects = checkout && (await askGit(checkout, args));
+    return subjects?.split('\n').filter(Boolean) ?? [];
   }
 
   /** One side of a `FileChange`. */
