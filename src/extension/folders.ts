@@ -15,24 +15,24 @@ import { escapeLabel } from './escape-label';
 
 const UNTRUSTED = 'Vis only reads in a workspace that you have not trusted.';
 
-type Shared = Omit<EngineOptions, 'root' | 'readOnly'>;
+type SharedOptions = Omit<EngineOptions, 'root' | 'readOnly'>;
 
 /** The window's engines: one for each workspace folder. */
 export class Folders {
   private readonly opened = new Signal<Engine>();
   private readonly changes = new Signal<{ engine: Engine; change: RecordChange }>();
   private readonly events = new Signal<{ engine: Engine; event: RecordEvent }>();
-  private readonly anything = new Signal();
+  private readonly anyChange = new Signal();
   /** Also fires, as a reset, when an engine has first read its record. */
   readonly onChange = this.changes.on;
   readonly onEvent = this.events.on;
   /** Fires when any file, seat or folder has changed. */
-  readonly onAnyChange = this.anything.on;
+  readonly onAnyChange = this.anyChange.on;
   private readonly engines = new Map<string, Engine>();
   private readonly loaded = new Set<Engine>();
   private syncing = Promise.resolve();
 
-  constructor(private readonly shared: Shared) {}
+  constructor(private readonly shared: SharedOptions) {}
 
   /** Those that have read their record. */
   get all(): Engine[] {
@@ -48,7 +48,7 @@ export class Folders {
   /** Opens and closes engines to match the workspace and its trust. */
   sync(): Promise<void> {
     return (this.syncing = this.syncing
-      .then(() => this.match())
+      .then(() => this.syncEngines())
       .catch((error: unknown) => {
         this.shared.log.error(messageOf(error));
         // Such as private state from a newer Vis. The folder would otherwise just look unused.
@@ -70,10 +70,10 @@ export class Folders {
     throw new Refusal(`The record of ${root} could not be opened. "Vis: Show Log" says why.`);
   }
 
-  holding(uri: vscode.Uri): Engine | undefined {
+  containing(uri: vscode.Uri): Engine | undefined {
     if (uri.scheme !== 'file') return undefined;
-    const around = this.all.filter(({ root }) => isInside(root, uri.fsPath));
-    return around.sort((a, b) => b.root.length - a.root.length)[0];
+    const engines = this.all.filter(({ root }) => isInside(root, uri.fsPath));
+    return engines.sort((a, b) => b.root.length - a.root.length)[0];
   }
 
   /** The workspace folder of an engine, which may lie below its record's root. */
@@ -103,7 +103,7 @@ export class Folders {
     await Promise.all([...this.engines.values()].map((engine) => engine.dispose()));
   }
 
-  private async match(): Promise<void> {
+  private async syncEngines(): Promise<void> {
     const readOnly = vscode.workspace.isTrusted ? undefined : UNTRUSTED;
     const roots = new Set(folderPaths().map(rootOf));
     for (const [root, engine] of this.engines) {
@@ -114,7 +114,7 @@ export class Folders {
     }
     const missing = [...roots].filter((root) => !this.engines.has(root));
     await Promise.all(missing.map((root) => this.open(root, readOnly)));
-    this.anything.emit();
+    this.anyChange.emit();
   }
 
   private async open(root: string, readOnly: string | undefined): Promise<void> {
@@ -125,10 +125,10 @@ export class Folders {
     this.loaded.add(engine);
     const changed = (change: RecordChange): void => {
       this.changes.emit({ engine, change });
-      this.anything.emit();
+      this.anyChange.emit();
     };
     engine.onChange(changed);
-    engine.onState(() => this.anything.emit());
+    engine.onState(() => this.anyChange.emit());
     engine.onEvents((events) => events.forEach((event) => this.events.emit({ engine, event })));
     changed({ env: engine.environment.name, changed: [], removed: [], reset: true });
   }

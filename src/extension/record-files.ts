@@ -10,7 +10,7 @@ export function registerRecordFiles(host: Host): void {
   const diagnostics = host.own(vscode.languages.createDiagnosticCollection('vis'));
   const noteActive = (): void => {
     const uri = vscode.window.activeTextEditor?.document.uri;
-    const engine = uri && folders.holding(uri);
+    const engine = uri && folders.containing(uri);
     setContext('vis.editingResource', !!engine && !!resourceAt(engine, uri));
   };
   host.own(vscode.window.onDidChangeActiveTextEditor(noteActive));
@@ -25,7 +25,7 @@ export function registerRecordFiles(host: Host): void {
   const replaced = new WeakMap<vscode.TextDocument, Resource | undefined>();
   host.own(
     vscode.workspace.onWillSaveTextDocument(({ document }) => {
-      const engine = folders.holding(document.uri);
+      const engine = folders.containing(document.uri);
       const resource = engine && resourceAt(engine, document.uri);
       replaced.set(document, resource && engine.environment.readIfThere(resource.ref));
     }),
@@ -36,7 +36,7 @@ export function registerRecordFiles(host: Host): void {
       const { uri } = document;
       const before = replaced.get(document);
       replaced.delete(document);
-      const engine = folders.holding(uri);
+      const engine = folders.containing(uri);
       const resource = engine && resourceAt(engine, uri);
       if (!resource || !vscode.workspace.isTrusted) return;
       // A save that broke the file is shown among the problems, and needs no notification.

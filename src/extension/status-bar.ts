@@ -11,8 +11,8 @@ import {
 } from './seats/names';
 
 const PRIORITY = 20;
-/** More of the user's own seats than this share one item. Those of a run are in the run's. */
-const NAMED_SEATS = 2;
+/** More of the user's own seats than this share one item. A run's seats are counted in the run's item. */
+const MAX_SEAT_ITEMS = 2;
 
 type StatusContent = Pick<vscode.StatusBarItem, 'text' | 'tooltip' | 'command'>;
 
@@ -30,8 +30,9 @@ export function registerStatusBar(host: Host): void {
   folders.onAnyChange(() => {
     const [all, runs] = [runningSeats(folders), runsUnderWay(folders)];
     const seats = all.filter(({ seat }) => seat.todo === null);
-    last = seats.at(-1) ?? (last && stopped(last));
-    const contents = seats.length > NAMED_SEATS ? [sharedContent(seats)] : seats.map(seatContent);
+    last = seats.at(-1) ?? (last && reloadSeat(last));
+    const contents =
+      seats.length > MAX_SEAT_ITEMS ? [sharedContent(seats)] : seats.map(seatContent);
     if (contents.length === 0 && folders.all.length > 0) contents.push(noSeatContent(last));
     for (const [at, each] of seatItems.entries()) showItem(each, contents[at] ?? false);
     showItem(
@@ -95,18 +96,18 @@ function seatContent(each: FolderSeat): StatusContent {
   };
 }
 
-function atWork(seats: FolderSeat[]): string {
+function workingSuffix(seats: FolderSeat[]): string {
   const { length } = seats.filter(({ seat }) => seat.state === 'working');
   return length > 0 ? ` · ${length} working` : '';
 }
 
-function listed(seats: FolderSeat[]): string[] {
+function tooltipLines(seats: FolderSeat[]): string[] {
   return seats.map((each) => `${each.name}: ${describeSeat(each).brief}`);
 }
 
 function sharedContent(seats: FolderSeat[]): StatusContent {
-  const text = `$(hubot) ${seats.length} agents${atWork(seats)}`;
-  return { text, tooltip: listed(seats).join('\n'), command: 'vis.showSeat' };
+  const text = `$(hubot) ${seats.length} agents${workingSuffix(seats)}`;
+  return { text, tooltip: tooltipLines(seats).join('\n'), command: 'vis.showSeat' };
 }
 
 function runContent(folderRuns: FolderRun[], seats: FolderSeat[]): StatusContent {
@@ -117,8 +118,8 @@ function runContent(folderRuns: FolderRun[], seats: FolderSeat[]): StatusContent
     [run.title, run.why && inEditorWords(run.why), costText(run)].filter(Boolean).join(' · '),
   );
   return {
-    text: `$(run-all) ${name}: ${sum('done')}/${sum('total')}${atWork(seats)}`,
-    tooltip: [...lines, ...listed(seats)].join('\n'),
+    text: `$(run-all) ${name}: ${sum('done')}/${sum('total')}${workingSuffix(seats)}`,
+    tooltip: [...lines, ...tooltipLines(seats)].join('\n'),
     command: 'vis.showRun',
   };
 }
@@ -131,7 +132,7 @@ function noSeatContent(last: FolderSeat | undefined): StatusContent {
   };
 }
 
-function stopped({ engine, id }: FolderSeat): FolderSeat | undefined {
+function reloadSeat({ engine, id }: FolderSeat): FolderSeat | undefined {
   const seat = engine.seats().find((each) => each.id === id);
   return seat && folderSeat(engine, seat);
 }

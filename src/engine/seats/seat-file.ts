@@ -86,7 +86,7 @@ export function isSupervised(seat: Seat): boolean {
   return inTerminal(seat) || seat.kind === ACP;
 }
 
-/** The built-in agent is not gone with its process if the next engine will resume it. */
+/** A built-in agent that the next engine will resume counts as alive. */
 function isGone(seat: Seat): boolean {
   return (
     seat.pid !== null &&

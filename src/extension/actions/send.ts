@@ -30,7 +30,7 @@ export function selectionBrief(folders: Folders): {
   if (!editor || editor.selection.isEmpty) throw new Refusal('Select some text first.');
   const { document, selection } = editor;
   const quote = document.getText(selection);
-  const holder = folders.holding(document.uri);
+  const holder = folders.containing(document.uri);
   const place = `${holder ? pathOf(holder, document.uri) : document.fileName}:${linesOf(selection)}`;
   // Longer than any run of backticks inside, so that nothing in the selection ends the block.
   const fence = (quote.match(/`{3,}/g) ?? []).reduce(

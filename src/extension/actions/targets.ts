@@ -38,7 +38,7 @@ export async function targetOf(folders: Folders, given: CommandArgument): Promis
   await folders.ready;
   if (!(given instanceof vscode.Uri)) return given ?? {};
   const outline = outlineAt(folders, given);
-  const engine = outline?.engine ?? folders.holding(given);
+  const engine = outline?.engine ?? folders.containing(given);
   const resource = outline?.plan ?? (engine && resourceAt(engine, given));
   return resource ? { root: engine?.root, ref: resource.ref } : {};
 }

@@ -154,7 +154,7 @@ export class Chats {
   private engineOf(cwd: string): Engine | undefined {
     const { folders } = this.host;
     return (
-      folders.holding(vscode.Uri.file(cwd)) ??
+      folders.containing(vscode.Uri.file(cwd)) ??
       folders.all.find(({ root }) => isInside(realpathSync.native(root), cwd))
     );
   }

@@ -18,8 +18,8 @@ export function registerComments(host: Host): void {
 
   async function followRenames({ files }: vscode.FileRenameEvent): Promise<void> {
     for (const { oldUri, newUri } of files) {
-      const engine = folders.holding(oldUri);
-      if (!engine || engine !== folders.holding(newUri) || !vscode.workspace.isTrusted) continue;
+      const engine = folders.containing(oldUri);
+      if (!engine || engine !== folders.containing(newUri) || !vscode.workspace.isTrusted) continue;
       const [from, to] = [pathOf(engine, oldUri), pathOf(engine, newUri)];
       await drafts.followRename(engine, from, to);
       await followRename(engine.controller, from, to);
@@ -35,7 +35,7 @@ export function registerComments(host: Host): void {
       command,
       oncePerText(async ({ thread, text }: vscode.CommentReply) => {
         const outline = outlineAt(folders, thread.uri);
-        const engine = outline?.engine ?? folders.holding(thread.uri);
+        const engine = outline?.engine ?? folders.containing(thread.uri);
         if (!engine) throw new Refusal('That file lies outside the workspace.');
         const parent = threads.discussionIn(thread)?.ref;
         const place = async (): Promise<CommentLocation> =>

@@ -74,7 +74,7 @@ export class Threads {
     this.controller.commentingRangeProvider = {
       provideCommentingRanges: ({ uri, lineCount }) =>
         vscode.workspace.isTrusted &&
-        (this.host.folders.holding(uri) ?? outlineAt(this.host.folders, uri))
+        (this.host.folders.containing(uri) ?? outlineAt(this.host.folders, uri))
           ? [new vscode.Range(0, 0, lineCount - 1, 0)]
           : [],
     };
@@ -110,7 +110,7 @@ export class Threads {
     if (found && existsSync(found.fsPath)) return found;
     const moved = vscode.workspace.textDocuments.find(
       (document) =>
-        this.host.folders.holding(document.uri) === engine &&
+        this.host.folders.containing(document.uri) === engine &&
         existsSync(document.uri.fsPath) &&
         holdsPlace(document.getText(), quote, context),
     );

@@ -47,7 +47,7 @@ export function registerDiffs(host: Host): void {
 
   host.command('vis.changesSinceReview', async (given: CommandArgument) => {
     const shown = given ?? vscode.window.activeTextEditor?.document.uri;
-    const holder = shown instanceof vscode.Uri && folders.holding(shown);
+    const holder = shown instanceof vscode.Uri && folders.containing(shown);
     if (holder) return showSinceReview(holder, pathOf(holder, shown));
     const target = await targetOf(folders, shown);
     const chosen = await resourceOf(folders, target, 'Changes Since My Review');

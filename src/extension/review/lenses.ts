@@ -13,7 +13,7 @@ export function registerPlanLenses(host: Host): void {
   host.folders.onEvent(({ event }) => event.type === 'plan' && changes.fire());
   const provideCodeLenses = ({ uri }: vscode.TextDocument): vscode.CodeLens[] => {
     const outline = outlineAt(host.folders, uri);
-    const engine = outline?.engine ?? host.folders.holding(uri);
+    const engine = outline?.engine ?? host.folders.containing(uri);
     const plan = outline?.plan ?? (engine && resourceAt(engine, uri));
     if (!engine || !plan || !vscode.workspace.isTrusted) return [];
     const { lane, isApproved } = engine.states()(plan);

@@ -82,7 +82,7 @@ export class ExtensionProcess {
         ...each,
         run: (args: unknown, scope: ToolContext) =>
           scope
-            .slow(() => this.call(['functions', name, 'run'], [args], scope))
+            .withOwnTimeout(() => this.call(['functions', name, 'run'], [args], scope))
             .catch((error: unknown) => {
               throw new Refusal(`The extension ${plain.name} failed: ${messageOf(error)}`);
             }),

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import * as z from 'zod';
 import { visible } from '../../system/text';
-import { checked } from '../tools/checked';
+import { validated } from '../tools/validated';
 import type { ToolServices } from '../tools/tool-services';
 import type { ToolContext } from '../tools/types';
 import type { ActiveExtensions } from './active-extensions';
@@ -24,7 +24,7 @@ export function selfExtension(tools: ToolServices, session: Session): Extension<
       doc: {
         params: 'name=None',
         doc: 'Returns the whole documentation of the function whose name you give as a string, or a list of all.',
-        run: checked(z.object({ name: z.string().nullable() }), ({ name }) => {
+        run: validated(z.object({ name: z.string().nullable() }), ({ name }) => {
           if (name === null) return session.activeExtensions().summary();
           const { params = '', doc } = session.activeExtensions().find(name);
           return `await ${name}(${params})\n\n${doc}`;

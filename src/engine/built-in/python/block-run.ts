@@ -76,7 +76,7 @@ export class BlockRun {
     const scope: CallScope = {
       signal: this.finished.signal,
       untimed: (work) => long.untimed(() => clock.untimed(work)),
-      slow: clock.untimed,
+      withOwnTimeout: clock.untimed,
       note: (text) => this.print(`[${text}]\n`),
       mark: (marks) => (this.marks = { ...this.marks, ...marks }),
     };

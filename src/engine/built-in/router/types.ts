@@ -36,6 +36,7 @@ export type RouterEvent =
 export interface ModelReply {
   /** To be appended to the history as it is. With no text and no calls, the reply was empty. */
   readonly message: AssistantMessage;
+  /** `length` is the limit on output, and `cut` is a stream that ended early. */
   readonly finish: 'stop' | 'length' | 'filtered' | 'cut';
   readonly model: ModelInfo;
   readonly tokens: Tokens;
@@ -57,9 +58,9 @@ export interface ModelInfo {
 }
 
 /**
- * - `overflow`: the prompt is too long; fold it and ask again.
+ * - `overflow`: the prompt is too long; shorten it and ask again.
  * - `unavailable`: a temporary error at every provider; asking again after a pause may work.
- * - `exhausted`: every provider's breaker is open.
+ * - `exhausted`: every provider is being skipped, after repeated failures.
  * - `invalid`: the provider refused the request itself.
  */
 export type RouterFailureKind =

@@ -151,7 +151,9 @@ async function land(parent: ParentLoop, fork: Fork): Promise<Partial<ChildResult
   const { toolbox } = session;
   let landing: Exclude<LandResult, { status: 'stale' }>;
   try {
-    landing = await landings(() => toolbox.tracking(() => landNow(fork, signal), landedPaths));
+    landing = await landings(() =>
+      toolbox.recordingEdits(() => landNow(fork, signal), landedPaths),
+    );
   } catch (error) {
     const kept = signal.aborted ? null : await fork.keep();
     if (!kept) throw error;

@@ -2,7 +2,7 @@ import pLimit from 'p-limit';
 import * as z from 'zod';
 import type { Extension, SandboxFunction } from '../extensions/api';
 import type { LiveSession } from '../live-session';
-import { checked } from '../tools/checked';
+import { validated } from '../tools/validated';
 import type { ToolContext } from '../tools/types';
 import { type ChildResult, type ChildSpec, runChild, specSchema } from './child';
 import { SubLoopTree } from './slots';
@@ -33,7 +33,7 @@ export function subLoops(session: LiveSession): Extension<ToolContext> {
     schema: z.ZodType<Args>,
     work: (run: RunChild, args: Args) => Promise<unknown>,
   ): SandboxFunction<ToolContext>['run'] {
-    return checked(schema, (args, context) => {
+    return validated(schema, (args, context) => {
       const { turn } = session;
       if (top?.turn !== turn.id)
         top = { turn: turn.id, tree: new SubLoopTree(turn.config.sub_loops.concurrency) };

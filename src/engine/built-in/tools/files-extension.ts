@@ -3,7 +3,7 @@ import * as z from 'zod';
 import { messageOf, Refusal } from '../../system/errors';
 import { inSlices } from '../../system/slices';
 import type { Extension, SandboxFunction } from '../extensions/api';
-import { checked, oneOrMore } from './checked';
+import { validated, oneOrMore } from './validated';
 import { anchored } from './edits/anchors';
 import type { BytesChange } from './edits/edits';
 import { type AnchoredEdit, applyEdits, editSchema } from './edits/patch';
@@ -38,7 +38,7 @@ export function filesExtension(tools: ToolServices): Extension<ToolContext> {
 const cat = ({ policy }: ToolServices): Own => ({
   params: 'path, start=1, end=None',
   doc: `Returns a file's lines as one string, each as \`12:a3f0|text\`, where \`12:a3f0\` is the anchor that patch() takes. At most ${PAGE_LINES} lines unless you give \`end\`. For the bare text use open().`,
-  run: checked(z.object({ path, start: count, end: count.nullable() }), (args) => {
+  run: validated(z.object({ path, start: count, end: count.nullable() }), (args) => {
     const { lines } = parseText(readBytes(policy.readable(args.path), args.path), args.path);
     if (args.start > Math.max(lines.length, 1))
       throw new Refusal(`${args.path} has ${lines.length} lines.`);
@@ -54,7 +54,7 @@ const cat = ({ policy }: ToolServices): Own => ({
 const ls = ({ policy }: ToolServices): Own => ({
   params: 'path=".", depth=1, ignored=False',
   doc: 'Returns a list of paths; those of folders end in `/`. What .gitignore names is left out unless `ignored`.',
-  run: checked(z.object({ path, depth: count, ignored: z.boolean() }), async (args, { note }) => {
+  run: validated(z.object({ path, depth: count, ignored: z.boolean() }), async (args, { note }) => {
     const start = policy.readable(args.path);
     const stats = statSync(start, { throwIfNoEntry: false });
     if (!stats) throw new Refusal(`${args.path} does not exist.`);
@@ -70,7 +70,7 @@ const ls = ({ policy }: ToolServices): Own => ({
 const search = ({ policy, options }: ToolServices): Own => ({
   params: 'pattern, path=".", glob=None, ignore_case=False, literal=False, limit=200',
   doc: 'Searches lines by regular expression, honouring .gitignore. Returns a list of `{path, line, anchor, text}`. `glob` is a pattern such as `*.ts`, or a list of them.',
-  run: checked(searchSchema, async (args, { signal, note }) => {
+  run: validated(searchSchema, async (args, { signal, note }) => {
     const { hits, skipped } = await grep(policy, options.env, args, signal);
     if (hits.length > args.limit)
       note(`grep: only the first ${args.limit} hits. Narrow it, or raise limit.`);
@@ -87,7 +87,7 @@ const patch = (tools: ToolServices): Own => ({
   doc: `Edits files by anchor, all or nothing. Each edit is \`{"path", "start": anchor, "end": anchor, "text"}\`, which replaces those whole lines (\`end\` is optional, and an empty text deletes them), or \`{"path", "after": anchor, "text"}\` (or \`"before"\`), which inserts lines. Returns the changed places with their new anchors.
 
 All anchors in one call refer to the file as it was before the call. One whose line has moved a little is found again, if only one place fits. Line ends are kept.`,
-  run: checked(z.object({ edits: oneOrMore(editSchema) }), async ({ edits }, scope) => {
+  run: validated(z.object({ edits: oneOrMore(editSchema) }), async ({ edits }, scope) => {
     const reports: string[] = [];
     const changeOf = ([real, own]: [string, AnchoredEdit[]]): BytesChange => {
       const name = tools.policy.show(real);
@@ -114,7 +114,7 @@ All anchors in one call refer to the file as it was before the call. One whose l
 const write = ({ policy, writer }: ToolServices): Own => ({
   params: 'path, text',
   doc: 'Creates or replaces a whole file, and its folders. An existing file keeps its line ends.',
-  run: checked(z.object({ path, text: z.string() }), async (args, scope) => {
+  run: validated(z.object({ path, text: z.string() }), async (args, scope) => {
     const real = policy.writable(args.path);
     await writer.commit(() => {
       const before = readBytes(real, args.path);

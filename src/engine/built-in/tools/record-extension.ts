@@ -5,7 +5,7 @@ import * as z from 'zod';
 import { Refusal } from '../../system/errors';
 import { spawnManaged } from '../../system/managed-process';
 import type { Extension } from '../extensions/api';
-import { checked } from './checked';
+import { validated } from './validated';
 import type { ToolServices } from './tool-services';
 import type { ToolContext } from './types';
 
@@ -28,7 +28,7 @@ export function recordExtension(tools: ToolServices): Extension<ToolContext> {
       vis: {
         params: '*words, brief=None, **fields',
         doc: `Runs the \`vis\` command on the record without asking the user, and returns its JSON: \`vis("todo", "start", 3)\`, \`vis("todo", "add", "Fix login", priority="high", brief="…")\`, or one line such as \`vis("todo next")\`. \`vis("todo --help")\` lists a type's commands.`,
-        run: checked(schema, ({ words, brief, fields }, { signal }) => {
+        run: validated(schema, ({ words, brief, fields }, { signal }) => {
           const given = words.length === 1 ? split(words[0] ?? '') : words;
           const args = given[0] === 'vis' ? given.slice(1) : given;
           const [first = ''] = args;

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { shellWrites } from '../../system/shell-writes';
 import type { Extension } from '../extensions/api';
-import { checked } from './checked';
+import { validated } from './validated';
 import type { ToolServices } from './tool-services';
 import type { ToolContext } from './types';
 
@@ -26,13 +26,15 @@ export function shellExtension(tools: ToolServices): Extension<ToolContext> {
       shell: {
         params: `command, timeout=None${confinement === 'sandbox' ? ', outside=False' : ''}`,
         doc: `Runs a shell command in the workspace, and returns \`{code, output}\`. ${restrictions} It gets no input, and what it leaves running is ended with it. \`timeout\` is in seconds.`,
-        run: checked(schema, async ({ command, timeout, outside }, scope) => {
+        run: validated(schema, async ({ command, timeout, outside }, scope) => {
           await writer.gate(shellWrites(command, policy.cwd));
-          const within = outside && confinement === 'sandbox' ? 'none' : confinement;
-          if (within === 'none')
+          const confinedTo = outside && confinement === 'sandbox' ? 'none' : confinement;
+          if (confinedTo === 'none')
             await approvals.require({ kind: 'shell', subject: command, detail: policy.cwd }, scope);
-          const result = await scope.slow(() =>
-            writer.tracking(() => tools.exec(command, scope.signal, timeout ?? undefined, within)),
+          const result = await scope.withOwnTimeout(() =>
+            writer.recordingEdits(() =>
+              tools.exec(command, scope.signal, timeout ?? undefined, confinedTo),
+            ),
           );
           if (result.code !== 0) scope.mark({ exit_code: result.code });
           return result;

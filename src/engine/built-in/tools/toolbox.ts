@@ -93,8 +93,8 @@ export class Toolbox {
     return refusal && host.redact(refusal);
   }
 
-  tracking<T>(work: () => Promise<T>, own?: (result: T) => readonly string[]): Promise<T> {
-    return this.registry.tools.writer.tracking(work, own);
+  recordingEdits<T>(work: () => Promise<T>, own?: (result: T) => readonly string[]): Promise<T> {
+    return this.registry.tools.writer.recordingEdits(work, own);
   }
 
   /** Adds a sub-loop's edits to this turn's. Their paths are absolute, or relative to this `cwd`. */
@@ -189,7 +189,7 @@ export class Toolbox {
       cwd: tools.policy.cwd,
       check: tools.config.check ?? null,
       untimed: (work) => work(),
-      slow: (work) => work(),
+      withOwnTimeout: (work) => work(),
       mark: () => undefined,
       note: () => undefined,
       ...scope,

@@ -57,7 +57,7 @@ export interface CallScope {
   /** Pauses the block's timeouts during `work`, such as waiting for children. */
   readonly untimed: <T>(work: () => Promise<T>) => Promise<T>;
   /** Like `untimed`, for a call with its own timeout. The block's overall limit keeps running. */
-  readonly slow: <T>(work: () => Promise<T>) => Promise<T>;
+  readonly withOwnTimeout: <T>(work: () => Promise<T>) => Promise<T>;
   /** Flags something for the user that the block's own output may hide. */
   readonly mark: (marks: BlockFlags) => void;
   /** Adds a line to what the block printed. */

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { list } from '../../config/schema';
 import { Refusal } from '../../system/errors';
 import type { Extension } from '../extensions/api';
-import { checked } from '../tools/checked';
+import { validated } from '../tools/validated';
 import type { ToolContext } from '../tools/types';
 import { resultText } from './blocks';
 import type { Turn } from './turn';
@@ -18,14 +18,14 @@ export function turnFunctions(turn: () => Turn): Extension<ToolContext> {
       fold: {
         params: 'steps, summary',
         doc: 'Replaces finished steps of this turn (a list of their numbers) with your summary, to free context.',
-        run: checked(z.object({ steps: list(z.int()), summary: words }), ({ steps, summary }) =>
+        run: validated(z.object({ steps: list(z.int()), summary: words }), ({ steps, summary }) =>
           turn().context.fold(steps, summary),
         ),
       },
       recall: {
         params: 'step',
         doc: 'Returns the code and output of a folded step, or of a step of an earlier turn.',
-        run: checked(z.object({ step: z.int() }), ({ step }) => {
+        run: validated(z.object({ step: z.int() }), ({ step }) => {
           const { id, store } = turn().session;
           const found = store.turns.step(id, step);
           if (!found) throw new Refusal(`There is no finished step ${step}.`);
@@ -38,7 +38,7 @@ export function turnFunctions(turn: () => Turn): Extension<ToolContext> {
       assess: {
         params: 'confidence, reasoning',
         doc: 'Tells the caller how sure you are of your result ("high", "medium" or "low") and why. Add it to the block that checks your work.',
-        run: checked(
+        run: validated(
           z.object({ confidence: z.enum(['high', 'medium', 'low']), reasoning: words }),
           ({ confidence, reasoning }) => {
             turn().assessment = { confidence, reasoning: turn().router.redact(reasoning) };
@@ -48,7 +48,7 @@ export function turnFunctions(turn: () => Turn): Extension<ToolContext> {
       needs_input: {
         params: 'question, options=None',
         doc: 'Ends the turn after this block with a question for the user. Use it only when you cannot go on without the answer.',
-        run: checked(
+        run: validated(
           z.object({ question: words, options: list(words).nullish() }),
           ({ question, options }) => {
             turn().question = { text: question, options: options ?? [] };

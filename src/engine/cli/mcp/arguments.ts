@@ -1,4 +1,4 @@
-// Models and clients bend a schema in known ways. Each is taken, or the argument is refused by name.
+// Accepts the common deviations from a tool's schema, and refuses any other argument by name.
 import { isEmpty, isObject, type Value } from '../../record/resource';
 import { BRIEF_NAMES, fieldNamed, joinedFields, jsonIn } from '../../resources/types/field-values';
 import type { Request } from '../../resources/request';
@@ -8,7 +8,7 @@ import { UsageError } from '../../system/errors';
 import { unknownName } from '../../system/nearest';
 import type { OutlineRequest } from '../../workflow/outline/write';
 
-const ALSO_CALLED: Readonly<Record<string, readonly string[]>> = {
+const ALIASES: Readonly<Record<string, readonly string[]>> = {
   n: ['id', 'number'],
   brief: BRIEF_NAMES,
   set: ['fields'],
@@ -16,32 +16,32 @@ const ALSO_CALLED: Readonly<Record<string, readonly string[]>> = {
 };
 
 /** What stands in an argument that its sender has no use for. Some clients spell `null` as text. */
-function isFiller(value: Value): boolean {
+function isPlaceholder(value: Value): boolean {
   return isEmpty(value) || value === 'null';
 }
 
 /** One call's arguments. Each is taken once, and `end` refuses any that is left. */
 export class Arguments {
-  private readonly left: Map<string, Value>;
+  private readonly remaining: Map<string, Value>;
   private readonly known: string[] = [];
 
   constructor(readonly given: Readonly<Record<string, Value>>) {
-    this.left = new Map(Object.entries(given).filter(([, value]) => !isFiller(value)));
+    this.remaining = new Map(Object.entries(given).filter(([, value]) => !isPlaceholder(value)));
   }
 
   take(name: string): Value | undefined {
     this.known.push(name);
     // A second name for the same thing is left, and so is refused.
-    const as = [name, ...(ALSO_CALLED[name] ?? [])].find((each) => this.left.has(each)) ?? name;
-    const value = this.left.get(as);
-    this.left.delete(as);
+    const as = [name, ...(ALIASES[name] ?? [])].find((each) => this.remaining.has(each)) ?? name;
+    const value = this.remaining.get(as);
+    this.remaining.delete(as);
     return value;
   }
 
   /** Takes those whose names pass. */
   takeAll(passes: (name: string) => boolean): [string, Value][] {
-    const taken = [...this.left].filter(([name]) => passes(name));
-    for (const [name] of taken) this.left.delete(name);
+    const taken = [...this.remaining].filter(([name]) => passes(name));
+    for (const [name] of taken) this.remaining.delete(name);
     return taken;
   }
 
@@ -68,7 +68,7 @@ export class Arguments {
   }
 
   end(): void {
-    const [name] = this.left.keys();
+    const [name] = this.remaining.keys();
     if (name !== undefined) throw new UsageError(unknownName('argument', name, this.known));
   }
 }
@@ -76,25 +76,26 @@ export class Arguments {
 /** The rest of a call of `act`. A field may stand beside `set` as well as in it. */
 export function requestOf(type: ResourceType, args: Arguments): Request {
   const action = actionNamed(type, args.required('action'));
-  const beside = args.takeAll(
+  const topLevel = args.takeAll(
     (name) => fieldNamed(type, name) !== undefined || ['tick', 'message'].includes(name),
   );
   const [n, text, brief] = ['n', 'text', 'brief'].map((name) => args.text(name));
-  const fields = [...Object.entries(objectOf(args.take('set'))), ...beside];
+  const fields = [...Object.entries(objectOf(args.take('set'))), ...topLevel];
   if (args.flag('propose')) throw new UsageError('Only plan write takes "propose".');
   args.end();
   // "" unsets a field or empties the brief, but only where that can be what the call is for.
   const isUpdate = action.name === 'update';
-  const meant = fields.filter(([, value]) => value !== null && (isUpdate || !isFiller(value)));
-  const empties = isUpdate && args.given.brief === '' && Object.keys(args.given).length === 4;
-  const { title, ...others } = joinedFields(type, meant);
+  const toSet = fields.filter(([, value]) => value !== null && (isUpdate || !isPlaceholder(value)));
+  // The four arguments are `type`, `action`, `n` and `brief`.
+  const clearsBrief = isUpdate && args.given.brief === '' && Object.keys(args.given).length === 4;
+  const { title, ...others } = joinedFields(type, toSet);
   const isText = action.name === 'create' && text === undefined && typeof title === 'string';
   return {
     type: type.name,
     action: action.name,
     n: n === '0' && !action.targeted ? undefined : n,
     text: isText ? title || undefined : text,
-    brief: empties ? '' : brief,
+    brief: clearsBrief ? '' : brief,
     set: title && !isText ? { ...others, title } : others,
   };
 }

@@ -148,7 +148,7 @@ describe.each([
   test('does not include a file that it merely stops ignoring', async () => {
     put({ '.gitignore': 'mine.env\n', 'mine.env': 'precious' });
     prepare();
-    await toolbox.tracking(async () => put({ '.gitignore': '' }));
+    await toolbox.recordingEdits(async () => put({ '.gitignore': '' }));
     undoEdits(root, stored());
     expect(text('mine.env')).toBe('precious');
   });
@@ -157,7 +157,7 @@ describe.each([
 test('a change that the command also commits is seen', async () => {
   put({ 'kept.txt': 'before\n' });
   commitAll(root);
-  await toolbox.tracking(async () => (put({ 'kept.txt': 'after\n' }), commitAll(root)));
+  await toolbox.recordingEdits(async () => (put({ 'kept.txt': 'after\n' }), commitAll(root)));
   expect(stored()).toEqual([
     { path: 'kept.txt', before: 'before\n', after: 'after\n', encoding: 'utf8' },
   ]);

@@ -57,7 +57,7 @@ export class FileWriter {
    * Records the files that change during `work`. Only `own` and saves in the editor show who changed
    * them.
    */
-  async tracking<T>(
+  async recordingEdits<T>(
     work: () => Promise<T>,
     own: (result: T) => readonly string[] = () => [],
   ): Promise<T> {

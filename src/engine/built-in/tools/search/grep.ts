@@ -5,7 +5,7 @@ import * as z from 'zod';
 import type { ConfigVariables } from '../../../config/variables';
 import { hasCode, messageOf, Refusal, unless } from '../../../system/errors';
 import type { FilePolicy } from '../../policy/file-policy';
-import { oneOrMore } from '../checked';
+import { oneOrMore } from '../validated';
 import { anchorOf, clipLine } from '../edits/anchors';
 import { MAX_FILE_BYTES, readBytes } from '../text-file';
 import { likelyPaths } from './ripgrep';

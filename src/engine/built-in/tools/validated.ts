@@ -4,7 +4,7 @@ import type { SandboxFunction } from '../extensions/api';
 import type { ToolContext } from './types';
 
 /** Wraps a function's `run` to validate its arguments. */
-export function checked<T>(
+export function validated<T>(
   schema: z.ZodType<T>,
   run: (args: T, context: ToolContext) => unknown,
 ): SandboxFunction<ToolContext>['run'] {
