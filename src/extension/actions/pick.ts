@@ -8,8 +8,15 @@ import { resourceItem } from '../dialogs';
 
 const MAX_ITEMS = 100;
 
-/** One quick pick over the whole record. It searches bodies and fields too, as the user types. */
-export function pickResource(engine: Engine, title: string): Promise<Summary | undefined> {
+/**
+ * One quick pick over the whole record. It searches bodies and fields too, as the user types.
+ * With `types` it has only those, and lists the closed ones from the start.
+ */
+export function pickResource(
+  engine: Engine,
+  title: string,
+  types?: readonly string[],
+): Promise<Summary | undefined> {
   const { environment } = engine;
   const pick = vscode.window.createQuickPick<vscode.QuickPickItem & { resource: Summary }>();
   const show = (resources: Summary[]): void => {
@@ -26,9 +33,12 @@ export function pickResource(engine: Engine, title: string): Promise<Summary | u
     const { signal } = (running = new AbortController());
     pick.busy = true;
     const named = environment.resolve(query);
-    const found = query.trim() ? await engine.search(query, MAX_ITEMS, signal) : recent(engine);
+    const found = query.trim()
+      ? await engine.search(query, MAX_ITEMS, signal)
+      : recent(engine, types);
     if (signal.aborted) return;
-    show([...new Set([...(named ? [named] : []), ...found])]);
+    const all = [...new Set([...(named ? [named] : []), ...found])];
+    show(all.filter(({ type }) => types?.includes(type) ?? true));
     pick.title = query.trim() && pick.items.length === 0 ? `${title}: nothing matches` : title;
     pick.busy = false;
   }
@@ -54,10 +64,12 @@ export function pickResource(engine: Engine, title: string): Promise<Summary | u
   });
 }
 
-function recent({ environment }: Engine): Summary[] {
-  return environment.types
-    .filter(({ nav }) => nav)
-    .flatMap(({ name }) => environment.open(name).slice(-MAX_ITEMS))
+function recent({ environment }: Engine, types?: readonly string[]): Summary[] {
+  const lists =
+    types?.map((type) => environment.all(type).filter(({ deleted }) => !deleted)) ??
+    environment.types.filter(({ nav }) => nav).map(({ name }) => environment.open(name));
+  return lists
+    .flatMap((list) => list.slice(-MAX_ITEMS))
     .sort((a, b) => (b.updated ?? '').localeCompare(a.updated ?? ''))
     .slice(0, MAX_ITEMS);
 }

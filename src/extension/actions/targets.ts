@@ -57,22 +57,34 @@ export function onResource(
   name: string,
   title: string,
   act: (engine: Engine, ref: string, target: Target) => unknown,
+  types?: readonly string[],
 ): void {
   host.command(name, async (given: CommandArgument) => {
     const target = await targetOf(host.folders, given);
-    const chosen = await resourceOf(host.folders, target, title);
+    const chosen = await resourceOf(host.folders, target, title, types);
     if (chosen) await act(chosen.engine, chosen.ref, target);
   });
+}
+
+/** The same for a command about a to-do's work, which is mostly done by then. */
+export function onTodo(
+  host: Host,
+  name: string,
+  title: string,
+  act: (engine: Engine, ref: string, target: Target) => unknown,
+): void {
+  onResource(host, name, title, act, ['todo']);
 }
 
 export async function resourceOf(
   folders: Folders,
   { root, ref }: Target,
   title: string,
+  types?: readonly string[],
 ): Promise<{ engine: Engine; ref: string } | undefined> {
   if (root && ref) return { engine: folders.at(root), ref };
   const engine = await folders.pick();
-  const resource = engine && (await pickResource(engine, title));
+  const resource = engine && (await pickResource(engine, title, types));
   return resource && { engine, ref: resource.ref };
 }
 

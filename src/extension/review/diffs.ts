@@ -12,6 +12,8 @@ import { type CommandArgument, onResource, resourceOf, targetOf } from '../actio
 import { pathOf, resourceAt, uriOf } from '../files';
 import type { Host } from '../host';
 import { outlineUri } from '../outline/document';
+import { sourceOf } from '../runs/documents';
+import { jobOf } from '../runs/header';
 import { keepSnapshot, readSnapshot } from './snapshots';
 
 const SCHEME = 'vis-earlier';
@@ -49,10 +51,16 @@ export function registerDiffs(host: Host): void {
     const shown = given ?? vscode.window.activeTextEditor?.document.uri;
     const holder = shown instanceof vscode.Uri && folders.containing(shown);
     if (holder) return showSinceReview(holder, pathOf(holder, shown));
-    const target = await targetOf(folders, shown);
+    const diff = shown instanceof vscode.Uri ? sourceOf(shown) : undefined;
+    const target = diff && 'ref' in diff ? diff : await targetOf(folders, shown);
     const chosen = await resourceOf(folders, target, 'Changes Since My Review');
-    if (chosen)
-      await showSinceReview(chosen.engine, chosen.engine.environment.read(chosen.ref).path);
+    if (!chosen) return;
+    const { engine, ref } = chosen;
+    const { root, environment } = engine;
+    const isSentBack = jobOf(engine, { env: environment.name, ref })?.job.attempts.at(-1)?.sentBack;
+    await (isSentBack
+      ? vscode.commands.executeCommand('vis.showDiff', { root, ref, since: true })
+      : showSinceReview(engine, environment.read(ref).path));
   });
 
   onResource(host, 'vis.showChanges', 'Show Changes', async (engine, ref) => {

@@ -10,7 +10,7 @@ import {
 } from '../../engine/overview/labels';
 import { findBranch, checkLogOf, findRun, type Run, summaryOf } from '../../engine/runs/view';
 import { Refusal } from '../../engine/system/errors';
-import { onResource } from '../actions/targets';
+import { onTodo } from '../actions/targets';
 import { showFile } from '../files';
 import type { Host } from '../host';
 import type { OpenPage } from '../panels/pages';
@@ -62,7 +62,7 @@ export function registerRuns(
       await engine.ask('stopRun', id);
   });
 
-  onResource(host, 'vis.showCheckLog', 'Show Check Log', (engine, given, { attempt }) => {
+  onTodo(host, 'vis.showCheckLog', 'Show Check Log', (engine, given, { attempt }) => {
     const { ref } = engine.environment.read(given, 'todo');
     const found = jobOf(engine, { env: engine.environment.name, ref, attempt });
     const path = found && checkLogOf(engine.workspace.state, found.run, found.job);
@@ -70,11 +70,11 @@ export function registerRuns(
     return showFile(vscode.Uri.file(path), Number.MAX_SAFE_INTEGER);
   });
 
-  onResource(host, 'vis.showTranscript', 'Show Transcript', async (engine, ref) =>
+  onTodo(host, 'vis.showTranscript', 'Show Transcript', async (engine, ref) =>
     vscode.window.showTextDocument(await transcriptUri(host, engine, ref)),
   );
 
-  onResource(host, 'vis.revert', 'Revert', async (engine, ref) => {
+  onTodo(host, 'vis.revert', 'Revert', async (engine, ref) => {
     const { environment } = engine;
     const detail = 'Its change is taken back out, and the to-do is opened again.';
     const todo = environment.read(ref, 'todo');

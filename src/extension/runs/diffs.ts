@@ -106,13 +106,14 @@ export function registerRunDiffs(host: Host): void {
     await tabs.open(oneLine(title, 60), of, entriesOf(of, changes));
   }
 
-  onResource(host, 'vis.showDiff', 'Show Diff', (engine, ref, target) => {
+  function showDiff(engine: Engine, ref: string, target: Target): Promise<void> {
     const { name, state } = engine.environment;
     const resource = engine.environment.read(ref);
     if (resource.type !== 'plan') return showTodo(engine, resource.ref, target);
     const spans = spansOfPlan(state, name, resource.ref);
     return showSpans(engine, name, resource.ref, fullTitle(resource), spans);
-  });
+  }
+  onResource(host, 'vis.showDiff', 'Show Diff', showDiff, ['todo', 'plan']);
 
   host.command('vis.reviewRun', async ({ root = '', run: id }: Target) => {
     const engine = folders.at(root);

@@ -120,6 +120,11 @@ test.step('the diff has a header and a gutter, outlasts a reload, and its commen
   await editor.notification('Ready for your review').getByText('Review', { exact: true }).click();
   await diff().getByText('Only what changed since').click();
   await diff().getByText('Show all changes').waitFor();
+  await diff().getByText('Show all changes').click();
+  await diff().getByText('Only what changed since').waitFor();
+  await diff().locator('.modified .view-line', { hasText: 'price' }).last().click();
+  await editor.command('Vis: Changes Since My Review');
+  await diff().getByText('Show all changes').waitFor();
   await editor.screenshot('run-since');
   expect(await diff().innerText()).not.toMatch(/total\s=\s0/);
   await titleButton('Land').dblclick();
@@ -163,6 +168,14 @@ test.step('the work is merged, and one to-do is reverted and given to an agent i
   await confirm('Merge');
   await (await inbox()).getByText('and merged').waitFor();
   expect(read('cart.js')).toBe('export const total = price + tax;\n');
+
+  for (const title of ['Revert a To-do', 'Show Diff']) {
+    await editor.command(`Vis: ${title}`);
+    await editor.choice('Total the cart').waitFor();
+    expect(await editor.choice(/report 1/).count()).toBe(0);
+  }
+  await editor.pick('Total the cart');
+  await editor.page.getByRole('tab', { name: /To-do 1: Total the cart/ }).waitFor();
 
   await editor.command('Vis: Search the Record');
   await editor.enter('Search', 'to-do 2');

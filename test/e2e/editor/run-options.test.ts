@@ -124,6 +124,8 @@ test.step('two attempts are shown side by side, and the one that is picked from 
   const card = news.getByRole('group', { name: 'Pick the attempt that lands' });
   await card.getByRole('row', { name: 'Check passed passed' }).waitFor();
   await looksRight(news, 'run-attempts');
+  const link = await card.getByText('Diff', { exact: true }).first().boundingBox();
+  expect(link!.height, 'a link on one line').toBeLessThan(link!.width);
   await button(news, 'Review Attempt 2').click();
   await editor.page.getByRole('tab', { name: /Review to-do 2, attempt 2/ }).waitFor();
   await editor.page.getByRole('link', { name: 'Land', exact: true }).click();

@@ -70,6 +70,16 @@ test.step('Import asks first, brings the folder in, and names what it left out',
   expect(await editor.vis('todo', 'list')).toHaveLength(5);
 });
 
+test.step('Import offers an agent for a file whose tasks are unclear', async () => {
+  writeFiles(editor.root, { 'ideas.md': 'Only words.\n' });
+  await editor.command('Vis: Import…');
+  await editor.pick('A plan, tasks.md');
+  await editor.pick('ideas.md');
+  const dialog = editor.page.locator('.monaco-dialog-box', { hasText: 'cannot tell which tasks' });
+  await dialog.getByRole('button', { name: 'Ask an Agent' }).waitFor();
+  await dialog.getByRole('button', { name: 'Cancel' }).click();
+});
+
 test.step('a pending comment stays in its environment, and the Inbox names the current one', async () => {
   await editor.showSidebar();
   const { path, ref } = await asAgent('plan', 'create', 'Cache', '--brief', 'Keep it in memory.');

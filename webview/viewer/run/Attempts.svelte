@@ -25,7 +25,7 @@
         <td></td>
         {#each rivals as { number: attempt, hasDiff, hasLog, remarks } (attempt)}
           <td>
-            <span class="inline">
+            <span class="inline wrap">
               {#if hasDiff}<CommandLink label="Diff" command="showDiff" {ref} {attempt} />{/if}
               {#if hasLog}<CommandLink
                   label="Check Log"
