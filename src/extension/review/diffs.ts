@@ -82,13 +82,15 @@ export function registerDiffs(host: Host): void {
 function showSinceReview(engine: Engine, file: string): Thenable<void> {
   const diff = (before: vscode.Uri, now: vscode.Uri, name: string): Thenable<void> =>
     vscode.commands.executeCommand('vscode.diff', before, now, `${name} (since your review)`);
-  const plan = resourceAt(engine, uriOf(engine, file));
-  if (plan?.type === 'plan' && reviewedOutline(engine.environment, plan) !== undefined) {
-    const before = earlier(engine, file, undefined, plan.ref);
-    return diff(before, outlineUri(engine, plan), `Outline of ${nameOf(plan)}`);
+  const resource = resourceAt(engine, uriOf(engine, file));
+  if (resource?.type === 'plan' && reviewedOutline(engine.environment, resource) !== undefined) {
+    const before = earlier(engine, file, undefined, resource.ref);
+    return diff(before, outlineUri(engine, resource), `Outline of ${nameOf(resource)}`);
   }
-  if (reviewedText(engine, file) === undefined)
-    throw new Refusal(`You have not yet commented on, approved or sent back ${basename(file)}.`);
+  if (reviewedText(engine, file) === undefined) {
+    const name = resource ? nameOf(resource) : basename(file);
+    throw new Refusal(`You have not yet commented on, approved or sent back ${name}.`);
+  }
   return diff(earlier(engine, file), uriOf(engine, file), basename(file));
 }
 

@@ -91,7 +91,8 @@ export function registerJobReview(host: Host, tabs: DiffTabs): void {
 
   decides('vis.sendBack', async ({ root, env, ref, attempt }, fork, pending) => {
     const typed = await input({
-      title: 'Send Back',
+      title:
+        attempt === undefined ? 'Send Back' : `Send Back Attempt ${attempt}, and End the Others`,
       prompt:
         pending.length > 0
           ? `With ${counted(pending.length, 'comment')}. Add a summary, if you like.`

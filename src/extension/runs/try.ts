@@ -4,7 +4,7 @@ import { nameOf } from '../../engine/overview/labels';
 import { findBranch } from '../../engine/runs/view';
 import { Refusal } from '../../engine/system/errors';
 import { oneLine } from '../../engine/system/text';
-import { onResource } from '../actions/targets';
+import { onTodo } from '../actions/targets';
 import { input } from '../dialogs';
 import type { Host } from '../host';
 import { visCommand } from '../tools/run-vis';
@@ -28,7 +28,7 @@ export function registerTrials(host: Host): void {
     terminal.show();
   }
 
-  onResource(host, 'vis.tryTodo', 'Try', (engine, ref, { attempt }) => {
+  onTodo(host, 'vis.tryTodo', 'Try', (engine, ref, { attempt }) => {
     const todo = engine.environment.read(ref, 'todo');
     const which = attempt === undefined ? [] : [`--attempt=${attempt}`];
     const words = ['todo', 'try', todo.ref, '--env', engine.environment.name, ...which];
@@ -42,7 +42,7 @@ export function registerTrials(host: Host): void {
     return openTerminal(engine, branch.name, ['todo', 'try', todo, '--branch', '--env', run.env]);
   });
 
-  onResource(host, 'vis.followUp', 'Follow Up', async (engine, ref) => {
+  onTodo(host, 'vis.followUp', 'Follow Up', async (engine, ref) => {
     const prompt = 'What should change? An agent does it where this work has landed.';
     const text = await input({ title: 'Follow Up', prompt });
     if (text === undefined) return;
