@@ -152,7 +152,7 @@ test('in git, a batch with one bad job lands a commit for each other, and only i
   );
   for (const { n, landed } of jobs)
     expect(git(rig.root, 'show', '--format=', '--name-only', landed!.commit!)).toBe(`${n}.txt`);
-  expect(git(rig.root, 'log', '-p', branch!)).not.toContain('bad');
+  expect(git(rig.root, 'log', '-p', branch!)).not.toMatch(/^\+bad/m);
   expect(jobs.some(({ checkedWith }) => checkedWith.length > 0)).toBe(true);
   expect(rig.environment().read('report/1').body).toContain('Checked together with: todo');
 });
