@@ -142,10 +142,10 @@ export async function openEditor(options: EditorOptions = {}) {
     () => /http:\/\/127\.0\.0\.1:\d+/.exec(printed),
     () => printed,
   );
-  const page: Page = await (
-    await browser.newContext({ viewport: { width: 1280, height: 800 }, reducedMotion: 'reduce' })
-  ).newPage();
-  page.setDefaultTimeout(PATIENCE_MS);
+  const viewport = { width: 1280, height: 800 };
+  const context = await browser.newContext({ viewport, reducedMotion: 'reduce' });
+  context.setDefaultTimeout(PATIENCE_MS);
+  const page: Page = await context.newPage();
 
   const editor = {
     root,
