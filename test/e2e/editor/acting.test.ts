@@ -37,7 +37,10 @@ test('the sidebar’s keys and menu act on all selected rows, or on the row that
   await editor.row(/Row 4/).waitFor();
   await editor.row(/Row 1/).click();
   await editor.webview('h1:has-text("Row 1")');
-  for (const name of [/Row 2/, /Row 3/]) await editor.row(name).click({ modifiers: ['Control'] });
+  for (const name of [/Row 2/, /Row 3/]) {
+    await editor.row(name).click({ modifiers: ['Control'] });
+    await expect.poll(() => editor.row(name).getAttribute('aria-selected')).toBe('true');
+  }
   await keyboard.press('p');
   await editor.page.locator('.quick-input-title', { hasText: 'Priority: 3 to-dos' }).waitFor();
   await editor.pick('High');
