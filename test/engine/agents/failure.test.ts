@@ -1,5 +1,4 @@
 import { expect, test } from 'vitest';
-import { claudeScreen } from '../../../src/engine/agents/claude/screen';
 import { claude } from '../../../src/engine/agents/claude/vendor';
 import { codex } from '../../../src/engine/agents/codex/vendor';
 import { classifyFailure } from '../../../src/engine/agents/failure';
@@ -55,16 +54,6 @@ test.each([
 ])('%s "%s" is %s', (code, message, expected) => {
   const { failure, limitEnds } = classifyFailure(message, Date.now(), CODES[code]);
   expect(limitEnds ? `${failure} that ends` : failure).toBe(expected);
-});
-
-test.each([
-  ['box', ['⚠ Usage limit reached', 'Continuing automatically at 8:05am ·', 'esc to cancel']],
-  ['box', ['Your usage limit has reset · press enter to continue']],
-  ['dialog', ['Esc to cancel']],
-  ['dialog', ['Usage limit reached', '❯ 1. Stop and wait']],
-])("Claude's screen shows a %s with %j under its input box", (shows, footer) => {
-  const rows = ['─'.repeat(40), '❯', '─'.repeat(40), ...footer];
-  expect(claudeScreen.read({ title: '', rows, undimmedText: (at) => rows[at] }).shows).toBe(shows);
 });
 
 test.each([

@@ -3,6 +3,8 @@ import { pasted, RULE, type ScreenReader, type ScreenReading } from '../terminal
 const CHOICE = /^\s*› *\d+\. /;
 const DIALOG_HINT =
   /\b(?:enter|esc) (?:to )?(?:confirm|continue|cancel|go back|back|select|close)/i;
+/** The footer under a prompt that was sent before Codex had started. It names a key, but asks nothing. */
+const STARTUP_FOOTER = /^\s*Waiting for startup\b/;
 /** Vis asks for these in the title when it starts Codex. */
 const STATE = /\b(Ready|Working|Thinking|Waiting|Starting|Action Required)\b/;
 const CONTEXT = /Context (\d+)% used/;
@@ -21,9 +23,11 @@ export const codexScreen: ScreenReader = {
     const boxed = RULE.test(rows[at - 1] ?? '');
     const end = boxed ? rows.findIndex((row, index) => index > at && RULE.test(row)) : -1;
     const below = rows.slice(Math.max(at, end, 0));
+    const shows = (pattern: RegExp): boolean => below.some((row) => pattern.test(row));
+    const promptWaits = shows(STARTUP_FOOTER);
     const dialog =
-      state === 'Action Required' || below.some((row) => CHOICE.test(row) || DIALOG_HINT.test(row));
-    const box = at >= 0 && state !== undefined && state !== 'Starting';
+      state === 'Action Required' || shows(CHOICE) || (shows(DIALOG_HINT) && !promptWaits);
+    const box = at >= 0 && state !== undefined && state !== 'Starting' && !promptWaits;
     const typed = snapshot.undimmedText(at).replace(/^\s*›/, '').trim();
     // The placeholder shows only while the box is wholly empty.
     const placeholder = (rows[at] ?? '').trim().length > 1;
