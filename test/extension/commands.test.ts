@@ -4,12 +4,19 @@ import { programOf } from '../../src/engine/agents/launch/program';
 import { registerActions } from '../../src/extension/actions/commands';
 import { registerTriage } from '../../src/extension/actions/triage';
 import { registerWorkspaceCommands } from '../../src/extension/actions/workspace-commands';
+import { registerDiffs } from '../../src/extension/review/diffs';
 import { registerReview } from '../../src/extension/review/review';
 import { commands, contexts, statusItems, Uri, user, workspace } from '../support/fake-vscode';
 import { openWindow } from '../support/fake-window';
 import { scratch } from '../support/fixtures';
 
-const PARTS = [registerActions, registerTriage, registerWorkspaceCommands, registerReview];
+const PARTS = [
+  registerActions,
+  registerTriage,
+  registerWorkspaceCommands,
+  registerReview,
+  registerDiffs,
+];
 
 async function setUp(roots?: string[]) {
   const window = await openWindow(PARTS, roots);
@@ -138,4 +145,21 @@ test('a new environment becomes the current one, and starts empty', async () => 
   await create('todo', 'One');
   await run('vis.switchEnvironment', [], '$(add) New Environment…', 'spike');
   expect([engine.environment.name, titles('todo')]).toEqual(['spike', []]);
+});
+
+test('Changes Since My Review looks in the environment that its diff is of', async () => {
+  const { run, create } = await setUp();
+  const doc = await create('doc', 'One');
+  await run('vis.switchEnvironment', [], '$(add) New Environment…', 'spike');
+  const [refusal] = await run('vis.changesSinceReview', [{ ...doc, env: 'main' }]);
+  expect(refusal.title).toContain('You have not yet commented on, approved or sent back doc 1');
+});
+
+test('a search for to-dos finds one behind better matches of other types', async () => {
+  const { engine, create } = await setUp();
+  await create('doc', 'Login');
+  const todo = await create('todo', 'Other');
+  await engine.controller.run({ type: 'todo', action: 'update', n: todo.ref, brief: 'Login' });
+  const first = async (types?: string[]) => (await engine.search('login', 1, undefined, types))[0];
+  expect([(await first()).type, (await first(['todo'])).ref]).toEqual(['doc', todo.ref]);
 });

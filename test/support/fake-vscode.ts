@@ -76,6 +76,7 @@ export const workspace = {
   isTrusted: true,
   workspaceFolders: [] as { uri: Uri }[],
   textDocuments: [],
+  registerTextDocumentContentProvider: () => ({ dispose() {} }),
 };
 
 export const env = { clipboard: { writeText: (text: string) => (user.clipboard = text) } };

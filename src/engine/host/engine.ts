@@ -204,8 +204,13 @@ export class Engine {
     );
   }
 
-  search(query: string, limit: number, signal?: AbortSignal): Promise<Summary[]> {
-    return inSlices<Summary>(searching(this.environment, query), limit, signal);
+  search(
+    query: string,
+    limit: number,
+    signal?: AbortSignal,
+    types?: readonly string[],
+  ): Promise<Summary[]> {
+    return inSlices<Summary>(searching(this.environment, query, types), limit, signal);
   }
 
   async dispose(): Promise<void> {

@@ -8,18 +8,20 @@ const INDEX_FROM = 1000;
 
 /**
  * The resources that hold every word, in any case, those with all in their title first, after the
- * one that a query such as `todo 4` names. It yields
+ * one that a query such as `todo 4` names. With `types`, it looks only among those. It yields
  * `undefined` for each file that it reads, so that a caller can share its thread.
  */
 export function* searching(
   environment: Environment,
   query: string,
+  types?: readonly string[],
 ): Generator<Summary | undefined> {
   const words = folded(query).split(/\s+/);
   const named = /^\S+ #?\d+$/.test(query.trim()) ? environment.resolve(query) : undefined;
   if (named?.deleted === null) yield named;
   const found: Summary[][] = [];
   for (const { name } of environment.types.filter(({ keep }) => keep === null)) {
+    if (types && !types.includes(name)) continue;
     found.push(yield* matchesIn(environment.collection(name), words));
   }
   const inTitle = ({ title }: Summary): boolean => holdsAll(folded(title), words);

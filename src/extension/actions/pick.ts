@@ -34,7 +34,7 @@ export function pickResource(
     pick.busy = true;
     const named = environment.resolve(query);
     const found = query.trim()
-      ? await engine.search(query, MAX_ITEMS, signal)
+      ? await engine.search(query, MAX_ITEMS, signal, types)
       : recent(engine, types);
     if (signal.aborted) return;
     const all = [...new Set([...(named ? [named] : []), ...found])];

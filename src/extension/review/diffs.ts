@@ -10,6 +10,7 @@ import { isInside } from '../../engine/system/paths';
 import { reviewedOutline } from '../../engine/workflow/outline/of-plan';
 import { type CommandArgument, onResource, resourceOf, targetOf } from '../actions/targets';
 import { pathOf, resourceAt, uriOf } from '../files';
+import { showEnvironment } from '../folders';
 import type { Host } from '../host';
 import { outlineUri } from '../outline/document';
 import { sourceOf } from '../runs/documents';
@@ -56,10 +57,12 @@ export function registerDiffs(host: Host): void {
     const chosen = await resourceOf(folders, target, 'Changes Since My Review');
     if (!chosen) return;
     const { engine, ref } = chosen;
+    const { env = engine.environment.name, attempt } = target;
+    await showEnvironment(engine, env);
     const { root, environment } = engine;
-    const isSentBack = jobOf(engine, { env: environment.name, ref })?.job.attempts.at(-1)?.sentBack;
+    const isSentBack = jobOf(engine, { env, ref, attempt })?.job.attempts.at(-1)?.sentBack;
     await (isSentBack
-      ? vscode.commands.executeCommand('vis.showDiff', { root, ref, since: true })
+      ? vscode.commands.executeCommand('vis.showDiff', { root, ref, attempt, since: true })
       : showSinceReview(engine, environment.read(ref).path));
   });
 
