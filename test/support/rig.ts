@@ -88,8 +88,15 @@ export async function makeRig(options: RigOptions = {}) {
       const open = () => agent()?.terminal.status.shows === 'dialog';
       // A hook reports a dialog before it is drawn.
       await wait(open);
-      const pressing = setInterval(() => open() && type(keys), 700);
-      await wait(() => !open()).finally(() => clearInterval(pressing));
+      // The pause grows, or an agent that is slow to redraw would get the keys as a prompt too.
+      let [pause, pressedAt] = [700, performance.now()];
+      await wait(() => {
+        if (!open()) return true;
+        if (performance.now() < pressedAt + pause) return false;
+        type(keys);
+        [pause, pressedAt] = [pause * 2, performance.now()];
+        return false;
+      });
     }
     return {
       id,

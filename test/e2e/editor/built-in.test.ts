@@ -36,18 +36,7 @@ async function inspect(name: string, frame = chat) {
   expect.soft(await barriersIn(frame), name).toEqual([]);
 }
 
-/** From a row's menu in the Sessions view, and again if a redraw has taken the row from the command. */
-async function choose(row: RegExp, title: string) {
-  const refusal = editor.notification('being redrawn');
-  await editor.menu(editor.row(row), title);
-  const isRefused = await refusal.waitFor({ timeout: 1500 }).then(
-    () => true,
-    () => false,
-  );
-  if (!isRefused) return;
-  await editor.command('Notifications: Clear All Notifications');
-  await choose(row, title);
-}
+const choose = (row: RegExp, title: string) => editor.menu(editor.row(row), title);
 
 async function say(text: string) {
   await box().fill(text);
@@ -160,7 +149,7 @@ test.step('a double click approves one command, a denial has a reason, and Esc s
   await inspect('chat-deny');
   await button('Deny with My Message').click();
   await shows(/^denied ·/);
-  expect(server.requests.at(-1)!.last).toContain('Not that one');
+  await expect.poll(() => server.requests.at(-1)!.last).toContain('Not that one');
   await button('Run Once').click();
   await chat.locator('section[role=alert] pre', { hasText: 'sleep 99' }).waitFor();
   await button('Run Once').click();
@@ -335,6 +324,7 @@ test.step('deleting a session ends its seat and closes its chat', async () => {
   await choose(/Sums/, 'Delete…');
   await editor.page.locator('.monaco-dialog-box').getByRole('button', { name: 'Delete' }).click();
   await editor.page.getByRole('tab', { name: 'Sums' }).waitFor({ state: 'detached' });
+  await editor.row(/Sums/).waitFor({ state: 'detached' });
   await expect
     .poll(() => editor.vis('sessions', 'list'))
     .toMatchObject([{ title: 'From the terminal' }]);
@@ -355,6 +345,10 @@ test.step('the menus of the Sessions view rename, move, close, archive and resto
   await expect
     .poll(() => editor.vis('projects', 'list'))
     .toContainEqual(expect.objectContaining({ name: 'Some day' }));
+  await editor
+    .row(/Some day/)
+    .filter({ hasNotText: 'archived' })
+    .waitFor();
 
   await editor.row(/Some day/).click();
   await choose(/From the terminal/, 'Move to Project…');

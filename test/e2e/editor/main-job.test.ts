@@ -19,8 +19,9 @@ function answering({ news }: CliRequest): Move {
 /** Holds the model's next reply until the returned function is called. */
 function holdReply() {
   let release: (move: Move) => void;
-  editor.model.queue(() => new Promise<Move>((resolve) => (release = resolve)));
-  return (move: Move) => release(move);
+  const reply = new Promise<Move>((resolve) => (release = resolve));
+  editor.model.queue(() => reply);
+  return release!;
 }
 
 async function send(text: string) {

@@ -70,6 +70,7 @@ const test = scenario(
 
 test.step('Approve and Run is one form, which shows the check before it runs', async () => {
   await editor.command('Vis: Start Claude');
+  await editor.statusIs('Claude: idle');
   await editor.statusIs('1 needs you', 'needs');
   await editor.status('needs').click();
   await button(await inbox(), 'Approve and Run…').click();
