@@ -40,7 +40,8 @@ export function installPrograms(programs) {
 /** The path of `program` among these conda-forge packages. With `fetch`, they are installed. */
 function fromCondaForge(packages, program, fetch) {
   const folder = join(homedir(), '.cache', 'vis', packages.join('-').replaceAll('=', '-'));
-  const create = ['create', '-y', '-q', '-p', folder, '-c', 'conda-forge', ...packages];
+  const channel = ['--override-channels', '-c', 'conda-forge'];
+  const create = ['create', '-y', '-q', '-p', folder, ...channel, ...packages];
   const path = join(folder, program);
   if (fetch && !existsSync(path) && (onPath(...CONDA) || apt(['micromamba'])))
     spawnSync(onPath(...CONDA), create, { stdio: 'inherit' });

@@ -62,4 +62,7 @@ jobs:
       - run: npm ci
       # The reftable test takes its git from conda-forge, which only the job above has.
       - run: npx vitest run --project unit test/engine/system test/engine/record test/engine/forks/landing -t '^(?!.*reftable)'
+        env:
+          # The tests expect LF, and Git for Windows sets core.autocrlf for the whole system.
+          GIT_CONFIG_NOSYSTEM: '1'
       - run: npx vitest run --project install test/e2e/install/command -t 'built-in agent'
