@@ -6,6 +6,7 @@ import { registerTriage } from '../../src/extension/actions/triage';
 import { registerWorkspaceCommands } from '../../src/extension/actions/workspace-commands';
 import { registerDiffs } from '../../src/extension/review/diffs';
 import { registerReview } from '../../src/extension/review/review';
+import { registerTrials } from '../../src/extension/runs/try';
 import { commands, contexts, statusItems, Uri, user, workspace } from '../support/fake-vscode';
 import { openWindow } from '../support/fake-window';
 import { scratch } from '../support/fixtures';
@@ -16,6 +17,7 @@ const PARTS = [
   registerWorkspaceCommands,
   registerReview,
   registerDiffs,
+  registerTrials,
 ];
 
 async function setUp(roots?: string[]) {
@@ -162,4 +164,19 @@ test('a search for to-dos finds one behind better matches of other types', async
   await engine.controller.run({ type: 'todo', action: 'update', n: todo.ref, brief: 'Login' });
   const first = async (types?: string[]) => (await engine.search('login', 1, undefined, types))[0];
   expect([(await first()).type, (await first(['todo'])).ref]).toEqual(['doc', todo.ref]);
+});
+
+test('Follow Up on a to-do that no run has landed lets the user choose the agent', async () => {
+  const { run, host, create, titles } = await setUp();
+  const given = [];
+  host.command('vis.giveToAgent', ({ refs }) => given.push(...refs));
+  const todo = await create('todo', 'One');
+  expect(await run('vis.followUp', [todo])).toMatchObject([
+    { kind: 'error', title: expect.stringContaining('is still open') },
+  ]);
+
+  await run('vis.complete', [todo]);
+  await run('vis.followUp', [todo], 'Shorter');
+  expect(titles('todo')).toEqual(['One', 'Follow up: Shorter']);
+  expect(given).toEqual([expect.stringMatching(/^todo\/002/)]);
 });

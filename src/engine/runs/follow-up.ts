@@ -8,6 +8,7 @@ import { codeBlock, oneLine } from '../system/text';
 import { leadingRunOf } from './model/branch';
 import { currentLandingOf, type Job } from './model/job';
 import { paragraphs } from './model/paragraphs';
+import type { Run } from './model/run';
 import { inheritedFrom, type RunRequest } from './start/options';
 import { allRuns, findBranch, findJob } from './store/run-files';
 
@@ -33,6 +34,13 @@ function landedJobOf(environment: Environment, thread: Summary): Job | undefined
   return undefined;
 }
 
+/** The last run on this machine that has landed a to-do. It refuses one that cannot be followed up. */
+export function runToFollowUp({ state, name }: Environment, todo: Summary): Run | undefined {
+  if (todo.completed === null)
+    throw new Refusal(`${labelOf(todo)} is still open. Comment on it instead.`);
+  return findJob(state, name, todo.ref, (job) => !!currentLandingOf(job))?.run;
+}
+
 /**
  * Writes a to-do from `text` and the comments that wait on a landed one, and gives the request that
  * runs it. It comes after the landed one, so it gets that one's branch, outcome and files.
@@ -44,14 +52,7 @@ export async function addFollowUp(
 ): Promise<RunRequest> {
   const { environment } = controller;
   const earlier = environment.read(ref, 'todo');
-  const found = findJob(
-    environment.state,
-    environment.name,
-    earlier.ref,
-    (job) => !!currentLandingOf(job),
-  );
-  if (earlier.completed === null)
-    throw new Refusal(`${labelOf(earlier)} is still open. Comment on it, or send it back.`);
+  const landedBy = runToFollowUp(environment, earlier);
   const todo = await controller.transact(({ act }) => {
     const comments = commentsOnLandedWork(environment).get(earlier.ref) ?? [];
     const requests = paragraphs(text.trim(), ...comments.map((each) => quoted(environment, each)));
@@ -61,7 +62,9 @@ export async function addFollowUp(
         command: `vis todo follow-up ${environment.handle(earlier)} "…"`,
       });
     const n = environment.handle(earlier);
-    const intro = `The work of ${labelOf(earlier)} has landed (\`vis todo show ${n}\`, \`vis todo diff ${n}\`). The user asks:`;
+    const intro = landedBy
+      ? `The work of ${labelOf(earlier)} has landed (\`vis todo show ${n}\`, \`vis todo diff ${n}\`). The user asks:`
+      : `This follows ${labelOf(earlier)} (\`vis todo show ${n}\`). The user asks:`;
     const created = act({
       type: 'todo',
       action: 'create',
@@ -76,9 +79,9 @@ export async function addFollowUp(
   });
   const scope = { env: environment.name, plan: null, todos: [todo.ref] };
   // It may have been run in another clone.
-  if (!found) return { ...scope, chosen: {}, standalone: true };
-  const branch = findBranch(environment.state, found.run);
-  const run = branch ? leadingRunOf(branch) : found.run;
+  if (!landedBy) return { ...scope, chosen: {}, standalone: true };
+  const branch = findBranch(environment.state, landedBy);
+  const run = branch ? leadingRunOf(branch) : landedBy;
   const land = branch?.url ? 'pr' : run.options.land;
   return { ...scope, chosen: { ...inheritedFrom(run), land }, standalone: run.standalone };
 }

@@ -1,6 +1,6 @@
 // All that other folders may import of runs, besides the `Runs` that the engine's owner drives.
 
-export { addFollowUp, commentsOnLandedWork } from './follow-up';
+export { addFollowUp, commentsOnLandedWork, runToFollowUp } from './follow-up';
 export { addMergeTodo } from './effects/merge-jobs';
 export { ensureTodo } from './effects/record';
 export type { Undone } from './effects/undo';

@@ -1,7 +1,12 @@
 import * as vscode from 'vscode';
 import type { Engine } from '../../engine/host/engine';
 import { nameOf } from '../../engine/overview/labels';
-import { findBranch } from '../../engine/runs/view';
+import {
+  addFollowUp,
+  commentsOnLandedWork,
+  findBranch,
+  runToFollowUp,
+} from '../../engine/runs/view';
 import { Refusal } from '../../engine/system/errors';
 import { oneLine } from '../../engine/system/text';
 import { onTodo } from '../actions/targets';
@@ -43,13 +48,22 @@ export function registerTrials(host: Host): void {
   });
 
   onTodo(host, 'vis.followUp', 'Follow Up', async (engine, ref) => {
-    const prompt = 'What should change? An agent does it where this work has landed.';
-    const text = await input({ title: 'Follow Up', prompt });
+    const { root, environment, controller } = engine;
+    const todo = environment.read(ref, 'todo');
+    const run = runToFollowUp(environment, todo);
+    const hasComments = commentsOnLandedWork(environment).has(todo.ref);
+    const text = await input({
+      title: 'Follow Up',
+      prompt: `What should change? An agent does it ${run ? 'where this work has landed' : 'in a copy of the project'}.`,
+      validateInput: (typed) => (typed.trim() || hasComments ? null : 'Say what should change.'),
+    });
     if (text === undefined) return;
-    const variables = await variablesFor(host, engine);
-    await keepTextOnError(
-      text,
-      engine.ask('followUp', engine.environment.name, ref, text, variables),
-    );
+    if (run) {
+      const variables = await variablesFor(host, engine);
+      return keepTextOnError(text, engine.ask('followUp', environment.name, ref, text, variables));
+    }
+    // With no run to take the agents and options from, the user chooses them.
+    const { todos } = await keepTextOnError(text, addFollowUp(controller, ref, text));
+    return vscode.commands.executeCommand('vis.giveToAgent', { root, refs: todos });
   });
 }
