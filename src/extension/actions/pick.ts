@@ -39,7 +39,9 @@ export function pickResource(
     if (signal.aborted) return;
     const all = [...new Set([...(named ? [named] : []), ...found])];
     show(all.filter(({ type }) => types?.includes(type) ?? true));
-    pick.title = query.trim() && pick.items.length === 0 ? `${title}: nothing matches` : title;
+    const nothing = query.trim() ? 'nothing matches' : 'nothing to choose from';
+    pick.title =
+      pick.items.length === 0 && (query.trim() || types) ? `${title}: ${nothing}` : title;
     pick.busy = false;
   }
   Object.assign(pick, {

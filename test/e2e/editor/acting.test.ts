@@ -120,3 +120,17 @@ test('a thread shows in its file after that was moved outside the editor', async
   await editor.openFile('after.js');
   await editor.page.locator('.review-widget', { hasText: 'Why two?' }).waitFor();
 });
+
+test('Try says that a to-do has no work, and VS Code adds no error of its own', async () => {
+  await addTodos('Untried', 1);
+  await editor.command('Vis: Try a To-do');
+  await editor.pick('Untried 1');
+  await editor.terminalShows(/No run or commit has the work of.*Press Enter/s);
+  await editor.terminal().click({ force: true });
+  await editor.page.keyboard.press('Enter');
+  await editor.terminal().waitFor({ state: 'hidden' });
+  await editor.command('Notifications: Show Notifications');
+  await editor.page.locator('.notifications-center-header').waitFor();
+  expect(await editor.page.getByText('terminated with exit code').count()).toBe(0);
+  await editor.command('Notifications: Hide Notifications');
+});

@@ -16,7 +16,7 @@ export function addOptions(command: Command, first: string, second: string): Com
   if (name === 'todo try')
     command
       .option('--branch', 'the whole branch that it is on')
-      .option('--keep-open', 'wait for Enter after an error');
+      .option('--keep-open', 'after an error, wait for Enter and exit with 0');
   if (['run', 'sync', 'follow-up'].includes(second))
     command.option('--detach', 'start it, and do not follow it');
   if (second === 'merge') command.option('--stash', 'first stash your changes that are in the way');

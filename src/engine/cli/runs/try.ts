@@ -6,7 +6,7 @@ import { awaitsPick, openAttemptOf, proposalOf, spanOf } from '../../runs/view';
 import { messageOf, Refusal, UsageError } from '../../system/errors';
 import { git } from '../../system/git';
 import { oneLine } from '../../system/text';
-import { canConfirm, confirm } from '../confirm';
+import { canConfirm, readLine } from '../confirm';
 import { warn } from '../invocation';
 import { branchNamedBy } from './branch';
 import { jobOf, type RunCommand, type RunCommandContext } from './context';
@@ -26,8 +26,9 @@ export const tryOut: RunCommand = async (context, args, options) => {
   } catch (error) {
     if (!options.keepOpen || !canConfirm(context)) throw error;
     warn(messageOf(error));
-    await confirm('Close this terminal?');
-    return 1;
+    await readLine('Press Enter to close this terminal.');
+    // The user has read the error. For any other code, VS Code would show one of its own.
+    return 0;
   }
 };
 
