@@ -56,11 +56,16 @@ test.step('the welcome view opens the tour, which does not ask for a folder that
 });
 
 test.step('Start Claude opens the user’s own Claude, and a message is answered in the sidebar', async () => {
-  await editor.command('Vis: Start Claude');
-  await editor.statusIs('Claude: idle');
-  await editor.terminalShows('Claude Code');
-
   await send('Hello from the palette');
+  await said(/queued.*Hello from the palette/s);
+  const start = (await editor.webview('[role="log"]')).getByRole('button', {
+    name: 'Start an Agent',
+  });
+  await start.waitFor();
+  await editor.screenshot('queued-message');
+  await editor.command('Vis: Start Claude');
+  await start.waitFor({ state: 'detached' });
+  await editor.terminalShows('new message 1');
   await said(/processed.*Hello from the palette.*Claude 1.*Noted, thanks/s);
   expect(await editor.notification('run out of work').count()).toBe(0);
   await editor.statusIs('Claude: idle');

@@ -2,6 +2,7 @@
 <script lang="ts">
   import { type Snippet, tick } from 'svelte';
   import type { Detail } from '../../../src/engine/overview/page-data';
+  import Button from '../../ui/Button.svelte';
   import Composer from '../../ui/Composer.svelte';
   import { recall, remember } from '../../ui/editor';
   import { store } from '../store.svelte';
@@ -10,6 +11,11 @@
   /** `children` show while there is no message. */
   let { messages, children }: { messages: readonly Detail[]; children: Snippet } = $props();
 
+  const needsAgent = $derived(
+    store.writable &&
+      !store.frame?.hasSeat &&
+      messages.some(({ state }) => state.name === 'queued'),
+  );
   let log = $state<HTMLElement>();
   let composer = $state<Composer>();
   let height = $state(0);
@@ -58,6 +64,9 @@
   {:else}
     {@render children()}
   {/each}
+  {#if needsAgent}
+    <div><Button primary label="Start an Agent" onclick={() => store.command('start')} /></div>
+  {/if}
 </div>
 {#if store.writable}
   <footer>

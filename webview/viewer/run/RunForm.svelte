@@ -60,7 +60,7 @@
     <p class="muted">
       {counted(form.todos, 'to-do')}.
       {form.inGit
-        ? 'Each is done in its own copy of the project, and checked before it lands.'
+        ? `Each is done in its own copy of the project, and ${chosen.check.trim() ? 'checked before it lands' : 'lands without a check'}.`
         : 'This folder is not in git, so they are done in place, one at a time.'}
     </p>
   </header>
