@@ -97,17 +97,15 @@ describe.each(CLIS)('%s', (cli) => {
     expect(rig.vis('message', 'show', '5').brief.trim()).toBe(texts[4].trim());
   });
 
-  test('a burst of 50 events makes a wake line at its start, and one for each five seconds', async () => {
+  test('a burst of 50 events makes at most two wake lines', async () => {
     const rig = await setup({ timing: {}, script: () => 'ok', files: NO_INBOX });
     const seat = await rig.start(cli);
-    const began = performance.now();
     for (let n = 1; n <= 50; n++) {
       await rig.engine.controller.run({ type: 'message', action: 'send', text: `burst-${n}-end` });
     }
-    const most = 1 + Math.ceil((performance.now() - began) / 5000);
     await seat.until(() => rig.model.heard('burst-50-end'));
     await seat.settled();
-    expect(rig.logged.filter((line) => line.includes('[vis]')).length).toBeLessThanOrEqual(most);
+    expect(rig.logged.filter((line) => line.includes('[vis]')).length).toBeLessThanOrEqual(2);
     for (let n = 1; n <= 50; n++) expect(rig.model.heard(`burst-${n}-end`)).toBe(1);
   });
 

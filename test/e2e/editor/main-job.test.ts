@@ -56,16 +56,11 @@ test.step('the welcome view opens the tour, which does not ask for a folder that
 });
 
 test.step('Start Claude opens the user’s own Claude, and a message is answered in the sidebar', async () => {
-  await send('Hello from the palette');
-  await said(/queued.*Hello from the palette/s);
-  const start = (await editor.webview('[role="log"]')).getByRole('button', {
-    name: 'Start an Agent',
-  });
-  await start.waitFor();
-  await editor.screenshot('queued-message');
   await editor.command('Vis: Start Claude');
-  await start.waitFor({ state: 'detached' });
-  await editor.terminalShows('new message 1');
+  await editor.statusIs('Claude: idle');
+  await editor.terminalShows('Claude Code');
+
+  await send('Hello from the palette');
   await said(/processed.*Hello from the palette.*Claude 1.*Noted, thanks/s);
   expect(await editor.notification('run out of work').count()).toBe(0);
   await editor.statusIs('Claude: idle');
@@ -197,4 +192,17 @@ test.step('the tree creates, completes, deletes and restores, and shows a broken
   await editor.command('View: Focus Problems');
   await editor.page.locator('.markers-panel .marker-message', { hasText: 'merge' }).waitFor();
   await editor.screenshot('broken');
+});
+
+test.step('a message that no agent is there for offers to start one', async () => {
+  await editor.toggle('Inbox');
+  const inbox = await editor.webview('[role="log"]');
+  const start = inbox.getByRole('button', { name: 'Start an Agent' });
+  await send('Is anyone there?');
+  await said(/queued.*Is anyone there/s);
+  await start.waitFor();
+  await editor.screenshot('queued-message');
+  await editor.command('Vis: Start Claude');
+  await said(/processed.*Is anyone there/s);
+  await start.waitFor({ state: 'detached' });
 });

@@ -74,6 +74,9 @@ test.step('Change… shows the options of the run under way, and applies them to
   await button(await editor.webview('[aria-label="Run"]'), 'Change…').click();
   const form = await editor.webview('form');
   expect(await form.getByLabel('Check').inputValue()).toBe('test -f Makefile');
+  await form.getByLabel('Check').fill('');
+  await form.getByText('lands without a check').waitFor();
+  await editor.screenshot('run-no-check');
   await form.getByLabel('Check').fill('echo the new check ran');
   await form.getByLabel('I see each diff').uncheck();
   await looksRight(form, 'run-change');
