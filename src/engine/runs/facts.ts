@@ -5,8 +5,11 @@ import { isRecordAway } from '../workflow/away';
 import { type Hold, rankOf, Readiness } from '../workflow/readiness';
 import type { RunFacts, SeatFacts, WaitReason } from './model/facts';
 import { jobLabel } from './model/job';
+import { reduce } from './model/reduce';
 import { jobOf, type Run } from './model/run';
 import { chainLengths } from './model/scheduling';
+import { budgetProblem } from './model/usage';
+import { eventsFor, readRecord } from './observe';
 
 const WAIT_KINDS: Readonly<Record<Hold['kind'], WaitReason['kind']>> = {
   question: 'question',
@@ -28,9 +31,23 @@ export function storedFacts(run: Run, environment: Environment): RunFacts {
     ...recordFacts(run, environment),
     tip: null,
     busy: new Map(),
-    seat: (id) => seatFactsOf(readSeat(environment.state, id)),
+    seat(id) {
+      const facts = seatFactsOf(readSeat(environment.state, id));
+      // Past the budget, a seat that rests with its work unfinished is a question for the user.
+      const mayAsk = facts.is === 'resting' && budgetProblem(run) !== null;
+      return mayAsk && hasUnreadEvents(run, id, environment)
+        ? { is: 'working', halt: null }
+        : facts;
+    },
     fork: () => 'whole',
   };
+}
+
+/** Whether the seat has said something, such as that it is done, which the run has yet to take in. */
+function hasUnreadEvents(run: Run, seat: string, environment: Environment): boolean {
+  return readRecord(environment, run.read)
+    .events.filter((event) => event.seat === seat)
+    .some((event) => eventsFor(run, event, environment).reduce(reduce, run) !== run);
 }
 
 /** What the record says of a run's to-dos. It holds until the record or the run's jobs change. */

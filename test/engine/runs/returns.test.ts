@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { runProgress } from '../../../src/engine/runs/view';
 import { FAKE } from '../../support/fake-agent';
 import { fakeRig, worker } from '../../support/fake-rig';
 
@@ -116,6 +117,26 @@ test('a sum that lacks a part is not given as the cost, and a budget asks', asyn
   await rig.answer('no-budget');
   expect((await rig.ended()).cost).toBeNull();
   expect(rig.show('report/1').brief).toContain('for at least $0.50');
+});
+
+test('a spent budget asks nothing about a turn whose end the run has not read yet', async () => {
+  let beforeEnd: ReturnType<typeof rig.latest> | undefined;
+  const rig = await fakeRig({
+    script: worker(async (_, { agent }) => {
+      agent.set({ usage: { tokens: 1000, cost: 2 } });
+      await rig.wait(() => rig.run().cost === 2);
+      beforeEnd = rig.latest();
+      return { 'a.txt': '' };
+    }),
+  });
+  await rig.plan([[]]);
+  await rig.start({ budget: 1, review: true });
+  await rig.reaches(1, 'review');
+  await rig.wait(() => rig.engine.seats()[0].state === 'idle');
+  expect(runProgress(beforeEnd!, rig.engine.environment)).toMatchObject({
+    status: 'running',
+    question: null,
+  });
 });
 
 test('a model with no price is named, with how to add one, and the rest is a lower bound', async () => {
