@@ -1,11 +1,12 @@
+import { renameSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { type Agent, type AgentProvider, isFree } from '../agents/agent';
 import type { FeatureHooks, SeatNotice, SeatView } from '../agents/feature-hooks';
 import { reportsAfter } from '../agents/hook/reports';
-import { seatFolder } from '../agents/hook/seat-folder';
+import { seatFolder, sharedScratch } from '../agents/hook/seat-folder';
 import type { ShellVariables } from '../agents/launch/shell-environment';
 import type { Controller } from '../resources/controller';
-import { messageOf, Refusal } from '../system/errors';
+import { ifExists, messageOf, Refusal } from '../system/errors';
 import type { Log } from '../system/log';
 import { Signal } from '../system/signal';
 import { Driver } from './driver/driver';
@@ -228,12 +229,18 @@ export class Seats {
     recordUsage(this.host.controller(seat.launch.env).environment, seat);
     writeSeat({ ...seat, ...ended, conversation: lastConversation(seat), resumable: isUnexpected });
     this.live.delete(seat.id);
-    await rm(seatFolder(seat.launch.folder).scratch, { recursive: true, force: true }).catch(
-      (error: unknown) => this.host.log.error(messageOf(error)),
-    );
+    await this.removeScratch(seat).catch((error: unknown) => this.host.log.error(messageOf(error)));
     this.host.log.info(`${seat.id} has ended.`);
     this.poke();
     this.changes.emit();
+  }
+
+  /** The folder is moved first, as the next seat may start while it is being removed. */
+  private async removeScratch({ launch: { folder } }: Seat): Promise<void> {
+    const { scratch } = seatFolder(folder);
+    if (![...this.live.values()].some(({ launch }) => launch.sandboxed))
+      ifExists(() => renameSync(sharedScratch(folder), scratch));
+    await rm(scratch, { recursive: true, force: true });
   }
 
   private viewOf(seat: Seat): SeatView {

@@ -83,10 +83,9 @@ test('three agents at their default settings finish a plan with no question, and
   // In a pipe, a run that asks anything ends the command with code 1.
   const agents = AGENTS.map((name) => `--agent=${name}`);
   const ran = await vis('plan', 'run', '1', ...agents, '--at-once=3', '--check=node server.js');
-  expect(
-    ran,
-    ran.stderr + rig.model.requests.map(({ news }) => news.slice(-1500)).join('\n'),
-  ).toMatchObject({
+  const heard = rig.model.requests.map(({ news }) => news.slice(-1500));
+  const screens = rig.engine.seats().map(({ lastPrinted }) => lastPrinted);
+  expect(ran, [ran.stderr, ...heard, ...screens].join('\n')).toMatchObject({
     code: 0,
     stdout: expect.stringContaining('3 of 3 to-dos landed on vis/build-it'),
   });

@@ -91,7 +91,8 @@ export function prepareSandbox(launch: SeatLaunch, sandbox: SeatSandbox): object
       },
     },
     permissions: {
-      allow: ['Read'],
+      // If the record were one of its working folders, the sandbox would put placeholders there.
+      allow: ['Read', ...rules('Edit', [join(root, '.vis')])],
       ask: ['Bash(dangerouslyDisableSandbox:true)'],
       deny: [...rules('Read', unreadable), ...rules('Edit', readOnly)],
     },

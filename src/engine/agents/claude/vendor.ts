@@ -77,15 +77,16 @@ export const claude: Vendor = {
         allow: allowed.flatMap((start) =>
           SHELLS.flatMap((shell) => [`${shell}(${start})`, `${shell}(${start} *)`]),
         ),
+        // The user's own sandbox would keep a fork from the record. `--add-dir` would load skills
+        // from there, and ask for trust whenever Codex's sandbox has put an empty `.git` in it.
+        additionalDirectories: isInside(cwd, root) ? [] : [join(root, '.vis')],
       },
+      // Vis's sandbox replaces those permissions with its own.
       ...confined,
       // The title is how Vis tells a long turn from one that Esc has ended.
       env: { CLAUDE_CODE_DISABLE_TERMINAL_TITLE: '0' },
     });
-    // A fork's sandbox would not let the agent write to the record.
-    const record = isInside(cwd, root) ? [] : ['--add-dir', join(root, '.vis')];
     return [
-      ...record,
       ...(sandbox ? [...ACCEPT_EDITS, ...settingSources(launch)] : []),
       '--settings',
       path,

@@ -79,7 +79,7 @@ const NAMES = {
   batches: 'outbox',
   /** Exists while the user is at the agent's terminal. Its supervisor keeps it. */
   attended: 'attended',
-  /** The temporary files of a sandboxed agent, which are removed when it ends. */
+  /** The last sandboxed seat to end moves `sharedScratch` here, and then removes it. */
   scratch: 'scratch',
   /** `HookSandboxConfig` as JSON, if the agent's hook helps to enforce its sandbox. */
   sandbox: 'sandbox.json',
@@ -90,4 +90,12 @@ export type SeatFolder = Readonly<typeof NAMES>;
 export function seatFolder(folder: string): SeatFolder {
   const paths = Object.entries(NAMES).map(([key, name]) => [key, join(folder, name)]);
   return Object.fromEntries(paths) as SeatFolder;
+}
+
+/**
+ * The temporary folder of all the workspace's sandboxed seats. Codex keeps count there of who uses
+ * the placeholders in a shared folder. With one each, a seat would remove those of another.
+ */
+export function sharedScratch(folder: string): string {
+  return join(folder, '..', '..', 'scratch');
 }
