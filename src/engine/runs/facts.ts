@@ -3,13 +3,11 @@ import type { Environment } from '../resources/environment';
 import { readSeat, type Seat } from '../seats/seat-file';
 import { isRecordAway } from '../workflow/away';
 import { type Hold, rankOf, Readiness } from '../workflow/readiness';
+import type { AgentSession } from './model/attempt';
 import type { RunFacts, SeatFacts, WaitReason } from './model/facts';
-import { jobLabel } from './model/job';
-import { reduce } from './model/reduce';
+import { jobLabel, sessionsOf } from './model/job';
 import { jobOf, type Run } from './model/run';
 import { chainLengths } from './model/scheduling';
-import { budgetProblem } from './model/usage';
-import { eventsFor, readRecord } from './observe';
 
 const WAIT_KINDS: Readonly<Record<Hold['kind'], WaitReason['kind']>> = {
   question: 'question',
@@ -27,27 +25,19 @@ type RecordFacts = Pick<RunFacts, 'recordPause' | 'hold' | 'ready' | 'agentOf'>;
 
 /** The facts that any process can read from files. They are enough to say how a run stands. */
 export function storedFacts(run: Run, environment: Environment): RunFacts {
+  let sessions: AgentSession[] | undefined;
+  const isInTurn = (id: string): boolean =>
+    (sessions ??= run.jobs.flatMap(sessionsOf)).some(({ seat, inTurn }) => inTurn && seat === id);
   return {
     ...recordFacts(run, environment),
     tip: null,
     busy: new Map(),
     seat(id) {
       const facts = seatFactsOf(readSeat(environment.state, id));
-      // Past the budget, a seat that rests with its work unfinished is a question for the user.
-      const mayAsk = facts.is === 'resting' && budgetProblem(run) !== null;
-      return mayAsk && hasUnreadEvents(run, id, environment)
-        ? { is: 'working', halt: null }
-        : facts;
+      return facts.is === 'resting' && isInTurn(id) ? { is: 'working', halt: null } : facts;
     },
     fork: () => 'whole',
   };
-}
-
-/** Whether the seat has said something, such as that it is done, which the run has yet to take in. */
-function hasUnreadEvents(run: Run, seat: string, environment: Environment): boolean {
-  return readRecord(environment, run.read)
-    .events.filter((event) => event.seat === seat)
-    .some((event) => eventsFor(run, event, environment).reduce(reduce, run) !== run);
 }
 
 /** What the record says of a run's to-dos. It holds until the record or the run's jobs change. */

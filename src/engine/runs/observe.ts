@@ -147,8 +147,11 @@ export function sessionEvents(run: Run, seats: Pick<Seats, 'find'>, now: number)
     for (const { fork, version, sessions } of attempts.filter(isOpenAttempt)) {
       for (const known of sessions.filter(({ to }) => to === null)) {
         const seat = seats.find(known.seat);
+        const { inTurn: _, ...rest } = known;
+        const inTurn = seat?.state === 'working' || seat?.state === 'waiting';
         const session: AgentSession = {
-          ...known,
+          ...rest,
+          ...(inTurn && run.options.budget !== null && { inTurn }),
           to: seat?.vacated === false ? null : now,
           usage: seat?.usage ? sessionUsageOf(seat.usage) : known.usage,
           conversation: seat?.conversation ?? known.conversation,

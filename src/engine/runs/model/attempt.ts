@@ -91,6 +91,11 @@ export interface AgentSession {
   readonly usage: (CostEstimate & { readonly tokens: number }) | null;
   readonly conversation: string | null;
   readonly transcript: string | null;
+  /**
+   * Set in a run with a budget, until the run has seen the turn end. The seat's own file can be
+   * older or newer than the run's, and a seat that rests past the budget is a question for the user.
+   */
+  readonly inTurn?: true;
 }
 
 /** What came of checking a proposal. */
