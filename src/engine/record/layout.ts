@@ -11,9 +11,9 @@ import {
   realpathSync,
   statSync,
 } from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
+import { join, resolve } from 'node:path';
 import { ifExists, Refusal, unless } from '../system/errors';
-import { isInside } from '../system/paths';
+import { isInside, isRepositoryTop, nearestFolder } from '../system/paths';
 import { BrokenFile, lineAt, MAX_FILE_BYTES } from './limits';
 
 export const DEFAULT_ENVIRONMENT = 'main';
@@ -27,7 +27,8 @@ export const RUNTIME = '.vis/runtime';
  * user's home folder is none for a repository below it.
  */
 export function findRoot(start: string, userHome: string): string {
-  const [record, top] = [ENVIRONMENTS, '.git'].map((name) => nearestWith(name, start));
+  const record = nearestFolder(start, (folder) => existsSync(join(folder, ENVIRONMENTS)));
+  const top = nearestFolder(start, isRepositoryTop);
   const isHome = (folder: string): boolean =>
     realpathSync.native(folder) === ifExists(() => realpathSync.native(userHome));
   if (record && top && isInside(record, top) && isHome(record)) return top;
@@ -36,15 +37,8 @@ export function findRoot(start: string, userHome: string): string {
 
 /** Whether `root` lies above the repository that holds `start`, where few would look for it. */
 export function isAboveRepository(root: string, start: string): boolean {
-  const top = nearestWith('.git', start);
+  const top = nearestFolder(start, isRepositoryTop);
   return top !== undefined && top !== root && isInside(root, top);
-}
-
-function nearestWith(name: string, start: string): string | undefined {
-  for (let at = resolve(start); ; at = dirname(at)) {
-    if (existsSync(join(at, name))) return at;
-    if (dirname(at) === at) return undefined;
-  }
 }
 
 /** Where a record's files lie. Paths given to it are relative to the root, with forward slashes. */

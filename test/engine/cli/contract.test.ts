@@ -123,6 +123,8 @@ test('the root is --root, VIS_ROOT, the nearest record, the git top level, or th
   const rootFrom = (folder: string, args: string[] = [], env = {}) =>
     json(['status', ...args], { cwd: join(top, folder), env }).root;
   mkdirSync(join(top, '.vis/state'), { recursive: true });
+  // As Codex's sandbox does while a command runs.
+  mkdirSync(join(top, '.git'));
   expect(rootFrom('b/c')).toBe(join(top, 'b/c'));
   git(join(top, 'b'), 'init');
   expect(rootFrom('b/c')).toBe(join(top, 'b'));

@@ -1,7 +1,6 @@
-import { existsSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { dirname, join, relative, resolve, sep } from 'node:path';
-import { isInside } from '../../system/paths';
+import { join, relative, resolve, sep } from 'node:path';
+import { isInside, isRepositoryTop, nearestFolder } from '../../system/paths';
 import { resolveLinks } from './gate';
 import type { ForkBounds } from './seat-folder';
 
@@ -13,11 +12,8 @@ const SHARED =
 export function forkBounds(root: string, cwd: string): ForkBounds | undefined {
   const [workspace, folder] = [resolveLinks(root), resolveLinks(cwd)];
   if (workspace === folder) return undefined;
-  let checkout = workspace;
-  while (!existsSync(join(checkout, '.git'))) {
-    if (dirname(checkout) === checkout) return undefined;
-    checkout = dirname(checkout);
-  }
+  const checkout = nearestFolder(workspace, isRepositoryTop);
+  if (checkout === undefined) return undefined;
   return { checkout, fork: resolve(folder, relative(workspace, checkout)) };
 }
 

@@ -1,7 +1,8 @@
-import { existsSync, readdirSync } from 'node:fs';
+import { readdirSync } from 'node:fs';
 import { dirname, join, relative, sep } from 'node:path';
 import ignore, { type Ignore } from 'ignore';
 import { Refusal, unless } from '../../../system/errors';
+import { isRepositoryTop, nearestFolder } from '../../../system/paths';
 import { readBytes } from '../text-file';
 
 export interface WalkEntry {
@@ -54,8 +55,7 @@ export function isIgnoredFolder(folder: string): boolean {
 }
 
 export function isInRepository(folder: string): boolean {
-  const parent = dirname(folder);
-  return existsSync(join(folder, '.git')) || (parent !== folder && isInRepository(parent));
+  return nearestFolder(folder, isRepositoryTop) !== undefined;
 }
 
 /** Tells whether a path below `folder` fits any of these patterns, which are spelt as in `.gitignore`. */
@@ -81,7 +81,7 @@ function isIgnored(rules: readonly Rules[], { path, kind }: WalkEntry): boolean 
 /** Those of the folders above `start`, up to the top of its repository. */
 function rulesAbove(start: string): Rules[] {
   const parent = dirname(start);
-  if (parent === start || existsSync(join(start, '.git'))) return [];
+  if (parent === start || isRepositoryTop(start)) return [];
   return [...rulesAbove(parent), ...rulesIn(parent)];
 }
 
