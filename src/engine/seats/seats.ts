@@ -1,5 +1,6 @@
 import { renameSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
+import { join } from 'node:path';
 import { type Agent, type AgentProvider, isFree } from '../agents/agent';
 import type { FeatureHooks, SeatNotice, SeatView } from '../agents/feature-hooks';
 import { reportsAfter } from '../agents/hook/reports';
@@ -235,12 +236,12 @@ export class Seats {
     this.changes.emit();
   }
 
-  /** The folder is moved first, as the next seat may start while it is being removed. */
-  private async removeScratch({ launch: { folder } }: Seat): Promise<void> {
-    const { scratch } = seatFolder(folder);
-    if (![...this.live.values()].some(({ launch }) => launch.sandboxed))
-      ifExists(() => renameSync(sharedScratch(folder), scratch));
-    await rm(scratch, { recursive: true, force: true });
+  /** After the last sandboxed seat. The folder is moved first, as the next seat may start meanwhile. */
+  private async removeScratch({ launch }: Seat): Promise<void> {
+    if ([...this.live.values()].some((seat) => seat.launch.sandboxed)) return;
+    const moved = join(launch.folder, 'old-scratch');
+    ifExists(() => renameSync(sharedScratch(launch), moved));
+    await rm(moved, { recursive: true, force: true });
   }
 
   private viewOf(seat: Seat): SeatView {

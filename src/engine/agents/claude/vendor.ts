@@ -77,11 +77,11 @@ export const claude: Vendor = {
         allow: allowed.flatMap((start) =>
           SHELLS.flatMap((shell) => [`${shell}(${start})`, `${shell}(${start} *)`]),
         ),
-        // The user's own sandbox would keep a fork from the record. `--add-dir` would load skills
+        // An agent in a fork must write to the record too. With `--add-dir`, Claude would load skills
         // from there, and ask for trust whenever Codex's sandbox has put an empty `.git` in it.
         additionalDirectories: isInside(cwd, root) ? [] : [join(root, '.vis')],
       },
-      // Vis's sandbox replaces those permissions with its own.
+      // In the mode `sandboxed`, this replaces the whole of `permissions`.
       ...confined,
       // The title is how Vis tells a long turn from one that Esc has ended.
       env: { CLAUDE_CODE_DISABLE_TERMINAL_TITLE: '0' },

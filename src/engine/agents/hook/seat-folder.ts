@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import type { SeatLaunch } from '../agent';
 
 /** The message of an error that ended a turn, and the vendor's code for it. */
 export interface TurnError {
@@ -79,8 +80,6 @@ const NAMES = {
   batches: 'outbox',
   /** Exists while the user is at the agent's terminal. Its supervisor keeps it. */
   attended: 'attended',
-  /** The last sandboxed seat to end moves `sharedScratch` here, and then removes it. */
-  scratch: 'scratch',
   /** `HookSandboxConfig` as JSON, if the agent's hook helps to enforce its sandbox. */
   sandbox: 'sandbox.json',
 };
@@ -96,6 +95,6 @@ export function seatFolder(folder: string): SeatFolder {
  * The temporary folder of all the workspace's sandboxed seats. Codex keeps count there of who uses
  * the placeholders in a shared folder. With one each, a seat would remove those of another.
  */
-export function sharedScratch(folder: string): string {
+export function sharedScratch({ folder }: Pick<SeatLaunch, 'folder'>): string {
   return join(folder, '..', '..', 'scratch');
 }

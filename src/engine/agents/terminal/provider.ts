@@ -57,10 +57,10 @@ async function seatSandbox(
   home: string,
   variables: ShellVariables,
 ): Promise<SeatSandbox> {
-  const { root, cwd, folder } = launch;
+  const { root, cwd } = launch;
   const missing = await whyNoSandbox(variables);
   if (missing !== null) throw new Refusal(`${launch.seat} cannot start sandboxed. ${missing}`);
-  const scratch = sharedScratch(folder);
+  const scratch = sharedScratch(launch);
   mkdirSync(scratch, { recursive: true });
   const writable = [join(root, '.vis'), scratch];
   const policy = await sandboxPolicy({ root, cwd, home, variables, writable });
