@@ -4,7 +4,7 @@ import { Refusal } from '../system/errors';
 import type { Installation } from '../system/installation';
 import type { Variables } from '../system/programs';
 import type { ManagedProcess } from '../system/managed-process';
-import type { SandboxPolicy } from './policy';
+import { refuseWildcards, type SandboxPolicy } from './policy';
 
 /** The request for the jail process, which kills the command when the IPC channel closes. */
 export interface JailRequest {
@@ -43,8 +43,7 @@ export function startJailed(
 ): ManagedProcess {
   if (process.platform === 'win32') throw noJail('Windows has none. Open the folder in WSL.');
   const { denyWrite, denyRead } = request.filesystem;
-  const pattern = [...denyWrite, ...denyRead].find((path) => /[*?[\]]/.test(path));
-  if (pattern) throw noJail(`It cannot guard a path with *, ? or brackets in it: ${pattern}`);
+  refuseWildcards([...denyWrite, ...denyRead]);
   // The jailer itself is not confined, so it must not load a script that NODE_OPTIONS names.
   const { NODE_OPTIONS: nodeOptions, ...rest } = env;
   const child = spawn(installation.node, [join(installation.dist, 'jail', 'main.js')], {

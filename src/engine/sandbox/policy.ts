@@ -4,7 +4,7 @@ import { ConfigLoader } from '../config/loader';
 import { realPath } from '../config/narrow';
 import { layoutOf } from '../forks/isolation/own-repository';
 import { steadyNow } from '../system/clock';
-import { unless } from '../system/errors';
+import { Refusal, unless } from '../system/errors';
 import { gitLines } from '../system/git';
 import { isInside } from '../system/paths';
 import type { Variables } from '../system/programs';
@@ -50,6 +50,7 @@ const answers = new Map<string, { at: number; access: Promise<PackageAccess> }>(
 export async function sandboxPolicy(request: SandboxRequest): Promise<SandboxPolicy> {
   const { home, variables } = request;
   const [root, cwd] = [realPath(request.root), realPath(request.cwd)];
+  refuseWildcards([root, cwd, home]);
   const { registries, caches } = await recentAccess(root, dirname(home), variables);
   const { domains } = new ConfigLoader(home, root).load().config.policy;
   const { folders, gitDir } = forkAt(cwd, realPath(join(home, 'forks')));
@@ -80,6 +81,15 @@ export async function sandboxPolicy(request: SandboxRequest): Promise<SandboxPol
     // The keys are hidden, so a commit that had to be signed would fail. Vis signs what lands.
     variables: gitSettings(variables, { 'commit.gpgSign': 'false', 'tag.gpgSign': 'false' }),
   };
+}
+
+/** Every sandbox reads such a path as a pattern, and would guard other files than the ones meant. */
+export function refuseWildcards(paths: readonly string[]): void {
+  const path = paths.find((each) => /[*?[\]]/.test(each));
+  if (path === undefined) return;
+  throw new Refusal(
+    `A sandbox cannot guard a path with *, ? or square brackets in it: ${path}. Rename that folder.`,
+  );
 }
 
 /**

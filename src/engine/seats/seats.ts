@@ -1,13 +1,11 @@
-import { renameSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
-import { join } from 'node:path';
 import { type Agent, type AgentProvider, isFree } from '../agents/agent';
 import type { FeatureHooks, SeatNotice, SeatView } from '../agents/feature-hooks';
 import { reportsAfter } from '../agents/hook/reports';
-import { seatFolder, sharedScratch } from '../agents/hook/seat-folder';
+import { seatFolder } from '../agents/hook/seat-folder';
 import type { ShellVariables } from '../agents/launch/shell-environment';
 import type { Controller } from '../resources/controller';
-import { ifExists, messageOf, Refusal } from '../system/errors';
+import { messageOf, Refusal } from '../system/errors';
 import type { Log } from '../system/log';
 import { Signal } from '../system/signal';
 import { Driver } from './driver/driver';
@@ -230,18 +228,12 @@ export class Seats {
     recordUsage(this.host.controller(seat.launch.env).environment, seat);
     writeSeat({ ...seat, ...ended, conversation: lastConversation(seat), resumable: isUnexpected });
     this.live.delete(seat.id);
-    await this.removeScratch(seat).catch((error: unknown) => this.host.log.error(messageOf(error)));
+    await rm(seatFolder(seat.launch.folder).scratch, { recursive: true, force: true }).catch(
+      (error: unknown) => this.host.log.error(messageOf(error)),
+    );
     this.host.log.info(`${seat.id} has ended.`);
     this.poke();
     this.changes.emit();
-  }
-
-  /** After the last sandboxed seat. The folder is moved first, as the next seat may start meanwhile. */
-  private async removeScratch({ launch }: Seat): Promise<void> {
-    if ([...this.live.values()].some((seat) => seat.launch.sandboxed)) return;
-    const moved = join(launch.folder, 'old-scratch');
-    ifExists(() => renameSync(sharedScratch(launch), moved));
-    await rm(moved, { recursive: true, force: true });
   }
 
   private viewOf(seat: Seat): SeatView {

@@ -1,17 +1,16 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { withMode } from '../../../src/engine/agents/registry';
 import type { Move } from '../../support/cli-model';
-import type { Cli } from '../../support/clis';
 import { npmRegistry, SERVER_TEST } from '../../support/registry';
 import type { Rig } from '../../support/rig';
 import { git, writeFiles } from '../../support/scratch';
 import { CLIS, NO_INBOX, setup } from './setup';
 
 /** A folder where a run would put its fork, which the agents trust as they trust the project. */
-function makeFork({ root, home }: Rig, files: Record<string, string> = {}, name = 'one') {
-  const fork = join(home, '.vis/forks', name);
+function makeFork({ root, home }: Rig, files: Record<string, string> = {}) {
+  const fork = join(home, '.vis/forks/one');
   git(root, 'worktree', 'add', '-q', '--detach', fork);
   writeFiles(fork, files);
   return fork;
@@ -89,7 +88,28 @@ test.each(CLIS)(
     expect(made.map(existsSync)).toEqual([true, false]);
     expect([git(rig.root, 'branch', '--list', 'made'), other.requests]).toEqual(['', []]);
 
-    const command = `touch ${rig.home}/by-command`;
+    // Other seats use the record too, so no placeholder is put there. Each has its own `$TMPDIR`.
+    const record = join(rig.root, '.vis');
+    const besideOthers = await turn(
+      rig,
+      seat,
+      { shell: `echo Found: $(ls -A "${record}" | grep -vE 'gitignore|prettierrc'), in $TMPDIR` },
+      { write: { path: join(record, 'notes.md'), text: 'new' } },
+      { shell: 'mkdir build; rm -rf build; echo Removed: $?' },
+    );
+    expect(besideOthers).toEqual({
+      asked: [],
+      results: [
+        expect.stringContaining(
+          `Found: environments runtime, in ${seat.now().launch.folder}/scratch`,
+        ),
+        expect.any(String),
+        expect.stringContaining(cli === 'codex' ? 'Run the command again with' : 'Removed: 0'),
+      ],
+    });
+    expect(existsSync(join(record, 'notes.md'))).toBe(true);
+
+    const command = `touch ${rig.home}/by-command; rm -f new.txt`;
     const outside = await turn(
       rig,
       seat,
@@ -107,60 +127,6 @@ test.each(CLIS)(
     ).toHaveLength(2);
   },
 );
-
-test('sandboxed agents share the record, and do not disturb each other there', async () => {
-  const rig = await setup({
-    files: NO_INBOX,
-    script({ cli, news }) {
-      const wait = 'until test -e end; do sleep 0.05; done';
-      if (news.includes('Run it'))
-        return { shell: `echo "$TMPDIR" > a; mv a running; ${wait}; rm running; echo Ended` };
-      // Codex asks the model what to do about a command that takes long.
-      if (!news.includes('Ended')) return cli === 'codex' ? { hang: true } : 'ok';
-      return cli === 'codex' ? 'ok' : { write: { path: byClaude, text: 'Hello' } };
-    },
-  });
-  const byClaude: string = join(rig.root, '.vis/by-claude.md');
-  const inRecord = () => readdirSync(join(rig.root, '.vis')).sort();
-  rig.vis('todo', 'add', 'Begin the record');
-  await rig.engine.ask('stopSeat', (await rig.start('codex')).id);
-  const before = inRecord();
-
-  /** Starts a seat, and leaves it in the middle of a command. */
-  async function startCommand(cli: Cli, name: string) {
-    const cwd = makeFork(rig, {}, name);
-    const running = join(cwd, 'running');
-    const seat = await rig.start(cli, { cwd, agent: withMode(rig.agent(cli), 'sandboxed') });
-    expect(seat.now().state, seat.screen()).toBe('idle');
-    await seat.prompt('Run it');
-    await seat.until(() => existsSync(running));
-    return {
-      tmpdir: readFileSync(running, 'utf8').trim(),
-      async end() {
-        writeFiles(cwd, { end: '' });
-        await seat.until(() => !existsSync(running));
-      },
-      stop: () => rig.engine.ask('stopSeat', seat.id),
-    };
-  }
-
-  const first = await startCommand('codex', 'first');
-  const second = await startCommand('codex', 'second');
-  const withPlaceholders = inRecord();
-  expect(withPlaceholders).toContain('.git');
-  await first.end();
-  await first.stop();
-  expect(inRecord()).toEqual(withPlaceholders);
-
-  const third = await startCommand('claude', 'third');
-  expect(inRecord()).toEqual(withPlaceholders);
-  await Promise.all([second.end(), third.end()]);
-  await expect.poll(inRecord).toEqual([...before, 'by-claude.md'].sort());
-  await second.stop();
-  expect(existsSync(second.tmpdir)).toBe(true);
-  await third.stop();
-  expect(existsSync(second.tmpdir)).toBe(false);
-});
 
 test('Claude in any other mode edits the record from a fork, and loads no skill from it', async () => {
   const rig = await setup({ files: NO_INBOX, args: ['--permission-mode', 'acceptEdits'] });

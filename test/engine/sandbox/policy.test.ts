@@ -55,3 +55,11 @@ test('nothing that an agent writes in its fork widens the policy', async () => {
     domains: ['docs.example.com'],
   });
 });
+
+test('a project whose path reads as a pattern gets no sandbox that would miss it', async () => {
+  const home = scratch({ 'shop [1]/a.txt': '' });
+  const root = join(home, 'shop [1]');
+  await expect(sandboxPolicy({ root, cwd: root, home, variables: {} })).rejects.toThrow(
+    `${root}. Rename that folder.`,
+  );
+});

@@ -1,6 +1,8 @@
+import { appendFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { isInside } from '../../system/paths';
 import { shellWrites } from '../../system/shell-writes';
+import { shQuoted } from '../../system/text';
 import { resolveLinks } from '../hook/gate';
 import { commonEvents, type HookReader, inputText } from '../hook/payload';
 import { claudeAllowDecision, claudePermission } from './permission';
@@ -29,6 +31,13 @@ export const claudeHook: HookReader = {
     const isWritable = (path: string): boolean =>
       writable.some((each) => isInside(each, resolveLinks(path)));
     return this.writes(payload).every(isWritable) ? undefined : 'ask';
+  },
+
+  // Otherwise all the user's seats have one `$TMPDIR`, and overwrite each other's files in it.
+  // Claude Code runs this file before each command, and ignores a long `CLAUDE_CODE_TMPDIR`.
+  startInSandbox({ scratch }) {
+    const { CLAUDE_ENV_FILE: file } = process.env;
+    if (file) appendFileSync(file, `export TMPDIR=${shQuoted(scratch)}\n`);
   },
 
   events(payload) {

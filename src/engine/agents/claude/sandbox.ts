@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { readText, writeJson } from '../../system/files';
 import type { Variables } from '../../system/programs';
 import type { SeatLaunch } from '../agent';
+import { resolveLinks } from '../hook/gate';
 import { type HookSandboxConfig, seatFolder } from '../hook/seat-folder';
 import { differsInFork } from '../terminal/project-settings';
 import type { SeatSandbox } from '../terminal/vendor';
@@ -65,8 +66,10 @@ export function prepareSandbox(launch: SeatLaunch, sandbox: SeatSandbox): object
     .every((settings) => !settings.sandbox?.excludedCommands?.length);
   writeJson(seatFolder(folder).sandbox, {
     writable,
+    scratch: sandbox.scratch,
     confinesEveryCommand,
   } satisfies HookSandboxConfig);
+  const record = join(root, '.vis');
   // In a rule, an absolute path begins with two slashes.
   const rules = (tool: string, paths: readonly string[]): string[] =>
     paths.flatMap((path) => [`${tool}(/${path})`, `${tool}(/${path}/**)`]);
@@ -92,7 +95,7 @@ export function prepareSandbox(launch: SeatLaunch, sandbox: SeatSandbox): object
     },
     permissions: {
       // If the record were one of its working folders, the sandbox would put placeholders there.
-      allow: ['Read', ...rules('Edit', [join(root, '.vis')])],
+      allow: ['Read', ...rules('Edit', [record, resolveLinks(record)])],
       ask: ['Bash(dangerouslyDisableSandbox:true)'],
       deny: [...rules('Read', unreadable), ...rules('Edit', readOnly)],
     },

@@ -1,14 +1,20 @@
-import { readdirSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { ifExists } from '../../system/errors';
-import { readText } from '../../system/files';
+import { readText, writeJson } from '../../system/files';
+import { isInside } from '../../system/paths';
 import type { Variables } from '../../system/programs';
 import type { SeatLaunch } from '../agent';
+import { resolveLinks } from '../hook/gate';
+import { type HookSandboxConfig, seatFolder } from '../hook/seat-folder';
 import { differsInFork } from '../terminal/project-settings';
 import type { SeatSandbox } from '../terminal/vendor';
 
 const MODE_SETTING = /^(?:\s*|--config=)(?:approval_policy|sandbox_mode|default_permissions)\s*=/m;
+
+/** In each folder that it may write, Codex's sandbox puts an empty folder at these names, and at `.git`. */
+export const PLACEHOLDERS = ['.agents', '.aws', '.codex'];
 
 export function modeChosenIn(args: readonly string[], variables: Variables): string | undefined {
   if (args.some((arg) => MODE_SETTING.test(arg))) return 'its arguments';
@@ -31,15 +37,27 @@ export function sandboxGaps(variables: Variables): string[] {
     );
 }
 
-/** A permission profile for this launch only. Codex enforces it on commands and on patches. */
-export function sandboxArgs(launch: SeatLaunch, { policy, scratch }: SeatSandbox): string[] {
+/**
+ * Writes the hook's sandbox config, and returns the arguments of a permission profile for this
+ * launch only. Codex enforces it on commands and on patches.
+ */
+export function prepareSandbox(launch: SeatLaunch, { policy, scratch }: SeatSandbox): string[] {
+  const forHook: HookSandboxConfig = { writable: policy.writable, scratch };
+  writeJson(seatFolder(launch.folder).sandbox, forHook);
   const table = (...groups: [keys: readonly string[], value: string][]): string => {
     const entries = new Map(groups.flatMap(([keys, value]) => keys.map((key) => [key, value])));
     return `{${[...entries].map(([key, value]) => `${JSON.stringify(key)}="${value}"`).join(',')}}`;
   };
+  // Seats share the record and the caches, where one would remove another's placeholders and so
+  // fail its command. Codex makes none for a path that has a rule of its own.
+  const cwd = resolveLinks(launch.cwd);
+  const unneeded = policy.writable
+    .filter((folder) => !isInside(folder, cwd))
+    .flatMap((folder) => [...PLACEHOLDERS, '.git'].map((name) => join(folder, name)))
+    .filter((path) => !existsSync(path));
   const filesystem = table(
     [[':root'], 'read'],
-    [policy.writable, 'write'],
+    [[...policy.writable, ...unneeded], 'write'],
     [policy.readOnly, 'read'],
     [policy.unreadable, 'deny'],
   );

@@ -3,7 +3,7 @@ import { isInside } from '../../system/paths';
 import { lastRows } from '../terminal/transcript';
 import { PERMISSION_TIMEOUT_S, type Vendor } from '../terminal/vendor';
 import { codexHook } from './hook';
-import { modeChosenIn, sandboxArgs, sandboxGaps } from './sandbox';
+import { modeChosenIn, PLACEHOLDERS, prepareSandbox, sandboxGaps } from './sandbox';
 import { codexScreen } from './screen';
 import { type CodexRow, codexTranscript } from './transcript';
 
@@ -58,7 +58,7 @@ export const codex: Vendor = {
   },
   modeChosenIn,
   sandboxGaps,
-  placeholders: ['.agents', '.aws', '.codex'],
+  placeholders: PLACEHOLDERS,
 
   args(launch, { hook, variables, sandbox }, args) {
     const { root, cwd, resume } = launch;
@@ -82,7 +82,7 @@ export const codex: Vendor = {
       ...(sandbox || isInside(cwd, root) ? [] : ['--add-dir', join(root, '.vis')]),
       ...args,
       // Last, so that no setting among the user's arguments replaces one of these.
-      ...(sandbox ? sandboxArgs(launch, sandbox) : []),
+      ...(sandbox ? prepareSandbox(launch, sandbox) : []),
     ];
   },
 

@@ -20,15 +20,18 @@ async function answer(folder: string, reader: HookReader, payload: HookPayload):
   for (const event of payload.agent_id ? [] : reader.events(payload)) {
     hook.handle(event, (additionalContext) => reply({ additionalContext }));
   }
+  const sandbox = readJson<HookSandboxConfig>(hook.files.sandbox);
+  if (hookEventName === 'SessionStart' && sandbox) reader.startInSandbox?.(sandbox);
   if (hookEventName === 'PreToolUse') {
     const refusal = hook.gate(reader.writes(payload));
-    const sandbox = readJson<HookSandboxConfig>(hook.files.sandbox);
     const permissionDecision = sandbox && reader.inSandbox?.(payload, sandbox);
     if (refusal) reply({ permissionDecision: 'deny', permissionDecisionReason: refusal });
     else if (permissionDecision) reply({ permissionDecision });
   }
   if (hookEventName.startsWith('PostToolUse')) withdrawAnswered(folder, reader, payload);
-  const decision = hookEventName === 'PermissionRequest' && (await decide(folder, reader, payload));
+  if (hookEventName !== 'PermissionRequest') return;
+  const message = sandbox && reader.denialInSandbox?.(payload);
+  const decision = message ? { behavior: 'deny', message } : await decide(folder, reader, payload);
   if (decision) reply({ decision });
 }
 

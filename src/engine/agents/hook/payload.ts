@@ -31,6 +31,10 @@ export interface HookReader {
   allowDecision?(payload: HookPayload, text: string | null): object;
   /** In the mode `sandboxed`, decides the tool calls that the agent's own rules get wrong. */
   inSandbox?(payload: HookPayload, config: HookSandboxConfig): 'allow' | 'ask' | undefined;
+  /** In that mode, why a request is denied at once: the agent can do without it, and need not wait. */
+  denialInSandbox?(payload: HookPayload): string | undefined;
+  /** In that mode, sets up each new conversation. */
+  startInSandbox?(config: HookSandboxConfig): void;
   /** The agent only shows its permission dialog after the hook has exited. */
   readonly blocksDialog: boolean;
 }

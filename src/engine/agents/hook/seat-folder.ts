@@ -1,5 +1,4 @@
 import { join } from 'node:path';
-import type { SeatLaunch } from '../agent';
 
 /** The message of an error that ended a turn, and the vendor's code for it. */
 export interface TurnError {
@@ -62,8 +61,10 @@ export interface ForkBounds {
 /** What the hook needs to know of a seat's sandbox. */
 export interface HookSandboxConfig {
   readonly writable: readonly string[];
+  /** The seat's own temporary folder. */
+  readonly scratch: string;
   /** No setting exempts a command from the sandbox. A tool call can still ask to leave it. */
-  readonly confinesEveryCommand: boolean;
+  readonly confinesEveryCommand?: boolean;
 }
 
 /** The files that a seat's driver and hook share. Each side works while the other is not running. */
@@ -80,7 +81,9 @@ const NAMES = {
   batches: 'outbox',
   /** Exists while the user is at the agent's terminal. Its supervisor keeps it. */
   attended: 'attended',
-  /** `HookSandboxConfig` as JSON, if the agent's hook helps to enforce its sandbox. */
+  /** The temporary files of a sandboxed agent, which are removed when it ends. */
+  scratch: 'scratch',
+  /** `HookSandboxConfig` as JSON, in the mode `sandboxed`. */
   sandbox: 'sandbox.json',
 };
 
@@ -89,12 +92,4 @@ export type SeatFolder = Readonly<typeof NAMES>;
 export function seatFolder(folder: string): SeatFolder {
   const paths = Object.entries(NAMES).map(([key, name]) => [key, join(folder, name)]);
   return Object.fromEntries(paths) as SeatFolder;
-}
-
-/**
- * The temporary folder of all the workspace's sandboxed seats. Codex keeps count there of who uses
- * the placeholders in a shared folder. With one each, a seat would remove those of another.
- */
-export function sharedScratch({ folder }: Pick<SeatLaunch, 'folder'>): string {
-  return join(folder, '..', '..', 'scratch');
 }

@@ -6,7 +6,7 @@ import type { PriceOverrides } from '../../spending/prices';
 import { Refusal } from '../../system/errors';
 import type { Installation } from '../../system/installation';
 import type { AgentProvider, SeatLaunch } from '../agent';
-import { sharedScratch } from '../hook/seat-folder';
+import { seatFolder } from '../hook/seat-folder';
 import { invocationOf, programOf, seatVariables } from '../launch/program';
 import type { ShellVariables } from '../launch/shell-environment';
 import { hookCommand, installShims, withShims } from '../launch/shims';
@@ -57,10 +57,10 @@ async function seatSandbox(
   home: string,
   variables: ShellVariables,
 ): Promise<SeatSandbox> {
-  const { root, cwd } = launch;
+  const { root, cwd, folder } = launch;
   const missing = await whyNoSandbox(variables);
   if (missing !== null) throw new Refusal(`${launch.seat} cannot start sandboxed. ${missing}`);
-  const scratch = sharedScratch(launch);
+  const { scratch } = seatFolder(folder);
   mkdirSync(scratch, { recursive: true });
   const writable = [join(root, '.vis'), scratch];
   const policy = await sandboxPolicy({ root, cwd, home, variables, writable });
