@@ -200,3 +200,16 @@ test('a notify command that keeps failing is given up, and the status says so', 
   expect(rig.errors.splice(0)).toEqual(['The notify command failed 3 times: No network (exit 6)']);
   expect(rig.vis(['status']).stdout).toContain('Your notify command failed when it last ran');
 });
+
+test('a run waits when its slots are full of jobs behind an agent that cannot start', async () => {
+  const rig = await fakeRig();
+  const { start } = rig.provider;
+  rig.provider.start = () => Promise.reject(new Error('Log in first.'));
+  await rig.plan([[], [], [], []]);
+  await rig.start({ atOnce: 2 });
+  await rig.wait(() => rig.run().status === 'waiting');
+  expect(rig.needs()).toMatchObject([{ cause: 'Log in first.' }]);
+  rig.provider.start = start;
+  await rig.judge(1, { is: 'retry' });
+  expect((await rig.ended()).done).toBe(4);
+});

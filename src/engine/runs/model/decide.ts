@@ -202,8 +202,13 @@ function startNextJob(run: Run, all: readonly ScheduledAttempt[], facts: RunFact
   return rivals.map((only) => ({ type: 'AttemptStarted', todo, ...only }));
 }
 
+/** The run's own jobs leave room for another. Other runs may still have all the slots. */
+export function hasRoom(run: Run, all: readonly ScheduledAttempt[]): boolean {
+  return !isFull(run, all) && all.filter(holdsSlot).length < Math.max(slotsOf(run), 1);
+}
+
 /** So many jobs are under way that no other may start. */
-export function isFull({ options, isolated }: Run, all: readonly ScheduledAttempt[]): boolean {
+function isFull({ options, isolated }: Run, all: readonly ScheduledAttempt[]): boolean {
   return new Set(all.map(({ job }) => job)).size >= maxUnderWay(options.atOnce, isolated);
 }
 

@@ -1,5 +1,5 @@
 import type { Attempt } from './attempt';
-import { endHold, isFull, schedule, startHold } from './decide';
+import { endHold, hasRoom, schedule, startHold } from './decide';
 import type { RunFacts, WaitReason } from './facts';
 import type { ScheduledAttempt, Stage } from './next-step';
 import { runQuestionOf, type RunQuestion } from './questions';
@@ -97,7 +97,7 @@ function isMoving(
   const isPreparing = state.is === 'running' || (state.is === 'fixing' && state.todo === null);
   if (isPreparing && !pause && !run.stopping) return true;
   // A job that is ready starts at once, unless jobs that wait for the user fill the run.
-  const canStart = !isFull(run, scheduled);
+  const canStart = hasRoom(run, scheduled);
   return left.some(
     ({ stage, why }) =>
       stage === 'working' ||
