@@ -89,21 +89,21 @@ test.each(CLIS)(
     expect([git(rig.root, 'branch', '--list', 'made'), other.requests]).toEqual(['', []]);
 
     // Other seats use the record too, so no placeholder is put there. Each has its own `$TMPDIR`.
-    const record = join(rig.root, '.vis');
+    const record = join(rig.root, '.vis/environments');
     const besideOthers = await turn(
       rig,
       seat,
-      { shell: `echo Found: $(ls -A "${record}" | grep -vE 'gitignore|prettierrc'), in $TMPDIR` },
+      { shell: `echo Found: $(ls -A "${record}"), in $TMPDIR` },
       { write: { path: join(record, 'notes.md'), text: 'new' } },
+      { shell: node(`fs.mkdirSync("${rig.root}/.vis/.git")`) },
       { shell: 'mkdir build; rm -rf build; echo Removed: $?' },
     );
     expect(besideOthers).toEqual({
       asked: [],
       results: [
-        expect.stringContaining(
-          `Found: environments runtime, in ${seat.now().launch.folder}/scratch`,
-        ),
+        expect.stringContaining(`Found: main, in ${seat.now().launch.folder}/scratch`),
         expect.any(String),
+        expect.stringContaining('EROFS'),
         expect.stringContaining(cli === 'codex' ? 'Run the command again with' : 'Removed: 0'),
       ],
     });

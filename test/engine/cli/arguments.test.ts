@@ -1,4 +1,4 @@
-import { mkdirSync, readdirSync } from 'node:fs';
+import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { Command } from 'commander';
@@ -8,6 +8,7 @@ import { addTypeCommand } from '../../../src/engine/cli/commands/type-command';
 import { search } from '../../../src/engine/resources/search';
 import { scratch } from '../../support/fixtures';
 import { MAIN, recordAt, scratchRecord } from '../../support/record';
+import { git } from '../../support/scratch';
 
 function called(files: Record<string, string> = {}) {
   const record = scratchRecord({
@@ -152,7 +153,7 @@ test('a title in any script names its file, and is found however its accents wer
 test('a record above a repository is named when written to, and at home is not its record', () => {
   const top = scratch({ [`${MAIN}/settings.json`]: '{}' });
   const cwd = join(top, 'shop');
-  mkdirSync(join(cwd, '.git'), { recursive: true });
+  git(top, 'init', 'shop');
   expect(recordAt(top).vis(['todo', 'add', 'A'], { cwd }).stderr).toContain(`record in ${top},`);
   expect(recordAt(top, top).vis(['todo', 'add', 'B'], { cwd }).stderr).toBe('');
   expect(readdirSync(join(cwd, MAIN, 'todo'))).toEqual([expect.stringMatching(/^001-b-/)]);

@@ -7,7 +7,11 @@ import { session } from '../../support/toolbox';
 test('the sandboxed built-in agent runs commands without asking, and asks to run one outside', async () => {
   const cwd = 'home/.vis/forks/one';
   const { top, root, printed, failure, user } = await session({
-    files: { [`${cwd}/server.js`]: SERVER_TEST, 'home/.ssh/id': 'id', 'work/.vis/a.md': '' },
+    files: {
+      [`${cwd}/server.js`]: SERVER_TEST,
+      'home/.ssh/id': 'id',
+      'work/.vis/environments/a.md': '',
+    },
     cwd,
     sandboxed: true,
     forkVariables: { PORT: '21000' },
@@ -17,9 +21,14 @@ test('the sandboxed built-in agent runs commands without asking, and asks to run
     'test $PORT = 21000',
     'touch new',
     'touch $TMPDIR/a',
-    `touch ${root}/.vis/b.md`,
+    `touch ${root}/.vis/environments/b.md`,
   ];
-  const refused = ['cat ~/.ssh/id', 'touch ~/made', `touch ${root}/made`];
+  const refused = [
+    'cat ~/.ssh/id',
+    'touch ~/made',
+    `touch ${root}/made`,
+    `mkdir ${root}/.vis/.git`,
+  ];
   const script = [...allowed, ...refused].map((each) => `(${each}) &>/dev/null && echo '${each}'`);
   const output = await printed(
     `print((await shell(${JSON.stringify(script.join('\n'))}))["output"])`,

@@ -1,5 +1,6 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
+import { ENVIRONMENTS } from '../../record/layout';
 import { readText, writeJson } from '../../system/files';
 import type { Variables } from '../../system/programs';
 import type { SeatLaunch } from '../agent';
@@ -69,7 +70,7 @@ export function prepareSandbox(launch: SeatLaunch, sandbox: SeatSandbox): object
     scratch: sandbox.scratch,
     confinesEveryCommand,
   } satisfies HookSandboxConfig);
-  const record = join(root, '.vis');
+  const record = join(root, ENVIRONMENTS);
   // In a rule, an absolute path begins with two slashes.
   const rules = (tool: string, paths: readonly string[]): string[] =>
     paths.flatMap((path) => [`${tool}(/${path})`, `${tool}(/${path}/**)`]);

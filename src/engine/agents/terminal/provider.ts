@@ -1,7 +1,6 @@
 import { mkdirSync } from 'node:fs';
-import { join } from 'node:path';
 import { whyNoSandbox } from '../../sandbox/availability';
-import { sandboxPolicy } from '../../sandbox/policy';
+import { recordFolders, sandboxPolicy } from '../../sandbox/policy';
 import type { PriceOverrides } from '../../spending/prices';
 import { Refusal } from '../../system/errors';
 import type { Installation } from '../../system/installation';
@@ -62,7 +61,7 @@ async function seatSandbox(
   if (missing !== null) throw new Refusal(`${launch.seat} cannot start sandboxed. ${missing}`);
   const { scratch } = seatFolder(folder);
   mkdirSync(scratch, { recursive: true });
-  const writable = [join(root, '.vis'), scratch];
+  const writable = [...recordFolders(root), scratch];
   const policy = await sandboxPolicy({ root, cwd, home, variables, writable });
   return { policy, scratch, variables };
 }
