@@ -3,8 +3,6 @@ import { dirname, join, relative, resolve, sep } from 'node:path';
 import { ConfigLoader } from '../config/loader';
 import { realPath } from '../config/narrow';
 import { layoutOf } from '../forks/isolation/own-repository';
-import { prepareRuntime } from '../record/index-file';
-import { ENVIRONMENTS, Layout, RUNTIME } from '../record/layout';
 import { steadyNow } from '../system/clock';
 import { Refusal, unless } from '../system/errors';
 import { gitLines } from '../system/git';
@@ -83,18 +81,6 @@ export async function sandboxPolicy(request: SandboxRequest): Promise<SandboxPol
     // The keys are hidden, so a commit that had to be signed would fail. Vis signs what lands.
     variables: gitSettings(variables, { 'commit.gpgSign': 'false', 'tag.gpgSign': 'false' }),
   };
-}
-
-/**
- * What an agent may write of the record. The top of `.vis/` is left out: the editor's git would obey
- * a `.git` there, and it holds prompts and extensions.
- */
-export function recordFolders(root: string): string[] {
-  const layout = new Layout(root);
-  const environments = layout.confined(ENVIRONMENTS);
-  // A clone has no `runtime/`, and a sandbox can only open a folder that exists.
-  if (existsSync(environments)) prepareRuntime(layout);
-  return [environments, layout.confined(RUNTIME)];
 }
 
 /** Every sandbox reads such a path as a pattern, and would guard other files than the ones meant. */

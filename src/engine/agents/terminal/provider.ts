@@ -1,6 +1,7 @@
 import { mkdirSync } from 'node:fs';
+import { writableRecordFolders } from '../../record/writable-folders';
 import { whyNoSandbox } from '../../sandbox/availability';
-import { recordFolders, sandboxPolicy } from '../../sandbox/policy';
+import { sandboxPolicy } from '../../sandbox/policy';
 import type { PriceOverrides } from '../../spending/prices';
 import { Refusal } from '../../system/errors';
 import type { Installation } from '../../system/installation';
@@ -61,7 +62,7 @@ async function seatSandbox(
   if (missing !== null) throw new Refusal(`${launch.seat} cannot start sandboxed. ${missing}`);
   const { scratch } = seatFolder(folder);
   mkdirSync(scratch, { recursive: true });
-  const writable = [...recordFolders(root), scratch];
+  const writable = [...writableRecordFolders(root), scratch];
   const policy = await sandboxPolicy({ root, cwd, home, variables, writable });
   return { policy, scratch, variables };
 }

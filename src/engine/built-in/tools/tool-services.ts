@@ -1,8 +1,9 @@
 import { existsSync } from 'node:fs';
 import type { Config } from '../../config/config';
 import { type ConfigVariables, withoutSecrets } from '../../config/variables';
+import { writableRecordFolders } from '../../record/writable-folders';
 import { startSandboxed } from '../../sandbox/jail';
-import { recordFolders, sandboxPolicy } from '../../sandbox/policy';
+import { sandboxPolicy } from '../../sandbox/policy';
 import { stateFolder } from '../../system/state-folder';
 import { resultOf } from '../../system/process-result';
 import { childEnvironment } from '../../system/programs';
@@ -84,7 +85,7 @@ export class ToolServices {
       return startInJail({ installation, root, state, policy, domains, env }, command);
     const withAccess = (wanted: string): string[] =>
       roots.filter(({ access }) => access === wanted).map(({ path }) => path);
-    const writable = [...recordFolders(record.root), ...withAccess('read-write')];
+    const writable = [...writableRecordFolders(record.root), ...withAccess('read-write')];
     const shared = await sandboxPolicy({ root, cwd, home, variables: env, writable });
     const readOnly = [...shared.readOnly, ...withAccess('read-only').filter(existsSync)];
     return startSandboxed(installation, { ...shared, readOnly }, { command, cwd, env });
