@@ -65,7 +65,9 @@ test.step('Import asks first, brings the folder in, and names what it left out',
   await dialog.waitFor();
   expect(await editor.vis('todo', 'list')).toEqual([]);
   await dialog.getByRole('button', { name: 'Import' }).click();
-  await editor.notification('Imported 13').getByRole('button', { name: 'Show Which' }).click();
+  // The imported plan brings a notification of its own, which can move this one from under a click.
+  const showWhich = editor.notification('Imported 13').getByRole('button', { name: 'Show Which' });
+  await showWhich.press('Enter');
   await editor.page.locator('.view-line', { hasText: 'config.yml' }).waitFor();
   expect(await editor.vis('todo', 'list')).toHaveLength(5);
 });
