@@ -1,5 +1,6 @@
 import { cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, afterEach, beforeAll, expect } from 'vitest';
 import { openEditor, type Editor } from '../../support/editor';
 import { project, writeFiles } from '../../support/scratch';
@@ -64,6 +65,8 @@ test.step('Import asks first, brings the folder in, and names what it left out',
   const dialog = editor.page.locator('.monaco-dialog-box', { hasText: 'Import 13 files?' });
   await dialog.waitFor();
   expect(await editor.vis('todo', 'list')).toEqual([]);
+  // VS Code shows at most three toasts in 800 ms. The dry run had one, and the import has three.
+  await sleep(1000);
   await dialog.getByRole('button', { name: 'Import' }).click();
   // The imported plan brings a notification of its own, which can move this one from under a click.
   const showWhich = editor.notification('Imported 13').getByRole('button', { name: 'Show Which' });
