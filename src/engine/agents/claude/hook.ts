@@ -35,7 +35,7 @@ export const claudeHook: HookReader = {
 
   // Otherwise all the user's seats have one `$TMPDIR`, and overwrite each other's files in it.
   // Claude Code runs this file before each command, and ignores a long `CLAUDE_CODE_TMPDIR`.
-  startInSandbox({ scratch }) {
+  startInSandbox(scratch) {
     const { CLAUDE_ENV_FILE: file } = process.env;
     if (file) appendFileSync(file, `export TMPDIR=${shQuoted(scratch)}\n`);
   },

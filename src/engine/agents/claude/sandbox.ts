@@ -67,7 +67,6 @@ export function prepareSandbox(launch: SeatLaunch, sandbox: SeatSandbox): object
     .every((settings) => !settings.sandbox?.excludedCommands?.length);
   writeJson(seatFolder(folder).sandbox, {
     writable,
-    scratch: sandbox.scratch,
     confinesEveryCommand,
   } satisfies HookSandboxConfig);
   const record = join(root, ENVIRONMENTS);

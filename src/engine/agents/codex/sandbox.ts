@@ -42,7 +42,7 @@ export function sandboxGaps(variables: Variables): string[] {
  * launch only. Codex enforces it on commands and on patches.
  */
 export function prepareSandbox(launch: SeatLaunch, { policy, scratch }: SeatSandbox): string[] {
-  const forHook: HookSandboxConfig = { writable: policy.writable, scratch };
+  const forHook: HookSandboxConfig = { writable: policy.writable };
   writeJson(seatFolder(launch.folder).sandbox, forHook);
   const table = (...groups: [keys: readonly string[], value: string][]): string => {
     const entries = new Map(groups.flatMap(([keys, value]) => keys.map((key) => [key, value])));

@@ -21,7 +21,7 @@ async function answer(folder: string, reader: HookReader, payload: HookPayload):
     hook.handle(event, (additionalContext) => reply({ additionalContext }));
   }
   const sandbox = readJson<HookSandboxConfig>(hook.files.sandbox);
-  if (hookEventName === 'SessionStart' && sandbox) reader.startInSandbox?.(sandbox);
+  if (hookEventName === 'SessionStart' && sandbox) reader.startInSandbox?.(hook.files.scratch);
   if (hookEventName === 'PreToolUse') {
     const refusal = hook.gate(reader.writes(payload));
     const permissionDecision = sandbox && reader.inSandbox?.(payload, sandbox);

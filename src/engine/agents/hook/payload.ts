@@ -33,8 +33,8 @@ export interface HookReader {
   inSandbox?(payload: HookPayload, config: HookSandboxConfig): 'allow' | 'ask' | undefined;
   /** In that mode, why a request is denied at once: the agent can do without it, and need not wait. */
   denialInSandbox?(payload: HookPayload): string | undefined;
-  /** In that mode, sets up each new conversation. */
-  startInSandbox?(config: HookSandboxConfig): void;
+  /** In that mode, sets up each new conversation. `scratch` is the seat's temporary folder. */
+  startInSandbox?(scratch: string): void;
   /** The agent only shows its permission dialog after the hook has exited. */
   readonly blocksDialog: boolean;
 }

@@ -61,8 +61,6 @@ export interface ForkBounds {
 /** What the hook needs to know of a seat's sandbox. */
 export interface HookSandboxConfig {
   readonly writable: readonly string[];
-  /** The seat's own temporary folder. */
-  readonly scratch: string;
   /** No setting exempts a command from the sandbox. A tool call can still ask to leave it. */
   readonly confinesEveryCommand?: boolean;
 }
